@@ -1,12 +1,8 @@
 //! What other notes may know of a note. A card holds no positions, so most keystrokes leave it as it
 //! was, and then no other note needs checking again.
 
-use std::borrow::Cow;
-
 use super::record::{self, RecordCard};
 use super::{Kind, Mask, Note, Role, Target, comments};
-use crate::secrets::Scanner;
-use crate::syntax::front_matter::Scalar;
 use crate::syntax::paths::{file_name, folder, stem};
 use crate::syntax::text::{lines_from, one_line, strip_prefix_any_case};
 use crate::syntax::words::date_in;
@@ -78,14 +74,9 @@ impl Card {
         }
     }
 
-    pub(super) fn of(note: &Note, scanner: &Scanner) -> Self {
+    pub(super) fn of(note: &Note) -> Self {
         let mask = Mask::of(note);
-        // Escapes and wrapped lines can hide a secret from a scan of the text as written.
-        let scanned = |value: Scalar| match value.text {
-            Cow::Borrowed(_) => mask.public_value(&value),
-            Cow::Owned(_) => scanner.redact(&mask.public_value(&value)),
-        };
-        let public = |key| note.value(key).map(scanned).filter(|text| !text.is_empty());
+        let public = |key| note.value(key).map(|it| mask.public_value(&it)).filter(|text| !text.is_empty());
         let heading = || {
             note.markdown
                 .headings

@@ -2,6 +2,7 @@
 
 mod card;
 pub mod comments;
+mod decoded;
 mod kind;
 pub mod links;
 pub mod mask;
@@ -18,10 +19,12 @@ pub use kind::{INDEX_NAME, Kind, is_instruction_name, is_user_turn};
 pub use links::{Form, Link, Role, Target};
 pub use mask::Mask;
 
-use crate::secrets::{Scanner, Secret};
+use crate::secrets::{self, Scanner, Secret};
 use crate::syntax::front_matter::{FrontMatter, Scalar};
 use crate::syntax::markdown::Markdown;
-use crate::syntax::text::{Line, content_start, line_at, line_ending, lines, overlaps_any, span_at};
+use crate::syntax::text::{
+    Line, content_start, disjoint, line_at, line_ending, lines, overlaps_any, span_at,
+};
 use crate::syntax::{Slice, Span};
 use signature::Signature;
 
@@ -96,14 +99,18 @@ impl Note {
         let (markdown, body_links) = Markdown::read(&self.text, self.body_start());
         self.markdown = markdown;
         self.secrets = scanner.scan(&self.text).into();
+        let hidden = decoded::scan(self, scanner);
+        if !hidden.secrets.is_empty() {
+            self.secrets = secrets::merged([&*self.secrets, &hidden.secrets].concat()).into();
+        }
         self.card.is_private = privacy::is_private_file(self);
         self.private = match self.card.is_private {
             true => [Span::new(0, self.text.len())].into(),
-            false => privacy::scan(self).blocks.into(),
+            false => disjoint([hidden.values, privacy::scan(self).blocks].concat()).into(),
         };
         self.card.kind = Kind::of(self, &body_links);
         self.links = links::read(self, &body_links).into();
-        self.card = Card::of(self, scanner);
+        self.card = Card::of(self);
         self.signature = Signature::of(self);
     }
 

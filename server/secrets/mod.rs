@@ -120,7 +120,7 @@ impl Scanner {
 }
 
 /// Overlapping matches become one, under the name of the most specific, which was found first.
-fn merged(found: Vec<Secret>) -> Vec<Secret> {
+pub fn merged(found: Vec<Secret>) -> Vec<Secret> {
     let mut ranked: Vec<(usize, Secret)> = found.into_iter().enumerate().collect();
     ranked.sort_by_key(|(rank, secret)| (secret.span.start(), *rank));
     let mut kept: Vec<(usize, Secret)> = Vec::new();

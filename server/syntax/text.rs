@@ -106,6 +106,17 @@ pub fn overlaps_any(spans: &[Span], span: Span) -> bool {
     next.is_some_and(|other| other.overlaps(span))
 }
 
+/// `spans` in order, with those that overlap joined.
+pub fn disjoint(mut spans: Vec<Span>) -> Vec<Span> {
+    spans.sort_unstable();
+    spans.dedup_by(|next, last| {
+        let overlaps = last.overlaps(*next);
+        *last = if overlaps { last.join(*next) } else { *last };
+        overlaps
+    });
+    spans
+}
+
 pub trait Slice {
     fn before(&self, offset: usize) -> &str;
     fn after(&self, offset: usize) -> &str;
@@ -209,7 +220,11 @@ pub fn line_ending(text: &str) -> &'static str {
 
 /// `text` with each run of white space as one space.
 pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut line = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        line.extend([if line.is_empty() { "" } else { " " }, word]);
+    }
+    line
 }
 
 pub fn shorten(text: &str, most_chars: usize) -> String {

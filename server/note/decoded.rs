@@ -1,0 +1,77 @@
+//! Secrets that show only once a front-matter value is decoded: escapes and wrapped lines hide them from
+//! a scan of the text as written.
+
+use super::Note;
+use crate::secrets::{Scanner, Secret};
+use crate::syntax::Span;
+use crate::syntax::front_matter::Scalar;
+
+#[derive(Default)]
+pub(super) struct Hidden {
+    pub secrets: Vec<Secret>,
+    /// Values that spell a secret with escapes. No span holds just the secret, so all of each is withheld.
+    pub values: Vec<Span>,
+}
+
+/// What `note.secrets` lacks.
+pub(super) fn scan(note: &Note, scanner: &Scanner) -> Hidden {
+    let fields = note.front.fields.iter().enumerate();
+    let encoded = fields.filter(|(_, field)| note.slice(field.raw).contains(['\\', '\n', '\r']));
+    let mut hidden = Hidden::default();
+    for value in encoded.flat_map(|(index, _)| note.front.values(&note.text, index)) {
+        let found = scanner.scan(&value.text);
+        if found.len() > known_in(note, &value) {
+            found.into_iter().for_each(|secret| hidden.add(note, &value, secret));
+        }
+    }
+    hidden.values.dedup();
+    hidden
+}
+
+fn known_in(note: &Note, value: &Scalar) -> usize {
+    let from = note.secrets.partition_point(|secret| secret.span.end() <= value.span.start());
+    note.secrets.iter().skip(from).take_while(|secret| secret.span.start() < value.span.end()).count()
+}
+
+impl Hidden {
+    fn add(&mut self, note: &Note, value: &Scalar, secret: Secret) {
+        let text = secret.span.of(&value.text);
+        let copies_before = Span::new(0, secret.span.start()).of(&value.text).matches(text).count();
+        match note.slice(value.span).matches(text).nth(copies_before) {
+            Some(written) => self.secrets.push(Secret { span: note.span_of(written), ..secret }),
+            None => self.values.push(value.span),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::note::sample;
+    use crate::secrets::samples::{github_token, random};
+
+    #[test]
+    fn a_secret_on_a_wrapped_line_is_found_where_it_stands() {
+        let password = random(8) + "7!";
+        let note =
+            sample("a.md", &format!("---\ndescription: >\n  The password:\n  {password} works\n---\n"));
+        assert_eq!(note.secrets.iter().map(|it| note.slice(it.span)).collect::<Vec<_>>(), [&password]);
+        assert!(!note.card.description.contains(&password) && note.card.description.ends_with("works"));
+    }
+
+    #[test]
+    fn a_secret_spelt_with_escapes_is_shown_in_neither_spelling() {
+        let token = github_token();
+        let (escaped, tail) = (token.replace('_', "\\x5f"), &token[4..]);
+        for yaml in [
+            format!("name: \"{escaped}\""),
+            format!("tags: [db, \"{escaped}\"]"),
+            format!("tags:\n  - \"{escaped}\""),
+            format!("description: \"{token} or {escaped}\""),
+        ] {
+            let note = sample("a.md", &format!("---\n{yaml}\n---\nKept.\n"));
+            let card = &note.card;
+            let shown = format!("{} {} {:?} {}", card.title, card.description, card.tags, note.public_text());
+            assert!(!shown.contains(tail) && shown.contains("Kept."), "{shown}");
+        }
+    }
+}
