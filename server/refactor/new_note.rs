@@ -90,7 +90,7 @@ impl NewNote {
             open_forge::STATES.contains(&state.as_str()) || tree.settings.states.contains(state)
         };
         match () {
-            () if checked.file_stem().is_empty() => refuse(
+            () if public_slug(tree, &checked.name).is_empty() => refuse(
                 "the name needs a letter or a digit outside private text, as the file is named after it",
             ),
             () if checked.description.trim().is_empty() => {
@@ -108,22 +108,21 @@ impl NewNote {
         }
     }
 
-    /// File names are shown everywhere, so private text stays out of them.
-    fn file_stem(&self) -> String {
-        slug(&Note::of_text(&self.name, &Default::default()).public_text())
-    }
-
     fn path(&self, tree: &Tree, dialect: Dialect) -> String {
-        let stem = self.file_stem();
-        let scope =
-            self.scope.iter().map(|it| slug(it)).find(|it| !it.is_empty()).unwrap_or("global".to_owned());
+        let (stem, note_type) = (public_slug(tree, &self.name), public_slug(tree, &self.note_type));
+        let scope = self
+            .scope
+            .iter()
+            .map(|it| public_slug(tree, it))
+            .find(|it| !it.is_empty())
+            .unwrap_or("global".to_owned());
         let folder = match dialect {
             _ if self.tier.is_some() => scope,
             Dialect::OpenForge => self.state.clone().unwrap_or("emerging".to_owned()),
-            Dialect::Capture => capture::folder(&self.note_type, self.kind.as_deref(), &scope),
+            Dialect::Capture => capture::folder(&note_type, self.kind.as_deref(), &scope),
             _ => String::new(),
         };
-        let prefix = format!("{}_", slug(&self.note_type));
+        let prefix = format!("{note_type}_");
         let has_prefix = |note: &Note| note.card.stem().starts_with(&format!("{}_", note.card.note_type));
         let takes_prefix = dialect == Dialect::Claude
             && !stem.replace('-', "_").starts_with(&prefix)
@@ -151,7 +150,7 @@ impl NewNote {
             let own = self
                 .scope
                 .iter()
-                .map(|tag| slug(tag).replace('_', "-"))
+                .map(|tag| public_slug(tree, tag).replace('_', "-"))
                 .filter(|tag| open_forge::is_tag(tag));
             let tags: Vec<String> = ["Memory", status].map(str::to_owned).into_iter().chain(own).collect();
             return nested(
@@ -191,6 +190,11 @@ impl NewNote {
             nested("metadata", rest, most(tree, |note| is_nested(note, "type")))
         )
     }
+}
+
+/// Paths and tags are shown everywhere, so private text stays out of them.
+fn public_slug(tree: &Tree, text: &str) -> String {
+    slug(&Note::of_text(text, &tree.settings.scanner).public_text())
 }
 
 /// Whether most notes with front matter have the habit.
@@ -247,6 +251,15 @@ mod tests {
                 && text.contains("kind: decision\nscope: [global]\nrelevance: on-demand\n"),
             "{text}"
         );
+    }
+
+    #[test]
+    fn private_text_names_no_file_and_no_folder() {
+        let (_, rel) = written("", |request| {
+            request.name = "Pool <private>Walnut</private>".into();
+            (request.kind, request.scope) = (Some("lesson".into()), vec!["<private>walnut</private>".into()]);
+        });
+        assert!(rel.ends_with("pool.md") && !rel.contains("walnut"), "{rel}");
     }
 
     #[test]
