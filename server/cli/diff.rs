@@ -34,9 +34,11 @@ fn masked(sight: &Sight, after: &[Tree], path: &Path, text: String) -> (Note, St
 
 /// The trees with private notes as they will be, since those decide which lines of an index are withheld.
 fn trees_after(sight: &Sight, change: &Change) -> Vec<Tree> {
-    let with_private =
-        sight.workspace.trees().filter(|tree| !tree.filed(Key::Flag(Flag::Private)).is_empty());
-    let changed = with_private.cloned().map(|mut tree| {
+    let is_written = |tree: &&Tree| {
+        change.files.iter().filter_map(FileChange::destination).any(|path| path.starts_with(&tree.root))
+    };
+    let has_private = |tree: &&Tree| !tree.filed(Key::Flag(Flag::Private)).is_empty();
+    let changed = sight.workspace.trees().filter(has_private).filter(is_written).cloned().map(|mut tree| {
         for file in &change.files {
             if let Some(path) = file.destination().filter(|path| path.starts_with(&tree.root)) {
                 tree.with_text(path, Arc::new(file.new_text()));
@@ -65,8 +67,7 @@ fn hunks(sight: &Sight, after: &[Tree], file: &FileChange, context: usize) -> (V
     });
     let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(2)).diff_lines(&old, &new);
     let text = diff.unified_diff().context_radius(context).to_string();
-    let is_index = note.card.kind.is_list() || crate::dialect::open_forge::is_entrypoint(note.rel());
-    (text.lines().map(|line| controls(line).into_owned()).collect(), is_index)
+    (text.lines().map(|line| controls(line).into_owned()).collect(), crate::dialect::is_index(&note.card))
 }
 
 fn coloured(line: &str) -> String {

@@ -59,6 +59,7 @@ pub fn run(args: &SearchArgs) -> Exit {
             &json!({"version": 1, "hits": hits.iter().map(|hit| as_json(&sight, hit)).collect::<Vec<_>>()}),
         )),
         PlainFormat::Text if trees.is_empty() => say(&sight.nothing_found()),
+        PlainFormat::Text if args.limit == Some(0) => say("Nothing is listed, as --limit is 0."),
         PlainFormat::Text if hits.is_empty() => say("Nothing matches."),
         PlainFormat::Text => print(&hits.iter().map(|hit| as_text(&sight, hit)).collect::<String>()),
     }

@@ -36,6 +36,11 @@ pub struct Traits {
     pub index: Option<Dialect>,
 }
 
+/// Whether the file lists other notes for the agent, in any dialect.
+pub fn is_index(card: &Card) -> bool {
+    card.kind.is_list() || open_forge::is_entrypoint(&card.rel)
+}
+
 impl Dialect {
     pub fn name(self) -> &'static str {
         match self {

@@ -56,23 +56,22 @@ pub fn in_state(rel: &str, state: &str) -> String {
     }
 }
 
+/// The names that an entrypoint may have in any folder.
+const COMMON_ENTRYPOINTS: [&str; 4] = ["index.md", "_index.md", "references.md", "_references.md"];
+
 /// The names that the entrypoint of a folder called `name` may have, the usual one first.
-pub fn entrypoint_names(name: &str) -> [String; 5] {
-    [&format!("_{name}.md"), "index.md", "_index.md", "references.md", "_references.md"].map(str::to_owned)
+pub fn entrypoint_names(name: &str) -> impl Iterator<Item = String> + use<> {
+    std::iter::once(format!("_{name}.md")).chain(COMMON_ENTRYPOINTS.map(str::to_owned))
 }
 
 pub fn is_entrypoint(rel: &str) -> bool {
     let name = file_name(rel);
-    if !name.starts_with('_') {
-        return matches!(name, "index.md" | "references.md");
-    }
-    match rel.rsplit('/').nth(1) {
-        Some(folder) => entrypoint_names(folder).iter().any(|it| it == name),
-        None => {
-            entrypoint_names("memory").iter().any(|it| it == name)
-                || matches!(name, "_memories.md" | "_memory-bank.md")
-        }
-    }
+    let is_named_after = |own: &str| match rel.rsplit('/').nth(1) {
+        Some(folder) => own == folder,
+        None => matches!(own, "memory" | "memories" | "memory-bank"),
+    };
+    COMMON_ENTRYPOINTS.contains(&name)
+        || name.strip_prefix('_').and_then(|rest| rest.strip_suffix(".md")).is_some_and(is_named_after)
 }
 
 /// A file that an entrypoint lists.

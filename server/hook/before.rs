@@ -104,9 +104,7 @@ fn guarding_settings(text: &str) -> Vec<Option<toml::Value>> {
 /// The tree that the file is in, before or after the write. Only a list needs the other notes.
 fn tree_with(workspace: &mut Workspace, path: &Path, after: &Arc<String>) -> Option<Tree> {
     let alone = Tree::of_sure_file(&workspace.layout, path, after.clone());
-    if let Some((tree, _)) = alone.filter(|(tree, id)| {
-        !tree.card(*id).kind.is_list() && !crate::dialect::open_forge::is_entrypoint(&tree.card(*id).rel)
-    }) {
+    if let Some((tree, _)) = alone.filter(|(tree, id)| !crate::dialect::is_index(tree.card(*id))) {
         return Some(tree);
     }
     [Some(after.clone()), None].into_iter().find_map(|text| {

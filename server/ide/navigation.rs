@@ -48,6 +48,22 @@ pub fn target_of(tree: &Tree, note: &Note, link: &Link) -> Option<Place> {
     }
 }
 
+/// Where a link to a whole file leads, if no note that `tree` has yet to read could change that.
+pub fn target_without_tree(tree: &Tree, note: &Note, link: &Link) -> Option<Place> {
+    let name = link.target(note).text;
+    match link.form {
+        _ if !link.fragment.is_empty() => None,
+        Form::Path | Form::Import => target_of(tree, note, link),
+        // A `name` outranks a file name, and the note's own folder any other.
+        Form::Wiki | Form::Mem if !name.contains(['/', '\\']) => {
+            let path = tree.path_of(&join(note.card.folder(), &format!("{name}.md")));
+            let beside = tree.read_note(&path, tree.disk.read(&path)?);
+            (*beside.card.name == name).then_some((path, Span::at(0)))
+        }
+        _ => None,
+    }
+}
+
 /// For a tag, which is defined nowhere, its uses.
 pub fn definitions(tree: &Tree, note: &Note, offset: usize) -> Vec<Place> {
     match subject(tree, note, offset) {
@@ -134,5 +150,39 @@ pub fn rename(tree: &Tree, id: NoteId, offset: usize, new: &str) -> Plan {
             moves::move_note(tree, id, &join(folder, &format!("{}.md", without_extension(new))))
         }
         None => refuse("this link leads to no note"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    #[test]
+    fn a_link_is_followed_without_its_tree_only_where_no_other_note_could_win() {
+        let fixture = Fixture::new(
+            "
+            //- .claude/memory/a.md
+            [[pool]] [[cache]] [c](cache.md) [p](pool.md#size)
+            //- .claude/memory/pool.md
+            ---
+            name: pool
+            ---
+            //- .claude/memory/cache.md
+            Outranked.
+            //- .claude/memory/redis.md
+            ---
+            name: cache
+            ---
+            ",
+        );
+        let (workspace, path) = (fixture.workspace(), fixture.path(".claude/memory/a.md"));
+        let (whole, id) = workspace.find(&path).unwrap();
+        let note = whole.note(id);
+        let (alone, _) = Tree::of_sure_file(&workspace.layout, &path, note.text.clone()).unwrap();
+        let early: Vec<_> = note.links.iter().map(|link| target_without_tree(&alone, note, link)).collect();
+        let late = |link: usize| target_of(whole, note, &note.links[link]);
+        assert_eq!(early, [late(0), None, late(2), None]);
+        assert_eq!(early.iter().flatten().count(), 2);
     }
 }

@@ -4,6 +4,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 
 use crate::note::{Card, Note};
 use crate::syntax::Slice;
+use crate::syntax::text::strip_prefix_any_case;
 use crate::syntax::words::{is_cjk, words};
 use crate::workspace::{NoteId, Tree};
 
@@ -17,11 +18,32 @@ const STOP_WORDS: &str = "a about after all also an and any are as at be because
     which who why will with would you your";
 
 pub struct Query {
-    /// Each term's stem, and the word it was asked for by.
-    terms: Vec<(String, String)>,
+    terms: Vec<Term>,
     /// The terms that start with each byte, which rules out most words at once.
     by_initial: Vec<Vec<usize>>,
     stemmer: Stemmer,
+}
+
+struct Term {
+    stem: String,
+    /// The word it was asked for by.
+    asked: String,
+    /// How every ASCII word with this stem starts, so that no other word has to be stemmed.
+    sure_start: String,
+}
+
+impl Term {
+    fn new(stem: &str, asked: &str) -> Self {
+        // Stemming cuts letters off. The only ones it writes are as in dying/die, hoping/hope, cry/cri,
+        // skies/sky and possibility/possibl.
+        let written = match stem.as_bytes() {
+            [.., b'i' | b'l', b'e'] => 2,
+            [.., b'e' | b'i' | b'l' | b'y'] => 1,
+            _ => 0,
+        };
+        let sure_start = stem.before((stem.len() - written).max(1)).to_owned();
+        Self { stem: stem.to_owned(), asked: asked.to_owned(), sure_start }
+    }
 }
 
 /// What a query found in one document.
@@ -38,19 +60,19 @@ impl Query {
         let lower = text.to_lowercase();
         let is_telling = |word: &&str| !STOP_WORDS.split(' ').any(|stop| stop == *word);
         let has_telling = words(&lower).any(|word| is_telling(&word));
-        let mut terms: Vec<(String, String)> = Vec::new();
+        let mut terms: Vec<Term> = Vec::new();
         for word in words(&lower).filter(|word| !has_telling || is_telling(word)) {
             let stem = stemmer.stem(word);
-            if terms.len() < MOST_TERMS && !terms.iter().any(|(known, _)| *known == stem) {
-                terms.push((stem.into_owned(), word.to_owned()));
+            if terms.len() < MOST_TERMS && !terms.iter().any(|known| known.stem == stem) {
+                terms.push(Term::new(&stem, word));
             }
         }
         let starting = |byte: u8| {
             terms
                 .iter()
                 .enumerate()
-                .filter(|(_, (stem, _))| {
-                    stem.byte(0).is_some_and(|it| it == byte || (it > 127 && byte > 127))
+                .filter(|(_, term)| {
+                    term.stem.byte(0).is_some_and(|it| it == byte || (it > 127 && byte > 127))
                 })
                 .map(|(at, _)| at)
                 .collect()
@@ -90,7 +112,7 @@ impl Query {
         let candidates = self.by_initial.get(usize::from(word.byte(0)?.to_ascii_lowercase()))?;
         let lower = std::cell::LazyCell::new(|| word.to_lowercase());
         candidates.iter().copied().find(|&at| {
-            let Some((stem, asked)) = self.terms.get(at) else { return false };
+            let Some(Term { stem, asked, sure_start }) = self.terms.get(at) else { return false };
             if word.eq_ignore_ascii_case(asked) {
                 return true;
             }
@@ -101,9 +123,7 @@ impl Query {
                     *self.stemmer.stem(&lower) == *stem
                 };
             }
-            // Stemming changes no more than a stem's last two letters.
-            let kept = stem.before(stem.len().saturating_sub(2).max(2));
-            word.before(kept.len()).eq_ignore_ascii_case(kept) && *self.stemmer.stem(&lower) == *stem
+            strip_prefix_any_case(word, sure_start).is_some() && *self.stemmer.stem(&lower) == *stem
         })
     }
 
@@ -111,11 +131,9 @@ impl Query {
     pub fn count(&self, counts: &mut Counts, text: &str, weight: f32) {
         for word in words(text) {
             counts.length += 1.0;
-            for term in std::iter::once(word).chain(camel_parts(word)).filter_map(|word| self.term_of(word)) {
-                match counts.found.iter_mut().find(|(it, _)| *it == term) {
-                    Some((_, frequency)) => *frequency += weight,
-                    None => counts.found.push((term, weight)),
-                }
+            counts.add(self.term_of(word), weight);
+            if word.bytes().skip(1).fold(false, |has_capital, byte| has_capital | byte.is_ascii_uppercase()) {
+                camel_parts(word).for_each(|part| counts.add(self.term_of(part), weight));
             }
         }
     }
@@ -136,7 +154,7 @@ impl Query {
     pub fn matched(&self, counts: &Counts) -> Vec<String> {
         let found =
             self.terms.iter().enumerate().filter(|(at, _)| counts.found.iter().any(|(term, _)| term == at));
-        found.map(|(_, (_, word))| word.clone()).collect()
+        found.map(|(_, term)| term.asked.clone()).collect()
     }
 
     pub fn scores(&self, all: &[Counts]) -> Vec<f32> {
@@ -163,6 +181,14 @@ impl Query {
 }
 
 impl Counts {
+    fn add(&mut self, term: Option<usize>, weight: f32) {
+        let Some(term) = term else { return };
+        match self.found.iter_mut().find(|(it, _)| *it == term) {
+            Some((_, frequency)) => *frequency += weight,
+            None => self.found.push((term, weight)),
+        }
+    }
+
     pub fn distinct(&self) -> usize {
         self.found.len()
     }
@@ -234,5 +260,19 @@ mod tests {
         assert_eq!(matched("compose file", "resolveComposeFiles"), ["compose", "file"]);
         assert_eq!(matched("连接池 库 Память", "数据库连接池 память"), ["连接", "接池", "库", "память"]);
         assert!(matched("pool", "spool poll").is_empty());
+    }
+
+    #[test]
+    fn a_word_matches_though_its_stem_is_spelt_differently() {
+        for (asked, written) in [
+            ("die", "dying"),
+            ("hope", "hoping"),
+            ("cries", "cry"),
+            ("sky", "skies"),
+            ("possible", "possibility"),
+            ("rate", "rating"),
+        ] {
+            assert_eq!(matched(asked, written), [asked]);
+        }
     }
 }

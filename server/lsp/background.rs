@@ -40,6 +40,8 @@ pub enum Event {
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Stage {
     Starting,
+    /// The settings are known, and no note is read yet.
+    Reading,
     /// The usual places, and the trees of open documents.
     Usable,
     Complete,
@@ -155,6 +157,7 @@ impl Background {
         let layout = workspace.layout.clone();
         if is_first {
             self.with_session(|session| session.workspace.layout = layout.clone());
+            self.stage.send_replace(Stage::Reading);
         }
         let tops: Vec<PathBuf> = layout
             .bases

@@ -135,12 +135,12 @@ impl Session {
             .map(Into::into)
     }
 
-    /// A link to a whole file needs no other note, so it does not wait for them to be read.
+    /// Most links need only the file that they name, and do not wait for the rest to be read.
     pub fn early_definition(&self, place: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
         let (tree, id) = self.alone(&self.path_of(place.text_document.uri.as_str())?)?;
         let note = tree.note(id);
-        let link = note.link_at(self.offset(note, place.position)).filter(|link| link.fragment.is_empty())?;
-        Some(self.locations(&[navigation::target_of(&tree, note, link)?]).into())
+        let link = note.link_at(self.offset(note, place.position))?;
+        Some(self.locations(&[navigation::target_without_tree(&tree, note, link)?]).into())
     }
 
     pub fn references(&self, params: &ReferenceParams) -> Option<Vec<Location>> {

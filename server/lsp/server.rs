@@ -187,9 +187,10 @@ impl LanguageServer for Server {
         let Some(Some(path)) = self.tell(Event::Opened, |session| session.open(params.text_document)) else {
             return;
         };
-        if tokio::time::timeout(WAIT_FOR_TREE, self.reached(Stage::Usable)).await.is_err() {
-            drop(self.now(|session| session.publish_early(&path)));
-        }
+        let is_slow = self.now(|session| session.is_slow_to_load(&path)) == Ok(true);
+        let awaited = if is_slow { Stage::Reading } else { Stage::Usable };
+        drop(tokio::time::timeout(WAIT_FOR_TREE, self.reached(awaited)).await);
+        drop(self.now(|session| session.publish_early(&path)));
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {

@@ -13,7 +13,7 @@ use super::uri;
 use crate::rules::live::Live;
 use crate::syntax::Span;
 use crate::syntax::document::Document;
-use crate::syntax::paths::{is_markdown, name_of};
+use crate::syntax::paths::{is_markdown, name_of, parent_of};
 use crate::workspace::settings::RawSettings;
 use crate::workspace::{Layout, NoteId, Tree, Workspace};
 
@@ -111,6 +111,12 @@ impl Session {
     pub fn alone(&self, path: &Path) -> Option<(Tree, NoteId)> {
         let open = self.documents.get(path).filter(|_| !self.is_loaded)?;
         Tree::of_sure_file(&self.workspace.layout, path, open.text.clone())
+    }
+
+    /// Whether the first load is under way, and the file has too many neighbours for it to end soon.
+    pub fn is_slow_to_load(&self, path: &Path) -> bool {
+        const READ_AT_ONCE: usize = 200;
+        !self.is_loaded && self.workspace.disk().holds_more_than(parent_of(path), READ_AT_ONCE)
     }
 
     /// Gives the document's path, if it is one that could be memory.

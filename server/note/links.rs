@@ -92,7 +92,7 @@ impl Link {
     pub fn target<'a>(&self, note: &'a Note) -> Target<'a> {
         let written = note.slice(self.path);
         let text = match self.form {
-            Form::Path if written.contains("\\_") || written.contains("\\(") => {
+            Form::Path if written.contains('\\') && (written.contains("\\_") || written.contains("\\(")) => {
                 percent_decoded(&written.replace("\\_", "_").replace("\\(", "(").replace("\\)", ")"))
                     .into_owned()
                     .into()

@@ -1,6 +1,7 @@
 //! A MinHash sketch of a note's wording. Notes that share a band of their sketches are the only ones
 //! compared, so finding near copies costs time in step with the number of notes.
 
+use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
@@ -74,31 +75,35 @@ pub fn overlap(a: &FxHashSet<u64>, b: &FxHashSet<u64>) -> f32 {
 }
 
 fn for_each_pair(note: &Note, mut visit: impl FnMut(u64)) {
-    let (mut previous, ascii) = (0u64, &*ASCII_FOLDED);
-    let mut next_word = |word: u64| {
-        if word != 0 {
-            visit(mix(std::mem::replace(&mut previous, word)
-                .rotate_left(23)
-                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-                ^ word));
+    let parts = Mask::of(note).open_parts(Span::locate(&note.text, note.body().before(MOST_BYTES)));
+    let mut previous = 0u64;
+    for part in parts {
+        for word in word_hashes(note.slice(part)) {
+            let first = std::mem::replace(&mut previous, word);
+            visit(mix(first.rotate_left(23).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ word));
         }
-    };
-    let add = |word: u64, c: u32| word.wrapping_mul(0x0100_0000_01b3).wrapping_add(u64::from(c));
-    for part in Mask::of(note).open_parts(Span::locate(&note.text, note.body().before(MOST_BYTES))) {
-        let mut word = 0;
-        for c in note.slice(part).chars() {
-            match ascii.get(c as usize) {
-                Some(0) => next_word(std::mem::take(&mut word)),
-                Some(&folded) => word = add(word, folded.into()),
-                None if is_cjk(c) => next_word(add(std::mem::take(&mut word), c.into())),
-                None if c.is_alphanumeric() => {
-                    word = c.to_lowercase().fold(word, |word, c| add(word, c.into()))
-                }
-                None => next_word(std::mem::take(&mut word)),
-            }
-        }
-        next_word(word);
     }
+}
+
+/// Where a word ends cannot be predicted, so the loop does not branch on it: the word so far is always
+/// stored, and its end only moves the count on.
+fn word_hashes(text: &str) -> Vec<u64> {
+    let ascii = &*ASCII_FOLDED;
+    let (mut words, mut count, mut word) = (vec![0; text.len() / 2 + 1], 0, 0u64);
+    for c in text.chars() {
+        let (letter, ends_word) = match ascii.get(c as usize) {
+            Some(&folded) => (u64::from(folded), folded == 0),
+            None if is_cjk(c) => (c.into(), true),
+            None if c.is_alphanumeric() => (c.to_lowercase().next().unwrap_or(c).into(), false),
+            None => (0, true),
+        };
+        word = select_unpredictable(letter == 0, word, word.rotate_left(7) ^ letter);
+        words.get_mut(count).into_iter().for_each(|slot| *slot = word);
+        count += usize::from(ends_word & (word != 0));
+        word = select_unpredictable(ends_word, 0, word);
+    }
+    words.truncate(count + usize::from(word != 0));
+    words
 }
 
 /// Each letter and digit in lower case, and 0 for the rest: one look-up in place of three tests.
@@ -112,4 +117,16 @@ static ASCII_FOLDED: LazyLock<[u8; 128]> = LazyLock::new(|| {
 fn mix(hash: u64) -> u64 {
     let hash = (hash ^ (hash >> 31)).wrapping_mul(0x94d0_49bb_1331_11eb);
     hash ^ (hash >> 29)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_are_the_same_in_any_case_and_between_any_marks() {
+        assert_eq!(word_hashes("a Б c").len(), 3);
+        assert_eq!(word_hashes("**Pool** — Größe, 连接x2!"), word_hashes("pool größe 连 接 X2"));
+        assert_ne!(word_hashes("pool"), word_hashes("loop"));
+    }
 }

@@ -16,8 +16,7 @@ use crate::workspace::{Destination, Draft, Key, NoteId, Tree};
 pub fn of_folder(tree: &Tree, folder: &str) -> Vec<NoteId> {
     let name =
         if folder.is_empty() { name_of(&tree.root).trim_start_matches('.') } else { file_name(folder) };
-    let found =
-        open_forge::entrypoint_names(name).into_iter().filter_map(|name| tree.at(&join(folder, &name)));
+    let found = open_forge::entrypoint_names(name).filter_map(|name| tree.at(&join(folder, &name)));
     let (with_entries, others): (Vec<_>, Vec<_>) =
         found.partition(|&id| open_forge::entries_section(tree.note(id)).is_some());
     // Beside a real entrypoint, a `references.md` with no entries is just a record.

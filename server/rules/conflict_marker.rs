@@ -33,7 +33,7 @@ fn check(cx: &mut Check) {
 
 /// The first line of each.
 pub(super) fn conflicts(note: &Note) -> Vec<Span> {
-    if !note.text.contains("<<<<<<<") {
+    if memchr::memmem::find(note.text.as_bytes(), b"<<<<<<<").is_none() {
         return Vec::new();
     }
     let is_marker = |line: &str, marker| {

@@ -20,8 +20,9 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &mut Check) {
     let note = cx.note;
+    let has_tag = || memchr::memmem::find(note.text.as_bytes(), b"rivate>").is_some();
     // In a private file the tags add nothing.
-    if note.card.is_private || (note.private.is_empty() && !note.text.contains("rivate>")) {
+    if note.card.is_private || (note.private.is_empty() && !has_tag()) {
         return;
     }
     for (span, fault) in scan(note).faults {

@@ -88,7 +88,11 @@ pub fn destination(path: &str) -> String {
 }
 
 pub fn percent_decoded(text: &str) -> Cow<'_, str> {
-    percent_decode_str(text).decode_utf8().unwrap_or(text.into())
+    if text.contains('%') {
+        percent_decode_str(text).decode_utf8().unwrap_or(text.into())
+    } else {
+        text.into()
+    }
 }
 
 /// JSON with each half of a surrogate pair that stands alone as U+FFFD, which is one UTF-16 unit too.

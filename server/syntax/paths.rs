@@ -5,11 +5,16 @@ use std::path::{Component, Path, PathBuf};
 use super::Slice;
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    last_slash(path).map_or(path, |at| path.after(at + 1))
 }
 
 pub fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    last_slash(path).map_or("", |at| path.before(at))
+}
+
+/// On text this short, a plain loop beats setting up a search.
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
 }
 
 pub fn is_markdown(path: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Words, names and how near two of them are.
 
-use super::Slice;
+use super::{Slice, Span};
 
 /// Scripts written without spaces, whose words are found as pairs of characters.
 pub fn is_cjk(c: char) -> bool {
@@ -13,6 +13,10 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut inside_run = false;
     std::iter::from_fn(move || {
         loop {
+            if let Some(word) = ascii_word(rest) {
+                rest = rest.after(Span::locate(rest, word).end());
+                return Some(word);
+            }
             let start = rest.find(|c: char| c.is_alphanumeric())?;
             rest = rest.after(start);
             let mut chars = rest.chars();
@@ -32,6 +36,14 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
             }
         }
     })
+}
+
+/// The first word, if it can be told without decoding a character.
+fn ascii_word(text: &str) -> Option<&str> {
+    let start = text.bytes().position(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())?;
+    let rest = text.get(start..)?;
+    let len = rest.bytes().position(|byte| !byte.is_ascii_alphanumeric()).unwrap_or(rest.len());
+    rest.get(..len).filter(|_| rest.byte(len).is_none_or(|byte| byte.is_ascii()))
 }
 
 /// Lower-case words joined by hyphens, short enough for a file name.
@@ -91,8 +103,8 @@ mod tests {
     #[test]
     fn cjk_text_gives_pairs() {
         assert_eq!(
-            words("a pool连接池, 二 x2").collect::<Vec<_>>(),
-            ["a", "pool", "连接", "接池", "二", "x2"]
+            words("a pool连接池, 二 größe—x2").collect::<Vec<_>>(),
+            ["a", "pool", "连接", "接池", "二", "größe", "x2"]
         );
     }
 

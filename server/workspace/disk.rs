@@ -127,6 +127,10 @@ impl Disk {
             .collect())
     }
 
+    pub fn holds_more_than(&self, folder: &Path, entries: usize) -> bool {
+        fs::read_dir(folder).is_ok_and(|mut listing| listing.nth(entries).is_some())
+    }
+
     /// The folder's entries as paths, in order; none if it cannot be read.
     pub fn children(&self, folder: &Path) -> Vec<PathBuf> {
         let mut paths: Vec<PathBuf> =

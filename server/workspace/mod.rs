@@ -2,6 +2,7 @@
 
 mod disk;
 mod draft;
+mod filing;
 mod grouping;
 mod home;
 pub mod imports;

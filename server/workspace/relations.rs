@@ -2,7 +2,7 @@
 
 use super::keys::{Flag, Key};
 use super::{NoteId, Tree};
-use crate::dialect::claude;
+use crate::dialect::{claude, is_index};
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Card, Kind, Mask, Note, Role};
 use crate::syntax::Span;
@@ -119,7 +119,6 @@ impl Tree {
 
     /// The lines of a public index that show the title or description of a private note, and that note.
     pub fn leaks(&self, index: &Note) -> Vec<(Span, NoteId)> {
-        let is_index = index.card.kind.is_list() || crate::dialect::open_forge::is_entrypoint(index.rel());
         let private = self.filed(Key::Flag(Flag::Private));
         if index.card.is_private || private.is_empty() {
             return Vec::new();
@@ -129,7 +128,7 @@ impl Tree {
             claude::entries(index)
                 .any(|entry| self.follow(index, entry.link).is_some_and(|id| self.card(id).is_private))
         };
-        if !is_index && !lists_private() {
+        if !is_index(&index.card) && !lists_private() {
             return Vec::new();
         }
         let phrases: Vec<(NoteId, Vec<String>)> =

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
+use super::filing::Filing;
 use super::keys::{self, Key};
 use super::reach::Reach;
 use super::{Disk, Layout, Settings};
@@ -54,7 +53,7 @@ pub struct Tree {
     slots: Vec<Option<Arc<Note>>>,
     free: Vec<NoteId>,
     /// Each list is in order of path, so that answers do not depend on the order of edits.
-    filed: FxHashMap<u64, SmallVec<[NoteId; 2]>>,
+    filed: Filing,
     census: Census,
     traits: Traits,
     pub(super) reach: Reach,
@@ -76,7 +75,7 @@ impl Tree {
             disk: layout.disk.clone(),
             slots: Vec::new(),
             free: Vec::new(),
-            filed: FxHashMap::default(),
+            filed: Filing::default(),
             census: Census::default(),
             traits: Traits::default(),
             reach: Reach::default(),
@@ -150,7 +149,7 @@ impl Tree {
     /// The notes filed under `key`, in order of path.
     pub fn filed(&self, key: Key) -> &[NoteId] {
         key.was_read();
-        self.filed.get(&key.hashed()).map_or(&[], SmallVec::as_slice)
+        self.filed.get(key.hashed())
     }
 
     pub fn at(&self, rel: &str) -> Option<NoteId> {
@@ -225,13 +224,15 @@ impl Tree {
         if !self.slots.is_empty() || notes.len() < super::survey::FEW {
             return notes.into_iter().for_each(|note| _ = self.put(note));
         }
-        let all_keys: Vec<Vec<u64>> = notes.par_iter().map(|note| keys::of_note(note)).collect();
-        self.filed.reserve(notes.len() * 11);
-        for ((note, keys), id) in notes.into_iter().zip(all_keys).zip(0..) {
-            keys.into_iter().for_each(|key| self.filed.entry(key).or_default().push(NoteId(id)));
-            self.count(&note.card, 1);
-            self.slots.push(Some(note));
+        // A batch at a time, so that the keys of all the notes are never held twice.
+        const BATCH: usize = 1024;
+        let keys_of = |batch: &[Arc<Note>]| batch.par_iter().map(|it| keys::of_note(it)).collect::<Vec<_>>();
+        self.filed.reserve(notes.len());
+        for (keys, id) in notes.chunks(BATCH).flat_map(keys_of).zip(0..) {
+            keys.into_iter().for_each(|key| self.filed.insert(key, usize::MAX, NoteId(id)));
         }
+        notes.iter().for_each(|note| self.count(&note.card, 1));
+        self.slots = notes.into_iter().map(Some).collect();
         self.reach.invalidate();
         self.draw_traits();
     }
@@ -283,15 +284,11 @@ impl Tree {
     }
 
     fn refile(&mut self, key: u64, id: NoteId, rel: &str, is_added: bool) {
-        let mut ids = self.filed.remove(&key).unwrap_or_default();
-        let place = ids.partition_point(|&other| self.peek(other).rel() < rel);
         if is_added {
-            ids.insert(place, id);
-        } else if ids.get(place) == Some(&id) {
-            ids.remove(place);
-        }
-        if !ids.is_empty() {
-            self.filed.insert(key, ids);
+            let place = self.filed.get(key).partition_point(|&other| self.peek(other).rel() < rel);
+            self.filed.insert(key, place, id);
+        } else {
+            self.filed.remove(key, id);
         }
     }
 

@@ -1,5 +1,8 @@
 //! The tags and notes that completion draws on.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use super::{Cursor, Item, MOST_ITEMS, Sort};
 use crate::ide::rank::kinship;
 use crate::note::{Card, Kind};
@@ -39,14 +42,14 @@ pub(super) fn notes(cursor: &Cursor, typed: &str, written: impl Fn(NoteId, &Card
             && card.rel != cursor.note.card.rel
             && (fits(typed, &card.rel) || fits(typed, &card.title))
     };
-    let mut ranked =
-        kinship(tree, cursor.note, &tree.ids().filter(is_candidate).take(MOST_RANKED).collect::<Vec<_>>());
-    // Scores are never negative, and then their bits sort as they do.
-    ranked.sort_by_cached_key(|&(id, score)| {
+    let candidates: Vec<NoteId> = tree.ids().filter(is_candidate).take(MOST_RANKED).collect();
+    let placed = kinship(tree, cursor.note, &candidates).into_iter().map(|(id, score)| {
         let card = tree.card(id);
-        (tree.is_superseded(card), card.is_history, std::cmp::Reverse(score.to_bits()), &card.rel)
+        // Scores are never negative, and then their bits sort as they do.
+        Reverse((tree.is_superseded(card), card.is_history, Reverse(score.to_bits()), &card.rel, id))
     });
-    let item = |(id, _): (NoteId, f32)| {
+    let mut ranked: BinaryHeap<_> = placed.collect();
+    let item = |id: NoteId| {
         let card = tree.card(id);
         let detail = if card.description.is_empty() { &card.title } else { &card.description };
         Item {
@@ -54,5 +57,5 @@ pub(super) fn notes(cursor: &Cursor, typed: &str, written: impl Fn(NoteId, &Card
             ..Item::new(Sort::Note, written(id, card), &**detail)
         }
     };
-    ranked.into_iter().take(MOST_ITEMS + 1).map(item).collect()
+    std::iter::from_fn(|| ranked.pop()).take(MOST_ITEMS + 1).map(|Reverse((.., id))| item(id)).collect()
 }

@@ -24,6 +24,8 @@ use crate::workspace::Tree;
 
 /// The share that a cut index is folded down to, which leaves it room to grow.
 pub const USUAL_PERCENT: usize = 80;
+/// The pointer to a sub-index this small would save next to nothing.
+const TOO_FEW_FOR_A_FILE: Limits = Limits { lines: 2, chars: 500 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Worth {
@@ -180,7 +182,7 @@ impl<'a> Folder<'a> {
         let can_go_whole = |piece: &Piece| {
             let (lines, units) = self.cost(piece.span);
             let is_modest = lines * 2 <= self.target.lines && units * 2 <= self.target.chars;
-            let is_worth_a_file = lines > 2 || units > 500;
+            let is_worth_a_file = lines > TOO_FEW_FOR_A_FILE.lines || units > TOO_FEW_FOR_A_FILE.chars;
             is_worth_a_file
                 && (piece.worth == Worth::History || (piece.worth == Worth::Ordinary && is_modest))
         };
@@ -212,7 +214,8 @@ impl<'a> Folder<'a> {
         // Prose that opens a section, and a section so small that its pointer saves nothing, go last.
         let is_last_resort = |it: &Piece| {
             after_bullet(self.index.slice(it.span)).is_none()
-                || sizes.get(&it.group) <= Some(&self.weight_of(2, 500))
+                || sizes.get(&it.group)
+                    <= Some(&self.weight_of(TOO_FEW_FOR_A_FILE.lines, TOO_FEW_FOR_A_FILE.chars))
         };
         let mut pieces: Vec<(bool, Piece)> = sections
             .into_iter()

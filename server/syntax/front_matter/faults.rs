@@ -1,6 +1,6 @@
 //! Why front matter fails to load, or loads as something other than what was typed.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use super::Field;
 use super::fields::flow_items;
@@ -203,7 +203,7 @@ fn requote(text: &str, span: Span) -> String {
 }
 
 fn duplicate_keys(text: &str, fields: &[Field]) -> Vec<BlockFault> {
-    let (mut keys, mut entries) = (HashSet::new(), HashSet::new());
+    let (mut keys, mut entries) = (FxHashSet::default(), FxHashSet::default());
     let repeats = fields.iter().filter(|field| !field.is_item()).filter_map(|field| {
         let is_new_entry = entries.insert((field.parent, field.key.of(text), field.raw.of(text)));
         if keys.insert((field.parent, field.key.of(text))) {
