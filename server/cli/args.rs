@@ -28,7 +28,10 @@ pub enum Command {
     /// Rebuild generated indexes, and add unreachable notes to MEMORY.md
     Index(IndexArgs),
     /// List the rules, or explain one
-    Rules { rule: Option<String> },
+    Rules {
+        /// The rule to explain
+        rule: Option<String>,
+    },
     /// Show what an agent loads at start, and what is cut
     Context(ContextArgs),
     /// Find notes and entries, best first; with no query, list them, newest first
@@ -37,17 +40,19 @@ pub enum Command {
     #[command(subcommand)]
     New(Box<New>),
     /// Record, on both sides, that NEW replaces each OLD
+    #[command(override_usage = "memls supersede [OPTIONS] <OLD>... <NEW>")]
     Supersede {
         /// Each OLD note, then the NEW one
-        #[arg(required = true, num_args = 2.., value_name = "OLD... NEW")]
+        #[arg(required = true, num_args = 2.., value_name = "NOTE")]
         notes: Vec<PathBuf>,
         #[command(flatten)]
         writing: Writing,
     },
     /// Move or rename a note, with every reference to it
     Move {
+        /// The note
         from: PathBuf,
-        /// A file or a folder in the same tree
+        /// A file in the same tree, or a folder: one that exists, or a name that ends in /
         to: PathBuf,
         #[command(flatten)]
         writing: Writing,
@@ -58,6 +63,7 @@ pub enum Command {
     Sync(SyncArgs),
     /// Hand over the transcript turns that are not distilled yet, or record that they are
     Refine {
+        /// The half of the routine to run
         step: RefineStep,
         #[command(flatten)]
         writing: Writing,
@@ -65,7 +71,10 @@ pub enum Command {
     /// Answer an agent's hook: the event on standard input, the reply on standard output
     Hook,
     /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Which tree a command writes to, and whether it really does.
@@ -74,7 +83,7 @@ pub struct Writing {
     /// The tree to act on [default: the only one in sight]
     #[arg(long, value_name = "DIR")]
     pub root: Option<PathBuf>,
-    /// Act on this project's Claude Code memory, which lies outside it
+    /// Act on this project's Claude Code memory, which lies outside it (index: on that and the global one too)
     #[arg(long, conflicts_with = "root")]
     pub home: bool,
     /// Print the change and write nothing
@@ -109,6 +118,7 @@ pub enum FailOn {
 pub struct CheckArgs {
     /// A named file is judged within its whole tree [default: .]
     pub paths: Vec<PathBuf>,
+    /// The form of the output
     #[arg(long, default_value = "text")]
     pub format: CheckFormat,
     /// The lowest severity shown [default: warning for text and github, else hint]
@@ -175,6 +185,7 @@ fn percent(text: &str) -> Result<usize, &'static str> {
 pub struct ContextArgs {
     /// The folder that the agent starts in [default: .]
     pub path: Option<PathBuf>,
+    /// The form of the output
     #[arg(long, default_value = "text")]
     pub format: PlainFormat,
     /// Print the text itself, without private text or secrets
@@ -190,6 +201,7 @@ pub struct ContextArgs {
 
 #[derive(Args)]
 pub struct SearchArgs {
+    /// Words to look for, in any order and form
     pub query: Option<String>,
     /// [default: .]
     pub path: Option<PathBuf>,
@@ -205,12 +217,16 @@ pub struct SearchArgs {
     /// Before this day
     #[arg(long, value_name = "YYYY-MM-DD")]
     pub before: Option<Date>,
+    /// Only notes with this scope
     #[arg(long)]
     pub scope: Option<String>,
+    /// Only notes of this kind
     #[arg(long)]
     pub kind: Option<String>,
+    /// Only entries with this @category
     #[arg(long)]
     pub category: Option<String>,
+    /// Only notes and entries with this tag
     #[arg(long)]
     pub tag: Option<String>,
     /// The most hits shown [default: 10, or 50 with no query]
@@ -222,6 +238,7 @@ pub struct SearchArgs {
     /// Also this project's Claude Code memory and the global one
     #[arg(long)]
     pub home: bool,
+    /// The form of the output
     #[arg(long, default_value = "text")]
     pub format: PlainFormat,
 }
@@ -232,10 +249,13 @@ pub enum New {
     Note(NoteArgs),
     /// A decision record: the next number, in the log's own style
     Adr {
+        /// The decision, in a few words
         #[arg(allow_hyphen_values = true)]
         title: String,
+        /// Comma-separated
         #[arg(long, value_delimiter = ',')]
         tags: Vec<String>,
+        /// A record that this one replaces; may be repeated
         #[arg(long, value_name = "PATH")]
         supersedes: Vec<PathBuf>,
         #[command(flatten)]
@@ -243,9 +263,12 @@ pub enum New {
     },
     /// The one right command for a verb, with its reason
     Pin {
+        /// What the command does, such as test or lint
         verb: String,
+        /// The command, as it is typed
         #[arg(long, allow_hyphen_values = true)]
         command: String,
+        /// Why this command and no other
         #[arg(long, allow_hyphen_values = true)]
         why: String,
         /// Overwrite the verb's present pin
@@ -269,6 +292,7 @@ pub enum New {
 
 #[derive(Args)]
 pub struct NoteArgs {
+    /// The note's name; its file is named after it
     #[arg(long, allow_hyphen_values = true)]
     pub name: String,
     /// One line that tells the agent whether to read the note
@@ -280,6 +304,7 @@ pub struct NoteArgs {
     /// lesson, decision, architectural-rule, preference or warning
     #[arg(long)]
     pub kind: Option<String>,
+    /// Comma-separated tags that say where the note applies
     #[arg(long, value_delimiter = ',')]
     pub scope: Vec<String>,
     /// always, on-demand, when-… or during-…
@@ -288,6 +313,7 @@ pub struct NoteArgs {
     /// The Open Forge state [default: emerging]
     #[arg(long)]
     pub state: Option<String>,
+    /// A note that this one replaces; may be repeated
     #[arg(long, value_name = "PATH")]
     pub supersedes: Vec<PathBuf>,
     /// Write an architectural rule into this tier
@@ -302,10 +328,13 @@ pub struct NoteArgs {
 
 #[derive(Args)]
 pub struct ArchiveArgs {
+    /// The notes, all of one tree
     #[arg(required = true, value_name = "NOTE")]
     pub notes: Vec<PathBuf>,
+    /// Why the notes no longer hold
     #[arg(long, allow_hyphen_values = true)]
     pub reason: String,
+    /// The note to read instead
     #[arg(long, value_name = "PATH")]
     pub replaced_by: Option<PathBuf>,
     #[command(flatten)]
@@ -333,4 +362,20 @@ pub enum RefineStep {
     Prepare,
     /// Add them to the watermark
     Commit,
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_argument_has_help() {
+        let mut commands = vec![super::Arguments::command()];
+        while let Some(command) = commands.pop() {
+            for argument in command.get_arguments() {
+                assert!(argument.get_help().is_some(), "{} {}", command.get_name(), argument.get_id());
+            }
+            commands.extend(command.get_subcommands().cloned());
+        }
+    }
 }

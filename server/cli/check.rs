@@ -46,6 +46,7 @@ pub fn run(args: &CheckArgs) -> Exit {
     let options = Options { runs: &runs, ..Options::default() };
     let look = || Sight::of(Reach { paths: &args.paths, home: args.home, root: None });
     let mut sight = look()?;
+    sight.warn_of_missing_includes();
     let baseline = args.baseline.as_deref().map(|path| Baseline::read(&sight, path)).transpose()?;
     let mut fixed = 0;
     if args.fix || args.diff {

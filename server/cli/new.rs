@@ -201,7 +201,7 @@ fn pin(pin: &NewPin, writing: &Writing) -> Exit {
                 sight.paths.first().map_or(path.starts_with(sight.project()), |root| path.starts_with(root))
             };
             let notes = sight.workspace.trees().flat_map(|tree| tree.notes().map(move |note| (tree, note)));
-            let with_pins = notes.filter(|(_, note)| pins::region(note).is_some() && is_in_reach(&note.path));
+            let with_pins = notes.filter(|(tree, note)| tree.holds_pins(note) && is_in_reach(&note.path));
             let has_verb = |note| {
                 pins::pins(note)
                     .iter()

@@ -9,8 +9,9 @@ use super::write::carry_out;
 use super::{Exit, Failure, diff};
 use crate::change::{Change, Plan};
 use crate::dialect::claude;
+use crate::note::{Form, Note};
 use crate::refactor::{self, Outcome, fold, generated, moves};
-use crate::syntax::paths::{is_markdown, name_of};
+use crate::syntax::paths::{is_markdown, name_of, stem};
 use crate::workspace::{Draft, NoteId, Tree};
 
 pub fn index(args: &IndexArgs) -> Exit {
@@ -60,6 +61,9 @@ fn check_indexes(sight: &Sight) -> Exit {
             .flat_map(|(tree, _)| generated::rebuild_all(tree).files)
             .collect(),
     };
+    if sight.selected().is_empty() {
+        return say(&sight.nothing_found());
+    }
     if stale.is_empty() {
         return say("Every generated index is up to date.");
     }
@@ -68,8 +72,13 @@ fn check_indexes(sight: &Sight) -> Exit {
     Err(Failure::Findings)
 }
 
-/// Plans a change to the named notes, and follows it into the other trees.
-fn reshape(writing: &Writing, notes: &[PathBuf], plan: impl Fn(&Sight, &Tree, &[NoteId]) -> Plan) -> Exit {
+/// Plans a change to the named notes, of which it retires the first `retired`, and follows it into the other trees.
+fn reshape(
+    writing: &Writing,
+    notes: &[PathBuf],
+    retired: usize,
+    plan: impl Fn(&Sight, &Tree, &[NoteId]) -> Plan,
+) -> Exit {
     carry_out(
         writing.dry_run,
         || Sight::for_writing(writing, notes),
@@ -77,9 +86,41 @@ fn reshape(writing: &Writing, notes: &[PathBuf], plan: impl Fn(&Sight, &Tree, &[
             let (tree, ids) = sight.notes(notes.len())?;
             let change = moves::with_other_trees(&sight.workspace, tree, plan(sight, tree, &ids)?);
             let idle = change.is_empty().then(|| "Nothing to change.".to_owned());
-            Ok(Outcome { remarks: idle.into_iter().chain(left_behind(sight, &change)).collect(), change })
+            let loading = ids.iter().take(retired).flat_map(|&id| still_loading(sight, tree, id, &change));
+            Ok(Outcome {
+                remarks: idle.into_iter().chain(loading).chain(left_behind(sight, &change)).collect(),
+                change,
+            })
         },
     )
+}
+
+/// An import, and an index line that holds more than its link, are the user's own text and stay.
+fn still_loading(sight: &Sight, tree: &Tree, id: NoteId, change: &Change) -> Vec<String> {
+    let (card, path) = (tree.card(id), &tree.note(id).path);
+    let own = tree.backlinks(id).into_iter().map(|(source, link)| (tree, source, link));
+    let links = own.chain(sight.workspace.links_from_other_trees(tree, path));
+    let mut loading: Vec<(&Tree, &Note)> = links
+        .filter(|(_, source, link)| link.form == Form::Import || refactor::index::is_live_list(&source.card))
+        .map(|(tree, source, _)| (tree, source))
+        .collect();
+    loading.dedup_by_key(|(_, source)| &source.path);
+    let names_it = |note: &Note| {
+        let mut targets = note.links.iter().map(|link| link.target(note).text);
+        targets.any(|target| stem(&target) == card.stem() || (!target.is_empty() && *target == *card.name))
+    };
+    loading.retain(|(tree, source)| {
+        let edited = change.files.iter().find(|file| file.path == source.path);
+        edited.is_none_or(|file| names_it(&tree.read_note(&file.path, Ok(file.new_text().into()))))
+    });
+    let remark = |(_, source): &(&Tree, &Note)| {
+        format!(
+            "warning: {} still leads the agent to {}. Edit that line by hand.",
+            sight.name(&source.path),
+            card.file_name()
+        )
+    };
+    loading.iter().map(remark).collect()
 }
 
 /// memls edits only memory, so other Markdown that names a moved file is pointed out instead.
@@ -103,14 +144,14 @@ fn left_behind(sight: &Sight, change: &Change) -> Vec<String> {
 }
 
 pub fn supersede(notes: &[PathBuf], writing: &Writing) -> Exit {
-    reshape(writing, notes, |_, tree, ids| {
+    reshape(writing, notes, notes.len().saturating_sub(1), |_, tree, ids| {
         ids.split_last()
             .map_or(Ok(Change::default()), |(new, olds)| refactor::supersede::supersede(tree, olds, *new))
     })
 }
 
 pub fn move_note(from: &Path, to: &Path, writing: &Writing) -> Exit {
-    reshape(writing, &[from.to_owned()], |sight, tree, ids| {
+    reshape(writing, &[from.to_owned()], 0, |sight, tree, ids| {
         let is_folder = to.to_string_lossy().ends_with(['/', '\\'])
             || (tree.disk.is_folder(&sight.cwd.join(to)) && !is_markdown(name_of(to)));
         let to = if is_folder { to.join(name_of(from)) } else { to.to_owned() };
@@ -129,7 +170,7 @@ pub fn archive(args: &ArchiveArgs) -> Exit {
         return Err(Failure::Wrong("--reason is empty; say why the notes no longer hold".into()));
     }
     let named: Vec<PathBuf> = args.notes.iter().chain(&args.replaced_by).cloned().collect();
-    reshape(&args.writing, &named, |_, tree, ids| {
+    reshape(&args.writing, &named, args.notes.len(), |_, tree, ids| {
         let (notes, successor) = ids.split_at(args.notes.len().min(ids.len()));
         refactor::archive::archive(tree, notes, &args.reason, successor.first().copied())
     })

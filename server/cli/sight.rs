@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::args::Writing;
 use super::{Exit, Failure};
-use crate::syntax::paths::{display, is_markdown, name_of, normalize, parent_of};
+use crate::syntax::paths::{display, is_markdown, name_of, normalize, parent_of, relative_to};
 use crate::workspace::{Disk, Environment, Layout, NoteId, Tree, Workspace};
 
 pub struct Sight {
@@ -12,6 +12,7 @@ pub struct Sight {
     pub workspace: Workspace,
     /// What was asked for, absolute.
     pub paths: Vec<PathBuf>,
+    has_home: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -64,7 +65,7 @@ impl Sight {
             return Err(Failure::Wrong(problem));
         }
         let paths = paths.iter().map(|path| workspace.own_spelling(path)).collect();
-        Ok(Self { cwd, workspace, paths })
+        Ok(Self { cwd, workspace, paths, has_home: reach.home })
     }
 
     /// For a command that writes: the whole project, so that instruction files which name a note are in sight.
@@ -201,13 +202,36 @@ impl Sight {
         });
     }
 
+    /// Where it looked, and the likeliest reason.
     pub fn nothing_found(&self) -> String {
-        let places: Vec<String> = self.paths.iter().map(|path| self.name(path)).collect();
-        format!(
-            "No memory found in {}. memls looks for memory folders, MEMORY.md, decision records and instruction files. \
-             To name a folder, put include = [\"folder\"] in memls.toml; for Claude Code's own memory, pass --home.",
-            places.join(", ")
-        )
+        let named =
+            |path: &PathBuf| if *path == self.cwd { "this folder".to_owned() } else { self.name(path) };
+        let places: Vec<String> = self.paths.iter().map(named).collect();
+        let (layout, project) = (&self.workspace.layout, self.project());
+        let excluded = self.paths.iter().find(|path| layout.settings_at(parent_of(path)).excludes(path));
+        let advice = match excluded {
+            Some(path) => format!("The settings exclude {}.", named(path)),
+            None if !self.is_asked_for(&project) && self.paths.first() == Some(&self.cwd) => format!(
+                "For the whole project, name its root: {}/ from here.",
+                relative_to(&self.cwd, &project)
+            ),
+            None => "memls looks for memory folders, MEMORY.md, decision records and instruction files. \
+                     To name a folder, put include = [\"folder\"] in memls.toml."
+                .to_owned(),
+        };
+        let home = if self.has_home { "" } else { " For Claude Code's own memory, pass --home." };
+        format!("No memory found in {}. {advice}{home}", places.join(", "))
+    }
+
+    /// A misspelt `include` would leave a folder unchecked without a word.
+    pub fn warn_of_missing_includes(&self) {
+        let settings = self.workspace.layout.settings_at(&self.cwd);
+        for path in settings.include.iter().filter(|path| !self.workspace.disk().exists(path)) {
+            super::console::complain(&format!(
+                "warning: the settings include {}, which does not exist",
+                self.name(path)
+            ));
+        }
     }
 
     /// `path` as given on the command line for a file that is yet to exist.

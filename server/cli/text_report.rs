@@ -58,16 +58,12 @@ fn rendered(file: &Found, mask: &Mask, index: &LineIndex, finding: &Finding) -> 
         source.floor_char_boundary(start + 2 * MARGIN),
     );
     let near = line_at(window.of(source), start - window.start()).span().shifted(window.start());
-    let end = finding.span.end().min(near.end());
+    // One hidden stretch is one mark, wherever in it the finding lies.
+    let whole = mask.widened(finding.span);
+    let (start, end) = (whole.start().max(near.start()), whole.end().min(near.end()));
     let [before, marked, after] =
         [Span::new(near.start(), start), Span::new(start, end), Span::new(end, near.end())]
             .map(|part| controls(&mask.shown(part)).into_owned());
-    // One withheld stretch is one mark, wherever in it the finding lies.
-    let [before, marked, after] = if mask.withholds(near) && mask.open_parts(near).is_empty() {
-        [String::new(), mask.shown(near), String::new()]
-    } else {
-        [before, marked, after]
-    };
     let is_cut = |offset: usize| source.byte(offset).is_some_and(|b| b != b'\n' && b != b'\r');
     let before = if near.start() > 3 && is_cut(near.start() - 1) { format!("...{before}") } else { before };
     let shown = format!("{before}{marked}{after}{}", if is_cut(near.end()) { "..." } else { "" });

@@ -21,7 +21,7 @@ pub struct Pin {
 pub fn region(note: &Note) -> Option<Span> {
     match note.card.kind {
         Kind::Pins => Some(Span::new(note.body_start(), note.text.len())),
-        Kind::Instruction if note.card.file_name().starts_with("CLAUDE") => note
+        Kind::Instruction => note
             .markdown
             .heading_named(&note.text, HEADING)
             .map(|index| note.markdown.section(&note.text, index)),

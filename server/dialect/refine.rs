@@ -108,7 +108,9 @@ pub fn is_echo(text: &str, turn: Span) -> bool {
     let reply =
         lines_in(text, turn).skip(1).find(|line| line.text.starts_with("## [") && line.text.contains("] "));
     let asked = Span::new(turn.start(), reply.map_or(turn.end(), |line| line.start)).of(text).to_lowercase();
-    asked.contains("refine-memory") || (asked.contains("distill") && asked.contains("refine/"))
+    asked.contains("refine-memory")
+        || asked.contains("/memls:refine")
+        || (asked.contains("distill") && asked.contains("refine/"))
 }
 
 #[cfg(test)]
@@ -123,10 +125,10 @@ mod tests {
 
     #[test]
     fn only_the_users_words_make_an_echo() {
-        let text = "x\n## [1] User\nHi\n## [2] Assistant\nrefine-memory\n## [3] User\nDistill into refine/\n";
+        let text = "x\n## [1] User\nHi\n## [2] Assistant\nrefine-memory\n## [3] User\nDistill into refine/\n## [4] User\n/memls:refine\n";
         assert_eq!(
             turns(text).into_iter().map(|turn| is_echo(text, turn)).collect::<Vec<_>>(),
-            [false, true]
+            [false, true, true]
         );
     }
 }

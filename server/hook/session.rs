@@ -6,7 +6,7 @@ use std::path::Path;
 use super::after::summary;
 use super::event::Event;
 use crate::change::{self, Change};
-use crate::ide::context::{index, name_some};
+use crate::ide::context::{index, name_lost};
 use crate::rules::{Options, check_tree};
 use crate::syntax::escape::controls;
 use crate::syntax::paths::display;
@@ -49,7 +49,7 @@ fn unseen(tree: &Tree, cwd: &Path) -> Option<String> {
     let named = if cut.entries.is_empty() {
         String::new()
     } else {
-        format!(" They hold: {}.", name_some(&cut.entries, MOST_ENTRIES))
+        format!(" They hold: {}.", name_lost(&cut.entries, MOST_ENTRIES))
     };
     let line = format!(
         "- {} loads only up to line {}, so {} are not in this session's context.{named} `memls index --fit 80` folds it.",

@@ -193,12 +193,18 @@ pub fn lost_entries(tree: &Tree, index: &Note, cut: usize) -> Vec<String> {
         .collect();
     let headings = index.markdown.headings.iter().filter(|it| it.span.start() >= cut && !mask.hides(it.span));
     if notes.is_empty() {
-        headings
-            .map(|it| format!("'{}'", crate::syntax::text::shorten(&mask.excerpt(it.title), 40)))
-            .collect()
+        headings.map(|it| crate::syntax::text::shorten(&mask.excerpt(it.title), 40)).collect()
     } else {
         notes
     }
+}
+
+/// Some of `lost_entries` for a sentence, where a heading needs quotes.
+pub fn name_lost(entries: &[String], most: usize) -> String {
+    let quoted = |entry: &String| {
+        if crate::syntax::paths::is_markdown(entry) { entry.clone() } else { format!("'{entry}'") }
+    };
+    name_some(&entries.iter().map(quoted).collect::<Vec<_>>(), most)
 }
 
 /// `a, b and 3 more`.

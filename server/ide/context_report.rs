@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::context::{INDEX_REASON, Loaded, name_some};
+use super::context::{INDEX_REASON, Loaded, name_lost};
 use crate::syntax::escape::controls;
 use crate::syntax::paths::display;
 use crate::syntax::text::{counted, grouped};
@@ -32,7 +32,7 @@ pub fn text(all: &[Loaded], base: &Path) -> String {
             let named = if cut.entries.is_empty() {
                 String::new()
             } else {
-                format!(", with {}", name_some(&cut.entries, 8))
+                format!(", with {}", name_lost(&cut.entries, 8))
             };
             lines.push(format!(
                 "  cut at line {}: the agent never sees {}{named}",

@@ -133,6 +133,9 @@ impl Session {
     /// For the note at `uri` alone, or with none for every note of every tree.
     fn for_each_tree(&self, uri: Option<&str>, plan: impl Fn(&Tree, &[NoteId]) -> Plan) -> Plan {
         let path = uri.and_then(|uri| self.path_of(uri));
+        if uri.is_some() && path.is_none() {
+            return refuse("the argument is not the URI of a file or a folder");
+        }
         if let Some((tree, id)) = path.as_deref().and_then(|path| self.workspace.find(path)) {
             return plan(tree, &[id]);
         }

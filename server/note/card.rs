@@ -136,6 +136,11 @@ impl Card {
         self.stem().eq_ignore_ascii_case("readme")
     }
 
+    /// Its links and values are placeholders.
+    pub fn is_template(&self) -> bool {
+        record::is_template_name(self.file_name()) && !self.is_readme()
+    }
+
     pub fn is_archived(&self) -> bool {
         self.is_under("archive") || self.is_under("archived")
     }

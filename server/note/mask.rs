@@ -52,9 +52,9 @@ impl<'a> Mask<'a> {
         self.within(span).next().is_some()
     }
 
-    /// Whether any of `span` is private, as against merely secret.
-    pub fn withholds(&self, span: Span) -> bool {
-        self.within(span).any(|(_, name)| name.is_none())
+    /// `span` with all of any hidden text that it cuts into.
+    pub fn widened(&self, span: Span) -> Span {
+        self.within(span).fold(span, |all, (hidden, _)| all.join(*hidden))
     }
 
     fn render(&self, span: Span, stand_in: impl Fn(Span, Option<&str>) -> String) -> String {

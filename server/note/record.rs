@@ -71,18 +71,23 @@ pub fn number_of(name: &str) -> Option<u32> {
     digits_of(name)?.parse().ok()
 }
 
+/// `template.md`, `0000-adr-template.md` or a README; not a record about templates.
+pub fn is_template_name(name: &str) -> bool {
+    let words = stem(name).trim_start_matches(|c: char| !c.is_alphabetic()).to_ascii_lowercase();
+    (words.contains("template") || words.contains("readme"))
+        && words.split(['-', '_', ' ', '.']).all(|word| {
+            matches!(word, "adr" | "madr" | "template" | "readme" | "decision" | "record")
+                || word.bytes().all(|b| b.is_ascii_digit())
+        })
+}
+
 pub fn is_record_path(path: &Path) -> bool {
     let name = name_of(path);
-    let words = stem(name).trim_start_matches(|c: char| !c.is_alphabetic()).to_ascii_lowercase();
-    let is_template = words.split(['-', '_', ' ', '.']).all(|word| {
-        matches!(word, "adr" | "madr" | "template" | "readme" | "decision" | "record")
-            || word.bytes().all(|b| b.is_ascii_digit())
-    }) && (words.contains("template") || words.contains("readme"));
     let in_log =
         || path.ancestors().skip(1).take(2).any(is_log_folder) && name_of(parent_of(path)) != "sessions";
     is_markdown(name)
-        && !is_template
         && (prefixed_digits(name).is_some() || (leading_digits(stem(name)).is_some() && in_log()))
+        && !is_template_name(name)
 }
 
 pub fn has_index_table(text: &str) -> bool {

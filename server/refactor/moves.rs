@@ -54,8 +54,13 @@ pub(super) fn steps(draft: &mut Draft, from: &str, to: &str) -> Plan<()> {
 
 fn with_references(tree: &Tree, id: NoteId, to: &str) -> Plan {
     let note = tree.note(id);
-    if leaves_root(to) || !is_markdown(to) || stem(to).is_empty() {
-        return refuse(format!("{to} is not a Markdown file inside the tree {}", tree.root.display()));
+    if leaves_root(to) {
+        return refuse(format!("a note can move only inside the tree {}", tree.root.display()));
+    }
+    if !is_markdown(to) || stem(to).is_empty() {
+        return refuse(format!(
+            "{to} is not the name of a Markdown file. End it with .md, or a new folder with /"
+        ));
     }
     if note.card.kind == Kind::Index {
         return refuse("the agent loads MEMORY.md by that name, so it cannot move");

@@ -263,6 +263,14 @@ mod tests {
     }
 
     #[test]
+    fn a_state_folder_beside_indexed_notes_does_not_take_the_next_one() {
+        let files = "//- memory/MEMORY.md\n[[a]]\n//- memory/a.md\n---\nname: a\ndescription: A\ntype: user\n---\nA\n\
+            //- memory/emerging/idea.md\n---\ndescription: Idea\ntags: [Memory, Contextual]\n---\nIdea\n";
+        let (text, rel) = written(files, |_| {});
+        assert!(rel == "pool-size.md" && text.contains("type: project\n"), "{rel}\n{text}");
+    }
+
+    #[test]
     fn a_record_goes_into_its_state() {
         let (text, rel) =
             written("//- memory/emerging/_emerging.md\n---\ndescription: E\n---\n## Entries\n", |request| {

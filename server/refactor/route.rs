@@ -89,7 +89,9 @@ fn deliver(draft: &mut Draft, queue: &Note, correction: &Correction, verdict: &V
             append(tree, rel, (route == Route::Conventions).then_some("Code Conventions"), &entry)
         });
     }
-    let rel = new_record::steps(draft, &shorten(said, 60), &[], None)?;
+    // With lines below the `ref:`, that is a part of what was said.
+    let title = said.split_once("| ref:").map_or(said, |(quoted, _)| quoted.trim().trim_matches('"'));
+    let rel = new_record::steps(draft, &shorten(title, 60), &[], None)?;
     draft.step(|tree| {
         let record = tree.note(note_at(tree, &rel)?);
         let heading = ["Decision", "Decision Outcome"]

@@ -41,8 +41,8 @@ fn check(cx: &mut Check) {
         {
             continue;
         }
-        // In a generated index, the cause is that it is stale.
-        if generated.is_some_and(|extent| extent.covers(link.span)) {
+        // In a generated index, the cause is that it is stale. A template's links are samples.
+        if generated.is_some_and(|extent| extent.covers(link.span)) || note.card.is_template() {
             continue;
         }
         let rel = join(note.card.folder(), &target);
@@ -100,6 +100,17 @@ fn is_judged(cx: &Check, link: &Link, target: &str) -> bool {
 mod tests {
     use super::*;
     use crate::rules::Safety;
+
+    #[test]
+    fn a_templates_links_are_samples() {
+        let line = "* Status: [proposed | superseded by [ADR-0005](0005-example.md)]";
+        check_marks(
+            &RULE,
+            &format!(
+                "//- adr/0001-a.md\n# A\n//- adr/0000-template.md\n{line}\n//- adr/README.md\n{line}\n// < warning\n"
+            ),
+        );
+    }
 
     #[test]
     fn a_moved_note_is_found_by_its_file_name() {

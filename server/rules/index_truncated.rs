@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::dialect::claude::{self, NEARLY_FULL};
-use crate::ide::context::{lost_entries, name_some};
+use crate::ide::context::{lost_entries, name_lost};
 use crate::note::Kind;
 use crate::refactor::fold::{USUAL_PERCENT, fold};
 use crate::rules::{Look, Safety};
@@ -48,7 +48,7 @@ fn check(cx: &mut Check) {
     let lost =
         claude::counted_lines(note).filter(|line| line.start >= cut.start() && !line.is_blank()).count();
     let entries = lost_entries(cx.tree, note, cut.start());
-    let named = if entries.is_empty() { String::new() } else { format!(", with {}", name_some(&entries, 3)) };
+    let named = if entries.is_empty() { String::new() } else { format!(", with {}", name_lost(&entries, 3)) };
     let message = format!(
         "The agent stops reading here ({size}) and never sees {}{named}. Fold the index.",
         counted(lost, "line")

@@ -1,6 +1,7 @@
 //! The rules' own text as Markdown, for `memls rules` and `docs/rules.md`.
 
 use super::{Applies, Rule};
+use crate::syntax::text::counted;
 
 impl Rule {
     pub fn applies_to(&self) -> String {
@@ -14,9 +15,10 @@ impl Rule {
     }
 
     pub fn explanation(&self) -> String {
-        let files = self.example.split("//- ").filter_map(|file| file.split_once('\n'));
-        let example: String =
-            files.map(|(path, text)| format!("\n`{path}`\n\n````markdown\n{text}````\n")).collect();
+        let files = self.example.split("//- ").skip(1).filter_map(|file| file.split_once('\n'));
+        let example: String = files
+            .map(|(path, text)| format!("\n`{path}`\n\n````markdown\n{}````\n", for_a_reader(text)))
+            .collect();
         let Self { name, summary, details, fix, .. } = self;
         format!(
             "## {name}\n\n{summary}\n\nSeverity: {}. Applies to: {}.\n\n{details}\n\n**Fix.** {fix}\n\n**Example.**\n{example}",
@@ -26,18 +28,31 @@ impl Rule {
     }
 }
 
+/// The count and the text of an example's `(N times) text` line.
+fn repeated(line: &str) -> Option<(usize, &str)> {
+    let (count, text) = line.strip_prefix('(')?.split_once(" times) ")?;
+    Some((count.parse().ok()?, text))
+}
+
+fn for_a_reader(example: &str) -> String {
+    let lines = example.lines().map(|line| match repeated(line) {
+        Some((count @ 2.., text)) => format!("{text}\n(and {} more like it)\n", counted(count - 1, "line")),
+        Some((_, text)) => format!("{text}\n"),
+        None => format!("{line}\n"),
+    });
+    lines.collect()
+}
+
 /// An example with each `(N times) text` line written out, and `(U+XXXX)` as that character.
 #[cfg(test)]
 pub fn expanded(example: &str) -> String {
-    let lines = example.lines().map(|line| {
-        match line.strip_prefix('(').and_then(|rest| rest.split_once(" times) ")) {
-            Some((count, text)) => format!("{text}\n").repeat(count.parse().unwrap()),
-            None => format!(
-                "{}\n",
-                line.replace("(U+200B)", "\u{200b}")
-                    .replace("(a real password)", &crate::secrets::samples::random(12))
-            ),
-        }
+    let lines = example.lines().map(|line| match repeated(line) {
+        Some((count, text)) => format!("{text}\n").repeat(count),
+        None => format!(
+            "{}\n",
+            line.replace("(U+200B)", "\u{200b}")
+                .replace("(a real password)", &crate::secrets::samples::random(12))
+        ),
     });
     lines.collect()
 }
@@ -60,6 +75,16 @@ mod tests {
             std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n") == text,
             "{name} is out of date; run UPDATE_DOCS=1 cargo test"
         );
+    }
+
+    #[test]
+    fn an_example_names_each_file_and_shows_no_test_notation() {
+        for text in RULES.iter().map(|rule| rule.explanation()) {
+            assert!(
+                !text.contains("\n``\n") && !text.contains(" times) ") && !text.contains("//-"),
+                "{text}"
+            );
+        }
     }
 
     #[test]

@@ -24,6 +24,9 @@ make test
 
 fn check(cx: &mut Check) {
     let note = cx.note;
+    if !cx.tree.holds_pins(note) {
+        return;
+    }
     let mut verbs = std::collections::BTreeSet::new();
     for pin in pins(note) {
         let message = match pin {

@@ -7,8 +7,8 @@ pub static RULE: Rule = Rule {
     applies: Applies::Notes,
     summary: "A public index that shows the title or description of a private note.",
     details: "The index is loaded in every session, which undoes the note's `private: true`. The line \
-        is withheld from all of memls's output. A bare link that says no more than the file name \
-        is fine.",
+        is withheld from all of memls's output. Only the note's own words are recognised: a bare link passes, \
+        and so does a hook that says the same in other words.",
     fix: "Unsafe: remove the line.",
     example: "
 //- memory/MEMORY.md

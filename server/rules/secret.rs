@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
         hashes and UUIDs pass. Inside private text it is a warning, as the file is still plain \
         text on disk. Rotate any real secret: redacting does not take it out of history.",
     fix: "Unsafe: replace it with `<REDACTED:name>`; of a connection string, only the password. \
-        Choice: ignore this match.",
+        Choice: ignore this match. In a transcript or private text no bulk fix applies: redact it in the editor.",
     example: "
 //- memory/staging.md
 Connect with postgres://app:(a real password)@db.internal/main

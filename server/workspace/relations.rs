@@ -2,7 +2,7 @@
 
 use super::keys::{Flag, Key};
 use super::{NoteId, Tree};
-use crate::dialect::{claude, is_index};
+use crate::dialect::{claude, is_index, pins};
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Card, Kind, Mask, Note, Role};
 use crate::syntax::Span;
@@ -151,6 +151,16 @@ impl Tree {
                 leaked.map(|(id, _)| (line.span(), *id))
             });
         leak.collect()
+    }
+
+    /// Whether the note has a place for command pins, and is a file that Claude Code loads them from.
+    pub fn holds_pins(&self, note: &Note) -> bool {
+        let is_linked = || {
+            let link = note.path.with_file_name("CLAUDE.md");
+            self.disk.exists(&link) && self.disk.real_path(&link) == self.disk.real_path(&note.path)
+        };
+        pins::region(note).is_some()
+            && (note.card.kind == Kind::Pins || note.card.file_name().starts_with("CLAUDE") || is_linked())
     }
 
     /// All that must not be shown of `note`.

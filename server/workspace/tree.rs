@@ -183,8 +183,12 @@ impl Tree {
 
     /// The dialect that a new note takes.
     pub fn main_dialect(&self) -> Dialect {
-        match self.commonest(Dialect::is_indexed) {
-            _ if self.traits.has_states => Dialect::OpenForge,
+        let indexed = self.commonest(Dialect::is_indexed);
+        match indexed {
+            // Where the agent finds typed notes through MEMORY.md, a state folder beside them changes nothing.
+            _ if self.traits.has_states && (indexed.is_none() || self.index().is_none()) => {
+                Dialect::OpenForge
+            }
             Some(Dialect::Capture) => Dialect::Capture,
             _ => Dialect::Claude,
         }

@@ -18,7 +18,7 @@ FAULTS = "<!-- @category: none -->\n[gone](gone.md)   \n\n\n"
 def check(bench: Bench) -> None:
     row("Notes", "cat", "memls check", "only duplicate-memory", "rumdl check")
     for count in bench.sizes:
-        project, runs = bench.memory(count).parent, 5 if count < 100_000 else 1
+        project, runs = bench.memory(count).parent, 9 if count < 100_000 else 3
         commands = [
             ["find", "memory", "-type", "f", "-exec", "cat", "{}", "+"],
             [bench.memls, "check"],
@@ -40,25 +40,37 @@ def servers(bench: Bench) -> None:
 def session(bench: Bench, command: list[str], root: Path, reports: bool) -> list[str]:
     path = root / f"{trees.name(7)}.md"
     text = path.read_text() + FAULTS + "See "
-    server = Server(command, root.parent, bench.env)
-    cells = []
-    try:
-        server.open(path, text)
-        if reports:
-            server.wait_for_diagnostics(path)
-        cells.append(duration(time.perf_counter() - server.started) if reports else "none")
-        while not server.request("textDocument/definition", server.place(path, text.index("](note-") + 4)):
-            if time.perf_counter() - server.started > 40:
-                raise TimeoutError
-        cells.append(duration(time.perf_counter() - server.started))
-        server.wait_until_idle()
-        cells.append(spread(typing(server, path, text.index("\n\nSee") + 5)) if reports else "none")
-        cells.append(spread(completing(server, path)))
-    except TimeoutError:
-        cells += ["over 40 s"] + [""] * (3 - len(cells))
-    cells.append(f"{server.megabytes():.0f} MB")
-    server.stop()
-    return cells
+    findings: list[float] = []
+    links: list[float] = []
+    # Up to nine starts, or as many as fit in five seconds. The last one goes on to be typed in.
+    while True:
+        server = Server(command, root.parent, bench.env)
+        try:
+            server.open(path, text)
+            if reports:
+                server.wait_for_diagnostics(path)
+                findings.append(time.perf_counter() - server.started)
+            links.append(first_link(server, path, text.index("](note-") + 4))
+            if len(links) < 9 and sum(links) < 5:
+                continue
+            server.wait_until_idle()
+            # Typing in the broken link changes a finding of every server that reports any.
+            edits = spread(typing(server, path, text.index("](gone") + 2)) if reports else "none"
+            completions = spread(completing(server, path))
+            own = spread(findings) if reports else "none"
+            return [own, spread(links), edits, completions, f"{server.megabytes():.0f} MB"]
+        except TimeoutError:
+            return ["no answer in 40 s", "", "", "", f"{server.megabytes():.0f} MB"]
+        finally:
+            server.stop()
+
+
+def first_link(server: Server, path: Path, offset: int) -> float:
+    """The seconds from the server's start until it resolves the link at `offset`."""
+    while not server.request("textDocument/definition", server.place(path, offset)):
+        if time.perf_counter() - server.started > 40:
+            raise TimeoutError
+    return time.perf_counter() - server.started
 
 
 def typing(server: Server, path: Path, offset: int) -> list[float]:

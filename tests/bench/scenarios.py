@@ -6,21 +6,31 @@ import shutil
 import subprocess
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import trees
 from lsp import Server
 from measure import Bench, duration, row, spread
-from peers import FAULTS, typing
+from peers import FAULTS, first_link, typing
+
+
+def start_to_link(bench: Bench, path: Path, link: str) -> str:
+    """The median of nine starts, with `link` added to the note."""
+    text, times = f"{path.read_text()}\n{link}\n", []
+    for _ in range(9):
+        server = Server([bench.memls, "lsp"], path.parent.parent, bench.env)
+        server.open(path, text)
+        times.append(first_link(server, path, len(text) - 6))
+        server.stop()
+    return spread(times)
 
 
 def editing(bench: Bench) -> None:
     root = bench.memory(10_000)
+    note, other = root / f"{trees.name(7)}.md", trees.name(5_000)
+    row("Start to a wiki link by a note's name", start_to_link(bench, note, f"[[{other}]]"))
+    row("Start to a loosely spelt one, which needs every note", start_to_link(bench, note, f"[[{other.upper()}]]"))
     server = Server([bench.memls, "lsp"], root.parent, bench.env)
-    note = root / f"{trees.name(7)}.md"
-    server.open(note, note.read_text())
-    assert server.request("textDocument/definition", server.place(note, note.read_text().index("[[") + 3))
-    row("Start to the first wiki link, which needs every note", duration(time.perf_counter() - server.started))
-    server.close(note)
     large = "".join((root / f"{trees.name(number)}.md").read_text().split("---\n")[2] for number in range(420))
     for label, path, text, needle in [
         ("Typing in a 1 MB note", root / f"{trees.name(9)}.md", large, "\n\nSee"),
@@ -55,10 +65,10 @@ def editing(bench: Bench) -> None:
 def repository(bench: Bench) -> None:
     root = trees.large_repository(bench.folder / "repository")
     path = root / f"{trees.name(7)}.md"
+    row("200,000 files: start to the first link", start_to_link(bench, path, f"[next]({trees.name(8)}.md)"))
+    row("200,000 files: to one that needs every note", start_to_link(bench, path, f"[[{trees.name(8).upper()}]]"))
     server = Server([bench.memls, "lsp"], root.parent, bench.env)
     server.open(path, path.read_text())
-    assert server.request("textDocument/definition", server.place(path, path.read_text().index("](note-") + 4))
-    row("200,000 files: start to the first link", duration(time.perf_counter() - server.started))
     server.wait_until_idle()
     row("200,000 files: watches and peak memory", f"{server.watches()}, {server.megabytes():.0f} MB")
     server.stop()

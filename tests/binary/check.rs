@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::project::{Project, note, token};
+use crate::project::{BINARY, Project, finish, note, token};
 
 #[test]
 fn the_demo_shows_the_five_main_faults_and_fixes_repair_all_but_the_choices() {
@@ -105,6 +105,25 @@ fn home_memory_is_checked_on_request() {
     project.write(project.home_memory().join("a.md"), token());
     project.run(&["check"]).exits(0).says("No memory found").says("--home");
     project.run(&["check", "--home"]).exits(1).says("[secret]");
+}
+
+#[test]
+fn finding_nothing_comes_with_the_likeliest_reason() {
+    let settings = ("memls.toml", "exclude = ['drafts']\ninclude = ['ntoes']\n");
+    let project = Project::new(&[settings, ("memory/drafts/a.md", "A\n"), ("src/main.rs", "")]);
+    for arguments in [&["check"][..], &["index", "--check"]] {
+        finish(project.command(BINARY).current_dir(project.root.join("src")).args(arguments), "")
+            .exits(0)
+            .says("No memory found in this folder. For the whole project, name its root: ../ from here.");
+    }
+    project.run(&["check", "memory/drafts/a.md"]).says("The settings exclude memory/drafts/a.md.");
+    project.run(&["check", "--home"]).exits(0).says("include ntoes, which does not exist").hides("--home");
+}
+
+#[test]
+fn a_secret_in_private_text_is_one_mark() {
+    let project = Project::new(&[("memory/a.md", &format!("A <private>b {} c</private> d\n", token()))]);
+    project.run(&["check"]).says("| A [private] d\n");
 }
 
 #[test]

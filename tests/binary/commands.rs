@@ -39,6 +39,32 @@ fn a_refusal_names_the_way_forward_and_writes_nothing() {
 }
 
 #[test]
+fn retiring_a_note_tells_of_each_line_that_still_leads_to_it() {
+    let index = "- [A](a.md) — a\n  - A detail\n- [B](b.md) — b\n- [C](c.md) — c\n";
+    let project = Project::new(&[("memory/MEMORY.md", index), ("CLAUDE.md", "@memory/b.md\n")]);
+    ["a", "b", "c"].iter().for_each(|name| project.write(format!("memory/{name}.md"), note(name, "")));
+    project
+        .run(&["supersede", "memory/a.md", "memory/c.md"])
+        .exits(0)
+        .says("MEMORY.md still leads the agent to a.md");
+    project
+        .run(&["archive", "memory/b.md", "--reason", "Old"])
+        .exits(0)
+        .says("CLAUDE.md still leads the agent to b.md")
+        .hides("MEMORY.md still");
+}
+
+#[test]
+#[cfg(unix)]
+fn pins_are_found_through_a_linked_claude_md() {
+    let project = Project::new(&[("AGENTS.md", "## Canonical commands\n\n### test\n```sh\nmake\n```\n")]);
+    project.run(&["check"]).says("No problems");
+    std::os::unix::fs::symlink("AGENTS.md", project.root.join("CLAUDE.md")).unwrap();
+    project.run(&["check"]).says("[pin-without-why]");
+    project.run(&["new", "pin", "test", "--command", "b", "--why", "w"]).exits(1).says("already pinned");
+}
+
+#[test]
 fn twenty_writers_at_once_lose_no_line_and_share_no_number() {
     let project = Project::new(&[]);
     let names: Vec<String> = (0..20).map(|n| format!("topic-{n}")).collect();

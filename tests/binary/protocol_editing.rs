@@ -79,6 +79,8 @@ fn fix_all_applies_only_the_safe_fixes() {
 #[test]
 fn the_commands_reach_every_tree() {
     let mut client = Client::start(Project::demo(), Editor::Helix);
+    let by_path = json!({"command": "memls.fixAll", "arguments": [".claude/memory/patterns.md"]});
+    assert!(client.call("workspace/executeCommand", by_path)["error"].to_string().contains("not the URI"));
     for (command, repaired) in [("memls.rebuildIndex", "decisions/INDEX"), ("memls.fixAll", "pool-size")] {
         client.request("workspace/executeCommand", json!({"command": command}));
         client.shows(format!(".claude/memory/{repaired}.md"), &[]);
