@@ -24,7 +24,7 @@ pub fn apply(change: &Change, _locks: &[Lock]) -> Plan<()> {
 }
 
 fn apply_through(change: &Change, gate: Gate) -> Plan<()> {
-    let mut transaction = Transaction { gate, undo: Vec::new() };
+    let mut transaction = Transaction { gate, undo: Vec::new(), strictest: strictest_mode(change) };
     let Err((path, error)) = transaction.run(change) else { return Ok(()) };
     let outcome = match transaction.roll_back() {
         Ok(()) => "Nothing was changed.".to_owned(),
@@ -48,6 +48,21 @@ enum Undo {
 struct Transaction<'a> {
     gate: Gate<'a>,
     undo: Vec<Undo>,
+    /// For new files, which may take text from any of the others.
+    strictest: Option<fs::Permissions>,
+}
+
+/// The mode of a file of the change that only its owner may read.
+#[cfg(unix)]
+fn strictest_mode(change: &Change) -> Option<fs::Permissions> {
+    use std::os::unix::fs::PermissionsExt;
+    let mut modes = change.files.iter().filter_map(|file| Some(fs::metadata(&file.path).ok()?.permissions()));
+    modes.find(|it| it.mode() & 0o077 == 0)
+}
+
+#[cfg(not(unix))]
+fn strictest_mode(_: &Change) -> Option<fs::Permissions> {
+    None
 }
 
 impl Transaction<'_> {
@@ -109,6 +124,8 @@ impl Transaction<'_> {
         let mut staged = temp_builder().make_in(parent_of(place), |path| fs::File::create_new(path))?;
         if file.before.is_some() {
             staged.as_file().set_permissions(fs::metadata(&file.path)?.permissions())?;
+        } else if let Some(mode) = &self.strictest {
+            staged.as_file().set_permissions(mode.clone())?;
         }
         (self.gate)()?;
         staged.as_file_mut().write_all(file.new_text().as_bytes())?;
@@ -145,24 +162,39 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Stops at the first failure: what was written earlier may hold the only copy of some text.
+    /// Stops at the first failure: what was written earlier may hold the only copy of some text. The old
+    /// text of each file that is not restored stays beside it.
     fn roll_back(&mut self) -> Result<(), String> {
+        let mut trouble: Vec<String> = Vec::new();
         while let Some(undo) = self.undo.pop() {
             match undo {
-                Undo::RemoveFolder(folder) => drop(fs::remove_dir(folder)),
-                Undo::RemoveFile(path) => {
-                    fs::remove_file(&path).map_err(|error| format!("{}: {error}", path.display()))?
+                Undo::Restore { backup, to } if !trouble.is_empty() => trouble.push(keep(backup, &to)),
+                Undo::Restore { backup, to } => {
+                    if let Err(failure) = backup.persist(&to) {
+                        trouble.extend([
+                            format!("{}: {}", to.display(), failure.error),
+                            keep(failure.path, &to),
+                        ]);
+                    }
                 }
-                Undo::Restore { backup, to } => backup.persist(&to).map_err(|failure| {
-                    let kept = to.with_extension("md.orig");
-                    let kept = fs::rename(&failure.path, &kept)
-                        .map_or(String::new(), |()| format!("; its old text is in {}", kept.display()));
-                    format!("{}: {}{kept}", to.display(), failure.error)
-                })?,
+                _ if !trouble.is_empty() => {}
+                Undo::RemoveFolder(folder) => drop(fs::remove_dir(folder)),
+                Undo::RemoveFile(path) => trouble
+                    .extend(fs::remove_file(&path).err().map(|error| format!("{}: {error}", path.display()))),
             }
         }
-        Ok(())
+        if trouble.is_empty() { Ok(()) } else { Err(trouble.join("; ")) }
     }
+}
+
+/// Saves a backup from being dropped, and says where it is.
+fn keep(backup: TempPath, of: &Path) -> String {
+    let mut kept = of.with_added_extension("orig");
+    if let Err(mut failure) = backup.persist_noclobber(&kept) {
+        failure.path.disable_cleanup(true);
+        kept = failure.path.to_path_buf();
+    }
+    format!("the old text of {} is in {}", name_of(of), kept.display())
 }
 
 fn temp_builder() -> tempfile::Builder<'static, 'static> {
@@ -320,5 +352,33 @@ mod tests {
         assert!(fixture.path("link.md").is_symlink());
         assert_eq!(fixture.read("real.md"), "+one\n");
         assert_eq!(fs::metadata(fixture.path("real.md")).unwrap().permissions().mode() & 0o777, 0o640);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_new_file_is_as_closed_as_the_one_that_its_text_may_come_from() {
+        use std::os::unix::fs::PermissionsExt;
+        let (fixture, change) = every_operation();
+        fs::set_permissions(fixture.path("a.md"), fs::Permissions::from_mode(0o600)).unwrap();
+        apply_through(&change, &mut || Ok(())).unwrap();
+        assert_eq!(fs::metadata(fixture.path("z/new.md")).unwrap().permissions().mode() & 0o777, 0o600);
+    }
+
+    #[test]
+    fn when_undoing_fails_too_every_old_text_is_kept() {
+        let (fixture, change) = every_operation();
+        // Once `b` is written, a folder takes its place, and the next step fails.
+        let gate = &mut || match fixture.read("b.md").as_str() {
+            "" => fs::remove_file(fixture.path("b.md"))
+                .and_then(|()| fs::create_dir(fixture.path("b.md")))
+                .and(Err(ErrorKind::StorageFull.into())),
+            _ => Ok(()),
+        };
+        let Refusal(message) = apply_through(&change, gate).unwrap_err();
+        assert!(message.contains("the old text of a.md is in"), "{message}");
+        assert_eq!(
+            ["a", "b", "c"].map(|name| fixture.read(&format!("{name}.md.orig"))),
+            ["one\n", "two\n", "three\n"]
+        );
     }
 }

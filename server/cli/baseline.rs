@@ -11,7 +11,7 @@ use super::sight::Sight;
 use super::{Exit, Failure};
 use crate::change::Change;
 use crate::note::{Mask, Note};
-use crate::refactor::refine::StateFile;
+use crate::refactor::state_file::StateFile;
 use crate::rules::Finding;
 use crate::syntax::Span;
 use crate::syntax::paths::{normalize, parent_of, relative_to};

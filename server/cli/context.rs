@@ -11,7 +11,7 @@ use crate::change::Change;
 use crate::ide::context::{Loaded, context};
 use crate::ide::context_report;
 use crate::refactor::Outcome;
-use crate::refactor::refine::StateFile;
+use crate::refactor::state_file::StateFile;
 use crate::syntax::escape::{controls_in_lines, inline};
 use crate::syntax::paths::{display, name_of, parent_of};
 

@@ -21,7 +21,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use crate::change::Refusal;
-use crate::refactor::refine::Damaged;
+use crate::refactor::state_file::Damaged;
 use crate::rules::{self, RULES};
 use crate::workspace::settings::suggestion;
 use args::{Arguments, Command};

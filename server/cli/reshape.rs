@@ -7,9 +7,9 @@ use super::console::{print, say};
 use super::sight::{Reach, Sight};
 use super::write::carry_out;
 use super::{Exit, Failure, diff};
-use crate::change::{Change, Plan};
+use crate::change::{Change, Fate, Plan};
 use crate::dialect::claude;
-use crate::note::{Form, Note};
+use crate::note::{Form, INDEX_NAME, Note};
 use crate::refactor::{self, Outcome, fold, generated, moves};
 use crate::syntax::paths::{is_markdown, name_of, stem};
 use crate::workspace::{Draft, NoteId, Tree};
@@ -50,7 +50,10 @@ fn indexed(sight: &Sight, tree: &Tree, fit: Option<usize>) -> Plan<Outcome> {
     draft.step(|tree| fold::fold(tree, percent))?;
     let share = claude::load(draft.tree.note(id), tree.settings.index_limits).percent;
     let said = format!("{} is {share}% full.", sight.name(&tree.note(id).path));
-    Ok(Outcome { change: draft.finish(), remarks: outcome.remarks.into_iter().chain([said]).collect() })
+    let change = draft.finish();
+    let remarks =
+        outcome.remarks.into_iter().chain([said]).chain(no_longer_ignored(sight, &change)).collect();
+    Ok(Outcome { change, remarks })
 }
 
 fn check_indexes(sight: &Sight) -> Exit {
@@ -88,7 +91,12 @@ fn reshape(
             let idle = change.is_empty().then(|| "Nothing to change.".to_owned());
             let loading = ids.iter().take(retired).flat_map(|&id| still_loading(sight, tree, id, &change));
             Ok(Outcome {
-                remarks: idle.into_iter().chain(loading).chain(left_behind(sight, &change)).collect(),
+                remarks: idle
+                    .into_iter()
+                    .chain(loading)
+                    .chain(left_behind(sight, &change))
+                    .chain(no_longer_ignored(sight, &change))
+                    .collect(),
                 change,
             })
         },
@@ -121,6 +129,27 @@ fn still_loading(sight: &Sight, tree: &Tree, id: NoteId, change: &Change) -> Vec
         )
     };
     loading.iter().map(remark).collect()
+}
+
+/// Text that git ignores could be committed by mistake once it has moved, or been folded, to another file.
+fn no_longer_ignored(sight: &Sight, change: &Change) -> Vec<String> {
+    let is_ignored = |path: &Path| sight.workspace.layout.is_ignored(path);
+    let moves = change.files.iter().filter_map(|file| match (&file.fate, &file.before) {
+        (Fate::MovesTo(to), _) => Some((file.path.clone(), to)),
+        (_, None) if name_of(&file.path).starts_with("MEMORY-") => {
+            Some((file.path.with_file_name(INDEX_NAME), &file.path))
+        }
+        _ => None,
+    });
+    let exposed = moves.filter(|(from, to)| is_ignored(from) && !is_ignored(to));
+    let remark = |(from, to): (PathBuf, &PathBuf)| {
+        format!(
+            "warning: git ignores {}, but not {}. Add that to .gitignore.",
+            sight.name(&from),
+            sight.name(to)
+        )
+    };
+    exposed.map(remark).collect()
 }
 
 /// memls edits only memory, so other Markdown that names a moved file is pointed out instead.

@@ -7,9 +7,7 @@ use crate::dialect::tags;
 use crate::note::{Form, Link, Note};
 use crate::refactor::{moves, rename};
 use crate::syntax::Span;
-use crate::syntax::escape::percent_decoded;
 use crate::syntax::paths::{join, without_extension};
-use crate::syntax::words::anchor;
 use crate::workspace::{Destination, NoteId, Tree, Workspace};
 
 pub enum Subject<'a> {
@@ -35,12 +33,8 @@ pub type Place = (PathBuf, Span);
 pub fn target_of(tree: &Tree, note: &Note, link: &Link) -> Option<Place> {
     match tree.destination(note, link) {
         Destination::Note(id) => {
-            let (target, wanted) = (tree.note(id), anchor(&percent_decoded(note.slice(link.fragment))));
-            let heading = target
-                .markdown
-                .headings
-                .iter()
-                .find(|it| !wanted.is_empty() && anchor(target.slice(it.title)) == wanted);
+            let target = tree.note(id);
+            let heading = target.heading_for(note.slice(link.fragment));
             Some((target.path.clone(), heading.map_or(Span::at(0), |it| it.title)))
         }
         Destination::File(path) => Some((path, Span::at(0))),

@@ -61,7 +61,7 @@ mod tests {
     #[test]
     fn a_secret_spelt_with_escapes_is_shown_in_neither_spelling() {
         let token = github_token();
-        let (escaped, tail) = (token.replace('_', "\\x5f"), &token[4..]);
+        let (escaped, tail) = (token.replace('_', "\\x5f"), token.trim_start_matches("ghp_"));
         for yaml in [
             format!("name: \"{escaped}\""),
             format!("tags: [db, \"{escaped}\"]"),

@@ -133,6 +133,11 @@ pub fn means_none(text: &str) -> bool {
         .any(|word| text.eq_ignore_ascii_case(word))
 }
 
+/// As in `supersedes: the plan we made in March, mostly`.
+pub fn is_sentence(value: &str) -> bool {
+    !value.starts_with(['[', '{']) && value.split(',').any(|part| part.split_whitespace().count() >= 4)
+}
+
 pub(super) fn read(note: &Note, body_links: &[RawLink]) -> Vec<Link> {
     let mut links = in_front_matter(note);
     for raw in body_links {

@@ -20,11 +20,13 @@ pub use links::{Form, Link, Role, Target};
 pub use mask::Mask;
 
 use crate::secrets::{self, Scanner, Secret};
-use crate::syntax::front_matter::{FrontMatter, Scalar};
-use crate::syntax::markdown::Markdown;
+use crate::syntax::escape::percent_decoded;
+use crate::syntax::front_matter::{Field, FrontMatter, Scalar};
+use crate::syntax::markdown::{Heading, Markdown};
 use crate::syntax::text::{
     Line, content_start, disjoint, line_at, line_ending, lines, overlaps_any, span_at,
 };
+use crate::syntax::words::anchor;
 use crate::syntax::{Slice, Span};
 use signature::Signature;
 
@@ -145,8 +147,7 @@ impl Note {
 
     /// Where a finding about the whole note goes: its first line that says something.
     pub fn head(&self) -> Span {
-        let named = self.field("name").or_else(|| self.field("description"));
-        if let Some(field) = named.and_then(|index| self.front.fields.get(index)) {
+        if let Some((_, field)) = self.entry("name").or_else(|| self.entry("description")) {
             return field.key;
         }
         let is_comment = |line: &Line| span_at(&self.markdown.comments, line.start + line.indent()).is_some();
@@ -162,6 +163,11 @@ impl Note {
 
     pub fn field(&self, key: &str) -> Option<usize> {
         self.front.find(&self.text, key)
+    }
+
+    /// Like `field`, with the field itself.
+    pub fn entry(&self, key: &str) -> Option<(usize, &Field)> {
+        self.field(key).and_then(|index| Some((index, self.front.fields.get(index)?)))
     }
 
     pub fn value(&self, key: &str) -> Option<Scalar<'_>> {
@@ -180,6 +186,12 @@ impl Note {
     /// The references that leave the note by a role of their own, such as `supersedes`.
     pub fn relations(&self, role: Role) -> impl Iterator<Item = &Link> {
         self.links.iter().filter(move |link| link.role == role)
+    }
+
+    /// The heading that a link's `#fragment` names.
+    pub fn heading_for(&self, fragment: &str) -> Option<&Heading> {
+        let wanted = Some(anchor(&percent_decoded(fragment))).filter(|it| !it.is_empty())?;
+        self.markdown.headings.iter().find(|it| anchor(self.slice(it.title)) == wanted)
     }
 
     pub fn link_at(&self, offset: usize) -> Option<&Link> {

@@ -53,7 +53,12 @@ pub fn scan(note: &Note) -> Privacy {
         if is_misspelt && !closes && follows_name && last_close < Some(span) {
             continue;
         }
-        if is_misspelt {
+        // With nothing to close, `<Private />` is an element of someone's mark-up.
+        let is_stray = closes && open.is_empty();
+        if is_stray && !note.slice(span).starts_with("</") {
+            continue;
+        }
+        if is_misspelt && !is_stray {
             privacy.faults.push((span, TagFault::Misspelt(spelling)));
         }
         match (closes, open.len()) {

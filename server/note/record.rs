@@ -106,8 +106,13 @@ pub fn heading_parts(note: &Note) -> Option<(Option<&str>, &str)> {
     let rest = from_digits.trim_start_matches(|c: char| c.is_ascii_digit());
     let digits = from_digits.before(from_digits.len() - rest.len());
     // "2 replicas per zone" and "3.11 as the baseline" only start with a figure.
-    let is_number =
-        prefixed.is_some() || [". ", ": ", " - ", " — ", " – "].iter().any(|mark| rest.starts_with(mark));
+    let is_set_off = [": ", " - ", " — ", " – "].iter().any(|mark| rest.starts_with(mark));
+    // So do "404 - pages" and "2024: freeze", in a log that has not counted that far.
+    const SLIP: u32 = 10;
+    let is_in_range = number_of(note.card.file_name()).is_none_or(|own| {
+        digits.starts_with('0') || digits.parse().is_ok_and(|it: u32| it <= own.saturating_add(SLIP))
+    });
+    let is_number = prefixed.is_some() || rest.starts_with(". ") || (is_set_off && is_in_range);
     if digits.is_empty() || !is_number {
         return Some((None, heading));
     }

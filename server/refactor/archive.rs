@@ -1,6 +1,6 @@
 //! Retires notes into the archive, with the trail that says where each came from and why.
 
-use super::{in_steps, index, moves, note_at, states, supersede, today, without_secrets};
+use super::{in_steps, index, moves, note_at, refuse_secrets, states, supersede, today};
 use crate::change::{Change, Edit, Plan, refuse};
 use crate::dialect::open_forge;
 use crate::note::{Card, Kind};
@@ -16,8 +16,7 @@ pub fn can_archive(card: &Card) -> bool {
 
 /// With no reason, the trail ends in a label for the user to fill in.
 pub fn archive(tree: &Tree, ids: &[NoteId], reason: &str, successor: Option<NoteId>) -> Plan {
-    let reason = without_secrets(tree, "reason", reason, false)
-        .map_err(|refusal| crate::change::Refusal(refusal.0.replace(", or pass --redact", "")))?;
+    refuse_secrets(tree, "the reason", reason, "Take it out")?;
     if let Some(card) = ids.iter().map(|&id| tree.card(id)).find(|card| !can_archive(card)) {
         return refuse(format!(
             "{} is {}",
@@ -44,11 +43,7 @@ pub fn archive(tree: &Tree, ids: &[NoteId], reason: &str, successor: Option<Note
                 let note = tree.note(note_at(tree, to)?);
                 Ok(Change::editing(
                     note,
-                    [Edit::append(
-                        &note.text,
-                        &trail(&card.rel, &note.card, hooks, &reason, successor),
-                        true,
-                    )],
+                    [Edit::append(&note.text, &trail(&card.rel, &note.card, hooks, reason, successor), true)],
                 ))
             })
         })
@@ -118,5 +113,17 @@ mod tests {
         let trail = "**Archived:** DAY, from a.md\n**Replaced by:** [c](../c.md)\n**The index said:** one and more\n**Reason:** Done # \\[x\\](y.md)\n";
         assert_eq!(archived, format!("---\nsuperseded_by: c.md\n---\nSee [b](b.md).\n\n{trail}"));
         assert_eq!(fixture.problems(), [""; 0]);
+    }
+
+    #[test]
+    fn the_trail_keeps_a_title_and_a_private_notes_line() {
+        let fixture = Fixture::new(
+            "//- memory/MEMORY.md\n- [Never on Fridays](a.md)\n- [Walnut](b.md) — ninety\n//- memory/a.md\nA\n\
+             //- memory/b.md\n---\nname: Walnut\nprivate: true\n---\n",
+        );
+        let (tree, a) = fixture.note("memory/a.md");
+        fixture.apply(&archive(&tree, &[a, tree.at("b.md").unwrap()], "Old", None).unwrap());
+        assert!(fixture.read("memory/archive/a.md").contains("**The index said:** Never on Fridays\n"));
+        assert!(fixture.read("memory/archive/b.md").contains("**The index said:** Walnut: ninety\n"));
     }
 }

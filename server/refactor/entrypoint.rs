@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::generated::{self, Rebuild, plain_words, replace_lines};
+use super::generated::{self, Licence, Rebuild, plain_words, replace_lines};
 use super::{in_steps, in_tree_style};
-use crate::change::{Change, Plan};
+use crate::change::{Change, Edit, Plan};
 use crate::dialect::open_forge::{self, NO_ENTRIES};
-use crate::note::{Card, Kind, Note};
+use crate::note::{Card, Kind, Link, Note};
 use crate::syntax::paths::{file_name, folder, join, name_of, relative};
 use crate::syntax::text::{Line, lines_in};
 use crate::syntax::{Slice, Span};
 use crate::workspace::{Destination, Draft, Key, NoteId, Tree};
 
-/// There should be one.
+/// The folder's entrypoints. More than one is a fault.
 pub fn of_folder(tree: &Tree, folder: &str) -> Vec<NoteId> {
     let name =
         if folder.is_empty() { name_of(&tree.root).trim_start_matches('.') } else { file_name(folder) };
@@ -36,7 +36,7 @@ fn children(tree: &Tree, entrypoint: &Note) -> Vec<NoteId> {
     folders.chain(records).collect()
 }
 
-pub(super) fn rebuild(tree: &Tree, note: &Note) -> Option<Rebuild> {
+pub(super) fn rebuild(tree: &Tree, note: &Note, licence: Licence) -> Option<Rebuild> {
     let (heading, entries) = open_forge::entries_section(note)?;
     let children = children(tree, note);
     let mut unlisted: BTreeSet<NoteId> = children.iter().copied().collect();
@@ -56,27 +56,27 @@ pub(super) fn rebuild(tree: &Tree, note: &Note) -> Option<Rebuild> {
                 && open_forge::is_entry(line.text)
                 && !note.is_private_at(line.span())
         });
+        let may_go =
+            |link: &Link| licence.covers(|rel| rel == join(note.card.folder(), &link.target(note).text));
         match link.map(|link| (link, tree.destination(note, link))) {
-            None | Some((_, Destination::File(_))) => lines.push(line.text.to_owned()),
-            Some((link, Destination::Note(id))) if unlisted.remove(&id) => {
-                if tree.card(id).is_private {
-                    rebuild.withdrawn += 1;
-                    continue;
-                }
+            Some((link, Destination::Note(id))) if tree.card(id).is_private && may_go(link) => {
+                rebuild.withdrawn += 1
+            }
+            Some((link, Destination::Note(id))) if unlisted.remove(&id) && !tree.card(id).is_private => {
                 let tail = note.text.before(line.end()).after(link.span.end());
                 let updated = updated_line(note, tree.card(id), note.slice(link.span), tail);
                 rebuild.changed += usize::from(updated.is_some());
                 lines.push(updated.unwrap_or_else(|| line.text.to_owned()));
             }
-            Some(_) => rebuild.dropped += 1,
+            Some((link, Destination::Note(_) | Destination::Missing)) if may_go(link) => rebuild.dropped += 1,
+            _ => lines.push(line.text.to_owned()),
         }
     }
-    let is_tracked = std::cell::LazyCell::new(|| !tree.layout.is_ignored(&note.path));
+    let mut is_local = tree.kept_out_of(note);
     let is_due = |card: &&Card| {
         let is_plain = matches!(card.kind, Kind::Instruction | Kind::Index | Kind::Transcript)
             || (card.is_readme() && card.tags.is_empty());
-        let is_local = || tree.layout.is_ignored(&tree.path_of(&card.rel)) && *is_tracked;
-        !card.is_private && !is_plain && !is_local()
+        !card.is_private && !is_plain && !is_local(card)
     };
     let due = children.iter().filter(|id| unlisted.contains(id)).map(|&id| tree.card(id)).filter(is_due);
     let before = lines.len();
@@ -110,6 +110,29 @@ fn end_of_tags(tail: &str) -> usize {
         .take_while(|word| *word == "-" || word.starts_with('#'))
         .filter(|word| word.starts_with('#'));
     tags.last().map_or(0, |last| Span::locate(tail, last).end())
+}
+
+/// The record's line in the entrypoint of its folder, from the end of its link on.
+fn tail_of(tree: &Tree, id: NoteId) -> Option<(&Note, Span)> {
+    let note = tree.note(*of_folder(tree, tree.card(id).folder()).first()?);
+    let (_, lines) = open_forge::entries_section(note)?;
+    let link = note.links.iter().filter(|link| tree.follow(note, link) == Some(id));
+    let mut tails = link.filter_map(|link| {
+        let line = lines.iter().find(|line| line.start + 2 == link.span.start())?;
+        (!note.is_private_at(line.span())).then(|| Span::new(link.span.end(), line.end()))
+    });
+    Some((note, tails.next()?))
+}
+
+/// The owner's words at the end of the record's line, which go with it to another folder.
+pub(super) fn ending_of(tree: &Tree, id: NoteId) -> String {
+    let tail = tail_of(tree, id).map_or("", |(note, tail)| note.slice(tail));
+    tail.after(end_of_tags(tail)).trim_end().to_owned()
+}
+
+pub(super) fn add_ending(tree: &Tree, id: NoteId, ending: &str) -> Change {
+    let bare = tail_of(tree, id).filter(|(note, tail)| !note.slice(*tail).contains(ending));
+    bare.map(|(note, tail)| Change::editing(note, [Edit::insert(tail.end(), ending)])).unwrap_or_default()
 }
 
 pub fn create(tree: &Tree, folder: &str) -> Plan {

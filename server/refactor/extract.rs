@@ -2,10 +2,9 @@
 
 use crate::change::edits::{applied, in_style};
 use crate::change::{Change, Edit};
-use crate::note::{Form, Kind, Link, Note};
-use crate::syntax::escape::{destination, percent_decoded};
+use crate::note::{Form, Link, Mask, Note};
+use crate::syntax::escape::destination;
 use crate::syntax::paths::{file_name, relative, without_extension};
-use crate::syntax::words::anchor;
 use crate::syntax::{Slice, Span};
 use crate::workspace::{NoteId, Tree};
 
@@ -29,19 +28,10 @@ pub(super) fn extract(tree: &Tree, id: NoteId, extractions: &[Extraction]) -> Ch
             .map_or(note.rel(), |it| &it.rel)
     };
     let heading_home = |source: &Note, link: &Link| {
-        let wanted = anchor(&percent_decoded(source.slice(link.fragment)));
-        note.markdown
-            .headings
-            .iter()
-            .find(|it| !wanted.is_empty() && anchor(note.slice(it.title)) == wanted)
-            .map(|it| home(it.span.start()))
+        note.heading_for(source.slice(link.fragment)).map(|it| home(it.span.start()))
     };
     let mut change = Change::default();
-    for (source, link) in tree
-        .backlinks(id)
-        .into_iter()
-        .filter(|(source, _)| source.rel() != note.rel() && source.card.kind != Kind::Transcript)
-    {
+    for (source, link) in tree.editable_backlinks(id).filter(|(source, _)| source.rel() != note.rel()) {
         let moved = heading_home(source, link).filter(|rel| *rel != note.rel());
         change.edit(source, moved.map(|rel| pointed_at(source, link, rel)));
     }
@@ -75,7 +65,8 @@ pub(super) fn extract(tree: &Tree, id: NoteId, extractions: &[Extraction]) -> Ch
             ));
         }
         text.extend(definitions(note, &text).into_iter().flat_map(|line| [note.eol(), line, note.eol()]));
-        change.extend(Change::creating(tree.path_of(&extraction.rel), text));
+        text.extend(ignored_in_file(note, &text).into_iter().flat_map(|line| [note.eol(), line, note.eol()]));
+        change.files.extend(Change::creating(tree.path_of(&extraction.rel), text).files);
     }
     let left = applied(&note.text, &edits);
     let needed: String =
@@ -92,6 +83,14 @@ fn pointed_at(source: &Note, link: &Link, rel: &str) -> Edit {
         _ => without_extension(file_name(rel)).to_owned(),
     };
     Edit::replace(link.path, text)
+}
+
+/// The comments that cover all of `note` and that `text` lacks: what they allowed there stays allowed.
+fn ignored_in_file<'a>(note: &'a Note, text: &str) -> Vec<&'a str> {
+    let mask = Mask::of(note);
+    let public =
+        note.markdown.comments.iter().filter(|span| !mask.hides(**span)).map(|span| note.slice(*span));
+    public.filter(|comment| comment.contains("memls-ignore-file:") && !text.contains(comment)).collect()
 }
 
 /// The `[label]: target` lines of `note` that `text` uses and does not have.

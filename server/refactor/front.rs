@@ -3,7 +3,7 @@
 use crate::change::Edit;
 use crate::change::edits::in_style;
 use crate::note::Note;
-use crate::note::links::means_none;
+use crate::note::links::{is_sentence, means_none};
 use crate::syntax::text::{content_start, line_at};
 use crate::syntax::{Slice, Span, yaml};
 
@@ -12,7 +12,7 @@ fn indent_at(note: &Note, offset: usize) -> String {
 }
 
 /// Adds `key: value` beside the note's `type`. `value` is YAML already.
-pub fn add_key(note: &Note, key: &str, value: &str) -> Edit {
+fn add_key(note: &Note, key: &str, value: &str) -> Edit {
     let front = &note.front;
     if !note.has_front_matter() {
         return Edit::insert(
@@ -22,8 +22,8 @@ pub fn add_key(note: &Note, key: &str, value: &str) -> Edit {
     }
     let wrapper = ["type", "tags", "description"]
         .into_iter()
-        .find_map(|key| front.fields.get(note.field(key)?))
-        .and_then(|field| field.parent());
+        .find_map(|key| note.entry(key))
+        .and_then(|(_, field)| field.parent());
     // The host leaves these two at the top when it moves the rest.
     let stays_on_top = |&wrapper: &usize| {
         matches!(key, "name" | "description")
@@ -45,8 +45,7 @@ pub fn add_key(note: &Note, key: &str, value: &str) -> Edit {
 
 /// Gives `key` the one value, which is YAML already.
 pub fn set(note: &Note, key: &str, value: &str) -> Edit {
-    let Some((index, field)) = note.field(key).and_then(|index| Some((index, note.front.fields.get(index)?)))
-    else {
+    let Some((index, field)) = note.entry(key) else {
         return add_key(note, key, value);
     };
     let old = note.front.value(&note.text, index).map(|it| it.outer);
@@ -59,67 +58,65 @@ pub fn set(note: &Note, key: &str, value: &str) -> Edit {
 /// Adds `text` to the values of `key`, making a list of a single value.
 pub fn add_value(note: &Note, key: &str, text: &str) -> Vec<Edit> {
     let value = yaml::scalar(text);
-    let Some((index, field)) = note.field(key).and_then(|index| Some((index, note.front.fields.get(index)?)))
-    else {
+    let Some((index, field)) = note.entry(key) else {
         return vec![add_key(note, key, &value)];
     };
     let values = note.front.list(&note.text, index);
     let raw = note.slice(field.raw);
-    let Some(last) = values.last().filter(|last| !means_none(&last.text)) else {
-        return match note.front.children(index).last() {
-            Some((_, item)) => vec![Edit::replace(
-                item.raw,
-                format!("{}{value}", if item.raw.is_empty() { " " } else { "" }),
-            )],
-            None => vec![set(note, key, &value)],
-        };
-    };
-    match note.front.children(index).last() {
-        Some((_, item)) => vec![Edit::below(
+    let last = values.last().filter(|last| values.len() > 1 || !means_none(&last.text));
+    let edit = match (note.front.children(index).last(), last) {
+        (Some((_, item)), None) if means_none(note.slice(item.raw)) => {
+            Edit::replace(item.raw, format!("{}{value}", if item.raw.is_empty() { " " } else { "" }))
+        }
+        (Some((_, item)), _) => Edit::below(
             &note.text,
             note.front.extent(index).end(),
             &format!("{}- {value}", indent_at(note, item.key.start())),
-        )],
-        None if raw.starts_with('[') && !raw.starts_with("[[") => {
-            vec![Edit::insert(last.outer.end(), format!(", {value}"))]
+        ),
+        (None, None) => set(note, key, &value),
+        (None, Some(last)) if raw.starts_with('[') && !raw.starts_with("[[") => {
+            Edit::insert(last.outer.end(), format!(", {value}"))
         }
-        None => {
-            let old = note.front.value(&note.text, index).map_or(last.outer, |it| it.outer);
-            let items: Vec<String> = values.iter().map(|it| yaml::scalar(&it.text)).chain([value]).collect();
-            vec![Edit::replace(old, format!("[{}]", items.join(", ")))]
+        (None, Some(last)) => {
+            let old = note.front.value(&note.text, index).unwrap_or_else(|| last.clone());
+            let items: Vec<String> = match is_sentence(&old.text) {
+                true => vec![yaml::quoted(&old.text)],
+                false => values.iter().map(|it| yaml::scalar(&it.text)).collect(),
+            };
+            Edit::replace(old.outer, format!("[{}, {value}]", items.join(", ")))
         }
-    }
+    };
+    vec![edit]
 }
 
-/// Adds an item to `relations`.
-pub fn add_relation(note: &Note, relation: &str, target: &str) -> Edit {
+/// Adds an item to `relations`, unless the note uses that key for something other than a list of maps.
+pub fn add_relation(note: &Note, relation: &str, target: &str) -> Option<Edit> {
     let target = yaml::scalar(target);
     let flow = format!("{{type: {relation}, target: {target}}}");
     let Some(index) = note.field("relations") else {
-        let indent = note
-            .field("type")
-            .and_then(|index| note.front.fields.get(index))
-            .map(|it| indent_at(note, it.key.start()))
-            .unwrap_or_default();
+        let indent = note.entry("type").map(|(_, it)| indent_at(note, it.key.start())).unwrap_or_default();
         let mut edit = add_key(
             note,
             "relations",
             &format!("\n{indent}  - type: {relation}\n{indent}    target: {target}"),
         );
         edit.text = edit.text.replace("relations: ", "relations:");
-        return edit;
+        return Some(edit);
     };
     match (note.front.children(index).last(), note.front.maps(&note.text, index).last()) {
-        (Some((_, item)), _) => {
+        (Some((_, item)), _) => item.is_item().then(|| {
             let indent = indent_at(note, item.key.start());
             Edit::below(
                 &note.text,
                 note.front.extent(index).end(),
                 &format!("{indent}- type: {relation}\n{indent}  target: {target}"),
             )
+        }),
+        (None, Some((last, _))) => Some(Edit::insert(last.end(), format!(", {flow}"))),
+        (None, None) => {
+            let is_unused = note.list("relations").iter().all(|value| means_none(&value.text));
+            is_unused.then(|| set(note, "relations", &format!("[{flow}]")))
         }
-        (None, Some((last, _))) => Edit::insert(last.end(), format!(", {flow}")),
-        (None, None) => set(note, "relations", &format!("[{flow}]")),
     }
 }
 
@@ -185,6 +182,10 @@ mod tests {
             ("k: # why", "k: b.md # why"),
             ("k: none", "k: b.md"),
             ("k: []", "k: b.md"),
+            ("k:\n- none", "k:\n- b.md"),
+            ("k: [a.md, TBD]", "k: [a.md, TBD, b.md]"),
+            ("k:\n- #Db", "k:\n- #Db\n- b.md"),
+            ("k: the plan we made, mostly", "k: [\"the plan we made, mostly\", b.md]"),
             ("k: a.md # why", "k: [a.md, b.md] # why"),
             ("k: [ 'a.md' ]", "k: [ 'a.md', b.md ]"),
             ("k:\n- a.md", "k:\n- a.md\n- b.md"),
@@ -226,6 +227,16 @@ mod tests {
                 )]),
                 after
             );
+        }
+    }
+
+    #[test]
+    fn relations_in_another_form_are_never_written_over() {
+        for (yaml, is_usable) in
+            [("relations: [a.md]", false), ("relations:\n  supports: a.md", false), ("relations: []", true)]
+        {
+            let note = sample("a.md", &format!("---\n{yaml}\n---\n"));
+            assert_eq!(add_relation(&note, "supersedes", "b.md").is_some(), is_usable, "{yaml}");
         }
     }
 }

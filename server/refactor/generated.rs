@@ -6,7 +6,7 @@ use crate::dialect::{Dialect, adr, open_forge};
 use crate::note::{Kind, Note};
 use crate::syntax::Span;
 use crate::syntax::paths::{folder, join};
-use crate::workspace::{Draft, Tree};
+use crate::workspace::{Draft, NoteId, Tree};
 
 /// How an index differs from its files.
 #[derive(Debug, Default)]
@@ -21,31 +21,56 @@ pub struct Rebuild {
     pub dropped: usize,
     /// Lines dropped only because their note is private, which another rule reports.
     pub withdrawn: usize,
+    /// Cells that lose a remark of the owner's.
+    pub overwritten: usize,
     pub is_reordered: bool,
+}
+
+/// What a rebuild may take away.
+#[derive(Clone, Copy)]
+pub(super) enum Licence<'a> {
+    /// It was asked for.
+    Full,
+    /// It is a step of a change to the files at these paths, and removes the lines of no others.
+    Only(&'a [&'a str]),
+}
+
+impl Licence<'_> {
+    pub fn covers(self, is_its_file: impl Fn(&str) -> bool) -> bool {
+        match self {
+            Self::Full => true,
+            Self::Only(rels) => rels.iter().any(|rel| is_its_file(rel)),
+        }
+    }
 }
 
 /// Nothing if the note is not a generated index.
 pub fn rebuild(tree: &Tree, note: &Note) -> Option<Rebuild> {
+    rebuild_with(tree, note, Licence::Full)
+}
+
+fn rebuild_with(tree: &Tree, note: &Note, licence: Licence) -> Option<Rebuild> {
     match note.card.kind {
         _ if note.card.is_private => None,
-        Kind::RecordIndex => record_index::rebuild(tree, note),
+        Kind::RecordIndex => record_index::rebuild(tree, note, licence),
         _ if open_forge::is_entrypoint(note.rel())
             && (tree.traits().has_states || tree.dialect(&note.card) == Dialect::OpenForge) =>
         {
-            entrypoint::rebuild(tree, note)
+            entrypoint::rebuild(tree, note, licence)
         }
         _ => None,
     }
 }
 
-pub fn rebuilt(tree: &Tree, note: &Note) -> Change {
-    Change::editing(note, rebuild(tree, note).map(|it| it.edits).unwrap_or_default())
+fn rebuilt(tree: &Tree, id: NoteId, licence: Licence) -> Change {
+    let note = tree.note(id);
+    Change::editing(note, rebuild_with(tree, note, licence).map(|it| it.edits).unwrap_or_default())
 }
 
 /// Every generated index that exists, brought up to date.
 pub fn rebuild_all(tree: &Tree) -> Change {
     Change {
-        files: tree.ids_by_path().into_iter().flat_map(|id| rebuilt(tree, tree.note(id)).files).collect(),
+        files: tree.ids_by_path().into_iter().flat_map(|id| rebuilt(tree, id, Licence::Full).files).collect(),
     }
 }
 
@@ -55,7 +80,7 @@ pub(super) fn rebuild_around(draft: &mut Draft, rels: &[&str]) -> Plan<()> {
         let folders = std::iter::successors(Some(folder(rel)), |it| (!it.is_empty()).then(|| folder(it)));
         let entrypoints: Vec<_> = folders.flat_map(|it| entrypoint::of_folder(&draft.tree, it)).collect();
         for id in entrypoints.into_iter().chain(draft.tree.at(&join(folder(rel), adr::INDEX_FILE))) {
-            draft.step(|tree| Ok(rebuilt(tree, tree.note(id))))?;
+            draft.step(|tree| Ok(rebuilt(tree, id, Licence::Only(rels))))?;
         }
     }
     Ok(())

@@ -1,67 +1,76 @@
 //! The places where prose names a note's file without linking to it.
 
+use std::cell::LazyCell;
+
+use super::link_edits::from_base;
 use crate::change::Edit;
-use crate::note::{Card, Note};
-use crate::syntax::paths::{file_name, relative, stem};
+use crate::note::{Card, MEMORY_TYPES, Note};
+use crate::syntax::paths::{file_name, stem};
 use crate::syntax::text::span_at;
+use crate::syntax::words::is_cjk;
 use crate::syntax::{Slice, Span};
 use crate::workspace::Tree;
 
 /// Edits that make `source`'s mentions of `moved` name `to` instead. The caller has seen that its
 /// file name means that one file.
 pub(super) fn rewrite(tree: &Tree, source: &Note, moved: &Card, to: &str) -> Vec<Edit> {
+    let stems = source.text.match_indices(moved.stem()).map(|(at, stem)| Span::sized(at, stem.len()));
+    let is_linked = LazyCell::new(|| {
+        source
+            .links
+            .iter()
+            .filter_map(|link| tree.follow(source, link))
+            .any(|id| tree.card(id).rel == moved.rel)
+    });
+    let edits = stems.filter(|it| it.start() >= source.body_start()).filter_map(|found| {
+        let span = whole_name(source, found)?;
+        let new = match (span.start() < found.start(), span.end() > found.end()) {
+            (true, true) => respelt_path(tree, source, source.slice(span), moved, to)?,
+            (false, true) => file_name(to).to_owned(),
+            (false, false) if means_the_note(source, span, moved, *is_linked) => stem(to).to_owned(),
+            (_, false) => return None,
+        };
+        Some(Edit::replace(span, new))
+    });
+    edits.collect()
+}
+
+/// The stem at `found` with its folders and extension, unless that is part of something else.
+fn whole_name(source: &Note, found: Span) -> Option<Span> {
+    const LONGEST_PATH: usize = 300;
     let text = source.text.as_str();
-    let is_name_char = |c: char| {
-        c.is_ascii_alphanumeric()
-            || "-_./".contains(c)
-            || (c.is_alphanumeric() && !crate::syntax::words::is_cjk(c))
-    };
-    let found = text.match_indices(moved.stem()).filter(|(at, _)| *at >= source.body_start()).filter_map(
-        |(at, name)| {
-            let head = text.before(at);
-            let start = at
-                - head
-                    .chars()
-                    .rev()
-                    .take(300)
-                    .take_while(|&c| is_name_char(c))
-                    .map(char::len_utf8)
-                    .sum::<usize>();
-            let tail = text.after(at + name.len());
-            let extension = if tail.starts_with(".md") { ".md" } else { "" };
-            let rest = tail.after(extension.len());
-            let span = Span::new(start, at + name.len() + extension.len());
-            let is_whole = !rest.trim_start_matches('.').starts_with(is_name_char)
-                && !text.before(start).ends_with([':', '@']);
-            let in_link = source
-                .links
-                .get(source.links.partition_point(|link| link.path.end() <= start))
-                .is_some_and(|link| link.path.join(link.fragment).overlaps(span));
-            // In code, only a span that holds the name and nothing else is a mention.
-            let code = span_at(&source.markdown.code, at);
-            let is_example = code.is_some_and(|code| code.of(text).trim_matches('`') != span.of(text));
-            if !is_whole || in_link || is_example || source.is_private_at(span) {
-                return None;
-            }
-            let is_marked = code.is_some() || (text.before(start).ends_with("**") && rest.starts_with("**"));
-            let new = match (extension.is_empty(), start == at) {
-                (false, true) => file_name(to).to_owned(),
-                (false, false) => respelt_path(tree, source, span.of(text), moved, to)?,
-                // A bare word is too often only a word, and one that is also the note's name stays true.
-                (true, true)
-                    if (is_marked && source.card.kind.is_list())
-                        || (name.contains(['-', '_'])
-                            && *moved.name != *name
-                            && !moved.description.is_empty() | is_marked) =>
-                {
-                    stem(to).to_owned()
-                }
-                (true, _) => return None,
-            };
-            Some(Edit::replace(span, new))
-        },
-    );
-    found.collect()
+    let is_name_char =
+        |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c) || (c.is_alphanumeric() && !is_cjk(c));
+    let head = text.before(found.start()).after(found.start().saturating_sub(LONGEST_PATH));
+    let lead = head.trim_end_matches(is_name_char);
+    let extension = if text.after(found.end()).starts_with(".md") { ".md".len() } else { 0 };
+    let span = Span::new(source.span_of(lead).end(), found.end() + extension);
+    let goes_on = text.after(span.end()).trim_start_matches('.').starts_with(is_name_char);
+    // A Windows path, a home path, an absolute one, or a part of a URL.
+    let is_elsewhere = lead.ends_with([':', '@', '\\', '~', '='])
+        || span.of(text).starts_with('/')
+        || lead.rsplit(char::is_whitespace).next().is_some_and(|word| word.contains("://"));
+    let in_link = source
+        .links
+        .get(source.links.partition_point(|link| link.path.end() <= span.start()))
+        .is_some_and(|link| link.path.join(link.fragment).overlaps(span));
+    // In code, only a span that holds the name and nothing else is a mention.
+    let is_example = span_at(&source.markdown.code, found.start())
+        .is_some_and(|code| code.of(text).trim_matches('`') != span.of(text));
+    (!goes_on && !is_elsewhere && !in_link && !is_example && !source.is_private_at(span)).then_some(span)
+}
+
+/// A bare stem is too often only a word or a command, such as `docker-compose`. Changing one of those
+/// is worse than leaving an old name behind.
+fn means_the_note(source: &Note, span: Span, moved: &Card, is_linked: bool) -> bool {
+    let (before, stem) = (source.text.before(span.start()), source.slice(span));
+    let is_bold = before.ends_with("**") && source.text.after(span.end()).starts_with("**");
+    let is_how_it_is_listed =
+        source.card.kind.is_list() && (is_bold || (!is_linked && source.markdown.in_code(span.start())));
+    let is_typed = stem.split_once('_').is_some_and(|(prefix, _)| MEMORY_TYPES.contains(&prefix));
+    let is_cited = ["see ", "See "].iter().any(|word| before.trim_end_matches(['`', '*']).ends_with(word));
+    // A stem that is also the note's name stays true.
+    is_how_it_is_listed || (stem.contains(['-', '_']) && *moved.name != *stem && (is_typed || is_cited))
 }
 
 /// `to`, written from the same folder that `written` starts from.
@@ -71,11 +80,4 @@ fn respelt_path(tree: &Tree, source: &Note, written: &str, moved: &Card, to: &st
         .into_iter()
         .find(|base| tree.by_path(base, written).is_some_and(|id| tree.card(id).rel == moved.rel))?;
     Some(from_base(tree, &base, to))
-}
-
-pub(super) fn from_base(tree: &Tree, base: &str, rel: &str) -> String {
-    match crate::syntax::paths::leaves_root(base) || crate::syntax::paths::leaves_root(rel) {
-        true => crate::syntax::paths::relative_to(&tree.path_of(base), &tree.path_of(rel)),
-        false => relative(base, rel),
-    }
 }

@@ -8,18 +8,21 @@ pub mod fold;
 pub mod front;
 pub mod generated;
 pub mod index;
+pub mod link_edits;
 mod mentions;
 pub mod moves;
 pub mod new_note;
 pub mod new_pin;
 pub mod new_recap;
 pub mod new_record;
+pub mod numbering;
 pub mod privacy;
 pub mod record_index;
 pub mod refine;
 pub mod rename;
 pub mod route;
 pub mod split;
+pub mod state_file;
 pub mod states;
 pub mod supersede;
 
@@ -67,15 +70,21 @@ fn in_tree_style(tree: &Tree, text: &str) -> String {
     crate::change::edits::in_style(model.map_or("", |id| &tree.note(id).text), text)
 }
 
+fn refuse_secrets(tree: &Tree, what: &str, text: &str, advice: &str) -> Plan<()> {
+    tree.settings.scanner.scan(text).first().map_or(Ok(()), |secret| {
+        refuse(format!(
+            "{what} holds a secret ({}), which would be replayed into later prompts. {advice}",
+            secret.name
+        ))
+    })
+}
+
 /// `text` without its secrets, or a refusal if they are not to be redacted.
 fn without_secrets(tree: &Tree, what: &str, text: &str, redact: bool) -> Plan<String> {
-    match tree.settings.scanner.scan(text).first() {
-        Some(secret) if !redact => refuse(format!(
-            "the {what} holds a secret ({}), which would be replayed into later prompts. Take it out, or pass --redact",
-            secret.name
-        )),
-        _ => Ok(tree.settings.scanner.redact(text)),
+    if !redact {
+        refuse_secrets(tree, &format!("the {what}"), text, "Take it out, or pass --redact")?;
     }
+    Ok(tree.settings.scanner.redact(text))
 }
 
 pub fn today() -> String {

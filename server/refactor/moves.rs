@@ -2,17 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::mentions::{self, from_base};
-use super::{entrypoint, front, generated, in_steps, note_at, states};
+use super::link_edits::{from_base, path_edit, respell};
+use super::{entrypoint, generated, in_steps, mentions, note_at, states};
 use crate::change::{Change, Edit, Fate, Plan, refuse};
 use crate::dialect::open_forge;
 use crate::note::{Form, Kind, Link, Note, Target};
-use crate::syntax::Slice;
-use crate::syntax::escape::destination;
 use crate::syntax::paths::{
     file_name, folder, is_markdown, join, leaves_root, normalize, relative_to, stem, without_extension,
 };
-use crate::workspace::{Draft, NoteId, Tree, Workspace};
+use crate::workspace::{Destination, Draft, NoteId, Tree, Workspace};
 
 /// A record that moves to another state takes that state's tag.
 pub fn move_note(tree: &Tree, id: NoteId, to: &str) -> Plan {
@@ -44,10 +42,12 @@ pub fn references_for(tree: &Tree, pairs: &[(PathBuf, PathBuf)]) -> Change {
 }
 
 pub(super) fn steps(draft: &mut Draft, from: &str, to: &str) -> Plan<()> {
+    let ending = entrypoint::ending_of(&draft.tree, note_at(&draft.tree, from)?);
     draft.step(|tree| with_references(tree, note_at(tree, from)?, to))?;
     if folder(from) != folder(to) {
         entrypoint::ensure(draft, folder(to))?;
         generated::rebuild_around(draft, &[from, to])?;
+        draft.step(|tree| Ok(entrypoint::add_ending(tree, note_at(tree, to)?, &ending)))?;
     }
     Ok(())
 }
@@ -109,8 +109,14 @@ impl Mover<'_> {
         let from = self.place_after(self.before.at(source.rel()).filter(|_| !old.text.is_empty())?);
         let target = self.before.follow(source, link);
         if matches!(link.form, Form::Path | Form::Import) {
+            let is_from_project = || {
+                self.before.destination(source, link) == Destination::Missing
+                    && self.before.exists_from_project(&old.text)
+            };
             let is_affected = target == Some(self.id)
-                || (folder(from) != source.card.folder() && !old.text.starts_with(['~', '/']));
+                || (folder(from) != source.card.folder()
+                    && !old.text.starts_with(['~', '/'])
+                    && !is_from_project());
             let rel = target
                 .map_or_else(|| join(source.card.folder(), &old.text), |id| self.place_after(id).to_owned());
             return is_affected.then(|| path_edit(source, link, &from_base(self.before, folder(from), &rel)));
@@ -140,49 +146,7 @@ impl Mover<'_> {
         let mut spellings = spellings
             .map(|text| if is_markdown(&old.text) { text } else { without_extension(&text).to_owned() });
         let text = spellings.find(|text| leads_there(text))?;
-        Some(if source.front.span.covers(link.path) {
-            front::replace_text(source, link.path, &text)
-        } else {
-            Edit::replace(link.path, text)
-        })
-    }
-}
-
-/// Points a link or import at `path`, keeping its `./`, its brackets and its lack of an extension.
-pub fn path_edit(source: &Note, link: &Link, path: &str) -> Edit {
-    let written = source.slice(link.path);
-    let path = if is_markdown(written) { path } else { without_extension(path) };
-    let dot = if written.starts_with("./") && !path.starts_with("../") { "./" } else { "" };
-    let slash = if written.ends_with('/') { "/" } else { "" };
-    let is_encoded = written.contains('%') && written.is_ascii() && !link.target(source).text.is_ascii();
-    let path = match link.form {
-        Form::Import => path.replace(' ', "\\ "),
-        _ if source.text.before(link.path.start()).ends_with('<') => path.replace('%', "%25"),
-        _ if is_encoded => {
-            percent_encoding::utf8_percent_encode(&destination(path), percent_encoding::CONTROLS).to_string()
-        }
-        _ => destination(path),
-    };
-    Edit::replace(link.path, format!("{dot}{path}{slash}"))
-}
-
-/// Points any reference at the note `target`.
-pub fn retarget(tree: &Tree, source: &Note, link: &Link, target: NoteId) -> Edit {
-    let card = tree.card(target);
-    let by_stem = Target { form: link.form, text: card.stem().into() };
-    let text = match link.form {
-        Form::Path | Form::Import => {
-            return path_edit(source, link, &from_base(tree, source.card.folder(), &card.rel));
-        }
-        Form::Number => crate::dialect::adr::label(card).unwrap_or_else(|| card.file_name().to_owned()),
-        Form::Value => card.rel.to_string(),
-        _ if tree.resolve(source.rel(), &by_stem) == Some(target) => card.stem().to_owned(),
-        _ => without_extension(&card.rel).to_owned(),
-    };
-    if source.front.span.covers(link.path) {
-        front::replace_text(source, link.path, &text)
-    } else {
-        Edit::replace(link.path, text)
+        Some(respell(source, link, &text))
     }
 }
 
@@ -259,5 +223,24 @@ mod tests {
         for to in ["../a.md", "b.md", "a.txt", "x#y.md"] {
             assert!(move_note(&tree, id, to).is_err(), "{to}");
         }
+    }
+
+    #[test]
+    fn a_command_or_another_files_path_is_no_mention() {
+        let others = r"Run docker-compose up or `docker-compose`, as in docs\docker-compose.md, ~/docker-compose.md and https://x.io/?f=docker-compose.md";
+        let files = format!(
+            "//- memory/docker-compose.md\n---\nname: Compose\ndescription: D\n---\n\
+             //- memory/MEMORY.md\n- [Compose](docker-compose.md): use `docker-compose`\n\
+             //- memory/b.md\n{others}. See docker-compose.\n"
+        );
+        let fixture = moved(&files, "docker-compose.md", "containers.md");
+        assert_eq!(fixture.read("memory/b.md"), format!("{others}. See containers.\n"));
+        assert_eq!(fixture.read("memory/MEMORY.md"), "- [Compose](containers.md): use `docker-compose`\n");
+    }
+
+    #[test]
+    fn a_link_that_works_from_the_project_stays() {
+        let fixture = moved("//- docs/guide.md\n//- memory/a.md\n[g](docs/guide.md)\n", "a.md", "db/a.md");
+        assert_eq!(fixture.read("memory/db/a.md"), "[g](docs/guide.md)\n");
     }
 }

@@ -137,9 +137,7 @@ impl NewNote {
         let or = |items: &[String], default: &str| {
             if items.is_empty() { vec![default.to_owned()] } else { items.to_vec() }
         };
-        let is_nested = |note: &Note, key| {
-            note.field(key).and_then(|index| note.front.fields.get(index)?.parent()).is_some()
-        };
+        let is_nested = |note: &Note, key| note.entry(key).is_some_and(|(_, field)| field.parent().is_some());
         let description = format!("description: {}\n", quoted(&self.description));
         let nested = |wrapper: &str, lines: String, is_due: bool| match is_due {
             true => lines.lines().fold(format!("{wrapper}:\n"), |all, line| all + "  " + line + "\n"),

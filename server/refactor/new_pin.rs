@@ -1,6 +1,6 @@
 //! Pins the one right command for a verb, with its reason.
 
-use super::in_tree_style;
+use super::{in_tree_style, refuse_secrets};
 use crate::change::{Change, Edit, Plan, refuse};
 use crate::dialect::pins;
 use crate::note::Note;
@@ -20,13 +20,8 @@ pub fn new_pin(tree: &Tree, file: Option<&Note>, pin: &NewPin) -> Plan {
     if let Some((what, _)) = parts.iter().find(|(_, text)| text.trim().is_empty()) {
         return refuse(format!("{what} is empty; a pin needs a verb, a command and a reason"));
     }
-    if let Some((what, secret)) =
-        parts.iter().find_map(|(what, text)| Some((what, tree.settings.scanner.scan(text).pop()?)))
-    {
-        return refuse(format!(
-            "{what} holds a secret ({}). Name an environment variable in its place",
-            secret.name
-        ));
+    for (what, text) in parts {
+        refuse_secrets(tree, what, text, "Name an environment variable in its place")?;
     }
     let verb = inline(pin.verb);
     let text = pins::written(&verb, pin.command, &inline(pin.why));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{generated, in_steps, in_tree_style, record_index, rename, supersede, today};
+use super::{generated, in_steps, in_tree_style, numbering, record_index, refuse_secrets, supersede, today};
 use crate::change::{Change, Plan, refuse};
 use crate::dialect::adr;
 use crate::note::{Card, Note, record};
@@ -23,9 +23,7 @@ pub fn new_record(tree: &Tree, title: &str, tags: &[String], supersedes: &[NoteI
 /// Gives the new record's path.
 pub(super) fn steps(draft: &mut Draft, title: &str, tags: &[String], log: Option<&str>) -> Plan<String> {
     let tree = &draft.tree;
-    if let Some(secret) = tree.settings.scanner.scan(&format!("{title}\n{}", tags.join("\n"))).first() {
-        return refuse(format!("the title or a tag holds a secret ({}). Take it out", secret.name));
-    }
+    refuse_secrets(tree, "the title or a tag", &format!("{title}\n{}", tags.join("\n")), "Take it out")?;
     if !Note::of_text(&format!("{title} {}", tags.join(" ")), &tree.settings.scanner).private.is_empty() {
         return refuse(
             "the title or a tag holds private text, which the file name and the index would show. Put it in the record's body",
@@ -50,7 +48,7 @@ pub(super) fn steps(draft: &mut Draft, title: &str, tags: &[String], log: Option
     let mut of_log: Vec<NoteId> = records.into_iter().filter(|&id| tree.card(id).folder() == log).collect();
     of_log.sort_by_key(|&id| record::number_of(tree.card(id).file_name()));
     let latest_name = of_log.last().map_or("ADR-000-first.md", |&id| tree.card(id).file_name());
-    let digits = record::digits_of(latest_name).map(|like| rename::next_digits(tree, &log, like));
+    let digits = record::digits_of(latest_name).map(|like| numbering::next_digits(tree, &log, like));
     let rel = join(&log, &file_name(latest_name, digits.as_deref(), &slug(title)));
     let model = of_log
         .iter()

@@ -193,15 +193,15 @@ proptest! {
         let fixture = Fixture::new(&format!("//- {ROOT}/MEMORY.md\n# Memory\n"));
         let (tree, _) = fixture.note(&format!("{ROOT}/MEMORY.md"));
         let request = NewNote { name: name + "n", description: description + "d", note_type: "project".into(), body: body + "b", ..NewNote::default() };
-        if let Ok((change, rel)) = new_note(&tree, &request) && without_new_errors(&tree, &change).is_ok() {
-            fixture.apply(&change);
-            prop_assert!(crate::rules::harness::findings(&fixture).iter().all(|(_, it)| it.severity < Severity::Error));
-            let (tree, id) = fixture.note(&format!("{ROOT}/{rel}"));
-            let (note, index) = (tree.note(id), tree.note(tree.index().unwrap()));
-            let loaded: std::collections::BTreeMap<String, String> = yaml_serde::from_str(note.slice(note.front.inner)).unwrap();
-            prop_assert_eq!((loaded.len(), &loaded["description"]), (3, &request.description));
-            prop_assert_eq!(index.links.iter().map(|link| tree.follow(index, link)).collect::<Vec<_>>(), [Some(id)]);
-            prop_assert_eq!(index.text.lines().count(), 3);
-        }
+        let planned = new_note(&tree, &request).ok().filter(|(change, _)| without_new_errors(&tree, change).is_ok());
+        let Some((change, rel)) = planned else { return Err(TestCaseError::reject("refused")) };
+        fixture.apply(&change);
+        prop_assert!(crate::rules::harness::findings(&fixture).iter().all(|(_, it)| it.severity < Severity::Error));
+        let (tree, id) = fixture.note(&format!("{ROOT}/{rel}"));
+        let (note, index) = (tree.note(id), tree.note(tree.index().unwrap()));
+        let loaded: std::collections::BTreeMap<String, String> = yaml_serde::from_str(note.slice(note.front.inner)).unwrap();
+        prop_assert_eq!((loaded.len(), &loaded["description"]), (3, &request.description));
+        prop_assert_eq!(index.links.iter().map(|link| tree.follow(index, link)).collect::<Vec<_>>(), [Some(id)]);
+        prop_assert_eq!(index.text.lines().count(), 3);
     }
 }

@@ -2,17 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::generated::{Rebuild, plain_words, replace_lines};
+use super::generated::{Licence, Rebuild, plain_words, replace_lines};
 use super::in_tree_style;
 use crate::change::{Change, Edit, edits};
 use crate::dialect::adr::{self, Column, Table};
 use crate::note::links::means_none;
 use crate::note::{Card, Kind, Note, Role, record};
 use crate::syntax::Span;
-use crate::syntax::paths::{join, name_of};
+use crate::syntax::paths::{file_name, join, name_of};
 use crate::workspace::{Flag, Key, Tree};
 
 const NOTHING: &str = "—";
+/// What sets the owner's remark off from a cell's value.
+const REMARK_MARKS: [&str; 4] = [" (", " — ", " - ", "; "];
+
+/// With its record's number, if it has one.
+type Row = (Option<u32>, String);
 
 pub fn create_missing(tree: &Tree) -> Change {
     let records = tree.filed(Key::Flag(Flag::Record)).iter().map(|&id| tree.card(id));
@@ -34,7 +39,7 @@ pub fn create_missing(tree: &Tree) -> Change {
     }
 }
 
-pub(super) fn rebuild(tree: &Tree, index: &Note) -> Option<Rebuild> {
+pub(super) fn rebuild(tree: &Tree, index: &Note, licence: Licence) -> Option<Rebuild> {
     let tables = adr::tables(index);
     let mut unlisted: BTreeMap<u32, VecDeque<&Card>> = BTreeMap::new();
     let records: Vec<&Card> = tree
@@ -53,24 +58,20 @@ pub(super) fn rebuild(tree: &Tree, index: &Note) -> Option<Rebuild> {
     let first = tables.first()?;
     let mut rebuild =
         Rebuild { anchor: first.header.span(), extent: first.header.span(), ..Rebuild::default() };
-    let mut all_rows: Vec<Vec<(Option<u32>, String)>> =
-        tables.iter().map(|table| kept_rows(tree, index, table, &mut unlisted, &mut rebuild)).collect();
+    let mut all_rows: Vec<Vec<Row>> = tables
+        .iter()
+        .map(|table| kept_rows(tree, index, table, licence, &mut unlisted, &mut rebuild))
+        .collect();
     let missing =
         unlisted.into_iter().flat_map(|(number, cards)| cards.into_iter().map(move |card| (number, card)));
+    let mut is_local = tree.kept_out_of(index);
     let new_rows: Vec<_> = missing
-        .filter(|(_, card)| !card.is_private)
+        .filter(|(_, card)| !card.is_private && !is_local(card))
         .map(|(number, card)| (Some(number), new_row(tree, first, card)))
         .collect();
     rebuild.added = new_rows.len();
     if let Some(rows) = all_rows.first_mut() {
-        let numbers = || rows.iter().filter_map(|(number, _)| *number);
-        // An owner who keeps the newest on top has chosen to.
-        let is_descending = numbers().next() > numbers().next_back() && numbers().rev().is_sorted();
-        rebuild.is_reordered = !is_descending && !numbers().is_sorted();
-        rows.extend(new_rows);
-        rows.sort_by_key(|(number, _)| {
-            number.map_or(i64::MAX, |it| if is_descending { -i64::from(it) } else { it.into() })
-        });
+        rebuild.is_reordered = arrange(rows, new_rows);
     }
     for (table, rows) in tables.iter().zip(all_rows) {
         let extent = Span::new(table.rule.end(), table.rows.last().unwrap_or(&table.rule).end());
@@ -84,37 +85,69 @@ pub(super) fn rebuild(tree: &Tree, index: &Note) -> Option<Rebuild> {
     Some(rebuild)
 }
 
+/// Puts new rows in their places, and tells whether the others were out of order.
+fn arrange(rows: &mut Vec<Row>, new_rows: Vec<Row>) -> bool {
+    let last = rows.iter().rposition(|(number, _)| number.is_some()).map_or(0, |at| at + 1);
+    // Rows without a number head groups, and only their owner knows what goes where.
+    if rows.iter().take(last).any(|(number, _)| number.is_none()) {
+        rows.splice(last..last, new_rows);
+        return false;
+    }
+    let numbers = || rows.iter().filter_map(|(number, _)| *number);
+    // An owner who keeps the newest on top has chosen to.
+    let is_descending = numbers().next() > numbers().next_back() && numbers().rev().is_sorted();
+    let was_out_of_order = !is_descending && !numbers().is_sorted();
+    rows.extend(new_rows);
+    rows.sort_by_key(|(number, _)| {
+        number.map_or(i64::MAX, |it| if is_descending { -i64::from(it) } else { it.into() })
+    });
+    was_out_of_order
+}
+
+/// The record that a row is for.
+fn number_of(table: &Table, row: &str) -> Option<u32> {
+    let (cell, _) = adr::cells(row).into_iter().zip(&table.columns).find(|(_, it)| **it == Column::Number)?;
+    record::number_in(plain_words(cell).trim())
+}
+
+/// Every number that the index of `folder` has a row for, whether or not the record is written yet.
+pub(super) fn listed_numbers(tree: &Tree, folder: &str) -> Vec<u32> {
+    let index = tree.at(&join(folder, adr::INDEX_FILE)).map(|id| tree.note(id));
+    let tables = index.map(adr::tables).unwrap_or_default();
+    tables.iter().flat_map(|table| table.rows.iter().filter_map(|row| number_of(table, row.text))).collect()
+}
+
 fn kept_rows(
     tree: &Tree,
     index: &Note,
     table: &Table,
+    licence: Licence,
     unlisted: &mut BTreeMap<u32, VecDeque<&Card>>,
     rebuild: &mut Rebuild,
-) -> Vec<(Option<u32>, String)> {
+) -> Vec<Row> {
     let mut kept = Vec::new();
     for row in &table.rows {
-        let cells = adr::cells(row.text);
-        let number_cell = cells
-            .iter()
-            .zip(&table.columns)
-            .find(|(_, column)| **column == Column::Number)
-            .map(|(cell, _)| plain_words(cell));
-        let number = number_cell
-            .and_then(|cell| record::number_in(cell.trim()))
-            .filter(|_| !index.is_private_at(row.span()));
-        let elsewhere = |number| {
-            tree.filed(Key::Number(number)).iter().any(|&id| {
-                tree.card(id).folder() != index.card.folder() && row.text.contains(tree.card(id).file_name())
+        let number = number_of(table, row.text).filter(|_| !index.is_private_at(row.span()));
+        let has_own_cell = || {
+            let mut cells = adr::cells(row.text).into_iter().zip(&table.columns);
+            cells.any(|(cell, column)| *column == Column::Own && !means_none(cell))
+        };
+        let is_elsewhere = |number| {
+            let mut others = tree.filed(Key::Number(number)).iter().map(|&id| tree.card(id));
+            others.any(|it| {
+                it.folder() != index.card.folder()
+                    && (row.text.contains(it.file_name()) || (it.is_archived() && has_own_cell()))
             })
         };
+        let may_go = |number| licence.covers(|rel| record::number_of(file_name(rel)) == Some(number));
         match number.map(|number| (number, unlisted.get_mut(&number).and_then(VecDeque::pop_front))) {
-            Some((_, Some(card))) if card.is_private => rebuild.withdrawn += 1,
-            Some((_, Some(card))) => {
-                let updated = updated_row(tree, table, row.text, card);
+            Some((number, Some(card))) if card.is_private && may_go(number) => rebuild.withdrawn += 1,
+            Some((_, Some(card))) if !card.is_private => {
+                let updated = updated_row(tree, table, row.text, card, licence, rebuild);
                 rebuild.changed += usize::from(updated != row.text);
                 kept.push((number, updated));
             }
-            Some((number, None)) if !elsewhere(number) => rebuild.dropped += 1,
+            Some((number, None)) if !is_elsewhere(number) && may_go(number) => rebuild.dropped += 1,
             _ => kept.push((number, row.text.to_owned())),
         }
     }
@@ -135,7 +168,14 @@ fn new_row(tree: &Tree, table: &Table, card: &Card) -> String {
 }
 
 /// A cell that says what the record does, with or without more, stays. So does one that the record is silent on.
-fn updated_row(tree: &Tree, table: &Table, row: &str, card: &Card) -> String {
+fn updated_row(
+    tree: &Tree,
+    table: &Table,
+    row: &str,
+    card: &Card,
+    licence: Licence,
+    rebuild: &mut Rebuild,
+) -> String {
     let successors = successors(tree, card);
     let stale = adr::cells(row).into_iter().zip(&table.columns).filter_map(|(cell, column)| {
         let wanted = column.cell(card, &successors);
@@ -144,8 +184,7 @@ fn updated_row(tree: &Tree, table: &Table, row: &str, card: &Card) -> String {
             Column::Number => true,
             Column::Title if wanted == adr::UNREADABLE => !means_none(cell),
             Column::Title => {
-                let before_remark =
-                    [" (", " — ", " - ", "; "].iter().filter_map(|mark| cell.rsplit_once(mark));
+                let before_remark = REMARK_MARKS.iter().filter_map(|mark| cell.rsplit_once(mark));
                 has == wants || before_remark.map(|(title, _)| plain_words(title)).any(|title| title == wants)
             }
             Column::Tags => {
@@ -154,12 +193,71 @@ fn updated_row(tree: &Tree, table: &Table, row: &str, card: &Card) -> String {
             Column::Status => has.starts_with(&wants) || (!has.trim().is_empty() && wants.starts_with(&has)),
             _ => has.contains(&wants),
         };
-        let text = match cell.rsplit_once("](").filter(|_| *column == Column::Title && cell.starts_with('['))
-        {
-            Some((_, target)) => format!("[{wanted}]({target}"),
-            None => wanted,
+        if agrees {
+            return None;
+        }
+        let has_remark = REMARK_MARKS.iter().any(|mark| cell.contains(mark) && !wanted.contains(mark));
+        rebuild.overwritten += usize::from(has_remark);
+        let text = match (column, cell.rsplit_once("]("), licence) {
+            (Column::Status, _, Licence::Only(_)) if has_remark => format!("{wanted} (was {cell})"),
+            (_, _, Licence::Only(_)) if has_remark => return None,
+            (Column::Title, Some((_, target)), _) if cell.starts_with('[') => format!("[{wanted}]({target}"),
+            _ => wanted,
         };
-        (!agrees).then(|| Edit::replace(Span::locate(row, cell), text))
+        Some(Edit::replace(Span::locate(row, cell), text))
     });
     edits::applied(row, &stale.collect::<Vec<_>>())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixture::Fixture;
+    use crate::refactor::archive::archive;
+    use crate::refactor::generated::rebuild_all;
+    use crate::refactor::new_record::new_record;
+
+    const RECORDS: &str = "//- memory/adr/ADR-001-a.md\n# ADR-001: A\n**Status:** Accepted\n//- memory/adr/ADR-002-b.md\n# ADR-002: B\n**Status:** Accepted\n";
+
+    fn with_rows(rows: &str) -> Fixture {
+        Fixture::new(&format!(
+            "{RECORDS}//- memory/adr/INDEX.md\n| # | Status | Notes |\n|---|---|---|\n{rows}"
+        ))
+    }
+
+    fn rows(fixture: &Fixture) -> String {
+        fixture.read("memory/adr/INDEX.md").split_inclusive('\n').skip(2).collect()
+    }
+
+    #[test]
+    fn a_new_record_leaves_a_reserved_row_its_number_and_every_remark() {
+        let fixture = with_rows(
+            "| ADR-001 | Accepted (legal signed) | |\n| ADR-002 | Accepted | |\n| ADR-003 | Reserved | Drafting |\n",
+        );
+        let (tree, old) = fixture.note("memory/adr/ADR-001-a.md");
+        fixture.apply(&new_record(&tree, "C", &[], &[old]).unwrap());
+        assert_eq!(
+            rows(&fixture),
+            "| ADR-001 | Superseded (was Accepted (legal signed)) | |\n| ADR-002 | Accepted | |\n\
+             | ADR-003 | Reserved | Drafting |\n| ADR-004 | Accepted | — |\n"
+        );
+    }
+
+    #[test]
+    fn an_archived_record_keeps_its_row_only_for_the_owners_cell() {
+        let fixture = with_rows("| ADR-001 | Accepted | Ask Ops |\n| ADR-002 | Accepted | — |\n");
+        let (tree, first) = fixture.note("memory/adr/ADR-001-a.md");
+        fixture.apply(&archive(&tree, &[first, tree.at("adr/ADR-002-b.md").unwrap()], "Old", None).unwrap());
+        assert_eq!(rows(&fixture), "| ADR-001 | Accepted | Ask Ops |\n");
+        assert_eq!(fixture.problems(), [""; 0]);
+    }
+
+    #[test]
+    fn groups_stay_as_they_are_and_an_ignored_record_gets_no_row() {
+        let fixture = with_rows(
+            "| **Web** | | |\n| ADR-002 | Accepted | |\n| **Data** | | |\n| ADR-001 | Accepted | |\n",
+        );
+        fixture.write(".gitignore", "*-local.md\n");
+        fixture.write("memory/adr/ADR-003-local.md", "# ADR-003: Walnut\n**Status:** Accepted\n");
+        assert!(rebuild_all(&fixture.note("memory/adr/INDEX.md").0).is_empty());
+    }
 }

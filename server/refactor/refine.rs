@@ -1,77 +1,20 @@
 //! Hands over the transcript turns that have not been distilled yet, and records those that have.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::sync::Arc;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::Outcome;
-use crate::change::{Change, Edit, Fate, FileChange};
+use super::state_file::{Damaged, StateFile};
+use crate::change::Change;
 use crate::dialect::refine::{is_echo, turn_id, turns};
 use crate::note::{Kind, Mask, Note};
-use crate::syntax::Span;
 use crate::syntax::text::counted;
-use crate::workspace::{Disk, Tree, spread};
+use crate::workspace::{Tree, spread};
 
 const INBOX: &str = "refine/.inbox.md";
 const PENDING: &str = "refine/.pending.json";
 const WATERMARK: &str = "refine/.distilled.json";
-
-/// A state file that cannot be read. It is never replaced: that would distil every turn again.
-#[derive(Debug)]
-pub struct Damaged(pub String);
-
-/// A file that memls owns and writes whole.
-pub struct StateFile {
-    path: PathBuf,
-    text: Option<Arc<String>>,
-}
-
-impl StateFile {
-    pub fn read(path: PathBuf, disk: &Disk) -> Result<Self, Damaged> {
-        let text = disk
-            .read_whole(&path)
-            .transpose()
-            .map_err(|reason| Damaged(format!("{} cannot be used: {reason}", path.display())))?;
-        Ok(Self { path, text })
-    }
-
-    pub fn text(&self) -> Option<&str> {
-        self.text.as_deref().map(String::as_str)
-    }
-
-    /// The object, and the ids under `key`.
-    fn ids(&self, key: &str) -> Result<(Map<String, Value>, Vec<String>), Damaged> {
-        let Some(text) = self.text() else { return Ok(Default::default()) };
-        let damaged = |cause: String| {
-            Damaged(format!(
-                "{} is damaged ({cause}). Restore it from version control, or delete it to start again",
-                self.path.display()
-            ))
-        };
-        let position =
-            |error: serde_json::Error| damaged(format!("not a JSON object, at line {}", error.line()));
-        let object: Map<String, Value> =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(position)?;
-        let ids = object.get(key).cloned().and_then(|ids| serde_json::from_value(ids).ok());
-        Ok((object, ids.ok_or_else(|| damaged(format!("\"{key}\" is not a list of ids")))?))
-    }
-
-    /// With no text, the file goes.
-    pub fn set(self, text: Option<String>) -> Option<FileChange> {
-        let whole = Span::new(0, self.text().map_or(0, str::len));
-        let fate = if text.is_none() { Fate::Deleted } else { Fate::Stays };
-        let is_same = self.text() == text.as_deref();
-        (!is_same).then(|| FileChange {
-            path: self.path,
-            before: self.text,
-            edits: text.map(|it| Edit::replace(whole, it)).into_iter().collect(),
-            fate,
-            receives: false,
-        })
-    }
-}
 
 fn state(tree: &Tree, rel: &str) -> Result<StateFile, Damaged> {
     StateFile::read(tree.path_of(rel), &tree.disk)
@@ -121,7 +64,7 @@ pub fn prepare(tree: &Tree) -> Result<Outcome, Damaged> {
     let texts =
         [inbox.trim_end().to_owned() + "\n", format!("{:#}\n", serde_json::json!({"hashes": pending}))]
             .map(|text| (!pending.is_empty()).then_some(text));
-    // The inbox goes first, so that no id is ever pending whose turn was not handed over.
+    // The inbox is listed first, so that a kill between the two leaves no id pending without its turn.
     let files = [state(tree, INBOX)?, state(tree, PENDING)?]
         .into_iter()
         .zip(texts)

@@ -116,8 +116,7 @@ fn front_matter(note: &Note, name: &str, description: &str) -> String {
     });
     let mut wrapper = None;
     let lines = own.chain(inherited).map(|(key, value)| {
-        let parent =
-            note.field(key).and_then(|index| note.front.fields.get(note.front.fields.get(index)?.parent()?));
+        let parent = note.entry(key).and_then(|(_, field)| note.front.fields.get(field.parent()?));
         let opened = parent
             .filter(|_| wrapper.is_none())
             .map(|parent| format!("{}:\n", wrapper.insert(note.slice(parent.key))));

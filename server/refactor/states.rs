@@ -13,11 +13,14 @@ pub fn retag(note: &Note, wanted: &str) -> Vec<Edit> {
         (STATUS_TAGS.contains(&text) && text != wanted) || (text == "Historical" && wanted == "CurrentTruth")
     };
     let has_wanted = tags.iter().any(|tag| tag.text == wanted);
+    let is_block_list = note.field("tags").is_some_and(|index| note.front.children(index).next().is_some());
     match tags.iter().find(|tag| is_other(&tag.text)) {
         Some(other) if has_wanted => front::remove_value(note, other.span).into_iter().collect(),
         Some(other) => vec![Edit::replace(other.span, wanted)],
         None if has_wanted => Vec::new(),
-        None if tags.is_empty() => vec![front::set(note, "tags", &format!("[Memory, {wanted}]"))],
+        None if tags.is_empty() && !is_block_list => {
+            vec![front::set(note, "tags", &format!("[Memory, {wanted}]"))]
+        }
         None => front::add_value(note, "tags", wanted),
     }
 }
@@ -74,11 +77,22 @@ mod tests {
         assert!(
             fixture
                 .read("memory/app/crystallized/_crystallized.md")
-                .ends_with("\n\n- [Shard](shard.md) - #Memory #CurrentTruth\n")
+                .ends_with("\n\n- [Shard](shard.md) - #Memory #CurrentTruth - applies to db\n")
         );
         assert!(
             fixture.read("memory/app/emerging/_emerging.md").ends_with("\n\n- none - No entries - #Empty\n")
         );
         assert_eq!(fixture.problems(), [""; 0]);
+    }
+
+    #[test]
+    fn the_lines_of_other_files_are_left_to_their_owner() {
+        let lines = "- [Rule](../crystallized/rule.md) - read this first\n- [Soon](soon.md)\n";
+        let fixture = Fixture::new(&format!(
+            "//- memory/emerging/_emerging.md\n## Entries\n\n{lines}- [a](a.md)\n//- memory/emerging/a.md\n//- memory/crystallized/rule.md\n"
+        ));
+        let (tree, id) = fixture.note("memory/emerging/a.md");
+        fixture.apply(&change_state(&tree, id, "working").unwrap());
+        assert_eq!(fixture.read("memory/emerging/_emerging.md"), format!("## Entries\n\n{lines}"));
     }
 }

@@ -84,9 +84,11 @@ pub fn forward_pointer(tree: &Tree, new: NoteId, old: NoteId) -> Change {
     };
     let tree_uses_relations =
         || tree.notes().filter(|it| as_relation(it)).count() > tree.notes().filter(|it| as_key(it)).count();
-    match !as_key(new) && new.has_front_matter() && (as_relation(new) || tree_uses_relations()) {
-        true => Change::editing(new, [front::add_relation(new, "supersedes", &old.rel)]),
-        false => Change::editing(new, front::add_value(new, "supersedes", &old.rel)),
+    let wants_relation =
+        !as_key(new) && new.has_front_matter() && (as_relation(new) || tree_uses_relations());
+    match front::add_relation(new, "supersedes", &old.rel).filter(|_| wants_relation) {
+        Some(edit) => Change::editing(new, [edit]),
+        None => Change::editing(new, front::add_value(new, "supersedes", &old.rel)),
     }
 }
 

@@ -1,7 +1,7 @@
 use super::prelude::*;
 use crate::change::Edit;
 use crate::note::{Form, Link};
-use crate::refactor::moves::path_edit;
+use crate::refactor::link_edits::path_edit;
 use crate::syntax::paths::{file_name, parent_of, relative_to};
 use crate::syntax::{Slice, Span};
 use crate::workspace::imports;

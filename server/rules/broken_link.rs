@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::note::{Form, Link, Role};
-use crate::refactor::{generated, moves};
+use crate::note::{Form, Role};
+use crate::refactor::{generated, link_edits};
 use crate::syntax::paths::{file_name, folder, is_markdown, join, leaves_root};
 use crate::workspace::Destination;
 
@@ -29,16 +29,26 @@ fn check(cx: &mut Check) {
         generated::rebuild(tree, note).filter(|it| it.dropped > 0).map(|it| it.extent)
     });
     let is_history = std::cell::LazyCell::new(|| tree.is_history(id));
+    // A key such as `files` may list anything, so its values count only if one of them is a note.
+    let keys_that_name_notes = std::cell::LazyCell::new(|| {
+        let in_front = note.links.iter().filter(|link| note.front.span.covers(link.path));
+        let resolved = in_front.filter(|link| tree.follow(note, link).is_some());
+        resolved.map(|link| note.front.key_at(link.path.start())).collect::<std::collections::BTreeSet<_>>()
+    });
     for link in note
         .links
         .iter()
         .filter(|link| link.role == Role::Plain && matches!(link.form, Form::Path | Form::Value))
     {
         let target = link.target(note).text;
-        if !is_markdown(&target)
-            || tree.destination(note, link) != Destination::Missing
-            || !is_judged(cx, link, &target)
-        {
+        if !is_markdown(&target) || tree.destination(note, link) != Destination::Missing {
+            continue;
+        }
+        let is_reference = match link.form {
+            Form::Value => keys_that_name_notes.contains(&note.front.key_at(link.path.start())),
+            _ => is_judged(cx, &target),
+        };
+        if !is_reference {
             continue;
         }
         // In a generated index, the cause is that it is stale. A template's links are samples.
@@ -51,7 +61,7 @@ fn check(cx: &mut Check) {
                 vec![
                     Fix::edits(
                         format!("Point at {}", cx.derived(link.path, &tree.card(only).rel)),
-                        [moves::retarget(tree, note, link, only)],
+                        [link_edits::retarget(tree, note, link, only)],
                     )
                     .safe(),
                 ]
@@ -68,20 +78,8 @@ fn check(cx: &mut Check) {
     }
 }
 
-fn is_judged(cx: &Check, link: &Link, target: &str) -> bool {
+fn is_judged(cx: &Check, target: &str) -> bool {
     let (tree, note) = (cx.tree, cx.note);
-    if link.form == Form::Value {
-        let Some(key) = (0..note.front.fields.len()).rev().find(|&index| {
-            note.front.fields.get(index).is_some_and(|it| !it.is_item())
-                && note.front.extent(index).covers(link.path)
-        }) else {
-            return false;
-        };
-        return note
-            .links
-            .iter()
-            .any(|other| note.front.extent(key).covers(other.path) && tree.follow(note, other).is_some());
-    }
     let rel = join(note.card.folder(), target);
     let has_folder = || tree.disk.is_folder(&tree.path_of(folder(&rel)));
     // Memory kept outside its project links to the project's files as the agent sees them.
@@ -90,10 +88,7 @@ fn is_judged(cx: &Check, link: &Link, target: &str) -> bool {
     }
     let is_template =
         target.contains(['{', '<', '*', '$']) || target.contains("NNN") || target.contains("YYYY");
-    !is_template
-        && !tree.project.as_ref().is_some_and(|project| {
-            *project != tree.root && target.contains('/') && tree.disk.exists(&project.join(target))
-        })
+    !is_template && !tree.exists_from_project(target)
 }
 
 #[cfg(test)]

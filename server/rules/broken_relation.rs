@@ -1,7 +1,10 @@
 use super::prelude::*;
+use crate::note::links::is_sentence;
 use crate::note::{Form, Link, Note, Role, record};
-use crate::refactor::{front, moves};
+use crate::refactor::{front, link_edits};
+use crate::syntax::Span;
 use crate::syntax::paths::is_markdown;
+use crate::syntax::text::overlaps_any;
 use crate::workspace::{Destination, Key};
 
 pub static RULE: Rule = Rule {
@@ -29,12 +32,16 @@ Every Tuesday.
 
 fn check(cx: &mut Check) {
     let (tree, note) = (cx.tree, cx.note);
+    let sentences = std::cell::LazyCell::new(|| sentences(note));
+    let is_prose = |link: &Link| {
+        link.form == Form::Value && !is_markdown(note.slice(link.path)) && overlaps_any(&sentences, link.path)
+    };
     for link in note.links.iter().filter(|link| link.role != Role::Plain) {
         let target = link.target(note).text;
         // Two records of one number have a rule of their own.
         let is_ambiguous =
             || record::number_in(&target).is_some_and(|number| !tree.filed(Key::Number(number)).is_empty());
-        if tree.destination(note, link) != Destination::Missing || is_prose(note, link) || is_ambiguous() {
+        if tree.destination(note, link) != Destination::Missing || is_prose(link) || is_ambiguous() {
             continue;
         }
         let choices = cx.choices(link.span, || {
@@ -58,23 +65,20 @@ pub(super) fn point_at_likely(cx: &Check, link: &Link) -> Vec<Fix> {
         .map(|id| {
             Fix::edits(
                 format!("Point at {}", cx.tree.card(id).rel),
-                [moves::retarget(cx.tree, cx.note, link, id)],
+                [link_edits::retarget(cx.tree, cx.note, link, id)],
             )
         })
         .collect()
 }
 
-/// As in `supersedes: the plan we made in March, mostly`.
-fn is_prose(note: &Note, link: &Link) -> bool {
-    let value = note
-        .front
-        .fields
-        .iter()
-        .find(|field| field.raw.covers(link.path))
-        .map_or("", |field| note.slice(field.raw));
-    let is_sentence =
-        !value.starts_with(['[', '{']) && value.split(',').any(|part| part.split_whitespace().count() >= 4);
-    link.form == Form::Value && !is_markdown(note.slice(link.path)) && is_sentence
+/// The values that are sentences, in order. In a bracketed list it takes quotes to make one.
+fn sentences(note: &Note) -> Vec<Span> {
+    let written = note.front.fields.iter().enumerate().filter(|(_, field)| !field.raw.is_empty());
+    let values = written.flat_map(|(index, field)| {
+        let is_list = note.slice(field.raw).starts_with('[');
+        note.front.values(&note.text, index).into_iter().filter(move |it| !is_list || it.outer != it.span)
+    });
+    values.filter(|value| is_sentence(&value.text)).map(|value| value.span).collect()
 }
 
 #[cfg(test)]

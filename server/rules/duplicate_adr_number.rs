@@ -1,7 +1,7 @@
 use super::prelude::*;
 use crate::dialect::Dialect;
 use crate::note::{Kind, record};
-use crate::refactor::rename::renumber;
+use crate::refactor::numbering::renumber;
 use crate::workspace::Key;
 
 pub static RULE: Rule = Rule {

@@ -52,6 +52,6 @@ mod tests {
     #[test]
     fn only_an_identical_line_is_removed() {
         let files = "//- .claude/memory/MEMORY.md\n- [[a]] x\n- [[a]] x\n// < info\n- [A](a.md) y\n// < info\n- [[a#Top]]\n- See [[a]]\n//- .claude/memory/a.md\n# Top\n";
-        check_fix(&RULE, files, Safety::Safe, "- [[a]] x\n- [A](a.md) y\n");
+        check_fix(&RULE, files, Safety::Safe, "^- [[a]] x\n- [A](a.md) y\n");
     }
 }

@@ -14,7 +14,7 @@ pub struct Finding {
     pub rule: &'static Rule,
     pub severity: Severity,
     pub span: Span,
-    /// Holds nothing secret or private: a note's text gets in only through `Check::quote`.
+    /// Holds nothing secret or private: a note's text gets in only through `Check::quote` and `Check::derived`.
     pub message: String,
     pub related: Vec<Related>,
     /// The best first.

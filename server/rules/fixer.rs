@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::{Finding, Options, Safety, check_tree};
-use crate::change::{Change, Fate, FileChange};
+use crate::change::{Change, Edit, Fate, FileChange};
 use crate::note::{Kind, Note};
 use crate::syntax::Span;
+use crate::syntax::text::{after_bullet, lines};
 use crate::workspace::{Draft, NoteId, Tree};
 
-/// Fixes that collide wait for the next pass, and lines added to one index all collide.
+/// Fixes that collide wait for the next pass, and lines added to `MEMORY.md` all collide.
 const MOST_PASSES: usize = 250;
 /// After this many collisions of one rule's fixes in a pass, the rest of them wait too.
 const MOST_COLLISIONS: usize = 20;
@@ -84,7 +85,7 @@ impl Pass {
         {
             return;
         }
-        if change.files.iter().any(|file| self.collides(file)) {
+        if change.files.iter().any(|file| self.collides(tree, file)) {
             *self.collisions.entry(finding.rule.name).or_default() += 1;
             self.waiting.insert(id);
             return;
@@ -101,7 +102,11 @@ impl Pass {
         }
     }
 
-    fn collides(&self, file: &FileChange) -> bool {
+    fn collides(&self, tree: &Tree, file: &FileChange) -> bool {
+        // Any number of items can join a list at one place, if the list has no limit to watch.
+        let is_list =
+            file.receives || tree.at_path(&file.path).is_some_and(|id| tree.card(id).kind == Kind::SubIndex);
+        let is_item = |edit: &Edit| is_list && edit.span.is_empty() && opens_with_an_item(&edit.text);
         self.files.get(&file.path).is_some_and(|(own, claimed)| {
             let is_claimed = |span: Span| {
                 let mut near = claimed.range(..=Span::new(span.end(), usize::MAX)).rev().take(2);
@@ -111,9 +116,16 @@ impl Pass {
             };
             own.fate != Fate::Stays
                 || file.fate != Fate::Stays
-                || file.edits.iter().any(|edit| is_claimed(edit.span))
+                || file
+                    .edits
+                    .iter()
+                    .any(|edit| is_claimed(edit.span) && !(is_item(edit) && claimed.contains(&edit.span)))
         })
     }
+}
+
+fn opens_with_an_item(text: &str) -> bool {
+    lines(text).take(2).any(|line| after_bullet(line.text).is_some())
 }
 
 /// No bulk fix changes private text or a transcript.
@@ -148,5 +160,16 @@ mod tests {
             format!("---\ndescription: \"Key: <REDACTED:github-token>\"\n---\n{private}\n")
         );
         assert_eq!(fixture.problems(), ["secret .claude/memory/a.md"]);
+    }
+
+    #[test]
+    fn more_lines_than_there_are_passes_all_reach_one_list() {
+        let atoms: String =
+            (0..MOST_PASSES + 50).map(|n| format!("- Task {n} `:backlog` (2026-01-05)\n")).collect();
+        let fixture = Fixture::new(&format!("//- memory/refine/a.md\n# A\n{atoms}"));
+        let (tree, id) = fixture.note("memory/refine/a.md");
+        let fixed = fix_all(&tree, &[id], Safety::Safe, Options::default(), &|_, _, _| true);
+        fixture.apply(&fixed.draft.finish());
+        assert_eq!(fixture.read("memory/refine/_backlog.md"), format!("# Backlog\n\n{atoms}"));
     }
 }

@@ -1,10 +1,14 @@
 //! What every rule's tests call. Each fix that they come across is policed, whether or not the test is about it.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::fixer::fix_all;
 use super::{Finding, Options, RULES, Rule, Safety, check_tree};
 use crate::change::edits::ordered;
 use crate::fixture::Fixture;
 use crate::syntax::Span;
-use crate::workspace::Severity;
+use crate::syntax::words::words;
+use crate::workspace::{Severity, Tree};
 
 /// Every finding of the project, with its choices, under the name of its file.
 pub fn findings(fixture: &Fixture) -> Vec<(String, Finding)> {
@@ -43,13 +47,16 @@ pub fn check_marks(rule: &Rule, files: &str) {
     police_all(rule, files);
 }
 
-/// Like `check_marks`; and after the first finding's best fix, which is of that safety, some file holds `expected`.
+/// Like `check_marks`; and after the first finding's best fix, which is of that safety, some file
+/// holds `expected`, in which `^` stands for the start of the file.
 #[track_caller]
 pub fn check_fix(rule: &Rule, files: &str, safety: Safety, expected: &str) {
     check_marks(rule, files);
     assert_eq!(of_rule(&Fixture::new(files), rule)[0].1.fixes[0].safety, safety);
-    let after = police(rule, files, 0, 0).snapshot();
-    assert!(after.values().any(|text| text.contains(expected)), "no file holds {expected:?}: {after:#?}");
+    let (before, after) = (Fixture::new(files).snapshot(), police(rule, files, 0, 0).snapshot());
+    let holds = |text: &String| format!("^{text}").contains(expected);
+    assert!(!before.values().any(holds), "{expected:?} is there before the fix");
+    assert!(after.values().any(holds), "no file holds {expected:?}: {after:#?}");
 }
 
 fn brief(findings: &[(String, Finding)]) -> Vec<String> {
@@ -67,7 +74,15 @@ fn police_all(rule: &Rule, files: &str) {
     }
 }
 
-/// Applies one fix to a fresh copy: the finding goes, no error comes, and bytes outside the edits stay.
+fn all_words(files: &BTreeMap<String, String>) -> BTreeSet<String> {
+    files.values().flat_map(|text| words(text)).map(str::to_lowercase).collect()
+}
+
+/// Their safe fixes replace a wrong key, or an outdated copy of what a file or its name says.
+const RESPELLING: [&str; 3] = ["invalid-paths", "malformed-adr", "stale-index"];
+
+/// Applies one fix to a fresh copy: the finding goes, no error comes, bytes outside the edits stay, a safe
+/// fix keeps every word, and a second bulk run changes nothing.
 fn police(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
     let fixture = Fixture::new(files);
     let errors =
@@ -78,7 +93,18 @@ fn police(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
     let (tree, id) = fixture.note(name);
     let fix = &found.fixes[fix];
     let change = fix.change(&tree, tree.note(id)).unwrap_or_else(|refusal| panic!("{fix:?}: {refusal:?}"));
+    if fix.safety != Safety::Choice {
+        let options = Options { runs: &|it| it.name == rule.name, ..Options::default() };
+        let run = |tree: &Tree| fix_all(tree, &tree.ids_by_path(), fix.safety, options, &|_, _, _| true);
+        let first = run(&tree);
+        assert!(first.count > 0, "a bulk run passes over {fix:?}");
+        assert_eq!(run(&first.draft.tree).count, 0, "a second run of {fix:?} changes the file again");
+    }
     fixture.apply(&change);
+    if fix.safety == Safety::Safe && !RESPELLING.contains(&rule.name) {
+        let lost = &all_words(&expected) - &all_words(&fixture.snapshot());
+        assert!(lost.is_empty(), "the safe fix of {} loses {lost:?}", rule.name);
+    }
     for file in &change.files {
         let edits = ordered(&file.edits);
         assert!(
@@ -106,14 +132,6 @@ fn police(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
         brief(&after)
     );
     assert!(errors(&fixture) <= errors_before, "{fix:?} brings an error: {:#?}", brief(&findings(&fixture)));
-    if fix.safety != Safety::Choice {
-        let again = after.iter().any(|(it, finding)| {
-            it == name
-                && finding.span.start() == found.span.start()
-                && finding.bulk_fix().is_some_and(|it| it.title == fix.title)
-        });
-        assert!(!again || after.len() < before.len(), "a second run of {fix:?} would change the file again");
-    }
     fixture
 }
 

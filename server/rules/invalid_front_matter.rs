@@ -45,7 +45,7 @@ mod tests {
     fn faults_with_one_answer_are_repaired() {
         for (text, fixed) in [
             ("---\n// < error\nname: a\n\nProse here.\n\n---\nMore.", "name: a\n---\n\nProse"),
-            ("\n---\n// < error\nname: a\ntype: user\n---", "---\nname"),
+            ("\n---\n// < error\nname: a\ntype: user\n---", "^---\nname"),
             ("---\nname: a\nname: a\n// < error\n---", "---\nname: a\n---"),
             ("---\nname: a\ndescription:b\n// < error\n---", "description: b"),
             ("---\nname: a\ndescription：b\n// < error\n---", "description: b"),

@@ -1,7 +1,7 @@
 use super::prelude::*;
 use crate::dialect::{claude, open_forge};
 use crate::note::{Kind, Role};
-use crate::refactor::{index, moves};
+use crate::refactor::{index, link_edits};
 use crate::rules::Look;
 
 pub static RULE: Rule = Rule {
@@ -52,7 +52,7 @@ fn check(cx: &mut Check) {
         };
         let rel = &tree.card(new).rel;
         let choices = cx.choices(link.span, || {
-            [Fix::edits(format!("Point at {rel}"), [moves::retarget(tree, note, link, new)])]
+            [Fix::edits(format!("Point at {rel}"), [link_edits::retarget(tree, note, link, new)])]
         });
         cx.report(link.span, format!("This note is superseded; {rel} is in force. Link to that."))
             .fixes(choices)

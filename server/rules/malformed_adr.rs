@@ -1,7 +1,7 @@
 use super::prelude::*;
 use crate::dialect::{Dialect, adr};
 use crate::note::{Kind, record};
-use crate::refactor::rename::padded_like;
+use crate::refactor::numbering::padded_like;
 
 pub static RULE: Rule = Rule {
     name: "malformed-adr",
@@ -71,7 +71,8 @@ mod tests {
     fn only_the_strict_style_needs_a_status_and_a_figure_is_not_a_number() {
         check_marks(
             &RULE,
-            "//- adr/ADR-001-a.md\n# ADR-001: A\n// < warning\n//- adr/0002-b.md\n# 3 replicas per zone\n",
+            "//- adr/ADR-001-a.md\n# ADR-001: A\n// < warning\n//- adr/0002-b.md\n# 3 replicas per zone\n\
+             //- adr/0007-c.md\n# 404 - pages come from the CDN\n//- adr/0008-d.md\n# 7: D\n// < warning\n",
         );
     }
 }

@@ -20,9 +20,8 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &mut Check) {
     let note = cx.note;
-    let has_tag = || memchr::memmem::find(note.text.as_bytes(), b"rivate>").is_some();
     // In a private file the tags add nothing.
-    if note.card.is_private || (note.private.is_empty() && !has_tag()) {
+    if note.card.is_private {
         return;
     }
     for (span, fault) in scan(note).faults {
@@ -53,5 +52,13 @@ mod tests {
     #[test]
     fn examples_and_placeholders_are_fine() {
         check_marks(&RULE, "//- memory/a.md\n`<private>` and <private-key>, <private>a</private>\n");
+    }
+
+    #[test]
+    fn a_stray_closing_tag_counts_in_any_spelling_and_an_element_does_not() {
+        check_marks(
+            &RULE,
+            "//- memory/a.md\na</PRIVATE>\n// < error\n//- memory/b.md\nRender <Private /> there.\n",
+        );
     }
 }

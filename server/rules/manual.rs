@@ -4,7 +4,7 @@ use super::{Applies, Rule};
 use crate::syntax::text::counted;
 
 impl Rule {
-    pub fn applies_to(&self) -> String {
+    fn applies_to(&self) -> String {
         match self.applies {
             Applies::EveryFile => "every file".to_owned(),
             Applies::NotesAndInstructions => "all dialects and instruction files".to_owned(),

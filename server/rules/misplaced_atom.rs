@@ -1,8 +1,10 @@
 use super::prelude::*;
 use crate::dialect::refine::{self, ATOM_TYPES};
 use crate::dialect::{Dialect, vocabulary};
+use crate::note::Note;
 use crate::refactor::route::move_lines;
-use crate::syntax::Slice;
+use crate::syntax::text::lines_from;
+use crate::syntax::{Slice, Span};
 
 pub static RULE: Rule = Rule {
     name: "misplaced-atom",
@@ -37,7 +39,7 @@ fn check(cx: &mut Check) {
                 let rel =
                     format!("{}refine/{home}", note.rel().before(note.rel().rfind("refine/").unwrap_or(0)));
                 let fix = Fix::planned(format!("Move it to {home}"), move |tree| {
-                    move_lines(tree, tree.note(id), span, &rel)
+                    move_lines(tree, tree.note(id), with_all_under_it(tree.note(id), span), &rel)
                 });
                 cx.report(
                     span,
@@ -53,6 +55,12 @@ fn check(cx: &mut Check) {
     }
 }
 
+/// An item may go on, indented, after a blank line.
+fn with_all_under_it(note: &Note, atom: Span) -> Span {
+    let below = lines_from(&note.text, atom.end()).take_while(|line| line.is_blank() || line.indent() > 0);
+    below.filter(|line| !line.is_blank()).fold(atom, |all, line| all.join(line.span()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -64,9 +72,9 @@ mod tests {
         check_marks(&RULE, files);
         check_fix(
             &RULE,
-            "//- memory/refine/a.md\n- B `:backlog` (d)\n// < warning\n",
+            "//- memory/refine/a.md\n- B `:backlog` (d)\n// < warning\n\n  More on B.\n\nProse.\n",
             Safety::Safe,
-            "# Backlog\n\n- B `:backlog` (d)\n",
+            "# Backlog\n\n- B `:backlog` (d)\n\n  More on B.\n",
         );
     }
 }

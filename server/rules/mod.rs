@@ -6,6 +6,7 @@ pub mod fixer;
 pub mod guard;
 #[cfg(test)]
 pub mod harness;
+mod ignore;
 pub mod live;
 pub mod manual;
 

@@ -197,4 +197,14 @@ mod tests {
             "//- memory/a.md\n---\nsuperseded_by: b\n---\n//- memory/b.md\n---\nsupersedes: a\nsuperseded_by: c\n---\n//- memory/c.md\n---\nsupersedes: [a, b]\n---\n",
         );
     }
+
+    #[test]
+    fn a_sentence_in_place_of_a_name_is_kept_whole() {
+        check_fix(
+            &RULE,
+            "//- memory/a.md\n---\nsuperseded_by: b.md\n// < warning\n---\n//- memory/b.md\n---\nsupersedes: the plan we made in March, mostly\n---\n",
+            Safety::Safe,
+            "supersedes: [\"the plan we made in March, mostly\", a.md]",
+        );
+    }
 }

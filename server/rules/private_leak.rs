@@ -57,4 +57,10 @@ mod tests {
             ),
         );
     }
+
+    #[test]
+    fn a_wrapped_entry_goes_whole() {
+        let index = "//- memory/MEMORY.md\n- a\n- [Pay](pay.md): what the whole team\n// < error\n  is paid this year\n- b\n";
+        check_fix(&RULE, &format!("{index}{PRIVATE}"), Safety::Unsafe, "- a\n- b\n");
+    }
 }

@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     details: "Agents use these as look-up tables, so a record that is missing from one is not read, \
         and a stale status is believed. Text around the table, padding, and columns of your own \
         are never touched. A log with no index is fine.",
-    fix: "Rebuild. It is safe unless a line would vanish.",
+    fix: "Rebuild. It is safe unless a line, or a remark in a cell, would vanish.",
     example: "
 //- memory/decisions/ADR-001-logs.md
 # ADR-001: Log as JSON
@@ -26,7 +26,8 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &mut Check) {
     let Some(stale) = rebuild(cx.tree, cx.note) else { return };
-    let counts = [(stale.added, "missing"), (stale.changed, "out of date"), (stale.dropped, "for no file")];
+    let counts =
+        [(stale.added, "missing"), (stale.changed, "out of date"), (stale.dropped, "for no file here")];
     let mut faults: Vec<String> = counts
         .iter()
         .filter(|(count, _)| *count > 0)
@@ -37,7 +38,7 @@ fn check(cx: &mut Check) {
         return;
     }
     let touches_private = stale.edits.iter().any(|edit| cx.note.is_private_at(edit.span));
-    let safety = match stale.dropped + stale.withdrawn {
+    let safety = match stale.dropped + stale.withdrawn + stale.overwritten {
         _ if touches_private => Safety::Choice,
         0 => Safety::Safe,
         _ => Safety::Unsafe,
@@ -72,6 +73,13 @@ mod tests {
             Safety::Unsafe,
             "| ADR-001 | A \\| B |\n| ADR-002 | B |\n",
         );
+    }
+
+    #[test]
+    fn so_is_overwriting_a_remark() {
+        let index =
+            "//- adr/INDEX.md\n| # | Status |\n// < warning\n|---|---|\n| ADR-001 | Proposed (ask legal) |\n";
+        check_fix(&RULE, &format!("{RECORDS}{index}"), Safety::Unsafe, "| ADR-001 | Accepted |");
     }
 
     #[test]

@@ -1,6 +1,9 @@
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::prelude::*;
 use crate::change::Change;
 use crate::note::{Form, Link, Role};
+use crate::syntax::escape::percent_decoded;
 use crate::syntax::paths::{join, without_extension};
 use crate::syntax::words::{anchor, by_likeness};
 use crate::workspace::{Destination, NoteId};
@@ -23,6 +26,7 @@ Then follow [[paging-policy]].
 
 fn check(cx: &mut Check) {
     let (tree, note) = (cx.tree, cx.note);
+    let mut anchors: FxHashMap<NoteId, FxHashSet<String>> = FxHashMap::default();
     for link in note.links.iter().filter(|link| link.form == Form::Wiki && link.role == Role::Plain) {
         match tree.destination(note, link) {
             Destination::Missing => {
@@ -39,21 +43,23 @@ fn check(cx: &mut Check) {
             Destination::Note(id)
                 if !link.fragment.is_empty() && !note.slice(link.fragment).starts_with('^') =>
             {
-                check_heading(cx, link, id)
+                let target = tree.note(id);
+                let known = anchors.entry(id).or_insert_with(|| {
+                    target.markdown.headings.iter().map(|it| anchor(target.slice(it.title))).collect()
+                });
+                if target.skipped.is_none()
+                    && !known.contains(&anchor(&percent_decoded(note.slice(link.fragment))))
+                {
+                    report_heading(cx, link, id);
+                }
             }
             _ => {}
         }
     }
 }
 
-fn check_heading(cx: &mut Check, link: &Link, id: NoteId) {
+fn report_heading(cx: &mut Check, link: &Link, id: NoteId) {
     let (target, wanted) = (cx.tree.note(id), cx.note.slice(link.fragment));
-    let wanted_anchor = anchor(wanted);
-    if target.skipped.is_some()
-        || target.markdown.headings.iter().any(|it| anchor(target.slice(it.title)) == wanted_anchor)
-    {
-        return;
-    }
     let choices = cx.choices(link.span, || {
         let nearest = by_likeness(wanted, crate::ide::public_headings(cx.tree, target)).into_iter().take(3);
         nearest

@@ -307,8 +307,7 @@ impl Layout {
 
     /// Whether git ignores `path`, which need not exist.
     pub fn is_ignored(&self, path: &Path) -> bool {
-        let place = self.place(parent_of(path));
-        place.is_ignored || place.is_closed || place.ignores(path, false) || place.ignores(path, true)
+        self.place(parent_of(path)).hides_from_git(path)
     }
 
     pub fn settings_at(&self, folder: &Path) -> Arc<Settings> {
@@ -328,6 +327,11 @@ impl Layout {
 }
 
 impl Place {
+    /// For a file or a folder directly in this one.
+    pub(super) fn hides_from_git(&self, path: &Path) -> bool {
+        self.is_ignored || self.is_closed || self.ignores(path, false) || self.ignores(path, true)
+    }
+
     fn start_project(&mut self) {
         if self.tree.is_none() {
             // Only Claude's own folder reaches into a project that lies below it.

@@ -91,6 +91,12 @@ impl Tree {
         self.reach.has_room
     }
 
+    /// The lists that `index` links, and that can take a public line.
+    pub fn sub_indexes(&self, index: &Note) -> impl Iterator<Item = NoteId> {
+        let linked = index.links.iter().filter_map(move |link| self.follow(index, link));
+        linked.filter(|&id| self.card(id).kind == Kind::SubIndex && !self.card(id).is_private)
+    }
+
     pub fn settle(&mut self) {
         let edited = std::mem::take(&mut self.reach.edited);
         let is_indexed = self.traits().index.is_some_and(|it| it.is_indexed());
@@ -99,15 +105,9 @@ impl Tree {
         };
         if !self.reach.is_current || edited.contains_key(&index) {
             let list = self.peek(index);
-            let has_sub_index = || {
-                list.links
-                    .iter()
-                    .filter_map(|link| self.follow(list, link))
-                    .any(|id| self.peek(id).card.kind == Kind::SubIndex)
-            };
-            self.reach.has_room = claude::load(list, self.settings.index_limits).percent
-                < claude::NEARLY_FULL
-                || has_sub_index();
+            let has_room = claude::load(list, self.settings.index_limits).percent < claude::NEARLY_FULL
+                || self.sub_indexes(list).next().is_some();
+            self.reach.has_room = has_room;
         }
         let with_mentions = self.reach.needs_mentions;
         if self.reach.is_current

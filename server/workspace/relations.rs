@@ -6,7 +6,8 @@ use crate::dialect::{claude, is_index, pins};
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Card, Kind, Mask, Note, Role};
 use crate::syntax::Span;
-use crate::syntax::text::{lines_from, one_line};
+use crate::syntax::paths::parent_of;
+use crate::syntax::text::{after_bullet, lines_from, one_line};
 use crate::syntax::words::words;
 
 /// Following a chain stops here, so that checking one note has a fixed cost.
@@ -135,22 +136,32 @@ impl Tree {
             private.iter().map(|&id| (id, private_phrases(self.note(id)))).collect();
         let mask = Mask::of(index);
         let mut links = index.links.iter().peekable();
-        let leak =
-            lines_from(&index.text, index.body_start()).filter(|line| !line.is_blank()).filter_map(|line| {
-                let on_line = std::iter::from_fn(|| links.next_if(|link| link.span.start() < line.next));
-                let linked: Vec<NoteId> = on_line.filter_map(|link| self.follow(index, link)).collect();
-                let said = spaced(&mask.public(line.span()));
-                let leaked = phrases.iter().find(|(id, phrases)| {
-                    let card = self.card(*id);
-                    let is_named = linked.contains(id)
-                        || line.text.contains(card.file_name())
-                        || crate::dialect::adr::label(card).is_some_and(|it| line.text.contains(&it));
-                    // Without a link to the note, a short phrase may be there by chance.
-                    phrases.iter().any(|phrase| said.contains(phrase) && (is_named || phrase.len() > 24))
-                });
-                leaked.map(|(id, _)| (line.span(), *id))
+        let leak = wrapped_lines(index).filter_map(|line| {
+            let on_line = std::iter::from_fn(|| links.next_if(|link| link.span.start() <= line.end()));
+            let linked: Vec<NoteId> = on_line.filter_map(|link| self.follow(index, link)).collect();
+            let (text, said) = (index.slice(line), spaced(&mask.public(line)));
+            let leaked = phrases.iter().find(|(id, phrases)| {
+                let card = self.card(*id);
+                let is_named = linked.contains(id)
+                    || text.contains(card.file_name())
+                    || crate::dialect::adr::label(card).is_some_and(|it| text.contains(&it));
+                // Without a link to the note, a short phrase may be there by chance.
+                phrases.iter().any(|phrase| said.contains(phrase) && (is_named || phrase.len() > 24))
             });
+            leaked.map(|(id, _)| (line, *id))
+        });
         leak.collect()
+    }
+
+    /// A test for the notes that git ignores while it tracks `list`, where a line would publish their words.
+    pub fn kept_out_of<'a>(&'a self, list: &'a Note) -> impl FnMut(&Card) -> bool + 'a {
+        let is_tracked = std::cell::LazyCell::new(|| !self.layout.is_ignored(&list.path));
+        let mut places = std::collections::BTreeMap::new();
+        move |card| {
+            let path = self.path_of(&card.rel);
+            let place = places.entry(card.folder().to_owned());
+            *is_tracked && place.or_insert_with(|| self.layout.place(parent_of(&path))).hides_from_git(&path)
+        }
     }
 
     /// Whether the note has a place for command pins, and is a file that Claude Code loads them from.
@@ -167,6 +178,21 @@ impl Tree {
     pub fn mask<'a>(&self, note: &'a Note) -> Mask<'a> {
         Mask::withholding(note, self.leaks(note).into_iter().map(|(line, _)| line).collect())
     }
+}
+
+/// The body's lines, a list item together with the lines that it wraps onto.
+fn wrapped_lines(note: &Note) -> impl Iterator<Item = Span> {
+    let mut lines = lines_from(&note.text, note.body_start()).peekable();
+    std::iter::from_fn(move || {
+        let first = lines.find(|line| !line.is_blank())?;
+        let is_item = after_bullet(first.text).is_some();
+        let below = std::iter::from_fn(|| {
+            lines.next_if(|it| {
+                is_item && !it.is_blank() && it.indent() > first.indent() && after_bullet(it.text).is_none()
+            })
+        });
+        Some(below.fold(first.span(), |whole, line| whole.join(line.span())))
+    })
 }
 
 /// Lower-case words with a space at each end, so that one holds another only by whole words.

@@ -151,6 +151,12 @@ impl Tree {
             .map_or(Destination::Missing, Destination::File)
     }
 
+    /// Whether a link's path works from the project's root, where the agent stands.
+    pub fn exists_from_project(&self, path: &str) -> bool {
+        let project = self.project.as_ref().filter(|project| **project != self.root && path.contains('/'));
+        project.is_some_and(|project| self.disk.exists(&project.join(path)))
+    }
+
     /// The notes that may refer to `card`, by one of two keys, in order of path.
     pub(super) fn referrers(&self, card: &Card, key: impl Fn(&str) -> Key<'_>) -> Vec<NoteId> {
         let number =
@@ -177,6 +183,11 @@ impl Tree {
         links
             .filter(|(source, link)| !link.path.is_empty() && self.follow(source, link) == Some(id))
             .collect()
+    }
+
+    /// Those of them that an edit may touch: a transcript is a record of what was said.
+    pub fn editable_backlinks(&self, id: NoteId) -> impl Iterator<Item = (&Note, &Link)> {
+        self.backlinks(id).into_iter().filter(|(source, _)| source.card.kind != Kind::Transcript)
     }
 
     /// The notes that a wiki link to `name` might be taken for.

@@ -65,6 +65,19 @@ fn pins_are_found_through_a_linked_claude_md() {
 }
 
 #[test]
+fn text_that_leaves_an_ignored_file_comes_with_a_warning() {
+    let index = format!("<!-- memls-ignore-file: broken-link -->\n{}", "- [A fact](gone.md)\n".repeat(230));
+    let ignored = (".gitignore", "/memory/a.md\n/memory/MEMORY.md\n");
+    let project = Project::new(&[ignored, ("memory/a.md", "A\n"), ("memory/MEMORY.md", &index)]);
+    project.run(&["archive", "memory/a.md", "--reason", "Old"]).says("but not memory/archive/a.md");
+    project
+        .run(&["index", "--fit", "80"])
+        .exits(0)
+        .says("git ignores memory/MEMORY.md, but not memory/MEMORY-");
+    project.run(&["check"]).says("No problems");
+}
+
+#[test]
 fn twenty_writers_at_once_lose_no_line_and_share_no_number() {
     let project = Project::new(&[]);
     let names: Vec<String> = (0..20).map(|n| format!("topic-{n}")).collect();

@@ -97,6 +97,13 @@ impl FrontMatter {
             .map(|(index, _)| index)
     }
 
+    /// The innermost key whose value, or list, has got to `offset`.
+    pub fn key_at(&self, offset: usize) -> Option<usize> {
+        let last = self.fields.partition_point(|field| field.key.start() <= offset).checked_sub(1);
+        let mut outward = std::iter::successors(last, |&index| self.fields.get(index)?.parent());
+        outward.find(|&index| self.fields.get(index).is_some_and(|field| !field.is_item()))
+    }
+
     fn descendants(&self, index: usize) -> impl Iterator<Item = (usize, &Field)> {
         self.fields
             .iter()

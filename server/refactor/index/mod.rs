@@ -1,0 +1,179 @@
+//! Adds and removes single lines of `MEMORY.md`, which is the user's own text and is never regenerated.
+
+mod placement;
+mod removal;
+
+use std::collections::BTreeSet;
+
+pub use removal::{own_hooks, replace_entries};
+
+use super::{Outcome, generated, in_tree_style, record_index};
+use crate::change::{Change, FileChange, Plan, refuse};
+use crate::dialect::claude::{self, LineStyle, NEARLY_FULL};
+use crate::note::{Card, INDEX_NAME, Kind};
+use crate::syntax::paths::relative;
+use crate::syntax::text::counted;
+use crate::workspace::{Draft, NoteId, Tree};
+use placement::{fit, insertion};
+
+/// The list that takes a new line: `MEMORY.md`, or once that is nearly full a sub-index that it links.
+fn list_for(tree: &Tree, card: &Card) -> Option<NoteId> {
+    let id = tree.index()?;
+    if claude::load(tree.note(id), tree.settings.index_limits).percent < NEARLY_FULL {
+        return Some(id);
+    }
+    let lists = tree.sub_indexes(tree.note(id)).filter(|&it| tree.card(it).rel != card.rel);
+    lists.max_by_key(|&it| (!tree.card(it).is_history, fit(&tree.card(it).title, card)))
+}
+
+fn add_line(tree: &Tree, list: NoteId, card: &Card) -> Change {
+    let list = tree.note(list);
+    let line = LineStyle::of(list).line(card, &relative(list.card.folder(), &card.rel));
+    Change::editing(list, [insertion(tree, list, card, &line)])
+}
+
+/// Lists a note wherever there is room, and makes `MEMORY.md` if there is none.
+pub(super) fn list_note(tree: &Tree, card: &Card) -> Change {
+    let is_cut = |file: &FileChange| {
+        claude::load(&tree.read_note(&file.path, Ok(file.new_text().into())), tree.settings.index_limits)
+            .cut
+            .is_some()
+    };
+    match list_for(tree, card).or(tree.index()) {
+        // A line past the cut would only look like one that the agent sees.
+        Some(list) => Some(add_line(tree, list, card))
+            .filter(|it| Some(list) != tree.index() || !it.files.iter().any(is_cut))
+            .unwrap_or_default(),
+        None => {
+            let text = format!("# Memory\n\n{}\n", LineStyle::default().line(card, &card.rel));
+            Change::creating(tree.path_of(INDEX_NAME), in_tree_style(tree, &text))
+        }
+    }
+}
+
+pub fn add_missing_note(tree: &Tree, id: NoteId) -> Plan {
+    let card = tree.card(id);
+    match list_for(tree, card) {
+        Some(list) if tree.kept_out_of(tree.note(list))(card) => {
+            refuse("git ignores the note but not the index, so a line there would publish its description")
+        }
+        Some(list) => Ok(add_line(tree, list, card)),
+        None => refuse("MEMORY.md is nearly full. Make room with `memls index --fit 80`"),
+    }
+}
+
+/// Rebuilds the generated indexes, making any that a log lacks, and adds a line for each note that cannot be reached.
+pub fn bring_up_to_date(tree: &Tree) -> Plan<Outcome> {
+    let mut draft = Draft::of(tree);
+    draft.step(|tree| Ok(record_index::create_missing(tree)))?;
+    draft.step(|tree| Ok(generated::rebuild_all(tree)))?;
+    let mut missing = tree.ids_by_path();
+    missing.retain(|&id| tree.unreached(id).is_some() && is_wanted(tree, id));
+    let mut is_local = tree.index().map(|index| tree.kept_out_of(tree.note(index)));
+    let local = missing.extract_if(.., |id| is_local.as_mut().is_some_and(|it| it(tree.card(*id)))).count();
+    let left_out = add_lines(&mut draft, &missing)?;
+    let remarks = [
+        (left_out, "as MEMORY.md is nearly full. Make room with `memls index --fit 80`"),
+        (local, "which git ignores while it tracks MEMORY.md"),
+    ];
+    let remarks = remarks.into_iter().filter(|(count, _)| *count > 0);
+    let remarks =
+        remarks.map(|(count, why)| format!("{} left out, {why}.", counted(count, "note"))).collect();
+    Ok(Outcome { change: draft.finish(), remarks })
+}
+
+/// Gives how many found no room. `MEMORY.md` takes one line at a time, as each fills it further. A
+/// sub-index has no limit, so after the first, which may start its list, it takes the rest at once.
+fn add_lines(draft: &mut Draft, ids: &[NoteId]) -> Plan<usize> {
+    let (mut at_once, mut started, mut left_out) = (Change::default(), BTreeSet::new(), 0);
+    for &id in ids {
+        let tree = &draft.tree;
+        let Some(list) = list_for(tree, tree.card(id)) else {
+            left_out += 1;
+            continue;
+        };
+        let change = add_line(tree, list, tree.card(id));
+        if Some(list) == tree.index() || started.insert(list) {
+            draft.apply(change)?;
+        } else {
+            at_once.extend(change);
+        }
+    }
+    draft.apply(at_once).map(|()| left_out)
+}
+
+/// Whether the owner has not said, by a setting or a comment, that the note may stay out.
+fn is_wanted(tree: &Tree, id: NoteId) -> bool {
+    const RULE: &str = "missing-from-index";
+    let note = tree.note(id);
+    let is_ignored = crate::note::comments::ignores(note)
+        .iter()
+        .any(|it| it.covers.touches(note.head().start()) && it.names().any(|name| name == RULE));
+    !is_ignored && tree.settings_for(&note.path).rules.get(RULE) != Some(&None) && belongs_in_index(tree, id)
+}
+
+/// An empty note, and one that another supersedes, each have a rule of their own.
+pub fn belongs_in_index(tree: &Tree, id: NoteId) -> bool {
+    let note = tree.note(id);
+    (note.has_front_matter() || !note.body().is_empty()) && tree.is_current(id)
+}
+
+/// `MEMORY.md`, or a list of current notes that is kept by hand as it is.
+pub fn is_live_list(card: &Card) -> bool {
+    matches!(card.kind, Kind::Index | Kind::SubIndex) && !card.is_history && !card.stem().starts_with('_')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    fn indexed(index: &str) -> String {
+        let fixture = Fixture::new(&format!(
+            "//- memory/MEMORY.md\n{index}\n//- memory/fresh.md\n---\nname: N\ndescription: D\ntype: feedback\n---\nText\n"
+        ));
+        fixture.apply(&bring_up_to_date(&fixture.note("memory/fresh.md").0).unwrap().change);
+        fixture.read("memory/MEMORY.md").replace("- [N](fresh.md) — D", "NEW")
+    }
+
+    #[test]
+    fn a_line_goes_under_the_heading_that_fits() {
+        assert_eq!(
+            indexed("# M\n## Feedback\n- [a](a.md)\n  more\n## Project\n- [b](b.md)"),
+            "# M\n## Feedback\n- [a](a.md)\n  more\nNEW\n## Project\n- [b](b.md)\n"
+        );
+        assert_eq!(indexed("# M\n\nProse."), "# M\n\nProse.\n\nNEW\n");
+    }
+
+    #[test]
+    fn a_list_that_runs_newest_first_takes_it_at_the_top() {
+        assert!(indexed("- [a](a.md) — 2026-03-02\n- [b](b.md) — 2026-01-01").starts_with("NEW\n"));
+    }
+
+    #[test]
+    fn a_line_never_lands_in_private_text() {
+        assert_eq!(indexed("# M\n<private>\n- [a](a.md)"), "# M\nNEW\n\n<private>\n- [a](a.md)\n");
+    }
+
+    #[test]
+    fn a_nearly_full_index_is_left_alone() {
+        assert!(!indexed(&"- fact\n".repeat(185)).contains("NEW"));
+    }
+
+    #[test]
+    fn many_notes_go_into_a_sub_index_as_one_list_and_an_ignored_one_stays_out() {
+        let notes: String =
+            ["a", "b", "c", "local"].map(|name| format!("//- .claude/memory/n-{name}.md\nText\n")).concat();
+        let fixture = Fixture::new(&format!(
+            "//- .gitignore\n*-local.md\n//- .claude/memory/MEMORY.md\n{}- [More](MEMORY-more.md)\n//- .claude/memory/MEMORY-more.md\n# More\n{notes}",
+            "- fact\n".repeat(185)
+        ));
+        let outcome = bring_up_to_date(&fixture.note(".claude/memory/MEMORY.md").0).unwrap();
+        fixture.apply(&outcome.change);
+        assert_eq!(
+            fixture.read(".claude/memory/MEMORY-more.md"),
+            "# More\n\n- [n-a](n-a.md)\n- [n-b](n-b.md)\n- [n-c](n-c.md)\n"
+        );
+        assert_eq!(outcome.remarks, ["1 note left out, which git ignores while it tracks MEMORY.md."]);
+    }
+}
