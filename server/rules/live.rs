@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::{Finding, Options, check_note};
-use crate::workspace::{NoteId, Tree, Workspace, spread, tracked};
+use crate::workspace::{Key, NoteId, Tree, Workspace, spread, tracked};
 
 /// A note's path and all its findings.
 pub type Checked = (PathBuf, Vec<Finding>);
@@ -23,6 +23,7 @@ struct Readers {
     due: BTreeSet<NoteId>,
     /// Changed keys whose readers have not been looked up yet.
     changed: BTreeSet<u32>,
+    changed_bands: BTreeSet<u64>,
 }
 
 impl Live {
@@ -36,6 +37,7 @@ impl Live {
                     .insert(tree.root.clone(), Readers { due: tree.ids().collect(), ..Readers::default() });
             } else if let Some(readers) = self.trees.get_mut(&tree.root) {
                 readers.due.extend(touched.notes);
+                readers.changed_bands.extend(touched.bands);
                 readers.changed.extend(touched.keys.into_iter().map(|key| key as u32));
             }
         }
@@ -53,12 +55,16 @@ impl Live {
         workspace.settle();
         self.notice(workspace);
         self.trees.iter_mut().find_map(|(root, readers)| {
+            let tree = workspace.tree(root)?;
+            for band in std::mem::take(&mut readers.changed_bands) {
+                readers.due.extend(tree.filed(Key::Band(band)));
+            }
             for key in std::mem::take(&mut readers.changed) {
                 let reading = readers.by_key.range((key, NoteId::FIRST)..).take_while(|(it, _)| *it == key);
                 readers.due.extend(reading.map(|(_, id)| *id));
             }
             let due: Vec<NoteId> = readers.due.iter().copied().take(most).collect();
-            (!due.is_empty()).then(|| Some(readers.check(workspace.tree(root)?, &due)))?
+            (!due.is_empty()).then(|| readers.check(tree, &due))
         })
     }
 }
@@ -79,9 +85,10 @@ impl Readers {
     }
 
     fn record(&mut self, id: NoteId, read: Vec<u64>) {
-        let own_text = crate::workspace::Key::Text(id).hashed();
+        // A note is checked again on its own every change anyway.
+        let own = [Key::Text(id), Key::Card(id)].map(Key::hashed);
         let mut keys: Vec<u32> =
-            read.into_iter().filter(|key| *key != own_text).map(|key| key as u32).collect();
+            read.into_iter().filter(|key| !own.contains(key)).map(|key| key as u32).collect();
         keys.sort_unstable();
         keys.dedup();
         let old = self.by_note.remove(&id).unwrap_or_default();

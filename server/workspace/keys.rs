@@ -62,6 +62,10 @@ impl Key<'_> {
     }
 
     pub(super) fn was_read(self) {
+        // A note reads only the bands that it is filed under, so a record would say nothing new.
+        if matches!(self, Self::Band(_)) {
+            return;
+        }
         READ.with_borrow_mut(|read| read.iter_mut().for_each(|keys| keys.push(self.hashed())));
     }
 }

@@ -1,6 +1,6 @@
 //! One folder's notes, filed so that any question about another note is a single look-up.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
@@ -27,6 +27,8 @@ pub struct Touched {
     pub everything: bool,
     pub notes: Vec<NoteId>,
     pub keys: Vec<u64>,
+    /// Those that a note has joined or left. Their readers are the notes filed under them.
+    pub bands: Vec<u64>,
 }
 
 /// How many notes show each thing that `Traits` are drawn from.
@@ -280,8 +282,12 @@ impl Tree {
             new_card.into_iter().for_each(|card| self.count(card, 1));
             self.draw_traits();
         }
+        let [old_bands, new_bands] = [&old, &new].map(|note| {
+            note.iter().flat_map(|it| &it.signature).flat_map(|it| it.bands()).collect::<BTreeSet<_>>()
+        });
         self.reach.note_changed(id, old, new.as_deref());
         if !self.touched.everything {
+            self.touched.bands.extend(old_bands.symmetric_difference(&new_bands));
             self.touched.keys.extend(touched);
             self.touched.notes.push(id);
         }
