@@ -52,12 +52,12 @@ struct Transaction<'a> {
     strictest: Option<fs::Permissions>,
 }
 
-/// The mode of a file of the change that only its owner may read.
+/// For the owner alone, if any file of the change is.
 #[cfg(unix)]
 fn strictest_mode(change: &Change) -> Option<fs::Permissions> {
     use std::os::unix::fs::PermissionsExt;
     let mut modes = change.files.iter().filter_map(|file| Some(fs::metadata(&file.path).ok()?.permissions()));
-    modes.find(|it| it.mode() & 0o077 == 0)
+    modes.any(|it| it.mode() & 0o077 == 0).then(|| fs::Permissions::from_mode(0o600))
 }
 
 #[cfg(not(unix))]
@@ -359,7 +359,7 @@ mod tests {
     fn a_new_file_is_as_closed_as_the_one_that_its_text_may_come_from() {
         use std::os::unix::fs::PermissionsExt;
         let (fixture, change) = every_operation();
-        fs::set_permissions(fixture.path("a.md"), fs::Permissions::from_mode(0o600)).unwrap();
+        fs::set_permissions(fixture.path("a.md"), fs::Permissions::from_mode(0o700)).unwrap();
         apply_through(&change, &mut || Ok(())).unwrap();
         assert_eq!(fs::metadata(fixture.path("z/new.md")).unwrap().permissions().mode() & 0o777, 0o600);
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use similar::{DiffTag, TextDiff};
 
-use crate::syntax::text::{content_start, line_at, line_ending};
+use crate::syntax::text::{after_bullet, content_start, line_at, line_ending, lines};
 use crate::syntax::{Slice, Span};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +48,11 @@ impl Edit {
                 &format!("{}{lines}", if as_block { "\n" } else { "" }),
             ),
         }
+    }
+
+    /// Whether it only adds a list item, with no blank line above it.
+    pub fn adds_an_item(&self) -> bool {
+        self.span.is_empty() && lines(&self.text).take(2).any(|line| after_bullet(line.text).is_some())
     }
 
     /// Removes the lines that `span` touches.

@@ -1,5 +1,6 @@
 //! The command line: parse, call, print.
 
+mod aftermath;
 mod args;
 mod baseline;
 mod check;

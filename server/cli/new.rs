@@ -6,7 +6,7 @@ use super::args::{New, NoteArgs, Writing};
 use super::console::standard_input;
 use super::sight::{Sight, working_folder};
 use super::write::carry_out;
-use super::{Exit, Failure};
+use super::{Exit, Failure, aftermath};
 use crate::change::Change;
 use crate::dialect::tiers::Tier;
 use crate::dialect::{claude, pins};
@@ -129,10 +129,12 @@ fn note(args: &NoteArgs) -> Exit {
             let (change, rel) = new_note(&tree, &request)?;
             let after = without_new_errors(&tree, &change)?;
             let about = after.at(&rel).map(|id| about_note(&after, id)).unwrap_or_default();
-            Ok(Outcome {
-                change,
-                remarks: started(sight, &tree).into_iter().filter(|_| tier.is_none()).chain(about).collect(),
-            })
+            let mut remarks =
+                started(sight, &tree).into_iter().filter(|_| tier.is_none()).chain(about).collect::<Vec<_>>();
+            if !request.supersedes.is_empty() {
+                remarks.extend(aftermath::remarks(sight, &tree, &request.supersedes, &change));
+            }
+            Ok(Outcome { change, remarks })
         },
     )
 }

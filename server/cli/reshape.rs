@@ -6,12 +6,11 @@ use super::args::{ArchiveArgs, IndexArgs, Writing};
 use super::console::{print, say};
 use super::sight::{Reach, Sight};
 use super::write::carry_out;
-use super::{Exit, Failure, diff};
-use crate::change::{Change, Fate, Plan};
+use super::{Exit, Failure, aftermath, diff};
+use crate::change::{Change, Plan};
 use crate::dialect::claude;
-use crate::note::{Form, INDEX_NAME, Note};
 use crate::refactor::{self, Outcome, fold, generated, moves};
-use crate::syntax::paths::{is_markdown, name_of, stem};
+use crate::syntax::paths::{is_markdown, name_of};
 use crate::workspace::{Draft, NoteId, Tree};
 
 pub fn index(args: &IndexArgs) -> Exit {
@@ -51,8 +50,12 @@ fn indexed(sight: &Sight, tree: &Tree, fit: Option<usize>) -> Plan<Outcome> {
     let share = claude::load(draft.tree.note(id), tree.settings.index_limits).percent;
     let said = format!("{} is {share}% full.", sight.name(&tree.note(id).path));
     let change = draft.finish();
-    let remarks =
-        outcome.remarks.into_iter().chain([said]).chain(no_longer_ignored(sight, &change)).collect();
+    let remarks = outcome
+        .remarks
+        .into_iter()
+        .chain([said])
+        .chain(aftermath::no_longer_ignored(sight, &change))
+        .collect();
     Ok(Outcome { change, remarks })
 }
 
@@ -89,87 +92,10 @@ fn reshape(
             let (tree, ids) = sight.notes(notes.len())?;
             let change = moves::with_other_trees(&sight.workspace, tree, plan(sight, tree, &ids)?);
             let idle = change.is_empty().then(|| "Nothing to change.".to_owned());
-            let loading = ids.iter().take(retired).flat_map(|&id| still_loading(sight, tree, id, &change));
-            Ok(Outcome {
-                remarks: idle
-                    .into_iter()
-                    .chain(loading)
-                    .chain(left_behind(sight, &change))
-                    .chain(no_longer_ignored(sight, &change))
-                    .collect(),
-                change,
-            })
+            let aftermath = aftermath::remarks(sight, tree, ids.get(..retired).unwrap_or_default(), &change);
+            Ok(Outcome { remarks: idle.into_iter().chain(aftermath).collect(), change })
         },
     )
-}
-
-/// An import, and an index line that holds more than its link, are the user's own text and stay.
-fn still_loading(sight: &Sight, tree: &Tree, id: NoteId, change: &Change) -> Vec<String> {
-    let (card, path) = (tree.card(id), &tree.note(id).path);
-    let own = tree.backlinks(id).into_iter().map(|(source, link)| (tree, source, link));
-    let links = own.chain(sight.workspace.links_from_other_trees(tree, path));
-    let mut loading: Vec<(&Tree, &Note)> = links
-        .filter(|(_, source, link)| link.form == Form::Import || refactor::index::is_live_list(&source.card))
-        .map(|(tree, source, _)| (tree, source))
-        .collect();
-    loading.dedup_by_key(|(_, source)| &source.path);
-    let names_it = |note: &Note| {
-        let mut targets = note.links.iter().map(|link| link.target(note).text);
-        targets.any(|target| stem(&target) == card.stem() || (!target.is_empty() && *target == *card.name))
-    };
-    loading.retain(|(tree, source)| {
-        let edited = change.files.iter().find(|file| file.path == source.path);
-        edited.is_none_or(|file| names_it(&tree.read_note(&file.path, Ok(file.new_text().into()))))
-    });
-    let remark = |(_, source): &(&Tree, &Note)| {
-        format!(
-            "warning: {} still leads the agent to {}. Edit that line by hand.",
-            sight.name(&source.path),
-            card.file_name()
-        )
-    };
-    loading.iter().map(remark).collect()
-}
-
-/// Text that git ignores could be committed by mistake once it has moved, or been folded, to another file.
-fn no_longer_ignored(sight: &Sight, change: &Change) -> Vec<String> {
-    let is_ignored = |path: &Path| sight.workspace.layout.is_ignored(path);
-    let moves = change.files.iter().filter_map(|file| match (&file.fate, &file.before) {
-        (Fate::MovesTo(to), _) => Some((file.path.clone(), to)),
-        (_, None) if name_of(&file.path).starts_with("MEMORY-") => {
-            Some((file.path.with_file_name(INDEX_NAME), &file.path))
-        }
-        _ => None,
-    });
-    let exposed = moves.filter(|(from, to)| is_ignored(from) && !is_ignored(to));
-    let remark = |(from, to): (PathBuf, &PathBuf)| {
-        format!(
-            "warning: git ignores {}, but not {}. Add that to .gitignore.",
-            sight.name(&from),
-            sight.name(to)
-        )
-    };
-    exposed.map(remark).collect()
-}
-
-/// memls edits only memory, so other Markdown that names a moved file is pointed out instead.
-fn left_behind(sight: &Sight, change: &Change) -> Vec<String> {
-    let moved: Vec<String> = change
-        .files
-        .iter()
-        .filter(|file| file.destination() != Some(&file.path))
-        .map(|file| format!("/{}", name_of(&file.path)))
-        .collect();
-    let others = sight.workspace.other_markdown().filter(|_| !moved.is_empty());
-    let naming = others.filter(|path| {
-        sight.workspace.disk().text(path).is_some_and(|text| moved.iter().any(|name| text.contains(name)))
-    });
-    naming
-        .take(10)
-        .map(|path| {
-            format!("{} is not memory and was not changed, but may link to what moved.", sight.name(path))
-        })
-        .collect()
 }
 
 pub fn supersede(notes: &[PathBuf], writing: &Writing) -> Exit {

@@ -98,9 +98,13 @@ pub fn tables(note: &Note) -> Vec<Table<'_>> {
         else {
             continue;
         };
-        let rows = std::iter::from_fn(|| lines.next_if(is_row)).collect();
+        let rows: Vec<Line> = std::iter::from_fn(|| lines.next_if(is_row)).collect();
         let columns: Vec<Column> = cells(header.text).into_iter().map(Column::named).collect();
-        if columns.contains(&Column::Number) {
+        // Below the log's own table, a column of numbers may count anything.
+        let is_of_records = found.is_empty()
+            || columns.iter().any(|it| !matches!(it, Column::Number | Column::Own))
+            || rows.iter().chain([&header]).any(|row| row.text.contains("ADR"));
+        if columns.contains(&Column::Number) && is_of_records {
             found.push(Table { header, rule, columns, rows });
         }
     }

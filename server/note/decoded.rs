@@ -16,7 +16,8 @@ pub(super) struct Hidden {
 /// What `note.secrets` lacks.
 pub(super) fn scan(note: &Note, scanner: &Scanner) -> Hidden {
     let fields = note.front.fields.iter().enumerate();
-    let encoded = fields.filter(|(_, field)| note.slice(field.raw).contains(['\\', '\n', '\r']));
+    let is_encoded = |raw: &str| raw.contains(['\\', '\n', '\r']) || raw.contains("''");
+    let encoded = fields.filter(|(_, field)| is_encoded(note.slice(field.raw)));
     let mut hidden = Hidden::default();
     for value in encoded.flat_map(|(index, _)| note.front.values(&note.text, index)) {
         let found = scanner.scan(&value.text);
@@ -50,12 +51,15 @@ mod tests {
     use crate::secrets::samples::{github_token, random};
 
     #[test]
-    fn a_secret_on_a_wrapped_line_is_found_where_it_stands() {
+    fn a_secret_on_a_wrapped_line_or_in_doubled_quotes_is_found_where_it_stands() {
         let password = random(8) + "7!";
-        let note =
-            sample("a.md", &format!("---\ndescription: >\n  The password:\n  {password} works\n---\n"));
-        assert_eq!(note.secrets.iter().map(|it| note.slice(it.span)).collect::<Vec<_>>(), [&password]);
-        assert!(!note.card.description.contains(&password) && note.card.description.ends_with("works"));
+        for value in
+            [format!(">\n  The password:\n  {password} works"), format!("'password: ''{password}'' works'")]
+        {
+            let note = sample("a.md", &format!("---\ndescription: {value}\n---\n"));
+            assert_eq!(note.secrets.iter().map(|it| note.slice(it.span)).collect::<Vec<_>>(), [&password]);
+            assert!(!note.card.description.contains(&password) && note.card.description.contains("works"));
+        }
     }
 
     #[test]

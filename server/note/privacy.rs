@@ -55,7 +55,7 @@ pub fn scan(note: &Note) -> Privacy {
         }
         // With nothing to close, `<Private />` is an element of someone's mark-up.
         let is_stray = closes && open.is_empty();
-        if is_stray && !note.slice(span).starts_with("</") {
+        if is_stray && note.slice(span).ends_with("/>") {
             continue;
         }
         if is_misspelt && !is_stray {

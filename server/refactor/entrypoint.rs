@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::generated::{self, Licence, Rebuild, plain_words, replace_lines};
+use super::link_edits::{from_base, path_edit};
 use super::{in_steps, in_tree_style};
+use crate::change::edits::applied;
 use crate::change::{Change, Edit, Plan};
 use crate::dialect::open_forge::{self, NO_ENTRIES};
-use crate::note::{Card, Kind, Link, Note};
+use crate::note::{Card, Form, Kind, Link, Note};
 use crate::syntax::paths::{file_name, folder, join, name_of, relative};
 use crate::syntax::text::{Line, lines_in};
 use crate::syntax::{Slice, Span};
@@ -72,7 +74,7 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, licence: Licence) -> Option<Rebu
             _ => lines.push(line.text.to_owned()),
         }
     }
-    let mut is_local = tree.kept_out_of(note);
+    let mut is_local = tree.kept_out_of(&note.card);
     let is_due = |card: &&Card| {
         let is_plain = matches!(card.kind, Kind::Instruction | Kind::Index | Kind::Transcript)
             || (card.is_readme() && card.tags.is_empty());
@@ -124,10 +126,16 @@ fn tail_of(tree: &Tree, id: NoteId) -> Option<(&Note, Span)> {
     Some((note, tails.next()?))
 }
 
-/// The owner's words at the end of the record's line, which go with it to another folder.
-pub(super) fn ending_of(tree: &Tree, id: NoteId) -> String {
-    let tail = tail_of(tree, id).map_or("", |(note, tail)| note.slice(tail));
-    tail.after(end_of_tags(tail)).trim_end().to_owned()
+/// The owner's words at the end of the record's line, as they must read in the folder `to`.
+pub(super) fn ending_of(tree: &Tree, id: NoteId, to: &str) -> String {
+    let Some((note, tail)) = tail_of(tree, id) else { return String::new() };
+    let start = tail.start() + end_of_tags(note.slice(tail));
+    let links = note.links.iter().filter(|link| link.form == Form::Path && tail.covers(link.path));
+    let rebased = links.filter(|link| !link.path.is_empty()).map(|link| {
+        path_edit(note, link, &from_base(tree, to, &join(note.card.folder(), &link.target(note).text)))
+    });
+    let head = applied(note.text.before(tail.end()), &rebased.collect::<Vec<_>>());
+    head.after(start).trim_end().to_owned()
 }
 
 pub(super) fn add_ending(tree: &Tree, id: NoteId, ending: &str) -> Change {

@@ -1,33 +1,24 @@
 //! The places where prose names a note's file without linking to it.
 
-use std::cell::LazyCell;
-
 use super::link_edits::from_base;
 use crate::change::Edit;
 use crate::note::{Card, MEMORY_TYPES, Note};
 use crate::syntax::paths::{file_name, stem};
-use crate::syntax::text::span_at;
+use crate::syntax::text::{after_bullet, line_at, span_at};
 use crate::syntax::words::is_cjk;
 use crate::syntax::{Slice, Span};
 use crate::workspace::Tree;
 
 /// Edits that make `source`'s mentions of `moved` name `to` instead. The caller has seen that its
-/// file name means that one file.
-pub(super) fn rewrite(tree: &Tree, source: &Note, moved: &Card, to: &str) -> Vec<Edit> {
+/// file name means that one file, and tells whether any link leads to it.
+pub(super) fn rewrite(tree: &Tree, source: &Note, moved: &Card, is_linked: bool, to: &str) -> Vec<Edit> {
     let stems = source.text.match_indices(moved.stem()).map(|(at, stem)| Span::sized(at, stem.len()));
-    let is_linked = LazyCell::new(|| {
-        source
-            .links
-            .iter()
-            .filter_map(|link| tree.follow(source, link))
-            .any(|id| tree.card(id).rel == moved.rel)
-    });
     let edits = stems.filter(|it| it.start() >= source.body_start()).filter_map(|found| {
         let span = whole_name(source, found)?;
         let new = match (span.start() < found.start(), span.end() > found.end()) {
             (true, true) => respelt_path(tree, source, source.slice(span), moved, to)?,
             (false, true) => file_name(to).to_owned(),
-            (false, false) if means_the_note(source, span, moved, *is_linked) => stem(to).to_owned(),
+            (false, false) if means_the_note(source, span, moved, is_linked) => stem(to).to_owned(),
             (_, false) => return None,
         };
         Some(Edit::replace(span, new))
@@ -47,9 +38,12 @@ fn whole_name(source: &Note, found: Span) -> Option<Span> {
     let span = Span::new(source.span_of(lead).end(), found.end() + extension);
     let goes_on = text.after(span.end()).trim_start_matches('.').starts_with(is_name_char);
     // A Windows path, a home path, an absolute one, or a part of a URL.
-    let is_elsewhere = lead.ends_with([':', '@', '\\', '~', '='])
+    let is_elsewhere = (lead.ends_with([':', '@', '\\', '=']) && !lead.ends_with("=="))
         || span.of(text).starts_with('/')
-        || lead.rsplit(char::is_whitespace).next().is_some_and(|word| word.contains("://"));
+        || lead
+            .rsplit(|c: char| c.is_whitespace() || "|)".contains(c))
+            .next()
+            .is_some_and(|it| it.contains("://"));
     let in_link = source
         .links
         .get(source.links.partition_point(|link| link.path.end() <= span.start()))
@@ -61,16 +55,26 @@ fn whole_name(source: &Note, found: Span) -> Option<Span> {
 }
 
 /// A bare stem is too often only a word or a command, such as `docker-compose`. Changing one of those
-/// is worse than leaving an old name behind.
+/// is worse than leaving an old name behind, unless mentions are all that lead to the note.
 fn means_the_note(source: &Note, span: Span, moved: &Card, is_linked: bool) -> bool {
     let (before, stem) = (source.text.before(span.start()), source.slice(span));
     let is_bold = before.ends_with("**") && source.text.after(span.end()).starts_with("**");
-    let is_how_it_is_listed =
-        source.card.kind.is_list() && (is_bold || (!is_linked && source.markdown.in_code(span.start())));
+    let is_marked = is_bold || source.markdown.in_code(span.start());
+    let line = line_at(&source.text, span.start());
+    let (head, tail) = (
+        Span::new(line.start, span.start()).of(&source.text),
+        Span::new(span.end(), line.end()).of(&source.text),
+    );
+    let (head, tail) = (head.trim_end_matches(['`', '*']), tail.trim_start_matches(['`', '*']).trim_start());
+    let heads_an_entry = (after_bullet(head) == Some("") || head.trim_end().ends_with('|'))
+        && (tail.is_empty() || tail.starts_with(['|', ':', '-', '—', '–']));
+    let is_listed = source.card.kind.is_list() && (is_bold || (!is_linked && (is_marked || heads_an_entry)));
     let is_typed = stem.split_once('_').is_some_and(|(prefix, _)| MEMORY_TYPES.contains(&prefix));
-    let is_cited = ["see ", "See "].iter().any(|word| before.trim_end_matches(['`', '*']).ends_with(word));
+    let mut words_before = head.rsplit([' ', ':', '(']).filter(|word| !word.is_empty() && *word != "also");
+    let is_cited = words_before.next().is_some_and(|word| word.eq_ignore_ascii_case("see"));
     // A stem that is also the note's name stays true.
-    is_how_it_is_listed || (stem.contains(['-', '_']) && *moved.name != *stem && (is_typed || is_cited))
+    let is_a_name = stem.contains(['-', '_']) && *moved.name != *stem;
+    is_listed || (is_a_name && (is_typed || is_cited || (is_marked && !is_linked)))
 }
 
 /// `to`, written from the same folder that `written` starts from.

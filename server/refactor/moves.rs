@@ -42,7 +42,7 @@ pub fn references_for(tree: &Tree, pairs: &[(PathBuf, PathBuf)]) -> Change {
 }
 
 pub(super) fn steps(draft: &mut Draft, from: &str, to: &str) -> Plan<()> {
-    let ending = entrypoint::ending_of(&draft.tree, note_at(&draft.tree, from)?);
+    let ending = entrypoint::ending_of(&draft.tree, note_at(&draft.tree, from)?, folder(to));
     draft.step(|tree| with_references(tree, note_at(tree, from)?, to))?;
     if folder(from) != folder(to) {
         entrypoint::ensure(draft, folder(to))?;
@@ -76,6 +76,7 @@ fn with_references(tree: &Tree, id: NoteId, to: &str) -> Plan {
     let is_one_file = tree.with_file_name(note.card.file_name()).len() == 1;
     let mut referring: Vec<NoteId> =
         tree.backlinks(id).iter().filter_map(|(source, _)| tree.at(source.rel())).collect();
+    let is_linked = referring.iter().any(|source| *source != id);
     referring.extend(tree.naming(to).iter().chain([&id]));
     for source_id in tree.ids_by_path() {
         let source = tree.note(source_id);
@@ -86,7 +87,7 @@ fn with_references(tree: &Tree, id: NoteId, to: &str) -> Plan {
             change.edit(source, source.links.iter().filter_map(|link| mover.rewritten(source, link)));
         }
         if is_one_file {
-            change.edit(source, mentions::rewrite(tree, source, &note.card, to));
+            change.edit(source, mentions::rewrite(tree, source, &note.card, is_linked, to));
         }
     }
     Ok(change)
@@ -242,5 +243,18 @@ mod tests {
     fn a_link_that_works_from_the_project_stays() {
         let fixture = moved("//- docs/guide.md\n//- memory/a.md\n[g](docs/guide.md)\n", "a.md", "db/a.md");
         assert_eq!(fixture.read("memory/db/a.md"), "[g](docs/guide.md)\n");
+    }
+
+    #[test]
+    fn a_stem_follows_where_it_is_all_that_leads_to_the_note() {
+        let index = "| pool-size | twenty |\n- pool-size — twenty\n- pool-size matters\n";
+        let prose = "In `pool-size`, ~~pool-size.md~~. See also: pool-size. We oversee pool-size.\n";
+        let fixture = moved(
+            &format!("//- memory/pool-size.md\n//- memory/MEMORY.md\n{index}//- memory/b.md\n{prose}"),
+            "pool-size.md",
+            "limit.md",
+        );
+        assert_eq!(fixture.read("memory/MEMORY.md"), index.replacen("pool-size", "limit", 2));
+        assert_eq!(fixture.read("memory/b.md"), prose.replacen("pool-size", "limit", 3));
     }
 }

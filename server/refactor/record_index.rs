@@ -64,7 +64,7 @@ pub(super) fn rebuild(tree: &Tree, index: &Note, licence: Licence) -> Option<Reb
         .collect();
     let missing =
         unlisted.into_iter().flat_map(|(number, cards)| cards.into_iter().map(move |card| (number, card)));
-    let mut is_local = tree.kept_out_of(index);
+    let mut is_local = tree.kept_out_of(&index.card);
     let new_rows: Vec<_> = missing
         .filter(|(_, card)| !card.is_private && !is_local(card))
         .map(|(number, card)| (Some(number), new_row(tree, first, card)))
@@ -90,7 +90,9 @@ fn arrange(rows: &mut Vec<Row>, new_rows: Vec<Row>) -> bool {
     let last = rows.iter().rposition(|(number, _)| number.is_some()).map_or(0, |at| at + 1);
     // Rows without a number head groups, and only their owner knows what goes where.
     if rows.iter().take(last).any(|(number, _)| number.is_none()) {
-        rows.splice(last..last, new_rows);
+        let newest =
+            rows.iter().enumerate().max_by_key(|(_, (number, _))| *number).map_or(0, |(at, _)| at + 1);
+        rows.splice(newest..newest, new_rows);
         return false;
     }
     let numbers = || rows.iter().filter_map(|(number, _)| *number);
@@ -140,6 +142,10 @@ fn kept_rows(
             })
         };
         let may_go = |number| licence.covers(|rel| record::number_of(file_name(rel)) == Some(number));
+        let is_being_archived = |number| {
+            let mut cards = tree.filed(Key::Number(number)).iter().map(|&id| tree.card(id));
+            matches!(licence, Licence::Only(rels) if cards.any(|it| it.is_archived() && rels.contains(&&*it.rel)))
+        };
         match number.map(|number| (number, unlisted.get_mut(&number).and_then(VecDeque::pop_front))) {
             Some((number, Some(card))) if card.is_private && may_go(number) => rebuild.withdrawn += 1,
             Some((_, Some(card))) if !card.is_private => {
@@ -148,10 +154,20 @@ fn kept_rows(
                 kept.push((number, updated));
             }
             Some((number, None)) if !is_elsewhere(number) && may_go(number) => rebuild.dropped += 1,
+            Some((own, None)) if is_being_archived(own) => kept.push((number, as_archived(table, row.text))),
             _ => kept.push((number, row.text.to_owned())),
         }
     }
     kept
+}
+
+/// A row that stays for its link or its owner's cells must not say that the record is in force.
+fn as_archived(table: &Table, row: &str) -> String {
+    const ARCHIVED: &str = "Archived";
+    let status = adr::cells(row).into_iter().zip(&table.columns).find(|(_, it)| **it == Column::Status);
+    let stale = status.map(|(cell, _)| cell).filter(|cell| !cell.starts_with(ARCHIVED));
+    let edit = stale.map(|cell| Edit::replace(Span::locate(row, cell), format!("{ARCHIVED} (was {cell})")));
+    edits::applied(row, edit.as_slice())
 }
 
 fn successors(tree: &Tree, card: &Card) -> String {
@@ -196,10 +212,14 @@ fn updated_row(
         if agrees {
             return None;
         }
-        let has_remark = REMARK_MARKS.iter().any(|mark| cell.contains(mark) && !wanted.contains(mark));
+        let comma = (!matches!(column, Column::Tags | Column::Successor)).then_some(", ");
+        let has_remark =
+            REMARK_MARKS.into_iter().chain(comma).any(|mark| cell.contains(mark) && !wanted.contains(mark));
         rebuild.overwritten += usize::from(has_remark);
         let text = match (column, cell.rsplit_once("]("), licence) {
-            (Column::Status, _, Licence::Only(_)) if has_remark => format!("{wanted} (was {cell})"),
+            (Column::Status | Column::Date | Column::Successor, _, Licence::Only(_)) if has_remark => {
+                format!("{wanted} (was {cell})")
+            }
             (_, _, Licence::Only(_)) if has_remark => return None,
             (Column::Title, Some((_, target)), _) if cell.starts_with('[') => format!("[{wanted}]({target}"),
             _ => wanted,
@@ -247,7 +267,7 @@ mod tests {
         let fixture = with_rows("| ADR-001 | Accepted | Ask Ops |\n| ADR-002 | Accepted | — |\n");
         let (tree, first) = fixture.note("memory/adr/ADR-001-a.md");
         fixture.apply(&archive(&tree, &[first, tree.at("adr/ADR-002-b.md").unwrap()], "Old", None).unwrap());
-        assert_eq!(rows(&fixture), "| ADR-001 | Accepted | Ask Ops |\n");
+        assert_eq!(rows(&fixture), "| ADR-001 | Archived (was Accepted) | Ask Ops |\n");
         assert_eq!(fixture.problems(), [""; 0]);
     }
 
@@ -259,5 +279,14 @@ mod tests {
         fixture.write(".gitignore", "*-local.md\n");
         fixture.write("memory/adr/ADR-003-local.md", "# ADR-003: Walnut\n**Status:** Accepted\n");
         assert!(rebuild_all(&fixture.note("memory/adr/INDEX.md").0).is_empty());
+    }
+
+    #[test]
+    fn a_new_row_joins_the_newest_and_other_tables_are_not_the_logs() {
+        let others = "| **Retired** | | |\n| ADR-001 | Accepted | |\n\n| # | Question |\n|---|---|\n| 4521 | Shard? |\n";
+        let fixture = with_rows(&format!("| ADR-002 | Accepted | |\n{others}"));
+        fixture.apply(&new_record(&fixture.note("memory/adr/INDEX.md").0, "C", &[], &[]).unwrap());
+        assert_eq!(rows(&fixture), format!("| ADR-002 | Accepted | |\n| ADR-003 | Accepted | — |\n{others}"));
+        assert_eq!(fixture.problems(), [""; 0]);
     }
 }

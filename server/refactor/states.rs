@@ -59,7 +59,7 @@ mod tests {
             ---
             ## Entries
 
-            - [Shard](shard.md) - #Memory #Contextual - applies to db
+            - [Shard](shard.md) - #Memory #Contextual - applies to [db](db.sql)
             //- memory/app/emerging/shard.md
             ---
             open-forge:
@@ -74,11 +74,9 @@ mod tests {
         assert!(
             fixture.read("memory/app/crystallized/shard.md").contains("  tags: [Memory, CurrentTruth]\n")
         );
-        assert!(
-            fixture
-                .read("memory/app/crystallized/_crystallized.md")
-                .ends_with("\n\n- [Shard](shard.md) - #Memory #CurrentTruth - applies to db\n")
-        );
+        assert!(fixture.read("memory/app/crystallized/_crystallized.md").ends_with(
+            "\n\n- [Shard](shard.md) - #Memory #CurrentTruth - applies to [db](../emerging/db.sql)\n"
+        ));
         assert!(
             fixture.read("memory/app/emerging/_emerging.md").ends_with("\n\n- none - No entries - #Empty\n")
         );

@@ -7,7 +7,6 @@ use super::{Finding, Options, Safety, check_tree};
 use crate::change::{Change, Edit, Fate, FileChange};
 use crate::note::{Kind, Note};
 use crate::syntax::Span;
-use crate::syntax::text::{after_bullet, lines};
 use crate::workspace::{Draft, NoteId, Tree};
 
 /// Fixes that collide wait for the next pass, and lines added to `MEMORY.md` all collide.
@@ -106,7 +105,7 @@ impl Pass {
         // Any number of items can join a list at one place, if the list has no limit to watch.
         let is_list =
             file.receives || tree.at_path(&file.path).is_some_and(|id| tree.card(id).kind == Kind::SubIndex);
-        let is_item = |edit: &Edit| is_list && edit.span.is_empty() && opens_with_an_item(&edit.text);
+        let is_item = |edit: &Edit| is_list && edit.adds_an_item();
         self.files.get(&file.path).is_some_and(|(own, claimed)| {
             let is_claimed = |span: Span| {
                 let mut near = claimed.range(..=Span::new(span.end(), usize::MAX)).rev().take(2);
@@ -122,10 +121,6 @@ impl Pass {
                     .any(|edit| is_claimed(edit.span) && !(is_item(edit) && claimed.contains(&edit.span)))
         })
     }
-}
-
-fn opens_with_an_item(text: &str) -> bool {
-    lines(text).take(2).any(|line| after_bullet(line.text).is_some())
 }
 
 /// No bulk fix changes private text or a transcript.

@@ -210,4 +210,17 @@ mod tests {
         workspace.refresh(&fixture.path(".claude/memory/b.md"));
         assert_eq!(live.check_due(&mut workspace, 9).map(|checked| checked.len()), Some(1));
     }
+
+    #[test]
+    fn a_note_hears_of_a_near_copy_that_is_typed_elsewhere() {
+        let text = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen\n";
+        let fixture = Fixture::new(&format!("//- memory/a.md\n{text}//- memory/b.md\nText\n"));
+        let (mut workspace, mut live) = (fixture.workspace(), Live::default());
+        while live.check_due(&mut workspace, 9).is_some() {}
+        fixture.write("memory/b.md", text);
+        workspace.refresh(&fixture.path("memory/b.md"));
+        let checked = live.check_due(&mut workspace, 9).unwrap();
+        let rules: Vec<_> = checked.iter().flat_map(|(_, found)| found).map(|it| it.rule.name).collect();
+        assert_eq!(rules, ["duplicate-memory"; 2]);
+    }
 }

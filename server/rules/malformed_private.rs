@@ -58,7 +58,7 @@ mod tests {
     fn a_stray_closing_tag_counts_in_any_spelling_and_an_element_does_not() {
         check_marks(
             &RULE,
-            "//- memory/a.md\na</PRIVATE>\n// < error\n//- memory/b.md\nRender <Private /> there.\n",
+            "//- memory/a.md\na</PRIVATE>\n// < error\n//- memory/c.md\na< /private>\n// < error\n//- memory/b.md\nRender <Private /> there.\n",
         );
     }
 }

@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
         archive index lists, `refine/`, README, superseded and private notes are exempt.",
     fix: "Unsafe, as the owner may have retired the note: add a line from its name and \
         description. Once `MEMORY.md` is 90% full the line goes into a sub-index that it links; \
-        with none there is no fix.",
+        with none there is no fix. Nor is there if git ignores the note but not the index.",
     example: "
 //- .claude/memory/MEMORY.md
 # Memory
@@ -36,8 +36,8 @@ fn check(cx: &mut Check) {
         }
         false => "Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it.",
     };
-    let fix = tree
-        .has_room_for_a_line()
+    let is_local = || tree.index().is_some_and(|index| tree.kept_out_of(tree.card(index))(&cx.note.card));
+    let fix = (tree.has_room_for_a_line() && !is_local())
         .then(|| Fix::planned("Add it to the index", move |tree| index::add_missing_note(tree, id)).risky());
     cx.report(cx.note.head(), message).fixes(fix);
 }

@@ -63,4 +63,11 @@ mod tests {
         let index = "//- memory/MEMORY.md\n- a\n- [Pay](pay.md): what the whole team\n// < error\n  is paid this year\n- b\n";
         check_fix(&RULE, &format!("{index}{PRIVATE}"), Safety::Unsafe, "- a\n- b\n");
     }
+
+    #[test]
+    fn of_another_item_only_the_line_that_leaks_goes() {
+        let index =
+            "//- memory/MEMORY.md\n- Team facts\n  [Walnut](pay.md)\n// < error\n  Never on Fridays\n";
+        check_fix(&RULE, &format!("{index}{PRIVATE}"), Safety::Unsafe, "- Team facts\n  Never on Fridays\n");
+    }
 }

@@ -78,7 +78,7 @@ mod tests {
     #[test]
     fn so_is_overwriting_a_remark() {
         let index =
-            "//- adr/INDEX.md\n| # | Status |\n// < warning\n|---|---|\n| ADR-001 | Proposed (ask legal) |\n";
+            "//- adr/INDEX.md\n| # | Status |\n// < warning\n|---|---|\n| ADR-001 | Proposed, ask legal |\n";
         check_fix(&RULE, &format!("{RECORDS}{index}"), Safety::Unsafe, "| ADR-001 | Accepted |");
     }
 

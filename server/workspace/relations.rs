@@ -2,7 +2,8 @@
 
 use super::keys::{Flag, Key};
 use super::{NoteId, Tree};
-use crate::dialect::{claude, is_index, pins};
+use crate::dialect::claude::{self, Entry};
+use crate::dialect::{is_index, pins};
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Card, Kind, Mask, Note, Role};
 use crate::syntax::Span;
@@ -125,18 +126,18 @@ impl Tree {
             return Vec::new();
         }
         // Any note is an index as far as it lists a private one.
-        let lists_private = || {
-            claude::entries(index)
-                .any(|entry| self.follow(index, entry.link).is_some_and(|id| self.card(id).is_private))
-        };
-        if !is_index(&index.card) && !lists_private() {
+        let is_for_private =
+            |entry: &Entry| self.follow(index, entry.link).is_some_and(|id| self.card(id).is_private);
+        let own_entries: Vec<usize> =
+            claude::entries(index).filter(is_for_private).map(|it| it.line.start).collect();
+        if !is_index(&index.card) && own_entries.is_empty() {
             return Vec::new();
         }
         let phrases: Vec<(NoteId, Vec<String>)> =
             private.iter().map(|&id| (id, private_phrases(self.note(id)))).collect();
         let mask = Mask::of(index);
         let mut links = index.links.iter().peekable();
-        let leak = wrapped_lines(index).filter_map(|line| {
+        let leak = wrapped_lines(index, &own_entries).filter_map(|line| {
             let on_line = std::iter::from_fn(|| links.next_if(|link| link.span.start() <= line.end()));
             let linked: Vec<NoteId> = on_line.filter_map(|link| self.follow(index, link)).collect();
             let (text, said) = (index.slice(line), spaced(&mask.public(line)));
@@ -154,8 +155,8 @@ impl Tree {
     }
 
     /// A test for the notes that git ignores while it tracks `list`, where a line would publish their words.
-    pub fn kept_out_of<'a>(&'a self, list: &'a Note) -> impl FnMut(&Card) -> bool + 'a {
-        let is_tracked = std::cell::LazyCell::new(|| !self.layout.is_ignored(&list.path));
+    pub fn kept_out_of<'a>(&'a self, list: &'a Card) -> impl FnMut(&Card) -> bool + 'a {
+        let is_tracked = std::cell::LazyCell::new(|| !self.layout.is_ignored(&self.path_of(&list.rel)));
         let mut places = std::collections::BTreeMap::new();
         move |card| {
             let path = self.path_of(&card.rel);
@@ -180,12 +181,12 @@ impl Tree {
     }
 }
 
-/// The body's lines, a list item together with the lines that it wraps onto.
-fn wrapped_lines(note: &Note) -> impl Iterator<Item = Span> {
+/// The body's lines. A list item that starts at one of `items` comes with the lines that it wraps onto.
+fn wrapped_lines(note: &Note, items: &[usize]) -> impl Iterator<Item = Span> {
     let mut lines = lines_from(&note.text, note.body_start()).peekable();
     std::iter::from_fn(move || {
         let first = lines.find(|line| !line.is_blank())?;
-        let is_item = after_bullet(first.text).is_some();
+        let is_item = items.binary_search(&first.start).is_ok();
         let below = std::iter::from_fn(|| {
             lines.next_if(|it| {
                 is_item && !it.is_blank() && it.indent() > first.indent() && after_bullet(it.text).is_none()

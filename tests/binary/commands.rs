@@ -78,6 +78,28 @@ fn text_that_leaves_an_ignored_file_comes_with_a_warning() {
 }
 
 #[test]
+fn an_ignored_note_gets_no_line_in_a_tracked_index() {
+    let files = [
+        (".gitignore", "*-local.md\n"),
+        ("memory/MEMORY.md", "- [A](a.md)\n"),
+        ("memory/a.md", &note("a", "")),
+    ];
+    let project = Project::new(&files);
+    project.pipe("Text", &[&new_note("pay-local")[..], &["--supersedes", "memory/a.md"]].concat()).exits(0);
+    assert!(!project.read("memory/MEMORY.md").contains("local"));
+    project.run(&["check"]).says("[missing-from-index]").hides("would repair");
+}
+
+#[test]
+fn a_move_tells_of_a_note_that_it_leaves_unreachable() {
+    let index = ("memory/MEMORY.md", "Our pool notes.\n");
+    let project = Project::new(&[index, ("memory/pool.md", &note("pool", ""))]);
+    project
+        .run(&["move", "memory/pool.md", "memory/limit.md"])
+        .says("nothing leads from MEMORY.md to memory/limit.md");
+}
+
+#[test]
 fn twenty_writers_at_once_lose_no_line_and_share_no_number() {
     let project = Project::new(&[]);
     let names: Vec<String> = (0..20).map(|n| format!("topic-{n}")).collect();

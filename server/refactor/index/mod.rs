@@ -3,12 +3,10 @@
 mod placement;
 mod removal;
 
-use std::collections::BTreeSet;
-
 pub use removal::{own_hooks, replace_entries};
 
 use super::{Outcome, generated, in_tree_style, record_index};
-use crate::change::{Change, FileChange, Plan, refuse};
+use crate::change::{Change, Edit, FileChange, Plan, refuse};
 use crate::dialect::claude::{self, LineStyle, NEARLY_FULL};
 use crate::note::{Card, INDEX_NAME, Kind};
 use crate::syntax::paths::relative;
@@ -40,6 +38,7 @@ pub(super) fn list_note(tree: &Tree, card: &Card) -> Change {
             .is_some()
     };
     match list_for(tree, card).or(tree.index()) {
+        Some(list) if tree.kept_out_of(tree.card(list))(card) => Change::default(),
         // A line past the cut would only look like one that the agent sees.
         Some(list) => Some(add_line(tree, list, card))
             .filter(|it| Some(list) != tree.index() || !it.files.iter().any(is_cut))
@@ -54,9 +53,6 @@ pub(super) fn list_note(tree: &Tree, card: &Card) -> Change {
 pub fn add_missing_note(tree: &Tree, id: NoteId) -> Plan {
     let card = tree.card(id);
     match list_for(tree, card) {
-        Some(list) if tree.kept_out_of(tree.note(list))(card) => {
-            refuse("git ignores the note but not the index, so a line there would publish its description")
-        }
         Some(list) => Ok(add_line(tree, list, card)),
         None => refuse("MEMORY.md is nearly full. Make room with `memls index --fit 80`"),
     }
@@ -69,7 +65,7 @@ pub fn bring_up_to_date(tree: &Tree) -> Plan<Outcome> {
     draft.step(|tree| Ok(generated::rebuild_all(tree)))?;
     let mut missing = tree.ids_by_path();
     missing.retain(|&id| tree.unreached(id).is_some() && is_wanted(tree, id));
-    let mut is_local = tree.index().map(|index| tree.kept_out_of(tree.note(index)));
+    let mut is_local = tree.index().map(|index| tree.kept_out_of(tree.card(index)));
     let local = missing.extract_if(.., |id| is_local.as_mut().is_some_and(|it| it(tree.card(*id)))).count();
     let left_out = add_lines(&mut draft, &missing)?;
     let remarks = [
@@ -83,9 +79,9 @@ pub fn bring_up_to_date(tree: &Tree) -> Plan<Outcome> {
 }
 
 /// Gives how many found no room. `MEMORY.md` takes one line at a time, as each fills it further. A
-/// sub-index has no limit, so after the first, which may start its list, it takes the rest at once.
+/// sub-index has no limit, so the lines that join a list which is there already go in at once.
 fn add_lines(draft: &mut Draft, ids: &[NoteId]) -> Plan<usize> {
-    let (mut at_once, mut started, mut left_out) = (Change::default(), BTreeSet::new(), 0);
+    let (mut at_once, mut left_out) = (Change::default(), 0);
     for &id in ids {
         let tree = &draft.tree;
         let Some(list) = list_for(tree, tree.card(id)) else {
@@ -93,10 +89,13 @@ fn add_lines(draft: &mut Draft, ids: &[NoteId]) -> Plan<usize> {
             continue;
         };
         let change = add_line(tree, list, tree.card(id));
-        if Some(list) == tree.index() || started.insert(list) {
-            draft.apply(change)?;
-        } else {
+        if Some(list) != tree.index()
+            && change.files.iter().flat_map(|file| &file.edits).all(Edit::adds_an_item)
+        {
             at_once.extend(change);
+        } else {
+            draft.apply(std::mem::take(&mut at_once))?;
+            draft.step(|tree| Ok(add_line(tree, list, tree.card(id))))?;
         }
     }
     draft.apply(at_once).map(|()| left_out)

@@ -51,7 +51,9 @@ pub fn replace_entries(tree: &Tree, old: NoteId, successor: Option<NoteId>) -> C
         .into_iter()
         .filter(|(list, entry)| entry.is_alone && !list.is_private_at(entry.whole))
     {
-        let edit = match unlisted.take_if(|_| !entry.line.text.starts_with('|')) {
+        let edit = match unlisted
+            .take_if(|new| !entry.line.text.starts_with('|') && !tree.kept_out_of(&list.card)(new))
+        {
             Some(new) => {
                 let line = LineStyle::of(list).line(new, &relative(list.card.folder(), &new.rel));
                 Edit::replace(entry.whole.trimmed(&list.text), line)
