@@ -68,7 +68,11 @@ fn cursor_rule(sight: &Sight) -> Exit<Outcome> {
             && !file.is_personal
             && !file.path.ancestors().any(|it| layout.is_home_memory(it))
     };
-    let text = joined(context(&sight.workspace, folder).iter().filter(is_shared), &project);
+    let (all, is_tracked) =
+        (context(&sight.workspace, folder), !layout.is_ignored(&project.join(CURSOR_RULE)));
+    let (ignored, shared): (Vec<_>, Vec<_>) =
+        all.iter().filter(is_shared).partition(|file| is_tracked && layout.is_ignored(&file.path));
+    let text = joined(shared.into_iter(), &project);
     let old = StateFile::read(project.join(CURSOR_RULE), &layout.disk)?;
     if old.text().is_some_and(|text| !text.contains(GENERATED)) {
         return Err(Failure::Refused(format!(
@@ -79,8 +83,12 @@ fn cursor_rule(sight: &Sight) -> Exit<Outcome> {
         "---\ndescription: What this project's other agents load at start\nalwaysApply: true\n---\n<!-- {GENERATED}. Edit the files named below instead. -->\n\n{text}"
     );
     let change = Change { files: old.set(Some(rule)).into_iter().collect() };
-    Ok(Outcome {
-        remarks: change.is_empty().then(|| format!("{CURSOR_RULE} is up to date.")).into_iter().collect(),
-        change,
-    })
+    let idle = change.is_empty().then(|| format!("{CURSOR_RULE} is up to date."));
+    let left_out = ignored.iter().map(|file| {
+        format!(
+            "{} is left out, as git ignores it. To include it, ignore {CURSOR_RULE} too.",
+            sight.name(&file.path)
+        )
+    });
+    Ok(Outcome { remarks: idle.into_iter().chain(left_out).collect(), change })
 }

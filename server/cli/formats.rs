@@ -74,7 +74,7 @@ pub fn counts_by_rule(report: &Report) -> Vec<(&'static str, Severity, usize, us
     for finding in report.findings() {
         let (count, fixable) = counts.entry((finding.rule.name, finding.severity)).or_default();
         *count += 1;
-        *fixable += usize::from(finding.bulk_fix().is_some_and(|fix| fix.safety == Safety::Safe));
+        *fixable += usize::from(finding.has_fix(Safety::Safe));
     }
     let mut rows: Vec<_> = counts
         .into_iter()

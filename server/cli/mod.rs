@@ -9,6 +9,7 @@ mod context;
 mod diff;
 mod formats;
 mod new;
+mod refine;
 mod reshape;
 mod search;
 mod sight;
@@ -77,7 +78,7 @@ pub fn run() -> ExitCode {
         Some(Command::Move { from, to, writing }) => reshape::move_note(&from, &to, &writing),
         Some(Command::Archive(args)) => reshape::archive(&args),
         Some(Command::Sync(args)) => sync::run(&args),
-        Some(Command::Refine { step, writing }) => sync::refine(step, &writing),
+        Some(Command::Refine { step, writing }) => refine::run(step, &writing),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "memls", &mut script);

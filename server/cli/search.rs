@@ -84,7 +84,7 @@ fn as_text(sight: &Sight, hit: &Hit) -> String {
     let words = if hit.matched.is_empty() {
         String::new()
     } else {
-        format!("; matches {}", crate::ide::context::name_some(&hit.matched, MOST_WORDS))
+        format!("; matches {}", crate::syntax::text::name_some(&hit.matched, MOST_WORDS))
     };
     let head = format!(
         "{}:{}  ({date}{}, {}{words})",

@@ -174,10 +174,17 @@ impl Sight {
                 let names: Vec<String> = several.iter().map(|tree| self.name(&tree.root)).collect();
                 Err(Failure::Wrong(format!(
                     "several trees are in sight ({}); choose one with --root",
-                    crate::ide::context::name_some(&names, 6)
+                    crate::syntax::text::name_some(&names, 6)
                 )))
             }
         }
+    }
+
+    /// For a command that needs memory to be there already.
+    pub fn the_tree(&self, is_suited: &dyn Fn(&Tree) -> bool) -> Exit<&Tree> {
+        let root = self.only_root(&[is_suited, &|tree| tree.is_sure])?;
+        root.and_then(|root| self.workspace.tree(&root))
+            .ok_or_else(|| Failure::Wrong("there is no memory here; name its folder with --root".into()))
     }
 
     /// Where a project with no memory starts one: an empty memory folder if it has one.

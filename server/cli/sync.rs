@@ -1,13 +1,12 @@
-//! `memls sync` and `memls refine`: the last steps of two formats' routines.
+//! `memls sync`: the last step of ConKeeper's routine.
 
-use super::args::{RefineStep, SyncArgs, Writing};
+use super::args::SyncArgs;
 use super::console::{ask, complain, is_interactive, say};
 use super::sight::Sight;
 use super::write::carry_out;
 use super::{Exit, Failure};
 use crate::dialect::conkeeper::{self, Correction, QUEUE, Route};
-use crate::note::{Kind, Note};
-use crate::refactor::refine;
+use crate::note::Note;
 use crate::refactor::route::{self, Verdict};
 use crate::refactor::state_file::StateFile;
 use crate::refactor::{Outcome, generated, record_index};
@@ -16,10 +15,11 @@ use crate::workspace::{Draft, Tree};
 
 const STAMP: &str = ".last-sync";
 
-fn the_tree<'a>(sight: &'a Sight, is_suited: &dyn Fn(&Tree) -> bool) -> Exit<&'a Tree> {
-    let root = sight.only_root(&[is_suited, &|tree| tree.is_sure])?;
-    root.and_then(|root| sight.workspace.tree(&root))
-        .ok_or_else(|| Failure::Wrong("there is no memory here; name its folder with --root".into()))
+/// A verdict on the line with this text that has so many like it above it.
+struct Answer {
+    text: String,
+    alike_above: usize,
+    verdict: Verdict,
 }
 
 fn queue(tree: &Tree) -> Vec<(&Note, Correction)> {
@@ -47,9 +47,9 @@ pub fn run(args: &SyncArgs) -> Exit {
     let look = || Sight::for_writing(&args.writing, &[]);
     let is_conkeeper = |tree: &Tree| tree.traits().is_conkeeper || tree.at(QUEUE).is_some();
     // Answers are held by their line's text, since the queue may grow before the lock is taken.
-    let answers = if args.auto { Vec::new() } else { answers(the_tree(&look()?, &is_conkeeper)?, args)? };
+    let answers = if args.auto { Vec::new() } else { answers(look()?.the_tree(&is_conkeeper)?, args)? };
     carry_out(args.writing.dry_run, look, |sight| {
-        let tree = the_tree(sight, &is_conkeeper)?;
+        let tree = sight.the_tree(&is_conkeeper)?;
         let mut outcome = if args.auto { Outcome::default() } else { routed(tree, &answers)? };
         let stamp = tree.path_of(STAMP);
         match tree.disk.is_link(&stamp) {
@@ -65,7 +65,7 @@ pub fn run(args: &SyncArgs) -> Exit {
     })
 }
 
-fn answers(tree: &Tree, args: &SyncArgs) -> Exit<Vec<(String, Verdict)>> {
+fn answers(tree: &Tree, args: &SyncArgs) -> Exit<Vec<Answer>> {
     let lines = queue(tree);
     let mut answers: std::collections::BTreeMap<usize, Verdict> = Default::default();
     for (answer, is_accepted) in
@@ -99,12 +99,12 @@ fn answers(tree: &Tree, args: &SyncArgs) -> Exit<Vec<(String, Verdict)>> {
             }
         }
     }
-    Ok(answers
-        .into_iter()
-        .filter_map(|(index, verdict)| {
-            lines.get(index).map(|(note, it)| (note.slice(it.line).to_owned(), verdict))
-        })
-        .collect())
+    let held = answers.into_iter().filter_map(|(index, verdict)| {
+        let text = lines.get(index).map(|(note, it)| note.slice(it.line))?;
+        let alike_above = lines.iter().take(index).filter(|(note, it)| note.slice(it.line) == text).count();
+        Some(Answer { text: text.to_owned(), alike_above, verdict })
+    });
+    Ok(held.collect())
 }
 
 fn verdict(tree: &Tree, (note, correction): &(&Note, Correction), file: Option<&str>) -> Exit<Verdict> {
@@ -131,13 +131,16 @@ fn verdict(tree: &Tree, (note, correction): &(&Note, Correction), file: Option<&
     }
 }
 
-fn routed(tree: &Tree, answers: &[(String, Verdict)]) -> Exit<Outcome> {
+fn routed(tree: &Tree, answers: &[Answer]) -> Exit<Outcome> {
     let mut open = queue(tree);
-    let verdicts = answers.iter().filter_map(|(text, verdict)| {
-        let at = open.iter().position(|(note, it)| note.slice(it.line) == text)?;
-        Some((open.remove(at).1, verdict.clone()))
-    });
-    let verdicts: Vec<_> = verdicts.collect();
+    let find = |answer: &Answer| {
+        let mut alike = open.iter().filter(|(note, it)| note.slice(it.line) == answer.text);
+        alike.nth(answer.alike_above).map(|(_, it)| (*it, answer.verdict.clone()))
+    };
+    let verdicts = answers.iter().map(find).collect::<Option<Vec<_>>>().ok_or_else(|| {
+        Failure::Refused("a line of the queue changed after it was answered; run memls sync again".into())
+    })?;
+    open.retain(|(_, it)| verdicts.iter().all(|(answered, _)| answered.line != it.line));
     let mut draft = Draft::of(tree);
     tree.at(QUEUE)
         .into_iter()
@@ -155,20 +158,4 @@ fn routed(tree: &Tree, answers: &[(String, Verdict)]) -> Exit<Outcome> {
         .to_owned(),
     );
     Ok(Outcome { change: draft.finish(), remarks })
-}
-
-pub fn refine(step: RefineStep, writing: &Writing) -> Exit {
-    carry_out(
-        writing.dry_run,
-        || Sight::for_writing(writing, &[]),
-        |sight| {
-            let tree = the_tree(sight, &|tree| {
-                tree.notes().any(|note| note.card.kind == Kind::Transcript || note.card.is_under("refine"))
-            })?;
-            Ok(match step {
-                RefineStep::Prepare => refine::prepare(tree)?,
-                RefineStep::Commit => refine::commit(tree)?,
-            })
-        },
-    )
 }

@@ -109,10 +109,9 @@ pub fn summary(report: &Report) -> String {
     let place = format!(
         "{files} of {} ({})",
         counted(roots.len(), "tree"),
-        crate::ide::context::name_some(&roots, 3)
+        crate::syntax::text::name_some(&roots, 3)
     );
-    let [safe, risky] = [Safety::Safe, Safety::Unsafe]
-        .map(|safety| count(&|it| it.bulk_fix().is_some_and(|fix| fix.safety == safety)));
+    let [safe, risky] = [Safety::Safe, Safety::Unsafe].map(|safety| count(&|it| it.has_fix(safety)));
     let parts = [
         (report.fixed, format!("Applied {}.", counted(report.fixed, "fix"))),
         (

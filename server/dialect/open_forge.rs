@@ -126,8 +126,7 @@ pub fn new_entrypoint(name: &str) -> String {
         "archived" => ("History, read on demand".to_owned(), "Memory, Contextual"),
         _ => (format!("Records on {name}"), "Memory"),
     };
-    let title: String =
-        name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect();
+    let title = crate::syntax::text::capitalised(name);
     let description = crate::syntax::yaml::scalar(&description);
     format!(
         "---\ndescription: {description}\ntags: [{tags}]\n---\n# {}\n\n## Entries\n\n{NO_ENTRIES}\n",

@@ -1,7 +1,9 @@
 //! Session recaps, and the summary XML they are made from. Models write that XML with chatter around
 //! it and bare `<` and `&` inside, so only the known tags are read as tags.
 
-use crate::syntax::Slice;
+use crate::note::privacy::{CLOSE, OPEN};
+use crate::syntax::text::line_at;
+use crate::syntax::{Slice, Span};
 
 /// Each XML element and the section it becomes.
 pub const SECTIONS: [(&str, &str); 6] = [
@@ -27,16 +29,18 @@ pub fn read_summary(xml: &str) -> Vec<(&'static str, String)> {
             continue;
         };
         let rest = lower.before(end).after(at + start);
-        let first_close = SECTIONS.iter().filter_map(|(tag, _)| rest.find(&format!("</{tag}>"))).min();
-        // One that is only named inside a section sees that section close before any opens.
-        if next_section(rest).is_none_or(|(_, open, _)| first_close.is_some_and(|close| close < open)) {
+        // One that is only named or quoted inside a section sees that section close before another opens.
+        let past_its_end = rest.split_once("</summary>").map_or("", |(_, after)| after);
+        if next_section(rest).is_none()
+            || closes_first(rest)
+            || closes_first(past_its_end) && is_in_a_section(lower.before(at))
+        {
             continue;
         }
         let len = rest.rfind("</summary>").unwrap_or(rest.len());
-        parts.splice(..0, elements(xml.after(at + start).before(len), rest.before(len)));
+        parts.splice(..0, elements(xml, &lower, Span::sized(at + start, len)));
         end = at;
     }
-    parts.retain(|(_, text)| !matches!(text.as_str(), "" | "…" | "..."));
     let joined = |index| {
         parts
             .iter()
@@ -53,25 +57,52 @@ pub fn read_summary(xml: &str) -> Vec<(&'static str, String)> {
         .collect()
 }
 
-/// Each stretch of one summary's text, with the index of its section.
-fn elements(mut xml: &str, mut lower: &str) -> Vec<(usize, String)> {
+fn closes_first(lower: &str) -> bool {
+    let close = SECTIONS.iter().filter_map(|(tag, _)| lower.find(&format!("</{tag}>"))).min();
+    close.is_some_and(|close| next_section(lower).is_none_or(|(_, open, _)| close < open))
+}
+
+/// Whether a section is open at the end of `lower`.
+fn is_in_a_section(lower: &str) -> bool {
+    SECTIONS.iter().any(|(tag, _)| lower.rfind(&format!("<{tag}>")) > lower.rfind(&format!("</{tag}>")))
+}
+
+/// Each stretch of one summary's text that says something, with the index of its section.
+fn elements(xml: &str, lower: &str, mut left: Span) -> Vec<(usize, String)> {
     const MOST_ELEMENTS: usize = 200;
-    let mut parts: Vec<(usize, String)> = Vec::new();
-    let last = SECTIONS.len() - 1;
+    let mut parts: Vec<(usize, Span)> = Vec::new();
+    let stray = |span: Span| is_more_than_tags(span.of(xml)).then_some((SECTIONS.len() - 1, span));
     for _ in 0..MOST_ELEMENTS {
-        let Some((section, open, start)) = next_section(lower) else { break };
-        let (rest, close) =
-            (lower.after(start), format!("</{}>", SECTIONS.get(section).map_or("", |(tag, _)| tag)));
+        let Some((section, open, start)) = next_section(left.of(lower)) else { break };
+        let rest = left.of(lower).after(start);
+        let close = format!("</{}>", SECTIONS.get(section).map_or("", |(tag, _)| tag));
         // One left open runs to the next section.
         let closed = rest.find(&close).map(|len| (len, len + close.len()));
         let (len, used) = closed
             .unwrap_or_else(|| next_section(rest).map_or((rest.len(), rest.len()), |(_, at, _)| (at, at)));
-        parts
-            .extend([(last, stray_text(xml.before(open))), (section, text_of(xml.after(start).before(len)))]);
-        (xml, lower) = (xml.after(start + used), lower.after(start + used));
+        parts.extend(stray(Span::sized(left.start(), open)));
+        parts.push((section, Span::sized(left.start() + start, len)));
+        left = Span::new(left.start() + start + used, left.end());
     }
-    parts.push((last, stray_text(xml)));
-    parts
+    parts.extend(stray(left));
+    let texts = parts.into_iter().filter_map(|(section, span)| {
+        let text = text_of(span.of(xml), line_at(xml, span.start()).indent());
+        (!matches!(text.as_str(), "" | "…" | "...")).then(|| (section, still_private(lower, span, text)))
+    });
+    texts.collect()
+}
+
+/// A private block may open or close outside a stretch, which then needs tags of its own.
+fn still_private(lower: &str, span: Span, text: String) -> String {
+    let is_open_at = |offset: usize| {
+        let head = lower.before(offset);
+        let last =
+            |tag| head.rmatch_indices(tag).map(|(at, _)| at).find(|&at| !head.before(at).ends_with('`'));
+        last(OPEN) > last(CLOSE)
+    };
+    let opening = if is_open_at(span.start()) { format!("{OPEN}\n") } else { String::new() };
+    let closing = if is_open_at(span.end()) { format!("\n{CLOSE}") } else { String::new() };
+    opening + &text + &closing
 }
 
 /// Which section opens first, and where its tag starts and ends.
@@ -92,29 +123,32 @@ fn opening(lower: &str, tag: &str) -> Option<(usize, usize)> {
     })
 }
 
-/// Text between the known elements, if it is more than tags.
-fn stray_text(xml: &str) -> String {
+/// A tag with an attribute says something too.
+fn is_more_than_tags(xml: &str) -> bool {
     let mut outside_tags = xml.split('<').enumerate().map(|(index, part)| {
         if index == 0 { part } else { part.split_once('>').map_or(part, |(_, text)| text) }
     });
-    if outside_tags.any(|text| text.contains(char::is_alphanumeric)) { text_of(xml) } else { String::new() }
+    xml.contains('=') || outside_tags.any(|text| text.contains(char::is_alphanumeric))
 }
 
-fn text_of(raw: &str) -> String {
+fn text_of(raw: &str, tag_indent: usize) -> String {
     const ENTITIES: [(&str, &str); 6] =
         [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&#39;", "'"), ("&amp;", "&")];
     match raw.trim().strip_prefix("<![CDATA[").and_then(|data| data.strip_suffix("]]>")) {
-        Some(data) => dedent(data),
-        None => {
-            ENTITIES.iter().fold(dedent(raw), |text, (entity, character)| text.replace(entity, character))
-        }
+        Some(data) => dedent(data, tag_indent),
+        None => ENTITIES
+            .iter()
+            .fold(dedent(raw, tag_indent), |text, (entity, character)| text.replace(entity, character)),
     }
 }
 
 /// Takes off the XML's indentation, which Markdown would read as code.
-fn dedent(text: &str) -> String {
+fn dedent(text: &str, tag_indent: usize) -> String {
     let below = text.lines().skip(1).filter(|line| !line.trim().is_empty());
     let indent = below.map(|line| line.len() - line.trim_start_matches([' ', '\t']).len()).min().unwrap_or(0);
+    // Below text that starts on the tag's own line, any further indentation is the writer's.
+    let starts_at_once = text.lines().next().is_some_and(|first| !first.trim().is_empty());
+    let indent = if starts_at_once { indent.min(tag_indent) } else { indent };
     let lines = text
         .lines()
         .enumerate()
@@ -151,5 +185,27 @@ mod tests {
     fn a_summary_cut_short_keeps_what_it_has() {
         assert_eq!(read_summary("<summary><request>Go"), [("Request", "Go".to_owned())]);
         assert!(read_summary("<details><summary>Notes</summary>").is_empty());
+    }
+
+    #[test]
+    fn nesting_attributes_and_a_quoted_summary_are_kept() {
+        let learned = "- a\n  - b: <summary><request>c</request></summary> d";
+        let xml = format!("<summary><learned>{learned}</learned><file path=\"e.rs\"/></summary>");
+        assert_eq!(
+            read_summary(&xml),
+            [("Learned", learned.to_owned()), ("Notes", "<file path=\"e.rs\"/>".to_owned())]
+        );
+    }
+
+    #[test]
+    fn a_private_block_around_a_section_keeps_it_private() {
+        let sections =
+            [("Request", "<private>\nWalnut\n</private>".to_owned()), ("Learned", "Open".to_owned())];
+        let xml = "`<private>` <summary><private><request>Walnut</request></private><learned>Open</learned></summary>";
+        assert_eq!(read_summary(xml), sections);
+        assert_eq!(
+            read_summary("<private><summary><request>Walnut</request></summary></private>"),
+            sections[..1]
+        );
     }
 }

@@ -19,13 +19,8 @@ pub fn report(workspace: &mut Workspace, event: &Event) -> Option<String> {
     event.writes.iter().for_each(|write| workspace.cover(&write.path));
     workspace.settle();
     let notes = event.writes.iter().filter_map(|write| workspace.find(&write.path));
-    let worth_telling = Options {
-        runs: &|rule| {
-            rule.severity >= Severity::Warning
-                || workspace.trees().any(|tree| tree.settings.rules.contains_key(rule.name))
-        },
-        ..Options::default()
-    };
+    let worth_telling =
+        Options { runs: &|rule| super::can_reach(Severity::Warning, rule, workspace), ..Options::default() };
     let mut found: Vec<_> = notes
         .flat_map(|(tree, id)| {
             check_note(tree, id, worth_telling).into_iter().map(move |finding| (tree, tree.note(id), finding))

@@ -1,13 +1,17 @@
 //! Before a write: stops only what the disk must never hold. All else passes, so that no memory is
 //! ever lost to a refusal.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::event::{Event, Write, is_settings};
+use super::event::{Event, Write};
+use crate::dialect::{claude, is_index};
+use crate::note::Note;
 use crate::rules::{Finding, Options, check_note};
 use crate::syntax::paths::display;
 use crate::syntax::position::{LineIndex, Unit};
+use crate::workspace::settings::{RawSettings, is_settings_file};
 use crate::workspace::{NoteId, Tree, Workspace};
 
 const GUARDED: [&str; 3] = ["secret", "hidden-text", "private-leak"];
@@ -48,12 +52,9 @@ fn objections(workspace: &mut Workspace, write: &Write, cwd: &Path) -> Vec<(Verd
     let before = workspace.disk().text(path).unwrap_or_default();
     let source = write.from.as_ref().and_then(|from| workspace.disk().text(from));
     let after = Arc::new(write.applied(source.as_ref().unwrap_or(&before)));
-    if is_settings(path) {
+    if is_settings_file(path) {
         let objection = (Verdict::Ask, format!("- {name} changes which secrets or files are checked."));
-        return (guarding_settings(&before) != guarding_settings(&after))
-            .then_some(objection)
-            .into_iter()
-            .collect();
+        return weakens(&before, &after).then_some(objection).into_iter().collect();
     }
     let Some(mut tree) = tree_with(workspace, path, &after) else { return Vec::new() };
     let old = tree.with_text(
@@ -62,19 +63,19 @@ fn objections(workspace: &mut Workspace, write: &Write, cwd: &Path) -> Vec<(Verd
             .filter(|_| write.from.as_ref().is_some_and(|from| workspace.layout.sure_root(from).is_some()))
             .unwrap_or(before),
     );
-    let mut known: Vec<_> = guarded(&tree, old, true).iter().map(|it| identity(&tree, old, it)).collect();
+    let mut known: BTreeMap<Identity, Vec<usize>> = BTreeMap::new();
+    for (identity, finding) in identified(&tree, old) {
+        known.entry(identity).or_default().push(finding.span.len());
+    }
+    known.values_mut().for_each(|sizes| sizes.reverse());
     let id = tree.with_text(path, after.clone());
     let heard: std::collections::BTreeSet<_> = guarded(&tree, id, false).iter().map(|it| it.span).collect();
     let index = LineIndex::new(&after, Unit::Byte);
-    let mut added = guarded(&tree, id, true);
-    added.retain(|finding| {
-        known
-            .iter()
-            .position(|it| *it == identity(&tree, id, finding))
-            .map(|at| known.swap_remove(at))
-            .is_none()
+    // A leak that grows says more than the old one did.
+    let added = identified(&tree, id).into_iter().filter(|(identity, finding)| {
+        known.get_mut(identity).and_then(|sizes| sizes.pop_if(|size| *size >= finding.span.len())).is_none()
     });
-    let objection = |finding: Finding| {
+    let objection = |(_, finding): (Identity, Finding)| {
         let what = match tree.note(id).secrets.iter().find(|secret| secret.span == finding.span) {
             Some(secret) => {
                 format!(
@@ -90,21 +91,36 @@ fn objections(workspace: &mut Workspace, write: &Write, cwd: &Path) -> Vec<(Verd
             format!("- {name}:{} [{}] {what}", index.line(finding.span.start()) + 1, finding.rule.name),
         )
     };
-    added.into_iter().take(100).map(objection).collect()
+    added.take(100).map(objection).collect()
 }
 
-/// The settings that could let a guarded fault through.
-fn guarding_settings(text: &str) -> Vec<Option<toml::Value>> {
-    let settings: toml::Table = text.parse().unwrap_or_default();
-    let rules = GUARDED.iter().map(|rule| settings.get("rules")?.get(rule));
-    let allowed = settings.get("secrets").and_then(|secrets| secrets.get("allow"));
-    rules.chain([allowed, settings.get("exclude")]).map(|value| value.cloned()).collect()
+/// Whether the new settings could let through a guarded fault that the old ones would stop.
+fn weakens(before: &str, after: &str) -> bool {
+    // Settings that do not load give way to the defaults.
+    let [before, after]: [toml::Table; 2] = [before, after].map(|text| {
+        toml::from_str::<RawSettings>(text).ok().and_then(|_| text.parse().ok()).unwrap_or_default()
+    });
+    let at = |settings: &toml::Table, path: &str| match path.split_once('.') {
+        Some((table, key)) => settings.get(table)?.get(key).cloned(),
+        None => settings.get(path).cloned(),
+    };
+    let items = |settings, path| at(settings, path).and_then(|it| it.as_array().cloned()).unwrap_or_default();
+    let has_more =
+        |larger, smaller, path| items(larger, path).iter().any(|it| !items(smaller, path).contains(it));
+    let is_lowered = |rule: &&str| {
+        let [old, new] = [&before, &after].map(|settings| at(settings, &format!("rules.{rule}")));
+        new != old && new.is_some_and(|level| level.as_str() != Some("error"))
+    };
+    GUARDED.iter().any(is_lowered)
+        || ["exclude", "secrets.allow"].into_iter().any(|path| has_more(&after, &before, path))
+        || ["include", "secrets.patterns"].into_iter().any(|path| has_more(&before, &after, path))
 }
 
-/// The tree that the file is in, before or after the write. Only a list needs the other notes.
+/// The tree that the file is in, before or after the write. Only a file that lists notes needs them.
 fn tree_with(workspace: &mut Workspace, path: &Path, after: &Arc<String>) -> Option<Tree> {
     let alone = Tree::of_sure_file(&workspace.layout, path, after.clone());
-    if let Some((tree, _)) = alone.filter(|(tree, id)| !crate::dialect::is_index(tree.card(*id))) {
+    let lists_notes = |note: &Note| is_index(&note.card) || claude::entries(note).next().is_some();
+    if let Some((tree, _)) = alone.filter(|(tree, id)| !lists_notes(tree.note(*id))) {
         return Some(tree);
     }
     [Some(after.clone()), None].into_iter().find_map(|text| {
@@ -122,7 +138,16 @@ fn guarded(tree: &Tree, id: NoteId, overrides_ignores: bool) -> Vec<Finding> {
     )
 }
 
-/// An old fault is the same wherever the write moves it.
-fn identity(tree: &Tree, id: NoteId, finding: &Finding) -> (&'static str, String) {
-    (finding.rule.name, tree.note(id).slice(finding.span).to_owned())
+/// A rule's name, with the text that it found or the private note that a line shows.
+type Identity = (&'static str, String);
+
+/// An old fault is the same wherever the write moves it, and ignored or not.
+fn identified(tree: &Tree, id: NoteId) -> Vec<(Identity, Finding)> {
+    let note = tree.note(id);
+    let leaks: BTreeMap<_, _> = tree.leaks(note).into_iter().collect();
+    let identity = |finding: &Finding| {
+        let leaked = leaks.get(&finding.span).map(|&it| &*tree.card(it).rel);
+        (finding.rule.name, leaked.unwrap_or(note.slice(finding.span)).to_owned())
+    };
+    guarded(tree, id, true).into_iter().map(|finding| (identity(&finding), finding)).collect()
 }

@@ -1,12 +1,14 @@
 //! The payloads of Claude Code, Codex and Gemini CLI, as one shape.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 
 use super::patch;
 use crate::syntax::paths::{is_markdown, name_of, normalize};
-use crate::workspace::settings::FILE_NAMES;
+use crate::syntax::text::{Line, lines};
+use crate::syntax::{Slice, Span};
+use crate::workspace::settings::is_settings_file;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Host {
@@ -53,7 +55,7 @@ pub struct Replacement {
 }
 
 impl Write {
-    /// Hosts match old text more loosely than this, so new text that finds no place is judged at the end.
+    /// Hosts may match old text more loosely still, so new text that finds no place is judged at the end.
     pub fn applied(&self, before: &str) -> String {
         let start = self.content.clone().unwrap_or_else(|| before.to_owned());
         self.replacements.iter().fold(start, |text, it| {
@@ -67,6 +69,11 @@ impl Write {
             let (old, new) = (styled(&it.old), styled(&it.new));
             match () {
                 () if text.is_empty() => new,
+                () if !text.contains(&old)
+                    && let Some(found) = loosely(&text, &old) =>
+                {
+                    [text.before(found.start()), &new, text.after(found.end())].concat()
+                }
                 () if old.is_empty() || !text.contains(&old) => {
                     let added: Vec<&str> =
                         it.new.lines().filter(|line| !it.old.lines().any(|old| old == *line)).collect();
@@ -77,6 +84,15 @@ impl Write {
             }
         })
     }
+}
+
+/// The whole lines of `text` that are those of `old`, but for the space at their ends.
+fn loosely(text: &str, old: &str) -> Option<Span> {
+    let (own, wanted): (Vec<Line>, Vec<&str>) = (lines(text).collect(), old.lines().map(str::trim).collect());
+    let mut runs = own.windows(wanted.len().max(1));
+    let run = runs.find(|run| run.iter().map(|line| line.text.trim()).eq(wanted.iter().copied()))?;
+    let (first, last) = (run.first()?, run.last()?);
+    Some(Span::new(first.start, if old.ends_with('\n') { last.next } else { last.end() }))
 }
 
 impl Event {
@@ -107,7 +123,7 @@ impl Event {
             }
             _ => Vec::new(),
         };
-        writes.retain(|write| is_markdown(name_of(&write.path)) || is_settings(&write.path));
+        writes.retain(|write| is_markdown(name_of(&write.path)) || is_settings_file(&write.path));
         for write in &mut writes {
             (write.path, write.from) = (
                 normalize(&cwd.join(&write.path)),
@@ -125,10 +141,6 @@ impl Event {
             writes,
         })
     }
-}
-
-pub fn is_settings(path: &Path) -> bool {
-    FILE_NAMES.contains(&name_of(path))
 }
 
 fn writes(tool: &str, input: &Value) -> Option<Vec<Write>> {

@@ -7,13 +7,16 @@ mod before;
 mod event;
 mod patch;
 mod session;
+mod stop;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use crate::rules::Rule;
 use crate::syntax::Slice;
-use crate::workspace::{Environment, Layout, Workspace};
+use crate::syntax::paths::{name_of, parent_of};
+use crate::workspace::{Environment, Layout, Severity, Workspace};
 use before::Verdict;
 pub use event::Event;
 use event::{Host, Moment};
@@ -30,11 +33,14 @@ pub struct Response {
 
 /// The error says what was not understood, without quoting the payload.
 pub fn respond(payload: &str) -> Result<Response, String> {
-    let event = Event::read(payload)?;
+    let mut event = Event::read(payload)?;
     if matches!(event.moment, Moment::BeforeWrite | Moment::AfterWrite) && event.writes.is_empty() {
         return Ok(Response::default());
     }
     let mut workspace = workspace_at(&event.cwd);
+    for write in &mut event.writes {
+        write.path = past_links(&workspace.layout, &write.path);
+    }
     let clipped = |text: String| text.before(LONGEST_REPLY).to_owned();
     let context = |text| json!({"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": clipped(text)}});
     let reply = match event.moment {
@@ -42,7 +48,7 @@ pub fn respond(payload: &str) -> Result<Response, String> {
             .map(|(verdict, reason)| refusal(&event, verdict, &clipped(reason))),
         Moment::AfterWrite => after::report(&mut workspace, &event).map(context),
         Moment::SessionStart => session::opening_report(&mut workspace, &event.cwd).map(context),
-        Moment::Stop => session::recap_request(&workspace, &event)
+        Moment::Stop => stop::recap_request(&workspace, &event)
             .map(|reason| json!({"decision": "block", "reason": reason})),
     };
     let warnings = workspace
@@ -58,8 +64,20 @@ pub fn respond(payload: &str) -> Result<Response, String> {
 fn workspace_at(cwd: &Path) -> Workspace {
     let mut layout = Layout::new(Environment::of_process(crate::rules::names()), Vec::new());
     layout.bases.push(layout.project_of(cwd));
-    layout.add_home_memory();
+    layout.add_outside_memory();
     Workspace::new(layout)
+}
+
+/// Where a write lands, if a link leads it into a tree from outside.
+fn past_links(layout: &Layout, path: &Path) -> PathBuf {
+    let real = layout.disk.real_path(&layout.disk.real_path(parent_of(path)).join(name_of(path)));
+    let leads_in = real != path && layout.sure_root(path).is_none() && layout.sure_root(&real).is_some();
+    if leads_in { real } else { path.to_owned() }
+}
+
+/// Whether the rule's findings can be this severe, by its own level or by the settings.
+fn can_reach(severity: Severity, rule: &Rule, workspace: &Workspace) -> bool {
+    rule.severity >= severity || workspace.trees().any(|tree| tree.settings.rules.contains_key(rule.name))
 }
 
 fn refusal(event: &Event, verdict: Verdict, reason: &str) -> Value {

@@ -1,11 +1,8 @@
-//! The start of a session, when the agent learns what it cannot see, and its end.
+//! The start of a session, when the agent learns what it cannot see.
 
-use std::hash::BuildHasher;
 use std::path::Path;
 
 use super::after::summary;
-use super::event::Event;
-use crate::change::{self, Change};
 use crate::ide::context::{index, name_lost};
 use crate::rules::{Options, check_tree};
 use crate::syntax::escape::controls;
@@ -24,7 +21,8 @@ pub fn opening_report(workspace: &mut Workspace, cwd: &Path) -> Option<String> {
     tops.into_iter().for_each(|folder| workspace.rescan(folder, Depth::UsualPlaces));
     let included = layout.bases.iter().flat_map(|base| layout.settings_at(base).include.clone());
     layout.forced.iter().cloned().chain(included).for_each(|root| workspace.cover(&root));
-    let options = Options { runs: &|rule| rule.severity == Severity::Error, ..Options::default() };
+    let options =
+        Options { runs: &|rule| super::can_reach(Severity::Error, rule, workspace), ..Options::default() };
     let (mut lines, mut errors) = (Vec::new(), Vec::new());
     for tree in workspace.trees() {
         for (id, findings) in check_tree(tree, &tree.ids_by_path(), options) {
@@ -52,25 +50,10 @@ fn unseen(tree: &Tree, cwd: &Path) -> Option<String> {
         format!(" They hold: {}.", name_lost(&cut.entries, MOST_ENTRIES))
     };
     let line = format!(
-        "- {} loads only up to line {}, so {} are not in this session's context.{named} `memls index --fit 80` folds it.",
+        "- {} loads only up to line {}, so this session's context lacks {}.{named} `memls index --fit 80` folds it.",
         display(cwd, &note.path),
         cut.line - 1,
         counted(cut.lost_lines, "line")
     );
     Some(controls(&line).into_owned())
-}
-
-/// The host stops after every turn, so a mark in the temporary folder keeps this to once a session.
-pub fn recap_request(workspace: &Workspace, event: &Event) -> Option<&'static str> {
-    if event.is_retry || !workspace.layout.settings_at(&event.cwd).asks_for_recap {
-        return None;
-    }
-    let mark = std::env::temp_dir()
-        .join(format!("memls-recap-{:x}", rustc_hash::FxBuildHasher.hash_one((&event.session, &event.cwd))));
-    let is_first =
-        event.session.is_empty() || change::apply(&Change::creating(mark, String::new()), &[]).is_ok();
-    is_first.then_some(
-        "This project keeps a recap of each session. If this one did or learned anything worth keeping, pipe \
-         <summary><request/><investigated/><learned/><completed/><next_steps/><notes/></summary>, filled in, to `memls new recap` (with --home for Claude Code's own memory).",
-    )
 }

@@ -8,7 +8,7 @@ use crate::refactor::entrypoint;
 use crate::syntax::Span;
 use crate::syntax::paths::{name_of, parent_of};
 use crate::syntax::position::{LineIndex, Unit};
-use crate::syntax::text::{Line, grouped, line_at, lines_from};
+use crate::syntax::text::{Line, grouped, line_at, lines_from, name_some};
 use crate::workspace::imports::{self, read_alone};
 use crate::workspace::settings::AGENTS_BYTES;
 use crate::workspace::{Flag, Key, NoteId, Tree, Workspace};
@@ -58,6 +58,13 @@ pub fn context(workspace: &Workspace, folder: &Path) -> Vec<Loaded> {
         .flat_map(|tree| tree.ids_by_path().into_iter().map(|id| tree.note(id)))
         .filter(|note| note.list("paths").is_empty());
     let (mut all, mut seen) = (Vec::new(), Vec::new());
+    // Only its tree knows which lines of an imported index show a private note.
+    let load = |note: &Note, reason| match workspace.find(&workspace.own_spelling(&note.path)) {
+        Some((tree, id)) => {
+            Loaded { path: note.path.clone(), ..whole(tree.note(id), &tree.mask(tree.note(id)), reason) }
+        }
+        None => whole(note, &Mask::of(note), reason),
+    };
     for (path, reason) in home
         .chain(own)
         .map(|path| (path, "instructions"))
@@ -66,14 +73,14 @@ pub fn context(workspace: &Workspace, folder: &Path) -> Vec<Loaded> {
         let Some(note) = read_alone(layout, &path).filter(|_| !seen.contains(&path)) else { continue };
         let is_personal = name_of(&path) == "CLAUDE.local.md" || !path.starts_with(&project);
         seen.push(path);
-        all.push(whole(&note, &Mask::of(&note), reason));
+        all.push(load(&note, reason));
         let imported = links::imports(&note).into_iter().flat_map(|link| {
             imports::follow(layout, &note, &link, imports::most_hops(layout, &note), &mut seen)
         });
         all.extend(
             imported
                 .filter(|(_, loads)| *loads)
-                .map(|(note, _)| Loaded { is_personal, ..whole(&note, &Mask::of(&note), "import") }),
+                .map(|(note, _)| Loaded { is_personal, ..load(&note, "import") }),
         );
     }
     let limit = layout.settings_at(folder).agents_bytes.unwrap_or(AGENTS_BYTES);
@@ -82,13 +89,17 @@ pub fn context(workspace: &Workspace, folder: &Path) -> Vec<Loaded> {
         ["AGENTS.override.md", "AGENTS.md"].iter().find_map(|name| read_alone(layout, &folder.join(name)))
     };
     for note in chain.iter().filter_map(for_codex) {
-        all.retain(|loaded| loaded.path != note.path);
         all.push(agents_file(&note, &mut used, limit));
     }
     let in_sight = |tree: &&Tree| {
         tree.root.starts_with(&project) || folder.starts_with(&tree.root) || layout.is_forced(&tree.root)
     };
     all.extend(workspace.note_trees().filter(in_sight).flat_map(of_tree));
+    // A file that loads in two ways is listed once, by the later, which knows its limit.
+    let mut real_paths = rustc_hash::FxHashSet::default();
+    all.reverse();
+    all.retain(|loaded| real_paths.insert(layout.disk.real_path(&loaded.path)));
+    all.reverse();
     all
 }
 
@@ -207,12 +218,6 @@ pub fn name_lost(entries: &[String], most: usize) -> String {
     name_some(&entries.iter().map(quoted).collect::<Vec<_>>(), most)
 }
 
-/// `a, b and 3 more`.
-pub fn name_some(names: &[String], most: usize) -> String {
-    let named = names.iter().take(most).cloned().collect::<Vec<_>>().join(", ");
-    if names.len() > most { format!("{named} and {} more", names.len() - most) } else { named }
-}
-
 pub fn always_on(tree: &Tree) -> Vec<&Note> {
     let flagged = tree.filed(Key::Flag(Flag::AlwaysOn)).iter().copied();
     flagged
@@ -299,5 +304,17 @@ mod tests {
             loaded("//- memls.toml\nbudget.agents-bytes = 5\n//- AGENTS.md\none\ntwo\n"),
             ["AGENTS.md cut at 2"]
         );
+    }
+
+    #[test]
+    fn an_imported_index_is_listed_once_and_nothing_private_comes_through_an_import() {
+        let fixture = Fixture::new(
+            "//- CLAUDE.md\n@memory/MEMORY-pay.md @memory/MEMORY.md\n<private>\n\n@health.md\n\n</private>\n//- health.md\nWalnut\n\
+             //- memory/MEMORY.md\n# M\n//- memory/MEMORY-pay.md\n- [Walnut](pay.md)\n//- memory/pay.md\n---\nname: Walnut\nprivate: true\n---\n",
+        );
+        let all = context(&fixture.workspace(), &fixture.path(""));
+        let names: Vec<String> = all.iter().map(|it| fixture.name(&it.path)).collect();
+        assert_eq!(names, ["CLAUDE.md", "memory/MEMORY-pay.md", "memory/MEMORY.md"]);
+        assert!(all.iter().all(|it| !it.text.contains("Walnut")));
     }
 }

@@ -30,6 +30,14 @@ pub fn subject<'a>(tree: &Tree, note: &'a Note, offset: usize) -> Subject<'a> {
 /// A file, and a place in it if it is a note that has been read.
 pub type Place = (PathBuf, Span);
 
+pub fn file_of(tree: &Tree, note: &Note, link: &Link) -> Option<PathBuf> {
+    match tree.destination(note, link) {
+        Destination::Note(id) => Some(tree.note(id).path.clone()),
+        Destination::File(path) => Some(path),
+        Destination::Missing => None,
+    }
+}
+
 pub fn target_of(tree: &Tree, note: &Note, link: &Link) -> Option<Place> {
     match tree.destination(note, link) {
         Destination::Note(id) => {

@@ -1,6 +1,6 @@
 //! The outline, folds and selections of an open document, from its tree-sitter shape; and notes by name.
 
-use crate::note::{Kind, Note};
+use crate::note::{Kind, Mask, Note};
 use crate::syntax::Span;
 use crate::syntax::document::Shape;
 use crate::syntax::text::one_line;
@@ -15,29 +15,28 @@ pub struct Symbol {
 }
 
 /// Without a shape, as when parsing ran out of time, the note's own headings stand in.
-pub fn outline(note: &Note, shape: Option<&Shape>) -> Vec<Symbol> {
+pub fn outline(note: &Note, mask: &Mask, shape: Option<&Shape>) -> Vec<Symbol> {
     let from_note = || note.markdown.headings.iter().map(|it| (it.span, it.title)).collect();
     let mut headings: Vec<(Span, Span)> = shape.map_or_else(from_note, Shape::outline);
     // The grammar can take the last line of front matter for an underlined heading.
     headings.retain(|(_, title)| title.start() >= note.body_start());
     headings.sort_by_key(|(_, title)| *title);
-    let mask = crate::note::Mask::of(note);
     let mut roots: Vec<Symbol> = Vec::new();
     for (extent, title) in headings {
         let name = one_line(&mask.shown(title));
-        let mut siblings = &mut roots;
-        while siblings.last().is_some_and(|last| last.extent.covers(extent)) {
-            let Some(last) = siblings.last_mut() else { return Vec::new() };
-            siblings = &mut last.children;
+        if !name.is_empty() {
+            let (extent, title) = (extent.join(title), title.trimmed(&note.text));
+            nest(&mut roots, Symbol { name, extent, title, children: Vec::new() });
         }
-        siblings.extend((!name.is_empty()).then(|| Symbol {
-            name,
-            extent: extent.join(title),
-            title: title.trimmed(&note.text),
-            children: Vec::new(),
-        }));
     }
     roots
+}
+
+fn nest(siblings: &mut Vec<Symbol>, symbol: Symbol) {
+    match siblings.last_mut().filter(|last| last.extent.covers(symbol.extent)) {
+        Some(parent) => nest(&mut parent.children, symbol),
+        None => siblings.push(symbol),
+    }
 }
 
 /// Each without the blank lines at its end.
@@ -93,4 +92,21 @@ pub fn notes_matching<'a>(workspace: &'a Workspace, query: &str) -> Vec<&'a Note
     let mut found: Vec<(u8, &Note)> = ranked.collect();
     found.sort_by_key(|(rank, note)| (*rank, &note.path));
     found.into_iter().take(MOST).map(|(_, note)| note).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    #[test]
+    fn a_heading_that_shows_a_private_note_is_in_no_symbol() {
+        let fixture = Fixture::new(
+            "//- memory/MEMORY-team.md\n## [Walnut](pay.md)\n## Desk\n//- memory/pay.md\n---\nname: Walnut\nprivate: true\n---\n",
+        );
+        let (tree, id) = fixture.note("memory/MEMORY-team.md");
+        let symbols = outline(tree.note(id), &tree.mask(tree.note(id)), None);
+        assert_eq!(symbols.iter().map(|it| &it.name).collect::<Vec<_>>(), ["[private]", "Desk"]);
+        assert!(notes_matching(&fixture.workspace(), "walnut").is_empty());
+    }
 }

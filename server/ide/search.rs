@@ -1,6 +1,8 @@
 //! Finds notes, ConKeeper entries and atoms. Private text is never matched, and nothing is kept on disk.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
@@ -12,7 +14,7 @@ use crate::note::{Kind, Mask, Note};
 use crate::refactor::blocks::blocks;
 use crate::syntax::Span;
 use crate::syntax::position::{LineIndex, Unit};
-use crate::syntax::text::{after_bullet, lines_in, one_line, shorten};
+use crate::syntax::text::{after_bullet, disjoint, lines_in, one_line, shorten, span_at};
 use crate::syntax::words::date_in;
 use crate::workspace::{NoteId, Tree, spread};
 
@@ -45,24 +47,44 @@ pub struct Hit {
     pub score: f32,
 }
 
+/// A note, with what all its entries share. Each part is worked out once, if it is needed.
+struct Source<'a> {
+    tree: &'a Tree,
+    id: NoteId,
+    mask: OnceLock<Mask<'a>>,
+    /// In order, like the next.
+    tags: OnceLock<Vec<Span>>,
+    /// Each `@category`, with the entry that it describes.
+    categories: OnceLock<Vec<(Span, &'a str)>>,
+}
+
 /// A note, or one entry of one.
 #[derive(Clone, Copy)]
 struct Document<'a> {
-    tree: &'a Tree,
-    id: NoteId,
+    source: &'a Source<'a>,
     entry: Option<Span>,
 }
 
 /// Best first; with an empty query, newest first.
 pub fn search(trees: &[&Tree], query: &Query, filters: &Filters, limit: usize) -> Vec<Hit> {
-    let documents: Vec<Document> = trees
-        .iter()
-        .flat_map(|tree| tree.ids_by_path().into_iter().flat_map(|id| Document::all(tree, id)))
+    let notes = trees.iter().flat_map(|&tree| tree.ids_by_path().into_iter().map(move |id| (tree, id)));
+    let sources: Vec<Source> = notes
+        .map(|(tree, id)| Source {
+            tree,
+            id,
+            mask: OnceLock::new(),
+            tags: OnceLock::new(),
+            categories: OnceLock::new(),
+        })
         .collect();
-    let hooks: FxHashMap<_, _> =
-        trees.iter().flat_map(|tree| hooks(tree).map(|(id, hook)| ((&tree.root, id), hook))).collect();
+    let by_id: FxHashMap<_, _> = sources.iter().map(|it| (it.key(), it)).collect();
+    let documents: Vec<Document> = sources.iter().flat_map(Document::all).collect();
+    let hooks: FxHashMap<_, _> = trees
+        .iter()
+        .flat_map(|tree| hooks(tree).map(|(id, hook)| ((tree.root.as_os_str(), id), hook)))
+        .collect();
     let counts = spread(&documents, |it| {
-        if query.is_empty() { Counts::default() } else { it.count(query, hooks.get(&(&it.tree.root, it.id))) }
+        if query.is_empty() { Counts::default() } else { it.count(query, hooks.get(&it.source.key())) }
     });
     let mut scored: Vec<(Document, &Counts, f32)> = documents
         .iter()
@@ -75,7 +97,7 @@ pub fn search(trees: &[&Tree], query: &Query, filters: &Filters, limit: usize) -
     );
     let mut kept: Vec<_> = scored
         .into_iter()
-        .filter_map(|(it, counts, score)| Some((it.in_force(filters.all)?, counts, score)))
+        .filter_map(|(it, counts, score)| Some((it.in_force(filters.all, &by_id)?, counts, score)))
         .filter(|(it, ..)| it.passes(filters))
         .collect();
     match query.is_empty() {
@@ -84,7 +106,7 @@ pub fn search(trees: &[&Tree], query: &Query, filters: &Filters, limit: usize) -
     }
     let mut seen = rustc_hash::FxHashSet::default();
     kept.into_iter()
-        .filter(|(it, ..)| seen.insert((&it.tree.root, it.id, it.entry)))
+        .filter(|(it, ..)| seen.insert((it.source.key(), it.entry)))
         .take(limit)
         .map(|(it, counts, score)| it.hit(query, counts, score))
         .collect()
@@ -99,9 +121,42 @@ fn hooks(tree: &Tree) -> impl Iterator<Item = (NoteId, String)> {
     })
 }
 
+impl<'a> Source<'a> {
+    fn key(&self) -> (&'a OsStr, NoteId) {
+        (self.tree.root.as_os_str(), self.id)
+    }
+
+    /// An index's lines for notes count towards those notes, not towards the index.
+    fn mask(&self) -> &Mask<'a> {
+        let (tree, note) = (self.tree, self.tree.note(self.id));
+        self.mask.get_or_init(|| {
+            let entries = note.card.kind.is_list().then(|| claude::entries(note)).into_iter().flatten();
+            let listed = entries.filter(|it| tree.follow(note, it.link).is_some()).map(|it| it.line.span());
+            Mask::withholding(
+                note,
+                tree.leaks(note).into_iter().map(|(line, _)| line).chain(listed).collect(),
+            )
+        })
+    }
+
+    fn tags(&self) -> &[Span] {
+        let note = self.tree.note(self.id);
+        self.tags.get_or_init(|| disjoint(tags::of(note, self.tree.dialect(&note.card))))
+    }
+
+    fn categories(&self) -> &[(Span, &'a str)] {
+        let note = self.tree.note(self.id);
+        self.categories.get_or_init(|| {
+            let public = markers(note).filter(|it| it.key == "category" && !note.is_private_at(it.span));
+            let described = public.map(|it| (entry_above(note, it.span.start()), it.value));
+            described.filter(|(entry, _)| !entry.is_empty()).collect()
+        })
+    }
+}
+
 impl<'a> Document<'a> {
-    fn all(tree: &'a Tree, id: NoteId) -> Vec<Self> {
-        let note = tree.note(id);
+    fn all(source: &'a Source<'a>) -> Vec<Self> {
+        let (tree, note) = (source.tree, source.tree.note(source.id));
         let entries: Vec<Span> = match (note.card.kind, tree.dialect(&note.card)) {
             _ if note.card.is_private || note.skipped.is_some() => return Vec::new(),
             (Kind::Instruction | Kind::Inbox | Kind::RecordIndex | Kind::Transcript, _) => return Vec::new(),
@@ -115,80 +170,74 @@ impl<'a> Document<'a> {
             _ => Vec::new(),
         };
         if entries.is_empty() {
-            return vec![Self { tree, id, entry: None }];
+            return vec![Self { source, entry: None }];
         }
-        let is_public =
-            |span: &Span| !note.private.iter().any(|private| private.covers(span.trimmed(&note.text)));
-        entries.into_iter().filter(is_public).map(|span| Self { tree, id, entry: Some(span) }).collect()
+        let is_public = |span: &Span| {
+            let span = span.trimmed(&note.text);
+            !span_at(&note.private, span.start()).is_some_and(|private| private.covers(span))
+        };
+        entries.into_iter().filter(is_public).map(|span| Self { source, entry: Some(span) }).collect()
     }
 
     fn note(&self) -> &'a Note {
-        self.tree.note(self.id)
+        self.source.tree.note(self.source.id)
     }
 
     fn span(&self) -> Span {
         self.entry.unwrap_or_else(|| self.note().span_of(self.note().body()))
     }
 
-    /// An index's lines for notes count towards those notes, not towards the index.
-    fn mask(&self) -> Mask<'a> {
-        let (tree, note) = (self.tree, self.note());
-        let listed = note.card.kind.is_list().then(|| {
-            claude::entries(note)
-                .filter(|entry| tree.follow(note, entry.link).is_some())
-                .map(|entry| entry.line.span())
-        });
-        Mask::withholding(
-            note,
-            tree.leaks(note).into_iter().map(|(line, _)| line).chain(listed.into_iter().flatten()).collect(),
-        )
-    }
-
     fn count(&self, query: &Query, hook: Option<&String>) -> Counts {
-        let (note, mask, mut counts) = (self.note(), self.mask(), Counts::default());
+        let (note, mask, mut counts) = (self.note(), self.source.mask(), Counts::default());
         mask.open_parts(self.span())
             .into_iter()
             .for_each(|part| query.count(&mut counts, note.slice(part), 1.0));
-        let headings = note.markdown.headings.iter().filter(|it| !mask.hides(it.span));
+        let all = &note.markdown.headings;
+        let above =
+            self.entry.map_or(all.len(), |entry| all.partition_point(|it| it.span.start() < entry.start()));
+        let headings = all.iter().take(above).filter(|it| !mask.hides(it.span));
         match self.entry {
-            Some(entry) => headings
-                .rev()
-                .find(|it| it.span.start() < entry.start())
-                .into_iter()
-                .for_each(|it| query.count(&mut counts, note.slice(it.title), 1.0)),
+            Some(_) => {
+                headings.rev().take(1).for_each(|it| query.count(&mut counts, note.slice(it.title), 1.0))
+            }
             None => {
                 query.count_card(&mut counts, &note.card);
                 headings.for_each(|it| query.count(&mut counts, note.slice(it.title), 1.0));
-                self.tags().into_iter().for_each(|tag| query.count_label(&mut counts, tag));
+                self.tags().for_each(|tag| query.count_label(&mut counts, tag));
                 hook.into_iter().for_each(|hook| query.count(&mut counts, hook, 1.0));
             }
         }
         counts
     }
 
-    fn tags(&self) -> Vec<&'a str> {
-        let note = self.note();
-        let own = tags::of(note, self.tree.dialect(&note.card))
-            .into_iter()
-            .filter(|tag| self.entry.is_none_or(|entry| entry.covers(*tag)));
-        own.map(|tag| note.slice(tag)).collect()
+    fn tags(&self) -> impl Iterator<Item = &'a str> {
+        let (note, all) = (self.note(), self.source.tags());
+        let within = self.entry.unwrap_or(Span::new(0, note.text.len()));
+        let from = all.get(all.partition_point(|tag| tag.start() < within.start())..).unwrap_or_default();
+        from.iter().take_while(move |tag| within.covers(**tag)).map(|tag| note.slice(*tag))
     }
 
-    /// A superseded note gives way to the end of its chain, and an archived one to nothing.
-    fn in_force(self, keeps_all: bool) -> Option<Self> {
-        let mut last = self.id;
+    /// A superseded note gives way to the end of its chain; to nothing if that is archived or private.
+    fn in_force(
+        self,
+        keeps_all: bool,
+        sources: &FxHashMap<(&OsStr, NoteId), &'a Source<'a>>,
+    ) -> Option<Self> {
+        let mut last = self.source.id;
         for _ in 0..if keeps_all { 0 } else { 200 } {
-            let Some(&next) = self.tree.direct_successors(last).first().filter(|&&next| next != self.id)
+            let Some(&next) =
+                self.source.tree.direct_successors(last).first().filter(|&&next| next != self.source.id)
             else {
                 break;
             };
             last = next;
         }
-        let card = self.tree.card(last);
+        let card = self.source.tree.card(last);
         let is_retired =
             card.is_archived() || card.record.as_ref().is_some_and(|record| record.says_superseded());
+        let source = *sources.get(&(self.source.tree.root.as_os_str(), last))?;
         (keeps_all || !(is_retired || card.is_private))
-            .then(|| if last == self.id { self } else { Self { id: last, entry: None, ..self } })
+            .then_some(Self { source, entry: self.entry.filter(|_| last == self.source.id) })
     }
 
     fn date(&self) -> Option<Date> {
@@ -203,7 +252,8 @@ impl<'a> Document<'a> {
                 .find_map(|key| date_in(&note.value(key)?.text))
         };
         let in_record = || date_in(&note.card.record.as_ref()?.date);
-        let saved = || Some(jiff::ZonedDateTime::try_from(self.tree.disk.modified(&note.path)?).ok()?.date());
+        let saved =
+            || Some(jiff::ZonedDateTime::try_from(self.source.tree.disk.modified(&note.path)?).ok()?.date());
         in_entry.or_else(in_front).or_else(in_record).or_else(|| date_in(note.card.stem())).or_else(saved)
     }
 
@@ -216,7 +266,7 @@ impl<'a> Document<'a> {
             })
         };
         let is_lesson = note.card.note_kind.is_empty()
-            && self.tree.dialect(&note.card) == Dialect::Capture
+            && self.source.tree.dialect(&note.card) == Dialect::Capture
             && !note.card.is_recap;
         let kind = if is_lesson {
             "lesson"
@@ -226,12 +276,11 @@ impl<'a> Document<'a> {
             &note.card.note_kind
         };
         let has_category = |wanted: &str| {
-            let mut own = markers(note).filter(|it| {
-                it.key == "category"
-                    && !note.is_private_at(it.span)
-                    && self.span().overlaps(entry_above(note, it.span.start()))
-            });
-            own.any(|it| it.value.eq_ignore_ascii_case(wanted))
+            let (all, span) = (self.source.categories(), self.span());
+            let from =
+                all.get(all.partition_point(|(entry, _)| entry.end() <= span.start())..).unwrap_or_default();
+            let mut own = from.iter().take_while(|(entry, _)| entry.overlaps(span));
+            own.any(|(_, category)| category.eq_ignore_ascii_case(wanted))
         };
         let is_in_time = || {
             self.date().is_some_and(|date| {
@@ -251,14 +300,14 @@ impl<'a> Document<'a> {
                     .any(|it| it.text.eq_ignore_ascii_case(wanted) && !note.is_private_at(it.span))
             })
             && is(&filters.tag, &|wanted| {
-                self.tags().iter().any(|tag| tag.eq_ignore_ascii_case(wanted.trim_start_matches('#')))
+                self.tags().any(|tag| tag.eq_ignore_ascii_case(wanted.trim_start_matches('#')))
             })
             && is(&filters.category, &has_category)
             && (filters.since.or(filters.before).is_none() || is_in_time())
     }
 
     fn hit(&self, query: &Query, counts: &Counts, score: f32) -> Hit {
-        let (note, mask) = (self.note(), self.mask());
+        let (note, mask) = (self.note(), self.source.mask());
         let terms_on = |span: Span| {
             let mut counts = Counts::default();
             mask.open_parts(span)
@@ -282,7 +331,9 @@ impl<'a> Document<'a> {
         };
         let status = match () {
             () if note.card.is_archived() => "archived",
-            () if self.tree.is_superseded(&note.card) || !self.tree.direct_successors(self.id).is_empty() => {
+            () if self.source.tree.is_superseded(&note.card)
+                || !self.source.tree.direct_successors(self.source.id).is_empty() =>
+            {
                 "superseded"
             }
             () if note.card.is_history => "history",

@@ -15,16 +15,14 @@ pub fn template(tree: &Tree, note: &Note) -> Option<(&'static str, String)> {
         .stem()
         .trim_start_matches(|c: char| !c.is_alphabetic() || "ADR".contains(c) && card.kind == Kind::Record)
         .replace(['-', '_'], " ");
-    let title: String =
-        words.chars().take(1).flat_map(char::to_uppercase).chain(words.chars().skip(1)).collect();
+    let title = crate::syntax::text::capitalised(&words);
     let note_type =
         crate::note::MEMORY_TYPES.into_iter().find(|it| card.rel.starts_with(it)).unwrap_or("project");
     Some(match (card.kind, tree.dialect(card)) {
         (Kind::Record, _) => {
-            let siblings = tree.filed(Key::Folder(card.folder())).iter().rev().map(|&id| tree.note(id));
-            let model = siblings
-                .into_iter()
-                .find(|it| it.card.kind == Kind::Record && record::heading_parts(it).is_some());
+            let mut siblings = tree.filed(Key::Folder(card.folder())).iter().rev().map(|&id| tree.note(id));
+            let model =
+                siblings.find(|it| it.card.kind == Kind::Record && record::heading_parts(it).is_some());
             (
                 "decision record",
                 adr::new_record(model, record::digits_of(card.file_name()), &title, &[], &today()) + "$0",

@@ -107,7 +107,7 @@ impl Background {
             }
         }
         let is_settings = |path: &PathBuf| {
-            settings::FILE_NAMES.contains(&name_of(path)) || matches!(name_of(path), ".gitignore" | ".ignore")
+            settings::is_settings_file(path) || matches!(name_of(path), ".gitignore" | ".ignore")
         };
         if must_reload || (self.loads > 0 && (files.keys().any(is_settings) || !self.follow(&files))) {
             self.load();
@@ -194,8 +194,7 @@ impl Background {
         layout.watch = Some(Box::new(move |folder, holds_memory| _ = watcher.watch(folder, holds_memory)));
         (layout.disk, layout.editor_settings) =
             (session.workspace.layout.disk.clone(), session.editor_settings.clone());
-        layout.add_home_memory();
-        session.folders.iter().for_each(|folder| layout.add_includes_of(folder));
+        layout.add_outside_memory();
         layout
     }
 

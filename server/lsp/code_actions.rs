@@ -60,8 +60,7 @@ fn offers(tree: &Tree, id: NoteId, selection: Span) -> Vec<Offer<'_>> {
     let lines =
         line_at(&note.text, selection.start()).span().join(line_at(&note.text, selection.end()).span());
     let mut findings = check_note(tree, id, Options { choosing: Some(lines), ..Options::default() });
-    let has_safe_fix =
-        findings.iter().any(|finding| finding.bulk_fix().is_some_and(|fix| fix.safety == Safety::Safe));
+    let has_safe_fix = findings.iter().any(|finding| finding.has_fix(Safety::Safe));
     findings.retain(|finding| finding.span.meets(lines));
     findings.sort_by_key(|finding| (!finding.span.meets(selection), std::cmp::Reverse(finding.severity)));
     let mut offers: Vec<Offer> = Vec::new();

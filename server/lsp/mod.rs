@@ -7,6 +7,7 @@ mod commands;
 mod convert;
 mod diagnostics;
 mod frames;
+mod handover;
 mod requests;
 mod server;
 mod session;

@@ -40,16 +40,16 @@ impl Session {
         &mut self,
         uri: &Uri,
         patience: Duration,
-        ask: impl FnOnce(&Note, Option<&Shape>) -> T,
+        ask: impl FnOnce(&Tree, &Note, Option<&Shape>) -> T,
     ) -> Option<T> {
         let path = self.path_of(uri.as_str())?;
-        let note = self.workspace.find(&path).map(|(tree, id)| tree.note(id))?;
+        let (tree, note) = self.workspace.find(&path).map(|(tree, id)| (tree, tree.note(id)))?;
         let shape = self
             .documents
             .get_mut(&path)
             .filter(|_| note.skipped.is_none())
             .and_then(|open| open.document.shape(&open.text, patience));
-        Some(ask(note, shape.as_ref()))
+        Some(ask(tree, note, shape.as_ref()))
     }
 
     pub fn completion(&mut self, place: &TextDocumentPositionParams) -> Option<CompletionResponse> {
@@ -66,7 +66,7 @@ impl Session {
             .enumerate()
             .map(|(rank, item)| self.completion_item(item, rank, range, &typed))
             .collect();
-        let in_code = |note: &Note, shape: Option<&Shape>| {
+        let in_code = |_: &Tree, note: &Note, shape: Option<&Shape>| {
             offset >= note.body_start()
                 && shape.map_or_else(|| note.markdown.in_fence(&note.text, offset), |it| it.in_code(offset))
         };
@@ -158,7 +158,7 @@ impl Session {
         let (tree, id) = self.note_at(uri)?;
         let (note, positions) = (tree.note(id), self.positions_in(tree.note(id)));
         let links = note.links.iter().filter(|link| !link.path.is_empty()).filter_map(|link| {
-            let (path, _) = navigation::target_of(tree, note, link)?;
+            let path = navigation::file_of(tree, note, link)?;
             Some(DocumentLink {
                 range: positions.range(link.path),
                 target: self.uri_of(&path),
@@ -241,7 +241,8 @@ impl Session {
                 .flat_map(|child| flat(child, Some(symbol.name.clone()), uri));
             std::iter::once(own).chain(below).collect()
         }
-        let symbols = self.with_shape(uri, PATIENCE, outline::outline)?;
+        let symbols = self
+            .with_shape(uri, PATIENCE, |tree, note, shape| outline::outline(note, &tree.mask(note), shape))?;
         let positions = self.note_at(uri).map(|(tree, id)| self.positions_in(tree.note(id)))?;
         let symbols = symbols.into_iter().map(|symbol| nested(symbol, &positions));
         Some(if self.abilities.nested_symbols {
@@ -267,7 +268,7 @@ impl Session {
     }
 
     pub fn folds(&mut self, uri: &Uri) -> Option<Vec<FoldingRange>> {
-        let spans = self.with_shape(uri, PATIENCE, outline::folds)?;
+        let spans = self.with_shape(uri, PATIENCE, |_, note, shape| outline::folds(note, shape))?;
         let positions = self.note_at(uri).map(|(tree, id)| self.positions_in(tree.note(id)))?;
         let fold = |span: Span| FoldingRange {
             start_line: positions.at(span.start()).line,
@@ -282,7 +283,7 @@ impl Session {
         let offsets: Vec<usize> = self
             .note_at(uri)
             .map(|(tree, id)| params.positions.iter().map(|it| self.offset(tree.note(id), *it)).collect())?;
-        let steps: Vec<Vec<Span>> = self.with_shape(uri, PATIENCE, |note, shape| {
+        let steps: Vec<Vec<Span>> = self.with_shape(uri, PATIENCE, |_, note, shape| {
             offsets.iter().map(|&at| outline::selections(note, shape, at)).collect()
         })?;
         let positions = self.note_at(uri).map(|(tree, id)| self.positions_in(tree.note(id)))?;

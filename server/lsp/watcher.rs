@@ -19,7 +19,7 @@ pub struct Watcher(Mutex<State>);
 struct State {
     system: Option<RecommendedWatcher>,
     watched: BTreeSet<PathBuf>,
-    on_the_off_chance: usize,
+    on_the_off_chance: BTreeSet<PathBuf>,
 }
 
 impl Watcher {
@@ -44,7 +44,7 @@ impl Watcher {
                 tracing::warn!("files that other programs write will not be noticed: {error}")
             })
             .ok();
-        Self(Mutex::new(State { system, watched: BTreeSet::new(), on_the_off_chance: 0 }))
+        Self(Mutex::new(State { system, watched: BTreeSet::new(), on_the_off_chance: BTreeSet::new() }))
     }
 
     /// Whether the folder is watched now.
@@ -53,12 +53,12 @@ impl Watcher {
         if state.watched.contains(folder) {
             return true;
         }
-        if !holds_memory && state.on_the_off_chance >= MOST_ON_THE_OFF_CHANCE {
+        if !holds_memory && state.on_the_off_chance.len() >= MOST_ON_THE_OFF_CHANCE {
             return false;
         }
         match state.system.as_mut().map(|system| system.watch(folder, RecursiveMode::NonRecursive)) {
             Some(Ok(())) => {
-                state.on_the_off_chance += usize::from(!holds_memory);
+                state.on_the_off_chance.extend((!holds_memory).then(|| folder.to_owned()));
                 return state.watched.insert(folder.to_owned());
             }
             Some(Err(error)) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
@@ -80,8 +80,23 @@ impl Watcher {
             .collect();
         for path in &gone {
             state.watched.remove(path);
+            state.on_the_off_chance.remove(path);
             state.system.iter_mut().for_each(|system| drop(system.unwatch(path)));
         }
         !gone.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    #[test]
+    fn a_folder_that_goes_gives_its_watch_back() {
+        let (fixture, watcher) = (Fixture::new(""), Watcher::new(std::sync::mpsc::channel().0));
+        for _ in 0..=MOST_ON_THE_OFF_CHANCE {
+            assert!(watcher.watch(&fixture.path(""), false) && watcher.forget(&fixture.path("")));
+        }
     }
 }

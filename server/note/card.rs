@@ -81,6 +81,10 @@ impl Card {
             note.markdown
                 .headings
                 .first()
+                // In a list, a heading with a link is an entry, and may show a private note's title.
+                .filter(|it| {
+                    !note.card.kind.is_list() || !note.links.iter().any(|link| it.span.covers(link.span))
+                })
                 .map(|it| one_line(&mask.public(it.title)))
                 .filter(|it| !it.is_empty())
         };

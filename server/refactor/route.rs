@@ -14,8 +14,7 @@ pub(super) fn append(tree: &Tree, rel: &str, heading: Option<&str>, lines: &str)
     let titled = heading.map_or(lines.to_owned(), |heading| format!("## {heading}\n{lines}"));
     let Some(note) = tree.at(rel).map(|id| tree.note(id)) else {
         let words = stem(rel).trim_start_matches('_').replace('-', " ");
-        let title: String =
-            words.chars().take(1).flat_map(char::to_uppercase).chain(words.chars().skip(1)).collect();
+        let title = crate::syntax::text::capitalised(&words);
         return Ok(Change::creating(
             tree.path_of(rel),
             in_tree_style(tree, &format!("# {}\n\n{titled}\n", escape::inline(&title))),

@@ -1,5 +1,7 @@
 //! Splits a part of a long note off into a linked note of its own.
 
+use std::collections::BTreeMap;
+
 use super::blocks::{blocks, section_body};
 use super::extract::{Extraction, extract};
 use super::{free_rel, generated, in_steps};
@@ -30,7 +32,8 @@ impl Part {
 /// What could be split off, the largest first.
 pub fn parts(tree: &Tree, note: &Note) -> Vec<Part> {
     const MOST_SECTIONS: usize = 200;
-    if !matches!(note.card.kind, Kind::Note | Kind::Record) {
+    // A part of a superseded note would come back into force.
+    if !matches!(note.card.kind, Kind::Note | Kind::Record) || tree.is_superseded(&note.card) {
         return Vec::new();
     }
     let mask = tree.mask(note);
@@ -114,15 +117,16 @@ fn front_matter(note: &Note, name: &str, description: &str) -> String {
         (!values.is_empty())
             .then(|| (key, if is_list { format!("[{}]", values.join(", ")) } else { values.concat() }))
     });
-    let mut wrapper = None;
-    let lines = own.chain(inherited).map(|(key, value)| {
+    let mut by_wrapper: BTreeMap<Option<&str>, Vec<String>> = BTreeMap::new();
+    for (key, value) in own.chain(inherited) {
         let parent = note.entry(key).and_then(|(_, field)| note.front.fields.get(field.parent()?));
-        let opened = parent
-            .filter(|_| wrapper.is_none())
-            .map(|parent| format!("{}:\n", wrapper.insert(note.slice(parent.key))));
-        format!("{}{}{key}: {value}\n", opened.unwrap_or_default(), if wrapper.is_some() { "  " } else { "" })
+        by_wrapper.entry(parent.map(|it| note.slice(it.key))).or_default().push(format!("{key}: {value}\n"));
+    }
+    let groups = by_wrapper.into_iter().map(|(wrapper, lines)| match wrapper {
+        Some(wrapper) => format!("{wrapper}:\n  {}", lines.join("  ")),
+        None => lines.concat(),
     });
-    format!("---\n{}---\n", lines.collect::<String>())
+    format!("---\n{}---\n", groups.collect::<String>())
 }
 
 #[cfg(test)]
@@ -160,5 +164,14 @@ mod tests {
         let new = "---\nname: pool-tuning\ndescription: \"pool: Tuning\"\nmetadata:\n  type: project\n---\n# Tuning\n\nLong text, as [the guide][g] has it; [up](pool.md#pool).\n";
         assert!(fixture.read("memory/pool-tuning.md").starts_with(new));
         assert_eq!(fixture.read("memory/other.md"), "[[pool-tuning#Limits]] [t](pool.md#tuning)\n");
+    }
+
+    #[test]
+    fn each_key_keeps_its_level_and_a_superseded_note_is_not_split() {
+        let note = crate::note::sample("a.md", "---\nmetadata:\n  type: user\nscope: [db]\n---\n");
+        assert_eq!(front_matter(&note, "b", "B"), "---\nscope: [db]\nmetadata:\n  type: user\n---\n");
+        let fixture = Fixture::new("//- memory/a.md\n---\nsuperseded_by: b.md\n---\nA\n## Part\nB\n");
+        let (tree, id) = fixture.note("memory/a.md");
+        assert!(parts(&tree, tree.note(id)).is_empty());
     }
 }

@@ -140,6 +140,10 @@ impl Finding {
         self
     }
 
+    pub fn has_fix(&self, safety: Safety) -> bool {
+        self.bulk_fix().is_some_and(|fix| fix.safety == safety)
+    }
+
     /// The fix that a command can apply.
     pub fn bulk_fix(&self) -> Option<&Fix> {
         self.fixes.iter().find(|fix| fix.safety != Safety::Choice)

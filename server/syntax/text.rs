@@ -268,6 +268,17 @@ pub fn counted(number: usize, noun: &str) -> String {
     }
 }
 
+/// `a, b and 3 more`.
+pub fn name_some(names: &[String], most: usize) -> String {
+    let named = names.iter().take(most).cloned().collect::<Vec<_>>().join(", ");
+    if names.len() > most { format!("{named} and {} more", names.len() - most) } else { named }
+}
+
+/// `text` with a capital first letter.
+pub fn capitalised(text: &str) -> String {
+    text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

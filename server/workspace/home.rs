@@ -36,7 +36,7 @@ impl Environment {
         const LONGEST_SLUG: usize = 200;
         let claude = self.claude.as_ref()?;
         let checkout = folder.ancestors().find(|it| disk.exists(&it.join(".git"))).unwrap_or(folder);
-        // A project's shared settings cannot move it: a clone could then point at any folder.
+        // As in the host, the settings that a project shares are not asked, only one person's own.
         let files = [checkout.join(".claude/settings.local.json"), claude.join("settings.json")];
         if let Some(chosen) = files.iter().find_map(|file| self.chosen_folder(disk, file)) {
             return Some(chosen);

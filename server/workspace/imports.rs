@@ -27,7 +27,7 @@ pub fn file_at(layout: &Layout, note: &Note, written: &str) -> Option<PathBuf> {
 }
 
 /// All that one import brings in, in the order it loads, each with whether it does: the first file past
-/// the last hop is there too. `seen` is what has loaded already.
+/// the last hop is there too. `seen` is what has loaded already. An import in private text is not followed.
 pub fn follow(
     layout: &Layout,
     note: &Note,
@@ -35,7 +35,8 @@ pub fn follow(
     hops_left: usize,
     seen: &mut Vec<PathBuf>,
 ) -> Vec<(Note, bool)> {
-    let path = file_at(layout, note, &link.target(note).text).filter(|path| !seen.contains(path));
+    let path = file_at(layout, note, &link.target(note).text)
+        .filter(|path| !seen.contains(path) && !note.is_private_at(link.span));
     let Some(imported) = path.and_then(|path| read_alone(layout, &path)) else { return Vec::new() };
     let Some(hops_left) = hops_left.checked_sub(1) else { return vec![(imported, false)] };
     seen.push(imported.path.clone());

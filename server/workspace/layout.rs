@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
+use super::ignores::{IgnoreLists, Ignores};
 use super::settings::{self, RawSettings};
 use super::{Disk, Environment, Settings};
 use crate::dialect::tiers::Tier;
@@ -37,11 +36,7 @@ pub struct Layout {
     pub watch: Option<Watch>,
     /// By folder, as they are first met.
     settings: RwLock<BTreeMap<PathBuf, Arc<Settings>>>,
-}
-
-struct Ignores {
-    own: Gitignore,
-    outer: Option<Arc<Ignores>>,
+    ignore_lists: IgnoreLists,
 }
 
 #[derive(Clone, Default)]
@@ -63,7 +58,7 @@ pub struct Place {
     /// `.git`, `node_modules`, or excluded by the settings.
     is_closed: bool,
     in_repository: bool,
-    ignores: Option<Arc<Ignores>>,
+    ignores: Ignores,
 }
 
 fn is_memory_name(name: &str) -> bool {
@@ -77,6 +72,12 @@ fn is_agents_folder(name: &str) -> bool {
 impl Layout {
     pub fn new(environment: Environment, bases: Vec<PathBuf>) -> Self {
         Self { environment, bases, ..Self::default() }
+    }
+
+    /// Brings into sight the memory that lies outside the projects: Claude Code's own, and what their settings name.
+    pub fn add_outside_memory(&mut self) {
+        self.add_home_memory();
+        self.bases.clone().iter().for_each(|base| self.add_includes_of(base));
     }
 
     /// Brings each project's own Claude Code memory, and the global one, into sight.
@@ -209,7 +210,7 @@ impl Layout {
                 place.named_like_memory = Some(place.folder.as_path().into());
             }
             place.is_closed |= place.is_ignored && place.tree.is_none();
-            (place.in_repository, place.ignores) = (true, None);
+            (place.in_repository, place.ignores) = (true, Ignores::default());
             place.start_project();
         }
         let is_top = place.project.as_deref() == Some(&place.folder);
@@ -229,19 +230,10 @@ impl Layout {
             (".ignore", has(".ignore")),
         ];
         if place.project.is_some() && lists.iter().any(|(_, is_there)| *is_there) {
-            let mut builder = GitignoreBuilder::new(&place.folder);
-            let texts = lists
-                .iter()
-                .filter(|(_, is_there)| *is_there)
-                .filter_map(|(name, _)| self.disk.text(&place.folder.join(name)));
-            texts.for_each(|text| {
-                text.trim_start_matches('\u{feff}')
-                    .lines()
-                    .for_each(|line| drop(builder.add_line(None, line)))
-            });
-            if let Some(own) = builder.build().ok().filter(|own| !own.is_empty()) {
-                place.ignores = Some(Arc::new(Ignores { own, outer: place.ignores.take() }));
-            }
+            let present = lists.iter().filter(|(_, is_there)| *is_there);
+            let texts = present.filter_map(|(name, _)| self.disk.text(&place.folder.join(name))).collect();
+            let own = self.ignore_lists.compiled(&place.folder, texts);
+            place.ignores = std::mem::take(&mut place.ignores).with(own);
         }
         place
     }
@@ -343,10 +335,6 @@ impl Place {
     }
 
     fn ignores(&self, path: &Path, is_folder: bool) -> bool {
-        let lists = std::iter::successors(self.ignores.as_deref(), |it| it.outer.as_deref());
-        lists
-            .map(|it| it.own.matched(path, is_folder))
-            .find(|verdict| !verdict.is_none())
-            .is_some_and(|verdict| verdict.is_ignore())
+        self.ignores.matches(path, is_folder)
     }
 }

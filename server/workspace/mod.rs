@@ -5,6 +5,7 @@ mod draft;
 mod filing;
 mod grouping;
 mod home;
+mod ignores;
 pub mod imports;
 mod keys;
 mod layout;
@@ -12,6 +13,7 @@ mod reach;
 mod relations;
 mod resolve;
 pub mod settings;
+mod severity;
 mod survey;
 mod tree;
 
@@ -25,7 +27,8 @@ pub use home::Environment;
 pub use keys::{Flag, Key, tracked};
 pub use layout::Layout;
 pub use resolve::Destination;
-pub use settings::{Settings, Severity};
+pub use settings::Settings;
+pub use severity::Severity;
 pub use survey::{Depth, Survey, spread};
 pub use tree::{NoteId, Tree};
 

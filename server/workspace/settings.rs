@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::Layout;
+use super::{Layout, Severity};
 use crate::dialect::claude::Limits;
 use crate::secrets::Scanner;
 use crate::syntax::Slice;
@@ -17,26 +17,8 @@ pub const FILE_NAMES: [&str; 2] = ["memls.toml", ".memls.toml"];
 /// What Codex reads of a chain of `AGENTS.md` files.
 pub const AGENTS_BYTES: usize = 32_768;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Hint,
-    Info,
-    Warning,
-    Error,
-}
-
-impl Severity {
-    pub const ALL: [Self; 4] = [Self::Error, Self::Warning, Self::Info, Self::Hint];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Hint => "hint",
-            Self::Info => "info",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
-    }
+pub fn is_settings_file(path: &Path) -> bool {
+    FILE_NAMES.contains(&crate::syntax::paths::name_of(path))
 }
 
 /// Settings as written, in a file or by an editor.
@@ -306,7 +288,11 @@ fn with_nearest(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
     match names.next().filter(|_| message.starts_with("unknown field")) {
         Some(typed) => format!("unknown key `{typed}`{}", suggestion(typed, names)),
-        None => Scanner::default().redact(message.trim()),
+        // serde quotes a value of the wrong type, and an `allow` entry may spell out a credential.
+        None => match message.split_once('"').zip(message.rsplit_once('"')) {
+            Some(((before, _), (_, after))) => format!("{}{}", before.trim_end(), after.trim_end()),
+            None => Scanner::default().redact(message.trim()),
+        },
     }
 }
 
@@ -343,6 +329,7 @@ mod tests {
             ),
             ("[rules]\nsecret = 'warn'", "memls.toml:2: unknown level `warn`; did you mean `warning`?"),
             ("[secrets]\nallow = ['(']", "memls.toml:2: not a regular expression: unclosed group"),
+            ("[secrets]\nallow = 'walnut'", "memls.toml:2: invalid type: string, expected a sequence"),
         ] {
             assert_eq!(load(toml, serde_json::Value::Null).error.as_deref(), Some(expected));
         }

@@ -94,9 +94,10 @@ impl Tree {
 
     /// The same, if the file's place or name alone makes it memory.
     pub fn of_sure_file(layout: &Arc<Layout>, path: &Path, text: Arc<String>) -> Option<(Self, NoteId)> {
-        let root = layout
-            .sure_root(path)
-            .or_else(|| is_instruction_name(name_of(path)).then(|| parent_of(path).to_owned()))?;
+        let root = layout.sure_root(path).or_else(|| {
+            let is_excluded = || layout.settings_at(parent_of(path)).excludes(path);
+            (is_instruction_name(name_of(path)) && !is_excluded()).then(|| parent_of(path).to_owned())
+        })?;
         Some(Self::of_one(layout, &root, path, text))
     }
 

@@ -100,6 +100,25 @@ fn a_move_tells_of_a_note_that_it_leaves_unreachable() {
 }
 
 #[test]
+fn cursors_rule_holds_ignored_text_only_if_it_is_ignored_too() {
+    let project = Project::new(&[(".gitignore", "memory\n"), ("memory/MEMORY.md", "Walnut\n")]);
+    let has_it = || project.read(".cursor/rules/memls-context.mdc").contains("Walnut");
+    project.run(&["context", "--cursor"]).exits(0).says("memory/MEMORY.md is left out");
+    assert!(!has_it());
+    project.write(".gitignore", "memory\n.cursor\n");
+    project.run(&["context", "--cursor"]).exits(0);
+    assert!(has_it());
+}
+
+#[test]
+fn of_two_queue_lines_that_read_alike_the_one_named_goes() {
+    let line = "- **2026-05-04 10:12:00** | correction | \"Same\" | ref: a\n";
+    let project = Project::new(&[("memory/corrections-queue.md", &format!("# Q\n{line}## Later\n{line}"))]);
+    project.run(&["sync", "--reject", "2"]).exits(0);
+    assert_eq!(project.read("memory/corrections-queue.md"), format!("# Q\n{line}## Later\n"));
+}
+
+#[test]
 fn twenty_writers_at_once_lose_no_line_and_share_no_number() {
     let project = Project::new(&[]);
     let names: Vec<String> = (0..20).map(|n| format!("topic-{n}")).collect();

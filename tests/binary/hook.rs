@@ -57,6 +57,50 @@ fn silencing_a_guard_goes_to_the_user() {
 }
 
 #[test]
+fn only_settings_that_get_weaker_go_to_the_user() {
+    let patterns = "secrets.patterns = [{ name = 'k', regex = 'k_[0-9]+' }]\n";
+    let project = Project::new(&[("memls.toml", &format!("exclude = ['old']\n{patterns}"))]);
+    let asked = |text: &str| decision(&project, "Write", write("memls.toml", text));
+    assert_eq!(asked(&format!("rules.secret = 'error'\n{patterns}")), Value::Null);
+    assert_eq!([asked("exclude = ['old']\n"), asked(&format!("bogus = 1\n{patterns}"))], ["ask", "ask"]);
+}
+
+#[test]
+fn the_hook_guards_the_files_that_check_reads() {
+    let project = Project::new(&[
+        ("memls.toml", "include = ['../outside']\nexclude = ['vendor']\n"),
+        ("memory/a.md", "A\n"),
+    ]);
+    project.write("../outside/a.md", "A\n");
+    assert_eq!(decision(&project, "Write", write("../outside/b.md", &token())), "deny");
+    assert_eq!(decision(&project, "Write", write("vendor/CLAUDE.md", &token())), Value::Null);
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("memory", project.root.join("notes")).unwrap();
+        assert_eq!(decision(&project, "Write", write("notes/b.md", &token())), "deny");
+    }
+}
+
+#[test]
+fn a_leak_may_shrink_but_not_grow_or_start_in_another_note() {
+    let private = ("memory/pay.md", "---\nname: Walnut\nprivate: true\n---\n");
+    let project = Project::new(&[private, ("memory/MEMORY.md", "- [Walnut](pay.md) — pay\n")]);
+    let decided = |name, text| decision(&project, "Write", write(name, text));
+    assert_eq!(decided("memory/MEMORY.md", "- [Walnut](pay.md)\n"), Value::Null);
+    assert_eq!(decided("memory/MEMORY.md", "- [Walnut](pay.md) — pay is ninety\n"), "deny");
+    assert_eq!(decided("memory/team.md", "The team.\n\n- [Walnut](pay.md)\n"), "deny");
+}
+
+#[test]
+fn a_patch_is_judged_where_it_lands_though_its_context_lacks_a_trailing_space() {
+    let project = Project::new(&[("memory/pay.md", "---\nname: Walnut\nprivate: true\n---\n")]);
+    project.write("memory/MEMORY.md", "<private>\nOwn  \n</private>\n");
+    let patch =
+        "*** Begin Patch\n*** Update File: memory/MEMORY.md\n@@\n Own\n+- [Walnut](pay.md)\n*** End Patch";
+    assert_eq!(decision(&project, "apply_patch", json!({"command": patch})), Value::Null);
+}
+
+#[test]
 fn old_faults_other_faults_and_other_files_pass_in_silence() {
     let project = Project::new(&[("memory/a.md", &token())]);
     for input in [
@@ -99,6 +143,9 @@ fn a_session_starts_in_silence_unless_something_is_lost() {
     assert_eq!(reply(&project, "SessionStart", "", Value::Null), Value::Null);
     project.write(project.home_memory().join("MEMORY.md"), "- fact\n".repeat(200) + "- [Push](push.md)\n");
     assert!(reply(&project, "SessionStart", "", Value::Null).to_string().contains("They hold: push.md"));
+    project.write("memls.toml", "rules.broken-link = 'error'");
+    project.write("memory/a.md", "[a](gone.md)\n");
+    assert!(reply(&project, "SessionStart", "", Value::Null).to_string().contains("[broken-link]"));
 }
 
 #[test]

@@ -91,6 +91,15 @@ fn the_commands_reach_every_tree() {
     );
 }
 
+#[test]
+fn fix_all_takes_a_folder_inside_a_tree() {
+    let mut client = Client::start(Project::demo(), Editor::Helix);
+    client.shows(".claude/memory/decisions/INDEX.md", &["stale-index"]);
+    let arguments = [client.uri(".claude/memory/decisions")];
+    client.request("workspace/executeCommand", json!({"command": "memls.fixAll", "arguments": arguments}));
+    client.shows(".claude/memory/decisions/INDEX.md", &[]);
+}
+
 fn with_cut_index() -> (Client, Value) {
     let facts: String = (0..230).map(|n| format!("- fact {n}.\n")).collect();
     let mut client = Client::start(Project::new(&[(INDEX, &facts)]), Editor::Neovim);

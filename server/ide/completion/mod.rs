@@ -1,4 +1,4 @@
-//! Completion. It reads the line being typed and not the parse, so it works in a half-typed file.
+//! Completion. It starts from the line being typed, so it works in a half-typed file.
 
 mod body;
 mod front;
