@@ -102,7 +102,7 @@ mod tests {
     #[test]
     fn a_heading_that_shows_a_private_note_is_in_no_symbol() {
         let fixture = Fixture::new(
-            "//- memory/MEMORY-team.md\n## [Walnut](pay.md)\n## Desk\n//- memory/pay.md\n---\nname: Walnut\nprivate: true\n---\n",
+            "//- memory/MEMORY-team.md\n## [Walnut](pay.md)\n## Desk\n//- memory/team.md\n# [Walnut](pay.md)\n//- memory/pay.md\n---\nname: Walnut\nprivate: true\n---\n",
         );
         let (tree, id) = fixture.note("memory/MEMORY-team.md");
         let symbols = outline(tree.note(id), &tree.mask(tree.note(id)), None);

@@ -3,6 +3,7 @@
 
 use super::record::{self, RecordCard};
 use super::{Kind, Mask, Note, Role, Target, comments};
+use crate::syntax::markdown::Heading;
 use crate::syntax::paths::{file_name, folder, stem};
 use crate::syntax::text::{lines_from, one_line, strip_prefix_any_case};
 use crate::syntax::words::date_in;
@@ -77,16 +78,14 @@ impl Card {
     pub(super) fn of(note: &Note) -> Self {
         let mask = Mask::of(note);
         let public = |key| note.value(key).map(|it| mask.public_value(&it)).filter(|text| !text.is_empty());
+        // A heading that is an entry for another note may show a private one's title.
+        let is_entry = |heading: &Heading| {
+            let mut links = note.links.iter().filter(|link| heading.span.covers(link.span));
+            links.any(|link| note.card.kind.is_list() || link.span.start() == heading.title.start())
+        };
         let heading = || {
-            note.markdown
-                .headings
-                .first()
-                // In a list, a heading with a link is an entry, and may show a private note's title.
-                .filter(|it| {
-                    !note.card.kind.is_list() || !note.links.iter().any(|link| it.span.covers(link.span))
-                })
-                .map(|it| one_line(&mask.public(it.title)))
-                .filter(|it| !it.is_empty())
+            let first = note.markdown.headings.first().filter(|it| !is_entry(it))?;
+            Some(one_line(&mask.public(first.title))).filter(|it| !it.is_empty())
         };
         let written = |key| note.value(key).map(|value| value.text.into()).unwrap_or_default();
         let relations = note
