@@ -25,24 +25,23 @@ class Bench:
     def memory(self, count: int) -> Path:
         return trees.memory(self.folder / f"notes-{count}", count)
 
-    def seconds(self, command: list[str], folder: Path, runs: int = 5, stdin: bytes = b"") -> float:
-        """The median wall time, after one run that warms the file cache."""
-        env, times = self.env, []
-        for _ in range(runs + 1):
-            start = time.perf_counter()
-            done = subprocess.run(
-                command,
-                cwd=folder,
-                env=env,
-                input=stdin,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-                check=False,
-            )
-            times.append(time.perf_counter() - start)
-            if done.returncode not in (0, 1):
-                raise RuntimeError(f"{command} exited {done.returncode}: {done.stderr[-300:]!r}")
-        return statistics.median(times[1:])
+    def once(self, command: list[str], folder: Path, stdin: bytes = b"") -> float:
+        env = self.env
+        start = time.perf_counter()
+        done = subprocess.run(
+            command, cwd=folder, env=env, input=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False
+        )
+        if done.returncode not in (0, 1):
+            raise RuntimeError(f"{command} exited {done.returncode}: {done.stderr[-300:]!r}")
+        return time.perf_counter() - start
+
+    def race(self, commands: list[list[str]], folder: Path, runs: int, stdin: bytes = b"") -> list[float]:
+        """Each command's median wall time, after one run that warms the file cache.
+
+        They take turns, so that a slow spell of the machine falls on all of them.
+        """
+        rounds = [[self.once(command, folder, stdin) for command in commands] for _ in range(runs + 1)]
+        return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
 
 
 def duration(seconds: float) -> str:

@@ -26,7 +26,7 @@ def check(bench: Bench) -> None:
         ]
         if shutil.which("rumdl") and count <= LARGEST["rumdl"]:
             commands.append(["rumdl", "check", "--no-cache", "memory"])
-        row(count, *(duration(bench.seconds(command, project, runs)) for command in commands))
+        row(count, *map(duration, bench.race(commands, project, runs)))
 
 
 def servers(bench: Bench) -> None:

@@ -76,8 +76,6 @@ def repository(bench: Bench) -> None:
 
 def hook(bench: Bench) -> None:
     root = bench.memory(200)
-    base = bench.seconds([bench.memls, "--version"], root.parent, 200)
-    row("memls --version", duration(base))
     note = root / f"{trees.name(7)}.md"
     for label, event, path in [
         ("Before a write to a source file", "PreToolUse", root.parent / "src" / "main.rs"),
@@ -88,8 +86,8 @@ def hook(bench: Bench) -> None:
     ]:
         tool = {"tool_name": "Write", "tool_input": {"file_path": str(path), "content": note.read_text()}}
         payload = json.dumps({"hook_event_name": event, "cwd": str(root.parent), **tool}).encode()
-        seconds = bench.seconds([bench.memls, "hook"], root.parent, 200, payload)
-        row(label, duration(seconds), f"{seconds / base:.1f} times")
+        base, seconds = bench.race([[bench.memls, "--version"], [bench.memls, "hook"]], root.parent, 200, payload)
+        row(label, duration(seconds), f"{seconds / base:.1f} times --version")
 
 
 def refine(bench: Bench) -> None:
@@ -97,7 +95,7 @@ def refine(bench: Bench) -> None:
         folder = bench.folder / f"transcripts-{megabytes}"
         trees.transcripts(folder, megabytes)
         command = ["sh", "-c", 'rm -rf memory/refine; "$0" refine prepare', bench.memls]
-        row(f"refine prepare, {megabytes} MB", duration(bench.seconds(command, folder, 3)))
+        row(f"refine prepare, {megabytes} MB", duration(*bench.race([command], folder, 3)))
 
 
 def limits(bench: Bench) -> None:
@@ -115,6 +113,8 @@ def limits(bench: Bench) -> None:
         ("500,000 open brackets", lambda n: "[" * n, 500_000),
         ("50,000 findings", lambda n: "[a](gone.md)\n" * n, 50_000),
         ("50,000 findings on one line", lambda n: "é <!-- @category: x --> " * n, 50_000),
+        ("6,000 file names under one key", lambda n: front("files: [" + "a0.md, " * n + "]"), 6_000),
+        ("20,000 links to headings", lambda n: "".join(f"# h{i}\n[[a#h{i}]]\n" for i in range(n)), 20_000),
         ("Refused: a file of 40 MiB", lambda n: "" if n < 1 << 25 else "x" * n, 40 << 20),
         ("Refused: 1 MB of front matter", lambda n: front("a: " + "x" * n), 1_000_000),
         ("Refused: 30,000 levels", lambda n: front("a: " + "[" * n), 30_000),
