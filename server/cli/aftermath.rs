@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::sight::Sight;
 use crate::change::{Change, Fate};
 use crate::note::{Form, INDEX_NAME, Note};
-use crate::refactor::index::is_live_list;
+use crate::refactor::index::{is_live_list, own_hooks};
 use crate::syntax::paths::name_of;
 use crate::workspace::{Draft, NoteId, Tree};
 
@@ -18,6 +18,7 @@ pub fn remarks(sight: &Sight, tree: &Tree, retired: &[NoteId], change: &Change) 
     let outcome = Outcome { sight, before: tree, after: &draft.tree, change };
     let loading = retired.iter().flat_map(|&id| outcome.still_loading(id));
     loading
+        .chain(retired.iter().filter_map(|&id| outcome.published_hook(id)))
         .chain(outcome.orphans())
         .chain(left_behind(sight, change))
         .chain(no_longer_ignored(sight, change))
@@ -51,6 +52,21 @@ impl Outcome<'_> {
             format!("warning: {source} still leads the agent to {note}. Edit that line by hand.")
         };
         sources.into_iter().map(remark).collect()
+    }
+
+    /// The archive's trail quotes the note's index line, which git may have been kept from seeing.
+    fn published_hook(&self, id: NoteId) -> Option<String> {
+        let is_ignored = |note: &Note| self.sight.workspace.layout.is_ignored(&note.path);
+        let note = self.before.note(id);
+        let now = self.after.note(self.now(&note.path)?);
+        if now.path == note.path || is_ignored(now) {
+            return None;
+        }
+        let (list, _) = own_hooks(self.before, id).into_iter().find(|(list, _)| is_ignored(list))?;
+        let (list, now) = (self.sight.name(&list.path), self.sight.name(&now.path));
+        Some(format!(
+            "warning: git ignores {list}, but not {now}, which now quotes its line. Read it before you commit."
+        ))
     }
 
     /// A mention that could be a mere word is not rewritten, and may have been all that led to a note.

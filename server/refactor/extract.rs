@@ -5,6 +5,7 @@ use crate::change::{Change, Edit};
 use crate::note::{Form, Link, Mask, Note};
 use crate::syntax::escape::destination;
 use crate::syntax::paths::{file_name, relative, without_extension};
+use crate::syntax::text::{Line, lines, lines_from};
 use crate::syntax::{Slice, Span};
 use crate::workspace::{NoteId, Tree};
 
@@ -93,23 +94,41 @@ fn ignored_in_file<'a>(note: &'a Note, text: &str) -> Vec<&'a str> {
     public.filter(|comment| comment.contains("memls-ignore-file:") && !text.contains(comment)).collect()
 }
 
-/// The `[label]: target` lines of `note` that `text` uses and does not have.
+/// The link and footnote definitions of `note` that `text` uses, itself or through another, and does not have.
 fn definitions<'a>(note: &'a Note, text: &str) -> Vec<&'a str> {
-    if !note.text.contains("]: ") {
+    if !note.text.contains("]:") {
         return Vec::new();
     }
-    let lower = text.to_lowercase();
-    let public = crate::syntax::text::lines(&note.text)
-        .filter(|line| note.markdown.is_prose(line.start) && !note.is_private_at(line.span()));
-    let needed = public.filter(|line| {
-        line.text.starts_with('[')
-            && !text.contains(line.text)
-            && !note.secrets.iter().any(|it| it.span.overlaps(line.span()))
+    let mask = Mask::of(note);
+    let all = lines(&note.text).filter_map(|line| definition_at(note, line));
+    let mut unused: Vec<(String, Span)> =
+        all.filter(|(_, span)| !mask.hides(*span) && !text.contains(note.slice(*span))).collect();
+    let mut needed: Vec<Span> = Vec::new();
+    // A footnote may hold a reference link, but no deeper chain is followed.
+    let mut users = text.to_lowercase();
+    for _ in 0..2 {
+        needed
+            .extend(unused.extract_if(.., |(label, _)| users.contains(label.as_str())).map(|(_, span)| span));
+        users = needed.iter().map(|span| note.slice(*span).to_lowercase()).collect();
+    }
+    needed.into_iter().map(|span| note.slice(span)).collect()
+}
+
+/// The label in lower case and with its brackets, and all the lines of its definition.
+fn definition_at(note: &Note, line: Line) -> Option<(String, Span)> {
+    let end = line.text.starts_with('[').then(|| line.text.find("]:"))??;
+    let label = line.text.before(end + 1);
+    let is_footnote = label.starts_with("[^");
+    let mut is_wrapping = is_footnote;
+    let below = lines_from(&note.text, line.next).take_while(|it| {
+        is_wrapping &= !it.is_blank();
+        let opens_block = it.text.starts_with(['[', '#', '-', '*', '>', '<', '`', '~', '|']);
+        match it.is_blank() {
+            true => is_footnote,
+            false => it.indent() > 0 || (is_wrapping && !opens_block),
+        }
     });
-    needed
-        .filter(|line| {
-            line.text.find("]: ").is_some_and(|end| lower.contains(&line.text.before(end + 1).to_lowercase()))
-        })
-        .map(|line| line.text)
-        .collect()
+    let whole =
+        below.filter(|it| !it.is_blank()).last().map_or(line.span(), |last| line.span().join(last.span()));
+    note.markdown.is_prose(line.start).then(|| (label.to_lowercase(), whole))
 }

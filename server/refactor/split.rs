@@ -167,6 +167,21 @@ mod tests {
     }
 
     #[test]
+    fn a_footnote_goes_along_whole_with_the_links_that_it_uses() {
+        let footnote = "[^why]: It timed out,\nas [the log][l] shows.\n\n    Twice.\n";
+        let link = "[l]:\n  https://example.com\n";
+        let fixture = Fixture::new(&format!(
+            "//- memory/a.md\n# A\n## Part\nTwenty.[^why][^who]\n## Notes\n{footnote}\nAfter.\n\n{link}\n\
+             [^who]: Ask\n    <private>the landlord</private>\n"
+        ));
+        let (tree, id) = fixture.note("memory/a.md");
+        let part = parts(&tree, tree.note(id)).into_iter().find(|it| it.title.as_deref() == Some("Part"));
+        fixture.apply(&split(&tree, id, &part.unwrap()).unwrap());
+        let new = fixture.read("memory/a-part.md");
+        assert!(new.ends_with(&format!("Twenty.[^why][^who]\n\n{footnote}\n{link}")), "{new}");
+    }
+
+    #[test]
     fn each_key_keeps_its_level_and_a_superseded_note_is_not_split() {
         let note = crate::note::sample("a.md", "---\nmetadata:\n  type: user\nscope: [db]\n---\n");
         assert_eq!(front_matter(&note, "b", "B"), "---\nscope: [db]\nmetadata:\n  type: user\n---\n");

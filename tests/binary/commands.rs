@@ -78,6 +78,21 @@ fn text_that_leaves_an_ignored_file_comes_with_a_warning() {
 }
 
 #[test]
+fn an_ignored_index_line_in_a_tracked_trail_comes_with_a_warning() {
+    let project = Project::new(&[
+        (".gitignore", "MEMORY.md\n"),
+        ("memory/MEMORY.md", "- [A](a.md) — my own remark\n- [B](b.md)\n"),
+        ("memory/a.md", "A\n"),
+        ("memory/b.md", "B\n"),
+    ]);
+    project
+        .run(&["archive", "memory/a.md", "memory/b.md", "--reason", "Old"])
+        .exits(0)
+        .says("git ignores memory/MEMORY.md, but not memory/archive/a.md")
+        .hides("but not memory/archive/b.md");
+}
+
+#[test]
 fn an_ignored_note_gets_no_line_in_a_tracked_index() {
     let files = [
         (".gitignore", "*-local.md\n"),

@@ -19,8 +19,8 @@ fn entries_for(tree: &Tree, id: NoteId) -> Vec<(&Note, Entry<'_>)> {
     entries.filter(|(list, entry)| tree.follow(list, entry.link) == Some(id)).collect()
 }
 
-/// What the index's removable lines say of a note beyond its own name and description.
-pub fn own_hooks(tree: &Tree, id: NoteId) -> Vec<String> {
+/// What the index's removable lines say of a note beyond its own name and description, each with its list.
+pub fn own_hooks(tree: &Tree, id: NoteId) -> Vec<(&Note, String)> {
     let card = tree.card(id);
     let known = plain_words(&format!("{} {} {}", card.title, card.rel, card.description));
     let said = entries_for(tree, id).into_iter().filter(|(_, entry)| entry.is_alone).map(|(list, entry)| {
@@ -31,14 +31,10 @@ pub fn own_hooks(tree: &Tree, id: NoteId) -> Vec<String> {
             link.rsplit_once("](").map(|(title, _)| title).or(link.rsplit_once('|').map(|(_, it)| it));
         let hook = mask.public(Span::new(list.span_of(entry.hook()).start(), entry.whole.end()));
         let parts = [title.unwrap_or_default().trim_matches(['[', ']']), &hook];
-        parts
-            .into_iter()
-            .filter(|it| !known.contains(&plain_words(it)))
-            .map(one_line)
-            .collect::<Vec<_>>()
-            .join(": ")
+        let new = parts.into_iter().filter(|it| !known.contains(&plain_words(it)));
+        (list, new.map(one_line).collect::<Vec<_>>().join(": "))
     });
-    said.filter(|words| !words.is_empty()).collect()
+    said.filter(|(_, words)| !words.is_empty()).collect()
 }
 
 /// Takes a note's lines out of the index. A successor that has no line takes the first one's place.
