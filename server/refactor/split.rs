@@ -76,6 +76,10 @@ pub fn split(tree: &Tree, id: NoteId, part: &Part) -> Plan {
         format!("{}-{own}", note.card.stem())
     };
     let rel = free_rel(tree, note.card.folder(), &slug(&name), &[]);
+    // An editor has no place for the warning that the commands print.
+    if tree.layout.is_ignored(&note.path) && !tree.layout.is_ignored(&tree.path_of(&rel)) {
+        return refuse(format!("git ignores {}, but not {rel}. Add that to .gitignore first", note.rel()));
+    }
     let description =
         part.title.as_ref().map_or(title.clone(), |title| format!("{}: {title}", note.card.title));
     let opening = format!(
@@ -179,6 +183,22 @@ mod tests {
         fixture.apply(&split(&tree, id, &part.unwrap()).unwrap());
         let new = fixture.read("memory/a-part.md");
         assert!(new.ends_with(&format!("Twenty.[^why][^who]\n\n{footnote}\n{link}")), "{new}");
+    }
+
+    #[test]
+    fn an_ignored_note_is_split_only_into_a_file_that_is_ignored_too() {
+        let plan = |ignored: &str| {
+            let fixture =
+                Fixture::new(&format!("//- .gitignore\n{ignored}\n//- memory/a.md\n# A\nB\n## Part\nC\n"));
+            let (tree, id) = fixture.note("memory/a.md");
+            split(&tree, id, &parts(&tree, tree.note(id))[0]).map(drop).map_err(|it| it.0)
+        };
+        assert_eq!(
+            plan("a.md"),
+            Err("git ignores a.md, but not a-part.md. Add that to .gitignore first".to_owned())
+        );
+        assert_eq!(plan("a*.md"), Ok(()));
+        assert_eq!(plan("other.md"), Ok(()));
     }
 
     #[test]
