@@ -56,13 +56,13 @@ impl Outcome<'_> {
 
     /// The archive's trail quotes the note's index line, which git may have been kept from seeing.
     fn published_hook(&self, id: NoteId) -> Option<String> {
-        let is_ignored = |note: &Note| self.sight.workspace.layout.is_ignored(&note.path);
         let note = self.before.note(id);
         let now = self.after.note(self.now(&note.path)?);
-        if now.path == note.path || is_ignored(now) {
+        if now.path == note.path {
             return None;
         }
-        let (list, _) = own_hooks(self.before, id).into_iter().find(|(list, _)| is_ignored(list))?;
+        let mut lists = own_hooks(self.before, id).into_iter().map(|(list, _)| list);
+        let list = lists.find(|list| self.sight.workspace.layout.exposes(&list.path, &now.path))?;
         let (list, now) = (self.sight.name(&list.path), self.sight.name(&now.path));
         Some(format!(
             "warning: git ignores {list}, but not {now}, which now quotes its line. Read it before you commit."
@@ -89,7 +89,6 @@ impl Outcome<'_> {
 
 /// Text that git ignores could be committed by mistake once it has moved, or been folded, to another file.
 pub fn no_longer_ignored(sight: &Sight, change: &Change) -> Vec<String> {
-    let is_ignored = |path: &Path| sight.workspace.layout.is_ignored(path);
     let moves = change.files.iter().filter_map(|file| match (&file.fate, &file.before) {
         (Fate::MovesTo(to), _) => Some((file.path.clone(), to)),
         (_, None) if name_of(&file.path).starts_with("MEMORY-") => {
@@ -97,7 +96,7 @@ pub fn no_longer_ignored(sight: &Sight, change: &Change) -> Vec<String> {
         }
         _ => None,
     });
-    let exposed = moves.filter(|(from, to)| is_ignored(from) && !is_ignored(to));
+    let exposed = moves.filter(|(from, to)| sight.workspace.layout.exposes(from, to));
     let remark = |(from, to): (PathBuf, &PathBuf)| {
         format!(
             "warning: git ignores {}, but not {}. Add that to .gitignore.",

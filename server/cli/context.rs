@@ -68,12 +68,11 @@ fn cursor_rule(sight: &Sight) -> Exit<Outcome> {
             && !file.is_personal
             && !file.path.ancestors().any(|it| layout.is_home_memory(it))
     };
-    let (all, is_tracked) =
-        (context(&sight.workspace, folder), !layout.is_ignored(&project.join(CURSOR_RULE)));
+    let (all, path) = (context(&sight.workspace, folder), project.join(CURSOR_RULE));
     let (ignored, shared): (Vec<_>, Vec<_>) =
-        all.iter().filter(is_shared).partition(|file| is_tracked && layout.is_ignored(&file.path));
+        all.iter().filter(is_shared).partition(|file| layout.exposes(&file.path, &path));
     let text = joined(shared.into_iter(), &project);
-    let old = StateFile::read(project.join(CURSOR_RULE), &layout.disk)?;
+    let old = StateFile::read(path, &layout.disk)?;
     if old.text().is_some_and(|text| !text.contains(GENERATED)) {
         return Err(Failure::Refused(format!(
             "{CURSOR_RULE} was not written by memls; move it out of the way"

@@ -34,7 +34,8 @@ pub fn archive(tree: &Tree, ids: &[NoteId], reason: &str, successor: Option<Note
     let successor = successor.map(|id| tree.card(id));
     in_steps(tree, |draft| {
         let mut moved = Vec::new();
-        for (&id, card) in ids.iter().map(|id| (id, tree.card(*id))) {
+        for &id in ids {
+            let card = tree.card(id);
             let hooks: Vec<String> = index::own_hooks(tree, id).into_iter().map(|(_, hook)| hook).collect();
             moved.push((card, hooks, retire(draft, &card.rel, successor)?));
         }

@@ -106,9 +106,18 @@ fn arrange(rows: &mut Vec<Row>, new_rows: Vec<Row>) -> bool {
     was_out_of_order
 }
 
+/// The row's cells in the columns of one sort.
+fn cells_under<'a>(table: &Table, row: &'a str, column: Column) -> impl Iterator<Item = &'a str> {
+    adr::cells(row)
+        .into_iter()
+        .zip(&table.columns)
+        .filter(move |(_, it)| **it == column)
+        .map(|(cell, _)| cell)
+}
+
 /// The record that a row is for.
 fn number_of(table: &Table, row: &str) -> Option<u32> {
-    let (cell, _) = adr::cells(row).into_iter().zip(&table.columns).find(|(_, it)| **it == Column::Number)?;
+    let cell = cells_under(table, row, Column::Number).next()?;
     record::number_in(plain_words(cell).trim())
 }
 
@@ -130,10 +139,7 @@ fn kept_rows(
     let mut kept = Vec::new();
     for row in &table.rows {
         let number = number_of(table, row.text).filter(|_| !index.is_private_at(row.span()));
-        let has_own_cell = || {
-            let mut cells = adr::cells(row.text).into_iter().zip(&table.columns);
-            cells.any(|(cell, column)| *column == Column::Own && !means_none(cell))
-        };
+        let has_own_cell = || cells_under(table, row.text, Column::Own).any(|cell| !means_none(cell));
         let is_elsewhere = |number| {
             let mut others = tree.filed(Key::Number(number)).iter().map(|&id| tree.card(id));
             others.any(|it| {
@@ -164,8 +170,7 @@ fn kept_rows(
 /// A row that stays for its link or its owner's cells must not say that the record is in force.
 fn as_archived(table: &Table, row: &str) -> String {
     const ARCHIVED: &str = "Archived";
-    let status = adr::cells(row).into_iter().zip(&table.columns).find(|(_, it)| **it == Column::Status);
-    let stale = status.map(|(cell, _)| cell).filter(|cell| !cell.starts_with(ARCHIVED));
+    let stale = cells_under(table, row, Column::Status).next().filter(|cell| !cell.starts_with(ARCHIVED));
     let edit = stale.map(|cell| Edit::replace(Span::locate(row, cell), format!("{ARCHIVED} (was {cell})")));
     edits::applied(row, edit.as_slice())
 }

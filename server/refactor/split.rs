@@ -77,7 +77,7 @@ pub fn split(tree: &Tree, id: NoteId, part: &Part) -> Plan {
     };
     let rel = free_rel(tree, note.card.folder(), &slug(&name), &[]);
     // An editor has no place for the warning that the commands print.
-    if tree.layout.is_ignored(&note.path) && !tree.layout.is_ignored(&tree.path_of(&rel)) {
+    if tree.layout.exposes(&note.path, &tree.path_of(&rel)) {
         return refuse(format!("git ignores {}, but not {rel}. Add that to .gitignore first", note.rel()));
     }
     let description =

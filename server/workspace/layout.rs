@@ -302,6 +302,11 @@ impl Layout {
         self.place(parent_of(path)).hides_from_git(path)
     }
 
+    /// Whether text that goes from one file to the other comes into git's sight.
+    pub fn exposes(&self, from: &Path, to: &Path) -> bool {
+        self.is_ignored(from) && !self.is_ignored(to)
+    }
+
     pub fn settings_at(&self, folder: &Path) -> Arc<Settings> {
         self.place(folder).settings
     }
