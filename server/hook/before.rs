@@ -144,7 +144,7 @@ type Identity = (&'static str, String);
 /// An old fault is the same wherever the write moves it, and ignored or not.
 fn identified(tree: &Tree, id: NoteId) -> Vec<(Identity, Finding)> {
     let note = tree.note(id);
-    let leaks: BTreeMap<_, _> = tree.leaks(note).into_iter().collect();
+    let leaks = std::cell::LazyCell::new(|| BTreeMap::from_iter(tree.leaks(note)));
     let identity = |finding: &Finding| {
         let leaked = leaks.get(&finding.span).map(|&it| &*tree.card(it).rel);
         (finding.rule.name, leaked.unwrap_or(note.slice(finding.span)).to_owned())

@@ -101,12 +101,15 @@ impl Session {
 
     /// A change to an open document, restated for the saved file, whose mark and line endings an editor may hide.
     fn against_the_disk(&self, file: FileChange) -> Plan<FileChange> {
-        let on_disk = || self.workspace.disk().read_saved(&file.path).and_then(|it| it.ok());
-        if !self.documents.contains_key(&file.path) || on_disk() == file.before {
+        if !self.documents.contains_key(&file.path) {
+            return Ok(file);
+        }
+        let on_disk = self.workspace.disk().read_saved(&file.path).and_then(|it| it.ok());
+        if on_disk == file.before {
             return Ok(file);
         }
         let plain = |text: &str| text.trim_start_matches(BOM).replace("\r\n", "\n").trim_end().to_owned();
-        let Some(saved) = on_disk().filter(|saved| plain(saved) == plain(file.old_text())) else {
+        let Some(saved) = on_disk.filter(|saved| plain(saved) == plain(file.old_text())) else {
             return refuse(format!(
                 "save {} first: it is about to receive text, which must reach the disk",
                 name_of(&file.path)

@@ -86,10 +86,10 @@ pub fn forward_pointer(tree: &Tree, new: NoteId, old: NoteId) -> Change {
         || tree.notes().filter(|it| as_relation(it)).count() > tree.notes().filter(|it| as_key(it)).count();
     let wants_relation =
         !as_key(new) && new.has_front_matter() && (as_relation(new) || tree_uses_relations());
-    match front::add_relation(new, "supersedes", &old.rel).filter(|_| wants_relation) {
-        Some(edit) => Change::editing(new, [edit]),
-        None => Change::editing(new, front::add_value(new, "supersedes", &old.rel)),
+    if wants_relation && let Some(edit) = front::add_relation(new, "supersedes", &old.rel) {
+        return Change::editing(new, [edit]);
     }
+    Change::editing(new, front::add_value(new, "supersedes", &old.rel))
 }
 
 fn claim_in_record(new: &Note, link: &str) -> Edit {

@@ -283,15 +283,15 @@ impl Tree {
             new_card.into_iter().for_each(|card| self.count(card, 1));
             self.draw_traits();
         }
-        let [old_bands, new_bands] = [&old, &new].map(|note| {
-            note.iter().flat_map(|it| &it.signature).flat_map(|it| it.bands()).collect::<BTreeSet<_>>()
-        });
-        self.reach.note_changed(id, old, new.as_deref());
         if !self.touched.everything {
+            let [old_bands, new_bands] = [&old, &new].map(|note| {
+                note.iter().flat_map(|it| &it.signature).flat_map(|it| it.bands()).collect::<BTreeSet<_>>()
+            });
             self.touched.bands.extend(old_bands.symmetric_difference(&new_bands));
             self.touched.keys.extend(touched);
             self.touched.notes.push(id);
         }
+        self.reach.note_changed(id, old, new.as_deref());
     }
 
     fn refile(&mut self, key: u64, id: NoteId, rel: &str, is_added: bool) {

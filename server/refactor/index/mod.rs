@@ -88,8 +88,8 @@ fn add_lines(draft: &mut Draft, ids: &[NoteId]) -> Plan<usize> {
             left_out += 1;
             continue;
         };
-        let change = add_line(tree, list, tree.card(id));
         if Some(list) != tree.index()
+            && let change = add_line(tree, list, tree.card(id))
             && change.files.iter().flat_map(|file| &file.edits).all(Edit::adds_an_item)
         {
             at_once.extend(change);
