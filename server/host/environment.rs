@@ -17,20 +17,22 @@ pub struct Environment {
     pub variables: Vec<(&'static str, String)>,
     /// Where memls keeps its history.
     pub state_folder: Option<PathBuf>,
+    /// Where memls keeps what it can work out or fetch again: the search cache and the models.
+    pub cache_folder: Option<PathBuf>,
     /// The memls command that is running, such as `check`.
     pub command: Option<String>,
 }
 
-/// Returns memls's folder in the platform's place for a program's state.
-fn state_folder() -> Option<PathBuf> {
-    let named = |variable| std::env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute());
-    let in_home = |below| Some(std::env::home_dir().filter(|it| it.is_absolute())?.join(below));
+/// Returns memls's folder under the one that `variable` names, or else under the platform's usual place.
+fn own_folder(variable: &str, on_macos: &str, elsewhere: &str) -> Option<PathBuf> {
+    let named = |variable: &str| std::env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute());
+    let in_home = |below: &str| Some(std::env::home_dir().filter(|it| it.is_absolute())?.join(below));
     let usual = || match std::env::consts::OS {
         "windows" => named("LOCALAPPDATA").or_else(|| in_home("AppData/Local")),
-        "macos" => in_home("Library/Application Support"),
-        _ => in_home(".local/state"),
+        "macos" => in_home(on_macos),
+        _ => in_home(elsewhere),
     };
-    Some(named("XDG_STATE_HOME").or_else(usual)?.join("memls"))
+    Some(named(variable).or_else(usual)?.join("memls"))
 }
 
 impl Environment {
@@ -48,8 +50,10 @@ impl Environment {
             config_home,
             moved_folders: moved.collect(),
             variables,
-            // A unit test must never reach the history of whoever runs it.
-            state_folder: state_folder().filter(|_| !cfg!(test)),
+            // A unit test must never reach the history or the cache of whoever runs it.
+            state_folder: own_folder("XDG_STATE_HOME", "Library/Application Support", ".local/state")
+                .filter(|_| !cfg!(test)),
+            cache_folder: own_folder("XDG_CACHE_HOME", "Library/Caches", ".cache").filter(|_| !cfg!(test)),
             command: std::env::args_os().nth(1).and_then(|it| it.into_string().ok()),
         }
     }

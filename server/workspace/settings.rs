@@ -36,6 +36,7 @@ pub struct RawSettings {
     secrets: RawSecrets,
     hook: RawHook,
     history: RawHistory,
+    search: RawSearch,
 }
 
 /// The keys of `[budget]`, beside those of the hosts' limits.
@@ -68,6 +69,13 @@ struct RawPattern {
 #[serde(default, deny_unknown_fields)]
 struct RawHook {
     recap: Option<bool>,
+    recall: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+struct RawSearch {
+    model: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -125,7 +133,10 @@ pub struct Settings {
     pub states: Vec<String>,
     pub scanner: Scanner,
     pub asks_for_recap: bool,
+    pub is_recall_off: bool,
     pub history: HistoryLimits,
+    /// The model for search by meaning, as written: its name on the hub, or a folder. `None` is the default one.
+    pub model: Option<String>,
 }
 
 /// A problem, and a piece of the text that caused it, by which its line is found.
@@ -133,7 +144,8 @@ type Fault = (Problem, String);
 
 /// Whether `settings` is the `memls` section itself, as some editors send it.
 pub fn is_section(settings: &Value) -> bool {
-    let keys = ["include", "exclude", "rules", "budget", "vocabulary", "secrets", "hook", "history"];
+    let keys =
+        ["include", "exclude", "rules", "budget", "vocabulary", "secrets", "hook", "history", "search"];
     keys.iter().any(|key| settings.get(key).is_some())
 }
 
@@ -226,7 +238,9 @@ impl Settings {
                 extra: extra.collect::<Result<_, _>>()?,
             },
             asks_for_recap: raw.hook.recap.unwrap_or(false),
+            is_recall_off: raw.hook.recall == Some(false),
             history: raw.history.limits(),
+            model: raw.search.model,
             ..Self::default()
         })
     }
