@@ -4,10 +4,11 @@
 use std::path::Path;
 
 /// A layer may use only those before it.
-const LAYERS: [&str; 19] = [
+const LAYERS: [&str; 20] = [
     "syntax",
     "secrets",
     "disk",
+    "cache",
     "vcs",
     "host",
     "note",

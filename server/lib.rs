@@ -2,6 +2,7 @@
 //!
 //! The interface is the `memls` command. This library exists to be called by it.
 
+mod cache;
 mod change;
 mod cli;
 mod dialect;
@@ -19,8 +20,10 @@ mod ide;
 #[cfg(test)]
 mod layers;
 mod lsp;
+mod model;
 mod note;
 mod ops;
+mod progress;
 mod refactor;
 mod rules;
 mod search;

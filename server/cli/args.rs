@@ -312,13 +312,19 @@ pub struct ContextArgs {
 
 #[derive(Args)]
 pub struct SearchArgs {
-    /// Words to look for, in any order and form
+    /// A question, or words to look for
     pub query: Option<String>,
     /// [default: .]
     pub path: Option<PathBuf>,
     /// Find the kin of this note
     #[arg(long, value_name = "NOTE")]
     pub like: Option<PathBuf>,
+    /// Only notes that name this file or folder
+    #[arg(long, value_name = "PATH", conflicts_with = "like")]
+    pub about: Option<PathBuf>,
+    /// Go by words alone, even with a model
+    #[arg(long)]
+    pub lexical: bool,
     /// A note's or an atom's type
     #[arg(long = "type", value_name = "TYPE")]
     pub note_type: Option<String>,

@@ -149,8 +149,9 @@ pub fn search(args: SearchArgs) -> Exit {
     // With --like there are no words, so a lone argument is the path.
     let path = args.path.or(args.query.as_ref().filter(|_| like.is_some()).map(Into::into));
     let words = args.query.unwrap_or_default();
-    let all_projects = args.all_projects;
-    let results = ops::search::Search { words, like, path, home, all_projects, filters, limit }.run()?;
+    let question = ops::search::Question { words, about: args.about, filters, limit, lexical: args.lexical };
+    let search = ops::search::Search { question, like, path, home, all_projects: args.all_projects };
+    let results = search.run(&super::progress::Bar::new())?;
     warn(&results.warnings);
     match (args.format, results.nothing_found) {
         (PlainFormat::Json, _) => print(&PublicText::render(&results.hits, |hits| {
@@ -158,6 +159,9 @@ pub fn search(args: SearchArgs) -> Exit {
         })),
         (_, Some(advice)) => say(advice),
         _ if limit == Some(0) => say("Nothing is listed, as --limit is 0."),
+        _ if results.hits.is_empty() && results.lacks_model => {
+            say("Nothing matches these words. To search by meaning too, run `memls model fetch`.")
+        }
         _ if results.hits.is_empty() => say("Nothing matches."),
         _ => print(&PublicText::render(&*results.hits, text_report::hits)),
     }

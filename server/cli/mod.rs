@@ -6,6 +6,7 @@ mod console;
 mod formats;
 mod history;
 mod init;
+mod progress;
 mod projects;
 mod text_report;
 

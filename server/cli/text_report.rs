@@ -120,7 +120,10 @@ pub fn hits(hits: &[Hit]) -> String {
         let head = format!("{}:{}  ({date}{}, {size}{label}{words})", hit.path, hit.line, hit.status);
         let project =
             hit.project.as_ref().map(|it| format!("  Project: {}\n", controls(it))).unwrap_or_default();
-        format!("{}\n{project}  {}\n", controls(&head), controls(&hit.description))
+        let is_new =
+            !hit.description.contains(hit.text.trim_end_matches('…')) && !hit.description.ends_with('…');
+        let line = if is_new { format!("  > {}\n", controls(&hit.text)) } else { String::new() };
+        format!("{}\n{project}  {}\n{line}", controls(&head), controls(&hit.description))
     });
     lines.collect()
 }

@@ -4,6 +4,7 @@
 mod bytes;
 mod error;
 pub mod reads;
+mod stamp;
 
 use std::ffi::OsString;
 use std::fs::{self, FileType};

@@ -86,6 +86,19 @@ impl Snapshot {
 
     /// Like `open`, and also reads each of `trees` as a tree. They follow the root in the scope's paths.
     pub fn open_with_trees(options: &ScopeOptions, trees: &[PathBuf]) -> Result<Self, OpenError> {
+        Self::open_into(Workspace::new, options, trees)
+    }
+
+    /// Like `open_with_trees`, but only lists the files of dedicated trees.
+    pub fn open_listing(options: &ScopeOptions, trees: &[PathBuf]) -> Result<Self, OpenError> {
+        Self::open_into(|layout| Workspace::listing(layout.into()), options, trees)
+    }
+
+    fn open_into(
+        new_workspace: fn(Layout) -> Workspace,
+        options: &ScopeOptions,
+        trees: &[PathBuf],
+    ) -> Result<Self, OpenError> {
         let cwd = working_folder()?;
         let mut layout = new_layout(vec![cwd.clone()]);
         let given = options.paths.iter().map(|path| readable_path(&layout.disk, &cwd, path));
@@ -106,7 +119,7 @@ impl Snapshot {
         if options.home {
             paths.extend(layout.start(&layout.project_of(&cwd), &cwd).user_paths());
         }
-        let mut workspace = Workspace::new(layout);
+        let mut workspace = new_workspace(layout);
         paths.iter().for_each(|path| workspace.load(path));
         if options.home {
             let project = workspace.layout.project_of(&cwd);

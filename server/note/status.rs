@@ -9,7 +9,9 @@ use crate::syntax::words::words;
 
 /// A card has the status that its note shows by itself; `workspace::status` adds what other notes say.
 /// Where two apply, the later one here wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub enum Status {
     #[default]
     Current,

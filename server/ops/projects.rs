@@ -45,14 +45,14 @@ impl Located {
         Ok(stores.all().into_iter().map(locate).collect())
     }
 
-    /// Reads the stores, along with what `options` asks for.
-    pub(super) fn open(all: &[Self], mut options: ScopeOptions) -> Result<Snapshot> {
+    /// Adds the stores to what `options` asks for. Returns those that are to be read as trees.
+    pub(super) fn add_to(all: &[Self], options: &mut ScopeOptions) -> Vec<std::path::PathBuf> {
         let mut roots = Vec::new();
         for Self { store, .. } in all {
             let list = if store.is_dedicated { &mut roots } else { &mut options.paths };
             list.push(store.folder.clone());
         }
-        Ok(Snapshot::open_with_trees(&options, &roots)?)
+        roots
     }
 
     fn project_path(&self) -> Option<PublicText> {
@@ -68,7 +68,7 @@ impl Located {
     }
 
     /// A store may be a link, to a project's own folder or to another store.
-    pub(super) fn trees<'a>(&self, workspace: &'a Workspace) -> Vec<&'a Tree> {
+    fn trees<'a>(&self, workspace: &'a Workspace) -> Vec<&'a Tree> {
         let real = workspace.disk().real_path(&self.store.folder);
         workspace.trees().filter(|tree| tree.real_root.starts_with(&real)).collect()
     }
@@ -125,7 +125,9 @@ pub fn list() -> Result<Vec<Row>> {
     if all.is_empty() {
         return Ok(Vec::new());
     }
-    let snapshot = Located::open(&all, ScopeOptions::default())?;
+    let mut options = ScopeOptions::default();
+    let roots = Located::add_to(&all, &mut options);
+    let snapshot = Snapshot::open_with_trees(&options, &roots)?;
     let mut rows: Vec<Row> = all.iter().filter_map(|it| it.row(&snapshot.workspace)).collect();
     rows.sort_by(|a, b| b.last_change.cmp(&a.last_change));
     snapshot.abandon();

@@ -43,15 +43,29 @@ pub enum Warning {
     MissingInclude(PublicText),
     #[error("warning: {0} was not brought up to date: {1}")]
     NotRefreshed(PublicText, PublicText),
+    #[error("warning: the search went by words alone: {0}")]
+    ModelFailed(PublicText),
+    #[error(
+        "warning: some notes were searched by words alone, as they are not indexed yet. `memls model fetch` indexes them all."
+    )]
+    NotAllIndexed,
 }
 
 public_types!(Warning);
 
 /// Warns of the files that could not be read, for an operation that reports no findings.
 pub fn unread_files(scope: &Scope) -> Vec<Warning> {
-    let notes = scope.workspace.trees().flat_map(|tree| tree.notes());
-    let unread = notes.filter_map(|note| Some((note.skipped.as_ref()?, scope.name(&note.path))));
-    let warnings = unread.map(|(reason, name)| Warning::NotRead(name, PublicText::from_outside(reason)));
+    unread(scope, scope.workspace.trees().flat_map(|tree| tree.notes()))
+}
+
+/// Warns of those of `notes` that could not be read.
+pub fn unread(
+    scope: &Scope,
+    notes: impl Iterator<Item = impl std::ops::Deref<Target = Note>>,
+) -> Vec<Warning> {
+    let warnings = notes.filter_map(|note| {
+        Some(Warning::NotRead(scope.name(&note.path), PublicText::from_outside(note.skipped.as_ref()?)))
+    });
     warnings.take(MOST_NAMED).collect()
 }
 

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use jiff::civil::Date;
 
-use super::passage::Passage;
+use super::Collection;
+use super::catalog::Row;
+use super::terms::Class;
 
 #[derive(Clone, Debug, Default)]
 pub struct Filters {
@@ -24,34 +26,23 @@ pub struct Filters {
 }
 
 impl Filters {
-    pub(super) fn allow(&self, passage: &Passage) -> bool {
-        let (note, card) = (passage.source.note, &passage.source.note.card);
-        let kind = match &*card.note_kind {
-            _ if card.record.is_some() => "decision",
-            "" if !card.is_recap => passage.source.tree.dialect(card).default_kind,
-            kind => kind,
+    pub(super) fn allow(&self, collection: &Collection, row: &Row) -> bool {
+        let labels = [
+            (Class::Type, &self.note_type),
+            (Class::Kind, &self.kind),
+            (Class::Scope, &self.scope),
+            (Class::Tag, &self.tag),
+            (Class::Category, &self.category),
+        ];
+        let has_label = |(class, wanted): (Class, &Option<String>)| {
+            let term = wanted.as_ref().map(|it| class.term(it.trim_start_matches([':', '#'])));
+            term.is_none_or(|term| collection.catalog.has(row, term))
         };
-        let has_type = |wanted: &str| {
-            let atom_type = format!("`:{}`", wanted.trim_start_matches(':'));
-            card.note_type.eq_ignore_ascii_case(wanted)
-                || passage.entry.is_some_and(|it| note.slice(it).contains(&atom_type))
-        };
-        let has_scope = |wanted: &str| {
-            let scopes = note.list("scope");
-            scopes.iter().any(|it| it.text.eq_ignore_ascii_case(wanted) && !note.is_private_at(it.span))
-        };
-        let has_tag =
-            |wanted: &str| passage.tags().any(|it| it.eq_ignore_ascii_case(wanted.trim_start_matches('#')));
-        let has_category = |wanted: &str| passage.categories().any(|it| it.eq_ignore_ascii_case(wanted));
-        let period = self.since.unwrap_or(Date::MIN)..self.before.unwrap_or(Date::MAX);
-        self.under.as_ref().is_none_or(|folder| note.path.starts_with(folder))
-            && self.except.as_ref() != Some(&note.path)
-            && self.note_type.as_deref().is_none_or(has_type)
-            && self.kind.as_deref().is_none_or(|wanted| kind.eq_ignore_ascii_case(wanted))
-            && self.scope.as_deref().is_none_or(has_scope)
-            && self.tag.as_deref().is_none_or(has_tag)
-            && self.category.as_deref().is_none_or(has_category)
-            && (self.since.or(self.before).is_none()
-                || passage.date().is_some_and(|date| period.contains(&date)))
+        let (path, period) =
+            (collection.path_of(row), self.since.unwrap_or(Date::MIN)..self.before.unwrap_or(Date::MAX));
+        self.under.as_ref().is_none_or(|folder| path.starts_with(folder))
+            && self.except.as_deref() != Some(path)
+            && labels.into_iter().all(has_label)
+            && (self.since.or(self.before).is_none() || row.date.is_some_and(|date| period.contains(&date)))
     }
 }

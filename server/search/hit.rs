@@ -1,21 +1,26 @@
 //! A found passage, as it is shown.
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::lexical::{Counts, Query};
-use super::passage::{Passage, Source};
-use crate::note::{PublicText, public, public_struct};
-use crate::syntax::Span;
+use super::Found;
+use super::query::{Counts, Query};
+use crate::note::{Mask, Note, PublicText, public, public_struct};
 use crate::syntax::position::{LineIndex, Unit};
 use crate::syntax::text::{after_bullet, lines_in, one_line, shorten};
-use crate::workspace::status;
+use crate::syntax::words::words;
+use crate::syntax::{Slice, Span};
 
-#[derive(Debug, serde::Serialize)]
+const LONGEST_TEXT: usize = 200;
+
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Hit {
     pub bytes: usize,
     pub date: Option<PublicText>,
     pub description: PublicText,
+    /// The note's absolute path.
+    #[serde(skip)]
+    pub file: PathBuf,
     /// The line that has the most of the query's words, from 1.
     pub line: usize,
     /// The query's words that it has.
@@ -26,44 +31,83 @@ pub struct Hit {
     pub project: Option<PublicText>,
     pub score: f64,
     pub status: &'static str,
+    /// What that line says. It is empty if the line is in the front matter, or nothing was asked.
+    pub text: PublicText,
+    pub title: PublicText,
 }
 
-public_struct!(Hit: bytes, date, description, line, matched, path, project, score, status);
+public_struct!(Hit: bytes, date, description, file, line, matched, path, project, score, status, text, title);
 
 impl Hit {
-    /// `matched` is the passage that the query found, and `shown` the one that stands for it.
-    pub(super) fn new(shown: &Passage, matched: &Passage, query: &Query, score: f32, base: &Path) -> Self {
-        let (&Source { tree, id, note, .. }, mask) = (shown.source, shown.source.mask());
-        let words_matched = |line: Span| {
-            let mut counts = Counts::default();
-            for part in mask.public_parts(line) {
-                query.count(&mut counts, note.slice(part), 1.0);
-            }
-            counts.distinct()
-        };
-        let lines = lines_in(&note.text, shown.extent()).map(|line| line.span());
-        let best_line = lines.min_by_key(|line| Reverse(words_matched(*line))).unwrap_or(shown.extent());
+    /// `note` is that of the row that is shown. Returns `None` if it has changed since it was catalogued.
+    pub fn new(found: &Found, note: &Note, query: &Query, base: &Path) -> Option<Self> {
+        let Found { matched, shown } = found;
+        let mask = shown.mask(note)?;
+        let span = shown.entry.unwrap_or(note.span_of(note.body()));
+        let (line, has_match) = best_line(note, &mask, shown.entry, query);
+        let is_in_body = line.start() >= note.body_start() && !query.is_empty();
+        let text = if is_in_body { line_text(note, &mask, line, query) } else { PublicText::default() };
         let description = match shown.entry {
             Some(entry) => mask.public(entry).map(bare_words),
             None if !note.card.description.is_empty() => note.card.description.clone(),
-            None if query.is_empty() || best_line.start() <= shown.span().start() => note.card.title.clone(),
-            None => public!("{}: {}", note.card.title, mask.public(best_line).map(bare_words)),
+            None if !has_match || line.start() <= span.start() => note.card.title.clone(),
+            None => public!("{}: {}", note.card.title, text),
         };
-        Self {
-            bytes: shown.span().len(),
-            date: shown.date().map(|date| public!("{}", date)),
-            description: description.map(|text| shorten(text, 200)),
-            line: LineIndex::new(&note.text, Unit::Byte).line(best_line.start()) + 1,
-            matched: query.words_in(matched),
+        let catalog = &matched.collection.catalog;
+        Some(Self {
+            bytes: span.len(),
+            date: shown.date.map(|date| public!("{}", date)),
+            description: description.map(|text| shorten(text, LONGEST_TEXT)),
+            file: note.path.clone(),
+            line: LineIndex::new(&note.text, Unit::Byte).line(line.start()) + 1,
+            matched: query.words_counted(&query.look_up(0.0, |term| catalog.frequency(matched.row, term))),
             path: PublicText::path(base, &note.path),
             project: None,
-            score: (f64::from(score) * 100.0).round() / 100.0,
-            status: status(tree, id).name(),
-        }
+            score: (f64::from(matched.score) * 100.0).round() / 100.0,
+            status: shown.status.name(),
+            text,
+            title: note.card.title.clone(),
+        })
     }
 }
 
-/// Returns the text on one line, without its bullet or comments.
+/// Returns the first line with the most of the query's terms, and whether it has any. The body wins a tie.
+fn best_line(note: &Note, mask: &Mask, entry: Option<Span>, query: &Query) -> (Span, bool) {
+    let extent = entry.unwrap_or(Span::new(0, note.text.len()));
+    if query.is_empty() {
+        return (extent, false);
+    }
+    let terms_on = |line: Span| {
+        let mut counts = Counts::default();
+        for part in mask.public_parts(line) {
+            query.count(&mut counts, note.slice(part), 1);
+            query.count_names(&mut counts, note.slice(part));
+        }
+        counts.distinct()
+    };
+    let lines = lines_in(&note.text, extent).filter(|line| !line.is_blank()).map(|line| line.span());
+    let counted = lines.map(|line| (line, terms_on(line)));
+    let best = counted.min_by_key(|(line, terms)| (Reverse(*terms), line.start() < note.body_start()));
+    best.map_or((extent, false), |(line, terms)| (line, terms > 0))
+}
+
+/// Returns the line's words. A long line is cut so that its first match shows.
+fn line_text(note: &Note, mask: &Mask, line: Span, query: &Query) -> PublicText {
+    const LEAD: usize = 50;
+    let public_words = mask.public_parts(line).into_iter().flat_map(|part| words(note.slice(part)));
+    let first_match = public_words.map(|word| note.span_of(word)).find(|it| query.has_word(note.slice(*it)));
+    let at = first_match.map_or(line.start(), |word| word.start());
+    if line.len() <= LONGEST_TEXT || at < line.start() + LONGEST_TEXT - LEAD {
+        return mask.public(line).map(|text| shorten(&bare_words(text), LONGEST_TEXT));
+    }
+    let lead = note.text.before(at).after(note.text.ceil_char_boundary(at - LEAD));
+    let start = at - lead.split_once(' ').map_or(lead, |(_, whole_words)| whole_words).len();
+    mask.public(Span::new(start, line.end()))
+        .map(|text| shorten(&format!("…{}", one_line(text)), LONGEST_TEXT))
+}
+
+/// Returns the text on one line, without its bullet, heading marks or comments.
 fn bare_words(text: &str) -> String {
-    one_line(after_bullet(text).unwrap_or(text).split("<!--").next().unwrap_or_default())
+    let text = after_bullet(text).or_else(|| text.trim_start_matches('#').strip_prefix(' ')).unwrap_or(text);
+    one_line(text.split("<!--").next().unwrap_or_default())
 }

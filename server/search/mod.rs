@@ -1,127 +1,96 @@
-//! Finds notes and entries: passages, scored by retrievers, fused, and then judged by their status.
+//! Finds notes and entries: passages are catalogued, scored by words and by meaning, and then judged by their status.
 
+mod about;
+mod catalog;
+mod chunks;
 mod filters;
-mod fusion;
 mod hit;
-mod lexical;
 mod passage;
+mod query;
+mod rank;
 mod similar;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod vectors;
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use passage::{Passage, Source};
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::workspace::{NoteId, Tree, direct_successors};
+pub use about::About;
+pub use catalog::{Catalog, Row};
+pub use chunks::chunk_id;
 pub use filters::Filters;
 pub use hit::Hit;
-pub use lexical::Query;
+pub use query::Query;
+pub use rank::{Scored, score_all};
+use rustc_hash::FxHashSet;
 pub use similar::{most_similar, query_like, similarity};
+pub use vectors::{Vector, Vectors};
 
-/// Returns the best hits first, or with an empty query the newest. Their paths are named from `base`.
-pub fn search(trees: &[&Tree], query: &Query, filters: &Filters, limit: usize, base: &Path) -> Vec<Hit> {
-    let sources: Vec<Source> = trees.iter().flat_map(|tree| Source::all(tree)).collect();
-    let passages: Vec<Passage> = sources.iter().flat_map(Source::passages).collect();
-    let retrievers: &[(&dyn fusion::Retriever, f32)] = if query.is_empty() { &[] } else { &[(query, 1.0)] };
-    let by_key: FxHashMap<_, _> = sources.iter().map(|source| (source.key(), source)).collect();
-    let mut found: Vec<(Passage, &Passage, f32)> = Vec::new();
-    for (matched, score) in passages.iter().zip(fusion::fused_scores(retrievers, &passages)) {
-        let Source { tree, id, note, .. } = *matched.source;
-        if score > 0.0 || (query.is_empty() && !note.card.kind.is_list()) {
-            let shown_id = if filters.all { Some(id) } else { version_in_force(tree, id) };
-            let Some(&source) = shown_id.and_then(|id| by_key.get(&(tree.root.as_os_str(), id))) else {
-                continue;
-            };
-            let shown = Passage { source, entry: matched.entry.filter(|_| source.id == id) };
-            found.push((shown, matched, score));
-        }
+/// One tree, ready to be searched.
+#[derive(Default)]
+pub struct Collection {
+    pub root: PathBuf,
+    /// In order of their paths' bytes.
+    pub files: Vec<PathBuf>,
+    pub catalog: Catalog,
+    pub vectors: Vectors,
+}
+
+/// A passage that was found, and the one that is shown for it: itself, or its successor.
+#[derive(Clone, Copy)]
+pub struct Found<'a> {
+    pub matched: Scored<'a>,
+    pub shown: &'a Row,
+}
+
+impl Collection {
+    pub fn path_of(&self, row: &Row) -> &Path {
+        self.files.get(row.file).unwrap_or(&self.root)
     }
-    found.retain(|(shown, ..)| filters.allow(shown));
-    if query.is_empty() {
-        found.sort_by_cached_key(|(shown, ..)| Reverse(shown.date()));
-    } else {
-        found.sort_by(|a, b| b.2.total_cmp(&a.2));
+
+    pub fn rows_at(&self, path: &Path) -> &[Row] {
+        let file = self.files.binary_search_by(|it| it.as_os_str().cmp(path.as_os_str()));
+        file.map(|file| self.catalog.rows_of(file)).unwrap_or_default()
     }
+
+    /// Returns the cosine of the row's nearest chunk. `None` unless all its chunks have vectors.
+    fn nearest_cosine(&self, row: &Row, meaning: &Vector) -> Option<f32> {
+        let mut cosines = row.chunks.iter().map(|&chunk| self.vectors.cosine(chunk, meaning));
+        let first = cosines.next()??;
+        cosines.try_fold(first, |nearest, cosine| Some(nearest.max(cosine?)))
+    }
+}
+
+impl<'a> Scored<'a> {
+    /// Returns the passage if it names the path, scored by how well it does.
+    pub fn about(self, about: &About) -> Option<Self> {
+        let score = about.score(&self.collection.catalog, self.row)?;
+        Some(Self { score: if self.score > 0.0 { self.score } else { score }, ..self })
+    }
+
+    /// Applies the policy on status: a superseded note gives way to its successor, and a retired one is left out.
+    fn found(self, filters: &Filters) -> Option<Found<'a>> {
+        let file = if filters.all { self.row.file } else { self.row.in_force? };
+        let shown =
+            if file == self.row.file { self.row } else { self.collection.catalog.rows_of(file).first()? };
+        filters.allow(self.collection, shown).then_some(Found { matched: self, shown })
+    }
+}
+
+impl Found<'_> {
+    pub fn path(&self) -> &Path {
+        self.matched.collection.path_of(self.shown)
+    }
+}
+
+/// Returns what is shown for the passages, each once: the best first, and of equals the newest.
+pub fn in_order<'a>(passages: impl IntoIterator<Item = Scored<'a>>, filters: &Filters) -> Vec<Found<'a>> {
+    let mut found: Vec<Found> = passages.into_iter().filter_map(|it| it.found(filters)).collect();
+    let newest = |it: &Found| Reverse(it.shown.date);
+    found.sort_by(|a, b| b.matched.score.total_cmp(&a.matched.score).then(newest(a).cmp(&newest(b))));
     let mut seen = FxHashSet::default();
-    let distinct = found.into_iter().filter(|(shown, ..)| seen.insert((shown.source.key(), shown.entry)));
-    let hits = distinct.map(|(shown, matched, score)| Hit::new(&shown, matched, query, score, base));
-    hits.take(limit).collect()
-}
-
-/// Returns the end of the note's chain of successors, unless that is retired or private.
-fn version_in_force(tree: &Tree, id: NoteId) -> Option<NoteId> {
-    const LONGEST_CHAIN: usize = 200;
-    let next = |&last: &NoteId| direct_successors(tree, last).first().copied().filter(|&next| next != id);
-    let last = std::iter::successors(Some(id), next).take(LONGEST_CHAIN).last()?;
-    let card = tree.card(last);
-    let is_retired = card.is_archived()
-        || card.is_retired()
-        || card.record.as_ref().is_some_and(|record| record.says_superseded());
-    (!is_retired && !card.is_private).then_some(last)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::fixture::Fixture;
-
-    const FILES: &str = "
-        //- memory/old.md
-        ---
-        superseded_by: new.md
-        ---
-        Ten sockets.
-        //- memory/new.md
-        ---
-        date: 2026-02-01
-        ---
-        Twenty.
-        //- memory/patterns.md
-        # Patterns
-        - Exports stream
-        <!-- @category: pattern -->
-        - Fixed the exports <private>for Walnut</private>
-        <!-- @category: bugfix -->
-        //- memory/refine/a.md
-        - Exports are paged `:fact` (2026-03-01)
-        ";
-
-    fn found(query: &str, filters: Filters) -> Vec<String> {
-        let fixture = Fixture::new(FILES);
-        let hits =
-            search(&[&fixture.note("memory/new.md").0], &Query::new(query), &filters, 9, &fixture.path(""));
-        hits.iter().map(|hit| format!("{}:{}", hit.path, hit.line)).collect()
-    }
-
-    #[test]
-    fn a_superseded_note_gives_way_to_its_successor() {
-        assert_eq!(found("socket", Filters::default()), ["memory/new.md:1"]);
-        assert_eq!(found("socket", Filters { all: true, ..Filters::default() }), ["memory/old.md:4"]);
-    }
-
-    #[test]
-    fn entries_and_atoms_are_hits_of_their_own() {
-        assert_eq!(found("export", Filters::default()).len(), 3);
-        assert_eq!(
-            found("export", Filters { category: Some("bugfix".into()), ..Filters::default() }),
-            ["memory/patterns.md:4"]
-        );
-        assert!(found("walnut", Filters::default()).is_empty());
-    }
-
-    #[test]
-    fn with_no_query_it_lists_the_newest_first() {
-        assert_eq!(
-            found(
-                "",
-                Filters {
-                    before: "2026-04-01".parse().ok(),
-                    since: "2026-01-01".parse().ok(),
-                    ..Filters::default()
-                }
-            ),
-            ["memory/refine/a.md:1", "memory/new.md:1"]
-        );
-    }
+    found.retain(|it| seen.insert(std::ptr::from_ref(it.shown)));
+    found
 }

@@ -1,11 +1,11 @@
 //! What a search can find: a note, or one entry of a note. Its private text and secrets are never offered.
 
-use std::ffi::OsStr;
 use std::sync::OnceLock;
 
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
+use super::terms::Class;
 use crate::dialect::{claude, tags};
 use crate::note::comments::{entry_above, markers};
 use crate::note::{Card, Kind, Mask, Note, PublicText};
@@ -14,8 +14,17 @@ use crate::syntax::dates::{date_in, names_a_year};
 use crate::syntax::text::{join_overlapping, span_at};
 use crate::workspace::{NoteId, Tree, leaks, mask_of};
 
-pub const TITLE_WEIGHT: f32 = 3.0;
-const LABEL_WEIGHT: f32 = 2.0;
+pub const TITLE_WEIGHT: u8 = 3;
+const LABEL_WEIGHT: u8 = 2;
+const DATE_KEYS: [&str; 4] = ["updated", "modified", "date", "created"];
+
+#[derive(Hash)]
+pub enum Field<'a> {
+    /// Words to search, and how much each counts.
+    Text(&'a str, u8),
+    /// A value to filter by.
+    Label(Class, &'a str),
+}
 
 /// A note, with what all its passages share. Each lazy part is worked out once, if it is needed.
 pub struct Source<'a> {
@@ -23,7 +32,9 @@ pub struct Source<'a> {
     pub id: NoteId,
     pub note: &'a Note,
     /// The note's line in an index, which describes it as well as its own description does.
-    index_line: Option<PublicText>,
+    index_line: Option<&'a PublicText>,
+    withheld: Vec<Span>,
+    text_hash: u64,
     mask: OnceLock<Mask<'a>>,
     tags: OnceLock<Vec<Span>>,
     /// Each entry that has an `@category`, with that category.
@@ -38,47 +49,54 @@ pub struct Passage<'a> {
 }
 
 /// Calls `visit` with each text that names the note, and its weight.
-pub fn card_fields(card: &Card, visit: &mut impl FnMut(&str, f32)) {
+pub fn card_fields(card: &Card, visit: &mut impl FnMut(&str, u8)) {
     visit(&card.title, TITLE_WEIGHT);
     visit(&card.description, LABEL_WEIGHT);
     if *card.title != *card.stem() {
-        visit(card.stem(), 1.0);
+        visit(card.stem(), 1);
     }
 }
 
 impl<'a> Source<'a> {
-    /// Returns one for each note of the tree, in order of path.
-    pub fn all(tree: &'a Tree) -> impl Iterator<Item = Self> {
+    /// Returns the line that an index has for each note.
+    pub fn index_lines(tree: &Tree) -> FxHashMap<NoteId, PublicText> {
         let mut index_lines = FxHashMap::default();
-        for list in tree.notes().filter(|note| matches!(note.card.kind, Kind::Index | Kind::SubIndex)) {
+        let mut lists: Vec<&Note> =
+            tree.notes().filter(|note| matches!(note.card.kind, Kind::Index | Kind::SubIndex)).collect();
+        lists.sort_by_key(|list| list.rel());
+        for list in lists {
             let mask = mask_of(tree, list);
             let line_of =
                 |entry: claude::Entry| Some((tree.follow(list, entry.link)?, mask.public(entry.line.span())));
             index_lines.extend(claude::entries(list).filter_map(line_of));
         }
-        tree.ids_by_path().into_iter().map(move |id| {
-            let (mask, tags, categories) = Default::default();
-            let index_line = index_lines.remove(&id);
-            Self { tree, id, note: tree.note(id), index_line, mask, tags, categories }
-        })
+        index_lines
     }
 
-    /// Identifies the note among all trees.
-    pub fn key(&self) -> (&'a OsStr, NoteId) {
-        (self.tree.root.as_os_str(), self.id)
+    pub fn new(tree: &'a Tree, id: NoteId, index_line: Option<&'a PublicText>) -> Self {
+        let note = tree.note(id);
+        let mut withheld: Vec<Span> = leaks(tree, note).into_iter().map(|(line, _)| line).collect();
+        if note.card.kind.is_list() {
+            let entries = claude::entries(note).filter(|entry| tree.follow(note, entry.link).is_some());
+            withheld.extend(entries.map(|entry| entry.line.span()));
+        }
+        let (mask, tags, categories) = Default::default();
+        let text_hash = xxhash_rust::xxh3::xxh3_64(note.text.as_bytes());
+        Self { tree, id, note, index_line, withheld, text_hash, mask, tags, categories }
     }
 
-    /// Returns the note's mask. It also hides an index's entries, as they count towards the notes they name.
+    pub fn text_hash(&self) -> u64 {
+        self.text_hash
+    }
+
+    /// Returns what is hidden because of other notes: what the note leaks of a private one, and an index's entries,
+    /// which count towards the notes they name.
+    pub fn withheld(&self) -> &[Span] {
+        &self.withheld
+    }
+
     pub fn mask(&self) -> &Mask<'a> {
-        let (tree, note) = (self.tree, self.note);
-        self.mask.get_or_init(|| {
-            let mut hidden: Vec<Span> = leaks(tree, note).into_iter().map(|(line, _)| line).collect();
-            if note.card.kind.is_list() {
-                let entries = claude::entries(note).filter(|entry| tree.follow(note, entry.link).is_some());
-                hidden.extend(entries.map(|entry| entry.line.span()));
-            }
-            Mask::withholding(note, hidden)
-        })
+        self.mask.get_or_init(|| Mask::withholding(self.note, self.withheld.clone()))
     }
 
     pub fn passages(&'a self) -> Vec<Passage<'a>> {
@@ -111,19 +129,47 @@ impl<'a> Passage<'a> {
         self.entry.unwrap_or(Span::new(0, self.source.note.text.len()))
     }
 
+    pub fn for_each_field(&self, visit: &mut impl FnMut(Field)) {
+        self.for_each_text(&mut |text, weight| visit(Field::Text(text, weight)));
+        self.for_each_label(&mut |class, value| visit(Field::Label(class, value)));
+    }
+
+    fn for_each_label(&self, visit: &mut impl FnMut(Class, &str)) {
+        let (Source { tree, note, .. }, mask) = (self.source, self.source.mask());
+        let card = &note.card;
+        let kind = match &*card.note_kind {
+            _ if card.record.is_some() => "decision",
+            "" if !card.is_recap => tree.dialect(card).default_kind,
+            kind => kind,
+        };
+        visit(Class::Kind, kind);
+        visit(Class::Type, &card.note_type);
+        // An atom gives its type as in `:fact`.
+        for part in self.entry.map(|entry| mask.public_parts(entry)).unwrap_or_default() {
+            let types = note.slice(part).split("`:").skip(1).filter_map(|rest| rest.split_once('`'));
+            types.for_each(|(name, _)| visit(Class::Type, name));
+        }
+        note.list("scope")
+            .iter()
+            .filter(|it| !mask.hides(it.span))
+            .for_each(|it| visit(Class::Scope, &it.text));
+        self.tags().for_each(|tag| visit(Class::Tag, tag));
+        self.categories().for_each(|category| visit(Class::Category, category));
+    }
+
     /// Calls `visit` with each piece of the passage's masked text, and its weight.
-    pub fn for_each_field(&self, visit: &mut impl FnMut(&str, f32)) {
+    fn for_each_text(&self, visit: &mut impl FnMut(&str, u8)) {
         let (note, mask) = (self.source.note, self.source.mask());
-        mask.public_parts(self.span()).into_iter().for_each(|part| visit(note.slice(part), 1.0));
+        mask.public_parts(self.span()).into_iter().for_each(|part| visit(note.slice(part), 1));
         let above = note.markdown.headings.partition_point(|it| it.span.start() < self.extent().end());
         let headings = note.markdown.headings.iter().take(above).filter(|it| !mask.hides(it.span));
         // An entry has only the heading nearest above it.
         let count = if self.entry.is_some() { 1 } else { usize::MAX };
-        headings.rev().take(count).for_each(|heading| visit(note.slice(heading.title), 1.0));
+        headings.rev().take(count).for_each(|heading| visit(note.slice(heading.title), 1));
         if self.entry.is_none() {
             card_fields(&note.card, visit);
             self.tags().for_each(|tag| visit(tag, LABEL_WEIGHT));
-            visit(self.source.index_line.as_deref().unwrap_or_default(), 1.0);
+            visit(self.source.index_line.map_or("", |line| line), 1);
         }
     }
 
@@ -145,25 +191,22 @@ impl<'a> Passage<'a> {
         from_here.take_while(move |(entry, _)| entry.overlaps(span)).map(|(_, category)| *category)
     }
 
-    /// Returns the date that the entry or its note gives. If they give none, it is the day on which the file was saved.
+    /// Returns the date that the entry or its note gives.
     pub fn date(&self) -> Option<Date> {
-        let Source { tree, note, .. } = self.source;
+        let note = self.source.note;
         let entry = self.entry.filter(|span| !note.is_private_at(*span));
         let in_entry = entry.and_then(|span| date_in(note.slice(span).rsplit("`:").next()?));
-        let keys = ["updated", "modified", "date", "created"];
-        let in_front_matter = || keys.into_iter().find_map(|key| date_in(&note.value(key)?.text));
+        let in_front_matter = || DATE_KEYS.into_iter().find_map(|key| date_in(&note.value(key)?.text));
         let in_record = || date_in(&note.card.record.as_ref()?.date);
-        let saved = || {
-            // A date such as 01/02/2024 cannot be read, but the file's time is surely not it.
-            let is_dated =
-                keys.into_iter().filter_map(|key| note.value(key)).any(|it| names_a_year(&it.text))
-                    || note.card.record.as_ref().is_some_and(|record| names_a_year(&record.date));
-            if is_dated {
-                return None;
-            }
-            Some(jiff::ZonedDateTime::try_from(tree.disk.modified(&note.path)?).ok()?.date())
-        };
-        let in_name = || date_in(note.card.stem());
-        in_entry.or_else(in_front_matter).or_else(in_record).or_else(in_name).or_else(saved)
+        in_entry.or_else(in_front_matter).or_else(in_record).or_else(|| date_in(note.card.stem()))
+    }
+
+    /// Whether no date is written. One such as 01/02/2024 cannot be read, but the file's day is surely not it.
+    pub fn is_undated(&self) -> bool {
+        let note = self.source.note;
+        let mut in_front_matter = DATE_KEYS.into_iter().filter_map(|key| note.value(key));
+        let names_year = in_front_matter.any(|it| names_a_year(&it.text))
+            || note.card.record.as_ref().is_some_and(|record| names_a_year(&record.date));
+        !names_year && self.date().is_none()
     }
 }

@@ -3,34 +3,36 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::lexical::{Counts, Query};
 use super::passage::{TITLE_WEIGHT, card_fields};
+use super::query::{Counts, Query};
 use crate::dialect::{open_forge, tags};
-use crate::note::Note;
+use crate::note::{Mask, Note};
 use crate::syntax::Slice;
 use crate::syntax::words::words;
-use crate::workspace::{NoteId, Tree, mask_of};
+use crate::workspace::{NoteId, Tree};
 
 /// Builds a query from a note's tags, title and description, followed by `more` words.
-fn query_from_card(tree: &Tree, note: &Note, more: &[&str]) -> Query {
-    let tags = tags::of(note, tree.dialect(&note.card)).into_iter().map(|span| note.slice(span));
+fn query_from_card<'a>(note: &'a Note, tags: impl Iterator<Item = &'a str>, more: &[&'a str]) -> Query {
     let named = tags.chain([&*note.card.title, &note.card.description]);
-    Query::new(&named.chain(more.iter().copied()).collect::<Vec<_>>().join(" "))
+    Query::of_words(&named.chain(more.iter().copied()).collect::<Vec<_>>().join(" "))
 }
 
 /// Builds a query for notes like this one: what it is called, and then its most repeated words.
-pub fn query_like(tree: &Tree, note: &Note) -> Query {
-    let body = mask_of(tree, note).public(note.span_of(note.body().before(20_000))).to_lowercase();
+pub fn query_like(note: &Note, mask: &Mask) -> Query {
+    let body = mask.public(note.span_of(note.body().before(20_000))).to_lowercase();
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     words(&body).filter(|word| word.len() > 3).for_each(|word| *counts.entry(word).or_default() += 1);
     let mut commonest: Vec<&str> = counts.keys().copied().collect();
     commonest.sort_by_key(|word| Reverse(counts.get(word)));
-    query_from_card(tree, note, &commonest)
+    let scopes = note.list("scope");
+    let scopes = scopes.iter().filter(|it| !mask.hides(it.span)).map(|it| &*it.text);
+    query_from_card(note, note.card.tags.iter().map(|tag| &**tag).chain(scopes), &commonest)
 }
 
 /// Scores how much each candidate has in common with `note`, by names, descriptions and tags alone.
 pub fn similarity(tree: &Tree, note: &Note, candidates: &[NoteId]) -> Vec<(NoteId, f32)> {
-    let query = query_from_card(tree, note, &[]);
+    let tags = tags::of(note, tree.dialect(&note.card)).into_iter().map(|span| note.slice(span));
+    let query = query_from_card(note, tags, &[]);
     let has_tags = note.field("scope").is_some() || !note.card.tags.is_empty();
     let counts = candidates.iter().map(|&id| {
         let (other, mut counts) = (tree.note(id), Counts::default());
@@ -41,7 +43,11 @@ pub fn similarity(tree: &Tree, note: &Note, candidates: &[NoteId]) -> Vec<(NoteI
         }
         counts
     });
-    candidates.iter().copied().zip(query.bm25(&counts.collect::<Vec<_>>())).collect()
+    candidates
+        .iter()
+        .copied()
+        .zip(query.scores(&counts.collect::<Vec<_>>()).iter().map(|it| it.bm25))
+        .collect()
 }
 
 /// Returns up to `most` current notes, the most like `note` first.

@@ -5,7 +5,9 @@ use std::ops::Range;
 pub const BOM: &str = "\u{feff}";
 
 /// A range of bytes. Files stop at 32 MiB, so 32 bits do, and a large tree's facts stay small.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct Span {
     start: u32,
     end: u32,

@@ -1,12 +1,12 @@
 //! Whether git would leave a file out, by all the rules that it reads and no others.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use dashmap::DashMap;
 use rustc_hash::FxHashMap;
 
 use super::ignore::{IgnoreCache, IgnoreRules};
+use super::program::git;
 use super::{exclude_file, is_checkout};
 use crate::disk::Disk;
 use crate::syntax::paths::parent_of;
@@ -71,8 +71,8 @@ impl Git {
 
     /// Asks git for `core.excludesFile`, as only git knows all the files and conditions that may set it.
     fn configured_file(&self, checkout: &Path) -> Option<PathBuf> {
-        let mut git = Command::new("git");
-        git.args(["config", "--path", "core.excludesFile"]).current_dir(checkout).stdin(Stdio::null());
+        let mut git = git(checkout);
+        git.args(["config", "--path", "core.excludesFile"]);
         git.envs(self.home.iter().map(|home| ("HOME", home)));
         git.envs(self.config_home.iter().map(|folder| ("XDG_CONFIG_HOME", folder)));
         // It fails if the setting is absent, and with no git there is nothing to set.

@@ -1,8 +1,10 @@
 //! All that memls knows of git: where a checkout starts, which files it ignores, and how it merges.
 
+mod dates;
 mod git;
 mod ignore;
 pub mod merge;
+mod program;
 mod switched;
 mod tracked;
 mod worktrees;
@@ -11,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use crate::disk::Disk;
 use crate::syntax::paths::{normalize, parent_of};
+pub use dates::days_changed;
 pub use git::Git;
 pub use ignore::{IgnoreCache, IgnoreRules, is_ignore_file};
 pub use switched::{Versions, versions_after_switch};

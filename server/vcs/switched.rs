@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use crate::syntax::paths::with_forward_slashes;
 
@@ -54,9 +54,8 @@ fn take_text(reply: &mut &[u8]) -> Option<String> {
 }
 
 fn git(checkout: &Path, arguments: &[&str], input: &str) -> Option<Vec<u8>> {
-    let mut git = Command::new("git");
-    // A partial clone would otherwise go to the network for a version that it lacks.
-    git.args(arguments).current_dir(checkout).env("GIT_NO_LAZY_FETCH", "1");
+    let mut git = super::program::git(checkout);
+    git.args(arguments);
     let mut child = git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
     let mut stdin = child.stdin.take()?;
     // Git answers as it reads, so writing it all first could fill both pipes.

@@ -1,8 +1,8 @@
 //! Whether git tracks a file.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 
+use super::program::git;
 use super::{checkout_of, git_folder};
 use crate::disk::Disk;
 use crate::syntax::paths::{name_of, parent_of};
@@ -13,9 +13,7 @@ pub fn may_be_tracked(disk: &Disk, path: &Path) -> bool {
     if !checkout_of(disk, path).is_some_and(|top| disk.exists(&git_folder(disk, top).join("index"))) {
         return false;
     }
-    let mut git = Command::new("git");
-    // A file-system monitor is a program that the repository's settings name.
-    git.args(["-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "--error-unmatch", "--"]);
-    git.arg(name_of(path)).current_dir(parent_of(path)).stdin(Stdio::null());
+    let mut git = git(parent_of(path));
+    git.args(["ls-files", "--error-unmatch", "--"]).arg(name_of(path));
     !git.output().is_ok_and(|output| output.status.code() == Some(NO_MATCH))
 }

@@ -235,6 +235,18 @@ impl Layout {
         between.filter_map(|it| Some(self.settings.get(it)?.clone())).find(|settings| settings.file.is_some())
     }
 
+    /// Returns the patterns that the settings at and below `root` add to those for secrets, or allow.
+    pub(super) fn secret_patterns_at(&self, root: &Path) -> Vec<(PathBuf, String)> {
+        let own = self.settings_at(root);
+        let below = self.settings.iter().filter(|it| it.key().starts_with(root)).map(|it| it.value().clone());
+        let patterns = |settings: Arc<Settings>| {
+            (settings.folder.clone(), format!("{:?} {:?}", settings.scanner.allow, settings.scanner.extra))
+        };
+        let mut all: Vec<_> = below.chain([own]).map(patterns).collect();
+        all.sort();
+        all
+    }
+
     /// Returns what is wrong with the settings read so far, in order of message.
     pub fn settings_errors(&self) -> Vec<SettingsError> {
         let mut errors: Vec<_> = self.settings.iter().filter_map(|it| it.error.clone()).collect();

@@ -6,6 +6,7 @@ pub mod imports;
 mod key_index;
 mod keys;
 mod layout;
+mod listed;
 mod near_copy;
 mod privacy;
 mod reach;
@@ -17,6 +18,7 @@ mod severity;
 mod succession_order;
 mod supersession;
 mod tree;
+mod usual_places;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -33,6 +35,7 @@ use crate::syntax::paths::{name_of, normalize, parent_of};
 pub use exposure::IgnoredText;
 pub use keys::{Flag, Key};
 pub use layout::Layout;
+pub use listed::ListedTree;
 pub use near_copy::near_copy;
 pub use privacy::{kept_out_of, leaks, mask_of};
 pub use reach::{has_room_for_a_line, sub_indexes, unreached, update_reach};
@@ -57,6 +60,9 @@ pub struct Workspace {
     scanned: BTreeMap<PathBuf, ScanDepth>,
     /// Files that have stopped being memory since this was last asked.
     removed: Vec<PathBuf>,
+    /// Whether a scan only lists the files of dedicated trees, in `listed`.
+    only_lists_trees: bool,
+    listed: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
 impl Workspace {
@@ -174,7 +180,8 @@ impl Workspace {
     }
 
     pub fn rescan(&mut self, folder: &Path, depth: ScanDepth) {
-        self.merge_scan(Scan::take(&self.layout, folder, depth, &[]));
+        let take = if self.only_lists_trees { Scan::take_listing } else { Scan::take };
+        self.merge_scan(take(&self.layout, folder, depth, &[]));
     }
 
     /// Takes in a scan, in place of what was known of the same files.
@@ -186,6 +193,9 @@ impl Workspace {
         };
         self.candidates.retain(|path, _| !was_scanned(path));
         self.candidates.extend(scan.candidates);
+        for (root, files) in scan.listed.into_iter().flatten() {
+            self.listed.entry(root.to_path_buf()).or_default().extend(files);
+        }
         let overlaps_scan = |root: &Path| root.starts_with(&scan.folder) || scan.folder.starts_with(root);
         for tree in self.trees.values_mut().filter(|tree| tree.is_dedicated && overlaps_scan(&tree.root)) {
             let notes = scan.notes.get(tree.root.as_path()).into_iter().flatten();

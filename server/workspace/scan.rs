@@ -38,6 +38,8 @@ pub struct Scan {
     /// The notes of dedicated trees, by root.
     pub(super) notes: BTreeMap<Arc<Path>, Vec<Arc<Note>>>,
     pub(super) candidates: Vec<(PathBuf, Candidate)>,
+    /// The files of dedicated trees, by root, if they are only listed and not read.
+    pub(super) listed: Option<BTreeMap<Arc<Path>, Vec<PathBuf>>>,
 }
 
 #[derive(Default)]
@@ -50,18 +52,49 @@ struct Listing {
 
 impl Scan {
     pub fn take(layout: &Layout, folder: &Path, depth: ScanDepth, left_out: &[PathBuf]) -> Self {
+        Self::new(folder, depth, left_out).walk(layout)
+    }
+
+    /// Like `take`, but only lists the files of dedicated trees.
+    pub(super) fn take_listing(
+        layout: &Layout,
+        folder: &Path,
+        depth: ScanDepth,
+        left_out: &[PathBuf],
+    ) -> Self {
+        Self { listed: Some(BTreeMap::new()), ..Self::new(folder, depth, left_out) }.walk(layout)
+    }
+
+    fn new(folder: &Path, depth: ScanDepth, left_out: &[PathBuf]) -> Self {
         let (notes, candidates) = Default::default();
-        let mut scan =
-            Self { folder: folder.to_owned(), depth, left_out: left_out.to_vec(), notes, candidates };
+        Self {
+            folder: folder.to_owned(),
+            depth,
+            left_out: left_out.to_vec(),
+            notes,
+            candidates,
+            listed: None,
+        }
+    }
+
+    fn walk(mut self, layout: &Layout) -> Self {
+        let folder = &self.folder;
         let parent = folder.parent().map(|parent| layout.folder_info(parent)).unwrap_or_default();
         let mut level = vec![layout.child_info(&parent, folder)];
         while !level.is_empty() {
-            level.retain(|info| layout.is_worth_entering(info) && !left_out.contains(&info.folder));
-            let mut listings = parallel_map(&level, |info| scan.list(layout, info.clone()));
+            level.retain(|info| layout.is_worth_entering(info) && !self.left_out.contains(&info.folder));
+            let mut listings = parallel_map(&level, |info| self.list(layout, info.clone()));
             level = listings.iter_mut().flat_map(|listing| std::mem::take(&mut listing.folders)).collect();
-            scan.read(layout, &listings);
+            if let Some(listed) = &mut self.listed {
+                for Listing { info, files, .. } in listings.iter_mut().filter(|it| !it.files.is_empty()) {
+                    if let Some(root) = &info.tree {
+                        listed.entry(root.clone()).or_default().append(files);
+                    }
+                }
+            }
+            self.read(layout, &listings);
         }
-        scan
+        self
     }
 
     fn list(&self, layout: &Layout, info: FolderInfo) -> Listing {

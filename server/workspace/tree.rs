@@ -147,6 +147,12 @@ impl Tree {
         self.ids().map(|id| self.note_untracked(id))
     }
 
+    /// Returns every note, in an order that stays the same while no note changes.
+    pub fn shared_notes(&self) -> impl Iterator<Item = &Arc<Note>> {
+        Key::EveryNote.was_read();
+        self.slots.iter().flatten()
+    }
+
     pub fn ids_by_path(&self) -> Vec<NoteId> {
         let mut ids: Vec<NoteId> = self.ids().collect();
         ids.sort_by_key(|&id| self.note_untracked(id).rel());

@@ -1,13 +1,12 @@
 //! The start of a session, when the agent learns what it cannot see.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::after_write::{can_reach, finding_line};
 use crate::ide::context::{index, name_lost};
 use crate::note::{PublicText, counted, public};
 use crate::rules::{Options, check_tree};
-use crate::workspace::{ScanDepth, Severity, Tree, Workspace};
+use crate::workspace::{Severity, Tree, Workspace};
 
 const MOST_ERRORS: usize = 4;
 const MOST_ENTRIES: usize = 20;
@@ -16,11 +15,7 @@ const OPENING: &str =
 
 /// Reports the errors in memory. Only the usual places are read, so that a huge project starts fast.
 pub fn report(workspace: &mut Workspace, cwd: &Path) -> Option<PublicText> {
-    let layout = workspace.layout.clone();
-    let tops: BTreeSet<&Path> = layout.bases.iter().map(|base| base.as_path()).chain([cwd]).collect();
-    tops.into_iter().for_each(|folder| workspace.rescan(folder, ScanDepth::UsualPlaces));
-    let included = layout.bases.iter().flat_map(|base| layout.settings_at(base).include.clone());
-    layout.forced_roots.iter().cloned().chain(included).for_each(|root| workspace.load(&root));
+    workspace.load_usual_places(cwd);
     let options = Options { runs: &|rule| can_reach(Severity::Error, rule, workspace), ..Options::default() };
     let (mut lines, mut errors) = (Vec::new(), Vec::new());
     for tree in workspace.trees() {

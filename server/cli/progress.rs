@@ -1,0 +1,4 @@
+pub struct Bar;
+impl Bar {
+    pub fn new() -> () {}
+}

@@ -1,0 +1,46 @@
+//! Tells whether a file may have changed, without reading it.
+
+use std::fs::{self, Metadata};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use super::Disk;
+
+#[derive(Clone, Copy, Debug, Default, Hash)]
+pub struct Stamp {
+    size: u64,
+    inode: u64,
+    /// Counted from 1970.
+    changed: Duration,
+}
+
+impl Stamp {
+    /// Unlike the time of the last write, that of the last change cannot be set back.
+    #[cfg(unix)]
+    fn of(file: &Metadata) -> Self {
+        use std::os::unix::fs::MetadataExt;
+        let seconds = Duration::from_secs(file.ctime().unsigned_abs());
+        let changed = seconds.saturating_add(Duration::from_nanos(file.ctime_nsec().unsigned_abs()));
+        Self { size: file.len(), inode: file.ino(), changed }
+    }
+
+    #[cfg(not(unix))]
+    fn of(file: &Metadata) -> Self {
+        let changed = file.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+        Self { size: file.len(), inode: 0, changed: changed.unwrap_or_default() }
+    }
+
+    /// Whether a write after `now` is sure to change the stamp. One within the same tick of the disk's clock is not.
+    pub fn is_settled(&self, now: SystemTime) -> bool {
+        let counts_seconds = self.changed.subsec_nanos() == 0;
+        let tick = Duration::from_millis(if counts_seconds { 2_000 } else { 16 });
+        now.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|now| now.abs_diff(self.changed) > tick)
+    }
+}
+
+impl Disk {
+    /// Returns the saved file's stamp, which is empty if there is no such file.
+    pub fn stamp(&self, path: &Path) -> Stamp {
+        fs::metadata(path).map(|file| Stamp::of(&file)).unwrap_or_default()
+    }
+}

@@ -1,0 +1,120 @@
+//! Finds notes and entries.
+
+mod finder;
+mod meaning;
+mod recall;
+mod related;
+mod stored;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::error::{Error, Result};
+use super::projects::Located;
+use super::warnings::{self, Warning};
+use crate::engine::{Scope, ScopeOptions, Snapshot};
+use crate::note::{PublicText, public_struct};
+use crate::progress::Progress;
+use crate::search::Hit;
+use crate::syntax::paths::normalize;
+pub use finder::{Finder, Question};
+
+/// How long one search may spend on notes that have no vector yet. The next one goes on from there.
+const TIME_FOR_INDEXING: Duration = Duration::from_secs(60);
+
+pub struct Search {
+    /// Its `about` may be relative.
+    pub question: Question,
+    /// A note to find the like of, in place of words.
+    pub like: Option<PathBuf>,
+    pub path: Option<PathBuf>,
+    pub home: bool,
+    /// Whether to add the memory that agents keep at home for every project.
+    pub all_projects: bool,
+}
+
+#[derive(serde::Serialize)]
+pub struct Results {
+    pub hits: Vec<Hit>,
+    /// If no memory was found, where memls looked.
+    pub nothing_found: Option<PublicText>,
+    /// Whether a model would have been used, had one been fetched.
+    pub lacks_model: bool,
+    pub warnings: Vec<Warning>,
+}
+
+public_struct!(Results: hits, nothing_found, lacks_model, warnings);
+
+impl Search {
+    pub fn run(mut self, progress: &dyn Progress) -> Result<Results> {
+        let paths = [self.path.clone().unwrap_or(".".into())].into_iter().chain(self.like.clone()).collect();
+        let stores = if self.all_projects { Located::all()? } else { Vec::new() };
+        let mut options = ScopeOptions { paths, home: self.home || self.all_projects, root: None };
+        let roots = Located::add_to(&stores, &mut options);
+        // The note to find the like of has to be read with its tree.
+        let open = if self.like.is_some() { Snapshot::open_with_trees } else { Snapshot::open_listing };
+        let (snapshot, mut finder) = with_finder(open(&options, &roots)?);
+        let (scope, question) = (snapshot.scope(), &mut self.question);
+        question.filters.under =
+            scope.paths.first().filter(|_| self.path.is_some() && !options.home).cloned();
+        question.about = question.about.as_ref().map(|path| normalize(&scope.cwd.join(path)));
+        let is_by_meaning = !question.lexical && (self.like.is_some() || !question.words.trim().is_empty());
+        let is_indexed = !is_by_meaning || finder.embed(TIME_FOR_INDEXING, progress);
+        let mut hits = match scope.paths.get(1).filter(|_| self.like.is_some()) {
+            Some(note) => like(&mut finder, &scope, note, question)?,
+            None => finder.search(question, scope.cwd),
+        };
+        if self.all_projects {
+            name_projects(&mut hits, &stores, &scope);
+        }
+        let mut warnings = warnings::unread(&scope, finder.unread_notes());
+        warnings
+            .extend(finder.meaning.failure().map(|it| Warning::ModelFailed(PublicText::from_outside(it))));
+        warnings.extend((!is_indexed).then_some(Warning::NotAllIndexed));
+        let nothing_found = scope.nothing_found().filter(|_| finder.trees.is_empty());
+        let lacks_model = is_by_meaning && !finder.meaning.has_model();
+        // The process is about to end, which is quicker than freeing these.
+        std::mem::forget(finder);
+        snapshot.abandon();
+        Ok(Results { hits, nothing_found, lacks_model, warnings })
+    }
+}
+
+/// Gives every note of this project a vector, its memory in the home folder too. Returns how many notes there are.
+pub fn index_project(progress: &dyn Progress) -> Result<usize> {
+    let options = ScopeOptions { home: true, ..ScopeOptions::default() };
+    let (_, mut finder) = with_finder(Snapshot::open_listing(&options, &[])?);
+    finder.embed(Duration::MAX, progress);
+    let notes =
+        |tree: &stored::Stored| tree.collection.catalog.rows.chunk_by(|a, b| a.file == b.file).count();
+    Ok(finder.trees.iter().map(notes).sum())
+}
+
+fn with_finder(mut snapshot: Snapshot) -> (Snapshot, Finder) {
+    let (listed, mut finder) = (snapshot.workspace.take_listed(), Finder::default());
+    finder.refresh_with_listed(&snapshot.scope(), listed);
+    (snapshot, finder)
+}
+
+fn like(finder: &mut Finder, scope: &Scope, note: &Path, question: &Question) -> Result<Vec<Hit>> {
+    let (tree, id) = scope.note_at(note)?;
+    if tree.card(id).is_private {
+        return Err(Error::PrivateNote);
+    }
+    finder.complete();
+    let Some((query, found)) = finder.alike(note, question.filters.clone()) else { return Ok(Vec::new()) };
+    Ok(finder.hits(&found, &query, question.limit.unwrap_or(10), scope.cwd))
+}
+
+/// A hit that lies in no store is from the project that was searched.
+fn name_projects(hits: &mut [Hit], stores: &[Located], scope: &Scope) {
+    let disk = scope.workspace.disk();
+    // A store may be a link, to a project's own folder or to another store.
+    let folders: Vec<_> = stores.iter().map(|it| (disk.real_path(&it.store.folder), it)).collect();
+    let searched = scope.workspace.layout.project_of(scope.paths.first().map_or(scope.cwd, PathBuf::as_path));
+    for hit in hits {
+        let file = disk.real_path(&hit.file);
+        let project = folders.iter().find(|(folder, _)| file.starts_with(folder)).map(|(_, it)| it.project());
+        hit.project = Some(project.unwrap_or_else(|| PublicText::from_outside(searched.display())));
+    }
+}

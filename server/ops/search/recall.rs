@@ -1,0 +1,110 @@
+//! What the hook may bring to an agent's mind. It answers from the cache, and only when it is confident.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::finder::{Finder, query_for_path};
+use super::meaning::{Meaning, rows_without_vectors};
+use crate::engine::Scope;
+use crate::note::Status;
+use crate::search::{About, Filters, Found, Hit, Query, Scored, in_order};
+use crate::syntax::Slice;
+use crate::syntax::words::is_cjk;
+use crate::workspace::Workspace;
+
+const MOST_HITS: usize = 6;
+/// A longer prompt is mostly pasted text.
+const LONGEST_PROMPT: usize = 1_000;
+const TIME_FOR_DATES: Duration = Duration::from_millis(150);
+/// How many passages one call may embed. A note or two written since the last call fit, and a first indexing does not.
+const MOST_EMBEDDED: usize = 2;
+
+pub struct Recall {
+    finder: Finder,
+    /// Lists the trees. It is `None` once that is done.
+    workspace: Option<Workspace>,
+    cwd: PathBuf,
+}
+
+impl Recall {
+    pub fn open(workspace: &mut Workspace, cwd: &Path) -> Self {
+        let workspace = Some(Workspace::listing(workspace.layout.clone()));
+        Self { finder: Finder::default(), workspace, cwd: cwd.to_owned() }
+    }
+
+    fn find_trees(&mut self) {
+        let Some(mut workspace) = self.workspace.take() else { return };
+        workspace.load_usual_places(&self.cwd);
+        workspace.load_usual_logs();
+        workspace.update_reach();
+        let listed = workspace.take_listed();
+        let paths =
+            workspace.trees().map(|it| &it.root).chain(listed.iter().map(|it| &it.root)).cloned().collect();
+        self.finder.refresh_with_listed(&Scope { workspace: &workspace, cwd: &self.cwd, paths }, listed);
+        for tree in &mut self.finder.trees {
+            if tree.is_rebuilt {
+                tree.add_dates(TIME_FOR_DATES);
+            }
+            tree.save_catalog();
+        }
+    }
+
+    /// Returns the notes that bear on what the user has asked.
+    pub fn for_prompt(&mut self, prompt: &str) -> Vec<Hit> {
+        let prompt = prompt.trim().before(LONGEST_PROMPT);
+        let query = Query::new(prompt);
+        let mut meaning = Meaning::default();
+        // To an English model, any two Chinese texts are alike.
+        let is_english = prompt.chars().filter(|&c| is_cjk(c)).count() * 4 < prompt.chars().count();
+        if let Some(workspace) = self.workspace.as_ref().filter(|_| is_english) {
+            meaning.choose_model(&workspace.layout, &self.cwd);
+        }
+        let vector = std::thread::scope(|threads| {
+            let vector = threads.spawn(|| meaning.vector_of(prompt));
+            self.find_trees();
+            meaning.load_vectors(&mut self.finder.trees);
+            vector.join().ok().flatten()
+        });
+        self.finder.meaning = meaning;
+        self.embed_a_few();
+        let confident = self.finder.score(&query, vector.as_ref()).into_iter().filter(Scored::is_confident);
+        self.hits(in_order(confident, &Filters::default()), &query)
+    }
+
+    /// Returns the current notes that name a file.
+    pub fn naming(&mut self, file: &Path) -> Vec<Hit> {
+        self.find_trees();
+        let about = About::new(&self.finder.project, file);
+        let naming = self.finder.score(&Query::default(), None).into_iter().filter_map(|it| it.about(&about));
+        let current = naming.filter(|it| it.row.status.is_current());
+        let filters = Filters { except: Some(file.to_owned()), ..Filters::default() };
+        self.hits(in_order(current, &filters), &query_for_path(file))
+    }
+
+    /// Returns the other notes that already say what this one does.
+    pub fn same_as(&mut self, note: &Path) -> Vec<Hit> {
+        self.find_trees();
+        self.finder.meaning.load_vectors(&mut self.finder.trees);
+        self.embed_a_few();
+        let Some((query, mut found)) = self.finder.alike(note, Filters::default()) else { return Vec::new() };
+        found.retain(|it| it.matched.row.status.is_current() && it.matched.says_the_same());
+        self.hits(found, &query)
+    }
+
+    fn embed_a_few(&mut self) {
+        let Finder { trees, meaning, .. } = &mut self.finder;
+        let missing: Vec<Vec<usize>> = trees.iter().map(rows_without_vectors).collect();
+        if !meaning.has_model() || missing.iter().map(Vec::len).sum::<usize>() > MOST_EMBEDDED {
+            return;
+        }
+        for (tree, rows) in trees.iter_mut().zip(missing).filter(|(_, rows)| !rows.is_empty()) {
+            meaning.embed_rows(tree, &rows);
+            tree.save_vectors();
+        }
+    }
+
+    fn hits(&self, mut found: Vec<Found>, query: &Query) -> Vec<Hit> {
+        found.retain(|it| !it.shown.is_list && it.shown.status < Status::Superseded);
+        self.finder.hits(&found, query, MOST_HITS, &self.cwd)
+    }
+}

@@ -1,0 +1,151 @@
+//! Turns text into terms. A term is a hash, so the cache holds none of a note's words.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::syntax::Slice;
+use crate::syntax::words::{is_cjk, words};
+
+pub type Term = u32;
+
+/// What a term stands for. The same text gives another term in each class.
+#[derive(Clone, Copy, Debug, Hash)]
+pub enum Class {
+    Stem,
+    /// A version, identifier or path, as a whole.
+    Name,
+    /// A file that the text names, as far as its path is written.
+    File,
+    /// A folder above such a file.
+    Folder,
+    Type,
+    Kind,
+    Scope,
+    Tag,
+    Category,
+}
+
+impl Class {
+    pub fn term(self, text: &str) -> Term {
+        let is_plain = text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+        let lower = if is_plain { Cow::Borrowed(text) } else { Cow::Owned(text.to_lowercase()) };
+        xxh3_64_with_seed(lower.as_bytes(), self as u64) as Term
+    }
+}
+
+/// Returns the term of a word's English stem.
+pub fn stem_term(word: &str) -> Term {
+    const MOST_KNOWN: usize = 50_000;
+    thread_local! {
+        /// Stemming is slow, and most words recur.
+        static KNOWN: RefCell<FxHashMap<u64, Term>> = RefCell::default();
+    }
+    KNOWN.with_borrow_mut(|known| {
+        if known.len() > MOST_KNOWN {
+            known.clear();
+        }
+        let stem = || Class::Stem.term(&Stemmer::create(Algorithm::English).stem(&word.to_lowercase()));
+        *known.entry(xxh3_64(word.as_bytes())).or_insert_with(stem)
+    })
+}
+
+/// Calls `visit` with the term of each word, and of each part of a `camelCase` word or a CJK pair. Returns how many
+/// words there were.
+pub fn for_each_word(text: &str, mut visit: impl FnMut(Term)) -> usize {
+    let mut count = 0;
+    for word in words(text) {
+        count += 1;
+        visit(stem_term(word));
+        if word.starts_with(is_cjk) {
+            word.split_inclusive(is_cjk).for_each(|character| visit(stem_term(character)));
+        } else if has_hump(word) {
+            camel_parts(word).for_each(|part| visit(stem_term(part)));
+        }
+    }
+    count
+}
+
+/// Calls `visit` with the terms of each version, identifier and path. A path is also found by its tails.
+pub fn for_each_name(text: &str, mut visit: impl FnMut(Term)) {
+    for name in names(text) {
+        tails(&name).for_each(|tail| visit(Class::Name.term(tail)));
+        if may_be_path(&name) {
+            visit(Class::File.term(&name));
+            name.match_indices('/').for_each(|(at, _)| visit(Class::Folder.term(name.before(at))));
+        }
+    }
+}
+
+/// Returns the path, and then what is left of it after each slash.
+pub fn tails(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(path).chain(path.match_indices('/').map(|(at, _)| path.after(at + 1)))
+}
+
+/// Returns the versions, identifiers and paths, such as `3.7.12`, `load_tiles`, `loadTiles` and `src/db/pool.ts`.
+pub fn names(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let pieces = text.split(|c: char| {
+        c.is_whitespace() || is_cjk(c) || !(c.is_alphanumeric() || "_-./\\@$+()[]".contains(c))
+    });
+    let worth_a_look = |piece: &&str| !piece.bytes().all(|byte| byte.is_ascii_lowercase());
+    let unbracketed = pieces.filter(worth_a_look).flat_map(|piece| {
+        // Web frameworks name folders `(shop)` and `[id]`.
+        let is_route = piece.contains("/(") || piece.contains("/[");
+        piece.split(move |c| !is_route && matches!(c, '(' | ')' | '[' | ']'))
+    });
+    unbracketed.filter_map(as_name)
+}
+
+fn as_name(piece: &str) -> Option<Cow<'_, str>> {
+    const LONGEST: usize = 300;
+    let start = piece.find(char::is_alphanumeric)?;
+    // The dot of `.env` and the underscores of `__init__.py` belong to the name, but not the dots of `../`.
+    let lead = piece.before(start).trim_end_matches('_');
+    let name = piece.after(lead.strip_suffix('.').unwrap_or(lead).len());
+    let name = name.trim_end_matches(|c: char| !c.is_alphanumeric());
+    let name =
+        name.strip_prefix('v').filter(|it| it.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(name);
+    let is_joined = name.contains(['_', '-', '.', '/', '\\']) || has_hump(name) || is_build_file(name);
+    let is_abbreviation = name.len() == 3 && name.bytes().all(|it| it.is_ascii_lowercase() || it == b'.');
+    let with_slashes = || if name.contains('\\') { name.replace('\\', "/").into() } else { name.into() };
+    (is_joined && !is_abbreviation && name.len() <= LONGEST).then(with_slashes)
+}
+
+/// Whether it is a name such as `Makefile` or `Dockerfile`.
+fn is_build_file(name: &str) -> bool {
+    name.ends_with("file") && name.starts_with(|c: char| c.is_ascii_uppercase())
+}
+
+fn may_be_path(name: &str) -> bool {
+    name.contains(['/', '.']) || is_build_file(name)
+}
+
+fn has_hump(word: &str) -> bool {
+    word.as_bytes().windows(2).any(|pair| matches!(pair, [b'a'..=b'z', b'A'..=b'Z']))
+}
+
+/// Splits a `camelCase` word.
+fn camel_parts(word: &str) -> impl Iterator<Item = &str> {
+    let pairs = word.bytes().zip(word.bytes().skip(1)).enumerate();
+    let humps =
+        pairs.filter(|(_, (a, b))| a.is_ascii_lowercase() && b.is_ascii_uppercase()).map(|it| it.0 + 1);
+    let ends = humps.clone().chain([word.len()]);
+    std::iter::once(0).chain(humps).zip(ends).map(move |(start, end)| word.before(end).after(start))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_found_without_the_marks_around_them() {
+        let text = "Pin v3.7.12, e.g. in `./src/db/pool.ts:12` or [it](../.env). Call loadTiles() or __init__.py, \
+            see app/(shop)/[id]/page.tsx and src\\main.rs. The Makefile. Plain words.";
+        let expected =
+            "3.7.12 src/db/pool.ts .env loadTiles __init__.py app/(shop)/[id]/page.tsx src/main.rs Makefile";
+        assert_eq!(names(text).collect::<Vec<_>>().join(" "), expected);
+    }
+}

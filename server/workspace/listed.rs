@@ -1,0 +1,63 @@
+//! A dedicated tree whose files were listed but not read, for callers that keep what they need of it in the cache.
+
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::{Layout, Tree, Workspace, parallel_map, update_reach};
+
+pub struct ListedTree {
+    pub root: PathBuf,
+    pub real_root: PathBuf,
+    /// In order of their paths' bytes.
+    pub files: Vec<PathBuf>,
+}
+
+impl ListedTree {
+    /// Returns a value that differs once any file has come, gone or been written, or other text counts as secret.
+    /// `None` if a file was written so lately that its next write might not show.
+    pub fn fingerprint(&self, layout: &Layout) -> Option<u64> {
+        let now = SystemTime::now();
+        let stamps = parallel_map(&self.files, |path| layout.disk.stamp(path));
+        let mut hasher = Xxh3Default::new();
+        (crate::cache::build_id(), &stamps, layout.secret_patterns_at(&self.root)).hash(&mut hasher);
+        self.files.iter().for_each(|path| path.as_os_str().hash(&mut hasher));
+        stamps.iter().all(|stamp| stamp.is_settled(now)).then(|| hasher.finish())
+    }
+
+    pub fn read(&self, layout: &Arc<Layout>) -> Tree {
+        let mut tree = Tree::new(layout, &self.root, true);
+        let read = |path: &PathBuf| Some(Arc::new(tree.read_note(path, tree.disk.read(path)?)));
+        tree.put_all(parallel_map(&self.files, read).into_iter().flatten().collect());
+        update_reach(&mut tree);
+        tree
+    }
+
+    /// Whether `path` is in this tree, or the tree is under `path`.
+    pub fn overlaps(&self, path: &Path) -> bool {
+        path.starts_with(&self.root) || self.root.starts_with(path)
+    }
+}
+
+impl Workspace {
+    /// Returns a workspace that reads other memory as usual, but only lists dedicated trees.
+    pub fn listing(layout: Arc<Layout>) -> Self {
+        Self { layout, only_lists_trees: true, ..Self::default() }
+    }
+
+    /// Returns the trees that were only listed. Of two names for one folder, the real one is the tree.
+    pub fn take_listed(&mut self) -> Vec<ListedTree> {
+        let listed = std::mem::take(&mut self.listed).into_iter().map(|(root, mut files)| {
+            files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+            files.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
+            ListedTree { real_root: self.disk().real_path(&root), root, files }
+        });
+        let mut trees: Vec<ListedTree> = listed.collect();
+        trees.sort_by_cached_key(|tree| (tree.real_root.clone(), tree.root != tree.real_root));
+        trees.dedup_by(|a, b| a.real_root == b.real_root);
+        trees
+    }
+}
