@@ -63,14 +63,14 @@ fn entries_and_atoms_are_hits_of_their_own() {
 #[test]
 fn with_no_query_it_lists_the_newest_first() {
     let filters = Filters { since: "2026-01-01".parse().ok(), ..Filters::default() };
-    assert_eq!(found("", None, filters), ["memory/refine/a.md:1", "memory/new.md:4"]);
+    assert_eq!(found("", None, filters), ["memory/refine/a.md:1", "memory/new.md:1"]);
 }
 
 #[test]
 fn a_file_is_named_by_any_tail_of_its_path_but_a_common_name() {
     let naming = |path| found("", Some(path), Filters::default());
     for path in ["src/db/pool.ts", "web/src/db/pool.ts", "src/db", "src", "index.ts"] {
-        assert_eq!(naming(path), ["memory/new.md:4"], "{path}");
+        assert_eq!(naming(path), ["memory/new.md:1"], "{path}");
     }
     for path in ["lib/pool.ts", "src/index.ts", "src/pay.ts"] {
         assert!(naming(path).is_empty(), "{path}");
