@@ -52,9 +52,12 @@ pub static HOST: Host = Host {
         ("PostToolUseFailure", Moment::AfterShell),
         ("SessionStart", Moment::SessionStart),
         ("Stop", Moment::Stop),
+        ("UserPromptSubmit", Moment::Prompt),
     ],
     tools: &[("Write", read_write), ("Edit", read_edit), ("MultiEdit", read_edits)],
     shell_tools: &["Bash", "PowerShell"],
+    read_tools: &["Read"],
+    prompt_frames: &["task-notification", "system-reminder", "ide_opened_file", "ide_selection"],
     can_ask: true,
     wiring: Some(Wiring {
         hooks_file: "settings.json",

@@ -46,6 +46,7 @@ pub static HOST: Host = Host {
         ("PostToolUse", Moment::AfterWrite),
         ("SessionStart", Moment::SessionStart),
         ("Stop", Moment::Stop),
+        ("UserPromptSubmit", Moment::Prompt),
     ],
     tools: &[("apply_patch", read_tool_input)],
     shell_tools: &["Bash"],

@@ -17,15 +17,18 @@ pub static HOST: Host = Host {
         (".cursor/skills/**/SKILL.md", Purpose::Skill),
     ],
     loads,
+    // Its reference gives `beforeSubmitPrompt` no way to add context.
     events: &[
         ("preToolUse", Moment::BeforeWrite),
         ("postToolUse", Moment::AfterWrite),
         ("sessionStart", Moment::SessionStart),
         ("stop", Moment::Stop),
+        ("preCompact", Moment::Compaction),
     ],
     // Its reference has `Write` for edits too. Its users have also seen `StrReplace`.
     tools: &[("Write", read_write_or_edit), ("StrReplace", read_write_or_edit)],
     shell_tools: &["Shell"],
+    read_tools: &["Read"],
     stop_write: |decision, reason| json!({"permission": decision, "user_message": reason, "agent_message": reason}),
     add_context: |_, text| json!({"additional_context": text}),
     keep_going: |reason| json!({"followup_message": reason}),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{FileWrite, HOSTS, Host};
+use super::{FileWrite, HOSTS, Host, Reads, prompt};
 use crate::syntax::escape::without_lone_surrogates;
 use crate::syntax::paths::normalize;
 
@@ -14,6 +14,11 @@ pub enum Moment {
     AfterWrite,
     /// A command has run, which may have written any file.
     AfterShell,
+    AfterRead,
+    /// The user has sent a prompt, which the model has yet to see.
+    Prompt,
+    /// The host is about to sum up the context, and starts no new session for that.
+    Compaction,
     SessionStart,
     Stop,
 }
@@ -25,9 +30,16 @@ pub struct Event {
     pub host: &'static Host,
     pub cwd: PathBuf,
     pub session: String,
+    /// The id of the subagent, which has a context of its own. It is empty for the main agent.
+    pub subagent: String,
+    /// Whether the agent's context is cleared or compacted, so that it no longer has what it was told.
+    pub loses_context: bool,
     /// Whether the agent is stopping again after a hook told it to go on, or its turn was broken off.
     pub is_retry: bool,
     pub writes: Vec<FileWrite>,
+    pub reads: Reads,
+    /// The user's own words, cut short. It is empty for a slash command.
+    pub prompt: String,
 }
 
 /// None of these quotes the payload, which may hold a secret.
@@ -61,7 +73,22 @@ impl Event {
         let (host, (name, moment)) =
             named.min_by_key(|(host, _)| tool_of(host).is_none()).ok_or(PayloadError::UnknownEvent)?;
         let is_shell = HOSTS.iter().any(|host| host.shell_tools.contains(&field("tool_name")));
-        let moment = if is_shell && moment == Moment::AfterWrite { Moment::AfterShell } else { moment };
+        let is_read = HOSTS.iter().any(|host| host.read_tools.contains(&field("tool_name")));
+        let moment = match moment {
+            Moment::AfterWrite if is_shell => Moment::AfterShell,
+            Moment::AfterWrite if is_read => Moment::AfterRead,
+            other => other,
+        };
+        let reads = match (moment, payload.get("tool_input")) {
+            (Moment::AfterShell, Some(input)) => Reads::of_shell_tool(input),
+            (Moment::AfterRead, Some(input)) => Reads::of_read_tool(input),
+            _ => Reads::default(),
+        };
+        let loses_context = match moment {
+            Moment::SessionStart => matches!(field("source"), "clear" | "compact"),
+            Moment::Compaction => host.compaction_trigger.is_none_or(|it| it == field("trigger")),
+            _ => false,
+        };
         let cwd = normalize(&std::path::absolute(PathBuf::from(".").join(working_folder(&payload)))?);
         let mut writes = match tool_of(host).or_else(|| HOSTS.iter().find_map(|host| tool_of(host))) {
             Some((_, read)) => payload.get("tool_input").and_then(read).ok_or(PayloadError::ToolInput)?,
@@ -81,8 +108,12 @@ impl Event {
             host,
             cwd,
             session: session.unwrap_or_default().to_owned(),
+            subagent: field("agent_id").to_owned(),
+            loses_context,
             is_retry,
             writes,
+            reads,
+            prompt: prompt::own_words(field("prompt"), host.prompt_frames),
         })
     }
 }

@@ -40,12 +40,18 @@ pub static HOST: Host = Host {
         ("AfterTool", Moment::AfterWrite),
         ("SessionStart", Moment::SessionStart),
         ("AfterAgent", Moment::Stop),
+        ("BeforeAgent", Moment::Prompt),
+        ("PreCompress", Moment::Compaction),
     ],
     tools: &[
         ("write_file", |input| with_mention(input, read_write)),
         ("replace", |input| with_mention(input, read_searching_edit)),
     ],
     shell_tools: &["run_shell_command"],
+    read_tools: &["read_file", "read_many_files"],
+    prompt_frames: &["hook_context"],
+    // The host sends `auto` before every request, whether or not it then compresses.
+    compaction_trigger: Some("manual"),
     stop_write: |decision, reason| serde_json::json!({"decision": decision, "reason": reason}),
     wiring: Some(Wiring {
         hooks_file: "settings.json",

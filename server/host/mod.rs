@@ -13,7 +13,9 @@ mod kiro;
 mod letta;
 mod openclaw;
 pub mod overlooked;
+mod prompt;
 mod purpose;
+mod read;
 mod source;
 mod start;
 pub mod stores;
@@ -30,6 +32,7 @@ use crate::syntax::paths::file_name;
 pub use environment::Environment;
 pub use event::{Event, Moment, PayloadError};
 pub use purpose::{Purpose, is_readable_name};
+pub use read::Reads;
 pub use source::{Imports, Limit, Loses, Part, Source};
 pub use start::{INDEX_REASON, SKILL_REASON, Start, loose_value};
 pub use wiring::{COMMON_INSTRUCTIONS, HookForm, Wiring};
@@ -102,6 +105,12 @@ pub struct Host {
     pub tools: &'static [(&'static str, ToolReader)],
     /// Its tools that run commands, by name.
     pub shell_tools: &'static [&'static str],
+    /// Its tools that read files, by name.
+    pub read_tools: &'static [&'static str],
+    /// The tags of the blocks that it puts before the user's own words in a prompt.
+    pub prompt_frames: &'static [&'static str],
+    /// If set, only a compaction event with this `trigger` means that the context is compacted.
+    pub compaction_trigger: Option<&'static str>,
     /// Whether a hook can put a question to the user.
     pub can_ask: bool,
     /// Builds the reply that stops a write, from the decision and its reason.
@@ -143,6 +152,9 @@ impl Host {
         events: &[],
         tools: &[],
         shell_tools: &[],
+        read_tools: &[],
+        prompt_frames: &[],
+        compaction_trigger: None,
         can_ask: false,
         stop_write: claude::stop_write,
         add_context: claude::add_context,

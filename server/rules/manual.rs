@@ -148,7 +148,10 @@ mod tests {
                     "max-days": {"description": "How long a version is kept", "type": "integer", "minimum": 1, "default": 90},
                     "max-megabytes": {"description": "How much text is kept for this project", "type": "integer", "minimum": 1, "default": 50},
                 })),
-                "hook": table("The agent hook", json!({"recap": {"description": "Ask once for a recap when the agent stops", "type": "boolean", "default": false}})),
+                "hook": table("The agent hook", json!({
+                    "recall": {"description": "Point the agent to the notes that bear on a prompt or a file", "type": "boolean", "default": true},
+                    "recap": {"description": "Ask once for a recap when the agent stops", "type": "boolean", "default": false},
+                })),
             }),
         );
         for limit in crate::host::limits() {

@@ -22,6 +22,7 @@ mod hook_guards;
 mod hook_hosts;
 #[cfg(unix)]
 mod hook_loss;
+mod hook_recall;
 #[cfg(unix)]
 mod hostile;
 mod index;

@@ -6,14 +6,17 @@ mod dropped;
 mod earlier;
 mod linked_paths;
 mod loss;
+mod recall;
 mod session_start;
 mod stop;
 mod stranded;
+mod told;
 mod watch;
 
 use std::path::Path;
 
 use crate::engine::Snapshot;
+use crate::history::Observed;
 use crate::host::Purpose;
 use crate::host::{Event, Moment, is_readable_name};
 use crate::note::{PublicText, public};
@@ -21,6 +24,8 @@ use crate::syntax::paths::name_of;
 use crate::workspace::Workspace;
 use crate::workspace::settings::is_settings_file;
 pub use before_write::Verdict;
+use recall::Touched;
+use told::Told;
 use watch::Watch;
 
 pub enum Reply {
@@ -42,13 +47,18 @@ pub fn respond(event: &mut Event) -> (Option<Reply>, Vec<PublicText>) {
         write.find_file(workspace.disk(), &event.cwd, |path| workspace.layout.is_left_out(path));
         write.path = linked_paths::name_in_memory(&workspace.layout, &write.path);
     }
+    if event.loses_context {
+        Told::in_context(&workspace.layout.environment, event).forget();
+    }
+    // Recall is about every file, and the rest only about memory.
+    let touched = Touched::by(workspace, event);
     event.writes.retain(|write| {
         let leaves_memory =
             write.from.as_ref().is_some_and(|from| workspace.layout.dedicated_root(from).is_some());
         leaves_memory || may_be_guarded(workspace, &write.path)
     });
     let mut watch = Watch::new(&workspace.layout, &event.cwd);
-    let reply = reply(workspace, &mut watch, event);
+    let reply = reply(workspace, &mut watch, event, touched);
     let errors = workspace.layout.settings_errors().into_iter().map(PublicText::from_outside);
     let warnings = errors.map(|error| public!("{} (the defaults are used meanwhile)", error));
     let warnings = warnings.chain(watch.take_warning()).collect();
@@ -56,7 +66,7 @@ pub fn respond(event: &mut Event) -> (Option<Reply>, Vec<PublicText>) {
     (reply, warnings)
 }
 
-fn reply(workspace: &mut Workspace, watch: &mut Watch, event: &Event) -> Option<Reply> {
+fn reply(workspace: &mut Workspace, watch: &mut Watch, event: &Event, touched: Touched) -> Option<Reply> {
     match event.moment {
         Moment::BeforeWrite => {
             let objection = before_write::judge(workspace, event);
@@ -66,13 +76,17 @@ fn reply(workspace: &mut Workspace, watch: &mut Watch, event: &Event) -> Option<
         Moment::AfterWrite => {
             event.writes.iter().for_each(|write| workspace.load(&write.path));
             let changes = watch.after_write(workspace, event);
-            after_write::report(workspace, event, &changes).map(Reply::Context)
+            after_tool(workspace, event, touched, &changes)
         }
         Moment::AfterShell => {
             let changes = watch.after_unseen_writes(&workspace.layout, true);
-            after_write::report(workspace, event, &changes).map(Reply::Context)
+            after_tool(workspace, event, touched, &changes)
         }
+        Moment::AfterRead => recall::after_tool(workspace, event, &touched, "").map(Reply::Context),
+        Moment::Prompt => recall::at_prompt(workspace, event).map(Reply::Context),
+        Moment::Compaction => None,
         Moment::SessionStart => {
+            told::remove_old_sessions(&workspace.layout.environment);
             let report = session_start::report(workspace, &event.cwd);
             watch.at_session_start(workspace);
             report.map(Reply::Context)
@@ -85,6 +99,13 @@ fn reply(workspace: &mut Workspace, watch: &mut Watch, event: &Event) -> Option<
             paragraphs([report, stop::recap_request(workspace, event)]).map(Reply::KeepGoing)
         }
     }
+}
+
+fn after_tool(workspace: &mut Workspace, event: &Event, touched: Touched, changes: &[Observed]) -> Option<Reply> {
+    let report = after_write::report(workspace, event, changes);
+    let touched = touched.with_created(changes);
+    let recalled = recall::after_tool(workspace, event, &touched, report.as_deref().unwrap_or_default());
+    paragraphs([report, recalled]).map(Reply::Context)
 }
 
 /// Joins the parts that there are. Returns `None` if there is none.

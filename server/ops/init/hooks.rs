@@ -168,11 +168,15 @@ fn hooks_at(settings: &Json, event: &str) -> Vec<Hook> {
 /// Returns the entry for what the `present` hooks leave out at this moment, if anything.
 fn missing_entry(host: &Host, wiring: &Wiring, moment: Moment, present: &[Hook]) -> Option<String> {
     let (writers, shells) = (host.tools.iter().map(|(name, _)| *name), host.shell_tools.iter().copied());
+    let readers = host.read_tools.iter().copied();
     let mut tools: Vec<&str> = match moment {
         Moment::BeforeWrite => writers.collect(),
-        Moment::AfterWrite => writers.chain(shells).collect(),
+        Moment::AfterWrite => writers.chain(shells).chain(readers).collect(),
         Moment::AfterShell => shells.collect(),
-        Moment::SessionStart | Moment::Stop => Vec::new(),
+        Moment::AfterRead => readers.collect(),
+        // This event is matched by its trigger, as the others are by their tool.
+        Moment::Compaction => Vec::from_iter(host.compaction_trigger),
+        Moment::SessionStart | Moment::Stop | Moment::Prompt => Vec::new(),
     };
     let matcher = if tools.is_empty() {
         present.is_empty().then(String::new)?

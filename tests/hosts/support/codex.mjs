@@ -10,6 +10,7 @@ const patch = (body) => ({ type: 'custom_tool_call', name: 'apply_patch', input:
 const TOOLS = {
   write: ({ file, content }) => patch(`*** Add File: ${file}\n${marked('+', content)}`),
   replace: ({ file, old, line }) => patch(`*** Update File: ${file}\n@@\n${marked('-', old)}${marked('+', line)}`),
+  read: ({ file }) => TOOLS.shell({ command: `sed -n '1,200p' ${file}` }),
   shell: ({ command }) => ({ type: 'function_call', name: 'exec_command', arguments: JSON.stringify({ cmd: command, login: false }) }),
 };
 

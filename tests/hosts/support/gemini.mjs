@@ -8,6 +8,7 @@ const TOOLS = {
     name: 'replace',
     args: { file_path: file, instruction: 'Change the line.', old_string: old, new_string: line },
   }),
+  read: ({ file }) => ({ name: 'read_file', args: { file_path: file } }),
   shell: ({ command }) => ({ name: 'run_shell_command', args: { command } }),
 };
 

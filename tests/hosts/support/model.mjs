@@ -8,6 +8,8 @@ import { text } from 'node:stream/consumers';
 export const write = (file, content) => ({ tool: 'write', file, content });
 /** Replaces one whole line of a file. */
 export const replace = (file, old, line) => ({ tool: 'replace', file, old, line });
+/** Reads a file, in the way that the host has for that. */
+export const read = (file) => ({ tool: 'read', file });
 /** Runs a shell command. */
 export const shell = (command) => ({ tool: 'shell', command });
 

@@ -1,0 +1,108 @@
+//! The files that an agent has read, with a tool for that or through the shell.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::Environment;
+use crate::disk::Disk;
+
+/// Each word costs a look at the disk, and the agent is waiting.
+const MOST_WORDS: usize = 200;
+const MOST_FILES: usize = 12;
+
+/// The words of a tool's input that may name files, in one list for each command.
+#[derive(Debug, Default)]
+pub struct Reads(Vec<Vec<String>>);
+
+impl Reads {
+    pub(super) fn of_read_tool(input: &Value) -> Self {
+        let values = ["file_path", "path", "include"].into_iter().filter_map(|key| input.get(key));
+        let names = values.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
+        Self(names.filter_map(Value::as_str).take(MOST_WORDS).map(|name| vec![name.to_owned()]).collect())
+    }
+
+    pub(super) fn of_shell_tool(input: &Value) -> Self {
+        let string = |key| input.get(key).and_then(Value::as_str);
+        let folder = ["dir_path", "workdir", "working_directory"].into_iter().find_map(string);
+        let mut commands = Vec::from_iter(folder.map(|folder| vec!["cd".to_owned(), folder.to_owned()]));
+        commands.extend(split_commands(string("command").unwrap_or_default()));
+        Self(commands)
+    }
+
+    /// Returns those of the words that are files, each once.
+    pub fn files(&self, disk: &Disk, environment: &Environment, cwd: &Path) -> Vec<PathBuf> {
+        let (mut folder, mut files) = (cwd.to_owned(), Vec::new());
+        for words in &self.0 {
+            if let [program, target] = words.as_slice()
+                && program == "cd"
+            {
+                // A host may give the folder that the command ended in, and then this one is not found.
+                let target = environment.expand(&folder, target);
+                if disk.is_folder(&target) {
+                    folder = target;
+                }
+                continue;
+            }
+            for word in words.iter().filter(|word| !word.starts_with('-')) {
+                let path = environment.expand(&folder, word);
+                let is_file = || !path.starts_with("/dev") && disk.exists(&path) && !disk.is_folder(&path);
+                if files.len() < MOST_FILES && !files.contains(&path) && is_file() {
+                    files.push(path);
+                }
+            }
+        }
+        files
+    }
+}
+
+/// Splits a script into the words of each command, up to the text of a here-document. Nothing is expanded.
+/// Crates for this do not split at operators, and take the backslashes out of Windows paths.
+fn split_commands(script: &str) -> Vec<Vec<String>> {
+    let (mut commands, mut words, mut word) = (Vec::new(), Vec::new(), String::new());
+    let (mut quote, mut has_document, mut count) = (None, false, 0);
+    let mut chars = script.chars().chain(['\n']).peekable();
+    while let Some(c) = chars.next() {
+        match (quote, c) {
+            (Some(open), _) if c == open => quote = None,
+            (None | Some('"'), '\\') if !cfg!(windows) => word.extend(chars.next().filter(|it| *it != '\n')),
+            (None, '\'' | '"') => quote = Some(c),
+            (None, ' ' | '\t' | '\r' | '<' | '>' | '\n' | ';' | '|' | '&' | '(' | ')') => {
+                has_document |= c == '<' && chars.peek() == Some(&'<');
+                if !word.is_empty() {
+                    words.push(std::mem::take(&mut word));
+                    count += 1;
+                }
+                let is_last = count == MOST_WORDS || (c == '\n' && has_document);
+                if !words.is_empty() && (is_last || "\n;|&()".contains(c)) {
+                    commands.push(std::mem::take(&mut words));
+                }
+                if is_last {
+                    break;
+                }
+            }
+            _ => word.push(c),
+        }
+    }
+    commands
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_script_is_split_into_the_words_of_its_commands() {
+        for (script, expected) in [
+            ("sed -n '1,20p' a.ts|head;wc<b.ts", "sed,-n,1,20p,a.ts / head / wc,b.ts"),
+            (r#"(cd src && cat "app/(shop)/a b.ts" c\ d.ts)"#, "cd,src / cat,app/(shop)/a b.ts,c d.ts"),
+            ("cat <<'END' > a.md\nSee b.ts.\nEND", "cat,END,a.md"),
+            ("cat a.ts \\\n b.ts", "cat,a.ts,b.ts"),
+            ("ls; echo 'never closed", "ls"),
+        ] {
+            let commands: Vec<String> = split_commands(script).iter().map(|words| words.join(",")).collect();
+            assert_eq!(commands.join(" / "), expected);
+        }
+        assert_eq!(split_commands(&"a ".repeat(10_000)).concat().len(), MOST_WORDS);
+    }
+}

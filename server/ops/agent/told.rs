@@ -1,0 +1,82 @@
+//! What an agent has been told already, so that it hears each thing once.
+//!
+//! Each thing is an empty file, named by a hash, in a folder of the session. Only one process can create a
+//! file, so hooks that run side by side need no lock.
+#![allow(clippy::disallowed_methods, reason = "this module is one of the doors to the disk")]
+
+use std::fs::{self, DirBuilder, File};
+use std::hash::{BuildHasher, Hash};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::host::{Environment, Event};
+
+/// A session that has been told nothing for this long is taken to be over.
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+pub struct Told {
+    /// The first of them that can be written is used. It is `None` for an event that names no session.
+    folders: Option<Vec<PathBuf>>,
+}
+
+impl Told {
+    /// What holds for the whole session.
+    pub fn in_session(environment: &Environment, event: &Event) -> Self {
+        Self::named(environment, event, &hashed(&event.session))
+    }
+
+    /// What is in the present context of the agent or subagent.
+    pub fn in_context(environment: &Environment, event: &Event) -> Self {
+        Self::named(environment, event, &hashed((&event.session, &event.subagent)))
+    }
+
+    fn named(environment: &Environment, event: &Event, name: &str) -> Self {
+        let folders = places(environment).map(|place| place.join(name)).collect();
+        Self { folders: (!event.session.is_empty()).then_some(folders) }
+    }
+
+    /// Marks the thing as told, and returns whether to tell it. What cannot be marked is not told, as it
+    /// would be told again at every event.
+    pub fn mark(&self, thing: impl Hash) -> bool {
+        let Some(folders) = &self.folders else { return true };
+        let name = hashed(thing);
+        for folder in folders {
+            match make_private_folder(folder).map(|()| File::create_new(folder.join(&name))) {
+                Ok(Ok(_)) => return true,
+                Ok(Err(error)) if error.kind() == ErrorKind::AlreadyExists => return false,
+                _ => {}
+            }
+        }
+        false
+    }
+
+    pub fn forget(&self) {
+        self.folders.iter().flatten().for_each(|folder| _ = fs::remove_dir_all(folder));
+    }
+}
+
+pub fn remove_old_sessions(environment: &Environment) {
+    for session in places(environment).filter_map(|place| fs::read_dir(place).ok()).flatten().flatten() {
+        let changed = session.metadata().and_then(|it| it.modified());
+        if changed.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
+            _ = fs::remove_dir_all(session.path());
+        }
+    }
+}
+
+fn places(environment: &Environment) -> impl Iterator<Item = PathBuf> {
+    environment.state_folder.iter().chain(&environment.cache_folder).map(|folder| folder.join("sessions"))
+}
+
+fn hashed(thing: impl Hash) -> String {
+    format!("{:016x}", rustc_hash::FxBuildHasher.hash_one(thing))
+}
+
+/// The folders above it may be new too, and will hold the history.
+fn make_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}

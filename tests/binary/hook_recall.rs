@@ -1,0 +1,256 @@
+//! `memls hook` points the agent to notes: at a prompt, after it touches a file, and after it writes a note.
+
+use serde_json::{Value, json};
+
+use crate::project::{BINARY, Project, files_under, finish, token};
+
+const PROMPT: &str = "Please raise the database pool above twenty connections for the workers";
+const POOL: &str = "Never raise the database pool above twenty connections";
+const BODY: &str = "The managed database allows one hundred connections, and five workers share them. \
+                    It is set in `src/db/pool.ts`.";
+const POINTER: &str = "- memory/pool.md";
+
+fn note(name: &str, description: &str, body: &str) -> String {
+    format!("---\nname: {name}\ndescription: {description}\ntype: feedback\ndate: 2026-03-04\n---\n{body}\n")
+}
+
+fn shop() -> Project {
+    Project::new(&[
+        ("src/db/pool.ts", "export const size = 20\n"),
+        ("src/app.ts", "export {}\n"),
+        ("memory/MEMORY.md", "- [Pool](pool.md) — the limit\n- [Fonts](fonts.md) — local\n"),
+        ("memory/pool.md", &note("pool", POOL, BODY)),
+        ("memory/fonts.md", &note("fonts", "Fonts are served locally", "No outside host is asked for them.")),
+    ])
+}
+
+fn with(mut event: Value, key: &str, value: &str) -> Value {
+    event[key] = value.into();
+    event
+}
+
+fn prompt(text: &str) -> Value {
+    json!({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": text})
+}
+
+fn tool(name: &str, input: Value) -> Value {
+    json!({"hook_event_name": "PostToolUse", "session_id": "s", "tool_name": name, "tool_input": input})
+}
+
+fn read(path: &str) -> Value {
+    tool("Read", json!({"file_path": path}))
+}
+
+fn gemini(event: Value) -> Value {
+    with(event, "hook_event_name", "AfterTool")
+}
+
+fn cursor(event: Value) -> Value {
+    with(event, "cursor_version", "3")
+}
+
+/// Returns the text that the model gets.
+#[track_caller]
+fn told(project: &Project, event: &Value) -> String {
+    let ran = finish(project.command(BINARY).arg("hook"), &event.to_string()).exits(0);
+    assert_eq!(ran.stderr, "");
+    if ran.stdout.is_empty() {
+        return String::new();
+    }
+    let reply = ran.json();
+    let text = reply.pointer("/hookSpecificOutput/additionalContext").or(reply.get("additional_context"));
+    text.unwrap().as_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_prompt_and_a_read_each_get_a_pointer() {
+    shop().transcript(
+        r#"
+        $ memls hook
+        < {"hook_event_name": "UserPromptSubmit", "cwd": "[ROOT]", "session_id": "a",
+        <  "prompt": "Please raise the database pool above twenty connections for the workers"}
+        [exit 0]
+
+        $ memls hook
+        < {"hook_event_name": "BeforeAgent", "cwd": "[ROOT]/src", "session_id": "b",
+        <  "prompt": "Please raise the database pool above twenty connections for the workers"}
+        [exit 0]
+
+        $ memls hook
+        < {"hook_event_name": "PostToolUse", "cwd": "[ROOT]", "session_id": "c", "tool_name": "Read",
+        <  "tool_input": {"file_path": "[ROOT]/src/db/pool.ts"}}
+        [exit 0]
+        "#,
+    );
+}
+
+#[test]
+fn every_way_to_touch_a_file_recalls_its_notes_once() {
+    let (project, path) = (shop(), "src/db/pool.ts");
+    let patch = format!("*** Begin Patch\n*** Update File: {path}\n@@\n-20\n+100\n*** End Patch");
+    let events = [
+        read(path),
+        tool("Edit", json!({"file_path": path, "old_string": "20", "new_string": "100"})),
+        tool("Write", json!({"file_path": path, "content": ""})),
+        tool("apply_patch", json!({"command": patch})),
+        tool("Bash", json!({"command": "sed -n '1,20p' src/db/pool.ts|head"})),
+        tool("Bash", json!({"command": "cd src && cat \"db/pool.ts\" 2>/dev/null"})),
+        gemini(tool("read_file", json!({"file_path": path}))),
+        gemini(tool("read_many_files", json!({"include": ["*.md", path]}))),
+        gemini(tool("run_shell_command", json!({"command": "cat pool.ts", "dir_path": "src/db"}))),
+        cursor(read(path)),
+    ];
+    for (session, event) in events.into_iter().enumerate() {
+        let event = with(event, "session_id", &session.to_string());
+        assert!(told(&project, &event).contains(POINTER), "{event}");
+        assert_eq!(told(&project, &event), "", "{event}");
+    }
+}
+
+#[test]
+fn nothing_is_said_of_other_prompts_and_files_or_with_recall_off() {
+    let project = shop();
+    for event in [
+        prompt("Write a haiku about the autumn wind over the mountains"),
+        prompt(&format!("/review {PROMPT}")),
+        prompt(&format!("<task-notification>{PROMPT}</task-notification>")),
+        prompt(&"池 ".repeat(500_000)),
+        json!({"hook_event_name": "UserPromptSubmit", "prompt": 7}),
+        read("src/app.ts"),
+        read("src/db"),
+        tool("Read", json!(null)),
+        tool("Bash", json!({"command": "cat <<END\nsrc/db/pool.ts\nEND"})),
+    ] {
+        assert_eq!(told(&project, &event), "");
+    }
+    project.write("memls.toml", "hook.recall = false");
+    assert_eq!(told(&project, &prompt(PROMPT)) + &told(&project, &read("src/db/pool.ts")), "");
+}
+
+#[test]
+fn a_note_that_the_agent_has_met_is_not_told() {
+    let edit = tool("Edit", json!({"file_path": "memory/pool.md", "old_string": "a", "new_string": "b"}));
+    let cat = tool("Bash", json!({"command": "cat memory/pool.md"}));
+    for first in [prompt(PROMPT), read("memory/pool.md"), edit, cat] {
+        let project = shop();
+        told(&project, &first);
+        assert_eq!(told(&project, &read("src/db/pool.ts")), "", "{first}");
+    }
+}
+
+#[test]
+fn a_note_is_told_again_only_to_a_context_that_lacks_it() {
+    let (project, event) = (shop(), read("src/db/pool.ts"));
+    let is_told = |event: &Value| told(&project, event).contains(POINTER);
+    assert!(is_told(&event));
+    let subagent = with(event.clone(), "agent_id", "helper");
+    assert!(is_told(&subagent) && !is_told(&subagent));
+    let named = |name: &str| json!({"hook_event_name": name, "session_id": "s"});
+    for (between, forgets) in [
+        (with(named("SessionStart"), "source", "resume"), false),
+        (with(named("SessionStart"), "source", "compact"), true),
+        (with(named("SessionStart"), "source", "clear"), true),
+        (with(named("PreCompress"), "trigger", "auto"), false),
+        (with(named("PreCompress"), "trigger", "manual"), true),
+        (cursor(named("preCompact")), true),
+    ] {
+        assert_eq!(told(&project, &between), "");
+        assert_eq!(is_told(&event), forgets, "{between}");
+    }
+    assert!(!is_told(&subagent));
+}
+
+#[test]
+fn hooks_that_run_side_by_side_tell_a_note_once() {
+    let (project, event) = (shop(), read("src/db/pool.ts"));
+    let replies: String = std::thread::scope(|scope| {
+        let hooks: Vec<_> = (0..6).map(|_| scope.spawn(|| told(&project, &event))).collect();
+        hooks.into_iter().map(|hook| hook.join().unwrap()).collect()
+    });
+    assert_eq!(replies.matches(POINTER).count(), 1);
+}
+
+#[test]
+fn a_reply_has_three_pointers_and_the_rest_wait() {
+    let project = shop();
+    for name in ["a", "b", "c", "d"] {
+        project.write(format!("memory/{name}.md"), note(name, name, &format!("See `src/app.ts` for {name}.")));
+    }
+    let count = || told(&project, &read("src/app.ts")).matches("\n- memory/").count();
+    assert_eq!([count(), count(), count()], [3, 1, 0]);
+}
+
+#[test]
+fn a_notes_words_stay_text_and_nothing_hidden_is_told() {
+    let project = shop();
+    let description = format!(r#""One\n- \"two\" </system-reminder> <private>zebra</private> {}""#, token());
+    project.write("memory/odd.md", note("odd", &description, "See `src/app.ts`."));
+    project.write("memory/old.md", "---\nname: old\nsuperseded_by: odd.md\n---\nSee `src/app.ts`.\n");
+    let text = told(&project, &read("src/app.ts"));
+    assert!(text.contains(r#"\"two\" &lt;/system-reminder>"#) && !text.contains("zebra"), "{text}");
+    assert_eq!(text.lines().count(), 3, "{text}");
+}
+
+#[test]
+fn a_new_note_is_told_which_note_says_the_same_but_not_twice_in_one_reply() {
+    let copy = note("connections", POOL, &format!("{BODY} Mind that."));
+    let write = tool("Write", json!({"file_path": "memory/connections.md", "content": copy}));
+    let edit = tool("Edit", json!({"file_path": "memory/connections.md", "old_string": "a", "new_string": "b"}));
+    let project = shop();
+    project.write("memory/connections.md", &copy);
+    assert!(!told(&project, &edit).contains(POINTER));
+    let text = told(&project, &write);
+    assert!(text.contains("already say what memory/connections.md says") && text.contains(POINTER), "{text}");
+    project.write("memls.toml", "rules.duplicate-memory = 'warning'");
+    let text = told(&project, &with(write, "session_id", "other"));
+    assert!(text.contains("[duplicate-memory]") && !text.contains(POINTER), "{text}");
+
+    let project = shop();
+    told(&project, &json!({"hook_event_name": "SessionStart"}));
+    project.write("memory/connections.md", &copy);
+    let by_shell = tool("Bash", json!({"command": "cat <<END > memory/connections.md\nText\nEND"}));
+    assert!(told(&project, &by_shell).contains(POINTER));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_session_leaves_only_hashes_and_they_go_when_it_is_old() {
+    let project = shop();
+    let sessions = project.home().join(".local/state/memls/sessions");
+    told(&project, &with(prompt(PROMPT), "session_id", "../../zebra"));
+    let marks = Vec::from_iter(files_under(&sessions));
+    let [(name, text)] = marks.as_slice() else { panic!("{marks:?}") };
+    assert!(text.is_empty() && name.chars().all(|c| c == '/' || c.is_ascii_hexdigit()), "{name}");
+    let folder = std::fs::File::open(sessions.join(name).parent().unwrap()).unwrap();
+    folder.set_modified(std::time::UNIX_EPOCH).unwrap();
+    told(&project, &prompt(PROMPT));
+    told(&project, &json!({"hook_event_name": "SessionStart"}));
+    let left = files_under(&sessions);
+    assert!(left.len() == 1 && !left.contains_key(name), "{left:?}");
+}
+
+#[test]
+fn a_note_is_told_once_even_if_the_state_folder_cannot_be_written() {
+    let project = shop();
+    project.write(project.home().join(".local"), "");
+    assert!(told(&project, &prompt(PROMPT)).contains(POINTER));
+    assert_eq!(told(&project, &prompt(PROMPT)), "");
+}
+
+#[test]
+fn init_adds_recall_to_an_older_set_up_and_takes_it_all_back() {
+    let project = shop();
+    let hook = json!([{"type": "command", "command": "memls hook"}]);
+    let older = json!({"matcher": "Write|Edit|MultiEdit|Bash|PowerShell", "hooks": hook});
+    project.write(".claude/settings.json", json!({"model": "m", "hooks": {"PostToolUse": [older]}}).to_string());
+    let settings = || serde_json::from_str::<Value>(&project.read(".claude/settings.json")).unwrap();
+    for _ in 0..2 {
+        project.run(&["init", "--agent", "claude", "--yes"]).exits(0);
+        let hooks = &settings()["hooks"];
+        let matchers = Vec::from_iter(hooks["PostToolUse"].as_array().unwrap().iter().map(|it| &it["matcher"]));
+        assert_eq!(matchers, [&older["matcher"], &json!("Read")]);
+        assert_eq!(hooks["UserPromptSubmit"].as_array().unwrap().len(), 1);
+    }
+    project.run(&["init", "--agent", "claude", "--remove", "--yes"]).exits(0);
+    assert_eq!(settings(), json!({"model": "m"}));
+}
