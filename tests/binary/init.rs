@@ -14,7 +14,7 @@ fn it_shows_the_change_and_writes_only_when_told() {
         $ memls init
         --- .claude/settings.json
         +++ .claude/settings.json
-        @@ -1,6 +1,18 @@
+        @@ -1,6 +1,21 @@
          {
              // Ours.
              "hooks": {
@@ -24,12 +24,15 @@ fn it_shows_the_change_and_writes_only_when_told() {
         +            {"matcher": "Write|Edit|MultiEdit", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +        ],
         +        "PostToolUse": [
-        +            {"matcher": "Write|Edit|MultiEdit|Bash|PowerShell", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +            {"matcher": "Write|Edit|MultiEdit|Bash|PowerShell|Read", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +        ],
         +        "PostToolUseFailure": [
         +            {"matcher": "Bash|PowerShell", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +        ],
         +        "SessionStart": [
+        +            {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +        ],
+        +        "UserPromptSubmit": [
         +            {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +        ]
              }
@@ -76,7 +79,7 @@ fn each_agent_is_set_up_in_its_own_files() {
         $ memls init --agent cursor gemini codex copilot kiro --dry-run
         --- /dev/null
         +++ .codex/hooks.json
-        @@ -0,0 +1,16 @@
+        @@ -0,0 +1,19 @@
         +{
         +  "hooks": {
         +    "PreToolUse": [
@@ -90,12 +93,15 @@ fn each_agent_is_set_up_in_its_own_files() {
         +    ],
         +    "Stop": [
         +      {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +    ],
+        +    "UserPromptSubmit": [
+        +      {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +    ]
         +  }
         +}
         --- /dev/null
         +++ .cursor/hooks.json
-        @@ -0,0 +1,17 @@
+        @@ -0,0 +1,20 @@
         +{
         +  "version": 1,
         +  "hooks": {
@@ -103,32 +109,41 @@ fn each_agent_is_set_up_in_its_own_files() {
         +      {"matcher": "Write|StrReplace", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}
         +    ],
         +    "postToolUse": [
-        +      {"matcher": "Write|StrReplace|Shell", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}
+        +      {"matcher": "Write|StrReplace|Shell|Read", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}
         +    ],
         +    "sessionStart": [
         +      {"command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}
         +    ],
         +    "stop": [
         +      {"command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}
+        +    ],
+        +    "preCompact": [
+        +      {"command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}
         +    ]
         +  }
         +}
         --- /dev/null
         +++ .gemini/settings.json
-        @@ -0,0 +1,16 @@
+        @@ -0,0 +1,22 @@
         +{
         +  "hooks": {
         +    "BeforeTool": [
         +      {"matcher": "write_file|replace", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +    ],
         +    "AfterTool": [
-        +      {"matcher": "write_file|replace|run_shell_command", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"matcher": "write_file|replace|run_shell_command|read_file|read_many_files", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +    ],
         +    "SessionStart": [
         +      {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +    ],
         +    "AfterAgent": [
         +      {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +    ],
+        +    "BeforeAgent": [
+        +      {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +    ],
+        +    "PreCompress": [
+        +      {"matcher": "manual", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +    ]
         +  }
         +}
@@ -211,7 +226,7 @@ fn a_hook_for_writes_alone_gains_the_shell() {
             serde_json::from_str(&project.read(".gemini/settings.json")).unwrap();
         let entries = settings["hooks"]["AfterTool"].as_array().unwrap();
         let matchers: Vec<_> = entries.iter().map(|entry| &entry["matcher"]).collect();
-        assert_eq!(matchers, ["write_file|replace", "run_shell_command"]);
+        assert_eq!(matchers, ["write_file|replace", "run_shell_command|read_file|read_many_files"]);
     }
 }
 
@@ -229,14 +244,20 @@ fn no_hook_is_given_twice() {
         $ memls init --agent claude gemini --dry-run
         --- /dev/null
         +++ .gemini/settings.json
-        @@ -0,0 +1,10 @@
+        @@ -0,0 +1,16 @@
         +{
         +  "hooks": {
         +    "BeforeTool": [
         +      {"matcher": "replace", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +    ],
         +    "AfterTool": [
-        +      {"matcher": "write_file|replace|run_shell_command", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"matcher": "write_file|replace|run_shell_command|read_file|read_many_files", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +    ],
+        +    "BeforeAgent": [
+        +      {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +    ],
+        +    "PreCompress": [
+        +      {"matcher": "manual", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +    ]
         +  }
         +}

@@ -101,7 +101,12 @@ fn reply(workspace: &mut Workspace, watch: &mut Watch, event: &Event, touched: T
     }
 }
 
-fn after_tool(workspace: &mut Workspace, event: &Event, touched: Touched, changes: &[Observed]) -> Option<Reply> {
+fn after_tool(
+    workspace: &mut Workspace,
+    event: &Event,
+    touched: Touched,
+    changes: &[Observed],
+) -> Option<Reply> {
     let report = after_write::report(workspace, event, changes);
     let touched = touched.with_created(changes);
     let recalled = recall::after_tool(workspace, event, &touched, report.as_deref().unwrap_or_default());

@@ -7,7 +7,7 @@ use super::told::Told;
 use crate::history::Observed;
 use crate::host::{Event, is_readable_name};
 use crate::note::{PublicText, public};
-use crate::ops::recall::Recall;
+use crate::ops::search::Recall;
 use crate::search::Hit;
 use crate::syntax::paths::name_of;
 use crate::syntax::text::one_line;
@@ -90,7 +90,8 @@ pub fn after_tool(
         let mut hits = recall.same_as(note);
         hits.retain(|hit| !is_reported_as_copy(report, hit));
         parts.extend(pointers.take(workspace, hits).map(|lines| {
-            let advice = "If so, keep one: update the older note, or supersede it with `memls supersede OLD NEW`.";
+            let advice =
+                "If so, keep one: update the older note, or supersede it with `memls supersede OLD NEW`.";
             public!("Memory may already say what {} says. {}\n{}", name(note), advice, lines)
         }));
     }

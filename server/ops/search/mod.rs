@@ -18,6 +18,7 @@ use crate::progress::Progress;
 use crate::search::Hit;
 use crate::syntax::paths::normalize;
 pub use finder::{Finder, Question};
+pub use recall::Recall;
 
 /// How long one search may spend on notes that have no vector yet. The next one goes on from there.
 const TIME_FOR_INDEXING: Duration = Duration::from_secs(60);
