@@ -4,13 +4,14 @@
 use std::path::Path;
 
 /// A layer may use only those before it.
-const LAYERS: [&str; 20] = [
+const LAYERS: [&str; 21] = [
     "syntax",
     "secrets",
     "disk",
     "cache",
     "vcs",
     "host",
+    "model",
     "note",
     "dialect",
     "change",

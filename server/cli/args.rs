@@ -38,6 +38,9 @@ pub enum Command {
     Context(ContextArgs),
     /// Find notes and entries, best first; with no query, list them, newest first
     Search(Box<SearchArgs>),
+    /// Fetch, show or remove the model for search by meaning
+    #[command(subcommand)]
+    Model(ModelAction),
     /// List the memory that agents keep in the home folder, for every project
     Projects {
         /// The form of the output
@@ -128,6 +131,16 @@ pub enum Command {
         /// The shell that will read it
         shell: clap_complete::Shell,
     },
+}
+
+#[derive(Subcommand)]
+pub enum ModelAction {
+    /// Download the model from the Hugging Face hub; no other command uses the network
+    Fetch,
+    /// Say which model search uses, and where it is
+    Status,
+    /// Delete the downloaded model; search then goes by words alone
+    Remove,
 }
 
 /// Which tree a command writes to, and whether it really does.

@@ -10,11 +10,13 @@ use crate::ops::{self, init::Init};
 
 pub fn run(args: InitArgs) -> Exit {
     let request = Init { agents: args.agent, git: args.git, removes: args.remove };
+    let sets_up_agents = !request.removes && (!request.git || !request.agents.is_empty());
+    let offer = if sets_up_agents && !args.dry_run { ops::model::offer() } else { None };
     if !args.yes && !args.dry_run {
         let preview = ops::run(&request, &Target::default(), true)?;
         print(&PublicText::render(&*preview.files, text_report::diff))?;
         if preview.files.is_empty() {
-            return preview.remarks.into_iter().try_for_each(say);
+            return preview.remarks.into_iter().chain(offer).try_for_each(say);
         }
         if !is_interactive() {
             complain(
@@ -27,5 +29,6 @@ pub fn run(args: InitArgs) -> Exit {
             return say("Nothing was written.");
         }
     }
-    write(&request, &Writing { dry_run: args.dry_run, ..Writing::default() })
+    write(&request, &Writing { dry_run: args.dry_run, ..Writing::default() })?;
+    offer.map_or(Ok(()), say)
 }

@@ -6,6 +6,7 @@ mod console;
 mod formats;
 mod history;
 mod init;
+mod model;
 mod progress;
 mod projects;
 mod text_report;
@@ -39,6 +40,7 @@ pub fn run() -> ExitCode {
         Some(Command::Rules { rule }) => commands::rules(rule.as_deref()),
         Some(Command::Context(args)) => commands::context(args),
         Some(Command::Search(args)) => commands::search(*args),
+        Some(Command::Model(action)) => model::run(action),
         Some(Command::Projects { format }) => projects::run(format),
         Some(Command::Adopt { folder, root, home, dry_run }) => {
             commands::write(&crate::ops::adopt::Adopt { folder }, &args::Writing { root, home, dry_run })

@@ -1,25 +1,73 @@
+//! The model for search by meaning: finding it, fetching it, and turning text into vectors.
+//!
+//! A hook runs in a fresh process, so what counts is the time from nothing to one vector. Loading therefore
+//! reads only the settings, the vocabulary and the table of the weights. The weights stay in their file.
+#![allow(clippy::disallowed_methods, reason = "a model's files are no notes, and memls's own to write")]
+
+mod config;
+mod encoder;
+mod error;
+mod files;
+mod hub;
+mod store;
+#[cfg(test)]
+mod tests;
+#[cfg(test)]
+#[path = "../../tests/binary/tiny_model.rs"]
+pub mod tiny_model;
+mod tokenizer;
+mod vocabulary;
+mod weights;
+
 use std::path::Path;
-pub struct ModelFiles;
-pub struct Model;
-#[derive(Debug, thiserror::Error)]
-#[error("x")]
-pub struct ModelError;
-impl ModelFiles {
-    pub fn find(_: &crate::host::Environment, _: Option<&str>, _: &Path) -> Option<Self> {
-        None
-    }
-    pub fn id(&self) -> u64 {
-        1
-    }
-    pub fn load(&self) -> Result<Model, ModelError> {
-        Ok(Model)
-    }
+
+use rayon::prelude::*;
+
+use config::Config;
+use encoder::Encoder;
+pub use error::ModelError;
+pub use files::{Choice, ModelFiles};
+pub use store::{fetch, remove};
+use tokenizer::Tokenizer;
+
+/// Someone waits for a query, and its time grows with its length.
+const MOST_QUERY_TOKENS: usize = 128;
+/// Passages share one reading of the weights until they have this many tokens.
+const BATCH_TOKENS: usize = 384;
+
+pub struct Model {
+    config: Config,
+    tokenizer: Tokenizer,
+    encoder: Encoder,
 }
+
 impl Model {
-    pub fn embed_query(&self, _: &str) -> Result<Vec<f32>, ModelError> {
-        Err(ModelError)
+    fn open(folder: &Path) -> Result<Self, ModelError> {
+        let config = Config::read(folder)?;
+        let (tokenizer, encoder) = rayon::join(|| Tokenizer::read(folder), || Encoder::open(folder, &config));
+        Ok(Self { tokenizer: tokenizer?, encoder: encoder?, config })
     }
-    pub fn embed_passages(&self, _: &[&str]) -> Result<Vec<Vec<f32>>, ModelError> {
-        Err(ModelError)
+
+    /// Returns a vector of length 1 for a question. Only the start of a long text counts.
+    pub fn embed_query(&self, text: &str) -> Result<Vec<f32>, ModelError> {
+        let most = self.config.most_tokens.min(MOST_QUERY_TOKENS);
+        let tokens = self.tokenizer.encode(&self.config.query_prefix, text, most);
+        // Inside the pool, each step hands work to the other threads without putting this one to sleep.
+        let mut vectors = rayon::scope(|_| self.encoder.embed(&[tokens]))?;
+        Ok(vectors.pop().unwrap_or_default())
+    }
+
+    /// Returns a vector of length 1 for each text, using every core. No vector depends on the other texts.
+    pub fn embed_passages(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, ModelError> {
+        let mut batches: Vec<Vec<Vec<u32>>> = Vec::new();
+        for text in texts {
+            let tokens = self.tokenizer.encode(&self.config.passage_prefix, text, self.config.most_tokens);
+            match batches.last_mut() {
+                Some(batch) if batch.iter().map(Vec::len).sum::<usize>() < BATCH_TOKENS => batch.push(tokens),
+                _ => batches.push(vec![tokens]),
+            }
+        }
+        let vectors: Result<Vec<_>, _> = batches.par_iter().map(|batch| self.encoder.embed(batch)).collect();
+        Ok(vectors?.into_iter().flatten().collect())
     }
 }

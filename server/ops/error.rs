@@ -57,6 +57,8 @@ pub enum Error {
     NoSuchChange(i64, PublicText),
     #[error(transparent)]
     Open(#[from] OpenError),
+    #[error(transparent)]
+    Model(#[from] crate::model::ModelError),
     #[error("{0} is not a note")]
     NotANote(PublicText),
     #[error("{0} holds no memory; `memls projects` lists the folders that do")]

@@ -20,6 +20,7 @@ mod history_diff;
 pub mod index;
 pub mod init;
 pub mod merge_driver;
+pub mod model;
 pub mod move_note;
 pub mod new_note;
 pub mod new_pin;

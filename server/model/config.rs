@@ -1,0 +1,112 @@
+//! A model's shape and manner of use, from the files that `sentence-transformers` writes.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::ModelError;
+use super::files::{CONFIG, LENGTH, MODULES, POOLING, PROMPTS, read_text};
+
+/// Attention grows with the square of the length, and a passage is never longer.
+const MOST_TOKENS: usize = 512;
+
+#[derive(Clone, Copy, Deserialize)]
+pub struct Shape {
+    #[serde(rename = "hidden_size")]
+    pub width: usize,
+    #[serde(rename = "intermediate_size")]
+    pub inner_width: usize,
+    #[serde(rename = "num_attention_heads")]
+    pub heads: usize,
+    #[serde(rename = "num_hidden_layers")]
+    pub layers: usize,
+    #[serde(rename = "max_position_embeddings")]
+    pub positions: usize,
+    #[serde(rename = "vocab_size")]
+    pub words: usize,
+    #[serde(rename = "type_vocab_size")]
+    pub token_types: usize,
+    #[serde(rename = "layer_norm_eps")]
+    pub epsilon: f32,
+}
+
+/// How the vectors of a text's tokens become one.
+#[derive(Clone, Copy)]
+pub enum Pooling {
+    Mean,
+    FirstToken,
+}
+
+pub struct Config {
+    pub shape: Shape,
+    pub pooling: Pooling,
+    pub most_tokens: usize,
+    /// Some models were trained with a few words before each query or passage.
+    pub query_prefix: String,
+    pub passage_prefix: String,
+}
+
+impl Config {
+    pub fn read(folder: &Path) -> Result<Self, ModelError> {
+        let shape = read_shape(&folder.join(CONFIG))?;
+        refuse_further_modules(&read_json(&folder.join(MODULES))?)?;
+        let length = read_json(&folder.join(LENGTH))?.get("max_seq_length").and_then(Value::as_u64);
+        let length = length.and_then(|it| usize::try_from(it).ok()).unwrap_or(MOST_TOKENS);
+        let prompts = read_json(&folder.join(PROMPTS))?;
+        let prompt = |name: &str| prompts.get("prompts")?.get(name)?.as_str().map(str::to_owned);
+        Ok(Self {
+            shape,
+            pooling: pooling(&read_json(&folder.join(POOLING))?)?,
+            most_tokens: length.min(shape.positions).min(MOST_TOKENS),
+            query_prefix: prompt("query").unwrap_or_default(),
+            passage_prefix: prompt("passage").or_else(|| prompt("document")).unwrap_or_default(),
+        })
+    }
+}
+
+/// A file that is not there reads as `null`.
+fn read_json(path: &Path) -> Result<Value, ModelError> {
+    if !path.is_file() {
+        return Ok(Value::Null);
+    }
+    serde_json::from_str(&read_text(path)?).map_err(|error| ModelError::damaged(path, error))
+}
+
+fn read_shape(path: &Path) -> Result<Shape, ModelError> {
+    let config = read_json(path)?;
+    for (key, known) in
+        [("model_type", "bert"), ("hidden_act", "gelu"), ("position_embedding_type", "absolute")]
+    {
+        if let Some(other) = config.get(key).filter(|value| *value != known) {
+            return Err(ModelError::Unsupported(format!("its {key} is {other}")));
+        }
+    }
+    let shape = Shape::deserialize(&config).map_err(|error| ModelError::damaged(path, error))?;
+    let has_empty_part = [shape.width, shape.inner_width, shape.heads].contains(&0);
+    if has_empty_part || !shape.width.is_multiple_of(shape.heads) {
+        return Err(ModelError::damaged(path, "its sizes do not fit together"));
+    }
+    Ok(shape)
+}
+
+/// To skip a step that the model was trained with would give poor vectors, and no sign of it.
+fn refuse_further_modules(modules: &Value) -> Result<(), ModelError> {
+    let kinds = modules.as_array().into_iter().flatten().filter_map(|it| it.get("type")?.as_str());
+    let mut names = kinds.filter_map(|kind| kind.rsplit('.').next());
+    match names.find(|name| !["Transformer", "Pooling", "Normalize"].contains(name)) {
+        Some(name) => Err(ModelError::Unsupported(format!("it has a {name} module"))),
+        None => Ok(()),
+    }
+}
+
+fn pooling(config: &Value) -> Result<Pooling, ModelError> {
+    let switched_on = config.as_object().into_iter().flatten().filter(|(_, value)| **value == true);
+    let mut modes: Vec<&str> = switched_on.filter_map(|(key, _)| key.strip_prefix("pooling_mode_")).collect();
+    modes.extend(config.get("pooling_mode").and_then(Value::as_str));
+    match modes.as_slice() {
+        [] | ["mean_tokens" | "mean"] => Ok(Pooling::Mean),
+        ["cls_token" | "cls"] => Ok(Pooling::FirstToken),
+        _ => Err(ModelError::Unsupported(format!("it pools by {}", modes.join(" and ")))),
+    }
+}

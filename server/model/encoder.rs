@@ -1,0 +1,285 @@
+//! The BERT encoder, on the matrix kernels of `rten`.
+//!
+//! A state has one column for each token and one row for each feature. A weight matrix then multiplies it from
+//! the left just as it lies in the file, so each thread reads a few rows into a small buffer and uses them
+//! while they are in its cache. That is quicker than to fill 40 MB of fresh memory, and a server holds none of it.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::path::Path;
+
+use rayon::prelude::*;
+use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
+use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_tensor::{Matrix, NdTensorView};
+use rten_vecmath::{Gelu, Softmax};
+
+use super::ModelError;
+use super::config::{Config, Pooling, Shape};
+use super::files::WEIGHTS;
+use super::weights::{Tensor, Weights};
+
+/// The rows of weights that a thread takes at a time. The tile height of every kernel divides it.
+const BLOCK_ROWS: usize = 48;
+/// Columns are padded to whole tiles, which are quicker, and treat a token alike wherever it stands.
+const TILE_COLUMNS: usize = 32;
+
+thread_local!(static BLOCK: Cell<Vec<f32>> = const { Cell::new(Vec::new()) });
+
+type Result<T> = std::result::Result<T, ModelError>;
+
+/// A linear map, or the scale and shift of a normalisation.
+#[derive(Clone, Copy)]
+struct Affine {
+    weight: Tensor,
+    bias: Tensor,
+}
+
+impl Affine {
+    fn find(weights: &Weights, name: &str, shape: &[usize]) -> Result<Self> {
+        let weight = weights.tensor(&format!("{name}.weight"), shape)?;
+        Ok(Self { weight, bias: weights.tensor(&format!("{name}.bias"), &[weight.rows])? })
+    }
+}
+
+struct Layer {
+    query: Affine,
+    key: Affine,
+    value: Affine,
+    attention_out: Affine,
+    attention_norm: Affine,
+    widen: Affine,
+    narrow: Affine,
+    norm: Affine,
+}
+
+impl Layer {
+    fn find(weights: &Weights, number: usize, Shape { width, inner_width, .. }: Shape) -> Result<Self> {
+        let find =
+            |name, shape: &[usize]| Affine::find(weights, &format!("encoder.layer.{number}.{name}"), shape);
+        Ok(Self {
+            query: find("attention.self.query", &[width, width])?,
+            key: find("attention.self.key", &[width, width])?,
+            value: find("attention.self.value", &[width, width])?,
+            attention_out: find("attention.output.dense", &[width, width])?,
+            attention_norm: find("attention.output.LayerNorm", &[width])?,
+            widen: find("intermediate.dense", &[inner_width, width])?,
+            narrow: find("output.dense", &[width, inner_width])?,
+            norm: find("output.LayerNorm", &[width])?,
+        })
+    }
+}
+
+pub struct Encoder {
+    weights: Weights,
+    shape: Shape,
+    pooling: Pooling,
+    words: Tensor,
+    positions: Tensor,
+    token_types: Tensor,
+    first_norm: Affine,
+    layers: Vec<Layer>,
+}
+
+impl Encoder {
+    pub fn open(folder: &Path, config: &Config) -> Result<Self> {
+        let (weights, shape) = (Weights::open(&folder.join(WEIGHTS))?, config.shape);
+        let table = |name, rows| {
+            weights.tensor(&format!("embeddings.{name}_embeddings.weight"), &[rows, shape.width])
+        };
+        Ok(Self {
+            shape,
+            pooling: config.pooling,
+            words: table("word", shape.words)?,
+            positions: table("position", shape.positions)?,
+            token_types: table("token_type", shape.token_types)?,
+            first_norm: Affine::find(&weights, "embeddings.LayerNorm", &[shape.width])?,
+            layers: (0..shape.layers)
+                .map(|number| Layer::find(&weights, number, shape))
+                .collect::<Result<_>>()?,
+            weights,
+        })
+    }
+
+    /// Returns a vector of length 1 for each text. There must be a text, and each must have a token.
+    pub fn embed(&self, texts: &[Vec<u32>]) -> Result<Vec<Vec<f32>>> {
+        let pass = Pass::new(self, texts);
+        let mut state = pass.look_up(texts)?;
+        pass.normalize(self.first_norm, &mut state)?;
+        let zeros = |rows| vec![0.0; rows * pass.columns];
+        let [mut queries, mut keys, mut values] = [self.shape.width; 3].map(zeros);
+        let mut inner = zeros(self.shape.inner_width);
+        for layer in &self.layers {
+            let input = pass.pack(&state);
+            [(layer.query, &mut queries), (layer.key, &mut keys), (layer.value, &mut values)]
+                .into_par_iter()
+                .try_for_each(|(map, output)| pass.apply(map, &input, output, Output::Replace))?;
+            pass.attend(&mut queries, &keys, &values)?;
+            pass.apply(layer.attention_out, &pass.pack(&queries), &mut state, Output::Add)?;
+            pass.normalize(layer.attention_norm, &mut state)?;
+            pass.apply(layer.widen, &pass.pack(&state), &mut inner, Output::Activate)?;
+            pass.apply(layer.narrow, &pass.pack(&inner), &mut state, Output::Add)?;
+            pass.normalize(layer.norm, &mut state)?;
+        }
+        pass.spans.iter().map(|span| pass.pool(&state, span)).collect()
+    }
+}
+
+/// What becomes of the result of a linear map.
+#[derive(Clone, Copy, PartialEq)]
+enum Output {
+    Replace,
+    /// It is added to what is there.
+    Add,
+    /// It replaces what is there, after the activation function.
+    Activate,
+}
+
+/// One run of some texts through the encoder. They stand side by side, and only attention tells them apart.
+struct Pass<'a> {
+    encoder: &'a Encoder,
+    kernel: GemmExecutor,
+    /// The columns of each text.
+    spans: Vec<Range<usize>>,
+    columns: usize,
+}
+
+impl<'a> Pass<'a> {
+    fn new(encoder: &'a Encoder, texts: &[Vec<u32>]) -> Self {
+        let (mut spans, mut end) = (Vec::new(), 0);
+        for tokens in texts {
+            spans.push(end..end + tokens.len());
+            end += tokens.len();
+        }
+        Self { encoder, kernel: GemmExecutor::new(), spans, columns: end.next_multiple_of(TILE_COLUMNS) }
+    }
+
+    /// Returns the first state: for each token, the sum of the rows for its word, its position and its type.
+    fn look_up(&self, texts: &[Vec<u32>]) -> Result<Vec<f32>> {
+        let Encoder { weights, shape, words, positions, token_types, .. } = self.encoder;
+        let [mut word, mut position, mut token_type] = [shape.width; 3].map(|width| vec![0.0; width]);
+        weights.read_rows(*token_types, 0, &mut token_type)?;
+        let mut state = vec![0.0; shape.width * self.columns];
+        for (column, (place, &token)) in texts.iter().flat_map(|it| it.iter().enumerate()).enumerate() {
+            weights.read_rows(*words, token as usize, &mut word)?;
+            weights.read_rows(*positions, place, &mut position)?;
+            let cells = state.iter_mut().skip(column).step_by(self.columns);
+            for (((cell, word), position), token_type) in cells.zip(&word).zip(&position).zip(&token_type) {
+                *cell = word + position + token_type;
+            }
+        }
+        Ok(state)
+    }
+
+    fn pack(&self, state: &[f32]) -> PackedBMatrix<f32> {
+        self.kernel.prepack_b(matrix(state, self.columns))
+    }
+
+    fn multiply(
+        &self,
+        output: &mut [f32],
+        left: Matrix,
+        right: GemmInputB<f32>,
+        options: GemmOptions<f32, f32, f32>,
+    ) -> Result<()> {
+        let result = self.kernel.gemm(output, GemmInputA::Unpacked(left), right, options);
+        result.map_err(|error| self.encoder.weights.damaged(error))
+    }
+
+    fn apply(&self, map: Affine, input: &PackedBMatrix<f32>, output: &mut [f32], mode: Output) -> Result<()> {
+        let weights = &self.encoder.weights;
+        let bias = weights.read(map.bias)?;
+        let blocks = output.par_chunks_mut(BLOCK_ROWS * self.columns).zip(bias.par_chunks(BLOCK_ROWS));
+        blocks.enumerate().try_for_each(|(number, (output, bias))| {
+            let size = bias.len() * map.weight.columns;
+            let mut buffer = BLOCK.take();
+            buffer.resize(size.max(buffer.len()), 0.0);
+            let (block, _) = buffer.split_at_mut(size);
+            weights.read_rows(map.weight, number * BLOCK_ROWS, block)?;
+            let beta = if mode == Output::Add { 1.0 } else { 0.0 };
+            let options =
+                GemmOptions { beta, bias: Some(BiasVector::Column(bias)), ..GemmOptions::default() };
+            self.multiply(output, matrix(block, map.weight.columns), GemmInputB::Packed(input), options)?;
+            BLOCK.set(buffer);
+            if mode == Output::Activate {
+                Gelu {}.map_mut(output);
+            }
+            Ok(())
+        })
+    }
+
+    /// Replaces each token's query by the blend of its text's values that the query asks for.
+    fn attend(&self, queries: &mut [f32], keys: &[f32], values: &[f32]) -> Result<()> {
+        let head_rows = self.encoder.shape.width / self.encoder.shape.heads;
+        let size = head_rows * self.columns;
+        let heads = queries.par_chunks_mut(size).zip(keys.par_chunks(size)).zip(values.par_chunks(size));
+        heads.try_for_each(|((queries, keys), values)| {
+            for span in &self.spans {
+                let [own_queries, own_keys, own_values] = [&*queries, keys, values]
+                    .map(|head| matrix(head, self.columns).slice((.., span.clone())));
+                let mut shares = vec![0.0; span.len() * span.len()];
+                let scaled =
+                    GemmOptions { alpha: (head_rows as f32).sqrt().recip(), ..GemmOptions::default() };
+                self.multiply(&mut shares, own_queries.transposed(), GemmInputB::Unpacked(own_keys), scaled)?;
+                for row in shares.chunks_mut(span.len()) {
+                    Softmax::new_mut(row).dispatch();
+                }
+                let shares = GemmInputB::Unpacked(matrix(&shares, span.len()).transposed());
+                let mut blend = vec![0.0; head_rows * span.len()];
+                self.multiply(&mut blend, own_values, shares, GemmOptions::default())?;
+                for (row, blended) in queries.chunks_mut(self.columns).zip(blend.chunks(span.len())) {
+                    if let Some(cells) = row.get_mut(span.clone()) {
+                        cells.copy_from_slice(blended);
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Gives each column a mean of 0 and a variance of 1, and then scales and shifts each row.
+    fn normalize(&self, norm: Affine, state: &mut [f32]) -> Result<()> {
+        let Encoder { weights, shape, .. } = self.encoder;
+        let share = (shape.width as f32).recip();
+        let (mut means, mut variances) = (vec![0.0; self.columns], vec![shape.epsilon; self.columns]);
+        for row in state.chunks(self.columns) {
+            for (mean, cell) in means.iter_mut().zip(row) {
+                *mean += cell * share;
+            }
+        }
+        for row in state.chunks_mut(self.columns) {
+            for ((cell, mean), variance) in row.iter_mut().zip(&means).zip(&mut variances) {
+                *cell -= mean;
+                *variance += *cell * *cell * share;
+            }
+        }
+        let factors: Vec<f32> = variances.iter().map(|variance| variance.sqrt().recip()).collect();
+        let rows =
+            state.chunks_mut(self.columns).zip(weights.read(norm.weight)?).zip(weights.read(norm.bias)?);
+        for ((row, scale), shift) in rows {
+            for (cell, factor) in row.iter_mut().zip(&factors) {
+                *cell = *cell * factor * scale + shift;
+            }
+        }
+        Ok(())
+    }
+
+    fn pool(&self, state: &[f32], span: &Range<usize>) -> Result<Vec<f32>> {
+        let count = match self.encoder.pooling {
+            Pooling::Mean => span.len(),
+            Pooling::FirstToken => 1,
+        };
+        let sums: Vec<f32> =
+            state.chunks(self.columns).map(|row| row.iter().skip(span.start).take(count).sum()).collect();
+        let length = sums.iter().map(|sum| sum * sum).sum::<f32>().sqrt();
+        if !length.is_normal() {
+            return Err(self.encoder.weights.damaged("its weights give no vector"));
+        }
+        Ok(sums.iter().map(|sum| sum / length).collect())
+    }
+}
+
+/// Views whole rows of numbers as a matrix.
+fn matrix(numbers: &[f32], columns: usize) -> Matrix<'_> {
+    NdTensorView::from_data([numbers.len() / columns, columns], numbers)
+}

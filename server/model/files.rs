@@ -1,0 +1,122 @@
+//! Which model the settings name, and where its files are.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use super::{Model, ModelError};
+use crate::host::Environment;
+
+pub const DEFAULT_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
+
+pub const CONFIG: &str = "config.json";
+pub const TOKENIZER: &str = "tokenizer.json";
+pub const WEIGHTS: &str = "model.safetensors";
+pub const MODULES: &str = "modules.json";
+pub const POOLING: &str = "1_Pooling/config.json";
+pub const LENGTH: &str = "sentence_bert_config.json";
+pub const PROMPTS: &str = "config_sentence_transformers.json";
+
+pub const REQUIRED: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
+pub const OPTIONAL: [&str; 4] = [MODULES, POOLING, LENGTH, PROMPTS];
+
+/// Raise this when a change to the code gives the same text another vector.
+const VECTORS_VERSION: u32 = 1;
+
+/// What `[search] model` names.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Choice {
+    /// A model of the hub, as `owner/name`.
+    Hub(String),
+    /// A folder of the user's own, which memls only reads.
+    Folder(PathBuf),
+}
+
+impl Choice {
+    /// A setting such as `models/small` could be either. It is a folder if a model is there.
+    pub fn of(environment: &Environment, setting: Option<&str>, base: &Path) -> Self {
+        let Some(setting) = setting else { return Self::Hub(DEFAULT_MODEL.to_owned()) };
+        let folder = environment.expand(base, setting);
+        if is_hub_name(setting) && !folder.join(CONFIG).is_file() {
+            Self::Hub(setting.to_owned())
+        } else {
+            Self::Folder(folder)
+        }
+    }
+
+    /// Returns where the model is, or would be once fetched.
+    pub fn folder(&self, environment: &Environment) -> Result<PathBuf, ModelError> {
+        match self {
+            Self::Hub(name) => Ok(models_folder(environment)?.join(name.replace('/', "--"))),
+            Self::Folder(folder) => Ok(folder.clone()),
+        }
+    }
+}
+
+pub fn models_folder(environment: &Environment) -> Result<PathBuf, ModelError> {
+    Ok(environment.cache_folder.as_ref().ok_or(ModelError::NoCacheFolder)?.join("models"))
+}
+
+/// The name comes from a project's settings, and goes into a path and an address, so nothing else passes.
+fn is_hub_name(text: &str) -> bool {
+    let is_part = |part: &str| {
+        part.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+            && !part.contains("--")
+    };
+    text.split_once('/').is_some_and(|(owner, name)| is_part(owner) && is_part(name))
+}
+
+/// A model that is on the disk. Finding it reads no weights.
+#[derive(Clone, Debug)]
+pub struct ModelFiles {
+    folder: PathBuf,
+    id: u64,
+    bytes: u64,
+}
+
+impl ModelFiles {
+    /// `setting` is `Settings::model`, and `base` is `Settings::folder`. Returns `None` if it has not been fetched.
+    pub fn find(environment: &Environment, setting: Option<&str>, base: &Path) -> Option<Self> {
+        Self::in_folder(&Choice::of(environment, setting, base).folder(environment).ok()?)
+    }
+
+    pub fn in_folder(folder: &Path) -> Option<Self> {
+        let mut hasher = DefaultHasher::new();
+        (VECTORS_VERSION, folder).hash(&mut hasher);
+        let mut bytes = 0;
+        for name in REQUIRED.into_iter().chain(OPTIONAL) {
+            match fs::metadata(folder.join(name)) {
+                Ok(file) if file.is_file() => {
+                    (name, file.len(), file.modified().ok()).hash(&mut hasher);
+                    bytes += file.len();
+                }
+                _ if REQUIRED.contains(&name) => return None,
+                _ => {}
+            }
+        }
+        Some(Self { folder: folder.to_owned(), id: hasher.finish(), bytes })
+    }
+
+    /// Changes whenever the vectors would.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    pub fn load(&self) -> Result<Model, ModelError> {
+        Model::open(&self.folder)
+    }
+
+    /// Runs the model once, to learn whether it works.
+    pub fn try_out(&self) -> Result<(), ModelError> {
+        self.load()?.embed_query("memory").map(drop)
+    }
+}
+
+pub fn read_text(path: &Path) -> Result<String, ModelError> {
+    fs::read_to_string(path).map_err(|error| ModelError::Unreadable(path.to_owned(), error))
+}

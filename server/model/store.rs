@@ -1,0 +1,103 @@
+//! Adds models to the cache folder and takes them out. A model appears there whole, or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use super::config::Config;
+use super::files::{CONFIG, OPTIONAL, TOKENIZER, WEIGHTS, models_folder};
+use super::hub::Hub;
+use super::tokenizer::Tokenizer;
+use super::{Choice, ModelError, ModelFiles};
+use crate::host::Environment;
+use crate::progress::Progress;
+
+/// The models folder, which one process at a time may change.
+struct Store {
+    _lock: File,
+    /// Where a download grows. No model's folder starts with a dot.
+    unfinished: PathBuf,
+}
+
+impl Store {
+    /// Waits for its turn, and clears away what an interrupted download left.
+    fn lock(folder: &Path) -> Result<Self, ModelError> {
+        let open = || -> io::Result<File> {
+            fs::create_dir_all(folder)?;
+            let file = File::create(folder.join(".lock"))?;
+            file.lock()?;
+            Ok(file)
+        };
+        let lock = open().map_err(|error| ModelError::Unwritable(folder.to_owned(), error))?;
+        let unfinished = folder.join(".unfinished");
+        delete(&unfinished)?;
+        Ok(Self { _lock: lock, unfinished })
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        // If this fails, the next turn tries again.
+        _ = delete(&self.unfinished);
+    }
+}
+
+/// Makes sure that a working model is on the disk. Returns it, and whether it had to be downloaded.
+pub fn fetch(
+    environment: &Environment,
+    choice: &Choice,
+    progress: &dyn Progress,
+) -> Result<(ModelFiles, bool), ModelError> {
+    let folder = choice.folder(environment)?;
+    let Choice::Hub(name) = choice else { return Ok((working_model(&folder)?, false)) };
+    let store = Store::lock(&models_folder(environment)?)?;
+    if let Ok(files) = working_model(&folder) {
+        return Ok((files, false));
+    }
+    download(name, &store.unfinished, progress)?;
+    delete(&folder)?;
+    fs::rename(&store.unfinished, &folder).map_err(|error| ModelError::Unwritable(folder.clone(), error))?;
+    Ok((working_model(&folder)?, true))
+}
+
+/// Deletes a fetched model, and returns whether there was one. A folder of the user's own stays.
+pub fn remove(environment: &Environment, choice: &Choice) -> Result<bool, ModelError> {
+    if matches!(choice, Choice::Folder(_)) || !models_folder(environment)?.is_dir() {
+        return Ok(false);
+    }
+    let _store = Store::lock(&models_folder(environment)?)?;
+    delete(&choice.folder(environment)?)
+}
+
+fn working_model(folder: &Path) -> Result<ModelFiles, ModelError> {
+    let files = ModelFiles::in_folder(folder).ok_or_else(|| ModelError::NotAModel(folder.to_owned()))?;
+    files.try_out()?;
+    Ok(files)
+}
+
+/// The small files come first, so that a model which memls cannot run is refused before its weights.
+fn download(name: &str, folder: &Path, progress: &dyn Progress) -> Result<(), ModelError> {
+    let hub = Hub::new(name)?;
+    let require = |file, progress| {
+        let is_there = hub.download(file, folder, progress)?;
+        if is_there { Ok(()) } else { Err(ModelError::NotOnHub(name.to_owned(), file)) }
+    };
+    require(CONFIG, &())?;
+    for file in OPTIONAL {
+        hub.download(file, folder, &())?;
+    }
+    Config::read(folder)?;
+    require(TOKENIZER, &())?;
+    Tokenizer::read(folder)?;
+    require(WEIGHTS, progress)?;
+    working_model(folder).map(drop)
+}
+
+/// Returns whether the folder was there. A link is removed, and not followed.
+fn delete(folder: &Path) -> Result<bool, ModelError> {
+    match fs::remove_dir_all(folder) {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
+        Err(error) => Err(ModelError::Unwritable(folder.to_owned(), error)),
+    }
+}

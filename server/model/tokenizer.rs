@@ -1,0 +1,180 @@
+//! Turns text into a model's tokens, by WordPiece or by Unigram, as its `tokenizer.json` says.
+//!
+//! The crates for this take longer to start than a whole query may.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
+use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
+
+use super::ModelError;
+use super::files::{TOKENIZER, read_text};
+use super::vocabulary::Vocabulary;
+
+/// No piece is longer, so no more of a text is looked at than this for each token that is wanted.
+const MOST_PIECE_CHARS: usize = 24;
+/// WordPiece takes a longer word for one unknown token.
+const MOST_WORD_CHARS: usize = 100;
+/// Far below the score of any piece, so that Unigram takes a character for unknown only if it must.
+const UNKNOWN_SCORE: f32 = -100.0;
+
+#[derive(Deserialize)]
+struct TokenizerFile {
+    #[serde(default)]
+    normalizer: Value,
+    model: Pieces,
+}
+
+#[derive(Deserialize)]
+struct Pieces {
+    /// Older files leave this out.
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    unk_id: Option<u32>,
+    vocab: Vocabulary,
+}
+
+enum Method {
+    WordPiece { lowercases: bool, strips_accents: bool },
+    Unigram,
+}
+
+pub struct Tokenizer {
+    method: Method,
+    vocabulary: Vocabulary,
+    first: u32,
+    last: u32,
+    unknown: u32,
+}
+
+impl Tokenizer {
+    pub fn read(folder: &Path) -> Result<Self, ModelError> {
+        let path = folder.join(TOKENIZER);
+        let TokenizerFile { normalizer, model } =
+            serde_json::from_str(&read_text(&path)?).map_err(|error| ModelError::damaged(&path, error))?;
+        let flag = |name| normalizer.get(name).and_then(Value::as_bool);
+        let kind =
+            model.kind.as_deref().unwrap_or(if model.unk_id.is_some() { "Unigram" } else { "WordPiece" });
+        let (method, specials) = match kind {
+            "WordPiece" if normalizer.get("type").is_some_and(|it| it == "BertNormalizer") => {
+                let lowercases = flag("lowercase").unwrap_or(true);
+                let strips_accents = flag("strip_accents").unwrap_or(lowercases);
+                (Method::WordPiece { lowercases, strips_accents }, ["[CLS]", "[SEP]", "[UNK]"])
+            }
+            "Unigram" => (Method::Unigram, ["<s>", "</s>", "<unk>"]),
+            _ => return Err(ModelError::Unsupported(format!("its {kind} tokenizer is not one of BERT's"))),
+        };
+        let [first, last, unknown] = specials.map(|name| match model.vocab.get(name) {
+            Some(piece) => Ok(piece.token),
+            None => Err(ModelError::Unsupported(format!("its tokenizer has no {name}"))),
+        });
+        Ok(Self { method, first: first?, last: last?, unknown: unknown?, vocabulary: model.vocab })
+    }
+
+    /// Returns the tokens of `prefix` and `text` between the marks of start and end, cut to `most` in all.
+    pub fn encode(&self, prefix: &str, text: &str, most: usize) -> Vec<u32> {
+        let characters = prefix.chars().chain(text.trim_start().chars()).take(most * MOST_PIECE_CHARS);
+        let spaced = match self.method {
+            Method::WordPiece { lowercases, strips_accents } => {
+                space_out(characters, lowercases, strips_accents)
+            }
+            Method::Unigram => fold_compatible(characters),
+        };
+        let mut tokens = vec![self.first];
+        for word in spaced.split_whitespace() {
+            if tokens.len() >= most {
+                break;
+            }
+            tokens.extend(match self.method {
+                Method::WordPiece { .. } => self.longest_pieces(word).unwrap_or_else(|| vec![self.unknown]),
+                Method::Unigram => self.likeliest_pieces(&format!("▁{word}")),
+            });
+        }
+        tokens.truncate(most.saturating_sub(1));
+        tokens.push(self.last);
+        tokens
+    }
+
+    /// WordPiece: takes the longest piece that fits, again and again. Returns `None` for an unknown word.
+    fn longest_pieces(&self, word: &str) -> Option<Vec<u32>> {
+        if word.chars().count() > MOST_WORD_CHARS {
+            return None;
+        }
+        let (mut tokens, mut rest) = (Vec::new(), word);
+        while !rest.is_empty() {
+            let mark = if tokens.is_empty() { "" } else { "##" };
+            let mut spelling = format!("{mark}{rest}");
+            while self.vocabulary.get(&spelling).is_none() {
+                spelling.pop()?;
+            }
+            tokens.push(self.vocabulary.get(&spelling)?.token);
+            rest = rest.strip_prefix(spelling.strip_prefix(mark).filter(|it| !it.is_empty())?)?;
+        }
+        Some(tokens)
+    }
+
+    /// Unigram: takes the split whose scores have the highest sum.
+    fn likeliest_pieces(&self, word: &str) -> Vec<u32> {
+        struct Split {
+            score: f32,
+            last_token: u32,
+            /// The character at which the last piece starts.
+            last_start: usize,
+        }
+        let bounds: Vec<usize> = word.char_indices().map(|(offset, _)| offset).chain([word.len()]).collect();
+        // The best split of the first characters, for each number of them.
+        let mut best = vec![Split { score: 0.0, last_token: self.unknown, last_start: 0 }];
+        for (end, &end_offset) in bounds.iter().enumerate().skip(1) {
+            let splits = (end.saturating_sub(MOST_PIECE_CHARS)..end).rev().filter_map(|start| {
+                let (last_token, score) =
+                    match self.vocabulary.get(word.get(*bounds.get(start)?..end_offset)?) {
+                        Some(piece) => (piece.token, piece.score),
+                        None if start + 1 == end => (self.unknown, UNKNOWN_SCORE),
+                        None => return None,
+                    };
+                Some(Split { score: best.get(start)?.score + score, last_token, last_start: start })
+            });
+            let winner = splits.max_by(|a, b| a.score.total_cmp(&b.score));
+            best.extend(winner);
+        }
+        let (mut tokens, mut end) = (Vec::new(), best.len() - 1);
+        while let Some(split) = best.get(end).filter(|_| end > 0) {
+            tokens.push(split.last_token);
+            end = split.last_start;
+        }
+        tokens.reverse();
+        tokens.dedup_by(|a, b| *a == self.unknown && *b == self.unknown);
+        tokens
+    }
+}
+
+/// Cleans text as BERT does, and puts spaces around each punctuation mark and each Chinese character.
+fn space_out(characters: impl Iterator<Item = char>, lowercases: bool, strips_accents: bool) -> String {
+    use GeneralCategory::{Control, Format, NonspacingMark, PrivateUse};
+    let is_noise = |c: char| c == '\u{fffd}' || matches!(c.general_category(), Control | Format | PrivateUse);
+    let mut text: String = characters.filter(|&c| matches!(c, '\t' | '\n' | '\r') || !is_noise(c)).collect();
+    if strips_accents {
+        text = text.nfd().filter(|c| c.general_category() != NonspacingMark).collect();
+    }
+    if lowercases {
+        text = text.chars().flat_map(char::to_lowercase).collect();
+    }
+    let mut spaced = String::new();
+    for c in text.chars() {
+        let is_punctuation =
+            c.is_ascii_punctuation() || c.general_category_group() == GeneralCategoryGroup::Punctuation;
+        let is_chinese =
+            matches!(c as u32, 0x3400..=0x4dbf | 0x4e00..=0x9fff | 0xf900..=0xfaff | 0x20000..=0x2fa1f);
+        if is_punctuation || is_chinese { spaced.extend([' ', c, ' ']) } else { spaced.push(c) }
+    }
+    spaced
+}
+
+/// Cleans text as SentencePiece does by default: NFKC, no control characters, and spaces for invisible marks.
+fn fold_compatible(characters: impl Iterator<Item = char>) -> String {
+    let is_gap = |c| matches!(c, '\u{200b}'..='\u{200f}' | '▁' | '\u{feff}' | '\u{fffd}');
+    let visible = characters.filter(|c| c.is_whitespace() || !c.is_control());
+    visible.nfkc().map(|c| if is_gap(c) { ' ' } else { c }).collect()
+}

@@ -1,0 +1,86 @@
+//! The pieces of words that a model knows. They share one string, as a string for each is slow to set up.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+
+pub struct Piece {
+    start: u32,
+    end: u32,
+    pub token: u32,
+    /// The logarithm of its likelihood, in a Unigram model.
+    pub score: f32,
+}
+
+#[derive(Default)]
+pub struct Vocabulary {
+    spellings: String,
+    pieces: Vec<Piece>,
+    /// Places in `pieces`, by the hash of the spelling.
+    places: HashTable<u32>,
+}
+
+impl Vocabulary {
+    pub fn get(&self, spelling: &str) -> Option<&Piece> {
+        let place =
+            self.places.find(FxBuildHasher.hash_one(spelling), |&it| self.spelling(it) == spelling)?;
+        self.pieces.get(*place as usize)
+    }
+
+    fn spelling(&self, place: u32) -> &str {
+        let piece = self.pieces.get(place as usize);
+        piece.and_then(|it| self.spellings.get(it.start as usize..it.end as usize)).unwrap_or_default()
+    }
+
+    fn push(&mut self, spelling: &str, token: u32, score: f32) {
+        let start = self.spellings.len() as u32;
+        self.spellings.push_str(spelling);
+        self.pieces.push(Piece { start, end: self.spellings.len() as u32, token, score });
+    }
+
+    fn indexed(self) -> Self {
+        let hash = |place: &u32| FxBuildHasher.hash_one(self.spelling(*place));
+        let mut places = HashTable::with_capacity(self.pieces.len());
+        for place in 0..self.pieces.len() as u32 {
+            places.insert_unique(hash(&place), place, hash);
+        }
+        Self { places, ..self }
+    }
+}
+
+/// Borrows from the file, unless it has an escape.
+#[derive(serde::Deserialize)]
+struct Spelling<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'de> Deserialize<'de> for Vocabulary {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self::default())
+    }
+}
+
+/// WordPiece maps each spelling to its token. Unigram lists spellings and scores in the order of the tokens.
+impl<'de> Visitor<'de> for Vocabulary {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a vocabulary")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((Spelling(spelling), token)) = map.next_entry()? {
+            self.push(&spelling, token, 0.0);
+        }
+        Ok(self.indexed())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<Self, A::Error> {
+        while let Some((Spelling(spelling), score)) = list.next_element()? {
+            self.push(&spelling, self.pieces.len() as u32, score);
+        }
+        Ok(self.indexed())
+    }
+}
