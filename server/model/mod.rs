@@ -48,6 +48,24 @@ impl Model {
         Ok(Self { tokenizer: tokenizer?, encoder: encoder?, config })
     }
 
+    /// Whether the text's vector would mean anything. To an English model, any two Chinese or Russian texts are alike.
+    pub fn can_read(&self, text: &str) -> bool {
+        const LAST_LATIN: char = '\u{24f}';
+        const FEWEST_MULTILINGUAL_WORDS: usize = 100_000;
+        let letters = || text.chars().filter(|c| c.is_alphabetic());
+        let is_latin = letters().filter(|&c| c > LAST_LATIN).count() * 5 <= letters().count();
+        is_latin || self.config.shape.words >= FEWEST_MULTILINGUAL_WORDS
+    }
+
+    /// Returns the cosine that the model gives texts with nothing in common. It is 0 for most, but 0.7 for some.
+    pub fn floor(&self) -> Result<f32, ModelError> {
+        const CHANCE: f32 = 0.2;
+        let question = self.embed_query("Why does the nightly build fail on the second run?")?;
+        let passage = self.embed_passages(&["Soak the lentils, then simmer them with cumin."])?.concat();
+        let cosine: f32 = question.iter().zip(passage).map(|(a, b)| a * b).sum();
+        Ok(if cosine > CHANCE { cosine.min(0.95) } else { 0.0 })
+    }
+
     /// Returns a vector of length 1 for a question. Only the start of a long text counts.
     pub fn embed_query(&self, text: &str) -> Result<Vec<f32>, ModelError> {
         let most = self.config.most_tokens.min(MOST_QUERY_TOKENS);

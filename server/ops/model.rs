@@ -48,12 +48,16 @@ impl Chosen {
     }
 }
 
-/// Downloads the model, unless a working one is there. Returns the lines to show.
+/// Downloads the model, unless a working one is there, and indexes this project. Returns the lines to show.
 pub fn fetch(progress: &dyn Progress) -> Result<Vec<PublicText>> {
     let chosen = Chosen::here()?;
     let (files, is_new) = model::fetch(&chosen.environment, &chosen.choice, progress)?;
     let verdict = if is_new { "Fetched" } else { "Nothing to fetch: search uses" };
-    let lines = vec![public!("{} {}.", verdict, chosen.describe(&files)?)];
+    let mut lines = vec![public!("{} {}.", verdict, chosen.describe(&files)?)];
+    match super::search::index_project(progress)? {
+        0 => {}
+        notes => lines.push(public!("Indexed {} of this project.", crate::note::counted(notes, "note"))),
+    }
     Ok(lines)
 }
 

@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
+
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
-use super::chunks::{ChunkId, chunk_id, chunks};
+use super::gist::{Gist, GistId};
 use super::passage::{Field, Passage, Source};
 use super::terms::{Term, for_each_name, for_each_word};
 use crate::note::{Mask, Note, Status};
@@ -53,7 +53,7 @@ pub struct Row {
     fields_hash: u64,
     postings: Range<usize>,
     pub(super) length: f32,
-    pub chunks: SmallVec<[ChunkId; 4]>,
+    pub gist: GistId,
 }
 
 impl Catalog {
@@ -116,9 +116,9 @@ impl Row {
         is_same.then(|| Mask::withholding(note, self.withheld.clone()))
     }
 
-    /// Returns the texts whose vectors stand for the row.
-    pub fn chunk_texts(&self, note: &Note) -> Vec<String> {
-        self.mask(note).map(|mask| chunks(note, &mask, self.entry)).unwrap_or_default()
+    /// Returns `None` as `mask` does.
+    pub fn read_gist(&self, note: &Note) -> Option<Gist> {
+        Some(Gist::of(note, &self.mask(note)?, self.entry))
     }
 }
 
@@ -137,9 +137,9 @@ impl Builder<'_> {
             Some(row) => (self.earlier.postings_of(row).as_flattened().to_vec(), row.length),
             None => count_terms(passage),
         };
-        let chunks = match earlier {
-            Some(row) if row.text_hash == text_hash => row.chunks.clone(),
-            _ => chunks(note, passage.source.mask(), passage.entry).iter().map(|it| chunk_id(it)).collect(),
+        let gist = match earlier {
+            Some(row) if row.text_hash == text_hash => row.gist,
+            _ => Gist::of(note, passage.source.mask(), passage.entry).id(),
         };
         let is_undated = passage.is_undated();
         let day_changed =
@@ -157,7 +157,7 @@ impl Builder<'_> {
             fields_hash,
             postings: 0..0,
             length,
-            chunks,
+            gist,
         };
         (row, postings)
     }

@@ -2,8 +2,8 @@
 
 mod about;
 mod catalog;
-mod chunks;
 mod filters;
+mod gist;
 mod hit;
 mod passage;
 mod query;
@@ -19,8 +19,8 @@ use std::path::{Path, PathBuf};
 
 pub use about::About;
 pub use catalog::{Catalog, Row};
-pub use chunks::chunk_id;
 pub use filters::Filters;
+pub use gist::Gist;
 pub use hit::Hit;
 pub use query::Query;
 pub use rank::{Scored, score_all};
@@ -53,13 +53,6 @@ impl Collection {
     pub fn rows_at(&self, path: &Path) -> &[Row] {
         let file = self.files.binary_search_by(|it| it.as_os_str().cmp(path.as_os_str()));
         file.map(|file| self.catalog.rows_of(file)).unwrap_or_default()
-    }
-
-    /// Returns the cosine of the row's nearest chunk. `None` unless all its chunks have vectors.
-    fn nearest_cosine(&self, row: &Row, meaning: &Vector) -> Option<f32> {
-        let mut cosines = row.chunks.iter().map(|&chunk| self.vectors.cosine(chunk, meaning));
-        let first = cosines.next()??;
-        cosines.try_fold(first, |nearest, cosine| Some(nearest.max(cosine?)))
     }
 }
 

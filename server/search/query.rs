@@ -46,6 +46,8 @@ pub struct Counts {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WordScore {
     pub bm25: f32,
+    /// BM25 on a scale that holds for every query: about 0.5 for a text that has most of it.
+    pub strength: f32,
     /// The share of the query that it has, from 0 to 1. Rare words count for more.
     pub coverage: f32,
     /// How many of the query's words it has.
@@ -89,6 +91,11 @@ impl Query {
 
     pub fn is_empty(&self) -> bool {
         self.terms.is_empty()
+    }
+
+    /// Returns how many different words it has, common ones aside.
+    pub(super) fn word_count(&self) -> usize {
+        self.terms.iter().filter(|it| it.role == Role::Word).count()
     }
 
     fn position(&self, term: Term) -> Option<usize> {
@@ -144,6 +151,7 @@ impl Query {
         let whole: f32 = terms.iter().filter(|(role, _)| *role == Role::Word).map(|it| it.1).sum();
         let (average, rarest) =
             ((all.iter().map(|it| it.length).sum::<f32>() / total).max(1.0), rarity_of(1.0));
+        let word_count = self.word_count().max(1) as f32;
         let score = |counts: &Counts| {
             let damping = SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * counts.length / average);
             let mut score = WordScore::default();
@@ -159,6 +167,8 @@ impl Query {
                     Role::Compound => {}
                 }
             }
+            // A few words match by chance, so the query counts as if it had four more that no text has.
+            score.strength = score.bm25 / (whole * (1.0 + 4.0 / word_count)).max(f32::MIN_POSITIVE);
             score
         };
         all.iter().map(score).collect()

@@ -1,4 +1,6 @@
-//! Scores every passage by words and by meaning, and makes one score of the two.
+//! Scores every passage by words and by meaning, and judges what a score is worth.
+//!
+//! The weights and thresholds were tuned on the `tune` part of `tests/recall`, with the default model.
 
 use super::Collection;
 use super::catalog::Row;
@@ -6,8 +8,10 @@ use super::query::{Query, WordScore};
 use super::vectors::Vector;
 use crate::workspace::parallel_map;
 
-/// How much of the score comes from meaning. The rest comes from words.
-const MEANING_SHARE: f32 = 0.7;
+/// What the words' strength adds to the cosine.
+const WORDS_WEIGHT: f32 = 0.4;
+/// The usual cosine of a passage, for each unit of its words' strength. It stands in for a missing vector.
+const USUAL_COSINE: f32 = 0.7;
 
 /// A passage, and how well it answers.
 #[derive(Clone, Copy)]
@@ -15,7 +19,7 @@ pub struct Scored<'a> {
     pub collection: &'a Collection,
     pub row: &'a Row,
     pub words: WordScore,
-    /// That of its nearest chunk. `None` if it has no vector yet.
+    /// `None` if the passage or the question has no vector.
     pub cosine: Option<f32>,
     pub score: f32,
 }
@@ -30,18 +34,20 @@ pub fn score_all<'a>(
         collections.iter().flat_map(|&it| it.catalog.rows.iter().map(move |row| (it, row))).collect();
     let measured = parallel_map(&rows, |(collection, row)| {
         let counts = query.look_up(row.length, |term| collection.catalog.frequency(row, term));
-        (counts, meaning.and_then(|meaning| collection.nearest_cosine(row, meaning)))
+        (counts, meaning.and_then(|meaning| collection.vectors.cosine(row.gist, meaning)))
     });
     let (counts, cosines): (Vec<_>, Vec<_>) = measured.into_iter().unzip();
     let word_scores = query.scores(&counts);
-    let best_words = word_scores.iter().fold(f32::MIN_POSITIVE, |best, it| best.max(it.bm25));
-    let best_cosine = cosines.iter().flatten().copied().reduce(f32::max);
+    let best_bm25 = word_scores.iter().fold(0.0, |best, it| it.bm25.max(best));
+    let is_by_meaning = cosines.iter().any(Option::is_some);
     let fuse = |words: WordScore, cosine: Option<f32>| {
-        let by_words = words.bm25 / best_words;
-        let Some(best_cosine) = best_cosine else { return words.bm25 + words.exactness * best_words };
-        let by_meaning =
-            cosine.map_or(by_words, |cosine| cosine.max(0.0) / best_cosine.max(f32::MIN_POSITIVE));
-        MEANING_SHARE * by_meaning + (1.0 - MEANING_SHARE) * by_words + words.exactness * words.coverage
+        // An exact name decides a question that is little more than the name.
+        let exact = words.exactness * words.coverage * words.coverage;
+        if is_by_meaning {
+            cosine.unwrap_or(USUAL_COSINE * words.strength) + WORDS_WEIGHT * words.strength + exact
+        } else {
+            words.bm25 + exact * best_bm25
+        }
     };
     let scored =
         rows.into_iter().zip(word_scores).zip(cosines).map(|(((collection, row), words), cosine)| Scored {
@@ -57,22 +63,27 @@ pub fn score_all<'a>(
 impl Scored<'_> {
     /// Whether it is worth showing to someone who asked.
     pub fn may_answer(&self) -> bool {
-        self.words.exactness > 0.0 || self.words.coverage >= 0.25 || self.cosine.is_some_and(|it| it >= 0.25)
+        let has_words = self.words.coverage >= if self.cosine.is_some() { 0.5 } else { 0.25 };
+        has_words || self.words.exactness > 0.0 || (self.cosine.is_some() && self.score >= 0.25)
     }
 
-    /// Whether it is worth telling an agent that did not ask.
-    pub fn is_confident(&self) -> bool {
-        match self.cosine {
-            Some(cosine) => cosine >= 0.4,
-            None => self.words.coverage >= 0.6 && self.words.words >= 2,
-        }
+    /// Whether it is worth telling an agent that did not ask. A short prompt is near some note by chance, and so is
+    /// any prompt among many `passages`.
+    pub fn is_confident(&self, query: &Query, passages: usize) -> bool {
+        let Some(cosine) = self.cosine else { return self.words.words >= 2 && self.words.strength >= 0.5 };
+        let missing_words = 8 - query.word_count().min(8);
+        let needed = 0.27 + 0.03 * missing_words as f32 + 0.015 * (passages.max(30) as f32).ln();
+        query.word_count() >= 2 && cosine + 0.2 * self.words.strength >= needed
+    }
+
+    /// Whether it is on the subject of the note that the query was made from.
+    pub fn is_related(&self) -> bool {
+        self.cosine.map_or(self.words.coverage >= 0.3, |cosine| cosine >= 0.55)
     }
 
     /// Whether it says what the note does that the query was made from.
     pub fn says_the_same(&self) -> bool {
-        match self.cosine {
-            Some(cosine) => cosine >= 0.8 && self.words.coverage >= 0.3,
-            None => self.words.coverage >= 0.75 && self.words.words >= 5,
-        }
+        let has_same_words = self.words.coverage >= 0.75 && self.words.words >= 5;
+        self.cosine.map_or(has_same_words, |cosine| cosine >= 0.85 || (cosine >= 0.75 && has_same_words))
     }
 }

@@ -130,7 +130,7 @@ pub fn merge_lines(
 }
 
 fn git() -> Command {
-    Command::new("git")
+    super::program::git(Path::new("."))
 }
 
 fn run(git: &mut Command) -> io::Result<Output> {

@@ -4,16 +4,14 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use rustc_hash::FxHashSet;
-
 use super::stored::Stored;
 use crate::model::{Model, ModelError, ModelFiles};
 use crate::progress::Progress;
-use crate::search::{Vector, chunk_id};
+use crate::search::{Gist, Vector};
 use crate::workspace::Layout;
 
 /// How many passages are embedded between two looks at the clock.
-const BATCH: usize = 8;
+const BATCH: usize = 16;
 /// An interrupt loses no more work than this.
 const TIME_BETWEEN_SAVES: Duration = Duration::from_secs(3);
 
@@ -48,7 +46,8 @@ impl Meaning {
     }
 
     pub fn vector_of(&self, text: &str) -> Option<Vector> {
-        Some(Vector::new(&self.model()?.embed_query(text).ok()?))
+        let model = self.model().filter(|model| model.can_read(text))?;
+        Some(Vector::mean_of(&[model.embed_query(text).ok()?]))
     }
 
     pub fn load_vectors(&self, trees: &mut [Stored]) {
@@ -86,16 +85,19 @@ impl Meaning {
 
     /// Returns `None` if the model fails.
     pub fn embed_rows(&self, tree: &mut Stored, rows: &[usize]) -> Option<()> {
-        let mut texts = Vec::new();
-        for row in rows.iter().filter_map(|&at| tree.collection.catalog.rows.get(at)) {
-            texts.extend(tree.note(row.file).map(|note| row.chunk_texts(&note)).unwrap_or_default());
+        let model = self.model()?;
+        if tree.collection.vectors.floor.is_none() {
+            tree.collection.vectors.floor = Some(model.floor().ok()?);
         }
-        let mut seen = FxHashSet::default();
-        let is_new =
-            |text: &&str| !tree.collection.vectors.has(chunk_id(text)) && seen.insert(chunk_id(text));
-        let new: Vec<&str> = texts.iter().map(String::as_str).filter(is_new).collect();
-        for (text, vector) in new.iter().zip(self.model()?.embed_passages(&new).ok()?) {
-            tree.collection.vectors.add(chunk_id(text), &Vector::new(&vector));
+        let rows = rows.iter().filter_map(|&at| tree.collection.catalog.rows.get(at));
+        let mut gists: Vec<_> =
+            rows.filter_map(|row| Some((row.gist, row.read_gist(&*tree.note(row.file)?)?))).collect();
+        gists.iter_mut().for_each(|(_, Gist { texts })| texts.retain(|text| model.can_read(text)));
+        let texts: Vec<&str> = gists.iter().flat_map(|(_, gist)| &gist.texts).map(String::as_str).collect();
+        let mut vectors = model.embed_passages(&texts).ok()?.into_iter();
+        for (id, gist) in &gists {
+            let parts: Vec<_> = vectors.by_ref().take(gist.texts.len()).collect();
+            tree.collection.vectors.add(*id, &Vector::mean_of(&parts));
         }
         Some(())
     }
@@ -104,8 +106,7 @@ impl Meaning {
 /// Returns the positions of the rows that lack a vector: those of current notes first, and of these the newest.
 pub(super) fn rows_without_vectors(tree: &Stored) -> Vec<usize> {
     let (rows, vectors) = (&tree.collection.catalog.rows, &tree.collection.vectors);
-    let mut missing: Vec<_> =
-        rows.iter().zip(0..).filter(|(row, _)| !row.chunks.iter().all(|&chunk| vectors.has(chunk))).collect();
+    let mut missing: Vec<_> = rows.iter().zip(0..).filter(|(row, _)| !vectors.has(row.gist)).collect();
     missing.sort_by_key(|(row, _)| (row.status, std::cmp::Reverse(row.date)));
     missing.into_iter().map(|(_, at)| at).collect()
 }

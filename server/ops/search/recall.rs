@@ -7,17 +7,17 @@ use super::finder::{Finder, query_for_path};
 use super::meaning::{Meaning, rows_without_vectors};
 use crate::engine::Scope;
 use crate::note::Status;
-use crate::search::{About, Filters, Found, Hit, Query, Scored, in_order};
+use crate::search::{About, Filters, Found, Hit, Query, in_order};
 use crate::syntax::Slice;
-use crate::syntax::words::is_cjk;
+
 use crate::workspace::Workspace;
 
 const MOST_HITS: usize = 6;
 /// A longer prompt is mostly pasted text.
 const LONGEST_PROMPT: usize = 1_000;
 const TIME_FOR_DATES: Duration = Duration::from_millis(150);
-/// How many passages one call may embed. A note or two written since the last call fit, and a first indexing does not.
-const MOST_EMBEDDED: usize = 2;
+/// How many passages one call may embed. The notes of one turn fit, and a first indexing does not.
+const MOST_EMBEDDED: usize = 4;
 
 pub struct Recall {
     finder: Finder,
@@ -54,9 +54,8 @@ impl Recall {
         let prompt = prompt.trim().before(LONGEST_PROMPT);
         let query = Query::new(prompt);
         let mut meaning = Meaning::default();
-        // To an English model, any two Chinese texts are alike.
-        let is_english = prompt.chars().filter(|&c| is_cjk(c)).count() * 4 < prompt.chars().count();
-        if let Some(workspace) = self.workspace.as_ref().filter(|_| is_english) {
+
+        if let Some(workspace) = &self.workspace {
             meaning.choose_model(&workspace.layout, &self.cwd);
         }
         let vector = std::thread::scope(|threads| {
@@ -67,7 +66,8 @@ impl Recall {
         });
         self.finder.meaning = meaning;
         self.embed_a_few();
-        let confident = self.finder.score(&query, vector.as_ref()).into_iter().filter(Scored::is_confident);
+        let scored = self.finder.score(&query, vector.as_ref());
+        let confident = scored.iter().copied().filter(|it| it.is_confident(&query, scored.len()));
         self.hits(in_order(confident, &Filters::default()), &query)
     }
 

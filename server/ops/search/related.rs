@@ -5,16 +5,11 @@ use std::path::Path;
 use super::finder::Finder;
 use crate::search::{Filters, Found, Hit, Query, in_order, query_like};
 
-/// Below this cosine, two notes of one project have no more in common than any two.
-const RELATED: f32 = 0.45;
-
 impl Finder {
     /// Returns the notes most like this one: by meaning where vectors are loaded, and else by words.
     pub fn related(&self, path: &Path, most: usize, base: &Path) -> Vec<Hit> {
         let Some((query, mut found)) = self.alike(path, Filters::default()) else { return Vec::new() };
-        found.retain(|it| {
-            it.matched.cosine.map_or(it.matched.words.coverage >= 0.15, |cosine| cosine >= RELATED)
-        });
+        found.retain(|it| it.matched.is_related());
         self.hits(&found, &query, most, base)
     }
 
@@ -24,7 +19,7 @@ impl Finder {
             self.trees.iter().find_map(|it| Some((it, it.collection.rows_at(path).first()?)))?;
         let note = tree.note(row.file)?;
         let query = query_like(&note, &row.mask(&note)?);
-        let meaning = row.chunks.first().and_then(|&chunk| tree.collection.vectors.get(chunk));
+        let meaning = tree.collection.vectors.get(row.gist);
         let others =
             self.score(&query, meaning.as_ref()).into_iter().filter(|it| it.score > 0.0 && !it.row.is_list);
         let found = in_order(others, &Filters { except: Some(path.to_owned()), ..filters });
