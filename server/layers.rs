@@ -4,7 +4,7 @@
 use std::path::Path;
 
 /// A layer may use only those before it.
-const LAYERS: [&str; 21] = [
+const LAYERS: [&str; 22] = [
     "syntax",
     "secrets",
     "disk",
@@ -25,9 +25,10 @@ const LAYERS: [&str; 21] = [
     "ops",
     "lsp",
     "hook",
+    "mcp",
     "cli",
 ];
-const FRONT_ENDS: [&str; 3] = ["lsp", "hook", "cli"];
+const FRONT_ENDS: [&str; 4] = ["lsp", "hook", "mcp", "cli"];
 
 /// Each source file of a layer, without its tests.
 fn sources(layer: &str) -> Vec<(String, String)> {
@@ -64,6 +65,11 @@ fn only_the_server_knows_lsp_types() {
         &LAYERS.into_iter().filter(|layer| *layer != "lsp").collect::<Vec<_>>(),
         "tower_lsp_server",
     );
+}
+
+#[test]
+fn only_the_mcp_server_knows_mcp_types() {
+    assert_absent(&LAYERS.into_iter().filter(|layer| *layer != "mcp").collect::<Vec<_>>(), "rmcp");
 }
 
 #[test]

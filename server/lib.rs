@@ -20,6 +20,7 @@ mod ide;
 #[cfg(test)]
 mod layers;
 mod lsp;
+mod mcp;
 mod model;
 mod note;
 mod ops;

@@ -126,6 +126,11 @@ pub enum Command {
     },
     /// Answer an agent's hook: the event on standard input, the reply on standard output
     Hook,
+    /// Serve memory to an agent over the Model Context Protocol, on standard input and output
+    Mcp {
+        /// A folder of the project; by default the working folder
+        folder: Option<PathBuf>,
+    },
     /// Print a shell's completion script
     Completions {
         /// The shell that will read it

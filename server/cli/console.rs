@@ -18,6 +18,8 @@ pub enum Failure {
     Operation(#[from] ops::Error),
     #[error(transparent)]
     Payload(#[from] PayloadError),
+    #[error(transparent)]
+    Mcp(#[from] crate::mcp::ServeError),
     #[error("cannot write the output: {0}")]
     Output(io::Error),
     #[error("cannot read standard input: {0}")]

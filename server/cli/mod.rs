@@ -34,6 +34,7 @@ pub fn run() -> ExitCode {
         }
         None | Some(Command::Lsp { .. }) => return crate::lsp::run(),
         Some(Command::Hook) => return hook(),
+        Some(Command::Mcp { folder }) => crate::mcp::run(folder.as_deref()).map_err(Failure::from),
         Some(Command::Check(args)) => commands::check(args),
         Some(Command::Index(args)) => commands::index(args),
         Some(Command::Init(args)) => init::run(args),

@@ -66,6 +66,12 @@ pub static HOST: Host = Host {
         instruction_file,
         personal_instructions: Some("CLAUDE.local.md"),
         displaced_files: &["AGENTS.md", ".claude/AGENTS.md"],
+        mcp: Some(super::McpSettings {
+            file: ".mcp.json",
+            user_file: None,
+            form: super::McpForm::PLAIN_JSON,
+            by_hand: Some("approve the memls server when Claude Code asks."),
+        }),
         ..Wiring::BASE
     }),
     ..Host::BASE

@@ -55,6 +55,12 @@ pub static HOST: Host = Host {
         instruction_file: |start| {
             instructions_in(start, start.project).unwrap_or(start.project.join("AGENTS.md"))
         },
+        mcp: Some(super::McpSettings {
+            file: ".codex/config.toml",
+            user_file: Some("config.toml"),
+            form: super::McpForm::Toml,
+            by_hand: None,
+        }),
         ..Wiring::BASE
     }),
     ..Host::BASE

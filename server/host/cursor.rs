@@ -33,7 +33,19 @@ pub static HOST: Host = Host {
     add_context: |_, text| json!({"additional_context": text}),
     keep_going: |reason| json!({"followup_message": reason}),
     payload_mark: Some("cursor_version"),
-    wiring: Some(Wiring { hook_form: HookForm::Flat, ..Wiring::BASE }),
+    wiring: Some(Wiring {
+        hook_form: HookForm::Flat,
+        mcp: Some(super::McpSettings {
+            file: ".cursor/mcp.json",
+            user_file: Some("mcp.json"),
+            // It does not promise to start a server in the project.
+            form: super::McpForm::Json(
+                r#"{"type": "stdio", "command": "memls", "args": ["mcp", "${workspaceFolder}"]}"#,
+            ),
+            by_hand: None,
+        }),
+        ..Wiring::BASE
+    }),
     ..Host::BASE
 };
 

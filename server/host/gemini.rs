@@ -57,6 +57,12 @@ pub static HOST: Host = Host {
         hooks_file: "settings.json",
         by_hand: Some("start Gemini CLI at the project's top, and trust the folder if it asks."),
         instruction_file,
+        mcp: Some(super::McpSettings {
+            file: ".gemini/settings.json",
+            user_file: Some("settings.json"),
+            form: super::McpForm::PLAIN_JSON,
+            by_hand: None,
+        }),
         ..Wiring::BASE
     }),
     ..Host::BASE

@@ -35,7 +35,7 @@ pub use purpose::{Purpose, is_readable_name};
 pub use read::Reads;
 pub use source::{Imports, Limit, Loses, Part, Source};
 pub use start::{INDEX_REASON, SKILL_REASON, Start, loose_value};
-pub use wiring::{COMMON_INSTRUCTIONS, HookForm, Wiring};
+pub use wiring::{COMMON_INSTRUCTIONS, HookForm, McpForm, McpSettings, Wiring};
 pub use write::FileWrite;
 
 /// Where two hosts send the same hook event, the one that owns the tool is meant, else the first.

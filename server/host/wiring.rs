@@ -24,6 +24,32 @@ pub struct Wiring {
     pub personal_instructions: Option<&'static str>,
     /// The files that stop loading once the project has that personal file.
     pub displaced_files: &'static [&'static str],
+    /// `None` if a project cannot give it an MCP server.
+    pub mcp: Option<McpSettings>,
+}
+
+/// Where a host lists its MCP servers.
+#[derive(Debug)]
+pub struct McpSettings {
+    /// The project's file, from its top.
+    pub file: &'static str,
+    /// The file for all projects, within the host's folder at home.
+    pub user_file: Option<&'static str>,
+    pub form: McpForm,
+    /// What the user must do before the server runs, beyond what hooks need.
+    pub by_hand: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum McpForm {
+    /// This entry, in the object `mcpServers`.
+    Json(&'static str),
+    /// A table under `mcp_servers`.
+    Toml,
+}
+
+impl McpForm {
+    pub(super) const PLAIN_JSON: Self = Self::Json(r#"{"command": "memls", "args": ["mcp"]}"#);
 }
 
 /// How a hook is written in the list of its event.
@@ -46,5 +72,6 @@ impl Wiring {
         instruction_file: |start| start.project.join(COMMON_INSTRUCTIONS),
         personal_instructions: None,
         displaced_files: &[],
+        mcp: None,
     };
 }

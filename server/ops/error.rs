@@ -69,6 +69,14 @@ pub enum Error {
     AdoptsItself(PathBuf),
     #[error("Gemini CLI has no folder for this project yet; start it here once, or pass --home or --root")]
     NoGeminiMemory,
+    #[error("{0} is not a note in this project's memory; a search gives the paths of those that are")]
+    NotInMemory(PublicText),
+    #[error("several notes have that name; choose one of {0}")]
+    SeveralNotes(PublicText),
+    #[error("{0} is private, so its text is withheld")]
+    Withheld(PublicText),
+    #[error("{0} was not read: {1}")]
+    UnreadableNote(PublicText, ReadError),
     #[error("name a note")]
     NoNote,
     #[error("several trees are in sight ({0}); choose one with --root")]

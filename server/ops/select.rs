@@ -8,6 +8,10 @@ use crate::note::{Kind, PublicText, list_some, public, record};
 use crate::syntax::paths::{parent_of, relative_to};
 use crate::workspace::{NoteId, Tree};
 
+/// Where a project keeps its notes, most usual first.
+pub(super) const USUAL_FOLDERS: [&str; 5] =
+    [".claude/memory", "memory", ".ai/memory", ".agents/memory", ".memory"];
+
 impl<'a> Scope<'a> {
     pub(super) fn note_at(&self, path: &Path) -> Result<(&'a Tree, NoteId)> {
         self.workspace.find(path).ok_or_else(|| Error::NotANote(self.name(path)))
@@ -70,8 +74,7 @@ impl<'a> Scope<'a> {
         };
         let chosen = self.choose_root(&[&|tree| tree.is_dedicated || !is_log(tree)])?;
         let around_cwd = || self.workspace.layout.dedicated_root(&self.cwd.join("any.md"));
-        let usual =
-            || self.first_folder(&[".claude/memory", "memory", ".ai/memory", ".agents/memory", ".memory"]);
+        let usual = || self.first_folder(&USUAL_FOLDERS);
         let root = chosen.or_else(around_cwd).or_else(usual);
         Ok(self.workspace.tree_or_new(&root.unwrap_or_else(|| self.project().join(".claude/memory"))))
     }

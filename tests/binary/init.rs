@@ -37,6 +37,14 @@ fn it_shows_the_change_and_writes_only_when_told() {
         +        ]
              }
          }
+        --- /dev/null
+        +++ .mcp.json
+        @@ -0,0 +1,5 @@
+        +{
+        +  "mcpServers": {
+        +    "memls": {"command": "memls", "args": ["mcp"]}
+        +  }
+        +}
         --- CLAUDE.md
         +++ CLAUDE.md
         @@ -1 +1,3 @@
@@ -48,8 +56,11 @@ fn it_shows_the_change_and_writes_only_when_told() {
 
         $ memls init --yes
         Updated .claude/settings.json
+        Created .mcp.json
         Updated CLAUDE.md
+        Left for you to do: approve the memls server when Claude Code asks.
         [changed .claude/settings.json]
+        [created .mcp.json]
         [changed CLAUDE.md]
         [exit 0]
 
@@ -59,9 +70,11 @@ fn it_shows_the_change_and_writes_only_when_told() {
 
         $ memls init --remove --yes
         Updated .claude/settings.json
+        Removed .mcp.json
         Updated CLAUDE.md
         [changed .claude/settings.json]
         [changed CLAUDE.md]
+        [removed .mcp.json]
         [exit 0]
 
         $ memls init --remove
@@ -77,6 +90,13 @@ fn each_agent_is_set_up_in_its_own_files() {
     Project::new(&[INDEX]).transcript(
         r#"
         $ memls init --agent cursor gemini codex copilot kiro --dry-run
+        --- /dev/null
+        +++ .codex/config.toml
+        @@ -0,0 +1,4 @@
+        +[mcp_servers.memls]
+        +command = "memls"
+        +args = ["mcp"]
+        +env_vars = ["XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"]
         --- /dev/null
         +++ .codex/hooks.json
         @@ -0,0 +1,19 @@
@@ -123,8 +143,16 @@ fn each_agent_is_set_up_in_its_own_files() {
         +  }
         +}
         --- /dev/null
+        +++ .cursor/mcp.json
+        @@ -0,0 +1,5 @@
+        +{
+        +  "mcpServers": {
+        +    "memls": {"type": "stdio", "command": "memls", "args": ["mcp", "${workspaceFolder}"]}
+        +  }
+        +}
+        --- /dev/null
         +++ .gemini/settings.json
-        @@ -0,0 +1,22 @@
+        @@ -0,0 +1,25 @@
         +{
         +  "hooks": {
         +    "BeforeTool": [
@@ -145,6 +173,9 @@ fn each_agent_is_set_up_in_its_own_files() {
         +    "PreCompress": [
         +      {"matcher": "manual", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +    ]
+        +  },
+        +  "mcpServers": {
+        +    "memls": {"command": "memls", "args": ["mcp"]}
         +  }
         +}
         --- /dev/null
@@ -244,7 +275,7 @@ fn no_hook_is_given_twice() {
         $ memls init --agent claude gemini --dry-run
         --- /dev/null
         +++ .gemini/settings.json
-        @@ -0,0 +1,16 @@
+        @@ -0,0 +1,19 @@
         +{
         +  "hooks": {
         +    "BeforeTool": [
@@ -259,6 +290,9 @@ fn no_hook_is_given_twice() {
         +    "PreCompress": [
         +      {"matcher": "manual", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +    ]
+        +  },
+        +  "mcpServers": {
+        +    "memls": {"command": "memls", "args": ["mcp"]}
         +  }
         +}
         Claude Code has its hooks from the memls plugin.
@@ -297,12 +331,15 @@ fn ignored_memory_is_named_only_in_a_personal_file() {
         $ memls init --yes --agent claude gemini
         Created .claude/settings.json
         Created .gemini/settings.json
+        Created .mcp.json
         Created CLAUDE.local.md
+        Left for you to do: approve the memls server when Claude Code asks.
         Left for you to do: have git ignore CLAUDE.local.md, as it does .claude/memory/MEMORY.md.
         Left for you to do: start Gemini CLI at the project's top, and trust the folder if it asks.
         Gemini CLI will not load .claude/memory/MEMORY.md: git ignores it, so no shared file may name it.
         [created .claude/settings.json]
         [created .gemini/settings.json]
+        [created .mcp.json]
         [created CLAUDE.local.md]
         [exit 0]
 
@@ -314,9 +351,11 @@ fn ignored_memory_is_named_only_in_a_personal_file() {
         $ memls init --yes --remove
         Removed .claude/settings.json
         Removed .gemini/settings.json
+        Removed .mcp.json
         Removed CLAUDE.local.md
         [removed .claude/settings.json]
         [removed .gemini/settings.json]
+        [removed .mcp.json]
         [removed CLAUDE.local.md]
         [exit 0]
         "#,
@@ -338,9 +377,12 @@ fn a_link_that_cannot_take_the_line_and_memory_deep_in_the_project_are_left_alon
         r#"
         $ memls init --yes --agent claude
         Created .claude/settings.json
+        Created .mcp.json
+        Left for you to do: approve the memls server when Claude Code asks.
         tests/demo/.claude/memory/MEMORY.md is left out, as it lies deep in the project. To load it, add its folder to `include` in memls.toml and run this again.
         Left for you to do: CLAUDE.md is a link, so name .claude/memory/MEMORY.md in the file that it leads to.
         [created .claude/settings.json]
+        [created .mcp.json]
         [exit 0]
         "#,
     );

@@ -27,6 +27,7 @@ mod hook_recall;
 mod hostile;
 mod index;
 mod init;
+mod mcp;
 #[cfg(unix)]
 mod merges;
 mod moves;

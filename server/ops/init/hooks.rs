@@ -95,6 +95,11 @@ pub fn is_set_up(plan: &Plan, host: &Host, wiring: &Wiring) -> bool {
     all.iter().any(|(_, settings)| runs_memls(settings)) || (wiring.has_plugin && is_plugin_enabled(&all))
 }
 
+/// Whether the host has the memls plugin here.
+pub fn has_plugin(plan: &Plan, host: &Host) -> bool {
+    host.wiring.as_ref().is_some_and(|it| it.has_plugin && is_plugin_enabled(&all_settings(plan, host, it)))
+}
+
 fn runs_memls(settings: &Json) -> bool {
     events_of(settings).iter().any(|event| !hooks_at(settings, event).is_empty())
 }

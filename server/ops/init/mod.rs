@@ -6,6 +6,7 @@
 mod hooks;
 mod json;
 mod marked_lines;
+mod mcp;
 mod memory;
 mod merges;
 mod plan;
@@ -26,8 +27,11 @@ struct Step {
     remove: fn(&mut Plan, &'static Host) -> Result<()>,
 }
 
-const STEPS: &[Step] =
-    &[Step { add: hooks::add, remove: hooks::remove }, Step { add: memory::add, remove: memory::remove }];
+const STEPS: &[Step] = &[
+    Step { add: hooks::add, remove: hooks::remove },
+    Step { add: mcp::add, remove: mcp::remove },
+    Step { add: memory::add, remove: memory::remove },
+];
 
 pub struct Init {
     /// With none, the agents in use are set up, or all are taken out.

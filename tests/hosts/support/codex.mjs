@@ -12,6 +12,7 @@ const TOOLS = {
   replace: ({ file, old, line }) => patch(`*** Update File: ${file}\n@@\n${marked('-', old)}${marked('+', line)}`),
   read: ({ file }) => TOOLS.shell({ command: `sed -n '1,200p' ${file}` }),
   shell: ({ command }) => ({ type: 'function_call', name: 'exec_command', arguments: JSON.stringify({ cmd: command, login: false }) }),
+  mcp: ({ name, args }) => ({ type: 'function_call', namespace: 'mcp__memls', name, arguments: JSON.stringify(args) }),
 };
 
 export const codex = {

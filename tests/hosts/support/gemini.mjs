@@ -10,6 +10,7 @@ const TOOLS = {
   }),
   read: ({ file }) => ({ name: 'read_file', args: { file_path: file } }),
   shell: ({ command }) => ({ name: 'run_shell_command', args: { command } }),
+  mcp: ({ name, args }) => ({ name: `mcp_memls_${name}`, args }),
 };
 
 /** The host puts an import's text in its place. This gives back the file as it is written, and then its imports. */

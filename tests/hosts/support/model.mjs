@@ -12,6 +12,8 @@ export const replace = (file, old, line) => ({ tool: 'replace', file, old, line 
 export const read = (file) => ({ tool: 'read', file });
 /** Runs a shell command. */
 export const shell = (command) => ({ tool: 'shell', command });
+/** Calls a tool of the memls MCP server. */
+export const mcp = (name, args) => ({ tool: 'mcp', name, args });
 
 /** Every string in a request, so that a test can look for text without knowing the protocol. */
 export function stringsOf(value) {

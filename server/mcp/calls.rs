@@ -1,0 +1,103 @@
+//! Turns each tool's arguments into a request, and its result into text.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::replies::{self, Failure};
+use crate::note::PublicText;
+use crate::ops::archive::Archive;
+use crate::ops::destination;
+use crate::ops::live_memory::LiveMemory;
+use crate::ops::live_search::LiveSearch;
+use crate::ops::new_note::{NewNote, WriteNote};
+use crate::ops::read_note::read_note;
+use crate::ops::search::Question;
+
+const USUAL_HITS: usize = 5;
+pub const MOST_HITS: usize = 50;
+/// About 6,000 tokens of English, which hosts pass on whole.
+const MOST_NOTE_BYTES: usize = 24_000;
+
+pub type Reply = Result<PublicText, Failure>;
+
+/// What a call works on.
+pub struct Memory {
+    pub live: Arc<LiveMemory>,
+    search: LiveSearch,
+    /// What the client calls itself.
+    pub client: String,
+}
+
+impl Memory {
+    pub fn new(live: LiveMemory) -> Self {
+        let live = Arc::new(live);
+        Self { search: LiveSearch::start(live.clone()), live, client: String::new() }
+    }
+}
+
+#[derive(Deserialize)]
+struct SearchArguments {
+    query: String,
+    limit: Option<usize>,
+}
+
+pub fn search(memory: &Memory, arguments: Value) -> Reply {
+    let SearchArguments { query, limit } = serde_json::from_value(arguments)?;
+    let limit = Some(limit.unwrap_or(USUAL_HITS).clamp(1, MOST_HITS));
+    let hits = memory.search.find(&Question { words: query, limit, ..Question::default() })?;
+    Ok(PublicText::render(&*hits, replies::hits))
+}
+
+#[derive(Deserialize)]
+struct ReadArguments {
+    path: String,
+}
+
+pub fn read(memory: &Memory, arguments: Value) -> Reply {
+    let ReadArguments { path } = serde_json::from_value(arguments)?;
+    let note = memory.live.ask(|scope| read_note(scope, &path, MOST_NOTE_BYTES))?;
+    Ok(PublicText::render(&note, replies::note))
+}
+
+/// An unknown argument is refused, as it may hold words that were meant to be saved.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SaveArguments {
+    name: String,
+    description: String,
+    #[serde(rename = "type")]
+    note_type: String,
+    body: String,
+    supersedes: Option<String>,
+}
+
+pub fn save(memory: &Memory, arguments: Value) -> Reply {
+    let SaveArguments { name, description, note_type, body, supersedes } = serde_json::from_value(arguments)?;
+    let (supersedes, target) = memory.live.ask(|scope| match supersedes.filter(|old| !old.is_empty()) {
+        Some(old) => destination::of_note(scope, &old).map(|(path, target)| (vec![path], target)),
+        None => Ok((Vec::new(), destination::for_new_note(scope, &memory.client))),
+    })?;
+    let note = NewNote { name, description, note_type, body, ..NewNote::default() };
+    let written = memory.live.write(&WriteNote { note, supersedes }, &target)?;
+    Ok(PublicText::render(&written, replies::written))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RetireArguments {
+    path: String,
+    reason: String,
+}
+
+pub fn retire(memory: &Memory, arguments: Value) -> Reply {
+    let RetireArguments { path, reason } = serde_json::from_value(arguments)?;
+    let (path, target) = memory.live.ask(|scope| destination::of_note(scope, &path))?;
+    let written = memory.live.write(&Archive { notes: vec![path], reason, replaced_by: None }, &target)?;
+    Ok(PublicText::render(&written, replies::written))
+}
+
+pub fn check(memory: &Memory, _: Value) -> Reply {
+    Ok(PublicText::render(&memory.live.check()?, replies::findings))
+}

@@ -1,0 +1,96 @@
+//! The MCP server: translate in, call, translate out. Only this module knows MCP types.
+
+mod calls;
+mod replies;
+mod tools;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+
+use crate::ops::{self, live_memory::LiveMemory};
+use calls::Memory;
+
+const INSTRUCTIONS: &str = "This project's memory: lessons and decisions from earlier sessions. \
+    Search it before you start a task, and save what a later session should know.";
+
+#[derive(Debug, thiserror::Error)]
+pub enum ServeError {
+    #[error(transparent)]
+    Operation(#[from] ops::Error),
+    #[error("cannot start the server: {0}")]
+    Runtime(#[from] std::io::Error),
+    #[error("the client did not start an MCP session")]
+    Handshake,
+    #[error("an internal error stopped the server")]
+    Internal,
+}
+
+struct Server {
+    /// The lock is fair, so calls that arrive together run in order, and each sees what the last one wrote.
+    memory: Arc<tokio::sync::Mutex<Memory>>,
+}
+
+/// Serves the project that `folder` is in, on standard input and output, until the input ends.
+pub fn run(folder: Option<&Path>) -> Result<(), ServeError> {
+    // A panic's own message may quote a note. The client hears of the failure in the reply.
+    std::panic::set_hook(Box::new(|_| {}));
+    // A client that does not fill in `${workspaceFolder}` passes it on as it is written.
+    let folder = folder.filter(|folder| !folder.to_string_lossy().starts_with("${"));
+    let server = Server { memory: Arc::new(Memory::new(LiveMemory::start(folder)?).into()) };
+    // Dropping the runtime waits for a call that is under way, so no write is left half done.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    runtime.block_on(async {
+        match server.serve((tokio::io::stdin(), tokio::io::stdout())).await {
+            Ok(session) => session.waiting().await.map(drop).map_err(|_| ServeError::Internal),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(_) => Err(ServeError::Handshake),
+        }
+    })
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("memls", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(tools::TOOLS.iter().map(tools::Tool::describe).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = tools::TOOLS.iter().find(|tool| tool.name == request.name) else {
+            return Err(ErrorData::invalid_params("there is no such tool", None));
+        };
+        let mut memory = self.memory.clone().lock_owned().await;
+        memory.live.ready().await;
+        if context.ct.is_cancelled() {
+            return Err(ErrorData::invalid_request("the call was cancelled", None));
+        }
+        memory.client = context.client_info().map(|client| client.name).unwrap_or_default();
+        let arguments = request.arguments.unwrap_or_default().into();
+        let outcome = tokio::task::spawn_blocking(move || (tool.call)(&memory, arguments)).await;
+        // A refusal is a result and no protocol error, so that the model reads it and can try again.
+        let result = match outcome.map_err(|_| ErrorData::internal_error("an internal error", None))? {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(&*text)]),
+            Err(failure) => CallToolResult::error(vec![ContentBlock::text(&*replies::failure(&failure))]),
+        };
+        Ok(result.into())
+    }
+}

@@ -1,0 +1,100 @@
+//! The tools as a client sees them. Every word here is in the model's context for a whole session.
+
+use rmcp::model::{JsonObject, ToolAnnotations};
+use serde_json::{Value, json};
+
+use super::calls::{self, Memory, Reply};
+use crate::note::MEMORY_TYPES;
+
+pub struct Tool {
+    pub name: &'static str,
+    description: &'static str,
+    /// The schema of each argument, by name.
+    arguments: fn() -> Value,
+    required: &'static [&'static str],
+    effect: Effect,
+    pub call: fn(&Memory, Value) -> Reply,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    Reads,
+    /// It can take a note out of use. No text is deleted, but MCP calls all but pure additions destructive.
+    Writes,
+}
+
+pub static TOOLS: [Tool; 5] = [
+    Tool {
+        name: "search_memory",
+        description: "Find the notes in this project's memory that bear on a question or task. Best first.",
+        arguments: || {
+            json!({
+                "query": text("A question, or words such as a file name or an error"),
+                "limit": {"type": "integer", "minimum": 1, "maximum": calls::MOST_HITS},
+            })
+        },
+        required: &["query"],
+        effect: Effect::Reads,
+        call: calls::search,
+    },
+    Tool {
+        name: "read_memory",
+        description: "Read one note, and learn whether it still holds.",
+        arguments: || json!({"path": text(PATH)}),
+        required: &["path"],
+        effect: Effect::Reads,
+        call: calls::read,
+    },
+    Tool {
+        name: "save_memory",
+        description: "Save a lesson or decision as a new note. Search first: to change a note, supersede it \
+            under a new name. Secrets are refused.",
+        arguments: || {
+            json!({
+                "name": text("A few words; the file is named after them"),
+                "description": text("One line, by which a later session finds the note"),
+                "type": {"type": "string", "enum": MEMORY_TYPES},
+                "body": text("Markdown without front matter: the fact, why, and when it applies"),
+                "supersedes": text("The path of a note that this one replaces"),
+            })
+        },
+        required: &["name", "description", "type", "body"],
+        effect: Effect::Writes,
+        call: calls::save,
+    },
+    Tool {
+        name: "retire_memory",
+        description: "Move a note that no longer holds to the archive. Its text is kept.",
+        arguments: || json!({"path": text(PATH), "reason": text("Why it no longer holds")}),
+        required: &["path", "reason"],
+        effect: Effect::Writes,
+        call: calls::retire,
+    },
+    Tool {
+        name: "check_memory",
+        description: "List the errors and warnings in memory, such as broken links and secrets.",
+        arguments: || json!({}),
+        required: &[],
+        effect: Effect::Reads,
+        call: calls::check,
+    },
+];
+
+const PATH: &str = "As search_memory gives it";
+
+fn text(description: &str) -> Value {
+    json!({"type": "string", "description": description})
+}
+
+impl Tool {
+    pub fn describe(&self) -> rmcp::model::Tool {
+        let schema = JsonObject::from_iter([
+            ("type".into(), json!("object")),
+            ("properties".into(), (self.arguments)()),
+            ("required".into(), json!(self.required)),
+        ]);
+        let writes = self.effect == Effect::Writes;
+        let hints = ToolAnnotations::new().read_only(!writes).destructive(writes).open_world(false);
+        rmcp::model::Tool::new(self.name, self.description, schema).with_annotations(hints)
+    }
+}

@@ -1,0 +1,70 @@
+//! Search for a server: one `Finder` beside the engine, and a thread that gives notes their vectors meanwhile.
+
+use std::sync::Arc;
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::time::Duration;
+
+use parking_lot::{Mutex, MutexGuard};
+
+use super::error::Result;
+use super::live_memory::LiveMemory;
+use super::read_note::is_served;
+use super::search::{Finder, Question};
+use crate::search::Hit;
+
+/// Enough for the few notes that are new since the last search. The rest rank by words until their turn.
+const TIME_BEFORE_A_SEARCH: Duration = Duration::from_millis(300);
+/// How long the background thread keeps a search waiting.
+const TIME_FOR_A_TURN: Duration = Duration::from_millis(500);
+
+pub struct LiveSearch {
+    memory: Arc<LiveMemory>,
+    /// Take this lock before the engine's, never after it.
+    finder: Arc<Mutex<Finder>>,
+    /// Tells the background thread that vectors are missing. The thread ends when this is dropped.
+    wake: SyncSender<()>,
+}
+
+impl LiveSearch {
+    pub fn start(memory: Arc<LiveMemory>) -> Self {
+        let (wake, woken) = sync_channel(1);
+        let search = Self { memory: memory.clone(), finder: Arc::default(), wake };
+        let finder = search.finder.clone();
+        std::thread::spawn(move || {
+            loop {
+                let mut finder = finder.lock();
+                // Broken settings are reported to the next search.
+                let is_done = refresh(&mut finder, &memory).is_err() || finder.embed(TIME_FOR_A_TURN, &());
+                MutexGuard::unlock_fair(finder);
+                if is_done && woken.recv().is_err() {
+                    return;
+                }
+            }
+        });
+        search
+    }
+
+    /// Returns the best hits, or with no words the newest notes. Paths are named from the project's top.
+    pub fn find(&self, question: &Question) -> Result<Vec<Hit>> {
+        let mut finder = self.finder.lock();
+        refresh(&mut finder, &self.memory)?;
+        if !question.lexical && !finder.embed(TIME_BEFORE_A_SEARCH, &()) {
+            // If the channel is full, the thread has been told already.
+            _ = self.wake.try_send(());
+        }
+        let mut hits = finder.search(question, self.memory.project());
+        self.memory.ask(|scope| {
+            hits.retain(|hit| {
+                scope.workspace.find(&hit.file).is_some_and(|(tree, id)| is_served(scope, tree, id))
+            });
+            Ok(hits)
+        })
+    }
+}
+
+fn refresh(finder: &mut Finder, memory: &LiveMemory) -> Result<()> {
+    memory.ask(|scope| {
+        finder.refresh(scope);
+        Ok(())
+    })
+}
