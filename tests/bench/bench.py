@@ -8,6 +8,7 @@ from pathlib import Path
 import growth
 import history
 import peers
+import recall
 import scenarios
 import soak
 from measure import Bench
@@ -19,6 +20,7 @@ PARTS = {
     "repository": scenarios.repository,
     "hook": scenarios.hook,
     "history": history.history,
+    "recall": recall.recall,
     "refine": scenarios.refine,
     "limits": scenarios.limits,
     "growth": growth.growth,

@@ -21,6 +21,7 @@ class Bench:
         home = self.folder / "home"
         home.mkdir(parents=True, exist_ok=True)
         folders = {"HOME": home, "CLAUDE_CONFIG_DIR": home / ".claude", "XDG_STATE_HOME": home / ".local/state"}
+        folders["XDG_CACHE_HOME"] = home / ".cache"
         return {**os.environ, **{name: str(path) for name, path in folders.items()}, "NO_COLOR": "1"}
 
     def memory(self, count: int) -> Path:

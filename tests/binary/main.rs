@@ -43,5 +43,6 @@ mod protocol_requests;
 mod refine;
 mod rules;
 mod search;
+mod search_cache;
 mod sync;
 mod transcript;

@@ -1,0 +1,175 @@
+//! What `memls search` keeps in the cache, and its search by meaning.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::project::{BINARY, Project, files_under, finish, token};
+use crate::tiny_model;
+
+const POOL: &str = "---\nname: pool\ndescription: Never raise the database pool above twenty\n---\n\
+    The managed database allows one hundred connections, and five workers share them.\n";
+const TILES: &str = "---\nname: tiles\ndescription: Map tiles are cached for a day\n---\nThe CDN bills by request.\n";
+
+fn shop() -> Project {
+    Project::new(&[("memory/pool.md", POOL), ("memory/tiles.md", TILES)])
+}
+
+fn with_model(project: Project, folder: PathBuf) -> Project {
+    project.write("memls.toml", format!("[search]\nmodel = {}\n", json!(folder)));
+    project
+}
+
+fn with_tiny_model() -> Project {
+    let project = shop();
+    let folder = project.home().join("model");
+    tiny_model::write(&folder);
+    with_model(project, folder)
+}
+
+fn with_real_model() -> Project {
+    with_model(shop(), std::env::var_os("MEMLS_TEST_MODEL").expect("MEMLS_TEST_MODEL is not set").into())
+}
+
+fn found(project: &Project, arguments: &[&str]) -> Vec<String> {
+    let hits = project.run(&[&["search", "--format", "json"], arguments].concat()).exits(0).json();
+    hits["hits"].as_array().unwrap().iter().map(|hit| hit["path"].as_str().unwrap().to_owned()).collect()
+}
+
+/// Searches until the files are old enough for the cache to be trusted.
+fn warm(project: &Project) {
+    std::thread::sleep(std::time::Duration::from_millis(40));
+    found(project, &["pool"]);
+}
+
+fn cache_files(project: &Project, kind: &str) -> Vec<PathBuf> {
+    let folder = project.home().join(".cache/memls").join(kind);
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+#[test]
+fn every_kind_of_change_shows_in_the_next_search() {
+    let project = shop();
+    warm(&project);
+    project.write("memory/tiles.md", TILES.replace("CDN", "ISP"));
+    assert_eq!(found(&project, &["isp"]), ["memory/tiles.md"]);
+    warm(&project);
+    project.write("memory/maps.md", "---\nsupersedes: tiles.md\n---\nNo cache.\n");
+    assert_eq!(found(&project, &["isp"]), ["memory/maps.md"]);
+    warm(&project);
+    fs::remove_file(project.root.join("memory/maps.md")).unwrap();
+    assert_eq!(found(&project, &["isp"]), ["memory/tiles.md"]);
+    warm(&project);
+    project.write("memls.toml", "[[secrets.patterns]]\nname = 'carrier'\nregex = 'ISP'\n");
+    assert!(found(&project, &["isp"]).is_empty());
+}
+
+#[test]
+fn an_unchanged_tree_is_answered_from_the_cache() {
+    let project = with_tiny_model();
+    warm(&project);
+    let written = || {
+        let files = ["words", "vectors"].into_iter().flat_map(|kind| cache_files(&project, kind));
+        files.map(|file| file.metadata().unwrap().modified().unwrap()).collect::<Vec<_>>()
+    };
+    let before = written();
+    assert_eq!(found(&project, &["tiles cached"])[0], "memory/tiles.md");
+    assert_eq!((before.len(), before), (2, written()));
+}
+
+#[test]
+fn the_cache_holds_no_words_and_may_be_damaged() {
+    let project = with_tiny_model();
+    project.write("memory/walnut.md", format!("Pistachio <private>zebrafish</private> {}\n", token()));
+    warm(&project);
+    let cached = files_under(&project.home().join(".cache")).into_values().collect::<String>().to_lowercase();
+    for word in ["walnut", "pistachio", "zebrafish", &token()[4..].to_lowercase()] {
+        assert!(!cached.contains(word), "{word}");
+    }
+    for file in ["words", "vectors"].into_iter().flat_map(|kind| cache_files(&project, kind)) {
+        let bytes = fs::read(&file).unwrap();
+        fs::write(&file, &bytes[..bytes.len() / 2]).unwrap();
+    }
+    assert_eq!(found(&project, &["tiles cached"])[0], "memory/tiles.md");
+}
+
+#[test]
+fn a_note_that_turns_private_loses_its_vector_even_in_a_search_by_words() {
+    let project = with_tiny_model();
+    warm(&project);
+    let size = || cache_files(&project, "vectors")[0].metadata().unwrap().len() as usize;
+    let before = size();
+    project.write("memory/tiles.md", TILES.replace("name:", "private: true\nname:"));
+    assert!(found(&project, &["tiles", "--lexical"]).is_empty());
+    assert!(size() <= before - tiny_model::WIDTH);
+}
+
+#[test]
+fn many_searches_at_once_agree() {
+    let project = with_tiny_model();
+    std::thread::scope(|threads| {
+        for _ in 0..6 {
+            threads.spawn(|| assert_eq!(found(&project, &["tiles cached"])[0], "memory/tiles.md"));
+        }
+    });
+}
+
+#[test]
+fn a_broken_model_leaves_the_search_by_words() {
+    let project = with_tiny_model();
+    fs::write(project.home().join("model/model.safetensors"), "damaged").unwrap();
+    project.run(&["search", "tiles"]).exits(0).says("memory/tiles.md").says("went by words alone");
+}
+
+#[test]
+fn an_exact_name_beats_its_words_and_a_hit_shows_its_line() {
+    let project = Project::new(&[
+        ("memory/a.md", "---\ndescription: Pinned\ndate: 2026-01-02\n---\nThe renderer crashed.\n\nStay on v3.7.12 in `src/maps/tiles.rs`.\n"),
+        ("memory/b.md", "---\ndescription: Retry 3 times, wait 7 seconds, page at 12\ndate: 2026-01-02\n---\n"),
+    ]);
+    project.transcript(
+        r#"
+        $ memls search 3.7.12
+        $ memls search --about src/maps/tiles.rs
+        $ memls search --about src/maps/zoom.rs
+        "#,
+    );
+}
+
+#[test]
+fn an_undated_note_has_the_day_of_its_last_commit_until_it_is_edited() {
+    let project = shop();
+    let commit = ["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qm", "start", "--date=2021-03-04T12:00:00Z"];
+    for arguments in [&["init", "-q"][..], &["add", "-A"], &commit] {
+        finish(project.command("git").args(arguments), "").exits(0);
+    }
+    assert_eq!(found(&project, &["--before", "2021-03-05"]), ["memory/pool.md", "memory/tiles.md"]);
+    project.write("memory/pool.md", POOL.replace("five", "six"));
+    assert_eq!(found(&project, &["--before", "2021-03-05"]), ["memory/tiles.md"]);
+}
+
+#[test]
+#[ignore = "needs the real model, in the folder that MEMLS_TEST_MODEL names"]
+fn a_question_in_other_words_finds_its_note() {
+    let project = with_real_model();
+    let question = "can I open more simultaneous sessions to Postgres?";
+    assert_eq!(found(&project, &[question]), ["memory/pool.md"]);
+    assert!(found(&project, &[question, "--lexical"]).is_empty());
+    assert!(found(&project, &["a recipe for lentil soup"]).is_empty());
+}
+
+#[test]
+#[ignore = "needs the real model, in the folder that MEMLS_TEST_MODEL names"]
+fn the_prompt_hook_speaks_only_to_the_point() {
+    let project = with_real_model();
+    project.write("memory/zh.md", "---\nname: 字体\ndescription: 字体文件必须从本地加载\n---\n不要请求外部主机。\n");
+    let reply = |prompt: &str| {
+        let event = json!({"hook_event_name": "UserPromptSubmit", "session_id": prompt, "prompt": prompt});
+        finish(project.command(BINARY).arg("hook"), &event.to_string()).exits(0).stdout
+    };
+    assert!(reply("raise the pool to 100").contains("memory/pool.md"));
+    for unrelated in ["fix the typo in the readme and commit it", "yes", "帮我写一个冒泡排序的例子"] {
+        assert_eq!(reply(unrelated), "", "{unrelated}");
+    }
+}
