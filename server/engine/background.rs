@@ -74,10 +74,12 @@ impl<S: Subscriber> Background<S> {
 
     fn take_turn(&mut self, batch: Vec<Event>) {
         let (mut changes, mut must_reload) = (Changes::new(), false);
-        let has_news = batch.iter().any(|event| !matches!(event, Event::Wake));
+        let has_news = batch.iter().any(|event| !matches!(event, Event::Wake | Event::CatchUp(_)));
+        let mut waiting = Vec::new();
         for event in batch {
             match event {
                 Event::Reload => must_reload = true,
+                Event::CatchUp(sender) => waiting.push(sender),
                 Event::File { path, came_or_went } => *changes.entry(path).or_default() |= came_or_went,
                 Event::Walked(_, None) => self.give_up_loading(),
                 Event::Walked(load, Some(scans)) if load == self.loads => {
@@ -98,6 +100,7 @@ impl<S: Subscriber> Background<S> {
         if has_news {
             self.with_live(|live| self.watch_and_report(live, has_changes || must_reload));
         }
+        drop(waiting);
         let has_more = self.with_live(|live| {
             live.read_edits();
             let has_checked = live.is_loaded && live.check_some(NOTES_PER_TURN);

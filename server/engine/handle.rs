@@ -22,6 +22,8 @@ pub enum Event {
     /// A document was opened, perhaps in a tree that is not watched yet.
     Opened,
     Reload,
+    /// The sender is dropped once the events before this one have been taken in.
+    CatchUp(Sender<()>),
     File {
         path: PathBuf,
         came_or_went: bool,
@@ -64,6 +66,13 @@ impl<S: Subscriber> Engine<S> {
         if self.events.send(event).is_err() {
             tracing::error!("the background thread has ended");
         }
+    }
+
+    /// Waits until the background thread has taken in every change that it was told of. Call it without the lock.
+    pub fn catch_up(&self) {
+        let (sender, dropped) = std::sync::mpsc::channel();
+        self.send(Event::CatchUp(sender));
+        _ = dropped.recv();
     }
 
     pub async fn wait_for(&self, wanted: Stage) {

@@ -5,9 +5,9 @@ use super::navigation::{Subject, subject};
 use crate::dialect::vocabulary::{self, RELATION_KEYS, RELATION_TYPES};
 use crate::dialect::{DIALECTS, conkeeper, open_forge, refine};
 use crate::note::comments::markers;
-use crate::note::{Note, PublicText, counted, public, with_commas};
+use crate::note::{Kind, Note, PublicText, counted, public, with_commas};
 use crate::syntax::Span;
-use crate::workspace::{NoteId, Tree, mask_of, successors};
+use crate::workspace::{NoteId, Tree, mask_of, status, successors};
 
 #[derive(Debug)]
 pub struct Hover {
@@ -32,6 +32,40 @@ pub fn hover(tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
             Some(Hover { span, title: mask_of(tree, note).unhidden(span)?, paragraphs: vec![meaning.into()] })
         }
     }
+}
+
+/// Describes the note itself, if the cursor is on its name or its title.
+pub fn own_title(tree: &Tree, id: NoteId, offset: usize) -> Option<Hover> {
+    Some(about_note(tree, id, title_at(tree.note(id), offset)?))
+}
+
+/// Returns the note whose related notes belong in the hover. Those of a private note would give its subject away.
+pub fn note_to_relate(tree: &Tree, id: NoteId, offset: usize) -> Option<NoteId> {
+    let note = tree.note(id);
+    let shown = match subject(tree, note, offset) {
+        Subject::Link(link) => tree.follow(note, link)?,
+        Subject::Tag(_) => return None,
+        Subject::Name(_) | Subject::Note => title_at(note, offset).map(|_| id)?,
+    };
+    is_public_note(tree, shown).then_some(shown)
+}
+
+/// Whether a hover may name the note as a related one.
+pub fn is_offered(tree: &Tree, id: NoteId) -> bool {
+    is_public_note(tree, id) && status(tree, id).is_current()
+}
+
+/// An index or a file of instructions has no one subject.
+fn is_public_note(tree: &Tree, id: NoteId) -> bool {
+    let card = tree.card(id);
+    let has_subject = matches!(card.kind, Kind::Note | Kind::Record) && !open_forge::is_entrypoint(&card.rel);
+    has_subject && !card.is_private && tree.note(id).purpose.is_none()
+}
+
+fn title_at(note: &Note, offset: usize) -> Option<Span> {
+    let name = note.value("name").map(|it| it.span);
+    let heading = note.markdown.headings.first().filter(|it| it.level == 1).map(|it| it.title);
+    name.into_iter().chain(heading).find(|span| span.touches(offset))
 }
 
 fn about_note(tree: &Tree, id: NoteId, span: Span) -> Hover {

@@ -11,7 +11,9 @@ pub const SHOW_CONTEXT: &str = "memls.showContext";
 pub const APPLY_ACTION: &str = "memls.applyAction";
 pub const SHOW_HISTORY: &str = "memls.showHistory";
 pub const RESTORE: &str = "memls.restore";
-pub const COMMANDS: [&str; 6] = [REBUILD_INDEX, FIX_ALL, SHOW_CONTEXT, APPLY_ACTION, SHOW_HISTORY, RESTORE];
+pub const SEARCH: &str = "memls.search";
+pub const COMMANDS: [&str; 7] =
+    [REBUILD_INDEX, FIX_ALL, SHOW_CONTEXT, APPLY_ACTION, SHOW_HISTORY, RESTORE, SEARCH];
 pub const FIX_ALL_KIND: CodeActionKind = CodeActionKind::new("source.fixAll.memls");
 
 /// What the client has declared that it can do. The server uses no feature without that.
@@ -37,10 +39,13 @@ pub struct Abilities {
     pub code_lens: bool,
     pub refreshes_lenses: bool,
     pub refreshes_hints: bool,
+    pub shows_progress: bool,
+    /// Whether its symbol picker shows all that it is sent. Most editors drop a name that lacks the typed letters.
+    pub searches_by_symbols: bool,
 }
 
 impl Abilities {
-    pub fn of(client: &ClientCapabilities) -> Self {
+    pub fn of(client: &ClientCapabilities, info: Option<&ClientInfo>) -> Self {
         let client = serde_json::to_value(client).unwrap_or_default();
         let has = |path: &str| client.pointer(path).is_some_and(|it| !it.is_null() && *it != false);
         let list_at = |path: &str| client.pointer(path).and_then(Value::as_array);
@@ -69,6 +74,9 @@ impl Abilities {
             code_lens: has("/textDocument/codeLens"),
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
+            shows_progress: has("/window/workDoneProgress"),
+            // No capability says this.
+            searches_by_symbols: info.is_some_and(|it| it.name.eq_ignore_ascii_case("helix")),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The server's link to its client and its engine. Every handler runs through here, under one guard.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
@@ -9,6 +9,7 @@ use tower_lsp_server::Client;
 use tower_lsp_server::jsonrpc::{Error, Result};
 
 use super::error::Failure;
+use super::searcher::Searcher;
 use super::session::{Outgoing, Session};
 use crate::engine::{self, Engine, Event, Stage};
 
@@ -18,13 +19,15 @@ const WAIT_FOR_WALK: Duration = Duration::from_secs(2);
 pub struct Server {
     pub client: Client,
     pub engine: Arc<Engine<Session>>,
+    /// Empty until the first search, so that a server in which nobody searches has no catalog and no model.
+    pub searcher: OnceLock<Arc<Searcher>>,
 }
 
 impl Server {
     pub fn new(client: Client) -> Self {
         let (outbox, outgoing) = unbounded_channel();
         tokio::spawn(deliver(client.clone(), outgoing));
-        Self { client, engine: engine::start(Session::new(outbox)) }
+        Self { client, engine: engine::start(Session::new(outbox)), searcher: OnceLock::new() }
     }
 
     /// Runs `work` at once, so that edits keep their order, and turns a panic into an error. The panic hook logs it.
@@ -63,6 +66,11 @@ impl Server {
         self.engine.send(Event::Wake);
         Ok(answer??)
     }
+}
+
+/// Runs slow work on another thread, so that edits are read meanwhile, and turns a panic into an error.
+pub async fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| Error::internal_error())
 }
 
 /// One task sends everything, so the client hears it in the order it was decided.

@@ -8,9 +8,9 @@ use super::error::Failure;
 use super::session::Session;
 use crate::ide::completion::{self, Item, ItemKind};
 use crate::ide::hints::{Topic, hints};
-use crate::ide::{hover, navigation, outline};
-use crate::note::{Note, PublicText};
-use crate::ops::{Planned, explain, move_note};
+use crate::ide::{navigation, outline};
+use crate::note::Note;
+use crate::ops::{Planned, move_note};
 use crate::syntax::document::SyntaxTree;
 use crate::syntax::{Slice, Span, escape};
 use crate::workspace::{NoteId, Tree, mask_of};
@@ -21,7 +21,7 @@ const PARSE_TIME: Duration = Duration::from_millis(250);
 const PARSE_TIME_WHILE_TYPING: Duration = Duration::from_millis(5);
 
 impl Session {
-    fn cursor_at(&self, place: &TextDocumentPositionParams) -> Option<(&Tree, NoteId, usize)> {
+    pub fn cursor_at(&self, place: &TextDocumentPositionParams) -> Option<(&Tree, NoteId, usize)> {
         let (tree, id) = self.note_at(&place.text_document.uri)?;
         Some((tree, id, self.offset(tree.note(id), place.position)))
     }
@@ -90,23 +90,6 @@ impl Session {
             text_edit: Some(TextEdit::new(range, new_text).into()),
             ..Default::default()
         }
-    }
-
-    pub fn hover(&self, place: &TextDocumentPositionParams) -> Option<Hover> {
-        let (tree, id, offset) = self.cursor_at(place)?;
-        let found =
-            hover::hover(tree, tree.note(id), offset).or_else(|| explain::finding_at(tree, id, offset))?;
-        let is_markdown = self.abilities.markdown_hover;
-        let show =
-            |text: &PublicText| if is_markdown { escape::markdown(text) } else { text.escaped().to_string() };
-        let (kind, bold) =
-            if is_markdown { (MarkupKind::Markdown, "**") } else { (MarkupKind::PlainText, "") };
-        let mut parts = vec![format!("{bold}{}{bold}", show(&found.title))];
-        parts.extend(found.paragraphs.iter().map(show));
-        Some(Hover {
-            contents: HoverContents::Markup(MarkupContent { kind, value: parts.join("\n\n") }),
-            range: Some(self.positions_in(tree.note(id)).range(found.span)),
-        })
     }
 
     pub fn definition(&self, place: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
@@ -204,7 +187,7 @@ impl Session {
         })
     }
 
-    pub fn notes_matching(&self, query: &str) -> WorkspaceSymbolResponse {
+    pub fn notes_matching(&self, query: &str) -> Vec<SymbolInformation> {
         let symbols = outline::notes_matching(&self.live.workspace, query).into_iter().filter_map(|note| {
             let location = self.locations(&[(note.path.clone(), note.head())]).pop()?;
             let [title, description] =
@@ -212,7 +195,7 @@ impl Session {
             let container = (!description.is_empty()).then_some(description);
             Some(information(title, SymbolKind::FILE, location, container))
         });
-        WorkspaceSymbolResponse::Flat(symbols.collect())
+        symbols.collect()
     }
 
     pub fn folds(&mut self, uri: &Uri) -> Option<Vec<FoldingRange>> {
@@ -283,7 +266,7 @@ impl Session {
 }
 
 #[allow(deprecated, reason = "the type still has the field")]
-fn information(
+pub fn information(
     name: String,
     kind: SymbolKind,
     location: Location,

@@ -60,7 +60,7 @@ fn paths_of(folders: &[WorkspaceFolder]) -> Vec<std::path::PathBuf> {
 
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let abilities = Abilities::of(&params.capabilities);
+        let abilities = Abilities::of(&params.capabilities, params.client_info.as_ref());
         #[allow(deprecated, reason = "older clients send only the root")]
         let root =
             params.root_uri.and_then(|it| uri::to_path(it.as_str())).or(params.root_path.map(Into::into));
@@ -106,6 +106,9 @@ impl LanguageServer for Server {
         // It may come after the close, when only the disk has the new text.
         self.file_changed(&params.text_document.uri, false);
         _ = self.now(|session| session.keep_version(&params.text_document.uri, "the editor"));
+        if let Some(searcher) = self.searcher.get() {
+            searcher.wake();
+        }
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
@@ -145,7 +148,7 @@ impl LanguageServer for Server {
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.ask(|session| session.hover(&params.text_document_position_params)).await
+        self.hover_at(&params.text_document_position_params).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
@@ -181,7 +184,7 @@ impl LanguageServer for Server {
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
-        self.ask_all(|session| Ok(Some(session.notes_matching(&params.query)))).await
+        Ok(Some(WorkspaceSymbolResponse::Flat(self.symbols(params.query).await?)))
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {

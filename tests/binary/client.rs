@@ -116,7 +116,7 @@ impl Client {
         };
         let result = client.request(
             "initialize",
-            json!({"capabilities": editor.capabilities(), "workspaceFolders": folders}),
+            json!({"capabilities": editor.capabilities(), "clientInfo": {"name": format!("{editor:?}").to_lowercase()}, "workspaceFolders": folders}),
         );
         client.is_utf8 = result["capabilities"]["positionEncoding"] == "utf-8";
         client.notify("initialized", json!({}));

@@ -38,6 +38,7 @@ mod projects;
 mod protocol;
 mod protocol_editing;
 mod protocol_requests;
+mod protocol_search;
 mod refine;
 mod rules;
 mod search;

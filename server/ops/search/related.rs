@@ -18,6 +18,14 @@ impl Finder {
         self.hits(&found, &query, most, base)
     }
 
+    /// Whether `related` would go by meaning for this note.
+    pub fn has_vector(&self, path: &Path) -> bool {
+        self.trees.iter().map(|tree| &tree.collection).any(|tree| {
+            let chunk = tree.rows_at(path).first().and_then(|row| row.chunks.first());
+            chunk.is_some_and(|&chunk| tree.vectors.has(chunk))
+        })
+    }
+
     /// Returns the query that stands for the note, and all that has anything in common with it, the best first.
     pub(super) fn alike(&self, path: &Path, filters: Filters) -> Option<(Query, Vec<Found<'_>>)> {
         let (tree, row) =

@@ -1,0 +1,92 @@
+//! The hover. One that is about a note ends with related notes, which are found without the engine's lock.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tower_lsp_server::jsonrpc::Result;
+use tower_lsp_server::ls_types::*;
+
+use super::connection::{Server, in_background};
+use super::searcher::Searcher;
+use super::session::Session;
+use super::uri;
+use crate::ide::hover;
+use crate::note::{Note, PublicText, public};
+use crate::ops::explain;
+use crate::search::neighbours;
+use crate::syntax::escape;
+
+const MOST_RELATED: usize = 3;
+/// More are looked for than are shown, as some may have been retired or made private since the last search.
+const MOST_CANDIDATES: usize = 12;
+
+/// The note that a hover is about, and the notes of its tree.
+struct Subject {
+    note: Arc<Note>,
+    tree: Vec<Arc<Note>>,
+}
+
+impl Subject {
+    fn related(&self, searcher: Option<&Searcher>) -> Vec<PathBuf> {
+        let by_meaning = searcher.and_then(|it| it.related(&self.note.path, MOST_CANDIDATES));
+        let by_words = || neighbours(&self.note, &self.tree).into_iter().map(|it| it.path.clone()).collect();
+        by_meaning.unwrap_or_else(by_words)
+    }
+}
+
+impl Server {
+    pub async fn hover_at(&self, place: &TextDocumentPositionParams) -> Result<Option<Hover>> {
+        let Some((mut content, range, subject)) = self.ask(|session| session.hover(place)).await? else {
+            return Ok(None);
+        };
+        if let Some(subject) = subject {
+            let searcher = self.searcher.get().cloned();
+            let related = in_background(move || subject.related(searcher.as_deref())).await?;
+            let names = self.ask(|session| session.names_of(&related, &place.text_document.uri)).await?;
+            if !names.is_empty() {
+                content.value += &format!("\n\nRelated: {}", names.join(" · "));
+            }
+        }
+        Ok(Some(Hover { contents: HoverContents::Markup(content), range: Some(range) }))
+    }
+}
+
+impl Session {
+    fn hover(&self, place: &TextDocumentPositionParams) -> Option<(MarkupContent, Range, Option<Subject>)> {
+        let (tree, id, offset) = self.cursor_at(place)?;
+        let found = hover::hover(tree, tree.note(id), offset)
+            .or_else(|| explain::finding_at(tree, id, offset))
+            .or_else(|| hover::own_title(tree, id, offset))?;
+        let is_markdown = self.abilities.markdown_hover;
+        let show =
+            |text: &PublicText| if is_markdown { escape::markdown(text) } else { text.escaped().to_string() };
+        let (kind, bold) =
+            if is_markdown { (MarkupKind::Markdown, "**") } else { (MarkupKind::PlainText, "") };
+        let mut parts = vec![format!("{bold}{}{bold}", show(&found.title))];
+        parts.extend(found.paragraphs.iter().map(show));
+        let subject = hover::note_to_relate(tree, id, offset).and_then(|id| {
+            let note = tree.shared_notes().find(|it| std::ptr::eq(it.as_ref(), tree.note(id)))?;
+            Some(Subject { note: note.clone(), tree: tree.shared_notes().cloned().collect() })
+        });
+        let range = self.positions_in(tree.note(id)).range(found.span);
+        Some((MarkupContent { kind, value: parts.join("\n\n") }, range, subject))
+    }
+
+    /// Names the first few of the notes that may be offered to the reader of `here`.
+    fn names_of(&self, related: &[PathBuf], here: &Uri) -> Vec<String> {
+        let here = self.path_of(here.as_str());
+        let others = related.iter().filter(|path| Some(*path) != here.as_ref());
+        others.filter_map(|path| self.name_of(path)).take(MOST_RELATED).collect()
+    }
+
+    fn name_of(&self, path: &Path) -> Option<String> {
+        let (tree, id) = self.live.workspace.find(path).filter(|(tree, id)| hover::is_offered(tree, *id))?;
+        let card = tree.card(id);
+        if !self.abilities.markdown_hover {
+            return Some(public!("{}", card).escaped().to_string());
+        }
+        // The client's own spelling of a URI may have brackets, which would end the link.
+        let target = uri::from_path(path)?;
+        Some(format!("[{}]({})", escape::markdown(&card.title), target.as_str()))
+    }
+}

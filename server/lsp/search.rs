@@ -1,0 +1,84 @@
+//! Search in the editor: the command, and the symbol picker of an editor that has no other place for it.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::ls_types::*;
+
+use super::connection::{Server, in_background};
+use super::error::Failure;
+use super::progress::Indexing;
+use super::requests::information;
+use super::searcher::Searcher;
+use super::session::Session;
+use crate::ops::search::Question;
+use crate::search::Hit;
+
+const USAGE: &str = r#"memls.search takes words, or {"words", "about": URI, "limit", "lexical"}"#;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Request {
+    words: String,
+    about: Option<String>,
+    limit: Option<usize>,
+    lexical: bool,
+}
+
+impl Server {
+    pub async fn search_command(&self, argument: Value) -> Result<Option<Value>> {
+        let request = match argument {
+            Value::Null => Request::default(),
+            Value::String(words) => Request { words, ..Request::default() },
+            other => serde_json::from_value(other).map_err(|_| Error::invalid_params(USAGE))?,
+        };
+        let with_location = |(hit, location): (Hit, Location)| {
+            let mut fields = json!(hit);
+            fields.as_object_mut()?.insert("location".into(), json!(location));
+            Some(fields)
+        };
+        let hits: Vec<Value> = self.search(request).await?.into_iter().filter_map(with_location).collect();
+        Ok(Some(json!({"hits": hits})))
+    }
+
+    /// Lists the notes that are called so. If none is, several words are taken as a question; one word is more
+    /// likely a mistyped name, which is no reason to load the model.
+    pub async fn symbols(&self, query: String) -> Result<Vec<SymbolInformation>> {
+        let named = self.ask_all(|session| Ok(session.notes_matching(&query))).await?;
+        let is_question = named.is_empty() && query.split_whitespace().count() > 1;
+        if !is_question || !self.now(|session| session.abilities.searches_by_symbols)? {
+            return Ok(named);
+        }
+        let symbol = |(hit, location): (Hit, Location)| {
+            let said = if hit.text.is_empty() { &hit.description } else { &hit.text };
+            let [title, said] = [&hit.title, said].map(|text| text.escaped().to_string());
+            information(title, SymbolKind::FILE, location, Some(said))
+        };
+        let hits = self.search(Request { words: query, ..Request::default() }).await?;
+        Ok(hits.into_iter().map(symbol).collect())
+    }
+
+    async fn search(
+        &self,
+        Request { words, about, limit, lexical }: Request,
+    ) -> Result<Vec<(Hit, Location)>> {
+        let prepare = |session: &mut Session| {
+            let about = about.map(|uri| session.path_of(&uri).ok_or(Failure::NotAFileUri)).transpose()?;
+            Ok((about, session.abilities.shows_progress))
+        };
+        let (about, shows_progress) = self.ask_all(prepare).await?;
+        let indexing = || Indexing::shown_to(shows_progress.then(|| self.client.clone()));
+        let searcher = self.searcher.get_or_init(|| Searcher::start(self.engine.clone(), indexing())).clone();
+        let question = Question { words, about, limit, lexical, ..Question::default() };
+        let hits = in_background(move || searcher.search(&question)).await?;
+        self.now(|session| hits.into_iter().filter_map(|hit| session.located(hit)).collect())
+    }
+}
+
+impl Session {
+    fn located(&self, hit: Hit) -> Option<(Hit, Location)> {
+        let start = Position::new(hit.line.saturating_sub(1) as u32, 0);
+        let location = Location::new(self.uri_of(&hit.file)?, Range::new(start, start));
+        Some((hit, location))
+    }
+}
