@@ -86,4 +86,9 @@ test('Helix', async (context) => {
     await sees(/ NOR /);
     await save('patterns.md');
   });
+
+  await step('searches in the symbol picker when no name matches', async () => {
+    press('Space', 'S', 'starving exports');
+    await sees(/pool +Ten starved/);
+  });
 });

@@ -3,16 +3,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 
-import { FAULTY, overgrown, RENAMED, REPAIRED } from './support/memory.mjs';
+import { FAULTY, overgrown, RECALLED, RENAMED, REPAIRED } from './support/memory.mjs';
 import { EDITORS, provided, Sandbox } from './support/sandbox.mjs';
 import { PATIENCE_MS } from './support/wait.mjs';
 
-/** `body` gets a sandbox with the shipped file installed, and a way to play a scenario in a folder. */
+/** `body` gets a sandbox with the shipped files installed, and a way to play a scenario in a folder. */
 function inNeovim(name, body) {
   test(`Neovim ${name}`, (context) => {
     const box = new Sandbox();
     context.after(() => box.close());
-    fs.cpSync(path.join(EDITORS, 'neovim/lsp'), box.home.path('.config/nvim/lsp'), { recursive: true });
+    fs.cpSync(path.join(EDITORS, 'neovim'), box.home.path('.config/nvim'), { recursive: true });
     const script = path.join(import.meta.dirname, 'neovim/scenarios.lua');
     const nvim = provided('MEMLS_TOOLS', 'nvim/bin/nvim');
     body(box, (scenario, folder = box.memory) => {
@@ -67,4 +67,15 @@ inNeovim('shows what is loaded, and folds an overgrown index', ({ homeMemory }, 
   homeMemory.write(overgrown());
   play('fold', homeMemory);
   homeMemory.holdsFolded(overgrown()['MEMORY.md']);
+});
+
+inNeovim('searches from a source file, and starts the server for it', ({ project }, play) => {
+  project.write(RECALLED);
+  play('search', project);
+});
+
+inNeovim('searches a project that the running server has not seen', ({ homeMemory, project }, play) => {
+  homeMemory.write(FAULTY);
+  project.write(RECALLED);
+  play('search_later', project);
 });

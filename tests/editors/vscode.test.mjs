@@ -2,13 +2,14 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 
-import { FAULTY, overgrown, RENAMED, REPAIRED } from './support/memory.mjs';
+import { FAULTY, overgrown, RECALLED, RENAMED, REPAIRED } from './support/memory.mjs';
 import { picture, Sandbox, steps } from './support/sandbox.mjs';
 import { retry, until } from './support/wait.mjs';
 import { Workbench } from './support/workbench.mjs';
 
 const STATUS = '.statusbar-item[id^="memls.memls"]';
 const PROBLEM = '.markers-panel .monaco-list-row';
+const FOCUSED_ROW = '.quick-input-list .monaco-list-row.focused';
 const TEXT = '.editor-instance .view-lines';
 
 function setUp(context) {
@@ -91,7 +92,7 @@ test('VS Code, with the server inside the .vsix', async (context) => {
 
   await step('opens the memory outside the workspace, whose code lens opens the report', async () => {
     await code.command("memls: Open the Project's Claude Code Memory");
-    await code.sees('.quick-input-list .monaco-list-row.focused', /^MEMORY\.md/);
+    await code.sees(FOCUSED_ROW, /^MEMORY\.md/);
     await code.press('Enter');
     await code.page.locator('.codelens-decoration a', { hasText: /agent\sloads/ }).click();
     await code.sees('.tab.active', /What the agent loads/);
@@ -124,6 +125,47 @@ test('VS Code, with the server inside the .vsix', async (context) => {
     await code.sees('.action-widget .monaco-list-row.focused', /^Restore/);
     await code.press('Enter');
     await code.saveUntil(() => memory.holds(REPAIRED, ['patterns.md']));
+  });
+
+  await step("shows a note's history from the palette", async () => {
+    await code.command("memls: Show This Note's History");
+    await code.sees('.notification-list-item', /edited by/);
+    await code.command('Notifications: Clear All Notifications');
+  });
+
+  await step('lists the notes about a source file', async () => {
+    box.project.write(RECALLED);
+    await code.open(memory.path('bounces.md'));
+    await code.open(box.project.path('src/mailer.ts'));
+    await code.command('memls: Notes About This File');
+    await code.sees(FOCUSED_ROW, /^bounces.*throttled `src\/mailer\.ts` on \$\(date\)/);
+  });
+
+  await step('searches while typing', async () => {
+    await code.command('memls: Search Memory');
+    await code.sees('.quick-input-title', /^Search Memory/);
+    await code.page.keyboard.type('zebra');
+    await code.sees(FOCUSED_ROW, /No note answers that/);
+    await code.press('Control+a');
+    await code.page.keyboard.type('throttling mail providers');
+    await code.sees(FOCUSED_ROW, /^bounces.*The provider throttled/);
+  });
+
+  await step('opens a hit at its line', async () => {
+    await code.press('Enter');
+    await code.sees('.tab.active', /^bounces\.md/);
+    await code.sees('.statusbar-item', /^Ln 8, Col 1/);
+  });
+
+  await step('names a related note in the hover', async () => {
+    await code.goTo(2, 9);
+    await code.command('Show or Focus Hover');
+    await code.sees('.monaco-hover', /Related: backoff$/);
+  });
+
+  await step('opens the related note', async () => {
+    await code.page.locator('.monaco-hover a', { hasText: 'backoff' }).click();
+    await code.sees('.tab.active', /^backoff\.md/);
   });
 
   await step("guards another agent's rule", async () => {

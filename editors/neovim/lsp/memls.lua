@@ -83,6 +83,8 @@ return {
       show_context(assert(vim.lsp.get_client_by_id(context.client_id)), context.bufnr)
     end,
   },
+  -- For plugin/memls.lua, whose commands also run in buffers that the server is not attached to.
+  announce_project = announce_project,
   on_attach = function(client, bufnr)
     announce_project(client, bufnr)
 

@@ -6,6 +6,7 @@ import { activeFile } from './focus';
 import { LostLines } from './lost-lines';
 import { openProjectMemory } from './project-memory';
 import { Report } from './report';
+import { notesAboutFile, searchMemory } from './search';
 import { Server, SHOW_CONTEXT } from './server';
 import { Status } from './status';
 
@@ -41,8 +42,21 @@ export async function activate(extension: vscode.ExtensionContext): Promise<void
     }, REFRESH_DELAY_MS);
   };
 
+  const onActiveNote = (command: string) => {
+    const note = activeFile();
+    return note === undefined ? vscode.window.showInformationMessage('Open a note first.') : server.execute(command, note);
+  };
+
   // The client registers the server's own ids, and only while it runs, so these have others.
   const commands = {
+    'memls.searchMemory': () => {
+      searchMemory(server);
+    },
+    'memls.notesAboutFile': () => {
+      notesAboutFile(server);
+    },
+    'memls.history': () => onActiveNote('memls.showHistory'),
+    'memls.restorePrevious': () => onActiveNote('memls.restore'),
     'memls.index': () => server.execute('memls.rebuildIndex'),
     'memls.fix': () => server.execute('memls.fixAll'),
     'memls.context': () => report.open(activeFile()),

@@ -7,6 +7,7 @@ import {
   DidChangeConfigurationNotification,
   ExecuteCommandRequest,
   LanguageClient,
+  type Location,
   type Middleware,
 } from 'vscode-languageclient/node';
 
@@ -21,6 +22,17 @@ export interface Context {
   index_percent: number | null;
   project_memory: string | null;
   files: unknown[];
+}
+
+/** A note that a search found. */
+export interface Hit {
+  title: string;
+  description: string;
+  /** The line that matches, or nothing. */
+  text: string;
+  path: string;
+  date: string | null;
+  location: Location;
 }
 
 export class Server {
@@ -77,6 +89,10 @@ export class Server {
   /** For the workspace folder that holds `uri`, or else the first. */
   async context(uri: string | undefined): Promise<Context> {
     return (await this.execute(SHOW_CONTEXT, { uri, quiet: true })) as Context;
+  }
+
+  async search(question: { words: string; about: string | undefined; limit: number }): Promise<Hit[]> {
+    return ((await this.execute('memls.search', question)) as { hits: Hit[] }).hits;
   }
 
   private async start(): Promise<void> {

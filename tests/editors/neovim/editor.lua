@@ -57,6 +57,19 @@ function editor.fix(path, rule, title)
   editor.cleared(path, rule)
 end
 
+--- Runs `command`, and returns the file name, line and text of each item of the new quickfix list.
+function editor.quickfix(command)
+  vim.fn.setqflist({}, 'f')
+  vim.cmd(command)
+  editor.wait('the results of ' .. command, function()
+    return vim.bo.buftype == 'quickfix'
+  end)
+  vim.cmd.cclose()
+  return table.concat(vim.tbl_map(function(item)
+    return ('%s:%d: %s'):format(vim.fs.basename(vim.fn.bufname(item.bufnr)), item.lnum, item.text)
+  end, vim.fn.getqflist()), '\n')
+end
+
 --- Types `keys`, which end in insert mode, asks for completion, and accepts the first item.
 function editor.complete(keys)
   vim.o.completeopt = 'menuone,noinsert'

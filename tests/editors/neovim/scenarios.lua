@@ -85,6 +85,25 @@ function scenarios.fold()
   editor.fix('MEMORY.md', 'index-truncated', 'Fold the index into sub-indexes')
 end
 
+function scenarios.search()
+  vim.cmd.edit('src/mailer.ts')
+  for _, command in ipairs({ 'MemlsAbout', 'MemlsSearch who throttles providers' }) do
+    local found = editor.quickfix(command)
+    assert(found == 'bounces.md:8: The provider throttled `src/mailer.ts` on $(date).', found)
+  end
+  assert(#vim.lsp.get_clients({ bufnr = 0 }) == 0, 'the server attached to the source file')
+  vim.cmd('silent cfirst')
+  editor.open(vim.fn.expand('%'))
+  assert(#vim.lsp.get_clients({ name = 'memls' }) == 1, 'a second server started')
+end
+
+function scenarios.search_later()
+  local outside = vim.fs.joinpath(vim.env.HOME_MEMORY, 'pool.md')
+  editor.open(outside)
+  editor.finding(outside, 'unquoted-description')
+  scenarios.search()
+end
+
 vim.lsp.enable('memls')
 local ok, problem = xpcall(scenarios[vim.env.SCENARIO], debug.traceback)
 io.stdout:write(ok and 'finished' or problem)

@@ -56,6 +56,13 @@ export const RENAMED = {
   'MEMORY.md': FAULTY['MEMORY.md'].replace('(pool.md)', '(connections.md)'),
 };
 
+/** A source file and two notes on one subject, of which one names the file. The paths are from the project's top. */
+export const RECALLED = {
+  'src/mailer.ts': 'export const ATTEMPTS = 3;\n',
+  '.claude/memory/bounces.md': note('bounces', '"Mail retries stop at a hard bounce"', [], 'Ask first.\n\nThe provider throttled `src/mailer.ts` on $(date).'),
+  '.claude/memory/backoff.md': note('backoff', '"Mail retries wait longer after a soft bounce"', [], 'Double the wait.'),
+};
+
 /** A memory whose only fault is an index of more than 200 lines. */
 export function overgrown() {
   const files = { 'MEMORY.md': '# Memory\n' };
