@@ -48,12 +48,13 @@ async fn show(client: Client, mut left: watch::Receiver<Option<u64>>) {
             return;
         }
         let bar = client.progress(token, "Indexing notes").with_message("").with_percentage(0).begin().await;
-        let now = || *left.borrow();
-        while let Some(notes) = now() {
+        let mut latest = Some(total);
+        while let Some(notes) = latest {
             let percent = 100 * total.saturating_sub(notes) / total;
             bar.report_with_message(format!("{} left", counted(notes as usize, "note")), percent as u32)
                 .await;
             tokio::time::sleep(TIME_BETWEEN_REPORTS).await;
+            latest = left.changed().await.ok().and_then(|()| *left.borrow_and_update());
         }
         bar.finish().await;
     }

@@ -39,7 +39,8 @@ local function search(question, title, if_none)
   if not client then
     return vim.notify('memls did not start. :checkhealth vim.lsp says why.', vim.log.levels.ERROR)
   end
-  client:request('workspace/executeCommand', { command = 'memls.search', arguments = { question } }, function(err, result)
+  local params = { command = 'memls.search', arguments = { question } }
+  client:request('workspace/executeCommand', params, function(err, result)
     if err then
       vim.notify(err.message, vim.log.levels.ERROR)
     elseif #result.hits == 0 then
@@ -52,7 +53,8 @@ local function search(question, title, if_none)
 end
 
 vim.api.nvim_create_user_command('MemlsSearch', function(call)
-  search({ words = call.args }, 'Memory: ' .. (call.args == '' and 'the newest' or call.args), 'memls: no note answers that')
+  local title = 'Memory: ' .. (call.args == '' and 'the newest' or call.args)
+  search({ words = call.args }, title, 'memls: no note answers that')
 end, { nargs = '*', desc = 'Search memory; with no words, list the newest notes' })
 
 vim.api.nvim_create_user_command('MemlsAbout', function(call)
@@ -64,5 +66,6 @@ vim.api.nvim_create_user_command('MemlsAbout', function(call)
     return vim.notify('memls: this buffer has no file. Name one: :MemlsAbout PATH', vim.log.levels.WARN)
   end
   local name = vim.fn.fnamemodify(file, ':~:.')
-  search({ about = vim.uri_from_fname(vim.fn.fnamemodify(file, ':p')) }, 'Notes about ' .. name, 'memls: no note names ' .. name)
+  local uri = vim.uri_from_fname(vim.fn.fnamemodify(file, ':p'))
+  search({ about = uri }, 'Notes about ' .. name, 'memls: no note names ' .. name)
 end, { nargs = '?', complete = 'file', desc = 'List the notes that name this file, or the one given' })
