@@ -77,14 +77,14 @@ impl Searcher {
 
     /// Hands the finder all of the memory. Returns the workspace folder that holds `file`, or else the first.
     fn refresh(&self, finder: &mut Finder, file: Option<&Path>) -> PathBuf {
-        let base = self.engine.with(|Session { live, .. }| {
+        // Cataloguing a large tree takes far longer than copying it, and no keystroke may wait for that.
+        let (workspace, base, paths) = self.engine.with(|Session { live, .. }| {
             live.read_edits();
             live.workspace.update_reach();
-            let scope = Scope { cwd: live.scope(file).cwd, ..live.scope(None) };
-            finder.refresh(&scope);
-            scope.cwd.to_owned()
+            (live.workspace.copy_of_trees(), live.scope(file).cwd.to_owned(), live.scope(None).paths)
         });
         self.engine.send(Event::Wake);
+        finder.refresh(&Scope { workspace: &workspace, cwd: &base, paths });
         base
     }
 }

@@ -78,6 +78,11 @@ impl Workspace {
         self.trees.values()
     }
 
+    /// Returns a workspace of the trees as they are now, for slow reading without a lock. It shares their notes.
+    pub fn copy_of_trees(&self) -> Self {
+        Self { layout: self.layout.clone(), trees: self.trees.clone(), ..Self::default() }
+    }
+
     pub fn trees_mut(&mut self) -> impl Iterator<Item = &mut Tree> {
         self.trees.values_mut()
     }
