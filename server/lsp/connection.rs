@@ -27,7 +27,7 @@ impl Server {
     pub fn new(client: Client) -> Self {
         let (outbox, outgoing) = unbounded_channel();
         tokio::spawn(deliver(client.clone(), outgoing));
-        Self { client, engine: engine::start(Session::new(outbox)), searcher: OnceLock::new() }
+        Self { client, engine: engine::start(Session::new(outbox)), searcher: Default::default() }
     }
 
     /// Runs `work` at once, so that edits keep their order, and turns a panic into an error. The panic hook logs it.
