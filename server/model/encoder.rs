@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use rayon::prelude::*;
-use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::{Matrix, NdTensorView};
 use rten_vecmath::{Gelu, Softmax};
@@ -17,6 +17,7 @@ use rten_vecmath::{Gelu, Softmax};
 use super::ModelError;
 use super::config::{Config, Pooling, Shape};
 use super::files::WEIGHTS;
+use super::quantize::{Kernel, RoundedState};
 use super::weights::{Tensor, Weights};
 
 /// The rows of weights that a thread takes at a time. The tile height of every kernel divides it.
@@ -110,15 +111,15 @@ impl Encoder {
         let [mut queries, mut keys, mut values] = [self.shape.width; 3].map(zeros);
         let mut inner = zeros(self.shape.inner_width);
         for layer in &self.layers {
-            let input = pass.pack(&state);
+            let input = pass.round(&state)?;
             [(layer.query, &mut queries), (layer.key, &mut keys), (layer.value, &mut values)]
                 .into_par_iter()
                 .try_for_each(|(map, output)| pass.apply(map, &input, output, Output::Replace))?;
             pass.attend(&mut queries, &keys, &values)?;
-            pass.apply(layer.attention_out, &pass.pack(&queries), &mut state, Output::Add)?;
+            pass.apply(layer.attention_out, &pass.round(&queries)?, &mut state, Output::Add)?;
             pass.normalize(layer.attention_norm, &mut state)?;
-            pass.apply(layer.widen, &pass.pack(&state), &mut inner, Output::Activate)?;
-            pass.apply(layer.narrow, &pass.pack(&inner), &mut state, Output::Add)?;
+            pass.apply(layer.widen, &pass.round(&state)?, &mut inner, Output::Activate)?;
+            pass.apply(layer.narrow, &pass.round(&inner)?, &mut state, Output::Add)?;
             pass.normalize(layer.norm, &mut state)?;
         }
         pass.spans.iter().map(|span| pass.pool(&state, span)).collect()
@@ -139,6 +140,7 @@ enum Output {
 struct Pass<'a> {
     encoder: &'a Encoder,
     kernel: GemmExecutor,
+    byte_kernel: Kernel,
     /// The columns of each text.
     spans: Vec<Range<usize>>,
     columns: usize,
@@ -151,7 +153,13 @@ impl<'a> Pass<'a> {
             spans.push(end..end + tokens.len());
             end += tokens.len();
         }
-        Self { encoder, kernel: GemmExecutor::new(), spans, columns: end.next_multiple_of(TILE_COLUMNS) }
+        Self {
+            encoder,
+            kernel: GemmExecutor::new(),
+            byte_kernel: Kernel::new(),
+            spans,
+            columns: end.next_multiple_of(TILE_COLUMNS),
+        }
     }
 
     /// Returns the first state: for each token, the sum of the rows for its word, its position and its type.
@@ -171,8 +179,9 @@ impl<'a> Pass<'a> {
         Ok(state)
     }
 
-    fn pack(&self, state: &[f32]) -> PackedBMatrix<f32> {
-        self.kernel.prepack_b(matrix(state, self.columns))
+    fn round(&self, state: &[f32]) -> Result<RoundedState> {
+        RoundedState::new(&self.byte_kernel, state, self.columns)
+            .map_err(|error| self.encoder.weights.damaged(error))
     }
 
     fn multiply(
@@ -186,7 +195,7 @@ impl<'a> Pass<'a> {
         result.map_err(|error| self.encoder.weights.damaged(error))
     }
 
-    fn apply(&self, map: Affine, input: &PackedBMatrix<f32>, output: &mut [f32], mode: Output) -> Result<()> {
+    fn apply(&self, map: Affine, input: &RoundedState, output: &mut [f32], mode: Output) -> Result<()> {
         let weights = &self.encoder.weights;
         let bias = weights.read(map.bias)?;
         let blocks = output.par_chunks_mut(BLOCK_ROWS * self.columns).zip(bias.par_chunks(BLOCK_ROWS));
@@ -196,10 +205,10 @@ impl<'a> Pass<'a> {
             buffer.resize(size.max(buffer.len()), 0.0);
             let (block, _) = buffer.split_at_mut(size);
             weights.read_rows(map.weight, number * BLOCK_ROWS, block)?;
-            let beta = if mode == Output::Add { 1.0 } else { 0.0 };
-            let options =
-                GemmOptions { beta, bias: Some(BiasVector::Column(bias)), ..GemmOptions::default() };
-            self.multiply(output, matrix(block, map.weight.columns), GemmInputB::Packed(input), options)?;
+            if mode != Output::Add {
+                output.fill(0.0);
+            }
+            input.multiply(&self.byte_kernel, block, bias, output).map_err(|error| weights.damaged(error))?;
             BLOCK.set(buffer);
             if mode == Output::Activate {
                 Gelu {}.map_mut(output);

@@ -9,6 +9,7 @@ mod encoder;
 mod error;
 mod files;
 mod hub;
+mod quantize;
 mod store;
 #[cfg(test)]
 mod tests;

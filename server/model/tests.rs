@@ -1,1 +1,131 @@
+use std::fs;
+use std::path::{Path, PathBuf};
 
+use serde_json::json;
+
+use super::tokenizer::Tokenizer;
+use super::*;
+use crate::host::Environment;
+
+fn tiny() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    tiny_model::write(folder.path());
+    folder
+}
+
+fn load(folder: &Path) -> Result<Model, ModelError> {
+    ModelFiles::find(&Environment::default(), Some("."), folder).unwrap().load()
+}
+
+fn cosine(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+#[test]
+fn a_vector_has_length_one_and_does_not_depend_on_its_batch() {
+    let folder = tiny();
+    let model = load(folder.path()).unwrap();
+    let long = "pool ".repeat(10_000);
+    let texts = ["", "Never raise the pool", "数据库\0😀", &long, "tiles cached"].repeat(8);
+    let vectors = model.embed_passages(&texts).unwrap();
+    assert_eq!(vectors.len(), texts.len());
+    for (text, vector) in texts.iter().zip(&vectors) {
+        assert_eq!(vector.len(), tiny_model::WIDTH);
+        assert!((cosine(vector, vector) - 1.0).abs() < 1e-4);
+        assert_eq!(*vector, model.embed_query(text).unwrap());
+    }
+    let query = model.embed_query("raise the pool").unwrap();
+    assert!(cosine(&query, &vectors[1]) > cosine(&query, &vectors[4]) + 0.2);
+}
+
+fn tokenizer(file: &serde_json::Value) -> Tokenizer {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("tokenizer.json"), file.to_string()).unwrap();
+    Tokenizer::read(folder.path()).unwrap()
+}
+
+#[test]
+fn word_piece_takes_the_longest_pieces() {
+    let vocab =
+        json!({"[UNK]": 0, "[CLS]": 1, "[SEP]": 2, "cafe": 3, "ca": 4, "##s": 5, "\"": 6, "池": 7, "#": 8});
+    let tokenizer = tokenizer(&json!({"normalizer": {"type": "BertNormalizer"}, "model": {"vocab": vocab}}));
+    assert_eq!(tokenizer.encode("ca ", "\"CAFÉs\" cax池池#", 99), [1, 4, 6, 3, 5, 6, 0, 7, 7, 8, 2]);
+    assert_eq!(tokenizer.encode("", "ca ca ca ca", 4), [1, 4, 4, 2]);
+}
+
+#[test]
+fn unigram_takes_the_likeliest_split() {
+    let vocab =
+        json!([["<s>", 0], ["</s>", 0], ["<unk>", 0], ["▁ab", -1], ["▁a", -2], ["bc", -2], ["c", -9]]);
+    let tokenizer = tokenizer(&json!({"model": {"type": "Unigram", "vocab": vocab}}));
+    assert_eq!(tokenizer.encode("", "abc ａｂ😀😀", 99), [0, 4, 5, 3, 2, 1]);
+}
+
+#[test]
+fn a_model_that_is_damaged_or_of_another_kind_is_an_error() {
+    let failure = |name: &str, bytes: &[u8]| {
+        let folder = tiny();
+        fs::create_dir(folder.path().join("1_Pooling")).unwrap();
+        fs::write(folder.path().join(name), bytes).unwrap();
+        load(folder.path()).and_then(|model| model.embed_query("pool")).unwrap_err().to_string()
+    };
+    for (name, bytes) in tiny_model::files() {
+        assert!(failure(name, &bytes[..bytes.len() - 1]).contains("is damaged"));
+        assert!(failure(name, b"not what it was").contains("is damaged"));
+    }
+    assert!(failure("config.json", br#"{"model_type": "mpnet"}"#).contains("model_type is \"mpnet\""));
+    assert!(failure("modules.json", br#"[{"type": "models.Dense"}]"#).contains("a Dense module"));
+    assert!(failure("1_Pooling/config.json", br#"{"pooling_mode_max_tokens": true}"#).contains("max_tokens"));
+}
+
+#[test]
+fn other_pooling_gives_other_vectors_and_another_id() {
+    let folder = tiny();
+    let look = || {
+        (
+            ModelFiles::in_folder(folder.path()).unwrap().id(),
+            load(folder.path()).unwrap().embed_query("pool").unwrap(),
+        )
+    };
+    let before = look();
+    assert_eq!(before, look());
+    fs::create_dir(folder.path().join("1_Pooling")).unwrap();
+    fs::write(folder.path().join("1_Pooling/config.json"), r#"{"pooling_mode_cls_token": true}"#).unwrap();
+    let after = look();
+    assert!(before.0 != after.0 && before.1 != after.1);
+}
+
+#[test]
+fn only_a_plain_name_is_one_of_the_hub() {
+    let choice = |setting| Choice::of(&Environment::default(), Some(setting), Path::new("/project"));
+    assert_eq!(choice("owner/name-1.5"), Choice::Hub("owner/name-1.5".into()));
+    for setting in ["", "name", "../..", "a/..", "./a", "/a", "a/b/c", "a/b?c", "a/b\\..", "a--b/c"] {
+        assert!(matches!(choice(setting), Choice::Folder(_)), "{setting}");
+    }
+}
+
+/// The reference values are the first numbers of the vectors that ONNX Runtime gives in full precision.
+#[test]
+#[ignore = "needs all-MiniLM-L6-v2, in the folder that MEMLS_TEST_MODEL names"]
+fn the_real_model_agrees_with_the_reference() {
+    let model = load(&PathBuf::from(std::env::var_os("MEMLS_TEST_MODEL").unwrap())).unwrap();
+    let note = "Never raise the database pool above twenty connections.";
+    for (text, reference) in [
+        (note, [0.0407, -0.0232, -0.0464, -0.017, -0.0804, -0.0179]),
+        (
+            "Café déjà-vu: parse_config() in src/Main.rs, v1.2.3!",
+            [-0.0189, -0.0515, -0.0387, -0.0092, 0.0573, -0.037],
+        ),
+        ("数据库连接池不要超过二十个连接", [-0.0038, 0.1029, -0.0039, -0.0004, -0.0531, 0.0507]),
+    ] {
+        let vector = model.embed_query(text).unwrap();
+        assert!(
+            vector.iter().zip(reference).all(|(a, b)| (a - b).abs() < 0.01),
+            "{text}: {:?}",
+            &vector[..6]
+        );
+    }
+    let notes = model.embed_passages(&[note, "Tiles are cached for a day."]).unwrap();
+    let query = model.embed_query("how many simultaneous DB sessions may we open?").unwrap();
+    assert!(cosine(&query, &notes[0]) > cosine(&query, &notes[1]) + 0.15);
+}

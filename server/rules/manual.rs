@@ -143,6 +143,7 @@ mod tests {
                     "allow": strings("Regular expressions for values that are not secrets"),
                     "patterns": {"description": "More kinds of secret", "type": "array", "items": pattern},
                 })),
+                "search": table("Search by meaning", json!({"model": {"description": "A model's name on the Hugging Face hub, or its folder", "type": "string", "default": "sentence-transformers/all-MiniLM-L6-v2"}})),
                 "history": table("Earlier versions of memory", json!({
                     "enabled": {"description": "Keep earlier versions, for undo and restore", "type": "boolean", "default": true},
                     "max-days": {"description": "How long a version is kept", "type": "integer", "minimum": 1, "default": 90},

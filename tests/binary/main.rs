@@ -30,6 +30,7 @@ mod init;
 mod mcp;
 #[cfg(unix)]
 mod merges;
+mod model;
 mod moves;
 mod new;
 #[cfg(unix)]
@@ -46,4 +47,5 @@ mod rules;
 mod search;
 mod search_cache;
 mod sync;
+mod tiny_model;
 mod transcript;
