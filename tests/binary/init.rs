@@ -59,6 +59,7 @@ fn it_shows_the_change_and_writes_only_when_told() {
         Created .mcp.json
         Updated CLAUDE.md
         Left for you to do: approve the memls server when Claude Code asks.
+        To find notes by meaning as well as by words, run `memls model fetch` once.
         [changed .claude/settings.json]
         [created .mcp.json]
         [changed CLAUDE.md]
@@ -66,6 +67,7 @@ fn it_shows_the_change_and_writes_only_when_told() {
 
         $ memls init
         Nothing to add for Claude Code.
+        To find notes by meaning as well as by words, run `memls model fetch` once.
         [exit 0]
 
         $ memls init --remove --yes
@@ -337,6 +339,7 @@ fn ignored_memory_is_named_only_in_a_personal_file() {
         Left for you to do: have git ignore CLAUDE.local.md, as it does .claude/memory/MEMORY.md.
         Left for you to do: start Gemini CLI at the project's top, and trust the folder if it asks.
         Gemini CLI will not load .claude/memory/MEMORY.md: git ignores it, so no shared file may name it.
+        To find notes by meaning as well as by words, run `memls model fetch` once.
         [created .claude/settings.json]
         [created .gemini/settings.json]
         [created .mcp.json]
@@ -381,6 +384,7 @@ fn a_link_that_cannot_take_the_line_and_memory_deep_in_the_project_are_left_alon
         Left for you to do: approve the memls server when Claude Code asks.
         tests/demo/.claude/memory/MEMORY.md is left out, as it lies deep in the project. To load it, add its folder to `include` in memls.toml and run this again.
         Left for you to do: CLAUDE.md is a link, so name .claude/memory/MEMORY.md in the file that it leads to.
+        To find notes by meaning as well as by words, run `memls model fetch` once.
         [created .claude/settings.json]
         [created .mcp.json]
         [exit 0]

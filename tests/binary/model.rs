@@ -111,12 +111,21 @@ fn a_model_is_fetched_once_repaired_and_removed() {
     project.transcript(
         r#"
         $ memls model status
+        Search goes by meaning too, with test/tiny (1 MB, in [HOME]/.cache/memls/models/test--tiny).
+        [exit 0]
 
         $ memls model remove
+        Removed test/tiny. Search now goes by words alone.
+        [exit 0]
 
         $ memls model remove
+        Nothing to remove: test/tiny has not been fetched.
+        [exit 0]
 
         $ memls model status
+        There is no model yet, so search goes by words alone.
+        `memls model fetch` downloads test/tiny, to search by meaning too.
+        [exit 0]
         "#,
     );
 }
