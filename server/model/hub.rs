@@ -9,7 +9,8 @@ use std::time::Duration;
 use ring::digest::{Context, SHA1_FOR_LEGACY_USE_ONLY, SHA256};
 use ureq::http::Response;
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Body};
+use ureq::typestate::WithoutBody;
+use ureq::{Agent, Body, RequestBuilder};
 
 use super::ModelError;
 use super::files::{CONFIG, DEFAULT_MODEL, LENGTH, POOLING, TOKENIZER, WEIGHTS};
@@ -26,6 +27,8 @@ const DEFAULT_CHECKSUMS: [(&str, &str); 5] = [
 ];
 const MOST_REDIRECTS: usize = 10;
 const PATIENCE_SECONDS: u64 = 30;
+
+type Method = fn(&Agent, String) -> RequestBuilder<WithoutBody>;
 
 /// One model on the hub.
 pub struct Hub<'a> {
@@ -85,9 +88,15 @@ impl<'a> Hub<'a> {
             None => "main",
         };
         let address = format!("{}/{}/resolve/{revision}/{file}", self.endpoint, self.name);
-        let Some(Offer { body, checksum }) = self.ask(&address)? else { return Ok(false) };
-        let checksum =
-            pinned.map(|(_, sum)| (*sum).to_owned()).or(checksum).ok_or(ModelError::NoChecksum(file))?;
+        let checksum = match pinned {
+            Some((_, checksum)) => (*checksum).to_owned(),
+            // Some mirrors give the checksum only in answer to HEAD.
+            None => match self.ask(Agent::head, &address)? {
+                Some(offer) => offer.checksum.ok_or(ModelError::NoChecksum(file))?,
+                None => return Ok(false),
+            },
+        };
+        let Some(Offer { body, .. }) = self.ask(Agent::get, &address)? else { return Ok(false) };
         let path = folder.join(file);
         if !has_checksum(&path, save(body, &address, &path, progress)?, &checksum)? {
             return Err(ModelError::WrongChecksum(file));
@@ -96,12 +105,12 @@ impl<'a> Hub<'a> {
     }
 
     /// Follows redirects itself, as the checksum comes with the hub's redirect, and not with the file.
-    fn ask(&self, address: &str) -> Result<Option<Offer>, ModelError> {
+    fn ask(&self, method: Method, address: &str) -> Result<Option<Offer>, ModelError> {
         let failed = |reason: String| ModelError::Network(without_login(address), reason);
         let (mut next, mut checksum) = (address.to_owned(), None);
         for _ in 0..MOST_REDIRECTS {
             let is_hub = origin(&next) == origin(&self.endpoint);
-            let mut request = self.agent.get(&next);
+            let mut request = method(&self.agent, next.clone());
             if let Some(token) = self.token.as_ref().filter(|_| is_hub) {
                 request = request.header("Authorization", format!("Bearer {token}"));
             }

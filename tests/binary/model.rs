@@ -28,7 +28,13 @@ fn serve(answer: impl Fn(&str) -> (String, Vec<u8>) + Send + 'static) -> String 
         for mut stream in listener.incoming().flatten() {
             let lines = BufReader::new(&stream).lines().map_while(Result::ok);
             let request: String = lines.take_while(|line| !line.is_empty()).collect();
-            let (head, body) = answer(&request.to_lowercase());
+            let (mut head, mut body) = answer(&request.to_lowercase());
+            // Like some mirrors, it gives a small file's tag only in answer to HEAD.
+            if request.starts_with("HEAD") {
+                body.clear()
+            } else {
+                head = head.replace("ETag: W/", "X-Unused: ")
+            }
             _ = write!(stream, "HTTP/1.1 {head}\r\nConnection: close\r\n\r\n")
                 .and_then(|()| stream.write_all(&body));
         }
