@@ -151,7 +151,7 @@ fn an_undated_note_has_the_day_of_its_last_commit_until_it_is_edited() {
 
 #[test]
 #[ignore = "needs the real model, in the folder that MEMLS_TEST_MODEL names"]
-fn a_question_in_other_words_finds_its_note() {
+fn with_the_real_model_a_question_in_other_words_finds_its_note() {
     let project = with_real_model();
     let question = "can I open more simultaneous sessions to Postgres?";
     assert_eq!(found(&project, &[question]), ["memory/pool.md"]);
@@ -161,7 +161,7 @@ fn a_question_in_other_words_finds_its_note() {
 
 #[test]
 #[ignore = "needs the real model, in the folder that MEMLS_TEST_MODEL names"]
-fn the_prompt_hook_speaks_only_to_the_point() {
+fn with_the_real_model_the_prompt_hook_speaks_only_to_the_point() {
     let project = with_real_model();
     project.write("memory/zh.md", "---\nname: 字体\ndescription: 字体文件必须从本地加载\n---\n不要请求外部主机。\n");
     let reply = |prompt: &str| {

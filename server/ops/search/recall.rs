@@ -27,7 +27,7 @@ pub struct Recall {
 }
 
 impl Recall {
-    pub fn open(workspace: &mut Workspace, cwd: &Path) -> Self {
+    pub fn open(workspace: &Workspace, cwd: &Path) -> Self {
         let workspace = Some(Workspace::listing(workspace.layout.clone()));
         Self { finder: Finder::default(), workspace, cwd: cwd.to_owned() }
     }

@@ -16,8 +16,7 @@ impl Finder {
     /// Whether `related` would go by meaning for this note.
     pub fn has_vector(&self, path: &Path) -> bool {
         self.trees.iter().map(|tree| &tree.collection).any(|tree| {
-            let chunk = tree.rows_at(path).first().and_then(|row| row.chunks.first());
-            chunk.is_some_and(|&chunk| tree.vectors.has(chunk))
+            tree.rows_at(path).first().is_some_and(|row| tree.vectors.has(row.gist))
         })
     }
 
