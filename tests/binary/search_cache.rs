@@ -10,7 +10,8 @@ use crate::tiny_model;
 
 const POOL: &str = "---\nname: pool\ndescription: Never raise the database pool above twenty\n---\n\
     The managed database allows one hundred connections, and five workers share them.\n";
-const TILES: &str = "---\nname: tiles\ndescription: Map tiles are cached for a day\n---\nThe CDN bills by request.\n";
+const TILES: &str =
+    "---\nname: tiles\ndescription: Map tiles are cached for a day\n---\nThe CDN bills by request.\n";
 
 fn shop() -> Project {
     Project::new(&[("memory/pool.md", POOL), ("memory/tiles.md", TILES)])
@@ -125,8 +126,14 @@ fn a_broken_model_leaves_the_search_by_words() {
 #[test]
 fn an_exact_name_beats_its_words_and_a_hit_shows_its_line() {
     let project = Project::new(&[
-        ("memory/a.md", "---\ndescription: Pinned\ndate: 2026-01-02\n---\nThe renderer crashed.\n\nStay on v3.7.12 in `src/maps/tiles.rs`.\n"),
-        ("memory/b.md", "---\ndescription: Retry 3 times, wait 7 seconds, page at 12\ndate: 2026-01-02\n---\n"),
+        (
+            "memory/a.md",
+            "---\ndescription: Pinned\ndate: 2026-01-02\n---\nThe renderer crashed.\n\nStay on v3.7.12 in `src/maps/tiles.rs`.\n",
+        ),
+        (
+            "memory/b.md",
+            "---\ndescription: Retry 3 times, wait 7 seconds, page at 12\ndate: 2026-01-02\n---\n",
+        ),
     ]);
     project.transcript(
         r#"
@@ -140,7 +147,16 @@ fn an_exact_name_beats_its_words_and_a_hit_shows_its_line() {
 #[test]
 fn an_undated_note_has_the_day_of_its_last_commit_until_it_is_edited() {
     let project = shop();
-    let commit = ["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qm", "start", "--date=2021-03-04T12:00:00Z"];
+    let commit = [
+        "-c",
+        "user.name=t",
+        "-c",
+        "user.email=t@example.com",
+        "commit",
+        "-qm",
+        "start",
+        "--date=2021-03-04T12:00:00Z",
+    ];
     for arguments in [&["init", "-q"][..], &["add", "-A"], &commit] {
         finish(project.command("git").args(arguments), "").exits(0);
     }
@@ -163,13 +179,17 @@ fn with_the_real_model_a_question_in_other_words_finds_its_note() {
 #[ignore = "needs the real model, in the folder that MEMLS_TEST_MODEL names"]
 fn with_the_real_model_the_prompt_hook_speaks_only_to_the_point() {
     let project = with_real_model();
-    project.write("memory/zh.md", "---\nname: 字体\ndescription: 字体文件必须从本地加载\n---\n不要请求外部主机。\n");
+    project.write(
+        "memory/zh.md",
+        "---\nname: 字体\ndescription: 字体文件必须从本地加载\n---\n不要请求外部主机。\n",
+    );
     let reply = |prompt: &str| {
         let event = json!({"hook_event_name": "UserPromptSubmit", "session_id": prompt, "prompt": prompt});
         finish(project.command(BINARY).arg("hook"), &event.to_string()).exits(0).stdout
     };
     assert!(reply("raise the pool to 100").contains("memory/pool.md"));
-    for unrelated in ["fix the typo in the readme and commit it", "yes", "帮我写一个冒泡排序的例子"] {
+    for unrelated in ["fix the typo in the readme and commit it", "yes", "帮我写一个冒泡排序的例子"]
+    {
         assert_eq!(reply(unrelated), "", "{unrelated}");
     }
 }

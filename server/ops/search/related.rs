@@ -15,9 +15,10 @@ impl Finder {
 
     /// Whether `related` would go by meaning for this note.
     pub fn has_vector(&self, path: &Path) -> bool {
-        self.trees.iter().map(|tree| &tree.collection).any(|tree| {
-            tree.rows_at(path).first().is_some_and(|row| tree.vectors.has(row.gist))
-        })
+        self.trees
+            .iter()
+            .map(|tree| &tree.collection)
+            .any(|tree| tree.rows_at(path).first().is_some_and(|row| tree.vectors.has(row.gist)))
     }
 
     /// Returns the query that stands for the note, and all that has anything in common with it, the best first.
