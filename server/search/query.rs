@@ -52,7 +52,7 @@ pub struct WordScore {
     pub coverage: f32,
     /// How many of the query's words it has.
     pub words: usize,
-    /// How rare the rarest of the query's exact names in it is, from 0 for none to 1 for one that no other text has.
+    /// From 0 for a text with none of the query's exact names, to 1 for the only text with a name that is the whole query.
     pub exactness: f32,
 }
 
@@ -152,9 +152,14 @@ impl Query {
         let (average, rarest) =
             ((all.iter().map(|it| it.length).sum::<f32>() / total).max(1.0), rarity_of(1.0));
         let word_count = self.word_count().max(1) as f32;
+        let share_of_name = |name: &QueryTerm| {
+            let parts = words(&name.asked).filter_map(|word| terms.get(self.position(stem_term(word))?));
+            (parts.map(|(_, rarity)| rarity).sum::<f32>() / whole).min(1.0)
+        };
+        let shares: Vec<f32> = self.terms.iter().map(share_of_name).collect();
         let score = |counts: &Counts| {
             let damping = SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * counts.length / average);
-            let mut score = WordScore::default();
+            let (mut score, mut name_share) = (WordScore::default(), 0.0f32);
             for (term, count) in &counts.terms_found {
                 let Some(&(role, rarity)) = terms.get(*term) else { continue };
                 score.bm25 += rarity * count * (SATURATION + 1.0) / (count + damping);
@@ -163,10 +168,15 @@ impl Query {
                         score.coverage += rarity / whole;
                         score.words += 1;
                     }
-                    Role::Exact => score.exactness = score.exactness.max(rarity / rarest),
+                    Role::Exact => {
+                        score.exactness = score.exactness.max(rarity / rarest);
+                        name_share = name_share.max(shares.get(*term).copied().unwrap_or_default());
+                    }
                     Role::Compound => {}
                 }
             }
+            // A name decides only a question that the text answers for the most part.
+            score.exactness *= score.coverage.max(name_share).powi(2);
             // A few words match by chance, so the query counts as if it had four more that no text has.
             score.strength = score.bm25 / (whole * (1.0 + 4.0 / word_count)).max(f32::MIN_POSITIVE);
             score

@@ -41,12 +41,10 @@ pub fn score_all<'a>(
     let best_bm25 = word_scores.iter().fold(0.0, |best, it| it.bm25.max(best));
     let is_by_meaning = cosines.iter().any(Option::is_some);
     let fuse = |words: WordScore, cosine: Option<f32>| {
-        // An exact name decides a question that is little more than the name.
-        let exact = words.exactness * words.coverage * words.coverage;
         if is_by_meaning {
-            cosine.unwrap_or(USUAL_COSINE * words.strength) + WORDS_WEIGHT * words.strength + exact
+            cosine.unwrap_or(USUAL_COSINE * words.strength) + WORDS_WEIGHT * words.strength + words.exactness
         } else {
-            words.bm25 + exact * best_bm25
+            words.bm25 + words.exactness * best_bm25
         }
     };
     let scored =

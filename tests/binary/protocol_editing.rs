@@ -63,7 +63,9 @@ fn a_client_that_declares_no_action_literals_gets_none() {
     client.shows("memory/a.md", &["secret"]);
     let range = json!({"start": {"line": 0, "character": 0}, "end": {"line": 0, "character": 1}});
     let params = json!({"range": range, "context": {"diagnostics": []}});
-    assert_eq!(client.ask("codeAction", "memory/a.md", "", params), json!([]));
+    // Once the history has the note, there are plain commands for it.
+    let offered = client.ask("codeAction", "memory/a.md", "", params);
+    assert!(offered.as_array().unwrap().iter().all(|it| it["command"].is_string()), "{offered}");
 }
 
 #[test]

@@ -12,8 +12,10 @@ fn search_ranks_and_a_superseded_note_gives_way_to_its_successor() {
           Pool size: 20 connections per worker
         .claude/memory/staging-db.md:7  ([TODAY], current, 87 bytes; matches connections)
           How to reach the staging database
+          > Connect with postgres://shop:<REDACTED:postgres-conn>@staging.internal/shop from the office network.
         .claude/memory/export-paging.md:14  ([TODAY], current, 1,043 bytes; matches connections)
           Exports stream in pages of 5,000 rows
+          > With 5,000 it took 12 minutes and held one connection throughout. With 20,000 it took 11 minutes,
         [exit 0]
 
         $ memls search 'shipping every morning'
@@ -29,7 +31,7 @@ fn search_ranks_and_a_superseded_note_gives_way_to_its_successor() {
         [exit 0]
 
         $ memls search madeUp4Demo
-        Nothing matches.
+        Nothing matches these words. To search by meaning too, run `memls model fetch`.
         [exit 0]
         "#,
     );
@@ -53,7 +55,9 @@ fn json_has_the_promised_fields() {
               ],
               "path": ".claude/memory/pool-size.md",
               "score": 2.11,
-              "status": "current"
+              "status": "current",
+              "text": "",
+              "title": "pool-size"
             }
           ],
           "version": 1
@@ -76,16 +80,19 @@ fn like_finds_the_closest_notes() {
     project.transcript(
         r#"
         $ memls search --like .claude/memory/pool-size.md
-        .claude/memory/export-paging.md:2  ([TODAY], current, 1,043 bytes; matches db, billing, pool, 20, connections, worker and 3 more)
+        .claude/memory/export-paging.md:8  ([TODAY], current, 1,043 bytes; matches db, billing, pool, 20, connections, worker and 3 more)
           Exports stream in pages of 5,000 rows
-        .claude/memory/staging-db.md:2  ([TODAY], current, 87 bytes; matches db, connections)
+          > Exports stream in pages of 5,000 rows, keyed on the order id and not on an offset.
+        .claude/memory/staging-db.md:7  ([TODAY], current, 87 bytes; matches db, connections)
           How to reach the staging database
+          > Connect with postgres://shop:<REDACTED:postgres-conn>@staging.internal/shop from the office network.
         .claude/memory/decisions/ADR-002-queue-exports.md:1  (2026-03-02, current, 181 bytes; matches export)
           ADR-002: Queue exports
         .claude/memory/decisions/ADR-001-postgres.md:3  (2026-01-12, current, 198 bytes; matches db)
           ADR-001: Keep orders in Postgres: **Status:** Accepted | **Date:** 2026-01-12 | **Tags:** db
         .claude/memory/release-weekly.md:8  ([TODAY], current, 54 bytes; matches billing)
           We ship on Tuesdays
+          > Daily releases left no time to watch the billing jobs.
         [exit 0]
 
         $ memls search --like gone.md
@@ -158,13 +165,15 @@ fn a_note_that_only_an_archive_index_lists_is_history() {
     project.transcript(
         r#"
         $ memls search old
-        memory/old.md:2  ([TODAY], history, 12 bytes; matches old)
+        memory/old.md:6  ([TODAY], history, 12 bytes; matches old)
           About old
+          > Text of old.
         [exit 0]
 
         $ memls search kept
-        memory/kept.md:2  ([TODAY], current, 13 bytes; matches kept)
+        memory/kept.md:6  ([TODAY], current, 13 bytes; matches kept)
           About kept
+          > Text of kept.
         [exit 0]
         "#,
     );
@@ -200,8 +209,9 @@ fn home_memory_is_searched_on_request() {
         [exit 0]
 
         $ memls search pool --home
-        [HOME]/.claude/projects/[SLUG]/memory/pool.md:2  ([TODAY], current, 13 bytes; matches pool)
+        [HOME]/.claude/projects/[SLUG]/memory/pool.md:6  ([TODAY], current, 13 bytes; matches pool)
           About pool
+          > Text of pool.
         [exit 0]
         "#,
     );
@@ -216,7 +226,7 @@ fn a_private_note_is_not_matched_even_by_what_a_list_leaks_of_it() {
     let printed = project.transcript(
         r#"
         $ memls search 'walnut hook'
-        Nothing matches.
+        Nothing matches these words. To search by meaning too, run `memls model fetch`.
         [exit 0]
 
         $ memls search --like memory/p.md

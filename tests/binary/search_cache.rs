@@ -138,8 +138,22 @@ fn an_exact_name_beats_its_words_and_a_hit_shows_its_line() {
     project.transcript(
         r#"
         $ memls search 3.7.12
+        memory/a.md:7  (2026-01-02, current, 62 bytes; matches 3.7.12)
+          Pinned
+          > Stay on v3.7.12 in `src/maps/tiles.rs`.
+        memory/b.md:2  (2026-01-02, current, 0 bytes; matches 3, 7, 12)
+          Retry 3 times, wait 7 seconds, page at 12
+        [exit 0]
+
         $ memls search --about src/maps/tiles.rs
+        memory/a.md:7  (2026-01-02, current, 62 bytes; matches tiles.rs)
+          Pinned
+          > Stay on v3.7.12 in `src/maps/tiles.rs`.
+        [exit 0]
+
         $ memls search --about src/maps/zoom.rs
+        Nothing matches.
+        [exit 0]
         "#,
     );
 }
@@ -157,6 +171,7 @@ fn an_undated_note_has_the_day_of_its_last_commit_until_it_is_edited() {
         "start",
         "--date=2021-03-04T12:00:00Z",
     ];
+    fs::remove_dir_all(project.root.join(".git")).unwrap();
     for arguments in [&["init", "-q"][..], &["add", "-A"], &commit] {
         finish(project.command("git").args(arguments), "").exits(0);
     }
