@@ -87,10 +87,11 @@ pub fn tails(path: &str) -> impl Iterator<Item = &str> {
 
 /// Returns the versions, identifiers and paths, such as `3.7.12`, `load_tiles`, `loadTiles` and `src/db/pool.ts`.
 pub fn names(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    let pieces = text.split(|c: char| {
-        c.is_whitespace() || is_cjk(c) || !(c.is_alphanumeric() || "_-./\\@$+()[]".contains(c))
-    });
+    // Most words are plain, and are passed over without decoding them.
     let worth_a_look = |piece: &&str| !piece.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_gap = |c: char| is_cjk(c) || !(c.is_alphanumeric() || "_-./\\@$+()[]".contains(c));
+    let pieces =
+        text.split_ascii_whitespace().filter(worth_a_look).flat_map(move |piece| piece.split(is_gap));
     let unbracketed = pieces.filter(worth_a_look).flat_map(|piece| {
         // Web frameworks name folders `(shop)` and `[id]`.
         let is_route = piece.contains("/(") || piece.contains("/[");
