@@ -113,6 +113,10 @@ pub enum Error {
     NoQueueLine(String, usize),
     #[error("line {0} is answered twice")]
     AnsweredTwice(String),
+    #[error("{0}: no such file or folder. To search for several words, put them in quotes")]
+    NoPlaceToSearch(PathBuf),
+    #[error("the notes were not indexed, as the model failed or the cache folder cannot be written")]
+    CacheNotWritten,
     #[error("{0} is not a Markdown file of the tree that can take the line")]
     NoPlaceForLine(String),
     #[error("there is no {0}; did you mean {1}? To start a file of that name, create it first")]

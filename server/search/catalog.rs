@@ -42,6 +42,7 @@ pub struct Row {
     /// `None` for the whole note.
     pub(super) entry: Option<Span>,
     pub status: Status,
+    /// Whether it is an index or a template, which says nothing itself.
     pub is_list: bool,
     pub date: Option<Date>,
     /// Whether the note gives no date, so that it takes the day on which its file changed.
@@ -149,7 +150,7 @@ impl Builder<'_> {
             in_force: version_in_force(tree, id).and_then(|id| self.positions.get(&id).copied()),
             entry: passage.entry,
             status: status(tree, id),
-            is_list: note.card.kind.is_list(),
+            is_list: note.card.kind.is_list() || note.card.is_template(),
             date: passage.date().or(day_changed),
             is_undated,
             text_hash,

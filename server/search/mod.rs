@@ -27,7 +27,7 @@ pub use neighbours::neighbours;
 pub use query::Query;
 pub use rank::{Scored, score_all};
 use rustc_hash::FxHashSet;
-pub use similar::{most_similar, query_like, similarity};
+pub use similar::{have_same_words, most_similar, query_like, similarity};
 pub use vectors::{Vector, Vectors};
 
 /// One tree, ready to be searched.

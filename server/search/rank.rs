@@ -34,7 +34,10 @@ pub fn score_all<'a>(
         collections.iter().flat_map(|&it| it.catalog.rows.iter().map(move |row| (it, row))).collect();
     let measured = parallel_map(&rows, |(collection, row)| {
         let counts = query.look_up(row.length, |term| collection.catalog.frequency(row, term));
-        (counts, meaning.and_then(|meaning| collection.vectors.cosine(row.gist, meaning)))
+        (
+            counts,
+            meaning.filter(|_| !row.is_list).and_then(|meaning| collection.vectors.cosine(row.gist, meaning)),
+        )
     });
     let (counts, cosines): (Vec<_>, Vec<_>) = measured.into_iter().unzip();
     let word_scores = query.scores(&counts);
@@ -42,7 +45,10 @@ pub fn score_all<'a>(
     let is_by_meaning = cosines.iter().any(Option::is_some);
     let fuse = |words: WordScore, cosine: Option<f32>| {
         if is_by_meaning {
-            cosine.unwrap_or(USUAL_COSINE * words.strength) + WORDS_WEIGHT * words.strength + words.exactness
+            // A word or two say little to the model, so a passage that has them comes first.
+            let has_them_all = 0.3 * words.coverage.powi(2) / query.word_count().max(1) as f32;
+            let by_words = WORDS_WEIGHT * words.strength + has_them_all + words.exactness;
+            cosine.unwrap_or(USUAL_COSINE * words.strength) + by_words
         } else {
             words.bm25 + words.exactness * best_bm25
         }
@@ -60,15 +66,19 @@ pub fn score_all<'a>(
 
 impl Scored<'_> {
     /// Whether it is worth showing to someone who asked.
-    pub fn may_answer(&self) -> bool {
-        let has_words = self.words.coverage >= if self.cosine.is_some() { 0.5 } else { 0.25 };
-        has_words || self.words.exactness > 0.0 || (self.cosine.is_some() && self.score >= 0.25)
+    pub fn may_answer(&self, query: &Query) -> bool {
+        let has_words =
+            self.words.coverage >= if self.cosine.is_some() || self.row.is_list { 0.5 } else { 0.25 };
+        let needed = 0.25 + 0.05 * (4 - query.word_count().min(4)) as f32;
+        has_words || self.words.exactness > 0.0 || (self.cosine.is_some() && self.score >= needed)
     }
 
     /// Whether it is worth telling an agent that did not ask. A short prompt is near some note by chance, and so is
     /// any prompt among many `passages`.
     pub fn is_confident(&self, query: &Query, passages: usize) -> bool {
-        let Some(cosine) = self.cosine else { return self.words.words >= 2 && self.words.strength >= 0.5 };
+        let Some(cosine) = self.cosine else {
+            return self.words.words >= 2 && self.words.strength >= if passages <= 30 { 0.38 } else { 0.5 };
+        };
         let missing_words = 8 - query.word_count().min(8);
         let needed = 0.27 + 0.03 * missing_words as f32 + 0.015 * (passages.max(30) as f32).ln();
         query.word_count() >= 2 && cosine + 0.2 * self.words.strength >= needed
@@ -82,6 +92,7 @@ impl Scored<'_> {
     /// Whether it says what the note does that the query was made from.
     pub fn says_the_same(&self) -> bool {
         let has_same_words = self.words.coverage >= 0.75 && self.words.words >= 5;
-        self.cosine.map_or(has_same_words, |cosine| cosine >= 0.85 || (cosine >= 0.75 && has_same_words))
+        self.cosine
+            .map_or(has_same_words, |cosine| cosine >= 0.8 || (cosine >= 0.7 && self.words.coverage >= 0.5))
     }
 }

@@ -63,3 +63,11 @@ pub fn most_similar(tree: &Tree, note: &Note, most: usize) -> Vec<NoteId> {
     scored.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| tree.card(a.0).rel.cmp(&tree.card(b.0).rel)));
     scored.into_iter().take(most).map(|(id, _)| id).collect()
 }
+
+/// Whether two descriptions have most of their words in common, and enough of them for that to mean something.
+pub fn have_same_words(first: &str, second: &str) -> bool {
+    let (query, mut counts) = (Query::of_words(first), Counts::default());
+    query.count(&mut counts, second, 1);
+    let longest = query.word_count().max(Query::of_words(second).word_count());
+    counts.distinct() >= 3 && counts.distinct() * 4 >= longest * 3
+}

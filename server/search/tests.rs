@@ -34,7 +34,7 @@ fn found(words: &str, about: Option<&str>, filters: Filters) -> Vec<String> {
     let collection = collection(&tree, &Catalog::default());
     let scored = score_all(&[&collection], &query, None).into_iter().filter_map(|it| match about {
         Some(path) => it.about(&About::new(&base, &base.join(path))),
-        None => Some(it).filter(|it| words.is_empty() || it.may_answer()),
+        None => Some(it).filter(|it| words.is_empty() || it.may_answer(&query)),
     });
     let hit = |found: &Found| Hit::new(found, tree.note(tree.at_path(found.path())?), &query, &base);
     in_order(scored, &filters)

@@ -262,3 +262,35 @@ fn init_adds_recall_to_an_older_set_up_and_takes_it_all_back() {
     project.run(&["init", "--agent", "claude", "--remove", "--yes"]).exits(0);
     assert_eq!(settings(), json!({"model": "m"}));
 }
+
+fn reply(project: &Project, event: Value) -> String {
+    finish(project.command(BINARY).arg("hook"), &event.to_string()).exits(0).stdout
+}
+
+#[test]
+fn while_the_settings_are_broken_nothing_is_recalled() {
+    let project = shop();
+    project.write("memls.toml", "oops\n");
+    assert_eq!(reply(&project, prompt(PROMPT)) + &reply(&project, read("src/db/pool.ts")), "");
+}
+
+#[test]
+fn a_short_prompt_recalls_by_words_alone() {
+    assert!(reply(&shop(), prompt("raise the pool to 100")).contains(POINTER));
+}
+
+#[test]
+fn a_file_recalls_the_successor_of_the_note_that_names_it() {
+    let project = shop();
+    project.write("memory/new.md", "---\ndescription: Two hundred is fine\nsupersedes: pool.md\n---\n");
+    let said = reply(&project, read("src/db/pool.ts"));
+    assert!(said.contains("- memory/new.md") && !said.contains(POINTER), "{said}");
+}
+
+#[test]
+fn a_note_with_the_same_description_says_the_same() {
+    let (project, text) = (shop(), note("limit", POOL, "Postgres dies otherwise."));
+    project.write("memory/limit.md", &text);
+    let said = reply(&project, tool("Write", json!({"file_path": "memory/limit.md", "content": text})));
+    assert!(said.contains(POINTER), "{said}");
+}

@@ -236,3 +236,24 @@ fn a_private_note_is_not_matched_even_by_what_a_list_leaks_of_it() {
     );
     printed.hides("Walnut");
 }
+
+#[test]
+fn a_search_from_a_source_folder_covers_the_project() {
+    let project = Project::new(&[("db/pool.ts", ""), ("memory/a.md", "Mind `db/pool.ts`.\n")]);
+    for arguments in [&["mind"][..], &["--about", "pool.ts"], &["--about", "pool.ts", ".."]] {
+        let mut command = project.command(crate::project::BINARY);
+        command.current_dir(project.root.join("db")).arg("search").args(arguments);
+        crate::project::finish(&mut command, "").exits(0).says("memory/a.md:1");
+    }
+    project.run(&["search", "mind", "pool"]).exits(2).says("put them in quotes");
+}
+
+#[test]
+fn a_secret_in_a_notes_name_is_masked() {
+    let project = Project::new(&[(
+        &format!("memory/{}.md", crate::project::token()),
+        "---\nname: a: b\n---\nTiles.\n",
+    )]);
+    project.run(&["search", "tiles"]).says("memory/<REDACTED");
+    project.run(&["check"]).says("memory/<REDACTED");
+}

@@ -76,9 +76,9 @@ impl PublicText {
         Self(hidden.unwrap_or_default().into())
     }
 
-    /// Names a file as a person in the folder `base` would.
+    /// Names a file as a person in the folder `base` would, without any secret that its name holds.
     pub fn path(base: &Path, path: &Path) -> Self {
-        Self(display(base, path).into())
+        Self::from_outside(display(base, path))
     }
 
     pub fn join(parts: impl IntoIterator<Item = impl Part>, separator: &'static str) -> Self {

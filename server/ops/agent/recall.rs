@@ -87,7 +87,8 @@ pub fn after_tool(
     let name = |path: &Path| as_text(&PublicText::path(&event.cwd, path));
     let mut parts = Vec::new();
     for note in new_notes {
-        let mut hits = recall.same_as(note);
+        let description = workspace.find(note).map_or("", |(tree, id)| &tree.card(id).description);
+        let mut hits = recall.same_as(note, description);
         hits.retain(|hit| !is_reported_as_copy(report, hit));
         parts.extend(pointers.take(workspace, hits).map(|lines| {
             let advice =

@@ -88,7 +88,7 @@ impl Finder {
         let meaning = if is_by_meaning { self.vector_of(&question.words) } else { None };
         let about = question.about.as_ref().map(|path| About::new(&self.project, path));
         let answers = self.score(&query, meaning.as_ref()).into_iter().filter_map(|passage| {
-            let is_answer = if query.is_empty() { !passage.row.is_list } else { passage.may_answer() };
+            let is_answer = if query.is_empty() { !passage.row.is_list } else { passage.may_answer(&query) };
             match &about {
                 _ if !is_answer => None,
                 Some(about) => passage.about(about),

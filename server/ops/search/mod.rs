@@ -48,13 +48,19 @@ public_struct!(Results: hits, nothing_found, lacks_model, warnings);
 
 impl Search {
     pub fn run(mut self, progress: &dyn Progress) -> Result<Results> {
-        let paths = [self.path.clone().unwrap_or(".".into())].into_iter().chain(self.like.clone()).collect();
+        let paths = [self.place()?].into_iter().chain(self.like.clone()).collect();
         let stores = if self.all_projects { Located::all()? } else { Vec::new() };
         let mut options = ScopeOptions { paths, home: self.home || self.all_projects, root: None };
         let roots = Located::add_to(&stores, &mut options);
         // The note to find the like of has to be read with its tree.
         let open = if self.like.is_some() { Snapshot::open_with_trees } else { Snapshot::open_listing };
-        let (snapshot, mut finder) = with_finder(open(&options, &roots)?);
+        let (mut snapshot, mut finder) = with_finder(open(&options, &roots)?);
+        // Whoever asks from a source folder means the project's memory.
+        let (project, cwd) = (snapshot.scope().project(), snapshot.scope().cwd.to_owned());
+        if finder.trees.is_empty() && self.path.is_none() && project != cwd {
+            options.paths.splice(..1, [project]);
+            (snapshot, finder) = with_finder(open(&options, &roots)?);
+        }
         let (scope, question) = (snapshot.scope(), &mut self.question);
         question.filters.under =
             scope.paths.first().filter(|_| self.path.is_some() && !options.home).cloned();
@@ -73,11 +79,26 @@ impl Search {
             .extend(finder.meaning.failure().map(|it| Warning::ModelFailed(PublicText::from_outside(it))));
         warnings.extend((!is_indexed).then_some(Warning::NotAllIndexed));
         let nothing_found = scope.nothing_found().filter(|_| finder.trees.is_empty());
-        let lacks_model = is_by_meaning && !finder.meaning.has_model();
+        let lacks_model = is_by_meaning && self.like.is_none() && !finder.meaning.has_model();
         // The process is about to end, which is quicker than freeing these.
         std::mem::forget(finder);
         snapshot.abandon();
         Ok(Results { hits, nothing_found, lacks_model, warnings })
+    }
+
+    /// Returns the file or folder to search.
+    fn place(&mut self) -> Result<PathBuf> {
+        let (disk, words) = (crate::disk::Disk::default(), &mut self.question.words);
+        // With `--about` there need be no words, so a lone argument may be the place.
+        if self.path.is_none() && self.question.about.is_some() && disk.is_folder(Path::new(words)) {
+            self.path = Some(std::mem::take(words).into());
+        }
+        match &self.path {
+            Some(path) if !words.is_empty() && !disk.exists(path) => {
+                Err(Error::NoPlaceToSearch(path.clone()))
+            }
+            path => Ok(path.clone().unwrap_or(".".into())),
+        }
     }
 }
 
@@ -86,6 +107,9 @@ pub fn index_project(progress: &dyn Progress) -> Result<usize> {
     let options = ScopeOptions { home: true, ..ScopeOptions::default() };
     let (_, mut finder) = with_finder(Snapshot::open_listing(&options, &[])?);
     finder.embed(Duration::MAX, progress);
+    if !finder.trees.iter().all(stored::Stored::has_saved_vectors) {
+        return Err(Error::CacheNotWritten);
+    }
     let notes =
         |tree: &stored::Stored| tree.collection.catalog.rows.chunk_by(|a, b| a.file == b.file).count();
     Ok(finder.trees.iter().map(notes).sum())
@@ -103,7 +127,10 @@ fn like(finder: &mut Finder, scope: &Scope, note: &Path, question: &Question) ->
         return Err(Error::PrivateNote);
     }
     finder.complete();
-    let Some((query, found)) = finder.alike(note, question.filters.clone()) else { return Ok(Vec::new()) };
+    let Some((query, mut found)) = finder.alike(note, question.filters.clone()) else {
+        return Ok(Vec::new());
+    };
+    found.retain(|it| it.matched.cosine.is_none() || it.matched.may_answer(&query));
     Ok(finder.hits(&found, &query, question.limit.unwrap_or(10), scope.cwd))
 }
 

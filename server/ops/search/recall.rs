@@ -7,7 +7,7 @@ use super::finder::{Finder, query_for_path};
 use super::meaning::{Meaning, rows_without_vectors};
 use crate::engine::Scope;
 use crate::note::Status;
-use crate::search::{About, Filters, Found, Hit, Query, in_order};
+use crate::search::{About, Filters, Found, Hit, Query, have_same_words, in_order};
 use crate::syntax::Slice;
 
 use crate::workspace::Workspace;
@@ -37,6 +37,10 @@ impl Recall {
         workspace.load_usual_places(&self.cwd);
         workspace.load_usual_logs();
         workspace.update_reach();
+        // The default settings could show what the user's own exclude or mask.
+        if !workspace.layout.settings_errors().is_empty() {
+            return;
+        }
         let listed = workspace.take_listed();
         let paths =
             workspace.trees().map(|it| &it.root).chain(listed.iter().map(|it| &it.root)).cloned().collect();
@@ -71,24 +75,31 @@ impl Recall {
         self.hits(in_order(confident, &Filters::default()), &query)
     }
 
-    /// Returns the current notes that name a file.
+    /// Returns the current notes that name a file, or that replace one that does.
     pub fn naming(&mut self, file: &Path) -> Vec<Hit> {
         self.find_trees();
         let about = About::new(&self.finder.project, file);
         let naming = self.finder.score(&Query::default(), None).into_iter().filter_map(|it| it.about(&about));
-        let current = naming.filter(|it| it.row.status.is_current());
+
         let filters = Filters { except: Some(file.to_owned()), ..Filters::default() };
-        self.hits(in_order(current, &filters), &query_for_path(file))
+        let mut found = in_order(naming, &filters);
+        found.retain(|it| it.shown.status.is_current());
+        self.hits(found, &query_for_path(file))
     }
 
     /// Returns the other notes that already say what this one does.
-    pub fn same_as(&mut self, note: &Path) -> Vec<Hit> {
+    pub fn same_as(&mut self, note: &Path, description: &str) -> Vec<Hit> {
         self.find_trees();
         self.finder.meaning.load_vectors(&mut self.finder.trees);
         self.embed_a_few();
         let Some((query, mut found)) = self.finder.alike(note, Filters::default()) else { return Vec::new() };
-        found.retain(|it| it.matched.row.status.is_current() && it.matched.says_the_same());
-        self.hits(found, &query)
+        found.retain(|it| it.matched.row.status.is_current());
+        found.truncate(MOST_HITS);
+        let same: Vec<PathBuf> =
+            found.iter().filter(|it| it.matched.says_the_same()).map(|it| it.path().into()).collect();
+        let mut hits = self.hits(found, &query);
+        hits.retain(|hit| same.contains(&hit.file) || have_same_words(description, &hit.description));
+        hits
     }
 
     fn embed_a_few(&mut self) {

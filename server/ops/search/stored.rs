@@ -116,6 +116,10 @@ impl Stored {
         }
     }
 
+    pub fn has_saved_vectors(&self) -> bool {
+        self.collection.catalog.rows.is_empty() || self.cached_vectors().is_some()
+    }
+
     pub fn save_vectors(&mut self) {
         self.collection.vectors.keep_only(&self.collection.catalog);
         self.cache_file("vectors")
