@@ -73,11 +73,22 @@ pub enum Command {
         #[command(flatten)]
         writing: Writing,
     },
+    /// Add to one note what others have, turn their links to it, and archive them
+    Merge {
+        /// The notes to merge and archive, of any tree
+        #[arg(required = true, value_name = "NOTE")]
+        notes: Vec<PathBuf>,
+        /// The note that stays
+        #[arg(long, value_name = "NOTE")]
+        into: PathBuf,
+        #[command(flatten)]
+        writing: Writing,
+    },
     /// Move or rename a note, with every reference to it
     Move {
         /// The note
         from: PathBuf,
-        /// A file in the same tree, or a folder: one that exists, or a name that ends in /
+        /// A file in this tree or another, or a folder: one that exists, or a name that ends in /
         to: PathBuf,
         #[command(flatten)]
         writing: Writing,

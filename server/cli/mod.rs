@@ -48,6 +48,9 @@ pub fn run() -> ExitCode {
         }
         Some(Command::New(what)) => commands::new(*what),
         Some(Command::Supersede { notes, writing }) => commands::write(&Supersede { notes }, &writing),
+        Some(Command::Merge { notes, into, writing }) => {
+            commands::write(&crate::ops::merge_notes::MergeNotes { notes, into }, &writing)
+        }
         Some(Command::Move { from, to, writing }) => commands::write(&Move { from, to }, &writing),
         Some(Command::Renumber { record, writing }) => {
             commands::write(&crate::ops::renumber::Renumber { record }, &writing)

@@ -8,13 +8,15 @@ use super::write::Planned;
 use crate::change::Change;
 use crate::engine::Scope;
 use crate::ide::actions::{ActionKind, actions};
-use crate::note::PublicText;
+use crate::note::{PublicText, public};
 use crate::refactor::Plan;
+use crate::refactor::across::Located;
+use crate::refactor::combine::combine;
 use crate::refactor::moves::with_other_trees;
 use crate::rules::{Finding, Options, Safety, check_note};
 use crate::syntax::Span;
 use crate::syntax::text::line_at;
-use crate::workspace::{NoteId, Tree};
+use crate::workspace::{NoteId, Tree, near_copy};
 
 /// A selection may hold thousands of findings, and nobody picks from so long a menu.
 const MOST_FINDINGS: usize = 20;
@@ -57,9 +59,14 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
     findings.sort_by_key(|finding| (!finding.span.meets(selection), Reverse(finding.severity)));
     let mut offers: Vec<Offer> = Vec::new();
     for mut finding in findings.into_iter().take(MOST_FINDINGS) {
+        let merges = merges(scope, Located { tree, id }, &finding);
+        let first_rank = merges.len();
+        offers.extend(merges);
         for (rank, fix) in std::mem::take(&mut finding.fixes).into_iter().enumerate() {
-            let (title, kind) =
-                (fix.title.clone(), OfferKind::Fix(finding.clone().into(), rank == 0 && !fix.is_ignore()));
+            let (title, kind) = (
+                fix.title.clone(),
+                OfferKind::Fix(finding.clone().into(), first_rank + rank == 0 && !fix.is_ignore()),
+            );
             offers.push(Offer { title, kind, retires: None, plan: Box::new(move || fix.change(tree, note)) });
         }
     }
@@ -73,6 +80,23 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
         offers.push(Offer { title, kind: OfferKind::FixAll, retires: None, plan });
     }
     offers
+}
+
+/// Offers to merge near copies, either way. This is no fix of the rule's own, as it follows links in other trees.
+fn merges<'a>(scope: &'a Scope, this: Located<'a>, finding: &Finding) -> Vec<Offer<'a>> {
+    let is_copy = finding.rule.name == "duplicate-memory";
+    let Some(id) = is_copy.then(|| near_copy(this.tree, this.note())).flatten() else { return Vec::new() };
+    let twin = Located { id, ..this };
+    let offer = |title, other: Located<'a>, survivor: Located<'a>, is_best| Offer {
+        title,
+        kind: OfferKind::Fix(finding.clone().into(), is_best),
+        retires: None,
+        plan: Box::new(move || combine(scope.workspace, &[other], survivor)),
+    };
+    vec![
+        offer(public!("Merge {} into this note", twin.note().card), twin, this, true),
+        offer(public!("Merge this note into {}", twin.note().card), this, twin, false),
+    ]
 }
 
 /// Whether the change would put text that git ignores into a file that git does not.

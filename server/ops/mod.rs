@@ -23,6 +23,7 @@ pub mod init;
 pub mod live_memory;
 pub mod live_search;
 pub mod merge_driver;
+pub mod merge_notes;
 pub mod model;
 pub mod move_note;
 pub mod new_note;

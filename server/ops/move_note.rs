@@ -1,12 +1,14 @@
 //! Moves or renames a note, with every reference to it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::Warning;
 use super::error::{Error, Result};
 use super::write::{Operation, Planned};
 use crate::change::{Change, FileOutcome};
 use crate::engine::{Scope, Snapshot, Target};
 use crate::ide::navigation;
+use crate::refactor::across::{Located, transfer};
 use crate::refactor::moves;
 use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of, relative_to};
 use crate::workspace::{NoteId, Tree};
@@ -17,20 +19,62 @@ pub struct Move {
     pub to: PathBuf,
 }
 
-impl Operation for Move {
-    fn open(&self, target: &Target) -> Result<Snapshot> {
-        Ok(Snapshot::for_writing(target, std::slice::from_ref(&self.from))?)
-    }
-
-    fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let (tree, id) = scope.note_at(scope.paths.first().ok_or(Error::NoNote)?)?;
+impl Move {
+    /// Returns the note's new path.
+    fn place(&self, scope: &Scope, tree: &Tree) -> PathBuf {
         let is_folder = self.to.to_string_lossy().ends_with(['/', '\\'])
             || (tree.disk.is_folder(&scope.cwd.join(&self.to)) && !is_markdown(name_of(&self.to)));
         // Where the note was named from the tree's root, so is its new place.
         let base = if tree.disk.exists(&scope.cwd.join(&self.from)) { scope.cwd } else { &tree.root };
         let to = normalize(&base.join(&self.to).join(if is_folder { name_of(&self.from) } else { "" }));
-        let to = scope.workspace.known_path(parent_of(&to)).join(name_of(&to));
-        Planned::across_trees(scope, tree, moves::move_note(tree, id, &relative_to(&tree.root, &to))?, &[])
+        scope.workspace.known_path(parent_of(&to)).join(name_of(&to))
+    }
+}
+
+/// Returns the root of the tree that `place` is in, if that is not `home`. The tree need not exist yet.
+fn other_root(scope: &Scope, home: &Tree, place: &Path) -> Option<PathBuf> {
+    let indexed = || {
+        let mut trees = place.ancestors().filter_map(|root| scope.workspace.tree(root));
+        trees.find(|tree| tree.is_dedicated || tree.index().is_some()).map(|tree| tree.root.clone())
+    };
+    let root = scope.workspace.layout.dedicated_root(place);
+    root.or_else(|| indexed().filter(|_| !place.starts_with(&home.root))).filter(|root| *root != home.root)
+}
+
+impl Operation for Move {
+    fn open(&self, target: &Target) -> Result<Snapshot> {
+        let snapshot = Snapshot::for_writing(target, std::slice::from_ref(&self.from))?;
+        let scope = snapshot.scope();
+        let (tree, _) = scope.note_at(scope.paths.first().ok_or(Error::NoNote)?)?;
+        // A tree outside the project is read only when it is named.
+        let is_unread = |root: &PathBuf| scope.workspace.tree(root).is_none() && tree.disk.is_folder(root);
+        match other_root(&scope, tree, &self.place(&scope, tree)).filter(is_unread) {
+            Some(root) => Ok(Snapshot::for_writing(target, &[self.from.clone(), root])?),
+            None => Ok(snapshot),
+        }
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let (tree, id) = scope.note_at(scope.paths.first().ok_or(Error::NoNote)?)?;
+        let (from, to) = (Located { tree, id }, self.place(scope, tree));
+        let Some(root) = other_root(scope, tree, &to) else {
+            let change = moves::move_note(tree, id, &relative_to(&tree.root, &to))?;
+            return Planned::across_trees(scope, tree, change, &[]);
+        };
+        let other = scope.workspace.tree_or_new(&root);
+        let change = transfer(scope.workspace, from, &other, &relative_to(&root, &to))?;
+        let is_listed =
+            change.files.iter().any(|file| file.path.starts_with(&root) && file.path != from.path());
+        let mut planned = Planned::between_trees(scope, change, &[])?;
+        planned.warn_if_published(scope, from.path(), &to);
+        if !is_listed
+            && other.index().is_some()
+            && from.note().card.status.is_current()
+            && !from.note().card.is_private
+        {
+            planned.warnings.push(Warning::Unreachable(scope.name(&to)));
+        }
+        Ok(planned)
     }
 }
 

@@ -10,6 +10,7 @@ use super::archive::Archive;
 use super::cursor_rule::CursorRule;
 use super::fix::safe_fixes;
 use super::index::Index;
+use super::merge_notes::MergeNotes;
 use super::move_note::Move;
 use super::new_note::{NewNote, WriteNote};
 use super::new_pin::NewPin;
@@ -28,7 +29,7 @@ use proptest::prelude::*;
 
 const NOTES: [&str; 6] =
     ["a.md", "db/b.md", "c.md", "refine/topic.md", "decisions/ADR-001-x.md", "decisions/ADR-002-y.md"];
-const OPERATIONS: usize = 14;
+const OPERATIONS: usize = 16;
 
 /// In these, each `W` becomes a word of its own, each `P` a private word, and `SECRET` a password.
 const FRONTS: [&str; 8] = [
@@ -146,6 +147,8 @@ fn plan(fixture: &Fixture, which: usize, first: usize, second: usize) -> Result<
             sync.answer("1", Answer::Accept(Some("patterns.md")))?;
             sync.plan(&scope(&root))?
         }
+        13 => MergeNotes { notes: one, into: path(second) }.plan(&scope(&two))?,
+        14 => Move { from: path(first), to: ".claude/memory/n.md".into() }.plan(&scope(&one))?,
         _ => {
             let (scope, (tree, id)) = (scope(&one), workspace.find(&path(first)).unwrap());
             let at = tree

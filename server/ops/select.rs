@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::error::{Error, Result};
 use crate::engine::Scope;
 use crate::note::{Kind, PublicText, list_some, public, record};
+use crate::refactor::across::Located;
 use crate::syntax::paths::{parent_of, relative_to};
 use crate::workspace::{NoteId, Tree};
 
@@ -26,6 +27,12 @@ impl<'a> Scope<'a> {
             Some((other, _)) => Err(Error::TwoTrees(self.name(&tree.root), self.name(&other.root))),
             None => Ok((tree, notes.into_iter().map(|(_, id)| id).collect())),
         }
+    }
+
+    /// Returns the first `count` paths as notes, each with its tree.
+    pub(super) fn notes_of_any_tree(&self, count: usize) -> Result<Vec<Located<'a>>> {
+        let located = |path: &PathBuf| self.note_at(path).map(|(tree, id)| Located { tree, id });
+        self.paths.iter().take(count).map(located).collect()
     }
 
     /// Like `notes`, where naming none is fine.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::error::{Error, Result};
 use super::write::{Operation, Planned};
 use crate::engine::{Scope, Snapshot, Target};
+use crate::refactor::across;
 use crate::refactor::supersede::supersede;
 
 pub struct Supersede {
@@ -18,8 +19,12 @@ impl Operation for Supersede {
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let (tree, mut olds) = scope.notes(self.notes.len())?;
+        let mut olds = scope.notes_of_any_tree(self.notes.len())?;
         let new = olds.pop().ok_or(Error::NoNote)?;
-        Planned::across_trees(scope, tree, supersede(tree, &olds, new)?, &olds)
+        if olds.iter().any(|old| !old.shares_tree(new)) {
+            return Planned::between_trees(scope, across::supersede(scope.workspace, &olds, new)?, &olds);
+        }
+        let olds: Vec<_> = olds.iter().map(|old| old.id).collect();
+        Planned::across_trees(scope, new.tree, supersede(new.tree, &olds, new.id)?, &olds)
     }
 }

@@ -23,6 +23,8 @@ pub enum Warning {
         "warning: git ignores {0}, but not {1}, which now has text from it. Ignore that too, or read it before you commit."
     )]
     NoLongerIgnored(PublicText, PublicText),
+    #[error("warning: {0} is outside this repository, but {1} now has its text. Read it before you commit.")]
+    EntersRepository(PublicText, PublicText),
     #[error("warning: nothing leads from MEMORY.md to {0} by its new name. `memls index` adds a line.")]
     Unreachable(PublicText),
     #[error("{0} is not memory and was not changed, but may link to what moved.")]

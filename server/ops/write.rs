@@ -8,10 +8,11 @@ use super::diff::{self, FileDiff};
 use super::error::Result;
 use super::recording::{self, Keeping, Recorded};
 use super::warnings::{self, Warning};
-use crate::change::{Change, Lock};
+use crate::change::{Change, FileOutcome, Lock};
 use crate::engine::{Scope, Snapshot, Target};
 use crate::ide::loading::{is_subagents, would_load};
 use crate::note::{PublicText, public, public_struct};
+use crate::refactor::across::{Located, publishes};
 use crate::refactor::moves::with_other_trees;
 use crate::syntax::paths::parent_of;
 use crate::workspace::{NoteId, Tree};
@@ -66,6 +67,37 @@ impl Planned {
         let change = with_other_trees(scope.workspace, tree, change);
         let remarks = if change.is_empty() { vec!["Nothing to change.".into()] } else { Vec::new() };
         Ok(Self { warnings: warnings::after_change(scope, tree, &change, retired)?, change, remarks })
+    }
+
+    /// Works out the warnings for a change that was planned over several trees, and supersedes `retired`.
+    pub(super) fn between_trees(scope: &Scope, change: Change, retired: &[Located]) -> Result<Self> {
+        let mut planned =
+            Self::new(Change::default(), change.is_empty().then(|| "Nothing to change.".into()));
+        for tree in scope.workspace.trees() {
+            let mut own = change.clone();
+            own.files.retain(|file| tree.at_path(&file.path).is_some());
+            // To this tree, a note that leaves it is gone.
+            for file in own
+                .files
+                .iter_mut()
+                .filter(|it| it.destination().is_some_and(|to| !to.starts_with(&tree.root)))
+            {
+                file.outcome = FileOutcome::Deleted;
+            }
+            let retired: Vec<NoteId> =
+                retired.iter().filter(|it| it.tree.root == tree.root).map(|it| it.id).collect();
+            if !own.is_empty() {
+                planned.warnings.extend(warnings::after_change(scope, tree, &own, &retired)?);
+            }
+        }
+        Ok(Self { change, ..planned })
+    }
+
+    /// Warns if text from outside a repository, such as the user's own memory, enters a file that git may commit.
+    pub(super) fn warn_if_published(&mut self, scope: &Scope, from: &Path, to: &Path) {
+        if publishes(&scope.workspace.layout, from, to) {
+            self.warnings.push(Warning::EntersRepository(scope.name(from), scope.name(to)));
+        }
     }
 
     /// Every front end asks this of a finished plan, so that no operation can forget it.
@@ -141,6 +173,14 @@ pub(super) fn lock(scope: &Scope, change: &Change) -> Result<Vec<Lock>> {
         let root = workspace.layout.dedicated_root(path);
         workspace.disk().real_path(root.as_deref().or(known.map(|it| &*it.root)).unwrap_or(parent_of(path)))
     };
-    let roots: BTreeSet<PathBuf> = change.files.iter().map(|file| root_of(&file.path)).collect();
+    let mut roots = BTreeSet::new();
+    for file in &change.files {
+        let root = root_of(&file.path);
+        let leaves_tree = |to: &&Path| !workspace.disk().real_path(to).starts_with(&root) && *to != file.path;
+        let other_tree =
+            file.destination().filter(leaves_tree).filter(|to| workspace.layout.dedicated_root(to).is_some());
+        roots.extend(other_tree.map(root_of));
+        roots.insert(root);
+    }
     roots.iter().map(|root| Ok(Lock::take(root)?)).collect()
 }

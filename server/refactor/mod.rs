@@ -1,7 +1,9 @@
 //! Changes to memory, planned against a tree. Nothing here writes: each returns a `Change` or a refusal.
 
+pub mod across;
 pub mod adopt;
 pub mod archive;
+pub mod combine;
 mod draft;
 pub mod entrypoint;
 mod extract;

@@ -131,17 +131,24 @@ fn file_move(tree: &Tree, note: &Note, to: &str) -> Plan<FileChange> {
     if leaves_root(to) {
         return Err(Refusal::LeavesTree(tree.root.clone()));
     }
-    if !is_markdown(to) || stem(to).is_empty() {
-        return Err(Refusal::NotMarkdown(to.into()));
-    }
+
     if note.card.kind == Kind::Index {
         return Err(Refusal::MovesIndex);
+    }
+    check_new_name(to)?;
+    let (before, outcome) = (Some(note.text.clone()), FileOutcome::MovesTo(tree.path_of(to)));
+    Ok(FileChange { path: note.path.clone(), before, outcome, ..FileChange::default() })
+}
+
+/// Refuses a path that is not Markdown, or that a link could not name.
+pub(super) fn check_new_name(to: &str) -> Plan<()> {
+    if !is_markdown(to) || stem(to).is_empty() {
+        return Err(Refusal::NotMarkdown(to.into()));
     }
     if to.contains(|c: char| c.is_control() || "[]|#<>\"".contains(c)) {
         return Err(Refusal::UnlinkableFile);
     }
-    let (before, outcome) = (Some(note.text.clone()), FileOutcome::MovesTo(tree.path_of(to)));
-    Ok(FileChange { path: note.path.clone(), before, outcome, ..FileChange::default() })
+    Ok(())
 }
 
 fn move_with_references(tree: &Tree, moves: &[Move]) -> Plan {
@@ -242,15 +249,24 @@ pub fn with_other_trees(workspace: &Workspace, home_tree: &Tree, mut change: Cha
         for source in
             naming.into_iter().map(|&id| tree.note(id)).filter(|it| it.card.kind != Kind::Transcript)
         {
-            let by_path = source.links.iter().filter(|link| matches!(link.form, Form::Path | Form::Import));
+            let by_path = source
+                .links
+                .iter()
+                .filter(|link| matches!(link.form, Form::Path | Form::Import | Form::Value));
             let edits = by_path.filter_map(|link| {
                 let Destination::File(from) = tree.destination(source, link) else { return None };
-                Some(path_edit(source, link, &outside_path(tree, source, link, moves.get(&from)?)))
+                let to = moves.get(&from)?;
+                if link.form == Form::Value {
+                    return Some(respell(source, link, &super::across::value_for(tree, to)?));
+                }
+                Some(path_edit(source, link, &outside_path(tree, source, link, to)))
             });
             references.files.extend(Change::editing(source, edits).files);
         }
         references.extend(super::host_references::follow(tree, &moves));
     }
+    // A change that spans trees has seen to the references in the files that it edits.
+    references.files.retain(|file| change.files.iter().all(|it| it.path != file.path));
     change.extend(references);
     change
 }

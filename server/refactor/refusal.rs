@@ -41,7 +41,7 @@ pub enum Refusal {
     CannotFold,
     #[error("MEMORY.md is nearly full. Make room with `memls index --fit 80`")]
     IndexFull,
-    #[error("a note can move only inside the tree {0}")]
+    #[error("a note can move only inside the tree {0}, or into another memory folder")]
     LeavesTree(PathBuf),
     #[error("{0} is not the name of a Markdown file. End it with .md, or a new folder with /")]
     NotMarkdown(String),
@@ -113,4 +113,24 @@ pub enum Refusal {
     Conflicted(String),
     #[error("that pin's command has no closing fence; edit it by hand")]
     UnclosedPin,
+    #[error("{0} is not an ordinary note, so it cannot {1}")]
+    NotAPlainNote(String, &'static str),
+    #[error("{0} is superseded or archived; name a note that is in force")]
+    Retired(String),
+    #[error("{0} cannot be merged into itself")]
+    MergesItself(String),
+    #[error("{0} is private and {1} is not. Merge the other way, or set `private: true` in {1} first")]
+    MergesPrivateNote(String, String),
+    #[error("{0} has {1}; mend that first")]
+    MendBeforeMerging(String, &'static str),
+    #[error("{0} and {1} give one footnote or link label two meanings; rename it in one of them first")]
+    ClashingLabels(String, String),
+    #[error("{0} holds private text or a secret, which git would commit with {1}. Take it out first")]
+    PublishesHiddenText(String, String),
+    #[error(
+        "{0} refers to {1}, and could go on doing so only by a path of this machine. Remove that reference first"
+    )]
+    NeedsMachinePath(String, String),
+    #[error("{0} is the name of a file with another job; choose another")]
+    NameWithAnotherJob(String),
 }

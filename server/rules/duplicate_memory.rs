@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     details: "They will drift apart, and the agent will follow whichever it reads. Two bodies are near \
         when they share three quarters of their word pairs, in any script. Notes under a dozen \
         words, history and private text are not compared.",
-    fix: "Choice: supersede either with the other.",
+    fix: "Choice: merge either into the other, as `memls merge` does, or supersede either with the other.",
     example: "
 //- memory/migrate.md
 Run the migrations before the integration tests, because the fixtures load into the newest schema and fail on an old one.

@@ -28,6 +28,7 @@ mod hostile;
 mod index;
 mod init;
 mod mcp;
+mod merge_notes;
 #[cfg(unix)]
 mod merges;
 mod model;

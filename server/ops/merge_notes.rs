@@ -1,0 +1,36 @@
+//! Merges notes into one of them, and archives the others.
+
+use std::path::PathBuf;
+
+use super::error::{Error, Result};
+use super::write::{Operation, Planned};
+use crate::engine::{Scope, Snapshot, Target};
+use crate::refactor::combine::combine;
+
+pub struct MergeNotes {
+    pub notes: Vec<PathBuf>,
+    /// The note that stays. It may be among `notes` too.
+    pub into: PathBuf,
+}
+
+impl Operation for MergeNotes {
+    fn open(&self, target: &Target) -> Result<Snapshot> {
+        Ok(Snapshot::for_writing(target, &[&self.notes, std::slice::from_ref(&self.into)].concat())?)
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let mut others = scope.notes_of_any_tree(self.notes.len() + 1)?;
+        let survivor = others.pop().ok_or(Error::NoNote)?;
+        others.sort_by_key(|it| scope.paths.iter().position(|path| path == it.path()));
+        others.dedup_by_key(|it| it.path());
+        if others.len() > 1 {
+            others.retain(|it| it.path() != survivor.path());
+        }
+        let change = combine(scope.workspace, &others, survivor)?;
+        let mut planned = Planned::between_trees(scope, change, &[])?;
+        for other in others {
+            planned.warn_if_published(scope, other.path(), survivor.path());
+        }
+        Ok(planned)
+    }
+}

@@ -1,0 +1,57 @@
+//! How a file of one tree names a file of another, without writing this machine's paths into a project.
+
+use std::path::Path;
+
+use crate::host::claude;
+use crate::syntax::paths::{name_of, parent_of, relative_to};
+use crate::vcs::checkout_of;
+use crate::workspace::{Layout, Tree};
+
+/// Whether `path` lies in the folder of an agent in the home folder, such as `~/.claude`.
+fn is_users_own(tree: &Tree, path: &Path) -> bool {
+    let environment = &tree.layout.environment;
+    let below_home = environment.home.as_deref().and_then(|home| path.strip_prefix(home).ok());
+    below_home.is_some_and(|it| it.to_string_lossy().starts_with('.'))
+        || environment.folder_of(&claude::HOST).is_some_and(|folder| path.starts_with(folder))
+}
+
+/// Whether a relative path from `tree` to `to` would tell of this machine's home folder, to all who share `tree`.
+fn leads_home(tree: &Tree, to: &Path) -> bool {
+    let checkout = checkout_of(&tree.disk, &tree.root);
+    if checkout.map_or_else(|| is_users_own(tree, &tree.root), |top| to.starts_with(top)) {
+        return false;
+    }
+    let home = tree.layout.environment.home.as_deref();
+    is_users_own(tree, to) || home.is_some_and(|home| to.starts_with(home) && !tree.root.starts_with(home))
+}
+
+/// Returns the path to `to` for a link or an import in the file `from` of `tree`. `None` if none can be shared.
+pub fn link_for(tree: &Tree, from: &Path, to: &Path) -> Option<String> {
+    if !leads_home(tree, to) {
+        return Some(relative_to(parent_of(from), to));
+    }
+    let below_home = to.strip_prefix(tree.layout.environment.home.as_deref()?).ok()?;
+    // Agents name the folder of a project's memory after the project's absolute path.
+    let is_for_one_project = below_home.iter().any(|part| part == "projects" || part == "tmp");
+    (!is_for_one_project).then(|| format!("~/{}", relative_to(Path::new(""), below_home)))
+}
+
+/// Returns the path to `to` for front matter in `tree`. `None` if it would be a broken relation in another clone.
+pub fn value_for(tree: &Tree, to: &Path) -> Option<String> {
+    let is_shared = checkout_of(&tree.disk, &tree.root).is_none_or(|top| to.starts_with(top));
+    (is_shared && !leads_home(tree, to)).then(|| relative_to(&tree.root, to))
+}
+
+/// Names `to` in the prose of a note of `tree`.
+pub fn describe(tree: &Tree, to: &Path) -> String {
+    if leads_home(tree, to) {
+        return format!("{} in the user's own memory", name_of(to));
+    }
+    relative_to(&tree.root, to)
+}
+
+/// Whether git may commit `to`, while `from` lies outside that repository.
+pub fn publishes(layout: &Layout, from: &Path, to: &Path) -> bool {
+    checkout_of(&layout.disk, parent_of(to)).is_some_and(|top| !from.starts_with(top))
+        && !layout.git_ignores(to)
+}

@@ -1,0 +1,152 @@
+//! Keeps references leading to the right file when they, or the file, change trees.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::Drafts;
+use super::paths::{describe, link_for, value_for};
+use crate::change::edits::apply_edits;
+use crate::change::{Change, Edit};
+use crate::note::{Form, Kind, Link, Note, Target, links};
+use crate::refactor::link_edits::{path_edit, respell, retarget};
+use crate::refactor::{Plan, Refusal, host_references};
+use crate::syntax::Span;
+use crate::syntax::escape::{destination, inline};
+use crate::syntax::paths::{is_markdown, join, name_of, parent_of, stem, without_extension};
+use crate::workspace::{Destination, Tree};
+
+/// Returns the file that `link` leads to, in any tree or none.
+pub fn target_of(tree: &Tree, note: &Note, link: &Link) -> Option<PathBuf> {
+    match tree.destination(note, link) {
+        _ if link.path.is_empty() => None,
+        Destination::Note(id) => Some(tree.note(id).path.clone()),
+        Destination::File(path) => Some(path),
+        Destination::Missing => None,
+    }
+}
+
+/// Returns the words that a link in the body shows. `None` for an image, a definition or an import.
+fn label<'a>(note: &'a Note, link: &Link) -> Option<&'a str> {
+    let written = note.slice(link.span);
+    match link.form {
+        _ if note.front.span.covers(link.span) => None,
+        Form::Path => Some(written.strip_prefix('[')?.rsplit_once("](")?.0),
+        Form::Wiki => written.strip_prefix("[[")?.strip_suffix("]]")?.rsplit('|').next(),
+        Form::Mem => Some(note.slice(link.path)),
+        _ => None,
+    }
+}
+
+/// Replaces a link with the words that it shows, and then `remark`.
+pub fn unlink(note: &Note, link: &Link, remark: &str) -> Option<Edit> {
+    Some(Edit::replace(link.span, format!("{}{remark}", label(note, link)?)))
+}
+
+/// Returns the edit by which `link` leads to `to`, once `note` is the file `from` of `tree`. `None` if no path can
+/// be written there.
+fn point_at(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Path) -> Option<Edit> {
+    let is_in_front = note.front.span.covers(link.span);
+    match link.form {
+        Form::Path | Form::Import if !is_in_front => Some(path_edit(note, link, &link_for(tree, from, to)?)),
+        Form::Path => value_for(tree, to).and(link_for(tree, from, to)).map(|it| path_edit(note, link, &it)),
+        Form::Wiki if is_in_front => Some(respell(note, link, without_extension(&value_for(tree, to)?))),
+        Form::Value | Form::Number => Some(respell(note, link, &value_for(tree, to)?)),
+        // A name is looked up in one tree only, so it becomes a path.
+        _ => {
+            let path = destination(&link_for(tree, from, to)?);
+            if note.markdown.in_code(link.span.start()) {
+                return Some(Edit::replace(link.span, path));
+            }
+            let fragment = match note.slice(link.fragment) {
+                "" => String::new(),
+                heading => format!("#{}", crate::syntax::words::anchor(heading)),
+            };
+            Some(Edit::replace(link.span, format!("[{}]({path}{fragment})", label(note, link)?)))
+        }
+    }
+}
+
+/// Like `point_at`, but where no path can be written the link gives way to words that say where the file is.
+fn point_or_tell(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Path) -> Plan<Edit> {
+    let tell = || unlink(note, link, &format!(" ({})", inline(&describe(tree, to))));
+    let edit = point_at(tree, from, note, link, to).or_else(tell);
+    edit.ok_or_else(|| Refusal::NeedsMachinePath(note.rel().into(), name_of(to).into()))
+}
+
+/// Returns the text of `note`, of the tree `home`, as it must read in the file `place` of `tree`. Only the links that
+/// `is_wanted` picks are rewritten.
+pub fn as_if_at(
+    home: &Tree,
+    note: &Note,
+    tree: &Tree,
+    place: &Path,
+    is_wanted: impl Fn(&Link) -> bool,
+) -> Plan<String> {
+    let (rel, mut edits) = (tree.rel_of(place).unwrap_or_default(), Vec::new());
+    let mut imports = links::imports(note);
+    imports
+        .retain(|link| is_markdown(note.slice(link.path)) && !note.slice(link.path).starts_with(['~', '/']));
+    for link in note.links.iter().chain(&imports).filter(|link| !link.path.is_empty() && is_wanted(link)) {
+        let target = link.target(note);
+        // A dead link keeps its aim too, unless it was written from the project's top.
+        let is_dead_path = link.form == Form::Path && !home.exists_from_project(&target.text);
+        let aim = || home.path_of(&join(note.card.folder(), &target.text));
+        let is_one_tree = home.root == tree.root;
+        let found = target_of(home, note, link).or_else(|| (is_dead_path && is_one_tree).then(aim));
+        let Some(to) = found.map(|to| if to == note.path { place.to_owned() } else { to }) else { continue };
+        let leads_there =
+            |target: &Target| tree.resolve(&rel, target).is_some_and(|id| tree.note(id).path == to);
+        let is_beside = parent_of(place) == parent_of(&note.path) && to != place;
+        if !is_beside && !leads_there(&target) {
+            edits.push(point_or_tell(tree, place, note, link, &to)?);
+        }
+    }
+    Ok(apply_edits(&note.text, &edits))
+}
+
+/// Turns the references to `old` that `is_wanted` picks, in every tree, to `new`.
+pub fn redirect(
+    drafts: &mut Drafts,
+    old: &Path,
+    new: &Path,
+    is_wanted: impl Fn(&Tree, &Note, &Link) -> bool,
+) -> Plan<()> {
+    for original in drafts.workspace.trees() {
+        let (tree, mut change) = (drafts.current(original), Change::default());
+        let by_name = tree.at_path(old).map(|id| tree.referrers_of_any(&[id])).unwrap_or_default();
+        let sources: BTreeSet<_> = tree.naming(name_of(old)).iter().copied().chain(by_name).collect();
+        for source in sources.into_iter().map(|id| tree.note(id)) {
+            if source.card.kind == Kind::Transcript || source.path == old {
+                continue;
+            }
+            let leads_to_old = |link: &&Link| target_of(tree, source, link).is_some_and(|it| it == old);
+            for link in source.links.iter().filter(leads_to_old).filter(|link| is_wanted(tree, source, link))
+            {
+                let edit = match tree.at_path(new) {
+                    Some(id) => retarget(tree, source, link, id),
+                    None => point_or_tell(tree, &source.path, source, link, new)?,
+                };
+                let renamed = rename_label(source, link, old, new).filter(|it| !it.span.overlaps(edit.span));
+                change.edit(source, renamed.into_iter().chain([edit]));
+            }
+        }
+        if !change.is_empty() {
+            drafts.of(original).apply(change)?;
+        }
+        if original.project.as_ref().is_some_and(|project| new.starts_with(project)) {
+            let moves = BTreeMap::from([(old.to_owned(), new.to_owned())]);
+            let change = host_references::follow(drafts.current(original), &moves);
+            if !change.is_empty() {
+                drafts.of(original).apply(change)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A link that shows the old file's name would mislead once it leads elsewhere.
+fn rename_label(note: &Note, link: &Link, old: &Path, new: &Path) -> Option<Edit> {
+    let shown = label(note, link).filter(|_| link.form == Form::Path)?.trim_matches('`');
+    let span: Span = note.span_of(without_extension(shown));
+    (note.slice(span) == stem(name_of(old))).then(|| Edit::replace(span, inline(stem(name_of(new)))))
+}

@@ -1,0 +1,82 @@
+//! Moves a note into another tree.
+
+use super::{Drafts, Located, as_if_at, publishes, redirect};
+use crate::change::{Change, Edit, FileOutcome, edits};
+use crate::dialect::open_forge;
+use crate::note::PublicText;
+use crate::refactor::generated::says_more_than;
+use crate::refactor::moves::check_new_name;
+use crate::refactor::{Draft, Plan, Refusal, entrypoint, generated, index, note_at, states};
+use crate::syntax::escape::inline;
+use crate::syntax::paths::folder;
+use crate::workspace::{Tree, Workspace};
+
+/// Moves the note to `to` in `tree`, which may be empty yet. Its index line changes trees with it.
+pub fn transfer(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> Plan {
+    from.require_plain_note("move to another tree")?;
+    check_new_name(to)?;
+    let (note, place) = (from.note(), tree.path_of(to));
+    if (!note.private.is_empty() || !note.secrets.is_empty()) && publishes(&tree.layout, from.path(), &place)
+    {
+        return Err(Refusal::PublishesHiddenText(from.name(), to.into()));
+    }
+    let mut drafts = Drafts::new(workspace);
+    let text = as_if_at(from.tree, note, tree, &place, |_| true)?;
+    let draft = drafts.of(tree);
+    draft.apply(Change::creating(place.clone(), text))?;
+    if draft.tree.card(note_at(&draft.tree, to)?).kind != note.card.kind {
+        return Err(Refusal::NameWithAnotherJob(to.into()));
+    }
+    if let Some(state) = open_forge::state_of(to).filter(|_| tree.traits().has_states) {
+        draft.edit(to, |note| states::retag(note, open_forge::status_tag(state)))?;
+    }
+    entrypoint::ensure(draft, folder(to))?;
+    generated::rebuild_around(draft, &[to])?;
+    let said = index::own_summaries(from.tree, &[from.id]).into_values().flatten().map(|(_, words)| words);
+    let ending = entrypoint::ending_of(from.tree, from.id, note.card.folder());
+    let said: Vec<String> = said.chain([ending]).filter(|words| !words.trim().is_empty()).collect();
+    list(draft, to, &said.join("; "), tree.index().is_some() || tree.is_empty())?;
+
+    drafts.of(from.tree).step(|tree| Ok(index::remove_entries(tree, &[from.id])))?;
+    redirect(&mut drafts, from.path(), &place, |tree, source, link| {
+        !generated::rebuild(tree, source).is_some_and(|list| list.extent.covers(link.span))
+    })?;
+    let draft = drafts.of(from.tree);
+    draft.step(|tree| {
+        let mut change = Change::default();
+        change.file(tree.note(from.id), |file| file.outcome = FileOutcome::Deleted);
+        Ok(change)
+    })?;
+    generated::rebuild_around(draft, &[note.rel()])?;
+
+    // To each tree the note is new or gone, but to the user and the history it is one file that moves.
+    let mut change = drafts.finish();
+    let created = change.files.extract_if(.., |file| file.path == place).last();
+    if let Some(created) = created {
+        change.file(note, |file| {
+            file.edits = edits::between(&note.text, &created.new_text());
+            file.outcome = FileOutcome::MovesTo(place.clone());
+        });
+    }
+    Ok(change)
+}
+
+/// Gives the note at `rel` its index line. `said` is what only its old line had, and goes to the end of the note if
+/// the new line cannot hold it.
+fn list(draft: &mut Draft, rel: &str, said: &str, takes_line: bool) -> Plan<()> {
+    let mut card = draft.tree.card(note_at(&draft.tree, rel)?).clone();
+    if !said.is_empty() {
+        card.description = PublicText::from_outside(said);
+    }
+    let is_listed = takes_line && !card.is_private && card.status < crate::note::Status::Superseded;
+    let line = if is_listed { index::list_note(&draft.tree, &card) } else { Change::default() };
+    let written: String =
+        line.files.iter().flat_map(|file| &file.edits).map(|edit| edit.text.as_str()).collect();
+    draft.apply(line)?;
+    if !says_more_than(said, &written) {
+        return Ok(());
+    }
+    draft.edit(rel, |note| {
+        vec![Edit::append(&note.text, &format!("**The index said:** {}", inline(said)), true)]
+    })
+}

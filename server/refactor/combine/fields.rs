@@ -1,0 +1,59 @@
+//! Takes a merged note's description and lists into the survivor's front matter.
+
+use crate::change::Edit;
+use crate::dialect::open_forge::STATUS_TAGS;
+use crate::note::{Mask, Note, Role};
+use crate::refactor::{Draft, Plan, front};
+use crate::syntax::yaml;
+
+/// These hold a list even when they are written as one value, or with commas.
+const LIST_KEYS: [&str; 4] = ["tags", "aliases", "keywords", "related"];
+/// These say when a note is loaded, or what it replaces, which is not the survivor's to inherit.
+const OWN_KEYS: [&str; 4] = ["paths", "globs", "relevance", "relations"];
+
+/// A value with private text or a secret stays behind, as an index may show the front matter.
+pub(super) fn take(draft: &mut Draft, source: &Note, rel: &str) -> Plan<()> {
+    let mask = Mask::of(source);
+    if let Some(description) = source.value("description").filter(|it| !mask.hides(it.span)) {
+        draft.edit(rel, |note| {
+            let lacks_one = note.has_front_matter() && note.value("description").is_none();
+            let edit = lacks_one.then(|| front::set(note, "description", &yaml::quoted(&description.text)));
+            edit.into_iter().collect()
+        })?;
+    }
+    for key in list_keys(source) {
+        for value in source.list(key).iter().filter(|it| !mask.hides(it.span)) {
+            if key != "tags" || !STATUS_TAGS.contains(&&*value.text) {
+                draft.edit(rel, |note| add_if_new(note, key, &value.text))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn list_keys(note: &Note) -> Vec<&str> {
+    let (front, text) = (&note.front, note.text.as_str());
+    let own =
+        front.fields.iter().enumerate().filter(|(_, field)| !field.is_item() && front.is_own(text, field));
+    let lists = own.filter(|&(index, field)| {
+        let is_list =
+            note.slice(field.raw).starts_with('[') || front.children(index).any(|(_, it)| it.is_item());
+        let has_maps = front.maps(text, index).iter().any(|(_, entries)| !entries.is_empty());
+        (is_list || LIST_KEYS.contains(&note.slice(field.key))) && !has_maps
+    });
+    let keys = lists.map(|(_, field)| note.slice(field.key));
+    keys.filter(|key| !OWN_KEYS.contains(key) && Role::of_key(key).is_none()).collect()
+}
+
+fn add_if_new(note: &Note, key: &str, value: &str) -> Vec<Edit> {
+    let values = note.list(key);
+    let name = value.trim_matches(['[', ']']);
+    let names_itself = key != "tags" && [note.rel(), note.card.stem(), note.card.file_name()].contains(&name);
+    if names_itself || values.iter().any(|it| it.text.eq_ignore_ascii_case(value)) {
+        return Vec::new();
+    }
+    if note.field(key).is_none() {
+        return vec![front::set(note, key, &format!("[{}]", yaml::scalar(value)))];
+    }
+    front::add_value(note, key, value)
+}

@@ -1,0 +1,169 @@
+//! Merges notes into one of them, the survivor. The others go to the archive whole, so no word can be lost.
+
+mod body;
+mod fields;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::across::{
+    Drafts, Located, as_if_at, describe, list_if_unreached, publishes, redirect, refuse_retired, target_of,
+    unlink, value_for,
+};
+use super::archive::archive;
+use super::mentions::Mentions;
+use super::{Plan, Refusal, front, generated, index};
+use crate::change::{Change, FileOutcome};
+use crate::dialect::claude;
+use crate::note::{Kind, Link, Note, Role, conflicts};
+use crate::syntax::paths::display;
+use crate::workspace::{Tree, Workspace};
+
+/// Adds to `survivor` what the others have and it lacks, turns their links to it, and archives them.
+pub fn combine(workspace: &Workspace, others: &[Located], survivor: Located) -> Plan {
+    check_mergeable(survivor)?;
+    refuse_retired(survivor)?;
+    let mut drafts = Drafts::new(workspace);
+    for &other in others {
+        check_pair(other, survivor)?;
+        take_text(&mut drafts, other, survivor)?;
+    }
+    for &other in others {
+        turn_references(&mut drafts, other, survivor, others)?;
+    }
+    for &other in others {
+        retire(&mut drafts, other, survivor)?;
+    }
+    list_if_unreached(&mut drafts, survivor)?;
+    generated::rebuild_around(drafts.of(survivor.tree), &[survivor.note().rel()])?;
+    Ok(drafts.finish())
+}
+
+fn check_mergeable(it: Located) -> Plan<()> {
+    it.require_plain_note("be merged")?;
+    let note = it.note();
+    if conflicts(note).into_iter().next().is_some() {
+        return Err(Refusal::Conflicted(it.name()));
+    }
+    body::fault_of(note).map_or(Ok(()), |fault| Err(Refusal::MendBeforeMerging(it.name(), fault)))
+}
+
+fn check_pair(other: Located, survivor: Located) -> Plan<()> {
+    if other.path() == survivor.path() {
+        return Err(Refusal::MergesItself(other.name()));
+    }
+    check_mergeable(other)?;
+    // What was retired in favour of the survivor may still be merged into it, but no other dead text comes back.
+    let mut successors = other.note().relations(Role::SupersededBy);
+    if !successors
+        .any(|link| target_of(other.tree, other.note(), link).is_some_and(|it| it == survivor.path()))
+    {
+        refuse_retired(other)?;
+    }
+    if other.note().card.is_private && !survivor.note().card.is_private {
+        return Err(Refusal::MergesPrivateNote(other.name(), survivor.name()));
+    }
+    let layout = &survivor.tree.layout;
+    if layout.exposes(other.path(), survivor.path()) {
+        let name = |it: Located| display(it.tree.project.as_deref().unwrap_or(&it.tree.root), it.path());
+        return Err(Refusal::WouldExpose(name(other), name(survivor)));
+    }
+    if !other.note().private.is_empty() && publishes(layout, other.path(), survivor.path()) {
+        return Err(Refusal::PublishesHiddenText(other.name(), survivor.name()));
+    }
+    Ok(())
+}
+
+fn take_text(drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
+    let is_moving = |link: &Link| link.role == Role::Plain;
+    let text = as_if_at(other.tree, other.note(), survivor.tree, survivor.path(), is_moving)?;
+    // It is read under its own tree's settings, which know its secrets.
+    let source = other.tree.read_note(other.path(), Ok(text.into()));
+    let draft = drafts.of(survivor.tree);
+    draft.step(|tree| {
+        let note = tree.note(survivor.id);
+        let mut change = Change::editing(note, body::additions(&source, note)?);
+        change.file(note, |file| file.receives = true);
+        Ok(change)
+    })?;
+    fields::take(draft, &source, survivor.note().rel())
+}
+
+fn turn_references(drafts: &mut Drafts, other: Located, survivor: Located, merged: &[Located]) -> Plan<()> {
+    // In the survivor, such a link would lead to the survivor itself.
+    drafts.of(survivor.tree).step(|tree| {
+        let note = tree.note(survivor.id);
+        let is_to_other = |link: &&Link| {
+            target_of(tree, note, link).is_some_and(|it| it == other.path() || it == survivor.path())
+                && link.fragment.is_empty()
+        };
+        let edits = note.links.iter().filter(is_to_other).filter_map(|link| unlink(note, link, ""));
+        Ok(Change::editing(note, edits))
+    })?;
+    let keeps_its_text =
+        |note: &Note| note.path == survivor.path() || merged.iter().any(|it| it.path() == note.path);
+    redirect(drafts, other.path(), survivor.path(), |tree, source, link| {
+        // What cannot name the survivor goes on leading to the archived note, which tells where its text went.
+        let can_name_it = value_for(tree, survivor.path()).is_some();
+        can_name_it
+            && !link.role.is_paired()
+            && !keeps_its_text(source)
+            && !goes_away(tree, source, link, survivor)
+    })?;
+    if !other.shares_tree(survivor) {
+        return Ok(());
+    }
+    drafts.of(other.tree).step(|tree| {
+        let mentions = Mentions::of(tree, &BTreeMap::from([(other.id, survivor.note().rel())]));
+        let mut change = Change::default();
+        for note in tree.notes().filter(|it| it.card.kind != Kind::Transcript && it.skipped.is_none()) {
+            let is_own_line = |offset| {
+                let mut entries = claude::entries(note).filter(|entry| entry.whole.contains(offset));
+                entries.any(|entry| tree.follow(note, entry.link) == Some(other.id))
+            };
+            if !keeps_its_text(note) {
+                change.edit(
+                    note,
+                    mentions.rewrite(note).into_iter().filter(|it| !is_own_line(it.span.start())),
+                );
+            }
+        }
+        Ok(change)
+    })
+}
+
+/// Whether `link` is that of an index line which archiving removes, or replaces with the survivor's own.
+fn goes_away(tree: &Tree, list: &Note, link: &Link, survivor: Located) -> bool {
+    if generated::rebuild(tree, list).is_some_and(|it| it.extent.covers(link.span)) {
+        return true;
+    }
+    if !index::is_live_list(&list.card) || tree.follow(list, link).is_none() {
+        return false;
+    }
+    let Some(entry) = claude::entries(list).find(|entry| entry.link.span == link.span) else { return false };
+    let is_listed =
+        list.links.iter().any(|it| target_of(tree, list, it).is_some_and(|it| it == survivor.path()));
+    // No line is made for a table, or for a note of another tree, so there the old one is kept and turned.
+    let can_be_replaced = tree.root == survivor.tree.root && !entry.line.text.starts_with('|');
+    entry.is_alone && !list.is_private_at(entry.whole) && (is_listed || can_be_replaced)
+}
+
+fn retire(drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
+    let draft = drafts.of(other.tree);
+    let successor = other.shares_tree(survivor).then_some(survivor.id);
+    if successor.is_none()
+        && other.note().relations(Role::SupersededBy).next().is_none()
+        && let Some(path) = value_for(other.tree, survivor.path())
+    {
+        draft.edit(other.note().rel(), |note| front::add_value(note, "superseded_by", &path))?;
+    }
+    let reason = format!("Merged into {}", describe(other.tree, survivor.path()));
+    let change = archive(&draft.tree, &[other.id], &reason, successor)?;
+    let archived: Option<PathBuf> = change.files.iter().find_map(|file| match &file.outcome {
+        FileOutcome::MovesTo(to) if file.path == other.path() => Some(to.clone()),
+        _ => None,
+    });
+    draft.apply(change)?;
+    let Some(archived) = archived else { return Ok(()) };
+    redirect(drafts, other.path(), &archived, |tree, _, _| tree.root != other.tree.root)
+}
