@@ -125,8 +125,8 @@ pub enum Refusal {
     MendBeforeMerging(String, &'static str),
     #[error("{0} and {1} give one footnote or link label two meanings; rename it in one of them first")]
     ClashingLabels(String, String),
-    #[error("{0} holds private text or a secret, which git would commit with {1}. Take it out first")]
-    PublishesHiddenText(String, String),
+    #[error("{0} holds private text or a secret, which must not enter a repository. Take it out first")]
+    PublishesHiddenText(String),
     #[error(
         "{0} refers to {1}, and could go on doing so only by a path of this machine. Remove that reference first"
     )]

@@ -1,5 +1,6 @@
 //! `memls merge`, and `merge`, `supersede` and `move` between trees.
 
+use crate::client::{Client, Editor};
 use crate::project::{Project, note, token};
 
 const POOL: &str = "---\nname: pool\ndescription: Keep the pool at twenty\ntype: feedback\ntags: [db]\n---\n\
@@ -11,7 +12,10 @@ const CAP: &str = "---\nname: cap\ndescription: The provider caps connections\nt
 
 fn near_copies() -> Project {
     Project::new(&[
-        ("memory/MEMORY.md", "- [Pool](pool.md) — twenty\n- [Cap](db/cap.md) — ask first\n- [Deploy](deploy.md)\n"),
+        (
+            "memory/MEMORY.md",
+            "- [Pool](pool.md) — twenty\n- [Cap](db/cap.md) — ask first\n- [Deploy](deploy.md)\n",
+        ),
         ("memory/pool.md", POOL),
         ("memory/db/cap.md", CAP),
         ("memory/deploy.md", "Mind [the cap](db/cap.md), [cap.md](db/cap.md), [[cap]] and `db/cap.md`.\n"),
@@ -153,6 +157,50 @@ fn a_merge_that_would_leak_or_garble_text_is_refused() {
         "#,
     );
     printed.hides("Walnut");
+}
+
+#[test]
+fn lists_of_related_notes_and_a_low_title_are_not_repeated() {
+    let project = Project::new(&[
+        (
+            "memory/MEMORY.md",
+            "| Words | File |\n|---|---|\n| old | [db/a](db/a.md) |\n| other | [c](db/c.md) |\n",
+        ),
+        (
+            "memory/db/a.md",
+            "## Old\n\n### Never\n\nAvoid:\n\n- x\n- y\n\n## Related\n\n- [b](b.md)\n- [c](c.md)\n",
+        ),
+        (
+            "memory/db/b.md",
+            "# New\n\n## Never\n\nAvoid:\n\n- x\n\nPrefer:\n\n- z\n\n## Related\n\n- [a](a.md)\n",
+        ),
+        ("memory/db/c.md", "See:\n\n- [a](a.md)\n- [b](b.md)\n"),
+    ]);
+    project.run(&["merge", "memory/db/a.md", "--into", "memory/db/b.md"]).exits(0);
+    let body = "# New\n\n## Never\n\nAvoid:\n\n- x\n\nPrefer:\n\n- z\n\nAvoid:\n\n- y\n\n## Related\n\n- [c](c.md)\n";
+    assert_eq!(project.read("memory/db/b.md"), format!("---\nsupersedes: archive/db/a.md\n---\n{body}"));
+    assert_eq!(project.read("memory/db/c.md"), "See:\n\n- [b](b.md)\n");
+    assert!(project.read("memory/MEMORY.md").contains("| old | [db/b](db/b.md) |"));
+}
+
+#[test]
+fn the_editor_puts_merged_text_on_disk_before_the_copy_leaves() {
+    let text = "Run the migrations before the integration tests, because the fixtures load into the newest schema.\n";
+    let project = Project::new(&[
+        ("memory/MEMORY.md", "- [A](a.md)\n- [B](b.md)\n"),
+        ("memory/a.md", text),
+        ("memory/b.md", &format!("{text}\nAlways.\n")),
+        ("CLAUDE.md", "@memory/b.md\n"),
+    ]);
+    let mut client = Client::start(project, Editor::VsCode);
+    client.open("CLAUDE.md");
+    client.open("memory/b.md");
+    let merge = client.action("memory/b.md", "Run", "Merge this note into a.md");
+    assert!(merge["edit"].is_null(), "{merge}");
+    assert!(client.run(&merge).is_null());
+    assert!(client.project.read("memory/a.md").ends_with("schema.\n\nAlways.\n"));
+    assert!(client.project.read("memory/archive/b.md").contains("Always."));
+    assert_eq!(client.text("CLAUDE.md"), "@memory/a.md\n");
 }
 
 fn two_subagents() -> Project {
@@ -348,7 +396,7 @@ fn text_between_the_home_folder_and_a_repository_is_guarded() {
     project.transcript(
         r#"
         $ memls move [HOME]/.claude/projects/[SLUG]/memory/p.md .claude/agent-memory/dev/
-        2> error: p.md holds private text or a secret, which git would commit with p.md. Take it out first
+        2> error: p.md holds private text or a secret, which must not enter a repository. Take it out first
         [exit 1]
 
         $ memls merge [HOME]/.claude/projects/[SLUG]/memory/h.md --into .claude/agent-memory/dev/c.md

@@ -15,7 +15,7 @@ use crate::note::{Kind, Note};
 use crate::workspace::{NoteId, Tree, Workspace};
 pub use paths::publishes;
 pub(super) use paths::{describe, value_for};
-pub(super) use references::{as_if_at, redirect, target_of, unlink};
+pub(super) use references::{as_if_at, redirect, shows_only_name, target_of, unlink};
 pub use supersede::supersede;
 pub(super) use supersede::{list_if_unreached, refuse_retired};
 pub use transfer::transfer;

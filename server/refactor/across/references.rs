@@ -8,9 +8,9 @@ use super::paths::{describe, link_for, value_for};
 use crate::change::edits::apply_edits;
 use crate::change::{Change, Edit};
 use crate::note::{Form, Kind, Link, Note, Target, links};
+use crate::refactor::generated::says_more_than;
 use crate::refactor::link_edits::{path_edit, respell, retarget};
 use crate::refactor::{Plan, Refusal, host_references};
-use crate::syntax::Span;
 use crate::syntax::escape::{destination, inline};
 use crate::syntax::paths::{is_markdown, join, name_of, parent_of, stem, without_extension};
 use crate::workspace::{Destination, Tree};
@@ -126,7 +126,8 @@ pub fn redirect(
                     Some(id) => retarget(tree, source, link, id),
                     None => point_or_tell(tree, &source.path, source, link, new)?,
                 };
-                let renamed = rename_label(source, link, old, new).filter(|it| !it.span.overlaps(edit.span));
+                let renamed =
+                    rename_label(tree, source, link, old, new).filter(|it| !it.span.overlaps(edit.span));
                 change.edit(source, renamed.into_iter().chain([edit]));
             }
         }
@@ -144,9 +145,20 @@ pub fn redirect(
     Ok(())
 }
 
-/// A link that shows the old file's name would mislead once it leads elsewhere.
-fn rename_label(note: &Note, link: &Link, old: &Path, new: &Path) -> Option<Edit> {
-    let shown = label(note, link).filter(|_| link.form == Form::Path)?.trim_matches('`');
-    let span: Span = note.span_of(without_extension(shown));
-    (note.slice(span) == stem(name_of(old))).then(|| Edit::replace(span, inline(stem(name_of(new)))))
+/// A link that shows the old file's name or path would mislead once it leads elsewhere.
+fn rename_label(tree: &Tree, note: &Note, link: &Link, old: &Path, new: &Path) -> Option<Edit> {
+    let shown = without_extension(label(note, link).filter(|_| link.form == Form::Path)?.trim_matches('`'));
+    let name = if shown == stem(name_of(old)) {
+        name_of(new).to_owned()
+    } else if shown == without_extension(note.slice(link.path)) {
+        link_for(tree, &note.path, new)?
+    } else {
+        return None;
+    };
+    Some(Edit::replace(note.span_of(shown), inline(without_extension(&name))))
+}
+
+/// Whether the link shows no word that the path of `file` lacks.
+pub fn shows_only_name(note: &Note, link: &Link, file: &str) -> bool {
+    label(note, link).is_some_and(|shown| !says_more_than(shown, file))
 }

@@ -18,7 +18,7 @@ pub fn transfer(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> 
     let (note, place) = (from.note(), tree.path_of(to));
     if (!note.private.is_empty() || !note.secrets.is_empty()) && publishes(&tree.layout, from.path(), &place)
     {
-        return Err(Refusal::PublishesHiddenText(from.name(), to.into()));
+        return Err(Refusal::PublishesHiddenText(from.name()));
     }
     let mut drafts = Drafts::new(workspace);
     let text = as_if_at(from.tree, note, tree, &place, |_| true)?;

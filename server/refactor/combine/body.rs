@@ -90,6 +90,24 @@ fn pieces(note: &Note) -> Vec<Piece<'_>> {
     pieces
 }
 
+/// Some notes write their title as `##`. An opening heading is a title if the other note lacks it, but has one of the
+/// sections below it.
+fn drop_low_title(pieces: &mut [Piece], others: &[Piece]) {
+    let Some(title) = pieces.first().and_then(|it| it.under.first().copied()) else { return };
+    let is_below = |piece: &Piece| piece.under.first() == Some(&title);
+    let is_shared_at = |depth: usize| {
+        let mut headings = pieces.iter().filter(|it| is_below(it)).filter_map(|it| it.section.get(depth));
+        headings.any(|heading| others.iter().any(|it| it.section.first() == Some(heading)))
+    };
+    if is_shared_at(0) || !is_shared_at(1) {
+        return;
+    }
+    for piece in pieces.iter_mut().filter(|it| is_below(it)) {
+        piece.under.remove(0);
+        piece.section.remove(0);
+    }
+}
+
 /// Returns which of `pieces` to add. A lead-in and what it introduces make sense only together.
 fn choose(pieces: &[Piece], mut known: BTreeSet<String>) -> BTreeSet<usize> {
     let is_content = |piece: &Piece| {
@@ -132,7 +150,9 @@ impl Insertion {
 /// the same heading, or else under its own heading.
 pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
     refuse_clashing_labels(source, survivor)?;
-    let (theirs, ours) = (pieces(source), pieces(survivor));
+    let (mut theirs, mut ours) = (pieces(source), pieces(survivor));
+    drop_low_title(&mut theirs, &ours);
+    drop_low_title(&mut ours, &theirs);
     // At one offset, a section's own text comes first, and then new sections from the innermost outwards.
     let mut insertions: BTreeMap<(usize, bool, Reverse<usize>), Insertion> = BTreeMap::new();
     let place_after = |last: Option<&Piece>| {

@@ -7,16 +7,17 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::across::{
-    Drafts, Located, as_if_at, describe, list_if_unreached, publishes, redirect, refuse_retired, target_of,
-    unlink, value_for,
+    Drafts, Located, as_if_at, describe, list_if_unreached, publishes, redirect, refuse_retired,
+    shows_only_name, target_of, unlink, value_for,
 };
 use super::archive::archive;
 use super::mentions::Mentions;
 use super::{Plan, Refusal, front, generated, index};
-use crate::change::{Change, FileOutcome};
+use crate::change::{Change, Edit, FileOutcome};
 use crate::dialect::claude;
 use crate::note::{Kind, Link, Note, Role, conflicts};
 use crate::syntax::paths::display;
+use crate::syntax::text::{after_bullet, line_at, rest_of_line};
 use crate::workspace::{Tree, Workspace};
 
 /// Adds to `survivor` what the others have and it lacks, turns their links to it, and archives them.
@@ -69,7 +70,7 @@ fn check_pair(other: Located, survivor: Located) -> Plan<()> {
         return Err(Refusal::WouldExpose(name(other), name(survivor)));
     }
     if !other.note().private.is_empty() && publishes(layout, other.path(), survivor.path()) {
-        return Err(Refusal::PublishesHiddenText(other.name(), survivor.name()));
+        return Err(Refusal::PublishesHiddenText(other.name()));
     }
     Ok(())
 }
@@ -90,6 +91,7 @@ fn take_text(drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()>
 }
 
 fn turn_references(drafts: &mut Drafts, other: Located, survivor: Located, merged: &[Located]) -> Plan<()> {
+    drafts.of(other.tree).step(|tree| Ok(drop_repeated_items(tree, other, survivor, merged)))?;
     // In the survivor, such a link would lead to the survivor itself.
     drafts.of(survivor.tree).step(|tree| {
         let note = tree.note(survivor.id);
@@ -130,6 +132,34 @@ fn turn_references(drafts: &mut Drafts, other: Located, survivor: Located, merge
         }
         Ok(change)
     })
+}
+
+/// Removes each "see also" item that holds only the name of `other`, where it would repeat a link to the survivor. In
+/// the survivor, an item that names the survivor goes too.
+fn drop_repeated_items(tree: &Tree, other: Located, survivor: Located, merged: &[Located]) -> Change {
+    let mut change = Change::default();
+    let ids: Vec<_> = [other, survivor].iter().filter_map(|it| tree.at_path(it.path())).collect();
+    for note in tree.referrers_of_any(&ids).into_iter().map(|id| tree.note(id)) {
+        let leads_to =
+            |link: &Link, it: Located| target_of(tree, note, link).is_some_and(|path| path == it.path());
+        let is_survivor = note.path == survivor.path();
+        let has_survivor = is_survivor || note.links.iter().any(|link| leads_to(link, survivor));
+        if note.card.kind != Kind::Note || !has_survivor || merged.iter().any(|it| it.path() == note.path) {
+            continue;
+        }
+        for link in &note.links {
+            let names = |it: Located| leads_to(link, it) && shows_only_name(note, link, it.note().rel());
+            let line = line_at(&note.text, link.span.start());
+            let is_whole_item = after_bullet(line.text)
+                .is_some_and(|item| item.trim() == note.slice(link.span))
+                && rest_of_line(&note.text, line.next).indent() <= line.indent();
+            if is_whole_item && link.fragment.is_empty() && (names(other) || (is_survivor && names(survivor)))
+            {
+                change.edit(note, [Edit::delete(line.whole())]);
+            }
+        }
+    }
+    change
 }
 
 /// Whether `link` is that of an index line which archiving removes, or replaces with the survivor's own.
