@@ -145,6 +145,18 @@ impl Disk {
         entries.filter(|entry| entry.file_name() == name).map(ignore::DirEntry::into_path).collect()
     }
 
+    /// Finds the files under `folder` as `files_named` does, but enters hidden folders too, except those called `marker`.
+    pub fn files_under(&self, folder: &Path, marker: &'static str) -> Vec<PathBuf> {
+        const MOST_ENTRIES: usize = 20_000;
+        let mut walk = ignore::WalkBuilder::new(folder);
+        walk.hidden(false).require_git(false).filter_entry(move |entry| entry.file_name() != marker);
+        let entries = walk.build().flatten().take(MOST_ENTRIES);
+        entries
+            .filter(|it| it.file_type().is_some_and(|it| !it.is_dir()))
+            .map(ignore::DirEntry::into_path)
+            .collect()
+    }
+
     /// Finds the Markdown files under `folder`. It walks as `files_named` does, but enters hidden folders too,
     /// except those called `marker` and those below the top that hold one.
     pub fn markdown_under(&self, folder: &Path, marker: &'static str) -> Vec<PathBuf> {

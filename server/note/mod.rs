@@ -9,6 +9,8 @@ pub mod evidence;
 mod kind;
 pub mod links;
 pub mod mask;
+pub mod mentions;
+pub mod past;
 pub mod privacy;
 pub mod record;
 pub mod signature;

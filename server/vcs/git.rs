@@ -14,6 +14,7 @@ use crate::syntax::paths::parent_of;
 /// The user's git set-up.
 #[derive(Default)]
 pub struct Git {
+    pub files: super::KnownFiles,
     home: Option<PathBuf>,
     config_home: Option<PathBuf>,
     /// The user's own ignore file, for each checkout that has been asked about.

@@ -1,9 +1,13 @@
 //! All that memls knows of git: where a checkout starts, which files it ignores, and how it merges.
 
 mod dates;
+mod files;
 mod git;
+mod head;
 mod ignore;
+mod known;
 pub mod merge;
+mod moves;
 mod program;
 mod switched;
 mod tracked;
@@ -14,8 +18,11 @@ use std::path::{Path, PathBuf};
 use crate::disk::Disk;
 use crate::syntax::paths::{normalize, parent_of};
 pub use dates::days_changed;
+pub use files::{Files, Went, has_tail};
 pub use git::Git;
+pub use head::{head, head_folders};
 pub use ignore::{IgnoreCache, IgnoreRules, is_ignore_file};
+pub use known::{KnownFiles, Patience};
 pub use switched::{Versions, versions_after_switch};
 pub use tracked::may_be_tracked;
 pub use worktrees::linked_worktrees;

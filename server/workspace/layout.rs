@@ -33,6 +33,8 @@ pub struct Layout {
     pub forced_roots: Vec<PathBuf>,
     /// The trees that an agent keeps for itself in the home folder.
     pub home_memory: Vec<PathBuf>,
+    /// The project that such a tree is about, by its root, if it is about one.
+    pub home_projects: std::collections::BTreeMap<PathBuf, PathBuf>,
     /// Files that are memory because the user named them.
     named_files: Vec<PathBuf>,
     /// Folders that are looked into, though ignored, because the user named them.
@@ -78,7 +80,8 @@ fn is_memory_name(name: &str) -> bool {
 
 impl Layout {
     pub fn new(environment: Environment, bases: Vec<PathBuf>) -> Self {
-        let git = vcs::Git::new(environment.home.clone(), environment.config_home.clone());
+        let mut git = vcs::Git::new(environment.home.clone(), environment.config_home.clone());
+        git.files.cache_folder = environment.cache_folder.clone();
         Self {
             git,
             claude_folder: environment.folder_of(&claude::HOST),
@@ -101,6 +104,11 @@ impl Layout {
         for (host, base) in HOSTS.iter().flat_map(|host| self.bases.iter().map(move |base| (host, base))) {
             let folders = (host.home_memory)(&self.environment, &self.disk, base);
             self.home_memory.extend(folders.iter().map(|folder| normalize(folder)));
+        }
+        for base in &self.bases {
+            if let Some(root) = claude::project_memory(&self.environment, &self.disk, base) {
+                self.home_projects.insert(normalize(&root), self.project_of(base));
+            }
         }
         self.home_memory.sort();
         self.home_memory.dedup();

@@ -1,5 +1,6 @@
 //! All the memory that has been found: which files are memory, which tree each is in, and their current text.
 
+pub mod code_paths;
 mod exposure;
 mod grouping;
 pub mod imports;

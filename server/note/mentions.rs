@@ -1,0 +1,82 @@
+//! The paths that a note mentions as code.
+
+use super::Note;
+use crate::syntax::paths::file_name;
+use crate::syntax::words::words;
+use crate::syntax::{Slice, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mention<'a> {
+    /// As written, but for a `./` before it and a `:line` or `#part` after it.
+    pub path: &'a str,
+    /// Where `path` is in the note.
+    pub span: Span,
+    /// Whether it is one word of several, as in a command.
+    pub is_in_command: bool,
+}
+
+/// Returns the paths in backticks and in fenced shell commands, in order. None need exist: `a/b` may be a branch.
+pub fn path_mentions(note: &Note) -> impl Iterator<Item = Mention<'_>> {
+    commands_and_spans(note).flat_map(move |code| {
+        let is_in_command = code.contains(char::is_whitespace);
+        let paths = code.split(|c: char| c.is_whitespace() || "\"'=,;|&".contains(c)).filter_map(as_path);
+        paths.map(move |path| Mention { path, span: note.span_of(path), is_in_command })
+    })
+}
+
+/// Returns the contents of each code span, and each line of a fenced block of shell commands.
+pub fn commands_and_spans(note: &Note) -> impl Iterator<Item = &str> {
+    const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "shell", "console", "powershell", "pwsh"];
+    note.markdown.code.iter().flat_map(|span| {
+        let code = note.slice(*span).trim_start();
+        let is_fence = code.starts_with("~~~") || (code.starts_with("```") && code.contains('\n'));
+        let text = match code.split_once('\n') {
+            Some((opening, rest))
+                if is_fence && SHELLS.contains(&opening.trim_matches(['`', '~', ' ', '\r'])) =>
+            {
+                rest
+            }
+            _ if is_fence => "",
+            _ => code,
+        };
+        text.trim_end().trim_matches(['`', '~']).lines().map(str::trim).filter(|line| !line.is_empty())
+    })
+}
+
+fn as_path(word: &str) -> Option<&str> {
+    let word = word.strip_prefix("./").unwrap_or(word);
+    let path = word.before(word.find([':', '#']).unwrap_or(word.len()));
+    let is_address = word.after(path.len()).starts_with("://");
+    if is_address || !path.contains(['/', '.']) || path.starts_with(['/', '-', '@']) || path.ends_with('.') {
+        return None;
+    }
+    let is_literal = path.chars().all(|c| c.is_alphanumeric() || "/._-@+[]()".contains(c))
+        && !path.trim_start_matches("../").contains("..")
+        && !path.contains("//");
+    let is_sample =
+        || words(path).any(|it| matches!(it, "foo" | "bar" | "xxx" | "XXX" | "NNN" | "YYYY" | "X" | "N"));
+    (is_literal && (path.contains('/') || has_extension(path)) && !is_sample()).then_some(path)
+}
+
+/// Whether the path ends as a file's name does, and not as `pkg.Type` or `v1.2` do.
+pub fn has_extension(path: &str) -> bool {
+    let extension = file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension);
+    extension.starts_with(|c: char| c.is_ascii_lowercase())
+        && extension.len() <= 7
+        && extension.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::note::sample;
+
+    #[test]
+    fn paths_are_found_alone_and_in_commands() {
+        let text = "`./a/b.rs:12` `node --config=c/d.js e.ts` `src/*.rs` `https://x.org/y` `~/z.md` `pkg.Type` `f/`\n\n\
+            ```sh\n./g.sh\n```\n\n```rust\nuse(\"h/i.rs\")\n```\n";
+        let note = sample("a.md", text);
+        let found: Vec<_> = path_mentions(&note).map(|it| note.slice(it.span)).collect();
+        assert_eq!(found, ["a/b.rs", "c/d.js", "e.ts", "f/", "g.sh"]);
+    }
+}

@@ -1,0 +1,115 @@
+//! The files that a project has, and where its earlier ones went.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::syntax::paths::file_name;
+
+/// Every path here is relative to `top` and has forward slashes. That of a folder ends with one.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Files {
+    /// The top of the checkout, or of the project if it is in none.
+    pub top: PathBuf,
+    /// What `head` gave. With no commit it is `None`, and the files are those that a walk found.
+    pub head: Option<String>,
+    /// Whether the checkout leaves out some tracked files on purpose.
+    pub is_sparse: bool,
+    /// In order of last part.
+    pub(super) present: Vec<String>,
+    /// The last step of each path that has ever left, in order of last part.
+    pub(super) steps: Vec<Step>,
+}
+
+/// A commit that moved or deleted a file, or took files out of a folder.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Step {
+    pub from: String,
+    pub to: Option<String>,
+    pub commit: String,
+}
+
+/// What became of a path that HEAD does not have.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Went<'a> {
+    pub from: &'a str,
+    /// Its path at HEAD, after every move. `None` if it was deleted.
+    pub to: Option<&'a str>,
+    /// The short id of the commit that moved it there, or deleted it.
+    pub commit: &'a str,
+}
+
+fn last_part(path: &str) -> &str {
+    file_name(path.trim_end_matches('/'))
+}
+
+/// Whether `tail` is the whole of `path` or its last parts. A tail with no slash at its end may be a folder too.
+pub fn has_tail(path: &str, tail: &str) -> bool {
+    let path = if tail.ends_with('/') { path } else { path.trim_end_matches('/') };
+    path.strip_suffix(tail).is_some_and(|before| before.is_empty() || before.ends_with('/'))
+}
+
+/// Returns the folders above `path`, each with its slash.
+pub(super) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').filter_map(|(at, _)| path.get(..=at))
+}
+
+/// Returns the run of `sorted` whose last part is that of `path`.
+fn named<'a, T>(sorted: &'a [T], path_of: fn(&T) -> &str, path: &str) -> &'a [T] {
+    let name = last_part(path);
+    let start = sorted.partition_point(|it| last_part(path_of(it)) < name);
+    let end = sorted.partition_point(|it| last_part(path_of(it)) <= name);
+    sorted.get(start..end).unwrap_or_default()
+}
+
+impl Files {
+    /// `steps` has the newest first.
+    pub(super) fn new(top: PathBuf, head: Option<String>, files: &[&str], mut steps: Vec<Step>) -> Self {
+        let mut present: Vec<&str> =
+            files.iter().flat_map(|file| folders_above(file).chain([*file])).collect();
+        present.dedup();
+        present.sort_by_cached_key(|path| (last_part(path), *path));
+        present.dedup();
+        steps.sort_by(|a, b| (last_part(&a.from), &a.from).cmp(&(last_part(&b.from), &b.from)));
+        steps.dedup_by(|older, newer| older.from == newer.from);
+        Self { top, head, is_sparse: false, present: present.into_iter().map(str::to_owned).collect(), steps }
+    }
+
+    /// Returns every file and folder, in no useful order.
+    pub fn all(&self) -> impl Iterator<Item = &str> {
+        self.present.iter().map(String::as_str)
+    }
+
+    /// Returns the files and folders whose paths end with `tail`.
+    pub fn ending_with<'a>(&'a self, tail: &str) -> impl Iterator<Item = &'a str> {
+        let same_name = named(&self.present, |it| it, tail).iter().map(String::as_str);
+        same_name.filter(move |path| has_tail(path, tail))
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        named(&self.present, |it| it, path).iter().any(|it| it == path)
+    }
+
+    /// Returns what became of each earlier path that ends with `tail`.
+    pub fn gone<'a>(&'a self, tail: &str) -> impl Iterator<Item = Went<'a>> {
+        let steps = named(&self.steps, |it| &it.from, tail).iter();
+        steps.filter(move |it| has_tail(&it.from, tail) && !self.has(&it.from)).map(|it| self.follow(it))
+    }
+
+    fn follow<'a>(&'a self, first: &'a Step) -> Went<'a> {
+        // Moves on two branches can lead in a circle.
+        const MOST_MOVES: usize = 32;
+        let mut step = first;
+        for _ in 0..MOST_MOVES {
+            let Some(to) = step.to.as_deref() else { break };
+            if self.has(to) {
+                return Went { from: &first.from, to: Some(to), commit: &step.commit };
+            }
+            match named(&self.steps, |it| &it.from, to).iter().find(|next| next.from == to) {
+                Some(next) => step = next,
+                None => break,
+            }
+        }
+        Went { from: &first.from, to: None, commit: &step.commit }
+    }
+}

@@ -1,0 +1,40 @@
+//! Which commit is checked out, read from git's own files so that no program is started.
+
+use std::path::{Path, PathBuf};
+
+use super::{git_folder, shared_folder};
+use crate::disk::Disk;
+
+/// Returns the id of the commit at HEAD, or `None` if there is none yet. The files that it reads are tracked inputs.
+/// Where git keeps its references in tables, the text is no id, but it still changes whenever HEAD does.
+pub fn head(disk: &Disk, checkout: &Path) -> Option<String> {
+    let (own, shared) = (git_folder(disk, checkout), shared_folder(disk, checkout));
+    let text = disk.text(&own.join("HEAD"))?;
+    let Some(branch) = text.strip_prefix("ref:").map(str::trim) else {
+        return Some(text.trim().to_owned()).filter(|it| is_commit_id(it));
+    };
+    let loose = || Some(disk.text(&shared.join(branch))?.trim().to_owned());
+    let packed = || {
+        let list = disk.text(&shared.join("packed-refs"))?;
+        list.lines().find_map(|line| Some(line.strip_suffix(branch)?.strip_suffix(' ')?.to_owned()))
+    };
+    let in_tables = || {
+        let tables = |folder: &Path| disk.text(&folder.join("reftable/tables.list"));
+        Some(format!("{}{}", tables(&shared)?, tables(&own).unwrap_or_default()))
+    };
+    loose().or_else(packed).filter(|it| is_commit_id(it)).or_else(in_tables)
+}
+
+pub(super) fn is_commit_id(text: &str) -> bool {
+    matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Returns the folders in which a file changes when HEAD does.
+pub fn head_folders(disk: &Disk, checkout: &Path) -> Vec<PathBuf> {
+    let (own, shared) = (git_folder(disk, checkout), shared_folder(disk, checkout));
+    let text = disk.text(&own.join("HEAD")).unwrap_or_default();
+    let branch = shared.join(text.strip_prefix("ref:").unwrap_or_default().trim());
+    let mut folders = vec![own.join("reftable"), shared.join("reftable"), own];
+    folders.extend(branch.ancestors().skip(1).take_while(|it| it.starts_with(&shared)).map(Path::to_owned));
+    folders
+}

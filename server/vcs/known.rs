@@ -1,0 +1,87 @@
+//! The `Files` of each project that has been asked about, and how long a question waits for them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::checkout_of;
+use super::files::Files;
+use super::moves::read_files;
+use crate::disk::{Disk, reads};
+
+/// No history should take this long. It only ends a git that hangs.
+const LONGEST_READING: Duration = Duration::from_secs(120);
+
+/// How long a question waits for files that have not been read yet.
+#[derive(Clone, Copy, Default)]
+pub enum Patience {
+    #[default]
+    Full,
+    /// It waits so long, once, and then goes without.
+    Brief(Duration),
+    /// It goes without, and leaves the project for `take_wanted`.
+    None,
+}
+
+/// Its clones share what has been read.
+#[derive(Clone, Default)]
+pub struct KnownFiles {
+    pub patience: Patience,
+    pub cache_folder: Option<PathBuf>,
+    by_project: Arc<Mutex<BTreeMap<PathBuf, Option<Arc<Files>>>>>,
+    wanted: Arc<Mutex<BTreeSet<PathBuf>>>,
+}
+
+impl KnownFiles {
+    /// Returns the files of the checkout that `project` is in. They are a tracked input, under `key(project)`.
+    pub fn of(&self, disk: &Disk, project: &Path) -> Option<Arc<Files>> {
+        reads::record(Self::key(project).as_path());
+        // Other threads wait here, so that git runs once.
+        let mut by_project = self.by_project.lock();
+        if let Some(known) = by_project.get(project) {
+            return known.clone();
+        }
+        let files = match self.patience {
+            Patience::Full => self.read(disk, project, LONGEST_READING),
+            Patience::Brief(most_time) => self.read(disk, project, most_time),
+            Patience::None => {
+                self.wanted.lock().insert(project.to_owned());
+                None
+            }
+        };
+        by_project.insert(project.to_owned(), files.clone());
+        files
+    }
+
+    /// Returns the path that stands for the project's files among the inputs of a check. No file has it.
+    pub fn key(project: &Path) -> PathBuf {
+        project.join(super::GIT_FOLDER).join("all files")
+    }
+
+    /// Returns the projects that have first been asked about since the last call.
+    pub fn take_wanted(&self) -> BTreeSet<PathBuf> {
+        std::mem::take(&mut self.wanted.lock())
+    }
+
+    /// Reads the project's files unless HEAD is as it was. Meanwhile questions get the earlier ones.
+    /// Returns true if they have changed.
+    pub fn refresh(&self, disk: &Disk, project: &Path) -> bool {
+        let earlier = self.by_project.lock().get(project).cloned().flatten();
+        let is_current = |it: &Arc<Files>| it.head.is_some() && it.head == super::head(disk, &it.top);
+        if earlier.as_ref().is_some_and(is_current) {
+            return false;
+        }
+        let Some(files) = self.read(disk, project, LONGEST_READING) else { return false };
+        let is_same = earlier.is_some_and(|it| it.head == files.head && it.all().eq(files.all()));
+        self.by_project.lock().insert(project.to_owned(), Some(files));
+        !is_same
+    }
+
+    fn read(&self, disk: &Disk, project: &Path, most_time: Duration) -> Option<Arc<Files>> {
+        let top = checkout_of(disk, project).unwrap_or(project);
+        read_files(disk, top, self.cache_folder.as_deref(), Instant::now() + most_time).map(Arc::new)
+    }
+}

@@ -1,0 +1,118 @@
+//! Asks git for the files at HEAD and for every move and deletion before it, and keeps the answer in the cache.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use super::files::{Files, Step, folders_above};
+use super::head::{head, is_commit_id};
+use super::program::{Failure, git, output};
+use super::{GIT_FOLDER, git_folder, is_checkout, shared_folder};
+use crate::cache::{CacheFile, build_id};
+use crate::disk::Disk;
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    build: u64,
+    /// Where a shallow clone's history ends. Fetching more of it leaves HEAD as it was.
+    boundary: String,
+    files: Files,
+}
+
+/// Returns `None` if git has not answered by the deadline.
+pub(super) fn read_files(disk: &Disk, top: &Path, cache: Option<&Path>, deadline: Instant) -> Option<Files> {
+    let Some(head) = is_checkout(disk, top).then(|| head(disk, top)).flatten() else {
+        return Some(walk(disk, top));
+    };
+    let cache = CacheFile::new(cache, "moves", top);
+    let boundary = disk.text(&shared_folder(disk, top).join("shallow")).unwrap_or_default().to_string();
+    let stored = cache.read::<Stored>().filter(|it| it.build == build_id() && it.boundary == boundary);
+    let mut files = match stored.map(|it| it.files) {
+        Some(files) if files.head.as_ref() == Some(&head) => files,
+        earlier => match ask_git(top, head, earlier, deadline) {
+            Ok(files) => {
+                let stored = Stored { build: build_id(), boundary, files };
+                cache.write(&stored);
+                stored.files
+            }
+            Err(Failure::NoAnswer) => return Some(walk(disk, top)),
+            Err(Failure::OutOfTime) => return None,
+        },
+    };
+    files.is_sparse = disk.exists(&git_folder(disk, top).join("info/sparse-checkout"));
+    Some(files)
+}
+
+fn walk(disk: &Disk, top: &Path) -> Files {
+    let paths = disk.files_under(top, GIT_FOLDER);
+    let paths: Vec<String> = paths.iter().map(|it| crate::syntax::paths::relative_to(top, it)).collect();
+    Files::new(top.to_owned(), None, &paths.iter().map(String::as_str).collect::<Vec<_>>(), Vec::new())
+}
+
+fn ask_git(top: &Path, head: String, earlier: Option<Files>, deadline: Instant) -> Result<Files, Failure> {
+    let ask = |arguments: &[&str]| {
+        // A git too old to know `GIT_NO_LAZY_FETCH` is left with no way to fetch.
+        let mut git = git(top);
+        git.env("GIT_ALLOW_PROTOCOL", "").args(arguments);
+        output(&mut git, deadline.saturating_duration_since(Instant::now()))
+    };
+    let commit = if is_commit_id(&head) { head.as_str() } else { "HEAD" };
+    let listing = ask(&["ls-tree", "-r", "-z", "--name-only", commit])?;
+    let is_ancestor =
+        |id: &str| is_commit_id(id) && ask(&["merge-base", "--is-ancestor", id, commit]).is_ok();
+    let (range, known) = match earlier {
+        Some(Files { head: Some(id), steps, .. }) if is_ancestor(&id) => (format!("{id}..{commit}"), steps),
+        _ => (commit.to_owned(), Vec::new()),
+    };
+    let log = |renames| {
+        let shape = ["--format=%x01%h", "--name-status", "--diff-filter=RD", "-z", "--no-color"];
+        ask(&[&["log", renames, "-l1000", "--no-textconv"], &shape[..], &[&range, "--"]].concat())
+    };
+    // A partial clone lacks the contents that `-M` compares, and may lack the old trees too.
+    let log = match log("-M").or_else(|_| log("-M100%")) {
+        Err(Failure::NoAnswer) => String::new(),
+        log => log?,
+    };
+    let steps = log.split('\u{1}').flat_map(steps_of_commit).chain(known).collect();
+    let files: Vec<&str> = listing.split_terminator('\0').collect();
+    Ok(Files::new(top.to_owned(), Some(head), &files, steps))
+}
+
+/// Reads one commit of the log: its id, then `D` and a path or `R` and two, for each file.
+fn steps_of_commit(record: &str) -> Vec<Step> {
+    let mut fields = record.split_terminator('\0');
+    let commit = fields.next().unwrap_or_default();
+    let mut moves = Vec::new();
+    while let (Some(status), Some(from)) = (fields.next(), fields.next()) {
+        moves.push((from, status.trim_start().starts_with('R').then(|| fields.next()).flatten()));
+    }
+    let folders = folder_moves(&moves);
+    let step = |(from, to): (&str, Option<&str>)| Step {
+        from: from.to_owned(),
+        to: to.map(str::to_owned),
+        commit: commit.to_owned(),
+    };
+    moves.into_iter().chain(folders).map(step).collect()
+}
+
+/// A folder went where most of the files that left it did.
+fn folder_moves<'a>(moves: &[(&'a str, Option<&'a str>)]) -> Vec<(&'a str, Option<&'a str>)> {
+    let mut votes: BTreeMap<&str, BTreeMap<Option<&str>, usize>> = BTreeMap::new();
+    for &(from, to) in moves {
+        for folder in folders_above(from) {
+            let new_folder = to.zip(from.strip_prefix(folder)).and_then(|(to, below)| to.strip_suffix(below));
+            *votes
+                .entry(folder)
+                .or_default()
+                .entry(new_folder.filter(|it| it.ends_with('/')))
+                .or_default() += 1;
+        }
+    }
+    let winner = |counts: BTreeMap<Option<&'a str>, usize>| {
+        let all: usize = counts.values().sum();
+        counts.into_iter().find(|(_, count)| count * 2 > all)?.0
+    };
+    votes.into_iter().map(|(folder, counts)| (folder, winner(counts))).collect()
+}
