@@ -59,6 +59,7 @@ pub fn links(text: &str) {
     check("MEMORY.md", text);
     let (tree, id) = tree_of("MEMORY.md", text);
     drop(crate::ide::completion::complete(
+        &crate::workspace::Workspace::default(),
         &tree,
         tree.note(id),
         text.floor_char_boundary(text.len() * 3 / 4),

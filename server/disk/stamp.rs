@@ -30,6 +30,10 @@ impl Stamp {
         Self { size: file.len(), inode: 0, changed: changed.unwrap_or_default() }
     }
 
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
     /// Whether a write after `now` is sure to change the stamp. One within the same tick of the disk's clock is not.
     pub fn is_settled(&self, now: SystemTime) -> bool {
         let counts_seconds = self.changed.subsec_nanos() == 0;

@@ -1,13 +1,15 @@
 //! What to say about the thing under the cursor, as paragraphs of plain text.
 
 use super::budget::budget;
-use super::navigation::{Subject, subject};
+use super::navigation::{Subject, linked_note, subject};
+use super::{citations, code_paths};
 use crate::dialect::vocabulary::{self, RELATION_KEYS, RELATION_TYPES};
 use crate::dialect::{DIALECTS, conkeeper, open_forge, refine};
 use crate::note::comments::markers;
 use crate::note::{Kind, Note, PublicText, counted, public, with_commas};
 use crate::syntax::Span;
-use crate::workspace::{NoteId, Tree, mask_of, status, successors};
+use crate::workspace::code_paths::project_of;
+use crate::workspace::{NoteId, Tree, Workspace, mask_of, status, successors};
 
 #[derive(Debug)]
 pub struct Hover {
@@ -30,6 +32,31 @@ pub fn hover(tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
         _ => {
             let (span, meaning) = in_front_matter(note, offset).or_else(|| in_body(note, offset))?;
             Some(Hover { span, title: mask_of(tree, note).unhidden(span)?, paragraphs: vec![meaning.into()] })
+        }
+    }
+}
+
+/// Describes what lies outside the note's own tree, or is not linked: another tree's note, a file of the
+/// project, or a cited record.
+pub fn beyond_links(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
+    if let Some(link) = note.link_at(offset)
+        && let Some((tree, id)) = linked_note(workspace, tree, note, link)
+    {
+        return Some(about_note(tree, id, link.span));
+    }
+    code_paths::hover(workspace, tree, note, offset).or_else(|| cited_record(workspace, tree, note, offset))
+}
+
+fn cited_record(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
+    let (span, number) = citations::citation_at(note, offset)?;
+    match citations::records(workspace, tree, note, number).as_slice() {
+        [] => None,
+        &[(tree, id)] => Some(about_note(tree, id, span)),
+        several => {
+            let base = project_of(tree).unwrap_or(&tree.root);
+            let paths = several.iter().map(|(tree, id)| PublicText::path(base, &tree.note(*id).path));
+            let title = public!("{} have this number", counted(several.len(), "record"));
+            Some(Hover { span, title, paragraphs: paths.collect() })
         }
     }
 }
@@ -68,7 +95,7 @@ fn title_at(note: &Note, offset: usize) -> Option<Span> {
     name.into_iter().chain(heading).find(|span| span.touches(offset))
 }
 
-fn about_note(tree: &Tree, id: NoteId, span: Span) -> Hover {
+pub(super) fn about_note(tree: &Tree, id: NoteId, span: Span) -> Hover {
     let (note, card) = (tree.note(id), tree.card(id));
     let size = match budget(tree, note) {
         _ if card.is_private => "private".into(),

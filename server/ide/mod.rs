@@ -2,6 +2,8 @@
 
 pub mod actions;
 pub mod budget;
+mod citations;
+mod code_paths;
 pub mod completion;
 pub mod context;
 pub mod hints;

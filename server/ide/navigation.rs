@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::{citations, code_paths};
 use crate::dialect::tags;
 use crate::note::{Form, Link, Note, PublicText};
 use crate::refactor::{Plan, Refusal, moves, rename};
@@ -38,11 +39,7 @@ pub fn file_of(tree: &Tree, note: &Note, link: &Link) -> Option<PathBuf> {
 
 pub fn target_of(tree: &Tree, note: &Note, link: &Link) -> Option<FileSpan> {
     match tree.destination(note, link) {
-        Destination::Note(id) => {
-            let target = tree.note(id);
-            let heading = target.heading_for(note.slice(link.fragment));
-            Some((target.path.clone(), heading.map_or(Span::at(0), |it| it.title)))
-        }
+        Destination::Note(id) => Some(place_in(tree.note(id), note.slice(link.fragment))),
         Destination::File(path) => Some((path, Span::at(0))),
         Destination::Missing => None,
     }
@@ -65,13 +62,54 @@ pub fn target_without_tree(tree: &Tree, note: &Note, link: &Link) -> Option<File
     }
 }
 
-/// A tag is defined nowhere, so for a tag this returns its uses.
-pub fn definitions(tree: &Tree, note: &Note, offset: usize) -> Vec<FileSpan> {
-    match subject(tree, note, offset) {
-        Subject::Link(link) => target_of(tree, note, link).into_iter().collect(),
-        Subject::Tag(tag) => tag_uses(tree, note.slice(tag)),
-        _ => Vec::new(),
+/// Returns the note that a link leads to, in its own tree or in another.
+pub fn linked_note<'a>(
+    workspace: &'a Workspace,
+    tree: &'a Tree,
+    note: &Note,
+    link: &Link,
+) -> Option<(&'a Tree, NoteId)> {
+    match tree.destination(note, link) {
+        Destination::Note(id) => Some((tree, id)),
+        Destination::File(path) => workspace.find_prose(&path),
+        Destination::Missing => None,
     }
+}
+
+/// Where the thing under the cursor is defined.
+pub enum Definition {
+    Places(Vec<FileSpan>),
+    /// A file of the project, which is not read, and a line of it from 0.
+    Line(PathBuf, u32),
+}
+
+/// A tag is defined nowhere, so for a tag this returns its uses.
+pub fn definition(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> Definition {
+    let places = match subject(tree, note, offset) {
+        Subject::Link(link) => {
+            let target = linked_note(workspace, tree, note, link);
+            target.map(|(tree, id)| place_in(tree.note(id), note.slice(link.fragment))).into_iter().collect()
+        }
+        Subject::Tag(tag) => tag_uses(tree, note.slice(tag)),
+        Subject::Name(_) | Subject::Note => Vec::new(),
+    };
+    if !places.is_empty() {
+        return Definition::Places(places);
+    }
+    if let Some((path, line)) = code_paths::definition(tree, note, offset) {
+        return Definition::Line(path, line);
+    }
+    if let Some(target) = note.link_at(offset).and_then(|link| target_of(tree, note, link)) {
+        return Definition::Places(vec![target]);
+    }
+    let cited = citations::citation_at(note, offset).into_iter();
+    let records = cited.flat_map(|(_, number)| citations::records(workspace, tree, note, number));
+    Definition::Places(records.map(|(tree, id)| place_in(tree.note(id), "")).collect())
+}
+
+/// Returns the heading that `fragment` names, or else the start of the note.
+fn place_in(note: &Note, fragment: &str) -> FileSpan {
+    (note.path.clone(), note.heading_for(fragment).map_or(Span::at(0), |it| it.title))
 }
 
 fn tag_uses(tree: &Tree, tag: &str) -> Vec<FileSpan> {
@@ -93,10 +131,10 @@ pub fn references(
     let note = tree.note(id);
     let wanted = match subject(tree, note, offset) {
         Subject::Tag(tag) => return tag_uses(tree, note.slice(tag)),
-        Subject::Link(link) => tree.follow(note, link),
-        _ => Some(id),
+        Subject::Link(link) => linked_note(workspace, tree, note, link),
+        _ => Some((tree, id)),
     };
-    let Some(wanted) = wanted else { return Vec::new() };
+    let Some((tree, wanted)) = wanted else { return Vec::new() };
     let target = tree.note(wanted);
     let outside = workspace.links_from_other_trees(tree, &target.path).into_iter();
     let links = tree.backlinks(wanted).into_iter().chain(outside.map(|(_, note, link)| (note, link)));

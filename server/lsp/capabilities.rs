@@ -81,12 +81,11 @@ impl Abilities {
     }
 
     pub fn server_capabilities(&self) -> ServerCapabilities {
-        let pattern = |glob: &str, kind| FileOperationFilter {
+        // A note may name any file or folder of the project.
+        let renamed = vec![FileOperationFilter {
             scheme: Some("file".into()),
-            pattern: FileOperationPattern { glob: glob.into(), matches: Some(kind), options: None },
-        };
-        let notes = pattern("**/*.md", FileOperationPatternKind::File);
-        let renamed = vec![notes, pattern("**", FileOperationPatternKind::Folder)];
+            pattern: FileOperationPattern { glob: "**/*".into(), matches: None, options: None },
+        }];
         let kinds = vec![
             CodeActionKind::QUICKFIX,
             CodeActionKind::REFACTOR_EXTRACT,

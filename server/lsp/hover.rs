@@ -55,6 +55,7 @@ impl Session {
     fn hover(&self, place: &TextDocumentPositionParams) -> Option<(MarkupContent, Range, Option<Subject>)> {
         let (tree, id, offset) = self.cursor_at(place)?;
         let found = hover::hover(tree, tree.note(id), offset)
+            .or_else(|| hover::beyond_links(&self.live.workspace, tree, tree.note(id), offset))
             .or_else(|| explain::finding_at(tree, id, offset))
             .or_else(|| hover::own_title(tree, id, offset))?;
         let is_markdown = self.abilities.markdown_hover;

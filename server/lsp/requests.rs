@@ -6,12 +6,15 @@ use super::capabilities::SHOW_CONTEXT;
 use super::convert::Positions;
 use super::error::Failure;
 use super::session::Session;
+use crate::host::is_readable_name;
 use crate::ide::completion::{self, Item, ItemKind};
 use crate::ide::hints::{Topic, hints};
-use crate::ide::{navigation, outline};
+use crate::ide::navigation::{self, Definition};
+use crate::ide::outline;
 use crate::note::Note;
 use crate::ops::{Planned, move_note};
 use crate::syntax::document::SyntaxTree;
+use crate::syntax::paths::name_of;
 use crate::syntax::{Slice, Span, escape};
 use crate::workspace::{NoteId, Tree, mask_of};
 use tower_lsp_server::ls_types::*;
@@ -42,7 +45,7 @@ impl Session {
 
     pub fn completion(&mut self, place: &TextDocumentPositionParams) -> Option<CompletionResponse> {
         let (tree, id, offset) = self.cursor_at(place)?;
-        let found = completion::complete(tree, tree.note(id), offset);
+        let found = completion::complete(&self.live.workspace, tree, tree.note(id), offset);
         let note = tree.note(id);
         let range = self.positions_in(note).range(found.span);
         let typed = note.text.before(offset).after(found.span.start());
@@ -75,7 +78,8 @@ impl Session {
                 ItemKind::Key => CompletionItemKind::PROPERTY,
                 ItemKind::Value => CompletionItemKind::ENUM_MEMBER,
                 ItemKind::Tag => CompletionItemKind::CONSTANT,
-                ItemKind::Note => CompletionItemKind::FILE,
+                ItemKind::Note | ItemKind::File => CompletionItemKind::FILE,
+                ItemKind::Folder => CompletionItemKind::FOLDER,
                 ItemKind::Template => CompletionItemKind::SNIPPET,
             }),
             sort_text: Some(format!("{rank:03}")),
@@ -94,7 +98,13 @@ impl Session {
 
     pub fn definition(&self, place: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
         let (tree, id, offset) = self.cursor_at(place)?;
-        let locations = self.locations(&navigation::definitions(tree, tree.note(id), offset));
+        let locations = match navigation::definition(&self.live.workspace, tree, tree.note(id), offset) {
+            Definition::Places(places) => self.locations(&places),
+            Definition::Line(path, line) => {
+                let start = Position::new(line, 0);
+                vec![Location::new(self.uri_of(&path)?, Range::new(start, start))]
+            }
+        };
         (!locations.is_empty()).then(|| locations.into())
     }
 
@@ -141,6 +151,12 @@ impl Session {
         let edit = self.workspace_edit(&planned.change)?;
         self.show_outcome(planned);
         Ok(self.cursor_at(&params.text_document_position).map(|_| edit))
+    }
+
+    /// Whether any of the files may be a note, or a folder with notes in it.
+    pub fn may_move_notes(&self, files: &[FileRename]) -> bool {
+        let mut paths = files.iter().filter_map(|file| self.path_of(&file.old_uri));
+        paths.any(|path| is_readable_name(name_of(&path)) || self.live.workspace.disk().is_folder(&path))
     }
 
     /// The editor moves the files itself, so only the edits are sent.

@@ -16,6 +16,8 @@ use tower_lsp_server::ls_types::*;
 
 /// How long an opened file waits for its tree before its own findings go out alone.
 const WAIT_FOR_TREE: Duration = Duration::from_millis(8);
+/// How long the rename of a source file waits for a server that has only just started.
+const WAIT_IN_A_RENAME: Duration = Duration::from_millis(300);
 
 impl Server {
     fn store_settings(&self, section: Value) {
@@ -176,7 +178,17 @@ impl LanguageServer for Server {
     }
 
     async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
-        self.ask_all(|session| session.will_rename(&params.files)).await
+        if self.now(|session| session.may_move_notes(&params.files))? {
+            return self.ask_all(|session| session.will_rename(&params.files)).await;
+        }
+        // The editor holds every rename back for this answer, so it is given from what has been read so far.
+        _ = timeout(WAIT_IN_A_RENAME, self.engine.wait_for(Stage::Complete)).await;
+        let edit = self.now(|session| {
+            session.live.read_edits();
+            session.will_rename(&params.files)
+        });
+        self.engine.send(Event::Wake);
+        Ok(edit??)
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {

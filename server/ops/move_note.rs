@@ -9,7 +9,7 @@ use crate::change::{Change, FileOutcome};
 use crate::engine::{Scope, Snapshot, Target};
 use crate::ide::navigation;
 use crate::refactor::across::{Located, transfer};
-use crate::refactor::moves;
+use crate::refactor::{moves, source_moves};
 use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of, relative_to};
 use crate::workspace::{NoteId, Tree};
 
@@ -92,5 +92,6 @@ pub fn follow_moves(scope: &Scope, moves: &[(PathBuf, PathBuf)]) -> Change {
         change.files.iter_mut().for_each(|file| file.outcome = FileOutcome::Stays);
         all.extend(change);
     }
+    source_moves::follow(scope.workspace, moves, &mut all);
     all
 }

@@ -26,6 +26,7 @@ pub mod record_index;
 mod refusal;
 pub mod rename;
 pub mod route;
+pub mod source_moves;
 pub mod split;
 pub mod states;
 pub mod supersede;

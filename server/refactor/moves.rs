@@ -9,6 +9,7 @@ use super::mentions::Mentions;
 use super::{entrypoint, generated, in_steps, note_at, states};
 use crate::change::{Change, Edit, FileChange, FileOutcome};
 use crate::dialect::open_forge;
+use crate::host::is_readable_name;
 use crate::note::{Form, Kind, Link, Note, Target};
 use crate::refactor::{Draft, Plan, Refusal};
 use crate::syntax::Span;
@@ -52,7 +53,8 @@ pub fn references_for(tree: &Tree, pairs: &[(PathBuf, PathBuf)]) -> Change {
         return Change::default();
     }
     let (mut moves, mut guard) = (Vec::new(), Guard::of(tree));
-    for note in tree.ids_by_path().into_iter().map(|id| tree.note(id)) {
+    let notes = tree.ids_by_path().into_iter().map(|id| tree.note(id));
+    for note in notes.filter(|note| is_readable_name(name_of(&note.path))) {
         let place_by = |from: &Path| Some(targets.get(from)?.join(note.path.strip_prefix(from).ok()?));
         let Some(place) = note.path.ancestors().find_map(place_by) else { continue };
         let to = tree.rel_of(&normalize(&place)).ok_or_else(|| Refusal::LeavesTree(tree.root.clone()));
@@ -252,12 +254,15 @@ pub fn with_other_trees(workspace: &Workspace, home_tree: &Tree, mut change: Cha
             let by_path = source
                 .links
                 .iter()
-                .filter(|link| matches!(link.form, Form::Path | Form::Import | Form::Value));
+                .filter(|link| matches!(link.form, Form::Path | Form::Import | Form::Value | Form::Wiki));
             let edits = by_path.filter_map(|link| {
                 let Destination::File(from) = tree.destination(source, link) else { return None };
                 let to = moves.get(&from)?;
                 if link.form == Form::Value {
                     return Some(respell(source, link, &super::across::value_for(tree, to)?));
+                }
+                if link.form == Form::Wiki {
+                    return wiki_path_edit(tree, source, link, &from, to);
                 }
                 Some(path_edit(source, link, &outside_path(tree, source, link, to)))
             });
@@ -269,6 +274,15 @@ pub fn with_other_trees(workspace: &Workspace, home_tree: &Tree, mut change: Cha
     references.files.retain(|file| change.files.iter().all(|it| it.path != file.path));
     change.extend(references);
     change
+}
+
+/// Points a link such as `[[reviewer/style]]` from `from` to `to`, starting from the same folder as before.
+fn wiki_path_edit(tree: &Tree, source: &Note, link: &Link, from: &Path, to: &Path) -> Option<Edit> {
+    let written = source.slice(link.path);
+    let file = format!("{}.md", without_extension(written));
+    let base = tree.bases(source.rel()).into_iter().find(|base| tree.path_of(&join(base, &file)) == from)?;
+    let path = relative_to(&tree.path_of(&base), to);
+    Some(respell(source, link, if is_markdown(written) { &path } else { without_extension(&path) }))
 }
 
 fn outside_path(tree: &Tree, source: &Note, link: &Link, to: &Path) -> String {

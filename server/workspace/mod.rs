@@ -102,6 +102,11 @@ impl Workspace {
         trees.find_map(|tree| Some((tree, tree.at_path(path)?)))
     }
 
+    /// Like `find`, but passes over a source file, which is here only because an instruction file imports it.
+    pub fn find_prose(&self, path: &Path) -> Option<(&Tree, NoteId)> {
+        self.find(path).filter(|_| is_readable_name(name_of(path)))
+    }
+
     /// Returns `path` as its tree spells it. A link, or a disk blind to case, can give one file several
     /// names.
     pub fn known_path(&self, path: &Path) -> PathBuf {
@@ -125,7 +130,10 @@ impl Workspace {
         let (mut links, wanted) = (Vec::new(), Destination::File(path.to_owned()));
         for tree in self.trees().filter(|tree| tree.root != home.root) {
             for note in tree.naming(name_of(path)).iter().map(|&id| tree.note(id)) {
-                let by_path = note.links.iter().filter(|link| matches!(link.form, Form::Path | Form::Import));
+                let by_path = note
+                    .links
+                    .iter()
+                    .filter(|link| matches!(link.form, Form::Path | Form::Import | Form::Wiki));
                 let leading_there = by_path.filter(|link| tree.destination(note, link) == wanted);
                 links.extend(leading_there.map(|link| (tree, note, link)));
             }

@@ -1,13 +1,16 @@
 //! Which note a reference means, and which notes refer to one.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::code_paths::project_of;
 use super::key_index::Shortcut;
 use super::keys::{Key, number_name};
 use super::{NoteId, Tree};
 use crate::note::{Card, Form, Kind, Link, MEMORY_TYPES, Note, Target, record};
-use crate::syntax::paths::{file_name, folder, is_markdown, join, leaves_root, name_of, without_extension};
+use crate::syntax::paths::{
+    file_name, folder, is_markdown, join, leaves_root, name_of, normalize, parent_of, without_extension,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Destination {
@@ -153,6 +156,20 @@ impl Tree {
         };
         let existing = candidates.into_iter().find(|path| self.disk.exists(path));
         existing.map_or(Destination::Missing, Destination::File)
+    }
+
+    /// For a link or import of a file that is not a note of this tree, returns the folder that its path starts
+    /// from, and the file. An agent also writes links from the project's top.
+    pub fn linked_file<'a>(&'a self, note: &'a Note, link: &Link) -> Option<(&'a Path, PathBuf)> {
+        match (link.form, self.destination(note, link)) {
+            (Form::Path | Form::Import, Destination::File(path)) => Some((parent_of(&note.path), path)),
+            (Form::Path, Destination::Missing) => {
+                let project = project_of(self)?;
+                let path = normalize(&project.join(&*link.target(note).text));
+                self.disk.exists(&path).then_some((project, path))
+            }
+            _ => None,
+        }
     }
 
     /// Whether a link's path works from the project's root, where the agent stands.

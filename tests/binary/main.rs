@@ -40,6 +40,7 @@ mod project;
 #[cfg(unix)]
 mod projects;
 mod protocol;
+mod protocol_crossing;
 mod protocol_editing;
 mod protocol_requests;
 mod protocol_search;

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, Editor};
 use crate::project::{Project, token};
+use crate::tiny_model;
 
 const POOL: &str = "memory/pool.md";
 const WORKERS: &str = "memory/workers.md";
@@ -99,4 +100,18 @@ fn a_hover_names_the_related_notes_that_are_public_and_current() {
     client.type_after(WORKERS, "type: project\n", "private: true\n");
     assert_eq!(related(&mut client, POOL, "name: po"), None);
     assert_eq!(related(&mut started(Editor::Bare), POOL, "name: po").unwrap(), "workers.md");
+}
+
+#[test]
+fn with_a_model_a_search_finds_a_note_that_shares_no_word() {
+    let project = Project::new(&[(POOL, &note("pool", "pool database", "", "pool database"))]);
+    let folder = project.home().join("model");
+    tiny_model::write(&folder);
+    project.write("memls.toml", format!("[search]\nmodel = {}\n", json!(folder)));
+    let mut client = Client::start(project, Editor::VsCode);
+    // The model drops accents, and the search by words does not.
+    let words = "pöol dätabase";
+    assert_eq!(paths(&mut client, json!({"words": words, "lexical": true})), [""; 0]);
+    // On a busy machine the note may get its vector only after the first search.
+    assert!((0..100).any(|_| paths(&mut client, json!(words)) == [POOL]));
 }

@@ -79,3 +79,22 @@ inNeovim('searches a project that the running server has not seen', ({ homeMemor
   project.write(RECALLED);
   play('search_later', project);
 });
+
+const RETRIES = '.claude/memory/retries.md';
+const CROSSING = {
+  'src/mailer.ts': '// Mail.\nexport const ATTEMPTS = 3;\n',
+  'docs/adr/0052-retry.md': '# 52. Retry\n\n## Status\n\nAccepted\n\n## Context\n\nSee `src/mailer.ts`.\n',
+  [RETRIES]: 'Three tries, in `src/mailer.ts:2`, as ADR-052 says.\n',
+};
+
+inNeovim('jumps to a source line and to a cited record, and completes a path', ({ project }, play) => {
+  project.write(CROSSING);
+  play('cross', project);
+  project.holds({ [RETRIES]: `${CROSSING[RETRIES]}\`src/mailer.ts\`\n` });
+});
+
+inNeovim('updates the notes when a source file is renamed', ({ project }, play) => {
+  project.write(CROSSING);
+  play('rename_source', project);
+  project.holds({ ...CROSSING, [RETRIES]: CROSSING[RETRIES].replace('mailer', 'post') });
+});

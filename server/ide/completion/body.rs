@@ -1,6 +1,6 @@
 //! Completion in a note's body: links, comments, tags and the types of atoms.
 
-use super::{Cursor, Item, ItemKind, Offer, offers};
+use super::{Cursor, Item, ItemKind, Offer, offers, paths};
 use crate::dialect::claude::LineStyle;
 use crate::dialect::{conkeeper, refine};
 use crate::ide::public_headings;
@@ -8,7 +8,7 @@ use crate::note::comments::entry_above;
 use crate::note::{Card, Form, Kind, PublicText, Target, public};
 use crate::refactor::index;
 use crate::syntax::escape::{destination, percent_decoded};
-use crate::syntax::paths::{relative, without_extension};
+use crate::syntax::paths::{join, relative, without_extension};
 use crate::syntax::text::after_bullet;
 use crate::syntax::words::anchor;
 use crate::workspace::{NoteId, status};
@@ -16,7 +16,7 @@ use crate::workspace::{NoteId, status};
 pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     let in_code_span = cursor.before.matches('`').count() % 2 == 1;
     if in_code_span {
-        return atom_type(cursor);
+        return atom_type(cursor).or_else(|| paths::complete(cursor));
     }
     wiki_link(cursor)
         .or_else(|| path_link(cursor))
@@ -40,11 +40,17 @@ fn with_closer(cursor: &Cursor, mut items: Vec<Item>, closer: &str) -> Vec<Item>
 }
 
 fn headings(cursor: &Cursor, target: &Target, written: fn(&str) -> String) -> Option<Vec<Item>> {
-    let note = cursor.tree.note(cursor.tree.resolve(cursor.note.rel(), target)?);
+    let own = cursor.tree.resolve(cursor.note.rel(), target).map(|id| (cursor.tree, id));
+    let (tree, id) = own.or_else(|| {
+        let base = if target.form == Form::Wiki { ".." } else { cursor.note.card.folder() };
+        let rel = join(base, &format!("{}.md", without_extension(&target.text)));
+        cursor.workspace.find_prose(&cursor.tree.path_of(&rel))
+    })?;
+    let note = tree.note(id);
     let item = |title: PublicText| {
         Item::new(ItemKind::Value, title.map(written), public!("A heading of {}", note.card))
     };
-    Some(public_headings(cursor.tree, note).into_iter().map(item).collect())
+    Some(public_headings(tree, note).into_iter().map(item).collect())
 }
 
 pub(super) fn wiki_link<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
@@ -60,7 +66,9 @@ pub(super) fn wiki_link<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
         let short_name = [&*card.title, card.stem()].into_iter().find(is_usable);
         short_name.unwrap_or(without_extension(&card.rel)).to_owned()
     };
-    Some((typed, with_closer(cursor, offers::notes(cursor, typed, name_of), "]]")))
+    let mut items = offers::notes(cursor, typed, name_of);
+    items.extend(offers::sibling_notes(cursor, typed, |path| without_extension(path).to_owned()));
+    Some((typed, with_closer(cursor, items, "]]")))
 }
 
 fn path_link<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
@@ -70,7 +78,11 @@ fn path_link<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
         return Some((typed, with_closer(cursor, items, ")")));
     }
     let path_of = |_, card: &Card| destination(&relative(cursor.note.card.folder(), &card.rel));
-    Some((typed, with_closer(cursor, offers::notes(cursor, &percent_decoded(typed), path_of), ")")))
+    let from_here = |path: &str| destination(&relative(cursor.note.card.folder(), &join("..", path)));
+    let decoded = percent_decoded(typed);
+    let mut items = offers::notes(cursor, &decoded, path_of);
+    items.extend(offers::sibling_notes(cursor, &decoded, from_here));
+    Some((typed, with_closer(cursor, items, ")")))
 }
 
 fn comment<'a>(cursor: &Cursor<'a>) -> Offer<'a> {

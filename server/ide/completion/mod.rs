@@ -3,13 +3,14 @@
 mod body;
 mod front;
 mod offers;
+mod paths;
 
 use super::template::template;
 use crate::dialect::vocabulary::Term;
 use crate::note::{Note, PublicText, public};
 use crate::syntax::text::{line_at, with_line_ending_of};
 use crate::syntax::{Slice, Span};
-use crate::workspace::Tree;
+use crate::workspace::{Tree, Workspace};
 
 /// The most items in one reply. With more, the client asks again as the user types on.
 const MOST_ITEMS: usize = 50;
@@ -21,6 +22,8 @@ pub enum ItemKind {
     Value,
     Tag,
     Note,
+    File,
+    Folder,
     Template,
 }
 
@@ -66,6 +69,7 @@ impl Item {
 /// Where the user is typing.
 #[derive(Clone, Copy)]
 struct Cursor<'a> {
+    workspace: &'a Workspace,
     tree: &'a Tree,
     note: &'a Note,
     offset: usize,
@@ -75,11 +79,11 @@ struct Cursor<'a> {
 }
 
 /// The caller uses the syntax tree to rule out a cursor in a code fence.
-pub fn complete(tree: &Tree, note: &Note, offset: usize) -> Completion {
+pub fn complete(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> Completion {
     let line = line_at(&note.text, offset);
     let column = offset.saturating_sub(line.start);
     let (before, after) = (line.text.before(column), line.text.after(column));
-    let cursor = Cursor { tree, note, offset, before, after };
+    let cursor = Cursor { workspace, tree, note, offset, before, after };
     let is_new_file = note.body().len() <= before.len() && !note.has_front_matter();
     let offered = match front::lines_above(&cursor) {
         Some(above) => front::complete(&cursor, &above),
@@ -144,9 +148,10 @@ private: true
 
     /// The line with each item in turn accepted.
     fn accepted(file: &str, text: &str) -> Vec<String> {
-        let (tree, id, offset) = Fixture::new(&format!("{TREE}//- memory/{file}\n{text}\n")).at_cursor();
+        let fixture = Fixture::new(&format!("{TREE}//- memory/{file}\n{text}\n"));
+        let (tree, id, offset) = fixture.at_cursor();
         let (note, line) = (tree.note(id), line_at(&tree.note(id).text, offset));
-        let found = complete(&tree, note, offset);
+        let found = complete(&fixture.workspace(), &tree, note, offset);
         let part = |start, end| note.slice(Span::new(start, end));
         found
             .items

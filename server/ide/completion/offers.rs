@@ -4,8 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::{Cursor, Item, ItemKind, MOST_ITEMS};
+use crate::host::claude::SUBAGENT_FOLDERS;
 use crate::note::{Card, Kind, PublicText, counted};
 use crate::search::similarity;
+use crate::syntax::paths::{join, name_of, parent_of};
 use crate::syntax::text::strip_prefix_any_case;
 use crate::workspace::NoteId;
 
@@ -38,9 +40,7 @@ pub(super) fn notes(cursor: &Cursor, typed: &str, text_of: impl Fn(NoteId, &Card
     let typed = typed.trim_start_matches(['.', '/']);
     let is_candidate = |&id: &NoteId| {
         let card = tree.card(id);
-        let is_hidden = card.is_private || card.file_name().starts_with('.');
-        let is_linkable = !is_hidden && !matches!(card.kind, Kind::Inbox | Kind::Index);
-        is_linkable
+        is_linkable(card)
             && card.rel != cursor.note.card.rel
             && (starts_a_word(typed, &card.rel) || starts_a_word(typed, &card.title))
     };
@@ -51,11 +51,39 @@ pub(super) fn notes(cursor: &Cursor, typed: &str, text_of: impl Fn(NoteId, &Card
         Reverse((card.status, Reverse(score.to_bits()), &card.rel, id))
     });
     let mut ranked: BinaryHeap<_> = sort_keys.collect();
-    let item = |id: NoteId| {
-        let card = tree.card(id);
-        let detail = if card.description.is_empty() { &card.title } else { &card.description };
-        let item = Item::new(ItemKind::Note, PublicText::from_outside(text_of(id, card)), detail.clone());
-        Item { is_superseded: card.says_superseded(), ..item }
-    };
+    let item = |id: NoteId| note_item(tree.card(id), text_of(id, tree.card(id)));
     std::iter::from_fn(|| ranked.pop()).take(MOST_ITEMS + 1).map(|Reverse((.., id))| item(id)).collect()
+}
+
+/// Returns the public notes of the subagents beside this one that match `typed`. `text_of` gets each one's path
+/// from the folder that holds all the subagents.
+pub(super) fn sibling_notes(cursor: &Cursor, typed: &str, text_of: impl Fn(&str) -> String) -> Vec<Item> {
+    let own = &cursor.tree.root;
+    if !SUBAGENT_FOLDERS.contains(&name_of(parent_of(own))) {
+        return Vec::new();
+    }
+    let typed = typed.trim_start_matches(['.', '/']);
+    let siblings = cursor.workspace.trees().filter(|it| it.root != *own && it.root.parent() == own.parent());
+    let mut found = Vec::new();
+    for tree in siblings {
+        for card in tree.notes().map(|note| &note.card).filter(|card| is_linkable(card)) {
+            let path = join(name_of(&tree.root), &card.rel);
+            if starts_a_word(typed, &path) || starts_a_word(typed, &card.title) {
+                found.push((path, card));
+            }
+        }
+    }
+    found.sort_by(|(a, a_card), (b, b_card)| (a_card.status, a).cmp(&(b_card.status, b)));
+    found.iter().take(MOST_ITEMS + 1).map(|(path, card)| note_item(card, text_of(path))).collect()
+}
+
+fn is_linkable(card: &Card) -> bool {
+    let is_hidden = card.is_private || card.file_name().starts_with('.');
+    !is_hidden && !matches!(card.kind, Kind::Inbox | Kind::Index)
+}
+
+fn note_item(card: &Card, text: String) -> Item {
+    let detail = if card.description.is_empty() { &card.title } else { &card.description };
+    let item = Item::new(ItemKind::Note, PublicText::from_outside(text), detail.clone());
+    Item { is_superseded: card.says_superseded(), ..item }
 }

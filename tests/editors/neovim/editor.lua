@@ -12,6 +12,13 @@ function editor.open(path)
   end)
 end
 
+--- Waits until the server has read the whole project, as it does before it lists references.
+function editor.loaded()
+  local params = vim.lsp.util.make_position_params(0, 'utf-8')
+  params.context = { includeDeclaration = false }
+  assert(vim.lsp.buf_request_sync(0, 'textDocument/references', params, tonumber(vim.env.PATIENCE_MS)))
+end
+
 function editor.findings(path, rule)
   local bufnr = vim.fn.bufadd(vim.fn.fnamemodify(path, ':p'))
   return vim.tbl_filter(function(diagnostic)

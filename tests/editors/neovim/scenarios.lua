@@ -104,6 +104,37 @@ function scenarios.search_later()
   scenarios.search()
 end
 
+function scenarios.cross()
+  editor.open('.claude/memory/retries.md')
+  editor.loaded()
+  for pattern, place in pairs({ mailer = 'mailer.ts:2', ADR = '0052-retry.md:1' }) do
+    editor.open('.claude/memory/retries.md')
+    assert(vim.fn.search(pattern) > 0)
+    vim.lsp.buf.definition()
+    editor.wait('the cursor at ' .. place, function()
+      return ('%s:%d'):format(vim.fn.expand('%:t'), vim.fn.line('.')) == place
+    end)
+  end
+  editor.open('.claude/memory/retries.md')
+  editor.complete('Go`src/ma')
+end
+
+--- Neovim has no such command of its own. This is what its file managers do.
+function scenarios.rename_source()
+  editor.open('.claude/memory/retries.md')
+  editor.loaded()
+  local client = vim.lsp.get_clients({ name = 'memls' })[1]
+  local function uri(path)
+    return vim.uri_from_fname(vim.fn.fnamemodify(path, ':p'))
+  end
+  local files = { { oldUri = uri('src/mailer.ts'), newUri = uri('src/post.ts') } }
+  editor.change(function()
+    client:request('workspace/willRenameFiles', { files = files }, function(_, edit)
+      vim.lsp.util.apply_workspace_edit(edit, client.offset_encoding)
+    end)
+  end)
+end
+
 vim.lsp.enable('memls')
 local ok, problem = xpcall(scenarios[vim.env.SCENARIO], debug.traceback)
 io.stdout:write(ok and 'finished' or problem)

@@ -1,0 +1,116 @@
+//! Follows a path in a note to the project's file. No such file is read here, as it may hold secrets.
+
+use std::path::{Path, PathBuf};
+
+use super::hover::{Hover, about_note};
+use crate::host::is_readable_name;
+use crate::note::mentions::{Mention, path_mentions};
+use crate::note::{Note, PublicText, list_some, public, with_commas};
+use crate::syntax::paths::name_of;
+use crate::syntax::{Slice, Span};
+use crate::workspace::code_paths::{project_files, project_of, resolve_path};
+use crate::workspace::{Tree, Workspace, mask_of, status};
+
+const MOST_NAMED: usize = 5;
+
+/// Returns the file at `offset`, and the line from 0 that follows its name. An editor cannot open a folder.
+pub fn definition(tree: &Tree, note: &Note, offset: usize) -> Option<(PathBuf, u32)> {
+    let (span, path) = file_at(tree, note, offset).filter(|(_, path)| !tree.disk.is_folder(path))?;
+    let line = line_suffix(note, span).and_then(|(_, digits)| digits.parse::<u32>().ok());
+    Some((path, line.unwrap_or(1).saturating_sub(1)))
+}
+
+pub fn hover(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
+    let Some((span, path)) = file_at(tree, note, offset) else {
+        return about_gone(tree, note, mention_at(note, offset)?);
+    };
+    if mask_of(tree, note).hides(span) {
+        return None;
+    }
+    if let Some((tree, id)) = workspace.find_prose(&path) {
+        return Some(about_note(tree, id, span));
+    }
+    let project = project_of(tree).unwrap_or(&tree.root);
+    let size = usize::try_from(tree.disk.stamp(&path).size()).unwrap_or(usize::MAX);
+    let mut paragraphs = vec![if tree.disk.is_folder(&path) {
+        "Folder".into()
+    } else {
+        public!("{} bytes", with_commas(size))
+    }];
+    let others = notes_naming(workspace, &path).into_iter().filter(|other| other.path != note.path);
+    let mut names: Vec<PublicText> = others.map(|other| short_name(tree, project, other)).collect();
+    names.sort();
+
+    if !names.is_empty() {
+        paragraphs.push(public!("Also named in {}", list_some(&names, MOST_NAMED)));
+    }
+    Some(Hover { span, title: PublicText::path(project, &path), paragraphs })
+}
+
+/// Names a note of the reader's own tree from its root, and any other from the project's top.
+fn short_name(tree: &Tree, project: &Path, other: &Note) -> PublicText {
+    let is_own = tree.is_dedicated && other.path.starts_with(&tree.root);
+    PublicText::path(if is_own { &tree.root } else { project }, &other.path)
+}
+
+/// Says what git knows of a path that is not on disk.
+fn about_gone(tree: &Tree, note: &Note, mention: Mention) -> Option<Hover> {
+    let title = mask_of(tree, note).unhidden(mention.span)?;
+    let files = project_files(tree).filter(|files| files.ending_with(mention.path).next().is_none())?;
+    let fates = files.gone(mention.path).take(MOST_NAMED).map(|went| {
+        let [from, commit] = [went.from, went.commit].map(PublicText::from_outside);
+        match went.to {
+            Some(to) => public!("{} moved to {} in {}", from, PublicText::from_outside(to), commit),
+            None => public!("{} was deleted in {}", from, commit),
+        }
+    });
+    let paragraphs: Vec<PublicText> = fates.collect();
+    (!paragraphs.is_empty()).then_some(Hover { span: mention.span, title, paragraphs })
+}
+
+/// Returns the current notes that name `path` in their public text.
+fn notes_naming<'a>(workspace: &'a Workspace, path: &Path) -> Vec<&'a Note> {
+    let name = name_of(path);
+    let mut found = Vec::new();
+    for tree in workspace.trees() {
+        for (id, note) in
+            tree.ids().map(|id| (id, tree.note(id))).filter(|(_, note)| note.text.contains(name))
+        {
+            let names_it = |mention: Mention| {
+                mention.path.trim_end_matches('/').ends_with(name)
+                    && resolve_path(tree, note, mention.path).is_some_and(|it| it == path)
+                    && !mask_of(tree, note).hides(mention.span)
+            };
+            let is_prose = is_readable_name(name_of(&note.path));
+            if is_prose && path_mentions(note).any(names_it) && status(tree, id).is_current() {
+                found.push(note);
+            }
+        }
+    }
+    found
+}
+
+/// Returns the path at `offset`, in a link or in code, and the file or folder that it names.
+fn file_at(tree: &Tree, note: &Note, offset: usize) -> Option<(Span, PathBuf)> {
+    let linked = note.link_at(offset).and_then(|link| Some((link.path, tree.linked_file(note, link)?.1)));
+    linked.or_else(|| {
+        let mention = mention_at(note, offset)?;
+        Some((mention.span, resolve_path(tree, note, mention.path)?))
+    })
+}
+
+fn mention_at(note: &Note, offset: usize) -> Option<Mention<'_>> {
+    path_mentions(note).find(|mention| {
+        let dot = if note.text.before(mention.span.start()).ends_with("./") { "./".len() } else { 0 };
+        let end = line_suffix(note, mention.span).map_or(mention.span.end(), |(suffix, _)| suffix.end());
+        Span::new(mention.span.start() - dot, end).touches(offset)
+    })
+}
+
+/// Returns the `:12` or `#L12` after `path`, and its digits.
+fn line_suffix(note: &Note, path: Span) -> Option<(Span, &str)> {
+    let after = note.text.after(path.end());
+    let rest = [":L", "#L", ":"].into_iter().find_map(|mark| after.strip_prefix(mark))?;
+    let digits = rest.split(|c: char| !c.is_ascii_digit()).next().filter(|digits| !digits.is_empty())?;
+    Some((Span::new(path.end(), note.span_of(digits).end()), digits))
+}

@@ -1,0 +1,57 @@
+//! Completes a path of the project in backticks, one folder at a time.
+
+use std::path::Path;
+
+use super::{Cursor, Item, ItemKind, MOST_ITEMS, Offer};
+use crate::note::PublicText;
+use crate::syntax::paths::{normalize, parent_of};
+use crate::syntax::text::strip_prefix_any_case;
+use crate::workspace::code_paths::project_of;
+
+/// The cursor must be in a code span.
+pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
+    let (_, code) = cursor.before.rsplit_once('`')?;
+    let word = code.rsplit(' ').next()?;
+    let is_alone = word == code;
+    // Most words of a command are not paths, so there it takes a slash.
+    if (!is_alone && !word.contains('/')) || word.starts_with(['/', '~']) {
+        return None;
+    }
+    let (folder, typed) = word.rsplit_once('/').unwrap_or(("", word));
+    let project = project_of(cursor.tree)?;
+    // An instruction file in a subfolder also writes paths from there.
+    let own_folder = cursor.note.purpose.map(|_| parent_of(&cursor.note.path)).filter(|it| *it != project);
+    let mut items: Vec<Item> = Vec::new();
+    for base in own_folder.into_iter().chain([project]) {
+        let folder = normalize(&base.join(folder));
+        if folder.starts_with(project) {
+            items.extend(entries(cursor, project, &folder, typed));
+        }
+    }
+    items.sort_by(|a, b| a.label.cmp(&b.label));
+    items.dedup_by(|a, b| a.label == b.label);
+    let is_unclosed = cursor.after.matches('`').count().is_multiple_of(2);
+    if is_alone && is_unclosed {
+        items.iter_mut().filter(|item| item.kind == ItemKind::File).for_each(|item| item.text.push('`'));
+    }
+    Some((typed, items))
+}
+
+/// Returns what `folder` holds whose name starts with `typed`, less what is ignored, hidden or private.
+fn entries(cursor: &Cursor, project: &Path, folder: &Path, typed: &str) -> Vec<Item> {
+    let mut listing = cursor.tree.disk.list(folder).unwrap_or_default();
+    listing.sort_by(|a, b| a.0.cmp(&b.0));
+    let items = listing.iter().filter_map(|(name, file_type)| {
+        let name = name.to_str().filter(|name| strip_prefix_any_case(name, typed).is_some())?;
+        let path = folder.join(name);
+        let is_hidden = name == crate::vcs::GIT_FOLDER || (name.starts_with('.') && typed.is_empty());
+        let is_private = || cursor.workspace.find(&path).is_some_and(|(tree, id)| tree.card(id).is_private);
+        if is_hidden || is_private() || cursor.tree.layout.is_left_out(&path) {
+            return None;
+        }
+        let (kind, slash) = if file_type.is_dir() { (ItemKind::Folder, "/") } else { (ItemKind::File, "") };
+        let label = PublicText::from_outside(format!("{name}{slash}"));
+        Some(Item::new(kind, label, PublicText::path(project, &path)))
+    });
+    items.take(MOST_ITEMS + 1).collect()
+}

@@ -1,0 +1,112 @@
+//! Keeps the notes true when files or folders of the project move.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::link_edits::path_edit;
+use crate::change::{Change, Edit};
+use crate::host::is_readable_name;
+use crate::note::mentions::{Mention, path_mentions};
+use crate::note::past::tells_of_the_past;
+use crate::note::{Link, Note};
+use crate::syntax::paths::{name_of, normalize, parent_of, relative_to};
+use crate::workspace::code_paths::{project_of, resolve_directly, resolve_path};
+use crate::workspace::{Tree, Workspace, status};
+
+/// Adds to `change` the edits to the current notes and instruction files that name what is about to move. Each
+/// pair is a file or a folder, from and to. Text that `change` edits already is left to it.
+pub fn follow(workspace: &Workspace, pairs: &[(PathBuf, PathBuf)], change: &mut Change) {
+    let moves = Moves {
+        targets: pairs.iter().map(|(from, to)| (from.as_path(), to.as_path())).collect(),
+        names: pairs.iter().map(|(from, _)| name_of(from)).collect(),
+    };
+    for tree in workspace.trees() {
+        for id in tree.ids_by_path() {
+            let note = tree.note(id);
+            // An instruction file may import a source file, which is not ours to edit.
+            if !is_readable_name(name_of(&note.path)) {
+                continue;
+            }
+            let mut edits = moves.edits_in(tree, note);
+            if edits.is_empty() || tells_of_the_past(&note.card) || !status(tree, id).is_current() {
+                continue;
+            }
+            let planned =
+                change.files.iter().filter(|file| file.path == note.path).flat_map(|file| &file.edits);
+            let taken: Vec<_> = planned.map(|edit| edit.span).collect();
+            edits.retain(|edit| !taken.iter().any(|span| span.meets(edit.span)));
+            change.edit(note, edits);
+        }
+    }
+}
+
+struct Moves<'a> {
+    targets: BTreeMap<&'a Path, &'a Path>,
+    /// The last part of each old path. Only a path that has one of them is looked for on the disk.
+    names: BTreeSet<&'a str>,
+}
+
+impl Moves<'_> {
+    fn edits_in(&self, tree: &Tree, note: &Note) -> Vec<Edit> {
+        let mut edits: Vec<Edit> =
+            note.links.iter().filter_map(|link| self.link_edit(tree, note, link)).collect();
+        if self.names.iter().any(|name| note.text.contains(name)) {
+            edits.extend(path_mentions(note).filter_map(|mention| self.mention_edit(tree, note, mention)));
+        }
+        edits
+    }
+
+    fn may_affect(&self, written: &str) -> bool {
+        written.split('/').any(|part| self.names.contains(part))
+    }
+
+    /// Returns where `path` will be, if it or a folder above it moves.
+    fn new_place(&self, path: &Path) -> Option<PathBuf> {
+        let place_by = |from: &Path| Some(self.targets.get(from)?.join(path.strip_prefix(from).ok()?));
+        path.ancestors().find_map(place_by).map(|place| normalize(&place))
+    }
+
+    fn place_after(&self, path: &Path) -> PathBuf {
+        self.new_place(path).unwrap_or_else(|| path.to_owned())
+    }
+
+    fn link_edit(&self, tree: &Tree, note: &Note, link: &Link) -> Option<Edit> {
+        let written = link.target(note).text;
+        if !self.may_affect(&written) || written.starts_with(['~', '/']) {
+            return None;
+        }
+        let (base, from) = tree.linked_file(note, link)?;
+        let base = if base == parent_of(&note.path) {
+            parent_of(&self.place_after(&note.path)).to_owned()
+        } else {
+            self.place_after(base)
+        };
+        Some(path_edit(note, link, &relative_to(&base, &self.new_place(&from)?)))
+    }
+
+    /// The new path starts from the same folder as the old one, where it can.
+    fn mention_edit(&self, tree: &Tree, note: &Note, mention: Mention) -> Option<Edit> {
+        if !self.may_affect(mention.path) {
+            return None;
+        }
+        let (project, from) = (project_of(tree)?, resolve_path(tree, note, mention.path)?);
+        let to = self.new_place(&from)?;
+        // The move of a note within its tree has judged the mentions there already.
+        let is_own_note = tree.at_path(&from).is_some() && is_readable_name(name_of(&from));
+        if is_own_note && self.new_place(&tree.root).is_none() {
+            return None;
+        }
+        let is_tail = resolve_directly(tree, note, mention.path).is_none();
+        if is_tail && !mention.is_in_command && to.ends_with(mention.path) {
+            return None;
+        }
+        let mut bases = [project, &tree.root, parent_of(&note.path)].into_iter().chain(from.ancestors());
+        let base = self.place_after(bases.find(|base| normalize(&base.join(mention.path)) == from)?);
+        // A command runs in that folder. Elsewhere a path from the project's top reads better than one that climbs.
+        let keeps_base = to.starts_with(&base) || mention.is_in_command || mention.path.starts_with("../");
+        let path = relative_to(if keeps_base { &base } else { project }, &to);
+        let breaks_code = |c: char| c == '`' || c.is_control() || (c == ' ' && mention.is_in_command);
+        let slash = if mention.path.ends_with('/') { "/" } else { "" };
+        (!path.is_empty() && !path.contains(breaks_code)).then(|| Edit::replace(mention.span, path + slash))
+    }
+}
