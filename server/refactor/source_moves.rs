@@ -9,8 +9,9 @@ use crate::host::is_readable_name;
 use crate::note::mentions::{Mention, path_mentions};
 use crate::note::past::tells_of_the_past;
 use crate::note::{Link, Note};
+use crate::syntax::Slice;
 use crate::syntax::paths::{name_of, normalize, parent_of, relative_to};
-use crate::workspace::code_paths::{project_of, resolve_directly, resolve_path};
+use crate::workspace::code_paths::{project_files, project_of, resolve_directly, resolve_path};
 use crate::workspace::{Tree, Workspace, status};
 
 /// Adds to `change` the edits to the current notes and instruction files that name what is about to move. Each
@@ -96,8 +97,16 @@ impl Moves<'_> {
         if is_own_note && self.new_place(&tree.root).is_none() {
             return None;
         }
-        let is_tail = resolve_directly(tree, note, mention.path).is_none();
+        // A bare name, or the tail of a path, says nothing of the folders above, and may well stay true.
+        let is_bare = !mention.path.contains('/') && !note.text.before(mention.span.start()).ends_with("./");
+        let is_tail = is_bare || resolve_directly(tree, note, mention.path).is_none();
         if is_tail && !mention.is_in_command && to.ends_with(mention.path) {
+            return None;
+        }
+        // Where several files have a bare name, it may mean any of them.
+        let has_namesake =
+            || project_files(tree).is_some_and(|files| files.ending_with(mention.path).count() > 1);
+        if is_bare && has_namesake() {
             return None;
         }
         let mut bases = [project, &tree.root, parent_of(&note.path)].into_iter().chain(from.ancestors());

@@ -212,9 +212,10 @@ fn a_renamed_note_is_not_edited_twice() {
 
 #[test]
 fn a_gone_paths_hover_says_where_it_went_and_a_tail_is_followed() {
-    let text = "`src/a.ts`, `src/b.ts`, `db/pool.ts` and `pool.ts`.\n";
+    let text = "`src/a.ts`, `src/b.ts`, `db/pool.ts` and `pool.ts`. A `go.mod`, the `go.sum`.\n";
     let project =
         Project::new(&[(POOL, text), ("src/a.ts", "a\n"), ("src/b.ts", "b\n"), ("src/db/pool.ts", "")]);
+    ["go.mod", "api/go.mod", "go.sum"].into_iter().for_each(|name| project.write(name, name));
     std::fs::remove_dir_all(project.root.join(".git")).unwrap();
     let commit = "-c user.name=T -c user.email=t@example.com commit -m Step";
     for words in ["init", "add .", commit, "mv src/a.ts src/c.ts", "rm src/b.ts", commit] {
@@ -232,6 +233,8 @@ fn a_gone_paths_hover_says_where_it_went_and_a_tail_is_followed() {
     assert_eq!(definitions(&mut client, POOL, "`db/"), ["src/db/pool.ts:1"]);
     rename(&mut client, "src/db/pool.ts", "src/net/pool.ts");
     assert_eq!(client.text(POOL), text.replace("db/", "net/"));
+    assert_eq!(rename(&mut client, "go.sum", "cli/go.sum"), 0, "the name is still true");
+    assert_eq!(rename(&mut client, "go.mod", "old.mod"), 0, "it may mean the other file");
 }
 
 #[test]
