@@ -123,7 +123,8 @@ pub fn hits(hits: &[Hit]) -> String {
         let is_new =
             !hit.description.contains(hit.text.trim_end_matches('…')) && !hit.description.ends_with('…');
         let line = if is_new { format!("  > {}\n", controls(&hit.text)) } else { String::new() };
-        format!("{}\n{project}  {}\n{line}", controls(&head), controls(&hit.description))
+        let stale = hit.staleness().map(|it| format!("  {}\n", controls(&it))).unwrap_or_default();
+        format!("{}\n{project}  {}\n{line}{stale}", controls(&head), controls(&hit.description))
     });
     lines.collect()
 }

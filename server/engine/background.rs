@@ -8,12 +8,13 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use super::handle::{Engine, Event, Stage, Subscriber};
+use super::head_follower::{HeadFollower, is_gits};
 use super::live::{Live, Update};
 use super::snapshot::new_layout;
 use super::watcher::Watcher;
 use crate::host::is_readable_name;
 use crate::syntax::paths::{name_of, parent_of};
-use crate::vcs::is_ignore_file;
+use crate::vcs::{KnownFiles, is_ignore_file};
 use crate::workspace::settings::is_settings_file;
 use crate::workspace::{Layout, Scan, ScanDepth, Workspace};
 
@@ -31,6 +32,7 @@ type Changes = BTreeMap<PathBuf, bool>;
 struct Background<S> {
     engine: Arc<Engine<S>>,
     watcher: Arc<Watcher>,
+    heads: HeadFollower,
     loads: usize,
     /// What changed while a walk was under way, as the walk may have read it too early.
     during_walk: Option<Changes>,
@@ -44,7 +46,8 @@ pub fn start<S: Subscriber>(subscriber: S) -> Arc<Engine<S>> {
     let handle = engine.clone();
     std::thread::spawn(move || {
         let watcher = Arc::new(Watcher::new(engine.events.clone()));
-        let mut background = Background { engine, watcher, loads: 0, during_walk: None };
+        let heads = HeadFollower::start(engine.events.clone(), watcher.clone());
+        let mut background = Background { engine, watcher, heads, loads: 0, during_walk: None };
         while let Ok(first) = inbox.recv() {
             if matches!(first, Event::File { .. }) {
                 std::thread::sleep(SETTLING_TIME);
@@ -75,11 +78,27 @@ impl<S: Subscriber> Background<S> {
     fn take_turn(&mut self, batch: Vec<Event>) {
         let (mut changes, mut must_reload) = (Changes::new(), false);
         let has_news = batch.iter().any(|event| !matches!(event, Event::Wake | Event::CatchUp(_)));
+        let may_move_head = |event: &Event| match event {
+            Event::File { path, came_or_went } => *came_or_went || is_gits(path),
+            other => matches!(other, Event::Reload),
+        };
+        if batch.iter().any(may_move_head) {
+            self.heads.look_again();
+        }
         let mut waiting = Vec::new();
         for event in batch {
             match event {
                 Event::Reload => must_reload = true,
                 Event::CatchUp(sender) => waiting.push(sender),
+                Event::NewFiles(project) => {
+                    self.with_live(|live| live.workspace.file_changed(&KnownFiles::key(&project)))
+                }
+                Event::File { path, came_or_went } if is_gits(&path) => {
+                    if came_or_went {
+                        self.watcher.forget(&path);
+                    }
+                    self.with_live(|live| live.workspace.file_changed(&path));
+                }
                 Event::File { path, came_or_went } => *changes.entry(path).or_default() |= came_or_went,
                 Event::Walked(_, None) => self.give_up_loading(),
                 Event::Walked(load, Some(scans)) if load == self.loads => {
@@ -106,6 +125,7 @@ impl<S: Subscriber> Background<S> {
             let has_checked = live.is_loaded && live.check_some(NOTES_PER_TURN);
             self.watch_new_inputs(&mut live.workspace) || has_checked
         });
+        self.heads.follow_wanted();
         if has_more {
             self.engine.send(Event::Wake);
         }
@@ -178,6 +198,7 @@ impl<S: Subscriber> Background<S> {
         let (mut layout, watcher) = (new_layout(live.folders.clone()), self.watcher.clone());
         layout.watch = Some(Box::new(move |folder, holds_memory| _ = watcher.watch(folder, holds_memory)));
         layout.disk = live.workspace.layout.disk.clone();
+        layout.git.files = self.heads.files.clone();
         layout.editor_settings = live.editor_settings.clone();
         layout.add_outside_memory();
         layout

@@ -28,6 +28,8 @@ pub enum Event {
         path: PathBuf,
         came_or_went: bool,
     },
+    /// The files of this project have been read from git, or read again.
+    NewFiles(PathBuf),
     /// The walk of the whole project has ended, for the load of that number. `None` if it failed.
     Walked(usize, Option<Vec<Scan>>),
 }

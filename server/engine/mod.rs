@@ -3,6 +3,7 @@
 mod background;
 mod checker;
 mod handle;
+mod head_follower;
 mod live;
 mod scope;
 mod snapshot;

@@ -8,6 +8,8 @@ use crate::host::{Environment, claude, is_readable_name};
 use crate::syntax::paths::{name_of, normalize};
 use crate::workspace::{Layout, SettingsError, Workspace};
 
+const HOOKS_TIME_FOR_GIT: std::time::Duration = std::time::Duration::from_millis(150);
+
 pub struct Snapshot {
     pub workspace: Workspace,
     cwd: PathBuf,
@@ -172,6 +174,7 @@ impl Snapshot {
     /// Reads no note yet: a hook runs on every write, and reads only what that write needs.
     pub fn for_hook(cwd: &Path) -> Self {
         let mut layout = new_layout(Vec::new());
+        layout.git.files.patience = crate::vcs::Patience::Brief(HOOKS_TIME_FOR_GIT);
         layout.bases.push(layout.project_of(cwd));
         layout.add_outside_memory();
         Self { workspace: Workspace::new(layout), cwd: cwd.to_owned(), paths: Vec::new() }

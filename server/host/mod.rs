@@ -32,7 +32,7 @@ use crate::syntax::paths::file_name;
 pub use environment::Environment;
 pub use event::{Event, Moment, PayloadError};
 pub use purpose::{Purpose, is_readable_name};
-pub use read::Reads;
+pub use read::{Departure, Reads};
 pub use source::{Imports, Limit, Loses, Part, Source};
 pub use start::{INDEX_REASON, SKILL_REASON, Start, loose_value};
 pub use wiring::{COMMON_INSTRUCTIONS, HookForm, McpForm, McpSettings, Wiring};

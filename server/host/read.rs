@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Environment;
 use crate::disk::Disk;
+use crate::syntax::paths::name_of;
 
 /// Each word costs a look at the disk, and the agent is waiting.
 const MOST_WORDS: usize = 200;
@@ -14,6 +15,13 @@ const MOST_FILES: usize = 12;
 /// The words of a tool's input that may name files, in one list for each command.
 #[derive(Debug, Default)]
 pub struct Reads(Vec<Vec<String>>);
+
+/// A file or folder that an agent has moved or deleted.
+#[derive(Debug, PartialEq)]
+pub struct Departure {
+    pub from: PathBuf,
+    pub to: Option<PathBuf>,
+}
 
 impl Reads {
     pub(super) fn of_read_tool(input: &Value) -> Self {
@@ -30,9 +38,9 @@ impl Reads {
         Self(commands)
     }
 
-    /// Returns those of the words that are files, each once.
-    pub fn files(&self, disk: &Disk, environment: &Environment, cwd: &Path) -> Vec<PathBuf> {
-        let (mut folder, mut files) = (cwd.to_owned(), Vec::new());
+    /// Returns each command but `cd`, with the folder that it ran in.
+    fn commands(&self, disk: &Disk, environment: &Environment, cwd: &Path) -> Vec<(PathBuf, &[String])> {
+        let (mut folder, mut commands) = (cwd.to_owned(), Vec::new());
         for words in &self.0 {
             if let [program, target] = words.as_slice()
                 && program == "cd"
@@ -42,8 +50,17 @@ impl Reads {
                 if disk.is_folder(&target) {
                     folder = target;
                 }
-                continue;
+            } else {
+                commands.push((folder.clone(), words.as_slice()));
             }
+        }
+        commands
+    }
+
+    /// Returns those of the words that are files, each once.
+    pub fn files(&self, disk: &Disk, environment: &Environment, cwd: &Path) -> Vec<PathBuf> {
+        let mut files = Vec::new();
+        for (folder, words) in self.commands(disk, environment, cwd) {
             for word in words.iter().filter(|word| !word.starts_with('-')) {
                 let path = environment.expand(&folder, word);
                 let is_file = || !path.starts_with("/dev") && disk.exists(&path) && !disk.is_folder(&path);
@@ -53,6 +70,29 @@ impl Reads {
             }
         }
         files
+    }
+
+    /// Returns what `mv`, `rm`, `git mv` and `git rm` were given, if it is indeed no longer there.
+    pub fn departures(&self, disk: &Disk, environment: &Environment, cwd: &Path) -> Vec<Departure> {
+        let mut all = Vec::new();
+        for (folder, words) in self.commands(disk, environment, cwd) {
+            // What is left of `2>&1` or `2>/dev/null` is no argument.
+            let is_plain = |word: &&str| !word.starts_with('-') && !matches!(*word, "2" | "/dev/null");
+            let words: Vec<&str> = words.iter().map(String::as_str).filter(is_plain).collect();
+            let (sources, target) = match words.strip_prefix(&["git"]).unwrap_or(&words) {
+                ["rm", sources @ ..] => (sources, None),
+                ["mv", sources @ .., target] => (sources, Some(environment.expand(&folder, target))),
+                _ => continue,
+            };
+            for from in sources.iter().map(|it| environment.expand(&folder, it)).filter(|it| !disk.exists(it))
+            {
+                let inside = target.iter().map(|target| target.join(name_of(&from)));
+                let to = inside.chain(target.clone()).find(|it| disk.exists(it));
+                all.push(Departure { from, to });
+            }
+        }
+        all.truncate(MOST_FILES);
+        all
     }
 }
 

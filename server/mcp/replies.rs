@@ -58,6 +58,7 @@ pub fn hits(hits: &[Hit]) -> String {
         if !hit.description.contains(&*hit.text) {
             lines.push(format!("  line {}: {}", hit.line, hit.text));
         }
+        lines.extend(hit.staleness().map(|it| format!("  {it}")));
     }
     joined(lines)
 }

@@ -17,6 +17,8 @@ const TIME_BEFORE_A_SEARCH: Duration = Duration::from_millis(300);
 /// How long the background thread keeps a search waiting.
 const TIME_FOR_A_TURN: Duration = Duration::from_millis(500);
 
+const TIME_FOR_GIT: Duration = Duration::from_millis(500);
+
 pub struct LiveSearch {
     memory: Arc<LiveMemory>,
     /// Take this lock before the engine's, never after it.
@@ -65,6 +67,7 @@ impl LiveSearch {
 fn refresh(finder: &mut Finder, memory: &LiveMemory) -> Result<()> {
     memory.ask(|scope| {
         finder.refresh(scope);
+        finder.wait_for_git(&scope.workspace.layout, TIME_FOR_GIT);
         Ok(())
     })
 }

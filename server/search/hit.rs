@@ -10,6 +10,7 @@ use crate::syntax::position::{LineIndex, Unit};
 use crate::syntax::text::{after_bullet, lines_in, one_line, shorten};
 use crate::syntax::words::words;
 use crate::syntax::{Slice, Span};
+use crate::workspace::drift::{Fate, StalePath};
 
 const LONGEST_TEXT: usize = 200;
 
@@ -21,6 +22,8 @@ pub struct Hit {
     /// The note's absolute path.
     #[serde(skip)]
     pub file: PathBuf,
+    /// The paths that it mentions and that have since moved or gone.
+    pub gone: Vec<Gone>,
     /// The line that has the most of the query's words, from 1.
     pub line: usize,
     /// The query's words that it has.
@@ -36,11 +39,20 @@ pub struct Hit {
     pub title: PublicText,
 }
 
-public_struct!(Hit: bytes, date, description, file, line, matched, path, project, score, status, text, title);
+public_struct!(Hit: bytes, date, description, file, gone, line, matched, path, project, score, status, text, title);
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Gone {
+    /// Where it is now, if git knows.
+    pub moved_to: Option<PublicText>,
+    pub path: PublicText,
+}
+
+public_struct!(Gone: moved_to, path);
 
 impl Hit {
     /// `note` is that of the row that is shown. Returns `None` if it has changed since it was catalogued.
-    pub fn new(found: &Found, note: &Note, query: &Query, base: &Path) -> Option<Self> {
+    pub fn new(found: &Found, note: &Note, query: &Query, base: &Path, stale: &[StalePath]) -> Option<Self> {
         let Found { matched, shown } = found;
         let mask = shown.mask(note)?;
         let span = shown.entry.unwrap_or(note.span_of(note.body()));
@@ -59,6 +71,7 @@ impl Hit {
             date: shown.date.map(|date| public!("{}", date)),
             description: description.map(|text| shorten(text, LONGEST_TEXT)),
             file: note.path.clone(),
+            gone: gone(stale, &mask, shown.entry),
             line: LineIndex::new(&note.text, Unit::Byte).line(line.start()) + 1,
             matched: query.words_counted(&query.look_up(0.0, |term| catalog.frequency(matched.row, term))),
             path: PublicText::path(base, &note.path),
@@ -69,6 +82,38 @@ impl Hit {
             title: note.card.title.clone(),
         })
     }
+
+    /// Returns a sentence that warns of the paths that have gone, if any has.
+    pub fn staleness(&self) -> Option<PublicText> {
+        const MOST_SHOWN: usize = 3;
+        let clause = |gone: &Gone| match &gone.moved_to {
+            Some(to) => public!("{} is now {}", gone.path, to),
+            None => public!("{} is gone", gone.path),
+        };
+        let more = self.gone.len().saturating_sub(MOST_SHOWN);
+        let clauses = self
+            .gone
+            .iter()
+            .take(MOST_SHOWN)
+            .map(clause)
+            .chain((more > 0).then(|| public!("and {} more", more)));
+        (!self.gone.is_empty()).then(|| public!("May be out of date: {}.", PublicText::join(clauses, "; ")))
+    }
+}
+
+/// Returns each of the public paths once. Those of a file's other entries say nothing of this one.
+fn gone(stale: &[StalePath], mask: &Mask, entry: Option<Span>) -> Vec<Gone> {
+    let mut all = Vec::new();
+    for StalePath { span, fate } in stale.iter().filter(|it| entry.is_none_or(|entry| entry.covers(it.span)))
+    {
+        let moved_to = match fate {
+            Fate::Moved { to, .. } => Some(PublicText::from_outside(to)),
+            _ => None,
+        };
+        let gone = mask.unhidden(*span).map(|path| Gone { moved_to, path });
+        all.extend(gone.filter(|it| !all.contains(it)));
+    }
+    all
 }
 
 /// Returns the first line with the most of the query's terms, and whether it has any. The body wins a tie.

@@ -36,7 +36,7 @@ fn found(words: &str, about: Option<&str>, filters: Filters) -> Vec<String> {
         Some(path) => it.about(&About::new(&base, &base.join(path))),
         None => Some(it).filter(|it| words.is_empty() || it.may_answer(&query)),
     });
-    let hit = |found: &Found| Hit::new(found, tree.note(tree.at_path(found.path())?), &query, &base);
+    let hit = |found: &Found| Hit::new(found, tree.note(tree.at_path(found.path())?), &query, &base, &[]);
     in_order(scored, &filters)
         .iter()
         .filter_map(hit)

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -36,6 +36,10 @@ pub struct KnownFiles {
 }
 
 impl KnownFiles {
+    pub fn new(cache_folder: Option<PathBuf>, patience: Patience) -> Self {
+        Self { patience, cache_folder, ..Self::default() }
+    }
+
     /// Returns the files of the checkout that `project` is in. They are a tracked input, under `key(project)`.
     pub fn of(&self, disk: &Disk, project: &Path) -> Option<Arc<Files>> {
         reads::record(Self::key(project).as_path());
@@ -82,6 +86,6 @@ impl KnownFiles {
 
     fn read(&self, disk: &Disk, project: &Path, most_time: Duration) -> Option<Arc<Files>> {
         let top = checkout_of(disk, project).unwrap_or(project);
-        read_files(disk, top, self.cache_folder.as_deref(), Instant::now() + most_time).map(Arc::new)
+        read_files(disk, top, self.cache_folder.as_deref(), most_time).map(Arc::new)
     }
 }

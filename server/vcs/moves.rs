@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -21,28 +21,37 @@ struct Stored {
     files: Files,
 }
 
-/// Returns `None` if git has not answered by the deadline.
-pub(super) fn read_files(disk: &Disk, top: &Path, cache: Option<&Path>, deadline: Instant) -> Option<Files> {
+/// If git takes longer than `most_time`, returns the files of an earlier HEAD, or else `None`.
+pub(super) fn read_files(
+    disk: &Disk,
+    top: &Path,
+    cache_folder: Option<&Path>,
+    most_time: Duration,
+) -> Option<Files> {
     let Some(head) = is_checkout(disk, top).then(|| head(disk, top)).flatten() else {
         return Some(walk(disk, top));
     };
-    let cache = CacheFile::new(cache, "moves", top);
+    let cache = CacheFile::new(cache_folder, "moves", top);
     let boundary = disk.text(&shared_folder(disk, top).join("shallow")).unwrap_or_default().to_string();
     let stored = cache.read::<Stored>().filter(|it| it.build == build_id() && it.boundary == boundary);
-    let mut files = match stored.map(|it| it.files) {
-        Some(files) if files.head.as_ref() == Some(&head) => files,
-        earlier => match ask_git(top, head, earlier, deadline) {
-            Ok(files) => {
-                let stored = Stored { build: build_id(), boundary, files };
+    let mut files = stored.map(|it| it.files);
+    // A hook that ran out of time must not do so again at every event.
+    let too_slow = CacheFile::new(cache_folder, "slow-moves", top);
+    let is_hopeless =
+        || too_slow.read::<(String, Duration)>().is_some_and(|(at, time)| at == head && time >= most_time);
+    if files.as_ref().is_none_or(|it| it.head.as_ref() != Some(&head)) && !is_hopeless() {
+        match ask_git(top, &head, files.as_ref(), Instant::now() + most_time) {
+            Ok(new) => {
+                let stored = Stored { build: build_id(), boundary, files: new };
                 cache.write(&stored);
-                stored.files
+                files = Some(stored.files);
             }
             Err(Failure::NoAnswer) => return Some(walk(disk, top)),
-            Err(Failure::OutOfTime) => return None,
-        },
-    };
-    files.is_sparse = disk.exists(&git_folder(disk, top).join("info/sparse-checkout"));
-    Some(files)
+            Err(Failure::OutOfTime) => too_slow.write(&(&head, most_time)),
+        }
+    }
+    let is_sparse = disk.exists(&git_folder(disk, top).join("info/sparse-checkout"));
+    Some(Files { is_sparse, ..files? })
 }
 
 fn walk(disk: &Disk, top: &Path) -> Files {
@@ -51,19 +60,21 @@ fn walk(disk: &Disk, top: &Path) -> Files {
     Files::new(top.to_owned(), None, &paths.iter().map(String::as_str).collect::<Vec<_>>(), Vec::new())
 }
 
-fn ask_git(top: &Path, head: String, earlier: Option<Files>, deadline: Instant) -> Result<Files, Failure> {
+fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -> Result<Files, Failure> {
     let ask = |arguments: &[&str]| {
         // A git too old to know `GIT_NO_LAZY_FETCH` is left with no way to fetch.
         let mut git = git(top);
         git.env("GIT_ALLOW_PROTOCOL", "").args(arguments);
         output(&mut git, deadline.saturating_duration_since(Instant::now()))
     };
-    let commit = if is_commit_id(&head) { head.as_str() } else { "HEAD" };
+    let commit = if is_commit_id(head) { head } else { "HEAD" };
     let listing = ask(&["ls-tree", "-r", "-z", "--name-only", commit])?;
     let is_ancestor =
         |id: &str| is_commit_id(id) && ask(&["merge-base", "--is-ancestor", id, commit]).is_ok();
     let (range, known) = match earlier {
-        Some(Files { head: Some(id), steps, .. }) if is_ancestor(&id) => (format!("{id}..{commit}"), steps),
+        Some(Files { head: Some(id), steps, .. }) if is_ancestor(id) => {
+            (format!("{id}..{commit}"), steps.clone())
+        }
         _ => (commit.to_owned(), Vec::new()),
     };
     let log = |renames| {
@@ -77,7 +88,7 @@ fn ask_git(top: &Path, head: String, earlier: Option<Files>, deadline: Instant) 
     };
     let steps = log.split('\u{1}').flat_map(steps_of_commit).chain(known).collect();
     let files: Vec<&str> = listing.split_terminator('\0').collect();
-    Ok(Files::new(top.to_owned(), Some(head), &files, steps))
+    Ok(Files::new(top.to_owned(), Some(head.to_owned()), &files, steps))
 }
 
 /// Reads one commit of the log: its id, then `D` and a path or `R` and two, for each file.

@@ -5,6 +5,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import drift
 import growth
 import history
 import peers
@@ -21,6 +22,7 @@ PARTS = {
     "hook": scenarios.hook,
     "history": history.history,
     "recall": recall.recall,
+    "drift": drift.drift,
     "refine": scenarios.refine,
     "limits": scenarios.limits,
     "growth": growth.growth,

@@ -48,6 +48,8 @@ mod refine;
 mod rules;
 mod search;
 mod search_cache;
+#[cfg(unix)]
+mod stale_paths;
 mod sync;
 mod tiny_model;
 mod transcript;

@@ -2,6 +2,7 @@
 
 mod after_write;
 mod before_write;
+mod departures;
 mod dropped;
 mod earlier;
 mod linked_paths;

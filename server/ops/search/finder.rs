@@ -12,7 +12,8 @@ use crate::engine::Scope;
 use crate::note::Note;
 use crate::progress::Progress;
 use crate::search::{About, Collection, Filters, Found, Hit, Query, Scored, Vector, in_order, score_all};
-use crate::workspace::{ListedTree, Tree};
+use crate::vcs::{KnownFiles, Patience};
+use crate::workspace::{Layout, ListedTree, Tree};
 
 /// How long git may take to date a tree's notes.
 const TIME_FOR_DATES: Duration = Duration::from_secs(10);
@@ -34,6 +35,8 @@ pub struct Finder {
     pub(super) trees: Vec<Stored>,
     pub(super) meaning: Meaning,
     pub(super) project: PathBuf,
+    /// Takes the place of the workspace's own, for a caller that waits for git more or less than that does.
+    git_files: Option<KnownFiles>,
 }
 
 impl Finder {
@@ -60,6 +63,12 @@ impl Finder {
         }
         self.trees.par_extend(listed.into_par_iter().map(|tree| Stored::of_listed(layout, tree)));
         self.trees.sort_by(|a, b| a.collection.root.cmp(&b.collection.root));
+    }
+
+    /// Has the next search read HEAD afresh, and wait up to `most_time` to learn which paths have gone.
+    pub fn wait_for_git(&mut self, layout: &Layout, most_time: Duration) {
+        self.git_files =
+            Some(KnownFiles::new(layout.environment.cache_folder.clone(), Patience::Brief(most_time)));
     }
 
     /// Dates the undated notes and writes the catalogs. It may ask git, so `refresh` leaves it for later.
@@ -116,15 +125,16 @@ impl Finder {
 
     /// Reads the notes of the first `most` that were found.
     pub(super) fn hits(&self, found: &[Found], query: &Query, most: usize, base: &Path) -> Vec<Hit> {
-        let mut last: Option<Arc<Note>> = None;
+        let (mut last, mut stale): (Option<Arc<Note>>, _) = (None, Vec::new());
         let hit = |found: &Found| {
             // The entries of one file often follow one another.
             if last.as_ref().is_none_or(|note| note.path != found.path()) {
                 let tree =
                     self.trees.iter().find(|it| std::ptr::eq(&it.collection, found.matched.collection))?;
                 last = tree.note(found.shown.file);
+                stale = tree.stale_paths(last.as_ref()?, self.git_files.as_ref());
             }
-            Hit::new(found, last.as_ref()?, query, base)
+            Hit::new(found, last.as_ref()?, query, base, &stale)
         };
         found.iter().filter_map(hit).take(most).collect()
     }

@@ -23,6 +23,9 @@ pub use recall::Recall;
 /// How long one search may spend on notes that have no vector yet. The next one goes on from there.
 const TIME_FOR_INDEXING: Duration = Duration::from_secs(60);
 
+/// How long a search waits to learn which paths have gone.
+const TIME_FOR_GIT: Duration = Duration::from_secs(3);
+
 pub struct Search {
     /// Its `about` may be relative.
     pub question: Question,
@@ -118,6 +121,7 @@ pub fn index_project(progress: &dyn Progress) -> Result<usize> {
 fn with_finder(mut snapshot: Snapshot) -> (Snapshot, Finder) {
     let (listed, mut finder) = (snapshot.workspace.take_listed(), Finder::default());
     finder.refresh_with_listed(&snapshot.scope(), listed);
+    finder.wait_for_git(&snapshot.workspace.layout, TIME_FOR_GIT);
     (snapshot, finder)
 }
 

@@ -6,9 +6,11 @@ use std::time::Duration;
 
 use crate::cache::CacheFile;
 use crate::note::Note;
+use crate::note::mentions::path_mentions;
 use crate::search::{Catalog, Collection, Row, Vectors};
 use crate::syntax::paths::{parent_of, with_forward_slashes};
 use crate::vcs;
+use crate::workspace::drift::{Code, StalePath};
 use crate::workspace::{Layout, ListedTree, Tree};
 
 pub(super) struct Stored {
@@ -154,6 +156,22 @@ impl Stored {
         {
             self.cache_file("vectors").write_with_bytes(&vectors, &vectors.values);
         }
+    }
+
+    /// Returns the note's paths that git shows to have moved or gone. With no history, nothing is worth a walk.
+    pub fn stale_paths(&self, note: &Note, files: Option<&vcs::KnownFiles>) -> Vec<StalePath> {
+        if path_mentions(note).next().is_none() {
+            return Vec::new();
+        }
+        let (layout, root) = (&*self.layout, &self.collection.root);
+        let own = || Some(layout.folder_info(root).project?.to_path_buf());
+        let has_history = |project: &PathBuf| {
+            vcs::checkout_of(&layout.disk, project).is_some_and(|top| vcs::head(&layout.disk, top).is_some())
+        };
+        let Some(project) = layout.home_projects.get(root).cloned().or_else(own).filter(has_history) else {
+            return Vec::new();
+        };
+        Code { layout, files: files.unwrap_or(&layout.git.files), project: &project, root }.stale_paths(note)
     }
 
     /// Returns the note at that position among the files.

@@ -1,0 +1,63 @@
+//! Keeps each project's files in step with HEAD, on a thread of its own, so that no check waits for git.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{Sender, channel};
+
+use super::handle::Event;
+use super::watcher::Watcher;
+use crate::disk::Disk;
+use crate::vcs::{self, KnownFiles, Patience};
+
+pub struct HeadFollower {
+    /// It outlives each layout, so that findings do not flicker at a reload.
+    pub files: KnownFiles,
+    projects: BTreeSet<PathBuf>,
+    /// The thread ends when this is dropped.
+    requests: Sender<PathBuf>,
+}
+
+impl HeadFollower {
+    pub fn start(events: Sender<Event>, watcher: Arc<Watcher>) -> Self {
+        let cache_folder = crate::host::Environment::of_process().cache_folder;
+        let files = KnownFiles::new(cache_folder, Patience::None);
+        let (requests, inbox) = channel::<PathBuf>();
+        let known = files.clone();
+        std::thread::spawn(move || {
+            let disk = Disk::default();
+            while let Ok(first) = inbox.recv() {
+                for project in inbox.try_iter().chain([first]).collect::<BTreeSet<_>>() {
+                    // The watch comes first, so that a commit during the reading is not missed.
+                    let checkout = vcs::checkout_of(&disk, &project);
+                    for folder in checkout.iter().flat_map(|top| vcs::head_folders(&disk, top)) {
+                        watcher.watch(&folder, true);
+                    }
+                    if known.refresh(&disk, &project) {
+                        _ = events.send(Event::NewFiles(project));
+                    }
+                }
+            }
+        });
+        Self { files, projects: BTreeSet::new(), requests }
+    }
+
+    /// Starts to follow the projects that checks have asked about.
+    pub fn follow_wanted(&mut self) {
+        for project in self.files.take_wanted() {
+            _ = self.requests.send(project.clone());
+            self.projects.insert(project);
+        }
+    }
+
+    /// Looks at each project again. That costs next to nothing unless HEAD has moved, or there is no commit.
+    pub fn look_again(&self) {
+        self.projects.iter().for_each(|project| _ = self.requests.send(project.clone()));
+    }
+}
+
+/// Whether the file is one that git keeps for itself.
+pub fn is_gits(path: &Path) -> bool {
+    !crate::host::is_readable_name(crate::syntax::paths::name_of(path))
+        && path.ancestors().skip(1).any(|folder| folder.ends_with(vcs::GIT_FOLDER))
+}

@@ -1,0 +1,128 @@
+//! Finds the paths in a note that the project has left behind.
+
+use std::path::Path;
+
+use super::Layout;
+use super::code_paths::project_of;
+use crate::note::Note;
+use crate::note::mentions::{Mention, has_extension, path_mentions};
+use crate::note::past::{is_said_to_be_gone, tells_of_the_past};
+use crate::syntax::Span;
+use crate::syntax::paths::{file_name, normalize, parent_of, relative_to};
+use crate::vcs::{Files, KnownFiles, Went};
+
+pub struct StalePath {
+    pub span: Span,
+    pub fate: Fate,
+}
+
+/// Each path here is what the note should say instead.
+pub enum Fate {
+    Moved {
+        to: String,
+        commit: String,
+    },
+    Deleted {
+        commit: String,
+    },
+    /// HEAD has it, and the disk does not.
+    Uncommitted,
+    /// Git knows nothing of it, but one file has its name.
+    Elsewhere {
+        at: String,
+    },
+}
+
+/// What a note's paths are held against.
+pub struct Code<'a> {
+    pub layout: &'a Layout,
+    pub files: &'a KnownFiles,
+    pub project: &'a Path,
+    /// The root of the note's tree.
+    pub root: &'a Path,
+}
+
+impl<'a> Code<'a> {
+    pub fn of(tree: &'a super::Tree) -> Option<Self> {
+        let layout = &*tree.layout;
+        Some(Self { layout, files: &layout.git.files, project: project_of(tree)?, root: &tree.root })
+    }
+
+    /// Git is asked only once a path is found to be absent.
+    pub fn stale_paths(&self, note: &Note) -> Vec<StalePath> {
+        if !should_be_current(note) {
+            return Vec::new();
+        }
+        let disk = &self.layout.disk;
+        let mut bases = vec![self.project, self.root, parent_of(&note.path)];
+        bases.dedup();
+        let exists = |path: &str| bases.iter().any(|base| disk.exists(&normalize(&base.join(path))));
+        let mut known = None;
+        let stale =
+            path_mentions(note).filter(|it| is_telling(it) && !exists(it.path)).filter_map(|mention| {
+                let files = known.get_or_insert_with(|| self.files.of(disk, self.project)).as_ref()?;
+                let fate = self.fate(files, note, mention)?;
+                let is_exempt = is_said_to_be_gone(note, mention.span)
+                    || self.layout.is_left_out(&self.project.join(mention.path));
+                (!is_exempt).then_some(StalePath { span: mention.span, fate })
+            });
+        stale.collect()
+    }
+
+    fn fate(&self, files: &Files, note: &Note, mention: Mention) -> Option<Fate> {
+        let (disk, path) = (&self.layout.disk, mention.path);
+        let on_disk = |path: &str| disk.exists(&normalize(&files.top.join(path)));
+        if files.ending_with(path).next().is_some() {
+            let is_gone = files.head.is_some() && !files.is_sparse && !files.ending_with(path).any(on_disk);
+            return is_gone.then_some(Fate::Uncommitted);
+        }
+        let gone: Vec<Went> = files.gone(path).collect();
+        if gone.is_empty() {
+            return self.elsewhere(files, path);
+        }
+        // Such a file is generated now, or is kept by each user.
+        if gone.iter().any(|it| on_disk(it.from) || self.layout.is_left_out(&files.top.join(it.from))) {
+            return None;
+        }
+        let is_whole = |went: &&Went| {
+            [self.project, parent_of(&note.path)].iter().any(|it| it.join(path) == files.top.join(went.from))
+        };
+        // Of several files with this tail, nothing tells which is meant unless they came to one end.
+        let agreed = gone.first().filter(|first| gone.iter().all(|it| it.to == first.to));
+        let went = gone.iter().find(is_whole).or(agreed)?;
+        let commit = went.commit.to_owned();
+        Some(match went.to {
+            Some(to) => Fate::Moved { to: self.written_like(path, went.from, to, files), commit },
+            None => Fate::Deleted { commit },
+        })
+    }
+
+    /// Returns `to` as the note wrote `from`: from the same folder if it is still in that, and else from the project's top.
+    fn written_like(&self, written: &str, from: &str, to: &str, files: &Files) -> String {
+        let left_out = from.trim_end_matches('/').strip_suffix(written.trim_end_matches('/'));
+        let below = left_out.and_then(|folder| to.strip_prefix(folder)).filter(|it| !it.is_empty());
+        let path = below.map_or_else(|| relative_to(self.project, &files.top.join(to)), str::to_owned);
+        format!("{}{}", path.trim_end_matches('/'), if written.ends_with('/') { "/" } else { "" })
+    }
+
+    /// Where there is a history, a path that it never had is an example, a plan or another project's.
+    fn elsewhere(&self, files: &Files, path: &str) -> Option<Fate> {
+        let (first, _) = path.split_once('/').filter(|_| files.head.is_none() && has_extension(path))?;
+        let mut same_name = files.ending_with(file_name(path));
+        let only = same_name.next().filter(|_| same_name.next().is_none())?;
+        let (disk, only) = (&self.layout.disk, files.top.join(only));
+        let is_near = only.starts_with(self.project.join(first)) && disk.exists(&only);
+        is_near.then(|| Fate::Elsewhere { at: relative_to(self.project, &only) })
+    }
+}
+
+/// A skill often comes from elsewhere, and its paths are then those of any project.
+fn should_be_current(note: &Note) -> bool {
+    use crate::host::Purpose;
+    !tells_of_the_past(&note.card) && !matches!(note.purpose, Some(Purpose::Skill | Purpose::Generated))
+}
+
+/// Whether the words could only be a path of this project.
+fn is_telling(mention: &Mention) -> bool {
+    !mention.path.starts_with("../")
+}

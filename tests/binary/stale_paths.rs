@@ -1,0 +1,157 @@
+//! Paths that git shows to have moved or gone: in `check`, in the editor, in search and in the hook.
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, Editor};
+use crate::project::{BINARY, Project, finish};
+
+const NOTE: &str = "memory/pool.md";
+const TEXT: &str = "The database pool is sized in `db/pool.ts`.\n";
+
+fn sh(project: &Project, script: &str) -> String {
+    let mut shell = project.command("sh");
+    for who in ["AUTHOR", "COMMITTER"] {
+        shell.env(format!("GIT_{who}_NAME"), "A").env(format!("GIT_{who}_EMAIL"), "a@example.org");
+    }
+    finish(shell.env("MEMLS", BINARY).args(["-ec", script]), "").exits(0).stdout
+}
+
+fn shop(text: &str) -> Project {
+    let code: String = (0..20).map(|it| format!("export const size{it} = {it}\n")).collect();
+    let project = Project::new(&[("src/db/pool.ts", &code), ("src/app.ts", "export {}\n"), (NOTE, text)]);
+    sh(&project, "git init -q; git add -A; git commit -qm start");
+    project
+}
+
+fn check(project: &Project) -> String {
+    sh(project, "\"$MEMLS\" check --select stale-path")
+}
+
+fn commit(project: &Project, script: &str) -> String {
+    sh(project, &format!("{script}; git add -A; git commit -qm next; git log -1 --format=%h"))
+        .trim()
+        .to_owned()
+}
+
+fn told(project: &Project, tool: &str, input: Value) -> String {
+    let event =
+        json!({"hook_event_name": "PostToolUse", "session_id": "s", "tool_name": tool, "tool_input": input});
+    finish(project.command(BINARY).arg("hook"), &event.to_string()).exits(0).stdout
+}
+
+#[track_caller]
+fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
+
+#[test]
+fn a_file_is_followed_as_head_moves_on_and_back() {
+    let project = shop(TEXT);
+    assert!(!check(&project).contains("pool.ts"));
+    sh(&project, "mv src/db/pool.ts src/db/sizes.ts");
+    assert_has(&check(&project), "'db/pool.ts' has been moved or deleted since the last commit.");
+    let id = commit(&project, "true");
+    assert_has(&check(&project), &format!("'db/pool.ts' was moved to 'db/sizes.ts' in commit {id}."));
+    let id = commit(&project, "mkdir lib; mv src/db/sizes.ts lib");
+    assert_has(&check(&project), &format!("was moved to 'lib/sizes.ts' in commit {id}."));
+    let id = commit(&project, "rm lib/sizes.ts");
+    assert_has(&check(&project), &format!("was deleted in commit {id}."));
+    sh(&project, "git reset -q --hard HEAD~2; git pack-refs --all");
+    project.run(&["check", "--select", "stale-path", "--fix", "--unsafe-fixes"]).exits(0);
+    assert_eq!(project.read(NOTE), TEXT.replace("pool.ts", "sizes.ts"));
+}
+
+#[test]
+fn folders_commands_instructions_and_memory_at_home_are_checked() {
+    let project = shop("Queries are in `src/db/`.\n");
+    project.write("CLAUDE.md", "```sh\nnode ./src/db/pool.ts --dry\n```\n");
+    project.write(".claude/skills/a/SKILL.md", TEXT);
+    project.write(project.home_memory().join("own.md"), TEXT);
+    commit(&project, "mv src/db src/store");
+    let found = sh(&project, "\"$MEMLS\" check --home --select stale-path");
+    for part in ["'src/db/' was moved to 'src/store/'", "'src/store/pool.ts'", "own.md"] {
+        assert_has(&found, part);
+    }
+    assert!(!found.contains("SKILL.md"));
+}
+
+#[test]
+fn a_warm_check_starts_no_git() {
+    let project = shop(TEXT);
+    commit(&project, "rm src/db/pool.ts");
+    let first = check(&project);
+    assert_has(&first, "was deleted");
+    assert_eq!(sh(&project, "PATH=/none \"$MEMLS\" check --select stale-path"), first);
+}
+
+#[test]
+fn a_clone_that_lacks_history_contents_or_files_gives_only_what_is_certain() {
+    let project = shop(TEXT);
+    commit(&project, "mv src/db/pool.ts src/db/sizes.ts; echo >> src/db/sizes.ts");
+    let in_clone = |options: &str, name: &str, then: &str| {
+        let clone = format!(
+            "git config uploadpack.allowFilter true; git clone -q {options} \"file://$PWD\" ../{name}"
+        );
+        sh(&project, &format!("{clone}; cd ../{name}; {then}; \"$MEMLS\" check --select stale-path"))
+    };
+    assert!(!in_clone("--depth 1", "shallow", "true").contains("pool.ts"));
+    assert_has(
+        &sh(&project, "cd ../shallow; git fetch -q --unshallow; \"$MEMLS\" check --select stale-path"),
+        "was moved",
+    );
+    // It could only tell the move by fetching the old contents.
+    assert_has(&in_clone("--filter=blob:none", "partial", "true"), "was deleted");
+    let sparse = in_clone("", "sparse", "git checkout -q HEAD~; git sparse-checkout set memory");
+    assert!(!sparse.contains("pool.ts"));
+}
+
+#[test]
+fn the_editor_notices_a_new_commit() {
+    let project = shop(TEXT);
+    commit(&project, "git checkout -qb side; rm src/db/pool.ts");
+    let mut client = Client::start(project, Editor::VsCode);
+    client.open(NOTE);
+    client.shows(NOTE, &["stale-path"]);
+    commit(&client.project, "git checkout -q HEAD~ src/db/pool.ts");
+    client.shows(NOTE, &[]);
+}
+
+#[test]
+fn a_hit_and_a_pointer_name_the_public_paths_that_have_gone() {
+    let project = shop(&format!("{TEXT}See `src/main.ts`. <private>And `src/app.ts`.</private>\n"));
+    commit(&project, "mv src/db/pool.ts src/db/sizes.ts; rm src/app.ts; echo 1 > src/main.ts");
+    let mark = "May be out of date: db/pool.ts is now db/sizes.ts.";
+    project.run(&["search", "database"]).says(mark).hides("app.ts");
+    let hits = project.run(&["search", "database", "--format", "json"]).json();
+    assert_eq!(hits["hits"][0]["gone"], json!([{"path": "db/pool.ts", "moved_to": "db/sizes.ts"}]));
+    assert_has(&told(&project, "Read", json!({"file_path": "src/main.ts"})), mark);
+}
+
+#[test]
+fn the_hook_names_the_notes_that_a_move_or_a_deletion_leaves_behind() {
+    for (command, news) in [
+        ("git mv src/db/pool.ts src/sizes.ts", "src/db/pool.ts has moved to src/sizes.ts."),
+        ("cd src && mv db/pool.ts . 2>/dev/null", "src/db/pool.ts has moved to src/pool.ts."),
+        ("rm -rf src/db", "src/db is gone."),
+        ("git rm -q src/db/pool.ts", "src/db/pool.ts is gone."),
+    ] {
+        let project = shop(TEXT);
+        project.write("AGENTS.md", "# Shop\nEdit src/db/pool.ts with care.\n");
+        let input = json!({"command": command});
+        assert!(!told(&project, "Bash", input.clone()).contains("still mention"));
+        sh(&project, command);
+        let places = r"These still mention it, so update them:\n- AGENTS.md:2\n- memory/pool.md:1";
+        assert_has(&told(&project, "Bash", input.clone()), &format!("{news} {places}"));
+        assert!(!told(&project, "Bash", input).contains("still mention"));
+    }
+}
+
+#[test]
+fn a_patch_that_deletes_is_told_and_a_move_that_keeps_the_mention_true_is_not() {
+    let project = shop(TEXT);
+    sh(&project, "mv src/db db");
+    assert!(!told(&project, "Bash", json!({"command": "mv src/db db"})).contains("still mention"));
+    sh(&project, "rm db/pool.ts");
+    let patch = "*** Begin Patch\n*** Delete File: db/pool.ts\n*** End Patch";
+    assert_has(&told(&project, "apply_patch", json!({"command": patch})), "db/pool.ts is gone. These still");
+}
