@@ -7,8 +7,8 @@ pub static RULE: Rule = Rule {
     applies: Applies::Files("all dialects and instruction files, but not skills"),
     summary: "A path in backticks or in a command that git shows to have moved or gone.",
     details: "The agent goes looking for a file that is not there. A path may be the tail of a longer one. \
-        History and decisions describe the past and are exempt, as are ignored paths and a path whose \
-        sentence says that it is gone. With no commits, a path is reported only if one file elsewhere in \
+        History and decisions describe the past and are exempt, as are ignored paths, examples, and a path \
+        whose sentence says that it is gone or tells of a dated event. With no commits, a path is reported only if one file elsewhere in \
         its first folder has its name.",
     fix: "Unsafe: the path that git followed the file to. Choice: the one file of that name.",
     example: "

@@ -35,6 +35,8 @@ pub struct Went<'a> {
     pub from: &'a str,
     /// Its path at HEAD, after every move. `None` if it was deleted.
     pub to: Option<&'a str>,
+    /// The last path from which it was moved or deleted. All earlier paths of one file have the same.
+    pub last: &'a str,
     /// The short id of the commit that moved it there, or deleted it.
     pub commit: &'a str,
 }
@@ -103,13 +105,13 @@ impl Files {
         for _ in 0..MOST_MOVES {
             let Some(to) = step.to.as_deref() else { break };
             if self.has(to) {
-                return Went { from: &first.from, to: Some(to), commit: &step.commit };
+                return Went { from: &first.from, last: &step.from, to: Some(to), commit: &step.commit };
             }
             match named(&self.steps, |it| &it.from, to).iter().find(|next| next.from == to) {
                 Some(next) => step = next,
                 None => break,
             }
         }
-        Went { from: &first.from, to: None, commit: &step.commit }
+        Went { from: &first.from, last: &step.from, to: None, commit: &step.commit }
     }
 }

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use super::Layout;
 use super::code_paths::project_of;
+use crate::host::Purpose;
 use crate::note::Note;
 use crate::note::mentions::{Mention, has_extension, path_mentions};
-use crate::note::past::{is_said_to_be_gone, tells_of_the_past};
+use crate::note::past::{is_said_to_be_gone, sentence_around, tells_of_the_past};
 use crate::syntax::Span;
 use crate::syntax::paths::{file_name, normalize, parent_of, relative_to};
-use crate::vcs::{Files, KnownFiles, Went};
+use crate::vcs::{Files, KnownFiles, Went, has_tail};
 
 pub struct StalePath {
     pub span: Span,
@@ -57,20 +58,27 @@ impl<'a> Code<'a> {
         let mut bases = vec![self.project, self.root, parent_of(&note.path)];
         bases.dedup();
         let exists = |path: &str| bases.iter().any(|base| disk.exists(&normalize(&base.join(path))));
-        let mut known = None;
-        let stale =
-            path_mentions(note).filter(|it| is_telling(it) && !exists(it.path)).filter_map(|mention| {
-                let files = known.get_or_insert_with(|| self.files.of(disk, self.project)).as_ref()?;
-                let fate = self.fate(files, note, mention)?;
-                let is_exempt = is_said_to_be_gone(note, mention.span)
-                    || self.layout.is_left_out(&self.project.join(mention.path));
-                (!is_exempt).then_some(StalePath { span: mention.span, fate })
-            });
-        stale.collect()
+        let (mut known, mut stale) = (None, Vec::new());
+        let mut said_to_be_gone = Vec::new();
+        for Mention { path, span, .. } in
+            path_mentions(note).filter(|it| names_one_place(it.path) && !exists(it.path))
+        {
+            let Some(files) = known.get_or_insert_with(|| self.files.of(disk, self.project)) else { break };
+            let Some(fate) = self.fate(files, note, path) else { continue };
+            if is_said_to_be_gone(note, span) {
+                said_to_be_gone.push(path);
+            } else if !is_an_example(note, span) && !self.layout.is_left_out(&self.project.join(path)) {
+                stale.push(StalePath { span, fate });
+            }
+        }
+        // A note that says so once need not say it again.
+        let is_same = |a: &str, b: &str| has_tail(a, b) || has_tail(b, a);
+        stale.retain(|it| !said_to_be_gone.iter().any(|path| is_same(path, note.slice(it.span))));
+        stale
     }
 
-    fn fate(&self, files: &Files, note: &Note, mention: Mention) -> Option<Fate> {
-        let (disk, path) = (&self.layout.disk, mention.path);
+    fn fate(&self, files: &Files, note: &Note, path: &str) -> Option<Fate> {
+        let disk = &self.layout.disk;
         let on_disk = |path: &str| disk.exists(&normalize(&files.top.join(path)));
         if files.ending_with(path).next().is_some() {
             let is_gone = files.head.is_some() && !files.is_sparse && !files.ending_with(path).any(on_disk);
@@ -87,8 +95,10 @@ impl<'a> Code<'a> {
         let is_whole = |went: &&Went| {
             [self.project, parent_of(&note.path)].iter().any(|it| it.join(path) == files.top.join(went.from))
         };
-        // Of several files with this tail, nothing tells which is meant unless they came to one end.
-        let agreed = gone.first().filter(|first| gone.iter().all(|it| it.to == first.to));
+        // A tail that several files had stands for a kind of file, and so does a lone folder such as `out/`.
+        let has_folder_or_is_file = path.trim_end_matches('/').contains('/') || !path.ends_with('/');
+        let agreed =
+            gone.first().filter(|first| has_folder_or_is_file && gone.iter().all(|it| it.last == first.last));
         let went = gone.iter().find(is_whole).or(agreed)?;
         let commit = went.commit.to_owned();
         Some(match went.to {
@@ -118,11 +128,24 @@ impl<'a> Code<'a> {
 
 /// A skill often comes from elsewhere, and its paths are then those of any project.
 fn should_be_current(note: &Note) -> bool {
-    use crate::host::Purpose;
     !tells_of_the_past(&note.card) && !matches!(note.purpose, Some(Purpose::Skill | Purpose::Generated))
 }
 
-/// Whether the words could only be a path of this project.
-fn is_telling(mention: &Mention) -> bool {
-    !mention.path.starts_with("../")
+/// A name alone may stand for a kind of file: a plain one such as `spec.md`, one of a series such as `task_001.txt`,
+/// or a tool's folder such as `.vs/`.
+fn names_one_place(path: &str) -> bool {
+    if let Some((first, rest)) = path.split_once('/') {
+        return !rest.is_empty() || !first.starts_with('.');
+    }
+    let stem = path.rsplit_once('.').map_or("", |(stem, _)| stem).trim_matches(['_', '.']);
+    let has_humps = stem.chars().skip(1).any(char::is_uppercase) && stem.contains(char::is_lowercase);
+    (stem.contains(['_', '-', '.']) || has_humps) && !stem.ends_with(|c: char| c.is_ascii_digit())
+}
+
+/// An example teaches as well with a file that has gone.
+fn is_an_example(note: &Note, mention: Span) -> bool {
+    let lead = note.slice(Span::new(sentence_around(note, mention).start(), mention.start())).to_lowercase();
+    ["e.g.", "example ", "example:", "example,", "such as", "like `", "usually"]
+        .iter()
+        .any(|it| lead.contains(it))
 }

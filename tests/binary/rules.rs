@@ -33,7 +33,7 @@ fn rules_lists_every_rule() {
         empty-note             warning  A file with nothing in it.
         duplicate-memory       info     Two current notes that are nearly the same.
         open-contradiction     info     A `contradicts` relation between two notes that are both current.
-        stale-path             info     A project path in backticks that is gone, although its first folder exists.
+        stale-path             info     A path in backticks or in a command that git shows to have moved or gone.
         conflict-marker        error    An unresolved merge conflict.
         elided-content         error    A placeholder such as "rest of the file unchanged", saved in place of the text.
         tool-residue           warning  A tool's wrapper tags or line numbers, saved with the text.

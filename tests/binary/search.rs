@@ -49,6 +49,7 @@ fn json_has_the_promised_fields() {
               "bytes": 54,
               "date": "[TODAY]",
               "description": "Pool size: 20 connections per worker",
+              "gone": [],
               "line": 3,
               "matched": [
                 "connections"

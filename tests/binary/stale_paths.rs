@@ -19,7 +19,7 @@ fn sh(project: &Project, script: &str) -> String {
 fn shop(text: &str) -> Project {
     let code: String = (0..20).map(|it| format!("export const size{it} = {it}\n")).collect();
     let project = Project::new(&[("src/db/pool.ts", &code), ("src/app.ts", "export {}\n"), (NOTE, text)]);
-    sh(&project, "git init -q; git add -A; git commit -qm start");
+    sh(&project, "rm -r .git; git init -q; git add -A; git commit -qm start");
     project
 }
 
@@ -154,4 +154,15 @@ fn a_patch_that_deletes_is_told_and_a_move_that_keeps_the_mention_true_is_not() 
     sh(&project, "rm db/pool.ts");
     let patch = "*** Begin Patch\n*** Delete File: db/pool.ts\n*** End Patch";
     assert_has(&told(&project, "apply_patch", json!({"command": patch})), "db/pool.ts is gone. These still");
+}
+
+#[test]
+fn a_kind_of_file_and_a_path_that_the_note_knows_to_be_gone_are_left_alone() {
+    let text = "Each has `docs/faq.md` and `spec.md`. Run `make_all.sh`. Name modules like `src/db/pool.ts`.\n\nRead `src/app.ts`. Later, `src/app.ts` was removed.\n";
+    let project = shop(text);
+    commit(&project, "mkdir -p a/docs b/docs; touch a/docs/faq.md b/docs/faq.md a/spec.md a/make_all.sh");
+    commit(&project, "rm -r a b src");
+    let found = project.run(&["check", "--select", "stale-path", "--format", "json"]).json();
+    assert_eq!(found["findings"].as_array().unwrap().len(), 1);
+    assert_has(found["findings"][0]["message"].as_str().unwrap(), "'make_all.sh' was deleted");
 }

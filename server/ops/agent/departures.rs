@@ -24,7 +24,12 @@ pub fn left_behind(
 ) -> Vec<(PathBuf, usize)> {
     let mut files = Vec::from(INSTRUCTIONS.map(|name| project.join(name)));
     files.retain(|file| !layout.disk.is_link(file) && !layout.settings_at(project).excludes(file));
-    for hit in recall.naming(&departure.from) {
+    let mut hits = recall.naming(&departure.from);
+    // A path into a folder may start at the folder's own name, as it would if that were at the top.
+    if departure.from.extension().is_none() {
+        hits.extend(recall.naming(&project.join(name_of(&departure.from))));
+    }
+    for hit in hits {
         if !files.contains(&hit.file) {
             files.push(hit.file);
         }
@@ -43,10 +48,15 @@ pub fn left_behind(
 fn first_mention(layout: &Layout, note: &Note, project: &Path, departure: &Departure) -> Option<Span> {
     let from = with_forward_slashes(&departure.from);
     let to = departure.to.as_deref().map(with_forward_slashes).unwrap_or_default();
+    let fits_another = |word: &str| {
+        let files = layout.git.files.of(&layout.disk, project);
+        files.is_some_and(|files| files.ending_with(word).any(|it| layout.disk.exists(&files.top.join(it))))
+    };
     let is_broken = |word: &str| {
         let mut starts = word.match_indices('/').filter_map(|(at, _)| word.get(..at)).chain([word]);
         starts.any(|start| has_tail(&from, start) && !has_tail(&to, start))
             && !layout.disk.exists(&project.join(word))
+            && !fits_another(word)
     };
     let parts = Mask::of(note).public_parts(Span::new(0, note.text.len()));
     let words = parts
