@@ -38,8 +38,11 @@ pub fn tells_of_the_past(card: &Card) -> bool {
 
 fn is_history_name(name: &str) -> bool {
     let is_no_subject = words(name).count() == 1 || name.contains(|c: char| c.is_ascii_digit());
-    words(name)
-        .any(|word| is_among(word, HISTORY_NAMES) || (is_no_subject && is_among(word, HISTORY_OR_SUBJECT)))
+    let is_a_log = words(name).last().is_some_and(|last| is_among(last, "log history"));
+    is_a_log
+        || words(name).any(|word| {
+            is_among(word, HISTORY_NAMES) || (is_no_subject && is_among(word, HISTORY_OR_SUBJECT))
+        })
 }
 
 /// Whether the sentence around `mention`, or its heading, says that something has gone, or the sentence tells
@@ -107,6 +110,7 @@ mod tests {
         for (name, is_past) in [
             ("session-12.md", true),
             ("log/a.md", true),
+            ("review-log.md", true),
             ("db_postmortem.md", true),
             ("session_cookies.md", false),
         ] {

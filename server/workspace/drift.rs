@@ -10,6 +10,7 @@ use crate::note::mentions::{Mention, has_extension, path_mentions};
 use crate::note::past::{is_said_to_be_gone, sentence_around, tells_of_the_past};
 use crate::syntax::Span;
 use crate::syntax::paths::{file_name, normalize, parent_of, relative_to};
+use crate::syntax::words::date_shape;
 use crate::vcs::{Files, KnownFiles, Went, has_tail};
 
 pub struct StalePath {
@@ -128,7 +129,16 @@ impl<'a> Code<'a> {
 
 /// A skill often comes from elsewhere, and its paths are then those of any project.
 fn should_be_current(note: &Note) -> bool {
-    !tells_of_the_past(&note.card) && !matches!(note.purpose, Some(Purpose::Skill | Purpose::Generated))
+    // A report such as "Review (2026-02-07)" lists the files of its day.
+    let title = note
+        .markdown
+        .headings
+        .first()
+        .filter(|it| it.level == 1 && note.purpose.is_none() && !note.card.kind.is_list());
+    let is_report = title.is_some_and(|it| date_shape(note.slice(it.title)).is_some());
+    !is_report
+        && !tells_of_the_past(&note.card)
+        && !matches!(note.purpose, Some(Purpose::Skill | Purpose::Generated))
 }
 
 /// A name alone may stand for a kind of file: a plain one such as `spec.md`, one of a series such as `task_001.txt`,
