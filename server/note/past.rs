@@ -13,7 +13,7 @@ const HISTORY_NAMES: &str = "changelog journal diary postmortem retro retrospect
 const HISTORY_OR_SUBJECT: &str = "session sessions history log logs archive adr adrs round";
 
 /// Words such as "was", "not" and "new" are left out: they stand by more paths that should exist than by gone ones.
-const GONE_WORDS: &str = "removed removal deleted deletion moved renamed replaced replaces dropped gone former formerly \
+const GONE_WORDS: &str = "removed removal deleted deletion moved rename renamed replaced replaces dropped gone former formerly \
     previously old legacy retired superseded obsolete deprecated migrated relocated \
     absent stale originally";
 const GONE_PHRASES: [&str; 7] =
