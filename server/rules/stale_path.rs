@@ -80,4 +80,40 @@ mod tests {
             ),
         );
     }
+
+    #[test]
+    fn the_message_tells_what_git_knows() {
+        let files = "//- src/a.rs\na\n//- src/b.rs\nb\n//- src/c.rs\nc\n//- memory/a.md\n`src/a.rs` `src/b.rs` `src/c.rs`\n";
+        let fixture = crate::fixture::Fixture::new(files);
+        let git = |arguments: &str| {
+            let mut git = std::process::Command::new("git");
+            git.current_dir(fixture.path(""))
+                .env("HOME", fixture.path("../home"))
+                .env_remove("XDG_CONFIG_HOME");
+            git.args(["-c", "user.name=A", "-c", "user.email=a@example.org"]).args(arguments.split(' '));
+            String::from_utf8(git.output().unwrap().stdout).unwrap()
+        };
+        let steps = [
+            "init",
+            "add .",
+            "commit -m one",
+            "mv src/a.rs src/d.rs",
+            "rm src/b.rs",
+            "commit -m two",
+            "rm src/c.rs",
+        ];
+        steps.into_iter().for_each(|step| drop(git(step)));
+        let commit = git("log -1 --format=%h");
+        let found = crate::rules::harness::findings(&fixture);
+        let messages: Vec<String> =
+            found.iter().map(|(_, it)| it.message.replace(commit.trim(), "ID")).collect();
+        assert_eq!(
+            messages,
+            [
+                "'src/a.rs' was moved to 'src/d.rs' in commit ID. Update the path.",
+                "'src/b.rs' was deleted in commit ID. Update what is said of it, or say that it is gone.",
+                "'src/c.rs' has been moved or deleted since the last commit. Update the path.",
+            ]
+        );
+    }
 }
