@@ -75,7 +75,7 @@ pub fn check(args: CheckArgs) -> Exit {
         counts_fixes: is_for_people,
         excerpts_per_rule: if args.all { usize::MAX } else { MOST_OF_ONE_RULE } * usize::from(shows_excerpts),
     };
-    let (checked, warnings) = request.run()?;
+    let (checked, warnings) = request.run(&super::progress::Bar::new())?;
     warn(&warnings);
     let report = match checked {
         Checked::Report(report) => report,

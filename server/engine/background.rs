@@ -34,6 +34,8 @@ struct Background<S> {
     watcher: Arc<Watcher>,
     heads: HeadFollower,
     loads: usize,
+    /// Asks for the slow rules' evidence to be gathered again.
+    evidence: mpsc::SyncSender<()>,
     /// What changed while a walk was under way, as the walk may have read it too early.
     during_walk: Option<Changes>,
 }
@@ -47,7 +49,8 @@ pub fn start<S: Subscriber>(subscriber: S) -> Arc<Engine<S>> {
     std::thread::spawn(move || {
         let watcher = Arc::new(Watcher::new(engine.events.clone()));
         let heads = HeadFollower::start(engine.events.clone(), watcher.clone());
-        let mut background = Background { engine, watcher, heads, loads: 0, during_walk: None };
+        let evidence = super::evidence::start(engine.clone());
+        let mut background = Background { engine, watcher, heads, loads: 0, evidence, during_walk: None };
         while let Ok(first) = inbox.recv() {
             if matches!(first, Event::File { .. }) {
                 std::thread::sleep(SETTLING_TIME);
@@ -118,6 +121,10 @@ impl<S: Subscriber> Background<S> {
         }
         if has_news {
             self.with_live(|live| self.watch_and_report(live, has_changes || must_reload));
+        }
+        if has_news && *self.engine.stage.borrow() == Stage::Complete {
+            // It fails if a round has been asked for already.
+            _ = self.evidence.try_send(());
         }
         drop(waiting);
         let has_more = self.with_live(|live| {
@@ -199,6 +206,7 @@ impl<S: Subscriber> Background<S> {
         layout.watch = Some(Box::new(move |folder, holds_memory| _ = watcher.watch(folder, holds_memory)));
         layout.disk = live.workspace.layout.disk.clone();
         layout.git.files = self.heads.files.clone();
+        layout.names = live.workspace.layout.names.clone();
         layout.editor_settings = live.editor_settings.clone();
         layout.add_outside_memory();
         layout

@@ -2,6 +2,7 @@
 
 mod background;
 mod checker;
+mod evidence;
 mod handle;
 mod head_follower;
 mod live;

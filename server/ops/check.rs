@@ -13,7 +13,8 @@ use super::warnings::{self, Warning};
 use super::{cursor_rule, write};
 use crate::engine::{Scope, ScopeOptions, Snapshot};
 use crate::note::Note;
-use crate::rules::{Finding, Options, Rule, Safety, check_tree};
+use crate::progress::Progress;
+use crate::rules::{Finding, Options, Rule, Safety, check_tree, gather_evidence};
 use crate::workspace::{Severity, Tree, mask_of};
 
 pub struct Check {
@@ -47,7 +48,7 @@ pub enum Checked {
 }
 
 impl Check {
-    pub fn run(&self) -> Result<(Checked, Vec<Warning>)> {
+    pub fn run(&self, progress: &dyn Progress) -> Result<(Checked, Vec<Warning>)> {
         let rules =
             |names: &[String]| names.iter().map(|name| rule_named(name.trim())).collect::<Result<Vec<_>>>();
         let (selected, ignored) = (rules(&self.select)?, rules(&self.ignore)?);
@@ -82,6 +83,9 @@ impl Check {
                 snapshot = Snapshot::open(&self.scope)?;
             }
             fixed = count;
+        }
+        if selected.iter().any(|rule| rule.is_slow() && runs(rule)) {
+            gather_evidence(snapshot.scope().workspace.trees(), progress);
         }
         let mut checked =
             self.report(&snapshot.scope(), options, level, baseline.clone(), fixed, &mut warnings)?;

@@ -1,12 +1,13 @@
 use super::prelude::*;
 use crate::dialect::serena;
 use crate::refactor::generated;
-use crate::syntax::paths::{folder, is_markdown, join, leaves_root};
+use crate::syntax::paths::{folder, is_markdown, join, leaves_root, parent_of};
+use crate::syntax::words::words;
 
 pub static RULE: Rule = Rule {
     name: "broken-link",
     severity: Severity::Warning,
-    applies: Applies::Notes,
+    applies: Applies::Files("all dialects and instruction files"),
     summary: "A relative link to a Markdown file that is not on disk.",
     details: "The agent follows it and finds nothing. A file name in front matter counts too, under a \
         key whose other values name notes. In a note that is not current it is an info. A link that leaves the tree \
@@ -46,12 +47,14 @@ fn check(cx: &mut Check) {
             continue;
         }
         let is_reference = match link.form {
+            Form::Mem | Form::Value if note.card.kind == Kind::Instruction => false,
             Form::Mem => {
                 serena::is_memory_folder(&tree.root)
                     && serena::is_reference(note, link)
                     && !tree.disk.exists(&tree.path_of(&target))
             }
             Form::Value => keys_that_name_notes.contains(&note.front.key_at(link.path.start())),
+            _ if note.card.kind == Kind::Instruction => is_dead_instruction(cx, link, &target),
             _ => can_be_judged(cx, &target),
         };
         // In a generated index, the cause is that it is stale, which has a rule of its own.
@@ -102,9 +105,39 @@ fn can_be_judged(cx: &Check, target: &str) -> bool {
     !is_pattern && !tree.exists_from_project(target)
 }
 
+/// An instruction file is read from the project's top, often through a symbolic link, and is fond of examples.
+fn is_dead_instruction(cx: &Check, link: &Link, target: &str) -> bool {
+    let (tree, note) = (cx.tree, cx.note);
+    let Some(project) = tree.project.as_deref() else { return false };
+    let path = tree.path_of(&join(note.card.folder(), target));
+    let real = tree.disk.real_path(&note.path);
+    let is_sample = target.contains(['{', '<', '[', '*', '$', '@'])
+        || target.contains("path/to")
+        || words(target).any(|word| {
+            matches!(word, "NNN" | "NNNN" | "XXX" | "YYYY" | "foo" | "example" | "file" | "filename")
+        });
+    path.starts_with(project)
+        && !is_sample
+        && ![project, parent_of(&real)].iter().any(|base| tree.disk.exists(&base.join(target)))
+        && !tree.layout.is_left_out(&path)
+        && !tree.layout.is_left_out(&project.join(join("", target).trim_start_matches("../")))
+        && !super::stale_command::is_hedged(note, link.span)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_instruction_files_links_count_unless_they_are_samples_or_may_work_elsewhere() {
+        check_marks(
+            &RULE,
+            "//- .gitignore\nlocal.md\n//- setup.md\n//- web/CLAUDE.md\nRead [this](docs/release.md).\n\
+             // < warning: 'docs/release.md' does not exist, so the agent finds nothing there. Correct the link or remove it.\n\
+             Read [a](setup.md), [b](local.md), [c](../../other/c.md) and [d](path/to/d.md).\n\
+             Write one line for each, e.g. [Pool](pool.md).\n",
+        );
+    }
 
     #[test]
     fn a_templates_links_are_samples() {

@@ -143,7 +143,8 @@ fn verify_fix(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
 
 #[test]
 fn every_rules_example_shows_its_fault() {
-    for rule in RULES {
+    // A slow rule's example needs a history, which its own tests give it.
+    for rule in RULES.iter().filter(|rule| !rule.is_slow()) {
         let files = super::manual::expand_example(rule.example);
         assert!(!of_rule(&Fixture::new(&files), rule).is_empty(), "{}", rule.name);
         verify_all_fixes(rule, &files);

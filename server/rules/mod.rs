@@ -23,6 +23,7 @@ mod duplicate_index_entry;
 mod duplicate_memory;
 mod elided_content;
 mod empty_note;
+mod expired_note;
 mod file_skipped;
 mod hidden_text;
 mod index_truncated;
@@ -51,7 +52,9 @@ mod pending_correction;
 mod pin_without_why;
 mod private_leak;
 mod secret;
+mod stale_command;
 mod stale_index;
+mod stale_name;
 mod stale_path;
 mod state_mismatch;
 mod superseded_in_index;
@@ -65,6 +68,7 @@ mod unresolved_wikilink;
 
 pub use check::{Check, Options, check_note, check_tree};
 pub use finding::{Decoration, Finding, Fix, Safety};
+pub use stale_name::gather_evidence;
 
 use crate::dialect::Dialect;
 use crate::workspace::Severity;
@@ -96,6 +100,9 @@ pub static RULES: &[&Rule] = &[
     &duplicate_memory::RULE,
     &open_contradiction::RULE,
     &stale_path::RULE,
+    &stale_name::RULE,
+    &stale_command::RULE,
+    &expired_note::RULE,
     &conflict_marker::RULE,
     &elided_content::RULE,
     &tool_residue::RULE,
@@ -159,6 +166,11 @@ pub const IGNORE_VERB: &str = "Ignore ";
 const INDEXED: Applies = Applies::Dialects(|dialect| dialect.is_indexed);
 
 impl Rule {
+    /// Whether it reports nothing until `gather_evidence` has been called.
+    pub fn is_slow(&self) -> bool {
+        self.name == stale_name::RULE.name
+    }
+
     /// Whether it can be judged before the rest of the tree has been read.
     pub fn needs_only_the_file(&self) -> bool {
         let others = [&invalid_category::RULE, &malformed_private::RULE];

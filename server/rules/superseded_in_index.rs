@@ -1,13 +1,18 @@
 use super::prelude::*;
+use crate::note::mentions::path_mentions;
+use crate::note::past::{is_said_to_be_gone, sentence_around};
+use crate::syntax::paths::{is_markdown, name_of, parent_of};
+use crate::workspace::code_paths::resolve_directly;
 
 pub static RULE: Rule = Rule {
     name: "superseded-in-index",
     severity: Severity::Warning,
-    applies: super::INDEXED,
-    summary: "An index line for a superseded note.",
+    applies: Applies::Files("the dialects that have an index, and instruction files"),
+    summary: "An index line for a superseded note, or an instruction that cites one.",
     details: "The line's hook is loaded in every session, so the agent keeps hearing what was \
         replaced. A note is superseded if it has `superseded_by`, or a `status` such as `superseded`, \
-        `deprecated` or `obsolete`.",
+        `deprecated` or `obsolete`. An instruction file cites a note or a decision of any tree by a link, an \
+        import or a path in backticks. A sentence that says it is superseded, or names its successor too, is exempt.",
     fix: "Unsafe: remove the line, and put the successor's in its place if that has none. Words that \
         only the line had move to the end of a note that has a successor.",
     example: "
@@ -26,8 +31,11 @@ Every Tuesday.
 
 fn check(cx: &mut Check) {
     let (tree, note) = (cx.tree, cx.note);
+    if note.card.kind == Kind::Instruction {
+        return check_instructions(cx);
+    }
     // An archive index is where superseded notes belong.
-    if !index::is_live_list(&note.card) {
+    if !cx.dialect.is_indexed || !index::is_live_list(&note.card) {
         return;
     }
     for entry in claude::entries(note) {
@@ -53,6 +61,57 @@ fn check(cx: &mut Check) {
         );
         cx.report(entry.link.span, message).fixes(entry.is_alone.then(|| fix.unsafe_()));
     }
+}
+
+fn check_instructions(cx: &mut Check) {
+    let (tree, note) = (cx.tree, cx.note);
+    let links = note.links.iter().filter(|link| matches!(link.form, Form::Path | Form::Import));
+    let mut cited: Vec<_> = links.map(|link| (link.span, link.target(note).text)).collect();
+    for mention in path_mentions(note).filter(|mention| !mention.is_in_command) {
+        // A link's text often repeats its path.
+        if note.link_at(mention.span.start()).is_none() {
+            cited.push((mention.span, mention.path.into()));
+        }
+    }
+    for (span, target) in cited.into_iter().filter(|(_, target)| is_markdown(target)) {
+        let Some(old) = resolve_directly(tree, note, &target).and_then(|path| superseded_note(tree, &path))
+        else {
+            continue;
+        };
+        let successor = old.card.targets(Role::SupersededBy).next().map(|it| it.text.as_ref());
+        let sentence = note.slice(sentence_around(note, span));
+        if old.path == note.path
+            || is_said_to_be_gone(note, span)
+            || successor.is_some_and(|it| sentence.contains(file_name(it)))
+        {
+            continue;
+        }
+        let beside = successor.filter(|_| !old.card.is_private).map(|it| parent_of(&old.path).join(it));
+        let message = match beside.filter(|path| tree.disk.exists(path)) {
+            Some(new) => public!(
+                "This is superseded by {}, but the agent is still sent to it. Cite that instead.",
+                PublicText::from_outside(name_of(&new))
+            ),
+            None => "This is no longer in force, but the agent is still sent to it. Cite what is.".into(),
+        };
+        cx.report(span, message);
+    }
+}
+
+/// Reads the file from the disk, as it is seldom in the tree of the instructions. `None` if it is in force.
+fn superseded_note(tree: &Tree, path: &Path) -> Option<Note> {
+    // A status stands near the top, and this spares a keystroke the parsing of every linked file.
+    const TOP: usize = 4096;
+    let text = tree.disk.text(path)?;
+    let top = text.before(TOP).to_ascii_lowercase();
+    if !["superseded", "superceded", "deprecated", "obsolete", "retired", "outdated"]
+        .iter()
+        .any(|it| top.contains(it))
+    {
+        return None;
+    }
+    let note = Note::read(path.to_owned(), name_of(path), Ok(text), &tree.settings.scanner);
+    (note.card.says_superseded() && !note.card.is_template()).then_some(note)
 }
 
 #[cfg(test)]
@@ -95,6 +154,22 @@ mod tests {
              - z\n//- .claude/memory/old.md\n---\nstatus: deprecated\nsuperseded_by: null\n---\nText.\n",
             Safety::Unsafe,
             "- a\n- z\n",
+        );
+    }
+
+    #[test]
+    fn an_instruction_that_cites_a_superseded_decision_of_another_tree_is_told() {
+        check_marks(
+            &RULE,
+            "//- docs/adr/0004-poll.md\n# 4. Poll\n\n## Status\n\nSuperseded by [9. Push](0009-push.md)\n\
+             //- docs/adr/0009-push.md\n# 9. Push\n\n## Status\n\nAccepted\n\nSupersedes [4. Poll](0004-poll.md)\n\
+             //- memory/daily.md\n---\nstatus: deprecated\n---\nText.\n\
+             //- CLAUDE.md\nFollow [`docs/adr/0004-poll.md`](docs/adr/0004-poll.md).\n\
+             // < warning: This is superseded by 0009-push.md, but the agent is still sent to it. Cite that instead.\n\
+             Read `memory/daily.md`.\n\
+             // < warning: This is no longer in force, but the agent is still sent to it. Cite what is.\n\
+             Follow [9](docs/adr/0009-push.md) over [4](docs/adr/0004-poll.md).\n\
+             [4](docs/adr/0004-poll.md) is superseded.\n",
         );
     }
 

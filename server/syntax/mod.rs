@@ -1,5 +1,6 @@
 //! Text, positions and the readers of YAML and Markdown. Nothing here knows what memory is.
 
+pub mod code;
 pub mod dates;
 pub mod document;
 pub mod escape;
@@ -7,6 +8,7 @@ pub mod front_matter;
 pub mod markdown;
 pub mod paths;
 pub mod position;
+pub mod tasks;
 pub mod text;
 pub mod words;
 pub mod yaml;

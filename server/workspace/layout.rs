@@ -27,6 +27,8 @@ pub struct Layout {
     pub environment: Environment,
     pub disk: Arc<Disk>,
     pub git: vcs::Git,
+    /// What `rules::gather_evidence` has found. It outlasts a reload, so that findings do not flicker.
+    pub names: Arc<vcs::names::NameEvidence>,
     /// The folders that the user is working in. Each is the top of a project.
     pub bases: Vec<PathBuf>,
     /// The folders that are dedicated trees whatever their names.

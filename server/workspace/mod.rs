@@ -370,6 +370,12 @@ impl Workspace {
         self.trees.values_mut().for_each(|tree| tree.touch(reads::hashed(path)));
     }
 
+    /// Marks as out of date the checks that asked which names are gone.
+    pub fn name_evidence_changed(&mut self) {
+        let key = reads::hashed(crate::vcs::names::NameEvidence::KEY);
+        self.trees.values_mut().for_each(|tree| tree.touch(key));
+    }
+
     /// Like `file_changed`, for a file or folder that was made or removed. The folders above it and all that
     /// is below it may have come or gone too.
     pub fn path_came_or_went(&mut self, path: &Path) {

@@ -1,0 +1,28 @@
+//! The thread that gathers what the slow rules need. It runs git with no lock held, and nothing waits for it.
+
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use super::handle::{Engine, Event, Subscriber};
+use crate::rules::gather_evidence;
+
+/// The rest after each round, so that a run of saves costs one.
+const PAUSE: Duration = Duration::from_secs(5);
+
+/// Starts the thread. Each message to it asks for another round.
+pub(super) fn start<S: Subscriber>(engine: Arc<Engine<S>>) -> mpsc::SyncSender<()> {
+    let (sender, requests) = mpsc::sync_channel(1);
+    std::thread::spawn(move || {
+        // The shared pool is used under the lock, so it must never be busy with git.
+        let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(1).build() else { return };
+        for () in requests {
+            let workspace = engine.with(|subscriber| subscriber.live().workspace.copy_of_trees());
+            if pool.install(move || gather_evidence(workspace.trees(), &())) {
+                engine.with(|subscriber| subscriber.live().workspace.name_evidence_changed());
+                engine.send(Event::Wake);
+            }
+            std::thread::sleep(PAUSE);
+        }
+    });
+    sender
+}

@@ -1,0 +1,80 @@
+use super::prelude::*;
+use crate::syntax::dates::date_in;
+
+pub static RULE: Rule = Rule {
+    name: "expired-note",
+    severity: Severity::Warning,
+    applies: Applies::NotesAndInstructions,
+    summary: "A note past its own `valid_until` or `expires` date.",
+    details: "The agent goes on obeying it. The note holds through the day that it names, in local time. \
+        An archived or superseded note is exempt, and so is a value that is more than a date.",
+    fix: "None. Archive the note with `memls archive`, or give it a later date.",
+    example: "
+//- memory/freeze.md
+---
+valid_until: 2020-01-31
+---
+Hold every merge.
+",
+    check,
+};
+
+const KEYS: [&str; 6] = ["valid_until", "valid-until", "validUntil", "expires", "expires_at", "expires_on"];
+/// As in `31 January 2020`. A longer value has a condition in it.
+const MOST_WORDS: usize = 3;
+
+fn check(cx: &mut Check) {
+    let note = cx.note;
+    let Some(value) = KEYS.iter().find_map(|key| note.value(key)) else { return };
+    let Some(last_day) = date_in(&value.text) else { return };
+    // A date in a file's name makes it history, but one with an end date was meant to be obeyed until then.
+    let is_retired = status(cx.tree, cx.id) > crate::note::Status::History || note.card.is_under("sessions");
+    if last_day >= jiff::ZonedDateTime::now().date()
+        || value.text.split_whitespace().count() > MOST_WORDS
+        || is_retired
+        || note.card.is_template()
+    {
+        return;
+    }
+    let message = public!(
+        "This held only until {}, but the agent still takes it as true. Retire it, or give it a later date.",
+        cx.quote(value.span)
+    );
+    cx.report(value.span, message);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn notes_and_instructions_expire() {
+        for (file, key) in [
+            ("memory/a.md", "valid_until"),
+            ("memory/2020-01-02-a.md", "expires"),
+            (".claude/rules/a.md", "expires"),
+        ] {
+            check_marks(
+                &RULE,
+                &format!(
+                    "//- {file}\n---\n{key}: '2020-01-31'\n\
+                     // < warning: This held only until 2020-01-31, but the agent still takes it as true. Retire it, or give it a later date.\n\
+                     ---\nHold every merge.\n"
+                ),
+            );
+        }
+    }
+
+    #[test]
+    fn what_still_holds_or_is_already_retired_is_left_alone() {
+        let note = |file: &str, front: &str| format!("//- memory/{file}.md\n---\n{front}\n---\nText.\n");
+        let files = [
+            note("later", "expires: 2099-01-01"),
+            note("never", "expires: never"),
+            note("condition", "valid_until: the audit of 2020-01-31 is closed"),
+            note("archive/a", "expires: 2020-01-31"),
+            note("replaced", "expires: 2020-01-31\nsuperseded_by: later.md"),
+        ];
+        check_marks(&RULE, &files.concat());
+    }
+}

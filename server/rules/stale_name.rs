@@ -1,0 +1,177 @@
+use super::prelude::*;
+use crate::note::mentions::has_extension;
+use crate::note::past::{is_said_to_be_gone, tells_of_the_past};
+use crate::progress::Progress;
+use crate::syntax::code::{identifiers, is_compound, is_name_char};
+use crate::syntax::text::line_at;
+use crate::vcs::checkout_of;
+use crate::vcs::names::{GoneNames, Removal};
+use crate::workspace::code_paths::project_of;
+
+pub static RULE: Rule = Rule {
+    name: "stale-name",
+    severity: Severity::Info,
+    applies: Applies::Files("all dialects and instruction files"),
+    summary: "A name in backticks that the project declared and that no code has now.",
+    details: "The agent looks for a function or a type that was renamed or removed. Only a name of several \
+        words counts, such as `load_tiles` or `TileSet`, on a line that is older than the removal. A comment \
+        or Markdown is no code. History is exempt, and so is a sentence that says the name is gone. The rule \
+        reads git's history, so it runs only in `memls review`, under `--select` and in the editor.",
+    fix: "None. The message names the commit, which shows what took its place.",
+    example: "
+//- src/tiles.rs
+// This was load_tiles until the last commit.
+fn fetch_tiles() {}
+//- memory/tiles.md
+Always go through `load_tiles()`.
+",
+    check,
+};
+
+fn check(cx: &mut Check) {
+    const SHORT_ID: usize = 7;
+    let (tree, note) = (cx.tree, cx.note);
+    let Some(gone) = project_of(tree).and_then(|project| tree.layout.names.of(project)) else { return };
+    let saved = || jiff::Timestamp::try_from(tree.disk.modified(&note.path)?).ok();
+    for name in mentioned_names(note) {
+        let span = note.span_of(name);
+        let Some(removal) = gone.removal(name, || line_at(&note.text, span.start()).text, saved) else {
+            continue;
+        };
+        if is_said_to_be_gone(note, span) {
+            continue;
+        }
+        let cause = match removal {
+            Removal::By(commit) => public!("Commit {}", PublicText::from_outside(commit.id.before(SHORT_ID))),
+            Removal::NotCommitted => "An uncommitted change".into(),
+        };
+        let message = public!(
+            "{} removed '{}', and no code has that name now. Update the name, or remove what is said of it.",
+            cause,
+            cx.quote(span)
+        );
+        cx.report(span, message);
+    }
+}
+
+/// Returns the names in code spans such as `load_tiles(a)`, `Map::load_tiles` and `<TileSet>`.
+fn mentioned_names(note: &Note) -> impl Iterator<Item = &str> {
+    let is_judged = !tells_of_the_past(&note.card) && !note.card.is_template();
+    let spans = note.markdown.code_spans(&note.text).take_while(move |_| is_judged);
+    let paths = spans.filter_map(|code| {
+        let path = code.trim_start_matches('<').split(['(', '<', '>']).next()?.trim_end_matches([' ', '/']);
+        let is_file = has_extension(path) && !code.contains('(');
+        (!is_file && path.chars().all(|c| is_name_char(c) || ".:#".contains(c))).then_some(path)
+    });
+    paths.flat_map(identifiers).filter(|word| is_compound(word))
+}
+
+/// Asks git what the slow rules need to know of these trees' projects; until then they report nothing.
+/// Returns true if the answers have changed.
+pub fn gather_evidence<'a>(trees: impl Iterator<Item = &'a Tree>, progress: &dyn Progress) -> bool {
+    let mut by_project: BTreeMap<&Path, (&Tree, Vec<&str>)> = BTreeMap::new();
+    for tree in trees.filter(|tree| tree.settings.rules.get(RULE.name) != Some(&None)) {
+        let Some(project) = project_of(tree) else { continue };
+        let (_, names) = by_project.entry(project).or_insert((tree, Vec::new()));
+        names.extend(tree.notes().flat_map(mentioned_names));
+    }
+    let mut has_changed = false;
+    for (project, (tree, names)) in by_project {
+        let environment = &tree.layout.environment;
+        // A home folder that is kept in git is no project, and is far too large to read.
+        let checkout =
+            checkout_of(&tree.disk, project).filter(|top| Some(*top) != environment.home.as_deref());
+        let Some(checkout) = checkout.filter(|_| !names.is_empty()) else { continue };
+        let gone =
+            GoneNames::gather(&tree.disk, checkout, &names, environment.cache_folder.as_deref(), progress);
+        has_changed |= tree.layout.names.store(project, gone);
+    }
+    has_changed
+}
+
+#[cfg(test)]
+#[allow(clippy::disallowed_methods, reason = "the tests run git")]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+    use crate::rules::{Options, check_note};
+    use crate::workspace::Workspace;
+
+    const NOTE: &str = "memory/tiles.md";
+
+    fn git(fixture: &Fixture, arguments: &str) -> String {
+        let mut git = std::process::Command::new("git");
+        git.current_dir(fixture.path("")).env("HOME", fixture.path("../home")).env_remove("XDG_CONFIG_HOME");
+        let output = git
+            .args(["-c", "user.name=A", "-c", "user.email=a@example.com"])
+            .args(arguments.split(' '))
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Returns the commit's short id.
+    fn commit(fixture: &Fixture) -> String {
+        git(fixture, "add -A");
+        git(fixture, "commit -qm next");
+        git(fixture, "rev-parse HEAD").before(7).to_owned()
+    }
+
+    /// The rule's example, one commit before the name goes. Also returns the code after that.
+    fn project() -> (Fixture, String) {
+        let fixture = Fixture::new(RULE.example);
+        let later = fixture.read("src/tiles.rs");
+        fixture.write("src/tiles.rs", "use serde::from_reader;\nfn load_tiles() {}\n");
+        fixture.write(NOTE, fixture.read(NOTE) + "\nPrefer `from_reader`.\n\nWe removed `load_tiles`.\n");
+        git(&fixture, "init -q");
+        commit(&fixture);
+        (fixture, later)
+    }
+
+    fn messages(fixture: &Fixture) -> Vec<String> {
+        let mut layout = fixture.layout();
+        layout.environment.cache_folder = Some(fixture.path("../cache"));
+        let mut workspace = Workspace::new(layout);
+        workspace.load(&fixture.path(""));
+        let (tree, id) = workspace.find(&fixture.path(NOTE)).unwrap();
+        let run = || check_note(tree, id, Options { runs: &|rule| rule.is_slow(), ..Options::default() });
+        assert!(run().is_empty(), "a check by itself runs no git");
+        gather_evidence(workspace.trees(), &());
+        run().iter().map(|finding| finding.message.to_string()).collect()
+    }
+
+    #[test]
+    fn a_removal_is_reported_before_and_after_its_commit_until_the_name_is_back() {
+        let rest = " removed 'load_tiles', and no code has that name now. Update the name, or remove what is said of it.";
+        let (fixture, later) = project();
+        assert_eq!(messages(&fixture), [""; 0]);
+        fixture.write("src/tiles.rs", later);
+        assert_eq!(messages(&fixture), [format!("An uncommitted change{rest}")]);
+        let id = commit(&fixture);
+        assert_eq!(messages(&fixture), [format!("Commit {id}{rest}")]);
+        fixture.write("src/new.py", "def load_tiles(): pass\n");
+        assert_eq!(messages(&fixture), [""; 0]);
+    }
+
+    #[test]
+    fn a_line_that_is_no_older_than_the_removal_is_left_alone() {
+        let (fixture, later) = project();
+        fixture.write("src/tiles.rs", later);
+        fixture.write(NOTE, "`fetch_tiles` does the work of `load_tiles`.\n");
+        commit(&fixture);
+        assert_eq!(messages(&fixture), [""; 0]);
+    }
+
+    #[test]
+    fn a_note_outside_git_is_as_old_as_its_file() {
+        let (fixture, later) = project();
+        fixture.write("src/tiles.rs", later);
+        commit(&fixture);
+        fixture.write(NOTE, "Mind `load_tiles`.\n");
+        assert_eq!(messages(&fixture).len(), 0);
+        let file = std::fs::File::options().write(true).open(fixture.path(NOTE)).unwrap();
+        file.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+        assert_eq!(messages(&fixture).len(), 1);
+    }
+}

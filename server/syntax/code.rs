@@ -1,0 +1,149 @@
+//! Names in source code, read a line at a time and alike for all languages.
+
+/// The endings of the files in which declarations are looked for.
+pub const SOURCE_ENDINGS: [&str; 30] = [
+    "rs", "go", "py", "rb", "php", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "vue", "svelte", "java",
+    "kt", "scala", "cs", "swift", "dart", "c", "h", "cc", "cpp", "hpp", "ex", "lua", "zig", "sh", "ps1",
+];
+
+const DECLARING: [&str; 18] = [
+    "fn",
+    "def",
+    "defp",
+    "func",
+    "fun",
+    "function",
+    "class",
+    "struct",
+    "enum",
+    "trait",
+    "interface",
+    "type",
+    "record",
+    "object",
+    "protocol",
+    "module",
+    "mod",
+    "define",
+];
+const BINDING: [&str; 5] = ["const", "static", "let", "var", "val"];
+const VISIBILITY: [&str; 6] = ["pub", "export", "public", "private", "protected", "internal"];
+const MODIFIERS: [&str; 15] = [
+    "crate", "super", "default", "async", "abstract", "final", "sealed", "partial", "data", "override",
+    "suspend", "unsafe", "readonly", "typedef", "self",
+];
+
+pub fn is_name_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_name_char(c)).filter(|word| !word.is_empty())
+}
+
+/// Whether `word` joins several words, as `load_tiles` and `TileSet` do. A single word may be plain English.
+pub fn is_compound(word: &str) -> bool {
+    let has_hump =
+        || word.as_bytes().array_windows().any(|[a, b]| a.is_ascii_lowercase() && b.is_ascii_uppercase());
+    word.len() > 4 && (word.trim_matches('_').contains('_') || has_hump())
+}
+
+/// Returns the line without its comment. `ending` is that of the file's name. In doubt, text counts as code.
+pub fn without_comment<'a>(line: &'a str, ending: &str) -> &'a str {
+    let (openers, trailing): (&[&str], _) = match ending {
+        "py" | "rb" | "sh" | "ps1" | "ex" | "yml" | "yaml" | "toml" => (&["#"], " # "),
+        "sql" | "lua" => (&["--"], " -- "),
+        _ => (&["//", "/*", "{/*", "* ", "<!--"], " // "),
+    };
+    let code = line.trim_start();
+    if openers.iter().any(|opener| code.starts_with(opener)) {
+        return "";
+    }
+    line.split_once(trailing).map_or(line, |(code, _)| code)
+}
+
+/// Returns the function, type, constant or member that the line declares. A local variable is none.
+pub fn declared_name(line: &str) -> Option<&str> {
+    let is_top_level = !line.starts_with([' ', '\t']);
+    let code = line.trim_start();
+    let code = code.strip_prefix("#define").map_or(code, |_| code.trim_start_matches('#'));
+    // `const x = require("x")` and `type X,` in a list of imports bring in another's name.
+    if !code.starts_with(is_name_char) || code.contains("require(") {
+        return None;
+    }
+    if let Some(method) = code.strip_prefix("func (") {
+        return identifiers(method.split_once(')')?.1).next();
+    }
+    let (mut is_visible, mut is_bound, mut is_declared) = (false, false, false);
+    for word in identifiers(code) {
+        if VISIBILITY.contains(&word) {
+            is_visible = true;
+        } else if BINDING.contains(&word) {
+            is_bound = true;
+        } else if DECLARING.contains(&word) {
+            is_declared = true;
+        } else if !MODIFIERS.contains(&word) {
+            let (before, after) = code.split_once(word)?;
+            let after = after.trim_start();
+            let is_constant = !word.contains(char::is_lowercase) && after.starts_with(['=', ':']);
+            return if !before.is_empty() && !before.ends_with([' ', '.']) || before.contains(['{', '=', ':'])
+            {
+                None
+            } else if is_declared {
+                (!after.starts_with(',') && !after.starts_with("as ")).then_some(word)
+            } else if is_visible || (is_bound && (is_top_level || is_constant)) {
+                member_name(code)
+            } else {
+                (is_top_level && is_constant).then_some(word)
+            };
+        }
+    }
+    None
+}
+
+/// Returns the name in a declaration that may start with its type, as `public List<Tile> LoadTiles(…)` does.
+fn member_name(code: &str) -> Option<&str> {
+    let code = code.strip_prefix("pub(crate)").unwrap_or(code);
+    let (head, _) = code.split_once(['(', '=', '{', ':', ';'])?;
+    let is_reexport = identifiers(head).any(|word| matches!(word, "use" | "from" | "import"));
+    identifiers(head).last().filter(|_| !is_reexport && head.trim_end().ends_with(is_name_char))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_declaration_is_read_in_many_languages() {
+        for line in [
+            "pub(crate) async fn the_name<T>(a: T) {",
+            "    pub the_name: u32,",
+            "func (s *Server) the_name() error {",
+            "    def self.the_name",
+            "export const the_name = () => {",
+            "export default class the_name extends Base {",
+            "    public async Task<List<Tile>> the_name(int id)",
+            "#define the_name 3",
+        ] {
+            assert_eq!(declared_name(line), Some("the_name"), "{line}");
+        }
+        assert_eq!(declared_name("MOST_TILES = 3"), Some("MOST_TILES"));
+    }
+
+    #[test]
+    fn uses_imports_and_locals_declare_nothing() {
+        for line in [
+            "pub use serde::from_reader;",
+            "    let tile_set = load_tiles();",
+            "const { readFile } = fs;",
+            "const fastGlob = require('fast-glob');",
+            "  type TileSet,",
+            "  type: TileSet",
+            "export { loadTiles } from 'tiles';",
+            "// fn load_tiles() {}",
+            "load_tiles();",
+        ] {
+            assert_eq!(declared_name(line), None, "{line}");
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The names that the code has now, committed or not.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::hash;
+use crate::cache::{CacheFile, build_id};
+use crate::disk::{Disk, reads};
+use crate::progress::Progress;
+use crate::syntax::code::{identifiers, is_compound, without_comment};
+use crate::vcs::program::{git, output};
+
+/// Files that talk about code, and often about code that is gone.
+const PROSE_ENDINGS: [&str; 10] =
+    ["md", "mdx", "mdc", "markdown", "txt", "rst", "log", "jsonl", "patch", "diff"];
+const MOST_TIME: Duration = Duration::from_secs(30);
+
+/// Returns the hash of each name in the files that git tracks or does not ignore. `None` if git cannot list them.
+pub(super) fn names(
+    disk: &Disk,
+    checkout: &Path,
+    cache: &CacheFile,
+    progress: &dyn Progress,
+) -> Option<FxHashSet<u64>> {
+    let list =
+        |options: [&str; 2]| output(git(checkout).args(["ls-files", "-z"]).args(options), MOST_TIME).ok();
+    let listed = list(["--cached", "--recurse-submodules"])? + &list(["--others", "--exclude-standard"])?;
+    let files: Vec<&str> = listed.split_terminator('\0').filter(|file| !is_prose(file)).collect();
+    // The names of each file, under a hash of its path and its time.
+    let known: FxHashMap<u64, Vec<u64>> = cache.read().unwrap_or_default();
+    let done = AtomicU64::new(0);
+    let read = |file: &&str| {
+        let path = checkout.join(file);
+        let key = reads::hashed((build_id(), file, disk.modified(&path)?));
+        let names = known.get(&key).cloned().unwrap_or_else(|| {
+            let text = disk.read_saved(&path).and_then(Result::ok).unwrap_or_default();
+            names_in(file, &text)
+        });
+        Some((key, names))
+    };
+    let count = |_: &&&str| {
+        progress.report("Reading the code", done.fetch_add(1, Ordering::Relaxed) + 1, files.len() as u64)
+    };
+    let by_file: FxHashMap<u64, Vec<u64>> = files.par_iter().inspect(count).filter_map(read).collect();
+    if by_file != known {
+        cache.write(&by_file);
+    }
+    Some(by_file.into_values().flatten().collect())
+}
+
+fn ending(file: &str) -> &str {
+    file.rsplit('.').next().unwrap_or_default()
+}
+
+fn is_prose(file: &str) -> bool {
+    let is_rule_file = file.starts_with('.') && file.ends_with("rules");
+    is_rule_file || (PROSE_ENDINGS.contains(&ending(file)) && !file.ends_with("CMakeLists.txt"))
+}
+
+/// The file's own path counts too, as a module or a component is often named only there.
+fn names_in(file: &str, text: &str) -> Vec<u64> {
+    let ending = ending(file);
+    let code = text.lines().map(|line| without_comment(line, ending)).chain([file]);
+    let mut names: Vec<u64> = code.flat_map(identifiers).filter(|word| is_compound(word)).map(hash).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
