@@ -1,8 +1,10 @@
 use super::prelude::*;
+use super::samples::{is_hedged, is_sample_file, may_be_shipped};
 use crate::dialect::serena;
 use crate::refactor::generated;
-use crate::syntax::paths::{folder, is_markdown, join, leaves_root, parent_of};
+use crate::syntax::paths::{folder, is_markdown, join, leaves_root, parent_of, relative_to};
 use crate::syntax::words::words;
+use crate::workspace::code_paths::project_files;
 
 pub static RULE: Rule = Rule {
     name: "broken-link",
@@ -12,7 +14,9 @@ pub static RULE: Rule = Rule {
     details: "The agent follows it and finds nothing. A file name in front matter counts too, under a \
         key whose other values name notes. In a note that is not current it is an info. A link that leaves the tree \
         is judged only when its folder exists, and one that works from the project's root is \
-        left alone. Among Serena's memories, a `mem:name` that names none of them counts too.",
+        left alone. Among Serena's memories, a `mem:name` that names none of them counts too. In an \
+        instruction file, examples and ignored files are exempt. A skill or a subagent may come from elsewhere, so its \
+        link counts only if the file was once there or lies deeper in the same folder.",
     fix: "Safe when exactly one note has that file name and lies in any folders that the link names; \
         otherwise a choice of likely notes.",
     example: "
@@ -121,7 +125,17 @@ fn is_dead_instruction(cx: &Check, link: &Link, target: &str) -> bool {
         && ![project, parent_of(&real)].iter().any(|base| tree.disk.exists(&base.join(target)))
         && !tree.layout.is_left_out(&path)
         && !tree.layout.is_left_out(&project.join(join("", target).trim_start_matches("../")))
-        && !super::stale_command::is_hedged(note, link.span)
+        && !is_hedged(note, link.span)
+        && !is_sample_file(note, project)
+        && (!may_be_shipped(note) || has_moved(tree, note, &path))
+}
+
+/// Whether git shows that the file was once there, or the note's folder has it deeper down.
+fn has_moved(tree: &Tree, note: &Note, path: &Path) -> bool {
+    let Some(files) = project_files(tree) else { return false };
+    let rel = relative_to(&files.top, path);
+    let is_below = |other: &str| files.top.join(other).starts_with(parent_of(&note.path));
+    files.gone(&rel).any(|went| went.from == rel) || files.ending_with(file_name(&rel)).any(is_below)
 }
 
 #[cfg(test)]
@@ -135,7 +149,9 @@ mod tests {
             "//- .gitignore\nlocal.md\n//- setup.md\n//- web/CLAUDE.md\nRead [this](docs/release.md).\n\
              // < warning: 'docs/release.md' does not exist, so the agent finds nothing there. Correct the link or remove it.\n\
              Read [a](setup.md), [b](local.md), [c](../../other/c.md) and [d](path/to/d.md).\n\
-             Write one line for each, e.g. [Pool](pool.md).\n",
+             Write one line for each, e.g. [Pool](pool.md).\n\
+             //- .claude/skills/a/more/api.md\n//- .claude/skills/a/SKILL.md\n[Guide](../../docs/guide.md)\n[API](api.md)\n\
+             // < warning: 'api.md' does not exist, so the agent finds nothing there. Correct the link or remove it.\n",
         );
     }
 

@@ -1,6 +1,9 @@
+use std::sync::Arc;
+
 use super::prelude::*;
+use super::samples::{is_hedged, is_sample_file, may_be_shipped};
 use crate::host::Purpose;
-use crate::note::mentions::commands_and_spans;
+use crate::note::mentions::{commands_and_spans, path_mentions};
 use crate::note::past::{is_said_to_be_gone, sentence_around, tells_of_the_past};
 use crate::syntax::paths::{normalize, parent_of};
 use crate::syntax::tasks::{Call, Runner, call, commands};
@@ -15,7 +18,8 @@ pub static RULE: Rule = Rule {
     summary: "A command that runs a package script, make target or just recipe that the project does not have.",
     details: "The agent runs it, and it fails. A task in any `package.json`, Makefile or justfile of the \
         project counts. Exempt are history, a sentence that says the task is gone or is only an example, a command \
-        for another folder, what may be a program (`pnpm tsc`), and a Makefile that is generated or includes others.",
+        for another folder, what may be a program (`pnpm tsc`), and a Makefile that is generated or includes others. \
+        A skill or a subagent may come from elsewhere, so it is judged only if it names this project's own tasks.",
     fix: "None. Name the task that took its place, or remove the command.",
     example: "
 //- package.json
@@ -29,15 +33,35 @@ Preview with `npm run serve`.
 fn check(cx: &mut Check) {
     let (tree, note) = (cx.tree, cx.note);
     let Some(project) = project_of(tree) else { return };
-    if tells_of_the_past(&note.card) || note.card.is_template() || note.purpose == Some(Purpose::Generated) {
+    if tells_of_the_past(&note.card) || note.card.is_template() || is_sample_file(note, project) {
         return;
     }
-    let mut verdicts = BTreeMap::new();
-    for Call { runner, task } in calls(tree, note, project) {
+    let calls = calls(tree, note, project);
+    let distinct: BTreeSet<Call> = calls.iter().copied().collect();
+    let verdicts: BTreeMap<Call, Verdict> =
+        distinct.into_iter().map(|call| (call, verdict(tree, note, project, call))).collect();
+    let with = |wanted| verdicts.iter().filter(move |(_, it)| **it == wanted).map(|(call, _)| *call);
+    let knows_a_task = with(Verdict::Defined).next().is_some();
+    // Only a file that was written for this project names the tasks that no other has.
+    let is_written_for_it = with(Verdict::Defined).any(|call| !call.is_common())
+        && with(Verdict::Defined).count() > with(Verdict::Missing).count();
+    let tells_of_repositories = LazyCell::new(|| {
+        words(&note.text)
+            .any(|word| ["repo", "repos", "repositories"].iter().any(|it| word.eq_ignore_ascii_case(it)))
+    });
+    for call in calls {
+        let Call { runner, task } = call;
         let span = note.span_of(task);
-        let is_missing =
-            *verdicts.entry((runner, task)).or_insert_with(|| is_missing(tree, note, project, runner, task));
-        if !is_missing || is_said_to_be_gone(note, span) || is_hedged(note, span) {
+        if verdicts.get(&call) != Some(&Verdict::Missing) {
+            continue;
+        }
+        let is_meant_for_here = match note.purpose {
+            _ if may_be_shipped(note) => is_written_for_it,
+            Some(Purpose::Rule) => is_written_for_it || !call.is_common(),
+            Some(_) => knows_a_task || !nearby(tree, note, project, runner).is_empty(),
+            None => knows_a_task || !(*tells_of_repositories || is_beside_a_foreign_path(tree, note, span)),
+        };
+        if !is_meant_for_here || is_said_to_be_gone(note, span) || is_hedged(note, span) {
             continue;
         }
         let (file, kind) = match runner {
@@ -75,55 +99,48 @@ fn calls<'a>(tree: &Tree, note: &'a Note, project: &Path) -> Vec<Call<'a>> {
     calls
 }
 
-/// Whether the project has files that define such tasks, and none of them can have this one.
-fn is_missing(tree: &Tree, note: &Note, project: &Path, runner: Runner, task: &str) -> bool {
-    // These are read from the disk, as they may not be committed yet.
-    let above = parent_of(&note.path).ancestors().take_while(|it| it.starts_with(project)).chain([project]);
-    let near = above.flat_map(|folder| runner.files().iter().map(|name| folder.join(name)));
-    let near: Vec<_> = near.filter_map(|path| tree.disk.text(&path)).collect();
-    if near.iter().any(|text| runner.may_define(text, task)) {
-        return false;
-    }
-    let Some(files) = project_files(tree).filter(|files| !files.is_sparse) else { return false };
-    let named = |names: &'static [&str]| names.iter().flat_map(|name| files.ending_with(name));
-    let all: Vec<_> =
-        named(runner.files()).filter_map(|path| tree.disk.text(&files.top.join(path))).collect();
-    // A submodule's files are not listed, and the command may be meant for one.
-    (!near.is_empty() || !all.is_empty())
-        && named(runner.opaque_files()).next().is_none()
-        && !files.has(".gitmodules")
-        && !all.iter().any(|text| runner.may_define(text, task))
+/// Whether the sentence also names a file that the project never had, and so is likely about another.
+fn is_beside_a_foreign_path(tree: &Tree, note: &Note, span: Span) -> bool {
+    let Some(files) = project_files(tree) else { return true };
+    let sentence = sentence_around(note, span);
+    let mut paths = path_mentions(note)
+        .filter(|it| sentence.covers(it.span) && !it.is_in_command && it.path.contains('/'));
+    paths.any(|it| files.ending_with(it.path).next().is_none() && files.gone(it.path).next().is_none())
 }
 
-/// Whether the sentence gives the command as an example or a plan, or says that it may not be there.
-pub(super) fn is_hedged(note: &Note, mention: Span) -> bool {
-    const SIGNS: [&str; 14] = [
-        "example",
-        "examples",
-        "equivalent",
-        "similar",
-        "whatever",
-        "planned",
-        "proposed",
-        "future",
-        "todo",
-        "missing",
-        "absent",
-        "exists",
-        "available",
-        "nonexistent",
-    ];
-    const PHRASES: [&str; 7] = ["e.g", "such as", "is no ", "has no ", "not yet", "no such", "not have"];
-    let span = sentence_around(note, mention);
-    let (sentence, before) = (note.slice(span).to_lowercase(), note.text.before(mention.start()));
-    let word_before_code =
-        before.rsplit_once('`').and_then(|(before, _)| before.split_whitespace().next_back());
-    let is_denied = word_before_code
-        .and_then(|it| words(it).last())
-        .is_some_and(|it| ["no", "not", "never"].iter().any(|no| it.eq_ignore_ascii_case(no)));
-    is_denied
-        || words(&sentence).any(|word| SIGNS.contains(&word))
-        || PHRASES.iter().any(|it| sentence.contains(it))
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Defined,
+    /// The project has files that define such tasks, and none of them can have this one.
+    Missing,
+    Unknown,
+}
+
+/// Returns the runner's files in the note's folder and above. They need not be committed.
+fn nearby(tree: &Tree, note: &Note, project: &Path, runner: Runner) -> Vec<Arc<String>> {
+    let above = parent_of(&note.path).ancestors().take_while(|it| it.starts_with(project) && *it != project);
+    let paths = above.chain([project]).flat_map(|folder| runner.files().iter().map(|name| folder.join(name)));
+    paths.filter_map(|path| tree.disk.text(&path)).filter(|text| runner.has_tasks(text)).collect()
+}
+
+fn verdict(tree: &Tree, note: &Note, project: &Path, Call { runner, task }: Call) -> Verdict {
+    let near = nearby(tree, note, project, runner);
+    if near.iter().any(|text| runner.may_define(text, task)) {
+        return Verdict::Defined;
+    }
+    let Some(files) = project_files(tree).filter(|files| !files.is_sparse) else { return Verdict::Unknown };
+    let named = |names: &'static [&str]| names.iter().flat_map(|name| files.ending_with(name));
+    let all = named(runner.files()).filter_map(|path| tree.disk.text(&files.top.join(path)));
+    let all: Vec<_> = all.filter(|text| runner.has_tasks(text)).collect();
+    // A submodule's files are not listed, and the command may be meant for one.
+    let has_unread = named(runner.opaque_files()).next().is_some() || files.has(crate::vcs::SUBMODULES_FILE);
+    if all.iter().any(|text| runner.may_define(text, task)) {
+        Verdict::Defined
+    } else if has_unread || (near.is_empty() && all.is_empty()) {
+        Verdict::Unknown
+    } else {
+        Verdict::Missing
+    }
 }
 
 #[cfg(test)]
@@ -170,9 +187,25 @@ mod tests {
     }
 
     #[test]
+    fn a_file_that_may_be_about_another_project_must_show_that_it_is_not() {
+        let mark = "// < warning: No package.json in the project has the script 'seed', so the command will fail. Update it or remove it.";
+        check_marks(
+            &RULE,
+            &format!(
+                "{PROJECT}//- .claude/skills/any/SKILL.md\n`npm run lint` `npm run seed`\n\
+                 //- .claude/skills/own/SKILL.md\n`npm run lint` `just bake` `npm run seed`\n{mark}\n\
+                 //- .cursor/rules/any.mdc\n`npm run build`\n//- .cursor/rules/own.mdc\n`npm run seed`\n{mark}\n\
+                 //- memory/other.md\nThe shop's repo has `npm run seed`.\n//- memory/own.md\n`npm run seed`\n{mark}\n\
+                 //- memory/shop.md\n`npm run seed` fills `shop/items.json`.\n//- templates/app/AGENTS.md\n`npm run seed`\n"
+            ),
+        );
+    }
+
+    #[test]
     fn tasks_that_cannot_be_listed_are_not_judged() {
         for files in [
             "",
+            "//- Makefile\n//- package.json\n{}\n",
             "//- Makefile\ninclude rules.mk\n//- justfile\nimport 'more.just'\n",
             "//- Makefile\n$(TOOLS):\n",
             "//- Makefile\nall:\n//- CMakeLists.txt\n",

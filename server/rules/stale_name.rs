@@ -56,7 +56,9 @@ fn check(cx: &mut Check) {
 
 /// Returns the names in code spans such as `load_tiles(a)`, `Map::load_tiles` and `<TileSet>`.
 fn mentioned_names(note: &Note) -> impl Iterator<Item = &str> {
-    let is_judged = !tells_of_the_past(&note.card) && !note.card.is_template();
+    let is_among_decisions =
+        note.card.kind != Kind::Instruction && note.path.parent().is_some_and(record::is_log_folder);
+    let is_judged = !tells_of_the_past(&note.card) && !note.card.is_template() && !is_among_decisions;
     let spans = note.markdown.code_spans(&note.text).take_while(move |_| is_judged);
     let paths = spans.filter_map(|code| {
         let path = code.trim_start_matches('<').split(['(', '<', '>']).next()?.trim_end_matches([' ', '/']);

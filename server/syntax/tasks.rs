@@ -9,10 +9,19 @@ pub enum Runner {
     Just,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Call<'a> {
     pub runner: Runner,
     pub task: &'a str,
+}
+
+impl Call<'_> {
+    /// Whether so many projects have the task that general advice names it.
+    pub fn is_common(self) -> bool {
+        const COMMON: &str = "build check clean coverage deploy dev docs e2e fmt format install lint preview serve start \
+            test type typecheck watch";
+        COMMON.split(' ').any(|it| self.task.split([':', '-']).next() == Some(it))
+    }
 }
 
 /// What follows "make" or "just" in English, and the names that stand for any task.
@@ -50,6 +59,7 @@ pub fn call<'a>(words: &[&'a str]) -> Option<Call<'a>> {
         |rest: &[&str]| rest.iter().filter(|word| word.chars().all(char::is_alphabetic)).count() > 1;
     let (runner, task) = match *words {
         ["npm" | "pnpm", "run" | "run-script", task, ..] => (Runner::Package, task),
+        ["npm", task @ "test", ..] => (Runner::Package, task),
         // These fall back on a program of that name, and no program has a colon in its name.
         ["yarn" | "bun", "run", task, ..] | ["pnpm" | "yarn" | "bun", task, ..] if task.contains(':') => {
             (Runner::Package, task)
@@ -84,6 +94,11 @@ impl Runner {
             Self::Make => &["CMakeLists.txt", "Makefile.am", "Makefile.in", "Makefile.PL", "configure"],
             Self::Just => &[],
         }
+    }
+
+    /// Whether a file with this text has any task. One that has none says nothing of how the project is run.
+    pub fn has_tasks(self, text: &str) -> bool {
+        text.contains(if self == Self::Package { "\"scripts\"" } else { ":" })
     }
 
     /// Whether a file with this text has the task, or might have it.

@@ -31,6 +31,9 @@ pub use worktrees::linked_worktrees;
 /// The folder, or in a linked worktree the file, at the top of every checkout.
 pub const GIT_FOLDER: &str = ".git";
 
+/// The file at the top of a checkout that has submodules.
+pub const SUBMODULES_FILE: &str = ".gitmodules";
+
 pub fn is_checkout(disk: &Disk, folder: &Path) -> bool {
     disk.exists(&folder.join(GIT_FOLDER))
 }

@@ -71,7 +71,8 @@ impl History {
             cache.write(&history);
         }
         for patch in read_patches(diff_command(checkout, &["diff-index", "HEAD"]), vec![Patch::default()]) {
-            history.add(patch);
+            // A line that is not committed may have been written long ago.
+            history.add(Patch { written_lines: Vec::new(), ..patch });
         }
         history
     }
