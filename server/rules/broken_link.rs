@@ -134,7 +134,8 @@ fn is_dead_instruction(cx: &Check, link: &Link, target: &str) -> bool {
 fn has_moved(tree: &Tree, note: &Note, path: &Path) -> bool {
     let Some(files) = project_files(tree) else { return false };
     let rel = relative_to(&files.top, path);
-    let is_below = |other: &str| files.top.join(other).starts_with(parent_of(&note.path));
+    let folder = parent_of(&note.path);
+    let is_below = |other: &str| path.starts_with(folder) && files.top.join(other).starts_with(folder);
     files.gone(&rel).any(|went| went.from == rel) || files.ending_with(file_name(&rel)).any(is_below)
 }
 
@@ -150,7 +151,7 @@ mod tests {
              // < warning: 'docs/release.md' does not exist, so the agent finds nothing there. Correct the link or remove it.\n\
              Read [a](setup.md), [b](local.md), [c](../../other/c.md) and [d](path/to/d.md).\n\
              Write one line for each, e.g. [Pool](pool.md).\n\
-             //- .claude/skills/a/more/api.md\n//- .claude/skills/a/SKILL.md\n[Guide](../../docs/guide.md)\n[API](api.md)\n\
+             //- .claude/skills/a/more/api.md\n//- .claude/skills/a/SKILL.md\n[Guide](../../docs/guide.md) [B](../b/SKILL.md)\n[API](api.md)\n\
              // < warning: 'api.md' does not exist, so the agent finds nothing there. Correct the link or remove it.\n",
         );
     }
