@@ -27,6 +27,8 @@ pub enum Command {
     Init(InitArgs),
     /// Check all memory at or under the paths
     Check(CheckArgs),
+    /// List what needs a decision, the most harmful first, each with the command that settles it
+    Review(super::review::ReviewArgs),
     /// Rebuild generated indexes, and add unreachable notes to MEMORY.md
     Index(IndexArgs),
     /// List the rules, or explain one

@@ -9,6 +9,7 @@ mod init;
 mod model;
 mod progress;
 mod projects;
+mod review;
 mod text_report;
 
 use std::io::IsTerminal;
@@ -36,6 +37,7 @@ pub fn run() -> ExitCode {
         Some(Command::Hook) => return hook(),
         Some(Command::Mcp { folder }) => crate::mcp::run(folder.as_deref()).map_err(Failure::from),
         Some(Command::Check(args)) => commands::check(args),
+        Some(Command::Review(args)) => review::run(args),
         Some(Command::Index(args)) => commands::index(args),
         Some(Command::Init(args)) => init::run(args),
         Some(Command::Rules { rule }) => commands::rules(rule.as_deref()),

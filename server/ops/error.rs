@@ -109,6 +109,8 @@ pub enum Error {
     NoVersion(PathBuf),
     #[error("cannot merge: {0}")]
     GitMerge(std::io::Error),
+    #[error("no item has the id {0}; it may be settled, or need the paths or --home that listed it")]
+    NoSuchItem(String),
     #[error("the queue has no line {0}; it has {1}")]
     NoQueueLine(String, usize),
     #[error("line {0} is answered twice")]

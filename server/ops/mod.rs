@@ -40,6 +40,7 @@ pub mod renumber;
 pub mod report;
 pub mod restore;
 mod reversal;
+pub mod review;
 pub mod search;
 mod select;
 mod state_file;

@@ -8,11 +8,14 @@ pub static RULE: Rule = Rule {
     summary: "An index line that takes more than its share.",
     details: "In a `capture` index a hook should stay within 150 characters. In a `claude` index a \
         line over 300 is marked once the index is 90% full.",
-    fix: "None: move the detail into the note.",
+    fix: "Unsafe: keep the line's opening, and move its whole text to the end of the note that it \
+        links. A line that links no note, or holds private text, has none.",
     example: "
 //- .claude/memory/MEMORY.md
 (180 times) - A short fact.
-- A long one, which goes on about the day that the pool ran dry, who noticed it first, what was tried and in which order, which dashboards were looked at, what the vendor said, why none of that mattered in the end, and how the nightly export turned out to hold every one of the connections for the whole hour.
+- [Pool](pool.md) — A long one, which goes on about the day that the pool ran dry, who noticed it first, what was tried and in which order, which dashboards were looked at, what the vendor said, why none of that mattered in the end, and how the nightly export turned out to hold every one of the connections for the whole hour.
+//- .claude/memory/pool.md
+Twenty connections per worker.
 ",
     check,
 };
@@ -20,7 +23,7 @@ pub static RULE: Rule = Rule {
 const LONGEST_LINE: usize = 300;
 
 fn check(cx: &mut Check) {
-    let note = cx.note;
+    let (tree, note, id) = (cx.tree, cx.note, cx.id);
     if note.card.kind != Kind::Index {
         return;
     }
@@ -31,10 +34,22 @@ fn check(cx: &mut Check) {
         }
         _ => return,
     };
+    let mask = LazyCell::new(|| mask_of(tree, note));
+    let entries = LazyCell::new(|| claude::entries(note).collect::<Vec<_>>());
     for text in texts.into_iter().filter(|text| text.len() > most && text.chars().count() > most) {
         let size = public!("This {} has {} characters, over {}", what, text.chars().count(), most);
         let message = public!("{}, and crowds out other entries. Move the detail into a note.", size);
-        cx.report(note.span_of(text), message);
+        let span = note.span_of(text);
+        let entry = entries.get(entries.partition_point(|entry| entry.line.end() < span.end()));
+        let shortening = entry
+            .filter(|entry| entry.line.span().covers(span))
+            .and_then(|entry| index::Shortening::of(tree, note, &mask, entry))
+            .filter(|it| text.chars().count() <= most + it.characters_saved(note));
+        let fix = shortening.map(|it| {
+            let title = "Shorten the line, and move its words into the note";
+            Fix::planned(title, move |tree| Ok(it.change(tree, tree.note(id)))).unsafe_()
+        });
+        cx.report(span, message).fixes(fix);
     }
 }
 
@@ -54,6 +69,20 @@ mod tests {
                 "é".repeat(150)
             ),
         );
+    }
+
+    #[test]
+    fn the_whole_summary_moves_to_the_note() {
+        let summary = format!("Never raise the pool above twenty connections. {}", "And `why`. ".repeat(30));
+        let files = format!(
+            "//- .claude/memory/MEMORY.md\n{}- [Pool](pool.md) — {}\n\
+             // < hint: This line has 396 characters, over 300, and crowds out other entries. Move the detail into a note.\n\
+             //- .claude/memory/pool.md\nTwenty.\n",
+            "- fact\n".repeat(180),
+            summary.trim()
+        );
+        let moved = format!("Twenty.\n\n**The index said:** {}\n", summary.trim());
+        check_fix(&RULE, &files, Safety::Unsafe, &moved);
     }
 
     #[test]

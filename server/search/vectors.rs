@@ -36,6 +36,22 @@ impl Vector {
         let step = sum.iter().fold(0.0, |largest, value| value.abs().max(largest)) / f32::from(i8::MAX);
         Self { values: sum.iter().map(|value| (value / step).round() as i16).collect(), scale: step / length }
     }
+
+    /// Returns `None` if either is empty, or they are from different models.
+    pub(super) fn cosine(&self, other: &Self) -> Option<f32> {
+        let products = self.values.iter().zip(&other.values).map(|(&a, &b)| i32::from(a) * i32::from(b));
+        let are_comparable = !self.values.is_empty() && self.values.len() == other.values.len();
+        are_comparable.then(|| products.sum::<i32>() as f32 * (self.scale * other.scale))
+    }
+
+    /// Returns a bit for the sign of each of the first values. The closer two vectors, the fewer of these differ.
+    pub(super) fn signs(&self) -> [u64; 6] {
+        let mut signs = [0; 6];
+        for (bits, values) in signs.iter_mut().zip(self.values.chunks(64)) {
+            *bits = values.iter().fold(0, |bits, &value| bits << 1 | u64::from(value > 0));
+        }
+        signs
+    }
 }
 
 impl Vectors {

@@ -45,6 +45,7 @@ mod protocol_editing;
 mod protocol_requests;
 mod protocol_search;
 mod refine;
+mod review;
 mod rules;
 mod search;
 mod search_cache;

@@ -84,7 +84,7 @@ fn project_with_every_routine() -> Project {
 fn every_command_that_a_skill_names_runs() {
     let skills: Vec<String> =
         plugin().into_iter().filter(|(name, _)| name.ends_with("SKILL.md")).map(|(_, text)| text).collect();
-    assert_eq!(skills.len(), 4);
+    assert_eq!(skills.len(), 5);
     for skill in &skills {
         let project = project_with_every_routine();
         assert!(

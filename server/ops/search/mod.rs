@@ -2,6 +2,7 @@
 
 mod finder;
 mod meaning;
+mod pairs;
 mod recall;
 mod related;
 mod stored;

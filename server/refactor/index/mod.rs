@@ -2,9 +2,11 @@
 
 mod placement;
 mod removal;
+mod shorten;
 
 pub(super) use placement::at_end;
 pub use removal::{own_summaries, remove_entries, replace_entries, retire_entries, unlink_entries};
+pub use shorten::Shortening;
 
 use placement::{insertion, suitability};
 

@@ -1,0 +1,129 @@
+//! The ways to settle an item, and the shell command for each.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Serialize, Serializer};
+
+use super::Review;
+use crate::engine::Scope;
+use crate::note::{PublicText, public, public_struct, public_types};
+
+/// Every path is absolute.
+#[derive(Clone, Serialize)]
+#[serde(tag = "action", rename_all = "lowercase")]
+pub enum Action {
+    /// Only a person or an agent can put it right.
+    Edit {
+        #[serde(serialize_with = "lossy")]
+        file: PathBuf,
+        line: usize,
+    },
+    /// Applies one rule's fixes to these files.
+    Fix {
+        rule: &'static str,
+        #[serde(serialize_with = "all_lossy")]
+        files: Vec<PathBuf>,
+        safe: bool,
+    },
+    /// Folds a tree's full index, and adds the notes that it lacks.
+    Fold {
+        #[serde(serialize_with = "lossy")]
+        root: PathBuf,
+        percent: usize,
+    },
+    Merge {
+        #[serde(serialize_with = "all_lossy")]
+        files: Vec<PathBuf>,
+        #[serde(serialize_with = "lossy")]
+        into: PathBuf,
+    },
+    Supersede {
+        #[serde(serialize_with = "all_lossy")]
+        files: Vec<PathBuf>,
+        #[serde(serialize_with = "lossy")]
+        by: PathBuf,
+    },
+    Archive {
+        #[serde(serialize_with = "lossy")]
+        file: PathBuf,
+        reason: &'static str,
+    },
+    Dismiss,
+}
+
+/// An action, as it is offered.
+#[derive(Clone, Serialize)]
+pub struct Way {
+    #[serde(flatten)]
+    pub action: Action,
+    pub title: PublicText,
+    /// For a POSIX shell in the working folder. An edit has none.
+    pub command: Option<PublicText>,
+}
+
+public_types!(Action);
+public_struct!(Way: action, title, command);
+
+impl Action {
+    /// Words the command for the item `id` of the list that `review` asks for.
+    pub(super) fn command(&self, scope: &Scope, review: &Review, id: &PublicText) -> Option<PublicText> {
+        let one = |path: &PathBuf| scope.name(path).map(path_argument);
+        let all = |paths: &[PathBuf]| PublicText::join(paths.iter().map(one), " ");
+        // A path is enough to reach memory in the home folder, where `--home` would take in all the rest of it.
+        Some(match self {
+            Self::Edit { .. } => return None,
+            Self::Fix { rule, files, safe } => {
+                let more = if *safe { "" } else { " --unsafe-fixes" };
+                public!("memls check --select {} --fix{} {}", rule, more, all(files))
+            }
+            Self::Fold { root, percent } => public!("memls index --fit {} {}", percent, one(root)),
+            Self::Merge { files, into } => public!("memls merge {} --into {}", all(files), one(into)),
+            Self::Supersede { files, by } => public!("memls supersede {} {}", all(files), one(by)),
+            Self::Archive { file, reason } => {
+                public!("memls archive {} --reason {}", one(file), PublicText::from(*reason).map(quoted))
+            }
+            Self::Dismiss => {
+                let given = |path: &PathBuf| PublicText::from_outside(path.display()).map(path_argument);
+                let mut words = vec![PublicText::from("memls review")];
+                words.extend(review.paths.iter().map(given));
+                words.extend(review.home.then(|| "--home".into()));
+                public!("{} --dismiss {}", PublicText::join(words, " "), id)
+            }
+        })
+    }
+}
+
+/// A name that starts with a dash would be read as a flag.
+fn path_argument(path: &str) -> String {
+    if path.starts_with('-') { quoted(&format!("./{path}")) } else { quoted(path) }
+}
+
+/// Returns the text as one word of a POSIX shell.
+fn quoted(text: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "_-./:,+@".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.to_owned();
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// A name that is not Unicode must not cost the whole list.
+pub(super) fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
+}
+
+fn all_lossy<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_one_word_whatever_it_holds() {
+        let paths = ["memory/é.md", "a b.md", "it's $(x).md", "-f.md", "~/a.md"];
+        let words = ["memory/é.md", "'a b.md'", r"'it'\''s $(x).md'", "./-f.md", "'~/a.md'"];
+        assert_eq!(paths.map(path_argument), words);
+    }
+}

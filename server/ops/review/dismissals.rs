@@ -1,0 +1,161 @@
+//! The items that an owner has set aside, each until one of its notes changes. `docs/review.md` gives the format.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::{Entry, Item, ItemKind};
+use crate::dialect::refine::hex;
+use crate::engine::Scope;
+use crate::note::{PublicText, counted, public, public_struct};
+use crate::ops::error::{Error, Result};
+use crate::ops::state_file::StateFile;
+use crate::ops::write::{Operation, Planned};
+use crate::syntax::paths::relative_to;
+use crate::syntax::text::{BOM, one_line, with_line_ending_of};
+
+const FILE_NAME: &str = ".memls-dismissed";
+const VERSION: u64 = 1;
+const HEADER: &str = "# Items of `memls review` that were dismissed: an id, and a hash of its notes.";
+
+/// The line that dismisses an item, and the file that it belongs in.
+#[derive(Clone)]
+pub(super) struct Dismissal {
+    file: PathBuf,
+    pub id: PublicText,
+    hash: PublicText,
+}
+
+public_struct!(Dismissal: file, id, hash);
+
+impl Dismissal {
+    /// Stored dismissals depend on how the two hashes are made.
+    pub fn of(scope: &Scope, kind: ItemKind, notes: &[Entry]) -> Self {
+        // What concerns memory outside the project stays out of the file that a team shares.
+        let homes = notes.iter().map(|entry| match project_around(scope, entry) {
+            Some(project) => (true, project),
+            None => (false, entry.tree.root.clone()),
+        });
+        let folder = homes.min().map(|(_, folder)| folder).unwrap_or_default();
+        // A secret or a private word could be guessed from its hash, so only public text counts.
+        let described = |entry: &Entry| {
+            let note = entry.note();
+            (relative_to(&folder, &note.path), one_line(&note.public_text()))
+        };
+        let by_path: BTreeMap<String, String> = notes.iter().map(described).collect();
+        Self {
+            id: short_hash([kind.name()].into_iter().chain(by_path.keys().map(String::as_str)), 4),
+            hash: short_hash(by_path.values().map(String::as_str), 8),
+            file: folder.join(FILE_NAME),
+        }
+    }
+
+    fn line(&self) -> (String, String) {
+        (self.id.to_string(), self.hash.to_string())
+    }
+}
+
+fn project_around(scope: &Scope, entry: &Entry) -> Option<PathBuf> {
+    if entry.tree.layout.is_home_memory(&entry.tree.root) {
+        return None;
+    }
+    let mut projects = entry.tree.project.clone().into_iter().chain([scope.project()]);
+    projects.find(|project| entry.note().path.starts_with(project))
+}
+
+fn short_hash<'a>(parts: impl Iterator<Item = &'a str>, bytes: usize) -> PublicText {
+    let digest = Sha256::digest(parts.collect::<Vec<_>>().join("\n"));
+    let numbers: Vec<usize> = digest.iter().take(bytes).map(|&byte| byte.into()).collect();
+    PublicText::render(&numbers, |numbers| hex(&numbers.iter().map(|&it| it as u8).collect::<Vec<_>>()))
+}
+
+/// Each id with its hash.
+type Lines = BTreeSet<(String, String)>;
+
+fn parse(path: &Path, text: &str) -> Result<Lines> {
+    let is_hash = |word: &str| word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let mut lines = Lines::new();
+    for (number, line) in (1usize..).zip(text.trim_start_matches(BOM).lines()) {
+        // Both sides of a merge conflict hold, so its marks are passed over like comments.
+        if line.trim().is_empty() || line.starts_with(['#', '<', '=', '>', '|']) {
+            continue;
+        }
+        match line.split_whitespace().collect::<Vec<_>>().as_slice() {
+            ["version", version] if let Ok(version) = version.parse::<u64>() => {
+                if version > VERSION {
+                    return Err(Error::NewerBaseline(path.into(), version));
+                }
+            }
+            [id, hash] if is_hash(id) && is_hash(hash) => {
+                lines.insert((id.to_string(), hash.to_string()));
+            }
+            _ => return Err(Error::DamagedState(path.into(), public!("at line {}", number))),
+        }
+    }
+    Ok(lines)
+}
+
+fn read(scope: &Scope, path: &Path) -> Result<(StateFile, Lines)> {
+    let file = StateFile::read(path.to_owned(), scope.workspace.disk())?;
+    let lines = parse(path, file.text().unwrap_or_default())?;
+    Ok((file, lines))
+}
+
+/// Returns the items that are open, and those that are dismissed.
+pub(super) fn set_apart(scope: &Scope, items: Vec<Item>) -> Result<(Vec<Item>, Vec<Item>)> {
+    let mut stored = BTreeMap::new();
+    for path in items.iter().map(|item| &item.dismissal.file).collect::<BTreeSet<_>>() {
+        stored.insert(path.clone(), read(scope, path)?.1);
+    }
+    let is_dismissed = |it: &Dismissal| stored.get(&it.file).is_some_and(|lines| lines.contains(&it.line()));
+    Ok(items.into_iter().partition(|item| !is_dismissed(&item.dismissal)))
+}
+
+/// Dismisses items as they were when they were listed.
+pub struct Dismiss {
+    pub(super) dismissals: Vec<Dismissal>,
+}
+
+impl Operation for Dismiss {
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let mut planned = Planned::default();
+        for path in self.dismissals.iter().map(|it| &it.file).collect::<BTreeSet<_>>() {
+            let (file, mut lines) = read(scope, path)?;
+            for dismissal in self.dismissals.iter().filter(|it| it.file == *path) {
+                lines.retain(|(id, _)| **id != *dismissal.id);
+                lines.insert(dismissal.line());
+            }
+            let listed: String = lines.iter().map(|(id, hash)| format!("{id} {hash}\n")).collect();
+            let text = format!("{HEADER}\nversion {VERSION}\n{listed}");
+            let text = with_line_ending_of(file.text().unwrap_or_default(), &text);
+            planned.change.files.extend(file.set(Some(text)));
+        }
+        planned.remarks.push(if planned.change.is_empty() {
+            "That is dismissed already.".into()
+        } else {
+            let count = counted(self.dismissals.len(), "item");
+            public!("Dismissed {}. An item comes back when one of its notes changes.", count)
+        });
+        Ok(planned)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_sides_of_a_conflict_hold() {
+        let text =
+            "version 1\r\n<<<<<<< ours\r\n0a 1b\r\n=======\r\nversion 1\r\n2c 3d\r\n>>>>>>> theirs\r\n";
+        let lines = parse(Path::new("a"), text).unwrap();
+        assert_eq!(lines, [("0a", "1b"), ("2c", "3d")].map(|(id, hash)| (id.into(), hash.into())).into());
+    }
+
+    #[test]
+    fn a_newer_or_foreign_file_is_refused() {
+        assert!(matches!(parse(Path::new("a"), "version 2\nwho knows"), Err(Error::NewerBaseline(_, 2))));
+        assert!(matches!(parse(Path::new("a"), "my own words"), Err(Error::DamagedState(..))));
+    }
+}

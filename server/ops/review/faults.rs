@@ -1,0 +1,168 @@
+//! The items that are about one note: what the rules found in it, and whether it is unfinished.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::{Action, Checked, Draft, Entry, Evidence, ItemKind, Offer};
+use crate::note::Kind;
+use crate::refactor::archive::can_archive;
+use crate::refactor::fold::{USUAL_PERCENT, fold};
+use crate::rules::harm::Judge;
+use crate::rules::{Finding, Safety};
+use crate::syntax::position::{LineIndex, Unit};
+use crate::workspace::{Severity, has_room_for_a_line, status};
+
+/// Returns `None` for a finding that is left to `check`.
+pub(super) fn kind_of(finding: &Finding) -> Option<ItemKind> {
+    Some(match finding.rule.name {
+        "index-truncated" | "load-truncated" | "not-loaded" | "broken-import" => {
+            (finding.severity >= Severity::Warning).then_some(ItemKind::Cut)?
+        }
+        "stale-path" | "stale-name" | "stale-command" | "expired-note" | "superseded-in-index" => {
+            ItemKind::Outdated
+        }
+        "missing-from-index" => ItemKind::Unreachable,
+        "long-index-line" => ItemKind::LongIndexLine,
+        _ if finding.severity == Severity::Error => ItemKind::Error,
+        _ => return None,
+    })
+}
+
+/// All that is wrong with one note.
+struct Faults<'a, 'f> {
+    entry: Entry<'a>,
+    /// The most harmful first.
+    findings: Vec<(ItemKind, &'f Finding)>,
+    unfinished: Option<Evidence>,
+}
+
+pub(super) fn find<'a>(checked: &[Checked<'a>], unfinished: Vec<(Entry<'a>, Evidence)>) -> Vec<Draft<'a>> {
+    let mut by_note: BTreeMap<&Path, Faults> = BTreeMap::new();
+    for &(entry, ref findings) in checked {
+        let mut findings: Vec<_> = findings.iter().filter_map(|it| Some((kind_of(it)?, it))).collect();
+        // What is past or private misleads nobody by being out of date.
+        findings.retain(|(kind, finding)| {
+            *kind != ItemKind::Outdated
+                || (status(entry.tree, entry.id).is_current() && !entry.note().is_private_at(finding.span))
+        });
+        findings.sort_by_key(|(kind, _)| *kind);
+        if !findings.is_empty() {
+            by_note.insert(&entry.note().path, Faults { entry, findings, unfinished: None });
+        }
+    }
+    for (entry, evidence) in unfinished {
+        let none = Faults { entry, findings: Vec::new(), unfinished: None };
+        by_note.entry(&entry.note().path).or_insert(none).unfinished = Some(evidence);
+    }
+    let mut groups: BTreeMap<(&Path, Option<&str>), Vec<Faults>> = BTreeMap::new();
+    for (path, faults) in by_note {
+        let rule = faults.routine_rule();
+        let place = if rule.is_some() { &faults.entry.tree.root } else { path };
+        groups.entry((place, rule)).or_default().push(faults);
+    }
+    let mut judges = BTreeMap::new();
+    let drafts = groups.values().filter_map(|group| {
+        let tree = group.first()?.entry.tree;
+        draft(group, judges.entry(&tree.root).or_insert_with(|| Judge::new(tree, false)))
+    });
+    drafts.collect()
+}
+
+impl Faults<'_, '_> {
+    /// Returns the rule, if the note's one fault takes so little thought that a tree's cases can be one item.
+    fn routine_rule(&self) -> Option<&'static str> {
+        let rule = self.findings.first()?.1.rule.name;
+        let is_routine = |(kind, finding): &(ItemKind, &Finding)| {
+            finding.rule.name == rule && (*kind == ItemKind::Unreachable || finding.has_fix(Safety::Safe))
+        };
+        (self.unfinished.is_none() && self.findings.iter().all(is_routine)).then_some(rule)
+    }
+
+    fn kind(&self) -> Option<ItemKind> {
+        let unfinished = self.unfinished.as_ref().map(|_| ItemKind::Unfinished);
+        self.findings.iter().map(|(kind, _)| *kind).chain(unfinished).min()
+    }
+
+    /// A secret outweighs all else. Then comes a file that is loaded into every session.
+    fn weight(&self) -> usize {
+        let has_secret = self.findings.iter().any(|(_, finding)| finding.rule.name == "secret");
+        let card = &self.entry.note().card;
+        let is_at_top = card.kind == Kind::Instruction && crate::host::is_instruction_name(card.file_name());
+        let is_loaded = is_at_top || card.kind == Kind::Index || card.is_always_on;
+        usize::from(has_secret) * 1_000_000 + usize::from(is_loaded) * 1_000 + self.findings.len()
+    }
+}
+
+fn draft<'a>(group: &[Faults<'a, '_>], judge: &mut Judge) -> Option<Draft<'a>> {
+    let first = group.first()?;
+    let (kind, tree) = (first.kind()?, first.entry.tree);
+    let (mut evidence, mut by_rule) = (Vec::new(), Vec::<(&'static str, Vec<_>)>::new());
+    for (position, faults) in group.iter().enumerate() {
+        let lines = LineIndex::new(&faults.entry.note().text, Unit::Char);
+        for &(_, finding) in &faults.findings {
+            let (rule, line) = (finding.rule.name, lines.line(finding.span.start()) + 1);
+            let message = finding.message.clone();
+            evidence.push(Evidence { note: Some(position), line: Some(line), rule: Some(rule), message });
+            match by_rule.iter_mut().find(|(name, _)| *name == rule) {
+                Some((_, found)) => found.push((faults.entry, finding, line)),
+                None => by_rule.push((rule, vec![(faults.entry, finding, line)])),
+            }
+        }
+        evidence.extend(faults.unfinished.clone());
+    }
+
+    let mut actions = Vec::new();
+    let mut to_edit = first.unfinished.as_ref().and_then(|it| Some((first.entry, it.line?)));
+    for (rule, found) in &by_rule {
+        let fix = fix_for(rule, found, judge);
+        let unfixed = found.iter().find(|(_, finding, _)| fix.is_none() || finding.bulk_fix().is_none());
+        let lacks_room = *rule == "missing-from-index" && !has_room_for_a_line(tree);
+        if fix.is_none() && lacks_room && fold(tree, USUAL_PERCENT).is_ok() {
+            let action = Action::Fold { root: tree.root.clone(), percent: USUAL_PERCENT };
+            actions.push(("Make room in the index, and add what it lacks".into(), action));
+        } else if let Some(&(entry, _, line)) = unfixed {
+            to_edit.get_or_insert((entry, line));
+        }
+        actions.extend(fix);
+    }
+    if let Some((entry, line)) = to_edit {
+        let title = if actions.is_empty() { "Correct it by hand" } else { "Correct the rest by hand" };
+        actions.push((title.into(), Action::Edit { file: entry.path(), line }));
+    }
+    if group.len() == 1 {
+        actions.extend(archiving(first.entry, kind));
+    }
+    let weight = group.iter().map(Faults::weight).sum();
+    Some(Draft { kind, weight, notes: group.iter().map(|it| it.entry).collect(), evidence, actions })
+}
+
+/// Offers the rule's fix, if `--fix` would really make it.
+fn fix_for(rule: &'static str, found: &[(Entry, &Finding, usize)], judge: &mut Judge) -> Option<Offer> {
+    /// Planning a fix can be costly, and those of one rule mostly fare alike.
+    const MOST_TRIED: usize = 3;
+    let fixable: Vec<_> =
+        found.iter().filter_map(|&(entry, it, _)| Some((entry, it, it.bulk_fix()?))).collect();
+    let (.., fix) = fixable.iter().take(MOST_TRIED).find(|(entry, finding, fix)| {
+        let change = fix.change(entry.tree, entry.note());
+        change.is_ok_and(|change| !change.is_empty() && judge.check(entry.tree, finding, &change).is_ok())
+    })?;
+    let is_one_title = fixable.iter().all(|(.., other)| other.title == fix.title);
+    let title = if is_one_title { fix.title.clone() } else { "Apply the fixes".into() };
+    let mut files: Vec<_> = fixable.iter().map(|(entry, ..)| entry.path()).collect();
+    files.dedup();
+    let safe = fixable.iter().all(|(.., fix)| fix.safety == Safety::Safe);
+    Some((title, Action::Fix { rule, files, safe }))
+}
+
+fn archiving(entry: Entry, kind: ItemKind) -> Option<Offer> {
+    let reason = match kind {
+        ItemKind::Outdated => "It is out of date",
+        ItemKind::Unfinished => "The work is over",
+        ItemKind::Unreachable => "It is no longer needed",
+        _ => return None,
+    };
+    // A decision is superseded by another, and stays in its log.
+    let card = &entry.note().card;
+    let action = Action::Archive { file: entry.path(), reason };
+    (card.kind == Kind::Note && can_archive(card)).then(|| ("Archive it, if none of it holds".into(), action))
+}

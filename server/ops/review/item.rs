@@ -1,0 +1,94 @@
+//! One entry of the worklist: its notes, the evidence, and the ways to settle it.
+
+use std::path::PathBuf;
+
+use jiff::civil::Date;
+use serde::Serialize;
+
+use super::action::Way;
+use super::dismissals::Dismissal;
+use crate::note::{PublicText, public_struct, public_types};
+
+/// What an item is about, the most harmful first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ItemKind {
+    Error,
+    Cut,
+    Outdated,
+    NearCopy,
+    SameSubject,
+    Unfinished,
+    Unreachable,
+    LongIndexLine,
+}
+
+impl ItemKind {
+    /// Stored ids are made from these names, so they never change.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Cut => "cut",
+            Self::Outdated => "outdated",
+            Self::NearCopy => "near-copy",
+            Self::SameSubject => "same-subject",
+            Self::Unfinished => "unfinished",
+            Self::Unreachable => "unreachable",
+            Self::LongIndexLine => "long-index-line",
+        }
+    }
+}
+
+impl Serialize for ItemKind {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+#[derive(Clone, Serialize)]
+pub struct Item {
+    /// It stays the same while the item has the same kind and the same notes.
+    pub id: PublicText,
+    pub kind: ItemKind,
+    pub notes: Vec<ItemNote>,
+    pub evidence: Vec<Evidence>,
+    /// The likeliest first. The last is always to dismiss the item.
+    pub actions: Vec<Way>,
+    #[serde(skip)]
+    pub(super) dismissal: Dismissal,
+}
+
+#[derive(Clone, Serialize)]
+pub struct ItemNote {
+    /// The path from the working folder.
+    pub path: PublicText,
+    /// The absolute path.
+    #[serde(serialize_with = "super::action::lossy")]
+    pub file: PathBuf,
+    /// The line to open it at, from 1.
+    pub line: usize,
+    pub title: PublicText,
+    pub description: PublicText,
+    /// The date that the note gives, or else the day on which it last changed.
+    pub date: Option<Date>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Evidence {
+    /// The position of its note among the item's. `None` if it is about them all.
+    pub note: Option<usize>,
+    pub line: Option<usize>,
+    /// The rule that found it, if one did.
+    pub rule: Option<&'static str>,
+    pub message: PublicText,
+}
+
+impl Evidence {
+    pub(super) fn about_all(message: PublicText) -> Self {
+        Self { note: None, line: None, rule: None, message }
+    }
+}
+
+public_types!(ItemKind);
+public_struct!(Item: id, kind, notes, evidence, actions, dismissal);
+public_struct!(ItemNote: path, file, line, title, description, date);
+public_struct!(Evidence: note, line, rule, message);

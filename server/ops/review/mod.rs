@@ -1,0 +1,221 @@
+//! The owner's worklist: what in memory needs a decision, the most harmful first.
+
+mod action;
+mod copies;
+mod dismissals;
+mod faults;
+mod item;
+mod subjects;
+mod unfinished;
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use jiff::civil::Date;
+use serde::Serialize;
+
+use super::error::{Error, Result};
+use super::search::Finder;
+use super::warnings::{self, Warning};
+use crate::engine::{Scope, ScopeOptions, Snapshot};
+use crate::note::{Kind, Note, PublicText, public_struct};
+use crate::progress::Progress;
+use crate::rules::{Finding, Options, check_tree};
+use crate::syntax::Span;
+use crate::syntax::position::{LineIndex, Unit};
+use crate::workspace::{NoteId, Severity, Tree, status};
+pub use action::{Action, Way};
+pub use dismissals::Dismiss;
+use dismissals::Dismissal;
+pub use item::{Evidence, Item, ItemKind, ItemNote};
+
+/// How long one review may spend on notes that have no vector yet. The next one goes on from there.
+const TIME_FOR_INDEXING: Duration = Duration::from_secs(5);
+/// Pairs are only suspicions, so all but this many wait at the end of the list.
+const MOST_PAIRS_IN_PLACE: usize = 5;
+
+#[derive(Default)]
+pub struct Review {
+    /// As the user gave them. With none, the working folder is reviewed.
+    pub paths: Vec<PathBuf>,
+    pub home: bool,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Worklist {
+    pub items: Vec<Item>,
+    pub dismissed: Vec<Item>,
+    /// How many warnings `check` has that are in no item.
+    pub other_warnings: usize,
+    /// Whether there is a model, with which notes on one subject are found.
+    pub has_model: bool,
+    /// How many notes were not compared by meaning, as they have no vector yet.
+    pub not_compared: usize,
+    /// If no memory was found, where memls looked.
+    pub nothing_found: Option<PublicText>,
+}
+
+public_struct!(Worklist: items, dismissed, other_warnings, has_model, not_compared, nothing_found);
+
+impl Review {
+    /// Reads the memory once, and lists it.
+    pub fn run(&self, progress: &dyn Progress) -> Result<(Worklist, Vec<Warning>)> {
+        let snapshot =
+            Snapshot::open(&ScopeOptions { paths: self.paths.clone(), home: self.home, root: None })?;
+        let (scope, mut finder) = (snapshot.scope(), Finder::default());
+        finder.refresh(&scope);
+        finder.embed(TIME_FOR_INDEXING, progress);
+        let worklist = self.list(&scope, &finder, progress)?;
+        let mut warnings = warnings::missing_includes(&scope);
+        warnings.extend(finder.model_warning());
+        // The process is about to end, which is quicker than freeing these.
+        std::mem::forget(finder);
+        snapshot.abandon();
+        Ok((worklist, warnings))
+    }
+
+    /// Lists the scope. `finder` must have been refreshed from it and asked to embed, which also dates the notes.
+    pub fn list(&self, scope: &Scope, finder: &Finder, progress: &dyn Progress) -> Result<Worklist> {
+        let checked = check(scope, progress);
+        let notes = comparable_notes(scope);
+        let mut drafts = faults::find(&checked, unfinished::find(scope, finder, &notes));
+        let copies = copies::find(&checked, &notes);
+        let (pairs, not_compared) = subjects::find(finder, &checked, &notes, &copies);
+        drafts.extend(copies.into_iter().chain(pairs));
+        drafts.retain(|draft| draft.notes.iter().any(|entry| scope.is_asked_for(&entry.note().path)));
+        drafts.sort_by_key(|it| (it.kind, Reverse(it.weight), it.notes.first().map(|it| &it.note().path)));
+
+        let items = drafts.into_iter().map(|draft| self.finish(scope, finder, draft)).collect();
+        let (mut items, dismissed) = dismissals::set_apart(scope, items)?;
+        let mut pairs_seen = 0;
+        let is_further_pair = |item: &mut Item| {
+            pairs_seen += usize::from(item.kind == ItemKind::SameSubject);
+            item.kind == ItemKind::SameSubject && pairs_seen > MOST_PAIRS_IN_PLACE
+        };
+        let further_pairs: Vec<Item> = items.extract_if(.., is_further_pair).collect();
+        items.extend(further_pairs);
+
+        let findings = checked.iter().flat_map(|(_, findings)| findings);
+        let is_other = |it: &&Finding| it.severity == Severity::Warning && faults::kind_of(it).is_none();
+        Ok(Worklist {
+            items,
+            dismissed,
+            other_warnings: findings.filter(is_other).count(),
+            has_model: finder.has_model(),
+            not_compared,
+            nothing_found: scope.nothing_found(),
+        })
+    }
+
+    fn finish(&self, scope: &Scope, finder: &Finder, draft: Draft) -> Item {
+        let Draft { kind, notes, evidence, mut actions, .. } = draft;
+        let dismissal = Dismissal::of(scope, kind, &notes);
+        let id = dismissal.id.clone();
+        actions.push(("Leave it as it is".into(), Action::Dismiss));
+        let offer = |(title, action): Offer| Way { command: action.command(scope, self, &id), title, action };
+        let actions = actions.into_iter().map(offer).collect();
+        let describe = |(entry, position): (&Entry, usize)| {
+            let (note, own) = (entry.note(), evidence.iter().find(|it| it.note == Some(position)));
+            ItemNote {
+                path: scope.name(&note.path),
+                file: note.path.clone(),
+                line: own.and_then(|it| it.line).unwrap_or_else(|| line_of(note, note.head())),
+                title: note.card.title.clone(),
+                description: note.card.description.clone(),
+                date: entry.date(finder),
+            }
+        };
+        let notes = notes.iter().zip(0..).map(describe).collect();
+        Item { id, kind, notes, evidence, actions, dismissal }
+    }
+}
+
+impl Worklist {
+    /// Returns the operation that dismisses the items with these ids.
+    pub fn dismiss(&self, ids: &[String]) -> Result<Dismiss> {
+        let find = |id: &String| {
+            let item = self.items.iter().chain(&self.dismissed).find(|item| *item.id == **id);
+            item.map(|it| it.dismissal.clone()).ok_or_else(|| Error::NoSuchItem(id.clone()))
+        };
+        let ids: BTreeSet<&String> = ids.iter().collect();
+        Ok(Dismiss { dismissals: ids.into_iter().map(find).collect::<Result<_>>()? })
+    }
+}
+
+/// A note, with its tree.
+#[derive(Clone, Copy)]
+struct Entry<'a> {
+    tree: &'a Tree,
+    id: NoteId,
+}
+
+impl<'a> Entry<'a> {
+    fn note(&self) -> &'a Note {
+        self.tree.note(self.id)
+    }
+
+    fn path(&self) -> PathBuf {
+        self.note().path.clone()
+    }
+
+    fn date(&self, finder: &Finder) -> Option<Date> {
+        finder.date_of(&self.note().path)
+    }
+}
+
+/// An action with its title.
+type Offer = (PublicText, Action);
+
+/// A note with its findings.
+type Checked<'a> = (Entry<'a>, Vec<Finding>);
+
+/// An item, before it has an id and its commands are worded.
+struct Draft<'a> {
+    kind: ItemKind,
+    /// Among items of one kind, the heavier comes first.
+    weight: usize,
+    notes: Vec<Entry<'a>>,
+    evidence: Vec<Evidence>,
+    actions: Vec<Offer>,
+}
+
+fn check<'a>(scope: &Scope<'a>, progress: &dyn Progress) -> Vec<Checked<'a>> {
+    const BATCH: usize = 256;
+    let (selected, mut checked) = (scope.selected(), Vec::new());
+    let (mut done, total) = (0, selected.iter().map(|(_, ids)| ids.len()).sum::<usize>());
+    for (tree, ids) in selected {
+        for batch in ids.chunks(BATCH) {
+            let found = check_tree(tree, batch, Options::default());
+            checked.extend(found.into_iter().map(|(id, findings)| (Entry { tree, id }, findings)));
+            done += batch.len();
+            progress.report("Checking notes", done as u64, total as u64);
+        }
+    }
+    checked.sort_by_key(|(entry, _)| &entry.note().path);
+    // A file that is a link to another is one file, and needs one decision.
+    let mut seen = BTreeSet::new();
+    checked.retain(|(entry, _)| seen.insert(entry.tree.disk.real_path(&entry.note().path)));
+    checked
+}
+
+/// Returns the plain notes that an agent takes to be true now, in order of path. They are of whole trees, as a
+/// note that was asked for may clash with one that was not.
+fn comparable_notes<'a>(scope: &Scope<'a>) -> Vec<Entry<'a>> {
+    let is_comparable = |entry: &Entry| {
+        let (note, card) = (entry.note(), &entry.note().card);
+        let is_plain = card.kind == Kind::Note && note.purpose.is_none() && !card.is_recap;
+        let is_statement = !card.is_readme() && !card.is_template() && !card.is_private && !card.is_unread;
+        is_plain && is_statement && status(entry.tree, entry.id).is_current()
+    };
+    let trees = scope.selected().into_iter().map(|(tree, _)| tree);
+    let all = trees.flat_map(|tree| tree.ids().map(move |id| Entry { tree, id }));
+    let mut notes: Vec<Entry> = all.filter(is_comparable).collect();
+    notes.sort_by_key(|entry| &entry.note().path);
+    notes
+}
+
+fn line_of(note: &Note, span: Span) -> usize {
+    LineIndex::new(&note.text, Unit::Char).line(span.start()) + 1
+}

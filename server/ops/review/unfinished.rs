@@ -1,0 +1,110 @@
+//! Old notes that still say that their work is in progress.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Entry, Evidence, line_of};
+use crate::engine::Scope;
+use crate::note::links::means_none;
+use crate::note::{Note, public};
+use crate::ops::search::Finder;
+use crate::syntax::Span;
+use crate::syntax::text::{Line, after_bullet, lines, lines_from};
+use crate::syntax::words::words;
+use crate::workspace::{mask_of, parallel_map};
+
+/// Work that nobody has written of for this long has ended, one way or the other.
+const FEWEST_DAYS: i32 = 30;
+
+/// The words count only as a label. In a sentence they mostly name a state of something else, such as a ticket.
+static LABEL: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let state = r"(?i:in[ _-]progress|wip|underway|in[ -]flight)";
+    let forms = [
+        format!(r"^[\s>*_#-]*(?i:(?:current )?status)[*_]*:[^A-Za-z]*{state}\b"),
+        format!(
+            r"^(?:#+ |name:|title:|description:).*(?:[(\[—–,;:]| -)[^A-Za-z]*(?:{state})[^A-Za-z]*(?:[)\],;.(]|$)"
+        ),
+        format!(r"^#+ [^A-Za-z]*(?i:work |currently )?{state}[^A-Za-z]*$"),
+        r"^(?:#+ |name:|title:|description:).*\bIN[ -]PROGRESS\b".to_owned(),
+    ];
+    Regex::new(&forms.join("|")).ok()
+});
+
+pub(super) fn find<'a>(scope: &Scope, finder: &Finder, notes: &[Entry<'a>]) -> Vec<(Entry<'a>, Evidence)> {
+    let today = jiff::ZonedDateTime::now().date();
+    let found = parallel_map(notes, |entry| {
+        let date = entry.date(finder).filter(|&date| (today - date).get_days() >= FEWEST_DAYS)?;
+        let note = entry.note();
+        let span = label(note)?;
+        let words = mask_of(entry.tree, note).excerpt(span);
+        let message = public!("It dates from {}, and still says: {}", date, words);
+        Some(Evidence { note: Some(0), line: Some(line_of(note, span)), rule: None, message })
+    });
+    let found = notes.iter().zip(found).filter_map(|(entry, evidence)| Some((*entry, evidence?)));
+    found.filter(|(entry, _)| scope.is_asked_for(&entry.note().path)).collect()
+}
+
+/// Returns the first line that labels the note, or a part of it, as in progress.
+fn label(note: &Note) -> Option<Span> {
+    let pattern = LABEL.as_ref()?;
+    let is_label = |line: &Line| {
+        pattern.is_match(line.text)
+            && !note.markdown.in_code(line.start + line.indent())
+            && !note.is_private_at(line.span())
+            // "Status: in progress | done" lists the states that there are.
+            && !line.text.contains(" | ")
+            && !heads_nothing(note, line)
+    };
+    lines(&note.text).find(is_label).map(|line| line.span())
+}
+
+/// Whether the line is a heading such as "In progress", with nothing listed under it.
+fn heads_nothing(note: &Note, line: &Line) -> bool {
+    let level = |text: &str| text.bytes().take_while(|&byte| byte == b'#').count();
+    if level(line.text) == 0 {
+        return false;
+    }
+    let Some(next) = lines_from(&note.text, line.next).find(|it| !it.is_blank()) else { return true };
+    let item = after_bullet(next.text).unwrap_or(next.text);
+    let says_none = words(item).next().is_some_and(means_none) || means_none(item);
+    says_none || item.starts_with("<!--") || (1..=level(line.text)).contains(&level(next.text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_labelled(text: &str) -> bool {
+        label(&Note::of_text(text, &Default::default())).is_some()
+    }
+
+    #[test]
+    fn a_status_a_description_or_a_heading_is_a_label() {
+        for text in [
+            "---\nstatus: in_progress\n---\n",
+            "---\ndescription: One big PR, IN PROGRESS (code done)\n---\n",
+            "- **Status:** 🚧 In progress since May\n",
+            "# Billing rewrite (in progress)\nHalf done.\n",
+            "## In Progress\n- The importer\n",
+        ] {
+            assert!(is_labelled(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn talk_of_the_state_is_not() {
+        for text in [
+            "A ticket moves to In Progress when a branch is made.\n",
+            "---\ndescription: Never stash another agent's WIP\n---\n",
+            "```\nStatus: in progress\n```\n",
+            "Status: In progress | Done\n",
+            "## In Progress\n- None yet\n",
+            "## In Progress\n\n## Done\n- All\n",
+            "## Handling in-progress jobs\nWait.\n",
+            "<private>\nStatus: in progress\n</private>\n",
+        ] {
+            assert!(!is_labelled(text), "{text}");
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Shortens a long line of an index, and moves its words into the note that it is for.
+
+use crate::change::{Change, Edit};
+use crate::dialect::claude::Entry;
+use crate::note::{Kind, Mask, Note};
+use crate::syntax::text::{after_bullet, lines_from, one_line};
+use crate::syntax::words::is_cjk;
+use crate::syntax::{Slice, Span};
+use crate::workspace::{NoteId, Tree, status};
+
+/// How many characters of a summary stay.
+const LONGEST_SUMMARY: usize = 120;
+/// Fewer than this many bytes would not tell the agent when to open the note.
+const SHORTEST_SUMMARY: usize = 40;
+
+pub struct Shortening {
+    note: NoteId,
+    summary: Span,
+    short: String,
+}
+
+impl Shortening {
+    /// Returns `None` unless the entry's words can move to its note as they are.
+    pub fn of(tree: &Tree, index: &Note, mask: &Mask, entry: &Entry) -> Option<Self> {
+        let note = tree.follow(index, entry.link)?;
+        let (card, summary) = (tree.card(note), index.span_of(entry.summary()));
+        let can_receive = card.kind == Kind::Note && !card.is_private && !card.is_unread;
+        let next = lines_from(&index.text, entry.line.next).next().filter(|it| it.start < entry.whole.end());
+        let is_wrapped = next.is_some_and(|line| after_bullet(line.text).is_none());
+        // A comment may mark the line itself, and a row's cells belong to its table.
+        let is_plain = !entry.line.text.starts_with('|') && !entry.summary().contains("<!--");
+        // A link leads elsewhere from another folder, and a line of many links is for them all.
+        let links = index.links.iter().filter(|link| summary.covers(link.span)).count();
+        let keeps_links = links == 0 || (links <= 2 && card.folder() == index.card.folder());
+        let can_move = is_plain && !is_wrapped && keeps_links && !mask.hides(entry.line.span());
+        if !can_move || !can_receive || !status(tree, note).is_current() {
+            return None;
+        }
+        Some(Self { note, summary, short: opening(entry.summary())? })
+    }
+
+    pub fn characters_saved(&self, index: &Note) -> usize {
+        index.slice(self.summary).chars().count().saturating_sub(self.short.chars().count())
+    }
+
+    pub fn change(&self, tree: &Tree, index: &Note) -> Change {
+        let (note, words) = (tree.note(self.note), index.slice(self.summary));
+        let mut change = Change::editing(index, [Edit::replace(self.summary, &self.short)]);
+        if !one_line(&note.text).contains(&one_line(words)) {
+            change.file(note, |file| file.receives = true);
+            change.edit(note, [Edit::append(&note.text, &format!("**The index said:** {words}"), true)]);
+        }
+        change
+    }
+}
+
+/// Returns the first sentences that fit, or else the first words with a mark that there are more.
+fn opening(summary: &str) -> Option<String> {
+    let (limit, _) = summary.char_indices().nth(LONGEST_SUMMARY)?;
+    let ends = summary.before(limit).char_indices().rev().map(|(at, _)| at);
+    let mut ends = ends.filter(|&at| at >= SHORTEST_SUMMARY && is_closed(summary.before(at)));
+    let ends_sentence = |&at: &usize| {
+        let is_abbreviation = ["e.g", "i.e", " vs", "incl"].iter().any(|it| summary.before(at).ends_with(it));
+        !is_abbreviation && [". ", "; ", "。"].iter().any(|mark| summary.after(at).starts_with(mark))
+    };
+    if let Some(end) = ends.clone().find(ends_sentence) {
+        return Some(summary.before(end).to_owned());
+    }
+    let end = ends.find(|&at| summary.after(at).starts_with(|c| c == ' ' || is_cjk(c)))?;
+    Some(format!("{}…", summary.before(end).trim_end_matches([' ', ',', ':', '—', '–', '-', '+'])))
+}
+
+/// Whether the text ends outside code, emphasis and brackets.
+fn is_closed(text: &str) -> bool {
+    let count = |mark: &str| text.matches(mark).count();
+    ["`", "**", "~~"].iter().all(|mark| count(mark).is_multiple_of(2))
+        && count("[") <= count("]")
+        && count("(") <= count(")")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_summary_is_cut_after_a_sentence_or_a_word_and_never_inside_code() {
+        let start = "Never raise the pool above twenty connections";
+        let cut = |rest: &str| opening(&format!("{start}{rest} {}", "x".repeat(130))).unwrap();
+        assert_eq!(cut(". Five workers share"), start);
+        assert_eq!(cut(", as `a. b c"), format!("{start}, as…"));
+        assert_eq!(cut(" (see. this"), format!("{start}…"));
+        assert_eq!(opening(&"池".repeat(200)).unwrap().chars().count(), 120);
+        assert_eq!(opening(start), None);
+    }
+}

@@ -1,0 +1,70 @@
+//! Finds the pairs of vectors that are close.
+
+use rayon::prelude::*;
+
+use super::Vector;
+
+/// How many of a vector's nearest, by their signs, are compared in full.
+const MOST_COMPARED: usize = 12;
+
+#[derive(Debug, PartialEq)]
+pub struct Pair {
+    /// Their positions among those that were given, the lower first.
+    pub notes: [usize; 2],
+    pub cosine: f32,
+    /// How many are close to whichever of the two has the more neighbours.
+    pub crowd: usize,
+}
+
+/// Returns the pairs whose cosine, with `floor` as its 0, is `least` or more: the closest first.
+///
+/// Every two are compared only by their signs, which takes a few instructions. A full comparison takes hundreds.
+pub fn close_pairs(vectors: &[Vector], floor: f32, least: f32) -> Vec<Pair> {
+    let signs: Vec<[u64; 6]> = vectors.iter().map(Vector::signs).collect();
+    let neighbours_of = |(position, (vector, own)): (usize, (&Vector, &[u64; 6]))| {
+        // Each is a distance and a position, the nearest first.
+        let mut nearest = [(u32::MAX, usize::MAX); MOST_COMPARED];
+        for (other, theirs) in signs.iter().enumerate() {
+            let distance = own.iter().zip(theirs).map(|(a, b)| (a ^ b).count_ones()).sum();
+            let [.., farthest] = &mut nearest;
+            if distance < farthest.0 && other != position {
+                *farthest = (distance, other);
+                nearest.sort_unstable();
+            }
+        }
+        let measured = nearest.into_iter().filter_map(|(_, other)| {
+            Some((other, (vector.cosine(vectors.get(other)?)? - floor) / (1.0 - floor)))
+        });
+        measured.filter(|(_, cosine)| *cosine >= least).collect::<Vec<_>>()
+    };
+    let neighbours: Vec<_> = vectors.par_iter().zip(&signs).enumerate().map(neighbours_of).collect();
+    let mut pairs = Vec::new();
+    for (position, close) in neighbours.iter().enumerate() {
+        for &(other, cosine) in close {
+            let crowd = close.len().max(neighbours.get(other).map_or(0, Vec::len));
+            pairs.push(Pair { notes: [position.min(other), position.max(other)], cosine, crowd });
+        }
+    }
+    pairs.sort_by(|a, b| b.cosine.total_cmp(&a.cosine).then(a.notes.cmp(&b.notes)));
+    pairs.dedup_by_key(|pair| pair.notes);
+    pairs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_few_close_pairs_among_many_are_found_once() {
+        let noise = |seed: u64| -> Vec<f32> {
+            let hash = |at: u64| xxhash_rust::xxh3::xxh3_64_with_seed(&at.to_le_bytes(), seed);
+            (0..384).map(|at| (hash(at) % 2001) as f32 - 1000.0).collect()
+        };
+        let mut vectors: Vec<Vector> = (0..200).map(|seed| Vector::mean_of(&[noise(seed)])).collect();
+        vectors.push(Vector::mean_of(&[noise(7), noise(7), noise(900)]));
+        vectors.push(Vector::mean_of(&[noise(150)]));
+        vectors.extend([Vector::default(), Vector::default()]);
+        let found: Vec<_> = close_pairs(&vectors, 0.0, 0.75).iter().map(|it| (it.notes, it.crowd)).collect();
+        assert_eq!(found, [([150, 201], 1), ([7, 200], 1)]);
+    }
+}

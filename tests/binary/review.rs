@@ -1,0 +1,249 @@
+//! `memls review`.
+
+use serde_json::Value;
+
+use crate::project::{BINARY, Project, finish, token};
+use crate::tiny_model;
+
+const LESSON: &str =
+    "The managed database allows one hundred connections, and five workers share them all day.";
+
+fn note(name: &str, body: &str) -> String {
+    format!("---\nname: {name}\ndescription: About {name}\ntype: project\ndate: 2020-01-02\n---\n{body}\n")
+}
+
+/// Writes one item of each kind that needs neither git nor a model.
+fn fill(project: &Project, folder: &std::path::Path) {
+    let long =
+        format!("Never skip the canary, whatever the hour of day. {}", "It caught a fault. ".repeat(16));
+    let index = format!(
+        "- [Pool](pool.md)\n- [Cap](cap.md)\n- [Key](key.md)\n- [Import](import.md)\n- [Canary](canary.md) — {}\n{}",
+        long.trim(),
+        "- A fact.\n".repeat(176)
+    );
+    project.write(folder.join("MEMORY.md"), index);
+    for (name, body) in [
+        ("pool", LESSON.to_owned()),
+        ("cap", format!("{LESSON}\n\nStaging allows ten.")),
+        ("key", format!("Use {}.", token())),
+        ("import", "<private>Status: in progress, for Zelda</private>\n\n**Status:** in progress".to_owned()),
+        ("canary", "Deploy to one host first.".to_owned()),
+        ("it's lost", "Nothing links here.".to_owned()),
+    ] {
+        project.write(folder.join(format!("{name}.md")), note(name, &body));
+    }
+}
+
+fn untidy() -> Project {
+    let project = Project::new(&[]);
+    fill(&project, ".claude/memory".as_ref());
+    project
+}
+
+fn items(project: &Project, more: &[&str]) -> Vec<Value> {
+    let listed = project.run(&[&["review", "--format", "json"], more].concat()).exits(0).json();
+    listed["items"].as_array().unwrap().clone()
+}
+
+#[test]
+fn the_most_harmful_comes_first_and_the_rest_is_counted() {
+    let printed = untidy().transcript(
+        r#"
+        $ memls review
+        error: .claude/memory/key.md  [a43aac8f]
+          line 7: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and rotate it.
+          → Redact the secret: memls check --select secret --fix --unsafe-fixes .claude/memory/key.md
+          → Leave it as it is: memls review --dismiss a43aac8f
+
+        near-copy: 2 notes  [2b90300a]
+          .claude/memory/cap.md (2020-01-02)
+            About cap
+          .claude/memory/pool.md (2020-01-02)
+            About pool
+          They share 82% of their wording, and will drift apart.
+          → Merge them into the first, with nothing lost: memls merge .claude/memory/pool.md --into .claude/memory/cap.md
+          → Leave it as it is: memls review --dismiss 2b90300a
+
+        unfinished: .claude/memory/import.md  [deda2f28]
+          line 9: It dates from 2020-01-02, and still says: **Status:** in progress
+          → Correct it by hand
+          → Archive it, if none of it holds: memls archive .claude/memory/import.md --reason 'The work is over'
+          → Leave it as it is: memls review --dismiss deda2f28
+
+        unreachable: .claude/memory/it's lost.md  [65b92241]
+          line 2: Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it.
+          → Make room in the index, and add what it lacks: memls index --fit 80 .claude/memory
+          → Archive it, if none of it holds: memls archive '.claude/memory/it'\''s lost.md' --reason 'It is no longer needed'
+          → Leave it as it is: memls review --dismiss 65b92241
+
+        long-index-line: .claude/memory/MEMORY.md  [e7db73ce]
+          line 5: This line has 376 characters, over 300, and crowds out other entries. Move the detail into a note.
+          → Shorten the line, and move its words into the note: memls check --select long-index-line --fix --unsafe-fixes .claude/memory/MEMORY.md
+          → Leave it as it is: memls review --dismiss e7db73ce
+
+        5 items to review.
+        To find notes that may disagree too, run `memls model fetch`.
+        [exit 0]
+
+        $ memls review --limit 0
+        5 items to review. Past --limit: 1 error, 1 near-copy, 1 unfinished, 1 unreachable, 1 long-index-line.
+        To find notes that may disagree too, run `memls model fetch`.
+        [exit 0]
+
+        $ memls review .claude/memory/import.md --format json
+        {
+          "dismissed": 0,
+          "has_model": false,
+          "items": [
+            {
+              "actions": [
+                {
+                  "action": "edit",
+                  "command": null,
+                  "file": "[ROOT]/.claude/memory/import.md",
+                  "line": 9,
+                  "title": "Correct it by hand"
+                },
+                {
+                  "action": "archive",
+                  "command": "memls archive .claude/memory/import.md --reason 'The work is over'",
+                  "file": "[ROOT]/.claude/memory/import.md",
+                  "reason": "The work is over",
+                  "title": "Archive it, if none of it holds"
+                },
+                {
+                  "action": "dismiss",
+                  "command": "memls review .claude/memory/import.md --dismiss deda2f28",
+                  "title": "Leave it as it is"
+                }
+              ],
+              "evidence": [
+                {
+                  "line": 9,
+                  "message": "It dates from 2020-01-02, and still says: **Status:** in progress",
+                  "note": 0,
+                  "rule": null
+                }
+              ],
+              "id": "deda2f28",
+              "kind": "unfinished",
+              "notes": [
+                {
+                  "date": "2020-01-02",
+                  "description": "About import",
+                  "file": "[ROOT]/.claude/memory/import.md",
+                  "line": 9,
+                  "path": ".claude/memory/import.md",
+                  "title": "import"
+                }
+              ]
+            }
+          ],
+          "not_compared": 0,
+          "not_shown": {},
+          "version": 1
+        }
+        [exit 0]
+        "#,
+    );
+    printed.hides(&token());
+    printed.hides("Zelda");
+}
+
+#[test]
+fn a_dismissal_holds_until_the_note_changes_and_can_be_undone() {
+    let project = Project::new(&[("memory/import.md", &note("import", "Status: in progress"))]);
+    project.transcript(
+        r#"
+        $ memls review --dismiss 1f3c60a3
+        Created .memls-dismissed
+        Dismissed 1 item. An item comes back when one of its notes changes.
+        `memls undo` takes this back.
+        [created .memls-dismissed]
+        [exit 0]
+
+        $ cat .memls-dismissed
+        # Items of `memls review` that were dismissed: an id, and a hash of its notes.
+        version 1
+        1f3c60a3 9b784bbbe90f0434
+
+        $ memls review
+        Nothing to review.
+        --dismissed lists 1 item set aside.
+        To find notes that may disagree too, run `memls model fetch`.
+        [exit 0]
+
+        $ memls review --dismissed
+        unfinished: memory/import.md  [1f3c60a3]
+          line 7: It dates from 2020-01-02, and still says: Status: in progress
+          → Correct it by hand
+          → Archive it, if none of it holds: memls archive memory/import.md --reason 'The work is over'
+
+        1 item dismissed.
+        [exit 0]
+
+        $ memls undo
+        Removed .memls-dismissed
+        This takes back change 1 (memls review).
+        [removed .memls-dismissed]
+        [exit 0]
+
+        $ memls review --dismiss 1f3c60a3 00000000
+        2> error: no item has the id 00000000; it may be settled, or need the paths or --home that listed it
+        [exit 2]
+
+        $ memls review --dismiss 1f3c60a3
+        Created .memls-dismissed
+        Dismissed 1 item. An item comes back when one of its notes changes.
+        `memls undo` takes this back.
+        [created .memls-dismissed]
+        [exit 0]
+        "#,
+    );
+    project.write("memory/import.md", note("import", "Status: in progress").replace('\n', "\r\n"));
+    assert_eq!(items(&project, &[]).len(), 0);
+    project.write("memory/import.md", note("import", "Status: in progress, still"));
+    assert_eq!(items(&project, &[])[0]["id"], "1f3c60a3");
+}
+
+#[cfg(unix)]
+#[test]
+fn every_printed_command_settles_its_item_in_the_project_and_at_home() {
+    let folder = std::path::Path::new(BINARY).parent().unwrap().display();
+    let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
+    for more in [&[][..], &["--home"]] {
+        let project = Project::new(&[]);
+        fill(&project, &if more.is_empty() { ".claude/memory".into() } else { project.home_memory() });
+        let listed = items(&project, more);
+        assert_eq!(listed.len(), 5);
+        for item in &listed {
+            for command in item["actions"].as_array().unwrap().iter().filter_map(|it| it["command"].as_str())
+            {
+                finish(project.command("sh").env("PATH", &path).args(["-c", command]), "").exits(0);
+                assert!(items(&project, more).iter().all(|it| it["id"] != item["id"]), "{command}");
+                assert!(more.is_empty() || project.snapshot().is_empty(), "{command}");
+                project.run(&["undo"]).exits(0);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_model_pairs_notes_across_subagents_unless_their_likeness_is_no_news() {
+    let pairs = |first: (&str, &str), second: (&str, &str)| {
+        let project = Project::new(&[]);
+        let model = project.home().join("model");
+        tiny_model::write(&model);
+        project.write("memls.toml", format!("[search]\nmodel = '{}'\n", model.display()));
+        for (name, body) in [first, second] {
+            project.write(format!(".claude/agent-memory/{name}.md"), note("pool", body));
+        }
+        items(&project, &[]).iter().filter(|item| item["kind"] == "same-subject").count()
+    };
+    let (never, always) = ("never raise the database pool twenty", "raise the twenty database pool");
+    assert_eq!(pairs(("coder/pool", never), ("tester/cap", always)), 1);
+    assert_eq!(pairs(("coder/pool", never), ("tester/cap", never)), 0);
+    assert_eq!(pairs(("coder/pool-1", never), ("coder/pool-2", always)), 0);
+    assert_eq!(pairs(("coder/pool", never), ("coder/session-pool", always)), 0);
+    assert_eq!(pairs(("coder/a", never), ("coder/cap", &format!("{always} [[a]]"))), 0);
+}
