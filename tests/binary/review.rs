@@ -212,19 +212,22 @@ fn every_printed_command_settles_its_item_in_the_project_and_at_home() {
     let folder = std::path::Path::new(BINARY).parent().unwrap().display();
     let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
     for more in [&[][..], &["--home"]] {
-        let project = Project::new(&[]);
-        fill(&project, &if more.is_empty() { ".claude/memory".into() } else { project.home_memory() });
-        let listed = items(&project, more);
-        assert_eq!(listed.len(), 5);
-        for item in &listed {
-            for command in item["actions"].as_array().unwrap().iter().filter_map(|it| it["command"].as_str())
-            {
-                finish(project.command("sh").env("PATH", &path).args(["-c", command]), "").exits(0);
-                assert!(items(&project, more).iter().all(|it| it["id"] != item["id"]), "{command}");
-                assert!(more.is_empty() || project.snapshot().is_empty(), "{command}");
-                project.run(&["undo"]).exits(0);
-            }
+        let fresh = || {
+            let project = Project::new(&[]);
+            fill(&project, &if more.is_empty() { ".claude/memory".into() } else { project.home_memory() });
+            project
+        };
+        let mut commands_run = 0;
+        for (item, action) in (0..5).flat_map(|item| (0..3).map(move |action| (item, action))) {
+            let project = fresh();
+            let item = &items(&project, more)[item];
+            let Some(command) = item["actions"][action]["command"].as_str() else { continue };
+            finish(project.command("sh").env("PATH", &path).args(["-c", command]), "").exits(0);
+            assert!(items(&project, more).iter().all(|it| it["id"] != item["id"]), "{command}");
+            assert!(more.is_empty() || project.snapshot().is_empty(), "{command}");
+            commands_run += 1;
         }
+        assert_eq!(commands_run, 11);
     }
 }
 

@@ -22,7 +22,7 @@ use super::warnings::{self, Warning};
 use crate::engine::{Scope, ScopeOptions, Snapshot};
 use crate::note::{Kind, Note, PublicText, public_struct};
 use crate::progress::Progress;
-use crate::rules::{Finding, Options, check_tree};
+use crate::rules::{Finding, Options, check_tree, gather_evidence};
 use crate::syntax::Span;
 use crate::syntax::position::{LineIndex, Unit};
 use crate::workspace::{NoteId, Severity, Tree, status};
@@ -65,6 +65,7 @@ impl Review {
         let snapshot =
             Snapshot::open(&ScopeOptions { paths: self.paths.clone(), home: self.home, root: None })?;
         let (scope, mut finder) = (snapshot.scope(), Finder::default());
+        gather_evidence(scope.workspace.trees(), progress);
         finder.refresh(&scope);
         finder.embed(TIME_FOR_INDEXING, progress);
         let worklist = self.list(&scope, &finder, progress)?;
@@ -77,6 +78,7 @@ impl Review {
     }
 
     /// Lists the scope. `finder` must have been refreshed from it and asked to embed, which also dates the notes.
+    /// A slow rule is silent until its evidence has been gathered, which the live engine does by itself.
     pub fn list(&self, scope: &Scope, finder: &Finder, progress: &dyn Progress) -> Result<Worklist> {
         let checked = check(scope, progress);
         let notes = comparable_notes(scope);
