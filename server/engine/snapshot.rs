@@ -114,6 +114,9 @@ impl Snapshot {
         layout.forced_roots.extend_from_slice(trees);
         if options.home {
             layout.add_home_memory();
+        } else if paths.iter().any(|path| !path.starts_with(&cwd)) {
+            // A note of the project's home memory is about this project, however it was asked for.
+            layout.add_home_projects();
         }
         paths.iter().for_each(|path| layout.add_includes_of(path));
         let roots: Vec<_> = layout.forced_roots.iter().filter(|root| !paths.contains(root)).collect();

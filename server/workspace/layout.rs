@@ -107,14 +107,19 @@ impl Layout {
             let folders = (host.home_memory)(&self.environment, &self.disk, base);
             self.home_memory.extend(folders.iter().map(|folder| normalize(folder)));
         }
+        self.add_home_projects();
+        self.home_memory.sort();
+        self.home_memory.dedup();
+        self.forced_roots.extend(self.home_memory.clone());
+    }
+
+    /// Records which project each Claude Code memory folder is about, without reading the folder.
+    pub fn add_home_projects(&mut self) {
         for base in &self.bases {
             if let Some(root) = claude::project_memory(&self.environment, &self.disk, base) {
                 self.home_projects.insert(normalize(&root), self.project_of(base));
             }
         }
-        self.home_memory.sort();
-        self.home_memory.dedup();
-        self.forced_roots.extend(self.home_memory.clone());
     }
 
     /// Takes in a path from the command line. A file is memory because it was named, and so is a folder with

@@ -224,7 +224,7 @@ fn every_printed_command_settles_its_item_in_the_project_and_at_home() {
             let Some(command) = item["actions"][action]["command"].as_str() else { continue };
             finish(project.command("sh").env("PATH", &path).args(["-c", command]), "").exits(0);
             assert!(items(&project, more).iter().all(|it| it["id"] != item["id"]), "{command}");
-            assert!(more.is_empty() || project.snapshot().is_empty(), "{command}");
+            assert!(more.is_empty() || !project.root.join(".memls-dismissed").exists(), "{command}");
             commands_run += 1;
         }
         assert_eq!(commands_run, 11);

@@ -18,7 +18,7 @@ pub enum Action {
         file: PathBuf,
         line: usize,
     },
-    /// Applies one rule's fixes to these files.
+    /// Applies one rule's fixes to these files, or to all in a folder.
     Fix {
         rule: &'static str,
         #[serde(serialize_with = "all_lossy")]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Action, Checked, Draft, Entry, Evidence, ItemKind, Offer};
+use crate::engine::Scope;
 use crate::note::Kind;
 use crate::refactor::archive::can_archive;
 use crate::refactor::fold::{USUAL_PERCENT, fold};
@@ -36,7 +37,11 @@ struct Faults<'a, 'f> {
     unfinished: Option<Evidence>,
 }
 
-pub(super) fn find<'a>(checked: &[Checked<'a>], unfinished: Vec<(Entry<'a>, Evidence)>) -> Vec<Draft<'a>> {
+pub(super) fn find<'a>(
+    scope: &Scope,
+    checked: &[Checked<'a>],
+    unfinished: Vec<(Entry<'a>, Evidence)>,
+) -> Vec<Draft<'a>> {
     let mut by_note: BTreeMap<&Path, Faults> = BTreeMap::new();
     for &(entry, ref findings) in checked {
         let mut findings: Vec<_> = findings.iter().filter_map(|it| Some((kind_of(it)?, it))).collect();
@@ -63,7 +68,7 @@ pub(super) fn find<'a>(checked: &[Checked<'a>], unfinished: Vec<(Entry<'a>, Evid
     let mut judges = BTreeMap::new();
     let drafts = groups.values().filter_map(|group| {
         let tree = group.first()?.entry.tree;
-        draft(group, judges.entry(&tree.root).or_insert_with(|| Judge::new(tree, false)))
+        draft(scope, group, judges.entry(&tree.root).or_insert_with(|| Judge::new(tree, false)))
     });
     drafts.collect()
 }
@@ -93,7 +98,7 @@ impl Faults<'_, '_> {
     }
 }
 
-fn draft<'a>(group: &[Faults<'a, '_>], judge: &mut Judge) -> Option<Draft<'a>> {
+fn draft<'a>(scope: &Scope, group: &[Faults<'a, '_>], judge: &mut Judge) -> Option<Draft<'a>> {
     let first = group.first()?;
     let (kind, tree) = (first.kind()?, first.entry.tree);
     let (mut evidence, mut by_rule) = (Vec::new(), Vec::<(&'static str, Vec<_>)>::new());
@@ -114,7 +119,7 @@ fn draft<'a>(group: &[Faults<'a, '_>], judge: &mut Judge) -> Option<Draft<'a>> {
     let mut actions = Vec::new();
     let mut to_edit = first.unfinished.as_ref().and_then(|it| Some((first.entry, it.line?)));
     for (rule, found) in &by_rule {
-        let fix = fix_for(rule, found, judge);
+        let fix = fix_for(scope, rule, found, judge);
         let unfixed = found.iter().find(|(_, finding, _)| fix.is_none() || finding.bulk_fix().is_none());
         let lacks_room = *rule == "missing-from-index" && !has_room_for_a_line(tree);
         if fix.is_none() && lacks_room && fold(tree, USUAL_PERCENT).is_ok() {
@@ -137,12 +142,19 @@ fn draft<'a>(group: &[Faults<'a, '_>], judge: &mut Judge) -> Option<Draft<'a>> {
 }
 
 /// Offers the rule's fix, if `--fix` would really make it.
-fn fix_for(rule: &'static str, found: &[(Entry, &Finding, usize)], judge: &mut Judge) -> Option<Offer> {
+fn fix_for(
+    scope: &Scope,
+    rule: &'static str,
+    found: &[(Entry, &Finding, usize)],
+    judge: &mut Judge,
+) -> Option<Offer> {
     /// Planning a fix can be costly, and those of one rule mostly fare alike.
     const MOST_TRIED: usize = 3;
+    /// With more files, the command names their folder, so that it can still be read.
+    const MOST_NAMED: usize = 4;
     let fixable: Vec<_> =
         found.iter().filter_map(|&(entry, it, _)| Some((entry, it, it.bulk_fix()?))).collect();
-    let (.., fix) = fixable.iter().take(MOST_TRIED).find(|(entry, finding, fix)| {
+    let (Entry { tree, .. }, _, fix) = fixable.iter().take(MOST_TRIED).find(|(entry, finding, fix)| {
         let change = fix.change(entry.tree, entry.note());
         change.is_ok_and(|change| !change.is_empty() && judge.check(entry.tree, finding, &change).is_ok())
     })?;
@@ -150,6 +162,9 @@ fn fix_for(rule: &'static str, found: &[(Entry, &Finding, usize)], judge: &mut J
     let title = if is_one_title { fix.title.clone() } else { "Apply the fixes".into() };
     let mut files: Vec<_> = fixable.iter().map(|(entry, ..)| entry.path()).collect();
     files.dedup();
+    if files.len() > MOST_NAMED && tree.is_dedicated && scope.is_asked_for(&tree.root) {
+        files = vec![tree.root.clone()];
+    }
     let safe = fixable.iter().all(|(.., fix)| fix.safety == Safety::Safe);
     Some((title, Action::Fix { rule, files, safe }))
 }

@@ -82,7 +82,7 @@ impl Review {
     pub fn list(&self, scope: &Scope, finder: &Finder, progress: &dyn Progress) -> Result<Worklist> {
         let checked = check(scope, progress);
         let notes = comparable_notes(scope);
-        let mut drafts = faults::find(&checked, unfinished::find(scope, finder, &notes));
+        let mut drafts = faults::find(scope, &checked, unfinished::find(scope, finder, &notes));
         let copies = copies::find(&checked, &notes);
         let (pairs, not_compared) = subjects::find(finder, &checked, &notes, &copies);
         drafts.extend(copies.into_iter().chain(pairs));
