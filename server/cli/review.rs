@@ -17,6 +17,8 @@ use crate::syntax::text::shorten;
 /// About a screenful of items.
 const USUAL_LIMIT: usize = 20;
 const MOST_EVIDENCE: usize = 4;
+/// In a group, the evidence is what names the notes.
+const MOST_EVIDENCE_OF_GROUP: usize = 15;
 
 #[derive(clap::Args)]
 pub struct ReviewArgs {
@@ -151,10 +153,11 @@ fn evidence(item: &Item) -> Vec<String> {
             None => by_rule.push(vec![piece]),
         }
     }
+    let most = if item.notes.len() > 1 { MOST_EVIDENCE_OF_GROUP } else { MOST_EVIDENCE };
     let mut lines = Vec::new();
     for same in by_rule {
         let mut last_message = None;
-        for piece in same.iter().take(MOST_EVIDENCE) {
+        for piece in same.iter().take(most) {
             let note =
                 piece.note.and_then(|position| item.notes.get(position)).filter(|_| item.notes.len() > 1);
             let is_repeat = last_message.replace(&piece.message) == Some(&piece.message);
@@ -165,8 +168,8 @@ fn evidence(item: &Item) -> Vec<String> {
                 (_, None) => message.to_owned(),
             });
         }
-        if let Some(next) = same.get(MOST_EVIDENCE) {
-            let more = with_commas(same.len() - MOST_EVIDENCE);
+        if let Some(next) = same.get(most) {
+            let more = with_commas(same.len() - most);
             lines.push(format!("... and {more} more {}", next.rule.unwrap_or_default()));
         }
     }

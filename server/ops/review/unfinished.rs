@@ -45,8 +45,9 @@ pub(super) fn find<'a>(scope: &Scope, finder: &Finder, notes: &[Entry<'a>]) -> V
     found.filter(|(entry, _)| scope.is_asked_for(&entry.note().path)).collect()
 }
 
-/// Returns the first line that labels the note, or a part of it, as in progress.
+/// Returns the first line that labels the note, or a part of it, as in progress. A long one starts near the label.
 fn label(note: &Note) -> Option<Span> {
+    const MOST_BYTES_BEFORE: usize = 60;
     let pattern = LABEL.as_ref()?;
     let is_label = |line: &Line| {
         pattern.is_match(line.text)
@@ -56,7 +57,10 @@ fn label(note: &Note) -> Option<Span> {
             && !line.text.contains(" | ")
             && !heads_nothing(note, line)
     };
-    lines(&note.text).find(is_label).map(|line| line.span())
+    let line = lines(&note.text).find(is_label)?;
+    let too_early = pattern.find(line.text)?.end().saturating_sub(MOST_BYTES_BEFORE);
+    let skipped = line.text.bytes().take(too_early).rposition(|byte| byte == b' ').map_or(0, |at| at + 1);
+    Some(Span::new(line.start + skipped, line.end()))
 }
 
 /// Whether the line is a heading such as "In progress", with nothing listed under it.
