@@ -4,7 +4,7 @@
 use std::path::Path;
 
 /// A layer may use only those before it.
-const LAYERS: [&str; 22] = [
+const LAYERS: [&str; 23] = [
     "syntax",
     "secrets",
     "disk",
@@ -26,9 +26,10 @@ const LAYERS: [&str; 22] = [
     "lsp",
     "hook",
     "mcp",
+    "view",
     "cli",
 ];
-const FRONT_ENDS: [&str; 4] = ["lsp", "hook", "mcp", "cli"];
+const FRONT_ENDS: [&str; 5] = ["lsp", "hook", "mcp", "view", "cli"];
 
 /// Each source file of a layer, without its tests.
 fn sources(layer: &str) -> Vec<(String, String)> {

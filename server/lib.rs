@@ -31,6 +31,7 @@ mod search;
 mod secrets;
 mod syntax;
 mod vcs;
+mod view;
 mod workspace;
 
 pub use cli::run;

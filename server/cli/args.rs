@@ -144,6 +144,23 @@ pub enum Command {
         /// A folder of the project; by default the working folder
         folder: Option<PathBuf>,
     },
+    /// See what your agents remember, live, in a browser
+    View {
+        /// A folder of the project; by default the working folder
+        path: Option<PathBuf>,
+        /// Only print the address
+        #[arg(long)]
+        no_open: bool,
+        /// The port to listen on; by default any free one
+        #[arg(long)]
+        port: Option<u16>,
+        /// Also the memory that agents load in every project
+        #[arg(long)]
+        home: bool,
+        /// Also the memory that agents keep in the home folder for every project
+        #[arg(long)]
+        all_projects: bool,
+    },
     /// Print a shell's completion script
     Completions {
         /// The shell that will read it

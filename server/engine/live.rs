@@ -42,7 +42,9 @@ pub struct Live {
     pub workspace: Workspace,
     /// The folders that the user has open.
     pub folders: Vec<PathBuf>,
-    pub(super) editor_settings: RawSettings,
+    /// Further folders that are trees.
+pub more_roots: Vec<PathBuf>,
+pub(super) editor_settings: RawSettings,
     pub(super) is_loaded: bool,
     pub(super) updates: Vec<Update>,
     checker: Checker,
@@ -55,7 +57,7 @@ impl Live {
     pub fn new() -> Self {
         let (folders, editor_settings, updates, checker, unread, reported) = Default::default();
         let workspace = Workspace::new(Layout::default());
-        Self { workspace, folders, editor_settings, is_loaded: false, updates, checker, unread, reported }
+        Self { workspace, folders, more_roots: Vec::new(), editor_settings, is_loaded: false, updates, checker, unread, reported }
     }
 
     /// Returns a view of the file or folder at `path`, or of every tree.

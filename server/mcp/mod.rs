@@ -14,7 +14,7 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use crate::ops::{self, live_memory::LiveMemory};
+use crate::ops::{self, live_memory::{Breadth, LiveMemory}};
 use calls::Memory;
 
 const INSTRUCTIONS: &str = "This project's memory: lessons and decisions from earlier sessions. \
@@ -43,7 +43,7 @@ pub fn run(folder: Option<&Path>) -> Result<(), ServeError> {
     std::panic::set_hook(Box::new(|_| {}));
     // A client that does not fill in `${workspaceFolder}` passes it on as it is written.
     let folder = folder.filter(|folder| !folder.to_string_lossy().starts_with("${"));
-    let server = Server { memory: Arc::new(Memory::new(LiveMemory::start(folder)?).into()) };
+    let server = Server { memory: Arc::new(Memory::new(LiveMemory::start(folder, Breadth::Home)?).into()) };
     // Dropping the runtime waits for a call that is under way, so no write is left half done.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     runtime.block_on(async {

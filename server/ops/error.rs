@@ -121,6 +121,10 @@ pub enum Error {
     CacheNotWritten,
     #[error("{0} is not a Markdown file of the tree that can take the line")]
     NoPlaceForLine(String),
+    #[error("the files have changed since the change was shown")]
+    NotAsShown,
+    #[error("that item is no longer on the list")]
+    ItemGone,
     #[error("there is no {0}; did you mean {1}? To start a file of that name, create it first")]
     MisspeltFile(String, String),
 }

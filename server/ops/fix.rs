@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use std::path::PathBuf;
+
+use super::error::Result;
 use super::warnings::Warning;
-use super::write::Planned;
-use crate::engine::Scope;
+use super::write::{Operation, Planned};
+use crate::engine::{Scope, ScopeOptions, Snapshot, Target};
 use crate::note::{Note, PublicText};
 use crate::rules::fixer::fix_all;
 use crate::rules::{Finding, Options, Safety};
@@ -38,4 +41,21 @@ pub fn safe_fixes(scope: &Scope) -> Planned {
         planned.remarks.push("There is nothing that a safe fix would repair.".into());
     }
     planned
+}
+
+/// Applies one rule's fixes to some notes, the unsafe ones too.
+pub struct FixRule {
+    pub rule: String,
+    pub files: Vec<PathBuf>,
+}
+
+impl Operation for FixRule {
+    fn open(&self, _: &Target) -> Result<Snapshot> {
+        Ok(Snapshot::open(&ScopeOptions { paths: self.files.clone(), ..ScopeOptions::default() })?)
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let options = Options { runs: &|rule| rule.name == self.rule, ..Options::default() };
+        Ok(plan_fixes(scope, Safety::Unsafe, options, &|_, _, _| true).0)
+    }
 }

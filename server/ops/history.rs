@@ -64,14 +64,16 @@ impl ListChanges {
         self.list(&reversal::open()?.scope())
     }
 
-    pub fn list(&self, scope: &Scope) -> Result<Listing> {
+    pub fn list(&self, scope: &Scope) -> Result<Listing> { self.list_after(0, scope) }
+
+fn list_after(&self, skip: usize, scope: &Scope) -> Result<Listing> {
         let (mut history, mut privacy) = (history_of(scope), Privacy::new(scope));
         let path = self.path.as_ref().map(|path| normalize(&scope.cwd.join(path)));
         let places = path.as_ref().map(|path| [History::stored_path(path), History::stored_folder(path)]);
         let is_asked_for =
             |path: &Path| places.as_ref().is_none_or(|places| places.iter().any(|it| path.starts_with(it)));
         let (ids, mut changes) = (history.ids(path.as_deref())?, Vec::new());
-        for &id in ids.iter().take(self.limit) {
+        for &id in ids.iter().skip(skip).take(self.limit) {
             let Some(entry) = history.entry(id)? else { continue };
             // A move is listed once, at its new place.
             let has_moved =
@@ -98,7 +100,7 @@ impl ListChanges {
         Ok(Listing {
             version: 1,
             changes,
-            older: ids.len().saturating_sub(self.limit),
+            older: ids.len().saturating_sub(skip.saturating_add(self.limit)),
             warning: history.take_warning().or_else(off),
         })
     }
@@ -145,6 +147,14 @@ impl Listing {
         });
         if self.changes.is_empty() { "No change is recorded.".into() } else { PublicText::join(lines, "\n") }
     }
+}
+
+/// Returns the path and the title of the note that `name` means, and `count` of its changes after the first `skip`.
+pub fn of_note(scope: &Scope, name: &str, skip: usize, count: usize) -> Result<(PublicText, PublicText, Listing)> {
+    let (tree, id) = super::read_note::named_note(scope, name)?;
+    let note = tree.note(id);
+    let request = ListChanges { path: Some(note.path.clone()), with_diffs: true, limit: count };
+    Ok((scope.name(&note.path), note.card.title.clone(), request.list_after(skip, scope)?))
 }
 
 /// Erases what is kept of the files at or under `path`, and says how many they were.

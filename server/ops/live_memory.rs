@@ -11,8 +11,12 @@ use super::write::{self, Operation, Written};
 use crate::engine::{
     self, Engine, Event, Live, OpenError, Scope, Snapshot, Stage, Subscriber, Target, Update,
 };
+use tokio::sync::watch;
+use crate::disk::Disk;
+use crate::host::Environment;
+use crate::host::stores::{Owner, Stores};
 use crate::rules::{Options, check_tree};
-use crate::syntax::paths::normalize;
+use crate::syntax::paths::{normalize, parent_of};
 use crate::workspace::Severity;
 
 /// The usual places of memory are read first. The walk of a very large project is not waited for beyond this.
@@ -21,34 +25,62 @@ const WAIT_FOR_WALK: Duration = Duration::from_secs(3);
 pub struct LiveMemory {
     engine: Arc<Engine<State>>,
     project: PathBuf,
+    /// The stores in the home folder that the engine reads, and that were not asked for.
+    left_out: Vec<PathBuf>,
+    version: watch::Receiver<u64>,
 }
 
-struct State(Live);
+/// How much of the memory in the home folder is taken in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Breadth {
+    /// What agents keep there for this project.
+    Project,
+    /// That, and what they load in every project.
+    Home,
+    AllProjects,
+}
+
+struct State { live: Live, version: watch::Sender<u64> }
 
 impl Subscriber for State {
     fn live(&mut self) -> &mut Live {
-        &mut self.0
+        &mut self.live
     }
 
-    /// Nothing is pushed to a client: each request looks at the workspace as it is then.
-    fn receive(&mut self, _: Update) {}
+    /// Findings are not kept: each request looks at the workspace as it is then.
+fn receive(&mut self, update: Update) { if matches!(update, Update::FilesChanged | Update::Reloaded) { self.version.send_modify(|version| *version += 1); } }
 }
 
 impl LiveMemory {
     /// Starts to read the project that `folder` is in, with its memory in the home folder, and returns at once.
     /// The project's top becomes the working folder, so that operations name files as a scope does.
-    pub fn start(folder: Option<&Path>) -> Result<Self> {
+    pub fn start(folder: Option<&Path>, breadth: Breadth) -> Result<Self> {
         if let Some(folder) = folder {
-            std::env::set_current_dir(folder).map_err(|_| OpenError::Missing(folder.into()))?;
+            let is_file = Disk::default().try_open(folder).is_ok();
+std::env::set_current_dir(if is_file { parent_of(&Path::new(".").join(folder)).to_owned() } else { folder.to_owned() }).map_err(|_| OpenError::Missing(folder.into()))?;
         }
         let project = Snapshot::for_hook(&Snapshot::working_folder()?).scope().project();
         std::env::set_current_dir(&project).map_err(OpenError::WorkingFolder)?;
         let mut live = Live::new();
         live.folders = vec![project.clone()];
-        let engine = engine::start(State(live));
-        engine.send(Event::Reload);
-        Ok(Self { engine, project })
+        let (environment, disk) = (Environment::of_process(), Disk::default());
+let mut left_out = Vec::new();
+for store in Stores::new(&environment, &disk).all() {
+    match (breadth, &store.owner) {
+        (Breadth::AllProjects, _) if store.is_dedicated => live.more_roots.push(store.folder),
+        (Breadth::Project, Owner::User | Owner::Agent(_)) if !project.starts_with(&store.folder) && !store.folder.starts_with(&project) => left_out.push(store.folder),
+        _ => {}
     }
+}
+let (sender, version) = watch::channel(0);
+let engine = engine::start(State { live, version: sender });
+        engine.send(Event::Reload);
+        Ok(Self { engine, project, left_out, version }) }
+
+/// Returns a number that grows whenever files have changed.
+pub fn version(&self) -> u64 { self.engine.catch_up(); *self.version.borrow() }
+
+pub fn changes(&self) -> watch::Receiver<u64> { self.version.clone() }
 
     pub fn project(&self) -> &Path {
         &self.project
@@ -63,13 +95,15 @@ impl LiveMemory {
     /// Answers a question about all of the memory, under the engine's lock.
     pub fn ask<T>(&self, question: impl FnOnce(&Scope) -> Result<T>) -> Result<T> {
         self.engine.catch_up();
-        self.engine.with(|State(live)| {
+        self.engine.with(|State { live, .. }| {
             // The default settings could show what the user's own exclude or mask.
             if let Some(error) = live.workspace.layout.settings_errors().into_iter().next() {
                 return Err(Error::Open(OpenError::Settings(error)));
             }
             live.workspace.update_reach();
-            question(&live.scope(None))
+            let mut scope = live.scope(None);
+scope.paths.retain(|root| !self.left_out.iter().any(|store| root.starts_with(store)));
+question(&scope)
         })
     }
 
@@ -77,14 +111,19 @@ impl LiveMemory {
     /// is made from the disk, under the trees' locks, as the engine may not have heard of another writer yet.
     pub fn write(&self, operation: &dyn Operation, target: &Target) -> Result<Written> {
         let written = write::run(operation, target, false)?;
-        for file in &written.files {
+        self.take_in(&written);
+Ok(written)
+}
+
+/// Returns once the engine has read what was written.
+pub fn take_in(&self, written: &Written) {
+for file in &written.files {
             for name in [&file.old_path, &file.new_path].into_iter().flatten() {
                 let path = normalize(&self.project.join(&**name));
                 self.engine.send(Event::File { path, came_or_went: file.old_path != file.new_path });
             }
         }
         self.engine.catch_up();
-        Ok(written)
     }
 
     /// Returns the errors and warnings in all of the memory.

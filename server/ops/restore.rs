@@ -26,8 +26,15 @@ pub struct Restore {
 
 impl Restore {
     pub fn run(&self, is_dry_run: bool) -> Result<Written> {
+        self.run_if(&|_| Ok(()), is_dry_run)
+    }
+
+    /// Like `run`, unless `check` refuses the change.
+    pub(super) fn run_if(&self, check: &dyn Fn(&crate::change::Change) -> Result<()>, is_dry_run: bool) -> Result<Written> {
         let snapshot = reversal::open()?;
-        self.plan(&snapshot.scope())?.carry_out(&snapshot.scope(), is_dry_run)
+        let reversal = self.plan(&snapshot.scope())?;
+        check(&reversal.planned.change)?;
+        reversal.carry_out(&snapshot.scope(), is_dry_run)
     }
 
     /// Plans against the open documents, whose unsaved text goes into the history with the change.

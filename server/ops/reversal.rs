@@ -110,7 +110,7 @@ impl Reversal {
         let mut privacy = Privacy::new(scope);
         let mut files: Vec<FileDiff> =
             change.files.iter().map(|file| privacy.diff_of(file, is_dry_run)).collect::<Result<_>>()?;
-        let mut can_undo = false;
+        let (mut can_undo, mut change_id) = (false, None);
         if !is_dry_run {
             let new_folders = recording::missing_folders(scope, change);
             let locks = write::lock(scope, change)?;
@@ -123,7 +123,7 @@ impl Reversal {
             {
                 history_of(scope).mark_undone(id)?;
             }
-            can_undo = recorded.can_undo;
+            (can_undo, change_id) = (recorded.can_undo, recorded.change_id);
             self.planned.warnings.extend(recorded.warning);
         }
         for (copy, original) in &self.copies {
@@ -141,6 +141,6 @@ impl Reversal {
         if !is_dry_run {
             history::remove_empty_folders(&self.folders);
         }
-        Ok(Written { files, remarks: self.planned.remarks, warnings: self.planned.warnings, can_undo })
+        Ok(Written { files, remarks: self.planned.remarks, warnings: self.planned.warnings, can_undo, change_id })
     }
 }

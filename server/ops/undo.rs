@@ -18,6 +18,15 @@ pub fn run(is_dry_run: bool) -> Result<Written> {
     plan(&snapshot.scope())?.carry_out(&snapshot.scope(), is_dry_run)
 }
 
+/// Takes back one change, even if others have followed it, as long as its files are as it left them.
+pub fn run_for(id: i64) -> Result<Written> {
+    let snapshot = reversal::open()?;
+    let scope = snapshot.scope();
+    let mut history = history_if_on(&scope)?;
+    let entry = if history.undoable_ids()?.contains(&id) { history.entry(id)? } else { None };
+    reverse(&scope, &entry.ok_or(Error::NothingToUndo)?)?.carry_out(&scope, false)
+}
+
 pub(super) fn plan(scope: &Scope) -> Result<Reversal> {
     let mut history = history_if_on(scope)?;
     for id in history.undoable_ids()? {

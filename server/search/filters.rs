@@ -19,7 +19,8 @@ pub struct Filters {
     pub before: Option<Date>,
     /// Whether to include superseded and archived notes.
     pub all: bool,
-    /// Keeps only what lies at or under this path.
+    pub status: Option<crate::note::Status>,
+/// Keeps only what lies at or under this path.
     pub under: Option<PathBuf>,
     /// A note to leave out: the one that the query was made from.
     pub except: Option<PathBuf>,
@@ -42,7 +43,8 @@ impl Filters {
             (collection.path_of(row), self.since.unwrap_or(Date::MIN)..self.before.unwrap_or(Date::MAX));
         self.under.as_ref().is_none_or(|folder| path.starts_with(folder))
             && self.except.as_deref() != Some(path)
-            && labels.into_iter().all(has_label)
+            && self.status.is_none_or(|status| row.status == status)
+&& labels.into_iter().all(has_label)
             && (self.since.or(self.before).is_none() || row.date.is_some_and(|date| period.contains(&date)))
     }
 }

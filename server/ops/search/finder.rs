@@ -25,7 +25,9 @@ pub struct Question {
     /// Keeps only the notes that name this file or folder. It is absolute.
     pub about: Option<PathBuf>,
     pub filters: Filters,
-    pub limit: Option<usize>,
+    /// How many of the first hits to pass over.
+pub skip: usize,
+pub limit: Option<usize>,
     /// Whether to go by words alone.
     pub lexical: bool,
 }
@@ -104,7 +106,8 @@ impl Finder {
                 None => Some(passage),
             }
         });
-        let found = in_order(answers, &question.filters);
+        let mut found = in_order(answers, &question.filters);
+found.drain(..question.skip.min(found.len()));
         let limit = question.limit.unwrap_or(if query.is_empty() { 50 } else { 10 });
         match &question.about {
             Some(path) if query.is_empty() => self.hits(&found, &query_for_path(path), limit, base),

@@ -1,0 +1,34 @@
+//! The values that a search can be narrowed by.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use crate::engine::Scope;
+use crate::note::PublicText;
+
+/// A longer list is no help in choosing.
+const MOST_VALUES: usize = 300;
+
+pub struct Facets {
+    /// Each tree's name and root.
+    pub trees: Vec<(PublicText, PathBuf)>,
+    pub types: Vec<PublicText>,
+    pub tags: Vec<PublicText>,
+}
+
+impl Facets {
+    pub fn of(scope: &Scope) -> Self {
+        let (mut trees, mut types, mut tags) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+        for tree in scope.workspace.note_trees().filter(|tree| scope.is_asked_for(&tree.root)) {
+            trees.push((scope.name(&tree.root), tree.root.clone()));
+            for note in tree.notes() {
+                types.insert(&note.card.note_type);
+                tags.extend(&note.card.tags);
+            }
+        }
+        let first = |values: BTreeSet<&PublicText>| {
+            values.into_iter().filter(|value| !value.is_empty()).take(MOST_VALUES).cloned().collect()
+        };
+        Self { trees, types: first(types), tags: first(tags) }
+    }
+}

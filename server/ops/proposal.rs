@@ -1,0 +1,136 @@
+//! A change that is shown first, and later carried out only if it is still the same.
+
+use std::cell::Cell;
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::error::{Error, Result};
+use super::fix::FixRule;
+use super::read_note::named_note;
+use super::restore::Restore;
+use super::review::{Action, Worklist};
+use super::write::{self, Operation, Planned, Written};
+use super::{adopt::Adopt, archive::Archive, index::Index, merge_notes::MergeNotes, supersede::Supersede};
+use crate::change::Change;
+use crate::engine::{Scope, Snapshot, Target};
+use crate::host::stores::Stores;
+use crate::note::PublicText;
+
+pub struct Proposal {
+    pub title: PublicText,
+    work: Work,
+}
+
+enum Work {
+    Operation(Box<dyn Operation>, Target),
+    Restore(Restore),
+}
+
+/// What a proposal would write.
+pub struct Preview {
+    pub written: Written,
+    /// It covers each file's text before and after.
+    pub fingerprint: u64,
+}
+
+/// Returns the path of a note that may be shown. No other file can be named.
+fn note_path(scope: &Scope, name: &str) -> Result<PathBuf> {
+    named_note(scope, name).map(|(tree, id)| tree.note(id).path.clone())
+}
+
+impl Proposal {
+    fn of(title: impl Into<PublicText>, operation: impl Operation + 'static) -> Self {
+        Self { title: title.into(), work: Work::Operation(Box::new(operation), Target::default()) }
+    }
+
+    /// Settles an item of the worklist, in the way at that position among its own.
+    pub fn settle(worklist: &Worklist, id: &str, way: usize) -> Result<Self> {
+        let item = worklist.items.iter().find(|item| *item.id == *id);
+        let way = item.and_then(|item| item.actions.get(way)).ok_or(Error::ItemGone)?;
+        let title = way.title.clone();
+        Ok(match way.action.clone() {
+            Action::Edit { .. } => return Err(Error::ItemGone),
+            Action::Fix { rule, files, .. } => Self::of(title, FixRule { rule: rule.into(), files }),
+            Action::Fold { root, percent } => Self::of(title, Index { paths: vec![root], fit: Some(percent) }),
+            Action::Merge { files, into } => Self::of(title, MergeNotes { notes: files, into }),
+            Action::Supersede { files, by } => Self::of(title, Supersede { notes: [files, vec![by]].concat() }),
+            Action::Archive { file, reason } => {
+                Self::of(title, Archive { notes: vec![file], reason: reason.into(), replaced_by: None })
+            }
+            Action::Dismiss => Self::of("Dismiss this item", worklist.dismiss(&[id.to_owned()])?),
+        })
+    }
+
+    pub fn fix(scope: &Scope, note: &str, rule: &str) -> Result<Self> {
+        Ok(Self::of("Fix this note", FixRule { rule: rule.into(), files: vec![note_path(scope, note)?] }))
+    }
+
+    pub fn archive(scope: &Scope, note: &str, reason: &str) -> Result<Self> {
+        let notes = vec![note_path(scope, note)?];
+        Ok(Self::of("Archive this note", Archive { notes, reason: reason.into(), replaced_by: None }))
+    }
+
+    /// Makes the note what it was just before the change `at`.
+    pub fn restore(scope: &Scope, note: &str, at: i64) -> Result<Self> {
+        let restore = Restore { path: note_path(scope, note)?, at: Some(at) };
+        Ok(Self { title: "Restore an earlier version".into(), work: Work::Restore(restore) })
+    }
+
+    /// `folder` must be one that an agent keeps its memory in.
+    pub fn adopt(scope: &Scope, folder: &str) -> Result<Self> {
+        let layout = &scope.workspace.layout;
+        let stores = Stores::new(&layout.environment, &layout.disk).all();
+        let store = stores.into_iter().find(|store| store.folder == Path::new(folder));
+        let folder = store.ok_or_else(|| Error::NotInMemory(PublicText::from_outside(folder)))?.folder;
+        Ok(Self::of("Copy this memory into the project", Adopt { folder }))
+    }
+
+    pub fn preview(&self) -> Result<Preview> {
+        let fingerprint = Cell::new(0);
+        let note_it = |change: &Change| {
+            fingerprint.set(fingerprint_of(change));
+            Ok(())
+        };
+        Ok(Preview { written: self.run(&note_it, true)?, fingerprint: fingerprint.get() })
+    }
+
+    /// Writes the change, unless it differs from the one that was shown.
+    pub fn apply(&self, shown: u64) -> Result<Written> {
+        self.run(&|change| (fingerprint_of(change) == shown).then_some(()).ok_or(Error::NotAsShown), false)
+    }
+
+    fn run(&self, check: &dyn Fn(&Change) -> Result<()>, is_dry_run: bool) -> Result<Written> {
+        match &self.work {
+            Work::Operation(inner, target) => write::run(&Checked { inner: &**inner, check }, target, is_dry_run),
+            Work::Restore(restore) => restore.run_if(check, is_dry_run),
+        }
+    }
+}
+
+/// An operation whose every plan is checked, so also the one that is made under the lock.
+struct Checked<'a> {
+    inner: &'a dyn Operation,
+    check: &'a dyn Fn(&Change) -> Result<()>,
+}
+
+impl Operation for Checked<'_> {
+    fn open(&self, target: &Target) -> Result<Snapshot> {
+        self.inner.open(target)
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let planned = self.inner.plan(scope)?;
+        (self.check)(&planned.change)?;
+        Ok(planned)
+    }
+}
+
+fn fingerprint_of(change: &Change) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    for file in &change.files {
+        (&file.path, &file.before, file.destination(), file.new_text(), &file.copy_of).hash(&mut hasher);
+    }
+    hasher.finish()
+}

@@ -1,0 +1,186 @@
+//! The notes in the order in which they last changed.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+use std::time::{Duration, SystemTime};
+
+use jiff::civil::Date;
+use jiff::{ToSpan, ZonedDateTime};
+use rustc_hash::FxHashMap;
+
+use super::error::Result;
+use super::live_memory::LiveMemory;
+use super::read_note::is_served;
+use crate::disk::Disk;
+use crate::engine::Scope;
+use crate::note::{Kind, Mask, Note, PublicText, public};
+use crate::syntax::Span;
+use crate::syntax::text::{after_bullet, lines_from, one_line, shorten};
+use crate::vcs;
+use crate::workspace::{mask_of, parallel_map, status};
+
+const TIME_FOR_GIT: Duration = Duration::from_secs(2);
+const DAYS_IN_CHART: i64 = 60;
+const RECAP_SECTIONS: [&str; 4] = ["Request", "Learned", "Completed", "Next steps"];
+
+#[derive(Default)]
+pub struct Timeline {
+    /// By absolute path. `None` before the first look.
+    seen: Option<FxHashMap<Arc<std::ffi::OsStr>, Seen>>,
+    /// The paths, the last changed first.
+    order: Vec<(Reverse<(Date, SystemTime)>, Arc<std::ffi::OsStr>)>,
+}
+
+struct Seen {
+    /// A note that is read again is a new one, so this tells at once whether it may have changed.
+    note: Weak<Note>,
+    day: Date,
+    saved: SystemTime,
+    /// `new` or `changed`, if that happened since the first look.
+    news: Option<&'static str>,
+}
+
+pub struct Page {
+    pub days: Vec<(Date, Vec<Entry>)>,
+    pub total: usize,
+    /// How many notes last changed on each day, up to the newest.
+    pub activity: Vec<(Date, usize)>,
+}
+
+pub struct Entry {
+    pub path: PublicText,
+    pub title: PublicText,
+    pub summary: PublicText,
+    /// The time of day, if the file was saved on its day.
+    pub time: Option<PublicText>,
+    pub news: Option<&'static str>,
+    pub labels: Vec<PublicText>,
+    /// A recap's sections, as Markdown.
+    pub sections: Vec<(&'static str, PublicText)>,
+}
+
+impl Timeline {
+    /// Returns `count` entries, after the first `skip`.
+    pub fn page(&mut self, memory: &LiveMemory, skip: usize, count: usize) -> Result<Page> {
+        let (disk, trees) = memory.ask(|scope| Ok((scope.workspace.layout.disk.clone(), listed_notes(scope))))?;
+        self.update(&disk, &trees);
+        let mut days: Vec<(Date, Vec<Entry>)> = Vec::new();
+        memory.ask(|scope| {
+            for (_, path) in self.order.iter().skip(skip).take(count) {
+                let Some(seen) = self.seen.as_ref().and_then(|seen| seen.get(path)) else { continue };
+                let Some(entry) = Entry::new(scope, Path::new(path), seen) else { continue };
+                match days.last_mut() {
+                    Some((day, entries)) if *day == seen.day => entries.push(entry),
+                    _ => days.push((seen.day, vec![entry])),
+                }
+            }
+            Ok(())
+        })?;
+        Ok(Page { days, total: self.order.len(), activity: self.activity() })
+    }
+
+    fn update(&mut self, disk: &Disk, trees: &[(PathBuf, Vec<Arc<Note>>)]) {
+        let is_first_look = self.seen.is_none();
+        let (mut earlier, mut seen) = (self.seen.take().unwrap_or_default(), FxHashMap::default());
+        let mut has_changed = false;
+        for (root, notes) in trees {
+            let mut unknown = Vec::new();
+            for note in notes {
+                match earlier.remove_entry(note.path.as_os_str()) {
+                    Some((path, known)) if known.note.as_ptr() == Arc::as_ptr(note) => _ = seen.insert(path, known),
+                    known => unknown.push((note, known.map(|(_, known)| known))),
+                }
+            }
+            has_changed |= !unknown.is_empty();
+            let times = parallel_map(&unknown, |(note, _)| disk.modified(&note.path).unwrap_or(SystemTime::UNIX_EPOCH));
+            // After a clone, only git knows when a note changed. One that changes while memls watches changed now.
+            let paths: Vec<&Path> = unknown.iter().map(|(note, _)| &*note.path).collect();
+            let days = if is_first_look { vcs::days_changed(disk, root, &paths, TIME_FOR_GIT) } else { FxHashMap::default() };
+            for ((note, known), saved) in unknown.into_iter().zip(times) {
+                let day = days.get(&note.path).copied().or(local(saved).map(|it| it.date())).unwrap_or_default();
+                let (day, news) = match known {
+                    Some(known) if known.saved == saved => (known.day, known.news),
+                    Some(known) => (day, known.news.or(Some("changed"))),
+                    None => (day, (!is_first_look).then_some("new")),
+                };
+                seen.insert(note.path.as_os_str().into(), Seen { note: Arc::downgrade(note), day, saved, news });
+            }
+        }
+        if has_changed || !earlier.is_empty() {
+            self.order = seen.iter().map(|(path, it)| (Reverse((it.day, it.saved)), Arc::clone(path))).collect();
+            self.order.sort_unstable();
+        }
+        self.seen = Some(seen);
+    }
+
+    fn activity(&self) -> Vec<(Date, usize)> {
+        let days = self.order.iter().map(|(Reverse((day, _)), _)| *day);
+        let Some(newest) = days.clone().next() else { return Vec::new() };
+        let first = newest.saturating_sub((DAYS_IN_CHART - 1).days());
+        let mut counts: BTreeMap<Date, usize> =
+            first.series(1.day()).take_while(|day| *day <= newest).map(|day| (day, 0)).collect();
+        days.take_while(|day| *day >= first).for_each(|day| *counts.entry(day).or_default() += 1);
+        counts.into_iter().collect()
+    }
+}
+
+fn local(time: SystemTime) -> Option<ZonedDateTime> {
+    ZonedDateTime::try_from(time).ok()
+}
+
+/// Returns each tree's root with its notes, less its indexes and what hosts read as instructions.
+fn listed_notes(scope: &Scope) -> Vec<(PathBuf, Vec<Arc<Note>>)> {
+    let is_listed = |note: &&Arc<Note>| matches!(note.card.kind, Kind::Note | Kind::Record | Kind::TierRule | Kind::Pins);
+    let trees = scope.workspace.note_trees().filter(|tree| scope.is_asked_for(&tree.root));
+    trees.map(|tree| (tree.root.clone(), tree.shared_notes().filter(is_listed).cloned().collect())).collect()
+}
+
+impl Entry {
+    fn new(scope: &Scope, path: &Path, seen: &Seen) -> Option<Self> {
+        let (tree, id) = scope.workspace.find(path).filter(|&(tree, id)| is_served(scope, tree, id))?;
+        let (note, status) = (tree.note(id), status(tree, id));
+        let (card, mask) = (&note.card, mask_of(tree, note));
+        let labels = [
+            (card.is_private, "private".into()),
+            (card.is_recap, "recap".into()),
+            (card.kind == Kind::Record, "decision".into()),
+            (!card.note_type.is_empty() && !card.is_recap, card.note_type.clone()),
+            (!status.is_current() && !card.is_recap, status.name().into()),
+        ];
+        let sections: Vec<_> = RECAP_SECTIONS
+            .into_iter()
+            .filter(|_| card.is_recap)
+            .filter_map(|title| Some((title, section(note, &mask, title)?)))
+            .collect();
+        let time = local(seen.saved).filter(|time| time.date() == seen.day);
+        Some(Self {
+            path: scope.name(path),
+            title: card.title.clone(),
+            summary: if sections.is_empty() { summary(note, &mask) } else { card.description.clone() },
+            time: time.map(|time| public!("{}", PublicText::from_outside(time.strftime("%H:%M")))),
+            news: seen.news,
+            labels: labels.into_iter().filter_map(|(applies, label)| applies.then_some(label)).collect(),
+            sections,
+        })
+    }
+}
+
+/// Returns the description, or else the first line of prose.
+fn summary(note: &Note, mask: &Mask) -> PublicText {
+    let is_prose = |text: &PublicText| text.split_whitespace().count() > 5 && !text.starts_with(['#', '|', '<', '`']);
+    let mut lines = lines_from(&note.text, note.body_start()).take(40).map(|line| mask.public(line.span()));
+    let first_line = || lines.find(is_prose).map(|line| line.map(|it| one_line(after_bullet(it).unwrap_or(it)).replace("**", "")));
+    let summary = Some(note.card.description.clone()).filter(|it| !it.is_empty()).or_else(first_line);
+    summary.unwrap_or_default().map(|text| shorten(text, 280))
+}
+
+/// Returns the start of the text under a heading.
+fn section(note: &Note, mask: &Mask, title: &str) -> Option<PublicText> {
+    let mut headings = note.markdown.headings.iter();
+    let own = headings.find(|it| note.slice(it.title).eq_ignore_ascii_case(title) && !mask.hides(it.span))?;
+    let end = headings.find(|it| it.level <= own.level).map_or(note.text.len(), |next| next.span.start());
+    let text = mask.shown(Span::new(own.span.end(), end)).map(|text| shorten(text.trim(), 600));
+    (!text.is_empty()).then_some(text)
+}

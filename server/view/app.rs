@@ -1,0 +1,65 @@
+//! What the pages share.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use super::latest::Latest;
+use crate::note::PublicText;
+use crate::ops::live_memory::LiveMemory;
+use crate::ops::live_search::LiveSearch;
+use crate::ops::projects::Overview;
+use crate::ops::review::Worklist;
+use crate::ops::timeline::Timeline;
+use crate::ops::Written;
+
+/// The outcomes of older actions are forgotten. The history still has their changes.
+const MOST_OUTCOMES: usize = 50;
+
+pub struct App {
+    pub memory: Arc<LiveMemory>,
+    pub search: Arc<LiveSearch>,
+    pub timeline: Mutex<Timeline>,
+    pub worklist: Arc<Latest<Worklist>>,
+    pub projects: Arc<Latest<Overview>>,
+    /// Is told whenever work in the background has ended, so that pages show its result.
+    pub finished: watch::Sender<()>,
+    outcomes: Mutex<VecDeque<(usize, Arc<Outcome>)>>,
+}
+
+/// What an action did. It has an address of its own, so that reloading the page does not repeat the action.
+pub struct Outcome {
+    pub title: PublicText,
+    pub written: Written,
+    pub is_undo: bool,
+}
+
+impl App {
+    pub fn new(memory: LiveMemory) -> Self {
+        let (memory, finished) = (Arc::new(memory), watch::Sender::new(()));
+        Self {
+            search: Arc::new(LiveSearch::start(memory.clone())),
+            memory,
+            timeline: Mutex::default(),
+            worklist: Latest::new(finished.clone()),
+            projects: Latest::new(finished.clone()),
+            finished,
+            outcomes: Mutex::default(),
+        }
+    }
+
+    /// Returns the outcome's number.
+    pub fn keep(&self, outcome: Outcome) -> usize {
+        let mut outcomes = self.outcomes.lock();
+        let number = outcomes.front().map_or(1, |(last, _)| last + 1);
+        outcomes.push_front((number, Arc::new(outcome)));
+        outcomes.truncate(MOST_OUTCOMES);
+        number
+    }
+
+    pub fn outcome(&self, number: usize) -> Option<Arc<Outcome>> {
+        self.outcomes.lock().iter().find(|(it, _)| *it == number).map(|(_, outcome)| outcome.clone())
+    }
+}

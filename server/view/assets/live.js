@@ -1,0 +1,163 @@
+// Keeps the page current without a reload. The server renders every page; this only fetches it again and merges it in.
+
+const RETRY_MS = 2000;
+const TYPING_PAUSE_MS = 120;
+const main = document.querySelector("main");
+const connection = document.querySelector("#connection");
+
+/** @param {Node} node */
+function keyOf(node) {
+  return node instanceof Element ? `${node.nodeName} ${node.getAttribute("data-key") ?? ""}` : node.nodeName;
+}
+
+/**
+ * Makes `shown` equal `fresh`, and keeps the nodes that both have, with their focus and selection.
+ * @param {Node} shown
+ * @param {Node} fresh
+ */
+function merge(shown, fresh) {
+  if (!(shown instanceof Element && fresh instanceof Element)) {
+    if (shown.nodeValue !== fresh.nodeValue) shown.nodeValue = fresh.nodeValue;
+    return;
+  }
+  if (shown.hasAttribute("data-keep") || shown.isEqualNode(fresh)) return;
+  for (const name of shown.getAttributeNames()) {
+    // The reader opened it.
+    if (!fresh.hasAttribute(name) && name !== "open") shown.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) shown.setAttribute(name, value);
+  mergeChildren(shown, fresh);
+}
+
+/**
+ * @param {Element} shown
+ * @param {Element} fresh
+ */
+function mergeChildren(shown, fresh) {
+  /** @type {Map<string, Node[]>} */
+  const spare = new Map();
+  for (const child of shown.childNodes) {
+    const same = spare.get(keyOf(child)) ?? [];
+    same.push(child);
+    spare.set(keyOf(child), same);
+  }
+  const children = [...fresh.childNodes].map((child) => {
+    const kept = spare.get(keyOf(child))?.shift();
+    if (kept) merge(kept, child);
+    return kept ?? child;
+  });
+  for (const child of [...spare.values()].flat()) shown.removeChild(child);
+  children.forEach((child, position) => {
+    const present = shown.childNodes[position] ?? null;
+    if (present !== child) shown.insertBefore(child, present);
+  });
+}
+
+/**
+ * Runs `change`, and then scrolls so that what the reader was looking at has not moved.
+ * @param {() => void} change
+ */
+function keepingPlace(change) {
+  const focused = document.activeElement;
+  const candidates = scrollY > 0 ? [...document.querySelectorAll("[data-anchor], article.prose > *")] : [];
+  const inView = candidates.map((row) => ({ row, box: row.getBoundingClientRect() })).filter(({ box }) => box.bottom > 0);
+  change();
+  // A changed note jumps to the top, so the rows in view decide by their middle shift.
+  const stayed = inView.filter(({ row }) => row.isConnected).slice(0, 5);
+  const shifts = stayed.map(({ row, box }) => row.getBoundingClientRect().top - box.top).sort((a, b) => a - b);
+  scrollBy(0, shifts[Math.floor(shifts.length / 2)] ?? 0);
+  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
+}
+
+let isFetching = false;
+let isOutOfDate = false;
+
+/** Fetches the page again. Requests that come meanwhile make one more fetch. */
+async function refresh() {
+  isOutOfDate = true;
+  if (isFetching || !main?.hasAttribute("data-live")) return;
+  isFetching = true;
+  try {
+    while (isOutOfDate) {
+      isOutOfDate = false;
+      const response = await fetch(location.href);
+      const page = new DOMParser().parseFromString(await response.text(), "text/html");
+      const fresh = page.querySelector("main");
+      if (!fresh) return;
+      document.title = page.title;
+      keepingPlace(() => mergeChildren(main, fresh));
+    }
+  } catch {
+    // The stream of events is lost too, and fetches the page when it is back.
+  } finally {
+    isFetching = false;
+  }
+}
+
+/**
+ * @param {"live" | "lost"} state
+ * @param {string} text
+ */
+function showConnection(state, text) {
+  if (!connection || connection.textContent === text) return;
+  connection.className = state;
+  connection.textContent = text;
+}
+
+/** @type {EventSource | undefined} */
+let events;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let retry;
+
+/** A browser allows six connections to one server, so a tab that is not in view gives up its own. */
+function connect() {
+  events?.close();
+  clearTimeout(retry);
+  if (document.hidden) return;
+  const source = new EventSource("/events");
+  events = source;
+  source.onopen = () => showConnection("live", "Live");
+  source.onmessage = refresh;
+  source.onerror = () => {
+    // A browser tries again by itself, unless the server answered and refused.
+    if (source.readyState === EventSource.CLOSED) {
+      showConnection("lost", "memls view was restarted. Open its new address.");
+      retry = setTimeout(connect, RETRY_MS);
+    } else {
+      showConnection("lost", "Connection lost. Is memls view running? Trying again…");
+    }
+  };
+}
+
+function searchAsYouType() {
+  const form = document.querySelector("#search");
+  if (!(form instanceof HTMLFormElement)) return;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let pause;
+  const search = () => {
+    const filled = [...new FormData(form)].filter(([, value]) => value !== "");
+    const query = new URLSearchParams(filled.map(([name, value]) => [name, String(value)])).toString();
+    history.replaceState(null, "", query ? `/search?${query}` : "/search");
+    void refresh();
+  };
+  form.addEventListener("input", () => {
+    clearTimeout(pause);
+    pause = setTimeout(search, TYPING_PAUSE_MS);
+  });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    search();
+  });
+}
+
+document.addEventListener("keydown", (event) => {
+  const isTyping = event.target instanceof Element && event.target.matches("input, select");
+  if (event.key !== "/" || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  const box = document.querySelector("#search input");
+  if (box instanceof HTMLElement) box.focus();
+  else location.assign("/search");
+});
+document.addEventListener("visibilitychange", connect);
+connect();
+searchAsYouType();

@@ -1,0 +1,29 @@
+//! A unified diff, as lines to draw.
+
+use crate::note::PublicText;
+use crate::syntax::escape::controls;
+
+/// The rest of a longer diff is counted, and not shown.
+const MOST_LINES: usize = 400;
+
+pub struct Diff {
+    /// Each line's class and text. The text keeps its sign, so that colour is not all that tells them apart.
+    pub lines: Vec<(&'static str, String)>,
+    pub more: usize,
+}
+
+impl Diff {
+    pub fn new(unified: &PublicText) -> Self {
+        let shown = unified.lines().filter(|line| !line.starts_with('\\'));
+        let line = |text: &str| {
+            let class = match text.chars().next() {
+                Some('+') => "added",
+                Some('-') => "removed",
+                Some('@') => "gap",
+                _ => "same",
+            };
+            (class, controls(&text.replace('\t', "    ")).into_owned())
+        };
+        Self { lines: shown.clone().take(MOST_LINES).map(line).collect(), more: shown.count().saturating_sub(MOST_LINES) }
+    }
+}

@@ -1,0 +1,32 @@
+//! Tells an open page that it is out of date. An event carries no text, and the page fetches itself again.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::response::IntoResponse;
+use axum::response::sse::{Event, KeepAlive, Sse};
+
+use super::app::App;
+
+/// Changes that come faster than this make one event, so a slow reader has no queue.
+const PAUSE: Duration = Duration::from_millis(100);
+const RETRY: Duration = Duration::from_secs(1);
+
+pub async fn stream(State(app): State<Arc<App>>) -> impl IntoResponse {
+    let mut changes = app.memory.changes();
+    // The page may have missed a change before it connected.
+    changes.mark_changed();
+    let events = futures_util::stream::unfold((changes, app.finished.subscribe()), async |(mut changes, mut finished)| {
+        tokio::select! {
+            changed = changes.changed() => changed.ok()?,
+            changed = finished.changed() => changed.ok()?,
+        }
+        tokio::time::sleep(PAUSE).await;
+        changes.mark_unchanged();
+        finished.mark_unchanged();
+        Some((Ok::<_, Infallible>(Event::default().retry(RETRY).data("changed")), (changes, finished)))
+    });
+    Sse::new(events).keep_alive(KeepAlive::default())
+}

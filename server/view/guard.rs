@@ -1,0 +1,125 @@
+//! Lets only the owner in. Other users of the machine lack the key, and other web sites fail the checks on `Host` and
+//! `Origin`.
+
+use std::fmt::{self, Display};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use axum::extract::{Request, State};
+use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Redirect, Response};
+use ring::rand::{SystemRandom, generate};
+use sha2::{Digest, Sha256};
+
+use crate::note::public_types;
+
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+    form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+const HEADERS: [(&str, &str); 6] = [
+    ("content-security-policy", POLICY),
+    ("x-content-type-options", "nosniff"),
+    ("cache-control", "no-store"),
+    // With `no-referrer`, a browser would not say where a form comes from.
+    ("referrer-policy", "same-origin"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("cross-origin-opener-policy", "same-origin"),
+];
+const NO_KEY: &str = "This page is private. Open the address that `memls view` printed, with its key.\n";
+
+pub struct Guard {
+    port: u16,
+    key: String,
+    /// The browser is started with a key of its own, as other users can read a program's arguments.
+    single_use_key: String,
+    is_single_use_key_spent: AtomicBool,
+    cookie_value: String,
+}
+
+pub struct Address {
+    port: u16,
+    key: String,
+}
+
+public_types!(Address);
+
+impl Display for Address {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "http://127.0.0.1:{}/?key={}", self.port, self.key)
+    }
+}
+
+fn random_text() -> Option<String> {
+    Some(format!("{:032x}", u128::from_le_bytes(generate(&SystemRandom::new()).ok()?.expose())))
+}
+
+/// Hashes are compared, so that the time taken tells nothing of the secret.
+fn is_same(given: &str, secret: &str) -> bool {
+    Sha256::digest(given) == Sha256::digest(secret)
+}
+
+impl Guard {
+    pub fn new(port: u16) -> Option<Self> {
+        let (key, single_use_key, cookie_value) = (random_text()?, random_text()?, random_text()?);
+        Some(Self { port, key, single_use_key, is_single_use_key_spent: false.into(), cookie_value })
+    }
+
+    pub fn address(&self) -> Address {
+        Address { port: self.port, key: self.key.clone() }
+    }
+
+    pub fn single_use_address(&self) -> Address {
+        Address { port: self.port, key: self.single_use_key.clone() }
+    }
+
+    /// Cookies do not tell ports apart, and two projects may be open at once.
+    fn cookie_name(&self) -> String {
+        format!("memls-{}", self.port)
+    }
+
+    fn accepts_key(&self, key: &str) -> bool {
+        is_same(key, &self.key)
+            || (is_same(key, &self.single_use_key) && !self.is_single_use_key_spent.swap(true, Ordering::SeqCst))
+    }
+
+    fn has_cookie(&self, request: &Request) -> bool {
+        let lines = request.headers().get_all(header::COOKIE).into_iter().filter_map(|line| line.to_str().ok());
+        let mut cookies = lines.flat_map(|line| line.split(';')).filter_map(|it| it.trim().split_once('='));
+        cookies.any(|(name, value)| name == self.cookie_name() && is_same(value, &self.cookie_value))
+    }
+
+    /// Returns the reply to a request that is not passed on.
+    fn intercept(&self, request: &Request) -> Option<Response> {
+        let header = |name| request.headers().get(name).and_then(|it| it.to_str().ok()).unwrap_or_default();
+        let host = header(header::HOST);
+        if !["127.0.0.1", "localhost"].iter().any(|name| host == format!("{name}:{}", self.port)) {
+            return Some((StatusCode::FORBIDDEN, "memls answers only at its own address.\n").into_response());
+        }
+        let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
+        let parts = request.uri().query().unwrap_or_default().split('&');
+        let key = parts.clone().find_map(|part| part.strip_prefix("key=")).filter(|_| is_read);
+        if let Some(key) = key.filter(|key| self.accepts_key(key) || self.has_cookie(request)) {
+            let cookie = format!("{}={}; Path=/; HttpOnly; SameSite=Strict", self.cookie_name(), self.cookie_value);
+            let rest: Vec<&str> = parts.filter(|part| part.strip_prefix("key=") != Some(key)).collect();
+            let onward = format!("http://{host}{}?{}", request.uri().path(), rest.join("&"));
+            return Some(([(header::SET_COOKIE, cookie)], Redirect::to(onward.trim_end_matches('?'))).into_response());
+        }
+        if !self.has_cookie(request) {
+            return Some((StatusCode::FORBIDDEN, NO_KEY).into_response());
+        }
+        let is_own_page = header(header::ORIGIN).strip_prefix("http://") == Some(host);
+        let refusal = (StatusCode::FORBIDDEN, "Only memls's own page may change memory.\n");
+        (!is_read && !is_own_page).then(|| refusal.into_response())
+    }
+}
+
+pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+    let mut response = match guard.intercept(&request) {
+        Some(response) => response,
+        None => next.run(request).await,
+    };
+    for (name, value) in HEADERS {
+        response.headers_mut().insert(HeaderName::from_static(name), HeaderValue::from_static(value));
+    }
+    response
+}

@@ -1,0 +1,193 @@
+//! Renders a note's Markdown. Its HTML stays text, no image is fetched, and a link leads to a note, to the web, or nowhere.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use pulldown_cmark::{Alignment, CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd, html};
+
+use super::urls;
+use crate::note::PublicText;
+use crate::note::mask::MASKED;
+use crate::syntax::escape::{is_invisible, percent_decoded};
+use crate::syntax::position::{LineIndex, Unit};
+use crate::syntax::text::strip_prefix_any_case;
+use crate::syntax::words::anchor;
+
+/// Markup that is safe to put into a page as it is. Only this module makes it from a note's text.
+pub struct Markup(String);
+
+impl std::fmt::Display for Markup {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl askama::filters::HtmlSafe for Markup {}
+
+impl Markup {
+    pub fn of(template: &impl askama::Template) -> Self {
+        Self(template.render().unwrap_or_default())
+    }
+}
+
+#[derive(Default)]
+pub struct Renderer<'a> {
+    /// Each link's target as it is written, and the note that it leads to.
+    pub links: BTreeMap<&'a str, &'a str>,
+    /// What to put after the block that holds a line, by the line's position from 0, in order.
+    pub remarks: VecDeque<(usize, Markup)>,
+    /// Whether the text is a part of a page, and so has no headings of its own.
+    pub is_excerpt: bool,
+}
+
+pub fn excerpt(text: &PublicText) -> Markup {
+    Renderer { is_excerpt: true, ..Renderer::default() }.render(text)
+}
+
+impl Renderer<'_> {
+    pub fn render(mut self, text: &PublicText) -> Markup {
+        // Asterisks would be read as emphasis, or as a rule.
+        let text = with_invisibles_shown(&text.replace(MASKED, "••••••••"));
+        let lines = LineIndex::new(&text, Unit::Byte);
+        let options =
+            Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS | Options::ENABLE_WIKILINKS;
+        let parsed: Vec<_> = Parser::new_ext(&text, options).into_offset_iter().collect();
+        let (mut events, mut closings) = (Vec::new(), Vec::new());
+        for (position, (event, range)) in parsed.iter().enumerate() {
+            let line_after = || lines.line(range.end.saturating_sub(1)) + 1;
+            match event {
+                Event::Start(Tag::List(_)) => events.extend(self.remarks_before(lines.line(range.start))),
+                Event::End(TagEnd::Item) => events.extend(self.remarks_before(line_after())),
+                _ => {}
+            }
+            let rest = parsed.iter().skip(position + 1).map(|(event, _)| event);
+            events.push(self.made_safe(event.clone(), rest, &mut closings));
+            if let Event::End(TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::Table | TagEnd::HtmlBlock) = event {
+                events.extend(self.remarks_before(line_after()));
+            }
+        }
+        events.extend(self.remarks_before(usize::MAX));
+        let mut markup = String::new();
+        html::push_html(&mut markup, events.into_iter());
+        Markup(markup)
+    }
+
+    fn remarks_before(&mut self, line: usize) -> Vec<Event<'static>> {
+        let due = self.remarks.partition_point(|(at, _)| *at < line);
+        self.remarks.drain(..due).map(|(_, remark)| Event::Html(remark.0.into())).collect()
+    }
+
+    /// `closings` holds the end of each link or image that is open.
+    fn made_safe<'t>(
+        &self,
+        event: Event<'t>,
+        rest: impl Iterator<Item = &'t Event<'t>>,
+        closings: &mut Vec<Event<'t>>,
+    ) -> Event<'t> {
+        let own = |markup: &'static str| Event::InlineHtml(markup.into());
+        match event {
+            Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
+            Event::Start(Tag::HtmlBlock) => own("<pre class=\"markup\">"),
+            Event::End(TagEnd::HtmlBlock) => own("</pre>"),
+            Event::Start(Tag::Link { link_type, dest_url, .. }) => match self.address(&dest_url) {
+                Some(address) => {
+                    closings.push(Event::End(TagEnd::Link));
+                    Event::Start(Tag::Link { link_type, dest_url: address.into(), title: "".into(), id: "".into() })
+                }
+                None => {
+                    closings.push(own("</span>"));
+                    own("<span class=\"dead-link\">")
+                }
+            },
+            Event::Start(Tag::Image { .. }) => {
+                closings.push(own("]</span>"));
+                own("<span class=\"dead-link\">[image: ")
+            }
+            Event::End(TagEnd::Link | TagEnd::Image) => closings.pop().unwrap_or(own("")),
+            Event::Start(Tag::Heading { .. }) if self.is_excerpt => own("<p class=\"heading\">"),
+            Event::End(TagEnd::Heading(_)) if self.is_excerpt => own("</p>"),
+            Event::Start(Tag::Heading { level, .. }) => {
+                let id = Some(heading_id(&heading_text(rest)).into());
+                Event::Start(Tag::Heading { level: lower(level), id, classes: Vec::new(), attrs: Vec::new() })
+            }
+            Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(lower(level))),
+            // The policy forbids the inline styles of aligned columns.
+            Event::Start(Tag::Table(columns)) => Event::Start(Tag::Table(vec![Alignment::None; columns.len()])),
+            Event::Start(Tag::CodeBlock(_)) => Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),
+            Event::TaskListMarker(is_done) => Event::Text(if is_done { "☑ " } else { "☐ " }.into()),
+            other => other,
+        }
+    }
+
+    fn address(&self, target: &str) -> Option<String> {
+        if ["https://", "http://", "mailto:"].iter().any(|scheme| strip_prefix_any_case(target, scheme).is_some()) {
+            return Some(target.to_owned());
+        }
+        let (path, fragment) = target.split_once('#').unwrap_or((target, ""));
+        let heading = if fragment.is_empty() { String::new() } else { format!("#{}", heading_id(&percent_decoded(fragment))) };
+        if path.is_empty() {
+            return Some(heading).filter(|it| !it.is_empty());
+        }
+        let note = self.links.get(path.trim()).or_else(|| self.links.get(&*percent_decoded(path)))?;
+        Some(urls::note(note) + &heading)
+    }
+}
+
+/// The prefix keeps a note from taking an id of the page's own.
+fn heading_id(title: &str) -> String {
+    format!("at-{}", anchor(title))
+}
+
+fn heading_text<'t>(events: impl Iterator<Item = &'t Event<'t>>) -> String {
+    let inside = events.take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_))));
+    inside.filter_map(|event| if let Event::Text(text) | Event::Code(text) = event { Some(&**text) } else { None }).collect()
+}
+
+/// The page's own title is its only first-level heading.
+fn lower(level: HeadingLevel) -> HeadingLevel {
+    level.max(HeadingLevel::H2)
+}
+
+/// The agent reads characters that a browser would hide, so the owner should see them.
+pub fn with_invisibles_shown(text: &str) -> String {
+    let is_hidden = |c: char| is_invisible(c) && !matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe0f}');
+    text.chars().map(|c| if is_hidden(c) { char::REPLACEMENT_CHARACTER } else { c }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rendered(text: &'static str) -> String {
+        Renderer { links: [("b.md", "memory/b c.md"), ("b", "memory/b c.md")].into(), ..Renderer::default() }
+            .render(&text.into())
+            .0
+    }
+
+    #[test]
+    fn html_images_and_script_links_stay_text() {
+        let markup = rendered(
+            "<script>go()</script>\n\n<img src=x onerror=go()> [a](JavaScript:go()) [b](data:text/html,x) \
+             ![c](https://example.com/c.png) <javascript:go()> [d](//example.com) [e](/undo)",
+        );
+        for banned in ["<script", "<img", "href", "src=\""] {
+            assert!(!markup.contains(banned), "{banned} in {markup}");
+        }
+        assert!(markup.contains("&lt;script&gt;go()") && markup.contains("[image: c]"), "{markup}");
+    }
+
+    #[test]
+    fn a_link_leads_to_its_note_and_heading() {
+        assert_eq!(
+            rendered("# Top `x`\n[a](b.md#Some-Part) [[b]] [c](#top-x)"),
+            "<h2 id=\"at-top-x\">Top <code>x</code></h2>\n<p><a href=\"/note/memory/b%20c.md#at-some-part\">a</a> \
+             <a href=\"/note/memory/b%20c.md\">b</a> <a href=\"#at-top-x\">c</a></p>\n"
+        );
+    }
+
+    #[test]
+    fn a_remark_follows_the_block_or_item_of_its_line() {
+        let remarks = [(0, "A"), (3, "B"), (9, "C")].map(|(line, text)| (line, Markup(text.into()))).into();
+        let markup = Renderer { remarks, ..Renderer::default() }.render(&"one\ntwo\n\n- x\n- y\n".into()).0;
+        assert_eq!(markup.replace('\n', ""), "<p>onetwo</p>A<ul><li>xB</li><li>y</li></ul>C");
+    }
+}

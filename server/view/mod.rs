@@ -1,0 +1,98 @@
+//! The web page: translate in, call, translate out. Only this module knows HTTP and HTML.
+
+mod app;
+mod diff;
+mod events;
+mod guard;
+mod latest;
+mod markdown;
+mod page;
+mod pages;
+mod urls;
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::header::CONTENT_TYPE;
+use axum::routing::{get, post};
+
+use crate::note::{PublicText, public};
+use crate::ops::{self, live_memory::{Breadth, LiveMemory}};
+use app::App;
+use guard::Guard;
+
+pub struct Options {
+    pub folder: Option<PathBuf>,
+    /// 0 takes any free port.
+    pub port: u16,
+    pub breadth: Breadth,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ViewError {
+    #[error(transparent)]
+    Operation(#[from] ops::Error),
+    #[error("cannot listen on port {0}: {1}. Leave out --port to take a free one")]
+    Port(u16, std::io::Error),
+    #[error("the server failed: {0}")]
+    Server(#[from] std::io::Error),
+    #[error("the system gives no random numbers, so the page could not be kept private")]
+    NoRandomness,
+}
+
+/// A server that listens, and does not answer yet.
+pub struct Server {
+    listener: TcpListener,
+    guard: Arc<Guard>,
+    app: Arc<App>,
+}
+
+impl Server {
+    pub fn bind(options: &Options) -> Result<Self, ViewError> {
+        let memory = LiveMemory::start(options.folder.as_deref(), options.breadth)?;
+        let listener =
+            TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).map_err(|it| ViewError::Port(options.port, it))?;
+        let guard = Guard::new(listener.local_addr()?.port()).ok_or(ViewError::NoRandomness)?;
+        Ok(Self { listener, guard: Arc::new(guard), app: Arc::new(App::new(memory)) })
+    }
+
+    /// Returns the address that lets its holder in.
+    pub fn address(&self) -> PublicText {
+        public!("{}", self.guard.address())
+    }
+
+    pub fn open_browser(&self) -> std::io::Result<()> {
+        open::that_detached(self.guard.single_use_address().to_string())
+    }
+
+    /// Serves until the process is ended.
+    pub fn serve(self) -> Result<(), ViewError> {
+        // A panic's own message may quote a note. The page says that something failed.
+        std::panic::set_hook(Box::new(|_| {}));
+        let asset = |kind: &'static str, text: &'static str| get(async move || ([(CONTENT_TYPE, kind)], text));
+        let routes = Router::new()
+            .route("/", get(page::serve(pages::timeline::show)))
+            .route("/search", get(page::serve(pages::search::show)))
+            .route("/note/{*path}", get(page::serve(pages::note::show)))
+            .route("/history/{*path}", get(page::serve(pages::history::show)))
+            .route("/loads", get(page::serve(pages::loads::show)))
+            .route("/review", get(page::serve(pages::review::show)))
+            .route("/projects", get(page::serve(pages::projects::show)))
+            .route("/change", get(page::serve(pages::change::preview)).post(page::serve(pages::change::apply)))
+            .route("/undo", post(page::serve(pages::change::undo)))
+            .route("/done", get(page::serve(pages::change::done)))
+            .route("/events", get(events::stream))
+            .route("/style.css", asset("text/css; charset=utf-8", include_str!("assets/style.css")))
+            .route("/live.js", asset("text/javascript; charset=utf-8", include_str!("assets/live.js")))
+            .route("/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
+            .fallback(page::serve(page::not_found))
+            .layer(axum::middleware::from_fn_with_state(self.guard, guard::admit))
+            .with_state(self.app);
+        self.listener.set_nonblocking(true)?;
+        // Few threads keep the memory flat, as each has a heap of its own.
+        let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(3).enable_all().build()?;
+        Ok(runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(self.listener)?, routes).await })?)
+    }
+}

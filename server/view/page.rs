@@ -1,0 +1,153 @@
+//! What every page has: its request, its frame, its paging and its errors.
+
+use std::collections::BTreeMap;
+use std::pin::Pin;
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::{Form, State};
+use axum::http::{StatusCode, Uri};
+use axum::response::{Html, IntoResponse, Response};
+
+use super::app::App;
+use super::urls;
+use crate::note::PublicText;
+use crate::ops;
+use crate::syntax::escape::percent_decoded;
+use crate::syntax::paths::name_of;
+use crate::syntax::text::capitalised;
+
+pub type Fields = BTreeMap<String, String>;
+pub type Reply = Result<Response, Failure>;
+
+pub struct Request {
+    pub app: Arc<App>,
+    uri: Uri,
+    /// Those of the query, or of a form that was posted.
+    pub fields: Fields,
+}
+
+/// What stands around a page's own content.
+pub struct Frame {
+    pub project: PublicText,
+    /// The address of the part of the site that the page is in.
+    pub section: &'static str,
+}
+
+pub struct Paging {
+    pub number: usize,
+    pub previous: Option<String>,
+    pub next: Option<String>,
+}
+
+pub struct Failure {
+    pub status: StatusCode,
+    pub title: &'static str,
+    pub message: PublicText,
+    pub advice: &'static str,
+    /// The address and the label of the next thing to do.
+    pub onward: (String, &'static str),
+}
+
+#[derive(Template)]
+#[template(path = "failure.html")]
+struct FailurePage {
+    frame: Frame,
+    failure: Failure,
+}
+
+impl Frame {
+    pub const SECTIONS: [(&str, &str); 5] =
+        [("/", "Timeline"), ("/search", "Search"), ("/loads", "What loads"), ("/review", "Review"), ("/projects", "Projects")];
+}
+
+impl Request {
+    /// Returns the field, or an empty text.
+    pub fn field(&self, name: &str) -> &str {
+        self.fields.get(name).map_or("", String::as_str)
+    }
+
+    /// Returns the note that the address names, as in `/note/<path>`.
+    pub fn note(&self) -> String {
+        percent_decoded(self.uri.path().splitn(3, '/').nth(2).unwrap_or_default()).into_owned()
+    }
+
+    pub fn frame(&self, section: &'static str) -> Frame {
+        Frame { project: PublicText::from_outside(name_of(self.app.memory.project())), section }
+    }
+
+    /// Returns how many rows come before the page that was asked for.
+    pub fn skipped(&self, rows_per_page: usize) -> usize {
+        (self.page_number() - 1) * rows_per_page
+    }
+
+    fn page_number(&self) -> usize {
+        self.field("page").parse().unwrap_or(1).clamp(1, 1_000_000)
+    }
+
+    pub fn paging(&self, has_more: bool) -> Paging {
+        let number = self.page_number();
+        let address = |page: usize| {
+            let kept = self.fields.iter().filter(|(name, value)| *name != "page" && !value.is_empty());
+            let page = page.to_string();
+            urls::with_query(self.uri.path(), kept.map(|(name, value)| (&**name, &**value)).chain([("page", &*page)]))
+        };
+        Paging { number, previous: (number > 1).then(|| address(number - 1)), next: has_more.then(|| address(number + 1)) }
+    }
+}
+
+impl Failure {
+    pub fn new(status: StatusCode, title: &'static str, message: PublicText) -> Self {
+        let message = message.map(|text| format!("{}.", capitalised(text).trim_end_matches('.')));
+        Self { status, title, message, advice: "", onward: ("/".into(), "Go to the timeline") }
+    }
+
+    /// For work that could not be done, whatever was asked.
+    pub fn of_reading(message: PublicText) -> Self {
+        let advice = "Once that is mended, this page loads by itself.";
+        Self { advice, ..Self::new(StatusCode::INTERNAL_SERVER_ERROR, "The memory could not be read", message) }
+    }
+
+    fn internal() -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "This page could not be made", "an internal error".into())
+    }
+}
+
+impl From<ops::Error> for Failure {
+    fn from(error: ops::Error) -> Self {
+        let message = PublicText::from_outside(&error);
+        match error {
+            ops::Error::NotInMemory(_) | ops::Error::SeveralNotes(_) => Self {
+                advice: "It may have been moved, archived or deleted. `memls history` tells which.",
+                onward: ("/search?status=all".into(), "Search all notes"),
+                ..Self::new(StatusCode::NOT_FOUND, "No such note", "No note of this memory has that path".into())
+            },
+            _ => Self::of_reading(message),
+        }
+    }
+}
+
+pub fn html(page: &impl Template) -> Reply {
+    Ok(Html(page.render().map_err(|_| Failure::internal())?).into_response())
+}
+
+pub fn not_found(_: &Request) -> Reply {
+    Err(Failure::new(StatusCode::NOT_FOUND, "No such page", "Nothing has this address".into()))
+}
+
+type Answer = Pin<Box<dyn Future<Output = Response> + Send>>;
+
+/// Makes a handler of a page. Pages block, so they run beside the thread that serves the connections.
+pub fn serve(show: fn(&Request) -> Reply) -> impl Fn(State<Arc<App>>, Uri, Form<Fields>) -> Answer + Clone {
+    move |State(app), uri, Form(fields)| {
+        Box::pin(async move {
+            app.memory.ready().await;
+            let request = Request { app, uri, fields };
+            let frame = request.frame("");
+            let reply = tokio::task::spawn_blocking(move || show(&request)).await;
+            reply.unwrap_or_else(|_| Err(Failure::internal())).unwrap_or_else(|failure| {
+                (failure.status, Html(FailurePage { frame, failure }.render().unwrap_or_default())).into_response()
+            })
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! An action: its diff first, then the write, then the offer to undo it.
+
+use askama::Template;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Redirect};
+
+use super::review;
+use crate::note::PublicText;
+use crate::ops::diff::FileDiff;
+use crate::ops::proposal::Proposal;
+use crate::ops::{self, Written};
+use crate::view::app::Outcome;
+use crate::view::diff::Diff;
+use crate::view::page::{Failure, Frame, Reply, Request, html, not_found};
+use crate::view::urls;
+
+/// The diffs of further files are left out, and the files only named.
+const MOST_DIFFS: usize = 40;
+
+#[derive(Template)]
+#[template(path = "preview.html")]
+struct PreviewPage<'a> {
+    frame: Frame,
+    title: &'a PublicText,
+    written: &'a Written,
+    fields: Vec<(&'a str, &'a str)>,
+    fingerprint: u64,
+    back: (String, &'static str),
+}
+
+#[derive(Template)]
+#[template(path = "done.html")]
+struct DonePage<'a> {
+    frame: Frame,
+    outcome: &'a Outcome,
+}
+
+fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
+    let (app, note) = (&request.app, request.field("note"));
+    if request.field("do") == "settle" {
+        let worklist = review::latest(app).0.and_then(Result::ok).ok_or(ops::Error::ItemGone)?;
+        return Proposal::settle(&worklist, request.field("item"), request.field("way").parse().unwrap_or(usize::MAX));
+    }
+    app.memory.ask(|scope| match request.field("do") {
+        "fix" => Proposal::fix(scope, note, request.field("rule")),
+        "archive" => Proposal::archive(scope, note, request.field("reason")),
+        "restore" => Proposal::restore(scope, note, request.field("at").parse().unwrap_or_default()),
+        "adopt" => Proposal::adopt(scope, request.field("folder")),
+        _ => Err(ops::Error::NoNote),
+    })
+}
+
+/// Returns the fields that say which action it is.
+fn action_fields(request: &Request) -> Vec<(&str, &str)> {
+    request.fields.iter().filter(|(name, _)| *name != "shown").map(|(name, value)| (&**name, &**value)).collect()
+}
+
+/// Returns the page that the action started from.
+fn back(request: &Request) -> (String, &'static str) {
+    match request.field("do") {
+        "settle" => ("/review".into(), "Back to the review"),
+        "adopt" => ("/projects".into(), "Back to the projects"),
+        "" => ("/".into(), "Go to the timeline"),
+        _ => (urls::note(request.field("note")), "Back to the note"),
+    }
+}
+
+fn refusal(request: &Request, error: &ops::Error) -> Failure {
+    let onward = match error {
+        ops::Error::NotAsShown => (urls::with_query("/change", action_fields(request)), "See the change as it would be now"),
+        _ => back(request),
+    };
+    Failure { onward, ..Failure::new(StatusCode::CONFLICT, "Nothing was written", PublicText::from_outside(error)) }
+}
+
+pub fn preview(request: &Request) -> Reply {
+    let planned = proposal(request).and_then(|proposal| Ok((proposal.preview()?, proposal)));
+    let (preview, proposal) = planned.map_err(|error| refusal(request, &error))?;
+    html(&PreviewPage {
+        frame: request.frame(""),
+        title: &proposal.title,
+        written: &preview.written,
+        fields: action_fields(request),
+        fingerprint: preview.fingerprint,
+        back: back(request),
+    })
+}
+
+pub fn apply(request: &Request) -> Reply {
+    let shown = request.field("shown").parse().unwrap_or_default();
+    let applied = proposal(request).and_then(|proposal| Ok((proposal.apply(shown)?, proposal.title)));
+    let (written, title) = applied.map_err(|error| refusal(request, &error))?;
+    finish(request, Outcome { title, written, is_undo: false })
+}
+
+pub fn undo(request: &Request) -> Reply {
+    let undone = ops::undo::run_for(request.field("change").parse().unwrap_or_default());
+    let written = undone.map_err(|error| refusal(request, &error))?;
+    finish(request, Outcome { title: "The files are as they were".into(), written, is_undo: true })
+}
+
+fn finish(request: &Request, outcome: Outcome) -> Reply {
+    request.app.memory.take_in(&outcome.written);
+    Ok(Redirect::to(&format!("/done?n={}", request.app.keep(outcome))).into_response())
+}
+
+pub fn done(request: &Request) -> Reply {
+    match request.field("n").parse().ok().and_then(|number| request.app.outcome(number)) {
+        Some(outcome) => html(&DonePage { frame: request.frame(""), outcome: &outcome }),
+        None => not_found(request),
+    }
+}
+
+/// Returns what happens to the file, and its name.
+fn file_heading(file: &FileDiff) -> (&'static str, String) {
+    match (&file.old_path, &file.new_path) {
+        (Some(old), Some(new)) if old == new => ("edit", old.to_string()),
+        (Some(old), Some(new)) => ("move", format!("{old} → {new}")),
+        (Some(old), None) => ("delete", old.to_string()),
+        (None, new) => ("create", new.clone().unwrap_or_default().to_string()),
+    }
+}

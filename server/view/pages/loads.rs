@@ -1,0 +1,87 @@
+//! What each agent loads at start.
+
+use askama::Template;
+
+use crate::note::{PublicText, counted, with_commas};
+use crate::ops::loads::{AgentLoad, LoadedFile, Loads};
+use crate::syntax::text::shorten;
+use crate::view::markdown::with_invisibles_shown;
+use crate::view::page::{Frame, Paging, Reply, Request, html};
+use crate::view::urls;
+
+const LINES_PER_PAGE: usize = 400;
+const LONGEST_LINE: usize = 2_000;
+const MOST_FILES: usize = 8;
+
+#[derive(Template)]
+#[template(path = "loads.html")]
+struct LoadsPage<'a> {
+    frame: Frame,
+    loads: &'a Loads,
+    chosen: Option<(&'a AgentLoad, &'a LoadedFile)>,
+    /// `None` if the file is not one to show.
+    lines: Option<Vec<Line>>,
+    paging: Paging,
+}
+
+struct Line {
+    number: usize,
+    text: String,
+    is_lost: bool,
+    is_first_lost: bool,
+}
+
+fn choose<'a>(loads: &'a Loads, request: &Request) -> Option<(&'a AgentLoad, &'a LoadedFile)> {
+    let is_cut = |agent: &&AgentLoad| agent.files.iter().any(|file| file.loaded.cut.is_some());
+    let named = loads.agents.iter().find(|agent| *agent.key == *request.field("agent"));
+    let agent = named.or(loads.agents.iter().find(is_cut)).or(loads.agents.first())?;
+    Some((agent, agent.files.iter().find(|file| *file.name == *request.field("file")).or(agent.fullest())?))
+}
+
+pub fn show(request: &Request) -> Reply {
+    let (loads, text) = request.app.memory.ask(|scope| {
+        let loads = Loads::of(scope);
+        let text = choose(&loads, request).and_then(|(_, file)| file.text(scope));
+        Ok((loads, text))
+    })?;
+    let (chosen, skipped) = (choose(&loads, request), request.skipped(LINES_PER_PAGE));
+    let lost = chosen.and_then(|(_, file)| file.loaded.cut.as_ref()).map_or(0..0, |cut| cut.line..cut.line + cut.lost_lines);
+    let line = |(text, number): (&str, usize)| Line {
+        number,
+        text: with_invisibles_shown(&shorten(text, LONGEST_LINE)),
+        is_lost: lost.contains(&number),
+        is_first_lost: number == lost.start,
+    };
+    let page_of = |text: &PublicText| text.lines().zip(1..).skip(skipped).take(LINES_PER_PAGE).map(line).collect();
+    let paging = request.paging(text.as_ref().is_some_and(|it| it.lines().count() > skipped + LINES_PER_PAGE));
+    html(&LoadsPage { frame: request.frame("/loads"), loads: &loads, chosen, lines: text.as_ref().map(page_of), paging })
+}
+
+impl LoadsPage<'_> {
+    fn is_chosen(&self, agent: &AgentLoad) -> bool {
+        self.chosen.is_some_and(|(chosen, _)| chosen.key == agent.key)
+    }
+}
+
+fn address(agent: &AgentLoad, file: Option<&LoadedFile>) -> String {
+    urls::with_query("/loads", [("agent", &*agent.key)].into_iter().chain(file.map(|it| ("file", &*it.name))))
+}
+
+fn cut_address(agent: &AgentLoad, file: &LoadedFile) -> String {
+    let line = file.loaded.cut.as_ref().map_or(1, |cut| cut.line);
+    format!("{}&page={}#cut", address(agent, Some(file)), line.div_ceil(LINES_PER_PAGE))
+}
+
+/// Returns the class of a gauge that is so full.
+fn fullness(percent: &usize) -> &'static str {
+    match percent {
+        101.. => "over",
+        80.. => "near",
+        _ => "fine",
+    }
+}
+
+/// Returns the file's size as a share of the agent's largest.
+fn bar_percent(agent: &AgentLoad, file: &LoadedFile) -> usize {
+    (file.loaded.bytes * 100).div_ceil(agent.files.first().map_or(1, |largest| largest.loaded.bytes.max(1)))
+}

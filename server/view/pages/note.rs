@@ -1,0 +1,105 @@
+//! One note.
+
+use askama::Template;
+
+use crate::note::PublicText;
+use crate::ops::note_details::{Neighbour, NoteDetails, details};
+use crate::ops::report::Row;
+use crate::syntax::text::shorten;
+use crate::view::markdown::{Markup, Renderer};
+use crate::view::page::{Frame, Reply, Request, html};
+use crate::view::urls;
+
+const MOST_DRAWN: usize = 6;
+const MOST_BACKLINKS: usize = 30;
+const ROW_HEIGHT: usize = 28;
+
+#[derive(Template)]
+#[template(path = "note.html")]
+struct NotePage<'a> {
+    frame: Frame,
+    note: &'a NoteDetails,
+    fields: Vec<(&'a str, String)>,
+    field_findings: Vec<Markup>,
+    body: Markup,
+    picture: Picture<'a>,
+}
+
+#[derive(Template)]
+#[template(path = "finding.html")]
+struct Finding<'a> {
+    row: &'a Row,
+}
+
+/// The notes that link here stand above the note, and those that it links to below.
+struct Picture<'a> {
+    nodes: Vec<Node<'a>>,
+    own_y: usize,
+    height: usize,
+    not_drawn: usize,
+}
+
+struct Node<'a> {
+    note: &'a Neighbour,
+    y: usize,
+    is_incoming: bool,
+}
+
+pub fn show(request: &Request) -> Reply {
+    let note = request.app.memory.ask(|scope| details(scope, &request.note()))?;
+    let (text, first_line) = &note.body;
+    let (in_fields, in_body): (Vec<&Row>, Vec<&Row>) = note.findings.iter().partition(|row| row.line < *first_line);
+    let renderer = Renderer {
+        links: note.links.iter().map(|(written, path)| (&**written, &**path)).collect(),
+        remarks: in_body.into_iter().map(|row| (row.line - first_line, Markup::of(&Finding { row }))).collect(),
+        is_excerpt: false,
+    };
+    html(&NotePage {
+        frame: request.frame(""),
+        note: &note,
+        fields: fields(&note.front_matter),
+        field_findings: in_fields.into_iter().map(|row| Markup::of(&Finding { row })).collect(),
+        body: renderer.render(text),
+        picture: Picture::of(&note),
+    })
+}
+
+/// Reads the front matter by its lines, so that one that does not load is shown too.
+fn fields(front_matter: &PublicText) -> Vec<(&str, String)> {
+    let mut fields: Vec<(&str, String)> = Vec::new();
+    for line in front_matter.lines().map(str::trim).filter(|line| !matches!(*line, "" | "---" | "...")) {
+        let is_key = |key: &str| key.starts_with(char::is_alphabetic) && !key.contains(' ');
+        let field = line.split_once(": ").or(line.strip_suffix(':').map(|key| (key, ""))).filter(|(key, _)| is_key(key));
+        match (field, fields.last_mut()) {
+            (Some((key, ">" | "|" | ">-" | "|-")), _) => fields.push((key, String::new())),
+            (Some((key, value)), _) => fields.push((key, value.trim().trim_matches('"').to_owned())),
+            (None, Some((_, value))) => *value = format!("{value}\n{line}").trim_start().to_owned(),
+            (None, None) => fields.push(("", line.to_owned())),
+        }
+    }
+    fields.retain(|(key, value)| !value.is_empty() && !matches!(*key, "name" | "description"));
+    fields
+}
+
+impl Finding<'_> {
+    fn fix_address(&self) -> String {
+        urls::with_query("/change", [("do", "fix"), ("note", &*self.row.path), ("rule", self.row.rule)])
+    }
+}
+
+impl<'a> Picture<'a> {
+    fn of(note: &'a NoteDetails) -> Self {
+        let y_of = |row: usize| row * ROW_HEIGHT + ROW_HEIGHT / 2;
+        let own_row = note.linked_from.len().min(MOST_DRAWN);
+        let incoming = note.linked_from.iter().zip(0..own_row).map(|(note, row)| Node { note, y: y_of(row), is_incoming: true });
+        let outgoing = note.links_to.iter().take(MOST_DRAWN).zip(own_row + 1..);
+        let nodes: Vec<Node> =
+            incoming.chain(outgoing.map(|(note, row)| Node { note, y: y_of(row), is_incoming: false })).collect();
+        let not_drawn = note.linked_from.len() + note.links_to.len() - nodes.len();
+        Self { own_y: y_of(own_row), height: (nodes.len() + 1) * ROW_HEIGHT, not_drawn, nodes }
+    }
+}
+
+fn label(note: &Neighbour) -> String {
+    shorten(&note.title, 32)
+}

@@ -1,0 +1,35 @@
+//! The memory of all the user's projects.
+
+use askama::Template;
+
+use crate::note::counted;
+use crate::ops::projects::{Overview, Row};
+use crate::view::page::{Failure, Frame, Paging, Reply, Request, html};
+use crate::view::urls;
+
+const ROWS_PER_PAGE: usize = 30;
+
+#[derive(Template)]
+#[template(path = "projects.html")]
+struct ProjectsPage<'a> {
+    frame: Frame,
+    /// `None` until it has been read.
+    overview: Option<&'a Overview>,
+    rows: Vec<&'a Row>,
+    paging: Paging,
+}
+
+pub fn show(request: &Request) -> Reply {
+    let (app, skipped) = (&request.app, request.skipped(ROWS_PER_PAGE));
+    let project = app.memory.project().to_owned();
+    let (overview, _) = app.projects.get(app.memory.version(), move || Overview::read(&project));
+    let overview = overview.transpose().map_err(Failure::of_reading)?;
+    let mut all = overview.iter().flat_map(|overview| &overview.rows).skip(skipped);
+    let rows = all.by_ref().take(ROWS_PER_PAGE).collect();
+    let paging = request.paging(all.next().is_some());
+    html(&ProjectsPage { frame: request.frame("/projects"), overview: overview.as_deref(), rows, paging })
+}
+
+fn adopt_address(row: &Row) -> String {
+    urls::with_query("/change", [("do", "adopt"), ("folder", &*row.memory)])
+}

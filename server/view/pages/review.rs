@@ -1,0 +1,88 @@
+//! The worklist.
+
+use std::sync::Arc;
+
+use askama::Template;
+
+use crate::note::{PublicText, counted};
+use crate::ops::note_details::opening;
+use crate::ops::review::{Action, Item, ItemKind, Way, Worklist};
+use crate::view::app::App;
+use crate::view::latest::Value;
+use crate::view::markdown::{self, Markup};
+use crate::view::page::{Failure, Frame, Paging, Reply, Request, html};
+use crate::view::urls;
+
+const ITEMS_PER_PAGE: usize = 10;
+const MOST_NOTES: usize = 8;
+
+#[derive(Template)]
+#[template(path = "review.html")]
+struct ReviewPage<'a> {
+    frame: Frame,
+    /// `None` until the first one is worked out.
+    worklist: Option<&'a Worklist>,
+    is_working: bool,
+    /// Each kind that has items, with their number.
+    kinds: Vec<(ItemKind, usize)>,
+    chosen_kind: &'a str,
+    /// Each item, with the text of its notes if they are to be compared.
+    items: Vec<(&'a Item, Vec<Markup>)>,
+    paging: Paging,
+}
+
+/// Returns the last worklist, and whether a newer one is being worked out.
+pub fn latest(app: &App) -> (Option<Value<Worklist>>, bool) {
+    let search = app.search.clone();
+    app.worklist.get(app.memory.version(), move || search.review())
+}
+
+pub fn show(request: &Request) -> Reply {
+    let (worklist, is_working) = latest(&request.app);
+    let worklist: Option<Arc<Worklist>> = worklist.transpose().map_err(Failure::of_reading)?;
+    let all = worklist.iter().flat_map(|worklist| &worklist.items);
+    let mut kinds = std::collections::BTreeMap::new();
+    all.clone().for_each(|item| *kinds.entry(item.kind).or_default() += 1);
+    let (chosen_kind, skipped) = (request.field("kind"), request.skipped(ITEMS_PER_PAGE));
+    let mut listed = all.filter(|item| chosen_kind.is_empty() || item.kind.name() == chosen_kind).skip(skipped);
+    let items = request.app.memory.ask(|scope| {
+        let texts = |item: &Item| {
+            let is_pair = matches!(item.kind, ItemKind::NearCopy | ItemKind::SameSubject);
+            let compared = item.notes.iter().take(if is_pair { 2 } else { 0 });
+            compared.map(|note| markdown::excerpt(&opening(scope, &note.file))).collect()
+        };
+        Ok(listed.by_ref().take(ITEMS_PER_PAGE).map(|item| (item, texts(item))).collect())
+    })?;
+    html(&ReviewPage {
+        frame: request.frame("/review"),
+        worklist: worklist.as_deref(),
+        is_working,
+        kinds: kinds.into_iter().collect(),
+        chosen_kind,
+        items,
+        paging: request.paging(listed.next().is_some()),
+    })
+}
+
+fn kind_title(kind: &ItemKind) -> &'static str {
+    match kind {
+        ItemKind::Error => "Error",
+        ItemKind::Cut => "Cut off",
+        ItemKind::Outdated => "Out of date",
+        ItemKind::NearCopy => "Near copies",
+        ItemKind::SameSubject => "May disagree",
+        ItemKind::Unfinished => "Left in progress",
+        ItemKind::Unreachable => "Unreachable",
+        ItemKind::LongIndexLine => "Long index lines",
+    }
+}
+
+fn way_address(item: &Item, way: &Way, position: &usize) -> String {
+    match &way.action {
+        Action::Edit { file, .. } => {
+            let path: Option<&PublicText> = item.notes.iter().find(|note| note.file == *file).map(|note| &note.path);
+            urls::note(path.map_or("", |path| path))
+        }
+        _ => urls::with_query("/change", [("do", "settle"), ("item", &*item.id), ("way", &position.to_string())]),
+    }
+}

@@ -1,0 +1,84 @@
+//! Search, with its filters.
+
+use askama::Template;
+
+use crate::note::{PublicText, Status};
+use crate::ops::facets::Facets;
+use crate::ops::search::Question;
+use crate::search::{Filters, Hit};
+use crate::view::page::{Frame, Paging, Reply, Request, html};
+use crate::view::urls;
+
+const HITS_PER_PAGE: usize = 20;
+const STATUSES: [(&str, &str, Option<Status>); 6] = [
+    ("", "In force", None),
+    ("current", "Current", Some(Status::Current)),
+    ("history", "History", Some(Status::History)),
+    ("superseded", "Superseded", Some(Status::Superseded)),
+    ("archived", "Archived", Some(Status::Archived)),
+    ("all", "Any", None),
+];
+
+#[derive(Template)]
+#[template(path = "search.html")]
+struct SearchPage<'a> {
+    frame: Frame,
+    request: &'a Request,
+    facets: Facets,
+    hits: Vec<Hit>,
+    has_model: bool,
+    paging: Paging,
+}
+
+pub fn show(request: &Request) -> Reply {
+    let facets = request.app.memory.ask(|scope| Ok(Facets::of(scope)))?;
+    let chosen = |name| Some(request.field(name).to_owned()).filter(|value| !value.is_empty());
+    let filters = Filters {
+        under: facets.trees.iter().find(|(name, _)| **name == *request.field("tree")).map(|(_, root)| root.clone()),
+        note_type: chosen("type"),
+        tag: chosen("tag"),
+        status: STATUSES.iter().find(|(value, ..)| *value == request.field("status")).and_then(|it| it.2),
+        all: chosen("status").is_some(),
+        since: request.field("since").parse().ok(),
+        before: request.field("until").parse().ok().and_then(|day: jiff::civil::Date| day.tomorrow().ok()),
+        ..Filters::default()
+    };
+    let question = Question {
+        words: request.field("q").to_owned(),
+        filters,
+        skip: request.skipped(HITS_PER_PAGE),
+        limit: Some(HITS_PER_PAGE + 1),
+        ..Question::default()
+    };
+    let mut hits = request.app.search.find(&question)?;
+    let paging = request.paging(hits.len() > HITS_PER_PAGE);
+    hits.truncate(HITS_PER_PAGE);
+    let has_model = request.app.search.has_model();
+    html(&SearchPage { frame: request.frame("/search"), request, facets, hits, has_model, paging })
+}
+
+impl SearchPage<'_> {
+    /// Returns what the user entered in a field.
+    fn entered(&self, name: &str) -> PublicText {
+        PublicText::from_outside(self.request.field(name))
+    }
+
+    fn selected(&self, name: &str, value: &str) -> &'static str {
+        if self.request.field(name) == value { "selected" } else { "" }
+    }
+}
+
+/// Cuts a hit's line into pieces, each with whether it is a word that matched.
+fn pieces(hit: &Hit) -> Vec<(&str, bool)> {
+    let is_match = |piece: &str| {
+        let word = piece.to_lowercase();
+        let is_form_of = |asked: &PublicText| word.starts_with(&**asked) || (word.len() > 3 && asked.starts_with(&word));
+        piece.starts_with(char::is_alphanumeric) && hit.matched.iter().any(is_form_of)
+    };
+    let mut pieces = Vec::new();
+    for part in hit.text.split_inclusive(|c: char| !c.is_alphanumeric()) {
+        let (word, gap) = part.split_at(part.trim_end_matches(|c: char| !c.is_alphanumeric()).len());
+        pieces.extend([(word, is_match(word)), (gap, false)]);
+    }
+    pieces
+}

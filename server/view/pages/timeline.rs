@@ -1,0 +1,50 @@
+//! What was learned lately.
+
+use askama::Template;
+use jiff::ZonedDateTime;
+use jiff::civil::Date;
+
+use crate::note::counted;
+use crate::ops::timeline::Page;
+use crate::view::page::{Frame, Paging, Reply, Request, html};
+use crate::view::{markdown, urls};
+
+const ENTRIES_PER_PAGE: usize = 40;
+const CHART_HEIGHT: usize = 40;
+
+#[derive(Template)]
+#[template(path = "timeline.html")]
+struct TimelinePage {
+    frame: Frame,
+    page: Page,
+    paging: Paging,
+}
+
+pub fn show(request: &Request) -> Reply {
+    let (app, skipped) = (&request.app, request.skipped(ENTRIES_PER_PAGE));
+    let page = app.timeline.lock().page(&app.memory, skipped, ENTRIES_PER_PAGE)?;
+    let paging = request.paging(skipped + ENTRIES_PER_PAGE < page.total);
+    html(&TimelinePage { frame: request.frame("/"), page, paging })
+}
+
+impl TimelinePage {
+    /// The scale is that of a square root, so that one large import leaves the other days visible.
+    fn bar_height(&self, count: &usize) -> usize {
+        let most = self.page.activity.iter().map(|(_, count)| *count).max().unwrap_or(1).max(1);
+        (count * CHART_HEIGHT * CHART_HEIGHT / most).isqrt().max(if *count == 0 { 1 } else { 4 })
+    }
+
+    fn recent_count(&self) -> usize {
+        self.page.activity.iter().map(|(_, count)| count).sum()
+    }
+}
+
+fn day_name(day: &Date) -> String {
+    let today = ZonedDateTime::now().date();
+    match today.duration_since(*day).as_hours() / 24 {
+        0 => "Today".into(),
+        1 => "Yesterday".into(),
+        _ if day.year() == today.year() => day.strftime("%A, %-d %B").to_string(),
+        _ => day.strftime("%-d %B %Y").to_string(),
+    }
+}
