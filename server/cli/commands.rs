@@ -149,7 +149,8 @@ pub fn search(args: SearchArgs) -> Exit {
     // With --like there are no words, so a lone argument is the path.
     let path = args.path.or(args.query.as_ref().filter(|_| like.is_some()).map(Into::into));
     let words = args.query.unwrap_or_default();
-    let question = ops::search::Question { words, about: args.about, filters, skip: 0, limit, lexical: args.lexical };
+    let question =
+        ops::search::Question { words, about: args.about, filters, skip: 0, limit, lexical: args.lexical };
     let search = ops::search::Search { question, like, path, home, all_projects: args.all_projects };
     let results = search.run(&super::progress::Bar::new())?;
     warn(&results.warnings);

@@ -20,8 +20,8 @@ pub enum Failure {
     Payload(#[from] PayloadError),
     #[error(transparent)]
     Mcp(#[from] crate::mcp::ServeError),
-#[error(transparent)]
-View(#[from] crate::view::ViewError),
+    #[error(transparent)]
+    View(#[from] crate::view::ViewError),
     #[error("cannot write the output: {0}")]
     Output(io::Error),
     #[error("cannot read standard input: {0}")]

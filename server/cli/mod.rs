@@ -39,7 +39,9 @@ pub fn run() -> ExitCode {
         Some(Command::Mcp { folder }) => crate::mcp::run(folder.as_deref()).map_err(Failure::from),
         Some(Command::Check(args)) => commands::check(args),
         Some(Command::Review(args)) => review::run(args),
-        Some(Command::View { path, no_open, port, home, all_projects }) => view::run(path, port, !no_open, home, all_projects),
+        Some(Command::View { path, no_open, port, home, all_projects }) => {
+            view::run(path, port, !no_open, home, all_projects)
+        }
         Some(Command::Index(args)) => commands::index(args),
         Some(Command::Init(args)) => init::run(args),
         Some(Command::Rules { rule }) => commands::rules(rule.as_deref()),

@@ -6,7 +6,13 @@ use super::console::{Exit, complain, say};
 use crate::ops::live_memory::Breadth;
 use crate::view::{Options, Server};
 
-pub fn run(folder: Option<PathBuf>, port: Option<u16>, opens_browser: bool, home: bool, all_projects: bool) -> Exit {
+pub fn run(
+    folder: Option<PathBuf>,
+    port: Option<u16>,
+    opens_browser: bool,
+    home: bool,
+    all_projects: bool,
+) -> Exit {
     let breadth = match (all_projects, home) {
         (true, _) => Breadth::AllProjects,
         (false, true) => Breadth::Home,
@@ -15,8 +21,8 @@ pub fn run(folder: Option<PathBuf>, port: Option<u16>, opens_browser: bool, home
     let server = Server::bind(&Options { folder, port: port.unwrap_or(0), breadth })?;
     say(server.address())?;
     if opens_browser && server.open_browser().is_err() {
-        complain("No browser could be started, so open that address yourself.".into());
+        complain("No browser could be started, so open that address yourself.");
     }
-    complain("The address holds your key: keep it to yourself. Ctrl-C stops the server.".into());
+    complain("The address holds your key: keep it to yourself. Ctrl-C stops the server.");
     Ok(server.serve()?)
 }

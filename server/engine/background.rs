@@ -105,7 +105,10 @@ impl<S: Subscriber> Background<S> {
                 Event::File { path, came_or_went } => *changes.entry(path).or_default() |= came_or_went,
                 Event::Walked(_, None) => self.give_up_loading(),
                 Event::Walked(load, Some(scans)) if load == self.loads => {
-                    self.with_live(|live| { scans.into_iter().for_each(|scan| live.workspace.merge_scan(scan)); live.updates.push(Update::FilesChanged); });
+                    self.with_live(|live| {
+                        scans.into_iter().for_each(|scan| live.workspace.merge_scan(scan));
+                        live.updates.push(Update::FilesChanged);
+                    });
                     changes.extend(self.during_walk.take().unwrap_or_default());
                     self.engine.stage.send_replace(Stage::Complete);
                 }
@@ -209,9 +212,9 @@ impl<S: Subscriber> Background<S> {
         layout.names = live.workspace.layout.names.clone();
         layout.editor_settings = live.editor_settings.clone();
         layout.add_outside_memory();
-layout.forced_roots.extend_from_slice(&live.more_roots);
-layout.forced_roots.sort();
-layout.forced_roots.dedup();
+        layout.forced_roots.extend_from_slice(&live.more_roots);
+        layout.forced_roots.sort();
+        layout.forced_roots.dedup();
         layout
     }
 

@@ -43,8 +43,8 @@ pub struct Live {
     /// The folders that the user has open.
     pub folders: Vec<PathBuf>,
     /// Further folders that are trees.
-pub more_roots: Vec<PathBuf>,
-pub(super) editor_settings: RawSettings,
+    pub more_roots: Vec<PathBuf>,
+    pub(super) editor_settings: RawSettings,
     pub(super) is_loaded: bool,
     pub(super) updates: Vec<Update>,
     checker: Checker,
@@ -57,7 +57,17 @@ impl Live {
     pub fn new() -> Self {
         let (folders, editor_settings, updates, checker, unread, reported) = Default::default();
         let workspace = Workspace::new(Layout::default());
-        Self { workspace, folders, more_roots: Vec::new(), editor_settings, is_loaded: false, updates, checker, unread, reported }
+        Self {
+            workspace,
+            folders,
+            more_roots: Vec::new(),
+            editor_settings,
+            is_loaded: false,
+            updates,
+            checker,
+            unread,
+            reported,
+        }
     }
 
     /// Returns a view of the file or folder at `path`, or of every tree.

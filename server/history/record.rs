@@ -42,7 +42,7 @@ impl State {
 
 /// A change that is stored, and is about to be applied.
 pub struct Begun {
- pub id: i64,
+    pub id: i64,
     steps: Vec<Step>,
 }
 

@@ -14,7 +14,10 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use crate::ops::{self, live_memory::{Breadth, LiveMemory}};
+use crate::ops::{
+    self,
+    live_memory::{Breadth, LiveMemory},
+};
 use calls::Memory;
 
 const INSTRUCTIONS: &str = "This project's memory: lessons and decisions from earlier sessions. \

@@ -64,9 +64,11 @@ impl ListChanges {
         self.list(&reversal::open()?.scope())
     }
 
-    pub fn list(&self, scope: &Scope) -> Result<Listing> { self.list_after(0, scope) }
+    pub fn list(&self, scope: &Scope) -> Result<Listing> {
+        self.list_after(0, scope)
+    }
 
-fn list_after(&self, skip: usize, scope: &Scope) -> Result<Listing> {
+    fn list_after(&self, skip: usize, scope: &Scope) -> Result<Listing> {
         let (mut history, mut privacy) = (history_of(scope), Privacy::new(scope));
         let path = self.path.as_ref().map(|path| normalize(&scope.cwd.join(path)));
         let places = path.as_ref().map(|path| [History::stored_path(path), History::stored_folder(path)]);
@@ -150,7 +152,12 @@ impl Listing {
 }
 
 /// Returns the path and the title of the note that `name` means, and `count` of its changes after the first `skip`.
-pub fn of_note(scope: &Scope, name: &str, skip: usize, count: usize) -> Result<(PublicText, PublicText, Listing)> {
+pub fn of_note(
+    scope: &Scope,
+    name: &str,
+    skip: usize,
+    count: usize,
+) -> Result<(PublicText, PublicText, Listing)> {
     let (tree, id) = super::read_note::named_note(scope, name)?;
     let note = tree.note(id);
     let request = ListChanges { path: Some(note.path.clone()), with_diffs: true, limit: count };

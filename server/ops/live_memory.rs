@@ -8,16 +8,16 @@ use super::error::{Error, Result};
 use super::read_note::is_served;
 use super::report::{FileFindings, Report};
 use super::write::{self, Operation, Written};
+use crate::disk::Disk;
 use crate::engine::{
     self, Engine, Event, Live, OpenError, Scope, Snapshot, Stage, Subscriber, Target, Update,
 };
-use tokio::sync::watch;
-use crate::disk::Disk;
 use crate::host::Environment;
 use crate::host::stores::{Owner, Stores};
 use crate::rules::{Options, check_tree};
 use crate::syntax::paths::{normalize, parent_of};
 use crate::workspace::Severity;
+use tokio::sync::watch;
 
 /// The usual places of memory are read first. The walk of a very large project is not waited for beyond this.
 const WAIT_FOR_WALK: Duration = Duration::from_secs(3);
@@ -40,7 +40,10 @@ pub enum Breadth {
     AllProjects,
 }
 
-struct State { live: Live, version: watch::Sender<u64> }
+struct State {
+    live: Live,
+    version: watch::Sender<u64>,
+}
 
 impl Subscriber for State {
     fn live(&mut self) -> &mut Live {
@@ -48,7 +51,11 @@ impl Subscriber for State {
     }
 
     /// Findings are not kept: each request looks at the workspace as it is then.
-fn receive(&mut self, update: Update) { if matches!(update, Update::FilesChanged | Update::Reloaded) { self.version.send_modify(|version| *version += 1); } }
+    fn receive(&mut self, update: Update) {
+        if matches!(update, Update::FilesChanged | Update::Reloaded) {
+            self.version.send_modify(|version| *version += 1);
+        }
+    }
 }
 
 impl LiveMemory {
@@ -57,30 +64,45 @@ impl LiveMemory {
     pub fn start(folder: Option<&Path>, breadth: Breadth) -> Result<Self> {
         if let Some(folder) = folder {
             let is_file = Disk::default().try_open(folder).is_ok();
-std::env::set_current_dir(if is_file { parent_of(&Path::new(".").join(folder)).to_owned() } else { folder.to_owned() }).map_err(|_| OpenError::Missing(folder.into()))?;
+            std::env::set_current_dir(if is_file {
+                parent_of(&Path::new(".").join(folder)).to_owned()
+            } else {
+                folder.to_owned()
+            })
+            .map_err(|_| OpenError::Missing(folder.into()))?;
         }
         let project = Snapshot::for_hook(&Snapshot::working_folder()?).scope().project();
         std::env::set_current_dir(&project).map_err(OpenError::WorkingFolder)?;
         let mut live = Live::new();
         live.folders = vec![project.clone()];
         let (environment, disk) = (Environment::of_process(), Disk::default());
-let mut left_out = Vec::new();
-for store in Stores::new(&environment, &disk).all() {
-    match (breadth, &store.owner) {
-        (Breadth::AllProjects, _) if store.is_dedicated => live.more_roots.push(store.folder),
-        (Breadth::Project, Owner::User | Owner::Agent(_)) if !project.starts_with(&store.folder) && !store.folder.starts_with(&project) => left_out.push(store.folder),
-        _ => {}
-    }
-}
-let (sender, version) = watch::channel(0);
-let engine = engine::start(State { live, version: sender });
+        let mut left_out = Vec::new();
+        for store in Stores::new(&environment, &disk).all() {
+            match (breadth, &store.owner) {
+                (Breadth::AllProjects, _) if store.is_dedicated => live.more_roots.push(store.folder),
+                (Breadth::Project, Owner::User | Owner::Agent(_))
+                    if !project.starts_with(&store.folder) && !store.folder.starts_with(&project) =>
+                {
+                    left_out.push(store.folder)
+                }
+                _ => {}
+            }
+        }
+        let (sender, version) = watch::channel(0);
+        let engine = engine::start(State { live, version: sender });
         engine.send(Event::Reload);
-        Ok(Self { engine, project, left_out, version }) }
+        Ok(Self { engine, project, left_out, version })
+    }
 
-/// Returns a number that grows whenever files have changed.
-pub fn version(&self) -> u64 { self.engine.catch_up(); *self.version.borrow() }
+    /// Returns a number that grows whenever files have changed.
+    pub fn version(&self) -> u64 {
+        self.engine.catch_up();
+        *self.version.borrow()
+    }
 
-pub fn changes(&self) -> watch::Receiver<u64> { self.version.clone() }
+    pub fn changes(&self) -> watch::Receiver<u64> {
+        self.version.clone()
+    }
 
     pub fn project(&self) -> &Path {
         &self.project
@@ -102,8 +124,8 @@ pub fn changes(&self) -> watch::Receiver<u64> { self.version.clone() }
             }
             live.workspace.update_reach();
             let mut scope = live.scope(None);
-scope.paths.retain(|root| !self.left_out.iter().any(|store| root.starts_with(store)));
-question(&scope)
+            scope.paths.retain(|root| !self.left_out.iter().any(|store| root.starts_with(store)));
+            question(&scope)
         })
     }
 
@@ -112,12 +134,12 @@ question(&scope)
     pub fn write(&self, operation: &dyn Operation, target: &Target) -> Result<Written> {
         let written = write::run(operation, target, false)?;
         self.take_in(&written);
-Ok(written)
-}
+        Ok(written)
+    }
 
-/// Returns once the engine has read what was written.
-pub fn take_in(&self, written: &Written) {
-for file in &written.files {
+    /// Returns once the engine has read what was written.
+    pub fn take_in(&self, written: &Written) {
+        for file in &written.files {
             for name in [&file.old_path, &file.new_path].into_iter().flatten() {
                 let path = normalize(&self.project.join(&**name));
                 self.engine.send(Event::File { path, came_or_went: file.old_path != file.new_path });

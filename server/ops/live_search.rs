@@ -10,8 +10,8 @@ use super::error::Result;
 use super::live_memory::LiveMemory;
 use super::read_note::is_served;
 use super::review::{Review, Worklist};
-use crate::engine::Scope;
 use super::search::{Finder, Question};
+use crate::engine::Scope;
 use crate::search::Hit;
 
 /// Enough for the few notes that are new since the last search. The rest rank by words until their turn.
@@ -61,7 +61,9 @@ impl LiveSearch {
             hits.retain(|hit| {
                 scope.workspace.find(&hit.file).is_some_and(|(tree, id)| is_served(scope, tree, id))
             });
-            Ok(hits) }) }
+            Ok(hits)
+        })
+    }
 
     pub fn has_model(&self) -> bool {
         self.finder.lock().has_model()
@@ -69,7 +71,8 @@ impl LiveSearch {
 
     /// Returns the worklist. It is made from a copy of the trees, so that the engine goes on meanwhile.
     pub fn review(&self) -> Result<Worklist> {
-        let (workspace, paths) = self.memory.ask(|scope| Ok((scope.workspace.copy_of_trees(), scope.paths.clone())))?;
+        let (workspace, paths) =
+            self.memory.ask(|scope| Ok((scope.workspace.copy_of_trees(), scope.paths.clone())))?;
         let scope = Scope { workspace: &workspace, cwd: self.memory.project(), paths };
         // A finder of its own reads the vectors from the cache, and keeps no search waiting.
         let mut finder = Finder::default();

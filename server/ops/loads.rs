@@ -42,9 +42,14 @@ impl Loads {
             let files = files.into_iter().map(|loaded| LoadedFile { name: scope.name(&loaded.path), loaded });
             AgentLoad { key, title, is_subagent, files: files.collect() }
         };
-        let mut agents: Vec<AgentLoad> =
-            context.agents.into_iter().map(|it| load(it.name.into(), it.title.into(), false, it.files)).collect();
-        for tree in scope.workspace.trees().filter(|tree| is_subagents(tree) && scope.is_asked_for(&tree.root)) {
+        let mut agents: Vec<AgentLoad> = context
+            .agents
+            .into_iter()
+            .map(|it| load(it.name.into(), it.title.into(), false, it.files))
+            .collect();
+        for tree in
+            scope.workspace.trees().filter(|tree| is_subagents(tree) && scope.is_asked_for(&tree.root))
+        {
             let Some(id) = tree.index() else { continue };
             let title = public!("{}", PublicText::from_outside(name_of(&tree.root)));
             agents.push(load(scope.name(&tree.root), title, true, vec![index(tree, tree.note(id))]));

@@ -49,7 +49,8 @@ pub struct Neighbour {
 impl Neighbour {
     fn new(scope: &Scope, tree: &Tree, id: NoteId) -> Self {
         let note = tree.note(id);
-        let title = if note.card.kind.is_list() { note.card.path_part(|rel| rel) } else { note.card.title.clone() };
+        let title =
+            if note.card.kind.is_list() { note.card.path_part(|rel| rel) } else { note.card.title.clone() };
         Self { path: scope.name(&note.path), title, status: status(tree, id).name() }
     }
 
@@ -67,7 +68,9 @@ pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
     let end = note.text.floor_char_boundary(note.body_start() + MOST_BYTES);
     let (mut links, mut links_to) = (Vec::new(), BTreeSet::new());
     for link in note.links.iter().filter(|link| link.span.start() < end && !mask.hides(link.span)) {
-        let Some(target) = file_of(tree, note, link).and_then(|file| Neighbour::at(scope, &file)) else { continue };
+        let Some(target) = file_of(tree, note, link).and_then(|file| Neighbour::at(scope, &file)) else {
+            continue;
+        };
         links.extend(mask.unhidden(link.path).map(|written| (written, target.path.clone())));
         links_to.insert(target);
     }
@@ -79,7 +82,10 @@ pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
         is_private: note.card.is_private,
         can_archive: note.card.kind == Kind::Note && note.purpose.is_none() && !note.card.is_archived(),
         front_matter: mask.shown(Span::new(content_start(&note.text), note.body_start())),
-        body: (mask.shown(Span::new(note.body_start(), end)), lines(note.text.before(note.front.span.end())).count() + 1),
+        body: (
+            mask.shown(Span::new(note.body_start(), end)),
+            lines(note.text.before(note.front.span.end())).count() + 1,
+        ),
         is_cut_short: end < note.text.len(),
         links,
         findings: findings(scope, tree, id),
@@ -102,8 +108,10 @@ fn findings(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<Row> {
 /// A link in private text is private too.
 fn linked_from(scope: &Scope, tree: &Tree, id: NoteId) -> BTreeSet<Neighbour> {
     let from_others = scope.workspace.links_from_other_trees(tree, &tree.note(id).path);
-    let all = tree.backlinks(id).into_iter().chain(from_others.into_iter().map(|(_, note, link)| (note, link)));
-    let public: Vec<&Note> = all.filter(|(note, link)| !note.is_private_at(link.span)).map(|(note, _)| note).collect();
+    let all =
+        tree.backlinks(id).into_iter().chain(from_others.into_iter().map(|(_, note, link)| (note, link)));
+    let public: Vec<&Note> =
+        all.filter(|(note, link)| !note.is_private_at(link.span)).map(|(note, _)| note).collect();
     public.into_iter().filter_map(|note| Neighbour::at(scope, &note.path)).collect()
 }
 
@@ -126,6 +134,8 @@ fn chain(tree: &Tree, id: NoteId) -> Vec<NoteId> {
 pub fn opening(scope: &Scope, file: &std::path::Path) -> PublicText {
     const OPENING_BYTES: usize = 4_000;
     let found = scope.workspace.find(file).filter(|&(tree, id)| is_served(scope, tree, id));
-    let Some((tree, note)) = found.map(|(tree, id)| (tree, tree.note(id))) else { return PublicText::default() };
+    let Some((tree, note)) = found.map(|(tree, id)| (tree, tree.note(id))) else {
+        return PublicText::default();
+    };
     mask_of(tree, note).shown(note.span_of(note.body().before(OPENING_BYTES)))
 }

@@ -130,7 +130,7 @@ pub fn list() -> Result<Vec<Row>> {
     let snapshot = Snapshot::open_with_trees(&options, &roots)?;
     let mut rows: Vec<Row> = all.iter().filter_map(|it| it.row(&snapshot.workspace)).collect();
     rows.sort_by(|a, b| b.last_change.cmp(&a.last_change));
-    
+
     Ok(rows)
 }
 
@@ -146,7 +146,8 @@ impl Overview {
     pub fn read(project: &std::path::Path) -> Result<Self> {
         let (environment, disk) = (Environment::of_process(), Disk::default());
         let stores = Stores::new(&environment, &disk).stranded(project);
-        let stranded: Vec<_> = stores.iter().map(|(it, _)| PublicText::from_outside(it.folder.display())).collect();
+        let stranded: Vec<_> =
+            stores.iter().map(|(it, _)| PublicText::from_outside(it.folder.display())).collect();
         let mut rows = list()?;
         rows.sort_by_key(|row| !stranded.contains(&row.memory));
         Ok(Self { rows, stranded })

@@ -53,9 +53,13 @@ impl Proposal {
         Ok(match way.action.clone() {
             Action::Edit { .. } => return Err(Error::ItemGone),
             Action::Fix { rule, files, .. } => Self::of(title, FixRule { rule: rule.into(), files }),
-            Action::Fold { root, percent } => Self::of(title, Index { paths: vec![root], fit: Some(percent) }),
+            Action::Fold { root, percent } => {
+                Self::of(title, Index { paths: vec![root], fit: Some(percent) })
+            }
             Action::Merge { files, into } => Self::of(title, MergeNotes { notes: files, into }),
-            Action::Supersede { files, by } => Self::of(title, Supersede { notes: [files, vec![by]].concat() }),
+            Action::Supersede { files, by } => {
+                Self::of(title, Supersede { notes: [files, vec![by]].concat() })
+            }
             Action::Archive { file, reason } => {
                 Self::of(title, Archive { notes: vec![file], reason: reason.into(), replaced_by: None })
             }
@@ -103,7 +107,9 @@ impl Proposal {
 
     fn run(&self, check: &dyn Fn(&Change) -> Result<()>, is_dry_run: bool) -> Result<Written> {
         match &self.work {
-            Work::Operation(inner, target) => write::run(&Checked { inner: &**inner, check }, target, is_dry_run),
+            Work::Operation(inner, target) => {
+                write::run(&Checked { inner: &**inner, check }, target, is_dry_run)
+            }
             Work::Restore(restore) => restore.run_if(check, is_dry_run),
         }
     }

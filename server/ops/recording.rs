@@ -24,8 +24,8 @@ pub enum Keeping {
 #[derive(Default)]
 pub struct Recorded {
     pub can_undo: bool,
-/// The id by which the change can be undone.
-pub change_id: Option<usize>,
+    /// The id by which the change can be undone.
+    pub change_id: Option<usize>,
     pub warning: Option<Warning>,
 }
 
@@ -74,5 +74,5 @@ pub fn apply(
     applied?;
     let can_undo = begun.is_some() && keeping == Keeping::ForUndo;
     let change_id = begun.filter(|_| can_undo).and_then(|begun| usize::try_from(begun.id).ok());
-Ok(Recorded { can_undo, change_id, warning: history.take_warning().map(Warning::History) })
+    Ok(Recorded { can_undo, change_id, warning: history.take_warning().map(Warning::History) })
 }

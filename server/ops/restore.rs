@@ -30,7 +30,11 @@ impl Restore {
     }
 
     /// Like `run`, unless `check` refuses the change.
-    pub(super) fn run_if(&self, check: &dyn Fn(&crate::change::Change) -> Result<()>, is_dry_run: bool) -> Result<Written> {
+    pub(super) fn run_if(
+        &self,
+        check: &dyn Fn(&crate::change::Change) -> Result<()>,
+        is_dry_run: bool,
+    ) -> Result<Written> {
         let snapshot = reversal::open()?;
         let reversal = self.plan(&snapshot.scope())?;
         check(&reversal.planned.change)?;

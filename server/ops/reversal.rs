@@ -141,6 +141,12 @@ impl Reversal {
         if !is_dry_run {
             history::remove_empty_folders(&self.folders);
         }
-        Ok(Written { files, remarks: self.planned.remarks, warnings: self.planned.warnings, can_undo, change_id })
+        Ok(Written {
+            files,
+            remarks: self.planned.remarks,
+            warnings: self.planned.warnings,
+            can_undo,
+            change_id,
+        })
     }
 }

@@ -64,7 +64,8 @@ pub struct Entry {
 impl Timeline {
     /// Returns `count` entries, after the first `skip`.
     pub fn page(&mut self, memory: &LiveMemory, skip: usize, count: usize) -> Result<Page> {
-        let (disk, trees) = memory.ask(|scope| Ok((scope.workspace.layout.disk.clone(), listed_notes(scope))))?;
+        let (disk, trees) =
+            memory.ask(|scope| Ok((scope.workspace.layout.disk.clone(), listed_notes(scope))))?;
         self.update(&disk, &trees);
         let mut days: Vec<(Date, Vec<Entry>)> = Vec::new();
         memory.ask(|scope| {
@@ -89,27 +90,40 @@ impl Timeline {
             let mut unknown = Vec::new();
             for note in notes {
                 match earlier.remove_entry(note.path.as_os_str()) {
-                    Some((path, known)) if known.note.as_ptr() == Arc::as_ptr(note) => _ = seen.insert(path, known),
+                    Some((path, known)) if known.note.as_ptr() == Arc::as_ptr(note) => {
+                        _ = seen.insert(path, known)
+                    }
                     known => unknown.push((note, known.map(|(_, known)| known))),
                 }
             }
             has_changed |= !unknown.is_empty();
-            let times = parallel_map(&unknown, |(note, _)| disk.modified(&note.path).unwrap_or(SystemTime::UNIX_EPOCH));
+            let times = parallel_map(&unknown, |(note, _)| {
+                disk.modified(&note.path).unwrap_or(SystemTime::UNIX_EPOCH)
+            });
             // After a clone, only git knows when a note changed. One that changes while memls watches changed now.
             let paths: Vec<&Path> = unknown.iter().map(|(note, _)| &*note.path).collect();
-            let days = if is_first_look { vcs::days_changed(disk, root, &paths, TIME_FOR_GIT) } else { FxHashMap::default() };
+            let days = if is_first_look {
+                vcs::days_changed(disk, root, &paths, TIME_FOR_GIT)
+            } else {
+                FxHashMap::default()
+            };
             for ((note, known), saved) in unknown.into_iter().zip(times) {
-                let day = days.get(&note.path).copied().or(local(saved).map(|it| it.date())).unwrap_or_default();
+                let day =
+                    days.get(&note.path).copied().or(local(saved).map(|it| it.date())).unwrap_or_default();
                 let (day, news) = match known {
                     Some(known) if known.saved == saved => (known.day, known.news),
                     Some(known) => (day, known.news.or(Some("changed"))),
                     None => (day, (!is_first_look).then_some("new")),
                 };
-                seen.insert(note.path.as_os_str().into(), Seen { note: Arc::downgrade(note), day, saved, news });
+                seen.insert(
+                    note.path.as_os_str().into(),
+                    Seen { note: Arc::downgrade(note), day, saved, news },
+                );
             }
         }
         if has_changed || !earlier.is_empty() {
-            self.order = seen.iter().map(|(path, it)| (Reverse((it.day, it.saved)), Arc::clone(path))).collect();
+            self.order =
+                seen.iter().map(|(path, it)| (Reverse((it.day, it.saved)), Arc::clone(path))).collect();
             self.order.sort_unstable();
         }
         self.seen = Some(seen);
@@ -132,7 +146,8 @@ fn local(time: SystemTime) -> Option<ZonedDateTime> {
 
 /// Returns each tree's root with its notes, less its indexes and what hosts read as instructions.
 fn listed_notes(scope: &Scope) -> Vec<(PathBuf, Vec<Arc<Note>>)> {
-    let is_listed = |note: &&Arc<Note>| matches!(note.card.kind, Kind::Note | Kind::Record | Kind::TierRule | Kind::Pins);
+    let is_listed =
+        |note: &&Arc<Note>| matches!(note.card.kind, Kind::Note | Kind::Record | Kind::TierRule | Kind::Pins);
     let trees = scope.workspace.note_trees().filter(|tree| scope.is_asked_for(&tree.root));
     trees.map(|tree| (tree.root.clone(), tree.shared_notes().filter(is_listed).cloned().collect())).collect()
 }
@@ -169,9 +184,14 @@ impl Entry {
 
 /// Returns the description, or else the first line of prose.
 fn summary(note: &Note, mask: &Mask) -> PublicText {
-    let is_prose = |text: &PublicText| text.split_whitespace().count() > 5 && !text.starts_with(['#', '|', '<', '`']);
+    let is_prose =
+        |text: &PublicText| text.split_whitespace().count() > 5 && !text.starts_with(['#', '|', '<', '`']);
     let mut lines = lines_from(&note.text, note.body_start()).take(40).map(|line| mask.public(line.span()));
-    let first_line = || lines.find(is_prose).map(|line| line.map(|it| one_line(after_bullet(it).unwrap_or(it)).replace("**", "")));
+    let first_line = || {
+        lines
+            .find(is_prose)
+            .map(|line| line.map(|it| one_line(after_bullet(it).unwrap_or(it)).replace("**", "")))
+    };
     let summary = Some(note.card.description.clone()).filter(|it| !it.is_empty()).or_else(first_line);
     summary.unwrap_or_default().map(|text| shorten(text, 280))
 }

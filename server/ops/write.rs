@@ -47,8 +47,8 @@ pub struct Written {
     pub remarks: Vec<PublicText>,
     pub warnings: Vec<Warning>,
     pub can_undo: bool,
-#[serde(skip)]
-pub change_id: Option<usize>,
+    #[serde(skip)]
+    pub change_id: Option<usize>,
 }
 
 public_struct!(Written: files, remarks, warnings, can_undo, change_id);
@@ -157,7 +157,13 @@ pub fn run(operation: &dyn Operation, target: &Target, is_dry_run: bool) -> Resu
     }
     planned.warnings.extend(warnings::unread_files(&scope));
     planned.warnings.extend(recorded.warning);
-    Ok(Written { files, remarks: planned.remarks, warnings: planned.warnings, can_undo: recorded.can_undo, change_id: recorded.change_id })
+    Ok(Written {
+        files,
+        remarks: planned.remarks,
+        warnings: planned.warnings,
+        can_undo: recorded.can_undo,
+        change_id: recorded.change_id,
+    })
 }
 
 /// Applies a change that depends only on the files it edits, which are verified as it is applied.

@@ -20,7 +20,7 @@ pub struct Filters {
     /// Whether to include superseded and archived notes.
     pub all: bool,
     pub status: Option<crate::note::Status>,
-/// Keeps only what lies at or under this path.
+    /// Keeps only what lies at or under this path.
     pub under: Option<PathBuf>,
     /// A note to leave out: the one that the query was made from.
     pub except: Option<PathBuf>,
@@ -44,7 +44,7 @@ impl Filters {
         self.under.as_ref().is_none_or(|folder| path.starts_with(folder))
             && self.except.as_deref() != Some(path)
             && self.status.is_none_or(|status| row.status == status)
-&& labels.into_iter().all(has_label)
+            && labels.into_iter().all(has_label)
             && (self.since.or(self.before).is_none() || row.date.is_some_and(|date| period.contains(&date)))
     }
 }

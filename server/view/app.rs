@@ -8,12 +8,12 @@ use tokio::sync::watch;
 
 use super::latest::Latest;
 use crate::note::PublicText;
+use crate::ops::Written;
 use crate::ops::live_memory::LiveMemory;
 use crate::ops::live_search::LiveSearch;
 use crate::ops::projects::Overview;
 use crate::ops::review::Worklist;
 use crate::ops::timeline::Timeline;
-use crate::ops::Written;
 
 /// The outcomes of older actions are forgotten. The history still has their changes.
 const MOST_OUTCOMES: usize = 50;

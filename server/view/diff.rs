@@ -24,6 +24,9 @@ impl Diff {
             };
             (class, controls(&text.replace('\t', "    ")).into_owned())
         };
-        Self { lines: shown.clone().take(MOST_LINES).map(line).collect(), more: shown.count().saturating_sub(MOST_LINES) }
+        Self {
+            lines: shown.clone().take(MOST_LINES).map(line).collect(),
+            more: shown.count().saturating_sub(MOST_LINES),
+        }
     }
 }

@@ -18,15 +18,18 @@ pub async fn stream(State(app): State<Arc<App>>) -> impl IntoResponse {
     let mut changes = app.memory.changes();
     // The page may have missed a change before it connected.
     changes.mark_changed();
-    let events = futures_util::stream::unfold((changes, app.finished.subscribe()), async |(mut changes, mut finished)| {
-        tokio::select! {
-            changed = changes.changed() => changed.ok()?,
-            changed = finished.changed() => changed.ok()?,
-        }
-        tokio::time::sleep(PAUSE).await;
-        changes.mark_unchanged();
-        finished.mark_unchanged();
-        Some((Ok::<_, Infallible>(Event::default().retry(RETRY).data("changed")), (changes, finished)))
-    });
+    let events = futures_util::stream::unfold(
+        (changes, app.finished.subscribe()),
+        async |(mut changes, mut finished)| {
+            tokio::select! {
+                changed = changes.changed() => changed.ok()?,
+                changed = finished.changed() => changed.ok()?,
+            }
+            tokio::time::sleep(PAUSE).await;
+            changes.mark_unchanged();
+            finished.mark_unchanged();
+            Some((Ok::<_, Infallible>(Event::default().retry(RETRY).data("changed")), (changes, finished)))
+        },
+    );
     Sse::new(events).keep_alive(KeepAlive::default())
 }

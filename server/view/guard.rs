@@ -79,11 +79,13 @@ impl Guard {
 
     fn accepts_key(&self, key: &str) -> bool {
         is_same(key, &self.key)
-            || (is_same(key, &self.single_use_key) && !self.is_single_use_key_spent.swap(true, Ordering::SeqCst))
+            || (is_same(key, &self.single_use_key)
+                && !self.is_single_use_key_spent.swap(true, Ordering::SeqCst))
     }
 
     fn has_cookie(&self, request: &Request) -> bool {
-        let lines = request.headers().get_all(header::COOKIE).into_iter().filter_map(|line| line.to_str().ok());
+        let lines =
+            request.headers().get_all(header::COOKIE).into_iter().filter_map(|line| line.to_str().ok());
         let mut cookies = lines.flat_map(|line| line.split(';')).filter_map(|it| it.trim().split_once('='));
         cookies.any(|(name, value)| name == self.cookie_name() && is_same(value, &self.cookie_value))
     }
@@ -99,10 +101,13 @@ impl Guard {
         let parts = request.uri().query().unwrap_or_default().split('&');
         let key = parts.clone().find_map(|part| part.strip_prefix("key=")).filter(|_| is_read);
         if let Some(key) = key.filter(|key| self.accepts_key(key) || self.has_cookie(request)) {
-            let cookie = format!("{}={}; Path=/; HttpOnly; SameSite=Strict", self.cookie_name(), self.cookie_value);
+            let cookie =
+                format!("{}={}; Path=/; HttpOnly; SameSite=Strict", self.cookie_name(), self.cookie_value);
             let rest: Vec<&str> = parts.filter(|part| part.strip_prefix("key=") != Some(key)).collect();
             let onward = format!("http://{host}{}?{}", request.uri().path(), rest.join("&"));
-            return Some(([(header::SET_COOKIE, cookie)], Redirect::to(onward.trim_end_matches('?'))).into_response());
+            return Some(
+                ([(header::SET_COOKIE, cookie)], Redirect::to(onward.trim_end_matches('?'))).into_response(),
+            );
         }
         if !self.has_cookie(request) {
             return Some((StatusCode::FORBIDDEN, NO_KEY).into_response());

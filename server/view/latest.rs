@@ -31,7 +31,11 @@ struct State<T> {
 
 impl<T: Send + Sync + 'static> Latest<T> {
     pub fn new(finished: watch::Sender<()>) -> Arc<Self> {
-        Arc::new(Self { state: Mutex::new(State { last: None, is_working: false }), is_done: Condvar::new(), finished })
+        Arc::new(Self {
+            state: Mutex::new(State { last: None, is_working: false }),
+            is_done: Condvar::new(),
+            finished,
+        })
     }
 
     /// Returns the last value, and whether a newer one is being worked out. `version` is the memory's.
@@ -41,7 +45,8 @@ impl<T: Send + Sync + 'static> Latest<T> {
         work: impl FnOnce() -> Result<T, ops::Error> + Send + 'static,
     ) -> (Option<Value<T>>, bool) {
         let mut state = self.state.lock();
-        let is_current = state.last.as_ref().is_some_and(|(_, from, at)| *from == version && at.elapsed() < MOST_AGE);
+        let is_current =
+            state.last.as_ref().is_some_and(|(_, from, at)| *from == version && at.elapsed() < MOST_AGE);
         if !is_current && !state.is_working {
             state.is_working = true;
             let latest = self.clone();

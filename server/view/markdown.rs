@@ -48,8 +48,10 @@ impl Renderer<'_> {
         // Asterisks would be read as emphasis, or as a rule.
         let text = with_invisibles_shown(&text.replace(MASKED, "••••••••"));
         let lines = LineIndex::new(&text, Unit::Byte);
-        let options =
-            Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS | Options::ENABLE_WIKILINKS;
+        let options = Options::ENABLE_TABLES
+            | Options::ENABLE_STRIKETHROUGH
+            | Options::ENABLE_TASKLISTS
+            | Options::ENABLE_WIKILINKS;
         let parsed: Vec<_> = Parser::new_ext(&text, options).into_offset_iter().collect();
         let (mut events, mut closings) = (Vec::new(), Vec::new());
         for (position, (event, range)) in parsed.iter().enumerate() {
@@ -61,7 +63,14 @@ impl Renderer<'_> {
             }
             let rest = parsed.iter().skip(position + 1).map(|(event, _)| event);
             events.push(self.made_safe(event.clone(), rest, &mut closings));
-            if let Event::End(TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::Table | TagEnd::HtmlBlock) = event {
+            if let Event::End(
+                TagEnd::Paragraph
+                | TagEnd::Heading(_)
+                | TagEnd::CodeBlock
+                | TagEnd::Table
+                | TagEnd::HtmlBlock,
+            ) = event
+            {
                 events.extend(self.remarks_before(line_after()));
             }
         }
@@ -91,7 +100,12 @@ impl Renderer<'_> {
             Event::Start(Tag::Link { link_type, dest_url, .. }) => match self.address(&dest_url) {
                 Some(address) => {
                     closings.push(Event::End(TagEnd::Link));
-                    Event::Start(Tag::Link { link_type, dest_url: address.into(), title: "".into(), id: "".into() })
+                    Event::Start(Tag::Link {
+                        link_type,
+                        dest_url: address.into(),
+                        title: "".into(),
+                        id: "".into(),
+                    })
                 }
                 None => {
                     closings.push(own("</span>"));
@@ -111,7 +125,9 @@ impl Renderer<'_> {
             }
             Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(lower(level))),
             // The policy forbids the inline styles of aligned columns.
-            Event::Start(Tag::Table(columns)) => Event::Start(Tag::Table(vec![Alignment::None; columns.len()])),
+            Event::Start(Tag::Table(columns)) => {
+                Event::Start(Tag::Table(vec![Alignment::None; columns.len()]))
+            }
             Event::Start(Tag::CodeBlock(_)) => Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),
             Event::TaskListMarker(is_done) => Event::Text(if is_done { "☑ " } else { "☐ " }.into()),
             other => other,
@@ -119,11 +135,18 @@ impl Renderer<'_> {
     }
 
     fn address(&self, target: &str) -> Option<String> {
-        if ["https://", "http://", "mailto:"].iter().any(|scheme| strip_prefix_any_case(target, scheme).is_some()) {
+        if ["https://", "http://", "mailto:"]
+            .iter()
+            .any(|scheme| strip_prefix_any_case(target, scheme).is_some())
+        {
             return Some(target.to_owned());
         }
         let (path, fragment) = target.split_once('#').unwrap_or((target, ""));
-        let heading = if fragment.is_empty() { String::new() } else { format!("#{}", heading_id(&percent_decoded(fragment))) };
+        let heading = if fragment.is_empty() {
+            String::new()
+        } else {
+            format!("#{}", heading_id(&percent_decoded(fragment)))
+        };
         if path.is_empty() {
             return Some(heading).filter(|it| !it.is_empty());
         }
@@ -139,7 +162,11 @@ fn heading_id(title: &str) -> String {
 
 fn heading_text<'t>(events: impl Iterator<Item = &'t Event<'t>>) -> String {
     let inside = events.take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_))));
-    inside.filter_map(|event| if let Event::Text(text) | Event::Code(text) = event { Some(&**text) } else { None }).collect()
+    inside
+        .filter_map(
+            |event| if let Event::Text(text) | Event::Code(text) = event { Some(&**text) } else { None },
+        )
+        .collect()
 }
 
 /// The page's own title is its only first-level heading.

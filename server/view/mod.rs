@@ -19,7 +19,10 @@ use axum::http::header::CONTENT_TYPE;
 use axum::routing::{get, post};
 
 use crate::note::{PublicText, public};
-use crate::ops::{self, live_memory::{Breadth, LiveMemory}};
+use crate::ops::{
+    self,
+    live_memory::{Breadth, LiveMemory},
+};
 use app::App;
 use guard::Guard;
 
@@ -52,8 +55,8 @@ pub struct Server {
 impl Server {
     pub fn bind(options: &Options) -> Result<Self, ViewError> {
         let memory = LiveMemory::start(options.folder.as_deref(), options.breadth)?;
-        let listener =
-            TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).map_err(|it| ViewError::Port(options.port, it))?;
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port))
+            .map_err(|it| ViewError::Port(options.port, it))?;
         let guard = Guard::new(listener.local_addr()?.port()).ok_or(ViewError::NoRandomness)?;
         Ok(Self { listener, guard: Arc::new(guard), app: Arc::new(App::new(memory)) })
     }
@@ -71,7 +74,8 @@ impl Server {
     pub fn serve(self) -> Result<(), ViewError> {
         // A panic's own message may quote a note. The page says that something failed.
         std::panic::set_hook(Box::new(|_| {}));
-        let asset = |kind: &'static str, text: &'static str| get(async move || ([(CONTENT_TYPE, kind)], text));
+        let asset =
+            |kind: &'static str, text: &'static str| get(async move || ([(CONTENT_TYPE, kind)], text));
         let routes = Router::new()
             .route("/", get(page::serve(pages::timeline::show)))
             .route("/search", get(page::serve(pages::search::show)))
@@ -80,7 +84,10 @@ impl Server {
             .route("/loads", get(page::serve(pages::loads::show)))
             .route("/review", get(page::serve(pages::review::show)))
             .route("/projects", get(page::serve(pages::projects::show)))
-            .route("/change", get(page::serve(pages::change::preview)).post(page::serve(pages::change::apply)))
+            .route(
+                "/change",
+                get(page::serve(pages::change::preview)).post(page::serve(pages::change::apply)),
+            )
             .route("/undo", post(page::serve(pages::change::undo)))
             .route("/done", get(page::serve(pages::change::done)))
             .route("/events", get(events::stream))
@@ -92,7 +99,10 @@ impl Server {
             .with_state(self.app);
         self.listener.set_nonblocking(true)?;
         // Few threads keep the memory flat, as each has a heap of its own.
-        let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(3).enable_all().build()?;
-        Ok(runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(self.listener)?, routes).await })?)
+        let runtime =
+            tokio::runtime::Builder::new_current_thread().max_blocking_threads(3).enable_all().build()?;
+        Ok(runtime.block_on(async {
+            axum::serve(tokio::net::TcpListener::from_std(self.listener)?, routes).await
+        })?)
     }
 }

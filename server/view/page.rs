@@ -57,8 +57,13 @@ struct FailurePage {
 }
 
 impl Frame {
-    pub const SECTIONS: [(&str, &str); 5] =
-        [("/", "Timeline"), ("/search", "Search"), ("/loads", "What loads"), ("/review", "Review"), ("/projects", "Projects")];
+    pub const SECTIONS: [(&str, &str); 5] = [
+        ("/", "Timeline"),
+        ("/search", "Search"),
+        ("/loads", "What loads"),
+        ("/review", "Review"),
+        ("/projects", "Projects"),
+    ];
 }
 
 impl Request {
@@ -90,9 +95,16 @@ impl Request {
         let address = |page: usize| {
             let kept = self.fields.iter().filter(|(name, value)| *name != "page" && !value.is_empty());
             let page = page.to_string();
-            urls::with_query(self.uri.path(), kept.map(|(name, value)| (&**name, &**value)).chain([("page", &*page)]))
+            urls::with_query(
+                self.uri.path(),
+                kept.map(|(name, value)| (&**name, &**value)).chain([("page", &*page)]),
+            )
         };
-        Paging { number, previous: (number > 1).then(|| address(number - 1)), next: has_more.then(|| address(number + 1)) }
+        Paging {
+            number,
+            previous: (number > 1).then(|| address(number - 1)),
+            next: has_more.then(|| address(number + 1)),
+        }
     }
 }
 
@@ -105,11 +117,18 @@ impl Failure {
     /// For work that could not be done, whatever was asked.
     pub fn of_reading(message: PublicText) -> Self {
         let advice = "Once that is mended, this page loads by itself.";
-        Self { advice, ..Self::new(StatusCode::INTERNAL_SERVER_ERROR, "The memory could not be read", message) }
+        Self {
+            advice,
+            ..Self::new(StatusCode::INTERNAL_SERVER_ERROR, "The memory could not be read", message)
+        }
     }
 
     fn internal() -> Self {
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "This page could not be made", "an internal error".into())
+        Self::new(
+            StatusCode::INTERNAL_SERVER_ERROR,
+            "This page could not be made",
+            "an internal error".into(),
+        )
     }
 }
 
@@ -120,7 +139,11 @@ impl From<ops::Error> for Failure {
             ops::Error::NotInMemory(_) | ops::Error::SeveralNotes(_) => Self {
                 advice: "It may have been moved, archived or deleted. `memls history` tells which.",
                 onward: ("/search?status=all".into(), "Search all notes"),
-                ..Self::new(StatusCode::NOT_FOUND, "No such note", "No note of this memory has that path".into())
+                ..Self::new(
+                    StatusCode::NOT_FOUND,
+                    "No such note",
+                    "No note of this memory has that path".into(),
+                )
             },
             _ => Self::of_reading(message),
         }
@@ -146,7 +169,8 @@ pub fn serve(show: fn(&Request) -> Reply) -> impl Fn(State<Arc<App>>, Uri, Form<
             let frame = request.frame("");
             let reply = tokio::task::spawn_blocking(move || show(&request)).await;
             reply.unwrap_or_else(|_| Err(Failure::internal())).unwrap_or_else(|failure| {
-                (failure.status, Html(FailurePage { frame, failure }.render().unwrap_or_default())).into_response()
+                (failure.status, Html(FailurePage { frame, failure }.render().unwrap_or_default()))
+                    .into_response()
             })
         })
     }

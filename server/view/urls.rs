@@ -21,7 +21,8 @@ pub fn history(path: &str) -> String {
 }
 
 pub fn with_query<'a>(page: &str, fields: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
-    let fields: Vec<String> = fields.into_iter().map(|(name, value)| format!("{}={}", encoded(name), encoded(value))).collect();
+    let fields: Vec<String> =
+        fields.into_iter().map(|(name, value)| format!("{}={}", encoded(name), encoded(value))).collect();
     format!("{page}?{}", fields.join("&"))
 }
 

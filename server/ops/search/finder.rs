@@ -26,8 +26,8 @@ pub struct Question {
     pub about: Option<PathBuf>,
     pub filters: Filters,
     /// How many of the first hits to pass over.
-pub skip: usize,
-pub limit: Option<usize>,
+    pub skip: usize,
+    pub limit: Option<usize>,
     /// Whether to go by words alone.
     pub lexical: bool,
 }
@@ -107,7 +107,7 @@ impl Finder {
             }
         });
         let mut found = in_order(answers, &question.filters);
-found.drain(..question.skip.min(found.len()));
+        found.drain(..question.skip.min(found.len()));
         let limit = question.limit.unwrap_or(if query.is_empty() { 50 } else { 10 });
         match &question.about {
             Some(path) if query.is_empty() => self.hits(&found, &query_for_path(path), limit, base),

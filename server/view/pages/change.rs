@@ -39,7 +39,11 @@ fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
     let (app, note) = (&request.app, request.field("note"));
     if request.field("do") == "settle" {
         let worklist = review::latest(app).0.and_then(Result::ok).ok_or(ops::Error::ItemGone)?;
-        return Proposal::settle(&worklist, request.field("item"), request.field("way").parse().unwrap_or(usize::MAX));
+        return Proposal::settle(
+            &worklist,
+            request.field("item"),
+            request.field("way").parse().unwrap_or(usize::MAX),
+        );
     }
     app.memory.ask(|scope| match request.field("do") {
         "fix" => Proposal::fix(scope, note, request.field("rule")),
@@ -52,7 +56,12 @@ fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
 
 /// Returns the fields that say which action it is.
 fn action_fields(request: &Request) -> Vec<(&str, &str)> {
-    request.fields.iter().filter(|(name, _)| *name != "shown").map(|(name, value)| (&**name, &**value)).collect()
+    request
+        .fields
+        .iter()
+        .filter(|(name, _)| *name != "shown")
+        .map(|(name, value)| (&**name, &**value))
+        .collect()
 }
 
 /// Returns the page that the action started from.
@@ -67,10 +76,15 @@ fn back(request: &Request) -> (String, &'static str) {
 
 fn refusal(request: &Request, error: &ops::Error) -> Failure {
     let onward = match error {
-        ops::Error::NotAsShown => (urls::with_query("/change", action_fields(request)), "See the change as it would be now"),
+        ops::Error::NotAsShown => {
+            (urls::with_query("/change", action_fields(request)), "See the change as it would be now")
+        }
         _ => back(request),
     };
-    Failure { onward, ..Failure::new(StatusCode::CONFLICT, "Nothing was written", PublicText::from_outside(error)) }
+    Failure {
+        onward,
+        ..Failure::new(StatusCode::CONFLICT, "Nothing was written", PublicText::from_outside(error))
+    }
 }
 
 pub fn preview(request: &Request) -> Reply {

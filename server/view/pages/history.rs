@@ -22,13 +22,17 @@ struct HistoryPage {
 
 pub fn show(request: &Request) -> Reply {
     let skip = request.skipped(CHANGES_PER_PAGE);
-    let (path, title, listing) = request.app.memory.ask(|scope| of_note(scope, &request.note(), skip, CHANGES_PER_PAGE))?;
+    let (path, title, listing) =
+        request.app.memory.ask(|scope| of_note(scope, &request.note(), skip, CHANGES_PER_PAGE))?;
     let paging = request.paging(listing.older > 0);
     html(&HistoryPage { frame: request.frame(""), path, title, listing, paging })
 }
 
 impl HistoryPage {
     fn restore_address(&self, change: &ChangeRow) -> String {
-        urls::with_query("/change", [("do", "restore"), ("note", &*self.path), ("at", &change.id.to_string())])
+        urls::with_query(
+            "/change",
+            [("do", "restore"), ("note", &*self.path), ("at", &change.id.to_string())],
+        )
     }
 }

@@ -45,16 +45,26 @@ pub fn show(request: &Request) -> Reply {
         Ok((loads, text))
     })?;
     let (chosen, skipped) = (choose(&loads, request), request.skipped(LINES_PER_PAGE));
-    let lost = chosen.and_then(|(_, file)| file.loaded.cut.as_ref()).map_or(0..0, |cut| cut.line..cut.line + cut.lost_lines);
+    let lost = chosen
+        .and_then(|(_, file)| file.loaded.cut.as_ref())
+        .map_or(0..0, |cut| cut.line..cut.line + cut.lost_lines);
     let line = |(text, number): (&str, usize)| Line {
         number,
         text: with_invisibles_shown(&shorten(text, LONGEST_LINE)),
         is_lost: lost.contains(&number),
         is_first_lost: number == lost.start,
     };
-    let page_of = |text: &PublicText| text.lines().zip(1..).skip(skipped).take(LINES_PER_PAGE).map(line).collect();
-    let paging = request.paging(text.as_ref().is_some_and(|it| it.lines().count() > skipped + LINES_PER_PAGE));
-    html(&LoadsPage { frame: request.frame("/loads"), loads: &loads, chosen, lines: text.as_ref().map(page_of), paging })
+    let page_of =
+        |text: &PublicText| text.lines().zip(1..).skip(skipped).take(LINES_PER_PAGE).map(line).collect();
+    let paging =
+        request.paging(text.as_ref().is_some_and(|it| it.lines().count() > skipped + LINES_PER_PAGE));
+    html(&LoadsPage {
+        frame: request.frame("/loads"),
+        loads: &loads,
+        chosen,
+        lines: text.as_ref().map(page_of),
+        paging,
+    })
 }
 
 impl LoadsPage<'_> {

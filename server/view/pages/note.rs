@@ -48,10 +48,14 @@ struct Node<'a> {
 pub fn show(request: &Request) -> Reply {
     let note = request.app.memory.ask(|scope| details(scope, &request.note()))?;
     let (text, first_line) = &note.body;
-    let (in_fields, in_body): (Vec<&Row>, Vec<&Row>) = note.findings.iter().partition(|row| row.line < *first_line);
+    let (in_fields, in_body): (Vec<&Row>, Vec<&Row>) =
+        note.findings.iter().partition(|row| row.line < *first_line);
     let renderer = Renderer {
         links: note.links.iter().map(|(written, path)| (&**written, &**path)).collect(),
-        remarks: in_body.into_iter().map(|row| (row.line - first_line, Markup::of(&Finding { row }))).collect(),
+        remarks: in_body
+            .into_iter()
+            .map(|row| (row.line - first_line, Markup::of(&Finding { row })))
+            .collect(),
         is_excerpt: false,
     };
     html(&NotePage {
@@ -69,7 +73,10 @@ fn fields(front_matter: &PublicText) -> Vec<(&str, String)> {
     let mut fields: Vec<(&str, String)> = Vec::new();
     for line in front_matter.lines().map(str::trim).filter(|line| !matches!(*line, "" | "---" | "...")) {
         let is_key = |key: &str| key.starts_with(char::is_alphabetic) && !key.contains(' ');
-        let field = line.split_once(": ").or(line.strip_suffix(':').map(|key| (key, ""))).filter(|(key, _)| is_key(key));
+        let field = line
+            .split_once(": ")
+            .or(line.strip_suffix(':').map(|key| (key, "")))
+            .filter(|(key, _)| is_key(key));
         match (field, fields.last_mut()) {
             (Some((key, ">" | "|" | ">-" | "|-")), _) => fields.push((key, String::new())),
             (Some((key, value)), _) => fields.push((key, value.trim().trim_matches('"').to_owned())),
@@ -91,10 +98,15 @@ impl<'a> Picture<'a> {
     fn of(note: &'a NoteDetails) -> Self {
         let y_of = |row: usize| row * ROW_HEIGHT + ROW_HEIGHT / 2;
         let own_row = note.linked_from.len().min(MOST_DRAWN);
-        let incoming = note.linked_from.iter().zip(0..own_row).map(|(note, row)| Node { note, y: y_of(row), is_incoming: true });
+        let incoming = note.linked_from.iter().zip(0..own_row).map(|(note, row)| Node {
+            note,
+            y: y_of(row),
+            is_incoming: true,
+        });
         let outgoing = note.links_to.iter().take(MOST_DRAWN).zip(own_row + 1..);
-        let nodes: Vec<Node> =
-            incoming.chain(outgoing.map(|(note, row)| Node { note, y: y_of(row), is_incoming: false })).collect();
+        let nodes: Vec<Node> = incoming
+            .chain(outgoing.map(|(note, row)| Node { note, y: y_of(row), is_incoming: false }))
+            .collect();
         let not_drawn = note.linked_from.len() + note.links_to.len() - nodes.len();
         Self { own_y: y_of(own_row), height: (nodes.len() + 1) * ROW_HEIGHT, not_drawn, nodes }
     }

@@ -44,7 +44,8 @@ pub fn show(request: &Request) -> Reply {
     let mut kinds = std::collections::BTreeMap::new();
     all.clone().for_each(|item| *kinds.entry(item.kind).or_default() += 1);
     let (chosen_kind, skipped) = (request.field("kind"), request.skipped(ITEMS_PER_PAGE));
-    let mut listed = all.filter(|item| chosen_kind.is_empty() || item.kind.name() == chosen_kind).skip(skipped);
+    let mut listed =
+        all.filter(|item| chosen_kind.is_empty() || item.kind.name() == chosen_kind).skip(skipped);
     let items = request.app.memory.ask(|scope| {
         let texts = |item: &Item| {
             let is_pair = matches!(item.kind, ItemKind::NearCopy | ItemKind::SameSubject);
@@ -80,9 +81,13 @@ fn kind_title(kind: &ItemKind) -> &'static str {
 fn way_address(item: &Item, way: &Way, position: &usize) -> String {
     match &way.action {
         Action::Edit { file, .. } => {
-            let path: Option<&PublicText> = item.notes.iter().find(|note| note.file == *file).map(|note| &note.path);
+            let path: Option<&PublicText> =
+                item.notes.iter().find(|note| note.file == *file).map(|note| &note.path);
             urls::note(path.map_or("", |path| path))
         }
-        _ => urls::with_query("/change", [("do", "settle"), ("item", &*item.id), ("way", &position.to_string())]),
+        _ => urls::with_query(
+            "/change",
+            [("do", "settle"), ("item", &*item.id), ("way", &position.to_string())],
+        ),
     }
 }

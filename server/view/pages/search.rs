@@ -34,7 +34,11 @@ pub fn show(request: &Request) -> Reply {
     let facets = request.app.memory.ask(|scope| Ok(Facets::of(scope)))?;
     let chosen = |name| Some(request.field(name).to_owned()).filter(|value| !value.is_empty());
     let filters = Filters {
-        under: facets.trees.iter().find(|(name, _)| **name == *request.field("tree")).map(|(_, root)| root.clone()),
+        under: facets
+            .trees
+            .iter()
+            .find(|(name, _)| **name == *request.field("tree"))
+            .map(|(_, root)| root.clone()),
         note_type: chosen("type"),
         tag: chosen("tag"),
         status: STATUSES.iter().find(|(value, ..)| *value == request.field("status")).and_then(|it| it.2),
@@ -72,7 +76,8 @@ impl SearchPage<'_> {
 fn pieces(hit: &Hit) -> Vec<(&str, bool)> {
     let is_match = |piece: &str| {
         let word = piece.to_lowercase();
-        let is_form_of = |asked: &PublicText| word.starts_with(&**asked) || (word.len() > 3 && asked.starts_with(&word));
+        let is_form_of =
+            |asked: &PublicText| word.starts_with(&**asked) || (word.len() > 3 && asked.starts_with(&word));
         piece.starts_with(char::is_alphanumeric) && hit.matched.iter().any(is_form_of)
     };
     let mut pieces = Vec::new();
