@@ -100,7 +100,7 @@ mod tests {
              rule is broken. An *info* is worth a look. A *hint* shows only in an open document, or with `--level hint`.\n\n\
              A *safe* fix keeps every word and has one right answer; `--fix` and fix-all apply it. An *unsafe* fix removes or reinterprets \
              text, and needs a keystroke or `--unsafe-fixes`. A *choice* is offered in the editor only. Code spans and fences are \
-             examples, except to `secret`, `hidden-text` and `stale-path`.\n\n\
+             examples, except to `secret`, `hidden-text`, the `stale-` rules for paths, names and commands, and `superseded-in-index`.\n\n\
              | Rule | Severity | Finds |\n|---|---|---|\n{rows}\n{}",
             sections.join("\n")
         );
