@@ -86,10 +86,10 @@ impl Server {
             .route("/projects", get(page::serve(pages::projects::show)))
             .route(
                 "/change",
-                get(page::serve(pages::change::preview)).post(page::serve(pages::change::apply)),
+                get(page::serve(pages::action::preview)).post(page::serve(pages::action::apply)),
             )
-            .route("/undo", post(page::serve(pages::change::undo)))
-            .route("/done", get(page::serve(pages::change::done)))
+            .route("/undo", post(page::serve(pages::action::undo)))
+            .route("/done", get(page::serve(pages::action::done)))
             .route("/events", get(events::stream))
             .route("/style.css", asset("text/css; charset=utf-8", include_str!("assets/style.css")))
             .route("/live.js", asset("text/javascript; charset=utf-8", include_str!("assets/live.js")))

@@ -24,7 +24,7 @@ fn rules_lists_every_rule() {
         missing-from-index     warning  A note that cannot be reached from `MEMORY.md`.
         broken-link            warning  A relative link to a Markdown file that is not on disk.
         unresolved-wikilink    hint     A `[[wiki link]]` that names no note or heading.
-        superseded-in-index    warning  An index line for a superseded note.
+        superseded-in-index    warning  An index line for a superseded note, or an instruction that cites one.
         links-superseded       hint     A link from a current note to a superseded one.
         duplicate-index-entry  info     Two index lines for one note.
         long-index-line        hint     An index line that takes more than its share.
@@ -34,6 +34,9 @@ fn rules_lists_every_rule() {
         duplicate-memory       info     Two current notes that are nearly the same.
         open-contradiction     info     A `contradicts` relation between two notes that are both current.
         stale-path             info     A path in backticks or in a command that git shows to have moved or gone.
+        stale-name             info     A name in backticks that the project declared and that no code has now.
+        stale-command          warning  A command that runs a package script, make target or just recipe that the project does not have.
+        expired-note           warning  A note past its own `valid_until` or `expires` date.
         conflict-marker        error    An unresolved merge conflict.
         elided-content         error    A placeholder such as "rest of the file unchanged", saved in place of the text.
         tool-residue           warning  A tool's wrapper tags or line numbers, saved with the text.

@@ -1,6 +1,6 @@
-//! One file for each page, beside its template.
+//! One file for each page. The templates are in `../templates`.
 
-pub mod change;
+pub mod action;
 pub mod history;
 pub mod loads;
 pub mod note;
