@@ -12,6 +12,7 @@ import peers
 import recall
 import scenarios
 import soak
+import view
 from measure import Bench
 
 PARTS = {
@@ -23,6 +24,7 @@ PARTS = {
     "history": history.history,
     "recall": recall.recall,
     "drift": drift.drift,
+    "view": view.view,
     "refine": scenarios.refine,
     "limits": scenarios.limits,
     "growth": growth.growth,

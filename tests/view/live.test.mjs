@@ -1,0 +1,139 @@
+// An open page follows the files.
+
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import net from 'node:net';
+import { test } from 'node:test';
+
+import { connection, inTab, isLive, link, lists, shows, titles, until } from './support/browser.mjs';
+import { UNFINISHED, indexed, manyNotes, note } from './support/memory.mjs';
+import { Site, listen, noteAt } from './support/site.mjs';
+
+const ONE = indexed({ 'first.md': note('first', 'The first lesson.') });
+const SECOND = { 'second.md': note('second', 'Another thing entirely.') };
+
+/** Returns a check that the tab has loaded no page since. */
+async function markPage(page) {
+  await isLive(page);
+  await page.evaluate(() => (window.isMarked = true));
+  return async () => assert.ok(await page.evaluate(() => window.isMarked), 'the page was reloaded');
+}
+
+const isFocused = (element) => element.evaluate((it) => it === document.activeElement);
+
+test("a write appears with no reload, and the reader's place and focus stay", async (t) => {
+  const notes = manyNotes(30);
+  const site = new Site(t, indexed(notes));
+  Object.keys(notes).forEach((name) => site.date(name, '2024-05-01'));
+  await inTab(await site.serve(), async (page) => {
+    const assertNotReloaded = await markPage(page);
+    const read = link(page, 'fact-15');
+    await read.focus();
+    await read.evaluate((it) => it.scrollIntoView({ block: 'center' }));
+    assert.ok((await page.evaluate(() => scrollY)) > 0);
+    const { y } = await read.boundingBox();
+    const changes = [
+      [() => site.memory.write(SECOND), (now) => now[0] === 'second'],
+      [() => site.memory.write({ 'fact-25.md': note('fact-25', 'Changed.') }), (now) => now.indexOf('fact-25') < 2],
+      [() => fs.rmSync(site.memory.path('fact-03.md')), (now) => !now.includes('fact-03')],
+    ];
+    for (const [change, isShown] of changes) {
+      change();
+      await until('the change', async () => isShown(await titles(page)));
+      const moved = (await read.boundingBox()).y - y;
+      assert.ok(Math.abs(moved) <= 2, `the row moved by ${moved} pixels`);
+      assert.ok(await isFocused(read));
+    }
+    await shows(page.getByRole('listitem').filter({ hasText: 'second.md' }), /^new$/);
+    await shows(page.getByRole('listitem').filter({ hasText: 'fact-25.md' }), /^changed$/);
+    await assertNotReloaded();
+  });
+});
+
+test('a note, a search and the review update too, and keep what is being typed', async (t) => {
+  const site = new Site(t, ONE);
+  await inTab(await site.serve(), async (page) => {
+    await page.goto(noteAt('first.md'));
+    const assertNotReloaded = await markPage(page);
+    const reason = page.getByLabel('Archive, because');
+    await reason.fill('Half a thou');
+    site.memory.write({ 'first.md': note('first', 'A better lesson.') });
+    await shows(page, 'A better lesson.');
+    assert.equal(await reason.inputValue(), 'Half a thou');
+    assert.ok(await isFocused(reason));
+    await assertNotReloaded();
+
+    await page.goto('/search');
+    await page.getByRole('searchbox').fill('entirely');
+    await shows(page, 'Nothing matches');
+    site.memory.write(indexed({ ...SECOND, 'first.md': ONE['first.md'] }));
+    await lists(page, ['second']);
+    assert.ok(await isFocused(page.getByRole('searchbox')));
+
+    await page.goto('/review');
+    await shows(page, 'Nothing needs a decision');
+    site.memory.write(UNFINISHED);
+    await shows(page, 'still says');
+  });
+});
+
+/** Stands between the browser and the server, and can be cut. */
+async function relay(t, server) {
+  const sockets = new Set();
+  const state = { isCut: false };
+  const port = await listen(t, net.createServer((near) => {
+    if (state.isCut) return near.destroy();
+    const far = net.connect(server.port, '127.0.0.1');
+    for (const [socket, other] of [[near, far], [far, near]]) {
+      sockets.add(socket);
+      socket.on('error', () => other.destroy()).on('close', () => other.destroy()).pipe(other);
+    }
+  }));
+  return {
+    proxy: { server: `http://127.0.0.1:${port}` },
+    cut() {
+      state.isCut = true;
+      sockets.forEach((socket) => socket.destroy());
+    },
+    mend: () => (state.isCut = false),
+  };
+}
+
+test('a lost connection is shown, mends itself, and brings what was missed', async (t) => {
+  const site = new Site(t, ONE);
+  const server = await site.serve();
+  const { proxy, cut, mend } = await relay(t, server);
+  const check = async (page) => {
+    const assertNotReloaded = await markPage(page);
+    cut();
+    await shows(connection(page), /Connection lost/);
+    site.memory.write(SECOND);
+    await until('the server to see it', async () => (await server.ask('/')).body.includes('second.md'));
+    assert.deepEqual(await titles(page), ['first']);
+    mend();
+    await isLive(page);
+    await lists(page, ['first', 'second']);
+    await assertNotReloaded();
+  };
+  await inTab(server, check, { proxy, expected: /net::ERR_/ });
+});
+
+test('after a restart the tab asks for the new address, and mends once that is opened', async (t) => {
+  const site = new Site(t, ONE);
+  const server = await site.serve();
+  const check = async (page) => {
+    const assertNotReloaded = await markPage(page);
+    await server.stop();
+    await shows(connection(page), /Connection lost/);
+    site.memory.write(SECOND);
+    const restarted = await site.serve(['--port', server.port]);
+    await shows(connection(page), /new address/);
+    assert.deepEqual(await titles(page), ['first']);
+    await (await page.context().newPage()).goto(restarted.address);
+    await page.bringToFront();
+    await isLive(page);
+    await lists(page, ['first', 'second']);
+    await assertNotReloaded();
+  };
+  await inTab(server, check, { expected: /net::ERR_|status of 403/ });
+});
