@@ -168,7 +168,7 @@ test('it serves no file but memory', async (t) => {
   const site = new Site(t, indexed({ 'plain.md': note('plain', 'See [this](../../docs/plan.md) and [that](linked.md).') }));
   const outside = note('Quokka', 'The quokka is not memory.');
   site.top.write({ 'outside.md': outside, 'papers/MEMORY.md': '- [Quokka](a.md)\n', 'papers/a.md': outside });
-  site.project.write({ '.env': 'ANIMAL=quokka\n', 'docs/plan.md': outside, 'CLAUDE.md': 'Read these.\n\n@.env\n' });
+  site.project.write({ '.env': 'ANIMAL=quokka\n', 'docs/plan.md': '# The quokka plan\n', 'CLAUDE.md': 'Read these.\n\n@.env\n' });
   fs.symlinkSync(site.top.path('outside.md'), site.memory.path('linked.md'));
   fs.symlinkSync(site.project.path('.env'), site.memory.path('settings.md'));
   fs.symlinkSync(site.top.path('papers'), site.memory.path('papers'));

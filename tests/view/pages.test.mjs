@@ -234,3 +234,14 @@ test('an empty page and an error say what to do next', async (t) => {
   };
   await inTab(await site.serve(), check, { expected: /status of (404|409)/ });
 });
+
+test('broken settings are named, and the page returns once they are mended', async (t) => {
+  const site = new Site(t, indexed(memory.manyNotes(1)));
+  site.project.write({ 'memls.toml': '[search\n' });
+  const check = async (page) => {
+    await shows(main(page), 'could not be read', 'memls.toml');
+    site.project.write({ 'memls.toml': '' });
+    await lists(page, ['fact-00']);
+  };
+  await inTab(await site.serve(), check, { expected: /status of 500/ });
+});

@@ -1,1 +1,5 @@
-export default { extends: 'stylelint-config-recommended' };
+export default {
+  extends: 'stylelint-config-recommended',
+  // It compares every two selectors that end alike, though they never match one element.
+  rules: { 'no-descending-specificity': null },
+};

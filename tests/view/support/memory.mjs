@@ -20,7 +20,9 @@ export function manyNotes(count) {
   return Object.fromEntries(names.map((name) => [`${name}.md`, note(name, `Remember ${name}.`)]));
 }
 
-const LESSON = 'The managed database allows one hundred connections, and five workers share them all day.';
+const LESSON =
+  'The managed database allows one hundred connections, and five workers share them all day. ' +
+  'The nightly export takes ten more, so a larger pool would starve it and the billing jobs that run after it.';
 
 export const COPIES = {
   'pool.md': note('pool', `${LESSON}\n\nAsk Ada.`),
