@@ -94,6 +94,7 @@ impl<S: Subscriber> Background<S> {
                 Event::Reload => must_reload = true,
                 Event::CatchUp(sender) => waiting.push(sender),
                 Event::NewFiles(project) => {
+                    self.with_live(|live| live.updates.push(Update::FilesChanged));
                     self.with_live(|live| live.workspace.file_changed(&KnownFiles::key(&project)))
                 }
                 Event::File { path, came_or_went } if is_gits(&path) => {

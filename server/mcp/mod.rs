@@ -46,7 +46,7 @@ pub fn run(folder: Option<&Path>) -> Result<(), ServeError> {
     std::panic::set_hook(Box::new(|_| {}));
     // A client that does not fill in `${workspaceFolder}` passes it on as it is written.
     let folder = folder.filter(|folder| !folder.to_string_lossy().starts_with("${"));
-    let server = Server { memory: Arc::new(Memory::new(LiveMemory::start(folder, Breadth::Home)?).into()) };
+    let server = Server { memory: Arc::new(Memory::new(LiveMemory::start(folder, Breadth::Loaded)?).into()) };
     // Dropping the runtime waits for a call that is under way, so no write is left half done.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     runtime.block_on(async {

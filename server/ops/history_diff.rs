@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use aho_corasick::AhoCorasick;
 use similar::TextDiff;
 
 use super::diff::FileDiff;
@@ -91,6 +92,19 @@ impl<'a> Privacy<'a> {
         }
     }
 
+    /// A store holds thousands of texts, and only those that may have something private are worth parsing.
+    fn read_if_private(&self, path: PathBuf, text: String) -> Note {
+        static WORD: LazyLock<Option<AhoCorasick>> =
+            LazyLock::new(|| AhoCorasick::builder().ascii_case_insensitive(true).build(["private"]).ok());
+        if WORD
+            .as_ref()
+            .is_none_or(|word| word.is_match(&text) || word.is_match(path.as_os_str().as_encoded_bytes()))
+        {
+            return self.read(&path, &text);
+        }
+        Note { path, text: Arc::new(text), ..Note::default() }
+    }
+
     /// An old index may list a private note that has since been deleted, which only the history knows. A note may have
     /// been moved anywhere, so the first call reads all of the project's memory.
     fn learn_folders(&mut self, folder: &Path) -> Result<()> {
@@ -102,7 +116,7 @@ impl<'a> Privacy<'a> {
                 let texts = history
                     .get_or_insert_with(|| history_of(self.scope))
                     .texts_under(&History::stored_folder(&folder))?;
-                earlier.extend(texts.iter().map(|(path, text)| self.read(path, text)));
+                earlier.extend(texts.into_iter().map(|(path, text)| self.read_if_private(path, text)));
                 self.folders.push(folder);
             }
         }
@@ -111,7 +125,10 @@ impl<'a> Privacy<'a> {
         for tree in workspace.trees() {
             tree.notes().for_each(|note| notes.push(note));
         }
-        notes.iter().for_each(|note| self.learn(note));
+        notes.iter().filter(|note| !note.private.is_empty()).for_each(|note| self.learn(note));
+        if self.notes.is_empty() && self.phrases.values().all(BTreeSet::is_empty) {
+            return Ok(());
+        }
         let name = |path: &Path| stem(name_of(path)).to_owned();
         self.moves.extend(history.moves()?.iter().map(|(from, to)| (name(from.as_ref()), name(to.as_ref()))));
         let gone = earlier.iter().filter(|note| workspace.disk().is_missing(&note.path));
@@ -185,6 +202,10 @@ fn likely_moves<'a>(
         let unmarked = note.body().replace("<private>", "").replace("</private>", "");
         unmarked.lines().map(str::trim).filter(|it| it.len() >= SHORTEST_PHRASE).map(str::to_owned).collect()
     };
+    let mut gone = gone.peekable();
+    if gone.peek().is_none() {
+        return BTreeSet::new();
+    }
     let mut holders: BTreeMap<String, BTreeSet<&Path>> = BTreeMap::new();
     for note in all {
         lines_of(note).into_iter().for_each(|line| _ = holders.entry(line).or_default().insert(&note.path));

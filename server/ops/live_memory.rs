@@ -35,7 +35,9 @@ pub struct LiveMemory {
 pub enum Breadth {
     /// What agents keep there for this project.
     Project,
-    /// That, and what they load in every project.
+    /// That, and what an agent loads here from its memory for every project.
+    Loaded,
+    /// That, and all that agents and subagents keep for every project.
     Home,
     AllProjects,
 }
@@ -79,7 +81,11 @@ impl LiveMemory {
         let mut left_out = Vec::new();
         for store in Stores::new(&environment, &disk).all() {
             match (breadth, &store.owner) {
-                (Breadth::AllProjects, _) if store.is_dedicated => live.more_roots.push(store.folder),
+                (Breadth::AllProjects, _) | (Breadth::Home, Owner::User | Owner::Agent(_))
+                    if store.is_dedicated =>
+                {
+                    live.more_roots.push(store.folder)
+                }
                 (Breadth::Project, Owner::User | Owner::Agent(_))
                     if !project.starts_with(&store.folder) && !store.folder.starts_with(&project) =>
                 {

@@ -78,7 +78,12 @@ impl LiveSearch {
         let mut finder = Finder::default();
         finder.refresh(&scope);
         finder.embed(TIME_BEFORE_A_SEARCH, &());
-        Review::default().list(&scope, &finder, &())
+        let mut worklist = Review::default().list(&scope, &finder, &())?;
+        let may_be_shown = |file: &std::path::Path| {
+            workspace.find(file).is_some_and(|(tree, id)| is_served(&scope, tree, id))
+        };
+        worklist.items.retain(|item| item.notes.iter().all(|note| may_be_shown(&note.file)));
+        Ok(worklist)
     }
 }
 

@@ -39,7 +39,8 @@ impl Loads {
         let context = Context::of(scope, scope.cwd);
         let load = |key, title, is_subagent, mut files: Vec<Loaded>| {
             files.sort_by_key(|file| Reverse(file.bytes));
-            let files = files.into_iter().map(|loaded| LoadedFile { name: scope.name(&loaded.path), loaded });
+            let files =
+                files.into_iter().map(|loaded| LoadedFile { name: short_name(scope, &loaded.path), loaded });
             AgentLoad { key, title, is_subagent, files: files.collect() }
         };
         let mut agents: Vec<AgentLoad> = context
@@ -57,6 +58,16 @@ impl Loads {
         agents.retain(|agent| !agent.files.is_empty());
         let not_loaded = context.not_loaded.into_iter().map(|(index, remedy)| (scope.name(&index), remedy));
         Self { agents, not_loaded: not_loaded.collect() }
+    }
+}
+
+/// Names a file of the home folder from `~`.
+fn short_name(scope: &Scope, path: &std::path::Path) -> PublicText {
+    match &scope.workspace.layout.environment.home {
+        Some(home) if path.starts_with(home) && !path.starts_with(scope.cwd) => {
+            public!("~/{}", PublicText::path(home, path))
+        }
+        _ => scope.name(path),
     }
 }
 

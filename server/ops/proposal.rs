@@ -8,13 +8,14 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::error::{Error, Result};
 use super::fix::FixRule;
-use super::read_note::named_note;
+use super::read_note::{is_served, named_note};
 use super::restore::Restore;
 use super::review::{Action, Worklist};
 use super::write::{self, Operation, Planned, Written};
 use super::{adopt::Adopt, archive::Archive, index::Index, merge_notes::MergeNotes, supersede::Supersede};
 use crate::change::Change;
 use crate::engine::{Scope, Snapshot, Target};
+use crate::host::Purpose;
 use crate::host::stores::Stores;
 use crate::note::PublicText;
 
@@ -128,9 +129,24 @@ impl Operation for Checked<'_> {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let planned = self.inner.plan(scope)?;
+        planned.change.files.iter().try_for_each(|file| check_is_memory(scope, &file.path))?;
         (self.check)(&planned.change)?;
         Ok(planned)
     }
+}
+
+/// A link or an import can make a note of any file of the machine, and a diff would show it.
+fn check_is_memory(scope: &Scope, path: &Path) -> Result<()> {
+    let workspace = scope.workspace;
+    let is_foreign = match workspace.find(path) {
+        Some((tree, id)) => {
+            let may_lead_anywhere =
+                workspace.disk().is_link(path) || tree.note(id).purpose == Some(Purpose::Import);
+            may_lead_anywhere && !is_served(scope, tree, id)
+        }
+        None => workspace.disk().is_link(path),
+    };
+    if is_foreign { Err(Error::NotInMemory(scope.name(path))) } else { Ok(()) }
 }
 
 fn fingerprint_of(change: &Change) -> u64 {

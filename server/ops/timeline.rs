@@ -21,14 +21,16 @@ use crate::syntax::text::{after_bullet, lines_from, one_line, shorten};
 use crate::vcs;
 use crate::workspace::{mask_of, parallel_map, status};
 
-const TIME_FOR_GIT: Duration = Duration::from_secs(2);
+const TIME_FOR_GIT: Duration = Duration::from_secs(5);
 const DAYS_IN_CHART: i64 = 60;
 const RECAP_SECTIONS: [&str; 4] = ["Request", "Learned", "Completed", "Next steps"];
 
-#[derive(Default)]
 pub struct Timeline {
-    /// By absolute path. `None` before the first look.
-    seen: Option<FxHashMap<Arc<std::ffi::OsStr>, Seen>>,
+    /// When the watch began.
+    start: SystemTime,
+    /// By absolute path.
+    seen: FxHashMap<Arc<std::ffi::OsStr>, Seen>,
+    has_looked: bool,
     /// The paths, the last changed first.
     order: Vec<(Reverse<(Date, SystemTime)>, Arc<std::ffi::OsStr>)>,
 }
@@ -62,6 +64,10 @@ pub struct Entry {
 }
 
 impl Timeline {
+    pub fn starting_now() -> Self {
+        Self { start: SystemTime::now(), seen: FxHashMap::default(), has_looked: false, order: Vec::new() }
+    }
+
     /// Returns `count` entries, after the first `skip`.
     pub fn page(&mut self, memory: &LiveMemory, skip: usize, count: usize) -> Result<Page> {
         let (disk, trees) =
@@ -70,7 +76,7 @@ impl Timeline {
         let mut days: Vec<(Date, Vec<Entry>)> = Vec::new();
         memory.ask(|scope| {
             for (_, path) in self.order.iter().skip(skip).take(count) {
-                let Some(seen) = self.seen.as_ref().and_then(|seen| seen.get(path)) else { continue };
+                let Some(seen) = self.seen.get(path) else { continue };
                 let Some(entry) = Entry::new(scope, Path::new(path), seen) else { continue };
                 match days.last_mut() {
                     Some((day, entries)) if *day == seen.day => entries.push(entry),
@@ -83,8 +89,8 @@ impl Timeline {
     }
 
     fn update(&mut self, disk: &Disk, trees: &[(PathBuf, Vec<Arc<Note>>)]) {
-        let is_first_look = self.seen.is_none();
-        let (mut earlier, mut seen) = (self.seen.take().unwrap_or_default(), FxHashMap::default());
+        let has_looked = std::mem::replace(&mut self.has_looked, true);
+        let (mut earlier, mut seen) = (std::mem::take(&mut self.seen), FxHashMap::default());
         let mut has_changed = false;
         for (root, notes) in trees {
             let mut unknown = Vec::new();
@@ -101,11 +107,15 @@ impl Timeline {
                 disk.modified(&note.path).unwrap_or(SystemTime::UNIX_EPOCH)
             });
             // After a clone, only git knows when a note changed. One that changes while memls watches changed now.
-            let paths: Vec<&Path> = unknown.iter().map(|(note, _)| &*note.path).collect();
-            let days = if is_first_look {
-                vcs::days_changed(disk, root, &paths, TIME_FOR_GIT)
-            } else {
+            let older = unknown
+                .iter()
+                .zip(&times)
+                .filter(|((_, known), saved)| known.is_none() && **saved < self.start);
+            let paths: Vec<&Path> = older.map(|((note, _), _)| &*note.path).collect();
+            let days = if paths.is_empty() {
                 FxHashMap::default()
+            } else {
+                vcs::days_changed(disk, root, &paths, TIME_FOR_GIT)
             };
             for ((note, known), saved) in unknown.into_iter().zip(times) {
                 let day =
@@ -113,7 +123,7 @@ impl Timeline {
                 let (day, news) = match known {
                     Some(known) if known.saved == saved => (known.day, known.news),
                     Some(known) => (day, known.news.or(Some("changed"))),
-                    None => (day, (!is_first_look).then_some("new")),
+                    None => (day, (has_looked && saved >= self.start).then_some("new")),
                 };
                 seen.insert(
                     note.path.as_os_str().into(),
@@ -126,7 +136,7 @@ impl Timeline {
                 seen.iter().map(|(path, it)| (Reverse((it.day, it.saved)), Arc::clone(path))).collect();
             self.order.sort_unstable();
         }
-        self.seen = Some(seen);
+        self.seen = seen;
     }
 
     fn activity(&self) -> Vec<(Date, usize)> {
@@ -190,10 +200,10 @@ fn summary(note: &Note, mask: &Mask) -> PublicText {
     let first_line = || {
         lines
             .find(is_prose)
-            .map(|line| line.map(|it| one_line(after_bullet(it).unwrap_or(it)).replace("**", "")))
+            .map(|line| line.map(|it| one_line(after_bullet(it).unwrap_or(it)).replace('*', "")))
     };
     let summary = Some(note.card.description.clone()).filter(|it| !it.is_empty()).or_else(first_line);
-    summary.unwrap_or_default().map(|text| shorten(text, 280))
+    summary.unwrap_or_default().map(|text| shorten(text, 200))
 }
 
 /// Returns the start of the text under a heading.

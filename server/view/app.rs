@@ -42,7 +42,7 @@ impl App {
         Self {
             search: Arc::new(LiveSearch::start(memory.clone())),
             memory,
-            timeline: Mutex::default(),
+            timeline: Mutex::new(Timeline::starting_now()),
             worklist: Latest::new(finished.clone()),
             projects: Latest::new(finished.clone()),
             finished,

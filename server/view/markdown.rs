@@ -43,6 +43,22 @@ pub fn excerpt(text: &PublicText) -> Markup {
     Renderer { is_excerpt: true, ..Renderer::default() }.render(text)
 }
 
+/// Renders one line, such as a message or a description, in which only backticks mean anything.
+pub fn with_code(text: &str) -> Markup {
+    let text = with_invisibles_shown(text);
+    let is_paired = text.matches('`').count().is_multiple_of(2);
+    let parts = text.split(|c| c == '`' && is_paired).enumerate();
+    let events =
+        parts.map(
+            |(at, part)| {
+                if at.is_multiple_of(2) { Event::Text(part.into()) } else { Event::Code(part.into()) }
+            },
+        );
+    let mut markup = String::new();
+    html::push_html(&mut markup, events);
+    Markup(markup)
+}
+
 impl Renderer<'_> {
     pub fn render(mut self, text: &PublicText) -> Markup {
         // Asterisks would be read as emphasis, or as a rule.

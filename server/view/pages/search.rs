@@ -76,8 +76,10 @@ impl SearchPage<'_> {
 fn pieces(hit: &Hit) -> Vec<(&str, bool)> {
     let is_match = |piece: &str| {
         let word = piece.to_lowercase();
-        let is_form_of =
-            |asked: &PublicText| word.starts_with(&**asked) || (word.len() > 3 && asked.starts_with(&word));
+        let is_form_of = |asked: &PublicText| {
+            (word.starts_with(&**asked) && word.len() <= asked.len() + 3)
+                || (word.len() > 3 && asked.starts_with(&word))
+        };
         piece.starts_with(char::is_alphanumeric) && hit.matched.iter().any(is_form_of)
     };
     let mut pieces = Vec::new();
