@@ -63,6 +63,12 @@ impl History {
         })
     }
 
+    /// Whether any text in the store has the word, in any letter case.
+    pub fn has_word(&mut self, word: &str) -> Result<bool> {
+        let query = "SELECT EXISTS (SELECT 1 FROM texts WHERE body LIKE '%' || ? || '%')";
+        self.read(|store| Ok(store.query_row(query, [word], |row| row.get(0))?))
+    }
+
     /// Returns the ids of the changes at or under `path`, or with none of this project's, newest first.
     pub fn ids(&mut self, path: Option<&Path>) -> Result<Vec<i64>> {
         let project = self.project.clone();

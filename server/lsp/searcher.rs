@@ -72,6 +72,7 @@ impl Searcher {
         while !finder.embed(TIME_FOR_A_TURN, &self.indexing) {
             MutexGuard::bump(&mut finder);
         }
+        finder.complete();
         self.indexing.finish();
     }
 

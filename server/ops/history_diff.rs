@@ -25,6 +25,8 @@ const SHORTEST_PHRASE: usize = 4;
 
 pub struct Privacy<'a> {
     scope: &'a Scope<'a>,
+    /// Whether anything is or may have been private. If not, the store need not be read.
+    has_private: Option<bool>,
     /// The folders whose history has been read.
     folders: Vec<PathBuf>,
     /// The names, without extension, of the notes that are or were private as a whole.
@@ -39,6 +41,7 @@ impl<'a> Privacy<'a> {
     pub fn new(scope: &'a Scope<'a>) -> Self {
         Self {
             scope,
+            has_private: None,
             folders: Vec::new(),
             notes: BTreeSet::new(),
             phrases: BTreeMap::new(),
@@ -109,6 +112,14 @@ impl<'a> Privacy<'a> {
     /// been moved anywhere, so the first call reads all of the project's memory.
     fn learn_folders(&mut self, folder: &Path) -> Result<()> {
         let (workspace, mut history) = (self.scope.workspace, None);
+        if self.has_private.is_none() {
+            let is_in_notes =
+                workspace.trees().flat_map(|tree| tree.notes()).any(|note| !note.private.is_empty());
+            self.has_private = Some(is_in_notes || history_of(self.scope).has_word("private")?);
+        }
+        if self.has_private == Some(false) {
+            return Ok(());
+        }
         let roots = workspace.trees().map(|tree| tree.root.clone());
         let mut earlier = Vec::new();
         for folder in [self.scope.project()].into_iter().chain(roots).chain([folder.to_owned()]) {

@@ -1,6 +1,7 @@
 //! Search for a server: one `Finder` beside the engine, and a thread that gives notes their vectors meanwhile.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::time::Duration;
 
@@ -25,23 +26,32 @@ pub struct LiveSearch {
     memory: Arc<LiveMemory>,
     /// Take this lock before the engine's, never after it.
     finder: Arc<Mutex<Finder>>,
-    /// Tells the background thread that vectors are missing. The thread ends when this is dropped.
+    /// While the background thread has many vectors to make, a search does not wait for any.
+    is_indexing: Arc<AtomicBool>,
+    /// Tells the background thread that there may be work. The thread ends when this is dropped.
     wake: SyncSender<()>,
 }
 
 impl LiveSearch {
     pub fn start(memory: Arc<LiveMemory>) -> Self {
         let (wake, woken) = sync_channel(1);
-        let search = Self { memory: memory.clone(), finder: Arc::default(), wake };
-        let finder = search.finder.clone();
+        let search =
+            Self { memory: memory.clone(), finder: Arc::default(), is_indexing: Arc::default(), wake };
+        let (finder, is_indexing) = (search.finder.clone(), search.is_indexing.clone());
         std::thread::spawn(move || {
             loop {
                 let mut finder = finder.lock();
                 // Broken settings are reported to the next search.
                 let is_done = refresh(&mut finder, &memory).is_err() || finder.embed(TIME_FOR_A_TURN, &());
+                is_indexing.store(!is_done, Ordering::Relaxed);
+                if is_done {
+                    finder.complete();
+                }
                 MutexGuard::unlock_fair(finder);
-                if is_done && woken.recv().is_err() {
-                    return;
+                if is_done {
+                    let Ok(()) = woken.recv() else { return };
+                    // The search that woke this thread may be the first of a few keystrokes.
+                    std::thread::sleep(TIME_FOR_A_TURN);
                 }
             }
         });
@@ -52,10 +62,11 @@ impl LiveSearch {
     pub fn find(&self, question: &Question) -> Result<Vec<Hit>> {
         let mut finder = self.finder.lock();
         refresh(&mut finder, &self.memory)?;
-        if !question.lexical && !finder.embed(TIME_BEFORE_A_SEARCH, &()) {
-            // If the channel is full, the thread has been told already.
-            _ = self.wake.try_send(());
+        if !question.lexical && !question.words.is_empty() && !self.is_indexing.load(Ordering::Relaxed) {
+            finder.embed(TIME_BEFORE_A_SEARCH, &());
         }
+        // The thread does the rest, and writes the cache. If the channel is full, it has been told already.
+        _ = self.wake.try_send(());
         let mut hits = finder.search(question, self.memory.project());
         self.memory.ask(|scope| {
             hits.retain(|hit| {

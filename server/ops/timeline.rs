@@ -25,14 +25,17 @@ const TIME_FOR_GIT: Duration = Duration::from_secs(5);
 const DAYS_IN_CHART: i64 = 60;
 const RECAP_SECTIONS: [&str; 4] = ["Request", "Learned", "Completed", "Next steps"];
 
+/// A note's absolute path. As plain bytes, it is hashed and compared faster.
+type Key = Arc<std::ffi::OsStr>;
+
 pub struct Timeline {
     /// When the watch began.
     start: SystemTime,
     /// By absolute path.
-    seen: FxHashMap<Arc<std::ffi::OsStr>, Seen>,
+    seen: FxHashMap<Key, Seen>,
     has_looked: bool,
     /// The paths, the last changed first.
-    order: Vec<(Reverse<(Date, SystemTime)>, Arc<std::ffi::OsStr>)>,
+    order: Vec<(Reverse<(Date, SystemTime)>, Key)>,
 }
 
 struct Seen {

@@ -1,6 +1,5 @@
 //! What search knows of a tree without its text: a row for each passage, with its terms. This is what the cache keeps.
 
-use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -8,7 +7,7 @@ use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::gist::{Gist, GistId};
 use super::passage::{Field, Passage, Source};
@@ -132,26 +131,23 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn row(&self, passage: &Passage, file: usize) -> (Row, Vec<u8>) {
         let &Source { tree, id, note, .. } = passage.source;
-        let (fields_hash, text_hash) = (fields_hash(passage), passage.source.text_hash());
+        let (fields_hash, text_hash) = (passage.fields_hash(), passage.source.text_hash());
         let earlier = self.by_fields.get(&fields_hash);
         let (postings, length) = match earlier {
             Some(row) => (self.earlier.postings_of(row).as_flattened().to_vec(), row.length),
             None => count_terms(passage),
         };
-        let gist = match earlier {
-            Some(row) if row.text_hash == text_hash => row.gist,
-            _ => Gist::of(note, passage.source.mask(), passage.entry).id(),
-        };
-        let is_undated = passage.is_undated();
-        let day_changed =
-            earlier.filter(|row| is_undated && row.text_hash == text_hash).and_then(|row| row.date);
+        let gist =
+            earlier.map_or_else(|| Gist::of(note, passage.source.mask(), passage.entry).id(), |row| row.gist);
+        let (date, is_undated) =
+            earlier.map_or_else(|| (passage.date(), passage.is_undated()), |row| (row.date, row.is_undated));
         let row = Row {
             file,
             in_force: version_in_force(tree, id).and_then(|id| self.positions.get(&id).copied()),
             entry: passage.entry,
             status: status(tree, id),
             is_list: note.card.kind.is_list() || note.card.is_template(),
-            date: passage.date().or(day_changed),
+            date,
             is_undated,
             text_hash,
             withheld: passage.source.withheld().to_vec(),
@@ -162,13 +158,6 @@ impl Builder<'_> {
         };
         (row, postings)
     }
-}
-
-fn fields_hash(passage: &Passage) -> u64 {
-    let mut hasher = Xxh3Default::new();
-    (crate::cache::build_id(), passage.source.note.rel()).hash(&mut hasher);
-    passage.for_each_field(&mut |field| field.hash(&mut hasher));
-    hasher.finish()
 }
 
 /// Returns the passage's postings, and how many words it has.

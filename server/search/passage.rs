@@ -1,5 +1,6 @@
 //! What a search can find: a note, or one entry of a note. Its private text and secrets are never offered.
 
+use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use jiff::civil::Date;
@@ -18,7 +19,6 @@ pub const TITLE_WEIGHT: u8 = 3;
 const LABEL_WEIGHT: u8 = 2;
 const DATE_KEYS: [&str; 4] = ["updated", "modified", "date", "created"];
 
-#[derive(Hash)]
 pub enum Field<'a> {
     /// Words to search, and how much each counts.
     Text(&'a str, u8),
@@ -127,6 +127,17 @@ impl<'a> Passage<'a> {
     /// Returns the entry, or the whole file.
     pub fn extent(&self) -> Span {
         self.entry.unwrap_or(Span::new(0, self.source.note.text.len()))
+    }
+
+    /// Returns a hash of all that the passage's fields and date depend on.
+    pub fn fields_hash(&self) -> u64 {
+        let Source { tree, note, index_line, withheld, text_hash, .. } = self.source;
+        let mut hasher = rustc_hash::FxHasher::default();
+        (crate::cache::build_id(), note.rel(), text_hash, self.entry, withheld).hash(&mut hasher);
+        (index_line.map(|line| &**line), tree.dialect(&note.card).name).hash(&mut hasher);
+        // The settings decide what is a secret.
+        note.secrets_and_copies().for_each(|secret| secret.span.hash(&mut hasher));
+        hasher.finish()
     }
 
     pub fn for_each_field(&self, visit: &mut impl FnMut(Field)) {

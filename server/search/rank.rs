@@ -22,6 +22,8 @@ pub struct Scored<'a> {
     /// `None` if the passage or the question has no vector.
     pub cosine: Option<f32>,
     pub score: f32,
+    /// How many passages were scored.
+    pub(super) rivals: usize,
 }
 
 /// Returns every passage with its score, in the order of the catalogs.
@@ -40,6 +42,7 @@ pub fn score_all<'a>(
         )
     });
     let (counts, cosines): (Vec<_>, Vec<_>) = measured.into_iter().unzip();
+    let rivals = rows.len();
     let word_scores = query.scores(&counts);
     let best_bm25 = word_scores.iter().fold(0.0, |best, it| it.bm25.max(best));
     let is_by_meaning = cosines.iter().any(Option::is_some);
@@ -60,27 +63,30 @@ pub fn score_all<'a>(
             words,
             cosine,
             score: fuse(words, cosine),
+            rivals,
         });
     scored.collect()
 }
 
 impl Scored<'_> {
-    /// Whether it is worth showing to someone who asked.
+    /// Whether it is worth showing to someone who asked. A short question is near some note by chance, and so is any
+    /// question among many passages.
     pub fn may_answer(&self, query: &Query) -> bool {
         let has_words =
             self.words.coverage >= if self.cosine.is_some() || self.row.is_list { 0.5 } else { 0.25 };
-        let needed = 0.25 + 0.05 * (4 - query.word_count().min(4)) as f32;
+        let missing_words = 4 - query.word_count().min(4);
+        let needed = 0.13 + 0.07 * missing_words as f32 + 0.018 * (self.rivals as f32).ln();
         has_words || self.words.exactness > 0.0 || (self.cosine.is_some() && self.score >= needed)
     }
 
-    /// Whether it is worth telling an agent that did not ask. A short prompt is near some note by chance, and so is
-    /// any prompt among many `passages`.
-    pub fn is_confident(&self, query: &Query, passages: usize) -> bool {
+    /// Whether it is worth telling an agent that did not ask.
+    pub fn is_confident(&self, query: &Query) -> bool {
         let Some(cosine) = self.cosine else {
-            return self.words.words >= 2 && self.words.strength >= if passages <= 30 { 0.38 } else { 0.5 };
+            return self.words.words >= 2
+                && self.words.strength >= if self.rivals <= 30 { 0.38 } else { 0.5 };
         };
         let missing_words = 8 - query.word_count().min(8);
-        let needed = 0.27 + 0.03 * missing_words as f32 + 0.015 * (passages.max(30) as f32).ln();
+        let needed = 0.235 + 0.03 * missing_words as f32 + 0.02 * (self.rivals.max(30) as f32).ln();
         query.word_count() >= 2 && cosine + 0.2 * self.words.strength >= needed
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::key_index::{self, KeyIndex, Shortcut};
@@ -57,6 +58,13 @@ pub struct Tree {
     /// Worked out when first needed, and forgotten when any card changes.
     pub(super) succession_order: OnceLock<SuccessionOrder>,
     pub(super) touched: Touched,
+    revision: u64,
+}
+
+/// Returns a number that no tree has had.
+fn new_revision() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed) + 1
 }
 
 static NO_NOTE: LazyLock<Note> = LazyLock::new(Note::default);
@@ -81,7 +89,13 @@ impl Tree {
             reach: Reach::default(),
             succession_order: OnceLock::new(),
             touched: Touched { everything: true, ..Touched::default() },
+            revision: new_revision(),
         }
+    }
+
+    /// Two trees of one revision have the same notes.
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     /// Returns a tree of one file, for what can be said before the rest is read.
@@ -147,7 +161,7 @@ impl Tree {
         self.ids().map(|id| self.note_untracked(id))
     }
 
-    /// Returns every note, in an order that stays the same while no note changes.
+    /// Like `notes`, for a caller that keeps them.
     pub fn shared_notes(&self) -> impl Iterator<Item = &Arc<Note>> {
         Key::EveryNote.was_read();
         self.slots.iter().flatten()
@@ -250,6 +264,7 @@ impl Tree {
         }
         notes.iter().for_each(|note| self.census.count(&note.card, 1));
         self.slots = notes.into_iter().map(Some).collect();
+        self.revision = new_revision();
         self.succession_order.take();
         self.reach.invalidate();
         self.update_traits();
@@ -283,6 +298,7 @@ impl Tree {
     fn replace_slot(&mut self, id: NoteId, new: Option<Arc<Note>>) {
         let Some(slot) = self.slots.get_mut(id.0 as usize) else { return };
         let old = std::mem::replace(slot, new.clone());
+        self.revision = new_revision();
         let [old_keys, new_keys] =
             [&old, &new].map(|note| note.as_deref().map(key_index::keys_of).unwrap_or_default());
         let rel = new.as_deref().or(old.as_deref()).map_or("", Note::rel);

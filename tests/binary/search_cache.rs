@@ -30,7 +30,7 @@ fn with_tiny_model() -> Project {
 }
 
 fn with_real_model() -> Project {
-    with_model(shop(), std::env::var_os("MEMLS_TEST_MODEL").expect("MEMLS_TEST_MODEL is not set").into())
+    with_model(shop(), std::env::var_os("MEMLS_TEST_MODEL").unwrap().into())
 }
 
 fn found(project: &Project, arguments: &[&str]) -> Vec<String> {

@@ -67,6 +67,7 @@ impl Review {
         let (scope, mut finder) = (snapshot.scope(), Finder::default());
         gather_evidence(scope.workspace.trees(), progress);
         finder.refresh(&scope);
+        finder.complete();
         finder.embed(TIME_FOR_INDEXING, progress);
         let worklist = self.list(&scope, &finder, progress)?;
         let mut warnings = warnings::missing_includes(&scope);

@@ -73,17 +73,20 @@ impl Finder {
             Some(KnownFiles::new(layout.environment.cache_folder.clone(), Patience::Brief(most_time)));
     }
 
-    /// Dates the undated notes and writes the catalogs. It may ask git, so `refresh` leaves it for later.
-    pub(super) fn complete(&mut self) {
-        self.trees.par_iter_mut().for_each(|tree| {
-            tree.add_dates(TIME_FOR_DATES);
-            tree.save_catalog();
-        });
+    /// Dates the undated notes. It may ask git, so `refresh` leaves it for later.
+    fn add_dates(&mut self) {
+        self.trees.par_iter_mut().for_each(|tree| tree.add_dates(TIME_FOR_DATES));
+    }
+
+    /// Completes the catalogs, and writes them to the cache.
+    pub fn complete(&mut self) {
+        self.add_dates();
+        self.trees.par_iter_mut().for_each(Stored::save_catalog);
     }
 
     /// Embeds what has no vector yet, for about `budget`. Returns true if nothing is left, or there is no model.
     pub fn embed(&mut self, budget: Duration, progress: &dyn Progress) -> bool {
-        self.complete();
+        self.add_dates();
         self.meaning.embed_missing(&mut self.trees, budget, progress)
     }
 
@@ -94,7 +97,7 @@ impl Finder {
         if query.is_empty() && !question.words.trim().is_empty() {
             return Vec::new();
         }
-        self.complete();
+        self.add_dates();
         let is_by_meaning = !question.lexical && !query.is_empty();
         let meaning = if is_by_meaning { self.vector_of(&question.words) } else { None };
         let about = question.about.as_ref().map(|path| About::new(&self.project, path));

@@ -70,6 +70,7 @@ impl Search {
             scope.paths.first().filter(|_| self.path.is_some() && !options.home).cloned();
         question.about = question.about.as_ref().map(|path| normalize(&scope.cwd.join(path)));
         let is_by_meaning = !question.lexical && (self.like.is_some() || !question.words.trim().is_empty());
+        finder.complete();
         let is_indexed = !is_by_meaning || finder.embed(TIME_FOR_INDEXING, progress);
         let mut hits = match scope.paths.get(1).filter(|_| self.like.is_some()) {
             Some(note) => like(&mut finder, &scope, note, question)?,
@@ -110,6 +111,7 @@ impl Search {
 pub fn index_project(progress: &dyn Progress) -> Result<usize> {
     let options = ScopeOptions { home: true, ..ScopeOptions::default() };
     let (_, mut finder) = with_finder(Snapshot::open_listing(&options, &[])?);
+    finder.complete();
     finder.embed(Duration::MAX, progress);
     if !finder.trees.iter().all(stored::Stored::has_saved_vectors) {
         return Err(Error::CacheNotWritten);
@@ -131,7 +133,6 @@ fn like(finder: &mut Finder, scope: &Scope, note: &Path, question: &Question) ->
     if tree.card(id).is_private {
         return Err(Error::PrivateNote);
     }
-    finder.complete();
     let Some((query, mut found)) = finder.alike(note, question.filters.clone()) else {
         return Ok(Vec::new());
     };

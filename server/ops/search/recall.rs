@@ -71,7 +71,7 @@ impl Recall {
         self.finder.meaning = meaning;
         self.embed_a_few();
         let scored = self.finder.score(&query, vector.as_ref());
-        let confident = scored.iter().copied().filter(|it| it.is_confident(&query, scored.len()));
+        let confident = scored.iter().copied().filter(|it| it.is_confident(&query));
         self.hits(in_order(confident, &Filters::default()), &query)
     }
 

@@ -16,10 +16,8 @@ use crate::workspace::{Layout, ListedTree, Tree};
 pub(super) struct Stored {
     pub collection: Collection,
     layout: Arc<Layout>,
-    /// The tree's notes, if it was read. Otherwise a note is read when it is needed.
-    notes: Option<Vec<Arc<Note>>>,
-    /// The notes in the tree's own order, which shows at once whether any has changed.
-    slots: Vec<Arc<Note>>,
+    /// That of the tree that was catalogued, if it was read. No note is kept, so a server holds no old text.
+    revision: Option<u64>,
     is_catalog_saved: bool,
     /// Whether the catalog is newer than the one in the cache was.
     pub is_rebuilt: bool,
@@ -46,10 +44,8 @@ impl Stored {
 
     /// Catalogs a tree that has been read. `earlier` is returned if it is of the same notes.
     pub fn of_tree(tree: &Tree, earlier: Option<Self>) -> Self {
-        let is_current =
-            |it: &Self| it.slots.iter().map(Arc::as_ptr).eq(tree.shared_notes().map(Arc::as_ptr));
         let (mut stored, catalog) = match earlier {
-            Some(earlier) if is_current(&earlier) => return earlier,
+            Some(earlier) if earlier.revision == Some(tree.revision()) => return earlier,
             Some(mut earlier) => {
                 let catalog = std::mem::take(&mut earlier.collection.catalog);
                 (earlier, catalog)
@@ -61,13 +57,12 @@ impl Stored {
             }
         };
         stored.layout = tree.layout.clone();
-        stored.slots = tree.shared_notes().cloned().collect();
-        let mut notes = stored.slots.clone();
-        notes.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
-        let files: Vec<PathBuf> = notes.iter().map(|note| note.path.clone()).collect();
+        stored.revision = Some(tree.revision());
+        let mut files: Vec<PathBuf> = tree.notes().map(|note| note.path.clone()).collect();
+        files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         stored.rebuild(tree, &files, catalog);
         stored.collection.files = files;
-        stored.notes = Some(notes);
+
         stored
     }
 
@@ -75,8 +70,7 @@ impl Stored {
         Self {
             collection: Collection { root: root.to_owned(), ..Collection::default() },
             layout: layout.clone(),
-            notes: None,
-            slots: Vec::new(),
+            revision: None,
             is_catalog_saved: true,
             is_rebuilt: false,
         }
@@ -174,11 +168,8 @@ impl Stored {
         Code { layout, files: files.unwrap_or(&layout.git.files), project: &project, root }.stale_paths(note)
     }
 
-    /// Returns the note at that position among the files.
+    /// Reads the note at that position among the files.
     pub fn note(&self, file: usize) -> Option<Arc<Note>> {
-        if let Some(notes) = &self.notes {
-            return notes.get(file).cloned();
-        }
         let (layout, path) = (&self.layout, self.collection.files.get(file)?);
         let rel = with_forward_slashes(path.strip_prefix(&self.collection.root).ok()?);
         let (contents, settings) = (layout.disk.read(path)?, layout.settings_at(parent_of(path)));
