@@ -23,13 +23,13 @@ pub enum Command {
         #[arg(long)]
         stdio: bool,
     },
-    /// Set up the agents in use here: their hooks, and memory that they do not load yet
+    /// Set up the agents in use here: hooks, MCP and memory
     Init(InitArgs),
     /// Check all memory at or under the paths
     Check(CheckArgs),
-    /// List what needs a decision, the most harmful first, each with the command that settles it
+    /// List what needs a decision, the most harmful first
     Review(super::review::ReviewArgs),
-    /// Rebuild generated indexes, and add unreachable notes to MEMORY.md
+    /// Rebuild indexes, and add unreachable notes to MEMORY.md
     Index(IndexArgs),
     /// List the rules, or explain one
     Rules {
@@ -38,18 +38,18 @@ pub enum Command {
     },
     /// Show what an agent loads at start, and what is cut
     Context(ContextArgs),
-    /// Find notes and entries, best first; with no query, list them, newest first
+    /// Find notes by their words or meaning, or list the newest
     Search(Box<SearchArgs>),
     /// Fetch, show or remove the model for search by meaning
     #[command(subcommand)]
     Model(ModelAction),
-    /// List the memory that agents keep in the home folder, for every project
+    /// List every project's memory in the home folder
     Projects {
         /// The form of the output
         #[arg(long, default_value = "text")]
         format: PlainFormat,
     },
-    /// Copy memory that a moved project or a worktree left behind into this project's
+    /// Copy in the memory that a moved project left behind
     Adopt {
         /// A memory folder that `memls projects` lists, the folder above it, or the project's old path
         folder: PathBuf,
@@ -75,7 +75,7 @@ pub enum Command {
         #[command(flatten)]
         writing: Writing,
     },
-    /// Add to one note what others have, turn their links to it, and archive them
+    /// Merge notes into one, and archive the others
     Merge {
         /// The notes to merge and archive, of any tree
         #[arg(required = true, value_name = "NOTE")]
@@ -95,14 +95,14 @@ pub enum Command {
         #[command(flatten)]
         writing: Writing,
     },
-    /// Give a decision record the next free number, with its heading, its links and its index row
+    /// Give a decision record the next free number
     Renumber {
         /// The record
         record: PathBuf,
         #[command(flatten)]
         writing: Writing,
     },
-    /// Merge two versions of an index by entry; git runs this after `memls init --git`
+    /// Merge two versions of an index, for git
     MergeDriver {
         /// The common ancestor
         base: PathBuf,
@@ -120,26 +120,26 @@ pub enum Command {
     Archive(ArchiveArgs),
     /// List the recorded changes to memory, or erase them
     History(HistoryArgs),
-    /// Take back memls's last change in this project; again, the one before
+    /// Take back memls's last change; again, the one before
     Undo {
         /// Print the change and write nothing
         #[arg(long)]
         dry_run: bool,
     },
-    /// Bring back a file's previous version, or a folder's deleted notes
+    /// Bring back a previous version, or deleted notes
     Restore(RestoreArgs),
-    /// Finish a ConKeeper sync: route the queue, rebuild INDEX.md, stamp .last-sync
+    /// Finish a ConKeeper sync
     Sync(SyncArgs),
-    /// Hand over the transcript turns that are not distilled yet, or record that they are
+    /// Hand over new transcript turns, or mark them distilled
     Refine {
         /// The half of the routine to run
         step: RefineStep,
         #[command(flatten)]
         writing: Writing,
     },
-    /// Answer an agent's hook: the event on standard input, the reply on standard output
+    /// Answer an agent's hook event, read from standard input
     Hook,
-    /// Serve memory to an agent over the Model Context Protocol, on standard input and output
+    /// Serve memory over the Model Context Protocol
     Mcp {
         /// A folder of the project; by default the working folder
         folder: Option<PathBuf>,

@@ -1,10 +1,12 @@
 //! Turns each command's arguments into a request, and prints its result.
 
+use std::io::IsTerminal;
+
 use serde_json::json;
 
 use super::args::*;
 use super::console::{Exit, Failure, ask, complain, is_interactive, print, say, standard_input};
-use super::{formats, text_report};
+use super::{first_screen, formats, text_report};
 use crate::dialect::tiers::Tier;
 use crate::engine::{ScopeOptions, Target};
 use crate::note::{PublicText, counted, public};
@@ -61,6 +63,8 @@ pub fn report(mut written: ops::Written, is_dry_run: bool) -> Exit {
 pub fn check(args: CheckArgs) -> Exit {
     let is_for_people = matches!(args.format, CheckFormat::Text | CheckFormat::Github);
     let shows_excerpts = args.format == CheckFormat::Text && !args.statistics;
+    let is_first_screen = shows_excerpts && !args.all && std::io::stdout().is_terminal();
+    let most_of_one_rule = if is_first_screen { first_screen::MOST_OF_ONE_RULE } else { MOST_OF_ONE_RULE };
     let request = Check {
         scope: ScopeOptions { paths: args.paths, home: args.home, root: None },
         select: args.select,
@@ -73,7 +77,7 @@ pub fn check(args: CheckArgs) -> Exit {
         baseline: args.baseline,
         write_baseline: args.write_baseline,
         counts_fixes: is_for_people,
-        excerpts_per_rule: if args.all { usize::MAX } else { MOST_OF_ONE_RULE } * usize::from(shows_excerpts),
+        excerpts_per_rule: if args.all { usize::MAX } else { most_of_one_rule } * usize::from(shows_excerpts),
     };
     let (checked, warnings) = request.run(&super::progress::Bar::new())?;
     warn(&warnings);
@@ -98,6 +102,7 @@ pub fn check(args: CheckArgs) -> Exit {
     }
     let render = match args.format {
         CheckFormat::Text | CheckFormat::Github if args.statistics => text_report::statistics,
+        CheckFormat::Text if is_first_screen => first_screen::render,
         CheckFormat::Text => text_report::findings,
         CheckFormat::Json if args.statistics => |report: &_| formats::json(report, true),
         CheckFormat::Json => |report: &_| formats::json(report, false),

@@ -3,7 +3,9 @@
 mod args;
 mod commands;
 mod console;
+mod first_screen;
 mod formats;
+mod help;
 mod history;
 mod init;
 mod model;
@@ -30,9 +32,13 @@ pub fn run() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|it| it == "hook") && !asks_for_help() {
         return hook();
     }
+    if asks_for_help() || std::env::args_os().nth(1).is_some_and(|it| it == "help") {
+        // This prints the help and exits, unless `--help` is some flag's value.
+        help::command().get_matches();
+    }
     let outcome = match Arguments::parse().command {
         None if std::io::stdin().is_terminal() => {
-            print(&PublicText::from_outside(Arguments::command().render_help().ansi()))
+            print(&PublicText::from_outside(help::command().render_help().ansi()))
         }
         None | Some(Command::Lsp { .. }) => return crate::lsp::run(),
         Some(Command::Hook) => return hook(),

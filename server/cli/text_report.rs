@@ -10,6 +10,7 @@ use crate::note::{counted, list_some, with_commas};
 use crate::ops::diff::FileDiff;
 use crate::ops::report::{Report, Row};
 use crate::search::Hit;
+use crate::syntax::Slice;
 use crate::syntax::escape::controls;
 use crate::workspace::Severity;
 
@@ -17,7 +18,7 @@ use crate::workspace::Severity;
 pub fn findings(report: &Report) -> String {
     let (mut text, mut left_out) = (String::new(), BTreeMap::new());
     for row in &report.findings {
-        match snippet(row) {
+        match snippet(row, None) {
             Some(snippet) => text += &format!("{snippet}\n\n"),
             None => *left_out.entry(row.rule).or_default() += 1,
         }
@@ -29,9 +30,14 @@ pub fn findings(report: &Report) -> String {
     text + &summary(report)
 }
 
-fn snippet(row: &Row) -> Option<String> {
+/// `room` is how many characters to keep before the marked text, of it, and after it.
+pub fn snippet(row: &Row, room: Option<[usize; 3]>) -> Option<String> {
     let (before, marked, after) = row.excerpt.as_ref()?;
     let [before, marked, after, path] = [before, marked, after, &row.path].map(|text| controls(text));
+    let [before, marked, after] = match room {
+        Some(room) => trimmed([&before, &marked, &after], room),
+        None => [before, marked, after].map(String::from),
+    };
     let level = match row.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -50,6 +56,22 @@ fn snippet(row: &Row) -> Option<String> {
     let place = |column: usize| format!("{path}:{}:{column}\n", row.line);
     let rendered = Renderer::styled().render(&[group]);
     Some(rendered.replacen(&place(before.chars().count() + 1), &place(row.column), 1))
+}
+
+fn trimmed(
+    [before, marked, after]: [&str; 3],
+    [most_before, most_marked, most_after]: [usize; 3],
+) -> [String; 3] {
+    let start = |text: &str, most| match text.char_indices().nth(most) {
+        Some((cut, _)) => format!("{}...", text.before(cut)),
+        None => text.to_owned(),
+    };
+    let end = match before.char_indices().rev().nth(most_before) {
+        Some((cut, last)) => format!("...{}", before.after(cut + last.len_utf8())),
+        None => before.to_owned(),
+    };
+    let is_marked_cut = marked.chars().count() > most_marked;
+    [end, start(marked, most_marked), if is_marked_cut { String::new() } else { start(after, most_after) }]
 }
 
 #[derive(serde::Serialize)]
@@ -76,11 +98,15 @@ pub fn counts_by_rule(report: &Report) -> Vec<RuleCount> {
 }
 
 pub fn statistics(report: &Report) -> String {
+    rule_counts(report) + &summary(report)
+}
+
+pub fn rule_counts(report: &Report) -> String {
     let lines = counts_by_rule(report).into_iter().map(|RuleCount { count, fixable, rule, severity }| {
         let fixes = if fixable > 0 { format!(" ({fixable} with --fix)") } else { String::new() };
         format!("{:>6}  {:<8} {rule}{fixes}\n", with_commas(count), severity.name())
     });
-    lines.collect::<String>() + &summary(report)
+    lines.collect()
 }
 
 pub fn summary(report: &Report) -> String {

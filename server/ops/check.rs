@@ -93,6 +93,7 @@ impl Check {
             report.can_undo = can_undo;
         }
         if let (Checked::Report(report), true) = (&mut checked, self.counts_fixes) {
+            report.nearly_full = super::report::nearly_full(&snapshot.scope());
             // One fix may settle several findings or uncover another, so only a dry run gives the true number.
             let has_fix =
                 |safe| report.findings.iter().any(|row| row.fix.as_ref().is_some_and(|fix| fix.safe == safe));

@@ -36,6 +36,9 @@ pub struct Report {
     /// How many fixes `--fix` would apply, and how many with `--unsafe-fixes`. Counted only for a person.
     #[serde(skip)]
     pub would_fix: (usize, usize),
+    /// The indexes that are close to their cut, each with how full it is. Listed only for a person.
+    #[serde(skip)]
+    pub nearly_full: Vec<(PublicText, usize)>,
     pub in_baseline: usize,
     /// The findings, hints aside, that are too mild to be shown.
     pub below_level: usize,
@@ -80,7 +83,7 @@ pub struct FixRow {
     pub safe: bool,
 }
 
-public_struct!(Report: trees, findings, fixed, can_undo, would_fix, in_baseline, below_level, has_failed, nothing_found);
+public_struct!(Report: trees, findings, fixed, can_undo, would_fix, nearly_full, in_baseline, below_level, has_failed, nothing_found);
 public_struct!(TreeRow: dialects, files, root, checked);
 public_struct!(Row: path, repository_path, line, column, end_line, end_column, rule, severity, message, fix, excerpt);
 public_struct!(FixRow: title, safe);
@@ -134,6 +137,19 @@ impl Report {
         }
         Self { nothing_found: scope.nothing_found(), ..report }
     }
+}
+
+/// Returns the indexes in scope that still load whole, but not for much longer.
+pub(super) fn nearly_full(scope: &Scope) -> Vec<(PublicText, usize)> {
+    const NEARLY_FULL: std::ops::RangeInclusive<usize> = 85..=100;
+    let measured = scope.workspace.note_trees().filter_map(|tree| {
+        let index = tree.note(tree.index()?);
+        let is_measured = tree.dialect(&index.card).is_indexed && scope.is_asked_for(&index.path);
+        is_measured.then(|| {
+            (scope.name(&index.path), crate::dialect::claude::load(index, tree.settings.index_limits).percent)
+        })
+    });
+    measured.filter(|(_, percent)| NEARLY_FULL.contains(percent)).collect()
 }
 
 /// Cuts the line of `span` into what stands before it, in it and after it. A long line is cut short around it.

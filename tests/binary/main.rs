@@ -16,6 +16,7 @@ mod check_formats;
 mod client;
 mod context;
 mod cursor_rule;
+mod first_release;
 mod history;
 mod hook;
 mod hook_guards;

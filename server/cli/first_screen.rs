@@ -1,0 +1,82 @@
+//! What `check` shows on a terminal: the worst findings, the counts, and what to run next.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use super::text_report::{rule_counts, snippet, summary};
+use crate::ops::report::{Report, Row};
+use crate::syntax::escape::controls;
+
+/// How many findings of one rule are shown, at most.
+pub const MOST_OF_ONE_RULE: usize = 2;
+const MOST_SHOWN: usize = 5;
+/// The characters of a long line that are kept before the fault, of it, and after it.
+const ROOM: [usize; 3] = [24, 40, 12];
+
+pub fn render(report: &Report) -> String {
+    let mut rows: Vec<&Row> = report.findings.iter().filter(|row| row.excerpt.is_some()).collect();
+    // Each rule gets one finding shown before any gets two.
+    let mut rules = BTreeSet::new();
+    let mut ranked: Vec<_> =
+        rows.drain(..).map(|row| ((Reverse(row.severity), !rules.insert(row.rule)), row)).collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    let shown = ranked.iter().take(MOST_SHOWN).filter_map(|(_, row)| snippet(row, Some(ROOM)));
+    let mut text: String = shown.map(|snippet| snippet + "\n\n").collect();
+    let is_cut_short = report.findings.len() > ranked.len().min(MOST_SHOWN);
+    if is_cut_short {
+        text += &(rule_counts(report) + "\n");
+    }
+    for (index, percent) in &report.nearly_full {
+        text += &format!("{} is {percent}% full. What goes past 100% is not loaded.\n", controls(index));
+    }
+    text += &summary(report);
+    let steps = [
+        (report.would_fix.0 > 0, "`memls check --fix` applies the safe fixes."),
+        (!report.nearly_full.is_empty(), "`memls index --fit 80` makes room."),
+        (is_cut_short, "`memls check --all` shows every finding."),
+        (!report.findings.is_empty(), "`memls review` lists what needs a decision."),
+    ];
+    let next: Vec<&str> =
+        steps.into_iter().filter_map(|(applies, step)| applies.then_some(step)).take(2).collect();
+    if next.is_empty() { text } else { format!("{text}Next: {}\n", next.join(" ")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::workspace::Severity;
+
+    fn row(rule: &'static str, severity: Severity) -> Row {
+        let long = "and a long run of words that says nothing of the fault, and goes on for far too long ";
+        Row {
+            path: "a.md".into(),
+            repository_path: "a.md".into(),
+            line: 1,
+            column: 86,
+            end_line: 1,
+            end_column: 91,
+            rule,
+            severity,
+            message: "Wrong.".into(),
+            fix: None,
+            excerpt: Some((long.into(), "fault".into(), long.into())),
+        }
+    }
+
+    #[test]
+    fn errors_come_first_and_long_lines_are_trimmed() {
+        let mut findings: Vec<Row> =
+            ["a", "a", "b", "c", "d"].map(|rule| row(rule, Severity::Warning)).into();
+        findings.push(row("secret", Severity::Error));
+        let report = Report { findings, nearly_full: vec![("MEMORY.md".into(), 91)], ..Report::default() };
+        let text = anstream::adapter::strip_str(&render(&report)).to_string();
+        let titles: Vec<&str> = text.lines().filter_map(|line| line.strip_suffix(": Wrong.")).collect();
+        assert_eq!(titles, ["error[secret]", "warning[a]", "warning[b]", "warning[c]", "warning[d]"]);
+        assert!(text.contains("1 | ...oes on for far too long faultand a long r...\n"), "{text}");
+        assert!(text.contains("a.md:1:86\n") && text.contains("     2  warning  a\n"), "{text}");
+        assert!(
+            text.contains("MEMORY.md is 91% full") && text.contains("Next: `memls index --fit 80`"),
+            "{text}"
+        );
+    }
+}
