@@ -2,6 +2,7 @@
 
 pub mod blocks;
 mod card;
+pub mod claims;
 pub mod comments;
 mod conflicts;
 mod decoded;

@@ -14,7 +14,7 @@ const HISTORY_OR_SUBJECT: &str = "session sessions history log logs archive adr 
 
 /// Words such as "was", "not" and "new" are left out: they stand by more paths that should exist than by gone ones.
 const GONE_WORDS: &str = "removed removal deleted deletion moved rename renamed replaced replaces dropped gone former formerly \
-    previously old legacy retired superseded obsolete deprecated migrated relocated \
+    previously old legacy retire retired superseded supersedes obsolete deprecated migrated relocated \
     absent stale originally";
 const GONE_PHRASES: [&str; 7] =
     ["no longer", "used to", "not exist", "n't exist", "never existed", "split into", "merged into"];
@@ -68,7 +68,7 @@ fn has_sign_of_going(note: &Note, span: Span) -> bool {
 }
 
 /// A sentence with a date, a pull request or an issue tells of the files as they were then.
-fn tells_of_an_event(note: &Note, sentence: Span) -> bool {
+pub(super) fn tells_of_an_event(note: &Note, sentence: Span) -> bool {
     let text = note.slice(sentence);
     let has_date = date_shape(text).is_some_and(|date| !note.markdown.in_code(note.span_of(date).start()));
     has_date || ["PR #", "Issue #", "issue #"].iter().any(|it| text.contains(it))

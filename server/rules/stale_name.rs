@@ -1,6 +1,7 @@
 use super::prelude::*;
+use crate::note::claims::{makes_no_claim, speaks_of_today};
 use crate::note::mentions::has_extension;
-use crate::note::past::{is_said_to_be_gone, tells_of_the_past};
+use crate::note::past::is_said_to_be_gone;
 use crate::progress::Progress;
 use crate::syntax::code::{identifiers, is_compound, is_name_char};
 use crate::syntax::text::line_at;
@@ -15,7 +16,7 @@ pub static RULE: Rule = Rule {
     summary: "A name in backticks that the project declared and that no code has now.",
     details: "The agent looks for a function or a type that was renamed or removed. Only a name of several \
         words counts, such as `load_tiles` or `TileSet`, on a line that is older than the removal. A comment \
-        or Markdown is no code. History is exempt, and so is a sentence that says the name is gone. The rule \
+        or Markdown is no code. History and examples are exempt, and so is a sentence that says the name is gone. The rule \
         reads git's history, so it runs only in `memls review`, under `--select` and in the editor.",
     fix: "None. The message names the commit, which shows what took its place.",
     example: "
@@ -38,7 +39,7 @@ fn check(cx: &mut Check) {
         let Some(removal) = gone.removal(name, || line_at(&note.text, span.start()).text, saved) else {
             continue;
         };
-        if is_said_to_be_gone(note, span) {
+        if is_said_to_be_gone(note, span) || makes_no_claim(note, span) {
             continue;
         }
         let cause = match removal {
@@ -56,9 +57,7 @@ fn check(cx: &mut Check) {
 
 /// Returns the names in code spans such as `load_tiles(a)`, `Map::load_tiles` and `<TileSet>`.
 fn mentioned_names(note: &Note) -> impl Iterator<Item = &str> {
-    let is_among_decisions =
-        note.card.kind != Kind::Instruction && note.path.parent().is_some_and(record::is_log_folder);
-    let is_judged = !tells_of_the_past(&note.card) && !note.card.is_template() && !is_among_decisions;
+    let is_judged = speaks_of_today(note) && !note.card.is_template();
     let spans = note.markdown.code_spans(&note.text).take_while(move |_| is_judged);
     let paths = spans.filter_map(|code| {
         let path = code.trim_start_matches('<').split(['(', '<', '>']).next()?.trim_end_matches([' ', '/']);

@@ -6,11 +6,11 @@ use super::Layout;
 use super::code_paths::project_of;
 use crate::host::Purpose;
 use crate::note::Note;
+use crate::note::claims::{makes_no_claim, speaks_of_today};
 use crate::note::mentions::{Mention, has_extension, path_mentions};
-use crate::note::past::{is_said_to_be_gone, sentence_around, tells_of_the_past};
+use crate::note::past::is_said_to_be_gone;
 use crate::syntax::Span;
 use crate::syntax::paths::{file_name, normalize, parent_of, relative_to};
-use crate::syntax::words::date_shape;
 use crate::vcs::{Files, KnownFiles, Went, has_tail};
 
 pub struct StalePath {
@@ -68,7 +68,7 @@ impl<'a> Code<'a> {
             let Some(fate) = self.fate(files, note, path) else { continue };
             if is_said_to_be_gone(note, span) {
                 said_to_be_gone.push(path);
-            } else if !is_an_example(note, span) && !self.layout.is_left_out(&self.project.join(path)) {
+            } else if !makes_no_claim(note, span) && !self.layout.is_left_out(&self.project.join(path)) {
                 stale.push(StalePath { span, fate });
             }
         }
@@ -91,6 +91,9 @@ impl<'a> Code<'a> {
         }
         // Such a file is generated now, or is kept by each user.
         if gone.iter().any(|it| on_disk(it.from) || self.layout.is_left_out(&files.top.join(it.from))) {
+            return None;
+        }
+        if gone.iter().any(became_a_template) {
             return None;
         }
         let is_whole = |went: &&Went| {
@@ -129,16 +132,13 @@ impl<'a> Code<'a> {
 
 /// A skill often comes from elsewhere, and its paths are then those of any project.
 fn should_be_current(note: &Note) -> bool {
-    // A report such as "Review (2026-02-07)" lists the files of its day.
-    let title = note
-        .markdown
-        .headings
-        .first()
-        .filter(|it| it.level == 1 && note.purpose.is_none() && !note.card.kind.is_list());
-    let is_report = title.is_some_and(|it| date_shape(note.slice(it.title)).is_some());
-    !is_report
-        && !tells_of_the_past(&note.card)
-        && !matches!(note.purpose, Some(Purpose::Skill | Purpose::Generated))
+    speaks_of_today(note) && !matches!(note.purpose, Some(Purpose::Skill | Purpose::Generated))
+}
+
+/// A file that became `config.yaml.tmpl` or `.env.example` is now made from that, under its old name.
+fn became_a_template(went: &Went) -> bool {
+    let ending = went.to.and_then(|to| file_name(to).strip_prefix(file_name(went.from)));
+    matches!(ending, Some(".tmpl" | ".template" | ".j2" | ".in" | ".example" | ".sample" | ".dist"))
 }
 
 /// A name alone may stand for a kind of file: a plain one such as `spec.md`, one of a series such as `task_001.txt`,
@@ -150,12 +150,4 @@ fn names_one_place(path: &str) -> bool {
     let stem = path.rsplit_once('.').map_or("", |(stem, _)| stem).trim_matches(['_', '.']);
     let has_humps = stem.chars().skip(1).any(char::is_uppercase) && stem.contains(char::is_lowercase);
     (stem.contains(['_', '-', '.']) || has_humps) && !stem.ends_with(|c: char| c.is_ascii_digit())
-}
-
-/// An example teaches as well with a file that has gone.
-fn is_an_example(note: &Note, mention: Span) -> bool {
-    let lead = note.slice(Span::new(sentence_around(note, mention).start(), mention.start())).to_lowercase();
-    ["e.g.", "example ", "example:", "example,", "such as", "like `", "usually"]
-        .iter()
-        .any(|it| lead.contains(it))
 }

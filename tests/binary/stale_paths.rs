@@ -62,6 +62,13 @@ fn a_file_is_followed_as_head_moves_on_and_back() {
 }
 
 #[test]
+fn a_file_that_became_its_own_template_is_not_stale() {
+    let project = shop(TEXT);
+    commit(&project, "mv src/db/pool.ts src/db/pool.ts.tmpl");
+    assert!(!check(&project).contains("pool.ts"));
+}
+
+#[test]
 fn folders_commands_instructions_and_memory_at_home_are_checked() {
     let project = shop("Queries are in `src/db/`.\n");
     project.write("CLAUDE.md", "```sh\nnode ./src/db/pool.ts --dry\n```\n");

@@ -1,0 +1,122 @@
+//! Tells whether a note, by naming a path or a name, claims that the project has it today.
+
+use super::past::{sentence_around, tells_of_an_event, tells_of_the_past};
+use super::{Kind, Note, record};
+use crate::syntax::Span;
+use crate::syntax::text::{after_bullet, line_at};
+use crate::syntax::words::{date_shape, words};
+
+/// A label with one of these words stands over an account of finished work.
+const FINISHED_WORDS: [&str; 5] = ["completed", "resolved", "applied", "evidence", "deprecated"];
+/// With one of these it gives an instruction, as in "When a task is completed", or dates what still holds.
+const STANDING_WORDS: [&str; 6] = ["when", "after", "before", "once", "current", "updated"];
+/// A sentence that opens with one of these reports what someone did.
+const REPORTING_VERBS: [&str; 8] =
+    ["added", "created", "fixed", "extracted", "measured", "confirmed", "verified", "caught"];
+
+/// Whether the note as a whole speaks of today, and is no history, decision or dated report.
+pub fn speaks_of_today(note: &Note) -> bool {
+    let is_among_decisions =
+        note.card.kind != Kind::Instruction && note.path.parent().is_some_and(record::is_log_folder);
+    !tells_of_the_past(&note.card) && !is_among_decisions && !is_a_report(note)
+}
+
+/// A report such as "Review (2026-02-07)" lists the files of its day.
+fn is_a_report(note: &Note) -> bool {
+    let title = note.markdown.headings.first().filter(|it| it.level == 1);
+    let description: &str = &note.card.description;
+    let is_dated = title.is_some_and(|it| date_shape(note.slice(it.title)).is_some())
+        || date_shape(description).is_some_and(|date| description.starts_with(date));
+    is_dated && note.purpose.is_none() && !note.card.kind.is_list()
+}
+
+/// Whether the mention reads as well once its subject has gone: in an example, or in an account of past work.
+pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
+    const EXAMPLES: [&str; 7] = ["e.g.", "example ", "example:", "example,", "such as", "like `", "usually"];
+    const DOUBTS: [&str; 4] = ["if available", "if present", "if it exists", "if exists"];
+    let sentence = sentence_around(note, mention);
+    let lead = note.slice(Span::new(sentence.start(), mention.start())).to_lowercase();
+    let whole = note.slice(sentence).to_lowercase();
+    // An instruction file is about today, whatever its headings say.
+    let is_an_account = || {
+        note.purpose.is_none()
+            && (reports_a_deed(&lead, &whole) || labels_over(note, mention).any(|it| is_finished(note, it)))
+    };
+    EXAMPLES.iter().any(|it| lead.contains(it))
+        || DOUBTS.iter().any(|it| whole.contains(it))
+        || is_an_account()
+}
+
+/// `lead` is the part of the sentence before the mention. Both are in lower case.
+fn reports_a_deed(lead: &str, sentence: &str) -> bool {
+    const ORIGINS: [&str; 3] = ["promoted from `", "extracted from `", "ported from `"];
+    const OCCASIONS: [&str; 3] = ["this session", "commit `", "— added "];
+    let first_word = words(lead).find(|word| word.contains(char::is_alphabetic));
+    first_word.is_some_and(|word| REPORTING_VERBS.contains(&word))
+        || ORIGINS
+            .iter()
+            .any(|it| lead.strip_suffix(it).is_some_and(|rest| !rest.ends_with(char::is_alphabetic)))
+        || OCCASIONS.iter().any(|it| sentence.contains(it))
+}
+
+/// Returns the headings that enclose the mention, but for the title, and the label that opens its line.
+fn labels_over(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
+    let mut level = u8::MAX;
+    let earlier = note.markdown.headings.iter().rev().filter(move |it| it.span.start() <= mention.start());
+    let enclosing = earlier.filter(move |it| {
+        let encloses = it.level < level;
+        level = level.min(it.level);
+        encloses && it.level > 1
+    });
+    let line = line_at(&note.text, mention.start()).text;
+    let line = after_bullet(line).unwrap_or(line);
+    let label = match line.strip_prefix("**") {
+        Some(rest) => rest.split_once("**"),
+        None => line.split_once(": ").filter(|(label, _)| !label.contains(' ')),
+    };
+    enclosing.map(|it| it.title).chain(label.map(|(label, _)| note.span_of(label)))
+}
+
+fn is_finished(note: &Note, label: Span) -> bool {
+    let text = note.slice(label);
+    let has = |list: &[&str]| words(text).any(|word| list.iter().any(|it| word.eq_ignore_ascii_case(it)));
+    !has(&STANDING_WORDS) && (has(&FINISHED_WORDS) || tells_of_an_event(note, label))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::note::mentions::path_mentions;
+    use crate::note::sample;
+
+    fn claimed(text: &str) -> Vec<String> {
+        let note = sample("a.md", text);
+        let claims = path_mentions(&note).filter(|it| !makes_no_claim(&note, it.span));
+        claims.map(|it| it.path.to_owned()).collect()
+    }
+
+    #[test]
+    fn a_section_of_finished_work_ends_at_the_next_heading_of_its_level() {
+        let text = "## Completed\n\n### Forms\n\n`a.rs`\n\n## Layout\n\n`b.rs`\n\n## Audit, 2026-01-02\n\n`c.rs`\n\n\
+            ## When a task is completed\n\n`d.rs`\n\n## Keys (updated 2026-01-02)\n\n`e.rs`\n";
+        assert_eq!(claimed(text), ["b.rs", "d.rs", "e.rs"]);
+    }
+
+    #[test]
+    fn accounts_examples_and_doubts_claim_nothing() {
+        let text = "- **Step 2 completed:** Tested. See `a.rs`\n- Evidence: `b.rs`\n- Added `c.rs`\n- Run `d.sh` if present\n\
+            - One such as `e.rs`\n- It was ported from `f.rs`\n- It is exported from `g.rs`\n- **Pool:** `h.rs`\n";
+        assert_eq!(claimed(text), ["g.rs", "h.rs"]);
+    }
+
+    #[test]
+    fn a_report_is_known_by_its_date() {
+        for (text, is_of_today) in [
+            ("# Review (2026-02-07)\n", false),
+            ("---\nname: a\ndescription: 2026-02-07, kept the kit\n---\n", false),
+            ("---\nname: a\ndescription: The layout since 2026-02-07\n---\n", true),
+        ] {
+            assert_eq!(speaks_of_today(&sample("a.md", text)), is_of_today, "{text}");
+        }
+    }
+}
