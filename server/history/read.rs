@@ -63,10 +63,12 @@ impl History {
         })
     }
 
-    /// Whether any text in the store has the word, in any letter case.
-    pub fn has_word(&mut self, word: &str) -> Result<bool> {
-        let query = "SELECT EXISTS (SELECT 1 FROM texts WHERE body LIKE '%' || ? || '%')";
-        self.read(|store| Ok(store.query_row(query, [word], |row| row.get(0))?))
+    /// Returns every text in the store that has the word, in any letter case.
+    pub fn texts_with(&mut self, word: &str) -> Result<Vec<String>> {
+        self.read(|store| {
+            let mut query = store.prepare("SELECT body FROM texts WHERE body LIKE '%' || ? || '%'")?;
+            Ok(query.query_map([word], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
+        })
     }
 
     /// Returns the ids of the changes at or under `path`, or with none of this project's, newest first.

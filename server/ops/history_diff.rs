@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use aho_corasick::AhoCorasick;
 use similar::TextDiff;
 
 use super::diff::FileDiff;
@@ -95,17 +94,14 @@ impl<'a> Privacy<'a> {
         }
     }
 
-    /// A store holds thousands of texts, and only those that may have something private are worth parsing.
-    fn read_if_private(&self, path: PathBuf, text: String) -> Note {
-        static WORD: LazyLock<Option<AhoCorasick>> =
-            LazyLock::new(|| AhoCorasick::builder().ascii_case_insensitive(true).build(["private"]).ok());
-        if WORD
-            .as_ref()
-            .is_none_or(|word| word.is_match(&text) || word.is_match(path.as_os_str().as_encoded_bytes()))
-        {
-            return self.read(&path, &text);
+    /// Whether anything is private now, or was in any version. Only texts that have the word need be parsed for that.
+    fn finds_anything_private(&self) -> Result<bool> {
+        let mut notes = self.scope.workspace.trees().flat_map(|tree| tree.notes());
+        if notes.any(|note| !note.private.is_empty()) {
+            return Ok(true);
         }
-        Note { path, text: Arc::new(text), ..Note::default() }
+        let texts = history_of(self.scope).texts_with("private")?;
+        Ok(texts.iter().any(|text| !Note::of_text(text, &Default::default()).private.is_empty()))
     }
 
     /// An old index may list a private note that has since been deleted, which only the history knows. A note may have
@@ -113,9 +109,7 @@ impl<'a> Privacy<'a> {
     fn learn_folders(&mut self, folder: &Path) -> Result<()> {
         let (workspace, mut history) = (self.scope.workspace, None);
         if self.has_private.is_none() {
-            let is_in_notes =
-                workspace.trees().flat_map(|tree| tree.notes()).any(|note| !note.private.is_empty());
-            self.has_private = Some(is_in_notes || history_of(self.scope).has_word("private")?);
+            self.has_private = Some(self.finds_anything_private()?);
         }
         if self.has_private == Some(false) {
             return Ok(());
@@ -127,7 +121,7 @@ impl<'a> Privacy<'a> {
                 let texts = history
                     .get_or_insert_with(|| history_of(self.scope))
                     .texts_under(&History::stored_folder(&folder))?;
-                earlier.extend(texts.into_iter().map(|(path, text)| self.read_if_private(path, text)));
+                earlier.extend(texts.iter().map(|(path, text)| self.read(path, text)));
                 self.folders.push(folder);
             }
         }
