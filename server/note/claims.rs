@@ -2,12 +2,23 @@
 
 use super::past::{sentence_around, tells_of_an_event, tells_of_the_past};
 use super::{Kind, Note, record};
-use crate::syntax::Span;
-use crate::syntax::text::{after_bullet, line_at};
+use crate::syntax::text::{after_bullet, line_at, one_line};
 use crate::syntax::words::{date_shape, words};
+use crate::syntax::{Slice, Span};
 
 /// A label with one of these words stands over an account of finished work.
 const FINISHED_WORDS: [&str; 5] = ["completed", "resolved", "applied", "evidence", "deprecated"];
+/// So does one with one of these phrases.
+const FINISHED_PHRASES: [&str; 8] = [
+    "files changed",
+    "files created",
+    "files modified",
+    "changes made",
+    "code changes",
+    "recent changes",
+    "recent work",
+    "latest work",
+];
 /// With one of these it gives an instruction, as in "When a task is completed", or dates what still holds.
 const STANDING_WORDS: [&str; 6] = ["when", "after", "before", "once", "current", "updated"];
 /// A sentence that opens with one of these reports what someone did.
@@ -37,14 +48,58 @@ pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
     let sentence = sentence_around(note, mention);
     let lead = note.slice(Span::new(sentence.start(), mention.start())).to_lowercase();
     let whole = note.slice(sentence).to_lowercase();
-    // An instruction file is about today, whatever its headings say.
-    let is_an_account = || {
-        note.purpose.is_none()
-            && (reports_a_deed(&lead, &whole) || labels_over(note, mention).any(|it| is_finished(note, it)))
+    // In an instruction file, "Completed" may head a step to follow. Only a date shows an account there.
+    let is_an_account = || match note.purpose {
+        None => reports_a_deed(&lead, &whole) || labels_over(note, mention).any(|it| is_finished(note, it)),
+        Some(_) => labels_over(note, mention).any(|it| is_dated(note, it)),
     };
     EXAMPLES.iter().any(|it| lead.contains(it))
         || DOUBTS.iter().any(|it| whole.contains(it))
+        || is_rejected(&lead)
+        || shows_how_to_name(note, mention, sentence)
         || is_an_account()
+}
+
+/// Whether the mention is what to avoid, as in "Use `a`, not `b`".
+fn is_rejected(lead: &str) -> bool {
+    const REJECTIONS: [&str; 8] =
+        ["not", "never", "avoid", "instead of", "rather than", "not use", "never use", "don't use"];
+    let Some((before_code, _)) = lead.rsplit_once('`') else { return false };
+    ends_with_any(before_code, &REJECTIONS)
+}
+
+/// Whether the sentence tells where to put something new. That place need not exist yet.
+pub fn is_a_destination(note: &Note, mention: Span) -> bool {
+    const VERBS: [&str; 8] = ["write", "writes", "written", "save", "saves", "saved", "output", "outputs"];
+    let lead = note.slice(Span::new(sentence_around(note, mention).start(), mention.start())).to_lowercase();
+    let Some((before_code, _)) = lead.rsplit_once('`') else { return false };
+    ends_with_any(before_code, &["to", "into"]) && words(before_code).any(|word| VERBS.contains(&word))
+}
+
+/// Whether the last whole words of `text` are one of `endings`.
+fn ends_with_any(text: &str, endings: &[&str]) -> bool {
+    let text = one_line(text);
+    let text = text.trim_end_matches([' ', '*']);
+    endings.iter().any(|it| text.strip_suffix(it).is_some_and(|rest| !rest.ends_with(char::is_alphanumeric)))
+}
+
+/// A name shows a convention as well after its owner has gone.
+fn shows_how_to_name(note: &Note, mention: Span, sentence: Span) -> bool {
+    let mut contexts = labels_over(note, mention).chain(item_over(note, mention)).chain([sentence]);
+    contexts.any(|span| {
+        let text = note.slice(span);
+        let mut prose = words(text).filter(|word| !note.markdown.in_code(note.span_of(word).start()));
+        prose.any(|word| word.eq_ignore_ascii_case("naming")) || text.contains("命名")
+    })
+}
+
+/// Returns the line under which the mention's line is indented.
+fn item_over(note: &Note, mention: Span) -> Option<Span> {
+    const FARTHEST: usize = 30;
+    let line = line_at(&note.text, mention.start());
+    let indent = |text: &str| text.len() - text.trim_start().len();
+    let mut earlier = note.text.before(line.start).lines().rev().take(FARTHEST);
+    earlier.find(|it| !it.trim().is_empty() && indent(it) < indent(line.text)).map(|it| note.span_of(it))
 }
 
 /// `lead` is the part of the sentence before the mention. Both are in lower case.
@@ -78,9 +133,17 @@ fn labels_over(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
 }
 
 fn is_finished(note: &Note, label: Span) -> bool {
-    let text = note.slice(label);
-    let has = |list: &[&str]| words(text).any(|word| list.iter().any(|it| word.eq_ignore_ascii_case(it)));
-    !has(&STANDING_WORDS) && (has(&FINISHED_WORDS) || tells_of_an_event(note, label))
+    let text = note.slice(label).to_lowercase();
+    let says_so = has_any(&text, &FINISHED_WORDS) || FINISHED_PHRASES.iter().any(|it| text.contains(it));
+    is_dated(note, label) || (says_so && !has_any(&text, &STANDING_WORDS))
+}
+
+fn is_dated(note: &Note, label: Span) -> bool {
+    tells_of_an_event(note, label) && !has_any(note.slice(label), &STANDING_WORDS)
+}
+
+fn has_any(text: &str, list: &[&str]) -> bool {
+    words(text).any(|word| list.iter().any(|it| word.eq_ignore_ascii_case(it)))
 }
 
 #[cfg(test)]
@@ -107,6 +170,40 @@ mod tests {
         let text = "- **Step 2 completed:** Tested. See `a.rs`\n- Evidence: `b.rs`\n- Added `c.rs`\n- Run `d.sh` if present\n\
             - One such as `e.rs`\n- It was ported from `f.rs`\n- It is exported from `g.rs`\n- **Pool:** `h.rs`\n";
         assert_eq!(claimed(text), ["g.rs", "h.rs"]);
+    }
+
+    #[test]
+    fn a_list_of_changed_files_claims_nothing() {
+        assert_eq!(claimed("## Files changed\n\n- `a.rs`\n\n## Key files\n\n- `b.rs`\n"), ["b.rs"]);
+    }
+
+    #[test]
+    fn what_to_avoid_claims_nothing() {
+        let text = "- `a.rs`, **not** `b.rs`\n- Use `c.rs` instead\n  of `./d.rs`\n- Do not edit `e.rs`\n- The knot `f.rs`\n";
+        assert_eq!(claimed(text), ["a.rs", "c.rs", "e.rs", "f.rs"]);
+    }
+
+    #[test]
+    fn examples_of_naming_claim_nothing() {
+        let text = "## File naming\n\n`a.rs`\n\n## Rules\n\n1. **Naming**:\n   - Tests: `b.rs`\n2. Layout:\n   - `c.rs`\n\n\
+            See `naming.rs`.\n";
+        assert_eq!(claimed(text), ["c.rs", "naming.rs"]);
+    }
+
+    #[test]
+    fn in_an_instruction_file_only_a_dated_section_is_an_account() {
+        let text = "## Faster lists (2026-02-19)\n\n`a.rs`\n\n## Completed\n\n`b.rs`\n\n## Keys (updated 2026-01-02)\n\n`c.rs`\n";
+        let mut note = sample("a.md", text);
+        note.purpose = Some(crate::host::Purpose::Instructions);
+        let claims = path_mentions(&note).filter(|it| !makes_no_claim(&note, it.span));
+        assert_eq!(claims.map(|it| it.path).collect::<Vec<_>>(), ["b.rs", "c.rs"]);
+    }
+
+    #[test]
+    fn a_destination_follows_a_verb_of_writing() {
+        let note = sample("a.md", "Write designs to `a/`. Go to `b/`. Write tests as in `c/`.\n");
+        let places = path_mentions(&note).filter(|it| is_a_destination(&note, it.span));
+        assert_eq!(places.map(|it| it.path).collect::<Vec<_>>(), ["a/"]);
     }
 
     #[test]

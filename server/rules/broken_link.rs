@@ -157,6 +157,16 @@ mod tests {
     }
 
     #[test]
+    fn instructions_among_a_skills_assets_are_for_another_project() {
+        check_marks(
+            &RULE,
+            "//- .claude/skills/a/assets/web/AGENTS.md\nRead [this](docs/layout.md).\n\
+             //- assets/web/AGENTS.md\nRead [this](docs/layout.md).\n\
+             // < warning: 'docs/layout.md' does not exist, so the agent finds nothing there. Correct the link or remove it.\n",
+        );
+    }
+
+    #[test]
     fn a_templates_links_are_samples() {
         let line = "* Status: [proposed | superseded by [ADR-0005](0005-example.md)]";
         check_marks(

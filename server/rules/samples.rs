@@ -21,7 +21,11 @@ pub(super) fn is_sample_file(note: &Note, project: &Path) -> bool {
     let path = note.path.strip_prefix(project).unwrap_or(Path::new(""));
     // The file in such a folder itself is about that folder.
     let mut folders = path.iter().rev().skip(2);
-    note.purpose == Some(Purpose::Generated) || folders.any(|name| FOLDERS.iter().any(|it| name == *it))
+    let is_a_skills_asset =
+        path.iter().skip_while(|name| *name != "skills").skip(2).any(|name| name == "assets");
+    note.purpose == Some(Purpose::Generated)
+        || is_a_skills_asset
+        || folders.any(|name| FOLDERS.iter().any(|it| name == *it))
 }
 
 /// Whether the sentence gives the command as an example or a plan, or says that it may not be there.

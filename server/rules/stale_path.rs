@@ -81,18 +81,31 @@ mod tests {
         );
     }
 
+    fn git(fixture: &crate::fixture::Fixture, arguments: &str) -> String {
+        let mut git = std::process::Command::new("git");
+        git.current_dir(fixture.path("")).env("HOME", fixture.path("../home")).env_remove("XDG_CONFIG_HOME");
+        git.args(["-c", "user.name=A", "-c", "user.email=a@example.org"]).args(arguments.split(' '));
+        String::from_utf8(git.output().unwrap().stdout).unwrap()
+    }
+
+    #[test]
+    fn a_folder_of_ignored_files_or_one_to_write_to_has_not_gone() {
+        let files = "//- .gitignore\n*.db\n//- data/a.db\na\n//- lib/b.db\nb\n//- lib/c.rs\nc\n//- plans/d.txt\nd\n\
+            //- memory/a.md\nSee `data/` and `lib/`. Save plans to `plans/`.\n";
+        let fixture = crate::fixture::Fixture::new(files);
+        for step in ["init", "add -f .", "commit -m one", "rm -r data lib plans", "commit -m two"] {
+            git(&fixture, step);
+        }
+        let found = crate::rules::harness::findings(&fixture);
+        let paths: Vec<_> = found.iter().map(|(_, it)| it.message.split(' ').next().unwrap()).collect();
+        assert_eq!(paths, ["'lib/'"]);
+    }
+
     #[test]
     fn the_message_tells_what_git_knows() {
         let files = "//- src/a.rs\na\n//- src/b.rs\nb\n//- src/c.rs\nc\n//- memory/a.md\n`src/a.rs` `src/b.rs` `src/c.rs`\n";
         let fixture = crate::fixture::Fixture::new(files);
-        let git = |arguments: &str| {
-            let mut git = std::process::Command::new("git");
-            git.current_dir(fixture.path(""))
-                .env("HOME", fixture.path("../home"))
-                .env_remove("XDG_CONFIG_HOME");
-            git.args(["-c", "user.name=A", "-c", "user.email=a@example.org"]).args(arguments.split(' '));
-            String::from_utf8(git.output().unwrap().stdout).unwrap()
-        };
+        let git = |arguments| git(&fixture, arguments);
         let steps = [
             "init",
             "add .",

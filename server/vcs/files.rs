@@ -98,6 +98,12 @@ impl Files {
         steps.filter(move |it| has_tail(&it.from, tail) && !self.has(&it.from)).map(|it| self.follow(it))
     }
 
+    /// Returns the files that have left `folder`, or any folder in it.
+    pub(crate) fn once_in<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a str> {
+        let paths = self.steps.iter().map(|it| it.from.as_str());
+        paths.filter(move |path| path.starts_with(folder) && !path.ends_with('/'))
+    }
+
     fn follow<'a>(&'a self, first: &'a Step) -> Went<'a> {
         // Moves on two branches can lead in a circle.
         const MOST_MOVES: usize = 32;

@@ -6,7 +6,7 @@ use super::Layout;
 use super::code_paths::project_of;
 use crate::host::Purpose;
 use crate::note::Note;
-use crate::note::claims::{makes_no_claim, speaks_of_today};
+use crate::note::claims::{is_a_destination, makes_no_claim, speaks_of_today};
 use crate::note::mentions::{Mention, has_extension, path_mentions};
 use crate::note::past::is_said_to_be_gone;
 use crate::syntax::Span;
@@ -66,6 +66,9 @@ impl<'a> Code<'a> {
         {
             let Some(files) = known.get_or_insert_with(|| self.files.of(disk, self.project)) else { break };
             let Some(fate) = self.fate(files, note, path) else { continue };
+            if matches!(fate, Fate::Deleted { .. }) && is_a_destination(note, span) {
+                continue;
+            }
             if is_said_to_be_gone(note, span) {
                 said_to_be_gone.push(path);
             } else if !makes_no_claim(note, span) && !self.layout.is_left_out(&self.project.join(path)) {
@@ -104,11 +107,23 @@ impl<'a> Code<'a> {
         let agreed =
             gone.first().filter(|first| has_folder_or_is_file && gone.iter().all(|it| it.last == first.last));
         let went = gone.iter().find(is_whole).or(agreed)?;
+        if self.held_only_ignored_files(files, went.from) {
+            return None;
+        }
         let commit = went.commit.to_owned();
         Some(match went.to {
             Some(to) => Fate::Moved { to: self.written_like(path, went.from, to, files), commit },
             None => Fate::Deleted { commit },
         })
+    }
+
+    /// Such a folder has left git, but each user still has it.
+    fn held_only_ignored_files(&self, files: &Files, path: &str) -> bool {
+        if !path.ends_with('/') {
+            return false;
+        }
+        let mut former = files.once_in(path).peekable();
+        former.peek().is_some() && former.all(|file| self.layout.is_left_out(&files.top.join(file)))
     }
 
     /// Returns `to` as the note wrote `from`: from the same folder if it is still in that, and else from the project's top.
