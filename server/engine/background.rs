@@ -47,6 +47,8 @@ pub fn start<S: Subscriber>(subscriber: S) -> Arc<Engine<S>> {
     let engine = Arc::new(Engine { state: subscriber.into(), events, stage });
     let handle = engine.clone();
     std::thread::spawn(move || {
+        let own_pool = || rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
+        let _pool = S::READS_ON_ONE_THREAD.then(own_pool);
         let watcher = Arc::new(Watcher::new(engine.events.clone()));
         let heads = HeadFollower::start(engine.events.clone(), watcher.clone());
         let evidence = super::evidence::start(engine.clone());

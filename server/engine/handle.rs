@@ -11,6 +11,10 @@ use crate::workspace::Scan;
 
 /// A front end's state. It holds the live workspace, so that one lock guards both and they change together.
 pub trait Subscriber: Send + 'static {
+    /// Whether to read all notes on the engine's one thread. The start is slower, but each thread has a heap of its
+    /// own, and only so does a changed note take the room that its old text leaves.
+    const READS_ON_ONE_THREAD: bool = false;
+
     fn live(&mut self) -> &mut Live;
     fn receive(&mut self, update: Update);
 }

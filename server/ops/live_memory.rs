@@ -48,6 +48,8 @@ struct State {
 }
 
 impl Subscriber for State {
+    const READS_ON_ONE_THREAD: bool = true;
+
     fn live(&mut self) -> &mut Live {
         &mut self.live
     }
