@@ -9,8 +9,10 @@ use crate::syntax::{Slice, Span};
 /// A label with one of these words stands over an account of finished work.
 const FINISHED_WORDS: [&str; 5] = ["completed", "resolved", "applied", "evidence", "deprecated"];
 /// So does one with one of these phrases.
-const FINISHED_PHRASES: [&str; 8] = [
+const FINISHED_PHRASES: [&str; 10] = [
     "files changed",
+    "key changes",
+    "review notes",
     "files created",
     "files modified",
     "changes made",
@@ -106,12 +108,15 @@ fn item_over(note: &Note, mention: Span) -> Option<Span> {
 fn reports_a_deed(lead: &str, sentence: &str) -> bool {
     const ORIGINS: [&str; 3] = ["promoted from `", "extracted from `", "ported from `"];
     const OCCASIONS: [&str; 3] = ["this session", "commit `", "— added "];
+    const SIGHTINGS: [&str; 2] = ["first seen", "first observed"];
+    const CHANGE_MARKS: [&str; 2] = ["` (new)", "` (modified)"];
     let first_word = words(lead).find(|word| word.contains(char::is_alphabetic));
     first_word.is_some_and(|word| REPORTING_VERBS.contains(&word))
         || ORIGINS
             .iter()
             .any(|it| lead.strip_suffix(it).is_some_and(|rest| !rest.ends_with(char::is_alphabetic)))
-        || OCCASIONS.iter().any(|it| sentence.contains(it))
+        || SIGHTINGS.iter().any(|it| lead.contains(it))
+        || OCCASIONS.iter().chain(&CHANGE_MARKS).any(|it| sentence.contains(it))
 }
 
 /// Returns the headings that enclose the mention, but for the title, and the label that opens its line.
@@ -175,6 +180,13 @@ mod tests {
     #[test]
     fn a_list_of_changed_files_claims_nothing() {
         assert_eq!(claimed("## Files changed\n\n- `a.rs`\n\n## Key files\n\n- `b.rs`\n"), ["b.rs"]);
+    }
+
+    #[test]
+    fn a_first_sighting_or_a_marked_change_claims_nothing() {
+        let text = "First seen in `a.rs`. Start in `b.rs`.\n\n- `c.rs` (new), `d.rs` (modified)\n- `e.rs` (new users)\n\n\
+            ## Key changes\n\n`f.rs`\n\n## Review notes\n\n`g.rs`\n";
+        assert_eq!(claimed(text), ["b.rs", "e.rs"]);
     }
 
     #[test]

@@ -165,6 +165,17 @@ mod tests {
     }
 
     #[test]
+    fn a_name_that_left_as_a_submodule_came_is_reported_only_once_that_can_be_searched() {
+        let (fixture, later) = project();
+        fixture.write("src/tiles.rs", later);
+        fixture.write(".gitmodules", "[submodule \"app\"]\n\tpath = app\n");
+        commit(&fixture);
+        assert_eq!(messages(&fixture).len(), 0);
+        git(&fixture, "init -q app");
+        assert_eq!(messages(&fixture).len(), 1);
+    }
+
+    #[test]
     fn a_note_outside_git_is_as_old_as_its_file() {
         let (fixture, later) = project();
         fixture.write("src/tiles.rs", later);

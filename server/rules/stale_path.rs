@@ -101,6 +101,36 @@ mod tests {
         assert_eq!(paths, ["'lib/'"]);
     }
 
+    fn reported_paths(fixture: &crate::fixture::Fixture) -> Vec<String> {
+        let found = crate::rules::harness::findings(fixture);
+        found.iter().map(|(_, it)| it.message.split(' ').next().unwrap().to_owned()).collect()
+    }
+
+    #[test]
+    fn a_build_folder_that_is_ignored_under_another_parent_has_not_gone() {
+        let files = "//- .gitignore\nweb/out/\ntmp/*\n//- tmp/keep\nk\n//- web/a.js\na\n//- site/out/public/b.js\nb\n\
+            //- site/src/pages/c.js\nc\n//- memory/a.md\nSee `out/public/` and `src/pages/`.\n";
+        let fixture = crate::fixture::Fixture::new(files);
+        for step in ["init", "add -f .", "commit -m one", "rm -r site", "commit -m two"] {
+            git(&fixture, step);
+        }
+        assert_eq!(reported_paths(&fixture), ["'src/pages/'"]);
+    }
+
+    #[test]
+    fn what_left_as_a_submodule_came_may_be_in_it() {
+        let files = "//- src/a.rs\na\n//- src/b.rs\nb\n//- memory/a.md\n`src/a.rs` `src/b.rs`\n";
+        let fixture = crate::fixture::Fixture::new(files);
+        for step in ["init", "add .", "commit -m one", "rm src/a.rs", "commit -m two"] {
+            git(&fixture, step);
+        }
+        fixture.write(".gitmodules", "[submodule \"app\"]\n\tpath = app\n");
+        for step in ["commit --allow-empty -m three", "rm src/b.rs", "add .", "commit -m four"] {
+            git(&fixture, step);
+        }
+        assert_eq!(reported_paths(&fixture), ["'src/a.rs'"]);
+    }
+
     #[test]
     fn the_message_tells_what_git_knows() {
         let files = "//- src/a.rs\na\n//- src/b.rs\nb\n//- src/c.rs\nc\n//- memory/a.md\n`src/a.rs` `src/b.rs` `src/c.rs`\n";

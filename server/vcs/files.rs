@@ -19,6 +19,8 @@ pub struct Files {
     pub(super) present: Vec<String>,
     /// The last step of each path that has ever left, in order of last part.
     pub(super) steps: Vec<Step>,
+    /// The whole ids of the commits that may have moved code into a submodule.
+    pub(super) splits: Vec<String>,
 }
 
 /// A commit that moved or deleted a file, or took files out of a folder.
@@ -74,7 +76,8 @@ impl Files {
         present.dedup();
         steps.sort_by(|a, b| (last_part(&a.from), &a.from).cmp(&(last_part(&b.from), &b.from)));
         steps.dedup_by(|older, newer| older.from == newer.from);
-        Self { top, head, is_sparse: false, present: present.into_iter().map(str::to_owned).collect(), steps }
+        let present = present.into_iter().map(str::to_owned).collect();
+        Self { top, head, is_sparse: false, present, steps, splits: Vec::new() }
     }
 
     /// Returns every file and folder, in no useful order.
@@ -96,6 +99,16 @@ impl Files {
     pub fn gone<'a>(&'a self, tail: &str) -> impl Iterator<Item = Went<'a>> {
         let steps = named(&self.steps, |it| &it.from, tail).iter();
         steps.filter(move |it| has_tail(&it.from, tail) && !self.has(&it.from)).map(|it| self.follow(it))
+    }
+
+    /// Whether what looks deleted may live on in a submodule, whose files are not listed here.
+    pub(crate) fn may_be_in_a_submodule(&self, went: &Went) -> bool {
+        // Git lists a submodule as it does a file, with no slash.
+        let is_submodule = |folder: &str| self.has(folder.trim_end_matches('/'));
+        went.to.is_none()
+            && !self.splits.is_empty()
+            && (self.splits.iter().any(|id| id.starts_with(went.commit))
+                || folders_above(went.last).any(is_submodule))
     }
 
     /// Returns the files that have left `folder`, or any folder in it.

@@ -10,6 +10,7 @@ pub mod merge;
 mod moves;
 pub mod names;
 mod program;
+mod submodules;
 mod switched;
 mod tracked;
 mod worktrees;

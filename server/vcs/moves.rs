@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::files::{Files, Step, folders_above};
 use super::head::{head, is_commit_id};
 use super::program::{Failure, git, output};
-use super::{GIT_FOLDER, git_folder, is_checkout, shared_folder};
+use super::submodules::LOG_OF_SPLITS;
+use super::{GIT_FOLDER, SUBMODULES_FILE, git_folder, is_checkout, shared_folder};
 use crate::cache::{CacheFile, build_id};
 use crate::disk::Disk;
 
@@ -88,7 +89,14 @@ fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -
     };
     let steps = log.split('\u{1}').flat_map(steps_of_commit).chain(known).collect();
     let files: Vec<&str> = listing.split_terminator('\0').collect();
-    Ok(Files::new(top.to_owned(), Some(head.to_owned()), &files, steps))
+    let mut splits = Vec::new();
+    if files.contains(&SUBMODULES_FILE) {
+        match ask(&[&["log", commit], &LOG_OF_SPLITS[..]].concat()) {
+            Err(Failure::NoAnswer) => {}
+            ids => splits.extend(ids?.split_whitespace().map(str::to_owned)),
+        }
+    }
+    Ok(Files { splits, ..Files::new(top.to_owned(), Some(head.to_owned()), &files, steps) })
 }
 
 /// Reads one commit of the log: its id, then `D` and a path or `R` and two, for each file.

@@ -96,7 +96,7 @@ impl<'a> Code<'a> {
         if gone.iter().any(|it| on_disk(it.from) || self.layout.is_left_out(&files.top.join(it.from))) {
             return None;
         }
-        if gone.iter().any(became_a_template) {
+        if gone.iter().any(|it| became_a_template(it) || files.may_be_in_a_submodule(it)) {
             return None;
         }
         let is_whole = |went: &&Went| {
@@ -108,6 +108,9 @@ impl<'a> Code<'a> {
             gone.first().filter(|first| has_folder_or_is_file && gone.iter().all(|it| it.last == first.last));
         let went = gone.iter().find(is_whole).or(agreed)?;
         if self.held_only_ignored_files(files, went.from) {
+            return None;
+        }
+        if went.to.is_none() && !is_whole(&went) && self.is_an_ignored_folder_elsewhere(files, path) {
             return None;
         }
         let commit = went.commit.to_owned();
@@ -124,6 +127,16 @@ impl<'a> Code<'a> {
         }
         let mut former = files.once_in(path).peekable();
         former.peek().is_some() && former.all(|file| self.layout.is_left_out(&files.top.join(file)))
+    }
+
+    /// A build folder that was once committed may now be made, and ignored, under another parent.
+    fn is_an_ignored_folder_elsewhere(&self, files: &Files, tail: &str) -> bool {
+        const DEEPEST_PARENT: usize = 2;
+        let mut parents =
+            files.all().filter(|it| it.ends_with('/') && it.matches('/').count() <= DEEPEST_PARENT);
+        let ignores = |parent: &str, path: &str| self.layout.is_left_out(&files.top.join(parent).join(path));
+        // A parent that ignores all that is in it says nothing of this folder.
+        tail.ends_with('/') && parents.any(|parent| ignores(parent, tail) && !ignores(parent, "any/other/"))
     }
 
     /// Returns `to` as the note wrote `from`: from the same folder if it is still in that, and else from the project's top.
