@@ -13,6 +13,7 @@ use super::gist::{Gist, GistId};
 use super::passage::{Field, Passage, Source};
 use super::terms::{Term, for_each_name, for_each_word};
 use crate::note::{Mask, Note, Status};
+use crate::progress::Progress;
 use crate::syntax::Span;
 use crate::workspace::{NoteId, Tree, direct_successors, parallel_map, status};
 
@@ -58,7 +59,7 @@ pub struct Row {
 
 impl Catalog {
     /// Catalogs `files`, which are the tree's. Passages that `earlier` has already are not worked out again.
-    pub fn build(tree: &Tree, files: &[PathBuf], earlier: &Self) -> Self {
+    pub fn build(tree: &Tree, files: &[PathBuf], earlier: &Self, progress: &dyn Progress) -> Self {
         // A batch at a time, so that the postings are never all held twice.
         const BATCH: usize = 2048;
         let ids: Vec<Option<NoteId>> = parallel_map(files, |path| tree.at_path(path));
@@ -71,6 +72,7 @@ impl Catalog {
         };
         let index_lines = Source::index_lines(tree);
         let mut catalog = Self::default();
+        let mut done = 0;
         for batch in numbered.chunks(BATCH) {
             let rows = parallel_map(batch, |&(id, file)| {
                 let source = Source::new(tree, id, index_lines.get(&id));
@@ -80,6 +82,10 @@ impl Catalog {
                 let start = catalog.postings.len();
                 catalog.postings.extend(postings);
                 catalog.rows.push(Row { postings: start..catalog.postings.len(), ..row });
+            }
+            done += batch.len();
+            if numbered.len() > BATCH {
+                progress.report("Reading words", done as u64, numbered.len() as u64);
             }
         }
         catalog.unread = numbered.iter().filter(|(id, _)| tree.card(*id).is_unread).map(|it| it.1).collect();

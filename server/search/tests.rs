@@ -25,7 +25,7 @@ const FILES: &str = "
 
 fn collection(tree: &Tree, earlier: &Catalog) -> Collection {
     let files: Vec<PathBuf> = tree.ids_by_path().iter().map(|&id| tree.note(id).path.clone()).collect();
-    Collection { catalog: Catalog::build(tree, &files, earlier), files, ..Collection::default() }
+    Collection { catalog: Catalog::build(tree, &files, earlier, &()), files, ..Collection::default() }
 }
 
 fn found(words: &str, about: Option<&str>, filters: Filters) -> Vec<String> {

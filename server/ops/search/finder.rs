@@ -44,11 +44,16 @@ pub struct Finder {
 impl Finder {
     /// Takes in the trees of the scope. A tree that has not changed costs next to nothing.
     pub fn refresh(&mut self, scope: &Scope) {
-        self.refresh_with_listed(scope, Vec::new());
+        self.refresh_with_listed(scope, Vec::new(), &());
     }
 
     /// Like `refresh`, for a workspace that only listed its dedicated trees.
-    pub(super) fn refresh_with_listed(&mut self, scope: &Scope, mut listed: Vec<ListedTree>) {
+    pub(super) fn refresh_with_listed(
+        &mut self,
+        scope: &Scope,
+        mut listed: Vec<ListedTree>,
+        progress: &dyn Progress,
+    ) {
         let layout = &scope.workspace.layout;
         self.project = scope.project();
         self.meaning.choose_model(layout, scope.cwd);
@@ -63,7 +68,7 @@ impl Finder {
             let known = earlier.iter().position(|it| it.collection.root == tree.root);
             self.trees.push(Stored::of_tree(tree, known.map(|at| earlier.swap_remove(at))));
         }
-        self.trees.par_extend(listed.into_par_iter().map(|tree| Stored::of_listed(layout, tree)));
+        self.trees.par_extend(listed.into_par_iter().map(|tree| Stored::of_listed(layout, tree, progress)));
         self.trees.sort_by(|a, b| a.collection.root.cmp(&b.collection.root));
     }
 

@@ -58,12 +58,12 @@ impl Search {
         let roots = Located::add_to(&stores, &mut options);
         // The note to find the like of has to be read with its tree.
         let open = if self.like.is_some() { Snapshot::open_with_trees } else { Snapshot::open_listing };
-        let (mut snapshot, mut finder) = with_finder(open(&options, &roots)?);
+        let (mut snapshot, mut finder) = with_finder(open(&options, &roots)?, progress);
         // Whoever asks from a source folder means the project's memory.
         let (project, cwd) = (snapshot.scope().project(), snapshot.scope().cwd.to_owned());
         if finder.trees.is_empty() && self.path.is_none() && project != cwd {
             options.paths.splice(..1, [project]);
-            (snapshot, finder) = with_finder(open(&options, &roots)?);
+            (snapshot, finder) = with_finder(open(&options, &roots)?, progress);
         }
         let (scope, question) = (snapshot.scope(), &mut self.question);
         question.filters.under =
@@ -110,7 +110,7 @@ impl Search {
 /// Gives every note of this project a vector, its memory in the home folder too. Returns how many notes there are.
 pub fn index_project(progress: &dyn Progress) -> Result<usize> {
     let options = ScopeOptions { home: true, ..ScopeOptions::default() };
-    let (_, mut finder) = with_finder(Snapshot::open_listing(&options, &[])?);
+    let (_, mut finder) = with_finder(Snapshot::open_listing(&options, &[])?, progress);
     finder.complete();
     finder.embed(Duration::MAX, progress);
     if !finder.trees.iter().all(stored::Stored::has_saved_vectors) {
@@ -121,9 +121,9 @@ pub fn index_project(progress: &dyn Progress) -> Result<usize> {
     Ok(finder.trees.iter().map(notes).sum())
 }
 
-fn with_finder(mut snapshot: Snapshot) -> (Snapshot, Finder) {
+fn with_finder(mut snapshot: Snapshot, progress: &dyn Progress) -> (Snapshot, Finder) {
     let (listed, mut finder) = (snapshot.workspace.take_listed(), Finder::default());
-    finder.refresh_with_listed(&snapshot.scope(), listed);
+    finder.refresh_with_listed(&snapshot.scope(), listed, progress);
     finder.wait_for_git(&snapshot.workspace.layout, TIME_FOR_GIT);
     (snapshot, finder)
 }

@@ -44,7 +44,7 @@ impl Recall {
         let listed = workspace.take_listed();
         let paths =
             workspace.trees().map(|it| &it.root).chain(listed.iter().map(|it| &it.root)).cloned().collect();
-        self.finder.refresh_with_listed(&Scope { workspace: &workspace, cwd: &self.cwd, paths }, listed);
+        self.finder.refresh_with_listed(&Scope { workspace: &workspace, cwd: &self.cwd, paths }, listed, &());
         for tree in &mut self.finder.trees {
             if tree.is_rebuilt {
                 tree.add_dates(TIME_FOR_DATES);

@@ -7,6 +7,7 @@ use std::time::Duration;
 use crate::cache::CacheFile;
 use crate::note::Note;
 use crate::note::mentions::path_mentions;
+use crate::progress::Progress;
 use crate::search::{Catalog, Collection, Row, Vectors};
 use crate::syntax::paths::{parent_of, with_forward_slashes};
 use crate::vcs;
@@ -25,14 +26,14 @@ pub(super) struct Stored {
 
 impl Stored {
     /// Takes the catalog from the cache if no file has changed, and else reads the tree.
-    pub fn of_listed(layout: &Arc<Layout>, listed: ListedTree) -> Self {
+    pub fn of_listed(layout: &Arc<Layout>, listed: ListedTree, progress: &dyn Progress) -> Self {
         let mut stored = Self::empty(layout, &listed.root);
         let (stamps, earlier) = (listed.fingerprint(layout), stored.cached_catalog());
         if stamps.is_some() && stamps == earlier.stamps {
             stored.collection.catalog = earlier;
         } else {
             let tree = listed.read(layout);
-            stored.rebuild(&tree, &listed.files, earlier);
+            stored.rebuild(&tree, &listed.files, earlier, progress);
             stored.collection.catalog.stamps = stamps;
             stored.is_catalog_saved = false;
             // Freeing a large tree takes longer than the search.
@@ -60,7 +61,7 @@ impl Stored {
         stored.revision = Some(tree.revision());
         let mut files: Vec<PathBuf> = tree.notes().map(|note| note.path.clone()).collect();
         files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-        stored.rebuild(tree, &files, catalog);
+        stored.rebuild(tree, &files, catalog, &());
         stored.collection.files = files;
 
         stored
@@ -76,8 +77,8 @@ impl Stored {
         }
     }
 
-    fn rebuild(&mut self, tree: &Tree, files: &[PathBuf], earlier: Catalog) {
-        let mut catalog = Catalog::build(tree, files, &earlier);
+    fn rebuild(&mut self, tree: &Tree, files: &[PathBuf], earlier: Catalog, progress: &dyn Progress) {
+        let mut catalog = Catalog::build(tree, files, &earlier, progress);
         if catalog.rows == earlier.rows && catalog.unread == earlier.unread {
             catalog.stamps = earlier.stamps;
         } else {
