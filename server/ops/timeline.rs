@@ -16,8 +16,8 @@ use super::read_note::is_served;
 use crate::disk::Disk;
 use crate::engine::Scope;
 use crate::note::{Kind, Mask, Note, PublicText, public};
-use crate::syntax::Span;
-use crate::syntax::text::{after_bullet, lines_from, one_line, shorten};
+use crate::syntax::text::{after_bullet, one_line, shorten};
+use crate::syntax::{Slice, Span};
 use crate::vcs;
 use crate::workspace::{mask_of, parallel_map, status};
 
@@ -195,18 +195,22 @@ impl Entry {
     }
 }
 
-/// Returns the description, or else the first line of prose.
+/// Returns the description, or else the first paragraph of prose.
 fn summary(note: &Note, mask: &Mask) -> PublicText {
-    let is_prose =
-        |text: &PublicText| text.split_whitespace().count() > 5 && !text.starts_with(['#', '|', '<', '`']);
-    let mut lines = lines_from(&note.text, note.body_start()).take(40).map(|line| mask.public(line.span()));
-    let first_line = || {
-        lines
-            .find(is_prose)
-            .map(|line| line.map(|it| one_line(after_bullet(it).unwrap_or(it)).replace('*', "")))
-    };
-    let summary = Some(note.card.description.clone()).filter(|it| !it.is_empty()).or_else(first_line);
-    summary.unwrap_or_default().map(|text| shorten(text, 200))
+    const MOST_BYTES: usize = 4_000;
+    if !note.card.description.is_empty() {
+        return note.card.description.map(|text| shorten(text, 200));
+    }
+    mask.public(note.span_of(note.body().before(MOST_BYTES))).map(|text| {
+        let lines: Vec<&str> =
+            text.lines().map(|line| if line.starts_with('#') { "" } else { line.trim() }).collect();
+        let paragraphs = lines.split(|line| line.is_empty()).map(|lines| lines.join(" ").replace('*', ""));
+        let is_prose = |text: &String| {
+            text.split(' ').count() > 5 && !text.starts_with(['|', '<']) && !text.starts_with("```")
+        };
+        let first = paragraphs.into_iter().find(is_prose).unwrap_or_default();
+        shorten(&one_line(after_bullet(&first).unwrap_or(&first)), 200)
+    })
 }
 
 /// Returns the start of the text under a heading.

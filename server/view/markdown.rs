@@ -35,6 +35,8 @@ pub struct Renderer<'a> {
     pub links: BTreeMap<&'a str, &'a str>,
     /// What to put after the block that holds a line, by the line's position from 0, in order.
     pub remarks: VecDeque<(usize, Markup)>,
+    /// The page shows this already, so a top heading that repeats it is hidden.
+    pub title: &'a str,
     /// Whether the text is a part of a page, and so has no headings of its own.
     pub is_excerpt: bool,
 }
@@ -136,8 +138,12 @@ impl Renderer<'_> {
             Event::Start(Tag::Heading { .. }) if self.is_excerpt => own("<p class=\"heading\">"),
             Event::End(TagEnd::Heading(_)) if self.is_excerpt => own("</p>"),
             Event::Start(Tag::Heading { level, .. }) => {
-                let id = Some(heading_id(&heading_text(rest)).into());
-                Event::Start(Tag::Heading { level: lower(level), id, classes: Vec::new(), attrs: Vec::new() })
+                let text = heading_text(rest);
+                let id = Some(heading_id(&text).into());
+                let classes = Vec::from_iter(
+                    (level == HeadingLevel::H1 && text == self.title).then(|| "unseen".into()),
+                );
+                Event::Start(Tag::Heading { level: lower(level), id, classes, attrs: Vec::new() })
             }
             Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(lower(level))),
             // The policy forbids the inline styles of aligned columns.

@@ -56,6 +56,7 @@ pub fn show(request: &Request) -> Reply {
             .into_iter()
             .map(|row| (row.line - first_line, Markup::of(&Finding { row })))
             .collect(),
+        title: &note.own.title,
         is_excerpt: false,
     };
     html(&NotePage {

@@ -85,7 +85,8 @@ fn pieces(hit: &Hit) -> Vec<(&str, bool)> {
     let mut pieces = Vec::new();
     for part in hit.text.split_inclusive(|c: char| !c.is_alphanumeric()) {
         let (word, gap) = part.split_at(part.trim_end_matches(|c: char| !c.is_alphanumeric()).len());
-        pieces.extend([(word, is_match(word)), (gap, false)]);
+        let is_emphasis = gap == "*" && hit.text.contains("**");
+        pieces.extend([(word, is_match(word)), (if is_emphasis { "" } else { gap }, false)]);
     }
     pieces
 }
