@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::terms::{Class, Term, camel_parts, for_each_name, for_each_word, has_hump, names, stem_term};
+use super::terms::{Class, Term, for_each_name, for_each_word, names, stem_term};
 use crate::note::PublicText;
 use crate::syntax::words::words;
 
@@ -70,9 +70,7 @@ impl Query {
     /// Like `new`, but a name counts only as its words.
     pub(super) fn of_words(text: &str) -> Self {
         const MOST_WORDS: usize = 48;
-        // A note is found by the parts of its `camelCase` words, so a query asks for those of its own.
-        let parts = words(text).filter(|word| has_hump(word)).flat_map(camel_parts);
-        let lower = std::iter::once(text).chain(parts).collect::<Vec<_>>().join(" ").to_lowercase();
+        let lower = text.to_lowercase();
         let is_keyword = |word: &&str| !STOP_WORDS.split(' ').any(|stop| stop == *word);
         let has_keyword = words(&lower).any(|word| is_keyword(&word));
         let mut query = Self::default();
@@ -130,8 +128,9 @@ impl Query {
         let is_found = |at: usize| counts.terms_found.iter().any(|(term, _)| *term == at);
         let found = self.terms.iter().enumerate().filter(|(at, _)| is_found(*at)).map(|(_, term)| term);
         let (found_words, found_names): (Vec<_>, Vec<_>) = found.partition(|it| it.role == Role::Word);
-        let is_in_a_name =
-            |word: &QueryTerm| found_names.iter().any(|name| name.parts().contains(&word.term));
+        let is_in_a_name = |word: &QueryTerm| {
+            found_names.iter().any(|name| words(&name.asked).any(|part| stem_term(part) == word.term))
+        };
         let shown = found_names.iter().chain(found_words.iter().filter(|word| !is_in_a_name(word)));
         shown.map(|term| PublicText::from_outside(&term.asked)).collect()
     }
@@ -154,7 +153,7 @@ impl Query {
             ((all.iter().map(|it| it.length).sum::<f32>() / total).max(1.0), rarity_of(1.0));
         let word_count = self.word_count().max(1) as f32;
         let share_of_name = |name: &QueryTerm| {
-            let parts = name.parts().into_iter().filter_map(|part| terms.get(self.position(part)?));
+            let parts = words(&name.asked).filter_map(|word| terms.get(self.position(stem_term(word))?));
             (parts.map(|(_, rarity)| rarity).sum::<f32>() / whole).min(1.0)
         };
         let shares: Vec<f32> = self.terms.iter().map(share_of_name).collect();
@@ -183,15 +182,6 @@ impl Query {
             score
         };
         all.iter().map(score).collect()
-    }
-}
-
-impl QueryTerm {
-    /// Returns the terms of the words in a name.
-    fn parts(&self) -> Vec<Term> {
-        let mut parts = Vec::new();
-        for_each_word(&self.asked, |term| parts.push(term));
-        parts
     }
 }
 
@@ -225,7 +215,6 @@ mod tests {
         assert_eq!(matched("why are the retries pooling", "Retry the POOLS"), ["retries", "pooling"]);
         assert_eq!(matched("compose file", "resolveComposeFiles"), ["compose", "file"]);
         assert_eq!(matched("连接池 库 Память", "数据库连接池 память"), ["连接", "接池", "库", "память"]);
-        assert_eq!(matched("loadTiles", "load the tiles"), ["load", "tiles"]);
         assert!(matched("pool", "spool poll").is_empty());
     }
 

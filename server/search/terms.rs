@@ -124,12 +124,12 @@ fn may_be_path(name: &str) -> bool {
     name.contains(['/', '.']) || is_build_file(name)
 }
 
-pub fn has_hump(word: &str) -> bool {
+fn has_hump(word: &str) -> bool {
     word.as_bytes().windows(2).any(|pair| matches!(pair, [b'a'..=b'z', b'A'..=b'Z']))
 }
 
 /// Splits a `camelCase` word.
-pub fn camel_parts(word: &str) -> impl Iterator<Item = &str> {
+fn camel_parts(word: &str) -> impl Iterator<Item = &str> {
     let pairs = word.bytes().zip(word.bytes().skip(1)).enumerate();
     let humps =
         pairs.filter(|(_, (a, b))| a.is_ascii_lowercase() && b.is_ascii_uppercase()).map(|it| it.0 + 1);
