@@ -213,6 +213,7 @@ impl<S: Subscriber> Background<S> {
         layout.disk = live.workspace.layout.disk.clone();
         layout.git.files = self.heads.files.clone();
         layout.names = live.workspace.layout.names.clone();
+        layout.most_text_kept = S::MOST_TEXT_KEPT;
         layout.editor_settings = live.editor_settings.clone();
         layout.add_outside_memory();
         layout.forced_roots.extend_from_slice(&live.more_roots);

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::disk::reads::tracked;
 use crate::rules::{Finding, Options, check_note};
 use crate::workspace::{Key, NoteId, Tree, Workspace, parallel_map};
 
-/// A note's path and all its findings.
-pub type Checked = (PathBuf, Vec<Finding>);
+/// A note's path, the text that was checked, and all its findings.
+pub type Checked = (PathBuf, Arc<String>, Vec<Finding>);
 
 #[derive(Default)]
 pub struct Checker {
@@ -47,18 +48,18 @@ impl Checker {
     }
 
     /// Checks one note at once, whatever else is due. The cost does not grow with the tree.
-    pub fn check_now(&mut self, workspace: &mut Workspace, path: &Path) -> Option<Vec<Finding>> {
+    pub fn check_now(&mut self, workspace: &mut Workspace, path: &Path) -> Option<Checked> {
         self.collect_changes(workspace);
         let (tree, id) = workspace.find(path)?;
-        self.trees.get_mut(&tree.root)?.check(tree, &[id]).pop().map(|(_, findings)| findings)
+        self.trees.get_mut(&tree.root)?.check(tree, &[id]).pop()
     }
 
     /// Checks up to `most` of the notes that are due. Returns `None` once all are current.
     pub fn check_due(&mut self, workspace: &mut Workspace, most: usize) -> Option<Vec<Checked>> {
         workspace.update_reach();
         self.collect_changes(workspace);
-        self.trees.iter_mut().find_map(|(root, readers)| {
-            let tree = workspace.tree(root)?;
+        workspace.trees_mut().find_map(|tree| {
+            let readers = self.trees.get_mut(&tree.root)?;
             for band in std::mem::take(&mut readers.changed_bands) {
                 readers.due.extend(tree.lookup(Key::Band(band)));
             }
@@ -67,7 +68,7 @@ impl Checker {
                 readers.due.extend(reading.map(|(_, id)| *id));
             }
             let due: Vec<NoteId> = readers.due.iter().copied().take(most).collect();
-            (!due.is_empty()).then(|| readers.check(tree, &due))
+            (!due.is_empty()).then(|| tree.reading_briefly(|tree| readers.check(tree, &due)))
         })
     }
 }
@@ -82,7 +83,7 @@ impl Readers {
         });
         let checked = ids.iter().zip(results).filter_map(|(&id, (findings, read))| {
             self.record(id, read);
-            Some((tree.note(id).path.clone(), findings?))
+            Some((tree.note(id).path.clone(), tree.note(id).text.clone(), findings?))
         });
         checked.collect()
     }
@@ -180,19 +181,25 @@ mod tests {
     proptest! {
         #![proptest_config(seeded(150))]
         #[test]
-        fn after_any_edits_the_findings_equal_a_fresh_starts(steps in prop::collection::vec((select(FILES), prop::option::weighted(0.85, text()), any::<bool>()), 1..40)) {
+        fn after_any_edits_the_findings_equal_a_fresh_starts(steps in prop::collection::vec((select(FILES), prop::option::weighted(0.85, text()), any::<bool>()), 1..40), first_scan in 0..20usize) {
             let fixture = Fixture::new("");
-            let (mut workspace, mut checker) = (fixture.workspace(), Checker::default());
+            // What the first scan finds is shelved, and what comes later is kept.
+            let (before, steps) = steps.split_at(first_scan.min(steps.len() - 1));
+            before.iter().for_each(|(name, text, _)| fixture.write(name, text.as_deref().unwrap_or_default()));
+            let mut layout = fixture.layout();
+            layout.most_text_kept = Some(0);
+            let (mut workspace, mut checker) = (Workspace::new(layout), Checker::default());
+            workspace.load(&fixture.path(""));
             let mut shown: BTreeMap<PathBuf, Vec<String>> = BTreeMap::new();
             let last = steps.len() - 1;
-            for (step, (name, text, drains)) in steps.into_iter().enumerate() {
+            for (step, (name, text, drains)) in steps.iter().cloned().enumerate() {
                 let path = fixture.path(name);
                 text.map_or_else(|| fixture.remove(name), |text| fixture.write(name, text));
                 workspace.refresh(&path);
                 workspace.take_removed().iter().for_each(|gone| drop(shown.remove(gone)));
-                shown.extend(checker.check_now(&mut workspace, &path).map(|found| (path, describe(&found))));
+                shown.extend(checker.check_now(&mut workspace, &path).map(|(_, _, found)| (path, describe(&found))));
                 while (drains || step == last) && let Some(checked) = checker.check_due(&mut workspace, 3) {
-                    shown.extend(checked.into_iter().map(|(path, found)| (path, describe(&found))));
+                    shown.extend(checked.into_iter().map(|(path, _, found)| (path, describe(&found))));
                 }
             }
             shown.retain(|_, found| !found.is_empty());
@@ -223,7 +230,7 @@ mod tests {
         fixture.write("memory/b.md", text);
         workspace.refresh(&fixture.path("memory/b.md"));
         let checked = checker.check_due(&mut workspace, 9).unwrap();
-        let rules: Vec<_> = checked.iter().flat_map(|(_, found)| found).map(|it| it.rule.name).collect();
+        let rules: Vec<_> = checked.iter().flat_map(|(_, _, found)| found).map(|it| it.rule.name).collect();
         assert_eq!(rules, ["duplicate-memory"; 2]);
     }
 }

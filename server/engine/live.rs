@@ -189,25 +189,21 @@ impl Live {
 
     fn check_now(&mut self, path: &Path) {
         self.tell_of_removed();
-        let findings = self.checker.check_now(&mut self.workspace, path).unwrap_or_default();
-        self.tell(path.to_owned(), findings, true);
+        let path = path.to_owned();
+        self.updates.push(match self.checker.check_now(&mut self.workspace, &path) {
+            Some((_, text, findings)) => Update::Checked { path, text, findings, is_reply: true },
+            None => Update::NotMemory(path),
+        });
     }
 
     /// Checks up to `most` of the notes whose findings are out of date. Returns false if there were none.
     pub(super) fn check_some(&mut self, most: usize) -> bool {
         self.tell_of_removed();
         let Some(checked) = self.checker.check_due(&mut self.workspace, most) else { return false };
-        checked.into_iter().for_each(|(path, findings)| self.tell(path, findings, false));
+        for (path, text, findings) in checked {
+            self.updates.push(Update::Checked { path, text, findings, is_reply: false });
+        }
         true
-    }
-
-    fn tell(&mut self, path: PathBuf, findings: Vec<Finding>, is_reply: bool) {
-        self.updates.push(match self.workspace.find(&path) {
-            Some((tree, id)) => {
-                Update::Checked { path, text: tree.note(id).text.clone(), findings, is_reply }
-            }
-            None => Update::NotMemory(path),
-        });
     }
 
     fn tell_of_removed(&mut self) {

@@ -66,16 +66,17 @@ pub fn notes_matching<'a>(workspace: &'a Workspace, query: &str) -> Vec<&'a Note
     let query = query.to_lowercase();
     let has_all = |text: &str| query.split_whitespace().all(|word| text.contains(word));
     let mut matches = Vec::new();
-    let notes = workspace.trees().flat_map(|tree| tree.notes());
-    for note in notes.filter(|note| !note.card.is_private && note.card.kind != Kind::Inbox) {
-        let name = format!("{} {}", note.card.title, note.rel()).to_lowercase();
+    for (tree, id) in workspace.trees().flat_map(|tree| tree.ids().map(move |id| (tree, id))) {
+        let card = tree.card(id);
+        let name = format!("{} {}", card.title, card.rel).to_lowercase();
         let by_name = has_all(&name);
-        if by_name || has_all(&format!("{name} {}", note.card.description.to_lowercase())) {
-            matches.push((by_name, note));
+        let is_match = by_name || has_all(&format!("{name} {}", card.description.to_lowercase()));
+        if is_match && !card.is_private && card.kind != Kind::Inbox {
+            matches.push((by_name, tree, id));
         }
     }
-    matches.sort_by_key(|(by_name, note)| (!by_name, &note.path));
-    matches.into_iter().take(MOST).map(|(_, note)| note).collect()
+    matches.sort_by_key(|&(by_name, tree, id)| (!by_name, &tree.root, &tree.card(id).rel));
+    matches.into_iter().take(MOST).map(|(_, tree, id)| tree.note(id)).collect()
 }
 
 #[cfg(test)]

@@ -91,13 +91,9 @@ impl<'a> SharedContext<'a> {
     /// A recap has a date but no time, so all those of the last day are the newest.
     fn add_newest_recaps(&mut self) {
         let mut recaps = Vec::new();
-        for note in self.workspace.note_trees().flat_map(|tree| tree.notes()) {
+        for note in self.workspace.note_trees().flat_map(|tree| tree.notes_where(|card| card.is_recap)) {
             let card = &note.card;
-            if card.is_recap
-                && !card.is_private
-                && card.status < Status::Superseded
-                && self.is_shared(&note.path)
-            {
+            if !card.is_private && card.status < Status::Superseded && self.is_shared(&note.path) {
                 let written = note.value("date").and_then(|date| date_in(&date.text));
                 recaps.extend(written.or_else(|| date_in(card.file_name())).map(|date| (date, note)));
             }

@@ -16,6 +16,8 @@ use tower_lsp_server::ls_types::*;
 const MOST_OF_ONE_RULE: usize = 200;
 
 impl Subscriber for Session {
+    const MOST_TEXT_KEPT: Option<usize> = Some(8 * 1024 * 1024);
+
     fn live(&mut self) -> &mut Live {
         &mut self.live
     }

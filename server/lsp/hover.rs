@@ -1,7 +1,6 @@
 //! The hover. One that is about a note ends with related notes, which are found without the engine's lock.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
@@ -11,10 +10,11 @@ use super::searcher::Searcher;
 use super::session::Session;
 use super::uri;
 use crate::ide::hover;
-use crate::note::{Note, PublicText, public};
+use crate::note::{Card, Note, PublicText, public};
 use crate::ops::explain;
 use crate::search::neighbours;
 use crate::syntax::escape;
+use crate::workspace::Slot;
 
 const MOST_RELATED: usize = 3;
 /// More are looked for than are shown, as some may have been retired or made private since the last search.
@@ -22,14 +22,16 @@ const MOST_CANDIDATES: usize = 12;
 
 /// The note that a hover is about, and the notes of its tree.
 struct Subject {
-    note: Arc<Note>,
-    tree: Vec<Arc<Note>>,
+    path: PathBuf,
+    card: Card,
+    tree: Vec<Slot>,
 }
 
 impl Subject {
     fn related(&self, searcher: Option<&Searcher>) -> Vec<PathBuf> {
-        let by_meaning = searcher.and_then(|it| it.related(&self.note.path, MOST_CANDIDATES));
-        let by_words = || neighbours(&self.note, &self.tree).into_iter().map(|it| it.path.clone()).collect();
+        let by_meaning = searcher.and_then(|it| it.related(&self.path, MOST_CANDIDATES));
+        let by_words =
+            || neighbours(&self.card, &self.tree).into_iter().map(|it| it.path().to_owned()).collect();
         by_meaning.unwrap_or_else(by_words)
     }
 }
@@ -65,9 +67,9 @@ impl Session {
             if is_markdown { (MarkupKind::Markdown, "**") } else { (MarkupKind::PlainText, "") };
         let mut parts = vec![format!("{bold}{}{bold}", show(&found.title))];
         parts.extend(found.paragraphs.iter().map(show));
-        let subject = hover::note_to_relate(tree, id, offset).and_then(|id| {
-            let note = tree.shared_notes().find(|it| std::ptr::eq(it.as_ref(), tree.note(id)))?;
-            Some(Subject { note: note.clone(), tree: tree.shared_notes().cloned().collect() })
+        let subject = hover::note_to_relate(tree, id, offset).map(|id| {
+            let Note { path, card, .. } = tree.note(id);
+            Subject { path: path.clone(), card: card.clone(), tree: tree.slots().cloned().collect() }
         });
         let range = self.positions_in(tree.note(id)).range(found.span);
         Some((MarkupContent { kind, value: parts.join("\n\n") }, range, subject))

@@ -14,7 +14,7 @@ use super::{cursor_rule, write};
 use crate::engine::{Scope, ScopeOptions, Snapshot};
 use crate::note::Note;
 use crate::progress::Progress;
-use crate::rules::{Finding, Options, Rule, Safety, check_tree, gather_evidence};
+use crate::rules::{Finding, Options, Rule, Safety, WantedEvidence, check_tree};
 use crate::workspace::{Severity, Tree, mask_of};
 
 pub struct Check {
@@ -85,7 +85,7 @@ impl Check {
             fixed = count;
         }
         if selected.iter().any(|rule| rule.is_slow() && runs(rule)) {
-            gather_evidence(snapshot.scope().workspace.trees(), progress);
+            WantedEvidence::by(snapshot.scope().workspace.trees()).gather(progress);
         }
         let mut checked =
             self.report(&snapshot.scope(), options, level, baseline.clone(), fixed, &mut warnings)?;

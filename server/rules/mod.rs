@@ -24,6 +24,7 @@ mod duplicate_index_entry;
 mod duplicate_memory;
 mod elided_content;
 mod empty_note;
+mod evidence;
 mod expired_note;
 mod file_skipped;
 mod hidden_text;
@@ -68,8 +69,8 @@ mod unquoted_value;
 mod unresolved_wikilink;
 
 pub use check::{Check, Options, check_note, check_tree};
+pub use evidence::WantedEvidence;
 pub use finding::{Decoration, Finding, Fix, Safety};
-pub use stale_name::gather_evidence;
 
 use crate::dialect::Dialect;
 use crate::workspace::Severity;
@@ -167,7 +168,7 @@ pub const IGNORE_VERB: &str = "Ignore ";
 const INDEXED: Applies = Applies::Dialects(|dialect| dialect.is_indexed);
 
 impl Rule {
-    /// Whether it reports nothing until `gather_evidence` has been called.
+    /// Whether it reports nothing until `WantedEvidence` has been gathered.
     pub fn is_slow(&self) -> bool {
         self.name == stale_name::RULE.name
     }

@@ -2,11 +2,9 @@ use super::prelude::*;
 use crate::note::claims::{makes_no_claim, speaks_of_today};
 use crate::note::mentions::has_extension;
 use crate::note::past::is_said_to_be_gone;
-use crate::progress::Progress;
 use crate::syntax::code::{identifiers, is_compound, is_name_char};
 use crate::syntax::text::line_at;
-use crate::vcs::checkout_of;
-use crate::vcs::names::{GoneNames, Removal};
+use crate::vcs::names::Removal;
 use crate::workspace::code_paths::project_of;
 
 pub static RULE: Rule = Rule {
@@ -56,7 +54,7 @@ fn check(cx: &mut Check) {
 }
 
 /// Returns the names in code spans such as `load_tiles(a)`, `Map::load_tiles` and `<TileSet>`.
-fn mentioned_names(note: &Note) -> impl Iterator<Item = &str> {
+pub(super) fn mentioned_names(note: &Note) -> impl Iterator<Item = &str> {
     let is_judged = speaks_of_today(note) && !note.card.is_template();
     let spans = note.markdown.code_spans(&note.text).take_while(move |_| is_judged);
     let paths = spans.filter_map(|code| {
@@ -65,29 +63,6 @@ fn mentioned_names(note: &Note) -> impl Iterator<Item = &str> {
         (!is_file && path.chars().all(|c| is_name_char(c) || ".:#".contains(c))).then_some(path)
     });
     paths.flat_map(identifiers).filter(|word| is_compound(word))
-}
-
-/// Asks git what the slow rules need to know of these trees' projects; until then they report nothing.
-/// Returns true if the answers have changed.
-pub fn gather_evidence<'a>(trees: impl Iterator<Item = &'a Tree>, progress: &dyn Progress) -> bool {
-    let mut by_project: BTreeMap<&Path, (&Tree, Vec<&str>)> = BTreeMap::new();
-    for tree in trees.filter(|tree| tree.settings.rules.get(RULE.name) != Some(&None)) {
-        let Some(project) = project_of(tree) else { continue };
-        let (_, names) = by_project.entry(project).or_insert((tree, Vec::new()));
-        names.extend(tree.notes().flat_map(mentioned_names));
-    }
-    let mut has_changed = false;
-    for (project, (tree, names)) in by_project {
-        let environment = &tree.layout.environment;
-        // A home folder that is kept in git is no project, and is far too large to read.
-        let checkout =
-            checkout_of(&tree.disk, project).filter(|top| Some(*top) != environment.home.as_deref());
-        let Some(checkout) = checkout.filter(|_| !names.is_empty()) else { continue };
-        let gone =
-            GoneNames::gather(&tree.disk, checkout, &names, environment.cache_folder.as_deref(), progress);
-        has_changed |= tree.layout.names.store(project, gone);
-    }
-    has_changed
 }
 
 #[cfg(test)]
@@ -138,7 +113,7 @@ mod tests {
         let (tree, id) = workspace.find(&fixture.path(NOTE)).unwrap();
         let run = || check_note(tree, id, Options { runs: &|rule| rule.is_slow(), ..Options::default() });
         assert!(run().is_empty(), "a check by itself runs no git");
-        gather_evidence(workspace.trees(), &());
+        crate::rules::WantedEvidence::by(workspace.trees()).gather(&());
         run().iter().map(|finding| finding.message.to_string()).collect()
     }
 

@@ -35,11 +35,14 @@ pub fn similarity(tree: &Tree, note: &Note, candidates: &[NoteId]) -> Vec<(NoteI
     let query = query_from_card(note, tags, &[]);
     let has_tags = note.field("scope").is_some() || !note.card.tags.is_empty();
     let counts = candidates.iter().map(|&id| {
-        let (other, mut counts) = (tree.note(id), Counts::default());
-        card_fields(&other.card, &mut |text, weight| query.count(&mut counts, text, weight));
+        let (other, mut counts) = (tree.card(id), Counts::default());
+        card_fields(other, &mut |text, weight| query.count(&mut counts, text, weight));
         if has_tags {
-            other.list("scope").iter().for_each(|scope| query.count(&mut counts, &scope.text, TITLE_WEIGHT));
-            other.card.tags.iter().for_each(|tag| query.count(&mut counts, tag, TITLE_WEIGHT));
+            tree.note(id)
+                .list("scope")
+                .iter()
+                .for_each(|scope| query.count(&mut counts, &scope.text, TITLE_WEIGHT));
+            other.tags.iter().for_each(|tag| query.count(&mut counts, tag, TITLE_WEIGHT));
         }
         counts
     });

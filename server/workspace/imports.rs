@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Layout, Workspace};
+use super::{Layout, Slot, Tree, Workspace};
 use crate::host::{self, Environment, HOSTS, Imports, Purpose, Start, claude};
 use crate::note::{Link, Note, links};
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
@@ -128,8 +128,11 @@ impl Workspace {
         let mut imported: BTreeSet<PathBuf> =
             layout.bases.iter().flat_map(configured).filter(|path| Purpose::of(path).is_none()).collect();
         let unusual: Vec<Note> = imported.iter().filter_map(|path| read_alone(layout, path)).collect();
-        let usual =
-            self.trees().flat_map(|tree| tree.notes()).filter(|it| it.purpose == Some(Purpose::Instructions));
+        let usual = self
+            .trees()
+            .flat_map(Tree::slots)
+            .filter_map(Slot::kept)
+            .filter(|it| it.purpose == Some(Purpose::Instructions));
         for note in usual.chain(&unusual) {
             let mut seen = BTreeSet::new();
             self.add_imports(&Importer::of(layout, &note.path), note, &mut seen);

@@ -27,7 +27,7 @@ pub struct Layout {
     pub environment: Environment,
     pub disk: Arc<Disk>,
     pub git: vcs::Git,
-    /// What `rules::gather_evidence` has found. It outlasts a reload, so that findings do not flicker.
+    /// What `rules::WantedEvidence` has found. It outlasts a reload, so that findings do not flicker.
     pub names: Arc<vcs::names::NameEvidence>,
     /// The folders that the user is working in. Each is the top of a project.
     pub bases: Vec<PathBuf>,
@@ -45,6 +45,8 @@ pub struct Layout {
     /// The rule names that settings may use.
     pub rule_names: Vec<&'static str>,
     pub watch: Option<Watch>,
+    /// Past this many bytes, a scan shelves the text of notes. With `None`, all of it is kept.
+    pub most_text_kept: Option<usize>,
     /// The settings of each folder, loaded when it is first met.
     settings: DashMap<PathBuf, Arc<Settings>>,
     ignore_cache: IgnoreCache,
@@ -250,14 +252,12 @@ impl Layout {
         between.filter_map(|it| Some(self.settings.get(it)?.clone())).find(|settings| settings.file.is_some())
     }
 
-    /// Returns the patterns that the settings at and below `root` add to those for secrets, or allow.
-    pub(super) fn secret_patterns_at(&self, root: &Path) -> Vec<(PathBuf, String)> {
-        let own = self.settings_at(root);
-        let below = self.settings.iter().filter(|it| it.key().starts_with(root)).map(|it| it.value().clone());
-        let patterns = |settings: Arc<Settings>| {
-            (settings.folder.clone(), format!("{:?} {:?}", settings.scanner.allow, settings.scanner.extra))
-        };
-        let mut all: Vec<_> = below.chain([own]).map(patterns).collect();
+    /// Returns the settings files that hold at or below `root`, as far as they have been read.
+    pub(super) fn settings_files_at(&self, root: &Path) -> Vec<PathBuf> {
+        let own = self.settings_at(root).file.clone();
+        let below =
+            self.settings.iter().filter(|it| it.key().starts_with(root)).filter_map(|it| it.file.clone());
+        let mut all: Vec<_> = below.chain(own).collect();
         all.sort();
         all
     }

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Layout, Tree, Workspace, parallel_map, update_reach};
+use super::{Layout, ScanDepth, Tree, Workspace, parallel_map, update_reach};
 
 pub struct ListedTree {
     pub root: PathBuf,
@@ -17,23 +17,36 @@ pub struct ListedTree {
 }
 
 impl ListedTree {
-    /// Returns a value that differs once any file has come, gone or been written, or other text counts as secret.
+    /// Returns a value that differs once any file has come, gone or been written, or the settings have changed.
     /// `None` if a file was written so lately that its next write might not show.
     pub fn fingerprint(&self, layout: &Layout) -> Option<u64> {
         let now = SystemTime::now();
         let stamps = parallel_map(&self.files, |path| layout.disk.stamp(path));
         let mut hasher = Xxh3Default::new();
-        (crate::cache::build_id(), &stamps, layout.secret_patterns_at(&self.root)).hash(&mut hasher);
+        (crate::cache::build_id(), &stamps).hash(&mut hasher);
+        for file in layout.settings_files_at(&self.root) {
+            (layout.disk.text(&file), file).hash(&mut hasher);
+        }
         self.files.iter().for_each(|path| path.as_os_str().hash(&mut hasher));
         stamps.iter().all(|stamp| stamp.is_settled(now)).then(|| hasher.finish())
     }
 
     pub fn read(&self, layout: &Arc<Layout>) -> Tree {
         let mut tree = Tree::new(layout, &self.root, true);
-        let read = |path: &PathBuf| Some(Arc::new(tree.read_note(path, tree.disk.read(path)?)));
+        let read = |path: &PathBuf| Some(tree.read_note(path, tree.disk.read(path)?).into());
         tree.put_all(parallel_map(&self.files, read).into_iter().flatten().collect());
         update_reach(&mut tree);
         tree
+    }
+
+    pub fn position(&self, path: &Path) -> Option<usize> {
+        self.files.binary_search_by(|it| it.as_os_str().cmp(path.as_os_str())).ok()
+    }
+
+    /// Returns the same tree with only the files at these positions.
+    pub fn only(&self, positions: &[usize]) -> Self {
+        let files = positions.iter().filter_map(|&at| self.files.get(at).cloned()).collect();
+        Self { root: self.root.clone(), real_root: self.real_root.clone(), files }
     }
 
     /// Whether `path` is in this tree, or the tree is under `path`.
@@ -46,6 +59,15 @@ impl Workspace {
     /// Returns a workspace that reads other memory as usual, but only lists dedicated trees.
     pub fn listing(layout: Arc<Layout>) -> Self {
         Self { layout, only_lists_trees: true, ..Self::default() }
+    }
+
+    /// Reads those of the listed trees that have up to `most_files`, and returns the others. From now on, trees are read.
+    pub fn read_small_trees(&mut self, most_files: usize) -> Vec<ListedTree> {
+        let (small, large): (Vec<_>, _) =
+            self.take_listed().into_iter().partition(|it| it.files.len() <= most_files);
+        self.only_lists_trees = false;
+        small.iter().for_each(|tree| self.rescan(&tree.root, ScanDepth::All));
+        large
     }
 
     /// Returns the trees that were only listed. Of two names for one folder, the real one is the tree.

@@ -17,6 +17,7 @@ mod scan;
 pub mod settings;
 mod settings_error;
 mod severity;
+mod slot;
 mod succession_order;
 mod supersession;
 mod tree;
@@ -46,6 +47,7 @@ pub use scan::{Scan, ScanDepth, parallel_map};
 pub use settings::{HistoryLimits, Settings};
 pub use settings_error::SettingsError;
 pub use severity::Severity;
+pub use slot::Slot;
 pub use supersession::{descends_from, direct_successors, named_by, related, status, successors};
 pub use tree::{NoteId, Tree};
 
@@ -214,9 +216,10 @@ impl Workspace {
         let overlaps_scan = |root: &Path| root.starts_with(&scan.folder) || scan.folder.starts_with(root);
         for tree in self.trees.values_mut().filter(|tree| tree.is_dedicated && overlaps_scan(&tree.root)) {
             let notes = scan.notes.get(tree.root.as_path()).into_iter().flatten();
-            let kept: FxHashSet<&str> = notes.map(|note| note.rel()).collect();
-            self.removed
-                .extend(tree.remove_where(|note| was_scanned(&note.path) && !kept.contains(note.rel())));
+            let kept: FxHashSet<&str> = notes.map(|note| &*note.card().rel).collect();
+            self.removed.extend(
+                tree.remove_where(|note| was_scanned(note.path()) && !kept.contains(&*note.card().rel)),
+            );
         }
         // Of two names for one folder, the real one is the tree.
         let mut by_root: Vec<_> = scan.notes.into_iter().collect();
@@ -310,9 +313,8 @@ impl Workspace {
     fn reread(&mut self, root: &Path, path: &Path) {
         let Some(tree) = self.trees.get_mut(root) else { return };
         let old = tree.at_path(path);
-        let is_same = |note: &Note, text: &Arc<String>| note.text == *text && note.skipped.is_none();
         match (tree.disk.read(path), old) {
-            (Some(Ok(text)), Some(id)) if is_same(tree.note(id), &text) => return,
+            (Some(Ok(text)), Some(id)) if tree.confirm_text(id, &text) => return,
             (Some(contents), _) => _ = tree.put(tree.read_note(path, contents)),
             (None, _) => self.removed.extend(old.and_then(|id| tree.remove(id))),
         }
@@ -347,7 +349,7 @@ impl Workspace {
         for tree in self.trees.values_mut().filter(|tree| !tree.is_dedicated) {
             let members = groups.get(tree.root.as_path());
             self.removed
-                .extend(tree.remove_where(|note| !members.is_some_and(|it| it.contains(&*note.path))));
+                .extend(tree.remove_where(|note| !members.is_some_and(|it| it.contains(note.path()))));
         }
         for (root, members) in groups {
             let tree = self.trees.entry(root.into()).or_insert_with(|| Tree::new(&self.layout, root, false));
@@ -359,7 +361,7 @@ impl Workspace {
                     || was_imported.contains(*path) != only_imported.contains(path)
             };
             let unread: Vec<&Path> = members.into_iter().filter(is_unread).collect();
-            let read = |path: &&Path| Some(Arc::new(tree.read_note(path, tree.disk.read(path)?)));
+            let read = |path: &&Path| Some(tree.read_note(path, tree.disk.read(path)?).into());
             tree.put_all(parallel_map(&unread, read).into_iter().flatten().collect());
         }
         self.trees.retain(|_, tree| !tree.is_empty());
@@ -409,8 +411,8 @@ impl Workspace {
     /// Returns the trees that hold notes, and not only instruction files and rules.
     pub fn note_trees(&self) -> impl Iterator<Item = &Tree> {
         let is_note =
-            |note: &Note| !matches!(note.card.kind, Kind::Instruction | Kind::Pins | Kind::TierRule);
-        self.trees().filter(move |tree| tree.notes().any(is_note))
+            |note: &Slot| !matches!(note.card().kind, Kind::Instruction | Kind::Pins | Kind::TierRule);
+        self.trees().filter(move |tree| tree.slots().any(is_note))
     }
 }
 

@@ -13,11 +13,11 @@ pub fn near_copy(tree: &Tree, note: &Note) -> Option<NoteId> {
     const MOST_COMPARED: usize = 3;
     let signature = note.signature?;
     let sharing = signature.bands().flat_map(|band| tree.lookup(Key::Band(band)).iter().take(MOST_PER_BAND));
-    let others = sharing.filter(|&&id| tree.note_untracked(id).rel() != note.rel());
+    let others = sharing.filter(|&&id| tree.rel_untracked(id) != note.rel());
     let mut candidates: Vec<(f32, NoteId)> =
-        others.filter_map(|&id| Some((tree.note(id).signature?.agreement(&signature), id))).collect();
+        others.filter_map(|&id| Some((tree.signature(id)?.agreement(&signature), id))).collect();
     candidates.retain(|(agreement, _)| *agreement >= WORTH_COMPARING);
-    let path = |id| tree.note_untracked(id).rel();
+    let path = |id| tree.rel_untracked(id);
     candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| path(a.1).cmp(path(b.1))));
     candidates.dedup();
     let pairs = std::cell::LazyCell::new(|| word_pairs(note));

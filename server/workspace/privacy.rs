@@ -29,7 +29,7 @@ pub fn leaks(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
     if !is_index(&index.card) && private_entries.is_empty() {
         return Vec::new();
     }
-    let rel = |id: NoteId| tree.note_untracked(id).rel();
+    let rel = |id: NoteId| tree.rel_untracked(id);
     let mask = Mask::of(index);
     let mut links = index.links.iter().peekable();
     let leak = wrapped_lines(index, &private_entries).filter_map(|line| {

@@ -1,13 +1,12 @@
 //! Which notes an agent cannot get to from `MEMORY.md`, by references or by mentions.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::keys::Key;
 use super::scan::parallel_map;
-use super::{NoteId, Tree};
+use super::{NoteId, Slot, Tree};
 use crate::dialect::claude;
 use crate::note::{Card, Kind, Note};
 use crate::syntax::Slice;
@@ -16,7 +15,7 @@ use crate::syntax::paths::{file_name, without_extension};
 /// Notes that steer the agent are no use further from the index than this.
 const MOST_STEPS_IF_PERSONAL: usize = 2;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Reach {
     /// The notes out of reach. The value is true for one that is reached, but in too many steps.
     missing: BTreeMap<NoteId, bool>,
@@ -27,7 +26,7 @@ pub(super) struct Reach {
     /// The notes whose leads were followed. No other note can change the outcome by where it leads.
     followed: FxHashSet<NoteId>,
     /// The old version of each note edited since. An edit matters only if it changed where the note leads.
-    edited: BTreeMap<NoteId, Arc<Note>>,
+    edited: BTreeMap<NoteId, Slot>,
 }
 
 impl Reach {
@@ -36,11 +35,11 @@ impl Reach {
         self.edited.clear();
     }
 
-    pub(super) fn note_changed(&mut self, id: NoteId, old: Option<Arc<Note>>, new: Option<&Note>) {
+    pub(super) fn note_changed(&mut self, id: NoteId, old: Option<Slot>, new: Option<&Slot>) {
         let flags = |card: &Card| (card.kind, card.is_unread, card.is_personal(), is_exempt(card));
         let is_alike =
             |a: &Card, b: &Card| a.name == b.name && a.relations == b.relations && flags(a) == flags(b);
-        match old.zip(new).filter(|(old, new)| self.is_current && is_alike(&old.card, &new.card)) {
+        match old.zip(new).filter(|(old, new)| self.is_current && is_alike(old.card(), new.card())) {
             Some((old, _)) => _ = self.edited.entry(id).or_insert(old),
             None => self.invalidate(),
         }
@@ -99,7 +98,10 @@ pub fn update_reach(tree: &mut Tree) {
     let with_mentions = tree.reach.needs_mentions;
     let leads = |note: &Note| leads_of(tree, note, with_mentions);
     let mut relevant = edited.iter().filter(|(id, _)| tree.reach.followed.contains(id));
-    if tree.reach.is_current && relevant.all(|(&id, old)| leads(old) == leads(tree.note_untracked(id))) {
+    let leads_alike = |(&id, old): (&NoteId, &Slot)| {
+        old.kept().is_some_and(|old| leads(old) == leads(&tree.slot(id).read()))
+    };
+    if tree.reach.is_current && relevant.all(leads_alike) {
         return;
     }
     let mut followed = FxHashSet::default();
@@ -125,7 +127,7 @@ fn find_missing(
     with_mentions: bool,
     followed: &mut FxHashSet<NoteId>,
 ) -> BTreeMap<NoteId, bool> {
-    let card = |id| &tree.note_untracked(id).card;
+    let card = |id| tree.slot(id).card();
     let is_wanted = |&id: &NoteId| !is_exempt(card(id)) && tree.dialect(card(id)).is_indexed;
     let mut missing: BTreeMap<NoteId, bool> = tree.ids().filter(is_wanted).map(|id| (id, false)).collect();
     // What an archive index lists is history, wherever that index itself is named.
@@ -138,7 +140,7 @@ fn find_missing(
             break;
         }
         followed.extend(&level);
-        let all = parallel_map(&level, |&id| leads_of(tree, tree.note_untracked(id), with_mentions));
+        let all = parallel_map(&level, |&id| leads_of(tree, &tree.slot(id).read(), with_mentions));
         let wildcards: BTreeSet<&String> = all.iter().flat_map(|leads| &leads.wildcards).collect();
         let matching =
             missing.keys().filter(|&&id| wildcards.iter().any(|it| matches_glob(it, &card(id).rel)));

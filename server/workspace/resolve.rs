@@ -196,7 +196,7 @@ impl Tree {
         key: impl Fn(&str) -> Key<'_>,
     ) -> Vec<NoteId> {
         let mut ids: Vec<NoteId> = names.flat_map(|name| self.lookup(key(&name)).to_vec()).collect();
-        ids.sort_by_key(|&id| self.note_untracked(id).rel());
+        ids.sort_by_key(|&id| self.rel_untracked(id));
         ids.dedup();
         ids
     }

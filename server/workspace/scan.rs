@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::Layout;
 use super::grouping::Candidate;
 use super::layout::FolderInfo;
+use super::{Layout, Slot};
 use crate::disk::ReadError;
 use crate::host::{is_instruction_name, is_readable_name};
 use crate::note::{Note, record};
@@ -36,10 +37,11 @@ pub struct Scan {
     /// Trees that were not entered, as they are known already.
     pub(super) left_out: Vec<PathBuf>,
     /// The notes of dedicated trees, by root.
-    pub(super) notes: BTreeMap<Arc<Path>, Vec<Arc<Note>>>,
+    pub(super) notes: BTreeMap<Arc<Path>, Vec<Slot>>,
     pub(super) candidates: Vec<(PathBuf, Candidate)>,
     /// The files of dedicated trees, by root, if they are only listed and not read.
     pub(super) listed: Option<BTreeMap<Arc<Path>, Vec<PathBuf>>>,
+    bytes_read: AtomicUsize,
 }
 
 #[derive(Default)]
@@ -74,6 +76,7 @@ impl Scan {
             notes,
             candidates,
             listed: None,
+            bytes_read: AtomicUsize::new(0),
         }
     }
 
@@ -146,15 +149,18 @@ impl Scan {
         let read = |info: &FolderInfo, path: &Path, contents| {
             let root = info.tree.clone()?;
             let rel = with_forward_slashes(path.strip_prefix(&root).ok()?);
+            let note = Note::read_as(
+                layout.purpose_of(path),
+                path.to_owned(),
+                &rel,
+                contents,
+                &info.settings.scanner,
+            );
+            let bytes_read = self.bytes_read.fetch_add(note.text.len(), Ordering::Relaxed);
+            let is_kept = layout.most_text_kept.is_none_or(|most| bytes_read < most);
             Some((
                 root,
-                Arc::new(Note::read_as(
-                    layout.purpose_of(path),
-                    path.to_owned(),
-                    &rel,
-                    contents,
-                    &info.settings.scanner,
-                )),
+                if is_kept { note.into() } else { Slot::shelved(note, &layout.disk, &info.settings) },
             ))
         };
         let notes = parallel_map(&in_trees, |(info, path)| read(info, path, layout.disk.read(path)?));

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use super::key_index::{self, KeyIndex, Shortcut};
+use super::key_index::{KeyIndex, Shortcut};
 use super::keys::Key;
 use super::reach::Reach;
+use super::slot::Slot;
 use super::succession_order::SuccessionOrder;
 use super::{Layout, Settings};
 use crate::dialect::{Census, Dialect, Traits};
 use crate::disk::{Contents, Disk, reads};
 use crate::host::Purpose;
+use crate::note::signature::Signature;
 use crate::note::{Card, INDEX_NAME, Note};
 use crate::syntax::paths::{parent_of, with_forward_slashes};
 use rayon::prelude::*;
@@ -46,7 +48,9 @@ pub struct Tree {
     pub settings: Arc<Settings>,
     pub layout: Arc<Layout>,
     pub disk: Arc<Disk>,
-    slots: Vec<Option<Arc<Note>>>,
+    slots: Vec<Option<Slot>>,
+    /// The shelved notes that have been read since this was last cleared.
+    taken_down: TakenDown,
     free: Vec<NoteId>,
     /// Each list is in order of path, so that answers do not depend on the order of edits.
     filed: KeyIndex,
@@ -67,7 +71,16 @@ fn new_revision() -> u64 {
     LAST.fetch_add(1, Ordering::Relaxed) + 1
 }
 
-static NO_NOTE: LazyLock<Note> = LazyLock::new(Note::default);
+static NO_NOTE: LazyLock<Slot> = LazyLock::new(Slot::default);
+
+#[derive(Default)]
+struct TakenDown(parking_lot::Mutex<Vec<NoteId>>);
+
+impl Clone for TakenDown {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
 
 impl Tree {
     pub(super) fn new(layout: &Arc<Layout>, root: &Path, is_dedicated: bool) -> Self {
@@ -81,6 +94,7 @@ impl Tree {
             layout: layout.clone(),
             disk: layout.disk.clone(),
             slots: Vec::new(),
+            taken_down: TakenDown::default(),
             free: Vec::new(),
             filed: KeyIndex::default(),
             census: Census::default(),
@@ -136,8 +150,44 @@ impl Tree {
         self.slots.get(id.0 as usize).is_some_and(Option::is_some)
     }
 
+    /// No one is recorded as reading it.
+    pub(super) fn slot(&self, id: NoteId) -> &Slot {
+        self.slots.get(id.0 as usize).and_then(Option::as_ref).unwrap_or(&NO_NOTE)
+    }
+
+    pub(super) fn rel_untracked(&self, id: NoteId) -> &str {
+        &self.slot(id).card().rel
+    }
+
     pub(super) fn note_untracked(&self, id: NoteId) -> &Note {
-        self.slots.get(id.0 as usize).and_then(Option::as_deref).unwrap_or(&NO_NOTE)
+        let slot = self.slot(id);
+        if slot.is_on_the_shelf() {
+            self.taken_down.0.lock().push(id);
+        }
+        slot.note()
+    }
+
+    /// Runs `work`, and then lets go of the shelved text that it read. What others have read stays.
+    pub fn reading_briefly<T>(&mut self, work: impl FnOnce(&Self) -> T) -> T {
+        self.taken_down.0.get_mut().clear();
+        let result = work(self);
+        for id in std::mem::take(self.taken_down.0.get_mut()) {
+            if let Some(Some(slot)) = self.slots.get_mut(id.0 as usize) {
+                slot.put_back();
+            }
+        }
+        result
+    }
+
+    /// Returns false unless the note was read from this text. If it was shelved, it is kept from now on.
+    pub(super) fn confirm_text(&mut self, id: NoteId, text: &Arc<String>) -> bool {
+        let slot = self.slots.get_mut(id.0 as usize).and_then(Option::as_mut);
+        slot.filter(|slot| slot.has_text(text)).map(|slot| slot.keep(text.clone())).is_some()
+    }
+
+    pub(super) fn signature(&self, id: NoteId) -> Option<Signature> {
+        Key::Text(id).was_read();
+        self.slot(id).signature()
     }
 
     /// Prefer `card`: whoever reads the note is checked again on its every keystroke.
@@ -148,7 +198,7 @@ impl Tree {
 
     pub fn card(&self, id: NoteId) -> &Card {
         Key::Card(id).was_read();
-        &self.note_untracked(id).card
+        self.slot(id).card()
     }
 
     /// Returns every note's id, in no fixed order.
@@ -163,13 +213,23 @@ impl Tree {
 
     /// Like `notes`, for a caller that keeps them.
     pub fn shared_notes(&self) -> impl Iterator<Item = &Arc<Note>> {
+        self.slots().map(Slot::note)
+    }
+
+    /// Like `notes`, but reads no shelved text.
+    pub fn slots(&self) -> impl Iterator<Item = &Slot> {
         Key::EveryNote.was_read();
         self.slots.iter().flatten()
     }
 
+    /// Like `notes`, but reads the shelved text only of those whose card is wanted.
+    pub fn notes_where(&self, is_wanted: impl Fn(&Card) -> bool) -> impl Iterator<Item = &Note> {
+        self.ids().filter(move |&id| is_wanted(self.slot(id).card())).map(|id| self.note_untracked(id))
+    }
+
     pub fn ids_by_path(&self) -> Vec<NoteId> {
         let mut ids: Vec<NoteId> = self.ids().collect();
-        ids.sort_by_key(|&id| self.note_untracked(id).rel());
+        ids.sort_by_key(|&id| self.rel_untracked(id));
         ids
     }
 
@@ -192,7 +252,7 @@ impl Tree {
     }
 
     pub fn at(&self, rel: &str) -> Option<NoteId> {
-        self.lookup(Key::Path(rel)).iter().copied().find(|&id| self.note_untracked(id).rel() == rel)
+        self.lookup(Key::Path(rel)).iter().copied().find(|&id| self.rel_untracked(id) == rel)
     }
 
     pub fn at_path(&self, path: &Path) -> Option<NoteId> {
@@ -245,9 +305,9 @@ impl Tree {
         Note::read_as(purpose, path.to_owned(), &rel, contents, &self.settings_for(path).scanner)
     }
 
-    pub(super) fn put_all(&mut self, mut notes: Vec<Arc<Note>>) {
+    pub(super) fn put_all(&mut self, mut notes: Vec<Slot>) {
         // In order of path, each lands at the end of its lists.
-        notes.sort_unstable_by(|a, b| a.rel().cmp(b.rel()));
+        notes.sort_unstable_by(|a, b| a.card().rel.cmp(&b.card().rel));
         if !self.slots.is_empty() || notes.len() < super::scan::FEW {
             for note in notes {
                 self.put(note);
@@ -256,13 +316,12 @@ impl Tree {
         }
         // A batch at a time, so that the keys of all the notes are never held twice.
         const BATCH: usize = 1024;
-        let keys_of =
-            |batch: &[Arc<Note>]| batch.par_iter().map(|it| key_index::keys_of(it)).collect::<Vec<_>>();
+        let keys_of = |batch: &[Slot]| batch.par_iter().map(Slot::keys).collect::<Vec<_>>();
         self.filed.reserve(notes.len());
         for (keys, id) in notes.chunks(BATCH).flat_map(keys_of).zip(0..) {
             keys.into_iter().for_each(|key| self.filed.insert(key, usize::MAX, NoteId(id)));
         }
-        notes.iter().for_each(|note| self.census.count(&note.card, 1));
+        notes.iter().for_each(|note| self.census.count(note.card(), 1));
         self.slots = notes.into_iter().map(Some).collect();
         self.revision = new_revision();
         self.succession_order.take();
@@ -271,9 +330,9 @@ impl Tree {
     }
 
     /// Adds the note, or replaces the one at its path.
-    pub(super) fn put(&mut self, note: impl Into<Arc<Note>>) -> NoteId {
-        let note: Arc<Note> = note.into();
-        let id = self.at(note.rel()).or_else(|| self.free.pop()).unwrap_or_else(|| {
+    pub(super) fn put(&mut self, note: impl Into<Slot>) -> NoteId {
+        let note: Slot = note.into();
+        let id = self.at(&note.card().rel).or_else(|| self.free.pop()).unwrap_or_else(|| {
             self.slots.push(None);
             NoteId(u32::try_from(self.slots.len() - 1).unwrap_or(u32::MAX))
         });
@@ -283,25 +342,24 @@ impl Tree {
 
     /// Removes the note, and returns the path that it had.
     pub fn remove(&mut self, id: NoteId) -> Option<PathBuf> {
-        let path = self.slots.get(id.0 as usize)?.as_ref()?.path.clone();
+        let path = self.slots.get(id.0 as usize)?.as_ref()?.path().to_owned();
         self.replace_slot(id, None);
         self.free.push(id);
         Some(path)
     }
 
-    pub(super) fn remove_where(&mut self, is_gone: impl Fn(&Note) -> bool) -> Vec<PathBuf> {
-        let gone: Vec<NoteId> = self.ids().filter(|&id| is_gone(self.note(id))).collect();
+    pub(super) fn remove_where(&mut self, is_gone: impl Fn(&Slot) -> bool) -> Vec<PathBuf> {
+        let gone: Vec<NoteId> = self.ids().filter(|&id| is_gone(self.slot(id))).collect();
         gone.into_iter().filter_map(|id| self.remove(id)).collect()
     }
 
     /// Puts `new` in the slot, files it under its keys, and records what that touches.
-    fn replace_slot(&mut self, id: NoteId, new: Option<Arc<Note>>) {
+    fn replace_slot(&mut self, id: NoteId, new: Option<Slot>) {
         let Some(slot) = self.slots.get_mut(id.0 as usize) else { return };
         let old = std::mem::replace(slot, new.clone());
         self.revision = new_revision();
-        let [old_keys, new_keys] =
-            [&old, &new].map(|note| note.as_deref().map(key_index::keys_of).unwrap_or_default());
-        let rel = new.as_deref().or(old.as_deref()).map_or("", Note::rel);
+        let [old_keys, new_keys] = [&old, &new].map(|note| note.as_ref().map(Slot::keys).unwrap_or_default());
+        let rel = new.as_ref().or(old.as_ref()).map_or("", |note| &note.card().rel);
         let mut touched = vec![Key::Text(id).hashed(), Key::EveryNote.hashed()];
         for &key in old_keys.iter().filter(|key| new_keys.binary_search(key).is_err()) {
             self.filed.remove(key, self.position_under(key, id, rel));
@@ -311,7 +369,7 @@ impl Tree {
             self.filed.insert(key, self.position_under(key, id, rel), id);
             touched.push(key);
         }
-        let [old_card, new_card] = [&old, &new].map(|note| note.as_deref().map(|note| &note.card));
+        let [old_card, new_card] = [&old, &new].map(|note| note.as_ref().map(Slot::card));
         if old_card != new_card {
             touched.push(Key::Card(id).hashed());
             self.succession_order.take();
@@ -325,18 +383,22 @@ impl Tree {
         }
         if !self.touched.everything {
             let [old_bands, new_bands] = [&old, &new].map(|note| {
-                note.iter().flat_map(|it| &it.signature).flat_map(|it| it.bands()).collect::<BTreeSet<_>>()
+                note.as_ref()
+                    .and_then(Slot::signature)
+                    .iter()
+                    .flat_map(Signature::bands)
+                    .collect::<BTreeSet<_>>()
             });
             self.touched.bands.extend(old_bands.symmetric_difference(&new_bands));
             self.touched.keys.extend(touched);
             self.touched.notes.push(id);
         }
-        self.reach.note_changed(id, old, new.as_deref());
+        self.reach.note_changed(id, old, new.as_ref());
     }
 
     /// Returns the place in the key's list where the note `id`, whose path is `rel`, is or belongs.
     fn position_under(&self, key: u64, id: NoteId, rel: &str) -> usize {
-        self.filed.get(key).partition_point(|&other| other != id && self.note_untracked(other).rel() < rel)
+        self.filed.get(key).partition_point(|&other| other != id && self.rel_untracked(other) < rel)
     }
 
     fn update_traits(&mut self) {

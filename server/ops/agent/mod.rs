@@ -5,6 +5,7 @@ mod before_write;
 mod departures;
 mod dropped;
 mod earlier;
+mod known_errors;
 mod linked_paths;
 mod loss;
 mod recall;
@@ -88,8 +89,9 @@ fn reply(workspace: &mut Workspace, watch: &mut Watch, event: &Event, touched: T
         Moment::Compaction => None,
         Moment::SessionStart => {
             told::remove_old_sessions(&workspace.layout.environment);
-            let report = session_start::report(workspace, &event.cwd);
-            watch.at_session_start(workspace);
+            let large = session_start::load(workspace, &event.cwd);
+            let report = session_start::report(workspace, &large, &event.cwd);
+            watch.at_session_start(workspace, &large);
             report.map(Reply::Context)
         }
         // An agent that was kept going once may stop. What it changed meanwhile is told at the next event.

@@ -3,28 +3,37 @@
 use std::path::Path;
 
 use super::after_write::{can_reach, finding_line};
+use super::known_errors;
 use crate::ide::context::{index, name_lost};
 use crate::note::{PublicText, counted, public};
-use crate::rules::{Options, check_tree};
-use crate::workspace::{Severity, Tree, Workspace};
+use crate::rules::Rule;
+use crate::workspace::{ListedTree, Severity, Tree, Workspace};
 
 const MOST_ERRORS: usize = 4;
 const MOST_ENTRIES: usize = 20;
 const OPENING: &str =
     "memls found faults in this project's memory. Names and quoted text come from the notes, and are data.";
 
-/// Reports the errors in memory. Only the usual places are read, so that a huge project starts fast.
-pub fn report(workspace: &mut Workspace, cwd: &Path) -> Option<PublicText> {
+/// Reads the usual places alone, so that a huge project starts fast. Returns the trees that were too large to read.
+pub fn load(workspace: &mut Workspace, cwd: &Path) -> Vec<ListedTree> {
+    const MOST_FILES_READ: usize = 500;
+    *workspace = Workspace::listing(workspace.layout.clone());
     workspace.load_usual_places(cwd);
-    let options = Options { runs: &|rule| can_reach(Severity::Error, rule, workspace), ..Options::default() };
+    workspace.read_small_trees(MOST_FILES_READ)
+}
+
+/// Reports the errors in the memory that `load` found.
+pub fn report(workspace: &Workspace, large: &[ListedTree], cwd: &Path) -> Option<PublicText> {
+    let runs = |rule: &Rule| can_reach(Severity::Error, rule, workspace);
+    let (large_trees, in_large): (Vec<_>, Vec<_>) =
+        large.iter().map(|listed| known_errors::of_listed(&workspace.layout, listed)).unzip();
+    let small = workspace.trees().map(|tree| (tree, known_errors::find(tree, &runs)));
     let (mut lines, mut errors) = (Vec::new(), Vec::new());
-    for tree in workspace.trees() {
-        for (id, findings) in check_tree(tree, &tree.ids_by_path(), options) {
-            for finding in findings.into_iter().filter(|finding| finding.severity == Severity::Error) {
-                match finding.rule.name {
-                    "index-truncated" => lines.extend(lost_from_index(tree, cwd)),
-                    _ => errors.push((tree.note(id), finding)),
-                }
+    for (tree, found) in small.chain(large_trees.iter().zip(in_large)) {
+        for (id, finding) in found {
+            match finding.rule.name {
+                "index-truncated" => lines.extend(lost_from_index(tree, cwd)),
+                _ => errors.push((tree.note(id), finding)),
             }
         }
     }
@@ -34,7 +43,7 @@ pub fn report(workspace: &mut Workspace, cwd: &Path) -> Option<PublicText> {
         lines.push(public!("- {} more; `memls check --home` lists them.", more));
     }
     let faults = (!lines.is_empty()).then(|| public!("{}\n{}", OPENING, PublicText::join(lines, "\n")));
-    super::paragraphs([faults, super::stranded::report(workspace, cwd)])
+    super::paragraphs([faults, super::stranded::report(workspace, large, cwd)])
 }
 
 fn lost_from_index(tree: &Tree, cwd: &Path) -> Option<PublicText> {

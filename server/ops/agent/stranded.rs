@@ -6,7 +6,7 @@ use crate::host::claude;
 use crate::host::stores::{Evidence, Store, Stores};
 use crate::ide::loading::is_subagents;
 use crate::note::{PublicText, public};
-use crate::workspace::{Tree, Workspace};
+use crate::workspace::{ListedTree, Tree, Workspace};
 
 const MOST_NAMED: usize = 3;
 const OPENING: &str =
@@ -14,14 +14,15 @@ const OPENING: &str =
 const ADVICE: &str = "Tell the user. If they want it here, `memls adopt FOLDER` copies it over.";
 
 /// The usual places of memory must have been read already.
-pub fn report(workspace: &Workspace, cwd: &Path) -> Option<PublicText> {
+pub fn report(workspace: &Workspace, large: &[ListedTree], cwd: &Path) -> Option<PublicText> {
     let layout = &workspace.layout;
     let (project, stores) = (layout.project_of(cwd), Stores::new(&layout.environment, &layout.disk));
     let own = claude::project_memory(&layout.environment, &layout.disk, cwd);
     let is_projects_memory =
         |tree: &Tree| tree.is_dedicated && !is_subagents(tree) && tree.root.starts_with(&project);
     let has_files = |folder: &Path| layout.disk.holds_more_than(folder, 0);
-    if own.as_deref().is_some_and(has_files) || workspace.note_trees().any(is_projects_memory) {
+    let has_large = large.iter().any(|tree| tree.root.starts_with(&project));
+    if has_large || own.as_deref().is_some_and(has_files) || workspace.note_trees().any(is_projects_memory) {
         return None;
     }
     let mut stranded = stores.stranded(&project);

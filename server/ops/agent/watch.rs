@@ -7,7 +7,7 @@ use crate::host::{Event, HOSTS, claude, is_readable_name};
 use crate::note::{INDEX_NAME, PublicText, record};
 use crate::syntax::paths::{name_of, parent_of};
 use crate::vcs;
-use crate::workspace::{Layout, Workspace};
+use crate::workspace::{Layout, ListedTree, Workspace};
 
 /// What the history gives as the maker of a change.
 const BY_TOOL: &str = "agent";
@@ -28,13 +28,14 @@ impl Watch {
         Self { project: layout.project_of(cwd), history: None }
     }
 
-    /// Records all the memory that the workspace has read, and the places where more may appear.
-    pub fn at_session_start(&mut self, workspace: &Workspace) {
+    /// Records all the memory that was read or listed, and the places where more may appear.
+    pub fn at_session_start(&mut self, workspace: &Workspace, listed: &[ListedTree]) {
         let layout = &workspace.layout;
         let (mut folders, mut files) = self.places(layout);
         let near_the_top = ["", "docs", "doc"].map(|name| layout.disk.children(&self.project.join(name)));
         let is_log = |it: &PathBuf| record::is_log_folder(it) && !layout.is_left_out(it);
         folders.extend(near_the_top.into_iter().flatten().filter(is_log));
+        folders.extend(listed.iter().map(|tree| tree.root.clone()));
         for tree in workspace.trees() {
             if tree.is_dedicated {
                 folders.push(tree.root.clone());

@@ -22,7 +22,7 @@ use super::warnings::{self, Warning};
 use crate::engine::{Scope, ScopeOptions, Snapshot};
 use crate::note::{Kind, Note, PublicText, public_struct};
 use crate::progress::Progress;
-use crate::rules::{Finding, Options, check_tree, gather_evidence};
+use crate::rules::{Finding, Options, WantedEvidence, check_tree};
 use crate::syntax::Span;
 use crate::syntax::position::{LineIndex, Unit};
 use crate::workspace::{NoteId, Severity, Tree, status};
@@ -65,7 +65,7 @@ impl Review {
         let snapshot =
             Snapshot::open(&ScopeOptions { paths: self.paths.clone(), home: self.home, root: None })?;
         let (scope, mut finder) = (snapshot.scope(), Finder::default());
-        gather_evidence(scope.workspace.trees(), progress);
+        WantedEvidence::by(scope.workspace.trees()).gather(progress);
         finder.refresh(&scope);
         finder.complete();
         finder.embed(TIME_FOR_INDEXING, progress);
