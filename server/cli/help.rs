@@ -1,24 +1,38 @@
-//! `--help`: the commands grouped by what a person wants, and an example for each.
+//! `--help`: the commands grouped by what a person wants, each with an example, and its details last.
 
 use clap::{Command, CommandFactory};
 
 use super::args::Arguments;
 
-/// Each group's title, and an example of each of its commands, less the leading `memls`.
+/// Each group's title, and examples of its commands, less the leading `memls`. A command's examples stand together.
 const GROUPS: [(&str, &[&str]); 6] = [
-    ("Check", &["check --home --fix", "review --limit 5", "context --agent claude", "rules broken-link"]),
-    ("Find", &["search 'why is the pool so small'", "view --no-open", "projects --format json"]),
+    (
+        "Check",
+        &["check", "check --home --fix", "review --limit 5", "context --agent claude", "rules broken-link"],
+    ),
+    (
+        "Find",
+        &[
+            "search 'why is the pool so small'",
+            "search --about src/db/pool.ts",
+            "view --port 8080 --no-open",
+            "projects --format json",
+        ],
+    ),
     (
         "Write",
         &[
+            "new note --name pool --type project --description 'Keep the pool at twenty' < body.md",
             "new adr 'Queue the exports'",
+            "new pin test --command 'make test' --why 'It builds the fixtures first'",
+            "new recap < summary.xml",
             "supersede memory/old.md memory/new.md",
             "merge memory/connections.md --into memory/pool.md",
             "move memory/pool.md memory/db/",
             "archive memory/freeze.md --reason 'The stock-take is over'",
             "renumber docs/adr/0007-queue.md",
             "index --fit 80",
-            "sync --auto",
+            "sync --accept 1 --accept 2=glossary.md --reject 3",
             "refine prepare",
         ],
     ),
@@ -26,32 +40,46 @@ const GROUPS: [(&str, &[&str]); 6] = [
         "Get back",
         &["undo --dry-run", "restore memory/pool.md", "history memory/pool.md --diff", "adopt ../old-name"],
     ),
-    ("Set up", &["init --agent codex", "model fetch", "completions bash"]),
+    (
+        "Set up",
+        &[
+            "init",
+            "init --agent claude codex",
+            "init --git",
+            "model fetch",
+            "model status",
+            "model remove",
+            "completions bash",
+        ],
+    ),
     (
         "Servers, which other programs start",
-        &["lsp --stdio", "mcp .", "hook", "merge-driver base.md ours.md theirs.md"],
+        &["lsp", "mcp /path/to/project", "hook < event.json", "merge-driver base.md ours.md theirs.md"],
     ),
 ];
 
-fn name_in(example: &str) -> &str {
-    example.split(' ').next().unwrap_or_default()
+fn examples() -> impl Iterator<Item = &'static str> {
+    GROUPS.into_iter().flat_map(|(_, examples)| examples.iter().copied())
+}
+
+/// Returns the commands that the examples show, each once.
+fn names_in(examples: &[&'static str]) -> Vec<&'static str> {
+    let mut names: Vec<&str> = examples.iter().filter_map(|example| example.split(' ').next()).collect();
+    names.dedup();
+    names
 }
 
 /// Returns the parser with its help. Only a request for help pays for building that.
 pub fn command() -> Command {
-    let mut command = Arguments::command();
+    let command = Arguments::command().mut_subcommands(|it| with_examples_and_details(it, &[]));
     let (heading, literal) = (*command.get_styles().get_header(), *command.get_styles().get_literal());
     let mut listing = String::new();
     for (title, examples) in GROUPS {
         listing += &format!("{heading}{title}:{heading:#}\n");
-        for example in examples {
-            let name = name_in(example);
+        for name in names_in(examples) {
             let about =
                 command.find_subcommand(name).and_then(Command::get_about).cloned().unwrap_or_default();
             listing += &format!("  {literal}{name:<12}{literal:#}  {about}\n");
-            command = command.mut_subcommand(name, |it| {
-                it.after_help(format!("{heading}Example:{heading:#}\n  memls {example}"))
-            });
         }
         listing.push('\n');
     }
@@ -61,28 +89,44 @@ pub fn command() -> Command {
     ))
 }
 
+/// Adds a command's examples. Clap would print its whole doc comment first, so all but the summary moves to the end.
+fn with_examples_and_details(command: Command, parents: &[&str]) -> Command {
+    let name = command.get_name().to_owned();
+    let words = [parents, &[name.as_str()]].concat();
+    let heading = *command.get_styles().get_header();
+
+    let mut help = format!("{heading}Examples:{heading:#}");
+    for example in examples() {
+        if example.split(' ').take(words.len()).eq(words.iter().copied()) {
+            help += &format!("\n  memls {example}");
+        }
+    }
+    let comment = command.get_long_about().map(ToString::to_string).unwrap_or_default();
+    let mut command = command.long_about(None).after_help(help.clone());
+    if let Some((_summary, details)) = comment.split_once("\n\n") {
+        let details = details.replace("\n\n", "\n\n  ");
+        command = command.after_long_help(format!("{help}\n\n{heading}Details:{heading:#}\n  {details}"));
+    }
+    command.mut_subcommands(|it| with_examples_and_details(it, &words))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn examples() -> impl Iterator<Item = &'static str> {
-        GROUPS.into_iter().flat_map(|(_, examples)| examples.iter().copied())
-    }
-
     #[test]
     fn every_command_is_in_one_group() {
         let command = Arguments::command();
-        let mut declared: Vec<&str> = command.get_subcommands().map(Command::get_name).collect();
-        let mut listed: Vec<&str> = examples().map(name_in).collect();
-        declared.sort_unstable();
-        listed.sort_unstable();
+        let declared: Vec<&str> = command.get_subcommands().map(Command::get_name).collect();
+        let listed: Vec<&str> = GROUPS.into_iter().flat_map(|(_, examples)| names_in(examples)).collect();
         assert_eq!(listed, declared);
     }
 
     #[test]
     fn every_example_parses() {
         for example in examples() {
-            let parts = example.split('\'').enumerate();
+            let without_input = example.split(" < ").next().unwrap();
+            let parts = without_input.split('\'').enumerate();
             let words =
                 parts.flat_map(
                     |(at, part)| if at % 2 == 1 { vec![part] } else { part.split_whitespace().collect() },
@@ -90,5 +134,29 @@ mod tests {
             let parsed = command().try_get_matches_from(["memls"].into_iter().chain(words));
             assert!(parsed.is_ok(), "{example}: {parsed:?}");
         }
+    }
+
+    #[test]
+    fn every_command_has_a_short_summary_and_an_example() {
+        let mut commands: Vec<Command> = command().get_subcommands().cloned().collect();
+        while let Some(command) = commands.pop() {
+            let name = command.get_name();
+            let summary = command.get_about().unwrap().to_string();
+            assert!(summary.len() <= 80, "{name}: {summary}");
+            assert!(command.get_after_help().unwrap().to_string().contains("\n  memls "), "{name}");
+            commands.extend(command.get_subcommands().cloned());
+        }
+    }
+
+    #[test]
+    fn details_come_last_and_only_in_the_long_help() {
+        let help =
+            |flag| command().try_get_matches_from(["memls", "new", "pin", flag]).unwrap_err().to_string();
+        let (short, long) = (help("-h"), help("--help"));
+        assert!(short.contains("memls new pin test") && !short.contains("memls new adr"), "{short}");
+        assert!(!short.contains("Details:"), "{short}");
+
+        let places = ["Pin the one right", "Usage:", "Examples:", "Details:", "--replace changes"];
+        assert!(places.map(|text| long.find(text).unwrap()).is_sorted(), "{long}");
     }
 }

@@ -18,7 +18,7 @@ mod view;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use args::{ArchiveArgs, Arguments, Command, RefineStep};
+use args::*;
 use clap::{CommandFactory, Parser};
 use console::{Exit, Failure, complain, print};
 
@@ -40,34 +40,36 @@ pub fn run() -> ExitCode {
         None if std::io::stdin().is_terminal() => {
             print(&PublicText::from_outside(help::command().render_help().ansi()))
         }
-        None | Some(Command::Lsp { .. }) => return crate::lsp::run(),
-        Some(Command::Hook) => return hook(),
-        Some(Command::Mcp { folder }) => crate::mcp::run(folder.as_deref()).map_err(Failure::from),
+        None | Some(Command::Lsp(_)) => return crate::lsp::run(),
+        Some(Command::Hook(_)) => return hook(),
+        Some(Command::Mcp(McpArgs { folder })) => crate::mcp::run(folder.as_deref()).map_err(Failure::from),
         Some(Command::Check(args)) => commands::check(args),
         Some(Command::Review(args)) => review::run(args),
-        Some(Command::View { path, no_open, port, home, all_projects }) => {
+        Some(Command::View(ViewArgs { path, no_open, port, home, all_projects })) => {
             view::run(path, port, !no_open, home, all_projects)
         }
         Some(Command::Index(args)) => commands::index(args),
         Some(Command::Init(args)) => init::run(args),
-        Some(Command::Rules { rule }) => commands::rules(rule.as_deref()),
+        Some(Command::Rules(RulesArgs { rule })) => commands::rules(rule.as_deref()),
         Some(Command::Context(args)) => commands::context(args),
         Some(Command::Search(args)) => commands::search(*args),
         Some(Command::Model(action)) => model::run(action),
-        Some(Command::Projects { format }) => projects::run(format),
-        Some(Command::Adopt { folder, root, home, dry_run }) => {
-            commands::write(&crate::ops::adopt::Adopt { folder }, &args::Writing { root, home, dry_run })
+        Some(Command::Projects(ProjectsArgs { format })) => projects::run(format),
+        Some(Command::Adopt(AdoptArgs { folder, root, home, dry_run })) => {
+            commands::write(&crate::ops::adopt::Adopt { folder }, &Writing { root, home, dry_run })
         }
         Some(Command::New(what)) => commands::new(*what),
-        Some(Command::Supersede { notes, writing }) => commands::write(&Supersede { notes }, &writing),
-        Some(Command::Merge { notes, into, writing }) => {
+        Some(Command::Supersede(SupersedeArgs { notes, writing })) => {
+            commands::write(&Supersede { notes }, &writing)
+        }
+        Some(Command::Merge(MergeArgs { notes, into, writing })) => {
             commands::write(&crate::ops::merge_notes::MergeNotes { notes, into }, &writing)
         }
-        Some(Command::Move { from, to, writing }) => commands::write(&Move { from, to }, &writing),
-        Some(Command::Renumber { record, writing }) => {
+        Some(Command::Move(MoveArgs { from, to, writing })) => commands::write(&Move { from, to }, &writing),
+        Some(Command::Renumber(RenumberArgs { record, writing })) => {
             commands::write(&crate::ops::renumber::Renumber { record }, &writing)
         }
-        Some(Command::MergeDriver { base, ours, theirs, labels, marker_size }) => {
+        Some(Command::MergeDriver(MergeDriverArgs { base, ours, theirs, labels, marker_size })) => {
             commands::merge(&crate::ops::merge_driver::MergeDriver {
                 base,
                 ours,
@@ -80,14 +82,14 @@ pub fn run() -> ExitCode {
             commands::write(&Archive { notes, reason, replaced_by }, &writing)
         }
         Some(Command::History(args)) => history::history(args),
-        Some(Command::Undo { dry_run }) => history::undo(dry_run),
+        Some(Command::Undo(UndoArgs { dry_run })) => history::undo(dry_run),
         Some(Command::Restore(args)) => history::restore(args),
         Some(Command::Sync(args)) => commands::sync(&args),
-        Some(Command::Refine { step, writing }) => match step {
+        Some(Command::Refine(RefineArgs { step, writing })) => match step {
             RefineStep::Prepare => commands::write(&Refine::Prepare, &writing),
             RefineStep::Commit => commands::write(&Refine::Commit, &writing),
         },
-        Some(Command::Completions { shell }) => {
+        Some(Command::Completions(CompletionsArgs { shell })) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "memls", &mut script);
             print(&PublicText::from_outside(String::from_utf8_lossy(&script)))

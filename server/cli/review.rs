@@ -1,12 +1,11 @@
 //! `memls review`: its arguments, and the worklist as text.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
 use serde_json::json;
 
-use super::args::{PlainFormat, Writing};
+use super::args::{PlainFormat, ReviewArgs, Writing};
 use super::console::{Exit, complain, print, say};
 use super::{commands, formats};
 use crate::note::{PublicText, counted, public, with_commas};
@@ -14,35 +13,9 @@ use crate::ops::review::{Action, Evidence, Item, ItemKind, Review, Worklist};
 use crate::syntax::escape::controls;
 use crate::syntax::text::shorten;
 
-/// About a screenful of items.
-const USUAL_LIMIT: usize = 20;
 const MOST_EVIDENCE: usize = 4;
 /// In a group, the evidence is what names the notes.
 const MOST_EVIDENCE_OF_GROUP: usize = 15;
-
-#[derive(clap::Args)]
-pub struct ReviewArgs {
-    /// The files and folders to review [default: .]
-    paths: Vec<PathBuf>,
-    /// Also review this project's Claude Code memory and the global one
-    #[arg(long)]
-    home: bool,
-    /// The most items to list; the rest are counted
-    #[arg(long, value_name = "N", default_value_t = USUAL_LIMIT)]
-    limit: usize,
-    /// The form of the output
-    #[arg(long, default_value = "text")]
-    format: PlainFormat,
-    /// Hide these items, each until one of its notes changes
-    #[arg(long, value_name = "ID", num_args = 1.., conflicts_with_all = ["limit", "format", "dismissed"])]
-    dismiss: Vec<String>,
-    /// List the dismissed items instead
-    #[arg(long)]
-    dismissed: bool,
-    /// With --dismiss, print the change and write nothing
-    #[arg(long, requires = "dismiss")]
-    dry_run: bool,
-}
 
 pub fn run(args: ReviewArgs) -> Exit {
     let review = Review { paths: args.paths, home: args.home };

@@ -1,0 +1,206 @@
+//! The commands that tell what is wrong with memory.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::PlainFormat;
+use crate::workspace::Severity;
+
+/// Find faults in memory and instruction files, and fix them
+///
+/// On a terminal, check shows up to five findings, errors first, and then the counts by rule and any index
+/// that is 85% full. Piped, it shows eight of each rule, in order of path. Colour follows the terminal and
+/// NO_COLOR. --select and --fail-on lower --level as needed.
+///
+/// A named file counts as memory wherever it is. It is judged with the notes around it, and only its own
+/// findings are shown. A named folder is only searched for memory; `include` in memls.toml makes all of it
+/// memory.
+///
+/// --fix holds back, and names, a fix that would hide a secret or a leak from memls, put text that git
+/// ignores into a file that it does not, or drop a word though it is rated safe. It leaves alone a file that
+/// is read-only or has a merge conflict.
+///
+/// The one exception is a conflict in an index, where `--fix --unsafe-fixes --select conflict-marker` keeps
+/// both sides' entries. An entry that one side removed comes back, unless git wrote the conflict in the diff3
+/// style.
+///
+/// The github and sarif formats name files from the top of the repository. SARIF is version 2.1.0, and its
+/// partialFingerprints outlast a moved line.
+#[derive(Args)]
+pub struct CheckArgs {
+    /// The files and folders to check [default: .]
+    pub paths: Vec<PathBuf>,
+    /// The form of the output
+    #[arg(long, default_value = "text")]
+    pub format: CheckFormat,
+    /// The lowest severity shown [default: warning for text and github, else hint]
+    #[arg(long, value_name = "SEVERITY")]
+    pub level: Option<Severity>,
+    /// The lowest severity that makes the exit code 1
+    #[arg(long, value_name = "SEVERITY", default_value = "error")]
+    pub fail_on: FailOn,
+    /// Run only these comma-separated rules
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    pub select: Vec<String>,
+    /// Leave out these comma-separated rules
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    pub ignore: Vec<String>,
+    /// Show every finding, however many one rule has
+    #[arg(long)]
+    pub all: bool,
+    /// Count the findings by rule instead of showing them
+    #[arg(long)]
+    pub statistics: bool,
+    /// Hide the findings that this file records
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Record today's findings in this file, and exit 0
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "diff"])]
+    pub write_baseline: Option<PathBuf>,
+    /// Apply the safe fixes of the findings at or above --level
+    #[arg(long)]
+    pub fix: bool,
+    /// With --fix or --diff, also apply fixes that remove or reinterpret text
+    #[arg(long)]
+    pub unsafe_fixes: bool,
+    /// Show what --fix would do; exit 1 if anything
+    #[arg(long, alias = "dry-run")]
+    pub diff: bool,
+    /// Also check the memory and instructions that agents keep in your home folder
+    #[arg(long)]
+    pub home: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum CheckFormat {
+    Text,
+    Json,
+    Github,
+    Sarif,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FailOn {
+    Error,
+    Warning,
+    Info,
+    Hint,
+    Never,
+}
+
+impl FailOn {
+    pub fn severity(self) -> Option<Severity> {
+        Severity::from_str(self.to_possible_value()?.get_name(), false).ok()
+    }
+}
+
+/// List what needs a decision, the most harmful first
+///
+/// review exits 0 whatever it finds; to fail a build, use check. The commands that it prints are quoted for a
+/// POSIX shell. To dismiss an item, give the same paths and --home as when you listed it.
+///
+/// All of a note's faults are one item, under the most harmful kind. A folder's unreachable notes are one
+/// item too, and so are its notes that need only the same safe fix. A rule that is off or ignored gives no
+/// items. A note's age is from the date that it gives, or else from its last commit.
+///
+/// A note is in one pair at most, and all but the five closest pairs wait at the end of the list. One run
+/// spends up to five seconds on notes that the model has not seen, and the next goes on from there.
+///
+/// Never paired by meaning are notes of which one links or names the other, history, logs, decision records,
+/// indexes, files of many entries, private notes and exact copies in two folders. Nor is a series: names with
+/// different numbers, the same headings, or a note that is close to more than three others.
+///
+/// JSON has `version` (1), `items`, `not_shown` (the counts past --limit, by kind), `dismissed` (a count),
+/// `has_model` and `not_compared` (how many notes the model has yet to see). An item has `id`, `kind`,
+/// `notes`, `evidence` and `actions`. A note has `path`, the absolute `file`, `line`, `title`, `description`
+/// and `date`. Evidence has `message` and, where they apply, `rule`, `line` and `note`, a position in `notes`
+/// from 0.
+///
+/// An action has `title`, `command` and `action`, which is one of `edit` (with `file`, `line` and no
+/// command), `fix` (`rule`, `files`, `safe`), `fold` (`root`, `percent`), `merge` (`files`, `into`),
+/// `supersede` (`files`, `by`), `archive` (`file`, `reason`) and `dismiss`.
+#[derive(Args)]
+pub struct ReviewArgs {
+    /// The files and folders to review [default: .]
+    pub paths: Vec<PathBuf>,
+    /// Also review the memory that agents keep in your home folder
+    #[arg(long)]
+    pub home: bool,
+    /// The most items to list; the rest are counted
+    #[arg(long, value_name = "N", default_value = "20")]
+    pub limit: usize,
+    /// The form of the output
+    #[arg(long, default_value = "text")]
+    pub format: PlainFormat,
+    /// Hide these items, each until one of its notes changes
+    #[arg(long, value_name = "ID", num_args = 1.., conflicts_with_all = ["limit", "format", "dismissed"])]
+    pub dismiss: Vec<String>,
+    /// List the dismissed items instead
+    #[arg(long)]
+    pub dismissed: bool,
+    /// With --dismiss, print the change and write nothing
+    #[arg(long, requires = "dismiss")]
+    pub dry_run: bool,
+}
+
+/// Show what each agent loads at start, and what is cut
+///
+/// An agent is listed if the project has files of its own for it, or if you have it installed and it would
+/// load something of the project. Codex stands in when no listed agent reads AGENTS.md. Then come the
+/// subagents that have memory, each MEMORY.md that instructions tell an agent to read, and each that no agent
+/// loads.
+///
+/// Your own files in the home folder always count, and so do the name and description of each skill, except
+/// for OpenClaw, Hermes and Letta. An import in private text is left out. Without --agent, a list stops after
+/// six files, except for those with a limit. From 80% of a limit on, a file's costliest lines are named.
+///
+/// A subagent that does not exist is exit 2. With --agent letta, --subagent takes an agent's id; the default
+/// is the agent whose memory changed last.
+///
+/// --cursor writes what the project's other agents load, and the last day's recaps, as a rule with
+/// `alwaysApply: true`. Home memory, personal files such as CLAUDE.local.md, private text and secrets stay
+/// out. So do files that git ignores, unless it ignores the rule too.
+///
+/// context differs from three agents. It does not follow Copilot's @ imports. It shows no cut in Hermes's
+/// instruction files, whose limit depends on the model. It cuts OpenClaw's AGENTS.md like the other files,
+/// though OpenClaw keeps less of both ends and adds a digest of the rest.
+///
+/// JSON has `version` (1), `files`, `index_percent` (of the fullest MEMORY.md among `files`, or null),
+/// `agents` and `not_loaded` (the path of each MEMORY.md that no agent loads). With no agent chosen, `files`
+/// and --print cover every instruction file and index. An agent has `name` (as --agent takes it), `title`,
+/// the `bytes` that it loads, and `files`.
+///
+/// A file has `path`, `reason`, `lines`, `bytes`, `percent` and `limit` (in words; both null if it has no
+/// limit), `costliest` (up to three of `line`, `characters`, `text`) and `cut`. That is null, or has the
+/// first lost `line`, `lost_lines`, and `entries`: the notes past the cut, or with none the headings.
+#[derive(Args)]
+pub struct ContextArgs {
+    /// The folder that the agent starts in [default: .]
+    pub path: Option<PathBuf>,
+    /// Show one agent, in use or not, with all its files
+    #[arg(long, value_name = "NAME", value_parser = crate::ops::context::agent_names(), ignore_case = true, conflicts_with = "cursor")]
+    pub agent: Option<String>,
+    /// Show what this Claude Code subagent loads
+    #[arg(long, value_name = "NAME", conflicts_with = "cursor")]
+    pub subagent: Option<String>,
+    /// The form of the output
+    #[arg(long, default_value = "text")]
+    pub format: PlainFormat,
+    /// Print the text itself, without private text or secrets
+    #[arg(long, conflicts_with = "format")]
+    pub print: bool,
+    /// Give Cursor what the other agents load, in .cursor/rules/memls-context.mdc
+    #[arg(long, conflicts_with_all = ["format", "print"])]
+    pub cursor: bool,
+    /// With --cursor, print the change and write nothing
+    #[arg(long, requires = "cursor")]
+    pub dry_run: bool,
+}
+
+/// List the rules, or explain one
+#[derive(Args)]
+pub struct RulesArgs {
+    /// The rule to explain
+    pub rule: Option<String>,
+}

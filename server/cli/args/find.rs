@@ -1,0 +1,123 @@
+//! The commands that find and show notes.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use jiff::civil::Date;
+
+use super::PlainFormat;
+
+/// Find notes by their words or meaning, or list the newest
+///
+/// Search goes by words, and after `memls model fetch` also by meaning. With no query it lists notes, newest
+/// first.
+///
+/// A note's date may be written in any common way, such as 2020/05/04 or 4 May 2020. One that can be read in
+/// two ways, such as 01/02/2024, counts as no date. A note that gives none has the day of its last commit or,
+/// if it has changed since, the day on which it was saved.
+///
+/// JSON has `version` (1) and `hits`, best first. A hit has `path`, `line`, `date` (or null), `status`
+/// (current, history, superseded or archived), `title`, `description`, `text` (the line, if it is in the
+/// body), `matched` (a list of words), `bytes`, `score` and, with --all-projects, `project`. Scores compare
+/// only within one search. `gone` lists each `path` that the note names and the code no longer has, with
+/// `moved_to` (or null).
+#[derive(Args)]
+pub struct SearchArgs {
+    /// A question, or words to look for
+    pub query: Option<String>,
+    /// The folder to search [default: .]
+    pub path: Option<PathBuf>,
+    /// Find the notes closest to this one
+    #[arg(long, value_name = "NOTE")]
+    pub like: Option<PathBuf>,
+    /// Only notes that name this file or folder, by its path or the end of it
+    #[arg(long, value_name = "PATH", conflicts_with = "like")]
+    pub about: Option<PathBuf>,
+    /// Go by words alone, even with a model
+    #[arg(long)]
+    pub lexical: bool,
+    /// Only notes and entries of this type, such as feedback
+    #[arg(long = "type", value_name = "TYPE")]
+    pub note_type: Option<String>,
+    /// Only notes from this day on
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    pub since: Option<Date>,
+    /// Only notes from before this day
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    pub before: Option<Date>,
+    /// Only notes with this scope
+    #[arg(long)]
+    pub scope: Option<String>,
+    /// Only notes of this kind
+    #[arg(long)]
+    pub kind: Option<String>,
+    /// Only entries with this @category
+    #[arg(long)]
+    pub category: Option<String>,
+    /// Only notes and entries with this tag
+    #[arg(long)]
+    pub tag: Option<String>,
+    /// The most hits shown [default: 10, or 50 with no query]
+    #[arg(long)]
+    pub limit: Option<usize>,
+    /// Include superseded and archived notes
+    #[arg(long)]
+    pub all: bool,
+    /// Also search the memory that agents keep in your home folder
+    #[arg(long)]
+    pub home: bool,
+    /// Include every project that `memls projects` lists
+    #[arg(long)]
+    pub all_projects: bool,
+    /// The form of the output
+    #[arg(long, default_value = "text")]
+    pub format: PlainFormat,
+}
+
+/// See what your agents remember, live, in a browser
+///
+/// The first line of output is the page's address, and the server runs until Ctrl-C. The memory that agents
+/// keep for this project in your home folder is always included. Over SSH, choose a --port and forward the
+/// same port.
+#[derive(Args)]
+pub struct ViewArgs {
+    /// A folder of the project [default: .]
+    pub path: Option<PathBuf>,
+    /// Print the address, and open no browser
+    #[arg(long)]
+    pub no_open: bool,
+    /// The port to listen on [default: any free one]
+    #[arg(long)]
+    pub port: Option<u16>,
+    /// Also show the memory that agents load in every project
+    #[arg(long)]
+    pub home: bool,
+    /// Include every project that `memls projects` lists
+    #[arg(long)]
+    pub all_projects: bool,
+}
+
+/// List the memory of all your projects, the last changed first
+///
+/// It looks in ~/.claude/projects/*/memory, ~/.claude/agent-memory/*, ~/.claude/memory,
+/// ~/.gemini/tmp/*/memory, ~/.codex/memories, ~/.hermes/memories, ~/.openclaw/workspace and
+/// ~/.letta/agents/*/memory. "Full" measures Claude Code's MEMORY.md, and for Hermes and OpenClaw the fuller
+/// of MEMORY.md and USER.md.
+///
+/// A project's path comes from the agent's records (.claude.json, the first lines of a session, Gemini's
+/// projects.json), or from a folder on disk that fits the memory folder's name. Failing that, the name is
+/// shown.
+///
+/// A project is called gone only if the nearest folder above it can be read, is not empty, and is not the
+/// disk's top or a place for mounts or home folders. Otherwise it may be on another disk or machine, and
+/// memls says that it cannot tell.
+///
+/// JSON has `version` (1) and `projects`. Each has `agent`, `project` (as shown), `project_path`,
+/// `project_state` (found, gone or unknown), `memory`, `notes`, `last_change`, `errors` and `percent_full`.
+/// What is not known, or does not apply, is null.
+#[derive(Args)]
+pub struct ProjectsArgs {
+    /// The form of the output
+    #[arg(long, default_value = "text")]
+    pub format: PlainFormat,
+}

@@ -1,0 +1,103 @@
+//! Every command and flag. Their names are a promise to scripts.
+//!
+//! There is one file for each group of `memls --help`. A command's doc comment is its help: the first
+//! paragraph is the summary, and `help.rs` puts the others last, under "Details".
+
+mod check;
+mod find;
+mod get_back;
+mod servers;
+mod set_up;
+mod write;
+
+use std::path::PathBuf;
+
+pub use check::*;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+pub use find::*;
+pub use get_back::*;
+pub use servers::*;
+pub use set_up::*;
+pub use write::*;
+
+/// Check, search and repair the Markdown in which coding agents keep their memory
+#[derive(Parser)]
+#[command(name = "memls", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    Check(CheckArgs),
+    Review(ReviewArgs),
+    Context(ContextArgs),
+    Rules(RulesArgs),
+
+    Search(Box<SearchArgs>),
+    View(ViewArgs),
+    Projects(ProjectsArgs),
+
+    #[command(subcommand)]
+    New(Box<New>),
+    Supersede(SupersedeArgs),
+    Merge(MergeArgs),
+    Move(MoveArgs),
+    Archive(ArchiveArgs),
+    Renumber(RenumberArgs),
+    Index(IndexArgs),
+    Sync(SyncArgs),
+    Refine(RefineArgs),
+
+    Undo(UndoArgs),
+    Restore(RestoreArgs),
+    History(HistoryArgs),
+    Adopt(AdoptArgs),
+
+    Init(InitArgs),
+    #[command(subcommand)]
+    Model(ModelAction),
+    Completions(CompletionsArgs),
+
+    Lsp(LspArgs),
+    Mcp(McpArgs),
+    Hook(HookArgs),
+    MergeDriver(MergeDriverArgs),
+}
+
+/// Which tree a command writes to, and whether it really does.
+#[derive(Args, Clone, Default)]
+pub struct Writing {
+    /// The memory folder to act on [default: the only one here]
+    #[arg(long, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+    /// Act on the memory that Claude Code keeps for this project in your home folder
+    #[arg(long, conflicts_with = "root")]
+    pub home: bool,
+    /// Print the change and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum PlainFormat {
+    Text,
+    Json,
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_argument_has_help() {
+        let mut commands = vec![super::Arguments::command()];
+        while let Some(command) = commands.pop() {
+            for argument in command.get_arguments() {
+                assert!(argument.get_help().is_some(), "{} {}", command.get_name(), argument.get_id());
+            }
+            commands.extend(command.get_subcommands().cloned());
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The commands that set up agents, git, the model and the shell.
+
+use clap::{Args, Subcommand};
+
+/// Set up the agents in use here: hooks, MCP and memory
+///
+/// init shows the diff and asks. With no terminal and no --yes, it writes nothing and exits 1. Settings keep
+/// their layout, comments and other entries; if one file does not parse, nothing is written.
+///
+/// A hook that the plugin, your own settings or an earlier run already gives is not added again. Nor is the
+/// MCP server, where the project's settings have it, or your own for Codex, Gemini CLI or Cursor. After an
+/// upgrade of memls, run init again: it adds the events and tools that your hooks lack.
+///
+/// For a colleague without memls on PATH the hooks do nothing, and the agent reports an MCP server that did
+/// not start. On Windows the hook is a bare `memls hook`, which then fails.
+///
+/// init leads agents to each MEMORY.md up to two folders below the project's top, or in a project folder that
+/// `include` names. Its line goes at the end of the instruction file, or at the top if that ends in an open
+/// code fence, comment or private block. Memory that git ignores is imported in CLAUDE.local.md, and left out
+/// for the other agents.
+///
+/// --git names MEMORY.md, the INDEX.md of decision records and Open Forge's entrypoints in .gitattributes,
+/// and defines the merge driver in the clone's own .git/config. Run it again after you start an Open Forge
+/// tree, or decision records outside adr/ and decisions/.
+///
+/// --remove takes out the hooks, an MCP entry that is still as init wrote it, and the lines marked (added by
+/// memls init) that no other agent needs. A list, object or file with nothing else in it goes too, unless git
+/// tracks the file or it was an empty instruction file before. Every other byte stays.
+#[derive(Args)]
+pub struct InitArgs {
+    /// The agents to set up [default: those in use here]
+    #[arg(long, value_name = "NAME", num_args = 1.., value_delimiter = ',', value_parser = crate::ops::context::agent_names(), ignore_case = true)]
+    pub agent: Vec<String>,
+    /// Have git merge MEMORY.md and generated indexes by entry; sets up no agent unless one is named
+    #[arg(long)]
+    pub git: bool,
+    /// Write without asking
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Print the change and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Take out what init added, for every agent and git, or for those named
+    #[arg(long)]
+    pub remove: bool,
+}
+
+/// Fetch, show or remove the model for search by meaning
+#[derive(Subcommand)]
+pub enum ModelAction {
+    /// Download the model from the Hugging Face hub; no other command uses the network
+    Fetch,
+    /// Say which model search uses, and where it is
+    Status,
+    /// Delete the downloaded model; search then goes by words alone
+    Remove,
+}
+
+/// Print a shell's completion script
+#[derive(Args)]
+pub struct CompletionsArgs {
+    /// The shell that will read it
+    pub shell: clap_complete::Shell,
+}
