@@ -1,14 +1,17 @@
 //! The readers and the fixes as functions of arbitrary bytes, for the targets under `tests/fuzz`.
-//! Each panics if something that must always hold does not. Nothing here touches the disk.
+//! Each panics if something that must always hold does not. Only the merge touches the disk, as git needs files.
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use crate::change::edits::{apply_edits, ordered};
 use crate::note::Note;
+use crate::refactor::merge::{Markers, merge};
 use crate::rules::fixer::fix_all;
 use crate::rules::{Options, Safety, check_note};
+use crate::search::{Collection, Filters, Query, Vector, in_order, score_all};
 use crate::syntax::Span;
+use crate::vcs;
 use crate::workspace::{Layout, NoteId, Tree, update_reach};
 
 const NAMES: [&str; 8] = [
@@ -91,6 +94,54 @@ pub fn frames(mut bytes: &[u8]) {
     while let Some(body) = crate::lsp::next_frame(&mut bytes) {
         drop(crate::lsp::repair(&body));
     }
+}
+
+/// A setting that is put into a host's file leaves the others as they are, and comes out again.
+pub fn host_settings(text: &str) {
+    use crate::ops::init::Json;
+    let Ok(mut json) = Json::parse(text) else { return };
+    let before = json.get(&[]);
+    if json.get(&["memls"]).is_some() {
+        return;
+    }
+    json.append(&[], r#""memls": [1]"#);
+    assert_eq!(json.get(&["memls", "0"]), Some(1.into()));
+    json.remove(&["memls"]);
+    assert_eq!(json.get(&[]), before);
+    let marks = |text: &str| text.replace(char::is_whitespace, "");
+    assert!(marks(&json.text()) == marks(text) || !text.contains('{'), "a comment or a comma is lost");
+}
+
+/// Takes ours, the base and theirs, with a zero byte between them. No line that a side wrote is lost.
+pub fn merge_driver(text: &str) {
+    let Ok(texts @ [ours, base, theirs]) = <[&str; 3]>::try_from(text.split('\0').collect::<Vec<_>>()) else {
+        return;
+    };
+    let markers = Markers { size: 7, labels: ["ours", "base", "theirs"], shows_base: false };
+    let by_git = |texts: [&str; 3], markers: Markers| {
+        vcs::merge::merge_lines(texts, markers.labels, markers.size, markers.shows_base)
+    };
+    let Ok((merged, _)) = merge(texts, markers, by_git) else { return };
+    for line in ours.lines().chain(theirs.lines()).map(|line| line.trim_start_matches('\u{feff}').trim()) {
+        assert!(base.contains(line) || merged.contains(line), "{line:?} is lost");
+    }
+}
+
+/// Reads the bytes as each kind of cache file, as if the checksum held, and uses what they say.
+pub fn caches(bytes: &[u8]) {
+    if let Ok(files) = postcard::from_bytes::<vcs::Files>(bytes) {
+        for tail in files.all().chain(["a", "a/"]).take(20) {
+            assert!(files.ending_with(tail).count() <= files.all().count());
+            files.gone(tail).for_each(drop);
+        }
+    }
+    let Ok(((catalog, vectors), bulk)) = postcard::take_from_bytes(bytes) else { return };
+    let mut collection = Collection { catalog, vectors, ..Collection::default() };
+    (collection.catalog.postings, collection.vectors.values) = (bulk.to_vec(), bulk.to_vec());
+    collection.vectors.keep_only(&collection.catalog);
+    let meaning = Vector::mean_of(&[vec![0.6, 0.8]]);
+    let scored = score_all(&[&collection], &Query::new("pool a/b.rs"), Some(&meaning));
+    assert!(in_order(scored, &Filters::default()).len() <= collection.catalog.rows.len());
 }
 
 /// The first byte picks the kind of file.

@@ -6,10 +6,10 @@ use super::catalog::{Catalog, Row};
 use super::terms::{Class, Term, tails};
 use crate::syntax::paths::with_forward_slashes;
 
-/// Names that so many files have that, with no folder before it, such a name points to none of them.
+/// Names that so many files and folders have that a tail made only of them points to no file.
 const COMMON_STEMS: &str = "__init__ agents api app base build cargo changelog claude cli client common config constants \
     core error errors helpers index init layout lib main memory mod model models package page readme route routes \
-    schema server service settings setup skill style styles test tests types util utils views";
+    schema server service settings setup skill src style styles test tests types util utils views";
 
 /// The ways in which a note may write a path: whole, or any tail of it.
 pub struct About {
@@ -22,12 +22,11 @@ impl About {
     pub fn new(project: &Path, path: &Path) -> Self {
         let whole = with_forward_slashes(path);
         let is_at_top = path.parent() == Some(project);
-        let is_telling = |tail: &&str| {
-            let stem = tail.split('.').next().unwrap_or_default();
-            tail.contains('/')
-                || is_at_top
-                || !COMMON_STEMS.split(' ').any(|it| it.eq_ignore_ascii_case(stem))
+        let is_common = |part: &str| {
+            let stem = part.split('.').next().unwrap_or_default();
+            COMMON_STEMS.split(' ').any(|it| it.eq_ignore_ascii_case(stem))
         };
+        let is_telling = |tail: &&str| project.join(tail) == path || !tail.split('/').all(is_common);
         let mut terms = Vec::new();
         for tail in tails(&whole).filter(is_telling) {
             let parts = tail.split('/').count();

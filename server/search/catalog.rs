@@ -110,7 +110,8 @@ impl Catalog {
 
     /// Returns the rows of one file.
     pub fn rows_of(&self, file: usize) -> &[Row] {
-        let [start, end] = [file, file + 1].map(|file| self.rows.partition_point(|row| row.file < file));
+        let [start, end] =
+            [file, file.saturating_add(1)].map(|file| self.rows.partition_point(|row| row.file < file));
         self.rows.get(start..end).unwrap_or_default()
     }
 }

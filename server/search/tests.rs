@@ -12,7 +12,7 @@ const FILES: &str = "
     ---
     date: 2026-02-01
     ---
-    Twenty, in `src/db/pool.ts` and `index.ts`.
+    Twenty, in `src/db/pool.ts`, `src/lib.rs` and `index.ts`.
     //- memory/patterns.md
     # Patterns
     - Exports stream
@@ -69,10 +69,10 @@ fn with_no_query_it_lists_the_newest_first() {
 #[test]
 fn a_file_is_named_by_any_tail_of_its_path_but_a_common_name() {
     let naming = |path| found("", Some(path), Filters::default());
-    for path in ["src/db/pool.ts", "web/src/db/pool.ts", "src/db", "src", "index.ts"] {
+    for path in ["src/db/pool.ts", "web/src/db/pool.ts", "src/db", "src", "src/lib.rs", "index.ts"] {
         assert_eq!(naming(path), ["memory/new.md:1"], "{path}");
     }
-    for path in ["lib/pool.ts", "src/index.ts", "src/pay.ts"] {
+    for path in ["lib/pool.ts", "src/index.ts", "crates/pay/src/lib.rs", "src/pay.ts"] {
         assert!(naming(path).is_empty(), "{path}");
     }
 }

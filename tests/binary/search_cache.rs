@@ -107,6 +107,20 @@ fn a_note_that_turns_private_loses_its_vector_even_in_a_search_by_words() {
 }
 
 #[test]
+fn of_many_new_notes_the_hook_embeds_those_that_the_prompt_is_about() {
+    let project = with_tiny_model();
+    warm(&project);
+    let size = || cache_files(&project, "vectors")[0].metadata().unwrap().len() as usize;
+    let before = size();
+    for fruit in ["apples", "pears", "plums", "figs", "limes", "dates"] {
+        project.write(&format!("memory/{fruit}.md"), format!("# Keep {fruit}\n"));
+    }
+    let event = json!({"hook_event_name": "UserPromptSubmit", "session_id": "a", "prompt": "plums"});
+    finish(project.command(BINARY).arg("hook"), &event.to_string()).exits(0);
+    assert_eq!((size() - before) / tiny_model::WIDTH, 1);
+}
+
+#[test]
 fn many_searches_at_once_agree() {
     let project = with_tiny_model();
     std::thread::scope(|threads| {

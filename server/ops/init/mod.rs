@@ -19,6 +19,8 @@ use super::write::{Operation, Planned};
 use crate::engine::Scope;
 use crate::host::{HOSTS, Host, by_name};
 use crate::note::{PublicText, public};
+#[cfg(feature = "fuzzing")]
+pub use json::Json;
 use plan::Plan;
 
 /// One part of a host's set-up. Both halves do nothing if their work is done already.

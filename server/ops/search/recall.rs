@@ -7,9 +7,8 @@ use super::finder::{Finder, query_for_path};
 use super::meaning::{Meaning, rows_without_vectors};
 use crate::engine::Scope;
 use crate::note::Status;
-use crate::search::{About, Filters, Found, Hit, Query, have_same_words, in_order};
+use crate::search::{About, Filters, Found, Hit, Query, Row, have_same_words, in_order};
 use crate::syntax::Slice;
-
 use crate::workspace::Workspace;
 
 const MOST_HITS: usize = 6;
@@ -18,6 +17,8 @@ const LONGEST_PROMPT: usize = 1_000;
 const TIME_FOR_DATES: Duration = Duration::from_millis(150);
 /// How many passages one call may embed. The notes of one turn fit, and a first indexing does not.
 const MOST_EMBEDDED: usize = 4;
+/// Where more lack a vector, only one whose words match this well is worth the wait.
+const LEAST_STRENGTH: f32 = 0.15;
 
 pub struct Recall {
     finder: Finder,
@@ -69,7 +70,7 @@ impl Recall {
             vector.join().ok().flatten()
         });
         self.finder.meaning = meaning;
-        self.embed_a_few();
+        self.embed_a_few(&query);
         let scored = self.finder.score(&query, vector.as_ref());
         let confident = scored.iter().copied().filter(|it| it.is_confident(&query));
         self.hits(in_order(confident, &Filters::default()), &query)
@@ -91,7 +92,7 @@ impl Recall {
     pub fn same_as(&mut self, note: &Path, description: &str) -> Vec<Hit> {
         self.find_trees();
         self.finder.meaning.load_vectors(&mut self.finder.trees);
-        self.embed_a_few();
+        self.embed_a_few(&Query::new(description));
         let Some((query, mut found)) = self.finder.alike(note, Filters::default()) else { return Vec::new() };
         found.retain(|it| it.matched.row.status.is_current());
         found.truncate(MOST_HITS);
@@ -102,12 +103,23 @@ impl Recall {
         hits
     }
 
-    fn embed_a_few(&mut self) {
-        let Finder { trees, meaning, .. } = &mut self.finder;
-        let missing: Vec<Vec<usize>> = trees.iter().map(rows_without_vectors).collect();
-        if !meaning.has_model() || missing.iter().map(Vec::len).sum::<usize>() > MOST_EMBEDDED {
+    /// Embeds the passages that lack a vector. If they are many, it takes those that match the query best.
+    fn embed_a_few(&mut self, query: &Query) {
+        if !self.finder.meaning.has_model() {
             return;
         }
+        let mut missing: Vec<Vec<usize>> = self.finder.trees.iter().map(rows_without_vectors).collect();
+        if missing.iter().map(Vec::len).sum::<usize>() > MOST_EMBEDDED {
+            let mut best = self.finder.score(query, None);
+            best.retain(|it| it.words.strength >= LEAST_STRENGTH && !it.row.is_list);
+            best.sort_by(|a, b| b.score.total_cmp(&a.score));
+            best.truncate(MOST_EMBEDDED);
+            for (tree, missing) in self.finder.trees.iter().zip(&mut missing) {
+                let is_best = |row: &Row| best.iter().any(|it| std::ptr::eq(it.row, row));
+                missing.retain(|&at| tree.collection.catalog.rows.get(at).is_some_and(is_best));
+            }
+        }
+        let Finder { trees, meaning, .. } = &mut self.finder;
         for (tree, rows) in trees.iter_mut().zip(missing).filter(|(_, rows)| !rows.is_empty()) {
             meaning.embed_rows(tree, &rows);
             tree.save_vectors();
