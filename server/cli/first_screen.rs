@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::text_report::{rule_counts, snippet, summary};
+use super::text_report::{MOST_TREES_NAMED, rule_counts, snippet, summary_naming_trees};
 use crate::ops::report::{Report, Row};
 use crate::syntax::escape::controls;
 
@@ -12,6 +12,8 @@ pub const MOST_OF_ONE_RULE: usize = 2;
 const MOST_SHOWN: usize = 5;
 /// The characters of a long line that are kept before the fault, of it, and after it.
 const ROOM: [usize; 3] = [24, 40, 12];
+/// Sentences are wrapped to the narrowest usual terminal, which would itself break them within a word.
+const WIDTH: usize = 80;
 
 pub fn render(report: &Report) -> String {
     let mut rows: Vec<&Row> = report.findings.iter().filter(|row| row.excerpt.is_some()).collect();
@@ -21,15 +23,16 @@ pub fn render(report: &Report) -> String {
         rows.drain(..).map(|row| ((Reverse(row.severity), !rules.insert(row.rule)), row)).collect();
     ranked.sort_by_key(|(rank, _)| *rank);
     let shown = ranked.iter().take(MOST_SHOWN).filter_map(|(_, row)| snippet(row, Some(ROOM)));
-    let mut text: String = shown.map(|snippet| snippet + "\n\n").collect();
+    let mut text: String = shown.map(|snippet| with_wrapped_sentences(&snippet) + "\n").collect();
     let is_cut_short = report.findings.len() > ranked.len().min(MOST_SHOWN);
     if is_cut_short {
         text += &(rule_counts(report) + "\n");
     }
     for (index, percent) in &report.nearly_full {
-        text += &format!("{} is {percent}% full. What goes past 100% is not loaded.\n", controls(index));
+        let line = format!("{} is {percent}% full. What goes past 100% is not loaded.", controls(index));
+        text += &wrapped(&line, "");
     }
-    text += &summary(report);
+    text += &wrapped(summary_naming_trees(report, report.trees.len() <= MOST_TREES_NAMED).trim_end(), "");
     let steps = [
         (report.would_fix.0 > 0, "`memls check --fix` applies the safe fixes."),
         (!report.nearly_full.is_empty(), "`memls index --fit 80` makes room."),
@@ -38,7 +41,48 @@ pub fn render(report: &Report) -> String {
     ];
     let next: Vec<&str> =
         steps.into_iter().filter_map(|(applies, step)| applies.then_some(step)).take(2).collect();
-    if next.is_empty() { text } else { format!("{text}Next: {}\n", next.join(" ")) }
+    if next.is_empty() { text } else { text + &wrapped(&format!("Next: {}", next.join(" ")), "      ") }
+}
+
+/// Wraps a snippet's message and its fix. The quoted line and its marks must stay in line.
+fn with_wrapped_sentences(snippet: &str) -> String {
+    let lines = snippet.lines().enumerate().map(|(number, line)| {
+        let is_sentence = number == 0 || plain(line).trim_start().starts_with("= ");
+        if is_sentence { wrapped(line, "    ") } else { format!("{line}\n") }
+    });
+    lines.collect()
+}
+
+fn plain(styled: &str) -> String {
+    anstream::adapter::strip_str(styled).to_string()
+}
+
+/// Breaks a line at its spaces, but not within backticks or quotes, and ends it.
+fn wrapped(line: &str, indent: &str) -> String {
+    let (mut open, mut previous) = (None, ' ');
+    let pieces = line.split(|c: char| {
+        match open {
+            Some(mark) if c == mark => open = None,
+            None if c == '`' || (c == '\'' && previous == ' ') => open = Some(c),
+            _ => {}
+        }
+        previous = c;
+        c == ' ' && open.is_none()
+    });
+    let (mut text, mut column) = (String::new(), 0);
+    for (number, piece) in pieces.enumerate() {
+        let width = plain(piece).chars().count();
+        if number > 0 && column + 1 + width > WIDTH {
+            text += &format!("\n{indent}");
+            column = indent.len();
+        } else if number > 0 {
+            text.push(' ');
+            column += 1;
+        }
+        text += piece;
+        column += width;
+    }
+    text + "\n"
 }
 
 #[cfg(test)]
@@ -78,5 +122,29 @@ mod tests {
             text.contains("MEMORY.md is 91% full") && text.contains("Next: `memls index --fit 80`"),
             "{text}"
         );
+    }
+
+    #[test]
+    fn sentences_break_between_words_and_the_fault_stays_in_sight() {
+        let value =
+            "Use when the user needs guidance on applying the patterns of the old system: threads and ports";
+        let finding = Row {
+            message: "Strict loaders fail on this front matter: YAML reads ': ' as the start of another key."
+                .into(),
+            excerpt: Some(("description: ".into(), value.into(), "".into())),
+            ..row("unquoted-description", Severity::Error)
+        };
+        let tree = |_| crate::ops::report::TreeRow {
+            dialects: Vec::new(),
+            files: 1,
+            root: "memory".into(),
+            checked: 1,
+        };
+        let report =
+            Report { findings: vec![finding], trees: (0..4).map(tree).collect(), ..Report::default() };
+        let text = plain(&render(&report));
+        assert!(text.lines().all(|line| line.len() <= WIDTH), "{text}");
+        assert!(text.contains("YAML\n    reads ': ' as") && text.contains("old system: threads"), "{text}");
+        assert!(text.contains("1 error in 4 files of 4 trees.\n"), "{text}");
     }
 }

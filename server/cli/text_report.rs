@@ -14,6 +14,8 @@ use crate::syntax::Slice;
 use crate::syntax::escape::controls;
 use crate::workspace::Severity;
 
+pub const MOST_TREES_NAMED: usize = 3;
+
 /// Shows each finding that has an excerpt, and counts the rest.
 pub fn findings(report: &Report) -> String {
     let (mut text, mut left_out) = (String::new(), BTreeMap::new());
@@ -35,7 +37,7 @@ pub fn snippet(row: &Row, room: Option<[usize; 3]>) -> Option<String> {
     let (before, marked, after) = row.excerpt.as_ref()?;
     let [before, marked, after, path] = [before, marked, after, &row.path].map(|text| controls(text));
     let [before, marked, after] = match room {
-        Some(room) => trimmed([&before, &marked, &after], room),
+        Some(room) => trimmed([&before, &marked, &after], &row.message, room),
         None => [before, marked, after].map(String::from),
     };
     let level = match row.severity {
@@ -60,18 +62,28 @@ pub fn snippet(row: &Row, room: Option<[usize; 3]>) -> Option<String> {
 
 fn trimmed(
     [before, marked, after]: [&str; 3],
+    message: &str,
     [most_before, most_marked, most_after]: [usize; 3],
 ) -> [String; 3] {
     let start = |text: &str, most| match text.char_indices().nth(most) {
         Some((cut, _)) => format!("{}...", text.before(cut)),
         None => text.to_owned(),
     };
-    let end = match before.char_indices().rev().nth(most_before) {
-        Some((cut, last)) => format!("...{}", before.after(cut + last.len_utf8())),
-        None => before.to_owned(),
+    let end = |text: &str, most| match text.char_indices().rev().nth(most) {
+        Some((cut, last)) => format!("...{}", text.after(cut + last.len_utf8())),
+        None => text.to_owned(),
     };
-    let is_marked_cut = marked.chars().count() > most_marked;
-    [end, start(marked, most_marked), if is_marked_cut { String::new() } else { start(after, most_after) }]
+    let Some((cut, _)) = marked.char_indices().nth(most_marked) else {
+        return [end(before, most_before), marked.to_owned(), start(after, most_after)];
+    };
+    // A message that quotes a part of the marked text, such as ': ', has found the fault there.
+    let quoted = message.split(" '").skip(1).filter_map(|rest| Some(rest.split_once('\'')?.0));
+    let mut faults = quoted.filter_map(|text| Some((marked.find(text)?, text.len())));
+    let shown = match faults.next().filter(|(at, length)| at + length > cut) {
+        Some((at, _)) => end(marked.before(at), most_marked / 2) + &start(marked.after(at), most_marked / 2),
+        None => start(marked, most_marked),
+    };
+    [end(before, most_before), shown, String::new()]
 }
 
 #[derive(serde::Serialize)]
@@ -110,6 +122,10 @@ pub fn rule_counts(report: &Report) -> String {
 }
 
 pub fn summary(report: &Report) -> String {
+    summary_naming_trees(report, true)
+}
+
+pub fn summary_naming_trees(report: &Report, names_trees: bool) -> String {
     let count = |test: &dyn Fn(&Row) -> bool| report.findings.iter().filter(|row| test(row)).count();
     let by_severity =
         Severity::ALL.into_iter().map(|severity| (count(&|row| row.severity == severity), severity.name()));
@@ -120,6 +136,8 @@ pub fn summary(report: &Report) -> String {
     trees.sort_by_key(|tree| Reverse(tree.checked));
     let roots: Vec<_> = trees.iter().map(|tree| &tree.root).collect();
     let files = counted(trees.iter().map(|tree| tree.checked).sum(), "file");
+    let names =
+        if names_trees { format!(" ({})", list_some(&roots, MOST_TREES_NAMED)) } else { String::new() };
     let (safe, all) = report.would_fix;
     let not_safe = all.saturating_sub(safe);
     let more = if safe > 0 { " more" } else { "" };
@@ -127,7 +145,7 @@ pub fn summary(report: &Report) -> String {
     let sentences = [
         (report.fixed, format!("Applied {}.", counted(report.fixed, "fix"))),
         (usize::from(report.can_undo), "`memls undo` takes that back.".into()),
-        (1, format!("{found} in {files} of {} ({}).", counted(roots.len(), "tree"), list_some(&roots, 3))),
+        (1, format!("{found} in {files} of {}{names}.", counted(roots.len(), "tree"))),
         (safe, format!("--fix would repair {safe}.")),
         (not_safe, format!("--fix --unsafe-fixes would repair {not_safe}{more}.")),
         (report.in_baseline, format!("The baseline hides {}.", with_commas(report.in_baseline))),

@@ -176,13 +176,19 @@ pub fn new_record(
             let others = labels.skip(1).map(|(label, value)| format!("{label}: {value}\n\n"));
             format!("{}## Status\n\n{accepted}", others.collect::<String>())
         }
-        line if line.starts_with("**") => {
-            let separator = if line.contains('|') { " | " } else { "\n" };
-            labels.map(|(label, value)| format!("**{label}:** {value}")).collect::<Vec<_>>().join(separator)
-        }
         line => {
             let bullet = ["- ", "* "].into_iter().find(|bullet| line.starts_with(bullet)).unwrap_or_default();
-            labels.map(|(label, value)| format!("{bullet}{label}: {value}")).collect::<Vec<_>>().join("\n")
+            let rest = line.after(bullet.len()).trim_start();
+            let (open, close) = match rest.strip_prefix("**").and_then(|it| it.split_once("**")) {
+                Some((_, after)) if after.starts_with(':') => ("**", "**:"),
+                Some(_) => ("**", ":**"),
+                None => ("", ":"),
+            };
+            let separator =
+                if !open.is_empty() && line.contains('|') { " | ".into() } else { format!("\n{bullet}") };
+            let facts: Vec<String> =
+                labels.map(|(label, value)| format!("{open}{label}{close} {value}")).collect();
+            format!("{bullet}{}", facts.join(&separator))
         }
     };
     format!("# {heading}\n\n{facts}\n{sections}")
@@ -246,5 +252,17 @@ mod tests {
     #[test]
     fn an_escaped_bar_stays_in_its_cell() {
         assert_eq!(cells(r"| a \| b |  | c"), [r"a \| b", "", "c"]);
+    }
+
+    #[test]
+    fn a_new_record_writes_its_labels_as_the_log_does() {
+        for form in ["- **LABEL:** ", "* **LABEL**: ", "**LABEL**: ", "- LABEL: ", "LABEL: "] {
+            let [status, date] = ["Status", "Date"].map(|label| form.replace("LABEL", label));
+            let text = after("adr/0009-a.md", &format!("# ADR-0009: A\n\n{status}Proposed\n"), "0010");
+            assert!(
+                text.starts_with(&format!("# ADR-0010: New\n\n{status}Accepted\n{date}2026-03-02\n\n")),
+                "{text}"
+            );
+        }
     }
 }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::write::{read_edit, read_edits, read_write};
 use super::{
     Environment, Host, INDEX_REASON, Imports, Moment, Part, Purpose, Source, Start, Wiring, loose_value,
+    serena,
 };
 use crate::disk::Disk;
 use crate::syntax::Slice;
@@ -54,7 +55,15 @@ pub static HOST: Host = Host {
         ("Stop", Moment::Stop),
         ("UserPromptSubmit", Moment::Prompt),
     ],
-    tools: &[("Write", read_write), ("Edit", read_edit), ("MultiEdit", read_edits)],
+    tools: &[
+        ("Write", read_write),
+        ("Edit", read_edit),
+        ("MultiEdit", read_edits),
+        ("mcp__serena__write_memory", serena::read_write),
+        ("mcp__serena__edit_memory", serena::read_edit),
+        ("mcp__plugin_serena_serena__write_memory", serena::read_write),
+        ("mcp__plugin_serena_serena__edit_memory", serena::read_edit),
+    ],
     shell_tools: &["Bash", "PowerShell"],
     read_tools: &["Read"],
     prompt_frames: &["task-notification", "system-reminder", "ide_opened_file", "ide_selection"],

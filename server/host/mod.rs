@@ -16,6 +16,7 @@ pub mod overlooked;
 mod prompt;
 mod purpose;
 mod read;
+mod serena;
 mod source;
 mod start;
 pub mod stores;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::disk::Disk;
-use crate::syntax::paths::name_of;
+use crate::syntax::paths::{name_of, normalize};
 use crate::syntax::text::{Line, lines, with_line_ending_of};
 use crate::syntax::{Slice, Span};
 
@@ -20,6 +20,8 @@ pub struct FileWrite {
     pub replacements: Vec<Replacement>,
     /// The end of a path that the host searches the working folder for, if there is no file at `path`.
     pub sought: Option<PathBuf>,
+    /// For a tool that works from a project's top: the file that marks the top, and the path from there.
+    pub below_top: Option<(&'static str, PathBuf)>,
 }
 
 #[derive(Debug, Default)]
@@ -34,6 +36,11 @@ impl FileWrite {
     pub fn find_file(&mut self, disk: &Disk, cwd: &Path, is_ignored: impl Fn(&Path) -> bool) {
         // The host stops at 50 folders. It may take them in another order, so this goes further.
         const MOST_FOLDERS: usize = 500;
+        if let Some((mark, below)) = &self.below_top
+            && let Some(top) = cwd.ancestors().find(|folder| disk.exists(&folder.join(mark)))
+        {
+            self.path = normalize(&top.join(below));
+        }
         let Some(sought) = self.sought.as_ref().filter(|_| !disk.exists(&self.path)) else { return };
         let mut folders = VecDeque::from([cwd.to_owned()]);
         for _ in 0..MOST_FOLDERS {
@@ -87,7 +94,7 @@ fn find_trimmed_lines(text: &str, old: &str) -> Option<Span> {
     Some(Span::new(first.start, if old.ends_with('\n') { last.next } else { last.end() }))
 }
 
-fn string_at(input: &Value, key: &str) -> Option<String> {
+pub(super) fn string_at(input: &Value, key: &str) -> Option<String> {
     input.get(key)?.as_str().map(str::to_owned)
 }
 

@@ -41,13 +41,15 @@ pub enum Error {
     #[error("there is nothing to undo in this project")]
     NothingToUndo,
     #[error(
-        "{0} changed after `{1}`, so nothing was undone. `memls restore PATH --at {2}` puts a file back all the same"
+        "{0} changed after `{1}`, so nothing was undone. To put one file back as it was before that: `memls restore PATH --at {2}`"
     )]
     ChangedSince(PublicText, String, i64),
     #[error("no earlier version of {0} is kept")]
     NoEarlierVersion(PublicText),
     #[error("no deleted note of {0} is kept; to restore an edited one, name it")]
     NoDeletedNotes(PublicText),
+    #[error("the notes that {0} lacks belong to other git branches; to restore one here, name it")]
+    OnOtherBranches(PublicText),
     #[error("{0} did not exist before change {1}, or is as it was then")]
     NothingBefore(PublicText, i64),
 
@@ -135,7 +137,10 @@ impl Error {
         use Error::*;
         matches!(self, Refused(_) | Write(_) | TwoTrees(..) | PrivateNote | QueueChanged | Unsaved(_))
             || matches!(self, HistoryOff | HistoryLost(_) | NothingToUndo | ChangedSince(..))
-            || matches!(self, NoEarlierVersion(_) | NoDeletedNotes(_) | NothingBefore(..))
+            || matches!(
+                self,
+                NoEarlierVersion(_) | NoDeletedNotes(_) | OnOtherBranches(_) | NothingBefore(..)
+            )
             || matches!(self, OverwritesOtherFile(_) | NotGenerated(_) | AdoptsIntoGit(..))
     }
 }

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use super::error::Result;
+use super::warnings::Warning;
 use super::write::{Operation, Planned};
 use crate::engine::{Scope, Snapshot, Target};
 use crate::refactor::new_record::new_record;
+use crate::refactor::record_readme;
 use crate::rules::guard::without_new_errors;
 use crate::workspace::{Flag, Key, Tree};
 
@@ -29,7 +31,9 @@ impl Operation for WriteRecord {
         let tags: Vec<String> =
             self.tags.iter().map(|tag| tag.trim().to_owned()).filter(|tag| !tag.is_empty()).collect();
         let change = new_record(&tree, &self.title, &tags, &scope.optional_notes(self.supersedes.len())?)?;
-        without_new_errors(&tree, &change)?;
-        Ok(Planned::adding_to(scope, &tree, change))
+        let after = without_new_errors(&tree, &change)?;
+        let stale = after.notes().filter(|note| record_readme::compare(&after, note).is_some());
+        let warnings = stale.map(|readme| Warning::TableByHand(scope.name(&readme.path))).collect();
+        Ok(Planned { warnings, ..Planned::adding_to(scope, &tree, change) })
     }
 }

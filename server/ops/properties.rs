@@ -216,7 +216,7 @@ proptest! {
             earlier.push(whole_tree(&fixture));
             with_scope(&|scope| super::write::apply(scope, &planned.change).map(|_| Vec::new())).unwrap();
         }
-        let undo = || with_scope(&|scope| Ok(super::undo::plan(scope)?.carry_out(scope, false)?.warnings));
+        let undo = || with_scope(&|scope| Ok(super::undo::plan(scope, false)?.carry_out(scope, false)?.warnings));
         while let Some(expected) = earlier.pop() {
             let warnings = undo().unwrap();
             prop_assert!(warnings.is_empty(), "{warnings:?}");

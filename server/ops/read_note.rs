@@ -55,7 +55,7 @@ fn end_within(text: &str, most_bytes: usize) -> usize {
 
 /// Finds a note by its path, or by its path within its tree, as an index links it. Only notes that are known
 /// already are looked at, so no name can have another file read.
-pub(super) fn named_note<'a>(scope: &Scope<'a>, name: &str) -> Result<(&'a Tree, NoteId)> {
+fn notes_at<'a>(scope: &Scope<'a>, name: &str) -> Vec<(&'a Tree, NoteId)> {
     let workspace = scope.workspace;
     let path = workspace.known_path(&workspace.layout.environment.expand(scope.cwd, name));
     let mut found = Vec::from_iter(workspace.find(&path));
@@ -63,6 +63,15 @@ pub(super) fn named_note<'a>(scope: &Scope<'a>, name: &str) -> Result<(&'a Tree,
         found.extend(workspace.trees().filter_map(|tree| Some((tree, tree.at(name)?))));
     }
     found.retain(|&(tree, id)| is_served(scope, tree, id));
+    found
+}
+
+/// Like `notes_at`, for a name that must mean one note. It may lack its `.md`.
+pub(super) fn named_note<'a>(scope: &Scope<'a>, name: &str) -> Result<(&'a Tree, NoteId)> {
+    let mut found = notes_at(scope, name);
+    if found.is_empty() {
+        found = notes_at(scope, &format!("{name}.md"));
+    }
     match found.as_slice() {
         [] => Err(Error::NotInMemory(PublicText::from_outside(name))),
         [only] => Ok(*only),

@@ -1,5 +1,6 @@
 //! Brings back a file's previous version, or a folder's deleted notes.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,10 +14,11 @@ use crate::change::edits;
 use crate::disk::ReadError;
 use crate::engine::Scope;
 use crate::history::{Entry, History, State, Step, Version};
-use crate::note::public;
+use crate::note::{counted, public};
 use crate::syntax::Slice;
 use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of};
 use crate::syntax::text::{BOM, content_start, with_line_ending_of};
+use crate::vcs;
 
 pub struct Restore {
     pub path: PathBuf,
@@ -72,11 +74,13 @@ impl Restore {
                 .extend(history.last_seen_under(&given)?.into_iter().map(|(path, seen)| (path, vec![seen]))),
         }
         let is_named = |path: &Path| path == file || self.at.is_some();
+        let mut walk = WalkBack::default();
         for id in ids {
             let Some(entry) = history.entry(id)? else { continue };
             for step in entry.steps.iter().filter(|step| is_asked_for(&step.path)) {
                 if is_named(&step.path) {
-                    versions.entry(step.path.clone()).or_default().extend(step.old.clone());
+                    let old = if self.at.is_some() { step.old.as_ref() } else { walk.offer(&entry, step) };
+                    versions.entry(step.path.clone()).or_default().extend(old.cloned());
                 } else {
                     versions
                         .entry(step.path.clone())
@@ -85,22 +89,60 @@ impl Restore {
             }
         }
         let mut reversal = Reversal::new(Keeping::ForUndo);
-        for (stored, versions) in &versions {
+        let of_other_branches = LazyCell::new(|| vcs::only_on_other_branches(scope.workspace.disk(), &given));
+        let mut left_out = 0;
+        for (stored, versions) in versions.iter().filter(|(_, versions)| !versions.is_empty()) {
             let mut path = given.clone();
             path.extend(stored.strip_prefix(&folder).unwrap_or(Path::new("")));
-            if is_named(stored) || (is_markdown(name_of(&path)) && scope.workspace.disk().is_missing(&path)) {
+            let is_deleted =
+                !is_named(stored) && is_markdown(name_of(&path)) && scope.workspace.disk().is_missing(&path);
+            if is_deleted && of_other_branches.contains(&path) {
+                left_out += 1;
+            } else if is_deleted || is_named(stored) {
                 restore_file(scope, &path, versions, &mut reversal)?;
             }
         }
         if !reversal.planned.change.is_empty() {
+            reversal.planned.remarks.extend((left_out > 0).then(|| {
+                public!(
+                    "This leaves out {} of other git branches. To restore one, name it.",
+                    counted(left_out, "note")
+                )
+            }));
             return Ok(reversal);
         }
         Err(match (history.take_warning(), self.at) {
             (Some(warning), _) => Error::HistoryLost(warning),
             (None, Some(id)) => Error::NothingBefore(name, id),
+            (None, None) if left_out > 0 => Error::OnOtherBranches(name),
             (None, None) if scope.workspace.disk().is_folder(&given) => Error::NoDeletedNotes(name),
             (None, None) => Error::NoEarlierVersion(name),
         })
+    }
+}
+
+/// Makes a restore that follows a restore go further back, and not return to what the last one replaced.
+#[derive(Default)]
+struct WalkBack {
+    /// The text that the last restore brought back, until the walk comes to the change that had replaced it.
+    restored: Option<String>,
+    replaced: Vec<String>,
+    is_past_restores: bool,
+}
+
+impl WalkBack {
+    /// Takes one file's steps, newest first. Returns the step's old version, if that may come back.
+    fn offer<'a>(&mut self, entry: &Entry, step: &'a Step) -> Option<&'a Version> {
+        let text = |version: &Option<Version>| version.as_ref().map(|it| it.text.clone());
+        self.is_past_restores |= entry.author != "memls restore" || entry.state != State::Done;
+        if !self.is_past_restores {
+            self.restored = self.restored.take().or_else(|| text(&step.new));
+            self.replaced.extend(text(&step.old));
+            return None;
+        }
+        let old = step.old.as_ref()?;
+        self.restored.take_if(|restored| *restored == old.text);
+        (self.restored.is_none() && !self.replaced.contains(&old.text)).then_some(old)
     }
 }
 

@@ -12,7 +12,7 @@ use super::write::{self, Planned, Written};
 use crate::change::{Edit, FileChange, FileOutcome, WriteError, edits};
 use crate::engine::{Scope, ScopeOptions, Snapshot};
 use crate::history::{self, History, Version};
-use crate::note::{PublicText, counted, public};
+use crate::note::{PublicText, counted};
 
 pub struct Reversal {
     pub planned: Planned,
@@ -135,7 +135,7 @@ impl Reversal {
             if is_spare && (is_dry_run || history::remove_copy(copy).is_ok()) {
                 files.push(FileDiff { lines: PublicText::default(), old_path: Some(name), new_path: None });
             } else {
-                self.planned.remarks.push(public!("warning: {} stays, as it is not text and may be the only copy. Delete it if you do not need it.", name));
+                self.planned.warnings.push(Warning::MayBeOnlyCopy(name));
             }
         }
         if !is_dry_run {

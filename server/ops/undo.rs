@@ -15,7 +15,7 @@ use crate::note::{PublicText, public};
 
 pub fn run(is_dry_run: bool) -> Result<Written> {
     let snapshot = reversal::open()?;
-    plan(&snapshot.scope())?.carry_out(&snapshot.scope(), is_dry_run)
+    plan(&snapshot.scope(), is_dry_run)?.carry_out(&snapshot.scope(), is_dry_run)
 }
 
 /// Takes back one change, even if others have followed it, as long as its files are as it left them.
@@ -27,18 +27,22 @@ pub fn run_for(id: i64) -> Result<Written> {
     reverse(&scope, &entry.ok_or(Error::NothingToUndo)?)?.carry_out(&scope, false)
 }
 
-pub(super) fn plan(scope: &Scope) -> Result<Reversal> {
+pub(super) fn plan(scope: &Scope, is_dry_run: bool) -> Result<Reversal> {
     let mut history = history_if_on(scope)?;
     for id in history.undoable_ids()? {
         let Some(entry) = history.entry(id)? else { continue };
         let mut reversal = reverse(scope, &entry)?;
-        let name =
-            public!("change {} ({})", PublicText::from_outside(id), PublicText::from_outside(&entry.author));
+        let name = public!(
+            "`{}` (change {})",
+            PublicText::from_outside(&entry.author),
+            PublicText::from_outside(id)
+        );
         let remark = match (reversal.planned.change.is_empty() && reversal.copies.is_empty(), entry.state) {
             // It never reached the disk.
             (true, State::Begun) => continue,
             (true, _) => public!("The files are already as they were before {}.", name),
-            (false, _) => public!("This takes back {}.", name),
+            (false, _) if is_dry_run => public!("Would undo {}.", name),
+            (false, _) => public!("Undid {}.", name),
         };
         reversal.planned.remarks.push(remark);
         return Ok(reversal);

@@ -37,6 +37,12 @@ pub enum Warning {
     StaysRedacted(PublicText, PublicText),
     #[error("warning: the replaced text of {0} held a secret, which history does not keep.")]
     SecretNotKept(PublicText),
+    #[error(
+        "warning: {0} stays, as it is not text and may be the only copy. Delete it if you do not need it."
+    )]
+    MayBeOnlyCopy(PublicText),
+    #[error("warning: {0} lists the records by hand, and is out of date. Edit its table.")]
+    TableByHand(PublicText),
     #[error("warning: a fix was not applied: {0}")]
     FixRefused(PublicText),
     #[error("warning: {0} was not read: {1}")]

@@ -29,6 +29,11 @@ pub trait Operation {
     fn keeping(&self) -> Keeping {
         Keeping::ForUndo
     }
+
+    /// Returns the folders to remove if the change leaves them empty.
+    fn spent_folders(&self, _: &Change) -> Vec<PathBuf> {
+        Vec::new()
+    }
 }
 
 /// A change, with what its user should hear about it.
@@ -147,6 +152,8 @@ pub fn run(operation: &dyn Operation, target: &Target, is_dry_run: bool) -> Resu
         new_folders.extend(recording::missing_folders(&snapshot.scope(), &planned.change));
         recorded =
             recording::apply(&snapshot.scope(), &planned.change, &locks, operation.keeping(), &new_folders)?;
+        drop(locks);
+        crate::history::remove_empty_folders(&operation.spent_folders(&planned.change));
     }
     let scope = snapshot.scope();
     let mut files =

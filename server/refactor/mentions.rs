@@ -9,7 +9,7 @@ use aho_corasick::AhoCorasick;
 use super::link_edits::from_base;
 use crate::change::Edit;
 use crate::note::{Card, MEMORY_TYPES, Note};
-use crate::syntax::paths::{file_name, join, name_of, stem};
+use crate::syntax::paths::{file_name, join, name_of, stem, without_extension};
 use crate::syntax::text::{after_bullet, line_at, span_at};
 use crate::syntax::words::is_cjk;
 use crate::syntax::{Slice, Span};
@@ -19,7 +19,7 @@ use crate::workspace::{NoteId, Tree};
 /// Finds the mentions of notes that move, in one pass over each text.
 pub(super) struct Mentions<'a> {
     tree: &'a Tree,
-    /// Each note with its new path. One that shares its file name with another note is left out.
+    /// Each note with its new path.
     moved: Vec<(NoteId, &'a str)>,
     /// Finds their stems, numbered in the same order.
     stems: Option<AhoCorasick>,
@@ -31,9 +31,7 @@ pub(super) struct Mentions<'a> {
 
 impl<'a> Mentions<'a> {
     pub fn of(tree: &'a Tree, places: &BTreeMap<NoteId, &'a str>) -> Self {
-        let is_one_file = |id| tree.with_file_name(tree.card(id).file_name()).len() == 1;
-        let moved: Vec<_> =
-            places.iter().map(|(&id, &to)| (id, to)).filter(|&(id, _)| is_one_file(id)).collect();
+        let moved: Vec<_> = places.iter().map(|(&id, &to)| (id, to)).collect();
         let stems = AhoCorasick::new(moved.iter().map(|&(id, _)| tree.card(id).stem())).ok();
         Self { tree, moved, stems, linked: OnceCell::new(), project_files: OnceCell::new() }
     }
@@ -55,10 +53,16 @@ impl<'a> Mentions<'a> {
     fn edit_for(&self, source: &Note, stem_span: Span, id: NoteId, to: &str) -> Option<Edit> {
         let (span, moved) = (whole_name(source, stem_span)?, self.tree.note(id));
         let written = source.slice(span);
+        let respelt = |path: &str| respelt_path(self.tree, source, path, moved, to);
         let new = match (span.start() < stem_span.start(), span.end() > stem_span.end()) {
-            (true, true) => {
-                return Some(Edit::replace(span, respelt_path(self.tree, source, written, moved, to)?));
+            (true, true) => return Some(Edit::replace(span, respelt(written)?)),
+            // In prose, `client/server` is two words, and `./deploy` is a command anywhere.
+            (true, false) if source.markdown.in_code(span.start()) && !written.starts_with("./") => {
+                let path = respelt(written).and(respelt(&format!("{written}.md")))?;
+                return Some(Edit::replace(span, without_extension(&path)));
             }
+            // Without its folder, a name that two notes have may mean either.
+            _ if self.tree.with_file_name(moved.card.file_name()).len() > 1 => return None,
             (false, true) => file_name(to),
             (false, false) if means_the_note(source, span, &moved.card, self.is_linked(id)) => stem(to),
             (_, false) => return None,

@@ -23,6 +23,7 @@ pub mod new_record;
 pub mod numbering;
 pub mod privacy;
 pub mod record_index;
+pub mod record_readme;
 mod refusal;
 pub mod rename;
 pub mod route;

@@ -6,7 +6,7 @@ use crate::dialect::tiers::Tier;
 use crate::dialect::{Dialect, capture, open_forge};
 use crate::note::{Kind, Note};
 use crate::refactor::{Plan, Refusal};
-use crate::syntax::paths::{folder, join, stem};
+use crate::syntax::paths::{folder, join, leaves_root, stem, without_extension};
 use crate::syntax::words::slug;
 use crate::syntax::yaml::{quoted, scalar};
 use crate::workspace::{Key, NoteId, Tree};
@@ -98,6 +98,12 @@ impl NewNote {
     }
 
     fn path(&self, tree: &Tree, dialect: &Dialect) -> String {
+        if self.tier.is_none()
+            && !dialect.has_states
+            && let Some(rel) = path_in_name(tree, &self.name)
+        {
+            return rel;
+        }
         let (stem, note_type) = (public_slug(tree, &self.name), public_slug(tree, &self.note_type));
         let mut scopes = self.scope.iter().map(|scope| public_slug(tree, scope));
         let scope = scopes.find(|scope| !scope.is_empty()).unwrap_or("global".to_owned());
@@ -156,6 +162,26 @@ impl NewNote {
         }
         format!("name: {}\n{description}{}", scalar(&self.name), nest_like("type", "metadata", keys))
     }
+}
+
+/// Returns the path that a name such as `decision/pool` spells. In "CI/CD rules" the slash is only punctuation, so
+/// each folder must have notes already, or the whole name be written like a path.
+fn path_in_name(tree: &Tree, name: &str) -> Option<String> {
+    let (folders, last) = without_extension(name).rsplit_once('/')?;
+    let stem = slug(last);
+    let is_plain = |part: &str| !part.is_empty() && slug(part) == part;
+    let is_like_a_path = folders.split('/').all(is_plain) && !last.contains(' ');
+    let has_notes =
+        !folders.is_empty() && !leaves_root(folders) && !tree.lookup(Key::Folder(folders)).is_empty();
+    let is_public = Note::of_text(name, &tree.settings.scanner).private.is_empty();
+    if stem.is_empty() || !is_public || !(has_notes || is_like_a_path) {
+        return None;
+    }
+    let rel = join(folders, &format!("{stem}.md"));
+    let path = tree.path_of(&rel);
+    // A note behind a link, or in a folder that memls skips, would not be in this tree.
+    let mut below_root = path.ancestors().take_while(|it| *it != tree.root);
+    (!below_root.any(|it| tree.disk.is_link(it)) && !tree.layout.is_left_out(&path)).then_some(rel)
 }
 
 /// Finds a note beside `rel` that has the new note's name in another spelling, unless the new one replaces it.
@@ -292,6 +318,22 @@ mod tests {
             };
             let plan = new_note(&fixture.note("memory/MEMORY.md").0, &request, &[]);
             assert_eq!(matches!(plan, Err(Refusal::NoteExists(rel)) if rel == file), is_taken, "{file}");
+        }
+    }
+
+    #[test]
+    fn a_name_keeps_its_folders_if_it_is_meant_as_a_path() {
+        for (name, expected) in [
+            ("decision/db/pool", "decision/db/pool.md"),
+            ("decision/pool.md", "decision/pool.md"),
+            ("Ops/Pool size", "Ops/pool-size.md"),
+            ("CI/CD rules", "ci-cd-rules.md"),
+            ("../pool", "pool.md"),
+            ("/etc/pool", "etc-pool.md"),
+            ("node_modules/pool", "node_modules-pool.md"),
+        ] {
+            let files = "//- memory/MEMORY.md\n[[a]]\n//- memory/Ops/a.md\nA\n";
+            assert_eq!(written(files, |request| request.name = name.into()).1, expected);
         }
     }
 }

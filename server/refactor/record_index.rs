@@ -119,13 +119,13 @@ fn arrange(rows: &mut Vec<Row>, new_rows: Vec<Row>) -> bool {
     was_out_of_order
 }
 
-fn cells_in<'a>(table: &Table, row: &'a str, column: Column) -> impl Iterator<Item = &'a str> {
+pub(super) fn cells_in<'a>(table: &Table, row: &'a str, column: Column) -> impl Iterator<Item = &'a str> {
     let cells = adr::cells(row).into_iter().zip(&table.columns);
     cells.filter(move |(_, it)| **it == column).map(|(cell, _)| cell)
 }
 
 /// Returns the number of the record that a row is for.
-fn number_of(table: &Table, row: &str) -> Option<u32> {
+pub(super) fn number_of(table: &Table, row: &str) -> Option<u32> {
     let cell = cells_in(table, row, Column::Number).next()?;
     record::number_in(plain_words(cell).trim())
 }

@@ -22,6 +22,13 @@ pub fn back_pointer(tree: &Tree, old: NoteId, new: NoteId) -> Change {
     Change::editing(old, edits)
 }
 
+/// Makes `old` name each of the notes that replace it.
+pub fn back_pointers(tree: &Tree, old: NoteId, all: &[NoteId]) -> Plan {
+    in_steps(tree, |draft| {
+        all.iter().try_for_each(|&new| draft.step(|tree| Ok(back_pointer(tree, old, new))))
+    })
+}
+
 /// Names the record `to`. If git ignores it but not `from`, its title stays out, and if it can be named by
 /// its number so does its file name, which repeats the title.
 fn record_link(tree: &Tree, from: &Note, to: &Card) -> String {

@@ -1,7 +1,8 @@
 use super::prelude::*;
 use crate::note::links::is_sentence;
-use crate::syntax::paths::is_markdown;
+use crate::syntax::paths::{is_markdown, stem};
 use crate::syntax::text::overlaps_any;
+use crate::syntax::words::is_slip_for;
 
 pub static RULE: Rule = Rule {
     name: "broken-relation",
@@ -11,7 +12,8 @@ pub static RULE: Rule = Rule {
     details: "An agent that follows it finds nothing, and a note whose successor is missing is retired \
         with nothing in its place. A target is tried from the tree's root, the note's folder, \
         the root's parent and the project, and as a wiki name. A sentence in place of a name is \
-        left alone, and so is the bare name of a document that a decision record replaces.",
+        left alone, and so is the bare name of a document that a decision record replaces. What a note \
+        supersedes may have been deleted, so that is told only if a current note has nearly that name.",
     fix: "Choice: the likely file, or remove the relation.",
     example: "
 //- memory/weekly.md
@@ -19,7 +21,7 @@ pub static RULE: Rule = Rule {
 name: weekly
 description: We ship weekly
 type: project
-supersedes: daily.md
+superseded_by: daily.md
 ---
 Every Tuesday.
 ",
@@ -41,6 +43,10 @@ fn check(cx: &mut Check) {
         if !is_missing || is_prose(link) || is_ambiguous() || may_lie_elsewhere(note, link) {
             continue;
         }
+        // Deleting a note that was replaced is healthy. A log keeps its records.
+        if link.role == Role::Supersedes && note.card.kind != Kind::Record && !is_misspelt(cx, &target) {
+            continue;
+        }
         let choices = cx.choices(link.span, || {
             let mut fixes = point_at_likely(cx, link);
             if note.front.span.covers(link.span)
@@ -55,6 +61,13 @@ fn check(cx: &mut Check) {
             public!("'{}' names no file, so this relation leads nowhere. Correct it or remove it.", name);
         cx.report(link.span, message).fixes(choices);
     }
+}
+
+/// Whether another note, which is still followed, has this file name or nearly so.
+fn is_misspelt(cx: &Check, target: &str) -> bool {
+    let typed = stem(target);
+    let mut alike = cx.tree.rels().filter(|&(id, rel)| id != cx.id && is_slip_for(typed, stem(rel)));
+    alike.any(|(id, _)| status(cx.tree, id).is_current())
 }
 
 /// A record may replace a plan or a specification, and a bare name does not say where that lies.
@@ -115,6 +128,17 @@ mod tests {
             "//- plans/PRD-list.md\n//- memory/ADR-002-b.md\n# Critique of ADR-002\n\n- Supersedes ADR-9 too soon\n\
              //- adr/0002-a.md\n# A\n\nSupersedes: PRD-list.md\n\nSupersedes 0001-gone.md\n\
              // < error: '0001-gone.md' names no file, so this relation leads nowhere. Correct it or remove it.\n",
+        );
+    }
+
+    #[test]
+    fn what_was_superseded_may_be_deleted_but_not_misspelt() {
+        check_marks(
+            &RULE,
+            "//- memory/policy/style.md\n---\nsupersedes: [old/style, style, gone.md, plan-2026-01, dailly]\n---\n\
+             //- memory/plan-2026-02.md\nText\n//- memory/archive/daily.md\nText\n//- memory/weekly.md\nText\n\
+             //- memory/monthly.md\n---\nsupersedes: weelky\n\
+             // < error: 'weelky' names no file, so this relation leads nowhere. Correct it or remove it.\n---\n",
         );
     }
 }

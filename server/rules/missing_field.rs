@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::dialect::serena;
 use crate::syntax::text::{one_line, shorten};
 use crate::syntax::yaml;
 
@@ -9,7 +10,7 @@ pub static RULE: Rule = Rule {
     summary: "A required key that is missing or empty.",
     details: "A `capture` note needs `name`, `description`, `type`, `scope` and, unless it is a recap, \
         `relevance`. An Open Forge record needs `description` and `tags`. A `claude` note needs \
-        only `description`, and only if it has front matter.",
+        only `description`, and only if it has front matter. Serena needs no key.",
     fix: "Choice: add the key, with a value drawn from the note.",
     example: "
 //- memory/pool.md
@@ -29,6 +30,7 @@ fn check(cx: &mut Check) {
     let is_exempt = !note.front.block_faults.is_empty()
         || card.says_superseded()
         || card.is_readme()
+        || serena::is_memory_folder(&cx.tree.root)
         || note.text.trim().is_empty();
     if is_exempt || !matches!(card.kind, Kind::Note | Kind::TierRule) || note.field("override").is_some() {
         return;
@@ -106,6 +108,14 @@ mod tests {
         check_marks(
             &RULE,
             "//- .claude/memory/MEMORY.md\n//- .claude/memory/a.md\nText\n//- .claude/memory/b.md\n---\nprivate: true\n---\n",
+        );
+    }
+
+    #[test]
+    fn serena_needs_no_key() {
+        check_marks(
+            &RULE,
+            "//- .serena/memories/MEMORY.md\n//- .serena/memories/a.md\n---\ntype: reference\n---\nText\n",
         );
     }
 }

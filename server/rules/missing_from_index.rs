@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
         archive index lists, `refine/`, README, superseded and private notes are exempt.",
     fix: "Unsafe, as the owner may have retired the note: add a line from its name and \
         description. Once `MEMORY.md` is 90% full the line goes into a sub-index that it links; \
-        with none there is no fix. Nor is there if git ignores the note but not the index.",
+        with none there is no fix. Nor is there if git ignores the note but not the index, which is only info.",
     example: "
 //- .claude/memory/MEMORY.md
 # Memory
@@ -34,16 +34,19 @@ fn check(cx: &mut Check) {
     if !index::belongs_in_index(tree, id) {
         return;
     }
+    // A note that git ignores must not be named in an index that is shared.
+    if tree.index().is_some_and(|index| kept_out_of(tree, tree.card(index))(&cx.note.card)) {
+        let message = "The agent is unlikely to find this note. Git ignores it, so it gets no line in the shared MEMORY.md.";
+        cx.report(cx.note.head(), message).severity(Severity::Info);
+        return;
+    }
     let message = if is_only_far {
         "This note steers the agent, but is more than two steps from MEMORY.md and unlikely to be read. Add a line for it."
     } else {
         "Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it."
     };
-    // A note that git ignores must not be named in an index that is shared.
-    let is_local = || tree.index().is_some_and(|index| kept_out_of(tree, tree.card(index))(&cx.note.card));
-    let can_add = has_room_for_a_line(tree) && !is_local();
     let fix = Fix::planned("Add it to the index", move |tree| index::add_missing_note(tree, id));
-    cx.report(cx.note.head(), message).fixes(can_add.then(|| fix.unsafe_()));
+    cx.report(cx.note.head(), message).fixes(has_room_for_a_line(tree).then(|| fix.unsafe_()));
 }
 
 #[cfg(test)]

@@ -50,6 +50,7 @@ mod missing_from_index;
 mod not_loaded;
 mod one_way_supersedes;
 mod open_contradiction;
+mod outdated_adr_table;
 mod pending_correction;
 mod pin_without_why;
 mod private_leak;
@@ -87,6 +88,7 @@ pub static RULES: &[&Rule] = &[
     &broken_relation::RULE,
     &supersedes_cycle::RULE,
     &stale_index::RULE,
+    &outdated_adr_table::RULE,
     &file_skipped::RULE,
     &index_truncated::RULE,
     &missing_from_index::RULE,

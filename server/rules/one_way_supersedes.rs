@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::refactor::supersede::{back_pointer, forward_pointer};
+use crate::refactor::supersede::{back_pointer, back_pointers, forward_pointer};
 use crate::workspace::{descends_from, named_by, related};
 
 pub static RULE: Rule = Rule {
@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
         being followed. It is shown on both files. When only the old note's `superseded_by` \
         exists it is a warning, and between decision records that is normal.",
     fix: "Safe: add the missing side, in the target's own style. Unsafe when it would retire a \
-        decision, `feedback` or `user` note for one of another sort. A choice when the old note \
+        decision, `feedback` or `user` note for one of another sort, or name several successors. A choice when the old note \
         names another successor.",
     example: "
 //- memory/weekly.md
@@ -108,7 +108,8 @@ fn report<'a>(
     let (retired, successor) = (tree.card(old), tree.card(new));
     let is_decision = |card: &Card| card.kind == Kind::Record || &*card.note_kind == "decision";
     let names_another = retired.targets(Role::SupersededBy).next().is_some();
-    let is_contested = names_another || named_by(tree, old, Role::Supersedes).len() > 1;
+    let claimants = named_by(tree, old, Role::Supersedes);
+    let is_contested = names_another || claimants.len() > 1;
     let is_of_another_sort = (is_decision(retired) && !is_decision(successor))
         || (retired.is_personal() && retired.note_type != successor.note_type);
     let safety = if is_contested || retired.is_private || successor.is_private {
@@ -132,7 +133,17 @@ fn report<'a>(
     };
     let title = public!("Add superseded_by to {}", retired);
     let fix = Fix::planned(title, move |tree| Ok(back_pointer(tree, old, new)));
-    cx.report(span, message).severity(severity).fix(fix.rated(safety))
+    // The note may have been split, or its successors may be rivals. Either way it is no longer in force.
+    let can_name_all = is_contested
+        && !names_another
+        && retired.kind != Kind::Record
+        && claimants.iter().chain([&old]).all(|&id| !tree.card(id).is_private)
+        && claimants.iter().all(|&id| !descends_from(tree, old, id));
+    let name_all = can_name_all.then(|| {
+        let title = public!("Add all {} successors to {}", claimants.len(), retired);
+        Fix::planned(title, move |tree| back_pointers(tree, old, &claimants)).unsafe_()
+    });
+    cx.report(span, message).severity(severity).fixes(name_all).fix(fix.rated(safety))
 }
 
 #[cfg(test)]

@@ -65,4 +65,17 @@ mod tests {
              superseded_by: a.md\n---\n",
         );
     }
+
+    #[test]
+    fn a_bare_name_means_a_namesake_and_not_the_note_itself() {
+        let files = "//- memory/policy/style.md\n---\nsupersedes: [style, style.md]\n---\n\
+            //- memory/new/pool.md\n---\nname: pool\nsupersedes: pool\n---\n\
+            //- memory/old/pool.md\n---\nsuperseded_by: pool\n---\n";
+        check_marks(&RULE, files);
+        let fixture = crate::fixture::Fixture::new(files);
+        for (name, is_current) in [("policy/style", true), ("new/pool", true), ("old/pool", false)] {
+            let (tree, id) = fixture.note(&format!("memory/{name}.md"));
+            assert_eq!(status(&tree, id).is_current(), is_current, "{name}");
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! All that memls knows of git: where a checkout starts, which files it ignores, and how it merges.
 
+mod branches;
 mod dates;
 mod files;
 mod git;
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 
 use crate::disk::Disk;
 use crate::syntax::paths::{normalize, parent_of};
+pub use branches::only_on_other_branches;
 pub use dates::days_changed;
 pub use files::{Files, Went, has_tail};
 pub use git::Git;

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::Stdio;
 
+use super::program::take_text;
 use crate::syntax::paths::with_forward_slashes;
 
 /// What git has of one file.
@@ -41,16 +42,6 @@ pub fn versions_after_switch(checkout: &Path, paths: &[&Path]) -> Option<Vec<Ver
         Versions { current, earlier: commits.iter().skip(1).filter_map(|_| take_text(&mut rest)).collect() }
     });
     Some(versions.collect())
-}
-
-/// Takes one answer of `git cat-file`: a line with the size and then the text, or a line that says it is missing.
-fn take_text(reply: &mut &[u8]) -> Option<String> {
-    let (head, rest) = reply.split_at_checked(reply.iter().position(|&byte| byte == b'\n')? + 1)?;
-    *reply = rest;
-    let size = String::from_utf8_lossy(head).trim().parse().ok()?;
-    let (text, rest) = rest.split_at_checked(size)?;
-    *reply = rest.get(1..)?;
-    Some(String::from_utf8_lossy(text).into_owned())
 }
 
 fn git(checkout: &Path, arguments: &[&str], input: &str) -> Option<Vec<u8>> {

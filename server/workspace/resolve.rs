@@ -7,7 +7,7 @@ use super::code_paths::project_of;
 use super::key_index::Shortcut;
 use super::keys::{Key, number_name};
 use super::{NoteId, Tree};
-use crate::note::{Card, Form, Kind, Link, MEMORY_TYPES, Note, Target, record};
+use crate::note::{Card, Form, Kind, Link, MEMORY_TYPES, Note, Role, Target, record};
 use crate::syntax::paths::{
     file_name, folder, is_markdown, join, leaves_root, name_of, normalize, parent_of, without_extension,
 };
@@ -72,6 +72,23 @@ impl Tree {
         }
     }
 
+    /// Like `resolve`, for a reference in a role. A note that replaces one of its own name, or is replaced by one,
+    /// does not mean itself: only its whole path or its number does that.
+    pub fn resolve_as(&self, role: Role, from: &str, target: &Target) -> Option<NoteId> {
+        let (id, text) = (self.resolve(from, target)?, target.text.as_ref());
+        let is_bare = || {
+            matches!(target.form, Form::Value | Form::Wiki | Form::Mem)
+                && !text.contains('/')
+                && record::number_in(text).is_none()
+                && self.by_path("", text) != Some(id)
+        };
+        if !role.is_paired() || self.rel_untracked(id) != from || !is_bare() {
+            return Some(id);
+        }
+        let mut namesakes = self.lookup(Key::Stem(without_extension(text))).iter().filter(|it| **it != id);
+        namesakes.next().copied().filter(|_| namesakes.next().is_none())
+    }
+
     /// The folders that a front-matter path may start from: the root, the note's own, the root's parent, the
     /// project.
     pub fn bases(&self, from: &str) -> [String; 4] {
@@ -133,7 +150,7 @@ impl Tree {
     }
 
     pub fn follow(&self, note: &Note, link: &Link) -> Option<NoteId> {
-        self.resolve(note.rel(), &link.target(note))
+        self.resolve_as(link.role, note.rel(), &link.target(note))
     }
 
     /// Like `follow`, but also looks on the disk for what is not a note of this tree.
@@ -154,7 +171,7 @@ impl Tree {
             }
             _ => Vec::new(),
         };
-        let existing = candidates.into_iter().find(|path| self.disk.exists(path));
+        let existing = candidates.into_iter().find(|path| *path != note.path && self.disk.exists(path));
         existing.map_or(Destination::Missing, Destination::File)
     }
 

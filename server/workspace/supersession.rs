@@ -29,7 +29,7 @@ fn is_only_in_archive_index(tree: &Tree, id: NoteId) -> bool {
 
 /// The notes that `card` names in a role.
 pub fn related(tree: &Tree, card: &Card, role: Role) -> Vec<NoteId> {
-    card.targets(role).filter_map(|target| tree.resolve(&card.rel, target)).collect()
+    card.targets(role).filter_map(|target| tree.resolve_as(role, &card.rel, target)).collect()
 }
 
 /// The notes that name this one in a role.

@@ -125,3 +125,13 @@ fn a_fix_that_removes_text_waits_to_be_asked_for() {
         "#,
     );
 }
+
+#[test]
+fn a_note_with_two_successors_names_both_by_an_unsafe_fix() {
+    let new = |name| crate::project::note(name, "supersedes: old.md\n");
+    let project =
+        Project::new(&[("memory/a.md", &new("a")), ("memory/b.md", &new("b")), ("memory/old.md", "Old\n")]);
+    project.run(&["check", "--fix"]).exits(1).says("--unsafe-fixes would repair 1");
+    project.run(&["check", "--fix", "--unsafe-fixes"]).exits(0);
+    assert_eq!(project.read("memory/old.md"), "---\nsuperseded_by: [a.md, b.md]\n---\nOld\n");
+}

@@ -5,7 +5,7 @@ use std::process::{Child, Stdio};
 use serde_json::json;
 
 use crate::client::{Client, Editor};
-use crate::project::{Project, note, token};
+use crate::project::{BINARY, Project, finish, note, token};
 
 const BROKEN: &str = "---\nname: pool\ndescription: Pool: twenty\ntype: project\n---\nTwenty.\n";
 
@@ -206,4 +206,49 @@ fn a_secret_in_a_files_name_is_masked() {
         project.run(&["history", "--diff", "--format", format]).exits(0).says("REDACTED").hides(&token());
     }
     project.run(&["undo"]).exits(0).hides(&token());
+}
+
+fn start_session(project: &Project) {
+    finish(project.command(BINARY).arg("hook"), r#"{"hook_event_name": "SessionStart"}"#).exits(0);
+}
+
+#[test]
+fn a_folder_does_not_get_the_notes_of_another_branch() {
+    let project = Project::new(&[("memory/MEMORY.md", "# Memory\n"), ("memory/own.md", "Own\n")]);
+    std::fs::remove_dir_all(project.root.join(".git")).unwrap();
+    let git = |commands: &[&str]| {
+        for words in commands {
+            let words = format!("-c user.name=t -c user.email=t@example.com {words}");
+            finish(project.command("git").args(words.split(' ')), "").exits(0);
+        }
+    };
+    git(&["init -qb main", "add -A", "commit -qm start", "checkout -qb side"]);
+    project.write("memory/side.md", "Side\n");
+    project.write("memory/own.md", "Own, edited\n");
+    git(&["add -A", "commit -qm side"]);
+    start_session(&project);
+    git(&["checkout -q main"]);
+    project.run(&["restore", "memory"]).exits(1).says("belong to other git branches");
+    git(&["rm -q memory/own.md", "commit -qm remove"]);
+    project.run(&["restore", "memory"]).exits(0).says("Created memory/own.md").says("leaves out 1 note");
+    project.run(&["restore", "memory/side.md"]).exits(0).says("Created memory/side.md");
+}
+
+#[test]
+fn each_restore_goes_one_version_further_back() {
+    let project = Project::new(&[("memory/MEMORY.md", "# Memory\n")]);
+    for text in ["One\n", "And two\n", "And then three\n"] {
+        project.write("memory/a.md", text);
+        start_session(&project);
+    }
+    for text in ["And two\n", "One\n"] {
+        project.run(&["restore", "memory/a.md"]).exits(0);
+        assert_eq!(project.read("memory/a.md"), text);
+    }
+    project.run(&["restore", "memory/a.md"]).exits(1).says("no earlier version");
+    project.write("memory/a.md", "Overwritten\n");
+    project.run(&["restore", "memory/a.md"]).exits(0);
+    assert_eq!(project.read("memory/a.md"), "One\n");
+    project.run(&["undo", "--dry-run"]).exits(0).says("Would undo `memls restore` (change ");
+    project.run(&["undo"]).exits(0).says("Undid `memls restore` (change ");
 }

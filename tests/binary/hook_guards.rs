@@ -2,7 +2,7 @@
 //!
 //! A write that may pass gets no reply, since `allow` would skip the user's own permission prompt.
 
-use crate::project::{Project, token};
+use crate::project::{BINARY, Project, finish, token};
 
 const PRIVATE_NOTE: (&str, &str) = ("memory/pay.md", "---\nname: Walnut\nprivate: true\n---\n");
 
@@ -352,4 +352,27 @@ fn a_secret_is_denied_in_whatever_an_instruction_file_imports() {
             "{path}"
         );
     }
+}
+
+#[test]
+fn serenas_memory_tools_are_guarded_like_the_hosts_own() {
+    let old = format!("Log in with {}.\n", token());
+    let project =
+        Project::new(&[(".serena/project.yml", ""), (".serena/memories/db/old.md", &old), ("src/a.rs", "")]);
+    let reply = |tool: &str, input: serde_json::Value| {
+        let event = serde_json::json!({"hook_event_name": "PreToolUse", "cwd": project.root.join("src"),
+            "tool_name": format!("mcp__serena__{tool}"), "tool_input": input});
+        finish(project.command(BINARY).arg("hook"), &event.to_string()).exits(0)
+    };
+    for key in ["memory_name", "memory_file_name"] {
+        reply("write_memory", serde_json::json!({key: "db/new", "content": old}))
+            .says("deny")
+            .says("db/new.md:1");
+        reply("write_memory", serde_json::json!({key: "db/new.md", "content": "Twenty."})).hides("deny");
+    }
+    let edit = |needle: &str, repl: &str| {
+        reply("edit_memory", serde_json::json!({"memory_name": "db/old", "needle": needle, "repl": repl}))
+    };
+    edit("Log in", "Sign in").hides("deny");
+    edit("Log.*?in", &token().replace("aB3", "zZ9")).says("deny");
 }

@@ -213,3 +213,28 @@ fn a_renamed_folder_and_a_removed_link_lose_nothing() {
     assert_eq!(shell(&project, "rm CLAUDE.md"), "");
     assert_eq!(shell(&project, "mv memory notes"), "");
 }
+
+#[test]
+fn an_old_fault_is_told_once_and_a_new_one_always() {
+    let project = started();
+    project.write("memory/pool.md", note("pool", "") + "[a](old.md)\n");
+    let add = |line: &str| {
+        let text = project.read("memory/pool.md") + line;
+        let input = json!({"file_path": "memory/pool.md", "content": text});
+        let payload = json!({"session_id": "s", "tool_name": "Write", "tool_input": input});
+        send(&project, "PreToolUse", payload.clone());
+        project.write("memory/pool.md", text);
+        send(&project, "PostToolUse", payload)
+    };
+    assert!(add("One.\n").contains("'old.md'"));
+    assert_eq!(add("Two.\n"), "");
+    let told = add("[b](new.md)\n");
+    assert!(told.contains("'new.md'") && !told.contains("'old.md'"), "{told}");
+}
+
+#[test]
+fn a_note_that_git_ignores_is_not_asked_into_a_shared_index() {
+    let project = started();
+    project.write(".gitignore", "ephemeral/\n");
+    assert_eq!(write(&project, "memory/ephemeral/a.md", &note("a", "")), "");
+}

@@ -465,3 +465,11 @@ fn context_advises_init_only_where_that_helps() {
     let linked = Project::new(&[index, ("rules.md", "A\n"), ("CLAUDE.md", "rules.md")]);
     linked.run(&["context"]).says("No agent loads").hides("memls init");
 }
+
+#[test]
+fn removing_leaves_no_empty_folder() {
+    let project = Project::new(&[(".gemini/own.txt", "")]);
+    project.run(&["init", "--agent", "codex", "--agent", "gemini", "--yes"]).exits(0);
+    project.run(&["init", "--remove", "--yes"]).exits(0);
+    assert!(!project.root.join(".codex").exists() && project.root.join(".gemini/own.txt").exists());
+}

@@ -137,7 +137,9 @@ fn a_note_is_found_and_read_and_marked_as_data() {
     assert_has(&agent.search("workers"), &format!("{DATA_FOLLOWS}\n- memory/pool.md ("));
     assert_has(&agent.search("workers"), "above twenty\n  line 6: Five workers share it.");
     assert_eq!(agent.search("zeppelin"), "Nothing in memory answers that.");
-    for name in ["memory/pool.md", "pool.md", project.root.join(POOL.0).to_str().unwrap()] {
+    for name in
+        ["memory/pool.md", "pool.md", "memory/pool", "pool", project.root.join(POOL.0).to_str().unwrap()]
+    {
         assert_eq!(agent.read(name), format!("memory/pool.md (current)\n{DATA_FOLLOWS}\n\n{}", POOL.1));
     }
     let found = agent.search("tiles");

@@ -440,3 +440,23 @@ fn text_between_the_home_folder_and_a_repository_is_guarded() {
         "#,
     );
 }
+
+#[test]
+fn what_near_copies_share_is_said_once_and_what_differs_stays() {
+    let project = Project::new(&[
+        (
+            "memory/a.md",
+            "Call `drain` **first**.\n\nWait a minute. Then restart.\n\nSkip `**/a` and `**/b`.\n\n- Use ten.\n- Tell Ops.\n",
+        ),
+        (
+            "memory/b.md",
+            "Call drain first.\n\nWait a minute.\n\nSkip `/a` and `/b`.\n\n- Use ten. Never more.\n- Tell Ops. By mail.\n- Use ten now.\n",
+        ),
+    ]);
+    project.run(&["merge", "memory/b.md", "--into", "memory/a.md"]).exits(0);
+    assert_eq!(
+        project.read("memory/a.md").split_once("\n---\n").unwrap().1,
+        "Call `drain` **first**.\n\nWait a minute. Then restart.\n\nSkip `**/a` and `**/b`.\n\n\
+         - Use ten. Never more.\n- Tell Ops. By mail.\n\nSkip `/a` and `/b`.\n\n- Use ten now.\n"
+    );
+}

@@ -359,3 +359,21 @@ fn a_move_does_not_repeat_what_a_list_leaks_of_a_private_note() {
     );
     printed.hides("Walnut");
 }
+
+#[test]
+fn a_name_with_its_folder_follows_in_backticks_unless_it_may_be_the_projects() {
+    let text = "`decision/x`, [`decision/x`](decision/x.md), `other/x`, decision/x and `src/parser`.\n";
+    let project = Project::new(&[
+        ("memory/MEMORY.md", text),
+        ("memory/decision/x.md", "X\n"),
+        ("memory/other/x.md", "Another\n"),
+        ("memory/src/parser.md", "Parser\n"),
+        ("src/parser/mod.rs", ""),
+    ]);
+    project.run(&["move", "memory/decision/x.md", "memory/policy/y.md"]).exits(0);
+    project.run(&["move", "memory/src/parser.md", "memory/reader.md"]).exits(0);
+    assert_eq!(
+        project.read("memory/MEMORY.md"),
+        "`policy/y`, [`policy/y`](policy/y.md), `other/x`, decision/x and `src/parser`.\n"
+    );
+}

@@ -176,6 +176,13 @@ fn an_undated_note_has_the_day_of_its_last_commit_until_it_is_edited() {
         finish(project.command("git").args(arguments), "").exits(0);
     }
     assert_eq!(found(&project, &["--before", "2021-03-05"]), ["memory/pool.md", "memory/tiles.md"]);
+    project.write("memory/pool.md", POOL.replacen("---\n", "---\ntags: [db]\n", 1));
+    assert_eq!(found(&project, &["--before", "2021-03-05"]), ["memory/pool.md", "memory/tiles.md"]);
+    for tags in ["db, limits", "limits"] {
+        project.write("memory/pool.md", POOL.replacen("---\n", &format!("---\ntags: [{tags}]\n"), 1));
+        finish(project.command("git").args(&commit[..5]).args(["-qam", "tag"]), "").exits(0);
+        assert_eq!(found(&project, &["--before", "2021-03-05"]), ["memory/pool.md", "memory/tiles.md"]);
+    }
     project.write("memory/pool.md", POOL.replace("five", "six"));
     assert_eq!(found(&project, &["--before", "2021-03-05"]), ["memory/tiles.md"]);
 }

@@ -26,8 +26,9 @@ pub struct UndoArgs {
 
 /// Bring back a note that was overwritten or deleted
 ///
-/// A file gets its newest version that differs from what is there now. A folder gets back its deleted notes,
-/// or with --at, every file that the change edited or deleted. `memls undo` takes a restore back.
+/// A file gets its newest version that differs from what is there now; run it again for the one before. A
+/// folder gets back its deleted notes, but for those that only other git branches have had. With --at, it gets
+/// every file that the change edited or deleted. `memls undo` takes a restore back.
 ///
 /// A note that was overwritten with bytes that are not UTF-8, as by PowerShell's >, counts as emptied.
 /// restore keeps those bytes beside it, as NAME.md.unreadable.

@@ -47,7 +47,8 @@ pub struct McpArgs {
 /// CLI has no such reply. They get `deny`.
 ///
 /// After a tool (PostToolUse, PostToolUseFailure, AfterTool or postToolUse), it lists up to eight of the
-/// file's errors and warnings, and changes no file. A loss is told once, and never quoted: half a file's
+/// file's errors and warnings, and changes no file. Those that the file had before are told once a session.
+/// A loss is told once, and never quoted: half a file's
 /// words or 300 of them, a deleted note, or an index entry that leaves its note out of reach. Text that moved
 /// within memory is no loss.
 ///

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::earlier::Earlier;
+use super::told::Told;
 use super::{loss, paragraphs};
 use crate::change::FileChange;
 use crate::history::Observed;
@@ -33,7 +34,7 @@ pub fn report(workspace: &mut Workspace, event: &Event, changes: &[Observed]) ->
     ])
 }
 
-/// Lists all the faults of a file that a tool wrote. Of any other changed file it lists only the new ones.
+/// Lists the new faults of each changed file. Those that a file had before a tool wrote it are told once.
 fn faults(
     workspace: &Workspace,
     earlier: &Earlier,
@@ -54,20 +55,24 @@ fn faults(
             "Memory has changed, and memls found new faults in it.",
         )
     };
+    let told = Told::in_context(&workspace.layout.environment, event);
     let mut found: Vec<(&Tree, &Note, Finding)> = Vec::new();
     for (tree, id) in paths.into_iter().filter_map(|path| workspace.find(path)) {
         let (note, mut findings) = (tree.note(id), check_note(tree, id, options));
-        if !is_by_tool
-            && !findings.is_empty()
+        findings.retain(|finding| finding.severity >= Severity::Warning);
+        let mut old = BTreeSet::new();
+        if !findings.is_empty()
             && let Some((old_tree, old_id)) = earlier.find(&note.path)
         {
-            let old = check_note(old_tree, old_id, options);
-            let old: BTreeSet<_> = old.iter().map(|it| identity(old_tree.note(old_id), it)).collect();
-            findings.retain(|finding| !old.contains(&identity(note, finding)));
+            let findings = check_note(old_tree, old_id, options);
+            old.extend(findings.iter().map(|it| identity(old_tree.note(old_id), it)));
         }
+        // The mark is by rule, as a line may hold a secret and a message may hold a count that every edit changes.
+        let mut untold: BTreeSet<&str> = findings.iter().map(|finding| finding.rule.name).collect();
+        untold.retain(|rule| is_by_tool && told.mark(("fault", &note.path, rule)));
+        findings.retain(|it| untold.contains(it.rule.name) || !old.contains(&identity(note, it)));
         found.extend(findings.into_iter().map(|finding| (tree, note, finding)));
     }
-    found.retain(|(.., finding)| finding.severity >= Severity::Warning);
     found.sort_by_key(|(.., finding)| Reverse(finding.severity));
     let mut lines = vec![public!("{} {}", opening, DATA_NOTICE)];
     for (tree, note, finding) in found.iter().take(MOST_FINDINGS) {

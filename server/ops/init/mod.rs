@@ -11,14 +11,16 @@ mod memory;
 mod merges;
 mod plan;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::error::{Error, Result};
 use super::recording::Keeping;
 use super::write::{Operation, Planned};
+use crate::change::{Change, FileOutcome};
 use crate::engine::Scope;
 use crate::host::{HOSTS, Host, by_name};
 use crate::note::{PublicText, public};
+use crate::syntax::paths::{name_of, parent_of};
 use plan::Plan;
 
 /// One part of a host's set-up. Both halves do nothing if their work is done already.
@@ -44,6 +46,13 @@ pub struct Init {
 impl Operation for Init {
     fn keeping(&self) -> Keeping {
         Keeping::MarkdownOnly
+    }
+
+    /// An empty folder of a host would go on showing it to be in use.
+    fn spent_folders(&self, change: &Change) -> Vec<PathBuf> {
+        let deleted = change.files.iter().filter(|file| file.outcome == FileOutcome::Deleted);
+        let folders = deleted.map(|file| parent_of(&file.path));
+        folders.filter(|it| HOSTS.iter().any(|host| host.folder == name_of(it))).map(PathBuf::from).collect()
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {

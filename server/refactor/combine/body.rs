@@ -22,7 +22,7 @@ struct Piece<'a> {
     section: Vec<String>,
 }
 
-impl Piece<'_> {
+impl<'a> Piece<'a> {
     fn is_item(&self) -> bool {
         !self.is_heading && after_bullet(self.text).is_some()
     }
@@ -32,13 +32,49 @@ impl Piece<'_> {
         !self.is_heading && !self.is_item() && self.text.trim_end_matches(['*', '_']).ends_with([':', '：'])
     }
 
-    /// Two pieces say the same if this is equal. Wrapping and bullets make no difference, but indentation in code does.
+    /// Two pieces say the same if this is equal. Wrapping, bullets, backticks and bold make no difference, but
+    /// indentation in code does.
     fn key(&self) -> String {
         if self.text.contains("```") || self.text.contains("~~~") {
             return lines(self.text).map(|line| line.text.trim_end()).collect::<Vec<_>>().join("\n");
         }
-        one_line(after_bullet(self.text).unwrap_or(self.text))
+        without_marks(&one_line(self.content()))
     }
+
+    fn content(&self) -> &'a str {
+        after_bullet(self.text).unwrap_or(self.text)
+    }
+
+    /// Whether it is only sentences, with no tag, table, quotation, fence or list within it.
+    fn is_sentences(&self) -> bool {
+        let has_list = lines(self.text).skip(1).any(|line| after_bullet(line.text).is_some());
+        let has_marks = ["<", "|", "```", "~~~"].iter().any(|mark| self.text.contains(mark));
+        !self.is_heading && !has_list && !has_marks && !self.text.starts_with('>')
+    }
+
+    /// If it opens with all the sentences of `other`, in the same section, returns what it goes on to say.
+    fn continues(&self, other: &Piece) -> Option<&'a str> {
+        let ends_sentence = other.text.ends_with(['.', '!', '?']) && !self.is_lead_in();
+        if self.section != other.section || !ends_sentence {
+            return None;
+        }
+        let mut words = other.content().split_whitespace();
+        let rest = words.try_fold(self.content(), |rest, word| {
+            rest.trim_start().strip_prefix(word).filter(|rest| rest.starts_with(char::is_whitespace))
+        })?;
+        (self.is_sentences() && other.is_sentences()).then_some(rest)
+    }
+}
+
+/// Takes out backticks, and the stars around bold text. Stars within code, as in `**/*.rs`, are its own.
+fn without_marks(text: &str) -> String {
+    let parts = text.split('`').enumerate().map(|(number, part)| {
+        let runs: Vec<&str> = part.split("**").collect();
+        let mut bold = runs.iter().skip(1).step_by(2);
+        let is_bold = runs.len() % 2 == 1 && bold.all(|run| run.starts_with(char::is_alphanumeric));
+        if number % 2 == 0 && is_bold { runs.concat() } else { part.to_owned() }
+    });
+    parts.collect()
 }
 
 /// Returns what would swallow the text around it, or show private text, if the note were merged.
@@ -160,9 +196,8 @@ pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
         (offset, Insertion { text: String::new(), ends_in_item: last.is_some_and(Piece::is_item) })
     };
     let mut written_headings = BTreeSet::new();
-    for piece in
-        choose(&theirs, ours.iter().map(Piece::key).collect()).iter().filter_map(|&it| theirs.get(it))
-    {
+    let (known, endings) = shared_sentences(&theirs, &ours);
+    for piece in choose(&theirs, known).iter().filter_map(|&it| theirs.get(it)) {
         let shared = |it: &Piece| it.section.iter().zip(&piece.section).take_while(|(a, b)| a == b).count();
         let depth = ours.iter().map(shared).max().unwrap_or(0);
         let is_new_section = depth < piece.section.len();
@@ -184,7 +219,39 @@ pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
     }
     let mut by_offset: BTreeMap<usize, String> = BTreeMap::new();
     insertions.into_iter().for_each(|((offset, ..), it)| *by_offset.entry(offset).or_default() += &it.text);
-    Ok(by_offset.into_iter().map(|(offset, text)| insert(survivor, offset, &text)).collect())
+    let mut edits: BTreeMap<usize, Edit> =
+        by_offset.into_iter().map(|(offset, text)| (offset, insert(survivor, offset, &text))).collect();
+    for (offset, ending) in endings {
+        refuse_secret(source, source.span_of(ending))?;
+        let below = edits.remove(&offset).map(|edit| edit.text).unwrap_or_default();
+        edits.insert(offset, Edit::insert(offset, with_line_ending_of(&survivor.text, ending) + &below));
+    }
+    Ok(edits.into_values().collect())
+}
+
+/// Returns the keys of what the survivor says already. Where one of `theirs` only goes on from one of `ours`, that
+/// counts as said, and its ending is returned by the offset at which it belongs.
+fn shared_sentences<'a>(
+    theirs: &[Piece<'a>],
+    ours: &[Piece],
+) -> (BTreeSet<String>, BTreeMap<usize, &'a str>) {
+    let mut known: BTreeSet<String> = ours.iter().map(Piece::key).collect();
+    let mut endings = BTreeMap::new();
+    // A piece that both notes have is not the start of another.
+    let their_keys: BTreeSet<String> = theirs.iter().map(Piece::key).collect();
+    let ours: Vec<&Piece> = ours.iter().filter(|it| !their_keys.contains(&it.key())).collect();
+    for piece in theirs {
+        if known.contains(&piece.key()) {
+            continue;
+        }
+        let mut free = ours.iter().filter(|it| !endings.contains_key(&it.span.end()));
+        let ending = free.find_map(|it| Some((it.span.end(), piece.continues(it)?)));
+        if ending.is_some() || ours.iter().any(|it| it.continues(piece).is_some()) {
+            known.insert(piece.key());
+            endings.extend(ending);
+        }
+    }
+    (known, endings)
 }
 
 /// `text` opens with the line breaks that part it from the block above, if there is one.

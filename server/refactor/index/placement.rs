@@ -6,7 +6,7 @@ use crate::change::Edit;
 use crate::dialect::claude::{self, Entry};
 use crate::note::{Card, Kind, Note};
 use crate::syntax::Span;
-use crate::syntax::text::{line_at, lines_from};
+use crate::syntax::text::{after_bullet, line_at, lines_from};
 use crate::syntax::words::{date_in, words};
 use crate::workspace::Tree;
 
@@ -24,6 +24,8 @@ pub(super) fn suitability(title: &str, card: &Card) -> usize {
 
 pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Edit {
     const PAST_WORDS: [&str; 4] = ["archive", "history", "completed", "superseded"];
+    /// A longer title, such as "How this project works", has the word by chance.
+    const LONGEST_LABEL: usize = 3;
     let headings = &list.markdown.headings;
     // A section is keyed by the number of headings down to its own.
     let mut sections: BTreeMap<usize, Vec<Entry>> =
@@ -48,8 +50,12 @@ pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Ed
         };
         let is_past = PAST_WORDS.iter().any(|word| title.to_lowercase().contains(word));
         let score = suitability(title, card);
-        // A section of prose takes a line only if its title names the note's sort.
-        let can_take_it = !entries.is_empty() || (score >= 4 && **above > 1);
+        // A section with no entries takes a line only if it is meant for notes of this sort.
+        let is_for_sort = || {
+            let has_prose = heading_of(**above).is_some_and(|it| opens_with_prose(list, it.span));
+            score >= 4 && **above > 1 && words(title).count() <= LONGEST_LABEL && !has_prose
+        };
+        let can_take_it = !entries.is_empty() || is_for_sort();
         // Counting follows every link, which a list with one section can spare.
         let alike = || if sections.len() > 1 { entries.iter().filter(is_alike).count() } else { 0 };
         can_take_it.then(|| (!is_past, score, alike()))
@@ -57,7 +63,7 @@ pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Ed
     let best =
         sections.iter().filter_map(|section| Some((rank(&section)?, section))).max_by_key(|(rank, _)| *rank);
     let text = list.text.as_str();
-    let Some((_, (&above, entries))) = best else { return at_end(list, line) };
+    let Some((_, (&above, entries))) = best else { return outside_prose(list, line) };
     if let (Some(first), Some(last)) = (entries.first(), entries.last()) {
         if runs_newest_first(entries) {
             return Edit::above(text, first.line.start, line);
@@ -69,7 +75,28 @@ pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Ed
     let Some(heading) = heading_of(above) else { return at_end(list, line) };
     match lines_from(text, heading.span.end()).skip(1).find(|it| !it.is_blank()) {
         Some(item) if item.text.starts_with("- ") => Edit::above(text, item.start, line),
-        _ => Edit::below(text, heading.span.end(), &format!("\n{line}\n")),
+        _ => {
+            let below = lines_from(text, line_at(text, heading.span.end()).next).next();
+            let gap = if below.is_some_and(|it| !it.is_blank()) { "\n" } else { "" };
+            Edit::below(text, heading.span.end(), &format!("\n{line}{gap}"))
+        }
+    }
+}
+
+/// Whether a paragraph follows the heading. A comment or a placeholder such as "(none yet)" is none.
+fn opens_with_prose(list: &Note, heading: Span) -> bool {
+    let mut below = lines_from(&list.text, line_at(&list.text, heading.end()).next);
+    let first = below.find(|it| !it.is_blank());
+    first.is_some_and(|it| after_bullet(it.text).is_none() && !it.text.starts_with(['#', '<', '(', '_']))
+}
+
+/// Puts `line` at the end, or above all sections if it would read as a part of the last one's prose.
+fn outside_prose(list: &Note, line: &str) -> Edit {
+    let mut sections = list.markdown.headings.iter().filter(|it| it.level > 1);
+    let ends_in_prose = sections.clone().next_back().is_some_and(|last| opens_with_prose(list, last.span));
+    match sections.next().filter(|first| ends_in_prose && !list.is_private_at(first.span)) {
+        Some(first) => Edit::above(&list.text, first.span.start(), &format!("{line}\n")),
+        None => at_end(list, line),
     }
 }
 
@@ -91,4 +118,28 @@ pub fn at_end(list: &Note, line: &str) -> Edit {
 fn runs_newest_first(entries: &[Entry]) -> bool {
     let dates: Vec<_> = entries.iter().filter_map(|entry| date_in(entry.line.text)).collect();
     dates.first() > dates.last() && dates.is_sorted_by(|a, b| a >= b)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixture::Fixture;
+    use crate::refactor::index::add_missing_note;
+
+    #[test]
+    fn a_line_stays_out_of_prose() {
+        for expected in [
+            "# M\n\n## Notes\n\n- [a](a.md)\n- [n](n.md)\n\n## How this project works\n\n- Read first\n",
+            "# M\n\n## Notes\n\n- [a](a.md)\n- [n](n.md)\n\n## Project overview\n\nIt is a shop.\n",
+            "# M\n\n## Notes\n\n- [a](a.md)\n\n## Project\n\n- [n](n.md)\n\n## User\n",
+            "# M\n\n- [n](n.md)\n\n## Sessions\n\nThey are not committed.\n",
+        ] {
+            let index = expected.replace("\n\n- [n](n.md)\n", "\n").replace("- [n](n.md)\n", "");
+            let fixture = Fixture::new(&format!(
+                "//- memory/MEMORY.md\n{index}//- memory/a.md\nA\n//- memory/n.md\n---\ntype: project\n---\nN\n"
+            ));
+            let (tree, id) = fixture.note("memory/n.md");
+            fixture.apply(&add_missing_note(&tree, id).unwrap());
+            assert_eq!(fixture.read("memory/MEMORY.md"), expected);
+        }
+    }
 }

@@ -81,6 +81,11 @@ impl FrontMatter {
         }))
     }
 
+    /// Returns where the front matter of `text` ends, without reading its fields.
+    pub fn end_in(text: &str) -> usize {
+        block::find(text).map_or(0, |block| block.span.end())
+    }
+
     pub fn is_sound(&self) -> bool {
         self.value_faults.is_empty() && self.block_faults.is_empty()
     }

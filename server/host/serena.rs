@@ -1,0 +1,30 @@
+//! The tools by which Serena, an MCP server, writes its memories. A host shows them to the hook like its own.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::write::{FileWrite, Replacement, string_at};
+use crate::syntax::paths::without_extension;
+
+/// The file at the top of each of its projects.
+const PROJECT_FILE: &str = ".serena/project.yml";
+
+/// Reads the input of `write_memory`.
+pub(super) fn read_write(input: &Value) -> Option<Vec<FileWrite>> {
+    Some(vec![FileWrite { content: Some(string_at(input, "content")?), ..write_to(input)? }])
+}
+
+/// Reads the input of `edit_memory`. A pattern finds no place as plain text, so its new text is judged at the end.
+pub(super) fn read_edit(input: &Value) -> Option<Vec<FileWrite>> {
+    let replaces_all = input.get("allow_multiple_occurrences") == Some(&Value::Bool(true));
+    let (old, new) = (string_at(input, "needle")?, string_at(input, "repl")?);
+    Some(vec![FileWrite { replacements: vec![Replacement { old, new, replaces_all }], ..write_to(input)? }])
+}
+
+fn write_to(input: &Value) -> Option<FileWrite> {
+    let name = string_at(input, "memory_name").or_else(|| string_at(input, "memory_file_name"))?;
+    let parts: Vec<&str> = without_extension(&name).split(['/', '\\']).filter(|part| *part != "..").collect();
+    let path = PathBuf::from(format!(".serena/memories/{}.md", parts.join("/")));
+    Some(FileWrite { below_top: Some((PROJECT_FILE, path.clone())), path, ..FileWrite::default() })
+}

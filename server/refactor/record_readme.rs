@@ -1,0 +1,75 @@
+//! The table of records in a log's README. Its owner or another tool keeps it, so memls only compares it.
+
+use std::collections::BTreeMap;
+
+use super::cards_under;
+use super::record_index::{cells_in, number_of};
+use crate::dialect::adr::{self, Column};
+use crate::note::{Card, Kind, Note, record};
+use crate::syntax::Span;
+use crate::syntax::words::words;
+use crate::workspace::{Key, Tree, kept_out_of};
+
+/// Where a table disagrees with its records.
+pub struct Stale<'a> {
+    pub header: Span,
+    pub unlisted: Vec<&'a Card>,
+    /// The status cells that their records have left behind.
+    pub statuses: Vec<(Span, &'a Card)>,
+}
+
+/// Returns `None` if all is well, or the note is no README that sets out to list every record beside it.
+pub fn compare<'a>(tree: &'a Tree, readme: &Note) -> Option<Stale<'a>> {
+    const FEWEST_ROWS: usize = 3;
+    if !readme.card.is_readme() {
+        return None;
+    }
+    let tables = adr::tables(readme);
+    let header = tables.first()?.header.span();
+    let mut is_local = kept_out_of(tree, &readme.card);
+    let mut by_number: BTreeMap<u32, Vec<&Card>> = BTreeMap::new();
+    for card in cards_under(tree, Key::Folder(readme.card.folder())) {
+        if let Some(number) = record::number_of(card.file_name())
+            && card.kind == Kind::Record
+            && !card.is_private
+            && !is_local(card)
+        {
+            by_number.entry(number).or_default().push(card);
+        }
+    }
+    let (mut listed, mut statuses) = (0, Vec::new());
+    for (table, row) in tables.iter().flat_map(|table| table.rows.iter().map(move |row| (table, row.text))) {
+        // A numbered row may count anything, so it must also name its record.
+        let is_named = |card: &&Card| row.contains(card.file_name()) || row.contains("ADR");
+        let Some(number) = number_of(table, row) else { continue };
+        if !by_number.get(&number).is_some_and(|cards| cards.iter().any(is_named)) {
+            continue;
+        }
+        listed += 1;
+        if let Some(&[card]) = by_number.remove(&number).as_deref() {
+            let stale = cells_in(table, row, Column::Status).find(|cell| is_left_behind(cell, card));
+            statuses.extend(stale.map(|cell| (readme.span_of(cell), card)));
+        }
+    }
+    // One that leaves out many is a selection, and so is one that leaves out the retired.
+    let is_whole = listed >= FEWEST_ROWS && listed >= 3 * by_number.len();
+    let mut unlisted: Vec<&Card> = by_number.into_values().flatten().collect();
+    unlisted.retain(|card| card.status.is_current() && !readme.text.contains(card.file_name()));
+    (is_whole && !(unlisted.is_empty() && statuses.is_empty())).then_some(Stale {
+        header,
+        unlisted,
+        statuses,
+    })
+}
+
+/// Whether the cell has only an earlier stage than its record's. With more words, the owner may have said why.
+fn is_left_behind(cell: &str, card: &Card) -> bool {
+    let stage = |text: &str| match words(text).next()?.to_lowercase().as_str() {
+        "draft" | "proposed" => Some(0),
+        "accepted" => Some(1),
+        "rejected" | "deprecated" | "superseded" => Some(2),
+        _ => None,
+    };
+    let now = card.record.as_ref().and_then(|record| stage(&record.status));
+    words(cell).count() == 1 && stage(cell).zip(now).is_some_and(|(listed, now)| listed < now)
+}
