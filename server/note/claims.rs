@@ -1,15 +1,40 @@
 //! Tells whether a note, by naming a path or a name, claims that the project has it today.
 
-use super::past::{sentence_around, tells_of_an_event, tells_of_the_past};
+use super::past::{
+    dates_an_event, has_sign_of_going, is_a_standing_description, is_an_account_of_work, is_memory,
+    is_ticked, sentence_around, tells_of_an_event, tells_of_the_past,
+};
 use super::{Kind, Note, record};
 use crate::syntax::text::{after_bullet, line_at, one_line};
 use crate::syntax::words::{date_shape, words};
 use crate::syntax::{Slice, Span};
 
-/// A label with one of these words stands over an account of finished work.
-const FINISHED_WORDS: [&str; 5] = ["completed", "resolved", "applied", "evidence", "deprecated"];
+/// A label with one of these words stands over an account of work, finished or planned.
+const WORK_WORDS: [&str; 16] = [
+    "completed",
+    "resolved",
+    "applied",
+    "evidence",
+    "deprecated",
+    "implemented",
+    "done",
+    "fixed",
+    "accomplishments",
+    "achievements",
+    "phase",
+    "sprint",
+    "planned",
+    "todo",
+    "roadmap",
+    "backlog",
+];
 /// So does one with one of these phrases.
-const FINISHED_PHRASES: [&str; 10] = [
+const WORK_PHRASES: [&str; 15] = [
+    "new files",
+    "modified files",
+    "file changes",
+    "next steps",
+    "recent updates",
     "files changed",
     "key changes",
     "review notes",
@@ -24,14 +49,29 @@ const FINISHED_PHRASES: [&str; 10] = [
 /// With one of these it gives an instruction, as in "When a task is completed", or dates what still holds.
 const STANDING_WORDS: [&str; 6] = ["when", "after", "before", "once", "current", "updated"];
 /// A sentence that opens with one of these reports what someone did.
-const REPORTING_VERBS: [&str; 8] =
-    ["added", "created", "fixed", "extracted", "measured", "confirmed", "verified", "caught"];
+const REPORTING_VERBS: [&str; 12] = [
+    "updated",
+    "implemented",
+    "refactored",
+    "introduced",
+    "added",
+    "created",
+    "fixed",
+    "extracted",
+    "measured",
+    "confirmed",
+    "verified",
+    "caught",
+];
 
-/// Whether the note as a whole speaks of today, and is no history, decision or dated report.
+/// Whether the note as a whole speaks of today, and is no history, decision or account of work.
 pub fn speaks_of_today(note: &Note) -> bool {
     let is_among_decisions =
         note.card.kind != Kind::Instruction && note.path.parent().is_some_and(record::is_log_folder);
-    !tells_of_the_past(&note.card) && !is_among_decisions && !is_a_report(note)
+    !tells_of_the_past(&note.card)
+        && !is_among_decisions
+        && !is_a_report(note)
+        && !is_an_account_of_work(note)
 }
 
 /// A report such as "Review (2026-02-07)" lists the files of its day.
@@ -45,19 +85,26 @@ fn is_a_report(note: &Note) -> bool {
 
 /// Whether the mention reads as well once its subject has gone: in an example, or in an account of past work.
 pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
-    const EXAMPLES: [&str; 7] = ["e.g.", "example ", "example:", "example,", "such as", "like `", "usually"];
+    const EXAMPLES: [&str; 9] =
+        ["例えば", "例如", "e.g.", "example ", "example:", "example,", "such as", "like `", "usually"];
     const DOUBTS: [&str; 4] = ["if available", "if present", "if it exists", "if exists"];
     let sentence = sentence_around(note, mention);
     let lead = note.slice(Span::new(sentence.start(), mention.start())).to_lowercase();
     let whole = note.slice(sentence).to_lowercase();
     // In an instruction file, "Completed" may head a step to follow. Only a date shows an account there.
-    let is_an_account = || match note.purpose {
-        None => reports_a_deed(&lead, &whole) || labels_over(note, mention).any(|it| is_finished(note, it)),
-        Some(_) => labels_over(note, mention).any(|it| is_dated(note, it)),
+    let is_an_account = || {
+        if !is_memory(note) {
+            return labels_over(note, mention).any(|it| is_dated(note, it));
+        }
+        reports_a_deed(&lead, &whole)
+            || is_ticked(line_at(&note.text, mention.start()).text)
+            || labels_over(note, mention).any(|it| heads_work(note, it))
     };
     EXAMPLES.iter().any(|it| lead.contains(it))
         || DOUBTS.iter().any(|it| whole.contains(it))
         || is_rejected(&lead)
+        || is_quoted(note, mention)
+        || is_in_a_column_of_the_past(note, mention)
         || shows_how_to_name(note, mention, sentence)
         || is_an_account()
 }
@@ -68,6 +115,42 @@ fn is_rejected(lead: &str) -> bool {
         ["not", "never", "avoid", "instead of", "rather than", "not use", "never use", "don't use"];
     let Some((before_code, _)) = lead.rsplit_once('`') else { return false };
     ends_with_any(before_code, &REJECTIONS)
+}
+
+/// Whether the mention is inside quotation marks, as in a sample of what to say.
+fn is_quoted(note: &Note, mention: Span) -> bool {
+    const FARTHEST: usize = 400;
+    let before = note.text.before(mention.start()).after(mention.start().saturating_sub(FARTHEST));
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    let mut marks = line.rmatches('"').map(|mark| note.span_of(mark).start());
+    // A mark that opens a quotation has a space before it. One that closes it, or stands for inches, has none.
+    let last = marks.find(|&at| !note.markdown.in_code(at));
+    last.is_some_and(|at| at >= note.body_start() && note.text.before(at).ends_with([' ', '\n']))
+}
+
+/// Whether the name is listed as an environment variable, which a library or a host may read with no code of the project's.
+pub fn is_an_environment_variable(note: &Note, name: Span) -> bool {
+    let mut contexts = labels_over(note, name).chain([sentence_around(note, name)]);
+    !note.slice(name).contains(char::is_lowercase)
+        && contexts.any(|it| has_any(note.slice(it), &["env", "environment"]))
+}
+
+/// Whether the mention is in a table, under a heading such as "Old path" or "Before".
+fn is_in_a_column_of_the_past(note: &Note, mention: Span) -> bool {
+    const MOST_ROWS: usize = 100;
+    let is_row = |line: &&str| line.trim_start().starts_with('|');
+    let mut rows = note.text.before(mention.start()).rsplit('\n').take(MOST_ROWS).take_while(is_row);
+    let Some(column) = rows.next().map(|own| own.matches('|').count()) else { return false };
+    let Some(heading) = rows.last().and_then(|first| first.split('|').nth(column)) else { return false };
+    has_sign_of_going(note, note.span_of(heading)) || has_any(heading, &["before", "was"])
+}
+
+/// Whether a note that is no standing description cites one line of the file, as proof of what was seen there.
+pub fn cites_a_line(note: &Note, mention: Span) -> bool {
+    let after = note.text.after(mention.end()).strip_prefix(':');
+    after.is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+        && is_memory(note)
+        && !is_a_standing_description(note)
 }
 
 /// Whether the sentence tells where to put something new. That place need not exist yet.
@@ -137,14 +220,15 @@ fn labels_over(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
     enclosing.map(|it| it.title).chain(label.map(|(label, _)| note.span_of(label)))
 }
 
-fn is_finished(note: &Note, label: Span) -> bool {
+fn heads_work(note: &Note, label: Span) -> bool {
     let text = note.slice(label).to_lowercase();
-    let says_so = has_any(&text, &FINISHED_WORDS) || FINISHED_PHRASES.iter().any(|it| text.contains(it));
+    let says_so = has_any(&text, &WORK_WORDS) || WORK_PHRASES.iter().any(|it| text.contains(it));
     is_dated(note, label) || (says_so && !has_any(&text, &STANDING_WORDS))
 }
 
 fn is_dated(note: &Note, label: Span) -> bool {
-    tells_of_an_event(note, label) && !has_any(note.slice(label), &STANDING_WORDS)
+    let text = note.slice(label);
+    (tells_of_an_event(note, label) || dates_an_event(text)) && !has_any(text, &STANDING_WORDS)
 }
 
 fn has_any(text: &str, list: &[&str]) -> bool {
@@ -187,6 +271,35 @@ mod tests {
         let text = "First seen in `a.rs`. Start in `b.rs`.\n\n- `c.rs` (new), `d.rs` (modified)\n- `e.rs` (new users)\n\n\
             ## Key changes\n\n`f.rs`\n\n## Review notes\n\n`g.rs`\n";
         assert_eq!(claimed(text), ["b.rs", "e.rs"]);
+    }
+
+    #[test]
+    fn a_year_a_tick_or_a_plan_claims_nothing() {
+        let text = "## 2025年6月30日: 移行\n\n`a.rs`\n\n## Next steps\n\n`b.rs`\n\n## Files\n\n- [x] `c.rs`\n- [ ] Run `d.sh`\n";
+        assert_eq!(claimed(text), ["d.sh"]);
+    }
+
+    #[test]
+    fn a_column_of_old_paths_claims_nothing() {
+        let text = "| Old path | New path |\n|---|---|\n| `a.rs` | `b.rs` |\n| `c.rs` | `d.rs` |\n\n`e.rs`\n";
+        assert_eq!(claimed(text), ["b.rs", "d.rs", "e.rs"]);
+    }
+
+    #[test]
+    fn a_quotation_claims_nothing() {
+        assert_eq!(
+            claimed("Say \"`a.rs` can panic\" and read `b.rs`. A 5\" screen uses `c.rs`.\n"),
+            ["b.rs", "c.rs"]
+        );
+    }
+
+    #[test]
+    fn an_environment_variable_is_in_capitals_and_listed_as_one() {
+        let note = sample("a.md", "## Environment\n\n`APP_KEY` `load_key`\n\n## Limits\n\n`MOST_KEYS`\n");
+        let names = note.markdown.code_spans(&note.text);
+        let variables: Vec<_> =
+            names.filter(|it| is_an_environment_variable(&note, note.span_of(it))).collect();
+        assert_eq!(variables, ["APP_KEY"]);
     }
 
     #[test]

@@ -43,6 +43,22 @@ pub fn commands_and_spans(note: &Note) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Whether the mention's command makes, moves or removes the path, and so does not count on finding it.
+pub fn is_made_or_removed(note: &Note, mention: Mention) -> bool {
+    const FARTHEST: usize = 400;
+    let start = mention.span.start();
+    let lead = note.text.before(start).after(start.saturating_sub(FARTHEST)).trim_end_matches("./");
+    let command = lead.rsplit(['\n', '`', ';', '&', '|']).next().unwrap_or_default();
+    let mut parts = command.split_whitespace().skip_while(|it| matches!(*it, "$" | "sudo" | "git"));
+    let changes_it = match parts.next() {
+        Some("rm" | "rmdir" | "mv" | "mkdir" | "touch" | "del" | "Remove-Item") => true,
+        Some("cp") => parts.any(|it| !it.starts_with('-')),
+        _ => false,
+    };
+    let is_output = matches!(command.split_whitespace().next_back(), Some(">" | ">>" | "-o" | "--output"));
+    mention.is_in_command && (changes_it || is_output)
+}
+
 fn as_path(word: &str) -> Option<&str> {
     let word = word.strip_prefix("./").unwrap_or(word);
     let path = word.before(word.find([':', '#']).unwrap_or(word.len()));
@@ -78,5 +94,14 @@ mod tests {
         let note = sample("a.md", text);
         let found: Vec<_> = path_mentions(&note).map(|it| note.slice(it.span)).collect();
         assert_eq!(found, ["a/b.rs", "c/d.js", "e.ts", "f/", "g.sh"]);
+    }
+
+    #[test]
+    fn a_command_needs_only_the_paths_that_it_reads() {
+        let text =
+            "`rm -rf a/ ./b.js && node c.js > d.txt` `git mv e.rs f.rs` `cp -r g/ h/` Then rm `i.rs`.\n";
+        let note = sample("a.md", text);
+        let needed = path_mentions(&note).filter(|it| !is_made_or_removed(&note, *it));
+        assert_eq!(needed.map(|it| it.path).collect::<Vec<_>>(), ["c.js", "g/", "i.rs"]);
     }
 }

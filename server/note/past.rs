@@ -1,8 +1,9 @@
 //! Tells what a note says of the past from what it says of today. Only the second can go stale.
 
 use super::{Card, Kind, Note};
-use crate::syntax::paths::without_extension;
-use crate::syntax::text::{after_bullet, line_at, one_line};
+use crate::host::Purpose;
+use crate::syntax::paths::{name_of, parent_of, without_extension};
+use crate::syntax::text::{after_bullet, line_at, lines_from, one_line};
 use crate::syntax::words::{date_shape, words};
 use crate::syntax::{Slice, Span};
 
@@ -11,6 +12,16 @@ const HISTORY_NAMES: &str = "changelog journal diary postmortem retro retrospect
     completed approved resolved shipped archived";
 /// These may be a note's subject too, as in `session_cookies.md`. They count only alone, or beside a number.
 const HISTORY_OR_SUBJECT: &str = "session sessions history log logs archive adr adrs round";
+
+/// A name or a title with one of these words is that of one piece of work, planned or done.
+const WORK_NAMES: &str = "checkpoint phase sprint milestone summary report progress fix fixes fixed bugfix implementation \
+    implemented plan planning roadmap backlog todo proposal migration refactor refactoring cleanup analysis audit \
+    investigation findings results complete done update updates changes improvements";
+/// With one of these it is that of a description which is meant to be kept true.
+const STANDING_NAMES: &str = "overview structure architecture conventions commands patterns guide guidelines checklist \
+    workflow context reference rules style standards stack setup brief codebase";
+/// Beside a date, these say when a description was last held to be true.
+const UPKEEP_WORDS: &str = "updated update current last verified reviewed amended 更新 수정";
 
 /// Words such as "was", "not" and "new" are left out: they stand by more paths that should exist than by gone ones.
 const GONE_WORDS: &str = "removed removal deleted deletion moved rename renamed replaced replaces dropped gone former formerly \
@@ -45,6 +56,71 @@ fn is_history_name(name: &str) -> bool {
         })
 }
 
+/// Whether an agent keeps the file as memory. A memory bank is that even where its host loads it as rules.
+pub fn is_memory(note: &Note) -> bool {
+    matches!(note.purpose, None | Some(Purpose::Prose)) || name_of(parent_of(&note.path)) == "memory-bank"
+}
+
+/// Whether the note is an account of one piece of work, which nobody means to keep true. File names are mostly
+/// English whatever the note's language, and dates and ticks belong to none.
+pub fn is_an_account_of_work(note: &Note) -> bool {
+    if !is_memory(note) || is_a_standing_description(note) {
+        return false;
+    }
+    let title =
+        note.markdown.headings.first().filter(|it| it.level == 1).map_or("", |it| note.slice(it.title));
+    let names_work = |name: &str| words(name).flat_map(humps).any(|word| is_among(word, WORK_NAMES));
+    let title_stands = words(title).any(|word| is_among(word, STANDING_NAMES));
+    names_work(note.card.stem())
+        || note.card.stem().ends_with("Log")
+        || (!title_stands && (names_work(title) || dates_an_event(title) || has_a_date_line(note)))
+        || is_mostly_ticked(note)
+}
+
+/// Whether the note's kind or name shows that it is meant to be kept true.
+pub fn is_a_standing_description(note: &Note) -> bool {
+    // The last of these words decides: `migration_guide` is a guide, and `architecture_plan` a plan.
+    let stands = words(note.card.stem()).flat_map(humps).fold(false, |stands, part| {
+        is_among(part, STANDING_NAMES) || (stands && !is_among(part, WORK_NAMES))
+    });
+    stands || note.card.kind.is_list() || note.card.is_personal()
+}
+
+/// Returns `techContext` as `tech` and `Context`, and any word without such a hump whole.
+fn humps(word: &str) -> [&str; 2] {
+    let hump = word.rfind(char::is_uppercase).filter(|_| word.starts_with(char::is_lowercase)).unwrap_or(0);
+    [word.before(hump), word.after(hump)]
+}
+
+/// Whether a title or a label has a year, as a date has in any language, and does not date its own upkeep.
+pub(super) fn dates_an_event(label: &str) -> bool {
+    let is_year = |word: &str| word.parse().is_ok_and(|year: u16| (2020..2040).contains(&year));
+    words(label).any(is_year) && !words(label).any(|word| is_among(word, UPKEEP_WORDS))
+}
+
+/// Whether one of the first lines is little more than a date, as in "**Date**: 4 May 2026".
+fn has_a_date_line(note: &Note) -> bool {
+    const FIRST_LINES: usize = 4;
+    const MOST_WORDS: usize = 8;
+    let mut first = lines_from(&note.text, note.body_start()).filter(|it| !it.is_blank()).take(FIRST_LINES);
+    first.any(|line| words(line.text).nth(MOST_WORDS).is_none() && dates_an_event(line.text))
+}
+
+/// Whether at least five items, and a third of them all, are ticked off.
+fn is_mostly_ticked(note: &Note) -> bool {
+    let lines = lines_from(&note.text, note.body_start()).map(|line| line.text);
+    let items = lines.filter(|line| after_bullet(line).is_some() || is_ticked(line));
+    let (ticked, all) =
+        items.fold((0, 0), |(ticked, all), it| (ticked + usize::from(is_ticked(it)), all + 1));
+    ticked >= 5 && ticked * 3 >= all
+}
+
+/// Whether the line opens with a ticked box or a check mark.
+pub(super) fn is_ticked(line: &str) -> bool {
+    let item = after_bullet(line).unwrap_or(line).trim_start_matches([' ', '*']);
+    ["[x]", "[X]", "✅", "✓", "✔", "☑"].iter().any(|it| item.starts_with(it))
+}
+
 /// Whether the sentence around `mention`, or its heading, says that something has gone, or the sentence tells
 /// of one day or one change.
 pub fn is_said_to_be_gone(note: &Note, mention: Span) -> bool {
@@ -60,7 +136,7 @@ pub fn is_said_to_be_gone(note: &Note, mention: Span) -> bool {
 }
 
 /// Words in code do not count.
-fn has_sign_of_going(note: &Note, span: Span) -> bool {
+pub(super) fn has_sign_of_going(note: &Note, span: Span) -> bool {
     let mut prose = words(note.slice(span)).filter(|word| !note.markdown.in_code(note.span_of(word).start()));
     let lower = one_line(note.slice(span)).to_lowercase();
     prose.any(|word| is_among(word, GONE_WORDS))
@@ -115,6 +191,36 @@ mod tests {
             ("session_cookies.md", false),
         ] {
             assert_eq!(tells_of_the_past(&sample(name, "Text").card), is_past, "{name}");
+        }
+    }
+
+    #[test]
+    fn the_last_telling_word_of_a_name_shows_an_account_or_a_description() {
+        for (name, is_account) in [
+            ("progress.md", true),
+            ("login_fix.md", true),
+            ("decisionLog.md", true),
+            ("implementationPlan.md", true),
+            ("architecture_plan.md", true),
+            ("migration_guide.md", false),
+            ("pool.md", false),
+        ] {
+            assert_eq!(is_an_account_of_work(&sample(name, "Text")), is_account, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_title_a_date_or_ticks_show_an_account_unless_the_name_stands() {
+        let ticks = "- [x] Una\n- ✅ Otra\n".repeat(3);
+        for text in
+            ["# Cache refactor\n", "# Estado (nov 2025)\n", "# 認証\n\n**日付**: 2025年6月30日\n", &ticks]
+        {
+            assert!(is_an_account_of_work(&sample("a.md", text)), "{text}");
+            assert!(!is_an_account_of_work(&sample("techContext.md", text)), "{text}");
+        }
+        let few_ticks = ticks + &"- More\n".repeat(20);
+        for text in ["# Pool\n\nLast updated: May 2026\n", "# Migration guide\n", "Port 3000\n", &few_ticks] {
+            assert!(!is_an_account_of_work(&sample("a.md", text)), "{text}");
         }
     }
 

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::note::claims::{makes_no_claim, speaks_of_today};
+use crate::note::claims::{is_an_environment_variable, makes_no_claim, speaks_of_today};
 use crate::note::mentions::has_extension;
 use crate::note::past::is_said_to_be_gone;
 use crate::syntax::code::{identifiers, is_compound, is_name_char};
@@ -37,7 +37,10 @@ fn check(cx: &mut Check) {
         let Some(removal) = gone.removal(name, || line_at(&note.text, span.start()).text, saved) else {
             continue;
         };
-        if is_said_to_be_gone(note, span) || makes_no_claim(note, span) {
+        if is_said_to_be_gone(note, span)
+            || makes_no_claim(note, span)
+            || is_an_environment_variable(note, span)
+        {
             continue;
         }
         let cause = match removal {

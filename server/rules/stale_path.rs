@@ -7,8 +7,8 @@ pub static RULE: Rule = Rule {
     applies: Applies::Files("all dialects and instruction files, but not skills"),
     summary: "A path in backticks or in a command that git shows to have moved or gone.",
     details: "The agent goes looking for a file that is not there. A path may be the tail of a longer one. \
-        History and decisions describe the past and are exempt, as are ignored paths, examples, and a path \
-        whose sentence says that it is gone or tells of a dated event. With no commits, a path is reported only if one file elsewhere in \
+        History, decisions and accounts of work are exempt, as are ignored paths, examples, and a path \
+        whose sentence says that it is gone, gives its new place or tells of a dated event. With no commits, a path is reported only if one file elsewhere in \
         its first folder has its name.",
     fix: "Unsafe: the path that git followed the file to. Choice: the one file of that name.",
     example: "
@@ -115,6 +115,35 @@ mod tests {
             git(&fixture, step);
         }
         assert_eq!(reported_paths(&fixture), ["'src/pages/'"]);
+    }
+
+    /// Returns what is reported of `note` once `steps` have changed a small project.
+    fn reported_after(steps: &[&str], note: &str) -> Vec<String> {
+        let files = "//- src/a.rs\na\n//- src/b.rs\nb\n//- src/ui/c.tsx\nc\n//- package-lock.json\n{}\n//- lib/d.rs\nd\n";
+        let fixture = crate::fixture::Fixture::new(&format!("{files}//- memory/a.md\n{note}\n"));
+        for step in ["init", "add .", "commit -m one"].iter().chain(steps).chain(&["commit -m two"]) {
+            git(&fixture, step);
+        }
+        reported_paths(&fixture)
+    }
+
+    #[test]
+    fn a_sentence_that_has_the_new_path_too_knows_of_the_move() {
+        let note = "- `src/a.rs` → `lib/e.rs`\n- `src/b.rs` → `lib/d.rs`";
+        assert_eq!(reported_after(&["mv src/a.rs lib/e.rs", "mv src/b.rs lib"], note), ["'src/b.rs'"]);
+    }
+
+    #[test]
+    fn a_module_that_became_one_file_has_not_gone_but_its_folder_has() {
+        let note = "Import from `src/ui`. Add files in `src/ui/`.";
+        assert_eq!(reported_after(&["mv src/ui/c.tsx src/ui.tsx"], note), ["'src/ui/'"]);
+    }
+
+    #[test]
+    fn a_lock_file_a_cited_line_and_what_a_command_removes_need_not_exist() {
+        let note =
+            "Mind `package-lock.json`. It failed at `src/a.rs:12`. Run `rm src/a.rs`. Read `src/b.rs`.";
+        assert_eq!(reported_after(&["rm src/a.rs src/b.rs package-lock.json"], note), ["'src/b.rs'"]);
     }
 
     #[test]

@@ -95,6 +95,14 @@ impl Files {
         named(&self.present, |it| it, path).iter().any(|it| it == path)
     }
 
+    /// Whether a file has this path but for its extension, as `lib/ui.tsx` has `lib/ui`.
+    pub(crate) fn has_file_with_stem(&self, path: &str) -> bool {
+        let (whole, name) = (format!("{path}."), format!("{}.", last_part(path)));
+        let start = self.present.partition_point(|it| last_part(it) < name.as_str());
+        let mut same_stem = self.present.iter().skip(start).take_while(|it| last_part(it).starts_with(&name));
+        same_stem.any(|it| it.strip_prefix(&whole).is_some_and(|extension| !extension.contains(['.', '/'])))
+    }
+
     /// Returns what became of each earlier path that ends with `tail`.
     pub fn gone<'a>(&'a self, tail: &str) -> impl Iterator<Item = Went<'a>> {
         let steps = named(&self.steps, |it| &it.from, tail).iter();

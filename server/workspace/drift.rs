@@ -6,9 +6,9 @@ use super::Layout;
 use super::code_paths::project_of;
 use crate::host::Purpose;
 use crate::note::Note;
-use crate::note::claims::{is_a_destination, makes_no_claim, speaks_of_today};
-use crate::note::mentions::{Mention, has_extension, path_mentions};
-use crate::note::past::is_said_to_be_gone;
+use crate::note::claims::{cites_a_line, is_a_destination, makes_no_claim, speaks_of_today};
+use crate::note::mentions::{Mention, has_extension, is_made_or_removed, path_mentions};
+use crate::note::past::{is_said_to_be_gone, sentence_around};
 use crate::syntax::Span;
 use crate::syntax::paths::{file_name, normalize, parent_of, relative_to};
 use crate::vcs::{Files, KnownFiles, Went, has_tail};
@@ -55,21 +55,26 @@ impl<'a> Code<'a> {
         if !should_be_current(note) {
             return Vec::new();
         }
+        let mentions: Vec<Mention> = path_mentions(note).collect();
         let disk = &self.layout.disk;
         let mut bases = vec![self.project, self.root, parent_of(&note.path)];
         bases.dedup();
         let exists = |path: &str| bases.iter().any(|base| disk.exists(&normalize(&base.join(path))));
         let (mut known, mut stale) = (None, Vec::new());
         let mut said_to_be_gone = Vec::new();
-        for Mention { path, span, .. } in
-            path_mentions(note).filter(|it| names_one_place(it.path) && !exists(it.path))
-        {
+        for &mention in mentions.iter().filter(|it| names_one_place(it.path) && !exists(it.path)) {
+            let Mention { path, span, .. } = mention;
             let Some(files) = known.get_or_insert_with(|| self.files.of(disk, self.project)) else { break };
             let Some(fate) = self.fate(files, note, path) else { continue };
-            if matches!(fate, Fate::Deleted { .. }) && is_a_destination(note, span) {
+            let is_deleted = matches!(fate, Fate::Deleted { .. });
+            if is_made_or_removed(note, mention)
+                || (is_deleted && (is_a_destination(note, span) || cites_a_line(note, span)))
+            {
                 continue;
             }
-            if is_said_to_be_gone(note, span) {
+            let mut others = mentions_in(&mentions, sentence_around(note, span));
+            let knows_the_move = others.any(|it| is_new_place(it.path, path, &fate) && exists(it.path));
+            if knows_the_move || is_said_to_be_gone(note, span) {
                 said_to_be_gone.push(path);
             } else if !makes_no_claim(note, span) && !self.layout.is_left_out(&self.project.join(path)) {
                 stale.push(StalePath { span, fate });
@@ -108,6 +113,11 @@ impl<'a> Code<'a> {
             gone.first().filter(|first| has_folder_or_is_file && gone.iter().all(|it| it.last == first.last));
         let went = gone.iter().find(is_whole).or(agreed)?;
         if self.held_only_ignored_files(files, went.from) {
+            return None;
+        }
+        // As a module, `lib/ui` is as well the file `lib/ui.tsx` as the folder that it was.
+        if !path.ends_with('/') && went.from.strip_suffix('/').is_some_and(|it| files.has_file_with_stem(it))
+        {
             return None;
         }
         if went.to.is_none() && !is_whole(&went) && self.is_an_ignored_folder_elsewhere(files, path) {
@@ -163,6 +173,19 @@ fn should_be_current(note: &Note) -> bool {
     speaks_of_today(note) && !matches!(note.purpose, Some(Purpose::Skill | Purpose::Generated))
 }
 
+/// `mentions` are in order.
+fn mentions_in<'a>(mentions: &'a [Mention<'a>], span: Span) -> impl Iterator<Item = &'a Mention<'a>> {
+    let first = mentions.partition_point(|it| it.span.start() < span.start());
+    mentions.iter().skip(first).take_while(move |it| it.span.start() < span.end())
+}
+
+/// Whether `other` is where `path` went: by git's word, or as the same path under more or fewer folders.
+fn is_new_place(other: &str, path: &str, fate: &Fate) -> bool {
+    matches!(fate, Fate::Moved { to, .. } if has_tail(other, to))
+        || has_tail(path, other)
+        || has_tail(other, path)
+}
+
 /// A file that became `config.yaml.tmpl` or `.env.example` is now made from that, under its old name.
 fn became_a_template(went: &Went) -> bool {
     let ending = went.to.and_then(|to| file_name(to).strip_prefix(file_name(went.from)));
@@ -170,12 +193,16 @@ fn became_a_template(went: &Went) -> bool {
 }
 
 /// A name alone may stand for a kind of file: a plain one such as `spec.md`, one of a series such as `task_001.txt`,
-/// or a tool's folder such as `.vs/`.
+/// a tool's folder such as `.vs/`, or a lock file, which a tool makes again.
 fn names_one_place(path: &str) -> bool {
     if let Some((first, rest)) = path.split_once('/') {
         return !rest.is_empty() || !first.starts_with('.');
     }
     let stem = path.rsplit_once('.').map_or("", |(stem, _)| stem).trim_matches(['_', '.']);
     let has_humps = stem.chars().skip(1).any(char::is_uppercase) && stem.contains(char::is_lowercase);
-    (stem.contains(['_', '-', '.']) || has_humps) && !stem.ends_with(|c: char| c.is_ascii_digit())
+    let is_lock_file = matches!(path, "package-lock.json" | "pnpm-lock.yaml" | "npm-shrinkwrap.json")
+        || path.ends_with(".lock");
+    (stem.contains(['_', '-', '.']) || has_humps)
+        && !stem.ends_with(|c: char| c.is_ascii_digit())
+        && !is_lock_file
 }
