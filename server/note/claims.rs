@@ -1,8 +1,8 @@
 //! Tells whether a note, by naming a path or a name, claims that the project has it today.
 
 use super::past::{
-    dates_an_event, has_sign_of_going, is_a_standing_description, is_an_account_of_work, is_memory,
-    is_ticked, sentence_around, tells_of_an_event, tells_of_the_past,
+    dates_an_event, has_sign_of_going, is_a_standing_description, is_among, is_an_account_of_work, is_memory,
+    is_ticked, list_labels, sentence_around, tells_of_an_event, tells_of_the_past,
 };
 use super::{Kind, Note, record};
 use crate::syntax::text::{after_bullet, line_at, one_line};
@@ -10,59 +10,18 @@ use crate::syntax::words::{date_shape, words};
 use crate::syntax::{Slice, Span};
 
 /// A label with one of these words stands over an account of work, finished or planned.
-const WORK_WORDS: [&str; 16] = [
-    "completed",
-    "resolved",
-    "applied",
-    "evidence",
-    "deprecated",
-    "implemented",
-    "done",
-    "fixed",
-    "accomplishments",
-    "achievements",
-    "phase",
-    "sprint",
-    "planned",
-    "todo",
-    "roadmap",
-    "backlog",
-];
+const WORK_WORDS: &str = "completed resolved applied evidence deprecated implemented done fixed fixes accomplished \
+    accomplishments achievements deliverables phase sprint planned proposed future todo roadmap backlog";
 /// So does one with one of these phrases.
-const WORK_PHRASES: [&str; 15] = [
-    "new files",
-    "modified files",
-    "file changes",
-    "next steps",
-    "recent updates",
-    "files changed",
-    "key changes",
-    "review notes",
-    "files created",
-    "files modified",
-    "changes made",
-    "code changes",
-    "recent changes",
-    "recent work",
-    "latest work",
-];
+const WORK_PHRASES: &str = "new files,files created,created files,files added,modified files,files modified,\
+    files changed,file changes,files to create,key changes,changes made,recent changes,recent updates,recent work,\
+    latest changes,next steps,review notes,work done,済み,履歴,変更内容,修正内容,実装内容,已完成,最近,완료된,변경 사항";
 /// With one of these it gives an instruction, as in "When a task is completed", or dates what still holds.
-const STANDING_WORDS: [&str; 6] = ["when", "after", "before", "once", "current", "updated"];
+const STANDING_WORDS: [&str; 7] = ["when", "after", "before", "once", "current", "updated", "definition"];
 /// A sentence that opens with one of these reports what someone did.
-const REPORTING_VERBS: [&str; 12] = [
-    "updated",
-    "implemented",
-    "refactored",
-    "introduced",
-    "added",
-    "created",
-    "fixed",
-    "extracted",
-    "measured",
-    "confirmed",
-    "verified",
-    "caught",
-];
+const REPORTING_VERBS: &str = "added created fixed extracted measured confirmed verified caught updated implemented \
+    refactored introduced modified changed enhanced improved resolved completed wrote rewrote converted corrected \
+    consolidated simplified reverted";
 
 /// Whether the note as a whole speaks of today, and is no history, decision or account of work.
 pub fn speaks_of_today(note: &Note) -> bool {
@@ -87,7 +46,16 @@ fn is_a_report(note: &Note) -> bool {
 pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
     const EXAMPLES: [&str; 9] =
         ["例えば", "例如", "e.g.", "example ", "example:", "example,", "such as", "like `", "usually"];
-    const DOUBTS: [&str; 4] = ["if available", "if present", "if it exists", "if exists"];
+    const DOUBTS: [&str; 8] = [
+        "if available",
+        "if present",
+        "if it exists",
+        "if exists",
+        "(planned)",
+        "to be created",
+        "予定",
+        "예정",
+    ];
     let sentence = sentence_around(note, mention);
     let lead = note.slice(Span::new(sentence.start(), mention.start())).to_lowercase();
     let whole = note.slice(sentence).to_lowercase();
@@ -190,11 +158,16 @@ fn item_over(note: &Note, mention: Span) -> Option<Span> {
 /// `lead` is the part of the sentence before the mention. Both are in lower case.
 fn reports_a_deed(lead: &str, sentence: &str) -> bool {
     const ORIGINS: [&str; 3] = ["promoted from `", "extracted from `", "ported from `"];
-    const OCCASIONS: [&str; 3] = ["this session", "commit `", "— added "];
+    const OCCASIONS: [&str; 5] = ["this session", "commit `", "— added ", "was added", "were added"];
     const SIGHTINGS: [&str; 2] = ["first seen", "first observed"];
     const CHANGE_MARKS: [&str; 2] = ["` (new)", "` (modified)"];
-    let first_word = words(lead).find(|word| word.contains(char::is_alphabetic));
-    first_word.is_some_and(|word| REPORTING_VERBS.contains(&word))
+    let opens_with_a_deed = |text| {
+        words(text)
+            .find(|word| word.contains(char::is_alphabetic))
+            .is_some_and(|it| is_among(it, REPORTING_VERBS))
+    };
+    opens_with_a_deed(lead)
+        || lead.split_once(':').is_some_and(|(label, rest)| !label.contains('`') && opens_with_a_deed(rest))
         || ORIGINS
             .iter()
             .any(|it| lead.strip_suffix(it).is_some_and(|rest| !rest.ends_with(char::is_alphabetic)))
@@ -202,7 +175,7 @@ fn reports_a_deed(lead: &str, sentence: &str) -> bool {
         || OCCASIONS.iter().chain(&CHANGE_MARKS).any(|it| sentence.contains(it))
 }
 
-/// Returns the headings that enclose the mention, but for the title, and the label that opens its line.
+/// Returns the headings that enclose the mention, but for the title, the labels over its list, and the one that opens its line.
 fn labels_over(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
     let mut level = u8::MAX;
     let earlier = note.markdown.headings.iter().rev().filter(move |it| it.span.start() <= mention.start());
@@ -217,12 +190,16 @@ fn labels_over(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
         Some(rest) => rest.split_once("**"),
         None => line.split_once(": ").filter(|(label, _)| !label.contains(' ')),
     };
-    enclosing.map(|it| it.title).chain(label.map(|(label, _)| note.span_of(label)))
+    enclosing
+        .map(|it| it.title)
+        .chain(list_labels(note, mention))
+        .chain(label.map(|(label, _)| note.span_of(label)))
 }
 
 fn heads_work(note: &Note, label: Span) -> bool {
     let text = note.slice(label).to_lowercase();
-    let says_so = has_any(&text, &WORK_WORDS) || WORK_PHRASES.iter().any(|it| text.contains(it));
+    let says_so = words(&text).any(|it| is_among(it, WORK_WORDS))
+        || WORK_PHRASES.split(',').any(|it| text.contains(it));
     is_dated(note, label) || (says_so && !has_any(&text, &STANDING_WORDS))
 }
 
@@ -277,6 +254,13 @@ mod tests {
     fn a_year_a_tick_or_a_plan_claims_nothing() {
         let text = "## 2025年6月30日: 移行\n\n`a.rs`\n\n## Next steps\n\n`b.rs`\n\n## Files\n\n- [x] `c.rs`\n- [ ] Run `d.sh`\n";
         assert_eq!(claimed(text), ["d.sh"]);
+    }
+
+    #[test]
+    fn a_label_over_a_list_or_a_parent_item_may_show_an_account() {
+        let text = "**Files created:**\n\n- `a.rs`\n- `b.rs`\n\nEntry points:\n- `c.rs`\n- 2026-01-02\n  - `d.rs`\n\
+            - Core\n  - `e.rs`\n- **Login**: Rewrote `f.rs`\n";
+        assert_eq!(claimed(text), ["c.rs", "e.rs"]);
     }
 
     #[test]

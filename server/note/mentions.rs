@@ -43,7 +43,7 @@ pub fn commands_and_spans(note: &Note) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Whether the mention's command makes, moves or removes the path, and so does not count on finding it.
+/// Whether the mention's command makes, mounts, moves or removes the path, and so does not count on finding it.
 pub fn is_made_or_removed(note: &Note, mention: Mention) -> bool {
     const FARTHEST: usize = 400;
     let start = mention.span.start();
@@ -56,7 +56,8 @@ pub fn is_made_or_removed(note: &Note, mention: Mention) -> bool {
         _ => false,
     };
     let is_output = matches!(command.split_whitespace().next_back(), Some(">" | ">>" | "-o" | "--output"));
-    mention.is_in_command && (changes_it || is_output)
+    let is_mounted = note.text.after(mention.span.end()).starts_with(":/");
+    is_mounted || (mention.is_in_command && (changes_it || is_output))
 }
 
 fn as_path(word: &str) -> Option<&str> {
@@ -98,8 +99,7 @@ mod tests {
 
     #[test]
     fn a_command_needs_only_the_paths_that_it_reads() {
-        let text =
-            "`rm -rf a/ ./b.js && node c.js > d.txt` `git mv e.rs f.rs` `cp -r g/ h/` Then rm `i.rs`.\n";
+        let text = "`rm -rf a/ ./b.js && node c.js > d.txt` `git mv e.rs f.rs` `cp -r g/ h/` Then rm `i.rs`. `./j/k:/data`\n";
         let note = sample("a.md", text);
         let needed = path_mentions(&note).filter(|it| !is_made_or_removed(&note, *it));
         assert_eq!(needed.map(|it| it.path).collect::<Vec<_>>(), ["c.js", "g/", "i.rs"]);

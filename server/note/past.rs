@@ -16,7 +16,7 @@ const HISTORY_OR_SUBJECT: &str = "session sessions history log logs archive adr 
 /// A name or a title with one of these words is that of one piece of work, planned or done.
 const WORK_NAMES: &str = "checkpoint phase sprint milestone summary report progress fix fixes fixed bugfix implementation \
     implemented plan planning roadmap backlog todo proposal migration refactor refactoring cleanup analysis audit \
-    investigation findings results complete done update updates changes improvements";
+    investigation findings results complete done update updates changes improvements initiative epic followup research";
 /// With one of these it is that of a description which is meant to be kept true.
 const STANDING_NAMES: &str = "overview structure architecture conventions commands patterns guide guidelines checklist \
     workflow context reference rules style standards stack setup brief codebase";
@@ -26,14 +26,15 @@ const UPKEEP_WORDS: &str = "updated update current last verified reviewed amende
 /// Words such as "was", "not" and "new" are left out: they stand by more paths that should exist than by gone ones.
 const GONE_WORDS: &str = "removed removal deleted deletion moved rename renamed replaced replaces dropped gone former formerly \
     previously old legacy retire retired superseded supersedes obsolete deprecated migrated relocated \
-    absent stale originally";
+    absent stale originally eliminado eliminada eliminados eliminó removido removida removidos supprimé supprimée \
+    supprimés entfernt gelöscht удалён удален удалена удалены";
 const GONE_PHRASES: [&str; 7] =
     ["no longer", "used to", "not exist", "n't exist", "never existed", "split into", "merged into"];
 /// The same in Chinese, Japanese and Korean, where they stand inside longer runs of letters.
 const GONE_IN_CJK: [&str; 11] =
     ["删除", "已删", "刪除", "移除", "退役", "废弃", "旧", "削除", "廃止", "삭제", "제거"];
 
-fn is_among(word: &str, list: &str) -> bool {
+pub(super) fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| word.eq_ignore_ascii_case(listed))
 }
 
@@ -64,7 +65,8 @@ pub fn is_memory(note: &Note) -> bool {
 /// Whether the note is an account of one piece of work, which nobody means to keep true. File names are mostly
 /// English whatever the note's language, and dates and ticks belong to none.
 pub fn is_an_account_of_work(note: &Note) -> bool {
-    if !is_memory(note) || is_a_standing_description(note) {
+    let may_be_one = is_memory(note) || note.purpose == Some(Purpose::Import);
+    if !may_be_one || is_a_standing_description(note) {
         return false;
     }
     let title =
@@ -133,6 +135,29 @@ pub fn is_said_to_be_gone(note: &Note, mention: Span) -> bool {
         || has_sign_of_going(note, sentence)
         || tells_of_an_event(note, sentence)
         || heading.is_some_and(|it| has_sign_of_going(note, it.title))
+        || list_labels(note, mention).any(|it| has_sign_of_going(note, it))
+}
+
+/// Returns the short lines that introduce the mention's list item: the items that it is nested in, and a line over
+/// the list, such as "**Files removed:**".
+pub(super) fn list_labels(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
+    const FARTHEST: usize = 40;
+    const MOST_WORDS: usize = 10;
+    let indent = |text: &str| text.len() - text.trim_start().len();
+    let own = line_at(&note.text, mention.start());
+    let earlier = note.text.before(own.start).lines().rev().take(FARTHEST).filter(|it| !it.trim().is_empty());
+    let (mut depth, mut is_in_list) = (indent(own.text), after_bullet(own.text).is_some());
+    let over = earlier.map_while(move |line| {
+        if !is_in_list {
+            return None;
+        }
+        let is_parent = indent(line) < depth;
+        depth = depth.min(indent(line));
+        is_in_list = indent(line) > 0 || after_bullet(line).is_some();
+        let is_label = !is_in_list && line.trim_end().ends_with([':', '：', '*']) && !line.starts_with('#');
+        Some((is_parent || is_label).then_some(line))
+    });
+    over.flatten().filter(|line| words(line).nth(MOST_WORDS).is_none()).map(|line| note.span_of(line))
 }
 
 /// Words in code do not count.

@@ -117,33 +117,65 @@ mod tests {
         assert_eq!(reported_paths(&fixture), ["'src/pages/'"]);
     }
 
-    /// Returns what is reported of `note` once `steps` have changed a small project.
-    fn reported_after(steps: &[&str], note: &str) -> Vec<String> {
-        let files = "//- src/a.rs\na\n//- src/b.rs\nb\n//- src/ui/c.tsx\nc\n//- package-lock.json\n{}\n//- lib/d.rs\nd\n";
+    /// Returns the messages for `note` once a commit has made `new` files and taken `steps` in a small project.
+    fn messages_after(new: &[&str], steps: &[&str], note: &str) -> Vec<String> {
+        let old = [
+            "src/a.rs",
+            "src/b.rs",
+            "src/ui/c.tsx",
+            "lib/d.rs",
+            "lib/e/mod.rs",
+            "package-lock.json",
+            "lib/uv.lock",
+        ];
+        let files: String = old.iter().chain(new).map(|it| format!("//- {it}\n{it}\n")).collect();
         let fixture = crate::fixture::Fixture::new(&format!("{files}//- memory/a.md\n{note}\n"));
-        for step in ["init", "add .", "commit -m one"].iter().chain(steps).chain(&["commit -m two"]) {
+        let add_old = format!("add {}", old.join(" "));
+        for step in ["init", &add_old, "commit -m one"].iter().chain(steps).chain(&["add .", "commit -m two"])
+        {
             git(&fixture, step);
         }
-        reported_paths(&fixture)
+        let found = crate::rules::harness::findings(&fixture);
+        found.iter().map(|(_, it)| it.message.split(" in commit").next().unwrap().to_owned()).collect()
     }
 
     #[test]
     fn a_sentence_that_has_the_new_path_too_knows_of_the_move() {
-        let note = "- `src/a.rs` → `lib/e.rs`\n- `src/b.rs` → `lib/d.rs`";
-        assert_eq!(reported_after(&["mv src/a.rs lib/e.rs", "mv src/b.rs lib"], note), ["'src/b.rs'"]);
+        let note = "- `src/a.rs` → `lib/f.rs`\n- `src/b.rs` → `lib/d.rs`";
+        let found = messages_after(&[], &["mv src/a.rs lib/f.rs", "mv src/b.rs lib"], note);
+        assert_eq!(found, ["'src/b.rs' was moved to 'lib/b.rs'"]);
     }
 
     #[test]
-    fn a_module_that_became_one_file_has_not_gone_but_its_folder_has() {
-        let note = "Import from `src/ui`. Add files in `src/ui/`.";
-        assert_eq!(reported_after(&["mv src/ui/c.tsx src/ui.tsx"], note), ["'src/ui/'"]);
+    fn a_module_that_was_split_or_joined_has_moved() {
+        let note = "Import from `src/ui`. Read `src/ui/`, `src/a.rs` and `lib/e/mod.rs`.";
+        let found = messages_after(
+            &["src/ui.tsx", "src/a/mod.rs", "lib/e.rs"],
+            &["rm -r src/ui src/a.rs lib/e"],
+            note,
+        );
+        let moves = [("src/ui/", "src/ui.tsx"), ("src/a.rs", "src/a/mod.rs"), ("lib/e/mod.rs", "lib/e.rs")];
+        assert_eq!(found, moves.map(|(from, to)| format!("'{from}' was moved to '{to}'")));
+    }
+
+    #[test]
+    fn a_file_of_another_kind_is_not_the_folder_of_its_name() {
+        let found = messages_after(&["src/ui.md"], &["rm -r src/ui"], "Read `src/ui/`.");
+        assert_eq!(found, ["'src/ui/' was deleted"]);
     }
 
     #[test]
     fn a_lock_file_a_cited_line_and_what_a_command_removes_need_not_exist() {
-        let note =
-            "Mind `package-lock.json`. It failed at `src/a.rs:12`. Run `rm src/a.rs`. Read `src/b.rs`.";
-        assert_eq!(reported_after(&["rm src/a.rs src/b.rs package-lock.json"], note), ["'src/b.rs'"]);
+        let note = "Mind `package-lock.json` and `lib/uv.lock`. It failed at `src/a.rs:12`. Run `rm lib/d.rs`. Read `src/b.rs`.";
+        let found =
+            messages_after(&[], &["rm src/a.rs src/b.rs lib/d.rs lib/uv.lock package-lock.json"], note);
+        assert_eq!(found, ["'src/b.rs' was deleted"]);
+    }
+
+    #[test]
+    fn a_label_over_a_list_may_say_that_its_files_are_gone() {
+        let note = "Removed:\n- `src/a.rs`\n\nEntry points:\n- `src/b.rs`";
+        assert_eq!(messages_after(&[], &["rm src/a.rs src/b.rs"], note), ["'src/b.rs' was deleted"]);
     }
 
     #[test]

@@ -95,12 +95,14 @@ impl Files {
         named(&self.present, |it| it, path).iter().any(|it| it == path)
     }
 
-    /// Whether a file has this path but for its extension, as `lib/ui.tsx` has `lib/ui`.
-    pub(crate) fn has_file_with_stem(&self, path: &str) -> bool {
+    /// Returns the files that have this path but for an extension, as `lib/ui.tsx` has `lib/ui`.
+    pub(crate) fn with_stem(&self, path: &str) -> impl Iterator<Item = &str> {
         let (whole, name) = (format!("{path}."), format!("{}.", last_part(path)));
         let start = self.present.partition_point(|it| last_part(it) < name.as_str());
-        let mut same_stem = self.present.iter().skip(start).take_while(|it| last_part(it).starts_with(&name));
-        same_stem.any(|it| it.strip_prefix(&whole).is_some_and(|extension| !extension.contains(['.', '/'])))
+        let later = self.present.iter().skip(start).map(String::as_str);
+        later.take_while(move |it| last_part(it).starts_with(&name)).filter(move |it| {
+            it.strip_prefix(&whole).is_some_and(|extension| !extension.contains(['.', '/']))
+        })
     }
 
     /// Returns what became of each earlier path that ends with `tail`.
@@ -139,6 +141,25 @@ impl Files {
                 None => break,
             }
         }
-        Went { from: &first.from, last: &step.from, to: None, commit: &step.commit }
+        Went { from: &first.from, last: &step.from, to: self.same_module(&step.from), commit: &step.commit }
+    }
+
+    /// Returns `x/mod.rs` for `x.rs`, and `x.rs` for `x/mod.rs` or `x/`. A module that is split or joined changes
+    /// too much for git to see a move.
+    fn same_module<'a>(&'a self, path: &'a str) -> Option<&'a str> {
+        const ENTRY_STEMS: [&str; 3] = ["mod", "index", "__init__"];
+        let extension_of = |file: &'a str| file_name(file).rsplit_once('.').map(|(_, extension)| extension);
+        if let Some(folder) = path.strip_suffix('/') {
+            let held_its_kind =
+                |file: &&'a str| self.once_in(path).any(|it| extension_of(it) == extension_of(file));
+            return self.with_stem(folder).find(held_its_kind);
+        }
+        let extension = extension_of(path)?;
+        let module = path.strip_suffix(extension)?.strip_suffix('.')?;
+        let others = match module.rsplit_once('/') {
+            Some((folder, stem)) if ENTRY_STEMS.contains(&stem) => vec![format!("{folder}.{extension}")],
+            _ => ENTRY_STEMS.map(|stem| format!("{module}/{stem}.{extension}")).to_vec(),
+        };
+        others.iter().find_map(|other| self.ending_with(other).find(|it| it == other))
     }
 }

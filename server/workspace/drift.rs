@@ -61,28 +61,26 @@ impl<'a> Code<'a> {
         bases.dedup();
         let exists = |path: &str| bases.iter().any(|base| disk.exists(&normalize(&base.join(path))));
         let (mut known, mut stale) = (None, Vec::new());
-        let mut said_to_be_gone = Vec::new();
+        let mut known_to_be_absent = Vec::new();
         for &mention in mentions.iter().filter(|it| names_one_place(it.path) && !exists(it.path)) {
             let Mention { path, span, .. } = mention;
             let Some(files) = known.get_or_insert_with(|| self.files.of(disk, self.project)) else { break };
             let Some(fate) = self.fate(files, note, path) else { continue };
             let is_deleted = matches!(fate, Fate::Deleted { .. });
-            if is_made_or_removed(note, mention)
-                || (is_deleted && (is_a_destination(note, span) || cites_a_line(note, span)))
-            {
+            if is_deleted && (is_a_destination(note, span) || cites_a_line(note, span)) {
                 continue;
             }
             let mut others = mentions_in(&mentions, sentence_around(note, span));
             let knows_the_move = others.any(|it| is_new_place(it.path, path, &fate) && exists(it.path));
-            if knows_the_move || is_said_to_be_gone(note, span) {
-                said_to_be_gone.push(path);
+            if knows_the_move || is_made_or_removed(note, mention) || is_said_to_be_gone(note, span) {
+                known_to_be_absent.push(path);
             } else if !makes_no_claim(note, span) && !self.layout.is_left_out(&self.project.join(path)) {
                 stale.push(StalePath { span, fate });
             }
         }
-        // A note that says so once need not say it again.
+        // A note that shows this once need not show it again.
         let is_same = |a: &str, b: &str| has_tail(a, b) || has_tail(b, a);
-        stale.retain(|it| !said_to_be_gone.iter().any(|path| is_same(path, note.slice(it.span))));
+        stale.retain(|it| !known_to_be_absent.iter().any(|path| is_same(path, note.slice(it.span))));
         stale
     }
 
@@ -116,8 +114,12 @@ impl<'a> Code<'a> {
             return None;
         }
         // As a module, `lib/ui` is as well the file `lib/ui.tsx` as the folder that it was.
-        if !path.ends_with('/') && went.from.strip_suffix('/').is_some_and(|it| files.has_file_with_stem(it))
-        {
+        let is_a_file_now = |folder| files.with_stem(folder).next().is_some();
+        if !path.ends_with('/') && went.from.strip_suffix('/').is_some_and(is_a_file_now) {
+            return None;
+        }
+        // A tool makes a lock file again.
+        if went.to.is_none() && is_a_lock_file(path) {
             return None;
         }
         if went.to.is_none() && !is_whole(&went) && self.is_an_ignored_folder_elsewhere(files, path) {
@@ -154,7 +156,8 @@ impl<'a> Code<'a> {
         let left_out = from.trim_end_matches('/').strip_suffix(written.trim_end_matches('/'));
         let below = left_out.and_then(|folder| to.strip_prefix(folder)).filter(|it| !it.is_empty());
         let path = below.map_or_else(|| relative_to(self.project, &files.top.join(to)), str::to_owned);
-        format!("{}{}", path.trim_end_matches('/'), if written.ends_with('/') { "/" } else { "" })
+        let slash = if written.ends_with('/') && to.ends_with('/') { "/" } else { "" };
+        format!("{}{slash}", path.trim_end_matches('/'))
     }
 
     /// Where there is a history, a path that it never had is an example, a plan or another project's.
@@ -181,9 +184,10 @@ fn mentions_in<'a>(mentions: &'a [Mention<'a>], span: Span) -> impl Iterator<Ite
 
 /// Whether `other` is where `path` went: by git's word, or as the same path under more or fewer folders.
 fn is_new_place(other: &str, path: &str, fate: &Fate) -> bool {
+    // A name alone, such as `README.md`, is the tail of too many paths.
+    let has_folder = other.trim_end_matches('/').contains('/');
     matches!(fate, Fate::Moved { to, .. } if has_tail(other, to))
-        || has_tail(path, other)
-        || has_tail(other, path)
+        || (has_folder && (has_tail(path, other) || has_tail(other, path)))
 }
 
 /// A file that became `config.yaml.tmpl` or `.env.example` is now made from that, under its old name.
@@ -193,16 +197,18 @@ fn became_a_template(went: &Went) -> bool {
 }
 
 /// A name alone may stand for a kind of file: a plain one such as `spec.md`, one of a series such as `task_001.txt`,
-/// a tool's folder such as `.vs/`, or a lock file, which a tool makes again.
+/// or a tool's folder such as `.vs/`.
 fn names_one_place(path: &str) -> bool {
     if let Some((first, rest)) = path.split_once('/') {
         return !rest.is_empty() || !first.starts_with('.');
     }
     let stem = path.rsplit_once('.').map_or("", |(stem, _)| stem).trim_matches(['_', '.']);
     let has_humps = stem.chars().skip(1).any(char::is_uppercase) && stem.contains(char::is_lowercase);
-    let is_lock_file = matches!(path, "package-lock.json" | "pnpm-lock.yaml" | "npm-shrinkwrap.json")
-        || path.ends_with(".lock");
-    (stem.contains(['_', '-', '.']) || has_humps)
-        && !stem.ends_with(|c: char| c.is_ascii_digit())
-        && !is_lock_file
+    (stem.contains(['_', '-', '.']) || has_humps) && !stem.ends_with(|c: char| c.is_ascii_digit())
+}
+
+fn is_a_lock_file(path: &str) -> bool {
+    const ENDINGS: [&str; 7] =
+        [".lock", ".lockb", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl", "npm-shrinkwrap.json"];
+    ENDINGS.iter().any(|it| path.ends_with(it))
 }
