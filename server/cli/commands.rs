@@ -42,11 +42,18 @@ pub fn write(operation: &dyn Operation, writing: &Writing) -> Exit {
 }
 
 /// Says what was written, or in a dry run would be.
-pub fn report(written: ops::Written, is_dry_run: bool) -> Exit {
+pub fn report(mut written: ops::Written, is_dry_run: bool) -> Exit {
     let render = if is_dry_run { text_report::diff } else { text_report::listing };
     print(&PublicText::render(&*written.files, render))?;
-    written.remarks.into_iter().try_for_each(say)?;
-    warn(&written.warnings);
+    // What is wrong with the input goes to standard error. What the change leaves to do is a part of its result.
+    warn(
+        &written
+            .warnings
+            .extract_if(.., |it| matches!(it, Warning::NotRead(..) | Warning::History(_)))
+            .collect::<Vec<_>>(),
+    );
+    let warnings = written.warnings.iter().map(|warning| public!("{}", warning));
+    written.remarks.into_iter().chain(warnings).try_for_each(say)?;
     if written.can_undo {
         say("`memls undo` takes this back.")?;
     }

@@ -77,9 +77,9 @@ fn trimmed(
         return [end(before, most_before), marked.to_owned(), start(after, most_after)];
     };
     // A message that quotes a part of the marked text, such as ': ', has found the fault there.
-    let quoted = message.split(" '").skip(1).filter_map(|rest| Some(rest.split_once('\'')?.0));
-    let mut faults = quoted.filter_map(|text| Some((marked.find(text)?, text.len())));
-    let shown = match faults.next().filter(|(at, length)| at + length > cut) {
+    let quoted = message.split_once(" '").and_then(|(_, rest)| Some(rest.split_once('\'')?.0));
+    let fault = quoted.and_then(|text| Some((marked.find(text)?, text.len())));
+    let shown = match fault.filter(|(at, length)| at + length > cut) {
         Some((at, _)) => end(marked.before(at), most_marked / 2) + &start(marked.after(at), most_marked / 2),
         None => start(marked, most_marked),
     };

@@ -16,7 +16,7 @@ pub mod overlooked;
 mod prompt;
 mod purpose;
 mod read;
-mod serena;
+pub mod serena;
 mod source;
 mod start;
 pub mod stores;

@@ -8,7 +8,11 @@ use super::write::{FileWrite, Replacement, string_at};
 use crate::syntax::paths::without_extension;
 
 /// The file at the top of each of its projects.
-const PROJECT_FILE: &str = ".serena/project.yml";
+pub const PROJECT_FILE: &str = ".serena/project.yml";
+
+pub fn has_tool(name: &str) -> bool {
+    name.contains("serena__")
+}
 
 /// Reads the input of `write_memory`.
 pub(super) fn read_write(input: &Value) -> Option<Vec<FileWrite>> {

@@ -71,6 +71,7 @@ pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
     EXAMPLES.iter().any(|it| lead.contains(it))
         || DOUBTS.iter().any(|it| whole.contains(it))
         || is_rejected(&lead)
+        || labels_over(note, mention).any(|it| forbids_making(note.slice(it)))
         || is_quoted(note, mention)
         || is_in_a_column_of_the_past(note, mention)
         || shows_how_to_name(note, mention, sentence)
@@ -83,6 +84,15 @@ fn is_rejected(lead: &str) -> bool {
         ["not", "never", "avoid", "instead of", "rather than", "not use", "never use", "don't use"];
     let Some((before_code, _)) = lead.rsplit_once('`') else { return false };
     ends_with_any(before_code, &REJECTIONS)
+}
+
+/// Whether a label stands over what must not exist, as "Never create files in" does.
+fn forbids_making(label: &str) -> bool {
+    let label = label.to_lowercase();
+    ["never create", "not create", "n't create", "never use", "not use", "n't use"]
+        .iter()
+        .any(|it| label.contains(it))
+        || has_any(&label, &["forbidden", "prohibited"])
 }
 
 /// Whether the mention is inside quotation marks, as in a sample of what to say.
@@ -126,7 +136,13 @@ pub fn is_a_destination(note: &Note, mention: Span) -> bool {
     const VERBS: [&str; 8] = ["write", "writes", "written", "save", "saves", "saved", "output", "outputs"];
     let lead = note.slice(Span::new(sentence_around(note, mention).start(), mention.start())).to_lowercase();
     let Some((before_code, _)) = lead.rsplit_once('`') else { return false };
-    ends_with_any(before_code, &["to", "into"]) && words(before_code).any(|word| VERBS.contains(&word))
+    let orders_new_files = || {
+        let verb = words(before_code).find(|word| word.contains(char::is_alphabetic));
+        verb.is_some_and(|it| is_among(it, "write add create put place"))
+            && note.slice(mention).ends_with('/')
+    };
+    (ends_with_any(before_code, &["to", "into"]) && words(before_code).any(|word| VERBS.contains(&word)))
+        || (before_code.ends_with('(') && orders_new_files())
 }
 
 /// Whether the last whole words of `text` are one of `endings`.
@@ -270,6 +286,11 @@ mod tests {
     }
 
     #[test]
+    fn what_must_not_be_made_claims_nothing() {
+        assert_eq!(claimed("## Never create files in\n\n- `a/`\n\n## Never edit\n\n- `b.rs`\n"), ["b.rs"]);
+    }
+
+    #[test]
     fn a_quotation_claims_nothing() {
         assert_eq!(
             claimed("Say \"`a.rs` can panic\" and read `b.rs`. A 5\" screen uses `c.rs`.\n"),
@@ -310,9 +331,10 @@ mod tests {
 
     #[test]
     fn a_destination_follows_a_verb_of_writing() {
-        let note = sample("a.md", "Write designs to `a/`. Go to `b/`. Write tests as in `c/`.\n");
+        let note =
+            sample("a.md", "Write designs to `a/`. Go to `b/`. Write tests as in `c/`. Add tests (`d/`).\n");
         let places = path_mentions(&note).filter(|it| is_a_destination(&note, it.span));
-        assert_eq!(places.map(|it| it.path).collect::<Vec<_>>(), ["a/"]);
+        assert_eq!(places.map(|it| it.path).collect::<Vec<_>>(), ["a/", "d/"]);
     }
 
     #[test]

@@ -66,6 +66,9 @@ pub fn is_memory(note: &Note) -> bool {
 /// English whatever the note's language, and dates and ticks belong to none.
 pub fn is_an_account_of_work(note: &Note) -> bool {
     let may_be_one = is_memory(note) || note.purpose == Some(Purpose::Import);
+    if may_be_one && (names_a_stage(note.card.stem()) || names_a_stage(&note.card.title)) {
+        return true;
+    }
     if !may_be_one || is_a_standing_description(note) {
         return false;
     }
@@ -77,6 +80,18 @@ pub fn is_an_account_of_work(note: &Note) -> bool {
         || note.card.stem().ends_with("Log")
         || (!title_stands && (names_work(title) || dates_an_event(title) || has_a_date_line(note)))
         || is_mostly_ticked(note)
+}
+
+/// Whether a name ties its note to one numbered stage of the work, as "sprint12" and "After Task 4" do.
+fn names_a_stage(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["sprint", "phase", "task", "milestone", "wave", "story"].iter().any(|stage| {
+        name.match_indices(stage).any(|(at, _)| {
+            let number = name.after(at + stage.len()).trim_start_matches([' ', '-', '_', '#']);
+            !name.before(at).ends_with(char::is_alphabetic)
+                && number.starts_with(|c: char| c.is_ascii_digit())
+        })
+    })
 }
 
 /// Whether the note's kind or name shows that it is meant to be kept true.
@@ -227,6 +242,9 @@ mod tests {
             ("decisionLog.md", true),
             ("implementationPlan.md", true),
             ("architecture_plan.md", true),
+            ("sprint12_architecture.md", true),
+            ("task_completion_checklist.md", false),
+            ("history2_guide.md", false),
             ("migration_guide.md", false),
             ("pool.md", false),
         ] {

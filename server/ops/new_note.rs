@@ -13,7 +13,7 @@ use crate::ide::tiers::lower_tiers;
 use crate::note::{PublicText, counted, public};
 use crate::refactor::new_note::new_note;
 use crate::rules::guard::without_new_errors;
-use crate::rules::{Options, check_note};
+use crate::rules::{Finding, Options, check_note};
 use crate::search::most_similar;
 use crate::syntax::paths::without_extension;
 use crate::workspace::{NoteId, Severity, Tree, near_copy};
@@ -71,8 +71,12 @@ fn remarks_on(tree: &Tree, id: NoteId) -> Vec<PublicText> {
     if share >= claude::NEARLY_FULL {
         remarks.push(public!("MEMORY.md is {}% full. Make room with `memls index --fit 80`.", share));
     }
-    let findings =
-        check_note(tree, id, Options::default()).into_iter().filter(|it| it.severity == Severity::Warning);
+    let findings = check_note(tree, id, Options::default()).into_iter().filter(is_worth_telling);
     remarks.extend(findings.map(|it| public!("warning[{}]: {}", it.rule.name, it.message)));
     remarks
+}
+
+/// A note that nothing leads to is only `info` if git ignores it, but its writer should know.
+fn is_worth_telling(finding: &Finding) -> bool {
+    finding.severity == Severity::Warning || finding.rule.name == "missing-from-index"
 }

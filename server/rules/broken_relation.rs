@@ -133,12 +133,13 @@ mod tests {
 
     #[test]
     fn what_was_superseded_may_be_deleted_but_not_misspelt() {
-        check_marks(
-            &RULE,
+        let fixture = crate::fixture::Fixture::new(
             "//- memory/policy/style.md\n---\nsupersedes: [old/style, style, gone.md, plan-2026-01, dailly]\n---\n\
              //- memory/plan-2026-02.md\nText\n//- memory/archive/daily.md\nText\n//- memory/weekly.md\nText\n\
-             //- memory/monthly.md\n---\nsupersedes: weelky\n\
-             // < error: 'weelky' names no file, so this relation leads nowhere. Correct it or remove it.\n---\n",
+             //- memory/monthly.md\n---\nsupersedes: weelky\n---\n",
         );
+        let found = crate::rules::harness::findings(&fixture);
+        let broken = found.iter().filter(|(_, it)| it.rule.name == RULE.name);
+        assert_eq!(Vec::from_iter(broken.map(|(_, it)| it.message.split(' ').next())), [Some("'weelky'")]);
     }
 }

@@ -73,6 +73,15 @@ mod tests {
     }
 
     #[test]
+    fn a_note_that_git_ignores_is_only_mentioned() {
+        check_marks(
+            &RULE,
+            "//- .git/HEAD\n//- .gitignore\nlocal.md\n//- .claude/memory/MEMORY.md\n# Memory\n//- .claude/memory/local.md\n# Local\n\
+             // < info: The agent is unlikely to find this note. Git ignores it, so it gets no line in the shared MEMORY.md.\n",
+        );
+    }
+
+    #[test]
     fn an_index_that_cannot_be_read_accuses_no_note() {
         check_marks(
             &RULE,

@@ -473,3 +473,15 @@ fn removing_leaves_no_empty_folder() {
     project.run(&["init", "--remove", "--yes"]).exits(0);
     assert!(!project.root.join(".codex").exists() && project.root.join(".gemini/own.txt").exists());
 }
+
+#[test]
+fn serenas_tools_are_watched_only_where_it_is_used() {
+    let project = Project::new(&[]);
+    for uses_serena in [false, true] {
+        if uses_serena {
+            project.write(".serena/project.yml", "");
+        }
+        project.run(&["init", "--agent", "claude", "--yes"]).exits(0);
+        assert_eq!(project.read(".claude/settings.json").contains("mcp__serena__write_memory"), uses_serena);
+    }
+}

@@ -239,7 +239,7 @@ fn an_ignored_note_gets_no_line_in_a_tracked_index() {
         Updated memory/a.md
         Created memory/pay-local.md
         Body: 4 of 8,000 bytes.
-        warning[missing-from-index]: Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it.
+        warning[missing-from-index]: The agent is unlikely to find this note. Git ignores it, so it gets no line in the shared MEMORY.md.
         `memls undo` takes this back.
         [changed memory/MEMORY.md]
         [changed memory/a.md]
@@ -247,13 +247,7 @@ fn an_ignored_note_gets_no_line_in_a_tracked_index() {
         [exit 0]
 
         $ memls check
-        warning[missing-from-index]: Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it.
-         --> memory/pay-local.md:2:1
-          |
-        2 | name: pay-local
-          | ^^^^
-
-        1 warning in 3 files of 1 tree (memory).
+        No problems in 3 files of 1 tree (memory). --level info shows 1 more.
         [exit 0]
         "#,
     );

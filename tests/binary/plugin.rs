@@ -53,7 +53,7 @@ fn the_hooks_run_with_memls_on_the_path_and_stay_out_of_the_way_without_it() {
 
 #[test]
 fn the_plugin_has_the_hooks_that_init_writes() {
-    let project = Project::new(&[]);
+    let project = Project::new(&[(".serena/project.yml", "")]);
     project.run(&["init", "--agent", "claude", "--yes"]).exits(0);
     let matchers = |text: &str| -> Vec<(String, Value)> {
         let settings: Value = serde_json::from_str(text).unwrap();

@@ -184,7 +184,7 @@ fn a_dismissal_holds_until_the_note_changes_and_can_be_undone() {
 
         $ memls undo
         Removed .memls-dismissed
-        This takes back change 1 (memls review).
+        Undid `memls review` (change 1).
         [removed .memls-dismissed]
         [exit 0]
 

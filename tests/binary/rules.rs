@@ -19,6 +19,7 @@ fn rules_lists_every_rule() {
         broken-relation        error    A relation or `superseded_by` whose target does not exist.
         supersedes-cycle       error    A note that supersedes itself, directly or round a ring.
         stale-index            warning  A decision log's `INDEX.md` table, or an entrypoint's `## Entries` list, that disagrees with its files.
+        outdated-adr-table     warning  A table in a decision log's README that lacks a record, or has a status that the record has left.
         file-skipped           warning  A file that could not be checked.
         index-truncated        error    `MEMORY.md` runs past what the host loads.
         missing-from-index     warning  A note that cannot be reached from `MEMORY.md`.

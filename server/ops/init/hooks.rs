@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::json::{BadLine, Json};
 use super::plan::Plan;
-use crate::host::{HookForm, Host, Moment, Wiring};
+use crate::host::{HookForm, Host, Moment, Wiring, serena};
 use crate::note::public;
 use crate::ops::error::{Error, Result};
 
@@ -29,9 +29,12 @@ pub fn add(plan: &mut Plan, host: &Host) -> Result<()> {
         return Ok(());
     }
     let before = settings.text();
+    let uses_serena = plan.disk().exists(&plan.project.join(serena::PROJECT_FILE));
+    let writers = host.tools.iter().map(|(name, _)| *name);
+    let writers: Vec<&str> = writers.filter(|name| uses_serena || !serena::has_tool(name)).collect();
     for &(event, moment) in host.events {
         let present: Vec<Hook> = all.iter().flat_map(|(_, settings)| hooks_at(settings, event)).collect();
-        let Some(entry) = missing_entry(host, wiring, moment, &present) else { continue };
+        let Some(entry) = missing_entry(host, wiring, &writers, moment, &present) else { continue };
         if wiring.hook_form == HookForm::Flat
             && settings.get(&["version"]).is_none()
             && settings.is_empty(&[])
@@ -171,8 +174,14 @@ fn hooks_at(settings: &Json, event: &str) -> Vec<Hook> {
 }
 
 /// Returns the entry for what the `present` hooks leave out at this moment, if anything.
-fn missing_entry(host: &Host, wiring: &Wiring, moment: Moment, present: &[Hook]) -> Option<String> {
-    let (writers, shells) = (host.tools.iter().map(|(name, _)| *name), host.shell_tools.iter().copied());
+fn missing_entry(
+    host: &Host,
+    wiring: &Wiring,
+    writers: &[&str],
+    moment: Moment,
+    present: &[Hook],
+) -> Option<String> {
+    let (writers, shells) = (writers.iter().copied(), host.shell_tools.iter().copied());
     let readers = host.read_tools.iter().copied();
     let mut tools: Vec<&str> = match moment {
         Moment::BeforeWrite => writers.collect(),
