@@ -95,6 +95,14 @@ impl Fixture {
         display(&self.root, path)
     }
 
+    /// Runs git in the project, and returns what it printed.
+    pub fn git(&self, arguments: &str) -> String {
+        let mut git = std::process::Command::new("git");
+        git.current_dir(self.path("")).env("HOME", self.path("../home")).env_remove("XDG_CONFIG_HOME");
+        git.args(["-c", "user.name=A", "-c", "user.email=a@example.org"]).args(arguments.split(' '));
+        String::from_utf8(git.output().unwrap().stdout).unwrap()
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }

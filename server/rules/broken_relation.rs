@@ -2,7 +2,7 @@ use super::prelude::*;
 use crate::note::links::is_sentence;
 use crate::syntax::paths::{is_markdown, stem};
 use crate::syntax::text::overlaps_any;
-use crate::syntax::words::is_slip_for;
+use crate::workspace::drift::Code;
 
 pub static RULE: Rule = Rule {
     name: "broken-relation",
@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
         with nothing in its place. A target is tried from the tree's root, the note's folder, \
         the root's parent and the project, and as a wiki name. A sentence in place of a name is \
         left alone, and so is the bare name of a document that a decision record replaces. What a note \
-        supersedes may have been deleted, so that is told only if a current note has nearly that name.",
+        supersedes need not exist, if git shows that it was deleted.",
     fix: "Choice: the likely file, or remove the relation.",
     example: "
 //- memory/weekly.md
@@ -44,7 +44,9 @@ fn check(cx: &mut Check) {
             continue;
         }
         // Deleting a note that was replaced is healthy. A log keeps its records.
-        if link.role == Role::Supersedes && note.card.kind != Kind::Record && !is_misspelt(cx, &target) {
+        let was_deleted =
+            || Code::of(tree).is_some_and(|it| it.has_deleted(&format!("{}.md", stem(&target))));
+        if link.role == Role::Supersedes && note.card.kind != Kind::Record && was_deleted() {
             continue;
         }
         let choices = cx.choices(link.span, || {
@@ -61,13 +63,6 @@ fn check(cx: &mut Check) {
             public!("'{}' names no file, so this relation leads nowhere. Correct it or remove it.", name);
         cx.report(link.span, message).fixes(choices);
     }
-}
-
-/// Whether another note, which is still followed, has this file name or nearly so.
-fn is_misspelt(cx: &Check, target: &str) -> bool {
-    let typed = stem(target);
-    let mut alike = cx.tree.rels().filter(|&(id, rel)| id != cx.id && is_slip_for(typed, stem(rel)));
-    alike.any(|(id, _)| status(cx.tree, id).is_current())
 }
 
 /// A record may replace a plan or a specification, and a bare name does not say where that lies.
@@ -132,14 +127,15 @@ mod tests {
     }
 
     #[test]
-    fn what_was_superseded_may_be_deleted_but_not_misspelt() {
-        let fixture = crate::fixture::Fixture::new(
-            "//- memory/policy/style.md\n---\nsupersedes: [old/style, style, gone.md, plan-2026-01, dailly]\n---\n\
-             //- memory/plan-2026-02.md\nText\n//- memory/archive/daily.md\nText\n//- memory/weekly.md\nText\n\
-             //- memory/monthly.md\n---\nsupersedes: weelky\n---\n",
-        );
+    fn what_was_superseded_may_have_been_deleted() {
+        let files = "//- memory/old/style.md\nA\n//- memory/daily.md\nB\n\
+            //- memory/new.md\n---\nsupersedes: [old/style, daily.md, never.md]\n---\n";
+        let fixture = crate::fixture::Fixture::new(files);
+        for step in ["init", "add .", "commit -m one", "rm -r memory/old memory/daily.md", "commit -m two"] {
+            fixture.git(step);
+        }
         let found = crate::rules::harness::findings(&fixture);
         let broken = found.iter().filter(|(_, it)| it.rule.name == RULE.name);
-        assert_eq!(Vec::from_iter(broken.map(|(_, it)| it.message.split(' ').next())), [Some("'weelky'")]);
+        assert_eq!(Vec::from_iter(broken.map(|(_, it)| it.message.split(' ').next())), [Some("'never.md'")]);
     }
 }

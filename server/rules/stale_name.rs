@@ -78,23 +78,11 @@ mod tests {
 
     const NOTE: &str = "memory/tiles.md";
 
-    fn git(fixture: &Fixture, arguments: &str) -> String {
-        let mut git = std::process::Command::new("git");
-        git.current_dir(fixture.path("")).env("HOME", fixture.path("../home")).env_remove("XDG_CONFIG_HOME");
-        let output = git
-            .args(["-c", "user.name=A", "-c", "user.email=a@example.com"])
-            .args(arguments.split(' '))
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap()
-    }
-
     /// Returns the commit's short id.
     fn commit(fixture: &Fixture) -> String {
-        git(fixture, "add -A");
-        git(fixture, "commit -qm next");
-        git(fixture, "rev-parse HEAD").before(7).to_owned()
+        fixture.git("add -A");
+        fixture.git("commit -qm next");
+        fixture.git("rev-parse HEAD").before(7).to_owned()
     }
 
     /// The rule's example, one commit before the name goes. Also returns the code after that.
@@ -103,7 +91,7 @@ mod tests {
         let later = fixture.read("src/tiles.rs");
         fixture.write("src/tiles.rs", "use serde::from_reader;\nfn load_tiles() {}\n");
         fixture.write(NOTE, fixture.read(NOTE) + "\nPrefer `from_reader`.\n\nWe removed `load_tiles`.\n");
-        git(&fixture, "init -q");
+        fixture.git("init -q");
         commit(&fixture);
         (fixture, later)
     }
@@ -149,7 +137,7 @@ mod tests {
         fixture.write(".gitmodules", "[submodule \"app\"]\n\tpath = app\n");
         commit(&fixture);
         assert_eq!(messages(&fixture).len(), 0);
-        git(&fixture, "init -q app");
+        fixture.git("init -q app");
         assert_eq!(messages(&fixture).len(), 1);
     }
 

@@ -81,20 +81,13 @@ mod tests {
         );
     }
 
-    fn git(fixture: &crate::fixture::Fixture, arguments: &str) -> String {
-        let mut git = std::process::Command::new("git");
-        git.current_dir(fixture.path("")).env("HOME", fixture.path("../home")).env_remove("XDG_CONFIG_HOME");
-        git.args(["-c", "user.name=A", "-c", "user.email=a@example.org"]).args(arguments.split(' '));
-        String::from_utf8(git.output().unwrap().stdout).unwrap()
-    }
-
     #[test]
     fn a_folder_of_ignored_files_or_one_to_write_to_has_not_gone() {
         let files = "//- .gitignore\n*.db\n//- data/a.db\na\n//- lib/b.db\nb\n//- lib/c.rs\nc\n//- plans/d.txt\nd\n\
             //- memory/a.md\nSee `data/` and `lib/`. Save plans to `plans/`.\n";
         let fixture = crate::fixture::Fixture::new(files);
         for step in ["init", "add -f .", "commit -m one", "rm -r data lib plans", "commit -m two"] {
-            git(&fixture, step);
+            fixture.git(step);
         }
         let found = crate::rules::harness::findings(&fixture);
         let paths: Vec<_> = found.iter().map(|(_, it)| it.message.split(' ').next().unwrap()).collect();
@@ -112,7 +105,7 @@ mod tests {
             //- site/src/pages/c.js\nc\n//- memory/a.md\nSee `out/public/` and `src/pages/`.\n";
         let fixture = crate::fixture::Fixture::new(files);
         for step in ["init", "add -f .", "commit -m one", "rm -r site", "commit -m two"] {
-            git(&fixture, step);
+            fixture.git(step);
         }
         assert_eq!(reported_paths(&fixture), ["'src/pages/'"]);
     }
@@ -133,7 +126,7 @@ mod tests {
         let add_old = format!("add {}", old.join(" "));
         for step in ["init", &add_old, "commit -m one"].iter().chain(steps).chain(&["add .", "commit -m two"])
         {
-            git(&fixture, step);
+            fixture.git(step);
         }
         let found = crate::rules::harness::findings(&fixture);
         found.iter().map(|(_, it)| it.message.split(" in commit").next().unwrap().to_owned()).collect()
@@ -183,11 +176,11 @@ mod tests {
         let files = "//- src/a.rs\na\n//- src/b.rs\nb\n//- memory/a.md\n`src/a.rs` `src/b.rs`\n";
         let fixture = crate::fixture::Fixture::new(files);
         for step in ["init", "add .", "commit -m one", "rm src/a.rs", "commit -m two"] {
-            git(&fixture, step);
+            fixture.git(step);
         }
         fixture.write(".gitmodules", "[submodule \"app\"]\n\tpath = app\n");
         for step in ["commit --allow-empty -m three", "rm src/b.rs", "add .", "commit -m four"] {
-            git(&fixture, step);
+            fixture.git(step);
         }
         assert_eq!(reported_paths(&fixture), ["'src/a.rs'"]);
     }
@@ -196,7 +189,7 @@ mod tests {
     fn the_message_tells_what_git_knows() {
         let files = "//- src/a.rs\na\n//- src/b.rs\nb\n//- src/c.rs\nc\n//- memory/a.md\n`src/a.rs` `src/b.rs` `src/c.rs`\n";
         let fixture = crate::fixture::Fixture::new(files);
-        let git = |arguments| git(&fixture, arguments);
+        let git = |arguments| fixture.git(arguments);
         let steps = [
             "init",
             "add .",

@@ -72,23 +72,6 @@ pub fn likeness(typed: &str, candidate: &str) -> f64 {
     strsim::jaro_winkler(&typed.before(80).to_lowercase(), &candidate.before(80).to_lowercase())
 }
 
-/// Whether two names are the same but for a slip of the finger. Names with other digits are of a series.
-pub fn is_slip_for(typed: &str, name: &str) -> bool {
-    let most_slips = match name.len() {
-        0..4 => 0,
-        4..12 => 1,
-        _ => 2,
-    };
-    let digits = |text| str::bytes(text).filter(u8::is_ascii_digit);
-    // These tests are cheap, and spare nearly every name the last.
-    let shares_an_end =
-        typed.bytes().next() == name.bytes().next() || typed.bytes().last() == name.bytes().last();
-    typed.len().abs_diff(name.len()) <= most_slips
-        && shares_an_end
-        && digits(typed).eq(digits(name))
-        && strsim::osa_distance(typed, name) <= most_slips
-}
-
 /// Sorts `candidates` so that the one most like `typed` comes first.
 pub fn by_likeness<T: std::ops::Deref<Target = str>>(
     typed: &str,

@@ -42,7 +42,7 @@ pub(super) fn texts(
 }
 
 /// Takes one answer of `git cat-file`: a line with the size and then the text, or a line that says it is missing.
-pub(super) fn take_text(reply: &mut &[u8]) -> Option<String> {
+fn take_text(reply: &mut &[u8]) -> Option<String> {
     let (head, rest) = reply.split_at_checked(reply.iter().position(|&byte| byte == b'\n')? + 1)?;
     *reply = rest;
     let size = String::from_utf8_lossy(head).trim().parse().ok()?;

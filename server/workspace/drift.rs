@@ -50,6 +50,12 @@ impl<'a> Code<'a> {
         Some(Self { layout, files: &layout.git.files, project: project_of(tree)?, root: &tree.root })
     }
 
+    /// Whether git knows of a file of this name that went, and has not been followed to another.
+    pub fn has_deleted(&self, name: &str) -> bool {
+        let files = self.files.of(&self.layout.disk, self.project);
+        files.is_some_and(|files| files.gone(name).any(|it| it.to.is_none()))
+    }
+
     /// Git is asked only once a path is found to be absent.
     pub fn stale_paths(&self, note: &Note) -> Vec<StalePath> {
         if !should_be_current(note) {

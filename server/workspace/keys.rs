@@ -43,8 +43,6 @@ pub enum Key<'a> {
     Text(NoteId),
     Reach(NoteId),
     EveryNote,
-    /// Which paths have a note, whatever it says.
-    EveryPath,
 }
 
 impl Key<'_> {

@@ -207,12 +207,6 @@ impl Tree {
         (0..).zip(&self.slots).filter(|(_, slot)| slot.is_some()).map(|(id, _)| NoteId(id))
     }
 
-    /// Returns every note's id and path. Only a note that comes or goes changes them.
-    pub fn rels(&self) -> impl Iterator<Item = (NoteId, &str)> {
-        Key::EveryPath.was_read();
-        (0..).zip(&self.slots).filter_map(|(id, slot)| Some((NoteId(id), &*slot.as_ref()?.card().rel)))
-    }
-
     pub fn notes(&self) -> impl Iterator<Item = &Note> {
         self.ids().map(|id| self.note_untracked(id))
     }
@@ -367,9 +361,6 @@ impl Tree {
         let [old_keys, new_keys] = [&old, &new].map(|note| note.as_ref().map(Slot::keys).unwrap_or_default());
         let rel = new.as_ref().or(old.as_ref()).map_or("", |note| &note.card().rel);
         let mut touched = vec![Key::Text(id).hashed(), Key::EveryNote.hashed()];
-        if old.as_ref().map(|it| &it.card().rel) != new.as_ref().map(|it| &it.card().rel) {
-            touched.push(Key::EveryPath.hashed());
-        }
         for &key in old_keys.iter().filter(|key| new_keys.binary_search(key).is_err()) {
             self.filed.remove(key, self.position_under(key, id, rel));
             touched.push(key);

@@ -113,7 +113,7 @@ fn of_many_new_notes_the_hook_embeds_those_that_the_prompt_is_about() {
     let size = || cache_files(&project, "vectors")[0].metadata().unwrap().len() as usize;
     let before = size();
     for fruit in ["apples", "pears", "plums", "figs", "limes", "dates"] {
-        project.write(&format!("memory/{fruit}.md"), format!("# Keep {fruit}\n"));
+        project.write(format!("memory/{fruit}.md"), format!("# Keep {fruit}\n"));
     }
     let event = json!({"hook_event_name": "UserPromptSubmit", "session_id": "a", "prompt": "plums"});
     finish(project.command(BINARY).arg("hook"), &event.to_string()).exits(0);
