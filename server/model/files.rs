@@ -21,7 +21,7 @@ pub const REQUIRED: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
 pub const OPTIONAL: [&str; 4] = [MODULES, POOLING, LENGTH, PROMPTS];
 
 /// Raise this when a change to the code gives the same text another vector.
-const VECTORS_VERSION: u32 = 1;
+const VECTORS_VERSION: u32 = 2;
 
 /// What `[search] model` names.
 #[derive(Clone, Debug, PartialEq)]

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
         with nothing in its place. A target is tried from the tree's root, the note's folder, \
         the root's parent and the project, and as a wiki name. A sentence in place of a name is \
         left alone, and so is the bare name of a document that a decision record replaces. What a note \
-        supersedes need not exist, if git shows that it was deleted.",
+        supersedes need not exist, if git shows that it was deleted or its name is in another store.",
     fix: "Choice: the likely file, or remove the relation.",
     example: "
 //- memory/weekly.md
@@ -46,7 +46,10 @@ fn check(cx: &mut Check) {
         // Deleting a note that was replaced is healthy. A log keeps its records.
         let was_deleted =
             || Code::of(tree).is_some_and(|it| it.has_deleted(&format!("{}.md", stem(&target))));
-        if link.role == Role::Supersedes && note.card.kind != Kind::Record && was_deleted() {
+        if link.role == Role::Supersedes
+            && note.card.kind != Kind::Record
+            && (is_in_another_store(cx, &target) || was_deleted())
+        {
             continue;
         }
         let choices = cx.choices(link.span, || {
@@ -63,6 +66,12 @@ fn check(cx: &mut Check) {
             public!("'{}' names no file, so this relation leads nowhere. Correct it or remove it.", name);
         cx.report(link.span, message).fixes(choices);
     }
+}
+
+/// Whether the name is like `auto-memory/pool`: no file's, and in a folder that this tree does not have.
+fn is_in_another_store(cx: &Check, target: &str) -> bool {
+    let first_folder = target.split_once('/').map(|(first, _)| first).filter(|it| !it.starts_with('.'));
+    !is_markdown(target) && first_folder.is_some_and(|it| !cx.tree.disk.exists(&cx.tree.path_of(it)))
 }
 
 /// A record may replace a plan or a specification, and a bare name does not say where that lies.
@@ -127,9 +136,9 @@ mod tests {
     }
 
     #[test]
-    fn what_was_superseded_may_have_been_deleted() {
+    fn what_was_superseded_may_be_deleted_or_in_another_store() {
         let files = "//- memory/old/style.md\nA\n//- memory/daily.md\nB\n\
-            //- memory/new.md\n---\nsupersedes: [old/style, daily.md, never.md]\n---\n";
+            //- memory/new.md\n---\nsupersedes: [old/style, daily.md, never.md, home/pool]\n---\n";
         let fixture = crate::fixture::Fixture::new(files);
         for step in ["init", "add .", "commit -m one", "rm -r memory/old memory/daily.md", "commit -m two"] {
             fixture.git(step);

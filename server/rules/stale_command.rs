@@ -33,10 +33,14 @@ Preview with `npm run serve`.
 fn check(cx: &mut Check) {
     let (tree, note) = (cx.tree, cx.note);
     let Some(project) = project_of(tree) else { return };
-    if tells_of_the_past(&note.card) || note.card.is_template() || is_sample_file(note, project) {
+    let calls = calls(tree, note, project);
+    if calls.is_empty()
+        || tells_of_the_past(&note.card)
+        || note.card.is_template()
+        || is_sample_file(note, project)
+    {
         return;
     }
-    let calls = calls(tree, note, project);
     let distinct: BTreeSet<Call> = calls.iter().copied().collect();
     let verdicts: BTreeMap<Call, Verdict> =
         distinct.into_iter().map(|call| (call, verdict(tree, note, project, call))).collect();

@@ -1,19 +1,25 @@
-//! The short, masked texts that stand for a passage's meaning. Its vector is the mean of theirs.
+//! The short, masked texts that stand for a passage's meaning. Its vector is the weighted mean of theirs.
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::note::{Mask, Note};
-use crate::syntax::text::one_line;
+use crate::syntax::text::{lines_in, one_line};
+use crate::syntax::words::is_cjk;
 use crate::syntax::{Slice, Span};
 
 /// More of a note finds no more answers, and takes longer to index.
 const MOST_BYTES: usize = 600;
+/// With fewer bytes of sentences, a note's meaning lies in its other lines.
+const FEWEST_BYTES: usize = 150;
+/// A name is mostly terms, which the words match already.
+const NAME_WEIGHT: f32 = 0.5;
 
 /// A hash of a gist's texts.
 pub type GistId = u64;
 
 pub struct Gist {
-    pub texts: Vec<String>,
+    /// Each text with its weight.
+    pub texts: Vec<(String, f32)>,
 }
 
 impl Gist {
@@ -22,20 +28,62 @@ impl Gist {
         let mut texts = Vec::new();
         if entry.is_none() {
             let title = note.card.title.replace(['-', '_'], " ");
-            texts.push(opening(&format!("{title}. {}", note.card.description)));
+            texts.push((opening(&format!("{title}. {}", note.card.description)), NAME_WEIGHT));
         }
-        // Marks and hidden text are left out, so more is read than is kept.
-        let text = note.slice(entry.unwrap_or(note.span_of(note.body()))).before(8 * MOST_BYTES);
-        let public: String =
-            mask.public_parts(note.span_of(text)).iter().map(|part| note.slice(*part)).collect();
-        texts.push(opening(&public.replace(['*', '`', '#', '|'], "")));
-        texts.retain(|text| text.contains(char::is_alphabetic));
+        // Much is left out, so more is read than is kept.
+        let start =
+            note.span_of(note.slice(entry.unwrap_or(note.span_of(note.body()))).before(16 * MOST_BYTES));
+        let body = sentences(note, mask, start).unwrap_or_else(|| public_text(note, mask, start));
+        texts.push((opening(&body), 1.0));
+        texts.retain(|(text, _)| text.contains(char::is_alphabetic));
         Self { texts }
     }
 
     pub fn id(&self) -> GistId {
-        xxh3_64(self.texts.join("\n").as_bytes())
+        let texts: Vec<&str> = self.texts.iter().map(|(text, _)| text.as_str()).collect();
+        xxh3_64(texts.join("\n").as_bytes())
     }
+}
+
+/// Returns the first lines of running text, unless there is little. Headings, labels, tables and code are much
+/// alike from note to note, and say little to the model.
+fn sentences(note: &Note, mask: &Mask, span: Span) -> Option<String> {
+    let mut text = String::new();
+    for line in lines_in(&note.text, span) {
+        if line.text.starts_with(['#', '|']) || note.markdown.in_fence(&note.text, line.start) {
+            continue;
+        }
+        let words = public_text(note, mask, note.span_of(after_label(line.text)));
+        if is_running_text(&words) {
+            text += &words;
+            text.push(' ');
+        }
+        if text.len() > MOST_BYTES {
+            break;
+        }
+    }
+    (text.len() >= FEWEST_BYTES).then_some(text)
+}
+
+/// Returns the line without a short bold label at its start, such as "**Why:**".
+fn after_label(line: &str) -> &str {
+    const LONGEST_LABEL: usize = 25;
+    let bold = line.trim_start_matches([' ', '-', '>']).strip_prefix("**").and_then(|it| it.split_once("**"));
+    bold.filter(|(label, _)| label.len() <= LONGEST_LABEL)
+        .map_or(line, |(_, rest)| rest.trim_start_matches(':'))
+}
+
+fn is_running_text(line: &str) -> bool {
+    const FEWEST_WORDS: usize = 5;
+    let is_plain =
+        |word: &&str| word.len() > 1 && word.trim_end_matches([',', '.']).chars().all(char::is_alphabetic);
+    line.split_whitespace().filter(is_plain).count() + line.matches(is_cjk).count() / 2 >= FEWEST_WORDS
+}
+
+/// Leaves out hidden text and Markdown's marks.
+fn public_text(note: &Note, mask: &Mask, span: Span) -> String {
+    let text: String = mask.public_parts(span).iter().map(|part| note.slice(*part)).collect();
+    text.replace(['*', '`', '#', '|'], "")
 }
 
 /// Returns the first words, on one line.
@@ -43,4 +91,25 @@ fn opening(text: &str) -> String {
     let line = one_line(text);
     let most = line.before(MOST_BYTES);
     most.before(most.rfind(' ').filter(|_| most.len() < line.len()).unwrap_or(most.len())).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::note::sample;
+
+    fn body_of(text: &str) -> String {
+        let note = sample("a.md", text);
+        Gist::of(&note, &Mask::withholding(&note, Vec::new()), None).texts.pop().unwrap().0
+    }
+
+    #[test]
+    fn sentences_stand_for_a_note_that_has_enough_of_them() {
+        let frame =
+            "# Pool\n\n**Date**: 2026\n\n| a row of the big table |\n\n```\nrun all of the tests now\n```\n";
+        let sentence = "Five workers share the pool, and each holds four connections at most.";
+        let long = format!("{frame}{}", format!("**Why:** {sentence}<private> Walnut</private>\n").repeat(3));
+        assert_eq!(body_of(&long), [sentence; 3].join(" "));
+        assert!(body_of(&format!("{frame}{sentence}\n")).starts_with("Pool Date: 2026 a row"));
+    }
 }

@@ -58,10 +58,10 @@ impl<'a> Code<'a> {
 
     /// Git is asked only once a path is found to be absent.
     pub fn stale_paths(&self, note: &Note) -> Vec<StalePath> {
-        if !should_be_current(note) {
+        let mentions: Vec<Mention> = path_mentions(note).collect();
+        if mentions.is_empty() || !should_be_current(note) {
             return Vec::new();
         }
-        let mentions: Vec<Mention> = path_mentions(note).collect();
         let disk = &self.layout.disk;
         let mut bases = vec![self.project, self.root, parent_of(&note.path)];
         bases.dedup();

@@ -92,11 +92,17 @@ impl Meaning {
         let rows = rows.iter().filter_map(|&at| tree.collection.catalog.rows.get(at));
         let mut gists: Vec<_> =
             rows.filter_map(|row| Some((row.gist, row.read_gist(&*tree.note(row.file)?)?))).collect();
-        gists.iter_mut().for_each(|(_, Gist { texts })| texts.retain(|text| model.can_read(text)));
-        let texts: Vec<&str> = gists.iter().flat_map(|(_, gist)| &gist.texts).map(String::as_str).collect();
+        gists.iter_mut().for_each(|(_, Gist { texts })| texts.retain(|(text, _)| model.can_read(text)));
+        let texts: Vec<&str> =
+            gists.iter().flat_map(|(_, gist)| &gist.texts).map(|(text, _)| text.as_str()).collect();
         let mut vectors = model.embed_passages(&texts).ok()?.into_iter();
         for (id, gist) in &gists {
-            let parts: Vec<_> = vectors.by_ref().take(gist.texts.len()).collect();
+            let parts: Vec<Vec<f32>> = gist
+                .texts
+                .iter()
+                .zip(vectors.by_ref())
+                .map(|((_, weight), vector)| vector.iter().map(|value| value * weight).collect())
+                .collect();
             tree.collection.vectors.add(*id, &Vector::mean_of(&parts));
         }
         Some(())
