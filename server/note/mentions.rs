@@ -24,23 +24,28 @@ pub fn path_mentions(note: &Note) -> impl Iterator<Item = Mention<'_>> {
     })
 }
 
-/// Returns the contents of each code span, and each line of a fenced block of shell commands.
+/// Returns the contents of each code span but for a plain word, and each line of a fenced block of shell commands.
 pub fn commands_and_spans(note: &Note) -> impl Iterator<Item = &str> {
     const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "shell", "console", "powershell", "pwsh"];
-    note.markdown.code.iter().flat_map(|span| {
-        let code = note.slice(*span).trim_start();
-        let is_fence = code.starts_with("~~~") || (code.starts_with("```") && code.contains('\n'));
-        let text = match code.split_once('\n') {
-            Some((opening, rest))
-                if is_fence && SHELLS.contains(&opening.trim_matches(['`', '~', ' ', '\r'])) =>
-            {
-                rest
-            }
-            _ if is_fence => "",
-            _ => code,
-        };
-        text.trim_end().trim_matches(['`', '~']).lines().map(str::trim).filter(|line| !line.is_empty())
-    })
+    // Most spans are one word, which is neither a path nor a command.
+    let is_one_word =
+        |code: &&str| code.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'`' | b'_'));
+    note.markdown.code.iter().map(|span| note.slice(*span)).filter(move |it| !is_one_word(it)).flat_map(
+        |code| {
+            let code = code.trim_start();
+            let is_fence = code.starts_with("~~~") || (code.starts_with("```") && code.contains('\n'));
+            let text = match code.split_once('\n') {
+                Some((opening, rest))
+                    if is_fence && SHELLS.contains(&opening.trim_matches(['`', '~', ' ', '\r'])) =>
+                {
+                    rest
+                }
+                _ if is_fence => "",
+                _ => code,
+            };
+            text.trim_end().trim_matches(['`', '~']).lines().map(str::trim).filter(|line| !line.is_empty())
+        },
+    )
 }
 
 /// Whether the mention's command makes, mounts, moves or removes the path, and so does not count on finding it.

@@ -30,7 +30,9 @@ fn check(cx: &mut Check) {
     if note.card.is_template() {
         return;
     }
-    let lines = lines_from(&note.text, note.body_start()).filter_map(|line| {
+    let has_ellipsis = note.text.contains("...") || note.text.contains('…');
+    let lines = lines_from(&note.text, note.body_start());
+    let lines = lines.filter(|line| has_ellipsis || opens_with_a_bracket(line.text)).filter_map(|line| {
         let text = after_bullet(line.text).unwrap_or(line.text).trim_start_matches('#').trim();
         let span = note.span_of(text);
         // A comment is judged by itself, wherever it stands.
@@ -48,6 +50,13 @@ fn check(cx: &mut Check) {
             cx.report(span, message);
         }
     }
+}
+
+/// Whether a bracket or a comment opens before the first letter. This cheap test spares most lines the others.
+fn opens_with_a_bracket(line: &str) -> bool {
+    line.bytes()
+        .take_while(|byte| !byte.is_ascii_alphabetic())
+        .any(|byte| matches!(byte, b'[' | b'(' | b'<' | b'/'))
 }
 
 /// Returns the nearest lines above `line` that are not blank, the nearest first.
