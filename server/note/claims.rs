@@ -99,7 +99,7 @@ fn forbids_making(label: &str) -> bool {
 fn is_quoted(note: &Note, mention: Span) -> bool {
     const FARTHEST: usize = 400;
     let before = note.text.before(mention.start()).after(mention.start().saturating_sub(FARTHEST));
-    let line = before.rsplit('\n').next().unwrap_or_default();
+    let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
     let mut marks = line.rmatches('"').map(|mark| note.span_of(mark).start());
     // A mark that opens a quotation has a space before it. One that closes it, or stands for inches, has none.
     let last = marks.find(|&at| !note.markdown.in_code(at));
@@ -117,7 +117,8 @@ pub fn is_an_environment_variable(note: &Note, name: Span) -> bool {
 fn is_in_a_column_of_the_past(note: &Note, mention: Span) -> bool {
     const MOST_ROWS: usize = 100;
     let is_row = |line: &&str| line.trim_start().starts_with('|');
-    let mut rows = note.text.before(mention.start()).rsplit('\n').take(MOST_ROWS).take_while(is_row);
+    let ending = if note.text.contains('\n') { '\n' } else { '\r' };
+    let mut rows = note.text.before(mention.start()).rsplit(ending).take(MOST_ROWS).take_while(is_row);
     let Some(column) = rows.next().map(|own| own.matches('|').count()) else { return false };
     let Some(heading) = rows.last().and_then(|first| first.split('|').nth(column)) else { return false };
     has_sign_of_going(note, note.span_of(heading)) || has_any(heading, &["before", "was"])
@@ -288,6 +289,15 @@ mod tests {
     #[test]
     fn what_must_not_be_made_claims_nothing() {
         assert_eq!(claimed("## Never create files in\n\n- `a/`\n\n## Never edit\n\n- `b.rs`\n"), ["b.rs"]);
+    }
+
+    #[test]
+    fn line_ends_make_no_difference() {
+        let text = "## Done\n\n`a.rs`\n\n## Map\n\nFiles created:\n- `b.rs`\n\n| Old | New |\n|-|-|\n| `c.rs` | `d.rs` |\n\n\
+            Fixed it\n\n`e.rs`\n\n```sh\nnode f.js\n```\n";
+        for ending in ["\n", "\r\n", "\r"] {
+            assert_eq!(claimed(&text.replace('\n', ending)), ["d.rs", "e.rs", "f.js"], "{ending:?}");
+        }
     }
 
     #[test]

@@ -26,26 +26,25 @@ pub fn path_mentions(note: &Note) -> impl Iterator<Item = Mention<'_>> {
 
 /// Returns the contents of each code span but for a plain word, and each line of a fenced block of shell commands.
 pub fn commands_and_spans(note: &Note) -> impl Iterator<Item = &str> {
-    const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "shell", "console", "powershell", "pwsh"];
     // Most spans are one word, which is neither a path nor a command.
     let is_one_word =
-        |code: &&str| code.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'`' | b'_'));
-    note.markdown.code.iter().map(|span| note.slice(*span)).filter(move |it| !is_one_word(it)).flat_map(
-        |code| {
-            let code = code.trim_start();
-            let is_fence = code.starts_with("~~~") || (code.starts_with("```") && code.contains('\n'));
-            let text = match code.split_once('\n') {
-                Some((opening, rest))
-                    if is_fence && SHELLS.contains(&opening.trim_matches(['`', '~', ' ', '\r'])) =>
-                {
-                    rest
-                }
-                _ if is_fence => "",
-                _ => code,
-            };
-            text.trim_end().trim_matches(['`', '~']).lines().map(str::trim).filter(|line| !line.is_empty())
-        },
-    )
+        |code: &str| code.bytes().all(|it| it.is_ascii_alphanumeric() || matches!(it, b'`' | b'_'));
+    let all = note.markdown.code.iter().map(|span| note.slice(*span));
+    all.filter(move |code| !is_one_word(code)).flat_map(lines_of_code)
+}
+
+/// Takes a code span or a fenced block with its marks. A block that is not for a shell gives no lines.
+fn lines_of_code(code: &str) -> impl Iterator<Item = &str> {
+    const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "shell", "console", "powershell", "pwsh"];
+    let code = code.trim_start();
+    let is_fence = code.starts_with("~~~") || (code.starts_with("```") && code.contains(['\n', '\r']));
+    let text = match code.split_once(['\n', '\r']) {
+        Some((opening, rest)) if is_fence && SHELLS.contains(&opening.trim_matches(['`', '~', ' '])) => rest,
+        _ if is_fence => "",
+        _ => code,
+    };
+    let lines = text.trim_end().trim_matches(['`', '~']).split(['\n', '\r']);
+    lines.map(str::trim).filter(|line| !line.is_empty())
 }
 
 /// Whether the mention's command makes, mounts, moves or removes the path, and so does not count on finding it.
@@ -53,7 +52,7 @@ pub fn is_made_or_removed(note: &Note, mention: Mention) -> bool {
     const FARTHEST: usize = 400;
     let start = mention.span.start();
     let lead = note.text.before(start).after(start.saturating_sub(FARTHEST)).trim_end_matches("./");
-    let command = lead.rsplit(['\n', '`', ';', '&', '|']).next().unwrap_or_default();
+    let command = lead.rsplit(['\n', '\r', '`', ';', '&', '|']).next().unwrap_or_default();
     let mut parts = command.split_whitespace().skip_while(|it| matches!(*it, "$" | "sudo" | "git"));
     let changes_it = match parts.next() {
         Some("rm" | "rmdir" | "mv" | "mkdir" | "touch" | "del" | "Remove-Item") => true,

@@ -160,7 +160,8 @@ pub(super) fn list_labels(note: &Note, mention: Span) -> impl Iterator<Item = Sp
     const MOST_WORDS: usize = 10;
     let indent = |text: &str| text.len() - text.trim_start().len();
     let own = line_at(&note.text, mention.start());
-    let earlier = note.text.before(own.start).lines().rev().take(FARTHEST).filter(|it| !it.trim().is_empty());
+    let earlier =
+        note.text.before(own.start).rsplit(['\n', '\r']).filter(|it| !it.trim().is_empty()).take(FARTHEST);
     let (mut depth, mut is_in_list) = (indent(own.text), after_bullet(own.text).is_some());
     let over = earlier.map_while(move |line| {
         if !is_in_list {
@@ -203,7 +204,7 @@ pub fn sentence_around(note: &Note, mention: Span) -> Span {
             let rest = text.after(at + 1).trim_start_matches(['*', ')']);
             rest.starts_with(char::is_whitespace) && !is_short_form && !note.markdown.in_code(at)
         }
-        Some(b'\n') => {
+        Some(b'\n' | b'\r') if !text.after(at).starts_with("\r\n") => {
             let next = line_at(text, at + 1).text.trim();
             stands_alone(line_at(text, at).text.trim()) || stands_alone(next) || after_bullet(next).is_some()
         }

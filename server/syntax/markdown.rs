@@ -35,7 +35,11 @@ pub struct RawLink {
 impl Markdown {
     /// Reads `text` from the offset `body` on. Also returns its links, in order.
     pub fn read(text: &str, body: usize) -> (Self, Vec<RawLink>) {
-        let source = without_private_tags(text.after(body));
+        let mut source = without_private_tags(text.after(body));
+        // The parser finds no fence among lines that end in a bare carriage return.
+        if !source.contains('\n') && source.contains('\r') {
+            source = source.replace('\r', "\n").into();
+        }
         let (mut headings, mut code, mut links) = (Vec::new(), Vec::new(), Vec::new());
         let mut events = Parser::new_ext(&source, Options::ENABLE_FOOTNOTES).into_offset_iter();
         // For each open link: whether it is inline, and where its text ends so far.
@@ -84,7 +88,7 @@ impl Markdown {
     }
 
     pub fn in_fence(&self, text: &str, offset: usize) -> bool {
-        span_at(&self.code, offset).is_some_and(|code| code.of(text).contains('\n'))
+        span_at(&self.code, offset).is_some_and(|code| code.of(text).contains(['\n', '\r']))
     }
 
     pub fn is_prose(&self, offset: usize) -> bool {
