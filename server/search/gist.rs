@@ -11,8 +11,8 @@ use crate::syntax::{Slice, Span};
 const MOST_BYTES: usize = 600;
 /// With fewer bytes of sentences, a note's meaning lies in its other lines.
 const FEWEST_BYTES: usize = 150;
-/// A name is mostly terms, which the words match already.
-const NAME_WEIGHT: f32 = 0.5;
+/// Sentences say more than a name, which is mostly terms that the words match already.
+const SENTENCES_WEIGHT: f32 = 2.0;
 
 /// A hash of a gist's texts.
 pub type GistId = u64;
@@ -28,13 +28,15 @@ impl Gist {
         let mut texts = Vec::new();
         if entry.is_none() {
             let title = note.card.title.replace(['-', '_'], " ");
-            texts.push((opening(&format!("{title}. {}", note.card.description)), NAME_WEIGHT));
+            texts.push((opening(&format!("{title}. {}", note.card.description)), 1.0));
         }
         // Much is left out, so more is read than is kept.
         let start =
             note.span_of(note.slice(entry.unwrap_or(note.span_of(note.body()))).before(16 * MOST_BYTES));
-        let body = sentences(note, mask, start).unwrap_or_else(|| public_text(note, mask, start));
-        texts.push((opening(&body), 1.0));
+        texts.push(match sentences(note, mask, start) {
+            Some(text) => (opening(&text), SENTENCES_WEIGHT),
+            None => (opening(&public_text(note, mask, start)), 1.0),
+        });
         texts.retain(|(text, _)| text.contains(char::is_alphabetic));
         Self { texts }
     }
