@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Host, Purpose, claude, codex, copilot, cursor, gemini, is_instruction_name};
 use crate::disk::Disk;
-use crate::syntax::paths::{is_markdown, name_of, parent_of, stem};
+use crate::syntax::paths::{file_name, is_markdown, name_of, parent_of, stem};
 use crate::vcs;
 
 /// A folder whose host reads only the files with one ending.
@@ -47,7 +47,10 @@ impl Misnaming {
             return None;
         }
         let holds_it = |rules: &&RuleFolder| folder.ancestors().any(|it| it.ends_with(rules.folder));
-        if let Some(rules) = RULE_FOLDERS.iter().find(holds_it) {
+        // This runs for every note, and to compare paths part by part is slow.
+        let text = folder.to_string_lossy();
+        let mut likely = RULE_FOLDERS.iter().filter(|rules| text.contains(file_name(rules.folder)));
+        if let Some(rules) = likely.find(holds_it) {
             return Some(Self::Ending(rules));
         }
         let names = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", "SKILL.md"];

@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::prelude::*;
-use crate::syntax::text::{Line, after_bullet, line_at, lines_from};
+use crate::syntax::text::{Line, after_bullet, line_at, lines_from, lines_opening_with};
 use crate::syntax::words::words;
 
 pub static RULE: Rule = Rule {
@@ -30,9 +30,14 @@ fn check(cx: &mut Check) {
     if note.card.is_template() {
         return;
     }
-    let has_ellipsis = note.text.contains("...") || note.text.contains('…');
-    let lines = lines_from(&note.text, note.body_start());
-    let lines = lines.filter(|line| has_ellipsis || opens_with_a_bracket(line.text)).filter_map(|line| {
+    // Without an ellipsis, a placeholder opens with a bracket or as a comment.
+    let lines: Vec<Line> = if note.text.contains("...") || note.text.contains('…') {
+        lines_from(&note.text, note.body_start()).collect()
+    } else {
+        lines_opening_with(&note.text, note.body_start(), |it| matches!(it, b'[' | b'(' | b'<' | b'/'))
+            .collect()
+    };
+    let lines = lines.into_iter().filter_map(|line| {
         let text = after_bullet(line.text).unwrap_or(line.text).trim_start_matches('#').trim();
         let span = note.span_of(text);
         // A comment is judged by itself, wherever it stands.
@@ -50,13 +55,6 @@ fn check(cx: &mut Check) {
             cx.report(span, message);
         }
     }
-}
-
-/// Whether a bracket or a comment opens before the first letter. This cheap test spares most lines the others.
-fn opens_with_a_bracket(line: &str) -> bool {
-    line.bytes()
-        .take_while(|byte| !byte.is_ascii_alphabetic())
-        .any(|byte| matches!(byte, b'[' | b'(' | b'<' | b'/'))
 }
 
 /// Returns the nearest lines above `line` that are not blank, the nearest first.

@@ -1,6 +1,6 @@
 use super::elided_content::is_shown_as_example;
 use super::prelude::*;
-use crate::syntax::text::{Line, line_at, lines_from};
+use crate::syntax::text::{Line, line_at, lines_opening_with};
 
 pub static RULE: Rule = Rule {
     name: "tool-residue",
@@ -173,7 +173,7 @@ fn gutter_of(line: Line<'_>) -> Option<Gutter<'_>> {
 fn check_line_numbers(cx: &mut Check) {
     const FEWEST_LINES: usize = 3;
     let note = cx.note;
-    let lines = lines_from(&note.text, note.body_start());
+    let lines = lines_opening_with(&note.text, note.body_start(), |it| it.is_ascii_digit());
     let gutters: Vec<Gutter> =
         lines.filter_map(gutter_of).filter(|gutter| note.markdown.is_prose(gutter.span.start())).collect();
     let is_next = |above: &Gutter, below: &Gutter| {

@@ -184,6 +184,22 @@ pub fn lines_from(text: &str, mut start: usize) -> impl Iterator<Item = Line<'_>
     })
 }
 
+/// Returns the lines from `start` on that have such a mark before their first letter. It is much quicker than to
+/// look at every line.
+pub fn lines_opening_with(
+    text: &str,
+    start: usize,
+    is_mark: fn(u8) -> bool,
+) -> impl Iterator<Item = Line<'_>> {
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text.after(start).as_bytes());
+    let starts = std::iter::once(start).chain(ends.map(move |at| start + at + 1));
+    let has_mark = move |&at: &usize| {
+        let opening = text.as_bytes().iter().skip(at).copied();
+        opening.take_while(|byte| !byte.is_ascii_alphabetic() && !matches!(byte, b'\n' | b'\r')).any(is_mark)
+    };
+    starts.filter(has_mark).map(|at| rest_of_line(text, at))
+}
+
 pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     lines_from(text, content_start(text))
 }

@@ -129,7 +129,8 @@ fn find_missing(
 ) -> BTreeMap<NoteId, bool> {
     let card = |id| tree.slot(id).card();
     let is_wanted = |&id: &NoteId| !is_exempt(card(id)) && tree.dialect(card(id)).is_indexed;
-    let mut missing: BTreeMap<NoteId, bool> = tree.ids().filter(is_wanted).map(|id| (id, false)).collect();
+    let wanted = parallel_map(&Vec::from_iter(tree.ids()), |id| is_wanted(id).then_some((*id, false)));
+    let mut missing: BTreeMap<NoteId, bool> = wanted.into_iter().flatten().collect();
     // What an archive index lists is history, wherever that index itself is named.
     let mut level: Vec<NoteId> = tree.lookup(Key::Flag(super::Flag::ArchiveIndex)).to_vec();
     level.push(index);

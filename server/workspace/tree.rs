@@ -318,8 +318,15 @@ impl Tree {
         const BATCH: usize = 1024;
         let keys_of = |batch: &[Slot]| batch.par_iter().map(Slot::keys).collect::<Vec<_>>();
         self.filed.reserve(notes.len());
-        for (keys, id) in notes.chunks(BATCH).flat_map(keys_of).zip(0..) {
-            keys.into_iter().for_each(|key| self.filed.insert(key, usize::MAX, NoteId(id)));
+        let (mut ready, mut ids) = (Vec::<Vec<u64>>::new(), (0..).map(NoteId));
+        // One batch is filed while the keys of the next are worked out.
+        for batch in notes.chunks(BATCH).chain([&[][..]]) {
+            let file = || {
+                for (keys, id) in ready.iter().zip(&mut ids) {
+                    keys.iter().for_each(|&key| self.filed.insert(key, usize::MAX, id));
+                }
+            };
+            ready = rayon::join(file, || keys_of(batch)).1;
         }
         notes.iter().for_each(|note| self.census.count(note.card(), 1));
         self.slots = notes.into_iter().map(Some).collect();
