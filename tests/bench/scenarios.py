@@ -55,6 +55,8 @@ def editing(bench: Bench) -> None:
     row("The writes themselves", duration(written - start))
     for path, text in originals.items():
         path.write_text(text)
+    # The server's last look for stale names comes up to five seconds after a change.
+    time.sleep(6)
     server.wait_until_idle()
     before = server.cpu_ticks()
     time.sleep(5)
