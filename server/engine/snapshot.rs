@@ -124,6 +124,7 @@ impl Snapshot {
         if options.home {
             paths.extend(layout.start(&layout.project_of(&cwd), &cwd).user_paths());
         }
+        layout.expect_no_changes();
         let mut workspace = new_workspace(layout);
         paths.iter().for_each(|path| workspace.load(path));
         if options.home {

@@ -35,7 +35,7 @@ const GONE_IN_CJK: [&str; 11] =
     ["删除", "已删", "刪除", "移除", "退役", "废弃", "旧", "削除", "廃止", "삭제", "제거"];
 
 pub(super) fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| word.eq_ignore_ascii_case(listed))
+    list.as_bytes().split(|&byte| byte == b' ').any(|listed| word.as_bytes().eq_ignore_ascii_case(listed))
 }
 
 /// Whether the whole note is history or a decision, by its status, its kind or its name.

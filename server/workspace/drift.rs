@@ -1,14 +1,15 @@
 //! Finds the paths in a note that the project has left behind.
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use super::Layout;
 use super::code_paths::project_of;
 use crate::host::Purpose;
-use crate::note::Note;
 use crate::note::claims::{cites_a_line, is_a_destination, makes_no_claim, speaks_of_today};
 use crate::note::mentions::{Mention, has_extension, is_made_or_removed, path_mentions};
 use crate::note::past::{is_said_to_be_gone, sentence_around};
+use crate::note::{Kind, Note};
 use crate::syntax::Span;
 use crate::syntax::paths::{file_name, normalize, parent_of, relative_to};
 use crate::vcs::{Files, KnownFiles, Went, has_tail};
@@ -59,9 +60,11 @@ impl<'a> Code<'a> {
     /// Git is asked only once a path is found to be absent.
     pub fn stale_paths(&self, note: &Note) -> Vec<StalePath> {
         let mentions: Vec<Mention> = path_mentions(note).collect();
-        if mentions.is_empty() || !should_be_current(note) {
+        // This is the quick part of `should_be_current`. The rest reads the whole note.
+        if mentions.is_empty() || note.card.kind == Kind::Record || !note.card.status.is_current() {
             return Vec::new();
         }
+        let is_current = LazyCell::new(|| should_be_current(note));
         let disk = &self.layout.disk;
         let mut bases = vec![self.project, self.root, parent_of(&note.path)];
         bases.dedup();
@@ -72,6 +75,9 @@ impl<'a> Code<'a> {
             let Mention { path, span, .. } = mention;
             let Some(files) = known.get_or_insert_with(|| self.files.of(disk, self.project)) else { break };
             let Some(fate) = self.fate(files, note, path) else { continue };
+            if !*is_current {
+                break;
+            }
             let is_deleted = matches!(fate, Fate::Deleted { .. });
             if is_deleted && (is_a_destination(note, span) || cites_a_line(note, span)) {
                 continue;

@@ -47,6 +47,8 @@ pub struct Layout {
     pub watch: Option<Watch>,
     /// Past this many bytes, a scan shelves the text of notes. With `None`, all of it is kept.
     pub most_text_kept: Option<usize>,
+    /// What `is_left_out` has learnt of each folder. Only a layout that sees no later change may keep this.
+    folders_seen: Option<DashMap<PathBuf, FolderInfo>>,
     /// The settings of each folder, loaded when it is first met.
     settings: DashMap<PathBuf, Arc<Settings>>,
     ignore_cache: IgnoreCache,
@@ -303,10 +305,28 @@ impl Layout {
             || chosen.any(|it| it.starts_with(&info.folder))
     }
 
+    /// Lets `is_left_out` look at each folder only once.
+    pub fn expect_no_changes(&mut self) {
+        self.folders_seen = Some(DashMap::new());
+    }
+
+    fn remembered_folder_info(&self, folder: &Path) -> FolderInfo {
+        let Some(seen) = &self.folders_seen else { return self.folder_info(folder) };
+        let unseen: Vec<&Path> = folder.ancestors().take_while(|it| !seen.contains_key(*it)).collect();
+        let nearest = folder.ancestors().nth(unseen.len()).and_then(|it| seen.get(it));
+        let mut info = nearest.map(|it| it.clone()).unwrap_or_default();
+        for step in unseen.into_iter().rev() {
+            info =
+                self.add_contents(self.child_info(&info, step), &|name| self.disk.exists(&step.join(name)));
+            seen.insert(step.to_owned(), info.clone());
+        }
+        info
+    }
+
     /// Whether the project's own ignore files or settings leave out `path`, which need not exist. Unlike git's
     /// answer, this is the same on every machine.
     pub fn is_left_out(&self, path: &Path) -> bool {
-        let info = self.folder_info(parent_of(path));
+        let info = self.remembered_folder_info(parent_of(path));
         let is_matched = |is_folder| info.ignore_rules.ignores(path, is_folder);
         info.is_ignored || info.is_excluded || is_matched(false) || is_matched(true)
     }
