@@ -11,7 +11,7 @@ use crate::note::mentions::{Mention, has_extension, is_made_or_removed, path_men
 use crate::note::past::{is_said_to_be_gone, sentence_around};
 use crate::note::{Kind, Note};
 use crate::syntax::Span;
-use crate::syntax::paths::{file_name, normalize, parent_of, relative_to};
+use crate::syntax::paths::{file_name, is_markdown, normalize, parent_of, relative_to};
 use crate::vcs::{Files, KnownFiles, Went, has_tail};
 
 pub struct StalePath {
@@ -69,12 +69,17 @@ impl<'a> Code<'a> {
         let mut bases = vec![self.project, self.root, parent_of(&note.path)];
         bases.dedup();
         let exists = |path: &str| bases.iter().any(|base| disk.exists(&normalize(&base.join(path))));
+        // Code seldom lies among notes, so those places are tried last.
+        let may_be_beside = |path: &str| note.purpose.is_some() || is_markdown(path) || path.starts_with('.');
+        let is_in_place = |path: &str| {
+            if may_be_beside(path) { exists(path) } else { disk.exists(&normalize(&self.project.join(path))) }
+        };
         let (mut known, mut stale) = (None, Vec::new());
         let mut known_to_be_absent = Vec::new();
-        for &mention in mentions.iter().filter(|it| names_one_place(it.path) && !exists(it.path)) {
+        for &mention in mentions.iter().filter(|it| names_one_place(it.path) && !is_in_place(it.path)) {
             let Mention { path, span, .. } = mention;
             let Some(files) = known.get_or_insert_with(|| self.files.of(disk, self.project)) else { break };
-            let Some(fate) = self.fate(files, note, path) else { continue };
+            let Some(fate) = self.fate(files, note, path).filter(|_| !exists(path)) else { continue };
             if !*is_current {
                 break;
             }
@@ -99,8 +104,9 @@ impl<'a> Code<'a> {
     fn fate(&self, files: &Files, note: &Note, path: &str) -> Option<Fate> {
         let disk = &self.layout.disk;
         let on_disk = |path: &str| disk.exists(&normalize(&files.top.join(path)));
-        if files.ending_with(path).next().is_some() {
-            let is_gone = files.head.is_some() && !files.is_sparse && !files.ending_with(path).any(on_disk);
+        let mut tracked = files.ending_with(path).peekable();
+        if tracked.peek().is_some() {
+            let is_gone = files.head.is_some() && !files.is_sparse && !tracked.any(on_disk);
             return is_gone.then_some(Fate::Uncommitted);
         }
         let gone: Vec<Went> = files.gone(path).collect();
