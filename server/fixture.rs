@@ -100,7 +100,9 @@ impl Fixture {
         let mut git = std::process::Command::new("git");
         git.current_dir(self.path("")).env("HOME", self.path("../home")).env_remove("XDG_CONFIG_HOME");
         git.args(["-c", "user.name=A", "-c", "user.email=a@example.org"]).args(arguments.split(' '));
-        String::from_utf8(git.output().unwrap().stdout).unwrap()
+        let output = git.output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
     }
 
     pub fn read(&self, name: &str) -> String {

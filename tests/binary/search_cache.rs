@@ -95,29 +95,31 @@ fn the_cache_holds_no_words_and_may_be_damaged() {
     assert_eq!(found(&project, &["tiles cached"])[0], "memory/tiles.md");
 }
 
+fn vector_bytes(project: &Project) -> usize {
+    cache_files(project, "vectors")[0].metadata().unwrap().len() as usize
+}
+
 #[test]
 fn a_note_that_turns_private_loses_its_vector_even_in_a_search_by_words() {
     let project = with_tiny_model();
     warm(&project);
-    let size = || cache_files(&project, "vectors")[0].metadata().unwrap().len() as usize;
-    let before = size();
+    let before = vector_bytes(&project);
     project.write("memory/tiles.md", TILES.replace("name:", "private: true\nname:"));
     assert!(found(&project, &["tiles", "--lexical"]).is_empty());
-    assert!(size() <= before - tiny_model::WIDTH);
+    assert!(vector_bytes(&project) <= before - tiny_model::WIDTH);
 }
 
 #[test]
 fn of_many_new_notes_the_hook_embeds_those_that_the_prompt_is_about() {
     let project = with_tiny_model();
     warm(&project);
-    let size = || cache_files(&project, "vectors")[0].metadata().unwrap().len() as usize;
-    let before = size();
+    let before = vector_bytes(&project);
     for fruit in ["apples", "pears", "plums", "figs", "limes", "dates"] {
         project.write(format!("memory/{fruit}.md"), format!("# Keep {fruit}\n"));
     }
     let event = json!({"hook_event_name": "UserPromptSubmit", "session_id": "a", "prompt": "plums"});
     finish(project.command(BINARY).arg("hook"), &event.to_string()).exits(0);
-    assert_eq!((size() - before) / tiny_model::WIDTH, 1);
+    assert_eq!((vector_bytes(&project) - before) / tiny_model::WIDTH, 1);
 }
 
 #[test]
