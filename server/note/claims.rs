@@ -1,12 +1,12 @@
 //! Tells whether a note, by naming a path or a name, claims that the project has it today.
 
 use super::past::{
-    dates_an_event, has_sign_of_going, is_a_standing_description, is_among, is_an_account_of_work, is_memory,
+    dates_an_event, has_sign_of_going, is_a_standing_description, is_an_account_of_work, is_memory,
     is_ticked, list_labels, sentence_around, tells_of_an_event, tells_of_the_past,
 };
 use super::{Kind, Note, record};
 use crate::syntax::text::{after_bullet, line_at, one_line};
-use crate::syntax::words::{date_shape, words};
+use crate::syntax::words::{date_shape, is_among, words};
 use crate::syntax::{Slice, Span};
 
 /// A label with one of these words stands over an account of work, finished or planned.
@@ -137,13 +137,15 @@ pub fn is_a_destination(note: &Note, mention: Span) -> bool {
     const VERBS: [&str; 8] = ["write", "writes", "written", "save", "saves", "saved", "output", "outputs"];
     let lead = note.slice(Span::new(sentence_around(note, mention).start(), mention.start())).to_lowercase();
     let Some((before_code, _)) = lead.rsplit_once('`') else { return false };
-    let orders_new_files = || {
-        let verb = words(before_code).find(|word| word.contains(char::is_alphabetic));
-        verb.is_some_and(|it| is_among(it, "write add create put place"))
-            && note.slice(mention).ends_with('/')
-    };
+    let orders_new_files =
+        || opens_with_any(before_code, "write add create put place") && note.slice(mention).ends_with('/');
     (ends_with_any(before_code, &["to", "into"]) && words(before_code).any(|word| VERBS.contains(&word)))
         || (before_code.ends_with('(') && orders_new_files())
+}
+
+/// Whether the first word of `text` is in `list`. An item's number is no word.
+fn opens_with_any(text: &str, list: &str) -> bool {
+    words(text).find(|word| word.contains(char::is_alphabetic)).is_some_and(|it| is_among(it, list))
 }
 
 /// Whether the last whole words of `text` are one of `endings`.
@@ -178,11 +180,7 @@ fn reports_a_deed(lead: &str, sentence: &str) -> bool {
     const OCCASIONS: [&str; 5] = ["this session", "commit `", "— added ", "was added", "were added"];
     const SIGHTINGS: [&str; 2] = ["first seen", "first observed"];
     const CHANGE_MARKS: [&str; 2] = ["` (new)", "` (modified)"];
-    let opens_with_a_deed = |text| {
-        words(text)
-            .find(|word| word.contains(char::is_alphabetic))
-            .is_some_and(|it| is_among(it, REPORTING_VERBS))
-    };
+    let opens_with_a_deed = |text| opens_with_any(text, REPORTING_VERBS);
     opens_with_a_deed(lead)
         || lead.split_once(':').is_some_and(|(label, rest)| !label.contains('`') && opens_with_a_deed(rest))
         || ORIGINS

@@ -4,7 +4,7 @@ use super::{Card, Kind, Note};
 use crate::host::Purpose;
 use crate::syntax::paths::{name_of, parent_of, without_extension};
 use crate::syntax::text::{after_bullet, line_at, lines_from, one_line};
-use crate::syntax::words::{date_shape, words};
+use crate::syntax::words::{date_shape, is_among, words};
 use crate::syntax::{Slice, Span};
 
 /// A note with one of these words in its name, or in that of its folder, records what happened.
@@ -33,10 +33,6 @@ const GONE_PHRASES: [&str; 7] =
 /// The same in Chinese, Japanese and Korean, where they stand inside longer runs of letters.
 const GONE_IN_CJK: [&str; 11] =
     ["删除", "已删", "刪除", "移除", "退役", "废弃", "旧", "削除", "廃止", "삭제", "제거"];
-
-pub(super) fn is_among(word: &str, list: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|listed| word.as_bytes().eq_ignore_ascii_case(listed))
-}
 
 /// Whether the whole note is history or a decision, by its status, its kind or its name.
 pub fn tells_of_the_past(card: &Card) -> bool {

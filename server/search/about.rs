@@ -5,6 +5,7 @@ use std::path::Path;
 use super::catalog::{Catalog, Row};
 use super::terms::{Class, Term, tails};
 use crate::syntax::paths::with_forward_slashes;
+use crate::syntax::words::is_among;
 
 /// Names that so many files and folders have that a tail made only of them points to no file.
 const COMMON_STEMS: &str = "__init__ agents api app base build cargo changelog claude cli client common config constants \
@@ -22,10 +23,7 @@ impl About {
     pub fn new(project: &Path, path: &Path) -> Self {
         let whole = with_forward_slashes(path);
         let is_at_top = path.parent() == Some(project);
-        let is_common = |part: &str| {
-            let stem = part.split('.').next().unwrap_or_default();
-            COMMON_STEMS.split(' ').any(|it| it.eq_ignore_ascii_case(stem))
-        };
+        let is_common = |part: &str| is_among(part.split('.').next().unwrap_or_default(), COMMON_STEMS);
         let is_telling = |tail: &&str| project.join(tail) == path || !tail.split('/').all(is_common);
         let mut terms = Vec::new();
         for tail in tails(&whole).filter(is_telling) {

@@ -72,6 +72,11 @@ pub fn likeness(typed: &str, candidate: &str) -> f64 {
     strsim::jaro_winkler(&typed.before(80).to_lowercase(), &candidate.before(80).to_lowercase())
 }
 
+/// Whether `list`, which has a space between its words, has this one in any case.
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.as_bytes().split(|&byte| byte == b' ').any(|listed| word.as_bytes().eq_ignore_ascii_case(listed))
+}
+
 /// Sorts `candidates` so that the one most like `typed` comes first.
 pub fn by_likeness<T: std::ops::Deref<Target = str>>(
     typed: &str,

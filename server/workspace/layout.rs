@@ -160,10 +160,14 @@ impl Layout {
     pub fn folder_info(&self, folder: &Path) -> FolderInfo {
         let mut info = FolderInfo::default();
         for step in folder.ancestors().collect::<Vec<_>>().into_iter().rev() {
-            let child = self.child_info(&info, step);
-            info = self.add_contents(child, &|name| self.disk.exists(&step.join(name)));
+            info = self.step_into(&info, step);
         }
         info
+    }
+
+    /// Describes `folder` without listing it: the disk is asked for each name that matters.
+    fn step_into(&self, parent: &FolderInfo, folder: &Path) -> FolderInfo {
+        self.add_contents(self.child_info(parent, folder), &|name| self.disk.exists(&folder.join(name)))
     }
 
     /// Returns what a folder's name and parent tell, before it is listed. `add_contents` completes it.
@@ -316,8 +320,7 @@ impl Layout {
         let nearest = folder.ancestors().nth(unseen.len()).and_then(|it| seen.get(it));
         let mut info = nearest.map(|it| it.clone()).unwrap_or_default();
         for step in unseen.into_iter().rev() {
-            info =
-                self.add_contents(self.child_info(&info, step), &|name| self.disk.exists(&step.join(name)));
+            info = self.step_into(&info, step);
             seen.insert(step.to_owned(), info.clone());
         }
         info
