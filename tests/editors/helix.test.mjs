@@ -78,7 +78,8 @@ test('Helix', async (context) => {
     command(`open ${memory.path('patterns.md')}`);
     await sees(/@category: pattern/);
     press('4G', 'f', ':', 'l', 'l', 'e', 'c', 'bu');
-    await sees(/bugfix/);
+    // The finding's message has the word too, and may come first. Only the menu gives the item's kind.
+    await sees(/bugfix +enum_member/);
     press('Tab', 'Enter');
     await sees(/@category: bugfix -->/);
     // A key right after Escape would be read as Alt with that key.
