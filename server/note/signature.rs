@@ -84,21 +84,27 @@ fn for_each_pair(note: &Note, mut visit: impl FnMut(u64)) {
 fn word_hashes(text: &str) -> Vec<u64> {
     let ascii = &*ASCII_FOLDED;
     let (mut words, mut count, mut word) = (vec![0; text.len() / 2 + 1], 0, 0u64);
-    for c in text.chars() {
-        let (letter, ends_word) = match ascii.get(c as usize) {
-            Some(&folded) => (u64::from(folded), folded == 0),
-            None if is_cjk(c) => (c.into(), true),
-            None if c.is_alphanumeric() => (c.to_lowercase().next().unwrap_or(c).into(), false),
-            None => (0, true),
-        };
-        word = select_unpredictable(letter == 0, word, word.rotate_left(7) ^ letter);
+    let mut add = |letter: u64| {
         if let Some(slot) = words.get_mut(count) {
             *slot = word;
         }
+        let ends_word = letter == 0;
         count += usize::from(ends_word & (word != 0));
-        word = select_unpredictable(ends_word, 0, word);
+        word = select_unpredictable(ends_word, 0, word.rotate_left(7) ^ letter);
+    };
+    for c in text.chars() {
+        match ascii.get(c as usize) {
+            Some(&folded) => add(folded.into()),
+            None if is_cjk(c) => {
+                add(c.into());
+                add(0);
+            }
+            None if c.is_alphanumeric() => add(c.to_lowercase().next().unwrap_or(c).into()),
+            None => add(0),
+        }
     }
-    words.truncate(count + usize::from(word != 0));
+    add(0);
+    words.truncate(count);
     words
 }
 

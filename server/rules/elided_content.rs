@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::prelude::*;
-use crate::syntax::text::{Line, after_bullet, line_at, lines_from, lines_opening_with};
+use crate::syntax::text::{Line, after_bullet, line_at, lines_with};
 use crate::syntax::words::words;
 
 pub static RULE: Rule = Rule {
@@ -25,19 +25,16 @@ pub static RULE: Rule = Rule {
     check,
 };
 
+/// Every placeholder has one of these.
+static MARKS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[\[(…]|\.\.\.|<!--|//").ok());
+
 fn check(cx: &mut Check) {
     let note = cx.note;
     if note.card.is_template() {
         return;
     }
-    // Without an ellipsis, a placeholder opens with a bracket or as a comment.
-    let lines: Vec<Line> = if note.text.contains("...") || note.text.contains('…') {
-        lines_from(&note.text, note.body_start()).collect()
-    } else {
-        lines_opening_with(&note.text, note.body_start(), |it| matches!(it, b'[' | b'(' | b'<' | b'/'))
-            .collect()
-    };
-    let lines = lines.into_iter().filter_map(|line| {
+    let lines = MARKS.iter().flat_map(|marks| lines_with(&note.text, note.body_start(), marks));
+    let lines = lines.filter_map(|line| {
         let text = after_bullet(line.text).unwrap_or(line.text).trim_start_matches('#').trim();
         let span = note.span_of(text);
         // A comment is judged by itself, wherever it stands.

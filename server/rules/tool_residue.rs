@@ -1,6 +1,10 @@
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::elided_content::is_shown_as_example;
 use super::prelude::*;
-use crate::syntax::text::{Line, line_at, lines_opening_with};
+use crate::syntax::text::{Line, line_at, lines_with};
 
 pub static RULE: Rule = Rule {
     name: "tool-residue",
@@ -153,6 +157,9 @@ struct Gutter<'a> {
     text: &'a str,
 }
 
+/// Every gutter ends in one of these.
+static GUTTER_MARKS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new("[→\t|]|[0-9]:").ok());
+
 fn gutter_of(line: Line<'_>) -> Option<Gutter<'_>> {
     let from_digits = line.text.trim_start_matches(' ');
     let rest = from_digits.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -173,7 +180,7 @@ fn gutter_of(line: Line<'_>) -> Option<Gutter<'_>> {
 fn check_line_numbers(cx: &mut Check) {
     const FEWEST_LINES: usize = 3;
     let note = cx.note;
-    let lines = lines_opening_with(&note.text, note.body_start(), |it| it.is_ascii_digit());
+    let lines = GUTTER_MARKS.iter().flat_map(|marks| lines_with(&note.text, note.body_start(), marks));
     let gutters: Vec<Gutter> =
         lines.filter_map(gutter_of).filter(|gutter| note.markdown.is_prose(gutter.span.start())).collect();
     let is_next = |above: &Gutter, below: &Gutter| {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use regex::Regex;
+
 pub const BOM: &str = "\u{feff}";
 
 /// A range of bytes. Files stop at 32 MiB, so 32 bits do, and a large tree's facts stay small.
@@ -184,20 +186,10 @@ pub fn lines_from(text: &str, mut start: usize) -> impl Iterator<Item = Line<'_>
     })
 }
 
-/// Returns the lines from `start` on that have such a mark before their first letter. It is much quicker than to
-/// look at every line.
-pub fn lines_opening_with(
-    text: &str,
-    start: usize,
-    is_mark: fn(u8) -> bool,
-) -> impl Iterator<Item = Line<'_>> {
-    let ends = memchr::memchr2_iter(b'\n', b'\r', text.after(start).as_bytes());
-    let starts = std::iter::once(start).chain(ends.map(move |at| start + at + 1));
-    let has_mark = move |&at: &usize| {
-        let opening = text.as_bytes().iter().skip(at).copied();
-        opening.take_while(|byte| !byte.is_ascii_alphabetic() && !matches!(byte, b'\n' | b'\r')).any(is_mark)
-    };
-    starts.filter(has_mark).map(|at| rest_of_line(text, at))
+/// Returns the lines from `start` on in which `marks` matches. It is much quicker than to look at every line.
+pub fn lines_with<'a>(text: &'a str, start: usize, marks: &Regex) -> impl Iterator<Item = Line<'a>> {
+    let first_from = move |from: usize| Some(line_at(text, from + marks.find(text.after(from))?.start()));
+    std::iter::successors(first_from(start), move |line| first_from(line.next))
 }
 
 pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
@@ -289,6 +281,13 @@ mod tests {
         assert_eq!(lines(text).map(|line| line.text).collect::<Vec<_>>(), ["a", "b", "c", "", "d"]);
         assert_eq!(line_at(text, 5).text, "a");
         assert_eq!(line_ending(text), "\r\n");
+    }
+
+    #[test]
+    fn a_line_with_marks_comes_once_and_whole() {
+        let (text, marks) = ("0 (\na (b) (c)\r\nd\r(e\n\nf (", Regex::new(r"\(").unwrap());
+        let found: Vec<&str> = lines_with(text, 4, &marks).map(|line| line.text).collect();
+        assert_eq!(found, ["a (b) (c)", "(e", "f ("]);
     }
 
     #[test]
