@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use super::prelude::*;
 use crate::note::claims::{is_an_environment_variable, makes_no_claim, speaks_of_today};
 use crate::note::mentions::has_extension;
@@ -58,14 +60,14 @@ fn check(cx: &mut Check) {
 
 /// Returns the names in code spans such as `load_tiles(a)`, `Map::load_tiles` and `<TileSet>`.
 pub(super) fn mentioned_names(note: &Note) -> impl Iterator<Item = &str> {
-    let is_judged = speaks_of_today(note) && !note.card.is_template();
-    let spans = note.markdown.code_spans(&note.text).take_while(move |_| is_judged);
-    let paths = spans.filter_map(|code| {
+    // This reads the whole note, so it waits until there is a name.
+    let is_judged = LazyCell::new(|| speaks_of_today(note) && !note.card.is_template());
+    let paths = note.markdown.code_spans(&note.text).filter_map(|code| {
         let path = code.trim_start_matches('<').split(['(', '<', '>']).next()?.trim_end_matches([' ', '/']);
         let is_file = has_extension(path) && !code.contains('(');
         (!is_file && path.chars().all(|c| is_name_char(c) || ".:#".contains(c))).then_some(path)
     });
-    paths.flat_map(identifiers).filter(|word| is_compound(word))
+    paths.flat_map(identifiers).filter(|word| is_compound(word)).take_while(move |_| *is_judged)
 }
 
 #[cfg(test)]
