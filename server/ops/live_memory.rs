@@ -137,6 +137,13 @@ impl LiveMemory {
         })
     }
 
+    /// Like `ask`, for slow work. It is done on a copy of the trees, so that the engine and other requests go on.
+    pub fn ask_slowly<T>(&self, question: impl FnOnce(&Scope) -> Result<T>) -> Result<T> {
+        let (workspace, paths) =
+            self.ask(|scope| Ok((scope.workspace.copy_of_trees(), scope.paths.clone())))?;
+        question(&Scope { workspace: &workspace, cwd: &self.project, paths })
+    }
+
     /// Carries out an operation as its command does, and returns once the engine has read the result. The plan
     /// is made from the disk, under the trees' locks, as the engine may not have heard of another writer yet.
     pub fn write(&self, operation: &dyn Operation, target: &Target) -> Result<Written> {

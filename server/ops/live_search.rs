@@ -1,5 +1,6 @@
 //! Search for a server: one `Finder` beside the engine, and a thread that gives notes their vectors meanwhile.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{SyncSender, sync_channel};
@@ -42,7 +43,8 @@ impl LiveSearch {
             loop {
                 let mut finder = finder.lock();
                 // Broken settings are reported to the next search.
-                let is_done = refresh(&mut finder, &memory).is_err() || finder.embed(TIME_FOR_A_TURN, &());
+                let refreshed = memory.ask_slowly(|scope| refresh(&mut finder, scope));
+                let is_done = refreshed.is_err() || finder.embed(TIME_FOR_A_TURN, &());
                 is_indexing.store(!is_done, Ordering::Relaxed);
                 if is_done {
                     finder.complete();
@@ -61,7 +63,7 @@ impl LiveSearch {
     /// Returns the best hits, or with no words the newest notes. Paths are named from the project's top.
     pub fn find(&self, question: &Question) -> Result<Vec<Hit>> {
         let mut finder = self.finder.lock();
-        refresh(&mut finder, &self.memory)?;
+        self.memory.ask(|scope| refresh(&mut finder, scope))?;
         if !question.lexical && !question.words.is_empty() && !self.is_indexing.load(Ordering::Relaxed) {
             finder.embed(TIME_BEFORE_A_SEARCH, &());
         }
@@ -69,9 +71,7 @@ impl LiveSearch {
         _ = self.wake.try_send(());
         let mut hits = finder.search(question, self.memory.project());
         self.memory.ask(|scope| {
-            hits.retain(|hit| {
-                scope.workspace.find(&hit.file).is_some_and(|(tree, id)| is_served(scope, tree, id))
-            });
+            hits.retain(|hit| may_be_shown(scope, &hit.file));
             Ok(hits)
         })
     }
@@ -80,28 +80,25 @@ impl LiveSearch {
         self.finder.lock().has_model()
     }
 
-    /// Returns the worklist. It is made from a copy of the trees, so that the engine goes on meanwhile.
     pub fn review(&self) -> Result<Worklist> {
-        let (workspace, paths) =
-            self.memory.ask(|scope| Ok((scope.workspace.copy_of_trees(), scope.paths.clone())))?;
-        let scope = Scope { workspace: &workspace, cwd: self.memory.project(), paths };
-        // A finder of its own reads the vectors from the cache, and keeps no search waiting.
-        let mut finder = Finder::default();
-        finder.refresh(&scope);
-        finder.embed(TIME_BEFORE_A_SEARCH, &());
-        let mut worklist = Review::default().list(&scope, &finder, &())?;
-        let may_be_shown = |file: &std::path::Path| {
-            workspace.find(file).is_some_and(|(tree, id)| is_served(&scope, tree, id))
-        };
-        worklist.items.retain(|item| item.notes.iter().all(|note| may_be_shown(&note.file)));
-        Ok(worklist)
+        self.memory.ask_slowly(|scope| {
+            // A finder of its own reads the vectors from the cache, and keeps no search waiting.
+            let mut finder = Finder::default();
+            finder.refresh(scope);
+            finder.embed(TIME_BEFORE_A_SEARCH, &());
+            let mut worklist = Review::default().list(scope, &finder, &())?;
+            worklist.items.retain(|item| item.notes.iter().all(|note| may_be_shown(scope, &note.file)));
+            Ok(worklist)
+        })
     }
 }
 
-fn refresh(finder: &mut Finder, memory: &LiveMemory) -> Result<()> {
-    memory.ask(|scope| {
-        finder.refresh(scope);
-        finder.wait_for_git(&scope.workspace.layout, TIME_FOR_GIT);
-        Ok(())
-    })
+fn refresh(finder: &mut Finder, scope: &Scope) -> Result<()> {
+    finder.refresh(scope);
+    finder.wait_for_git(&scope.workspace.layout, TIME_FOR_GIT);
+    Ok(())
+}
+
+fn may_be_shown(scope: &Scope, file: &Path) -> bool {
+    scope.workspace.find(file).is_some_and(|(tree, id)| is_served(scope, tree, id))
 }

@@ -19,7 +19,7 @@ use crate::note::{Kind, Mask, Note, PublicText, public};
 use crate::syntax::text::{after_bullet, one_line, shorten};
 use crate::syntax::{Slice, Span};
 use crate::vcs;
-use crate::workspace::{mask_of, parallel_map, status};
+use crate::workspace::{mask_of, status};
 
 const TIME_FOR_GIT: Duration = Duration::from_secs(5);
 const DAYS_IN_CHART: i64 = 60;
@@ -106,9 +106,9 @@ impl Timeline {
                 }
             }
             has_changed |= !unknown.is_empty();
-            let times = parallel_map(&unknown, |(note, _)| {
-                disk.modified(&note.path).unwrap_or(SystemTime::UNIX_EPOCH)
-            });
+            // On this thread, as the others may all be cataloguing the tree for search.
+            let saved = |note: &Note| disk.modified(&note.path).unwrap_or(SystemTime::UNIX_EPOCH);
+            let times: Vec<SystemTime> = unknown.iter().map(|(note, _)| saved(note)).collect();
             // After a clone, only git knows when a note changed. One that changes while memls watches changed now.
             let older = unknown
                 .iter()
@@ -118,7 +118,7 @@ impl Timeline {
             let days = if paths.is_empty() {
                 FxHashMap::default()
             } else {
-                vcs::days_changed(disk, root, &paths, TIME_FOR_GIT)
+                vcs::days_committed(disk, root, &paths, TIME_FOR_GIT).unwrap_or_default()
             };
             for ((note, known), saved) in unknown.into_iter().zip(times) {
                 let day =

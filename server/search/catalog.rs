@@ -1,5 +1,6 @@
 //! What search knows of a tree without its text: a row for each passage, with its terms. This is what the cache keeps.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -71,7 +72,7 @@ impl Catalog {
             by_fields: earlier.rows.iter().map(|row| (row.fields_hash, row)).collect(),
         };
         let index_lines = Source::index_lines(tree);
-        let mut catalog = Self::default();
+        let mut catalog = Self { postings: Vec::with_capacity(earlier.postings.len()), ..Self::default() };
         let mut done = 0;
         for batch in numbered.chunks(BATCH) {
             let rows = parallel_map(batch, |&(id, file)| {
@@ -80,7 +81,7 @@ impl Catalog {
             });
             for (row, postings) in rows.into_iter().flatten() {
                 let start = catalog.postings.len();
-                catalog.postings.extend(postings);
+                catalog.postings.extend_from_slice(&postings);
                 catalog.rows.push(Row { postings: start..catalog.postings.len(), ..row });
             }
             done += batch.len();
@@ -135,14 +136,17 @@ struct Builder<'a> {
     by_fields: FxHashMap<u64, &'a Row>,
 }
 
-impl Builder<'_> {
-    fn row(&self, passage: &Passage, file: usize) -> (Row, Vec<u8>) {
+impl<'a> Builder<'a> {
+    fn row(&self, passage: &Passage, file: usize) -> (Row, Cow<'a, [u8]>) {
         let &Source { tree, id, note, .. } = passage.source;
         let (fields_hash, text_hash) = (passage.fields_hash(), passage.source.text_hash());
         let earlier = self.by_fields.get(&fields_hash);
         let (postings, length) = match earlier {
-            Some(row) => (self.earlier.postings_of(row).as_flattened().to_vec(), row.length),
-            None => count_terms(passage),
+            Some(row) => (self.earlier.postings_of(row).as_flattened().into(), row.length),
+            None => {
+                let (postings, length) = count_terms(passage);
+                (postings.into(), length)
+            }
         };
         let gist =
             earlier.map_or_else(|| Gist::of(note, passage.source.mask(), passage.entry).id(), |row| row.gist);

@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use jiff::civil::Date;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::terms::Class;
@@ -60,17 +61,17 @@ pub fn card_fields(card: &Card, visit: &mut impl FnMut(&str, u8)) {
 impl<'a> Source<'a> {
     /// Returns the line that an index has for each note.
     pub fn index_lines(tree: &Tree) -> FxHashMap<NoteId, PublicText> {
-        let mut index_lines = FxHashMap::default();
         let mut lists: Vec<&Note> =
             tree.notes().filter(|note| matches!(note.card.kind, Kind::Index | Kind::SubIndex)).collect();
         lists.sort_by_key(|list| list.rel());
-        for list in lists {
+        let lines_of = |&list: &&Note| {
             let mask = mask_of(tree, list);
             let line_of =
                 |entry: claude::Entry| Some((tree.follow(list, entry.link)?, mask.public(entry.line.span())));
-            index_lines.extend(claude::entries(list).filter_map(line_of));
-        }
-        index_lines
+            claude::entries(list).filter_map(line_of).collect::<Vec<_>>()
+        };
+        let lines: Vec<_> = lists.par_iter().flat_map_iter(lines_of).collect();
+        lines.into_iter().collect()
     }
 
     pub fn new(tree: &'a Tree, id: NoteId, index_line: Option<&'a PublicText>) -> Self {

@@ -22,14 +22,24 @@ pub fn days_changed(
     files: &[&Path],
     most_time: Duration,
 ) -> FxHashMap<PathBuf, Date> {
-    let committed = match commit_days(disk, folder, files, most_time) {
-        Ok(days) => days,
-        Err(Failure::NoAnswer) => FxHashMap::default(),
-        Err(Failure::OutOfTime) => return FxHashMap::default(),
-    };
+    let Some(committed) = days_committed(disk, folder, files, most_time) else { return FxHashMap::default() };
     let saved = |file: &Path| Some(jiff::ZonedDateTime::try_from(disk.modified(file)?).ok()?.date());
     let day = |file: &Path| committed.get(file).copied().or_else(|| saved(file));
     files.iter().filter_map(|&file| Some((file.to_owned(), day(file)?))).collect()
+}
+
+/// Like `days_changed`, but leaves out the files that git has no day for. Returns `None` if git is out of time.
+pub fn days_committed(
+    disk: &Disk,
+    folder: &Path,
+    files: &[&Path],
+    most_time: Duration,
+) -> Option<FxHashMap<PathBuf, Date>> {
+    match commit_days(disk, folder, files, most_time) {
+        Ok(days) => Some(days),
+        Err(Failure::NoAnswer) => Some(FxHashMap::default()),
+        Err(Failure::OutOfTime) => None,
+    }
 }
 
 /// A file's committed versions, newest first: the day of each, and the id of its text.

@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 use crate::disk::Disk;
 use crate::syntax::paths::{normalize, parent_of};
 pub use branches::only_on_other_branches;
-pub use dates::days_changed;
+pub use dates::{days_changed, days_committed};
 pub use files::{Files, Went, has_tail};
 pub use git::Git;
 pub use head::{head, head_folders};

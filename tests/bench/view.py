@@ -144,12 +144,27 @@ def measure_memory(site: Site, tab: Tab, root: Path, count: int) -> None:
             row(f"{done:,}", f"{tab.fetches:,}", site.megabytes())
 
 
+def measure_first_visit(bench: Bench, project: Path) -> None:
+    """Times a server that has nothing in its cache, so that search must first read the words of every note."""
+    start = time.perf_counter()
+    site = Site(bench, project)
+    try:
+        for label, address in {"timeline": "/", "search": "/search"}.items():
+            site.fetch(address)
+            row(f"With an empty cache, from the start to the first {label}", duration(time.perf_counter() - start))
+    finally:
+        site.process.kill()
+        site.process.wait()
+
+
 def view(bench: Bench) -> None:
     # The changes alter the notes, so nothing is kept between runs.
     shutil.rmtree(bench.folder / "view", ignore_errors=True)
     bench = Bench(bench.memls, bench.folder / "view", bench.sizes)
     count = min(NOTES, max(bench.sizes))
     root = bench.memory(count)
+    measure_first_visit(bench, root.parent)
+    # The hook fills the cache as well.
     for number in range(10):
         history.edit(bench, root, 0, f"An edit for the history, number {number}.")
 
