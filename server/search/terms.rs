@@ -12,6 +12,8 @@ use crate::syntax::words::{is_cjk, words};
 
 pub type Term = u32;
 
+const LONGEST_NAME: usize = 300;
+
 /// What a term stands for. The same text gives another term in each class.
 #[derive(Clone, Copy, Debug, Hash)]
 pub enum Class {
@@ -78,6 +80,25 @@ pub fn for_each_name(text: &str, mut visit: impl FnMut(Term)) {
             name.match_indices('/').for_each(|(at, _)| visit(Class::Folder.term(name.before(at))));
         }
     }
+    for path in spaced_paths(text) {
+        visit(Class::File.term(path));
+        let folders = path.match_indices('/').map(|(at, _)| path.before(at));
+        folders.filter(|it| it.contains(' ')).for_each(|folder| visit(Class::Folder.term(folder)));
+    }
+}
+
+/// Returns what may be a path with spaces, such as `My Notes/plan.md`. Only backticks or quotes show where it starts.
+fn spaced_paths(text: &str) -> impl Iterator<Item = &str> {
+    let marks = memchr::memchr2_iter(b'`', b'"', text.as_bytes());
+    let enclosed = marks.clone().zip(marks.skip(1)).map(|(open, close)| text.before(close).after(open + 1));
+    let is_path = |it: &&str| {
+        it.len() <= LONGEST_NAME
+            && it.trim() == *it
+            && it.contains(' ')
+            && !it.contains(['\n', '\r'])
+            && may_be_path(it)
+    };
+    enclosed.filter(is_path).map(|path| path.trim_start_matches("./"))
 }
 
 /// Returns the path, and then what is left of it after each slash.
@@ -101,7 +122,6 @@ pub fn names(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
 }
 
 fn as_name(piece: &str) -> Option<Cow<'_, str>> {
-    const LONGEST: usize = 300;
     let start = piece.find(char::is_alphanumeric)?;
     // The dot of `.env` and the underscores of `__init__.py` belong to the name, but not the dots of `../`.
     let lead = piece.before(start).trim_end_matches('_');
@@ -112,7 +132,7 @@ fn as_name(piece: &str) -> Option<Cow<'_, str>> {
     let is_joined = name.contains(['_', '-', '.', '/', '\\']) || has_hump(name) || is_build_file(name);
     let is_abbreviation = name.len() == 3 && name.bytes().all(|it| it.is_ascii_lowercase() || it == b'.');
     let with_slashes = || if name.contains('\\') { name.replace('\\', "/").into() } else { name.into() };
-    (is_joined && !is_abbreviation && name.len() <= LONGEST).then(with_slashes)
+    (is_joined && !is_abbreviation && name.len() <= LONGEST_NAME).then(with_slashes)
 }
 
 /// Whether it is a name such as `Makefile` or `Dockerfile`.

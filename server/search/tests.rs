@@ -13,6 +13,7 @@ const FILES: &str = "
     date: 2026-02-01
     ---
     Twenty, in `src/db/pool.ts`, `src/lib.rs` and `index.ts`.
+    See `./Design Notes/Pool sizes.txt` and \"My plan.pdf\".
     //- memory/patterns.md
     # Patterns
     - Exports stream
@@ -73,6 +74,17 @@ fn a_file_is_named_by_any_tail_of_its_path_but_a_common_name() {
         assert_eq!(naming(path), ["memory/new.md:1"], "{path}");
     }
     for path in ["lib/pool.ts", "src/index.ts", "crates/pay/src/lib.rs", "src/pay.ts"] {
+        assert!(naming(path).is_empty(), "{path}");
+    }
+}
+
+#[test]
+fn a_path_with_spaces_is_named_in_backticks_or_quotes() {
+    let naming = |path| found("", Some(path), Filters::default());
+    for path in ["Design Notes/Pool sizes.txt", "Design Notes", "docs/My plan.pdf"] {
+        assert_eq!(naming(path), ["memory/new.md:1"], "{path}");
+    }
+    for path in ["Design Notes/Queue sizes.txt", "Your plan.pdf"] {
         assert!(naming(path).is_empty(), "{path}");
     }
 }
