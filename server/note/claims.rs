@@ -5,7 +5,7 @@ use super::past::{
     is_ticked, list_labels, sentence_around, tells_of_an_event, tells_of_the_past,
 };
 use super::{Kind, Note, record};
-use crate::syntax::text::{after_bullet, line_at, one_line};
+use crate::syntax::text::{Line, after_bullet, line_at, lines_above, one_line};
 use crate::syntax::words::{date_shape, is_among, words};
 use crate::syntax::{Slice, Span};
 
@@ -116,11 +116,11 @@ pub fn is_an_environment_variable(note: &Note, name: Span) -> bool {
 /// Whether the mention is in a table, under a heading such as "Old path" or "Before".
 fn is_in_a_column_of_the_past(note: &Note, mention: Span) -> bool {
     const MOST_ROWS: usize = 100;
-    let is_row = |line: &&str| line.trim_start().starts_with('|');
-    let ending = if note.text.contains('\n') { '\n' } else { '\r' };
-    let mut rows = note.text.before(mention.start()).rsplit(ending).take(MOST_ROWS).take_while(is_row);
-    let Some(column) = rows.next().map(|own| own.matches('|').count()) else { return false };
-    let Some(heading) = rows.last().and_then(|first| first.split('|').nth(column)) else { return false };
+    let is_row = |line: &Line| line.text.trim_start().starts_with('|');
+    let Some(own) = Some(line_at(&note.text, mention.start())).filter(is_row) else { return false };
+    let column = note.slice(Span::new(own.start, mention.start())).matches('|').count();
+    let first = lines_above(&note.text, note.body_start(), own).take(MOST_ROWS).take_while(is_row).last();
+    let Some(heading) = first.and_then(|first| first.text.split('|').nth(column)) else { return false };
     has_sign_of_going(note, note.span_of(heading)) || has_any(heading, &["before", "was"])
 }
 

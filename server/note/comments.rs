@@ -2,7 +2,7 @@
 
 use super::Note;
 use crate::syntax::Span;
-use crate::syntax::text::{after_bullet, line_at, lines_in, rest_of_line, span_at};
+use crate::syntax::text::{after_bullet, line_at, lines_above, lines_in, rest_of_line, span_at};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Marker<'a> {
@@ -26,18 +26,17 @@ pub fn markers(note: &Note) -> impl Iterator<Item = Marker<'_>> {
 /// The entry that a marker at `offset` describes: the list item or paragraph above it.
 pub fn entry_above(note: &Note, offset: usize) -> Span {
     const MOST_LINES: usize = 40;
-    let mut line = line_at(&note.text, offset);
+    let own = line_at(&note.text, offset);
     let mut entry: Option<Span> = None;
-    for _ in 0..MOST_LINES {
+    for line in std::iter::once(own).chain(lines_above(&note.text, note.body_start(), own)).take(MOST_LINES) {
         let is_content = !line.is_blank() && !line.text.trim_start().starts_with("<!--");
         if is_content {
             entry = Some(entry.map_or(line.span(), |entry| entry.join(line.span())));
         }
         let starts_entry = is_content && (after_bullet(line.text).is_some() || line.text.starts_with('#'));
-        if starts_entry || (!is_content && entry.is_some()) || line.start <= note.body_start() {
+        if starts_entry || (!is_content && entry.is_some()) {
             break;
         }
-        line = line_at(&note.text, line.start - 1);
     }
     entry.unwrap_or(Span::at(offset))
 }

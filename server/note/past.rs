@@ -3,7 +3,7 @@
 use super::{Card, Kind, Note};
 use crate::host::Purpose;
 use crate::syntax::paths::{name_of, parent_of, without_extension};
-use crate::syntax::text::{after_bullet, line_at, lines_from, one_line};
+use crate::syntax::text::{after_bullet, line_at, lines_above, lines_from, one_line};
 use crate::syntax::words::{date_shape, is_among, words};
 use crate::syntax::{Slice, Span};
 
@@ -156,10 +156,9 @@ pub(super) fn list_labels(note: &Note, mention: Span) -> impl Iterator<Item = Sp
     const MOST_WORDS: usize = 10;
     let indent = |text: &str| text.len() - text.trim_start().len();
     let own = line_at(&note.text, mention.start());
-    let earlier =
-        note.text.before(own.start).rsplit(['\n', '\r']).filter(|it| !it.trim().is_empty()).take(FARTHEST);
+    let earlier = lines_above(&note.text, note.body_start(), own).filter(|it| !it.is_blank()).take(FARTHEST);
     let (mut depth, mut is_in_list) = (indent(own.text), after_bullet(own.text).is_some());
-    let over = earlier.map_while(move |line| {
+    let over = earlier.map(|it| it.text).map_while(move |line| {
         if !is_in_list {
             return None;
         }

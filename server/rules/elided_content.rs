@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::prelude::*;
-use crate::syntax::text::{Line, after_bullet, line_at, lines_with};
+use crate::syntax::text::{Line, after_bullet, line_at, lines_above, lines_with};
 use crate::syntax::words::words;
 
 pub static RULE: Rule = Rule {
@@ -46,7 +46,7 @@ fn check(cx: &mut Check) {
         let is_indented_code = line.indent() >= 4 && after_bullet(line.text).is_none();
         // An aside below a snippet tells of the file that the snippet is from.
         let is_about_code = note.slice(span).trim_start_matches(['*', '_']).starts_with('(')
-            && lines_above(note, line).next().is_some_and(|above| above.text.trim() == "```");
+            && text_above(note, line).next().is_some_and(|above| above.text.trim() == "```");
         if !is_indented_code && !is_about_code && !is_shown_as_example(note, line) {
             let message = "This placeholder stands where text was left out, so the agent no longer has that text. Restore it from an earlier version.";
             cx.report(span, message);
@@ -55,11 +55,9 @@ fn check(cx: &mut Check) {
 }
 
 /// Returns the nearest lines above `line` that are not blank, the nearest first.
-fn lines_above<'a>(note: &'a Note, line: Line<'a>) -> impl Iterator<Item = Line<'a>> {
+fn text_above<'a>(note: &'a Note, line: Line<'a>) -> impl Iterator<Item = Line<'a>> {
     const MOST_LINES: usize = 20;
-    let previous =
-        |line: &Line| (line.start > note.body_start()).then(|| line_at(&note.text, line.start - 1));
-    std::iter::successors(previous(&line), previous).take(MOST_LINES).filter(|line| !line.is_blank())
+    lines_above(&note.text, note.body_start(), line).take(MOST_LINES).filter(|line| !line.is_blank())
 }
 
 /// Whether the line is quoted, or follows an introduction such as "Never write placeholders like:".
@@ -86,7 +84,7 @@ pub(super) fn is_shown_as_example(note: &Note, line: Line) -> bool {
             && words(above.text).any(|word| CUES.iter().any(|cue| word.eq_ignore_ascii_case(cue)))
     };
     line.text.trim_start().starts_with('>')
-        || lines_above(note, line).find(|above| !is_sibling(above)).is_some_and(introduces)
+        || text_above(note, line).find(|above| !is_sibling(above)).is_some_and(introduces)
 }
 
 /// Each names the part that was left out, or what became of it. Text without one is spared the patterns.

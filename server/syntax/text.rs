@@ -196,6 +196,13 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     lines_from(text, content_start(text))
 }
 
+/// Returns the lines from `start` on that are above `line`, the nearest first.
+pub fn lines_above<'a>(text: &'a str, start: usize, line: Line<'a>) -> impl Iterator<Item = Line<'a>> {
+    let first = start.max(content_start(text));
+    let previous = move |line: &Line| (line.start > first).then(|| line_at(text, line.start - 1));
+    std::iter::successors(previous(&line), previous)
+}
+
 pub fn lines_in(text: &str, span: Span) -> impl Iterator<Item = Line<'_>> + Clone {
     lines_from(text.before(span.end()), span.start())
 }
@@ -288,6 +295,15 @@ mod tests {
         let (text, marks) = ("0 (\na (b) (c)\r\nd\r(e\n\nf (", Regex::new(r"\(").unwrap());
         let found: Vec<&str> = lines_with(text, 4, &marks).map(|line| line.text).collect();
         assert_eq!(found, ["a (b) (c)", "(e", "f ("]);
+    }
+
+    #[test]
+    fn lines_above_end_at_any_ending_and_stop_at_the_start() {
+        let text = "\u{feff}a\r\nb\rc\n\nd";
+        let above =
+            |start| lines_above(text, start, line_at(text, text.len())).map(|it| it.text).collect::<Vec<_>>();
+        assert_eq!(above(0), ["", "c", "b", "a"]);
+        assert_eq!(above(6), ["", "c", "b"]);
     }
 
     #[test]
