@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{DiffTag, TextDiff};
 
 use super::Markers;
 use super::entries::{indent, join, split_shared, words_a_note_twice};
@@ -55,7 +55,7 @@ impl<'a> Hunk<'a> {
         let mut removed = BTreeSet::new();
         let [ours, theirs] = [&self.ours, &self.theirs].map(|side| {
             let mut added: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
-            for step in capture_diff_slices(Algorithm::Myers, &self.base, side) {
+            for step in TextDiff::from_slices(&self.base, side).ops() {
                 if step.tag() != DiffTag::Equal {
                     removed.extend(step.old_range());
                     let lines = side.get(step.new_range()).unwrap_or_default();
