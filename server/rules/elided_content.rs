@@ -25,8 +25,9 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-/// Every placeholder has one of these.
-static MARKS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[\[(…]|\.\.\.|<!--|//").ok());
+/// Every placeholder has one of these. As one pattern, the search would stop at each dot and slash.
+static MARKS: LazyLock<Vec<Regex>> =
+    LazyLock::new(|| [r"[\[(]", r"…|\.\.\.|<!--|//"].into_iter().flat_map(Regex::new).collect());
 
 fn check(cx: &mut Check) {
     let note = cx.note;
@@ -41,7 +42,7 @@ fn check(cx: &mut Check) {
         (is_placeholder(text) && note.markdown.is_prose(span.start())).then_some(span)
     });
     let comments = note.markdown.comments.iter().copied().filter(|&span| is_placeholder(note.slice(span)));
-    for span in lines.chain(comments) {
+    for span in lines.chain(comments).collect::<BTreeSet<Span>>() {
         let line = line_at(&note.text, span.start());
         let is_indented_code = line.indent() >= 4 && after_bullet(line.text).is_none();
         // An aside below a snippet tells of the file that the snippet is from.

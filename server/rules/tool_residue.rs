@@ -157,8 +157,8 @@ struct Gutter<'a> {
     text: &'a str,
 }
 
-/// Every gutter ends in one of these.
-static GUTTER_MARKS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new("[→\t|]|[0-9]:").ok());
+/// The last digit of a gutter, and its mark.
+static GUTTER_MARKS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[0-9](?:[→\t|:]| \|)").ok());
 
 fn gutter_of(line: Line<'_>) -> Option<Gutter<'_>> {
     let from_digits = line.text.trim_start_matches(' ');
