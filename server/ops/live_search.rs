@@ -1,6 +1,5 @@
 //! Search for a server: one `Finder` beside the engine, and a thread that gives notes their vectors meanwhile.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{SyncSender, sync_channel};
@@ -10,7 +9,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::error::Result;
 use super::live_memory::LiveMemory;
-use super::read_note::is_served;
+use super::read_note::find_served;
 use super::review::{Review, Worklist};
 use super::search::{Finder, Question};
 use crate::engine::Scope;
@@ -71,7 +70,7 @@ impl LiveSearch {
         _ = self.wake.try_send(());
         let mut hits = finder.search(question, self.memory.project());
         self.memory.ask(|scope| {
-            hits.retain(|hit| may_be_shown(scope, &hit.file));
+            hits.retain(|hit| find_served(scope, &hit.file).is_some());
             Ok(hits)
         })
     }
@@ -87,7 +86,9 @@ impl LiveSearch {
             finder.refresh(scope);
             finder.embed(TIME_BEFORE_A_SEARCH, &());
             let mut worklist = Review::default().list(scope, &finder, &())?;
-            worklist.items.retain(|item| item.notes.iter().all(|note| may_be_shown(scope, &note.file)));
+            worklist
+                .items
+                .retain(|item| item.notes.iter().all(|note| find_served(scope, &note.file).is_some()));
             Ok(worklist)
         })
     }
@@ -97,8 +98,4 @@ fn refresh(finder: &mut Finder, scope: &Scope) -> Result<()> {
     finder.refresh(scope);
     finder.wait_for_git(&scope.workspace.layout, TIME_FOR_GIT);
     Ok(())
-}
-
-fn may_be_shown(scope: &Scope, file: &Path) -> bool {
-    scope.workspace.find(file).is_some_and(|(tree, id)| is_served(scope, tree, id))
 }

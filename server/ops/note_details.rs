@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::error::Result;
-use super::read_note::{is_served, named_note};
+use super::read_note::{find_served, named_note};
 use super::report::{FileFindings, Report, Row};
 use crate::engine::Scope;
 use crate::ide::navigation::file_of;
@@ -56,7 +56,7 @@ impl Neighbour {
 
     /// Returns `None` for a file that is not memory.
     fn at(scope: &Scope, path: &std::path::Path) -> Option<Self> {
-        let (tree, id) = scope.workspace.find(path).filter(|&(tree, id)| is_served(scope, tree, id))?;
+        let (tree, id) = find_served(scope, path)?;
         Some(Self::new(scope, tree, id))
     }
 }
@@ -133,7 +133,7 @@ fn chain(tree: &Tree, id: NoteId) -> Vec<NoteId> {
 /// Returns the start of a note's body, line for line.
 pub fn opening(scope: &Scope, file: &std::path::Path) -> PublicText {
     const OPENING_BYTES: usize = 4_000;
-    let found = scope.workspace.find(file).filter(|&(tree, id)| is_served(scope, tree, id));
+    let found = find_served(scope, file);
     let Some((tree, note)) = found.map(|(tree, id)| (tree, tree.note(id))) else {
         return PublicText::default();
     };

@@ -1,5 +1,7 @@
 //! Hands a note to a client that may see memory and nothing else.
 
+use std::path::Path;
+
 use super::error::{Error, Result};
 use crate::engine::Scope;
 use crate::host::Purpose;
@@ -80,6 +82,11 @@ pub(super) fn named_note<'a>(scope: &Scope<'a>, name: &str) -> Result<(&'a Tree,
             Err(Error::SeveralNotes(PublicText::join(paths, ", ")))
         }
     }
+}
+
+/// Finds the note at the absolute `path`, if it `is_served`.
+pub(super) fn find_served<'a>(scope: &Scope<'a>, path: &Path) -> Option<(&'a Tree, NoteId)> {
+    scope.workspace.find(path).filter(|&(tree, id)| is_served(scope, tree, id))
 }
 
 /// Whether the file is memory in its own right. A symbolic link or an import can name any file of the machine,

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::error::Result;
 use super::live_memory::LiveMemory;
-use super::read_note::is_served;
+use super::read_note::find_served;
 use crate::disk::Disk;
 use crate::engine::Scope;
 use crate::note::{Kind, Mask, Note, PublicText, public};
@@ -167,7 +167,7 @@ fn listed_notes(scope: &Scope) -> Vec<(PathBuf, Vec<Arc<Note>>)> {
 
 impl Entry {
     fn new(scope: &Scope, path: &Path, seen: &Seen) -> Option<Self> {
-        let (tree, id) = scope.workspace.find(path).filter(|&(tree, id)| is_served(scope, tree, id))?;
+        let (tree, id) = find_served(scope, path)?;
         let (note, status) = (tree.note(id), status(tree, id));
         let (card, mask) = (&note.card, mask_of(tree, note));
         let labels = [
