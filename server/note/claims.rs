@@ -115,11 +115,15 @@ pub fn is_an_environment_variable(note: &Note, name: Span) -> bool {
 
 /// Whether the mention is in a table, under a heading such as "Old path" or "Before".
 fn is_in_a_column_of_the_past(note: &Note, mention: Span) -> bool {
-    const MOST_ROWS: usize = 100;
+    const MOST_ROWS_ABOVE: usize = 99;
     let is_row = |line: &Line| line.text.trim_start().starts_with('|');
-    let Some(own) = Some(line_at(&note.text, mention.start())).filter(is_row) else { return false };
+    let own = line_at(&note.text, mention.start());
+    if !is_row(&own) {
+        return false;
+    }
     let column = note.slice(Span::new(own.start, mention.start())).matches('|').count();
-    let first = lines_above(&note.text, note.body_start(), own).take(MOST_ROWS).take_while(is_row).last();
+    let first =
+        lines_above(&note.text, note.body_start(), own).take(MOST_ROWS_ABOVE).take_while(is_row).last();
     let Some(heading) = first.and_then(|first| first.text.split('|').nth(column)) else { return false };
     has_sign_of_going(note, note.span_of(heading)) || has_any(heading, &["before", "was"])
 }
