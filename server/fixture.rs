@@ -3,7 +3,11 @@
 //! `//- path` starts a file, and `crlf` after the path gives it those line endings. A line of the
 //! form `// ^^^ error: The whole message.` marks a finding on the line above; with `<` in place of the
 //! carets it may start anywhere on that line. `$0` is the cursor. The common indentation is dropped.
-#![allow(clippy::disallowed_methods, reason = "tests set up real files")]
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "tests set up real files and checkouts"
+)]
 
 use std::collections::BTreeMap;
 use std::fs;

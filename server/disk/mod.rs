@@ -122,6 +122,16 @@ impl Disk {
         dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
     }
 
+    /// Like `real_path`, for a path whose last parts may not exist yet.
+    pub fn resolve_links(&self, path: &Path) -> PathBuf {
+        let resolve = |existing: &Path| {
+            let mut real = dunce::canonicalize(existing).ok()?;
+            real.extend(path.strip_prefix(existing).ok()?);
+            Some(real)
+        };
+        path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
+    }
+
     pub fn holds_more_than(&self, folder: &Path, entries: usize) -> bool {
         fs::read_dir(folder).is_ok_and(|mut listing| listing.nth(entries).is_some())
     }

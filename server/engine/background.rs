@@ -211,7 +211,7 @@ impl<S: Subscriber> Background<S> {
         let (mut layout, watcher) = (new_layout(live.folders.clone()), self.watcher.clone());
         layout.watch = Some(Box::new(move |folder, holds_memory| _ = watcher.watch(folder, holds_memory)));
         layout.disk = live.workspace.layout.disk.clone();
-        layout.git.files = self.heads.files.clone();
+        layout.project_files = self.heads.files.clone();
         layout.names = live.workspace.layout.names.clone();
         layout.most_text_kept = S::MOST_TEXT_KEPT;
         layout.editor_settings = live.editor_settings.clone();

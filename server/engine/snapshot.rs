@@ -178,7 +178,7 @@ impl Snapshot {
     /// Reads no note yet: a hook runs on every write, and reads only what that write needs.
     pub fn for_hook(cwd: &Path) -> Self {
         let mut layout = new_layout(Vec::new());
-        layout.git.files.patience = crate::vcs::Patience::Brief(HOOKS_TIME_FOR_GIT);
+        layout.project_files.patience = crate::vcs::Patience::Brief(HOOKS_TIME_FOR_GIT);
         layout.bases.push(layout.project_of(cwd));
         layout.add_outside_memory();
         Self { workspace: Workspace::new(layout), cwd: cwd.to_owned(), paths: Vec::new() }

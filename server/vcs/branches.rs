@@ -1,26 +1,23 @@
 //! The files that only other branches have.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
 use super::checkout_of;
-use super::program::{git, output};
+use super::program::{Subcommand, git};
 use crate::disk::Disk;
 use crate::syntax::paths::relative_to;
 
 /// Returns the files under `folder` that another branch has had, and the one that is checked out never did. Returns
 /// none if git cannot say.
 pub fn only_on_other_branches(disk: &Disk, folder: &Path) -> FxHashSet<PathBuf> {
-    const MOST_TIME: Duration = Duration::from_secs(10);
     let find = || {
         let top = checkout_of(disk, folder)?;
         let files_in = |commits: &[&str]| {
-            let mut git = git(top);
-            git.args(["log", "--format=", "--name-only", "--no-renames", "-z"]).args(commits);
-            let names =
-                output(git.arg("--").arg(format!("./{}", relative_to(top, folder))), MOST_TIME).ok()?;
+            let log = git(top, Subcommand::Log).args(["--format=", "--name-only", "--no-renames", "-z"]);
+            let pathspec = format!("./{}", relative_to(top, folder));
+            let names = log.args(commits).args(["--", &pathspec]).output().ok()?;
             Some(names.split_terminator('\0').map(|name| top.join(name)).collect::<FxHashSet<_>>())
         };
         let elsewhere =

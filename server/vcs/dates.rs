@@ -8,10 +8,12 @@ use jiff::civil::Date;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checkout_of;
-use super::program::{Failure, git, output, texts};
+use super::objects::texts;
+use super::program::{GitError, Subcommand, git};
 use crate::disk::Disk;
 use crate::syntax::Slice;
 use crate::syntax::front_matter::FrontMatter;
+use crate::syntax::paths::relative_to;
 
 /// Returns a day for each of `files`, which lie under `folder`: that of its last commit, or if it has changed since
 /// or git does not know it, that on which it was saved. A change to front matter alone, as most fixes are, does not
@@ -37,8 +39,8 @@ pub fn days_committed(
 ) -> Option<FxHashMap<PathBuf, Date>> {
     match commit_days(disk, folder, files, most_time) {
         Ok(days) => Some(days),
-        Err(Failure::NoAnswer) => Some(FxHashMap::default()),
-        Err(Failure::OutOfTime) => None,
+        Err(GitError::Failed) => Some(FxHashMap::default()),
+        Err(GitError::TimedOut) => None,
     }
 }
 
@@ -51,72 +53,75 @@ fn commit_days(
     folder: &Path,
     files: &[&Path],
     most_time: Duration,
-) -> Result<FxHashMap<PathBuf, Date>, Failure> {
+) -> Result<FxHashMap<PathBuf, Date>, GitError> {
     let deadline = Instant::now() + most_time;
-    let list = |options: &[&str]| -> Result<FxHashSet<PathBuf>, Failure> {
-        let names = output(git(folder).args(options).args(["-z", "--", "."]), most_time)?;
-        Ok(names.split_terminator('\0').map(|name| folder.join(name)).collect())
-    };
-    checkout_of(disk, &disk.real_path(folder)).ok_or(Failure::NoAnswer)?;
-    let tracked = list(&["ls-files"])?;
-    let mut days = FxHashMap::default();
-    let wanted = files.iter().copied().filter(|file| tracked.contains(*file));
-    let mut versions: FxHashMap<&Path, Versions> = wanted.map(|file| (file, Versions::new())).collect();
+    let real_folder = disk.real_path(folder);
+    let top = checkout_of(disk, &real_folder).ok_or(GitError::Failed)?;
+    let mut versions: FxHashMap<&Path, Versions> =
+        files.iter().map(|&file| (file, Versions::new())).collect();
+    let pathspec = format!("./{}", relative_to(top, &real_folder));
+    let as_asked = |name: &str| Some(folder.join(top.join(name).strip_prefix(&real_folder).ok()?));
+    // A log of files that git never had would go through the whole history for nothing.
+    let tracked = git(top, Subcommand::LsFiles).args(["--", &pathspec]).timeout(most_time).output()?;
+    let tracked: FxHashSet<PathBuf> = tracked.split_terminator('\0').filter_map(as_asked).collect();
+    versions.retain(|file, _| tracked.contains(*file));
     if versions.is_empty() {
-        return Ok(days);
+        return Ok(FxHashMap::default());
     }
-    let changed = list(&["diff", "HEAD", "--name-only", "--relative", "--no-renames"])?;
-    let options =
-        ["log", "--format=%x01%as", "--raw", "--no-abbrev", "--relative", "--no-renames", "-z", "--", "."];
-    let log = output(git(folder).args(options), most_time)?;
+    let options = ["--format=%x01%as", "--raw", "--no-abbrev", "--no-renames", "-z", "--", &pathspec];
+    let log = git(top, Subcommand::Log).args(options).timeout(time_left(deadline)).output()?;
     for commit in log.split('\u{1}') {
         let mut fields = commit.split_terminator('\0');
         let Some(day) = fields.next().and_then(|day| day.parse().ok()) else { continue };
         // Each file has its two modes, its two ids and a letter, and then its name.
         while let (Some(facts), Some(name)) = (fields.next(), fields.next()) {
-            if let Some(versions) = versions.get_mut(&*folder.join(name)) {
+            if let Some(versions) = as_asked(name).and_then(|file| versions.get_mut(&*file)) {
                 versions.extend(facts.split(' ').nth(3).map(|id| (day, id)));
             }
         }
     }
-    for (&file, versions) in versions.iter_mut().filter(|(file, _)| !changed.contains(**file)) {
-        days.extend(versions.pop_front().map(|(day, _)| (file.to_owned(), day)));
-    }
-    days.extend(days_of_same_body(disk, folder, versions.into_iter().collect(), deadline));
-    Ok(days)
+    days_of_same_body(disk, top, versions.into_iter().collect(), deadline)
+}
+
+fn time_left(deadline: Instant) -> Duration {
+    deadline.saturating_duration_since(Instant::now())
 }
 
 /// Steps back through each file's versions for as long as they have its present body, and there is time. Returns the
-/// day of each step, so a file's earliest comes last.
+/// day of each file's last step.
 fn days_of_same_body(
     disk: &Disk,
-    folder: &Path,
+    top: &Path,
     mut pending: Vec<(&Path, Versions)>,
     deadline: Instant,
-) -> Vec<(PathBuf, Date)> {
-    const MOST_STEPS: usize = 4;
-    let mut days = Vec::new();
-    for _ in 0..MOST_STEPS {
+) -> Result<FxHashMap<PathBuf, Date>, GitError> {
+    const MAX_STEPS: usize = 5;
+    let mut days = FxHashMap::default();
+    for step in 0..MAX_STEPS {
         pending.retain(|(_, versions)| !versions.is_empty());
         let ids: Vec<&str> = pending.iter().filter_map(|(_, versions)| Some(versions.front()?.1)).collect();
-        let time_left = deadline.saturating_duration_since(Instant::now());
-        if ids.is_empty() || time_left.is_zero() {
+        if ids.is_empty() {
             break;
         }
-        let Ok(older) = texts(folder, &ids, time_left) else { break };
+        let older = match texts(top, &ids, time_left(deadline)) {
+            Ok(older) => older,
+            // Without the first step, no file is known to be as it was committed.
+            Err(error) if step == 0 => return Err(error),
+            Err(_) => break,
+        };
         for ((file, versions), old) in pending.iter_mut().zip(older) {
             let is_same = old.zip(disk.text(file)).is_some_and(|(old, new)| have_same_body(&old, &new));
             match versions.pop_front().filter(|_| is_same) {
-                Some((day, _)) => days.push((file.to_path_buf(), day)),
+                Some((day, _)) => _ = days.insert(file.to_path_buf(), day),
                 None => versions.clear(),
             }
         }
     }
-    days
+    Ok(days)
 }
 
 /// A note with no body is all front matter, so any change to it counts.
 fn have_same_body(old: &str, new: &str) -> bool {
-    let [old, new] = [old, new].map(|text| text.after(FrontMatter::end_in(text)).trim());
-    !new.is_empty() && old.lines().eq(new.lines())
+    let [old_body, new_body] = [old, new].map(|text| text.after(FrontMatter::end_in(text)).trim());
+    if new_body.is_empty() { old.lines().eq(new.lines()) } else { old_body.lines().eq(new_body.lines()) }
 }

@@ -1,4 +1,4 @@
-//! The ignore rules that hold in a folder.
+//! The ignore rules by which a walk skips files. What git itself leaves out is for `check_ignore` to say.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use dashmap::DashMap;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::{GIT_FOLDER, exclude_file};
-use crate::disk::Disk;
+use crate::disk::{Disk, MOST_FILE_BYTES};
 use crate::syntax::paths::name_of;
 use crate::syntax::text::BOM;
 
@@ -32,12 +32,9 @@ impl IgnoreRules {
             *self = Self::default();
             files.insert(0, exclude_file(disk, folder));
         }
-        self.add(folder, &files, disk, cache);
-    }
-
-    /// Adds the rules in `files` for all that is under `folder`. A later file outranks an earlier one.
-    pub(super) fn add(&mut self, folder: &Path, files: &[PathBuf], disk: &Disk, cache: &IgnoreCache) {
-        let texts: Vec<_> = files.iter().filter_map(|file| disk.text(file)).collect();
+        // Git reads these files as bytes, so a comment in another encoding must not cost their rules.
+        let texts: Vec<_> =
+            files.iter().filter_map(|file| disk.opening(file, MOST_FILE_BYTES as u64)).collect();
         if !texts.is_empty() {
             *self = Self(Some(Arc::new((cache.get_or_compile(folder, texts), self.clone()))));
         }
@@ -52,10 +49,10 @@ impl IgnoreRules {
 
 /// Compiling rules takes far longer than reading them, so a folder's are kept while their text stays the same.
 #[derive(Default)]
-pub struct IgnoreCache(DashMap<PathBuf, (Vec<Arc<String>>, Arc<Gitignore>)>);
+pub struct IgnoreCache(DashMap<PathBuf, (Vec<String>, Arc<Gitignore>)>);
 
 impl IgnoreCache {
-    fn get_or_compile(&self, folder: &Path, texts: Vec<Arc<String>>) -> Arc<Gitignore> {
+    fn get_or_compile(&self, folder: &Path, texts: Vec<String>) -> Arc<Gitignore> {
         // A walk meets each folder once, and a large project has thousands.
         const MOST_KEPT: usize = 64;
         if let Some(kept) = self.0.get(folder).filter(|kept| kept.0 == texts) {

@@ -10,10 +10,8 @@ use parking_lot::Mutex;
 use super::checkout_of;
 use super::files::Files;
 use super::moves::read_files;
+use super::program::HISTORY_TIMEOUT;
 use crate::disk::{Disk, reads};
-
-/// No history should take this long. It only ends a git that hangs.
-const LONGEST_READING: Duration = Duration::from_secs(120);
 
 /// How long a question waits for files that have not been read yet.
 #[derive(Clone, Copy, Default)]
@@ -49,7 +47,7 @@ impl KnownFiles {
             return known.clone();
         }
         let files = match self.patience {
-            Patience::Full => self.read(disk, project, LONGEST_READING),
+            Patience::Full => self.read(disk, project, HISTORY_TIMEOUT),
             Patience::Brief(most_time) => self.read(disk, project, most_time),
             Patience::None => {
                 self.wanted.lock().insert(project.to_owned());
@@ -78,7 +76,7 @@ impl KnownFiles {
         if earlier.as_ref().is_some_and(is_current) {
             return false;
         }
-        let Some(files) = self.read(disk, project, LONGEST_READING) else { return false };
+        let Some(files) = self.read(disk, project, HISTORY_TIMEOUT) else { return false };
         let is_same = earlier.is_some_and(|it| it.head == files.head && it.all().eq(files.all()));
         self.by_project.lock().insert(project.to_owned(), Some(files));
         !is_same

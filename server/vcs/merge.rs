@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
 
 use tempfile::NamedTempFile;
 
+use super::program::{Subcommand, git};
 use super::shared_folder;
 use crate::disk::Disk;
 use crate::syntax::text::{content_start, line_ending, lines, with_line_ending_of};
@@ -13,6 +13,8 @@ use crate::syntax::{Slice, Span};
 
 const ATTRIBUTE: &str = " merge=memls";
 const COMMENT: &str = "# Added by `memls init --git`, which each clone runs once to merge these by entry.";
+/// Git runs a merge driver at the top of the checkout.
+const DRIVER_FOLDER: &str = ".";
 const SECTION: &str = "[merge \"memls\"]";
 
 /// When a driver fails, git leaves our side in the file with no trace of theirs. So unless memls has
@@ -91,15 +93,15 @@ fn keeping_lines(text: &str, mut keeps: impl FnMut(&str) -> bool) -> String {
 
 /// Whether the owner's attributes already choose some other way to merge the file.
 pub fn has_other_driver(checkout: &Path, path: &Path) -> bool {
-    let asked = run(git().args(["check-attr", "merge", "--"]).arg(path).current_dir(checkout));
-    let answer = asked.map(|it| String::from_utf8_lossy(&it.stdout).into_owned()).unwrap_or_default();
+    let answer =
+        git(checkout, Subcommand::CheckAttr).args(["merge", "--"]).arg(path).output().unwrap_or_default();
     answer.trim_end().rsplit_once(": ").is_some_and(|(_, value)| !matches!(value, "unspecified" | "memls"))
 }
 
 /// Whether the user has git show the common ancestor in a conflict.
 pub fn conflicts_show_base() -> bool {
-    run(git().args(["config", "merge.conflictStyle"]))
-        .is_ok_and(|it| it.stdout.trim_ascii().ends_with(b"diff3"))
+    let style = git(Path::new(DRIVER_FOLDER), Subcommand::GetConfig).arg("merge.conflictStyle").output();
+    style.is_ok_and(|style| style.trim().ends_with("diff3"))
 }
 
 /// Merges texts as git does. `texts` and `labels` are ours, the base and theirs. Returns the text, and
@@ -116,25 +118,18 @@ pub fn merge_lines(
     }
     // `git merge` compares by histogram, which `merge-file` can do only from git 2.44 on.
     for algorithm in [Some("--diff-algorithm=histogram"), None] {
-        let mut git = git();
-        git.args(["merge-file", "--stdout", &format!("--marker-size={marker_size}")]);
-        git.args(algorithm).args(with_base.then_some("--diff3"));
-        git.args(labels.iter().flat_map(|label| ["-L", label])).args(files.iter().map(NamedTempFile::path));
-        let output = run(&mut git)?;
+        let command = git(Path::new(DRIVER_FOLDER), Subcommand::MergeFile)
+            .arg(format!("--marker-size={marker_size}"))
+            .args(algorithm)
+            .args(with_base.then_some("--diff3"))
+            .args(labels.iter().flat_map(|label| ["-L", label]))
+            .args(files.iter().map(NamedTempFile::path));
         // The exit code counts the conflicts, up to 127.
-        if let Some(conflicts @ 0..=127) = output.status.code() {
-            return Ok((String::from_utf8(output.stdout).map_err(io::Error::other)?, conflicts == 0));
+        if let Ok((conflicts @ 0..=127, merged)) = command.run(String::new()) {
+            return Ok((String::from_utf8(merged).map_err(io::Error::other)?, conflicts == 0));
         }
     }
     Err(io::Error::other("git merge-file failed"))
-}
-
-fn git() -> Command {
-    super::program::git(Path::new("."))
-}
-
-fn run(git: &mut Command) -> io::Result<Output> {
-    git.stdin(Stdio::null()).output()
 }
 
 #[cfg(test)]

@@ -1,15 +1,16 @@
 //! All that memls knows of git: where a checkout starts, which files it ignores, and how it merges.
 
 mod branches;
+mod check_ignore;
 mod dates;
 mod files;
-mod git;
 mod head;
 mod ignore;
 mod known;
 pub mod merge;
 mod moves;
 pub mod names;
+mod objects;
 mod program;
 mod submodules;
 mod switched;
@@ -21,9 +22,9 @@ use std::path::{Path, PathBuf};
 use crate::disk::Disk;
 use crate::syntax::paths::{normalize, parent_of};
 pub use branches::only_on_other_branches;
+pub use check_ignore::IgnoreChecker;
 pub use dates::{days_changed, days_committed};
 pub use files::{Files, Went, has_tail};
-pub use git::Git;
 pub use head::{head, head_folders};
 pub use ignore::{IgnoreCache, IgnoreRules, is_ignore_file};
 pub use known::{KnownFiles, Patience};
@@ -57,6 +58,11 @@ pub fn main_checkout(disk: &Disk, checkout: &Path) -> PathBuf {
 fn git_folder(disk: &Disk, checkout: &Path) -> PathBuf {
     let pointer = disk.text(&checkout.join(GIT_FOLDER)).unwrap_or_default();
     normalize(&checkout.join(pointer.strip_prefix("gitdir:").map_or(GIT_FOLDER, str::trim)))
+}
+
+/// Whether the checkout leaves out some tracked files on purpose.
+fn is_sparse(disk: &Disk, checkout: &Path) -> bool {
+    disk.exists(&git_folder(disk, checkout).join("info/sparse-checkout"))
 }
 
 /// Returns the checkout's `info/exclude`, which linked worktrees share.

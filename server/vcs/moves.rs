@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::files::{Files, Step, folders_above};
 use super::head::{head, is_commit_id};
-use super::program::{Failure, git, output};
+use super::program::{GitError, Subcommand, git};
 use super::submodules::LOG_OF_SPLITS;
-use super::{GIT_FOLDER, SUBMODULES_FILE, git_folder, is_checkout, shared_folder};
+use super::{GIT_FOLDER, SUBMODULES_FILE, is_checkout, is_sparse, shared_folder};
 use crate::cache::{CacheFile, build_id};
 use crate::disk::Disk;
 
@@ -47,12 +47,11 @@ pub(super) fn read_files(
                 cache.write(&stored);
                 files = Some(stored.files);
             }
-            Err(Failure::NoAnswer) => return Some(walk(disk, top)),
-            Err(Failure::OutOfTime) => too_slow.write(&(&head, most_time)),
+            Err(GitError::Failed) => return Some(walk(disk, top)),
+            Err(GitError::TimedOut) => too_slow.write(&(&head, most_time)),
         }
     }
-    let is_sparse = disk.exists(&git_folder(disk, top).join("info/sparse-checkout"));
-    Some(Files { is_sparse, ..files? })
+    Some(Files { is_sparse: is_sparse(disk, top), ..files? })
 }
 
 fn walk(disk: &Disk, top: &Path) -> Files {
@@ -61,17 +60,14 @@ fn walk(disk: &Disk, top: &Path) -> Files {
     Files::new(top.to_owned(), None, &paths.iter().map(String::as_str).collect::<Vec<_>>(), Vec::new())
 }
 
-fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -> Result<Files, Failure> {
-    let ask = |arguments: &[&str]| {
-        // A git too old to know `GIT_NO_LAZY_FETCH` is left with no way to fetch.
-        let mut git = git(top);
-        git.env("GIT_ALLOW_PROTOCOL", "").args(arguments);
-        output(&mut git, deadline.saturating_duration_since(Instant::now()))
+fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -> Result<Files, GitError> {
+    let ask = |subcommand, arguments: &[&str]| {
+        let time_left = deadline.saturating_duration_since(Instant::now());
+        git(top, subcommand).args(arguments).timeout(time_left).output()
     };
     let commit = if is_commit_id(head) { head } else { "HEAD" };
-    let listing = ask(&["ls-tree", "-r", "-z", "--name-only", commit])?;
-    let is_ancestor =
-        |id: &str| is_commit_id(id) && ask(&["merge-base", "--is-ancestor", id, commit]).is_ok();
+    let listing = ask(Subcommand::LsTree, &["-r", "--name-only", commit])?;
+    let is_ancestor = |id: &str| is_commit_id(id) && ask(Subcommand::IsAncestor, &[id, commit]).is_ok();
     let (range, known) = match earlier {
         Some(Files { head: Some(id), steps, .. }) if is_ancestor(id) => {
             (format!("{id}..{commit}"), steps.clone())
@@ -79,20 +75,20 @@ fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -
         _ => (commit.to_owned(), Vec::new()),
     };
     let log = |renames| {
-        let shape = ["--format=%x01%h", "--name-status", "--diff-filter=RD", "-z", "--no-color"];
-        ask(&[&["log", renames, "-l1000", "--no-textconv"], &shape[..], &[&range, "--"]].concat())
+        let shape = ["--format=%x01%h", "--name-status", "--diff-filter=RD", "-z"];
+        ask(Subcommand::Log, &[&[renames, "-l1000"], &shape[..], &[&range, "--"]].concat())
     };
     // A partial clone lacks the contents that `-M` compares, and may lack the old trees too.
     let log = match log("-M").or_else(|_| log("-M100%")) {
-        Err(Failure::NoAnswer) => String::new(),
+        Err(GitError::Failed) => String::new(),
         log => log?,
     };
     let steps = log.split('\u{1}').flat_map(steps_of_commit).chain(known).collect();
     let files: Vec<&str> = listing.split_terminator('\0').collect();
     let mut splits = Vec::new();
     if files.contains(&SUBMODULES_FILE) {
-        match ask(&[&["log", commit], &LOG_OF_SPLITS[..]].concat()) {
-            Err(Failure::NoAnswer) => {}
+        match ask(Subcommand::Log, &[&[commit], &LOG_OF_SPLITS[..]].concat()) {
+            Err(GitError::Failed) => {}
             ids => splits.extend(ids?.split_whitespace().map(str::to_owned)),
         }
     }

@@ -1,9 +1,9 @@
 //! Tells a file that git itself replaced, as in a checkout, a pull or a stash, from one that was written.
 
 use std::path::Path;
-use std::time::Duration;
 
-use super::program::{git, output, texts};
+use super::objects::texts;
+use super::program::{DEFAULT_TIMEOUT, Subcommand, git};
 use crate::syntax::paths::with_forward_slashes;
 
 /// What git has of one file.
@@ -18,9 +18,8 @@ pub struct Versions {
 /// Returns the versions of each of `paths`, which lie in `checkout`. `None` if git cannot say, or has
 /// replaced no file lately.
 pub fn versions_after_switch(checkout: &Path, paths: &[&Path]) -> Option<Vec<Versions>> {
-    const MOST_TIME: Duration = Duration::from_secs(10);
     let log =
-        output(git(checkout).args(["log", "--walk-reflogs", "-8", "--format=%H %gs"]), MOST_TIME).ok()?;
+        git(checkout, Subcommand::Log).args(["--walk-reflogs", "-8", "--format=%H %gs"]).output().ok()?;
     let steps = log.lines().filter_map(|line| line.split_once(' '));
     // A commit takes files as they are, and replaces none.
     let steps: Vec<(&str, &str)> = steps.skip_while(|(_, action)| action.starts_with("commit")).collect();
@@ -36,7 +35,7 @@ pub fn versions_after_switch(checkout: &Path, paths: &[&Path]) -> Option<Vec<Ver
         objects.extend(commits.iter().map(|commit| format!("{commit}:{name}")));
     }
     let objects: Vec<&str> = objects.iter().map(String::as_str).collect();
-    let mut found = texts(checkout, &objects, MOST_TIME).ok()?.into_iter();
+    let mut found = texts(checkout, &objects, DEFAULT_TIMEOUT).ok()?.into_iter();
     let versions = paths.iter().map(|_| {
         let current = found.next().flatten();
         Versions { current, earlier: found.by_ref().take(commits.len() - 1).flatten().collect() }

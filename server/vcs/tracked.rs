@@ -1,19 +1,27 @@
-//! Whether git tracks a file.
+//! Which files git tracks.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::program::git;
+use rustc_hash::FxHashSet;
+
+use super::program::{GitError, Subcommand, git};
 use super::{checkout_of, git_folder};
 use crate::disk::Disk;
-use crate::syntax::paths::{name_of, parent_of};
+use crate::syntax::paths::{parent_of, relative_to};
 
-/// Returns `true` also if git has tracked files here and cannot be asked about this one.
+/// Returns the tracked files at or under `path`, in the checkout at `top`.
+pub(super) fn tracked_under(top: &Path, path: &Path) -> Result<FxHashSet<PathBuf>, GitError> {
+    let names =
+        git(top, Subcommand::LsFiles).arg("--").arg(format!("./{}", relative_to(top, path))).output()?;
+    Ok(names.split_terminator('\0').map(|name| top.join(name)).collect())
+}
+
+/// Whether git tracks the file or the symbolic link at `path`. Returns `true` also if git has tracked files there and
+/// cannot be asked about this one.
 pub fn may_be_tracked(disk: &Disk, path: &Path) -> bool {
-    const NO_MATCH: i32 = 1;
-    if !checkout_of(disk, path).is_some_and(|top| disk.exists(&git_folder(disk, top).join("index"))) {
-        return false;
-    }
-    let mut git = git(parent_of(path));
-    git.args(["ls-files", "--error-unmatch", "--"]).arg(name_of(path));
-    !git.output().is_ok_and(|output| output.status.code() == Some(NO_MATCH))
+    let Some(name) = path.file_name() else { return false };
+    let path = disk.resolve_links(parent_of(path)).join(name);
+    let has_index = |top: &&Path| disk.exists(&git_folder(disk, top).join("index"));
+    let Some(top) = checkout_of(disk, parent_of(&path)).filter(has_index) else { return false };
+    !tracked_under(top, &path).is_ok_and(|files| files.is_empty())
 }

@@ -15,7 +15,7 @@ pub fn project_of(tree: &Tree) -> Option<&Path> {
 
 /// Returns the files of the tree's project. `None` if it has no project, or git has not answered yet.
 pub fn project_files(tree: &Tree) -> Option<Arc<Files>> {
-    tree.layout.git.files.of(&tree.disk, project_of(tree)?)
+    tree.layout.project_files.of(&tree.disk, project_of(tree)?)
 }
 
 /// Returns the file or folder at `path` from the project's top, the tree's root or the note's folder.

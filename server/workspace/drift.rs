@@ -48,7 +48,7 @@ pub struct Code<'a> {
 impl<'a> Code<'a> {
     pub fn of(tree: &'a super::Tree) -> Option<Self> {
         let layout = &*tree.layout;
-        Some(Self { layout, files: &layout.git.files, project: project_of(tree)?, root: &tree.root })
+        Some(Self { layout, files: &layout.project_files, project: project_of(tree)?, root: &tree.root })
     }
 
     /// Whether git knows of a file of this name that went, and has not been followed to another.

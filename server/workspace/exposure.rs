@@ -28,7 +28,7 @@ pub struct IgnoredText<'a> {
 
 impl<'a> IgnoredText<'a> {
     pub fn of(layout: &'a Layout, trees: impl IntoIterator<Item = &'a Tree>) -> Self {
-        let mut is_ignored = layout.git.ignore_test(&layout.disk);
+        let is_ignored = |path: &Path| layout.git_ignores(path);
         let notes = trees.into_iter().flat_map(|tree| tree.notes());
         let (ignored, tracked): (Vec<&Note>, Vec<&Note>) = notes.partition(|note| is_ignored(&note.path));
         let mut runs = FxHashMap::default();
@@ -47,7 +47,7 @@ impl<'a> IgnoredText<'a> {
 
     /// Returns each ignored file whose text the change puts into a tracked one, with that one.
     pub fn exposed_by(&self, change: &Change) -> BTreeSet<(PathBuf, PathBuf)> {
-        let mut is_ignored = self.layout.git.ignore_test(&self.layout.disk);
+        let is_ignored = |path: &Path| self.layout.git_ignores(path);
         let mut exposed = BTreeSet::new();
         for file in &change.files {
             let Some(to) = file.destination() else { continue };

@@ -26,7 +26,8 @@ pub type Watch = Box<dyn Fn(&Path, bool) + Send + Sync>;
 pub struct Layout {
     pub environment: Environment,
     pub disk: Arc<Disk>,
-    pub git: vcs::Git,
+    pub project_files: vcs::KnownFiles,
+    ignore_checker: vcs::IgnoreChecker,
     /// What `rules::WantedEvidence` has found. It outlasts a reload, so that findings do not flicker.
     pub names: Arc<vcs::names::NameEvidence>,
     /// The folders that the user is working in. Each is the top of a project.
@@ -73,6 +74,9 @@ pub struct FolderInfo {
     pub depth: usize,
     /// Steps below the nearest dot-folder, while within its reach.
     pub below_dot: Option<u8>,
+    /// Whether an ignore rule covers it or a folder above it.
+    matches_ignore_rule: bool,
+    /// The same, unless the user has asked for it all the same.
     is_ignored: bool,
     /// Whether it is in a folder such as `.git` or `node_modules`, or is excluded by the settings.
     is_excluded: bool,
@@ -86,10 +90,12 @@ fn is_memory_name(name: &str) -> bool {
 
 impl Layout {
     pub fn new(environment: Environment, bases: Vec<PathBuf>) -> Self {
-        let mut git = vcs::Git::new(environment.home.clone(), environment.config_home.clone());
-        git.files.cache_folder = environment.cache_folder.clone();
         Self {
-            git,
+            project_files: vcs::KnownFiles::new(environment.cache_folder.clone(), vcs::Patience::Full),
+            ignore_checker: vcs::IgnoreChecker::new(
+                environment.home.clone(),
+                environment.config_home.clone(),
+            ),
             claude_folder: environment.folder_of(&claude::HOST),
             environment,
             bases,
@@ -178,7 +184,9 @@ impl Layout {
         let mut info = FolderInfo { folder: folder.to_owned(), depth: parent.depth + 1, ..parent.clone() };
         let inherited = parent.below_dot.map(|steps| steps + 1).filter(|steps| *steps < DOT_FOLDER_REACH);
         info.below_dot = if name.starts_with('.') || is_claude_folder { Some(0) } else { inherited };
-        info.is_ignored = parent.is_ignored || parent.ignore_rules.ignores(folder, true);
+        let is_matched = parent.ignore_rules.ignores(folder, true);
+        info.matches_ignore_rule |= is_matched;
+        info.is_ignored |= is_matched;
         info.is_excluded |= matches!(name, vcs::GIT_FOLDER | "node_modules")
             || (name == "target" && parent.tree.is_none())
             || parent.settings.excludes(folder);
@@ -334,14 +342,18 @@ impl Layout {
         info.is_ignored || info.is_excluded || is_matched(false) || is_matched(true)
     }
 
+    /// Whether git leaves out `path`, which need not exist. Where there is no git to ask, as before `git init`, the
+    /// project's ignore files say what it would.
     pub fn git_ignores(&self, path: &Path) -> bool {
-        self.git.ignore_test(&self.disk)(path)
+        self.ignore_checker.ignores(&self.disk, path).unwrap_or_else(|| {
+            let info = self.remembered_folder_info(parent_of(path));
+            info.matches_ignore_rule || info.ignore_rules.ignores(path, false)
+        })
     }
 
     /// Whether git ignores `from` but not `to`, so that moving text between them would publish it.
     pub fn exposes(&self, from: &Path, to: &Path) -> bool {
-        let mut is_ignored = self.git.ignore_test(&self.disk);
-        is_ignored(from) && !is_ignored(to)
+        self.git_ignores(from) && !self.git_ignores(to)
     }
 
     /// Whether the settings exclude `path`, or it lies in a folder such as `node_modules`.

@@ -91,8 +91,7 @@ fn named_private_notes(tree: &Tree, line: &str, linked: Vec<NoteId>) -> Vec<Note
 
 /// Returns a test for the notes that git ignores while it tracks `list`. Listing one would publish its words.
 pub fn kept_out_of<'a>(tree: &'a Tree, list: &'a Card) -> impl FnMut(&Card) -> bool + 'a {
-    let mut is_ignored = tree.layout.git.ignore_test(&tree.disk);
-    move |card| is_ignored(&tree.path_of(&card.rel)) && !is_ignored(&tree.path_of(&list.rel))
+    move |card| tree.layout.exposes(&tree.path_of(&card.rel), &tree.path_of(&list.rel))
 }
 
 /// The body's lines. A list item that starts at one of `items` comes with the lines that it wraps onto.

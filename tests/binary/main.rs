@@ -1,6 +1,7 @@
 //! Tests that drive the real binary, each in a project and a home folder of its own.
 #![allow(
     clippy::disallowed_methods,
+    clippy::disallowed_types,
     clippy::unwrap_used,
     clippy::indexing_slicing,
     clippy::string_slice,
@@ -17,6 +18,8 @@ mod client;
 mod context;
 mod cursor_rule;
 mod first_release;
+#[cfg(unix)]
+mod git;
 mod history;
 mod hook;
 mod hook_guards;

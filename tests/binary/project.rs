@@ -107,6 +107,17 @@ impl Project {
     pub fn run(&self, arguments: &[&str]) -> Ran {
         finish(self.command(BINARY).args(arguments), "")
     }
+
+    /// Runs a script, which must succeed, and returns what it printed. It may commit, and `$MEMLS` is the binary.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        let mut shell = self.command("sh");
+        for who in ["AUTHOR", "COMMITTER"] {
+            shell.env(format!("GIT_{who}_NAME"), "A").env(format!("GIT_{who}_EMAIL"), "a@example.org");
+        }
+        finish(shell.env("MEMLS", BINARY).args(["-ec", script]), "").exits(0).stdout
+    }
 }
 
 pub fn finish(command: &mut Command, input: &str) -> Ran {

@@ -8,27 +8,20 @@ use crate::project::{BINARY, Project, finish};
 const NOTE: &str = "memory/pool.md";
 const TEXT: &str = "The database pool is sized in `db/pool.ts`.\n";
 
-fn sh(project: &Project, script: &str) -> String {
-    let mut shell = project.command("sh");
-    for who in ["AUTHOR", "COMMITTER"] {
-        shell.env(format!("GIT_{who}_NAME"), "A").env(format!("GIT_{who}_EMAIL"), "a@example.org");
-    }
-    finish(shell.env("MEMLS", BINARY).args(["-ec", script]), "").exits(0).stdout
-}
-
 fn shop(text: &str) -> Project {
     let code: String = (0..20).map(|it| format!("export const size{it} = {it}\n")).collect();
     let project = Project::new(&[("src/db/pool.ts", &code), ("src/app.ts", "export {}\n"), (NOTE, text)]);
-    sh(&project, "rm -r .git; git init -q; git add -A; git commit -qm start");
+    project.sh("rm -r .git; git init -q; git add -A; git commit -qm start");
     project
 }
 
 fn check(project: &Project) -> String {
-    sh(project, "\"$MEMLS\" check --select stale-path")
+    project.sh("\"$MEMLS\" check --select stale-path")
 }
 
 fn commit(project: &Project, script: &str) -> String {
-    sh(project, &format!("{script}; git add -A; git commit -qm next; git log -1 --format=%h"))
+    project
+        .sh(&format!("{script}; git add -A; git commit -qm next; git log -1 --format=%h"))
         .trim()
         .to_owned()
 }
@@ -48,7 +41,7 @@ fn assert_has(text: &str, part: &str) {
 fn a_file_is_followed_as_head_moves_on_and_back() {
     let project = shop(TEXT);
     assert!(!check(&project).contains("pool.ts"));
-    sh(&project, "mv src/db/pool.ts src/db/sizes.ts");
+    project.sh("mv src/db/pool.ts src/db/sizes.ts");
     assert_has(&check(&project), "'db/pool.ts' has been moved or deleted since the last commit.");
     let id = commit(&project, "true");
     assert_has(&check(&project), &format!("'db/pool.ts' was moved to 'db/sizes.ts' in commit {id}."));
@@ -56,7 +49,7 @@ fn a_file_is_followed_as_head_moves_on_and_back() {
     assert_has(&check(&project), &format!("was moved to 'lib/sizes.ts' in commit {id}."));
     let id = commit(&project, "rm lib/sizes.ts");
     assert_has(&check(&project), &format!("was deleted in commit {id}."));
-    sh(&project, "git reset -q --hard HEAD~2; git pack-refs --all");
+    project.sh("git reset -q --hard HEAD~2; git pack-refs --all");
     project.run(&["check", "--select", "stale-path", "--fix", "--unsafe-fixes"]).exits(0);
     assert_eq!(project.read(NOTE), TEXT.replace("pool.ts", "sizes.ts"));
 }
@@ -75,7 +68,7 @@ fn folders_commands_instructions_and_memory_at_home_are_checked() {
     project.write(".claude/skills/a/SKILL.md", TEXT);
     project.write(project.home_memory().join("own.md"), TEXT);
     commit(&project, "mv src/db src/store");
-    let found = sh(&project, "\"$MEMLS\" check --home --select stale-path");
+    let found = project.sh("\"$MEMLS\" check --home --select stale-path");
     for part in ["'src/db/' was moved to 'src/store/'", "'src/store/pool.ts'", "own.md"] {
         assert_has(&found, part);
     }
@@ -88,7 +81,7 @@ fn a_warm_check_starts_no_git() {
     commit(&project, "rm src/db/pool.ts");
     let first = check(&project);
     assert_has(&first, "was deleted");
-    assert_eq!(sh(&project, "PATH=/none \"$MEMLS\" check --select stale-path"), first);
+    assert_eq!(project.sh("PATH=/none \"$MEMLS\" check --select stale-path"), first);
 }
 
 #[test]
@@ -99,11 +92,11 @@ fn a_clone_that_lacks_history_contents_or_files_gives_only_what_is_certain() {
         let clone = format!(
             "git config uploadpack.allowFilter true; git clone -q {options} \"file://$PWD\" ../{name}"
         );
-        sh(&project, &format!("{clone}; cd ../{name}; {then}; \"$MEMLS\" check --select stale-path"))
+        project.sh(&format!("{clone}; cd ../{name}; {then}; \"$MEMLS\" check --select stale-path"))
     };
     assert!(!in_clone("--depth 1", "shallow", "true").contains("pool.ts"));
     assert_has(
-        &sh(&project, "cd ../shallow; git fetch -q --unshallow; \"$MEMLS\" check --select stale-path"),
+        &project.sh("cd ../shallow; git fetch -q --unshallow; \"$MEMLS\" check --select stale-path"),
         "was moved",
     );
     // It could only tell the move by fetching the old contents.
@@ -146,7 +139,7 @@ fn the_hook_names_the_notes_that_a_move_or_a_deletion_leaves_behind() {
         project.write("AGENTS.md", "# Shop\nEdit src/db/pool.ts with care.\n");
         let input = json!({"command": command});
         assert!(!told(&project, "Bash", input.clone()).contains("still mention"));
-        sh(&project, command);
+        project.sh(command);
         let places = r"These still mention it, so update them:\n- AGENTS.md:2\n- memory/pool.md:1";
         assert_has(&told(&project, "Bash", input.clone()), &format!("{news} {places}"));
         assert!(!told(&project, "Bash", input).contains("still mention"));
@@ -156,9 +149,9 @@ fn the_hook_names_the_notes_that_a_move_or_a_deletion_leaves_behind() {
 #[test]
 fn a_patch_that_deletes_is_told_and_a_move_that_keeps_the_mention_true_is_not() {
     let project = shop(TEXT);
-    sh(&project, "mv src/db db");
+    project.sh("mv src/db db");
     assert!(!told(&project, "Bash", json!({"command": "mv src/db db"})).contains("still mention"));
-    sh(&project, "rm db/pool.ts");
+    project.sh("rm db/pool.ts");
     let patch = "*** Begin Patch\n*** Delete File: db/pool.ts\n*** End Patch";
     assert_has(&told(&project, "apply_patch", json!({"command": patch})), "db/pool.ts is gone. These still");
 }

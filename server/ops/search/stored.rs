@@ -166,7 +166,8 @@ impl Stored {
         let Some(project) = layout.home_projects.get(root).cloned().or_else(own).filter(has_history) else {
             return Vec::new();
         };
-        Code { layout, files: files.unwrap_or(&layout.git.files), project: &project, root }.stale_paths(note)
+        Code { layout, files: files.unwrap_or(&layout.project_files), project: &project, root }
+            .stale_paths(note)
     }
 
     /// Reads the note at that position among the files.

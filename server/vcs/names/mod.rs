@@ -2,17 +2,17 @@
 
 mod present;
 mod removals;
+mod uncommitted;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use dashmap::DashMap;
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::program::{git, output};
+use super::program::{HISTORY_TIMEOUT, Subcommand, git};
 use super::submodules;
 use crate::cache::CacheFile;
 use crate::disk::{Disk, reads};
@@ -75,13 +75,11 @@ impl GoneNames {
             return Self::default();
         }
         let History { commits, mut removed, written, .. } =
-            History::read(checkout, &cache("removed-names"), progress);
+            History::read(disk, checkout, &cache("removed-names"), progress);
         removed.retain(|name, _| !present.contains(name));
         if submodules::any_is_absent(disk, checkout) {
-            const MOST_TIME: Duration = Duration::from_secs(30);
-            let mut log = git(checkout);
-            log.args(["log", "--first-parent"]).args(submodules::LOG_OF_SPLITS);
-            let Ok(splits) = output(&mut log, MOST_TIME) else { return Self::default() };
+            let log = git(checkout, Subcommand::Log).arg("--first-parent").args(submodules::LOG_OF_SPLITS);
+            let Ok(splits) = log.timeout(HISTORY_TIMEOUT).output() else { return Self::default() };
             // What such a commit removed may be in the code that could not be searched.
             let is_split = |commit: &Commit| splits.split_whitespace().any(|id| id == commit.id);
             removed.retain(|_, place| !commits.get(*place as usize).is_some_and(is_split));

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,12 +11,11 @@ use crate::cache::{CacheFile, build_id};
 use crate::disk::{Disk, reads};
 use crate::progress::Progress;
 use crate::syntax::code::{identifiers, is_compound, without_comment};
-use crate::vcs::program::{git, output};
+use crate::vcs::program::{HISTORY_TIMEOUT, Subcommand, git};
 
 /// Files that talk about code, and often about code that is gone.
 const PROSE_ENDINGS: [&str; 10] =
     ["md", "mdx", "mdc", "markdown", "txt", "rst", "log", "jsonl", "patch", "diff"];
-const MOST_TIME: Duration = Duration::from_secs(30);
 
 /// Returns the hash of each name in the files that git tracks or does not ignore. `None` if git cannot list them.
 pub(super) fn names(
@@ -26,8 +24,9 @@ pub(super) fn names(
     cache: &CacheFile,
     progress: &dyn Progress,
 ) -> Option<FxHashSet<u64>> {
-    let list =
-        |options: [&str; 2]| output(git(checkout).args(["ls-files", "-z"]).args(options), MOST_TIME).ok();
+    let list = |options: [&str; 2]| {
+        git(checkout, Subcommand::LsFiles).args(options).timeout(HISTORY_TIMEOUT).output().ok()
+    };
     let listed = list(["--cached", "--recurse-submodules"])? + &list(["--others", "--exclude-standard"])?;
     let files: Vec<&str> = listed.split_terminator('\0').filter(|file| !is_prose(file)).collect();
     // The names of each file, under a hash of its path and its time.

@@ -1,29 +1,29 @@
 //! One pass over history, for when each declaration was removed and each line of Markdown was written.
 
-use std::io::{BufRead, BufReader};
+use std::io::BufRead;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::hash;
+use super::uncommitted::names_in_changed_files;
 use crate::cache::{CacheFile, build_id};
+use crate::disk::Disk;
 use crate::progress::Progress;
 use crate::syntax::code::{SOURCE_ENDINGS, declared_name, is_compound};
-use crate::vcs::program::{git, output};
+use crate::vcs::program::{GitCommand, HISTORY_TIMEOUT, Subcommand, git};
 
 const MOST_COMMITS: usize = 5_000;
 const COMMITS_PER_PROCESS: usize = 50;
 /// Git stops at a commit whose files are absent. In a partial clone that is nearly every one.
 const TRIES_PER_BATCH: usize = 3;
-const MOST_TIME: Duration = Duration::from_secs(30);
 const MARKDOWN_ENDINGS: [&str; 2] = ["md", "mdc"];
 /// Others' code and what a build writes.
-const FOREIGN_FOLDERS: [&str; 6] = ["node_modules", "vendor", "third_party", "dist", ".venv", "venv"];
+pub(super) const FOREIGN_FOLDERS: [&str; 6] =
+    ["node_modules", "vendor", "third_party", "dist", ".venv", "venv"];
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Commit {
@@ -51,7 +51,7 @@ struct Patch {
 
 impl History {
     /// Reads the commits that the cache lacks, and then the changes that are not committed.
-    pub(super) fn read(checkout: &Path, cache: &CacheFile, progress: &dyn Progress) -> Self {
+    pub(super) fn read(disk: &Disk, checkout: &Path, cache: &CacheFile, progress: &dyn Progress) -> Self {
         let line = main_line(checkout);
         let Some(oldest) = line.first() else { return Self::default() };
         let origin = (build_id(), oldest.id.clone());
@@ -70,10 +70,9 @@ impl History {
             }
             cache.write(&history);
         }
-        for patch in read_patches(diff_command(checkout, &["diff-index", "HEAD"]), vec![Patch::default()]) {
-            // A line that is not committed may have been written long ago.
-            history.add(Patch { written_lines: Vec::new(), ..patch });
-        }
+        // No line is added, as one that is not committed may have been written long ago.
+        let removed_names = names_in_changed_files(disk, checkout).unwrap_or_default();
+        history.add(Patch { removed_names, ..Patch::default() });
         history
     }
 
@@ -88,8 +87,12 @@ impl History {
 
 /// Returns HEAD's first parents, oldest first. Among them "before" has one meaning, whatever the clocks said.
 fn main_line(checkout: &Path) -> Vec<Commit> {
-    let options = ["rev-list", "--first-parent", "--reverse", "--timestamp", "HEAD", "--"];
-    let listed = output(git(checkout).args(options), MOST_TIME).unwrap_or_default();
+    let options = ["--first-parent", "--reverse", "--timestamp", "HEAD", "--"];
+    let listed = git(checkout, Subcommand::RevList)
+        .args(options)
+        .timeout(HISTORY_TIMEOUT)
+        .output()
+        .unwrap_or_default();
     let commit = |line: &str| {
         let (second, id) = line.split_once(' ')?;
         Some(Commit { id: id.to_owned(), second: second.parse().ok()? })
@@ -112,19 +115,7 @@ fn patches_of(checkout: &Path, commits: &[Commit], progress: &dyn Progress) -> V
         let mut patches = Vec::new();
         for _ in 0..TRIES_PER_BATCH {
             let Some(rest) = batch.get(patches.len()..).filter(|rest| !rest.is_empty()) else { break };
-            // `--sparse` keeps the commits that touch no file of interest, so that each gets its mark.
-            let mut arguments = vec![
-                "log",
-                "--no-walk=unsorted",
-                "--sparse",
-                "--full-history",
-                "--first-parent",
-                "-m",
-                "--root",
-                "--format=%x01",
-            ];
-            arguments.extend(rest.iter().map(|commit| commit.id.as_str()));
-            let read = read_patches(diff_command(checkout, &arguments), Vec::new());
+            let read = read_patches(log_of(checkout, rest));
             patches.extend(if read.is_empty() { vec![Patch::default()] } else { read });
         }
         patches.resize_with(batch.len(), Patch::default);
@@ -134,37 +125,24 @@ fn patches_of(checkout: &Path, commits: &[Commit], progress: &dyn Progress) -> V
     commits.par_chunks(COMMITS_PER_PROCESS).flat_map_iter(read_batch).collect()
 }
 
-fn diff_command(checkout: &Path, arguments: &[&str]) -> Command {
-    let mut git = git(checkout);
-    // With no protocol allowed, even an old git cannot fetch what a partial clone lacks.
-    git.env("GIT_ALLOW_PROTOCOL", "");
-    // A larger file is generated, and is passed over as binary.
-    git.args(["--no-literal-pathspecs", "-c", "core.bigFileThreshold=512k"]).args(arguments);
-    git.args([
-        "-p",
-        "-U0",
-        "-M100%",
-        "--no-color",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--ignore-submodules",
-        "--",
-    ]);
-    git.args(SOURCE_ENDINGS.iter().chain(&MARKDOWN_ENDINGS).map(|ending| format!("*.{ending}")));
-    git.args(FOREIGN_FOLDERS.map(|folder| format!(":(exclude,glob)**/{folder}/**")));
-    git
+fn log_of(checkout: &Path, commits: &[Commit]) -> GitCommand {
+    git(checkout, Subcommand::LogOfPatterns)
+        // `--sparse` keeps the commits that touch no file of interest, so that each gets its mark.
+        .args(["--no-walk=unsorted", "--sparse", "--full-history", "--first-parent", "-m", "--format=%x01"])
+        .args(commits.iter().map(|commit| &commit.id))
+        .args(["-p", "-U0", "-M100%", "--ignore-submodules", "--"])
+        .args(SOURCE_ENDINGS.iter().chain(&MARKDOWN_ENDINGS).map(|ending| format!("*.{ending}")))
+        .args(FOREIGN_FOLDERS.map(|folder| format!(":(exclude,glob)**/{folder}/**")))
+        .timeout(HISTORY_TIMEOUT)
 }
 
-/// Reads what git prints as it comes, as all of it may not fit in memory. A line of U+0001 starts a new patch.
-fn read_patches(mut git: Command, mut patches: Vec<Patch>) -> Vec<Patch> {
-    let Ok(mut child) = git.stdout(Stdio::piped()).stderr(Stdio::null()).spawn() else { return patches };
+/// Reads what git prints as it comes, as all of it may not fit in memory. A line of U+0001 starts a new patch. What
+/// git printed before any error still holds.
+fn read_patches(log: GitCommand) -> Vec<Patch> {
+    let mut patches: Vec<Patch> = Vec::new();
+    let Ok(mut git) = log.spawn() else { return patches };
     let mut is_markdown = false;
-    for line in child
-        .stdout
-        .take()
-        .into_iter()
-        .flat_map(|pipe| BufReader::new(pipe).split(b'\n').map_while(Result::ok))
-    {
+    for line in (&mut git.stdout).split(b'\n').map_while(Result::ok) {
         let Some((&mark, rest)) = line.split_first() else { continue };
         let text = || str::from_utf8(rest).unwrap_or_default();
         match (mark, patches.last_mut()) {
@@ -182,7 +160,5 @@ fn read_patches(mut git: Command, mut patches: Vec<Patch>) -> Vec<Patch> {
             _ => {}
         }
     }
-    // What it printed before any error still holds.
-    _ = child.wait();
     patches
 }

@@ -1,0 +1,182 @@
+//! Asks git whether it ignores a file. Only git knows all of its rules: the user's own files, settings such as
+//! `core.ignorecase`, and the files that were added by force.
+
+use std::io::{BufRead, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::checkout_of;
+use super::program::{Running, Subcommand, git};
+use super::tracked::tracked_under;
+use crate::disk::Disk;
+use crate::syntax::paths::{parent_of, relative_to};
+
+/// A running git does not read its rules again, so after this long another takes its place.
+const MAX_SESSION_AGE: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct IgnoreChecker {
+    /// The variables by which git finds the user's own settings.
+    variables: Vec<(&'static str, PathBuf)>,
+    /// One for each checkout, by its top.
+    sessions: Mutex<FxHashMap<PathBuf, Session>>,
+}
+
+/// One `git check-ignore`, which answers a run of questions so that each does not start a program.
+struct Session {
+    started: Instant,
+    /// `None` if git cannot be started or has stopped answering.
+    git: Option<Running>,
+    /// The tracked files under each folder in which a rule has matched.
+    tracked: FxHashMap<PathBuf, FxHashSet<PathBuf>>,
+}
+
+impl IgnoreChecker {
+    /// `config_home` is `XDG_CONFIG_HOME`, if that is set.
+    pub fn new(home: Option<PathBuf>, config_home: Option<PathBuf>) -> Self {
+        let config_home = config_home.or_else(|| Some(home.as_ref()?.join(".config")));
+        let variables = [("HOME", home), ("XDG_CONFIG_HOME", config_home)];
+        let variables = variables.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
+        Self { variables, ..Self::default() }
+    }
+
+    /// Whether git leaves out what is written to `path`, which need not exist. Returns `None` if git cannot say, as
+    /// when the path is in no checkout.
+    pub fn ignores(&self, disk: &Disk, path: &Path) -> Option<bool> {
+        let (top, path) = place_in_checkout(disk, path)?;
+        let mut sessions = self.sessions.lock();
+        sessions.retain(|_, session| session.started.elapsed() < MAX_SESSION_AGE);
+        let session = sessions.entry(top.clone()).or_insert_with(|| self.start(&top));
+        let Some(is_matched) =
+            session.git.as_mut().and_then(|git| is_matched(git, &relative_to(&top, &path)))
+        else {
+            session.git = None;
+            return None;
+        };
+        Some(is_matched && !session.is_tracked(&top, &path))
+    }
+
+    fn start(&self, top: &Path) -> Session {
+        // With the index, git would go through all of it for each path.
+        let options = ["--no-index", "--stdin", "-z", "--verbose", "--non-matching"];
+        let mut command = git(top, Subcommand::CheckIgnore).args(options).env("GIT_FLUSH", "1");
+        for (name, value) in &self.variables {
+            command = command.env(name, value);
+        }
+        Session { started: Instant::now(), git: command.spawn().ok(), tracked: FxHashMap::default() }
+    }
+}
+
+impl Session {
+    fn is_tracked(&mut self, top: &Path, path: &Path) -> bool {
+        let folder = parent_of(path);
+        let list = || tracked_under(top, folder).unwrap_or_default();
+        self.tracked.entry(folder.to_owned()).or_insert_with(list).contains(path)
+    }
+}
+
+/// Returns the top of a checkout, and the path in it that git would see. Git follows no symbolic link, so that is
+/// where the links lead. If they lead out of every checkout, it is the link itself.
+fn place_in_checkout(disk: &Disk, path: &Path) -> Option<(PathBuf, PathBuf)> {
+    let in_checkout = |path: PathBuf| Some((checkout_of(disk, parent_of(&path))?.to_owned(), path));
+    in_checkout(disk.resolve_links(path)).or_else(|| {
+        let top = checkout_of(disk, parent_of(path))?;
+        let below_top = path.ancestors().take_while(|it| *it != top);
+        in_checkout(below_top.filter(|it| disk.is_link(it)).last()?.to_owned())
+    })
+}
+
+fn is_matched(git: &mut Running, path: &str) -> Option<bool> {
+    // The `./` keeps a name that starts with a colon from being read as an option of the path.
+    git.stdin.write_all(format!("./{path}\0").as_bytes()).ok()?;
+    let mut fields = (&mut git.stdout).split(b'\0').map_while(Result::ok);
+    let (_file, _line, pattern, _path) = (fields.next()?, fields.next()?, fields.next()?, fields.next()?);
+    Some(!pattern.is_empty() && !pattern.starts_with(b"!"))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixture::Fixture;
+
+    fn checkout(files: &str) -> Fixture {
+        let fixture = Fixture::new(files);
+        fixture.git("init -q");
+        fixture
+    }
+
+    fn ignored(fixture: &Fixture, names: &[&'static str]) -> Vec<&'static str> {
+        let layout = fixture.layout();
+        names.iter().copied().filter(|name| layout.git_ignores(&fixture.path(name))).collect()
+    }
+
+    #[test]
+    fn the_nearest_rule_wins_and_dot_ignore_is_not_gits() {
+        let fixture = checkout(
+            "//- ../home/.config/git/ignore\n*.own.md\n//- .git/info/exclude\nlocal/\n\
+            //- .gitignore\n!kept.own.md\n!local/b.md\n//- .ignore\nc.md\n",
+        );
+        let names = ["a.own.md", "kept.own.md", "local/b.md", "c.md", ":(top) *.own.md"];
+        assert_eq!(ignored(&fixture, &names), ["a.own.md", "local/b.md", ":(top) *.own.md"]);
+    }
+
+    #[test]
+    fn a_configured_file_takes_the_place_of_the_usual_one() {
+        let fixture = checkout(
+            "//- ../home/.config/git/ignore\na.md\n//- ../home/.gitconfig\n[include]\npath = more\n\
+            //- ../home/more\n[core]\nexcludesFile = ~/mine\n//- ../home/mine\nb.md\n",
+        );
+        assert_eq!(ignored(&fixture, &["a.md", "b.md"]), ["b.md"]);
+    }
+
+    #[test]
+    fn a_linked_worktree_and_a_nested_checkout_have_their_own_rules() {
+        let fixture = checkout("//- .git/info/exclude\na.md\n//- s/.git/info/exclude\nb.md\n");
+        fixture.git("commit -q --allow-empty -m start");
+        fixture.git("worktree add -q ../w");
+        fixture.git("init -q s");
+        assert_eq!(
+            ignored(&fixture, &["../w/a.md", "../w/b.md", "s/a.md", "s/b.md"]),
+            ["../w/a.md", "s/b.md"]
+        );
+    }
+
+    #[test]
+    fn rules_hold_beside_latin_1_with_or_without_a_checkout() {
+        for fixture in [checkout(""), Fixture::new("")] {
+            fixture.write(".gitignore", b"# caf\xe9\na.md\n");
+            assert_eq!(ignored(&fixture, &["a.md", "b.md"]), ["a.md"]);
+        }
+    }
+
+    #[test]
+    fn letter_case_counts_as_the_checkout_says() {
+        let fixture = checkout("//- .gitignore\n*.LOCAL.md\n");
+        fixture.git("config core.ignorecase false");
+        assert_eq!(ignored(&fixture, &["a.local.md"]), [""; 0]);
+        fixture.git("config core.ignorecase true");
+        assert_eq!(ignored(&fixture, &["a.local.md"]), ["a.local.md"]);
+    }
+
+    #[test]
+    fn a_file_that_was_added_by_force_is_not_ignored() {
+        let fixture = checkout("//- .gitignore\nmemory\n//- memory/a.md\n//- memory/b.md\n");
+        fixture.git("add -f memory/a.md");
+        assert_eq!(ignored(&fixture, &["memory/a.md", "memory/b.md"]), ["memory/b.md"]);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_is_judged_by_where_it_leads_unless_that_is_in_no_checkout() {
+        let fixture =
+            checkout("//- .gitignore\nlocal\nhidden\nown\n//- local/a.md\n//- docs/a.md\n//- ../away/a.md\n");
+        for (link, target) in [("shown", "local"), ("hidden", "docs"), ("own", "../away"), ("far", "../away")]
+        {
+            std::os::unix::fs::symlink(target, fixture.path(link)).unwrap();
+        }
+        let names = ["shown/a.md", "shown/new.md", "hidden/a.md", "own/a.md", "far/a.md"];
+        assert_eq!(ignored(&fixture, &names), ["shown/a.md", "shown/new.md", "own/a.md"]);
+    }
+}

@@ -1,0 +1,29 @@
+//! Reads the text of files as git stores them.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::program::{GitError, Subcommand, git};
+
+/// Returns the text of each object, such as a blob by its id. One that is missing has none.
+pub(super) fn texts(
+    top: &Path,
+    objects: &[&str],
+    timeout: Duration,
+) -> Result<Vec<Option<String>>, GitError> {
+    let request = objects.iter().flat_map(|object| [object, "\n"]).collect();
+    let command = git(top, Subcommand::CatFile).arg("--batch=%(objectsize)").timeout(timeout);
+    let reply = command.output_for(request)?;
+    let mut rest = reply.as_slice();
+    Ok(objects.iter().map(|_| take_text(&mut rest)).collect())
+}
+
+/// Takes one answer of `git cat-file`: a line with the size and then the text, or a line that says it is missing.
+fn take_text(reply: &mut &[u8]) -> Option<String> {
+    let (head, rest) = reply.split_at_checked(reply.iter().position(|&byte| byte == b'\n')? + 1)?;
+    *reply = rest;
+    let size = String::from_utf8_lossy(head).trim().parse().ok()?;
+    let (text, rest) = rest.split_at_checked(size)?;
+    *reply = rest.get(1..)?;
+    Some(String::from_utf8_lossy(text).into_owned())
+}
