@@ -33,13 +33,14 @@ pub fn render(report: &Report) -> String {
         text += &wrapped(&line, "");
     }
     text += &wrapped(summary_naming_trees(report, report.trees.len() <= MOST_TREES_NAMED).trim_end(), "");
+    let paths = controls(&report.arguments);
     let steps = [
-        (report.would_fix.0 > 0, "`memls check --fix` applies the safe fixes."),
-        (!report.nearly_full.is_empty(), "`memls index --fit 80` makes room."),
-        (is_cut_short, "`memls check --all` shows every finding."),
-        (!report.findings.is_empty(), "`memls review` lists what needs a decision."),
+        (report.would_fix.0 > 0, format!("`memls check --fix{paths}` applies the safe fixes.")),
+        (!report.nearly_full.is_empty(), format!("`memls index --fit 80{paths}` makes room.")),
+        (is_cut_short, format!("`memls check --all{paths}` shows every finding.")),
+        (!report.findings.is_empty(), format!("`memls review{paths}` lists what needs a decision.")),
     ];
-    let next: Vec<&str> =
+    let next: Vec<String> =
         steps.into_iter().filter_map(|(applies, step)| applies.then_some(step)).take(2).collect();
     if next.is_empty() { text } else { text + &wrapped(&format!("Next: {}", next.join(" ")), "      ") }
 }

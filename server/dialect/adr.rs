@@ -48,7 +48,7 @@ pub fn link(card: &Card, path: &str) -> String {
 
 /// A heading is Markdown already, so its escapes are undone before they are made again.
 fn as_link_text(heading: &str) -> String {
-    escape::inline(&heading.replace("\\[", "[").replace("\\]", "]"))
+    escape::inline(&heading.replace("\\[", "[").replace("\\]", "]").replace("\\@", "@"))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -190,7 +190,9 @@ impl LineStyle {
 
     /// Returns a line in this style. `summary` is Markdown already, and is not escaped.
     pub fn line_with(&self, title: &str, path: &str, summary: &str) -> String {
-        let is_wiki = self.is_wiki && !path.contains(['[', ']', '|', '#']);
+        let is_wiki = self.is_wiki
+            && !path.contains(['[', ']', '|', '#', '<', '@', '`'])
+            && !path.contains(char::is_control);
         let inline_link = || format!("[{}]({})", escape::inline(title), escape::destination(path));
         let link = if is_wiki { format!("[[{}]]", without_extension(path)) } else { inline_link() };
         let bold = if self.is_bold { "**" } else { "" };

@@ -50,10 +50,10 @@ pub struct Card {
     pub token_budget: Option<Box<str>>,
 }
 
-/// In a message, a card stands for its path in the tree, which is never private.
+/// In a message, a card stands for its path in the tree, less any secret that the path holds.
 impl std::fmt::Display for Card {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(&self.rel)
+        formatter.write_str(&self.path_part(|rel| rel))
     }
 }
 

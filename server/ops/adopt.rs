@@ -101,7 +101,7 @@ fn remarks(scope: &Scope, source: &Tree, adoption: &Adoption) -> Vec<PublicText>
         let lines = counted(adoption.listed_already, "index line");
         remarks.push(public!("Not carried over: {} for what is listed here already, in other words.", lines));
     }
-    let root = scope.name(&tree.root);
+    let root = PublicText::argument(scope.cwd, &tree.root);
     let created = adoption.change.files.iter().filter(|file| file.before.is_none());
     let unlisted = created.filter_map(|file| unreached(tree, tree.at_path(&file.path)?)).count();
     if tree.index().is_some_and(|id| load(tree.note(id), tree.settings.index_limits).cut.is_some()) {

@@ -31,7 +31,7 @@ impl Operation for Index {
         for (tree, _) in scope.selected() {
             let change = match self.fit.zip(tree.index()) {
                 Some((percent, index)) => fit(scope, tree, index, percent, &mut planned)?,
-                None => update(tree, &mut planned.remarks)?,
+                None => update(scope, tree, &mut planned.remarks)?,
             };
             planned.change.files.extend(change.files);
             planned.remarks.extend(conflict_remarks(scope, tree));
@@ -71,7 +71,8 @@ impl Index {
         );
         let mut lines: Vec<_> = trees.iter().flat_map(|(tree, _)| conflict_remarks(&scope, tree)).collect();
         if !stale.is_empty() {
-            lines.push("Run `memls index` to rebuild.".into());
+            let paths = PublicText::arguments_to_reach(scope.cwd, &scope.paths);
+            lines.push(public!("Run `memls index{}` to rebuild.", paths));
         }
         let is_current = lines.is_empty();
         if is_current {
@@ -84,14 +85,19 @@ impl Index {
 /// Returns a line for each generated index that a merge conflict keeps from being rebuilt.
 pub(super) fn conflict_remarks(scope: &Scope, tree: &Tree) -> Vec<PublicText> {
     let names = generated::conflicted(tree).into_iter().map(|note| scope.name(&note.path));
-    names.map(|name| public!("{} has a merge conflict. Resolve it, then run `memls index`.", name)).collect()
+    let root = PublicText::arguments_to_reach(scope.cwd, [&tree.root]);
+    names
+        .map(|name| public!("{} has a merge conflict. Resolve it, then run `memls index{}`.", name, root))
+        .collect()
 }
 
-fn update(tree: &Tree, remarks: &mut Vec<PublicText>) -> Result<Change> {
+fn update(scope: &Scope, tree: &Tree, remarks: &mut Vec<PublicText>) -> Result<Change> {
     let (change, left_out) = bring_up_to_date(tree)?;
+    let root = PublicText::arguments_to_reach(scope.cwd, [&tree.root]);
+    let no_room = public!("as MEMORY.md is nearly full. Make room with `memls index --fit 80{}`", root);
     for (count, why) in [
-        (left_out.for_lack_of_room, "as MEMORY.md is nearly full. Make room with `memls index --fit 80`"),
-        (left_out.ignored_by_git, "which git ignores while it tracks MEMORY.md"),
+        (left_out.for_lack_of_room, no_room),
+        (left_out.ignored_by_git, "which git ignores while it tracks MEMORY.md".into()),
     ] {
         if count > 0 {
             remarks.push(public!("{} left out, {}.", counted(count, "note"), why));
@@ -104,7 +110,7 @@ fn fit(scope: &Scope, tree: &Tree, index: NoteId, percent: usize, planned: &mut 
     let mut draft = Draft::of(tree);
     draft.step(|tree| fold(tree, percent))?;
     update_reach(&mut draft.tree);
-    draft.apply(update(&draft.tree, &mut planned.remarks)?)?;
+    draft.apply(update(scope, &draft.tree, &mut planned.remarks)?)?;
     // The lines just added count too. They never overflow the index, so it may end a little over the target.
     match fold(&draft.tree, percent) {
         Err(Refusal::CannotFold) => {}

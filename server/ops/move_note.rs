@@ -8,6 +8,7 @@ use super::write::{Operation, Planned};
 use crate::change::{Change, FileOutcome};
 use crate::engine::{Scope, Snapshot, Target};
 use crate::ide::navigation;
+use crate::note::PublicText;
 use crate::refactor::across::{Located, transfer};
 use crate::refactor::{moves, source_moves};
 use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of, relative_to};
@@ -72,7 +73,8 @@ impl Operation for Move {
             && from.note().card.status.is_current()
             && !from.note().card.is_private
         {
-            planned.warnings.push(Warning::Unreachable(scope.name(&to)));
+            let root = PublicText::arguments_to_reach(scope.cwd, [&root]);
+            planned.warnings.push(Warning::Unreachable(scope.name(&to), root));
         }
         Ok(planned)
     }

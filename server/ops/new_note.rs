@@ -43,19 +43,20 @@ impl Operation for WriteNote {
         let has_tier = self.note.tier.is_some();
         let mut planned =
             if has_tier { Planned::new(change, []) } else { Planned::adding_to(scope, &tree, change) };
-        planned.remarks.extend(after.at(&rel).into_iter().flat_map(|id| remarks_on(&after, id)));
+        planned.remarks.extend(after.at(&rel).into_iter().flat_map(|id| remarks_on(scope, &after, id)));
         Ok(Planned { warnings, ..planned })
     }
 }
 
-fn remarks_on(tree: &Tree, id: NoteId) -> Vec<PublicText> {
+fn remarks_on(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<PublicText> {
     let note = tree.note(id);
     let size = budget(tree, note).map_or(counted(note.body().len(), "byte"), |budget| public!("{}", budget));
     let mut remarks = vec![public!("Body: {}.", size)];
     let copy = near_copy(tree, note);
-    if let Some(other) = copy.map(|other| tree.card(other)) {
-        let command = public!("memls supersede {} {}", other, note.card);
-        remarks.push(public!("Nearly the same as {}. If it replaces that: {}", other, command));
+    if let Some(other) = copy.map(|other| tree.note(other)) {
+        let [old, new] = [other, note].map(|it| PublicText::argument(scope.cwd, &it.path));
+        let command = public!("memls supersede {} {}", old, new);
+        remarks.push(public!("Nearly the same as {}. If it replaces that: {}", other.card, command));
     }
     let similar = most_similar(tree, note, 3).into_iter().filter(|&other| Some(other) != copy);
     let similar = PublicText::join(similar.map(|other| tree.card(other)), ", ");
@@ -69,7 +70,8 @@ fn remarks_on(tree: &Tree, id: NoteId) -> Vec<PublicText> {
     let share =
         tree.index().map_or(0, |index| claude::load(tree.note(index), tree.settings.index_limits).percent);
     if share >= claude::NEARLY_FULL {
-        remarks.push(public!("MEMORY.md is {}% full. Make room with `memls index --fit 80`.", share));
+        let root = PublicText::arguments_to_reach(scope.cwd, [&tree.root]);
+        remarks.push(public!("MEMORY.md is {}% full. Make room with `memls index --fit 80{}`.", share, root));
     }
     let findings = check_note(tree, id, Options::default()).into_iter().filter(is_worth_telling);
     remarks.extend(findings.map(|it| public!("warning[{}]: {}", it.rule.name, it.message)));

@@ -45,6 +45,9 @@ pub struct Report {
     pub has_failed: bool,
     /// If no memory was found, where memls looked.
     pub nothing_found: Option<PublicText>,
+    /// What a suggested command needs at its end to reach the same files.
+    #[serde(skip)]
+    pub arguments: PublicText,
 }
 
 #[derive(Serialize)]
@@ -83,7 +86,7 @@ pub struct FixRow {
     pub safe: bool,
 }
 
-public_struct!(Report: trees, findings, fixed, can_undo, would_fix, nearly_full, in_baseline, below_level, has_failed, nothing_found);
+public_struct!(Report: trees, findings, fixed, can_undo, would_fix, nearly_full, in_baseline, below_level, has_failed, nothing_found, arguments);
 public_struct!(TreeRow: dialects, files, root, checked);
 public_struct!(Row: path, repository_path, line, column, end_line, end_column, rule, severity, message, fix, excerpt);
 public_struct!(FixRow: title, safe);
@@ -135,7 +138,8 @@ impl Report {
                 });
             }
         }
-        Self { nothing_found: scope.nothing_found(), ..report }
+        let arguments = PublicText::arguments_to_reach(scope.cwd, &scope.paths);
+        Self { nothing_found: scope.nothing_found(), arguments, ..report }
     }
 }
 

@@ -25,8 +25,8 @@ pub enum Warning {
     NoLongerIgnored(PublicText, PublicText),
     #[error("warning: {0} is outside this repository, but {1} now has its text. Read it before you commit.")]
     EntersRepository(PublicText, PublicText),
-    #[error("warning: nothing leads from MEMORY.md to {0} by its new name. `memls index` adds a line.")]
-    Unreachable(PublicText),
+    #[error("warning: nothing leads from MEMORY.md to {0} by its new name. `memls index{1}` adds a line.")]
+    Unreachable(PublicText, PublicText),
     #[error("{0} is not memory and was not changed, but may link to what moved.")]
     MayLinkToMoved(PublicText),
     #[error("warning: {0} is a symbolic link, so it is not stamped.")]
@@ -134,7 +134,8 @@ impl Effect<'_> {
         let FileOutcome::MovesTo(to) = &file.outcome else { return None };
         let was_reached = unreached(self.before, self.before.at_path(&file.path)?).is_none();
         let is_lost = was_reached && unreached(self.after, self.after.at_path(to)?).is_some();
-        is_lost.then(|| Warning::Unreachable(self.scope.name(to)))
+        let root = PublicText::arguments_to_reach(self.scope.cwd, [&self.after.root]);
+        is_lost.then(|| Warning::Unreachable(self.scope.name(to), root))
     }
 }
 

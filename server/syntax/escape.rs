@@ -31,21 +31,36 @@ pub fn controls_in_lines(text: &str) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-/// Returns one line of Markdown that can open no link, tag or comment. Closed code spans stay as they are.
+/// Returns the text as one word of a POSIX shell.
+pub fn shell_word(text: &str) -> String {
+    // The one thing that cannot be quoted is a NUL, which no argument can hold either.
+    shlex::try_quote(&text.replace('\0', "")).map(Cow::into_owned).unwrap_or_default()
+}
+
+/// Like `shell_word`, and a name that starts with a dash is not taken for a flag.
+pub fn shell_path(path: &str) -> String {
+    if path.starts_with('-') { shell_word(&format!("./{path}")) } else { shell_word(path) }
+}
+
+/// Returns one line of Markdown that can open no link, import, tag or comment. Closed code spans stay as they are.
 pub fn inline(text: &str) -> String {
     let text = one_line(&text.replace(char::is_control, " "));
-    let code_is_plain = text.matches('`').count().is_multiple_of(2) && !text.contains("``");
+    // Not every reader of imports passes over code, so code that would reach out of its folder is escaped too.
+    let has_outward_import = [" @.", " @~", " @/"].iter().any(|start| text.contains(start));
+    let code_is_plain =
+        text.matches('`').count().is_multiple_of(2) && !text.contains("``") && !has_outward_import;
     let mut escaped = String::with_capacity(text.len());
     let mut in_code = false;
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
-        let next = chars.peek().copied();
+    for (at, c) in text.char_indices() {
+        let (before, after) = (text.before(at), text.after(at + c.len_utf8()));
         match c {
             '`' if code_is_plain => in_code = !in_code,
             _ if in_code => {}
             '[' | ']' | '`' => escaped.push('\\'),
-            '\\' if next.is_none_or(|next| next.is_ascii_punctuation()) => escaped.push('\\'),
-            '<' if next.is_some_and(|next| next != ' ') => {
+            '\\' if after.chars().next().is_none_or(|next| next.is_ascii_punctuation()) => escaped.push('\\'),
+            '@' if may_open_import(before, after) => escaped.push('\\'),
+            ':' if before.ends_with("mem") && after.starts_with(char::is_alphanumeric) => escaped.push('\\'),
+            '<' if may_open_tag(after) => {
                 escaped.push_str("&lt;");
                 continue;
             }
@@ -54,6 +69,20 @@ pub fn inline(text: &str) -> String {
         escaped.push(c);
     }
     escaped.replace("&lt;REDACTED:", "<REDACTED:")
+}
+
+/// An agent reads the Markdown first, so an `@` starts a word after a mark such as `**` as well as after a space.
+fn may_open_import(before: &str, after: &str) -> bool {
+    let starts_word = before.chars().next_back().is_none_or(|last| " *_~`[]>\\".contains(last));
+    starts_word && after.starts_with(|next| next != ' ')
+}
+
+/// `a < b` is no tag, but `< private >` is read as a misspelt one.
+fn may_open_tag(after: &str) -> bool {
+    const MAX_TAG_BYTES: usize = 120;
+    let is_one_word = |inner: &str| !inner.trim_matches([' ', '/', '\\']).contains(' ');
+    !after.starts_with(' ') && !after.is_empty()
+        || after.before(MAX_TAG_BYTES).split_once('>').is_some_and(|(inner, _)| is_one_word(inner))
 }
 
 pub fn cell(text: &str) -> String {
@@ -119,6 +148,28 @@ mod tests {
         assert_eq!(inline("use `v[0]` if a < b"), "use `v[0]` if a < b");
         assert_eq!(cell("a | b"), r"a \| b");
         assert_eq!(destination("my (old) note.md"), "my%20%28old%29%20note.md");
+    }
+
+    #[test]
+    fn text_cannot_forge_an_import() {
+        assert_eq!(inline("@a.md, @../.env and **@b.md**"), r"\@a.md, \@../.env and **\@b.md**");
+        assert_eq!(inline(r"[@a.md \@b.md"), r"\[\@a.md \\\@b.md");
+        assert_eq!(inline("run `cat @../.env now`"), r"run \`cat \@../.env now\`");
+        assert_eq!(inline("see mem:pool, < /private >"), r"see mem\:pool, &lt; /private >");
+        let healthy = "mail ops@shop.test @ noon, run `npm i @types/node` if a < b or c > d";
+        assert_eq!(inline(healthy), healthy);
+    }
+
+    #[test]
+    fn a_path_is_one_word_whatever_it_holds() {
+        assert_eq!(
+            ["memory/a.md", "a b.md", "-f.md"].map(shell_path),
+            ["memory/a.md", "'a b.md'", "./-f.md"]
+        );
+        for path in ["it's $(x).md", "~/é.md", "`x`;\"y\"!.md", "a\nb\\*.md", "#{a,b}"] {
+            let script = format!("printf %s {}", shell_path(path));
+            assert_eq!(shlex::split(&script).unwrap(), ["printf", "%s", path]);
+        }
     }
 
     #[test]

@@ -171,7 +171,7 @@ fn lost_text_is_never_quoted_and_an_odd_name_is_safe_to_paste() {
     assert_eq!(
         shell(&project, "rm memory/it*"),
         format!(
-            r"{OPENING}- memory/it's mine.md was deleted. To bring it back: `memls restore 'memory/it'\''s mine.md'`"
+            r#"{OPENING}- memory/it's mine.md was deleted. To bring it back: `memls restore "memory/it's mine.md"`"#
         )
     );
 }

@@ -73,7 +73,7 @@ fn the_most_harmful_comes_first_and_the_rest_is_counted() {
         unreachable: .claude/memory/it's lost.md  [65b92241]
           line 2: Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it.
           → Make room in the index, and add what it lacks: memls index --fit 80 .claude/memory
-          → Archive it, if none of it holds: memls archive '.claude/memory/it'\''s lost.md' --reason 'It is no longer needed'
+          → Archive it, if none of it holds: memls archive ".claude/memory/it's lost.md" --reason 'It is no longer needed'
           → Leave it as it is: memls review --dismiss 65b92241
 
         long-index-line: .claude/memory/MEMORY.md  [e7db73ce]

@@ -1,9 +1,11 @@
 //! Text that may be shown. Every output takes it, and only the mask, or text that has passed it, makes one.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
 use crate::secrets::Scanner;
+use crate::syntax::escape::shell_path;
 use crate::syntax::paths::display;
 
 #[derive(Clone, Default, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -79,6 +81,21 @@ impl PublicText {
     /// Names a file as a person in the folder `base` would, without any secret that its name holds.
     pub fn path(base: &Path, path: &Path) -> Self {
         Self::from_outside(display(base, path))
+    }
+
+    /// Names a file in a suggested command, which is for a POSIX shell in the folder `cwd`.
+    pub fn argument(cwd: &Path, path: &Path) -> Self {
+        Self::path(cwd, path).map(shell_path)
+    }
+
+    /// Returns what a command such as `memls check` needs at its end to reach `paths`, each after a space. That is
+    /// nothing if all of them are in `cwd`, where such a command looks by itself.
+    pub fn arguments_to_reach<'a>(cwd: &Path, paths: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+        let paths: BTreeSet<&PathBuf> = paths.into_iter().collect();
+        if paths.iter().all(|path| path.starts_with(cwd)) {
+            return Self::default();
+        }
+        Self(paths.iter().map(|path| format!(" {}", Self::argument(cwd, path))).collect())
     }
 
     pub fn join(parts: impl IntoIterator<Item = impl Part>, separator: &'static str) -> Self {

@@ -82,7 +82,13 @@ fn faults(
         );
     }
     let more = found.len().saturating_sub(MOST_FINDINGS);
-    lines.push(if more > 0 { public!("{} more; `memls check` lists them.", more) } else { "".into() });
+    let roots =
+        PublicText::arguments_to_reach(&event.cwd, found.iter().map(|(tree, ..)| &tree.root)).escaped();
+    lines.push(if more > 0 {
+        public!("{} more; `memls check{}` lists them.", more, roots)
+    } else {
+        "".into()
+    });
     (!found.is_empty()).then(|| PublicText::join(lines, "\n"))
 }
 
@@ -114,8 +120,8 @@ fn repair(tree: &Tree, note: &Note, finding: &Finding, cwd: &Path) -> Option<Pub
         return Some(words);
     }
     let flag = if fix.safety == Safety::Unsafe { " --unsafe-fixes" } else { "" };
-    let quoted = PublicText::path(cwd, &note.path).map(|name| format!("{name:?}"));
-    Some(public!("`memls check --fix{} --select {} {}`", flag, finding.rule.name, quoted))
+    let file = PublicText::argument(cwd, &note.path);
+    Some(public!("`memls check --fix{} --select {} {}`", flag, finding.rule.name, file))
 }
 
 /// Describes an edit of one short line that holds nothing hidden.

@@ -198,16 +198,5 @@ fn to_restore(path: &Path, loss: &Observed, cwd: &Path) -> PublicText {
         .and_then(|id| usize::try_from(id).ok())
         .map(|id| public!(" --at {}", id))
         .unwrap_or_default();
-    public!(
-        "To bring it back: `memls restore {}{}`",
-        PublicText::path(cwd, path).escaped().map(as_argument),
-        at
-    )
-}
-
-/// Writes a path so that a shell passes it on as it is, and memls does not take it for a flag.
-fn as_argument(path: &str) -> String {
-    let path = if path.starts_with('-') { format!("./{path}") } else { path.to_owned() };
-    let is_plain = path.chars().all(|it| it.is_alphanumeric() || "/._-".contains(it));
-    if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) }
+    public!("To bring it back: `memls restore {}{}`", PublicText::argument(cwd, path).escaped(), at)
 }

@@ -40,7 +40,8 @@ pub fn report(workspace: &Workspace, large: &[ListedTree], cwd: &Path) -> Option
     lines.extend(errors.iter().take(MOST_ERRORS).map(|(note, finding)| finding_line(note, finding, cwd)));
     if errors.len() > MOST_ERRORS {
         let more = counted(errors.len() - MOST_ERRORS, "error");
-        lines.push(public!("- {} more; `memls check --home` lists them.", more));
+        let project = PublicText::arguments_to_reach(cwd, [&workspace.layout.project_of(cwd)]).escaped();
+        lines.push(public!("- {} more; `memls check --home{}` lists them.", more, project));
     }
     let faults = (!lines.is_empty()).then(|| public!("{}\n{}", OPENING, PublicText::join(lines, "\n")));
     super::paragraphs([faults, super::stranded::report(workspace, large, cwd)])
@@ -55,5 +56,6 @@ fn lost_from_index(tree: &Tree, cwd: &Path) -> Option<PublicText> {
     let last = cut.line - 1;
     let loss =
         public!("- {} loads only up to line {}, so this session's context lacks {}.", name, last, lost);
-    Some(public!("{}{} `memls index --fit 80` folds it.", loss, entries).escaped())
+    let root = PublicText::arguments_to_reach(cwd, [&tree.root]);
+    Some(public!("{}{} `memls index --fit 80{}` folds it.", loss, entries, root).escaped())
 }

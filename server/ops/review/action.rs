@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 use super::Review;
 use crate::engine::Scope;
 use crate::note::{PublicText, public, public_struct, public_types};
+use crate::syntax::escape::{shell_path, shell_word};
 
 /// Every path is absolute.
 #[derive(Clone, Serialize)]
@@ -67,7 +68,7 @@ public_struct!(Way: action, title, command);
 impl Action {
     /// Words the command for the item `id` of the list that `review` asks for.
     pub(super) fn command(&self, scope: &Scope, review: &Review, id: &PublicText) -> Option<PublicText> {
-        let one = |path: &PathBuf| scope.name(path).map(path_argument);
+        let one = |path: &PathBuf| PublicText::argument(scope.cwd, path);
         let all = |paths: &[PathBuf]| PublicText::join(paths.iter().map(one), " ");
         // A path is enough to reach memory in the home folder, where `--home` would take in all the rest of it.
         Some(match self {
@@ -80,10 +81,10 @@ impl Action {
             Self::Merge { files, into } => public!("memls merge {} --into {}", all(files), one(into)),
             Self::Supersede { files, by } => public!("memls supersede {} {}", all(files), one(by)),
             Self::Archive { file, reason } => {
-                public!("memls archive {} --reason {}", one(file), PublicText::from(*reason).map(quoted))
+                public!("memls archive {} --reason {}", one(file), PublicText::from(*reason).map(shell_word))
             }
             Self::Dismiss => {
-                let given = |path: &PathBuf| PublicText::from_outside(path.display()).map(path_argument);
+                let given = |path: &PathBuf| PublicText::from_outside(path.display()).map(shell_path);
                 let mut words = vec![PublicText::from("memls review")];
                 words.extend(review.paths.iter().map(given));
                 words.extend(review.home.then(|| "--home".into()));
@@ -93,20 +94,6 @@ impl Action {
     }
 }
 
-/// A name that starts with a dash would be read as a flag.
-fn path_argument(path: &str) -> String {
-    if path.starts_with('-') { quoted(&format!("./{path}")) } else { quoted(path) }
-}
-
-/// Returns the text as one word of a POSIX shell.
-fn quoted(text: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "_-./:,+@".contains(c);
-    if !text.is_empty() && text.chars().all(is_plain) {
-        return text.to_owned();
-    }
-    format!("'{}'", text.replace('\'', r"'\''"))
-}
-
 /// A name that is not Unicode must not cost the whole list.
 pub(super) fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&path.to_string_lossy())
@@ -114,16 +101,4 @@ pub(super) fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, 
 
 fn all_lossy<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_path_is_one_word_whatever_it_holds() {
-        let paths = ["memory/é.md", "a b.md", "it's $(x).md", "-f.md", "~/a.md"];
-        let words = ["memory/é.md", "'a b.md'", r"'it'\''s $(x).md'", "./-f.md", "'~/a.md'"];
-        assert_eq!(paths.map(path_argument), words);
-    }
 }
