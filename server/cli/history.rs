@@ -5,13 +5,16 @@ use super::commands::report;
 use super::console::{Exit, complain, print, say};
 use super::{formats, text_report};
 use crate::note::{PublicText, counted, public};
-use crate::ops::history::{FileRow, ListChanges, Listing, forget};
+use crate::ops::history::{FileRow, ListChanges, Listing, forget, take_over};
 use crate::ops::{self, restore::Restore};
 use crate::syntax::escape::controls;
 
 pub fn history(args: HistoryArgs) -> Exit {
     if let Some(path) = args.forget {
         return say(forget(&path)?);
+    }
+    if let Some(old) = args.moved_from {
+        return say(take_over(&old)?);
     }
     let listing = ListChanges { path: args.path, with_diffs: args.diff, limit: args.limit }.run()?;
     listing.warning.iter().for_each(|warning| complain(public!("warning: {}", warning)));

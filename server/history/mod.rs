@@ -2,9 +2,14 @@
 //!
 //! History never stops the work: a store that cannot be used records nothing, and leaves one warning.
 
+mod branch;
 mod files;
+mod keys;
+mod likeness;
+mod migrate;
 mod names;
 mod observe;
+mod projects;
 mod prune;
 mod read;
 mod record;
@@ -12,9 +17,10 @@ mod scrub;
 mod store;
 #[cfg(test)]
 mod tests;
+mod trail;
 mod version;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -28,10 +34,13 @@ pub use observe::Observed;
 pub use read::{Entry, Step};
 pub use record::{Begun, State};
 pub use store::StoreError;
+pub use trail::Visit;
 pub use version::Version;
 
 /// Long enough for twenty processes to take their turns on a slow disk.
-const LONGEST_WAIT: Duration = Duration::from_secs(5);
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
+/// An editor's command is planned and recorded while keystrokes wait.
+const EDITOR_TIMEOUT: Duration = Duration::from_millis(250);
 
 type Result<T> = std::result::Result<T, StoreError>;
 
@@ -39,12 +48,16 @@ type Result<T> = std::result::Result<T, StoreError>;
 pub struct History {
     /// A layout of its own, so that the caller's workspace stays free to change.
     layout: Layout,
+    /// The project's folder, with links resolved.
+    top: PathBuf,
+    /// The project's key in the store.
     project: String,
     settings: Arc<Settings>,
     connection: Option<Connection>,
     /// Set once the store has failed, so that a locked one is waited for only once.
     has_failed: bool,
-    wait: Duration,
+    /// How long to wait for a store that another process has locked.
+    timeout: Duration,
     warning: Option<PublicText>,
 }
 
@@ -53,20 +66,24 @@ impl History {
         let mut own = Layout::new(layout.environment.clone(), layout.bases.clone());
         own.editor_settings = layout.editor_settings.clone();
         own.rule_names = layout.rule_names.clone();
+        let top = PathBuf::from(files::folder_key(project));
+        let settings = layout.settings_at(project);
+        let is_editor = matches!(layout.environment.command.as_deref(), None | Some("lsp"));
         Self {
             layout: own,
-            project: files::folder_key(project),
-            settings: layout.settings_at(project),
+            project: keys::masked(&top, &settings.scanner).to_string_lossy().into_owned(),
+            top,
+            settings,
             connection: None,
             has_failed: false,
-            wait: LONGEST_WAIT,
+            timeout: if is_editor { EDITOR_TIMEOUT } else { DEFAULT_TIMEOUT },
             warning: None,
         }
     }
 
-    /// Makes a store that another process holds count as failed at once.
-    pub fn without_waiting(self) -> Self {
-        Self { wait: Duration::ZERO, ..self }
+    /// Makes a store that another process holds count as failed after `timeout`.
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
     }
 
     pub fn is_on(&self) -> bool {
@@ -111,27 +128,42 @@ impl History {
         work: &dyn Fn(&Connection) -> Result<T>,
     ) -> Result<T> {
         let folder = self.folder().ok_or(StoreError::NoFolder)?.to_owned();
-        let wait = self.wait;
-        let attempt = |slot: &mut Option<Connection>| {
-            let mut connection = slot.take().map_or_else(|| store::connect(&folder, wait), Ok)?;
-            let transaction = connection.transaction_with_behavior(how)?;
-            let result = work(&transaction)?;
-            transaction.commit()?;
-            *slot = Some(connection);
-            Ok::<T, StoreError>(result)
-        };
-        match attempt(&mut self.connection) {
+        match self.attempt(&folder, how, work) {
             Err(error) if error.is_damage() => {
-                if let Some(aside) = store::set_aside(&folder)? {
+                if let Some(aside) = store::set_aside(&folder, self.timeout)? {
                     store::unmark_as_told(Some(&folder));
                     let aside = PublicText::from_outside(aside.display());
                     self.warning =
                         Some(public!("the history was damaged, and starts again. The old one is {}", aside));
                 }
-                attempt(&mut self.connection)
+                self.attempt(&folder, how, work)
             }
             result => result,
         }
+    }
+
+    fn attempt<T>(
+        &mut self,
+        folder: &Path,
+        how: TransactionBehavior,
+        work: &dyn Fn(&Connection) -> Result<T>,
+    ) -> Result<T> {
+        let mut connection = match self.connection.take() {
+            Some(connection) => connection,
+            None => {
+                let mut connection = store::connect(folder, self.timeout)?;
+                self.follow_rename(&mut connection)?;
+                connection
+            }
+        };
+        let transaction = connection.transaction_with_behavior(how)?;
+        if matches!(how, TransactionBehavior::Immediate) {
+            self.register(&transaction)?;
+        }
+        let result = work(&transaction)?;
+        transaction.commit()?;
+        self.connection = Some(connection);
+        Ok(result)
     }
 
     /// Turns a failure into the warning, for work that goes on without history.

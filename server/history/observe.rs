@@ -8,7 +8,7 @@ use rusqlite::{Connection, params};
 use rustc_hash::FxHashMap;
 
 use super::files::{self, file_key, folder_key, range_under};
-use super::read::{Step, last_seen};
+use super::read::{Step, ids, last_seen};
 use super::record::{State, add_change, set_seen};
 use super::scrub::scrub;
 use super::{History, Result, Version, prune};
@@ -22,6 +22,7 @@ use crate::workspace::Settings;
 pub struct Observed {
     pub path: PathBuf,
     pub before: Option<String>,
+    /// For a file that is no longer UTF-8, this is what can still be read of it.
     pub after: Option<String>,
     /// Whether the store had never looked at the file or its folder, so that this is no news.
     pub is_first_sight: bool,
@@ -32,6 +33,8 @@ pub struct Observed {
 /// A folder or a single file to look at.
 struct Place<'a> {
     given: &'a Path,
+    /// The path as given, without the secrets in it.
+    stored_as_given: PathBuf,
     key: String,
     is_folder: bool,
 }
@@ -45,7 +48,7 @@ struct Reading {
     path: PathBuf,
     stamp: Option<String>,
     version: Option<Version>,
-    /// A file that is not UTF-8 has lost its text, and counts as empty.
+    /// A file that is not UTF-8 is compared, but not stored: its secrets may not be found.
     is_text: bool,
     settings: Arc<Settings>,
 }
@@ -54,9 +57,8 @@ impl History {
     /// Records how the Markdown under `folders`, and the single `files`, differ from what was last seen, as one
     /// change made by `by`. Returns the differences.
     pub fn observe(&mut self, folders: &[PathBuf], files: &[PathBuf], by: &str) -> Vec<Observed> {
-        let folders = folders.iter().map(|given| Place { given, key: folder_key(given), is_folder: true });
-        let files = files.iter().map(|given| Place { given, key: file_key(given), is_folder: false });
-        let places: Vec<Place> = folders.chain(files).collect();
+        let folders = folders.iter().map(|given| self.place(given, true));
+        let places: Vec<Place> = folders.chain(files.iter().map(|given| self.place(given, false))).collect();
         self.unless_failed(|history| history.observe_places(&places, by)).unwrap_or_default()
     }
 
@@ -72,16 +74,48 @@ impl History {
             Ok(rows.collect::<rusqlite::Result<_>>()?)
         };
         let both = |store: &Connection| Ok((list(store, true)?, list(store, false)?));
-        self.unless_failed(|history| history.read(both)).unwrap_or_default()
+        let (folders, files) = self.unless_failed(|history| history.read(both)).unwrap_or_default();
+        let unmasked = |keys: Vec<PathBuf>| keys.iter().map(|key| self.unmasked(key)).collect();
+        (unmasked(folders), unmasked(files))
+    }
+
+    /// Returns the id of the newest change in the store, or 0.
+    pub fn last_id(&mut self) -> Option<i64> {
+        let query = "SELECT coalesce(max(id), 0) FROM changes";
+        self.unless_failed(|history| history.read(|store| Ok(store.query_row(query, [], |row| row.get(0))?)))
+    }
+
+    /// Returns what the changes after `id` that one of `authors` made did to the files, the oldest first.
+    pub fn observed_after(&mut self, id: i64, authors: [&str; 2]) -> Vec<Observed> {
+        let query = "SELECT id FROM changes WHERE id > ? AND author IN (?, ?) ORDER BY id";
+        let [one, other] = authors;
+        let list = |history: &mut Self| {
+            let mut observed = Vec::new();
+            for id in history.read(|store| ids(store, query, (id, one, other)))? {
+                for Step { path, old, new, .. } in history.entry(id)?.into_iter().flat_map(|it| it.steps) {
+                    let [before, after] = [old, new].map(|version| version.map(|it| it.text));
+                    observed.push(Observed { path, before, after, is_first_sight: false, change: Some(id) });
+                }
+            }
+            Ok(observed)
+        };
+        self.unless_failed(list).unwrap_or_default()
+    }
+
+    fn place<'a>(&self, given: &'a Path, is_folder: bool) -> Place<'a> {
+        let real = if is_folder { folder_key(given) } else { file_key(given) };
+        let key = self.masked(real.as_ref()).to_string_lossy().into_owned();
+        Place { given, stored_as_given: self.masked(given), key, is_folder }
     }
 
     fn observe_places(&mut self, places: &[Place], by: &str) -> Result<Vec<Observed>> {
-        let (project, limits) = (self.project.clone(), self.settings.history);
+        let origin = self.origin(by);
+        let project = &origin.project;
         let (mut suspects, mut are_watched) = (Suspects::new(), true);
         for place in places {
             let (stamps, is_watched) =
-                self.read(|store| Ok((place.stamps(store)?, place.is_watched_for(store, &project)?)))?;
-            place.add_suspects(stamps, &mut suspects);
+                self.read(|store| Ok((place.stamps(store)?, place.is_watched_for(store, project)?)))?;
+            place.add_suspects(self, stamps, &mut suspects);
             are_watched &= is_watched;
         }
         let readings: Vec<Reading> =
@@ -92,12 +126,20 @@ impl History {
         let is_scrubbed = std::cell::Cell::new(false);
         let observed = self.write(|store| {
             let (mut observed, mut steps) = (Vec::new(), Vec::new());
+            let mut recorded = Vec::new();
             // A file that was written again while this process waited is left for the next look.
             for Reading { key, path, stamp, version, is_text, settings } in
                 readings.iter().filter(|it| files::stamp(&it.path) == it.stamp)
             {
                 let mut old = last_seen(store, key)?;
-                if old.is_none() && !is_text {
+                if !is_text {
+                    // The last text that could be read stays the last seen, for `restore` to bring back.
+                    store.execute("UPDATE seen SET stamp = ? WHERE path = ?", params![stamp, key])?;
+                    let [before, after] = [&old, version].map(|it| it.as_ref().map(|it| it.text.clone()));
+                    if before.is_some() {
+                        let path = path.clone();
+                        observed.push(Observed { path, before, after, is_first_sight: false, change: None });
+                    }
                     continue;
                 }
                 if old.as_ref().is_some_and(|old| may_leave_a_secret(old, version.as_ref(), settings))
@@ -116,17 +158,22 @@ impl History {
                 let [before, after] = [&old, version].map(|it| it.as_ref().map(|it| it.text.clone()));
                 observed.push(Observed { path: path.clone(), before, after, is_first_sight, change: None });
                 if !is_first_sight {
+                    recorded.push(observed.len() - 1);
                     steps.push(Step { path: key.into(), moved_from: None, old, new: version.clone() });
                 }
             }
-            for Place { given, key, is_folder } in places {
-                let row = params![project, given.to_string_lossy(), key, is_folder];
+            for Place { stored_as_given, key, is_folder, .. } in places {
+                let row = params![project, stored_as_given.to_string_lossy(), key, is_folder];
                 store.execute("INSERT OR IGNORE INTO watched VALUES (?, ?, ?, ?)", row)?;
             }
             if !steps.is_empty() {
-                let id = add_change(store, &project, limits, by, State::Seen, &steps, &[])?;
-                observed.iter_mut().for_each(|file| file.change = Some(id));
-                prune::to_limits(store, &project, limits)?;
+                let id = add_change(store, &origin, State::Seen, &steps, &[])?;
+                for index in recorded {
+                    if let Some(file) = observed.get_mut(index) {
+                        file.change = Some(id);
+                    }
+                }
+                prune::to_limits(store, project, origin.limits)?;
             }
             Ok(observed)
         })?;
@@ -138,13 +185,14 @@ impl History {
 
     /// Returns `None` for a file that is not to be kept, or is there but cannot be read.
     fn reading(&self, key: String, path: PathBuf, stamp: Option<String>) -> Option<Reading> {
-        let settings = self.settings_for(&path)?;
+        let settings = self.settings_for(&path).filter(|settings| !settings.excludes(&path))?;
         let mut is_text = true;
         let version = match stamp {
             Some(_) => {
                 let text = self.layout.disk.read_saved(&path)?;
                 is_text = !matches!(text, Err(ReadError::WideEncoding(_) | ReadError::NotUtf8(_)));
-                let text = if is_text { text.ok()? } else { Arc::default() };
+                let text =
+                    if is_text { text.ok()? } else { self.layout.disk.opening(&path, u64::MAX)?.into() };
                 Some(Version::new(&text, &settings.scanner, &[], &[], files::mode(&path)))
             }
             None if files::is_gone(&path) => None,
@@ -170,7 +218,12 @@ impl Place<'_> {
         Ok(query.exists(params![self.key, project, self.is_folder])?)
     }
 
-    fn add_suspects(&self, mut stored: FxHashMap<String, String>, suspects: &mut Suspects) {
+    fn add_suspects(
+        &self,
+        history: &History,
+        mut stored: FxHashMap<String, String>,
+        suspects: &mut Suspects,
+    ) {
         if !self.is_folder {
             let stamp = files::stamp(self.given);
             if stored.remove(&self.key) != stamp {
@@ -180,7 +233,11 @@ impl Place<'_> {
         }
         let (prefix, _) = range_under(&self.key);
         for (below, stamp) in files::markdown_under(self.given) {
-            let key = format!("{prefix}{below}");
+            let mut key = format!("{prefix}{below}");
+            // Most names are stored as they are, and need no scan for secrets.
+            if stored.get(&key) != Some(&stamp) {
+                key = format!("{prefix}{}", history.masked(below.as_ref()).display());
+            }
             if stored.remove(&key).as_ref() != Some(&stamp) {
                 suspects.insert(key, (self.given.join(below), Some(stamp)));
             }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, params};
 
-use super::names::{HAS_WORDS, USED, texts_of, with_other_names};
-use super::read::{AT_OR_UNDER, bounds, ids};
-use super::{History, Result, Version, files, store};
+use super::names::{HAS_WORDS, USED, places_of, texts_of, with_other_names};
+use super::read::{AT_OR_UNDER, bounds, ids, keys_under};
+use super::{History, Result, Version, Visit, files, store};
 use crate::syntax::paths::parent_of;
 use crate::workspace::HistoryLimits;
 
@@ -25,30 +25,44 @@ impl History {
     /// files that was. It works even with history off.
     pub fn forget(&mut self, path: &Path) -> Result<usize> {
         let Some(folder) = self.folder().map(Path::to_owned) else { return Ok(0) };
-        let (project, now) = (self.project.clone(), self.texts_on_disk(path));
-        let count =
-            if store::exists(&folder) { self.write(|store| erase(store, &project, path, &now))? } else { 0 };
+        let project = self.project.clone();
+        let keys = self.keys_of(path);
+        let texts: Vec<String> = self.texts_on_disk(path).into_iter().map(|(_, text)| text).collect();
+        let trail = self.trail(path)?;
+        let names: BTreeSet<String> =
+            trail.iter().flat_map(Visit::keys).map(|key| key.to_string_lossy().into_owned()).collect();
+        let mut count = 0;
+        if store::exists(&folder) {
+            count = self.write(|store| erase(store, &project, &keys, names.clone(), &texts))?;
+        }
         self.rewrite_file()?;
         store::remove_damaged(&folder)?;
         Ok(count)
     }
 
     /// Returns the files at or under `path` as they would be stored: one may have been moved there unseen.
-    fn texts_on_disk(&self, path: &Path) -> Vec<String> {
+    pub(super) fn texts_on_disk(&self, path: &Path) -> Vec<(PathBuf, String)> {
         let under = files::markdown_under(path).into_iter().map(|(below, _)| path.join(below));
         let stored = |path: PathBuf| {
             let text = self.layout.disk.read_saved(&path)?.ok()?;
-            Some(Version::new(&text, &self.layout.settings_at(parent_of(&path)).scanner, &[], &[], None).text)
+            let scanner = &self.layout.settings_at(parent_of(&path)).scanner;
+            Some((files::file_key(&path).into(), Version::new(&text, scanner, &[], &[], None).text))
         };
         under.chain([path.to_owned()]).filter_map(stored).collect()
     }
 }
 
-fn erase(store: &Connection, project: &str, path: &Path, texts_on_disk: &[String]) -> Result<usize> {
-    let query =
-        format!("SELECT path FROM steps WHERE {AT_OR_UNDER} UNION SELECT path FROM seen WHERE {AT_OR_UNDER}");
-    let mut names: BTreeSet<String> =
-        store.prepare(&query)?.query_map(bounds(path), |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
+/// Erases the files at or under `keys`, and those of `names`.
+fn erase(
+    store: &Connection,
+    project: &str,
+    keys: &[PathBuf],
+    mut names: BTreeSet<String>,
+    texts_on_disk: &[String],
+) -> Result<usize> {
+    for key in keys {
+        names.extend(keys_under(store, key)?);
+    }
     let mut texts = BTreeSet::new();
     for text in texts_on_disk {
         texts.extend(ids(store, &format!("SELECT id FROM texts WHERE body = ? AND {HAS_WORDS}"), [text])?);
@@ -81,7 +95,9 @@ fn erase(store: &Connection, project: &str, path: &Path, texts_on_disk: &[String
         store.execute("DELETE FROM seen WHERE path = ?", [name])?;
         store.execute("UPDATE steps SET moved_from = NULL WHERE moved_from = ?", [name])?;
     }
-    store.execute(&format!("DELETE FROM watched WHERE {AT_OR_UNDER}"), bounds(path))?;
+    for key in keys {
+        store.execute(&format!("DELETE FROM watched WHERE {AT_OR_UNDER}"), bounds(key))?;
+    }
     drop_unused(store)?;
     names.extend(copies.into_iter().map(|(name, _)| name));
     Ok(names.len())
@@ -89,13 +105,7 @@ fn erase(store: &Connection, project: &str, path: &Path, texts_on_disk: &[String
 
 /// Returns each of the project's files that has had one of `texts`, with that text.
 fn holders(store: &Connection, project: &str, texts: &BTreeSet<i64>) -> Result<Vec<(String, i64)>> {
-    let mut own = store.prepare(
-        "SELECT path FROM watched WHERE project = ?1 UNION SELECT ?1
-            UNION SELECT path FROM steps JOIN changes ON id = change WHERE project = ?1",
-    )?;
-    let own: BTreeSet<PathBuf> = own
-        .query_map([project], |row| row.get::<_, String>(0).map(PathBuf::from))?
-        .collect::<rusqlite::Result<_>>()?;
+    let own = places_of(store, project)?;
     let mut query = store.prepare(&format!("WITH {USED} SELECT path, text FROM used WHERE text NOT NULL"))?;
     let mut all: Vec<(String, i64)> =
         query.query_map([], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?;

@@ -21,6 +21,13 @@ pub struct Entry {
     pub steps: Vec<Step>,
 }
 
+impl Entry {
+    pub(super) fn renamed(self, rename: &dyn Fn(&Path) -> PathBuf) -> Self {
+        let new_folders = self.new_folders.iter().map(|folder| rename(folder)).collect();
+        Self { new_folders, steps: self.steps.into_iter().map(|step| step.renamed(rename)).collect(), ..self }
+    }
+}
+
 /// What a change did to one path. A move is two steps: one path loses its file, and another gains it.
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -49,50 +56,55 @@ impl History {
         folder_key(path).into()
     }
 
-    /// Returns every text that is kept of the files at or under `path`.
-    pub fn texts_under(&mut self, path: &Path) -> Result<Vec<(PathBuf, String)>> {
-        let query = format!(
-            "WITH {USED}
-            SELECT path, body FROM used JOIN texts ON id = text WHERE {AT_OR_UNDER}"
-        );
-        self.read(|store| {
-            let mut query = store.prepare(&query)?;
-            let rows =
-                query.query_map(bounds(path), |row| Ok((row.get::<_, String>(0)?.into(), row.get(1)?)))?;
-            Ok(rows.collect::<rusqlite::Result<_>>()?)
-        })
+    /// Calls `visit` with every text that is kept of the files at or under `path`.
+    pub fn each_text_under(&mut self, path: &Path, mut visit: impl FnMut(PathBuf, &str)) -> Result<()> {
+        let query = format!("WITH {USED} SELECT path, text FROM used WHERE text NOT NULL AND {AT_OR_UNDER}");
+        for key in self.keys_of(path) {
+            let texts: Vec<(String, i64)> = self.read(|store| {
+                let mut query = store.prepare(&query)?;
+                Ok(query.query_map(bounds(&key), |row| row.try_into())?.collect::<rusqlite::Result<_>>()?)
+            })?;
+            // Few are read at a time, so that the store is not locked while `visit` works.
+            for batch in texts.chunks(200) {
+                let bodies: Vec<Option<String>> = self.read(|store| {
+                    let mut query = store.prepare_cached("SELECT body FROM texts WHERE id = ?")?;
+                    let body = |(_, id): &(String, i64)| query.query_row([id], |row| row.get(0)).optional();
+                    Ok(batch.iter().map(body).collect::<rusqlite::Result<_>>()?)
+                })?;
+                for ((key, _), body) in batch.iter().zip(bodies) {
+                    visit(self.unmasked(key.as_ref()), &body.unwrap_or_default());
+                }
+            }
+        }
+        Ok(())
     }
 
-    /// Returns every text in the store that has the word, in any letter case.
-    pub fn texts_with(&mut self, word: &str) -> Result<Vec<String>> {
-        self.read(|store| {
-            let mut query = store.prepare("SELECT body FROM texts WHERE body LIKE '%' || ? || '%'")?;
-            Ok(query.query_map([word], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
-        })
-    }
-
-    /// Returns the ids of the changes at or under `path`, or with none of this project's, newest first.
+    /// Returns the ids of the changes at or under `path`, newest first. With none, it returns those of this project
+    /// and its removed worktrees.
     pub fn ids(&mut self, path: Option<&Path>) -> Result<Vec<i64>> {
-        let project = self.project.clone();
-        self.read(|store| match path {
-            Some(path) => ids(
-                store,
-                &format!("SELECT DISTINCT change FROM steps WHERE {AT_OR_UNDER} ORDER BY 1 DESC"),
-                bounds(path),
-            ),
-            None => ids(store, "SELECT id FROM changes WHERE project = ? ORDER BY id DESC", [&project]),
-        })
-    }
-
-    /// Returns the ids of memls's changes in this project that are not undone, newest first.
-    pub fn undoable_ids(&mut self) -> Result<Vec<i64>> {
-        let query =
-            "SELECT id FROM changes WHERE project = ? AND state IN ('begun', 'done') ORDER BY id DESC";
-        let project = self.project.clone();
-        self.read(|store| ids(store, query, [&project]))
+        let mut found = Vec::new();
+        if let Some(path) = path {
+            let query = format!("SELECT change FROM steps WHERE {AT_OR_UNDER}");
+            for key in self.keys_of(path) {
+                found.extend(self.read(|store| ids(store, &query, bounds(&key)))?);
+            }
+        } else {
+            let query = "SELECT id FROM changes WHERE project = ?";
+            for project in self.removed_worktrees()?.into_iter().chain([self.project.clone().into()]) {
+                found.extend(self.read(|store| ids(store, query, [project.to_string_lossy()]))?);
+            }
+        }
+        found.sort_by(|one, other| other.cmp(one));
+        found.dedup();
+        Ok(found)
     }
 
     pub fn entry(&mut self, id: i64) -> Result<Option<Entry>> {
+        Ok(self.stored_entry(id)?.map(|entry| entry.renamed(&|key| self.unmasked(key))))
+    }
+
+    /// Returns a change with its paths as keys.
+    pub(super) fn stored_entry(&mut self, id: i64) -> Result<Option<Entry>> {
         self.read(|store| {
             let query = "SELECT time, author, state, folders FROM changes WHERE id = ?";
             let row = store.query_row(query, [id], |row| <(i64, String, String, String)>::try_from(row));
@@ -110,17 +122,23 @@ impl History {
 
     /// Returns each file at or under `path` as it was last seen.
     pub fn last_seen_under(&mut self, path: &Path) -> Result<Vec<(PathBuf, Version)>> {
-        self.read(|store| {
-            let mut query =
-                store.prepare(&format!("SELECT path, text, facts FROM seen WHERE {AT_OR_UNDER}"))?;
-            let (mut rows, mut found) = (query.query(bounds(path))?, Vec::new());
-            while let Some(row) = rows.next()? {
-                let path = PathBuf::from(row.get::<_, String>(0)?);
-                found.extend(Version::load(store, row.get(1)?, row.get(2)?)?.map(|version| (path, version)));
+        let mut found = Vec::new();
+        let file = Self::stored_path(path);
+        for place in self.keys_of(path).into_iter().rev() {
+            for key in self.read(|store| keys_under(store, &place))? {
+                let path = if place == Path::new(&key) { file.clone() } else { self.unmasked(key.as_ref()) };
+                found.extend(self.read(|store| last_seen(store, &key))?.map(|version| (path, version)));
             }
-            Ok(found)
-        })
+        }
+        Ok(found)
     }
+}
+
+/// Returns the keys of the files at or under `place`.
+pub(super) fn keys_under(store: &Connection, place: &Path) -> Result<Vec<String>> {
+    let query =
+        format!("SELECT path FROM steps WHERE {AT_OR_UNDER} UNION SELECT path FROM seen WHERE {AT_OR_UNDER}");
+    Ok(store.prepare(&query)?.query_map(bounds(place), |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
 }
 
 pub(super) fn ids(store: &Connection, query: &str, values: impl Params) -> Result<Vec<i64>> {

@@ -12,6 +12,8 @@ use super::version::secrets_of;
 use super::{History, Result, Version, prune};
 use crate::change::{Change, FileChange};
 use crate::secrets::Secret;
+use crate::syntax::paths::parent_of;
+use crate::vcs;
 use crate::workspace::{HistoryLimits, Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +48,15 @@ pub struct Begun {
     steps: Vec<Step>,
 }
 
+/// Where a change was made, and by what.
+pub(super) struct Origin {
+    pub project: String,
+    pub author: String,
+    pub limits: HistoryLimits,
+    /// What git had checked out. It is recorded only for memls's own changes, which `undo` takes back.
+    pub branch: Option<String>,
+}
+
 /// A file from which a change takes a secret.
 struct Removal {
     key: String,
@@ -57,23 +68,31 @@ impl History {
     /// Stores a change before it is applied. `new_folders` are those that are made for it.
     pub fn begin(&mut self, change: &Change, state: State, new_folders: &[PathBuf]) -> Option<Begun> {
         self.unless_failed(|history| {
-            let Some(steps) = history.steps_of(change).filter(|steps| !steps.is_empty()) else {
+            let Some(mut steps) = history.steps_of(change) else { return Ok(None) };
+            // Only `undo` has a need of a file that the settings exclude.
+            steps.retain(|step| state != State::Seen || !history.is_excluded(&step.path));
+            if steps.is_empty() {
                 return Ok(None);
-            };
-            let (project, limits) = (history.project.clone(), history.settings.history);
+            }
             let author = format!("memls {}", history.layout.environment.command.as_deref().unwrap_or("lsp"));
-            let folders: Vec<String> = new_folders.iter().map(|it| folder_key(it)).collect();
+            let branch = vcs::current_branch(&history.layout.disk, &history.top);
+            let origin = Origin { branch, ..history.origin(&author) };
+            let unknown_origin = history.origin("another program");
+            let stored: Vec<Step> =
+                steps.iter().map(|step| step.clone().renamed(&|path| history.masked(path))).collect();
+            let folders: Vec<PathBuf> =
+                new_folders.iter().map(|it| history.masked(folder_key(it).as_ref())).collect();
             let removals: Vec<Removal> = change.files.iter().filter_map(|it| history.removal(it)).collect();
             let (id, is_scrubbed) = history.write(|store| {
                 let mut is_scrubbed = false;
                 for Removal { key, settings, secrets } in &removals {
                     is_scrubbed |= scrub(store, key, &settings.scanner, secrets)?;
                 }
-                let missed = missed_steps(store, &steps)?;
+                let missed = missed_steps(store, &stored)?;
                 if !missed.is_empty() {
-                    add_change(store, &project, limits, "another program", State::Seen, &missed, &[])?;
+                    add_change(store, &unknown_origin, State::Seen, &missed, &[])?;
                 }
-                Ok((add_change(store, &project, limits, &author, state, &steps, &folders)?, is_scrubbed))
+                Ok((add_change(store, &origin, state, &stored, &folders)?, is_scrubbed))
             })?;
             if is_scrubbed {
                 _ = history.rewrite_file();
@@ -90,18 +109,18 @@ impl History {
             let (stamp, text) = (files::stamp(&step.path)?, self.layout.disk.read_saved(&step.path)?.ok()?);
             step.new.as_ref()?.is(&text).then_some(stamp)
         };
-        let stamps: Vec<String> =
-            begun.steps.iter().map(|step| stamp_if_ours(step).unwrap_or_default()).collect();
+        let mut sightings = Vec::new();
+        for step in &begun.steps {
+            let stored = step.clone().renamed(&|path| self.masked(path));
+            let version = stored.new.filter(|new| new.copy_of().is_none() && !self.is_excluded(&step.path));
+            sightings.push((stored.path, stamp_if_ours(step).unwrap_or_default(), version));
+        }
         let work = |store: &Connection| {
             store
                 .execute("UPDATE changes SET state = 'done' WHERE id = ? AND state = 'begun'", [begun.id])?;
             store.execute("UPDATE changes SET state = 'undone' WHERE id = ?", [undone])?;
-            for (step, stamp) in begun.steps.iter().zip(&stamps) {
-                set_seen(
-                    store,
-                    &step.path.to_string_lossy(),
-                    step.new.as_ref().filter(|new| new.copy_of().is_none()).map(|new| (stamp.as_str(), new)),
-                )?;
+            for (key, stamp, version) in &sightings {
+                set_seen(store, &key.to_string_lossy(), version.as_ref().map(|it| (stamp.as_str(), it)))?;
             }
             prune::to_limits(store, &project, limits)
         };
@@ -124,12 +143,29 @@ impl History {
         })
     }
 
+    pub(super) fn origin(&self, author: &str) -> Origin {
+        Origin {
+            project: self.project.clone(),
+            author: author.into(),
+            limits: self.settings.history,
+            branch: None,
+        }
+    }
+
+    pub(super) fn is_excluded(&self, path: &Path) -> bool {
+        self.layout.settings_at(parent_of(path)).excludes(path)
+    }
+
     fn removal(&self, file: &FileChange) -> Option<Removal> {
         let settings = self.settings_for(&file.path)?;
         let secrets = secrets_of(file.old_text(), &settings.scanner);
         let is_removed =
             |(value, _): &(String, Secret)| file.destination().is_none() || !file.new_text().contains(value);
-        secrets.iter().any(is_removed).then(|| Removal { key: file_key(&file.path), settings, secrets })
+        if !secrets.iter().any(is_removed) {
+            return None;
+        }
+        let key = self.masked(file_key(&file.path).as_ref()).to_string_lossy().into_owned();
+        Some(Removal { key, settings, secrets })
     }
 
     /// Returns `None` if the settings of any of its files turn history off.
@@ -164,7 +200,11 @@ impl History {
                     steps.push(Step { path, moved_from: None, old, new: None });
                 }
                 _ if old.is_none() && new.is_none() => {}
-                _ => steps.push(Step { path, moved_from: None, old, new }),
+                _ => {
+                    // An adopted copy carries on the history of its original.
+                    let moved_from = file.copy_of.as_deref().map(|it| file_key(it).into());
+                    steps.push(Step { path, moved_from: moved_from.filter(|_| old.is_none()), old, new });
+                }
             }
         }
         Some(steps)
@@ -201,16 +241,16 @@ fn missed_steps(store: &Connection, steps: &[Step]) -> Result<Vec<Step>> {
 
 pub(super) fn add_change(
     store: &Connection,
-    project: &str,
-    limits: HistoryLimits,
-    author: &str,
+    origin: &Origin,
     state: State,
     steps: &[Step],
-    folders: &[String],
+    folders: &[PathBuf],
 ) -> Result<i64> {
-    let (now, folders) = (jiff::Timestamp::now().as_second(), serde_json::to_string(folders)?);
-    let row = params![project, now, author, state.name(), limits.days, folders];
-    store.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)?;
+    let Origin { project, author, limits, branch } = origin;
+    let now = jiff::Timestamp::now().as_second();
+    let row =
+        params![project, now, author, state.name(), limits.days, serde_json::to_string(folders)?, branch];
+    store.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)?;
     let id = store.last_insert_rowid();
     let mut insert = store.prepare_cached("INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)")?;
     for step in steps {

@@ -1,4 +1,4 @@
-//! The database file: its tables and their version, who may read it, and what happens to a damaged one.
+//! The database file: how it is opened, who may read it, and what happens to a damaged one.
 #![allow(clippy::disallowed_methods, reason = "this module is one of the doors to the disk")]
 
 use std::fs;
@@ -11,25 +11,11 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 use super::Result;
 use super::files::set_mode;
+use super::migrate::{self, FORMAT_VERSION};
 use crate::change::Lock;
 
 const FILE: &str = "history.db";
 const DAMAGED_FILE: &str = "history.damaged.db";
-const FORMAT_VERSION: i64 = 1;
-
-const TABLES: &str = "
-    CREATE TABLE texts (id INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE, size INTEGER NOT NULL, body TEXT NOT NULL);
-    CREATE TABLE changes (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, time INTEGER NOT NULL, author TEXT NOT NULL,
-        state TEXT NOT NULL, days INTEGER NOT NULL, folders TEXT NOT NULL);
-    CREATE TABLE steps (
-        change INTEGER NOT NULL, path TEXT NOT NULL, moved_from TEXT,
-        old INTEGER, old_facts TEXT, new INTEGER, new_facts TEXT, PRIMARY KEY (change, path)) WITHOUT ROWID;
-    CREATE INDEX steps_by_path ON steps (path, change);
-    CREATE TABLE seen (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, text INTEGER NOT NULL, facts TEXT NOT NULL) WITHOUT ROWID;
-    CREATE TABLE watched (
-        project TEXT NOT NULL, given TEXT NOT NULL, path TEXT NOT NULL, is_folder INTEGER NOT NULL,
-        PRIMARY KEY (path, project, given, is_folder)) WITHOUT ROWID;";
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -56,7 +42,7 @@ pub fn exists(folder: &Path) -> bool {
     folder.join(FILE).exists()
 }
 
-pub fn connect(folder: &Path, wait: Duration) -> Result<Connection> {
+pub fn connect(folder: &Path, timeout: Duration) -> Result<Connection> {
     let path = folder.join(FILE);
     if !path.exists() {
         // The folder is closed to others before anything is put in it.
@@ -64,19 +50,24 @@ pub fn connect(folder: &Path, wait: Duration) -> Result<Connection> {
         made.map_err(|error| StoreError::Folder(folder.to_owned(), error))?;
     }
     let mut connection = Connection::open(&path)?;
-    connection.busy_timeout(wait)?;
+    connection.busy_timeout(timeout)?;
     // With the default rollback journal, and not a write-ahead log, no second file keeps erased text.
     connection.execute_batch("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")?;
     let version =
         |connection: &Connection| connection.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0));
-    if version(&connection)? == 0 {
+    if version(&connection)? < FORMAT_VERSION {
         set_mode(&path, 0o600).map_err(|error| StoreError::Folder(path.clone(), error))?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         // Another process may have been first.
-        if version(&transaction)? == 0 {
-            transaction.execute_batch(&format!("{TABLES} PRAGMA user_version = {FORMAT_VERSION};"))?;
+        let found = version(&transaction)?;
+        if found < FORMAT_VERSION {
+            migrate::from_version(&transaction, found)?;
         }
         transaction.commit()?;
+        if found == 1 {
+            // Its names may have held secrets. If this fails, only a page that was once split could keep a copy.
+            _ = connection.execute_batch("VACUUM");
+        }
     }
     match version(&connection)? {
         FORMAT_VERSION => Ok(connection),
@@ -84,10 +75,23 @@ pub fn connect(folder: &Path, wait: Duration) -> Result<Connection> {
     }
 }
 
+/// Returns a value that stays with a folder when it is renamed, and that no other folder has. `None` if the folder
+/// is gone, or its file system does not record when it was made.
+pub fn folder_identity(folder: &Path) -> Option<String> {
+    let metadata = fs::metadata(folder).ok()?;
+    let made = metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+    // An inode's number alone would not do, as it is given to the next folder once this one is deleted.
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+    #[cfg(not(unix))]
+    let inode = 0;
+    (!made.is_zero()).then(|| format!("{inode} {}", made.as_nanos()))
+}
+
 /// Renames a damaged store, and returns its new name. Returns `None` if another process has replaced it already.
-pub fn set_aside(folder: &Path) -> Result<Option<PathBuf>> {
+pub fn set_aside(folder: &Path, timeout: Duration) -> Result<Option<PathBuf>> {
     let _lock = Lock::take(folder);
-    let verdict = connect(folder, super::LONGEST_WAIT)
+    let verdict = connect(folder, timeout)
         .and_then(|it| Ok(it.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0))?));
     match verdict {
         Ok(verdict) if verdict == "ok" => return Ok(None),

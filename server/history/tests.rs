@@ -113,7 +113,7 @@ fn a_damaged_store_is_set_aside_and_a_newer_one_left_alone() {
     assert_eq!(warning(), (0, None));
     fixture.write("memory/b.md", "two\n");
     assert_eq!(warning(), (1, None));
-    run_sql(&fixture, "PRAGMA user_version = 2");
+    run_sql(&fixture, "PRAGMA user_version = 3");
     assert!(matches!(warning(), (0, Some(text)) if text.contains("needs a newer memls")));
     assert_eq!(warning(), (0, None));
 }
@@ -124,7 +124,7 @@ fn a_locked_store_costs_one_warning() {
     look(&fixture);
     let other = Connection::open(fixture.path("../state/history.db")).unwrap();
     other.execute_batch("BEGIN EXCLUSIVE").unwrap();
-    let mut history = open(&fixture).without_waiting();
+    let mut history = open(&fixture).with_timeout(Duration::ZERO);
     assert_eq!(history.observe(&[fixture.path("memory")], &[], "a test"), []);
     assert!(history.take_warning().unwrap().contains("locked"));
 }
@@ -154,7 +154,7 @@ fn a_store_that_was_locked_for_the_known_paths_is_not_tried_again() {
     fixture.write("memory/a.md", "other\n");
     let other = Connection::open(fixture.path("../state/history.db")).unwrap();
     other.execute_batch("BEGIN EXCLUSIVE").unwrap();
-    let mut history = open(&fixture).without_waiting();
+    let mut history = open(&fixture).with_timeout(Duration::ZERO);
     assert_eq!(history.known_paths(), (vec![], vec![]));
     drop(other);
     assert_eq!(history.observe(&[fixture.path("memory")], &[], "a test"), []);
@@ -162,15 +162,17 @@ fn a_store_that_was_locked_for_the_known_paths_is_not_tried_again() {
 }
 
 #[test]
-fn a_file_that_stops_being_utf8_has_lost_its_text() {
+fn a_file_that_stops_being_utf8_is_compared_once_and_its_last_text_stays() {
     let fixture = Fixture::new("//- memory/a.md\none\n");
     look(&fixture);
     for name in ["memory/a.md", "memory/new.md"] {
-        fs::write(fixture.path(name), b"\xff\xfea\0").unwrap();
+        fs::write(fixture.path(name), b"one\ncaf\xe9\n").unwrap();
     }
     let texts: Vec<_> = look(&fixture).into_iter().map(|it| (it.before, it.after)).collect();
-    assert_eq!(texts, [(Some("one\n".into()), Some(String::new()))]);
+    assert_eq!(texts, [(Some("one\n".into()), Some("one\ncaf\u{fffd}\n".into()))]);
     assert_eq!(look(&fixture), []);
+    fixture.remove("memory/a.md");
+    assert_eq!(look(&fixture)[0].before.as_deref(), Some("one\n"));
 }
 
 #[test]
@@ -220,4 +222,67 @@ fn forgetting_either_name_of_a_moved_note_erases_both() {
             "{name}"
         );
     }
+}
+
+/// A store as the first release wrote it: a note was edited, then moved. `{P}` is the project and `{T}` a secret.
+const VERSION_1_STORE: &str = r#"
+    CREATE TABLE texts (id INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE, size INTEGER NOT NULL, body TEXT NOT NULL);
+    CREATE TABLE changes (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, time INTEGER NOT NULL, author TEXT NOT NULL,
+        state TEXT NOT NULL, days INTEGER NOT NULL, folders TEXT NOT NULL);
+    CREATE TABLE steps (
+        change INTEGER NOT NULL, path TEXT NOT NULL, moved_from TEXT,
+        old INTEGER, old_facts TEXT, new INTEGER, new_facts TEXT, PRIMARY KEY (change, path)) WITHOUT ROWID;
+    CREATE INDEX steps_by_path ON steps (path, change);
+    CREATE TABLE seen (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, text INTEGER NOT NULL, facts TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE watched (
+        project TEXT NOT NULL, given TEXT NOT NULL, path TEXT NOT NULL, is_folder INTEGER NOT NULL,
+        PRIMARY KEY (path, project, given, is_folder)) WITHOUT ROWID;
+    INSERT INTO texts VALUES (1, x'01', 6, 'walnut'), (2, x'02', 5, 'hazel'), (3, x'03', 5, 'pecan');
+    INSERT INTO changes VALUES (1, '{P}', 1700000000, 'shell', 'seen', 90, '[]'),
+        (2, '{P}', 1700000060, 'memls move', 'done', 90, '["{P}/memory/deep"]');
+    INSERT INTO steps VALUES
+        (1, '{P}/memory/a.md', NULL, 1, '{"check":1,"mode":384}', 2, '{"check":2,"mode":420}'),
+        (2, '{P}/memory/a.md', NULL, 2, '{"check":2,"mode":420}', NULL, NULL),
+        (2, '{P}/memory/deep/b.md', '{P}/memory/a.md', NULL, NULL, 2, '{"check":2,"mode":420}');
+    INSERT INTO seen VALUES ('{P}/memory/deep/b.md', '', 2, '{"check":2,"mode":420}'),
+        ('{P}/memory/{T}.md', '', 3, '{"check":3,"mode":420}');
+    INSERT INTO watched VALUES ('{P}', '{P}/memory', '{P}/memory', 1);
+    PRAGMA user_version = 1;"#;
+
+#[cfg(unix)]
+#[test]
+fn a_store_of_version_1_opens_whole() {
+    let named_for_secret = format!("memory/{}.md", github_token());
+    let fixture = Fixture::new(&format!("//- {named_for_secret}\npecan\n//- ../state/empty\n"));
+    let top = History::stored_folder(&fixture.path(""));
+    let sql = VERSION_1_STORE.replace("{P}", top.to_str().unwrap()).replace("{T}", &github_token());
+    run_sql(&fixture, &sql);
+    let mut history = open(&fixture);
+    assert_eq!(history.ids(None).unwrap(), [2, 1]);
+    assert_eq!(history.undoable_ids().unwrap(), [2]);
+    assert_eq!(history.known_paths(), (vec![top.join("memory")], vec![]));
+
+    let edit = history.entry(1).unwrap().unwrap();
+    assert_eq!((edit.time.as_second(), &*edit.author, edit.state), (1_700_000_000, "shell", State::Seen));
+    let versions = [&edit.steps[0].old, &edit.steps[0].new].map(|it| it.clone().unwrap());
+    assert_eq!(
+        versions.each_ref().map(|it| (&*it.text, it.mode())),
+        [("walnut", Some(0o600)), ("hazel", Some(0o644))]
+    );
+    let moved = history.entry(2).unwrap().unwrap();
+    assert_eq!(moved.new_folders, [top.join("memory/deep")]);
+    assert_eq!(moved.steps[1].moved_from, Some(top.join("memory/a.md")));
+    let trail = history.trail(&top.join("memory/deep/b.md")).unwrap();
+    assert_eq!(trail.iter().map(|it| it.change).collect::<Vec<_>>(), [Some(2), Some(1)]);
+
+    let seen = history.last_seen_under(&top.join("memory")).unwrap();
+    let seen: Vec<_> = seen.iter().map(|(path, version)| (path.clone(), &*version.text)).collect();
+    assert_eq!(seen, [(top.join(named_for_secret), "pecan"), (top.join("memory/deep/b.md"), "hazel")]);
+    assert!(!store_has(&fixture, &github_token()));
+
+    // The project is known from now on, without a change being recorded first.
+    let renamed = top.with_file_name("renamed");
+    fs::rename(&top, &renamed).unwrap();
+    assert_eq!(History::open(&fixture.layout(), &renamed).ids(None).unwrap(), [2, 1]);
 }

@@ -62,7 +62,7 @@ fn secrets_and_values(text: &str, scanner: &Scanner, others: &[(String, Secret)]
     found
 }
 
-fn check_of(text: &str) -> u8 {
+pub(super) fn check_of(text: &str) -> u8 {
     Sha256::digest(text).first().copied().unwrap_or_default()
 }
 
@@ -101,6 +101,13 @@ impl Version {
     /// Returns the original, if this stands for a copy of a file that is no text.
     pub fn copy_of(&self) -> Option<&Path> {
         self.facts.copy_of.as_deref()
+    }
+
+    pub(super) fn rename_paths(&mut self, rename: &dyn Fn(&Path) -> PathBuf) {
+        let sources = self.facts.holes.iter_mut().filter_map(|hole| hole.source.as_mut());
+        for path in sources.map(|(path, _)| path).chain(&mut self.facts.copy_of) {
+            *path = rename(path);
+        }
     }
 
     pub(super) fn secret_count(&self) -> usize {

@@ -72,6 +72,19 @@ impl Reads {
         files
     }
 
+    /// Returns each word as a path, whether or not anything is there. A pattern gives the folder that it starts in.
+    pub fn places(&self, disk: &Disk, environment: &Environment, cwd: &Path) -> Vec<PathBuf> {
+        let mut places = Vec::new();
+        for (folder, words) in self.commands(disk, environment, cwd) {
+            for word in words.iter().filter(|word| !word.starts_with('-')) {
+                let path = environment.expand(&folder, word);
+                let plain = path.iter().take_while(|name| !name.to_string_lossy().contains('*'));
+                places.push(plain.collect());
+            }
+        }
+        places
+    }
+
     /// Returns what `mv`, `rm`, `git mv` and `git rm` were given, if it is indeed no longer there.
     pub fn departures(&self, disk: &Disk, environment: &Environment, cwd: &Path) -> Vec<Departure> {
         let mut all = Vec::new();

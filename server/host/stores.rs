@@ -1,6 +1,5 @@
 //! The memory that hosts keep in the home folder, and which project each part of it belongs to.
 
-mod renames;
 mod whereabouts;
 
 use std::cell::OnceCell;
@@ -21,7 +20,7 @@ pub use whereabouts::{Presence, Whereabouts};
 const CLAUDE: &str = "claude";
 const GEMINI: &str = "gemini";
 /// Claude Code cuts a longer slug here, and adds a hash of its own.
-const LONGEST_SLUG: usize = 200;
+const MAX_SLUG_BYTES: usize = 200;
 
 /// One folder of memory in the home folder.
 #[derive(Clone, Debug)]
@@ -59,10 +58,8 @@ pub enum Evidence {
     Worktree,
     /// Its project had the same folder name, at this path, which is not there now.
     SameName(PathBuf),
-    /// Its project was in the same parent folder under a like name, and is gone.
-    LikeName,
-    /// Its project was in the same parent folder and is gone, and its notes name files that are here.
-    SameFiles,
+    /// Its project is this one, which was at this path before it was renamed.
+    FormerPath(PathBuf),
 }
 
 /// The shape of both `.claude.json` and Gemini's `projects.json`: something for each project's path.
@@ -180,7 +177,7 @@ impl<'a> Stores<'a> {
             paths.extend(self.path_in_sessions(host_folder, slug));
         }
         let recorded = whereabouts::of_recorded(self.disk, paths);
-        if recorded.presence == Presence::Found || slug.len() > LONGEST_SLUG {
+        if recorded.presence == Presence::Found || slug.len() > MAX_SLUG_BYTES {
             return Some(recorded);
         }
         // Several paths have one slug, and a project at any of them loads this memory.
@@ -190,23 +187,24 @@ impl<'a> Stores<'a> {
 
     /// Reads the project's path from the working folder that a session's first lines give.
     fn path_in_sessions(&self, host_folder: &Path, slug: &str) -> Option<PathBuf> {
-        const MOST_SESSIONS: usize = 5;
-        const MOST_BYTES: u64 = 64 * 1024;
+        const MAX_SESSIONS: usize = 5;
+        const MAX_BYTES: u64 = 64 * 1024;
         #[derive(Deserialize)]
         struct Line {
             cwd: PathBuf,
         }
         let files = self.disk.children(host_folder);
-        let sessions = files.iter().filter(|path| name_of(path).ends_with(".jsonl")).take(MOST_SESSIONS);
-        sessions.filter_map(|path| self.disk.opening(path, MOST_BYTES)).find_map(|text| {
+        let sessions = files.iter().filter(|path| name_of(path).ends_with(".jsonl")).take(MAX_SESSIONS);
+        sessions.filter_map(|path| self.disk.opening(path, MAX_BYTES)).find_map(|text| {
             let mut lines = text.lines().filter_map(|line| serde_json::from_str::<Line>(line).ok());
             // A session may have started in a folder below the project's top.
             lines.find_map(|line| line.cwd.ancestors().find(|it| is_slug_of(slug, it)).map(Path::to_owned))
         })
     }
 
-    /// Returns the stores with notes that seem to have been left behind by the project in `checkout`.
-    pub fn stranded(&self, checkout: &Path) -> Vec<(Store, Evidence)> {
+    /// Returns the stores with notes that seem to have been left behind by the project in `checkout`, which is known
+    /// to have been at `former_paths`.
+    pub fn stranded(&self, checkout: &Path, former_paths: &[PathBuf]) -> Vec<(Store, Evidence)> {
         let main = self.disk.real_path(&vcs::main_checkout(self.disk, checkout));
         let worktrees = vcs::linked_worktrees(self.disk, &main);
         // The host's own worktrees are known by their place, even after git has forgotten them.
@@ -219,6 +217,10 @@ impl<'a> Stores<'a> {
             if slug.starts_with(&own_worktrees) || worktrees.iter().any(|path| self.is_for(store, path)) {
                 return has_notes(store).then_some(Evidence::Worktree);
             }
+            let is_former = |path: &&PathBuf| self.is_for(store, path) && self.disk.is_missing(path);
+            if let Some(path) = former_paths.iter().find(is_former) {
+                return has_notes(store).then(|| Evidence::FormerPath(path.clone()));
+            }
             // Most stores are ruled out by their names, with no file read.
             if !(store.is_geminis() || slug.ends_with(&ending)) || !has_notes(store) {
                 return None;
@@ -227,19 +229,7 @@ impl<'a> Stores<'a> {
             (name_of(&path) == name_of(&main) && self.disk.is_missing(&path))
                 .then_some(Evidence::SameName(path))
         };
-        let neighbours: Vec<String> = self
-            .disk
-            .children(parent_of(&main))
-            .iter()
-            .map(|it| claude::slug(&it.to_string_lossy()))
-            .collect();
-        let renamed = |store: &Store| match &store.owner {
-            Owner::Project(slug) if !neighbours.contains(slug) => {
-                self.renamed(store, slug, &main).filter(|_| has_notes(store))
-            }
-            _ => None,
-        };
-        let judged = |store: Store| evidence(&store).or_else(|| renamed(&store)).map(|why| (store, why));
+        let judged = |store: Store| evidence(&store).map(|why| (store, why));
         self.of_projects().into_iter().filter_map(judged).collect()
     }
 
@@ -269,5 +259,5 @@ impl<'a> Stores<'a> {
 
 fn is_slug_of(slug: &str, path: &Path) -> bool {
     let whole = claude::slug(&path.to_string_lossy());
-    if whole.len() > LONGEST_SLUG { slug.starts_with(whole.before(LONGEST_SLUG)) } else { slug == whole }
+    if whole.len() > MAX_SLUG_BYTES { slug.starts_with(whole.before(MAX_SLUG_BYTES)) } else { slug == whole }
 }

@@ -7,23 +7,30 @@ use tower_lsp_server::jsonrpc;
 use tower_lsp_server::ls_types::*;
 
 use super::capabilities::{RESTORE, SHOW_HISTORY};
-use super::connection::Server;
+use super::connection::{Server, in_background};
 use super::error::Failure;
 use super::session::Session;
+use crate::engine::Scope;
 use crate::ops::history::{ListChanges, has_changes, observe_in_background};
 use crate::ops::restore::Restore;
 
 /// As many as a message has room for.
-const MOST_CHANGES: usize = 10;
+const MAX_CHANGES: usize = 10;
 
 impl Server {
     pub async fn show_history(&self, uri: Option<&str>) -> jsonrpc::Result<Option<Value>> {
-        let list = |session: &mut Session| {
+        let copy = |session: &mut Session| {
             let path = session.required_path(uri)?;
             let scope = session.live.scope(Some(&path));
-            Ok(ListChanges { path: Some(path), with_diffs: true, limit: MOST_CHANGES }.list(&scope)?)
+            Ok((scope.workspace.copy_of_trees(), scope.cwd.to_owned(), path))
         };
-        let listing = self.ask_all(list).await?;
+        let (workspace, cwd, path) = self.ask_all(copy).await?;
+        // The store may be large or locked, so it is read outside the engine's lock, and typing goes on.
+        let listing = in_background(move || {
+            let scope = Scope { workspace: &workspace, cwd: &cwd, paths: vec![path.clone()] };
+            ListChanges { path: Some(path), with_diffs: true, limit: MAX_CHANGES }.list(&scope)
+        });
+        let listing = listing.await?.map_err(Failure::from)?;
         self.client.show_message(MessageType::INFO, listing.summary()).await;
         Ok(Some(json!(listing)))
     }

@@ -41,6 +41,10 @@ pub enum Error {
     #[error("there is nothing to undo in this project")]
     NothingToUndo,
     #[error(
+        "there is nothing to undo here. The last change was made on the branch {0}; switch to it to undo that"
+    )]
+    OnlyOnOtherBranch(PublicText),
+    #[error(
         "{0} changed after `{1}`, so nothing was undone. To put one file back as it was before that: `memls restore PATH --at {2}`"
     )]
     ChangedSince(PublicText, String, i64),
@@ -55,6 +59,10 @@ pub enum Error {
 
     #[error(transparent)]
     History(#[from] crate::history::StoreError),
+    #[error("{0} is still there, and keeps its own history")]
+    ProjectStillThere(PublicText),
+    #[error("no history is kept of a project at {0}")]
+    NoHistoryAt(PublicText),
     #[error("no change {0} to {1} is kept; `memls history` lists those that are")]
     NoSuchChange(i64, PublicText),
     #[error(transparent)]
@@ -136,7 +144,10 @@ impl Error {
     pub fn is_refusal(&self) -> bool {
         use Error::*;
         matches!(self, Refused(_) | Write(_) | TwoTrees(..) | PrivateNote | QueueChanged | Unsaved(_))
-            || matches!(self, HistoryOff | HistoryLost(_) | NothingToUndo | ChangedSince(..))
+            || matches!(
+                self,
+                HistoryOff | HistoryLost(_) | NothingToUndo | OnlyOnOtherBranch(_) | ChangedSince(..)
+            )
             || matches!(
                 self,
                 NoEarlierVersion(_) | NoDeletedNotes(_) | OnOtherBranches(_) | NothingBefore(..)

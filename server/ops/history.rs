@@ -1,16 +1,17 @@
 //! Lists the recorded changes, erases them, and records what an editor opens and saves.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use similar::{DiffTag, TextDiff};
 
-use super::error::Result;
+use super::error::{Error, Result};
 use super::history_diff::Privacy;
 use super::recording::{history_of, masked_name};
 use super::reversal;
 use crate::engine::{Scope, Snapshot};
-use crate::history::{Entry, History, State, Step, Version};
+use crate::history::{DEFAULT_TIMEOUT, Entry, State, Step, Version, Visit};
 use crate::note::{PublicText, counted, public, public_struct};
 use crate::syntax::paths::normalize;
 
@@ -71,17 +72,27 @@ impl ListChanges {
     fn list_after(&self, skip: usize, scope: &Scope) -> Result<Listing> {
         let (mut history, mut privacy) = (history_of(scope), Privacy::new(scope));
         let path = self.path.as_ref().map(|path| normalize(&scope.cwd.join(path)));
-        let places = path.as_ref().map(|path| [History::stored_path(path), History::stored_folder(path)]);
-        let is_asked_for =
-            |path: &Path| places.as_ref().is_none_or(|places| places.iter().any(|it| path.starts_with(it)));
-        let (ids, mut changes) = (history.ids(path.as_deref())?, Vec::new());
+        let mut trail = Vec::new();
+        let mut ids = Vec::new();
+        if let Some(path) = &path {
+            trail = history.trail(path)?;
+            ids.extend(trail.iter().filter_map(|visit| visit.change));
+            ids.sort_by(|one, other| other.cmp(one));
+            ids.dedup();
+        } else {
+            ids = history.ids(None)?;
+        }
+        let mut changes = Vec::new();
         for &id in ids.iter().skip(skip).take(self.limit) {
             let Some(entry) = history.entry(id)? else { continue };
+            let visits: Vec<&Visit> = trail.iter().filter(|visit| visit.change == Some(id)).collect();
+            let is_asked_for =
+                |file: &Path| path.is_none() || visits.iter().any(|visit| history.is_about(visit, file));
             // A move is listed once, at its new place.
-            let has_moved =
-                |step: &Step| entry.steps.iter().any(|it| it.moved_from.as_ref() == Some(&step.path));
+            let departures: BTreeSet<&Path> =
+                entry.steps.iter().filter_map(|step| step.moved_from.as_deref()).collect();
             let is_listed = |step: &&Step| {
-                !has_moved(step)
+                !departures.contains(&*step.path)
                     && (is_asked_for(&step.path) || step.moved_from.as_deref().is_some_and(is_asked_for))
             };
             let files =
@@ -108,12 +119,15 @@ impl ListChanges {
     }
 
     fn row(&self, scope: &Scope, entry: &Entry, step: &Step, privacy: &mut Privacy) -> Result<FileRow> {
-        let origin = entry.steps.iter().find(|it| Some(&it.path) == step.moved_from.as_ref()).unwrap_or(step);
+        // A copy names its original too, but that has no step.
+        let departure =
+            step.moved_from.as_ref().and_then(|from| entry.steps.iter().find(|it| it.path == *from));
+        let origin = departure.unwrap_or(step);
         let [old, new] =
             [&origin.old, &step.new].map(|it| it.as_ref().map_or("", |it: &Version| it.text.as_str()));
         let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(old, new);
         let changed = || diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
-        let action = match (&step.moved_from, &step.old, &step.new) {
+        let action = match (departure, &step.old, &step.new) {
             (Some(_), ..) => "moved",
             (_, None, _) => "created",
             (_, _, None) => "deleted",
@@ -122,7 +136,7 @@ impl ListChanges {
         Ok(FileRow {
             path: masked_name(scope, &step.path),
             action,
-            moved_from: step.moved_from.as_ref().map(|path| masked_name(scope, path)),
+            moved_from: departure.map(|step| masked_name(scope, &step.path)),
             added: changed().map(|op| op.new_range().len()).sum(),
             removed: changed().map(|op| op.old_range().len()).sum(),
             diff: self.with_diffs.then(|| privacy.diff(&step.path, old, new)).transpose()?,
@@ -176,16 +190,32 @@ pub fn forget(path: &Path) -> Result<PublicText> {
     })
 }
 
+/// Makes the history of the project that was at `old` this project's, and says so.
+pub fn take_over(old: &Path) -> Result<PublicText> {
+    let snapshot = reversal::open()?;
+    let scope = snapshot.scope();
+    let old = normalize(&scope.cwd.join(old));
+    let name = PublicText::from_outside(old.display());
+    if scope.workspace.disk().holds_more_than(&old, 0) && !scope.project().starts_with(&old) {
+        return Err(Error::ProjectStillThere(name));
+    }
+    if !history_of(&scope).take_over(&old)? {
+        return Err(Error::NoHistoryAt(name));
+    }
+    Ok(public!("This project now has the history of {}.", name))
+}
+
 /// Whether the store has a change to the file. A store that is busy is not waited for, and may have one.
 pub fn has_changes(scope: &Scope, path: &Path) -> bool {
-    let mut history = history_of(scope).without_waiting();
+    let mut history = history_of(scope).with_timeout(Duration::ZERO);
     history.is_on() && !history.ids(Some(path)).is_ok_and(|ids| ids.is_empty())
 }
 
 /// Records the saved text of a note that an editor has opened or saved, on a thread that nobody waits for.
 pub fn observe_in_background(scope: &Scope, path: &Path, by: &'static str) {
     if scope.workspace.find(path).is_some() {
-        let (mut history, files) = (history_of(scope), [path.to_owned()]);
+        let mut history = history_of(scope).with_timeout(DEFAULT_TIMEOUT);
+        let files = [path.to_owned()];
         _ = std::thread::Builder::new().spawn(move || history.observe(&[], &files, by));
     }
 }

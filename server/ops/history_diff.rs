@@ -1,12 +1,14 @@
-//! Diffs of earlier versions. What is private in any version of a file is withheld from all of them.
+//! Diffs of earlier versions. No line is shown of a file that has private text, or had it in any version.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use aho_corasick::AhoCorasick;
 use similar::TextDiff;
 
+use super::cursor_rule;
 use super::diff::FileDiff;
 use super::error::Result;
 use super::recording::{history_of, masked_name};
@@ -17,34 +19,36 @@ use crate::note::{Mask, Note, PublicText};
 use crate::syntax::Span;
 use crate::syntax::paths::{name_of, parent_of, stem};
 use crate::syntax::text::{BOM, lines};
-use crate::workspace::leaks;
 
-/// Shorter private text is withheld only where it is marked, as it may be any word.
-const SHORTEST_PHRASE: usize = 4;
+const WITHHELD: &str = "[no lines are shown, as the file has or had private text]\n";
+/// Private text is looked for in other files in pieces of this many bytes, some four words.
+const PIECE_BYTES: usize = 20;
+/// A shorter line could be any word.
+const MIN_PIECE_BYTES: usize = 4;
 
 pub struct Privacy<'a> {
     scope: &'a Scope<'a>,
-    /// Whether anything is or may have been private. If not, the store need not be read.
-    has_private: Option<bool>,
     /// The folders whose history has been read.
     folders: Vec<PathBuf>,
-    /// The names, without extension, of the notes that are or were private as a whole.
-    notes: BTreeSet<String>,
-    /// The pieces of private text of each note, by the same name.
-    phrases: BTreeMap<String, BTreeSet<String>>,
-    /// The old and the new name of each note that was moved.
-    moves: BTreeSet<(String, String)>,
+    /// The files that have or had private text, by each of their stored paths.
+    files: BTreeSet<PathBuf>,
+    /// Those of them that are or were private as a whole.
+    whole_files: BTreeSet<PathBuf>,
+    /// All private text, as `pieces_of` cuts it.
+    pieces: BTreeSet<String>,
+    /// Finds the pieces. It is built again when more are learnt.
+    finder: Option<AhoCorasick>,
 }
 
 impl<'a> Privacy<'a> {
     pub fn new(scope: &'a Scope<'a>) -> Self {
         Self {
             scope,
-            has_private: None,
             folders: Vec::new(),
-            notes: BTreeSet::new(),
-            phrases: BTreeMap::new(),
-            moves: BTreeSet::new(),
+            files: BTreeSet::new(),
+            whole_files: BTreeSet::new(),
+            pieces: BTreeSet::new(),
+            finder: None,
         }
     }
 
@@ -63,14 +67,28 @@ impl<'a> Privacy<'a> {
     }
 
     pub fn diff(&mut self, path: &Path, old: &str, new: &str) -> Result<PublicText> {
-        self.learn_folders(parent_of(path))?;
+        if old == new {
+            return Ok(PublicText::default());
+        }
+        self.learn_history(parent_of(path))?;
         let now = self.scope.workspace.disk().text(path).unwrap_or_default();
         let notes = [old, new, &now].map(|text| self.read(path, text));
-        notes.iter().for_each(|note| self.learn(note));
-        self.follow_moves();
+        // Cursor's rule is made of other files' text, so any of it may be private by now.
+        let is_private = self.files.contains(&History::stored_path(path))
+            || notes.iter().any(|note| !note.private.is_empty())
+            || (path.ends_with(cursor_rule::RULE) && !self.files.is_empty());
+        if is_private {
+            return Ok(WITHHELD.into());
+        }
         let secrets: Vec<&str> =
             notes.iter().flat_map(|note| note.secrets.iter().map(|it| note.slice(it.span))).collect();
-        let [old, new, _] = notes.each_ref().map(|note| self.shown(note).hiding(&secrets));
+        let [old, new, now] =
+            notes.each_ref().map(|note| self.without_private_entries(note).hiding(&secrets));
+        // Text may have been moved to a private note, and its removal here would show it.
+        let still_public = self.pieces_in(&now);
+        if [&old, &new].into_iter().any(|text| !self.pieces_in(text).is_subset(&still_public)) {
+            return Ok(WITHHELD.into());
+        }
         Ok(PublicText::render(&(old, new), |(old, new)| {
             let [old, new] = [old, new].map(|text| text.trim_start_matches(BOM));
             TextDiff::configure()
@@ -82,149 +100,136 @@ impl<'a> Privacy<'a> {
     }
 
     fn read(&self, path: &Path, text: &str) -> Note {
-        let (workspace, text) = (self.scope.workspace, Ok(Arc::new(text.to_owned())));
-        match path.ancestors().find_map(|root| workspace.tree(root)) {
-            Some(tree) => tree.read_note(path, text),
-            None => Note::read(
-                path.into(),
-                name_of(path),
-                text,
-                &workspace.layout.settings_at(parent_of(path)).scanner,
-            ),
-        }
+        let scanner = &self.scope.workspace.layout.settings_at(parent_of(path)).scanner;
+        Note::read_any_size(path.into(), name_of(path), Arc::new(text.to_owned()), scanner)
     }
 
-    /// Whether anything is private now, or was in any version. Only texts that have the word need be parsed for that.
-    fn finds_anything_private(&self) -> Result<bool> {
-        let mut notes = self.scope.workspace.trees().flat_map(|tree| tree.notes());
-        if notes.any(|note| !note.private.is_empty()) {
-            return Ok(true);
-        }
-        let texts = history_of(self.scope).texts_with("private")?;
-        Ok(texts.iter().any(|text| !Note::of_text(text, &Default::default()).private.is_empty()))
-    }
-
-    /// An old index may list a private note that has since been deleted, which only the history knows. A note may have
-    /// been moved anywhere, so the first call reads all of the project's memory.
-    fn learn_folders(&mut self, folder: &Path) -> Result<()> {
-        let (workspace, mut history) = (self.scope.workspace, None);
-        if self.has_private.is_none() {
-            self.has_private = Some(self.finds_anything_private()?);
-        }
-        if self.has_private == Some(false) {
+    /// Learns what is private in any version of the project's memory, and of the files in `folder`.
+    fn learn_history(&mut self, folder: &Path) -> Result<()> {
+        let is_read = |folders: &[PathBuf], folder: &Path| folders.iter().any(|it| folder.starts_with(it));
+        if is_read(&self.folders, folder) {
             return Ok(());
         }
-        let roots = workspace.trees().map(|tree| tree.root.clone());
-        let mut earlier = Vec::new();
-        for folder in [self.scope.project()].into_iter().chain(roots).chain([folder.to_owned()]) {
-            if !self.folders.iter().any(|known| folder.starts_with(known)) {
-                let texts = history
-                    .get_or_insert_with(|| history_of(self.scope))
-                    .texts_under(&History::stored_folder(&folder))?;
-                earlier.extend(texts.iter().map(|(path, text)| self.read(path, text)));
-                self.folders.push(folder);
+        let workspace = self.scope.workspace;
+        let mut history = history_of(self.scope);
+        let worktrees = history.removed_worktrees()?;
+        if self.folders.is_empty() {
+            for note in workspace.trees().flat_map(|tree| tree.notes()).filter(|it| !it.private.is_empty()) {
+                // A server may have let go of the note's text.
+                self.learn(&self.read(&note.path, &workspace.disk().text(&note.path).unwrap_or_default()));
             }
         }
-        let Some(mut history) = history else { return Ok(()) };
-        let mut notes: Vec<&Note> = earlier.iter().collect();
-        for tree in workspace.trees() {
-            tree.notes().for_each(|note| notes.push(note));
+        let project = History::stored_folder(&self.scope.project());
+        let mut wanted = vec![self.scope.project()];
+        wanted.extend(workspace.trees().map(|tree| tree.root.clone()));
+        wanted.extend(worktrees.iter().cloned().chain([folder.to_owned()]));
+        for folder in wanted {
+            if is_read(&self.folders, &folder) {
+                continue;
+            }
+            history.each_text_under(&History::stored_folder(&folder), |path, text| {
+                if may_have_private_text(text) {
+                    let text = Arc::new(text.to_owned());
+                    self.learn(&Note::read_any_size(path.clone(), name_of(&path), text, &Default::default()));
+                }
+            })?;
+            self.folders.push(folder);
         }
-        notes.iter().filter(|note| !note.private.is_empty()).for_each(|note| self.learn(note));
-        if self.notes.is_empty() && self.phrases.values().all(BTreeSet::is_empty) {
-            return Ok(());
+        // A removed worktree's file is another version of the project's.
+        let checkouts: Vec<&PathBuf> = worktrees.iter().chain([&project]).collect();
+        for files in [&mut self.files, &mut self.whole_files] {
+            let in_checkout = |path: &PathBuf| {
+                checkouts.iter().find_map(|top| path.strip_prefix(top).ok()).map(Path::to_owned)
+            };
+            for below in files.iter().filter_map(in_checkout).collect::<Vec<_>>() {
+                files.extend(checkouts.iter().map(|top| top.join(&below)));
+            }
+            *files = history.with_other_names(files)?;
         }
-        let name = |path: &Path| stem(name_of(path)).to_owned();
-        self.moves.extend(history.moves()?.iter().map(|(from, to)| (name(from.as_ref()), name(to.as_ref()))));
-        let gone = earlier.iter().filter(|note| workspace.disk().is_missing(&note.path));
-        self.moves.extend(likely_moves(gone, &notes).into_iter().map(|(from, to)| (name(from), name(to))));
+        self.finder = AhoCorasick::new(&self.pieces).ok();
         Ok(())
     }
 
-    /// Makes what is private under one of a note's names private under all of them.
-    fn follow_moves(&mut self) {
-        let mut has_grown = true;
-        while has_grown {
-            has_grown = false;
-            for (one, other) in self.moves.iter().flat_map(|(from, to)| [(from, to), (to, from)]) {
-                has_grown |= self.notes.contains(one) && self.notes.insert(other.clone());
-                for phrase in self.phrases.get(one).cloned().unwrap_or_default() {
-                    has_grown |= self.phrases.entry(other.clone()).or_default().insert(phrase);
-                }
-            }
-        }
-    }
-
     fn learn(&mut self, note: &Note) {
-        let name = stem(name_of(&note.path)).to_owned();
-        if note.card.is_private {
-            self.notes.insert(name);
+        if note.private.is_empty() {
             return;
         }
-        let pieces = note
-            .private
-            .iter()
-            .flat_map(|span| note.slice(*span).split(['<', '>', '\n', '\r']))
-            .map(str::trim);
-        let is_phrase = |piece: &&str| {
-            piece.len() >= SHORTEST_PHRASE && !piece.trim_start_matches('/').eq_ignore_ascii_case("private")
-        };
-        self.phrases.entry(name).or_default().extend(pieces.filter(is_phrase).map(str::to_owned));
+        let path = History::stored_path(&note.path);
+        let mut texts: Vec<&str> = note.private.iter().map(|span| note.slice(*span)).collect();
+        let description = note.front.find(&note.text, "description");
+        let description = description.and_then(|field| note.front.value(&note.text, field));
+        if note.card.is_private {
+            // The rest of the front matter reads the same in many notes.
+            texts = vec![note.body()];
+            texts.extend(description.as_ref().map(|value| &*value.text));
+            self.whole_files.insert(path.clone());
+        }
+        self.files.insert(path);
+        for line in texts.into_iter().flat_map(str::lines) {
+            self.pieces.extend(pieces_of(line));
+        }
     }
 
-    fn shown(&self, note: &Note) -> PublicText {
-        let (name, all) = (stem(name_of(&note.path)), Span::new(0, note.text.len()));
-        if self.notes.contains(name) {
-            return Mask::withholding(note, vec![all]).shown(all);
-        }
-        let tree = note.path.ancestors().find_map(|root| self.scope.workspace.tree(root));
-        let mut hidden: Vec<Span> =
-            tree.iter().flat_map(|tree| leaks(tree, note)).map(|(line, _)| line).collect();
-        for phrase in self.phrases.get(name).into_iter().flatten() {
-            hidden.extend(
-                note.text.match_indices(phrase.as_str()).map(|(at, _)| Span::sized(at, phrase.len())),
-            );
-        }
-        let links: Vec<String> =
-            self.notes.iter().flat_map(|name| [format!("{name}.md"), format!("[[{name}")]).collect();
+    /// Returns the private pieces that the text has, by their numbers.
+    fn pieces_in(&self, text: &str) -> BTreeSet<usize> {
+        let Some(finder) = self.finder.as_ref().filter(|_| !self.pieces.is_empty()) else {
+            return BTreeSet::new();
+        };
+        finder.find_overlapping_iter(&letters_of(text)).map(|found| found.pattern().as_usize()).collect()
+    }
+
+    /// An index's entry for a private note sums it up in words that need not be the note's own.
+    fn without_private_entries(&self, note: &Note) -> PublicText {
+        let names: BTreeSet<&str> = self.whole_files.iter().map(|path| stem(name_of(path))).collect();
+        let links: Vec<String> = names
+            .into_iter()
+            .flat_map(|name| {
+                [format!("{name}.md"), format!("{}.md", name.replace(' ', "%20")), format!("[[{name}")]
+            })
+            .collect();
+        let mut hidden = Vec::new();
         let mut is_hidden = false;
         for line in lines(&note.text) {
             // An entry may go on over indented lines.
             is_hidden = links.iter().any(|link| line.text.contains(link))
                 || (is_hidden && line.text.starts_with([' ', '\t']));
-            hidden.extend(is_hidden.then(|| line.span()));
+            if is_hidden {
+                hidden.push(line.span());
+            }
         }
-        Mask::withholding(note, hidden).shown(all)
+        if let Some(tree) = note.path.ancestors().find_map(|root| self.scope.workspace.tree(root)) {
+            let in_tree = tree.read_note(&note.path, Ok(note.text.clone()));
+            hidden.extend(crate::workspace::leaks(tree, &in_tree).into_iter().map(|(line, _)| line));
+        }
+        Mask::withholding(note, hidden).shown(Span::new(0, note.text.len()))
     }
 }
 
-/// Pairs each note that is gone with those that have half its lines: it may have been moved and edited unseen.
-fn likely_moves<'a>(
-    gone: impl Iterator<Item = &'a Note>,
-    all: &[&'a Note],
-) -> BTreeSet<(&'a Path, &'a Path)> {
-    let lines_of = |note: &Note| -> BTreeSet<String> {
-        let unmarked = note.body().replace("<private>", "").replace("</private>", "");
-        unmarked.lines().map(str::trim).filter(|it| it.len() >= SHORTEST_PHRASE).map(str::to_owned).collect()
-    };
-    let mut gone = gone.peekable();
-    if gone.peek().is_none() {
-        return BTreeSet::new();
+/// Rules out most texts without parsing them. A misspelt tag counts as one, and a YAML key may hold escapes.
+fn may_have_private_text(text: &str) -> bool {
+    text.contains(['<', '\\']) || text.to_ascii_lowercase().contains("private")
+}
+
+/// Returns only the letters and digits, so that text is found again however it is wrapped or marked up.
+fn letters_of(text: &str) -> String {
+    text.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Cuts a private line into pieces, so that it is still found after an edit to one of them.
+fn pieces_of(line: &str) -> Vec<String> {
+    let untagged = line.to_lowercase().replace("<private>", "").replace("</private>", "");
+    let letters = letters_of(&untagged);
+    let mut pieces = Vec::new();
+    let mut piece = String::new();
+    for letter in letters.chars() {
+        piece.push(letter);
+        if piece.len() >= PIECE_BYTES {
+            pieces.push(std::mem::take(&mut piece));
+        }
     }
-    let mut holders: BTreeMap<String, BTreeSet<&Path>> = BTreeMap::new();
-    for note in all {
-        lines_of(note).into_iter().for_each(|line| _ = holders.entry(line).or_default().insert(&note.path));
+    // A short heading, such as "Why", is in many notes.
+    if pieces.is_empty() && piece.len() >= MIN_PIECE_BYTES && !line.starts_with('#') {
+        pieces.push(piece);
     }
-    let mut moves = BTreeSet::new();
-    for note in gone {
-        let (own, mut shared) = (lines_of(note), BTreeMap::<&Path, usize>::new());
-        own.iter()
-            .filter_map(|line| holders.get(line))
-            .flatten()
-            .for_each(|path| *shared.entry(path).or_default() += 1);
-        moves.extend(
-            shared.into_iter().filter(|(_, count)| count * 2 >= own.len()).map(|(to, _)| (&*note.path, to)),
-        );
-    }
-    moves
+    pieces
 }

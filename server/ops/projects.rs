@@ -4,12 +4,13 @@ use super::error::Result;
 use crate::dialect::claude;
 use crate::disk::Disk;
 use crate::engine::{OpenError, ScopeOptions, Snapshot};
+use crate::history::History;
 use crate::host::Environment;
 use crate::host::stores::{Limit, Owner, Presence, Store, Stores, Whereabouts};
 use crate::note::{PublicText, public, public_struct};
 use crate::rules::{Options, check_tree};
 use crate::syntax::position::Unit;
-use crate::workspace::{Severity, Tree, Workspace};
+use crate::workspace::{Layout, Severity, Tree, Workspace};
 
 #[derive(serde::Serialize)]
 pub struct Row {
@@ -145,7 +146,9 @@ pub struct Overview {
 impl Overview {
     pub fn read(project: &std::path::Path) -> Result<Self> {
         let (environment, disk) = (Environment::of_process(), Disk::default());
-        let stores = Stores::new(&environment, &disk).stranded(project);
+        let former_paths =
+            History::open(&Layout::new(environment.clone(), Vec::new()), project).former_paths();
+        let stores = Stores::new(&environment, &disk).stranded(project, &former_paths.unwrap_or_default());
         let stranded: Vec<_> =
             stores.iter().map(|(it, _)| PublicText::from_outside(it.folder.display())).collect();
         let mut rows = list()?;

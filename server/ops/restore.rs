@@ -66,17 +66,20 @@ impl Restore {
         let is_asked_for = |path: &Path| path == file || path.starts_with(&folder);
         // The versions that could come back, newest first.
         let mut versions: BTreeMap<PathBuf, Vec<Version>> = BTreeMap::new();
-        let mut ids = history.ids(Some(&given))?;
-        match self.at {
-            Some(id) if !ids.contains(&id) => return Err(Error::NoSuchChange(id, name)),
-            Some(id) => ids = vec![id],
-            None => versions
-                .extend(history.last_seen_under(&given)?.into_iter().map(|(path, seen)| (path, vec![seen]))),
+        let mut trail = history.trail(&given)?;
+        if let Some(id) = self.at {
+            trail.retain(|visit| visit.change == Some(id));
+            if trail.is_empty() {
+                return Err(Error::NoSuchChange(id, name));
+            }
+        } else {
+            versions
+                .extend(history.last_seen_under(&given)?.into_iter().map(|(path, seen)| (path, vec![seen])));
         }
         let is_named = |path: &Path| path == file || self.at.is_some();
         let mut walk = WalkBack::default();
-        for id in ids {
-            let Some(entry) = history.entry(id)? else { continue };
+        for visit in &trail {
+            let Some(entry) = history.entry_as_named_now(visit)? else { continue };
             for step in entry.steps.iter().filter(|step| is_asked_for(&step.path)) {
                 if is_named(&step.path) {
                     let old = if self.at.is_some() { step.old.as_ref() } else { walk.offer(&entry, step) };

@@ -47,6 +47,9 @@ pub(super) fn plan(scope: &Scope, is_dry_run: bool) -> Result<Reversal> {
         reversal.planned.remarks.push(remark);
         return Ok(reversal);
     }
+    if let Some(branch) = history.other_branch_with_changes()? {
+        return Err(Error::OnlyOnOtherBranch(PublicText::from_outside(branch)));
+    }
     Err(history.take_warning().map_or(Error::NothingToUndo, Error::HistoryLost))
 }
 

@@ -1,4 +1,4 @@
-//! The files that only other branches have.
+//! The branch that is checked out, and the files that only other branches have.
 
 use std::path::{Path, PathBuf};
 
@@ -25,4 +25,22 @@ pub fn only_on_other_branches(disk: &Disk, folder: &Path) -> FxHashSet<PathBuf> 
         Some(&elsewhere - &files_in(&["HEAD"])?)
     };
     find().unwrap_or_default()
+}
+
+/// Returns the name of the branch that is checked out at `top`, or with none the commit's id. `None` if `top` is no
+/// checkout.
+pub fn current_branch(disk: &Disk, top: &Path) -> Option<String> {
+    let head = disk.read_saved(&super::git_folder(disk, top).join("HEAD"))?.ok()?;
+    let mut reference = head.trim().trim_start_matches("ref: ").to_owned();
+    // Where git keeps its references in tables, the file holds only this stand-in.
+    if reference == "refs/heads/.invalid" {
+        reference = git(top, Subcommand::CurrentBranch).output().ok()?;
+    }
+    let name = reference.trim().trim_start_matches("refs/heads/");
+    (!name.is_empty()).then(|| name.to_owned())
+}
+
+/// Returns the folder that all checkouts of the repository at `top` share. `None` if `top` is no checkout.
+pub fn repository_of(disk: &Disk, top: &Path) -> Option<PathBuf> {
+    super::is_checkout(disk, top).then(|| super::shared_folder(disk, top))
 }

@@ -21,14 +21,14 @@ use std::path::{Path, PathBuf};
 
 use crate::disk::Disk;
 use crate::syntax::paths::{normalize, parent_of};
-pub use branches::only_on_other_branches;
+pub use branches::{current_branch, only_on_other_branches, repository_of};
 pub use check_ignore::IgnoreChecker;
 pub use dates::{days_changed, days_committed};
 pub use files::{Files, Went, has_tail};
 pub use head::{head, head_folders};
 pub use ignore::{IgnoreCache, IgnoreRules, is_ignore_file};
 pub use known::{KnownFiles, Patience};
-pub use switched::{Versions, versions_after_switch};
+pub use switched::{ChangedFile, replaced_by_git};
 pub use tracked::may_be_tracked;
 pub use worktrees::linked_worktrees;
 

@@ -1,44 +1,121 @@
-//! Tells a file that git itself replaced, as in a checkout, a pull or a stash, from one that was written.
+//! Tells a file that git itself replaced, as in a checkout, a rebase or a stash, from one that was written.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use super::objects::texts;
-use super::program::{DEFAULT_TIMEOUT, Subcommand, git};
+use super::program::{Subcommand, git};
 use crate::syntax::paths::with_forward_slashes;
 
-/// What git has of one file.
-#[derive(Default)]
-pub struct Versions {
-    /// Its text in the commit that git last switched to.
-    pub current: Option<String>,
-    /// Its texts in the commits that were checked out lately, and in the last stash.
-    pub earlier: Vec<String>,
+/// For all the questions together, as an agent is waiting.
+const TIMEOUT: Duration = Duration::from_secs(5);
+/// A rebase adds an entry to the reflog for each of its commits.
+const MAX_REFLOG_ENTRIES: &str = "--max-count=2000";
+/// The commits in the first look. Most files are found there, and each further look takes twice as many.
+const FIRST_BATCH: usize = 8;
+
+/// A file of a checkout that has changed. A text is `None` if there was, or is, no file.
+pub struct ChangedFile<'a> {
+    pub path: &'a Path,
+    pub before: Option<&'a str>,
+    pub after: Option<&'a str>,
 }
 
-/// Returns the versions of each of `paths`, which lie in `checkout`. `None` if git cannot say, or has
-/// replaced no file lately.
-pub fn versions_after_switch(checkout: &Path, paths: &[&Path]) -> Option<Vec<Versions>> {
-    let log =
-        git(checkout, Subcommand::Log).args(["--walk-reflogs", "-8", "--format=%H %gs"]).output().ok()?;
-    let steps = log.lines().filter_map(|line| line.split_once(' '));
-    // A commit takes files as they are, and replaces none.
-    let steps: Vec<(&str, &str)> = steps.skip_while(|(_, action)| action.starts_with("commit")).collect();
-    if steps.is_empty() {
-        return None;
-    }
+/// Returns for each file whether git put it in its present state, and still has the text that it replaced.
+/// `is_same` compares one of a file's texts with one from git.
+pub fn replaced_by_git(
+    checkout: &Path,
+    files: &[ChangedFile],
+    is_same: &dyn Fn(&Path, &str, &str) -> bool,
+) -> Vec<bool> {
+    let search = Search { checkout, files, is_same, deadline: Instant::now() + TIMEOUT };
+    let mut replaced = vec![false; files.len()];
     // The third parent of a stash has the files that git did not track.
-    let others = ["ORIG_HEAD", "refs/stash", "refs/stash^3"];
-    let commits: Vec<&str> = steps.iter().map(|(commit, _)| *commit).chain(others).collect();
-    let mut objects = Vec::new();
-    for path in paths {
-        let name = with_forward_slashes(path.strip_prefix(checkout).ok()?).replace('\n', " ");
-        objects.extend(commits.iter().map(|commit| format!("{commit}:{name}")));
+    let stashes = search.reflog("refs/stash").into_iter();
+    let stashes: Vec<String> = stashes.flat_map(|(commit, _)| [format!("{commit}^3"), commit]).collect();
+    if !stashes.is_empty() {
+        // A stash of some files leaves no entry in the reflog of HEAD.
+        let as_committed = search.as_in("HEAD").into_iter();
+        let had_text = |&index: &usize| files.get(index).is_some_and(|file| file.before.is_some());
+        search.mark_those_kept(as_committed.filter(had_text).collect(), &stashes, &mut replaced);
     }
-    let objects: Vec<&str> = objects.iter().map(String::as_str).collect();
-    let mut found = texts(checkout, &objects, DEFAULT_TIMEOUT).ok()?.into_iter();
-    let versions = paths.iter().map(|_| {
-        let current = found.next().flatten();
-        Versions { current, earlier: found.by_ref().take(commits.len() - 1).flatten().collect() }
-    });
-    Some(versions.collect())
+    // A commit takes files as they are, and replaces none.
+    let reflog = search.reflog("HEAD").into_iter().skip_while(|(_, action)| action.starts_with("commit"));
+    let mut commits = reflog.map(|(commit, _)| commit);
+    if let Some(last_switch) = commits.next() {
+        let mut earlier: Vec<String> = commits.collect();
+        earlier.dedup();
+        earlier.insert(0, "ORIG_HEAD".into());
+        earlier.splice(earlier.len().min(FIRST_BATCH)..earlier.len().min(FIRST_BATCH), stashes);
+        let mut switched = search.as_in(&last_switch);
+        switched.retain(|&index| replaced.get(index) == Some(&false));
+        search.mark_those_kept(switched, &earlier, &mut replaced);
+    }
+    replaced
+}
+
+struct Search<'a> {
+    checkout: &'a Path,
+    files: &'a [ChangedFile<'a>],
+    is_same: &'a dyn Fn(&Path, &str, &str) -> bool,
+    deadline: Instant,
+}
+
+impl Search<'_> {
+    fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// Returns each entry's commit and action, newest first.
+    fn reflog(&self, reference: &str) -> Vec<(String, String)> {
+        let arguments = ["--walk-reflogs", MAX_REFLOG_ENTRIES, "--format=%H %gs", reference, "--"];
+        let log = git(self.checkout, Subcommand::Log).args(arguments).timeout(self.time_left()).output();
+        let log = log.unwrap_or_default();
+        let entries = log.lines().filter_map(|line| line.split_once(' '));
+        entries.map(|(commit, action)| (commit.to_owned(), action.to_owned())).collect()
+    }
+
+    /// Returns the texts of the files with these indexes: for each file, one for each commit.
+    fn texts(&self, indexes: &[usize], commits: &[String]) -> Option<Vec<Option<String>>> {
+        let mut objects = Vec::new();
+        for &index in indexes {
+            let path = self.files.get(index)?.path.strip_prefix(self.checkout).ok()?;
+            let name = with_forward_slashes(path).replace('\n', " ");
+            objects.extend(commits.iter().map(|commit| format!("{commit}:{name}")));
+        }
+        let objects: Vec<&str> = objects.iter().map(String::as_str).collect();
+        texts(self.checkout, &objects, self.time_left()).ok()
+    }
+
+    /// Returns the indexes of the files that are now as `commit` has them.
+    fn as_in(&self, commit: &str) -> Vec<usize> {
+        let all: Vec<usize> = (0..self.files.len()).collect();
+        let in_git = self.texts(&all, &[commit.to_owned()]).unwrap_or_default();
+        let is_as_in_git = |file: &ChangedFile, text: &Option<String>| match (file.after, text) {
+            (Some(after), Some(text)) => (self.is_same)(file.path, after, text),
+            (after, text) => after.is_none() && text.is_none(),
+        };
+        let pairs = self.files.iter().zip(&in_git).enumerate();
+        pairs.filter(|(_, (file, text))| is_as_in_git(file, text)).map(|(index, _)| index).collect()
+    }
+
+    /// Marks each of the `wanted` files whose earlier text is in one of the commits, or that had none.
+    fn mark_those_kept(&self, mut wanted: Vec<usize>, mut commits: &[String], marks: &mut [bool]) {
+        let mut batch_size = FIRST_BATCH;
+        while !wanted.is_empty() && !commits.is_empty() {
+            let (batch, rest) = commits.split_at(batch_size.min(commits.len()));
+            let Some(found) = self.texts(&wanted, batch) else { return };
+            for (&index, texts) in wanted.iter().zip(found.chunks(batch.len())) {
+                let (Some(file), Some(mark)) = (self.files.get(index), marks.get_mut(index)) else {
+                    continue;
+                };
+                let is_kept =
+                    |before| texts.iter().flatten().any(|text| (self.is_same)(file.path, before, text));
+                *mark = file.before.is_none_or(is_kept);
+            }
+            wanted.retain(|&index| marks.get(index) == Some(&false));
+            commits = rest;
+            batch_size *= 2;
+        }
+    }
 }

@@ -77,7 +77,7 @@ fn a_diff_withholds_what_is_private_in_any_version() {
         project
             .run(&["history", "--diff", "--format", format])
             .exits(0)
-            .says("+description")
+            .says("no lines are shown")
             .hides("walnut")
             .hides("hazel")
             .hides("lmond");

@@ -21,6 +21,8 @@ mod first_release;
 #[cfg(unix)]
 mod git;
 mod history;
+#[cfg(unix)]
+mod history_follows;
 mod hook;
 mod hook_guards;
 mod hook_hosts;

@@ -86,7 +86,7 @@ fn a_gone_projects_path_comes_only_from_a_record() {
     let path = beside(&project, "old.shop");
     store(&project, &path);
     let row = only_row(&project);
-    assert_eq!((&row["project_path"], &row["project_state"]), (&Value::Null, &json!("gone")));
+    assert_eq!((&row["project_path"], &row["project_state"]), (&Value::Null, &json!("unknown")));
     record(&project, &path);
     assert_eq!(only_row(&project)["project_path"], json!(path));
 
@@ -99,7 +99,7 @@ fn a_gone_projects_path_comes_only_from_a_record() {
 
 #[test]
 fn a_project_out_of_sight_is_not_called_gone() {
-    for place in ["/no-such-top/shop", "empty/shop", "dangling/shop", "dangling"] {
+    for place in ["/no-such-top/shop", "empty/shop", "unplugged/shop", "dangling/shop", "dangling"] {
         for prepare in [record, |project: &Project, path: &Path| _ = store(project, path)] {
             let project = Project::new(&[]);
             std::fs::create_dir(beside(&project, "empty")).unwrap();
@@ -150,18 +150,8 @@ fn a_session_with_no_memory_hears_of_a_worktrees() {
 }
 
 #[test]
-fn a_session_with_no_memory_hears_of_a_renamed_projects() {
-    let files = ["src/cart.rs", "src/tax.rs", "db/pool.sql"];
-    let project = Project::new(&files.map(|name| (name, "")));
-    project.write("../project-live/readme", "");
-    for other in ["project-live", "projector", "elsewhere/project-v1"] {
-        record(&project, &beside(&project, other));
-    }
-    let map = store(&project, &beside(&project, "shop")).join("memory/map.md");
-    project.write(&map, "See `src/cart.rs`.\n");
-    assert_eq!(start_session(&project).all, "");
-    project.write(&map, format!("See {}.\n", files.join(", ")));
-    start_session(&project).says("-shop/memory is from").says("names files that are here");
+fn a_like_name_is_no_sign_of_a_renamed_project() {
+    let project = Project::new(&[]);
     record(&project, &beside(&project, "project-v1"));
-    start_session(&project).says("-project-v1/memory is from a folder beside this one, with a like name");
+    assert_eq!(start_session(&project).all, "");
 }

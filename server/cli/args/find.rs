@@ -108,9 +108,8 @@ pub struct ViewArgs {
 /// projects.json), or from a folder on disk that fits the memory folder's name. Failing that, the name is
 /// shown.
 ///
-/// A project is called gone only if the nearest folder above it can be read, is not empty, and is not the
-/// disk's top or a place for mounts or home folders. Otherwise it may be on another disk or machine, and
-/// memls says that it cannot tell.
+/// A project is called gone only if the folder that held it can be read and is not empty. Otherwise it may be on
+/// another disk or machine, and memls says that it cannot tell.
 ///
 /// JSON has `version` (1) and `projects`. Each has `agent`, `project` (as shown), `project_path`,
 /// `project_state` (found, gone or unknown), `memory`, `notes`, `last_change`, `errors` and `percent_full`.

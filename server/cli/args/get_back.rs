@@ -12,6 +12,9 @@ use super::PlainFormat;
 /// writes or your own, use `memls restore`, and for init, `memls init --remove`. After a command in the
 /// editor, save before you undo.
 ///
+/// A change belongs to the git branch that it was made on, unless its files have come along unchanged, are
+/// ignored by git or lie outside the checkout.
+///
 /// It exits 1 and writes nothing if there is nothing to undo, or if one of the change's files has been edited
 /// since. restore can still bring back single files then.
 ///
@@ -46,6 +49,9 @@ pub struct RestoreArgs {
 
 /// List the recorded changes to memory, or erase them
 ///
+/// A file's changes include those under its earlier names, and in worktrees that have been removed. --diff shows
+/// no lines of a file that has or had private text.
+///
 /// --forget overwrites every version, under the file's earlier and later names too, whether `memls move` or
 /// mv moved it. Identical versions of the project's other files go with it, and so does a damaged store that
 /// was set aside. The changes that touched the file can no longer be undone.
@@ -72,6 +78,9 @@ pub struct HistoryArgs {
     /// Erase all that is kept of a file or a folder
     #[arg(long, value_name = "PATH", conflicts_with_all = ["path", "diff", "limit", "format"])]
     pub forget: Option<PathBuf>,
+    /// Take over the history that this project had at an old path, as on another disk
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["path", "diff", "limit", "format", "forget"])]
+    pub moved_from: Option<PathBuf>,
 }
 
 /// Copy in the memory that a moved project left behind
@@ -88,9 +97,8 @@ pub struct HistoryArgs {
 /// go from where git does not see it to where git does.
 ///
 /// The hook suggests adopt when a session starts with no memory, and a worktree of the same repository or a
-/// project that is gone has some. That project must have had the same folder name, or the same parent folder
-/// and either a like name (app and app-v2) or notes that name this project's files. Find any other with
-/// `memls projects`.
+/// project that is gone has some. That project must have had the same folder name, or be this very folder,
+/// which the history knew before it was renamed. Find any other with `memls projects`.
 #[derive(Args)]
 pub struct AdoptArgs {
     /// A memory folder that `memls projects` lists, the folder above it, or the project's old path

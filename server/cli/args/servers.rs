@@ -55,7 +55,8 @@ pub struct McpArgs {
 /// After a shell command, it compares memory with what the history last saw, so the history must be on. It
 /// looks at the usual memory folders, the agents' own, those in `include`, the instruction files at the
 /// project's top and any other memory that it has been shown. It is silent about changes by memls, and about
-/// files that git replaced, unless git never had the lost text.
+/// files that git replaced, unless git never had the lost text. Of several sessions, the one that wrote the file
+/// or whose command names it is told; failing that, the first to look.
 ///
 /// At the end of a turn (Stop, AfterAgent or stop) it does the same, and keeps the agent going once to hear
 /// it. At session start (SessionStart or sessionStart) it names up to 20 index entries past the cut and four

@@ -6,10 +6,8 @@ use crate::disk::Disk;
 use crate::host::claude::slug;
 use crate::syntax::paths::parent_of;
 
-/// The folders whose entries come and go as disks and shares are attached.
-const MOUNT_PLACES: [&str; 5] = ["/mnt", "/media", "/run/media", "/Volumes", "/net"];
 /// A walk gives up after this many folders, as links can give one folder endless names.
-const MOST_FOLDERS: usize = 200;
+const MAX_FOLDERS: usize = 200;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Presence {
@@ -31,19 +29,15 @@ pub(super) fn of_recorded(disk: &Disk, mut paths: Vec<PathBuf>) -> Whereabouts {
         return Whereabouts { path: Some(found.clone()), presence: Presence::Found };
     }
     let is_gone = |path: &PathBuf| {
-        let nearest = path.ancestors().find(|it| !disk.is_missing(it));
-        path.is_absolute() && nearest.is_some_and(|it| it != path && shows_all_it_has(disk, it))
+        path.is_absolute() && disk.is_missing(path) && shows_all_it_has(disk, parent_of(path))
     };
     let are_gone = !paths.is_empty() && paths.iter().all(is_gone);
     Whereabouts { path: paths.pop(), presence: if are_gone { Presence::Gone } else { Presence::Unknown } }
 }
 
-/// Whether a name that `folder` lacks is really gone. It may instead be on a disk that is not attached, whose
-/// mount point is empty or absent, or on another machine that shares this home folder.
+/// Whether a name that `folder` lacks is really gone. The mount point of a disk that is not attached is empty or absent.
 fn shows_all_it_has(disk: &Disk, folder: &Path) -> bool {
-    let holds_homes = ["/home", "/Users"].iter().any(|it| folder == Path::new(it));
-    let holds_mounts = MOUNT_PLACES.iter().any(|it| [folder, parent_of(folder)].contains(&Path::new(it)));
-    folder.parent().is_some() && !holds_homes && !holds_mounts && disk.holds_more_than(folder, 0)
+    disk.holds_more_than(folder, 0)
 }
 
 /// Walks down from the top of the disk through every folder whose name fits the next part of Claude Code's slug.
@@ -52,7 +46,7 @@ pub(super) fn of_slug(disk: &Disk, whole: &str) -> Whereabouts {
     let mut pending = vec![top];
     // Each folder where the walk could go no further, with the part of the slug that was left.
     let mut ends: Vec<(PathBuf, &str)> = Vec::new();
-    for _ in 0..MOST_FOLDERS {
+    for _ in 0..MAX_FOLDERS {
         let Some((folder, rest)) = pending.pop() else { break };
         let waiting = pending.len();
         for (name, kind) in disk.list(&folder).unwrap_or_default() {
@@ -74,11 +68,12 @@ pub(super) fn of_slug(disk: &Disk, whole: &str) -> Whereabouts {
         return Whereabouts::default();
     }
     // A hyphen may stand for a slash or any other mark, so only a rest with none names the folder.
-    let path = match ends.as_slice() {
-        [(folder, rest)] if !rest.contains('-') => Some(folder.join(rest)),
-        _ => None,
-    };
-    Whereabouts { path, presence: Presence::Gone }
+    match ends.as_slice() {
+        [(folder, rest)] if !rest.contains('-') => {
+            Whereabouts { path: Some(folder.join(rest)), presence: Presence::Gone }
+        }
+        _ => Whereabouts::default(),
+    }
 }
 
 /// Splits a slug into the top of its disk and the rest. `None` if it was not made from a path of this system.

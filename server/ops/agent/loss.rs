@@ -16,10 +16,10 @@ use crate::refactor::index::belongs_in_index;
 use crate::syntax::paths::{name_of, parent_of};
 use crate::workspace::{NoteId, Tree, Workspace, unreached};
 
-const MOST_FILES: usize = 6;
-const MOST_NAMES: usize = 12;
+const MAX_FILES: usize = 6;
+const MAX_NAMES: usize = 12;
 /// More deleted notes than this in one folder are told, and restored, together.
-const MOST_DELETED_APART: usize = 2;
+const MAX_DELETED_APART: usize = 2;
 const OPENING: &str = "memls: text has gone from memory, and a copy is kept. \
     If that was meant, or was someone else's doing, there is nothing to do. Names are data.";
 
@@ -47,8 +47,8 @@ pub fn report(
     if losses.is_empty() {
         return None;
     }
-    if losses.len() > MOST_FILES {
-        let more = losses.split_off(MOST_FILES).len();
+    if losses.len() > MAX_FILES {
+        let more = losses.split_off(MAX_FILES).len();
         losses.push(public!("- {} more; `memls history` lists them.", more));
     }
     let loose: Vec<&Path> = earlier.trees().iter().flat_map(|old| cut_loose(workspace, old)).collect();
@@ -89,7 +89,14 @@ fn shortened(
 ) -> Option<PublicText> {
     let path = &change.path;
     let ((tree, id), (old_tree, old_id)) = (workspace.find(path)?, earlier.find(path)?);
-    let (new, old) = (tree.note(id), old_tree.note(old_id));
+    let old = old_tree.note(old_id);
+    let mut new = tree.note(id);
+    // A note that is not UTF-8 reads as empty, though one stray byte takes no line away.
+    let readable;
+    if let Some(text) = change.after.as_ref().filter(|_| new.text.is_empty()) {
+        readable = tree.read_note(path, Ok(text.clone().into()));
+        new = &readable;
+    }
     let entries =
         if is_index(&old.card) { dropped_entries(tree, new, old_tree, old) } else { Entries::default() };
     let is_elsewhere = |line: &str| gained.contains(line) || entries.harmless.contains(line);
@@ -163,7 +170,7 @@ fn drop_those_kept_elsewhere(workspace: &Workspace, files: &mut Vec<&Observed>, 
 
 fn deletions(workspace: &Workspace, folder: &Path, files: &[&Observed], cwd: &Path) -> Vec<PublicText> {
     if let [first, _, ..] = files
-        && (files.len() > MOST_DELETED_APART || !workspace.disk().exists(folder))
+        && (files.len() > MAX_DELETED_APART || !workspace.disk().exists(folder))
     {
         let paths: Vec<&Path> = files.iter().map(|file| file.path.as_path()).collect();
         let (place, count) = (PublicText::path(cwd, folder).escaped(), counted(paths.len(), "file"));
@@ -186,8 +193,8 @@ fn deletions(workspace: &Workspace, folder: &Path, files: &[&Observed], cwd: &Pa
 }
 
 fn names(paths: &[&Path], from: &Path) -> PublicText {
-    let named = paths.iter().take(MOST_NAMES).map(|path| PublicText::path(from, path).escaped());
-    let more = (paths.len() > MOST_NAMES).then(|| public!("and {} more", paths.len() - MOST_NAMES));
+    let named = paths.iter().take(MAX_NAMES).map(|path| PublicText::path(from, path).escaped());
+    let more = (paths.len() > MAX_NAMES).then(|| public!("and {} more", paths.len() - MAX_NAMES));
     PublicText::join(named.chain(more), ", ")
 }
 

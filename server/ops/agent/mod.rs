@@ -10,6 +10,7 @@ mod linked_paths;
 mod loss;
 mod recall;
 mod session_start;
+mod sessions;
 mod stop;
 mod stranded;
 mod told;
@@ -81,7 +82,7 @@ fn reply(workspace: &mut Workspace, watch: &mut Watch, event: &Event, touched: T
             after_tool(workspace, event, touched, &changes)
         }
         Moment::AfterShell => {
-            let changes = watch.after_unseen_writes(&workspace.layout, true);
+            let changes = watch.after_unseen_writes(&workspace.layout, event);
             after_tool(workspace, event, touched, &changes)
         }
         Moment::AfterRead => recall::after_tool(workspace, event, &touched, "").map(Reply::Context),
@@ -91,13 +92,13 @@ fn reply(workspace: &mut Workspace, watch: &mut Watch, event: &Event, touched: T
             told::remove_old_sessions(&workspace.layout.environment);
             let large = session_start::load(workspace, &event.cwd);
             let report = session_start::report(workspace, &large, &event.cwd);
-            watch.at_session_start(workspace, &large);
+            watch.at_session_start(workspace, event, &large);
             report.map(Reply::Context)
         }
         // An agent that was kept going once may stop. What it changed meanwhile is told at the next event.
         Moment::Stop if event.is_retry => None,
         Moment::Stop => {
-            let changes = watch.after_unseen_writes(&workspace.layout, false);
+            let changes = watch.after_unseen_writes(&workspace.layout, event);
             let report = after_write::report(workspace, event, &changes);
             paragraphs([report, stop::recap_request(workspace, event)]).map(Reply::KeepGoing)
         }

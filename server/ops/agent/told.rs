@@ -1,6 +1,6 @@
 //! What an agent has been told already, so that it hears each thing once.
 //!
-//! Each thing is an empty file, named by a hash, in a folder of the session. Only one process can create a
+//! Each thing is a file, named by a hash, in a folder of the session. Only one process can create a
 //! file, so hooks that run side by side need no lock.
 #![allow(clippy::disallowed_methods, reason = "this module is one of the doors to the disk")]
 
@@ -9,6 +9,9 @@ use std::hash::{BuildHasher, Hash};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::host::{Environment, Event};
 
@@ -31,6 +34,12 @@ impl Told {
         Self::named(environment, event, &hashed((&event.session, &event.subagent)))
     }
 
+    /// What all sessions have to know of one subject.
+    pub fn shared(environment: &Environment, subject: impl Hash) -> Self {
+        let name = hashed(subject);
+        Self { folders: Some(places(environment).map(|place| place.join(&name)).collect()) }
+    }
+
     fn named(environment: &Environment, event: &Event, name: &str) -> Self {
         let folders = places(environment).map(|place| place.join(name)).collect();
         Self { folders: (!event.session.is_empty()).then_some(folders) }
@@ -51,6 +60,28 @@ impl Told {
         false
     }
 
+    /// Keeps a small value in the thing's file.
+    pub fn set(&self, thing: impl Hash, value: &impl Serialize) {
+        let name = hashed(thing);
+        let json = serde_json::to_string(value).unwrap_or_default();
+        for folder in self.folders.iter().flatten() {
+            if make_private_folder(folder).and_then(|()| fs::write(folder.join(&name), &json)).is_ok() {
+                return;
+            }
+        }
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, thing: impl Hash) -> Option<T> {
+        let name = hashed(thing);
+        let json = self.folders.iter().flatten().find_map(|folder| fs::read(folder.join(&name)).ok())?;
+        serde_json::from_slice(&json).ok()
+    }
+
+    pub fn unmark(&self, thing: impl Hash) {
+        let name = hashed(thing);
+        self.folders.iter().flatten().for_each(|folder| _ = fs::remove_file(folder.join(&name)));
+    }
+
     pub fn forget(&self) {
         self.folders.iter().flatten().for_each(|folder| _ = fs::remove_dir_all(folder));
     }
@@ -69,7 +100,7 @@ fn places(environment: &Environment) -> impl Iterator<Item = PathBuf> {
     environment.state_folder.iter().chain(&environment.cache_folder).map(|folder| folder.join("sessions"))
 }
 
-fn hashed(thing: impl Hash) -> String {
+pub fn hashed(thing: impl Hash) -> String {
     format!("{:016x}", rustc_hash::FxBuildHasher.hash_one(thing))
 }
 

@@ -1,9 +1,12 @@
 //! Keeps the history current at each hook event, and learns from it which files changed.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use super::sessions::Session;
 use crate::history::{History, Observed};
-use crate::host::{Event, HOSTS, claude, is_readable_name};
+use crate::host::{Event, HOSTS, Moment, claude, is_readable_name};
 use crate::note::{INDEX_NAME, PublicText, record};
 use crate::syntax::paths::{name_of, parent_of};
 use crate::vcs;
@@ -13,6 +16,9 @@ use crate::workspace::{Layout, ListedTree, Workspace};
 const BY_TOOL: &str = "agent";
 const BY_SHELL: &str = "shell";
 const BY_UNKNOWN: &str = "outside";
+
+/// The agent is waiting, and what is missed while the store is locked is seen at the next event.
+pub const STORE_TIMEOUT: Duration = Duration::from_millis(750);
 
 /// The folders of a project in which a command is likely to start memory.
 const USUAL_FOLDERS: [&str; 5] = ["memory", "memories", ".memory", "memory-bank", ".claude/memory"];
@@ -29,7 +35,7 @@ impl Watch {
     }
 
     /// Records all the memory that was read or listed, and the places where more may appear.
-    pub fn at_session_start(&mut self, workspace: &Workspace, listed: &[ListedTree]) {
+    pub fn at_session_start(&mut self, workspace: &Workspace, event: &Event, listed: &[ListedTree]) {
         let layout = &workspace.layout;
         let (mut folders, mut files) = self.places(layout);
         let near_the_top = ["", "docs", "doc"].map(|name| layout.disk.children(&self.project.join(name)));
@@ -44,6 +50,7 @@ impl Watch {
             }
         }
         self.observe(layout, folders, files, BY_UNKNOWN);
+        self.end_look(&Session::new(layout, event));
     }
 
     /// Records the files as they are before the write.
@@ -51,37 +58,105 @@ impl Watch {
         let files = written_memory(workspace, event);
         // Judging the write has put its text over the file's.
         files.iter().for_each(|path| workspace.disk().set_buffer(path, None));
-        self.observe(&workspace.layout, Vec::new(), files, BY_UNKNOWN);
+        self.observe(&workspace.layout, Vec::new(), files.clone(), BY_UNKNOWN);
+        let session = Session::new(&workspace.layout, event);
+        let Some(last_change) = self.end_look(&session) else { return };
+        for write in event.writes.iter().filter(|write| files.contains(&write.path)) {
+            let before =
+                workspace.disk().text(write.from.as_ref().unwrap_or(&write.path)).unwrap_or_default();
+            session.announce(&write.path, write.new_text(&before).len(), last_change);
+        }
     }
 
     /// Records the written files, and returns those that changed.
     pub fn after_write(&mut self, workspace: &Workspace, event: &Event) -> Vec<Observed> {
         let (layout, files) = (&workspace.layout, written_memory(workspace, event));
         let mut roots: Vec<PathBuf> = files.iter().filter_map(|path| layout.dedicated_root(path)).collect();
-        let changes = self.observe(layout, Vec::new(), files, BY_TOOL);
+        let session = Session::new(layout, event);
+        let own = self.observe(layout, Vec::new(), files.clone(), BY_TOOL);
+        let mut changes = Vec::new();
+        for path in files {
+            // Another session may have looked between the write and this event.
+            let Some(last_change) = session.finish_write(&path) else { continue };
+            let stored = History::stored_path(&path);
+            let missed = self.history(layout).observed_after(last_change, [BY_SHELL, BY_UNKNOWN]);
+            let missed = missed.into_iter().filter(|change| change.path == stored);
+            changes.extend(missed.map(|change| Observed { path: path.clone(), ..change }));
+        }
+        changes.extend(own);
         if !roots.is_empty() {
             // A tree that is new to the history is watched from now on.
             let (known, _) = self.history(layout).known_paths();
             roots.retain(|root| !known.iter().any(|folder| root.starts_with(folder)));
             self.observe(layout, roots, Vec::new(), BY_UNKNOWN);
         }
+        self.end_look(&session);
+        one_for_each_file(changes)
+    }
+
+    /// Records what changed anywhere in memory. Returns what the session may have done, but for what git replaced and
+    /// can put back.
+    pub fn after_unseen_writes(&mut self, layout: &Layout, event: &Event) -> Vec<Observed> {
+        let session = Session::new(layout, event);
+        let named = session.named_places();
+        let is_named = |change: &Observed| named.iter().any(|place| change.path.starts_with(place));
+        let mut changes = self.recorded_by_others(layout, &session);
+        changes.retain(is_named);
+        let (folders, files) = self.places(layout);
+        let by = if event.moment == Moment::AfterShell { BY_SHELL } else { BY_UNKNOWN };
+        let mut own = self.observe(layout, folders, files, by);
+        self.end_look(&session);
+        own.retain(|change| !session.is_anothers_write(change));
+        // The first session whose command names a change is taken for its author, and no later one hears of it.
+        let mut claims: BTreeMap<i64, bool> = BTreeMap::new();
+        for id in changes.iter().chain(own.iter().filter(|it| is_named(it))).filter_map(|it| it.change) {
+            claims.entry(id).or_insert_with(|| session.claim(id));
+        }
+        changes.retain(|change| change.change.is_some_and(|id| claims.get(&id) == Some(&true)));
+        changes.extend(own);
+        self.without_those_of_git(layout, one_for_each_file(changes))
+    }
+
+    /// Returns the changes of unknown authors that other sessions have recorded since this one last looked.
+    fn recorded_by_others(&mut self, layout: &Layout, session: &Session) -> Vec<Observed> {
+        let Some(last_look) = session.last_look() else { return Vec::new() };
+        let mut changes = self.history(layout).observed_after(last_look, [BY_SHELL, BY_UNKNOWN]);
+        changes.retain(|change| change.after.is_some() || layout.disk.is_missing(&change.path));
+        let real_project = History::stored_folder(&self.project);
+        for change in &mut changes {
+            if let Ok(below) = change.path.strip_prefix(&real_project) {
+                change.path = self.project.join(below);
+            }
+        }
         changes
     }
 
-    /// Records and returns what changed anywhere in memory, but for what git replaced and can put back.
-    pub fn after_unseen_writes(&mut self, layout: &Layout, is_after_command: bool) -> Vec<Observed> {
-        let (folders, files) = self.places(layout);
-        let changes =
-            self.observe(layout, folders, files, if is_after_command { BY_SHELL } else { BY_UNKNOWN });
-        let (tracked, mut written): (Vec<_>, Vec<_>) =
+    fn without_those_of_git(&self, layout: &Layout, changes: Vec<Observed>) -> Vec<Observed> {
+        let (inside, mut written): (Vec<_>, Vec<_>) =
             changes.into_iter().partition(|change| change.path.starts_with(&self.project));
-        let paths: Vec<&Path> = tracked.iter().map(|change| change.path.as_path()).collect();
-        let may_be_gits = !paths.is_empty() && vcs::is_checkout(&layout.disk, &self.project);
-        let versions = may_be_gits.then(|| vcs::versions_after_switch(&self.project, &paths)).flatten();
-        let mut versions = versions.into_iter().flatten();
-        let is_written = |change: &Observed| versions.next().is_none_or(|it| !is_switch(layout, change, &it));
-        written.extend(tracked.into_iter().filter(is_written));
+        let files: Vec<vcs::ChangedFile> = inside
+            .iter()
+            .map(|it| vcs::ChangedFile {
+                path: &it.path,
+                before: it.before.as_deref(),
+                after: it.after.as_deref(),
+            })
+            .collect();
+        let mut replaced = Vec::new();
+        if !files.is_empty() && vcs::is_checkout(&layout.disk, &self.project) {
+            let is_same = |path: &Path, seen: &str, in_git: &str| is_same_text(layout, path, seen, in_git);
+            replaced = vcs::replaced_by_git(&self.project, &files, &is_same);
+        }
+        let mut replaced = replaced.into_iter();
+        written.extend(inside.into_iter().filter(|_| replaced.next() != Some(true)));
         written
+    }
+
+    /// Notes how far the history had come at this event, and returns its newest change.
+    fn end_look(&mut self, session: &Session) -> Option<i64> {
+        let last_change = self.history.as_mut()?.last_id()?;
+        session.set_last_look(last_change);
+        Some(last_change)
     }
 
     pub fn take_warning(&mut self) -> Option<PublicText> {
@@ -89,7 +164,7 @@ impl Watch {
     }
 
     fn history(&mut self, layout: &Layout) -> &mut History {
-        self.history.get_or_insert_with(|| History::open(layout, &self.project))
+        self.history.get_or_insert_with(|| History::open(layout, &self.project).with_timeout(STORE_TIMEOUT))
     }
 
     /// Returns the folders and files that were watched before, and those where memory usually is. No note is read.
@@ -124,8 +199,7 @@ impl Watch {
         files.sort();
         files.dedup();
         let mut changes = self.history(layout).observe(&folders, &files, by);
-        let is_excluded = |path: &Path| layout.settings_at(parent_of(path)).excludes(path);
-        changes.retain(|change| !change.is_first_sight && !is_excluded(&change.path));
+        changes.retain(|change| !change.is_first_sight);
         changes
     }
 }
@@ -145,18 +219,20 @@ fn is_kept(workspace: &Workspace, path: &Path) -> bool {
         && (workspace.find(path).is_some() || layout.dedicated_root(path).is_some() || is_hosts())
 }
 
-/// Whether the file went from one version that git has to the one that is checked out.
-fn is_switch(layout: &Layout, change: &Observed, versions: &vcs::Versions) -> bool {
-    // Git may change line endings, and the history has no secrets.
-    let is_same = |seen: &String, in_git: &String| {
-        let redacted = || layout.settings_at(parent_of(&change.path)).scanner.redact(in_git);
-        seen.lines().eq(in_git.lines())
-            || (seen.contains("<REDACTED:") && seen.lines().eq(redacted().lines()))
-    };
-    let is_checked_out = match (&change.after, &versions.current) {
-        (Some(after), Some(current)) => is_same(after, current),
-        (after, current) => after.is_none() && current.is_none(),
-    };
-    let is_in_git = |before: &String| versions.earlier.iter().any(|earlier| is_same(before, earlier));
-    is_checked_out && change.before.as_ref().is_none_or(is_in_git)
+/// Joins the changes to one file, which come oldest first, into one that goes from its first text to its last.
+fn one_for_each_file(changes: Vec<Observed>) -> Vec<Observed> {
+    let mut by_path: BTreeMap<PathBuf, Observed> = BTreeMap::new();
+    for change in changes {
+        match by_path.get_mut(&change.path) {
+            Some(first) => first.after = change.after,
+            None => _ = by_path.insert(change.path.clone(), change),
+        }
+    }
+    by_path.into_values().collect()
+}
+
+/// Compares a text of the history with one from git, which may have other line endings, and has the secrets.
+fn is_same_text(layout: &Layout, path: &Path, seen: &str, in_git: &str) -> bool {
+    let redacted = || layout.settings_at(parent_of(path)).scanner.redact(in_git);
+    seen.lines().eq(in_git.lines()) || (seen.contains("<REDACTED:") && seen.lines().eq(redacted().lines()))
 }

@@ -1,0 +1,56 @@
+//! Decides which changes `undo` is offered. One that was made on another git branch belongs to that branch.
+
+use super::{Entry, History, Result, Step};
+use crate::vcs;
+
+impl History {
+    /// Returns the ids of memls's changes in this project and on this branch that are not undone, newest first.
+    pub fn undoable_ids(&mut self) -> Result<Vec<i64>> {
+        let mut ids = Vec::new();
+        for (id, branch) in self.not_undone()? {
+            if branch.is_none() || self.entry(id)?.is_some_and(|entry| self.is_on_this_branch(&entry)) {
+                ids.push(id);
+            }
+        }
+        Ok(ids)
+    }
+
+    /// Returns the branch of the newest change that `undo` is not offered here.
+    pub fn other_branch_with_changes(&mut self) -> Result<Option<String>> {
+        let offered = self.undoable_ids()?;
+        Ok(self
+            .not_undone()?
+            .into_iter()
+            .find(|(id, _)| !offered.contains(id))
+            .and_then(|(_, branch)| branch))
+    }
+
+    /// Returns each change that is not undone, with its branch unless that is the one checked out.
+    fn not_undone(&mut self) -> Result<Vec<(i64, Option<String>)>> {
+        let query = "SELECT id, nullif(branch, ?2) FROM changes
+            WHERE project = ?1 AND state IN ('begun', 'done') ORDER BY id DESC";
+        let project = self.project.clone();
+        let branch = vcs::current_branch(&self.layout.disk, &self.top);
+        self.read(|store| {
+            let mut query = store.prepare(query)?;
+            let rows = query.query_map((&project, &branch), |row| row.try_into())?;
+            Ok(rows.collect::<rusqlite::Result<_>>()?)
+        })
+    }
+
+    /// Whether a change from another branch holds here too: none of its files goes with a branch, or they have
+    /// come along as it left them, as in `git switch -c` or a merge.
+    fn is_on_this_branch(&self, entry: &Entry) -> bool {
+        let disk = &self.layout.disk;
+        let goes_with_branch = |step: &&Step| {
+            vcs::checkout_of(disk, &step.path) == Some(&self.top) && !self.layout.git_ignores(&step.path)
+        };
+        let is_as_left = |step: &&Step| match (&step.new, disk.read_saved(&step.path)) {
+            (Some(new), Some(text)) => new.copy_of().is_some() || text.is_ok_and(|text| new.is(&text)),
+            (new, text) => new.is_none() && text.is_none(),
+        };
+        let bound: Vec<&Step> = entry.steps.iter().filter(goes_with_branch).collect();
+        // That a file is absent proves nothing, as this branch may never have had it.
+        bound.is_empty() || (bound.iter().any(|step| step.new.is_some()) && bound.iter().all(is_as_left))
+    }
+}

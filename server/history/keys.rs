@@ -1,0 +1,73 @@
+//! Keeps the secrets that are in the names of files out of the store.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::version::check_of;
+use super::{History, Step, files};
+
+/// Stands for a secret in a name. Unlike the placeholder in a text, it is a valid name on every system.
+const PLACEHOLDER: &str = "REDACTED-";
+
+impl History {
+    /// Returns the key under which a path is stored. The path's links must have been resolved.
+    pub(super) fn masked(&self, path: &Path) -> PathBuf {
+        masked(path, &self.settings.scanner)
+    }
+
+    /// Returns the path that a key stands for. A name whose file is gone keeps its placeholder.
+    pub(super) fn unmasked(&self, key: &Path) -> PathBuf {
+        if !key.to_string_lossy().contains(PLACEHOLDER) {
+            return key.to_owned();
+        }
+        let mut path = PathBuf::new();
+        for name in key {
+            let mut entries = Vec::new();
+            if name.to_string_lossy().contains(PLACEHOLDER) {
+                entries = self.layout.disk.list(&path).unwrap_or_default();
+            }
+            let mut names = entries.into_iter().map(|(name, _)| name);
+            let real = names.find(|real| self.masked(Path::new(real)) == Path::new(name));
+            path.push(real.unwrap_or_else(|| name.to_owned()));
+        }
+        path
+    }
+
+    /// Returns each key under which versions of `path` may be stored, the one for new versions first.
+    pub(super) fn keys_of(&self, path: &Path) -> Vec<PathBuf> {
+        // A pattern may have been added since the name was stored.
+        let plain = PathBuf::from(files::file_key(path));
+        let mut keys = vec![self.masked(&plain), plain];
+        keys.dedup();
+        keys
+    }
+}
+
+/// One byte of a name's hash follows the placeholder, to tell apart names that differ only in their secrets.
+pub(super) fn masked(path: &Path, scanner: &crate::secrets::Scanner) -> PathBuf {
+    let masked_name = |name: &std::ffi::OsStr| -> OsString {
+        let text = name.to_string_lossy();
+        // The extension stays, so that the file is still known for Markdown.
+        let stem = text.strip_suffix(".md").unwrap_or(&text);
+        let secrets = scanner.scan(stem);
+        if secrets.is_empty() {
+            return name.to_owned();
+        }
+        let placeholder = format!("{PLACEHOLDER}{:02x}", check_of(&text));
+        let values = secrets.iter().map(|secret| secret.span.of(stem));
+        values.fold(text.to_string(), |text, value| text.replace(value, &placeholder)).into()
+    };
+    path.iter().map(masked_name).collect()
+}
+
+impl Step {
+    /// Returns the step with `rename` applied to each path that it holds.
+    pub(super) fn renamed(mut self, rename: &dyn Fn(&Path) -> PathBuf) -> Self {
+        self.path = rename(&self.path);
+        self.moved_from = self.moved_from.as_deref().map(rename);
+        for version in self.old.iter_mut().chain(&mut self.new) {
+            version.rename_paths(rename);
+        }
+        self
+    }
+}

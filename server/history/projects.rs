@@ -1,0 +1,157 @@
+//! Keeps a project's history with it when its folder is renamed, and a worktree's when that is removed.
+
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+
+use super::files::{self, folder_key, range_under};
+use super::read::{Step, last_seen};
+use super::record::{Origin, State, add_change};
+use super::{History, Result, prune, store};
+use crate::disk::Disk;
+use crate::vcs;
+
+/// Each table and column that holds a path.
+const PATH_COLUMNS: [(&str, &str); 10] = [
+    ("changes", "project"),
+    ("steps", "path"),
+    ("steps", "moved_from"),
+    ("seen", "path"),
+    ("watched", "project"),
+    ("watched", "given"),
+    ("watched", "path"),
+    ("projects", "path"),
+    ("projects", "repository"),
+    ("former_paths", "project"),
+];
+
+/// Each table and column that holds JSON with paths in it.
+const JSON_COLUMNS: [(&str, &str); 4] =
+    [("changes", "folders"), ("steps", "old_facts"), ("steps", "new_facts"), ("seen", "facts")];
+
+impl History {
+    /// Takes over the history of the project that was at `old`. Returns whether the store had any.
+    pub fn take_over(&mut self, old: &Path) -> Result<bool> {
+        let old = self.masked(Path::new(&folder_key(old))).to_string_lossy().into_owned();
+        let query = "SELECT 1 FROM changes WHERE project = ?1 UNION SELECT 1 FROM watched WHERE project = ?1";
+        if old == self.project || !self.read(|store| Ok(store.prepare(query)?.exists([&old])?))? {
+            return Ok(false);
+        }
+        let origin = self.origin("another program");
+        self.write(|store| move_project(store, &old, &origin))?;
+        Ok(true)
+    }
+
+    /// Returns the paths that the project had before it was renamed.
+    pub fn former_paths(&mut self) -> Result<Vec<PathBuf>> {
+        let project = self.project.clone();
+        self.read(|store| paths(store, "SELECT path FROM former_paths WHERE project = ?", &project))
+    }
+
+    /// Returns the other checkouts of the project's repository that are gone. Their history counts as the project's.
+    pub fn removed_worktrees(&mut self) -> Result<Vec<PathBuf>> {
+        let Some(repository) = repository_key(&self.layout.disk, &self.top) else { return Ok(Vec::new()) };
+        let repository = self.masked(Path::new(&repository)).to_string_lossy().into_owned();
+        let query = "SELECT path FROM projects WHERE repository = ?";
+        let mut checkouts = self.read(|store| paths(store, query, &repository))?;
+        checkouts.retain(|checkout| files::is_gone(&self.unmasked(checkout)));
+        Ok(checkouts)
+    }
+
+    /// Notes how to know the project's folder again.
+    pub(super) fn register(&self, store: &Connection) -> Result<()> {
+        let repository = repository_key(&self.layout.disk, &self.top);
+        let repository = repository.map(|it| self.masked(Path::new(&it)).to_string_lossy().into_owned());
+        register(store, &self.project, &self.top, repository)
+    }
+
+    /// If the store knows the project's folder under another path, moves what it has there to the present one.
+    pub(super) fn follow_rename(&self, connection: &mut Connection) -> Result<()> {
+        let Some(identity) = store::folder_identity(&self.top) else { return Ok(()) };
+        let old_path = |store: &Connection| -> Result<Option<String>> {
+            let query = "SELECT path FROM projects WHERE identity = ? AND path != ?";
+            let old: Option<String> =
+                store.query_row(query, [&identity, &self.project], |row| row.get(0)).optional()?;
+            // A folder that is mounted in two places has not moved.
+            Ok(old.filter(|old| store::folder_identity(Path::new(old)).as_ref() != Some(&identity)))
+        };
+        if old_path(connection)?.is_none() {
+            return Ok(());
+        }
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        // Another process may have been first.
+        if let Some(old) = old_path(&transaction)? {
+            move_project(&transaction, &old, &self.origin("another program"))?;
+        }
+        Ok(transaction.commit()?)
+    }
+}
+
+pub(super) fn register(store: &Connection, key: &str, top: &Path, repository: Option<String>) -> Result<()> {
+    let row = params![key, store::folder_identity(top), repository];
+    store.prepare_cached("INSERT OR REPLACE INTO projects VALUES (?, ?, ?)")?.execute(row)?;
+    Ok(())
+}
+
+pub(super) fn repository_key(disk: &Disk, top: &Path) -> Option<String> {
+    vcs::repository_of(disk, top).map(|folder| folder_key(&folder))
+}
+
+pub(super) fn paths(store: &Connection, query: &str, value: &str) -> Result<Vec<PathBuf>> {
+    let mut query = store.prepare(query)?;
+    let rows = query.query_map([value], |row| row.get::<_, String>(0).map(PathBuf::from))?;
+    Ok(rows.collect::<rusqlite::Result<_>>()?)
+}
+
+/// Moves all that is stored of the project at `old` to the project of `origin`.
+fn move_project(store: &Connection, old: &str, origin: &Origin) -> Result<()> {
+    // A file may have been seen in both places. Only one text can be the last seen, so a change keeps the other.
+    let mut steps = Vec::new();
+    let query = "SELECT path FROM seen WHERE substr(path, 1, length(?1)) = ?1";
+    for old_key in paths(store, query, &range_under(old).0)? {
+        let path = Path::new(&origin.project).join(old_key.strip_prefix(old).unwrap_or(&old_key));
+        let Some(here) = last_seen(store, &path.to_string_lossy())? else { continue };
+        let there = last_seen(store, &old_key.to_string_lossy())?;
+        if there.as_ref().is_some_and(|there| !there.is_same_as(&here)) {
+            steps.push(Step { path, moved_from: None, old: there, new: Some(here) });
+        }
+    }
+    rename(store, old, &origin.project)?;
+    if !steps.is_empty() {
+        add_change(store, origin, State::Seen, &steps, &[])?;
+    }
+    store.execute("INSERT OR IGNORE INTO former_paths VALUES (?, ?)", [&origin.project, old])?;
+    prune::drop_unused(store)
+}
+
+/// Replaces `old` with `new` in every path at or under it. Where both have a row, that of `new` stays.
+pub(super) fn rename(store: &Connection, old: &str, new: &str) -> Result<()> {
+    let (start, end) = range_under(old);
+    for (table, column) in PATH_COLUMNS {
+        let is_old = format!("({column} = ?1 OR {column} BETWEEN ?2 AND ?3)");
+        let update = format!(
+            "UPDATE OR IGNORE {table} SET {column} = ?4 || substr({column}, length(?1) + 1) WHERE {is_old}"
+        );
+        // A project can be moved into a folder that takes its old name, and its new paths then lie under `old`.
+        let is_new = format!("({column} = ?4 OR substr({column}, 1, length(?5)) = ?5)");
+        let is_moved = if Path::new(new).starts_with(old) { is_new.as_str() } else { "(?5 IS NULL)" };
+        let values = [old, &start, &end, new, &range_under(new).0];
+        store.execute(&format!("{update} AND NOT {is_moved}"), values)?;
+        if !Path::new(old).starts_with(new) {
+            store.execute(&format!("DELETE FROM {table} WHERE {is_old} AND NOT {is_moved}"), values)?;
+        }
+    }
+    let quoted = |path: &str| serde_json::to_string(path);
+    let opening = |path: &str| -> Result<String> {
+        Ok(quoted(&format!("{path}{MAIN_SEPARATOR}"))?.trim_end_matches('"').to_owned())
+    };
+    let values = [opening(old)?, opening(new)?, quoted(old)?, quoted(new)?];
+    for (table, column) in JSON_COLUMNS {
+        let update = format!(
+            "UPDATE {table} SET {column} = replace(replace({column}, ?1, ?2), ?3, ?4)
+            WHERE instr({column}, ?1) OR instr({column}, ?3)"
+        );
+        store.execute(&update, values.clone())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,187 @@
+//! Finds all that is kept of a file or a folder: under its name, under the names it had, and in removed worktrees.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use rusqlite::Connection;
+
+use super::files::{file_key, folder_key};
+use super::likeness::GoneFiles;
+use super::names::{Move, moves};
+use super::read::{ids, keys_under, last_seen};
+use super::{Entry, History, Result, State, Step};
+
+/// One stop on the way back through the history of a file or a folder.
+#[derive(Debug)]
+pub struct Visit {
+    /// With `None`, it stands for files as they were last seen under names that they no longer have.
+    pub change: Option<i64>,
+    /// The present path of each file, by its key in the change.
+    names: BTreeMap<PathBuf, PathBuf>,
+}
+
+/// The changes for which a key was the name of a file that is at `now` today.
+struct Stay {
+    key: String,
+    now: PathBuf,
+    /// The change that took the file to its next name. `None` if it has not moved on, or no change recorded that.
+    until: Option<i64>,
+    /// Whether the key is one that was asked for, and no earlier name.
+    is_asked_for: bool,
+}
+
+impl History {
+    /// Returns the history of the files at or under `path`, newest first. That of removed worktrees comes last.
+    pub fn trail(&mut self, path: &Path) -> Result<Vec<Visit>> {
+        let own_keys = self.keys_of(path);
+        let mut trail = self.trail_of_keys(path, &own_keys, true)?;
+        let below = own_keys.first().and_then(|key| key.strip_prefix(&self.project).ok()).map(Path::to_owned);
+        if let Some(below) = below {
+            let keys: Vec<PathBuf> = self.removed_worktrees()?.iter().map(|top| top.join(&below)).collect();
+            trail.extend(self.trail_of_keys(path, &keys, false)?);
+        }
+        Ok(trail)
+    }
+
+    /// Returns the change of a visit, with the files that it is about under their present names.
+    pub fn entry_as_named_now(&mut self, visit: &Visit) -> Result<Option<Entry>> {
+        let entry = match visit.change {
+            Some(id) => self.stored_entry(id)?,
+            None => self.read(|store| last_sightings(store, visit).map(Some))?,
+        };
+        let rename = |key: &Path| visit.names.get(key).cloned().unwrap_or_else(|| self.unmasked(key));
+        Ok(entry.map(|entry| entry.renamed(&rename)))
+    }
+
+    /// Whether the visit is about the file that had this path at the time.
+    pub fn is_about(&self, visit: &Visit, path: &Path) -> bool {
+        visit.names.contains_key(path) || visit.names.contains_key(&self.masked(path))
+    }
+
+    fn trail_of_keys(&mut self, path: &Path, keys: &[PathBuf], is_own: bool) -> Result<Vec<Visit>> {
+        if keys.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut stays = Vec::new();
+        for place in keys {
+            for key in self.read(|store| keys_under(store, place))? {
+                let now = self.present_path(path, place, Path::new(&key));
+                stays.push(Stay { key, now, until: None, is_asked_for: true });
+            }
+        }
+        let moves = self.read(moves)?;
+        add_earlier_names(&mut stays, &moves);
+        if is_own {
+            stays.extend(self.unrecorded_moves(path, &stays, &moves)?);
+            add_earlier_names(&mut stays, &moves);
+        }
+        self.read(|store| visits(store, &stays, &moves, is_own))
+    }
+
+    /// Returns today's path for a key that is stored at or under `place`, which is a key of `asked`.
+    fn present_path(&self, asked: &Path, place: &Path, key: &Path) -> PathBuf {
+        let real_place = PathBuf::from(folder_key(place));
+        match key.strip_prefix(&real_place) {
+            Ok(below) if key != place => self.unmasked(&Path::new(&folder_key(asked)).join(below)),
+            _ => file_key(asked).into(),
+        }
+    }
+
+    /// Finds the files that were moved while memls was not looking, or were edited on the way: each has most of the
+    /// text of a file that is gone.
+    fn unrecorded_moves(&mut self, path: &Path, stays: &[Stay], moves: &[Move]) -> Result<Vec<Stay>> {
+        let known: BTreeSet<&str> = stays.iter().map(|stay| stay.key.as_str()).collect();
+        let project = self.project.clone();
+        let gone = self.read(|store| GoneFiles::read(store, &project, &known, moves))?;
+        if gone.is_empty() {
+            return Ok(Vec::new());
+        }
+        let arrivals: BTreeSet<&str> = moves.iter().map(|it| it.to.as_str()).collect();
+        let mut first_texts = Vec::new();
+        for stay in stays.iter().filter(|stay| !arrivals.contains(stay.key.as_str())) {
+            let text = self.read(|store| first_text(store, &stay.key))?;
+            first_texts.extend(text.map(|text| (stay.now.clone(), text)));
+        }
+        let stored: BTreeSet<&Path> = stays.iter().map(|stay| stay.now.as_path()).collect();
+        first_texts.extend(self.texts_on_disk(path).into_iter().filter(|(now, _)| !stored.contains(&**now)));
+        let earlier = |(now, text): (PathBuf, String)| {
+            Some(Stay { key: gone.most_like(&text)?.to_owned(), now, until: None, is_asked_for: false })
+        };
+        Ok(first_texts.into_iter().filter_map(earlier).collect())
+    }
+}
+
+impl Visit {
+    pub(super) fn keys(&self) -> impl Iterator<Item = &Path> {
+        self.names.keys().map(PathBuf::as_path)
+    }
+}
+
+/// `moves` are in order, the newest first, so one pass follows a file through any number of them.
+fn add_earlier_names(stays: &mut Vec<Stay>, moves: &[Move]) {
+    let mut latest: BTreeMap<String, usize> = BTreeMap::new();
+    for (index, stay) in stays.iter().enumerate() {
+        latest.entry(stay.key.clone()).or_insert(index);
+    }
+    for Move { change, from, to } in moves {
+        let Some(stay) = latest.get(to).and_then(|&index| stays.get(index)) else { continue };
+        let is_same_file = stay.until.is_none_or(|until| {
+            *change < until && *change > last_departure(moves, to, until).unwrap_or_default()
+        });
+        if is_same_file && !latest.contains_key(from) {
+            let now = stay.now.clone();
+            latest.insert(from.clone(), stays.len());
+            stays.push(Stay { key: from.clone(), now, until: Some(*change), is_asked_for: false });
+        }
+    }
+}
+
+/// Returns the last change before `before` that moved a file away from `key`. What is older is that file's history.
+fn last_departure(moves: &[Move], key: &str, before: i64) -> Option<i64> {
+    moves.iter().find(|it| it.from == key && it.change < before).map(|it| it.change)
+}
+
+fn visits(store: &Connection, stays: &[Stay], moves: &[Move], is_own: bool) -> Result<Vec<Visit>> {
+    // A last sighting sorts just after its file's newest change.
+    let mut found: BTreeMap<Reverse<(i64, bool)>, BTreeMap<PathBuf, PathBuf>> = BTreeMap::new();
+    for Stay { key, now, until, is_asked_for } in stays {
+        let last = until.unwrap_or(i64::MAX);
+        let first = if *is_asked_for { None } else { last_departure(moves, key, last) };
+        let query = "SELECT change FROM steps WHERE path = ? AND change > ? AND change <= ? ORDER BY change";
+        let changes = ids(store, query, (key, first.unwrap_or_default(), last))?;
+        let mut places: Vec<(i64, bool)> = changes.iter().map(|&id| (id, false)).collect();
+        if until.is_none() && !(is_own && *is_asked_for) {
+            places.push((changes.last().copied().unwrap_or_default(), true));
+        }
+        for place in places {
+            found.entry(Reverse(place)).or_default().insert(key.into(), now.clone());
+        }
+    }
+    let visit = |(Reverse((id, is_sighting)), names): (Reverse<(i64, bool)>, _)| Visit {
+        change: if is_sighting { None } else { Some(id) },
+        names,
+    };
+    Ok(found.into_iter().map(visit).collect())
+}
+
+/// Returns a change that is not in the store: the one in which the visit's files went, after they were last seen.
+fn last_sightings(store: &Connection, visit: &Visit) -> Result<Entry> {
+    let mut steps = Vec::new();
+    for key in visit.keys() {
+        if let Some(old) = last_seen(store, &key.to_string_lossy())? {
+            steps.push(Step { path: key.to_owned(), moved_from: None, old: Some(old), new: None });
+        }
+    }
+    let (time, state) = (Timestamp::default(), State::Seen);
+    Ok(Entry { id: 0, time, author: String::new(), state, new_folders: Vec::new(), steps })
+}
+
+/// Returns the oldest text that is kept under a key.
+fn first_text(store: &Connection, key: &str) -> Result<Option<String>> {
+    let query = "SELECT body FROM texts WHERE id = coalesce(
+        (SELECT coalesce(old, new) FROM steps WHERE path = ?1 ORDER BY change LIMIT 1),
+        (SELECT text FROM seen WHERE path = ?1))";
+    Ok(store.prepare_cached(query)?.query_map([key], |row| row.get(0))?.next().transpose()?)
+}

@@ -1,0 +1,91 @@
+//! Gets a change told to the session that made it, when several sessions share one memory. Whichever session looks
+//! first records the change, and that need not be its author.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::told::{Told, hashed};
+use crate::history::{History, Observed};
+use crate::host::Event;
+use crate::workspace::Layout;
+
+/// A write that a session has announced, and has yet to hear the outcome of.
+#[derive(Deserialize, Serialize)]
+struct Announcement {
+    /// A hash of the session's id.
+    session: String,
+    /// The size that the file will have. The user may yet refuse the write, and a change of another size is not it.
+    bytes: usize,
+}
+
+pub struct Session<'a> {
+    layout: &'a Layout,
+    event: &'a Event,
+    own: Told,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(layout: &'a Layout, event: &'a Event) -> Self {
+        Self { layout, event, own: Told::in_context(&layout.environment, event) }
+    }
+
+    /// Returns the history's newest change at the time of the session's last event.
+    pub fn last_look(&self) -> Option<i64> {
+        self.own.get("last look")
+    }
+
+    pub fn set_last_look(&self, change: i64) {
+        if self.last_look() != Some(change) {
+            self.own.set("last look", &change);
+        }
+    }
+
+    /// Notes that the session is about to write a file. `last_change` is the history's newest.
+    pub fn announce(&self, path: &Path, bytes: usize, last_change: i64) {
+        if !self.event.session.is_empty() {
+            self.own.set(("write", path), &last_change);
+            self.announcements(path).set("write", &Announcement { session: self.id(), bytes });
+        }
+    }
+
+    /// Ends the announcement of a write, and returns the change that was the newest before it.
+    pub fn finish_write(&self, path: &Path) -> Option<i64> {
+        let announcements = self.announcements(path);
+        if announcements.get::<Announcement>("write").is_some_and(|it| it.session == self.id()) {
+            announcements.forget();
+        }
+        let last_change = self.own.get(("write", path));
+        self.own.unmark(("write", path));
+        last_change
+    }
+
+    /// Whether the change is a write that another session has announced, and so will hear of.
+    pub fn is_anothers_write(&self, change: &Observed) -> bool {
+        let Some(write) = self.announcements(&change.path).get::<Announcement>("write") else { return false };
+        let bytes = self.layout.disk.text(&change.path).map_or(0, |text| text.len());
+        write.session != self.id() && write.bytes == bytes
+    }
+
+    /// Returns the files and folders that the session's shell command names, but for the project and those above it.
+    pub fn named_places(&self) -> Vec<PathBuf> {
+        let Layout { disk, environment, .. } = self.layout;
+        let project = self.layout.project_of(&self.event.cwd);
+        let mut named = self.event.reads.places(disk, environment, &self.event.cwd);
+        named.retain(|place| !project.starts_with(place));
+        named
+    }
+
+    /// Takes a change of the history for the session's own. Returns `false` if another session has taken it.
+    pub fn claim(&self, change: i64) -> bool {
+        Told::shared(&self.layout.environment, ("change", change)).mark("claimed")
+    }
+
+    fn announcements(&self, path: &Path) -> Told {
+        Told::shared(&self.layout.environment, ("write", History::stored_path(path)))
+    }
+
+    fn id(&self) -> String {
+        hashed((&self.event.session, &self.event.subagent))
+    }
+}
