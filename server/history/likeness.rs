@@ -1,13 +1,13 @@
 //! Tells which file that is gone lives on under a new name. As for git, that takes more than half of its text.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::names::{Move, places_of};
-use super::{Result, files};
+use super::names::{Move, moves, places_of};
+use super::{History, Result, files};
 use crate::syntax::Slice;
 use crate::syntax::front_matter::FrontMatter;
 
@@ -18,6 +18,19 @@ pub(super) struct GoneFiles {
     files: Vec<(String, usize)>,
     /// The files that have each line, by their places in `files`.
     holders: FxHashMap<String, Vec<usize>>,
+}
+
+impl History {
+    /// Returns the files that are gone, and seem to live on in one of `texts`.
+    pub fn gone_files_like(&mut self, texts: &[&str]) -> Result<Vec<PathBuf>> {
+        let project = self.project.clone();
+        let gone = self.read(|store| GoneFiles::read(store, &project, &BTreeSet::new(), &moves(store)?))?;
+        Ok(texts
+            .iter()
+            .filter_map(|text| gone.most_like(text))
+            .map(|key| self.unmasked(key.as_ref()))
+            .collect())
+    }
 }
 
 impl GoneFiles {

@@ -42,6 +42,9 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
 /// An editor's command is planned and recorded while keystrokes wait.
 const EDITOR_TIMEOUT: Duration = Duration::from_millis(250);
 
+/// The author of a change that memls or an editor has come upon.
+pub const BY_ANOTHER_PROGRAM: &str = "another program";
+
 type Result<T> = std::result::Result<T, StoreError>;
 
 /// One project's view of the store. The database is opened when it is first needed.

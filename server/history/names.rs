@@ -14,11 +14,13 @@ pub(super) const USED: &str = "used (path, text) AS (
 /// Holds for a row of `texts` that is more than white space, which any two files may share.
 pub(super) const HAS_WORDS: &str = "trim(body, char(9, 10, 13, 32)) != ''";
 
-/// A change in which a file went from one key to another. A copy that `adopt` made counts too.
+/// A change in which a file went from one key to another.
 pub(super) struct Move {
     pub change: i64,
     pub from: String,
     pub to: String,
+    /// Whether the original stayed, as it does for `adopt`.
+    pub is_copy: bool,
 }
 
 impl History {
@@ -35,16 +37,19 @@ impl History {
 /// other program.
 pub(super) fn moves(store: &Connection) -> Result<Vec<Move>> {
     let query = format!(
-        "SELECT change, moved_from, path FROM steps WHERE moved_from IS NOT NULL
-        UNION SELECT gone.change, gone.path, made.path FROM steps gone
+        "SELECT change, moved_from, path,
+            NOT EXISTS (SELECT 1 FROM steps own WHERE own.change = steps.change AND own.path = steps.moved_from)
+            FROM steps WHERE moved_from IS NOT NULL
+        UNION SELECT gone.change, gone.path, made.path, FALSE FROM steps gone
             JOIN steps made ON made.change = gone.change AND made.new = gone.old JOIN texts ON id = gone.old
             WHERE gone.new IS NULL AND made.old IS NULL AND {HAS_WORDS}
             AND NOT EXISTS (SELECT 1 FROM steps own WHERE own.change = gone.change AND own.moved_from = gone.path)
         ORDER BY 1 DESC"
     );
     let mut query = store.prepare(&query)?;
-    let rows =
-        query.query_map([], |row| Ok(Move { change: row.get(0)?, from: row.get(1)?, to: row.get(2)? }))?;
+    let rows = query.query_map([], |row| {
+        Ok(Move { change: row.get(0)?, from: row.get(1)?, to: row.get(2)?, is_copy: row.get(3)? })
+    })?;
     Ok(rows.collect::<rusqlite::Result<_>>()?)
 }
 

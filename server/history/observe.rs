@@ -86,12 +86,12 @@ impl History {
     }
 
     /// Returns what the changes after `id` that one of `authors` made did to the files, the oldest first.
-    pub fn observed_after(&mut self, id: i64, authors: [&str; 2]) -> Vec<Observed> {
-        let query = "SELECT id FROM changes WHERE id > ? AND author IN (?, ?) ORDER BY id";
-        let [one, other] = authors;
+    pub fn observed_after(&mut self, id: i64, authors: [&str; 3]) -> Vec<Observed> {
+        let query = "SELECT id FROM changes WHERE id > ? AND author IN (?, ?, ?) ORDER BY id";
+        let [first, second, third] = authors;
         let list = |history: &mut Self| {
             let mut observed = Vec::new();
-            for id in history.read(|store| ids(store, query, (id, one, other)))? {
+            for id in history.read(|store| ids(store, query, (id, first, second, third)))? {
                 for Step { path, old, new, .. } in history.entry(id)?.into_iter().flat_map(|it| it.steps) {
                     let [before, after] = [old, new].map(|version| version.map(|it| it.text));
                     observed.push(Observed { path, before, after, is_first_sight: false, change: Some(id) });

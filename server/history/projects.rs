@@ -7,7 +7,7 @@ use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use super::files::{self, folder_key, range_under};
 use super::read::{Step, last_seen};
 use super::record::{Origin, State, add_change};
-use super::{History, Result, prune, store};
+use super::{BY_ANOTHER_PROGRAM, History, Result, prune, store};
 use crate::disk::Disk;
 use crate::vcs;
 
@@ -37,7 +37,7 @@ impl History {
         if old == self.project || !self.read(|store| Ok(store.prepare(query)?.exists([&old])?))? {
             return Ok(false);
         }
-        let origin = self.origin("another program");
+        let origin = self.origin(BY_ANOTHER_PROGRAM);
         self.write(|store| move_project(store, &old, &origin))?;
         Ok(true)
     }
@@ -81,7 +81,7 @@ impl History {
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         // Another process may have been first.
         if let Some(old) = old_path(&transaction)? {
-            move_project(&transaction, &old, &self.origin("another program"))?;
+            move_project(&transaction, &old, &self.origin(BY_ANOTHER_PROGRAM))?;
         }
         Ok(transaction.commit()?)
     }

@@ -142,7 +142,7 @@ pub(super) fn keys_under(store: &Connection, place: &Path) -> Result<Vec<String>
 }
 
 pub(super) fn ids(store: &Connection, query: &str, values: impl Params) -> Result<Vec<i64>> {
-    Ok(store.prepare(query)?.query_map(values, |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
+    Ok(store.prepare_cached(query)?.query_map(values, |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
 }
 
 fn steps_of(store: &Connection, id: i64) -> Result<Vec<Step>> {

@@ -9,7 +9,7 @@ use super::files::{self, file_key, folder_key};
 use super::read::{Step, last_seen};
 use super::scrub::scrub;
 use super::version::secrets_of;
-use super::{History, Result, Version, prune};
+use super::{BY_ANOTHER_PROGRAM, History, Result, Version, prune};
 use crate::change::{Change, FileChange};
 use crate::secrets::Secret;
 use crate::syntax::paths::parent_of;
@@ -77,7 +77,7 @@ impl History {
             let author = format!("memls {}", history.layout.environment.command.as_deref().unwrap_or("lsp"));
             let branch = vcs::current_branch(&history.layout.disk, &history.top);
             let origin = Origin { branch, ..history.origin(&author) };
-            let unknown_origin = history.origin("another program");
+            let unknown_origin = history.origin(BY_ANOTHER_PROGRAM);
             let stored: Vec<Step> =
                 steps.iter().map(|step| step.clone().renamed(&|path| history.masked(path))).collect();
             let folders: Vec<PathBuf> =

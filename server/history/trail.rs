@@ -26,6 +26,8 @@ pub struct Visit {
 struct Stay {
     key: String,
     now: PathBuf,
+    /// The change that took an earlier file of this name away, or 0. What is older is that file's history.
+    since: i64,
     /// The change that took the file to its next name. `None` if it has not moved on, or no change recorded that.
     until: Option<i64>,
     /// Whether the key is one that was asked for, and no earlier name.
@@ -68,16 +70,17 @@ impl History {
         for place in keys {
             for key in self.read(|store| keys_under(store, place))? {
                 let now = self.present_path(path, place, Path::new(&key));
-                stays.push(Stay { key, now, until: None, is_asked_for: true });
+                stays.push(Stay { key, now, since: 0, until: None, is_asked_for: true });
             }
         }
         let moves = self.read(moves)?;
         add_earlier_names(&mut stays, &moves);
         if is_own {
-            stays.extend(self.unrecorded_moves(path, &stays, &moves)?);
-            add_earlier_names(&mut stays, &moves);
+            let mut more = self.unrecorded_moves(path, &stays, &moves)?;
+            add_earlier_names(&mut more, &moves);
+            stays.extend(more);
         }
-        self.read(|store| visits(store, &stays, &moves, is_own))
+        self.read(|store| visits(store, &stays, is_own))
     }
 
     /// Returns today's path for a key that is stored at or under `place`, which is a key of `asked`.
@@ -107,7 +110,13 @@ impl History {
         let stored: BTreeSet<&Path> = stays.iter().map(|stay| stay.now.as_path()).collect();
         first_texts.extend(self.texts_on_disk(path).into_iter().filter(|(now, _)| !stored.contains(&**now)));
         let earlier = |(now, text): (PathBuf, String)| {
-            Some(Stay { key: gone.most_like(&text)?.to_owned(), now, until: None, is_asked_for: false })
+            Some(Stay {
+                key: gone.most_like(&text)?.to_owned(),
+                now,
+                since: 0,
+                until: None,
+                is_asked_for: false,
+            })
         };
         Ok(first_texts.into_iter().filter_map(earlier).collect())
     }
@@ -119,38 +128,37 @@ impl Visit {
     }
 }
 
-/// `moves` are in order, the newest first, so one pass follows a file through any number of them.
+/// `moves` are in order, the newest first, so one pass follows a file back through any number of them.
 fn add_earlier_names(stays: &mut Vec<Stay>, moves: &[Move]) {
-    let mut latest: BTreeMap<String, usize> = BTreeMap::new();
-    for (index, stay) in stays.iter().enumerate() {
-        latest.entry(stay.key.clone()).or_insert(index);
-    }
-    for Move { change, from, to } in moves {
-        let Some(stay) = latest.get(to).and_then(|&index| stays.get(index)) else { continue };
-        let is_same_file = stay.until.is_none_or(|until| {
-            *change < until && *change > last_departure(moves, to, until).unwrap_or_default()
-        });
-        if is_same_file && !latest.contains_key(from) {
-            let now = stay.now.clone();
-            latest.insert(from.clone(), stays.len());
-            stays.push(Stay { key: from.clone(), now, until: Some(*change), is_asked_for: false });
+    // The stay that each key has at the change which the pass has come to.
+    let mut current: BTreeMap<String, usize> =
+        stays.iter().enumerate().map(|(index, stay)| (stay.key.clone(), index)).collect();
+    for Move { change, from, to, is_copy } in moves {
+        let stay_of = |key: &str| current.get(key).and_then(|&index| stays.get(index));
+        let now = stay_of(to).map(|stay| stay.now.clone());
+        // A name that was asked for keeps all that ever happened under it.
+        if stay_of(from).is_some_and(|stay| stay.is_asked_for) {
+            continue;
+        }
+        if !is_copy
+            && let Some(later) = current.remove(from).and_then(|index| stays.get_mut(index))
+            && later.until != Some(*change)
+        {
+            later.since = *change;
+        }
+        if let Some(now) = now {
+            current.insert(from.clone(), stays.len());
+            stays.push(Stay { key: from.clone(), now, since: 0, until: Some(*change), is_asked_for: false });
         }
     }
 }
 
-/// Returns the last change before `before` that moved a file away from `key`. What is older is that file's history.
-fn last_departure(moves: &[Move], key: &str, before: i64) -> Option<i64> {
-    moves.iter().find(|it| it.from == key && it.change < before).map(|it| it.change)
-}
-
-fn visits(store: &Connection, stays: &[Stay], moves: &[Move], is_own: bool) -> Result<Vec<Visit>> {
+fn visits(store: &Connection, stays: &[Stay], is_own: bool) -> Result<Vec<Visit>> {
     // A last sighting sorts just after its file's newest change.
     let mut found: BTreeMap<Reverse<(i64, bool)>, BTreeMap<PathBuf, PathBuf>> = BTreeMap::new();
-    for Stay { key, now, until, is_asked_for } in stays {
-        let last = until.unwrap_or(i64::MAX);
-        let first = if *is_asked_for { None } else { last_departure(moves, key, last) };
+    for Stay { key, now, since, until, is_asked_for } in stays {
         let query = "SELECT change FROM steps WHERE path = ? AND change > ? AND change <= ? ORDER BY change";
-        let changes = ids(store, query, (key, first.unwrap_or_default(), last))?;
+        let changes = ids(store, query, (key, since, until.unwrap_or(i64::MAX)))?;
         let mut places: Vec<(i64, bool)> = changes.iter().map(|&id| (id, false)).collect();
         if until.is_none() && !(is_own && *is_asked_for) {
             places.push((changes.last().copied().unwrap_or_default(), true));

@@ -97,7 +97,7 @@ impl LanguageServer for Server {
         let stage = if is_slow { Stage::Reading } else { Stage::Usable };
         _ = timeout(WAIT_FOR_TREE, self.engine.wait_for(stage)).await;
         _ = self.now(|session| session.live.check_early(&path));
-        _ = self.now(|session| session.keep_version(&uri, "another program"));
+        _ = self.now(|session| session.keep_version(&uri, crate::history::BY_ANOTHER_PROGRAM));
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {

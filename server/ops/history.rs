@@ -70,7 +70,8 @@ impl ListChanges {
     }
 
     fn list_after(&self, skip: usize, scope: &Scope) -> Result<Listing> {
-        let (mut history, mut privacy) = (history_of(scope), Privacy::new(scope));
+        let mut history = history_of(scope).with_timeout(DEFAULT_TIMEOUT);
+        let mut privacy = Privacy::new(scope);
         let path = self.path.as_ref().map(|path| normalize(&scope.cwd.join(path)));
         let mut trail = Vec::new();
         let mut ids = Vec::new();

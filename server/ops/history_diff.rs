@@ -25,6 +25,7 @@ const WITHHELD: &str = "[no lines are shown, as the file has or had private text
 const PIECE_BYTES: usize = 20;
 /// A shorter line could be any word.
 const MIN_PIECE_BYTES: usize = 4;
+const MAX_UNREADABLE_BYTES: u64 = 32 * 1024 * 1024;
 
 pub struct Privacy<'a> {
     scope: &'a Scope<'a>,
@@ -36,6 +37,8 @@ pub struct Privacy<'a> {
     whole_files: BTreeSet<PathBuf>,
     /// All private text, as `pieces_of` cuts it.
     pieces: BTreeSet<String>,
+    /// The texts with private parts whose earlier names have yet to be looked for.
+    new_texts: Vec<Arc<String>>,
     /// Finds the pieces. It is built again when more are learnt.
     finder: Option<AhoCorasick>,
 }
@@ -48,6 +51,7 @@ impl<'a> Privacy<'a> {
             files: BTreeSet::new(),
             whole_files: BTreeSet::new(),
             pieces: BTreeSet::new(),
+            new_texts: Vec::new(),
             finder: None,
         }
     }
@@ -71,7 +75,10 @@ impl<'a> Privacy<'a> {
             return Ok(PublicText::default());
         }
         self.learn_history(parent_of(path))?;
-        let now = self.scope.workspace.disk().text(path).unwrap_or_default();
+        let disk = self.scope.workspace.disk();
+        // A stray byte must not hide the marks that the file has now.
+        let now = disk.text(path).or_else(|| disk.opening(path, MAX_UNREADABLE_BYTES).map(Arc::new));
+        let now = now.unwrap_or_default();
         let notes = [old, new, &now].map(|text| self.read(path, text));
         // Cursor's rule is made of other files' text, so any of it may be private by now.
         let is_private = self.files.contains(&History::stored_path(path))
@@ -135,6 +142,11 @@ impl<'a> Privacy<'a> {
             })?;
             self.folders.push(folder);
         }
+        let texts = std::mem::take(&mut self.new_texts);
+        if !texts.is_empty() {
+            self.files
+                .extend(history.gone_files_like(&texts.iter().map(|it| it.as_str()).collect::<Vec<_>>())?);
+        }
         // A removed worktree's file is another version of the project's.
         let checkouts: Vec<&PathBuf> = worktrees.iter().chain([&project]).collect();
         for files in [&mut self.files, &mut self.whole_files] {
@@ -165,6 +177,7 @@ impl<'a> Privacy<'a> {
             self.whole_files.insert(path.clone());
         }
         self.files.insert(path);
+        self.new_texts.push(note.text.clone());
         for line in texts.into_iter().flat_map(str::lines) {
             self.pieces.extend(pieces_of(line));
         }

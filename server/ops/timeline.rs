@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use jiff::civil::Date;
 use jiff::{ToSpan, ZonedDateTime};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::error::Result;
 use super::live_memory::LiveMemory;
@@ -16,12 +16,13 @@ use super::read_note::find_served;
 use crate::disk::Disk;
 use crate::engine::Scope;
 use crate::note::{Kind, Mask, Note, PublicText, public};
+use crate::syntax::paths::name_of;
 use crate::syntax::text::{after_bullet, one_line, shorten};
 use crate::syntax::{Slice, Span};
 use crate::vcs;
 use crate::workspace::{mask_of, status};
 
-const TIME_FOR_GIT: Duration = Duration::from_secs(5);
+const GIT_TIMEOUT: Duration = Duration::from_secs(5);
 const DAYS_IN_CHART: i64 = 60;
 const RECAP_SECTIONS: [&str; 4] = ["Request", "Learned", "Completed", "Next steps"];
 
@@ -38,6 +39,7 @@ pub struct Timeline {
     order: Vec<(Reverse<(Date, SystemTime)>, Key)>,
 }
 
+#[derive(Clone)]
 struct Seen {
     /// A note that is read again is a new one, so this tells at once whether it may have changed.
     note: Weak<Note>,
@@ -95,6 +97,7 @@ impl Timeline {
         let has_looked = std::mem::replace(&mut self.has_looked, true);
         let (mut earlier, mut seen) = (std::mem::take(&mut self.seen), FxHashMap::default());
         let mut has_changed = false;
+        let departed = departed(&earlier, trees);
         for (root, notes) in trees {
             let mut unknown = Vec::new();
             for note in notes {
@@ -109,6 +112,13 @@ impl Timeline {
             // On this thread, as the others may all be cataloguing the tree for search.
             let saved = |note: &Note| disk.modified(&note.path).unwrap_or(SystemTime::UNIX_EPOCH);
             let times: Vec<SystemTime> = unknown.iter().map(|(note, _)| saved(note)).collect();
+            // A note that has been moved is no new one: it has kept its time of saving, or its file name.
+            for ((note, known), saved) in
+                unknown.iter_mut().zip(&times).filter(|((_, known), _)| known.is_none())
+            {
+                let by_name = || departed.by_name.get(name_of(&note.path));
+                *known = departed.by_time.get(saved).or_else(by_name).cloned();
+            }
             // After a clone, only git knows when a note changed. One that changes while memls watches changed now.
             let older = unknown
                 .iter()
@@ -118,7 +128,7 @@ impl Timeline {
             let days = if paths.is_empty() {
                 FxHashMap::default()
             } else {
-                vcs::days_committed(disk, root, &paths, TIME_FOR_GIT).unwrap_or_default()
+                vcs::days_committed(disk, root, &paths, GIT_TIMEOUT).unwrap_or_default()
             };
             for ((note, known), saved) in unknown.into_iter().zip(times) {
                 let day =
@@ -151,6 +161,24 @@ impl Timeline {
         days.take_while(|day| *day >= first).for_each(|day| *counts.entry(day).or_default() += 1);
         counts.into_iter().collect()
     }
+}
+
+/// The notes that have left their places since the last look.
+#[derive(Default)]
+struct Departed {
+    by_time: FxHashMap<SystemTime, Seen>,
+    by_name: FxHashMap<String, Seen>,
+}
+
+fn departed(earlier: &FxHashMap<Key, Seen>, trees: &[(PathBuf, Vec<Arc<Note>>)]) -> Departed {
+    let present: FxHashSet<_> =
+        trees.iter().flat_map(|(_, notes)| notes).map(|it| it.path.as_os_str()).collect();
+    let mut departed = Departed::default();
+    for (path, seen) in earlier.iter().filter(|(path, _)| !present.contains(&***path)) {
+        departed.by_time.insert(seen.saved, seen.clone());
+        departed.by_name.insert(name_of(Path::new(path)).to_owned(), seen.clone());
+    }
+    departed
 }
 
 fn local(time: SystemTime) -> Option<ZonedDateTime> {
@@ -197,11 +225,11 @@ impl Entry {
 
 /// Returns the description, or else the first paragraph of prose.
 fn summary(note: &Note, mask: &Mask) -> PublicText {
-    const MOST_BYTES: usize = 4_000;
+    const MAX_BYTES: usize = 4_000;
     if !note.card.description.is_empty() {
         return note.card.description.map(|text| shorten(text, 200));
     }
-    mask.public(note.span_of(note.body().before(MOST_BYTES))).map(|text| {
+    mask.public(note.span_of(note.body().before(MAX_BYTES))).map(|text| {
         let lines: Vec<&str> =
             text.lines().map(|line| if line.starts_with('#') { "" } else { line.trim() }).collect();
         let paragraphs = lines.split(|line| line.is_empty()).map(|lines| lines.join(" ").replace('*', ""));

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 
+use crate::client::{Client, Editor};
 use crate::project::{BINARY, Project, Ran, finish, note, token};
 
 fn steps(subject: &str) -> String {
@@ -44,6 +45,7 @@ fn a_note_keeps_its_history_however_it_is_moved() {
     for (script, name) in [
         ("memls move memory/a.md memory/b.md; memls move memory/b.md memory/deep/c.md", "memory/deep/c.md"),
         ("memls archive memory/a.md --reason done", "memory/archive/a.md"),
+        ("memls move memory/a.md memory/b.md; memls undo; memls move memory/a.md memory/c.md", "memory/c.md"),
         ("mv memory/a.md memory/b.md; look", "memory/b.md"),
         ("mv memory/a.md memory/b.md", "memory/b.md"),
         ("mv memory/a.md memory/b.md; echo More. >> memory/b.md; look", "memory/b.md"),
@@ -123,7 +125,7 @@ fn an_adopted_note_carries_on_the_history_of_its_original() {
     let copy = original.to_string_lossy().replace("-project/", "-shop/");
     let script = format!(
         r#"cd ..; mv project shop; cd shop; echo '{{"hook_event_name": "SessionStart"}}' | memls hook
-        memls adopt ../project; memls restore '{copy}'; cat '{copy}'"#
+        memls adopt ../project; memls undo; memls adopt ../project; memls restore '{copy}'; cat '{copy}'"#
     );
     sh(&project, &script).exits(0).says("where this project was before").says("Part 3 of the walnut");
 }
@@ -163,6 +165,18 @@ fn no_line_is_shown_of_text_that_has_become_private() {
         sh(&project, script).exits(0);
         project.run(&["history", "--diff"]).exits(0).says("no lines are shown").hides("Part 3 of the hazel");
     }
+}
+
+#[test]
+fn no_version_is_shown_of_a_note_that_was_made_private_as_it_was_moved() {
+    let project = with_two_versions();
+    for subject in ["pecan", "almond"] {
+        project.write("memory/a.md", format!("{subject}\n"));
+        sh(&project, "look").exits(0);
+    }
+    sh(&project, "rm memory/a.md").exits(0);
+    project.write("memory/b.md", "---\nprivate: true\n---\nalmond\n");
+    project.run(&["history", "--diff"]).exits(0).hides("walnut").hides("pecan");
 }
 
 #[test]
@@ -258,4 +272,21 @@ fn what_git_still_has_and_a_stray_byte_are_no_loss() {
     let project = with_two_versions();
     project.write("memory/a.md", b"caf\xe9\n");
     after_command(&project, "one", "sh run.sh").says("memory/a.md lost 21 of its 21 lines");
+}
+
+#[test]
+fn the_editor_answers_while_the_history_is_locked() {
+    let project = with_two_versions();
+    let store = rusqlite::Connection::open(project.home().join(".local/state/memls/history.db")).unwrap();
+    let mut client = Client::start(project, Editor::Neovim);
+    client.open("memory/a.md");
+    let action = client.action("memory/a.md", "Text of a", "Show this note's history");
+    store.execute_batch("BEGIN EXCLUSIVE").unwrap();
+    let request = json!({"jsonrpc": "2.0", "id": "list", "method": "workspace/executeCommand", "params": action["command"]});
+    client.send_raw(request.to_string().as_bytes());
+    // Only this answer ends the lock, so a listing that held the engine would time out first.
+    client.action("memory/a.md", "Text of a", "Restore the previous version");
+    drop(store);
+    let response = std::iter::repeat_with(|| client.receive()).find(|it| it["id"] == "list").unwrap();
+    assert_eq!(response["result"]["changes"].as_array().unwrap().len(), 1);
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::sessions::Session;
-use crate::history::{History, Observed};
+use crate::history::{BY_ANOTHER_PROGRAM, History, Observed};
 use crate::host::{Event, HOSTS, Moment, claude, is_readable_name};
 use crate::note::{INDEX_NAME, PublicText, record};
 use crate::syntax::paths::{name_of, parent_of};
@@ -16,6 +16,8 @@ use crate::workspace::{Layout, ListedTree, Workspace};
 const BY_TOOL: &str = "agent";
 const BY_SHELL: &str = "shell";
 const BY_UNKNOWN: &str = "outside";
+/// A change under one of these names was only come upon, and any session may have made it.
+const UNSURE_AUTHORS: [&str; 3] = [BY_SHELL, BY_UNKNOWN, BY_ANOTHER_PROGRAM];
 
 /// The agent is waiting, and what is missed while the store is locked is seen at the next event.
 pub const STORE_TIMEOUT: Duration = Duration::from_millis(750);
@@ -79,7 +81,7 @@ impl Watch {
             // Another session may have looked between the write and this event.
             let Some(last_change) = session.finish_write(&path) else { continue };
             let stored = History::stored_path(&path);
-            let missed = self.history(layout).observed_after(last_change, [BY_SHELL, BY_UNKNOWN]);
+            let missed = self.history(layout).observed_after(last_change, UNSURE_AUTHORS);
             let missed = missed.into_iter().filter(|change| change.path == stored);
             changes.extend(missed.map(|change| Observed { path: path.clone(), ..change }));
         }
@@ -120,7 +122,7 @@ impl Watch {
     /// Returns the changes of unknown authors that other sessions have recorded since this one last looked.
     fn recorded_by_others(&mut self, layout: &Layout, session: &Session) -> Vec<Observed> {
         let Some(last_look) = session.last_look() else { return Vec::new() };
-        let mut changes = self.history(layout).observed_after(last_look, [BY_SHELL, BY_UNKNOWN]);
+        let mut changes = self.history(layout).observed_after(last_look, UNSURE_AUTHORS);
         changes.retain(|change| change.after.is_some() || layout.disk.is_missing(&change.path));
         let real_project = History::stored_folder(&self.project);
         for change in &mut changes {
