@@ -177,7 +177,7 @@ fn lists_of_related_notes_and_a_low_title_are_not_repeated() {
         ("memory/db/c.md", "See:\n\n- [a](a.md)\n- [b](b.md)\n"),
     ]);
     project.run(&["merge", "memory/db/a.md", "--into", "memory/db/b.md"]).exits(0);
-    let body = "# New\n\n## Never\n\nAvoid:\n\n- x\n\nPrefer:\n\n- z\n\nAvoid:\n\n- y\n\n## Related\n\n- [c](c.md)\n";
+    let body = "# New\n\n## Never\n\nAvoid:\n\n- x\n- y\n\nPrefer:\n\n- z\n\n## Related\n\n- [c](c.md)\n";
     assert_eq!(project.read("memory/db/b.md"), format!("---\nsupersedes: archive/db/a.md\n---\n{body}"));
     assert_eq!(project.read("memory/db/c.md"), "See:\n\n- [b](b.md)\n");
     assert!(project.read("memory/MEMORY.md").contains("| old | [db/b](db/b.md) |"));

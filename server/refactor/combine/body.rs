@@ -3,79 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::pieces::{Key, Piece, drop_low_title, pieces};
 use crate::change::Edit;
-use crate::note::blocks::blocks;
 use crate::note::{Mask, Note, privacy};
-use crate::refactor::generated::{plain_words, says_more_than};
+use crate::refactor::generated::says_more_than;
 use crate::refactor::{Plan, Refusal};
 use crate::syntax::Span;
-use crate::syntax::text::{after_bullet, line_at, lines, lines_from, one_line, with_line_ending_of};
-
-/// A heading, paragraph, list item, table or fence.
-struct Piece<'a> {
-    span: Span,
-    text: &'a str,
-    is_heading: bool,
-    /// The headings that it stands under, outermost first, and itself if it is one. The note's title is not among them.
-    under: Vec<Span>,
-    /// The words of those headings, by which two notes' sections are matched.
-    section: Vec<String>,
-}
-
-impl<'a> Piece<'a> {
-    fn is_item(&self) -> bool {
-        !self.is_heading && after_bullet(self.text).is_some()
-    }
-
-    /// Whether it introduces what follows, as "Never run:" does.
-    fn is_lead_in(&self) -> bool {
-        !self.is_heading && !self.is_item() && self.text.trim_end_matches(['*', '_']).ends_with([':', '：'])
-    }
-
-    /// Two pieces say the same if this is equal. Wrapping, bullets, backticks and bold make no difference, but
-    /// indentation in code does.
-    fn key(&self) -> String {
-        if self.text.contains("```") || self.text.contains("~~~") {
-            return lines(self.text).map(|line| line.text.trim_end()).collect::<Vec<_>>().join("\n");
-        }
-        without_marks(&one_line(self.content()))
-    }
-
-    fn content(&self) -> &'a str {
-        after_bullet(self.text).unwrap_or(self.text)
-    }
-
-    /// Whether it is only sentences, with no tag, table, quotation, fence or list within it.
-    fn is_sentences(&self) -> bool {
-        let has_list = lines(self.text).skip(1).any(|line| after_bullet(line.text).is_some());
-        let has_marks = ["<", "|", "```", "~~~"].iter().any(|mark| self.text.contains(mark));
-        !self.is_heading && !has_list && !has_marks && !self.text.starts_with('>')
-    }
-
-    /// If it opens with all the sentences of `other`, in the same section, returns what it goes on to say.
-    fn continues(&self, other: &Piece) -> Option<&'a str> {
-        let ends_sentence = other.text.ends_with(['.', '!', '?']) && !self.is_lead_in();
-        if self.section != other.section || !ends_sentence {
-            return None;
-        }
-        let mut words = other.content().split_whitespace();
-        let rest = words.try_fold(self.content(), |rest, word| {
-            rest.trim_start().strip_prefix(word).filter(|rest| rest.starts_with(char::is_whitespace))
-        })?;
-        (self.is_sentences() && other.is_sentences()).then_some(rest)
-    }
-}
-
-/// Takes out backticks, and the stars around bold text. Stars within code, as in `**/*.rs`, are its own.
-fn without_marks(text: &str) -> String {
-    let parts = text.split('`').enumerate().map(|(number, part)| {
-        let runs: Vec<&str> = part.split("**").collect();
-        let mut bold = runs.iter().skip(1).step_by(2);
-        let is_bold = runs.len() % 2 == 1 && bold.all(|run| run.starts_with(char::is_alphanumeric));
-        if number % 2 == 0 && is_bold { runs.concat() } else { part.to_owned() }
-    });
-    parts.collect()
-}
+use crate::syntax::text::{line_at, lines_from, with_line_ending_of};
 
 /// Returns what would swallow the text around it, or show private text, if the note were merged.
 pub(super) fn fault_of(note: &Note) -> Option<&'static str> {
@@ -101,71 +35,46 @@ pub(super) fn fault_of(note: &Note) -> Option<&'static str> {
     }
 }
 
-fn pieces(note: &Note) -> Vec<Piece<'_>> {
-    let private = privacy::scan(note).blocks;
-    // All of a private note is one private span, which would make it one block.
-    let outline = Note { private: private.clone().into(), ..note.clone() };
-    let headings = &note.markdown.headings;
-    let mut spans = blocks(&outline, Span::new(note.body_start(), note.text.len()));
-    spans.extend(headings.iter().map(|it| it.span.join(line_at(&note.text, it.span.start()).span())));
-    spans.extend(private.iter().filter(|span| span.start() >= note.body_start()));
-    // Private text is never parted from its tags, even where it starts in a heading.
-    let spans = crate::syntax::text::join_overlapping(spans);
-    let (mut pieces, mut open): (Vec<Piece>, Vec<(u8, Span, String)>) = (Vec::new(), Vec::new());
-    for span in spans {
-        let text = note.slice(span).trim_end();
-        let span = note.span_of(text);
-        let heading = headings.iter().find(|it| it.span == span.trimmed(&note.text));
-        if let Some(heading) = heading.filter(|it| it.level > 1 || pieces.iter().any(|it| it.is_heading)) {
-            open.retain(|(level, ..)| *level < heading.level);
-            open.push((heading.level, span, plain_words(note.slice(heading.title))));
+/// Returns which of `pieces` to add. Headings and lead-ins come with what stands under them.
+fn choose<'p, 'a>(pieces: &'p [Piece<'a>], ours: &[Piece], known: &BTreeSet<Key>) -> Vec<&'p Piece<'a>> {
+    let is_new = |(index, piece): &(usize, &Piece)| {
+        if piece.is_heading {
+            // With nothing under it, a heading is a statement of its own.
+            let is_bare = pieces.get(index + 1).is_none_or(|next| !next.under.starts_with(&piece.under));
+            return is_bare && !ours.iter().any(|it| it.section == piece.section) && !piece.under.is_empty();
         }
-        let (under, section) = open.iter().map(|(_, span, words)| (*span, words.clone())).unzip();
-        pieces.push(Piece { span, text, is_heading: heading.is_some(), under, section });
-    }
-    pieces
-}
-
-/// Some notes write their title as `##`. An opening heading is a title if the other note lacks it, but has one of the
-/// sections below it.
-fn drop_low_title(pieces: &mut [Piece], others: &[Piece]) {
-    let Some(title) = pieces.first().and_then(|it| it.under.first().copied()) else { return };
-    let is_below = |piece: &Piece| piece.under.first() == Some(&title);
-    let is_shared_at = |depth: usize| {
-        let mut headings = pieces.iter().filter(|it| is_below(it)).filter_map(|it| it.section.get(depth));
-        headings.any(|heading| others.iter().any(|it| it.section.first() == Some(heading)))
-    };
-    if is_shared_at(0) || !is_shared_at(1) {
-        return;
-    }
-    for piece in pieces.iter_mut().filter(|it| is_below(it)) {
-        piece.under.remove(0);
-        piece.section.remove(0);
-    }
-}
-
-/// Returns which of `pieces` to add. A lead-in and what it introduces make sense only together.
-fn choose(pieces: &[Piece], mut known: BTreeSet<String>) -> BTreeSet<usize> {
-    let is_content = |piece: &Piece| {
-        let is_rule = piece.text.chars().all(|c| "-*_ ".contains(c));
         // It would silence a rule for all of the survivor.
         let is_file_ignore = piece.text.starts_with("<!-- memls-ignore-file") && piece.text.ends_with("-->");
-        !piece.is_heading && !is_rule && !is_file_ignore
+        !piece.is_rule() && !is_file_ignore && !known.contains(&piece.key())
     };
-    let new = pieces.iter().enumerate().filter(|(_, piece)| is_content(piece) && known.insert(piece.key()));
-    let mut chosen: BTreeSet<usize> = new.map(|(index, _)| index).collect();
-    for (index, _) in pieces.iter().enumerate().filter(|(_, piece)| piece.is_lead_in()) {
-        let mut below = pieces.iter().skip(index + 1).peekable();
-        let is_one_block = below.peek().is_some_and(|it| is_content(it) && !it.is_item());
-        let count = if is_one_block { 1 } else { below.take_while(|it| it.is_item()).count() };
-        let mut introduced = index + 1..index + 1 + count;
-        if chosen.contains(&index) {
-            chosen.extend(introduced);
-        } else if introduced.any(|it| chosen.contains(&it)) {
-            chosen.insert(index);
-        }
+    pieces.iter().enumerate().filter(is_new).map(|(_, piece)| piece).collect()
+}
+
+/// Returns the survivor's piece after which `piece` keeps its meaning, given that `depth` of its headings are there.
+/// `None` is the top of the body.
+fn place_for<'p, 'a>(piece: &Piece, ours: &'p [Piece<'a>], depth: usize) -> Option<&'p Piece<'a>> {
+    let in_section = ours.iter().filter(|it| shared_depth(it, piece) == depth);
+    if let Some(heading) = piece.under.get(depth) {
+        // After a higher heading, the new section would become a part of that one.
+        return in_section
+            .take_while(|it| it.under.get(depth).is_none_or(|it| it.level >= heading.level))
+            .last();
     }
-    chosen
+    let mut own = in_section.filter(|it| it.section.len() == depth);
+    let last = own.clone().next_back()?;
+    let would_be_introduced =
+        last.text.ends_with(':') || (!last.lead_ins.is_empty() && !piece.is_paragraph());
+    if would_be_introduced && piece.lead_ins.is_empty() {
+        return own.rfind(|it| {
+            it.lead_ins.is_empty() && !it.is_lead_in && !it.text.ends_with(':') || it.is_heading
+        });
+    }
+    Some(last)
+}
+
+/// Counts the headings, from the outermost, that both stand under.
+fn shared_depth(one: &Piece, other: &Piece) -> usize {
+    one.section.iter().zip(&other.section).take_while(|(a, b)| a == b).count()
 }
 
 /// The text that goes in at one place of the survivor.
@@ -195,22 +104,22 @@ pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
         let offset = last.map_or(survivor.body_start(), |it| line_at(&survivor.text, it.span.end()).end());
         (offset, Insertion { text: String::new(), ends_in_item: last.is_some_and(Piece::is_item) })
     };
-    let mut written_headings = BTreeSet::new();
+    let mut written = BTreeSet::new();
     let (known, endings) = shared_sentences(&theirs, &ours);
-    for piece in choose(&theirs, known).iter().filter_map(|&it| theirs.get(it)) {
-        let shared = |it: &Piece| it.section.iter().zip(&piece.section).take_while(|(a, b)| a == b).count();
-        let depth = ours.iter().map(shared).max().unwrap_or(0);
+    for piece in choose(&theirs, &ours, &known) {
+        let depth = ours.iter().map(|it| shared_depth(it, piece)).max().unwrap_or(0);
+        // An item joins the survivor's list with the same lead-in, which then need not be repeated.
+        let is_introduced_item = piece.is_item() && !piece.lead_ins.is_empty();
+        let list_end = ours.iter().rfind(|it| is_introduced_item && it.is_item() && it.shares_context(piece));
+        let (offset, empty) = place_after(list_end.or_else(|| place_for(piece, &ours, depth)));
         let is_new_section = depth < piece.section.len();
-        let last =
-            ours.iter().rfind(|it| shared(it) == depth && (is_new_section || it.section.len() == depth));
-        let (offset, empty) = place_after(last);
         let insertion = insertions.entry((offset, is_new_section, Reverse(depth))).or_insert(empty);
-        for &heading in piece.under.iter().skip(depth).filter(|&&it| written_headings.insert(it)) {
-            refuse_secret(source, heading)?;
-            insertion.push(source.slice(heading), false);
+        let headings = piece.under.iter().skip(depth).map(|it| it.span);
+        let lead_ins = piece.lead_ins.iter().filter(|_| list_end.is_none()).map(|(span, _)| *span);
+        for span in headings.chain(lead_ins).chain([piece.span]).filter(|&span| written.insert(span)) {
+            refuse_secret(source, span)?;
+            insertion.push(source.slice(span), span == piece.span && piece.is_item());
         }
-        refuse_secret(source, piece.span)?;
-        insertion.push(piece.text, piece.is_item());
     }
     if let Some(description) = differing_description(source, survivor) {
         let (offset, empty) = place_after(ours.iter().rfind(|it| it.section.is_empty()));
@@ -231,14 +140,11 @@ pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
 
 /// Returns the keys of what the survivor says already. Where one of `theirs` only goes on from one of `ours`, that
 /// counts as said, and its ending is returned by the offset at which it belongs.
-fn shared_sentences<'a>(
-    theirs: &[Piece<'a>],
-    ours: &[Piece],
-) -> (BTreeSet<String>, BTreeMap<usize, &'a str>) {
-    let mut known: BTreeSet<String> = ours.iter().map(Piece::key).collect();
+fn shared_sentences<'a>(theirs: &[Piece<'a>], ours: &[Piece]) -> (BTreeSet<Key>, BTreeMap<usize, &'a str>) {
+    let mut known: BTreeSet<Key> = ours.iter().map(Piece::key).collect();
     let mut endings = BTreeMap::new();
     // A piece that both notes have is not the start of another.
-    let their_keys: BTreeSet<String> = theirs.iter().map(Piece::key).collect();
+    let their_keys: BTreeSet<Key> = theirs.iter().map(Piece::key).collect();
     let ours: Vec<&Piece> = ours.iter().filter(|it| !their_keys.contains(&it.key())).collect();
     for piece in theirs {
         if known.contains(&piece.key()) {
@@ -300,4 +206,59 @@ fn definitions(note: &Note) -> BTreeMap<String, &str> {
         .filter(|(label, _)| !label.contains(']'))
         .map(|(label, it)| (label.to_lowercase(), it.trim()))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::change::Change;
+    use crate::secrets::Scanner;
+
+    fn merged(survivor: &str, source: &str) -> String {
+        let [survivor, source] = [survivor, source].map(|text| Note::of_text(text, &Scanner::default()));
+        let change = Change::editing(&survivor, additions(&source, &survivor).unwrap());
+        change.files.first().map_or(survivor.text.to_string(), |file| file.new_text())
+    }
+
+    #[test]
+    fn a_line_is_new_where_its_context_differs() {
+        for (survivor, source) in [
+            ("## Never\n\n- Restart\n", "## Always\n\n- Restart\n"),
+            ("# Never\n\n- Restart\n", "# Always\n\n- Restart\n"),
+            ("## ❌ Steps\n\nRestart it.\n", "## ✅ Steps\n\nRestart it.\n"),
+            ("**Never**\n\nRestart it.\n", "**Always**\n\nRestart it.\n"),
+            ("Always:\n\n- Restart\n", "Never:\n\n- Restart\n"),
+            ("- Restart\n", "Do not do any of this.\n\n- Restart\n"),
+            ("Run:\n\n```\na\n```\n\n```\nb\n```\n", "Never run:\n\n```\nb\n```\n"),
+            ("Allowed:\n\n| a |\n|---|\n| b |\n", "Banned:\n\n| a |\n|---|\n| b |\n"),
+            ("| Allowed |\n|---|\n| b |\n", "| Banned |\n|---|\n| b |\n"),
+            ("Intro.\n", "## Never\n\n- Restart\n\n## On staging\n\n- Restart\n"),
+            ("Intro.\n", "## Never deploy on a Friday\n"),
+        ] {
+            assert_eq!(merged(survivor, source), format!("{survivor}\n{source}"));
+        }
+        let (flat, nested) = ("- Do\n  - Never\n  - Restart\n", "- Do\n  - Never\n    - Restart\n");
+        assert_eq!(merged(flat, nested), format!("{flat}{nested}"));
+        assert_eq!(merged("- Do\n  - a\n", "- Never\n  - a\n"), "- Do\n  - a\n- Never\n  - a\n");
+    }
+
+    #[test]
+    fn a_line_comes_under_no_heading_or_lead_in_but_its_own() {
+        assert_eq!(merged("# A\n\nNever:\n\n- a\n", "- a\n"), "# A\n\n- a\n\nNever:\n\n- a\n");
+        assert_eq!(
+            merged("# A\n\n## Never\n\n- a\n", "### Tips\n\n- b\n"),
+            "# A\n\n### Tips\n\n- b\n\n## Never\n\n- a\n"
+        );
+        let lists = "Never:\n\n- a\n\nAlways:\n\n- b\n";
+        assert_eq!(merged(lists, "Never:\n\n- a\n- c\n"), lists.replace("- a\n", "- a\n- c\n"));
+        assert_eq!(merged(lists, lists), lists);
+    }
+
+    #[test]
+    fn a_plain_sentence_above_a_list_does_not_repeat_the_list() {
+        assert_eq!(
+            merged("It is small.\n\n- a\n", "It is tiny.\n\n- a\n"),
+            "It is small.\n\n- a\n\nIt is tiny.\n"
+        );
+    }
 }

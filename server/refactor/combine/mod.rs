@@ -2,6 +2,7 @@
 
 mod body;
 mod fields;
+mod pieces;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

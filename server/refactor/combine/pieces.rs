@@ -1,0 +1,237 @@
+//! Cuts a note into pieces, each with the headings and lead-ins that give it its meaning.
+
+use crate::note::blocks::blocks;
+use crate::note::{Note, privacy};
+use crate::refactor::generated::plain_words;
+use crate::syntax::Span;
+use crate::syntax::text::{after_bullet, join_overlapping, line_at, lines, one_line};
+
+/// The level of a line of bold text that serves as a heading.
+const BOLD_LEVEL: u8 = 7;
+/// Lead-ins may introduce one another, and only this many of the nearest count.
+const MAX_LEAD_INS: usize = 4;
+/// A sentence with one of these words may turn the list below it into its opposite, or limit it.
+const QUALIFIERS: [&str; 24] = [
+    "never",
+    "not",
+    "no",
+    "none",
+    "don",
+    "don't",
+    "cannot",
+    "avoid",
+    "stop",
+    "always",
+    "only",
+    "except",
+    "unless",
+    "if",
+    "when",
+    "forbidden",
+    "banned",
+    "deprecated",
+    "wrong",
+    "allowed",
+    "must",
+    "these",
+    "following",
+    "below",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Heading {
+    pub span: Span,
+    pub level: u8,
+}
+
+/// A heading, paragraph, list item, table or fence.
+pub(super) struct Piece<'a> {
+    pub span: Span,
+    pub text: &'a str,
+    pub is_heading: bool,
+    /// Whether it introduces what follows, as "Never run:" does.
+    pub is_lead_in: bool,
+    /// The headings that it stands under, outermost first, and itself if it is one. The note's title is not among them.
+    pub under: Vec<Heading>,
+    /// The words of those headings, by which two notes' sections are matched.
+    pub section: Vec<String>,
+    /// The place and the wording of each lead-in that introduces it, outermost first.
+    pub lead_ins: Vec<(Span, String)>,
+}
+
+/// Two pieces say the same if these are equal: the section, the lead-ins and the wording.
+pub(super) type Key = (Vec<String>, Vec<String>, String);
+
+impl<'a> Piece<'a> {
+    pub fn is_item(&self) -> bool {
+        !self.is_heading && after_bullet(self.text).is_some()
+    }
+
+    pub fn is_paragraph(&self) -> bool {
+        let is_other_block = ["```", "~~~", "|", ">", "    ", "<"].iter().any(|it| self.text.starts_with(it));
+        !self.is_heading && !self.is_item() && !self.is_rule() && !is_other_block
+    }
+
+    pub fn is_rule(&self) -> bool {
+        self.text.chars().all(|c| "-*_ ".contains(c))
+    }
+
+    pub fn key(&self) -> Key {
+        (self.section.clone(), self.lead_in_wordings().cloned().collect(), self.wording())
+    }
+
+    fn lead_in_wordings(&self) -> impl Iterator<Item = &String> {
+        self.lead_ins.iter().map(|(_, wording)| wording)
+    }
+
+    /// Whether both stand under the same headings and lead-ins.
+    pub fn shares_context(&self, other: &Piece) -> bool {
+        self.section == other.section && self.lead_in_wordings().eq(other.lead_in_wordings())
+    }
+
+    /// Wrapping, bullets, backticks and bold make no difference, but nesting and indentation in code do.
+    fn wording(&self) -> String {
+        if self.text.contains("```") || self.text.contains("~~~") {
+            return lines(self.text).map(|line| line.text.trim_end()).collect::<Vec<_>>().join("\n");
+        }
+        let nested = lines(self.text).skip(1).filter(|line| after_bullet(line.text).is_some());
+        let indents: Vec<usize> = nested.map(|line| line.indent()).collect();
+        let steps: Vec<_> = indents.iter().zip(indents.iter().skip(1)).map(|(a, b)| a.cmp(b)).collect();
+        format!("{} {steps:?}", without_marks(&one_line(self.content())))
+    }
+
+    fn content(&self) -> &'a str {
+        after_bullet(self.text).unwrap_or(self.text)
+    }
+
+    /// Whether it is only sentences, with no tag, table, quotation, fence or list within it.
+    fn is_sentences(&self) -> bool {
+        let has_list = lines(self.text).skip(1).any(|line| after_bullet(line.text).is_some());
+        let has_marks = ["<", "|", "```", "~~~"].iter().any(|mark| self.text.contains(mark));
+        !self.is_heading && !self.is_lead_in && !has_list && !has_marks && !self.text.starts_with('>')
+    }
+
+    /// If it opens with all the sentences of `other`, in the same context, returns what it goes on to say.
+    pub fn continues(&self, other: &Piece) -> Option<&'a str> {
+        if !self.shares_context(other) || !other.text.ends_with(['.', '!', '?']) {
+            return None;
+        }
+        let mut words = other.content().split_whitespace();
+        let rest = words.try_fold(self.content(), |rest, word| {
+            rest.trim_start().strip_prefix(word).filter(|rest| rest.starts_with(char::is_whitespace))
+        })?;
+        (self.is_sentences() && other.is_sentences()).then_some(rest)
+    }
+
+    /// Whether `next` takes its meaning from this piece. In doubt it does, which at worst repeats a line.
+    fn introduces(&self, next: &Piece) -> bool {
+        let text = self.text.trim_end_matches(['*', '_']);
+        if !self.is_paragraph() || next.is_heading || next.is_rule() {
+            return false;
+        }
+        if text.ends_with([':', '：']) {
+            return true;
+        }
+        let is_plain_statement = text.strip_suffix('.').is_some_and(|text| {
+            let last_sentence = text.rsplit(". ").next().unwrap_or(text);
+            let is_english = !last_sentence.contains(|c: char| c.is_alphabetic() && !c.is_ascii());
+            is_english && !plain_words(last_sentence).split(' ').any(|word| QUALIFIERS.contains(&word))
+        });
+        !is_plain_statement && !next.is_paragraph() && !next.text.starts_with('<')
+    }
+}
+
+/// Takes out backticks, and the stars around bold text. Stars within code, as in `**/*.rs`, are its own.
+fn without_marks(text: &str) -> String {
+    let parts = text.split('`').enumerate().map(|(number, part)| {
+        let runs: Vec<&str> = part.split("**").collect();
+        let mut bold = runs.iter().skip(1).step_by(2);
+        let is_bold = runs.len() % 2 == 1 && bold.all(|run| run.starts_with(char::is_alphanumeric));
+        if number % 2 == 0 && is_bold { runs.concat() } else { part.to_owned() }
+    });
+    parts.collect()
+}
+
+pub(super) fn pieces(note: &Note) -> Vec<Piece<'_>> {
+    let private = privacy::scan(note).blocks;
+    // All of a private note is one private span, which would make it one block.
+    let outline = Note { private: private.clone().into(), ..note.clone() };
+    let headings = &note.markdown.headings;
+    let mut spans = blocks(&outline, Span::new(note.body_start(), note.text.len()));
+    spans.extend(headings.iter().map(|it| it.span.join(line_at(&note.text, it.span.start()).span())));
+    spans.extend(private.iter().filter(|span| span.start() >= note.body_start()));
+    let title = title_of(note);
+    let (mut pieces, mut open): (Vec<Piece>, Vec<(Heading, String)>) = (Vec::new(), Vec::new());
+    // Private text is never parted from its tags, even where it starts in a heading.
+    for span in join_overlapping(spans) {
+        let text = note.slice(span).trim_end();
+        let span = note.span_of(text);
+        let real = headings.iter().find(|it| it.span == span.trimmed(&note.text));
+        let heading =
+            real.map(|it| (it.level, note.slice(it.title))).or(bold_label(text).map(|it| (BOLD_LEVEL, it)));
+        if let Some((level, words)) = heading.filter(|_| title != Some(span.trimmed(&note.text))) {
+            open.retain(|(above, _)| above.level < level);
+            open.push((Heading { span, level }, section_name(words)));
+        }
+        let (under, section) = open.iter().cloned().unzip();
+        let is_heading = heading.is_some();
+        let mut piece =
+            Piece { span, text, is_heading, is_lead_in: false, under, section, lead_ins: Vec::new() };
+        if let Some(previous) = pieces.last_mut() {
+            link_to_lead_ins(previous, &mut piece);
+        }
+        pieces.push(piece);
+    }
+    pieces
+}
+
+/// A lead-in introduces one paragraph, or all the items, tables and fences up to the next paragraph.
+fn link_to_lead_ins(previous: &mut Piece, piece: &mut Piece) {
+    previous.is_lead_in = previous.introduces(piece);
+    if previous.is_lead_in {
+        piece.lead_ins = previous.lead_ins.iter().rev().take(MAX_LEAD_INS - 1).rev().cloned().collect();
+        piece.lead_ins.push((previous.span, previous.wording()));
+    } else if !previous.is_paragraph() && !piece.is_paragraph() && !piece.is_heading && !piece.is_rule() {
+        piece.lead_ins = previous.lead_ins.clone();
+    }
+}
+
+/// Returns the heading that names the whole note. One of several at the top level, or a bare "Never", is a section.
+fn title_of(note: &Note) -> Option<Span> {
+    let (first, others) = note.markdown.headings.split_first()?;
+    let words = plain_words(note.slice(first.title));
+    let is_qualifier =
+        words.split_whitespace().all(|word| QUALIFIERS.contains(&word) || word == "do" || word == "t");
+    (first.level == 1 && others.iter().all(|it| it.level > 1) && !is_qualifier).then_some(first.span)
+}
+
+/// Returns the words of a line such as `**Never**`. A bold sentence is no label.
+fn bold_label(text: &str) -> Option<&str> {
+    let inner = text.trim_end_matches(':').strip_prefix("**")?.strip_suffix("**")?;
+    let is_label = !inner.contains(['*', '\n', '<']) && !inner.ends_with(['.', '!']);
+    (is_label && inner.contains(char::is_alphanumeric)).then_some(inner)
+}
+
+/// Symbols count, as a tick or a cross may be all that tells two headings apart.
+fn section_name(heading: &str) -> String {
+    let is_symbol = |c: &char| "+#".contains(*c) || (*c >= '←' && !c.is_alphanumeric());
+    plain_words(heading) + &heading.chars().filter(is_symbol).collect::<String>()
+}
+
+/// Some notes write their title as `##`. An opening heading is a title if the other note lacks it, but has one of the
+/// sections below it.
+pub(super) fn drop_low_title(pieces: &mut [Piece], others: &[Piece]) {
+    let Some(title) = pieces.first().and_then(|it| it.under.first().copied()) else { return };
+    let is_below = |piece: &Piece| piece.under.first() == Some(&title);
+    let is_shared_at = |depth: usize| {
+        let mut headings = pieces.iter().filter(|it| is_below(it)).filter_map(|it| it.section.get(depth));
+        headings.any(|heading| others.iter().any(|it| it.section.first() == Some(heading)))
+    };
+    if is_shared_at(0) || !is_shared_at(1) {
+        return;
+    }
+    for piece in pieces.iter_mut().filter(|it| is_below(it)) {
+        piece.under.remove(0);
+        piece.section.remove(0);
+    }
+}
