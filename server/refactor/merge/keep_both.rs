@@ -2,9 +2,10 @@
 
 use super::entries::{join, subject_of, words_a_note_twice};
 use super::hunk::Hunk;
+use super::privacy::moves_a_line;
 use crate::change::Edit;
-use crate::syntax::Span;
 use crate::syntax::text::lines_from;
+use crate::syntax::{Slice, Span};
 
 pub struct KeptBoth {
     pub edit: Edit,
@@ -12,7 +13,8 @@ pub struct KeptBoth {
     pub may_disagree: bool,
 }
 
-/// Plans the edit for the conflict that `opening` starts. `None` if it holds no entry.
+/// Plans the edit for the conflict that `opening` starts. `None` if it holds no entry, or if a line would enter or
+/// leave a private block.
 pub fn keep_both(text: &str, opening: Span) -> Option<KeptBoth> {
     let mut end = opening.end();
     let below = lines_from(text, opening.start()).skip(1).inspect(|line| end = line.next);
@@ -38,6 +40,13 @@ pub fn keep_both(text: &str, opening: Span) -> Option<KeptBoth> {
     let may_disagree = words_a_note_twice(&our_lines, &their_lines)
         || base.iter().any(is_disputed)
         || ours.iter().chain(&theirs).any(|line| is_prose(line) && is_one_sided(line));
-    let edit = Edit::replace(Span::new(opening.start(), end), join(&our_lines, &their_lines).concat());
+    let joined = join(&our_lines, &their_lines);
+    let resolved = |lines: &[&str]| [text.before(opening.start()), &lines.concat(), text.after(end)].concat();
+    // Only a tag within the conflict can change what is private, and the check reads the whole file.
+    let has_tag = ours.iter().chain(&theirs).any(|line| line.contains('<'));
+    if has_tag && moves_a_line([&resolved(&ours), &resolved(&base), &resolved(&theirs)], &resolved(&joined)) {
+        return None;
+    }
+    let edit = Edit::replace(Span::new(opening.start(), end), joined.concat());
     Some(KeptBoth { edit, may_disagree })
 }

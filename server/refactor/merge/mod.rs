@@ -8,6 +8,7 @@ mod entries;
 mod form;
 mod hunk;
 pub mod keep_both;
+mod privacy;
 #[cfg(test)]
 mod tests;
 
@@ -35,11 +36,51 @@ pub fn merge<E>(
     merge_lines: impl Fn([&str; 3], Markers) -> Result<Merged, E>,
 ) -> Result<Merged, E> {
     let by_git = merge_lines(texts, markers)?;
+    let results = merge_entries(texts, markers, &by_git, merge_lines)?.into_iter().chain([by_git]);
+    let mut keeping_privacy = results.filter(|(text, _)| {
+        !resolutions(text, markers.size).iter().any(|resolved| privacy::moves_a_line(texts, resolved))
+    });
+    Ok(keeping_privacy.next().unwrap_or_else(|| one_conflict(texts, markers)))
+}
+
+/// Returns the text with our side of each conflict, and with theirs.
+fn resolutions(merged: &str, marker_size: usize) -> [String; 2] {
+    let [mut ours, mut theirs] = [String::new(), String::new()];
+    let mut lines = merged.split_inclusive('\n');
+    while let Some(line) = lines.next() {
+        if is_marker(line, '<', marker_size) {
+            let hunk = Hunk::read(&mut lines, marker_size);
+            ours.extend(hunk.ours);
+            theirs.extend(hunk.theirs);
+        } else {
+            ours += line;
+            theirs += line;
+        }
+    }
+    [ours, theirs]
+}
+
+/// Leaves all that differs between the sides to a person.
+fn one_conflict(texts: [&str; 3], markers: Markers) -> Merged {
+    let (form, plain) = Form::take_off(texts);
+    let [ours, base, theirs] = plain.each_ref().map(|text| text.split_inclusive('\n').collect());
+    let mut text = String::new();
+    Hunk { ours, base, theirs }.write(&markers, &mut text);
+    (form.put_on(&text), false)
+}
+
+/// Returns `None` if git's own result is as good.
+fn merge_entries<E>(
+    texts: [&str; 3],
+    markers: Markers,
+    by_git: &Merged,
+    merge_lines: impl Fn([&str; 3], Markers) -> Result<Merged, E>,
+) -> Result<Option<Merged>, E> {
     let (form, plain) = Form::take_off(texts);
     let versions = plain.each_ref().map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let entries = by_subject(&versions);
     if entries.is_empty() {
-        return Ok(by_git);
+        return Ok(None);
     }
     let fates = Fates::of(&entries);
     let [ours, base, theirs] = &versions;
@@ -78,7 +119,7 @@ pub fn merge<E>(
         (base.iter().copied().collect(), text.split_inclusive('\n').collect());
     let is_whole = ours.iter().chain(theirs).all(|line| old.contains(line) || kept.contains(line));
     let is_worse = by_git.1 && !is_clean && fates.disputed.is_empty();
-    Ok(if is_whole && !is_worse { (form.put_on(&text), is_clean) } else { by_git })
+    Ok(if is_whole && !is_worse { Some((form.put_on(&text), is_clean)) } else { None })
 }
 
 /// Returns the one change that was made, or `None` if the sides made different ones.

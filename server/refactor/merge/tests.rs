@@ -50,6 +50,34 @@ fn entries_merge_one_by_one() {
 }
 
 #[test]
+fn no_line_enters_or_leaves_a_private_block() {
+    for [ours, base, theirs, expected] in [
+        ["<private> a </private>", "a", "a b", "< <private> a </private> = a b >"],
+        // Git alone merges these two cleanly.
+        [
+            "<private> a b c d </private>",
+            "a b c d",
+            "a b e c d",
+            "< <private> a b c d </private> = a b e c d >",
+        ],
+        [
+            "a b c d",
+            "<private> a b c d </private>",
+            "<private> a b e c d </private>",
+            "< a b c d = <private> a b e c d </private> >",
+        ],
+        ["<private> a </private> b c", "a b c", "a b c d", "<private> a </private> b c d"],
+        ["a <private> b </private>", "a", "a c", "a c <private> b </private>"],
+    ] {
+        let texts = [ours, base, theirs].map(index);
+        let merged = merge(texts.each_ref().map(String::as_str), MARKERS, by_git).unwrap();
+        assert_eq!(merged, (index(expected), !expected.contains('=')), "{ours} | {base} | {theirs}");
+    }
+    let keeps_both = |brief| keep_both::keep_both(&index(brief), crate::syntax::Span::new(0, 7)).is_some();
+    assert!(keeps_both("< <private> a </private> = b >") && !keeps_both("< <private> a </private> = a b >"));
+}
+
+#[test]
 fn the_mark_and_the_line_ends_stay() {
     let formed = |brief| format!("\u{feff}{}", index(brief).trim_end().replace('\n', "\r\n"));
     let merged = merge([&formed("z a b"), &formed("a"), &formed("a c")], MARKERS, by_git).unwrap();

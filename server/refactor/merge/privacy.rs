@@ -1,0 +1,30 @@
+//! Checks that a merge leaves each line as private or as public as its writer had it.
+
+use std::collections::BTreeSet;
+
+use crate::note::{Note, privacy};
+use crate::secrets::Scanner;
+use crate::syntax::text::{BOM, lines, overlaps_any};
+
+/// Whether `merged` has a line inside a private block that a side has outside, or the reverse, against that side's
+/// will. Wrapping or unwrapping a line that the other side left alone is an ordinary change.
+pub fn moves_a_line(texts: [&str; 3], merged: &str) -> bool {
+    let [ours, base, theirs] = texts.map(marked_lines);
+    marked_lines(merged).into_iter().any(|(line, is_private)| {
+        let (same, opposite) = ((line, is_private), (line, !is_private));
+        let is_changed_by = |side: &BTreeSet<_>| {
+            !side.contains(&same) && side.contains(&opposite) && !base.contains(&opposite)
+        };
+        let is_known = ours.contains(&opposite) || theirs.contains(&opposite);
+        let is_wanted = ours.contains(&same) || theirs.contains(&same);
+        is_changed_by(&ours) || is_changed_by(&theirs) || (is_known && !is_wanted)
+    })
+}
+
+/// Returns each line that is not blank, with whether any of it is private.
+fn marked_lines(text: &str) -> BTreeSet<(&str, bool)> {
+    let text = text.trim_start_matches(BOM);
+    let blocks = privacy::scan(&Note::of_text(text, &Scanner::default())).blocks;
+    let written = lines(text).filter(|line| !line.is_blank());
+    written.map(|line| (line.text, overlaps_any(&blocks, line.span()))).collect()
+}
