@@ -9,6 +9,7 @@ use similar::TextDiff;
 use crate::change::{Change, FileChange, FileOutcome};
 use crate::dialect::is_index;
 use crate::engine::Scope;
+use crate::note::mask::foreign_values;
 use crate::note::{Mask, Note, PublicText, public_struct};
 use crate::syntax::Span;
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
@@ -108,11 +109,11 @@ fn hunks(scope: &Scope, after: &[Tree], file: &FileChange, context: usize) -> (P
     let (new_note, new) = read_masked(scope, after, file.destination().unwrap_or(&file.path), new_text);
     // An edit can take away the words that showed a value to be a secret.
     let secrets: Vec<&str> = old_note.secrets.iter().map(|secret| old_note.slice(secret.span)).collect();
-    let lines =
-        PublicText::render(&(old.hiding(&secrets), new.hiding(&secrets), context), |(old, new, context)| {
-            let [old, new] = [old, new].map(|text| text.trim_start_matches(BOM));
-            let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(old, new);
-            diff.unified_diff().context_radius(*context).to_string()
-        });
+    let [old, new] = foreign_values::hide(&file.path, old.hiding(&secrets), new.hiding(&secrets));
+    let lines = PublicText::render(&(old, new, context), |(old, new, context)| {
+        let [old, new] = [old, new].map(|text| text.trim_start_matches(BOM));
+        let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(old, new);
+        diff.unified_diff().context_radius(*context).to_string()
+    });
     (lines, is_index(&new_note.card))
 }

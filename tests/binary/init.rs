@@ -16,10 +16,10 @@ fn it_shows_the_change_and_writes_only_when_told() {
         +++ .claude/settings.json
         @@ -1,6 +1,21 @@
          {
-             // Ours.
+             ********
              "hooks": {
-        -        "Stop": [{"hooks": [{"command": "make"}]}]
-        +        "Stop": [{"hooks": [{"command": "make"}]}, {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}],
+        -        "Stop": [{"hooks": [{"command": "********"}]}]
+        +        "Stop": [{"hooks": [{"command": "********"}]}, {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}],
         +        "PreToolUse": [
         +            {"matcher": "Write|Edit|MultiEdit", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +        ],
@@ -483,5 +483,24 @@ fn serenas_tools_are_watched_only_where_it_is_used() {
         }
         project.run(&["init", "--agent", "claude", "--yes"]).exits(0);
         assert_eq!(project.read(".claude/settings.json").contains("mcp__serena__write_memory"), uses_serena);
+    }
+}
+
+#[test]
+fn the_diff_shows_no_value_of_another_server() {
+    let project = Project::new(&[
+        (".mcp.json", r#"{"mcpServers": {"docs": {"command": "npx", "args": ["--login", "walnut"]}}}"#),
+        (".claude/settings.json", "{\n  \"env\": {\"LOGIN\": \"walnut\"}\n}\n"),
+        (".codex/config.toml", "[mcp_servers.docs]\nargs = ['walnut']\n"),
+    ]);
+    for more in [&[][..], &["--remove"]] {
+        let init = [&["init", "--agent", "claude", "--agent", "codex"], more].concat();
+        let shown = project.run(&[&init[..], &["--dry-run"]].concat()).stdout;
+        assert!(
+            shown.contains("docs") && shown.contains("memls hook") && !shown.contains("walnut"),
+            "{shown}"
+        );
+        project.run(&[&init[..], &["--yes"]].concat()).exits(0);
+        assert!(project.read(".mcp.json").contains("walnut"));
     }
 }

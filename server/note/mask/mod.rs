@@ -1,5 +1,6 @@
 //! The one way from a note's text to anything shown or generated: secrets and private text stop here.
 
+pub mod foreign_values;
 mod public_text;
 
 pub use public_text::{Part, Public, PublicText};
