@@ -13,6 +13,7 @@ use crate::dialect::refine::hex;
 use crate::engine::{OpenError, Scope};
 use crate::note::{Mask, Note};
 use crate::rules::Finding;
+use crate::secrets::Secret;
 use crate::syntax::Span;
 use crate::syntax::paths::{normalize, parent_of, relative_to};
 use crate::syntax::text::{BOM, line_at, one_line};
@@ -38,9 +39,12 @@ struct Identity {
     path: String,
     rule: String,
     hash: String,
-    /// Tells a secret from the others of its file, as all are masked alike. An entry without it fits any.
+    /// Tells a secret from the others of its file, as all are masked alike.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     detail: Option<String>,
+    /// Tells a generated secret from another on the same words. An entry without it goes by `detail` alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    fingerprint: Option<String>,
 }
 
 #[derive(Clone)]
@@ -76,18 +80,20 @@ impl Baseline {
         const LONGEST: usize = 1024;
         let start = finding.span.start();
         let marked = Span::new(start, note.text.floor_char_boundary(finding.span.end().min(start + LONGEST)));
+        let secret = secret_of(note, finding);
         Identity {
             path: relative_to(parent_of(&self.path), &note.path),
             rule: finding.rule.name.to_owned(),
             hash: short_hash(&one_line(&mask.shown(marked))),
-            detail: secret_detail(note, mask, finding),
+            detail: secret.map(|secret| secret_detail(note, mask, secret)),
+            fingerprint: secret.map(|secret| secret.fingerprint(&note.text).unwrap_or("none".into())),
         }
     }
 
     /// Returns the identities under which the finding may be recorded, the exact one first.
     fn identities(&self, note: &Note, mask: &Mask, finding: &Finding) -> [Identity; 2] {
         let exact = self.identity(note, mask, finding);
-        [exact.clone(), Identity { detail: None, ..exact }]
+        [exact.clone(), Identity { fingerprint: None, ..exact }]
     }
 
     pub fn add(&mut self, note: &Note, mask: &Mask, finding: &Finding) {
@@ -126,21 +132,23 @@ fn short_hash(text: &str) -> String {
     hex(Sha256::digest(text).get(..8).unwrap_or_default())
 }
 
-/// Returns a hash that tells which secret a finding is about. `None` for the findings of other rules.
-///
-/// A password could be guessed from its hash, so it is known only by its kind and the masked words around it.
-fn secret_detail(note: &Note, mask: &Mask, finding: &Finding) -> Option<String> {
-    const MARGIN_BYTES: usize = 200;
+/// Returns the secret that a finding is about. `None` for the findings of other rules.
+fn secret_of<'a>(note: &'a Note, finding: &Finding) -> Option<&'a Secret> {
     if finding.rule.name != "secret" {
         return None;
     }
-    let secret = note.secrets.get(note.secrets.binary_search_by_key(&finding.span, |it| it.span).ok()?)?;
+    note.secrets.get(note.secrets.binary_search_by_key(&finding.span, |it| it.span).ok()?)
+}
+
+/// A password could be guessed from its hash, so it is known only by its kind and the masked words around it.
+fn secret_detail(note: &Note, mask: &Mask, secret: &Secret) -> String {
+    const MARGIN_BYTES: usize = 200;
     if secret.is_unguessable(&note.text) {
-        return Some(short_hash(note.slice(secret.span)));
+        return short_hash(note.slice(secret.span));
     }
     let (start, end) = (secret.span.start(), secret.span.end());
     let [from, to] =
         [start.saturating_sub(MARGIN_BYTES), end + MARGIN_BYTES].map(|at| note.text.floor_char_boundary(at));
     let line = line_at(Span::new(from, to).of(&note.text), start - from).span().shifted(from);
-    Some(short_hash(&format!("{} {}", secret.name, one_line(&mask.shown(line)))))
+    short_hash(&format!("{} {}", secret.name, one_line(&mask.shown(line))))
 }

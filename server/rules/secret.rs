@@ -9,9 +9,9 @@ pub static RULE: Rule = Rule {
     summary: "A credential in the text.",
     details: "Memory is replayed into every later prompt, and often committed. memls knows the \
         prefixed tokens of the common services, private keys, JWTs, bearer tokens, passwords in \
-        URLs, assignments, tables and SQL, and random values under key-like names, however \
+        URLs, assignments, tables, SQL, `.netrc` lines and common commands, labels in some twenty languages, and random values under key-like names, however \
         Markdown or YAML escapes them. Placeholders, variables, \
-        hashes and UUIDs pass. A short password in the sample code of a skill or a subagent's definition is an \
+        hashes, UUIDs and keys that are made for browsers, such as a site key, pass. A short password in the sample code of a skill or a subagent's definition is an \
         info. Inside private text it is a warning, as the file is still plain \
         text on disk. Rotate any real secret: redacting does not take it out of history.",
     fix: "Unsafe: replace it, and its copies in the note, with `<REDACTED:name>`; of a connection string, only the password. \

@@ -33,7 +33,7 @@ impl Name {
     /// Returns what a column with this heading holds. `None` if that is no credential.
     pub fn of_heading(heading: &str) -> Option<Self> {
         let heading = heading.split('(').next()?.trim_matches(|c: char| !c.is_alphanumeric());
-        let heading = heading.to_ascii_lowercase();
+        let heading = heading.to_lowercase();
         // Such a column is about a feature.
         if ["forgot", "reset", "change", "require"].iter().any(|verb| heading.starts_with(verb)) {
             return None;
@@ -41,7 +41,7 @@ impl Name {
         match heading.rsplit([' ', '_', '-', '/']).next()? {
             "password" | "passwords" | "passwd" | "passphrase" | "pwd" | "pw" => Some(Self::Password),
             "key" | "token" | "secret" => Some(Self::Key(heading)),
-            _ => None,
+            _ => super::labels::name_of(&heading),
         }
     }
 }
@@ -61,6 +61,9 @@ pub fn in_assignment(text: &str, keyword: Span) -> Option<Secret> {
     let (rest, mut place) = match after_operator(before, after) {
         Some(rest) => (rest, Place::Assignment),
         None if is_key || is("pass") => return None,
+        None if after.starts_with(is_space) && word == "password" && ends_in_netrc_entry(before) => {
+            (after.trim_start_matches(is_space), Place::Assignment)
+        }
         None => in_sentence(before, word, after)?,
     };
     let name = last_run(text.before(keyword.end()), 48, "_- ").to_ascii_lowercase();
@@ -97,6 +100,20 @@ pub fn secret_at(text: &str, rest: &str, name: &Name, place: Place) -> Option<Se
     Some(Secret { span: Span::locate(text, value), name: kind.into() })
 }
 
+/// Whether `before` ends as a `.netrc` entry does before its password: `machine HOST login USER`, on any lines.
+fn ends_in_netrc_entry(before: &str) -> bool {
+    let recent = before.after(before.len().saturating_sub(256));
+    let words = recent.split_whitespace().rev().take(5);
+    let words: Vec<&str> = words.map(|word| word.trim_start_matches(['`', '"', '\'', '('])).collect();
+    before.ends_with(char::is_whitespace)
+        && match words.as_slice() {
+            [_, "login", _, "machine", ..] | [_, "login", "default", ..] => true,
+            // Prose has "machine learning password" too, but a host's name has a dot.
+            [host, "machine", ..] => host.contains('.'),
+            _ => false,
+        }
+}
+
 /// `pass` also names a round of work and a test's result. `None` if it does not name a password here.
 fn place_of_short_name(before: &str, word: &str, after: &str, name: &str) -> Option<Place> {
     let logins = ["db_pass", "smtp_pass", "admin_pass", "user_pass"];
@@ -120,7 +137,7 @@ fn place_of_short_name(before: &str, word: &str, after: &str, name: &str) -> Opt
 }
 
 /// Returns the text in which a value would start after a name. `None` if nothing is assigned there.
-fn after_operator<'a>(before: &str, after: &'a str) -> Option<&'a str> {
+pub fn after_operator<'a>(before: &str, after: &'a str) -> Option<&'a str> {
     let after = after.strip_prefix("_BASE").or(after.strip_prefix("_base")).unwrap_or(after);
     let mut operator =
         after.trim_start_matches(['"', '\'', '”', '’', '`', '*', ']']).trim_start_matches(is_space);
@@ -129,6 +146,10 @@ fn after_operator<'a>(before: &str, after: &'a str) -> Option<&'a str> {
         && let Some(end) = operator.strip_prefix('(').and_then(|rest| rest.before(24).find(')'))
     {
         operator = operator.after(end + 2).trim_start_matches('*');
+    } else if let Some((remark, _)) =
+        operator.strip_prefix('（').and_then(|rest| rest.before(36).split_once('）'))
+    {
+        operator = operator.after(remark.len() + "（）".len()).trim_start_matches('*');
     }
     let rest = match [":=", "=>", "=", ":", "：", "＝"].iter().find_map(|sign| operator.strip_prefix(sign))
     {
@@ -183,7 +204,7 @@ fn without_sql_prefix(rest: &str) -> &str {
 }
 
 /// Returns the letters, digits and `marks` that `text` ends with, looking back about `most` bytes.
-fn last_run<'a>(text: &'a str, most: usize, marks: &str) -> &'a str {
+pub fn last_run<'a>(text: &'a str, most: usize, marks: &str) -> &'a str {
     let tail = text.after(text.len().saturating_sub(most));
     tail.rsplit(|c: char| !c.is_ascii_alphanumeric() && !marks.contains(c)).next().unwrap_or_default()
 }

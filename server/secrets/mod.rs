@@ -2,10 +2,13 @@
 //! keyword has been seen, so text with no secret pays for no pattern.
 
 mod assignments;
+mod commands;
 mod escapes;
+mod labels;
 mod passwords;
 mod patterns;
 mod placeholders;
+mod public_keys;
 #[cfg(test)]
 pub mod samples;
 mod tables;
@@ -15,9 +18,11 @@ use std::borrow::Cow;
 use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use commands::COMMANDS;
 use escapes::Unescaped;
 use patterns::PATTERNS;
 use regex::bytes::Regex;
+use sha2::{Digest, Sha256};
 
 use crate::syntax::text::{line_at, overlaps_any, strip_prefix_any_case};
 use crate::syntax::{Slice, Span};
@@ -42,6 +47,24 @@ impl Secret {
             PATTERNS.iter().any(|it| it.name == self.name) && !may_be_chosen.contains(&&*self.name);
         is_issued && self.span.len() >= 32 && placeholders::looks_random(self.span.of(text))
     }
+
+    /// Returns four hex digits that tell this secret of `text` from another, and are too few to confirm a guess at it.
+    /// `None` if a person may have chosen it, as even those would shorten the list of guesses.
+    pub fn fingerprint(&self, text: &str) -> Option<String> {
+        const MIN_GENERATED_BYTES: usize = 16;
+        let value = self.span.of(text);
+        // Base64 makes any password look random.
+        if self.name == "basic-auth" || value.len() < MIN_GENERATED_BYTES {
+            return None;
+        }
+        let is_token_text = value.bytes().all(|b| b.is_ascii_alphanumeric() || b"+/=_-.~".contains(&b));
+        let is_issued = PATTERNS.iter().any(|it| it.name == self.name);
+        let is_generated = is_issued || (is_token_text && placeholders::looks_random(value));
+        if !is_generated {
+            return None;
+        }
+        Some(Sha256::digest(value).iter().take(2).map(|byte| format!("{byte:02x}")).collect())
+    }
 }
 
 /// The built-in patterns with a project's own additions and exceptions.
@@ -55,6 +78,8 @@ pub struct Scanner {
 enum Trigger {
     Pattern(usize),
     Assignment,
+    Label,
+    Command(usize),
     Url,
 }
 
@@ -72,6 +97,10 @@ static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| {
         triggers.extend(pattern.keywords.iter().map(|word| (*word, Trigger::Pattern(index))));
     }
     triggers.extend(assignments::KEYWORDS.map(|word| (word, Trigger::Assignment)));
+    triggers.extend(labels::PASSWORDS.iter().chain(&labels::KEYS).map(|word| (*word, Trigger::Label)));
+    for (index, command) in COMMANDS.iter().enumerate() {
+        triggers.extend(command.programs.iter().map(|word| (*word, Trigger::Command(index))));
+    }
     triggers.push(("://", Trigger::Url));
     let mut builder = AhoCorasick::builder();
     builder.ascii_case_insensitive(true).prefilter(false).kind(Some(AhoCorasickKind::DFA));
@@ -142,6 +171,7 @@ impl Scanner {
 /// Returns the secrets that the built-in patterns and names find, the most specific first.
 fn scan_built_in(text: &str) -> Vec<Secret> {
     let (mut by_context, mut in_tables) = (Vec::<Secret>::new(), Vec::new());
+    let mut in_commands = Vec::new();
     let mut triggered = [false; PATTERNS.len()];
     let mut tables_read_to = 0;
     for hit in KEYWORDS.search.iter().flat_map(|search| search.find_overlapping_iter(text)) {
@@ -150,6 +180,7 @@ fn scan_built_in(text: &str) -> Vec<Secret> {
         if strip_prefix_any_case(text.after(at), word).is_none() {
             continue;
         }
+        let keyword = Span::sized(at, word.len());
         let is_new = by_context.last().is_none_or(|last| last.span.end() <= at);
         match trigger {
             Trigger::Pattern(index) => {
@@ -157,8 +188,15 @@ fn scan_built_in(text: &str) -> Vec<Secret> {
                     *flag = *flag || pattern.may_start(text, at, word);
                 }
             }
-            Trigger::Assignment if is_new => {
-                by_context.extend(assignments::in_assignment(text, Span::sized(at, word.len())));
+            Trigger::Command(index) => {
+                in_commands
+                    .extend(COMMANDS.get(index).into_iter().flat_map(|it| it.passwords(text, keyword)));
+            }
+            Trigger::Assignment | Trigger::Label if is_new => {
+                by_context.extend(match trigger {
+                    Trigger::Label => labels::after_label(text, keyword),
+                    _ => assignments::in_assignment(text, keyword),
+                });
                 if at >= tables_read_to {
                     let line = line_at(text, at);
                     let (secrets, end) = tables::below(text, line).unwrap_or((Vec::new(), line.next));
@@ -176,7 +214,9 @@ fn scan_built_in(text: &str) -> Vec<Secret> {
             secrets.extend(pattern.find(regex, text));
         }
     }
-    [secrets, by_context, in_tables].concat()
+    let mut secrets = [secrets, in_commands, by_context, in_tables].concat();
+    secrets.retain(|secret| !public_keys::is_public(text, secret));
+    secrets
 }
 
 /// Returns the other places where `text` has the value of one of its `secrets`, in order. Each comes with
@@ -305,6 +345,9 @@ mod tests {
             "ALTER USER a IDENTIFIED WITH caching_sha2_password BY 'V';",
             "| User | **Password** |\n|---|:-:|\n| a | none |\n| b | `V` |",
             "password: V, and V again",
+            "`machine api.shop.test login ci password V`",
+            "machine nas\n  login ci\n  password V\n",
+            "default login ci password V",
         ] {
             let redacted = Scanner::default().redact(&form.replace('V', &value));
             assert_eq!(redacted, form.replace('V', "<REDACTED:password-assignment>"));
@@ -349,6 +392,7 @@ mod tests {
             "grep -E 'ghp_[A-Za-z0-9]{36}|password=[^ ]+' and sk-ant-api03-... and pwd: /home/app2",
             &format!("Keys start with {header} and a line break."),
             &example,
+            "machine api.shop.test login ci password $TOKEN, a machine learning password reset2fa flow",
             r"pwd=C:\Users\bob2\app password: decodeB64(cfg.dbPw1) password: Yes/No,8+ the password 'field1'",
             "| Task | Forgot password |\n|---|---|\n| a | Sprint12 |",
             "A pul-request, a dapi-style client, the pplx-api, pass=41 fail=0, --- PASS: TestLogin2",

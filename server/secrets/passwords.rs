@@ -16,7 +16,10 @@ pub fn is_password(value: &str, is_quoted: bool) -> bool {
         || value.after(1).starts_with(":\\")
         || value.starts_with(['/', '~', '.', '=', '^', '-', '\\'])
         || (value.starts_with('!') && value.after(1).bytes().all(|b| b.is_ascii_alphabetic()));
-    let algorithms = ["argon2", "bcrypt", "scrypt", "pbkdf2", "sha256", "sha-256", "sha512", "base64"];
+    let algorithms = [
+        "argon2", "bcrypt", "scrypt", "pbkdf2", "sha256", "sha-256", "sha512", "base64", "aes-128",
+        "aes-256", "aes256", "oauth2",
+    ];
     let is_name = ["password", "passwd", "env."].iter().chain(&algorithms).any(|word| lower.contains(word));
     let has_digit = value.bytes().any(|b| b.is_ascii_digit());
     let has_letter = value.bytes().any(|b| b.is_ascii_alphabetic());

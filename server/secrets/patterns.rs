@@ -27,7 +27,7 @@ const fn token(name: &'static str, keywords: &'static [&'static str], regex: &'s
 
 /// The more specific of two that can overlap stands first.
 #[rustfmt::skip]
-pub const PATTERNS: [Pattern; 100] = [
+pub const PATTERNS: [Pattern; 99] = [
     pattern("private-key", &["PRIVATE KEY"], r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:[\s>]|\\[nr]|(?:Proc-Type|DEK-Info|Version|Comment):[^\n]*)*[A-Za-z0-9+/=]{20,}(?:(?:[A-Za-z0-9+/=\s>]|\\[nr])*-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|(?:(?:[\s>]|\\[nr])+[A-Za-z0-9+/=]{20,})*)"),
     pattern("aws-access-key", &["AKIA", "ASIA"], r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\b((?:AKIA|ASIA)[A-Z0-9]{16})_"),
     pattern("aws-secret-key", &["secret_access", "secretaccess", "secret access", "aws_secret", "aws secret"], r#"(?i)(?:aws[_ ]secret(?:[_ ]access)?(?:[_ ]key)?|secret[_ ]?access[_ ]?key)["'`*]*\s*[:=]?[\s"'`*]*([A-Za-z0-9/+]{40,})"#),
@@ -126,7 +126,6 @@ pub const PATTERNS: [Pattern; 100] = [
     pattern("basic-auth", &["authorization"], r#"(?i)authorization["']?\s*[:=]\s*["']?Basic ([A-Za-z0-9+/]{16,}=*)"#),
     pattern("authorization-token", &["authorization"], r#"(?i)authorization["']?\s*[:=]\s*["']?(?:token|apikey|bot) ([\w.-]{20,})"#),
     pattern("url-token", &["@git"], r"https://([A-Za-z0-9_-]{32,})@git"),
-    pattern("command-password", &["curl ", "mysql ", "mysqldump "], r#"\b(?:curl (?:[^\n]* )?(?:-u|--user) ["']?[\w.@-]+:|mysql(?:dump)? (?:[^\n]* )?-p["']?)([^\s"'`]{6,})"#),
     pattern("bearer-token", &["bearer "], r"(?i)\bBearer +([\w~+/-][\w.~+/-]{18,}[\w~+/-]=*)"),
 ];
 
@@ -164,7 +163,6 @@ impl Pattern {
             "bearer-token" | "openai-api-key" | "aws-secret-key" | "authorization-token" | "url-token" => {
                 !is_placeholder(value) && looks_random(value)
             }
-            "command-password" => !is_placeholder(value) && super::passwords::is_password(value, false),
             "octopus-key" => !is_placeholder(value) && value.bytes().any(|b| b.is_ascii_digit()),
             _ => {
                 !is_placeholder(value) && value.bytes().any(|b| b.is_ascii_digit() || b.is_ascii_uppercase())

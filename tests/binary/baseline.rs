@@ -21,6 +21,7 @@ fn a_baseline_hides_as_many_as_it_recorded_from_any_folder() {
               "rule": "secret",
               "hash": "07ab59f4731b0790",
               "detail": "fcf420ac66e0455f",
+              "fingerprint": "fcf4",
               "count": 1
             }
           ]
@@ -129,9 +130,37 @@ fn a_baseline_hides_no_other_secret_and_holds_nothing_of_a_password() {
 }
 
 #[test]
-fn a_secret_recorded_without_a_detail_stays_hidden() {
+fn a_secret_recorded_without_a_detail_is_reported_again() {
     let entry = r#"{"path": "memory/a.md", "rule": "secret", "hash": "07ab59f4731b0790", "count": 1}"#;
     let baseline = format!(r#"{{"version": 1, "findings": [{entry}]}}"#);
     let project = Project::new(&[("memory/a.md", &token()), ("known.json", &baseline)]);
+    project.run(&["check", "--baseline", "known.json"]).exits(1).says("error[secret]");
+}
+
+#[test]
+fn neither_a_baseline_nor_a_dismissal_hides_a_new_key_on_the_same_words() {
+    for start in [["AK", "IAQ7ZL3MX5TB2WN6R"].concat(), ["password: ", "x7Kq2Zr9Lm4Tb8W"].concat()] {
+        let project = Project::new(&[("memory/a.md", &format!("{start}C\n"))]);
+        project.run(&["check", "--write-baseline", "known.json"]).exits(0);
+        let list: serde_json::Value =
+            serde_json::from_str(&project.run(&["review", "--format", "json"]).stdout).unwrap();
+        project.run(&["review", "--dismiss", list["items"][0]["id"].as_str().unwrap()]).exits(0);
+        project.run(&["check", "--baseline", "known.json"]).exits(0);
+        assert!(!project.run(&["review"]).stdout.contains("memory/a.md"));
+
+        project.write("memory/a.md", format!("{start}D\n"));
+        project.run(&["check", "--baseline", "known.json"]).exits(1);
+        project.run(&["review"]).says("memory/a.md");
+    }
+}
+
+#[test]
+fn an_entry_without_a_fingerprint_still_hides_its_secret() {
+    let project = Project::new(&[("memory/a.md", &["AK", "IAQ7ZL3MX5TB2WN6RC"].concat())]);
+    project.run(&["check", "--write-baseline", "known.json"]).exits(0);
+    let written = project.read("known.json");
+    let older: Vec<&str> = written.lines().filter(|line| !line.contains("fingerprint")).collect();
+    assert_eq!(older.len() + 1, written.lines().count());
+    project.write("known.json", older.join("\n"));
     project.run(&["check", "--baseline", "known.json"]).exits(0);
 }

@@ -38,10 +38,13 @@ impl Dismissal {
             None => (false, entry.tree.root.clone()),
         });
         let folder = homes.min().map(|(_, folder)| folder).unwrap_or_default();
-        // A secret or a private word could be guessed from its hash, so only public text counts.
+        // A secret or a private word could be guessed from its hash, so only public text and fingerprints count.
         let described = |entry: &Entry| {
             let note = entry.note();
-            (relative_to(&folder, &note.path), one_line(&note.public_text()))
+            let secrets =
+                note.secrets.iter().filter(|it| kind == ItemKind::Error && !note.is_private_at(it.span));
+            let fingerprints: String = secrets.filter_map(|secret| secret.fingerprint(&note.text)).collect();
+            (relative_to(&folder, &note.path), one_line(&note.public_text()) + &fingerprints)
         };
         let by_path: BTreeMap<String, String> = notes.iter().map(described).collect();
         Self {

@@ -1,0 +1,110 @@
+//! Credentials under a label in another language than English.
+
+use super::Secret;
+use super::assignments::{LONGEST, Name, Place, after_operator, secret_at};
+use super::values::is_space;
+use crate::syntax::{Slice, Span};
+
+/// Keywords match in any case only as far as they are ASCII, so other capitals are spelt out.
+#[rustfmt::skip]
+pub const PASSWORDS: [&str; 32] = [
+    "passwort", "kennwort", "mot de passe", "contraseña", "contrasena", "senha", "palavra-passe", "wachtwoord",
+    "hasło", "haslo", "heslo", "lösenord", "passord", "adgangskode", "salasana", "jelszó", "şifre", "Şifre", "parola",
+    "kata sandi", "mật khẩu", "пароль", "Пароль", "ПАРОЛЬ", "密码", "密碼", "口令", "パスワード", "비밀번호", "كلمة المرور",
+    "סיסמה", "पासवर्ड",
+];
+
+#[rustfmt::skip]
+pub const KEYS: [&str; 19] = [
+    "api-schlüssel", "clé api", "clave api", "chave api", "токен", "Токен", "секрет", "Секрет", "api-ключ", "api ключ",
+    "密钥", "秘钥", "密鑰", "令牌", "apiキー", "トークン", "シークレット", "api 키", "토큰",
+];
+
+/// The words for "is" that may lead from a label to its value.
+const VERBS: [&str; 14] = [
+    " ist ", " lautet ", " est ", " es ", " é ", " is ", " — ", " - ", "是", "为", "為", "は", "는 ", " это ",
+];
+/// The words for "for" and "of" that may put an owner between a label and its colon.
+const PREPOSITIONS: [&str; 13] =
+    ["für", "pour", "de", "du", "del", "para", "do", "da", "voor", "от", "для", "к", "dla"];
+
+/// Returns what `label`, in small letters, is the name of.
+pub fn name_of(label: &str) -> Option<Name> {
+    let ends_with = |word: &&str| label.strip_suffix(word).is_some_and(|head| may_follow(head, word));
+    if PASSWORDS.iter().any(ends_with) {
+        Some(Name::Password)
+    } else {
+        KEYS.iter().any(ends_with).then(|| Name::Key("api token".into()))
+    }
+}
+
+/// A label may end a compound, as in `Datenbankpasswort`. A short one ends other words too, as in `resenha`.
+fn may_follow(before: &str, label: &str) -> bool {
+    !(label.is_ascii() && label.len() <= 6 && before.ends_with(char::is_alphabetic))
+}
+
+/// Returns the secret that follows the label at `label`, if there is one.
+pub fn after_label(text: &str, label: Span) -> Option<Secret> {
+    let (before, after) = (text.before(label.start()), text.after(label.end()).before(LONGEST));
+    let name = name_of(&label.of(text).to_lowercase()).filter(|_| may_follow(before, label.of(text)))?;
+    match after_operator(before, after) {
+        Some(rest) => secret_at(text, rest, &name, Place::Assignment),
+        None => secret_at(text, in_sentence(after)?, &name, Place::Doubtful),
+    }
+}
+
+/// Returns where a value would start in `Passwort ist …` or `Passwort für Staging: …`.
+fn in_sentence(after: &str) -> Option<&str> {
+    let after_verb = VERBS.iter().find_map(|verb| after.strip_prefix(verb));
+    let after_owner = || {
+        let (head, _) = after.before(64).split(['\n', ',', '.']).next()?.split_once(':')?;
+        let has_owner = PREPOSITIONS.contains(&head.strip_prefix(' ')?.split(' ').next()?);
+        has_owner.then(|| after.after(head.len()))
+    };
+    let rest = after_verb.or_else(after_owner)?.trim_start_matches([':', '：']);
+    Some(rest.strip_prefix("** ").unwrap_or(rest).trim_start_matches(is_space))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::secrets::Scanner;
+    use crate::secrets::samples::random;
+
+    #[test]
+    fn a_value_is_found_under_each_label() {
+        let forms = [
+            "数据库密码：§，请保密",
+            "密码是§。",
+            "パスワードは「§」です",
+            "**Mot de passe** : `§`",
+            "Das Datenbankpasswort lautet §.",
+            "Пароль от базы: §",
+            "密码（测试）：§",
+            "| Benutzer | Kennwort |\n|---|---|\n| a | § |",
+            "| 用户 | 密码 |\n|---|---|\n| a | § |",
+        ];
+        let plain = super::PASSWORDS.map(|label| format!("{label}: §"));
+        for form in forms.into_iter().chain(plain.iter().map(String::as_str)) {
+            let redacted = Scanner::default().redact(&form.replace('§', &(random(11) + "7")));
+            assert_eq!(redacted, form.replace('§', "<REDACTED:password-assignment>"));
+        }
+        for label in super::KEYS {
+            let redacted = Scanner::default().redact(&format!("{label}：{}", random(32)));
+            assert_eq!(redacted, format!("{label}：<REDACTED:generic-api-key>"));
+        }
+    }
+
+    #[test]
+    fn rules_and_pointers_are_not_passwords() {
+        for text in [
+            "密码：见保险库。密码：至少8位。密码：8-20位。密码：AES-256加密。密码是bcrypt哈希。密码：${DB_PASSWORD}",
+            "Passwort: siehe 1Password. Passwort: 12-stellig. Passwort: mindestens 12 Zeichen. Passwort ist base64-kodiert",
+            "Пароль: в Vault. Пароль: <пароль>. Токен: JWT. Пароль для входа: OAuth2",
+            "Resenha: Sprint12. Contraseña: config/db2.yml. Mot de passe oublié : Sprint12",
+            "パスワード：環境変数DB_PASS2を参照。トークン：4096。密钥：~/.ssh/id_ed25519。令牌：max_tokens_per_request2",
+            "| 功能 | 忘记密码 |\n|---|---|\n| a | 已完成 |",
+        ] {
+            assert_eq!(Scanner::default().scan(text), [], "{text}");
+        }
+    }
+}
