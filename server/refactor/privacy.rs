@@ -6,10 +6,10 @@ use crate::note::privacy::{CLOSE, OPEN};
 use crate::note::{INDEX_NAME, Note};
 use crate::refactor::{Plan, Refusal};
 use crate::syntax::Span;
-use crate::syntax::text::{after_bullet, line_at, span_at};
-use crate::workspace::{NoteId, Tree, leaks};
+use crate::syntax::text::{after_bullet, join_overlapping, line_at, span_at};
+use crate::workspace::{NoteId, Tree, leaks, private_summaries};
 
-/// Sets `private: true`, and takes the note's title and description out of every index.
+/// Sets `private: true`, and takes what any index says of the note out of sight.
 pub fn mark_note(tree: &Tree, id: NoteId) -> Plan {
     in_steps(tree, |draft| {
         draft.edit(&tree.card(id).rel, |note| vec![front::set(note, "private", "true")])?;
@@ -19,9 +19,10 @@ pub fn mark_note(tree: &Tree, id: NoteId) -> Plan {
         lists.filter_map(|rel| tree.at(rel)).try_for_each(|list| {
             draft.step(|tree| {
                 let list = tree.note(list);
-                let leaks = leaks(tree, list).into_iter().filter(|(_, leaked)| *leaked == id);
+                let all = leaks(tree, list).into_iter().chain(private_summaries(tree, list));
+                let lines = all.filter(|(_, leaked)| *leaked == id).map(|(line, _)| line).collect();
                 let item = |line| after_bullet(list.slice(line)).map_or(line, |item| list.span_of(item));
-                let items = leaks.map(|(line, _)| item(line));
+                let items = join_overlapping(lines).into_iter().map(item);
                 Ok(Change::editing(list, items.flat_map(wrap)))
             })
         })

@@ -1,5 +1,6 @@
 use super::prelude::*;
-use crate::workspace::leaks;
+use crate::syntax::text::overlaps_any;
+use crate::workspace::{leaks, private_summaries};
 
 pub static RULE: Rule = Rule {
     name: "private-leak",
@@ -7,9 +8,9 @@ pub static RULE: Rule = Rule {
     applies: Applies::Notes,
     summary: "A public index that shows the title or description of a private note.",
     details: "The index is loaded in every session, which undoes the note's `private: true`. The line \
-        is withheld from all of memls's output. Only the note's own words are recognised: a bare link passes, \
-        and so does a hook that says the same in other words.",
-    fix: "Unsafe: remove the line.",
+        is withheld from all of memls's output. So is a line that sums the note up in other words, which is \
+        an info, as those words may be harmless. A bare link passes.",
+    fix: "Unsafe: remove the line. For other words, that is a choice.",
     example: "
 //- memory/MEMORY.md
 - [Salary review](pay.md) — what was agreed in March
@@ -25,7 +26,16 @@ The figures.
 
 fn check(cx: &mut Check) {
     let note = cx.note;
-    for (line, _) in leaks(cx.tree, note) {
+    let leaked: Vec<Span> = leaks(cx.tree, note).into_iter().map(|(line, _)| line).collect();
+    for (line, _) in private_summaries(cx.tree, note) {
+        if !overlaps_any(&leaked, line) {
+            let message =
+                "This line tells every session about a private note. Remove it if it gives that away.";
+            let fix = Fix::edits("Remove the line", [Edit::delete_lines(&note.text, line)]);
+            cx.report(line, message).severity(Severity::Info).fix(fix);
+        }
+    }
+    for line in leaked {
         let fix = Fix::edits("Remove the line", [Edit::delete_lines(&note.text, line)]).unsafe_();
         let message =
             "This line shows the title or description of a private note to every session. Remove it.";
@@ -56,6 +66,13 @@ mod tests {
                 "//- memory/MEMORY.md\n- [Private](pay.md)\n- The desk is walnut\n- <private>[Walnut](pay.md)</private>\n{PRIVATE}"
             ),
         );
+    }
+
+    #[test]
+    fn a_summary_in_other_words_is_an_info() {
+        let index = "//- memory/MEMORY.md\n- [Pay](pay.md) — everyone's salary\n\
+            // < info: This line tells every session about a private note. Remove it if it gives that away.\n";
+        check_marks(&RULE, &format!("{index}{PRIVATE}"));
     }
 
     #[test]

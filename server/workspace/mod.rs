@@ -40,7 +40,7 @@ pub use keys::{Flag, Key};
 pub use layout::Layout;
 pub use listed::ListedTree;
 pub use near_copy::near_copy;
-pub use privacy::{kept_out_of, leaks, mask_of};
+pub use privacy::{kept_out_of, leaks, mask_of, private_summaries};
 pub use reach::{has_room_for_a_line, sub_indexes, unreached, update_reach};
 pub use resolve::Destination;
 pub use scan::{Scan, ScanDepth, parallel_map};

@@ -6,13 +6,33 @@ use super::{NoteId, Tree};
 use crate::dialect::claude::{self, Entry};
 use crate::dialect::{adr, is_index};
 use crate::note::{Card, Kind, Mask, Note};
-use crate::syntax::text::{Line, after_bullet, lines_from, one_line};
+use crate::syntax::text::{Line, after_bullet, lines_from, lines_in, one_line};
 use crate::syntax::words::words;
 use crate::syntax::{Slice, Span};
 
 /// Returns a mask for all that must not be shown of `note`.
 pub fn mask_of<'a>(tree: &Tree, note: &'a Note) -> Mask<'a> {
-    Mask::withholding(note, leaks(tree, note).into_iter().map(|(line, _)| line).collect())
+    let lines = leaks(tree, note).into_iter().chain(private_summaries(tree, note));
+    Mask::withholding(note, lines.map(|(line, _)| line).collect())
+}
+
+/// The entries of a public index that say something of a private note, in whatever words, and that note.
+pub fn private_summaries(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
+    if index.card.is_private || !is_index(&index.card) || tree.lookup(Key::Flag(Flag::Private)).is_empty() {
+        return Vec::new();
+    }
+    let mask = Mask::of(index);
+    let summaries = claude::entries(index).filter_map(|entry| {
+        let id = tree.follow(index, entry.link).filter(|&id| tree.card(id).is_private)?;
+        let below =
+            lines_in(&index.text, entry.whole).skip(1).take_while(|it| after_bullet(it.text).is_none());
+        let lines = below.fold(entry.line.span(), |whole, line| whole.join(line.span()));
+        // The file's name is public anyway.
+        let known = padded_words(&format!("{} {} private", tree.card(id).rel, index.slice(entry.link.path)));
+        let from_link = padded_words(&mask.public(Span::new(entry.link.span.start(), lines.end())));
+        from_link.split_whitespace().any(|word| !known.contains(&format!(" {word} "))).then_some((lines, id))
+    });
+    summaries.collect()
 }
 
 /// The lines of a public index that show the title or description of a private note, and that note.

@@ -41,6 +41,8 @@ mod model;
 mod moves;
 mod new;
 #[cfg(unix)]
+mod plain_text;
+#[cfg(unix)]
 mod plugin;
 mod project;
 #[cfg(unix)]

@@ -94,11 +94,11 @@ impl Action {
     }
 }
 
-/// A name that is not Unicode must not cost the whole list.
+/// A name that is not Unicode must not cost the whole list, and one that holds a secret must not show it.
 pub(super) fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&path.to_string_lossy())
+    PublicText::from_outside(path.display()).serialize(serializer)
 }
 
 fn all_lossy<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
+    serializer.collect_seq(paths.iter().map(|path| PublicText::from_outside(path.display())))
 }
