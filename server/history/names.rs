@@ -1,6 +1,7 @@
 //! Follows a note through its moves: those that memls made, and those that only its text gives away.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use rusqlite::Connection;
@@ -33,24 +34,45 @@ impl History {
     }
 }
 
-/// Returns the moves, newest first. A file that is deleted as another appears with its text has been moved by some
-/// other program.
+/// Returns the moves, newest first.
 pub(super) fn moves(store: &Connection) -> Result<Vec<Move>> {
-    let query = format!(
+    let mut query = store.prepare(
         "SELECT change, moved_from, path,
             NOT EXISTS (SELECT 1 FROM steps own WHERE own.change = steps.change AND own.path = steps.moved_from)
-            FROM steps WHERE moved_from IS NOT NULL
-        UNION SELECT gone.change, gone.path, made.path, FALSE FROM steps gone
-            JOIN steps made ON made.change = gone.change AND made.new = gone.old JOIN texts ON id = gone.old
-            WHERE gone.new IS NULL AND made.old IS NULL AND {HAS_WORDS}
-            AND NOT EXISTS (SELECT 1 FROM steps own WHERE own.change = gone.change AND own.moved_from = gone.path)
-        ORDER BY 1 DESC"
-    );
-    let mut query = store.prepare(&query)?;
+        FROM steps WHERE moved_from IS NOT NULL",
+    )?;
     let rows = query.query_map([], |row| {
         Ok(Move { change: row.get(0)?, from: row.get(1)?, to: row.get(2)?, is_copy: row.get(3)? })
     })?;
-    Ok(rows.collect::<rusqlite::Result<_>>()?)
+    let mut moves = rows.collect::<rusqlite::Result<Vec<_>>>()?;
+    moves.extend(moves_by_others(store, &moves)?);
+    moves.sort_by_key(|it| Reverse(it.change));
+    Ok(moves)
+}
+
+/// A file that is deleted as another appears with its text has been moved by some other program. The two are paired
+/// here, as SQLite would compare every step of a change with every other.
+fn moves_by_others(store: &Connection, recorded: &[Move]) -> Result<Vec<Move>> {
+    let steps = |query: &str| -> Result<Vec<(i64, i64, String)>> {
+        Ok(store.prepare(query)?.query_map([], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?)
+    };
+    let departures: BTreeSet<(i64, &str)> = recorded.iter().map(|it| (it.change, it.from.as_str())).collect();
+    let mut deleted: BTreeMap<(i64, i64), Vec<String>> = BTreeMap::new();
+    let deletions = format!(
+        "SELECT change, old, path FROM steps JOIN texts ON id = old WHERE new IS NULL AND {HAS_WORDS}"
+    );
+    for (change, text, path) in steps(&format!("{deletions} ORDER BY path DESC"))? {
+        if !departures.contains(&(change, path.as_str())) {
+            deleted.entry((change, text)).or_default().push(path);
+        }
+    }
+    // Files with the same text are paired in the order of their paths.
+    let created =
+        steps("SELECT change, new, path FROM steps WHERE old IS NULL AND new NOT NULL ORDER BY path")?;
+    let paired = created.into_iter().filter_map(|(change, text, to)| {
+        Some(Move { change, from: deleted.get_mut(&(change, text))?.pop()?, to, is_copy: false })
+    });
+    Ok(paired.collect())
 }
 
 /// Adds every earlier and later name of the files.

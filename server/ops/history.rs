@@ -1,6 +1,6 @@
 //! Lists the recorded changes, erases them, and records what an editor opens and saves.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use super::history_diff::Privacy;
 use super::recording::{history_of, masked_name};
 use super::reversal;
 use crate::engine::{Scope, Snapshot};
-use crate::history::{DEFAULT_TIMEOUT, Entry, State, Step, Version, Visit};
+use crate::history::{DEFAULT_TIMEOUT, State, Step, Version, Visit};
 use crate::note::{PublicText, counted, public, public_struct};
 use crate::syntax::paths::normalize;
 
@@ -96,8 +96,13 @@ impl ListChanges {
                 !departures.contains(&*step.path)
                     && (is_asked_for(&step.path) || step.moved_from.as_deref().is_some_and(is_asked_for))
             };
-            let files =
-                entry.steps.iter().filter(is_listed).map(|step| self.row(scope, &entry, step, &mut privacy));
+            let by_path: BTreeMap<&Path, &Step> =
+                entry.steps.iter().map(|step| (&*step.path, step)).collect();
+            let files = entry.steps.iter().filter(is_listed).map(|step| {
+                // A copy names its original too, but that has no step.
+                let departure = step.moved_from.as_deref().and_then(|from| by_path.get(from).copied());
+                self.row(scope, step, departure, &mut privacy)
+            });
             changes.push(ChangeRow {
                 id: usize::try_from(id).unwrap_or_default(),
                 time: PublicText::from_outside(entry.time),
@@ -119,10 +124,14 @@ impl ListChanges {
         })
     }
 
-    fn row(&self, scope: &Scope, entry: &Entry, step: &Step, privacy: &mut Privacy) -> Result<FileRow> {
-        // A copy names its original too, but that has no step.
-        let departure =
-            step.moved_from.as_ref().and_then(|from| entry.steps.iter().find(|it| it.path == *from));
+    /// `departure` is the step at the old place of a file that was moved.
+    fn row(
+        &self,
+        scope: &Scope,
+        step: &Step,
+        departure: Option<&Step>,
+        privacy: &mut Privacy,
+    ) -> Result<FileRow> {
         let origin = departure.unwrap_or(step);
         let [old, new] =
             [&origin.old, &step.new].map(|it| it.as_ref().map_or("", |it: &Version| it.text.as_str()));
