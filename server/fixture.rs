@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::change::{self, Change, Lock};
+use crate::change::Change;
 use crate::host::Environment;
 use crate::syntax::Span;
 use crate::syntax::paths::{display, normalize};
@@ -172,7 +172,7 @@ impl Fixture {
     }
 
     pub fn apply(&self, change: &Change) {
-        change::apply(change, &[Lock::take(&self.root).unwrap()]).unwrap();
+        crate::write::apply_for_test(change);
     }
 
     /// The errors and warnings of the whole project, as `rule path`.

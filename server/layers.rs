@@ -4,7 +4,7 @@
 use std::path::Path;
 
 /// A layer may use only those before it.
-const LAYERS: [&str; 23] = [
+const LAYERS: [&str; 24] = [
     "syntax",
     "secrets",
     "disk",
@@ -22,6 +22,7 @@ const LAYERS: [&str; 23] = [
     "ide",
     "rules",
     "engine",
+    "write",
     "ops",
     "lsp",
     "hook",
@@ -83,7 +84,7 @@ fn the_analysis_does_no_io_of_its_own() {
 #[test]
 fn no_front_end_builds_a_workspace_or_plans_a_change() {
     let building = ["Workspace::", "Layout::", "Snapshot", "Scan::", "Tree::", "Environment::"];
-    let planning = ["crate::refactor", "Draft", "fixer", "Change {", "Change::", "change::apply", "Lock::"];
+    let planning = ["crate::refactor", "Draft", "fixer", "Change {", "Change::", "Lock::"];
     for word in building.into_iter().chain(planning) {
         assert_absent(&FRONT_ENDS, word);
     }
@@ -92,7 +93,7 @@ fn no_front_end_builds_a_workspace_or_plans_a_change() {
 #[test]
 fn operations_know_no_front_end() {
     for word in ["clap", "stdout", "stderr", "stdin"] {
-        assert_absent(&["engine", "ops"], word);
+        assert_absent(&["engine", "write", "ops"], word);
     }
 }
 

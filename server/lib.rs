@@ -33,5 +33,6 @@ mod syntax;
 mod vcs;
 mod view;
 mod workspace;
+mod write;
 
 pub use cli::run;

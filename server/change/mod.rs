@@ -1,8 +1,6 @@
 //! Every write is a `Change`: minimal text edits, creations, moves and deletions over several files.
 
-mod apply;
 pub mod edits;
-mod interrupt;
 mod lock;
 
 use std::collections::BTreeSet;
@@ -12,7 +10,6 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::note::Note;
-pub use apply::apply;
 pub use edits::Edit;
 pub use lock::Lock;
 
@@ -45,6 +42,8 @@ pub struct FileChange {
     pub receives: bool,
     /// The file that a new one is a copy of. The copy takes its permissions, and with no edits its bytes.
     pub copy_of: Option<PathBuf>,
+    /// The permissions of a new file that had them before it was deleted.
+    pub mode: Option<u32>,
 }
 
 impl FileChange {
@@ -52,6 +51,15 @@ impl FileChange {
     pub fn copying(original: PathBuf, path: PathBuf, text: Option<String>) -> Self {
         let edits = text.map(|text| Edit::insert(0, text)).into_iter().collect();
         Self { path, edits, copy_of: Some(original), ..Self::default() }
+    }
+
+    /// Removes a copy of a file that is not text. It goes only while the original has the same bytes.
+    pub fn removing_copy(original: PathBuf, path: PathBuf) -> Self {
+        Self { path, outcome: FileOutcome::Deleted, copy_of: Some(original), ..Self::default() }
+    }
+
+    pub fn removes_copy(&self) -> bool {
+        self.outcome == FileOutcome::Deleted && self.copy_of.is_some()
     }
 
     pub fn old_text(&self) -> &str {

@@ -4,9 +4,10 @@ use super::args::{HistoryArgs, PlainFormat, RestoreArgs};
 use super::commands::report;
 use super::console::{Exit, complain, print, say};
 use super::{formats, text_report};
+use crate::engine::Target;
 use crate::note::{PublicText, counted, public};
 use crate::ops::history::{FileRow, ListChanges, Listing, forget, take_over};
-use crate::ops::{self, restore::Restore};
+use crate::ops::{self, restore::Restore, undo::Undo};
 use crate::syntax::escape::controls;
 
 pub fn history(args: HistoryArgs) -> Exit {
@@ -30,11 +31,12 @@ pub fn history(args: HistoryArgs) -> Exit {
 }
 
 pub fn undo(is_dry_run: bool) -> Exit {
-    report(ops::undo::run(is_dry_run)?, is_dry_run)
+    report(ops::run(&Undo::Last { is_dry_run }, &Target::default(), is_dry_run)?, is_dry_run)
 }
 
 pub fn restore(args: RestoreArgs) -> Exit {
-    report(Restore { path: args.path, at: args.at }.run(args.dry_run)?, args.dry_run)
+    let restore = Restore { path: args.path, at: args.at };
+    report(ops::run(&restore, &Target::default(), args.dry_run)?, args.dry_run)
 }
 
 fn text(listing: &Listing) -> String {

@@ -7,12 +7,12 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anstyle::AnsiColor;
 
 use crate::note::{counted, list_some, with_commas};
-use crate::ops::diff::FileDiff;
 use crate::ops::report::{Report, Row};
 use crate::search::Hit;
 use crate::syntax::Slice;
 use crate::syntax::escape::controls;
 use crate::workspace::Severity;
+use crate::write::diff::FileDiff;
 
 pub const MOST_TREES_NAMED: usize = 3;
 

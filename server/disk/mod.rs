@@ -1,11 +1,13 @@
 //! Reads files as the user sees them: an editor's open buffer outranks what is saved.
 #![allow(clippy::disallowed_methods, reason = "this is the one module that reads the disk")]
 
+mod assumed;
 mod bytes;
 mod error;
 pub mod reads;
 mod stamp;
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, FileType};
 use std::io::{ErrorKind, Read};
@@ -27,6 +29,8 @@ pub struct Disk {
     inputs: DashSet<PathBuf>,
     /// The inputs that the watcher has yet to hear of.
     new_inputs: DashSet<PathBuf>,
+    /// The files that count as written, or with `None` as removed, by their real paths.
+    assumed: BTreeMap<PathBuf, Option<Arc<String>>>,
 }
 
 impl Disk {
@@ -80,7 +84,10 @@ impl Disk {
     }
 
     pub fn read_saved(&self, path: &Path) -> Option<Contents> {
-        read_if_there(path, MOST_FILE_BYTES as u64)
+        match self.assumed(path) {
+            Some(text) => text.map(Ok),
+            None => read_if_there(path, MOST_FILE_BYTES as u64),
+        }
     }
 
     /// Reads a file that is not a note, and so has no limit of size.
@@ -95,12 +102,15 @@ impl Disk {
 
     pub fn exists(&self, path: &Path) -> bool {
         self.track(path);
-        self.buffers.contains_key(path) || fs::symlink_metadata(path).is_ok()
+        match self.assumed(path) {
+            Some(text) => text.is_some(),
+            None => self.buffers.contains_key(path) || fs::symlink_metadata(path).is_ok(),
+        }
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {
         self.track(path);
-        path.is_dir()
+        path.is_dir() || !self.assumed_children(path).is_empty()
     }
 
     pub fn list(&self, folder: &Path) -> Result<Vec<(OsString, FileType)>, ReadError> {
@@ -119,6 +129,9 @@ impl Disk {
 
     /// Returns the path with every symbolic link followed, or as given if that fails.
     pub fn real_path(&self, path: &Path) -> PathBuf {
+        if self.assumed(path).is_some() {
+            return self.resolve_links(path);
+        }
         dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
     }
 
@@ -140,7 +153,9 @@ impl Disk {
     pub fn children(&self, folder: &Path) -> Vec<PathBuf> {
         let mut paths: Vec<PathBuf> =
             self.list(folder).unwrap_or_default().into_iter().map(|(name, _)| folder.join(name)).collect();
+        paths.extend(self.assumed_children(folder));
         paths.sort();
+        paths.dedup();
         paths
     }
 

@@ -13,5 +13,5 @@ mod watcher;
 pub use background::start;
 pub use handle::{Engine, Event, Stage, Subscriber};
 pub use live::{Live, Update};
-pub use scope::Scope;
+pub use scope::{Scope, USUAL_FOLDERS};
 pub use snapshot::{OpenError, ScopeOptions, Snapshot, Target};

@@ -3,7 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use crate::note::PublicText;
+use crate::vcs;
 use crate::workspace::{NoteId, Tree, Workspace};
+
+/// Where a project keeps its notes, most usual first.
+pub const USUAL_FOLDERS: [&str; 5] = [".claude/memory", "memory", ".ai/memory", ".agents/memory", ".memory"];
 
 pub struct Scope<'a> {
     pub workspace: &'a Workspace,
@@ -20,6 +24,20 @@ impl<'a> Scope<'a> {
 
     pub fn project(&self) -> PathBuf {
         self.workspace.layout.project_of(self.cwd)
+    }
+
+    /// Like `project`. Without a checkout to mark the top, a memory folder belongs to the folder that holds it.
+    pub fn owning_project(&self) -> PathBuf {
+        if vcs::checkout_of(self.workspace.disk(), self.cwd).is_some() {
+            return self.project();
+        }
+        let holder = |root: &Path| {
+            let usual = USUAL_FOLDERS.iter().filter(|usual| root.ends_with(usual));
+            let depth = usual.map(|usual| Path::new(usual).iter().count()).max()?;
+            let is_memory = root == self.cwd || self.workspace.tree(root).is_some();
+            root.ancestors().nth(depth).filter(|_| is_memory).map(Path::to_owned)
+        };
+        self.cwd.ancestors().find_map(holder).unwrap_or_else(|| self.project())
     }
 
     pub fn is_asked_for(&self, path: &Path) -> bool {

@@ -165,16 +165,6 @@ impl Snapshot {
         Ok(snapshot)
     }
 
-    /// Reads one project alone, so that neither the working folder nor the home folder changes the result.
-    pub fn of_project(project: &Path) -> Result<Self, OpenError> {
-        let mut workspace = Workspace::new(new_layout(vec![project.to_owned()]));
-        workspace.load(project);
-        match workspace.layout.settings_errors().into_iter().next() {
-            Some(error) => Err(OpenError::Settings(error)),
-            None => Ok(Self { workspace, cwd: project.to_owned(), paths: vec![project.to_owned()] }),
-        }
-    }
-
     /// Reads no note yet: a hook runs on every write, and reads only what that write needs.
     pub fn for_hook(cwd: &Path) -> Self {
         let mut layout = new_layout(Vec::new());

@@ -76,37 +76,6 @@ pub fn is_gone(path: &Path) -> bool {
     fs::metadata(path).is_err_and(|error| matches!(error.kind(), NotFound | NotADirectory))
 }
 
-/// Moves a file's bytes to the new file `aside`, and leaves it empty. It keeps its permissions, and a link stays one.
-pub fn empty_into(path: &Path, aside: &Path) -> io::Result<()> {
-    let mut file = fs::File::options().read(true).write(true).open(path)?;
-    let mut copy = fs::File::create_new(aside)?;
-    copy.set_permissions(file.metadata()?.permissions())?;
-    io::copy(&mut file, &mut copy)?;
-    copy.sync_all()?;
-    file.set_len(0)
-}
-
-/// Takes back `empty_into`, unless the file has been written since.
-pub fn refill_from(path: &Path, aside: &Path) -> io::Result<()> {
-    if fs::metadata(path)?.len() == 0 {
-        fs::copy(aside, path)?;
-        fs::remove_file(aside)?;
-    }
-    Ok(())
-}
-
-/// Removes a file that is no text, and so cannot be part of a `Change`. Its bytes must be elsewhere too.
-pub fn remove_copy(path: &Path) -> io::Result<()> {
-    fs::remove_file(path)
-}
-
-/// Removes those of `folders` that hold nothing, the deepest first.
-pub fn remove_empty_folders(folders: &[PathBuf]) {
-    let mut folders = folders.to_vec();
-    folders.sort();
-    folders.iter().rev().for_each(|folder| _ = fs::remove_dir(folder));
-}
-
 #[cfg(unix)]
 pub fn mode(path: &Path) -> Option<u32> {
     Some(fs::metadata(path).ok()?.mode() & 0o777)

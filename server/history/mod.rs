@@ -29,7 +29,6 @@ use rusqlite::{Connection, TransactionBehavior};
 use crate::note::{PublicText, public};
 use crate::syntax::paths::parent_of;
 use crate::workspace::{Layout, Settings};
-pub use files::{empty_into, refill_from, remove_copy, remove_empty_folders, set_mode};
 pub use observe::Observed;
 pub use read::{Entry, Step};
 pub use record::{Begun, State};
@@ -91,6 +90,11 @@ impl History {
 
     pub fn is_on(&self) -> bool {
         keeps_history(&self.settings)
+    }
+
+    /// Whether the store could not be used, as against being turned off.
+    pub fn has_failed(&self) -> bool {
+        self.has_failed
     }
 
     /// Returns the word on a store that cannot be used. One process hears it, until the store works again.

@@ -15,8 +15,9 @@ use super::session::Session;
 use crate::change::Change;
 use crate::ide::actions::ActionKind;
 use crate::ops::Planned;
-use crate::ops::actions::{OfferKind, exposes, offers};
+use crate::ops::actions::{OfferKind, offers};
 use crate::syntax::Span;
+use crate::write::exposes;
 use tower_lsp_server::ls_types::*;
 
 /// Names an action, so that it can be planned again from the files as they are when it is chosen.
@@ -86,9 +87,13 @@ impl Session {
                 let Some(planned) = offer.change(&scope, tree).ok().filter(|it| !it.is_empty()) else {
                     continue;
                 };
-                // Only a command can warn that ignored text is about to reach a tracked file.
+                // Only a command can refuse to let ignored text reach a tracked file, and say why.
                 let needs_command = planned.files.iter().any(|file| file.goes_first())
-                    || (planned.files.iter().any(|file| file.path != note.path) && exposes(&scope, &planned));
+                    || (planned
+                        .files
+                        .iter()
+                        .any(|file| file.path != note.path || file.new_place().is_some())
+                        && exposes(&scope, &planned));
                 change = (!needs_command).then_some(planned);
             }
             if change.is_none() && !abilities.applies_edits {

@@ -24,6 +24,12 @@ pub enum Failure {
     NotApplied(&'static str),
 }
 
+impl From<crate::write::Error> for Failure {
+    fn from(error: crate::write::Error) -> Self {
+        Self::Operation(error.into())
+    }
+}
+
 impl From<Failure> for jsonrpc::Error {
     fn from(failure: Failure) -> Self {
         const REQUEST_FAILED: i64 = -32803;

@@ -1,5 +1,7 @@
 //! Hands a planned change to the editor, and tells the user what came of it.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 use tower_lsp_server::jsonrpc;
 use tower_lsp_server::ls_types::MessageType;
@@ -8,50 +10,71 @@ use super::connection::Server;
 use super::error::Failure;
 use super::session::{Outgoing, Session};
 use crate::change::FileOutcome;
+use crate::engine::Scope;
 use crate::note::public;
-use crate::ops::{Planned, handover};
+use crate::write::editor::EditsBy;
+use crate::write::{self, Planned, Planner};
+
+/// A request that is planned from the open documents.
+struct SessionPlanner<'a, F> {
+    session: &'a mut Session,
+    plan: F,
+    /// A file of the last plan, which shows in which of the editor's folders it writes.
+    place: Option<PathBuf>,
+}
+
+impl<F: Fn(&Session) -> Result<Planned, Failure>> Planner for SessionPlanner<'_, F> {
+    type Error = Failure;
+
+    fn plan(&mut self) -> Result<Planned, Failure> {
+        let planned = self
+            .session
+            .plan_on_current_files(&self.plan, |planned| planned.iter().map(|it| &it.change).collect())?;
+        self.place = planned.change.files.first().map(|file| file.path.clone());
+        Ok(planned)
+    }
+
+    fn scope(&self) -> Scope<'_> {
+        self.session.live.scope(self.place.as_deref())
+    }
+}
 
 impl Server {
     pub async fn carry_out(
         &self,
         plan: impl Fn(&Session) -> Result<Planned, Failure>,
     ) -> jsonrpc::Result<Option<Value>> {
-        let prepare = |session: &mut Session| {
-            let mut planned = session.plan_now(plan)?;
-            let [for_disk, for_editor] =
-                handover::split(std::mem::take(&mut planned.change), session.abilities.applies_edits);
-            let edit = session.workspace_edit(&for_editor)?;
-            let mut record = handover::Record::begin(&session.live, &for_disk, &for_editor);
-            let written = handover::write(&mut session.live, for_disk).inspect_err(|_| record.cancel())?;
-            Ok((planned, written, for_editor, edit, record))
+        let commit = |session: &mut Session| {
+            let edits_by = if session.abilities.applies_edits { EditsBy::Editor } else { EditsBy::Memls };
+            let mut planner = SessionPlanner { session, plan, place: None };
+            let prepared = write::prepare(&mut planner)?;
+            let for_editor = edits_by.editors_part(&prepared.planned().change);
+            let edit = planner.session.workspace_edit(&for_editor)?;
+            let pending = prepared.commit(&planner.scope(), edits_by)?;
+            pending.written_paths().for_each(|path| session.live.workspace.refresh(path));
+            Ok((pending, for_editor, edit))
         };
-        let (mut planned, written, for_editor, edit, mut record) = self.ask_all(prepare).await?;
+        let (pending, for_editor, edit) = self.ask_all(commit).await?;
         if !for_editor.is_empty() {
             let answer = self.client.apply_edit(edit).await;
             if !answer.as_ref().is_ok_and(|answer| answer.applied) {
-                // If some of the edit may have gone through, the written files could hold the only copy.
+                // An editor that refuses an edit of several parts may have applied some of them.
                 let is_one_edit =
                     matches!(for_editor.files.as_slice(), [only] if only.outcome == FileOutcome::Stays);
-                let is_undone = written.is_empty()
-                    || (is_one_edit && answer.is_ok() && handover::take_back(&written).is_ok());
-                if is_undone && is_one_edit && answer.is_ok() {
-                    record.cancel();
-                }
+                let has_kept_copy = pending.abandon(is_one_edit && answer.is_ok());
                 let kept = "; the files that were to receive text have kept a copy of it";
-                return Err(Failure::NotApplied(if is_undone { "" } else { kept }).into());
+                return Err(Failure::NotApplied(if has_kept_copy { kept } else { "" }).into());
             }
         }
-        planned.warnings.extend(record.finish(for_editor.is_empty()));
+        let (planned, _) = pending.finish();
         self.now(|session| session.show_outcome(planned)).map(|()| None)
     }
 }
 
 impl Session {
+    /// Returns a complete change for the editor to apply when it chooses, of which memls writes nothing.
     pub fn plan_now(&mut self, plan: impl Fn(&Self) -> Result<Planned, Failure>) -> Result<Planned, Failure> {
-        let mut planned =
-            self.plan_on_current_files(plan, |planned| planned.iter().map(|it| &it.change).collect())?;
-        planned.warn_of_exposure(&self.live.scope(None));
-        Ok(planned)
+        write::preview(&mut SessionPlanner { session: self, plan, place: None })
     }
 
     pub fn show_outcome(&self, planned: Planned) {

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
+use super::Planned;
 use super::error::Result;
 use super::fix::safe_fixes;
-use super::write::Planned;
 use crate::change::Change;
 use crate::engine::Scope;
 use crate::ide::actions::{ActionKind, actions};
@@ -97,9 +97,4 @@ fn merges<'a>(scope: &'a Scope, this: Located<'a>, finding: &Finding) -> Vec<Off
         offer(public!("Merge {} into this note", twin.note().card), twin, this, true),
         offer(public!("Merge this note into {}", twin.note().card), this, twin, false),
     ]
-}
-
-/// Whether the change would put text that git ignores into a file that git does not.
-pub fn exposes(scope: &Scope, change: &Change) -> bool {
-    !super::warnings::no_longer_ignored(scope, change).is_empty()
 }

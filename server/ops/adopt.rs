@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::error::{Error, Result};
-use super::write::{Operation, Planned};
+use super::{Operation, Planned};
 use crate::dialect::claude::load;
 use crate::disk::Disk;
 use crate::engine::{OpenError, Scope, ScopeOptions, Snapshot, Target};
@@ -56,7 +56,9 @@ impl Operation for Adopt {
         let adoption = adopt(&scope.workspace.tree_or_new(root), source)?;
         let mut remarks = remarks(scope, source, &adoption);
         remarks.extend(check_exposure(scope, source, &adoption)?);
-        Ok(Planned::new(adoption.change, remarks))
+        let mut planned = Planned::new(adoption.change, remarks);
+        planned.name_all_places();
+        Ok(planned)
     }
 }
 

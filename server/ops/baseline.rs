@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::error::{Error, Result};
-use super::state_file::StateFile;
 use crate::change::Change;
 use crate::dialect::refine::hex;
 use crate::engine::{OpenError, Scope};
@@ -17,6 +16,7 @@ use crate::secrets::Secret;
 use crate::syntax::Span;
 use crate::syntax::paths::{normalize, parent_of, relative_to};
 use crate::syntax::text::{BOM, line_at, one_line};
+use crate::write::state_file::StateFile;
 
 const VERSION: u64 = 1;
 

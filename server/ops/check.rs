@@ -1,21 +1,23 @@
 //! Checks memory, and fixes it if asked.
 
-use std::cell::LazyCell;
-use std::path::PathBuf;
+use std::cell::{Cell, LazyCell};
+use std::path::{Path, PathBuf};
 
 use super::baseline::Baseline;
-use super::diff::{self, FileDiff};
 use super::error::Result;
 use super::explain::rule_named;
 use super::fix::plan_fixes;
+use super::operation::Run;
 use super::report::{FileFindings, Report};
-use super::warnings::{self, Warning};
-use super::{cursor_rule, write};
-use crate::engine::{Scope, ScopeOptions, Snapshot};
+use super::{Operation, Planned, Written};
+use crate::change::Change;
+use crate::engine::{Scope, ScopeOptions, Snapshot, Target};
 use crate::note::Note;
 use crate::progress::Progress;
 use crate::rules::{Finding, Options, Rule, Safety, WantedEvidence, check_tree};
 use crate::workspace::{Severity, Tree, mask_of};
+use crate::write::diff::{self, FileDiff};
+use crate::write::warnings::{self, Warning};
 
 pub struct Check {
     pub scope: ScopeOptions,
@@ -67,32 +69,38 @@ impl Check {
             finding.severity >= level
                 && !baseline.as_ref().is_some_and(|it| it.has(note, &mask_of(tree, note), finding))
         };
+        let gather_evidence = |scope: &Scope| {
+            if selected.iter().any(|rule| rule.is_slow() && runs(rule)) {
+                WantedEvidence::by(scope.workspace.trees()).gather(progress);
+            }
+        };
         let (mut fixed, mut can_undo) = (0, false);
         if let Some(most) = self.fix {
-            let (planned, count) = plan_fixes(&snapshot.scope(), most, options, &is_wanted);
-            warnings.extend(planned.warnings);
+            let plan = |scope: &Scope| Ok(plan_fixes(scope, most, options, &is_wanted));
+            let written;
+            (written, fixed) = self.write(snapshot, &plan)?;
+            // Where a secret goes for good, its warning says how much `undo` takes back.
+            can_undo = written.can_undo
+                && !written.warnings.iter().any(|it| matches!(it, Warning::SecretNotKept(_)));
+            warnings.extend(written.warnings);
             if self.is_dry_run {
-                let diffs = diff::whole(&snapshot.scope(), &planned.change);
-                return Ok((Checked::Fixes(diffs, count), warnings));
+                return Ok((Checked::Fixes(written.files, fixed), warnings));
             }
-            if !planned.change.is_empty() {
-                let recorded = write::apply(&snapshot.scope(), &planned.change)?;
-                warnings.extend(recorded.warning);
-                cursor_rule::follow(&snapshot.scope(), &planned.change, &mut warnings);
-                can_undo = recorded.can_undo;
-                snapshot = Snapshot::open(&self.scope)?;
-            }
-            fixed = count;
+            snapshot = Snapshot::open(&self.scope)?;
         }
-        if selected.iter().any(|rule| rule.is_slow() && runs(rule)) {
-            WantedEvidence::by(snapshot.scope().workspace.trees()).gather(progress);
+        if let Some(path) = &self.write_baseline {
+            let plan = |scope: &Scope| {
+                gather_evidence(scope);
+                plan_baseline(scope, path, options)
+            };
+            let (written, count) = self.write(snapshot, &plan)?;
+            warnings.extend(written.warnings);
+            return Ok((Checked::Recorded(count, written.can_undo), warnings));
         }
-        let mut checked =
-            self.report(&snapshot.scope(), options, level, baseline.clone(), fixed, &mut warnings)?;
-        if let Checked::Report(report) = &mut checked {
-            report.can_undo = can_undo;
-        }
-        if let (Checked::Report(report), true) = (&mut checked, self.counts_fixes) {
+        gather_evidence(&snapshot.scope());
+        let mut report =
+            Report { fixed, can_undo, ..self.report(&snapshot.scope(), options, level, baseline.clone()) };
+        if self.counts_fixes {
             report.nearly_full = super::report::nearly_full(&snapshot.scope());
             // One fix may settle several findings or uncover another, so only a dry run gives the true number.
             let has_fix =
@@ -102,38 +110,19 @@ impl Check {
             report.would_fix = (safe, if has_fix(false) { count(Safety::Unsafe) } else { safe });
         }
         snapshot.abandon();
-        Ok((checked, warnings))
+        Ok((Checked::Report(report), warnings))
     }
 
-    fn report(
-        &self,
-        scope: &Scope,
-        options: Options,
-        level: Severity,
-        baseline: Option<Baseline>,
-        fixed: usize,
-        warnings: &mut Vec<Warning>,
-    ) -> Result<Checked> {
-        let mut files: Vec<FileFindings> = Vec::new();
-        for (tree, ids) in scope.selected() {
-            for (id, findings) in check_tree(tree, &ids, options) {
-                let note = tree.note(id);
-                files.push(FileFindings { tree, note, path: scope.name(&note.path), findings });
-            }
-        }
-        files.sort_by(|a, b| a.path.cmp(&b.path));
-        let count = |files: &[FileFindings]| files.iter().map(|file| file.findings.len()).sum::<usize>();
+    /// Carries out `plan`, first on `snapshot`. Returns the result, with the plan's count.
+    fn write(&self, snapshot: Snapshot, plan: CountingPlan) -> Result<(Written, usize)> {
+        let operation = CheckWrite { scope: &self.scope, plan, count: Cell::new(0) };
+        let written = Run::starting_from(snapshot, &operation, &Target::default()).finish(self.is_dry_run)?;
+        Ok((written, operation.count.get()))
+    }
+
+    fn report(&self, scope: &Scope, options: Options, level: Severity, baseline: Option<Baseline>) -> Report {
+        let mut files = findings(scope, options);
         let total = count(&files);
-        if let Some(path) = &self.write_baseline {
-            let mut baseline = Baseline::new(scope, path);
-            for file in &files {
-                let mask = mask_of(file.tree, file.note);
-                file.findings.iter().for_each(|finding| baseline.add(file.note, &mask, finding));
-            }
-            let recorded = write::apply(scope, &baseline.save(scope, path)?)?;
-            warnings.extend(recorded.warning);
-            return Ok(Checked::Recorded(total, recorded.can_undo));
-        }
         if let Some(mut baseline) = baseline {
             for FileFindings { tree, note, findings, .. } in &mut files {
                 let mask = LazyCell::new(|| mask_of(tree, note));
@@ -147,6 +136,68 @@ impl Check {
         let report = Report::new(scope, &files, self.excerpts_per_rule);
         let has_failed =
             report.findings.iter().any(|row| self.fail_on.is_some_and(|lowest| row.severity >= lowest));
-        Ok(Checked::Report(Report { fixed, in_baseline, below_level, has_failed, ..report }))
+        Report { in_baseline, below_level, has_failed, ..report }
+    }
+}
+
+fn findings<'a>(scope: &Scope<'a>, options: Options) -> Vec<FileFindings<'a>> {
+    let mut files = Vec::new();
+    for (tree, ids) in scope.selected() {
+        for (id, findings) in check_tree(tree, &ids, options) {
+            let note = tree.note(id);
+            files.push(FileFindings { tree, note, path: scope.name(&note.path), findings });
+        }
+    }
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    files
+}
+
+fn count(files: &[FileFindings]) -> usize {
+    files.iter().map(|file| file.findings.len()).sum()
+}
+
+fn plan_baseline(scope: &Scope, path: &Path, options: Options) -> Result<(Planned, usize)> {
+    let files = findings(scope, options);
+    let mut baseline = Baseline::new(scope, path);
+    for file in &files {
+        let mask = mask_of(file.tree, file.note);
+        file.findings.iter().for_each(|finding| baseline.add(file.note, &mask, finding));
+    }
+    Ok((Planned::with_callers_text(baseline.save(scope, path)?), count(&files)))
+}
+
+/// Plans a change, and counts the fixes or findings in it.
+type CountingPlan<'a> = &'a dyn Fn(&Scope) -> Result<(Planned, usize)>;
+
+/// One of the writes that a check can make.
+struct CheckWrite<'a> {
+    scope: &'a ScopeOptions,
+    plan: CountingPlan<'a>,
+    /// The count of the last plan, which is the one that is written.
+    count: Cell<usize>,
+}
+
+impl Operation for CheckWrite<'_> {
+    fn open(&self, _: &Target) -> Result<Snapshot> {
+        Ok(Snapshot::open(self.scope)?)
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let (planned, count) = (self.plan)(scope)?;
+        self.count.set(count);
+        Ok(planned)
+    }
+
+    /// The check reports them as findings.
+    fn warns_of_unread_files(&self) -> bool {
+        false
+    }
+
+    /// After a write, the check only says how many fixes it applied.
+    fn diffs(&self, scope: &Scope, change: &Change, is_dry_run: bool) -> Result<Vec<FileDiff>> {
+        if is_dry_run {
+            return Ok(diff::whole(scope, change));
+        }
+        Ok(change.files.iter().map(|file| diff::without_lines(scope, file)).collect())
     }
 }

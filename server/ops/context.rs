@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use super::error::{Error, Result};
 use super::init;
-use super::warnings::{self, Warning};
 use crate::engine::{Scope, ScopeOptions, Snapshot};
 use crate::host::{self, HOSTS, Host, Start, claude};
 use crate::ide::context::{Loaded, context};
@@ -12,6 +11,7 @@ use crate::ide::loading::mentions::names_path;
 use crate::ide::loading::{at_start, is_subagents, not_loaded};
 use crate::note::{PublicText, public_struct};
 use crate::syntax::paths::{name_of, parent_of, relative_to};
+use crate::write::warnings::{self, Warning};
 
 #[derive(Default)]
 pub struct Request {

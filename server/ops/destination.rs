@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::error::Result;
 use super::read_note::named_note;
 use crate::dialect::tiers::Tier;
-use crate::engine::{Scope, Target};
+use crate::engine::{Scope, Target, USUAL_FOLDERS};
 use crate::host::{HOSTS, Host, INDEX_REASON, claude};
 use crate::ide::loading::{is_subagents, would_load};
 use crate::note::{INDEX_NAME, Kind, record};
@@ -30,9 +30,7 @@ pub fn for_new_note(scope: &Scope, client: &str) -> Target {
     let host = HOSTS.iter().find(|host| client.contains(host.name));
     let agents_own = || host.and_then(|host| loaded_at_home(scope, host));
     let in_use_at_home = || claude_memory(scope).filter(|root| scope.workspace.tree(root).is_some());
-    let usual = || {
-        scope.first_folder(&super::select::USUAL_FOLDERS).unwrap_or(scope.project().join(".claude/memory"))
-    };
+    let usual = || scope.first_folder(&USUAL_FOLDERS).unwrap_or(scope.project().join(".claude/memory"));
     target_at(scope, &projects_own(scope).or_else(agents_own).or_else(in_use_at_home).unwrap_or_else(usual))
 }
 

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::change::WriteError;
 use crate::disk::ReadError;
 use crate::engine::OpenError;
 use crate::note::PublicText;
 use crate::refactor::Refusal;
+use crate::write;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -17,19 +17,15 @@ pub enum Error {
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error(transparent)]
-    Write(#[from] WriteError),
+    Write(#[from] write::Error),
     #[error("the notes are in two trees, {0} and {1}")]
     TwoTrees(PublicText, PublicText),
     #[error("that note is private, so its words are never matched")]
     PrivateNote,
     #[error("{0} exists and is not a baseline; choose another name")]
     OverwritesOtherFile(PathBuf),
-    #[error("{0} was not written by memls; move it out of the way")]
-    NotGenerated(&'static str),
     #[error("a line of the queue changed after it was answered; run memls sync again")]
     QueueChanged,
-    #[error("save {0} first: it is about to receive text, which must reach the disk")]
-    Unsaved(String),
     #[error(
         "{0} may hold private text or a secret, and git does not ignore {1}. Add that to .gitignore first"
     )]
@@ -48,6 +44,14 @@ pub enum Error {
         "{0} changed after `{1}`, so nothing was undone. To put one file back as it was before that: `memls restore PATH --at {2}`"
     )]
     ChangedSince(PublicText, String, i64),
+    #[error("{0} cannot be replaced, as {1} and the history cannot keep it. Move it away, and restore again")]
+    NotText(PublicText, ReadError),
+    #[error(
+        "that version of {0} only lacks its private marks, which a restore never removes. For another, pass --at with a number from `memls history`"
+    )]
+    OnlyMarksDiffer(PublicText),
+    #[error("that version of {0} has text that is private now, in a place where it cannot be marked so")]
+    CannotStayPrivate(PublicText),
     #[error("no earlier version of {0} is kept")]
     NoEarlierVersion(PublicText),
     #[error("no deleted note of {0} is kept; to restore an edited one, name it")]
@@ -103,10 +107,6 @@ pub enum Error {
     DamagedBaseline(PathBuf, usize),
     #[error("{0}: its format is version {1}, which needs a newer memls")]
     NewerBaseline(PathBuf, u64),
-    #[error("{0} cannot be used: {1}")]
-    UnreadableState(PathBuf, ReadError),
-    #[error("{0} is damaged ({1}). Restore it from version control, or delete it to start again")]
-    DamagedState(PathBuf, PublicText),
     #[error("{0} is not a JSON object (at line {1}), so nothing was changed; mend it and run this again")]
     NotJsonSettings(PublicText, usize),
     #[error("{0} has `hooks` in a form that its agent does not read, so nothing was changed")]
@@ -143,7 +143,8 @@ impl Error {
     /// Whether the request was sound and memls declined it, as against a wrong call or a damaged input.
     pub fn is_refusal(&self) -> bool {
         use Error::*;
-        matches!(self, Refused(_) | Write(_) | TwoTrees(..) | PrivateNote | QueueChanged | Unsaved(_))
+        matches!(self, Write(error) if error.is_refusal())
+            || matches!(self, Refused(_) | TwoTrees(..) | PrivateNote | QueueChanged)
             || matches!(
                 self,
                 HistoryOff | HistoryLost(_) | NothingToUndo | OnlyOnOtherBranch(_) | ChangedSince(..)
@@ -152,6 +153,7 @@ impl Error {
                 self,
                 NoEarlierVersion(_) | NoDeletedNotes(_) | OnOtherBranches(_) | NothingBefore(..)
             )
-            || matches!(self, OverwritesOtherFile(_) | NotGenerated(_) | AdoptsIntoGit(..))
+            || matches!(self, OverwritesOtherFile(_) | AdoptsIntoGit(..))
+            || matches!(self, NotText(..) | OnlyMarksDiffer(_) | CannotStayPrivate(_))
     }
 }

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::error::Result;
-use super::warnings::Warning;
-use super::write::{Operation, Planned};
+use super::{Operation, Planned};
 use crate::engine::{Scope, ScopeOptions, Snapshot, Target};
 use crate::note::{Note, PublicText};
 use crate::rules::fixer::fix_all;
 use crate::rules::{Finding, Options, Safety};
 use crate::workspace::Tree;
+use crate::write::warnings::Warning;
 
 /// Plans the fixes, up to that safety, of the findings in scope that `is_wanted` picks. Also returns their number.
 pub(super) fn plan_fixes(
@@ -29,6 +29,7 @@ pub(super) fn plan_fixes(
         planned.warnings.extend(reasons.into_iter().map(Warning::FixRefused));
         count += fixed.count;
     }
+    planned.discards_text = most == Safety::Unsafe;
     // A note that is a link to another is one file, and gets one edit.
     let mut real_paths = BTreeSet::new();
     planned.change.files.retain(|file| real_paths.insert(scope.workspace.disk().real_path(&file.path)));

@@ -8,12 +8,12 @@ use similar::{DiffTag, TextDiff};
 
 use super::error::{Error, Result};
 use super::history_diff::Privacy;
-use super::recording::{history_of, masked_name};
 use super::reversal;
 use crate::engine::{Scope, Snapshot};
 use crate::history::{DEFAULT_TIMEOUT, State, Step, Version, Visit};
 use crate::note::{PublicText, counted, public, public_struct};
 use crate::syntax::paths::normalize;
+use crate::write::recording::{history_of, masked_name};
 
 pub struct ListChanges {
     /// A file or a folder, which may be gone. With none, the project's changes are listed.

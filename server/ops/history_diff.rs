@@ -8,17 +8,16 @@ use std::time::Duration;
 use aho_corasick::AhoCorasick;
 use similar::TextDiff;
 
-use super::cursor_rule;
-use super::diff::FileDiff;
 use super::error::Result;
-use super::recording::{history_of, masked_name};
 use crate::change::FileChange;
 use crate::engine::Scope;
 use crate::history::History;
-use crate::note::{Mask, Note, PublicText};
+use crate::note::{CURSOR_RULE, Mask, Note, PublicText};
 use crate::syntax::Span;
 use crate::syntax::paths::{name_of, parent_of, stem};
 use crate::syntax::text::{BOM, lines};
+use crate::write::diff::FileDiff;
+use crate::write::recording::{history_of, masked_name};
 
 const WITHHELD: &str = "[no lines are shown, as the file has or had private text]\n";
 /// Private text is looked for in other files in pieces of this many bytes, some four words.
@@ -83,7 +82,7 @@ impl<'a> Privacy<'a> {
         // Cursor's rule is made of other files' text, so any of it may be private by now.
         let is_private = self.files.contains(&History::stored_path(path))
             || notes.iter().any(|note| !note.private.is_empty())
-            || (path.ends_with(cursor_rule::RULE) && !self.files.is_empty());
+            || (path.ends_with(CURSOR_RULE) && !self.files.is_empty());
         if is_private {
             return Ok(WITHHELD.into());
         }

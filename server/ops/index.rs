@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use super::cursor_rule;
-use super::diff::{self, FileDiff};
 use super::error::Result;
-use super::write::{Operation, Planned};
+use super::{Operation, Planned};
 use crate::change::Change;
 use crate::dialect::claude;
 use crate::engine::{Scope, ScopeOptions, Snapshot, Target};
 use crate::note::{PublicText, counted, public};
 use crate::refactor::{Draft, Refusal, fold::fold, generated, index::bring_up_to_date};
 use crate::workspace::{NoteId, Tree, update_reach};
+use crate::write::cursor_rule::not_refreshed;
+use crate::write::diff::{self, FileDiff};
 
 #[derive(Default)]
 pub struct Index {
@@ -40,7 +41,7 @@ impl Operation for Index {
         if planned.change.is_empty() {
             match cursor_rule::rebuild(scope) {
                 Ok(change) => planned.change = change,
-                Err(error) => planned.warnings.push(cursor_rule::not_refreshed(&error)),
+                Err(error) => planned.warnings.push(not_refreshed(error)),
             }
         }
         if planned.change.is_empty() && planned.remarks.is_empty() {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::error::{Error, Result};
 use super::read_note::is_served;
 use super::report::{FileFindings, Report};
-use super::write::{self, Operation, Written};
+use super::{Operation, Planned, Written};
 use crate::disk::Disk;
 use crate::engine::{
     self, Engine, Event, Live, OpenError, Scope, Snapshot, Stage, Subscriber, Target, Update,
@@ -40,6 +40,19 @@ pub enum Breadth {
     /// That, and all that agents and subagents keep for every project.
     Home,
     AllProjects,
+}
+
+/// An operation that an agent asks for. Only the user may choose to have ignored text published.
+struct ByAgent<'a>(&'a dyn Operation);
+
+impl Operation for ByAgent<'_> {
+    fn open(&self, target: &Target) -> Result<Snapshot> {
+        self.0.open(target)
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        Ok(Planned { named_places: Vec::new(), ..self.0.plan(scope)? })
+    }
 }
 
 struct State {
@@ -147,7 +160,7 @@ impl LiveMemory {
     /// Carries out an operation as its command does, and returns once the engine has read the result. The plan
     /// is made from the disk, under the trees' locks, as the engine may not have heard of another writer yet.
     pub fn write(&self, operation: &dyn Operation, target: &Target) -> Result<Written> {
-        let written = write::run(operation, target, false)?;
+        let written = super::run(&ByAgent(operation), target, false)?;
         self.take_in(&written);
         Ok(written)
     }

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::error::{Error, Result};
-use crate::change::{self, Change, FileChange, edits};
 use crate::disk::Disk;
 use crate::refactor::merge::{Markers, merge};
 use crate::vcs;
+use crate::write;
 
 pub struct MergeDriver {
     pub base: PathBuf,
@@ -36,15 +36,12 @@ impl MergeDriver {
             vcs::merge::merge_lines(texts, markers.labels, markers.size, markers.shows_base)
         };
         let (text, is_clean) = merge([&ours, &base, &theirs], markers, by_git).map_err(Error::GitMerge)?;
-        let (path, edits) = (self.ours.clone(), edits::between(&ours, &text));
-        let file = FileChange { path, before: Some(ours), edits, ..FileChange::default() };
-        // The file is git's own and in no tree, so there is nothing to lock.
-        change::apply(&Change { files: vec![file] }, &[])?;
+        write::replace_merge_result(self.ours.clone(), ours, &text)?;
         Ok(is_clean)
     }
 }
 
 fn read(path: &Path) -> Result<Arc<String>> {
     let contents = Disk::default().read_saved(path).ok_or_else(|| Error::NoVersion(path.into()))?;
-    contents.map_err(|error| Error::UnreadableState(path.into(), error))
+    contents.map_err(|error| write::Error::Unreadable(path.into(), error).into())
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::error::{Error, Result};
-use super::write::{Operation, Planned};
+use super::{Operation, Planned};
 use crate::engine::{Scope, Snapshot, Target};
 use crate::refactor::combine::combine;
 

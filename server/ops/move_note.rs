@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Warning;
 use super::error::{Error, Result};
-use super::write::{Operation, Planned};
+use super::{Operation, Planned};
 use crate::change::{Change, FileOutcome};
 use crate::engine::{Scope, Snapshot, Target};
 use crate::ide::navigation;
@@ -60,7 +60,7 @@ impl Operation for Move {
         let (from, to) = (Located { tree, id }, self.place(scope, tree));
         let Some(root) = other_root(scope, tree, &to) else {
             let change = moves::move_note(tree, id, &relative_to(&tree.root, &to))?;
-            return Planned::across_trees(scope, tree, change, &[]);
+            return Ok(naming_new_place(scope, Planned::across_trees(scope, tree, change, &[])?, &to));
         };
         let other = scope.workspace.tree_or_new(&root);
         let change = transfer(scope.workspace, from, &other, &relative_to(&root, &to))?;
@@ -76,13 +76,25 @@ impl Operation for Move {
             let root = PublicText::arguments_to_reach(scope.cwd, [&root]);
             planned.warnings.push(Warning::Unreachable(scope.name(&to), root));
         }
-        Ok(planned)
+        Ok(naming_new_place(scope, planned, &to))
     }
+}
+
+/// A user who moves a note to where git sees it also chooses to have it listed there.
+fn naming_new_place(scope: &Scope, mut planned: Planned, to: &Path) -> Planned {
+    if !scope.workspace.layout.git_ignores(to) {
+        planned.name_all_places();
+    }
+    planned
 }
 
 /// Renames the file, `name` or tag that stands at `offset` in a note.
 pub fn rename_at(scope: &Scope, tree: &Tree, id: NoteId, offset: usize, new: &str) -> Result<Planned> {
-    Planned::across_trees(scope, tree, navigation::rename(tree, id, offset, new)?, &[])
+    let mut planned = Planned::across_trees(scope, tree, navigation::rename(tree, id, offset, new)?, &[])?;
+    planned.is_callers_text = true;
+    planned.named_places =
+        planned.change.files.iter().filter_map(|it| it.new_place()).map(Into::into).collect();
+    Ok(planned)
 }
 
 /// Rewrites the references to files and folders that an editor is about to move itself, each given as from and to.

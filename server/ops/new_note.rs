@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use super::error::Result;
-use super::warnings;
-use super::write::{Operation, Planned};
+use super::{Operation, Planned};
 use crate::dialect::claude;
 use crate::dialect::tiers::Tier;
 use crate::engine::{Scope, Snapshot, Target};
@@ -17,6 +16,7 @@ use crate::rules::{Finding, Options, check_note};
 use crate::search::most_similar;
 use crate::syntax::paths::without_extension;
 use crate::workspace::{NoteId, Severity, Tree, near_copy};
+use crate::write::warnings;
 
 pub use crate::refactor::new_note::NewNote;
 
@@ -41,8 +41,11 @@ impl Operation for WriteNote {
         let warnings =
             if olds.is_empty() { Vec::new() } else { warnings::after_change(scope, &tree, &change, &olds)? };
         let has_tier = self.note.tier.is_some();
-        let mut planned =
-            if has_tier { Planned::new(change, []) } else { Planned::adding_to(scope, &tree, change) };
+        let mut planned = if has_tier {
+            Planned::with_callers_text(change)
+        } else {
+            Planned::adding_to(scope, &tree, change)
+        };
         planned.remarks.extend(after.at(&rel).into_iter().flat_map(|id| remarks_on(scope, &after, id)));
         Ok(Planned { warnings, ..planned })
     }

@@ -1,7 +1,7 @@
 //! Pins a command, in the file that already has that verb or else the nearest with pins.
 
 use super::error::Result;
-use super::write::{Operation, Planned};
+use super::{Operation, Planned};
 use crate::dialect::pins::pins;
 use crate::engine::Scope;
 use crate::note::Note;
@@ -26,6 +26,6 @@ impl Operation for NewPin<'_> {
             };
         let change = new_pin(&tree, file, self)?;
         without_new_errors(&tree, &change)?;
-        Ok(Planned::new(change, []))
+        Ok(Planned { discards_text: self.replace, ..Planned::with_callers_text(change) })
     }
 }

@@ -1,7 +1,7 @@
 //! Writes a session recap.
 
 use super::error::Result;
-use super::write::{Operation, Planned};
+use super::{Operation, Planned};
 use crate::engine::Scope;
 use crate::refactor::new_recap::new_recap;
 use crate::rules::guard::without_new_errors;

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use super::error::Result;
-use super::warnings::Warning;
-use super::write::{Operation, Planned};
+use super::{Operation, Planned};
 use crate::engine::{Scope, Snapshot, Target};
 use crate::refactor::new_record::new_record;
 use crate::refactor::record_readme;
 use crate::rules::guard::without_new_errors;
 use crate::workspace::{Flag, Key, Tree};
+use crate::write::warnings::Warning;
 
 pub struct WriteRecord {
     pub title: String,

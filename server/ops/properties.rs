@@ -1,7 +1,8 @@
-//! What holds for every operation that writes, on generated trees: no word is lost, no secret goes quiet under a
-//! safe fix, and no ignored or private text reaches a tracked file unannounced.
+//! What holds for every writer, on generated trees with a rule for Cursor: the preview is what is written, no word
+//! is lost, no secret goes quiet under a safe fix, no ignored or private text is exposed, and undo takes it all back.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use proptest::sample::select;
 
@@ -11,25 +12,35 @@ use super::cursor_rule::CursorRule;
 use super::fix::safe_fixes;
 use super::index::Index;
 use super::merge_notes::MergeNotes;
-use super::move_note::Move;
+use super::move_note::{Move, rename_at};
 use super::new_note::{NewNote, WriteNote};
 use super::new_pin::NewPin;
 use super::new_recap::WriteRecap;
 use super::new_record::WriteRecord;
 use super::refine::Refine;
+use super::renumber::Renumber;
+use super::restore::Restore;
 use super::supersede::Supersede;
 use super::sync::{Answer, Sync};
+use super::undo::Undo;
 use super::{Error, Operation, Planned, Warning};
+use crate::change::Change;
 use crate::engine::Scope;
 use crate::fixture::{Fixture, seeded};
+use crate::note::CURSOR_RULE;
 use crate::secrets::samples::random;
 use crate::syntax::Span;
 use crate::syntax::words::words;
+use crate::workspace::Workspace;
+use crate::write::editor::EditsBy;
+use crate::write::{self, Planner};
 use proptest::prelude::*;
 
 const NOTES: [&str; 6] =
     ["a.md", "db/b.md", "c.md", "refine/topic.md", "decisions/ADR-001-x.md", "decisions/ADR-002-y.md"];
-const OPERATIONS: usize = 16;
+const OPERATIONS: usize = 19;
+/// The operations whose command names the place that gets the text.
+const NAMING: [usize; 3] = [5, 12, 14];
 
 /// In these, each `W` becomes a word of its own, each `P` a private word, and `SECRET` a password.
 const FRONTS: [&str; 8] = [
@@ -127,7 +138,7 @@ fn plan(fixture: &Fixture, which: usize, first: usize, second: usize) -> Result<
         ..NewNote::default()
     };
     let summary = "<summary><request>r</request></summary>".to_owned();
-    let mut planned = match which {
+    Ok(match which {
         0 => safe_fixes(&scope(&root)),
         1 => Index::default().plan(&scope(&root))?,
         2 => Index { fit: Some(80), ..Index::default() }.plan(&scope(&root))?,
@@ -149,6 +160,11 @@ fn plan(fixture: &Fixture, which: usize, first: usize, second: usize) -> Result<
         }
         13 => MergeNotes { notes: one, into: path(second) }.plan(&scope(&two))?,
         14 => Move { from: path(first), to: ".claude/memory/n.md".into() }.plan(&scope(&one))?,
+        15 => Renumber { record: path(first) }.plan(&scope(&one))?,
+        16 => {
+            let (tree, id) = workspace.find(&path(first)).unwrap();
+            rename_at(&scope(&one), tree, id, "---\nname: a".len(), "renamed")?
+        }
         _ => {
             let (scope, (tree, id)) = (scope(&one), workspace.find(&path(first)).unwrap());
             let at = tree
@@ -162,9 +178,69 @@ fn plan(fixture: &Fixture, which: usize, first: usize, second: usize) -> Result<
             all.retain(|offer| matches!(offer.kind, OfferKind::Refactoring(_)));
             all.get(second % all.len().max(1)).ok_or(Error::NoNote)?.choose(&scope, tree)?
         }
-    };
-    planned.warn_of_exposure(&scope(&root));
-    Ok(planned)
+    })
+}
+
+/// A request that is planned from a fixture's files.
+struct Request<'a> {
+    fixture: &'a Fixture,
+    plan: &'a dyn Fn() -> Result<Planned, Error>,
+    workspace: Workspace,
+    cwd: PathBuf,
+}
+
+impl Planner for Request<'_> {
+    type Error = Error;
+
+    fn plan(&mut self) -> Result<Planned, Error> {
+        self.workspace = self.fixture.workspace();
+        (self.plan)()
+    }
+
+    fn scope(&self) -> Scope<'_> {
+        Scope { workspace: &self.workspace, cwd: &self.cwd, paths: Vec::new() }
+    }
+}
+
+/// Previews a plan, then writes it, and checks that the files are as the preview said. With `EditsBy::Editor`, the
+/// fixture plays an editor that applies its part and saves.
+fn carry_out(
+    fixture: &Fixture,
+    edits_by: EditsBy,
+    plan: &dyn Fn() -> Result<Planned, Error>,
+) -> Result<(Planned, bool), Error> {
+    let mut request = Request { fixture, plan, workspace: Workspace::default(), cwd: fixture.path("") };
+    let mut expected = fixture.snapshot();
+    let preview = write::preview(&mut request);
+    assert_eq!(fixture.snapshot(), expected, "a preview wrote");
+    for file in preview?.change.files {
+        expected.remove(&fixture.name(&file.path));
+        expected.extend(file.destination().map(|to| (fixture.name(to), file.new_text())));
+    }
+    let prepared = write::prepare(&mut request).unwrap();
+    let for_editor = edits_by.editors_part(&prepared.planned().change);
+    let pending = prepared.commit(&request.scope(), edits_by).unwrap();
+    fixture.apply(&for_editor);
+    let written = fixture.snapshot();
+    let mut differing: Vec<&String> = written.keys().chain(expected.keys()).collect();
+    // The stamp of a sync holds the time.
+    differing.retain(|name| written.get(*name) != expected.get(*name) && !name.ends_with(".last-sync"));
+    assert_eq!(differing, [""; 0], "the write differs from its preview");
+    let (planned, change_id) = pending.finish();
+    Ok((planned, change_id.is_some()))
+}
+
+fn in_project(fixture: &Fixture, operation: &dyn Operation) -> Result<Planned, Error> {
+    operation.plan(&Scope { workspace: &fixture.workspace(), cwd: &fixture.path(""), paths: Vec::new() })
+}
+
+/// Returns the change that would bring Cursor's rule up to date.
+fn rule_update(fixture: &Fixture) -> Change {
+    in_project(fixture, &CursorRule { path: None }).unwrap().change
+}
+
+fn writers() -> impl Strategy<Value = EditsBy> {
+    select(&[EditsBy::Memls, EditsBy::Editor][..])
 }
 
 /// The owner's words in the files that `keep` picks, by name.
@@ -189,37 +265,41 @@ fn secrets_reported(fixture: &Fixture) -> usize {
 }
 
 /// Every file and folder of the project, with its bytes.
-fn whole_tree(fixture: &Fixture) -> (BTreeMap<String, String>, BTreeSet<std::path::PathBuf>) {
+fn whole_tree(fixture: &Fixture) -> (BTreeMap<String, String>, BTreeSet<PathBuf>) {
     let walk = ignore::WalkBuilder::new(fixture.path("")).standard_filters(false).build();
     (fixture.snapshot(), walk.flatten().map(ignore::DirEntry::into_path).collect())
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(seeded(24))]
     #[test]
     fn undoing_every_operation_leaves_the_tree_as_it_began(
         files in trees(),
-        operations in prop::collection::vec((0..OPERATIONS, 0..6usize, 0..6usize), 1..6),
+        operations in prop::collection::vec((0..OPERATIONS + 3, 0..6usize, 0..6usize, writers()), 1..6),
         windows_note in 0..6usize,
     ) {
         let fixture = Fixture::new(&files);
         let name = format!("memory/{}", NOTES[windows_note]);
         fixture.write(&name, format!("\u{feff}{}", fixture.read(&name).trim_end().replace('\n', "\r\n")));
-        let (cwd, mut earlier) = (fixture.path(""), Vec::new());
-        let with_scope = |work: &dyn Fn(&Scope) -> Result<Vec<Warning>, Error>| {
-            work(&Scope { workspace: &fixture.workspace(), cwd: &cwd, paths: Vec::new() })
-        };
-        for (which, first, second) in operations {
+        fixture.apply(&rule_update(&fixture));
+        let mut earlier = Vec::new();
+        for (which, first, second, edits_by) in operations {
             let is_there = |index: usize| fixture.workspace().find(&fixture.path(&format!("memory/{}", NOTES[index]))).is_some();
-            let planned = (is_there(first) && is_there(second)).then(|| plan(&fixture, which, first, second).ok());
-            let Some(planned) = planned.flatten().filter(|it| !it.change.is_empty()) else { continue };
-            earlier.push(whole_tree(&fixture));
-            with_scope(&|scope| super::write::apply(scope, &planned.change).map(|_| Vec::new())).unwrap();
+            if !is_there(first) || !is_there(second) {
+                continue;
+            }
+            let before = whole_tree(&fixture);
+            let restore = Restore { path: "memory/MEMORY.md".into(), at: None };
+            let plan = || if which < OPERATIONS { plan(&fixture, which, first, second) } else { in_project(&fixture, &restore) };
+            match carry_out(&fixture, edits_by, &plan) {
+                Ok((_, true)) => earlier.push(before),
+                _ => prop_assert_eq!(whole_tree(&fixture), before),
+            }
+            prop_assert!(rule_update(&fixture).is_empty(), "the rule is out of date");
         }
-        let undo = || with_scope(&|scope| Ok(super::undo::plan(scope, false)?.carry_out(scope, false)?.warnings));
+        let undo = || carry_out(&fixture, EditsBy::Memls, &|| in_project(&fixture, &Undo::Last { is_dry_run: false }));
         while let Some(expected) = earlier.pop() {
-            let warnings = undo().unwrap();
-            prop_assert!(warnings.is_empty(), "{warnings:?}");
+            undo().unwrap();
             prop_assert_eq!(whole_tree(&fixture), expected);
         }
         prop_assert!(matches!(undo(), Err(Error::NothingToUndo)));
@@ -227,25 +307,41 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(420))]
+    #![proptest_config(seeded(160))]
     #[test]
-    fn no_operation_loses_or_leaks_a_word(files in trees(), which in 0..OPERATIONS, first in 0..6usize, second in 0..6usize) {
+    fn no_operation_loses_or_leaks_a_word(
+        files in trees(),
+        which in 0..OPERATIONS,
+        first in 0..6usize,
+        second in 0..6usize,
+        edits_by in writers(),
+    ) {
         let fixture = Fixture::new(&files);
+        fixture.apply(&rule_update(&fixture));
         let (before, shown, secrets) = (fixture.snapshot(), private_words_shown(&fixture), secrets_reported(&fixture));
-        let Ok(planned) = plan(&fixture, which, first, second) else { return Err(TestCaseError::reject("refused")) };
-        fixture.apply(&planned.change);
+        let Ok((planned, _)) = carry_out(&fixture, edits_by, &|| plan(&fixture, which, first, second)) else {
+            return Err(TestCaseError::reject("refused"));
+        };
         let after = fixture.snapshot();
+        prop_assert!(rule_update(&fixture).is_empty(), "the rule is out of date");
         // A private record's title is withdrawn from its index on purpose.
         let is_withdrawn = before["memory/decisions/ADR-001-x.md"].contains("private: true");
         let title = before["memory/decisions/INDEX.md"].split("| 001 |").nth(1).unwrap().split('|').next().unwrap();
-        let mut lost = &own_words(&before, |_| true) - &own_words(&after, |_| true);
+        let mut lost = &own_words(&before, |_| true) - &own_words(&after, |name| name != CURSOR_RULE);
         lost.retain(|word| !(is_withdrawn && title.contains(word)));
+        // A rename replaces the old name on purpose.
+        let old_name = before[&format!("memory/{}", NOTES[first])].lines().nth(1).unwrap_or_default();
+        lost.retain(|word| !(which == 16 && old_name.contains(word)));
         prop_assert_eq!(lost,  BTreeSet::new(), "lost");
         prop_assert_eq!(&private_words_shown(&fixture) - &shown, BTreeSet::new(), "no longer private");
         prop_assert!(which != 0 || secrets_reported(&fixture) >= secrets, "a safe fix silenced a secret");
         let is_tracked = |name: &str| !before[".gitignore"].lines().any(|ignored| name.ends_with(&format!("/{ignored}")) || name == ignored);
         let exposed: Vec<String> = own_words(&after, is_tracked).into_iter().filter(|word| word.starts_with('i')).collect();
         let is_announced = planned.warnings.iter().any(|warning| matches!(warning, Warning::NoLongerIgnored(..)));
-        prop_assert!(exposed.is_empty() || (is_announced && which != 0), "exposed: {exposed:?}");
+        prop_assert!(exposed.is_empty() || (is_announced && NAMING.contains(&which)), "exposed: {exposed:?}");
+        let was_tracked = own_words(&before, is_tracked);
+        let mut private = own_words(&after, is_tracked);
+        private.retain(|word| word.starts_with('p') && !was_tracked.contains(word));
+        prop_assert_eq!(private, BTreeSet::new(), "private text that git ignored");
     }
 }

@@ -1,32 +1,25 @@
 //! A change that is shown first, and later carried out only if it is still the same.
 
-use std::cell::Cell;
-use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
-
-use xxhash_rust::xxh3::Xxh3Default;
 
 use super::error::{Error, Result};
 use super::fix::FixRule;
+use super::operation::Run;
 use super::read_note::{is_served, named_note};
 use super::restore::Restore;
 use super::review::{Action, Worklist};
-use super::write::{self, Operation, Planned, Written};
+use super::{Operation, Planned, Written};
 use super::{adopt::Adopt, archive::Archive, index::Index, merge_notes::MergeNotes, supersede::Supersede};
 use crate::change::Change;
 use crate::engine::{Scope, Snapshot, Target};
 use crate::host::Purpose;
 use crate::host::stores::Stores;
 use crate::note::PublicText;
+use crate::write::diff::FileDiff;
 
 pub struct Proposal {
     pub title: PublicText,
-    work: Work,
-}
-
-enum Work {
-    Operation(Box<dyn Operation>, Target),
-    Restore(Restore),
+    operation: Box<dyn Operation>,
 }
 
 /// What a proposal would write.
@@ -43,7 +36,7 @@ fn note_path(scope: &Scope, name: &str) -> Result<PathBuf> {
 
 impl Proposal {
     fn of(title: impl Into<PublicText>, operation: impl Operation + 'static) -> Self {
-        Self { title: title.into(), work: Work::Operation(Box::new(operation), Target::default()) }
+        Self { title: title.into(), operation: Box::new(operation) }
     }
 
     /// Settles an item of the worklist, in the way at that position among its own.
@@ -80,7 +73,7 @@ impl Proposal {
     /// Makes the note what it was just before the change `at`.
     pub fn restore(scope: &Scope, note: &str, at: i64) -> Result<Self> {
         let restore = Restore { path: note_path(scope, note)?, at: Some(at) };
-        Ok(Self { title: "Restore an earlier version".into(), work: Work::Restore(restore) })
+        Ok(Self::of("Restore an earlier version", restore))
     }
 
     /// `folder` must be one that an agent keeps its memory in.
@@ -93,45 +86,33 @@ impl Proposal {
     }
 
     pub fn preview(&self) -> Result<Preview> {
-        let fingerprint = Cell::new(0);
-        let note_it = |change: &Change| {
-            fingerprint.set(fingerprint_of(change));
-            Ok(())
-        };
-        Ok(Preview { written: self.run(&note_it, true)?, fingerprint: fingerprint.get() })
+        let (written, fingerprint) = Run::open(self, &Target::default())?.preview()?;
+        Ok(Preview { written, fingerprint })
     }
 
     /// Writes the change, unless it differs from the one that was shown.
     pub fn apply(&self, shown: u64) -> Result<Written> {
-        self.run(&|change| (fingerprint_of(change) == shown).then_some(()).ok_or(Error::NotAsShown), false)
-    }
-
-    fn run(&self, check: &dyn Fn(&Change) -> Result<()>, is_dry_run: bool) -> Result<Written> {
-        match &self.work {
-            Work::Operation(inner, target) => {
-                write::run(&Checked { inner: &**inner, check }, target, is_dry_run)
-            }
-            Work::Restore(restore) => restore.run_if(check, is_dry_run),
-        }
+        Run::open(self, &Target::default())?.write(Some(shown))
     }
 }
 
-/// An operation whose every plan is checked, so also the one that is made under the lock.
-struct Checked<'a> {
-    inner: &'a dyn Operation,
-    check: &'a dyn Fn(&Change) -> Result<()>,
-}
-
-impl Operation for Checked<'_> {
+impl Operation for Proposal {
     fn open(&self, target: &Target) -> Result<Snapshot> {
-        self.inner.open(target)
+        self.operation.open(target)
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let planned = self.inner.plan(scope)?;
+        let planned = self.operation.plan(scope)?;
         planned.change.files.iter().try_for_each(|file| check_is_memory(scope, &file.path))?;
-        (self.check)(&planned.change)?;
         Ok(planned)
+    }
+
+    fn warns_of_unread_files(&self) -> bool {
+        self.operation.warns_of_unread_files()
+    }
+
+    fn diffs(&self, scope: &Scope, change: &Change, is_dry_run: bool) -> Result<Vec<FileDiff>> {
+        self.operation.diffs(scope, change, is_dry_run)
     }
 }
 
@@ -147,12 +128,4 @@ fn check_is_memory(scope: &Scope, path: &Path) -> Result<()> {
         None => workspace.disk().is_link(path),
     };
     if is_foreign { Err(Error::NotInMemory(scope.name(path))) } else { Ok(()) }
-}
-
-fn fingerprint_of(change: &Change) -> u64 {
-    let mut hasher = Xxh3Default::new();
-    for file in &change.files {
-        (&file.path, &file.before, file.destination(), file.new_text(), &file.copy_of).hash(&mut hasher);
-    }
-    hasher.finish()
 }

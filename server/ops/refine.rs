@@ -5,15 +5,16 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::error::Result;
-use super::state_file::StateFile;
-use super::write::{Operation, Planned};
+use super::{Operation, Planned};
 use crate::change::Change;
 use crate::dialect::refine::{is_echo, marked_stretches, public_turn, turn_id, turns};
 use crate::engine::Scope;
 use crate::note::{Kind, Note, PublicText, counted, public};
+use crate::refactor::Refusal;
 use crate::syntax::Span;
 use crate::syntax::text::span_at;
 use crate::workspace::{Tree, parallel_map};
+use crate::write::state_file::StateFile;
 
 const INBOX: &str = "refine/.inbox.md";
 const PENDING: &str = "refine/.pending.json";
@@ -36,7 +37,7 @@ impl Operation for Refine {
 }
 
 fn state(tree: &Tree, rel: &str) -> Result<StateFile> {
-    StateFile::read(tree.path_of(rel), &tree.disk)
+    Ok(StateFile::read(tree.path_of(rel), &tree.disk)?)
 }
 
 fn prepare(tree: &Tree) -> Result<Planned> {
@@ -70,6 +71,10 @@ fn prepare(tree: &Tree) -> Result<Planned> {
             } else {
                 distilled += 1;
             }
+        }
+        // A transcript may be too large for the check that every change gets, which goes by the notes' words.
+        if !unread.is_empty() && tree.layout.exposes(&note.path, &tree.path_of(INBOX)) {
+            return Err(Refusal::WouldExpose(note.card.to_string(), INBOX.into()).into());
         }
         for turn in parallel_map(&unread, |&turn| public_turn(note, turn, &tree.settings.scanner)) {
             inbox.extend([turn.replace("\r\n", "\n").trim(), "\n\n"]);

@@ -3,22 +3,21 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::error::{Error, Result};
-use super::recording::{Keeping, masked_name};
-use super::reversal::{self, Reversal, history_if_on, saved_text};
-use super::warnings::Warning;
-use super::write::{Planned, Written};
-use crate::change::edits;
-use crate::disk::ReadError;
-use crate::engine::Scope;
+use super::reversal::{self, bring_back, history_if_on};
+use super::{Operation, Planned};
+use crate::change::{Change, edits};
+use crate::engine::{Scope, Snapshot, Target};
 use crate::history::{Entry, History, State, Step, Version};
 use crate::note::{counted, public};
+use crate::refactor::privacy::keep_marks;
 use crate::syntax::Slice;
 use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of};
 use crate::syntax::text::{BOM, content_start, with_line_ending_of};
 use crate::vcs;
+use crate::write::diff::FileDiff;
+use crate::write::recording::masked_name;
 
 pub struct Restore {
     pub path: PathBuf,
@@ -26,28 +25,30 @@ pub struct Restore {
     pub at: Option<i64>,
 }
 
+impl Operation for Restore {
+    fn open(&self, _: &Target) -> Result<Snapshot> {
+        reversal::open()
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let mut planned = self.choose_versions(scope)?;
+        planned.name_all_places();
+        Ok(planned)
+    }
+
+    fn warns_of_unread_files(&self) -> bool {
+        false
+    }
+
+    fn diffs(&self, scope: &Scope, change: &Change, is_dry_run: bool) -> Result<Vec<FileDiff>> {
+        reversal::diffs(scope, change, is_dry_run)
+    }
+}
+
 impl Restore {
-    pub fn run(&self, is_dry_run: bool) -> Result<Written> {
-        self.run_if(&|_| Ok(()), is_dry_run)
-    }
-
-    /// Like `run`, unless `check` refuses the change.
-    pub(super) fn run_if(
-        &self,
-        check: &dyn Fn(&crate::change::Change) -> Result<()>,
-        is_dry_run: bool,
-    ) -> Result<Written> {
-        let snapshot = reversal::open()?;
-        let reversal = self.plan(&snapshot.scope())?;
-        check(&reversal.planned.change)?;
-        reversal.carry_out(&snapshot.scope(), is_dry_run)
-    }
-
     /// Plans against the open documents, whose unsaved text goes into the history with the change.
     pub fn plan_for_editor(&self, scope: &Scope) -> Result<Planned> {
-        let Reversal { mut planned, unreadable, .. } = self.plan(scope)?;
-        // An editor cannot set bytes aside, so it gets the error of reading them.
-        unreadable.iter().try_for_each(|(path, _)| saved_text(scope, path).map(drop))?;
+        let mut planned = self.plan(scope)?;
         for file in planned.change.files.iter_mut().filter(|file| file.before.is_some()) {
             let Some(buffer) = scope.workspace.disk().buffer(&file.path) else { continue };
             // The editor keeps the byte-order mark and the line endings that it has.
@@ -59,7 +60,7 @@ impl Restore {
         Ok(planned)
     }
 
-    fn plan(&self, scope: &Scope) -> Result<Reversal> {
+    fn choose_versions(&self, scope: &Scope) -> Result<Planned> {
         let (mut history, given) = (history_if_on(scope)?, normalize(&scope.cwd.join(&self.path)));
         let (name, file, folder) =
             (masked_name(scope, &given), History::stored_path(&given), History::stored_folder(&given));
@@ -91,7 +92,7 @@ impl Restore {
                 }
             }
         }
-        let mut reversal = Reversal::new(Keeping::ForUndo);
+        let mut planned = Planned::default();
         let of_other_branches = LazyCell::new(|| vcs::only_on_other_branches(scope.workspace.disk(), &given));
         let mut left_out = 0;
         for (stored, versions) in versions.iter().filter(|(_, versions)| !versions.is_empty()) {
@@ -102,17 +103,17 @@ impl Restore {
             if is_deleted && of_other_branches.contains(&path) {
                 left_out += 1;
             } else if is_deleted || is_named(stored) {
-                restore_file(scope, &path, versions, &mut reversal)?;
+                restore_file(scope, &path, versions, &mut planned)?;
             }
         }
-        if !reversal.planned.change.is_empty() {
-            reversal.planned.remarks.extend((left_out > 0).then(|| {
+        if !planned.change.is_empty() {
+            planned.remarks.extend((left_out > 0).then(|| {
                 public!(
                     "This leaves out {} of other git branches. To restore one, name it.",
                     counted(left_out, "note")
                 )
             }));
-            return Ok(reversal);
+            return Ok(planned);
         }
         Err(match (history.take_warning(), self.at) {
             (Some(warning), _) => Error::HistoryLost(warning),
@@ -160,43 +161,29 @@ fn deleted_by(entry: &Entry, step: &Step) -> Option<Version> {
 }
 
 /// Plans the first of `versions` that the file does not hold already.
-fn restore_file(scope: &Scope, path: &Path, versions: &[Version], reversal: &mut Reversal) -> Result<()> {
-    let (now, is_text) = match saved_text(scope, path) {
-        Err(Error::UnreadableState(_, ReadError::WideEncoding(_) | ReadError::NotUtf8(_))) => {
-            (Some(Arc::default()), false)
-        }
-        now => (now?, true),
-    };
-    let (settings, text) =
-        (scope.workspace.layout.settings_at(parent_of(path)), now.as_deref().map_or("", String::as_str));
+fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut Planned) -> Result<()> {
+    let (disk, name) = (scope.workspace.disk(), masked_name(scope, path));
+    let now = disk.read_saved(path).transpose().map_err(|reason| Error::NotText(name.clone(), reason))?;
+    let settings = scope.workspace.layout.settings_at(parent_of(path));
+    let text = now.as_deref().map_or("", String::as_str);
     for version in versions.iter().filter(|version| now.is_none() || !version.is(text)) {
-        let filled = version.filled_from(text, &settings.scanner);
-        if now.is_some() && filled.0 == text {
+        let (filled, redacted) = version.filled_from(text, &settings.scanner);
+        if now.is_some() && filled == text {
             continue;
         }
-        if settings.scanner.scan(text).iter().any(|secret| !filled.0.contains(secret.span.of(text))) {
-            reversal.planned.warnings.push(Warning::SecretNotKept(masked_name(scope, path)));
+        // An editor may hold marks that are not saved yet.
+        let newest = disk.buffer(path).or_else(|| now.clone()).unwrap_or_default();
+        let marked = keep_marks(&newest, &filled).ok_or_else(|| Error::CannotStayPrivate(name.clone()))?;
+        if now.is_some() && marked == text {
+            return Err(Error::OnlyMarksDiffer(name));
         }
-        if !is_text {
-            set_aside(scope, path, reversal);
+        if marked != filled {
+            planned
+                .remarks
+                .push(public!("What is private in {} now is marked private in that version too.", name));
         }
-        reversal.bring_back(scope, now.clone().map(|now| (path, now)), path, version, filled);
+        bring_back(scope, planned, now.clone().map(|now| (path, now)), path, version, (marked, redacted));
         break;
     }
     Ok(())
-}
-
-/// The history cannot keep bytes that are not UTF-8, so they stay beside the file, under a name that is no note's.
-fn set_aside(scope: &Scope, path: &Path, reversal: &mut Reversal) {
-    let (mut aside, mut number) = (path.with_added_extension("unreadable"), 1);
-    while scope.workspace.disk().exists(&aside) {
-        number += 1;
-        aside = path.with_added_extension(format!("unreadable-{number}"));
-    }
-    reversal.planned.remarks.push(public!(
-        "What replaced {} is not UTF-8. This keeps it as {}.",
-        masked_name(scope, path),
-        masked_name(scope, &aside)
-    ));
-    reversal.unreadable.push((path.to_owned(), aside));
 }

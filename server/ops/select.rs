@@ -3,15 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::error::{Error, Result};
-use crate::engine::Scope;
+use crate::engine::{Scope, USUAL_FOLDERS};
 use crate::note::{Kind, PublicText, list_some, public, record};
 use crate::refactor::across::Located;
 use crate::syntax::paths::{parent_of, relative_to};
 use crate::workspace::{NoteId, Tree};
-
-/// Where a project keeps its notes, most usual first.
-pub(super) const USUAL_FOLDERS: [&str; 5] =
-    [".claude/memory", "memory", ".ai/memory", ".agents/memory", ".memory"];
 
 impl<'a> Scope<'a> {
     pub(super) fn note_at(&self, path: &Path) -> Result<(&'a Tree, NoteId)> {

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::error::{Error, Result};
 use super::index::conflict_remarks;
-use super::state_file::StateFile;
-use super::warnings::Warning;
-use super::write::{Operation, Planned};
+use super::{Operation, Planned};
 use crate::dialect::conkeeper::{self, Correction, QUEUE, Route};
 use crate::engine::{Scope, Snapshot, Target};
 use crate::note::{Note, PublicText, public};
@@ -15,6 +13,8 @@ use crate::refactor::route::{self, Routing};
 use crate::refactor::{Draft, generated, record_index};
 use crate::syntax::paths::{is_markdown, join, leaves_root, normalize, stem, with_forward_slashes};
 use crate::workspace::{Tree, mask_of};
+use crate::write::state_file::StateFile;
+use crate::write::warnings::Warning;
 
 /// What a person says of a line of the queue.
 pub enum Answer<'a> {
@@ -150,7 +150,15 @@ impl Sync {
         let waiting = "These wait for a person's word: memls sync --accept N[=FILE], or --reject N.";
         let closing = if open.is_empty() { "The queue is empty." } else { waiting };
         let listed = describe(tree, &open).into_iter().map(|line| line.listed);
-        Ok(Planned::new(draft.finish(), listed.chain([closing.into()])))
+        let mut planned = Planned::new(draft.finish(), listed.chain([closing.into()]));
+        for routing in self.answers.values() {
+            match routing {
+                Routing::Reject => planned.discards_text = true,
+                Routing::File(rel) => planned.named_places.push(tree.path_of(rel)),
+                Routing::Route(_) => {}
+            }
+        }
+        Ok(planned)
     }
 }
 

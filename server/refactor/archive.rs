@@ -3,7 +3,7 @@
 use super::{in_steps, index, moves, note_at, refuse_secrets, states, supersede};
 use crate::change::Edit;
 use crate::dialect::{open_forge, today};
-use crate::note::{Card, Kind};
+use crate::note::{Card, Kind, Note};
 use crate::refactor::{Draft, Plan, Refusal};
 use crate::syntax::escape;
 use crate::syntax::paths::relative;
@@ -33,7 +33,8 @@ pub fn archive(tree: &Tree, ids: &[NoteId], reason: &str, successor: Option<Note
         for (&id, to) in ids.iter().zip(places) {
             let summaries: Vec<_> = said.remove(&id).into_iter().flatten().map(|(_, it)| it).collect();
             draft.edit(&to, |note| {
-                let trail = trail(&tree.card(id).rel, &note.card, &summaries, reason, successor);
+                let link = successor.map(|successor| link_to(tree, note, successor));
+                let trail = trail(&tree.card(id).rel, &summaries, reason, link);
                 vec![Edit::append(&note.text, &trail, true)]
             })?;
         }
@@ -58,11 +59,18 @@ fn retire(draft: &mut Draft, rels: &[&str], successor: Option<&Card>) -> Plan<Ve
     Ok(moves.into_iter().map(|(_, to)| to).collect())
 }
 
-fn trail(from: &str, card: &Card, summaries: &[String], reason: &str, successor: Option<&Card>) -> String {
+/// Links from an archived note to its successor, whose title stays out if git ignores only the successor.
+fn link_to(tree: &Tree, from: &Note, successor: &Card) -> String {
+    let is_withheld = tree.layout.exposes(&tree.path_of(&successor.rel), &from.path);
+    let title = if is_withheld { successor.stem() } else { &successor.title };
+    let path = escape::destination(&relative(from.card.folder(), &successor.rel)).to_string();
+    format!("[{}]({path})", escape::inline(title))
+}
+
+fn trail(from: &str, summaries: &[String], reason: &str, successor: Option<String>) -> String {
     let mut lines = format!("**Archived:** {}, from {}\n", today(), escape::inline(from));
-    if let Some(successor) = successor {
-        let path = escape::destination(&relative(card.folder(), &successor.rel));
-        lines += &format!("**Replaced by:** [{}]({path})\n", escape::inline(&successor.title));
+    if let Some(link) = successor {
+        lines += &format!("**Replaced by:** {link}\n");
     }
     for summary in summaries {
         lines += &format!("**The index said:** {}\n", escape::inline(summary));

@@ -31,7 +31,7 @@ struct Origin {
 impl Origin {
     fn change(&self, edits: Vec<Edit>, outcome: FileOutcome) -> FileChange {
         let (path, before) = (self.path.clone(), self.text.clone());
-        FileChange { path, before, edits, outcome, receives: self.receives, copy_of: None }
+        FileChange { path, before, edits, outcome, receives: self.receives, ..FileChange::default() }
     }
 }
 

@@ -94,7 +94,7 @@ impl<'a> Judge<'a> {
         }
         let ignored = self.ignored.get_or_init(|| IgnoredText::of(&self.original.layout, [self.original]));
         match ignored.exposed_by(change).first() {
-            Some((from, to)) => Err(Harm::Exposes(name(from), name(to))),
+            Some(exposure) => Err(Harm::Exposes(name(&exposure.from), name(&exposure.to))),
             None => Ok(()),
         }
     }

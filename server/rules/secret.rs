@@ -15,6 +15,7 @@ pub static RULE: Rule = Rule {
         info. Inside private text it is a warning, as the file is still plain \
         text on disk. Rotate any real secret: redacting does not take it out of history.",
     fix: "Unsafe: replace it, and its copies in the note, with `<REDACTED:name>`; of a connection string, only the password. \
+        This is final: the history keeps no secrets, so `memls undo` cannot bring it back. \
         Choice: ignore this match. In a transcript or private text no bulk fix applies: redact it in the editor.",
     example: "
 //- memory/staging.md

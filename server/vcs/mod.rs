@@ -35,6 +35,9 @@ pub use worktrees::linked_worktrees;
 /// The folder, or in a linked worktree the file, at the top of every checkout.
 pub const GIT_FOLDER: &str = ".git";
 
+/// The file that says what git ignores in its folder.
+pub const IGNORE_FILE: &str = ".gitignore";
+
 /// The file at the top of a checkout that has submodules.
 pub const SUBMODULES_FILE: &str = ".gitmodules";
 

@@ -1,7 +1,7 @@
 //! Finds text that a change would take from a file that git ignores into one that it tracks. It goes by the words,
 //! not by what the change was meant to do, so no command can forget to ask.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
@@ -19,6 +19,14 @@ const RUN: usize = 6;
 /// Of a larger note only some runs are kept. What is copied from such a note, a transcript, is long.
 const BYTES_KEPT_WHOLE: usize = 256 * 1024;
 
+/// Text of an ignored file that reaches a tracked one.
+pub struct Exposure {
+    pub from: PathBuf,
+    pub to: PathBuf,
+    /// Whether it is more than a title or a short line, which two writers may hit on by chance.
+    pub is_long: bool,
+}
+
 /// The wording that only git-ignored notes have.
 pub struct IgnoredText<'a> {
     layout: &'a Layout,
@@ -29,7 +37,7 @@ pub struct IgnoredText<'a> {
 impl<'a> IgnoredText<'a> {
     pub fn of(layout: &'a Layout, trees: impl IntoIterator<Item = &'a Tree>) -> Self {
         let is_ignored = |path: &Path| layout.git_ignores(path);
-        let notes = trees.into_iter().flat_map(|tree| tree.notes());
+        let notes = trees.into_iter().flat_map(|tree| tree.notes()).filter(|note| !note.is_generated_copy());
         let (ignored, tracked): (Vec<&Note>, Vec<&Note>) = notes.partition(|note| is_ignored(&note.path));
         let mut runs = FxHashMap::default();
         for note in &ignored {
@@ -39,27 +47,34 @@ impl<'a> IgnoredText<'a> {
             let names = tracked.iter().chain(&ignored).filter_map(|note| note.path.to_str());
             // What a tracked file says already, or a file's name, is no news.
             for text in tracked.iter().map(|note| note.text.as_str()).chain(names) {
-                for_each_run(text, |run| _ = runs.remove(&run));
+                for_each_run(text, |run, _| _ = runs.remove(&run));
             }
         }
         Self { layout, runs }
     }
 
-    /// Returns each ignored file whose text the change puts into a tracked one, with that one.
-    pub fn exposed_by(&self, change: &Change) -> BTreeSet<(PathBuf, PathBuf)> {
+    /// Returns each ignored file whose text the change puts into a tracked one.
+    pub fn exposed_by(&self, change: &Change) -> Vec<Exposure> {
         let is_ignored = |path: &Path| self.layout.git_ignores(path);
-        let mut exposed = BTreeSet::new();
+        let mut exposed = Vec::new();
         for file in &change.files {
             let Some(to) = file.destination() else { continue };
-            let mut sources: BTreeSet<&Path> = BTreeSet::new();
+            // Each source, with whether more than a short phrase comes from it.
+            let mut sources: BTreeMap<&Path, bool> = BTreeMap::new();
             if file.outcome != FileOutcome::Stays && is_ignored(&file.path) {
-                sources.insert(&file.path);
+                sources.insert(&file.path, true);
             }
             for edit in file.edits.iter().filter(|_| !self.runs.is_empty()) {
-                for_each_run(&in_context(file.old_text(), edit), |run| sources.extend(self.runs.get(&run)));
+                for_each_run(&in_context(file.old_text(), edit), |run, length| {
+                    if let Some(from) = self.runs.get(&run) {
+                        *sources.entry(from).or_default() |= length == RUN;
+                    }
+                });
             }
             if !sources.is_empty() && !is_ignored(to) {
-                exposed.extend(sources.into_iter().map(|from| (from.to_owned(), to.to_owned())));
+                let exposure =
+                    |(from, is_long): (&Path, bool)| Exposure { from: from.into(), to: to.into(), is_long };
+                exposed.extend(sources.into_iter().map(exposure));
             }
         }
         exposed
@@ -77,23 +92,25 @@ fn word_hashes(text: &str) -> Vec<u64> {
     words(text).map(|word| FxBuildHasher.hash_one(word)).collect()
 }
 
-/// Calls `visit` with every run of two to `RUN` words.
-fn for_each_run(text: &str, mut visit: impl FnMut(u64)) {
+/// Calls `visit` with every run of two to `RUN` words, and its length.
+fn for_each_run(text: &str, mut visit: impl FnMut(u64, usize)) {
     let words = word_hashes(text);
     for length in 2..=RUN {
-        words.windows(length).for_each(|run| visit(FxBuildHasher.hash_one(run)));
+        words.windows(length).for_each(|run| visit(FxBuildHasher.hash_one(run), length));
     }
 }
 
 /// Returns the runs by which a quotation of the note is known.
 fn telling_runs(note: &Note) -> Vec<u64> {
     let step = note.text.len() / BYTES_KEPT_WHOLE + 1;
-    let body = word_hashes(note.body());
+    // memls writes the same words at the end of every note that it archives.
+    let own_text = note.body().rsplit_once("**Archived:**").map_or(note.body(), |(text, _)| text);
+    let body = word_hashes(own_text);
     let mut runs: Vec<u64> = body.windows(RUN).step_by(step).map(|run| FxBuildHasher.hash_one(run)).collect();
     let card = &note.card;
     let titles = [&card.title, &card.description].into_iter().chain(card.record.as_ref().map(|it| &it.title));
     // Headings, and lines of a word or two, are too often a format's own.
-    let lines = note.body().lines().filter(|line| step == 1 && !line.starts_with('#'));
+    let lines = own_text.lines().filter(|line| step == 1 && !line.starts_with('#'));
     // A cell or a quotation is copied without the rest of its line.
     let lines = lines.flat_map(|line| line.split(['|', '"'])).filter(|part| words(part).nth(2).is_some());
     let summaries = claude::entries(note).map(|entry| entry.summary());
@@ -124,7 +141,7 @@ mod tests {
         let workspace = fixture.workspace();
         let change = Change::creating(fixture.path(to), text.to_owned());
         let pairs = IgnoredText::of(&workspace.layout, workspace.trees()).exposed_by(&change);
-        pairs.iter().map(|(from, _)| fixture.name(from)).collect()
+        pairs.iter().map(|it| fixture.name(&it.from)).collect()
     }
 
     #[test]

@@ -35,7 +35,7 @@ use crate::host::{Purpose, is_readable_name};
 use crate::note::{Form, Kind, Link, Note, record};
 use crate::syntax::paths::{name_of, normalize, parent_of};
 
-pub use exposure::IgnoredText;
+pub use exposure::{Exposure, IgnoredText};
 pub use keys::{Flag, Key};
 pub use layout::Layout;
 pub use listed::ListedTree;

@@ -268,7 +268,6 @@ fn cursors_rule_holds_ignored_text_only_if_it_is_ignored_too() {
         r#"
         $ memls context --cursor
         Updated .cursor/rules/memls-context.mdc
-        `memls undo` takes this back.
         [changed .cursor/rules/memls-context.mdc]
         [exit 0]
 

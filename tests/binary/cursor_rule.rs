@@ -43,7 +43,7 @@ fn it_follows_writes_and_counts_as_a_generated_index() {
         ·
          From CLAUDE.md:
         ·
-        -Use tabs.
+        -[private]
         +Use spaces.
         ·
          From memory/MEMORY.md:
@@ -53,7 +53,6 @@ fn it_follows_writes_and_counts_as_a_generated_index() {
 
         $ memls index
         Updated .cursor/rules/memls-context.mdc
-        `memls undo` takes this back.
         [changed .cursor/rules/memls-context.mdc]
         [exit 0]
 

@@ -167,19 +167,17 @@ fn what_is_private_under_one_name_is_withheld_under_the_other() {
 }
 
 #[test]
-fn a_restore_keeps_bytes_that_are_not_utf8_beside_the_file() {
+fn a_restore_does_not_replace_bytes_that_are_not_utf8() {
     let project = Project::new(&[("memory/a.md", BROKEN)]);
     project.run(&["check", "--fix"]);
     let text = project.read("memory/a.md");
-    for (bytes, aside) in
-        [(b"\xff\xfea\0", "memory/a.md.unreadable"), (b"caf\xe9", "memory/a.md.unreadable-2")]
-    {
-        project.write("memory/a.md", bytes);
-        project.run(&["restore", "memory/a.md", "--dry-run"]).exits(0);
-        project.run(&["restore", "memory/a.md"]).exits(0).says(aside);
-        assert_eq!(project.read("memory/a.md"), text);
-        assert_eq!(std::fs::read(project.root.join(aside)).unwrap(), bytes);
-    }
+    project.write("memory/a.md", b"caf\xe9");
+    let before = project.snapshot();
+    assert!(project.run(&["restore", "memory/a.md"]).exits(1).stderr.contains("Move it away"));
+    assert_eq!(project.snapshot(), before);
+    std::fs::remove_file(project.root.join("memory/a.md")).unwrap();
+    project.run(&["restore", "memory/a.md"]).exits(0);
+    assert_eq!(project.read("memory/a.md"), text);
 }
 
 #[test]

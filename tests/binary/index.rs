@@ -158,7 +158,7 @@ fn fit_folds_the_index_down_to_a_share_of_the_limit() {
 }
 
 #[test]
-fn folding_an_ignored_index_comes_with_a_warning() {
+fn an_ignored_index_is_not_folded_into_a_tracked_file() {
     let index = format!("<!-- memls-ignore-file: broken-link -->\n{}", "- [A fact](gone.md)\n".repeat(12));
     let project = Project::new(&[
         ("memls.toml", "budget.index-lines = 10\n"),
@@ -168,18 +168,11 @@ fn folding_an_ignored_index_comes_with_a_warning() {
     project.transcript(
         r#"
         $ memls index --fit 80
-        Created memory/MEMORY-more.md
-        Updated memory/MEMORY.md
-          +- [More](MEMORY-more.md) — 5 lines: A fact
-        memory/MEMORY.md is 80% full.
-        warning: git ignores memory/MEMORY.md, but not memory/MEMORY-more.md, which now has text from it. Ignore that too, or read it before you commit.
-        `memls undo` takes this back.
-        [created memory/MEMORY-more.md]
-        [changed memory/MEMORY.md]
-        [exit 0]
+        2> error: git ignores memory/MEMORY.md, but not memory/MEMORY-more.md, which would get text from it. Nothing was changed. Add memory/MEMORY-more.md to .gitignore first
+        [exit 1]
 
         $ memls check
-        No problems in 2 files of 1 tree (memory).
+        No problems in 1 file of 1 tree (memory).
         [exit 0]
         "#,
     );

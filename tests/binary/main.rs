@@ -62,3 +62,4 @@ mod stale_paths;
 mod sync;
 mod tiny_model;
 mod transcript;
+mod writing;

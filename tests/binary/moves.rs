@@ -244,18 +244,14 @@ fn retiring_a_note_tells_of_each_line_that_still_leads_to_it() {
 }
 
 #[test]
-fn an_ignored_note_that_lands_in_a_tracked_file_comes_with_a_warning() {
+fn an_ignored_note_lands_in_a_tracked_file_only_if_the_command_names_it() {
     let ignored = (".gitignore", "/memory/a.md\n/memory/b.md\n");
     let project = Project::new(&[ignored, ("memory/a.md", "A\n"), ("memory/b.md", "B\n")]);
     project.transcript(
         r#"
         $ memls archive memory/a.md --reason Old
-        Moved memory/a.md to memory/archive/a.md
-        warning: git ignores memory/a.md, but not memory/archive/a.md, which now has text from it. Ignore that too, or read it before you commit.
-        `memls undo` takes this back.
-        [created memory/archive/a.md]
-        [removed memory/a.md]
-        [exit 0]
+        2> error: git ignores memory/a.md, but not memory/archive/a.md, which would get text from it. Nothing was changed. Add memory/archive/a.md to .gitignore first
+        [exit 1]
 
         $ memls move memory/b.md memory/c.md
         Moved memory/b.md to memory/c.md
@@ -273,7 +269,7 @@ fn an_ignored_note_that_lands_in_a_tracked_file_comes_with_a_warning() {
 }
 
 #[test]
-fn an_ignored_index_line_in_a_tracked_trail_comes_with_a_warning() {
+fn an_ignored_index_line_never_enters_a_tracked_trail() {
     let project = Project::new(&[
         (".gitignore", "MEMORY.md\n"),
         ("memory/MEMORY.md", "- [A](a.md) — my own remark\n- [B](b.md)\n"),
@@ -283,26 +279,8 @@ fn an_ignored_index_line_in_a_tracked_trail_comes_with_a_warning() {
     project.transcript(
         r#"
         $ memls archive memory/a.md memory/b.md --reason Old
-        Updated memory/MEMORY.md
-          -- [A](a.md) — my own remark
-          -- [B](b.md)
-        Moved memory/a.md to memory/archive/a.md
-        Moved memory/b.md to memory/archive/b.md
-        warning: git ignores memory/MEMORY.md, but not memory/archive/a.md, which now has text from it. Ignore that too, or read it before you commit.
-        `memls undo` takes this back.
-        [changed memory/MEMORY.md]
-        [created memory/archive/a.md]
-        [created memory/archive/b.md]
-        [removed memory/a.md]
-        [removed memory/b.md]
-        [exit 0]
-
-        $ cat memory/archive/a.md
-        A
-
-        **Archived:** [TODAY], from a.md
-        **The index said:** my own remark
-        **Reason:** Old
+        2> error: git ignores memory/MEMORY.md, but not memory/archive/a.md, which would get text from it. Nothing was changed. Add memory/archive/a.md to .gitignore first
+        [exit 1]
         "#,
     );
 }

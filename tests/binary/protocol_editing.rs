@@ -144,15 +144,44 @@ fn a_refactoring_that_is_stale_or_declined_leaves_nothing_behind() {
 }
 
 #[test]
-fn archiving_an_ignored_note_into_a_tracked_folder_brings_a_warning() {
+fn archiving_an_ignored_note_into_a_tracked_folder_is_refused() {
     let project = Project::new(&[(".gitignore", "/memory/a.md\n"), ("memory/a.md", &note("a", ""))]);
     let mut client = Client::start(project, Editor::VsCode);
     client.open("memory/a.md");
     let archive = client.action("memory/a.md", "name", "Archive this note");
-    assert_eq!(client.run(&archive), Value::Null);
-    assert!(client.project.read("memory/archive/a.md").contains("Text of a."));
+    let before = client.project.snapshot();
     let expected = "git ignores memory/a.md, but not memory/archive/a.md";
-    client.wait_until(|client| client.warnings.iter().any(|warning| warning.contains(expected)));
+    assert!(client.run(&archive)["message"].as_str().unwrap().contains(expected));
+    assert_eq!(client.project.snapshot(), before);
+}
+
+#[test]
+fn cursors_rule_follows_an_action_and_goes_back_if_the_editor_refuses() {
+    const RULE: &str = ".cursor/rules/memls-context.mdc";
+    let project =
+        Project::new(&[("memory/MEMORY.md", "- [A](a.md) — walnut\n"), ("memory/a.md", &note("a", ""))]);
+    project.run(&["context", "--cursor"]).exits(0);
+    let mut client = Client::start(project, Editor::VsCode);
+    client.open("memory/a.md");
+    let archive = client.action("memory/a.md", "name", "Archive this note");
+    client.refuses_edits = true;
+    assert!(client.run(&archive)["message"].as_str().unwrap().contains("did not apply"));
+    assert!(client.project.read(RULE).contains("walnut"));
+    client.refuses_edits = false;
+    assert_eq!(client.run(&archive), Value::Null);
+    assert!(!client.project.read(RULE).contains("walnut"));
+}
+
+#[test]
+fn undo_keeps_the_text_that_left_an_unsaved_document() {
+    let text = note("a", "") + "\n## Walnuts\n\nShell them first.\n";
+    let mut client = Client::start(Project::new(&[("memory/a.md", &text)]), Editor::VsCode);
+    client.open("memory/a.md");
+    let split = client.action("memory/a.md", "## Wal", "Split");
+    assert_eq!(client.run(&split), Value::Null);
+    let written = client.project.snapshot();
+    client.project.run(&["undo"]).exits(0).says("stays as it is");
+    assert_eq!(client.project.snapshot(), written);
 }
 
 #[test]

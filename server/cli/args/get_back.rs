@@ -9,8 +9,8 @@ use super::PlainFormat;
 /// Take back memls's last change in this project
 ///
 /// Run it again for the change before. It also takes back a change that was killed halfway. For an agent's
-/// writes or your own, use `memls restore`, and for init, `memls init --remove`. After a command in the
-/// editor, save before you undo.
+/// writes or your own, use `memls restore`, and for init, `memls init --remove`. If the editor has not
+/// saved its part of a change, the files that gained text stay as they are, and undo names them.
 ///
 /// A change belongs to the git branch that it was made on, unless its files have come along unchanged, are
 /// ignored by git or lie outside the checkout.
@@ -33,8 +33,8 @@ pub struct UndoArgs {
 /// folder gets back its deleted notes, but for those that only other git branches have had. With --at, it gets
 /// every file that the change edited or deleted. `memls undo` takes a restore back.
 ///
-/// A note that was overwritten with bytes that are not UTF-8, as by PowerShell's >, counts as emptied.
-/// restore keeps those bytes beside it, as NAME.md.unreadable.
+/// What is private in the file now stays marked so in the version that comes back. A file that is not UTF-8,
+/// as after PowerShell's >, is not replaced, since the history could not keep it: move it away first.
 #[derive(Args)]
 pub struct RestoreArgs {
     /// A file, or a folder whose deleted notes are to come back

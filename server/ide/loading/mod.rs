@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::{self, Loaded, measure};
+use super::shared_context::SharedContext;
 use crate::dialect::claude::{counted_lines, entries};
 use crate::host::{self, HOSTS, Host, Limit, Loses, Part, Source, Start, claude};
 use crate::note::{Mask, Note, PublicText, counted, links, public};
@@ -129,15 +130,25 @@ pub fn at_start(workspace: &Workspace, host: &Host, start: &Start) -> Vec<Loaded
         sources.extend(start.skills(host));
     }
     let fitted = fit(&workspace.layout, host, sources, start);
-    fitted.iter().filter_map(|file| describe(workspace, file)).collect()
+    fitted.iter().filter_map(|file| describe(workspace, start, file)).collect()
 }
 
 /// Returns `None` for a skill that its host drops or does not list.
-fn describe(workspace: &Workspace, Fitted { source, note, fit, is_personal }: &Fitted) -> Option<Loaded> {
+fn describe(
+    workspace: &Workspace,
+    start: &Start,
+    Fitted { source, note, fit, is_personal }: &Fitted,
+) -> Option<Loaded> {
     // Only its tree knows which lines of an index show a private note.
     let known = workspace.find(&workspace.known_path(&note.path)).map(|(tree, id)| (tree, tree.note(id)));
-    let (note, mask) =
-        known.map_or_else(|| (note, Mask::of(note)), |(tree, note)| (note, mask_of(tree, note)));
+    let (note, mask) = match known {
+        _ if note.is_generated_copy() => {
+            let current = SharedContext::of(workspace, start.project, start.folder, &note.path);
+            (note, Mask::of_copy(note, &current.text()))
+        }
+        Some((tree, note)) => (note, mask_of(tree, note)),
+        None => (note, Mask::of(note)),
+    };
     let lines: Vec<Line> = match source.part {
         Part::Uncommented | Part::Index => counted_lines(note).collect(),
         part => lines_from(&note.text, part_start(note, part)).collect(),

@@ -6,9 +6,11 @@ mod public_text;
 pub use public_text::{Part, Public, PublicText};
 pub(crate) use public_text::{public, public_struct, public_types};
 
+use std::collections::BTreeSet;
+
 use super::Note;
 use crate::syntax::front_matter::Scalar;
-use crate::syntax::text::{lines_in, one_line, shorten};
+use crate::syntax::text::{lines, lines_in, one_line, shorten};
 use crate::syntax::{Span, escape};
 
 pub const MASKED: &str = "********";
@@ -29,7 +31,24 @@ impl<'a> Mask<'a> {
     }
 
     /// Builds a mask that also hides `extra`, as if it were private.
-    pub fn withholding(note: &'a Note, extra: Vec<Span>) -> Self {
+    pub fn withholding(note: &'a Note, mut extra: Vec<Span>) -> Self {
+        if note.is_generated_copy() {
+            extra.push(Span::new(note.body_start(), note.text.len()));
+        }
+        Self::new(note, extra)
+    }
+
+    /// Builds a mask for a generated copy, which shows only the lines that it would still be given today.
+    pub fn of_copy(note: &'a Note, current: &str) -> Self {
+        let current: BTreeSet<&str> = lines(current).map(|line| line.text).collect();
+        // The lines above the first blank one are the heading that memls gave it.
+        let outdated = lines(&note.text)
+            .skip_while(|line| !line.is_blank())
+            .filter(|line| !line.is_blank() && !current.contains(line.text));
+        Self::new(note, outdated.map(|line| line.span()).collect())
+    }
+
+    fn new(note: &'a Note, extra: Vec<Span>) -> Self {
         let private = note.private.iter().copied().chain(extra).map(|span| (span, None));
         let secrets = note.secrets_and_copies();
         let mut all: Vec<Hidden> =

@@ -14,13 +14,13 @@ mod plan;
 use std::path::{Path, PathBuf};
 
 use super::error::{Error, Result};
-use super::recording::Keeping;
-use super::write::{Operation, Planned};
+use super::{Operation, Planned};
 use crate::change::{Change, FileOutcome};
 use crate::engine::Scope;
 use crate::host::{HOSTS, Host, by_name};
 use crate::note::{PublicText, public};
 use crate::syntax::paths::{name_of, parent_of};
+use crate::write::HistoryMode;
 #[cfg(feature = "fuzzing")]
 pub use json::Json;
 use plan::Plan;
@@ -46,17 +46,6 @@ pub struct Init {
 }
 
 impl Operation for Init {
-    fn keeping(&self) -> Keeping {
-        Keeping::MarkdownOnly
-    }
-
-    /// An empty folder of a host would go on showing it to be in use.
-    fn spent_folders(&self, change: &Change) -> Vec<PathBuf> {
-        let deleted = change.files.iter().filter(|file| file.outcome == FileOutcome::Deleted);
-        let folders = deleted.map(|file| parent_of(&file.path));
-        folders.filter(|it| HOSTS.iter().any(|host| host.folder == name_of(it))).map(PathBuf::from).collect()
-    }
-
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let mut plan = Plan::new(scope);
         let hosts = self.hosts(&plan)?;
@@ -74,6 +63,10 @@ impl Operation for Init {
             merges::add(&mut plan)?;
         }
         let mut planned = plan.finish();
+        planned.history = HistoryMode::MarkdownOnly;
+        planned.spent_folders = spent_folders(&planned.change);
+        // Its lines are memls's own words, which an ignored instruction file may have too.
+        planned.name_all_places();
         if planned.change.is_empty() {
             let titles =
                 PublicText::join(hosts.iter().map(|host| host.title).chain(self.git.then_some("git")), ", ");
@@ -104,6 +97,13 @@ impl Init {
         }
         Ok(HOSTS.iter().copied().filter(|host| wanted.iter().any(|it| it.name == host.name)).collect())
     }
+}
+
+/// An empty folder of a host would go on showing it to be in use.
+fn spent_folders(change: &Change) -> Vec<PathBuf> {
+    let deleted = change.files.iter().filter(|file| file.outcome == FileOutcome::Deleted);
+    let folders = deleted.map(|file| parent_of(&file.path));
+    folders.filter(|it| HOSTS.iter().any(|host| host.folder == name_of(it))).map(PathBuf::from).collect()
 }
 
 /// Returns the other hosts that are set up. For one that takes no hook, being in use is all there is to see.

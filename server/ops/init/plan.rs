@@ -10,9 +10,9 @@ use crate::disk::Disk;
 use crate::engine::Scope;
 use crate::host::{Host, Start};
 use crate::note::{PublicText, public};
-use crate::ops::error::{Error, Result};
-use crate::ops::write::Planned;
+use crate::ops::error::Result;
 use crate::vcs;
+use crate::write::{self, Planned};
 
 pub struct Plan<'a> {
     pub scope: &'a Scope<'a>,
@@ -81,7 +81,10 @@ impl<'a> Plan<'a> {
     }
 
     fn saved(&self, path: &Path) -> Result<Option<Arc<String>>> {
-        self.disk().read_saved(path).transpose().map_err(|error| Error::UnreadableState(path.into(), error))
+        self.disk()
+            .read_saved(path)
+            .transpose()
+            .map_err(|error| write::Error::Unreadable(path.into(), error).into())
     }
 
     /// Tells the user something, once.

@@ -10,10 +10,10 @@ use crate::dialect::refine::hex;
 use crate::engine::Scope;
 use crate::note::{PublicText, counted, public, public_struct};
 use crate::ops::error::{Error, Result};
-use crate::ops::state_file::StateFile;
-use crate::ops::write::{Operation, Planned};
+use crate::ops::{Operation, Planned};
 use crate::syntax::paths::relative_to;
 use crate::syntax::text::{BOM, one_line, with_line_ending_of};
+use crate::write::{self, state_file::StateFile};
 
 const FILE_NAME: &str = ".memls-dismissed";
 const VERSION: u64 = 1;
@@ -93,7 +93,7 @@ fn parse(path: &Path, text: &str) -> Result<Lines> {
             [id, hash] if is_hash(id) && is_hash(hash) => {
                 lines.insert((id.to_string(), hash.to_string()));
             }
-            _ => return Err(Error::DamagedState(path.into(), public!("at line {}", number))),
+            _ => return Err(write::Error::Damaged(path.into(), public!("at line {}", number)).into()),
         }
     }
     Ok(lines)
@@ -159,6 +159,9 @@ mod tests {
     #[test]
     fn a_newer_or_foreign_file_is_refused() {
         assert!(matches!(parse(Path::new("a"), "version 2\nwho knows"), Err(Error::NewerBaseline(_, 2))));
-        assert!(matches!(parse(Path::new("a"), "my own words"), Err(Error::DamagedState(..))));
+        assert!(matches!(
+            parse(Path::new("a"), "my own words"),
+            Err(Error::Write(write::Error::Damaged(..)))
+        ));
     }
 }

@@ -18,7 +18,6 @@ use serde::Serialize;
 
 use super::error::{Error, Result};
 use super::search::Finder;
-use super::warnings::{self, Warning};
 use crate::engine::{Scope, ScopeOptions, Snapshot};
 use crate::note::{Kind, Note, PublicText, public_struct};
 use crate::progress::Progress;
@@ -26,6 +25,7 @@ use crate::rules::{Finding, Options, WantedEvidence, check_tree};
 use crate::syntax::Span;
 use crate::syntax::position::{LineIndex, Unit};
 use crate::workspace::{NoteId, Severity, Tree, status};
+use crate::write::warnings::{self, Warning};
 pub use action::{Action, Way};
 pub use dismissals::Dismiss;
 use dismissals::Dismissal;

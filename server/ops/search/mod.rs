@@ -12,12 +12,12 @@ use std::time::Duration;
 
 use super::error::{Error, Result};
 use super::projects::Located;
-use super::warnings::{self, Warning};
 use crate::engine::{Scope, ScopeOptions, Snapshot};
 use crate::note::{PublicText, public_struct};
 use crate::progress::Progress;
 use crate::search::Hit;
 use crate::syntax::paths::normalize;
+use crate::write::warnings::{self, Warning};
 pub use finder::{Finder, Question};
 pub use recall::Recall;
 

@@ -6,13 +6,13 @@ use axum::response::{IntoResponse, Redirect};
 
 use super::review;
 use crate::note::PublicText;
-use crate::ops::diff::FileDiff;
 use crate::ops::proposal::Proposal;
 use crate::ops::{self, Written};
 use crate::view::app::Outcome;
 use crate::view::diff::Diff;
 use crate::view::page::{Failure, Frame, Reply, Request, html, not_found};
 use crate::view::urls;
+use crate::write::diff::FileDiff;
 
 /// The diffs of further files are left out, and the files only named.
 const MOST_DIFFS: usize = 40;
@@ -108,7 +108,8 @@ pub fn apply(request: &Request) -> Reply {
 }
 
 pub fn undo(request: &Request) -> Reply {
-    let undone = ops::undo::run_for(request.field("change").parse().unwrap_or_default());
+    let undo = ops::undo::Undo::Change(request.field("change").parse().unwrap_or_default());
+    let undone = ops::run(&undo, &Default::default(), false);
     let written = undone.map_err(|error| refusal(request, &error))?;
     finish(request, Outcome { title: "The files are as they were".into(), written, is_undo: true })
 }

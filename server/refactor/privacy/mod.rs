@@ -1,5 +1,9 @@
 //! Marks a note, or a part of one, as private.
 
+mod keep;
+
+pub use keep::{keep_marks, loses_marks};
+
 use super::{front, generated, in_steps};
 use crate::change::{Change, Edit};
 use crate::note::privacy::{CLOSE, OPEN};

@@ -59,9 +59,15 @@ pub fn brief(scope: &Scope, change: &Change) -> Vec<FileDiff> {
     change.files.iter().map(|file| FileDiff::new(scope, file, index_lines(file))).collect()
 }
 
+/// Returns only what happens to the file.
+pub fn without_lines(scope: &Scope, file: &FileChange) -> FileDiff {
+    FileDiff::new(scope, file, PublicText::default())
+}
+
 impl FileDiff {
     fn new(scope: &Scope, file: &FileChange, lines: PublicText) -> Self {
-        let old_path = file.before.is_some().then(|| scope.name(&file.path));
+        let existed = file.before.is_some() || file.removes_copy();
+        let old_path = existed.then(|| scope.name(&file.path));
         Self { old_path, new_path: file.destination().map(|path| scope.name(path)), lines }
     }
 }
@@ -105,8 +111,13 @@ fn read_masked(scope: &Scope, trees: &[Tree], path: &Path, text: String) -> (Not
 /// Returns the file's unified diff, and whether the file is an index.
 fn hunks(scope: &Scope, after: &[Tree], file: &FileChange, context: usize) -> (PublicText, bool) {
     let new_text = if file.outcome == FileOutcome::Deleted { String::new() } else { file.new_text() };
-    let (old_note, old) = read_masked(scope, &[], &file.path, file.old_text().to_owned());
-    let (new_note, new) = read_masked(scope, after, file.destination().unwrap_or(&file.path), new_text);
+    let (old_note, mut old) = read_masked(scope, &[], &file.path, file.old_text().to_owned());
+    let (new_note, mut new) = read_masked(scope, after, file.destination().unwrap_or(&file.path), new_text);
+    if new_note.is_generated_copy() && file.outcome == FileOutcome::Stays {
+        // The new copy was made just now. A line that only the old one has may have become private.
+        let shown = |note: &Note| Mask::of_copy(note, &new_note.text).shown(Span::new(0, note.text.len()));
+        (old, new) = (shown(&old_note), shown(&new_note));
+    }
     // An edit can take away the words that showed a value to be a secret.
     let secrets: Vec<&str> = old_note.secrets.iter().map(|secret| old_note.slice(secret.span)).collect();
     let [old, new] = foreign_values::hide(&file.path, old.hiding(&secrets), new.hiding(&secrets));

@@ -20,7 +20,7 @@ pub struct StateFile {
 impl StateFile {
     pub fn read(path: PathBuf, disk: &Disk) -> Result<Self> {
         let contents = disk.read_whole(&path).transpose();
-        let text = contents.map_err(|error| Error::UnreadableState(path.clone(), error))?;
+        let text = contents.map_err(|error| Error::Unreadable(path.clone(), error))?;
         Ok(Self { path, text })
     }
 
@@ -31,7 +31,7 @@ impl StateFile {
     /// Parses the file as a JSON object, and returns it with the ids under `key`.
     pub fn ids(&self, key: &'static str) -> Result<(Map<String, Value>, Vec<String>)> {
         let Some(text) = self.text() else { return Ok(Default::default()) };
-        let damaged = |cause| Error::DamagedState(self.path.clone(), cause);
+        let damaged = |cause| Error::Damaged(self.path.clone(), cause);
         let position =
             |error: serde_json::Error| damaged(public!("not a JSON object, at line {}", error.line()));
         let object: Map<String, Value> =

@@ -1,33 +1,35 @@
 //! Applies a change to the disk, whole or not at all.
 //!
-//! All new text is first written beside its place. Only then is anything renamed, and in an order in
+//! All new text is first written to a staging folder beside its place. Only then is anything renamed, and in an order in
 //! which a kill loses no text: what receives text goes first, and what is removed goes last.
 #![allow(clippy::disallowed_methods, reason = "this module is one of the doors to the disk")]
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, chown};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use super::{Change, FileChange, FileOutcome, Lock, interrupt};
-use crate::change::WriteError;
+use super::interrupt;
+use super::staging::Staging;
+use crate::change::{Change, FileChange, FileOutcome, WriteError};
+use crate::disk::Disk;
 use crate::syntax::paths::{name_of, parent_of};
-
-const TEMP_PREFIX: &str = ".memls-";
-const TEMP_SUFFIX: &str = ".tmp";
 
 /// Is called before each file operation, and stops the change by failing.
 type Gate<'a> = &'a mut dyn FnMut() -> io::Result<()>;
 
-pub fn apply(change: &Change, _locks: &[Lock]) -> Result<(), WriteError> {
+pub(super) fn apply(change: &Change) -> Result<(), WriteError> {
     interrupt::held_back(|| apply_through(change, &mut interrupt::check))
 }
 
 fn apply_through(change: &Change, gate: Gate) -> Result<(), WriteError> {
-    let mut transaction = Transaction { gate, undo: Vec::new(), new_file_mode: strictest_mode(change) };
+    let mut transaction = Transaction {
+        gate,
+        undo: Vec::new(),
+        new_file_mode: strictest_mode(change),
+        staging: Staging::default(),
+    };
     let Err((path, error)) = transaction.run(change) else { return Ok(()) };
     Err(match transaction.roll_back() {
         Ok(()) => WriteError::RolledBack(path.to_owned(), error),
@@ -52,6 +54,7 @@ struct Transaction<'a> {
     undo: Vec<Undo>,
     /// The permissions of new files, which may take text from any of the others.
     new_file_mode: Option<fs::Permissions>,
+    staging: Staging,
 }
 
 /// Returns permissions for the owner alone if any file of the change has such, and `None` otherwise.
@@ -70,6 +73,7 @@ fn strictest_mode(_: &Change) -> Option<fs::Permissions> {
 /// Gives `path` the owner and group of `model`, so that a run as root leaves a user their own files.
 #[cfg(unix)]
 fn give_to_owner_of(model: &Path, path: &Path) {
+    use std::os::unix::fs::{MetadataExt, chown};
     // Only root may give a file away. Anyone else's file stays theirs, as it would in an editor.
     _ = fs::metadata(model).and_then(|model| chown(path, Some(model.uid()), Some(model.gid())));
 }
@@ -90,13 +94,22 @@ fn mode_for_copy_of(_: &Path) -> Option<fs::Permissions> {
     None
 }
 
+#[cfg(unix)]
+fn permissions_of(mode: u32) -> Option<fs::Permissions> {
+    Some(std::os::unix::fs::PermissionsExt::from_mode(mode))
+}
+
+#[cfg(not(unix))]
+fn permissions_of(_: u32) -> Option<fs::Permissions> {
+    None
+}
+
 impl Transaction<'_> {
     fn run<'c>(&mut self, change: &'c Change) -> Result<(), (&'c Path, io::Error)> {
         let blame = |file: &'c FileChange| move |error| (file.path.as_path(), error);
         for file in &change.files {
             check_writable(file).map_err(blame(file))?;
         }
-        remove_leftovers(change);
         let mut steps = Vec::new();
         for file in &change.files {
             steps.extend(self.stage(file).map_err(blame(file))?.into_iter().map(|step| (file, step)));
@@ -144,9 +157,11 @@ impl Transaction<'_> {
 
     fn write_beside(&mut self, place: &Path, file: &FileChange) -> io::Result<TempPath> {
         (self.gate)()?;
-        let mut staged = temp_builder().make_in(parent_of(place), |path| fs::File::create_new(path))?;
+        let mut staged = self.staging.file_for(place, |path| fs::File::create_new(path))?;
         if file.before.is_some() {
             staged.as_file().set_permissions(fs::metadata(&file.path)?.permissions())?;
+        } else if let Some(mode) = file.mode.and_then(permissions_of) {
+            staged.as_file().set_permissions(mode)?;
         } else if let Some(mode) = file.copy_of.as_deref().and_then(mode_for_copy_of) {
             staged.as_file().set_permissions(mode)?;
         } else if let Some(mode) = &self.new_file_mode {
@@ -173,7 +188,7 @@ impl Transaction<'_> {
             Err(error) if error.kind() != ErrorKind::AlreadyExists => fs::copy(path, backup).map(drop),
             linked => linked,
         };
-        Ok(temp_builder().make_in(parent_of(path), link)?.into_temp_path())
+        Ok(self.staging.file_for(path, link)?.into_temp_path())
     }
 
     fn commit(&mut self, file: &FileChange, step: Step) -> io::Result<()> {
@@ -201,16 +216,19 @@ impl Transaction<'_> {
         let mut trouble: Vec<String> = Vec::new();
         while let Some(undo) = self.undo.pop() {
             match undo {
-                Undo::Restore { backup, to } if !trouble.is_empty() => trouble.push(keep(backup, &to)),
+                Undo::Restore { backup, to } if !trouble.is_empty() => trouble.push(self.keep(backup, &to)),
                 Undo::Restore { backup, to } => {
                     if let Err(failure) = backup.persist(&to) {
                         trouble.push(format!("{}: {}", to.display(), failure.error));
-                        trouble.push(keep(failure.path, &to));
+                        trouble.push(self.keep(failure.path, &to));
                     }
                 }
                 _ if !trouble.is_empty() => {}
                 // A folder that something else has written to stays.
-                Undo::RemoveFolder(folder) => _ = fs::remove_dir(folder),
+                Undo::RemoveFolder(folder) => {
+                    self.staging.clear(&folder);
+                    _ = fs::remove_dir(folder);
+                }
                 Undo::RemoveFile(path) => {
                     if let Err(error) = fs::remove_file(&path) {
                         trouble.push(format!("{}: {error}", path.display()));
@@ -220,36 +238,18 @@ impl Transaction<'_> {
         }
         if trouble.is_empty() { Ok(()) } else { Err(trouble.join("; ")) }
     }
-}
 
-/// Saves a backup from being dropped, and says where it is.
-fn keep(backup: TempPath, of: &Path) -> String {
-    let mut kept = of.with_added_extension("orig");
-    if let Err(mut failure) = backup.persist_noclobber(&kept) {
-        failure.path.disable_cleanup(true);
-        kept = failure.path.to_path_buf();
+    /// Saves a backup from being dropped, and says where it is.
+    fn keep(&mut self, backup: TempPath, of: &Path) -> String {
+        format!("the old text of {} is in {}", name_of(of), self.staging.keep(backup, of).display())
     }
-    format!("the old text of {} is in {}", name_of(of), kept.display())
 }
 
-fn temp_builder() -> tempfile::Builder<'static, 'static> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(TEMP_PREFIX).suffix(TEMP_SUFFIX);
-    builder
-}
-
-/// Removes what a killed process left in the folders about to be written.
-fn remove_leftovers(change: &Change) {
-    const ABANDONED_AFTER_SECONDS: u64 = 60;
-    let folders: BTreeSet<&Path> = change.files.iter().map(|file| parent_of(&file.path)).collect();
-    let entries = folders.into_iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten();
-    for path in entries.flatten().map(|entry| entry.path()) {
-        let age = || fs::metadata(&path).and_then(|it| it.modified()).ok()?.elapsed().ok();
-        let is_ours = name_of(&path).starts_with(TEMP_PREFIX) && name_of(&path).ends_with(TEMP_SUFFIX);
-        if is_ours && age().is_some_and(|age| age.as_secs() > ABANDONED_AFTER_SECONDS) {
-            _ = fs::remove_file(&path);
-        }
-    }
+/// Removes those of `folders` that hold nothing, the deepest first.
+pub(super) fn remove_empty_folders(folders: &[PathBuf]) {
+    let mut folders = folders.to_vec();
+    folders.sort();
+    folders.iter().rev().for_each(|folder| _ = fs::remove_dir(folder));
 }
 
 fn check_writable(file: &FileChange) -> io::Result<()> {
@@ -271,9 +271,14 @@ fn check_writable(file: &FileChange) -> io::Result<()> {
 
 fn check_unchanged(file: &FileChange) -> io::Result<()> {
     let metadata = fs::metadata(&file.path)?;
-    let is_same = metadata.is_file()
-        && metadata.len() == file.old_text().len() as u64
-        && fs::read(&file.path)? == file.old_text().as_bytes();
+    let is_same = match file.copy_of.as_ref().filter(|_| file.removes_copy()) {
+        Some(original) => Disk::default().have_same_bytes(&file.path, original),
+        None => {
+            metadata.is_file()
+                && metadata.len() == file.old_text().len() as u64
+                && fs::read(&file.path)? == file.old_text().as_bytes()
+        }
+    };
     if is_same { Ok(()) } else { Err(io::Error::other("it changed after memls read it; try again")) }
 }
 
@@ -405,9 +410,21 @@ mod tests {
         };
         let message = apply_through(&change, gate).unwrap_err().to_string();
         assert!(message.contains("the old text of a.md is in"), "{message}");
-        assert_eq!(
-            ["a", "b", "c"].map(|name| fixture.read(&format!("{name}.md.orig"))),
-            ["one\n", "two\n", "three\n"]
-        );
+        let files = fixture.snapshot();
+        let kept =
+            |name| files.iter().find(|(path, _)| path.ends_with(&format!("/{name}.md.orig"))).unwrap().1;
+        assert_eq!(["a", "b", "c"].map(kept), ["one\n", "two\n", "three\n"]);
+    }
+
+    #[test]
+    fn at_no_step_does_git_see_a_temporary_file() {
+        let (fixture, change) = every_operation();
+        fixture.git("init -q");
+        let look = &mut || {
+            let seen = fixture.git("ls-files --others --exclude-standard");
+            assert!(seen.lines().all(|name| name.ends_with(".md")), "{seen}");
+            Ok(())
+        };
+        apply_through(&change, look).unwrap();
     }
 }

@@ -1,18 +1,20 @@
 //! What an operation leaves for its user to see to.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::error::Result;
+use super::recording::masked_name;
 use crate::change::{Change, FileChange, FileOutcome};
 use crate::engine::Scope;
 use crate::note::{Form, Note, PublicText, public_types};
 use crate::refactor::Draft;
 use crate::refactor::index::is_live_list;
-use crate::syntax::paths::{file_name, name_of};
-use crate::workspace::{IgnoredText, NoteId, Tree, unreached, update_reach};
+use crate::syntax::paths::{file_name, name_of, parent_of};
+use crate::workspace::{NoteId, Tree, unreached, update_reach};
 
-const MOST_NAMED: usize = 10;
+pub(super) const MOST_NAMED: usize = 10;
 
 #[derive(Debug, serde::Serialize, thiserror::Error)]
 pub enum Warning {
@@ -35,12 +37,20 @@ pub enum Warning {
     History(PublicText),
     #[error("warning: history keeps no secrets, so {0} has <REDACTED:…> in place of {1}.")]
     StaysRedacted(PublicText, PublicText),
-    #[error("warning: the replaced text of {0} held a secret, which history does not keep.")]
+    #[error(
+        "warning: removing a secret from {0} is final. History keeps no secrets, so `memls undo` takes back all but that."
+    )]
     SecretNotKept(PublicText),
+    #[error("warning: this takes the private marks off text in {0}.")]
+    NoLongerPrivate(PublicText),
     #[error(
         "warning: {0} stays, as it is not text and may be the only copy. Delete it if you do not need it."
     )]
     MayBeOnlyCopy(PublicText),
+    #[error(
+        "warning: {0} stays as it is, as it may hold text that left a document which the editor has not saved."
+    )]
+    MayHoldMovedText(PublicText),
     #[error("warning: {0} lists the records by hand, and is out of date. Edit its table.")]
     TableByHand(PublicText),
     #[error("warning: a fix was not applied: {0}")]
@@ -139,14 +149,19 @@ impl Effect<'_> {
     }
 }
 
-/// Text that git ignores could be committed by mistake once it is in another file.
-pub fn no_longer_ignored(scope: &Scope, change: &Change) -> Vec<Warning> {
-    if change.is_empty() {
-        return Vec::new();
-    }
-    let exposed = IgnoredText::of(&scope.workspace.layout, scope.workspace.trees()).exposed_by(change);
-    let named = exposed.iter().take(MOST_NAMED);
-    named.map(|(from, to)| Warning::NoLongerIgnored(scope.name(from), scope.name(to))).collect()
+/// Warns of each file from which the change takes a secret for good. A preview gives the same warning.
+pub(super) fn secrets_removed(scope: &Scope, change: &Change) -> Vec<Warning> {
+    let results = LazyCell::new(|| {
+        let kept = change.files.iter().filter(|file| file.destination().is_some());
+        kept.map(FileChange::new_text).collect::<Vec<_>>()
+    });
+    let loses_secret = |file: &&FileChange| {
+        let text = file.old_text();
+        let secrets = scope.workspace.layout.settings_at(parent_of(&file.path)).scanner.scan(text);
+        secrets.iter().any(|secret| !results.iter().any(|result| result.contains(secret.span.of(text))))
+    };
+    let losing = change.files.iter().filter(loses_secret).take(MOST_NAMED);
+    losing.map(|file| Warning::SecretNotKept(masked_name(scope, &file.path))).collect()
 }
 
 /// memls edits only memory, so other Markdown that names a moved file is pointed out instead.

@@ -1,0 +1,41 @@
+//! A view of the disk as a change will leave it, from which generated files are made before anything is written.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Disk;
+
+impl Disk {
+    /// Returns a disk on which each of these files has that text, or with `None` is gone.
+    pub fn assuming(files: Vec<(PathBuf, Option<Arc<String>>)>) -> Self {
+        let mut disk = Self::default();
+        for (path, text) in files {
+            // A scan finds a file that is not on the disk as it finds an open document.
+            disk.set_buffer(&path, text.clone());
+            // Writing to a link changes the file that it leads to. Removing one does not.
+            let is_removed_link = text.is_none() && disk.is_link(&path);
+            let key = if is_removed_link { path } else { disk.resolve_links(&path) };
+            disk.assumed.insert(key, text);
+        }
+        disk
+    }
+
+    /// Returns what is assumed of the file, if anything is.
+    pub(super) fn assumed(&self, path: &Path) -> Option<Option<Arc<String>>> {
+        if self.assumed.is_empty() {
+            return None;
+        }
+        self.assumed.get(path).or_else(|| self.assumed.get(&self.resolve_links(path))).cloned()
+    }
+
+    /// Returns the entries of the folder that are, or hold, an assumed file.
+    pub(super) fn assumed_children(&self, folder: &Path) -> Vec<PathBuf> {
+        if self.assumed.is_empty() {
+            return Vec::new();
+        }
+        let real = self.resolve_links(folder);
+        let present = self.assumed.iter().filter(|(_, text)| text.is_some());
+        let names = present.filter_map(|(path, _)| path.strip_prefix(&real).ok()?.iter().next());
+        names.map(|name| folder.join(name)).collect()
+    }
+}

@@ -1,0 +1,192 @@
+//! A request that changes files, and how a command carries it out.
+
+use std::path::Path;
+
+use super::error::{Error, Result};
+use crate::change::{Change, FileOutcome};
+use crate::engine::{Scope, Snapshot, Target};
+use crate::ide::loading::{is_subagents, would_load};
+use crate::note::{PublicText, public, public_struct};
+use crate::refactor::across::{Located, publishes};
+use crate::refactor::moves::with_other_trees;
+use crate::workspace::{NoteId, Tree};
+use crate::write::diff::{self, FileDiff};
+use crate::write::editor::EditsBy;
+use crate::write::{self, Planned, Planner, Warning, warnings};
+
+/// A request that changes files.
+pub trait Operation {
+    /// Reads what the plan needs. An operation that names notes passes them on here, and finds them in its scope.
+    fn open(&self, target: &Target) -> Result<Snapshot> {
+        Ok(Snapshot::for_writing(target, &[])?)
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned>;
+
+    /// Whether a note that could not be read may have been missed by the plan.
+    fn warns_of_unread_files(&self) -> bool {
+        true
+    }
+
+    /// Returns what happens to each file.
+    fn diffs(&self, scope: &Scope, change: &Change, is_dry_run: bool) -> Result<Vec<FileDiff>> {
+        Ok(if is_dry_run { diff::whole(scope, change) } else { diff::brief(scope, change) })
+    }
+}
+
+/// What was done, or in a dry run would be.
+#[derive(serde::Serialize)]
+pub struct Written {
+    /// The diffs are whole in a dry run. Otherwise they hold only the lines that an index gained or lost.
+    pub files: Vec<FileDiff>,
+    pub remarks: Vec<PublicText>,
+    pub warnings: Vec<Warning>,
+    pub can_undo: bool,
+    #[serde(skip)]
+    pub change_id: Option<usize>,
+}
+
+public_struct!(Written: files, remarks, warnings, can_undo, change_id);
+
+impl Planned {
+    /// Completes a change to the notes of `tree`, which supersedes or archives `retired`: follows it into the
+    /// other trees, and works out its warnings.
+    pub(super) fn across_trees(
+        scope: &Scope,
+        tree: &Tree,
+        change: Change,
+        retired: &[NoteId],
+    ) -> Result<Self> {
+        let change = with_other_trees(scope.workspace, tree, change);
+        let remarks = if change.is_empty() { vec!["Nothing to change.".into()] } else { Vec::new() };
+        let warnings = warnings::after_change(scope, tree, &change, retired)?;
+        Ok(Self { warnings, ..Self::new(change, remarks) })
+    }
+
+    /// Works out the warnings for a change that was planned over several trees, and supersedes `retired`.
+    pub(super) fn between_trees(scope: &Scope, change: Change, retired: &[Located]) -> Result<Self> {
+        let mut planned =
+            Self::new(Change::default(), change.is_empty().then(|| "Nothing to change.".into()));
+        for tree in scope.workspace.trees() {
+            let mut own = change.clone();
+            own.files.retain(|file| tree.at_path(&file.path).is_some());
+            // To this tree, a note that leaves it is gone.
+            for file in own
+                .files
+                .iter_mut()
+                .filter(|it| it.destination().is_some_and(|to| !to.starts_with(&tree.root)))
+            {
+                file.outcome = FileOutcome::Deleted;
+            }
+            let retired: Vec<NoteId> =
+                retired.iter().filter(|it| it.tree.root == tree.root).map(|it| it.id).collect();
+            if !own.is_empty() {
+                planned.warnings.extend(warnings::after_change(scope, tree, &own, &retired)?);
+            }
+        }
+        Ok(Self { change, ..planned })
+    }
+
+    /// Warns if text from outside a repository, such as the user's own memory, enters a file that git may commit.
+    pub(super) fn warn_if_published(&mut self, scope: &Scope, from: &Path, to: &Path) {
+        if publishes(&scope.workspace.layout, from, to) {
+            self.warnings.push(Warning::EntersRepository(scope.name(from), scope.name(to)));
+        }
+    }
+
+    /// Wraps a change that writes the caller's own text to the place that the caller chose.
+    pub(super) fn with_callers_text(change: Change) -> Self {
+        let mut planned = Self { change, is_callers_text: true, ..Self::default() };
+        planned.name_all_places();
+        planned
+    }
+
+    /// Wraps a change that adds a file to `tree`, with a remark if that starts the tree.
+    pub(super) fn adding_to(scope: &Scope, tree: &Tree, change: Change) -> Self {
+        let root = scope.name(&tree.root);
+        let started =
+            public!("There was no memory in {}, so it starts there; --root names another place.", root);
+        let mut planned = Self::with_callers_text(change);
+        if tree.is_empty() {
+            planned.remarks.push(started);
+            let index = tree.root.join(crate::note::INDEX_NAME);
+            if planned.change.files.iter().any(|file| file.path == index)
+                && !is_subagents(tree)
+                && !would_load(scope.workspace, scope.cwd, &index)
+            {
+                planned.remarks.push("No agent loads it yet. `memls init` sets that up.".into());
+            }
+        }
+        planned
+    }
+}
+
+/// An operation, with the files that it was last planned from.
+pub(super) struct Run<'a> {
+    operation: &'a dyn Operation,
+    target: &'a Target,
+    snapshot: Snapshot,
+    is_snapshot_used: bool,
+}
+
+impl Planner for Run<'_> {
+    type Error = Error;
+
+    fn plan(&mut self) -> Result<Planned> {
+        if self.is_snapshot_used {
+            self.snapshot = self.operation.open(self.target)?;
+        }
+        self.is_snapshot_used = true;
+        self.operation.plan(&self.snapshot.scope())
+    }
+
+    fn scope(&self) -> Scope<'_> {
+        self.snapshot.scope()
+    }
+}
+
+impl<'a> Run<'a> {
+    pub fn open(operation: &'a dyn Operation, target: &'a Target) -> Result<Self> {
+        Ok(Self::starting_from(operation.open(target)?, operation, target))
+    }
+
+    /// Like `open`, for a caller that has just read the files.
+    pub fn starting_from(snapshot: Snapshot, operation: &'a dyn Operation, target: &'a Target) -> Self {
+        Self { operation, target, snapshot, is_snapshot_used: false }
+    }
+
+    pub fn finish(&mut self, is_dry_run: bool) -> Result<Written> {
+        if is_dry_run { Ok(self.preview()?.0) } else { self.write(None) }
+    }
+
+    /// Returns what would be written, and its fingerprint.
+    pub fn preview(&mut self) -> Result<(Written, u64)> {
+        let planned = write::preview(self)?;
+        let files = self.operation.diffs(&self.scope(), &planned.change, true)?;
+        let fingerprint = planned.fingerprint();
+        Ok((self.report(planned, files, None), fingerprint))
+    }
+
+    /// Writes the change, unless its fingerprint is not the one that was `shown`.
+    pub fn write(&mut self, shown: Option<u64>) -> Result<Written> {
+        let prepared = write::prepare(self)?;
+        if shown.is_some_and(|shown| shown != prepared.planned().fingerprint()) {
+            return Err(Error::NotAsShown);
+        }
+        let files = self.operation.diffs(&self.scope(), &prepared.planned().change, false)?;
+        let (planned, change_id) = prepared.commit(&self.scope(), EditsBy::Memls)?.finish();
+        Ok(self.report(planned, files, change_id))
+    }
+
+    fn report(&self, planned: Planned, files: Vec<FileDiff>, change_id: Option<usize>) -> Written {
+        let Planned { remarks, mut warnings, .. } = planned;
+        if self.operation.warns_of_unread_files() {
+            warnings.extend(warnings::unread_files(&self.scope()));
+        }
+        Written { files, remarks, warnings, can_undo: change_id.is_some(), change_id }
+    }
+}
+
+pub fn run(operation: &dyn Operation, target: &Target, is_dry_run: bool) -> Result<Written> {
+    Run::open(operation, target)?.finish(is_dry_run)
+}

@@ -1,0 +1,188 @@
+//! Carries a file's private marks over to an earlier version of it.
+
+use std::collections::BTreeSet;
+
+use super::{mark_text, wrap};
+use crate::change::edits::apply_edits;
+use crate::change::{Edit, FileChange};
+use crate::note::Note;
+use crate::note::privacy::{CLOSE, OPEN};
+use crate::refactor::front;
+use crate::secrets::Scanner;
+use crate::syntax::text::{after_bullet, line_at, lines};
+use crate::syntax::words::words;
+use crate::syntax::{Slice, Span};
+
+/// Finds the places in an earlier version that may need marks.
+type Finder<'a> = &'a dyn Fn(&Note) -> Vec<Span>;
+
+fn read(text: &str) -> Note {
+    Note::of_text(text, &Scanner::default())
+}
+
+/// Whether the change leaves text in the file that is no longer marked private.
+pub fn loses_marks(file: &FileChange) -> bool {
+    let new_text = file.new_text();
+    file.destination().is_some() && keep_marks(file.old_text(), &new_text).is_none_or(|it| it != new_text)
+}
+
+/// Returns `earlier` with marks around all that is private in `now`. `None` if some of that cannot be marked.
+pub fn keep_marks(now: &str, earlier: &str) -> Option<String> {
+    let now = read(now);
+    if now.private.is_empty() {
+        return Some(earlier.to_owned());
+    }
+    let note = read(earlier);
+    if note.card.is_private {
+        return Some(earlier.to_owned());
+    }
+    if now.card.is_private {
+        let text = apply_edits(earlier, &[front::set(&note, "private", "true")]);
+        return read(&text).card.is_private.then_some(text);
+    }
+    // The same words are marked first, as a block and then by line. What is only alike takes its whole line.
+    let blocks: Vec<String> = now.private.iter().map(|span| without_tags(now.slice(*span))).collect();
+    let pieces: Vec<&str> = blocks.iter().flat_map(|block| block.lines()).collect();
+    let public_lines: BTreeSet<&str> =
+        lines(&now.text).filter(|line| !overlaps_private(&now, line.span())).map(|line| line.text).collect();
+    let private_lines: Vec<String> = lines(&now.text)
+        .filter(|line| overlaps_private(&now, line.span()))
+        .map(|it| without_tags(it.text))
+        .collect();
+    let is_open = |note: &Note, span: Span| {
+        let line = line_at(&note.text, span.start());
+        // A line that stands unmarked today is public, whatever words it shares.
+        let is_public_today = line.span().covers(span) && public_lines.contains(line.text);
+        !is_public_today && !overlaps_private(note, span)
+    };
+    let finders: [Finder; 3] = [
+        &|note| blocks.iter().flat_map(|block| occurrences(&note.text, block)).collect(),
+        &|note| pieces.iter().flat_map(|piece| occurrences(&note.text, piece)).collect(),
+        &|note| lines_like(note, &private_lines),
+    ];
+    let mut note = note;
+    for find in finders {
+        let open =
+            |note: &Note| find(note).into_iter().filter(|span| is_open(note, *span)).collect::<Vec<_>>();
+        note = read(&marked(&note, open(&note)));
+        if !open(&note).is_empty() {
+            return None;
+        }
+    }
+    Some(note.text.to_string())
+}
+
+fn overlaps_private(note: &Note, span: Span) -> bool {
+    note.private.iter().any(|private| private.overlaps(span))
+}
+
+fn without_tags(text: &str) -> String {
+    text.replace(OPEN, "").replace(CLOSE, "")
+}
+
+/// Finds `phrase` where it is not a part of a longer word.
+fn occurrences(text: &str, phrase: &str) -> Vec<Span> {
+    let phrase = phrase.trim();
+    if words(phrase).next().is_none() {
+        return Vec::new();
+    }
+    let is_letter = |c: char| c.is_ascii_alphanumeric();
+    let spans = text.match_indices(phrase).map(|(at, _)| Span::sized(at, phrase.len()));
+    spans
+        .filter(|it| {
+            !text.before(it.start()).ends_with(is_letter) && !text.after(it.end()).starts_with(is_letter)
+        })
+        .collect()
+}
+
+/// Finds the lines that share half of their words with one of `others`, which may be the same line after an edit.
+fn lines_like(note: &Note, others: &[String]) -> Vec<Span> {
+    let others: Vec<BTreeSet<&str>> = others.iter().map(|line| words(line).collect()).collect();
+    let alike = lines(&note.text).filter(|line| {
+        let own: BTreeSet<&str> = words(line.text).collect();
+        let is_like =
+            |other: &BTreeSet<&str>| own.intersection(other).count() * 2 >= own.len().max(other.len());
+        !own.is_empty() && others.iter().any(is_like)
+    });
+    let without_lead = |line: Span| {
+        let text = note.slice(line);
+        let value =
+            text.split_once(": ").filter(|_| line.start() < note.body_start()).map(|(_, value)| value);
+        value.or_else(|| after_bullet(text)).map_or(line, |rest| note.span_of(rest))
+    };
+    alike.map(|line| without_lead(line.span()).trimmed(&note.text)).collect()
+}
+
+fn marked(note: &Note, mut spans: Vec<Span>) -> String {
+    spans.sort();
+    spans.dedup_by(|next, last| {
+        let overlaps = last.overlaps(*next);
+        if overlaps {
+            *last = last.join(*next);
+        }
+        overlaps
+    });
+    let mut edits: Vec<Edit> = Vec::new();
+    for span in spans {
+        let own = match mark_text(note, span) {
+            Ok(change) => change.files.into_iter().flat_map(|file| file.edits).collect(),
+            Err(_) => wrap(span).to_vec(),
+        };
+        // Two spans in one piece of code ask for the same marks.
+        if !edits.ends_with(&own) {
+            edits.extend(own);
+        }
+    }
+    apply_edits(&note.text, &edits)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_private_now_is_marked_in_the_earlier_text() {
+        for (now, earlier, expected) in [
+            (
+                "Pay <private>Ada Ltd</private>.\n",
+                "Pay Ada Ltd.\nLost.\n",
+                "Pay <private>Ada Ltd</private>.\nLost.\n",
+            ),
+            (
+                "- <private>Ada pays late!</private>\n",
+                "- Ada paid late\n",
+                "- <private>Ada paid late</private>\n",
+            ),
+            (
+                "<private>\nOne.\nTwo.\n</private>\n",
+                "One.\nTwo.\nX.\n",
+                "<private>\nOne.\nTwo.\n</private>\nX.\n",
+            ),
+            (
+                "<private>\n```\nmake\n```\n</private>\n",
+                "```\nmake\n```\n",
+                "<private>\n```\nmake\n```\n</private>\n",
+            ),
+            (
+                "---\nprivate: true\n---\nA\n",
+                "---\nname: a\n---\nB\n",
+                "---\nname: a\nprivate: true\n---\nB\n",
+            ),
+            (
+                "---\ndescription: For <private>Ada</private>\n---\n",
+                "---\ndescription: For Ada\n---\nB\n",
+                "---\ndescription: For <private>Ada</private>\n---\nB\n",
+            ),
+        ] {
+            assert_eq!(keep_marks(now, earlier).as_deref(), Some(expected));
+        }
+    }
+
+    #[test]
+    fn other_text_stays_as_it_was() {
+        let now = "Ask Ada.\nPay <private>Ada</private> by Friday noon.\n";
+        for earlier in ["Ask Ada.\n", "Adapt the pool.\n", "Pay <private>Ada</private> by Monday noon.\n"] {
+            assert_eq!(keep_marks(now, earlier).as_deref(), Some(earlier));
+        }
+    }
+}

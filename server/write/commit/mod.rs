@@ -1,0 +1,115 @@
+//! Records a prepared change and applies it. Only this file can call `apply`.
+
+mod apply;
+mod interrupt;
+mod staging;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use apply::apply;
+
+use super::editor::{EditsBy, for_saved_file};
+use super::error::Result;
+use super::locks::lock;
+use super::plan::Planned;
+use super::prepare::Prepared;
+use super::recording::Record;
+use crate::change::{Change, Edit, FileChange, FileOutcome, WriteError, edits};
+use crate::engine::Scope;
+use crate::note::is_cursor_rule_path;
+use crate::syntax::Span;
+
+/// A change whose part for the disk is written. An editor may have the rest to apply.
+pub struct Pending {
+    planned: Planned,
+    record: Record,
+    written: Change,
+    locked_folders: BTreeSet<PathBuf>,
+}
+
+impl Prepared {
+    pub fn commit(self, scope: &Scope, edits_by: EditsBy) -> Result<Pending> {
+        let Self { planned, locked_folders, locks, new_folders } = self;
+        let mut as_saved = Change::default();
+        let mut written = Change::default();
+        for file in &planned.change.files {
+            let saved = for_saved_file(scope.workspace.disk(), file.clone());
+            if edits_by.is_for_disk(file) {
+                let saved = saved?;
+                written.files.push(saved.clone());
+                as_saved.files.push(saved);
+            } else {
+                // Unsaved text goes into the history with the change.
+                as_saved.files.push(saved.unwrap_or_else(|_| file.clone()));
+            }
+        }
+        let mut record = Record::begin(scope, &planned, &as_saved, &Vec::from_iter(new_folders))?;
+        if let Err(error) = apply(&written) {
+            // What a failure left half done stays on record, for `undo`.
+            if matches!(error, WriteError::RolledBack(..)) {
+                record.cancel();
+            }
+            return Err(error.into());
+        }
+        // What an editor holds may never be saved, so such a change stays on record as only begun.
+        if written.files.len() == as_saved.files.len() {
+            record.finish();
+        }
+        drop(locks);
+        apply::remove_empty_folders(&planned.spent_folders);
+        Ok(Pending { planned, record, written, locked_folders })
+    }
+}
+
+impl Pending {
+    pub fn written_paths(&self) -> impl Iterator<Item = &Path> {
+        self.written.files.iter().map(|file| file.path.as_path())
+    }
+
+    /// Returns the plan as it was carried out, and the id by which it can be undone.
+    pub fn finish(mut self) -> (Planned, Option<usize>) {
+        self.planned.warnings.extend(self.record.take_warning());
+        (self.planned, self.record.change_id())
+    }
+
+    /// Takes back what was written, as the editor did not apply its part. If some of that may have gone through, the
+    /// files that received text could hold the only copy, and stay. Returns whether any did.
+    pub fn abandon(mut self, is_editor_unchanged: bool) -> bool {
+        let (back, kept): (Vec<_>, Vec<_>) = self
+            .written
+            .files
+            .iter()
+            .partition(|file| is_editor_unchanged || is_cursor_rule_path(&file.path));
+        let reversal = Change { files: back.into_iter().map(reversed).collect() };
+        let is_taken_back = lock(&self.locked_folders).is_ok_and(|_locks| apply(&reversal).is_ok());
+        if is_taken_back && is_editor_unchanged {
+            self.record.cancel();
+        }
+        !is_taken_back || !kept.is_empty()
+    }
+}
+
+fn reversed(file: &FileChange) -> FileChange {
+    let text = file.new_text();
+    FileChange {
+        path: file.path.clone(),
+        edits: vec![Edit::replace(Span::new(0, text.len()), file.old_text())],
+        before: Some(Arc::new(text)),
+        outcome: if file.before.is_some() { FileOutcome::Stays } else { FileOutcome::Deleted },
+        ..FileChange::default()
+    }
+}
+
+/// Writes the merge driver's result. That file is git's own and in no tree, so it needs no lock and no history.
+pub fn replace_merge_result(path: PathBuf, old: Arc<String>, new: &str) -> Result<()> {
+    let file =
+        FileChange { path, edits: edits::between(&old, new), before: Some(old), ..FileChange::default() };
+    Ok(apply(&Change { files: vec![file] })?)
+}
+
+#[cfg(test)]
+pub fn apply_for_test(change: &Change) {
+    apply(change).unwrap();
+}

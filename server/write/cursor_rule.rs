@@ -1,0 +1,136 @@
+//! Cursor's generated rule: what a project's other agents load. Every change that alters that also rewrites the rule.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::error::{Error, Result};
+use super::plan::Planned;
+use super::state_file::StateFile;
+use super::warnings::Warning;
+use crate::change::{Change, FileChange, FileOutcome};
+use crate::disk::Disk;
+use crate::engine::Scope;
+use crate::ide::shared_context::SharedContext;
+use crate::note::{CURSOR_RULE, CURSOR_RULE_MARK, PublicText};
+use crate::syntax::paths::{normalize, relative_to};
+use crate::syntax::text::with_line_ending_of;
+use crate::vcs;
+use crate::workspace::{Layout, Workspace};
+
+const FRONT_MATTER: &str =
+    "---\ndescription: What this project's other agents load at start\nalwaysApply: true\n---";
+/// Opens the comment that names the agent's working folder, if that is not the project's top.
+const START: &str = "<!-- For an agent that starts in ";
+
+pub struct Generated {
+    /// `None` if the rule is current.
+    pub file: Option<FileChange>,
+    /// The files that git's rules keep out of it.
+    pub ignored: Vec<PathBuf>,
+}
+
+pub fn path_in(project: &Path) -> PathBuf {
+    project.join(CURSOR_RULE)
+}
+
+pub fn is_generated(text: &str) -> bool {
+    text.contains(CURSOR_RULE_MARK)
+}
+
+pub fn has_rule(scope: &Scope, project: &Path) -> bool {
+    let text = scope.workspace.disk().read_whole(&path_in(project));
+    // A rule that cannot be read counts, so that its user hears of it.
+    project.is_absolute() && text.is_some_and(|text| text.ok().is_none_or(|text| is_generated(&text)))
+}
+
+pub fn not_refreshed(cause: impl std::fmt::Display) -> Warning {
+    Warning::NotRefreshed(CURSOR_RULE.into(), PublicText::from_outside(cause))
+}
+
+/// Makes the rule as it should be once `change` is applied. With no `folder`, it stays with the one it was made for.
+pub fn generate(scope: &Scope, project: &Path, folder: Option<&Path>, change: &Change) -> Result<Generated> {
+    let path = path_in(project);
+    let old = StateFile::read(path.clone(), scope.workspace.disk())?;
+    if old.text().is_some_and(|text| !is_generated(text)) {
+        return Err(Error::NotGenerated(CURSOR_RULE));
+    }
+    let old_text = old.text().unwrap_or_default();
+    let mut header = old_text.lines().take_while(|line| !line.is_empty());
+    let recorded = header.find_map(|line| line.strip_prefix(START)?.strip_suffix(" -->"));
+    let recorded = normalize(&project.join(recorded.unwrap_or_default()));
+    let folder = folder.unwrap_or(if recorded.starts_with(project) { &recorded } else { project });
+
+    let workspace = project_after(&scope.workspace.layout, project, change)?;
+    let context = SharedContext::of(&workspace, project, folder, &path);
+    let start = if folder == project {
+        String::new()
+    } else {
+        format!("{START}{} -->\n", relative_to(project, folder))
+    };
+    let text = format!(
+        "{FRONT_MATTER}\n<!-- {CURSOR_RULE_MARK}. Edit the files named below instead. -->\n{start}\n{}",
+        context.text()
+    );
+    // Git may have checked the rule out with other line endings.
+    let text = with_line_ending_of(old_text, &text);
+    Ok(Generated { file: old.set(Some(text)), ignored: context.ignored })
+}
+
+/// Returns the projects that the change writes to, and that have a rule.
+pub(super) fn projects_with_rule(scope: &Scope, change: &Change) -> BTreeSet<PathBuf> {
+    let project_of = |path: &Path| {
+        vcs::checkout_of(scope.workspace.disk(), path).map_or_else(|| scope.owning_project(), Path::to_owned)
+    };
+    let paths = change.files.iter().flat_map(|file| [Some(file.path.as_path()), file.destination()]);
+    let mut projects: BTreeSet<PathBuf> = paths.flatten().map(project_of).collect();
+    projects.retain(|project| has_rule(scope, project));
+    projects
+}
+
+/// Adds the rule of each project that the change alters. The change is worth more than the rule, so a rule that
+/// cannot be made is only a warning.
+pub(super) fn add_to(scope: &Scope, planned: &mut Planned) {
+    let change = &mut planned.change;
+    for project in projects_with_rule(scope, change) {
+        let path = path_in(&project);
+        let is_about_rule = |file: &FileChange| file.path == path && file.outcome != FileOutcome::Stays;
+        if change.files.iter().all(|file| file.path == path) || change.files.iter().any(is_about_rule) {
+            continue;
+        }
+        // A plan may have edited the rule like any other file, as when it follows a link.
+        change.files.retain(|file| file.path != path);
+        match generate(scope, &project, None, change).map(|generated| generated.file) {
+            Ok(Some(_)) if scope.workspace.disk().is_read_only(&path) => {
+                planned.warnings.push(not_refreshed("it is read-only"))
+            }
+            Ok(file) => change.files.extend(file),
+            Err(error) => planned.warnings.push(not_refreshed(error)),
+        }
+    }
+}
+
+/// Reads the saved files of one project, as they will be after the change. Neither the working folder, nor the home
+/// folder, nor an editor's settings alter the result.
+fn project_after(current: &Layout, project: &Path, change: &Change) -> Result<Workspace> {
+    let mut files = Vec::new();
+    for file in &change.files {
+        if file.outcome != FileOutcome::Stays {
+            files.push((file.path.clone(), None));
+        }
+        let text = match file.copy_of.as_ref().filter(|_| file.edits.is_empty()) {
+            Some(original) => current.disk.text(original),
+            None => Some(Arc::new(file.new_text())),
+        };
+        files.extend(file.destination().map(|to| (to.to_owned(), text)));
+    }
+    let mut layout = Layout::new(current.environment.clone(), vec![project.to_owned()]);
+    layout.rule_names = current.rule_names.clone();
+    layout.disk = Arc::new(Disk::assuming(files));
+    let mut workspace = Workspace::new(layout);
+    workspace.load(project);
+    match workspace.layout.settings_errors().into_iter().next() {
+        Some(error) => Err(Error::Settings(error)),
+        None => Ok(workspace),
+    }
+}

@@ -1,0 +1,47 @@
+//! Shares a change between the disk and an editor. Whatever receives text goes to disk first, so that a user who
+//! saves only the buffer that the text leaves loses nothing.
+
+use super::error::{Error, Result};
+use crate::change::{Change, FileChange, edits};
+use crate::disk::Disk;
+use crate::note::is_cursor_rule_path;
+use crate::syntax::Slice;
+use crate::syntax::paths::name_of;
+use crate::syntax::text::{BOM, content_start, with_line_ending_of};
+
+/// Who edits the files that receive no text.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum EditsBy {
+    Memls,
+    Editor,
+}
+
+impl EditsBy {
+    /// Whether memls writes the file itself. Nobody should have to save a generated one.
+    pub(super) fn is_for_disk(self, file: &FileChange) -> bool {
+        self == Self::Memls || file.goes_first() || is_cursor_rule_path(&file.path)
+    }
+
+    /// Returns the part of the change that the editor is to apply.
+    pub fn editors_part(self, change: &Change) -> Change {
+        Change { files: change.files.iter().filter(|file| !self.is_for_disk(file)).cloned().collect() }
+    }
+}
+
+/// Restates a change to an open document for the saved file, whose byte-order mark and line endings an editor may hide.
+pub(super) fn for_saved_file(disk: &Disk, file: FileChange) -> Result<FileChange> {
+    if disk.buffer(&file.path).is_none() {
+        return Ok(file);
+    }
+    let saved = disk.read_saved(&file.path).and_then(|contents| contents.ok());
+    if saved == file.before {
+        return Ok(file);
+    }
+    let plain = |text: &str| text.trim_start_matches(BOM).replace("\r\n", "\n").trim_end().to_owned();
+    let Some(saved) = saved.filter(|saved| plain(saved) == plain(file.old_text())) else {
+        return Err(Error::Unsaved(name_of(&file.path).into()));
+    };
+    let marked = [saved.before(content_start(&saved)), file.new_text().trim_start_matches(BOM)].concat();
+    let new = with_line_ending_of(&saved, &marked);
+    Ok(FileChange { edits: edits::between(&saved, &new), before: Some(saved), ..file })
+}

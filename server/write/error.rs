@@ -1,0 +1,48 @@
+//! Why a change was not written.
+
+use std::path::PathBuf;
+
+use crate::change::WriteError;
+use crate::disk::ReadError;
+use crate::note::PublicText;
+use crate::refactor::Refusal;
+use crate::workspace::SettingsError;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Disk(#[from] WriteError),
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(
+        "git ignores {0}, but not {1}, which would get text from it. Nothing was changed. Add {1} to .gitignore first"
+    )]
+    WouldExpose(PublicText, PublicText),
+    #[error(
+        "git ignores {0}, but not {1}, which would get private text or a secret from it. Nothing was changed. Take that out, or add {1} to .gitignore first"
+    )]
+    WouldExposeHidden(PublicText, PublicText),
+    #[error(
+        "nothing was changed, as this would discard text that the history cannot take: {0}. Repair the history, or set `enabled = false` under `[history]` to work without it"
+    )]
+    HistoryFailed(PublicText),
+    #[error("save {0} first: it is about to receive text, which must reach the disk")]
+    Unsaved(String),
+    #[error("{0} was not written by memls; move it out of the way")]
+    NotGenerated(&'static str),
+    #[error("{0} cannot be used: {1}")]
+    Unreadable(PathBuf, ReadError),
+    #[error("{0} is damaged ({1}). Restore it from version control, or delete it to start again")]
+    Damaged(PathBuf, PublicText),
+    #[error(transparent)]
+    Settings(SettingsError),
+}
+
+impl Error {
+    /// Whether the request was sound and memls declined it, as against a damaged input.
+    pub fn is_refusal(&self) -> bool {
+        !matches!(self, Self::Unreadable(..) | Self::Damaged(..) | Self::Settings(_))
+    }
+}

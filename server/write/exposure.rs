@@ -1,0 +1,78 @@
+//! Decides whether a change may put text that git ignores where git sees it.
+
+use std::path::Path;
+
+use super::error::{Error, Result};
+use super::plan::{HistoryMode, Planned};
+use super::warnings::{MOST_NAMED, Warning};
+use crate::change::{Change, FileChange};
+use crate::engine::Scope;
+use crate::note::{Note, is_cursor_rule_path};
+use crate::syntax::paths::parent_of;
+use crate::vcs::checkout_of;
+use crate::workspace::{Exposure, IgnoredText};
+
+/// Refuses unless the user named the place, and then too if private text or a secret would go there. Returns a
+/// warning for what it lets through.
+pub(super) fn judge(scope: &Scope, planned: &Planned) -> Result<Vec<Warning>> {
+    let mut warnings = Vec::new();
+    for exposure in exposures(scope, &planned.change) {
+        let (from, to) = (scope.name(&exposure.from), scope.name(&exposure.to));
+        // An undo only puts text back where it was.
+        if !matches!(planned.history, HistoryMode::UndoOf(_)) {
+            if takes_hidden_text(scope, &planned.change, &exposure) {
+                return Err(Error::WouldExposeHidden(from, to));
+            }
+            let may_be_chance = planned.is_callers_text && !exposure.is_long;
+            if !planned.named_places.contains(&exposure.to) && !may_be_chance {
+                return Err(Error::WouldExpose(from, to));
+            }
+        }
+        warnings.push(Warning::NoLongerIgnored(from, to));
+    }
+    warnings.truncate(MOST_NAMED);
+    Ok(warnings)
+}
+
+/// Whether the change would put text that git ignores where git sees it.
+pub fn exposes(scope: &Scope, change: &Change) -> bool {
+    !exposures(scope, change).is_empty()
+}
+
+fn exposures(scope: &Scope, change: &Change) -> Vec<Exposure> {
+    if change.is_empty() {
+        return Vec::new();
+    }
+    let workspace = scope.workspace;
+    let is_in_checkout = |path: &Path| checkout_of(workspace.disk(), parent_of(path)).is_some();
+    let mut found = IgnoredText::of(&workspace.layout, workspace.trees()).exposed_by(change);
+    // Git does not see what leaves its checkout.
+    found.retain(|it| is_in_checkout(&it.to) || !is_in_checkout(&it.from));
+    // Cursor's rule is made only of the files that it may quote.
+    found.retain(|it| !is_cursor_rule_path(&it.to));
+    found
+}
+
+fn takes_hidden_text(scope: &Scope, change: &Change, exposure: &Exposure) -> bool {
+    let Some((tree, id)) = scope.workspace.find(&exposure.from) else { return false };
+    let note = tree.note(id);
+    let takes_it = |file: &FileChange| {
+        if file.path == note.path {
+            return hidden_pieces(note).next().is_some();
+        }
+        let new_text = file.new_text();
+        hidden_pieces(note).any(|piece| new_text.contains(piece) && !file.old_text().contains(piece))
+    };
+    change.files.iter().filter(|file| file.destination() == Some(&exposure.to)).any(takes_it)
+}
+
+/// Returns the note's secrets, and the lines of its private text.
+fn hidden_pieces(note: &Note) -> impl Iterator<Item = &str> {
+    let secrets = note.secrets.iter().map(|secret| note.slice(secret.span));
+    let private = note.private.iter().flat_map(|span| note.slice(*span).split(['<', '>', '\n']));
+    let has_words = |piece: &&str| {
+        piece.contains(char::is_alphanumeric)
+            && !piece.trim_start_matches('/').eq_ignore_ascii_case("private")
+    };
+    secrets.chain(private.map(str::trim).filter(has_words))
+}

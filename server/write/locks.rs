@@ -1,0 +1,42 @@
+//! Which folders a change locks.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::cursor_rule;
+use super::error::Result;
+use crate::change::{Change, Lock};
+use crate::engine::Scope;
+use crate::syntax::paths::parent_of;
+
+/// Returns the root of each tree that the change writes to, and the folder of each rule that it may refresh.
+pub(super) fn folders_to_lock(scope: &Scope, change: &Change) -> BTreeSet<PathBuf> {
+    let workspace = scope.workspace;
+    let root_of = |path: &Path| {
+        let tree = path.ancestors().find_map(|root| workspace.tree(root));
+        let known = tree.filter(|tree| tree.is_dedicated || workspace.find(path).is_some());
+        let root = workspace.layout.dedicated_root(path);
+        let folder = root.as_deref().or(known.map(|it| &*it.root)).unwrap_or(parent_of(path));
+        workspace.disk().resolve_links(folder)
+    };
+    let mut folders = BTreeSet::new();
+    for file in &change.files {
+        folders.insert(root_of(&file.path));
+        let in_tree = file.destination().filter(|to| workspace.layout.dedicated_root(to).is_some());
+        folders.extend(in_tree.map(root_of));
+    }
+    let projects = cursor_rule::projects_with_rule(scope, change);
+    folders.extend(projects.iter().map(|project| root_of(&cursor_rule::path_in(project))));
+    folders
+}
+
+/// Waits for each folder, in an order that all processes share.
+pub(super) fn lock(folders: &BTreeSet<PathBuf>) -> Result<Vec<Lock>> {
+    folders.iter().map(|folder| Ok(Lock::take(folder)?)).collect()
+}
+
+/// Waits for every tree that can be locked. One that cannot be is not being written either.
+pub(super) fn lock_all_trees(scope: &Scope) -> Vec<Lock> {
+    let roots: BTreeSet<&PathBuf> = scope.workspace.trees().map(|tree| &tree.real_root).collect();
+    roots.into_iter().filter_map(|root| Lock::take(root).ok()).collect()
+}

@@ -1,0 +1,58 @@
+//! A change that has yet to be written, with what the writing needs to know about it.
+
+use std::hash::{Hash, Hasher};
+use std::path::PathBuf;
+
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::warnings::Warning;
+use crate::change::Change;
+use crate::note::PublicText;
+
+/// What the history makes of a change.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum HistoryMode {
+    #[default]
+    ForUndo,
+    /// The agents' settings may hold tokens, so only the Markdown is kept. That is too little for `undo`.
+    MarkdownOnly,
+    /// It takes back the change with this id.
+    UndoOf(i64),
+}
+
+#[derive(Debug, Default)]
+pub struct Planned {
+    pub change: Change,
+    pub remarks: Vec<PublicText>,
+    pub warnings: Vec<Warning>,
+    pub history: HistoryMode,
+    /// Whether it drops some of the user's words, of which the history will then have the only copy.
+    pub discards_text: bool,
+    /// The files that the user's own command names. Only these may get text from a file that git ignores.
+    pub named_places: Vec<PathBuf>,
+    /// Whether the caller supplied the new text, so that a short phrase may match an ignored note's by chance.
+    pub is_callers_text: bool,
+    /// The folders to remove if the change leaves them empty.
+    pub spent_folders: Vec<PathBuf>,
+}
+
+impl Planned {
+    pub fn new(change: Change, remarks: impl IntoIterator<Item = PublicText>) -> Self {
+        Self { change, remarks: remarks.into_iter().collect(), ..Self::default() }
+    }
+
+    /// Counts every file of the change as named by the user.
+    pub fn name_all_places(&mut self) {
+        let places = self.change.files.iter().filter_map(|file| file.destination());
+        self.named_places = places.map(PathBuf::from).collect();
+    }
+
+    /// Returns a hash of each file's text before and after, by which a preview is known again.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = Xxh3Default::new();
+        for file in &self.change.files {
+            (&file.path, &file.before, file.destination(), file.new_text(), &file.copy_of).hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+}

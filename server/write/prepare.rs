@@ -1,0 +1,93 @@
+//! From a request to a change that may be written: lock, plan again, judge, and add the generated files.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::error::Error;
+use super::locks::{folders_to_lock, lock, lock_all_trees};
+use super::plan::{HistoryMode, Planned};
+use super::{cursor_rule, exposure, warnings};
+use crate::change::{Change, Lock};
+use crate::engine::Scope;
+
+/// A request that can be planned any number of times.
+pub trait Planner {
+    type Error: From<Error>;
+
+    /// Plans from the files as they are now.
+    fn plan(&mut self) -> Result<Planned, Self::Error>;
+
+    /// Returns what the last plan was made from.
+    fn scope(&self) -> Scope<'_>;
+}
+
+/// A complete plan that was made under the locks, which it still holds. Nothing else can be committed.
+pub struct Prepared {
+    pub(super) planned: Planned,
+    pub(super) locked_folders: BTreeSet<PathBuf>,
+    pub(super) locks: Vec<Lock>,
+    /// The folders that are made for the change. Locking may have made some already.
+    pub(super) new_folders: BTreeSet<PathBuf>,
+}
+
+impl Prepared {
+    pub fn planned(&self) -> &Planned {
+        &self.planned
+    }
+}
+
+/// Returns the change that `prepare` would, without locking.
+pub fn preview<P: Planner>(planner: &mut P) -> Result<Planned, P::Error> {
+    let planned = first_plan(planner)?;
+    Ok(complete(&planner.scope(), planned)?)
+}
+
+/// The first plan shows where the change writes. The one that counts is made under the locks, so that twenty
+/// processes at once each see what the last one wrote.
+pub fn prepare<P: Planner>(planner: &mut P) -> Result<Prepared, P::Error> {
+    let mut planned = first_plan(planner)?;
+    // Locking makes a new tree's folder, which a refusal should not leave behind.
+    exposure::judge(&planner.scope(), &planned)?;
+    let mut locked_folders = BTreeSet::new();
+    let mut locks = Vec::new();
+    let mut new_folders = BTreeSet::new();
+    loop {
+        new_folders.extend(missing_folders(&planner.scope(), &planned.change));
+        let needed = folders_to_lock(&planner.scope(), &planned.change);
+        if needed.is_subset(&locked_folders) {
+            break;
+        }
+        // Taking a further lock while holding others could deadlock, so all are taken afresh.
+        locks.clear();
+        locked_folders.extend(needed);
+        locks = lock(&locked_folders)?;
+        planned = planner.plan()?;
+    }
+    Ok(Prepared { planned: complete(&planner.scope(), planned)?, locked_folders, locks, new_folders })
+}
+
+/// Judges a plan, and adds the generated files to its change.
+fn complete(scope: &Scope, mut planned: Planned) -> Result<Planned, Error> {
+    let exposures = exposure::judge(scope, &planned)?;
+    planned.warnings.extend(exposures);
+    if planned.history == HistoryMode::ForUndo {
+        planned.warnings.extend(warnings::secrets_removed(scope, &planned.change));
+    }
+    cursor_rule::add_to(scope, &mut planned);
+    Ok(planned)
+}
+
+fn first_plan<P: Planner>(planner: &mut P) -> Result<Planned, P::Error> {
+    planner.plan().or_else(|_| {
+        // That reading took no lock, so it may have caught another process halfway.
+        let _locks = lock_all_trees(&planner.scope());
+        planner.plan()
+    })
+}
+
+fn missing_folders(scope: &Scope, change: &Change) -> Vec<PathBuf> {
+    let disk = scope.workspace.disk();
+    let places = change.files.iter().filter_map(|file| file.new_place());
+    let missing = places.flat_map(|path| path.ancestors().skip(1).take_while(|it| disk.is_missing(it)));
+    missing.map(PathBuf::from).collect()
+}

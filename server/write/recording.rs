@@ -1,0 +1,90 @@
+//! The history's record of a change. It is stored before the change is applied, so a kill loses nothing.
+
+use std::path::{Path, PathBuf};
+
+use super::error::{Error, Result};
+use super::plan::{HistoryMode, Planned};
+use super::warnings::Warning;
+use crate::change::{Change, FileChange};
+use crate::engine::Scope;
+use crate::history::{Begun, History, State};
+use crate::note::{PublicText, is_cursor_rule_path};
+use crate::syntax::paths::{is_markdown, name_of, parent_of};
+
+pub fn history_of(scope: &Scope) -> History {
+    History::open(&scope.workspace.layout, &scope.owning_project())
+}
+
+/// Names a file without any secret that its name holds.
+pub fn masked_name(scope: &Scope, path: &Path) -> PublicText {
+    let settings = scope.workspace.layout.settings_at(parent_of(path));
+    PublicText::from_outside(settings.scanner.redact(&scope.name(path)))
+}
+
+pub(super) struct Record {
+    history: History,
+    mode: HistoryMode,
+    begun: Option<Begun>,
+}
+
+impl Record {
+    /// Stores `change`, which is the plan's, as it applies to the saved files.
+    ///
+    /// A user who turned the history off has chosen to do without undo. A store that fails is nobody's choice, so
+    /// a change that discards text is refused then.
+    pub fn begin(scope: &Scope, planned: &Planned, change: &Change, new_folders: &[PathBuf]) -> Result<Self> {
+        let mode = planned.history;
+        let (state, new_folders) = match mode {
+            HistoryMode::ForUndo => (State::Begun, new_folders),
+            HistoryMode::UndoOf(_) => (State::Undo, new_folders),
+            HistoryMode::MarkdownOnly => (State::Seen, Default::default()),
+        };
+        let files = change.files.iter().filter(|file| is_recorded(file, mode)).cloned().collect();
+        let mut history = history_of(scope);
+        let begun = history.begin(&Change { files }, state, new_folders);
+        if planned.discards_text && history.has_failed() {
+            let cause = history.take_warning().unwrap_or("its store cannot be written".into());
+            return Err(Error::HistoryFailed(cause));
+        }
+        Ok(Self { history, mode, begun })
+    }
+
+    /// Returns the id by which the change can be undone.
+    pub fn change_id(&self) -> Option<usize> {
+        let begun = self.begun.as_ref().filter(|_| self.mode == HistoryMode::ForUndo)?;
+        usize::try_from(begun.id).ok()
+    }
+
+    /// Notes that all of the change is on the disk.
+    pub fn finish(&mut self) {
+        let undone = match self.mode {
+            HistoryMode::UndoOf(id) => Some(id),
+            _ => None,
+        };
+        match (&self.begun, undone) {
+            (Some(begun), _) => self.history.finish(begun, undone),
+            // If this fails, the next undo finds the files as they were, and tries again.
+            (None, Some(id)) => _ = self.history.mark_undone(id),
+            (None, None) => {}
+        }
+    }
+
+    /// Drops the record of a change of which nothing was applied.
+    pub fn cancel(&mut self) {
+        if let Some(begun) = self.begun.take() {
+            self.history.cancel(&begun);
+        }
+    }
+
+    pub fn take_warning(&mut self) -> Option<Warning> {
+        self.history.take_warning().map(Warning::History)
+    }
+}
+
+fn is_recorded(file: &FileChange, mode: HistoryMode) -> bool {
+    // An undo makes Cursor's rule afresh, as an old copy may hold text that has become private.
+    let refreshes_rule =
+        is_cursor_rule_path(&file.path) && file.before.is_some() && file.new_place().is_none();
+    let is_kept = mode != HistoryMode::MarkdownOnly || is_markdown(name_of(&file.path));
+    is_kept && !file.removes_copy() && !(refreshes_rule && super::cursor_rule::is_generated(file.old_text()))
+}
