@@ -78,7 +78,7 @@ impl Check {
         if let Some(most) = self.fix {
             let plan = |scope: &Scope| Ok(plan_fixes(scope, most, options, &is_wanted));
             let written;
-            (written, fixed) = self.write(snapshot, &plan)?;
+            (written, fixed, snapshot) = self.write(snapshot, &plan)?;
             // Where a secret goes for good, its warning says how much `undo` takes back.
             can_undo = written.can_undo
                 && !written.warnings.iter().any(|it| matches!(it, Warning::SecretNotKept(_)));
@@ -86,14 +86,16 @@ impl Check {
             if self.is_dry_run {
                 return Ok((Checked::Fixes(written.files, fixed), warnings));
             }
-            snapshot = Snapshot::open(&self.scope)?;
+            if !written.files.is_empty() {
+                snapshot = Snapshot::open(&self.scope)?;
+            }
         }
         if let Some(path) = &self.write_baseline {
             let plan = |scope: &Scope| {
                 gather_evidence(scope);
                 plan_baseline(scope, path, options)
             };
-            let (written, count) = self.write(snapshot, &plan)?;
+            let (written, count, _) = self.write(snapshot, &plan)?;
             warnings.extend(written.warnings);
             return Ok((Checked::Recorded(count, written.can_undo), warnings));
         }
@@ -113,11 +115,13 @@ impl Check {
         Ok((Checked::Report(report), warnings))
     }
 
-    /// Carries out `plan`, first on `snapshot`. Returns the result, with the plan's count.
-    fn write(&self, snapshot: Snapshot, plan: CountingPlan) -> Result<(Written, usize)> {
+    /// Carries out `plan`, first on `snapshot`. Returns the result, the plan's count, and the files as last read.
+    fn write(&self, snapshot: Snapshot, plan: CountingPlan) -> Result<(Written, usize, Snapshot)> {
         let operation = CheckWrite { scope: &self.scope, plan, count: Cell::new(0) };
-        let written = Run::starting_from(snapshot, &operation, &Target::default()).finish(self.is_dry_run)?;
-        Ok((written, operation.count.get()))
+        let target = Target::default();
+        let mut run = Run::starting_from(snapshot, &operation, &target);
+        let written = run.finish(self.is_dry_run)?;
+        Ok((written, operation.count.get(), run.into_snapshot()))
     }
 
     fn report(&self, scope: &Scope, options: Options, level: Severity, baseline: Option<Baseline>) -> Report {

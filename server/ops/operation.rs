@@ -155,6 +155,11 @@ impl<'a> Run<'a> {
         Self { operation, target, snapshot, is_snapshot_used: false }
     }
 
+    /// Returns the files as they were last read.
+    pub fn into_snapshot(self) -> Snapshot {
+        self.snapshot
+    }
+
     pub fn finish(&mut self, is_dry_run: bool) -> Result<Written> {
         if is_dry_run { Ok(self.preview()?.0) } else { self.write(None) }
     }
