@@ -83,7 +83,7 @@ fn rules_explains_one_rule() {
 
         Memory is replayed into every later prompt, and often committed. memls knows the prefixed tokens of the common services, private keys, JWTs, bearer tokens, passwords in URLs, assignments, tables, SQL, `.netrc` lines and common commands, labels in some twenty languages, and random values under key-like names, however Markdown or YAML escapes them. Placeholders, variables, hashes, UUIDs and keys that are made for browsers, such as a site key, pass. A short password in the sample code of a skill or a subagent's definition is an info. Inside private text it is a warning, as the file is still plain text on disk. Rotate any real secret: redacting does not take it out of history.
 
-        **Fix.** Unsafe: replace it, and its copies in the note, with `<REDACTED:name>`; of a connection string, only the password. Choice: ignore this match. In a transcript or private text no bulk fix applies: redact it in the editor.
+        **Fix.** Unsafe: replace it, and its copies in the note, with `<REDACTED:name>`; of a connection string, only the password. This is final: the history keeps no secrets, so `memls undo` cannot bring it back. Choice: ignore this match. In a transcript or private text no bulk fix applies: redact it in the editor.
 
         **Example.**
 
