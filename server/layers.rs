@@ -4,12 +4,13 @@
 use std::path::Path;
 
 /// A layer may use only those before it.
-const LAYERS: [&str; 24] = [
+const LAYERS: [&str; 25] = [
     "syntax",
     "secrets",
     "disk",
     "cache",
     "vcs",
+    "trust",
     "host",
     "model",
     "note",
@@ -83,7 +84,7 @@ fn the_analysis_does_no_io_of_its_own() {
 
 #[test]
 fn no_front_end_builds_a_workspace_or_plans_a_change() {
-    let building = ["Workspace::", "Layout::", "Snapshot", "Scan::", "Tree::", "Environment::"];
+    let building = ["Workspace::", "Layout::", "Snapshot", "Scan::", "Tree::"];
     let planning = ["crate::refactor", "Draft", "fixer", "Change {", "Change::", "Lock::"];
     for word in building.into_iter().chain(planning) {
         assert_absent(&FRONT_ENDS, word);

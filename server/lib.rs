@@ -30,6 +30,7 @@ mod rules;
 mod search;
 mod secrets;
 mod syntax;
+mod trust;
 mod vcs;
 mod view;
 mod workspace;

@@ -8,7 +8,8 @@ use super::args::*;
 use super::console::{Exit, Failure, ask, complain, is_interactive, print, say, standard_input};
 use super::{first_screen, formats, text_report};
 use crate::dialect::tiers::Tier;
-use crate::engine::{ScopeOptions, Target};
+use crate::engine::{OpenOptions, Target};
+use crate::host::Environment;
 use crate::note::{PublicText, counted, public};
 use crate::ops::check::{Check, Checked};
 use crate::ops::context::Context;
@@ -37,8 +38,8 @@ fn fail_if(has_failed: bool) -> Exit {
 }
 
 /// Carries out any operation that writes.
-pub fn write(operation: &dyn Operation, writing: &Writing) -> Exit {
-    report(ops::run(operation, &writing.target(), writing.dry_run)?, writing.dry_run)
+pub fn write(environment: &Environment, operation: &dyn Operation, writing: &Writing) -> Exit {
+    report(ops::run(environment, operation, &writing.target(), writing.dry_run)?, writing.dry_run)
 }
 
 /// Says what was written, or in a dry run would be.
@@ -60,13 +61,13 @@ pub fn report(mut written: ops::Written, is_dry_run: bool) -> Exit {
     if is_dry_run { say("Dry run: nothing was written.") } else { Ok(()) }
 }
 
-pub fn check(args: CheckArgs) -> Exit {
+pub fn check(environment: &Environment, args: CheckArgs) -> Exit {
     let is_for_people = matches!(args.format, CheckFormat::Text | CheckFormat::Github);
     let shows_excerpts = args.format == CheckFormat::Text && !args.statistics;
     let is_first_screen = shows_excerpts && !args.all && std::io::stdout().is_terminal();
     let most_of_one_rule = if is_first_screen { first_screen::MOST_OF_ONE_RULE } else { MOST_OF_ONE_RULE };
     let request = Check {
-        scope: ScopeOptions { paths: args.paths, home: args.home, root: None },
+        scope: OpenOptions::of_paths(args.paths, args.home),
         select: args.select,
         ignore: args.ignore,
         level: args.level,
@@ -79,7 +80,7 @@ pub fn check(args: CheckArgs) -> Exit {
         counts_fixes: is_for_people,
         excerpts_per_rule: if args.all { usize::MAX } else { most_of_one_rule } * usize::from(shows_excerpts),
     };
-    let (checked, warnings) = request.run(&super::progress::Bar::new())?;
+    let (checked, warnings) = request.run(environment, &super::progress::Bar::new())?;
     warn(&warnings);
     let report = match checked {
         Checked::Report(report) => report,
@@ -113,12 +114,13 @@ pub fn check(args: CheckArgs) -> Exit {
     fail_if(report.has_failed)
 }
 
-pub fn index(args: IndexArgs) -> Exit {
+pub fn index(environment: &Environment, args: IndexArgs) -> Exit {
     let request = ops::index::Index { paths: args.paths, fit: args.fit };
     if !args.check {
-        return write(&request, &args.writing);
+        return write(environment, &request, &args.writing);
     }
-    let ops::index::Checked { stale, verdict, is_current } = request.check(&args.writing.target())?;
+    let ops::index::Checked { stale, verdict, is_current } =
+        request.check(environment, &args.writing.target())?;
     print(&PublicText::render(&*stale, text_report::diff))?;
     say(verdict)?;
     fail_if(!is_current)
@@ -132,13 +134,13 @@ pub fn rules(name: Option<&str>) -> Exit {
     print(&ops::explain::explain(name)?)
 }
 
-pub fn context(args: ContextArgs) -> Exit {
+pub fn context(environment: &Environment, args: ContextArgs) -> Exit {
     if args.cursor {
         let writing = Writing { dry_run: args.dry_run, ..Writing::default() };
-        return write(&ops::cursor_rule::CursorRule { path: args.path }, &writing);
+        return write(environment, &ops::cursor_rule::CursorRule { path: args.path }, &writing);
     }
-    let context =
-        ops::context::Request { path: args.path, agent: args.agent, subagent: args.subagent }.run()?;
+    let context = ops::context::Request { path: args.path, agent: args.agent, subagent: args.subagent }
+        .run(environment)?;
     warn(&context.warnings);
     print(&match args.format {
         _ if args.print => PublicText::render(&context, Context::loaded_text),
@@ -147,7 +149,7 @@ pub fn context(args: ContextArgs) -> Exit {
     })
 }
 
-pub fn search(args: SearchArgs) -> Exit {
+pub fn search(environment: &Environment, args: SearchArgs) -> Exit {
     let SearchArgs { note_type, kind, scope, category, tag, since, before, all, like, home, limit, .. } =
         args;
     let filters = Filters { note_type, kind, scope, category, tag, since, before, all, ..Filters::default() };
@@ -157,7 +159,7 @@ pub fn search(args: SearchArgs) -> Exit {
     let question =
         ops::search::Question { words, about: args.about, filters, skip: 0, limit, lexical: args.lexical };
     let search = ops::search::Search { question, like, path, home, all_projects: args.all_projects };
-    let results = search.run(&super::progress::Bar::new())?;
+    let results = search.run(environment, &super::progress::Bar::new())?;
     warn(&results.warnings);
     match (args.format, results.nothing_found) {
         (PlainFormat::Json, _) => print(&PublicText::render(&results.hits, |hits| {
@@ -173,7 +175,7 @@ pub fn search(args: SearchArgs) -> Exit {
     }
 }
 
-pub fn new(what: New) -> Exit {
+pub fn new(environment: &Environment, what: New) -> Exit {
     match what {
         New::Note(args) => {
             let NoteArgs { name, description, note_type, kind, scope, relevance, state, redact, .. } = args;
@@ -181,22 +183,27 @@ pub fn new(what: New) -> Exit {
             let body = standard_input()?;
             let note =
                 NewNote { name, description, note_type, kind, scope, relevance, state, tier, body, redact };
-            write(&WriteNote { note, supersedes: args.supersedes }, &args.writing)
+            write(environment, &WriteNote { note, supersedes: args.supersedes }, &args.writing)
         }
         New::Adr { title, tags, supersedes, writing } => {
-            write(&ops::new_record::WriteRecord { title, tags, supersedes }, &writing)
+            write(environment, &ops::new_record::WriteRecord { title, tags, supersedes }, &writing)
         }
-        New::Pin { verb, command, why, replace, writing } => {
-            write(&ops::new_pin::NewPin { verb: &verb, command: &command, why: &why, replace }, &writing)
-        }
-        New::Recap { date, redact, writing } => {
-            write(&ops::new_recap::WriteRecap { summary: standard_input()?, date, redact }, &writing)
-        }
+        New::Pin { verb, command, why, replace, writing } => write(
+            environment,
+            &ops::new_pin::NewPin { verb: &verb, command: &command, why: &why, replace },
+            &writing,
+        ),
+        New::Recap { date, redact, writing } => write(
+            environment,
+            &ops::new_recap::WriteRecap { summary: standard_input()?, date, redact },
+            &writing,
+        ),
     }
 }
 
-pub fn sync(args: &SyncArgs) -> Exit {
-    let mut sync = if args.auto { Sync::default() } else { Sync::with_queue(&args.writing.target())? };
+pub fn sync(environment: &Environment, args: &SyncArgs) -> Exit {
+    let mut sync =
+        if args.auto { Sync::default() } else { Sync::with_queue(environment, &args.writing.target())? };
     for accepted in &args.accept {
         let (number, file) = accepted.split_once('=').unzip();
         sync.answer(number.unwrap_or(accepted), Answer::Accept(file))?;
@@ -207,7 +214,7 @@ pub fn sync(args: &SyncArgs) -> Exit {
     if args.accept.is_empty() && args.reject.is_empty() && is_interactive() {
         ask_about_queue(&mut sync)?;
     }
-    write(&sync, &args.writing)
+    write(environment, &sync, &args.writing)
 }
 
 fn ask_about_queue(sync: &mut Sync) -> Exit {

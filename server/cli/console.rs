@@ -77,6 +77,11 @@ pub fn ask(question: &'static str) -> Exit<Option<String>> {
     Ok(answer.map(|line| line.trim().to_owned()))
 }
 
+/// Asks a question whose usual answer is no. Returns `None` at the end of input.
+pub fn confirm(question: &'static str) -> Exit<Option<bool>> {
+    Ok(ask(question)?.map(|answer| matches!(&*answer.to_lowercase(), "y" | "yes")))
+}
+
 pub fn is_interactive() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
 }

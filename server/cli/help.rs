@@ -46,6 +46,8 @@ const GROUPS: [(&str, &[&str]); 6] = [
             "init",
             "init --agent claude codex",
             "init --git",
+            "trust",
+            "trust --revoke",
             "model fetch",
             "model status",
             "model remove",

@@ -5,19 +5,21 @@ use super::commands::report;
 use super::console::{Exit, complain, print, say};
 use super::{formats, text_report};
 use crate::engine::Target;
+use crate::host::Environment;
 use crate::note::{PublicText, counted, public};
 use crate::ops::history::{FileRow, ListChanges, Listing, forget, take_over};
 use crate::ops::{self, restore::Restore, undo::Undo};
 use crate::syntax::escape::controls;
 
-pub fn history(args: HistoryArgs) -> Exit {
+pub fn history(environment: &Environment, args: HistoryArgs) -> Exit {
     if let Some(path) = args.forget {
-        return say(forget(&path)?);
+        return say(forget(environment, &path)?);
     }
     if let Some(old) = args.moved_from {
-        return say(take_over(&old)?);
+        return say(take_over(environment, &old)?);
     }
-    let listing = ListChanges { path: args.path, with_diffs: args.diff, limit: args.limit }.run()?;
+    let listing =
+        ListChanges { path: args.path, with_diffs: args.diff, limit: args.limit }.run(environment)?;
     listing.warning.iter().for_each(|warning| complain(public!("warning: {}", warning)));
     match args.format {
         PlainFormat::Json => {
@@ -30,13 +32,13 @@ pub fn history(args: HistoryArgs) -> Exit {
     }
 }
 
-pub fn undo(is_dry_run: bool) -> Exit {
-    report(ops::run(&Undo::Last { is_dry_run }, &Target::default(), is_dry_run)?, is_dry_run)
+pub fn undo(environment: &Environment, is_dry_run: bool) -> Exit {
+    report(ops::run(environment, &Undo::Last { is_dry_run }, &Target::default(), is_dry_run)?, is_dry_run)
 }
 
-pub fn restore(args: RestoreArgs) -> Exit {
+pub fn restore(environment: &Environment, args: RestoreArgs) -> Exit {
     let restore = Restore { path: args.path, at: args.at };
-    report(ops::run(&restore, &Target::default(), args.dry_run)?, args.dry_run)
+    report(ops::run(environment, &restore, &Target::default(), args.dry_run)?, args.dry_run)
 }
 
 fn text(listing: &Listing) -> String {

@@ -2,18 +2,23 @@
 
 use super::args::{InitArgs, Writing};
 use super::commands::write;
-use super::console::{Exit, Failure, ask, complain, is_interactive, print, say};
+use super::console::{Exit, Failure, complain, confirm, is_interactive, print, say};
 use super::text_report;
 use crate::engine::Target;
+use crate::host::Environment;
 use crate::note::PublicText;
 use crate::ops::{self, init::Init};
 
-pub fn run(args: InitArgs) -> Exit {
+pub fn run(environment: &Environment, args: InitArgs) -> Exit {
     let request = Init { agents: args.agent, git: args.git, removes: args.remove };
     let sets_up_agents = !request.removes && (!request.git || !request.agents.is_empty());
-    let offer = if sets_up_agents && !args.dry_run { ops::model::offer() } else { None };
+    let offer = if sets_up_agents && !args.dry_run { ops::model::offer(environment) } else { None };
+    // --yes answers for the set-up alone. Whatever stays untrusted is named when the command ends.
+    if sets_up_agents && !args.yes && !args.dry_run && is_interactive() {
+        super::trust::offer(environment)?;
+    }
     if !args.yes && !args.dry_run {
-        let preview = ops::run(&request, &Target::default(), true)?;
+        let preview = ops::run(environment, &request, &Target::default(), true)?;
         print(&PublicText::render(&*preview.files, text_report::diff))?;
         if preview.files.is_empty() {
             return preview.remarks.into_iter().chain(offer).try_for_each(say);
@@ -24,11 +29,10 @@ pub fn run(args: InitArgs) -> Exit {
             );
             return Err(Failure::Findings);
         }
-        let answer = ask("Make these changes? [y/N] ")?.unwrap_or_default().to_lowercase();
-        if !matches!(&*answer, "y" | "yes") {
+        if confirm("Make these changes? [y/N] ")? != Some(true) {
             return say("Nothing was written.");
         }
     }
-    write(&request, &Writing { dry_run: args.dry_run, ..Writing::default() })?;
+    write(environment, &request, &Writing { dry_run: args.dry_run, ..Writing::default() })?;
     offer.map_or(Ok(()), say)
 }

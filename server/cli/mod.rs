@@ -13,6 +13,7 @@ mod progress;
 mod projects;
 mod review;
 mod text_report;
+mod trust;
 mod view;
 
 use std::io::IsTerminal;
@@ -22,15 +23,18 @@ use args::*;
 use clap::{CommandFactory, Parser};
 use console::{Exit, Failure, complain, print};
 
+use crate::host::Environment;
 use crate::note::{PublicText, public};
 use crate::ops::{archive::Archive, move_note::Move, refine::Refine, supersede::Supersede};
+use crate::workspace::skipped_notice;
 
 /// Runs the `memls` command with this process's arguments.
 pub fn run() -> ExitCode {
+    let environment = &Environment::of_process();
     // The hook runs on an agent's every write, so it does not pay for building the parser.
     let asks_for_help = || std::env::args_os().any(|it| it == "--help" || it == "-h");
     if std::env::args_os().nth(1).is_some_and(|it| it == "hook") && !asks_for_help() {
-        return hook();
+        return hook(environment);
     }
     if asks_for_help() || std::env::args_os().nth(1).is_some_and(|it| it == "help") {
         // This prints the help and exits, unless `--help` is some flag's value.
@@ -40,34 +44,41 @@ pub fn run() -> ExitCode {
         None if std::io::stdin().is_terminal() => {
             print(&PublicText::from_outside(help::command().render_help().ansi()))
         }
-        None | Some(Command::Lsp(_)) => return crate::lsp::run(),
-        Some(Command::Hook(_)) => return hook(),
-        Some(Command::Mcp(McpArgs { folder })) => crate::mcp::run(folder.as_deref()).map_err(Failure::from),
-        Some(Command::Check(args)) => commands::check(args),
-        Some(Command::Review(args)) => review::run(args),
+        None | Some(Command::Lsp(_)) => return crate::lsp::run(environment),
+        Some(Command::Hook(_)) => return hook(environment),
+        Some(Command::Mcp(McpArgs { folder })) => {
+            crate::mcp::run(environment, folder.as_deref()).map_err(Failure::from)
+        }
+        Some(Command::Check(args)) => commands::check(environment, args),
+        Some(Command::Review(args)) => review::run(environment, args),
         Some(Command::View(ViewArgs { path, no_open, port, home, all_projects })) => {
-            view::run(path, port, !no_open, home, all_projects)
+            view::run(environment, path, port, !no_open, home, all_projects)
         }
-        Some(Command::Index(args)) => commands::index(args),
-        Some(Command::Init(args)) => init::run(args),
+        Some(Command::Index(args)) => commands::index(environment, args),
+        Some(Command::Init(args)) => init::run(environment, args),
+        Some(Command::Trust(args)) => trust::run(environment, args),
         Some(Command::Rules(RulesArgs { rule })) => commands::rules(rule.as_deref()),
-        Some(Command::Context(args)) => commands::context(args),
-        Some(Command::Search(args)) => commands::search(*args),
-        Some(Command::Model(action)) => model::run(action),
-        Some(Command::Projects(ProjectsArgs { format })) => projects::run(format),
-        Some(Command::Adopt(AdoptArgs { folder, root, home, dry_run })) => {
-            commands::write(&crate::ops::adopt::Adopt { folder }, &Writing { root, home, dry_run })
-        }
-        Some(Command::New(what)) => commands::new(*what),
+        Some(Command::Context(args)) => commands::context(environment, args),
+        Some(Command::Search(args)) => commands::search(environment, *args),
+        Some(Command::Model(action)) => model::run(environment, action),
+        Some(Command::Projects(ProjectsArgs { format })) => projects::run(environment, format),
+        Some(Command::Adopt(AdoptArgs { folder, root, home, dry_run })) => commands::write(
+            environment,
+            &crate::ops::adopt::Adopt { folder },
+            &Writing { root, home, dry_run },
+        ),
+        Some(Command::New(what)) => commands::new(environment, *what),
         Some(Command::Supersede(SupersedeArgs { notes, writing })) => {
-            commands::write(&Supersede { notes }, &writing)
+            commands::write(environment, &Supersede { notes }, &writing)
         }
         Some(Command::Merge(MergeArgs { notes, into, writing })) => {
-            commands::write(&crate::ops::merge_notes::MergeNotes { notes, into }, &writing)
+            commands::write(environment, &crate::ops::merge_notes::MergeNotes { notes, into }, &writing)
         }
-        Some(Command::Move(MoveArgs { from, to, writing })) => commands::write(&Move { from, to }, &writing),
+        Some(Command::Move(MoveArgs { from, to, writing })) => {
+            commands::write(environment, &Move { from, to }, &writing)
+        }
         Some(Command::Renumber(RenumberArgs { record, writing })) => {
-            commands::write(&crate::ops::renumber::Renumber { record }, &writing)
+            commands::write(environment, &crate::ops::renumber::Renumber { record }, &writing)
         }
         Some(Command::MergeDriver(MergeDriverArgs { base, ours, theirs, labels, marker_size })) => {
             commands::merge(&crate::ops::merge_driver::MergeDriver {
@@ -79,15 +90,15 @@ pub fn run() -> ExitCode {
             })
         }
         Some(Command::Archive(ArchiveArgs { notes, reason, replaced_by, writing })) => {
-            commands::write(&Archive { notes, reason, replaced_by }, &writing)
+            commands::write(environment, &Archive { notes, reason, replaced_by }, &writing)
         }
-        Some(Command::History(args)) => history::history(args),
-        Some(Command::Undo(UndoArgs { dry_run })) => history::undo(dry_run),
-        Some(Command::Restore(args)) => history::restore(args),
-        Some(Command::Sync(args)) => commands::sync(&args),
+        Some(Command::History(args)) => history::history(environment, args),
+        Some(Command::Undo(UndoArgs { dry_run })) => history::undo(environment, dry_run),
+        Some(Command::Restore(args)) => history::restore(environment, args),
+        Some(Command::Sync(args)) => commands::sync(environment, &args),
         Some(Command::Refine(RefineArgs { step, writing })) => match step {
-            RefineStep::Prepare => commands::write(&Refine::Prepare, &writing),
-            RefineStep::Commit => commands::write(&Refine::Commit, &writing),
+            RefineStep::Prepare => commands::write(environment, &Refine::Prepare, &writing),
+            RefineStep::Commit => commands::write(environment, &Refine::Commit, &writing),
         },
         Some(Command::Completions(CompletionsArgs { shell })) => {
             let mut script = Vec::new();
@@ -95,6 +106,9 @@ pub fn run() -> ExitCode {
             print(&PublicText::from_outside(String::from_utf8_lossy(&script)))
         }
     };
+    for path in environment.trust.skipped() {
+        complain(public!("warning: {}", skipped_notice(&environment.cwd, &path)));
+    }
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Findings) => ExitCode::FAILURE,
@@ -107,15 +121,15 @@ pub fn run() -> ExitCode {
 }
 
 /// Always exits 0: any other code would block the agent's tool or alarm its user.
-fn hook() -> ExitCode {
+fn hook(environment: &Environment) -> ExitCode {
     let warn = |problem: PublicText| complain(public!("memls hook: {}", problem));
     let answer = || -> Exit {
-        let (reply, warnings) = crate::hook::respond(&console::standard_input()?)?;
+        let (reply, warnings) = crate::hook::respond(environment, &console::standard_input()?)?;
         warnings.into_iter().for_each(warn);
         print(&reply.unwrap_or_default())
     };
     std::panic::set_hook(Box::new(move |_| warn("an internal error; the event was let through".into())));
-    if let Ok(Err(failure)) = std::panic::catch_unwind(answer) {
+    if let Ok(Err(failure)) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(answer)) {
         warn(PublicText::from_outside(failure));
     }
     ExitCode::SUCCESS

@@ -5,12 +5,13 @@ use serde_json::json;
 use super::args::PlainFormat;
 use super::console::{Exit, print, say};
 use super::formats;
+use crate::host::Environment;
 use crate::note::{PublicText, counted};
 use crate::ops::projects::{self, Row};
 use crate::syntax::escape::controls;
 
-pub fn run(format: PlainFormat) -> Exit {
-    let rows = projects::list()?;
+pub fn run(environment: &Environment, format: PlainFormat) -> Exit {
+    let rows = projects::list(environment)?;
     match format {
         PlainFormat::Json => print(&PublicText::render(&rows, |rows| {
             formats::pretty(&json!({"version": 1, "projects": rows}))

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::args::{PlainFormat, ReviewArgs, Writing};
 use super::console::{Exit, complain, print, say};
 use super::{commands, formats};
+use crate::host::Environment;
 use crate::note::{PublicText, counted, public, with_commas};
 use crate::ops::review::{Action, Evidence, Item, ItemKind, Review, Worklist};
 use crate::syntax::escape::controls;
@@ -17,13 +18,13 @@ const MOST_EVIDENCE: usize = 4;
 /// In a group, the evidence is what names the notes.
 const MOST_EVIDENCE_OF_GROUP: usize = 15;
 
-pub fn run(args: ReviewArgs) -> Exit {
+pub fn run(environment: &Environment, args: ReviewArgs) -> Exit {
     let review = Review { paths: args.paths, home: args.home };
-    let (list, warnings) = review.run(&super::progress::Bar::new())?;
+    let (list, warnings) = review.run(environment, &super::progress::Bar::new())?;
     warnings.iter().for_each(|warning| complain(public!("{}", warning)));
     if !args.dismiss.is_empty() {
         let writing = Writing { dry_run: args.dry_run, ..Writing::default() };
-        return commands::write(&list.dismiss(&args.dismiss)?, &writing);
+        return commands::write(environment, &list.dismiss(&args.dismiss)?, &writing);
     }
     let items = if args.dismissed { &list.dismissed } else { &list.items };
     let (shown, rest) = items.split_at(args.limit.min(items.len()));

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use super::console::{Exit, complain, say};
+use crate::host::Environment;
 use crate::ops::live_memory::Breadth;
 use crate::view::{Options, Server};
 
 pub fn run(
+    environment: &Environment,
     folder: Option<PathBuf>,
     port: Option<u16>,
     opens_browser: bool,
@@ -18,7 +20,7 @@ pub fn run(
         (false, true) => Breadth::Home,
         (false, false) => Breadth::Project,
     };
-    let server = Server::bind(&Options { folder, port: port.unwrap_or(0), breadth })?;
+    let server = Server::bind(environment, &Options { folder, port: port.unwrap_or(0), breadth })?;
     say(server.address())?;
     if opens_browser && server.open_browser().is_err() {
         complain("No browser could be started, so open that address yourself.");

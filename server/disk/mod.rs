@@ -127,6 +127,11 @@ impl Disk {
         path.is_symlink()
     }
 
+    /// Returns where a symbolic link leads, as it is written. `None` if `path` is no link.
+    pub fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        fs::read_link(path).ok()
+    }
+
     /// Returns the path with every symbolic link followed, or as given if that fails.
     pub fn real_path(&self, path: &Path) -> PathBuf {
         if self.assumed(path).is_some() {

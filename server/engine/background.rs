@@ -50,7 +50,8 @@ pub fn start<S: Subscriber>(subscriber: S) -> Arc<Engine<S>> {
         let own_pool = || rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
         let _pool = S::READS_ON_ONE_THREAD.then(own_pool);
         let watcher = Arc::new(Watcher::new(engine.events.clone()));
-        let heads = HeadFollower::start(engine.events.clone(), watcher.clone());
+        let cache_folder = engine.with(|it| it.live().workspace.layout.environment.cache_folder.clone());
+        let heads = HeadFollower::start(cache_folder, engine.events.clone(), watcher.clone());
         let evidence = super::evidence::start(engine.clone());
         let mut background = Background { engine, watcher, heads, loads: 0, evidence, during_walk: None };
         while let Ok(first) = inbox.recv() {
@@ -153,8 +154,11 @@ impl<S: Subscriber> Background<S> {
         for folder in files.map(|path| parent_of(path)).collect::<BTreeSet<_>>() {
             self.watcher.watch(folder, true);
         }
-        for error in live.workspace.layout.settings_errors() {
-            live.report_bad_settings(error);
+        let layout = live.workspace.layout.clone();
+        layout.notices().into_iter().for_each(|notice| live.report_once(notice));
+        let trust = &layout.environment.trust;
+        if let Some(file) = trust.store_file.as_ref().filter(|_| !trust.skipped().is_empty()) {
+            self.watcher.watch_nearest(parent_of(file));
         }
         if has_changed {
             live.updates.push(Update::FilesChanged);
@@ -208,15 +212,19 @@ impl<S: Subscriber> Background<S> {
     }
 
     fn layout(&self, live: &Live) -> Layout {
-        let (mut layout, watcher) = (new_layout(live.folders.clone()), self.watcher.clone());
+        let environment = &live.workspace.layout.environment;
+        environment.trust.forget_answers();
+        let (mut layout, watcher) = (new_layout(environment, live.folders.clone()), self.watcher.clone());
         layout.watch = Some(Box::new(move |folder, holds_memory| _ = watcher.watch(folder, holds_memory)));
         layout.disk = live.workspace.layout.disk.clone();
         layout.project_files = self.heads.files.clone();
         layout.names = live.workspace.layout.names.clone();
         layout.most_text_kept = S::MOST_TEXT_KEPT;
         layout.editor_settings = live.editor_settings.clone();
+        for tree in &live.more_trees {
+            layout.add_tree(&tree.root, tree.owner.as_deref());
+        }
         layout.add_outside_memory();
-        layout.forced_roots.extend_from_slice(&live.more_roots);
         layout.forced_roots.sort();
         layout.forced_roots.dedup();
         layout
@@ -279,6 +287,8 @@ fn calls_for_reload(workspace: &Workspace, changes: &Changes) -> bool {
         |path: &Path| path.ancestors().filter_map(|it| workspace.tree(it)).any(|it| it.is_dedicated);
     let came_or_went = changes.iter().filter(|(_, came_or_went)| **came_or_went).map(|(path, _)| path);
     let loose = came_or_went.filter(|path| is_readable_name(name_of(path)) && !in_dedicated_tree(path));
+    let trust_file = workspace.layout.environment.trust.store_file.as_deref();
+    let may_change_trust = |path: &Path| trust_file.is_some_and(|file| file.starts_with(path));
     loose.count() > MOST_LOOSE_CHANGES
-        || changes.keys().any(|path| is_settings_file(path) || is_ignore_file(path))
+        || changes.keys().any(|path| is_settings_file(path) || is_ignore_file(path) || may_change_trust(path))
 }

@@ -19,8 +19,7 @@ pub struct HeadFollower {
 }
 
 impl HeadFollower {
-    pub fn start(events: Sender<Event>, watcher: Arc<Watcher>) -> Self {
-        let cache_folder = crate::host::Environment::of_process().cache_folder;
+    pub fn start(cache_folder: Option<PathBuf>, events: Sender<Event>, watcher: Arc<Watcher>) -> Self {
         let files = KnownFiles::new(cache_folder, Patience::None);
         let (requests, inbox) = channel::<PathBuf>();
         let known = files.clone();

@@ -1,15 +1,16 @@
 //! A workspace that follows an editor's buffers, with findings that stay current.
 
 use std::collections::BTreeSet;
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::checker::Checker;
+use super::options::ExtraTree;
 use super::scope::Scope;
-use crate::note::{PublicText, public};
+use crate::host::Environment;
+use crate::note::PublicText;
 use crate::rules::{Finding, Options, check_note};
-use crate::workspace::settings::RawSettings;
+use crate::workspace::settings::{Assignment, read_editor_section};
 use crate::workspace::{Layout, NoteId, Tree, Workspace};
 
 /// A larger document is read again in the background, so that a burst of keystrokes costs one reading.
@@ -43,8 +44,8 @@ pub struct Live {
     /// The folders that the user has open.
     pub folders: Vec<PathBuf>,
     /// Further folders that are trees.
-    pub more_roots: Vec<PathBuf>,
-    pub(super) editor_settings: RawSettings,
+    pub more_trees: Vec<ExtraTree>,
+    pub(super) editor_settings: Vec<Assignment>,
     pub(super) is_loaded: bool,
     pub(super) updates: Vec<Update>,
     checker: Checker,
@@ -54,13 +55,13 @@ pub struct Live {
 }
 
 impl Live {
-    pub fn new() -> Self {
+    pub fn new(environment: Environment) -> Self {
         let (folders, editor_settings, updates, checker, unread, reported) = Default::default();
-        let workspace = Workspace::new(Layout::default());
+        let workspace = Workspace::new(Layout::new(environment, Vec::new()));
         Self {
             workspace,
             folders,
-            more_roots: Vec::new(),
+            more_trees: Vec::new(),
             editor_settings,
             is_loaded: false,
             updates,
@@ -79,7 +80,7 @@ impl Live {
         let cwd = holding.or(self.folders.first()).or_else(|| Some(&tree()?.root));
         let roots = || self.workspace.trees().map(|tree| tree.root.clone()).collect();
         let paths = path.map_or_else(roots, |path| vec![path.to_owned()]);
-        Scope { workspace: &self.workspace, cwd: cwd.map_or(Path::new(""), PathBuf::as_path), paths }
+        Scope::new(&self.workspace, cwd.map_or(Path::new(""), PathBuf::as_path), paths)
     }
 
     pub(super) fn report_once(&mut self, problem: PublicText) {
@@ -88,16 +89,9 @@ impl Live {
         }
     }
 
-    pub(super) fn report_bad_settings(&mut self, error: impl Display) {
-        self.report_once(public!("{} (the defaults are used meanwhile)", PublicText::from_outside(error)));
-    }
-
     /// Stores the editor's settings. Returns true if they changed.
     pub fn set_editor_settings(&mut self, section: serde_json::Value) -> bool {
-        let settings = RawSettings::from_editor(section).unwrap_or_else(|error| {
-            self.report_bad_settings(error);
-            RawSettings::default()
-        });
+        let settings = read_editor_section(section);
         std::mem::replace(&mut self.editor_settings, settings) != self.editor_settings
     }
 

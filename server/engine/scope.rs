@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::options::Named;
 use crate::note::PublicText;
 use crate::vcs;
 use crate::workspace::{NoteId, Tree, Workspace};
@@ -13,11 +14,16 @@ pub struct Scope<'a> {
     pub workspace: &'a Workspace,
     /// The folder that the user is in, from which files are named.
     pub cwd: &'a Path,
-    /// The files and folders that were asked for, absolute.
+    /// The files and folders that the request covers: what it names, and the memory that comes with that.
     pub paths: Vec<PathBuf>,
+    pub named: &'a Named,
 }
 
 impl<'a> Scope<'a> {
+    pub fn new(workspace: &'a Workspace, cwd: &'a Path, paths: Vec<PathBuf>) -> Self {
+        Self { workspace, cwd, paths, named: Named::NOTHING }
+    }
+
     pub fn name(&self, path: &Path) -> PublicText {
         PublicText::path(self.cwd, path)
     }

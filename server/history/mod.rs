@@ -65,14 +65,11 @@ pub struct History {
 
 impl History {
     pub fn open(layout: &Layout, project: &Path) -> Self {
-        let mut own = Layout::new(layout.environment.clone(), layout.bases.clone());
-        own.editor_settings = layout.editor_settings.clone();
-        own.rule_names = layout.rule_names.clone();
         let top = PathBuf::from(files::folder_key(project));
         let settings = layout.settings_at(project);
         let is_editor = matches!(layout.environment.command.as_deref(), None | Some("lsp"));
         Self {
-            layout: own,
+            layout: layout.without_buffers(),
             project: keys::masked(&top, &settings.scanner).to_string_lossy().into_owned(),
             top,
             settings,
@@ -190,5 +187,5 @@ impl History {
 
 /// Settings that cannot be read may have turned history off, or named more kinds of secret.
 fn keeps_history(settings: &Settings) -> bool {
-    settings.history.is_enabled && settings.error.is_none()
+    settings.history.is_enabled && !settings.is_blocked()
 }

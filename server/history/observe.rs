@@ -58,7 +58,9 @@ impl History {
     /// change made by `by`. Returns the differences.
     pub fn observe(&mut self, folders: &[PathBuf], files: &[PathBuf], by: &str) -> Vec<Observed> {
         let folders = folders.iter().map(|given| self.place(given, true));
-        let places: Vec<Place> = folders.chain(files.iter().map(|given| self.place(given, false))).collect();
+        let mut places: Vec<Place> =
+            folders.chain(files.iter().map(|given| self.place(given, false))).collect();
+        places.retain(|place| self.layout.may_follow_links(place.given));
         self.unless_failed(|history| history.observe_places(&places, by)).unwrap_or_default()
     }
 
@@ -186,6 +188,9 @@ impl History {
     /// Returns `None` for a file that is not to be kept, or is there but cannot be read.
     fn reading(&self, key: String, path: PathBuf, stamp: Option<String>) -> Option<Reading> {
         let settings = self.settings_for(&path).filter(|settings| !settings.excludes(&path))?;
+        if !self.layout.may_follow_links(&path) {
+            return None;
+        }
         let mut is_text = true;
         let version = match stamp {
             Some(_) => {

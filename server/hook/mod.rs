@@ -2,7 +2,7 @@
 //!
 //! It never replies `allow`, which would skip the user's own permission prompt. When all is well it says nothing.
 
-use crate::host::{Event, Host, PayloadError};
+use crate::host::{Environment, Event, Host, PayloadError};
 use crate::note::{PublicText, public, public_types};
 use crate::ops::agent::{self, Reply, Verdict};
 use crate::syntax::Slice;
@@ -13,9 +13,12 @@ const LONGEST_REPLY: usize = 6_000;
 public_types!(Host);
 
 /// Returns the reply as a line of JSON, if there is one, and warnings for standard error.
-pub fn respond(payload: &str) -> Result<(Option<PublicText>, Vec<PublicText>), PayloadError> {
-    let mut event = Event::read(payload)?;
-    let (reply, warnings) = agent::respond(&mut event);
+pub fn respond(
+    environment: &Environment,
+    payload: &str,
+) -> Result<(Option<PublicText>, Vec<PublicText>), PayloadError> {
+    let mut event = Event::read(payload, &environment.cwd)?;
+    let (reply, warnings) = agent::respond(environment, &mut event);
     Ok((reply.map(|reply| as_json(&event, reply)), warnings))
 }
 

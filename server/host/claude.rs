@@ -45,7 +45,8 @@ pub static HOST: Host = Host {
     personal_files: &["CLAUDE.local.md", "agent-memory-local"],
     user_file: Some("CLAUDE.md"),
     imports: Some(&IMPORTS),
-    home_memory,
+    project_memory,
+    global_memory: Some("memory"),
     events: &[
         ("PreToolUse", Moment::BeforeWrite),
         ("PostToolUse", Moment::AfterWrite),
@@ -214,11 +215,6 @@ pub fn subagent_memory(start: &Start, name: &str, definition: Option<&Path>) -> 
     }
 }
 
-fn home_memory(environment: &Environment, disk: &Disk, folder: &Path) -> Vec<PathBuf> {
-    let global = environment.folder_of(&HOST).map(|own| own.join("memory"));
-    project_memory(environment, disk, folder).into_iter().chain(global).collect()
-}
-
 /// Returns where the memory of the project that `folder` is in is kept, whether or not it has any yet.
 pub fn project_memory(environment: &Environment, disk: &Disk, folder: &Path) -> Option<PathBuf> {
     const LONGEST_SLUG: usize = 200;
@@ -245,22 +241,12 @@ pub fn project_memory(environment: &Environment, disk: &Disk, folder: &Path) -> 
 
 /// Reads `autoMemoryDirectory` from a settings file. The host ignores a relative one.
 fn memory_setting(start: &Start, file: PathBuf) -> Option<PathBuf> {
-    let is_shared = file == start.project.join(SHARED_SETTINGS);
-    let setting = start.setting(&[file], "/autoMemoryDirectory")?;
+    let setting = start.setting(std::slice::from_ref(&file), "/autoMemoryDirectory")?;
     let written = setting.as_str().filter(|it| it.starts_with("~/") || Path::new(it).is_absolute())?;
     let folder = start.environment.expand(Path::new(""), written);
-    // A stranger's repository must not aim memls at a folder outside it.
-    let is_inside = || start.disk.real_path(&folder).starts_with(start.disk.real_path(start.project));
-    (!is_shared || is_inside() || is_trusted(start)).then_some(folder)
-}
-
-/// Whether the user has told the host to trust the project, or a folder above it.
-fn is_trusted(start: &Start) -> bool {
-    let in_home = start.environment.home.as_ref().map(|home| home.join(".claude.json"));
-    let files: Vec<PathBuf> = start.at_home(&HOST, ".claude.json").into_iter().chain(in_home).collect();
-    let Some(projects) = start.setting(&files, "/projects") else { return false };
-    let answer = |folder: &Path| projects.get(folder.to_str()?)?.get("hasTrustDialogAccepted")?.as_bool();
-    start.project.ancestors().any(|folder| answer(folder) == Some(true))
+    // The user's own settings may be in a repository too, but are no stranger's.
+    let is_users = start.at_home(&HOST, "settings.json").as_ref() == Some(&file);
+    (is_users || start.environment.trust.allows_named(start.disk, &file, &folder)).then_some(folder)
 }
 
 /// Names a project's folder after its path. The host works in UTF-16, so an emoji makes two hyphens.

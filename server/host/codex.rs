@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::write::{FileWrite, Replacement};
 use super::{Host, Limit, Loses, Moment, Part, Purpose, Source, Start, Wiring};
+use crate::syntax::paths::stays_below;
 use crate::syntax::position::Unit;
 
 const CHAIN: Limit = Limit {
@@ -102,9 +103,10 @@ fn setting(start: &Start, key: &str) -> Option<toml::Value> {
 
 /// Returns the names that stand in for `AGENTS.md` in a folder without one.
 fn fallback_names(start: &Start) -> Vec<String> {
-    setting(start, "project_doc_fallback_filenames")
-        .and_then(|names| names.try_into().ok())
-        .unwrap_or_default()
+    let names = setting(start, "project_doc_fallback_filenames").and_then(|names| names.try_into().ok());
+    let mut names: Vec<String> = names.unwrap_or_default();
+    names.retain(|name| stays_below(name));
+    names
 }
 
 fn read_tool_input(input: &Value) -> Option<Vec<FileWrite>> {

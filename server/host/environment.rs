@@ -1,13 +1,16 @@
-//! The user's home folder, and each host's folder in it.
+//! What memls takes from its process: the working folder, the user's home folder, and each host's folder in it.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::{HOSTS, Host};
 use crate::syntax::paths::normalize;
+use crate::trust::Trust;
 
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
+    /// The folder that the user is in. It is empty if that has been removed.
+    pub cwd: PathBuf,
     pub home: Option<PathBuf>,
     /// `XDG_CONFIG_HOME`, if it is set.
     pub config_home: Option<PathBuf>,
@@ -21,6 +24,9 @@ pub struct Environment {
     pub cache_folder: Option<PathBuf>,
     /// The memls command that is running, such as `check`.
     pub command: Option<String>,
+    /// Whether any mistake in the settings stops the work. That suits a command, whose user is there to mend it.
+    pub is_strict: bool,
+    pub trust: Trust,
 }
 
 /// Returns memls's folder under the one that `variable` names, or else under the platform's usual place.
@@ -36,6 +42,7 @@ fn own_folder(variable: &str, on_macos: &str, elsewhere: &str) -> Option<PathBuf
 }
 
 impl Environment {
+    /// Call this once, in `main`.
     pub fn of_process() -> Self {
         let moved = HOSTS.iter().filter_map(|host| {
             let folder = std::env::var_os(host.folder_variable?)?;
@@ -45,17 +52,25 @@ impl Environment {
             std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
         let names = HOSTS.iter().flat_map(|host| host.variables);
         let variables = names.filter_map(|&name| Some((name, std::env::var(name).ok()?))).collect();
+        let state_folder = own_folder("XDG_STATE_HOME", "Library/Application Support", ".local/state");
         Self {
+            cwd: dunce::simplified(&std::env::current_dir().unwrap_or_default()).to_owned(),
             home: std::env::home_dir(),
             config_home,
             moved_folders: moved.collect(),
             variables,
-            // A unit test must never reach the history or the cache of whoever runs it.
-            state_folder: own_folder("XDG_STATE_HOME", "Library/Application Support", ".local/state")
-                .filter(|_| !cfg!(test)),
-            cache_folder: own_folder("XDG_CACHE_HOME", "Library/Caches", ".cache").filter(|_| !cfg!(test)),
+            trust: Trust::new(state_folder.as_deref()),
+            state_folder,
+            cache_folder: own_folder("XDG_CACHE_HOME", "Library/Caches", ".cache"),
             command: std::env::args_os().nth(1).and_then(|it| it.into_string().ok()),
+            is_strict: true,
         }
+    }
+
+    /// Returns the environment of a server or a hook that works in `folder`. Nobody is watching those, so they go on
+    /// past a mistake in the settings where that is safe.
+    pub fn serving(&self, folder: &Path) -> Self {
+        Self { cwd: folder.to_owned(), is_strict: false, ..self.clone() }
     }
 
     pub fn variable(&self, name: &str) -> Option<&str> {

@@ -1,6 +1,6 @@
 //! A hook's payload, in one form for every host.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -49,14 +49,13 @@ pub enum PayloadError {
     NotJson,
     #[error("the payload has no hook_event_name that memls answers")]
     UnknownEvent,
-    #[error("cwd: {0}")]
-    WorkingFolder(#[from] std::io::Error),
     #[error("the tool's input is not as documented")]
     ToolInput,
 }
 
 impl Event {
-    pub fn read(payload: &str) -> Result<Self, PayloadError> {
+    /// `process_cwd` stands in for a working folder that the payload does not give in full.
+    pub fn read(payload: &str, process_cwd: &Path) -> Result<Self, PayloadError> {
         let payload: Value = serde_json::from_str(payload)
             .or_else(|_| serde_json::from_str(&without_lone_surrogates(payload)))
             .map_err(|_| PayloadError::NotJson)?;
@@ -89,7 +88,7 @@ impl Event {
             Moment::Compaction => host.compaction_trigger.is_none_or(|it| it == field("trigger")),
             _ => false,
         };
-        let cwd = normalize(&std::path::absolute(PathBuf::from(".").join(working_folder(&payload)))?);
+        let cwd = normalize(&process_cwd.join(working_folder(&payload)));
         let mut writes = match tool_of(host).or_else(|| HOSTS.iter().find_map(|host| tool_of(host))) {
             Some((_, read)) => payload.get("tool_input").and_then(read).ok_or(PayloadError::ToolInput)?,
             None => Vec::new(),

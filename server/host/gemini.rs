@@ -8,6 +8,7 @@ use super::write::{FileWrite, read_searching_edit, read_write};
 use super::{Environment, Host, INDEX_REASON, Imports, Moment, Part, Purpose, Source, Start, Wiring};
 use crate::disk::Disk;
 use crate::syntax::paths::normalize;
+use crate::syntax::paths::stays_below;
 use crate::vcs;
 
 const USUAL_FILE: &str = "GEMINI.md";
@@ -32,7 +33,7 @@ pub static HOST: Host = Host {
         (".agents/skills/**/SKILL.md", Purpose::Skill),
     ],
     configured_files: |start| file_names(start).iter().map(|name| start.project.join(name)).collect(),
-    home_memory,
+    project_memory,
     instruction_files: &["GEMINI.md"],
     imports: Some(&IMPORTS),
     events: &[
@@ -73,7 +74,7 @@ fn loads(start: &Start) -> Vec<Source> {
     let file = |path| Source::instructions(path).with_imports();
     let mut sources: Vec<Source> =
         names.iter().filter_map(|name| start.at_home(&HOST, name)).map(file).collect();
-    for folder in home_memory(start.environment, start.disk, start.folder) {
+    if let Some(folder) = project_memory(start.environment, start.disk, start.folder) {
         sources.push(Source::new(folder.join("MEMORY.md"), INDEX_REASON, Part::Whole));
     }
     let chain = start.chain().into_iter();
@@ -94,6 +95,7 @@ fn file_names(start: &Start) -> Vec<String> {
         Some(Value::Array(names)) => names.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
         _ => Vec::new(),
     };
+    names.retain(|name| stays_below(name));
     if !names.iter().any(|name| name == USUAL_FILE) {
         names.push(USUAL_FILE.to_owned());
     }
@@ -119,13 +121,10 @@ fn with_mention(input: &Value, read: fn(&Value) -> Option<Vec<FileWrite>>) -> Op
 }
 
 /// The host gives each folder that it has been started in a slug, and lists them in `projects.json`.
-fn home_memory(environment: &Environment, disk: &Disk, folder: &Path) -> Vec<PathBuf> {
-    let memory = || {
-        let home = environment.folder_of(&HOST)?;
-        let registry: Value = serde_json::from_str(&disk.text(&home.join("projects.json"))?).ok()?;
-        let slug_of = |folder: &Path| registry.get("projects")?.get(folder.to_str()?)?.as_str();
-        let slug = slug_of(folder).or_else(|| slug_of(vcs::checkout_of(disk, folder)?))?;
-        Some(home.join("tmp").join(slug).join("memory"))
-    };
-    Vec::from_iter(memory())
+fn project_memory(environment: &Environment, disk: &Disk, folder: &Path) -> Option<PathBuf> {
+    let home = environment.folder_of(&HOST)?;
+    let registry: Value = serde_json::from_str(&disk.text(&home.join("projects.json"))?).ok()?;
+    let slug_of = |folder: &Path| registry.get("projects")?.get(folder.to_str()?)?.as_str();
+    let slug = slug_of(folder).or_else(|| slug_of(vcs::checkout_of(disk, folder)?))?;
+    Some(home.join("tmp").join(slug).join("memory"))
 }

@@ -98,8 +98,10 @@ pub struct Host {
     pub imports: Option<&'static Imports>,
     /// If set, only the first instruction file of each folder loads, and all of them share this limit.
     pub shared_limit: Option<Limit>,
-    /// Returns the memory folders that it keeps outside the project that a folder is in.
-    pub home_memory: fn(&Environment, &Disk, &Path) -> Vec<PathBuf>,
+    /// Returns where it keeps its memory of the project that a folder is in.
+    pub project_memory: fn(&Environment, &Disk, &Path) -> Option<PathBuf>,
+    /// The folder, in its folder at home, of the memory that goes with every project.
+    pub global_memory: Option<&'static str>,
     /// Its hook events, by name.
     pub events: &'static [(&'static str, Moment)],
     /// Its tools that write files, by name.
@@ -149,7 +151,8 @@ impl Host {
         label: "instructions",
         imports: None,
         shared_limit: None,
-        home_memory: |_, _, _| Vec::new(),
+        project_memory: |_, _, _| None,
+        global_memory: None,
         events: &[],
         tools: &[],
         shell_tools: &[],

@@ -12,6 +12,7 @@ use super::error::Failure;
 use super::searcher::Searcher;
 use super::session::{Outgoing, Session};
 use crate::engine::{self, Engine, Event, Stage};
+use crate::host::Environment;
 
 /// How long a request about the whole workspace waits for the walk of a large project.
 const WAIT_FOR_WALK: Duration = Duration::from_secs(2);
@@ -24,10 +25,14 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn new(client: Client) -> Self {
+    pub fn new(client: Client, environment: &Environment) -> Self {
         let (outbox, outgoing) = unbounded_channel();
         tokio::spawn(deliver(client.clone(), outgoing));
-        Self { client, engine: engine::start(Session::new(outbox)), searcher: Default::default() }
+        Self {
+            client,
+            engine: engine::start(Session::new(environment, outbox)),
+            searcher: Default::default(),
+        }
     }
 
     /// Runs `work` at once, so that edits keep their order, and turns a panic into an error. The panic hook logs it.
@@ -103,7 +108,8 @@ mod tests {
 
     #[tokio::test]
     async fn a_panic_in_one_handler_is_an_error_and_the_next_is_served() {
-        let (service, _socket) = tower_lsp_server::LspService::new(Server::new);
+        let (service, _socket) =
+            tower_lsp_server::LspService::new(|client| Server::new(client, &Environment::default()));
         assert_eq!(service.inner().now(|_| panic!("a bug")).map(|()| 0), Err(Error::internal_error()));
         assert_eq!(service.inner().now(|session| session.documents.len()), Ok(0));
     }

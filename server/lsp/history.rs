@@ -27,7 +27,7 @@ impl Server {
         let (workspace, cwd, path) = self.ask_all(copy).await?;
         // The store may be large or locked, so it is read outside the engine's lock, and typing goes on.
         let listing = in_background(move || {
-            let scope = Scope { workspace: &workspace, cwd: &cwd, paths: vec![path.clone()] };
+            let scope = Scope::new(&workspace, &cwd, vec![path.clone()]);
             ListChanges { path: Some(path), with_diffs: true, limit: MAX_CHANGES }.list(&scope)
         });
         let listing = listing.await?.map_err(Failure::from)?;

@@ -25,11 +25,13 @@ use std::sync::atomic::Ordering;
 
 use tower_lsp_server::LspService;
 
+use crate::host::Environment;
+
 #[cfg(feature = "fuzzing")]
 pub use frames::{next_frame, repair};
 
 /// Serves on standard input and output until the client leaves.
-pub fn run() -> ExitCode {
+pub fn run(environment: &Environment) -> ExitCode {
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
     // A panic's own message may quote a note, so only its place is logged.
     std::panic::set_hook(Box::new(|panic| {
@@ -41,7 +43,7 @@ pub fn run() -> ExitCode {
     };
     let (input, output, link) = transport::open();
     runtime.block_on(async {
-        let (service, socket) = LspService::new(connection::Server::new);
+        let (service, socket) = LspService::new(|client| connection::Server::new(client, environment));
         // Requests wait while the first load runs, and must not keep edits waiting behind them.
         let serving =
             tower_lsp_server::Server::new(input, output, socket).concurrency_level(256).serve(service);

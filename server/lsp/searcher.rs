@@ -85,7 +85,7 @@ impl Searcher {
             (live.workspace.copy_of_trees(), live.scope(file).cwd.to_owned(), live.scope(None).paths)
         });
         self.engine.send(Event::Wake);
-        finder.refresh(&Scope { workspace: &workspace, cwd: &base, paths });
+        finder.refresh(&Scope::new(&workspace, &base, paths));
         base
     }
 }

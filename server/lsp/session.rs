@@ -9,6 +9,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::capabilities::Abilities;
 use super::uri;
 use crate::engine::Live;
+use crate::host::Environment;
 use crate::host::is_readable_name;
 use crate::note::PublicText;
 use crate::syntax::Span;
@@ -44,9 +45,15 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(outbox: UnboundedSender<Outgoing>) -> Self {
+    pub fn new(environment: &Environment, outbox: UnboundedSender<Outgoing>) -> Self {
         let (abilities, documents, published) = Default::default();
-        Self { live: Live::new(), abilities, documents, published, outbox }
+        Self {
+            live: Live::new(environment.serving(&environment.cwd)),
+            abilities,
+            documents,
+            published,
+            outbox,
+        }
     }
 
     /// Queues a message for the client. That fails only once the client has left.

@@ -1,5 +1,6 @@
 //! Turns each tool's arguments into a request, and its result into text.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -28,12 +29,19 @@ pub struct Memory {
     search: LiveSearch,
     /// What the client calls itself.
     pub client: String,
+    /// The notices that the client has had.
+    told: BTreeSet<PublicText>,
 }
 
 impl Memory {
     pub fn new(live: LiveMemory) -> Self {
         let live = Arc::new(live);
-        Self { search: LiveSearch::start(live.clone()), live, client: String::new() }
+        Self { search: LiveSearch::start(live.clone()), live, client: String::new(), told: BTreeSet::new() }
+    }
+
+    /// Returns the notices that the client has yet to have.
+    pub fn new_notices(&mut self) -> Vec<PublicText> {
+        self.live.notices().into_iter().filter(|notice| self.told.insert(notice.clone())).collect()
     }
 }
 

@@ -14,6 +14,7 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
+use crate::host::Environment;
 use crate::ops::{
     self,
     live_memory::{Breadth, LiveMemory},
@@ -41,12 +42,14 @@ struct Server {
 }
 
 /// Serves the project that `folder` is in, on standard input and output, until the input ends.
-pub fn run(folder: Option<&Path>) -> Result<(), ServeError> {
+pub fn run(environment: &Environment, folder: Option<&Path>) -> Result<(), ServeError> {
     // A panic's own message may quote a note. The client hears of the failure in the reply.
     std::panic::set_hook(Box::new(|_| {}));
     // A client that does not fill in `${workspaceFolder}` passes it on as it is written.
     let folder = folder.filter(|folder| !folder.to_string_lossy().starts_with("${"));
-    let server = Server { memory: Arc::new(Memory::new(LiveMemory::start(folder, Breadth::Loaded)?).into()) };
+    let server = Server {
+        memory: Arc::new(Memory::new(LiveMemory::start(environment, folder, Breadth::Loaded)?).into()),
+    };
     // Dropping the runtime waits for a call that is under way, so no write is left half done.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     runtime.block_on(async {
@@ -88,12 +91,15 @@ impl ServerHandler for Server {
         }
         memory.client = context.client_info().map(|client| client.name).unwrap_or_default();
         let arguments = request.arguments.unwrap_or_default().into();
-        let outcome = tokio::task::spawn_blocking(move || (tool.call)(&memory, arguments)).await;
+        let call = move || ((tool.call)(&memory, arguments), memory.new_notices());
+        let outcome = tokio::task::spawn_blocking(call).await;
+        let (reply, notices) = outcome.map_err(|_| ErrorData::internal_error("an internal error", None))?;
         // A refusal is a result and no protocol error, so that the model reads it and can try again.
-        let result = match outcome.map_err(|_| ErrorData::internal_error("an internal error", None))? {
+        let mut result = match reply {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(&*text)]),
             Err(failure) => CallToolResult::error(vec![ContentBlock::text(&*replies::failure(&failure))]),
         };
+        result.content.extend(notices.iter().map(|notice| ContentBlock::text(&*notice.escaped())));
         Ok(result.into())
     }
 }

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::error::{Error, Result};
+use super::operation::home_memory;
 use super::{Operation, Planned};
 use crate::dialect::claude::load;
 use crate::disk::Disk;
-use crate::engine::{OpenError, Scope, ScopeOptions, Snapshot, Target};
+use crate::engine::{ExtraTree, Named, OpenError, OpenOptions, Scope, Target};
+use crate::host::Environment;
 use crate::host::stores::Stores;
-use crate::host::{Environment, claude};
 use crate::note::{INDEX_NAME, PublicText, counted, public};
 use crate::refactor::adopt::{Adoption, adopt};
 use crate::syntax::paths::{name_of, normalize, parent_of};
@@ -21,11 +22,10 @@ pub struct Adopt {
 }
 
 impl Operation for Adopt {
-    /// The scope's paths are the tree that receives, then the one that is copied.
-    fn open(&self, target: &Target) -> Result<Snapshot> {
-        let (environment, disk) = (Environment::of_process(), Disk::default());
-        let stores = Stores::new(&environment, &disk);
-        let cwd = Snapshot::working_folder()?;
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        let disk = Disk::default();
+        let stores = Stores::new(environment, &disk);
+        let cwd = environment.cwd.clone();
         let source = self.source(&stores, &disk, &cwd)?;
         let real_source = disk.real_path(&source);
         let is_geminis = || stores.all().iter().any(|it| it.is_geminis() && it.folder == source);
@@ -37,20 +37,24 @@ impl Operation for Adopt {
                     .take_while(|it| it.starts_with(vcs::checkout_of(&disk, &cwd).unwrap_or(&cwd)));
                 project.filter_map(|it| stores.gemini_memory(it)).next().ok_or(Error::NoGeminiMemory)?
             }
-            None => claude::project_memory(&environment, &disk, &cwd).ok_or(OpenError::NoHome)?,
+            None => home_memory(environment)?,
         };
         let real_root = disk.real_path(&root);
         if real_root.starts_with(&real_source) || real_source.starts_with(&real_root) {
             return Err(Error::AdoptsItself(source));
         }
-        Ok(Snapshot::open_with_trees(
-            &ScopeOptions { root: Some(root), ..ScopeOptions::default() },
-            &[source],
-        )?)
+        let more_trees = vec![ExtraTree { root: source, owner: Some(cwd) }];
+        Ok(OpenOptions {
+            named: Named { root: Some(root), more_trees, ..Named::default() },
+            ..OpenOptions::default()
+        })
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let [root, source] = scope.paths.as_slice() else { return Err(Error::NoMemory) };
+        let (Some(root), [ExtraTree { root: source, .. }]) = (&scope.named.root, &*scope.named.more_trees)
+        else {
+            return Err(Error::NoMemory);
+        };
         let source =
             scope.workspace.tree(source).ok_or_else(|| Error::NothingToAdopt(self.folder.clone()))?;
         let adoption = adopt(&scope.workspace.tree_or_new(root), source)?;

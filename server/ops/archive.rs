@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use super::error::{Error, Result};
+use super::operation::for_writing;
 use super::{Operation, Planned};
-use crate::engine::{Scope, Snapshot, Target};
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::host::Environment;
 use crate::refactor::archive::archive;
 
 pub struct Archive {
@@ -14,15 +16,15 @@ pub struct Archive {
 }
 
 impl Operation for Archive {
-    fn open(&self, target: &Target) -> Result<Snapshot> {
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
         if self.reason.trim().is_empty() {
             return Err(Error::EmptyReason);
         }
-        Ok(Snapshot::for_writing(target, &[&self.notes, self.replaced_by.as_slice()].concat())?)
+        for_writing(environment, target, &[&self.notes, self.replaced_by.as_slice()].concat())
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let (tree, mut ids) = scope.notes(self.notes.len() + usize::from(self.replaced_by.is_some()))?;
+        let (tree, mut ids) = scope.notes()?;
         let successor = ids.pop_if(|_| self.replaced_by.is_some());
         Planned::across_trees(scope, tree, archive(tree, &ids, &self.reason, successor)?, &ids)
     }

@@ -11,7 +11,8 @@ use super::operation::Run;
 use super::report::{FileFindings, Report};
 use super::{Operation, Planned, Written};
 use crate::change::Change;
-use crate::engine::{Scope, ScopeOptions, Snapshot, Target};
+use crate::engine::{OpenOptions, Scope, Snapshot, Target};
+use crate::host::Environment;
 use crate::note::Note;
 use crate::progress::Progress;
 use crate::rules::{Finding, Options, Rule, Safety, WantedEvidence, check_tree};
@@ -20,7 +21,7 @@ use crate::write::diff::{self, FileDiff};
 use crate::write::warnings::{self, Warning};
 
 pub struct Check {
-    pub scope: ScopeOptions,
+    pub scope: OpenOptions,
     /// The rules to run; with none, all.
     pub select: Vec<String>,
     pub ignore: Vec<String>,
@@ -50,7 +51,7 @@ pub enum Checked {
 }
 
 impl Check {
-    pub fn run(&self, progress: &dyn Progress) -> Result<(Checked, Vec<Warning>)> {
+    pub fn run(&self, environment: &Environment, progress: &dyn Progress) -> Result<(Checked, Vec<Warning>)> {
         let rules =
             |names: &[String]| names.iter().map(|name| rule_named(name.trim())).collect::<Result<Vec<_>>>();
         let (selected, ignored) = (rules(&self.select)?, rules(&self.ignore)?);
@@ -61,7 +62,7 @@ impl Check {
         let usual = if selected.is_empty() { self.default_level } else { Severity::Hint };
         let level = self.level.unwrap_or(usual).min(self.fail_on.unwrap_or(Severity::Error));
 
-        let mut snapshot = Snapshot::open(&self.scope)?;
+        let mut snapshot = Snapshot::open(environment, &self.scope)?;
         let mut warnings = warnings::missing_includes(&snapshot.scope());
         let baseline =
             self.baseline.as_ref().map(|path| Baseline::read(&snapshot.scope(), path)).transpose()?;
@@ -87,7 +88,7 @@ impl Check {
                 return Ok((Checked::Fixes(written.files, fixed), warnings));
             }
             if !written.files.is_empty() {
-                snapshot = Snapshot::open(&self.scope)?;
+                snapshot = Snapshot::open(environment, &self.scope)?;
             }
         }
         if let Some(path) = &self.write_baseline {
@@ -175,15 +176,15 @@ type CountingPlan<'a> = &'a dyn Fn(&Scope) -> Result<(Planned, usize)>;
 
 /// One of the writes that a check can make.
 struct CheckWrite<'a> {
-    scope: &'a ScopeOptions,
+    scope: &'a OpenOptions,
     plan: CountingPlan<'a>,
     /// The count of the last plan, which is the one that is written.
     count: Cell<usize>,
 }
 
 impl Operation for CheckWrite<'_> {
-    fn open(&self, _: &Target) -> Result<Snapshot> {
-        Ok(Snapshot::open(self.scope)?)
+    fn open_options(&self, _: &Environment, _: &Target) -> Result<OpenOptions> {
+        Ok(self.scope.clone())
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::error::{Error, Result};
 use super::init;
-use crate::engine::{Scope, ScopeOptions, Snapshot};
+use crate::engine::{Extent, OpenOptions, Scope, Snapshot};
+use crate::host::Environment;
 use crate::host::{self, HOSTS, Host, Start, claude};
 use crate::ide::context::{Loaded, context};
 use crate::ide::loading::mentions::names_path;
@@ -64,22 +65,18 @@ pub fn agent_names() -> Vec<&'static str> {
 }
 
 /// Reads what an agent would that starts in `path`, or in the working folder.
-pub(super) fn open(path: &Option<PathBuf>) -> Result<Snapshot> {
-    let options = |paths| ScopeOptions { paths, home: true, root: None };
-    let asked = Snapshot::open(&options(path.as_slice().to_vec()))?;
-    let folder = start_folder(&asked.scope());
-    let project = asked.workspace.layout.project_of(&folder);
-    Ok(if project == folder { asked } else { Snapshot::open(&options(vec![folder, project]))? })
+pub(super) fn open_options(path: &Option<PathBuf>) -> OpenOptions {
+    OpenOptions { extent: Extent::WholeProject, ..OpenOptions::of_paths(path.as_slice().to_vec(), true) }
 }
 
 pub(super) fn start_folder(scope: &Scope) -> PathBuf {
-    let path = scope.paths.first().map_or(scope.cwd, |path| path);
+    let path = scope.named.paths.first().map_or(scope.cwd, |path| path);
     if scope.workspace.disk().is_folder(path) { path } else { parent_of(path) }.to_owned()
 }
 
 impl Request {
-    pub fn run(&self) -> Result<Context> {
-        let snapshot = open(&self.path)?;
+    pub fn run(&self, environment: &Environment) -> Result<Context> {
+        let snapshot = Snapshot::open(environment, &open_options(&self.path))?;
         let (scope, layout) = (snapshot.scope(), &snapshot.workspace.layout);
         let folder = start_folder(&scope);
         let context = Context::of(&scope, &folder);

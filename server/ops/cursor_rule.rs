@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::error::Result;
 use super::{Operation, Planned, context};
 use crate::change::Change;
-use crate::engine::{Scope, Snapshot, Target};
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::host::Environment;
 use crate::note::{CURSOR_RULE, public};
 use crate::write::cursor_rule::{generate, has_rule, path_in};
 
@@ -15,8 +16,8 @@ pub struct CursorRule {
 }
 
 impl Operation for CursorRule {
-    fn open(&self, _: &Target) -> Result<Snapshot> {
-        context::open(&self.path)
+    fn open_options(&self, _: &Environment, _: &Target) -> Result<OpenOptions> {
+        Ok(context::open_options(&self.path))
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {

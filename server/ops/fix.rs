@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use super::error::Result;
 use super::{Operation, Planned};
-use crate::engine::{Scope, ScopeOptions, Snapshot, Target};
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::host::Environment;
 use crate::note::{Note, PublicText};
 use crate::rules::fixer::fix_all;
 use crate::rules::{Finding, Options, Safety};
@@ -51,8 +52,8 @@ pub struct FixRule {
 }
 
 impl Operation for FixRule {
-    fn open(&self, _: &Target) -> Result<Snapshot> {
-        Ok(Snapshot::open(&ScopeOptions { paths: self.files.clone(), ..ScopeOptions::default() })?)
+    fn open_options(&self, _: &Environment, _: &Target) -> Result<OpenOptions> {
+        Ok(OpenOptions::of_paths(self.files.clone(), false))
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {

@@ -9,8 +9,9 @@ use similar::{DiffTag, TextDiff};
 use super::error::{Error, Result};
 use super::history_diff::Privacy;
 use super::reversal;
-use crate::engine::{Scope, Snapshot};
+use crate::engine::{OpenOptions, Scope, Snapshot};
 use crate::history::{DEFAULT_TIMEOUT, State, Step, Version, Visit};
+use crate::host::Environment;
 use crate::note::{PublicText, counted, public, public_struct};
 use crate::syntax::paths::normalize;
 use crate::write::recording::{history_of, masked_name};
@@ -61,8 +62,8 @@ public_struct!(ChangeRow: id, time, local_time, by, undone, files);
 public_struct!(FileRow: path, action, moved_from, added, removed, diff);
 
 impl ListChanges {
-    pub fn run(&self) -> Result<Listing> {
-        self.list(&reversal::open()?.scope())
+    pub fn run(&self, environment: &Environment) -> Result<Listing> {
+        self.list(&Snapshot::open(environment, &reversal::open_options())?.scope())
     }
 
     pub fn list(&self, scope: &Scope) -> Result<Listing> {
@@ -189,9 +190,9 @@ pub fn of_note(
 }
 
 /// Erases what is kept of the files at or under `path`, and says how many they were.
-pub fn forget(path: &Path) -> Result<PublicText> {
+pub fn forget(environment: &Environment, path: &Path) -> Result<PublicText> {
     // No note is read, so that not even broken settings stand in the way.
-    let snapshot = Snapshot::for_hook(&Snapshot::working_folder()?);
+    let snapshot = Snapshot::open(environment, &OpenOptions::on_demand())?;
     let scope = snapshot.scope();
     let path = normalize(&scope.cwd.join(path));
     Ok(match history_of(&scope).forget(&path)? {
@@ -201,8 +202,8 @@ pub fn forget(path: &Path) -> Result<PublicText> {
 }
 
 /// Makes the history of the project that was at `old` this project's, and says so.
-pub fn take_over(old: &Path) -> Result<PublicText> {
-    let snapshot = reversal::open()?;
+pub fn take_over(environment: &Environment, old: &Path) -> Result<PublicText> {
+    let snapshot = Snapshot::open(environment, &reversal::open_options())?;
     let scope = snapshot.scope();
     let old = normalize(&scope.cwd.join(old));
     let name = PublicText::from_outside(old.display());

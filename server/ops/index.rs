@@ -7,7 +7,8 @@ use super::error::Result;
 use super::{Operation, Planned};
 use crate::change::Change;
 use crate::dialect::claude;
-use crate::engine::{Scope, ScopeOptions, Snapshot, Target};
+use crate::engine::{OpenOptions, Scope, Snapshot, Target};
+use crate::host::Environment;
 use crate::note::{PublicText, counted, public};
 use crate::refactor::{Draft, Refusal, fold::fold, generated, index::bring_up_to_date};
 use crate::workspace::{NoteId, Tree, update_reach};
@@ -22,9 +23,10 @@ pub struct Index {
 }
 
 impl Operation for Index {
-    fn open(&self, target: &Target) -> Result<Snapshot> {
-        let Target { home, root } = target.clone();
-        Ok(Snapshot::open(&ScopeOptions { paths: self.paths.clone(), home, root })?)
+    fn open_options(&self, _: &Environment, target: &Target) -> Result<OpenOptions> {
+        let mut options = OpenOptions::of_paths(self.paths.clone(), target.home);
+        options.named.root = target.root.clone();
+        Ok(options)
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
@@ -61,8 +63,8 @@ pub struct Checked {
 
 impl Index {
     /// Compares the generated indexes with their files. Nothing is written.
-    pub fn check(&self, target: &Target) -> Result<Checked> {
-        let snapshot = self.open(target)?;
+    pub fn check(&self, environment: &Environment, target: &Target) -> Result<Checked> {
+        let snapshot = Snapshot::open(environment, &self.open_options(environment, target)?)?;
         let scope = snapshot.scope();
         let trees = scope.selected();
         let files = trees.iter().flat_map(|(tree, _)| generated::rebuild_all(tree).files);

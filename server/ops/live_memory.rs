@@ -4,18 +4,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::error::{Error, Result};
+use super::error::Result;
 use super::read_note::is_served;
 use super::report::{FileFindings, Report};
 use super::{Operation, Planned, Written};
 use crate::disk::Disk;
 use crate::engine::{
-    self, Engine, Event, Live, OpenError, Scope, Snapshot, Stage, Subscriber, Target, Update,
+    self, Engine, Event, ExtraTree, Live, OpenError, OpenOptions, Scope, Stage, Subscriber, Target, Update,
 };
 use crate::host::Environment;
 use crate::host::stores::{Owner, Stores};
+use crate::note::PublicText;
 use crate::rules::{Options, check_tree};
 use crate::syntax::paths::{normalize, parent_of};
+use crate::vcs;
 use crate::workspace::Severity;
 use tokio::sync::watch;
 
@@ -24,7 +26,8 @@ const WAIT_FOR_WALK: Duration = Duration::from_secs(3);
 
 pub struct LiveMemory {
     engine: Arc<Engine<State>>,
-    project: PathBuf,
+    /// Its working folder is the project's top.
+    environment: Environment,
     /// The stores in the home folder that the engine reads, and that were not asked for.
     left_out: Vec<PathBuf>,
     version: watch::Receiver<u64>,
@@ -46,8 +49,8 @@ pub enum Breadth {
 struct ByAgent<'a>(&'a dyn Operation);
 
 impl Operation for ByAgent<'_> {
-    fn open(&self, target: &Target) -> Result<Snapshot> {
-        self.0.open(target)
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        self.0.open_options(environment, target)
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
@@ -78,28 +81,27 @@ impl Subscriber for State {
 impl LiveMemory {
     /// Starts to read the project that `folder` is in, with its memory in the home folder, and returns at once.
     /// The project's top becomes the working folder, so that operations name files as a scope does.
-    pub fn start(folder: Option<&Path>, breadth: Breadth) -> Result<Self> {
-        if let Some(folder) = folder {
-            let is_file = Disk::default().try_open(folder).is_ok();
-            std::env::set_current_dir(if is_file {
-                parent_of(&Path::new(".").join(folder)).to_owned()
-            } else {
-                folder.to_owned()
-            })
-            .map_err(|_| OpenError::Missing(folder.into()))?;
+    pub fn start(environment: &Environment, folder: Option<&Path>, breadth: Breadth) -> Result<Self> {
+        let disk = Disk::default();
+        let given = folder.unwrap_or(Path::new("."));
+        let path = disk.real_path(&environment.cwd.join(given));
+        if !disk.exists(&path) {
+            return Err(OpenError::Missing(given.into()).into());
         }
-        let project = Snapshot::for_hook(&Snapshot::working_folder()?).scope().project();
-        std::env::set_current_dir(&project).map_err(OpenError::WorkingFolder)?;
-        let mut live = Live::new();
+        let folder = if disk.is_folder(&path) { &path } else { parent_of(&path) };
+        let project = vcs::checkout_of(&disk, folder).unwrap_or(folder).to_owned();
+        let environment = environment.serving(&project);
+        let mut live = Live::new(environment.clone());
         live.folders = vec![project.clone()];
-        let (environment, disk) = (Environment::of_process(), Disk::default());
+        let stores = Stores::new(&environment, &disk);
         let mut left_out = Vec::new();
-        for store in Stores::new(&environment, &disk).all() {
+        for store in stores.all() {
             match (breadth, &store.owner) {
                 (Breadth::AllProjects, _) | (Breadth::Home, Owner::User | Owner::Agent(_))
                     if store.is_dedicated =>
                 {
-                    live.more_roots.push(store.folder)
+                    let owner = stores.whereabouts(&store).and_then(|it| it.path);
+                    live.more_trees.push(ExtraTree { root: store.folder, owner })
                 }
                 (Breadth::Project, Owner::User | Owner::Agent(_))
                     if !project.starts_with(&store.folder) && !store.folder.starts_with(&project) =>
@@ -112,7 +114,7 @@ impl LiveMemory {
         let (sender, version) = watch::channel(0);
         let engine = engine::start(State { live, version: sender });
         engine.send(Event::Reload);
-        Ok(Self { engine, project, left_out, version })
+        Ok(Self { engine, environment, left_out, version })
     }
 
     /// Returns a number that grows whenever files have changed.
@@ -126,7 +128,16 @@ impl LiveMemory {
     }
 
     pub fn project(&self) -> &Path {
-        &self.project
+        &self.environment.cwd
+    }
+
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    /// Returns what the user should know about the settings, and about the paths that were skipped.
+    pub fn notices(&self) -> Vec<PublicText> {
+        self.engine.with(|state| state.live.workspace.layout.notices())
     }
 
     /// Waits for the first reading.
@@ -139,10 +150,7 @@ impl LiveMemory {
     pub fn ask<T>(&self, question: impl FnOnce(&Scope) -> Result<T>) -> Result<T> {
         self.engine.catch_up();
         self.engine.with(|State { live, .. }| {
-            // The default settings could show what the user's own exclude or mask.
-            if let Some(error) = live.workspace.layout.settings_errors().into_iter().next() {
-                return Err(Error::Open(OpenError::Settings(error)));
-            }
+            live.workspace.layout.check_settings().map_err(OpenError::Settings)?;
             live.workspace.update_reach();
             let mut scope = live.scope(None);
             scope.paths.retain(|root| !self.left_out.iter().any(|store| root.starts_with(store)));
@@ -154,13 +162,13 @@ impl LiveMemory {
     pub fn ask_slowly<T>(&self, question: impl FnOnce(&Scope) -> Result<T>) -> Result<T> {
         let (workspace, paths) =
             self.ask(|scope| Ok((scope.workspace.copy_of_trees(), scope.paths.clone())))?;
-        question(&Scope { workspace: &workspace, cwd: &self.project, paths })
+        question(&Scope::new(&workspace, self.project(), paths))
     }
 
     /// Carries out an operation as its command does, and returns once the engine has read the result. The plan
     /// is made from the disk, under the trees' locks, as the engine may not have heard of another writer yet.
     pub fn write(&self, operation: &dyn Operation, target: &Target) -> Result<Written> {
-        let written = super::run(&ByAgent(operation), target, false)?;
+        let written = super::run(&self.environment, &ByAgent(operation), target, false)?;
         self.take_in(&written);
         Ok(written)
     }
@@ -169,7 +177,7 @@ impl LiveMemory {
     pub fn take_in(&self, written: &Written) {
         for file in &written.files {
             for name in [&file.old_path, &file.new_path].into_iter().flatten() {
-                let path = normalize(&self.project.join(&**name));
+                let path = normalize(&self.project().join(&**name));
                 self.engine.send(Event::File { path, came_or_went: file.old_path != file.new_path });
             }
         }

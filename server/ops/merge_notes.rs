@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use super::error::{Error, Result};
+use super::operation::for_writing;
 use super::{Operation, Planned};
-use crate::engine::{Scope, Snapshot, Target};
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::host::Environment;
 use crate::refactor::combine::combine;
 
 pub struct MergeNotes {
@@ -14,14 +16,14 @@ pub struct MergeNotes {
 }
 
 impl Operation for MergeNotes {
-    fn open(&self, target: &Target) -> Result<Snapshot> {
-        Ok(Snapshot::for_writing(target, &[&self.notes, std::slice::from_ref(&self.into)].concat())?)
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        for_writing(environment, target, &[&self.notes, std::slice::from_ref(&self.into)].concat())
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let mut others = scope.notes_of_any_tree(self.notes.len() + 1)?;
+        let mut others = scope.notes_of_any_tree()?;
         let survivor = others.pop().ok_or(Error::NoNote)?;
-        others.sort_by_key(|it| scope.paths.iter().position(|path| path == it.path()));
+        others.sort_by_key(|it| scope.named.notes.iter().position(|path| path == it.path()));
         others.dedup_by_key(|it| it.path());
         if others.len() > 1 {
             others.retain(|it| it.path() != survivor.path());

@@ -48,6 +48,7 @@ mod select;
 pub mod supersede;
 pub mod sync;
 pub mod timeline;
+pub mod trust;
 pub mod undo;
 
 pub use error::Error;

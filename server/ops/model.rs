@@ -1,7 +1,7 @@
 //! Fetches, describes or removes the model for search by meaning.
 
 use super::error::Result;
-use crate::engine::{OpenError, Snapshot};
+use crate::engine::{OpenError, OpenOptions, Snapshot};
 use crate::host::Environment;
 use crate::model::{self, Choice, ModelError, ModelFiles};
 use crate::note::{PublicText, public};
@@ -14,14 +14,11 @@ struct Chosen {
 }
 
 impl Chosen {
-    fn here() -> Result<Self> {
-        let cwd = Snapshot::working_folder()?;
-        let snapshot = Snapshot::for_hook(&cwd);
-        let layout = &snapshot.scope().workspace.layout;
-        let settings = layout.settings_at(&cwd);
-        if let Some(error) = layout.settings_errors().into_iter().next() {
-            return Err(OpenError::Settings(error).into());
-        }
+    fn here(environment: &Environment) -> Result<Self> {
+        let snapshot = Snapshot::open(environment, &OpenOptions::on_demand())?;
+        let layout = &snapshot.workspace.layout;
+        let settings = layout.settings_at(&environment.cwd);
+        layout.check_settings().map_err(OpenError::Settings)?;
         let choice = Choice::of(&layout.environment, settings.model.as_deref(), &settings.folder);
         Ok(Self { environment: layout.environment.clone(), choice })
     }
@@ -49,20 +46,20 @@ impl Chosen {
 }
 
 /// Downloads the model, unless a working one is there, and indexes this project. Returns the lines to show.
-pub fn fetch(progress: &dyn Progress) -> Result<Vec<PublicText>> {
-    let chosen = Chosen::here()?;
+pub fn fetch(environment: &Environment, progress: &dyn Progress) -> Result<Vec<PublicText>> {
+    let chosen = Chosen::here(environment)?;
     let (files, is_new) = model::fetch(&chosen.environment, &chosen.choice, progress)?;
     let verdict = if is_new { "Fetched" } else { "Nothing to fetch: search uses" };
     let mut lines = vec![public!("{} {}.", verdict, chosen.describe(&files)?)];
-    match super::search::index_project(progress)? {
+    match super::search::index_project(environment, progress)? {
         0 => {}
         notes => lines.push(public!("Indexed {} of this project.", crate::note::counted(notes, "note"))),
     }
     Ok(lines)
 }
 
-pub fn status() -> Result<Vec<PublicText>> {
-    let chosen = Chosen::here()?;
+pub fn status(environment: &Environment) -> Result<Vec<PublicText>> {
+    let chosen = Chosen::here(environment)?;
     let files = match (chosen.files(), &chosen.choice) {
         (Some(files), _) => files,
         (None, Choice::Folder(folder)) => return Err(ModelError::NotAModel(folder.clone()).into()),
@@ -82,8 +79,8 @@ pub fn status() -> Result<Vec<PublicText>> {
     })
 }
 
-pub fn remove() -> Result<Vec<PublicText>> {
-    let chosen = Chosen::here()?;
+pub fn remove(environment: &Environment) -> Result<Vec<PublicText>> {
+    let chosen = Chosen::here(environment)?;
     let line = match (model::remove(&chosen.environment, &chosen.choice)?, &chosen.choice) {
         (true, _) => public!("Removed {}. Search now goes by words alone.", chosen.name()),
         (false, Choice::Hub(_)) => public!("Nothing to remove: {} has not been fetched.", chosen.name()),
@@ -96,8 +93,8 @@ pub fn remove() -> Result<Vec<PublicText>> {
 }
 
 /// Returns a line of advice for `init`, if there is a model to fetch.
-pub fn offer() -> Option<PublicText> {
-    let chosen = Chosen::here().ok()?;
+pub fn offer(environment: &Environment) -> Option<PublicText> {
+    let chosen = Chosen::here(environment).ok()?;
     (matches!(chosen.choice, Choice::Hub(_)) && chosen.files().is_none())
         .then(|| "To find notes by meaning as well as by words, run `memls model fetch` once.".into())
 }

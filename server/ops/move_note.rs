@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::Warning;
-use super::error::{Error, Result};
+use super::error::Result;
+use super::operation::for_writing;
 use super::{Operation, Planned};
 use crate::change::{Change, FileOutcome};
-use crate::engine::{Scope, Snapshot, Target};
+use crate::engine::{ExtraTree, OpenOptions, Scope, Snapshot, Target};
+use crate::host::Environment;
 use crate::ide::navigation;
 use crate::note::PublicText;
 use crate::refactor::across::{Located, transfer};
@@ -43,20 +45,20 @@ fn other_root(scope: &Scope, home: &Tree, place: &Path) -> Option<PathBuf> {
 }
 
 impl Operation for Move {
-    fn open(&self, target: &Target) -> Result<Snapshot> {
-        let snapshot = Snapshot::for_writing(target, std::slice::from_ref(&self.from))?;
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        let mut options = for_writing(environment, target, std::slice::from_ref(&self.from))?;
+        let snapshot = Snapshot::open(environment, &options)?;
         let scope = snapshot.scope();
-        let (tree, _) = scope.note_at(scope.paths.first().ok_or(Error::NoNote)?)?;
+        let (tree, _) = scope.first_note()?;
         // A tree outside the project is read only when it is named.
         let is_unread = |root: &PathBuf| scope.workspace.tree(root).is_none() && tree.disk.is_folder(root);
-        match other_root(&scope, tree, &self.place(&scope, tree)).filter(is_unread) {
-            Some(root) => Ok(Snapshot::for_writing(target, &[self.from.clone(), root])?),
-            None => Ok(snapshot),
-        }
+        let other = other_root(&scope, tree, &self.place(&scope, tree)).filter(is_unread);
+        options.named.more_trees.extend(other.map(|root| ExtraTree { root, owner: None }));
+        Ok(options)
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let (tree, id) = scope.note_at(scope.paths.first().ok_or(Error::NoNote)?)?;
+        let (tree, id) = scope.first_note()?;
         let (from, to) = (Located { tree, id }, self.place(scope, tree));
         let Some(root) = other_root(scope, tree, &to) else {
             let change = moves::move_note(tree, id, &relative_to(&tree.root, &to))?;

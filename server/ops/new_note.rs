@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 
 use super::error::Result;
+use super::operation::for_writing;
 use super::{Operation, Planned};
 use crate::dialect::claude;
 use crate::dialect::tiers::Tier;
-use crate::engine::{Scope, Snapshot, Target};
+use crate::disk::Disk;
+use crate::engine::{OpenError, OpenOptions, Scope, Target};
+use crate::host::{self, Environment};
 use crate::ide::budget::budget;
 use crate::ide::tiers::lower_tiers;
 use crate::note::{PublicText, counted, public};
@@ -15,6 +18,7 @@ use crate::rules::guard::without_new_errors;
 use crate::rules::{Finding, Options, check_note};
 use crate::search::most_similar;
 use crate::syntax::paths::without_extension;
+use crate::vcs;
 use crate::workspace::{NoteId, Severity, Tree, near_copy};
 use crate::write::warnings;
 
@@ -26,16 +30,22 @@ pub struct WriteNote {
 }
 
 impl Operation for WriteNote {
-    fn open(&self, target: &Target) -> Result<Snapshot> {
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
         let mut target = target.clone();
         if let Some(tier) = self.note.tier {
-            target.root = Some(tier.folder(&Snapshot::claude_folder(tier == Tier::Project)?));
+            let claude_folder = if tier == Tier::Project {
+                let cwd = &environment.cwd;
+                vcs::checkout_of(&Disk::default(), cwd).unwrap_or(cwd).join(host::claude::FOLDER)
+            } else {
+                environment.folder_of(&host::claude::HOST).ok_or(OpenError::NoHome)?
+            };
+            target.root = Some(tier.folder(&claude_folder));
         }
-        Ok(Snapshot::for_writing(&target, &self.supersedes)?)
+        for_writing(environment, &target, &self.supersedes)
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let (tree, olds) = (scope.tree_for_notes()?, scope.optional_notes(self.supersedes.len())?);
+        let (tree, olds) = (scope.tree_for_notes()?, scope.optional_notes()?);
         let (change, rel) = new_note(&tree, &self.note, &olds)?;
         let after = without_new_errors(&tree, &change)?;
         let warnings =

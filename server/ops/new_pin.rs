@@ -12,7 +12,8 @@ pub use crate::refactor::new_pin::NewPin;
 
 impl Operation for NewPin<'_> {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let (root, project) = (scope.paths.first(), scope.project());
+        let root = scope.named.root.as_ref();
+        let project = scope.project();
         let notes = scope.workspace.trees().flat_map(|tree| tree.notes().map(move |note| (tree, note)));
         let with_pins = notes
             .filter(|(tree, note)| holds_pins(tree, note) && note.path.starts_with(root.unwrap_or(&project)));

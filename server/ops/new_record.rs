@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use super::error::Result;
+use super::operation::for_writing;
 use super::{Operation, Planned};
-use crate::engine::{Scope, Snapshot, Target};
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::host::Environment;
 use crate::refactor::new_record::new_record;
 use crate::refactor::record_readme;
 use crate::rules::guard::without_new_errors;
@@ -18,8 +20,8 @@ pub struct WriteRecord {
 }
 
 impl Operation for WriteRecord {
-    fn open(&self, target: &Target) -> Result<Snapshot> {
-        Ok(Snapshot::for_writing(target, &self.supersedes)?)
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        for_writing(environment, target, &self.supersedes)
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
@@ -30,7 +32,7 @@ impl Operation for WriteRecord {
         let tree = scope.workspace.tree_or_new(&root.unwrap_or_else(|| scope.project().join("docs/adr")));
         let tags: Vec<String> =
             self.tags.iter().map(|tag| tag.trim().to_owned()).filter(|tag| !tag.is_empty()).collect();
-        let change = new_record(&tree, &self.title, &tags, &scope.optional_notes(self.supersedes.len())?)?;
+        let change = new_record(&tree, &self.title, &tags, &scope.optional_notes()?)?;
         let after = without_new_errors(&tree, &change)?;
         let stale = after.notes().filter(|note| record_readme::compare(&after, note).is_some());
         let warnings = stale.map(|readme| Warning::TableByHand(scope.name(&readme.path))).collect();

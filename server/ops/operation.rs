@@ -1,10 +1,12 @@
 //! A request that changes files, and how a command carries it out.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::error::{Error, Result};
 use crate::change::{Change, FileOutcome};
-use crate::engine::{Scope, Snapshot, Target};
+use crate::disk::Disk;
+use crate::engine::{Extent, Named, OpenError, OpenOptions, Scope, Snapshot, Target};
+use crate::host::{Environment, claude};
 use crate::ide::loading::{is_subagents, would_load};
 use crate::note::{PublicText, public, public_struct};
 use crate::refactor::across::{Located, publishes};
@@ -16,9 +18,9 @@ use crate::write::{self, Planned, Planner, Warning, warnings};
 
 /// A request that changes files.
 pub trait Operation {
-    /// Reads what the plan needs. An operation that names notes passes them on here, and finds them in its scope.
-    fn open(&self, target: &Target) -> Result<Snapshot> {
-        Ok(Snapshot::for_writing(target, &[])?)
+    /// Says what the plan needs to have read. An operation that names notes passes them on here, and finds them in its scope.
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        for_writing(environment, target, &[])
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned>;
@@ -32,6 +34,22 @@ pub trait Operation {
     fn diffs(&self, scope: &Scope, change: &Change, is_dry_run: bool) -> Result<Vec<FileDiff>> {
         Ok(if is_dry_run { diff::whole(scope, change) } else { diff::brief(scope, change) })
     }
+}
+
+/// Returns the options that read the whole project, with the target's tree and the notes to act on.
+pub(super) fn for_writing(
+    environment: &Environment,
+    target: &Target,
+    notes: &[PathBuf],
+) -> Result<OpenOptions> {
+    let root = if target.home { Some(home_memory(environment)?) } else { target.root.clone() };
+    let named = Named { notes: notes.to_vec(), root, ..Named::default() };
+    Ok(OpenOptions { named, home: target.home, extent: Extent::WholeProject })
+}
+
+/// Returns where Claude Code keeps the memory of the working folder's project.
+pub(super) fn home_memory(environment: &Environment) -> Result<PathBuf> {
+    Ok(claude::project_memory(environment, &Disk::default(), &environment.cwd).ok_or(OpenError::NoHome)?)
 }
 
 /// What was done, or in a dry run would be.
@@ -134,7 +152,9 @@ impl Planner for Run<'_> {
 
     fn plan(&mut self) -> Result<Planned> {
         if self.is_snapshot_used {
-            self.snapshot = self.operation.open(self.target)?;
+            let environment = &self.snapshot.workspace.layout.environment;
+            self.snapshot =
+                Snapshot::open(environment, &self.operation.open_options(environment, self.target)?)?;
         }
         self.is_snapshot_used = true;
         self.operation.plan(&self.snapshot.scope())
@@ -146,8 +166,9 @@ impl Planner for Run<'_> {
 }
 
 impl<'a> Run<'a> {
-    pub fn open(operation: &'a dyn Operation, target: &'a Target) -> Result<Self> {
-        Ok(Self::starting_from(operation.open(target)?, operation, target))
+    pub fn open(environment: &Environment, operation: &'a dyn Operation, target: &'a Target) -> Result<Self> {
+        let snapshot = Snapshot::open(environment, &operation.open_options(environment, target)?)?;
+        Ok(Self::starting_from(snapshot, operation, target))
     }
 
     /// Like `open`, for a caller that has just read the files.
@@ -192,6 +213,11 @@ impl<'a> Run<'a> {
     }
 }
 
-pub fn run(operation: &dyn Operation, target: &Target, is_dry_run: bool) -> Result<Written> {
-    Run::open(operation, target)?.finish(is_dry_run)
+pub fn run(
+    environment: &Environment,
+    operation: &dyn Operation,
+    target: &Target,
+    is_dry_run: bool,
+) -> Result<Written> {
+    Run::open(environment, operation, target)?.finish(is_dry_run)
 }

@@ -3,7 +3,7 @@
 use super::error::Result;
 use crate::dialect::claude;
 use crate::disk::Disk;
-use crate::engine::{OpenError, ScopeOptions, Snapshot};
+use crate::engine::{ExtraTree, Named, OpenError, OpenOptions, Snapshot};
 use crate::history::History;
 use crate::host::Environment;
 use crate::host::stores::{Limit, Owner, Presence, Store, Stores, Whereabouts};
@@ -36,24 +36,26 @@ pub(super) struct Located {
 }
 
 impl Located {
-    pub(super) fn all() -> Result<Vec<Self>> {
-        let (environment, disk) = (Environment::of_process(), Disk::default());
+    pub(super) fn all(environment: &Environment) -> Result<Vec<Self>> {
+        let disk = Disk::default();
         if environment.home.is_none() && environment.moved_folders.is_empty() {
             return Err(OpenError::NoHome.into());
         }
-        let stores = Stores::new(&environment, &disk);
+        let stores = Stores::new(environment, &disk);
         let locate = |store| Self { whereabouts: stores.whereabouts(&store), store };
         Ok(stores.all().into_iter().map(locate).collect())
     }
 
-    /// Adds the stores to what `options` asks for. Returns those that are to be read as trees.
-    pub(super) fn add_to(all: &[Self], options: &mut ScopeOptions) -> Vec<std::path::PathBuf> {
-        let mut roots = Vec::new();
-        for Self { store, .. } in all {
-            let list = if store.is_dedicated { &mut roots } else { &mut options.paths };
-            list.push(store.folder.clone());
+    /// Adds the stores to what a request names.
+    pub(super) fn add_to(all: &[Self], named: &mut Named) {
+        for Self { store, whereabouts } in all {
+            if store.is_dedicated {
+                let owner = whereabouts.as_ref().and_then(|it| it.path.clone());
+                named.more_trees.push(ExtraTree { root: store.folder.clone(), owner });
+            } else {
+                named.paths.push(store.folder.clone());
+            }
         }
-        roots
     }
 
     fn project_path(&self) -> Option<PublicText> {
@@ -121,14 +123,16 @@ fn count_errors(tree: &Tree) -> usize {
 }
 
 /// Returns a row for each store, the last changed first.
-pub fn list() -> Result<Vec<Row>> {
-    let all = Located::all()?;
+pub fn list(environment: &Environment) -> Result<Vec<Row>> {
+    let all = Located::all(environment)?;
     if all.is_empty() {
         return Ok(Vec::new());
     }
-    let mut options = ScopeOptions::default();
-    let roots = Located::add_to(&all, &mut options);
-    let snapshot = Snapshot::open_with_trees(&options, &roots)?;
+    let mut options = OpenOptions::default();
+    Located::add_to(&all, &mut options.named);
+    // No text is shown, so one project's broken settings need not stop the list.
+    options.named.more_trees.iter_mut().for_each(|tree| tree.owner = None);
+    let snapshot = Snapshot::open(environment, &options)?;
     let mut rows: Vec<Row> = all.iter().filter_map(|it| it.row(&snapshot.workspace)).collect();
     rows.sort_by(|a, b| b.last_change.cmp(&a.last_change));
 
@@ -144,14 +148,15 @@ pub struct Overview {
 }
 
 impl Overview {
-    pub fn read(project: &std::path::Path) -> Result<Self> {
-        let (environment, disk) = (Environment::of_process(), Disk::default());
+    pub fn read(environment: &Environment) -> Result<Self> {
+        let disk = Disk::default();
+        let project = &environment.cwd;
         let former_paths =
             History::open(&Layout::new(environment.clone(), Vec::new()), project).former_paths();
-        let stores = Stores::new(&environment, &disk).stranded(project, &former_paths.unwrap_or_default());
+        let stores = Stores::new(environment, &disk).stranded(project, &former_paths.unwrap_or_default());
         let stranded: Vec<_> =
             stores.iter().map(|(it, _)| PublicText::from_outside(it.folder.display())).collect();
-        let mut rows = list()?;
+        let mut rows = list(environment)?;
         rows.sort_by_key(|row| !stranded.contains(&row.memory));
         Ok(Self { rows, stranded })
     }

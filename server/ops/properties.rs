@@ -25,7 +25,7 @@ use super::sync::{Answer, Sync};
 use super::undo::Undo;
 use super::{Error, Operation, Planned, Warning};
 use crate::change::Change;
-use crate::engine::Scope;
+use crate::engine::{Named, Scope};
 use crate::fixture::{Fixture, seeded};
 use crate::note::CURSOR_RULE;
 use crate::secrets::samples::random;
@@ -128,8 +128,12 @@ fn trees() -> impl Strategy<Value = String> {
 fn plan(fixture: &Fixture, which: usize, first: usize, second: usize) -> Result<Planned, Error> {
     let (workspace, cwd) = (fixture.workspace(), fixture.path(""));
     let path = |index: usize| fixture.path(&format!("memory/{}", NOTES[index]));
-    let (one, two, root) = (vec![path(first)], vec![path(first), path(second)], vec![fixture.path("memory")]);
-    let scope = |paths: &[_]| Scope { workspace: &workspace, cwd: &cwd, paths: paths.to_vec() };
+    let one = vec![path(first)];
+    let two = vec![path(first), path(second)];
+    let [one_note, two_notes] = [&one, &two].map(|notes| Named { notes: notes.clone(), ..Named::default() });
+    let tree_root = Named { root: Some(fixture.path("memory")), ..Named::default() };
+    let nothing = Named::default();
+    let scope = |named| Scope { named, ..Scope::new(&workspace, &cwd, vec![fixture.path("memory")]) };
     let note = NewNote {
         name: "n".into(),
         description: "d".into(),
@@ -139,34 +143,34 @@ fn plan(fixture: &Fixture, which: usize, first: usize, second: usize) -> Result<
     };
     let summary = "<summary><request>r</request></summary>".to_owned();
     Ok(match which {
-        0 => safe_fixes(&scope(&root)),
-        1 => Index::default().plan(&scope(&root))?,
-        2 => Index { fit: Some(80), ..Index::default() }.plan(&scope(&root))?,
-        3 => Supersede { notes: two.clone() }.plan(&scope(&two))?,
-        4 => {
-            Archive { notes: one, reason: "r".into(), replaced_by: Some(path(second)) }.plan(&scope(&two))?
-        }
-        5 => Move { from: path(first), to: "memory/new/n.md".into() }.plan(&scope(&one))?,
-        6 => WriteNote { note, supersedes: one.clone() }.plan(&scope(&one))?,
-        7 => WriteRecord { title: "t".into(), tags: vec![], supersedes: one.clone() }.plan(&scope(&one))?,
-        8 => WriteRecap { summary, date: None, redact: false }.plan(&scope(&root))?,
-        9 => NewPin { verb: "test", command: "make", why: "make", replace: true }.plan(&scope(&[]))?,
-        10 => Refine::Prepare.plan(&scope(&root))?,
-        11 => CursorRule { path: None }.plan(&scope(&[]))?,
+        0 => safe_fixes(&scope(&tree_root)),
+        1 => Index::default().plan(&scope(&tree_root))?,
+        2 => Index { fit: Some(80), ..Index::default() }.plan(&scope(&tree_root))?,
+        3 => Supersede { notes: two.clone() }.plan(&scope(&two_notes))?,
+        4 => Archive { notes: one.clone(), reason: "r".into(), replaced_by: Some(path(second)) }
+            .plan(&scope(&two_notes))?,
+        5 => Move { from: path(first), to: "memory/new/n.md".into() }.plan(&scope(&one_note))?,
+        6 => WriteNote { note, supersedes: one.clone() }.plan(&scope(&one_note))?,
+        7 => WriteRecord { title: "t".into(), tags: vec![], supersedes: one.clone() }
+            .plan(&scope(&one_note))?,
+        8 => WriteRecap { summary, date: None, redact: false }.plan(&scope(&tree_root))?,
+        9 => NewPin { verb: "test", command: "make", why: "make", replace: true }.plan(&scope(&nothing))?,
+        10 => Refine::Prepare.plan(&scope(&tree_root))?,
+        11 => CursorRule { path: None }.plan(&scope(&nothing))?,
         12 => {
-            let mut sync = Sync::reading(&scope(&root))?;
+            let mut sync = Sync::reading(&scope(&tree_root))?;
             sync.answer("1", Answer::Accept(Some("patterns.md")))?;
-            sync.plan(&scope(&root))?
+            sync.plan(&scope(&tree_root))?
         }
-        13 => MergeNotes { notes: one, into: path(second) }.plan(&scope(&two))?,
-        14 => Move { from: path(first), to: ".claude/memory/n.md".into() }.plan(&scope(&one))?,
-        15 => Renumber { record: path(first) }.plan(&scope(&one))?,
+        13 => MergeNotes { notes: one, into: path(second) }.plan(&scope(&two_notes))?,
+        14 => Move { from: path(first), to: ".claude/memory/n.md".into() }.plan(&scope(&one_note))?,
+        15 => Renumber { record: path(first) }.plan(&scope(&one_note))?,
         16 => {
             let (tree, id) = workspace.find(&path(first)).unwrap();
-            rename_at(&scope(&one), tree, id, "---\nname: a".len(), "renamed")?
+            rename_at(&scope(&one_note), tree, id, "---\nname: a".len(), "renamed")?
         }
         _ => {
-            let (scope, (tree, id)) = (scope(&one), workspace.find(&path(first)).unwrap());
+            let (scope, (tree, id)) = (scope(&one_note), workspace.find(&path(first)).unwrap());
             let at = tree
                 .note(id)
                 .markdown
@@ -198,7 +202,7 @@ impl Planner for Request<'_> {
     }
 
     fn scope(&self) -> Scope<'_> {
-        Scope { workspace: &self.workspace, cwd: &self.cwd, paths: Vec::new() }
+        Scope::new(&self.workspace, &self.cwd, Vec::new())
     }
 }
 
@@ -231,7 +235,7 @@ fn carry_out(
 }
 
 fn in_project(fixture: &Fixture, operation: &dyn Operation) -> Result<Planned, Error> {
-    operation.plan(&Scope { workspace: &fixture.workspace(), cwd: &fixture.path(""), paths: Vec::new() })
+    operation.plan(&Scope::new(&fixture.workspace(), &fixture.path(""), Vec::new()))
 }
 
 /// Returns the change that would bring Cursor's rule up to date.

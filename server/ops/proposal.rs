@@ -11,7 +11,8 @@ use super::review::{Action, Worklist};
 use super::{Operation, Planned, Written};
 use super::{adopt::Adopt, archive::Archive, index::Index, merge_notes::MergeNotes, supersede::Supersede};
 use crate::change::Change;
-use crate::engine::{Scope, Snapshot, Target};
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::host::Environment;
 use crate::host::Purpose;
 use crate::host::stores::Stores;
 use crate::note::PublicText;
@@ -85,20 +86,20 @@ impl Proposal {
         Ok(Self::of("Copy this memory into the project", Adopt { folder }))
     }
 
-    pub fn preview(&self) -> Result<Preview> {
-        let (written, fingerprint) = Run::open(self, &Target::default())?.preview()?;
+    pub fn preview(&self, environment: &Environment) -> Result<Preview> {
+        let (written, fingerprint) = Run::open(environment, self, &Target::default())?.preview()?;
         Ok(Preview { written, fingerprint })
     }
 
     /// Writes the change, unless it differs from the one that was shown.
-    pub fn apply(&self, shown: u64) -> Result<Written> {
-        Run::open(self, &Target::default())?.write(Some(shown))
+    pub fn apply(&self, environment: &Environment, shown: u64) -> Result<Written> {
+        Run::open(environment, self, &Target::default())?.write(Some(shown))
     }
 }
 
 impl Operation for Proposal {
-    fn open(&self, target: &Target) -> Result<Snapshot> {
-        self.operation.open(target)
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        self.operation.open_options(environment, target)
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {

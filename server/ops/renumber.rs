@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::error::{Error, Result};
+use super::error::Result;
+use super::operation::for_writing;
 use super::{Operation, Planned};
-use crate::engine::{Scope, Snapshot, Target};
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::host::Environment;
 use crate::refactor::numbering::renumber;
 
 pub struct Renumber {
@@ -12,12 +14,12 @@ pub struct Renumber {
 }
 
 impl Operation for Renumber {
-    fn open(&self, target: &Target) -> Result<Snapshot> {
-        Ok(Snapshot::for_writing(target, std::slice::from_ref(&self.record))?)
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        for_writing(environment, target, std::slice::from_ref(&self.record))
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let (tree, id) = scope.note_at(scope.paths.first().ok_or(Error::NoNote)?)?;
+        let (tree, id) = scope.first_note()?;
         let mut planned = Planned::across_trees(scope, tree, renumber(tree, id)?, &[])?;
         planned.remarks.push("Where text gives only the old number, check which record it means.".into());
         Ok(planned)

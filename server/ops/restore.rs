@@ -8,8 +8,9 @@ use super::error::{Error, Result};
 use super::reversal::{self, bring_back, history_if_on};
 use super::{Operation, Planned};
 use crate::change::{Change, edits};
-use crate::engine::{Scope, Snapshot, Target};
+use crate::engine::{OpenOptions, Scope, Target};
 use crate::history::{Entry, History, State, Step, Version};
+use crate::host::Environment;
 use crate::note::{counted, public};
 use crate::refactor::privacy::keep_marks;
 use crate::syntax::Slice;
@@ -26,8 +27,8 @@ pub struct Restore {
 }
 
 impl Operation for Restore {
-    fn open(&self, _: &Target) -> Result<Snapshot> {
-        reversal::open()
+    fn open_options(&self, _: &Environment, _: &Target) -> Result<OpenOptions> {
+        Ok(reversal::open_options())
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {

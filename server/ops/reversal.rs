@@ -7,7 +7,7 @@ use super::error::{Error, Result};
 use super::history_diff::Privacy;
 use super::{Planned, Warning};
 use crate::change::{Change, Edit, FileChange, FileOutcome, edits};
-use crate::engine::{Scope, ScopeOptions, Snapshot};
+use crate::engine::{OpenOptions, Scope};
 use crate::history::{History, Version};
 use crate::note::{counted, is_cursor_rule_path};
 use crate::write;
@@ -15,8 +15,8 @@ use crate::write::diff::{self, FileDiff};
 use crate::write::recording::{history_of, masked_name};
 
 /// Reads the project and its memory in the home folder, whose private notes decide what a diff may show.
-pub(super) fn open() -> Result<Snapshot> {
-    Ok(Snapshot::open(&ScopeOptions { home: true, ..ScopeOptions::default() })?)
+pub(super) fn open_options() -> OpenOptions {
+    OpenOptions { home: true, ..OpenOptions::default() }
 }
 
 pub(super) fn history_if_on(scope: &Scope) -> Result<History> {

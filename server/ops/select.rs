@@ -14,10 +14,13 @@ impl<'a> Scope<'a> {
         self.workspace.find(path).ok_or_else(|| Error::NotANote(self.name(path)))
     }
 
-    /// Returns the first `count` paths as notes, which must be of one tree.
-    pub(super) fn notes(&self, count: usize) -> Result<(&'a Tree, Vec<NoteId>)> {
-        let notes =
-            self.paths.iter().take(count).map(|path| self.note_at(path)).collect::<Result<Vec<_>>>()?;
+    pub(super) fn first_note(&self) -> Result<(&'a Tree, NoteId)> {
+        self.note_at(self.named.notes.first().ok_or(Error::NoNote)?)
+    }
+
+    /// Returns the named notes, which must be of one tree.
+    pub(super) fn notes(&self) -> Result<(&'a Tree, Vec<NoteId>)> {
+        let notes = self.named.notes.iter().map(|path| self.note_at(path)).collect::<Result<Vec<_>>>()?;
         let &(tree, _) = notes.first().ok_or(Error::NoNote)?;
         match notes.iter().find(|(other, _)| other.root != tree.root) {
             Some((other, _)) => Err(Error::TwoTrees(self.name(&tree.root), self.name(&other.root))),
@@ -25,21 +28,21 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// Returns the first `count` paths as notes, each with its tree.
-    pub(super) fn notes_of_any_tree(&self, count: usize) -> Result<Vec<Located<'a>>> {
+    /// Returns the named notes, each with its tree.
+    pub(super) fn notes_of_any_tree(&self) -> Result<Vec<Located<'a>>> {
         let located = |path: &PathBuf| self.note_at(path).map(|(tree, id)| Located { tree, id });
-        self.paths.iter().take(count).map(located).collect()
+        self.named.notes.iter().map(located).collect()
     }
 
     /// Like `notes`, where naming none is fine.
-    pub(super) fn optional_notes(&self, count: usize) -> Result<Vec<NoteId>> {
-        if count == 0 { Ok(Vec::new()) } else { Ok(self.notes(count)?.1) }
+    pub(super) fn optional_notes(&self) -> Result<Vec<NoteId>> {
+        if self.named.notes.is_empty() { Ok(Vec::new()) } else { Ok(self.notes()?.1) }
     }
 
-    /// Returns the root to act on: that of the first path, else of the one tree that passes a test. The tests are
-    /// tried in order until some tree passes.
+    /// Returns the root to act on: that of the first named note, else the named root, else that of the one tree
+    /// that passes a test. The tests are tried in order until some tree passes.
     pub(super) fn choose_root(&self, tests: &[&dyn Fn(&Tree) -> bool]) -> Result<Option<PathBuf>> {
-        if let Some(path) = self.paths.first() {
+        if let Some(path) = self.named.notes.first().or(self.named.root.as_ref()) {
             let enclosing =
                 path.ancestors().find_map(|root| self.workspace.tree(root)).filter(|it| it.is_dedicated);
             let tree = self.workspace.find(path).map(|(tree, _)| tree).or(enclosing);
@@ -96,7 +99,7 @@ impl<'a> Scope<'a> {
         let (layout, project) = (&self.workspace.layout, self.project());
         let advice = match self.paths.iter().find(|path| layout.settings_at(parent_of(path)).excludes(path)) {
             Some(excluded) => public!("The settings exclude {}.", name(excluded)),
-            None if !self.is_asked_for(&project) && self.paths.first().is_some_and(|it| it == self.cwd) => {
+            None if !self.is_asked_for(&project) && self.named.paths.iter().any(|it| it == self.cwd) => {
                 let root = PublicText::from_outside(relative_to(self.cwd, &project));
                 public!("For the whole project, name its root: {}/ from here.", root)
             }

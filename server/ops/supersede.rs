@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use super::error::{Error, Result};
+use super::operation::for_writing;
 use super::{Operation, Planned};
-use crate::engine::{Scope, Snapshot, Target};
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::host::Environment;
 use crate::refactor::across;
 use crate::refactor::supersede::supersede;
 
@@ -14,12 +16,12 @@ pub struct Supersede {
 }
 
 impl Operation for Supersede {
-    fn open(&self, target: &Target) -> Result<Snapshot> {
-        Ok(Snapshot::for_writing(target, &self.notes)?)
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        for_writing(environment, target, &self.notes)
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let mut olds = scope.notes_of_any_tree(self.notes.len())?;
+        let mut olds = scope.notes_of_any_tree()?;
         let new = olds.pop().ok_or(Error::NoNote)?;
         if olds.iter().any(|old| !old.shares_tree(new)) {
             return Planned::between_trees(scope, across::supersede(scope.workspace, &olds, new)?, &olds);

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::error::{Error, Result};
 use super::index::conflict_remarks;
+use super::operation::for_writing;
 use super::{Operation, Planned};
 use crate::dialect::conkeeper::{self, Correction, QUEUE, Route};
 use crate::engine::{Scope, Snapshot, Target};
+use crate::host::Environment;
 use crate::note::{Note, PublicText, public};
 use crate::refactor::route::{self, Routing};
 use crate::refactor::{Draft, generated, record_index};
@@ -73,8 +75,8 @@ fn is_one_slip(typed: &str, known: &str) -> bool {
 }
 
 impl Sync {
-    pub fn with_queue(target: &Target) -> Result<Self> {
-        Self::reading(&Snapshot::for_writing(target, &[])?.scope())
+    pub fn with_queue(environment: &Environment, target: &Target) -> Result<Self> {
+        Self::reading(&Snapshot::open(environment, &for_writing(environment, target, &[])?)?.scope())
     }
 
     pub(super) fn reading(scope: &Scope) -> Result<Self> {

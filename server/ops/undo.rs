@@ -8,8 +8,9 @@ use super::error::{Error, Result};
 use super::reversal::{self, bring_back, history_if_on, saved_text};
 use super::{Operation, Planned, Warning};
 use crate::change::{Change, FileChange, FileOutcome};
-use crate::engine::{Scope, Snapshot, Target};
+use crate::engine::{OpenOptions, Scope, Target};
 use crate::history::{Entry, State, Step, Version};
+use crate::host::Environment;
 use crate::note::{PublicText, is_cursor_rule_path, public};
 use crate::refactor::privacy::loses_marks;
 use crate::write::HistoryMode;
@@ -25,8 +26,8 @@ pub enum Undo {
 }
 
 impl Operation for Undo {
-    fn open(&self, _: &Target) -> Result<Snapshot> {
-        reversal::open()
+    fn open_options(&self, _: &Environment, _: &Target) -> Result<OpenOptions> {
+        Ok(reversal::open_options())
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {

@@ -84,6 +84,11 @@ pub fn relative_to(base: &Path, path: &Path) -> String {
     }
 }
 
+/// Whether joining `path` to a folder can only lead into that folder.
+pub fn stays_below(path: &str) -> bool {
+    Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
 /// Returns `path` as it is shown to a person: relative if it lies below `base`, and otherwise in full.
 pub fn display(base: &Path, path: &Path) -> String {
     let shown = with_forward_slashes(path.strip_prefix(base).unwrap_or(path));

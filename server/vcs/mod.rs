@@ -30,6 +30,7 @@ pub use ignore::{IgnoreCache, IgnoreRules, is_ignore_file};
 pub use known::{KnownFiles, Patience};
 pub use switched::{ChangedFile, replaced_by_git};
 pub use tracked::may_be_tracked;
+pub use worktrees::is_nested_worktree;
 pub use worktrees::linked_worktrees;
 
 /// The folder, or in a linked worktree the file, at the top of every checkout.

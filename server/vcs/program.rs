@@ -61,6 +61,7 @@ pub(super) enum Subcommand {
     /// A log whose paths are patterns, such as `*.rs`.
     LogOfPatterns,
     LsFiles,
+    LsFilesOfPatterns,
     LsTree,
     MergeFile,
     RevList,
@@ -79,6 +80,7 @@ impl Subcommand {
             Self::Log => &["--literal-pathspecs", "log", "--no-ext-diff", "--no-textconv", "--no-color"],
             Self::LogOfPatterns => &["log", "--no-ext-diff", "--no-textconv", "--no-color"],
             Self::LsFiles => &["--literal-pathspecs", "ls-files", "-z"],
+            Self::LsFilesOfPatterns => &["ls-files", "-z"],
             Self::LsTree => &["--literal-pathspecs", "ls-tree", "-z"],
             Self::MergeFile => &["merge-file", "--stdout"],
             Self::RevList => &["--literal-pathspecs", "rev-list"],

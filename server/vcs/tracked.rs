@@ -23,5 +23,10 @@ pub fn may_be_tracked(disk: &Disk, path: &Path) -> bool {
     let path = disk.resolve_links(parent_of(path)).join(name);
     let has_index = |top: &&Path| disk.exists(&git_folder(disk, top).join("index"));
     let Some(top) = checkout_of(disk, parent_of(&path)).filter(has_index) else { return false };
-    !tracked_under(top, &path).is_ok_and(|files| files.is_empty())
+    // On a disk that is blind to letter case, the file may have been found under another spelling.
+    let pathspec = format!(":(literal,icase){}", relative_to(top, &path));
+    !git(top, Subcommand::LsFilesOfPatterns)
+        .args(["--", &pathspec])
+        .output()
+        .is_ok_and(|names| names.is_empty())
 }

@@ -2,9 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::GIT_FOLDER;
+use super::{GIT_FOLDER, checkout_of, git_folder};
 use crate::disk::Disk;
 use crate::syntax::paths::{normalize, parent_of};
+
+/// Whether the checkout at `top` is a linked worktree that lies inside another checkout, as agents make them.
+pub fn is_nested_worktree(disk: &Disk, top: &Path) -> bool {
+    disk.exists(&git_folder(disk, top).join("commondir")) && checkout_of(disk, parent_of(top)).is_some()
+}
 
 /// Returns the worktrees that git has on record for a main checkout. Some may have been deleted since.
 pub fn linked_worktrees(disk: &Disk, main: &Path) -> Vec<PathBuf> {

@@ -18,6 +18,7 @@ use axum::Router;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::{get, post};
 
+use crate::host::Environment;
 use crate::note::{PublicText, public};
 use crate::ops::{
     self,
@@ -53,8 +54,8 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn bind(options: &Options) -> Result<Self, ViewError> {
-        let memory = LiveMemory::start(options.folder.as_deref(), options.breadth)?;
+    pub fn bind(environment: &Environment, options: &Options) -> Result<Self, ViewError> {
+        let memory = LiveMemory::start(environment, options.folder.as_deref(), options.breadth)?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port))
             .map_err(|it| ViewError::Port(options.port, it))?;
         let guard = Guard::new(listener.local_addr()?.port()).ok_or(ViewError::NoRandomness)?;

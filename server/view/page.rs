@@ -32,6 +32,7 @@ pub struct Frame {
     pub project: PublicText,
     /// The address of the part of the site that the page is in.
     pub section: &'static str,
+    pub notices: Vec<PublicText>,
 }
 
 pub struct Paging {
@@ -78,7 +79,12 @@ impl Request {
     }
 
     pub fn frame(&self, section: &'static str) -> Frame {
-        Frame { project: PublicText::from_outside(name_of(self.app.memory.project())), section }
+        let memory = &self.app.memory;
+        Frame {
+            project: PublicText::from_outside(name_of(memory.project())),
+            section,
+            notices: memory.notices(),
+        }
     }
 
     /// Returns how many rows come before the page that was asked for.

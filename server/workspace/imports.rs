@@ -21,7 +21,7 @@ pub struct Importer<'a> {
 /// Reads a file that is in no tree, or whose tree has not been read.
 pub fn read_alone(layout: &Layout, path: &Path) -> Option<Note> {
     let scanner = &layout.settings_at(parent_of(path)).scanner;
-    Some(Note::read(path.to_owned(), name_of(path), layout.disk.read(path)?, scanner))
+    Some(Note::read(path.to_owned(), name_of(path), layout.read(path)?, scanner))
 }
 
 impl<'a> Importer<'a> {
@@ -51,6 +51,18 @@ impl<'a> Importer<'a> {
             .filter(|path| self.layout.disk.exists(path) && !self.layout.disk.is_folder(path))
     }
 
+    /// Whether memls may read the file that `note` imports. Outside the project it reads none, unless it reads the
+    /// user's own memory too: then a tracked file needs the user's trust for that.
+    fn may_follow(&self, note: &Note, path: &Path) -> bool {
+        let layout = self.layout;
+        let is_in_project = || {
+            layout.bases.iter().any(|base| path.starts_with(base))
+                || path.starts_with(layout.project_of(parent_of(self.top)))
+        };
+        (!layout.home_memory.is_empty() || is_in_project())
+            && (!layout.disk.exists(path) || layout.may_follow(&note.path, path))
+    }
+
     /// Returns the files that one import brings in, in order, each with whether it loads: the first file past the
     /// last hop is listed but does not. `seen` has the files loaded so far. An import in private text is not
     /// followed.
@@ -67,7 +79,8 @@ impl<'a> Importer<'a> {
     ) -> Vec<(Note, bool)> {
         let path = self
             .file_at(note, &link.target(note).text)
-            .filter(|path| !seen.contains(path) && !note.is_private_at(link.span));
+            .filter(|path| !seen.contains(path) && !note.is_private_at(link.span))
+            .filter(|path| self.may_follow(note, path));
         let Some(imported) = path.and_then(|path| read_alone(self.layout, &path)) else { return Vec::new() };
         let Some(hops_left) = hops.checked_sub(1) else { return vec![(imported, false)] };
         seen.push(imported.path.clone());
@@ -149,6 +162,7 @@ impl Workspace {
             links::imports(note)
                 .iter()
                 .filter_map(|link| importer.target(note, &link.target(note).text))
+                .filter(|path| importer.may_follow(note, path))
                 .collect()
         };
         let project = LazyCell::new(|| layout.project_of(parent_of(&top.path)));

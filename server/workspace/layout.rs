@@ -1,17 +1,18 @@
 //! Works out a folder's project and settings, whether it is ignored and whether it is memory.
 //! A walk and a single file's look-up take the same steps down, so they always agree.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dashmap::DashMap;
 
-use super::settings::{self, RawSettings};
+use super::settings::{self, Assignment};
 use super::{Settings, SettingsError};
 use crate::dialect::tiers::Tier;
-use crate::disk::Disk;
+use crate::disk::{Contents, Disk};
 use crate::host::overlooked::Misnaming;
-use crate::host::{Environment, HOSTS, Purpose, Start, claude, is_instruction_name};
+use crate::host::{Environment, HOSTS, Host, Purpose, Start, claude, is_instruction_name};
 use crate::note::{INDEX_NAME, record};
 use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of};
 use crate::vcs::{self, IgnoreCache, IgnoreRules};
@@ -37,12 +38,14 @@ pub struct Layout {
     /// The trees that an agent keeps for itself in the home folder.
     pub home_memory: Vec<PathBuf>,
     /// The project that such a tree is about, by its root, if it is about one.
-    pub home_projects: std::collections::BTreeMap<PathBuf, PathBuf>,
+    pub home_projects: BTreeMap<PathBuf, PathBuf>,
+    /// The folder whose secret patterns cover a tree that lies outside it, by the tree's root.
+    tree_owners: BTreeMap<PathBuf, PathBuf>,
     /// Files that are memory because the user named them.
     named_files: Vec<PathBuf>,
     /// Folders that are looked into, though ignored, because the user named them.
     named_folders: Vec<PathBuf>,
-    pub editor_settings: RawSettings,
+    pub editor_settings: Vec<Assignment>,
     /// The rule names that settings may use.
     pub rule_names: Vec<&'static str>,
     pub watch: Option<Watch>,
@@ -69,6 +72,8 @@ pub struct FolderInfo {
     pub named_like_memory: Option<Arc<Path>>,
     /// The nearest folder of the project, this or above, with a `MEMORY.md`.
     pub index_folder: Option<Arc<Path>>,
+    /// The nested worktree that it is in. That has another branch's memory, which is read only when asked for.
+    pub nested_worktree: Option<Arc<Path>>,
     pub settings: Arc<Settings>,
     /// Steps below the project's top.
     pub depth: usize,
@@ -103,6 +108,17 @@ impl Layout {
         }
     }
 
+    /// Returns a layout with the same projects and settings, which sees only the saved files.
+    pub fn without_buffers(&self) -> Self {
+        Self {
+            editor_settings: self.editor_settings.clone(),
+            rule_names: self.rule_names.clone(),
+            home_projects: self.home_projects.clone(),
+            tree_owners: self.tree_owners.clone(),
+            ..Self::new(self.environment.clone(), self.bases.clone())
+        }
+    }
+
     /// Adds the memory that lies outside the projects: the agents' own, and what the projects' settings name.
     pub fn add_outside_memory(&mut self) {
         self.add_home_memory();
@@ -113,20 +129,21 @@ impl Layout {
 
     /// Adds the memory that agents keep in the home folder, both for each project and global.
     pub fn add_home_memory(&mut self) {
-        for (host, base) in HOSTS.iter().flat_map(|host| self.bases.iter().map(move |base| (host, base))) {
-            let folders = (host.home_memory)(&self.environment, &self.disk, base);
-            self.home_memory.extend(folders.iter().map(|folder| normalize(folder)));
-        }
         self.add_home_projects();
+        self.home_memory.extend(self.home_projects.keys().cloned());
+        if !self.bases.is_empty() {
+            let global = |host: &&Host| Some(self.environment.folder_of(host)?.join(host.global_memory?));
+            self.home_memory.extend(HOSTS.iter().filter_map(global).map(|folder| normalize(&folder)));
+        }
         self.home_memory.sort();
         self.home_memory.dedup();
         self.forced_roots.extend(self.home_memory.clone());
     }
 
-    /// Records which project each Claude Code memory folder is about, without reading the folder.
+    /// Records which project each memory folder at home is about, without reading the folder.
     pub fn add_home_projects(&mut self) {
-        for base in &self.bases {
-            if let Some(root) = claude::project_memory(&self.environment, &self.disk, base) {
+        for (host, base) in HOSTS.iter().flat_map(|host| self.bases.iter().map(move |base| (host, base))) {
+            if let Some(root) = (host.project_memory)(&self.environment, &self.disk, base) {
                 self.home_projects.insert(normalize(&root), self.project_of(base));
             }
         }
@@ -149,9 +166,18 @@ impl Layout {
     /// Makes trees of the folders that the settings of `folder` name outside it.
     pub fn add_includes_of(&mut self, folder: &Path) {
         let settings = self.settings_at(folder);
+        let disk = self.disk.clone();
         let outside =
             settings.include.iter().filter(|it| settings.folder == folder && !it.starts_with(folder));
-        self.forced_roots.extend(outside.filter(|path| self.disk.is_folder(path)).cloned());
+        for root in outside.filter(|path| disk.is_folder(path)) {
+            self.add_tree(root, Some(folder));
+        }
+    }
+
+    /// Makes a tree of `root`, whatever its name. The secret patterns that hold in `owner` cover it too.
+    pub fn add_tree(&mut self, root: &Path, owner: Option<&Path>) {
+        self.forced_roots.push(root.to_owned());
+        self.tree_owners.extend(owner.map(|owner| (root.to_owned(), owner.to_owned())));
     }
 
     pub fn is_forced_root(&self, folder: &Path) -> bool {
@@ -241,16 +267,13 @@ impl Layout {
                 info.named_like_memory = Some(info.folder.as_path().into());
             }
             info.is_excluded |= info.is_ignored && info.tree.is_none();
+            if info.tree.is_none() && vcs::is_nested_worktree(&self.disk, &info.folder) {
+                info.nested_worktree = Some(info.folder.as_path().into());
+            }
             info.in_repository = true;
             info.start_project();
         }
-        let is_top = info.project.as_deref() == Some(&info.folder);
-        let file_name = settings::FILE_NAMES.into_iter().find(|name| has(name));
-        if file_name.is_some() || (info.settings.file.is_none() && (is_top || info.folder.parent().is_none()))
-        {
-            let load = || Arc::new(Settings::load(self, &info.folder, file_name));
-            info.settings = self.settings.entry(info.folder.clone()).or_insert_with(load).clone();
-        }
+        info.settings = self.settings_of(&info, has);
         if has(INDEX_NAME) && (info.project.is_some() || info.tree.is_none()) {
             info.index_folder = Some(info.folder.as_path().into());
         }
@@ -260,28 +283,76 @@ impl Layout {
         info
     }
 
+    /// Returns the settings that hold in a folder. `info` has those of its parent.
+    fn settings_of(&self, info: &FolderInfo, has: &dyn Fn(&str) -> bool) -> Arc<Settings> {
+        let (folder, outer) = (&info.folder, &info.settings);
+        let is_top = info.project.as_deref() == Some(folder) || folder.parent().is_none();
+        let file_name = settings::FILE_NAMES.into_iter().find(|name| has(name));
+        let has_own = file_name.is_some() || (outer.file.is_none() && is_top);
+        // A project's secret patterns cover the memory that it keeps elsewhere.
+        let owner = self.home_projects.get(folder).or(self.tree_owners.get(folder));
+        let owner = owner.filter(|owner| !owner.starts_with(folder) && !folder.starts_with(owner));
+        if !has_own && owner.is_none() {
+            return outer.clone();
+        }
+        if let Some(known) = self.settings.get(folder) {
+            return known.clone();
+        }
+        let mut settings = if has_own { Settings::load(self, folder, file_name) } else { (**outer).clone() };
+        if has_own {
+            settings.add_patterns_of(outer);
+        }
+        if let Some(owner) = owner {
+            settings.add_patterns_of(&self.settings_at(owner));
+        }
+        self.settings.entry(folder.clone()).or_insert(Arc::new(settings)).clone()
+    }
+
     /// Returns the settings of the nearest settings file below `root` and at or above `folder`.
     pub(super) fn settings_between(&self, root: &Path, folder: &Path) -> Option<Arc<Settings>> {
         let between = folder.ancestors().take_while(|it| *it != root);
         between.filter_map(|it| Some(self.settings.get(it)?.clone())).find(|settings| settings.file.is_some())
     }
 
-    /// Returns the settings files that hold at or below `root`, as far as they have been read.
-    pub(super) fn settings_files_at(&self, root: &Path) -> Vec<PathBuf> {
-        let own = self.settings_at(root).file.clone();
-        let below =
-            self.settings.iter().filter(|it| it.key().starts_with(root)).filter_map(|it| it.file.clone());
-        let mut all: Vec<_> = below.chain(own).collect();
-        all.sort();
+    /// Returns the settings that hold at or below `root`, as far as they have been read.
+    pub(super) fn settings_under(&self, root: &Path) -> Vec<Arc<Settings>> {
+        let own = self.settings_at(root);
+        let below = self.settings.iter().filter(|it| it.key().starts_with(root) && it.key() != root);
+        let mut all: Vec<_> = below.map(|it| it.clone()).chain([own]).collect();
+        all.sort_by(|a, b| a.folder.cmp(&b.folder));
         all
     }
 
-    /// Returns what is wrong with the settings read so far, in order of message.
+    /// Returns what is wrong with the settings read so far, the blocking errors first.
     pub fn settings_errors(&self) -> Vec<SettingsError> {
-        let mut errors: Vec<_> = self.settings.iter().filter_map(|it| it.error.clone()).collect();
-        errors.sort_by_key(ToString::to_string);
+        let mut errors: Vec<_> = self.settings.iter().flat_map(|it| it.errors.clone()).collect();
+        errors.sort_by_key(|error| (!error.is_blocking, error.to_string()));
         errors.dedup_by_key(|error| error.to_string());
         errors
+    }
+
+    /// Fails if a mistake in the settings read so far must stop the work.
+    pub fn check_settings(&self) -> Result<(), SettingsError> {
+        let stops_work = |error: &SettingsError| error.is_blocking || self.environment.is_strict;
+        self.settings_errors().into_iter().find(stops_work).map_or(Ok(()), Err)
+    }
+
+    /// Whether each symbolic link on the way to `path` is the user's own, stays in its checkout or is trusted.
+    pub fn may_follow_links(&self, path: &Path) -> bool {
+        self.environment.trust.allows_links(&self.disk, path)
+    }
+
+    /// Reads a file that no walk has vouched for. One behind a link that may not be followed counts as absent.
+    pub fn read(&self, path: &Path) -> Option<Contents> {
+        if self.may_follow_links(path) { self.disk.read(path) } else { None }
+    }
+
+    /// Whether `path` may be read, which a setting or an import in the file `source` names.
+    pub fn may_follow(&self, source: &Path, path: &Path) -> bool {
+        // What is in an agent's home folder is the user's own, even if they keep it in a repository.
+        let mut own_folders = HOSTS.iter().filter_map(|host| self.environment.folder_of(host));
+        own_folders.any(|folder| source.starts_with(folder))
+            || self.environment.trust.allows_named(&self.disk, source, path)
     }
 
     /// Whether to read the file at `path`. `info` describes its folder.
@@ -398,6 +469,12 @@ impl Layout {
 }
 
 impl FolderInfo {
+    /// Whether a walk from `start` comes here, which it does not through the top of a nested worktree.
+    pub fn is_walked_from(&self, start: &Path) -> bool {
+        self.folder.starts_with(start)
+            && self.nested_worktree.as_ref().is_none_or(|top| start.starts_with(top))
+    }
+
     fn start_project(&mut self) {
         if self.tree.is_none() {
             // Only Claude's own folder reaches into a project that lies below it.

@@ -24,8 +24,10 @@ impl ListedTree {
         let stamps = parallel_map(&self.files, |path| layout.disk.stamp(path));
         let mut hasher = Xxh3Default::new();
         (crate::cache::build_id(), &stamps).hash(&mut hasher);
-        for file in layout.settings_files_at(&self.root) {
-            (layout.disk.text(&file), file).hash(&mut hasher);
+        for settings in layout.settings_under(&self.root) {
+            settings.file.as_ref().map(|file| (file, layout.disk.text(file))).hash(&mut hasher);
+            // Some of the patterns come from other files.
+            settings.scanner.extra.iter().for_each(|(_, pattern)| pattern.as_str().hash(&mut hasher));
         }
         self.files.iter().for_each(|path| path.as_os_str().hash(&mut hasher));
         stamps.iter().all(|stamp| stamp.is_settled(now)).then(|| hasher.finish())

@@ -10,12 +10,12 @@ mod keys;
 mod layout;
 mod listed;
 mod near_copy;
+mod notices;
 mod privacy;
 mod reach;
 mod resolve;
 mod scan;
 pub mod settings;
-mod settings_error;
 mod severity;
 mod slot;
 mod succession_order;
@@ -40,12 +40,12 @@ pub use keys::{Flag, Key};
 pub use layout::Layout;
 pub use listed::ListedTree;
 pub use near_copy::near_copy;
+pub use notices::{describe_outside_path, skipped_notice};
 pub use privacy::{kept_out_of, leaks, mask_of, private_summaries};
 pub use reach::{has_room_for_a_line, sub_indexes, unreached, update_reach};
 pub use resolve::Destination;
 pub use scan::{Scan, ScanDepth, parallel_map};
-pub use settings::{HistoryLimits, Settings};
-pub use settings_error::SettingsError;
+pub use settings::{HistoryLimits, Settings, SettingsError};
 pub use severity::Severity;
 pub use slot::Slot;
 pub use supersession::{descends_from, direct_successors, named_by, related, status, successors};
@@ -156,8 +156,10 @@ impl Workspace {
     /// Reads the memory at or under `path`, with all of any tree that it is a part of.
     pub fn load(&mut self, path: &Path) {
         let Some((folder, depth)) = self.scope_of(path) else { return self.refresh(path) };
+        let info = self.layout.folder_info(&folder);
         let is_scanned = self.scanned.iter().any(|(done, &how_deep)| {
-            (*done == folder && how_deep >= depth) || (folder.starts_with(done) && how_deep == ScanDepth::All)
+            (*done == folder && how_deep >= depth)
+                || (info.is_walked_from(done) && how_deep == ScanDepth::All)
         });
         let is_unread_tree = || self.layout.is_forced_root(&folder) && self.tree(&folder).is_none();
         if !is_scanned || (depth == ScanDepth::All && is_unread_tree()) {
@@ -289,7 +291,10 @@ impl Workspace {
     /// Takes in a file that was not known before.
     fn discover(&mut self, path: &Path) {
         let info = &self.layout.folder_info(parent_of(path));
-        if !self.layout.should_read(info, path) || !self.disk().exists(path) {
+        if !self.layout.should_read(info, path)
+            || !self.disk().exists(path)
+            || !self.layout.may_follow_links(path)
+        {
             return;
         }
         match &info.tree {
@@ -313,7 +318,7 @@ impl Workspace {
     fn reread(&mut self, root: &Path, path: &Path) {
         let Some(tree) = self.trees.get_mut(root) else { return };
         let old = tree.at_path(path);
-        match (tree.disk.read(path), old) {
+        match (self.layout.read(path), old) {
             (Some(Ok(text)), Some(id)) if tree.confirm_text(id, &text) => return,
             (Some(contents), _) => _ = tree.put(tree.read_note(path, contents)),
             (None, _) => self.removed.extend(old.and_then(|id| tree.remove(id))),
@@ -361,7 +366,7 @@ impl Workspace {
                     || was_imported.contains(*path) != only_imported.contains(path)
             };
             let unread: Vec<&Path> = members.into_iter().filter(is_unread).collect();
-            let read = |path: &&Path| Some(tree.read_note(path, tree.disk.read(path)?).into());
+            let read = |path: &&Path| Some(tree.read_note(path, tree.layout.read(path)?).into());
             tree.put_all(parallel_map(&unread, read).into_iter().flatten().collect());
         }
         self.trees.retain(|_, tree| !tree.is_empty());
@@ -398,8 +403,9 @@ impl Workspace {
 
     /// Whether `path` lies where a scan has been.
     pub fn is_scanned(&self, path: &Path) -> bool {
+        let info = self.layout.folder_info(path);
         self.scanned.iter().any(|(folder, depth)| {
-            if *depth == ScanDepth::Files { parent_of(path) == folder } else { path.starts_with(folder) }
+            if *depth == ScanDepth::Files { parent_of(path) == folder } else { info.is_walked_from(folder) }
         })
     }
 

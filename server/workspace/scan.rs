@@ -34,7 +34,7 @@ pub enum ScanDepth {
 pub struct Scan {
     pub(super) folder: PathBuf,
     pub(super) depth: ScanDepth,
-    /// Trees that were not entered, as they are known already.
+    /// The folders that were not entered: trees that are known already, and nested worktrees.
     pub(super) left_out: Vec<PathBuf>,
     /// The notes of dedicated trees, by root.
     pub(super) notes: BTreeMap<Arc<Path>, Vec<Slot>>,
@@ -84,9 +84,12 @@ impl Scan {
         let folder = &self.folder;
         let parent = folder.parent().map(|parent| layout.folder_info(parent)).unwrap_or_default();
         let mut level = vec![layout.child_info(&parent, folder)];
+        level.retain(|info| layout.may_follow_links(&info.folder));
         while !level.is_empty() {
             level.retain(|info| layout.is_worth_entering(info) && !self.left_out.contains(&info.folder));
             let mut listings = parallel_map(&level, |info| self.list(layout, info.clone()));
+            let not_entered = listings.iter().filter(|it| !it.info.is_walked_from(&self.folder));
+            self.left_out.extend(not_entered.map(|it| it.info.folder.clone()).collect::<Vec<_>>());
             level = listings.iter_mut().flat_map(|listing| std::mem::take(&mut listing.folders)).collect();
             if let Some(listed) = &mut self.listed {
                 for Listing { info, files, .. } in listings.iter_mut().filter(|it| !it.files.is_empty()) {
@@ -112,6 +115,9 @@ impl Scan {
             }
         };
         let info = layout.add_contents(info, &|name| entries.iter().any(|(entry, _)| entry == name));
+        if !info.is_walked_from(&self.folder) {
+            return Listing { info, ..Listing::default() };
+        }
         let (mut files, mut folders) = (Vec::new(), Vec::new());
         for (name, kind) in entries {
             let is_note = is_readable_name(&name.to_string_lossy());
@@ -121,12 +127,13 @@ impl Scan {
             let path = info.folder.join(name);
             let leads_up = || layout.disk.real_path(&info.folder).starts_with(layout.disk.real_path(&path));
             let is_duplicate = || kind.is_symlink() && is_second_name(layout, &info, &path);
+            let is_allowed = || !kind.is_symlink() || layout.may_follow_links(&path);
             if kind.is_dir() || (kind.is_symlink() && layout.disk.is_folder(&path) && !leads_up()) {
                 let child = layout.child_info(&info, &path);
-                if self.reaches(&child) && (kind.is_dir() || follows_link_to(&child)) {
+                if self.reaches(&child) && (kind.is_dir() || follows_link_to(&child)) && is_allowed() {
                     folders.push(child);
                 }
-            } else if is_note && layout.should_read(&info, &path) && !is_duplicate() {
+            } else if is_note && layout.should_read(&info, &path) && !is_duplicate() && is_allowed() {
                 files.push(path);
             }
         }

@@ -41,7 +41,9 @@ pub fn is_generated(text: &str) -> bool {
 pub fn has_rule(scope: &Scope, project: &Path) -> bool {
     let text = scope.workspace.disk().read_whole(&path_in(project));
     // A rule that cannot be read counts, so that its user hears of it.
-    project.is_absolute() && text.is_some_and(|text| text.ok().is_none_or(|text| is_generated(&text)))
+    project.is_absolute()
+        && text.is_some_and(|text| text.ok().is_none_or(|text| is_generated(&text)))
+        && scope.workspace.layout.may_follow_links(&path_in(project))
 }
 
 pub fn not_refreshed(cause: impl std::fmt::Display) -> Warning {
@@ -129,8 +131,6 @@ fn project_after(current: &Layout, project: &Path, change: &Change) -> Result<Wo
     layout.disk = Arc::new(Disk::assuming(files));
     let mut workspace = Workspace::new(layout);
     workspace.load(project);
-    match workspace.layout.settings_errors().into_iter().next() {
-        Some(error) => Err(Error::Settings(error)),
-        None => Ok(workspace),
-    }
+    workspace.layout.check_settings().map_err(Error::Settings)?;
+    Ok(workspace)
 }

@@ -77,7 +77,7 @@ fn trees_after(scope: &Scope, change: &Change) -> Vec<Tree> {
     let mut trees: Vec<Tree> = Vec::new();
     // Copies may bring a tree its first private note, or be its first notes of all.
     let has_copies = change.files.iter().any(|file| file.copy_of.is_some());
-    let unstarted = scope.paths.iter().filter(|root| has_copies && scope.workspace.tree(root).is_none());
+    let unstarted = scope.named.root.iter().filter(|root| has_copies && scope.workspace.tree(root).is_none());
     let new_trees: Vec<Tree> = unstarted.map(|root| scope.workspace.tree_or_new(root)).collect();
     let may_have_private = |tree: &&Tree| has_copies || !tree.lookup(Key::Flag(Flag::Private)).is_empty();
     for tree in scope.workspace.trees().chain(&new_trees).filter(may_have_private) {

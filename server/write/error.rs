@@ -28,6 +28,10 @@ pub enum Error {
         "nothing was changed, as this would discard text that the history cannot take: {0}. Repair the history, or set `enabled = false` under `[history]` to work without it"
     )]
     HistoryFailed(PublicText),
+    #[error(
+        "{0} lies behind a link that leads out of this repository. Nothing was changed. `memls trust {1}` allows it"
+    )]
+    Untrusted(PublicText, PublicText),
     #[error("save {0} first: it is about to receive text, which must reach the disk")]
     Unsaved(String),
     #[error("{0} was not written by memls; move it out of the way")]

@@ -16,6 +16,8 @@ pub enum HistoryMode {
     ForUndo,
     /// The agents' settings may hold tokens, so only the Markdown is kept. That is too little for `undo`.
     MarkdownOnly,
+    /// A file of memls's own, outside every project. Nothing is kept.
+    NotMemory,
     /// It takes back the change with this id.
     UndoOf(i64),
 }

@@ -9,6 +9,7 @@ use super::plan::{HistoryMode, Planned};
 use super::{cursor_rule, exposure, warnings};
 use crate::change::{Change, Lock};
 use crate::engine::Scope;
+use crate::note::PublicText;
 
 /// A request that can be planned any number of times.
 pub trait Planner {
@@ -47,6 +48,7 @@ pub fn preview<P: Planner>(planner: &mut P) -> Result<Planned, P::Error> {
 pub fn prepare<P: Planner>(planner: &mut P) -> Result<Prepared, P::Error> {
     let mut planned = first_plan(planner)?;
     // Locking makes a new tree's folder, which a refusal should not leave behind.
+    check_is_allowed(&planner.scope(), &planned)?;
     exposure::judge(&planner.scope(), &planned)?;
     let mut locked_folders = BTreeSet::new();
     let mut locks = Vec::new();
@@ -68,6 +70,7 @@ pub fn prepare<P: Planner>(planner: &mut P) -> Result<Prepared, P::Error> {
 
 /// Judges a plan, and adds the generated files to its change.
 fn complete(scope: &Scope, mut planned: Planned) -> Result<Planned, Error> {
+    check_is_allowed(scope, &planned)?;
     let exposures = exposure::judge(scope, &planned)?;
     planned.warnings.extend(exposures);
     if planned.history == HistoryMode::ForUndo {
@@ -75,6 +78,20 @@ fn complete(scope: &Scope, mut planned: Planned) -> Result<Planned, Error> {
     }
     cursor_rule::add_to(scope, &mut planned);
     Ok(planned)
+}
+
+/// Refuses a change while the settings are broken, and one through a link that the user has not trusted.
+fn check_is_allowed(scope: &Scope, planned: &Planned) -> Result<(), Error> {
+    if planned.change.is_empty() || planned.history == HistoryMode::NotMemory {
+        return Ok(());
+    }
+    let layout = &scope.workspace.layout;
+    layout.check_settings().map_err(Error::Settings)?;
+    let paths = planned.change.files.iter().flat_map(|file| [Some(file.path.as_path()), file.destination()]);
+    match paths.flatten().find(|path| !layout.may_follow_links(path)) {
+        Some(path) => Err(Error::Untrusted(scope.name(path), PublicText::argument(scope.cwd, path))),
+        None => Ok(()),
+    }
 }
 
 fn first_plan<P: Planner>(planner: &mut P) -> Result<Planned, P::Error> {

@@ -37,7 +37,7 @@ impl Record {
         let (state, new_folders) = match mode {
             HistoryMode::ForUndo => (State::Begun, new_folders),
             HistoryMode::UndoOf(_) => (State::Undo, new_folders),
-            HistoryMode::MarkdownOnly => (State::Seen, Default::default()),
+            HistoryMode::MarkdownOnly | HistoryMode::NotMemory => (State::Seen, Default::default()),
         };
         let files = change.files.iter().filter(|file| is_recorded(file, mode)).cloned().collect();
         let mut history = history_of(scope);
@@ -85,6 +85,10 @@ fn is_recorded(file: &FileChange, mode: HistoryMode) -> bool {
     // An undo makes Cursor's rule afresh, as an old copy may hold text that has become private.
     let refreshes_rule =
         is_cursor_rule_path(&file.path) && file.before.is_some() && file.new_place().is_none();
-    let is_kept = mode != HistoryMode::MarkdownOnly || is_markdown(name_of(&file.path));
+    let is_kept = match mode {
+        HistoryMode::ForUndo | HistoryMode::UndoOf(_) => true,
+        HistoryMode::MarkdownOnly => is_markdown(name_of(&file.path)),
+        HistoryMode::NotMemory => false,
+    };
     is_kept && !file.removes_copy() && !(refreshes_rule && super::cursor_rule::is_generated(file.old_text()))
 }

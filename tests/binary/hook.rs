@@ -140,7 +140,7 @@ fn a_recap_is_asked_for_once_a_session_and_only_by_setting() {
 }
 
 #[test]
-fn bad_settings_are_told_of_and_the_guards_still_hold() {
+fn after_a_typo_in_the_settings_the_guards_still_hold() {
     let project = Project::new(&[("memls.toml", "bogus = 1\n")]);
     project.transcript(
         r#"
@@ -148,7 +148,6 @@ fn bad_settings_are_told_of_and_the_guards_still_hold() {
         < {"hook_event_name": "PreToolUse", "cwd": "[ROOT]", "tool_name": "Write",
         <  "tool_input": {"file_path": "memory/a.md", "content": "[TOKEN]"}}
         {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"memls stopped this write, and nothing was saved. Write it again without:\n- memory/a.md:1 [secret] a secret (github-token); say where it is kept, or write <REDACTED:github-token>."}}
-        2> memls hook: memls.toml:1: unknown key `bogus`; did you mean `budget`? (the defaults are used meanwhile)
         [exit 0]
         "#,
     );

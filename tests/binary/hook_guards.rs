@@ -151,7 +151,7 @@ fn only_settings_that_get_weaker_go_to_the_user() {
 
         $ memls hook
         < {"hook_event_name": "PreToolUse", "cwd": "[ROOT]", "tool_name": "Write",
-        <  "tool_input": {"file_path": "memls.toml", "content": "bogus = 1\nsecrets.patterns = [{ name = 'k', regex = 'k_[0-9]+' }]\n"}}
+        <  "tool_input": {"file_path": "memls.toml", "content": "secrets.paterns = [{ name = 'k', regex = 'k_[0-9]+' }]\n"}}
         {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"memls: this write silences a check that guards memory.\n- memls.toml changes which secrets or files are checked."}}
         [exit 0]
         "#,

@@ -271,7 +271,8 @@ fn reply(project: &Project, event: Value) -> String {
 fn while_the_settings_are_broken_nothing_is_recalled() {
     let project = shop();
     project.write("memls.toml", "oops\n");
-    assert_eq!(reply(&project, prompt(PROMPT)) + &reply(&project, read("src/db/pool.ts")), "");
+    let replies = reply(&project, prompt(PROMPT)) + &reply(&project, read("src/db/pool.ts"));
+    assert!(replies.contains("memls.toml:1") && !replies.contains("pool"), "{replies}");
 }
 
 #[test]

@@ -11,6 +11,7 @@
 #[cfg(unix)]
 mod adopt;
 mod baseline;
+mod broken_settings;
 mod check;
 mod check_fixes;
 mod check_formats;
@@ -62,4 +63,6 @@ mod stale_paths;
 mod sync;
 mod tiny_model;
 mod transcript;
+#[cfg(unix)]
+mod trust;
 mod writing;

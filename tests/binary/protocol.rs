@@ -110,8 +110,9 @@ fn settings_are_reloaded_and_a_wrong_one_is_reported_once() {
     assert_eq!(client.shows("memory/a.md", &["secret"])[0]["severity"], 3);
     client.project.write("memls.toml", "rules.secrets = 'info'");
     client.wait_until(|client| !client.messages.is_empty());
-    client.project.write("memory/b.md", token());
-    client.shows("memory/b.md", &["secret"]);
+    // The editor's own setting still holds.
+    client.project.write("memory/b.md", token() + " [a](gone.md)");
+    client.shows("memory/b.md", &["broken-link"]);
     assert!(
         matches!(client.messages.as_slice(), [only] if only.contains("memls.toml:1") && only.contains("`secret`")),
         "{:?}",

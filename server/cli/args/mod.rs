@@ -56,6 +56,7 @@ pub enum Command {
     Adopt(AdoptArgs),
 
     Init(InitArgs),
+    Trust(TrustArgs),
     #[command(subcommand)]
     Model(ModelAction),
     Completions(CompletionsArgs),

@@ -1,5 +1,7 @@
 //! The commands that set up agents, git, the model and the shell.
 
+use std::path::PathBuf;
+
 use clap::{Args, Subcommand};
 
 /// Set up the agents in use here: hooks, MCP and memory
@@ -43,6 +45,26 @@ pub struct InitArgs {
     /// Take out what init added, for every agent and git, or for those named
     #[arg(long)]
     pub remove: bool,
+}
+
+/// Let this repository's links, imports and settings lead outside it
+///
+/// A file that git tracks was written by whoever wrote the repository. If it is a symbolic link, an import, an
+/// `include` or an `autoMemoryDirectory` that leads out of the project, memls skips it until you trust it. Files
+/// that git does not track are your own, and need no trust.
+///
+/// trust lists each such path and asks. Your answer is kept outside the project, and holds for its worktrees too.
+/// A path that later leads somewhere else is skipped again.
+#[derive(Args)]
+pub struct TrustArgs {
+    /// Further links to ask about, such as one that a command refused to write through
+    pub paths: Vec<PathBuf>,
+    /// Trust what is listed without asking
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Take back all trust in this project
+    #[arg(long, conflicts_with_all = ["yes", "paths"])]
+    pub revoke: bool,
 }
 
 /// Fetch, show or remove the model for search by meaning

@@ -8,11 +8,11 @@ use std::sync::Arc;
 use crate::dialect::{claude, is_index};
 use crate::host::{Event, FileWrite};
 use crate::note::Note;
-use crate::ops::agent::{PublicText, public};
+use crate::note::{PublicText, public};
 use crate::rules::{Finding, Options, Rule, check_note};
 use crate::syntax::Span;
 use crate::syntax::position::{LineIndex, Unit};
-use crate::workspace::settings::{RawSettings, is_settings_file};
+use crate::workspace::settings::is_settings_file;
 use crate::workspace::{NoteId, Severity, Tree, Workspace, leaks};
 
 const GUARDED: [&str; 3] = ["secret", "hidden-text", "private-leak"];
@@ -96,10 +96,7 @@ fn advice(note: &Note, finding: &Finding) -> PublicText {
 
 /// Whether the new settings could let through a guarded fault that the old ones would stop.
 fn weakens_settings(before: &str, after: &str) -> bool {
-    // Settings that do not load give way to the defaults.
-    let [before, after]: [toml::Table; 2] = [before, after].map(|text| {
-        toml::from_str::<RawSettings>(text).ok().and_then(|_| text.parse().ok()).unwrap_or_default()
-    });
+    let [before, after]: [toml::Table; 2] = [before, after].map(|text| text.parse().unwrap_or_default());
     let at = |settings: &toml::Table, path: &str| match path.split_once('.') {
         Some((table, key)) => settings.get(table)?.get(key).cloned(),
         None => settings.get(path).cloned(),

@@ -35,7 +35,7 @@ pub fn left_behind(
         }
     }
     let with_line = |file: PathBuf| {
-        let (contents, settings) = (layout.disk.read(&file)?, layout.settings_at(parent_of(&file)));
+        let (contents, settings) = (layout.read(&file)?, layout.settings_at(parent_of(&file)));
         let note = Note::read(file.clone(), name_of(&file), contents, &settings.scanner);
         let mention =
             first_mention(layout, &note, project, departure).filter(|_| !tells_of_the_past(&note.card))?;

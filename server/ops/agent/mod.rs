@@ -8,6 +8,7 @@ mod earlier;
 mod known_errors;
 mod linked_paths;
 mod loss;
+mod notices;
 mod recall;
 mod session_start;
 mod sessions;
@@ -18,11 +19,11 @@ mod watch;
 
 use std::path::Path;
 
-use crate::engine::Snapshot;
+use crate::engine::{OpenOptions, Snapshot};
 use crate::history::Observed;
 use crate::host::Purpose;
-use crate::host::{Event, Moment, is_readable_name};
-use crate::note::{PublicText, public};
+use crate::host::{Environment, Event, Moment, is_readable_name};
+use crate::note::PublicText;
 use crate::syntax::paths::name_of;
 use crate::workspace::Workspace;
 use crate::workspace::settings::is_settings_file;
@@ -40,11 +41,14 @@ pub enum Reply {
 }
 
 /// Returns the reply, which is `None` when all is well, and warnings for the user.
-pub fn respond(event: &mut Event) -> (Option<Reply>, Vec<PublicText>) {
+pub fn respond(environment: &Environment, event: &mut Event) -> (Option<Reply>, Vec<PublicText>) {
     if matches!(event.moment, Moment::BeforeWrite | Moment::AfterWrite) && event.writes.is_empty() {
         return (None, Vec::new());
     }
-    let mut snapshot = Snapshot::for_hook(&event.cwd);
+    let mut snapshot = match Snapshot::open(&environment.serving(&event.cwd), &OpenOptions::on_demand()) {
+        Ok(snapshot) => snapshot,
+        Err(error) => return (None, vec![PublicText::from_outside(error)]),
+    };
     let workspace = &mut snapshot.workspace;
     for write in &mut event.writes {
         write.find_file(workspace.disk(), &event.cwd, |path| workspace.layout.is_left_out(path));
@@ -62,9 +66,9 @@ pub fn respond(event: &mut Event) -> (Option<Reply>, Vec<PublicText>) {
     });
     let mut watch = Watch::new(&workspace.layout, &event.cwd);
     let reply = reply(workspace, &mut watch, event, touched);
-    let errors = workspace.layout.settings_errors().into_iter().map(PublicText::from_outside);
-    let warnings = errors.map(|error| public!("{} (the defaults are used meanwhile)", error));
-    let warnings = warnings.chain(watch.take_warning()).collect();
+    let history_warning = watch.take_warning();
+    let reply = notices::add_to(reply, workspace, event, history_warning.clone());
+    let warnings = Vec::from_iter(history_warning);
     snapshot.abandon();
     (reply, warnings)
 }

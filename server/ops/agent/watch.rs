@@ -207,7 +207,7 @@ impl Watch {
 }
 
 /// Returns the memory files that the event writes, or moves away.
-fn written_memory(workspace: &Workspace, event: &Event) -> Vec<PathBuf> {
+pub fn written_memory(workspace: &Workspace, event: &Event) -> Vec<PathBuf> {
     let paths = event.writes.iter().flat_map(|write| write.from.iter().chain([&write.path]));
     paths.filter(|path| is_kept(workspace, path)).cloned().collect()
 }

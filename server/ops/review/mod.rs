@@ -18,7 +18,8 @@ use serde::Serialize;
 
 use super::error::{Error, Result};
 use super::search::Finder;
-use crate::engine::{Scope, ScopeOptions, Snapshot};
+use crate::engine::{OpenOptions, Scope, Snapshot};
+use crate::host::Environment;
 use crate::note::{Kind, Note, PublicText, public_struct};
 use crate::progress::Progress;
 use crate::rules::{Finding, Options, WantedEvidence, check_tree};
@@ -61,9 +62,12 @@ public_struct!(Worklist: items, dismissed, other_warnings, has_model, not_compar
 
 impl Review {
     /// Reads the memory once, and lists it.
-    pub fn run(&self, progress: &dyn Progress) -> Result<(Worklist, Vec<Warning>)> {
-        let snapshot =
-            Snapshot::open(&ScopeOptions { paths: self.paths.clone(), home: self.home, root: None })?;
+    pub fn run(
+        &self,
+        environment: &Environment,
+        progress: &dyn Progress,
+    ) -> Result<(Worklist, Vec<Warning>)> {
+        let snapshot = Snapshot::open(environment, &OpenOptions::of_paths(self.paths.clone(), self.home))?;
         let (scope, mut finder) = (snapshot.scope(), Finder::default());
         WantedEvidence::by(scope.workspace.trees()).gather(progress);
         finder.refresh(&scope);

@@ -12,7 +12,8 @@ use std::time::Duration;
 
 use super::error::{Error, Result};
 use super::projects::Located;
-use crate::engine::{Scope, ScopeOptions, Snapshot};
+use crate::engine::{Extent, OpenOptions, Scope, Snapshot};
+use crate::host::Environment;
 use crate::note::{PublicText, public_struct};
 use crate::progress::Progress;
 use crate::search::Hit;
@@ -51,28 +52,30 @@ pub struct Results {
 public_struct!(Results: hits, nothing_found, lacks_model, warnings);
 
 impl Search {
-    pub fn run(mut self, progress: &dyn Progress) -> Result<Results> {
-        let paths = [self.place()?].into_iter().chain(self.like.clone()).collect();
-        let stores = if self.all_projects { Located::all()? } else { Vec::new() };
-        let mut options = ScopeOptions { paths, home: self.home || self.all_projects, root: None };
-        let roots = Located::add_to(&stores, &mut options);
+    pub fn run(mut self, environment: &Environment, progress: &dyn Progress) -> Result<Results> {
+        let mut options = OpenOptions::of_paths(vec![self.place()?], self.home || self.all_projects);
+        options.named.notes.extend(self.like.clone());
         // The note to find the like of has to be read with its tree.
-        let open = if self.like.is_some() { Snapshot::open_with_trees } else { Snapshot::open_listing };
-        let (mut snapshot, mut finder) = with_finder(open(&options, &roots)?, progress);
+        options.extent = if self.like.is_some() { Extent::Named } else { Extent::Listing };
+        let stores = if self.all_projects { Located::all(environment)? } else { Vec::new() };
+        Located::add_to(&stores, &mut options.named);
+        // A typo in another project's settings is no reason to stop.
+        let environment = &Environment { is_strict: !self.all_projects, ..environment.clone() };
+        let (mut snapshot, mut finder) = with_finder(Snapshot::open(environment, &options)?, progress);
         // Whoever asks from a source folder means the project's memory.
-        let (project, cwd) = (snapshot.scope().project(), snapshot.scope().cwd.to_owned());
-        if finder.trees.is_empty() && self.path.is_none() && project != cwd {
-            options.paths.splice(..1, [project]);
-            (snapshot, finder) = with_finder(open(&options, &roots)?, progress);
+        let project = snapshot.scope().project();
+        if finder.trees.is_empty() && self.path.is_none() && project != environment.cwd {
+            options.named.paths.splice(..1, [project]);
+            (snapshot, finder) = with_finder(Snapshot::open(environment, &options)?, progress);
         }
         let (scope, question) = (snapshot.scope(), &mut self.question);
         question.filters.under =
-            scope.paths.first().filter(|_| self.path.is_some() && !options.home).cloned();
+            scope.named.paths.first().filter(|_| self.path.is_some() && !options.home).cloned();
         question.about = question.about.as_ref().map(|path| normalize(&scope.cwd.join(path)));
         let is_by_meaning = !question.lexical && (self.like.is_some() || !question.words.trim().is_empty());
         finder.complete();
         let is_indexed = !is_by_meaning || finder.embed(TIME_FOR_INDEXING, progress);
-        let mut hits = match scope.paths.get(1).filter(|_| self.like.is_some()) {
+        let mut hits = match scope.named.notes.first() {
             Some(note) => like(&mut finder, &scope, note, question)?,
             None => finder.search(question, scope.cwd),
         };
@@ -108,9 +111,9 @@ impl Search {
 }
 
 /// Gives every note of this project a vector, its memory in the home folder too. Returns how many notes there are.
-pub fn index_project(progress: &dyn Progress) -> Result<usize> {
-    let options = ScopeOptions { home: true, ..ScopeOptions::default() };
-    let (_, mut finder) = with_finder(Snapshot::open_listing(&options, &[])?, progress);
+pub fn index_project(environment: &Environment, progress: &dyn Progress) -> Result<usize> {
+    let options = OpenOptions { home: true, extent: Extent::Listing, ..OpenOptions::default() };
+    let (_, mut finder) = with_finder(Snapshot::open(environment, &options)?, progress);
     finder.complete();
     finder.embed(Duration::MAX, progress);
     if !finder.trees.iter().all(stored::Stored::has_saved_vectors) {
@@ -145,7 +148,8 @@ fn name_projects(hits: &mut [Hit], stores: &[Located], scope: &Scope) {
     let disk = scope.workspace.disk();
     // A store may be a link, to a project's own folder or to another store.
     let folders: Vec<_> = stores.iter().map(|it| (disk.real_path(&it.store.folder), it)).collect();
-    let searched = scope.workspace.layout.project_of(scope.paths.first().map_or(scope.cwd, PathBuf::as_path));
+    let searched =
+        scope.workspace.layout.project_of(scope.named.paths.first().map_or(scope.cwd, PathBuf::as_path));
     for hit in hits {
         let file = disk.real_path(&hit.file);
         let project = folders.iter().find(|(folder, _)| file.starts_with(folder)).map(|(_, it)| it.project());

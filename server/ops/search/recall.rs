@@ -38,14 +38,13 @@ impl Recall {
         workspace.load_usual_places(&self.cwd);
         workspace.load_usual_logs();
         workspace.update_reach();
-        // The default settings could show what the user's own exclude or mask.
-        if !workspace.layout.settings_errors().is_empty() {
+        if workspace.layout.check_settings().is_err() {
             return;
         }
         let listed = workspace.take_listed();
         let paths =
             workspace.trees().map(|it| &it.root).chain(listed.iter().map(|it| &it.root)).cloned().collect();
-        self.finder.refresh_with_listed(&Scope { workspace: &workspace, cwd: &self.cwd, paths }, listed, &());
+        self.finder.refresh_with_listed(&Scope::new(&workspace, &self.cwd, paths), listed, &());
         for tree in &mut self.finder.trees {
             if tree.is_rebuilt {
                 tree.add_dates(TIME_FOR_DATES);

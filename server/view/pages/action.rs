@@ -88,7 +88,8 @@ fn refusal(request: &Request, error: &ops::Error) -> Failure {
 }
 
 pub fn preview(request: &Request) -> Reply {
-    let planned = proposal(request).and_then(|proposal| Ok((proposal.preview()?, proposal)));
+    let planned = proposal(request)
+        .and_then(|proposal| Ok((proposal.preview(request.app.memory.environment())?, proposal)));
     let (preview, proposal) = planned.map_err(|error| refusal(request, &error))?;
     html(&PreviewPage {
         frame: request.frame(""),
@@ -102,14 +103,15 @@ pub fn preview(request: &Request) -> Reply {
 
 pub fn apply(request: &Request) -> Reply {
     let shown = request.field("shown").parse().unwrap_or_default();
-    let applied = proposal(request).and_then(|proposal| Ok((proposal.apply(shown)?, proposal.title)));
+    let applied = proposal(request)
+        .and_then(|proposal| Ok((proposal.apply(request.app.memory.environment(), shown)?, proposal.title)));
     let (written, title) = applied.map_err(|error| refusal(request, &error))?;
     finish(request, Outcome { title, written, is_undo: false })
 }
 
 pub fn undo(request: &Request) -> Reply {
     let undo = ops::undo::Undo::Change(request.field("change").parse().unwrap_or_default());
-    let undone = ops::run(&undo, &Default::default(), false);
+    let undone = ops::run(request.app.memory.environment(), &undo, &Default::default(), false);
     let written = undone.map_err(|error| refusal(request, &error))?;
     finish(request, Outcome { title: "The files are as they were".into(), written, is_undo: true })
 }

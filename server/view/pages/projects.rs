@@ -21,8 +21,8 @@ struct ProjectsPage<'a> {
 
 pub fn show(request: &Request) -> Reply {
     let (app, skipped) = (&request.app, request.skipped(ROWS_PER_PAGE));
-    let project = app.memory.project().to_owned();
-    let (overview, _) = app.projects.get(app.memory.version(), move || Overview::read(&project));
+    let environment = app.memory.environment().clone();
+    let (overview, _) = app.projects.get(app.memory.version(), move || Overview::read(&environment));
     let overview = overview.transpose().map_err(Failure::of_reading)?;
     let mut all = overview.iter().flat_map(|overview| &overview.rows).skip(skipped);
     let rows = all.by_ref().take(ROWS_PER_PAGE).collect();

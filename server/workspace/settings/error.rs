@@ -1,22 +1,46 @@
 //! Why settings could not be used, in the words that the user sees.
 
+use super::Assignment;
 use crate::disk::ReadError;
 use crate::secrets::Scanner;
 use crate::syntax::escape::controls;
 use crate::syntax::words::by_likeness;
 
 #[derive(Clone, Debug, thiserror::Error)]
-pub enum SettingsError {
-    #[error("{}: {reason}", controls(.file))]
-    Unreadable { file: String, reason: ReadError },
-    #[error("{}:{line}: {}", controls(.file), controls(&.problem.to_string()))]
-    InFile { file: String, line: usize, problem: Problem },
-    #[error("the editor's memls settings: {}", controls(&.0.to_string()))]
-    InEditor(Problem),
+#[error("{}: {}", controls(.place), controls(&.problem.to_string()))]
+pub struct SettingsError {
+    /// A file and a line, or the editor.
+    place: String,
+    problem: Problem,
+    /// Whether it leaves unknown which secrets or files the user keeps out of sight. memls then shows, records and
+    /// writes nothing, as the defaults could leak them.
+    pub is_blocking: bool,
+}
+
+impl SettingsError {
+    /// For a file of which no key could be read.
+    pub(super) fn of_file(file: &str, line: Option<usize>, problem: Problem) -> Self {
+        let place = line.map_or_else(|| file.to_owned(), |line| format!("{file}:{line}"));
+        Self { place, problem, is_blocking: true }
+    }
+
+    pub(super) fn of_key(file: &str, assignment: &Assignment, problem: Problem) -> Self {
+        let place = match assignment.line {
+            Some(line) => format!("{file}:{line}"),
+            None => "the editor's memls settings".to_owned(),
+        };
+        Self { place, problem, is_blocking: assignment.may_guard() }
+    }
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Problem {
+    #[error(transparent)]
+    Unreadable(ReadError),
+    #[error("it is a link that leads out of the project; `memls trust` allows that")]
+    Untrusted,
+    #[error("`{0}` must be a table")]
+    NotATable(String),
     #[error("unknown {what} `{name}`{suggestion}")]
     Unknown { what: &'static str, name: String, suggestion: String },
     /// The pattern is not quoted, as an `allow` entry may spell out a credential.
@@ -29,7 +53,11 @@ pub enum Problem {
 }
 
 impl Problem {
-    pub(super) fn unknown<'a>(what: &'static str, name: &str, valid: impl Iterator<Item = &'a str>) -> Self {
+    pub(super) fn unknown<'a>(
+        what: &'static str,
+        name: &str,
+        valid: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
         Self::Unknown { what, name: name.to_owned(), suggestion: suggestion(name, valid) }
     }
 

@@ -1,0 +1,122 @@
+//! Keeps a clone from reaching outside itself.
+//!
+//! Whoever wrote a repository chose its symbolic links, its imports and its settings. So a file that git tracks may
+//! lead memls out of the checkout only after `memls trust`. A file that git does not track is the user's own.
+
+pub mod store;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use crate::disk::Disk;
+use crate::syntax::paths::{is_markdown, name_of, parent_of};
+use crate::vcs;
+use store::Grants;
+
+/// A place outside a checkout that a file in it leads to. Every link in these paths has been followed, but for
+/// `source` itself.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct OutsidePath {
+    pub checkout: PathBuf,
+    /// The symbolic link, or the file whose text names the target.
+    pub source: PathBuf,
+    pub target: PathBuf,
+}
+
+/// Its clones share their answers, so that one place can name all that was skipped.
+#[derive(Clone, Debug, Default)]
+pub struct Trust {
+    /// Where the user's grants are kept. `None` if there is no home folder.
+    pub store_file: Option<PathBuf>,
+    /// Whether each path that has been asked about is allowed.
+    answers: Arc<Mutex<BTreeMap<OutsidePath, bool>>>,
+}
+
+impl Trust {
+    pub fn new(state_folder: Option<&Path>) -> Self {
+        Self { store_file: state_folder.map(|folder| folder.join(store::FILE_NAME)), ..Self::default() }
+    }
+
+    /// Whether each symbolic link on the way to `path` may be followed.
+    pub fn allows_links(&self, disk: &Disk, path: &Path) -> bool {
+        if disk.resolve_links(path) == path {
+            return true;
+        }
+        // Every link is judged, so that the user is asked about all of them at once.
+        let mut refused = links_on_the_way(disk, path);
+        refused.retain(|link| !self.allows(disk, link, &disk.resolve_links(link)));
+        refused.is_empty()
+    }
+
+    /// Whether `path` may be read, which a setting or an import in the file `source` names.
+    pub fn allows_named(&self, disk: &Disk, source: &Path, path: &Path) -> bool {
+        // Such a path can leave only through a link, which may be the user's own.
+        if vcs::checkout_of(disk, parent_of(source)).is_some_and(|top| path.starts_with(top)) {
+            return self.allows_links(disk, path);
+        }
+        let target = disk.resolve_links(path);
+        self.allows(disk, &disk.resolve_links(source), &target) && self.allows_links(disk, source)
+    }
+
+    /// Returns the paths that have been refused so far.
+    pub fn skipped(&self) -> Vec<OutsidePath> {
+        self.answers
+            .lock()
+            .iter()
+            .filter(|(_, is_allowed)| !**is_allowed)
+            .map(|(path, _)| path.clone())
+            .collect()
+    }
+
+    /// Makes each path be judged again, for a server that reads everything anew.
+    pub fn forget_answers(&self) {
+        self.answers.lock().clear();
+    }
+
+    fn allows(&self, disk: &Disk, source: &Path, target: &Path) -> bool {
+        let Some(checkout) = vcs::checkout_of(disk, parent_of(source)) else { return true };
+        if is_part_of_clone(disk, checkout, target) {
+            return true;
+        }
+        let path = OutsidePath { checkout: checkout.into(), source: source.into(), target: target.into() };
+        if let Some(&is_allowed) = self.answers.lock().get(&path) {
+            return is_allowed;
+        }
+        let is_allowed = self.is_granted(disk, &path) || !vcs::may_be_tracked(disk, source);
+        self.answers.lock().insert(path, is_allowed);
+        is_allowed
+    }
+
+    /// A store that cannot be read grants nothing, and `memls trust` says why.
+    fn is_granted(&self, disk: &Disk, path: &OutsidePath) -> bool {
+        let text = self.store_file.as_ref().and_then(|file| disk.read_saved(file)?.ok());
+        text.and_then(|text| Grants::parse(&text).ok()).is_some_and(|grants| grants.has(disk, path))
+    }
+}
+
+/// Git's own files, and an untracked file such as `.env`, lie in the checkout but did not come with it.
+fn is_part_of_clone(disk: &Disk, checkout: &Path, target: &Path) -> bool {
+    let Ok(below) = target.strip_prefix(checkout) else { return false };
+    let is_other_file = || !is_markdown(name_of(target)) && disk.try_open(target).is_ok();
+    below.iter().all(|name| !name.eq_ignore_ascii_case(vcs::GIT_FOLDER))
+        && (!is_other_file() || vcs::may_be_tracked(disk, target))
+}
+
+/// Returns each link that opening `path` would follow, those that other links lead through included.
+fn links_on_the_way(disk: &Disk, path: &Path) -> BTreeSet<PathBuf> {
+    let mut links = BTreeSet::new();
+    let mut pending = vec![path.to_owned()];
+    while let Some(path) = pending.pop() {
+        for step in path.ancestors() {
+            let Some((name, target)) = step.file_name().zip(disk.link_target(step)) else { continue };
+            let folder = disk.resolve_links(parent_of(step));
+            if links.insert(folder.join(name)) {
+                pending.push(folder.join(target));
+            }
+        }
+    }
+    links
+}

@@ -1,0 +1,38 @@
+//! What opening a workspace has to tell the user: the settings that were not used, and the paths that were skipped.
+
+use std::path::Path;
+
+use super::Layout;
+use crate::note::{PublicText, public};
+use crate::trust::OutsidePath;
+
+/// Says where a tracked file leads, as a person in the folder `cwd` would name them.
+pub fn describe_outside_path(cwd: &Path, path: &OutsidePath) -> PublicText {
+    public!("{} leads to {}", PublicText::path(cwd, &path.source), PublicText::path(cwd, &path.target))
+}
+
+pub fn skipped_notice(cwd: &Path, path: &OutsidePath) -> PublicText {
+    public!(
+        "{}, which did not come with this repository, so memls skipped it. The user can allow it with `memls trust`.",
+        describe_outside_path(cwd, path)
+    )
+}
+
+impl Layout {
+    /// Returns a sentence for each mistake in the settings and each skipped path, as far as they have been met.
+    pub fn notices(&self) -> Vec<PublicText> {
+        let mut notices = Vec::new();
+        for error in self.settings_errors() {
+            let effect = if error.is_blocking {
+                "Until that is mended, memls cannot tell what is secret, so it does not recall, record or write memory"
+            } else {
+                "The other settings hold"
+            };
+            let message = PublicText::from_outside(error);
+            notices.push(public!("{}{} {}.", message, if message.ends_with('?') { "" } else { "." }, effect));
+        }
+        let top = self.bases.first().unwrap_or(&self.environment.cwd);
+        notices.extend(self.environment.trust.skipped().iter().map(|path| skipped_notice(top, path)));
+        notices
+    }
+}

@@ -1,0 +1,89 @@
+//! Settings as they were written, one key at a time, so that a mistake in one costs no other.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use toml::de::DeTable;
+
+use super::error::Problem;
+use crate::syntax::Slice;
+
+/// The keys that stand in no table.
+pub(super) const TOP_KEYS: [&str; 2] = ["include", "exclude"];
+pub(super) const TABLES: [&str; 7] =
+    ["rules", "budget", "vocabulary", "secrets", "hook", "history", "search"];
+
+/// One key with its value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assignment {
+    /// It is empty for a key at the top.
+    pub table: String,
+    pub key: String,
+    pub value: Value,
+    /// `None` for an editor's setting.
+    pub(super) line: Option<usize>,
+}
+
+impl Assignment {
+    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T, Problem> {
+        T::deserialize(&self.value).map_err(|error| Problem::from_serde(&error.to_string()))
+    }
+
+    /// Whether it is, or was probably meant to be, one that says which files or secrets are guarded.
+    pub(super) fn may_guard(&self) -> bool {
+        let is_near = |typed: &str, word| strsim::damerau_levenshtein(&typed.to_lowercase(), word) <= 2;
+        let is_secrets = is_near(if self.table.is_empty() { &self.key } else { &self.table }, "secrets");
+        ["include", "exclude", "patterns"].into_iter().any(|key| is_near(&self.key, key))
+            || (is_secrets && !is_near(&self.key, "allow"))
+    }
+}
+
+/// Reads a settings file. If it is not TOML, returns the line at fault and the problem.
+pub fn read_toml(text: &str) -> Result<Vec<Assignment>, (usize, Problem)> {
+    let line_at = |offset: usize| text.before(offset).matches('\n').count() + 1;
+    let located = |error: toml::de::Error| {
+        (line_at(error.span().map_or(0, |span| span.start)), Problem::from_serde(error.message()))
+    };
+    let positions = DeTable::parse(text).map_err(located)?.into_inner();
+    let mut assignments = flatten(toml::from_str(text).map_err(located)?);
+    for Assignment { table, key, line, .. } in &mut assignments {
+        let keys = positions.get(table.as_str()).and_then(|it| it.get_ref().as_table()).unwrap_or(&positions);
+        *line = Some(keys.get_key_value(key.as_str()).map_or(1, |(key, _)| line_at(key.span().start)));
+    }
+    assignments.sort_by_key(|it| it.line);
+    Ok(assignments)
+}
+
+/// Reads an editor's `memls` section, which also holds keys that only the editor uses.
+pub fn read_editor_section(mut section: Value) -> Vec<Assignment> {
+    if let Some(inner) = section.get_mut("memls") {
+        section = inner.take();
+    }
+    // Lua cannot tell an empty table from an empty list.
+    let is_unset = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
+    let is_editors_own = |name: &str| matches!(name, "path" | "trace");
+    let mut assignments = flatten(section);
+    assignments.retain(|it| {
+        !is_unset(&it.value) && !is_editors_own(if it.table.is_empty() { &it.key } else { &it.table })
+    });
+    assignments
+}
+
+/// Whether `settings` is the `memls` section itself, as some editors send it.
+pub fn is_section(settings: &Value) -> bool {
+    TOP_KEYS.iter().chain(&TABLES).any(|key| settings.get(key).is_some())
+}
+
+fn flatten(settings: Value) -> Vec<Assignment> {
+    let Value::Object(top) = settings else { return Vec::new() };
+    let mut assignments = Vec::new();
+    for (name, value) in top {
+        match value {
+            Value::Object(table) if !TOP_KEYS.contains(&name.as_str()) => {
+                let in_table = |(key, value)| Assignment { table: name.clone(), key, value, line: None };
+                assignments.extend(table.into_iter().map(in_table));
+            }
+            value => assignments.push(Assignment { table: String::new(), key: name, value, line: None }),
+        }
+    }
+    assignments
+}

@@ -1,0 +1,242 @@
+//! Loads the settings. Each key of `memls.toml` overrides the same key of the editor's settings.
+
+mod error;
+mod keys;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use serde::Deserialize;
+
+use super::{Layout, Severity};
+use crate::dialect::claude::Limits;
+use crate::host;
+use crate::secrets::Scanner;
+use crate::syntax::paths::{display, name_of};
+use crate::syntax::words::slug;
+use error::Problem;
+pub use error::{SettingsError, suggestion};
+pub use keys::{Assignment, is_section, read_editor_section, read_toml};
+use keys::{TABLES, TOP_KEYS};
+
+pub const FILE_NAMES: [&str; 2] = ["memls.toml", ".memls.toml"];
+
+/// The keys of `[budget]`, beside those of the hosts' limits.
+const BUDGET_KEYS: [&str; 4] = ["body-bytes", "index-lines", "index-chars", "import-hops"];
+
+pub fn is_settings_file(path: &Path) -> bool {
+    FILE_NAMES.contains(&name_of(path))
+}
+
+/// How much of a project's history is kept.
+#[derive(Clone, Copy, Debug)]
+pub struct HistoryLimits {
+    pub is_enabled: bool,
+    pub days: u32,
+    pub megabytes: u32,
+}
+
+impl Default for HistoryLimits {
+    fn default() -> Self {
+        Self { is_enabled: true, days: 90, megabytes: 50 }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// What `include` and `exclude` are relative to.
+    pub folder: PathBuf,
+    pub file: Option<PathBuf>,
+    /// What could not be used. Every other key holds.
+    pub errors: Vec<SettingsError>,
+    pub include: Vec<PathBuf>,
+    exclude: GlobSet,
+    /// A rule that is off has no severity.
+    pub rules: BTreeMap<String, Option<Severity>>,
+    pub body_bytes: Option<usize>,
+    pub index_limits: Limits,
+    /// The hosts' limits that are changed, by their keys.
+    host_limits: BTreeMap<&'static str, usize>,
+    pub import_hops: Option<usize>,
+    pub types: Vec<String>,
+    pub kinds: Vec<String>,
+    pub categories: Vec<String>,
+    pub states: Vec<String>,
+    pub scanner: Scanner,
+    pub asks_for_recap: bool,
+    pub is_recall_off: bool,
+    pub history: HistoryLimits,
+    /// The model for search by meaning, as written: its name on the hub, or a folder. `None` is the default one.
+    pub model: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SecretPattern {
+    name: String,
+    regex: String,
+}
+
+impl Settings {
+    /// Loads the settings of `folder`, from its file called `name` if it has one.
+    pub(super) fn load(layout: &Layout, folder: &Path, name: Option<&str>) -> Self {
+        let file = name.map(|name| folder.join(name));
+        let base = layout.bases.first().map_or(folder, PathBuf::as_path);
+        let shown = file.as_ref().map(|path| display(base, path)).unwrap_or_default();
+        let mut settings = Self { folder: folder.to_owned(), file, ..Self::default() };
+        let in_file = settings.read_file(layout, &shown).unwrap_or_else(|error| {
+            settings.errors.push(error);
+            Vec::new()
+        });
+        let mut has_doubtful_limits = false;
+        for assignment in layout.editor_settings.iter().chain(&in_file) {
+            if let Err(problem) = settings.assign(layout, assignment) {
+                settings.errors.push(SettingsError::of_key(&shown, assignment, problem));
+                has_doubtful_limits |= assignment.table == "history" || assignment.key.starts_with("max");
+            }
+        }
+        if has_doubtful_limits {
+            // The default limits could erase versions that the user meant to keep.
+            settings.history = HistoryLimits { days: 100 * 365, megabytes: 100_000, ..settings.history };
+        }
+        settings
+    }
+
+    fn read_file(&self, layout: &Layout, shown: &str) -> Result<Vec<Assignment>, SettingsError> {
+        let Some(path) = &self.file else { return Ok(Vec::new()) };
+        if !layout.may_follow_links(path) {
+            return Err(SettingsError::of_file(shown, None, Problem::Untrusted));
+        }
+        let Some(contents) = layout.disk.read_saved(path) else { return Ok(Vec::new()) };
+        let text =
+            contents.map_err(|reason| SettingsError::of_file(shown, None, Problem::Unreadable(reason)))?;
+        read_toml(&text).map_err(|(line, problem)| SettingsError::of_file(shown, Some(line), problem))
+    }
+
+    fn assign(&mut self, layout: &Layout, assignment: &Assignment) -> Result<(), Problem> {
+        let texts = || assignment.parse::<Vec<String>>();
+        let number = || assignment.parse::<usize>();
+        match (assignment.table.as_str(), assignment.key.as_str()) {
+            ("", "include") => {
+                let expand =
+                    |path: &String| layout.environment.expand(&self.folder, &path.replace('\\', "/"));
+                self.include = texts()?.iter().map(expand).collect();
+                if let Some(file) = self.file.as_ref().filter(|_| assignment.line.is_some()) {
+                    self.include.retain(|path| layout.may_follow(file, path));
+                }
+            }
+            ("", "exclude") => self.exclude = globs(&texts()?)?,
+            ("rules", name) => {
+                let level = rule_level(layout, name, assignment)?;
+                self.rules.insert(name.to_owned(), level);
+            }
+            ("budget", "body-bytes") => self.body_bytes = Some(number()?),
+            ("budget", "index-lines") => self.index_limits.lines = number()?,
+            ("budget", "index-chars") => self.index_limits.chars = number()?,
+            ("budget", "import-hops") => self.import_hops = Some(number()?),
+            ("budget", key) if let Some(limit) = host::limits().find(|limit| limit.setting == key) => {
+                self.host_limits.insert(limit.setting, number()?);
+            }
+            ("vocabulary", "types") => self.types = texts()?,
+            ("vocabulary", "kinds") => self.kinds = texts()?,
+            ("vocabulary", "categories") => self.categories = texts()?,
+            ("vocabulary", "states") => self.states = texts()?,
+            ("secrets", "allow") => {
+                self.scanner.allow = texts()?.iter().map(|source| regex(source)).collect::<Result<_, _>>()?;
+            }
+            // Patterns add up: one that another file names is no less a secret here.
+            ("secrets", "patterns") => {
+                for pattern in assignment.parse::<Vec<SecretPattern>>()? {
+                    self.scanner.extra.push((slug(&pattern.name), regex(&pattern.regex)?));
+                }
+            }
+            ("hook", "recap") => self.asks_for_recap = assignment.parse()?,
+            ("hook", "recall") => self.is_recall_off = !assignment.parse::<bool>()?,
+            ("history", "enabled") => self.history.is_enabled = assignment.parse()?,
+            ("history", "max-days") => self.history.days = assignment.parse::<NonZeroU32>()?.get(),
+            ("history", "max-megabytes") => self.history.megabytes = assignment.parse::<NonZeroU32>()?.get(),
+            ("search", "model") => self.model = Some(assignment.parse()?),
+            (table, key) => return Err(unknown_key(table, key)),
+        }
+        Ok(())
+    }
+
+    /// Adds the secret patterns of other settings that cover the same files, and any error that hides some of them.
+    pub(super) fn add_patterns_of(&mut self, other: &Self) {
+        for (name, pattern) in &other.scanner.extra {
+            if !self.scanner.extra.iter().any(|(_, own)| own.as_str() == pattern.as_str()) {
+                self.scanner.extra.push((name.clone(), pattern.clone()));
+            }
+        }
+        self.errors.extend(other.errors.iter().filter(|error| error.is_blocking).cloned());
+    }
+
+    /// Whether it is unknown which secrets or files the user keeps out of sight.
+    pub fn is_blocked(&self) -> bool {
+        self.errors.iter().any(|error| error.is_blocking)
+    }
+
+    /// Returns the size of a host's limit: the one that these settings give it, else the host's own.
+    pub fn size_of(&self, limit: host::Limit) -> usize {
+        self.host_limits.get(limit.setting).copied().unwrap_or(limit.most)
+    }
+
+    pub fn excludes(&self, path: &Path) -> bool {
+        let is_match = |below: &Path| below.ancestors().any(|it| self.exclude.is_match(it));
+        !self.exclude.is_empty() && path.strip_prefix(&self.folder).is_ok_and(is_match)
+    }
+}
+
+fn unknown_key(table: &str, key: &str) -> Problem {
+    let known: Vec<&str> = match table {
+        "" if TABLES.contains(&key) => return Problem::NotATable(key.to_owned()),
+        "budget" => BUDGET_KEYS.into_iter().chain(host::limits().map(|limit| limit.setting)).collect(),
+        "vocabulary" => vec!["types", "kinds", "categories", "states"],
+        "secrets" => vec!["allow", "patterns"],
+        "hook" => vec!["recap", "recall"],
+        "history" => vec!["enabled", "max-days", "max-megabytes"],
+        "search" => vec!["model"],
+        "" => return Problem::unknown("key", key, TOP_KEYS.into_iter().chain(TABLES)),
+        _ => return Problem::unknown("key", table, TABLES),
+    };
+    Problem::unknown("key", key, known)
+}
+
+fn rule_level(layout: &Layout, name: &str, assignment: &Assignment) -> Result<Option<Severity>, Problem> {
+    if !layout.rule_names.contains(&name) {
+        return Err(Problem::unknown("rule", name, layout.rule_names.iter().copied()));
+    }
+    let level: String = assignment.parse()?;
+    let severity = Severity::ALL.into_iter().find(|severity| severity.name() == level);
+    if severity.is_none() && level != "off" {
+        let levels = Severity::ALL.map(Severity::name).into_iter().chain(["off"]);
+        return Err(Problem::unknown("level", &level, levels));
+    }
+    Ok(severity)
+}
+
+fn regex(source: &str) -> Result<regex::Regex, Problem> {
+    regex::Regex::new(source).map_err(|error| {
+        let message = error.to_string();
+        let reason = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        Problem::Regex(reason.to_owned())
+    })
+}
+
+/// As in an ignore file, a pattern with no slash matches at any depth.
+fn globs(patterns: &[String]) -> Result<GlobSet, Problem> {
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns {
+        let bare = pattern.trim_start_matches("./").trim_end_matches('/');
+        let anchored =
+            if bare.contains('/') { bare.trim_start_matches('/').to_owned() } else { format!("**/{bare}") };
+        let glob = GlobBuilder::new(&anchored).literal_separator(true).build();
+        set.add(glob.map_err(|error| Problem::Glob(pattern.clone(), error.kind().clone()))?);
+    }
+    set.build().map_err(|error| Problem::Other(error.to_string()))
+}
+
+#[cfg(test)]
+mod tests;
