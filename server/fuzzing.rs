@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use crate::change::edits::{apply_edits, ordered};
 use crate::note::Note;
-use crate::refactor::merge::{Markers, merge};
+use crate::refactor::git_merge::{Markers, merge};
 use crate::rules::fixer::fix_all;
 use crate::rules::{Options, Safety, check_note};
 use crate::search::{Collection, Filters, Query, Vector, in_order, score_all};
@@ -98,7 +98,7 @@ pub fn frames(mut bytes: &[u8]) {
 
 /// A setting that is put into a host's file leaves the others as they are, and comes out again.
 pub fn host_settings(text: &str) {
-    use crate::ops::init::Json;
+    use crate::ops::setup::init::Json;
     let Ok(mut json) = Json::parse(text) else { return };
     let before = json.get(&[]);
     if json.get(&["memls"]).is_some() {

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 /// A layer may use only those before it.
-const LAYERS: [&str; 25] = [
+const LAYERS: [&str; 27] = [
     "syntax",
     "secrets",
     "disk",
@@ -18,7 +18,9 @@ const LAYERS: [&str; 25] = [
     "change",
     "workspace",
     "history",
+    "drift",
     "refactor",
+    "loading",
     "search",
     "ide",
     "rules",
@@ -78,7 +80,13 @@ fn only_the_mcp_server_knows_mcp_types() {
 #[test]
 fn the_analysis_does_no_io_of_its_own() {
     for word in ["std::fs", "std::io", "std::env", "std::process", "ignore::Walk"] {
-        assert_absent(&["syntax", "secrets", "note", "dialect", "refactor", "search", "ide", "rules"], word);
+        assert_absent(
+            &[
+                "syntax", "secrets", "note", "dialect", "drift", "refactor", "loading", "search", "ide",
+                "rules",
+            ],
+            word,
+        );
     }
 }
 
@@ -87,7 +95,7 @@ fn no_front_end_builds_a_workspace_or_plans_a_change() {
     let building = ["Workspace::", "Layout::", "Snapshot", "Scan::", "Tree::"];
     let planning = ["crate::refactor", "Draft", "fixer", "Change {", "Change::", "Lock::"];
     for word in building.into_iter().chain(planning) {
-        assert_absent(&FRONT_ENDS, word);
+        assert_absent(&["lsp", "mcp", "view", "cli"], word);
     }
 }
 

@@ -7,6 +7,7 @@ mod change;
 mod cli;
 mod dialect;
 mod disk;
+mod drift;
 mod engine;
 #[cfg(test)]
 mod fixture;
@@ -19,6 +20,7 @@ mod host;
 mod ide;
 #[cfg(test)]
 mod layers;
+mod loading;
 mod lsp;
 mod mcp;
 mod model;

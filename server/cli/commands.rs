@@ -13,8 +13,8 @@ use crate::host::Environment;
 use crate::note::{PublicText, counted, public};
 use crate::ops::check::{Check, Checked};
 use crate::ops::context::Context;
-use crate::ops::new_note::{NewNote, WriteNote};
-use crate::ops::sync::{Answer, Sync};
+use crate::ops::notes::new_note::{NewNote, WriteNote};
+use crate::ops::routines::sync::{Answer, Sync};
 use crate::ops::{self, Operation, Warning};
 use crate::rules::Safety;
 use crate::search::Filters;
@@ -115,29 +115,29 @@ pub fn check(environment: &Environment, args: CheckArgs) -> Exit {
 }
 
 pub fn index(environment: &Environment, args: IndexArgs) -> Exit {
-    let request = ops::index::Index { paths: args.paths, fit: args.fit };
+    let request = ops::notes::index::Index { paths: args.paths, fit: args.fit };
     if !args.check {
         return write(environment, &request, &args.writing);
     }
-    let ops::index::Checked { stale, verdict, is_current } =
+    let ops::notes::index::Checked { stale, verdict, is_current } =
         request.check(environment, &args.writing.target())?;
     print(&PublicText::render(&*stale, text_report::diff))?;
     say(verdict)?;
     fail_if(!is_current)
 }
 
-pub fn merge(driver: &ops::merge_driver::MergeDriver) -> Exit {
+pub fn merge(driver: &ops::notes::merge_driver::MergeDriver) -> Exit {
     fail_if(!driver.run()?)
 }
 
 pub fn rules(name: Option<&str>) -> Exit {
-    print(&ops::explain::explain(name)?)
+    print(&ops::check::explain::explain(name)?)
 }
 
 pub fn context(environment: &Environment, args: ContextArgs) -> Exit {
     if args.cursor {
         let writing = Writing { dry_run: args.dry_run, ..Writing::default() };
-        return write(environment, &ops::cursor_rule::CursorRule { path: args.path }, &writing);
+        return write(environment, &ops::context::cursor_rule::CursorRule { path: args.path }, &writing);
     }
     let context = ops::context::Request { path: args.path, agent: args.agent, subagent: args.subagent }
         .run(environment)?;
@@ -186,16 +186,16 @@ pub fn new(environment: &Environment, what: New) -> Exit {
             write(environment, &WriteNote { note, supersedes: args.supersedes }, &args.writing)
         }
         New::Adr { title, tags, supersedes, writing } => {
-            write(environment, &ops::new_record::WriteRecord { title, tags, supersedes }, &writing)
+            write(environment, &ops::notes::new_record::WriteRecord { title, tags, supersedes }, &writing)
         }
         New::Pin { verb, command, why, replace, writing } => write(
             environment,
-            &ops::new_pin::NewPin { verb: &verb, command: &command, why: &why, replace },
+            &ops::notes::new_pin::NewPin { verb: &verb, command: &command, why: &why, replace },
             &writing,
         ),
         New::Recap { date, redact, writing } => write(
             environment,
-            &ops::new_recap::WriteRecap { summary: standard_input()?, date, redact },
+            &ops::notes::new_recap::WriteRecap { summary: standard_input()?, date, redact },
             &writing,
         ),
     }

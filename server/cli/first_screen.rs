@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::text_report::{MOST_TREES_NAMED, rule_counts, snippet, summary_naming_trees};
-use crate::ops::report::{Report, Row};
+use crate::ops::check::report::{Report, Row};
 use crate::syntax::escape::controls;
 
 /// How many findings of one rule are shown, at most.
@@ -135,7 +135,7 @@ mod tests {
             excerpt: Some(("description: ".into(), value.into(), "".into())),
             ..row("unquoted-description", Severity::Error)
         };
-        let tree = |_| crate::ops::report::TreeRow {
+        let tree = |_| crate::ops::check::report::TreeRow {
             dialects: Vec::new(),
             files: 1,
             root: "memory".into(),

@@ -7,7 +7,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::text_report::{RuleCount, counts_by_rule, summary};
-use crate::ops::report::{Report, Row, TreeRow};
+use crate::ops::check::report::{Report, Row, TreeRow};
 use crate::rules::RULES;
 use crate::syntax::escape::{controls, is_invisible};
 use crate::workspace::Severity;

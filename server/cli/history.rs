@@ -7,8 +7,10 @@ use super::{formats, text_report};
 use crate::engine::Target;
 use crate::host::Environment;
 use crate::note::{PublicText, counted, public};
+use crate::ops;
+use crate::ops::history::restore::Restore;
+use crate::ops::history::undo::Undo;
 use crate::ops::history::{FileRow, ListChanges, Listing, forget, take_over};
-use crate::ops::{self, restore::Restore, undo::Undo};
 use crate::syntax::escape::controls;
 
 pub fn history(environment: &Environment, args: HistoryArgs) -> Exit {

@@ -7,12 +7,13 @@ use super::text_report;
 use crate::engine::Target;
 use crate::host::Environment;
 use crate::note::PublicText;
-use crate::ops::{self, init::Init};
+use crate::ops;
+use crate::ops::setup::init::Init;
 
 pub fn run(environment: &Environment, args: InitArgs) -> Exit {
     let request = Init { agents: args.agent, git: args.git, removes: args.remove };
     let sets_up_agents = !request.removes && (!request.git || !request.agents.is_empty());
-    let offer = if sets_up_agents && !args.dry_run { ops::model::offer(environment) } else { None };
+    let offer = if sets_up_agents && !args.dry_run { ops::setup::model::offer(environment) } else { None };
     // --yes answers for the set-up alone. Whatever stays untrusted is named when the command ends.
     if sets_up_agents && !args.yes && !args.dry_run && is_interactive() {
         super::trust::offer(environment)?;

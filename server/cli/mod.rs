@@ -25,7 +25,10 @@ use console::{Exit, Failure, complain, print};
 
 use crate::host::Environment;
 use crate::note::{PublicText, public};
-use crate::ops::{archive::Archive, move_note::Move, refine::Refine, supersede::Supersede};
+use crate::ops::notes::archive::Archive;
+use crate::ops::notes::move_note::Move;
+use crate::ops::notes::supersede::Supersede;
+use crate::ops::routines::refine::Refine;
 use crate::workspace::skipped_notice;
 
 /// Runs the `memls` command with this process's arguments.
@@ -64,24 +67,26 @@ pub fn run() -> ExitCode {
         Some(Command::Projects(ProjectsArgs { format })) => projects::run(environment, format),
         Some(Command::Adopt(AdoptArgs { folder, root, home, dry_run })) => commands::write(
             environment,
-            &crate::ops::adopt::Adopt { folder },
+            &crate::ops::notes::adopt::Adopt { folder },
             &Writing { root, home, dry_run },
         ),
         Some(Command::New(what)) => commands::new(environment, *what),
         Some(Command::Supersede(SupersedeArgs { notes, writing })) => {
             commands::write(environment, &Supersede { notes }, &writing)
         }
-        Some(Command::Merge(MergeArgs { notes, into, writing })) => {
-            commands::write(environment, &crate::ops::merge_notes::MergeNotes { notes, into }, &writing)
-        }
+        Some(Command::Merge(MergeArgs { notes, into, writing })) => commands::write(
+            environment,
+            &crate::ops::notes::merge_notes::MergeNotes { notes, into },
+            &writing,
+        ),
         Some(Command::Move(MoveArgs { from, to, writing })) => {
             commands::write(environment, &Move { from, to }, &writing)
         }
         Some(Command::Renumber(RenumberArgs { record, writing })) => {
-            commands::write(environment, &crate::ops::renumber::Renumber { record }, &writing)
+            commands::write(environment, &crate::ops::notes::renumber::Renumber { record }, &writing)
         }
         Some(Command::MergeDriver(MergeDriverArgs { base, ours, theirs, labels, marker_size })) => {
-            commands::merge(&crate::ops::merge_driver::MergeDriver {
+            commands::merge(&crate::ops::notes::merge_driver::MergeDriver {
                 base,
                 ours,
                 theirs,

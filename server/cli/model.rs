@@ -4,7 +4,7 @@ use super::args::ModelAction;
 use super::console::{Exit, say};
 use super::progress::Bar;
 use crate::host::Environment;
-use crate::ops::model;
+use crate::ops::setup::model;
 
 pub fn run(environment: &Environment, action: ModelAction) -> Exit {
     let lines = match action {

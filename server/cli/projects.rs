@@ -7,7 +7,8 @@ use super::console::{Exit, print, say};
 use super::formats;
 use crate::host::Environment;
 use crate::note::{PublicText, counted};
-use crate::ops::projects::{self, Row};
+use crate::ops::browse::projects;
+use crate::ops::browse::projects::Row;
 use crate::syntax::escape::controls;
 
 pub fn run(environment: &Environment, format: PlainFormat) -> Exit {

@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anstyle::AnsiColor;
 
 use crate::note::{counted, list_some, with_commas};
-use crate::ops::report::{Report, Row};
+use crate::ops::check::report::{Report, Row};
 use crate::search::Hit;
 use crate::syntax::Slice;
 use crate::syntax::escape::controls;

@@ -5,7 +5,7 @@ use super::commands::write;
 use super::console::{Exit, Failure, complain, confirm, say};
 use crate::host::Environment;
 use crate::note::public;
-use crate::ops::trust::{ChangeTrust, find_untrusted};
+use crate::ops::setup::trust::{ChangeTrust, find_untrusted};
 use crate::trust::OutsidePath;
 use crate::workspace::describe_outside_path;
 

@@ -2,10 +2,28 @@
 //!
 //! It never replies `allow`, which would skip the user's own permission prompt. When all is well it says nothing.
 
+mod after_write;
+mod before_write;
+mod departures;
+mod dropped;
+mod earlier;
+mod known_errors;
+mod linked_paths;
+mod loss;
+mod notices;
+mod recall;
+mod respond;
+mod session_start;
+mod sessions;
+mod stop;
+mod stranded;
+mod told;
+mod watch;
+
 use crate::host::{Environment, Event, Host, PayloadError};
 use crate::note::{PublicText, public, public_types};
-use crate::ops::agent::{self, Reply, Verdict};
 use crate::syntax::Slice;
+use respond::{Reply, Verdict};
 
 /// Hosts cut a reply at 10,000 characters, and every one is paid for.
 const LONGEST_REPLY: usize = 6_000;
@@ -18,7 +36,7 @@ pub fn respond(
     payload: &str,
 ) -> Result<(Option<PublicText>, Vec<PublicText>), PayloadError> {
     let mut event = Event::read(payload, &environment.cwd)?;
-    let (reply, warnings) = agent::respond(environment, &mut event);
+    let (reply, warnings) = respond::respond(environment, &mut event);
     Ok((reply.map(|reply| as_json(&event, reply)), warnings))
 }
 

@@ -7,7 +7,6 @@ use regex::Regex;
 use crate::note::{Kind, Note};
 use crate::syntax::Span;
 use crate::syntax::text::line_at;
-use crate::workspace::code_paths::project_of;
 use crate::workspace::{Key, NoteId, Tree, Workspace};
 
 static CITATION: LazyLock<Option<Regex>> =
@@ -32,7 +31,8 @@ pub fn records<'a>(
 ) -> Vec<(&'a Tree, NoteId)> {
     // A record cites its own log. If the number is not there, another log's record is not the one meant.
     let may_be_meant = |tree: &&Tree| {
-        let is_same_project = project_of(own).is_some() && project_of(tree) == project_of(own);
+        let is_same_project =
+            own.described_project().is_some() && tree.described_project() == own.described_project();
         tree.root == own.root || (is_same_project && note.card.kind != Kind::Record)
     };
     let mut found = Vec::new();

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::hover::{Hover, about_note};
+use crate::drift::code_paths::{project_files, resolve_path};
+use crate::drift::mentions::{Mention, path_mentions};
 use crate::host::is_readable_name;
-use crate::note::mentions::{Mention, path_mentions};
 use crate::note::{Note, PublicText, list_some, public, with_commas};
 use crate::syntax::paths::name_of;
 use crate::syntax::{Slice, Span};
-use crate::workspace::code_paths::{project_files, project_of, resolve_path};
 use crate::workspace::{Tree, Workspace, mask_of, status};
 
 const MOST_NAMED: usize = 5;
@@ -30,7 +30,7 @@ pub fn hover(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> 
     if let Some((tree, id)) = workspace.find_prose(&path) {
         return Some(about_note(tree, id, span));
     }
-    let project = project_of(tree).unwrap_or(&tree.root);
+    let project = tree.described_project().unwrap_or(&tree.root);
     let size = usize::try_from(tree.disk.stamp(&path).size()).unwrap_or(usize::MAX);
     let mut paragraphs = vec![if tree.disk.is_folder(&path) {
         "Folder".into()

@@ -8,7 +8,6 @@ use crate::dialect::{DIALECTS, conkeeper, open_forge, refine};
 use crate::note::comments::markers;
 use crate::note::{Kind, Note, PublicText, counted, public, with_commas};
 use crate::syntax::Span;
-use crate::workspace::code_paths::project_of;
 use crate::workspace::{NoteId, Tree, Workspace, mask_of, status, successors};
 
 #[derive(Debug)]
@@ -53,7 +52,7 @@ fn cited_record(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) 
         [] => None,
         &[(tree, id)] => Some(about_note(tree, id, span)),
         several => {
-            let base = project_of(tree).unwrap_or(&tree.root);
+            let base = tree.described_project().unwrap_or(&tree.root);
             let paths = several.iter().map(|(tree, id)| PublicText::path(base, &tree.note(*id).path));
             let title = public!("{} have this number", counted(several.len(), "record"));
             Some(Hover { span, title, paragraphs: paths.collect() })

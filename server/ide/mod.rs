@@ -5,13 +5,10 @@ pub mod budget;
 mod citations;
 mod code_paths;
 pub mod completion;
-pub mod context;
 pub mod hints;
 pub mod hover;
-pub mod loading;
 pub mod navigation;
 pub mod outline;
-pub mod shared_context;
 mod template;
 pub mod tiers;
 

@@ -15,7 +15,7 @@ use super::session::Session;
 use crate::change::Change;
 use crate::ide::actions::ActionKind;
 use crate::ops::Planned;
-use crate::ops::actions::{OfferKind, offers};
+use crate::ops::check::actions::{OfferKind, offers};
 use crate::syntax::Span;
 use crate::write::exposes;
 use tower_lsp_server::ls_types::*;

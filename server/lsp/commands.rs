@@ -11,9 +11,10 @@ use super::connection::Server;
 use super::error::Failure;
 use super::session::Session;
 use crate::engine::Scope;
+use crate::ops::Operation;
+use crate::ops::check::fix;
 use crate::ops::context::Context;
-use crate::ops::index::Index;
-use crate::ops::{Operation, fix};
+use crate::ops::notes::index::Index;
 use tower_lsp_server::ls_types::*;
 
 impl Server {

@@ -11,8 +11,8 @@ use super::connection::{Server, in_background};
 use super::error::Failure;
 use super::session::Session;
 use crate::engine::Scope;
+use crate::ops::history::restore::Restore;
 use crate::ops::history::{ListChanges, has_changes, observe_in_background};
-use crate::ops::restore::Restore;
 
 /// As many as a message has room for.
 const MAX_CHANGES: usize = 10;

@@ -11,7 +11,7 @@ use super::session::Session;
 use super::uri;
 use crate::ide::hover;
 use crate::note::{Card, Note, PublicText, public};
-use crate::ops::explain;
+use crate::ops::check::explain;
 use crate::search::neighbours;
 use crate::syntax::escape;
 use crate::workspace::Slot;

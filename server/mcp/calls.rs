@@ -8,12 +8,12 @@ use serde_json::Value;
 
 use super::replies::{self, Failure};
 use crate::note::PublicText;
-use crate::ops::archive::Archive;
-use crate::ops::destination;
+use crate::ops::browse::read_note::read_note;
 use crate::ops::live_memory::LiveMemory;
 use crate::ops::live_search::LiveSearch;
-use crate::ops::new_note::{NewNote, WriteNote};
-use crate::ops::read_note::read_note;
+use crate::ops::notes::archive::Archive;
+use crate::ops::notes::destination;
+use crate::ops::notes::new_note::{NewNote, WriteNote};
 use crate::ops::search::Question;
 
 const USUAL_HITS: usize = 5;

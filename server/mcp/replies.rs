@@ -4,8 +4,8 @@
 use std::cmp::Reverse;
 
 use crate::note::{PublicText, counted};
-use crate::ops::read_note::NoteText;
-use crate::ops::report::{Report, Row};
+use crate::ops::browse::read_note::NoteText;
+use crate::ops::check::report::{Report, Row};
 use crate::ops::{self, Written};
 use crate::search::Hit;
 use crate::syntax::escape::controls;

@@ -2,7 +2,6 @@
 
 pub mod blocks;
 mod card;
-pub mod claims;
 pub mod comments;
 mod conflicts;
 mod cursor_rule;
@@ -11,8 +10,6 @@ pub mod evidence;
 mod kind;
 pub mod links;
 pub mod mask;
-pub mod mentions;
-pub mod past;
 pub mod privacy;
 pub mod record;
 pub mod signature;

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::browse::read_note::is_served;
+use super::check::report::{FileFindings, Report};
 use super::error::Result;
-use super::read_note::is_served;
-use super::report::{FileFindings, Report};
 use super::{Operation, Planned, Written};
 use crate::disk::Disk;
 use crate::engine::{

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
 
+use super::browse::read_note::find_served;
 use super::error::Result;
 use super::live_memory::LiveMemory;
-use super::read_note::find_served;
 use super::review::{Review, Worklist};
 use super::search::{Finder, Question};
 use crate::engine::Scope;

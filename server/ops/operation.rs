@@ -7,7 +7,7 @@ use crate::change::{Change, FileOutcome};
 use crate::disk::Disk;
 use crate::engine::{Extent, Named, OpenError, OpenOptions, Scope, Snapshot, Target};
 use crate::host::{Environment, claude};
-use crate::ide::loading::{is_subagents, would_load};
+use crate::loading::{is_subagents, would_load};
 use crate::note::{PublicText, public, public_struct};
 use crate::refactor::across::{Located, publishes};
 use crate::refactor::moves::with_other_trees;

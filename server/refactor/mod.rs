@@ -3,13 +3,13 @@
 pub mod across;
 pub mod adopt;
 pub mod archive;
-pub mod combine;
 mod draft;
 pub mod entrypoint;
 mod extract;
 pub mod fold;
 pub mod front;
 pub mod generated;
+pub mod git_merge;
 mod host_references;
 pub mod index;
 pub mod link_edits;

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::link_edits::path_edit;
 use crate::change::{Change, Edit};
+use crate::drift::code_paths::{project_files, resolve_directly, resolve_path};
+use crate::drift::mentions::{Mention, path_mentions};
+use crate::drift::past::tells_of_the_past;
 use crate::host::is_readable_name;
-use crate::note::mentions::{Mention, path_mentions};
-use crate::note::past::tells_of_the_past;
 use crate::note::{Link, Note};
 use crate::syntax::Slice;
 use crate::syntax::paths::{name_of, normalize, parent_of, relative_to};
-use crate::workspace::code_paths::{project_files, project_of, resolve_directly, resolve_path};
 use crate::workspace::{Tree, Workspace, status};
 
 /// Adds to `change` the edits to the current notes and instruction files that name what is about to move. Each
@@ -90,7 +90,7 @@ impl Moves<'_> {
         if !self.may_affect(mention.path) {
             return None;
         }
-        let (project, from) = (project_of(tree)?, resolve_path(tree, note, mention.path)?);
+        let (project, from) = (tree.described_project()?, resolve_path(tree, note, mention.path)?);
         let to = self.new_place(&from)?;
         // The move of a note within its tree has judged the mentions there already.
         let is_own_note = tree.at_path(&from).is_some() && is_readable_name(name_of(&from));

@@ -27,7 +27,7 @@ fn check(cx: &mut Check) {
     if cx.note.card.kind != Kind::Index {
         return;
     }
-    let notes = crate::ide::context::always_on(cx.tree);
+    let notes = crate::loading::context::always_on(cx.tree);
     let bytes: usize = notes.iter().map(|note| note.text.len()).sum();
     if notes.len() <= MOST_ALWAYS_ON_FILES && bytes <= MOST_ALWAYS_ON_BYTES {
         return;

@@ -1,10 +1,10 @@
 use super::prelude::*;
-use super::samples::{is_hedged, is_sample_file, may_be_shipped};
 use crate::dialect::serena;
+use crate::drift::code_paths::project_files;
+use crate::drift::samples::{is_hedged, is_sample_file, may_be_shipped};
 use crate::refactor::generated;
 use crate::syntax::paths::{folder, is_markdown, join, leaves_root, parent_of, relative_to};
 use crate::syntax::words::words;
-use crate::workspace::code_paths::project_files;
 
 pub static RULE: Rule = Rule {
     name: "broken-link",

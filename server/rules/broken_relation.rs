@@ -1,8 +1,8 @@
 use super::prelude::*;
+use crate::drift::stale_paths::Code;
 use crate::note::links::is_sentence;
 use crate::syntax::paths::{is_markdown, stem};
 use crate::syntax::text::overlaps_any;
-use crate::workspace::drift::Code;
 
 pub static RULE: Rule = Rule {
     name: "broken-relation",

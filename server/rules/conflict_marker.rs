@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::note::conflicts;
-use crate::refactor::merge::keep_both::{KeptBoth, keep_both};
+use crate::refactor::git_merge::keep_both::{KeptBoth, keep_both};
 
 pub static RULE: Rule = Rule {
     name: "conflict-marker",

@@ -8,7 +8,6 @@ use super::stale_name;
 use crate::progress::Progress;
 use crate::vcs::checkout_of;
 use crate::vcs::names::GoneNames;
-use crate::workspace::code_paths::project_of;
 use crate::workspace::{Layout, Slot, Tree};
 
 /// The notes of each project. It is quick to make, and needs no lock afterwards.
@@ -18,7 +17,7 @@ impl WantedEvidence {
     pub fn by<'a>(trees: impl Iterator<Item = &'a Tree>) -> Self {
         let mut by_project = BTreeMap::new();
         for tree in trees.filter(|tree| tree.settings.rules.get(stale_name::RULE.name) != Some(&None)) {
-            let Some(project) = project_of(tree) else { continue };
+            let Some(project) = tree.described_project() else { continue };
             let (_, notes) =
                 by_project.entry(project.to_owned()).or_insert((tree.layout.clone(), Vec::new()));
             notes.extend(tree.slots().cloned());

@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::host::{Environment, HOSTS, Host, Loses, Start};
-use crate::ide::loading::{Fit, fit};
+use crate::loading::{Fit, fit};
 use crate::syntax::paths::parent_of;
 use crate::syntax::position::{LineIndex, Unit};
 use crate::syntax::text::line_at;

@@ -9,7 +9,6 @@ pub mod harm;
 pub mod harness;
 mod ignore;
 pub mod manual;
-mod samples;
 
 mod always_on_budget;
 mod body_over_budget;

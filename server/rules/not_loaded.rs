@@ -2,7 +2,7 @@ use super::prelude::*;
 use crate::change::FileOutcome;
 use crate::host::overlooked::{Misnaming, host_needing_description};
 use crate::host::{self, Environment, Purpose, Start, loose_value};
-use crate::ide::loading::is_subagents;
+use crate::loading::is_subagents;
 use crate::note::{INDEX_NAME, links};
 use crate::syntax::paths::{display, name_of, parent_of};
 use crate::syntax::text::{Line, lines_from};

@@ -1,15 +1,15 @@
 use std::sync::Arc;
 
 use super::prelude::*;
-use super::samples::{is_hedged, is_sample_file, may_be_shipped};
+use crate::drift::code_paths::project_files;
+use crate::drift::mentions::{commands_and_spans, path_mentions};
+use crate::drift::past::{is_said_to_be_gone, sentence_around, tells_of_the_past};
+use crate::drift::samples::{is_hedged, is_sample_file, may_be_shipped};
+use crate::drift::tasks::{Call, Runner, call, commands};
 use crate::host::Purpose;
-use crate::note::mentions::{commands_and_spans, path_mentions};
-use crate::note::past::{is_said_to_be_gone, sentence_around, tells_of_the_past};
 use crate::syntax::paths::{normalize, parent_of};
-use crate::syntax::tasks::{Call, Runner, call, commands};
 use crate::syntax::text::span_at;
 use crate::syntax::words::words;
-use crate::workspace::code_paths::{project_files, project_of};
 
 pub static RULE: Rule = Rule {
     name: "stale-command",
@@ -32,7 +32,7 @@ Preview with `npm run serve`.
 
 fn check(cx: &mut Check) {
     let (tree, note) = (cx.tree, cx.note);
-    let Some(project) = project_of(tree) else { return };
+    let Some(project) = tree.described_project() else { return };
     let calls = calls(tree, note, project);
     if calls.is_empty()
         || tells_of_the_past(&note.card)

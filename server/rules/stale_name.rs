@@ -1,13 +1,12 @@
 use std::cell::LazyCell;
 
 use super::prelude::*;
-use crate::note::claims::{is_an_environment_variable, makes_no_claim, speaks_of_today};
-use crate::note::mentions::has_extension;
-use crate::note::past::is_said_to_be_gone;
+use crate::drift::claims::{is_an_environment_variable, makes_no_claim, speaks_of_today};
+use crate::drift::mentions::has_extension;
+use crate::drift::past::is_said_to_be_gone;
 use crate::syntax::code::{identifiers, is_compound, is_name_char};
 use crate::syntax::text::line_at;
 use crate::vcs::names::Removal;
-use crate::workspace::code_paths::project_of;
 
 pub static RULE: Rule = Rule {
     name: "stale-name",
@@ -32,7 +31,9 @@ Always go through `load_tiles()`.
 fn check(cx: &mut Check) {
     const SHORT_ID: usize = 7;
     let (tree, note) = (cx.tree, cx.note);
-    let Some(gone) = project_of(tree).and_then(|project| tree.layout.names.of(project)) else { return };
+    let Some(gone) = tree.described_project().and_then(|project| tree.layout.names.of(project)) else {
+        return;
+    };
     let saved = || jiff::Timestamp::try_from(tree.disk.modified(&note.path)?).ok();
     for name in mentioned_names(note) {
         let span = note.span_of(name);

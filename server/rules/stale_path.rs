@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::workspace::drift::{Code, Fate, StalePath};
+use crate::drift::stale_paths::{Code, Fate, StalePath};
 
 pub static RULE: Rule = Rule {
     name: "stale-path",

@@ -1,8 +1,8 @@
 use super::prelude::*;
-use crate::note::mentions::path_mentions;
-use crate::note::past::{is_said_to_be_gone, sentence_around};
+use crate::drift::code_paths::resolve_directly;
+use crate::drift::mentions::path_mentions;
+use crate::drift::past::{is_said_to_be_gone, sentence_around};
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
-use crate::workspace::code_paths::resolve_directly;
 
 pub static RULE: Rule = Rule {
     name: "superseded-in-index",

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::Found;
 use super::query::{Counts, Query};
+use crate::drift::stale_paths::{Fate, StalePath};
 use crate::note::{Mask, Note, PublicText, public, public_struct};
 use crate::syntax::position::{LineIndex, Unit};
 use crate::syntax::text::{after_bullet, lines_in, one_line, shorten};
 use crate::syntax::words::words;
 use crate::syntax::{Slice, Span};
-use crate::workspace::drift::{Fate, StalePath};
 
 const LONGEST_TEXT: usize = 200;
 

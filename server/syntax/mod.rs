@@ -8,7 +8,6 @@ pub mod front_matter;
 pub mod markdown;
 pub mod paths;
 pub mod position;
-pub mod tasks;
 pub mod text;
 pub mod words;
 pub mod yaml;

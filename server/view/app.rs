@@ -9,11 +9,11 @@ use tokio::sync::watch;
 use super::latest::Latest;
 use crate::note::PublicText;
 use crate::ops::Written;
+use crate::ops::browse::projects::Overview;
+use crate::ops::browse::timeline::Timeline;
 use crate::ops::live_memory::LiveMemory;
 use crate::ops::live_search::LiveSearch;
-use crate::ops::projects::Overview;
 use crate::ops::review::Worklist;
-use crate::ops::timeline::Timeline;
 
 /// The outcomes of older actions are forgotten. The history still has their changes.
 const MOST_OUTCOMES: usize = 50;

@@ -1,7 +1,5 @@
 //! All the memory that has been found: which files are memory, which tree each is in, and their current text.
 
-pub mod code_paths;
-pub mod drift;
 mod exposure;
 mod grouping;
 pub mod imports;

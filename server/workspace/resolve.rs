@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::code_paths::project_of;
 use super::key_index::Shortcut;
 use super::keys::{Key, number_name};
 use super::{NoteId, Tree};
@@ -181,7 +180,7 @@ impl Tree {
         match (link.form, self.destination(note, link)) {
             (Form::Path | Form::Import, Destination::File(path)) => Some((parent_of(&note.path), path)),
             (Form::Path, Destination::Missing) => {
-                let project = project_of(self)?;
+                let project = self.described_project()?;
                 let path = normalize(&project.join(&*link.target(note).text));
                 self.disk.exists(&path).then_some((project, path))
             }

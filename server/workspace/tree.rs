@@ -107,6 +107,11 @@ impl Tree {
         }
     }
 
+    /// Returns the project that the notes are about, also for memory that is kept in the home folder.
+    pub fn described_project(&self) -> Option<&Path> {
+        self.layout.home_projects.get(&self.root).or(self.project.as_ref()).map(PathBuf::as_path)
+    }
+
     /// Two trees of one revision have the same notes.
     pub fn revision(&self) -> u64 {
         self.revision

@@ -11,7 +11,7 @@ use super::warnings::Warning;
 use crate::change::{Change, FileChange, FileOutcome};
 use crate::disk::Disk;
 use crate::engine::Scope;
-use crate::ide::shared_context::SharedContext;
+use crate::loading::shared_context::SharedContext;
 use crate::note::{CURSOR_RULE, CURSOR_RULE_MARK, PublicText};
 use crate::syntax::paths::{normalize, relative_to};
 use crate::syntax::text::with_line_ending_of;

@@ -6,7 +6,6 @@ use super::{Cursor, Item, ItemKind, MOST_ITEMS, Offer};
 use crate::note::PublicText;
 use crate::syntax::paths::{normalize, parent_of};
 use crate::syntax::text::strip_prefix_any_case;
-use crate::workspace::code_paths::project_of;
 
 /// The cursor must be in a code span.
 pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
@@ -18,7 +17,7 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
         return None;
     }
     let (folder, typed) = word.rsplit_once('/').unwrap_or(("", word));
-    let project = project_of(cursor.tree)?;
+    let project = cursor.tree.described_project()?;
     // An instruction file in a subfolder also writes paths from there.
     let own_folder = cursor.note.purpose.map(|_| parent_of(&cursor.note.path)).filter(|it| *it != project);
     let mut items: Vec<Item> = Vec::new();

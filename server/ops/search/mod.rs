@@ -10,8 +10,8 @@ mod stored;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::browse::projects::Located;
 use super::error::{Error, Result};
-use super::projects::Located;
 use crate::engine::{Extent, OpenOptions, Scope, Snapshot};
 use crate::host::Environment;
 use crate::note::{PublicText, public_struct};

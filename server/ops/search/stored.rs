@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::cache::CacheFile;
+use crate::drift::mentions::path_mentions;
+use crate::drift::stale_paths::{Code, StalePath};
 use crate::note::Note;
-use crate::note::mentions::path_mentions;
 use crate::progress::Progress;
 use crate::search::{Catalog, Collection, Row, Vectors};
 use crate::syntax::paths::{parent_of, with_forward_slashes};
 use crate::vcs;
-use crate::workspace::drift::{Code, StalePath};
 use crate::workspace::{Layout, ListedTree, Tree};
 
 pub(super) struct Stored {

@@ -1,176 +1,200 @@
-//! Merges two versions of an index by entry.
-//!
-//! Each entry's fate is decided first, wherever its line stands, and written into all three versions. Git then
-//! merges those, and so sees only prose, additions and moves. Where these merely meet, both are made.
-//! Three versions always come in git's order: ours, the base, theirs.
+//! Merges notes into one of them, the survivor. The others go to the archive whole, so no word can be lost.
 
-mod entries;
-mod form;
-mod hunk;
-pub mod keep_both;
-mod privacy;
-#[cfg(test)]
-mod tests;
+mod body;
+mod fields;
+mod pieces;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use entries::{Subject, by_subject, subject_of};
-use form::Form;
-use hunk::{Hunk, is_marker};
+use super::across::{
+    Drafts, Located, as_if_at, describe, list_if_unreached, publishes, redirect, refuse_retired,
+    shows_only_name, target_of, unlink, value_for,
+};
+use super::archive::archive;
+use super::mentions::Mentions;
+use super::{Plan, Refusal, front, generated, index};
+use crate::change::{Change, Edit, FileOutcome};
+use crate::dialect::claude;
+use crate::note::{Kind, Link, Note, Role, conflicts};
+use crate::syntax::paths::display;
+use crate::syntax::text::{after_bullet, line_at, rest_of_line};
+use crate::workspace::{Tree, Workspace};
 
-/// How a conflict is written.
-#[derive(Clone, Copy)]
-pub struct Markers<'a> {
-    pub size: usize,
-    pub labels: [&'a str; 3],
-    pub shows_base: bool,
-}
-
-/// A merged text, and whether it is free of conflicts.
-pub type Merged = (String, bool);
-
-/// Merges by entry, on top of `merge_lines`, which is git's merge.
-pub fn merge<E>(
-    texts: [&str; 3],
-    markers: Markers,
-    merge_lines: impl Fn([&str; 3], Markers) -> Result<Merged, E>,
-) -> Result<Merged, E> {
-    let by_git = merge_lines(texts, markers)?;
-    let results = merge_entries(texts, markers, &by_git, merge_lines)?.into_iter().chain([by_git]);
-    let mut keeping_privacy = results.filter(|(text, _)| {
-        !resolutions(text, markers.size).iter().any(|resolved| privacy::moves_a_line(texts, resolved))
-    });
-    Ok(keeping_privacy.next().unwrap_or_else(|| one_conflict(texts, markers)))
-}
-
-/// Returns the text with our side of each conflict, and with theirs.
-fn resolutions(merged: &str, marker_size: usize) -> [String; 2] {
-    let [mut ours, mut theirs] = [String::new(), String::new()];
-    let mut lines = merged.split_inclusive('\n');
-    while let Some(line) = lines.next() {
-        if is_marker(line, '<', marker_size) {
-            let hunk = Hunk::read(&mut lines, marker_size);
-            ours.extend(hunk.ours);
-            theirs.extend(hunk.theirs);
-        } else {
-            ours += line;
-            theirs += line;
-        }
+/// Adds to `survivor` what the others have and it lacks, turns their links to it, and archives them.
+pub fn combine(workspace: &Workspace, others: &[Located], survivor: Located) -> Plan {
+    check_mergeable(survivor)?;
+    refuse_retired(survivor)?;
+    let mut drafts = Drafts::new(workspace);
+    for &other in others {
+        check_pair(other, survivor)?;
+        take_text(&mut drafts, other, survivor)?;
     }
-    [ours, theirs]
-}
-
-/// Leaves all that differs between the sides to a person.
-fn one_conflict(texts: [&str; 3], markers: Markers) -> Merged {
-    let (form, plain) = Form::take_off(texts);
-    let [ours, base, theirs] = plain.each_ref().map(|text| text.split_inclusive('\n').collect());
-    let mut text = String::new();
-    Hunk { ours, base, theirs }.write(&markers, &mut text);
-    (form.put_on(&text), false)
-}
-
-/// Returns `None` if git's own result is as good.
-fn merge_entries<E>(
-    texts: [&str; 3],
-    markers: Markers,
-    by_git: &Merged,
-    merge_lines: impl Fn([&str; 3], Markers) -> Result<Merged, E>,
-) -> Result<Option<Merged>, E> {
-    let (form, plain) = Form::take_off(texts);
-    let versions = plain.each_ref().map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let entries = by_subject(&versions);
-    if entries.is_empty() {
-        return Ok(None);
+    for &other in others {
+        turn_references(&mut drafts, other, survivor, others)?;
     }
-    let fates = Fates::of(&entries);
-    let [ours, base, theirs] = &versions;
-    let settled = [fates.applied(ours, false), fates.applied(base, true), fates.applied(theirs, false)];
-    // No line of the texts can be taken for a marker of this size.
-    let marks = |line: &&str| line.len() - line.trim_start_matches(['<', '|', '=', '>']).len();
-    let size = versions.iter().flatten().map(marks).max().unwrap_or(0) + 7;
-    let (rough, _) =
-        merge_lines(settled.each_ref().map(String::as_str), Markers { size, shows_base: true, ..markers })?;
+    for &other in others {
+        retire(&mut drafts, other, survivor)?;
+    }
+    list_if_unreached(&mut drafts, survivor)?;
+    generated::rebuild_around(drafts.of(survivor.tree), &[survivor.note().rel()])?;
+    Ok(drafts.finish())
+}
 
-    let is_entry = |line: &str| subject_of(line).is_some_and(|subject| entries.contains_key(&subject));
-    let (mut text, mut is_clean, mut written) = (String::new(), true, BTreeSet::new());
-    let mut lines = rough.split_inclusive('\n');
-    while let Some(line) = lines.next() {
-        let mut run = vec![line];
-        if is_marker(line, '<', size) {
-            let hunk = Hunk::read(&mut lines, size);
-            run = hunk.settle(&is_entry).unwrap_or_else(|| {
-                fates.restored(&hunk).write(&markers, &mut text);
-                is_clean = false;
-                Vec::new()
-            });
+fn check_mergeable(it: Located) -> Plan<()> {
+    it.require_plain_note("be merged")?;
+    let note = it.note();
+    if conflicts(note).into_iter().next().is_some() {
+        return Err(Refusal::Conflicted(it.name()));
+    }
+    body::fault_of(note).map_or(Ok(()), |fault| Err(Refusal::MendBeforeMerging(it.name(), fault)))
+}
+
+fn check_pair(other: Located, survivor: Located) -> Plan<()> {
+    if other.path() == survivor.path() {
+        return Err(Refusal::MergesItself(other.name()));
+    }
+    check_mergeable(other)?;
+    // What was retired in favour of the survivor may still be merged into it, but no other dead text comes back.
+    let mut successors = other.note().relations(Role::SupersededBy);
+    if !successors
+        .any(|link| target_of(other.tree, other.note(), link).is_some_and(|it| it == survivor.path()))
+    {
+        refuse_retired(other)?;
+    }
+    if other.note().card.is_private && !survivor.note().card.is_private {
+        return Err(Refusal::MergesPrivateNote(other.name(), survivor.name()));
+    }
+    let layout = &survivor.tree.layout;
+    if layout.exposes(other.path(), survivor.path()) {
+        let name = |it: Located| display(it.tree.project.as_deref().unwrap_or(&it.tree.root), it.path());
+        return Err(Refusal::WouldExpose(name(other), name(survivor)));
+    }
+    if !other.note().private.is_empty() && publishes(layout, other.path(), survivor.path()) {
+        return Err(Refusal::PublishesHiddenText(other.name()));
+    }
+    Ok(())
+}
+
+fn take_text(drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
+    let is_moving = |link: &Link| link.role == Role::Plain;
+    let text = as_if_at(other.tree, other.note(), survivor.tree, survivor.path(), is_moving)?;
+    // It is read under its own tree's settings, which know its secrets.
+    let source = other.tree.read_note(other.path(), Ok(text.into()));
+    let draft = drafts.of(survivor.tree);
+    draft.step(|tree| {
+        let note = tree.note(survivor.id);
+        let mut change = Change::editing(note, body::additions(&source, note)?);
+        change.file(note, |file| file.receives = true);
+        Ok(change)
+    })?;
+    fields::take(draft, &source, survivor.note().rel())
+}
+
+fn turn_references(drafts: &mut Drafts, other: Located, survivor: Located, merged: &[Located]) -> Plan<()> {
+    drafts.of(other.tree).step(|tree| Ok(drop_repeated_items(tree, other, survivor, merged)))?;
+    // In the survivor, such a link would lead to the survivor itself.
+    drafts.of(survivor.tree).step(|tree| {
+        let note = tree.note(survivor.id);
+        let is_to_other = |link: &&Link| {
+            target_of(tree, note, link).is_some_and(|it| it == other.path() || it == survivor.path())
+                && link.fragment.is_empty()
+        };
+        let edits = note.links.iter().filter(is_to_other).filter_map(|link| unlink(note, link, ""));
+        Ok(Change::editing(note, edits))
+    })?;
+    let keeps_its_text =
+        |note: &Note| note.path == survivor.path() || merged.iter().any(|it| it.path() == note.path);
+    redirect(drafts, other.path(), survivor.path(), |tree, source, link| {
+        // What cannot name the survivor goes on leading to the archived note, which tells where its text went.
+        let can_name_it = value_for(tree, survivor.path()).is_some();
+        can_name_it
+            && !link.role.is_paired()
+            && !keeps_its_text(source)
+            && !goes_away(tree, source, link, survivor)
+    })?;
+    if !other.shares_tree(survivor) {
+        return Ok(());
+    }
+    drafts.of(other.tree).step(|tree| {
+        let mentions = Mentions::of(tree, &BTreeMap::from([(other.id, survivor.note().rel())]));
+        let mut change = Change::default();
+        for note in tree.notes().filter(|it| it.card.kind != Kind::Transcript && it.skipped.is_none()) {
+            let is_own_line = |offset| {
+                let mut entries = claude::entries(note).filter(|entry| entry.whole.contains(offset));
+                entries.any(|entry| tree.follow(note, entry.link) == Some(other.id))
+            };
+            if !keeps_its_text(note) {
+                change.edit(
+                    note,
+                    mentions.rewrite(note).into_iter().filter(|it| !is_own_line(it.span.start())),
+                );
+            }
         }
-        // Both sides may have added or moved one entry, each to a place of its own.
-        for line in run.into_iter().filter(|line| !is_entry(line) || written.insert(*line)) {
-            match fates.disputed.get(line) {
-                Some(hunk) => hunk.write(&markers, &mut text),
-                None => text += line,
+        Ok(change)
+    })
+}
+
+/// Removes each "see also" item that holds only the name of `other`, where it would repeat a link to the survivor. In
+/// the survivor, an item that names the survivor goes too.
+fn drop_repeated_items(tree: &Tree, other: Located, survivor: Located, merged: &[Located]) -> Change {
+    let mut change = Change::default();
+    let ids: Vec<_> = [other, survivor].iter().filter_map(|it| tree.at_path(it.path())).collect();
+    for note in tree.referrers_of_any(&ids).into_iter().map(|id| tree.note(id)) {
+        let leads_to =
+            |link: &Link, it: Located| target_of(tree, note, link).is_some_and(|path| path == it.path());
+        let is_survivor = note.path == survivor.path();
+        let has_survivor = is_survivor || note.links.iter().any(|link| leads_to(link, survivor));
+        if note.card.kind != Kind::Note || !has_survivor || merged.iter().any(|it| it.path() == note.path) {
+            continue;
+        }
+        for link in &note.links {
+            let names = |it: Located| leads_to(link, it) && shows_only_name(note, link, it.note().rel());
+            let line = line_at(&note.text, link.span.start());
+            let is_whole_item = after_bullet(line.text)
+                .is_some_and(|item| item.trim() == note.slice(link.span))
+                && rest_of_line(&note.text, line.next).indent() <= line.indent();
+            if is_whole_item && link.fragment.is_empty() && (names(other) || (is_survivor && names(survivor)))
+            {
+                change.edit(note, [Edit::delete(line.whole())]);
             }
         }
     }
-    is_clean &= fates.disputed.is_empty();
-
-    // Git's result stands if this one is no better, or lacks a line that a side wrote.
-    let (old, kept): (BTreeSet<&str>, BTreeSet<&str>) =
-        (base.iter().copied().collect(), text.split_inclusive('\n').collect());
-    let is_whole = ours.iter().chain(theirs).all(|line| old.contains(line) || kept.contains(line));
-    let is_worse = by_git.1 && !is_clean && fates.disputed.is_empty();
-    Ok(if is_whole && !is_worse { Some((form.put_on(&text), is_clean)) } else { None })
+    change
 }
 
-/// Returns the one change that was made, or `None` if the sides made different ones.
-fn agreed<T: PartialEq>(ours: T, base: T, theirs: T) -> Option<T> {
-    if ours == base { Some(theirs) } else { (theirs == base || ours == theirs).then_some(ours) }
+/// Whether `link` is that of an index line which archiving removes, or replaces with the survivor's own.
+fn goes_away(tree: &Tree, list: &Note, link: &Link, survivor: Located) -> bool {
+    if generated::rebuild(tree, list).is_some_and(|it| it.extent.covers(link.span)) {
+        return true;
+    }
+    if !index::is_live_list(&list.card) || tree.follow(list, link).is_none() {
+        return false;
+    }
+    let Some(entry) = claude::entries(list).find(|entry| entry.link.span == link.span) else { return false };
+    let is_listed =
+        list.links.iter().any(|it| target_of(tree, list, it).is_some_and(|it| it == survivor.path()));
+    // No line is made for a table, or for a note of another tree, so there the old one is kept and turned.
+    let can_be_replaced = tree.root == survivor.tree.root && !entry.line.text.starts_with('|');
+    entry.is_alone && !list.is_private_at(entry.whole) && (is_listed || can_be_replaced)
 }
 
-/// What becomes of the entries that the base has.
-#[derive(Default)]
-struct Fates<'a> {
-    /// The line that each takes, or `None` if it is removed.
-    lines: BTreeMap<Subject<'a>, Option<&'a str>>,
-    /// Those that the sides changed in different ways, by the line that stands in for the conflict.
-    disputed: BTreeMap<&'a str, Hunk<'a>>,
-}
-
-impl<'a> Fates<'a> {
-    fn of(entries: &BTreeMap<Subject<'a>, [Option<&'a str>; 3]>) -> Self {
-        let mut fates = Self::default();
-        for (&subject, &[ours, base, theirs]) in entries.iter().filter(|(_, [_, base, _])| base.is_some()) {
-            let line = agreed(ours, base, theirs).unwrap_or_else(|| {
-                let stand_in = ours.or(theirs)?;
-                let [ours, base, theirs] = [ours, base, theirs].map(Vec::from_iter);
-                fates.disputed.insert(stand_in, Hunk { ours, base, theirs });
-                Some(stand_in)
-            });
-            fates.lines.insert(subject, line);
-        }
-        fates
+fn retire(drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
+    let draft = drafts.of(other.tree);
+    let successor = other.shares_tree(survivor).then_some(survivor.id);
+    if successor.is_none()
+        && other.note().relations(Role::SupersededBy).next().is_none()
+        && let Some(path) = value_for(other.tree, survivor.path())
+    {
+        draft.edit(other.note().rel(), |note| front::add_value(note, "superseded_by", &path))?;
     }
-
-    /// Returns a version with each entry as it will be.
-    fn applied(&self, version: &[&'a str], is_base: bool) -> String {
-        let fate = |line: &&'a str| {
-            subject_of(line).and_then(|it| self.lines.get(&it).copied()).unwrap_or(Some(line))
-        };
-        // An entry that one side removed and the other reworded must reach the result, so it passes as added.
-        let is_half_removed =
-            |line: &str| self.disputed.get(line).is_some_and(|it| it.ours.is_empty() || it.theirs.is_empty());
-        version.iter().filter_map(fate).filter(|line| !(is_base && is_half_removed(line))).collect()
-    }
-
-    /// Gives each side of a wider conflict its own wording of the disputed entries back.
-    fn restored(&self, hunk: &Hunk<'a>) -> Hunk<'a> {
-        let restore = |lines: &[&'a str], side: fn(&Hunk<'a>) -> Vec<&'a str>| {
-            lines.iter().flat_map(|line| self.disputed.get(line).map_or_else(|| vec![*line], side)).collect()
-        };
-        Hunk {
-            ours: restore(&hunk.ours, |it| it.ours.clone()),
-            base: restore(&hunk.base, |it| it.base.clone()),
-            theirs: restore(&hunk.theirs, |it| it.theirs.clone()),
-        }
-    }
+    let reason = format!("Merged into {}", describe(other.tree, survivor.path()));
+    let change = archive(&draft.tree, &[other.id], &reason, successor)?;
+    let archived: Option<PathBuf> = change.files.iter().find_map(|file| match &file.outcome {
+        FileOutcome::MovesTo(to) if file.path == other.path() => Some(to.clone()),
+        _ => None,
+    });
+    draft.apply(change)?;
+    let Some(archived) = archived else { return Ok(()) };
+    redirect(drafts, other.path(), &archived, |tree, _, _| tree.root != other.tree.root)
 }

@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Redirect};
 
 use super::review;
 use crate::note::PublicText;
-use crate::ops::proposal::Proposal;
+use crate::ops::browse::proposal::Proposal;
 use crate::ops::{self, Written};
 use crate::view::app::Outcome;
 use crate::view::diff::Diff;
@@ -110,7 +110,7 @@ pub fn apply(request: &Request) -> Reply {
 }
 
 pub fn undo(request: &Request) -> Reply {
-    let undo = ops::undo::Undo::Change(request.field("change").parse().unwrap_or_default());
+    let undo = ops::history::undo::Undo::Change(request.field("change").parse().unwrap_or_default());
     let undone = ops::run(request.app.memory.environment(), &undo, &Default::default(), false);
     let written = undone.map_err(|error| refusal(request, &error))?;
     finish(request, Outcome { title: "The files are as they were".into(), written, is_undo: true })

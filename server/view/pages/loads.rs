@@ -3,7 +3,7 @@
 use askama::Template;
 
 use crate::note::{PublicText, counted, with_commas};
-use crate::ops::loads::{AgentLoad, LoadedFile, Loads};
+use crate::ops::context::loads::{AgentLoad, LoadedFile, Loads};
 use crate::syntax::text::shorten;
 use crate::view::markdown::with_invisibles_shown;
 use crate::view::page::{Frame, Paging, Reply, Request, html};

@@ -3,8 +3,8 @@
 use askama::Template;
 
 use crate::note::PublicText;
-use crate::ops::note_details::{Neighbour, NoteDetails, details};
-use crate::ops::report::Row;
+use crate::ops::browse::note_details::{Neighbour, NoteDetails, details};
+use crate::ops::check::report::Row;
 use crate::syntax::text::shorten;
 use crate::view::markdown::{Markup, Renderer};
 use crate::view::page::{Frame, Reply, Request, html};

@@ -3,7 +3,7 @@
 use askama::Template;
 
 use crate::note::counted;
-use crate::ops::projects::{Overview, Row};
+use crate::ops::browse::projects::{Overview, Row};
 use crate::view::page::{Failure, Frame, Paging, Reply, Request, html};
 use crate::view::urls;
 

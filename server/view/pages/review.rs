@@ -5,7 +5,7 @@ use std::sync::Arc;
 use askama::Template;
 
 use crate::note::{PublicText, counted};
-use crate::ops::note_details::opening;
+use crate::ops::browse::note_details::opening;
 use crate::ops::review::{Action, Item, ItemKind, Way, Worklist};
 use crate::view::app::App;
 use crate::view::latest::Value;

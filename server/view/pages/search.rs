@@ -3,7 +3,7 @@
 use askama::Template;
 
 use crate::note::{PublicText, Status};
-use crate::ops::facets::Facets;
+use crate::ops::browse::facets::Facets;
 use crate::ops::search::Question;
 use crate::search::{Filters, Hit};
 use crate::view::page::{Frame, Paging, Reply, Request, html};

@@ -5,7 +5,7 @@ use jiff::ZonedDateTime;
 use jiff::civil::Date;
 
 use crate::note::counted;
-use crate::ops::timeline::Page;
+use crate::ops::browse::timeline::Page;
 use crate::view::page::{Frame, Paging, Reply, Request, html};
 use crate::view::{markdown, urls};
 

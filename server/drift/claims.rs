@@ -1,0 +1,362 @@
+//! Tells whether a note, by naming a path or a name, claims that the project has it today.
+
+use super::past::{
+    dates_an_event, has_sign_of_going, is_a_standing_description, is_an_account_of_work, is_memory,
+    is_ticked, list_labels, sentence_around, tells_of_an_event, tells_of_the_past,
+};
+use crate::note::{Kind, Note, record};
+use crate::syntax::text::{Line, after_bullet, line_at, lines_above, one_line};
+use crate::syntax::words::{date_shape, is_among, words};
+use crate::syntax::{Slice, Span};
+
+/// A label with one of these words stands over an account of work, finished or planned.
+const WORK_WORDS: &str = "completed resolved applied evidence deprecated implemented done fixed fixes accomplished \
+    accomplishments achievements deliverables phase sprint planned proposed future todo roadmap backlog";
+/// So does one with one of these phrases.
+const WORK_PHRASES: &str = "new files,files created,created files,files added,modified files,files modified,\
+    files changed,file changes,files to create,key changes,changes made,recent changes,recent updates,recent work,\
+    latest changes,next steps,review notes,work done,済み,履歴,変更内容,修正内容,実装内容,已完成,最近,완료된,변경 사항";
+/// With one of these it gives an instruction, as in "When a task is completed", or dates what still holds.
+const STANDING_WORDS: [&str; 7] = ["when", "after", "before", "once", "current", "updated", "definition"];
+/// A sentence that opens with one of these reports what someone did.
+const REPORTING_VERBS: &str = "added created fixed extracted measured confirmed verified caught updated implemented \
+    refactored introduced modified changed enhanced improved resolved completed wrote rewrote converted corrected \
+    consolidated simplified reverted";
+
+/// Whether the note as a whole speaks of today, and is no history, decision or account of work.
+pub fn speaks_of_today(note: &Note) -> bool {
+    let is_among_decisions =
+        note.card.kind != Kind::Instruction && note.path.parent().is_some_and(record::is_log_folder);
+    !tells_of_the_past(&note.card)
+        && !is_among_decisions
+        && !is_a_report(note)
+        && !is_an_account_of_work(note)
+}
+
+/// A report such as "Review (2026-02-07)" lists the files of its day.
+fn is_a_report(note: &Note) -> bool {
+    let title = note.markdown.headings.first().filter(|it| it.level == 1);
+    let description: &str = &note.card.description;
+    let is_dated = title.is_some_and(|it| date_shape(note.slice(it.title)).is_some())
+        || date_shape(description).is_some_and(|date| description.starts_with(date));
+    is_dated && note.purpose.is_none() && !note.card.kind.is_list()
+}
+
+/// Whether the mention reads as well once its subject has gone: in an example, or in an account of past work.
+pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
+    const EXAMPLES: [&str; 9] =
+        ["例えば", "例如", "e.g.", "example ", "example:", "example,", "such as", "like `", "usually"];
+    const DOUBTS: [&str; 8] = [
+        "if available",
+        "if present",
+        "if it exists",
+        "if exists",
+        "(planned)",
+        "to be created",
+        "予定",
+        "예정",
+    ];
+    let sentence = sentence_around(note, mention);
+    let lead = note.slice(Span::new(sentence.start(), mention.start())).to_lowercase();
+    let whole = note.slice(sentence).to_lowercase();
+    // In an instruction file, "Completed" may head a step to follow. Only a date shows an account there.
+    let is_an_account = || {
+        if !is_memory(note) {
+            return labels_over(note, mention).any(|it| is_dated(note, it));
+        }
+        reports_a_deed(&lead, &whole)
+            || is_ticked(line_at(&note.text, mention.start()).text)
+            || labels_over(note, mention).any(|it| heads_work(note, it))
+    };
+    EXAMPLES.iter().any(|it| lead.contains(it))
+        || DOUBTS.iter().any(|it| whole.contains(it))
+        || is_rejected(&lead)
+        || labels_over(note, mention).any(|it| forbids_making(note.slice(it)))
+        || is_quoted(note, mention)
+        || is_in_a_column_of_the_past(note, mention)
+        || shows_how_to_name(note, mention, sentence)
+        || is_an_account()
+}
+
+/// Whether the mention is what to avoid, as in "Use `a`, not `b`".
+fn is_rejected(lead: &str) -> bool {
+    const REJECTIONS: [&str; 8] =
+        ["not", "never", "avoid", "instead of", "rather than", "not use", "never use", "don't use"];
+    let Some((before_code, _)) = lead.rsplit_once('`') else { return false };
+    ends_with_any(before_code, &REJECTIONS)
+}
+
+/// Whether a label stands over what must not exist, as "Never create files in" does.
+fn forbids_making(label: &str) -> bool {
+    let label = label.to_lowercase();
+    ["never create", "not create", "n't create", "never use", "not use", "n't use"]
+        .iter()
+        .any(|it| label.contains(it))
+        || has_any(&label, &["forbidden", "prohibited"])
+}
+
+/// Whether the mention is inside quotation marks, as in a sample of what to say.
+fn is_quoted(note: &Note, mention: Span) -> bool {
+    const FARTHEST: usize = 400;
+    let before = note.text.before(mention.start()).after(mention.start().saturating_sub(FARTHEST));
+    let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
+    let mut marks = line.rmatches('"').map(|mark| note.span_of(mark).start());
+    // A mark that opens a quotation has a space before it. One that closes it, or stands for inches, has none.
+    let last = marks.find(|&at| !note.markdown.in_code(at));
+    last.is_some_and(|at| at >= note.body_start() && note.text.before(at).ends_with([' ', '\n']))
+}
+
+/// Whether the name is listed as an environment variable, which a library or a host may read with no code of the project's.
+pub fn is_an_environment_variable(note: &Note, name: Span) -> bool {
+    let mut contexts = labels_over(note, name).chain([sentence_around(note, name)]);
+    !note.slice(name).contains(char::is_lowercase)
+        && contexts.any(|it| has_any(note.slice(it), &["env", "environment"]))
+}
+
+/// Whether the mention is in a table, under a heading such as "Old path" or "Before".
+fn is_in_a_column_of_the_past(note: &Note, mention: Span) -> bool {
+    const MOST_ROWS_ABOVE: usize = 99;
+    let is_row = |line: &Line| line.text.trim_start().starts_with('|');
+    let own = line_at(&note.text, mention.start());
+    if !is_row(&own) {
+        return false;
+    }
+    let column = note.slice(Span::new(own.start, mention.start())).matches('|').count();
+    let first =
+        lines_above(&note.text, note.body_start(), own).take(MOST_ROWS_ABOVE).take_while(is_row).last();
+    let Some(heading) = first.and_then(|first| first.text.split('|').nth(column)) else { return false };
+    has_sign_of_going(note, note.span_of(heading)) || has_any(heading, &["before", "was"])
+}
+
+/// Whether a note that is no standing description cites one line of the file, as proof of what was seen there.
+pub fn cites_a_line(note: &Note, mention: Span) -> bool {
+    let after = note.text.after(mention.end()).strip_prefix(':');
+    after.is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+        && is_memory(note)
+        && !is_a_standing_description(note)
+}
+
+/// Whether the sentence tells where to put something new. That place need not exist yet.
+pub fn is_a_destination(note: &Note, mention: Span) -> bool {
+    const VERBS: [&str; 8] = ["write", "writes", "written", "save", "saves", "saved", "output", "outputs"];
+    let lead = note.slice(Span::new(sentence_around(note, mention).start(), mention.start())).to_lowercase();
+    let Some((before_code, _)) = lead.rsplit_once('`') else { return false };
+    let orders_new_files =
+        || opens_with_any(before_code, "write add create put place") && note.slice(mention).ends_with('/');
+    (ends_with_any(before_code, &["to", "into"]) && words(before_code).any(|word| VERBS.contains(&word)))
+        || (before_code.ends_with('(') && orders_new_files())
+}
+
+/// Whether the first word of `text` is in `list`. An item's number is no word.
+fn opens_with_any(text: &str, list: &str) -> bool {
+    words(text).find(|word| word.contains(char::is_alphabetic)).is_some_and(|it| is_among(it, list))
+}
+
+/// Whether the last whole words of `text` are one of `endings`.
+fn ends_with_any(text: &str, endings: &[&str]) -> bool {
+    let text = one_line(text);
+    let text = text.trim_end_matches([' ', '*']);
+    endings.iter().any(|it| text.strip_suffix(it).is_some_and(|rest| !rest.ends_with(char::is_alphanumeric)))
+}
+
+/// A name shows a convention as well after its owner has gone.
+fn shows_how_to_name(note: &Note, mention: Span, sentence: Span) -> bool {
+    let mut contexts = labels_over(note, mention).chain(item_over(note, mention)).chain([sentence]);
+    contexts.any(|span| {
+        let text = note.slice(span);
+        let mut prose = words(text).filter(|word| !note.markdown.in_code(note.span_of(word).start()));
+        prose.any(|word| word.eq_ignore_ascii_case("naming")) || text.contains("命名")
+    })
+}
+
+/// Returns the line under which the mention's line is indented.
+fn item_over(note: &Note, mention: Span) -> Option<Span> {
+    const FARTHEST: usize = 30;
+    let line = line_at(&note.text, mention.start());
+    let indent = |text: &str| text.len() - text.trim_start().len();
+    let mut earlier = note.text.before(line.start).lines().rev().take(FARTHEST);
+    earlier.find(|it| !it.trim().is_empty() && indent(it) < indent(line.text)).map(|it| note.span_of(it))
+}
+
+/// `lead` is the part of the sentence before the mention. Both are in lower case.
+fn reports_a_deed(lead: &str, sentence: &str) -> bool {
+    const ORIGINS: [&str; 3] = ["promoted from `", "extracted from `", "ported from `"];
+    const OCCASIONS: [&str; 5] = ["this session", "commit `", "— added ", "was added", "were added"];
+    const SIGHTINGS: [&str; 2] = ["first seen", "first observed"];
+    const CHANGE_MARKS: [&str; 2] = ["` (new)", "` (modified)"];
+    let opens_with_a_deed = |text| opens_with_any(text, REPORTING_VERBS);
+    opens_with_a_deed(lead)
+        || lead.split_once(':').is_some_and(|(label, rest)| !label.contains('`') && opens_with_a_deed(rest))
+        || ORIGINS
+            .iter()
+            .any(|it| lead.strip_suffix(it).is_some_and(|rest| !rest.ends_with(char::is_alphabetic)))
+        || SIGHTINGS.iter().any(|it| lead.contains(it))
+        || OCCASIONS.iter().chain(&CHANGE_MARKS).any(|it| sentence.contains(it))
+}
+
+/// Returns the headings that enclose the mention, but for the title, the labels over its list, and the one that opens its line.
+fn labels_over(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
+    let mut level = u8::MAX;
+    let earlier = note.markdown.headings.iter().rev().filter(move |it| it.span.start() <= mention.start());
+    let enclosing = earlier.filter(move |it| {
+        let encloses = it.level < level;
+        level = level.min(it.level);
+        encloses && it.level > 1
+    });
+    let line = line_at(&note.text, mention.start()).text;
+    let line = after_bullet(line).unwrap_or(line);
+    let label = match line.strip_prefix("**") {
+        Some(rest) => rest.split_once("**"),
+        None => line.split_once(": ").filter(|(label, _)| !label.contains(' ')),
+    };
+    enclosing
+        .map(|it| it.title)
+        .chain(list_labels(note, mention))
+        .chain(label.map(|(label, _)| note.span_of(label)))
+}
+
+fn heads_work(note: &Note, label: Span) -> bool {
+    let text = note.slice(label).to_lowercase();
+    let says_so = words(&text).any(|it| is_among(it, WORK_WORDS))
+        || WORK_PHRASES.split(',').any(|it| text.contains(it));
+    is_dated(note, label) || (says_so && !has_any(&text, &STANDING_WORDS))
+}
+
+fn is_dated(note: &Note, label: Span) -> bool {
+    let text = note.slice(label);
+    (tells_of_an_event(note, label) || dates_an_event(text)) && !has_any(text, &STANDING_WORDS)
+}
+
+fn has_any(text: &str, list: &[&str]) -> bool {
+    words(text).any(|word| list.iter().any(|it| word.eq_ignore_ascii_case(it)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::drift::mentions::path_mentions;
+    use crate::note::sample;
+
+    fn claimed(text: &str) -> Vec<String> {
+        let note = sample("a.md", text);
+        let claims = path_mentions(&note).filter(|it| !makes_no_claim(&note, it.span));
+        claims.map(|it| it.path.to_owned()).collect()
+    }
+
+    #[test]
+    fn a_section_of_finished_work_ends_at_the_next_heading_of_its_level() {
+        let text = "## Completed\n\n### Forms\n\n`a.rs`\n\n## Layout\n\n`b.rs`\n\n## Audit, 2026-01-02\n\n`c.rs`\n\n\
+            ## When a task is completed\n\n`d.rs`\n\n## Keys (updated 2026-01-02)\n\n`e.rs`\n";
+        assert_eq!(claimed(text), ["b.rs", "d.rs", "e.rs"]);
+    }
+
+    #[test]
+    fn accounts_examples_and_doubts_claim_nothing() {
+        let text = "- **Step 2 completed:** Tested. See `a.rs`\n- Evidence: `b.rs`\n- Added `c.rs`\n- Run `d.sh` if present\n\
+            - One such as `e.rs`\n- It was ported from `f.rs`\n- It is exported from `g.rs`\n- **Pool:** `h.rs`\n";
+        assert_eq!(claimed(text), ["g.rs", "h.rs"]);
+    }
+
+    #[test]
+    fn a_list_of_changed_files_claims_nothing() {
+        assert_eq!(claimed("## Files changed\n\n- `a.rs`\n\n## Key files\n\n- `b.rs`\n"), ["b.rs"]);
+    }
+
+    #[test]
+    fn a_first_sighting_or_a_marked_change_claims_nothing() {
+        let text = "First seen in `a.rs`. Start in `b.rs`.\n\n- `c.rs` (new), `d.rs` (modified)\n- `e.rs` (new users)\n\n\
+            ## Key changes\n\n`f.rs`\n\n## Review notes\n\n`g.rs`\n";
+        assert_eq!(claimed(text), ["b.rs", "e.rs"]);
+    }
+
+    #[test]
+    fn a_year_a_tick_or_a_plan_claims_nothing() {
+        let text = "## 2025年6月30日: 移行\n\n`a.rs`\n\n## Next steps\n\n`b.rs`\n\n## Files\n\n- [x] `c.rs`\n- [ ] Run `d.sh`\n";
+        assert_eq!(claimed(text), ["d.sh"]);
+    }
+
+    #[test]
+    fn a_label_over_a_list_or_a_parent_item_may_show_an_account() {
+        let text = "**Files created:**\n\n- `a.rs`\n- `b.rs`\n\nEntry points:\n- `c.rs`\n- 2026-01-02\n  - `d.rs`\n\
+            - Core\n  - `e.rs`\n- **Login**: Rewrote `f.rs`\n";
+        assert_eq!(claimed(text), ["c.rs", "e.rs"]);
+    }
+
+    #[test]
+    fn a_column_of_old_paths_claims_nothing() {
+        let text = "| Old path | New path |\n|---|---|\n| `a.rs` | `b.rs` |\n| `c.rs` | `d.rs` |\n\n`e.rs`\n";
+        assert_eq!(claimed(text), ["b.rs", "d.rs", "e.rs"]);
+    }
+
+    #[test]
+    fn what_must_not_be_made_claims_nothing() {
+        assert_eq!(claimed("## Never create files in\n\n- `a/`\n\n## Never edit\n\n- `b.rs`\n"), ["b.rs"]);
+    }
+
+    #[test]
+    fn line_ends_make_no_difference() {
+        let text = "## Done\n\n`a.rs`\n\n## Map\n\nFiles created:\n- `b.rs`\n\n| Old | New |\n|-|-|\n| `c.rs` | `d.rs` |\n\n\
+            Fixed it\n\n`e.rs`\n\n```sh\nnode f.js\n```\n";
+        for ending in ["\n", "\r\n", "\r"] {
+            assert_eq!(claimed(&text.replace('\n', ending)), ["d.rs", "e.rs", "f.js"], "{ending:?}");
+        }
+    }
+
+    #[test]
+    fn a_quotation_claims_nothing() {
+        assert_eq!(
+            claimed("Say \"`a.rs` can panic\" and read `b.rs`. A 5\" screen uses `c.rs`.\n"),
+            ["b.rs", "c.rs"]
+        );
+    }
+
+    #[test]
+    fn an_environment_variable_is_in_capitals_and_listed_as_one() {
+        let note = sample("a.md", "## Environment\n\n`APP_KEY` `load_key`\n\n## Limits\n\n`MOST_KEYS`\n");
+        let names = note.markdown.code_spans(&note.text);
+        let variables: Vec<_> =
+            names.filter(|it| is_an_environment_variable(&note, note.span_of(it))).collect();
+        assert_eq!(variables, ["APP_KEY"]);
+    }
+
+    #[test]
+    fn what_to_avoid_claims_nothing() {
+        let text = "- `a.rs`, **not** `b.rs`\n- Use `c.rs` instead\n  of `./d.rs`\n- Do not edit `e.rs`\n- The knot `f.rs`\n";
+        assert_eq!(claimed(text), ["a.rs", "c.rs", "e.rs", "f.rs"]);
+    }
+
+    #[test]
+    fn examples_of_naming_claim_nothing() {
+        let text = "## File naming\n\n`a.rs`\n\n## Rules\n\n1. **Naming**:\n   - Tests: `b.rs`\n2. Layout:\n   - `c.rs`\n\n\
+            See `naming.rs`.\n";
+        assert_eq!(claimed(text), ["c.rs", "naming.rs"]);
+    }
+
+    #[test]
+    fn in_an_instruction_file_only_a_dated_section_is_an_account() {
+        let text = "## Faster lists (2026-02-19)\n\n`a.rs`\n\n## Completed\n\n`b.rs`\n\n## Keys (updated 2026-01-02)\n\n`c.rs`\n";
+        let mut note = sample("a.md", text);
+        note.purpose = Some(crate::host::Purpose::Instructions);
+        let claims = path_mentions(&note).filter(|it| !makes_no_claim(&note, it.span));
+        assert_eq!(claims.map(|it| it.path).collect::<Vec<_>>(), ["b.rs", "c.rs"]);
+    }
+
+    #[test]
+    fn a_destination_follows_a_verb_of_writing() {
+        let note =
+            sample("a.md", "Write designs to `a/`. Go to `b/`. Write tests as in `c/`. Add tests (`d/`).\n");
+        let places = path_mentions(&note).filter(|it| is_a_destination(&note, it.span));
+        assert_eq!(places.map(|it| it.path).collect::<Vec<_>>(), ["a/", "d/"]);
+    }
+
+    #[test]
+    fn a_report_is_known_by_its_date() {
+        for (text, is_of_today) in [
+            ("# Review (2026-02-07)\n", false),
+            ("---\nname: a\ndescription: 2026-02-07, kept the kit\n---\n", false),
+            ("---\nname: a\ndescription: The layout since 2026-02-07\n---\n", true),
+        ] {
+            assert_eq!(speaks_of_today(&sample("a.md", text)), is_of_today, "{text}");
+        }
+    }
+}

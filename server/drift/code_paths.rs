@@ -1,0 +1,30 @@
+//! Finds the file that a note means by a path.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::note::Note;
+use crate::syntax::paths::{normalize, parent_of};
+use crate::vcs::Files;
+use crate::workspace::Tree;
+
+/// Returns the files of the tree's project. `None` if it has no project, or git has not answered yet.
+pub fn project_files(tree: &Tree) -> Option<Arc<Files>> {
+    tree.layout.project_files.of(&tree.disk, tree.described_project()?)
+}
+
+/// Returns the file or folder at `path` from the project's top, the tree's root or the note's folder.
+pub fn resolve_directly(tree: &Tree, note: &Note, path: &str) -> Option<PathBuf> {
+    let mut bases = vec![tree.described_project()?, &tree.root, parent_of(&note.path)];
+    bases.dedup();
+    bases.into_iter().map(|base| normalize(&base.join(path))).find(|it| tree.disk.exists(it))
+}
+
+/// Like `resolve_directly`, or else returns the one file or folder of the project whose path ends with `path`.
+pub fn resolve_path(tree: &Tree, note: &Note, path: &str) -> Option<PathBuf> {
+    resolve_directly(tree, note, path).or_else(|| {
+        let files = project_files(tree)?;
+        let mut found = files.ending_with(path).map(|it| normalize(&files.top.join(it)));
+        found.next().filter(|only| found.next().is_none() && tree.disk.exists(only))
+    })
+}

@@ -1,0 +1,274 @@
+//! Tells what a note says of the past from what it says of today. Only the second can go stale.
+
+use crate::host::Purpose;
+use crate::note::{Card, Kind, Note};
+use crate::syntax::paths::{name_of, parent_of, without_extension};
+use crate::syntax::text::{after_bullet, line_at, lines_above, lines_from, one_line};
+use crate::syntax::words::{date_shape, is_among, words};
+use crate::syntax::{Slice, Span};
+
+/// A note with one of these words in its name, or in that of its folder, records what happened.
+const HISTORY_NAMES: &str = "changelog journal diary postmortem retro retrospective retrospectives handoff handoffs \
+    completed approved resolved shipped archived";
+/// These may be a note's subject too, as in `session_cookies.md`. They count only alone, or beside a number.
+const HISTORY_OR_SUBJECT: &str = "session sessions history log logs archive adr adrs round";
+
+/// A name or a title with one of these words is that of one piece of work, planned or done.
+const WORK_NAMES: &str = "checkpoint phase sprint milestone summary report progress fix fixes fixed bugfix implementation \
+    implemented plan planning roadmap backlog todo proposal migration refactor refactoring cleanup analysis audit \
+    investigation findings results complete done update updates changes improvements initiative epic followup research";
+/// With one of these it is that of a description which is meant to be kept true.
+const STANDING_NAMES: &str = "overview structure architecture conventions commands patterns guide guidelines checklist \
+    workflow context reference rules style standards stack setup brief codebase";
+/// Beside a date, these say when a description was last held to be true.
+const UPKEEP_WORDS: &str = "updated update current last verified reviewed amended 更新 수정";
+
+/// Words such as "was", "not" and "new" are left out: they stand by more paths that should exist than by gone ones.
+const GONE_WORDS: &str = "removed removal deleted deletion moved rename renamed replaced replaces dropped gone former formerly \
+    previously old legacy retire retired superseded supersedes obsolete deprecated migrated relocated \
+    absent stale originally eliminado eliminada eliminados eliminó removido removida removidos supprimé supprimée \
+    supprimés entfernt gelöscht удалён удален удалена удалены";
+const GONE_PHRASES: [&str; 7] =
+    ["no longer", "used to", "not exist", "n't exist", "never existed", "split into", "merged into"];
+/// The same in Chinese, Japanese and Korean, where they stand inside longer runs of letters.
+const GONE_IN_CJK: [&str; 11] =
+    ["删除", "已删", "刪除", "移除", "退役", "废弃", "旧", "削除", "廃止", "삭제", "제거"];
+
+/// Whether the whole note is history or a decision, by its status, its kind or its name.
+pub fn tells_of_the_past(card: &Card) -> bool {
+    !card.status.is_current()
+        || card.is_recap
+        || matches!(card.kind, Kind::Record | Kind::RecordIndex | Kind::Transcript)
+        || &*card.note_kind == "decision"
+        || card.is_under("decisions")
+        || (card.kind != Kind::Instruction && without_extension(&card.rel).split('/').any(is_history_name))
+}
+
+fn is_history_name(name: &str) -> bool {
+    let is_no_subject = words(name).count() == 1 || name.contains(|c: char| c.is_ascii_digit());
+    let is_a_log = words(name).last().is_some_and(|last| is_among(last, "log history"));
+    is_a_log
+        || words(name).any(|word| {
+            is_among(word, HISTORY_NAMES) || (is_no_subject && is_among(word, HISTORY_OR_SUBJECT))
+        })
+}
+
+/// Whether an agent keeps the file as memory. A memory bank is that even where its host loads it as rules.
+pub fn is_memory(note: &Note) -> bool {
+    matches!(note.purpose, None | Some(Purpose::Prose)) || name_of(parent_of(&note.path)) == "memory-bank"
+}
+
+/// Whether the note is an account of one piece of work, which nobody means to keep true. File names are mostly
+/// English whatever the note's language, and dates and ticks belong to none.
+pub fn is_an_account_of_work(note: &Note) -> bool {
+    let may_be_one = is_memory(note) || note.purpose == Some(Purpose::Import);
+    if may_be_one && (names_a_stage(note.card.stem()) || names_a_stage(&note.card.title)) {
+        return true;
+    }
+    if !may_be_one || is_a_standing_description(note) {
+        return false;
+    }
+    let title =
+        note.markdown.headings.first().filter(|it| it.level == 1).map_or("", |it| note.slice(it.title));
+    let names_work = |name: &str| words(name).flat_map(humps).any(|word| is_among(word, WORK_NAMES));
+    let title_stands = words(title).any(|word| is_among(word, STANDING_NAMES));
+    names_work(note.card.stem())
+        || note.card.stem().ends_with("Log")
+        || (!title_stands && (names_work(title) || dates_an_event(title) || has_a_date_line(note)))
+        || is_mostly_ticked(note)
+}
+
+/// Whether a name ties its note to one numbered stage of the work, as "sprint12" and "After Task 4" do.
+fn names_a_stage(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["sprint", "phase", "task", "milestone", "wave", "story"].iter().any(|stage| {
+        name.match_indices(stage).any(|(at, _)| {
+            let number = name.after(at + stage.len()).trim_start_matches([' ', '-', '_', '#']);
+            !name.before(at).ends_with(char::is_alphabetic)
+                && number.starts_with(|c: char| c.is_ascii_digit())
+        })
+    })
+}
+
+/// Whether the note's kind or name shows that it is meant to be kept true.
+pub fn is_a_standing_description(note: &Note) -> bool {
+    // The last of these words decides: `migration_guide` is a guide, and `architecture_plan` a plan.
+    let stands = words(note.card.stem()).flat_map(humps).fold(false, |stands, part| {
+        is_among(part, STANDING_NAMES) || (stands && !is_among(part, WORK_NAMES))
+    });
+    stands || note.card.kind.is_list() || note.card.is_personal()
+}
+
+/// Returns `techContext` as `tech` and `Context`, and any word without such a hump whole.
+fn humps(word: &str) -> [&str; 2] {
+    let hump = word.rfind(char::is_uppercase).filter(|_| word.starts_with(char::is_lowercase)).unwrap_or(0);
+    [word.before(hump), word.after(hump)]
+}
+
+/// Whether a title or a label has a year, as a date has in any language, and does not date its own upkeep.
+pub(super) fn dates_an_event(label: &str) -> bool {
+    let is_year = |word: &str| word.parse().is_ok_and(|year: u16| (2020..2040).contains(&year));
+    words(label).any(is_year) && !words(label).any(|word| is_among(word, UPKEEP_WORDS))
+}
+
+/// Whether one of the first lines is little more than a date, as in "**Date**: 4 May 2026".
+fn has_a_date_line(note: &Note) -> bool {
+    const FIRST_LINES: usize = 4;
+    const MOST_WORDS: usize = 8;
+    let mut first = lines_from(&note.text, note.body_start()).filter(|it| !it.is_blank()).take(FIRST_LINES);
+    first.any(|line| words(line.text).nth(MOST_WORDS).is_none() && dates_an_event(line.text))
+}
+
+/// Whether at least five items, and a third of them all, are ticked off.
+fn is_mostly_ticked(note: &Note) -> bool {
+    let lines = lines_from(&note.text, note.body_start()).map(|line| line.text);
+    let items = lines.filter(|line| after_bullet(line).is_some() || is_ticked(line));
+    let (ticked, all) =
+        items.fold((0, 0), |(ticked, all), it| (ticked + usize::from(is_ticked(it)), all + 1));
+    ticked >= 5 && ticked * 3 >= all
+}
+
+/// Whether the line opens with a ticked box or a check mark.
+pub(super) fn is_ticked(line: &str) -> bool {
+    let item = after_bullet(line).unwrap_or(line).trim_start_matches([' ', '*']);
+    ["[x]", "[X]", "✅", "✓", "✔", "☑"].iter().any(|it| item.starts_with(it))
+}
+
+/// Whether the sentence around `mention`, or its heading, says that something has gone, or the sentence tells
+/// of one day or one change.
+pub fn is_said_to_be_gone(note: &Note, mention: Span) -> bool {
+    let sentence = sentence_around(note, mention);
+    let before = note.text.before(mention.start()).trim_end_matches('`').trim_end();
+    let is_denied =
+        before.rsplit(char::is_whitespace).next().is_some_and(|word| word.eq_ignore_ascii_case("no"));
+    let heading = note.markdown.headings.iter().rfind(|it| it.span.start() <= mention.start());
+    is_denied
+        || has_sign_of_going(note, sentence)
+        || tells_of_an_event(note, sentence)
+        || heading.is_some_and(|it| has_sign_of_going(note, it.title))
+        || list_labels(note, mention).any(|it| has_sign_of_going(note, it))
+}
+
+/// Returns the short lines that introduce the mention's list item: the items that it is nested in, and a line over
+/// the list, such as "**Files removed:**".
+pub(super) fn list_labels(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
+    const FARTHEST: usize = 40;
+    const MOST_WORDS: usize = 10;
+    let indent = |text: &str| text.len() - text.trim_start().len();
+    let own = line_at(&note.text, mention.start());
+    let earlier = lines_above(&note.text, note.body_start(), own).filter(|it| !it.is_blank()).take(FARTHEST);
+    let (mut depth, mut is_in_list) = (indent(own.text), after_bullet(own.text).is_some());
+    let over = earlier.map(|it| it.text).map_while(move |line| {
+        if !is_in_list {
+            return None;
+        }
+        let is_parent = indent(line) < depth;
+        depth = depth.min(indent(line));
+        is_in_list = indent(line) > 0 || after_bullet(line).is_some();
+        let is_label = !is_in_list && line.trim_end().ends_with([':', '：', '*']) && !line.starts_with('#');
+        Some((is_parent || is_label).then_some(line))
+    });
+    over.flatten().filter(|line| words(line).nth(MOST_WORDS).is_none()).map(|line| note.span_of(line))
+}
+
+/// Words in code do not count.
+pub(super) fn has_sign_of_going(note: &Note, span: Span) -> bool {
+    let mut prose = words(note.slice(span)).filter(|word| !note.markdown.in_code(note.span_of(word).start()));
+    let lower = one_line(note.slice(span)).to_lowercase();
+    prose.any(|word| is_among(word, GONE_WORDS))
+        || GONE_PHRASES.iter().chain(&GONE_IN_CJK).any(|it| lower.contains(it))
+}
+
+/// A sentence with a date, a pull request or an issue tells of the files as they were then.
+pub(super) fn tells_of_an_event(note: &Note, sentence: Span) -> bool {
+    let text = note.slice(sentence);
+    let has_date = date_shape(text).is_some_and(|date| !note.markdown.in_code(note.span_of(date).start()));
+    has_date || ["PR #", "Issue #", "issue #"].iter().any(|it| text.contains(it))
+}
+
+/// Returns the sentence that holds `mention`, across wrapped lines. An item, a row or a heading ends one.
+pub fn sentence_around(note: &Note, mention: Span) -> Span {
+    const FARTHEST: usize = 400;
+    let text = note.text.as_str();
+    let stands_alone =
+        |line: &str| line.is_empty() || line.starts_with(['#', '|']) || line.starts_with("```");
+    // Whether a sentence ends with the byte at this offset.
+    let is_end = |&at: &usize| match text.byte(at) {
+        Some(b'.' | b'!' | b'?') => {
+            let is_short_form = ["e.g", "i.e", " vs"].iter().any(|it| text.before(at).ends_with(it));
+            let rest = text.after(at + 1).trim_start_matches(['*', ')']);
+            rest.starts_with(char::is_whitespace) && !is_short_form && !note.markdown.in_code(at)
+        }
+        Some(b'\n' | b'\r') if !text.after(at).starts_with("\r\n") => {
+            let next = line_at(text, at + 1).text.trim();
+            stands_alone(line_at(text, at).text.trim()) || stands_alone(next) || after_bullet(next).is_some()
+        }
+        _ => false,
+    };
+    let (first, last) = (mention.start().saturating_sub(FARTHEST), text.len().min(mention.end() + FARTHEST));
+    let start = (first..mention.start()).rev().find(is_end).map_or(first, |at| at + 1);
+    let end = (mention.end()..last).find(is_end).unwrap_or(last);
+    Span::new(text.floor_char_boundary(start), text.floor_char_boundary(end))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::drift::mentions::path_mentions;
+    use crate::note::sample;
+
+    #[test]
+    fn a_name_shows_history_unless_it_is_the_subject() {
+        for (name, is_past) in [
+            ("session-12.md", true),
+            ("log/a.md", true),
+            ("review-log.md", true),
+            ("db_postmortem.md", true),
+            ("session_cookies.md", false),
+        ] {
+            assert_eq!(tells_of_the_past(&sample(name, "Text").card), is_past, "{name}");
+        }
+    }
+
+    #[test]
+    fn the_last_telling_word_of_a_name_shows_an_account_or_a_description() {
+        for (name, is_account) in [
+            ("progress.md", true),
+            ("login_fix.md", true),
+            ("decisionLog.md", true),
+            ("implementationPlan.md", true),
+            ("architecture_plan.md", true),
+            ("sprint12_architecture.md", true),
+            ("task_completion_checklist.md", false),
+            ("history2_guide.md", false),
+            ("migration_guide.md", false),
+            ("pool.md", false),
+        ] {
+            assert_eq!(is_an_account_of_work(&sample(name, "Text")), is_account, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_title_a_date_or_ticks_show_an_account_unless_the_name_stands() {
+        let ticks = "- [x] Una\n- ✅ Otra\n".repeat(3);
+        for text in
+            ["# Cache refactor\n", "# Estado (nov 2025)\n", "# 認証\n\n**日付**: 2025年6月30日\n", &ticks]
+        {
+            assert!(is_an_account_of_work(&sample("a.md", text)), "{text}");
+            assert!(!is_an_account_of_work(&sample("techContext.md", text)), "{text}");
+        }
+        let few_ticks = ticks + &"- More\n".repeat(20);
+        for text in ["# Pool\n\nLast updated: May 2026\n", "# Migration guide\n", "Port 3000\n", &few_ticks] {
+            assert!(!is_an_account_of_work(&sample("a.md", text)), "{text}");
+        }
+    }
+
+    #[test]
+    fn only_a_mentions_own_sentence_can_say_that_it_is_gone() {
+        let text = "We removed the loader, which lived in\n`a.rs`. Use `b.rs` and `old/c.rs`.\n\n\
+            - `d.rs` no\n  longer exists\n- `e.rs` was new\n- PR #7 fixed `f.rs`\n- `g.rs` 已删除\n\n# Retired\n\n`h.rs`\n";
+        let note = sample("a.md", text);
+        let gone = path_mentions(&note).filter(|it| is_said_to_be_gone(&note, it.span));
+        assert_eq!(gone.map(|it| it.path).collect::<Vec<_>>(), ["a.rs", "d.rs", "f.rs", "g.rs", "h.rs"]);
+    }
+}

@@ -1,0 +1,60 @@
+//! Tells what a file says of this project from its examples, and from what was written for any project.
+
+use std::path::Path;
+
+use super::past::sentence_around;
+use crate::host::Purpose;
+use crate::note::Note;
+use crate::syntax::words::words;
+use crate::syntax::{Slice, Span};
+
+/// Whether the file is a skill or a subagent's definition. Those are often installed from a collection.
+pub fn may_be_shipped(note: &Note) -> bool {
+    let is_subagent = || note.path.iter().any(|name| name == "agents" || name == "chatmodes");
+    note.purpose == Some(Purpose::Skill) || (note.purpose == Some(Purpose::Rule) && is_subagent())
+}
+
+/// Whether the file is generated, or is instructions that the project keeps to test with or to copy elsewhere.
+pub fn is_sample_file(note: &Note, project: &Path) -> bool {
+    const FOLDERS: [&str; 7] =
+        ["template", "templates", "examples", "samples", "fixtures", "testdata", "tests"];
+    let path = note.path.strip_prefix(project).unwrap_or(Path::new(""));
+    // The file in such a folder itself is about that folder.
+    let mut folders = path.iter().rev().skip(2);
+    let is_a_skills_asset =
+        path.iter().skip_while(|name| *name != "skills").skip(2).any(|name| name == "assets");
+    note.purpose == Some(Purpose::Generated)
+        || is_a_skills_asset
+        || folders.any(|name| FOLDERS.iter().any(|it| name == *it))
+}
+
+/// Whether the sentence gives the command as an example or a plan, or says that it may not be there.
+pub fn is_hedged(note: &Note, mention: Span) -> bool {
+    const SIGNS: [&str; 14] = [
+        "example",
+        "examples",
+        "equivalent",
+        "similar",
+        "whatever",
+        "planned",
+        "proposed",
+        "future",
+        "todo",
+        "missing",
+        "absent",
+        "exists",
+        "available",
+        "nonexistent",
+    ];
+    const PHRASES: [&str; 7] = ["e.g", "such as", "is no ", "has no ", "not yet", "no such", "not have"];
+    let span = sentence_around(note, mention);
+    let (sentence, before) = (note.slice(span).to_lowercase(), note.text.before(mention.start()));
+    let word_before_code =
+        before.rsplit_once('`').and_then(|(before, _)| before.split_whitespace().next_back());
+    let is_denied = word_before_code
+        .and_then(|it| words(it).last())
+        .is_some_and(|it| ["no", "not", "never"].iter().any(|no| it.eq_ignore_ascii_case(no)));
+    is_denied
+        || words(&sentence).any(|word| SIGNS.contains(&word))
+        || PHRASES.iter().any(|it| sentence.contains(it))
+}

@@ -1,0 +1,236 @@
+//! Finds the paths in a note that the project has left behind.
+
+use std::cell::LazyCell;
+use std::path::Path;
+
+use super::claims::{cites_a_line, is_a_destination, makes_no_claim, speaks_of_today};
+use super::mentions::{Mention, has_extension, is_made_or_removed, path_mentions};
+use super::past::{is_said_to_be_gone, sentence_around};
+use crate::host::Purpose;
+use crate::note::{Kind, Note};
+use crate::syntax::Span;
+use crate::syntax::paths::{file_name, is_markdown, normalize, parent_of, relative_to};
+use crate::vcs::{Files, KnownFiles, Went, has_tail};
+use crate::workspace::Layout;
+
+pub struct StalePath {
+    pub span: Span,
+    pub fate: Fate,
+}
+
+/// Each path here is what the note should say instead.
+pub enum Fate {
+    Moved {
+        to: String,
+        commit: String,
+    },
+    Deleted {
+        commit: String,
+    },
+    /// HEAD has it, and the disk does not.
+    Uncommitted,
+    /// Git knows nothing of it, but one file has its name.
+    Elsewhere {
+        at: String,
+    },
+}
+
+/// What a note's paths are held against.
+pub struct Code<'a> {
+    pub layout: &'a Layout,
+    pub files: &'a KnownFiles,
+    pub project: &'a Path,
+    /// The root of the note's tree.
+    pub root: &'a Path,
+}
+
+impl<'a> Code<'a> {
+    pub fn of(tree: &'a crate::workspace::Tree) -> Option<Self> {
+        let layout = &*tree.layout;
+        Some(Self {
+            layout,
+            files: &layout.project_files,
+            project: tree.described_project()?,
+            root: &tree.root,
+        })
+    }
+
+    /// Whether git knows of a file of this name that went, and has not been followed to another.
+    pub fn has_deleted(&self, name: &str) -> bool {
+        let files = self.files.of(&self.layout.disk, self.project);
+        files.is_some_and(|files| files.gone(name).any(|it| it.to.is_none()))
+    }
+
+    /// Git is asked only once a path is found to be absent.
+    pub fn stale_paths(&self, note: &Note) -> Vec<StalePath> {
+        let mentions: Vec<Mention> = path_mentions(note).collect();
+        // This is the quick part of `should_be_current`. The rest reads the whole note.
+        if mentions.is_empty() || note.card.kind == Kind::Record || !note.card.status.is_current() {
+            return Vec::new();
+        }
+        let is_current = LazyCell::new(|| should_be_current(note));
+        let disk = &self.layout.disk;
+        let mut bases = vec![self.project, self.root, parent_of(&note.path)];
+        bases.dedup();
+        let exists = |path: &str| bases.iter().any(|base| disk.exists(&normalize(&base.join(path))));
+        // Code seldom lies among notes, so those places are tried last.
+        let may_be_beside = |path: &str| note.purpose.is_some() || is_markdown(path) || path.starts_with('.');
+        let is_in_place = |path: &str| {
+            if may_be_beside(path) { exists(path) } else { disk.exists(&normalize(&self.project.join(path))) }
+        };
+        let (mut known, mut stale) = (None, Vec::new());
+        let mut known_to_be_absent = Vec::new();
+        for &mention in mentions.iter().filter(|it| names_one_place(it.path) && !is_in_place(it.path)) {
+            let Mention { path, span, .. } = mention;
+            let Some(files) = known.get_or_insert_with(|| self.files.of(disk, self.project)) else { break };
+            let Some(fate) = self.fate(files, note, path).filter(|_| !exists(path)) else { continue };
+            if !*is_current {
+                break;
+            }
+            let is_deleted = matches!(fate, Fate::Deleted { .. });
+            if is_deleted && (is_a_destination(note, span) || cites_a_line(note, span)) {
+                continue;
+            }
+            let mut others = mentions_in(&mentions, sentence_around(note, span));
+            let knows_the_move = others.any(|it| is_new_place(it.path, path, &fate) && exists(it.path));
+            if knows_the_move || is_made_or_removed(note, mention) || is_said_to_be_gone(note, span) {
+                known_to_be_absent.push(path);
+            } else if !makes_no_claim(note, span) && !self.layout.is_left_out(&self.project.join(path)) {
+                stale.push(StalePath { span, fate });
+            }
+        }
+        // A note that shows this once need not show it again.
+        let is_same = |a: &str, b: &str| has_tail(a, b) || has_tail(b, a);
+        stale.retain(|it| !known_to_be_absent.iter().any(|path| is_same(path, note.slice(it.span))));
+        stale
+    }
+
+    fn fate(&self, files: &Files, note: &Note, path: &str) -> Option<Fate> {
+        let disk = &self.layout.disk;
+        let on_disk = |path: &str| disk.exists(&normalize(&files.top.join(path)));
+        let mut tracked = files.ending_with(path).peekable();
+        if tracked.peek().is_some() {
+            let is_gone = files.head.is_some() && !files.is_sparse && !tracked.any(on_disk);
+            return is_gone.then_some(Fate::Uncommitted);
+        }
+        let gone: Vec<Went> = files.gone(path).collect();
+        if gone.is_empty() {
+            return self.elsewhere(files, path);
+        }
+        // Such a file is generated now, or is kept by each user.
+        if gone.iter().any(|it| on_disk(it.from) || self.layout.is_left_out(&files.top.join(it.from))) {
+            return None;
+        }
+        if gone.iter().any(|it| became_a_template(it) || files.may_be_in_a_submodule(it)) {
+            return None;
+        }
+        let is_whole = |went: &&Went| {
+            [self.project, parent_of(&note.path)].iter().any(|it| it.join(path) == files.top.join(went.from))
+        };
+        // A tail that several files had stands for a kind of file, and so does a lone folder such as `out/`.
+        let has_folder_or_is_file = path.trim_end_matches('/').contains('/') || !path.ends_with('/');
+        let agreed =
+            gone.first().filter(|first| has_folder_or_is_file && gone.iter().all(|it| it.last == first.last));
+        let went = gone.iter().find(is_whole).or(agreed)?;
+        if self.held_only_ignored_files(files, went.from) {
+            return None;
+        }
+        // As a module, `lib/ui` is as well the file `lib/ui.tsx` as the folder that it was.
+        let is_a_file_now = |folder| files.with_stem(folder).next().is_some();
+        if !path.ends_with('/') && went.from.strip_suffix('/').is_some_and(is_a_file_now) {
+            return None;
+        }
+        // A tool makes a lock file again.
+        if went.to.is_none() && is_a_lock_file(path) {
+            return None;
+        }
+        if went.to.is_none() && !is_whole(&went) && self.is_an_ignored_folder_elsewhere(files, path) {
+            return None;
+        }
+        let commit = went.commit.to_owned();
+        Some(match went.to {
+            Some(to) => Fate::Moved { to: self.written_like(path, went.from, to, files), commit },
+            None => Fate::Deleted { commit },
+        })
+    }
+
+    /// Such a folder has left git, but each user still has it.
+    fn held_only_ignored_files(&self, files: &Files, path: &str) -> bool {
+        if !path.ends_with('/') {
+            return false;
+        }
+        let mut former = files.once_in(path).peekable();
+        former.peek().is_some() && former.all(|file| self.layout.is_left_out(&files.top.join(file)))
+    }
+
+    /// A build folder that was once committed may now be made, and ignored, under another parent.
+    fn is_an_ignored_folder_elsewhere(&self, files: &Files, tail: &str) -> bool {
+        const DEEPEST_PARENT: usize = 2;
+        let mut parents =
+            files.all().filter(|it| it.ends_with('/') && it.matches('/').count() <= DEEPEST_PARENT);
+        let ignores = |parent: &str, path: &str| self.layout.is_left_out(&files.top.join(parent).join(path));
+        // A parent that ignores all that is in it says nothing of this folder.
+        tail.ends_with('/') && parents.any(|parent| ignores(parent, tail) && !ignores(parent, "any/other/"))
+    }
+
+    /// Returns `to` as the note wrote `from`: from the same folder if it is still in that, and else from the project's top.
+    fn written_like(&self, written: &str, from: &str, to: &str, files: &Files) -> String {
+        let left_out = from.trim_end_matches('/').strip_suffix(written.trim_end_matches('/'));
+        let below = left_out.and_then(|folder| to.strip_prefix(folder)).filter(|it| !it.is_empty());
+        let path = below.map_or_else(|| relative_to(self.project, &files.top.join(to)), str::to_owned);
+        let slash = if written.ends_with('/') && to.ends_with('/') { "/" } else { "" };
+        format!("{}{slash}", path.trim_end_matches('/'))
+    }
+
+    /// Where there is a history, a path that it never had is an example, a plan or another project's.
+    fn elsewhere(&self, files: &Files, path: &str) -> Option<Fate> {
+        let (first, _) = path.split_once('/').filter(|_| files.head.is_none() && has_extension(path))?;
+        let mut same_name = files.ending_with(file_name(path));
+        let only = same_name.next().filter(|_| same_name.next().is_none())?;
+        let (disk, only) = (&self.layout.disk, files.top.join(only));
+        let is_near = only.starts_with(self.project.join(first)) && disk.exists(&only);
+        is_near.then(|| Fate::Elsewhere { at: relative_to(self.project, &only) })
+    }
+}
+
+/// A skill often comes from elsewhere, and its paths are then those of any project.
+fn should_be_current(note: &Note) -> bool {
+    speaks_of_today(note) && !matches!(note.purpose, Some(Purpose::Skill | Purpose::Generated))
+}
+
+/// `mentions` are in order.
+fn mentions_in<'a>(mentions: &'a [Mention<'a>], span: Span) -> impl Iterator<Item = &'a Mention<'a>> {
+    let first = mentions.partition_point(|it| it.span.start() < span.start());
+    mentions.iter().skip(first).take_while(move |it| it.span.start() < span.end())
+}
+
+/// Whether `other` is where `path` went: by git's word, or as the same path under more or fewer folders.
+fn is_new_place(other: &str, path: &str, fate: &Fate) -> bool {
+    // A name alone, such as `README.md`, is the tail of too many paths.
+    let has_folder = other.trim_end_matches('/').contains('/');
+    matches!(fate, Fate::Moved { to, .. } if has_tail(other, to))
+        || (has_folder && (has_tail(path, other) || has_tail(other, path)))
+}
+
+/// A file that became `config.yaml.tmpl` or `.env.example` is now made from that, under its old name.
+fn became_a_template(went: &Went) -> bool {
+    let ending = went.to.and_then(|to| file_name(to).strip_prefix(file_name(went.from)));
+    matches!(ending, Some(".tmpl" | ".template" | ".j2" | ".in" | ".example" | ".sample" | ".dist"))
+}
+
+/// A name alone may stand for a kind of file: a plain one such as `spec.md`, one of a series such as `task_001.txt`,
+/// or a tool's folder such as `.vs/`.
+fn names_one_place(path: &str) -> bool {
+    if let Some((first, rest)) = path.split_once('/') {
+        return !rest.is_empty() || !first.starts_with('.');
+    }
+    let stem = path.rsplit_once('.').map_or("", |(stem, _)| stem).trim_matches(['_', '.']);
+    let has_humps = stem.chars().skip(1).any(char::is_uppercase) && stem.contains(char::is_lowercase);
+    (stem.contains(['_', '-', '.']) || has_humps) && !stem.ends_with(|c: char| c.is_ascii_digit())
+}
+
+fn is_a_lock_file(path: &str) -> bool {
+    const ENDINGS: [&str; 7] =
+        [".lock", ".lockb", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl", "npm-shrinkwrap.json"];
+    ENDINGS.iter().any(|it| path.ends_with(it))
+}

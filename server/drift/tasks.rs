@@ -1,0 +1,141 @@
+//! Commands that run a package script or a make or just target, and the files that define those.
+
+use crate::syntax::Slice;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Runner {
+    Package,
+    Make,
+    Just,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Call<'a> {
+    pub runner: Runner,
+    pub task: &'a str,
+}
+
+impl Call<'_> {
+    /// Whether so many projects have the task that general advice names it.
+    pub fn is_common(self) -> bool {
+        const COMMON: &str = "build check clean coverage deploy dev docs e2e fmt format install lint preview serve start \
+            test type typecheck watch";
+        COMMON.split(' ').any(|it| self.task.split([':', '-']).next() == Some(it))
+    }
+}
+
+/// What follows "make" or "just" in English, and the names that stand for any task.
+const NO_TASKS: &str = "a an the it this that these them sure sense no any some one changes use do run in to as is \
+    for me you your my not be foo bar x xxx name script script-name target task command cmd recipe something env";
+/// With one of these the task is another folder's, or need not exist.
+const ELSEWHERE: [&str; 12] = [
+    "--prefix",
+    "--workspace",
+    "--filter",
+    "--cwd",
+    "--dir",
+    "--file",
+    "--makefile",
+    "--justfile",
+    "--if-present",
+    "-w",
+    "-C",
+    "-f",
+];
+
+/// Returns the words of each command in a line of shell, without a prompt, variables or a comment.
+pub fn commands(line: &str) -> impl Iterator<Item = Vec<&str>> {
+    // A quotation may hold a separator, or a command for another machine.
+    let line = line.before(line.find(['#', '"', '\'']).unwrap_or(line.len()));
+    line.split(['&', ';', '|']).map(|command| {
+        let words = command.trim_start().trim_start_matches('(').split_whitespace();
+        words.skip_while(|word| *word == "$" || word.contains('=')).collect()
+    })
+}
+
+/// Returns the task that a command runs, if it can be nothing else.
+pub fn call<'a>(words: &[&'a str]) -> Option<Call<'a>> {
+    let is_prose =
+        |rest: &[&str]| rest.iter().filter(|word| word.chars().all(char::is_alphabetic)).count() > 1;
+    let (runner, task) = match *words {
+        ["npm" | "pnpm", "run" | "run-script", task, ..] => (Runner::Package, task),
+        ["npm", task @ "test", ..] => (Runner::Package, task),
+        // These fall back on a program of that name, and no program has a colon in its name.
+        ["yarn" | "bun", "run", task, ..] | ["pnpm" | "yarn" | "bun", task, ..] if task.contains(':') => {
+            (Runner::Package, task)
+        }
+        ["make", task, ref rest @ ..] if !is_prose(rest) => (Runner::Make, task),
+        ["just", task, ref rest @ ..] if !is_prose(rest) && !task.contains(':') => (Runner::Just, task),
+        _ => return None,
+    };
+    let is_literal = task.starts_with(|c: char| c.is_ascii_lowercase())
+        && task.ends_with(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit())
+        && task.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
+        && !NO_TASKS.split(' ').any(|it| it == task || task.rsplit([':', '-']).next() == Some("xxx"))
+        && !["my-", "your-", "some-"].iter().any(|it| task.starts_with(it));
+    let is_elsewhere = words.iter().any(|word| ELSEWHERE.iter().any(|flag| word.starts_with(flag)));
+    (is_literal && !is_elsewhere).then_some(Call { runner, task })
+}
+
+impl Runner {
+    /// The names of the files that define its tasks.
+    pub fn files(self) -> &'static [&'static str] {
+        match self {
+            Self::Package => &["package.json"],
+            Self::Make => &["Makefile", "makefile", "GNUmakefile"],
+            Self::Just => &["justfile", "Justfile", ".justfile", "JUSTFILE"],
+        }
+    }
+
+    /// The names of the files from which tasks come that cannot be read here.
+    pub fn opaque_files(self) -> &'static [&'static str] {
+        match self {
+            Self::Package => &["package.yaml", "package.json5"],
+            Self::Make => &["CMakeLists.txt", "Makefile.am", "Makefile.in", "Makefile.PL", "configure"],
+            Self::Just => &[],
+        }
+    }
+
+    /// Whether a file with this text has any task. One that has none says nothing of how the project is run.
+    pub fn has_tasks(self, text: &str) -> bool {
+        text.contains(if self == Self::Package { "\"scripts\"" } else { ":" })
+    }
+
+    /// Whether a file with this text has the task, or might have it.
+    pub fn may_define(self, text: &str, task: &str) -> bool {
+        let names_it =
+            |line: &str| line.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).any(|it| it == task);
+        let mut outside_recipes = text.lines().filter(|line| !line.starts_with(['\t', '#']));
+        match self {
+            Self::Package if !text.contains(task) => false,
+            Self::Package => serde_json::from_str::<serde_json::Value>(text).map_or(true, |package| {
+                package.get("scripts").is_some_and(|scripts| scripts.get(task).is_some())
+            }),
+            Self::Make => outside_recipes.any(|line| {
+                names_it(line)
+                    || line.replace('\\', "").contains(&format!("{task}:"))
+                    || is_open_ended(line, task)
+            }),
+            Self::Just => outside_recipes.filter(|line| !line.starts_with(' ')).any(|line| {
+                names_it(line)
+                    || ["import", "mod ", "mod?", "set fallback"].iter().any(|it| line.starts_with(it))
+            }),
+        }
+    }
+}
+
+/// Whether a line of a Makefile may bring `task` without naming it.
+fn is_open_ended(line: &str, task: &str) -> bool {
+    let line = line.trim_start();
+    let includes = ["include ", "-include ", "sinclude "].iter().any(|it| line.starts_with(it));
+    let fits = |target: &str| {
+        let fits_pattern =
+            target.split_once('%').is_some_and(|(start, end)| task.starts_with(start) && task.ends_with(end));
+        fits_pattern || target.contains('$') || target == ".DEFAULT"
+    };
+    let targets =
+        line.split_once(':').filter(|(targets, rest)| !targets.contains('=') && !rest.starts_with('='));
+    (includes && !line.contains(".env"))
+        || line.contains("$(eval")
+        || targets.is_some_and(|(targets, _)| targets.split_whitespace().any(fits))
+}

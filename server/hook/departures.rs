@@ -1,0 +1,72 @@
+//! After an agent has moved or deleted a file: the notes that still send it there.
+
+use std::path::{Path, PathBuf};
+
+use crate::drift::past::{is_said_to_be_gone, tells_of_the_past};
+use crate::host::Departure;
+use crate::note::{Mask, Note};
+use crate::ops::search::Recall;
+use crate::syntax::Span;
+use crate::syntax::paths::{name_of, parent_of, with_forward_slashes};
+use crate::syntax::position::{LineIndex, Unit};
+use crate::vcs::has_tail;
+use crate::workspace::Layout;
+
+/// These load in every session, and no search has them.
+const INSTRUCTIONS: [&str; 4] = ["CLAUDE.md", "AGENTS.md", "GEMINI.md", ".claude/CLAUDE.md"];
+
+/// Returns each such note, with the line that mentions the file.
+pub fn left_behind(
+    layout: &Layout,
+    recall: &mut Recall,
+    project: &Path,
+    departure: &Departure,
+) -> Vec<(PathBuf, usize)> {
+    let mut files = Vec::from(INSTRUCTIONS.map(|name| project.join(name)));
+    files.retain(|file| !layout.disk.is_link(file) && !layout.settings_at(project).excludes(file));
+    let mut hits = recall.naming(&departure.from);
+    // A path into a folder may start at the folder's own name, as it would if that were at the top.
+    if departure.from.extension().is_none() {
+        hits.extend(recall.naming(&project.join(name_of(&departure.from))));
+    }
+    for hit in hits {
+        if !files.contains(&hit.file) {
+            files.push(hit.file);
+        }
+    }
+    let with_line = |file: PathBuf| {
+        let (contents, settings) = (layout.read(&file)?, layout.settings_at(parent_of(&file)));
+        let note = Note::read(file.clone(), name_of(&file), contents, &settings.scanner);
+        let mention =
+            first_mention(layout, &note, project, departure).filter(|_| !tells_of_the_past(&note.card))?;
+        Some((file, LineIndex::new(&note.text, Unit::Byte).line(mention.start()) + 1))
+    };
+    files.into_iter().filter_map(with_line).collect()
+}
+
+/// Finds a path, in backticks or not, that led to the file or into the folder, and no longer does.
+fn first_mention(layout: &Layout, note: &Note, project: &Path, departure: &Departure) -> Option<Span> {
+    let from = with_forward_slashes(&departure.from);
+    let to = departure.to.as_deref().map(with_forward_slashes).unwrap_or_default();
+    let fits_another = |word: &str| {
+        let files = layout.project_files.of(&layout.disk, project);
+        files.is_some_and(|files| files.ending_with(word).any(|it| layout.disk.exists(&files.top.join(it))))
+    };
+    let is_broken = |word: &str| {
+        let mut starts = word.match_indices('/').filter_map(|(at, _)| word.get(..at)).chain([word]);
+        starts.any(|start| has_tail(&from, start) && !has_tail(&to, start))
+            && !layout.disk.exists(&project.join(word))
+            && !fits_another(word)
+    };
+    let parts = Mask::of(note).public_parts(Span::new(0, note.text.len()));
+    let words = parts
+        .into_iter()
+        .flat_map(|part| note.slice(part).split(|c: char| !c.is_alphanumeric() && !"/._-".contains(c)));
+    let paths = words
+        .map(|word| word.trim_start_matches("./").trim_end_matches('.'))
+        .filter(|word| word.contains(['/', '.']));
+    paths
+        .filter(|word| is_broken(word))
+        .map(|word| note.span_of(word))
+        .find(|span| !is_said_to_be_gone(note, *span))
+}

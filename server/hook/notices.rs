@@ -1,0 +1,52 @@
+//! Puts memls's own troubles into the reply, as hosts show nobody the standard error of a hook.
+
+use super::respond::{Reply, Verdict, paragraphs};
+use super::told::Told;
+use super::watch::written_memory;
+use crate::host::{Event, Moment};
+use crate::note::{PublicText, public};
+use crate::workspace::Workspace;
+
+const MAX_NOTICES: usize = 5;
+
+/// Adds what the agent has yet to hear about the settings, skipped paths and the history. If the settings leave
+/// unknown what is secret, the reply is dropped, as it could quote a secret, and a write to memory is refused.
+pub fn add_to(
+    reply: Option<Reply>,
+    workspace: &Workspace,
+    event: &Event,
+    history_warning: Option<PublicText>,
+) -> Option<Reply> {
+    let reply = match workspace.layout.check_settings() {
+        Ok(()) => reply,
+        Err(error) if event.moment == Moment::BeforeWrite && writes_memory(workspace, event) => {
+            let reason = public!(
+                "memls stopped this write, and nothing was saved. It cannot tell what is secret until its settings are mended:\n- {}\nMend that, or ask the user to, and then write it again.",
+                PublicText::from_outside(error)
+            );
+            return Some(Reply::StopWrite(Verdict::Deny, reason));
+        }
+        // An objection to a change of the settings quotes nothing.
+        Err(_) => reply.filter(|reply| matches!(reply, Reply::StopWrite(..))),
+    };
+    let context = match (reply, event.moment) {
+        (reply, Moment::BeforeWrite | Moment::Compaction | Moment::Stop) => return reply,
+        (Some(Reply::Context(text)), _) => Some(text),
+        (None, _) => None,
+        (other, _) => return other,
+    };
+    let told = Told::in_context(&workspace.layout.environment, event);
+    let mut notices = workspace.layout.notices();
+    notices.retain(|notice| told.mark(("notice", &**notice)) || event.moment == Moment::SessionStart);
+    let lines = history_warning.iter().chain(notices.iter().take(MAX_NOTICES));
+    let lines = PublicText::join(lines.map(|notice| public!("- {}", notice.escaped())), "\n");
+    if lines.is_empty() {
+        return context.map(Reply::Context);
+    }
+    paragraphs([Some(public!("memls asks you to tell the user:\n{}", lines)), context]).map(Reply::Context)
+}
+
+fn writes_memory(workspace: &Workspace, event: &Event) -> bool {
+    let is_imported = event.writes.iter().any(|write| workspace.is_imported(&write.path));
+    is_imported || !written_memory(workspace, event).is_empty()
+}

@@ -1,0 +1,141 @@
+//! All that is known of one note, for a reader.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::read_note::{find_served, named_note};
+use crate::engine::Scope;
+use crate::ide::navigation::file_of;
+use crate::note::{Kind, Note, PublicText, Role};
+use crate::ops::check::report::{FileFindings, Report, Row};
+use crate::ops::error::Result;
+use crate::rules::{Options, check_note};
+use crate::syntax::text::{content_start, lines};
+use crate::syntax::{Slice, Span};
+use crate::workspace::{NoteId, Severity, Tree, direct_successors, mask_of, named_by, related, status};
+
+/// A longer body is cut short.
+const MOST_BYTES: usize = 256 * 1024;
+const MOST_FINDINGS: usize = 100;
+const LONGEST_CHAIN: usize = 20;
+
+pub struct NoteDetails {
+    pub own: Neighbour,
+    pub file: PathBuf,
+    pub description: PublicText,
+    pub is_private: bool,
+    pub can_archive: bool,
+    /// The front matter, line for line.
+    pub front_matter: PublicText,
+    /// The text after it, line for line, and the number of its first line.
+    pub body: (PublicText, usize),
+    pub is_cut_short: bool,
+    /// Each link's target as it is written, and the note that it leads to.
+    pub links: Vec<(PublicText, PublicText)>,
+    pub findings: Vec<Row>,
+    pub links_to: Vec<Neighbour>,
+    pub linked_from: Vec<Neighbour>,
+    /// The notes that it replaces, itself, and those that replace it, the oldest first.
+    pub chain: Vec<Neighbour>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Neighbour {
+    pub path: PublicText,
+    pub title: PublicText,
+    pub status: &'static str,
+}
+
+impl Neighbour {
+    fn new(scope: &Scope, tree: &Tree, id: NoteId) -> Self {
+        let note = tree.note(id);
+        let title =
+            if note.card.kind.is_list() { note.card.path_part(|rel| rel) } else { note.card.title.clone() };
+        Self { path: scope.name(&note.path), title, status: status(tree, id).name() }
+    }
+
+    /// Returns `None` for a file that is not memory.
+    fn at(scope: &Scope, path: &std::path::Path) -> Option<Self> {
+        let (tree, id) = find_served(scope, path)?;
+        Some(Self::new(scope, tree, id))
+    }
+}
+
+pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
+    let (tree, id) = named_note(scope, name)?;
+    let note = tree.note(id);
+    let mask = mask_of(tree, note);
+    let end = note.text.floor_char_boundary(note.body_start() + MOST_BYTES);
+    let (mut links, mut links_to) = (Vec::new(), BTreeSet::new());
+    for link in note.links.iter().filter(|link| link.span.start() < end && !mask.hides(link.span)) {
+        let Some(target) = file_of(tree, note, link).and_then(|file| Neighbour::at(scope, &file)) else {
+            continue;
+        };
+        links.extend(mask.unhidden(link.path).map(|written| (written, target.path.clone())));
+        links_to.insert(target);
+    }
+    let own = Neighbour::new(scope, tree, id);
+    links_to.remove(&own);
+    Ok(NoteDetails {
+        file: note.path.clone(),
+        description: note.card.description.clone(),
+        is_private: note.card.is_private,
+        can_archive: note.card.kind == Kind::Note && note.purpose.is_none() && !note.card.is_archived(),
+        front_matter: mask.shown(Span::new(content_start(&note.text), note.body_start())),
+        body: (
+            mask.shown(Span::new(note.body_start(), end)),
+            lines(note.text.before(note.front.span.end())).count() + 1,
+        ),
+        is_cut_short: end < note.text.len(),
+        links,
+        findings: findings(scope, tree, id),
+        links_to: links_to.into_iter().collect(),
+        linked_from: linked_from(scope, tree, id).into_iter().filter(|it| *it != own).collect(),
+        chain: chain(tree, id).into_iter().map(|id| Neighbour::new(scope, tree, id)).collect(),
+        own,
+    })
+}
+
+fn findings(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<Row> {
+    let (note, mut findings) = (tree.note(id), check_note(tree, id, Options::default()));
+    findings.retain(|finding| finding.severity > Severity::Hint);
+    findings.truncate(MOST_FINDINGS);
+    // The report's summary of the trees is not wanted.
+    let scope = Scope { paths: Vec::new(), ..*scope };
+    Report::new(&scope, &[FileFindings { tree, note, path: scope.name(&note.path), findings }], 0).findings
+}
+
+/// A link in private text is private too.
+fn linked_from(scope: &Scope, tree: &Tree, id: NoteId) -> BTreeSet<Neighbour> {
+    let from_others = scope.workspace.links_from_other_trees(tree, &tree.note(id).path);
+    let all =
+        tree.backlinks(id).into_iter().chain(from_others.into_iter().map(|(_, note, link)| (note, link)));
+    let public: Vec<&Note> =
+        all.filter(|(note, link)| !note.is_private_at(link.span)).map(|(note, _)| note).collect();
+    public.into_iter().filter_map(|note| Neighbour::at(scope, &note.path)).collect()
+}
+
+/// Returns none if the note neither replaces another nor is replaced.
+fn chain(tree: &Tree, id: NoteId) -> Vec<NoteId> {
+    let earlier = |&later: &NoteId| {
+        let mut named = related(tree, tree.card(later), Role::Supersedes).into_iter();
+        named.next().or_else(|| named_by(tree, later, Role::SupersededBy).first().copied())
+    };
+    let mut chain: Vec<NoteId> = std::iter::successors(Some(id), earlier).take(LONGEST_CHAIN).collect();
+    chain.reverse();
+    let later = std::iter::successors(Some(id), |&last| direct_successors(tree, last).first().copied());
+    chain.extend(later.take(LONGEST_CHAIN));
+    let mut seen = BTreeSet::new();
+    chain.retain(|id| seen.insert(*id));
+    if chain.len() > 1 { chain } else { Vec::new() }
+}
+
+/// Returns the start of a note's body, line for line.
+pub fn opening(scope: &Scope, file: &std::path::Path) -> PublicText {
+    const OPENING_BYTES: usize = 4_000;
+    let found = find_served(scope, file);
+    let Some((tree, note)) = found.map(|(tree, id)| (tree, tree.note(id))) else {
+        return PublicText::default();
+    };
+    mask_of(tree, note).shown(note.span_of(note.body().before(OPENING_BYTES)))
+}

@@ -1,0 +1,163 @@
+//! Lists the memory that agents keep in the home folder, for all of a user's projects.
+
+use crate::dialect::claude;
+use crate::disk::Disk;
+use crate::engine::{ExtraTree, Named, OpenError, OpenOptions, Snapshot};
+use crate::history::History;
+use crate::host::Environment;
+use crate::host::stores::{Limit, Owner, Presence, Store, Stores, Whereabouts};
+use crate::note::{PublicText, public, public_struct};
+use crate::ops::error::Result;
+use crate::rules::{Options, check_tree};
+use crate::syntax::position::Unit;
+use crate::workspace::{Layout, Severity, Tree, Workspace};
+
+#[derive(serde::Serialize)]
+pub struct Row {
+    pub agent: &'static str,
+    /// The project's path, else the host's name for it, or whose memory this is.
+    pub project: PublicText,
+    pub project_path: Option<PublicText>,
+    /// `found`, `gone` or `unknown`. `None` for memory that belongs to no one project.
+    pub project_state: Option<&'static str>,
+    pub memory: PublicText,
+    pub notes: usize,
+    pub last_change: Option<PublicText>,
+    pub errors: usize,
+    pub percent_full: Option<usize>,
+}
+
+public_struct!(Row: agent, project, project_path, project_state, memory, notes, last_change, errors, percent_full);
+
+/// A store, with what is known of its project.
+pub struct Located {
+    pub store: Store,
+    whereabouts: Option<Whereabouts>,
+}
+
+impl Located {
+    pub fn all(environment: &Environment) -> Result<Vec<Self>> {
+        let disk = Disk::default();
+        if environment.home.is_none() && environment.moved_folders.is_empty() {
+            return Err(OpenError::NoHome.into());
+        }
+        let stores = Stores::new(environment, &disk);
+        let locate = |store| Self { whereabouts: stores.whereabouts(&store), store };
+        Ok(stores.all().into_iter().map(locate).collect())
+    }
+
+    /// Adds the stores to what a request names.
+    pub fn add_to(all: &[Self], named: &mut Named) {
+        for Self { store, whereabouts } in all {
+            if store.is_dedicated {
+                let owner = whereabouts.as_ref().and_then(|it| it.path.clone());
+                named.more_trees.push(ExtraTree { root: store.folder.clone(), owner });
+            } else {
+                named.paths.push(store.folder.clone());
+            }
+        }
+    }
+
+    fn project_path(&self) -> Option<PublicText> {
+        Some(PublicText::from_outside(self.whereabouts.as_ref()?.path.as_ref()?.display()))
+    }
+
+    pub fn project(&self) -> PublicText {
+        self.project_path().unwrap_or_else(|| match &self.store.owner {
+            Owner::Project(slug) => PublicText::from_outside(slug),
+            Owner::Agent(name) => public!("agent {}", PublicText::from_outside(name)),
+            Owner::User => "every project".into(),
+        })
+    }
+
+    /// A store may be a link, to a project's own folder or to another store.
+    fn trees<'a>(&self, workspace: &'a Workspace) -> Vec<&'a Tree> {
+        let real = workspace.disk().real_path(&self.store.folder);
+        workspace.trees().filter(|tree| tree.real_root.starts_with(&real)).collect()
+    }
+
+    /// Returns `None` if the store has no Markdown.
+    fn row(&self, workspace: &Workspace) -> Option<Row> {
+        let trees = self.trees(workspace);
+        let files: Vec<_> = trees.iter().flat_map(|tree| tree.notes()).collect();
+        let changed = files.iter().filter_map(|note| workspace.disk().modified(&note.path)).max();
+        let changed = changed.and_then(|time| jiff::ZonedDateTime::try_from(time).ok());
+        let is_prose = matches!(self.store.limit, Limit::Characters(_));
+        let state = |it: &Whereabouts| match it.presence {
+            Presence::Found => "found",
+            Presence::Gone => "gone",
+            Presence::Unknown => "unknown",
+        };
+        (!files.is_empty()).then(|| Row {
+            agent: self.store.agent,
+            project: self.project(),
+            project_path: self.project_path(),
+            project_state: self.whereabouts.as_ref().map(state),
+            memory: PublicText::from_outside(self.store.folder.display()),
+            notes: files.iter().filter(|note| is_prose || !note.card.kind.is_list()).count(),
+            last_change: changed.map(|time| public!("{}", time.date())),
+            errors: trees.iter().map(|tree| count_errors(tree)).sum(),
+            percent_full: self.percent_full(workspace.disk(), &trees),
+        })
+    }
+
+    fn percent_full(&self, disk: &Disk, trees: &[&Tree]) -> Option<usize> {
+        match self.store.limit {
+            Limit::None => None,
+            Limit::Index => {
+                let tree = trees.first()?;
+                Some(claude::load(tree.note(tree.index()?), tree.settings.index_limits).percent)
+            }
+            Limit::Characters(files) => {
+                let length = |name| Some(Unit::Char.measure(&disk.text(&self.store.folder.join(name))?));
+                files.iter().filter_map(|(name, most)| Some(length(name)? * 100 / most)).max()
+            }
+        }
+    }
+}
+
+fn count_errors(tree: &Tree) -> usize {
+    let checked = check_tree(tree, &tree.ids_by_path(), Options::default());
+    let findings = checked.into_iter().flat_map(|(_, findings)| findings);
+    findings.filter(|finding| finding.severity == Severity::Error).count()
+}
+
+/// Returns a row for each store, the last changed first.
+pub fn list(environment: &Environment) -> Result<Vec<Row>> {
+    let all = Located::all(environment)?;
+    if all.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut options = OpenOptions::default();
+    Located::add_to(&all, &mut options.named);
+    // No text is shown, so one project's broken settings need not stop the list.
+    options.named.more_trees.iter_mut().for_each(|tree| tree.owner = None);
+    let snapshot = Snapshot::open(environment, &options)?;
+    let mut rows: Vec<Row> = all.iter().filter_map(|it| it.row(&snapshot.workspace)).collect();
+    rows.sort_by(|a, b| b.last_change.cmp(&a.last_change));
+
+    Ok(rows)
+}
+
+/// All the stores, with those that seem to be one project's earlier memory.
+pub struct Overview {
+    /// The stranded ones come first.
+    pub rows: Vec<Row>,
+    /// The folder of each store that is stranded.
+    pub stranded: Vec<PublicText>,
+}
+
+impl Overview {
+    pub fn read(environment: &Environment) -> Result<Self> {
+        let disk = Disk::default();
+        let project = &environment.cwd;
+        let former_paths =
+            History::open(&Layout::new(environment.clone(), Vec::new()), project).former_paths();
+        let stores = Stores::new(environment, &disk).stranded(project, &former_paths.unwrap_or_default());
+        let stranded: Vec<_> =
+            stores.iter().map(|(it, _)| PublicText::from_outside(it.folder.display())).collect();
+        let mut rows = list(environment)?;
+        rows.sort_by_key(|row| !stranded.contains(&row.memory));
+        Ok(Self { rows, stranded })
+    }
+}

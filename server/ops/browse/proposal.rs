@@ -1,0 +1,136 @@
+//! A change that is shown first, and later carried out only if it is still the same.
+
+use std::path::{Path, PathBuf};
+
+use super::read_note::{is_served, named_note};
+use crate::change::Change;
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::host::Environment;
+use crate::host::Purpose;
+use crate::host::stores::Stores;
+use crate::note::PublicText;
+use crate::ops::check::fix::FixRule;
+use crate::ops::error::{Error, Result};
+use crate::ops::history::restore::Restore;
+use crate::ops::notes::adopt::Adopt;
+use crate::ops::notes::archive::Archive;
+use crate::ops::notes::index::Index;
+use crate::ops::notes::merge_notes::MergeNotes;
+use crate::ops::notes::supersede::Supersede;
+use crate::ops::operation::Run;
+use crate::ops::review::{Action, Worklist};
+use crate::ops::{Operation, Planned, Written};
+use crate::write::diff::FileDiff;
+
+pub struct Proposal {
+    pub title: PublicText,
+    operation: Box<dyn Operation>,
+}
+
+/// What a proposal would write.
+pub struct Preview {
+    pub written: Written,
+    /// It covers each file's text before and after.
+    pub fingerprint: u64,
+}
+
+/// Returns the path of a note that may be shown. No other file can be named.
+fn note_path(scope: &Scope, name: &str) -> Result<PathBuf> {
+    named_note(scope, name).map(|(tree, id)| tree.note(id).path.clone())
+}
+
+impl Proposal {
+    fn of(title: impl Into<PublicText>, operation: impl Operation + 'static) -> Self {
+        Self { title: title.into(), operation: Box::new(operation) }
+    }
+
+    /// Settles an item of the worklist, in the way at that position among its own.
+    pub fn settle(worklist: &Worklist, id: &str, way: usize) -> Result<Self> {
+        let item = worklist.items.iter().find(|item| *item.id == *id);
+        let way = item.and_then(|item| item.actions.get(way)).ok_or(Error::ItemGone)?;
+        let title = way.title.clone();
+        Ok(match way.action.clone() {
+            Action::Edit { .. } => return Err(Error::ItemGone),
+            Action::Fix { rule, files, .. } => Self::of(title, FixRule { rule: rule.into(), files }),
+            Action::Fold { root, percent } => {
+                Self::of(title, Index { paths: vec![root], fit: Some(percent) })
+            }
+            Action::Merge { files, into } => Self::of(title, MergeNotes { notes: files, into }),
+            Action::Supersede { files, by } => {
+                Self::of(title, Supersede { notes: [files, vec![by]].concat() })
+            }
+            Action::Archive { file, reason } => {
+                Self::of(title, Archive { notes: vec![file], reason: reason.into(), replaced_by: None })
+            }
+            Action::Dismiss => Self::of("Dismiss this item", worklist.dismiss(&[id.to_owned()])?),
+        })
+    }
+
+    pub fn fix(scope: &Scope, note: &str, rule: &str) -> Result<Self> {
+        Ok(Self::of("Fix this note", FixRule { rule: rule.into(), files: vec![note_path(scope, note)?] }))
+    }
+
+    pub fn archive(scope: &Scope, note: &str, reason: &str) -> Result<Self> {
+        let notes = vec![note_path(scope, note)?];
+        Ok(Self::of("Archive this note", Archive { notes, reason: reason.into(), replaced_by: None }))
+    }
+
+    /// Makes the note what it was just before the change `at`.
+    pub fn restore(scope: &Scope, note: &str, at: i64) -> Result<Self> {
+        let restore = Restore { path: note_path(scope, note)?, at: Some(at) };
+        Ok(Self::of("Restore an earlier version", restore))
+    }
+
+    /// `folder` must be one that an agent keeps its memory in.
+    pub fn adopt(scope: &Scope, folder: &str) -> Result<Self> {
+        let layout = &scope.workspace.layout;
+        let stores = Stores::new(&layout.environment, &layout.disk).all();
+        let store = stores.into_iter().find(|store| store.folder == Path::new(folder));
+        let folder = store.ok_or_else(|| Error::NotInMemory(PublicText::from_outside(folder)))?.folder;
+        Ok(Self::of("Copy this memory into the project", Adopt { folder }))
+    }
+
+    pub fn preview(&self, environment: &Environment) -> Result<Preview> {
+        let (written, fingerprint) = Run::open(environment, self, &Target::default())?.preview()?;
+        Ok(Preview { written, fingerprint })
+    }
+
+    /// Writes the change, unless it differs from the one that was shown.
+    pub fn apply(&self, environment: &Environment, shown: u64) -> Result<Written> {
+        Run::open(environment, self, &Target::default())?.write(Some(shown))
+    }
+}
+
+impl Operation for Proposal {
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        self.operation.open_options(environment, target)
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let planned = self.operation.plan(scope)?;
+        planned.change.files.iter().try_for_each(|file| check_is_memory(scope, &file.path))?;
+        Ok(planned)
+    }
+
+    fn warns_of_unread_files(&self) -> bool {
+        self.operation.warns_of_unread_files()
+    }
+
+    fn diffs(&self, scope: &Scope, change: &Change, is_dry_run: bool) -> Result<Vec<FileDiff>> {
+        self.operation.diffs(scope, change, is_dry_run)
+    }
+}
+
+/// A link or an import can make a note of any file of the machine, and a diff would show it.
+fn check_is_memory(scope: &Scope, path: &Path) -> Result<()> {
+    let workspace = scope.workspace;
+    let is_foreign = match workspace.find(path) {
+        Some((tree, id)) => {
+            let may_lead_anywhere =
+                workspace.disk().is_link(path) || tree.note(id).purpose == Some(Purpose::Import);
+            may_lead_anywhere && !is_served(scope, tree, id)
+        }
+        None => workspace.disk().is_link(path),
+    };
+    if is_foreign { Err(Error::NotInMemory(scope.name(path))) } else { Ok(()) }
+}

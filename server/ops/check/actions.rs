@@ -1,0 +1,100 @@
+//! What is on offer at a place in a note: each finding's fixes, the refactorings, and fix-all.
+
+use std::cmp::Reverse;
+
+use super::fix::safe_fixes;
+use crate::change::Change;
+use crate::engine::Scope;
+use crate::ide::actions::{ActionKind, actions};
+use crate::note::{PublicText, public};
+use crate::ops::Planned;
+use crate::ops::error::Result;
+use crate::refactor::Plan;
+use crate::refactor::across::Located;
+use crate::refactor::merge::combine;
+use crate::refactor::moves::with_other_trees;
+use crate::rules::{Finding, Options, Safety, check_note};
+use crate::syntax::Span;
+use crate::syntax::text::line_at;
+use crate::workspace::{NoteId, Tree, near_copy};
+
+/// A selection may hold thousands of findings, and nobody picks from so long a menu.
+const MOST_FINDINGS: usize = 20;
+
+pub enum OfferKind {
+    /// A fix for this finding, and whether it is the best one.
+    Fix(Box<Finding>, bool),
+    Refactoring(ActionKind),
+    FixAll,
+}
+
+pub struct Offer<'a> {
+    pub title: PublicText,
+    pub kind: OfferKind,
+    retires: Option<NoteId>,
+    plan: Box<dyn Fn() -> Plan + 'a>,
+}
+
+impl Offer<'_> {
+    /// Plans the change alone, for an offer that has yet to be chosen.
+    pub fn change(&self, scope: &Scope, tree: &Tree) -> Result<Change> {
+        Ok(with_other_trees(scope.workspace, tree, (self.plan)()?))
+    }
+
+    /// Plans the change, with the same warnings that the command for it gives.
+    pub fn choose(&self, scope: &Scope, tree: &Tree) -> Result<Planned> {
+        Planned::across_trees(scope, tree, (self.plan)()?, self.retires.as_slice())
+    }
+}
+
+/// Returns the offers, the likeliest first. `scope` holds just this note.
+pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span) -> Vec<Offer<'a>> {
+    let note = tree.note(id);
+    // The whole line counts, so that the cursor need not be on the fault itself.
+    let lines =
+        line_at(&note.text, selection.start()).span().join(line_at(&note.text, selection.end()).span());
+    let mut findings = check_note(tree, id, Options { choosing: Some(lines), ..Options::default() });
+    let has_safe_fix = findings.iter().any(|finding| finding.has_fix(Safety::Safe));
+    findings.retain(|finding| finding.span.meets(lines));
+    findings.sort_by_key(|finding| (!finding.span.meets(selection), Reverse(finding.severity)));
+    let mut offers: Vec<Offer> = Vec::new();
+    for mut finding in findings.into_iter().take(MOST_FINDINGS) {
+        let merges = merges(scope, Located { tree, id }, &finding);
+        let first_rank = merges.len();
+        offers.extend(merges);
+        for (rank, fix) in std::mem::take(&mut finding.fixes).into_iter().enumerate() {
+            let (title, kind) = (
+                fix.title.clone(),
+                OfferKind::Fix(finding.clone().into(), first_rank + rank == 0 && !fix.is_ignore()),
+            );
+            offers.push(Offer { title, kind, retires: None, plan: Box::new(move || fix.change(tree, note)) });
+        }
+    }
+    offers.sort_by_key(|offer| offer.title.starts_with(crate::rules::IGNORE_VERB));
+    for action in actions(tree, id, selection) {
+        let kind = OfferKind::Refactoring(action.kind);
+        offers.push(Offer { title: action.title, kind, retires: action.retires, plan: action.plan });
+    }
+    if has_safe_fix {
+        let (title, plan) = ("Apply all safe memls fixes".into(), Box::new(|| Ok(safe_fixes(scope).change)));
+        offers.push(Offer { title, kind: OfferKind::FixAll, retires: None, plan });
+    }
+    offers
+}
+
+/// Offers to merge near copies, either way. This is no fix of the rule's own, as it follows links in other trees.
+fn merges<'a>(scope: &'a Scope, this: Located<'a>, finding: &Finding) -> Vec<Offer<'a>> {
+    let is_copy = finding.rule.name == "duplicate-memory";
+    let Some(id) = is_copy.then(|| near_copy(this.tree, this.note())).flatten() else { return Vec::new() };
+    let twin = Located { id, ..this };
+    let offer = |title, other: Located<'a>, survivor: Located<'a>, is_best| Offer {
+        title,
+        kind: OfferKind::Fix(finding.clone().into(), is_best),
+        retires: None,
+        plan: Box::new(move || combine(scope.workspace, &[other], survivor)),
+    };
+    vec![
+        offer(public!("Merge {} into this note", twin.note().card), twin, this, true),
+        offer(public!("Merge this note into {}", twin.note().card), this, twin, false),
+    ]
+}

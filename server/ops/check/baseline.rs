@@ -1,0 +1,154 @@
+//! The findings that a team has chosen to live with, recorded so that moving them does not bring them back.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::change::Change;
+use crate::dialect::refine::hex;
+use crate::engine::{OpenError, Scope};
+use crate::note::{Mask, Note};
+use crate::ops::error::{Error, Result};
+use crate::rules::Finding;
+use crate::secrets::Secret;
+use crate::syntax::Span;
+use crate::syntax::paths::{normalize, parent_of, relative_to};
+use crate::syntax::text::{BOM, line_at, one_line};
+use crate::write::state_file::StateFile;
+
+const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct File {
+    version: u64,
+    findings: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    #[serde(flatten)]
+    identity: Identity,
+    count: usize,
+}
+
+#[derive(Clone, Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+struct Identity {
+    /// The path from the baseline's own folder, so that it serves any working folder.
+    path: String,
+    rule: String,
+    hash: String,
+    /// Tells a secret from the others of its file, as all are masked alike.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    detail: Option<String>,
+    /// Tells a generated secret from another on the same words. An entry without it goes by `detail` alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    fingerprint: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Baseline {
+    path: PathBuf,
+    counts: BTreeMap<Identity, usize>,
+}
+
+impl Baseline {
+    /// Starts an empty baseline for the file `given`.
+    pub fn new(scope: &Scope, given: &Path) -> Self {
+        Self { path: normalize(&scope.cwd.join(given)), counts: BTreeMap::new() }
+    }
+
+    pub fn read(scope: &Scope, given: &Path) -> Result<Self> {
+        let mut baseline = Self::new(scope, given);
+        let disk = scope.workspace.disk();
+        let contents = disk.read_whole(&baseline.path).ok_or_else(|| Error::NoBaseline(given.into()))?;
+        let text = contents.map_err(|error| OpenError::Unreadable(given.into(), error))?;
+        let text = text.trim_start_matches(BOM);
+        let damaged = |error: serde_json::Error| Error::DamagedBaseline(given.into(), error.line());
+        let json: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
+        if let Some(version) = json.get("version").and_then(|it| it.as_u64()).filter(|it| *it > VERSION) {
+            return Err(Error::NewerBaseline(given.into(), version));
+        }
+        let file: File = serde_json::from_str(text).map_err(damaged)?;
+        baseline.counts.extend(file.findings.into_iter().map(|entry| (entry.identity, entry.count)));
+        Ok(baseline)
+    }
+
+    /// The hash is of the masked text that the finding marks. Version 1 baselines depend on how it is made.
+    fn identity(&self, note: &Note, mask: &Mask, finding: &Finding) -> Identity {
+        const LONGEST: usize = 1024;
+        let start = finding.span.start();
+        let marked = Span::new(start, note.text.floor_char_boundary(finding.span.end().min(start + LONGEST)));
+        let secret = secret_of(note, finding);
+        Identity {
+            path: relative_to(parent_of(&self.path), &note.path),
+            rule: finding.rule.name.to_owned(),
+            hash: short_hash(&one_line(&mask.shown(marked))),
+            detail: secret.map(|secret| secret_detail(note, mask, secret)),
+            fingerprint: secret.map(|secret| secret.fingerprint(&note.text).unwrap_or("none".into())),
+        }
+    }
+
+    /// Returns the identities under which the finding may be recorded, the exact one first.
+    fn identities(&self, note: &Note, mask: &Mask, finding: &Finding) -> [Identity; 2] {
+        let exact = self.identity(note, mask, finding);
+        [exact.clone(), Identity { fingerprint: None, ..exact }]
+    }
+
+    pub fn add(&mut self, note: &Note, mask: &Mask, finding: &Finding) {
+        *self.counts.entry(self.identity(note, mask, finding)).or_default() += 1;
+    }
+
+    pub fn has(&self, note: &Note, mask: &Mask, finding: &Finding) -> bool {
+        self.identities(note, mask, finding).iter().any(|identity| self.counts.contains_key(identity))
+    }
+
+    /// Uses up one record of the finding. Returns false if none is left.
+    pub fn take(&mut self, note: &Note, mask: &Mask, finding: &Finding) -> bool {
+        for identity in self.identities(note, mask, finding) {
+            if let Some(left @ 1..) = self.counts.get_mut(&identity) {
+                *left -= 1;
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Returns the change that saves it.
+    pub fn save(self, scope: &Scope, given: &Path) -> Result<Change> {
+        let old = StateFile::read(self.path, scope.workspace.disk())?;
+        if old.text().is_some_and(|text| !text.trim().is_empty() && !text.contains("\"findings\"")) {
+            return Err(Error::OverwritesOtherFile(given.into()));
+        }
+        let findings = self.counts.into_iter().map(|(identity, count)| Entry { identity, count }).collect();
+        let text =
+            serde_json::to_string_pretty(&File { version: VERSION, findings }).unwrap_or_default() + "\n";
+        Ok(Change { files: old.set(Some(text)).into_iter().collect() })
+    }
+}
+
+fn short_hash(text: &str) -> String {
+    hex(Sha256::digest(text).get(..8).unwrap_or_default())
+}
+
+/// Returns the secret that a finding is about. `None` for the findings of other rules.
+fn secret_of<'a>(note: &'a Note, finding: &Finding) -> Option<&'a Secret> {
+    if finding.rule.name != "secret" {
+        return None;
+    }
+    note.secrets.get(note.secrets.binary_search_by_key(&finding.span, |it| it.span).ok()?)
+}
+
+/// A password could be guessed from its hash, so it is known only by its kind and the masked words around it.
+fn secret_detail(note: &Note, mask: &Mask, secret: &Secret) -> String {
+    const MARGIN_BYTES: usize = 200;
+    if secret.is_unguessable(&note.text) {
+        return short_hash(note.slice(secret.span));
+    }
+    let (start, end) = (secret.span.start(), secret.span.end());
+    let [from, to] =
+        [start.saturating_sub(MARGIN_BYTES), end + MARGIN_BYTES].map(|at| note.text.floor_char_boundary(at));
+    let line = line_at(Span::new(from, to).of(&note.text), start - from).span().shifted(from);
+    short_hash(&format!("{} {}", secret.name, one_line(&mask.shown(line))))
+}

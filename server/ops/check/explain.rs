@@ -1,0 +1,30 @@
+//! Says what a rule is for.
+
+use crate::ide::hover::Hover;
+use crate::note::{PublicText, public_types};
+use crate::ops::error::{Error, Result};
+use crate::rules::{self, Options, RULES, Rule, check_note};
+use crate::workspace::settings::suggestion;
+use crate::workspace::{NoteId, Tree};
+
+public_types!(Rule);
+
+pub(super) fn rule_named(name: &str) -> Result<&'static Rule> {
+    rules::named(name).ok_or_else(|| Error::UnknownRule(name.into(), suggestion(name, rules::names())))
+}
+
+/// Returns the rule's page of the manual, or with no name a list of all rules.
+pub fn explain(name: Option<&str>) -> Result<PublicText> {
+    let line = |rule: &&Rule| format!("{:<22} {:<8} {}\n", rule.name, rule.severity.name(), rule.summary);
+    Ok(match name {
+        Some(name) => PublicText::render(rule_named(name)?, Rule::explanation),
+        None => PublicText::from_outside(RULES.iter().map(line).collect::<String>()),
+    })
+}
+
+/// Says why the rule of the finding at `offset` matters.
+pub fn finding_at(tree: &Tree, id: NoteId, offset: usize) -> Option<Hover> {
+    let finding = check_note(tree, id, Options::default()).into_iter().find(|it| it.span.contains(offset))?;
+    let paragraphs = vec![PublicText::render(finding.rule, |rule| rule.details.replace('`', ""))];
+    Some(Hover { span: finding.span, title: finding.rule.name.into(), paragraphs })
+}

@@ -1,0 +1,63 @@
+//! Applies many fixes at once.
+
+use std::collections::BTreeSet;
+
+use std::path::PathBuf;
+
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::host::Environment;
+use crate::note::{Note, PublicText};
+use crate::ops::error::Result;
+use crate::ops::{Operation, Planned};
+use crate::rules::fixer::fix_all;
+use crate::rules::{Finding, Options, Safety};
+use crate::workspace::Tree;
+use crate::write::warnings::Warning;
+
+/// Plans the fixes, up to that safety, of the findings in scope that `is_wanted` picks. Also returns their number.
+pub(super) fn plan_fixes(
+    scope: &Scope,
+    most: Safety,
+    options: Options,
+    is_wanted: &dyn Fn(&Tree, &Note, &Finding) -> bool,
+) -> (Planned, usize) {
+    let (mut planned, mut count) = (Planned::default(), 0);
+    for (tree, ids) in scope.selected() {
+        let fixed = fix_all(tree, &ids, most, options, is_wanted);
+        planned.change.files.extend(fixed.draft.finish().files);
+        let mut reasons: BTreeSet<_> = fixed.refusals.iter().map(PublicText::from_outside).collect();
+        reasons.extend(fixed.harms.iter().map(PublicText::from_outside));
+        planned.warnings.extend(reasons.into_iter().map(Warning::FixRefused));
+        count += fixed.count;
+    }
+    planned.discards_text = most == Safety::Unsafe;
+    // A note that is a link to another is one file, and gets one edit.
+    let mut real_paths = BTreeSet::new();
+    planned.change.files.retain(|file| real_paths.insert(scope.workspace.disk().real_path(&file.path)));
+    (planned, count)
+}
+
+pub fn safe_fixes(scope: &Scope) -> Planned {
+    let (mut planned, count) = plan_fixes(scope, Safety::Safe, Options::default(), &|_, _, _| true);
+    if count == 0 {
+        planned.remarks.push("There is nothing that a safe fix would repair.".into());
+    }
+    planned
+}
+
+/// Applies one rule's fixes to some notes, the unsafe ones too.
+pub struct FixRule {
+    pub rule: String,
+    pub files: Vec<PathBuf>,
+}
+
+impl Operation for FixRule {
+    fn open_options(&self, _: &Environment, _: &Target) -> Result<OpenOptions> {
+        Ok(OpenOptions::of_paths(self.files.clone(), false))
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let options = Options { runs: &|rule| rule.name == self.rule, ..Options::default() };
+        Ok(plan_fixes(scope, Safety::Unsafe, options, &|_, _, _| true).0)
+    }
+}

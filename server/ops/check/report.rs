@@ -1,0 +1,175 @@
+//! The result of a check, with nothing in it that may not be shown.
+
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::engine::Scope;
+use crate::note::{Mask, Note, PublicText, public, public_struct};
+use crate::rules::harm::Judge;
+use crate::rules::{Finding, Safety};
+use crate::syntax::position::{LineIndex, Unit};
+use crate::syntax::text::line_at;
+use crate::syntax::{Slice, Span};
+use crate::vcs::checkout_of;
+use crate::workspace::{Severity, Tree, mask_of};
+
+/// One file's findings.
+pub struct FileFindings<'a> {
+    pub tree: &'a Tree,
+    pub note: &'a Note,
+    pub path: PublicText,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub trees: Vec<TreeRow>,
+    /// The findings, in order of path and then of position.
+    pub findings: Vec<Row>,
+    pub fixed: usize,
+    /// Whether the history has the fixes.
+    #[serde(skip)]
+    pub can_undo: bool,
+    /// How many fixes `--fix` would apply, and how many with `--unsafe-fixes`. Counted only for a person.
+    #[serde(skip)]
+    pub would_fix: (usize, usize),
+    /// The indexes that are close to their cut, each with how full it is. Listed only for a person.
+    #[serde(skip)]
+    pub nearly_full: Vec<(PublicText, usize)>,
+    pub in_baseline: usize,
+    /// The findings, hints aside, that are too mild to be shown.
+    pub below_level: usize,
+    pub has_failed: bool,
+    /// If no memory was found, where memls looked.
+    pub nothing_found: Option<PublicText>,
+    /// What a suggested command needs at its end to reach the same files.
+    #[serde(skip)]
+    pub arguments: PublicText,
+}
+
+#[derive(Serialize)]
+pub struct TreeRow {
+    pub dialects: Vec<&'static str>,
+    pub files: usize,
+    pub root: PublicText,
+    /// How many of its files were asked for.
+    #[serde(skip)]
+    pub checked: usize,
+}
+
+/// A finding. Lines and columns count from 1, columns in characters.
+#[derive(Serialize)]
+pub struct Row {
+    pub path: PublicText,
+    /// The path from the top of the repository, by which a CI service knows the file.
+    #[serde(skip)]
+    pub repository_path: PublicText,
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
+    pub rule: &'static str,
+    pub severity: Severity,
+    pub message: PublicText,
+    pub fix: Option<FixRow>,
+    /// Its line: the text before it, the text that it marks, and the text after.
+    #[serde(skip)]
+    pub excerpt: Option<(PublicText, PublicText, PublicText)>,
+}
+
+#[derive(Serialize)]
+pub struct FixRow {
+    pub title: PublicText,
+    pub safe: bool,
+}
+
+public_struct!(Report: trees, findings, fixed, can_undo, would_fix, nearly_full, in_baseline, below_level, has_failed, nothing_found, arguments);
+public_struct!(TreeRow: dialects, files, root, checked);
+public_struct!(Row: path, repository_path, line, column, end_line, end_column, rule, severity, message, fix, excerpt);
+public_struct!(FixRow: title, safe);
+
+impl Report {
+    pub fn new(scope: &Scope, files: &[FileFindings], excerpts_per_rule: usize) -> Self {
+        let mut report = Self::default();
+        for (tree, ids) in scope.selected() {
+            let dialects: BTreeSet<_> = tree.notes().map(|note| tree.dialect(&note.card).name).collect();
+            let (dialects, root) = (dialects.into_iter().collect(), scope.name(&tree.root));
+            report.trees.push(TreeRow { dialects, files: tree.len(), root, checked: ids.len() });
+        }
+        let disk = scope.workspace.disk();
+        let own_checkout = checkout_of(disk, scope.cwd);
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        let mut judges: BTreeMap<&Path, Judge> = BTreeMap::new();
+        for FileFindings { tree, note, path, findings } in
+            files.iter().filter(|file| !file.findings.is_empty())
+        {
+            let (index, mask) =
+                (LineIndex::new(&note.text, Unit::Char), LazyCell::new(|| mask_of(tree, note)));
+            let checkout = own_checkout.filter(|top| note.path.starts_with(top));
+            let top = checkout.or_else(|| checkout_of(disk, &tree.root)).unwrap_or(scope.cwd);
+            let repository_path = PublicText::path(top, &note.path);
+            for finding in findings {
+                let count = counts.entry(finding.rule.name).and_modify(|count| *count += 1).or_insert(1);
+                let excerpt = (*count <= excerpts_per_rule).then(|| excerpt(&note.text, &mask, finding.span));
+                let [start, end] = [finding.span.start(), finding.span.end()].map(|at| index.position(at));
+                let judge = judges.entry(&tree.root).or_insert_with(|| Judge::new(tree, true));
+                // A planned fix is too costly to work out for every row. `--fix` judges that one, and says so.
+                let fix = finding.bulk_fix().filter(|fix| {
+                    fix.own_edits().is_none()
+                        || fix
+                            .change(tree, note)
+                            .is_ok_and(|change| judge.check(tree, finding, &change).is_ok())
+                });
+                report.findings.push(Row {
+                    path: path.clone(),
+                    repository_path: repository_path.clone(),
+                    line: start.0 + 1,
+                    column: start.1 + 1,
+                    end_line: end.0 + 1,
+                    end_column: end.1 + 1,
+                    rule: finding.rule.name,
+                    severity: finding.severity,
+                    message: finding.message.clone(),
+                    fix: fix.map(|it| FixRow { title: it.title.clone(), safe: it.safety == Safety::Safe }),
+                    excerpt,
+                });
+            }
+        }
+        let arguments = PublicText::arguments_to_reach(scope.cwd, &scope.paths);
+        Self { nothing_found: scope.nothing_found(), arguments, ..report }
+    }
+}
+
+/// Returns the indexes in scope that still load whole, but not for much longer.
+pub(super) fn nearly_full(scope: &Scope) -> Vec<(PublicText, usize)> {
+    const NEARLY_FULL: std::ops::RangeInclusive<usize> = 85..=100;
+    let measured = scope.workspace.note_trees().filter_map(|tree| {
+        let index = tree.note(tree.index()?);
+        let is_measured = tree.dialect(&index.card).is_indexed && scope.is_asked_for(&index.path);
+        is_measured.then(|| {
+            (scope.name(&index.path), crate::dialect::claude::load(index, tree.settings.index_limits).percent)
+        })
+    });
+    measured.filter(|(_, percent)| NEARLY_FULL.contains(percent)).collect()
+}
+
+/// Cuts the line of `span` into what stands before it, in it and after it. A long line is cut short around it.
+fn excerpt(text: &str, mask: &Mask, span: Span) -> (PublicText, PublicText, PublicText) {
+    const MARGIN_BYTES: usize = 120;
+    let [from, to] = [span.start().saturating_sub(MARGIN_BYTES), span.start() + 2 * MARGIN_BYTES];
+    let window = Span::new(text.floor_char_boundary(from), text.floor_char_boundary(to));
+    let line = line_at(window.of(text), span.start() - window.start()).span().shifted(window.start());
+    // One hidden stretch is one mark, wherever in it the finding lies.
+    let marked = mask.widened(span);
+    let (start, end) = (marked.start().max(line.start()), marked.end().min(line.end()));
+    let dots_at =
+        |offset| if text.byte(offset).is_some_and(|it| it != b'\n' && it != b'\r') { "..." } else { "" };
+    // The first three bytes may be a byte-order mark.
+    let lead = if line.start() > 3 { dots_at(line.start() - 1) } else { "" };
+    let before = public!("{}{}", lead, mask.shown(Span::new(line.start(), start)));
+    let after = public!("{}{}", mask.shown(Span::new(end, line.end())), dots_at(line.end()));
+    (before, mask.shown(Span::new(start, end)), after)
+}

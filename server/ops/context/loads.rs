@@ -1,0 +1,103 @@
+//! What each agent and subagent loads, with the text of one file as far as it loads and beyond.
+
+use std::cmp::Reverse;
+
+use super::Context;
+use crate::engine::Scope;
+use crate::loading::context::{Loaded, index};
+use crate::loading::is_subagents;
+use crate::note::{Mask, PublicText, public};
+use crate::ops::browse::read_note::is_served;
+use crate::syntax::Span;
+use crate::syntax::paths::name_of;
+use crate::syntax::text::content_start;
+use crate::workspace::imports::read_alone;
+use crate::workspace::mask_of;
+
+pub struct Loads {
+    pub agents: Vec<AgentLoad>,
+    /// The indexes that no agent loads, each with the way to mend that.
+    pub not_loaded: Vec<(PublicText, PublicText)>,
+}
+
+pub struct AgentLoad {
+    /// The agent's name, or the folder of a subagent's memory.
+    pub key: PublicText,
+    pub title: PublicText,
+    pub is_subagent: bool,
+    /// The largest first.
+    pub files: Vec<LoadedFile>,
+}
+
+pub struct LoadedFile {
+    pub name: PublicText,
+    pub loaded: Loaded,
+}
+
+impl Loads {
+    pub fn of(scope: &Scope) -> Self {
+        let context = Context::of(scope, scope.cwd);
+        let load = |key, title, is_subagent, mut files: Vec<Loaded>| {
+            files.sort_by_key(|file| Reverse(file.bytes));
+            let files =
+                files.into_iter().map(|loaded| LoadedFile { name: short_name(scope, &loaded.path), loaded });
+            AgentLoad { key, title, is_subagent, files: files.collect() }
+        };
+        let mut agents: Vec<AgentLoad> = context
+            .agents
+            .into_iter()
+            .map(|it| load(it.name.into(), it.title.into(), false, it.files))
+            .collect();
+        for tree in
+            scope.workspace.trees().filter(|tree| is_subagents(tree) && scope.is_asked_for(&tree.root))
+        {
+            let Some(id) = tree.index() else { continue };
+            let title = public!("{}", PublicText::from_outside(name_of(&tree.root)));
+            agents.push(load(scope.name(&tree.root), title, true, vec![index(tree, tree.note(id))]));
+        }
+        agents.retain(|agent| !agent.files.is_empty());
+        let not_loaded = context.not_loaded.into_iter().map(|(index, remedy)| (scope.name(&index), remedy));
+        Self { agents, not_loaded: not_loaded.collect() }
+    }
+}
+
+/// Names a file of the home folder from `~`.
+fn short_name(scope: &Scope, path: &std::path::Path) -> PublicText {
+    match &scope.workspace.layout.environment.home {
+        Some(home) if path.starts_with(home) && !path.starts_with(scope.cwd) => {
+            public!("~/{}", PublicText::path(home, path))
+        }
+        _ => scope.name(path),
+    }
+}
+
+impl AgentLoad {
+    pub fn bytes(&self) -> usize {
+        self.files.iter().map(|file| file.loaded.bytes).sum()
+    }
+
+    /// Returns the file that is nearest its limit, or else the largest.
+    pub fn fullest(&self) -> Option<&LoadedFile> {
+        self.files.iter().min_by_key(|file| Reverse(file.percent()))
+    }
+}
+
+impl LoadedFile {
+    pub fn percent(&self) -> Option<usize> {
+        self.loaded.share.as_ref().map(|(percent, _)| *percent)
+    }
+
+    /// Returns the whole file, line for line. `None` if it is not memory: an import can name any file of the machine.
+    pub fn text(&self, scope: &Scope) -> Option<PublicText> {
+        let (workspace, path) = (scope.workspace, &self.loaded.path);
+        let whole = |text: &str| Span::new(content_start(text), text.len());
+        if let Some((tree, id)) = workspace.find(&workspace.known_path(path)) {
+            let note = tree.note(id);
+            return is_served(scope, tree, id).then(|| mask_of(tree, note).shown(whole(&note.text)));
+        }
+        // The user's own instructions lie outside the workspace.
+        let is_users = !path.starts_with(scope.cwd) && workspace.layout.purpose_of(path).is_some();
+        let note = read_alone(&workspace.layout, path).filter(|_| is_users)?;
+        Some(Mask::of(&note).shown(whole(&note.text)))
+    }
+}

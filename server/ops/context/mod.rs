@@ -1,0 +1,208 @@
+//! Says what each agent loads at start. The command line and the editors show the same report.
+
+pub mod cursor_rule;
+pub mod loads;
+pub mod report;
+
+use std::path::{Path, PathBuf};
+
+use super::error::{Error, Result};
+use super::setup::init;
+use crate::engine::{Extent, OpenOptions, Scope, Snapshot};
+use crate::host::Environment;
+use crate::host::{self, HOSTS, Host, Start, claude};
+use crate::loading::context::{Loaded, context};
+use crate::loading::mentions::names_path;
+use crate::loading::{at_start, is_subagents, not_loaded};
+use crate::note::{PublicText, public_struct};
+use crate::syntax::paths::{name_of, parent_of, relative_to};
+use crate::write::warnings::{self, Warning};
+
+#[derive(Default)]
+pub struct Request {
+    /// The folder that the agent starts in.
+    pub path: Option<PathBuf>,
+    pub agent: Option<String>,
+    pub subagent: Option<String>,
+}
+
+pub struct Context {
+    /// What the chosen agent loads. With none chosen, every instruction file and index that any might.
+    pub files: Vec<Loaded>,
+    /// The chosen agent, or those in use.
+    pub agents: Vec<Agent>,
+    pub is_chosen: bool,
+    /// The indexes that no agent loads or is told to read, each with the way to mend that.
+    pub not_loaded: Vec<(PathBuf, PublicText)>,
+    /// The indexes that no agent loads, but that instructions name.
+    pub told_to_read: Vec<Told>,
+    /// The subagents that have memory here.
+    pub subagents: Vec<PublicText>,
+    /// The folder that files are named from.
+    pub base: PathBuf,
+    /// Where Claude Code keeps the project's memory.
+    pub project_memory: Option<PathBuf>,
+    pub warnings: Vec<Warning>,
+}
+
+pub struct Agent {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub files: Vec<Loaded>,
+}
+
+pub struct Told {
+    pub index: PathBuf,
+    /// The agent's title.
+    pub agent: &'static str,
+    /// The loaded file that names the index.
+    pub file: PathBuf,
+}
+
+public_struct!(Told: index, agent, file);
+public_struct!(Context: files, agents, is_chosen, not_loaded, told_to_read, subagents, base, project_memory, warnings);
+public_struct!(Agent: name, title, files);
+
+/// Returns the names that `--agent` takes.
+pub fn agent_names() -> Vec<&'static str> {
+    HOSTS.iter().map(|host| host.name).collect()
+}
+
+/// Reads what an agent would that starts in `path`, or in the working folder.
+pub(super) fn open_options(path: &Option<PathBuf>) -> OpenOptions {
+    OpenOptions { extent: Extent::WholeProject, ..OpenOptions::of_paths(path.as_slice().to_vec(), true) }
+}
+
+pub(super) fn start_folder(scope: &Scope) -> PathBuf {
+    let path = scope.named.paths.first().map_or(scope.cwd, |path| path);
+    if scope.workspace.disk().is_folder(path) { path } else { parent_of(path) }.to_owned()
+}
+
+impl Request {
+    pub fn run(&self, environment: &Environment) -> Result<Context> {
+        let snapshot = Snapshot::open(environment, &open_options(&self.path))?;
+        let (scope, layout) = (snapshot.scope(), &snapshot.workspace.layout);
+        let folder = start_folder(&scope);
+        let context = Context::of(&scope, &folder);
+        let named = self.agent.as_deref().and_then(host::by_name);
+        let Some(host) = named.or(self.subagent.is_some().then_some(&claude::HOST)) else {
+            return Ok(context);
+        };
+        let project = layout.project_of(&folder);
+        let start = Start { subagent: self.subagent.as_deref(), ..layout.start(&project, &folder) };
+        let agent = Agent::of(&scope, host, &start);
+        if let Some(name) = &self.subagent
+            && host.name == claude::HOST.name
+        {
+            let main: Vec<PathBuf> =
+                (host.loads)(&Start { subagent: None, ..start }).into_iter().map(|it| it.path).collect();
+            let has_own = (host.loads)(&start)
+                .iter()
+                .any(|it| layout.disk.exists(&it.path) && !main.contains(&it.path));
+            if !has_own {
+                return Err(Error::NoSubagent(name.clone()));
+            }
+        }
+        Ok(Context {
+            files: agent.files.clone(),
+            agents: vec![agent],
+            is_chosen: true,
+            subagents: Vec::new(),
+            ..context
+        })
+    }
+}
+
+impl Agent {
+    /// No agent starts in the folder where Claude Code keeps a project's memory. Whoever asks there means that memory.
+    fn of_home_memory(scope: &Scope, folder: &Path) -> Option<Self> {
+        let projects = scope.workspace.layout.environment.folder_of(&claude::HOST)?.join("projects");
+        let tree = folder
+            .ancestors()
+            .find_map(|root| scope.workspace.tree(root))
+            .filter(|it| it.root.starts_with(projects))?;
+        let files = vec![crate::loading::context::index(tree, tree.note(tree.index()?))];
+        Some(Self { name: claude::HOST.name, title: claude::HOST.title, files })
+    }
+
+    fn of(scope: &Scope, host: &Host, start: &Start) -> Self {
+        Self { name: host.name, title: host.title, files: at_start(scope.workspace, host, start) }
+    }
+
+    fn told_of(&self, project: &Path, index: &Path) -> Option<Told> {
+        let names_index = |file: &&Loaded| {
+            [project, parent_of(&file.path)]
+                .iter()
+                .any(|from| names_path(&file.text, &relative_to(from, index)))
+        };
+        let file = self.files.iter().find(names_index)?;
+        Some(Told { index: index.to_owned(), agent: self.title, file: file.path.clone() })
+    }
+}
+
+impl Context {
+    /// `folder` is where the agent starts. An editor with nothing open has none, and passes an empty path.
+    pub fn of(scope: &Scope, folder: &Path) -> Self {
+        let (workspace, layout) = (scope.workspace, &scope.workspace.layout);
+        let mut all = Self {
+            files: Vec::new(),
+            agents: Vec::new(),
+            is_chosen: false,
+            not_loaded: Vec::new(),
+            told_to_read: Vec::new(),
+            subagents: Vec::new(),
+            base: scope.cwd.to_owned(),
+            project_memory: None,
+            warnings: warnings::unread_files(scope),
+        };
+        if folder.is_absolute() {
+            let project = layout.project_of(folder);
+            let start = layout.start(&project, folder);
+            all.files = context(workspace, folder);
+            all.agents = match Agent::of_home_memory(scope, folder) {
+                Some(agent) => vec![agent],
+                None => start.hosts_in_use().into_iter().map(|host| Agent::of(scope, host, &start)).collect(),
+            };
+            let mut indexes = not_loaded(workspace, folder);
+            indexes.retain(|index| {
+                !all.agents.iter().flat_map(|agent| &agent.files).any(|file| file.path == *index)
+            });
+            // Memory deep in the project belongs to a sample, a test or a package that is not being worked in.
+            let is_deep = |index: &Path, top: &Path| {
+                index.strip_prefix(top).map_or(true, |below| below.iter().count() > 3)
+            };
+            indexes.retain(|it| !it.starts_with(&project) || !is_deep(it, &project) || !is_deep(it, folder));
+            for index in indexes {
+                let told: Vec<Told> =
+                    all.agents.iter().filter_map(|agent| agent.told_of(&project, &index)).collect();
+                if told.is_empty() {
+                    let remedy = remedy(scope, &start, &index);
+                    all.not_loaded.push((index, remedy));
+                }
+                all.told_to_read.extend(told);
+            }
+            let subagents = workspace.trees().filter(|tree| is_subagents(tree) && tree.index().is_some());
+            all.subagents = subagents.map(|tree| PublicText::from_outside(name_of(&tree.root))).collect();
+            all.project_memory = claude::project_memory(&layout.environment, &layout.disk, folder);
+        }
+        all
+    }
+}
+
+/// Says how to get `index` loaded. `init` is advised only where its own plan shows that it would do that.
+fn remedy(scope: &Scope, start: &Start, index: &Path) -> PublicText {
+    if !index.starts_with(start.project) {
+        return "Import it from a CLAUDE.md.".into();
+    }
+    let in_use = Start { folder: start.project, ..*start }.hosts_in_use();
+    let would_lead = |host| init::would_lead_to(scope, start.project, host, index);
+    if in_use.iter().copied().any(would_lead) {
+        "`memls init` sets that up.".into()
+    } else if in_use.is_empty() && HOSTS.iter().copied().filter(|it| it.wiring.is_some()).all(would_lead) {
+        "`memls init --agent NAME` sets that up.".into()
+    } else if scope.workspace.layout.git_ignores(index) {
+        "As git ignores it, name it in a personal instruction file that git ignores too.".into()
+    } else {
+        "Name it near the top of an instruction file that your agent loads.".into()
+    }
+}

@@ -1,0 +1,168 @@
+//! The words and the JSON in which a `Context` is told.
+
+use serde_json::{Value, json};
+
+use super::{Agent, Context, Told};
+use crate::host::{INDEX_REASON, SKILL_REASON};
+use crate::loading::context::{FORMAT_REASONS, Loaded, name_lost};
+use crate::note::{PublicText, counted, list_some, public, with_commas};
+use crate::syntax::escape::{controls, controls_in_lines, inline};
+use crate::syntax::paths::display;
+
+/// From this share of a limit on, a file's longest lines are worth naming.
+const NEAR_LIMIT: usize = 80;
+/// How many files of one agent are listed among those of others.
+const MOST_LISTED: usize = 6;
+const NOTHING: &str =
+    "Nothing loads at start: there is no instruction file, always-on rule or MEMORY.md here.";
+
+impl Context {
+    /// Returns the loaded text itself, each file under its name.
+    pub fn loaded_text(&self) -> String {
+        let parts = self.files.iter().filter(|file| !file.text.trim().is_empty()).map(|file| {
+            let name = display(&self.base, &file.path);
+            format!("From {}:\n\n{}\n", inline(&name), controls_in_lines(file.text.trim()))
+        });
+        parts.collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn report(&self) -> String {
+        let mut blocks: Vec<Vec<String>> = self.agents.iter().map(|agent| self.block(agent)).collect();
+        let by_format: Vec<&Loaded> =
+            self.files.iter().filter(|it| FORMAT_REASONS.contains(&it.reason)).collect();
+        if !by_format.is_empty() {
+            let mut block = vec!["Through the memory format's own loader, where that is set up:".to_owned()];
+            block.extend(by_format.iter().flat_map(|file| self.file_lines(file)));
+            blocks.push(block);
+        }
+        if !self.subagents.is_empty() {
+            let names = list_some(&self.subagents, MOST_LISTED);
+            blocks.push(vec![format!(
+                "Subagents with memory of their own: {names}. --subagent NAME shows what one loads."
+            )]);
+        }
+        let told = self.told_to_read.iter().map(|told| {
+            let [index, file] = [&told.index, &told.file].map(|path| display(&self.base, path));
+            format!("{} is told to read {index}, in {file}.", told.agent)
+        });
+        blocks.extend(Some(told.collect::<Vec<_>>()).filter(|block| !block.is_empty()));
+        for (index, remedy) in &self.not_loaded {
+            let name = display(&self.base, index);
+            blocks.push(vec![format!("No agent loads {name}, so its notes are not found. {remedy}")]);
+        }
+        if blocks.is_empty() {
+            blocks.push(vec![NOTHING.to_owned()]);
+        }
+        let lines_of =
+            |block: &Vec<String>| block.iter().map(|line| controls(line) + "\n").collect::<String>();
+        blocks.iter().map(lines_of).collect::<Vec<_>>().join("\n")
+    }
+
+    fn block(&self, agent: &Agent) -> Vec<String> {
+        let mut lines = vec![agent.summary().to_string()];
+        let (skills, files): (Vec<&Loaded>, Vec<&Loaded>) =
+            agent.files.iter().partition(|it| it.reason == SKILL_REASON);
+        let mut unlisted = 0;
+        for (position, file) in files.into_iter().enumerate() {
+            if self.is_chosen || position < MOST_LISTED || file.share.is_some() {
+                lines.extend(self.file_lines(file));
+            } else {
+                unlisted += 1;
+            }
+        }
+        if unlisted > 0 {
+            lines.push(format!("  ... and {unlisted} more; --agent {} lists them", agent.name));
+        }
+        if !skills.is_empty() {
+            let bytes = counted(skills.iter().map(|skill| skill.bytes).sum(), "byte");
+            lines.push(format!("  {}  (names and descriptions; {bytes})", counted(skills.len(), "skill")));
+        }
+        lines
+    }
+
+    fn file_lines(&self, file: &Loaded) -> Vec<String> {
+        let (name, size) = (display(&self.base, &file.path), counted(file.bytes, "byte"));
+        let mut lines = vec![format!("  {name}  ({}; {}, {size})", file.reason, counted(file.lines, "line"))];
+        let Some((percent, limit)) = &file.share else { return lines };
+        lines.push(format!("    {} {percent}% of {limit}", bar(*percent)));
+        if let Some(cut) = &file.cut {
+            let with = if cut.entries.is_empty() { "" } else { ", with " };
+            let (lost, entries) = (counted(cut.lost_lines, "line"), name_lost(&cut.entries, 8));
+            lines.push(format!("    cut at line {}: the agent never sees {lost}{with}{entries}", cut.line));
+        }
+        if *percent >= NEAR_LIMIT {
+            for (line, length, excerpt) in &file.costliest {
+                lines.push(format!("    line {line} takes {} characters: {excerpt}", with_commas(*length)));
+            }
+        }
+        lines
+    }
+
+    /// Returns each agent's totals, in one line.
+    pub fn summary(&self) -> PublicText {
+        if self.agents.is_empty() {
+            NOTHING.into()
+        } else {
+            PublicText::join(self.agents.iter().map(Agent::summary), " ")
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        let files = |files: &[Loaded]| files.iter().map(|file| self.file_json(file)).collect::<Vec<_>>();
+        let agent = |it: &Agent| json!({"name": it.name, "title": it.title, "bytes": it.bytes(), "files": files(&it.files)});
+        let told = |it: &Told| json!({"path": display(&self.base, &it.index), "agent": it.agent, "in": display(&self.base, &it.file)});
+        let indexes = self.files.iter().filter(|file| file.reason == INDEX_REASON);
+        json!({
+            "version": 1,
+            "index_percent": indexes.filter_map(|file| Some(file.share.as_ref()?.0)).max(),
+            "files": files(&self.files),
+            "agents": self.agents.iter().map(agent).collect::<Vec<_>>(),
+            "not_loaded": self.not_loaded.iter().map(|(path, _)| display(&self.base, path)).collect::<Vec<_>>(),
+            "told_to_read": self.told_to_read.iter().map(told).collect::<Vec<_>>(),
+        })
+    }
+
+    fn file_json(&self, it: &Loaded) -> Value {
+        json!({
+            "path": display(&self.base, &it.path),
+            "reason": it.reason,
+            "lines": it.lines,
+            "bytes": it.bytes,
+            "percent": it.share.as_ref().map(|(percent, _)| percent),
+            "limit": it.share.as_ref().map(|(_, limit)| limit),
+            "cut": it.cut.as_ref().map(|cut| json!({"line": cut.line, "lost_lines": cut.lost_lines, "entries": cut.entries})),
+            "costliest": it.costliest.iter().map(|(line, chars, text)| json!({"line": line, "characters": chars, "text": text})).collect::<Vec<_>>(),
+        })
+    }
+}
+
+impl Agent {
+    fn bytes(&self) -> usize {
+        self.files.iter().map(|file| file.text.len()).sum()
+    }
+
+    fn summary(&self) -> PublicText {
+        if self.files.is_empty() {
+            return public!("{} loads nothing at start.", self.title);
+        }
+        let ending = match self.files.iter().filter(|file| file.cut.is_some()).count() {
+            0 => ". Nothing is cut".into(),
+            cut => public!(", with {} cut short", cut),
+        };
+        let (files, tokens) = (counted(self.files.len(), "file"), counted(self.bytes() / 4, "token"));
+        public!(
+            "{} loads {}, {} (about {}){}.",
+            self.title,
+            files,
+            counted(self.bytes(), "byte"),
+            tokens,
+            ending
+        )
+    }
+}
+
+fn bar(percent: usize) -> String {
+    const WIDTH: usize = 20;
+    let filled = (percent * WIDTH).div_ceil(100).min(WIDTH);
+    format!("[{}{}]", "#".repeat(filled), "-".repeat(WIDTH - filled))
+}

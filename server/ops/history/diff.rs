@@ -1,0 +1,247 @@
+//! Diffs of earlier versions. No line is shown of a file that has private text, or had it in any version.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use aho_corasick::AhoCorasick;
+use similar::TextDiff;
+
+use crate::change::FileChange;
+use crate::engine::Scope;
+use crate::history::History;
+use crate::note::{CURSOR_RULE, Mask, Note, PublicText};
+use crate::ops::error::Result;
+use crate::syntax::Span;
+use crate::syntax::paths::{name_of, parent_of, stem};
+use crate::syntax::text::{BOM, lines};
+use crate::write::diff::FileDiff;
+use crate::write::recording::{history_of, masked_name};
+
+const WITHHELD: &str = "[no lines are shown, as the file has or had private text]\n";
+/// Private text is looked for in other files in pieces of this many bytes, some four words.
+const PIECE_BYTES: usize = 20;
+/// A shorter line could be any word.
+const MIN_PIECE_BYTES: usize = 4;
+const MAX_UNREADABLE_BYTES: u64 = 32 * 1024 * 1024;
+
+pub struct Privacy<'a> {
+    scope: &'a Scope<'a>,
+    /// The folders whose history has been read.
+    folders: Vec<PathBuf>,
+    /// The files that have or had private text, by each of their stored paths.
+    files: BTreeSet<PathBuf>,
+    /// Those of them that are or were private as a whole.
+    whole_files: BTreeSet<PathBuf>,
+    /// All private text, as `pieces_of` cuts it.
+    pieces: BTreeSet<String>,
+    /// The texts with private parts whose earlier names have yet to be looked for.
+    new_texts: Vec<Arc<String>>,
+    /// Finds the pieces. It is built again when more are learnt.
+    finder: Option<AhoCorasick>,
+}
+
+impl<'a> Privacy<'a> {
+    pub fn new(scope: &'a Scope<'a>) -> Self {
+        Self {
+            scope,
+            folders: Vec::new(),
+            files: BTreeSet::new(),
+            whole_files: BTreeSet::new(),
+            pieces: BTreeSet::new(),
+            new_texts: Vec::new(),
+            finder: None,
+        }
+    }
+
+    /// Returns what happens to a file of a planned change, with the lines if they are wanted.
+    pub fn diff_of(&mut self, file: &FileChange, has_lines: bool) -> Result<FileDiff> {
+        let new = file.destination().map(|_| file.new_text()).unwrap_or_default();
+        Ok(FileDiff {
+            lines: if has_lines {
+                self.diff(&file.path, file.old_text(), &new)?
+            } else {
+                PublicText::default()
+            },
+            old_path: file.before.is_some().then(|| masked_name(self.scope, &file.path)),
+            new_path: file.destination().map(|path| masked_name(self.scope, path)),
+        })
+    }
+
+    pub fn diff(&mut self, path: &Path, old: &str, new: &str) -> Result<PublicText> {
+        if old == new {
+            return Ok(PublicText::default());
+        }
+        self.learn_history(parent_of(path))?;
+        let disk = self.scope.workspace.disk();
+        // A stray byte must not hide the marks that the file has now.
+        let now = disk.text(path).or_else(|| disk.opening(path, MAX_UNREADABLE_BYTES).map(Arc::new));
+        let now = now.unwrap_or_default();
+        let notes = [old, new, &now].map(|text| self.read(path, text));
+        // Cursor's rule is made of other files' text, so any of it may be private by now.
+        let is_private = self.files.contains(&History::stored_path(path))
+            || notes.iter().any(|note| !note.private.is_empty())
+            || (path.ends_with(CURSOR_RULE) && !self.files.is_empty());
+        if is_private {
+            return Ok(WITHHELD.into());
+        }
+        let secrets: Vec<&str> =
+            notes.iter().flat_map(|note| note.secrets.iter().map(|it| note.slice(it.span))).collect();
+        let [old, new, now] =
+            notes.each_ref().map(|note| self.without_private_entries(note).hiding(&secrets));
+        // Text may have been moved to a private note, and its removal here would show it.
+        let still_public = self.pieces_in(&now);
+        if [&old, &new].into_iter().any(|text| !self.pieces_in(text).is_subset(&still_public)) {
+            return Ok(WITHHELD.into());
+        }
+        Ok(PublicText::render(&(old, new), |(old, new)| {
+            let [old, new] = [old, new].map(|text| text.trim_start_matches(BOM));
+            TextDiff::configure()
+                .timeout(Duration::from_secs(2))
+                .diff_lines(old, new)
+                .unified_diff()
+                .to_string()
+        }))
+    }
+
+    fn read(&self, path: &Path, text: &str) -> Note {
+        let scanner = &self.scope.workspace.layout.settings_at(parent_of(path)).scanner;
+        Note::read_any_size(path.into(), name_of(path), Arc::new(text.to_owned()), scanner)
+    }
+
+    /// Learns what is private in any version of the project's memory, and of the files in `folder`.
+    fn learn_history(&mut self, folder: &Path) -> Result<()> {
+        let is_read = |folders: &[PathBuf], folder: &Path| folders.iter().any(|it| folder.starts_with(it));
+        if is_read(&self.folders, folder) {
+            return Ok(());
+        }
+        let workspace = self.scope.workspace;
+        let mut history = history_of(self.scope);
+        let worktrees = history.removed_worktrees()?;
+        if self.folders.is_empty() {
+            for note in workspace.trees().flat_map(|tree| tree.notes()).filter(|it| !it.private.is_empty()) {
+                // A server may have let go of the note's text.
+                self.learn(&self.read(&note.path, &workspace.disk().text(&note.path).unwrap_or_default()));
+            }
+        }
+        let project = History::stored_folder(&self.scope.project());
+        let mut wanted = vec![self.scope.project()];
+        wanted.extend(workspace.trees().map(|tree| tree.root.clone()));
+        wanted.extend(worktrees.iter().cloned().chain([folder.to_owned()]));
+        for folder in wanted {
+            if is_read(&self.folders, &folder) {
+                continue;
+            }
+            history.each_text_under(&History::stored_folder(&folder), |path, text| {
+                if may_have_private_text(text) {
+                    let text = Arc::new(text.to_owned());
+                    self.learn(&Note::read_any_size(path.clone(), name_of(&path), text, &Default::default()));
+                }
+            })?;
+            self.folders.push(folder);
+        }
+        let texts = std::mem::take(&mut self.new_texts);
+        if !texts.is_empty() {
+            self.files
+                .extend(history.gone_files_like(&texts.iter().map(|it| it.as_str()).collect::<Vec<_>>())?);
+        }
+        // A removed worktree's file is another version of the project's.
+        let checkouts: Vec<&PathBuf> = worktrees.iter().chain([&project]).collect();
+        for files in [&mut self.files, &mut self.whole_files] {
+            let in_checkout = |path: &PathBuf| {
+                checkouts.iter().find_map(|top| path.strip_prefix(top).ok()).map(Path::to_owned)
+            };
+            for below in files.iter().filter_map(in_checkout).collect::<Vec<_>>() {
+                files.extend(checkouts.iter().map(|top| top.join(&below)));
+            }
+            *files = history.with_other_names(files)?;
+        }
+        self.finder = AhoCorasick::new(&self.pieces).ok();
+        Ok(())
+    }
+
+    fn learn(&mut self, note: &Note) {
+        if note.private.is_empty() {
+            return;
+        }
+        let path = History::stored_path(&note.path);
+        let mut texts: Vec<&str> = note.private.iter().map(|span| note.slice(*span)).collect();
+        let description = note.front.find(&note.text, "description");
+        let description = description.and_then(|field| note.front.value(&note.text, field));
+        if note.card.is_private {
+            // The rest of the front matter reads the same in many notes.
+            texts = vec![note.body()];
+            texts.extend(description.as_ref().map(|value| &*value.text));
+            self.whole_files.insert(path.clone());
+        }
+        self.files.insert(path);
+        self.new_texts.push(note.text.clone());
+        for line in texts.into_iter().flat_map(str::lines) {
+            self.pieces.extend(pieces_of(line));
+        }
+    }
+
+    /// Returns the private pieces that the text has, by their numbers.
+    fn pieces_in(&self, text: &str) -> BTreeSet<usize> {
+        let Some(finder) = self.finder.as_ref().filter(|_| !self.pieces.is_empty()) else {
+            return BTreeSet::new();
+        };
+        finder.find_overlapping_iter(&letters_of(text)).map(|found| found.pattern().as_usize()).collect()
+    }
+
+    /// An index's entry for a private note sums it up in words that need not be the note's own.
+    fn without_private_entries(&self, note: &Note) -> PublicText {
+        let names: BTreeSet<&str> = self.whole_files.iter().map(|path| stem(name_of(path))).collect();
+        let links: Vec<String> = names
+            .into_iter()
+            .flat_map(|name| {
+                [format!("{name}.md"), format!("{}.md", name.replace(' ', "%20")), format!("[[{name}")]
+            })
+            .collect();
+        let mut hidden = Vec::new();
+        let mut is_hidden = false;
+        for line in lines(&note.text) {
+            // An entry may go on over indented lines.
+            is_hidden = links.iter().any(|link| line.text.contains(link))
+                || (is_hidden && line.text.starts_with([' ', '\t']));
+            if is_hidden {
+                hidden.push(line.span());
+            }
+        }
+        if let Some(tree) = note.path.ancestors().find_map(|root| self.scope.workspace.tree(root)) {
+            let in_tree = tree.read_note(&note.path, Ok(note.text.clone()));
+            hidden.extend(crate::workspace::leaks(tree, &in_tree).into_iter().map(|(line, _)| line));
+        }
+        Mask::withholding(note, hidden).shown(Span::new(0, note.text.len()))
+    }
+}
+
+/// Rules out most texts without parsing them. A misspelt tag counts as one, and a YAML key may hold escapes.
+fn may_have_private_text(text: &str) -> bool {
+    text.contains(['<', '\\']) || text.to_ascii_lowercase().contains("private")
+}
+
+/// Returns only the letters and digits, so that text is found again however it is wrapped or marked up.
+fn letters_of(text: &str) -> String {
+    text.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Cuts a private line into pieces, so that it is still found after an edit to one of them.
+fn pieces_of(line: &str) -> Vec<String> {
+    let untagged = line.to_lowercase().replace("<private>", "").replace("</private>", "");
+    let letters = letters_of(&untagged);
+    let mut pieces = Vec::new();
+    let mut piece = String::new();
+    for letter in letters.chars() {
+        piece.push(letter);
+        if piece.len() >= PIECE_BYTES {
+            pieces.push(std::mem::take(&mut piece));
+        }
+    }
+    // A short heading, such as "Why", is in many notes.
+    if pieces.is_empty() && piece.len() >= MIN_PIECE_BYTES && !line.starts_with('#') {
+        pieces.push(piece);
+    }
+    pieces
+}

@@ -1,0 +1,190 @@
+//! Brings back a file's previous version, or a folder's deleted notes.
+
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::reversal::{self, bring_back, history_if_on};
+use crate::change::{Change, edits};
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::history::{Entry, History, State, Step, Version};
+use crate::host::Environment;
+use crate::note::{counted, public};
+use crate::ops::error::{Error, Result};
+use crate::ops::{Operation, Planned};
+use crate::refactor::privacy::keep_marks;
+use crate::syntax::Slice;
+use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of};
+use crate::syntax::text::{BOM, content_start, with_line_ending_of};
+use crate::vcs;
+use crate::write::diff::FileDiff;
+use crate::write::recording::masked_name;
+
+pub struct Restore {
+    pub path: PathBuf,
+    /// A change: the files become what they were just before it.
+    pub at: Option<i64>,
+}
+
+impl Operation for Restore {
+    fn open_options(&self, _: &Environment, _: &Target) -> Result<OpenOptions> {
+        Ok(reversal::open_options())
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let mut planned = self.choose_versions(scope)?;
+        planned.name_all_places();
+        Ok(planned)
+    }
+
+    fn warns_of_unread_files(&self) -> bool {
+        false
+    }
+
+    fn diffs(&self, scope: &Scope, change: &Change, is_dry_run: bool) -> Result<Vec<FileDiff>> {
+        reversal::diffs(scope, change, is_dry_run)
+    }
+}
+
+impl Restore {
+    /// Plans against the open documents, whose unsaved text goes into the history with the change.
+    pub fn plan_for_editor(&self, scope: &Scope) -> Result<Planned> {
+        let mut planned = self.plan(scope)?;
+        for file in planned.change.files.iter_mut().filter(|file| file.before.is_some()) {
+            let Some(buffer) = scope.workspace.disk().buffer(&file.path) else { continue };
+            // The editor keeps the byte-order mark and the line endings that it has.
+            let text =
+                [buffer.before(content_start(&buffer)), file.new_text().trim_start_matches(BOM)].concat();
+            file.edits = edits::between(&buffer, &with_line_ending_of(&buffer, &text));
+            (file.before, file.receives) = (Some(buffer), false);
+        }
+        Ok(planned)
+    }
+
+    fn choose_versions(&self, scope: &Scope) -> Result<Planned> {
+        let (mut history, given) = (history_if_on(scope)?, normalize(&scope.cwd.join(&self.path)));
+        let (name, file, folder) =
+            (masked_name(scope, &given), History::stored_path(&given), History::stored_folder(&given));
+        let is_asked_for = |path: &Path| path == file || path.starts_with(&folder);
+        // The versions that could come back, newest first.
+        let mut versions: BTreeMap<PathBuf, Vec<Version>> = BTreeMap::new();
+        let mut trail = history.trail(&given)?;
+        if let Some(id) = self.at {
+            trail.retain(|visit| visit.change == Some(id));
+            if trail.is_empty() {
+                return Err(Error::NoSuchChange(id, name));
+            }
+        } else {
+            versions
+                .extend(history.last_seen_under(&given)?.into_iter().map(|(path, seen)| (path, vec![seen])));
+        }
+        let is_named = |path: &Path| path == file || self.at.is_some();
+        let mut walk = WalkBack::default();
+        for visit in &trail {
+            let Some(entry) = history.entry_as_named_now(visit)? else { continue };
+            for step in entry.steps.iter().filter(|step| is_asked_for(&step.path)) {
+                if is_named(&step.path) {
+                    let old = if self.at.is_some() { step.old.as_ref() } else { walk.offer(&entry, step) };
+                    versions.entry(step.path.clone()).or_default().extend(old.cloned());
+                } else {
+                    versions
+                        .entry(step.path.clone())
+                        .or_insert_with(|| deleted_by(&entry, step).into_iter().collect());
+                }
+            }
+        }
+        let mut planned = Planned::default();
+        let of_other_branches = LazyCell::new(|| vcs::only_on_other_branches(scope.workspace.disk(), &given));
+        let mut left_out = 0;
+        for (stored, versions) in versions.iter().filter(|(_, versions)| !versions.is_empty()) {
+            let mut path = given.clone();
+            path.extend(stored.strip_prefix(&folder).unwrap_or(Path::new("")));
+            let is_deleted =
+                !is_named(stored) && is_markdown(name_of(&path)) && scope.workspace.disk().is_missing(&path);
+            if is_deleted && of_other_branches.contains(&path) {
+                left_out += 1;
+            } else if is_deleted || is_named(stored) {
+                restore_file(scope, &path, versions, &mut planned)?;
+            }
+        }
+        if !planned.change.is_empty() {
+            planned.remarks.extend((left_out > 0).then(|| {
+                public!(
+                    "This leaves out {} of other git branches. To restore one, name it.",
+                    counted(left_out, "note")
+                )
+            }));
+            return Ok(planned);
+        }
+        Err(match (history.take_warning(), self.at) {
+            (Some(warning), _) => Error::HistoryLost(warning),
+            (None, Some(id)) => Error::NothingBefore(name, id),
+            (None, None) if left_out > 0 => Error::OnOtherBranches(name),
+            (None, None) if scope.workspace.disk().is_folder(&given) => Error::NoDeletedNotes(name),
+            (None, None) => Error::NoEarlierVersion(name),
+        })
+    }
+}
+
+/// Makes a restore that follows a restore go further back, and not return to what the last one replaced.
+#[derive(Default)]
+struct WalkBack {
+    /// The text that the last restore brought back, until the walk comes to the change that had replaced it.
+    restored: Option<String>,
+    replaced: Vec<String>,
+    is_past_restores: bool,
+}
+
+impl WalkBack {
+    /// Takes one file's steps, newest first. Returns the step's old version, if that may come back.
+    fn offer<'a>(&mut self, entry: &Entry, step: &'a Step) -> Option<&'a Version> {
+        let text = |version: &Option<Version>| version.as_ref().map(|it| it.text.clone());
+        self.is_past_restores |= entry.author != "memls restore" || entry.state != State::Done;
+        if !self.is_past_restores {
+            self.restored = self.restored.take().or_else(|| text(&step.new));
+            self.replaced.extend(text(&step.old));
+            return None;
+        }
+        let old = step.old.as_ref()?;
+        self.restored.take_if(|restored| *restored == old.text);
+        (self.restored.is_none() && !self.replaced.contains(&old.text)).then_some(old)
+    }
+}
+
+/// Returns what the step deleted. A file that was moved, or whose making was undone, is not missed.
+fn deleted_by(entry: &Entry, step: &Step) -> Option<Version> {
+    let old = step.old.as_ref().filter(|_| step.new.is_none() && entry.state != State::Undo)?;
+    let is_its_new_place = |other: &Step| {
+        let has_same_text = other.old.is_none() && other.new.as_ref().is_some_and(|new| new.text == old.text);
+        has_same_text || other.moved_from.as_ref() == Some(&step.path)
+    };
+    (!entry.steps.iter().any(is_its_new_place)).then(|| old.clone())
+}
+
+/// Plans the first of `versions` that the file does not hold already.
+fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut Planned) -> Result<()> {
+    let (disk, name) = (scope.workspace.disk(), masked_name(scope, path));
+    let now = disk.read_saved(path).transpose().map_err(|reason| Error::NotText(name.clone(), reason))?;
+    let settings = scope.workspace.layout.settings_at(parent_of(path));
+    let text = now.as_deref().map_or("", String::as_str);
+    for version in versions.iter().filter(|version| now.is_none() || !version.is(text)) {
+        let (filled, redacted) = version.filled_from(text, &settings.scanner);
+        if now.is_some() && filled == text {
+            continue;
+        }
+        // An editor may hold marks that are not saved yet.
+        let newest = disk.buffer(path).or_else(|| now.clone()).unwrap_or_default();
+        let marked = keep_marks(&newest, &filled).ok_or_else(|| Error::CannotStayPrivate(name.clone()))?;
+        if now.is_some() && marked == text {
+            return Err(Error::OnlyMarksDiffer(name));
+        }
+        if marked != filled {
+            planned
+                .remarks
+                .push(public!("What is private in {} now is marked private in that version too.", name));
+        }
+        bring_back(scope, planned, now.clone().map(|now| (path, now)), path, version, (marked, redacted));
+        break;
+    }
+    Ok(())
+}

@@ -1,0 +1,78 @@
+//! What `undo` and `restore` share: a change that brings earlier text back.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::diff::Privacy;
+use crate::change::{Change, Edit, FileChange, FileOutcome, edits};
+use crate::engine::{OpenOptions, Scope};
+use crate::history::{History, Version};
+use crate::note::{counted, is_cursor_rule_path};
+use crate::ops::error::{Error, Result};
+use crate::ops::{Planned, Warning};
+use crate::write;
+use crate::write::diff::{self, FileDiff};
+use crate::write::recording::{history_of, masked_name};
+
+/// Reads the project and its memory in the home folder, whose private notes decide what a diff may show.
+pub(super) fn open_options() -> OpenOptions {
+    OpenOptions { home: true, ..OpenOptions::default() }
+}
+
+pub(super) fn history_if_on(scope: &Scope) -> Result<History> {
+    Some(history_of(scope)).filter(History::is_on).ok_or(Error::HistoryOff)
+}
+
+/// Returns the saved text of a file, or `None` if there is no such file.
+pub(super) fn saved_text(scope: &Scope, path: &Path) -> Result<Option<Arc<String>>> {
+    let contents = scope.workspace.disk().read_saved(path);
+    Ok(contents.transpose().map_err(|reason| write::Error::Unreadable(path.to_owned(), reason))?)
+}
+
+/// Returns what happens to each file. An earlier version may hold text that was made private later.
+pub(super) fn diffs(scope: &Scope, change: &Change, has_lines: bool) -> Result<Vec<FileDiff>> {
+    let mut privacy = Privacy::new(scope);
+    let mut diffs = Vec::new();
+    for file in &change.files {
+        if is_cursor_rule_path(&file.path) || file.removes_copy() {
+            // The rule may quote the earlier version, and a copy is not text.
+            diffs.push(diff::without_lines(scope, file));
+        } else {
+            diffs.push(privacy.diff_of(file, has_lines)?);
+        }
+    }
+    Ok(diffs)
+}
+
+/// Plans to make `version` the file at `to`, in place of `now`: a path and its text. `filled` is the version's text
+/// with the secrets that could be put back, and the number of the others.
+pub(super) fn bring_back(
+    scope: &Scope,
+    planned: &mut Planned,
+    now: Option<(&Path, Arc<String>)>,
+    to: &Path,
+    version: &Version,
+    filled: (String, usize),
+) {
+    let (text, redacted) = filled;
+    if redacted > 0 {
+        planned.warnings.push(Warning::StaysRedacted(masked_name(scope, to), counted(redacted, "secret")));
+    }
+    planned.discards_text |= now.is_some();
+    planned.change.files.push(match now {
+        Some((path, now)) => FileChange {
+            path: path.to_owned(),
+            edits: edits::between(&now, &text),
+            outcome: if path == to { FileOutcome::Stays } else { FileOutcome::MovesTo(to.to_owned()) },
+            receives: text.len() > now.len(),
+            before: Some(now),
+            ..FileChange::default()
+        },
+        None => FileChange {
+            path: to.to_owned(),
+            edits: vec![Edit::insert(0, text)],
+            mode: version.mode(),
+            ..FileChange::default()
+        },
+    });
+}

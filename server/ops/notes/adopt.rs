@@ -1,0 +1,156 @@
+//! Copies memory that was left behind, by a moved project or a worktree, into this project's.
+
+use std::path::{Path, PathBuf};
+
+use crate::dialect::claude::load;
+use crate::disk::Disk;
+use crate::engine::{ExtraTree, Named, OpenError, OpenOptions, Scope, Target};
+use crate::host::Environment;
+use crate::host::stores::Stores;
+use crate::note::{INDEX_NAME, PublicText, counted, public};
+use crate::ops::error::{Error, Result};
+use crate::ops::operation::home_memory;
+use crate::ops::{Operation, Planned};
+use crate::refactor::adopt::{Adoption, adopt};
+use crate::syntax::paths::{name_of, normalize, parent_of};
+use crate::vcs;
+use crate::workspace::{Layout, Tree, unreached};
+
+pub struct Adopt {
+    /// A memory folder, the folder that holds one, or the path that a project has or had.
+    pub folder: PathBuf,
+}
+
+impl Operation for Adopt {
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        let disk = Disk::default();
+        let stores = Stores::new(environment, &disk);
+        let cwd = environment.cwd.clone();
+        let source = self.source(&stores, &disk, &cwd)?;
+        let real_source = disk.real_path(&source);
+        let is_geminis = || stores.all().iter().any(|it| it.is_geminis() && it.folder == source);
+        let root = match &target.root {
+            Some(root) => normalize(&cwd.join(root)),
+            None if !target.home && is_geminis() => {
+                let project = cwd
+                    .ancestors()
+                    .take_while(|it| it.starts_with(vcs::checkout_of(&disk, &cwd).unwrap_or(&cwd)));
+                project.filter_map(|it| stores.gemini_memory(it)).next().ok_or(Error::NoGeminiMemory)?
+            }
+            None => home_memory(environment)?,
+        };
+        let real_root = disk.real_path(&root);
+        if real_root.starts_with(&real_source) || real_source.starts_with(&real_root) {
+            return Err(Error::AdoptsItself(source));
+        }
+        let more_trees = vec![ExtraTree { root: source, owner: Some(cwd) }];
+        Ok(OpenOptions {
+            named: Named { root: Some(root), more_trees, ..Named::default() },
+            ..OpenOptions::default()
+        })
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let (Some(root), [ExtraTree { root: source, .. }]) = (&scope.named.root, &*scope.named.more_trees)
+        else {
+            return Err(Error::NoMemory);
+        };
+        let source =
+            scope.workspace.tree(source).ok_or_else(|| Error::NothingToAdopt(self.folder.clone()))?;
+        let adoption = adopt(&scope.workspace.tree_or_new(root), source)?;
+        let mut remarks = remarks(scope, source, &adoption);
+        remarks.extend(check_exposure(scope, source, &adoption)?);
+        let mut planned = Planned::new(adoption.change, remarks);
+        planned.name_all_places();
+        Ok(planned)
+    }
+}
+
+impl Adopt {
+    /// Returns the memory folder that the user means.
+    fn source(&self, stores: &Stores, disk: &Disk, cwd: &Path) -> Result<PathBuf> {
+        let given = normalize(&cwd.join(&self.folder));
+        if let Some(store) = stores.of_path(&given).into_iter().next() {
+            return Ok(store.folder);
+        }
+        if !disk.exists(&given) {
+            return Err(OpenError::Missing(self.folder.clone()).into());
+        }
+        // A project may have a `MEMORY.md` at its top, and must not be copied whole for that.
+        let has_index = disk.exists(&given.join(INDEX_NAME)) && !vcs::is_checkout(disk, &given);
+        let is_memory =
+            has_index || name_of(&given) == "memory" || stores.all().iter().any(|it| it.folder == given);
+        let inside = ["memory", ".claude/memory"].map(|name| given.join(name));
+        let source = if is_memory { Some(given) } else { inside.into_iter().find(|it| disk.is_folder(it)) };
+        source.filter(|it| disk.is_folder(it)).ok_or_else(|| Error::NothingToAdopt(self.folder.clone()))
+    }
+}
+
+fn remarks(scope: &Scope, source: &Tree, adoption: &Adoption) -> Vec<PublicText> {
+    let (tree, name) = (&adoption.tree, |rel: &String| PublicText::from_outside(rel));
+    let mut remarks = Vec::new();
+    for (rel, place) in &adoption.clashes {
+        remarks.push(public!(
+            "Both have {}, and they differ: the adopted one is {}.",
+            name(rel),
+            name(place)
+        ));
+    }
+    for rel in &adoption.left_out {
+        remarks.push(public!("warning: {} is a link or cannot be read, so it is not copied.", name(rel)));
+    }
+    if adoption.change.is_empty() {
+        remarks.push(public!("Nothing to adopt: {} has it all already.", scope.name(&tree.root)));
+        return remarks;
+    }
+    if adoption.listed_already > 0 {
+        let lines = counted(adoption.listed_already, "index line");
+        remarks.push(public!("Not carried over: {} for what is listed here already, in other words.", lines));
+    }
+    let root = PublicText::argument(scope.cwd, &tree.root);
+    let created = adoption.change.files.iter().filter(|file| file.before.is_none());
+    let unlisted = created.filter_map(|file| unreached(tree, tree.at_path(&file.path)?)).count();
+    if tree.index().is_some_and(|id| load(tree.note(id), tree.settings.index_limits).cut.is_some()) {
+        remarks.push(public!(
+            "warning: MEMORY.md is too long to load whole. `memls index --fit 80 {}` folds it.",
+            root
+        ));
+    } else if unlisted > 0 {
+        remarks.push(public!(
+            "MEMORY.md does not lead to {}. `memls index {}` adds lines.",
+            counted(unlisted, "adopted note"),
+            root
+        ));
+    }
+    remarks.push(public!("{} is left as it was.", scope.name(&source.root)));
+    remarks
+}
+
+/// Warns if files that git did not see land where it does, and refuses if one has private text or a secret.
+fn check_exposure(scope: &Scope, source: &Tree, adoption: &Adoption) -> Result<Option<PublicText>> {
+    // The workspace looks into a folder that the user names even if git ignores it, so it cannot be asked.
+    let layout = Layout::new(scope.workspace.layout.environment.clone(), Vec::new());
+    let is_seen = |tree: &Tree, path: &Path| {
+        let real = tree.real_root.join(path.strip_prefix(&tree.root).unwrap_or(path));
+        vcs::checkout_of(&layout.disk, parent_of(&real)).is_some() && !layout.git_ignores(&real)
+    };
+    let mut warning = None;
+    for file in &adoption.change.files {
+        // The one file that takes text without being a copy is the index.
+        let is_index = file.path == adoption.tree.path_of(INDEX_NAME);
+        let Some(from) = file.copy_of.clone().or_else(|| is_index.then(|| source.path_of(INDEX_NAME))) else {
+            continue;
+        };
+        if is_seen(source, &from) || !is_seen(&adoption.tree, &file.path) {
+            continue;
+        }
+        let note = source.at_path(&from).map(|id| source.note(id));
+        if note.is_some_and(|note| !note.private.is_empty() || !note.secrets.is_empty()) {
+            return Err(Error::AdoptsIntoGit(scope.name(&from), scope.name(&file.path)));
+        }
+        let root = scope.name(&adoption.tree.root);
+        warning =
+            Some(public!("warning: git does not ignore {}. Read the adopted files before you commit.", root));
+    }
+    Ok(warning)
+}

@@ -1,0 +1,31 @@
+//! Moves notes to the archive, with the reason.
+
+use std::path::PathBuf;
+
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::host::Environment;
+use crate::ops::error::{Error, Result};
+use crate::ops::operation::for_writing;
+use crate::ops::{Operation, Planned};
+use crate::refactor::archive::archive;
+
+pub struct Archive {
+    pub notes: Vec<PathBuf>,
+    pub reason: String,
+    pub replaced_by: Option<PathBuf>,
+}
+
+impl Operation for Archive {
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        if self.reason.trim().is_empty() {
+            return Err(Error::EmptyReason);
+        }
+        for_writing(environment, target, &[&self.notes, self.replaced_by.as_slice()].concat())
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let (tree, mut ids) = scope.notes()?;
+        let successor = ids.pop_if(|_| self.replaced_by.is_some());
+        Planned::across_trees(scope, tree, archive(tree, &ids, &self.reason, successor)?, &ids)
+    }
+}

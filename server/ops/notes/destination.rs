@@ -1,0 +1,75 @@
+//! Chooses the tree to write to, for a client that has no way to name one.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use crate::dialect::tiers::Tier;
+use crate::engine::{Scope, Target, USUAL_FOLDERS};
+use crate::host::{HOSTS, Host, INDEX_REASON, claude};
+use crate::loading::{is_subagents, would_load};
+use crate::note::{INDEX_NAME, Kind, record};
+use crate::ops::browse::read_note::named_note;
+use crate::ops::error::Result;
+use crate::syntax::paths::{name_of, parent_of};
+use crate::workspace::Tree;
+
+/// A tree that lies deeper in the project is likely a package's or a test's.
+const DEEPEST_TREE: usize = 2;
+
+/// Returns the file of the note that `name` means, and the target under which an operation finds it.
+pub fn of_note(scope: &Scope, name: &str) -> Result<(PathBuf, Target)> {
+    let (tree, id) = named_note(scope, name)?;
+    let target = if tree.is_dedicated { target_at(scope, &tree.root) } else { Target::default() };
+    Ok((tree.note(id).path.clone(), target))
+}
+
+/// Returns where a new note goes: into the project's own memory, else into the folder that the agent keeps for
+/// the project at home. `client` is what the agent calls itself, such as `claude-code`.
+pub fn for_new_note(scope: &Scope, client: &str) -> Target {
+    let client = client.to_lowercase();
+    let host = HOSTS.iter().find(|host| client.contains(host.name));
+    let agents_own = || host.and_then(|host| loaded_at_home(scope, host));
+    let in_use_at_home = || claude_memory(scope).filter(|root| scope.workspace.tree(root).is_some());
+    let usual = || scope.first_folder(&USUAL_FOLDERS).unwrap_or(scope.project().join(".claude/memory"));
+    target_at(scope, &projects_own(scope).or_else(agents_own).or_else(in_use_at_home).unwrap_or_else(usual))
+}
+
+/// Of several trees, prefers one that an agent loads, then the one nearest the top, then the largest.
+fn projects_own(scope: &Scope) -> Option<PathBuf> {
+    let (workspace, project) = (scope.workspace, scope.project());
+    let included = &workspace.layout.settings_at(&project).include;
+    let takes_notes = |tree: &&Tree| {
+        let has_notes = || tree.notes().any(|note| matches!(note.card.kind, Kind::Note | Kind::Index));
+        (tree.is_dedicated || (tree.index().is_some() && has_notes()))
+            && !record::is_log_folder(&tree.root)
+            && !is_subagents(tree)
+            && Tier::of_folder_name(name_of(&tree.root)).is_none()
+    };
+    let ranked = workspace.note_trees().filter(takes_notes).filter_map(|tree| {
+        let depth = match tree.root.strip_prefix(&project) {
+            _ if included.contains(&tree.root) => DEEPEST_TREE,
+            Ok(below) if !workspace.layout.home_memory.contains(&tree.root) => below.iter().count(),
+            _ => return None,
+        };
+        let is_loaded = would_load(workspace, &project, &tree.root.join(INDEX_NAME));
+        (is_loaded || depth <= DEEPEST_TREE).then_some((!is_loaded, depth, Reverse(tree.len()), &tree.root))
+    });
+    ranked.min().map(|(.., root)| root.clone())
+}
+
+/// Returns the host's folder at home whose index it loads in this project. It need not exist yet.
+fn loaded_at_home(scope: &Scope, host: &Host) -> Option<PathBuf> {
+    let (layout, project) = (&scope.workspace.layout, scope.project());
+    let sources = (host.loads)(&layout.start(&project, &project));
+    let indexes = sources.iter().filter(|source| source.reason == INDEX_REASON);
+    let mut folders = indexes.map(|source| parent_of(&source.path));
+    folders.find(|folder| layout.home_memory.iter().any(|it| it == folder)).map(Path::to_owned)
+}
+
+fn claude_memory(scope: &Scope) -> Option<PathBuf> {
+    claude::project_memory(&scope.workspace.layout.environment, scope.workspace.disk(), scope.cwd)
+}
+
+fn target_at(scope: &Scope, root: &Path) -> Target {
+    Target { root: Some(root.to_owned()), home: claude_memory(scope).as_deref() == Some(root) }
+}

@@ -1,0 +1,47 @@
+//! Merges two versions of an index for git, which hands them over as temporary files.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::disk::Disk;
+use crate::ops::error::{Error, Result};
+use crate::refactor::git_merge::{Markers, merge};
+use crate::vcs;
+use crate::write;
+
+pub struct MergeDriver {
+    pub base: PathBuf,
+    /// Receives the result.
+    pub ours: PathBuf,
+    pub theirs: PathBuf,
+    /// The names of the base, ours and theirs, as far as git gives them.
+    pub labels: Vec<String>,
+    pub marker_size: u16,
+}
+
+impl MergeDriver {
+    /// Returns whether the result is free of conflicts. After an error, `ours` is as it was.
+    pub fn run(&self) -> Result<bool> {
+        let (ours, base, theirs) = (read(&self.ours)?, read(&self.base)?, read(&self.theirs)?);
+        // Before 2.44, git passes the placeholders of the labels on as they are.
+        let label = |at: usize, usual| {
+            self.labels.get(at).filter(|it| !it.starts_with('%')).map_or(usual, String::as_str)
+        };
+        let markers = Markers {
+            size: self.marker_size.into(),
+            labels: [label(1, "ours"), label(0, "base"), label(2, "theirs")],
+            shows_base: vcs::merge::conflicts_show_base(),
+        };
+        let by_git = |texts: [&str; 3], markers: Markers| {
+            vcs::merge::merge_lines(texts, markers.labels, markers.size, markers.shows_base)
+        };
+        let (text, is_clean) = merge([&ours, &base, &theirs], markers, by_git).map_err(Error::GitMerge)?;
+        write::replace_merge_result(self.ours.clone(), ours, &text)?;
+        Ok(is_clean)
+    }
+}
+
+fn read(path: &Path) -> Result<Arc<String>> {
+    let contents = Disk::default().read_saved(path).ok_or_else(|| Error::NoVersion(path.into()))?;
+    contents.map_err(|error| write::Error::Unreadable(path.into(), error).into())
+}

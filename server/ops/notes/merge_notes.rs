@@ -1,0 +1,38 @@
+//! Merges notes into one of them, and archives the others.
+
+use std::path::PathBuf;
+
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::host::Environment;
+use crate::ops::error::{Error, Result};
+use crate::ops::operation::for_writing;
+use crate::ops::{Operation, Planned};
+use crate::refactor::merge::combine;
+
+pub struct MergeNotes {
+    pub notes: Vec<PathBuf>,
+    /// The note that stays. It may be among `notes` too.
+    pub into: PathBuf,
+}
+
+impl Operation for MergeNotes {
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        for_writing(environment, target, &[&self.notes, std::slice::from_ref(&self.into)].concat())
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let mut others = scope.notes_of_any_tree()?;
+        let survivor = others.pop().ok_or(Error::NoNote)?;
+        others.sort_by_key(|it| scope.named.notes.iter().position(|path| path == it.path()));
+        others.dedup_by_key(|it| it.path());
+        if others.len() > 1 {
+            others.retain(|it| it.path() != survivor.path());
+        }
+        let change = combine(scope.workspace, &others, survivor)?;
+        let mut planned = Planned::between_trees(scope, change, &[])?;
+        for other in others {
+            planned.warn_if_published(scope, other.path(), survivor.path());
+        }
+        Ok(planned)
+    }
+}

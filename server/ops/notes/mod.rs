@@ -1,0 +1,15 @@
+//! Requests that add, move, merge and retire notes, and keep their indexes current.
+
+pub mod adopt;
+pub mod archive;
+pub mod destination;
+pub mod index;
+pub mod merge_driver;
+pub mod merge_notes;
+pub mod move_note;
+pub mod new_note;
+pub mod new_pin;
+pub mod new_recap;
+pub mod new_record;
+pub mod renumber;
+pub mod supersede;

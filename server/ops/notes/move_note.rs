@@ -1,0 +1,113 @@
+//! Moves or renames a note, with every reference to it.
+
+use std::path::{Path, PathBuf};
+
+use crate::change::{Change, FileOutcome};
+use crate::engine::{ExtraTree, OpenOptions, Scope, Snapshot, Target};
+use crate::host::Environment;
+use crate::ide::navigation;
+use crate::note::PublicText;
+use crate::ops::Warning;
+use crate::ops::error::Result;
+use crate::ops::operation::for_writing;
+use crate::ops::{Operation, Planned};
+use crate::refactor::across::{Located, transfer};
+use crate::refactor::{moves, source_moves};
+use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of, relative_to};
+use crate::workspace::{NoteId, Tree};
+
+pub struct Move {
+    pub from: PathBuf,
+    /// A file, or a folder: one that exists, or a name that ends in a slash.
+    pub to: PathBuf,
+}
+
+impl Move {
+    /// Returns the note's new path.
+    fn place(&self, scope: &Scope, tree: &Tree) -> PathBuf {
+        let is_folder = self.to.to_string_lossy().ends_with(['/', '\\'])
+            || (tree.disk.is_folder(&scope.cwd.join(&self.to)) && !is_markdown(name_of(&self.to)));
+        // Where the note was named from the tree's root, so is its new place.
+        let base = if tree.disk.exists(&scope.cwd.join(&self.from)) { scope.cwd } else { &tree.root };
+        let to = normalize(&base.join(&self.to).join(if is_folder { name_of(&self.from) } else { "" }));
+        scope.workspace.known_path(parent_of(&to)).join(name_of(&to))
+    }
+}
+
+/// Returns the root of the tree that `place` is in, if that is not `home`. The tree need not exist yet.
+fn other_root(scope: &Scope, home: &Tree, place: &Path) -> Option<PathBuf> {
+    let indexed = || {
+        let mut trees = place.ancestors().filter_map(|root| scope.workspace.tree(root));
+        trees.find(|tree| tree.is_dedicated || tree.index().is_some()).map(|tree| tree.root.clone())
+    };
+    let root = scope.workspace.layout.dedicated_root(place);
+    root.or_else(|| indexed().filter(|_| !place.starts_with(&home.root))).filter(|root| *root != home.root)
+}
+
+impl Operation for Move {
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        let mut options = for_writing(environment, target, std::slice::from_ref(&self.from))?;
+        let snapshot = Snapshot::open(environment, &options)?;
+        let scope = snapshot.scope();
+        let (tree, _) = scope.first_note()?;
+        // A tree outside the project is read only when it is named.
+        let is_unread = |root: &PathBuf| scope.workspace.tree(root).is_none() && tree.disk.is_folder(root);
+        let other = other_root(&scope, tree, &self.place(&scope, tree)).filter(is_unread);
+        options.named.more_trees.extend(other.map(|root| ExtraTree { root, owner: None }));
+        Ok(options)
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let (tree, id) = scope.first_note()?;
+        let (from, to) = (Located { tree, id }, self.place(scope, tree));
+        let Some(root) = other_root(scope, tree, &to) else {
+            let change = moves::move_note(tree, id, &relative_to(&tree.root, &to))?;
+            return Ok(naming_new_place(scope, Planned::across_trees(scope, tree, change, &[])?, &to));
+        };
+        let other = scope.workspace.tree_or_new(&root);
+        let change = transfer(scope.workspace, from, &other, &relative_to(&root, &to))?;
+        let is_listed =
+            change.files.iter().any(|file| file.path.starts_with(&root) && file.path != from.path());
+        let mut planned = Planned::between_trees(scope, change, &[])?;
+        planned.warn_if_published(scope, from.path(), &to);
+        if !is_listed
+            && other.index().is_some()
+            && from.note().card.status.is_current()
+            && !from.note().card.is_private
+        {
+            let root = PublicText::arguments_to_reach(scope.cwd, [&root]);
+            planned.warnings.push(Warning::Unreachable(scope.name(&to), root));
+        }
+        Ok(naming_new_place(scope, planned, &to))
+    }
+}
+
+/// A user who moves a note to where git sees it also chooses to have it listed there.
+fn naming_new_place(scope: &Scope, mut planned: Planned, to: &Path) -> Planned {
+    if !scope.workspace.layout.git_ignores(to) {
+        planned.name_all_places();
+    }
+    planned
+}
+
+/// Renames the file, `name` or tag that stands at `offset` in a note.
+pub fn rename_at(scope: &Scope, tree: &Tree, id: NoteId, offset: usize, new: &str) -> Result<Planned> {
+    let mut planned = Planned::across_trees(scope, tree, navigation::rename(tree, id, offset, new)?, &[])?;
+    planned.is_callers_text = true;
+    planned.named_places =
+        planned.change.files.iter().filter_map(|it| it.new_place()).map(Into::into).collect();
+    Ok(planned)
+}
+
+/// Rewrites the references to files and folders that an editor is about to move itself, each given as from and to.
+pub fn follow_moves(scope: &Scope, moves: &[(PathBuf, PathBuf)]) -> Change {
+    let mut all = Change::default();
+    for tree in scope.workspace.trees() {
+        let mut change = moves::with_other_trees(scope.workspace, tree, moves::references_for(tree, moves));
+        change.files.retain(|file| file.before.is_some() && !file.edits.is_empty());
+        change.files.iter_mut().for_each(|file| file.outcome = FileOutcome::Stays);
+        all.extend(change);
+    }
+    source_moves::follow(scope.workspace, moves, &mut all);
+    all
+}

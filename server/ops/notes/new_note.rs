@@ -1,0 +1,97 @@
+//! Writes a note, and tells its writer how it fits in.
+
+use std::path::PathBuf;
+
+use crate::dialect::claude;
+use crate::dialect::tiers::Tier;
+use crate::disk::Disk;
+use crate::engine::{OpenError, OpenOptions, Scope, Target};
+use crate::host::{self, Environment};
+use crate::ide::budget::budget;
+use crate::ide::tiers::lower_tiers;
+use crate::note::{PublicText, counted, public};
+use crate::ops::error::Result;
+use crate::ops::operation::for_writing;
+use crate::ops::{Operation, Planned};
+use crate::refactor::new_note::new_note;
+use crate::rules::guard::without_new_errors;
+use crate::rules::{Finding, Options, check_note};
+use crate::search::most_similar;
+use crate::syntax::paths::without_extension;
+use crate::vcs;
+use crate::workspace::{NoteId, Severity, Tree, near_copy};
+use crate::write::warnings;
+
+pub use crate::refactor::new_note::NewNote;
+
+pub struct WriteNote {
+    pub note: NewNote,
+    pub supersedes: Vec<PathBuf>,
+}
+
+impl Operation for WriteNote {
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        let mut target = target.clone();
+        if let Some(tier) = self.note.tier {
+            let claude_folder = if tier == Tier::Project {
+                let cwd = &environment.cwd;
+                vcs::checkout_of(&Disk::default(), cwd).unwrap_or(cwd).join(host::claude::FOLDER)
+            } else {
+                environment.folder_of(&host::claude::HOST).ok_or(OpenError::NoHome)?
+            };
+            target.root = Some(tier.folder(&claude_folder));
+        }
+        for_writing(environment, &target, &self.supersedes)
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let (tree, olds) = (scope.tree_for_notes()?, scope.optional_notes()?);
+        let (change, rel) = new_note(&tree, &self.note, &olds)?;
+        let after = without_new_errors(&tree, &change)?;
+        let warnings =
+            if olds.is_empty() { Vec::new() } else { warnings::after_change(scope, &tree, &change, &olds)? };
+        let has_tier = self.note.tier.is_some();
+        let mut planned = if has_tier {
+            Planned::with_callers_text(change)
+        } else {
+            Planned::adding_to(scope, &tree, change)
+        };
+        planned.remarks.extend(after.at(&rel).into_iter().flat_map(|id| remarks_on(scope, &after, id)));
+        Ok(Planned { warnings, ..planned })
+    }
+}
+
+fn remarks_on(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<PublicText> {
+    let note = tree.note(id);
+    let size = budget(tree, note).map_or(counted(note.body().len(), "byte"), |budget| public!("{}", budget));
+    let mut remarks = vec![public!("Body: {}.", size)];
+    let copy = near_copy(tree, note);
+    if let Some(other) = copy.map(|other| tree.note(other)) {
+        let [old, new] = [other, note].map(|it| PublicText::argument(scope.cwd, &it.path));
+        let command = public!("memls supersede {} {}", old, new);
+        remarks.push(public!("Nearly the same as {}. If it replaces that: {}", other.card, command));
+    }
+    let similar = most_similar(tree, note, 3).into_iter().filter(|&other| Some(other) != copy);
+    let similar = PublicText::join(similar.map(|other| tree.card(other)), ", ");
+    if !similar.is_empty() {
+        remarks.push(public!("Likely related: {}.", similar));
+    }
+    for (tier, _) in lower_tiers(tree, note.rel()).into_iter().filter(|(_, rule)| rule.is_some()) {
+        let rule = note.card.path_part(without_extension);
+        remarks.push(public!("It shadows {} of the {} tier.", rule, tier.name()));
+    }
+    let share =
+        tree.index().map_or(0, |index| claude::load(tree.note(index), tree.settings.index_limits).percent);
+    if share >= claude::NEARLY_FULL {
+        let root = PublicText::arguments_to_reach(scope.cwd, [&tree.root]);
+        remarks.push(public!("MEMORY.md is {}% full. Make room with `memls index --fit 80{}`.", share, root));
+    }
+    let findings = check_note(tree, id, Options::default()).into_iter().filter(is_worth_telling);
+    remarks.extend(findings.map(|it| public!("warning[{}]: {}", it.rule.name, it.message)));
+    remarks
+}
+
+/// A note that nothing leads to is only `info` if git ignores it, but its writer should know.
+fn is_worth_telling(finding: &Finding) -> bool {
+    finding.severity == Severity::Warning || finding.rule.name == "missing-from-index"
+}

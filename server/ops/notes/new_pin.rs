@@ -1,0 +1,32 @@
+//! Pins a command, in the file that already has that verb or else the nearest with pins.
+
+use crate::dialect::pins::pins;
+use crate::engine::Scope;
+use crate::note::Note;
+use crate::ops::error::Result;
+use crate::ops::{Operation, Planned};
+use crate::refactor::new_pin::{holds_pins, new_pin};
+use crate::rules::guard::without_new_errors;
+
+pub use crate::refactor::new_pin::NewPin;
+
+impl Operation for NewPin<'_> {
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let root = scope.named.root.as_ref();
+        let project = scope.project();
+        let notes = scope.workspace.trees().flat_map(|tree| tree.notes().map(move |note| (tree, note)));
+        let with_pins = notes
+            .filter(|(tree, note)| holds_pins(tree, note) && note.path.starts_with(root.unwrap_or(&project)));
+        let has_verb = |note: &Note| {
+            pins(note).iter().any(|pin| note.slice(pin.verb).eq_ignore_ascii_case(self.verb.trim()))
+        };
+        let (tree, file) =
+            match with_pins.min_by_key(|(_, note)| (!has_verb(note), note.path.iter().count(), &note.path)) {
+                Some((tree, note)) => (tree.clone(), Some(note)),
+                None => (scope.workspace.tree_or_new(root.unwrap_or(&project.join(".claude/rules"))), None),
+            };
+        let change = new_pin(&tree, file, self)?;
+        without_new_errors(&tree, &change)?;
+        Ok(Planned { discards_text: self.replace, ..Planned::with_callers_text(change) })
+    }
+}

@@ -1,0 +1,25 @@
+//! Writes a session recap.
+
+use crate::engine::Scope;
+use crate::ops::error::Result;
+use crate::ops::{Operation, Planned};
+use crate::refactor::new_recap::new_recap;
+use crate::rules::guard::without_new_errors;
+use crate::syntax::paths::name_of;
+
+pub struct WriteRecap {
+    /// The agent's summary XML.
+    pub summary: String,
+    pub date: Option<jiff::civil::Date>,
+    pub redact: bool,
+}
+
+impl Operation for WriteRecap {
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let (tree, date) =
+            (scope.tree_for_notes()?, self.date.unwrap_or_else(|| jiff::ZonedDateTime::now().date()));
+        let change = new_recap(&tree, &self.summary, date, name_of(&scope.project()), self.redact)?;
+        without_new_errors(&tree, &change)?;
+        Ok(Planned::adding_to(scope, &tree, change))
+    }
+}

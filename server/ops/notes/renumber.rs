@@ -1,0 +1,27 @@
+//! Gives a decision record the next free number: in its name, its heading, its links and its index.
+
+use std::path::PathBuf;
+
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::host::Environment;
+use crate::ops::error::Result;
+use crate::ops::operation::for_writing;
+use crate::ops::{Operation, Planned};
+use crate::refactor::numbering::renumber;
+
+pub struct Renumber {
+    pub record: PathBuf,
+}
+
+impl Operation for Renumber {
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        for_writing(environment, target, std::slice::from_ref(&self.record))
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let (tree, id) = scope.first_note()?;
+        let mut planned = Planned::across_trees(scope, tree, renumber(tree, id)?, &[])?;
+        planned.remarks.push("Where text gives only the old number, check which record it means.".into());
+        Ok(planned)
+    }
+}

@@ -1,0 +1,177 @@
+//! Hands over the transcript turns that have not been distilled yet, and records those that have.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::change::Change;
+use crate::dialect::refine::{is_echo, marked_stretches, public_turn, turn_id, turns};
+use crate::engine::Scope;
+use crate::note::{Kind, Note, PublicText, counted, public};
+use crate::ops::error::Result;
+use crate::ops::{Operation, Planned};
+use crate::refactor::Refusal;
+use crate::syntax::Span;
+use crate::syntax::text::span_at;
+use crate::workspace::{Tree, parallel_map};
+use crate::write::state_file::StateFile;
+
+const INBOX: &str = "refine/.inbox.md";
+const PENDING: &str = "refine/.pending.json";
+const WATERMARK: &str = "refine/.distilled.json";
+
+pub enum Refine {
+    Prepare,
+    Commit,
+}
+
+impl Operation for Refine {
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let is_refined = |note: &Note| note.card.kind == Kind::Transcript || note.card.is_under("refine");
+        let tree = scope.existing_tree(&|tree| tree.notes().any(is_refined))?;
+        match self {
+            Self::Prepare => prepare(tree),
+            Self::Commit => commit(tree),
+        }
+    }
+}
+
+fn state(tree: &Tree, rel: &str) -> Result<StateFile> {
+    Ok(StateFile::read(tree.path_of(rel), &tree.disk)?)
+}
+
+fn prepare(tree: &Tree) -> Result<Planned> {
+    let mut seen: BTreeSet<String> = state(tree, WATERMARK)?.ids("seen")?.1.into_iter().collect();
+    let (mut inbox, mut pending, mut remarks) = (String::new(), Vec::new(), Vec::new());
+    let (mut distilled, mut dropped) = (0_usize, 0_usize);
+    for note in tree.ids_by_path().into_iter().map(|id| tree.note(id)) {
+        // A transcript may outgrow the size of a note, and is still to be distilled.
+        let is_unread = note.skipped.is_some() && note.card.is_under("sessions");
+        let note = match is_unread.then(|| tree.disk.read_whole(&note.path)).flatten() {
+            Some(Ok(text)) => {
+                &Note::read_any_size(note.path.clone(), note.rel(), text, &tree.settings.scanner)
+            }
+            Some(Err(reason)) => {
+                remarks.push(public!("Skipped {}: {}.", note.card, PublicText::from_outside(reason)));
+                continue;
+            }
+            None if note.card.kind == Kind::Transcript => note,
+            None => continue,
+        };
+        let (stretches, mut unread) = (marked_stretches(&note.text), Vec::new());
+        let identify = |&turn: &Span| (turn, turn_id(note.slice(turn)), is_echo(&note.text, turn));
+        for (turn, id, is_echo) in parallel_map(&turns(&note.text), identify) {
+            // A turn that is wholly private is not shown, so it is never recorded as read.
+            let is_private = span_at(&stretches, turn.start()).is_some_and(|stretch| stretch.covers(turn));
+            if is_echo || is_private || note.card.is_private {
+                dropped += 1;
+            } else if seen.insert(id.clone()) {
+                unread.push(turn);
+                pending.push(id);
+            } else {
+                distilled += 1;
+            }
+        }
+        // A transcript may be too large for the check that every change gets, which goes by the notes' words.
+        if !unread.is_empty() && tree.layout.exposes(&note.path, &tree.path_of(INBOX)) {
+            return Err(Refusal::WouldExpose(note.card.to_string(), INBOX.into()).into());
+        }
+        for turn in parallel_map(&unread, |&turn| public_turn(note, turn, &tree.settings.scanner)) {
+            inbox.extend([turn.replace("\r\n", "\n").trim(), "\n\n"]);
+        }
+    }
+    let new_turns = counted(pending.len(), "new turn");
+    remarks.push(public!("{}, {} already distilled, {} dropped.", new_turns, distilled, dropped));
+    let has_turns = !pending.is_empty();
+    if has_turns {
+        remarks.push(public!("Distil {} into atoms, then run `memls refine commit`.", INBOX));
+    }
+    // The inbox comes first, so that a kill between the two leaves no id pending without its turn.
+    let files = [
+        state(tree, INBOX)?.set(has_turns.then(|| inbox.trim_end().to_owned() + "\n")),
+        state(tree, PENDING)?.set(has_turns.then(|| format!("{:#}\n", json!({"hashes": pending})))),
+    ];
+    Ok(Planned::new(Change { files: files.into_iter().flatten().collect() }, remarks))
+}
+
+fn commit(tree: &Tree) -> Result<Planned> {
+    let (watermark, pending) = (state(tree, WATERMARK)?, state(tree, PENDING)?);
+    let ((mut object, seen), (_, new)) = (watermark.ids("seen")?, pending.ids("hashes")?);
+    if new.is_empty() {
+        let remark = "Nothing is pending. Run `memls refine prepare` first.";
+        return Ok(Planned::new(Change::default(), [remark.into()]));
+    }
+    let remark = public!("Recorded {} as distilled.", counted(new.len(), "turn"));
+    let all: BTreeSet<String> = seen.into_iter().chain(new).collect();
+    object.insert("seen".to_owned(), all.into_iter().collect());
+    let watermark = watermark.set(Some(format!("{:#}\n", Value::Object(object))));
+    let files = [watermark, state(tree, INBOX)?.set(None), pending.set(None)];
+    Ok(Planned::new(Change { files: files.into_iter().flatten().collect() }, [remark]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+    use crate::secrets::samples::github_token;
+
+    #[test]
+    fn each_turn_is_handed_over_once_without_secrets_or_private_text() {
+        let first = format!("## [1] User\nUse {} <private>at Walnut</private>\n", github_token());
+        let fixture = Fixture::new(&format!(
+            "//- memory/sessions/a.md\n{first}//- memory/refine/.distilled.json\n{{\"seen\": [\"z\"], \"own\": 1}}\n"
+        ));
+        let run = |step: fn(&Tree) -> Result<Planned>| {
+            fixture.apply(&step(&fixture.note("memory/sessions/a.md").0).unwrap().change)
+        };
+        run(prepare);
+        assert_eq!(fixture.read("memory/refine/.inbox.md"), "## [1] User\nUse <REDACTED:github-token>\n");
+        run(commit);
+        let watermark: Value = serde_json::from_str(&fixture.read("memory/refine/.distilled.json")).unwrap();
+        assert_eq!(watermark, serde_json::json!({"seen": [turn_id(&first), "z"], "own": 1}));
+        fixture.write("memory/sessions/a.md", first + "\n## [2] User\nMore\n");
+        run(prepare);
+        assert_eq!(fixture.read("memory/refine/.inbox.md"), "## [2] User\nMore\n");
+    }
+
+    #[test]
+    fn a_watermark_of_the_wrong_shape_is_damaged() {
+        for text in ["", "[]", "{}", r#"{"seen": [1]}"#] {
+            let fixture =
+                Fixture::new(&format!("//- memory/a.md\n//- memory/refine/.distilled.json\n{text}\n"));
+            assert!(prepare(&fixture.note("memory/a.md").0).is_err(), "{text}");
+        }
+    }
+
+    /// Returns the inbox for these turns, without their headings, and how many are pending.
+    fn inbox_of(turns: &[&str]) -> (String, usize) {
+        const HEADING: &str = "## [1] User\n";
+        let fixture = Fixture::new("//- memory/refine/a.md\n");
+        fixture.write(
+            "memory/sessions/a.md",
+            turns.iter().map(|it| [HEADING, it, "\n"].concat()).collect::<String>(),
+        );
+        fixture.apply(&prepare(&fixture.note("memory/sessions/a.md").0).unwrap().change);
+        let pending: Value = serde_json::from_str(&fixture.read("memory/refine/.pending.json")).unwrap();
+        (
+            fixture.read("memory/refine/.inbox.md").replace(HEADING, ""),
+            pending["hashes"].as_array().unwrap().len(),
+        )
+    }
+
+    #[test]
+    fn what_one_turn_leaves_open_does_not_reach_the_next() {
+        let (inbox, pending) = inbox_of(&["What is <private> for?", "Fifty rows", "And </private> then?"]);
+        assert_eq!((inbox.as_str(), pending), ("What is\n\nFifty rows\n\nAnd </private> then?\n", 3));
+        assert_eq!(inbox_of(&["End it with </private>"]).0, "End it with </private>\n");
+        let later = "Host <private>Walnut</private>\n```sh\nls\n```";
+        assert_eq!(inbox_of(&["```\nmake", later]).0, "```\nmake\n\nHost \n```sh\nls\n```\n");
+        assert!(!inbox_of(&[&format!("```\nmake\n## [2] Assistant\n{later}")]).0.contains("Walnut"));
+    }
+
+    #[test]
+    fn turns_inside_a_plainly_marked_block_are_neither_shown_nor_recorded() {
+        let (inbox, pending) = inbox_of(&["A\n<private>\nWalnut", "Hazel", "Pecan\n</private>\nB"]);
+        assert_eq!((inbox.as_str(), pending), ("A\n\n\nB\n", 2));
+    }
+}

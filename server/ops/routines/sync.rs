@@ -1,0 +1,202 @@
+//! Finishes ConKeeper's routine: routes the corrections queue, rebuilds `INDEX.md` and stamps `.last-sync`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::dialect::conkeeper::{self, Correction, QUEUE, Route};
+use crate::engine::{Scope, Snapshot, Target};
+use crate::host::Environment;
+use crate::note::{Note, PublicText, public};
+use crate::ops::error::{Error, Result};
+use crate::ops::notes::index::conflict_remarks;
+use crate::ops::operation::for_writing;
+use crate::ops::{Operation, Planned};
+use crate::refactor::route::{self, Routing};
+use crate::refactor::{Draft, generated, record_index};
+use crate::syntax::paths::{is_markdown, join, leaves_root, normalize, stem, with_forward_slashes};
+use crate::workspace::{Tree, mask_of};
+use crate::write::state_file::StateFile;
+use crate::write::warnings::Warning;
+
+/// What a person says of a line of the queue.
+pub enum Answer<'a> {
+    /// Send it to the suggested file, or to the one named.
+    Accept(Option<&'a str>),
+    Reject,
+}
+
+/// The queue as a person saw it, with their answers. With no queue, the sync only stamps.
+#[derive(Default)]
+pub struct Sync {
+    lines: Option<Vec<QueueLine>>,
+    answers: BTreeMap<usize, Routing>,
+    cwd: PathBuf,
+    root: PathBuf,
+    /// The paths of the usual files, and of the notes that the tree has.
+    files: Vec<String>,
+}
+
+struct QueueLine {
+    /// An answer finds its line again by this, as the queue may grow before the lock is taken.
+    text: String,
+    suggested: Route,
+    listed: PublicText,
+}
+
+fn conkeeper_tree<'a>(scope: &Scope<'a>) -> Result<&'a Tree> {
+    let is_marked = |tree: &Tree| tree.traits().marked().any(|dialect| *dialect == conkeeper::DIALECT);
+    scope.existing_tree(&|tree| is_marked(tree) || tree.at(QUEUE).is_some())
+}
+
+fn queue(tree: &Tree) -> Vec<(&Note, Correction)> {
+    let Some(note) = tree.at(QUEUE).map(|id| tree.note(id)) else { return Vec::new() };
+    conkeeper::corrections(note).map(|correction| (note, correction)).collect()
+}
+
+fn describe(tree: &Tree, lines: &[(&Note, Correction)]) -> Vec<QueueLine> {
+    let described = lines.iter().enumerate().map(|(index, (note, correction))| {
+        let [suggested, ..] = Route::ranked(note.slice(correction.text));
+        let text = mask_of(tree, note).shown(correction.text);
+        let listed = public!("{}. \"{}\" -> {}", index + 1, text, suggested.place());
+        QueueLine { text: note.slice(correction.line).to_owned(), suggested, listed }
+    });
+    described.collect()
+}
+
+/// Whether `typed` is `known` in another case, or with one character wrong, missing, extra or out of place.
+fn is_one_slip(typed: &str, known: &str) -> bool {
+    // Short names such as `api` and `app` are often one letter apart, and so are the files of a numbered series.
+    const SHORTEST_STEM: usize = 4;
+    let (typed, known) = (typed.to_lowercase(), known.to_lowercase());
+    let without_digits = |name: &str| name.replace(char::is_numeric, "");
+    let may_be_meant =
+        stem(&known).chars().count() < SHORTEST_STEM || without_digits(&typed) == without_digits(&known);
+    typed == known || (!may_be_meant && strsim::osa_distance(&typed, &known) == 1)
+}
+
+impl Sync {
+    pub fn with_queue(environment: &Environment, target: &Target) -> Result<Self> {
+        Self::reading(&Snapshot::open(environment, &for_writing(environment, target, &[])?)?.scope())
+    }
+
+    pub fn reading(scope: &Scope) -> Result<Self> {
+        let tree = conkeeper_tree(scope)?;
+        let lines = Some(describe(tree, &queue(tree)));
+        let existing = tree.ids_by_path().into_iter().map(|id| tree.note(id).rel());
+        let files = conkeeper::FILES.into_iter().chain(existing).map(str::to_owned).collect();
+        Ok(Self {
+            lines,
+            answers: BTreeMap::new(),
+            cwd: scope.cwd.to_owned(),
+            root: tree.root.clone(),
+            files,
+        })
+    }
+
+    /// Returns each line of the queue, numbered from 1 and with its suggested file.
+    pub fn numbered_lines(&self) -> Vec<PublicText> {
+        self.lines.iter().flatten().map(|line| line.listed.clone()).collect()
+    }
+
+    pub fn answer(&mut self, number: &str, answer: Answer) -> Result<()> {
+        let lines = self.lines.as_deref().unwrap_or_default();
+        let index = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+        let Some((index, line)) = index.and_then(|index| Some((index, lines.get(index)?))) else {
+            return Err(Error::NoQueueLine(number.into(), lines.len()));
+        };
+        let routing = match answer {
+            Answer::Accept(None) => Routing::Route(line.suggested),
+            Answer::Accept(Some(file)) => self.routing_to(file)?,
+            Answer::Reject => Routing::Reject,
+        };
+        self.answers.insert(index, routing).map_or(Ok(()), |_| Err(Error::AnsweredTwice(number.into())))
+    }
+
+    /// `file` is named from the working folder, or else from the tree's root.
+    fn routing_to(&self, file: &str) -> Result<Routing> {
+        let path = normalize(&self.cwd.join(file));
+        let rel = path.strip_prefix(&self.root).map_or(join("", file), with_forward_slashes);
+        let is_in_tree = !leaves_root(&rel) && !Path::new(file).has_root();
+        let is_named = |route: &Route| {
+            rel == route.place().trim_end_matches('/') || rel == route.place().trim_end_matches(".md")
+        };
+        match Route::ALL.into_iter().find(is_named) {
+            Some(route) => Ok(Routing::Route(route)),
+            None if rel.eq_ignore_ascii_case("adr") => Ok(Routing::Route(Route::Decision)),
+            None if is_in_tree && is_markdown(&rel) && rel != QUEUE => {
+                match self.files.iter().find(|known| is_one_slip(&rel, known)) {
+                    Some(meant) if !self.files.contains(&rel) => Err(Error::MisspeltFile(rel, meant.clone())),
+                    _ => Ok(Routing::File(rel)),
+                }
+            }
+            None => Err(Error::NoPlaceForLine(file.into())),
+        }
+    }
+
+    fn route(&self, tree: &Tree, seen: &[QueueLine]) -> Result<Planned> {
+        let mut open = queue(tree);
+        let mut routings: Vec<(Correction, Routing)> = Vec::new();
+        for (&index, routing) in &self.answers {
+            let text = seen.get(index).map_or("", |line| &line.text);
+            let equal_above = seen.iter().take(index).filter(|line| line.text == text).count();
+            let mut equal = open.iter().filter(|(note, correction)| note.slice(correction.line) == text);
+            routings.push((equal.nth(equal_above).ok_or(Error::QueueChanged)?.1, routing.clone()));
+        }
+        open.retain(|(_, correction)| routings.iter().all(|(answered, _)| answered.line != correction.line));
+        let mut draft = Draft::of(tree);
+        if let Some(queue) = tree.at(QUEUE) {
+            draft.step(|tree| route::settle(tree, queue, &routings))?;
+        }
+        draft.apply(record_index::create_missing(&draft.tree))?;
+        draft.apply(generated::rebuild_all(&draft.tree))?;
+        let waiting = "These wait for a person's word: memls sync --accept N[=FILE], or --reject N.";
+        let closing = if open.is_empty() { "The queue is empty." } else { waiting };
+        let listed = describe(tree, &open).into_iter().map(|line| line.listed);
+        let mut planned = Planned::new(draft.finish(), listed.chain([closing.into()]));
+        for routing in self.answers.values() {
+            match routing {
+                Routing::Reject => planned.discards_text = true,
+                Routing::File(rel) => planned.named_places.push(tree.path_of(rel)),
+                Routing::Route(_) => {}
+            }
+        }
+        Ok(planned)
+    }
+}
+
+impl Operation for Sync {
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let tree = conkeeper_tree(scope)?;
+        let mut planned = match &self.lines {
+            Some(seen) => self.route(tree, seen)?,
+            None => Planned::default(),
+        };
+        if self.lines.is_some() {
+            planned.remarks.extend(conflict_remarks(scope, tree));
+        }
+        let stamp = tree.path_of(".last-sync");
+        if tree.disk.is_link(&stamp) {
+            planned.warnings.push(Warning::NotStamped(scope.name(&stamp)));
+        } else {
+            let now = format!("{}\n", jiff::Timestamp::now().as_second());
+            planned.change.files.extend(StateFile::read(stamp, &tree.disk)?.set(Some(now)));
+        }
+        Ok(planned)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slip_is_one_letter_or_the_case_but_not_a_number() {
+        for typed in ["glosary.md", "glossray.md", "Glossary.md", "glossarys.md", "glossery.md"] {
+            assert!(is_one_slip(typed, "glossary.md"), "{typed}");
+        }
+        for (typed, known) in [("api.md", "app.md"), ("week-2.md", "week-1.md"), ("gloss.md", "glossary.md")]
+        {
+            assert!(!is_one_slip(typed, known), "{typed}");
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! Leads a host to the project's memory, with one line in an instruction file that it loads.
+
+use std::path::{Path, PathBuf};
+
+use super::marked_lines::{has_line, in_effect, is_new_file, with_line, without_lines};
+use super::plan::Plan;
+
+use crate::dialect::claude;
+use crate::host::{COMMON_INSTRUCTIONS, Host};
+use crate::loading;
+use crate::loading::mentions::names_path;
+use crate::note::{Kind, public};
+use crate::ops::error::Result;
+
+use crate::syntax::paths::{name_of, parent_of, relative_to};
+
+/// The starts of the lines that are added, by which `remove` tells them from a person's own.
+const MEMORY_LABEL: &str = "Project memory (added by memls init):";
+const DISPLACED_LABEL: &str = "Project instructions (added by memls init):";
+
+pub fn add(plan: &mut Plan, host: &'static Host) -> Result<()> {
+    for index in unloaded_indexes(plan, host) {
+        let name = plan.scope.name(&index);
+        let Some(shared) = shared_file(plan, host) else {
+            plan.say(public!(
+                "Left for you to do: {} does not load {}; name it in one of that agent's rules.",
+                host.title,
+                name
+            ));
+            continue;
+        };
+        if !plan.scope.workspace.layout.exposes(&index, &plan.disk().real_path(&shared)) {
+            lead_to(plan, host, &shared, &index)?;
+        } else if let Some(personal) = personal_file(plan, host) {
+            keep_displaced_files(plan, host, &personal)?;
+            lead_to(plan, host, &personal, &index)?;
+            if !plan.scope.workspace.layout.git_ignores(&personal) {
+                plan.say(public!(
+                    "Left for you to do: have git ignore {}, as it does {}.",
+                    plan.scope.name(&personal),
+                    name
+                ));
+            }
+        } else {
+            plan.say(public!(
+                "{} will not load {}: git ignores it, so no shared file may name it.",
+                host.title,
+                name
+            ));
+        }
+    }
+    Ok(())
+}
+
+pub fn remove(plan: &mut Plan, host: &'static Host) -> Result<()> {
+    let named = host.instruction_files.iter().chain(host.wiring.iter().flat_map(|it| it.displaced_files));
+    let shared = shared_file(plan, host);
+    let files: Vec<PathBuf> = named.map(|name| plan.project.join(name)).chain(shared.clone()).collect();
+    for file in files {
+        let Some(before) = plan.read(&file)? else { continue };
+        // In the common file, a line of the other form may be there for another host.
+        let label = match name_of(&file) {
+            COMMON_INSTRUCTIONS if shared.as_ref() == Some(&file) => label_used_by(host, &before),
+            COMMON_INSTRUCTIONS => label_of(host.imports.is_some()),
+            _ => MEMORY_LABEL.to_owned(),
+        };
+        let after = without_lines(&before, &label);
+        if after == before {
+            continue;
+        }
+        let needs_line = |other: &&&Host| {
+            let real = plan.disk().real_path(&file);
+            label_used_by(other, &before).starts_with(&label)
+                && (other.loads)(&plan.start()).iter().any(|it| plan.disk().real_path(&it.path) == real)
+        };
+        if let Some(other) = plan.staying.iter().find(needs_line).copied() {
+            let name = plan.scope.name(&file);
+            plan.say(public!("{} keeps its line about memory, which {} needs.", name, other.title));
+            continue;
+        }
+        let place = if plan.disk().is_link(&file) { plan.disk().real_path(&file) } else { file };
+        // While the file stays, so must the import of what it displaces.
+        if is_new_file(&before, &[MEMORY_LABEL, DISPLACED_LABEL]) && !has_line(&after, MEMORY_LABEL) {
+            plan.discard(&place, String::new())?;
+        } else {
+            plan.write(&place, Some(after))?;
+        }
+    }
+    Ok(())
+}
+
+fn label_of(is_import: bool) -> String {
+    format!("{MEMORY_LABEL} {}", if is_import { "@" } else { "read" })
+}
+
+/// Returns the start of the lines in `text` that lead `host` to memory. With none of its own form, it uses the other.
+fn label_used_by(host: &Host, text: &str) -> String {
+    let own = label_of(host.imports.is_some());
+    if has_line(text, &own) { own } else { label_of(host.imports.is_none()) }
+}
+
+/// Returns the project's own indexes that the host does not load. One that lies deep in the project is likely
+/// a package's or a test's, and is only mentioned.
+fn unloaded_indexes(plan: &mut Plan, host: &Host) -> Vec<PathBuf> {
+    let (workspace, start) = (plan.scope.workspace, plan.start());
+    let loaded = loading::fit(&workspace.layout, host, (host.loads)(&start), &start);
+    let loaded: Vec<PathBuf> = loaded.iter().map(|file| plan.disk().real_path(&file.note.path)).collect();
+    let loaded_by_none = loading::not_loaded(workspace, &plan.project);
+    let mut indexes = Vec::new();
+    for tree in workspace.note_trees().filter(|tree| !loading::is_subagents(tree)) {
+        let Some(index) = tree.index().map(|id| tree.note(id)) else { continue };
+        let Ok(below) = tree.root.strip_prefix(&plan.project) else { continue };
+        let is_included = workspace.layout.settings_at(&plan.project).include.contains(&tree.root);
+        let lists_notes = tree.dialect(&index.card).is_indexed || claude::entries(index).next().is_some();
+        let is_for_agents = is_included || (index.card.kind == Kind::Index && lists_notes);
+        if !is_for_agents || loaded.contains(&plan.disk().real_path(&index.path)) {
+            continue;
+        }
+        if below.iter().count() <= 2 || is_included {
+            indexes.push(index.path.clone());
+        } else if loaded_by_none.contains(&index.path) {
+            let name = plan.scope.name(&index.path);
+            plan.say(public!("{} is left out, as it lies deep in the project. To load it, add its folder to `include` in memls.toml and run this again.", name));
+        }
+    }
+    indexes
+}
+
+fn shared_file(plan: &Plan, host: &Host) -> Option<PathBuf> {
+    let (start, common) = (plan.start(), plan.project.join(COMMON_INSTRUCTIONS));
+    match &host.wiring {
+        Some(wiring) => Some((wiring.instruction_file)(&start)),
+        None => (host.loads)(&start).iter().any(|source| source.path == common).then_some(common),
+    }
+}
+
+/// Returns the host's personal instruction file, unless the project has one that git may track.
+fn personal_file(plan: &Plan, host: &Host) -> Option<PathBuf> {
+    let path = plan.project.join(host.wiring.as_ref()?.personal_instructions?);
+    let is_ignored = plan.scope.workspace.layout.git_ignores(&plan.disk().real_path(&path));
+    (is_ignored || !plan.disk().exists(&path)).then_some(path)
+}
+
+/// Imports into `personal` the files that the host would stop loading once it exists.
+fn keep_displaced_files(plan: &mut Plan, host: &Host, personal: &Path) -> Result<()> {
+    let displaced = host.wiring.iter().flat_map(|it| it.displaced_files).map(|name| plan.project.join(name));
+    let sources = (host.loads)(&plan.start());
+    let loaded: Vec<PathBuf> = displaced
+        .filter(|path| plan.disk().exists(path) && sources.iter().any(|it| it.path == *path))
+        .collect();
+    loaded.iter().try_for_each(|path| {
+        append(plan, personal, &format!("{DISPLACED_LABEL} @{}", relative_to(parent_of(personal), path)))
+    })
+}
+
+/// Adds the line to `file` that leads to `index`: an import if the host has them, else a request to read it.
+fn lead_to(plan: &mut Plan, host: &Host, file: &Path, index: &Path) -> Result<()> {
+    let (disk, text) = (plan.disk(), plan.read(file)?.unwrap_or_default());
+    // The file may be a link to another agent's, or a link that git checked out as the text of its target.
+    let leaves_folder =
+        disk.is_link(file) && parent_of(&disk.real_path(file)) != disk.real_path(parent_of(file));
+    let is_link_as_text =
+        text.ends_with(".md") && !text.contains('\n') && disk.exists(&parent_of(file).join(&text));
+    if leaves_folder || is_link_as_text {
+        let [file, index] = [file, index].map(|path| plan.scope.name(path));
+        plan.say(public!(
+            "Left for you to do: {} is a link, so name {} in the file that it leads to.",
+            file,
+            index
+        ));
+        return Ok(());
+    }
+    let from_project = relative_to(&plan.project, index);
+    let from_file = relative_to(parent_of(file), index).replace(' ', "\\ ");
+    let spellings = [from_file.clone(), format!("./{from_file}")];
+    let import = host.imports.and_then(|imports| spellings.into_iter().find(|path| (imports.accepts)(path)));
+    let settings = plan.scope.workspace.layout.settings_at(&plan.project);
+    let is_named = in_effect(&text, &settings.scanner).iter().any(|line| names_path(line, &from_project));
+    let line = match import {
+        Some(path) => format!("{MEMORY_LABEL} @{path}"),
+        None if is_named => return Ok(()),
+        None => format!("{MEMORY_LABEL} read `{from_project}` before you start."),
+    };
+    append(plan, file, &line)?;
+    if plan.read(file)?.unwrap_or_default() != text {
+        plan.led_to.push(index.to_owned());
+    }
+    Ok(())
+}
+
+fn append(plan: &mut Plan, file: &Path, line: &str) -> Result<()> {
+    let settings = plan.scope.workspace.layout.settings_at(&plan.project);
+    let after = match plan.read(file)? {
+        None => Some(format!("{line}\n")),
+        Some(text) if in_effect(&text, &settings.scanner).contains(&line) => return Ok(()),
+        Some(text) => with_line(&text, line, &settings.scanner),
+    };
+    if after.is_none() {
+        let name = plan.scope.name(file);
+        plan.say(public!("Left for you to do: name the project's memory in {}. A line added there would be private text, code or a comment.", name));
+        return Ok(());
+    }
+    // The diff names the file that really changes.
+    let place = if plan.disk().is_link(file) {
+        file.with_file_name(name_of(&plan.disk().real_path(file)))
+    } else {
+        file.to_owned()
+    };
+    plan.write(&place, after)
+}

@@ -1,0 +1,100 @@
+//! Fetches, describes or removes the model for search by meaning.
+
+use crate::engine::{OpenError, OpenOptions, Snapshot};
+use crate::host::Environment;
+use crate::model::{self, Choice, ModelError, ModelFiles};
+use crate::note::{PublicText, public};
+use crate::ops::error::Result;
+use crate::progress::Progress;
+
+/// The model that the settings of the working folder name.
+struct Chosen {
+    environment: Environment,
+    choice: Choice,
+}
+
+impl Chosen {
+    fn here(environment: &Environment) -> Result<Self> {
+        let snapshot = Snapshot::open(environment, &OpenOptions::on_demand())?;
+        let layout = &snapshot.workspace.layout;
+        let settings = layout.settings_at(&environment.cwd);
+        layout.check_settings().map_err(OpenError::Settings)?;
+        let choice = Choice::of(&layout.environment, settings.model.as_deref(), &settings.folder);
+        Ok(Self { environment: layout.environment.clone(), choice })
+    }
+
+    fn files(&self) -> Option<ModelFiles> {
+        ModelFiles::in_folder(&self.choice.folder(&self.environment).ok()?)
+    }
+
+    fn name(&self) -> PublicText {
+        match &self.choice {
+            Choice::Hub(name) => PublicText::from_outside(name),
+            Choice::Folder(folder) => PublicText::from_outside(folder.display()),
+        }
+    }
+
+    /// Names the model, its size and its place.
+    fn describe(&self, files: &ModelFiles) -> Result<PublicText> {
+        let megabytes = files.bytes().div_ceil(1_000_000) as usize;
+        let folder = PublicText::from_outside(self.choice.folder(&self.environment)?.display());
+        Ok(match self.choice {
+            Choice::Hub(_) => public!("{} ({} MB, in {})", self.name(), megabytes, folder),
+            Choice::Folder(_) => public!("the model in {} ({} MB)", folder, megabytes),
+        })
+    }
+}
+
+/// Downloads the model, unless a working one is there, and indexes this project. Returns the lines to show.
+pub fn fetch(environment: &Environment, progress: &dyn Progress) -> Result<Vec<PublicText>> {
+    let chosen = Chosen::here(environment)?;
+    let (files, is_new) = model::fetch(&chosen.environment, &chosen.choice, progress)?;
+    let verdict = if is_new { "Fetched" } else { "Nothing to fetch: search uses" };
+    let mut lines = vec![public!("{} {}.", verdict, chosen.describe(&files)?)];
+    match crate::ops::search::index_project(environment, progress)? {
+        0 => {}
+        notes => lines.push(public!("Indexed {} of this project.", crate::note::counted(notes, "note"))),
+    }
+    Ok(lines)
+}
+
+pub fn status(environment: &Environment) -> Result<Vec<PublicText>> {
+    let chosen = Chosen::here(environment)?;
+    let files = match (chosen.files(), &chosen.choice) {
+        (Some(files), _) => files,
+        (None, Choice::Folder(folder)) => return Err(ModelError::NotAModel(folder.clone()).into()),
+        (None, Choice::Hub(_)) => {
+            let advice =
+                public!("`memls model fetch` downloads {}, to search by meaning too.", chosen.name());
+            return Ok(vec!["There is no model yet, so search goes by words alone.".into(), advice]);
+        }
+    };
+    Ok(match (files.try_out(), &chosen.choice) {
+        (Ok(()), _) => vec![public!("Search goes by meaning too, with {}.", chosen.describe(&files)?)],
+        (Err(error), Choice::Folder(_)) => return Err(error.into()),
+        (Err(error), Choice::Hub(_)) => vec![
+            public!("{}.", PublicText::from_outside(error)),
+            "Search goes by words alone until `memls model fetch` downloads the model again.".into(),
+        ],
+    })
+}
+
+pub fn remove(environment: &Environment) -> Result<Vec<PublicText>> {
+    let chosen = Chosen::here(environment)?;
+    let line = match (model::remove(&chosen.environment, &chosen.choice)?, &chosen.choice) {
+        (true, _) => public!("Removed {}. Search now goes by words alone.", chosen.name()),
+        (false, Choice::Hub(_)) => public!("Nothing to remove: {} has not been fetched.", chosen.name()),
+        (false, Choice::Folder(_)) => public!(
+            "Nothing was removed, as {} is your own folder. To stop using it, change `[search] model`.",
+            chosen.name()
+        ),
+    };
+    Ok(vec![line])
+}
+
+/// Returns a line of advice for `init`, if there is a model to fetch.
+pub fn offer(environment: &Environment) -> Option<PublicText> {
+    let chosen = Chosen::here(environment).ok()?;
+    (matches!(chosen.choice, Choice::Hub(_)) && chosen.files().is_none())
+        .then(|| "To find notes by meaning as well as by words, run `memls model fetch` once.".into())
+}

@@ -1,0 +1,74 @@
+//! Finds the outside paths that a repository asks for, and records the user's answer.
+
+use std::path::PathBuf;
+
+use crate::change::Change;
+use crate::engine::{OpenError, OpenOptions, Scope, Snapshot, Target};
+use crate::host::Environment;
+use crate::note::{counted, public};
+use crate::ops::context;
+use crate::ops::context::Context;
+use crate::ops::error::Result;
+use crate::ops::{Operation, Planned};
+use crate::syntax::paths::normalize;
+use crate::trust::OutsidePath;
+use crate::trust::store::Grants;
+use crate::write::diff::FileDiff;
+use crate::write::state_file::StateFile;
+use crate::write::{self, HistoryMode};
+
+/// Reads all that any command would, and returns what had to be skipped. `links` are further paths to look at.
+pub fn find_untrusted(environment: &Environment, links: &[PathBuf]) -> Result<Vec<OutsidePath>> {
+    match Snapshot::open(environment, &context::open_options(&None)) {
+        Ok(snapshot) => drop(Context::of(&snapshot.scope(), &environment.cwd)),
+        // The settings file may itself be a link that waits for trust.
+        Err(OpenError::Settings(_)) if !environment.trust.skipped().is_empty() => {}
+        Err(error) => return Err(error.into()),
+    }
+    for link in links {
+        environment.trust.allows_links(&Default::default(), &normalize(&environment.cwd.join(link)));
+    }
+    let skipped = environment.trust.skipped();
+    // The user's answer may change them.
+    environment.trust.forget_answers();
+    Ok(skipped)
+}
+
+pub enum ChangeTrust {
+    Grant(Vec<OutsidePath>),
+    /// Takes back every grant of this project.
+    Revoke,
+}
+
+impl Operation for ChangeTrust {
+    /// The project is not read, as its settings may be what waits for trust.
+    fn open_options(&self, _: &Environment, _: &Target) -> Result<OpenOptions> {
+        Ok(OpenOptions::on_demand())
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let disk = scope.workspace.disk();
+        let trust = &scope.workspace.layout.environment.trust;
+        let path = trust.store_file.clone().ok_or(OpenError::NoHome)?;
+        let file = StateFile::read(path.clone(), disk)?;
+        let grants = file.text().map_or(Ok(Grants::default()), Grants::parse);
+        let mut grants = grants.map_err(|cause| write::Error::Damaged(path, cause.into()))?;
+        let remark = match self {
+            Self::Grant(paths) => {
+                paths.iter().for_each(|path| grants.add(disk, path));
+                public!("Trusted {}. `memls trust --revoke` takes that back.", counted(paths.len(), "path"))
+            }
+            Self::Revoke => match grants.revoke(disk, &scope.project()) {
+                0 => return Ok(Planned::new(Change::default(), ["Nothing is trusted here.".into()])),
+                count => public!("No longer trusted: {}.", counted(count, "path")),
+            },
+        };
+        let change = Change { files: file.set(Some(grants.to_json())).into_iter().collect() };
+        Ok(Planned { history: HistoryMode::NotMemory, ..Planned::new(change, [remark]) })
+    }
+
+    /// The file is memls's own, so its name would tell the user nothing.
+    fn diffs(&self, _: &Scope, _: &Change, _: bool) -> Result<Vec<FileDiff>> {
+        Ok(Vec::new())
+    }
+}
