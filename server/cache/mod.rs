@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// A file that nothing has used for so many days is removed.
-const MOST_IDLE_DAYS: u32 = 30;
+const MAX_IDLE_DAYS: u32 = 30;
 
 /// One file of the cache. It holds bulk bytes, then a value, then the length of the bytes and a checksum.
 #[derive(Clone, Debug, Default)]
@@ -104,8 +104,8 @@ fn remove_idle_files(folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)?.flatten() {
         // A hidden file is one that a killed process left half written.
         let is_unfinished = entry.file_name().as_encoded_bytes().starts_with(b".");
-        let most_age = if is_unfinished { DAY } else { DAY * MOST_IDLE_DAYS };
-        if entry.metadata().is_ok_and(|file| age(&file) > most_age) {
+        let max_age = if is_unfinished { DAY } else { DAY * MAX_IDLE_DAYS };
+        if entry.metadata().is_ok_and(|file| age(&file) > max_age) {
             // Another process may have been first.
             _ = fs::remove_file(entry.path());
         }

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use serde_json::json;
 
 use super::args::*;
-use super::console::{Exit, Failure, ask, complain, is_interactive, print, say, standard_input};
+use super::console::{CliError, Exit, ask, complain, is_interactive, print, say, standard_input};
 use super::{first_screen, formats, text_report};
 use crate::dialect::tiers::Tier;
 use crate::engine::{OpenOptions, Target};
@@ -21,7 +21,7 @@ use crate::search::Filters;
 use crate::workspace::Severity;
 
 /// About a screenful.
-const MOST_OF_ONE_RULE: usize = 8;
+const MAX_PER_RULE: usize = 8;
 
 impl Writing {
     fn target(&self) -> Target {
@@ -34,7 +34,7 @@ fn warn(warnings: &[Warning]) {
 }
 
 fn fail_if(has_failed: bool) -> Exit {
-    if has_failed { Err(Failure::Findings) } else { Ok(()) }
+    if has_failed { Err(CliError::Findings) } else { Ok(()) }
 }
 
 /// Carries out any operation that writes.
@@ -65,7 +65,7 @@ pub fn check(environment: &Environment, args: CheckArgs) -> Exit {
     let is_for_people = matches!(args.format, CheckFormat::Text | CheckFormat::Github);
     let shows_excerpts = args.format == CheckFormat::Text && !args.statistics;
     let is_first_screen = shows_excerpts && !args.all && std::io::stdout().is_terminal();
-    let most_of_one_rule = if is_first_screen { first_screen::MOST_OF_ONE_RULE } else { MOST_OF_ONE_RULE };
+    let max_per_rule = if is_first_screen { first_screen::MAX_PER_RULE } else { MAX_PER_RULE };
     let request = Check {
         scope: OpenOptions::of_paths(args.paths, args.home),
         select: args.select,
@@ -78,7 +78,7 @@ pub fn check(environment: &Environment, args: CheckArgs) -> Exit {
         baseline: args.baseline,
         write_baseline: args.write_baseline,
         counts_fixes: is_for_people,
-        excerpts_per_rule: if args.all { usize::MAX } else { most_of_one_rule } * usize::from(shows_excerpts),
+        excerpts_per_rule: if args.all { usize::MAX } else { max_per_rule } * usize::from(shows_excerpts),
     };
     let (checked, warnings) = request.run(environment, &super::progress::Bar::new())?;
     warn(&warnings);

@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 
-use crate::disk::MOST_FILE_BYTES;
+use crate::disk::MAX_FILE_BYTES;
 use crate::host::PayloadError;
 use crate::note::{PublicText, public};
 use crate::ops;
@@ -10,7 +10,7 @@ use crate::syntax::text::BOM;
 
 /// Why a command did not exit 0.
 #[derive(Debug, thiserror::Error)]
-pub enum Failure {
+pub enum CliError {
     /// The output has said all that there is to say.
     #[error("there are findings")]
     Findings,
@@ -30,7 +30,7 @@ pub enum Failure {
     InputTooLarge,
 }
 
-pub type Exit<T = ()> = Result<T, Failure>;
+pub type Exit<T = ()> = Result<T, CliError>;
 
 /// Prints text whose parts are escaped already. A closed pipe is not an error.
 pub fn print(text: &PublicText) -> Exit {
@@ -38,7 +38,7 @@ pub fn print(text: &PublicText) -> Exit {
     let written =
         if has_colour { write_all(anstream::stdout(), text) } else { write_all(io::stdout(), text) };
     match written {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::Output(error)),
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(CliError::Output(error)),
         _ => Ok(()),
     }
 }
@@ -62,10 +62,10 @@ pub fn standard_input() -> Exit<String> {
         complain("Reading standard input; end it with Ctrl-D.");
     }
     // A hook's payload holds a file as JSON, which can be twice its size.
-    let most = 2 * MOST_FILE_BYTES;
+    let most = 2 * MAX_FILE_BYTES;
     let mut text = String::new();
-    if io::stdin().lock().take(most as u64 + 1).read_to_string(&mut text).map_err(Failure::Input)? > most {
-        return Err(Failure::InputTooLarge);
+    if io::stdin().lock().take(most as u64 + 1).read_to_string(&mut text).map_err(CliError::Input)? > most {
+        return Err(CliError::InputTooLarge);
     }
     Ok(text.strip_prefix(BOM).map(str::to_owned).unwrap_or(text))
 }
@@ -73,7 +73,7 @@ pub fn standard_input() -> Exit<String> {
 /// Asks the person at the terminal for a line. Returns `None` at the end of input.
 pub fn ask(question: &'static str) -> Exit<Option<String>> {
     print(&question.into())?;
-    let answer = io::stdin().lines().next().transpose().map_err(Failure::Input)?;
+    let answer = io::stdin().lines().next().transpose().map_err(CliError::Input)?;
     Ok(answer.map(|line| line.trim().to_owned()))
 }
 

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::text_report::{MOST_TREES_NAMED, rule_counts, snippet, summary_naming_trees};
+use super::text_report::{MAX_TREES_NAMED, rule_counts, snippet, summary_naming_trees};
 use crate::ops::check::report::{Report, Row};
 use crate::syntax::escape::controls;
 
 /// How many findings of one rule are shown, at most.
-pub const MOST_OF_ONE_RULE: usize = 2;
-const MOST_SHOWN: usize = 5;
+pub const MAX_PER_RULE: usize = 2;
+const MAX_SHOWN: usize = 5;
 /// The characters of a long line that are kept before the fault, of it, and after it.
 const ROOM: [usize; 3] = [24, 40, 12];
 /// Sentences are wrapped to the narrowest usual terminal, which would itself break them within a word.
@@ -22,9 +22,9 @@ pub fn render(report: &Report) -> String {
     let mut ranked: Vec<_> =
         rows.drain(..).map(|row| ((Reverse(row.severity), !rules.insert(row.rule)), row)).collect();
     ranked.sort_by_key(|(rank, _)| *rank);
-    let shown = ranked.iter().take(MOST_SHOWN).filter_map(|(_, row)| snippet(row, Some(ROOM)));
+    let shown = ranked.iter().take(MAX_SHOWN).filter_map(|(_, row)| snippet(row, Some(ROOM)));
     let mut text: String = shown.map(|snippet| with_wrapped_sentences(&snippet) + "\n").collect();
-    let is_cut_short = report.findings.len() > ranked.len().min(MOST_SHOWN);
+    let is_cut_short = report.findings.len() > ranked.len().min(MAX_SHOWN);
     if is_cut_short {
         text += &(rule_counts(report) + "\n");
     }
@@ -32,7 +32,7 @@ pub fn render(report: &Report) -> String {
         let line = format!("{} is {percent}% full. What goes past 100% is not loaded.", controls(index));
         text += &wrapped(&line, "");
     }
-    text += &wrapped(summary_naming_trees(report, report.trees.len() <= MOST_TREES_NAMED).trim_end(), "");
+    text += &wrapped(summary_naming_trees(report, report.trees.len() <= MAX_TREES_NAMED).trim_end(), "");
     let paths = controls(&report.arguments);
     let steps = [
         (report.would_fix.0 > 0, format!("`memls check --fix{paths}` applies the safe fixes.")),

@@ -2,7 +2,7 @@
 
 use super::args::{InitArgs, Writing};
 use super::commands::write;
-use super::console::{Exit, Failure, complain, confirm, is_interactive, print, say};
+use super::console::{CliError, Exit, complain, confirm, is_interactive, print, say};
 use super::text_report;
 use crate::engine::Target;
 use crate::host::Environment;
@@ -28,7 +28,7 @@ pub fn run(environment: &Environment, args: InitArgs) -> Exit {
             complain(
                 "Nothing was written, as there is no terminal to ask at. Add --yes to make these changes.",
             );
-            return Err(Failure::Findings);
+            return Err(CliError::Findings);
         }
         if confirm("Make these changes? [y/N] ")? != Some(true) {
             return say("Nothing was written.");

@@ -21,7 +21,7 @@ use std::process::ExitCode;
 
 use args::*;
 use clap::{CommandFactory, Parser};
-use console::{Exit, Failure, complain, print};
+use console::{CliError, Exit, complain, print};
 
 use crate::host::Environment;
 use crate::note::{PublicText, public};
@@ -50,7 +50,7 @@ pub fn run() -> ExitCode {
         None | Some(Command::Lsp(_)) => return crate::lsp::run(environment),
         Some(Command::Hook(_)) => return hook(environment),
         Some(Command::Mcp(McpArgs { folder })) => {
-            crate::mcp::run(environment, folder.as_deref()).map_err(Failure::from)
+            crate::mcp::run(environment, folder.as_deref()).map_err(CliError::from)
         }
         Some(Command::Check(args)) => commands::check(environment, args),
         Some(Command::Review(args)) => review::run(environment, args),
@@ -116,10 +116,10 @@ pub fn run() -> ExitCode {
     }
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
-        Err(Failure::Findings) => ExitCode::FAILURE,
+        Err(CliError::Findings) => ExitCode::FAILURE,
         Err(failure) => {
             complain(public!("error: {}", PublicText::from_outside(&failure)));
-            let is_refusal = matches!(failure, Failure::Operation(error) if error.is_refusal());
+            let is_refusal = matches!(failure, CliError::Operation(error) if error.is_refusal());
             ExitCode::from(if is_refusal { 1 } else { 2 })
         }
     }

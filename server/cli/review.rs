@@ -14,9 +14,9 @@ use crate::ops::review::{Action, Evidence, Item, ItemKind, Review, Worklist};
 use crate::syntax::escape::controls;
 use crate::syntax::text::shorten;
 
-const MOST_EVIDENCE: usize = 4;
+const MAX_EVIDENCE: usize = 4;
 /// In a group, the evidence is what names the notes.
-const MOST_EVIDENCE_OF_GROUP: usize = 15;
+const MAX_EVIDENCE_OF_GROUP: usize = 15;
 
 pub fn run(environment: &Environment, args: ReviewArgs) -> Exit {
     let review = Review { paths: args.paths, home: args.home };
@@ -127,7 +127,7 @@ fn evidence(item: &Item) -> Vec<String> {
             None => by_rule.push(vec![piece]),
         }
     }
-    let most = if item.notes.len() > 1 { MOST_EVIDENCE_OF_GROUP } else { MOST_EVIDENCE };
+    let most = if item.notes.len() > 1 { MAX_EVIDENCE_OF_GROUP } else { MAX_EVIDENCE };
     let mut lines = Vec::new();
     for same in by_rule {
         let mut last_message = None;

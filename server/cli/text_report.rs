@@ -14,7 +14,7 @@ use crate::syntax::escape::controls;
 use crate::workspace::Severity;
 use crate::write::diff::FileDiff;
 
-pub const MOST_TREES_NAMED: usize = 3;
+pub const MAX_TREES_NAMED: usize = 3;
 
 /// Shows each finding that has an excerpt, and counts the rest.
 pub fn findings(report: &Report) -> String {
@@ -63,7 +63,7 @@ pub fn snippet(row: &Row, room: Option<[usize; 3]>) -> Option<String> {
 fn trimmed(
     [before, marked, after]: [&str; 3],
     message: &str,
-    [most_before, most_marked, most_after]: [usize; 3],
+    [max_before, most_marked, max_after]: [usize; 3],
 ) -> [String; 3] {
     let start = |text: &str, most| match text.char_indices().nth(most) {
         Some((cut, _)) => format!("{}...", text.before(cut)),
@@ -74,7 +74,7 @@ fn trimmed(
         None => text.to_owned(),
     };
     let Some((cut, _)) = marked.char_indices().nth(most_marked) else {
-        return [end(before, most_before), marked.to_owned(), start(after, most_after)];
+        return [end(before, max_before), marked.to_owned(), start(after, max_after)];
     };
     // A message that quotes a part of the marked text, such as ': ', has found the fault there.
     let quoted = message.split_once(" '").and_then(|(_, rest)| Some(rest.split_once('\'')?.0));
@@ -83,7 +83,7 @@ fn trimmed(
         Some((at, _)) => end(marked.before(at), most_marked / 2) + &start(marked.after(at), most_marked / 2),
         None => start(marked, most_marked),
     };
-    [end(before, most_before), shown, String::new()]
+    [end(before, max_before), shown, String::new()]
 }
 
 #[derive(serde::Serialize)]
@@ -137,7 +137,7 @@ pub fn summary_naming_trees(report: &Report, names_trees: bool) -> String {
     let roots: Vec<_> = trees.iter().map(|tree| &tree.root).collect();
     let files = counted(trees.iter().map(|tree| tree.checked).sum(), "file");
     let names =
-        if names_trees { format!(" ({})", list_some(&roots, MOST_TREES_NAMED)) } else { String::new() };
+        if names_trees { format!(" ({})", list_some(&roots, MAX_TREES_NAMED)) } else { String::new() };
     let (safe, all) = report.would_fix;
     let not_safe = all.saturating_sub(safe);
     let more = if safe > 0 { " more" } else { "" };
@@ -156,11 +156,11 @@ pub fn summary_naming_trees(report: &Report, names_trees: bool) -> String {
 }
 
 pub fn hits(hits: &[Hit]) -> String {
-    const MOST_WORDS: usize = 6;
+    const MAX_WORDS: usize = 6;
     let lines = hits.iter().map(|hit| {
         let date = hit.date.as_ref().map(|date| format!("{date}, ")).unwrap_or_default();
         let label = if hit.matched.is_empty() { "" } else { "; matches " };
-        let (size, words) = (counted(hit.bytes, "byte"), list_some(&hit.matched, MOST_WORDS));
+        let (size, words) = (counted(hit.bytes, "byte"), list_some(&hit.matched, MAX_WORDS));
         let head = format!("{}:{}  ({date}{}, {size}{label}{words})", hit.path, hit.line, hit.status);
         let project =
             hit.project.as_ref().map(|it| format!("  Project: {}\n", controls(it))).unwrap_or_default();

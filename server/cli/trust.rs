@@ -2,7 +2,7 @@
 
 use super::args::{TrustArgs, Writing};
 use super::commands::write;
-use super::console::{Exit, Failure, complain, confirm, say};
+use super::console::{CliError, Exit, complain, confirm, say};
 use crate::host::Environment;
 use crate::note::public;
 use crate::ops::setup::trust::{ChangeTrust, find_untrusted};
@@ -24,7 +24,7 @@ pub fn run(environment: &Environment, args: TrustArgs) -> Exit {
         Some(false) => say("Nothing was trusted."),
         None => {
             complain("Nothing was trusted, as no answer came. Add --yes to trust these paths.");
-            Err(Failure::Findings)
+            Err(CliError::Findings)
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::console::{Exit, complain, say};
 use crate::host::Environment;
-use crate::ops::live_memory::Breadth;
+use crate::ops::live_memory::HomeScope;
 use crate::view::{Options, Server};
 
 pub fn run(
@@ -15,12 +15,12 @@ pub fn run(
     home: bool,
     all_projects: bool,
 ) -> Exit {
-    let breadth = match (all_projects, home) {
-        (true, _) => Breadth::AllProjects,
-        (false, true) => Breadth::Home,
-        (false, false) => Breadth::Project,
+    let home_scope = match (all_projects, home) {
+        (true, _) => HomeScope::AllProjects,
+        (false, true) => HomeScope::Home,
+        (false, false) => HomeScope::Project,
     };
-    let server = Server::bind(environment, &Options { folder, port: port.unwrap_or(0), breadth })?;
+    let server = Server::bind(environment, &Options { folder, port: port.unwrap_or(0), home_scope })?;
     say(server.address())?;
     if opens_browser && server.open_browser().is_err() {
         complain("No browser could be started, so open that address yourself.");

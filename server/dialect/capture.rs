@@ -27,8 +27,8 @@ const CAPTURE_KEYS: &[Term] = &[
     ("relations", "Typed links to other notes"),
 ];
 
-pub const MOST_ALWAYS_ON_FILES: usize = 20;
-pub const MOST_ALWAYS_ON_BYTES: usize = 60_000;
+pub const MAX_ALWAYS_ON_FILES: usize = 20;
+pub const MAX_ALWAYS_ON_BYTES: usize = 60_000;
 
 fn required_keys(card: &Card) -> &'static [&'static str] {
     match card.kind {

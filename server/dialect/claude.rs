@@ -125,7 +125,7 @@ impl<'a> Entry<'a> {
 }
 
 pub fn entries(note: &Note) -> impl Iterator<Item = Entry<'_>> {
-    const MOST_LINES: usize = 100;
+    const MAX_LINES: usize = 100;
     let mut links = note.links.iter().filter(|link| link.span.start() >= note.body_start()).peekable();
     lines_from(&note.text, note.body_start()).filter_map(move |line| {
         let link = links.next_if(|link| link.span.start() < line.next)?;
@@ -134,7 +134,7 @@ pub fn entries(note: &Note) -> impl Iterator<Item = Entry<'_>> {
         let lead = Span::new(note.span_of(item).start(), link.span.start()).of(&note.text);
         let below = lines_from(&note.text, line.next)
             .take_while(|it| !it.is_blank() && it.indent() > line.indent())
-            .take(MOST_LINES);
+            .take(MAX_LINES);
         let is_item_or_link = |line: Line| after_bullet(line.text).is_some() || line.text.contains('[');
         let is_alone = other_links == 0 && !below.clone().any(is_item_or_link);
         let whole = line.whole().join(below.last().unwrap_or(line).whole());
@@ -182,8 +182,8 @@ impl LineStyle {
 
     /// Returns the line for a note that lies at `path` from the index.
     pub fn line(&self, card: &Card, path: &str) -> String {
-        const LONGEST_SUMMARY: usize = 149;
-        let summary = escape::inline(&shorten(&card.description, LONGEST_SUMMARY));
+        const MAX_SUMMARY_LEN: usize = 149;
+        let summary = escape::inline(&shorten(&card.description, MAX_SUMMARY_LEN));
         let title = if self.titles_are_file_names { card.file_name() } else { &card.title };
         self.line_with(title, path, &summary)
     }

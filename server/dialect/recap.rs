@@ -18,11 +18,11 @@ pub const SECTIONS: [(&str, &str); 6] = [
 /// Returns the sections of the summary that say something, in their fixed order. No word is dropped:
 /// a repeated element or summary joins the first, and text outside any element goes to the last section.
 pub fn read_summary(xml: &str) -> Vec<(&'static str, String)> {
-    const MOST_CANDIDATES: usize = 16;
+    const MAX_CANDIDATES: usize = 16;
     let lower = xml.to_ascii_lowercase();
     // Chatter may name the tag or show the empty form, and a model may write two summaries.
     let (mut end, mut parts) = (xml.len(), Vec::new());
-    for (at, _) in lower.rmatch_indices("<summary").take(MOST_CANDIDATES) {
+    for (at, _) in lower.rmatch_indices("<summary").take(MAX_CANDIDATES) {
         let Some((0, start)) = find_opening_tag(lower.after(at).before(200), "summary") else { continue };
         let rest = lower.before(end).after(at + start);
         // One that is only named or quoted inside a section sees that section close before another opens.
@@ -55,10 +55,10 @@ fn is_in_a_section(lower: &str) -> bool {
 
 /// Returns each stretch of one summary's text that says something, with the index of its section.
 fn elements(xml: &str, lower: &str, mut left: Span) -> Vec<(usize, String)> {
-    const MOST_ELEMENTS: usize = 200;
+    const MAX_ELEMENTS: usize = 200;
     let mut parts: Vec<(usize, Span)> = Vec::new();
     let stray = |span: Span| is_more_than_tags(span.of(xml)).then_some((SECTIONS.len() - 1, span));
-    for _ in 0..MOST_ELEMENTS {
+    for _ in 0..MAX_ELEMENTS {
         let Some((section, open, start)) = next_section(left.of(lower)) else { break };
         let rest = left.of(lower).after(start);
         let close = format!("</{}>", SECTIONS.get(section).map_or("", |(tag, _)| tag));

@@ -8,9 +8,9 @@ use super::{Disk, ReadError, open};
 
 impl Disk {
     /// Returns the first bytes of a file as text. The last line may be cut short.
-    pub fn opening(&self, path: &Path, most_bytes: u64) -> Option<String> {
+    pub fn opening(&self, path: &Path, max_bytes: u64) -> Option<String> {
         let mut bytes = Vec::new();
-        open(path).ok()?.0.take(most_bytes).read_to_end(&mut bytes).ok()?;
+        open(path).ok()?.0.take(max_bytes).read_to_end(&mut bytes).ok()?;
         Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use dashmap::{DashMap, DashSet};
 pub use error::ReadError;
 
-pub const MOST_FILE_BYTES: usize = 32 * 1024 * 1024;
+pub const MAX_FILE_BYTES: usize = 32 * 1024 * 1024;
 
 /// A file's text, or why there is none.
 pub type Contents = Result<Arc<String>, ReadError>;
@@ -86,7 +86,7 @@ impl Disk {
     pub fn read_saved(&self, path: &Path) -> Option<Contents> {
         match self.assumed(path) {
             Some(text) => text.map(Ok),
-            None => read_if_there(path, MOST_FILE_BYTES as u64),
+            None => read_if_there(path, MAX_FILE_BYTES as u64),
         }
     }
 
@@ -170,17 +170,17 @@ impl Disk {
 
     /// Finds the files called `name` under `folder`. The walk skips ignored files, and stops early in a huge project.
     pub fn files_named(&self, folder: &Path, name: &str) -> Vec<PathBuf> {
-        const MOST_ENTRIES: usize = 20_000;
-        let entries = ignore::Walk::new(folder).flatten().take(MOST_ENTRIES);
+        const MAX_ENTRIES: usize = 20_000;
+        let entries = ignore::Walk::new(folder).flatten().take(MAX_ENTRIES);
         entries.filter(|entry| entry.file_name() == name).map(ignore::DirEntry::into_path).collect()
     }
 
     /// Finds the files under `folder` as `files_named` does, but enters hidden folders too, except those called `marker`.
     pub fn files_under(&self, folder: &Path, marker: &'static str) -> Vec<PathBuf> {
-        const MOST_ENTRIES: usize = 20_000;
+        const MAX_ENTRIES: usize = 20_000;
         let mut walk = ignore::WalkBuilder::new(folder);
         walk.hidden(false).require_git(false).filter_entry(move |entry| entry.file_name() != marker);
-        let entries = walk.build().flatten().take(MOST_ENTRIES);
+        let entries = walk.build().flatten().take(MAX_ENTRIES);
         entries
             .filter(|it| it.file_type().is_some_and(|it| !it.is_dir()))
             .map(ignore::DirEntry::into_path)
@@ -190,13 +190,13 @@ impl Disk {
     /// Finds the Markdown files under `folder`. It walks as `files_named` does, but enters hidden folders too,
     /// except those called `marker` and those below the top that hold one.
     pub fn markdown_under(&self, folder: &Path, marker: &'static str) -> Vec<PathBuf> {
-        const MOST_ENTRIES: usize = 20_000;
+        const MAX_ENTRIES: usize = 20_000;
         let is_wanted = move |entry: &ignore::DirEntry| {
             let is_folder = entry.file_type().is_some_and(|it| it.is_dir());
             !is_folder || (entry.file_name() != marker && !entry.path().join(marker).exists())
         };
         let walk = ignore::WalkBuilder::new(folder).hidden(false).filter_entry(is_wanted).build();
-        let paths = walk.flatten().take(MOST_ENTRIES).map(ignore::DirEntry::into_path);
+        let paths = walk.flatten().take(MAX_ENTRIES).map(ignore::DirEntry::into_path);
         paths.filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"))).collect()
     }
 }
@@ -211,9 +211,9 @@ fn open(path: &Path) -> Result<(fs::File, u64), ReadError> {
     Ok((fs::File::open(path)?, metadata.len()))
 }
 
-fn read_if_there(path: &Path, most_bytes: u64) -> Option<Contents> {
+fn read_if_there(path: &Path, max_bytes: u64) -> Option<Contents> {
     let is_missing = |kind| matches!(kind, ErrorKind::NotFound | ErrorKind::NotADirectory);
-    match read_text(path, most_bytes) {
+    match read_text(path, max_bytes) {
         Err(ReadError::File(error)) if is_missing(error.kind()) => {
             path.is_symlink().then_some(Err(ReadError::DanglingLink))
         }
@@ -221,12 +221,12 @@ fn read_if_there(path: &Path, most_bytes: u64) -> Option<Contents> {
     }
 }
 
-fn read_text(path: &Path, most_bytes: u64) -> Contents {
+fn read_text(path: &Path, max_bytes: u64) -> Contents {
     let (file, size) = open(path)?;
-    if size > most_bytes {
+    if size > max_bytes {
         return Err(ReadError::TooLarge);
     }
     let mut bytes = Vec::with_capacity(size as usize);
-    file.take(most_bytes + 1).read_to_end(&mut bytes)?;
+    file.take(max_bytes + 1).read_to_end(&mut bytes)?;
     Ok(Arc::new(String::from_utf8(bytes)?))
 }

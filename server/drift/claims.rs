@@ -115,7 +115,7 @@ pub fn is_an_environment_variable(note: &Note, name: Span) -> bool {
 
 /// Whether the mention is in a table, under a heading such as "Old path" or "Before".
 fn is_in_a_column_of_the_past(note: &Note, mention: Span) -> bool {
-    const MOST_ROWS_ABOVE: usize = 99;
+    const MAX_ROWS_ABOVE: usize = 99;
     let is_row = |line: &Line| line.text.trim_start().starts_with('|');
     let own = line_at(&note.text, mention.start());
     if !is_row(&own) {
@@ -123,7 +123,7 @@ fn is_in_a_column_of_the_past(note: &Note, mention: Span) -> bool {
     }
     let column = note.slice(Span::new(own.start, mention.start())).matches('|').count();
     let first =
-        lines_above(&note.text, note.body_start(), own).take(MOST_ROWS_ABOVE).take_while(is_row).last();
+        lines_above(&note.text, note.body_start(), own).take(MAX_ROWS_ABOVE).take_while(is_row).last();
     let Some(heading) = first.and_then(|first| first.text.split('|').nth(column)) else { return false };
     has_sign_of_going(note, note.span_of(heading)) || has_any(heading, &["before", "was"])
 }

@@ -114,9 +114,9 @@ pub(super) fn dates_an_event(label: &str) -> bool {
 /// Whether one of the first lines is little more than a date, as in "**Date**: 4 May 2026".
 fn has_a_date_line(note: &Note) -> bool {
     const FIRST_LINES: usize = 4;
-    const MOST_WORDS: usize = 8;
+    const MAX_WORDS: usize = 8;
     let mut first = lines_from(&note.text, note.body_start()).filter(|it| !it.is_blank()).take(FIRST_LINES);
-    first.any(|line| words(line.text).nth(MOST_WORDS).is_none() && dates_an_event(line.text))
+    first.any(|line| words(line.text).nth(MAX_WORDS).is_none() && dates_an_event(line.text))
 }
 
 /// Whether at least five items, and a third of them all, are ticked off.
@@ -153,7 +153,7 @@ pub fn is_said_to_be_gone(note: &Note, mention: Span) -> bool {
 /// the list, such as "**Files removed:**".
 pub(super) fn list_labels(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
     const FARTHEST: usize = 40;
-    const MOST_WORDS: usize = 10;
+    const MAX_WORDS: usize = 10;
     let indent = |text: &str| text.len() - text.trim_start().len();
     let own = line_at(&note.text, mention.start());
     let earlier = lines_above(&note.text, note.body_start(), own).filter(|it| !it.is_blank()).take(FARTHEST);
@@ -168,7 +168,7 @@ pub(super) fn list_labels(note: &Note, mention: Span) -> impl Iterator<Item = Sp
         let is_label = !is_in_list && line.trim_end().ends_with([':', '：', '*']) && !line.starts_with('#');
         Some((is_parent || is_label).then_some(line))
     });
-    over.flatten().filter(|line| words(line).nth(MOST_WORDS).is_none()).map(|line| note.span_of(line))
+    over.flatten().filter(|line| words(line).nth(MAX_WORDS).is_none()).map(|line| note.span_of(line))
 }
 
 /// Words in code do not count.

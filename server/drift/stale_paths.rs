@@ -10,16 +10,16 @@ use crate::host::Purpose;
 use crate::note::{Kind, Note};
 use crate::syntax::Span;
 use crate::syntax::paths::{file_name, is_markdown, normalize, parent_of, relative_to};
-use crate::vcs::{Files, KnownFiles, Went, has_tail};
+use crate::vcs::{Files, KnownFiles, PathChange, has_tail};
 use crate::workspace::Layout;
 
 pub struct StalePath {
     pub span: Span,
-    pub fate: Fate,
+    pub fate: PathStatus,
 }
 
 /// Each path here is what the note should say instead.
-pub enum Fate {
+pub enum PathStatus {
     Moved {
         to: String,
         commit: String,
@@ -87,7 +87,7 @@ impl<'a> Code<'a> {
             if !*is_current {
                 break;
             }
-            let is_deleted = matches!(fate, Fate::Deleted { .. });
+            let is_deleted = matches!(fate, PathStatus::Deleted { .. });
             if is_deleted && (is_a_destination(note, span) || cites_a_line(note, span)) {
                 continue;
             }
@@ -105,15 +105,15 @@ impl<'a> Code<'a> {
         stale
     }
 
-    fn fate(&self, files: &Files, note: &Note, path: &str) -> Option<Fate> {
+    fn fate(&self, files: &Files, note: &Note, path: &str) -> Option<PathStatus> {
         let disk = &self.layout.disk;
         let on_disk = |path: &str| disk.exists(&normalize(&files.top.join(path)));
         let mut tracked = files.ending_with(path).peekable();
         if tracked.peek().is_some() {
             let is_gone = files.head.is_some() && !files.is_sparse && !tracked.any(on_disk);
-            return is_gone.then_some(Fate::Uncommitted);
+            return is_gone.then_some(PathStatus::Uncommitted);
         }
-        let gone: Vec<Went> = files.gone(path).collect();
+        let gone: Vec<PathChange> = files.gone(path).collect();
         if gone.is_empty() {
             return self.elsewhere(files, path);
         }
@@ -124,7 +124,7 @@ impl<'a> Code<'a> {
         if gone.iter().any(|it| became_a_template(it) || files.may_be_in_a_submodule(it)) {
             return None;
         }
-        let is_whole = |went: &&Went| {
+        let is_whole = |went: &&PathChange| {
             [self.project, parent_of(&note.path)].iter().any(|it| it.join(path) == files.top.join(went.from))
         };
         // A tail that several files had stands for a kind of file, and so does a lone folder such as `out/`.
@@ -149,8 +149,8 @@ impl<'a> Code<'a> {
         }
         let commit = went.commit.to_owned();
         Some(match went.to {
-            Some(to) => Fate::Moved { to: self.written_like(path, went.from, to, files), commit },
-            None => Fate::Deleted { commit },
+            Some(to) => PathStatus::Moved { to: self.written_like(path, went.from, to, files), commit },
+            None => PathStatus::Deleted { commit },
         })
     }
 
@@ -183,13 +183,13 @@ impl<'a> Code<'a> {
     }
 
     /// Where there is a history, a path that it never had is an example, a plan or another project's.
-    fn elsewhere(&self, files: &Files, path: &str) -> Option<Fate> {
+    fn elsewhere(&self, files: &Files, path: &str) -> Option<PathStatus> {
         let (first, _) = path.split_once('/').filter(|_| files.head.is_none() && has_extension(path))?;
         let mut same_name = files.ending_with(file_name(path));
         let only = same_name.next().filter(|_| same_name.next().is_none())?;
         let (disk, only) = (&self.layout.disk, files.top.join(only));
         let is_near = only.starts_with(self.project.join(first)) && disk.exists(&only);
-        is_near.then(|| Fate::Elsewhere { at: relative_to(self.project, &only) })
+        is_near.then(|| PathStatus::Elsewhere { at: relative_to(self.project, &only) })
     }
 }
 
@@ -205,15 +205,15 @@ fn mentions_in<'a>(mentions: &'a [Mention<'a>], span: Span) -> impl Iterator<Ite
 }
 
 /// Whether `other` is where `path` went: by git's word, or as the same path under more or fewer folders.
-fn is_new_place(other: &str, path: &str, fate: &Fate) -> bool {
+fn is_new_place(other: &str, path: &str, fate: &PathStatus) -> bool {
     // A name alone, such as `README.md`, is the tail of too many paths.
     let has_folder = other.trim_end_matches('/').contains('/');
-    matches!(fate, Fate::Moved { to, .. } if has_tail(other, to))
+    matches!(fate, PathStatus::Moved { to, .. } if has_tail(other, to))
         || (has_folder && (has_tail(path, other) || has_tail(other, path)))
 }
 
 /// A file that became `config.yaml.tmpl` or `.env.example` is now made from that, under its old name.
-fn became_a_template(went: &Went) -> bool {
+fn became_a_template(went: &PathChange) -> bool {
     let ending = went.to.and_then(|to| file_name(to).strip_prefix(file_name(went.from)));
     matches!(ending, Some(".tmpl" | ".template" | ".j2" | ".in" | ".example" | ".sample" | ".dist"))
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use super::handle::{Engine, Event, Stage, Subscriber};
-use super::head_follower::{HeadFollower, is_gits};
+use super::head_follower::{HeadFollower, is_git_internal};
 use super::live::{Live, Update};
 use super::snapshot::new_layout;
 use super::watcher::Watcher;
@@ -23,7 +23,7 @@ const NOTES_PER_TURN: usize = 32;
 /// Lets a program finish writing, and a branch switch arrive as a few batches.
 const SETTLING_TIME: Duration = Duration::from_millis(15);
 /// Each new file outside a dedicated tree regroups them all, so past this many a reload is cheaper.
-const MOST_LOOSE_CHANGES: usize = 64;
+const MAX_LOOSE_CHANGES: usize = 64;
 const INTERNAL_ERROR: &str = "an internal error stopped some files from being read; see the server's log";
 
 /// The paths that changed, each with whether it was made or removed, as against only edited.
@@ -85,7 +85,7 @@ impl<S: Subscriber> Background<S> {
         let (mut changes, mut must_reload) = (Changes::new(), false);
         let has_news = batch.iter().any(|event| !matches!(event, Event::Wake | Event::CatchUp(_)));
         let may_move_head = |event: &Event| match event {
-            Event::File { path, came_or_went } => *came_or_went || is_gits(path),
+            Event::File { path, created_or_removed } => *created_or_removed || is_git_internal(path),
             other => matches!(other, Event::Reload),
         };
         if batch.iter().any(may_move_head) {
@@ -100,13 +100,15 @@ impl<S: Subscriber> Background<S> {
                     self.with_live(|live| live.updates.push(Update::FilesChanged));
                     self.with_live(|live| live.workspace.file_changed(&KnownFiles::key(&project)))
                 }
-                Event::File { path, came_or_went } if is_gits(&path) => {
-                    if came_or_went {
+                Event::File { path, created_or_removed } if is_git_internal(&path) => {
+                    if created_or_removed {
                         self.watcher.forget(&path);
                     }
                     self.with_live(|live| live.workspace.file_changed(&path));
                 }
-                Event::File { path, came_or_went } => *changes.entry(path).or_default() |= came_or_went,
+                Event::File { path, created_or_removed } => {
+                    *changes.entry(path).or_default() |= created_or_removed
+                }
                 Event::Walked(_, None) => self.give_up_loading(),
                 Event::Walked(load, Some(scans)) if load == self.loads => {
                     self.with_live(|live| {
@@ -219,7 +221,7 @@ impl<S: Subscriber> Background<S> {
         layout.disk = live.workspace.layout.disk.clone();
         layout.project_files = self.heads.files.clone();
         layout.names = live.workspace.layout.names.clone();
-        layout.most_text_kept = S::MOST_TEXT_KEPT;
+        layout.max_text_kept = S::MAX_TEXT_KEPT;
         layout.editor_settings = live.editor_settings.clone();
         for tree in &live.more_trees {
             layout.add_tree(&tree.root, tree.owner.as_deref());
@@ -248,12 +250,14 @@ impl<S: Subscriber> Background<S> {
             during_walk.extend(changes.clone());
         }
         let layout = self.with_live(|live| live.workspace.layout.clone());
-        for (path, &came_or_went) in changes.iter().filter(|(path, _)| !name_of(path).starts_with(".memls-"))
+        for (path, &created_or_removed) in
+            changes.iter().filter(|(path, _)| !name_of(path).starts_with(".memls-"))
         {
-            let was_watched = came_or_went && self.watcher.forget(path);
-            let is_folder =
-                self.with_live(|live| take_change(&mut live.workspace, path, came_or_went, was_watched));
-            let awaited = layout.forced_roots.iter().filter(|root| came_or_went && root.starts_with(path));
+            let was_watched = created_or_removed && self.watcher.forget(path);
+            let is_folder = self
+                .with_live(|live| take_change(&mut live.workspace, path, created_or_removed, was_watched));
+            let awaited =
+                layout.forced_roots.iter().filter(|root| created_or_removed && root.starts_with(path));
             awaited.clone().for_each(|root| self.watcher.watch_nearest(root));
             // A folder is read off the lock.
             for folder in awaited.chain(is_folder.then_some(path)) {
@@ -265,16 +269,16 @@ impl<S: Subscriber> Background<S> {
 }
 
 /// Applies one change on disk. Returns true if the path is, or was, a folder that must be scanned.
-fn take_change(workspace: &mut Workspace, path: &Path, came_or_went: bool, was_watched: bool) -> bool {
-    if came_or_went {
-        workspace.path_came_or_went(path);
+fn take_change(workspace: &mut Workspace, path: &Path, created_or_removed: bool, was_watched: bool) -> bool {
+    if created_or_removed {
+        workspace.path_created_or_removed(path);
     }
     if !workspace.is_scanned(path) && workspace.find(path).is_none() {
         workspace.file_changed(path);
         return false;
     }
-    let is_folder =
-        came_or_went && (was_watched || workspace.disk().is_folder(path) || workspace.knows_under(path));
+    let is_folder = created_or_removed
+        && (was_watched || workspace.disk().is_folder(path) || workspace.knows_under(path));
     if !is_folder {
         workspace.refresh(path);
     }
@@ -285,10 +289,11 @@ fn take_change(workspace: &mut Workspace, path: &Path, came_or_went: bool, was_w
 fn calls_for_reload(workspace: &Workspace, changes: &Changes) -> bool {
     let in_dedicated_tree =
         |path: &Path| path.ancestors().filter_map(|it| workspace.tree(it)).any(|it| it.is_dedicated);
-    let came_or_went = changes.iter().filter(|(_, came_or_went)| **came_or_went).map(|(path, _)| path);
-    let loose = came_or_went.filter(|path| is_readable_name(name_of(path)) && !in_dedicated_tree(path));
+    let created_or_removed =
+        changes.iter().filter(|(_, created_or_removed)| **created_or_removed).map(|(path, _)| path);
+    let loose = created_or_removed.filter(|path| is_readable_name(name_of(path)) && !in_dedicated_tree(path));
     let trust_file = workspace.layout.environment.trust.store_file.as_deref();
     let may_change_trust = |path: &Path| trust_file.is_some_and(|file| file.starts_with(path));
-    loose.count() > MOST_LOOSE_CHANGES
+    loose.count() > MAX_LOOSE_CHANGES
         || changes.keys().any(|path| is_settings_file(path) || is_ignore_file(path) || may_change_trust(path))
 }

@@ -187,7 +187,7 @@ mod tests {
             let (before, steps) = steps.split_at(first_scan.min(steps.len() - 1));
             before.iter().for_each(|(name, text, _)| fixture.write(name, text.as_deref().unwrap_or_default()));
             let mut layout = fixture.layout();
-            layout.most_text_kept = Some(0);
+            layout.max_text_kept = Some(0);
             let (mut workspace, mut checker) = (Workspace::new(layout), Checker::default());
             workspace.load(&fixture.path(""));
             let mut shown: BTreeMap<PathBuf, Vec<String>> = BTreeMap::new();

@@ -15,7 +15,7 @@ pub trait Subscriber: Send + 'static {
     /// own, and only so does a changed note take the room that its old text leaves.
     const READS_ON_ONE_THREAD: bool = false;
     /// The bytes of notes' text to hold. The rest is read from the disk when it is needed. `None` holds all.
-    const MOST_TEXT_KEPT: Option<usize> = None;
+    const MAX_TEXT_KEPT: Option<usize> = None;
 
     fn live(&mut self) -> &mut Live;
     fn receive(&mut self, update: Update);
@@ -32,7 +32,7 @@ pub enum Event {
     CatchUp(Sender<()>),
     File {
         path: PathBuf,
-        came_or_went: bool,
+        created_or_removed: bool,
     },
     /// The files of this project have been read from git, or read again.
     NewFiles(PathBuf),

@@ -8,7 +8,7 @@ use std::sync::mpsc::{Sender, channel};
 use super::handle::Event;
 use super::watcher::Watcher;
 use crate::disk::Disk;
-use crate::vcs::{self, KnownFiles, Patience};
+use crate::vcs::{self, KnownFiles, WaitPolicy};
 
 pub struct HeadFollower {
     /// It outlives each layout, so that findings do not flicker at a reload.
@@ -20,7 +20,7 @@ pub struct HeadFollower {
 
 impl HeadFollower {
     pub fn start(cache_folder: Option<PathBuf>, events: Sender<Event>, watcher: Arc<Watcher>) -> Self {
-        let files = KnownFiles::new(cache_folder, Patience::None);
+        let files = KnownFiles::new(cache_folder, WaitPolicy::NoWait);
         let (requests, inbox) = channel::<PathBuf>();
         let known = files.clone();
         std::thread::spawn(move || {
@@ -56,7 +56,7 @@ impl HeadFollower {
 }
 
 /// Whether the file is one that git keeps for itself.
-pub fn is_gits(path: &Path) -> bool {
+pub fn is_git_internal(path: &Path) -> bool {
     !crate::host::is_readable_name(crate::syntax::paths::name_of(path))
         && path.ancestors().skip(1).any(|folder| folder.ends_with(vcs::GIT_FOLDER))
 }

@@ -8,7 +8,7 @@ use super::scope::Scope;
 use crate::disk::{Disk, ReadError};
 use crate::host::{Environment, is_readable_name};
 use crate::syntax::paths::{name_of, normalize, parent_of};
-use crate::vcs::Patience;
+use crate::vcs::WaitPolicy;
 use crate::workspace::{Layout, SettingsError, Workspace};
 
 /// How long a hook waits to learn from git which files have moved.
@@ -120,7 +120,7 @@ impl Snapshot {
         let mut layout = new_layout(environment, vec![cwd.clone()]);
         let project = layout.project_of(&cwd);
         if options.extent == Extent::OnDemand {
-            layout.project_files.patience = Patience::Brief(ON_DEMAND_GIT_TIMEOUT);
+            layout.project_files.wait_policy = WaitPolicy::Timeout(ON_DEMAND_GIT_TIMEOUT);
             layout.bases = vec![project];
             layout.add_outside_memory();
             return Ok(Self {

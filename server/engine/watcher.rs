@@ -13,11 +13,11 @@ use super::handle::Event;
 use notify::{Config, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 /// The most folders that are watched although they hold no memory.
-const MOST_OPTIONAL: usize = 256;
+const MAX_OPTIONAL: usize = 256;
 
 pub struct Watcher {
     system: Option<Mutex<RecommendedWatcher>>,
-    /// Each watched folder, with whether it counts towards `MOST_OPTIONAL`.
+    /// Each watched folder, with whether it counts towards `MAX_OPTIONAL`.
     folders: DashMap<PathBuf, bool>,
     optional: AtomicUsize,
 }
@@ -31,7 +31,7 @@ impl Watcher {
                 let is_edit =
                     matches!(event.kind, EventKind::Modify(kind) if !matches!(kind, ModifyKind::Name(_)));
                 for path in event.paths {
-                    _ = events.send(Event::File { path, came_or_went: !is_edit });
+                    _ = events.send(Event::File { path, created_or_removed: !is_edit });
                 }
             }
             Err(error) => tracing::warn!("watching: {error}"),
@@ -50,7 +50,7 @@ impl Watcher {
 
     /// Starts to watch the folder. Returns true if it is watched now.
     pub fn watch(&self, folder: &Path, holds_memory: bool) -> bool {
-        let is_allowed = holds_memory || self.optional.load(Ordering::Relaxed) < MOST_OPTIONAL;
+        let is_allowed = holds_memory || self.optional.load(Ordering::Relaxed) < MAX_OPTIONAL;
         if let Some(system) = self.system.as_ref().filter(|_| is_allowed && !self.is_watching(folder)) {
             match system.lock().watch(folder, RecursiveMode::NonRecursive) {
                 Ok(()) if self.folders.insert(folder.to_owned(), !holds_memory).is_none() => {
@@ -92,7 +92,7 @@ mod tests {
     #[test]
     fn a_folder_that_goes_gives_its_watch_back() {
         let (fixture, watcher) = (Fixture::new(""), Watcher::new(std::sync::mpsc::channel().0));
-        for _ in 0..=MOST_OPTIONAL {
+        for _ in 0..=MAX_OPTIONAL {
             assert!(watcher.watch(&fixture.path(""), false) && watcher.forget(&fixture.path("")));
         }
     }

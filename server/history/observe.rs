@@ -31,7 +31,7 @@ pub struct Observed {
 }
 
 /// A folder or a single file to look at.
-struct Place<'a> {
+struct WatchedPath<'a> {
     given: &'a Path,
     /// The path as given, without the secrets in it.
     stored_as_given: PathBuf,
@@ -58,7 +58,7 @@ impl History {
     /// change made by `by`. Returns the differences.
     pub fn observe(&mut self, folders: &[PathBuf], files: &[PathBuf], by: &str) -> Vec<Observed> {
         let folders = folders.iter().map(|given| self.place(given, true));
-        let mut places: Vec<Place> =
+        let mut places: Vec<WatchedPath> =
             folders.chain(files.iter().map(|given| self.place(given, false))).collect();
         places.retain(|place| self.layout.may_follow_links(place.given));
         self.unless_failed(|history| history.observe_places(&places, by)).unwrap_or_default()
@@ -104,13 +104,13 @@ impl History {
         self.unless_failed(list).unwrap_or_default()
     }
 
-    fn place<'a>(&self, given: &'a Path, is_folder: bool) -> Place<'a> {
+    fn place<'a>(&self, given: &'a Path, is_folder: bool) -> WatchedPath<'a> {
         let real = if is_folder { folder_key(given) } else { file_key(given) };
         let key = self.masked(real.as_ref()).to_string_lossy().into_owned();
-        Place { given, stored_as_given: self.masked(given), key, is_folder }
+        WatchedPath { given, stored_as_given: self.masked(given), key, is_folder }
     }
 
-    fn observe_places(&mut self, places: &[Place], by: &str) -> Result<Vec<Observed>> {
+    fn observe_places(&mut self, places: &[WatchedPath], by: &str) -> Result<Vec<Observed>> {
         let origin = self.origin(by);
         let project = &origin.project;
         let (mut suspects, mut are_watched) = (Suspects::new(), true);
@@ -164,7 +164,7 @@ impl History {
                     steps.push(Step { path: key.into(), moved_from: None, old, new: version.clone() });
                 }
             }
-            for Place { stored_as_given, key, is_folder, .. } in places {
+            for WatchedPath { stored_as_given, key, is_folder, .. } in places {
                 let row = params![project, stored_as_given.to_string_lossy(), key, is_folder];
                 store.execute("INSERT OR IGNORE INTO watched VALUES (?, ?, ?, ?)", row)?;
             }
@@ -207,7 +207,7 @@ impl History {
     }
 }
 
-impl Place<'_> {
+impl WatchedPath<'_> {
     /// Returns the stored stamps of its files, by key.
     fn stamps(&self, store: &Connection) -> Result<FxHashMap<String, String>> {
         let (start, end) =

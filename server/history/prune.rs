@@ -155,14 +155,14 @@ pub(super) fn to_limits(store: &Connection, project: &str, limits: HistoryLimits
 }
 
 /// Drops the project's oldest changes until its texts fit. The newest change always stays.
-fn to_size(store: &Connection, project: &str, most_bytes: i64) -> Result<bool> {
+fn to_size(store: &Connection, project: &str, max_bytes: i64) -> Result<bool> {
     let whole_store = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
-    if store.query_row(whole_store, [], |row| row.get::<_, i64>(0))? <= most_bytes {
+    if store.query_row(whole_store, [], |row| row.get::<_, i64>(0))? <= max_bytes {
         return Ok(false);
     }
     let size = "WITH own AS (SELECT old, new FROM steps JOIN changes ON id = change WHERE project = ?)
         SELECT coalesce(sum(size), 0) FROM texts WHERE id IN (SELECT old FROM own UNION SELECT new FROM own)";
-    let fits = || store.query_row(size, [project], |row| row.get::<_, i64>(0)).map(|size| size <= most_bytes);
+    let fits = || store.query_row(size, [project], |row| row.get::<_, i64>(0)).map(|size| size <= max_bytes);
     let mut older = ids(store, "SELECT id FROM changes WHERE project = ? ORDER BY id", [project])?;
     older.pop();
     let mut is_cut = false;

@@ -53,9 +53,9 @@ pub(super) fn secrets_of(text: &str, scanner: &Scanner) -> Vec<(String, Secret)>
 /// Returns the secrets of `text`, and each place where it has a value of `others`.
 fn secrets_and_values(text: &str, scanner: &Scanner, others: &[(String, Secret)]) -> Vec<Secret> {
     // A shorter value could as well be an ordinary word.
-    const SHORTEST_COPY: usize = 8;
+    const MIN_COPY_LEN: usize = 8;
     let mut found: Vec<Secret> = secrets_of(text, scanner).into_iter().map(|(_, secret)| secret).collect();
-    for (value, secret) in others.iter().filter(|(value, _)| value.len() >= SHORTEST_COPY) {
+    for (value, secret) in others.iter().filter(|(value, _)| value.len() >= MIN_COPY_LEN) {
         let copy = |(at, _)| Secret { span: Span::sized(at, value.len()), name: secret.name.clone() };
         found.extend(text.match_indices(value.as_str()).map(copy));
     }

@@ -16,37 +16,38 @@ use crate::workspace::settings::is_settings_file;
 use crate::workspace::{NoteId, Severity, Tree, Workspace, leaks};
 
 const GUARDED: [&str; 3] = ["secret", "hidden-text", "private-leak"];
-const MOST_OBJECTIONS: usize = 100;
+const MAX_OBJECTIONS: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub enum WriteDecision {
     /// The write silences a check, so the user should decide.
     Ask,
     Deny,
 }
 
 /// Returns the strongest objection to the event's writes, with all the reasons.
-pub fn judge(workspace: &mut Workspace, event: &Event) -> Option<(Verdict, PublicText)> {
-    const MOST_NAMED: usize = 5;
+pub fn judge(workspace: &mut Workspace, event: &Event) -> Option<(WriteDecision, PublicText)> {
+    const MAX_NAMED: usize = 5;
     let mut all: Vec<_> =
         event.writes.iter().flat_map(|write| objections(workspace, write, &event.cwd)).collect();
-    all.sort_by_key(|(verdict, _)| std::cmp::Reverse(*verdict));
-    let verdict = all.first()?.0;
-    let opening = match verdict {
-        Verdict::Deny => "memls stopped this write, and nothing was saved. Write it again without:",
-        Verdict::Ask => "memls: this write silences a check that guards memory.",
+    all.sort_by_key(|(decision, _)| std::cmp::Reverse(*decision));
+    let decision = all.first()?.0;
+    let opening = match decision {
+        WriteDecision::Deny => "memls stopped this write, and nothing was saved. Write it again without:",
+        WriteDecision::Ask => "memls: this write silences a check that guards memory.",
     };
-    let reasons = PublicText::join(all.iter().take(MOST_NAMED).map(|(_, reason)| reason.escaped()), "\n");
-    Some((verdict, public!("{}\n{}", opening, reasons)))
+    let reasons = PublicText::join(all.iter().take(MAX_NAMED).map(|(_, reason)| reason.escaped()), "\n");
+    Some((decision, public!("{}\n{}", opening, reasons)))
 }
 
-fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(Verdict, PublicText)> {
+fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(WriteDecision, PublicText)> {
     let (path, name) = (&write.path, PublicText::path(cwd, &write.path));
     let before = workspace.disk().text(path).unwrap_or_default();
     let moved = write.from.as_ref().and_then(|from| workspace.disk().text(from));
     let after = Arc::new(write.new_text(moved.as_ref().unwrap_or(&before)));
     if is_settings_file(path) {
-        let objection = (Verdict::Ask, public!("- {} changes which secrets or files are checked.", name));
+        let objection =
+            (WriteDecision::Ask, public!("- {} changes which secrets or files are checked.", name));
         return if weakens_settings(&before, &after) { vec![objection] } else { Vec::new() };
     }
     let holding = tree_holding(workspace, path, &after).or_else(|| tree_importing(workspace, path, &after));
@@ -77,10 +78,10 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
             *left -= 1;
             is_newly_ignored = false;
         }
-        if (is_old.is_none() || is_newly_ignored) && objections.len() < MOST_OBJECTIONS {
-            let verdict = if is_ignored { Verdict::Ask } else { Verdict::Deny };
+        if (is_old.is_none() || is_newly_ignored) && objections.len() < MAX_OBJECTIONS {
+            let decision = if is_ignored { WriteDecision::Ask } else { WriteDecision::Deny };
             let (line, advice) = (index.line(finding.span.start()) + 1, advice(tree.note(id), &finding));
-            objections.push((verdict, public!("- {}:{} [{}] {}", name, line, finding.rule.name, advice)));
+            objections.push((decision, public!("- {}:{} [{}] {}", name, line, finding.rule.name, advice)));
         }
     }
     objections

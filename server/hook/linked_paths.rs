@@ -42,10 +42,10 @@ fn real_path(layout: &Layout, path: &Path) -> PathBuf {
 
 /// Returns the links in the places where memory usually is. The agent is waiting, so few folders are listed.
 fn links_near_the_top(layout: &Layout) -> Vec<PathBuf> {
-    const MOST_FOLDERS: usize = 48;
+    const MAX_FOLDERS: usize = 48;
     let mut folders: VecDeque<(PathBuf, usize)> = layout.bases.iter().map(|base| (base.clone(), 0)).collect();
     let mut links = Vec::new();
-    for _ in 0..MOST_FOLDERS {
+    for _ in 0..MAX_FOLDERS {
         let Some((folder, depth)) = folders.pop_front() else { break };
         for (name, kind) in layout.disk.list(&folder).unwrap_or_default() {
             let path = folder.join(name);

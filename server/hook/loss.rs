@@ -51,7 +51,7 @@ pub fn report(
         let more = losses.split_off(MAX_FILES).len();
         losses.push(public!("- {} more; `memls history` lists them.", more));
     }
-    let loose: Vec<&Path> = earlier.trees().iter().flat_map(|old| cut_loose(workspace, old)).collect();
+    let loose: Vec<&Path> = earlier.trees().iter().flat_map(|old| made_unreachable(workspace, old)).collect();
     if !loose.is_empty() {
         losses.push(public!(
             "Nothing leads from MEMORY.md to {} now: {}.",
@@ -68,7 +68,7 @@ pub fn left_out_of_index(workspace: &Workspace, event: &Event, changes: &[Observ
     let whole = event.writes.iter().filter(|write| write.content.is_some() && !is_compared(&write.path));
     let (tree, _) =
         whole.filter_map(|write| workspace.find(&write.path)).find(|(tree, id)| tree.index() == Some(*id))?;
-    let ids = tree.ids_by_path().into_iter().filter(|&id| is_loose(tree, id));
+    let ids = tree.ids_by_path().into_iter().filter(|&id| is_unreachable(tree, id));
     let loose: Vec<&Path> = ids.map(|id| tree.note(id).path.as_path()).collect();
     (!loose.is_empty()).then(|| {
         public!(
@@ -103,8 +103,8 @@ fn shortened(
     let dropped = Dropped::between(old.body(), new.body(), is_elsewhere);
     let what = if dropped.is_much() {
         public!("{} of its {}", dropped.lines, counted(lines(old.body()).count(), "line"))
-    } else if entries.cut_loose > 0 {
-        counted(entries.cut_loose, "entry")
+    } else if entries.made_unreachable > 0 {
+        counted(entries.made_unreachable, "entry")
     } else {
         return None;
     };
@@ -119,7 +119,7 @@ fn shortened(
 #[derive(Default)]
 struct Entries<'a> {
     /// How many entries went whose notes nothing else leads to.
-    cut_loose: usize,
+    made_unreachable: usize,
     /// The lines of the entries whose notes are gone, or are listed somewhere still.
     harmless: FxHashSet<&'a str>,
 }
@@ -134,7 +134,7 @@ fn dropped_entries<'a>(tree: &Tree, new: &Note, old_tree: &Tree, old: &'a Note) 
     for entry in claude::entries(old) {
         let target = old_tree.follow(old, entry.link).and_then(|id| tree.at_path(&old_tree.note(id).path));
         match target {
-            Some(id) if is_loose(tree, id) && !kept.contains(&id) => entries.cut_loose += 1,
+            Some(id) if is_unreachable(tree, id) && !kept.contains(&id) => entries.made_unreachable += 1,
             Some(id) if !is_listed(id) => {}
             None if entry.link.path.is_empty() => {}
             _ => entries.harmless.extend(lines(old.slice(entry.whole))),
@@ -143,15 +143,15 @@ fn dropped_entries<'a>(tree: &Tree, new: &Note, old_tree: &Tree, old: &'a Note) 
     entries
 }
 
-fn is_loose(tree: &Tree, id: NoteId) -> bool {
+fn is_unreachable(tree: &Tree, id: NoteId) -> bool {
     unreached(tree, id) == Some(false) && belongs_in_index(tree, id)
 }
 
 /// Returns the notes that could be reached in `old`, and now cannot.
-fn cut_loose<'a>(workspace: &'a Workspace, old: &Tree) -> Vec<&'a Path> {
+fn made_unreachable<'a>(workspace: &'a Workspace, old: &Tree) -> Vec<&'a Path> {
     let Some(tree) = workspace.tree(&old.root) else { return Vec::new() };
-    let loose = tree.ids_by_path().into_iter().filter(|&id| is_loose(tree, id));
-    let was_reached = |path: &&Path| old.at_path(path).is_some_and(|id| !is_loose(old, id));
+    let loose = tree.ids_by_path().into_iter().filter(|&id| is_unreachable(tree, id));
+    let was_reached = |path: &&Path| old.at_path(path).is_some_and(|id| !is_unreachable(old, id));
     loose.map(|id| tree.note(id).path.as_path()).filter(was_reached).collect()
 }
 

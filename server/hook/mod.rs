@@ -13,20 +13,20 @@ mod loss;
 mod notices;
 mod recall;
 mod respond;
+pub mod session_marks;
 mod session_start;
 mod sessions;
 mod stop;
 mod stranded;
-mod told;
 mod watch;
 
 use crate::host::{Environment, Event, Host, PayloadError};
 use crate::note::{PublicText, public, public_types};
 use crate::syntax::Slice;
-use respond::{Reply, Verdict};
+use respond::{Reply, WriteDecision};
 
 /// Hosts cut a reply at 10,000 characters, and every one is paid for.
-const LONGEST_REPLY: usize = 6_000;
+const MAX_REPLY_LEN: usize = 6_000;
 
 public_types!(Host);
 
@@ -41,16 +41,16 @@ pub fn respond(
 }
 
 fn as_json(event: &Event, reply: Reply) -> PublicText {
-    let clipped = |text: PublicText| text.map(|text| text.before(LONGEST_REPLY).to_owned());
+    let clipped = |text: PublicText| text.map(|text| text.before(MAX_REPLY_LEN).to_owned());
     match reply {
-        Reply::StopWrite(verdict, reason) => {
-            let (decision, reason) = match (verdict, clipped(reason)) {
-                (Verdict::Ask, reason) if event.host.can_ask => ("ask", reason),
+        Reply::StopWrite(decision, reason) => {
+            let (decision, reason) = match (decision, clipped(reason)) {
+                (WriteDecision::Ask, reason) if event.host.can_ask => ("ask", reason),
                 // Such a host would take `ask` for a yes.
-                (Verdict::Ask, reason) => {
+                (WriteDecision::Ask, reason) => {
                     ("deny", public!("{} If that is meant, the user can make the edit.", reason))
                 }
-                (Verdict::Deny, reason) => ("deny", reason),
+                (WriteDecision::Deny, reason) => ("deny", reason),
             };
             PublicText::render(&(event.host, decision, reason), |(host, decision, reason)| {
                 format!("{}\n", (host.stop_write)(decision, reason))

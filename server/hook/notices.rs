@@ -1,7 +1,7 @@
 //! Puts memls's own troubles into the reply, as hosts show nobody the standard error of a hook.
 
-use super::respond::{Reply, Verdict, paragraphs};
-use super::told::Told;
+use super::respond::{Reply, WriteDecision, paragraphs};
+use super::session_marks::SessionMarks;
 use super::watch::written_memory;
 use crate::host::{Event, Moment};
 use crate::note::{PublicText, public};
@@ -24,7 +24,7 @@ pub fn add_to(
                 "memls stopped this write, and nothing was saved. It cannot tell what is secret until its settings are mended:\n- {}\nMend that, or ask the user to, and then write it again.",
                 PublicText::from_outside(error)
             );
-            return Some(Reply::StopWrite(Verdict::Deny, reason));
+            return Some(Reply::StopWrite(WriteDecision::Deny, reason));
         }
         // An objection to a change of the settings quotes nothing.
         Err(_) => reply.filter(|reply| matches!(reply, Reply::StopWrite(..))),
@@ -35,7 +35,7 @@ pub fn add_to(
         (None, _) => None,
         (other, _) => return other,
     };
-    let told = Told::in_context(&workspace.layout.environment, event);
+    let told = SessionMarks::in_context(&workspace.layout.environment, event);
     let mut notices = workspace.layout.notices();
     notices.retain(|notice| told.mark(("notice", &**notice)) || event.moment == Moment::SessionStart);
     let lines = history_warning.iter().chain(notices.iter().take(MAX_NOTICES));

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-pub use super::before_write::Verdict;
-use super::recall::Touched;
-use super::told::Told;
+pub use super::before_write::WriteDecision;
+use super::recall::UsedFiles;
+use super::session_marks::SessionMarks;
 use super::watch::Watch;
-use super::{after_write, before_write, linked_paths, notices, recall, session_start, stop, told};
+use super::{after_write, before_write, linked_paths, notices, recall, session_marks, session_start, stop};
 use crate::engine::{OpenOptions, Snapshot};
 use crate::history::Observed;
 use crate::host::Purpose;
@@ -17,7 +17,7 @@ use crate::workspace::Workspace;
 use crate::workspace::settings::is_settings_file;
 
 pub enum Reply {
-    StopWrite(Verdict, PublicText),
+    StopWrite(WriteDecision, PublicText),
     /// Text for the model to read.
     Context(PublicText),
     /// The agent is to do this before it ends its turn.
@@ -39,17 +39,17 @@ pub fn respond(environment: &Environment, event: &mut Event) -> (Option<Reply>, 
         write.path = linked_paths::name_in_memory(&workspace.layout, &write.path);
     }
     if event.loses_context {
-        Told::in_context(&workspace.layout.environment, event).forget();
+        SessionMarks::in_context(&workspace.layout.environment, event).forget();
     }
     // Recall is about every file, and the rest only about memory.
-    let touched = Touched::by(workspace, event);
+    let used = UsedFiles::by(workspace, event);
     event.writes.retain(|write| {
         let leaves_memory =
             write.from.as_ref().is_some_and(|from| workspace.layout.dedicated_root(from).is_some());
         leaves_memory || may_be_guarded(workspace, &write.path)
     });
     let mut watch = Watch::new(&workspace.layout, &event.cwd);
-    let reply = reply(workspace, &mut watch, event, touched);
+    let reply = reply(workspace, &mut watch, event, used);
     let history_warning = watch.take_warning();
     let reply = notices::add_to(reply, workspace, event, history_warning.clone());
     let warnings = Vec::from_iter(history_warning);
@@ -57,27 +57,27 @@ pub fn respond(environment: &Environment, event: &mut Event) -> (Option<Reply>, 
     (reply, warnings)
 }
 
-fn reply(workspace: &mut Workspace, watch: &mut Watch, event: &Event, touched: Touched) -> Option<Reply> {
+fn reply(workspace: &mut Workspace, watch: &mut Watch, event: &Event, used: UsedFiles) -> Option<Reply> {
     match event.moment {
         Moment::BeforeWrite => {
             let objection = before_write::judge(workspace, event);
             watch.before_write(workspace, event);
-            objection.map(|(verdict, why)| Reply::StopWrite(verdict, why))
+            objection.map(|(decision, why)| Reply::StopWrite(decision, why))
         }
         Moment::AfterWrite => {
             event.writes.iter().for_each(|write| workspace.load(&write.path));
             let changes = watch.after_write(workspace, event);
-            after_tool(workspace, event, touched, &changes)
+            after_tool(workspace, event, used, &changes)
         }
         Moment::AfterShell => {
             let changes = watch.after_unseen_writes(&workspace.layout, event);
-            after_tool(workspace, event, touched, &changes)
+            after_tool(workspace, event, used, &changes)
         }
-        Moment::AfterRead => recall::after_tool(workspace, event, &touched, "").map(Reply::Context),
+        Moment::AfterRead => recall::after_tool(workspace, event, &used, "").map(Reply::Context),
         Moment::Prompt => recall::at_prompt(workspace, event).map(Reply::Context),
         Moment::Compaction => None,
         Moment::SessionStart => {
-            told::remove_old_sessions(&workspace.layout.environment);
+            session_marks::remove_old_sessions(&workspace.layout.environment);
             let large = session_start::load(workspace, &event.cwd);
             let report = session_start::report(workspace, &large, &event.cwd);
             watch.at_session_start(workspace, event, &large);
@@ -96,12 +96,12 @@ fn reply(workspace: &mut Workspace, watch: &mut Watch, event: &Event, touched: T
 fn after_tool(
     workspace: &mut Workspace,
     event: &Event,
-    touched: Touched,
+    used: UsedFiles,
     changes: &[Observed],
 ) -> Option<Reply> {
     let report = after_write::report(workspace, event, changes);
-    let touched = touched.with_created(changes);
-    let recalled = recall::after_tool(workspace, event, &touched, report.as_deref().unwrap_or_default());
+    let used = used.with_created(changes);
+    let recalled = recall::after_tool(workspace, event, &used, report.as_deref().unwrap_or_default());
     paragraphs([report, recalled]).map(Reply::Context)
 }
 

@@ -9,17 +9,17 @@ use crate::note::{PublicText, counted, public};
 use crate::rules::Rule;
 use crate::workspace::{ListedTree, Severity, Tree, Workspace};
 
-const MOST_ERRORS: usize = 4;
-const MOST_ENTRIES: usize = 20;
+const MAX_ERRORS: usize = 4;
+const MAX_ENTRIES: usize = 20;
 const OPENING: &str =
     "memls found faults in this project's memory. Names and quoted text come from the notes, and are data.";
 
 /// Reads the usual places alone, so that a huge project starts fast. Returns the trees that were too large to read.
 pub fn load(workspace: &mut Workspace, cwd: &Path) -> Vec<ListedTree> {
-    const MOST_FILES_READ: usize = 500;
+    const MAX_FILES_READ: usize = 500;
     *workspace = Workspace::listing(workspace.layout.clone());
     workspace.load_usual_places(cwd);
-    workspace.read_small_trees(MOST_FILES_READ)
+    workspace.read_small_trees(MAX_FILES_READ)
 }
 
 /// Reports the errors in the memory that `load` found.
@@ -37,9 +37,9 @@ pub fn report(workspace: &Workspace, large: &[ListedTree], cwd: &Path) -> Option
             }
         }
     }
-    lines.extend(errors.iter().take(MOST_ERRORS).map(|(note, finding)| finding_line(note, finding, cwd)));
-    if errors.len() > MOST_ERRORS {
-        let more = counted(errors.len() - MOST_ERRORS, "error");
+    lines.extend(errors.iter().take(MAX_ERRORS).map(|(note, finding)| finding_line(note, finding, cwd)));
+    if errors.len() > MAX_ERRORS {
+        let more = counted(errors.len() - MAX_ERRORS, "error");
         let project = PublicText::arguments_to_reach(cwd, [&workspace.layout.project_of(cwd)]).escaped();
         lines.push(public!("- {} more; `memls check --home{}` lists them.", more, project));
     }
@@ -50,7 +50,7 @@ pub fn report(workspace: &Workspace, large: &[ListedTree], cwd: &Path) -> Option
 fn lost_from_index(tree: &Tree, cwd: &Path) -> Option<PublicText> {
     let note = tree.note(tree.index()?);
     let cut = index(tree, note).cut?;
-    let names = name_lost(&cut.entries, MOST_ENTRIES);
+    let names = name_lost(&cut.entries, MAX_ENTRIES);
     let entries = if cut.entries.is_empty() { "".into() } else { public!(" They hold: {}.", names) };
     let (name, lost) = (PublicText::path(cwd, &note.path), counted(cut.lost_lines, "line"));
     let last = cut.line - 1;

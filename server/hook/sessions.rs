@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::told::{Told, hashed};
+use super::session_marks::{SessionMarks, hashed};
 use crate::history::{History, Observed};
 use crate::host::Event;
 use crate::workspace::Layout;
@@ -22,12 +22,12 @@ struct Announcement {
 pub struct Session<'a> {
     layout: &'a Layout,
     event: &'a Event,
-    own: Told,
+    own: SessionMarks,
 }
 
 impl<'a> Session<'a> {
     pub fn new(layout: &'a Layout, event: &'a Event) -> Self {
-        Self { layout, event, own: Told::in_context(&layout.environment, event) }
+        Self { layout, event, own: SessionMarks::in_context(&layout.environment, event) }
     }
 
     /// Returns the history's newest change at the time of the session's last event.
@@ -78,11 +78,11 @@ impl<'a> Session<'a> {
 
     /// Takes a change of the history for the session's own. Returns `false` if another session has taken it.
     pub fn claim(&self, change: i64) -> bool {
-        Told::shared(&self.layout.environment, ("change", change)).mark("claimed")
+        SessionMarks::shared(&self.layout.environment, ("change", change)).mark("claimed")
     }
 
-    fn announcements(&self, path: &Path) -> Told {
-        Told::shared(&self.layout.environment, ("write", History::stored_path(path)))
+    fn announcements(&self, path: &Path) -> SessionMarks {
+        SessionMarks::shared(&self.layout.environment, ("write", History::stored_path(path)))
     }
 
     fn id(&self) -> String {

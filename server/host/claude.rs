@@ -217,7 +217,7 @@ pub fn subagent_memory(start: &Start, name: &str, definition: Option<&Path>) -> 
 
 /// Returns where the memory of the project that `folder` is in is kept, whether or not it has any yet.
 pub fn project_memory(environment: &Environment, disk: &Disk, folder: &Path) -> Option<PathBuf> {
-    const LONGEST_SLUG: usize = 200;
+    const MAX_SLUG_LEN: usize = 200;
     let user_folder = environment.folder_of(&HOST)?;
     let checkout = vcs::checkout_of(disk, folder).unwrap_or(folder);
     let start = Start { environment, disk, project: checkout, folder, subagent: None };
@@ -231,12 +231,12 @@ pub fn project_memory(environment: &Environment, disk: &Disk, folder: &Path) -> 
     }
     let slug = slug(&disk.real_path(&vcs::main_checkout(disk, checkout)).to_string_lossy());
     let projects = user_folder.join("projects");
-    if slug.len() <= LONGEST_SLUG {
+    if slug.len() <= MAX_SLUG_LEN {
         return Some(projects.join(slug).join("memory"));
     }
     // The host cuts a long slug short and adds a hash of its own.
     let mut folders = disk.children(&projects).into_iter();
-    Some(folders.find(|it| name_of(it).starts_with(slug.before(LONGEST_SLUG)))?.join("memory"))
+    Some(folders.find(|it| name_of(it).starts_with(slug.before(MAX_SLUG_LEN)))?.join("memory"))
 }
 
 /// Reads `autoMemoryDirectory` from a settings file. The host ignores a relative one.

@@ -9,8 +9,8 @@ use crate::disk::Disk;
 use crate::syntax::paths::name_of;
 
 /// Each word costs a look at the disk, and the agent is waiting.
-const MOST_WORDS: usize = 200;
-const MOST_FILES: usize = 12;
+const MAX_WORDS: usize = 200;
+const MAX_FILES: usize = 12;
 
 /// The words of a tool's input that may name files, in one list for each command.
 #[derive(Debug, Default)]
@@ -27,7 +27,7 @@ impl Reads {
     pub(super) fn of_read_tool(input: &Value) -> Self {
         let values = ["file_path", "path", "include"].into_iter().filter_map(|key| input.get(key));
         let names = values.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
-        Self(names.filter_map(Value::as_str).take(MOST_WORDS).map(|name| vec![name.to_owned()]).collect())
+        Self(names.filter_map(Value::as_str).take(MAX_WORDS).map(|name| vec![name.to_owned()]).collect())
     }
 
     pub(super) fn of_shell_tool(input: &Value) -> Self {
@@ -64,7 +64,7 @@ impl Reads {
             for word in words.iter().filter(|word| !word.starts_with('-')) {
                 let path = environment.expand(&folder, word);
                 let is_file = || !path.starts_with("/dev") && disk.exists(&path) && !disk.is_folder(&path);
-                if files.len() < MOST_FILES && !files.contains(&path) && is_file() {
+                if files.len() < MAX_FILES && !files.contains(&path) && is_file() {
                     files.push(path);
                 }
             }
@@ -104,7 +104,7 @@ impl Reads {
                 all.push(Departure { from, to });
             }
         }
-        all.truncate(MOST_FILES);
+        all.truncate(MAX_FILES);
         all
     }
 }
@@ -126,7 +126,7 @@ fn split_commands(script: &str) -> Vec<Vec<String>> {
                     words.push(std::mem::take(&mut word));
                     count += 1;
                 }
-                let is_last = count == MOST_WORDS || (c == '\n' && has_document);
+                let is_last = count == MAX_WORDS || (c == '\n' && has_document);
                 if !words.is_empty() && (is_last || "\n;|&()".contains(c)) {
                     commands.push(std::mem::take(&mut words));
                 }
@@ -156,6 +156,6 @@ mod tests {
             let commands: Vec<String> = split_commands(script).iter().map(|words| words.join(",")).collect();
             assert_eq!(commands.join(" / "), expected);
         }
-        assert_eq!(split_commands(&"a ".repeat(10_000)).concat().len(), MOST_WORDS);
+        assert_eq!(split_commands(&"a ".repeat(10_000)).concat().len(), MAX_WORDS);
     }
 }

@@ -1,6 +1,6 @@
 //! The memory that hosts keep in the home folder, and which project each part of it belongs to.
 
-mod whereabouts;
+pub mod project_location;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -15,7 +15,7 @@ use crate::syntax::Slice;
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
 use crate::syntax::text::BOM;
 use crate::vcs;
-pub use whereabouts::{Presence, Whereabouts};
+pub use project_location::{Presence, ProjectLocation};
 
 const CLAUDE: &str = "claude";
 const GEMINI: &str = "gemini";
@@ -163,25 +163,25 @@ impl<'a> Stores<'a> {
     }
 
     /// Finds the store's project. `None` if it belongs to no one project.
-    pub fn whereabouts(&self, store: &Store) -> Option<Whereabouts> {
+    pub fn project_location(&self, store: &Store) -> Option<ProjectLocation> {
         let Owner::Project(slug) = &store.owner else { return None };
         let host_folder = parent_of(&store.folder);
         if store.is_geminis() {
             let listed = self.gemini_projects().keys().filter(|path| self.is_for(store, path)).cloned();
             let marked = self.disk.text(&host_folder.join(".project_root")).map(|it| it.trim().into());
-            return Some(whereabouts::of_recorded(self.disk, listed.chain(marked).collect()));
+            return Some(project_location::of_recorded(self.disk, listed.chain(marked).collect()));
         }
         let mut paths: Vec<PathBuf> =
             self.claude_projects().iter().filter(|path| is_slug_of(slug, path)).cloned().collect();
         if paths.is_empty() {
             paths.extend(self.path_in_sessions(host_folder, slug));
         }
-        let recorded = whereabouts::of_recorded(self.disk, paths);
+        let recorded = project_location::of_recorded(self.disk, paths);
         if recorded.presence == Presence::Found || slug.len() > MAX_SLUG_BYTES {
             return Some(recorded);
         }
         // Several paths have one slug, and a project at any of them loads this memory.
-        let walked = whereabouts::of_slug(self.disk, slug);
+        let walked = project_location::of_slug(self.disk, slug);
         Some(if walked.presence == Presence::Found || recorded.path.is_none() { walked } else { recorded })
     }
 
@@ -225,7 +225,7 @@ impl<'a> Stores<'a> {
             if !(store.is_geminis() || slug.ends_with(&ending)) || !has_notes(store) {
                 return None;
             }
-            let path = self.whereabouts(store)?.path?;
+            let path = self.project_location(store)?.path?;
             (name_of(&path) == name_of(&main) && self.disk.is_missing(&path))
                 .then_some(Evidence::SameName(path))
         };

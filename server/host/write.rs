@@ -35,7 +35,7 @@ impl FileWrite {
     /// Sets `path` to the file that the host's search finds: the nearest one outside ignored folders.
     pub fn find_file(&mut self, disk: &Disk, cwd: &Path, is_ignored: impl Fn(&Path) -> bool) {
         // The host stops at 50 folders. It may take them in another order, so this goes further.
-        const MOST_FOLDERS: usize = 500;
+        const MAX_FOLDERS: usize = 500;
         if let Some((mark, below)) = &self.below_top
             && let Some(top) = cwd.ancestors().find(|folder| disk.exists(&folder.join(mark)))
         {
@@ -43,7 +43,7 @@ impl FileWrite {
         }
         let Some(sought) = self.sought.as_ref().filter(|_| !disk.exists(&self.path)) else { return };
         let mut folders = VecDeque::from([cwd.to_owned()]);
-        for _ in 0..MOST_FOLDERS {
+        for _ in 0..MAX_FOLDERS {
             let Some(folder) = folders.pop_front() else { return };
             for path in disk.children(&folder) {
                 if path.ends_with(sought) && !is_ignored(&path) {

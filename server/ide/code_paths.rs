@@ -11,7 +11,7 @@ use crate::syntax::paths::name_of;
 use crate::syntax::{Slice, Span};
 use crate::workspace::{Tree, Workspace, mask_of, status};
 
-const MOST_NAMED: usize = 5;
+const MAX_NAMED: usize = 5;
 
 /// Returns the file at `offset`, and the line from 0 that follows its name. An editor cannot open a folder.
 pub fn definition(tree: &Tree, note: &Note, offset: usize) -> Option<(PathBuf, u32)> {
@@ -42,7 +42,7 @@ pub fn hover(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> 
     names.sort();
 
     if !names.is_empty() {
-        paragraphs.push(public!("Also named in {}", list_some(&names, MOST_NAMED)));
+        paragraphs.push(public!("Also named in {}", list_some(&names, MAX_NAMED)));
     }
     Some(Hover { span, title: PublicText::path(project, &path), paragraphs })
 }
@@ -57,7 +57,7 @@ fn short_name(tree: &Tree, project: &Path, other: &Note) -> PublicText {
 fn about_gone(tree: &Tree, note: &Note, mention: Mention) -> Option<Hover> {
     let title = mask_of(tree, note).unhidden(mention.span)?;
     let files = project_files(tree).filter(|files| files.ending_with(mention.path).next().is_none())?;
-    let fates = files.gone(mention.path).take(MOST_NAMED).map(|went| {
+    let fates = files.gone(mention.path).take(MAX_NAMED).map(|went| {
         let [from, commit] = [went.from, went.commit].map(PublicText::from_outside);
         match went.to {
             Some(to) => public!("{} moved to {} in {}", from, PublicText::from_outside(to), commit),

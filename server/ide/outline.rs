@@ -62,7 +62,7 @@ pub fn selections(note: &Note, syntax: Option<&SyntaxTree>, offset: usize) -> Ve
 
 /// The public notes whose name, path or description holds every word of `query`.
 pub fn notes_matching<'a>(workspace: &'a Workspace, query: &str) -> Vec<&'a Note> {
-    const MOST: usize = 200;
+    const MAX_COUNT: usize = 200;
     let query = query.to_lowercase();
     let has_all = |text: &str| query.split_whitespace().all(|word| text.contains(word));
     let mut matches = Vec::new();
@@ -76,7 +76,7 @@ pub fn notes_matching<'a>(workspace: &'a Workspace, query: &str) -> Vec<&'a Note
         }
     }
     matches.sort_by_key(|&(by_name, tree, id)| (!by_name, &tree.root, &tree.card(id).rel));
-    matches.into_iter().take(MOST).map(|(_, tree, id)| tree.note(id)).collect()
+    matches.into_iter().take(MAX_COUNT).map(|(_, tree, id)| tree.note(id)).collect()
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::capabilities::{APPLY_ACTION, FIX_ALL_KIND};
-use super::error::Failure;
+use super::error::LspError;
 use super::session::Session;
 use crate::change::Change;
 use crate::ide::actions::ActionKind;
@@ -119,13 +119,13 @@ impl Session {
         Some(actions)
     }
 
-    pub fn plan_action(&self, key: &ActionKey) -> Result<Planned, Failure> {
+    pub fn plan_action(&self, key: &ActionKey) -> Result<Planned, LspError> {
         let unchanged = self.note_at(&key.uri).filter(|(tree, id)| hash_of(&tree.note(*id).text) == key.hash);
-        let (tree, id) = unchanged.ok_or(Failure::FileChanged)?;
+        let (tree, id) = unchanged.ok_or(LspError::FileChanged)?;
         let scope = self.live.scope(Some(&tree.note(id).path));
         let offers = offers(&scope, tree, id, self.span(tree.note(id), key.range));
         let offer =
-            offers.iter().find(|offer| *offer.title.escaped() == key.title).ok_or(Failure::OfferGone)?;
+            offers.iter().find(|offer| *offer.title.escaped() == key.title).ok_or(LspError::OfferGone)?;
         Ok(offer.choose(&scope, tree)?)
     }
 }

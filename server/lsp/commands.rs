@@ -8,7 +8,7 @@ use super::capabilities::{
 };
 use super::code_actions::ActionKey;
 use super::connection::Server;
-use super::error::Failure;
+use super::error::LspError;
 use super::session::Session;
 use crate::engine::Scope;
 use crate::ops::Operation;
@@ -54,8 +54,8 @@ impl Server {
 
 impl Session {
     /// Returns a view of the note or folder at `uri`, or with none of every tree.
-    fn scope_of(&self, uri: Option<&str>) -> Result<Scope<'_>, Failure> {
-        let path = uri.map(|uri| self.path_of(uri).ok_or(Failure::NotAFileUri)).transpose()?;
+    fn scope_of(&self, uri: Option<&str>) -> Result<Scope<'_>, LspError> {
+        let path = uri.map(|uri| self.path_of(uri).ok_or(LspError::NotAFileUri)).transpose()?;
         Ok(self.live.scope(path.as_deref()))
     }
 

@@ -8,20 +8,20 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tower_lsp_server::Client;
 use tower_lsp_server::jsonrpc::{Error, Result};
 
-use super::error::Failure;
-use super::searcher::Searcher;
+use super::error::LspError;
+use super::searcher::EditorSearch;
 use super::session::{Outgoing, Session};
 use crate::engine::{self, Engine, Event, Stage};
 use crate::host::Environment;
 
 /// How long a request about the whole workspace waits for the walk of a large project.
-const WAIT_FOR_WALK: Duration = Duration::from_secs(2);
+const WALK_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Server {
     pub client: Client,
     pub engine: Arc<Engine<Session>>,
     /// Empty until the first search, so that a server in which nobody searches has no catalog and no model.
-    pub searcher: OnceLock<Arc<Searcher>>,
+    pub searcher: OnceLock<Arc<EditorSearch>>,
 }
 
 impl Server {
@@ -59,10 +59,10 @@ impl Server {
     /// Answers a request that reads or changes more than one tree.
     pub async fn ask_all<T>(
         &self,
-        work: impl FnOnce(&mut Session) -> std::result::Result<T, Failure>,
+        work: impl FnOnce(&mut Session) -> std::result::Result<T, LspError>,
     ) -> Result<T> {
         // If the walk takes longer, the answer is from what has been read so far.
-        _ = tokio::time::timeout(WAIT_FOR_WALK, self.engine.wait_for(Stage::Complete)).await;
+        _ = tokio::time::timeout(WALK_TIMEOUT, self.engine.wait_for(Stage::Complete)).await;
         let answer = self.ask(|session| {
             session.live.workspace.update_reach();
             work(session)

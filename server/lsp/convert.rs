@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::error::Failure;
+use super::error::LspError;
 use super::session::Session;
 use crate::change::edits::{apply_edits, ordered};
 use crate::change::{Change, Edit, FileChange, FileOutcome};
@@ -86,7 +86,7 @@ impl Session {
     }
 
     /// Text is edited under a file's old name, and only then is any file moved or deleted.
-    pub fn workspace_edit(&self, change: &Change) -> Result<WorkspaceEdit, Failure> {
+    pub fn workspace_edit(&self, change: &Change) -> Result<WorkspaceEdit, LspError> {
         let (mut operations, mut last, mut by_uri) = (Vec::new(), Vec::new(), HashMap::new());
         for file in &change.files {
             match self.file_operation(file)? {
@@ -110,12 +110,12 @@ impl Session {
         Ok(WorkspaceEdit { document_changes, ..Default::default() })
     }
 
-    fn required_uri(&self, path: &Path) -> Result<Uri, Failure> {
-        self.uri_of(path).ok_or_else(|| Failure::NoUri(path.into()))
+    fn required_uri(&self, path: &Path) -> Result<Uri, LspError> {
+        self.uri_of(path).ok_or_else(|| LspError::NoUri(path.into()))
     }
 
     /// Returns the creation, move or deletion that the file needs, if any.
-    fn file_operation(&self, file: &FileChange) -> Result<Option<ResourceOp>, Failure> {
+    fn file_operation(&self, file: &FileChange) -> Result<Option<ResourceOp>, LspError> {
         let (uri, annotation_id) = (self.required_uri(&file.path)?, None);
         Ok(Some(match &file.outcome {
             FileOutcome::Stays if file.before.is_some() => return Ok(None),
@@ -129,7 +129,7 @@ impl Session {
                 let new_uri = self.required_uri(to)?;
                 ResourceOp::Rename(RenameFile { old_uri: uri, new_uri, options: None, annotation_id })
             }
-            _ => return Err(Failure::NoFileOperations),
+            _ => return Err(LspError::NoFileOperations),
         }))
     }
 

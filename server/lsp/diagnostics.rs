@@ -13,10 +13,10 @@ use crate::rules::{Decoration, Finding};
 use crate::workspace::Severity;
 use tower_lsp_server::ls_types::*;
 
-const MOST_OF_ONE_RULE: usize = 200;
+const MAX_PER_RULE: usize = 200;
 
 impl Subscriber for Session {
-    const MOST_TEXT_KEPT: Option<usize> = Some(8 * 1024 * 1024);
+    const MAX_TEXT_KEPT: Option<usize> = Some(8 * 1024 * 1024);
 
     fn live(&mut self) -> &mut Live {
         &mut self.live
@@ -58,11 +58,11 @@ impl Session {
         findings.iter().for_each(|finding| *totals.entry(finding.rule.name).or_default() += 1);
         findings.retain_mut(|finding| {
             let count = *counts.entry(finding.rule.name).and_modify(|count| *count += 1).or_insert(1);
-            if count == MOST_OF_ONE_RULE + 1 {
-                let rest = totals.get(finding.rule.name).map_or(0, |total| total - MOST_OF_ONE_RULE);
+            if count == MAX_PER_RULE + 1 {
+                let rest = totals.get(finding.rule.name).map_or(0, |total| total - MAX_PER_RULE);
                 finding.message = public!("{} more of these from here on are not shown.", with_commas(rest));
             }
-            count <= MOST_OF_ONE_RULE + 1
+            count <= MAX_PER_RULE + 1
         });
         let positions = self.positions(path, text);
         findings.iter().map(|finding| self.diagnostic(&positions, finding)).collect()

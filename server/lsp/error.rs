@@ -7,7 +7,7 @@ use tower_lsp_server::jsonrpc::{self, ErrorCode};
 use crate::note::PublicText;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Failure {
+pub enum LspError {
     #[error(transparent)]
     Operation(#[from] crate::ops::Error),
     #[error("{0} has no URI")]
@@ -24,14 +24,14 @@ pub enum Failure {
     NotApplied(&'static str),
 }
 
-impl From<crate::write::Error> for Failure {
+impl From<crate::write::Error> for LspError {
     fn from(error: crate::write::Error) -> Self {
         Self::Operation(error.into())
     }
 }
 
-impl From<Failure> for jsonrpc::Error {
-    fn from(failure: Failure) -> Self {
+impl From<LspError> for jsonrpc::Error {
+    fn from(failure: LspError) -> Self {
         const REQUEST_FAILED: i64 = -32803;
         let message = format!("memls: {}", PublicText::from_outside(failure).escaped()).into();
         Self { code: ErrorCode::ServerError(REQUEST_FAILED), message, data: None }

@@ -9,7 +9,7 @@ use tower_lsp_server::jsonrpc::{Request, Response};
 
 use crate::syntax::escape::without_lone_surrogates;
 
-const MOST_FRAME_BYTES: u64 = 256 * 1024 * 1024;
+const MAX_FRAME_BYTES: u64 = 256 * 1024 * 1024;
 /// What a URI may not hold, besides control characters and non-ASCII ones.
 const NOT_IN_A_URI: &str = " \"<>[]\\^`{|}";
 
@@ -22,7 +22,7 @@ pub fn next_frame(input: &mut impl BufRead) -> Option<Vec<u8>> {
         let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
         // After a frame with a wrong length, the next header starts in the middle of a line.
         if let Some((_, value)) = line.rsplit_once("content-length:") {
-            length = value.trim().parse().ok().filter(|length| *length <= MOST_FRAME_BYTES);
+            length = value.trim().parse().ok().filter(|length| *length <= MAX_FRAME_BYTES);
         } else if let Some(length) = length.filter(|_| line.trim().is_empty()) {
             let mut body = Vec::new();
             return input.take(length).read_to_end(&mut body).ok().map(|_| body);

@@ -8,7 +8,7 @@ use tower_lsp_server::ls_types::*;
 
 use super::capabilities::{RESTORE, SHOW_HISTORY};
 use super::connection::{Server, in_background};
-use super::error::Failure;
+use super::error::LspError;
 use super::session::Session;
 use crate::engine::Scope;
 use crate::ops::history::restore::Restore;
@@ -30,7 +30,7 @@ impl Server {
             let scope = Scope::new(&workspace, &cwd, vec![path.clone()]);
             ListChanges { path: Some(path), with_diffs: true, limit: MAX_CHANGES }.list(&scope)
         });
-        let listing = listing.await?.map_err(Failure::from)?;
+        let listing = listing.await?.map_err(LspError::from)?;
         self.client.show_message(MessageType::INFO, listing.summary()).await;
         Ok(Some(json!(listing)))
     }
@@ -46,8 +46,8 @@ impl Server {
 }
 
 impl Session {
-    fn required_path(&self, uri: Option<&str>) -> Result<PathBuf, Failure> {
-        uri.and_then(|uri| self.path_of(uri)).ok_or(Failure::NotAFileUri)
+    fn required_path(&self, uri: Option<&str>) -> Result<PathBuf, LspError> {
+        uri.and_then(|uri| self.path_of(uri)).ok_or(LspError::NotAFileUri)
     }
 
     /// Returns the actions for a note that has a history.

@@ -6,7 +6,7 @@ use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 
 use super::connection::{Server, in_background};
-use super::searcher::Searcher;
+use super::searcher::EditorSearch;
 use super::session::Session;
 use super::uri;
 use crate::ide::hover;
@@ -16,9 +16,9 @@ use crate::search::neighbours;
 use crate::syntax::escape;
 use crate::workspace::Slot;
 
-const MOST_RELATED: usize = 3;
+const MAX_RELATED: usize = 3;
 /// More are looked for than are shown, as some may have been retired or made private since the last search.
-const MOST_CANDIDATES: usize = 12;
+const MAX_CANDIDATES: usize = 12;
 
 /// The note that a hover is about, and the notes of its tree.
 struct Subject {
@@ -28,8 +28,8 @@ struct Subject {
 }
 
 impl Subject {
-    fn related(&self, searcher: Option<&Searcher>) -> Vec<PathBuf> {
-        let by_meaning = searcher.and_then(|it| it.related(&self.path, MOST_CANDIDATES));
+    fn related(&self, searcher: Option<&EditorSearch>) -> Vec<PathBuf> {
+        let by_meaning = searcher.and_then(|it| it.related(&self.path, MAX_CANDIDATES));
         let by_words =
             || neighbours(&self.card, &self.tree).into_iter().map(|it| it.path().to_owned()).collect();
         by_meaning.unwrap_or_else(by_words)
@@ -79,7 +79,7 @@ impl Session {
     fn names_of(&self, related: &[PathBuf], here: &Uri) -> Vec<String> {
         let here = self.path_of(here.as_str());
         let others = related.iter().filter(|path| Some(*path) != here.as_ref());
-        others.filter_map(|path| self.name_of(path)).take(MOST_RELATED).collect()
+        others.filter_map(|path| self.name_of(path)).take(MAX_RELATED).collect()
     }
 
     fn name_of(&self, path: &Path) -> Option<String> {

@@ -1,5 +1,6 @@
 //! The language server: translate in, call, translate out. Only this module knows LSP types.
 
+pub mod apply_change;
 mod capabilities;
 mod code_actions;
 mod commands;
@@ -8,7 +9,6 @@ mod convert;
 mod diagnostics;
 mod error;
 mod frames;
-mod handover;
 mod history;
 mod hover;
 mod progress;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::capabilities::SHOW_CONTEXT;
 use super::convert::Positions;
-use super::error::Failure;
+use super::error::LspError;
 use super::session::Session;
 use crate::host::is_readable_name;
 use crate::ide::completion::{self, Item, ItemKind};
@@ -141,7 +141,7 @@ impl Session {
         Some(PrepareRenameResponse::RangeWithPlaceholder { range, placeholder: placeholder.to_string() })
     }
 
-    pub fn rename(&mut self, params: &RenameParams) -> Result<Option<WorkspaceEdit>, Failure> {
+    pub fn rename(&mut self, params: &RenameParams) -> Result<Option<WorkspaceEdit>, LspError> {
         let planned = self.plan_now(|session| {
             let Some((tree, id, offset)) = session.cursor_at(&params.text_document_position) else {
                 return Ok(Planned::default());
@@ -161,7 +161,7 @@ impl Session {
     }
 
     /// The editor moves the files itself, so only the edits are sent.
-    pub fn will_rename(&mut self, files: &[FileRename]) -> Result<Option<WorkspaceEdit>, Failure> {
+    pub fn will_rename(&mut self, files: &[FileRename]) -> Result<Option<WorkspaceEdit>, LspError> {
         let paths = |file: &FileRename| Some((self.path_of(&file.old_uri)?, self.path_of(&file.new_uri)?));
         let moves: Vec<_> = files.iter().filter_map(paths).collect();
         let plan = |session: &Self| move_note::follow_moves(&session.live.scope(None), &moves);

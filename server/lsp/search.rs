@@ -6,10 +6,10 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 
 use super::connection::{Server, in_background};
-use super::error::Failure;
+use super::error::LspError;
 use super::progress::Indexing;
 use super::requests::information;
-use super::searcher::Searcher;
+use super::searcher::EditorSearch;
 use super::session::Session;
 use crate::ops::search::Question;
 use crate::search::Hit;
@@ -63,12 +63,13 @@ impl Server {
         Request { words, about, limit, lexical }: Request,
     ) -> Result<Vec<(Hit, Location)>> {
         let prepare = |session: &mut Session| {
-            let about = about.map(|uri| session.path_of(&uri).ok_or(Failure::NotAFileUri)).transpose()?;
+            let about = about.map(|uri| session.path_of(&uri).ok_or(LspError::NotAFileUri)).transpose()?;
             Ok((about, session.abilities.shows_progress))
         };
         let (about, shows_progress) = self.ask_all(prepare).await?;
         let indexing = || Indexing::shown_to(shows_progress.then(|| self.client.clone()));
-        let searcher = self.searcher.get_or_init(|| Searcher::start(self.engine.clone(), indexing())).clone();
+        let searcher =
+            self.searcher.get_or_init(|| EditorSearch::start(self.engine.clone(), indexing())).clone();
         let question = Question { words, about, limit, lexical, ..Question::default() };
         let hits = in_background(move || searcher.search(&question)).await?;
         self.now(|session| hits.into_iter().filter_map(|hit| session.located(hit)).collect())

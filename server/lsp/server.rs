@@ -15,7 +15,7 @@ use crate::workspace::settings::is_section;
 use tower_lsp_server::ls_types::*;
 
 /// How long an opened file waits for its tree before its own findings go out alone.
-const WAIT_FOR_TREE: Duration = Duration::from_millis(8);
+const TREE_TIMEOUT: Duration = Duration::from_millis(8);
 /// How long the rename of a source file waits for a server that has only just started.
 const WAIT_IN_A_RENAME: Duration = Duration::from_millis(300);
 
@@ -49,9 +49,9 @@ impl Server {
         }
     }
 
-    fn file_changed(&self, uri: &Uri, came_or_went: bool) {
+    fn file_changed(&self, uri: &Uri, created_or_removed: bool) {
         if let Some(path) = uri::to_path(uri.as_str()) {
-            self.engine.send(Event::File { path, came_or_went });
+            self.engine.send(Event::File { path, created_or_removed });
         }
     }
 }
@@ -95,7 +95,7 @@ impl LanguageServer for Server {
         let Some(path) = opened.flatten() else { return };
         let is_slow = self.now(|session| session.live.is_slow_to_load(&path)) == Ok(true);
         let stage = if is_slow { Stage::Reading } else { Stage::Usable };
-        _ = timeout(WAIT_FOR_TREE, self.engine.wait_for(stage)).await;
+        _ = timeout(TREE_TIMEOUT, self.engine.wait_for(stage)).await;
         _ = self.now(|session| session.live.check_early(&path));
         _ = self.now(|session| session.keep_version(&uri, crate::history::BY_ANOTHER_PROGRAM));
     }

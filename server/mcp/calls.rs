@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::replies::{self, Failure};
+use super::replies::{self, ToolError};
 use crate::note::PublicText;
 use crate::ops::browse::read_note::read_note;
 use crate::ops::live_memory::LiveMemory;
@@ -17,11 +17,11 @@ use crate::ops::notes::new_note::{NewNote, WriteNote};
 use crate::ops::search::Question;
 
 const USUAL_HITS: usize = 5;
-pub const MOST_HITS: usize = 50;
+pub const MAX_HITS: usize = 50;
 /// About 6,000 tokens of English, which hosts pass on whole.
-const MOST_NOTE_BYTES: usize = 24_000;
+const MAX_NOTE_BYTES: usize = 24_000;
 
-pub type Reply = Result<PublicText, Failure>;
+pub type Reply = Result<PublicText, ToolError>;
 
 /// What a call works on.
 pub struct Memory {
@@ -53,7 +53,7 @@ struct SearchArguments {
 
 pub fn search(memory: &Memory, arguments: Value) -> Reply {
     let SearchArguments { query, limit } = serde_json::from_value(arguments)?;
-    let limit = Some(limit.unwrap_or(USUAL_HITS).clamp(1, MOST_HITS));
+    let limit = Some(limit.unwrap_or(USUAL_HITS).clamp(1, MAX_HITS));
     let hits = memory.search.find(&Question { words: query, limit, ..Question::default() })?;
     Ok(PublicText::render(&*hits, replies::hits))
 }
@@ -65,7 +65,7 @@ struct ReadArguments {
 
 pub fn read(memory: &Memory, arguments: Value) -> Reply {
     let ReadArguments { path } = serde_json::from_value(arguments)?;
-    let note = memory.live.ask(|scope| read_note(scope, &path, MOST_NOTE_BYTES))?;
+    let note = memory.live.ask(|scope| read_note(scope, &path, MAX_NOTE_BYTES))?;
     Ok(PublicText::render(&note, replies::note))
 }
 

@@ -17,7 +17,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use crate::host::Environment;
 use crate::ops::{
     self,
-    live_memory::{Breadth, LiveMemory},
+    live_memory::{HomeScope, LiveMemory},
 };
 use calls::Memory;
 
@@ -48,7 +48,7 @@ pub fn run(environment: &Environment, folder: Option<&Path>) -> Result<(), Serve
     // A client that does not fill in `${workspaceFolder}` passes it on as it is written.
     let folder = folder.filter(|folder| !folder.to_string_lossy().starts_with("${"));
     let server = Server {
-        memory: Arc::new(Memory::new(LiveMemory::start(environment, folder, Breadth::Loaded)?).into()),
+        memory: Arc::new(Memory::new(LiveMemory::start(environment, folder, HomeScope::Loaded)?).into()),
     };
     // Dropping the runtime waits for a call that is under way, so no write is left half done.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;

@@ -30,7 +30,7 @@ pub static TOOLS: [Tool; 5] = [
         arguments: || {
             json!({
                 "query": text("A question, or words such as a file name or an error"),
-                "limit": {"type": "integer", "minimum": 1, "maximum": calls::MOST_HITS},
+                "limit": {"type": "integer", "minimum": 1, "maximum": calls::MAX_HITS},
             })
         },
         required: &["query"],

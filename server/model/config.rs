@@ -9,7 +9,7 @@ use super::ModelError;
 use super::files::{CONFIG, LENGTH, MODULES, POOLING, PROMPTS, read_text};
 
 /// Attention grows with the square of the length, and a passage is never longer.
-const MOST_TOKENS: usize = 512;
+const MAX_TOKENS: usize = 512;
 
 #[derive(Clone, Copy, Deserialize)]
 pub struct Shape {
@@ -41,7 +41,7 @@ pub enum Pooling {
 pub struct Config {
     pub shape: Shape,
     pub pooling: Pooling,
-    pub most_tokens: usize,
+    pub max_tokens: usize,
     /// Some models were trained with a few words before each query or passage.
     pub query_prefix: String,
     pub passage_prefix: String,
@@ -52,13 +52,13 @@ impl Config {
         let shape = read_shape(&folder.join(CONFIG))?;
         refuse_further_modules(&read_json(&folder.join(MODULES))?)?;
         let length = read_json(&folder.join(LENGTH))?.get("max_seq_length").and_then(Value::as_u64);
-        let length = length.and_then(|it| usize::try_from(it).ok()).unwrap_or(MOST_TOKENS);
+        let length = length.and_then(|it| usize::try_from(it).ok()).unwrap_or(MAX_TOKENS);
         let prompts = read_json(&folder.join(PROMPTS))?;
         let prompt = |name: &str| prompts.get("prompts")?.get(name)?.as_str().map(str::to_owned);
         Ok(Self {
             shape,
             pooling: pooling(&read_json(&folder.join(POOLING))?)?,
-            most_tokens: length.min(shape.positions).min(MOST_TOKENS),
+            max_tokens: length.min(shape.positions).min(MAX_TOKENS),
             query_prefix: prompt("query").unwrap_or_default(),
             passage_prefix: prompt("passage").or_else(|| prompt("document")).unwrap_or_default(),
         })

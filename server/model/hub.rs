@@ -25,7 +25,7 @@ const DEFAULT_CHECKSUMS: [(&str, &str); 5] = [
     (POOLING, "4be450dde3b0273bb9787637cfbd28fe04a7ba6ab9d36ac48e92b11e350ffc23"),
     (LENGTH, "fc1993fde0a95c24ec6c022539d41cf6e2f7c9721e5415d6fb6897472a9cd4b7"),
 ];
-const MOST_REDIRECTS: usize = 10;
+const MAX_REDIRECTS: usize = 10;
 const PATIENCE_SECONDS: u64 = 30;
 
 type Method = fn(&Agent, String) -> RequestBuilder<WithoutBody>;
@@ -57,7 +57,7 @@ impl<'a> Hub<'a> {
             return Err(ModelError::Offline);
         }
         let seconds = variable("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|it| it.parse::<u32>().ok());
-        let patience = Some(Duration::from_secs(seconds.map_or(PATIENCE_SECONDS, u64::from)));
+        let wait_policy = Some(Duration::from_secs(seconds.map_or(PATIENCE_SECONDS, u64::from)));
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but is far quicker to build")]
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
@@ -67,8 +67,8 @@ impl<'a> Hub<'a> {
             .user_agent(concat!("memls/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
             .max_redirects(0)
-            .timeout_connect(patience)
-            .timeout_per_read(patience);
+            .timeout_connect(wait_policy)
+            .timeout_per_read(wait_policy);
         let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned());
         let endpoint = endpoint.trim_end_matches('/').to_owned();
         Ok(Self { name, agent: config.build().new_agent(), endpoint, token: variable("HF_TOKEN") })
@@ -108,7 +108,7 @@ impl<'a> Hub<'a> {
     fn ask(&self, method: Method, address: &str) -> Result<Option<Offer>, ModelError> {
         let failed = |reason: String| ModelError::Network(without_login(address), reason);
         let (mut next, mut checksum) = (address.to_owned(), None);
-        for _ in 0..MOST_REDIRECTS {
+        for _ in 0..MAX_REDIRECTS {
             let is_hub = origin(&next) == origin(&self.endpoint);
             let mut request = method(&self.agent, next.clone());
             if let Some(token) = self.token.as_ref().filter(|_| is_hub) {

@@ -32,7 +32,7 @@ pub use store::{fetch, remove};
 use tokenizer::Tokenizer;
 
 /// Someone waits for a query, and its time grows with its length.
-const MOST_QUERY_TOKENS: usize = 128;
+const MAX_QUERY_TOKENS: usize = 128;
 /// Passages share one reading of the weights until they have this many tokens.
 const BATCH_TOKENS: usize = 384;
 
@@ -52,10 +52,10 @@ impl Model {
     /// Whether the text's vector would mean anything. To an English model, any two Chinese or Russian texts are alike.
     pub fn can_read(&self, text: &str) -> bool {
         const LAST_LATIN: char = '\u{24f}';
-        const FEWEST_MULTILINGUAL_WORDS: usize = 100_000;
+        const MIN_MULTILINGUAL_WORDS: usize = 100_000;
         let letters = || text.chars().filter(|c| c.is_alphabetic());
         let is_latin = letters().filter(|&c| c > LAST_LATIN).count() * 5 <= letters().count();
-        is_latin || self.config.shape.words >= FEWEST_MULTILINGUAL_WORDS
+        is_latin || self.config.shape.words >= MIN_MULTILINGUAL_WORDS
     }
 
     /// Returns the cosine that the model gives texts with nothing in common. It is 0 for most, but 0.7 for some.
@@ -69,7 +69,7 @@ impl Model {
 
     /// Returns a vector of length 1 for a question. Only the start of a long text counts.
     pub fn embed_query(&self, text: &str) -> Result<Vec<f32>, ModelError> {
-        let most = self.config.most_tokens.min(MOST_QUERY_TOKENS);
+        let most = self.config.max_tokens.min(MAX_QUERY_TOKENS);
         let tokens = self.tokenizer.encode(&self.config.query_prefix, text, most);
         // Inside the pool, each step hands work to the other threads without putting this one to sleep.
         let mut vectors = rayon::scope(|_| self.encoder.embed(&[tokens]))?;
@@ -80,7 +80,7 @@ impl Model {
     pub fn embed_passages(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, ModelError> {
         let mut batches: Vec<Vec<Vec<u32>>> = Vec::new();
         for text in texts {
-            let tokens = self.tokenizer.encode(&self.config.passage_prefix, text, self.config.most_tokens);
+            let tokens = self.tokenizer.encode(&self.config.passage_prefix, text, self.config.max_tokens);
             match batches.last_mut() {
                 Some(batch) if batch.iter().map(Vec::len).sum::<usize>() < BATCH_TOKENS => batch.push(tokens),
                 _ => batches.push(vec![tokens]),

@@ -10,7 +10,7 @@ use rten_tensor::NdTensorView;
 /// A sum with this has the rounded number in its lowest bits. Unlike `round`, that compiles to vector code.
 const ROUNDER: f32 = (3 << 22) as f32;
 /// Gives a row or a column of zeros a scale.
-const LEAST_RANGE: f32 = 1e-20;
+const MIN_RANGE: f32 = 1e-20;
 
 pub type Kernel = GemmExecutor<u8, i8, i32>;
 
@@ -67,7 +67,7 @@ impl SimdOp for RoundColumns<'_> {
     #[inline(always)]
     fn eval<I: Isa>(self, _isa: I) -> Self::Output {
         let Self { state, columns, bytes } = self;
-        let (mut lows, mut highs) = (vec![0.0; columns], vec![LEAST_RANGE; columns]);
+        let (mut lows, mut highs) = (vec![0.0; columns], vec![MIN_RANGE; columns]);
         for row in state.chunks(columns) {
             for ((&cell, low), high) in row.iter().zip(&mut lows).zip(&mut highs) {
                 *low = if cell < *low { cell } else { *low };
@@ -104,7 +104,7 @@ impl SimdOp for RoundRows<'_> {
         let mut scales = Vec::new();
         for (bytes, row) in bytes.chunks_mut(columns).zip(weights.chunks(columns)) {
             // Positive numbers have the order of their bits, which are quicker to compare.
-            let mut largest = LEAST_RANGE.to_bits();
+            let mut largest = MIN_RANGE.to_bits();
             for weight in row {
                 largest = largest.max(weight.abs().to_bits());
             }

@@ -14,9 +14,9 @@ use super::files::{TOKENIZER, read_text};
 use super::vocabulary::Vocabulary;
 
 /// No piece is longer, so no more of a text is looked at than this for each token that is wanted.
-const MOST_PIECE_CHARS: usize = 24;
+const MAX_PIECE_CHARS: usize = 24;
 /// WordPiece takes a longer word for one unknown token.
-const MOST_WORD_CHARS: usize = 100;
+const MAX_WORD_CHARS: usize = 100;
 /// Far below the score of any piece, so that Unigram takes a character for unknown only if it must.
 const UNKNOWN_SCORE: f32 = -100.0;
 
@@ -75,7 +75,7 @@ impl Tokenizer {
 
     /// Returns the tokens of `prefix` and `text` between the marks of start and end, cut to `most` in all.
     pub fn encode(&self, prefix: &str, text: &str, most: usize) -> Vec<u32> {
-        let characters = prefix.chars().chain(text.trim_start().chars()).take(most * MOST_PIECE_CHARS);
+        let characters = prefix.chars().chain(text.trim_start().chars()).take(most * MAX_PIECE_CHARS);
         let spaced = match self.method {
             Method::WordPiece { lowercases, strips_accents } => {
                 space_out(characters, lowercases, strips_accents)
@@ -99,7 +99,7 @@ impl Tokenizer {
 
     /// WordPiece: takes the longest piece that fits, again and again. Returns `None` for an unknown word.
     fn longest_pieces(&self, word: &str) -> Option<Vec<u32>> {
-        if word.chars().count() > MOST_WORD_CHARS {
+        if word.chars().count() > MAX_WORD_CHARS {
             return None;
         }
         let (mut tokens, mut rest) = (Vec::new(), word);
@@ -127,7 +127,7 @@ impl Tokenizer {
         // The best split of the first characters, for each number of them.
         let mut best = vec![Split { score: 0.0, last_token: self.unknown, last_start: 0 }];
         for (end, &end_offset) in bounds.iter().enumerate().skip(1) {
-            let splits = (end.saturating_sub(MOST_PIECE_CHARS)..end).rev().filter_map(|start| {
+            let splits = (end.saturating_sub(MAX_PIECE_CHARS)..end).rev().filter_map(|start| {
                 let (last_token, score) =
                     match self.vocabulary.get(word.get(*bounds.get(start)?..end_offset)?) {
                         Some(piece) => (piece.token, piece.score),

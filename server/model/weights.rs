@@ -11,13 +11,13 @@ use serde::Deserialize;
 
 use super::ModelError;
 
-const MOST_TABLE_BYTES: u64 = 1 << 24;
+const MAX_TABLE_BYTES: u64 = 1 << 24;
 const NUMBER_BYTES: u64 = 4;
 
 /// Every field has a default, as the table also holds an entry of notes on the file.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Entry {
+struct TensorInfo {
     dtype: String,
     shape: Vec<usize>,
     data_offsets: (u64, u64),
@@ -34,7 +34,7 @@ pub struct Tensor {
 pub struct Weights {
     path: PathBuf,
     file: File,
-    table: FxHashMap<String, Entry>,
+    table: FxHashMap<String, TensorInfo>,
     numbers_start: u64,
     numbers_bytes: u64,
 }
@@ -47,7 +47,7 @@ impl Weights {
         let mut length = [0; 8];
         read_at(&file, &mut length, 0).map_err(unreadable)?;
         let table_bytes = u64::from_le_bytes(length);
-        if table_bytes > MOST_TABLE_BYTES || 8 + table_bytes > file_bytes {
+        if table_bytes > MAX_TABLE_BYTES || 8 + table_bytes > file_bytes {
             return Err(ModelError::damaged(path, "it is not in the safetensors format"));
         }
         let mut table = vec![0; table_bytes as usize];

@@ -25,10 +25,10 @@ pub fn markers(note: &Note) -> impl Iterator<Item = Marker<'_>> {
 
 /// The entry that a marker at `offset` describes: the list item or paragraph above it.
 pub fn entry_above(note: &Note, offset: usize) -> Span {
-    const MOST_LINES: usize = 40;
+    const MAX_LINES: usize = 40;
     let own = line_at(&note.text, offset);
     let mut entry: Option<Span> = None;
-    for line in std::iter::once(own).chain(lines_above(&note.text, note.body_start(), own)).take(MOST_LINES) {
+    for line in std::iter::once(own).chain(lines_above(&note.text, note.body_start(), own)).take(MAX_LINES) {
         let is_content = !line.is_blank() && !line.text.trim_start().starts_with("<!--");
         if is_content {
             entry = Some(entry.map_or(line.span(), |entry| entry.join(line.span())));
@@ -75,14 +75,14 @@ pub fn ignores(note: &Note) -> Vec<Ignore<'_>> {
 
 /// Returns what an ignore comment covers: its own line if it shares that with text, or else the next line.
 fn ignored_span(note: &Note, comment: Span) -> Span {
-    const MOST_LINES_BETWEEN: usize = 8;
+    const MAX_LINES_BETWEEN: usize = 8;
     let line = line_at(&note.text, comment.start());
     if line.text.trim() != note.slice(comment).trim() {
         return line.span();
     }
     let mut next = rest_of_line(&note.text, line.next);
     // Formatters put a blank line after a comment.
-    for _ in 0..MOST_LINES_BETWEEN {
+    for _ in 0..MAX_LINES_BETWEEN {
         let is_ignore = next.text.contains("memls-ignore:") && next.text.trim_start().starts_with(['<', '#']);
         if !next.is_blank() && !is_ignore {
             break;

@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 use signature::Signature;
 
-use crate::disk::{Contents, MOST_FILE_BYTES, ReadError};
+use crate::disk::{Contents, MAX_FILE_BYTES, ReadError};
 use crate::host::Purpose;
 use crate::secrets::{self, Scanner, Secret};
 use crate::syntax::escape::percent_decoded;
@@ -82,7 +82,7 @@ impl Note {
         note.card.rel = rel.into();
         let front = contents.and_then(|text| {
             note.text = text;
-            if note.text.len() > MOST_FILE_BYTES {
+            if note.text.len() > MAX_FILE_BYTES {
                 return Err(ReadError::TooLarge);
             }
             Ok(FrontMatter::read(&note.text)?)

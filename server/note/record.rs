@@ -130,10 +130,9 @@ pub fn heading_parts(note: &Note) -> Option<(Option<&str>, &str)> {
     // "2 replicas per zone" and "3.11 as the baseline" only start with a figure.
     let is_set_off = [": ", " - ", " — ", " – "].iter().any(|mark| rest.starts_with(mark));
     // So do "404 - pages" and "2024: freeze", in a log that has not counted that far.
-    const MOST_AHEAD: u32 = 10;
+    const MAX_AHEAD: u32 = 10;
     let is_in_range = number_of(note.card.file_name()).is_none_or(|in_name| {
-        digits.starts_with('0')
-            || digits.parse().is_ok_and(|it: u32| it <= in_name.saturating_add(MOST_AHEAD))
+        digits.starts_with('0') || digits.parse().is_ok_and(|it: u32| it <= in_name.saturating_add(MAX_AHEAD))
     });
     let repeats_name =
         digits.starts_with('0') && rest.starts_with(' ') && digits_of(note.card.file_name()) == Some(digits);
@@ -148,24 +147,24 @@ pub fn heading_parts(note: &Note) -> Option<(Option<&str>, &str)> {
 /// Finds the value of a label such as `Status`: in front matter, after the label on a line, in a table,
 /// or first under a heading.
 pub fn labelled_value(note: &Note, label: &str) -> Option<Span> {
-    const MOST_LINES: usize = 40;
+    const MAX_LINES: usize = 40;
     let in_front = note.value(label).or_else(|| note.value(&label.to_lowercase())).map(|value| value.span);
-    let head = lines_from(&note.text, note.body_start()).take(MOST_LINES);
+    let head = lines_from(&note.text, note.body_start()).take(MAX_LINES);
     let on_line = || {
         head.filter(|line| note.markdown.is_prose(line.start + line.indent()))
             .find_map(|line| after_label(line.text, label))
     };
     let in_section =
         || section_lines(note, label).next().map(|line| after_bullet(line.text).unwrap_or(line.text).trim());
-    let in_body = || below_label(note, label, MOST_LINES).or_else(on_line).or_else(in_section);
+    let in_body = || below_label(note, label, MAX_LINES).or_else(on_line).or_else(in_section);
     in_front.or_else(|| in_body().map(|value| note.span_of(value)))
 }
 
 /// The value in a table's column of that name, or on the line below the bare label in bold.
-fn below_label<'a>(note: &'a Note, label: &str, most_lines: usize) -> Option<&'a str> {
+fn below_label<'a>(note: &'a Note, label: &str, max_lines: usize) -> Option<&'a str> {
     let is_label = |text: &str| text.trim_matches(['*', '_', ':', ' ', '\\']).eq_ignore_ascii_case(label);
     let head: Vec<&str> =
-        lines_from(&note.text, note.body_start()).take(most_lines).map(|line| line.text).collect();
+        lines_from(&note.text, note.body_start()).take(max_lines).map(|line| line.text).collect();
     let is_rule = |line: &str| line.contains("--") && line.chars().all(|c| "|-: ".contains(c));
     let labels = ["date", "status", "tags", "author", "authors", "deciders"];
     let is_known = |cell: &&str| labels.contains(&cell.trim_matches(['*', ' ']).to_lowercase().as_str());

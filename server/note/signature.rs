@@ -14,9 +14,9 @@ const BANDS: usize = 8;
 const ROWS: usize = 3;
 const BINS: usize = BANDS * ROWS;
 /// Shorter notes are alike by chance.
-const FEWEST_PAIRS: usize = 12;
+const MIN_PAIRS: usize = 12;
 /// Two notes that start alike for this long are alike enough to look at.
-const MOST_BYTES: usize = 16 * 1024;
+const MAX_BYTES: usize = 16 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Signature([u16; BINS]);
@@ -39,7 +39,7 @@ impl Signature {
             let mut onward = least.iter().cycle().skip(bin).take(BINS);
             onward.find(|&&hash| hash != u32::MAX).map_or(0, |&hash| hash as u16)
         };
-        (pairs >= FEWEST_PAIRS).then(|| Self(std::array::from_fn(bin_value)))
+        (pairs >= MIN_PAIRS).then(|| Self(std::array::from_fn(bin_value)))
     }
 
     /// A band takes bins far apart, as neighbours may have borrowed from one another.
@@ -69,7 +69,7 @@ pub fn overlap(a: &FxHashSet<u64>, b: &FxHashSet<u64>) -> f32 {
 }
 
 fn for_each_pair(note: &Note, mut visit: impl FnMut(u64)) {
-    let parts = Mask::of(note).public_parts(Span::locate(&note.text, note.body().before(MOST_BYTES)));
+    let parts = Mask::of(note).public_parts(Span::locate(&note.text, note.body().before(MAX_BYTES)));
     let mut previous = 0u64;
     for part in parts {
         for word in word_hashes(note.slice(part)) {

@@ -22,7 +22,7 @@ use crate::workspace::Severity;
 use tokio::sync::watch;
 
 /// The usual places of memory are read first. The walk of a very large project is not waited for beyond this.
-const WAIT_FOR_WALK: Duration = Duration::from_secs(3);
+const WALK_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct LiveMemory {
     engine: Arc<Engine<State>>,
@@ -35,7 +35,7 @@ pub struct LiveMemory {
 
 /// How much of the memory in the home folder is taken in.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Breadth {
+pub enum HomeScope {
     /// What agents keep there for this project.
     Project,
     /// That, and what an agent loads here from its memory for every project.
@@ -81,7 +81,7 @@ impl Subscriber for State {
 impl LiveMemory {
     /// Starts to read the project that `folder` is in, with its memory in the home folder, and returns at once.
     /// The project's top becomes the working folder, so that operations name files as a scope does.
-    pub fn start(environment: &Environment, folder: Option<&Path>, breadth: Breadth) -> Result<Self> {
+    pub fn start(environment: &Environment, folder: Option<&Path>, home_scope: HomeScope) -> Result<Self> {
         let disk = Disk::default();
         let given = folder.unwrap_or(Path::new("."));
         let path = disk.real_path(&environment.cwd.join(given));
@@ -96,14 +96,14 @@ impl LiveMemory {
         let stores = Stores::new(&environment, &disk);
         let mut left_out = Vec::new();
         for store in stores.all() {
-            match (breadth, &store.owner) {
-                (Breadth::AllProjects, _) | (Breadth::Home, Owner::User | Owner::Agent(_))
+            match (home_scope, &store.owner) {
+                (HomeScope::AllProjects, _) | (HomeScope::Home, Owner::User | Owner::Agent(_))
                     if store.is_dedicated =>
                 {
-                    let owner = stores.whereabouts(&store).and_then(|it| it.path);
+                    let owner = stores.project_location(&store).and_then(|it| it.path);
                     live.more_trees.push(ExtraTree { root: store.folder, owner })
                 }
-                (Breadth::Project, Owner::User | Owner::Agent(_))
+                (HomeScope::Project, Owner::User | Owner::Agent(_))
                     if !project.starts_with(&store.folder) && !store.folder.starts_with(&project) =>
                 {
                     left_out.push(store.folder)
@@ -143,7 +143,7 @@ impl LiveMemory {
     /// Waits for the first reading.
     pub async fn ready(&self) {
         self.engine.wait_for(Stage::Usable).await;
-        _ = tokio::time::timeout(WAIT_FOR_WALK, self.engine.wait_for(Stage::Complete)).await;
+        _ = tokio::time::timeout(WALK_TIMEOUT, self.engine.wait_for(Stage::Complete)).await;
     }
 
     /// Answers a question about all of the memory, under the engine's lock.
@@ -159,7 +159,7 @@ impl LiveMemory {
     }
 
     /// Like `ask`, for slow work. It is done on a copy of the trees, so that the engine and other requests go on.
-    pub fn ask_slowly<T>(&self, question: impl FnOnce(&Scope) -> Result<T>) -> Result<T> {
+    pub fn with_copy<T>(&self, question: impl FnOnce(&Scope) -> Result<T>) -> Result<T> {
         let (workspace, paths) =
             self.ask(|scope| Ok((scope.workspace.copy_of_trees(), scope.paths.clone())))?;
         question(&Scope::new(&workspace, self.project(), paths))
@@ -169,16 +169,16 @@ impl LiveMemory {
     /// is made from the disk, under the trees' locks, as the engine may not have heard of another writer yet.
     pub fn write(&self, operation: &dyn Operation, target: &Target) -> Result<Written> {
         let written = super::run(&self.environment, &ByAgent(operation), target, false)?;
-        self.take_in(&written);
+        self.reload(&written);
         Ok(written)
     }
 
     /// Returns once the engine has read what was written.
-    pub fn take_in(&self, written: &Written) {
+    pub fn reload(&self, written: &Written) {
         for file in &written.files {
             for name in [&file.old_path, &file.new_path].into_iter().flatten() {
                 let path = normalize(&self.project().join(&**name));
-                self.engine.send(Event::File { path, came_or_went: file.old_path != file.new_path });
+                self.engine.send(Event::File { path, created_or_removed: file.old_path != file.new_path });
             }
         }
         self.engine.catch_up();

@@ -59,7 +59,7 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
             lines.push(line.text.to_owned());
             continue;
         };
-        let entry = Entry::at(note, link);
+        let entry = ListedChild::at(note, link);
         let has_ending = !plain_words(entry.ending).trim().is_empty();
         // A record that moves takes the owner's words to its new entrypoint.
         let is_copy = |card| {
@@ -107,7 +107,7 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
 }
 
 /// The parts of a line that opens with a link.
-struct Entry<'a> {
+struct ListedChild<'a> {
     link: &'a str,
     /// The link's text.
     text: &'a str,
@@ -116,7 +116,7 @@ struct Entry<'a> {
     ending: &'a str,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> ListedChild<'a> {
     fn at(note: &'a Note, link: &Link) -> Self {
         let tail = note.text.before(line_at(&note.text, link.span.start()).end()).after(link.span.end());
         let (tags, ending) = tail.split_at(end_of_tags(tail));
@@ -187,7 +187,7 @@ pub(super) fn ending_of(tree: &Tree, id: NoteId, to: &str) -> String {
         path_edit(note, link, &from_base(tree, to, &join(note.card.folder(), &link.target(note).text)))
     });
     let head = apply_edits(note.text.before(tail.end()), &rebased.collect::<Vec<_>>());
-    Entry::at(note, link).own_text(tree.card(id)) + head.after(start).trim_end()
+    ListedChild::at(note, link).own_text(tree.card(id)) + head.after(start).trim_end()
 }
 
 pub(super) fn add_ending(tree: &Tree, id: NoteId, ending: &str) -> Change {

@@ -112,11 +112,11 @@ fn is_another_file(tree: &Tree, path: &Path, note: &Note) -> bool {
 
 /// Widens a stem to its folders and extension. `None` if it is part of something else.
 fn whole_name(source: &Note, stem_span: Span) -> Option<Span> {
-    const LONGEST_PATH: usize = 300;
+    const MAX_PATH_LEN: usize = 300;
     let text = source.text.as_str();
     let is_name_char =
         |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c) || (c.is_alphanumeric() && !is_cjk(c));
-    let head = text.before(stem_span.start()).after(stem_span.start().saturating_sub(LONGEST_PATH));
+    let head = text.before(stem_span.start()).after(stem_span.start().saturating_sub(MAX_PATH_LEN));
     let lead = head.trim_end_matches(is_name_char);
     let extension = if text.after(stem_span.end()).starts_with(".md") { ".md".len() } else { 0 };
     let span = Span::new(source.span_of(lead).end(), stem_span.end() + extension);

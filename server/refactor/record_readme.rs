@@ -20,7 +20,7 @@ pub struct Stale<'a> {
 
 /// Returns `None` if all is well, or the note is no README that sets out to list every record beside it.
 pub fn compare<'a>(tree: &'a Tree, readme: &Note) -> Option<Stale<'a>> {
-    const FEWEST_ROWS: usize = 3;
+    const MIN_ROWS: usize = 3;
     if !readme.card.is_readme() {
         return None;
     }
@@ -52,7 +52,7 @@ pub fn compare<'a>(tree: &'a Tree, readme: &Note) -> Option<Stale<'a>> {
         }
     }
     // One that leaves out many is a selection, and so is one that leaves out the retired.
-    let is_whole = listed >= FEWEST_ROWS && listed >= 3 * by_number.len();
+    let is_whole = listed >= MIN_ROWS && listed >= 3 * by_number.len();
     let mut unlisted: Vec<&Card> = by_number.into_values().flatten().collect();
     unlisted.retain(|card| card.status.is_current() && !readme.text.contains(card.file_name()));
     (is_whole && !(unlisted.is_empty() && statuses.is_empty())).then_some(Stale {

@@ -31,7 +31,7 @@ impl Part {
 
 /// Returns the parts that could be split off, the largest first.
 pub fn parts(tree: &Tree, note: &Note) -> Vec<Part> {
-    const MOST_SECTIONS: usize = 200;
+    const MAX_SECTIONS: usize = 200;
     // A part of a superseded note would come back into force.
     if !matches!(note.card.kind, Kind::Note | Kind::Record) || note.card.says_superseded() {
         return Vec::new();
@@ -39,7 +39,7 @@ pub fn parts(tree: &Tree, note: &Note) -> Vec<Part> {
     let mask = mask_of(tree, note);
     let body = note.span_of(note.body());
     let mut parts = Vec::new();
-    for (index, heading) in note.markdown.headings.iter().enumerate().take(MOST_SECTIONS) {
+    for (index, heading) in note.markdown.headings.iter().enumerate().take(MAX_SECTIONS) {
         let title = mask.public(heading.title).map(one_line);
         let must_stay =
             ["status", "supersedes", "superseded by", "entries"].contains(&&*title.to_lowercase());

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::dialect::capture::{MOST_ALWAYS_ON_BYTES, MOST_ALWAYS_ON_FILES};
+use crate::dialect::capture::{MAX_ALWAYS_ON_BYTES, MAX_ALWAYS_ON_FILES};
 use crate::note::with_commas;
 
 pub static RULE: Rule = Rule {
@@ -29,11 +29,11 @@ fn check(cx: &mut Check) {
     }
     let notes = crate::loading::context::always_on(cx.tree);
     let bytes: usize = notes.iter().map(|note| note.text.len()).sum();
-    if notes.len() <= MOST_ALWAYS_ON_FILES && bytes <= MOST_ALWAYS_ON_BYTES {
+    if notes.len() <= MAX_ALWAYS_ON_FILES && bytes <= MAX_ALWAYS_ON_BYTES {
         return;
     }
     let used = public!("{} and {} bytes", counted(notes.len(), "note"), with_commas(bytes));
-    let budget = public!("{} and {}", MOST_ALWAYS_ON_FILES, with_commas(MOST_ALWAYS_ON_BYTES));
+    let budget = public!("{} and {}", MAX_ALWAYS_ON_FILES, with_commas(MAX_ALWAYS_ON_BYTES));
     let message = public!(
         "Every prompt pays for {}, over the budget of {}. Narrow the relevance of some.",
         used,

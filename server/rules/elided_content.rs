@@ -57,8 +57,8 @@ fn check(cx: &mut Check) {
 
 /// Returns the nearest lines above `line` that are not blank, the nearest first.
 fn text_above<'a>(note: &'a Note, line: Line<'a>) -> impl Iterator<Item = Line<'a>> {
-    const MOST_LINES: usize = 20;
-    lines_above(&note.text, note.body_start(), line).take(MOST_LINES).filter(|line| !line.is_blank())
+    const MAX_LINES: usize = 20;
+    lines_above(&note.text, note.body_start(), line).take(MAX_LINES).filter(|line| !line.is_blank())
 }
 
 /// Whether the line is quoted, or follows an introduction such as "Never write placeholders like:".
@@ -131,8 +131,8 @@ static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
 });
 
 fn is_placeholder(text: &str) -> bool {
-    const LONGEST: usize = 160;
-    if text.len() > LONGEST {
+    const MAX_LEN: usize = 160;
+    if text.len() > MAX_LEN {
         return false;
     }
     let has_ellipsis = text.contains("...") || text.contains('…');

@@ -21,7 +21,7 @@ Hold every merge.
 
 const KEYS: [&str; 6] = ["valid_until", "valid-until", "validUntil", "expires", "expires_at", "expires_on"];
 /// As in `31 January 2020`. A longer value has a condition in it.
-const MOST_WORDS: usize = 3;
+const MAX_WORDS: usize = 3;
 
 fn check(cx: &mut Check) {
     let note = cx.note;
@@ -30,7 +30,7 @@ fn check(cx: &mut Check) {
     // A date in a file's name makes it history, but one with an end date was meant to be obeyed until then.
     let is_retired = status(cx.tree, cx.id) > crate::note::Status::History || note.card.is_under("sessions");
     if last_day >= jiff::ZonedDateTime::now().date()
-        || value.text.split_whitespace().count() > MOST_WORDS
+        || value.text.split_whitespace().count() > MAX_WORDS
         || is_retired
         || note.card.is_template()
     {

@@ -12,11 +12,11 @@ use crate::syntax::Span;
 use crate::workspace::{NoteId, Tree, update_reach};
 
 /// Fixes that collide wait for the next pass, and lines added to `MEMORY.md` all collide.
-const MOST_PASSES: usize = 250;
+const MAX_PASSES: usize = 250;
 /// After this many collisions of one rule's fixes in a pass, the rest of them wait too.
-const MOST_COLLISIONS: usize = 20;
+const MAX_COLLISIONS: usize = 20;
 /// Waiting notes are checked this many at a time, so that those whose turn cannot come are not checked at all.
-const BATCH: usize = MOST_COLLISIONS + 1;
+const BATCH: usize = MAX_COLLISIONS + 1;
 
 pub struct Fixed {
     pub draft: Draft,
@@ -40,7 +40,7 @@ pub fn fix_all(
     let paths: BTreeSet<&Path> = ids.iter().map(|&id| tree.note(id).path.as_path()).collect();
     let mut pending: Vec<(NoteId, Wait)> = ids.iter().map(|&id| (id, Wait::NextPass)).collect();
     let mut is_full_pass = true;
-    for _ in 0..MOST_PASSES {
+    for _ in 0..MAX_PASSES {
         let tree = &fixed.draft.tree;
         let mut pass = Pass::default();
         pending.sort_by_key(|&(id, _)| &tree.card(id).rel);
@@ -137,7 +137,7 @@ impl Pass {
     /// Leaves the note for a later pass if what it waits for cannot come in this one. Returns true if so.
     fn defers(&mut self, id: NoteId, wait: Wait) -> bool {
         let Wait::TurnOf(rule) = wait else { return false };
-        let is_jammed = self.collisions.get(rule).is_some_and(|count| *count >= MOST_COLLISIONS);
+        let is_jammed = self.collisions.get(rule).is_some_and(|count| *count >= MAX_COLLISIONS);
         if is_jammed {
             self.keep_waiting(id, wait);
         }
@@ -204,7 +204,7 @@ mod tests {
     #[test]
     fn more_lines_than_there_are_passes_all_reach_one_list() {
         let atoms: String =
-            (0..MOST_PASSES + 50).map(|n| format!("- Task {n} `:backlog` (2026-01-05)\n")).collect();
+            (0..MAX_PASSES + 50).map(|n| format!("- Task {n} `:backlog` (2026-01-05)\n")).collect();
         let fixture = Fixture::new(&format!("//- memory/refine/a.md\n# A\n{atoms}"));
         let (tree, id) = fixture.note("memory/refine/a.md");
         let fixed = fix_all(&tree, &[id], Safety::Safe, Options::default(), &|_, _, _| true);

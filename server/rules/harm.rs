@@ -19,7 +19,7 @@ pub(super) const RESPELLING: [&str; 6] =
     ["broken-link", "invalid-paths", "malformed-adr", "malformed-private", "malformed-recap", "stale-index"];
 
 /// A file is read again for each fix beside a secret. Past this many in one file, the rest are left to a person.
-const MOST_REREADINGS: usize = 100;
+const MAX_REREADINGS: usize = 100;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Harm {
@@ -116,7 +116,7 @@ fn silences(tree: &Tree, note: &Note, file: &FileChange, finding: &Finding, fact
         return false;
     }
     facts.rereadings += 1;
-    if facts.rereadings > MOST_REREADINGS {
+    if facts.rereadings > MAX_REREADINGS {
         return true;
     }
     let after = tree.read_note(&file.path, Ok(file.new_text().into()));

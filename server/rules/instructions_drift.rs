@@ -39,10 +39,10 @@ Run `make test`.
     check,
 };
 
-const FEWEST_SHARED: usize = 8;
+const MIN_SHARED: usize = 8;
 const SHARED_PERCENT: usize = 70;
 /// Comparing larger files would hold up typing.
-const MOST_BYTES: usize = 200_000;
+const MAX_BYTES: usize = 200_000;
 
 /// A line that has words.
 struct Row {
@@ -62,14 +62,14 @@ struct Difference<'a> {
 
 fn check(cx: &mut Check) {
     let (layout, note) = (&*cx.tree.layout, cx.note);
-    if note.card.file_name() != "AGENTS.md" || note.text.len() > MOST_BYTES {
+    if note.card.file_name() != "AGENTS.md" || note.text.len() > MAX_BYTES {
         return;
     }
     let Some(other) = read_alone(layout, &note.path.with_file_name("CLAUDE.md")) else { return };
     let imports =
         |from: &Note, name| links::imports(from).iter().any(|it| from.slice(it.path).ends_with(name));
     // A copy that git ignores is one person's own.
-    if other.text.len() > MOST_BYTES
+    if other.text.len() > MAX_BYTES
         || other.text == note.text
         || imports(&other, "AGENTS.md")
         || imports(note, "CLAUDE.md")
@@ -121,7 +121,7 @@ fn rows(note: &Note) -> Vec<Row> {
 fn differences<'a>(rows: &'a [Row], others: &[Row]) -> Option<Vec<Difference<'a>>> {
     let known: BTreeSet<&str> = others.iter().map(|row| row.words.as_str()).collect();
     let shared = rows.iter().filter(|row| known.contains(row.words.as_str())).count();
-    if shared < FEWEST_SHARED || shared * 100 < rows.len() * SHARED_PERCENT {
+    if shared < MIN_SHARED || shared * 100 < rows.len() * SHARED_PERCENT {
         return None;
     }
     let unwrapped = others.iter().map(|row| row.words.trim_end()).collect::<String>() + " ";

@@ -20,7 +20,7 @@ Twenty connections per worker.
     check,
 };
 
-const LONGEST_LINE: usize = 300;
+const MAX_LINE_LEN: usize = 300;
 
 fn check(cx: &mut Check) {
     let (tree, note, id) = (cx.tree, cx.note, cx.id);
@@ -30,7 +30,7 @@ fn check(cx: &mut Check) {
     let (what, most, texts): (_, _, Vec<&str>) = match cx.dialect.longest_summary {
         Some(most) => ("hook", most, claude::entries(note).map(|entry| entry.summary()).collect()),
         _ if claude::load(note, cx.settings.index_limits).percent >= NEARLY_FULL => {
-            ("line", LONGEST_LINE, claude::counted_lines(note).map(|line| line.text).collect())
+            ("line", MAX_LINE_LEN, claude::counted_lines(note).map(|line| line.text).collect())
         }
         _ => return,
     };

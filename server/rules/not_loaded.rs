@@ -113,9 +113,9 @@ fn check_skill(cx: &mut Check) {
 
 /// Reports a `CLAUDE.md` that does little but send its reader to `AGENTS.md`.
 fn check_pointer(cx: &mut Check) {
-    const MOST_BYTES: usize = 500;
+    const MAX_BYTES: usize = 500;
     let (layout, note) = (&*cx.tree.layout, cx.note);
-    if note.body().len() > MOST_BYTES || note.links.iter().any(|link| link.form == Form::Import) {
+    if note.body().len() > MAX_BYTES || note.links.iter().any(|link| link.form == Form::Import) {
         return;
     }
     let Some(line) = lines_from(&note.text, note.body_start()).find(|line| points_to_agents_md(note, line))

@@ -55,12 +55,12 @@ fn check(cx: &mut Check) {
 
 /// Skills and subagent definitions teach by example, and their sample code logs in with made-up passwords.
 fn is_likely_sample(note: &Note, secret: &Secret) -> bool {
-    const LONGEST_MADE_UP: usize = 20;
+    const MAX_MADE_UP_LEN: usize = 20;
     let is_definition = note.purpose == Some(Purpose::Rule) && note.path.iter().any(|name| name == "agents");
     let value = note.slice(secret.span);
     (is_definition || note.purpose == Some(Purpose::Skill))
         && matches!(&*secret.name, "password-assignment" | "basic-auth")
-        && value.len() <= LONGEST_MADE_UP
+        && value.len() <= MAX_MADE_UP_LEN
         && (note.markdown.in_code(secret.span.start()) || value.contains("123"))
 }
 

@@ -42,13 +42,13 @@ fn check(cx: &mut Check) {
         return;
     }
     let distinct: BTreeSet<Call> = calls.iter().copied().collect();
-    let verdicts: BTreeMap<Call, Verdict> =
+    let verdicts: BTreeMap<Call, TaskStatus> =
         distinct.into_iter().map(|call| (call, verdict(tree, note, project, call))).collect();
     let with = |wanted| verdicts.iter().filter(move |(_, it)| **it == wanted).map(|(call, _)| *call);
-    let knows_a_task = with(Verdict::Defined).next().is_some();
+    let knows_a_task = with(TaskStatus::Defined).next().is_some();
     // Only a file that was written for this project names the tasks that no other has.
-    let is_written_for_it = with(Verdict::Defined).any(|call| !call.is_common())
-        && with(Verdict::Defined).count() > with(Verdict::Missing).count();
+    let is_written_for_it = with(TaskStatus::Defined).any(|call| !call.is_common())
+        && with(TaskStatus::Defined).count() > with(TaskStatus::Missing).count();
     let tells_of_repositories = LazyCell::new(|| {
         words(&note.text)
             .any(|word| ["repo", "repos", "repositories"].iter().any(|it| word.eq_ignore_ascii_case(it)))
@@ -56,7 +56,7 @@ fn check(cx: &mut Check) {
     for call in calls {
         let Call { runner, task } = call;
         let span = note.span_of(task);
-        if verdicts.get(&call) != Some(&Verdict::Missing) {
+        if verdicts.get(&call) != Some(&TaskStatus::Missing) {
             continue;
         }
         let is_meant_for_here = match note.purpose {
@@ -113,7 +113,7 @@ fn is_beside_a_foreign_path(tree: &Tree, note: &Note, span: Span) -> bool {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Verdict {
+enum TaskStatus {
     Defined,
     /// The project has files that define such tasks, and none of them can have this one.
     Missing,
@@ -127,23 +127,25 @@ fn nearby(tree: &Tree, note: &Note, project: &Path, runner: Runner) -> Vec<Arc<S
     paths.filter_map(|path| tree.disk.text(&path)).filter(|text| runner.has_tasks(text)).collect()
 }
 
-fn verdict(tree: &Tree, note: &Note, project: &Path, Call { runner, task }: Call) -> Verdict {
+fn verdict(tree: &Tree, note: &Note, project: &Path, Call { runner, task }: Call) -> TaskStatus {
     let near = nearby(tree, note, project, runner);
     if near.iter().any(|text| runner.may_define(text, task)) {
-        return Verdict::Defined;
+        return TaskStatus::Defined;
     }
-    let Some(files) = project_files(tree).filter(|files| !files.is_sparse) else { return Verdict::Unknown };
+    let Some(files) = project_files(tree).filter(|files| !files.is_sparse) else {
+        return TaskStatus::Unknown;
+    };
     let named = |names: &'static [&str]| names.iter().flat_map(|name| files.ending_with(name));
     let all = named(runner.files()).filter_map(|path| tree.disk.text(&files.top.join(path)));
     let all: Vec<_> = all.filter(|text| runner.has_tasks(text)).collect();
     // A submodule's files are not listed, and the command may be meant for one.
     let has_unread = named(runner.opaque_files()).next().is_some() || files.has(crate::vcs::SUBMODULES_FILE);
     if all.iter().any(|text| runner.may_define(text, task)) {
-        Verdict::Defined
+        TaskStatus::Defined
     } else if has_unread || (near.is_empty() && all.is_empty()) {
-        Verdict::Unknown
+        TaskStatus::Unknown
     } else {
-        Verdict::Missing
+        TaskStatus::Missing
     }
 }
 

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::drift::stale_paths::{Code, Fate, StalePath};
+use crate::drift::stale_paths::{Code, PathStatus, StalePath};
 
 pub static RULE: Rule = Rule {
     name: "stale-path",
@@ -25,7 +25,7 @@ fn check(cx: &mut Check) {
         let change_to =
             |path: &str| Fix::replace(public!("Change to {}", cx.derived(span, path)), span, path);
         let (what, fixes) = match &fate {
-            Fate::Moved { to, commit } => {
+            PathStatus::Moved { to, commit } => {
                 let (shown, commit) = (cx.derived(span, to), cx.derived(span, commit));
                 // Git tells a move by likeness, and now and then pairs the wrong files.
                 (
@@ -33,11 +33,11 @@ fn check(cx: &mut Check) {
                     vec![change_to(to).unsafe_()],
                 )
             }
-            Fate::Deleted { commit } => {
+            PathStatus::Deleted { commit } => {
                 let advice = "Update what is said of it, or say that it is gone.";
                 (public!("was deleted in commit {}. {}", cx.derived(span, commit), advice), Vec::new())
             }
-            Fate::Uncommitted => {
+            PathStatus::Uncommitted => {
                 let choices = cx.choices(span, || {
                     let found = cx.tree.disk.files_named(code.project, file_name(cx.note.slice(span)));
                     let [only] = &found[..] else { return None };
@@ -45,7 +45,7 @@ fn check(cx: &mut Check) {
                 });
                 ("has been moved or deleted since the last commit. Update the path.".into(), choices)
             }
-            Fate::Elsewhere { at } => (
+            PathStatus::Elsewhere { at } => (
                 public!("is not in the project, but '{}' is. Update the path.", cx.derived(span, at)),
                 vec![change_to(at)],
             ),

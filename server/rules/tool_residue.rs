@@ -99,10 +99,10 @@ fn check_tags(cx: &mut Check) {
 
 /// Returns the tags with a tool's name for them, outside code and comments.
 fn tags(note: &Note) -> impl Iterator<Item = Tag<'_>> {
-    const LONGEST: usize = 200;
+    const MAX_LEN: usize = 200;
     let body = note.text.after(note.body_start());
     memchr::memchr_iter(b'<', body.as_bytes()).filter_map(move |at| {
-        let (inside, _) = body.after(at + 1).before(LONGEST).split_once('>')?;
+        let (inside, _) = body.after(at + 1).before(MAX_LEN).split_once('>')?;
         let written = inside.trim_start_matches('/').split(' ').next()?;
         // Some models put a namespace before the name.
         let name = written.rsplit(':').next()?;
@@ -178,7 +178,7 @@ fn gutter_of(line: Line<'_>) -> Option<Gutter<'_>> {
 }
 
 fn check_line_numbers(cx: &mut Check) {
-    const FEWEST_LINES: usize = 3;
+    const MIN_LINES: usize = 3;
     let note = cx.note;
     let lines = GUTTER_MARKS.iter().flat_map(|marks| lines_with(&note.text, note.body_start(), marks));
     let gutters: Vec<Gutter> =
@@ -188,7 +188,7 @@ fn check_line_numbers(cx: &mut Check) {
             && above.mark == below.mark
             && line_at(&note.text, above.span.start()).next == below.span.start()
     };
-    for run in gutters.chunk_by(is_next).filter(|run| run.len() >= FEWEST_LINES) {
+    for run in gutters.chunk_by(is_next).filter(|run| run.len() >= MIN_LINES) {
         let Some(first) = run.first() else { continue };
         if is_a_listing(first, run) && !is_shown_as_example(note, line_at(&note.text, first.span.start())) {
             let fix =

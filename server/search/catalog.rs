@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::gist::{Gist, GistId};
+use super::embedding_text::{EmbeddingText, GistId};
 use super::passage::{Field, Passage, Source};
 use super::terms::{Term, for_each_name, for_each_word};
 use crate::note::{Mask, Note, Status};
@@ -125,8 +125,8 @@ impl Row {
     }
 
     /// Returns `None` as `mask` does.
-    pub fn read_gist(&self, note: &Note) -> Option<Gist> {
-        Some(Gist::of(note, &self.mask(note)?, self.entry))
+    pub fn read_gist(&self, note: &Note) -> Option<EmbeddingText> {
+        Some(EmbeddingText::of(note, &self.mask(note)?, self.entry))
     }
 }
 
@@ -148,8 +148,10 @@ impl<'a> Builder<'a> {
                 (postings.into(), length)
             }
         };
-        let gist =
-            earlier.map_or_else(|| Gist::of(note, passage.source.mask(), passage.entry).id(), |row| row.gist);
+        let gist = earlier.map_or_else(
+            || EmbeddingText::of(note, passage.source.mask(), passage.entry).id(),
+            |row| row.gist,
+        );
         let (date, is_undated) =
             earlier.map_or_else(|| (passage.date(), passage.is_undated()), |row| (row.date, row.is_undated));
         let row = Row {
@@ -192,9 +194,9 @@ fn count_terms(passage: &Passage) -> (Vec<u8>, f32) {
 
 /// Returns the end of the note's chain of successors, unless that is retired or private.
 fn version_in_force(tree: &Tree, id: NoteId) -> Option<NoteId> {
-    const LONGEST_CHAIN: usize = 200;
+    const MAX_CHAIN_LEN: usize = 200;
     let next = |&last: &NoteId| direct_successors(tree, last).first().copied().filter(|&next| next != id);
-    let last = std::iter::successors(Some(id), next).take(LONGEST_CHAIN).last()?;
+    let last = std::iter::successors(Some(id), next).take(MAX_CHAIN_LEN).last()?;
     let card = tree.card(last);
     let is_retired = card.is_archived()
         || card.is_retired()

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use super::Found;
 use super::query::{Counts, Query};
-use crate::drift::stale_paths::{Fate, StalePath};
+use crate::drift::stale_paths::{PathStatus, StalePath};
 use crate::note::{Mask, Note, PublicText, public, public_struct};
 use crate::syntax::position::{LineIndex, Unit};
 use crate::syntax::text::{after_bullet, lines_in, one_line, shorten};
 use crate::syntax::words::words;
 use crate::syntax::{Slice, Span};
 
-const LONGEST_TEXT: usize = 200;
+const MAX_TEXT_LEN: usize = 200;
 
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Hit {
@@ -69,7 +69,7 @@ impl Hit {
         Some(Self {
             bytes: span.len(),
             date: shown.date.map(|date| public!("{}", date)),
-            description: description.map(|text| shorten(text, LONGEST_TEXT)),
+            description: description.map(|text| shorten(text, MAX_TEXT_LEN)),
             file: note.path.clone(),
             gone: gone(stale, &mask, shown.entry),
             line: LineIndex::new(&note.text, Unit::Byte).line(line.start()) + 1,
@@ -85,16 +85,16 @@ impl Hit {
 
     /// Returns a sentence that warns of the paths that have gone, if any has.
     pub fn staleness(&self) -> Option<PublicText> {
-        const MOST_SHOWN: usize = 3;
+        const MAX_SHOWN: usize = 3;
         let clause = |gone: &Gone| match &gone.moved_to {
             Some(to) => public!("{} is now {}", gone.path, to),
             None => public!("{} is gone", gone.path),
         };
-        let more = self.gone.len().saturating_sub(MOST_SHOWN);
+        let more = self.gone.len().saturating_sub(MAX_SHOWN);
         let clauses = self
             .gone
             .iter()
-            .take(MOST_SHOWN)
+            .take(MAX_SHOWN)
             .map(clause)
             .chain((more > 0).then(|| public!("and {} more", more)));
         (!self.gone.is_empty()).then(|| public!("May be out of date: {}.", PublicText::join(clauses, "; ")))
@@ -107,7 +107,7 @@ fn gone(stale: &[StalePath], mask: &Mask, entry: Option<Span>) -> Vec<Gone> {
     for StalePath { span, fate } in stale.iter().filter(|it| entry.is_none_or(|entry| entry.covers(it.span)))
     {
         let moved_to = match fate {
-            Fate::Moved { to, .. } => Some(PublicText::from_outside(to)),
+            PathStatus::Moved { to, .. } => Some(PublicText::from_outside(to)),
             _ => None,
         };
         let gone = mask.unhidden(*span).map(|path| Gone { moved_to, path });
@@ -142,13 +142,13 @@ fn line_text(note: &Note, mask: &Mask, line: Span, query: &Query) -> PublicText 
     let public_words = mask.public_parts(line).into_iter().flat_map(|part| words(note.slice(part)));
     let first_match = public_words.map(|word| note.span_of(word)).find(|it| query.has_word(note.slice(*it)));
     let at = first_match.map_or(line.start(), |word| word.start());
-    if line.len() <= LONGEST_TEXT || at < line.start() + LONGEST_TEXT - LEAD {
-        return mask.public(line).map(|text| shorten(&bare_words(text), LONGEST_TEXT));
+    if line.len() <= MAX_TEXT_LEN || at < line.start() + MAX_TEXT_LEN - LEAD {
+        return mask.public(line).map(|text| shorten(&bare_words(text), MAX_TEXT_LEN));
     }
     let lead = note.text.before(at).after(note.text.ceil_char_boundary(at - LEAD));
     let start = at - lead.split_once(' ').map_or(lead, |(_, whole_words)| whole_words).len();
     mask.public(Span::new(start, line.end()))
-        .map(|text| shorten(&format!("…{}", one_line(text)), LONGEST_TEXT))
+        .map(|text| shorten(&format!("…{}", one_line(text)), MAX_TEXT_LEN))
 }
 
 /// Returns the text on one line, without its bullet, heading marks or comments.

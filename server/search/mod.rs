@@ -2,8 +2,8 @@
 
 mod about;
 mod catalog;
+pub mod embedding_text;
 mod filters;
-mod gist;
 mod hit;
 mod neighbours;
 mod pairs;
@@ -21,8 +21,8 @@ use std::path::{Path, PathBuf};
 
 pub use about::About;
 pub use catalog::{Catalog, Row};
+pub use embedding_text::EmbeddingText;
 pub use filters::Filters;
-pub use gist::Gist;
 pub use hit::Hit;
 pub use neighbours::neighbours;
 pub use pairs::{Pair, close_pairs};

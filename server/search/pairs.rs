@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::Vector;
 
 /// How many of a vector's nearest, by their signs, are compared in full.
-const MOST_COMPARED: usize = 12;
+const MAX_COMPARED: usize = 12;
 
 #[derive(Debug, PartialEq)]
 pub struct Pair {
@@ -23,7 +23,7 @@ pub fn close_pairs(vectors: &[Vector], floor: f32, least: f32) -> Vec<Pair> {
     let signs: Vec<[u64; 6]> = vectors.iter().map(Vector::signs).collect();
     let neighbours_of = |(position, (vector, own)): (usize, (&Vector, &[u64; 6]))| {
         // Each is a distance and a position, the nearest first.
-        let mut nearest = [(u32::MAX, usize::MAX); MOST_COMPARED];
+        let mut nearest = [(u32::MAX, usize::MAX); MAX_COMPARED];
         for (other, theirs) in signs.iter().enumerate() {
             let distance = own.iter().zip(theirs).map(|(a, b)| (a ^ b).count_ones()).sum();
             let [.., farthest] = &mut nearest;

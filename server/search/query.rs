@@ -58,9 +58,9 @@ pub struct WordScore {
 
 impl Query {
     pub fn new(text: &str) -> Self {
-        const MOST_NAMES: usize = 16;
+        const MAX_NAMES: usize = 16;
         let mut query = Self::of_words(text);
-        for name in names(text).take(MOST_NAMES) {
+        for name in names(text).take(MAX_NAMES) {
             let is_prose = name.contains('-') && name.chars().all(|c| c.is_alphabetic() || c == '-');
             query.add(Class::Name.term(&name), &name, if is_prose { Role::Compound } else { Role::Exact });
         }
@@ -69,14 +69,14 @@ impl Query {
 
     /// Like `new`, but a name counts only as its words.
     pub(super) fn of_words(text: &str) -> Self {
-        const MOST_WORDS: usize = 48;
+        const MAX_WORDS: usize = 48;
         let lower = text.to_lowercase();
         let is_keyword = |word: &&str| !STOP_WORDS.split(' ').any(|stop| stop == *word);
         let has_keyword = words(&lower).any(|word| is_keyword(&word));
         let mut query = Self::default();
         for word in words(&lower).filter(|word| !has_keyword || is_keyword(word)) {
             query.add(stem_term(word), word, Role::Word);
-            if query.terms.len() == MOST_WORDS {
+            if query.terms.len() == MAX_WORDS {
                 break;
             }
         }

@@ -12,7 +12,7 @@ use crate::syntax::words::{is_cjk, words};
 
 pub type Term = u32;
 
-const LONGEST_NAME: usize = 300;
+const MAX_NAME_LEN: usize = 300;
 
 /// What a term stands for. The same text gives another term in each class.
 #[derive(Clone, Copy, Debug, Hash)]
@@ -41,13 +41,13 @@ impl Class {
 
 /// Returns the term of a word's English stem.
 pub fn stem_term(word: &str) -> Term {
-    const MOST_KNOWN: usize = 50_000;
+    const MAX_KNOWN: usize = 50_000;
     thread_local! {
         /// Stemming is slow, and most words recur.
         static KNOWN: RefCell<FxHashMap<u64, Term>> = RefCell::default();
     }
     KNOWN.with_borrow_mut(|known| {
-        if known.len() > MOST_KNOWN {
+        if known.len() > MAX_KNOWN {
             known.clear();
         }
         let stem = || Class::Stem.term(&Stemmer::create(Algorithm::English).stem(&word.to_lowercase()));
@@ -92,7 +92,7 @@ fn spaced_paths(text: &str) -> impl Iterator<Item = &str> {
     let marks = memchr::memchr2_iter(b'`', b'"', text.as_bytes());
     let enclosed = marks.clone().zip(marks.skip(1)).map(|(open, close)| text.before(close).after(open + 1));
     let is_path = |it: &&str| {
-        it.len() <= LONGEST_NAME
+        it.len() <= MAX_NAME_LEN
             && it.trim() == *it
             && it.contains(' ')
             && !it.contains(['\n', '\r'])
@@ -132,7 +132,7 @@ fn as_name(piece: &str) -> Option<Cow<'_, str>> {
     let is_joined = name.contains(['_', '-', '.', '/', '\\']) || has_hump(name) || is_build_file(name);
     let is_abbreviation = name.len() == 3 && name.bytes().all(|it| it.is_ascii_lowercase() || it == b'.');
     let with_slashes = || if name.contains('\\') { name.replace('\\', "/").into() } else { name.into() };
-    (is_joined && !is_abbreviation && name.len() <= LONGEST_NAME).then(with_slashes)
+    (is_joined && !is_abbreviation && name.len() <= MAX_NAME_LEN).then(with_slashes)
 }
 
 /// Whether it is a name such as `Makefile` or `Dockerfile`.

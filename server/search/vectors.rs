@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::catalog::Catalog;
-use super::gist::GistId;
+use super::embedding_text::GistId;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Vectors {

@@ -11,7 +11,7 @@ pub const KEYWORDS: [&str; 10] =
     ["password", "pass", "passwd", "passphrase", "pwd", "pw", "identified ", "key", "token", "secret"];
 
 /// No credential is longer, and the bound keeps a hostile line cheap.
-pub const LONGEST: usize = 512;
+pub const MAX_LEN: usize = 512;
 
 /// What a value is called.
 pub enum Name {
@@ -22,7 +22,7 @@ pub enum Name {
 
 /// How firmly the text around a value says that it is a credential.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
+pub enum ValueContext {
     Assignment,
     Column,
     /// Words or names stand here as often, so the value must look like a credential by itself.
@@ -49,20 +49,20 @@ impl Name {
 /// Returns the secret that is assigned to the name ending in `keyword`, if there is one.
 pub fn in_assignment(text: &str, keyword: Span) -> Option<Secret> {
     let (before, word) = (text.before(keyword.start()), keyword.of(text));
-    let after = text.after(keyword.end()).before(LONGEST);
+    let after = text.after(keyword.end()).before(MAX_LEN);
     let is = |other: &str| word.eq_ignore_ascii_case(other);
     if is("identified ") {
-        return secret_at(text, after_identified(after)?, &Name::Password, Place::Assignment);
+        return secret_at(text, after_identified(after)?, &Name::Password, ValueContext::Assignment);
     }
     if after.starts_with(char::is_alphanumeric) {
         return None;
     }
     let is_key = is("key") || is("token") || is("secret");
     let (rest, mut place) = match after_operator(before, after) {
-        Some(rest) => (rest, Place::Assignment),
+        Some(rest) => (rest, ValueContext::Assignment),
         None if is_key || is("pass") => return None,
         None if after.starts_with(is_space) && word == "password" && ends_in_netrc_entry(before) => {
-            (after.trim_start_matches(is_space), Place::Assignment)
+            (after.trim_start_matches(is_space), ValueContext::Assignment)
         }
         None => in_sentence(before, word, after)?,
     };
@@ -74,7 +74,7 @@ pub fn in_assignment(text: &str, keyword: Span) -> Option<Secret> {
 }
 
 /// Returns the secret that `rest`, a part of `text`, starts with.
-pub fn secret_at(text: &str, rest: &str, name: &Name, place: Place) -> Option<Secret> {
+pub fn secret_at(text: &str, rest: &str, name: &Name, place: ValueContext) -> Option<Secret> {
     let (value, enclosure) = leading_value(rest);
     if is_placeholder(value) || is_cmdlet(value) {
         return None;
@@ -85,10 +85,10 @@ pub fn secret_at(text: &str, rest: &str, name: &Name, place: Place) -> Option<Se
         Name::Key(name) if is_key_name(name) && is_key(name, head) => (head, "generic-api-key"),
         Name::Key(_) => return None,
         Name::Password => {
-            let is_doubtful = place == Place::Doubtful || enclosure == Enclosure::Brackets;
+            let is_doubtful = place == ValueContext::Doubtful || enclosure == Enclosure::Brackets;
             // A column also holds the names of methods, such as `AES-256` and `OAuth2`.
             let is_method =
-                place == Place::Column && (value.len() < 7 || !value.contains(char::is_lowercase));
+                place == ValueContext::Column && (value.len() < 7 || !value.contains(char::is_lowercase));
             let fits =
                 |it| is_password(it, enclosure == Enclosure::Quotes) && (!is_doubtful || is_strong(it));
             if is_method || !(fits(head) || (fits(value) && is_strong(value))) {
@@ -115,10 +115,10 @@ fn ends_in_netrc_entry(before: &str) -> bool {
 }
 
 /// `pass` also names a round of work and a test's result. `None` if it does not name a password here.
-fn place_of_short_name(before: &str, word: &str, after: &str, name: &str) -> Option<Place> {
+fn place_of_short_name(before: &str, word: &str, after: &str, name: &str) -> Option<ValueContext> {
     let logins = ["db_pass", "smtp_pass", "admin_pass", "user_pass"];
     if (before.ends_with('_') && word == "PASS") || logins.iter().any(|end| name.ends_with(end)) {
-        return Some(Place::Assignment);
+        return Some(ValueContext::Assignment);
     }
     if before.ends_with(char::is_alphanumeric) {
         return None;
@@ -128,12 +128,12 @@ fn place_of_short_name(before: &str, word: &str, after: &str, name: &str) -> Opt
     let is_parameter =
         after.strip_prefix('=').is_some_and(|it| !it.starts_with(|c: char| c.is_ascii_digit()));
     if is_parameter && !before.ends_with(['_', '-']) {
-        return Some(Place::Assignment);
+        return Some(ValueContext::Assignment);
     }
     let recent = before.after(before.len().saturating_sub(60)).to_ascii_lowercase();
     let follows_user = recent.contains("user") || recent.contains("login");
     let is_result = word == "PASS" && !is_set;
-    (!is_result && (is_set || follows_user || word.len() == 2)).then_some(Place::Doubtful)
+    (!is_result && (is_set || follows_user || word.len() == 2)).then_some(ValueContext::Doubtful)
 }
 
 /// Returns the text in which a value would start after a name. `None` if nothing is assigned there.
@@ -164,10 +164,10 @@ pub fn after_operator<'a>(before: &str, after: &'a str) -> Option<&'a str> {
 }
 
 /// Returns where a value would start in `PASSWORD '…'`, `the password is …` or `password for staging: …`.
-fn in_sentence<'a>(before: &str, word: &str, after: &'a str) -> Option<(&'a str, Place)> {
+fn in_sentence<'a>(before: &str, word: &str, after: &'a str) -> Option<(&'a str, ValueContext)> {
     let is_sql =
         word == "PASSWORD" || ["with ", "encrypted ", "login "].iter().any(|it| before.ends_with(it));
-    let quoted_place = if is_sql { Place::Assignment } else { Place::Doubtful };
+    let quoted_place = if is_sql { ValueContext::Assignment } else { ValueContext::Doubtful };
     if after.starts_with("('") {
         return Some((after.after(1), quoted_place));
     }
@@ -184,7 +184,7 @@ fn in_sentence<'a>(before: &str, word: &str, after: &'a str) -> Option<(&'a str,
         let linked = links.iter().find_map(|link| rest.strip_prefix(link));
         linked.or(rest.starts_with(['"', '`', '“', '‘']).then_some(rest))?
     };
-    Some((rest.trim_start_matches(is_space), Place::Doubtful))
+    Some((rest.trim_start_matches(is_space), ValueContext::Doubtful))
 }
 
 /// Returns the quoted text after SQL's `IDENTIFIED BY` or `IDENTIFIED WITH plugin BY`.
@@ -235,7 +235,7 @@ fn is_key(name: &str, value: &str) -> bool {
 
 /// The password of the URL whose `://` is at `at`.
 pub fn in_url(text: &str, at: usize) -> Option<Secret> {
-    let rest = text.after(at + 3).before(LONGEST);
+    let rest = text.after(at + 3).before(MAX_LEN);
     let url = rest.split(|c: char| c.is_whitespace() || "\"'`".contains(c)).next()?;
     let (user, tail) = url.split_once(':')?;
     if user.contains(['/', '?', '#', ',', '(', '[']) || user.ends_with("<REDACTED") {

@@ -1,7 +1,7 @@
 //! Credentials under a label in another language than English.
 
 use super::Secret;
-use super::assignments::{LONGEST, Name, Place, after_operator, secret_at};
+use super::assignments::{MAX_LEN, Name, ValueContext, after_operator, secret_at};
 use super::values::is_space;
 use crate::syntax::{Slice, Span};
 
@@ -45,11 +45,11 @@ fn may_follow(before: &str, label: &str) -> bool {
 
 /// Returns the secret that follows the label at `label`, if there is one.
 pub fn after_label(text: &str, label: Span) -> Option<Secret> {
-    let (before, after) = (text.before(label.start()), text.after(label.end()).before(LONGEST));
+    let (before, after) = (text.before(label.start()), text.after(label.end()).before(MAX_LEN));
     let name = name_of(&label.of(text).to_lowercase()).filter(|_| may_follow(before, label.of(text)))?;
     match after_operator(before, after) {
-        Some(rest) => secret_at(text, rest, &name, Place::Assignment),
-        None => secret_at(text, in_sentence(after)?, &name, Place::Doubtful),
+        Some(rest) => secret_at(text, rest, &name, ValueContext::Assignment),
+        None => secret_at(text, in_sentence(after)?, &name, ValueContext::Doubtful),
     }
 }
 

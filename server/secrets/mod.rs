@@ -149,9 +149,9 @@ impl Scanner {
 
     /// Replaces each secret in `text` with its placeholder, and repeats that until nothing matches.
     pub fn redact(&self, text: &str) -> String {
-        const MOST_PASSES: usize = 8;
+        const MAX_PASSES: usize = 8;
         let mut text = text.to_owned();
-        for _ in 0..MOST_PASSES {
+        for _ in 0..MAX_PASSES {
             let (mut redacted, mut done) = (String::new(), 0);
             let secrets = self.scan(&text);
             let copies = copies(&text, &secrets).into_iter().map(|(_, copy)| copy);

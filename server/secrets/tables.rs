@@ -1,7 +1,7 @@
 //! Credentials in a table, where the heading of their column gives them away.
 
 use super::Secret;
-use super::assignments::{Name, Place, secret_at};
+use super::assignments::{Name, ValueContext, secret_at};
 use super::values::is_space;
 use crate::syntax::Slice;
 use crate::syntax::text::{Line, lines_from};
@@ -23,8 +23,8 @@ pub fn below(text: &str, header: Line) -> Option<(Vec<Secret>, usize)> {
                 && remark.starts_with('(')
                 && !cell.is_empty()
             {
-                let value = cell.before(super::assignments::LONGEST);
-                secrets.extend(secret_at(text, value, name, Place::Column));
+                let value = cell.before(super::assignments::MAX_LEN);
+                secrets.extend(secret_at(text, value, name, ValueContext::Column));
             }
         }
         end = row.next;

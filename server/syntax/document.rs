@@ -12,7 +12,7 @@ use super::Span;
 use super::position::Unit;
 
 /// The grammar's scanner saves its open blocks in a fixed buffer, and aborts the process past about 250.
-const MOST_NESTING: usize = 200;
+const MAX_NESTING: usize = 200;
 
 type Compiled = LazyLock<Option<Query>>;
 static CONTEXT: Compiled = LazyLock::new(|| compile(include_str!("../../queries/context.scm")));
@@ -105,7 +105,7 @@ fn nests_too_deep(text: &str) -> bool {
         let markers = line.bytes().take_while(|b| b" \t>-+*.)".contains(b) || b.is_ascii_digit());
         markers.map(|b| if b == b'\t' { 4 } else { usize::from(b == b' ' || b == b'>') }).sum()
     };
-    super::text::lines(text).any(|line| width(line.text) > MOST_NESTING)
+    super::text::lines(text).any(|line| width(line.text) > MAX_NESTING)
 }
 
 pub struct SyntaxTree<'a> {

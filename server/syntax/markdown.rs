@@ -167,11 +167,11 @@ fn html_links(text: &str, body: usize) -> impl Iterator<Item = RawLink> {
 }
 
 pub fn wiki_links(text: &str, within: Span) -> impl Iterator<Item = RawLink> {
-    const LONGEST: usize = 400;
+    const MAX_LEN: usize = 400;
     let source = within.of(text);
     memmem::find_iter(source.as_bytes(), b"[[").filter_map(move |at| {
         let brackets = if source.byte(at + 2) == Some(b'[') { 3 } else { 2 };
-        let rest = source.after(at + brackets).before(LONGEST);
+        let rest = source.after(at + brackets).before(MAX_LEN);
         let inner = rest.before(rest.find(['[', ']', '\n', '\r'])?);
         let target = inner.split('|').next()?.trim_end_matches('\\');
         // `[[ -f x ]]` is shell, and `a[[1]]` an index.

@@ -248,8 +248,8 @@ pub fn one_line(text: &str) -> String {
     line
 }
 
-pub fn shorten(text: &str, most_chars: usize) -> String {
-    match text.char_indices().nth(most_chars) {
+pub fn shorten(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
         Some((at, _)) => format!("{}…", text.before(at).trim_end()),
         None => text.to_owned(),
     }

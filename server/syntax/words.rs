@@ -51,12 +51,12 @@ fn ascii_word(text: &str) -> Option<&str> {
 
 /// Lower-case words joined by hyphens, short enough for a file name.
 pub fn slug(text: &str) -> String {
-    const MOST_BYTES: usize = 72;
+    const MAX_BYTES: usize = 72;
     let lower = text.to_lowercase().replace(['\'', '’'], "");
     let parts: Vec<&str> =
         lower.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|part| !part.is_empty()).collect();
     let slug = parts.join("-");
-    let head = slug.before(MOST_BYTES);
+    let head = slug.before(MAX_BYTES);
     let end = if head.len() < slug.len() { head.rfind('-').unwrap_or(head.len()) } else { head.len() };
     head.before(end).to_owned()
 }

@@ -17,14 +17,14 @@ use crate::syntax::paths::relative_to;
 
 /// Returns a day for each of `files`, which lie under `folder`: that of its last commit, or if it has changed since
 /// or git does not know it, that on which it was saved. A change to front matter alone, as most fixes are, does not
-/// count if git has the version before it. Returns none if git takes longer than `most_time`.
+/// count if git has the version before it. Returns none if git takes longer than `timeout`.
 pub fn days_changed(
     disk: &Disk,
     folder: &Path,
     files: &[&Path],
-    most_time: Duration,
+    timeout: Duration,
 ) -> FxHashMap<PathBuf, Date> {
-    let Some(committed) = days_committed(disk, folder, files, most_time) else { return FxHashMap::default() };
+    let Some(committed) = days_committed(disk, folder, files, timeout) else { return FxHashMap::default() };
     let saved = |file: &Path| Some(jiff::ZonedDateTime::try_from(disk.modified(file)?).ok()?.date());
     let day = |file: &Path| committed.get(file).copied().or_else(|| saved(file));
     files.iter().filter_map(|&file| Some((file.to_owned(), day(file)?))).collect()
@@ -35,9 +35,9 @@ pub fn days_committed(
     disk: &Disk,
     folder: &Path,
     files: &[&Path],
-    most_time: Duration,
+    timeout: Duration,
 ) -> Option<FxHashMap<PathBuf, Date>> {
-    match commit_days(disk, folder, files, most_time) {
+    match commit_days(disk, folder, files, timeout) {
         Ok(days) => Some(days),
         Err(GitError::Failed) => Some(FxHashMap::default()),
         Err(GitError::TimedOut) => None,
@@ -52,9 +52,9 @@ fn commit_days(
     disk: &Disk,
     folder: &Path,
     files: &[&Path],
-    most_time: Duration,
+    timeout: Duration,
 ) -> Result<FxHashMap<PathBuf, Date>, GitError> {
-    let deadline = Instant::now() + most_time;
+    let deadline = Instant::now() + timeout;
     let real_folder = disk.real_path(folder);
     let top = checkout_of(disk, &real_folder).ok_or(GitError::Failed)?;
     let mut versions: FxHashMap<&Path, Versions> =
@@ -62,7 +62,7 @@ fn commit_days(
     let pathspec = format!("./{}", relative_to(top, &real_folder));
     let as_asked = |name: &str| Some(folder.join(top.join(name).strip_prefix(&real_folder).ok()?));
     // A log of files that git never had would go through the whole history for nothing.
-    let tracked = git(top, Subcommand::LsFiles).args(["--", &pathspec]).timeout(most_time).output()?;
+    let tracked = git(top, Subcommand::LsFiles).args(["--", &pathspec]).timeout(timeout).output()?;
     let tracked: FxHashSet<PathBuf> = tracked.split_terminator('\0').filter_map(as_asked).collect();
     versions.retain(|file, _| tracked.contains(*file));
     if versions.is_empty() {

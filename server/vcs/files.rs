@@ -33,7 +33,7 @@ pub(super) struct Step {
 
 /// What became of a path that HEAD does not have.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Went<'a> {
+pub struct PathChange<'a> {
     pub from: &'a str,
     /// Its path at HEAD, after every move. `None` if it was deleted.
     pub to: Option<&'a str>,
@@ -106,13 +106,13 @@ impl Files {
     }
 
     /// Returns what became of each earlier path that ends with `tail`.
-    pub fn gone<'a>(&'a self, tail: &str) -> impl Iterator<Item = Went<'a>> {
+    pub fn gone<'a>(&'a self, tail: &str) -> impl Iterator<Item = PathChange<'a>> {
         let steps = named(&self.steps, |it| &it.from, tail).iter();
         steps.filter(move |it| has_tail(&it.from, tail) && !self.has(&it.from)).map(|it| self.follow(it))
     }
 
     /// Whether what looks deleted may live on in a submodule, whose files are not listed here.
-    pub(crate) fn may_be_in_a_submodule(&self, went: &Went) -> bool {
+    pub(crate) fn may_be_in_a_submodule(&self, went: &PathChange) -> bool {
         // Git lists a submodule as it does a file, with no slash.
         let is_submodule = |folder: &str| self.has(folder.trim_end_matches('/'));
         went.to.is_none()
@@ -127,21 +127,31 @@ impl Files {
         paths.filter(move |path| path.starts_with(folder) && !path.ends_with('/'))
     }
 
-    fn follow<'a>(&'a self, first: &'a Step) -> Went<'a> {
+    fn follow<'a>(&'a self, first: &'a Step) -> PathChange<'a> {
         // Moves on two branches can lead in a circle.
-        const MOST_MOVES: usize = 32;
+        const MAX_MOVES: usize = 32;
         let mut step = first;
-        for _ in 0..MOST_MOVES {
+        for _ in 0..MAX_MOVES {
             let Some(to) = step.to.as_deref() else { break };
             if self.has(to) {
-                return Went { from: &first.from, last: &step.from, to: Some(to), commit: &step.commit };
+                return PathChange {
+                    from: &first.from,
+                    last: &step.from,
+                    to: Some(to),
+                    commit: &step.commit,
+                };
             }
             match named(&self.steps, |it| &it.from, to).iter().find(|next| next.from == to) {
                 Some(next) => step = next,
                 None => break,
             }
         }
-        Went { from: &first.from, last: &step.from, to: self.same_module(&step.from), commit: &step.commit }
+        PathChange {
+            from: &first.from,
+            last: &step.from,
+            to: self.same_module(&step.from),
+            commit: &step.commit,
+        }
     }
 
     /// Returns `x/mod.rs` for `x.rs`, and `x.rs` for `x/mod.rs` or `x/`. A module that is split or joined changes

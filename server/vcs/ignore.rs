@@ -7,7 +7,7 @@ use dashmap::DashMap;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::{GIT_FOLDER, exclude_file};
-use crate::disk::{Disk, MOST_FILE_BYTES};
+use crate::disk::{Disk, MAX_FILE_BYTES};
 use crate::syntax::paths::name_of;
 use crate::syntax::text::BOM;
 
@@ -34,7 +34,7 @@ impl IgnoreRules {
         }
         // Git reads these files as bytes, so a comment in another encoding must not cost their rules.
         let texts: Vec<_> =
-            files.iter().filter_map(|file| disk.opening(file, MOST_FILE_BYTES as u64)).collect();
+            files.iter().filter_map(|file| disk.opening(file, MAX_FILE_BYTES as u64)).collect();
         if !texts.is_empty() {
             *self = Self(Some(Arc::new((cache.get_or_compile(folder, texts), self.clone()))));
         }
@@ -54,7 +54,7 @@ pub struct IgnoreCache(DashMap<PathBuf, (Vec<String>, Arc<Gitignore>)>);
 impl IgnoreCache {
     fn get_or_compile(&self, folder: &Path, texts: Vec<String>) -> Arc<Gitignore> {
         // A walk meets each folder once, and a large project has thousands.
-        const MOST_KEPT: usize = 64;
+        const MAX_KEPT: usize = 64;
         if let Some(kept) = self.0.get(folder).filter(|kept| kept.0 == texts) {
             return kept.1.clone();
         }
@@ -64,7 +64,7 @@ impl IgnoreCache {
             _ = builder.add_line(None, line);
         }
         let rules = Arc::new(builder.build().unwrap_or_else(|_| Gitignore::empty()));
-        if self.0.len() >= MOST_KEPT {
+        if self.0.len() >= MAX_KEPT {
             self.0.clear();
         }
         self.0.insert(folder.to_owned(), (texts, rules.clone()));

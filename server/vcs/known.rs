@@ -15,27 +15,27 @@ use crate::disk::{Disk, reads};
 
 /// How long a question waits for files that have not been read yet.
 #[derive(Clone, Copy, Default)]
-pub enum Patience {
+pub enum WaitPolicy {
     #[default]
-    Full,
+    UntilRead,
     /// It waits so long, once, and then goes without.
-    Brief(Duration),
+    Timeout(Duration),
     /// It goes without, and leaves the project for `take_wanted`.
-    None,
+    NoWait,
 }
 
 /// Its clones share what has been read.
 #[derive(Clone, Default)]
 pub struct KnownFiles {
-    pub patience: Patience,
+    pub wait_policy: WaitPolicy,
     pub cache_folder: Option<PathBuf>,
     by_project: Arc<Mutex<BTreeMap<PathBuf, Option<Arc<Files>>>>>,
     wanted: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
 
 impl KnownFiles {
-    pub fn new(cache_folder: Option<PathBuf>, patience: Patience) -> Self {
-        Self { patience, cache_folder, ..Self::default() }
+    pub fn new(cache_folder: Option<PathBuf>, wait_policy: WaitPolicy) -> Self {
+        Self { wait_policy, cache_folder, ..Self::default() }
     }
 
     /// Returns the files of the checkout that `project` is in. They are a tracked input, under `key(project)`.
@@ -46,10 +46,10 @@ impl KnownFiles {
         if let Some(known) = by_project.get(project) {
             return known.clone();
         }
-        let files = match self.patience {
-            Patience::Full => self.read(disk, project, HISTORY_TIMEOUT),
-            Patience::Brief(most_time) => self.read(disk, project, most_time),
-            Patience::None => {
+        let files = match self.wait_policy {
+            WaitPolicy::UntilRead => self.read(disk, project, HISTORY_TIMEOUT),
+            WaitPolicy::Timeout(timeout) => self.read(disk, project, timeout),
+            WaitPolicy::NoWait => {
                 self.wanted.lock().insert(project.to_owned());
                 None
             }
@@ -82,8 +82,8 @@ impl KnownFiles {
         !is_same
     }
 
-    fn read(&self, disk: &Disk, project: &Path, most_time: Duration) -> Option<Arc<Files>> {
+    fn read(&self, disk: &Disk, project: &Path, timeout: Duration) -> Option<Arc<Files>> {
         let top = checkout_of(disk, project).unwrap_or(project);
-        read_files(disk, top, self.cache_folder.as_deref(), most_time).map(Arc::new)
+        read_files(disk, top, self.cache_folder.as_deref(), timeout).map(Arc::new)
     }
 }

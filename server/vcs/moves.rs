@@ -15,40 +15,40 @@ use crate::cache::{CacheFile, build_id};
 use crate::disk::Disk;
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct CachedFiles {
     build: u64,
     /// Where a shallow clone's history ends. Fetching more of it leaves HEAD as it was.
     boundary: String,
     files: Files,
 }
 
-/// If git takes longer than `most_time`, returns the files of an earlier HEAD, or else `None`.
+/// If git takes longer than `timeout`, returns the files of an earlier HEAD, or else `None`.
 pub(super) fn read_files(
     disk: &Disk,
     top: &Path,
     cache_folder: Option<&Path>,
-    most_time: Duration,
+    timeout: Duration,
 ) -> Option<Files> {
     let Some(head) = is_checkout(disk, top).then(|| head(disk, top)).flatten() else {
         return Some(walk(disk, top));
     };
     let cache = CacheFile::new(cache_folder, "moves", top);
     let boundary = disk.text(&shared_folder(disk, top).join("shallow")).unwrap_or_default().to_string();
-    let stored = cache.read::<Stored>().filter(|it| it.build == build_id() && it.boundary == boundary);
+    let stored = cache.read::<CachedFiles>().filter(|it| it.build == build_id() && it.boundary == boundary);
     let mut files = stored.map(|it| it.files);
     // A hook that ran out of time must not do so again at every event.
     let too_slow = CacheFile::new(cache_folder, "slow-moves", top);
     let is_hopeless =
-        || too_slow.read::<(String, Duration)>().is_some_and(|(at, time)| at == head && time >= most_time);
+        || too_slow.read::<(String, Duration)>().is_some_and(|(at, time)| at == head && time >= timeout);
     if files.as_ref().is_none_or(|it| it.head.as_ref() != Some(&head)) && !is_hopeless() {
-        match ask_git(top, &head, files.as_ref(), Instant::now() + most_time) {
+        match ask_git(top, &head, files.as_ref(), Instant::now() + timeout) {
             Ok(new) => {
-                let stored = Stored { build: build_id(), boundary, files: new };
+                let stored = CachedFiles { build: build_id(), boundary, files: new };
                 cache.write(&stored);
                 files = Some(stored.files);
             }
             Err(GitError::Failed) => return Some(walk(disk, top)),
-            Err(GitError::TimedOut) => too_slow.write(&(&head, most_time)),
+            Err(GitError::TimedOut) => too_slow.write(&(&head, timeout)),
         }
     }
     Some(Files { is_sparse: is_sparse(disk, top), ..files? })

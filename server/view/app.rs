@@ -16,7 +16,7 @@ use crate::ops::live_search::LiveSearch;
 use crate::ops::review::Worklist;
 
 /// The outcomes of older actions are forgotten. The history still has their changes.
-const MOST_OUTCOMES: usize = 50;
+const MAX_OUTCOMES: usize = 50;
 
 pub struct App {
     pub memory: Arc<LiveMemory>,
@@ -55,7 +55,7 @@ impl App {
         let mut outcomes = self.outcomes.lock();
         let number = outcomes.front().map_or(1, |(last, _)| last + 1);
         outcomes.push_front((number, Arc::new(outcome)));
-        outcomes.truncate(MOST_OUTCOMES);
+        outcomes.truncate(MAX_OUTCOMES);
         number
     }
 

@@ -4,7 +4,7 @@ use crate::note::PublicText;
 use crate::syntax::escape::controls;
 
 /// The rest of a longer diff is counted, and not shown.
-const MOST_LINES: usize = 400;
+const MAX_LINES: usize = 400;
 
 pub struct Diff {
     /// Each line's class and text. The text keeps its sign, so that colour is not all that tells them apart.
@@ -25,8 +25,8 @@ impl Diff {
             (class, controls(&text.replace('\t', "    ")).into_owned())
         };
         Self {
-            lines: shown.clone().take(MOST_LINES).map(line).collect(),
-            more: shown.count().saturating_sub(MOST_LINES),
+            lines: shown.clone().take(MAX_LINES).map(line).collect(),
+            more: shown.count().saturating_sub(MAX_LINES),
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::ops;
 /// On a small tree the work ends within this time, so the page is current at once.
 const WAIT: Duration = Duration::from_millis(50);
 /// The value may depend on files that nothing watches.
-const MOST_AGE: Duration = Duration::from_secs(20);
+const MAX_AGE: Duration = Duration::from_secs(20);
 
 pub type Value<T> = Result<Arc<T>, PublicText>;
 
@@ -46,7 +46,7 @@ impl<T: Send + Sync + 'static> Latest<T> {
     ) -> (Option<Value<T>>, bool) {
         let mut state = self.state.lock();
         let is_current =
-            state.last.as_ref().is_some_and(|(_, from, at)| *from == version && at.elapsed() < MOST_AGE);
+            state.last.as_ref().is_some_and(|(_, from, at)| *from == version && at.elapsed() < MAX_AGE);
         if !is_current && !state.is_working {
             state.is_working = true;
             let latest = self.clone();

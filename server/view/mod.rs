@@ -22,7 +22,7 @@ use crate::host::Environment;
 use crate::note::{PublicText, public};
 use crate::ops::{
     self,
-    live_memory::{Breadth, LiveMemory},
+    live_memory::{HomeScope, LiveMemory},
 };
 use app::App;
 use guard::Guard;
@@ -31,7 +31,7 @@ pub struct Options {
     pub folder: Option<PathBuf>,
     /// 0 takes any free port.
     pub port: u16,
-    pub breadth: Breadth,
+    pub home_scope: HomeScope,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -55,7 +55,7 @@ pub struct Server {
 
 impl Server {
     pub fn bind(environment: &Environment, options: &Options) -> Result<Self, ViewError> {
-        let memory = LiveMemory::start(environment, options.folder.as_deref(), options.breadth)?;
+        let memory = LiveMemory::start(environment, options.folder.as_deref(), options.home_scope)?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port))
             .map_err(|it| ViewError::Port(options.port, it))?;
         let guard = Guard::new(listener.local_addr()?.port()).ok_or(ViewError::NoRandomness)?;

@@ -18,7 +18,7 @@ use crate::syntax::paths::name_of;
 use crate::syntax::text::capitalised;
 
 pub type Fields = BTreeMap<String, String>;
-pub type Reply = Result<Response, Failure>;
+pub type Reply = Result<Response, PageError>;
 
 pub struct Request {
     pub app: Arc<App>,
@@ -41,7 +41,7 @@ pub struct Paging {
     pub next: Option<String>,
 }
 
-pub struct Failure {
+pub struct PageError {
     pub status: StatusCode,
     pub title: &'static str,
     pub message: PublicText,
@@ -54,7 +54,7 @@ pub struct Failure {
 #[template(path = "failure.html")]
 struct FailurePage {
     frame: Frame,
-    failure: Failure,
+    failure: PageError,
 }
 
 impl Frame {
@@ -114,7 +114,7 @@ impl Request {
     }
 }
 
-impl Failure {
+impl PageError {
     pub fn new(status: StatusCode, title: &'static str, message: PublicText) -> Self {
         let message = message.map(|text| format!("{}.", capitalised(text).trim_end_matches('.')));
         Self { status, title, message, advice: "", onward: ("/".into(), "Go to the timeline") }
@@ -138,7 +138,7 @@ impl Failure {
     }
 }
 
-impl From<ops::Error> for Failure {
+impl From<ops::Error> for PageError {
     fn from(error: ops::Error) -> Self {
         let message = PublicText::from_outside(&error);
         match error {
@@ -157,11 +157,11 @@ impl From<ops::Error> for Failure {
 }
 
 pub fn html(page: &impl Template) -> Reply {
-    Ok(Html(page.render().map_err(|_| Failure::internal())?).into_response())
+    Ok(Html(page.render().map_err(|_| PageError::internal())?).into_response())
 }
 
 pub fn not_found(_: &Request) -> Reply {
-    Err(Failure::new(StatusCode::NOT_FOUND, "No such page", "Nothing has this address".into()))
+    Err(PageError::new(StatusCode::NOT_FOUND, "No such page", "Nothing has this address".into()))
 }
 
 type Answer = Pin<Box<dyn Future<Output = Response> + Send>>;
@@ -174,7 +174,7 @@ pub fn serve(show: fn(&Request) -> Reply) -> impl Fn(State<Arc<App>>, Uri, Form<
             let request = Request { app, uri, fields };
             let frame = request.frame("");
             let reply = tokio::task::spawn_blocking(move || show(&request)).await;
-            reply.unwrap_or_else(|_| Err(Failure::internal())).unwrap_or_else(|failure| {
+            reply.unwrap_or_else(|_| Err(PageError::internal())).unwrap_or_else(|failure| {
                 (failure.status, Html(FailurePage { frame, failure }.render().unwrap_or_default()))
                     .into_response()
             })

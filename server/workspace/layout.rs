@@ -50,7 +50,7 @@ pub struct Layout {
     pub rule_names: Vec<&'static str>,
     pub watch: Option<Watch>,
     /// Past this many bytes, a scan shelves the text of notes. With `None`, all of it is kept.
-    pub most_text_kept: Option<usize>,
+    pub max_text_kept: Option<usize>,
     /// What `is_left_out` has learnt of each folder. Only a layout that sees no later change may keep this.
     folders_seen: Option<DashMap<PathBuf, FolderInfo>>,
     /// The settings of each folder, loaded when it is first met.
@@ -96,7 +96,7 @@ fn is_memory_name(name: &str) -> bool {
 impl Layout {
     pub fn new(environment: Environment, bases: Vec<PathBuf>) -> Self {
         Self {
-            project_files: vcs::KnownFiles::new(environment.cache_folder.clone(), vcs::Patience::Full),
+            project_files: vcs::KnownFiles::new(environment.cache_folder.clone(), vcs::WaitPolicy::UntilRead),
             ignore_checker: vcs::IgnoreChecker::new(
                 environment.home.clone(),
                 environment.config_home.clone(),

@@ -63,10 +63,10 @@ impl Workspace {
         Self { layout, only_lists_trees: true, ..Self::default() }
     }
 
-    /// Reads those of the listed trees that have up to `most_files`, and returns the others. From now on, trees are read.
-    pub fn read_small_trees(&mut self, most_files: usize) -> Vec<ListedTree> {
+    /// Reads those of the listed trees that have up to `max_files`, and returns the others. From now on, trees are read.
+    pub fn read_small_trees(&mut self, max_files: usize) -> Vec<ListedTree> {
         let (small, large): (Vec<_>, _) =
-            self.take_listed().into_iter().partition(|it| it.files.len() <= most_files);
+            self.take_listed().into_iter().partition(|it| it.files.len() <= max_files);
         self.only_lists_trees = false;
         small.iter().for_each(|tree| self.rescan(&tree.root, ScanDepth::All));
         large

@@ -236,7 +236,7 @@ impl Workspace {
             self.refresh(&path);
         }
         self.update_imported();
-        self.path_came_or_went(&scan.folder);
+        self.path_created_or_removed(&scan.folder);
     }
 
     /// Returns the tree at `root`, starting it if need be. `None` if the folder is a tree under another name.
@@ -310,7 +310,7 @@ impl Workspace {
             None => self.candidates.remove(path),
         };
         self.regroup(&|it| it == path);
-        self.path_came_or_went(path);
+        self.path_created_or_removed(path);
     }
 
     fn reread(&mut self, root: &Path, path: &Path) {
@@ -322,7 +322,7 @@ impl Workspace {
             (None, _) => self.removed.extend(old.and_then(|id| tree.remove(id))),
         }
         if old.is_some() != tree.at_path(path).is_some() {
-            self.path_came_or_went(path);
+            self.path_created_or_removed(path);
         }
         self.trees.retain(|_, tree| !tree.is_empty());
     }
@@ -383,7 +383,7 @@ impl Workspace {
 
     /// Like `file_changed`, for a file or folder that was made or removed. The folders above it and all that
     /// is below it may have come or gone too.
-    pub fn path_came_or_went(&mut self, path: &Path) {
+    pub fn path_created_or_removed(&mut self, path: &Path) {
         let below =
             if is_readable_name(name_of(path)) { Vec::new() } else { self.disk().take_inputs_under(path) };
         path.ancestors().chain(below.iter().map(PathBuf::as_path)).for_each(|path| self.file_changed(path));

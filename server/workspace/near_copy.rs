@@ -9,10 +9,10 @@ pub fn near_copy(tree: &Tree, note: &Note) -> Option<NoteId> {
     const NEARLY_THE_SAME: f32 = 0.75;
     const WORTH_COMPARING: f32 = 0.5;
     // Both bounds keep the cost of one note fixed, however many notes are alike.
-    const MOST_PER_BAND: usize = 6;
-    const MOST_COMPARED: usize = 3;
+    const MAX_PER_BAND: usize = 6;
+    const MAX_COMPARED: usize = 3;
     let signature = note.signature?;
-    let sharing = signature.bands().flat_map(|band| tree.lookup(Key::Band(band)).iter().take(MOST_PER_BAND));
+    let sharing = signature.bands().flat_map(|band| tree.lookup(Key::Band(band)).iter().take(MAX_PER_BAND));
     let others = sharing.filter(|&&id| tree.rel_untracked(id) != note.rel());
     let mut candidates: Vec<(f32, NoteId)> =
         others.filter_map(|&id| Some((tree.signature(id)?.agreement(&signature), id))).collect();
@@ -22,5 +22,5 @@ pub fn near_copy(tree: &Tree, note: &Note) -> Option<NoteId> {
     candidates.dedup();
     let pairs = std::cell::LazyCell::new(|| word_pairs(note));
     let current = candidates.into_iter().map(|(_, id)| id).filter(|&id| status(tree, id).is_current());
-    current.take(MOST_COMPARED).find(|&id| overlap(&pairs, &word_pairs(tree.note(id))) >= NEARLY_THE_SAME)
+    current.take(MAX_COMPARED).find(|&id| overlap(&pairs, &word_pairs(tree.note(id))) >= NEARLY_THE_SAME)
 }

@@ -86,12 +86,12 @@ pub(super) fn openings(padded: &str) -> impl Iterator<Item = &str> {
 
 /// Returns the private notes that a line links, or whose file name or label it holds, in order of path.
 fn named_private_notes(tree: &Tree, line: &str, linked: Vec<NoteId>) -> Vec<NoteId> {
-    const LONGEST_FILE_NAME: usize = 255;
-    const MOST_DIGITS: usize = 10;
+    const MAX_FILE_NAME_LEN: usize = 255;
+    const MAX_DIGITS: usize = 10;
     let mut named = linked;
     for (dot, extension) in line.to_ascii_lowercase().match_indices(".md") {
         let head = line.before(dot + extension.len());
-        for (at, _) in head.char_indices().rev().take(LONGEST_FILE_NAME).take_while(|(_, c)| *c != '/') {
+        for (at, _) in head.char_indices().rev().take(MAX_FILE_NAME_LEN).take_while(|(_, c)| *c != '/') {
             let name = head.after(at);
             named.extend(
                 tree.with_file_name(name).into_iter().filter(|&id| tree.card(id).file_name() == name),
@@ -100,7 +100,7 @@ fn named_private_notes(tree: &Tree, line: &str, linked: Vec<NoteId>) -> Vec<Note
     }
     for (at, prefix) in line.match_indices("ADR-") {
         let rest = line.after(at + prefix.len());
-        let numbers = (1..=MOST_DIGITS).map_while(|digits| rest.get(..digits)?.parse().ok());
+        let numbers = (1..=MAX_DIGITS).map_while(|digits| rest.get(..digits)?.parse().ok());
         let records = numbers.flat_map(|number| tree.lookup(Key::Number(number)));
         named.extend(records.filter(|&&id| adr::label(tree.card(id)).is_some_and(|it| line.contains(&it))));
     }

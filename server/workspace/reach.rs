@@ -13,7 +13,7 @@ use crate::syntax::Slice;
 use crate::syntax::paths::{file_name, without_extension};
 
 /// Notes that steer the agent are no use further from the index than this.
-const MOST_STEPS_IF_PERSONAL: usize = 2;
+const MAX_STEPS_IF_PERSONAL: usize = 2;
 
 #[derive(Clone, Default)]
 pub(super) struct Reach {
@@ -152,7 +152,7 @@ fn find_missing(
         level = reached.copied().filter(|&id| visited.insert(id)).collect();
         for &id in &level {
             match missing.get_mut(&id) {
-                Some(is_far) if steps > MOST_STEPS_IF_PERSONAL && card(id).is_personal() => *is_far = true,
+                Some(is_far) if steps > MAX_STEPS_IF_PERSONAL && card(id).is_personal() => *is_far = true,
                 _ => _ = missing.remove(&id),
             }
         }
@@ -172,7 +172,7 @@ fn leads_of(tree: &Tree, note: &Note, with_mentions: bool) -> Leads {
 }
 
 fn add_mentions(tree: &Tree, note: &Note, leads: &mut Leads) {
-    const MOST_WORDS_IN_A_NAME: usize = 8;
+    const MAX_WORDS_IN_A_NAME: usize = 8;
     let text = note.text.as_str();
     let is_break = |c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_' | '.' | '/' | '*');
     for token in text.split(is_break).filter(|token| !token.is_empty()) {
@@ -197,7 +197,7 @@ fn add_mentions(tree: &Tree, note: &Note, leads: &mut Leads) {
             let head = text.before(note.span_of(word).start() + dot);
             let head = head.after(head.len().saturating_sub(120));
             let is_boundary = |c: char| is_break(c) || c == '/' || c == '*' || !c.is_ascii();
-            for (at, mark) in head.rmatch_indices(is_boundary).take(MOST_WORDS_IN_A_NAME * 2) {
+            for (at, mark) in head.rmatch_indices(is_boundary).take(MAX_WORDS_IN_A_NAME * 2) {
                 leads.mentioned.extend(tree.lookup(Key::Stem(head.after(at + mark.len()))).first());
             }
         }

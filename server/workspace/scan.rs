@@ -164,7 +164,7 @@ impl Scan {
                 &info.settings.scanner,
             );
             let bytes_read = self.bytes_read.fetch_add(note.text.len(), Ordering::Relaxed);
-            let is_kept = layout.most_text_kept.is_none_or(|most| bytes_read < most);
+            let is_kept = layout.max_text_kept.is_none_or(|most| bytes_read < most);
             Some((
                 root,
                 if is_kept { note.into() } else { Slot::shelved(note, &layout.disk, &info.settings) },

@@ -132,7 +132,7 @@ mod tests {
 
     fn shelving(fixture: &Fixture) -> Workspace {
         let mut layout: Layout = fixture.layout();
-        layout.most_text_kept = Some(0);
+        layout.max_text_kept = Some(0);
         let mut workspace = Workspace::new(layout);
         workspace.load(&fixture.path("memory"));
         workspace

@@ -4,7 +4,7 @@ use super::{Flag, Key, NoteId, Tree};
 use crate::note::{Card, Kind, Role, Status};
 
 /// Following a chain stops here, so that checking one note has a fixed cost.
-const LONGEST_CHAIN: usize = 200;
+const MAX_CHAIN_LEN: usize = 200;
 
 /// Returns the note's own status, unless what other notes say of it goes further.
 pub fn status(tree: &Tree, id: NoteId) -> Status {
@@ -45,7 +45,7 @@ pub fn successors(tree: &Tree, id: NoteId) -> Vec<NoteId> {
     while let Some(&last) = chain.last()
         && let Some(&next) = related(tree, tree.card(last), Role::SupersededBy).first()
         && !chain.contains(&next)
-        && chain.len() <= LONGEST_CHAIN
+        && chain.len() <= MAX_CHAIN_LEN
     {
         chain.push(next);
     }
@@ -73,7 +73,7 @@ pub fn descends_from(tree: &Tree, later: NoteId, earlier: NoteId) -> bool {
         if seen.len() == SHORT_CHAIN && super::succession_order::rules_out_descent(tree, later, earlier) {
             return false;
         }
-        if seen.len() < LONGEST_CHAIN && seen.insert(id) {
+        if seen.len() < MAX_CHAIN_LEN && seen.insert(id) {
             pending.extend(direct_successors(tree, id));
         }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::error::{Error, Result};
 use super::plan::{HistoryMode, Planned};
-use super::warnings::{MOST_NAMED, Warning};
+use super::warnings::{MAX_NAMED, Warning};
 use crate::change::{Change, FileChange};
 use crate::engine::Scope;
 use crate::note::{Note, is_cursor_rule_path};
@@ -30,7 +30,7 @@ pub(super) fn judge(scope: &Scope, planned: &Planned) -> Result<Vec<Warning>> {
         }
         warnings.push(Warning::NoLongerIgnored(from, to));
     }
-    warnings.truncate(MOST_NAMED);
+    warnings.truncate(MAX_NAMED);
     Ok(warnings)
 }
 

@@ -14,7 +14,7 @@ use crate::refactor::index::is_live_list;
 use crate::syntax::paths::{file_name, name_of, parent_of};
 use crate::workspace::{NoteId, Tree, unreached, update_reach};
 
-pub(super) const MOST_NAMED: usize = 10;
+pub(super) const MAX_NAMED: usize = 10;
 
 #[derive(Debug, serde::Serialize, thiserror::Error)]
 pub enum Warning {
@@ -84,7 +84,7 @@ pub fn unread(
     let warnings = notes.filter_map(|note| {
         Some(Warning::NotRead(scope.name(&note.path), PublicText::from_outside(note.skipped.as_ref()?)))
     });
-    warnings.take(MOST_NAMED).collect()
+    warnings.take(MAX_NAMED).collect()
 }
 
 /// Warns of each `include` that does not exist, as a misspelt one leaves a folder unchecked.
@@ -160,7 +160,7 @@ pub(super) fn secrets_removed(scope: &Scope, change: &Change) -> Vec<Warning> {
         let secrets = scope.workspace.layout.settings_at(parent_of(&file.path)).scanner.scan(text);
         secrets.iter().any(|secret| !results.iter().any(|result| result.contains(secret.span.of(text))))
     };
-    let losing = change.files.iter().filter(loses_secret).take(MOST_NAMED);
+    let losing = change.files.iter().filter(loses_secret).take(MAX_NAMED);
     losing.map(|file| Warning::SecretNotKept(masked_name(scope, &file.path))).collect()
 }
 
@@ -172,6 +172,6 @@ fn links_left_behind(scope: &Scope, change: &Change) -> Vec<Warning> {
         !names.is_empty()
             && scope.workspace.disk().text(path).is_some_and(|text| names.iter().any(|it| text.contains(it)))
     };
-    let naming = scope.workspace.other_markdown().filter(names_one).take(MOST_NAMED);
+    let naming = scope.workspace.other_markdown().filter(names_one).take(MAX_NAMED);
     naming.map(|path| Warning::MayLinkToMoved(scope.name(path))).collect()
 }

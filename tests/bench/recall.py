@@ -11,7 +11,7 @@ from measure import Bench, duration, row
 
 CAT = ["find", "memory", "-type", "f", "-exec", "cat", "{}", "+"]
 PROMPT = "the nightly export keeps timing out against the staging database, can you find out why and fix it"
-MOST_EMBEDDED = 10_000
+MAX_EMBEDDED = 10_000
 
 
 def prompt_hook(bench: Bench, project: Path) -> float:
@@ -31,7 +31,7 @@ def recall(bench: Bench) -> None:
         commands = [CAT, [bench.memls, "check"], [*by_meaning, "--lexical"]]
         first, indexing, settings = bench.once(commands[2], project), "not run", project / "memls.toml"
         try:
-            if count <= MOST_EMBEDDED:
+            if count <= MAX_EMBEDDED:
                 settings.write_text(f"[search]\nmodel = {json.dumps(model)}\n")
                 indexing = duration(bench.once([bench.memls, "model", "fetch"], project))
                 commands.append(by_meaning)

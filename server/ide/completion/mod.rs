@@ -13,7 +13,7 @@ use crate::syntax::{Slice, Span};
 use crate::workspace::{Tree, Workspace};
 
 /// The most items in one reply. With more, the client asks again as the user types on.
-const MOST_ITEMS: usize = 50;
+const MAX_ITEMS: usize = 50;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum ItemKind {
@@ -92,8 +92,8 @@ pub fn complete(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) 
     };
     let Some((typed, mut items)) = offered else { return Completion::default() };
     items.retain(|item| item.kind == ItemKind::Note || offers::starts_a_word(typed, &item.label));
-    let is_incomplete = items.len() > MOST_ITEMS;
-    items.truncate(MOST_ITEMS);
+    let is_incomplete = items.len() > MAX_ITEMS;
+    items.truncate(MAX_ITEMS);
     for item in items.iter_mut().filter(|item| item.text.contains('\n')) {
         item.cursor = item.cursor.map(|at| with_line_ending_of(&note.text, item.text.before(at)).len());
         item.text = with_line_ending_of(&note.text, &item.text);

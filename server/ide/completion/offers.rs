@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{Cursor, Item, ItemKind, MOST_ITEMS};
+use super::{Cursor, Item, ItemKind, MAX_ITEMS};
 use crate::host::claude::SUBAGENT_FOLDERS;
 use crate::note::{Card, Kind, PublicText, counted};
 use crate::search::similarity;
@@ -35,7 +35,7 @@ pub(super) fn tags(cursor: &Cursor, typed: &str, present: &[&str]) -> Vec<Item> 
 /// `text_of` returns the text to insert for each.
 pub(super) fn notes(cursor: &Cursor, typed: &str, text_of: impl Fn(NoteId, &Card) -> String) -> Vec<Item> {
     // Ranking reads each candidate's card, so past this many the user types on instead of waiting.
-    const MOST_RANKED: usize = 2_000;
+    const MAX_RANKED: usize = 2_000;
     let tree = cursor.tree;
     let typed = typed.trim_start_matches(['.', '/']);
     let is_candidate = |&id: &NoteId| {
@@ -44,7 +44,7 @@ pub(super) fn notes(cursor: &Cursor, typed: &str, text_of: impl Fn(NoteId, &Card
             && card.rel != cursor.note.card.rel
             && (starts_a_word(typed, &card.rel) || starts_a_word(typed, &card.title))
     };
-    let candidates: Vec<NoteId> = tree.ids().filter(is_candidate).take(MOST_RANKED).collect();
+    let candidates: Vec<NoteId> = tree.ids().filter(is_candidate).take(MAX_RANKED).collect();
     let sort_keys = similarity(tree, cursor.note, &candidates).into_iter().map(|(id, score)| {
         let card = tree.card(id);
         // Scores are never negative, and then their bits sort as they do.
@@ -52,7 +52,7 @@ pub(super) fn notes(cursor: &Cursor, typed: &str, text_of: impl Fn(NoteId, &Card
     });
     let mut ranked: BinaryHeap<_> = sort_keys.collect();
     let item = |id: NoteId| note_item(tree.card(id), text_of(id, tree.card(id)));
-    std::iter::from_fn(|| ranked.pop()).take(MOST_ITEMS + 1).map(|Reverse((.., id))| item(id)).collect()
+    std::iter::from_fn(|| ranked.pop()).take(MAX_ITEMS + 1).map(|Reverse((.., id))| item(id)).collect()
 }
 
 /// Returns the public notes of the subagents beside this one that match `typed`. `text_of` gets each one's path
@@ -74,7 +74,7 @@ pub(super) fn sibling_notes(cursor: &Cursor, typed: &str, text_of: impl Fn(&str)
         }
     }
     found.sort_by(|(a, a_card), (b, b_card)| (a_card.status, a).cmp(&(b_card.status, b)));
-    found.iter().take(MOST_ITEMS + 1).map(|(path, card)| note_item(card, text_of(path))).collect()
+    found.iter().take(MAX_ITEMS + 1).map(|(path, card)| note_item(card, text_of(path))).collect()
 }
 
 fn is_linkable(card: &Card) -> bool {

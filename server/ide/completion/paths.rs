@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Cursor, Item, ItemKind, MOST_ITEMS, Offer};
+use super::{Cursor, Item, ItemKind, MAX_ITEMS, Offer};
 use crate::note::PublicText;
 use crate::syntax::paths::{normalize, parent_of};
 use crate::syntax::text::strip_prefix_any_case;
@@ -52,5 +52,5 @@ fn entries(cursor: &Cursor, project: &Path, folder: &Path, typed: &str) -> Vec<I
         let label = PublicText::from_outside(format!("{name}{slash}"));
         Some(Item::new(kind, label, PublicText::path(project, &path)))
     });
-    items.take(MOST_ITEMS + 1).collect()
+    items.take(MAX_ITEMS + 1).collect()
 }

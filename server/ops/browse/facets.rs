@@ -7,7 +7,7 @@ use crate::engine::Scope;
 use crate::note::PublicText;
 
 /// A longer list is no help in choosing.
-const MOST_VALUES: usize = 300;
+const MAX_VALUES: usize = 300;
 
 pub struct Facets {
     /// Each tree's name and root.
@@ -27,7 +27,7 @@ impl Facets {
             }
         }
         let first = |values: BTreeSet<&PublicText>| {
-            values.into_iter().filter(|value| !value.is_empty()).take(MOST_VALUES).cloned().collect()
+            values.into_iter().filter(|value| !value.is_empty()).take(MAX_VALUES).cloned().collect()
         };
         Self { trees, types: first(types), tags: first(tags) }
     }

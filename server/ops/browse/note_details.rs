@@ -15,9 +15,9 @@ use crate::syntax::{Slice, Span};
 use crate::workspace::{NoteId, Severity, Tree, direct_successors, mask_of, named_by, related, status};
 
 /// A longer body is cut short.
-const MOST_BYTES: usize = 256 * 1024;
-const MOST_FINDINGS: usize = 100;
-const LONGEST_CHAIN: usize = 20;
+const MAX_BYTES: usize = 256 * 1024;
+const MAX_FINDINGS: usize = 100;
+const MAX_CHAIN_LEN: usize = 20;
 
 pub struct NoteDetails {
     pub own: Neighbour,
@@ -65,7 +65,7 @@ pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
     let (tree, id) = named_note(scope, name)?;
     let note = tree.note(id);
     let mask = mask_of(tree, note);
-    let end = note.text.floor_char_boundary(note.body_start() + MOST_BYTES);
+    let end = note.text.floor_char_boundary(note.body_start() + MAX_BYTES);
     let (mut links, mut links_to) = (Vec::new(), BTreeSet::new());
     for link in note.links.iter().filter(|link| link.span.start() < end && !mask.hides(link.span)) {
         let Some(target) = file_of(tree, note, link).and_then(|file| Neighbour::at(scope, &file)) else {
@@ -99,7 +99,7 @@ pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
 fn findings(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<Row> {
     let (note, mut findings) = (tree.note(id), check_note(tree, id, Options::default()));
     findings.retain(|finding| finding.severity > Severity::Hint);
-    findings.truncate(MOST_FINDINGS);
+    findings.truncate(MAX_FINDINGS);
     // The report's summary of the trees is not wanted.
     let scope = Scope { paths: Vec::new(), ..*scope };
     Report::new(&scope, &[FileFindings { tree, note, path: scope.name(&note.path), findings }], 0).findings
@@ -121,10 +121,10 @@ fn chain(tree: &Tree, id: NoteId) -> Vec<NoteId> {
         let mut named = related(tree, tree.card(later), Role::Supersedes).into_iter();
         named.next().or_else(|| named_by(tree, later, Role::SupersededBy).first().copied())
     };
-    let mut chain: Vec<NoteId> = std::iter::successors(Some(id), earlier).take(LONGEST_CHAIN).collect();
+    let mut chain: Vec<NoteId> = std::iter::successors(Some(id), earlier).take(MAX_CHAIN_LEN).collect();
     chain.reverse();
     let later = std::iter::successors(Some(id), |&last| direct_successors(tree, last).first().copied());
-    chain.extend(later.take(LONGEST_CHAIN));
+    chain.extend(later.take(MAX_CHAIN_LEN));
     let mut seen = BTreeSet::new();
     chain.retain(|id| seen.insert(*id));
     if chain.len() > 1 { chain } else { Vec::new() }

@@ -5,7 +5,7 @@ use crate::disk::Disk;
 use crate::engine::{ExtraTree, Named, OpenError, OpenOptions, Snapshot};
 use crate::history::History;
 use crate::host::Environment;
-use crate::host::stores::{Limit, Owner, Presence, Store, Stores, Whereabouts};
+use crate::host::stores::{Limit, Owner, Presence, ProjectLocation, Store, Stores};
 use crate::note::{PublicText, public, public_struct};
 use crate::ops::error::Result;
 use crate::rules::{Options, check_tree};
@@ -30,27 +30,27 @@ pub struct Row {
 public_struct!(Row: agent, project, project_path, project_state, memory, notes, last_change, errors, percent_full);
 
 /// A store, with what is known of its project.
-pub struct Located {
+pub struct LocatedStore {
     pub store: Store,
-    whereabouts: Option<Whereabouts>,
+    project_location: Option<ProjectLocation>,
 }
 
-impl Located {
+impl LocatedStore {
     pub fn all(environment: &Environment) -> Result<Vec<Self>> {
         let disk = Disk::default();
         if environment.home.is_none() && environment.moved_folders.is_empty() {
             return Err(OpenError::NoHome.into());
         }
         let stores = Stores::new(environment, &disk);
-        let locate = |store| Self { whereabouts: stores.whereabouts(&store), store };
+        let locate = |store| Self { project_location: stores.project_location(&store), store };
         Ok(stores.all().into_iter().map(locate).collect())
     }
 
     /// Adds the stores to what a request names.
     pub fn add_to(all: &[Self], named: &mut Named) {
-        for Self { store, whereabouts } in all {
+        for Self { store, project_location } in all {
             if store.is_dedicated {
-                let owner = whereabouts.as_ref().and_then(|it| it.path.clone());
+                let owner = project_location.as_ref().and_then(|it| it.path.clone());
                 named.more_trees.push(ExtraTree { root: store.folder.clone(), owner });
             } else {
                 named.paths.push(store.folder.clone());
@@ -59,7 +59,7 @@ impl Located {
     }
 
     fn project_path(&self) -> Option<PublicText> {
-        Some(PublicText::from_outside(self.whereabouts.as_ref()?.path.as_ref()?.display()))
+        Some(PublicText::from_outside(self.project_location.as_ref()?.path.as_ref()?.display()))
     }
 
     pub fn project(&self) -> PublicText {
@@ -83,7 +83,7 @@ impl Located {
         let changed = files.iter().filter_map(|note| workspace.disk().modified(&note.path)).max();
         let changed = changed.and_then(|time| jiff::ZonedDateTime::try_from(time).ok());
         let is_prose = matches!(self.store.limit, Limit::Characters(_));
-        let state = |it: &Whereabouts| match it.presence {
+        let state = |it: &ProjectLocation| match it.presence {
             Presence::Found => "found",
             Presence::Gone => "gone",
             Presence::Unknown => "unknown",
@@ -92,7 +92,7 @@ impl Located {
             agent: self.store.agent,
             project: self.project(),
             project_path: self.project_path(),
-            project_state: self.whereabouts.as_ref().map(state),
+            project_state: self.project_location.as_ref().map(state),
             memory: PublicText::from_outside(self.store.folder.display()),
             notes: files.iter().filter(|note| is_prose || !note.card.kind.is_list()).count(),
             last_change: changed.map(|time| public!("{}", time.date())),
@@ -124,12 +124,12 @@ fn count_errors(tree: &Tree) -> usize {
 
 /// Returns a row for each store, the last changed first.
 pub fn list(environment: &Environment) -> Result<Vec<Row>> {
-    let all = Located::all(environment)?;
+    let all = LocatedStore::all(environment)?;
     if all.is_empty() {
         return Ok(Vec::new());
     }
     let mut options = OpenOptions::default();
-    Located::add_to(&all, &mut options.named);
+    LocatedStore::add_to(&all, &mut options.named);
     // No text is shown, so one project's broken settings need not stop the list.
     options.named.more_trees.iter_mut().for_each(|tree| tree.owner = None);
     let snapshot = Snapshot::open(environment, &options)?;

@@ -24,8 +24,8 @@ pub struct NoteText {
 
 public_struct!(NoteText: path, status, superseded_by, text, cut);
 
-/// Returns about the first `most_bytes` of the note that `name` means.
-pub fn read_note(scope: &Scope, name: &str, most_bytes: usize) -> Result<NoteText> {
+/// Returns about the first `max_bytes` of the note that `name` means.
+pub fn read_note(scope: &Scope, name: &str, max_bytes: usize) -> Result<NoteText> {
     let (tree, id) = named_note(scope, name)?;
     let (note, path) = (tree.note(id), scope.name(&tree.note(id).path));
     if let Some(reason) = &note.skipped {
@@ -34,7 +34,7 @@ pub fn read_note(scope: &Scope, name: &str, most_bytes: usize) -> Result<NoteTex
     if note.card.is_private {
         return Err(Error::Withheld(path));
     }
-    let end = end_within(&note.text, most_bytes);
+    let end = end_within(&note.text, max_bytes);
     let successors = direct_successors(tree, id).into_iter().map(|id| scope.name(&tree.note(id).path));
     let line_of_cut = || note.text.before(end).matches('\n').count() + 1;
     Ok(NoteText {
@@ -47,12 +47,12 @@ pub fn read_note(scope: &Scope, name: &str, most_bytes: usize) -> Result<NoteTex
 }
 
 /// Returns where to stop: after a whole line, unless that would give up half of the room.
-fn end_within(text: &str, most_bytes: usize) -> usize {
-    if text.len() <= most_bytes {
+fn end_within(text: &str, max_bytes: usize) -> usize {
+    if text.len() <= max_bytes {
         return text.len();
     }
-    let end = text.floor_char_boundary(most_bytes);
-    text.before(end).rfind('\n').filter(|&at| at > most_bytes / 2).map_or(end, |at| at + 1)
+    let end = text.floor_char_boundary(max_bytes);
+    text.before(end).rfind('\n').filter(|&at| at > max_bytes / 2).map_or(end, |at| at + 1)
 }
 
 /// Finds a note by its path, or by its path within its tree, as an index links it. Only notes that are known

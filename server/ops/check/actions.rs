@@ -19,7 +19,7 @@ use crate::syntax::text::line_at;
 use crate::workspace::{NoteId, Tree, near_copy};
 
 /// A selection may hold thousands of findings, and nobody picks from so long a menu.
-const MOST_FINDINGS: usize = 20;
+const MAX_FINDINGS: usize = 20;
 
 pub enum OfferKind {
     /// A fix for this finding, and whether it is the best one.
@@ -58,7 +58,7 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
     findings.retain(|finding| finding.span.meets(lines));
     findings.sort_by_key(|finding| (!finding.span.meets(selection), Reverse(finding.severity)));
     let mut offers: Vec<Offer> = Vec::new();
-    for mut finding in findings.into_iter().take(MOST_FINDINGS) {
+    for mut finding in findings.into_iter().take(MAX_FINDINGS) {
         let merges = merges(scope, Located { tree, id }, &finding);
         let first_rank = merges.len();
         offers.extend(merges);

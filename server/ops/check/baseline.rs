@@ -23,11 +23,11 @@ const VERSION: u64 = 1;
 #[derive(Serialize, Deserialize)]
 struct File {
     version: u64,
-    findings: Vec<Entry>,
+    findings: Vec<BaselineEntry>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+struct BaselineEntry {
     #[serde(flatten)]
     identity: Identity,
     count: usize,
@@ -77,9 +77,9 @@ impl Baseline {
 
     /// The hash is of the masked text that the finding marks. Version 1 baselines depend on how it is made.
     fn identity(&self, note: &Note, mask: &Mask, finding: &Finding) -> Identity {
-        const LONGEST: usize = 1024;
+        const MAX_LEN: usize = 1024;
         let start = finding.span.start();
-        let marked = Span::new(start, note.text.floor_char_boundary(finding.span.end().min(start + LONGEST)));
+        let marked = Span::new(start, note.text.floor_char_boundary(finding.span.end().min(start + MAX_LEN)));
         let secret = secret_of(note, finding);
         Identity {
             path: relative_to(parent_of(&self.path), &note.path),
@@ -121,7 +121,8 @@ impl Baseline {
         if old.text().is_some_and(|text| !text.trim().is_empty() && !text.contains("\"findings\"")) {
             return Err(Error::OverwritesOtherFile(given.into()));
         }
-        let findings = self.counts.into_iter().map(|(identity, count)| Entry { identity, count }).collect();
+        let findings =
+            self.counts.into_iter().map(|(identity, count)| BaselineEntry { identity, count }).collect();
         let text =
             serde_json::to_string_pretty(&File { version: VERSION, findings }).unwrap_or_default() + "\n";
         Ok(Change { files: old.set(Some(text)).into_iter().collect() })

@@ -35,7 +35,7 @@ pub struct Context {
     /// The indexes that no agent loads or is told to read, each with the way to mend that.
     pub not_loaded: Vec<(PathBuf, PublicText)>,
     /// The indexes that no agent loads, but that instructions name.
-    pub told_to_read: Vec<Told>,
+    pub told_to_read: Vec<NamedIndex>,
     /// The subagents that have memory here.
     pub subagents: Vec<PublicText>,
     /// The folder that files are named from.
@@ -51,7 +51,7 @@ pub struct Agent {
     pub files: Vec<Loaded>,
 }
 
-pub struct Told {
+pub struct NamedIndex {
     pub index: PathBuf,
     /// The agent's title.
     pub agent: &'static str,
@@ -59,7 +59,7 @@ pub struct Told {
     pub file: PathBuf,
 }
 
-public_struct!(Told: index, agent, file);
+public_struct!(NamedIndex: index, agent, file);
 public_struct!(Context: files, agents, is_chosen, not_loaded, told_to_read, subagents, base, project_memory, warnings);
 public_struct!(Agent: name, title, files);
 
@@ -129,14 +129,14 @@ impl Agent {
         Self { name: host.name, title: host.title, files: at_start(scope.workspace, host, start) }
     }
 
-    fn told_of(&self, project: &Path, index: &Path) -> Option<Told> {
+    fn told_of(&self, project: &Path, index: &Path) -> Option<NamedIndex> {
         let names_index = |file: &&Loaded| {
             [project, parent_of(&file.path)]
                 .iter()
                 .any(|from| names_path(&file.text, &relative_to(from, index)))
         };
         let file = self.files.iter().find(names_index)?;
-        Some(Told { index: index.to_owned(), agent: self.title, file: file.path.clone() })
+        Some(NamedIndex { index: index.to_owned(), agent: self.title, file: file.path.clone() })
     }
 }
 
@@ -173,7 +173,7 @@ impl Context {
             };
             indexes.retain(|it| !it.starts_with(&project) || !is_deep(it, &project) || !is_deep(it, folder));
             for index in indexes {
-                let told: Vec<Told> =
+                let told: Vec<NamedIndex> =
                     all.agents.iter().filter_map(|agent| agent.told_of(&project, &index)).collect();
                 if told.is_empty() {
                     let remedy = remedy(scope, &start, &index);

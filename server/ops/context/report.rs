@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Agent, Context, Told};
+use super::{Agent, Context, NamedIndex};
 use crate::host::{INDEX_REASON, SKILL_REASON};
 use crate::loading::context::{FORMAT_REASONS, Loaded, name_lost};
 use crate::note::{PublicText, counted, list_some, public, with_commas};
@@ -12,7 +12,7 @@ use crate::syntax::paths::display;
 /// From this share of a limit on, a file's longest lines are worth naming.
 const NEAR_LIMIT: usize = 80;
 /// How many files of one agent are listed among those of others.
-const MOST_LISTED: usize = 6;
+const MAX_LISTED: usize = 6;
 const NOTHING: &str =
     "Nothing loads at start: there is no instruction file, always-on rule or MEMORY.md here.";
 
@@ -36,7 +36,7 @@ impl Context {
             blocks.push(block);
         }
         if !self.subagents.is_empty() {
-            let names = list_some(&self.subagents, MOST_LISTED);
+            let names = list_some(&self.subagents, MAX_LISTED);
             blocks.push(vec![format!(
                 "Subagents with memory of their own: {names}. --subagent NAME shows what one loads."
             )]);
@@ -64,7 +64,7 @@ impl Context {
             agent.files.iter().partition(|it| it.reason == SKILL_REASON);
         let mut unlisted = 0;
         for (position, file) in files.into_iter().enumerate() {
-            if self.is_chosen || position < MOST_LISTED || file.share.is_some() {
+            if self.is_chosen || position < MAX_LISTED || file.share.is_some() {
                 lines.extend(self.file_lines(file));
             } else {
                 unlisted += 1;
@@ -110,7 +110,7 @@ impl Context {
     pub fn json(&self) -> Value {
         let files = |files: &[Loaded]| files.iter().map(|file| self.file_json(file)).collect::<Vec<_>>();
         let agent = |it: &Agent| json!({"name": it.name, "title": it.title, "bytes": it.bytes(), "files": files(&it.files)});
-        let told = |it: &Told| json!({"path": display(&self.base, &it.index), "agent": it.agent, "in": display(&self.base, &it.file)});
+        let told = |it: &NamedIndex| json!({"path": display(&self.base, &it.index), "agent": it.agent, "in": display(&self.base, &it.file)});
         let indexes = self.files.iter().filter(|file| file.reason == INDEX_REASON);
         json!({
             "version": 1,

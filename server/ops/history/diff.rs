@@ -39,7 +39,7 @@ pub struct Privacy<'a> {
     /// The texts with private parts whose earlier names have yet to be looked for.
     new_texts: Vec<Arc<String>>,
     /// Finds the pieces. It is built again when more are learnt.
-    finder: Option<AhoCorasick>,
+    searcher: Option<AhoCorasick>,
 }
 
 impl<'a> Privacy<'a> {
@@ -51,7 +51,7 @@ impl<'a> Privacy<'a> {
             whole_files: BTreeSet::new(),
             pieces: BTreeSet::new(),
             new_texts: Vec::new(),
-            finder: None,
+            searcher: None,
         }
     }
 
@@ -157,7 +157,7 @@ impl<'a> Privacy<'a> {
             }
             *files = history.with_other_names(files)?;
         }
-        self.finder = AhoCorasick::new(&self.pieces).ok();
+        self.searcher = AhoCorasick::new(&self.pieces).ok();
         Ok(())
     }
 
@@ -184,10 +184,10 @@ impl<'a> Privacy<'a> {
 
     /// Returns the private pieces that the text has, by their numbers.
     fn pieces_in(&self, text: &str) -> BTreeSet<usize> {
-        let Some(finder) = self.finder.as_ref().filter(|_| !self.pieces.is_empty()) else {
+        let Some(searcher) = self.searcher.as_ref().filter(|_| !self.pieces.is_empty()) else {
             return BTreeSet::new();
         };
-        finder.find_overlapping_iter(&letters_of(text)).map(|found| found.pattern().as_usize()).collect()
+        searcher.find_overlapping_iter(&letters_of(text)).map(|found| found.pattern().as_usize()).collect()
     }
 
     /// An index's entry for a private note sums it up in words that need not be the note's own.

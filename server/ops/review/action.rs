@@ -54,7 +54,7 @@ pub enum Action {
 
 /// An action, as it is offered.
 #[derive(Clone, Serialize)]
-pub struct Way {
+pub struct Choice {
     #[serde(flatten)]
     pub action: Action,
     pub title: PublicText,
@@ -63,7 +63,7 @@ pub struct Way {
 }
 
 public_types!(Action);
-public_struct!(Way: action, title, command);
+public_struct!(Choice: action, title, command);
 
 impl Action {
     /// Words the command for the item `id` of the list that `review` asks for.

@@ -5,14 +5,14 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::{Action, Checked, Draft, Entry, Evidence, ItemKind};
+use super::{Action, Checked, Draft, Evidence, ItemKind, NoteUnderReview};
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Kind, public};
 
 const RULE: &str = "duplicate-memory";
 
-pub(super) fn find<'a>(checked: &[Checked<'a>], notes: &[Entry<'a>]) -> Vec<Draft<'a>> {
-    let mut groups: Vec<Vec<Entry>> = Vec::new();
+pub(super) fn find<'a>(checked: &[Checked<'a>], notes: &[NoteUnderReview<'a>]) -> Vec<Draft<'a>> {
+    let mut groups: Vec<Vec<NoteUnderReview>> = Vec::new();
     let mut group_of: BTreeMap<&Path, usize> = BTreeMap::new();
     for pair in found_by(RULE, checked).into_iter().chain(across_trees(notes)) {
         let known = pair.iter().find_map(|entry| group_of.get(&*entry.note().path).copied());
@@ -29,35 +29,35 @@ pub(super) fn find<'a>(checked: &[Checked<'a>], notes: &[Entry<'a>]) -> Vec<Draf
 }
 
 /// Returns the pairs of notes that a rule has found.
-pub(super) fn found_by<'a>(rule: &str, checked: &[Checked<'a>]) -> Vec<[Entry<'a>; 2]> {
+pub(super) fn found_by<'a>(rule: &str, checked: &[Checked<'a>]) -> Vec<[NoteUnderReview<'a>; 2]> {
     let mut pairs = Vec::new();
     for &(entry, ref findings) in checked {
         let (tree, note) = (entry.tree, entry.note());
         for finding in findings.iter().filter(|finding| finding.rule.name == rule) {
             let related = finding.related.first().and_then(|it| tree.at_path(&it.path));
             let other = related.or_else(|| tree.follow(note, note.link_at(finding.span.start())?));
-            let pair = other.map(|id| [entry, Entry { tree, id }]);
+            let pair = other.map(|id| [entry, NoteUnderReview { tree, id }]);
             pairs.extend(pair.filter(|&[a, b]| !is_one_file(a, b)));
         }
     }
     pairs
 }
 
-pub(super) fn is_one_file(a: Entry, b: Entry) -> bool {
+pub(super) fn is_one_file(a: NoteUnderReview, b: NoteUnderReview) -> bool {
     a.tree.disk.real_path(&a.note().path) == b.tree.disk.real_path(&b.note().path)
 }
 
 /// The rule looks within a tree. Exact copies in two trees are left alone: each agent needs its own, and they agree.
-fn across_trees<'a>(notes: &[Entry<'a>]) -> Vec<[Entry<'a>; 2]> {
+fn across_trees<'a>(notes: &[NoteUnderReview<'a>]) -> Vec<[NoteUnderReview<'a>; 2]> {
     const NEARLY_THE_SAME: f32 = 0.75;
     const WORTH_COMPARING: f32 = 0.5;
     /// This keeps the cost of one note fixed, however many notes are alike.
-    const MOST_PER_BAND: usize = 6;
-    let (mut by_band, mut pairs) = (FxHashMap::<u64, Vec<Entry>>::default(), Vec::new());
+    const MAX_PER_BAND: usize = 6;
+    let (mut by_band, mut pairs) = (FxHashMap::<u64, Vec<NoteUnderReview>>::default(), Vec::new());
     for &entry in notes.iter().filter(|entry| entry.tree.settings.rules.get(RULE) != Some(&None)) {
         let note = entry.note();
         let Some(signature) = note.signature else { continue };
-        let is_copy = |other: &&Entry| {
+        let is_copy = |other: &&NoteUnderReview| {
             other.tree.root != entry.tree.root
                 && other.note().signature.is_some_and(|it| it.agreement(&signature) >= WORTH_COMPARING)
                 && (NEARLY_THE_SAME..1.0).contains(&overlap(&word_pairs(note), &word_pairs(other.note())))
@@ -67,7 +67,7 @@ fn across_trees<'a>(notes: &[Entry<'a>]) -> Vec<[Entry<'a>; 2]> {
         drop(sharing);
         for band in signature.bands() {
             let filed = by_band.entry(band).or_default();
-            if filed.len() < MOST_PER_BAND {
+            if filed.len() < MAX_PER_BAND {
                 filed.push(entry);
             }
         }
@@ -75,7 +75,7 @@ fn across_trees<'a>(notes: &[Entry<'a>]) -> Vec<[Entry<'a>; 2]> {
     pairs
 }
 
-fn draft(mut notes: Vec<Entry>) -> Option<Draft> {
+fn draft(mut notes: Vec<NoteUnderReview>) -> Option<Draft> {
     // The fullest note survives, as the others then have the least to add.
     notes.sort_by_key(|entry| (std::cmp::Reverse(entry.note().body().len()), &entry.note().path));
     let (fullest, others) = notes.split_first()?;
@@ -83,7 +83,7 @@ fn draft(mut notes: Vec<Entry>) -> Option<Draft> {
     let shares = others.iter().map(|other| (overlap(&pairs, &word_pairs(other.note())) * 100.0) as usize);
     let share = shares.min()?;
     let message = public!("They share {}% of their wording, and will drift apart.", share);
-    let files = others.iter().map(Entry::path).collect();
+    let files = others.iter().map(NoteUnderReview::path).collect();
     let action = if notes.iter().all(|entry| entry.note().card.kind == Kind::Note) {
         ("Merge them into the first, with nothing lost".into(), Action::Merge { files, into: fullest.path() })
     } else {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::{Entry, Item, ItemKind};
+use super::{Item, ItemKind, NoteUnderReview};
 use crate::dialect::refine::hex;
 use crate::engine::Scope;
 use crate::note::{PublicText, counted, public, public_struct};
@@ -31,7 +31,7 @@ public_struct!(Dismissal: file, id, hash);
 
 impl Dismissal {
     /// Stored dismissals depend on how the two hashes are made.
-    pub fn of(scope: &Scope, kind: ItemKind, notes: &[Entry]) -> Self {
+    pub fn of(scope: &Scope, kind: ItemKind, notes: &[NoteUnderReview]) -> Self {
         // What concerns memory outside the project stays out of the file that a team shares.
         let homes = notes.iter().map(|entry| match project_around(scope, entry) {
             Some(project) => (true, project),
@@ -39,7 +39,7 @@ impl Dismissal {
         });
         let folder = homes.min().map(|(_, folder)| folder).unwrap_or_default();
         // A secret or a private word could be guessed from its hash, so only public text and fingerprints count.
-        let described = |entry: &Entry| {
+        let described = |entry: &NoteUnderReview| {
             let note = entry.note();
             let secrets =
                 note.secrets.iter().filter(|it| kind == ItemKind::Error && !note.is_private_at(it.span));
@@ -59,7 +59,7 @@ impl Dismissal {
     }
 }
 
-fn project_around(scope: &Scope, entry: &Entry) -> Option<PathBuf> {
+fn project_around(scope: &Scope, entry: &NoteUnderReview) -> Option<PathBuf> {
     if entry.tree.layout.is_home_memory(&entry.tree.root) {
         return None;
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Action, Checked, Draft, Entry, Evidence, ItemKind, Offer};
+use super::{Action, Checked, Draft, Evidence, ItemKind, NoteUnderReview, Offer};
 use crate::engine::Scope;
 use crate::note::Kind;
 use crate::refactor::archive::can_archive;
@@ -31,7 +31,7 @@ pub(super) fn kind_of(finding: &Finding) -> Option<ItemKind> {
 
 /// All that is wrong with one note.
 struct Faults<'a, 'f> {
-    entry: Entry<'a>,
+    entry: NoteUnderReview<'a>,
     /// The most harmful first.
     findings: Vec<(ItemKind, &'f Finding)>,
     unfinished: Option<Evidence>,
@@ -40,7 +40,7 @@ struct Faults<'a, 'f> {
 pub(super) fn find<'a>(
     scope: &Scope,
     checked: &[Checked<'a>],
-    unfinished: Vec<(Entry<'a>, Evidence)>,
+    unfinished: Vec<(NoteUnderReview<'a>, Evidence)>,
 ) -> Vec<Draft<'a>> {
     let mut by_note: BTreeMap<&Path, Faults> = BTreeMap::new();
     for &(entry, ref findings) in checked {
@@ -145,31 +145,32 @@ fn draft<'a>(scope: &Scope, group: &[Faults<'a, '_>], judge: &mut Judge) -> Opti
 fn fix_for(
     scope: &Scope,
     rule: &'static str,
-    found: &[(Entry, &Finding, usize)],
+    found: &[(NoteUnderReview, &Finding, usize)],
     judge: &mut Judge,
 ) -> Option<Offer> {
     /// Planning a fix can be costly, and those of one rule mostly fare alike.
-    const MOST_TRIED: usize = 3;
+    const MAX_TRIED: usize = 3;
     /// With more files, the command names their folder, so that it can still be read.
-    const MOST_NAMED: usize = 4;
+    const MAX_NAMED: usize = 4;
     let fixable: Vec<_> =
         found.iter().filter_map(|&(entry, it, _)| Some((entry, it, it.bulk_fix()?))).collect();
-    let (Entry { tree, .. }, _, fix) = fixable.iter().take(MOST_TRIED).find(|(entry, finding, fix)| {
-        let change = fix.change(entry.tree, entry.note());
-        change.is_ok_and(|change| !change.is_empty() && judge.check(entry.tree, finding, &change).is_ok())
-    })?;
+    let (NoteUnderReview { tree, .. }, _, fix) =
+        fixable.iter().take(MAX_TRIED).find(|(entry, finding, fix)| {
+            let change = fix.change(entry.tree, entry.note());
+            change.is_ok_and(|change| !change.is_empty() && judge.check(entry.tree, finding, &change).is_ok())
+        })?;
     let is_one_title = fixable.iter().all(|(.., other)| other.title == fix.title);
     let title = if is_one_title { fix.title.clone() } else { "Apply the fixes".into() };
     let mut files: Vec<_> = fixable.iter().map(|(entry, ..)| entry.path()).collect();
     files.dedup();
-    if files.len() > MOST_NAMED && tree.is_dedicated && scope.is_asked_for(&tree.root) {
+    if files.len() > MAX_NAMED && tree.is_dedicated && scope.is_asked_for(&tree.root) {
         files = vec![tree.root.clone()];
     }
     let safe = fixable.iter().all(|(.., fix)| fix.safety == Safety::Safe);
     Some((title, Action::Fix { rule, files, safe }))
 }
 
-fn archiving(entry: Entry, kind: ItemKind) -> Option<Offer> {
+fn archiving(entry: NoteUnderReview, kind: ItemKind) -> Option<Offer> {
     let reason = match kind {
         ItemKind::Outdated => "It is out of date",
         ItemKind::Unfinished => "The work is over",

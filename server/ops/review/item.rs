@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::action::Way;
+use super::action::Choice;
 use super::dismissals::Dismissal;
 use crate::note::{PublicText, public_struct, public_types};
 
@@ -52,7 +52,7 @@ pub struct Item {
     pub notes: Vec<ItemNote>,
     pub evidence: Vec<Evidence>,
     /// The likeliest first. The last is always to dismiss the item.
-    pub actions: Vec<Way>,
+    pub actions: Vec<Choice>,
     #[serde(skip)]
     pub(super) dismissal: Dismissal,
 }

@@ -17,7 +17,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use super::error::{Error, Result};
-use super::search::Finder;
+use super::search::Searcher;
 use crate::engine::{OpenOptions, Scope, Snapshot};
 use crate::host::Environment;
 use crate::note::{Kind, Note, PublicText, public_struct};
@@ -27,15 +27,15 @@ use crate::syntax::Span;
 use crate::syntax::position::{LineIndex, Unit};
 use crate::workspace::{NoteId, Severity, Tree, status};
 use crate::write::warnings::{self, Warning};
-pub use action::{Action, Way};
+pub use action::{Action, Choice};
 pub use dismissals::Dismiss;
 use dismissals::Dismissal;
 pub use item::{Evidence, Item, ItemKind, ItemNote};
 
 /// How long one review may spend on notes that have no vector yet. The next one goes on from there.
-const TIME_FOR_INDEXING: Duration = Duration::from_secs(5);
+const INDEXING_TIMEOUT: Duration = Duration::from_secs(5);
 /// Pairs are only suspicions, so all but this many wait at the end of the list.
-const MOST_PAIRS_IN_PLACE: usize = 5;
+const MAX_PAIRS_IN_PLACE: usize = 5;
 
 #[derive(Default)]
 pub struct Review {
@@ -68,38 +68,38 @@ impl Review {
         progress: &dyn Progress,
     ) -> Result<(Worklist, Vec<Warning>)> {
         let snapshot = Snapshot::open(environment, &OpenOptions::of_paths(self.paths.clone(), self.home))?;
-        let (scope, mut finder) = (snapshot.scope(), Finder::default());
+        let (scope, mut searcher) = (snapshot.scope(), Searcher::default());
         WantedEvidence::by(scope.workspace.trees()).gather(progress);
-        finder.refresh(&scope);
-        finder.complete();
-        finder.embed(TIME_FOR_INDEXING, progress);
-        let worklist = self.list(&scope, &finder, progress)?;
+        searcher.refresh(&scope);
+        searcher.complete();
+        searcher.embed(INDEXING_TIMEOUT, progress);
+        let worklist = self.list(&scope, &searcher, progress)?;
         let mut warnings = warnings::missing_includes(&scope);
-        warnings.extend(finder.model_warning());
+        warnings.extend(searcher.model_warning());
         // The process is about to end, which is quicker than freeing these.
-        std::mem::forget(finder);
+        std::mem::forget(searcher);
         snapshot.abandon();
         Ok((worklist, warnings))
     }
 
-    /// Lists the scope. `finder` must have been refreshed from it and asked to embed, which also dates the notes.
+    /// Lists the scope. `searcher` must have been refreshed from it and asked to embed, which also dates the notes.
     /// A slow rule is silent until its evidence has been gathered, which the live engine does by itself.
-    pub fn list(&self, scope: &Scope, finder: &Finder, progress: &dyn Progress) -> Result<Worklist> {
+    pub fn list(&self, scope: &Scope, searcher: &Searcher, progress: &dyn Progress) -> Result<Worklist> {
         let checked = check(scope, progress);
         let notes = comparable_notes(scope);
-        let mut drafts = faults::find(scope, &checked, unfinished::find(scope, finder, &notes));
+        let mut drafts = faults::find(scope, &checked, unfinished::find(scope, searcher, &notes));
         let copies = copies::find(&checked, &notes);
-        let (pairs, not_compared) = subjects::find(finder, &checked, &notes, &copies);
+        let (pairs, not_compared) = subjects::find(searcher, &checked, &notes, &copies);
         drafts.extend(copies.into_iter().chain(pairs));
         drafts.retain(|draft| draft.notes.iter().any(|entry| scope.is_asked_for(&entry.note().path)));
         drafts.sort_by_key(|it| (it.kind, Reverse(it.weight), it.notes.first().map(|it| &it.note().path)));
 
-        let items = drafts.into_iter().map(|draft| self.finish(scope, finder, draft)).collect();
+        let items = drafts.into_iter().map(|draft| self.finish(scope, searcher, draft)).collect();
         let (mut items, dismissed) = dismissals::set_apart(scope, items)?;
         let mut pairs_seen = 0;
         let is_further_pair = |item: &mut Item| {
             pairs_seen += usize::from(item.kind == ItemKind::SameSubject);
-            item.kind == ItemKind::SameSubject && pairs_seen > MOST_PAIRS_IN_PLACE
+            item.kind == ItemKind::SameSubject && pairs_seen > MAX_PAIRS_IN_PLACE
         };
         let further_pairs: Vec<Item> = items.extract_if(.., is_further_pair).collect();
         items.extend(further_pairs);
@@ -110,20 +110,21 @@ impl Review {
             items,
             dismissed,
             other_warnings: findings.filter(is_other).count(),
-            has_model: finder.has_model(),
+            has_model: searcher.has_model(),
             not_compared,
             nothing_found: scope.nothing_found(),
         })
     }
 
-    fn finish(&self, scope: &Scope, finder: &Finder, draft: Draft) -> Item {
+    fn finish(&self, scope: &Scope, searcher: &Searcher, draft: Draft) -> Item {
         let Draft { kind, notes, evidence, mut actions, .. } = draft;
         let dismissal = Dismissal::of(scope, kind, &notes);
         let id = dismissal.id.clone();
         actions.push(("Leave it as it is".into(), Action::Dismiss));
-        let offer = |(title, action): Offer| Way { command: action.command(scope, self, &id), title, action };
+        let offer =
+            |(title, action): Offer| Choice { command: action.command(scope, self, &id), title, action };
         let actions = actions.into_iter().map(offer).collect();
-        let describe = |(entry, position): (&Entry, usize)| {
+        let describe = |(entry, position): (&NoteUnderReview, usize)| {
             let (note, own) = (entry.note(), evidence.iter().find(|it| it.note == Some(position)));
             ItemNote {
                 path: scope.name(&note.path),
@@ -131,7 +132,7 @@ impl Review {
                 line: own.and_then(|it| it.line).unwrap_or_else(|| line_of(note, note.head())),
                 title: note.card.title.clone(),
                 description: note.card.description.clone(),
-                date: entry.date(finder),
+                date: entry.date(searcher),
             }
         };
         let notes = notes.iter().zip(0..).map(describe).collect();
@@ -153,12 +154,12 @@ impl Worklist {
 
 /// A note, with its tree.
 #[derive(Clone, Copy)]
-struct Entry<'a> {
+struct NoteUnderReview<'a> {
     tree: &'a Tree,
     id: NoteId,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> NoteUnderReview<'a> {
     fn note(&self) -> &'a Note {
         self.tree.note(self.id)
     }
@@ -167,8 +168,8 @@ impl<'a> Entry<'a> {
         self.note().path.clone()
     }
 
-    fn date(&self, finder: &Finder) -> Option<Date> {
-        finder.date_of(&self.note().path)
+    fn date(&self, searcher: &Searcher) -> Option<Date> {
+        searcher.date_of(&self.note().path)
     }
 }
 
@@ -176,14 +177,14 @@ impl<'a> Entry<'a> {
 type Offer = (PublicText, Action);
 
 /// A note with its findings.
-type Checked<'a> = (Entry<'a>, Vec<Finding>);
+type Checked<'a> = (NoteUnderReview<'a>, Vec<Finding>);
 
 /// An item, before it has an id and its commands are worded.
 struct Draft<'a> {
     kind: ItemKind,
     /// Among items of one kind, the heavier comes first.
     weight: usize,
-    notes: Vec<Entry<'a>>,
+    notes: Vec<NoteUnderReview<'a>>,
     evidence: Vec<Evidence>,
     actions: Vec<Offer>,
 }
@@ -195,7 +196,7 @@ fn check<'a>(scope: &Scope<'a>, progress: &dyn Progress) -> Vec<Checked<'a>> {
     for (tree, ids) in selected {
         for batch in ids.chunks(BATCH) {
             let found = check_tree(tree, batch, Options::default());
-            checked.extend(found.into_iter().map(|(id, findings)| (Entry { tree, id }, findings)));
+            checked.extend(found.into_iter().map(|(id, findings)| (NoteUnderReview { tree, id }, findings)));
             done += batch.len();
             progress.report("Checking notes", done as u64, total as u64);
         }
@@ -209,16 +210,16 @@ fn check<'a>(scope: &Scope<'a>, progress: &dyn Progress) -> Vec<Checked<'a>> {
 
 /// Returns the plain notes that an agent takes to be true now, in order of path. They are of whole trees, as a
 /// note that was asked for may clash with one that was not.
-fn comparable_notes<'a>(scope: &Scope<'a>) -> Vec<Entry<'a>> {
-    let is_comparable = |entry: &Entry| {
+fn comparable_notes<'a>(scope: &Scope<'a>) -> Vec<NoteUnderReview<'a>> {
+    let is_comparable = |entry: &NoteUnderReview| {
         let (note, card) = (entry.note(), &entry.note().card);
         let is_plain = card.kind == Kind::Note && note.purpose.is_none() && !card.is_recap;
         let is_statement = !card.is_readme() && !card.is_template() && !card.is_private && !card.is_unread;
         is_plain && is_statement && status(entry.tree, entry.id).is_current()
     };
     let trees = scope.selected().into_iter().map(|(tree, _)| tree);
-    let all = trees.flat_map(|tree| tree.ids().map(move |id| Entry { tree, id }));
-    let mut notes: Vec<Entry> = all.filter(is_comparable).collect();
+    let all = trees.flat_map(|tree| tree.ids().map(move |id| NoteUnderReview { tree, id }));
+    let mut notes: Vec<NoteUnderReview> = all.filter(is_comparable).collect();
     notes.sort_by_key(|entry| &entry.note().path);
     notes
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::copies::{found_by, is_one_file};
-use super::{Action, Checked, Draft, Entry, Evidence, ItemKind};
+use super::{Action, Checked, Draft, Evidence, ItemKind, NoteUnderReview};
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Note, PublicText, public};
-use crate::ops::search::Finder;
+use crate::ops::search::Searcher;
 use crate::syntax::words::words;
 
 /// From this cosine on, two notes are on one subject.
@@ -15,26 +15,26 @@ const ONE_SUBJECT: f32 = 0.75;
 /// From this one on, they are nearly always the same lesson.
 const ONE_LESSON: f32 = 0.85;
 /// A note that is close to more than this many is one of a series, written to a pattern.
-const MOST_NEIGHBOURS: usize = 3;
+const MAX_NEIGHBOURS: usize = 3;
 /// A note with one of these in its path tells of one occasion, so another like it is no contradiction.
 const LOG_WORDS: &str =
     "changelog handoff handoffs history journal log logs retro retrospective retrospectives session sessions";
 
 /// Also returns how many notes could not be compared. A note is in one pair at most, and in none if it has a copy.
 pub(super) fn find<'a>(
-    finder: &Finder,
+    searcher: &Searcher,
     checked: &[Checked<'a>],
-    notes: &[Entry<'a>],
+    notes: &[NoteUnderReview<'a>],
     copies: &[Draft<'a>],
 ) -> (Vec<Draft<'a>>, usize) {
     let mut candidates = Vec::new();
     for pair in found_by("open-contradiction", checked) {
         candidates.push((pair, usize::MAX, "One says that it contradicts the other.".into()));
     }
-    let notes: Vec<Entry> = notes.iter().copied().filter(|entry| !is_log(entry.note())).collect();
+    let notes: Vec<NoteUnderReview> = notes.iter().copied().filter(|entry| !is_log(entry.note())).collect();
     let paths: Vec<&Path> = notes.iter().map(|entry| &*entry.note().path).collect();
-    let (pairs, not_compared) = finder.close_pairs(&paths, ONE_SUBJECT);
-    for pair in pairs.into_iter().filter(|pair| pair.crowd <= MOST_NEIGHBOURS) {
+    let (pairs, not_compared) = searcher.close_pairs(&paths, ONE_SUBJECT);
+    for pair in pairs.into_iter().filter(|pair| pair.crowd <= MAX_NEIGHBOURS) {
         let [Some(&a), Some(&b)] = pair.notes.map(|position| notes.get(position)) else { continue };
         if !is_expected(a, b) {
             let percent = (pair.cosine.min(1.0) * 100.0) as usize;
@@ -50,7 +50,7 @@ pub(super) fn find<'a>(
         let paths = pair.map(|entry| &*entry.note().path);
         if !paths.iter().any(|path| shown.contains(path)) {
             shown.extend(paths);
-            drafts.push(draft(finder, pair, weight, message));
+            drafts.push(draft(searcher, pair, weight, message));
         }
     }
     (drafts, not_compared)
@@ -61,7 +61,7 @@ fn is_log(note: &Note) -> bool {
 }
 
 /// Whether their likeness is no news to their author.
-fn is_expected(a: Entry, b: Entry) -> bool {
+fn is_expected(a: NoteUnderReview, b: NoteUnderReview) -> bool {
     let is_mirrored =
         || a.tree.root != b.tree.root && overlap(&word_pairs(a.note()), &word_pairs(b.note())) >= 1.0;
     refers_to(a, b)
@@ -71,7 +71,7 @@ fn is_expected(a: Entry, b: Entry) -> bool {
         || is_one_file(a, b)
 }
 
-fn refers_to(from: Entry, to: Entry) -> bool {
+fn refers_to(from: NoteUnderReview, to: NoteUnderReview) -> bool {
     let (note, card) = (from.note(), &to.note().card);
     let is_linked = from.tree.root == to.tree.root
         && note.links.iter().any(|link| from.tree.follow(note, link) == Some(to.id));
@@ -82,7 +82,7 @@ fn refers_to(from: Entry, to: Entry) -> bool {
 
 /// Whether the two are parts of a series: their names have different numbers, or they fill in one form.
 fn are_siblings(a: &Note, b: &Note) -> bool {
-    const FEWEST_HEADINGS: usize = 3;
+    const MIN_HEADINGS: usize = 3;
     let numbers = |note: &Note| note.card.stem().replace(|c: char| !c.is_ascii_digit(), "");
     let (first, second) = (numbers(a), numbers(b));
     let are_numbered = !first.is_empty() && !second.is_empty() && first != second;
@@ -91,13 +91,21 @@ fn are_siblings(a: &Note, b: &Note) -> bool {
     };
     let (first, second) = (headings(a), headings(b));
     let shared = first.intersection(&second).count();
-    are_numbered || (shared >= FEWEST_HEADINGS && shared * 2 > first.len().max(second.len()))
+    are_numbered || (shared >= MIN_HEADINGS && shared * 2 > first.len().max(second.len()))
 }
 
-fn draft<'a>(finder: &Finder, mut pair: [Entry<'a>; 2], weight: usize, message: PublicText) -> Draft<'a> {
-    pair.sort_by_key(|entry| (std::cmp::Reverse(entry.date(finder)), &entry.note().path));
+fn draft<'a>(
+    searcher: &Searcher,
+    mut pair: [NoteUnderReview<'a>; 2],
+    weight: usize,
+    message: PublicText,
+) -> Draft<'a> {
+    pair.sort_by_key(|entry| (std::cmp::Reverse(entry.date(searcher)), &entry.note().path));
     let [newer, older] = pair;
-    let supersede = |old: Entry, new: Entry| Action::Supersede { files: vec![old.path()], by: new.path() };
+    let supersede = |old: NoteUnderReview, new: NoteUnderReview| Action::Supersede {
+        files: vec![old.path()],
+        by: new.path(),
+    };
     let actions = vec![
         ("If only the first holds".into(), supersede(older, newer)),
         ("If only the second holds".into(), supersede(newer, older)),

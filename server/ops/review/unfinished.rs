@@ -4,18 +4,18 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Entry, Evidence, line_of};
+use super::{Evidence, NoteUnderReview, line_of};
 use crate::engine::Scope;
 use crate::note::links::means_none;
 use crate::note::{Note, public};
-use crate::ops::search::Finder;
+use crate::ops::search::Searcher;
 use crate::syntax::Span;
 use crate::syntax::text::{Line, after_bullet, lines, lines_from};
 use crate::syntax::words::words;
 use crate::workspace::{mask_of, parallel_map};
 
 /// Work that nobody has written of for this long has ended, one way or the other.
-const FEWEST_DAYS: i32 = 30;
+const MIN_DAYS: i32 = 30;
 
 /// The words count only as a label. In a sentence they mostly name a state of something else, such as a ticket.
 static LABEL: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -31,10 +31,14 @@ static LABEL: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&forms.join("|")).ok()
 });
 
-pub(super) fn find<'a>(scope: &Scope, finder: &Finder, notes: &[Entry<'a>]) -> Vec<(Entry<'a>, Evidence)> {
+pub(super) fn find<'a>(
+    scope: &Scope,
+    searcher: &Searcher,
+    notes: &[NoteUnderReview<'a>],
+) -> Vec<(NoteUnderReview<'a>, Evidence)> {
     let today = jiff::ZonedDateTime::now().date();
     let found = parallel_map(notes, |entry| {
-        let date = entry.date(finder).filter(|&date| (today - date).get_days() >= FEWEST_DAYS)?;
+        let date = entry.date(searcher).filter(|&date| (today - date).get_days() >= MIN_DAYS)?;
         let note = entry.note();
         let span = label(note)?;
         let words = mask_of(entry.tree, note).excerpt(span);
@@ -47,7 +51,7 @@ pub(super) fn find<'a>(scope: &Scope, finder: &Finder, notes: &[Entry<'a>]) -> V
 
 /// Returns the first line that labels the note, or a part of it, as in progress. A long one starts near the label.
 fn label(note: &Note) -> Option<Span> {
-    const MOST_BYTES_BEFORE: usize = 60;
+    const MAX_BYTES_BEFORE: usize = 60;
     let pattern = LABEL.as_ref()?;
     let is_label = |line: &Line| {
         pattern.is_match(line.text)
@@ -58,7 +62,7 @@ fn label(note: &Note) -> Option<Span> {
             && !heads_nothing(note, line)
     };
     let line = lines(&note.text).find(is_label)?;
-    let too_early = pattern.find(line.text)?.end().saturating_sub(MOST_BYTES_BEFORE);
+    let too_early = pattern.find(line.text)?.end().saturating_sub(MAX_BYTES_BEFORE);
     let skipped = line.text.bytes().take(too_early).rposition(|byte| byte == b' ').map_or(0, |at| at + 1);
     Some(Span::new(line.start + skipped, line.end()))
 }

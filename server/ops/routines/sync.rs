@@ -66,11 +66,11 @@ fn describe(tree: &Tree, lines: &[(&Note, Correction)]) -> Vec<QueueLine> {
 /// Whether `typed` is `known` in another case, or with one character wrong, missing, extra or out of place.
 fn is_one_slip(typed: &str, known: &str) -> bool {
     // Short names such as `api` and `app` are often one letter apart, and so are the files of a numbered series.
-    const SHORTEST_STEM: usize = 4;
+    const MIN_STEM_LEN: usize = 4;
     let (typed, known) = (typed.to_lowercase(), known.to_lowercase());
     let without_digits = |name: &str| name.replace(char::is_numeric, "");
     let may_be_meant =
-        stem(&known).chars().count() < SHORTEST_STEM || without_digits(&typed) == without_digits(&known);
+        stem(&known).chars().count() < MIN_STEM_LEN || without_digits(&typed) == without_digits(&known);
     typed == known || (!may_be_meant && strsim::osa_distance(&typed, &known) == 1)
 }
 

@@ -1,16 +1,16 @@
 //! Finds notes and entries.
 
-mod finder;
-mod meaning;
+pub mod cached_index;
+pub mod embedder;
 mod pairs;
 mod recall;
 mod related;
-mod stored;
+pub mod searcher;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::browse::projects::Located;
+use super::browse::projects::LocatedStore;
 use super::error::{Error, Result};
 use crate::engine::{Extent, OpenOptions, Scope, Snapshot};
 use crate::host::Environment;
@@ -19,14 +19,14 @@ use crate::progress::Progress;
 use crate::search::Hit;
 use crate::syntax::paths::normalize;
 use crate::write::warnings::{self, Warning};
-pub use finder::{Finder, Question};
 pub use recall::Recall;
+pub use searcher::{Question, Searcher};
 
 /// How long one search may spend on notes that have no vector yet. The next one goes on from there.
-const TIME_FOR_INDEXING: Duration = Duration::from_secs(60);
+const INDEXING_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// How long a search waits to learn which paths have gone.
-const TIME_FOR_GIT: Duration = Duration::from_secs(3);
+const GIT_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Search {
     /// Its `about` may be relative.
@@ -57,39 +57,39 @@ impl Search {
         options.named.notes.extend(self.like.clone());
         // The note to find the like of has to be read with its tree.
         options.extent = if self.like.is_some() { Extent::Named } else { Extent::Listing };
-        let stores = if self.all_projects { Located::all(environment)? } else { Vec::new() };
-        Located::add_to(&stores, &mut options.named);
+        let stores = if self.all_projects { LocatedStore::all(environment)? } else { Vec::new() };
+        LocatedStore::add_to(&stores, &mut options.named);
         // A typo in another project's settings is no reason to stop.
         let environment = &Environment { is_strict: !self.all_projects, ..environment.clone() };
-        let (mut snapshot, mut finder) = with_finder(Snapshot::open(environment, &options)?, progress);
+        let (mut snapshot, mut searcher) = with_searcher(Snapshot::open(environment, &options)?, progress);
         // Whoever asks from a source folder means the project's memory.
         let project = snapshot.scope().project();
-        if finder.trees.is_empty() && self.path.is_none() && project != environment.cwd {
+        if searcher.trees.is_empty() && self.path.is_none() && project != environment.cwd {
             options.named.paths.splice(..1, [project]);
-            (snapshot, finder) = with_finder(Snapshot::open(environment, &options)?, progress);
+            (snapshot, searcher) = with_searcher(Snapshot::open(environment, &options)?, progress);
         }
         let (scope, question) = (snapshot.scope(), &mut self.question);
         question.filters.under =
             scope.named.paths.first().filter(|_| self.path.is_some() && !options.home).cloned();
         question.about = question.about.as_ref().map(|path| normalize(&scope.cwd.join(path)));
         let is_by_meaning = !question.lexical && (self.like.is_some() || !question.words.trim().is_empty());
-        finder.complete();
-        let is_indexed = !is_by_meaning || finder.embed(TIME_FOR_INDEXING, progress);
+        searcher.complete();
+        let is_indexed = !is_by_meaning || searcher.embed(INDEXING_TIMEOUT, progress);
         let mut hits = match scope.named.notes.first() {
-            Some(note) => like(&mut finder, &scope, note, question)?,
-            None => finder.search(question, scope.cwd),
+            Some(note) => like(&mut searcher, &scope, note, question)?,
+            None => searcher.search(question, scope.cwd),
         };
         if self.all_projects {
             name_projects(&mut hits, &stores, &scope);
         }
-        let mut warnings = warnings::unread(&scope, finder.unread_notes());
+        let mut warnings = warnings::unread(&scope, searcher.unread_notes());
         warnings
-            .extend(finder.meaning.failure().map(|it| Warning::ModelFailed(PublicText::from_outside(it))));
+            .extend(searcher.meaning.failure().map(|it| Warning::ModelFailed(PublicText::from_outside(it))));
         warnings.extend((!is_indexed).then_some(Warning::NotAllIndexed));
-        let nothing_found = scope.nothing_found().filter(|_| finder.trees.is_empty());
-        let lacks_model = is_by_meaning && self.like.is_none() && !finder.meaning.has_model();
+        let nothing_found = scope.nothing_found().filter(|_| searcher.trees.is_empty());
+        let lacks_model = is_by_meaning && self.like.is_none() && !searcher.meaning.has_model();
         // The process is about to end, which is quicker than freeing these.
-        std::mem::forget(finder);
+        std::mem::forget(searcher);
         snapshot.abandon();
         Ok(Results { hits, nothing_found, lacks_model, warnings })
     }
@@ -113,38 +113,39 @@ impl Search {
 /// Gives every note of this project a vector, its memory in the home folder too. Returns how many notes there are.
 pub fn index_project(environment: &Environment, progress: &dyn Progress) -> Result<usize> {
     let options = OpenOptions { home: true, extent: Extent::Listing, ..OpenOptions::default() };
-    let (_, mut finder) = with_finder(Snapshot::open(environment, &options)?, progress);
-    finder.complete();
-    finder.embed(Duration::MAX, progress);
-    if !finder.trees.iter().all(stored::Stored::has_saved_vectors) {
+    let (_, mut searcher) = with_searcher(Snapshot::open(environment, &options)?, progress);
+    searcher.complete();
+    searcher.embed(Duration::MAX, progress);
+    if !searcher.trees.iter().all(cached_index::CachedIndex::has_saved_vectors) {
         return Err(Error::CacheNotWritten);
     }
-    let notes =
-        |tree: &stored::Stored| tree.collection.catalog.rows.chunk_by(|a, b| a.file == b.file).count();
-    Ok(finder.trees.iter().map(notes).sum())
+    let notes = |tree: &cached_index::CachedIndex| {
+        tree.collection.catalog.rows.chunk_by(|a, b| a.file == b.file).count()
+    };
+    Ok(searcher.trees.iter().map(notes).sum())
 }
 
-fn with_finder(mut snapshot: Snapshot, progress: &dyn Progress) -> (Snapshot, Finder) {
-    let (listed, mut finder) = (snapshot.workspace.take_listed(), Finder::default());
-    finder.refresh_with_listed(&snapshot.scope(), listed, progress);
-    finder.wait_for_git(&snapshot.workspace.layout, TIME_FOR_GIT);
-    (snapshot, finder)
+fn with_searcher(mut snapshot: Snapshot, progress: &dyn Progress) -> (Snapshot, Searcher) {
+    let (listed, mut searcher) = (snapshot.workspace.take_listed(), Searcher::default());
+    searcher.refresh_with_listed(&snapshot.scope(), listed, progress);
+    searcher.wait_for_git(&snapshot.workspace.layout, GIT_TIMEOUT);
+    (snapshot, searcher)
 }
 
-fn like(finder: &mut Finder, scope: &Scope, note: &Path, question: &Question) -> Result<Vec<Hit>> {
+fn like(searcher: &mut Searcher, scope: &Scope, note: &Path, question: &Question) -> Result<Vec<Hit>> {
     let (tree, id) = scope.note_at(note)?;
     if tree.card(id).is_private {
         return Err(Error::PrivateNote);
     }
-    let Some((query, mut found)) = finder.alike(note, question.filters.clone()) else {
+    let Some((query, mut found)) = searcher.alike(note, question.filters.clone()) else {
         return Ok(Vec::new());
     };
     found.retain(|it| it.matched.cosine.is_none() || it.matched.may_answer(&query));
-    Ok(finder.hits(&found, &query, question.limit.unwrap_or(10), scope.cwd))
+    Ok(searcher.hits(&found, &query, question.limit.unwrap_or(10), scope.cwd))
 }
 
 /// A hit that lies in no store is from the project that was searched.
-fn name_projects(hits: &mut [Hit], stores: &[Located], scope: &Scope) {
+fn name_projects(hits: &mut [Hit], stores: &[LocatedStore], scope: &Scope) {
     let disk = scope.workspace.disk();
     // A store may be a link, to a project's own folder or to another store.
     let folders: Vec<_> = stores.iter().map(|it| (disk.real_path(&it.store.folder), it)).collect();

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use jiff::civil::Date;
 
-use super::finder::Finder;
+use super::searcher::Searcher;
 use crate::note::PublicText;
 use crate::ops::Warning;
 use crate::search::{Collection, Pair, Row, Vector, close_pairs};
 
-impl Finder {
+impl Searcher {
     /// Returns the pairs among `paths` whose cosine is `least` or more, the closest first, and how many notes have
     /// no vector yet. A file of many entries has no one subject, and is in no pair.
     pub fn close_pairs(&self, paths: &[&Path], least: f32) -> (Vec<Pair>, usize) {

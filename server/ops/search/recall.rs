@@ -3,25 +3,25 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::finder::{Finder, query_for_path};
-use super::meaning::{Meaning, rows_without_vectors};
+use super::embedder::{Embedder, rows_without_vectors};
+use super::searcher::{Searcher, query_for_path};
 use crate::engine::Scope;
 use crate::note::Status;
 use crate::search::{About, Filters, Found, Hit, Query, Row, have_same_words, in_order};
 use crate::syntax::Slice;
 use crate::workspace::Workspace;
 
-const MOST_HITS: usize = 6;
+const MAX_HITS: usize = 6;
 /// A longer prompt is mostly pasted text.
-const LONGEST_PROMPT: usize = 1_000;
-const TIME_FOR_DATES: Duration = Duration::from_millis(150);
+const MAX_PROMPT_LEN: usize = 1_000;
+const DATES_TIMEOUT: Duration = Duration::from_millis(150);
 /// How many passages one call may embed. The notes of one turn fit, and a first indexing does not.
-const MOST_EMBEDDED: usize = 4;
+const MAX_EMBEDDED: usize = 4;
 /// Where more lack a vector, only one whose words match this well is worth the wait.
-const LEAST_STRENGTH: f32 = 0.15;
+const MIN_STRENGTH: f32 = 0.15;
 
 pub struct Recall {
-    finder: Finder,
+    searcher: Searcher,
     /// Lists the trees. It is `None` once that is done.
     workspace: Option<Workspace>,
     cwd: PathBuf,
@@ -30,7 +30,7 @@ pub struct Recall {
 impl Recall {
     pub fn open(workspace: &Workspace, cwd: &Path) -> Self {
         let workspace = Some(Workspace::listing(workspace.layout.clone()));
-        Self { finder: Finder::default(), workspace, cwd: cwd.to_owned() }
+        Self { searcher: Searcher::default(), workspace, cwd: cwd.to_owned() }
     }
 
     fn find_trees(&mut self) {
@@ -44,10 +44,10 @@ impl Recall {
         let listed = workspace.take_listed();
         let paths =
             workspace.trees().map(|it| &it.root).chain(listed.iter().map(|it| &it.root)).cloned().collect();
-        self.finder.refresh_with_listed(&Scope::new(&workspace, &self.cwd, paths), listed, &());
-        for tree in &mut self.finder.trees {
+        self.searcher.refresh_with_listed(&Scope::new(&workspace, &self.cwd, paths), listed, &());
+        for tree in &mut self.searcher.trees {
             if tree.is_rebuilt {
-                tree.add_dates(TIME_FOR_DATES);
+                tree.add_dates(DATES_TIMEOUT);
             }
             tree.save_catalog();
         }
@@ -55,9 +55,9 @@ impl Recall {
 
     /// Returns the notes that bear on what the user has asked.
     pub fn for_prompt(&mut self, prompt: &str) -> Vec<Hit> {
-        let prompt = prompt.trim().before(LONGEST_PROMPT);
+        let prompt = prompt.trim().before(MAX_PROMPT_LEN);
         let query = Query::new(prompt);
-        let mut meaning = Meaning::default();
+        let mut meaning = Embedder::default();
 
         if let Some(workspace) = &self.workspace {
             meaning.choose_model(&workspace.layout, &self.cwd);
@@ -65,12 +65,12 @@ impl Recall {
         let vector = std::thread::scope(|threads| {
             let vector = threads.spawn(|| meaning.vector_of(prompt));
             self.find_trees();
-            meaning.load_vectors(&mut self.finder.trees);
+            meaning.load_vectors(&mut self.searcher.trees);
             vector.join().ok().flatten()
         });
-        self.finder.meaning = meaning;
+        self.searcher.meaning = meaning;
         self.embed_a_few(&query);
-        let scored = self.finder.score(&query, vector.as_ref());
+        let scored = self.searcher.score(&query, vector.as_ref());
         let confident = scored.iter().copied().filter(|it| it.is_confident(&query));
         self.hits(in_order(confident, &Filters::default()), &query)
     }
@@ -78,8 +78,9 @@ impl Recall {
     /// Returns the current notes that name a file, or that replace one that does.
     pub fn naming(&mut self, file: &Path) -> Vec<Hit> {
         self.find_trees();
-        let about = About::new(&self.finder.project, file);
-        let naming = self.finder.score(&Query::default(), None).into_iter().filter_map(|it| it.about(&about));
+        let about = About::new(&self.searcher.project, file);
+        let naming =
+            self.searcher.score(&Query::default(), None).into_iter().filter_map(|it| it.about(&about));
 
         let filters = Filters { except: Some(file.to_owned()), ..Filters::default() };
         let mut found = in_order(naming, &filters);
@@ -90,11 +91,13 @@ impl Recall {
     /// Returns the other notes that already say what this one does.
     pub fn same_as(&mut self, note: &Path, description: &str) -> Vec<Hit> {
         self.find_trees();
-        self.finder.meaning.load_vectors(&mut self.finder.trees);
+        self.searcher.meaning.load_vectors(&mut self.searcher.trees);
         self.embed_a_few(&Query::new(description));
-        let Some((query, mut found)) = self.finder.alike(note, Filters::default()) else { return Vec::new() };
+        let Some((query, mut found)) = self.searcher.alike(note, Filters::default()) else {
+            return Vec::new();
+        };
         found.retain(|it| it.matched.row.status.is_current());
-        found.truncate(MOST_HITS);
+        found.truncate(MAX_HITS);
         let same: Vec<PathBuf> =
             found.iter().filter(|it| it.matched.says_the_same()).map(|it| it.path().into()).collect();
         let mut hits = self.hits(found, &query);
@@ -104,21 +107,21 @@ impl Recall {
 
     /// Embeds the passages that lack a vector. If they are many, it takes those that match the query best.
     fn embed_a_few(&mut self, query: &Query) {
-        if !self.finder.meaning.has_model() {
+        if !self.searcher.meaning.has_model() {
             return;
         }
-        let mut missing: Vec<Vec<usize>> = self.finder.trees.iter().map(rows_without_vectors).collect();
-        if missing.iter().map(Vec::len).sum::<usize>() > MOST_EMBEDDED {
-            let mut best = self.finder.score(query, None);
-            best.retain(|it| it.words.strength >= LEAST_STRENGTH && !it.row.is_list);
+        let mut missing: Vec<Vec<usize>> = self.searcher.trees.iter().map(rows_without_vectors).collect();
+        if missing.iter().map(Vec::len).sum::<usize>() > MAX_EMBEDDED {
+            let mut best = self.searcher.score(query, None);
+            best.retain(|it| it.words.strength >= MIN_STRENGTH && !it.row.is_list);
             best.sort_by(|a, b| b.score.total_cmp(&a.score));
-            best.truncate(MOST_EMBEDDED);
-            for (tree, missing) in self.finder.trees.iter().zip(&mut missing) {
+            best.truncate(MAX_EMBEDDED);
+            for (tree, missing) in self.searcher.trees.iter().zip(&mut missing) {
                 let is_best = |row: &Row| best.iter().any(|it| std::ptr::eq(it.row, row));
                 missing.retain(|&at| tree.collection.catalog.rows.get(at).is_some_and(is_best));
             }
         }
-        let Finder { trees, meaning, .. } = &mut self.finder;
+        let Searcher { trees, meaning, .. } = &mut self.searcher;
         for (tree, rows) in trees.iter_mut().zip(missing).filter(|(_, rows)| !rows.is_empty()) {
             meaning.embed_rows(tree, &rows);
             tree.save_vectors();
@@ -127,6 +130,6 @@ impl Recall {
 
     fn hits(&self, mut found: Vec<Found>, query: &Query) -> Vec<Hit> {
         found.retain(|it| !it.shown.is_list && it.shown.status < Status::Superseded);
-        self.finder.hits(&found, query, MOST_HITS, &self.cwd)
+        self.searcher.hits(&found, query, MAX_HITS, &self.cwd)
     }
 }

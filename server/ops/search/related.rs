@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::finder::Finder;
+use super::searcher::Searcher;
 use crate::search::{Filters, Found, Hit, Query, in_order, query_like};
 
-impl Finder {
+impl Searcher {
     /// Returns the notes most like this one: by meaning where vectors are loaded, and else by words.
     pub fn related(&self, path: &Path, most: usize, base: &Path) -> Vec<Hit> {
         let Some((query, mut found)) = self.alike(path, Filters::default()) else { return Vec::new() };

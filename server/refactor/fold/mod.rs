@@ -241,7 +241,7 @@ impl<'a> Planner<'a> {
 
     /// Returns as many of `pieces`, which are in order of worth, as must go for the index to reach its target.
     fn enough(&self, pieces: Vec<Piece>) -> Vec<Piece> {
-        const LONGEST_POINTER: usize = 200;
+        const MAX_POINTER_LEN: usize = 200;
         let (mut lines, mut units) = self.cost(Span::new(0, self.index.text.len()));
         let mut groups = std::collections::BTreeSet::new();
         let needed = self.oldest_first(pieces).into_iter().take_while(|piece| {
@@ -249,7 +249,7 @@ impl<'a> Planner<'a> {
             let pointers = usize::from(groups.insert(piece.group));
             let (saved_lines, saved_units) = self.cost(piece.span);
             lines = lines + pointers - saved_lines;
-            units = units + pointers * LONGEST_POINTER - saved_units;
+            units = units + pointers * MAX_POINTER_LEN - saved_units;
             is_over
         });
         needed.collect()

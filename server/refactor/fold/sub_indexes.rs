@@ -46,7 +46,7 @@ impl Planner<'_> {
 
     /// Says what the moved lines are about, so that the agent can tell when to open them.
     fn summary(&self, spans: &[Span]) -> String {
-        const MOST_CHARS: usize = 100;
+        const MAX_CHARS: usize = 100;
         let lines = spans.iter().flat_map(|span| lines_in(&self.index.text, *span));
         let lines = lines.filter(|line| !line.is_blank() && self.index.markdown.is_prose(line.start));
         let (headings, others): (Vec<_>, Vec<_>) = lines.partition(|line| line.text.starts_with('#'));
@@ -61,7 +61,7 @@ impl Planner<'_> {
         let mut used = 0;
         topics.retain(|topic| {
             used += topic.chars().count() + 2;
-            used <= MOST_CHARS
+            used <= MAX_CHARS
         });
         let size = counted(spans.iter().map(|span| self.cost(*span).0).sum(), "line");
         let list = escape::inline(&topics.join("; "));
@@ -80,9 +80,9 @@ fn opening_words(item: &str) -> Option<String> {
 
 /// A heading as a short file name, without the date or status that often follows in brackets.
 fn file_stem(title: &str) -> String {
-    const MOST_BYTES: usize = 40;
+    const MAX_BYTES: usize = 40;
     let full = slug(title.split(" (").next().filter(|head| !slug(head).is_empty()).unwrap_or(title));
-    let head = full.before(MOST_BYTES);
+    let head = full.before(MAX_BYTES);
     let whole_words = head.rsplit_once('-').map_or(head, |(whole, _)| whole);
     if head.len() < full.len() { whole_words.to_owned() } else { full }
 }

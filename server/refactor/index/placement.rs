@@ -25,7 +25,7 @@ pub(super) fn suitability(title: &str, card: &Card) -> usize {
 pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Edit {
     const PAST_WORDS: [&str; 4] = ["archive", "history", "completed", "superseded"];
     /// A longer title, such as "How this project works", has the word by chance.
-    const LONGEST_LABEL: usize = 3;
+    const MAX_LABEL_LEN: usize = 3;
     let headings = &list.markdown.headings;
     // A section is keyed by the number of headings down to its own.
     let mut sections: BTreeMap<usize, Vec<Entry>> =
@@ -53,7 +53,7 @@ pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Ed
         // A section with no entries takes a line only if it is meant for notes of this sort.
         let is_for_sort = || {
             let has_prose = heading_of(**above).is_some_and(|it| opens_with_prose(list, it.span));
-            score >= 4 && **above > 1 && words(title).count() <= LONGEST_LABEL && !has_prose
+            score >= 4 && **above > 1 && words(title).count() <= MAX_LABEL_LEN && !has_prose
         };
         let can_take_it = !entries.is_empty() || is_for_sort();
         // Counting follows every link, which a list with one section can spare.

@@ -9,9 +9,9 @@ use crate::syntax::{Slice, Span};
 use crate::workspace::{NoteId, Tree, status};
 
 /// How many characters of a summary stay.
-const LONGEST_SUMMARY: usize = 120;
+const MAX_SUMMARY_LEN: usize = 120;
 /// Fewer than this many bytes would not tell the agent when to open the note.
-const SHORTEST_SUMMARY: usize = 40;
+const MIN_SUMMARY_LEN: usize = 40;
 
 pub struct Shortening {
     note: NoteId,
@@ -56,9 +56,9 @@ impl Shortening {
 
 /// Returns the first sentences that fit, or else the first words with a mark that there are more.
 fn opening(summary: &str) -> Option<String> {
-    let (limit, _) = summary.char_indices().nth(LONGEST_SUMMARY)?;
+    let (limit, _) = summary.char_indices().nth(MAX_SUMMARY_LEN)?;
     let ends = summary.before(limit).char_indices().rev().map(|(at, _)| at);
-    let mut ends = ends.filter(|&at| at >= SHORTEST_SUMMARY && is_closed(summary.before(at)));
+    let mut ends = ends.filter(|&at| at >= MIN_SUMMARY_LEN && is_closed(summary.before(at)));
     let ends_sentence = |&at: &usize| {
         let is_abbreviation = ["e.g", "i.e", " vs", "incl"].iter().any(|it| summary.before(at).ends_with(it));
         !is_abbreviation && [". ", "; ", "。"].iter().any(|mark| summary.after(at).starts_with(mark))

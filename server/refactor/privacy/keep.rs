@@ -14,7 +14,7 @@ use crate::syntax::words::words;
 use crate::syntax::{Slice, Span};
 
 /// Finds the places in an earlier version that may need marks.
-type Finder<'a> = &'a dyn Fn(&Note) -> Vec<Span>;
+type FindSpans<'a> = &'a dyn Fn(&Note) -> Vec<Span>;
 
 fn read(text: &str) -> Note {
     Note::of_text(text, &Scanner::default())
@@ -55,7 +55,7 @@ pub fn keep_marks(now: &str, earlier: &str) -> Option<String> {
         let is_public_today = line.span().covers(span) && public_lines.contains(line.text);
         !is_public_today && !overlaps_private(note, span)
     };
-    let finders: [Finder; 3] = [
+    let finders: [FindSpans; 3] = [
         &|note| blocks.iter().flat_map(|block| occurrences(&note.text, block)).collect(),
         &|note| pieces.iter().flat_map(|piece| occurrences(&note.text, piece)).collect(),
         &|note| lines_like(note, &private_lines),

@@ -13,14 +13,14 @@ pub struct Block {
 }
 
 /// How far down a block that should have been first is looked for.
-const MOST_LINES_BEFORE: usize = 10;
+const MAX_LINES_BEFORE: usize = 10;
 
 pub fn find(text: &str) -> Option<Block> {
     if let Some(block) = block_below_comments(text) {
         return Some(block);
     }
     let opening =
-        lines(text).take(MOST_LINES_BEFORE + 1).take_while(|line| !is_code_fence(line)).find(is_fence)?;
+        lines(text).take(MAX_LINES_BEFORE + 1).take_while(|line| !is_code_fence(line)).find(is_fence)?;
     let before = Span::new(content_start(text), opening.start);
     if before.is_empty() {
         return block_at(text, opening);

@@ -5,27 +5,27 @@ use std::collections::HashSet;
 
 use crate::syntax::text::lines;
 
-const MOST_BYTES: usize = 64 * 1024;
-const MOST_LEVELS: usize = 64;
-const MOST_ALIASES: usize = 100;
+const MAX_BYTES: usize = 64 * 1024;
+const MAX_LEVELS: usize = 64;
+const MAX_ALIASES: usize = 100;
 
 /// The limit that a block of front matter is past.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum LimitError {
     #[error("its front matter is over 64 KiB")]
     Bytes,
-    #[error("its front matter is over {MOST_LEVELS} levels deep")]
+    #[error("its front matter is over {MAX_LEVELS} levels deep")]
     Levels,
-    #[error("its front matter has over {MOST_ALIASES} aliases")]
+    #[error("its front matter has over {MAX_ALIASES} aliases")]
     Aliases,
 }
 
 pub fn check(yaml: &str) -> Result<(), LimitError> {
-    if yaml.len() > MOST_BYTES {
+    if yaml.len() > MAX_BYTES {
         Err(LimitError::Bytes)
-    } else if depth(yaml) > MOST_LEVELS {
+    } else if depth(yaml) > MAX_LEVELS {
         Err(LimitError::Levels)
-    } else if count_aliases(yaml) > MOST_ALIASES {
+    } else if count_aliases(yaml) > MAX_ALIASES {
         Err(LimitError::Aliases)
     } else {
         Ok(())

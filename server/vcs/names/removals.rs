@@ -16,7 +16,7 @@ use crate::progress::Progress;
 use crate::syntax::code::{SOURCE_ENDINGS, declared_name, is_compound};
 use crate::vcs::program::{GitCommand, HISTORY_TIMEOUT, Subcommand, git};
 
-const MOST_COMMITS: usize = 5_000;
+const MAX_COMMITS: usize = 5_000;
 const COMMITS_PER_PROCESS: usize = 50;
 /// Git stops at a commit whose files are absent. In a partial clone that is nearly every one.
 const TRIES_PER_BATCH: usize = 3;
@@ -60,7 +60,7 @@ impl History {
             (history.origin == origin).then_some((history, last + 1))
         };
         let (mut history, start) = cache.read().and_then(resume).unwrap_or_else(|| {
-            (Self { origin: origin.clone(), ..Self::default() }, line.len().saturating_sub(MOST_COMMITS))
+            (Self { origin: origin.clone(), ..Self::default() }, line.len().saturating_sub(MAX_COMMITS))
         });
         let unread = line.get(start..).unwrap_or_default();
         if !unread.is_empty() {

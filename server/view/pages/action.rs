@@ -10,12 +10,12 @@ use crate::ops::browse::proposal::Proposal;
 use crate::ops::{self, Written};
 use crate::view::app::Outcome;
 use crate::view::diff::Diff;
-use crate::view::page::{Failure, Frame, Reply, Request, html, not_found};
+use crate::view::page::{Frame, PageError, Reply, Request, html, not_found};
 use crate::view::urls;
 use crate::write::diff::FileDiff;
 
 /// The diffs of further files are left out, and the files only named.
-const MOST_DIFFS: usize = 40;
+const MAX_DIFFS: usize = 40;
 
 #[derive(Template)]
 #[template(path = "preview.html")]
@@ -74,16 +74,16 @@ fn back(request: &Request) -> (String, &'static str) {
     }
 }
 
-fn refusal(request: &Request, error: &ops::Error) -> Failure {
+fn refusal(request: &Request, error: &ops::Error) -> PageError {
     let onward = match error {
         ops::Error::NotAsShown => {
             (urls::with_query("/change", action_fields(request)), "See the change as it would be now")
         }
         _ => back(request),
     };
-    Failure {
+    PageError {
         onward,
-        ..Failure::new(StatusCode::CONFLICT, "Nothing was written", PublicText::from_outside(error))
+        ..PageError::new(StatusCode::CONFLICT, "Nothing was written", PublicText::from_outside(error))
     }
 }
 
@@ -117,7 +117,7 @@ pub fn undo(request: &Request) -> Reply {
 }
 
 fn finish(request: &Request, outcome: Outcome) -> Reply {
-    request.app.memory.take_in(&outcome.written);
+    request.app.memory.reload(&outcome.written);
     Ok(Redirect::to(&format!("/done?n={}", request.app.keep(outcome))).into_response())
 }
 

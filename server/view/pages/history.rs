@@ -23,7 +23,7 @@ struct HistoryPage {
 pub fn show(request: &Request) -> Reply {
     let skip = request.skipped(CHANGES_PER_PAGE);
     let (path, title, listing) =
-        request.app.memory.ask_slowly(|scope| of_note(scope, &request.note(), skip, CHANGES_PER_PAGE))?;
+        request.app.memory.with_copy(|scope| of_note(scope, &request.note(), skip, CHANGES_PER_PAGE))?;
     let paging = request.paging(listing.older > 0);
     html(&HistoryPage { frame: request.frame(""), path, title, listing, paging })
 }

@@ -10,8 +10,8 @@ use crate::view::page::{Frame, Paging, Reply, Request, html};
 use crate::view::urls;
 
 const LINES_PER_PAGE: usize = 400;
-const LONGEST_LINE: usize = 2_000;
-const MOST_FILES: usize = 8;
+const MAX_LINE_LEN: usize = 2_000;
+const MAX_FILES: usize = 8;
 
 #[derive(Template)]
 #[template(path = "loads.html")]
@@ -50,7 +50,7 @@ pub fn show(request: &Request) -> Reply {
         .map_or(0..0, |cut| cut.line..cut.line + cut.lost_lines);
     let line = |(text, number): (&str, usize)| Line {
         number,
-        text: with_invisibles_shown(&shorten(text, LONGEST_LINE)),
+        text: with_invisibles_shown(&shorten(text, MAX_LINE_LEN)),
         is_lost: lost.contains(&number),
         is_first_lost: number == lost.start,
     };

@@ -10,8 +10,8 @@ use crate::view::markdown::{Markup, Renderer};
 use crate::view::page::{Frame, Reply, Request, html};
 use crate::view::urls;
 
-const MOST_DRAWN: usize = 6;
-const MOST_BACKLINKS: usize = 30;
+const MAX_DRAWN: usize = 6;
+const MAX_BACKLINKS: usize = 30;
 const ROW_HEIGHT: usize = 28;
 
 #[derive(Template)]
@@ -98,13 +98,13 @@ impl Finding<'_> {
 impl<'a> Picture<'a> {
     fn of(note: &'a NoteDetails) -> Self {
         let y_of = |row: usize| row * ROW_HEIGHT + ROW_HEIGHT / 2;
-        let own_row = note.linked_from.len().min(MOST_DRAWN);
+        let own_row = note.linked_from.len().min(MAX_DRAWN);
         let incoming = note.linked_from.iter().zip(0..own_row).map(|(note, row)| Node {
             note,
             y: y_of(row),
             is_incoming: true,
         });
-        let outgoing = note.links_to.iter().take(MOST_DRAWN).zip(own_row + 1..);
+        let outgoing = note.links_to.iter().take(MAX_DRAWN).zip(own_row + 1..);
         let nodes: Vec<Node> = incoming
             .chain(outgoing.map(|(note, row)| Node { note, y: y_of(row), is_incoming: false }))
             .collect();

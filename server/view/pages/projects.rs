@@ -4,7 +4,7 @@ use askama::Template;
 
 use crate::note::counted;
 use crate::ops::browse::projects::{Overview, Row};
-use crate::view::page::{Failure, Frame, Paging, Reply, Request, html};
+use crate::view::page::{Frame, PageError, Paging, Reply, Request, html};
 use crate::view::urls;
 
 const ROWS_PER_PAGE: usize = 30;
@@ -23,7 +23,7 @@ pub fn show(request: &Request) -> Reply {
     let (app, skipped) = (&request.app, request.skipped(ROWS_PER_PAGE));
     let environment = app.memory.environment().clone();
     let (overview, _) = app.projects.get(app.memory.version(), move || Overview::read(&environment));
-    let overview = overview.transpose().map_err(Failure::of_reading)?;
+    let overview = overview.transpose().map_err(PageError::of_reading)?;
     let mut all = overview.iter().flat_map(|overview| &overview.rows).skip(skipped);
     let rows = all.by_ref().take(ROWS_PER_PAGE).collect();
     let paging = request.paging(all.next().is_some());

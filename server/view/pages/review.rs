@@ -6,15 +6,15 @@ use askama::Template;
 
 use crate::note::{PublicText, counted};
 use crate::ops::browse::note_details::opening;
-use crate::ops::review::{Action, Item, ItemKind, Way, Worklist};
+use crate::ops::review::{Action, Choice, Item, ItemKind, Worklist};
 use crate::view::app::App;
 use crate::view::latest::Value;
 use crate::view::markdown::{self, Markup};
-use crate::view::page::{Failure, Frame, Paging, Reply, Request, html};
+use crate::view::page::{Frame, PageError, Paging, Reply, Request, html};
 use crate::view::urls;
 
 const ITEMS_PER_PAGE: usize = 10;
-const MOST_NOTES: usize = 8;
+const MAX_NOTES: usize = 8;
 
 #[derive(Template)]
 #[template(path = "review.html")]
@@ -39,7 +39,7 @@ pub fn latest(app: &App) -> (Option<Value<Worklist>>, bool) {
 
 pub fn show(request: &Request) -> Reply {
     let (worklist, is_working) = latest(&request.app);
-    let worklist: Option<Arc<Worklist>> = worklist.transpose().map_err(Failure::of_reading)?;
+    let worklist: Option<Arc<Worklist>> = worklist.transpose().map_err(PageError::of_reading)?;
     let all = worklist.iter().flat_map(|worklist| &worklist.items);
     let mut kinds = std::collections::BTreeMap::new();
     all.clone().for_each(|item| *kinds.entry(item.kind).or_default() += 1);
@@ -78,7 +78,7 @@ fn kind_title(kind: &ItemKind) -> &'static str {
     }
 }
 
-fn way_address(item: &Item, way: &Way, position: &usize) -> String {
+fn way_address(item: &Item, way: &Choice, position: &usize) -> String {
     match &way.action {
         Action::Edit { file, .. } => {
             let path: Option<&PublicText> =

@@ -15,7 +15,7 @@ use crate::syntax::text::{content_start, line_at, line_ending, lines};
 use crate::syntax::{Slice, Span};
 
 /// Keys and list positions, from the top of the file down.
-pub type Place<'a> = &'a [&'a str];
+pub type KeyPath<'a> = &'a [&'a str];
 
 pub struct Json {
     /// The byte order mark, if the file has one.
@@ -41,12 +41,12 @@ impl Json {
         format!("{}{}", self.mark, self.text)
     }
 
-    pub fn get(&self, place: Place) -> Option<Value> {
+    pub fn get(&self, place: KeyPath) -> Option<Value> {
         Some(find(&parse(&self.text).ok()?.value?, place)?.1.clone().into())
     }
 
     /// Whether the object or list at `place` holds nothing, not even a comment.
-    pub fn is_empty(&self, place: Place) -> bool {
+    pub fn is_empty(&self, place: KeyPath) -> bool {
         let is_empty = || {
             let root = parse(&self.text).ok()?.value?;
             let whole = if place.is_empty() {
@@ -67,13 +67,13 @@ impl Json {
     }
 
     /// Puts `item` last in the object or list at `place`, laid out as its neighbours are.
-    pub fn append(&mut self, place: Place, item: &str) {
+    pub fn append(&mut self, place: KeyPath, item: &str) {
         let edits = appending(&self.text, place, item).unwrap_or_default();
         self.text = apply_edits(&self.text, &edits);
     }
 
     /// Undoes `append`. An item with a comment inside it stays, as those are someone's words.
-    pub fn remove(&mut self, place: Place) {
+    pub fn remove(&mut self, place: KeyPath) {
         let edits = removing(&self.text, place).unwrap_or_default();
         self.text = apply_edits(&self.text, &edits);
     }
@@ -101,7 +101,7 @@ fn span(range: Range) -> Span {
 }
 
 /// Returns the value at `place`, with the span of it and its key. Of two equal keys the last counts.
-fn find<'n, 'a>(root: &'n Node<'a>, place: Place) -> Option<(Span, &'n Node<'a>)> {
+fn find<'n, 'a>(root: &'n Node<'a>, place: KeyPath) -> Option<(Span, &'n Node<'a>)> {
     place.iter().try_fold((span(root.range()), root), |(_, node), step| match node {
         Node::Object(object) => {
             let property = object.properties.iter().rfind(|it| it.name.as_str() == *step)?;
@@ -121,7 +121,7 @@ fn indent_at(text: &str, offset: usize) -> &str {
     line.before(line.len() - line.trim_start().len())
 }
 
-fn appending(text: &str, place: Place, item: &str) -> Option<Vec<Edit>> {
+fn appending(text: &str, place: KeyPath, item: &str) -> Option<Vec<Edit>> {
     let parsed = parse(text).ok()?;
     let (with_key, node) = find(parsed.value.as_ref()?, place)?;
     let last_item = match node {
@@ -155,7 +155,7 @@ fn appending(text: &str, place: Place, item: &str) -> Option<Vec<Edit>> {
     })
 }
 
-fn removing(text: &str, place: Place) -> Option<Vec<Edit>> {
+fn removing(text: &str, place: KeyPath) -> Option<Vec<Edit>> {
     let parsed = parse(text).ok()?;
     let (item, _) = find(parsed.value.as_ref()?, place)?;
     let tokens = parsed.tokens?;

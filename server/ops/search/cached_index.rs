@@ -14,7 +14,7 @@ use crate::syntax::paths::{parent_of, with_forward_slashes};
 use crate::vcs;
 use crate::workspace::{Layout, ListedTree, Tree};
 
-pub(super) struct Stored {
+pub(super) struct CachedIndex {
     pub collection: Collection,
     layout: Arc<Layout>,
     /// That of the tree that was catalogued, if it was read. No note is kept, so a server holds no old text.
@@ -24,7 +24,7 @@ pub(super) struct Stored {
     pub is_rebuilt: bool,
 }
 
-impl Stored {
+impl CachedIndex {
     /// Takes the catalog from the cache if no file has changed, and else reads the tree.
     pub fn of_listed(layout: &Arc<Layout>, listed: ListedTree, progress: &dyn Progress) -> Self {
         let mut stored = Self::empty(layout, &listed.root);
@@ -123,8 +123,8 @@ impl Stored {
             .write_with_bytes(&self.collection.vectors, &self.collection.vectors.values);
     }
 
-    /// Gives each undated note the day on which its file changed, if git can tell within `most_time`.
-    pub fn add_dates(&mut self, most_time: Duration) {
+    /// Gives each undated note the day on which its file changed, if git can tell within `timeout`.
+    pub fn add_dates(&mut self, timeout: Duration) {
         let Collection { root, files, catalog, .. } = &mut self.collection;
         let needs_date = |row: &Row| row.is_undated && row.date.is_none();
         let wanting = catalog.rows.iter().filter(|row| needs_date(row));
@@ -132,7 +132,7 @@ impl Stored {
         if paths.is_empty() {
             return;
         }
-        let days = vcs::days_changed(&self.layout.disk, root, &paths, most_time);
+        let days = vcs::days_changed(&self.layout.disk, root, &paths, timeout);
         for row in catalog.rows.iter_mut().filter(|row| needs_date(row)) {
             row.date = files.get(row.file).and_then(|path| days.get(path)).copied();
         }

@@ -8,21 +8,21 @@ use crate::syntax::words::is_cjk;
 use crate::syntax::{Slice, Span};
 
 /// More of a note finds no more answers, and takes longer to index.
-const MOST_BYTES: usize = 600;
+const MAX_BYTES: usize = 600;
 /// With fewer bytes of sentences, a note's meaning lies in its other lines.
-const FEWEST_BYTES: usize = 150;
+const MIN_BYTES: usize = 150;
 /// Sentences say more than a name, which is mostly terms that the words match already.
 const SENTENCES_WEIGHT: f32 = 2.0;
 
 /// A hash of a gist's texts.
 pub type GistId = u64;
 
-pub struct Gist {
+pub struct EmbeddingText {
     /// Each text with its weight.
     pub texts: Vec<(String, f32)>,
 }
 
-impl Gist {
+impl EmbeddingText {
     /// Takes what the note is called and how it is described, then the start of its body. An entry has only its text.
     pub(super) fn of(note: &Note, mask: &Mask, entry: Option<Span>) -> Self {
         let mut texts = Vec::new();
@@ -32,7 +32,7 @@ impl Gist {
         }
         // Much is left out, so more is read than is kept.
         let start =
-            note.span_of(note.slice(entry.unwrap_or(note.span_of(note.body()))).before(16 * MOST_BYTES));
+            note.span_of(note.slice(entry.unwrap_or(note.span_of(note.body()))).before(16 * MAX_BYTES));
         texts.push(match sentences(note, mask, start) {
             Some(text) => (opening(&text), SENTENCES_WEIGHT),
             None => (opening(&public_text(note, mask, start)), 1.0),
@@ -60,26 +60,26 @@ fn sentences(note: &Note, mask: &Mask, span: Span) -> Option<String> {
             text += &words;
             text.push(' ');
         }
-        if text.len() > MOST_BYTES {
+        if text.len() > MAX_BYTES {
             break;
         }
     }
-    (text.len() >= FEWEST_BYTES).then_some(text)
+    (text.len() >= MIN_BYTES).then_some(text)
 }
 
 /// Returns the line without a short bold label at its start, such as "**Why:**".
 fn after_label(line: &str) -> &str {
-    const LONGEST_LABEL: usize = 25;
+    const MAX_LABEL_LEN: usize = 25;
     let bold = line.trim_start_matches([' ', '-', '>']).strip_prefix("**").and_then(|it| it.split_once("**"));
-    bold.filter(|(label, _)| label.len() <= LONGEST_LABEL)
+    bold.filter(|(label, _)| label.len() <= MAX_LABEL_LEN)
         .map_or(line, |(_, rest)| rest.trim_start_matches(':'))
 }
 
 fn is_running_text(line: &str) -> bool {
-    const FEWEST_WORDS: usize = 5;
+    const MIN_WORDS: usize = 5;
     let is_plain =
         |word: &&str| word.len() > 1 && word.trim_end_matches([',', '.']).chars().all(char::is_alphabetic);
-    line.split_whitespace().filter(is_plain).count() + line.matches(is_cjk).count() / 2 >= FEWEST_WORDS
+    line.split_whitespace().filter(is_plain).count() + line.matches(is_cjk).count() / 2 >= MIN_WORDS
 }
 
 /// Leaves out hidden text and Markdown's marks.
@@ -91,7 +91,7 @@ fn public_text(note: &Note, mask: &Mask, span: Span) -> String {
 /// Returns the first words, on one line.
 fn opening(text: &str) -> String {
     let line = one_line(text);
-    let most = line.before(MOST_BYTES);
+    let most = line.before(MAX_BYTES);
     most.before(most.rfind(' ').filter(|_| most.len() < line.len()).unwrap_or(most.len())).to_owned()
 }
 
@@ -102,7 +102,7 @@ mod tests {
 
     fn body_of(text: &str) -> String {
         let note = sample("a.md", text);
-        Gist::of(&note, &Mask::withholding(&note, Vec::new()), None).texts.pop().unwrap().0
+        EmbeddingText::of(&note, &Mask::withholding(&note, Vec::new()), None).texts.pop().unwrap().0
     }
 
     #[test]

@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use super::stored::Stored;
+use super::cached_index::CachedIndex;
 use crate::model::{Model, ModelError, ModelFiles};
 use crate::progress::Progress;
-use crate::search::{Gist, Vector};
+use crate::search::{EmbeddingText, Vector};
 use crate::workspace::Layout;
 
 /// How many passages are embedded between two looks at the clock.
@@ -16,12 +16,12 @@ const BATCH: usize = 16;
 const TIME_BETWEEN_SAVES: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
-pub(super) struct Meaning {
+pub(super) struct Embedder {
     files: Option<ModelFiles>,
     model: OnceLock<Result<Model, ModelError>>,
 }
 
-impl Meaning {
+impl Embedder {
     /// Finds the model that the settings of `folder` name. It may have been fetched or removed since the last call.
     pub fn choose_model(&mut self, layout: &Layout, folder: &Path) {
         let settings = layout.settings_at(folder);
@@ -50,14 +50,19 @@ impl Meaning {
         Some(Vector::mean_of(&[model.embed_query(text).ok()?]))
     }
 
-    pub fn load_vectors(&self, trees: &mut [Stored]) {
+    pub fn load_vectors(&self, trees: &mut [CachedIndex]) {
         if let Some(files) = &self.files {
             trees.iter_mut().for_each(|tree| tree.load_vectors(files.id()));
         }
     }
 
     /// Embeds passages for about `budget`. Returns true if none is left that could be.
-    pub fn embed_missing(&self, trees: &mut [Stored], budget: Duration, progress: &dyn Progress) -> bool {
+    pub fn embed_missing(
+        &self,
+        trees: &mut [CachedIndex],
+        budget: Duration,
+        progress: &dyn Progress,
+    ) -> bool {
         if !self.has_model() {
             return true;
         }
@@ -84,7 +89,7 @@ impl Meaning {
     }
 
     /// Returns `None` if the model fails.
-    pub fn embed_rows(&self, tree: &mut Stored, rows: &[usize]) -> Option<()> {
+    pub fn embed_rows(&self, tree: &mut CachedIndex, rows: &[usize]) -> Option<()> {
         let model = self.model()?;
         if tree.collection.vectors.floor.is_none() {
             tree.collection.vectors.floor = Some(model.floor().ok()?);
@@ -92,7 +97,9 @@ impl Meaning {
         let rows = rows.iter().filter_map(|&at| tree.collection.catalog.rows.get(at));
         let mut gists: Vec<_> =
             rows.filter_map(|row| Some((row.gist, row.read_gist(&*tree.note(row.file)?)?))).collect();
-        gists.iter_mut().for_each(|(_, Gist { texts })| texts.retain(|(text, _)| model.can_read(text)));
+        gists
+            .iter_mut()
+            .for_each(|(_, EmbeddingText { texts })| texts.retain(|(text, _)| model.can_read(text)));
         let texts: Vec<&str> =
             gists.iter().flat_map(|(_, gist)| &gist.texts).map(|(text, _)| text.as_str()).collect();
         let mut vectors = model.embed_passages(&texts).ok()?.into_iter();
@@ -110,7 +117,7 @@ impl Meaning {
 }
 
 /// Returns the positions of the rows that lack a vector: those of current notes first, and of these the newest.
-pub(super) fn rows_without_vectors(tree: &Stored) -> Vec<usize> {
+pub(super) fn rows_without_vectors(tree: &CachedIndex) -> Vec<usize> {
     let (rows, vectors) = (&tree.collection.catalog.rows, &tree.collection.vectors);
     let mut missing: Vec<_> = rows.iter().zip(0..).filter(|(row, _)| !vectors.has(row.gist)).collect();
     missing.sort_by_key(|(row, _)| (row.status, std::cmp::Reverse(row.date)));

@@ -7,7 +7,7 @@ use tower_lsp_server::jsonrpc;
 use tower_lsp_server::ls_types::MessageType;
 
 use super::connection::Server;
-use super::error::Failure;
+use super::error::LspError;
 use super::session::{Outgoing, Session};
 use crate::change::FileOutcome;
 use crate::engine::Scope;
@@ -23,10 +23,10 @@ struct SessionPlanner<'a, F> {
     place: Option<PathBuf>,
 }
 
-impl<F: Fn(&Session) -> Result<Planned, Failure>> Planner for SessionPlanner<'_, F> {
-    type Error = Failure;
+impl<F: Fn(&Session) -> Result<Planned, LspError>> Planner for SessionPlanner<'_, F> {
+    type Error = LspError;
 
-    fn plan(&mut self) -> Result<Planned, Failure> {
+    fn plan(&mut self) -> Result<Planned, LspError> {
         let planned = self
             .session
             .plan_on_current_files(&self.plan, |planned| planned.iter().map(|it| &it.change).collect())?;
@@ -42,7 +42,7 @@ impl<F: Fn(&Session) -> Result<Planned, Failure>> Planner for SessionPlanner<'_,
 impl Server {
     pub async fn carry_out(
         &self,
-        plan: impl Fn(&Session) -> Result<Planned, Failure>,
+        plan: impl Fn(&Session) -> Result<Planned, LspError>,
     ) -> jsonrpc::Result<Option<Value>> {
         let commit = |session: &mut Session| {
             let edits_by = if session.abilities.applies_edits { EditsBy::Editor } else { EditsBy::Memls };
@@ -63,7 +63,7 @@ impl Server {
                     matches!(for_editor.files.as_slice(), [only] if only.outcome == FileOutcome::Stays);
                 let has_kept_copy = pending.abandon(is_one_edit && answer.is_ok());
                 let kept = "; the files that were to receive text have kept a copy of it";
-                return Err(Failure::NotApplied(if has_kept_copy { kept } else { "" }).into());
+                return Err(LspError::NotApplied(if has_kept_copy { kept } else { "" }).into());
             }
         }
         let (planned, _) = pending.finish();
@@ -73,7 +73,10 @@ impl Server {
 
 impl Session {
     /// Returns a complete change for the editor to apply when it chooses, of which memls writes nothing.
-    pub fn plan_now(&mut self, plan: impl Fn(&Self) -> Result<Planned, Failure>) -> Result<Planned, Failure> {
+    pub fn plan_now(
+        &mut self,
+        plan: impl Fn(&Self) -> Result<Planned, LspError>,
+    ) -> Result<Planned, LspError> {
         write::preview(&mut SessionPlanner { session: self, plan, place: None })
     }
 

@@ -18,21 +18,21 @@ pub enum Presence {
 }
 
 #[derive(Debug, Default)]
-pub struct Whereabouts {
+pub struct ProjectLocation {
     pub path: Option<PathBuf>,
     pub presence: Presence,
 }
 
 /// Judges the paths that a host has on record for one store.
-pub(super) fn of_recorded(disk: &Disk, mut paths: Vec<PathBuf>) -> Whereabouts {
+pub(super) fn of_recorded(disk: &Disk, mut paths: Vec<PathBuf>) -> ProjectLocation {
     if let Some(found) = paths.iter().find(|path| path.is_absolute() && disk.is_folder(path)) {
-        return Whereabouts { path: Some(found.clone()), presence: Presence::Found };
+        return ProjectLocation { path: Some(found.clone()), presence: Presence::Found };
     }
     let is_gone = |path: &PathBuf| {
         path.is_absolute() && disk.is_missing(path) && shows_all_it_has(disk, parent_of(path))
     };
     let are_gone = !paths.is_empty() && paths.iter().all(is_gone);
-    Whereabouts { path: paths.pop(), presence: if are_gone { Presence::Gone } else { Presence::Unknown } }
+    ProjectLocation { path: paths.pop(), presence: if are_gone { Presence::Gone } else { Presence::Unknown } }
 }
 
 /// Whether a name that `folder` lacks is really gone. The mount point of a disk that is not attached is empty or absent.
@@ -41,8 +41,8 @@ fn shows_all_it_has(disk: &Disk, folder: &Path) -> bool {
 }
 
 /// Walks down from the top of the disk through every folder whose name fits the next part of Claude Code's slug.
-pub(super) fn of_slug(disk: &Disk, whole: &str) -> Whereabouts {
-    let Some(top) = top_of(whole) else { return Whereabouts::default() };
+pub(super) fn of_slug(disk: &Disk, whole: &str) -> ProjectLocation {
+    let Some(top) = top_of(whole) else { return ProjectLocation::default() };
     let mut pending = vec![top];
     // Each folder where the walk could go no further, with the part of the slug that was left.
     let mut ends: Vec<(PathBuf, &str)> = Vec::new();
@@ -53,7 +53,7 @@ pub(super) fn of_slug(disk: &Disk, whole: &str) -> Whereabouts {
             let Some(after) = rest.strip_prefix(&slug(&name.to_string_lossy())) else { continue };
             let path = folder.join(name);
             if after.is_empty() && disk.is_folder(&path) {
-                return Whereabouts { path: Some(path), presence: Presence::Found };
+                return ProjectLocation { path: Some(path), presence: Presence::Found };
             }
             // A link that leads nowhere is followed too, so that it leaves the outcome in doubt.
             if !kind.is_file() && (after.is_empty() || after.starts_with('-')) {
@@ -65,14 +65,14 @@ pub(super) fn of_slug(disk: &Disk, whole: &str) -> Whereabouts {
         }
     }
     if !pending.is_empty() || !ends.iter().all(|(folder, _)| shows_all_it_has(disk, folder)) {
-        return Whereabouts::default();
+        return ProjectLocation::default();
     }
     // A hyphen may stand for a slash or any other mark, so only a rest with none names the folder.
     match ends.as_slice() {
         [(folder, rest)] if !rest.contains('-') => {
-            Whereabouts { path: Some(folder.join(rest)), presence: Presence::Gone }
+            ProjectLocation { path: Some(folder.join(rest)), presence: Presence::Gone }
         }
-        _ => Whereabouts::default(),
+        _ => ProjectLocation::default(),
     }
 }
 

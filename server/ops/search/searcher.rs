@@ -1,4 +1,4 @@
-//! Answers questions over several trees. A server keeps one `Finder`; a command or a hook makes one and drops it.
+//! Answers questions over several trees. A server keeps one `Searcher`; a command or a hook makes one and drops it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,17 +6,17 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::meaning::Meaning;
-use super::stored::Stored;
+use super::cached_index::CachedIndex;
+use super::embedder::Embedder;
 use crate::engine::Scope;
 use crate::note::Note;
 use crate::progress::Progress;
 use crate::search::{About, Collection, Filters, Found, Hit, Query, Scored, Vector, in_order, score_all};
-use crate::vcs::{KnownFiles, Patience};
+use crate::vcs::{KnownFiles, WaitPolicy};
 use crate::workspace::{Layout, ListedTree, Tree};
 
 /// How long git may take to date a tree's notes.
-const TIME_FOR_DATES: Duration = Duration::from_secs(10);
+const DATES_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Question {
@@ -33,15 +33,15 @@ pub struct Question {
 }
 
 #[derive(Default)]
-pub struct Finder {
-    pub(super) trees: Vec<Stored>,
-    pub(super) meaning: Meaning,
+pub struct Searcher {
+    pub(super) trees: Vec<CachedIndex>,
+    pub(super) meaning: Embedder,
     pub(super) project: PathBuf,
     /// Takes the place of the workspace's own, for a caller that waits for git more or less than that does.
     git_files: Option<KnownFiles>,
 }
 
-impl Finder {
+impl Searcher {
     /// Takes in the trees of the scope. A tree that has not changed costs next to nothing.
     pub fn refresh(&mut self, scope: &Scope) {
         self.refresh_with_listed(scope, Vec::new(), &());
@@ -66,27 +66,28 @@ impl Finder {
         let mut earlier = std::mem::take(&mut self.trees);
         for tree in scope.workspace.note_trees().filter(|tree| !is_listed(tree) && is_asked_for(tree)) {
             let known = earlier.iter().position(|it| it.collection.root == tree.root);
-            self.trees.push(Stored::of_tree(tree, known.map(|at| earlier.swap_remove(at))));
+            self.trees.push(CachedIndex::of_tree(tree, known.map(|at| earlier.swap_remove(at))));
         }
-        self.trees.par_extend(listed.into_par_iter().map(|tree| Stored::of_listed(layout, tree, progress)));
+        self.trees
+            .par_extend(listed.into_par_iter().map(|tree| CachedIndex::of_listed(layout, tree, progress)));
         self.trees.sort_by(|a, b| a.collection.root.cmp(&b.collection.root));
     }
 
-    /// Has the next search read HEAD afresh, and wait up to `most_time` to learn which paths have gone.
-    pub fn wait_for_git(&mut self, layout: &Layout, most_time: Duration) {
+    /// Has the next search read HEAD afresh, and wait up to `timeout` to learn which paths have gone.
+    pub fn wait_for_git(&mut self, layout: &Layout, timeout: Duration) {
         self.git_files =
-            Some(KnownFiles::new(layout.environment.cache_folder.clone(), Patience::Brief(most_time)));
+            Some(KnownFiles::new(layout.environment.cache_folder.clone(), WaitPolicy::Timeout(timeout)));
     }
 
     /// Dates the undated notes. It may ask git, so `refresh` leaves it for later.
     fn add_dates(&mut self) {
-        self.trees.par_iter_mut().for_each(|tree| tree.add_dates(TIME_FOR_DATES));
+        self.trees.par_iter_mut().for_each(|tree| tree.add_dates(DATES_TIMEOUT));
     }
 
     /// Completes the catalogs, and writes them to the cache.
     pub fn complete(&mut self) {
         self.add_dates();
-        self.trees.par_iter_mut().for_each(Stored::save_catalog);
+        self.trees.par_iter_mut().for_each(CachedIndex::save_catalog);
     }
 
     /// Embeds what has no vector yet, for about `budget`. Returns true if nothing is left, or there is no model.

@@ -18,12 +18,12 @@ use crate::host::{Environment, Event};
 /// A session that has been told nothing for this long is taken to be over.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
-pub struct Told {
+pub struct SessionMarks {
     /// The first of them that can be written is used. It is `None` for an event that names no session.
     folders: Option<Vec<PathBuf>>,
 }
 
-impl Told {
+impl SessionMarks {
     /// What holds for the whole session.
     pub fn in_session(environment: &Environment, event: &Event) -> Self {
         Self::named(environment, event, &hashed(&event.session))
