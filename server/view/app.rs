@@ -19,6 +19,8 @@ use crate::ops::review::Worklist;
 const MAX_OUTCOMES: usize = 50;
 
 pub struct App {
+    /// The guard's random path. Every link and redirect must start with it, and a request comes without it.
+    pub root: String,
     pub memory: Arc<LiveMemory>,
     pub search: Arc<LiveSearch>,
     pub timeline: Mutex<Timeline>,
@@ -37,9 +39,10 @@ pub struct Outcome {
 }
 
 impl App {
-    pub fn new(memory: LiveMemory) -> Self {
+    pub fn new(memory: LiveMemory, root: String) -> Self {
         let (memory, finished) = (Arc::new(memory), watch::Sender::new(()));
         Self {
+            root,
             search: Arc::new(LiveSearch::start(memory.clone())),
             memory,
             timeline: Mutex::new(Timeline::starting_now()),

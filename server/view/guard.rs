@@ -1,5 +1,8 @@
 //! Lets only the owner in. Other users of the machine lack the key, and other web sites fail the checks on `Host` and
 //! `Origin`.
+//!
+//! A browser sends a cookie to every port of a host, but only below the cookie's path. So the site lies below a
+//! random path, which no other server learns. A request needs both that path and the cookie.
 
 use std::fmt::{self, Display};
 use std::sync::Arc;
@@ -20,11 +23,12 @@ const HEADERS: [(&str, &str); 6] = [
     ("content-security-policy", POLICY),
     ("x-content-type-options", "nosniff"),
     ("cache-control", "no-store"),
-    // With `no-referrer`, a browser would not say where a form comes from.
+    // This keeps the random path from other ports. With `no-referrer`, a browser would not say where a form comes from.
     ("referrer-policy", "same-origin"),
     ("cross-origin-resource-policy", "same-origin"),
     ("cross-origin-opener-policy", "same-origin"),
 ];
+const COOKIE_NAME: &str = "memls";
 const NO_KEY: &str = "This page is private. Open the address that `memls view` printed, with its key.\n";
 
 pub struct Guard {
@@ -34,6 +38,7 @@ pub struct Guard {
     single_use_key: String,
     is_single_use_key_spent: AtomicBool,
     cookie_value: String,
+    root: String,
 }
 
 pub struct Address {
@@ -61,7 +66,19 @@ fn is_same(given: &str, secret: &str) -> bool {
 impl Guard {
     pub fn new(port: u16) -> Option<Self> {
         let (key, single_use_key, cookie_value) = (random_text()?, random_text()?, random_text()?);
-        Some(Self { port, key, single_use_key, is_single_use_key_spent: false.into(), cookie_value })
+        let root = format!("/{}", random_text()?);
+        Some(Self { port, key, single_use_key, is_single_use_key_spent: false.into(), cookie_value, root })
+    }
+
+    /// Returns the random path that goes before the address of every page. It has no slash at its end.
+    pub fn root(&self) -> &str {
+        &self.root
+    }
+
+    /// Returns the rest of `path`, if it lies below the root.
+    fn below_root<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let (start, rest) = path.split_at_checked(self.root.len())?;
+        (is_same(start, &self.root) && rest.starts_with('/')).then_some(rest)
     }
 
     pub fn address(&self) -> Address {
@@ -70,11 +87,6 @@ impl Guard {
 
     pub fn single_use_address(&self) -> Address {
         Address { port: self.port, key: self.single_use_key.clone() }
-    }
-
-    /// Cookies do not tell ports apart, and two projects may be open at once.
-    fn cookie_name(&self) -> String {
-        format!("memls-{}", self.port)
     }
 
     fn accepts_key(&self, key: &str) -> bool {
@@ -87,7 +99,7 @@ impl Guard {
         let lines =
             request.headers().get_all(header::COOKIE).into_iter().filter_map(|line| line.to_str().ok());
         let mut cookies = lines.flat_map(|line| line.split(';')).filter_map(|it| it.trim().split_once('='));
-        cookies.any(|(name, value)| name == self.cookie_name() && is_same(value, &self.cookie_value))
+        cookies.any(|(name, value)| name == COOKIE_NAME && is_same(value, &self.cookie_value))
     }
 
     /// Returns the reply to a request that is not passed on.
@@ -100,16 +112,20 @@ impl Guard {
         let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
         let parts = request.uri().query().unwrap_or_default().split('&');
         let key = parts.clone().find_map(|part| part.strip_prefix("key=")).filter(|_| is_read);
-        if let Some(key) = key.filter(|key| self.accepts_key(key) || self.has_cookie(request)) {
-            let cookie =
-                format!("{}={}; Path=/; HttpOnly; SameSite=Strict", self.cookie_name(), self.cookie_value);
+        let page = self.below_root(request.uri().path());
+        if let Some(key) = key.filter(|key| self.accepts_key(key)) {
+            let cookie = format!(
+                "{COOKIE_NAME}={}; Path={}/; HttpOnly; SameSite=Strict",
+                self.cookie_value, self.root
+            );
             let rest: Vec<&str> = parts.filter(|part| part.strip_prefix("key=") != Some(key)).collect();
-            let onward = format!("http://{host}{}?{}", request.uri().path(), rest.join("&"));
+            let page = page.unwrap_or(request.uri().path());
+            let onward = format!("http://{host}{}{page}?{}", self.root, rest.join("&"));
             return Some(
                 ([(header::SET_COOKIE, cookie)], Redirect::to(onward.trim_end_matches('?'))).into_response(),
             );
         }
-        if !self.has_cookie(request) {
+        if page.is_none() || !self.has_cookie(request) {
             return Some((StatusCode::FORBIDDEN, NO_KEY).into_response());
         }
         let is_own_page = header(header::ORIGIN).strip_prefix("http://") == Some(host);

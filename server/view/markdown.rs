@@ -31,6 +31,8 @@ impl Markup {
 
 #[derive(Default)]
 pub struct Renderer<'a> {
+    /// What goes before the address of a note.
+    pub root: &'a str,
     /// Each link's target as it is written, and the note that it leads to.
     pub links: BTreeMap<&'a str, &'a str>,
     /// What to put after the block that holds a line, by the line's position from 0, in order.
@@ -173,7 +175,7 @@ impl Renderer<'_> {
             return Some(heading).filter(|it| !it.is_empty());
         }
         let note = self.links.get(path.trim()).or_else(|| self.links.get(&*percent_decoded(path)))?;
-        Some(urls::note(note) + &heading)
+        Some(format!("{}{}{heading}", self.root, urls::note(note)))
     }
 }
 

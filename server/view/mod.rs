@@ -59,7 +59,8 @@ impl Server {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port))
             .map_err(|it| ViewError::Port(options.port, it))?;
         let guard = Guard::new(listener.local_addr()?.port()).ok_or(ViewError::NoRandomness)?;
-        Ok(Self { listener, guard: Arc::new(guard), app: Arc::new(App::new(memory)) })
+        let app = Arc::new(App::new(memory, guard.root().to_owned()));
+        Ok(Self { listener, guard: Arc::new(guard), app })
     }
 
     /// Returns the address that lets its holder in.
@@ -77,7 +78,7 @@ impl Server {
         std::panic::set_hook(Box::new(|_| {}));
         let asset =
             |kind: &'static str, text: &'static str| get(async move || ([(CONTENT_TYPE, kind)], text));
-        let routes = Router::new()
+        let pages = Router::new()
             .route("/", get(page::serve(pages::timeline::show)))
             .route("/search", get(page::serve(pages::search::show)))
             .route("/note/{*path}", get(page::serve(pages::note::show)))
@@ -95,7 +96,9 @@ impl Server {
             .route("/style.css", asset("text/css; charset=utf-8", include_str!("assets/style.css")))
             .route("/live.js", asset("text/javascript; charset=utf-8", include_str!("assets/live.js")))
             .route("/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
-            .fallback(page::serve(page::not_found))
+            .fallback(page::serve(page::not_found));
+        let routes = Router::new()
+            .nest(&format!("{}/", self.guard.root()), pages)
             .layer(axum::middleware::from_fn_with_state(self.guard, guard::admit))
             .with_state(self.app);
         self.listener.set_nonblocking(true)?;

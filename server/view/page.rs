@@ -29,6 +29,7 @@ pub struct Request {
 
 /// What stands around a page's own content.
 pub struct Frame {
+    pub root: String,
     pub project: PublicText,
     /// The address of the part of the site that the page is in.
     pub section: &'static str,
@@ -81,6 +82,7 @@ impl Request {
     pub fn frame(&self, section: &'static str) -> Frame {
         let memory = &self.app.memory;
         Frame {
+            root: self.app.root.clone(),
             project: PublicText::from_outside(name_of(memory.project())),
             section,
             notices: memory.notices(),

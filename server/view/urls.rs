@@ -1,4 +1,4 @@
-//! The addresses of pages. A name from a note or a request is encoded, so it can add no part of its own.
+//! The addresses of pages, below `App::root`. A name from a note or a request is encoded, so it can add no part of its own.
 
 use std::path::Path;
 

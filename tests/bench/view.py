@@ -36,20 +36,21 @@ PAGES = {
 
 
 class Site:
-    """A running server, and the cookie that lets a client in."""
+    """A running server, and the path and cookie that let a client in."""
 
     def __init__(self, bench: Bench, project: Path) -> None:
         command = [bench.memls, "view", "--no-open"]
         self.process = subprocess.Popen(command, cwd=project, env=bench.env, stdout=subprocess.PIPE, text=True)
         assert self.process.stdout
         address = urlsplit(self.process.stdout.readline().strip())
-        self.host, self.cookie = address.netloc, ""
+        self.host, self.root, self.cookie = address.netloc, "", ""
         with self.open(f"/?{address.query}") as response:
             self.cookie = response.headers["Set-Cookie"].split(";")[0]
+            self.root = urlsplit(response.headers["Location"]).path.rstrip("/")
 
     def open(self, address: str) -> http.client.HTTPResponse:
         connection = http.client.HTTPConnection(self.host, timeout=PATIENCE)
-        connection.request("GET", address, headers={"Cookie": self.cookie, "Connection": "close"})
+        connection.request("GET", self.root + address, headers={"Cookie": self.cookie, "Connection": "close"})
         return connection.getresponse()
 
     def fetch(self, address: str) -> str:

@@ -64,7 +64,7 @@ test('no page has a serious fault for axe, or scrolls sideways', async (t) => {
   const check = async (page) => {
     const found = [];
     for (const [name, address, text] of pages) {
-      await page.goto(address);
+      await page.goto(`.${address}`);
       await shows(main(page), text);
       found.push(...(await faults(page, name)));
     }
@@ -102,7 +102,7 @@ test('the keyboard alone finds a note, fixes it and undoes that', async (t) => {
     await page.getByRole('searchbox').and(page.locator(':focus')).waitFor();
     await isLive(page);
     await page.keyboard.type('starved a/b');
-    await page.waitForURL('/search?q=starved+a%2Fb');
+    await page.waitForURL('./search?q=starved+a%2Fb');
     await tabTo(page, link(page, 'workers'));
     await page.keyboard.press('/');
     assert.equal(await page.locator(':focus').inputValue(), 'starved a/b');

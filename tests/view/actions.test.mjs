@@ -8,7 +8,7 @@ import { COPIES, FIXABLE, RIVALS, UNFINISHED, indexed, note } from './support/me
 import { Site, noteAt } from './support/site.mjs';
 
 const follow = (address, name) => async (page) => {
-  await page.goto(address);
+  await page.goto(`.${address}`);
   await main(page).getByRole('link', { name }).first().click();
 };
 
@@ -17,7 +17,7 @@ const ACTIONS = {
   'fix, from a note': {
     notes: FIXABLE,
     async start(page) {
-      await page.goto(noteAt('workers.md'));
+      await page.goto(`.${noteAt('workers.md')}`);
       await page.getByRole('note').getByRole('link').first().click();
     },
     diff: 'description: "Workers: twenty at most"',
@@ -39,7 +39,7 @@ const ACTIONS = {
   'archive, from a note': {
     notes: UNFINISHED,
     async start(page) {
-      await page.goto(noteAt('import.md'));
+      await page.goto(`.${noteAt('import.md')}`);
       await page.getByLabel('Archive, because').fill('We import no more');
       await button(page, /Archive/).click();
     },

@@ -28,10 +28,10 @@ test('the browser is started with a key that works once, and not at all with --n
   assert.match(opened(), /^\S+\n$/);
   const { origin, search } = new URL(opened().trim());
   assert.equal(origin, server.origin);
-  assert.ok(!search.includes(server.key));
+  assert.ok(!opened().includes(server.key) && !opened().includes(server.root));
 
   const [cookie] = (await server.send(`/${search}`)).headers['set-cookie'][0].split(';');
-  assert.equal((await server.send('/', { headers: { cookie } })).status, 200);
+  assert.equal((await server.send(`${server.root}/`, { headers: { cookie } })).status, 200);
   assert.equal((await server.send(`/${search}`)).status, 403);
   for (const use of [1, 2]) assert.equal((await server.send(`/?key=${server.key}`)).status, 303, `use ${use}`);
 });
@@ -68,7 +68,7 @@ test('--home and --all-projects widen what is shown', async (t) => {
   const shown = async (...flags) => {
     const server = await site.serve(flags);
     const names = [];
-    for (const [, address, name] of (await server.ask('/')).body.matchAll(/href="(\/note\/[^"]*)"[^>]*>([^<]*)/g)) {
+    for (const [, address, name] of (await server.ask('/')).body.matchAll(/href="\/\w+(\/note\/[^"]*)"[^>]*>([^<]*)/g)) {
       assert.match((await server.ask(address)).body, /Of \w+ project\./, address);
       names.push(name);
     }

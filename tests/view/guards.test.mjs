@@ -24,16 +24,20 @@ test('it listens on loopback alone', async (t) => {
 
 test('nothing is served without the key', async (t) => {
   const [server, other] = [await serveOneNote(t), await serveOneNote(t)];
-  const [name] = (await server.cookie()).split('=');
-  const [, othersValue] = (await other.cookie()).split('=');
   for (const address of [...PAGES, '/events', '/change', '/done?n=1', '/live.js', '/nowhere']) {
-    const withKey = (key) => `${address}${address.includes('?') ? '&' : '?'}key=${key}`;
-    const replies = [
-      await server.begin(address),
-      ...(await Promise.all(['', server.key.slice(0, -1), other.key].map((key) => server.begin(withKey(key))))),
-      ...(await Promise.all(['', othersValue].map((value) => server.begin(address, { headers: { cookie: `${name}=${value}` } })))),
-    ];
-    for (const reply of replies) assert.deepEqual([reply.status, reply.headers['set-cookie']], [403, undefined], address);
+    const own = server.root + address;
+    const withKey = (key) => `${own}${own.includes('?') ? '&' : '?'}key=${key}`;
+    const replies = await Promise.all([
+      server.begin(address),
+      server.begin(own),
+      ...['', server.key.slice(0, -1), other.key].map((key) => server.begin(withKey(key))),
+      ...['memls=', other.cookie].map((cookie) => server.begin(own, { headers: { cookie } })),
+      ...['', other.root].map((root) => server.begin(root + address, { headers: { cookie: server.cookie } })),
+    ]);
+    for (const reply of replies) {
+      assert.deepEqual([reply.status, reply.headers['set-cookie']], [403, undefined], address);
+      assert.ok(!JSON.stringify(reply).includes(server.root), address);
+    }
   }
   assert.match((await server.send('/')).body, /memls view/);
 });
@@ -41,44 +45,64 @@ test('nothing is served without the key', async (t) => {
 test('the key is traded for a strict cookie that no script reads, and leaves the address', async (t) => {
   const server = await serveOneNote(t);
   await inTab(server, async (page) => {
-    assert.equal(page.url(), `${server.origin}/`);
-    const cookies = await page.context().cookies();
-    assert.deepEqual(cookies.map(({ httpOnly, sameSite }) => ({ httpOnly, sameSite })), [{ httpOnly: true, sameSite: 'Strict' }]);
+    assert.match(server.root, /^\/[0-9a-f]{32}$/);
+    assert.equal(page.url(), `${server.origin}${server.root}/`);
+    const cookies = (await page.context().cookies()).map(({ httpOnly, sameSite, path }) => ({ httpOnly, sameSite, path }));
+    assert.deepEqual(cookies, [{ httpOnly: true, sameSite: 'Strict', path: `${server.root}/` }]);
     assert.equal(await page.evaluate(() => document.cookie), '');
     assert.ok(!(await page.content()).includes(server.key));
-    await page.goto(`/search?key=${server.key}&q=export`);
-    assert.equal(page.url(), `${server.origin}/search?q=export`);
+    for (const root of ['', server.root]) {
+      await page.goto(`${root}/search?key=${server.key}&q=export`);
+      assert.equal(page.url(), `${server.origin}${server.root}/search?q=export`);
+    }
   });
+});
+
+test('a server on another port is sent neither the cookie nor the path', async (t) => {
+  const received = [];
+  const port = await listen(t, http.createServer(({ url, headers }, response) => {
+    received.push({ url, cookie: headers.cookie, referer: headers.referer });
+    response.setHeader('content-type', 'text/html').end('<link rel="icon" href="data:,">The shop');
+  }));
+  const server = await new Site(t, indexed({ 'dev.md': note('dev', `Open [the shop](http://127.0.0.1:${port}/).`) })).serve();
+  await inTab(server, async (page) => {
+    await page.goto(`.${noteAt('dev.md')}`);
+    await link(page.getByRole('article'), 'the shop').click();
+    await page.waitForURL(`http://127.0.0.1:${port}/`);
+    assert.deepEqual(await page.evaluate(() => [document.referrer, document.cookie]), ['', '']);
+    await page.goto(`http://127.0.0.1:${port}/search`);
+  });
+  assert.deepEqual(received, ['/', '/search'].map((url) => ({ url, cookie: undefined, referer: undefined })));
 });
 
 test('a request for another host is refused, even with the key or the cookie', async (t) => {
   const server = await serveOneNote(t);
-  const cookie = await server.cookie();
+  const cookie = server.cookie;
   for (const host of [`other.test:${server.port}`, `127.0.0.1.other.test:${server.port}`, '127.0.0.1', 'localhost:1']) {
-    for (const address of ['/', `/?key=${server.key}`, '/events']) {
+    for (const address of [`${server.root}/`, `/?key=${server.key}`, `${server.root}/events`]) {
       assert.equal((await server.begin(address, { headers: { host, cookie } })).status, 403, `${host}${address}`);
     }
   }
-  assert.equal((await server.send('/', { headers: { host: `localhost:${server.port}`, cookie } })).status, 200);
+  assert.equal((await server.send(`${server.root}/`, { headers: { host: `localhost:${server.port}`, cookie } })).status, 200);
 });
 
 test("a write needs the page's own origin, and the cookie", async (t) => {
   const site = new Site(t, indexed(FIXABLE));
   const server = await site.serve();
-  const cookie = await server.cookie();
+  const cookie = server.cookie;
   const hiddenFields = ({ body }) =>
     Object.fromEntries([...body.matchAll(/name="(\w+)" value="([^"]*)"/g)].map(([, name, value]) => [name, value]));
   const writesOnlyForOwner = async (address, form) => {
     const before = site.files();
     const foreign = ['null', 'http://other.test', 'http://127.0.0.1:1', `${server.origin}.other.test`];
     for (const headers of [{ cookie }, { origin: server.origin }, ...foreign.map((origin) => ({ cookie, origin }))]) {
-      assert.equal((await server.send(address, { form, headers })).status, 403, JSON.stringify(headers));
+      assert.equal((await server.send(server.root + address, { form, headers })).status, 403, JSON.stringify(headers));
     }
     await server.ask(`${address}?${new URLSearchParams(form)}`);
     assert.deepEqual(site.files(), before);
     const done = await server.ask(address, form);
     assert.notDeepEqual(site.files(), before);
-    return server.ask(done.headers.location);
+    return server.send(done.headers.location, { headers: { cookie } });
   };
   const preview = await server.ask(`/change?${new URLSearchParams({ do: 'archive', note: `${MEMORY}/workers.md`, reason: 'Over' })}`);
   const done = await writesOnlyForOwner('/change', hiddenFields(preview));
@@ -128,7 +152,7 @@ test("a note's HTML stays text, its script links are dead, and its images are no
     page.on('request', (request) => requested.push(request.url()));
     const search = `/search?${new URLSearchParams({ q: html, tag: html })}`;
     for (const address of ['/', '/search?q=inline', search, '/loads', '/review', noteAt('odd.md', 'history'), noteAt('odd.md')]) {
-      await page.goto(address);
+      await page.goto(`.${address}`);
       await isLive(page);
       if (address !== search) await shows(main(page), '<script>');
       assert.equal(await main(page).locator('[data-from-note], script, iframe, img').count(), 0, address);
@@ -154,7 +178,11 @@ async function crawl(server, starts) {
   for (const address of pages.keys()) {
     const { body } = await server.ask(address);
     pages.set(address, body);
-    for (const [, found] of unescaped(body).matchAll(/href="(\/[^"#]*)/g)) if (!pages.has(found)) pages.set(found, '');
+    for (const [, found] of unescaped(body).matchAll(/(?:href|src)="(\/[^"#]*)/g)) {
+      assert.ok(found.startsWith(`${server.root}/`), `${address} links to ${found}`);
+      const page = found.slice(server.root.length);
+      if (!pages.has(page)) pages.set(page, '');
+    }
   }
   return pages;
 }
@@ -202,6 +230,7 @@ test('secrets and private text are in no page, diff or event', async (t) => {
   const site = new Site(t, {
     ...indexed({
       'key.md': note('key', `${both}\n\n<private>\n## Zelda\n\n[Zelda](zelda-gone.md)\n</private>\n\nOld line.`, { description: `Use ${token}` }),
+      'token.md': note('token', `Deploy with ${token} today.`),
       'diary.md': note('diary', 'Zelda was late. See [[key]].', { private: true, description: 'About Zelda', tags: '[zelda]' }),
       'pool.md': `${COPIES['pool.md']}<private>Zelda</private>\n`,
       'cap.md': `${COPIES['cap.md']}<private>Zelda</private>\n`,
@@ -211,9 +240,10 @@ test('secrets and private text are in no page, diff or event', async (t) => {
   site.project.write({ 'CLAUDE.md': `${both}\n` });
   site.strand(both);
   site.writeAsAgent('key.md', site.memory.read('key.md').replace('Old line', 'New line').replace('pays', 'paid').replace('today', 'now'));
+  site.writeAsAgent('token.md', site.memory.read('token.md').replace('today', 'now'));
   site.writeAsAgent('diary.md', site.memory.read('diary.md').replace('late', 'early'));
   const server = await site.serve();
-  const events = await server.begin('/events', { headers: { cookie: await server.cookie() } });
+  const events = await server.begin(`${server.root}/events`, { headers: { cookie: server.cookie } });
   const countEvents = () => events.body.split('data:').length - 1;
   await until('the first event', () => countEvents() > 0);
 
@@ -221,14 +251,15 @@ test('secrets and private text are in no page, diff or event', async (t) => {
   const searches = ['deploy', 'paid', 'early', 'use'].map((word) => `/search?q=${word}&status=all`);
   const pages = await crawl(server, ['/', ...searches, archive('key.md'), archive('diary.md')]);
   assertHidden(pages, hidden);
-  for (const kind of [/^\/history\/.*key/, /do=restore.*key/, /do=fix/, /^\/note\/.*key/]) {
+  assert.match(pages.get(noteAt('key.md', 'history')), /no lines are shown/);
+  for (const kind of [/^\/history\/.*token/, /do=restore.*token/, /do=fix/, /^\/note\/.*key/]) {
     assert.ok([...pages].some(([address, page]) => kind.test(address) && page.includes('Deploy with')), `no ${kind} was seen`);
   }
 
   await inTab(server, async (page) => {
-    await page.goto('/search?q=zelda&status=all');
+    await page.goto('./search?q=zelda&status=all');
     await shows(page, 'Nothing matches');
-    await page.goto(noteAt('diary.md'));
+    await page.goto(`.${noteAt('diary.md')}`);
     await shows(page, 'This note is private');
     await link(page, 'Timeline').click();
     await isLive(page);
@@ -237,7 +268,7 @@ test('secrets and private text are in no page, diff or event', async (t) => {
     await link(page, 'fresh').waitFor();
     await until('an event', () => countEvents() > seen);
     const shown = new Map([['live', await page.content()]]);
-    await page.goto(archive('key.md'));
+    await page.goto(`.${archive('key.md')}`);
     for (const name of ['Apply', 'Undo']) {
       await button(page, name).click();
       await shows(page, name === 'Apply' ? /^Done$/ : /^Undone$/);

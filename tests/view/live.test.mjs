@@ -53,7 +53,7 @@ test("a write appears with no reload, and the reader's place and focus stay", as
 test('a note, a search and the review update too, and keep what is being typed', async (t) => {
   const site = new Site(t, ONE);
   await inTab(await site.serve(), async (page) => {
-    await page.goto(noteAt('first.md'));
+    await page.goto(`.${noteAt('first.md')}`);
     const assertNotReloaded = await markPage(page);
     const reason = page.getByLabel('Archive, because');
     await reason.fill('Half a thou');
@@ -63,14 +63,14 @@ test('a note, a search and the review update too, and keep what is being typed',
     assert.ok(await isFocused(reason));
     await assertNotReloaded();
 
-    await page.goto('/search');
+    await page.goto('./search');
     await page.getByRole('searchbox').fill('entirely');
     await shows(page, 'Nothing matches');
     site.memory.write(indexed({ ...SECOND, 'first.md': ONE['first.md'] }));
     await lists(page, ['second']);
     assert.ok(await isFocused(page.getByRole('searchbox')));
 
-    await page.goto('/review');
+    await page.goto('./review');
     await shows(page, 'Nothing needs a decision');
     site.memory.write(UNFINISHED);
     await shows(page, 'still says');
@@ -118,7 +118,7 @@ test('a lost connection is shown, mends itself, and brings what was missed', asy
   await inTab(server, check, { proxy, expected: /net::ERR_/ });
 });
 
-test('after a restart the tab asks for the new address, and mends once that is opened', async (t) => {
+test('after a restart the tab asks for the new address, and that works in the same browser', async (t) => {
   const site = new Site(t, ONE);
   const server = await site.serve();
   const check = async (page) => {
@@ -129,11 +129,10 @@ test('after a restart the tab asks for the new address, and mends once that is o
     const restarted = await site.serve(['--port', server.port]);
     await shows(connection(page), /new address/);
     assert.deepEqual(await titles(page), ['first']);
-    await (await page.context().newPage()).goto(restarted.address);
-    await page.bringToFront();
+    await assertNotReloaded();
+    await page.goto(restarted.address);
     await isLive(page);
     await lists(page, ['first', 'second']);
-    await assertNotReloaded();
   };
   await inTab(server, check, { expected: /net::ERR_|status of 403/ });
 });

@@ -28,7 +28,7 @@ test('the timeline is by day, the newest first, with recaps, a chart and pages',
     assert.match(await page.getByRole('img', { name: /46 notes changed/ }).textContent(), /2024-05-01: 43/);
 
     await link(page, 'Next').click();
-    await page.waitForURL('/?page=2');
+    await page.waitForURL('./?page=2');
     const second = await titles(page);
     assert.equal(second.at(-1), 'fact-02');
     assert.deepEqual([...first, ...second].sort(), ['Blank tiles', ...Array.from({ length: 45 }, (_, at) => numbered(at))]);
@@ -52,7 +52,7 @@ test('search answers as you type, by each filter, and keeps its address', async 
     await lists(page, ['alpha', 'beta', 'gamma', 'other']);
     const all = ['alpha', 'beta', 'gamma'];
     await page.getByRole('searchbox').pressSequentially('walrus');
-    await page.waitForURL('/search?q=walrus');
+    await page.waitForURL('./search?q=walrus');
     await lists(page, all);
     await page.locator('mark', { hasText: 'walrus' }).first().waitFor();
 
@@ -73,7 +73,7 @@ test('search answers as you type, by each filter, and keeps its address', async 
     }
 
     await filter('Type').selectOption('feedback');
-    await page.waitForURL('/search?q=walrus&type=feedback');
+    await page.waitForURL('./search?q=walrus&type=feedback');
     await lists(page, ['alpha']);
     await link(page, 'alpha').click();
     await heading(page, 'alpha').waitFor();
@@ -92,7 +92,7 @@ test('search answers as you type, by each filter, and keeps its address', async 
 
 test('the pages of a search keep its words, and repeat no note', async (t) => {
   await inTab(await new Site(t, indexed(memory.manyNotes(25))).serve(), async (page) => {
-    await page.goto('/search?q=remember');
+    await page.goto('./search?q=remember');
     const first = await titles(page);
     await link(page, 'Next').click();
     await page.waitForURL(/q=remember.*page=2/);
@@ -145,7 +145,7 @@ test('a note opens whatever characters its name has', async (t) => {
 test("a note's history is diffs, the newest first", async (t) => {
   const site = new Site(t, indexed({ 'size.md': note('size', 'Ten workers.') }));
   await inTab(await site.serve(), async (page) => {
-    await page.goto(noteAt('size.md', 'history'));
+    await page.goto(`.${noteAt('size.md', 'history')}`);
     await shows(page, 'No change is recorded', 'memls init');
     site.writeAsAgent('size.md', note('size', 'Twenty workers.'));
     site.writeAsAgent('size.md', note('size', 'Thirty workers.'));
@@ -190,13 +190,15 @@ test('the review puts notes that may disagree side by side, and narrows by kind'
     await page.waitForURL(/kind=/);
     await until('one item', async () => (await main(page).getByRole('heading', { level: 2 }).count()) === 1);
     await page.getByRole('link', { name: /Correct it by hand/ }).click();
-    await page.waitForURL(noteAt('import.md'));
+    await page.waitForURL(`.${noteAt('import.md')}`);
   });
 });
 
 test('projects lists all memory, and offers to adopt only what is stranded', async (t) => {
   const site = new Site(t);
   const stranded = site.strand();
+  // An empty parent could be a disk that is not attached.
+  site.top.write({ 'old/other.txt': '' });
   fs.mkdirSync(site.top.path('blog'));
   const healthy = site.store(site.top.path('blog'));
   healthy.write(indexed(memory.manyNotes(2)));
@@ -224,12 +226,12 @@ test('an empty page and an error say what to do next', async (t) => {
       [noteAt('late.md'), 404, 'No such note', 'Search all notes'],
     ];
     for (const [address, status, ...texts] of pages) {
-      assert.equal((await page.goto(address)).status(), status, address);
+      assert.equal((await page.goto(`.${address}`)).status(), status, address);
       await shows(main(page), ...texts);
     }
     site.memory.write(indexed({ 'late.md': note('late', 'Here at last.') }));
     await shows(page, 'Here at last.');
-    await page.goto('/?page=9');
+    await page.goto('./?page=9');
     await link(page, 'Go to its start').waitFor();
   };
   await inTab(await site.serve(), check, { expected: /status of (404|409)/ });

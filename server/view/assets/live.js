@@ -1,7 +1,8 @@
 // Keeps the page current without a reload. The server renders every page; this only fetches it again and merges it in.
 
-const RETRY_MS = 2000;
 const TYPING_PAUSE_MS = 120;
+// This script lies at the top of the site, below the random path that every address starts with.
+const SEARCH = new URL("search", import.meta.url).pathname;
 const main = document.querySelector("main");
 const connection = document.querySelector("#connection");
 
@@ -106,15 +107,12 @@ function showConnection(state, text) {
 
 /** @type {EventSource | undefined} */
 let events;
-/** @type {ReturnType<typeof setTimeout> | undefined} */
-let retry;
 
 /** A browser allows six connections to one server, so a tab that is not in view gives up its own. */
 function connect() {
   events?.close();
-  clearTimeout(retry);
   if (document.hidden) return;
-  const source = new EventSource("/events");
+  const source = new EventSource(new URL("events", import.meta.url));
   events = source;
   source.onopen = () => showConnection("live", "Live");
   source.onmessage = refresh;
@@ -122,7 +120,6 @@ function connect() {
     // A browser tries again by itself, unless the server answered and refused.
     if (source.readyState === EventSource.CLOSED) {
       showConnection("lost", "memls view was restarted. Open its new address.");
-      retry = setTimeout(connect, RETRY_MS);
     } else {
       showConnection("lost", "Connection lost. Is memls view running? Trying again…");
     }
@@ -137,7 +134,7 @@ function searchAsYouType() {
   const search = () => {
     const filled = [...new FormData(form)].filter(([, value]) => value !== "");
     const query = new URLSearchParams(filled.map(([name, value]) => [name, String(value)])).toString();
-    history.replaceState(null, "", query ? `/search?${query}` : "/search");
+    history.replaceState(null, "", query ? `${SEARCH}?${query}` : SEARCH);
     void refresh();
   };
   form.addEventListener("input", () => {
@@ -156,7 +153,7 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   const box = document.querySelector("#search input");
   if (box instanceof HTMLElement) box.focus();
-  else location.assign("/search");
+  else location.assign(SEARCH);
 });
 document.addEventListener("visibilitychange", connect);
 connect();

@@ -118,7 +118,7 @@ pub fn undo(request: &Request) -> Reply {
 
 fn finish(request: &Request, outcome: Outcome) -> Reply {
     request.app.memory.reload(&outcome.written);
-    Ok(Redirect::to(&format!("/done?n={}", request.app.keep(outcome))).into_response())
+    Ok(Redirect::to(&format!("{}/done?n={}", request.app.root, request.app.keep(outcome))).into_response())
 }
 
 pub fn done(request: &Request) -> Reply {

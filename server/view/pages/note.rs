@@ -28,6 +28,7 @@ struct NotePage<'a> {
 #[derive(Template)]
 #[template(path = "finding.html")]
 struct Finding<'a> {
+    root: &'a str,
     row: &'a Row,
 }
 
@@ -50,11 +51,13 @@ pub fn show(request: &Request) -> Reply {
     let (text, first_line) = &note.body;
     let (in_fields, in_body): (Vec<&Row>, Vec<&Row>) =
         note.findings.iter().partition(|row| row.line < *first_line);
+    let root = &request.app.root;
     let renderer = Renderer {
+        root,
         links: note.links.iter().map(|(written, path)| (&**written, &**path)).collect(),
         remarks: in_body
             .into_iter()
-            .map(|row| (row.line - first_line, Markup::of(&Finding { row })))
+            .map(|row| (row.line - first_line, Markup::of(&Finding { root, row })))
             .collect(),
         title: &note.own.title,
         is_excerpt: false,
@@ -63,7 +66,7 @@ pub fn show(request: &Request) -> Reply {
         frame: request.frame(""),
         note: &note,
         fields: fields(&note.front_matter),
-        field_findings: in_fields.into_iter().map(|row| Markup::of(&Finding { row })).collect(),
+        field_findings: in_fields.into_iter().map(|row| Markup::of(&Finding { root, row })).collect(),
         body: renderer.render(text),
         picture: Picture::of(&note),
     })

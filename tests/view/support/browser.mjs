@@ -33,11 +33,11 @@ after(async () => {
 });
 
 /**
- * Opens the server's address in a tab with cookies of its own, and then runs `use`.
+ * Opens the server's address in a tab with cookies of its own, and then runs `use`. There, `./` is the root.
  * Fails if the page logs an error, as it does when the policy blocks something, unless that matches `expected`.
  */
 export async function inTab(server, use, { expected, proxy } = {}) {
-  const context = await (await browser()).newContext({ baseURL: server.origin, viewport: WIDE, reducedMotion: 'reduce', proxy });
+  const context = await (await browser()).newContext({ baseURL: `${server.origin}${server.root}/`, viewport: WIDE, reducedMotion: 'reduce', proxy });
   context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   const errors = [];

@@ -116,6 +116,10 @@ class Server {
     [this.address] = this.stdout.split('\n');
     ({ origin: this.origin, port: this.port } = new URL(this.address));
     this.key = new URL(this.address).searchParams.get('key');
+    const { headers } = await this.send(`/?key=${this.key}`);
+    [this.cookie] = headers['set-cookie'][0].split(';');
+    // The random path that goes before the address of every page.
+    this.root = new URL(headers.location).pathname.slice(0, -1);
   }
 
   async stop() {
@@ -142,15 +146,9 @@ class Server {
     return reply;
   }
 
-  /** Trades the key for the cookie. */
-  async cookie() {
-    this.traded ??= (await this.send(`/?key=${this.key}`)).headers['set-cookie'][0].split(';')[0];
-    return this.traded;
-  }
-
-  /** Asks as the owner's own page does. */
-  async ask(target, form) {
-    return this.send(target, { form, headers: { cookie: await this.cookie(), origin: this.origin } });
+  /** Asks for a page below the root, as the owner's own page does. */
+  ask(target, form) {
+    return this.send(this.root + target, { form, headers: { cookie: this.cookie, origin: this.origin } });
   }
 }
 
