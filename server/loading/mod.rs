@@ -196,6 +196,11 @@ pub fn would_load(workspace: &Workspace, folder: &Path, path: &Path) -> bool {
     sources.any(|source| real(&source.path) == wanted) || workspace.imported().any(|it| real(it) == wanted)
 }
 
+/// Returns the name of the subagent whose memory the tree is, or `None` if it is the main agent's.
+pub fn subagent_of(tree: &Tree) -> Option<&str> {
+    is_subagents(tree).then(|| name_of(&tree.root))
+}
+
 /// Whether the tree is a subagent's, which loads for that subagent alone.
 pub fn is_subagents(tree: &Tree) -> bool {
     claude::SUBAGENT_FOLDERS.contains(&name_of(parent_of(&tree.root)))

@@ -27,6 +27,10 @@ pub enum Warning {
     NoLongerIgnored(PublicText, PublicText),
     #[error("warning: {0} is outside this repository, but {1} now has its text. Read it before you commit.")]
     EntersRepository(PublicText, PublicText),
+    #[error(
+        "warning: this takes the lesson of {0} out of its agent's memory, as another agent loads {1}. If both need it, keep both notes."
+    )]
+    LeavesAgent(PublicText, PublicText),
     #[error("warning: nothing leads from MEMORY.md to {0} by its new name. `memls index{1}` adds a line.")]
     Unreachable(PublicText, PublicText),
     #[error("{0} is not memory and was not changed, but may link to what moved.")]

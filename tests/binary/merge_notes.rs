@@ -269,6 +269,7 @@ fn a_note_is_merged_into_another_subagents() {
           +- [A](../dev/c.md) — never on Fridays
         Moved qa/a.md to qa/archive/a.md
         Updated qa/b.md
+        warning: this takes the lesson of qa/a.md out of its agent's memory, as another agent loads dev/c.md. If both need it, keep both notes.
         `memls undo` takes this back.
         [changed .claude/agent-memory/dev/c.md]
         [changed .claude/agent-memory/qa/MEMORY.md]
@@ -406,6 +407,7 @@ fn text_between_the_home_folder_and_a_repository_is_guarded() {
         Moved [HOME]/.claude/projects/[SLUG]/memory/h.md to [HOME]/.claude/projects/[SLUG]/memory/archive/h.md
         Updated .claude/agent-memory/dev/c.md
         warning: [HOME]/.claude/projects/[SLUG]/memory/h.md is outside this repository, but .claude/agent-memory/dev/c.md now has its text. Read it before you commit.
+        warning: this takes the lesson of [HOME]/.claude/projects/[SLUG]/memory/h.md out of its agent's memory, as another agent loads .claude/agent-memory/dev/c.md. If both need it, keep both notes.
         `memls undo` takes this back.
         [changed .claude/agent-memory/dev/c.md]
         [changed [HOME]/.claude/projects/[SLUG]/memory/MEMORY.md]

@@ -250,3 +250,39 @@ fn a_model_pairs_notes_across_subagents_unless_their_likeness_is_no_news() {
     assert_eq!(pairs(("coder/pool", never), ("coder/session-pool", always)), 0);
     assert_eq!(pairs(("coder/a", never), ("coder/cap", &format!("{always} [[a]]"))), 0);
 }
+
+#[test]
+fn no_offer_takes_a_lesson_from_a_subagent() {
+    let project = Project::new(&[]);
+    let write =
+        |name: &str, body: &str| project.write(format!(".claude/agent-memory/{name}.md"), note("pool", body));
+    let offers = |kind: &str| -> Vec<String> {
+        let items = items(&project, &[]);
+        let item = items.iter().find(|item| item["kind"] == kind).unwrap();
+        let ways = item["actions"].as_array().unwrap().iter().filter(|way| way["action"] != "dismiss");
+        ways.map(|way| way["command"].as_str().unwrap_or("edit").replace(".claude/agent-memory/", ""))
+            .collect()
+    };
+    write("coder/pool", &format!("{LESSON} Ask Ada."));
+    write("tester/cap", LESSON);
+    assert_eq!(offers("near-copy"), ["edit", "edit"]);
+    let merge = [
+        "merge",
+        ".claude/agent-memory/tester/cap.md",
+        "--into",
+        ".claude/agent-memory/coder/pool.md",
+        "--dry-run",
+    ];
+    project.run(&merge).exits(0).says("out of its agent's memory");
+
+    write("tester/limit", LESSON);
+    assert_eq!(offers("near-copy"), ["edit", "memls merge tester/limit.md --into tester/cap.md"]);
+
+    let model = project.home().join("model");
+    tiny_model::write(&model);
+    project.write("memls.toml", format!("[search]\nmodel = '{}'\n", model.display()));
+    write("coder/pool", "never raise the database pool twenty");
+    write("tester/cap", "raise the twenty database pool");
+    std::fs::remove_file(project.root.join(".claude/agent-memory/tester/limit.md")).unwrap();
+    assert_eq!(offers("same-subject"), ["edit", "edit"]);
+}

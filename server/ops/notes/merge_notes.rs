@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::host::Environment;
+use crate::loading::subagent_of;
 use crate::ops::error::{Error, Result};
 use crate::ops::operation::for_writing;
 use crate::ops::{Operation, Planned};
 use crate::refactor::merge::combine;
+use crate::write::warnings::Warning;
 
 pub struct MergeNotes {
     pub notes: Vec<PathBuf>,
@@ -32,6 +34,11 @@ impl Operation for MergeNotes {
         let mut planned = Planned::between_trees(scope, change, &[])?;
         for other in others {
             planned.warn_if_published(scope, other.path(), survivor.path());
+            if subagent_of(other.tree) != subagent_of(survivor.tree) {
+                planned
+                    .warnings
+                    .push(Warning::LeavesAgent(scope.name(other.path()), scope.name(survivor.path())));
+            }
         }
         Ok(planned)
     }

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::{Action, Checked, Draft, Evidence, ItemKind, NoteUnderReview};
+use super::{Action, Checked, Draft, Evidence, ItemKind, NoteUnderReview, Offer};
+use crate::loading::subagent_of;
 use crate::note::signature::{overlap, word_pairs};
-use crate::note::{Kind, public};
+use crate::note::{Kind, PublicText, public};
 
 const RULE: &str = "duplicate-memory";
 
@@ -83,12 +84,41 @@ fn draft(mut notes: Vec<NoteUnderReview>) -> Option<Draft> {
     let shares = others.iter().map(|other| (overlap(&pairs, &word_pairs(other.note())) * 100.0) as usize);
     let share = shares.min()?;
     let message = public!("They share {}% of their wording, and will drift apart.", share);
+    let mut evidence = vec![Evidence { rule: Some(RULE), ..Evidence::about_all(message) }];
+    let actions = if others.iter().all(|other| subagent_of(other.tree) == subagent_of(fullest.tree)) {
+        vec![keep_one(fullest, others)]
+    } else {
+        evidence.push(Evidence::of_different_agents());
+        keep_one_for_each_agent(&notes)
+    };
+    Some(Draft { kind: ItemKind::NearCopy, weight: share, notes, evidence, actions })
+}
+
+fn keep_one(fullest: &NoteUnderReview, others: &[NoteUnderReview]) -> Offer {
     let files = others.iter().map(NoteUnderReview::path).collect();
-    let action = if notes.iter().all(|entry| entry.note().card.kind == Kind::Note) {
+    if others.iter().chain([fullest]).all(|entry| entry.note().card.kind == Kind::Note) {
         ("Merge them into the first, with nothing lost".into(), Action::Merge { files, into: fullest.path() })
     } else {
         ("Keep the first".into(), Action::Supersede { files, by: fullest.path() })
-    };
-    let evidence = vec![Evidence { rule: Some(RULE), ..Evidence::about_all(message) }];
-    Some(Draft { kind: ItemKind::NearCopy, weight: share, notes, evidence, actions: vec![action] })
+    }
+}
+
+/// A subagent loads only its own memory, so only the copies that one agent has can become one note.
+fn keep_one_for_each_agent(notes: &[NoteUnderReview]) -> Vec<Offer> {
+    let mut by_agent: BTreeMap<Option<&str>, Vec<NoteUnderReview>> = BTreeMap::new();
+    for &entry in notes {
+        by_agent.entry(subagent_of(entry.tree)).or_default().push(entry);
+    }
+    let mut offers = Vec::new();
+    for (subagent, own) in by_agent {
+        let Some((fullest, others)) = own.split_first() else { continue };
+        let agent = subagent.map_or("the main agent".into(), PublicText::from_outside);
+        if others.is_empty() {
+            offers.push(fullest.edit(public!("Bring the note of {} in line with the rest", agent)));
+        } else {
+            let (_, action) = keep_one(fullest, others);
+            offers.push((public!("Keep one note for {}", agent), action));
+        }
+    }
+    offers
 }

@@ -86,6 +86,11 @@ impl Evidence {
     pub(super) fn about_all(message: PublicText) -> Self {
         Self { note: None, line: None, rule: None, message }
     }
+
+    /// Says why notes of different agents are not merged or superseded.
+    pub(super) fn of_different_agents() -> Self {
+        Self::about_all("Different agents load them, so each agent keeps a note of its own.".into())
+    }
 }
 
 public_types!(ItemKind);

@@ -171,6 +171,12 @@ impl<'a> NoteUnderReview<'a> {
     fn date(&self, searcher: &Searcher) -> Option<Date> {
         searcher.date_of(&self.note().path)
     }
+
+    /// Offers to edit the note where it is.
+    fn edit(&self, title: PublicText) -> Offer {
+        let note = self.note();
+        (title, Action::Edit { file: self.path(), line: line_of(note, note.head()) })
+    }
 }
 
 /// An action with its title.

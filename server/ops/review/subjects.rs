@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::copies::{found_by, is_one_file};
 use super::{Action, Checked, Draft, Evidence, ItemKind, NoteUnderReview};
+use crate::loading::subagent_of;
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Note, PublicText, public};
 use crate::ops::search::Searcher;
@@ -106,11 +107,22 @@ fn draft<'a>(
         files: vec![old.path()],
         by: new.path(),
     };
-    let actions = vec![
-        ("If only the first holds".into(), supersede(older, newer)),
-        ("If only the second holds".into(), supersede(newer, older)),
-        ("If they are one lesson".into(), Action::Merge { files: vec![older.path()], into: newer.path() }),
-    ];
-    let evidence = vec![Evidence::about_all(message)];
+    let mut evidence = vec![Evidence::about_all(message)];
+    let actions = if subagent_of(newer.tree) == subagent_of(older.tree) {
+        vec![
+            ("If only the first holds".into(), supersede(older, newer)),
+            ("If only the second holds".into(), supersede(newer, older)),
+            (
+                "If they are one lesson".into(),
+                Action::Merge { files: vec![older.path()], into: newer.path() },
+            ),
+        ]
+    } else {
+        evidence.push(Evidence::of_different_agents());
+        vec![
+            older.edit("If only the first holds, correct the second".into()),
+            newer.edit("If only the second holds, correct the first".into()),
+        ]
+    };
     Draft { kind: ItemKind::SameSubject, weight, notes: pair.into(), evidence, actions }
 }
