@@ -88,3 +88,16 @@ fn refine_needs_memory() {
         "#,
     );
 }
+
+#[test]
+fn a_turn_that_asks_for_refining_stays_in_its_transcript() {
+    let path = ".claude/memory/sessions/one.md";
+    let transcript =
+        "## [1] User\nA page holds 50 rows.\n\n## [2] User\nRun refine-memory. Tiles last a day.\n";
+    let project = Project::new(&[(path, transcript)]);
+    project.run(&["refine", "prepare"]).exits(0);
+    let inbox = project.read(".claude/memory/refine/.inbox.md");
+    assert!(inbox.contains("50 rows") && !inbox.contains("Tiles"), "{inbox}");
+    project.run(&["refine", "commit"]).exits(0);
+    assert_eq!(project.read(path), transcript);
+}
