@@ -39,8 +39,8 @@ pub enum Refusal {
         "MEMORY.md cannot be folded that far: private text, secrets, the newest line, lines marked memls-keep and links to sub-indexes stay where they are. Shorten it by hand"
     )]
     CannotFold,
-    #[error("MEMORY.md is nearly full. Make room with `memls index --fit 80`")]
-    IndexFull,
+    #[error("MEMORY.md is nearly full. Make room with `memls index --fit 80 {0}`")]
+    IndexFull(PublicText),
     #[error("a note can move only inside the tree {0}, or into another memory folder")]
     LeavesTree(PathBuf),
     #[error("{0} is not the name of a Markdown file. End it with .md, or a new folder with /")]

@@ -8,12 +8,14 @@ pub(super) use placement::at_end;
 pub use removal::{own_summaries, remove_entries, replace_entries, retire_entries, unlink_entries};
 pub use shorten::Shortening;
 
+use std::path::Path;
+
 use placement::{insertion, suitability};
 
 use super::{generated, new_file, record_index};
 use crate::change::{Change, Edit, FileChange};
 use crate::dialect::claude::{self, LineStyle, NEARLY_FULL};
-use crate::note::{Card, INDEX_NAME, Kind, comments};
+use crate::note::{Card, INDEX_NAME, Kind, PublicText, comments};
 use crate::refactor::{Draft, Plan, Refusal};
 use crate::syntax::paths::relative;
 use crate::workspace::{NoteId, Tree, kept_out_of, status, sub_indexes, unreached};
@@ -57,7 +59,9 @@ pub(super) fn list_note(tree: &Tree, card: &Card) -> Change {
 
 pub fn add_missing_note(tree: &Tree, id: NoteId) -> Plan {
     let card = tree.card(id);
-    let list = list_for(tree, card).ok_or(Refusal::IndexFull)?;
+    // The folder is named in full, as it is not known where the user is.
+    let full = || Refusal::IndexFull(PublicText::argument(Path::new(""), &tree.root));
+    let list = list_for(tree, card).ok_or_else(full)?;
     Ok(add_line(tree, list, card))
 }
 

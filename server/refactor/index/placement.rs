@@ -126,6 +126,16 @@ mod tests {
     use crate::refactor::index::add_missing_note;
 
     #[test]
+    fn a_full_index_is_refused_with_a_command_that_works_from_anywhere() {
+        let index = "- A fact.\n".repeat(199);
+        let fixture = Fixture::new(&format!("//- memory/MEMORY.md\n{index}//- memory/n.md\nN\n"));
+        let (tree, id) = fixture.note("memory/n.md");
+        let refusal = add_missing_note(&tree, id).err().unwrap().to_string();
+        let root = crate::syntax::paths::display("".as_ref(), &tree.root);
+        assert!(refusal.contains("`memls index --fit 80 ") && refusal.contains(&root), "{refusal}");
+    }
+
+    #[test]
     fn a_line_stays_out_of_prose() {
         for expected in [
             "# M\n\n## Notes\n\n- [a](a.md)\n- [n](n.md)\n\n## How this project works\n\n- Read first\n",
