@@ -58,6 +58,7 @@ mod review;
 mod rules;
 mod search;
 mod search_cache;
+mod secret_names;
 #[cfg(unix)]
 mod stale_paths;
 mod sync;

@@ -1,6 +1,7 @@
 //! The one way from a note's text to anything shown or generated: secrets and private text stop here.
 
 pub mod foreign_values;
+pub mod project_patterns;
 mod public_text;
 
 pub use public_text::{Part, Public, PublicText};
@@ -149,6 +150,20 @@ mod tests {
         let password = crate::secrets::samples::random(12);
         let note = sample("a.md", &format!("---\ndescription: Use {password}\n---\npassword: {password}\n"));
         assert_eq!(&*note.card.description, "Use <REDACTED:password-assignment>");
+    }
+
+    #[test]
+    fn a_copy_is_masked_unless_it_may_be_an_ordinary_word() {
+        for (password, prose, shown) in [
+            ("x7q!", "x7q!, not ax7q!", "********, not ax7q!"),
+            ("walrus-tile-harbour-pony", "walrus-tile-harbour-pony", "********"),
+            ("walrus", "walrus", "walrus"),
+            ("8431", "8431", "8431"),
+        ] {
+            let text = format!("{}://app:{password}@db.internal/app\n\n{prose}", "postgres");
+            let note = sample("a.md", &text);
+            assert_eq!(&*Mask::of(&note).shown(Span::new(text.len() - prose.len(), text.len())), shown);
+        }
     }
 
     #[test]

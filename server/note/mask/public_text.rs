@@ -54,7 +54,7 @@ impl<A: Public, B: Public, C: Public> Public for (A, B, C) {}
 impl PublicText {
     /// Masks the secrets in text that comes from outside any note: an argument, a setting, a path or an error.
     pub fn from_outside(text: impl Display) -> Self {
-        Self(Scanner::default().redact(&text.to_string()).into())
+        Self(Scanner::default().redact(&super::project_patterns::redact(text.to_string())).into())
     }
 
     /// Turns public data into text. `render` can capture nothing, so it has no other text to add.

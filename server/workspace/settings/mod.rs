@@ -13,6 +13,7 @@ use serde::Deserialize;
 use super::{Layout, Severity};
 use crate::dialect::claude::Limits;
 use crate::host;
+use crate::note::mask::project_patterns;
 use crate::secrets::Scanner;
 use crate::syntax::paths::{display, name_of};
 use crate::syntax::words::slug;
@@ -101,6 +102,7 @@ impl Settings {
             // The default limits could erase versions that the user meant to keep.
             settings.history = HistoryLimits { days: 100 * 365, megabytes: 100_000, ..settings.history };
         }
+        project_patterns::register(folder, &settings.scanner);
         settings
     }
 

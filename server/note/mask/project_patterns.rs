@@ -1,0 +1,25 @@
+//! The projects' own secret patterns, for text that belongs to no note.
+//!
+//! A file's name reaches the output through errors, commands and the findings of other notes, where no settings are
+//! at hand. So the patterns of all settings that this process has loaded apply to all such text.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use parking_lot::RwLock;
+
+use crate::secrets::Scanner;
+
+/// By the folder of their settings, so that edited patterns replace the old ones.
+static SCANNERS: RwLock<BTreeMap<PathBuf, Scanner>> = RwLock::new(BTreeMap::new());
+
+/// Has `PublicText::from_outside` mask what the settings of `folder` call a secret, from now on.
+pub fn register(folder: &Path, scanner: &Scanner) {
+    if !scanner.extra.is_empty() {
+        SCANNERS.write().insert(folder.to_owned(), scanner.clone());
+    }
+}
+
+pub(super) fn redact(text: String) -> String {
+    SCANNERS.read().values().fold(text, |text, scanner| scanner.redact(&text))
+}
