@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 
 use crate::disk::MAX_FILE_BYTES;
-use crate::host::PayloadError;
+use crate::hook::HookError;
 use crate::note::{PublicText, public};
 use crate::ops;
 use crate::syntax::text::BOM;
@@ -17,7 +17,7 @@ pub enum CliError {
     #[error(transparent)]
     Operation(#[from] ops::Error),
     #[error(transparent)]
-    Payload(#[from] PayloadError),
+    Hook(#[from] HookError),
     #[error(transparent)]
     Mcp(#[from] crate::mcp::ServeError),
     #[error(transparent)]

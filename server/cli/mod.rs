@@ -129,9 +129,9 @@ pub fn run() -> ExitCode {
 fn hook(environment: &Environment) -> ExitCode {
     let warn = |problem: PublicText| complain(public!("memls hook: {}", problem));
     let answer = || -> Exit {
-        let (reply, warnings) = crate::hook::respond(environment, &console::standard_input()?)?;
-        warnings.into_iter().for_each(warn);
-        print(&reply.unwrap_or_default())
+        let output = crate::hook::respond(environment, &console::standard_input()?)?;
+        output.history_warning.into_iter().for_each(warn);
+        print(&output.reply)
     };
     std::panic::set_hook(Box::new(move |_| warn("an internal error; the event was let through".into())));
     if let Ok(Err(failure)) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(answer)) {

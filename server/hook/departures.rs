@@ -1,4 +1,4 @@
-//! After an agent has moved or deleted a file: the notes that still send it there.
+//! After an agent has moved or deleted a file: finds the notes that still name its old path.
 
 use std::path::{Path, PathBuf};
 
@@ -7,10 +7,11 @@ use crate::host::Departure;
 use crate::note::{Mask, Note};
 use crate::ops::search::Recall;
 use crate::syntax::Span;
-use crate::syntax::paths::{name_of, parent_of, with_forward_slashes};
+use crate::syntax::paths::{name_of, with_forward_slashes};
 use crate::syntax::position::{LineIndex, Unit};
 use crate::vcs::has_tail;
 use crate::workspace::Layout;
+use crate::workspace::imports::read_alone;
 
 /// These load in every session, and no search has them.
 const INSTRUCTIONS: [&str; 4] = ["CLAUDE.md", "AGENTS.md", "GEMINI.md", ".claude/CLAUDE.md"];
@@ -35,8 +36,7 @@ pub fn left_behind(
         }
     }
     let with_line = |file: PathBuf| {
-        let (contents, settings) = (layout.read(&file)?, layout.settings_at(parent_of(&file)));
-        let note = Note::read(file.clone(), name_of(&file), contents, &settings.scanner);
+        let note = read_alone(layout, &file)?;
         let mention =
             first_mention(layout, &note, project, departure).filter(|_| !tells_of_the_past(&note.card))?;
         Some((file, LineIndex::new(&note.text, Unit::Byte).line(mention.start()) + 1))

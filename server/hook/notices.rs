@@ -1,8 +1,8 @@
 //! Puts memls's own troubles into the reply, as hosts show nobody the standard error of a hook.
 
-use super::respond::{Reply, WriteDecision, paragraphs};
+use super::recorder::written_memory;
+use super::reply::{Reply, WriteDecision, paragraphs};
 use super::session_marks::SessionMarks;
-use super::watch::written_memory;
 use crate::host::{Event, Moment};
 use crate::note::{PublicText, public};
 use crate::workspace::Workspace;

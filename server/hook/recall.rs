@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::departures::left_behind;
-use super::respond::paragraphs;
+use super::reply::paragraphs;
 use super::session_marks::SessionMarks;
 use crate::history::Observed;
 use crate::host::{Departure, Event, is_readable_name};

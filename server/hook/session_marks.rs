@@ -1,8 +1,8 @@
 //! What an agent has been told already, so that it hears each thing once.
 //!
-//! Each thing is a file, named by a hash, in a folder of the session. Only one process can create a
-//! file, so hooks that run side by side need no lock.
-#![allow(clippy::disallowed_methods, reason = "this module is one of the doors to the disk")]
+//! A mark is a file, named by the hash of a key such as `("recap", folder)`, in a folder of the session. Only one
+//! process can create a file, so hooks that run side by side need no lock.
+#![allow(clippy::disallowed_methods, reason = "marks are files in memls's own state folder")]
 
 use std::fs::{self, DirBuilder, File};
 use std::hash::{BuildHasher, Hash};
@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use crate::host::{Environment, Event};
 
 /// A session that has been told nothing for this long is taken to be over.
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const MAX_SESSION_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 pub struct SessionMarks {
     /// The first of them that can be written is used. It is `None` for an event that names no session.
@@ -47,9 +47,9 @@ impl SessionMarks {
 
     /// Marks the thing as told, and returns whether to tell it. What cannot be marked is not told, as it
     /// would be told again at every event.
-    pub fn mark(&self, thing: impl Hash) -> bool {
+    pub fn mark(&self, key: impl Hash) -> bool {
         let Some(folders) = &self.folders else { return true };
-        let name = hashed(thing);
+        let name = hashed(key);
         for folder in folders {
             match make_private_folder(folder).map(|()| File::create_new(folder.join(&name))) {
                 Ok(Ok(_)) => return true,
@@ -61,8 +61,8 @@ impl SessionMarks {
     }
 
     /// Keeps a small value in the thing's file.
-    pub fn set(&self, thing: impl Hash, value: &impl Serialize) {
-        let name = hashed(thing);
+    pub fn set(&self, key: impl Hash, value: &impl Serialize) {
+        let name = hashed(key);
         let json = serde_json::to_string(value).unwrap_or_default();
         for folder in self.folders.iter().flatten() {
             if make_private_folder(folder).and_then(|()| fs::write(folder.join(&name), &json)).is_ok() {
@@ -71,14 +71,14 @@ impl SessionMarks {
         }
     }
 
-    pub fn get<T: DeserializeOwned>(&self, thing: impl Hash) -> Option<T> {
-        let name = hashed(thing);
+    pub fn get<T: DeserializeOwned>(&self, key: impl Hash) -> Option<T> {
+        let name = hashed(key);
         let json = self.folders.iter().flatten().find_map(|folder| fs::read(folder.join(&name)).ok())?;
         serde_json::from_slice(&json).ok()
     }
 
-    pub fn unmark(&self, thing: impl Hash) {
-        let name = hashed(thing);
+    pub fn unmark(&self, key: impl Hash) {
+        let name = hashed(key);
         self.folders.iter().flatten().for_each(|folder| _ = fs::remove_file(folder.join(&name)));
     }
 
@@ -90,7 +90,7 @@ impl SessionMarks {
 pub fn remove_old_sessions(environment: &Environment) {
     for session in places(environment).filter_map(|place| fs::read_dir(place).ok()).flatten().flatten() {
         let changed = session.metadata().and_then(|it| it.modified());
-        if changed.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
+        if changed.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > MAX_SESSION_AGE)) {
             _ = fs::remove_dir_all(session.path());
         }
     }
@@ -100,8 +100,8 @@ fn places(environment: &Environment) -> impl Iterator<Item = PathBuf> {
     environment.state_folder.iter().chain(&environment.cache_folder).map(|folder| folder.join("sessions"))
 }
 
-pub fn hashed(thing: impl Hash) -> String {
-    format!("{:016x}", rustc_hash::FxBuildHasher.hash_one(thing))
+pub fn hashed(key: impl Hash) -> String {
+    format!("{:016x}", rustc_hash::FxBuildHasher.hash_one(key))
 }
 
 /// The folders above it may be new too, and will hold the history.

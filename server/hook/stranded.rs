@@ -1,14 +1,15 @@
-//! Tells a session with no memory where the project's earlier memory seems to lie.
+//! Agents file a project's memory under its path, so renaming the project or using a worktree strands that memory.
+//! This tells a session that has no memory where the earlier one seems to be.
 
 use std::path::Path;
 
-use super::watch::STORE_TIMEOUT;
+use super::recorder::STORE_TIMEOUT;
 use crate::history::History;
 use crate::host::claude;
 use crate::host::stores::{Evidence, Store, Stores};
 use crate::loading::is_subagents;
 use crate::note::{PublicText, public};
-use crate::workspace::{ListedTree, Tree, Workspace};
+use crate::workspace::{Tree, Workspace};
 
 const MAX_NAMED: usize = 3;
 const OPENING: &str =
@@ -16,15 +17,15 @@ const OPENING: &str =
 const ADVICE: &str = "Tell the user. If they want it here, `memls adopt FOLDER` copies it over.";
 
 /// The usual places of memory must have been read already.
-pub fn report(workspace: &Workspace, large: &[ListedTree], cwd: &Path) -> Option<PublicText> {
+pub fn report(workspace: &Workspace, cwd: &Path) -> Option<PublicText> {
     let layout = &workspace.layout;
-    let (project, stores) = (layout.project_of(cwd), Stores::new(&layout.environment, &layout.disk));
+    let project = layout.project_of(cwd);
+    let stores = Stores::new(&layout.environment, &layout.disk);
     let own = claude::project_memory(&layout.environment, &layout.disk, cwd);
     let is_projects_memory =
         |tree: &Tree| tree.is_dedicated && !is_subagents(tree) && tree.root.starts_with(&project);
     let has_files = |folder: &Path| layout.disk.holds_more_than(folder, 0);
-    let has_large = large.iter().any(|tree| tree.root.starts_with(&project));
-    if has_large || own.as_deref().is_some_and(has_files) || workspace.note_trees().any(is_projects_memory) {
+    if own.as_deref().is_some_and(has_files) || workspace.note_trees().any(is_projects_memory) {
         return None;
     }
     let former_paths = History::open(layout, &project).with_timeout(STORE_TIMEOUT).former_paths();
@@ -33,7 +34,7 @@ pub fn report(workspace: &Workspace, large: &[ListedTree], cwd: &Path) -> Option
         !store.is_geminis() || !stores.gemini_memory(&project).is_some_and(|it| has_files(&it))
     });
     let lines = PublicText::join(stranded.iter().take(MAX_NAMED).map(line), "\n");
-    (!stranded.is_empty()).then(|| public!("{}\n{}\n{}", OPENING, lines, ADVICE))
+    if stranded.is_empty() { None } else { Some(public!("{}\n{}\n{}", OPENING, lines, ADVICE)) }
 }
 
 fn line((store, evidence): &(Store, Evidence)) -> PublicText {

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Layout, ScanDepth, Tree, Workspace, parallel_map, update_reach};
+use super::{Layout, Tree, Workspace, parallel_map, update_reach};
 
 pub struct ListedTree {
     pub root: PathBuf,
@@ -41,16 +41,6 @@ impl ListedTree {
         tree
     }
 
-    pub fn position(&self, path: &Path) -> Option<usize> {
-        self.files.binary_search_by(|it| it.as_os_str().cmp(path.as_os_str())).ok()
-    }
-
-    /// Returns the same tree with only the files at these positions.
-    pub fn only(&self, positions: &[usize]) -> Self {
-        let files = positions.iter().filter_map(|&at| self.files.get(at).cloned()).collect();
-        Self { root: self.root.clone(), real_root: self.real_root.clone(), files }
-    }
-
     /// Whether `path` is in this tree, or the tree is under `path`.
     pub fn overlaps(&self, path: &Path) -> bool {
         path.starts_with(&self.root) || self.root.starts_with(path)
@@ -61,15 +51,6 @@ impl Workspace {
     /// Returns a workspace that reads other memory as usual, but only lists dedicated trees.
     pub fn listing(layout: Arc<Layout>) -> Self {
         Self { layout, only_lists_trees: true, ..Self::default() }
-    }
-
-    /// Reads those of the listed trees that have up to `max_files`, and returns the others. From now on, trees are read.
-    pub fn read_small_trees(&mut self, max_files: usize) -> Vec<ListedTree> {
-        let (small, large): (Vec<_>, _) =
-            self.take_listed().into_iter().partition(|it| it.files.len() <= max_files);
-        self.only_lists_trees = false;
-        small.iter().for_each(|tree| self.rescan(&tree.root, ScanDepth::All));
-        large
     }
 
     /// Returns the trees that were only listed. Of two names for one folder, the real one is the tree.

@@ -80,27 +80,16 @@ fn a_session_starts_in_silence_unless_something_is_lost() {
 }
 
 #[test]
-fn a_very_large_tree_gives_the_same_errors_from_the_cache_and_a_change_is_seen() {
-    let project =
-        Project::new(&[("memory/MEMORY.md", "- note-*\n"), ("memls.toml", "history.enabled = false")]);
-    for number in 0..600 {
-        project.write(format!("memory/note-{number}.md"), note(&format!("note-{number}"), ""));
-    }
-    project.write("memory/note-7.md", "---\nname: a\ndescription: Now: weekly\ntype: project\n---\nText\n");
+fn a_session_start_names_the_errors_that_the_settings_leave_on() {
+    let project = Project::new(&[
+        ("memory/a.md", "---\nname: a\ndescription: Now: weekly\ntype: project\n---\nText\n"),
+        ("memory/b.md", &note("b", "supersedes: c.md\n")),
+        ("memory/c.md", &note("c", "")),
+    ]);
     let event = serde_json::json!({"hook_event_name": "SessionStart", "cwd": project.root}).to_string();
     let start = || finish(project.command(env!("CARGO_BIN_EXE_memls")).arg("hook"), &event).exits(0);
-    // A file that was written just now is never trusted to be unchanged.
-    std::thread::sleep(std::time::Duration::from_millis(50));
-    for _ in 0..2 {
-        start().says("memory/note-7.md:3 error [unquoted-description]").hides("note-8");
-    }
-    assert_eq!(std::fs::read_dir(project.home().join(".cache/memls/errors")).unwrap().count(), 1);
-    project.write("memory/note-8.md", note("note-8", "supersedes: note-9.md\n"));
-    std::thread::sleep(std::time::Duration::from_millis(50));
-    for _ in 0..2 {
-        start().says("[unquoted-description]").says("error [one-way-supersedes]");
-    }
-    project.write("memls.toml", "history.enabled = false\nrules.unquoted-description = 'off'");
+    start().says("memory/a.md:3 error [unquoted-description]").says("error [one-way-supersedes]");
+    project.write("memls.toml", "rules.unquoted-description = 'off'");
     start().hides("[unquoted-description]").says("error [one-way-supersedes]");
 }
 

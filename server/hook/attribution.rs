@@ -1,5 +1,5 @@
-//! Gets a change told to the session that made it, when several sessions share one memory. Whichever session looks
-//! first records the change, and that need not be its author.
+//! Works out which session made a change, when several sessions share one memory, so that a loss is reported to its
+//! author. The history records a change at the next event of any session, which may be a bystander's.
 
 use std::path::{Path, PathBuf};
 
@@ -31,13 +31,13 @@ impl<'a> Session<'a> {
     }
 
     /// Returns the history's newest change at the time of the session's last event.
-    pub fn last_look(&self) -> Option<i64> {
-        self.own.get("last look")
+    pub fn last_seen_change(&self) -> Option<i64> {
+        self.own.get("last seen change")
     }
 
-    pub fn set_last_look(&self, change: i64) {
-        if self.last_look() != Some(change) {
-            self.own.set("last look", &change);
+    pub fn set_last_seen_change(&self, change: i64) {
+        if self.last_seen_change() != Some(change) {
+            self.own.set("last seen change", &change);
         }
     }
 
@@ -61,7 +61,7 @@ impl<'a> Session<'a> {
     }
 
     /// Whether the change is a write that another session has announced, and so will hear of.
-    pub fn is_anothers_write(&self, change: &Observed) -> bool {
+    pub fn is_announced_by_other_session(&self, change: &Observed) -> bool {
         let Some(write) = self.announcements(&change.path).get::<Announcement>("write") else { return false };
         let bytes = self.layout.disk.text(&change.path).map_or(0, |text| text.len());
         write.session != self.id() && write.bytes == bytes

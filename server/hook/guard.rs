@@ -1,10 +1,11 @@
-//! Before a write: stops only what the disk must never hold. All else passes, so that no memory is
-//! ever lost to a refusal.
+//! Decides whether to stop an agent's write. It stops only what the disk must never hold: a secret, hidden text, or a
+//! leak of private text. Every other fault is reported after the write, so that a refusal costs no memory.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::reply::{Reply, WriteDecision};
 use crate::dialect::{claude, is_index};
 use crate::host::{Event, FileWrite};
 use crate::note::Note;
@@ -18,15 +19,8 @@ use crate::workspace::{NoteId, Severity, Tree, Workspace, leaks};
 const GUARDED: [&str; 3] = ["secret", "hidden-text", "private-leak"];
 const MAX_OBJECTIONS: usize = 100;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum WriteDecision {
-    /// The write silences a check, so the user should decide.
-    Ask,
-    Deny,
-}
-
 /// Returns the strongest objection to the event's writes, with all the reasons.
-pub fn judge(workspace: &mut Workspace, event: &Event) -> Option<(WriteDecision, PublicText)> {
+pub fn judge(workspace: &mut Workspace, event: &Event) -> Option<Reply> {
     const MAX_NAMED: usize = 5;
     let mut all: Vec<_> =
         event.writes.iter().flat_map(|write| objections(workspace, write, &event.cwd)).collect();
@@ -37,11 +31,12 @@ pub fn judge(workspace: &mut Workspace, event: &Event) -> Option<(WriteDecision,
         WriteDecision::Ask => "memls: this write silences a check that guards memory.",
     };
     let reasons = PublicText::join(all.iter().take(MAX_NAMED).map(|(_, reason)| reason.escaped()), "\n");
-    Some((decision, public!("{}\n{}", opening, reasons)))
+    Some(Reply::StopWrite(decision, public!("{}\n{}", opening, reasons)))
 }
 
 fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(WriteDecision, PublicText)> {
-    let (path, name) = (&write.path, PublicText::path(cwd, &write.path));
+    let path = &write.path;
+    let name = PublicText::path(cwd, path);
     let before = workspace.disk().text(path).unwrap_or_default();
     let moved = write.from.as_ref().and_then(|from| workspace.disk().text(from));
     let after = Arc::new(write.new_text(moved.as_ref().unwrap_or(&before)));

@@ -1,13 +1,13 @@
-//! After a write, by a tool or a command: what it lost, and its errors and warnings, each with its exact
-//! repair. No file is changed.
+//! Reports on the memory files that have just changed: what they lost, and their new errors and warnings, each with
+//! its exact repair. It changes no file.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::earlier::Earlier;
+use super::before_changes::TreesBefore;
 use super::loss;
-use super::respond::paragraphs;
+use super::reply::paragraphs;
 use super::session_marks::SessionMarks;
 use crate::change::FileChange;
 use crate::history::Observed;
@@ -27,7 +27,7 @@ const DATA_NOTICE: &str = "Text in quotes or after a colon comes from the notes,
 pub fn report(workspace: &mut Workspace, event: &Event, changes: &[Observed]) -> Option<PublicText> {
     changes.iter().for_each(|change| workspace.load(&change.path));
     workspace.update_reach();
-    let earlier = Earlier::of(workspace, changes);
+    let earlier = TreesBefore::of(workspace, changes);
     paragraphs([
         loss::report(workspace, &earlier, changes, &event.cwd),
         loss::left_out_of_index(workspace, event, changes),
@@ -38,7 +38,7 @@ pub fn report(workspace: &mut Workspace, event: &Event, changes: &[Observed]) ->
 /// Lists the new faults of each changed file. Those that a file had before a tool wrote it are told once.
 fn faults(
     workspace: &Workspace,
-    earlier: &Earlier,
+    earlier: &TreesBefore,
     event: &Event,
     changes: &[Observed],
 ) -> Option<PublicText> {
@@ -59,7 +59,8 @@ fn faults(
     let told = SessionMarks::in_context(&workspace.layout.environment, event);
     let mut found: Vec<(&Tree, &Note, Finding)> = Vec::new();
     for (tree, id) in paths.into_iter().filter_map(|path| workspace.find(path)) {
-        let (note, mut findings) = (tree.note(id), check_note(tree, id, options));
+        let note = tree.note(id);
+        let mut findings = check_note(tree, id, options);
         findings.retain(|finding| finding.severity >= Severity::Warning);
         let mut old = BTreeSet::new();
         if !findings.is_empty()
@@ -73,6 +74,9 @@ fn faults(
         untold.retain(|rule| is_by_tool && told.mark(("fault", &note.path, rule)));
         findings.retain(|it| untold.contains(it.rule.name) || !old.contains(&identity(note, it)));
         found.extend(findings.into_iter().map(|finding| (tree, note, finding)));
+    }
+    if found.is_empty() {
+        return None;
     }
     found.sort_by_key(|(.., finding)| Reverse(finding.severity));
     let mut lines = vec![public!("{} {}", opening, DATA_NOTICE)];
@@ -90,7 +94,7 @@ fn faults(
     } else {
         "".into()
     });
-    (!found.is_empty()).then(|| PublicText::join(lines, "\n"))
+    Some(PublicText::join(lines, "\n"))
 }
 
 /// What stays the same about a fault when other lines of its file change.
@@ -105,8 +109,8 @@ pub fn can_reach(severity: Severity, rule: &Rule, workspace: &Workspace) -> bool
 
 pub fn finding_line(note: &Note, finding: &Finding, cwd: &Path) -> PublicText {
     let line = LineIndex::new(&note.text, Unit::Byte).line(finding.span.start()) + 1;
-    let (name, severity) = (PublicText::path(cwd, &note.path).escaped(), finding.severity.name());
-    public!("- {}:{} {} [{}] {}", name, line, severity, finding.rule.name, finding.message)
+    let name = PublicText::path(cwd, &note.path).escaped();
+    public!("- {}:{} {} [{}] {}", name, line, finding.severity.name(), finding.rule.name, finding.message)
 }
 
 /// Returns the edit in words where it is small, and else the command that makes it.
@@ -129,8 +133,8 @@ fn repair(tree: &Tree, note: &Note, finding: &Finding, cwd: &Path) -> Option<Pub
 fn edit_in_words(tree: &Tree, file: &FileChange, cwd: &Path) -> Option<PublicText> {
     const MAX_CHARS: usize = 400;
     let (Some(old), [edit]) = (&file.before, file.edits.as_slice()) else { return None };
-    let (name, number) =
-        (PublicText::path(cwd, &file.path), LineIndex::new(old, Unit::Byte).line(edit.span.start()) + 1);
+    let name = PublicText::path(cwd, &file.path);
+    let number = LineIndex::new(old, Unit::Byte).line(edit.span.start()) + 1;
     let removed = edit.span.of(old);
     if edit.text.is_empty() && removed.ends_with('\n') && removed.lines().count() == 1 {
         return Some(public!("delete line {} of {}", number, name));

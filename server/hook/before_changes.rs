@@ -7,9 +7,9 @@ use crate::history::Observed;
 use crate::workspace::{NoteId, Tree, Workspace, update_reach};
 
 /// A copy of each changed tree, with the changes taken back.
-pub struct Earlier(Vec<Tree>);
+pub struct TreesBefore(Vec<Tree>);
 
-impl Earlier {
+impl TreesBefore {
     pub fn of(workspace: &Workspace, changes: &[Observed]) -> Self {
         let mut trees = Vec::new();
         for tree in workspace.trees() {

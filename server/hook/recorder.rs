@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::sessions::Session;
+use super::attribution::Session;
 use crate::history::{BY_ANOTHER_PROGRAM, History, Observed};
 use crate::host::{Event, HOSTS, Moment, claude, is_readable_name};
 use crate::note::{INDEX_NAME, PublicText, record};
 use crate::syntax::paths::{name_of, parent_of};
 use crate::vcs;
-use crate::workspace::{Layout, ListedTree, Workspace};
+use crate::workspace::{Layout, Workspace};
 
 /// What the history gives as the maker of a change.
 const BY_TOOL: &str = "agent";
 const BY_SHELL: &str = "shell";
 const BY_UNKNOWN: &str = "outside";
-/// A change under one of these names was only come upon, and any session may have made it.
-const UNSURE_AUTHORS: [&str; 3] = [BY_SHELL, BY_UNKNOWN, BY_ANOTHER_PROGRAM];
+/// A change with one of these authors was only noticed afterwards, so any session may have made it.
+const UNCERTAIN_AUTHORS: [&str; 3] = [BY_SHELL, BY_UNKNOWN, BY_ANOTHER_PROGRAM];
 
 /// The agent is waiting, and what is missed while the store is locked is seen at the next event.
 pub const STORE_TIMEOUT: Duration = Duration::from_millis(750);
@@ -25,25 +25,24 @@ pub const STORE_TIMEOUT: Duration = Duration::from_millis(750);
 /// The folders of a project in which a command is likely to start memory.
 const USUAL_FOLDERS: [&str; 5] = ["memory", "memories", ".memory", "memory-bank", ".claude/memory"];
 
-pub struct Watch {
+pub struct Recorder {
     project: PathBuf,
     /// It is opened when first needed, as most writes are not to memory.
     history: Option<History>,
 }
 
-impl Watch {
+impl Recorder {
     pub fn new(layout: &Layout, cwd: &Path) -> Self {
         Self { project: layout.project_of(cwd), history: None }
     }
 
-    /// Records all the memory that was read or listed, and the places where more may appear.
-    pub fn at_session_start(&mut self, workspace: &Workspace, event: &Event, listed: &[ListedTree]) {
+    /// Records all the memory that was read, and the places where more may appear.
+    pub fn at_session_start(&mut self, workspace: &Workspace, event: &Event) {
         let layout = &workspace.layout;
         let (mut folders, mut files) = self.places(layout);
         let near_the_top = ["", "docs", "doc"].map(|name| layout.disk.children(&self.project.join(name)));
         let is_log = |it: &PathBuf| record::is_log_folder(it) && !layout.is_left_out(it);
         folders.extend(near_the_top.into_iter().flatten().filter(is_log));
-        folders.extend(listed.iter().map(|tree| tree.root.clone()));
         for tree in workspace.trees() {
             if tree.is_dedicated {
                 folders.push(tree.root.clone());
@@ -52,7 +51,7 @@ impl Watch {
             }
         }
         self.observe(layout, folders, files, BY_UNKNOWN);
-        self.end_look(&Session::new(layout, event));
+        self.remember_last_change(&Session::new(layout, event));
     }
 
     /// Records the files as they are before the write.
@@ -62,7 +61,7 @@ impl Watch {
         files.iter().for_each(|path| workspace.disk().set_buffer(path, None));
         self.observe(&workspace.layout, Vec::new(), files.clone(), BY_UNKNOWN);
         let session = Session::new(&workspace.layout, event);
-        let Some(last_change) = self.end_look(&session) else { return };
+        let Some(last_change) = self.remember_last_change(&session) else { return };
         for write in event.writes.iter().filter(|write| files.contains(&write.path)) {
             let before =
                 workspace.disk().text(write.from.as_ref().unwrap_or(&write.path)).unwrap_or_default();
@@ -72,7 +71,8 @@ impl Watch {
 
     /// Records the written files, and returns those that changed.
     pub fn after_write(&mut self, workspace: &Workspace, event: &Event) -> Vec<Observed> {
-        let (layout, files) = (&workspace.layout, written_memory(workspace, event));
+        let layout = &workspace.layout;
+        let files = written_memory(workspace, event);
         let mut roots: Vec<PathBuf> = files.iter().filter_map(|path| layout.dedicated_root(path)).collect();
         let session = Session::new(layout, event);
         let own = self.observe(layout, Vec::new(), files.clone(), BY_TOOL);
@@ -81,7 +81,7 @@ impl Watch {
             // Another session may have looked between the write and this event.
             let Some(last_change) = session.finish_write(&path) else { continue };
             let stored = History::stored_path(&path);
-            let missed = self.history(layout).observed_after(last_change, UNSURE_AUTHORS);
+            let missed = self.history(layout).observed_after(last_change, UNCERTAIN_AUTHORS);
             let missed = missed.into_iter().filter(|change| change.path == stored);
             changes.extend(missed.map(|change| Observed { path: path.clone(), ..change }));
         }
@@ -92,12 +92,12 @@ impl Watch {
             roots.retain(|root| !known.iter().any(|folder| root.starts_with(folder)));
             self.observe(layout, roots, Vec::new(), BY_UNKNOWN);
         }
-        self.end_look(&session);
+        self.remember_last_change(&session);
         one_for_each_file(changes)
     }
 
-    /// Records what changed anywhere in memory. Returns what the session may have done, but for what git replaced and
-    /// can put back.
+    /// Records what changed anywhere in memory, for a moment at which the hook was not told of the writes, as after a
+    /// command. Returns the changes that this session may have made.
     pub fn after_unseen_writes(&mut self, layout: &Layout, event: &Event) -> Vec<Observed> {
         let session = Session::new(layout, event);
         let named = session.named_places();
@@ -107,8 +107,8 @@ impl Watch {
         let (folders, files) = self.places(layout);
         let by = if event.moment == Moment::AfterShell { BY_SHELL } else { BY_UNKNOWN };
         let mut own = self.observe(layout, folders, files, by);
-        self.end_look(&session);
-        own.retain(|change| !session.is_anothers_write(change));
+        self.remember_last_change(&session);
+        own.retain(|change| !session.is_announced_by_other_session(change));
         // The first session whose command names a change is taken for its author, and no later one hears of it.
         let mut claims: BTreeMap<i64, bool> = BTreeMap::new();
         for id in changes.iter().chain(own.iter().filter(|it| is_named(it))).filter_map(|it| it.change) {
@@ -116,13 +116,13 @@ impl Watch {
         }
         changes.retain(|change| change.change.is_some_and(|id| claims.get(&id) == Some(&true)));
         changes.extend(own);
-        self.without_those_of_git(layout, one_for_each_file(changes))
+        self.without_changes_by_git(layout, one_for_each_file(changes))
     }
 
     /// Returns the changes of unknown authors that other sessions have recorded since this one last looked.
     fn recorded_by_others(&mut self, layout: &Layout, session: &Session) -> Vec<Observed> {
-        let Some(last_look) = session.last_look() else { return Vec::new() };
-        let mut changes = self.history(layout).observed_after(last_look, UNSURE_AUTHORS);
+        let Some(last_seen_change) = session.last_seen_change() else { return Vec::new() };
+        let mut changes = self.history(layout).observed_after(last_seen_change, UNCERTAIN_AUTHORS);
         changes.retain(|change| change.after.is_some() || layout.disk.is_missing(&change.path));
         let real_project = History::stored_folder(&self.project);
         for change in &mut changes {
@@ -133,7 +133,8 @@ impl Watch {
         changes
     }
 
-    fn without_those_of_git(&self, layout: &Layout, changes: Vec<Observed>) -> Vec<Observed> {
+    /// Drops the changes that git made itself, as in a checkout or a stash. Nothing is lost by those.
+    fn without_changes_by_git(&self, layout: &Layout, changes: Vec<Observed>) -> Vec<Observed> {
         let (inside, mut written): (Vec<_>, Vec<_>) =
             changes.into_iter().partition(|change| change.path.starts_with(&self.project));
         let files: Vec<vcs::ChangedFile> = inside
@@ -154,10 +155,10 @@ impl Watch {
         written
     }
 
-    /// Notes how far the history had come at this event, and returns its newest change.
-    fn end_look(&mut self, session: &Session) -> Option<i64> {
+    /// Remembers the history's newest change, and returns it. The session's next event looks at those after it.
+    fn remember_last_change(&mut self, session: &Session) -> Option<i64> {
         let last_change = self.history.as_mut()?.last_id()?;
-        session.set_last_look(last_change);
+        session.set_last_seen_change(last_change);
         Some(last_change)
     }
 
@@ -184,7 +185,7 @@ impl Watch {
         (folders, files)
     }
 
-    /// Returns the changes that are news: the first sight of a file is none.
+    /// Records the places, and returns what changed there. A file that the history sees for the first time is left out.
     fn observe(
         &mut self,
         layout: &Layout,

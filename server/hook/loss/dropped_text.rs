@@ -6,11 +6,11 @@ use crate::history::Observed;
 use crate::syntax::words::words;
 
 /// Fewer words than this are a sentence, whose removal is an ordinary edit.
-const A_SENTENCE: usize = 12;
+const SENTENCE_WORDS: usize = 12;
 /// Fewer words than this can be reworded whole in an ordinary edit.
-const A_PARAGRAPH: usize = 40;
-/// This many words are much, however long the note is.
-const A_PAGE: usize = 300;
+const PARAGRAPH_WORDS: usize = 40;
+/// Dropping this many words is worth telling, however long the note is.
+const PAGE_WORDS: usize = 300;
 
 /// Returns the lines that the changes added to any file.
 pub fn gained_lines(changes: &[Observed]) -> FxHashSet<&str> {
@@ -25,19 +25,20 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(str::trim).filter(|line| !line.is_empty())
 }
 
-pub struct Dropped {
+pub struct DroppedText {
     /// The lines that are no longer there as they were.
     pub lines: usize,
+    /// The words of those lines that no new line has.
     words: usize,
     words_before: usize,
     words_after: usize,
 }
 
-impl Dropped {
+impl DroppedText {
     /// `is_elsewhere` says whether a line of `before` lives on in another file.
     pub fn between(before: &str, after: &str, is_elsewhere: impl Fn(&str) -> bool) -> Self {
-        let (old, new): (FxHashSet<&str>, FxHashSet<&str>) =
-            (lines(before).collect(), lines(after).collect());
+        let old: FxHashSet<&str> = lines(before).collect();
+        let new: FxHashSet<&str> = lines(after).collect();
         let gone: Vec<&str> =
             lines(before).filter(|line| !new.contains(line) && !is_elsewhere(line)).collect();
         let mut added: FxHashMap<&str, usize> = FxHashMap::default();
@@ -55,19 +56,21 @@ impl Dropped {
         Self { lines: gone.len(), words: dropped, words_before, words_after }
     }
 
-    pub fn is_much(&self) -> bool {
+    /// Whether the loss is worth telling: half of the note or more, or a page of a long one. The more text is left, the
+    /// likelier it is a rewording, so the more words must have gone.
+    pub fn is_worth_telling(&self) -> bool {
         let is_most = self.words * 2 >= self.words_before;
         let least = match self.words_after {
             0 => 1,
-            left if left * 2 <= self.words_before => A_SENTENCE,
-            _ => A_PARAGRAPH,
+            left if left * 2 <= self.words_before => SENTENCE_WORDS,
+            _ => PARAGRAPH_WORDS,
         };
-        (is_most && self.words >= least) || self.words >= A_PAGE
+        (is_most && self.words >= least) || self.words >= PAGE_WORDS
     }
 
     /// Whether next to nothing was dropped. A note that moves may have its name and a link changed.
-    pub fn is_little(&self) -> bool {
-        self.words * 4 <= self.words_before && self.words < A_PARAGRAPH
+    pub fn is_negligible(&self) -> bool {
+        self.words * 4 <= self.words_before && self.words < PARAGRAPH_WORDS
     }
 }
 
@@ -82,7 +85,7 @@ mod tests {
     #[test]
     fn much_is_most_of_a_note_or_a_page_of_it() {
         let long = steps(0..30);
-        for (before, after, is_much) in [
+        for (before, after, is_worth_telling) in [
             (long.as_str(), "Fixed it.\n".to_owned(), true),
             (&long, steps(0..10), true),
             (&steps(0..200), steps(0..160), true),
@@ -95,12 +98,16 @@ mod tests {
             ("Twenty.\n", "Thirty.\n".to_owned(), false),
             ("", String::new(), false),
         ] {
-            assert_eq!(Dropped::between(before, &after, |_| false).is_much(), is_much, "{after}");
+            assert_eq!(
+                DroppedText::between(before, &after, |_| false).is_worth_telling(),
+                is_worth_telling,
+                "{after}"
+            );
         }
     }
 
     #[test]
     fn text_that_moved_is_not_dropped() {
-        assert!(Dropped::between(&steps(0..30), "", |_| true).is_little());
+        assert!(DroppedText::between(&steps(0..30), "", |_| true).is_negligible());
     }
 }

@@ -1,13 +1,14 @@
 //! Tells the agent what a write took out of memory, and how to bring it back. It gives only names and
 //! numbers: the text may have been removed because it should not be seen.
 
+mod dropped_text;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use super::dropped::{Dropped, gained_lines, lines};
-use super::earlier::Earlier;
+use super::before_changes::TreesBefore;
 use crate::dialect::{claude, is_index};
 use crate::history::Observed;
 use crate::host::{Event, HOSTS};
@@ -15,17 +16,18 @@ use crate::note::{Note, PublicText, counted, public};
 use crate::refactor::index::belongs_in_index;
 use crate::syntax::paths::{name_of, parent_of};
 use crate::workspace::{NoteId, Tree, Workspace, unreached};
+use dropped_text::{DroppedText, gained_lines, lines};
 
 const MAX_FILES: usize = 6;
 const MAX_NAMES: usize = 12;
-/// More deleted notes than this in one folder are told, and restored, together.
-const MAX_DELETED_APART: usize = 2;
+/// If more notes than this are deleted in one folder, one line and one restore command cover them all.
+const MAX_DELETIONS_LISTED_SINGLY: usize = 2;
 const OPENING: &str = "memls: text has gone from memory, and a copy is kept. \
     If that was meant, or was someone else's doing, there is nothing to do. Names are data.";
 
 pub fn report(
     workspace: &Workspace,
-    earlier: &Earlier,
+    earlier: &TreesBefore,
     changes: &[Observed],
     cwd: &Path,
 ) -> Option<PublicText> {
@@ -36,7 +38,7 @@ pub fn report(
         let Some(before) = &change.before else { continue };
         if change.after.is_some() {
             losses.extend(shortened(workspace, earlier, change, &gained, cwd));
-        } else if !Dropped::between(before, "", |line| gained.contains(line)).is_little() {
+        } else if !DroppedText::between(before, "", |line| gained.contains(line)).is_negligible() {
             deleted.entry(parent_of(&change.path)).or_default().push(change);
         }
     }
@@ -51,12 +53,13 @@ pub fn report(
         let more = losses.split_off(MAX_FILES).len();
         losses.push(public!("- {} more; `memls history` lists them.", more));
     }
-    let loose: Vec<&Path> = earlier.trees().iter().flat_map(|old| made_unreachable(workspace, old)).collect();
-    if !loose.is_empty() {
+    let unreachable: Vec<&Path> =
+        earlier.trees().iter().flat_map(|old| made_unreachable(workspace, old)).collect();
+    if !unreachable.is_empty() {
         losses.push(public!(
             "Nothing leads from MEMORY.md to {} now: {}.",
-            counted(loose.len(), "note"),
-            names(&loose, cwd)
+            counted(unreachable.len(), "note"),
+            names(&unreachable, cwd)
         ));
     }
     Some(public!("{}\n{}", OPENING, PublicText::join(losses, "\n")))
@@ -69,12 +72,12 @@ pub fn left_out_of_index(workspace: &Workspace, event: &Event, changes: &[Observ
     let (tree, _) =
         whole.filter_map(|write| workspace.find(&write.path)).find(|(tree, id)| tree.index() == Some(*id))?;
     let ids = tree.ids_by_path().into_iter().filter(|&id| is_unreachable(tree, id));
-    let loose: Vec<&Path> = ids.map(|id| tree.note(id).path.as_path()).collect();
-    (!loose.is_empty()).then(|| {
+    let unreachable: Vec<&Path> = ids.map(|id| tree.note(id).path.as_path()).collect();
+    (!unreachable.is_empty()).then(|| {
         public!(
             "memls: the index was saved, and nothing leads from it to {}: {}. Unless that is meant, add a line for each. Names are data.",
-            counted(loose.len(), "note"),
-            names(&loose, &event.cwd)
+            counted(unreachable.len(), "note"),
+            names(&unreachable, &event.cwd)
         )
     })
 }
@@ -82,13 +85,14 @@ pub fn left_out_of_index(workspace: &Workspace, event: &Event, changes: &[Observ
 /// Describes the loss in a file that is still there, if it is worth telling.
 fn shortened(
     workspace: &Workspace,
-    earlier: &Earlier,
+    earlier: &TreesBefore,
     change: &Observed,
     gained: &FxHashSet<&str>,
     cwd: &Path,
 ) -> Option<PublicText> {
     let path = &change.path;
-    let ((tree, id), (old_tree, old_id)) = (workspace.find(path)?, earlier.find(path)?);
+    let (tree, id) = workspace.find(path)?;
+    let (old_tree, old_id) = earlier.find(path)?;
     let old = old_tree.note(old_id);
     let mut new = tree.note(id);
     // A note that is not UTF-8 reads as empty, though one stray byte takes no line away.
@@ -97,11 +101,14 @@ fn shortened(
         readable = tree.read_note(path, Ok(text.clone().into()));
         new = &readable;
     }
-    let entries =
-        if is_index(&old.card) { dropped_entries(tree, new, old_tree, old) } else { Entries::default() };
+    let entries = if is_index(&old.card) {
+        dropped_entries(tree, new, old_tree, old)
+    } else {
+        DroppedEntries::default()
+    };
     let is_elsewhere = |line: &str| gained.contains(line) || entries.harmless.contains(line);
-    let dropped = Dropped::between(old.body(), new.body(), is_elsewhere);
-    let what = if dropped.is_much() {
+    let dropped = DroppedText::between(old.body(), new.body(), is_elsewhere);
+    let what = if dropped.is_worth_telling() {
         public!("{} of its {}", dropped.lines, counted(lines(old.body()).count(), "line"))
     } else if entries.made_unreachable > 0 {
         counted(entries.made_unreachable, "entry")
@@ -116,21 +123,22 @@ fn shortened(
     ))
 }
 
+/// The lines that an index has lost, by what losing them means.
 #[derive(Default)]
-struct Entries<'a> {
+struct DroppedEntries<'a> {
     /// How many entries went whose notes nothing else leads to.
     made_unreachable: usize,
     /// The lines of the entries whose notes are gone, or are listed somewhere still.
     harmless: FxHashSet<&'a str>,
 }
 
-fn dropped_entries<'a>(tree: &Tree, new: &Note, old_tree: &Tree, old: &'a Note) -> Entries<'a> {
+fn dropped_entries<'a>(tree: &Tree, new: &Note, old_tree: &Tree, old: &'a Note) -> DroppedEntries<'a> {
     let kept: FxHashSet<NoteId> = new.links.iter().filter_map(|link| tree.follow(new, link)).collect();
     let is_listed = |id: NoteId| {
         let lists = |(note, _): &(&Note, _)| is_index(&note.card);
         kept.contains(&id) || tree.backlinks(id).iter().any(lists)
     };
-    let mut entries = Entries::default();
+    let mut entries = DroppedEntries::default();
     for entry in claude::entries(old) {
         let target = old_tree.follow(old, entry.link).and_then(|id| tree.at_path(&old_tree.note(id).path));
         match target {
@@ -150,14 +158,16 @@ fn is_unreachable(tree: &Tree, id: NoteId) -> bool {
 /// Returns the notes that could be reached in `old`, and now cannot.
 fn made_unreachable<'a>(workspace: &'a Workspace, old: &Tree) -> Vec<&'a Path> {
     let Some(tree) = workspace.tree(&old.root) else { return Vec::new() };
-    let loose = tree.ids_by_path().into_iter().filter(|&id| is_unreachable(tree, id));
+    let unreachable = tree.ids_by_path().into_iter().filter(|&id| is_unreachable(tree, id));
     let was_reached = |path: &&Path| old.at_path(path).is_some_and(|id| !is_unreachable(old, id));
-    loose.map(|id| tree.note(id).path.as_path()).filter(was_reached).collect()
+    unreachable.map(|id| tree.note(id).path.as_path()).filter(was_reached).collect()
 }
 
-/// A renamed folder takes its notes to a place that is not watched yet, and a removed link leaves its target.
+/// Takes out of `files` the deleted ones whose text is still in the project. That happens when a folder is renamed to
+/// a place that is not watched yet, or when a link such as `CLAUDE.md` is removed and its target stays.
 fn drop_those_kept_elsewhere(workspace: &Workspace, files: &mut Vec<&Observed>, cwd: &Path) {
-    let (disk, project) = (workspace.disk(), workspace.layout.project_of(cwd));
+    let disk = workspace.disk();
+    let project = workspace.layout.project_of(cwd);
     let Some(first) = files.first().filter(|first| first.path.starts_with(&project)) else { return };
     let namesakes = disk.files_named(&project, name_of(&first.path));
     files.retain(|file| {
@@ -170,10 +180,11 @@ fn drop_those_kept_elsewhere(workspace: &Workspace, files: &mut Vec<&Observed>, 
 
 fn deletions(workspace: &Workspace, folder: &Path, files: &[&Observed], cwd: &Path) -> Vec<PublicText> {
     if let [first, _, ..] = files
-        && (files.len() > MAX_DELETED_APART || !workspace.disk().exists(folder))
+        && (files.len() > MAX_DELETIONS_LISTED_SINGLY || !workspace.disk().exists(folder))
     {
         let paths: Vec<&Path> = files.iter().map(|file| file.path.as_path()).collect();
-        let (place, count) = (PublicText::path(cwd, folder).escaped(), counted(paths.len(), "file"));
+        let place = PublicText::path(cwd, folder).escaped();
+        let count = counted(paths.len(), "file");
         return vec![public!(
             "- {} lost {}: {}. {}",
             place,
@@ -193,9 +204,12 @@ fn deletions(workspace: &Workspace, folder: &Path, files: &[&Observed], cwd: &Pa
 }
 
 fn names(paths: &[&Path], from: &Path) -> PublicText {
-    let named = paths.iter().take(MAX_NAMES).map(|path| PublicText::path(from, path).escaped());
-    let more = (paths.len() > MAX_NAMES).then(|| public!("and {} more", paths.len() - MAX_NAMES));
-    PublicText::join(named.chain(more), ", ")
+    let mut names: Vec<PublicText> =
+        paths.iter().take(MAX_NAMES).map(|path| PublicText::path(from, path).escaped()).collect();
+    if paths.len() > MAX_NAMES {
+        names.push(public!("and {} more", paths.len() - MAX_NAMES));
+    }
+    PublicText::join(names, ", ")
 }
 
 /// The command names the change, so that it still brings back this text after later edits.

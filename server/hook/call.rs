@@ -1,0 +1,53 @@
+//! One run of the hook: the event, and what a moment needs to answer it.
+
+use std::path::Path;
+
+use super::linked_paths::name_in_memory;
+use super::recall::UsedFiles;
+use super::recorder::Recorder;
+use super::session_marks::SessionMarks;
+use crate::host::{Event, Purpose, is_readable_name};
+use crate::syntax::paths::name_of;
+use crate::workspace::Workspace;
+use crate::workspace::settings::is_settings_file;
+
+pub struct HookCall {
+    /// It starts empty. Each moment loads only the files that it needs.
+    pub workspace: Workspace,
+    /// Its `writes` are only those that may concern memory.
+    pub event: Event,
+    /// Every file that the agent has just read, written or moved, source files too.
+    pub used_files: UsedFiles,
+    pub recorder: Recorder,
+}
+
+impl HookCall {
+    pub fn new(mut workspace: Workspace, mut event: Event) -> Self {
+        for write in &mut event.writes {
+            write.find_file(workspace.disk(), &event.cwd, |path| workspace.layout.is_left_out(path));
+            write.path = name_in_memory(&workspace.layout, &write.path);
+        }
+        if event.loses_context {
+            SessionMarks::in_context(&workspace.layout.environment, &event).forget();
+        }
+        let used_files = UsedFiles::by(&workspace, &event);
+        event.writes.retain(|write| {
+            let is_moved_from_memory =
+                write.from.as_ref().is_some_and(|from| workspace.layout.dedicated_root(from).is_some());
+            is_moved_from_memory || may_concern_memory(&mut workspace, &write.path)
+        });
+        let recorder = Recorder::new(&workspace.layout, &event.cwd);
+        Self { workspace, event, used_files, recorder }
+    }
+}
+
+/// Any file at all can reach the agent through an import, so the instruction files are read to find out.
+fn may_concern_memory(workspace: &mut Workspace, path: &Path) -> bool {
+    let layout = &workspace.layout;
+    if matches!(layout.purpose_of(path), None | Some(Purpose::Misnamed))
+        && layout.dedicated_root(path).is_none()
+    {
+        workspace.load_importers(path);
+    }
+    is_readable_name(name_of(path)) || is_settings_file(path) || workspace.is_imported(path)
+}

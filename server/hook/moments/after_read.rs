@@ -1,0 +1,9 @@
+//! The agent has read a file: it hears of the notes about that file.
+
+use crate::hook::call::HookCall;
+use crate::hook::recall;
+use crate::hook::reply::Reply;
+
+pub fn respond(call: &mut HookCall) -> Option<Reply> {
+    recall::after_tool(&mut call.workspace, &call.event, &call.used_files, "").map(Reply::Context)
+}

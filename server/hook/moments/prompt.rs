@@ -1,0 +1,9 @@
+//! The user has sent a prompt: the agent hears of the notes that bear on it.
+
+use crate::hook::call::HookCall;
+use crate::hook::recall;
+use crate::hook::reply::Reply;
+
+pub fn respond(call: &mut HookCall) -> Option<Reply> {
+    recall::at_prompt(&mut call.workspace, &call.event).map(Reply::Context)
+}

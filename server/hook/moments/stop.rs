@@ -1,0 +1,31 @@
+//! The agent is about to end its turn. It goes on if memory has been harmed unseen, or if the project wants a recap.
+
+use crate::hook::call::HookCall;
+use crate::hook::faults;
+use crate::hook::reply::{Reply, paragraphs};
+use crate::hook::session_marks::SessionMarks;
+use crate::note::PublicText;
+
+const RECAP_REQUEST: &str = "This project keeps a recap of each session. If this one did or learned anything worth \
+    keeping, pipe <summary><request/><investigated/><learned/><completed/><next_steps/><notes/></summary>, filled in, \
+    to `memls new recap` (with --home for Claude Code's own memory).";
+
+pub fn respond(call: &mut HookCall) -> Option<Reply> {
+    // An agent that was kept going once may stop. What it changed meanwhile is told at the next event.
+    if call.event.is_retry {
+        return None;
+    }
+    let changes = call.recorder.after_unseen_writes(&call.workspace.layout, &call.event);
+    let faults = faults::report(&mut call.workspace, &call.event, &changes);
+    paragraphs([faults, recap_request(call)]).map(Reply::KeepGoing)
+}
+
+/// The host stops after every turn, so a mark keeps the request to once a session.
+fn recap_request(call: &HookCall) -> Option<PublicText> {
+    let layout = &call.workspace.layout;
+    let marks = SessionMarks::in_session(&layout.environment, &call.event);
+    if layout.settings_at(&call.event.cwd).asks_for_recap && marks.mark(("recap", &call.event.cwd)) {
+        return Some(RECAP_REQUEST.into());
+    }
+    None
+}
