@@ -1,6 +1,6 @@
 //! Decides which changes `undo` is offered. One that was made on another git branch belongs to that branch.
 
-use super::{Entry, History, Result, Step};
+use super::{History, RecordedChange, RecordedFile, Result};
 use crate::vcs;
 
 impl History {
@@ -8,7 +8,7 @@ impl History {
     pub fn undoable_ids(&mut self) -> Result<Vec<i64>> {
         let mut ids = Vec::new();
         for (id, branch) in self.not_undone()? {
-            if branch.is_none() || self.entry(id)?.is_some_and(|entry| self.is_on_this_branch(&entry)) {
+            if branch.is_none() || self.change(id)?.is_some_and(|entry| self.is_on_this_branch(&entry)) {
                 ids.push(id);
             }
         }
@@ -40,16 +40,16 @@ impl History {
 
     /// Whether a change from another branch holds here too: none of its files goes with a branch, or they have
     /// come along as it left them, as in `git switch -c` or a merge.
-    fn is_on_this_branch(&self, entry: &Entry) -> bool {
+    fn is_on_this_branch(&self, entry: &RecordedChange) -> bool {
         let disk = &self.layout.disk;
-        let goes_with_branch = |step: &&Step| {
+        let goes_with_branch = |step: &&RecordedFile| {
             vcs::checkout_of(disk, &step.path) == Some(&self.top) && !self.layout.git_ignores(&step.path)
         };
-        let is_as_left = |step: &&Step| match (&step.new, disk.read_saved(&step.path)) {
-            (Some(new), Some(text)) => new.copy_of().is_some() || text.is_ok_and(|text| new.is(&text)),
+        let is_as_left = |step: &&RecordedFile| match (&step.new, disk.read_saved(&step.path)) {
+            (Some(new), Some(text)) => new.copy_of().is_some() || text.is_ok_and(|text| new.matches(&text)),
             (new, text) => new.is_none() && text.is_none(),
         };
-        let bound: Vec<&Step> = entry.steps.iter().filter(goes_with_branch).collect();
+        let bound: Vec<&RecordedFile> = entry.steps.iter().filter(goes_with_branch).collect();
         // That a file is absent proves nothing, as this branch may never have had it.
         bound.is_empty() || (bound.iter().any(|step| step.new.is_some()) && bound.iter().all(is_as_left))
     }

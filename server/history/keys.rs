@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::version::check_of;
-use super::{History, Step, files};
+use super::{History, RecordedFile, files};
 
 /// Stands for a secret in a name. Unlike the placeholder in a text, it is a valid name on every system.
 const PLACEHOLDER: &str = "REDACTED-";
@@ -60,7 +60,7 @@ pub(super) fn masked(path: &Path, scanner: &crate::secrets::Scanner) -> PathBuf 
     path.iter().map(masked_name).collect()
 }
 
-impl Step {
+impl RecordedFile {
     /// Returns the step with `rename` applied to each path that it holds.
     pub(super) fn renamed(mut self, rename: &dyn Fn(&Path) -> PathBuf) -> Self {
         self.path = rename(&self.path);

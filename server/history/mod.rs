@@ -13,11 +13,11 @@ mod projects;
 mod prune;
 mod read;
 mod record;
+mod revisions;
 mod scrub;
 mod store;
 #[cfg(test)]
 mod tests;
-mod trail;
 mod version;
 
 use std::path::{Path, PathBuf};
@@ -30,10 +30,10 @@ use crate::note::{PublicText, public};
 use crate::syntax::paths::parent_of;
 use crate::workspace::{Layout, Settings};
 pub use observe::Observed;
-pub use read::{Entry, Step};
-pub use record::{Begun, State};
+pub use read::{RecordedChange, RecordedFile};
+pub use record::{ChangeState, PendingChange};
+pub use revisions::Revision;
 pub use store::StoreError;
-pub use trail::Visit;
 pub use version::Version;
 
 /// Long enough for twenty processes to take their turns on a slow disk.

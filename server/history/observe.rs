@@ -8,8 +8,8 @@ use rusqlite::{Connection, params};
 use rustc_hash::FxHashMap;
 
 use super::files::{self, file_key, folder_key, range_under};
-use super::read::{Step, ids, last_seen};
-use super::record::{State, add_change, set_seen};
+use super::read::{RecordedFile, ids, last_seen};
+use super::record::{ChangeState, add_change, set_seen};
 use super::scrub::scrub;
 use super::{History, Result, Version, prune};
 use crate::disk::ReadError;
@@ -94,7 +94,9 @@ impl History {
         let list = |history: &mut Self| {
             let mut observed = Vec::new();
             for id in history.read(|store| ids(store, query, (id, first, second, third)))? {
-                for Step { path, old, new, .. } in history.entry(id)?.into_iter().flat_map(|it| it.steps) {
+                for RecordedFile { path, old, new, .. } in
+                    history.change(id)?.into_iter().flat_map(|it| it.steps)
+                {
                     let [before, after] = [old, new].map(|version| version.map(|it| it.text));
                     observed.push(Observed { path, before, after, is_first_sight: false, change: Some(id) });
                 }
@@ -161,7 +163,12 @@ impl History {
                 observed.push(Observed { path: path.clone(), before, after, is_first_sight, change: None });
                 if !is_first_sight {
                     recorded.push(observed.len() - 1);
-                    steps.push(Step { path: key.into(), moved_from: None, old, new: version.clone() });
+                    steps.push(RecordedFile {
+                        path: key.into(),
+                        moved_from: None,
+                        old,
+                        new: version.clone(),
+                    });
                 }
             }
             for WatchedPath { stored_as_given, key, is_folder, .. } in places {
@@ -169,7 +176,7 @@ impl History {
                 store.execute("INSERT OR IGNORE INTO watched VALUES (?, ?, ?, ?)", row)?;
             }
             if !steps.is_empty() {
-                let id = add_change(store, &origin, State::Seen, &steps, &[])?;
+                let id = add_change(store, &origin, ChangeState::Seen, &steps, &[])?;
                 for index in recorded {
                     if let Some(file) = observed.get_mut(index) {
                         file.change = Some(id);

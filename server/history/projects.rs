@@ -5,8 +5,8 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
 use super::files::{self, folder_key, range_under};
-use super::read::{Step, last_seen};
-use super::record::{Origin, State, add_change};
+use super::read::{RecordedFile, last_seen};
+use super::record::{ChangeState, Origin, add_change};
 use super::{BY_ANOTHER_PROGRAM, History, Result, prune, store};
 use crate::disk::Disk;
 use crate::vcs;
@@ -113,12 +113,12 @@ fn move_project(store: &Connection, old: &str, origin: &Origin) -> Result<()> {
         let Some(here) = last_seen(store, &path.to_string_lossy())? else { continue };
         let there = last_seen(store, &old_key.to_string_lossy())?;
         if there.as_ref().is_some_and(|there| !there.is_same_as(&here)) {
-            steps.push(Step { path, moved_from: None, old: there, new: Some(here) });
+            steps.push(RecordedFile { path, moved_from: None, old: there, new: Some(here) });
         }
     }
     rename(store, old, &origin.project)?;
     if !steps.is_empty() {
-        add_change(store, origin, State::Seen, &steps, &[])?;
+        add_change(store, origin, ChangeState::Seen, &steps, &[])?;
     }
     store.execute("INSERT OR IGNORE INTO former_paths VALUES (?, ?)", [&origin.project, old])?;
     prune::drop_unused(store)

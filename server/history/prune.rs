@@ -7,7 +7,7 @@ use rusqlite::{Connection, params};
 
 use super::names::{HAS_WORDS, USED, places_of, texts_of, with_other_names};
 use super::read::{AT_OR_UNDER, bounds, ids, keys_under};
-use super::{History, Result, Version, Visit, files, store};
+use super::{History, Result, Revision, Version, files, store};
 use crate::syntax::paths::parent_of;
 use crate::workspace::HistoryLimits;
 
@@ -28,9 +28,9 @@ impl History {
         let project = self.project.clone();
         let keys = self.keys_of(path);
         let texts: Vec<String> = self.texts_on_disk(path).into_iter().map(|(_, text)| text).collect();
-        let trail = self.trail(path)?;
+        let revisions = self.revisions(path)?;
         let names: BTreeSet<String> =
-            trail.iter().flat_map(Visit::keys).map(|key| key.to_string_lossy().into_owned()).collect();
+            revisions.iter().flat_map(Revision::keys).map(|key| key.to_string_lossy().into_owned()).collect();
         let mut count = 0;
         if store::exists(&folder) {
             count = self.write(|store| erase(store, &project, &keys, names.clone(), &texts))?;

@@ -7,21 +7,21 @@ use rusqlite::{Connection, OptionalExtension, Params, params};
 
 use super::files::{file_key, folder_key, range_under};
 use super::names::USED;
-use super::{History, Result, State, Version};
+use super::{ChangeState, History, Result, Version};
 
 /// One recorded change.
 #[derive(Debug)]
-pub struct Entry {
+pub struct RecordedChange {
     pub id: i64,
     pub time: Timestamp,
     pub author: String,
-    pub state: State,
+    pub state: ChangeState,
     /// The folders that were made for it.
     pub new_folders: Vec<PathBuf>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<RecordedFile>,
 }
 
-impl Entry {
+impl RecordedChange {
     pub(super) fn renamed(self, rename: &dyn Fn(&Path) -> PathBuf) -> Self {
         let new_folders = self.new_folders.iter().map(|folder| rename(folder)).collect();
         Self { new_folders, steps: self.steps.into_iter().map(|step| step.renamed(rename)).collect(), ..self }
@@ -30,7 +30,7 @@ impl Entry {
 
 /// What a change did to one path. A move is two steps: one path loses its file, and another gains it.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct RecordedFile {
     pub path: PathBuf,
     pub moved_from: Option<PathBuf>,
     pub old: Option<Version>,
@@ -81,7 +81,7 @@ impl History {
 
     /// Returns the ids of the changes at or under `path`, newest first. With none, it returns those of this project
     /// and its removed worktrees.
-    pub fn ids(&mut self, path: Option<&Path>) -> Result<Vec<i64>> {
+    pub fn change_ids(&mut self, path: Option<&Path>) -> Result<Vec<i64>> {
         let mut found = Vec::new();
         if let Some(path) = path {
             let query = format!("SELECT change FROM steps WHERE {AT_OR_UNDER}");
@@ -99,21 +99,24 @@ impl History {
         Ok(found)
     }
 
-    pub fn entry(&mut self, id: i64) -> Result<Option<Entry>> {
-        Ok(self.stored_entry(id)?.map(|entry| entry.renamed(&|key| self.unmasked(key))))
+    pub fn change(&mut self, id: i64) -> Result<Option<RecordedChange>> {
+        Ok(self.stored_change(id)?.map(|entry| entry.renamed(&|key| self.unmasked(key))))
     }
 
     /// Returns a change with its paths as keys.
-    pub(super) fn stored_entry(&mut self, id: i64) -> Result<Option<Entry>> {
+    pub(super) fn stored_change(&mut self, id: i64) -> Result<Option<RecordedChange>> {
         self.read(|store| {
             let query = "SELECT time, author, state, folders FROM changes WHERE id = ?";
             let row = store.query_row(query, [id], |row| <(i64, String, String, String)>::try_from(row));
             let Some((time, author, state, folders)) = row.optional()? else { return Ok(None) };
-            Ok(Some(Entry {
+            Ok(Some(RecordedChange {
                 id,
                 time: Timestamp::from_second(time).unwrap_or_default(),
                 author,
-                state: State::ALL.into_iter().find(|it| it.name() == state).unwrap_or(State::Seen),
+                state: ChangeState::ALL
+                    .into_iter()
+                    .find(|it| it.name() == state)
+                    .unwrap_or(ChangeState::Seen),
                 new_folders: serde_json::from_str(&folders)?,
                 steps: steps_of(store, id)?,
             }))
@@ -145,13 +148,13 @@ pub(super) fn ids(store: &Connection, query: &str, values: impl Params) -> Resul
     Ok(store.prepare_cached(query)?.query_map(values, |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
 }
 
-fn steps_of(store: &Connection, id: i64) -> Result<Vec<Step>> {
+fn steps_of(store: &Connection, id: i64) -> Result<Vec<RecordedFile>> {
     let mut query = store.prepare_cached(
         "SELECT path, moved_from, old, old_facts, new, new_facts FROM steps WHERE change = ? ORDER BY path",
     )?;
     let (mut rows, mut steps) = (query.query([id])?, Vec::new());
     while let Some(row) = rows.next()? {
-        steps.push(Step {
+        steps.push(RecordedFile {
             path: row.get::<_, String>(0)?.into(),
             moved_from: row.get::<_, Option<String>>(1)?.map(PathBuf::from),
             old: Version::load(store, row.get(2)?, row.get(3)?)?,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rusqlite::{Connection, params};
 
 use super::files::{self, file_key, folder_key};
-use super::read::{Step, last_seen};
+use super::read::{RecordedFile, last_seen};
 use super::scrub::scrub;
 use super::version::secrets_of;
 use super::{BY_ANOTHER_PROGRAM, History, Result, Version, prune};
@@ -17,7 +17,7 @@ use crate::vcs;
 use crate::workspace::{HistoryLimits, Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum State {
+pub enum ChangeState {
     /// It is listed, and its versions can be restored, but it is not for `undo`.
     Seen,
     /// It may have reached the disk wholly, in part or not at all: memls was killed, or an editor holds it.
@@ -28,7 +28,7 @@ pub enum State {
     Undo,
 }
 
-impl State {
+impl ChangeState {
     pub(super) const ALL: [Self; 5] = [Self::Seen, Self::Begun, Self::Done, Self::Undone, Self::Undo];
 
     pub fn name(self) -> &'static str {
@@ -43,9 +43,9 @@ impl State {
 }
 
 /// A change that is stored, and is about to be applied.
-pub struct Begun {
+pub struct PendingChange {
     pub id: i64,
-    steps: Vec<Step>,
+    steps: Vec<RecordedFile>,
 }
 
 /// Where a change was made, and by what.
@@ -66,11 +66,16 @@ struct Removal {
 
 impl History {
     /// Stores a change before it is applied. `new_folders` are those that are made for it.
-    pub fn begin(&mut self, change: &Change, state: State, new_folders: &[PathBuf]) -> Option<Begun> {
+    pub fn begin(
+        &mut self,
+        change: &Change,
+        state: ChangeState,
+        new_folders: &[PathBuf],
+    ) -> Option<PendingChange> {
         self.unless_failed(|history| {
             let Some(mut steps) = history.steps_of(change) else { return Ok(None) };
             // Only `undo` has a need of a file that the settings exclude.
-            steps.retain(|step| state != State::Seen || !history.is_excluded(&step.path));
+            steps.retain(|step| state != ChangeState::Seen || !history.is_excluded(&step.path));
             if steps.is_empty() {
                 return Ok(None);
             }
@@ -78,7 +83,7 @@ impl History {
             let branch = vcs::current_branch(&history.layout.disk, &history.top);
             let origin = Origin { branch, ..history.origin(&author) };
             let unknown_origin = history.origin(BY_ANOTHER_PROGRAM);
-            let stored: Vec<Step> =
+            let stored: Vec<RecordedFile> =
                 steps.iter().map(|step| step.clone().renamed(&|path| history.masked(path))).collect();
             let folders: Vec<PathBuf> =
                 new_folders.iter().map(|it| history.masked(folder_key(it).as_ref())).collect();
@@ -90,24 +95,24 @@ impl History {
                 }
                 let missed = missed_steps(store, &stored)?;
                 if !missed.is_empty() {
-                    add_change(store, &unknown_origin, State::Seen, &missed, &[])?;
+                    add_change(store, &unknown_origin, ChangeState::Seen, &missed, &[])?;
                 }
                 Ok((add_change(store, &origin, state, &stored, &folders)?, is_scrubbed))
             })?;
             if is_scrubbed {
                 _ = history.rewrite_file();
             }
-            Ok(Some(Begun { id, steps }))
+            Ok(Some(PendingChange { id, steps }))
         })?
     }
 
     /// Notes that the change is on the disk, and that it took back the change `undone`.
-    pub fn finish(&mut self, begun: &Begun, undone: Option<i64>) {
+    pub fn finish(&mut self, begun: &PendingChange, undone: Option<i64>) {
         let (project, limits) = (self.project.clone(), self.settings.history);
         // The stamp comes first: if the text is still ours after that, the stamp is that of our text.
-        let stamp_if_ours = |step: &Step| {
+        let stamp_if_ours = |step: &RecordedFile| {
             let (stamp, text) = (files::stamp(&step.path)?, self.layout.disk.read_saved(&step.path)?.ok()?);
-            step.new.as_ref()?.is(&text).then_some(stamp)
+            step.new.as_ref()?.matches(&text).then_some(stamp)
         };
         let mut sightings = Vec::new();
         for step in &begun.steps {
@@ -128,7 +133,7 @@ impl History {
     }
 
     /// Drops a change of which nothing was applied.
-    pub fn cancel(&mut self, begun: &Begun) {
+    pub fn cancel(&mut self, begun: &PendingChange) {
         let work = |store: &Connection| {
             store.execute("DELETE FROM steps WHERE change = ?", [begun.id])?;
             prune::drop_unused(store)
@@ -169,7 +174,7 @@ impl History {
     }
 
     /// Returns `None` if the settings of any of its files turn history off.
-    fn steps_of(&self, change: &Change) -> Option<Vec<Step>> {
+    fn steps_of(&self, change: &Change) -> Option<Vec<RecordedFile>> {
         let (mut files, mut secrets) = (Vec::new(), Vec::new());
         for file in &change.files {
             let settings = self.settings_for(&file.path)?;
@@ -196,14 +201,24 @@ impl History {
             let new = new.or_else(|| file.copy_of.as_deref().map(Version::copying));
             match result {
                 Some((to, _)) if *to != path => {
-                    steps.push(Step { path: to.clone(), moved_from: Some(path.clone()), old: None, new });
-                    steps.push(Step { path, moved_from: None, old, new: None });
+                    steps.push(RecordedFile {
+                        path: to.clone(),
+                        moved_from: Some(path.clone()),
+                        old: None,
+                        new,
+                    });
+                    steps.push(RecordedFile { path, moved_from: None, old, new: None });
                 }
                 _ if old.is_none() && new.is_none() => {}
                 _ => {
                     // An adopted copy carries on the history of its original.
                     let moved_from = file.copy_of.as_deref().map(|it| file_key(it).into());
-                    steps.push(Step { path, moved_from: moved_from.filter(|_| old.is_none()), old, new });
+                    steps.push(RecordedFile {
+                        path,
+                        moved_from: moved_from.filter(|_| old.is_none()),
+                        old,
+                        new,
+                    });
                 }
             }
         }
@@ -221,14 +236,14 @@ impl History {
 }
 
 /// Returns what happened to the files of `steps` since they were last seen, so that those versions are kept too.
-fn missed_steps(store: &Connection, steps: &[Step]) -> Result<Vec<Step>> {
+fn missed_steps(store: &Connection, steps: &[RecordedFile]) -> Result<Vec<RecordedFile>> {
     let mut missed = Vec::new();
     for step in steps {
         let key = step.path.to_string_lossy();
         let Some(seen) = last_seen(store, &key)? else { continue };
         if !step.old.as_ref().is_some_and(|old| old.is_same_as(&seen)) {
             set_seen(store, &key, step.old.as_ref().map(|old| ("", old)))?;
-            missed.push(Step {
+            missed.push(RecordedFile {
                 path: step.path.clone(),
                 moved_from: None,
                 old: Some(seen),
@@ -242,8 +257,8 @@ fn missed_steps(store: &Connection, steps: &[Step]) -> Result<Vec<Step>> {
 pub(super) fn add_change(
     store: &Connection,
     origin: &Origin,
-    state: State,
-    steps: &[Step],
+    state: ChangeState,
+    steps: &[RecordedFile],
     folders: &[PathBuf],
 ) -> Result<i64> {
     let Origin { project, author, limits, branch } = origin;

@@ -53,7 +53,7 @@ fn an_own_write_is_no_news() {
     look(&fixture);
     let (mut history, change) =
         (open(&fixture), Change::creating(fixture.path("memory/b.md"), "two\n".into()));
-    let begun = history.begin(&change, State::Begun, &[]).unwrap();
+    let begun = history.begin(&change, ChangeState::Begun, &[]).unwrap();
     fixture.apply(&change);
     history.finish(&begun, None);
     assert_eq!(look(&fixture), []);
@@ -192,14 +192,14 @@ fn a_secret_that_was_not_known_for_one_leaves_the_store_with_the_file() {
                 before: Some(Arc::new(text.clone())),
                 ..Default::default()
             };
-            open(&fixture).begin(&Change { files: vec![file] }, State::Begun, &[]).unwrap();
+            open(&fixture).begin(&Change { files: vec![file] }, ChangeState::Begun, &[]).unwrap();
         } else {
             fixture.write("memory/a.md", "none\n");
             look(&fixture);
         }
         assert_eq!(["acme-123456", "walnut", "hazel"].map(|it| store_has(&fixture, it)), [false, true, true]);
-        assert_eq!(open(&fixture).ids(None).unwrap().len(), 2);
-        assert!(open(&fixture).entry(1).unwrap().unwrap().steps[0].new.as_ref().unwrap().is(&text));
+        assert_eq!(open(&fixture).change_ids(None).unwrap().len(), 2);
+        assert!(open(&fixture).change(1).unwrap().unwrap().steps[0].new.as_ref().unwrap().matches(&text));
     }
 }
 
@@ -259,22 +259,25 @@ fn a_store_of_version_1_opens_whole() {
     let sql = VERSION_1_STORE.replace("{P}", top.to_str().unwrap()).replace("{T}", &github_token());
     run_sql(&fixture, &sql);
     let mut history = open(&fixture);
-    assert_eq!(history.ids(None).unwrap(), [2, 1]);
+    assert_eq!(history.change_ids(None).unwrap(), [2, 1]);
     assert_eq!(history.undoable_ids().unwrap(), [2]);
     assert_eq!(history.known_paths(), (vec![top.join("memory")], vec![]));
 
-    let edit = history.entry(1).unwrap().unwrap();
-    assert_eq!((edit.time.as_second(), &*edit.author, edit.state), (1_700_000_000, "shell", State::Seen));
+    let edit = history.change(1).unwrap().unwrap();
+    assert_eq!(
+        (edit.time.as_second(), &*edit.author, edit.state),
+        (1_700_000_000, "shell", ChangeState::Seen)
+    );
     let versions = [&edit.steps[0].old, &edit.steps[0].new].map(|it| it.clone().unwrap());
     assert_eq!(
         versions.each_ref().map(|it| (&*it.text, it.mode())),
         [("walnut", Some(0o600)), ("hazel", Some(0o644))]
     );
-    let moved = history.entry(2).unwrap().unwrap();
+    let moved = history.change(2).unwrap().unwrap();
     assert_eq!(moved.new_folders, [top.join("memory/deep")]);
     assert_eq!(moved.steps[1].moved_from, Some(top.join("memory/a.md")));
-    let trail = history.trail(&top.join("memory/deep/b.md")).unwrap();
-    assert_eq!(trail.iter().map(|it| it.change).collect::<Vec<_>>(), [Some(2), Some(1)]);
+    let revisions = history.revisions(&top.join("memory/deep/b.md")).unwrap();
+    assert_eq!(revisions.iter().map(|it| it.change).collect::<Vec<_>>(), [Some(2), Some(1)]);
 
     let seen = history.last_seen_under(&top.join("memory")).unwrap();
     let seen: Vec<_> = seen.iter().map(|(path, version)| (path.clone(), &*version.text)).collect();
@@ -284,5 +287,5 @@ fn a_store_of_version_1_opens_whole() {
     // The project is known from now on, without a change being recorded first.
     let renamed = top.with_file_name("renamed");
     fs::rename(&top, &renamed).unwrap();
-    assert_eq!(History::open(&fixture.layout(), &renamed).ids(None).unwrap(), [2, 1]);
+    assert_eq!(History::open(&fixture.layout(), &renamed).change_ids(None).unwrap(), [2, 1]);
 }

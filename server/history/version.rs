@@ -151,7 +151,7 @@ impl Version {
     }
 
     /// Whether `text` is this version, with its secrets in place or with some left as placeholders.
-    pub fn is(&self, text: &str) -> bool {
+    pub fn matches(&self, text: &str) -> bool {
         let (mut rest, mut done, mut is_whole) = (text, 0, true);
         for hole in &self.facts.holes {
             let Some(after) = rest.strip_prefix(Span::new(done, hole.start).of(&self.text)) else {

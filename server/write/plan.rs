@@ -35,7 +35,7 @@ pub struct Planned {
     /// Whether the caller supplied the new text, so that a short phrase may match an ignored note's by chance.
     pub is_callers_text: bool,
     /// The folders to remove if the change leaves them empty.
-    pub spent_folders: Vec<PathBuf>,
+    pub folders_to_remove_if_empty: Vec<PathBuf>,
 }
 
 impl Planned {

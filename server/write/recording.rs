@@ -7,7 +7,7 @@ use super::plan::{HistoryMode, Planned};
 use super::warnings::Warning;
 use crate::change::{Change, FileChange};
 use crate::engine::Scope;
-use crate::history::{Begun, History, State};
+use crate::history::{ChangeState, History, PendingChange};
 use crate::note::{PublicText, is_cursor_rule_path};
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
 
@@ -24,7 +24,7 @@ pub fn masked_name(scope: &Scope, path: &Path) -> PublicText {
 pub(super) struct Record {
     history: History,
     mode: HistoryMode,
-    begun: Option<Begun>,
+    begun: Option<PendingChange>,
 }
 
 impl Record {
@@ -35,9 +35,9 @@ impl Record {
     pub fn begin(scope: &Scope, planned: &Planned, change: &Change, new_folders: &[PathBuf]) -> Result<Self> {
         let mode = planned.history;
         let (state, new_folders) = match mode {
-            HistoryMode::ForUndo => (State::Begun, new_folders),
-            HistoryMode::UndoOf(_) => (State::Undo, new_folders),
-            HistoryMode::MarkdownOnly | HistoryMode::NotMemory => (State::Seen, Default::default()),
+            HistoryMode::ForUndo => (ChangeState::Begun, new_folders),
+            HistoryMode::UndoOf(_) => (ChangeState::Undo, new_folders),
+            HistoryMode::MarkdownOnly | HistoryMode::NotMemory => (ChangeState::Seen, Default::default()),
         };
         let files = change.files.iter().filter(|file| is_recorded(file, mode)).cloned().collect();
         let mut history = history_of(scope);

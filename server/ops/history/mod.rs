@@ -15,7 +15,7 @@ use super::error::{Error, Result};
 use diff::Privacy;
 
 use crate::engine::{OpenOptions, Scope, Snapshot};
-use crate::history::{DEFAULT_TIMEOUT, State, Step, Version, Visit};
+use crate::history::{ChangeState, DEFAULT_TIMEOUT, RecordedFile, Revision, Version};
 use crate::host::Environment;
 use crate::note::{PublicText, counted, public, public_struct};
 use crate::syntax::paths::normalize;
@@ -79,30 +79,30 @@ impl ListChanges {
         let mut history = history_of(scope).with_timeout(DEFAULT_TIMEOUT);
         let mut privacy = Privacy::new(scope);
         let path = self.path.as_ref().map(|path| normalize(&scope.cwd.join(path)));
-        let mut trail = Vec::new();
+        let mut revisions = Vec::new();
         let mut ids = Vec::new();
         if let Some(path) = &path {
-            trail = history.trail(path)?;
-            ids.extend(trail.iter().filter_map(|visit| visit.change));
+            revisions = history.revisions(path)?;
+            ids.extend(revisions.iter().filter_map(|visit| visit.change));
             ids.sort_by(|one, other| other.cmp(one));
             ids.dedup();
         } else {
-            ids = history.ids(None)?;
+            ids = history.change_ids(None)?;
         }
         let mut changes = Vec::new();
         for &id in ids.iter().skip(skip).take(self.limit) {
-            let Some(entry) = history.entry(id)? else { continue };
-            let visits: Vec<&Visit> = trail.iter().filter(|visit| visit.change == Some(id)).collect();
+            let Some(entry) = history.change(id)? else { continue };
+            let visits: Vec<&Revision> = revisions.iter().filter(|visit| visit.change == Some(id)).collect();
             let is_asked_for =
                 |file: &Path| path.is_none() || visits.iter().any(|visit| history.is_about(visit, file));
             // A move is listed once, at its new place.
             let departures: BTreeSet<&Path> =
                 entry.steps.iter().filter_map(|step| step.moved_from.as_deref()).collect();
-            let is_listed = |step: &&Step| {
+            let is_listed = |step: &&RecordedFile| {
                 !departures.contains(&*step.path)
                     && (is_asked_for(&step.path) || step.moved_from.as_deref().is_some_and(is_asked_for))
             };
-            let by_path: BTreeMap<&Path, &Step> =
+            let by_path: BTreeMap<&Path, &RecordedFile> =
                 entry.steps.iter().map(|step| (&*step.path, step)).collect();
             let files = entry.steps.iter().filter(is_listed).map(|step| {
                 // A copy names its original too, but that has no step.
@@ -116,7 +116,7 @@ impl ListChanges {
                     entry.time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M"),
                 ),
                 by: PublicText::from_outside(&entry.author),
-                undone: entry.state == State::Undone,
+                undone: entry.state == ChangeState::Undone,
                 files: files.collect::<Result<_>>()?,
             });
         }
@@ -134,8 +134,8 @@ impl ListChanges {
     fn row(
         &self,
         scope: &Scope,
-        step: &Step,
-        departure: Option<&Step>,
+        step: &RecordedFile,
+        departure: Option<&RecordedFile>,
         privacy: &mut Privacy,
     ) -> Result<FileRow> {
         let origin = departure.unwrap_or(step);
@@ -224,7 +224,7 @@ pub fn take_over(environment: &Environment, old: &Path) -> Result<PublicText> {
 /// Whether the store has a change to the file. A store that is busy is not waited for, and may have one.
 pub fn has_changes(scope: &Scope, path: &Path) -> bool {
     let mut history = history_of(scope).with_timeout(Duration::ZERO);
-    history.is_on() && !history.ids(Some(path)).is_ok_and(|ids| ids.is_empty())
+    history.is_on() && !history.change_ids(Some(path)).is_ok_and(|ids| ids.is_empty())
 }
 
 /// Records the saved text of a note that an editor has opened or saved, on a thread that nobody waits for.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::reversal::{self, bring_back, history_if_on};
 use crate::change::{Change, edits};
 use crate::engine::{OpenOptions, Scope, Target};
-use crate::history::{Entry, History, State, Step, Version};
+use crate::history::{ChangeState, History, RecordedChange, RecordedFile, Version};
 use crate::host::Environment;
 use crate::note::{counted, public};
 use crate::ops::error::{Error, Result};
@@ -68,10 +68,10 @@ impl Restore {
         let is_asked_for = |path: &Path| path == file || path.starts_with(&folder);
         // The versions that could come back, newest first.
         let mut versions: BTreeMap<PathBuf, Vec<Version>> = BTreeMap::new();
-        let mut trail = history.trail(&given)?;
+        let mut revisions = history.revisions(&given)?;
         if let Some(id) = self.at {
-            trail.retain(|visit| visit.change == Some(id));
-            if trail.is_empty() {
+            revisions.retain(|visit| visit.change == Some(id));
+            if revisions.is_empty() {
                 return Err(Error::NoSuchChange(id, name));
             }
         } else {
@@ -80,8 +80,8 @@ impl Restore {
         }
         let is_named = |path: &Path| path == file || self.at.is_some();
         let mut walk = WalkBack::default();
-        for visit in &trail {
-            let Some(entry) = history.entry_as_named_now(visit)? else { continue };
+        for visit in &revisions {
+            let Some(entry) = history.change_with_current_paths(visit)? else { continue };
             for step in entry.steps.iter().filter(|step| is_asked_for(&step.path)) {
                 if is_named(&step.path) {
                     let old = if self.at.is_some() { step.old.as_ref() } else { walk.offer(&entry, step) };
@@ -137,9 +137,9 @@ struct WalkBack {
 
 impl WalkBack {
     /// Takes one file's steps, newest first. Returns the step's old version, if that may come back.
-    fn offer<'a>(&mut self, entry: &Entry, step: &'a Step) -> Option<&'a Version> {
+    fn offer<'a>(&mut self, entry: &RecordedChange, step: &'a RecordedFile) -> Option<&'a Version> {
         let text = |version: &Option<Version>| version.as_ref().map(|it| it.text.clone());
-        self.is_past_restores |= entry.author != "memls restore" || entry.state != State::Done;
+        self.is_past_restores |= entry.author != "memls restore" || entry.state != ChangeState::Done;
         if !self.is_past_restores {
             self.restored = self.restored.take().or_else(|| text(&step.new));
             self.replaced.extend(text(&step.old));
@@ -152,9 +152,9 @@ impl WalkBack {
 }
 
 /// Returns what the step deleted. A file that was moved, or whose making was undone, is not missed.
-fn deleted_by(entry: &Entry, step: &Step) -> Option<Version> {
-    let old = step.old.as_ref().filter(|_| step.new.is_none() && entry.state != State::Undo)?;
-    let is_its_new_place = |other: &Step| {
+fn deleted_by(entry: &RecordedChange, step: &RecordedFile) -> Option<Version> {
+    let old = step.old.as_ref().filter(|_| step.new.is_none() && entry.state != ChangeState::Undo)?;
+    let is_its_new_place = |other: &RecordedFile| {
         let has_same_text = other.old.is_none() && other.new.as_ref().is_some_and(|new| new.text == old.text);
         has_same_text || other.moved_from.as_ref() == Some(&step.path)
     };
@@ -167,7 +167,7 @@ fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut 
     let now = disk.read_saved(path).transpose().map_err(|reason| Error::NotText(name.clone(), reason))?;
     let settings = scope.workspace.layout.settings_at(parent_of(path));
     let text = now.as_deref().map_or("", String::as_str);
-    for version in versions.iter().filter(|version| now.is_none() || !version.is(text)) {
+    for version in versions.iter().filter(|version| now.is_none() || !version.matches(text)) {
         let (filled, redacted) = version.filled_from(text, &settings.scanner);
         if now.is_some() && filled == text {
             continue;

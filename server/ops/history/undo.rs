@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::reversal::{self, bring_back, history_if_on, saved_text};
 use crate::change::{Change, FileChange, FileOutcome};
 use crate::engine::{OpenOptions, Scope, Target};
-use crate::history::{Entry, State, Step, Version};
+use crate::history::{ChangeState, RecordedChange, RecordedFile, Version};
 use crate::host::Environment;
 use crate::note::{PublicText, is_cursor_rule_path, public};
 use crate::ops::error::{Error, Result};
@@ -35,7 +35,7 @@ impl Operation for Undo {
             Self::Last { is_dry_run } => plan_last(scope, is_dry_run),
             Self::Change(id) => {
                 let mut history = history_if_on(scope)?;
-                let entry = if history.undoable_ids()?.contains(&id) { history.entry(id)? } else { None };
+                let entry = if history.undoable_ids()?.contains(&id) { history.change(id)? } else { None };
                 reverse(scope, &entry.ok_or(Error::NothingToUndo)?)
             }
         }
@@ -53,7 +53,7 @@ impl Operation for Undo {
 fn plan_last(scope: &Scope, is_dry_run: bool) -> Result<Planned> {
     let mut history = history_if_on(scope)?;
     for id in history.undoable_ids()? {
-        let Some(entry) = history.entry(id)? else { continue };
+        let Some(entry) = history.change(id)? else { continue };
         let mut planned = reverse(scope, &entry)?;
         let name = public!(
             "`{}` (change {})",
@@ -64,7 +64,7 @@ fn plan_last(scope: &Scope, is_dry_run: bool) -> Result<Planned> {
         let has_nothing_to_do = planned.change.is_empty() && planned.warnings.is_empty();
         let remark = match (has_nothing_to_do, entry.state) {
             // It never reached the disk.
-            (true, State::Begun) => continue,
+            (true, ChangeState::Begun) => continue,
             (true, _) => public!("The files are already as they were before {}.", name),
             (false, _) if is_dry_run => public!("Would undo {}.", name),
             (false, _) => public!("Undid {}.", name),
@@ -80,14 +80,14 @@ fn plan_last(scope: &Scope, is_dry_run: bool) -> Result<Planned> {
 
 fn holds(version: Option<&Version>, text: Option<&Arc<String>>) -> bool {
     match (version, text) {
-        (Some(version), Some(text)) => version.is(text),
+        (Some(version), Some(text)) => version.matches(text),
         (version, text) => version.is_none() && text.is_none(),
     }
 }
 
 /// A file that is as it was before the change is left alone, so a change or an undo that was killed can be undone.
-fn reverse(scope: &Scope, entry: &Entry) -> Result<Planned> {
-    let mut applied: BTreeMap<&Path, (&Step, Option<Arc<String>>)> = BTreeMap::new();
+fn reverse(scope: &Scope, entry: &RecordedChange) -> Result<Planned> {
+    let mut applied: BTreeMap<&Path, (&RecordedFile, Option<Arc<String>>)> = BTreeMap::new();
     let (mut changed, mut copies) = (Vec::new(), Vec::new());
     let mut is_part_missing = false;
     for step in &entry.steps {
@@ -119,10 +119,10 @@ fn reverse(scope: &Scope, entry: &Entry) -> Result<Planned> {
     let moves: BTreeMap<&Path, &Path> =
         applied.iter().filter_map(|(to, (step, _))| Some((step.moved_from.as_deref()?, *to))).collect();
     // A document that the editor has yet to save may have lost text to a file that memls wrote.
-    let may_be_unsaved = entry.author == "memls lsp" && entry.state == State::Begun && is_part_missing;
+    let may_be_unsaved = entry.author == "memls lsp" && entry.state == ChangeState::Begun && is_part_missing;
     let mut planned = Planned {
         history: HistoryMode::UndoOf(entry.id),
-        spent_folders: entry.new_folders.clone(),
+        folders_to_remove_if_empty: entry.new_folders.clone(),
         ..Planned::default()
     };
     for (&path, (step, now)) in &applied {

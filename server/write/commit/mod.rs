@@ -58,7 +58,7 @@ impl Prepared {
             record.finish();
         }
         drop(locks);
-        apply::remove_empty_folders(&planned.spent_folders);
+        apply::remove_empty_folders(&planned.folders_to_remove_if_empty);
         Ok(Pending { planned, record, written, locked_folders })
     }
 }

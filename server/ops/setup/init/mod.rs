@@ -64,7 +64,7 @@ impl Operation for Init {
         }
         let mut planned = plan.finish();
         planned.history = HistoryMode::MarkdownOnly;
-        planned.spent_folders = spent_folders(&planned.change);
+        planned.folders_to_remove_if_empty = folders_to_remove_if_empty(&planned.change);
         // Its lines are memls's own words, which an ignored instruction file may have too.
         planned.name_all_places();
         if planned.change.is_empty() {
@@ -100,7 +100,7 @@ impl Init {
 }
 
 /// An empty folder of a host would go on showing it to be in use.
-fn spent_folders(change: &Change) -> Vec<PathBuf> {
+fn folders_to_remove_if_empty(change: &Change) -> Vec<PathBuf> {
     let deleted = change.files.iter().filter(|file| file.outcome == FileOutcome::Deleted);
     let folders = deleted.map(|file| parent_of(&file.path));
     folders.filter(|it| HOSTS.iter().any(|host| host.folder == name_of(it))).map(PathBuf::from).collect()

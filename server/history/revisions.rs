@@ -11,11 +11,11 @@ use super::files::{file_key, folder_key};
 use super::likeness::GoneFiles;
 use super::names::{Move, moves};
 use super::read::{ids, keys_under, last_seen};
-use super::{Entry, History, Result, State, Step};
+use super::{ChangeState, History, RecordedChange, RecordedFile, Result};
 
 /// One stop on the way back through the history of a file or a folder.
 #[derive(Debug)]
-pub struct Visit {
+pub struct Revision {
     /// With `None`, it stands for files as they were last seen under names that they no longer have.
     pub change: Option<i64>,
     /// The present path of each file, by its key in the change.
@@ -36,21 +36,21 @@ struct Stay {
 
 impl History {
     /// Returns the history of the files at or under `path`, newest first. That of removed worktrees comes last.
-    pub fn trail(&mut self, path: &Path) -> Result<Vec<Visit>> {
+    pub fn revisions(&mut self, path: &Path) -> Result<Vec<Revision>> {
         let own_keys = self.keys_of(path);
-        let mut trail = self.trail_of_keys(path, &own_keys, true)?;
+        let mut revisions = self.trail_of_keys(path, &own_keys, true)?;
         let below = own_keys.first().and_then(|key| key.strip_prefix(&self.project).ok()).map(Path::to_owned);
         if let Some(below) = below {
             let keys: Vec<PathBuf> = self.removed_worktrees()?.iter().map(|top| top.join(&below)).collect();
-            trail.extend(self.trail_of_keys(path, &keys, false)?);
+            revisions.extend(self.trail_of_keys(path, &keys, false)?);
         }
-        Ok(trail)
+        Ok(revisions)
     }
 
     /// Returns the change of a visit, with the files that it is about under their present names.
-    pub fn entry_as_named_now(&mut self, visit: &Visit) -> Result<Option<Entry>> {
+    pub fn change_with_current_paths(&mut self, visit: &Revision) -> Result<Option<RecordedChange>> {
         let entry = match visit.change {
-            Some(id) => self.stored_entry(id)?,
+            Some(id) => self.stored_change(id)?,
             None => self.read(|store| last_sightings(store, visit).map(Some))?,
         };
         let rename = |key: &Path| visit.names.get(key).cloned().unwrap_or_else(|| self.unmasked(key));
@@ -58,11 +58,11 @@ impl History {
     }
 
     /// Whether the visit is about the file that had this path at the time.
-    pub fn is_about(&self, visit: &Visit, path: &Path) -> bool {
+    pub fn is_about(&self, visit: &Revision, path: &Path) -> bool {
         visit.names.contains_key(path) || visit.names.contains_key(&self.masked(path))
     }
 
-    fn trail_of_keys(&mut self, path: &Path, keys: &[PathBuf], is_own: bool) -> Result<Vec<Visit>> {
+    fn trail_of_keys(&mut self, path: &Path, keys: &[PathBuf], is_own: bool) -> Result<Vec<Revision>> {
         if keys.is_empty() {
             return Ok(Vec::new());
         }
@@ -122,7 +122,7 @@ impl History {
     }
 }
 
-impl Visit {
+impl Revision {
     pub(super) fn keys(&self) -> impl Iterator<Item = &Path> {
         self.names.keys().map(PathBuf::as_path)
     }
@@ -153,7 +153,7 @@ fn add_earlier_names(stays: &mut Vec<Stay>, moves: &[Move]) {
     }
 }
 
-fn visits(store: &Connection, stays: &[Stay], is_own: bool) -> Result<Vec<Visit>> {
+fn visits(store: &Connection, stays: &[Stay], is_own: bool) -> Result<Vec<Revision>> {
     // A last sighting sorts just after its file's newest change.
     let mut found: BTreeMap<Reverse<(i64, bool)>, BTreeMap<PathBuf, PathBuf>> = BTreeMap::new();
     for Stay { key, now, since, until, is_asked_for } in stays {
@@ -167,7 +167,7 @@ fn visits(store: &Connection, stays: &[Stay], is_own: bool) -> Result<Vec<Visit>
             found.entry(Reverse(place)).or_default().insert(key.into(), now.clone());
         }
     }
-    let visit = |(Reverse((id, is_sighting)), names): (Reverse<(i64, bool)>, _)| Visit {
+    let visit = |(Reverse((id, is_sighting)), names): (Reverse<(i64, bool)>, _)| Revision {
         change: if is_sighting { None } else { Some(id) },
         names,
     };
@@ -175,15 +175,15 @@ fn visits(store: &Connection, stays: &[Stay], is_own: bool) -> Result<Vec<Visit>
 }
 
 /// Returns a change that is not in the store: the one in which the visit's files went, after they were last seen.
-fn last_sightings(store: &Connection, visit: &Visit) -> Result<Entry> {
+fn last_sightings(store: &Connection, visit: &Revision) -> Result<RecordedChange> {
     let mut steps = Vec::new();
     for key in visit.keys() {
         if let Some(old) = last_seen(store, &key.to_string_lossy())? {
-            steps.push(Step { path: key.to_owned(), moved_from: None, old: Some(old), new: None });
+            steps.push(RecordedFile { path: key.to_owned(), moved_from: None, old: Some(old), new: None });
         }
     }
-    let (time, state) = (Timestamp::default(), State::Seen);
-    Ok(Entry { id: 0, time, author: String::new(), state, new_folders: Vec::new(), steps })
+    let (time, state) = (Timestamp::default(), ChangeState::Seen);
+    Ok(RecordedChange { id: 0, time, author: String::new(), state, new_folders: Vec::new(), steps })
 }
 
 /// Returns the oldest text that is kept under a key.
