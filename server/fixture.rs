@@ -146,7 +146,7 @@ impl Fixture {
             ..Environment::default()
         };
         let mut layout = Layout::new(environment, vec![self.root.clone()]);
-        layout.rule_names = crate::rules::names();
+        layout.settings.rule_names = crate::rules::names();
         layout
     }
 

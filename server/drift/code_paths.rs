@@ -10,7 +10,7 @@ use crate::workspace::Tree;
 
 /// Returns the files of the tree's project. `None` if it has no project, or git has not answered yet.
 pub fn project_files(tree: &Tree) -> Option<Arc<Files>> {
-    tree.layout.project_files.of(&tree.disk, tree.described_project()?)
+    tree.layout.git.files.of(&tree.disk, tree.described_project()?)
 }
 
 /// Returns the file or folder at `path` from the project's top, the tree's root or the note's folder.

@@ -47,12 +47,7 @@ pub struct Code<'a> {
 impl<'a> Code<'a> {
     pub fn of(tree: &'a crate::workspace::Tree) -> Option<Self> {
         let layout = &*tree.layout;
-        Some(Self {
-            layout,
-            files: &layout.project_files,
-            project: tree.described_project()?,
-            root: &tree.root,
-        })
+        Some(Self { layout, files: &layout.git.files, project: tree.described_project()?, root: &tree.root })
     }
 
     /// Whether git knows of a file of this name that went, and has not been followed to another.

@@ -177,7 +177,7 @@ impl<S: Subscriber> Background<S> {
                 // It may have changed between the reading and the start of the watch.
                 workspace.file_changed(&path);
                 is_in_doubt = true;
-            } else if workspace.layout.bases.iter().any(|project| folder.starts_with(project)) {
+            } else if workspace.layout.roots.projects.iter().any(|project| folder.starts_with(project)) {
                 self.watcher.watch(folder, false);
             }
         }
@@ -194,11 +194,11 @@ impl<S: Subscriber> Background<S> {
             self.engine.stage.send_replace(Stage::Reading);
         }
         let tops: Vec<PathBuf> =
-            layout.bases.iter().filter_map(|base| Some(workspace.scope_of(base)?.0)).collect();
+            layout.roots.projects.iter().filter_map(|base| Some(workspace.scope_of(base)?.0)).collect();
         // A reload shows nothing until it has everything, or findings would flicker.
         let depth = if is_first { ScanDepth::UsualPlaces } else { ScanDepth::All };
         tops.iter().for_each(|top| workspace.rescan(top, depth));
-        for root in &layout.forced_roots {
+        for root in &layout.roots.explicit {
             self.watcher.watch_nearest(root);
             workspace.rescan(root, ScanDepth::All);
         }
@@ -219,16 +219,15 @@ impl<S: Subscriber> Background<S> {
         let (mut layout, watcher) = (new_layout(environment, live.folders.clone()), self.watcher.clone());
         layout.watch = Some(Box::new(move |folder, holds_memory| _ = watcher.watch(folder, holds_memory)));
         layout.disk = live.workspace.layout.disk.clone();
-        layout.project_files = self.heads.files.clone();
-        layout.names = live.workspace.layout.names.clone();
-        layout.max_text_kept = S::MAX_TEXT_KEPT;
-        layout.editor_settings = live.editor_settings.clone();
+        layout.git.files = self.heads.files.clone();
+        layout.git.names = live.workspace.layout.git.names.clone();
+        layout.settings.from_editor = live.editor_settings.clone();
         for tree in &live.more_trees {
             layout.add_tree(&tree.root, tree.owner.as_deref());
         }
         layout.add_outside_memory();
-        layout.forced_roots.sort();
-        layout.forced_roots.dedup();
+        layout.roots.explicit.sort();
+        layout.roots.explicit.dedup();
         layout
     }
 
@@ -257,7 +256,7 @@ impl<S: Subscriber> Background<S> {
             let is_folder = self
                 .with_live(|live| take_change(&mut live.workspace, path, created_or_removed, was_watched));
             let awaited =
-                layout.forced_roots.iter().filter(|root| created_or_removed && root.starts_with(path));
+                layout.roots.explicit.iter().filter(|root| created_or_removed && root.starts_with(path));
             awaited.clone().for_each(|root| self.watcher.watch_nearest(root));
             // A folder is read off the lock.
             for folder in awaited.chain(is_folder.then_some(path)) {

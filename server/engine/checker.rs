@@ -18,15 +18,14 @@ pub struct Checker {
 }
 
 /// Which notes of one tree read which keys when they were last checked.
-/// Keys are cut to 32 bits to save memory: a collision costs only a needless check.
 #[derive(Default)]
 struct Readers {
-    by_key: BTreeSet<(u32, NoteId)>,
-    by_note: BTreeMap<NoteId, Box<[u32]>>,
+    by_key: BTreeSet<(u64, NoteId)>,
+    by_note: BTreeMap<NoteId, Box<[u64]>>,
     /// The notes whose findings are out of date.
     due: BTreeSet<NoteId>,
     /// Changed keys whose readers have not been looked up yet.
-    changed: BTreeSet<u32>,
+    changed: BTreeSet<u64>,
     changed_bands: BTreeSet<u64>,
 }
 
@@ -42,7 +41,7 @@ impl Checker {
             } else if let Some(readers) = self.trees.get_mut(&tree.root) {
                 readers.due.extend(touched.notes);
                 readers.changed_bands.extend(touched.bands);
-                readers.changed.extend(touched.keys.into_iter().map(|key| key as u32));
+                readers.changed.extend(touched.keys);
             }
         }
     }
@@ -58,7 +57,7 @@ impl Checker {
     pub fn check_due(&mut self, workspace: &mut Workspace, most: usize) -> Option<Vec<Checked>> {
         workspace.update_reach();
         self.collect_changes(workspace);
-        workspace.trees_mut().find_map(|tree| {
+        workspace.trees().find_map(|tree| {
             let readers = self.trees.get_mut(&tree.root)?;
             for band in std::mem::take(&mut readers.changed_bands) {
                 readers.due.extend(tree.lookup(Key::Band(band)));
@@ -68,7 +67,7 @@ impl Checker {
                 readers.due.extend(reading.map(|(_, id)| *id));
             }
             let due: Vec<NoteId> = readers.due.iter().copied().take(most).collect();
-            (!due.is_empty()).then(|| tree.reading_briefly(|tree| readers.check(tree, &due)))
+            if due.is_empty() { None } else { Some(readers.check(tree, &due)) }
         })
     }
 }
@@ -91,8 +90,7 @@ impl Readers {
     fn record(&mut self, id: NoteId, read: Vec<u64>) {
         // A note is checked again on its own every change anyway.
         let own_keys = [Key::Text(id), Key::Card(id)].map(Key::hashed);
-        let mut keys: Vec<u32> =
-            read.into_iter().filter(|key| !own_keys.contains(key)).map(|key| key as u32).collect();
+        let mut keys: Vec<u64> = read.into_iter().filter(|key| !own_keys.contains(key)).collect();
         keys.sort_unstable();
         keys.dedup();
         let old = self.by_note.remove(&id).unwrap_or_default();
@@ -183,12 +181,10 @@ mod tests {
         #[test]
         fn after_any_edits_the_findings_equal_a_fresh_starts(steps in prop::collection::vec((select(FILES), prop::option::weighted(0.85, text()), any::<bool>()), 1..40), first_scan in 0..20usize) {
             let fixture = Fixture::new("");
-            // What the first scan finds is shelved, and what comes later is kept.
+            // Some files are there before the first scan, and the rest arrive as edits.
             let (before, steps) = steps.split_at(first_scan.min(steps.len() - 1));
             before.iter().for_each(|(name, text, _)| fixture.write(name, text.as_deref().unwrap_or_default()));
-            let mut layout = fixture.layout();
-            layout.max_text_kept = Some(0);
-            let (mut workspace, mut checker) = (Workspace::new(layout), Checker::default());
+            let (mut workspace, mut checker) = (Workspace::new(fixture.layout()), Checker::default());
             workspace.load(&fixture.path(""));
             let mut shown: BTreeMap<PathBuf, Vec<String>> = BTreeMap::new();
             let last = steps.len() - 1;

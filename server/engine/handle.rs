@@ -14,8 +14,6 @@ pub trait Subscriber: Send + 'static {
     /// Whether to read all notes on the engine's one thread. The start is slower, but each thread has a heap of its
     /// own, and only so does a changed note take the room that its old text leaves.
     const READS_ON_ONE_THREAD: bool = false;
-    /// The bytes of notes' text to hold. The rest is read from the disk when it is needed. `None` holds all.
-    const MAX_TEXT_KEPT: Option<usize> = None;
 
     fn live(&mut self) -> &mut Live;
     fn receive(&mut self, update: Update);

@@ -15,5 +15,5 @@ pub use background::start;
 pub use handle::{Engine, Event, Stage, Subscriber};
 pub use live::{Live, Update};
 pub use options::{Extent, ExtraTree, Named, OpenOptions, Target};
-pub use scope::{Scope, USUAL_FOLDERS};
+pub use scope::Scope;
 pub use snapshot::{OpenError, Snapshot};

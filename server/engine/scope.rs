@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 use super::options::Named;
 use crate::note::PublicText;
 use crate::vcs;
+use crate::workspace::usual_folders::USUAL_FOLDERS;
 use crate::workspace::{NoteId, Tree, Workspace};
-
-/// Where a project keeps its notes, most usual first.
-pub const USUAL_FOLDERS: [&str; 5] = [".claude/memory", "memory", ".ai/memory", ".agents/memory", ".memory"];
 
 pub struct Scope<'a> {
     pub workspace: &'a Workspace,

@@ -41,7 +41,7 @@ pub enum OpenError {
 /// Returns the layout that every workspace starts from. Each of `bases` is the top of a project.
 pub(super) fn new_layout(environment: &Environment, bases: Vec<PathBuf>) -> Layout {
     let mut layout = Layout::new(environment.clone(), bases);
-    layout.rule_names = crate::rules::names();
+    layout.settings.rule_names = crate::rules::names();
     layout
 }
 
@@ -98,11 +98,11 @@ fn add_named(layout: &mut Layout, named: &Named, options: &OpenOptions) -> Vec<P
     for tree in &named.more_trees {
         layout.add_tree(&tree.root, tree.owner.as_deref());
     }
-    layout.forced_roots.extend(named.root.clone());
+    layout.roots.explicit.extend(named.root.clone());
     paths.iter().filter(|path| **path != cwd).for_each(|path| layout.add_named_path(path));
     paths.iter().for_each(|path| layout.add_includes_of(path));
     let roots: Vec<PathBuf> =
-        layout.forced_roots.iter().filter(|root| !paths.contains(root)).cloned().collect();
+        layout.roots.explicit.iter().filter(|root| !paths.contains(root)).cloned().collect();
     paths.extend(roots);
     if options.home {
         paths.extend(layout.start(&layout.project_of(&cwd), &cwd).user_paths());
@@ -120,8 +120,8 @@ impl Snapshot {
         let mut layout = new_layout(environment, vec![cwd.clone()]);
         let project = layout.project_of(&cwd);
         if options.extent == Extent::OnDemand {
-            layout.project_files.wait_policy = WaitPolicy::Timeout(ON_DEMAND_GIT_TIMEOUT);
-            layout.bases = vec![project];
+            layout.git.files.wait_policy = WaitPolicy::Timeout(ON_DEMAND_GIT_TIMEOUT);
+            layout.roots.projects = vec![project];
             layout.add_outside_memory();
             return Ok(Self {
                 workspace: Workspace::new(layout),
@@ -154,8 +154,10 @@ impl Snapshot {
         Scope { named: &self.named, ..Scope::new(&self.workspace, &self.cwd, self.paths.clone()) }
     }
 
-    /// Leaks the workspace just before the process ends, as freeing a large tree takes longer than exiting.
-    pub fn abandon(self) {
-        std::mem::forget(self);
+    /// Frees the workspace on another thread. Freeing thousands of notes takes longer than printing a result and
+    /// exiting, and a process does not wait for that thread.
+    pub fn drop_in_background(self) {
+        // If no thread can be started, the closure is dropped here, and the workspace with it.
+        _ = std::thread::Builder::new().spawn(move || drop(self));
     }
 }

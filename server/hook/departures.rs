@@ -49,7 +49,7 @@ fn first_mention(layout: &Layout, note: &Note, project: &Path, departure: &Depar
     let from = with_forward_slashes(&departure.from);
     let to = departure.to.as_deref().map(with_forward_slashes).unwrap_or_default();
     let fits_another = |word: &str| {
-        let files = layout.project_files.of(&layout.disk, project);
+        let files = layout.git.files.of(&layout.disk, project);
         files.is_some_and(|files| files.ending_with(word).any(|it| layout.disk.exists(&files.top.join(it))))
     };
     let is_broken = |word: &str| {

@@ -126,7 +126,8 @@ fn tree_holding(workspace: &mut Workspace, path: &Path, after: &Arc<String>) -> 
 /// Any instruction file of the project may import this one. Finding out takes a walk, which is worth it only if
 /// the text has a fault.
 fn tree_importing(workspace: &mut Workspace, path: &Path, after: &Arc<String>) -> Option<Tree> {
-    let project = workspace.layout.bases.first().filter(|project| path.starts_with(project))?.clone();
+    let project =
+        workspace.layout.roots.projects.first().filter(|project| path.starts_with(project))?.clone();
     let (alone, id) = Tree::of_one(&workspace.layout, &project, path, after.clone());
     if guarded_faults(&alone, id, true).is_empty() {
         return None;

@@ -22,7 +22,7 @@ pub fn name_in_memory(layout: &Layout, path: &Path) -> PathBuf {
     if is_instruction_name(name_of(path)) {
         return path.to_owned();
     }
-    for place in layout.forced_roots.iter().cloned().chain(links_near_the_top(layout)) {
+    for place in layout.roots.explicit.iter().cloned().chain(links_near_the_top(layout)) {
         if let Ok(below) = real.strip_prefix(layout.disk.real_path(&place)) {
             let other_name: PathBuf = place.components().chain(below.components()).collect();
             if is_memory(&other_name) {
@@ -43,7 +43,8 @@ fn real_path(layout: &Layout, path: &Path) -> PathBuf {
 /// Returns the links in the places where memory usually is. The agent is waiting, so few folders are listed.
 fn links_near_the_top(layout: &Layout) -> Vec<PathBuf> {
     const MAX_FOLDERS: usize = 48;
-    let mut folders: VecDeque<(PathBuf, usize)> = layout.bases.iter().map(|base| (base.clone(), 0)).collect();
+    let mut folders: VecDeque<(PathBuf, usize)> =
+        layout.roots.projects.iter().map(|base| (base.clone(), 0)).collect();
     let mut links = Vec::new();
     for _ in 0..MAX_FOLDERS {
         let Some((folder, depth)) = folders.pop_front() else { break };

@@ -10,6 +10,7 @@ use crate::host::{Event, HOSTS, Moment, claude, is_readable_name};
 use crate::note::{INDEX_NAME, PublicText, record};
 use crate::syntax::paths::{name_of, parent_of};
 use crate::vcs;
+use crate::workspace::usual_folders::{RECORD_LOG_PARENTS, memory_folders};
 use crate::workspace::{Layout, Workspace};
 
 /// What the history gives as the maker of a change.
@@ -21,9 +22,6 @@ const UNCERTAIN_AUTHORS: [&str; 3] = [BY_SHELL, BY_UNKNOWN, BY_ANOTHER_PROGRAM];
 
 /// The agent is waiting, and what is missed while the store is locked is seen at the next event.
 pub const STORE_TIMEOUT: Duration = Duration::from_millis(750);
-
-/// The folders of a project in which a command is likely to start memory.
-const USUAL_FOLDERS: [&str; 5] = ["memory", "memories", ".memory", "memory-bank", ".claude/memory"];
 
 pub struct Recorder {
     project: PathBuf,
@@ -40,7 +38,7 @@ impl Recorder {
     pub fn at_session_start(&mut self, workspace: &Workspace, event: &Event) {
         let layout = &workspace.layout;
         let (mut folders, mut files) = self.places(layout);
-        let near_the_top = ["", "docs", "doc"].map(|name| layout.disk.children(&self.project.join(name)));
+        let near_the_top = RECORD_LOG_PARENTS.map(|name| layout.disk.children(&self.project.join(name)));
         let is_log = |it: &PathBuf| record::is_log_folder(it) && !layout.is_left_out(it);
         folders.extend(near_the_top.into_iter().flatten().filter(is_log));
         for tree in workspace.trees() {
@@ -174,10 +172,10 @@ impl Recorder {
     fn places(&mut self, layout: &Layout) -> (Vec<PathBuf>, Vec<PathBuf>) {
         let (mut folders, mut files) = self.history(layout).known_paths();
         let settings = layout.settings_at(&self.project);
-        let usual = USUAL_FOLDERS.map(|name| self.project.join(name)).into_iter();
+        let usual = memory_folders().map(|name| self.project.join(name));
         let is_tree = |folder: &PathBuf| layout.dedicated_root(&folder.join(INDEX_NAME)).is_some();
         let new: Vec<PathBuf> = usual.filter(|it| !folders.contains(it)).filter(is_tree).collect();
-        folders.extend(new.into_iter().chain(layout.forced_roots.iter().cloned()));
+        folders.extend(new.into_iter().chain(layout.roots.explicit.iter().cloned()));
         let of_subagents = claude::SUBAGENT_FOLDERS.map(|name| self.project.join(claude::FOLDER).join(name));
         folders.extend(of_subagents.into_iter().filter(|it| !settings.excludes(it)));
         let instructions = HOSTS.iter().flat_map(|host| host.instruction_files);

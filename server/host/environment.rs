@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::{HOSTS, Host};
+use crate::disk::Disk;
 use crate::syntax::paths::normalize;
 use crate::trust::Trust;
 
@@ -102,5 +103,12 @@ impl Environment {
             (Some(rest), Some(home)) => normalize(&home.join(rest)),
             _ => normalize(&base.join(path)),
         }
+    }
+
+    /// Whether `path` may be read, which a setting or an import in the file `source` names.
+    pub fn may_follow(&self, disk: &Disk, source: &Path, path: &Path) -> bool {
+        // What is in an agent's home folder is the user's own, even if they keep it in a repository.
+        let mut own_folders = HOSTS.iter().filter_map(|host| self.folder_of(host));
+        own_folders.any(|folder| source.starts_with(folder)) || self.trust.allows_named(disk, source, path)
     }
 }

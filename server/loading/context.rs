@@ -99,7 +99,9 @@ pub fn context(workspace: &Workspace, folder: &Path) -> Vec<Loaded> {
         }
     }
     let applies = |tree: &&Tree| {
-        tree.root.starts_with(&project) || folder.starts_with(&tree.root) || layout.is_forced_root(&tree.root)
+        tree.root.starts_with(&project)
+            || folder.starts_with(&tree.root)
+            || layout.roots.is_explicit(&tree.root)
     };
     all.extend(workspace.note_trees().filter(applies).flat_map(of_tree));
     // A file that loads in two ways is listed once, by the later, which knows its limit.

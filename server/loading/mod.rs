@@ -213,7 +213,7 @@ pub fn not_loaded(workspace: &Workspace, folder: &Path) -> Vec<PathBuf> {
     let mut indexes = Vec::new();
     for tree in workspace.note_trees().filter(|tree| !is_subagents(tree)) {
         let Some(index) = tree.index().map(|id| tree.note(id)) else { continue };
-        let is_here = tree.root.starts_with(&project) || layout.is_forced_root(&tree.root);
+        let is_here = tree.root.starts_with(&project) || layout.roots.is_explicit(&tree.root);
         let dialect = tree.dialect(&index.card);
         let is_for_agents = dialect.is_indexed || (dialect.is_fallback() && entries(index).next().is_some());
         // A package's own agent starts in the package.

@@ -91,7 +91,9 @@ impl<'a> SharedContext<'a> {
     /// A recap has a date but no time, so all those of the last day are the newest.
     fn add_newest_recaps(&mut self) {
         let mut recaps = Vec::new();
-        for note in self.workspace.note_trees().flat_map(|tree| tree.notes_where(|card| card.is_recap)) {
+        for note in
+            self.workspace.note_trees().flat_map(|tree| tree.notes().filter(|note| note.card.is_recap))
+        {
             let card = &note.card;
             if !card.is_private && card.status < Status::Superseded && self.is_shared(&note.path) {
                 let written = note.value("date").and_then(|date| date_in(&date.text));

@@ -16,8 +16,6 @@ use tower_lsp_server::ls_types::*;
 const MAX_PER_RULE: usize = 200;
 
 impl Subscriber for Session {
-    const MAX_TEXT_KEPT: Option<usize> = Some(8 * 1024 * 1024);
-
     fn live(&mut self) -> &mut Live {
         &mut self.live
     }

@@ -1,6 +1,7 @@
 //! The hover. One that is about a note ends with related notes, which are found without the engine's lock.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
@@ -14,7 +15,6 @@ use crate::note::{Card, Note, PublicText, public};
 use crate::ops::check::explain;
 use crate::search::neighbours;
 use crate::syntax::escape;
-use crate::workspace::Slot;
 
 const MAX_RELATED: usize = 3;
 /// More are looked for than are shown, as some may have been retired or made private since the last search.
@@ -24,14 +24,13 @@ const MAX_CANDIDATES: usize = 12;
 struct Subject {
     path: PathBuf,
     card: Card,
-    tree: Vec<Slot>,
+    tree: Vec<Arc<Note>>,
 }
 
 impl Subject {
     fn related(&self, searcher: Option<&EditorSearch>) -> Vec<PathBuf> {
         let by_meaning = searcher.and_then(|it| it.related(&self.path, MAX_CANDIDATES));
-        let by_words =
-            || neighbours(&self.card, &self.tree).into_iter().map(|it| it.path().to_owned()).collect();
+        let by_words = || neighbours(&self.card, &self.tree).into_iter().map(|it| it.path.clone()).collect();
         by_meaning.unwrap_or_else(by_words)
     }
 }
@@ -69,7 +68,7 @@ impl Session {
         parts.extend(found.paragraphs.iter().map(show));
         let subject = hover::note_to_relate(tree, id, offset).map(|id| {
             let Note { path, card, .. } = tree.note(id);
-            Subject { path: path.clone(), card: card.clone(), tree: tree.slots().cloned().collect() }
+            Subject { path: path.clone(), card: card.clone(), tree: tree.shared_notes().cloned().collect() }
         });
         let range = self.positions_in(tree.note(id)).range(found.span);
         Some((MarkupContent { kind, value: parts.join("\n\n") }, range, subject))

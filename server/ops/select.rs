@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::error::{Error, Result};
-use crate::engine::{Scope, USUAL_FOLDERS};
+use crate::engine::Scope;
 use crate::note::{Kind, PublicText, list_some, public, record};
 use crate::refactor::across::Located;
 use crate::syntax::paths::{parent_of, relative_to};
+use crate::workspace::usual_folders::USUAL_FOLDERS;
 use crate::workspace::{NoteId, Tree};
 
 impl<'a> Scope<'a> {
@@ -105,8 +106,11 @@ impl<'a> Scope<'a> {
             }
             None => NAME_A_FOLDER.into(),
         };
-        let home =
-            if layout.home_memory.is_empty() { " For Claude Code's own memory, pass --home." } else { "" };
+        let home = if layout.roots.home_memory.is_empty() {
+            " For Claude Code's own memory, pass --home."
+        } else {
+            ""
+        };
         let places = PublicText::join(self.paths.iter().map(name), ", ");
         Some(public!("No memory found in {}. {}{}", places, advice, home))
     }

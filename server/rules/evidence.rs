@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::stale_name;
+use crate::note::Note;
 use crate::progress::Progress;
 use crate::vcs::checkout_of;
 use crate::vcs::names::GoneNames;
-use crate::workspace::{Layout, Slot, Tree};
+use crate::workspace::{Layout, Tree};
 
 /// The notes of each project. It is quick to make, and needs no lock afterwards.
-pub struct WantedEvidence(BTreeMap<PathBuf, (Arc<Layout>, Vec<Slot>)>);
+pub struct WantedEvidence(BTreeMap<PathBuf, (Arc<Layout>, Vec<Arc<Note>>)>);
 
 impl WantedEvidence {
     pub fn by<'a>(trees: impl Iterator<Item = &'a Tree>) -> Self {
@@ -20,7 +21,7 @@ impl WantedEvidence {
             let Some(project) = tree.described_project() else { continue };
             let (_, notes) =
                 by_project.entry(project.to_owned()).or_insert((tree.layout.clone(), Vec::new()));
-            notes.extend(tree.slots().cloned());
+            notes.extend(tree.shared_notes().cloned());
         }
         Self(by_project)
     }
@@ -36,13 +37,13 @@ impl WantedEvidence {
             let Some(checkout) = checkout else { continue };
             let mut names = BTreeSet::new();
             for note in notes {
-                names.extend(stale_name::mentioned_names(&note.read()).map(str::to_owned));
+                names.extend(stale_name::mentioned_names(&note).map(str::to_owned));
             }
             let names: Vec<&str> = names.iter().map(String::as_str).collect();
             if !names.is_empty() {
                 let cache_folder = environment.cache_folder.as_deref();
                 let gone = GoneNames::gather(disk, checkout, &names, cache_folder, progress);
-                has_changed |= layout.names.store(&project, gone);
+                has_changed |= layout.git.names.store(&project, gone);
             }
         }
         has_changed

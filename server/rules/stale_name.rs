@@ -31,7 +31,7 @@ Always go through `load_tiles()`.
 fn check(cx: &mut Check) {
     const SHORT_ID: usize = 7;
     let (tree, note) = (cx.tree, cx.note);
-    let Some(gone) = tree.described_project().and_then(|project| tree.layout.names.of(project)) else {
+    let Some(gone) = tree.described_project().and_then(|project| tree.layout.git.names.of(project)) else {
         return;
     };
     let saved = || jiff::Timestamp::try_from(tree.disk.modified(&note.path)?).ok();

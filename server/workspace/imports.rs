@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Layout, Slot, Tree, Workspace};
+use super::{Layout, Tree, Workspace};
 use crate::host::{self, Environment, HOSTS, Imports, Purpose, Start, claude};
 use crate::note::{Link, Note, links};
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
@@ -56,11 +56,11 @@ impl<'a> Importer<'a> {
     fn may_follow(&self, note: &Note, path: &Path) -> bool {
         let layout = self.layout;
         let is_in_project = || {
-            layout.bases.iter().any(|base| path.starts_with(base))
+            layout.roots.projects.iter().any(|base| path.starts_with(base))
                 || path.starts_with(layout.project_of(parent_of(self.top)))
         };
-        (!layout.home_memory.is_empty() || is_in_project())
-            && (!layout.disk.exists(path) || layout.may_follow(&note.path, path))
+        (!layout.roots.home_memory.is_empty() || is_in_project())
+            && (!layout.disk.exists(path) || layout.environment.may_follow(&layout.disk, &note.path, path))
     }
 
     /// Returns the files that one import brings in, in order, each with whether it loads: the first file past the
@@ -105,7 +105,7 @@ impl Workspace {
     /// Reads the instruction files that could import `path`, for a hook that has read nothing yet.
     pub fn load_importers(&mut self, path: &Path) {
         let layout = self.layout.clone();
-        let Some(project) = layout.bases.first() else { return };
+        let Some(project) = layout.roots.projects.first() else { return };
         let start = layout.start(project, if path.starts_with(project) { parent_of(path) } else { project });
         for host in HOSTS.iter().filter(|host| host.imports.is_some()) {
             for source in
@@ -130,7 +130,7 @@ impl Workspace {
     fn find_imported(&self) -> BTreeSet<PathBuf> {
         let layout = &*self.layout;
         // Without the user's own memory, the result must be the same on every machine.
-        let (has_home, no_home) = (!layout.home_memory.is_empty(), Environment::default());
+        let (has_home, no_home) = (!layout.roots.home_memory.is_empty(), Environment::default());
         let environment = if has_home { &layout.environment } else { &no_home };
         let configured = |base: &PathBuf| {
             HOSTS
@@ -138,14 +138,15 @@ impl Workspace {
                 .flat_map(|host| (host.configured_files)(&Start { environment, ..layout.start(base, base) }))
                 .collect::<Vec<_>>()
         };
-        let mut imported: BTreeSet<PathBuf> =
-            layout.bases.iter().flat_map(configured).filter(|path| Purpose::of(path).is_none()).collect();
+        let mut imported: BTreeSet<PathBuf> = layout
+            .roots
+            .projects
+            .iter()
+            .flat_map(configured)
+            .filter(|path| Purpose::of(path).is_none())
+            .collect();
         let unusual: Vec<Note> = imported.iter().filter_map(|path| read_alone(layout, path)).collect();
-        let usual = self
-            .trees()
-            .flat_map(Tree::slots)
-            .filter_map(Slot::kept)
-            .filter(|it| it.purpose == Some(Purpose::Instructions));
+        let usual = self.trees().flat_map(Tree::notes).filter(|it| it.purpose == Some(Purpose::Instructions));
         for note in usual.chain(&unusual) {
             let mut seen = BTreeSet::new();
             self.add_imports(&Importer::of(layout, &note.path), note, &mut seen);
@@ -167,9 +168,9 @@ impl Workspace {
         };
         let project = LazyCell::new(|| layout.project_of(parent_of(&top.path)));
         let is_in_sight = |path: &Path| {
-            layout.bases.iter().any(|base| path.starts_with(base))
+            layout.roots.projects.iter().any(|base| path.starts_with(base))
                 || path.starts_with(&*project)
-                || (!layout.home_memory.is_empty() && is_markdown(name_of(path)))
+                || (!layout.roots.home_memory.is_empty() && is_markdown(name_of(path)))
         };
         let mut pending = targets(top);
         while let Some(path) = pending.pop() {

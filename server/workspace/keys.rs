@@ -2,12 +2,14 @@
 //! key, and look-ups are recorded, so an edit rechecks exactly the notes that asked about what changed.
 
 use super::NoteId;
-use super::resolve::loose_name;
+use super::loose_name::loose_name;
+use super::private_phrases::{openings, private_phrases};
 use crate::dialect::{open_forge, refine};
 use crate::disk::reads;
 use crate::note::evidence::Evidence;
-use crate::note::{Form, Kind, Note, Role, record};
+use crate::note::{Form, INDEX_NAME, Kind, Note, Role, record};
 use crate::syntax::paths::folder;
+use crate::syntax::text::{after_bullet, lines};
 
 #[derive(Clone, Copy, Debug, Hash)]
 pub enum Flag {
@@ -63,8 +65,8 @@ pub(super) fn number_name(number: u32) -> String {
     format!("#{number}")
 }
 
-/// Returns the hashes of the keys that `note` is filed under, sorted.
-pub(super) fn of_note(note: &Note) -> Vec<u64> {
+/// Returns the hash of each `Key` that `note` is filed under. There may be repeats.
+fn plain_keys_of(note: &Note) -> Vec<u64> {
     let card = &note.card;
     let mut keys = Vec::with_capacity(16 + note.links.len());
     let mut file = |key: Key| keys.push(key.hashed());
@@ -102,6 +104,59 @@ pub(super) fn of_note(note: &Note) -> Vec<u64> {
     note.signature.iter().flat_map(|signature| signature.bands()).for_each(|band| file(Key::Band(band)));
     for atom in refine::atoms(note).into_iter().filter(|atom| !note.is_private_at(atom.span)) {
         file(Key::Atom(&refine::gist(atom.statement)));
+    }
+    keys
+}
+
+/// The keys that lead straight to an answer which would otherwise take a search through many notes.
+#[derive(Clone, Copy, Debug, Hash)]
+pub(super) enum Shortcut<'a> {
+    /// A note's `name`, as it is written.
+    Name(&'a str),
+    /// A file name in lower case.
+    FileName(&'a str),
+    /// A folder, and the loose name of a note in it.
+    LooseIn(&'a str, &'a str),
+    /// The gist of a current note's description, or of a bullet of `MEMORY.md`.
+    Statement(&'a str),
+    /// The title or description of a private note, as padded words.
+    PrivatePhrase(&'a str),
+    /// The first words of such a phrase, or all of them.
+    PrivateOpening(&'a str),
+}
+
+impl Shortcut<'_> {
+    /// Returns the value to hash, which no `Key` shares.
+    pub fn tagged(self) -> impl std::hash::Hash {
+        ("shortcut", self)
+    }
+}
+
+/// Returns the hashes of all the keys and shortcuts that `note` is filed under, sorted.
+pub(super) fn keys_of(note: &Note) -> Vec<u64> {
+    let card = &note.card;
+    let mut keys = plain_keys_of(note);
+    let mut file = |shortcut: Shortcut| keys.push(reads::hashed(shortcut.tagged()));
+    file(Shortcut::FileName(&card.file_name().to_lowercase()));
+    file(Shortcut::LooseIn(card.folder(), &loose_name(card.stem())));
+    if !card.name.is_empty() {
+        file(Shortcut::Name(&card.name));
+        file(Shortcut::LooseIn(card.folder(), &loose_name(&card.name)));
+    }
+    if !card.note_type.is_empty() && card.status.is_current() {
+        file(Shortcut::Statement(&refine::gist(&card.description)));
+    }
+    if note.rel() == INDEX_NAME {
+        let public_lines = lines(&note.text).filter(|line| !note.is_private_at(line.span()));
+        for item in public_lines.filter_map(|line| after_bullet(line.text)) {
+            file(Shortcut::Statement(&refine::gist(item)));
+        }
+    }
+    if card.is_private {
+        for phrase in private_phrases(note) {
+            file(Shortcut::PrivatePhrase(&phrase));
+            openings(&phrase).for_each(|opening| file(Shortcut::PrivateOpening(opening)));
+        }
     }
     keys.sort_unstable();
     keys.dedup();

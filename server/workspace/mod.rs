@@ -7,18 +7,22 @@ mod key_index;
 mod keys;
 mod layout;
 mod listed;
+mod loose_name;
 mod near_copy;
+mod note_id;
 mod notices;
+mod parallel;
 mod privacy;
+mod private_phrases;
 mod reach;
+mod reach_cache;
 mod resolve;
 mod scan;
 pub mod settings;
 mod severity;
-mod slot;
-mod succession_order;
 mod supersession;
 mod tree;
+pub mod usual_folders;
 mod usual_places;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -38,16 +42,17 @@ pub use keys::{Flag, Key};
 pub use layout::Layout;
 pub use listed::ListedTree;
 pub use near_copy::near_copy;
+pub use note_id::NoteId;
 pub use notices::{describe_outside_path, skipped_notice};
+pub use parallel::parallel_map;
 pub use privacy::{kept_out_of, leaks, mask_of, private_summaries};
 pub use reach::{has_room_for_a_line, sub_indexes, unreached, update_reach};
 pub use resolve::Destination;
-pub use scan::{Scan, ScanDepth, parallel_map};
+pub use scan::{Scan, ScanDepth};
 pub use settings::{HistoryLimits, Settings, SettingsError};
 pub use severity::Severity;
-pub use slot::Slot;
 pub use supersession::{descends_from, direct_successors, named_by, related, status, successors};
-pub use tree::{NoteId, Tree};
+pub use tree::Tree;
 
 #[derive(Default)]
 pub struct Workspace {
@@ -159,7 +164,7 @@ impl Workspace {
             (*done == folder && how_deep >= depth)
                 || (info.is_walked_from(done) && how_deep == ScanDepth::All)
         });
-        let is_unread_tree = || self.layout.is_forced_root(&folder) && self.tree(&folder).is_none();
+        let is_unread_tree = || self.layout.roots.is_explicit(&folder) && self.tree(&folder).is_none();
         if !is_scanned || (depth == ScanDepth::All && is_unread_tree()) {
             self.rescan(&folder, depth);
         }
@@ -216,10 +221,9 @@ impl Workspace {
         let overlaps_scan = |root: &Path| root.starts_with(&scan.folder) || scan.folder.starts_with(root);
         for tree in self.trees.values_mut().filter(|tree| tree.is_dedicated && overlaps_scan(&tree.root)) {
             let notes = scan.notes.get(tree.root.as_path()).into_iter().flatten();
-            let kept: FxHashSet<&str> = notes.map(|note| &*note.card().rel).collect();
-            self.removed.extend(
-                tree.remove_where(|note| was_scanned(note.path()) && !kept.contains(&*note.card().rel)),
-            );
+            let kept: FxHashSet<&str> = notes.map(|note| &*note.card.rel).collect();
+            self.removed
+                .extend(tree.remove_where(|note| was_scanned(&note.path) && !kept.contains(&*note.card.rel)));
         }
         // Of two names for one folder, the real one is the tree.
         let mut by_root: Vec<_> = scan.notes.into_iter().collect();
@@ -317,7 +321,7 @@ impl Workspace {
         let Some(tree) = self.trees.get_mut(root) else { return };
         let old = tree.at_path(path);
         match (self.layout.read(path), old) {
-            (Some(Ok(text)), Some(id)) if tree.confirm_text(id, &text) => return,
+            (Some(Ok(text)), Some(id)) if is_read_from(tree.note_untracked(id), &text) => return,
             (Some(contents), _) => _ = tree.put(tree.read_note(path, contents)),
             (None, _) => self.removed.extend(old.and_then(|id| tree.remove(id))),
         }
@@ -351,8 +355,9 @@ impl Workspace {
         }
         for tree in self.trees.values_mut().filter(|tree| !tree.is_dedicated) {
             let members = groups.get(tree.root.as_path());
-            self.removed
-                .extend(tree.remove_where(|note| !members.is_some_and(|it| it.contains(note.path()))));
+            self.removed.extend(
+                tree.remove_where(|note| !members.is_some_and(|it| it.contains(note.path.as_path()))),
+            );
         }
         for (root, members) in groups {
             let tree = self.trees.entry(root.into()).or_insert_with(|| Tree::new(&self.layout, root, false));
@@ -415,9 +420,14 @@ impl Workspace {
     /// Returns the trees that hold notes, and not only instruction files and rules.
     pub fn note_trees(&self) -> impl Iterator<Item = &Tree> {
         let is_note =
-            |note: &Slot| !matches!(note.card().kind, Kind::Instruction | Kind::Pins | Kind::TierRule);
-        self.trees().filter(move |tree| tree.slots().any(is_note))
+            |note: &Note| !matches!(note.card.kind, Kind::Instruction | Kind::Pins | Kind::TierRule);
+        self.trees().filter(move |tree| tree.notes().any(is_note))
     }
+}
+
+/// Whether reading `text` would give `note` again.
+fn is_read_from(note: &Note, text: &str) -> bool {
+    *note.text == text && note.skipped.is_none()
 }
 
 #[cfg(test)]

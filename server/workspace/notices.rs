@@ -22,7 +22,7 @@ impl Layout {
     /// Returns a sentence for each mistake in the settings and each skipped path, as far as they have been met.
     pub fn notices(&self) -> Vec<PublicText> {
         let mut notices = Vec::new();
-        for error in self.settings_errors() {
+        for error in self.settings.errors() {
             let effect = if error.is_blocking {
                 "Until that is mended, memls cannot tell what is secret, so it does not recall, record or write memory"
             } else {
@@ -31,7 +31,7 @@ impl Layout {
             let message = PublicText::from_outside(error);
             notices.push(public!("{}{} {}.", message, if message.ends_with('?') { "" } else { "." }, effect));
         }
-        let top = self.bases.first().unwrap_or(&self.environment.cwd);
+        let top = self.roots.projects.first().unwrap_or(&self.environment.cwd);
         notices.extend(self.environment.trust.skipped().iter().map(|path| skipped_notice(top, path)));
         notices
     }

@@ -1,13 +1,12 @@
 //! What a tree must keep out of sight beyond each note's own private text.
 
-use super::key_index::Shortcut;
-use super::keys::{Flag, Key};
+use super::keys::{Flag, Key, Shortcut};
+use super::private_phrases::{openings, padded_words};
 use super::{NoteId, Tree};
 use crate::dialect::claude::{self, Entry};
 use crate::dialect::{adr, is_index};
-use crate::note::{Card, Kind, Mask, Note};
-use crate::syntax::text::{Line, after_bullet, lines_from, lines_in, one_line};
-use crate::syntax::words::words;
+use crate::note::{Card, Mask, Note};
+use crate::syntax::text::{Line, after_bullet, lines_from, lines_in};
 use crate::syntax::{Slice, Span};
 
 /// Returns a mask for all that must not be shown of `note`.
@@ -79,11 +78,6 @@ fn private_phrases_in<'a>(tree: &'a Tree, padded: &'a str) -> impl Iterator<Item
     with_owners.filter(|(_, owners)| !owners.is_empty())
 }
 
-/// Returns the first of the padded words, then the first two, and so on.
-pub(super) fn openings(padded: &str) -> impl Iterator<Item = &str> {
-    padded.match_indices(' ').skip(1).map(|(at, _)| padded.before(at + 1))
-}
-
 /// Returns the private notes that a line links, or whose file name or label it holds, in order of path.
 fn named_private_notes(tree: &Tree, line: &str, linked: Vec<NoteId>) -> Vec<NoteId> {
     const MAX_FILE_NAME_LEN: usize = 255;
@@ -124,27 +118,4 @@ fn wrapped_lines(note: &Note, items: &[usize]) -> impl Iterator<Item = Span> {
         let below = std::iter::from_fn(|| lines.next_if(|it| is_item && !it.is_blank() && is_wrapped(it)));
         Some(below.fold(first.span(), |whole, line| whole.join(line.span())))
     })
-}
-
-/// Lower-case words with a space at each end, so that one holds another only by whole words.
-fn padded_words(text: &str) -> String {
-    format!(" {} ", words(&text.to_lowercase()).collect::<Vec<_>>().join(" "))
-}
-
-/// Returns the note's names and description, less those that its file name gives away already.
-pub(super) fn private_phrases(note: &Note) -> Vec<String> {
-    let keys = ["name", "title", "description"];
-    let values = keys.into_iter().filter_map(|key| note.value(key)).map(|value| one_line(&value.text));
-    let heading = crate::note::record::heading_parts(note).map(|(_, title)| title.to_owned());
-    let is_record = note.card.kind == Kind::Record;
-    let file_name = padded_words(note.rel());
-    let phrases = values.chain(heading).map(|text| padded_words(&text.chars().take(120).collect::<String>()));
-    // A summary may be cut short, so the last word of a long phrase does not count.
-    let whole_words = |phrase: String| match phrase.trim_end().rfind(' ').filter(|_| phrase.len() > 100) {
-        Some(end) => phrase.before(end + 1).to_owned(),
-        None => phrase,
-    };
-    let is_title = |phrase: &str| is_record && phrase.trim().contains(' ');
-    let is_private = |it: &String| !it.trim().is_empty() && (!file_name.contains(it) || is_title(it));
-    phrases.map(whole_words).filter(is_private).collect()
 }

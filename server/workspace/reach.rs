@@ -5,46 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 
 use super::keys::Key;
-use super::scan::parallel_map;
-use super::{NoteId, Slot, Tree};
+use super::reach_cache::is_exempt;
+use super::{NoteId, Tree, parallel_map};
 use crate::dialect::claude;
-use crate::note::{Card, Kind, Note};
+use crate::note::{Kind, Note};
 use crate::syntax::Slice;
 use crate::syntax::paths::{file_name, without_extension};
 
 /// Notes that steer the agent are no use further from the index than this.
 const MAX_STEPS_IF_PERSONAL: usize = 2;
-
-#[derive(Clone, Default)]
-pub(super) struct Reach {
-    /// The notes out of reach. The value is true for one that is reached, but in too many steps.
-    missing: BTreeMap<NoteId, bool>,
-    is_current: bool,
-    /// Whether references alone left some note out, so that mere words matter too.
-    needs_mentions: bool,
-    has_room: bool,
-    /// The notes whose leads were followed. No other note can change the outcome by where it leads.
-    followed: FxHashSet<NoteId>,
-    /// The old version of each note edited since. An edit matters only if it changed where the note leads.
-    edited: BTreeMap<NoteId, Slot>,
-}
-
-impl Reach {
-    pub(super) fn invalidate(&mut self) {
-        self.is_current = false;
-        self.edited.clear();
-    }
-
-    pub(super) fn note_changed(&mut self, id: NoteId, old: Option<Slot>, new: Option<&Slot>) {
-        let flags = |card: &Card| (card.kind, card.is_unread, card.is_personal(), is_exempt(card));
-        let is_alike =
-            |a: &Card, b: &Card| a.name == b.name && a.relations == b.relations && flags(a) == flags(b);
-        match old.zip(new).filter(|(old, new)| self.is_current && is_alike(old.card(), new.card())) {
-            Some((old, _)) => _ = self.edited.entry(id).or_insert(old),
-            None => self.invalidate(),
-        }
-    }
-}
 
 /// Where one note leads.
 #[derive(Default, PartialEq)]
@@ -53,15 +22,6 @@ struct Leads {
     /// For each stem that is mentioned, the first of the notes that have it. A mention leads to them all.
     mentioned: BTreeSet<NoteId>,
     wildcards: BTreeSet<String>,
-}
-
-/// Whether this is a note that people leave out of the index on purpose.
-fn is_exempt(card: &Card) -> bool {
-    let is_hidden = card.file_name().starts_with('.')
-        || card.stem().to_lowercase().trim_start_matches('_').starts_with("template");
-    let is_set_apart = card.is_readme() || card.is_under("refine") || is_hidden;
-    let is_listable = matches!(card.kind, Kind::Note | Kind::SubIndex) && !is_set_apart;
-    !is_listable || !card.status.is_current() || card.is_recap || card.is_private || card.is_unread
 }
 
 /// Returns `None` unless the note is missing from the index, and `Some(true)` if it is only too far from it.
@@ -98,10 +58,7 @@ pub fn update_reach(tree: &mut Tree) {
     let with_mentions = tree.reach.needs_mentions;
     let leads = |note: &Note| leads_of(tree, note, with_mentions);
     let mut relevant = edited.iter().filter(|(id, _)| tree.reach.followed.contains(id));
-    let leads_alike = |(&id, old): (&NoteId, &Slot)| {
-        old.kept().is_some_and(|old| leads(old) == leads(&tree.slot(id).read()))
-    };
-    if tree.reach.is_current && relevant.all(leads_alike) {
+    if tree.reach.is_current && relevant.all(|(&id, old)| leads(old) == leads(tree.note_untracked(id))) {
         return;
     }
     let mut followed = FxHashSet::default();
@@ -127,7 +84,7 @@ fn find_missing(
     with_mentions: bool,
     followed: &mut FxHashSet<NoteId>,
 ) -> BTreeMap<NoteId, bool> {
-    let card = |id| tree.slot(id).card();
+    let card = |id| &tree.note_untracked(id).card;
     let is_wanted = |&id: &NoteId| !is_exempt(card(id)) && tree.dialect(card(id)).is_indexed;
     let wanted = parallel_map(&Vec::from_iter(tree.ids()), |id| is_wanted(id).then_some((*id, false)));
     let mut missing: BTreeMap<NoteId, bool> = wanted.into_iter().flatten().collect();
@@ -141,7 +98,7 @@ fn find_missing(
             break;
         }
         followed.extend(&level);
-        let all = parallel_map(&level, |&id| leads_of(tree, &tree.slot(id).read(), with_mentions));
+        let all = parallel_map(&level, |&id| leads_of(tree, tree.note_untracked(id), with_mentions));
         let wildcards: BTreeSet<&String> = all.iter().flat_map(|leads| &leads.wildcards).collect();
         let matching =
             missing.keys().filter(|&&id| wildcards.iter().any(|it| matches_glob(it, &card(id).rel)));

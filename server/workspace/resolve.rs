@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::key_index::Shortcut;
-use super::keys::{Key, number_name};
+use super::keys::{Key, Shortcut, number_name};
+use super::loose_name::{loose_name, simplify_name, without_type};
 use super::{NoteId, Tree};
-use crate::note::{Card, Form, Kind, Link, MEMORY_TYPES, Note, Role, Target, record};
+use crate::note::{Card, Form, Kind, Link, Note, Role, Target, record};
 use crate::syntax::paths::{
     file_name, folder, is_markdown, join, leaves_root, name_of, normalize, parent_of, without_extension,
 };
@@ -17,33 +17,6 @@ pub enum Destination {
     /// A file that is on disk, but is not a note of this tree.
     File(PathBuf),
     Missing,
-}
-
-/// Returns the name in lower case, with each run of punctuation as one hyphen.
-fn simplify_name(name: &str) -> String {
-    let mut simplified = String::with_capacity(name.len());
-    for c in without_extension(name).chars() {
-        if c.is_ascii_alphanumeric() {
-            simplified.push(c.to_ascii_lowercase());
-        } else if !c.is_ascii() && !c.is_whitespace() {
-            simplified.extend(c.to_lowercase());
-        } else if !simplified.is_empty() && !simplified.ends_with('-') {
-            simplified.push('-');
-        }
-    }
-    simplified.truncate(simplified.trim_end_matches('-').len());
-    simplified
-}
-
-fn without_type(name: &str) -> &str {
-    MEMORY_TYPES.iter().find_map(|prefix| name.strip_prefix(prefix)?.strip_prefix('-')).unwrap_or(name)
-}
-
-/// Returns what all the ways of writing one note's name have in common.
-pub(super) fn loose_name(name: &str) -> String {
-    let mut name = simplify_name(name.rsplit(['/', '\\']).next().unwrap_or(name));
-    name.drain(..name.len() - without_type(&name).len());
-    name
 }
 
 /// Returns the names under which references to `card` are filed.

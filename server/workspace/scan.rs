@@ -3,24 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::grouping::Candidate;
 use super::layout::FolderInfo;
-use super::{Layout, Slot};
+use super::{Layout, parallel_map};
 use crate::disk::ReadError;
 use crate::host::{is_instruction_name, is_readable_name};
 use crate::note::{Note, record};
 use crate::syntax::paths::{is_markdown, name_of, parent_of, with_forward_slashes};
-use rayon::prelude::*;
-
-/// For fewer items than this, starting threads costs more than it saves.
-pub(super) const FEW: usize = 48;
-
-/// Maps `items`, on every core where there are enough of them.
-pub fn parallel_map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
-    if items.len() < FEW { items.iter().map(work).collect() } else { items.par_iter().map(work).collect() }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ScanDepth {
@@ -37,11 +27,10 @@ pub struct Scan {
     /// The folders that were not entered: trees that are known already, and nested worktrees.
     pub(super) left_out: Vec<PathBuf>,
     /// The notes of dedicated trees, by root.
-    pub(super) notes: BTreeMap<Arc<Path>, Vec<Slot>>,
+    pub(super) notes: BTreeMap<Arc<Path>, Vec<Arc<Note>>>,
     pub(super) candidates: Vec<(PathBuf, Candidate)>,
     /// The files of dedicated trees, by root, if they are only listed and not read.
     pub(super) listed: Option<BTreeMap<Arc<Path>, Vec<PathBuf>>>,
-    bytes_read: AtomicUsize,
 }
 
 #[derive(Default)]
@@ -68,15 +57,13 @@ impl Scan {
     }
 
     fn new(folder: &Path, depth: ScanDepth, left_out: &[PathBuf]) -> Self {
-        let (notes, candidates) = Default::default();
         Self {
             folder: folder.to_owned(),
             depth,
             left_out: left_out.to_vec(),
-            notes,
-            candidates,
+            notes: BTreeMap::new(),
+            candidates: Vec::new(),
             listed: None,
-            bytes_read: AtomicUsize::new(0),
         }
     }
 
@@ -163,12 +150,7 @@ impl Scan {
                 contents,
                 &info.settings.scanner,
             );
-            let bytes_read = self.bytes_read.fetch_add(note.text.len(), Ordering::Relaxed);
-            let is_kept = layout.max_text_kept.is_none_or(|most| bytes_read < most);
-            Some((
-                root,
-                if is_kept { note.into() } else { Slot::shelved(note, &layout.disk, &info.settings) },
-            ))
+            Some((root, Arc::new(note)))
         };
         let notes = parallel_map(&in_trees, |(info, path)| read(info, path, layout.disk.read(path)?));
         // A folder that cannot be listed becomes an unread note, so that it is reported.

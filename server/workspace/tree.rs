@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use super::key_index::{KeyIndex, Shortcut};
-use super::keys::Key;
-use super::reach::Reach;
-use super::slot::Slot;
-use super::succession_order::SuccessionOrder;
-use super::{Layout, Settings};
+use rustc_hash::FxHashMap;
+
+use super::key_index::KeyIndex;
+use super::keys::{Key, Shortcut, keys_of};
+use super::parallel::MIN_PARALLEL_ITEMS;
+use super::reach_cache::ReachCache;
+use super::{Layout, NoteId, Settings};
 use crate::dialect::{Census, Dialect, Traits};
 use crate::disk::{Contents, Disk, reads};
 use crate::host::Purpose;
@@ -18,13 +19,6 @@ use crate::note::signature::Signature;
 use crate::note::{Card, INDEX_NAME, Note};
 use crate::syntax::paths::{parent_of, with_forward_slashes};
 use rayon::prelude::*;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NoteId(pub(super) u32);
-
-impl NoteId {
-    pub const FIRST: Self = Self(0);
-}
 
 /// What has changed since this was last asked.
 #[derive(Clone, Debug, Default)]
@@ -48,9 +42,8 @@ pub struct Tree {
     pub settings: Arc<Settings>,
     pub layout: Arc<Layout>,
     pub disk: Arc<Disk>,
-    slots: Vec<Option<Slot>>,
-    /// The shelved notes that have been read since this was last cleared.
-    taken_down: TakenDown,
+    /// The notes, by `NoteId`. A removed note leaves `None`, and its id goes into `free`.
+    slots: Vec<Option<Arc<Note>>>,
     free: Vec<NoteId>,
     /// Each list is in order of path, so that answers do not depend on the order of edits.
     filed: KeyIndex,
@@ -58,9 +51,10 @@ pub struct Tree {
     traits: Traits,
     /// The files that are here only because an instruction file imports them.
     pub(super) only_imported: BTreeSet<PathBuf>,
-    pub(super) reach: Reach,
-    /// Worked out when first needed, and forgotten when any card changes.
-    pub(super) succession_order: OnceLock<SuccessionOrder>,
+    pub(super) reach: ReachCache,
+    /// Each note's position in an order that puts it before the notes that replace it. `supersession.rs` computes
+    /// it when first needed, and it is dropped when any card changes.
+    pub(super) succession_order: OnceLock<FxHashMap<NoteId, usize>>,
     pub(super) touched: Touched,
     revision: u64,
 }
@@ -71,16 +65,8 @@ fn new_revision() -> u64 {
     LAST.fetch_add(1, Ordering::Relaxed) + 1
 }
 
-static NO_NOTE: LazyLock<Slot> = LazyLock::new(Slot::default);
-
-#[derive(Default)]
-struct TakenDown(parking_lot::Mutex<Vec<NoteId>>);
-
-impl Clone for TakenDown {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
+/// What the id of a removed note yields, so that a stale id cannot cause a panic.
+static NO_NOTE: LazyLock<Note> = LazyLock::new(Note::default);
 
 impl Tree {
     pub(super) fn new(layout: &Arc<Layout>, root: &Path, is_dedicated: bool) -> Self {
@@ -94,13 +80,12 @@ impl Tree {
             layout: layout.clone(),
             disk: layout.disk.clone(),
             slots: Vec::new(),
-            taken_down: TakenDown::default(),
             free: Vec::new(),
             filed: KeyIndex::default(),
             census: Census::default(),
             traits: Traits::default(),
             only_imported: BTreeSet::new(),
-            reach: Reach::default(),
+            reach: ReachCache::default(),
             succession_order: OnceLock::new(),
             touched: Touched { everything: true, ..Touched::default() },
             revision: new_revision(),
@@ -109,7 +94,7 @@ impl Tree {
 
     /// Returns the project that the notes are about, also for memory that is kept in the home folder.
     pub fn described_project(&self) -> Option<&Path> {
-        self.layout.home_projects.get(&self.root).or(self.project.as_ref()).map(PathBuf::as_path)
+        self.layout.roots.home_projects.get(&self.root).or(self.project.as_ref()).map(PathBuf::as_path)
     }
 
     /// Two trees of one revision have the same notes.
@@ -155,44 +140,18 @@ impl Tree {
         self.slots.get(id.0 as usize).is_some_and(Option::is_some)
     }
 
-    /// No one is recorded as reading it.
-    pub(super) fn slot(&self, id: NoteId) -> &Slot {
-        self.slots.get(id.0 as usize).and_then(Option::as_ref).unwrap_or(&NO_NOTE)
-    }
-
     pub(super) fn rel_untracked(&self, id: NoteId) -> &str {
-        &self.slot(id).card().rel
+        &self.note_untracked(id).card.rel
     }
 
+    /// Like `note`, but the running check is not recorded as depending on it.
     pub(super) fn note_untracked(&self, id: NoteId) -> &Note {
-        let slot = self.slot(id);
-        if slot.is_on_the_shelf() {
-            self.taken_down.0.lock().push(id);
-        }
-        slot.note()
-    }
-
-    /// Runs `work`, and then lets go of the shelved text that it read. What others have read stays.
-    pub fn reading_briefly<T>(&mut self, work: impl FnOnce(&Self) -> T) -> T {
-        self.taken_down.0.get_mut().clear();
-        let result = work(self);
-        for id in std::mem::take(self.taken_down.0.get_mut()) {
-            if let Some(Some(slot)) = self.slots.get_mut(id.0 as usize) {
-                slot.put_back();
-            }
-        }
-        result
-    }
-
-    /// Returns false unless the note was read from this text. If it was shelved, it is kept from now on.
-    pub(super) fn confirm_text(&mut self, id: NoteId, text: &Arc<String>) -> bool {
-        let slot = self.slots.get_mut(id.0 as usize).and_then(Option::as_mut);
-        slot.filter(|slot| slot.has_text(text)).map(|slot| slot.keep(text.clone())).is_some()
+        self.slots.get(id.0 as usize).and_then(Option::as_deref).unwrap_or(&NO_NOTE)
     }
 
     pub(super) fn signature(&self, id: NoteId) -> Option<Signature> {
         Key::Text(id).was_read();
-        self.slot(id).signature()
+        self.note_untracked(id).signature
     }
 
     /// Prefer `card`: whoever reads the note is checked again on its every keystroke.
@@ -203,7 +162,7 @@ impl Tree {
 
     pub fn card(&self, id: NoteId) -> &Card {
         Key::Card(id).was_read();
-        self.slot(id).card()
+        &self.note_untracked(id).card
     }
 
     /// Returns every note's id, in no fixed order.
@@ -216,20 +175,10 @@ impl Tree {
         self.ids().map(|id| self.note_untracked(id))
     }
 
-    /// Like `notes`, for a caller that keeps them.
+    /// Like `notes`, for a caller that keeps them after the tree's lock is released.
     pub fn shared_notes(&self) -> impl Iterator<Item = &Arc<Note>> {
-        self.slots().map(Slot::note)
-    }
-
-    /// Like `notes`, but reads no shelved text.
-    pub fn slots(&self) -> impl Iterator<Item = &Slot> {
         Key::EveryNote.was_read();
         self.slots.iter().flatten()
-    }
-
-    /// Like `notes`, but reads the shelved text only of those whose card is wanted.
-    pub fn notes_where(&self, is_wanted: impl Fn(&Card) -> bool) -> impl Iterator<Item = &Note> {
-        self.ids().filter(move |&id| is_wanted(self.slot(id).card())).map(|id| self.note_untracked(id))
     }
 
     pub fn ids_by_path(&self) -> Vec<NoteId> {
@@ -298,7 +247,7 @@ impl Tree {
 
     /// The settings nearest above `path`.
     pub fn settings_for(&self, path: &Path) -> Arc<Settings> {
-        self.layout.settings_between(&self.root, parent_of(path)).unwrap_or_else(|| self.settings.clone())
+        self.layout.settings.between(&self.root, parent_of(path)).unwrap_or_else(|| self.settings.clone())
     }
 
     pub fn read_note(&self, path: &Path, contents: Contents) -> Note {
@@ -310,30 +259,31 @@ impl Tree {
         Note::read_as(purpose, path.to_owned(), &rel, contents, &self.settings_for(path).scanner)
     }
 
-    pub(super) fn put_all(&mut self, mut notes: Vec<Slot>) {
-        // In order of path, each lands at the end of its lists.
-        notes.sort_unstable_by(|a, b| a.card().rel.cmp(&b.card().rel));
-        if !self.slots.is_empty() || notes.len() < super::scan::FEW {
+    /// Adds or replaces many notes. Filling an empty tree, as every command does, runs on all cores.
+    pub(super) fn put_all(&mut self, mut notes: Vec<Arc<Note>>) {
+        // In order of path, each note lands at the end of its keys' lists.
+        notes.sort_unstable_by(|a, b| a.card.rel.cmp(&b.card.rel));
+        if !self.slots.is_empty() || notes.len() < MIN_PARALLEL_ITEMS {
             for note in notes {
                 self.put(note);
             }
             return;
         }
-        // A batch at a time, so that the keys of all the notes are never held twice.
-        const BATCH: usize = 1024;
-        let keys_of = |batch: &[Slot]| batch.par_iter().map(Slot::keys).collect::<Vec<_>>();
+        const BATCH_LEN: usize = 1024;
         self.filed.reserve(notes.len());
-        let (mut ready, mut ids) = (Vec::<Vec<u64>>::new(), (0..).map(NoteId));
-        // One batch is filed while the keys of the next are worked out.
-        for batch in notes.chunks(BATCH).chain([&[][..]]) {
-            let file = || {
-                for (keys, id) in ready.iter().zip(&mut ids) {
+        let mut ids = (0..).map(NoteId);
+        let mut previous_keys: Vec<Vec<u64>> = Vec::new();
+        // One batch enters the index while the keys of the next are computed. The empty batch lets the last one in.
+        for batch in notes.chunks(BATCH_LEN).chain([&[][..]]) {
+            let index_previous = || {
+                for (keys, id) in previous_keys.iter().zip(&mut ids) {
                     keys.iter().for_each(|&key| self.filed.insert(key, usize::MAX, id));
                 }
             };
-            ready = rayon::join(file, || keys_of(batch)).1;
+            let compute_keys = || batch.par_iter().map(|note| keys_of(note)).collect();
+            previous_keys = rayon::join(index_previous, compute_keys).1;
         }
-        notes.iter().for_each(|note| self.census.count(note.card(), 1));
+        notes.iter().for_each(|note| self.census.count(&note.card, 1));
         self.slots = notes.into_iter().map(Some).collect();
         self.revision = new_revision();
         self.succession_order.take();
@@ -342,9 +292,9 @@ impl Tree {
     }
 
     /// Adds the note, or replaces the one at its path.
-    pub(super) fn put(&mut self, note: impl Into<Slot>) -> NoteId {
-        let note: Slot = note.into();
-        let id = self.at(&note.card().rel).or_else(|| self.free.pop()).unwrap_or_else(|| {
+    pub(super) fn put(&mut self, note: impl Into<Arc<Note>>) -> NoteId {
+        let note: Arc<Note> = note.into();
+        let id = self.at(&note.card.rel).or_else(|| self.free.pop()).unwrap_or_else(|| {
             self.slots.push(None);
             NoteId(u32::try_from(self.slots.len() - 1).unwrap_or(u32::MAX))
         });
@@ -354,24 +304,24 @@ impl Tree {
 
     /// Removes the note, and returns the path that it had.
     pub fn remove(&mut self, id: NoteId) -> Option<PathBuf> {
-        let path = self.slots.get(id.0 as usize)?.as_ref()?.path().to_owned();
+        let path = self.slots.get(id.0 as usize)?.as_ref()?.path.clone();
         self.replace_slot(id, None);
         self.free.push(id);
         Some(path)
     }
 
-    pub(super) fn remove_where(&mut self, is_gone: impl Fn(&Slot) -> bool) -> Vec<PathBuf> {
-        let gone: Vec<NoteId> = self.ids().filter(|&id| is_gone(self.slot(id))).collect();
+    pub(super) fn remove_where(&mut self, is_gone: impl Fn(&Note) -> bool) -> Vec<PathBuf> {
+        let gone: Vec<NoteId> = self.ids().filter(|&id| is_gone(self.note_untracked(id))).collect();
         gone.into_iter().filter_map(|id| self.remove(id)).collect()
     }
 
     /// Puts `new` in the slot, files it under its keys, and records what that touches.
-    fn replace_slot(&mut self, id: NoteId, new: Option<Slot>) {
+    fn replace_slot(&mut self, id: NoteId, new: Option<Arc<Note>>) {
         let Some(slot) = self.slots.get_mut(id.0 as usize) else { return };
         let old = std::mem::replace(slot, new.clone());
         self.revision = new_revision();
-        let [old_keys, new_keys] = [&old, &new].map(|note| note.as_ref().map(Slot::keys).unwrap_or_default());
-        let rel = new.as_ref().or(old.as_ref()).map_or("", |note| &note.card().rel);
+        let [old_keys, new_keys] = [&old, &new].map(|note| note.as_deref().map(keys_of).unwrap_or_default());
+        let rel = new.as_ref().or(old.as_ref()).map_or("", |note| &note.card.rel);
         let mut touched = vec![Key::Text(id).hashed(), Key::EveryNote.hashed()];
         for &key in old_keys.iter().filter(|key| new_keys.binary_search(key).is_err()) {
             self.filed.remove(key, self.position_under(key, id, rel));
@@ -381,7 +331,7 @@ impl Tree {
             self.filed.insert(key, self.position_under(key, id, rel), id);
             touched.push(key);
         }
-        let [old_card, new_card] = [&old, &new].map(|note| note.as_ref().map(Slot::card));
+        let [old_card, new_card] = [&old, &new].map(|note| note.as_ref().map(|note| &note.card));
         if old_card != new_card {
             touched.push(Key::Card(id).hashed());
             self.succession_order.take();
@@ -396,7 +346,7 @@ impl Tree {
         if !self.touched.everything {
             let [old_bands, new_bands] = [&old, &new].map(|note| {
                 note.as_ref()
-                    .and_then(Slot::signature)
+                    .and_then(|note| note.signature)
                     .iter()
                     .flat_map(Signature::bands)
                     .collect::<BTreeSet<_>>()
@@ -405,7 +355,7 @@ impl Tree {
             self.touched.keys.extend(touched);
             self.touched.notes.push(id);
         }
-        self.reach.note_changed(id, old, new.as_ref());
+        self.reach.note_changed(id, old, new.as_deref());
     }
 
     /// Returns the place in the key's list where the note `id`, whose path is `rel`, is or belongs.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::usual_folders::RECORD_LOG_PARENTS;
 use super::{ScanDepth, Workspace};
 use crate::note::record;
 
@@ -10,18 +11,18 @@ impl Workspace {
     /// Reads the memory at the top of each project and of `cwd`, in the home folder, and where the settings say.
     pub fn load_usual_places(&mut self, cwd: &Path) {
         let layout = self.layout.clone();
-        let tops: BTreeSet<&Path> = layout.bases.iter().map(|base| base.as_path()).chain([cwd]).collect();
+        let tops: BTreeSet<&Path> =
+            layout.roots.projects.iter().map(|base| base.as_path()).chain([cwd]).collect();
         tops.into_iter().for_each(|folder| self.rescan(folder, ScanDepth::UsualPlaces));
-        let included = layout.bases.iter().flat_map(|base| layout.settings_at(base).include.clone());
-        layout.forced_roots.iter().cloned().chain(included).for_each(|root| self.load(&root));
+        let included = layout.roots.projects.iter().flat_map(|base| layout.settings_at(base).include.clone());
+        layout.roots.explicit.iter().cloned().chain(included).for_each(|root| self.load(&root));
     }
 
     /// Reads the logs of decision records that lie at the top of a project or in its documentation.
     pub fn load_usual_logs(&mut self) {
-        const PARENTS: [&str; 6] =
-            ["", "doc", "docs", "architecture", "doc/architecture", "docs/architecture"];
         let layout = self.layout.clone();
-        let parents = layout.bases.iter().flat_map(|base| PARENTS.map(|parent| base.join(parent)));
+        let parents =
+            layout.roots.projects.iter().flat_map(|base| RECORD_LOG_PARENTS.map(|parent| base.join(parent)));
         for folder in parents.flat_map(|parent| layout.disk.children(&parent)) {
             if record::is_log_folder(&folder) {
                 self.load(&folder);

@@ -127,7 +127,7 @@ fn project_after(current: &Layout, project: &Path, change: &Change) -> Result<Wo
         files.extend(file.destination().map(|to| (to.to_owned(), text)));
     }
     let mut layout = Layout::new(current.environment.clone(), vec![project.to_owned()]);
-    layout.rule_names = current.rule_names.clone();
+    layout.settings.rule_names = current.settings.rule_names.clone();
     layout.disk = Arc::new(Disk::assuming(files));
     let mut workspace = Workspace::new(layout);
     workspace.load(project);

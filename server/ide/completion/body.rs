@@ -141,7 +141,7 @@ fn index_line<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     if !index::is_live_list(&list.card) || item.contains(']') || !is_at_end {
         return None;
     }
-    let lists = tree.notes_where(|card| card.kind.is_list());
+    let lists = tree.notes().filter(|note| note.card.kind.is_list());
     let listed: rustc_hash::FxHashSet<NoteId> =
         lists.flat_map(|note| note.links.iter().filter_map(|link| tree.follow(note, link))).collect();
     let style = LineStyle::of(list);

@@ -66,7 +66,7 @@ pub(super) fn sibling_notes(cursor: &Cursor, typed: &str, text_of: impl Fn(&str)
     let siblings = cursor.workspace.trees().filter(|it| it.root != *own && it.root.parent() == own.parent());
     let mut found = Vec::new();
     for tree in siblings {
-        for card in tree.slots().map(|note| note.card()).filter(|card| is_linkable(card)) {
+        for card in tree.notes().map(|note| &note.card).filter(|card| is_linkable(card)) {
             let path = join(name_of(&tree.root), &card.rel);
             if starts_a_word(typed, &path) || starts_a_word(typed, &card.title) {
                 found.push((path, card));

@@ -118,7 +118,7 @@ impl Check {
             let safe = if has_fix(true) { count(Safety::Safe) } else { 0 };
             report.would_fix = (safe, if has_fix(false) { count(Safety::Unsafe) } else { safe });
         }
-        snapshot.abandon();
+        snapshot.drop_in_background();
         Ok((Checked::Report(report), warnings))
     }
 

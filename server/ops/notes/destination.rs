@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use crate::dialect::tiers::Tier;
-use crate::engine::{Scope, Target, USUAL_FOLDERS};
+use crate::engine::{Scope, Target};
 use crate::host::{HOSTS, Host, INDEX_REASON, claude};
 use crate::loading::{is_subagents, would_load};
 use crate::note::{INDEX_NAME, Kind, record};
@@ -12,6 +12,7 @@ use crate::ops::browse::read_note::named_note;
 use crate::ops::error::Result;
 use crate::syntax::paths::{name_of, parent_of};
 use crate::workspace::Tree;
+use crate::workspace::usual_folders::USUAL_FOLDERS;
 
 /// A tree that lies deeper in the project is likely a package's or a test's.
 const DEEPEST_TREE: usize = 2;
@@ -48,7 +49,7 @@ fn projects_own(scope: &Scope) -> Option<PathBuf> {
     let ranked = workspace.note_trees().filter(takes_notes).filter_map(|tree| {
         let depth = match tree.root.strip_prefix(&project) {
             _ if included.contains(&tree.root) => DEEPEST_TREE,
-            Ok(below) if !workspace.layout.home_memory.contains(&tree.root) => below.iter().count(),
+            Ok(below) if !workspace.layout.roots.home_memory.contains(&tree.root) => below.iter().count(),
             _ => return None,
         };
         let is_loaded = would_load(workspace, &project, &tree.root.join(INDEX_NAME));
@@ -63,7 +64,7 @@ fn loaded_at_home(scope: &Scope, host: &Host) -> Option<PathBuf> {
     let sources = (host.loads)(&layout.start(&project, &project));
     let indexes = sources.iter().filter(|source| source.reason == INDEX_REASON);
     let mut folders = indexes.map(|source| parent_of(&source.path));
-    folders.find(|folder| layout.home_memory.iter().any(|it| it == folder)).map(Path::to_owned)
+    folders.find(|folder| layout.roots.home_memory.iter().any(|it| it == folder)).map(Path::to_owned)
 }
 
 fn claude_memory(scope: &Scope) -> Option<PathBuf> {

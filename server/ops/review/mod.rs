@@ -78,7 +78,7 @@ impl Review {
         warnings.extend(searcher.model_warning());
         // The process is about to end, which is quicker than freeing these.
         std::mem::forget(searcher);
-        snapshot.abandon();
+        snapshot.drop_in_background();
         Ok((worklist, warnings))
     }
 

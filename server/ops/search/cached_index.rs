@@ -163,11 +163,11 @@ impl CachedIndex {
         let has_history = |project: &PathBuf| {
             vcs::checkout_of(&layout.disk, project).is_some_and(|top| vcs::head(&layout.disk, top).is_some())
         };
-        let Some(project) = layout.home_projects.get(root).cloned().or_else(own).filter(has_history) else {
+        let Some(project) = layout.roots.home_projects.get(root).cloned().or_else(own).filter(has_history)
+        else {
             return Vec::new();
         };
-        Code { layout, files: files.unwrap_or(&layout.project_files), project: &project, root }
-            .stale_paths(note)
+        Code { layout, files: files.unwrap_or(&layout.git.files), project: &project, root }.stale_paths(note)
     }
 
     /// Reads the note at that position among the files.

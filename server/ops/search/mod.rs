@@ -90,7 +90,7 @@ impl Search {
         let lacks_model = is_by_meaning && self.like.is_none() && !searcher.meaning.has_model();
         // The process is about to end, which is quicker than freeing these.
         std::mem::forget(searcher);
-        snapshot.abandon();
+        snapshot.drop_in_background();
         Ok(Results { hits, nothing_found, lacks_model, warnings })
     }
 

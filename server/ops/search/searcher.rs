@@ -61,7 +61,7 @@ impl Searcher {
         // A listed tree may be a link to a folder that was read too.
         let is_listed = |tree: &Tree| listed.iter().any(|it| tree.real_root.starts_with(&it.real_root));
         let is_asked_for = |tree: &Tree| {
-            scope.is_asked_for(&tree.root) || tree.slots().any(|note| scope.is_asked_for(note.path()))
+            scope.is_asked_for(&tree.root) || tree.notes().any(|note| scope.is_asked_for(&note.path))
         };
         let mut earlier = std::mem::take(&mut self.trees);
         for tree in scope.workspace.note_trees().filter(|tree| !is_listed(tree) && is_asked_for(tree)) {

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use toml::de::DeTable;
 
-use super::error::Problem;
+use super::problem::Problem;
 use crate::syntax::Slice;
 
 /// The keys that stand in no table.

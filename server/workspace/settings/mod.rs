@@ -1,7 +1,9 @@
 //! Loads the settings. Each key of `memls.toml` overrides the same key of the editor's settings.
 
+mod cache;
 mod error;
 mod keys;
+mod problem;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -10,17 +12,20 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::Deserialize;
 
-use super::{Layout, Severity};
+use super::Severity;
 use crate::dialect::claude::Limits;
-use crate::host;
+use crate::disk::Disk;
+use crate::host::{self, Environment};
 use crate::note::mask::project_patterns;
 use crate::secrets::Scanner;
 use crate::syntax::paths::{display, name_of};
 use crate::syntax::words::slug;
-use error::Problem;
-pub use error::{SettingsError, suggestion};
+pub use cache::SettingsCache;
+pub use error::SettingsError;
 pub use keys::{Assignment, is_section, read_editor_section, read_toml};
 use keys::{TABLES, TOP_KEYS};
+use problem::Problem;
+pub use problem::suggestion;
 
 pub const FILE_NAMES: [&str; 2] = ["memls.toml", ".memls.toml"];
 
@@ -73,6 +78,16 @@ pub struct Settings {
     pub model: Option<String>,
 }
 
+/// What loading a folder's settings needs, beside the folder.
+pub(super) struct SettingsSources<'a> {
+    pub environment: &'a Environment,
+    pub disk: &'a Disk,
+    pub from_editor: &'a [Assignment],
+    pub rule_names: &'a [&'static str],
+    /// The folder from which an error names a settings file.
+    pub project: Option<&'a Path>,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct SecretPattern {
@@ -82,18 +97,18 @@ struct SecretPattern {
 
 impl Settings {
     /// Loads the settings of `folder`, from its file called `name` if it has one.
-    pub(super) fn load(layout: &Layout, folder: &Path, name: Option<&str>) -> Self {
+    pub(super) fn load(sources: &SettingsSources, folder: &Path, name: Option<&str>) -> Self {
         let file = name.map(|name| folder.join(name));
-        let base = layout.bases.first().map_or(folder, PathBuf::as_path);
+        let base = sources.project.unwrap_or(folder);
         let shown = file.as_ref().map(|path| display(base, path)).unwrap_or_default();
         let mut settings = Self { folder: folder.to_owned(), file, ..Self::default() };
-        let in_file = settings.read_file(layout, &shown).unwrap_or_else(|error| {
+        let in_file = settings.read_file(sources, &shown).unwrap_or_else(|error| {
             settings.errors.push(error);
             Vec::new()
         });
         let mut has_doubtful_limits = false;
-        for assignment in layout.editor_settings.iter().chain(&in_file) {
-            if let Err(problem) = settings.assign(layout, assignment) {
+        for assignment in sources.from_editor.iter().chain(&in_file) {
+            if let Err(problem) = settings.assign(sources, assignment) {
                 settings.errors.push(SettingsError::of_key(&shown, assignment, problem));
                 has_doubtful_limits |= assignment.table == "history" || assignment.key.starts_with("max");
             }
@@ -106,32 +121,32 @@ impl Settings {
         settings
     }
 
-    fn read_file(&self, layout: &Layout, shown: &str) -> Result<Vec<Assignment>, SettingsError> {
+    fn read_file(&self, sources: &SettingsSources, shown: &str) -> Result<Vec<Assignment>, SettingsError> {
         let Some(path) = &self.file else { return Ok(Vec::new()) };
-        if !layout.may_follow_links(path) {
+        if !sources.environment.trust.allows_links(sources.disk, path) {
             return Err(SettingsError::of_file(shown, None, Problem::Untrusted));
         }
-        let Some(contents) = layout.disk.read_saved(path) else { return Ok(Vec::new()) };
+        let Some(contents) = sources.disk.read_saved(path) else { return Ok(Vec::new()) };
         let text =
             contents.map_err(|reason| SettingsError::of_file(shown, None, Problem::Unreadable(reason)))?;
         read_toml(&text).map_err(|(line, problem)| SettingsError::of_file(shown, Some(line), problem))
     }
 
-    fn assign(&mut self, layout: &Layout, assignment: &Assignment) -> Result<(), Problem> {
+    fn assign(&mut self, sources: &SettingsSources, assignment: &Assignment) -> Result<(), Problem> {
         let texts = || assignment.parse::<Vec<String>>();
         let number = || assignment.parse::<usize>();
         match (assignment.table.as_str(), assignment.key.as_str()) {
             ("", "include") => {
                 let expand =
-                    |path: &String| layout.environment.expand(&self.folder, &path.replace('\\', "/"));
+                    |path: &String| sources.environment.expand(&self.folder, &path.replace('\\', "/"));
                 self.include = texts()?.iter().map(expand).collect();
                 if let Some(file) = self.file.as_ref().filter(|_| assignment.line.is_some()) {
-                    self.include.retain(|path| layout.may_follow(file, path));
+                    self.include.retain(|path| sources.environment.may_follow(sources.disk, file, path));
                 }
             }
             ("", "exclude") => self.exclude = globs(&texts()?)?,
             ("rules", name) => {
-                let level = rule_level(layout, name, assignment)?;
+                let level = rule_level(sources, name, assignment)?;
                 self.rules.insert(name.to_owned(), level);
             }
             ("budget", "body-bytes") => self.body_bytes = Some(number()?),
@@ -206,9 +221,13 @@ fn unknown_key(table: &str, key: &str) -> Problem {
     Problem::unknown("key", key, known)
 }
 
-fn rule_level(layout: &Layout, name: &str, assignment: &Assignment) -> Result<Option<Severity>, Problem> {
-    if !layout.rule_names.contains(&name) {
-        return Err(Problem::unknown("rule", name, layout.rule_names.iter().copied()));
+fn rule_level(
+    sources: &SettingsSources,
+    name: &str,
+    assignment: &Assignment,
+) -> Result<Option<Severity>, Problem> {
+    if !sources.rule_names.contains(&name) {
+        return Err(Problem::unknown("rule", name, sources.rule_names.iter().copied()));
     }
     let level: String = assignment.parse()?;
     let severity = Severity::ALL.into_iter().find(|severity| severity.name() == level);

@@ -8,7 +8,7 @@ use crate::fixture::Fixture;
 fn load(toml: &str, editor: Value) -> Arc<Settings> {
     let fixture = Fixture::new(&format!("//- memls.toml\n{toml}"));
     let mut layout = fixture.layout();
-    layout.editor_settings = read_editor_section(editor);
+    layout.settings.from_editor = read_editor_section(editor);
     layout.settings_at(&fixture.path("memory"))
 }
 
@@ -108,7 +108,7 @@ fn patterns_add_up_and_follow_a_project_into_the_home_folder() {
     let mut layout = fixture.layout();
     layout.add_home_memory();
     assert_eq!(pattern_names(&layout.settings_at(&fixture.path("web/memory"))), ["web", "top", "outer"]);
-    let own = layout.home_projects.keys().next().unwrap();
+    let own = layout.roots.home_projects.keys().next().unwrap();
     assert_eq!(pattern_names(&layout.settings_at(&own.join("db"))), ["outer", "top"]);
     assert_eq!(pattern_names(&layout.settings_at(&fixture.path("../home/.claude/memory"))), ["outer"]);
 }

@@ -1,0 +1,223 @@
+//! Decides which folders are projects, which are memory, and which files are read.
+//!
+//! A folder's `FolderInfo` follows from its parent's, its name and the names of its files. A walk (`scan.rs`) and the
+//! look-up of a single file take these same steps down from the top of the disk, so they always agree.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dashmap::DashMap;
+
+use super::Layout;
+use super::folder_info::{DOT_FOLDER_REACH, FolderInfo};
+use crate::dialect::tiers::Tier;
+use crate::host::overlooked::Misnaming;
+use crate::host::{HOSTS, Purpose, claude, is_instruction_name};
+use crate::note::{INDEX_NAME, record};
+use crate::syntax::paths::{is_markdown, name_of, parent_of};
+use crate::vcs;
+use crate::workspace::settings::{self, Settings};
+use crate::workspace::usual_folders::is_memory_name;
+
+impl Layout {
+    pub fn folder_info(&self, folder: &Path) -> FolderInfo {
+        let mut info = FolderInfo::default();
+        for step in folder.ancestors().collect::<Vec<_>>().into_iter().rev() {
+            info = self.step_into(&info, step);
+        }
+        info
+    }
+
+    /// Describes `folder` without listing it: the disk is asked for each name that matters.
+    fn step_into(&self, parent: &FolderInfo, folder: &Path) -> FolderInfo {
+        self.add_contents(self.child_info(parent, folder), &|name| self.disk.exists(&folder.join(name)))
+    }
+
+    /// Returns what a folder's name and parent tell, before it is listed. `add_contents` completes it.
+    pub(in crate::workspace) fn child_info(&self, parent: &FolderInfo, folder: &Path) -> FolderInfo {
+        let name = name_of(folder);
+        let is_claude_folder = self.roots.claude_folder.as_deref() == Some(folder);
+        let is_project_root = self.roots.projects.iter().any(|base| base == folder);
+        let mut info = FolderInfo { folder: folder.to_owned(), depth: parent.depth + 1, ..parent.clone() };
+        let inherited = parent.below_dot.map(|steps| steps + 1).filter(|steps| *steps < DOT_FOLDER_REACH);
+        info.below_dot = if name.starts_with('.') || is_claude_folder { Some(0) } else { inherited };
+        let is_matched = parent.ignore_rules.ignores(folder, true);
+        info.matches_ignore_rule |= is_matched;
+        info.is_ignored |= is_matched;
+        info.is_excluded |= matches!(name, vcs::GIT_FOLDER | "node_modules")
+            || (name == "target" && parent.tree.is_none())
+            || parent.settings.excludes(folder);
+        let is_chosen =
+            self.roots.is_explicit(folder) || parent.settings.include.iter().any(|it| it == folder);
+        if is_project_root || is_chosen || self.roots.named_folders.iter().any(|it| it == folder) {
+            info.is_excluded = parent.settings.excludes(folder);
+            info.is_ignored = false;
+        }
+        let is_above_project = || !parent.in_repository && self.roots.has_project_below(folder);
+        if parent.tree.is_none() && (is_chosen || self.is_dedicated_folder(parent, folder)) {
+            info.tree = Some(folder.into());
+        } else if is_memory_name(name) && !info.is_ignored && !is_above_project() {
+            info.named_like_memory.get_or_insert_with(|| folder.into());
+        }
+        if is_project_root {
+            info.start_project();
+        }
+        info
+    }
+
+    fn is_dedicated_folder(&self, parent: &FolderInfo, folder: &Path) -> bool {
+        let name = name_of(folder);
+        let parent_name = name_of(&parent.folder);
+        let in_claude =
+            parent_name == claude::FOLDER || self.roots.claude_folder.as_ref() == Some(&parent.folder);
+        let is_project_root = || self.roots.projects.iter().any(|base| base == folder);
+        let is_top = match &parent.project {
+            Some(project) => **project == parent.folder || (!parent.in_repository && is_project_root()),
+            // In no project, a memory folder stands on its own, unless a project lies inside it.
+            None => !self.roots.has_project_below(folder) || self.disk.exists(&folder.join(INDEX_NAME)),
+        };
+        let below_dot = parent.below_dot.is_some();
+        let in_tool_folder = below_dot && !matches!(parent_name, "skills" | "commands" | "plugins");
+        (is_memory_name(name) && (is_top || in_tool_folder || name.starts_with('.')))
+            || (claude::SUBAGENT_FOLDERS.contains(&parent_name) && (!parent.is_ignored || below_dot))
+            || (in_claude && Tier::of_folder_name(name).is_some())
+    }
+
+    /// Adds what the files directly in the folder tell. `has` says whether it has a file of that name.
+    pub(in crate::workspace) fn add_contents(
+        &self,
+        mut info: FolderInfo,
+        has: &dyn Fn(&str) -> bool,
+    ) -> FolderInfo {
+        if has(vcs::GIT_FOLDER) {
+            // A checkout that only has a memory's name, or lies in such a folder, is a project.
+            let is_hidden = |root: &Path| name_of(parent_of(root)).starts_with('.');
+            let is_memory = |root: &Path| {
+                has(INDEX_NAME)
+                    || self.roots.is_explicit(root)
+                    || is_hidden(root)
+                    || self.is_home_memory(root)
+            };
+            info.tree.take_if(|root| **root != info.folder || !is_memory(root));
+            info.named_like_memory.take_if(|root| **root != info.folder);
+            if info.tree.is_none() && is_memory_name(name_of(&info.folder)) {
+                info.named_like_memory = Some(info.folder.as_path().into());
+            }
+            info.is_excluded |= info.is_ignored && info.tree.is_none();
+            if info.tree.is_none() && vcs::is_nested_worktree(&self.disk, &info.folder) {
+                info.nested_worktree = Some(info.folder.as_path().into());
+            }
+            info.in_repository = true;
+            info.start_project();
+        }
+        info.settings = self.settings_of(&info, has);
+        if has(INDEX_NAME) && (info.project.is_some() || info.tree.is_none()) {
+            info.index_folder = Some(info.folder.as_path().into());
+        }
+        if info.project.is_some() {
+            info.ignore_rules.enter(&info.folder, has, &self.disk, &self.git.ignore_files);
+        }
+        info
+    }
+
+    /// Returns the settings that hold in a folder. `info` has those of its parent.
+    fn settings_of(&self, info: &FolderInfo, has: &dyn Fn(&str) -> bool) -> Arc<Settings> {
+        let folder = &info.folder;
+        let outer = &info.settings;
+        let is_top = info.project.as_deref() == Some(folder) || folder.parent().is_none();
+        let file_name = settings::FILE_NAMES.into_iter().find(|name| has(name));
+        let has_own = file_name.is_some() || (outer.file.is_none() && is_top);
+        // A project's secret patterns cover the memory that it keeps elsewhere.
+        let owner = self.roots.home_projects.get(folder).or(self.roots.owners.get(folder));
+        let owner = owner.filter(|owner| !owner.starts_with(folder) && !folder.starts_with(owner));
+        if !has_own && owner.is_none() {
+            return outer.clone();
+        }
+        if let Some(known) = self.settings.get(folder) {
+            return known;
+        }
+        let mut settings = if has_own {
+            Settings::load(&self.settings_sources(), folder, file_name)
+        } else {
+            (**outer).clone()
+        };
+        if has_own {
+            settings.add_patterns_of(outer);
+        }
+        if let Some(owner) = owner {
+            settings.add_patterns_of(&self.settings_at(owner));
+        }
+        self.settings.insert(folder, settings)
+    }
+
+    /// Whether to read the file at `path`. `info` describes its folder.
+    pub(in crate::workspace) fn should_read(&self, info: &FolderInfo, path: &Path) -> bool {
+        let name = name_of(path);
+        let is_agent_file =
+            !is_instruction_name(name) && info.tree.is_none() && self.purpose_of(path).is_some();
+        let is_kept_folder = !info.is_ignored || name_of(&info.folder) == claude::FOLDER;
+        // Agents load these whether or not git tracks them.
+        let is_always_loaded =
+            is_instruction_name(name) || name == "canonical-commands.md" || name == INDEX_NAME;
+        let reads_ignored_files =
+            info.named_like_memory.is_some() || record::is_log_folder(&info.folder) || is_always_loaded;
+        let is_visible = info.tree.is_some()
+            || is_agent_file
+            || (is_kept_folder && reads_ignored_files)
+            || (!info.is_ignored && !info.ignore_rules.ignores(path, false));
+        (is_agent_file || is_markdown(name))
+            && ((is_visible && !info.is_excluded) || self.is_named(info, path))
+            && !info.settings.excludes(path)
+    }
+
+    pub(in crate::workspace) fn is_named(&self, info: &FolderInfo, path: &Path) -> bool {
+        self.roots.named_files.iter().chain(&info.settings.include).any(|named| named == path)
+    }
+
+    /// Whether anything in or below the folder could be read.
+    pub(in crate::workspace) fn is_worth_entering(&self, info: &FolderInfo) -> bool {
+        let mut chosen = self.roots.explicit.iter().chain(&info.settings.include).chain(&self.roots.projects);
+        let may_hide_memory = info.tree.is_some()
+            || info.below_dot.is_some()
+            || claude::SUBAGENT_FOLDERS.contains(&name_of(&info.folder));
+        (!info.is_excluded && (!info.is_ignored || may_hide_memory))
+            || chosen.any(|it| it.starts_with(&info.folder))
+    }
+
+    /// Lets `is_left_out` look at each folder only once.
+    pub fn expect_no_changes(&mut self) {
+        self.folder_cache = Some(DashMap::new());
+    }
+
+    pub(super) fn cached_folder_info(&self, folder: &Path) -> FolderInfo {
+        let Some(seen) = &self.folder_cache else { return self.folder_info(folder) };
+        let unseen: Vec<&Path> = folder.ancestors().take_while(|it| !seen.contains_key(*it)).collect();
+        let nearest = folder.ancestors().nth(unseen.len()).and_then(|it| seen.get(it));
+        let mut info = nearest.map(|it| it.clone()).unwrap_or_default();
+        for step in unseen.into_iter().rev() {
+            info = self.step_into(&info, step);
+            seen.insert(step.to_owned(), info.clone());
+        }
+        info
+    }
+
+    /// Returns what a host reads the file for, if its place shows that one does.
+    pub fn purpose_of(&self, path: &Path) -> Option<Purpose> {
+        let by_neighbours = || HOSTS.iter().find_map(|host| (host.recognises)(&self.disk, path));
+        Purpose::of(&self.environment.as_unmoved(path))
+            .or_else(by_neighbours)
+            .or_else(|| self.is_misnamed(path).then_some(Purpose::Misnamed))
+    }
+
+    /// In a memory folder every file is a note, whatever its name.
+    fn is_misnamed(&self, path: &Path) -> bool {
+        let is_memory = |info: FolderInfo| info.tree.is_some() || info.named_like_memory.is_some();
+        Misnaming::of(&self.disk, path).is_some() && !is_memory(self.folder_info(parent_of(path)))
+    }
+
+    /// Returns the root of the dedicated tree that `path` is in.
+    pub fn dedicated_root(&self, path: &Path) -> Option<PathBuf> {
+        let info = self.folder_info(parent_of(path));
+        info.tree.as_deref().filter(|_| self.should_read(&info, path)).map(Path::to_owned)
+    }
+}

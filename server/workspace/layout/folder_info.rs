@@ -1,0 +1,63 @@
+//! What is known about one folder: its project, its settings, and whether it is memory or ignored. `discovery.rs`
+//! derives it from that of the parent folder.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::host::claude;
+use crate::syntax::paths::name_of;
+use crate::vcs::IgnoreRules;
+use crate::workspace::Settings;
+
+/// How far below a dot-folder memory may lie, as in `.claude/projects/<slug>/memory`.
+pub(super) const DOT_FOLDER_REACH: u8 = 3;
+
+#[derive(Clone, Default)]
+pub struct FolderInfo {
+    pub folder: PathBuf,
+    pub project: Option<Arc<Path>>,
+    /// The root of the dedicated tree that it is in: a folder whose place alone makes every file in it
+    /// memory.
+    pub tree: Option<Arc<Path>>,
+    /// The folder at or above it with a name such as `memory`. That is a tree only if its files look like
+    /// memory.
+    pub named_like_memory: Option<Arc<Path>>,
+    /// The nearest folder of the project, this or above, with a `MEMORY.md`.
+    pub index_folder: Option<Arc<Path>>,
+    /// The nested worktree that it is in. That has another branch's memory, which is read only when asked for.
+    pub nested_worktree: Option<Arc<Path>>,
+    pub settings: Arc<Settings>,
+    /// Steps below the project's top.
+    pub depth: usize,
+    /// Steps below the nearest dot-folder, while within its reach.
+    pub below_dot: Option<u8>,
+    /// Whether an ignore rule covers it or a folder above it.
+    pub(super) matches_ignore_rule: bool,
+    /// The same, unless the user has asked for it all the same.
+    pub(super) is_ignored: bool,
+    /// Whether it is in a folder such as `.git` or `node_modules`, or is excluded by the settings.
+    pub(super) is_excluded: bool,
+    pub(super) in_repository: bool,
+    pub(super) ignore_rules: IgnoreRules,
+}
+
+impl FolderInfo {
+    /// Whether a walk from `start` comes here, which it does not through the top of a nested worktree.
+    pub fn is_walked_from(&self, start: &Path) -> bool {
+        self.folder.starts_with(start)
+            && self.nested_worktree.as_ref().is_none_or(|top| start.starts_with(top))
+    }
+
+    /// Makes this folder the top of a project, unless it lies in a memory folder.
+    pub(super) fn start_project(&mut self) {
+        if self.tree.is_none() {
+            // Only Claude's own folder reaches into a project that lies below it.
+            let in_claude =
+                self.folder.ancestors().take(DOT_FOLDER_REACH.into()).any(|it| name_of(it) == claude::FOLDER);
+            self.below_dot = self.below_dot.filter(|_| in_claude);
+            self.project = Some(self.folder.as_path().into());
+            self.index_folder = None;
+            self.depth = 0;
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! What a layout knows from git, and the questions about ignored files that it answers with that.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Layout;
+use crate::host::Environment;
+use crate::syntax::paths::parent_of;
+use crate::vcs::{self, IgnoreCache, IgnoreChecker, KnownFiles, WaitPolicy};
+
+/// Git's answers. Each is fetched when first needed, and then cached.
+#[derive(Default)]
+pub struct GitState {
+    /// The files that each project has, and those that were moved or deleted.
+    pub files: KnownFiles,
+    /// What `rules::WantedEvidence` has found. It outlasts a reload, so that findings do not flicker.
+    pub names: Arc<vcs::names::NameEvidence>,
+    /// Asks git itself which paths it ignores.
+    ignore_checker: IgnoreChecker,
+    /// The project's parsed ignore files, for walks.
+    pub(super) ignore_files: IgnoreCache,
+}
+
+impl GitState {
+    pub(super) fn new(environment: &Environment) -> Self {
+        Self {
+            files: KnownFiles::new(environment.cache_folder.clone(), WaitPolicy::UntilRead),
+            ignore_checker: IgnoreChecker::new(environment.home.clone(), environment.config_home.clone()),
+            ..Self::default()
+        }
+    }
+}
+
+impl Layout {
+    /// Whether the project's own ignore files or settings leave out `path`, which need not exist. Unlike git's
+    /// answer, this is the same on every machine.
+    pub fn is_left_out(&self, path: &Path) -> bool {
+        let info = self.cached_folder_info(parent_of(path));
+        let is_matched = |is_folder| info.ignore_rules.ignores(path, is_folder);
+        info.is_ignored || info.is_excluded || is_matched(false) || is_matched(true)
+    }
+
+    /// Whether git leaves out `path`, which need not exist. Where there is no git to ask, as before `git init`, the
+    /// project's ignore files say what it would.
+    pub fn git_ignores(&self, path: &Path) -> bool {
+        self.git.ignore_checker.ignores(&self.disk, path).unwrap_or_else(|| {
+            let info = self.cached_folder_info(parent_of(path));
+            info.matches_ignore_rule || info.ignore_rules.ignores(path, false)
+        })
+    }
+
+    /// Whether git ignores `from` but not `to`, so that moving text between them would publish it.
+    pub fn exposes(&self, from: &Path, to: &Path) -> bool {
+        self.git_ignores(from) && !self.git_ignores(to)
+    }
+
+    /// Whether the settings exclude `path`, or it lies in a folder such as `node_modules`.
+    pub(in crate::workspace) fn is_excluded(&self, path: &Path) -> bool {
+        let info = self.folder_info(parent_of(path));
+        info.is_excluded || info.settings.excludes(path)
+    }
+}

@@ -1,0 +1,112 @@
+//! The folders and files that memls was told to read: by the user, by the settings, or by an agent's conventions.
+//! All other memory is discovered by walking down from these.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::Layout;
+use crate::host::{HOSTS, Host};
+use crate::syntax::paths::{name_of, normalize};
+use crate::vcs;
+use crate::workspace::usual_folders::is_memory_name;
+
+#[derive(Default)]
+pub struct Roots {
+    /// The folders that the user is working in. Each is the top of a project.
+    pub projects: Vec<PathBuf>,
+    /// The folders that are dedicated trees whatever their names.
+    pub explicit: Vec<PathBuf>,
+    /// The trees that an agent keeps for itself in the home folder. It is empty unless those were asked for.
+    pub home_memory: Vec<PathBuf>,
+    /// The project that a tree in the home folder is about, by the tree's root.
+    pub home_projects: BTreeMap<PathBuf, PathBuf>,
+    /// The folder whose secret patterns cover a tree that lies outside it, by the tree's root.
+    pub(super) owners: BTreeMap<PathBuf, PathBuf>,
+    /// Files that are memory because the user named them.
+    pub(super) named_files: Vec<PathBuf>,
+    /// Folders that are looked into, though ignored, because the user named them.
+    pub(super) named_folders: Vec<PathBuf>,
+    /// Claude Code's folder in the home folder, which every step of a walk compares with.
+    pub(super) claude_folder: Option<PathBuf>,
+}
+
+impl Roots {
+    pub fn is_explicit(&self, folder: &Path) -> bool {
+        self.explicit.iter().any(|root| root == folder)
+    }
+
+    pub(super) fn has_project_below(&self, folder: &Path) -> bool {
+        self.projects.iter().any(|project| project != folder && project.starts_with(folder))
+    }
+}
+
+impl Layout {
+    /// Adds the memory that lies outside the projects: the agents' own, and what the projects' settings name.
+    pub fn add_outside_memory(&mut self) {
+        self.add_home_memory();
+        for base in self.roots.projects.clone() {
+            self.add_includes_of(&base);
+        }
+    }
+
+    /// Adds the memory that agents keep in the home folder, both for each project and global.
+    pub fn add_home_memory(&mut self) {
+        self.add_home_projects();
+        self.roots.home_memory.extend(self.roots.home_projects.keys().cloned());
+        if !self.roots.projects.is_empty() {
+            let global = |host: &&Host| Some(self.environment.folder_of(host)?.join(host.global_memory?));
+            self.roots.home_memory.extend(HOSTS.iter().filter_map(global).map(|folder| normalize(&folder)));
+        }
+        self.roots.home_memory.sort();
+        self.roots.home_memory.dedup();
+        self.roots.explicit.extend(self.roots.home_memory.clone());
+    }
+
+    /// Records which project each memory folder at home is about, without reading the folder.
+    pub fn add_home_projects(&mut self) {
+        for (host, base) in
+            HOSTS.iter().flat_map(|host| self.roots.projects.iter().map(move |base| (host, base)))
+        {
+            if let Some(root) = (host.project_memory)(&self.environment, &self.disk, base) {
+                self.roots.home_projects.insert(normalize(&root), self.project_of(base));
+            }
+        }
+    }
+
+    /// Takes in a path from the command line. A file is memory because it was named, and so is a folder with
+    /// a memory's name.
+    pub fn add_named_path(&mut self, path: &Path) {
+        if !self.disk.is_folder(path) {
+            self.roots.named_files.push(path.to_owned());
+        } else if is_memory_name(name_of(path)) && !vcs::is_checkout(&self.disk, path) {
+            self.roots.explicit.push(path.to_owned());
+        } else if self.folder_info(path).tree.is_none() && vcs::checkout_of(&self.disk, path).is_none() {
+            self.roots.projects.push(path.to_owned());
+        } else {
+            self.roots.named_folders.push(path.to_owned());
+        }
+    }
+
+    /// Makes trees of the folders that the settings of `folder` name outside it.
+    pub fn add_includes_of(&mut self, folder: &Path) {
+        let settings = self.settings_at(folder);
+        let disk = self.disk.clone();
+        let outside =
+            settings.include.iter().filter(|it| settings.folder == folder && !it.starts_with(folder));
+        for root in outside.filter(|path| disk.is_folder(path)) {
+            self.add_tree(root, Some(folder));
+        }
+    }
+
+    /// Makes a tree of `root`, whatever its name. The secret patterns that hold in `owner` cover it too.
+    pub fn add_tree(&mut self, root: &Path, owner: Option<&Path>) {
+        self.roots.explicit.push(root.to_owned());
+        self.roots.owners.extend(owner.map(|owner| (root.to_owned(), owner.to_owned())));
+    }
+
+    /// Whether `root` is memory that an agent keeps in the home folder.
+    pub fn is_home_memory(&self, root: &Path) -> bool {
+        self.roots.home_memory.iter().any(|it| it == root)
+            || self.roots.claude_folder.as_ref().is_some_and(|claude| root.starts_with(claude))
+    }
+}

@@ -1,0 +1,15 @@
+//! Spreads work over the cores, when there is enough of it.
+
+use rayon::prelude::*;
+
+/// For fewer items than this, starting threads costs more than it saves.
+pub(super) const MIN_PARALLEL_ITEMS: usize = 48;
+
+/// Maps `items` and keeps their order. Many items are mapped on every core.
+pub fn parallel_map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
+    if items.len() < MIN_PARALLEL_ITEMS {
+        items.iter().map(work).collect()
+    } else {
+        items.par_iter().map(work).collect()
+    }
+}

@@ -1,0 +1,35 @@
+//! The phrases by which a private note can be recognised: its name, title and description. A tree indexes them, and
+//! `privacy.rs` looks for them in public indexes.
+
+use crate::note::{Kind, Note};
+use crate::syntax::Slice;
+use crate::syntax::text::one_line;
+use crate::syntax::words::words;
+
+/// Lower-case words with a space at each end, so that one holds another only by whole words.
+pub(super) fn padded_words(text: &str) -> String {
+    format!(" {} ", words(&text.to_lowercase()).collect::<Vec<_>>().join(" "))
+}
+
+/// Returns the first of the padded words, then the first two, and so on.
+pub(super) fn openings(padded: &str) -> impl Iterator<Item = &str> {
+    padded.match_indices(' ').skip(1).map(|(at, _)| padded.before(at + 1))
+}
+
+/// Returns the note's names and description, less those that its file name gives away already.
+pub(super) fn private_phrases(note: &Note) -> Vec<String> {
+    let keys = ["name", "title", "description"];
+    let values = keys.into_iter().filter_map(|key| note.value(key)).map(|value| one_line(&value.text));
+    let heading = crate::note::record::heading_parts(note).map(|(_, title)| title.to_owned());
+    let is_record = note.card.kind == Kind::Record;
+    let file_name = padded_words(note.rel());
+    let phrases = values.chain(heading).map(|text| padded_words(&text.chars().take(120).collect::<String>()));
+    // A summary may be cut short, so the last word of a long phrase does not count.
+    let whole_words = |phrase: String| match phrase.trim_end().rfind(' ').filter(|_| phrase.len() > 100) {
+        Some(end) => phrase.before(end + 1).to_owned(),
+        None => phrase,
+    };
+    let is_title = |phrase: &str| is_record && phrase.trim().contains(' ');
+    let is_private = |it: &String| !it.trim().is_empty() && (!file_name.contains(it) || is_title(it));
+    phrases.map(whole_words).filter(is_private).collect()
+}

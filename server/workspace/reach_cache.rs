@@ -1,0 +1,56 @@
+//! What a tree remembers of the last search for unreachable notes (`reach.rs`), so that most edits need no new one.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::NoteId;
+use crate::note::{Card, Kind, Note};
+
+#[derive(Clone, Default)]
+pub(super) struct ReachCache {
+    /// The unreachable notes. The value is true for one that is reached, but in too many steps.
+    pub missing: BTreeMap<NoteId, bool>,
+    pub is_current: bool,
+    /// Whether links alone left some note unreachable, so that names mentioned in prose were followed too.
+    pub needs_mentions: bool,
+    /// Whether `MEMORY.md`, or a sub-index that it links, can take another line.
+    pub has_room: bool,
+    /// The notes whose links were followed. The links of any other note cannot change the result.
+    pub followed: FxHashSet<NoteId>,
+    /// The old version of each note edited since. An edit matters only if it changed where the note leads.
+    pub edited: BTreeMap<NoteId, Arc<Note>>,
+}
+
+impl ReachCache {
+    pub fn invalidate(&mut self) {
+        self.is_current = false;
+        self.edited.clear();
+    }
+
+    /// `old` is `None` for a note that was added, and `new` for one that was removed.
+    pub fn note_changed(&mut self, id: NoteId, old: Option<Arc<Note>>, new: Option<&Note>) {
+        match (old, new) {
+            (Some(old), Some(new)) if self.is_current && are_reached_alike(&old.card, &new.card) => {
+                self.edited.entry(id).or_insert(old);
+            }
+            _ => self.invalidate(),
+        }
+    }
+}
+
+/// Whether two versions of a note agree in all that decides if it is reached, and if it must be.
+fn are_reached_alike(old: &Card, new: &Card) -> bool {
+    let flags = |card: &Card| (card.kind, card.is_unread, card.is_personal(), is_exempt(card));
+    old.name == new.name && old.relations == new.relations && flags(old) == flags(new)
+}
+
+/// Whether this is a note that people leave out of the index on purpose.
+pub(super) fn is_exempt(card: &Card) -> bool {
+    let is_hidden = card.file_name().starts_with('.')
+        || card.stem().to_lowercase().trim_start_matches('_').starts_with("template");
+    let is_set_apart = card.is_readme() || card.is_under("refine") || is_hidden;
+    let is_listable = matches!(card.kind, Kind::Note | Kind::SubIndex) && !is_set_apart;
+    !is_listable || !card.status.is_current() || card.is_recap || card.is_private || card.is_unread
+}

@@ -1,0 +1,24 @@
+//! The folders in which projects usually keep memory. Discovery, the hook and the commands that pick a folder for a
+//! new note all use these lists.
+
+use crate::syntax::paths::file_name;
+
+/// Where a project keeps its notes, from its top, most usual first. A command may choose one for a new note.
+pub const USUAL_FOLDERS: [&str; 5] = [".claude/memory", "memory", ".ai/memory", ".agents/memory", ".memory"];
+
+/// The memory folders of tools with a format of their own. They are read and watched, but never chosen by default.
+const OTHER_TOOLS_FOLDERS: [&str; 2] = ["memories", "memory-bank"];
+
+/// The folders, from a project's top, in which a folder of decision records usually lies.
+pub const RECORD_LOG_PARENTS: [&str; 6] =
+    ["", "doc", "docs", "architecture", "doc/architecture", "docs/architecture"];
+
+/// Returns every usual memory folder, as a path from a project's top.
+pub fn memory_folders() -> impl Iterator<Item = &'static str> {
+    USUAL_FOLDERS.into_iter().chain(OTHER_TOOLS_FOLDERS)
+}
+
+/// Whether a folder of this name, such as `memory` or `memory-bank`, is likely to hold memory.
+pub(super) fn is_memory_name(name: &str) -> bool {
+    memory_folders().any(|folder| file_name(folder) == name)
+}
