@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use super::handle::{Engine, Event, Subscriber};
-use crate::rules::WantedEvidence;
+use crate::rules::wanted_names;
 
 /// The rest after each round, so that a run of saves costs one.
 const PAUSE: Duration = Duration::from_secs(5);
@@ -16,7 +16,7 @@ pub(super) fn start<S: Subscriber>(engine: Arc<Engine<S>>) -> mpsc::SyncSender<(
         // The shared pool is used under the lock, so it must never be busy with git.
         let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(1).build() else { return };
         for () in requests {
-            let wanted = engine.with(|subscriber| WantedEvidence::by(subscriber.live().workspace.trees()));
+            let wanted = engine.with(|subscriber| wanted_names(subscriber.live().workspace.trees()));
             if pool.install(move || wanted.gather(&())) {
                 engine.with(|subscriber| subscriber.live().workspace.name_evidence_changed());
                 engine.send(Event::Wake);

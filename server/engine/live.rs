@@ -176,7 +176,7 @@ impl Live {
     pub fn check_early(&mut self, path: &Path) {
         let Some((tree, id)) = self.early_tree(path) else { return };
         let findings =
-            check_note(&tree, id, Options { runs: &|rule| rule.needs_only_the_file(), ..Options::default() });
+            check_note(&tree, id, Options { runs: &|rule| rule.needs_only_the_file, ..Options::default() });
         let text = tree.note(id).text.clone();
         self.updates.push(Update::Checked { path: path.to_owned(), text, findings, is_reply: false });
     }

@@ -10,13 +10,12 @@ use crate::dialect::{claude, is_index};
 use crate::host::{Event, FileWrite};
 use crate::note::Note;
 use crate::note::{PublicText, public};
-use crate::rules::{Finding, Options, Rule, check_note};
+use crate::rules::{Finding, Options, RULES, Rule, check_note};
 use crate::syntax::Span;
 use crate::syntax::position::{LineIndex, Unit};
 use crate::workspace::settings::is_settings_file;
-use crate::workspace::{NoteId, Severity, Tree, Workspace, leaks};
+use crate::workspace::{NoteId, Tree, Workspace, leaks};
 
-const GUARDED: [&str; 3] = ["secret", "hidden-text", "private-leak"];
 const MAX_OBJECTIONS: usize = 100;
 
 /// Returns the strongest objection to the event's writes, with all the reasons.
@@ -100,11 +99,11 @@ fn weakens_settings(before: &str, after: &str) -> bool {
     let items = |settings, path| at(settings, path).and_then(|it| it.as_array().cloned()).unwrap_or_default();
     let has_more =
         |larger, smaller, path| items(larger, path).iter().any(|it| !items(smaller, path).contains(it));
-    let is_lowered = |rule: &&str| {
-        let [old, new] = [&before, &after].map(|settings| at(settings, &format!("rules.{rule}")));
+    let is_lowered = |rule: &&Rule| {
+        let [old, new] = [&before, &after].map(|settings| at(settings, &format!("rules.{}", rule.name)));
         new != old && new.is_some_and(|level| level.as_str() != Some("error"))
     };
-    GUARDED.iter().any(is_lowered)
+    RULES.iter().filter(|rule| rule.stops_agents_from.is_some()).any(is_lowered)
         || ["exclude", "secrets.allow"].into_iter().any(|path| has_more(&after, &before, path))
         || ["include", "secrets.patterns"].into_iter().any(|path| has_more(&before, &after, path))
 }
@@ -137,12 +136,12 @@ fn tree_importing(workspace: &mut Workspace, path: &Path, after: &Arc<String>) -
 }
 
 fn guarded_faults(tree: &Tree, id: NoteId, overrides_ignores: bool) -> Vec<Finding> {
-    let runs = &|rule: &Rule| GUARDED.contains(&rule.name);
+    let runs = &|rule: &Rule| rule.stops_agents_from.is_some();
     let mut faults = check_note(tree, id, Options { runs, overrides_ignores, ..Options::default() });
     // What the rule itself only doubts is no reason to stop a write. A level from the settings does not count.
     let is_set = |rule: &Rule| tree.settings_for(&tree.note(id).path).rules.contains_key(rule.name);
     faults.retain(|fault| {
-        fault.rule.name != "secret" || fault.severity >= Severity::Warning || is_set(fault.rule)
+        fault.rule.stops_agents_from.is_some_and(|least| fault.severity >= least) || is_set(fault.rule)
     });
     faults
 }

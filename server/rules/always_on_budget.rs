@@ -21,6 +21,7 @@ relevance: always
 (3000 times) One more rule of style.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

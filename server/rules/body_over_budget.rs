@@ -9,6 +9,8 @@ pub static RULE: Rule = Rule {
     name: "body-over-budget",
     severity: Severity::Warning,
     applies: Applies::Notes,
+    // Splitting off one section need not be enough.
+    choice_may_leave_finding: true,
     summary: "A body longer than its dialect allows.",
     details: "Every byte of a note is paid for each time it is read. A `capture` note may have 1,000 \
         bytes (a hint from 600). ConKeeper's files and `ADR-NNN` records have the token budget \
@@ -31,6 +33,7 @@ Twenty per worker.
 (30 times) Another run, with the same result as before.
 "#,
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

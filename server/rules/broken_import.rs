@@ -9,6 +9,7 @@ pub static RULE: Rule = Rule {
     name: "broken-import",
     severity: Severity::Warning,
     applies: Applies::Files("instruction files"),
+    topic: Topic::NotLoaded,
     summary: "An `@path` import that will not load.",
     details: "Claude Code skips it without a word when the file is missing, when `:` or `,` follows \
         the path, when the path has a space, or when it is more than four hops deep. A path is \
@@ -24,6 +25,7 @@ Prefer small functions.
 Follow @docs/style.md, always.
 ",
     check,
+    ..Rule::BASE
 };
 
 const TRAILING: [char; 9] = [':', ',', '.', ';', ')', '!', '?', '"', '\''];

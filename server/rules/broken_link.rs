@@ -10,6 +10,7 @@ pub static RULE: Rule = Rule {
     name: "broken-link",
     severity: Severity::Warning,
     applies: Applies::Files("all dialects and instruction files"),
+    fix_replaces_words: true,
     summary: "A relative link to a Markdown file that is not on disk.",
     details: "The agent follows it and finds nothing. A file name in front matter counts too, under a \
         key whose other values name notes. In a note that is not current it is an info. A link that leaves the tree \
@@ -26,6 +27,7 @@ pub static RULE: Rule = Rule {
 Twenty.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -24,6 +24,7 @@ mode: patch
 - no-unwarp
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -26,6 +26,7 @@ superseded_by: daily.md
 Every Tuesday.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::ignore::{drop_ignored, ignore_comment};
-use super::{Applies, Decoration, Finding, Fix, RULES, Rule, Safety};
+use super::{Applies, Decoration, Finding, Fix, RULES, Rule, Safety, Topic};
 use crate::change::Edit;
 use crate::dialect::Dialect;
 use crate::host::Purpose;
@@ -143,7 +143,7 @@ pub fn check_note(tree: &Tree, id: NoteId, options: Options) -> Vec<Finding> {
         findings.iter().any(|finding| finding.bulk_fix().is_some()) && !conflicts(note).is_empty();
     for finding in &mut findings {
         finish(finding, note, &settings, options);
-        if has_conflict && finding.rule.name != super::conflict_marker::RULE.name {
+        if has_conflict && finding.rule.topic != Topic::MergeConflict {
             finding.fixes.iter_mut().for_each(|fix| fix.safety = Safety::Choice);
         }
     }
@@ -166,14 +166,13 @@ fn finish(finding: &mut Finding, note: &Note, settings: &Settings, options: Opti
         finding.severity =
             if finding.severity < finding.rule.severity { finding.severity.min(chosen) } else { chosen };
     }
-    if finding.rule.name != super::secret::RULE.name {
+    if finding.rule.topic != Topic::Secret {
         finding.fixes.retain(|fix| {
             !fix.own_edits().unwrap_or_default().iter().any(|edit| respells_a_secret(note, edit))
         });
     }
-    // Righting the spelling of a tag touches no private word.
-    let is_private = note.is_private_at(finding.span)
-        && (note.card.is_private || finding.rule.name != super::malformed_private::RULE.name);
+    let is_private =
+        note.is_private_at(finding.span) && (note.card.is_private || !finding.rule.fix_edits_only_tags);
     // An imported file may be code or settings, which a fix made for Markdown would break.
     let is_foreign = note.purpose == Some(Purpose::Import) && !crate::syntax::paths::is_markdown(note.rel());
     if note.purpose == Some(Purpose::Generated) {

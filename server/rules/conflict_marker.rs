@@ -6,6 +6,8 @@ pub static RULE: Rule = Rule {
     name: "conflict-marker",
     severity: Severity::Error,
     applies: Applies::NotesAndInstructions,
+    topic: Topic::MergeConflict,
+    needs_only_the_file: true,
     summary: "An unresolved merge conflict.",
     details: "The agent reads both sides as if both were true. It takes all three of git's markers, so \
         a heading underlined with `=` is fine.",
@@ -20,6 +22,7 @@ Twenty per worker.
 (1 times) >>>>>>> main
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -17,6 +17,7 @@ pub static RULE: Rule = Rule {
 # 7. Cache reads
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -17,6 +17,7 @@ pub static RULE: Rule = Rule {
 - The queue is Redis `:fact` (2026-06-18)
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -6,6 +6,7 @@ pub static RULE: Rule = Rule {
     name: "duplicate-memory",
     severity: Severity::Info,
     applies: Applies::Notes,
+    topic: Topic::NearCopy,
     summary: "Two current notes that are nearly the same.",
     details: "They will drift apart, and the agent will follow whichever it reads. Two bodies are near \
         when they share three quarters of their word pairs, in any script. Notes under a dozen \
@@ -18,6 +19,7 @@ Run the migrations before the integration tests, because the fixtures load into 
 Run the migrations before the integration tests, since the fixtures load into the newest schema and fail on an old one.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

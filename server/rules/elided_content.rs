@@ -10,6 +10,7 @@ pub static RULE: Rule = Rule {
     name: "elided-content",
     severity: Severity::Error,
     applies: Applies::NotesAndInstructions,
+    needs_only_the_file: true,
     summary: "A placeholder such as \"rest of the file unchanged\", saved in place of the text.",
     details: "An agent that rewrites a file may abbreviate the parts that it does not change, and those \
         parts are then gone. A placeholder is a comment, or a line of its own in brackets or with \
@@ -23,6 +24,7 @@ pub static RULE: Rule = Rule {
 [... remaining sections unchanged ...]
 ",
     check,
+    ..Rule::BASE
 };
 
 /// Every placeholder has one of these. As one pattern, the search would stop at each dot and slash.

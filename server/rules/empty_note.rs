@@ -13,6 +13,7 @@ pub static RULE: Rule = Rule {
 //- memory/pool.md
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

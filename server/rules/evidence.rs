@@ -12,12 +12,12 @@ use crate::vcs::names::GoneNames;
 use crate::workspace::{Layout, Tree};
 
 /// The notes of each project. It is quick to make, and needs no lock afterwards.
-pub struct WantedEvidence(BTreeMap<PathBuf, (Arc<Layout>, Vec<Arc<Note>>)>);
+pub struct WantedNames(BTreeMap<PathBuf, (Arc<Layout>, Vec<Arc<Note>>)>);
 
-impl WantedEvidence {
-    pub fn by<'a>(trees: impl Iterator<Item = &'a Tree>) -> Self {
+impl WantedNames {
+    pub fn of<'a>(trees: impl Iterator<Item = &'a Tree>) -> Self {
         let mut by_project = BTreeMap::new();
-        for tree in trees.filter(|tree| tree.settings.rules.get(stale_name::RULE.name) != Some(&None)) {
+        for tree in trees {
             let Some(project) = tree.described_project() else { continue };
             let (_, notes) =
                 by_project.entry(project.to_owned()).or_insert((tree.layout.clone(), Vec::new()));

@@ -5,6 +5,8 @@ pub static RULE: Rule = Rule {
     name: "expired-note",
     severity: Severity::Warning,
     applies: Applies::NotesAndInstructions,
+    topic: Topic::Outdated,
+    needs_only_the_file: true,
     summary: "A note past its own `valid_until` or `expires` date.",
     details: "The agent goes on obeying it. The note holds through the day that it names, in local time. \
         An archived or superseded note is exempt, and so is a value that is more than a date.",
@@ -17,6 +19,7 @@ valid_until: 2020-01-31
 Hold every merge.
 ",
     check,
+    ..Rule::BASE
 };
 
 const KEYS: [&str; 6] = ["valid_until", "valid-until", "validUntil", "expires", "expires_at", "expires_on"];

@@ -4,6 +4,8 @@ pub static RULE: Rule = Rule {
     name: "file-skipped",
     severity: Severity::Warning,
     applies: Applies::EveryFile,
+    needs_only_the_file: true,
+    stops_commands: true,
     summary: "A file that could not be checked.",
     details: "It is unreadable, not UTF-8, or past a limit: 32 MiB for a file; 64 KiB, 64 levels or \
         100 aliases for its front matter. Everything else is still checked.",
@@ -16,6 +18,7 @@ description: >
 ---
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

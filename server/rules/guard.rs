@@ -13,8 +13,7 @@ pub fn without_new_errors(tree: &Tree, change: &Change) -> Plan<Tree> {
     let errors = |tree: &Tree, path| {
         let Some(id) = tree.at_path(path) else { return Vec::new() };
         let mut findings = check_note(tree, id, Options::default());
-        findings
-            .retain(|it| it.severity == Severity::Error || it.rule.name == super::file_skipped::RULE.name);
+        findings.retain(|it| it.severity == Severity::Error || it.rule.stops_commands);
         findings
     };
     for file in &change.files {

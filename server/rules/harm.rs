@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::{Finding, Safety};
+use super::{Finding, Safety, Topic};
 use crate::change::{Change, Edit, FileChange};
 use crate::note::links::means_none;
 use crate::note::{Kind, Note, conflicts};
@@ -13,10 +13,6 @@ use crate::syntax::text::line_at;
 use crate::syntax::words::words;
 use crate::syntax::{Slice, Span};
 use crate::workspace::{IgnoredText, Tree, leaks};
-
-/// Their safe fixes replace a misspelt key or tag, or an outdated copy of what a file or its name says.
-pub(super) const RESPELLING: [&str; 6] =
-    ["broken-link", "invalid-paths", "malformed-adr", "malformed-private", "malformed-recap", "stale-index"];
 
 /// A file is read again for each fix beside a secret. Past this many in one file, the rest are left to a person.
 const MAX_REREADINGS: usize = 100;
@@ -64,7 +60,7 @@ impl<'a> Judge<'a> {
     /// Fails if `change`, the bulk fix of `finding`, would do harm to `tree` as it now stands.
     pub fn check(&mut self, tree: &Tree, finding: &Finding, change: &Change) -> Result<(), Harm> {
         let name = |path: &Path| tree.rel_of(path).unwrap_or_default();
-        let keeps_words = finding.has_fix(Safety::Safe) && !RESPELLING.contains(&finding.rule.name);
+        let keeps_words = finding.has_fix(Safety::Safe) && !finding.rule.fix_replaces_words;
         for file in &change.files {
             let Some(note) = tree.at_path(&file.path).map(|id| tree.note(id)) else { continue };
             let facts = self.files.entry(file.path.clone()).or_insert_with(|| FileFacts {
@@ -79,7 +75,7 @@ impl<'a> Judge<'a> {
             let touches_private = is_planned && file.edits.iter().any(|edit| note.is_private_at(edit.span));
             let harm = if facts.is_read_only {
                 Harm::ReadOnly
-            } else if facts.has_conflict && finding.rule.name != super::conflict_marker::RULE.name {
+            } else if facts.has_conflict && finding.rule.topic != Topic::MergeConflict {
                 Harm::Conflict
             } else if touches_private || note.card.kind == Kind::Transcript {
                 Harm::Protected
@@ -102,8 +98,7 @@ impl<'a> Judge<'a> {
 
 /// Whether a secret or a leak that is reported now would stay in the file unreported.
 fn silences(tree: &Tree, note: &Note, file: &FileChange, finding: &Finding, facts: &mut FileFacts) -> bool {
-    let is_the_cure =
-        [&super::secret::RULE, &super::private_leak::RULE].iter().any(|it| it.name == finding.rule.name);
+    let is_the_cure = matches!(finding.rule.topic, Topic::Secret | Topic::PrivateLeak);
     let is_beside_secret = |edit: &Edit| {
         let lines =
             line_at(&note.text, edit.span.start()).span().join(line_at(&note.text, edit.span.end()).span());

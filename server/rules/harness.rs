@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use regex::Regex;
 
 use super::fixer::fix_all;
-use super::harm::RESPELLING;
 use super::{Finding, Options, RULES, Rule, Safety, check_tree};
 use crate::change::edits::ordered;
 use crate::fixture::Fixture;
@@ -104,7 +103,7 @@ fn verify_fix(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
         assert_eq!(run(&first.draft.tree).count, 0, "a second run of {fix:?} changes the file again");
     }
     fixture.apply(&change);
-    if fix.safety == Safety::Safe && !RESPELLING.contains(&rule.name) {
+    if fix.safety == Safety::Safe && !rule.fix_replaces_words {
         let lost = &all_words(&expected) - &all_words(&fixture.snapshot());
         assert!(lost.is_empty(), "the safe fix of {} loses {lost:?}", rule.name);
     }
@@ -126,8 +125,7 @@ fn verify_fix(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
     let after = of_rule(&fixture, rule);
     let weight =
         |found: &[(String, Finding)]| found.iter().map(|(_, it)| it.severity as usize + 1).sum::<usize>();
-    // Splitting off one section need not be enough.
-    let is_one_step = rule.name == super::body_over_budget::RULE.name && fix.safety == Safety::Choice;
+    let is_one_step = rule.choice_may_leave_finding && fix.safety == Safety::Choice;
     assert!(
         weight(&after) < weight(&before) || is_one_step,
         "{fix:?} leaves {:#?}\n{expected:#?}",
@@ -144,7 +142,7 @@ fn verify_fix(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
 #[test]
 fn every_rules_example_shows_its_fault() {
     // A slow rule's example needs a history, which its own tests give it.
-    for rule in RULES.iter().filter(|rule| !rule.is_slow()) {
+    for rule in RULES.iter().filter(|rule| !rule.is_slow) {
         let files = super::manual::expand_example(rule.example);
         assert!(!of_rule(&Fixture::new(&files), rule).is_empty(), "{}", rule.name);
         verify_all_fixes(rule, &files);

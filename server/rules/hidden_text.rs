@@ -4,6 +4,8 @@ pub static RULE: Rule = Rule {
     name: "hidden-text",
     severity: Severity::Error,
     applies: Applies::NotesAndInstructions,
+    needs_only_the_file: true,
+    stops_agents_from: Some(Severity::Hint),
     summary: "Text that a model reads and a person cannot see.",
     details: "Unicode tag characters can spell out whole instructions, direction overrides make text \
         read differently than it is stored, and a zero-width character inside a word defeats a \
@@ -14,6 +16,7 @@ pub static RULE: Rule = Rule {
 Never open the ad(U+200B)min panel.
 ",
     check,
+    ..Rule::BASE
 };
 
 #[derive(Clone, Copy, PartialEq)]

@@ -23,8 +23,7 @@ fn is_ignored(finding: &Finding, for_file: &[Ignore], for_lines: &[Ignore]) -> b
 /// The comment names only the rule, so ignoring a secret never stores it.
 pub(super) fn ignore_comment(note: &Note, finding: &Finding) -> Fix {
     let (text, name) = (note.text.as_str(), finding.rule.name);
-    // A comment above a host's cut would itself move the cut.
-    if name == super::load_truncated::RULE.name {
+    if finding.rule.is_ignored_by_file {
         return ignore_in_file(note, name);
     }
     let start = span_at(&note.markdown.code, finding.span.start()).map_or(finding.span.start(), Span::start);

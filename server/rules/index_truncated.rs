@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     name: "index-truncated",
     severity: Severity::Error,
     applies: Applies::Dialects(|dialect| dialect.is_indexed || dialect.is_fallback()),
+    topic: Topic::TruncatedIndex,
     summary: "`MEMORY.md` runs past what the host loads.",
     details: "Claude Code loads the first 200 lines or 25,000 UTF-16 units, not counting front matter \
         and block comments, and says nothing of the rest. The newest entries are usually the \
@@ -21,6 +22,7 @@ pub static RULE: Rule = Rule {
 (120 times) - A fact about search.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

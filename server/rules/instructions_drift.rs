@@ -37,6 +37,7 @@ Commit small steps.
 Run `make test`.
 ",
     check,
+    ..Rule::BASE
 };
 
 const MIN_SHARED: usize = 8;

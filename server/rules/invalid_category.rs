@@ -5,6 +5,7 @@ pub static RULE: Rule = Rule {
     name: "invalid-category",
     severity: Severity::Error,
     applies: Applies::Notes,
+    needs_only_the_file: true,
     summary: "An `@category` that is not one of the known ones.",
     details: "A search by category never finds the entry. The categories are `decision`, `pattern`, \
         `bugfix`, `convention` and `learning`; in a `*-retro.md` file also `efficiency`, \
@@ -16,6 +17,7 @@ pub static RULE: Rule = Rule {
 <!-- @category: bug -->
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -4,6 +4,7 @@ pub static RULE: Rule = Rule {
     name: "invalid-front-matter",
     severity: Severity::Error,
     applies: Applies::Yaml,
+    needs_only_the_file: true,
     summary: "Front matter that fails to load for a reason other than quoting.",
     details: "The block may be unclosed, have a key twice, stand below a comment or other text, or have a second \
         block stacked under it. A document that merely opens with a `---` rule is not front \
@@ -20,6 +21,7 @@ type: project
 The block above never ends.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -5,6 +5,7 @@ pub static RULE: Rule = Rule {
     name: "invalid-paths",
     severity: Severity::Warning,
     applies: Applies::Files("`.claude/rules`"),
+    fix_replaces_words: true,
     summary: "`globs:` in place of `paths:`, or a malformed glob.",
     details: "Claude Code reads only `paths:`. With `globs:` the rule loads in every session instead \
         of for its files, and a malformed glob matches nothing.",
@@ -17,6 +18,7 @@ globs: ["src/api/**"]
 Validate all input.
 "#,
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

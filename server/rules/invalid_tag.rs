@@ -17,6 +17,7 @@ pub static RULE: Rule = Rule {
 <!-- @tag: Big Exports -->
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -22,6 +22,7 @@ type: feedbak
 Small commits.
 ",
     check,
+    ..Rule::BASE
 };
 
 /// A value that this many notes share belongs to the tree's own vocabulary.

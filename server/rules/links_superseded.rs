@@ -21,6 +21,7 @@ Every morning.
 Every Tuesday.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

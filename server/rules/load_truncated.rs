@@ -9,6 +9,9 @@ pub static RULE: Rule = Rule {
     name: "load-truncated",
     severity: Severity::Warning,
     applies: Applies::Files("files that a host loads"),
+    topic: Topic::NotLoaded,
+    // A comment above the host's cut would itself move the cut.
+    is_ignored_by_file: true,
     summary: "A host cuts this file, so the agent never sees a part of it.",
     details: "Codex gives all the `AGENTS.md` files from the project's top down to the working folder one limit \
         between them, so a large one at the top starves those below it. Windsurf drops the end of a long rule, \
@@ -24,6 +27,7 @@ Prefer small functions.
 Run the tests before each commit.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

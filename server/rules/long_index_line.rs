@@ -5,6 +5,7 @@ pub static RULE: Rule = Rule {
     name: "long-index-line",
     severity: Severity::Hint,
     applies: super::INDEXED,
+    topic: Topic::LongIndexLine,
     summary: "An index line that takes more than its share.",
     details: "In a `capture` index a hook should stay within 150 characters. In a `claude` index a \
         line over 300 is marked once the index is 90% full.",
@@ -18,6 +19,7 @@ pub static RULE: Rule = Rule {
 Twenty connections per worker.
 ",
     check,
+    ..Rule::BASE
 };
 
 const MAX_LINE_LEN: usize = 300;

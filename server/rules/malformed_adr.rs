@@ -6,6 +6,7 @@ pub static RULE: Rule = Rule {
     name: "malformed-adr",
     severity: Severity::Warning,
     applies: Applies::Dialects(|dialect| *dialect == adr::DIALECT),
+    fix_replaces_words: true,
     summary: "An `ADR-NNN` record with no readable title or status, or a heading number unlike its \
         file's.",
     details: "The index cannot describe the record, and the agent cannot tell whether it is in force, \
@@ -17,6 +18,7 @@ pub static RULE: Rule = Rule {
 # 7. Log as JSON
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

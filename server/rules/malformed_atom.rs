@@ -19,6 +19,7 @@ pub static RULE: Rule = Rule {
 - Exports stream in pages (2026-06-17)
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

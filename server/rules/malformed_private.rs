@@ -5,6 +5,9 @@ pub static RULE: Rule = Rule {
     name: "malformed-private",
     severity: Severity::Error,
     applies: Applies::Notes,
+    needs_only_the_file: true,
+    fix_replaces_words: true,
+    fix_edits_only_tags: true,
     summary: "A `<private>` tag that is unclosed, nested or misspelt.",
     details: "Other tools honour only the exact pair, so they would show the text. memls itself treats \
         it as private in doubt: an unclosed block runs to the end of the file. Tags in code are \
@@ -15,6 +18,7 @@ pub static RULE: Rule = Rule {
 <Private>The door code is in the safe.</private>
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -6,6 +6,7 @@ pub static RULE: Rule = Rule {
     name: "malformed-recap",
     severity: Severity::Warning,
     applies: Applies::Dialects(|dialect| *dialect == capture::DIALECT),
+    fix_replaces_words: true,
     summary: "A session recap whose file name, `type` or `date` is off.",
     details: "Recaps are found by their place, `sessions/YYYY-MM-DD-slug.md`, and by `type: \
         session-recap` and `date`. A file with no front matter is never a recap.",
@@ -22,6 +23,7 @@ scope: [project-shop]
 Speed up exports.
 "#,
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

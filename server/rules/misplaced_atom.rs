@@ -17,6 +17,7 @@ pub static RULE: Rule = Rule {
 - Likes short answers `:preference` (2026-06-17)
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -16,6 +16,7 @@ tags: [Memory, Contextual]
 Every Tuesday.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

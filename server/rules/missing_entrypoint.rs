@@ -17,6 +17,7 @@ pub static RULE: Rule = Rule {
 Perhaps shard by region.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -21,6 +21,7 @@ type: project
 Twenty per worker.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -2,9 +2,10 @@ use super::prelude::*;
 use crate::workspace::{has_room_for_a_line, kept_out_of, unreached};
 
 pub static RULE: Rule = Rule {
-    name: "missing-from-index",
+    name: index::MISSING_NOTE_RULE,
     severity: Severity::Warning,
     applies: super::INDEXED,
+    topic: Topic::Unreachable,
     summary: "A note that cannot be reached from `MEMORY.md`.",
     details: "The agent loads only the index, and opens a note only if something leads there: a link, \
         a front-matter value, or a mention of its file name or a wildcard over it, through any \
@@ -25,6 +26,7 @@ type: project
 Twenty.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

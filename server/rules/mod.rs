@@ -69,11 +69,12 @@ mod unquoted_value;
 mod unresolved_wikilink;
 
 pub use check::{Check, Options, check_note, check_tree};
-pub use evidence::WantedEvidence;
+pub use duplicate_memory::RULE as DUPLICATE_MEMORY;
 pub use finding::{Decoration, Finding, Fix, Safety};
 
 use crate::dialect::Dialect;
-use crate::workspace::Severity;
+use crate::workspace::{Severity, Tree};
+use evidence::WantedNames;
 
 pub static RULES: &[&Rule] = &[
     &unquoted_description::RULE,
@@ -134,12 +135,32 @@ pub static RULES: &[&Rule] = &[
     &unknown_rule::RULE,
 ];
 
-/// A rule's text is written here once, and serves `memls rules`, the manual and the editor.
+/// All that is known of a rule. Other code asks these fields, and never compares a rule's name with a literal.
+/// The text serves `memls rules`, the manual and the editor.
 #[derive(Debug)]
 pub struct Rule {
     pub name: &'static str,
     pub severity: Severity,
     pub applies: Applies,
+    pub topic: Topic,
+    /// Whether it can be judged before the rest of the tree has been read.
+    pub needs_only_the_file: bool,
+    /// Whether it reads git's history. It reports nothing until the answer to `wanted_names` has been gathered.
+    pub is_slow: bool,
+    /// The hook refuses an agent's write that adds a finding of this severity or above. With `None`, it never does.
+    pub stops_agents_from: Option<Severity>,
+    /// Whether memls's own commands refuse to write a new finding of it, as they do for any error.
+    stops_commands: bool,
+    /// Whether the offer to ignore a finding adds a comment for the whole file, and not one above the line.
+    is_ignored_by_file: bool,
+    /// Whether its safe fix may drop words, because it corrects a misspelt key or tag, or an outdated copy of what a
+    /// file or its name says. Any other safe fix that drops a word is held back.
+    fix_replaces_words: bool,
+    /// Whether its fix edits only `<private>` tags. Any other fix in private text is left for a person to choose.
+    fix_edits_only_tags: bool,
+    /// Whether a finding may remain after one of its choices is applied.
+    #[cfg_attr(not(test), expect(dead_code, reason = "only the tests' harness asks"))]
+    choice_may_leave_finding: bool,
     pub summary: &'static str,
     /// Why it matters, and what is exempt.
     pub details: &'static str,
@@ -149,6 +170,33 @@ pub struct Rule {
     check: fn(&mut Check),
 }
 
+/// What a rule's findings are about, for the code that treats some of them specially. `memls review` sorts by it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    /// No code treats these findings specially.
+    General,
+    /// Each finding's span is that of one of `Note::secrets`, and its fix redacts it.
+    Secret,
+    /// A public file shows words of a private note, and the fix removes them.
+    PrivateLeak,
+    /// Only this topic's fixes can be applied in bulk to a file with a merge conflict.
+    MergeConflict,
+    /// `MEMORY.md` is too long for the agent to load all of it.
+    TruncatedIndex,
+    /// The agent never sees some other file, or a part of it.
+    NotLoaded,
+    /// The text was once true, and no longer is.
+    Outdated,
+    /// Nothing leads the agent to the note.
+    Unreachable,
+    LongIndexLine,
+    /// The finding points at a second note with nearly the same words.
+    NearCopy,
+    /// The finding points at a second note that says the opposite.
+    Contradiction,
+}
+
+/// The files that a rule is run on.
 #[derive(Clone, Copy, Debug)]
 pub enum Applies {
     /// Transcripts too.
@@ -169,17 +217,34 @@ pub const IGNORE_VERB: &str = "Ignore ";
 const INDEXED: Applies = Applies::Dialects(|dialect| dialect.is_indexed);
 
 impl Rule {
-    /// Whether it reports nothing until `WantedEvidence` has been gathered.
-    pub fn is_slow(&self) -> bool {
-        self.name == stale_name::RULE.name
-    }
+    /// The defaults that a rule starts from.
+    const BASE: Self = Self {
+        name: "",
+        severity: Severity::Warning,
+        applies: Applies::Notes,
+        topic: Topic::General,
+        needs_only_the_file: false,
+        is_slow: false,
+        stops_agents_from: None,
+        stops_commands: false,
+        is_ignored_by_file: false,
+        fix_replaces_words: false,
+        fix_edits_only_tags: false,
+        choice_may_leave_finding: false,
+        summary: "",
+        details: "",
+        fix: "",
+        example: "",
+        check: |_| {},
+    };
+}
 
-    /// Whether it can be judged before the rest of the tree has been read.
-    pub fn needs_only_the_file(&self) -> bool {
-        let others = [&invalid_category::RULE, &malformed_private::RULE];
-        matches!(self.applies, Applies::EveryFile | Applies::NotesAndInstructions | Applies::Yaml)
-            || others.iter().any(|rule| rule.name == self.name)
-    }
+/// Returns the notes whose names the slow rules need git's history for. Trees that turn those rules off are left out.
+pub fn wanted_names<'a>(trees: impl Iterator<Item = &'a Tree>) -> WantedNames {
+    let runs_a_slow_rule = |tree: &&Tree| {
+        RULES.iter().any(|rule| rule.is_slow && tree.settings.rules.get(rule.name) != Some(&None))
+    };
+    WantedNames::of(trees.filter(runs_a_slow_rule))
 }
 
 pub fn names() -> Vec<&'static str> {
@@ -198,7 +263,7 @@ mod prelude {
 
     #[cfg(test)]
     pub(super) use super::harness::{check_fix, check_marks};
-    pub(super) use super::{Applies, Check, Decoration, Finding, Fix, Rule, Safety};
+    pub(super) use super::{Applies, Check, Decoration, Finding, Fix, Rule, Safety, Topic};
     pub(super) use crate::change::{Change, Edit};
     pub(super) use crate::dialect::{
         Loader, adr, capture, claude, conkeeper, open_forge, refine, vocabulary,

@@ -13,6 +13,7 @@ pub static RULE: Rule = Rule {
     name: "not-loaded",
     severity: Severity::Warning,
     applies: Applies::Files("files that are written for a host"),
+    topic: Topic::NotLoaded,
     summary: "A file is written for an agent, and the agent never loads it.",
     details: "Cursor reads only `.mdc` rules, and Copilot only `.instructions.md`. On Linux, `Claude.md` or \
         `agents.md` at the project's top, a `skill.md` and a subagent's `memory.md` are not found. Claude Code \
@@ -30,6 +31,7 @@ alwaysApply: true
 Run the tests before each commit.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

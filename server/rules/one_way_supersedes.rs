@@ -31,6 +31,7 @@ type: project
 Every morning.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

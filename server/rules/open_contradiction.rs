@@ -4,6 +4,7 @@ pub static RULE: Rule = Rule {
     name: "open-contradiction",
     severity: Severity::Info,
     applies: Applies::Dialects(|dialect| *dialect == capture::DIALECT),
+    topic: Topic::Contradiction,
     summary: "A `contradicts` relation between two notes that are both current.",
     details: "The agent is told both things and has to guess.",
     fix: "Choice: supersede either with the other.",
@@ -20,6 +21,7 @@ Twenty per worker.
 Ten per worker.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

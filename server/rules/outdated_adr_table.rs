@@ -25,6 +25,7 @@ Status: Accepted
 Status: Accepted
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -19,6 +19,7 @@ pub static RULE: Rule = Rule {
 - **2026-03-02 09:15:00** | correction | "use snake_case for columns" | ref: previous message
 "#,
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

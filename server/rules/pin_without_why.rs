@@ -21,6 +21,7 @@ make test
 ```
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -6,6 +6,8 @@ pub static RULE: Rule = Rule {
     name: "private-leak",
     severity: Severity::Error,
     applies: Applies::Notes,
+    topic: Topic::PrivateLeak,
+    stops_agents_from: Some(Severity::Hint),
     summary: "A public index that shows the title or description of a private note.",
     details: "The index is loaded in every session, which undoes the note's `private: true`. The line \
         is withheld from all of memls's output. So is a line that sums the note up in other words, which is \
@@ -22,6 +24,7 @@ private: true
 The figures.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

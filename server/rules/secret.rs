@@ -6,6 +6,10 @@ pub static RULE: Rule = Rule {
     name: "secret",
     severity: Severity::Error,
     applies: Applies::EveryFile,
+    topic: Topic::Secret,
+    needs_only_the_file: true,
+    // A likely sample is only an info, and is no reason to stop a write.
+    stops_agents_from: Some(Severity::Warning),
     summary: "A credential in the text.",
     details: "Memory is replayed into every later prompt, and often committed. memls knows the \
         prefixed tokens of the common services, private keys, JWTs, bearer tokens, passwords in \
@@ -22,6 +26,7 @@ pub static RULE: Rule = Rule {
 Connect with postgres://app:(a real password)@db.internal/main
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -15,6 +15,7 @@ pub static RULE: Rule = Rule {
     name: "stale-command",
     severity: Severity::Warning,
     applies: Applies::Files("all dialects and instruction files"),
+    topic: Topic::Outdated,
     summary: "A command that runs a package script, make target or just recipe that the project does not have.",
     details: "The agent runs it, and it fails. A task in any `package.json`, Makefile or justfile of the \
         project counts. Exempt are history, a sentence that says the task is gone or is only an example, a command \
@@ -28,6 +29,7 @@ pub static RULE: Rule = Rule {
 Preview with `npm run serve`.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -5,6 +5,7 @@ pub static RULE: Rule = Rule {
     name: "stale-index",
     severity: Severity::Warning,
     applies: Applies::Files("adr, open-forge"),
+    fix_replaces_words: true,
     summary: "A decision log's `INDEX.md` table, or an entrypoint's `## Entries` list, that disagrees \
         with its files.",
     details: "Agents use these as look-up tables, so a record that is missing from one is not read, \
@@ -21,6 +22,7 @@ pub static RULE: Rule = Rule {
 |---|-------|--------|------|------|---------------|
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -12,6 +12,8 @@ pub static RULE: Rule = Rule {
     name: "stale-name",
     severity: Severity::Info,
     applies: Applies::Files("all dialects and instruction files"),
+    topic: Topic::Outdated,
+    is_slow: true,
     summary: "A name in backticks that the project declared and that no code has now.",
     details: "The agent looks for a function or a type that was renamed or removed. Only a name of several \
         words counts, such as `load_tiles` or `TileSet`, on a line that is older than the removal. A comment \
@@ -26,6 +28,7 @@ fn fetch_tiles() {}
 Always go through `load_tiles()`.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {
@@ -105,9 +108,9 @@ mod tests {
         let mut workspace = Workspace::new(layout);
         workspace.load(&fixture.path(""));
         let (tree, id) = workspace.find(&fixture.path(NOTE)).unwrap();
-        let run = || check_note(tree, id, Options { runs: &|rule| rule.is_slow(), ..Options::default() });
+        let run = || check_note(tree, id, Options { runs: &|rule| rule.is_slow, ..Options::default() });
         assert!(run().is_empty(), "a check by itself runs no git");
-        crate::rules::WantedEvidence::by(workspace.trees()).gather(&());
+        crate::rules::wanted_names(workspace.trees()).gather(&());
         run().iter().map(|finding| finding.message.to_string()).collect()
     }
 

@@ -5,6 +5,7 @@ pub static RULE: Rule = Rule {
     name: "stale-path",
     severity: Severity::Info,
     applies: Applies::Files("all dialects and instruction files, but not skills"),
+    topic: Topic::Outdated,
     summary: "A path in backticks or in a command that git shows to have moved or gone.",
     details: "The agent goes looking for a file that is not there. A path may be the tail of a longer one. \
         History, decisions and accounts of work are exempt, as are ignored paths, examples, and a path \
@@ -17,6 +18,7 @@ pub static RULE: Rule = Rule {
 Totals are worked out in `src/invoice.rs`.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -18,6 +18,7 @@ tags: [Memory, CurrentTruth]
 Perhaps.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

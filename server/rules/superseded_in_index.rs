@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     name: "superseded-in-index",
     severity: Severity::Warning,
     applies: Applies::Files("the dialects that have an index, and instruction files"),
+    topic: Topic::Outdated,
     summary: "An index line for a superseded note, or an instruction that cites one.",
     details: "The line's hook is loaded in every session, so the agent keeps hearing what was \
         replaced. A note is superseded if it has `superseded_by`, or a `status` such as `superseded`, \
@@ -27,6 +28,7 @@ Every morning.
 Every Tuesday.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -22,6 +22,7 @@ supersedes: a.md
 The other way.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -10,6 +10,7 @@ pub static RULE: Rule = Rule {
     name: "tool-residue",
     severity: Severity::Warning,
     applies: Applies::NotesAndInstructions,
+    needs_only_the_file: true,
     summary: "A tool's wrapper tags or line numbers, saved with the text.",
     details: "An agent may write back what a tool showed it, or end a file with a piece of its own tool \
         call. The agent reads such tags as if they came from a tool, and line numbers undo headings \
@@ -22,6 +23,7 @@ The export reads from the replica.
 </persisted-output>
 ",
     check,
+    ..Rule::BASE
 };
 
 /// Only a tool writes these, around its output.

@@ -5,6 +5,7 @@ pub static RULE: Rule = Rule {
     name: "unknown-rule",
     severity: Severity::Warning,
     applies: Applies::NotesAndInstructions,
+    needs_only_the_file: true,
     summary: "A `memls-ignore` comment that names no rule.",
     details: "A misspelt name ignores nothing. A reason may follow the names.",
     fix: "Choice: change it to the nearest rule.",
@@ -14,6 +15,7 @@ pub static RULE: Rule = Rule {
 See [the plan](plan.md).
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -16,6 +16,7 @@ Perhaps shard by region.
 Rewrite it all.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

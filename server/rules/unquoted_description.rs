@@ -6,6 +6,7 @@ pub static RULE: Rule = Rule {
     name: "unquoted-description",
     severity: Severity::Error,
     applies: Applies::Yaml,
+    needs_only_the_file: true,
     summary: "A description that fails to load, or loads as something other than what was typed.",
     details: "The agent finds a note by its description. Unquoted, `: ` breaks the whole front matter, \
         ` #` cuts the text short, and a leading bracket, star or backtick makes it something \
@@ -23,6 +24,7 @@ type: project
 Twenty.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -4,6 +4,7 @@ pub static RULE: Rule = Rule {
     name: "unquoted-value",
     severity: Severity::Error,
     applies: Applies::Yaml,
+    needs_only_the_file: true,
     summary: "Another value that breaks the YAML, or a `name`, `title` or `note` that is cut short.",
     details: "One broken value makes the whole front matter fail to load. A comment after any other \
         value is fine, and so is one set off from a name by two spaces.",
@@ -18,6 +19,7 @@ type: feedback
 Never.
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

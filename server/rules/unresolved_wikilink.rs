@@ -19,6 +19,7 @@ pub static RULE: Rule = Rule {
 Then follow [[paging-policy]].
 ",
     check,
+    ..Rule::BASE
 };
 
 fn check(cx: &mut Check) {

@@ -9,7 +9,7 @@ use crate::hook::reply::{Reply, paragraphs};
 use crate::hook::{session_marks, stranded};
 use crate::loading::context::{index, name_lost};
 use crate::note::{PublicText, counted, public};
-use crate::rules::{Options, Rule, check_tree};
+use crate::rules::{Options, Rule, Topic, check_tree};
 use crate::workspace::{Severity, Tree, Workspace};
 
 const MAX_ERRORS: usize = 4;
@@ -34,8 +34,8 @@ fn report_errors(workspace: &Workspace, cwd: &Path) -> Option<PublicText> {
     for tree in workspace.trees() {
         for (id, findings) in check_tree(tree, &tree.ids_by_path(), Options { runs, ..Options::default() }) {
             for error in findings.into_iter().filter(|finding| finding.severity == Severity::Error) {
-                match error.rule.name {
-                    "index-truncated" => lines.extend(lost_from_index(tree, cwd)),
+                match error.rule.topic {
+                    Topic::TruncatedIndex => lines.extend(lost_from_index(tree, cwd)),
                     _ => errors.push((tree.note(id), error)),
                 }
             }

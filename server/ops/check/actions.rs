@@ -13,7 +13,7 @@ use crate::refactor::Plan;
 use crate::refactor::across::Located;
 use crate::refactor::merge::combine;
 use crate::refactor::moves::with_other_trees;
-use crate::rules::{Finding, Options, Safety, check_note};
+use crate::rules::{Finding, Options, Safety, Topic, check_note};
 use crate::syntax::Span;
 use crate::syntax::text::line_at;
 use crate::workspace::{NoteId, Tree, near_copy};
@@ -84,7 +84,7 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
 
 /// Offers to merge near copies, either way. This is no fix of the rule's own, as it follows links in other trees.
 fn merges<'a>(scope: &'a Scope, this: Located<'a>, finding: &Finding) -> Vec<Offer<'a>> {
-    let is_copy = finding.rule.name == "duplicate-memory";
+    let is_copy = finding.rule.topic == Topic::NearCopy;
     let Some(id) = is_copy.then(|| near_copy(this.tree, this.note())).flatten() else { return Vec::new() };
     let twin = Located { id, ..this };
     let offer = |title, other: Located<'a>, survivor: Located<'a>, is_best| Offer {

@@ -11,7 +11,7 @@ use crate::dialect::refine::hex;
 use crate::engine::{OpenError, Scope};
 use crate::note::{Mask, Note};
 use crate::ops::error::{Error, Result};
-use crate::rules::Finding;
+use crate::rules::{Finding, Topic};
 use crate::secrets::Secret;
 use crate::syntax::Span;
 use crate::syntax::paths::{normalize, parent_of, relative_to};
@@ -135,7 +135,7 @@ fn short_hash(text: &str) -> String {
 
 /// Returns the secret that a finding is about. `None` for the findings of other rules.
 fn secret_of<'a>(note: &'a Note, finding: &Finding) -> Option<&'a Secret> {
-    if finding.rule.name != "secret" {
+    if finding.rule.topic != Topic::Secret {
         return None;
     }
     note.secrets.get(note.secrets.binary_search_by_key(&finding.span, |it| it.span).ok()?)

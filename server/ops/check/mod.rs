@@ -17,7 +17,7 @@ use crate::engine::{OpenOptions, Scope, Snapshot, Target};
 use crate::host::Environment;
 use crate::note::Note;
 use crate::progress::Progress;
-use crate::rules::{Finding, Options, Rule, Safety, WantedEvidence, check_tree};
+use crate::rules::{Finding, Options, Rule, Safety, check_tree, wanted_names};
 use crate::workspace::{Severity, Tree, mask_of};
 use crate::write::diff::{self, FileDiff};
 use crate::write::warnings::{self, Warning};
@@ -77,8 +77,8 @@ impl Check {
                 && !baseline.as_ref().is_some_and(|it| it.has(note, &mask_of(tree, note), finding))
         };
         let gather_evidence = |scope: &Scope| {
-            if selected.iter().any(|rule| rule.is_slow() && runs(rule)) {
-                WantedEvidence::by(scope.workspace.trees()).gather(progress);
+            if selected.iter().any(|rule| rule.is_slow && runs(rule)) {
+                wanted_names(scope.workspace.trees()).gather(progress);
             }
         };
         let (mut fixed, mut can_undo) = (0, false);

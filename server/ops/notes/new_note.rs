@@ -14,8 +14,8 @@ use crate::ops::error::Result;
 use crate::ops::operation::for_writing;
 use crate::ops::{Operation, Planned};
 use crate::refactor::new_note::new_note;
-use crate::rules::guard::without_new_errors;
 use crate::rules::{Finding, Options, check_note};
+use crate::rules::{Topic, guard::without_new_errors};
 use crate::search::most_similar;
 use crate::syntax::paths::without_extension;
 use crate::vcs;
@@ -93,5 +93,5 @@ fn remarks_on(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<PublicText> {
 
 /// A note that nothing leads to is only `info` if git ignores it, but its writer should know.
 fn is_worth_telling(finding: &Finding) -> bool {
-    finding.severity == Severity::Warning || finding.rule.name == "missing-from-index"
+    finding.severity == Severity::Warning || finding.rule.topic == Topic::Unreachable
 }

@@ -9,13 +9,12 @@ use super::{Action, Checked, Draft, Evidence, ItemKind, NoteUnderReview, Offer};
 use crate::loading::subagent_of;
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Kind, PublicText, public};
-
-const RULE: &str = "duplicate-memory";
+use crate::rules::{DUPLICATE_MEMORY, Topic};
 
 pub(super) fn find<'a>(checked: &[Checked<'a>], notes: &[NoteUnderReview<'a>]) -> Vec<Draft<'a>> {
     let mut groups: Vec<Vec<NoteUnderReview>> = Vec::new();
     let mut group_of: BTreeMap<&Path, usize> = BTreeMap::new();
-    for pair in found_by(RULE, checked).into_iter().chain(across_trees(notes)) {
+    for pair in found_by(Topic::NearCopy, checked).into_iter().chain(across_trees(notes)) {
         let known = pair.iter().find_map(|entry| group_of.get(&*entry.note().path).copied());
         let position = known.unwrap_or(groups.len());
         groups.resize_with(groups.len().max(position + 1), Vec::new);
@@ -29,12 +28,12 @@ pub(super) fn find<'a>(checked: &[Checked<'a>], notes: &[NoteUnderReview<'a>]) -
     groups.into_iter().filter_map(draft).collect()
 }
 
-/// Returns the pairs of notes that a rule has found.
-pub(super) fn found_by<'a>(rule: &str, checked: &[Checked<'a>]) -> Vec<[NoteUnderReview<'a>; 2]> {
+/// Returns the pairs of notes that the findings on `topic` point at.
+pub(super) fn found_by<'a>(topic: Topic, checked: &[Checked<'a>]) -> Vec<[NoteUnderReview<'a>; 2]> {
     let mut pairs = Vec::new();
     for &(entry, ref findings) in checked {
         let (tree, note) = (entry.tree, entry.note());
-        for finding in findings.iter().filter(|finding| finding.rule.name == rule) {
+        for finding in findings.iter().filter(|finding| finding.rule.topic == topic) {
             let related = finding.related.first().and_then(|it| tree.at_path(&it.path));
             let other = related.or_else(|| tree.follow(note, note.link_at(finding.span.start())?));
             let pair = other.map(|id| [entry, NoteUnderReview { tree, id }]);
@@ -55,7 +54,9 @@ fn across_trees<'a>(notes: &[NoteUnderReview<'a>]) -> Vec<[NoteUnderReview<'a>; 
     /// This keeps the cost of one note fixed, however many notes are alike.
     const MAX_PER_BAND: usize = 6;
     let (mut by_band, mut pairs) = (FxHashMap::<u64, Vec<NoteUnderReview>>::default(), Vec::new());
-    for &entry in notes.iter().filter(|entry| entry.tree.settings.rules.get(RULE) != Some(&None)) {
+    for &entry in
+        notes.iter().filter(|entry| entry.tree.settings.rules.get(DUPLICATE_MEMORY.name) != Some(&None))
+    {
         let note = entry.note();
         let Some(signature) = note.signature else { continue };
         let is_copy = |other: &&NoteUnderReview| {
@@ -84,7 +85,7 @@ fn draft(mut notes: Vec<NoteUnderReview>) -> Option<Draft> {
     let shares = others.iter().map(|other| (overlap(&pairs, &word_pairs(other.note())) * 100.0) as usize);
     let share = shares.min()?;
     let message = public!("They share {}% of their wording, and will drift apart.", share);
-    let mut evidence = vec![Evidence { rule: Some(RULE), ..Evidence::about_all(message) }];
+    let mut evidence = vec![Evidence { rule: Some(DUPLICATE_MEMORY.name), ..Evidence::about_all(message) }];
     let actions = if others.iter().all(|other| subagent_of(other.tree) == subagent_of(fullest.tree)) {
         vec![keep_one(fullest, others)]
     } else {

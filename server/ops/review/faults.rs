@@ -9,21 +9,19 @@ use crate::note::Kind;
 use crate::refactor::archive::can_archive;
 use crate::refactor::fold::{USUAL_PERCENT, fold};
 use crate::rules::harm::Judge;
-use crate::rules::{Finding, Safety};
+use crate::rules::{Finding, Safety, Topic};
 use crate::syntax::position::{LineIndex, Unit};
 use crate::workspace::{Severity, has_room_for_a_line, status};
 
 /// Returns `None` for a finding that is left to `check`.
 pub(super) fn kind_of(finding: &Finding) -> Option<ItemKind> {
-    Some(match finding.rule.name {
-        "index-truncated" | "load-truncated" | "not-loaded" | "broken-import" => {
+    Some(match finding.rule.topic {
+        Topic::TruncatedIndex | Topic::NotLoaded => {
             (finding.severity >= Severity::Warning).then_some(ItemKind::Cut)?
         }
-        "stale-path" | "stale-name" | "stale-command" | "expired-note" | "superseded-in-index" => {
-            ItemKind::Outdated
-        }
-        "missing-from-index" => ItemKind::Unreachable,
-        "long-index-line" => ItemKind::LongIndexLine,
+        Topic::Outdated => ItemKind::Outdated,
+        Topic::Unreachable => ItemKind::Unreachable,
+        Topic::LongIndexLine => ItemKind::LongIndexLine,
         _ if finding.severity == Severity::Error => ItemKind::Error,
         _ => return None,
     })
@@ -90,7 +88,7 @@ impl Faults<'_, '_> {
 
     /// A secret outweighs all else. Then comes a file that is loaded into every session.
     fn weight(&self) -> usize {
-        let has_secret = self.findings.iter().any(|(_, finding)| finding.rule.name == "secret");
+        let has_secret = self.findings.iter().any(|(_, finding)| finding.rule.topic == Topic::Secret);
         let card = &self.entry.note().card;
         let is_at_top = card.kind == Kind::Instruction && crate::host::is_instruction_name(card.file_name());
         let is_loaded = is_at_top || card.kind == Kind::Index || card.is_always_on;
@@ -121,7 +119,8 @@ fn draft<'a>(scope: &Scope, group: &[Faults<'a, '_>], judge: &mut Judge) -> Opti
     for (rule, found) in &by_rule {
         let fix = fix_for(scope, rule, found, judge);
         let unfixed = found.iter().find(|(_, finding, _)| fix.is_none() || finding.bulk_fix().is_none());
-        let lacks_room = *rule == "missing-from-index" && !has_room_for_a_line(tree);
+        let is_unreachable = found.iter().any(|(_, finding, _)| finding.rule.topic == Topic::Unreachable);
+        let lacks_room = is_unreachable && !has_room_for_a_line(tree);
         if fix.is_none() && lacks_room && fold(tree, USUAL_PERCENT).is_ok() {
             let action = Action::Fold { root: tree.root.clone(), percent: USUAL_PERCENT };
             actions.push(("Make room in the index, and add what it lacks".into(), action));

@@ -22,7 +22,7 @@ use crate::engine::{OpenOptions, Scope, Snapshot};
 use crate::host::Environment;
 use crate::note::{Kind, Note, PublicText, public_struct};
 use crate::progress::Progress;
-use crate::rules::{Finding, Options, WantedEvidence, check_tree};
+use crate::rules::{Finding, Options, check_tree, wanted_names};
 use crate::syntax::Span;
 use crate::syntax::position::{LineIndex, Unit};
 use crate::workspace::{NoteId, Severity, Tree, status};
@@ -69,7 +69,7 @@ impl Review {
     ) -> Result<(Worklist, Vec<Warning>)> {
         let snapshot = Snapshot::open(environment, &OpenOptions::of_paths(self.paths.clone(), self.home))?;
         let (scope, mut searcher) = (snapshot.scope(), Searcher::default());
-        WantedEvidence::by(scope.workspace.trees()).gather(progress);
+        wanted_names(scope.workspace.trees()).gather(progress);
         searcher.refresh(&scope);
         searcher.complete();
         searcher.embed(INDEXING_TIMEOUT, progress);

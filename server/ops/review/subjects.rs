@@ -9,6 +9,7 @@ use crate::loading::subagent_of;
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Note, PublicText, public};
 use crate::ops::search::Searcher;
+use crate::rules::Topic;
 use crate::syntax::words::words;
 
 /// From this cosine on, two notes are on one subject.
@@ -29,7 +30,7 @@ pub(super) fn find<'a>(
     copies: &[Draft<'a>],
 ) -> (Vec<Draft<'a>>, usize) {
     let mut candidates = Vec::new();
-    for pair in found_by("open-contradiction", checked) {
+    for pair in found_by(Topic::Contradiction, checked) {
         candidates.push((pair, usize::MAX, "One says that it contradicts the other.".into()));
     }
     let notes: Vec<NoteUnderReview> = notes.iter().copied().filter(|entry| !is_log(entry.note())).collect();

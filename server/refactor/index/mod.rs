@@ -107,13 +107,17 @@ fn add_lines(draft: &mut Draft, ids: &[NoteId]) -> Plan<usize> {
     draft.apply(at_once).map(|()| left_out)
 }
 
+/// The name of the rule that reports a note with no line. Where it is off or ignored, no line is added either.
+pub const MISSING_NOTE_RULE: &str = "missing-from-index";
+
 /// Whether the owner has not said, by a setting or a comment, that the note may stay out.
 fn is_wanted(tree: &Tree, id: NoteId) -> bool {
-    const RULE: &str = "missing-from-index";
     let note = tree.note(id);
     let mut ignores = comments::ignores(note).into_iter().filter(|it| it.covers.touches(note.head().start()));
-    let is_ignored = ignores.any(|ignore| ignore.names().any(|name| name == RULE));
-    !is_ignored && tree.settings_for(&note.path).rules.get(RULE) != Some(&None) && belongs_in_index(tree, id)
+    let is_ignored = ignores.any(|ignore| ignore.names().any(|name| name == MISSING_NOTE_RULE));
+    !is_ignored
+        && tree.settings_for(&note.path).rules.get(MISSING_NOTE_RULE) != Some(&None)
+        && belongs_in_index(tree, id)
 }
 
 /// Returns false for an empty or a superseded note, as each has a rule of its own.

@@ -13,7 +13,7 @@ use crate::vcs::{self, IgnoreCache, IgnoreChecker, KnownFiles, WaitPolicy};
 pub struct GitState {
     /// The files that each project has, and those that were moved or deleted.
     pub files: KnownFiles,
-    /// What `rules::WantedEvidence` has found. It outlasts a reload, so that findings do not flicker.
+    /// What `rules::wanted_names` has found. It outlasts a reload, so that findings do not flicker.
     pub names: Arc<vcs::names::NameEvidence>,
     /// Asks git itself which paths it ignores.
     ignore_checker: IgnoreChecker,
