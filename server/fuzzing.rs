@@ -11,6 +11,7 @@ use crate::rules::fixer::fix_all;
 use crate::rules::{Options, Safety, check_note};
 use crate::search::{Collection, Filters, Query, Vector, in_order, score_all};
 use crate::syntax::Span;
+use crate::syntax::text::without_bom;
 use crate::vcs;
 use crate::workspace::{Layout, NoteId, Tree, update_reach};
 
@@ -122,7 +123,7 @@ pub fn merge_driver(text: &str) {
         vcs::merge::merge_lines(texts, markers.labels, markers.size, markers.shows_base)
     };
     let Ok((merged, _)) = merge(texts, markers, by_git) else { return };
-    for line in ours.lines().chain(theirs.lines()).map(|line| line.trim_start_matches('\u{feff}').trim()) {
+    for line in ours.lines().chain(theirs.lines()).map(|line| without_bom(line).trim()) {
         assert!(base.contains(line) || merged.contains(line), "{line:?} is lost");
     }
 }

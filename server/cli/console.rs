@@ -6,7 +6,7 @@ use crate::disk::MAX_FILE_BYTES;
 use crate::hook::HookError;
 use crate::note::{PublicText, public};
 use crate::ops;
-use crate::syntax::text::BOM;
+use crate::syntax::text::without_bom;
 
 /// Why a command did not exit 0.
 #[derive(Debug, thiserror::Error)]
@@ -67,7 +67,7 @@ pub fn standard_input() -> Exit<String> {
     if io::stdin().lock().take(most as u64 + 1).read_to_string(&mut text).map_err(CliError::Input)? > most {
         return Err(CliError::InputTooLarge);
     }
-    Ok(text.strip_prefix(BOM).map(str::to_owned).unwrap_or(text))
+    Ok(without_bom(&text).to_owned())
 }
 
 /// Asks the person at the terminal for a line. Returns `None` at the end of input.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Environment, HOSTS, Host, Part, Purpose, Source, codex};
 use crate::disk::Disk;
 use crate::syntax::paths::name_of;
-use crate::syntax::text::{BOM, lines};
+use crate::syntax::text::{lines, without_bom};
 
 #[derive(Clone, Copy)]
 pub struct Start<'a> {
@@ -74,11 +74,8 @@ impl<'a> Start<'a> {
         let read = |file: &PathBuf| {
             // Some hosts allow comments.
             let text = self.disk.text(file)?;
-            let parsed = jsonc_parser::parse_to_ast(
-                text.trim_start_matches(BOM),
-                &Default::default(),
-                &Default::default(),
-            );
+            let parsed =
+                jsonc_parser::parse_to_ast(without_bom(&text), &Default::default(), &Default::default());
             Value::from(parsed.ok()?.value?).pointer(pointer).cloned()
         };
         files.iter().find_map(read)
@@ -164,7 +161,7 @@ pub const SKILL_REASON: &str = "skill";
 
 /// Reads `key: value` from front matter as the rule loaders do: by the line, and not as YAML.
 pub fn loose_value<'a>(text: &'a str, key: &str) -> Option<&'a str> {
-    let mut lines = lines(text.trim_start_matches(BOM)).map(|line| line.text.trim_end());
+    let mut lines = lines(without_bom(text)).map(|line| line.text.trim_end());
     if lines.next()? != "---" {
         return None;
     }

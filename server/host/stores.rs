@@ -13,7 +13,7 @@ use super::{Environment, claude, codex, gemini, hermes, letta, openclaw};
 use crate::disk::Disk;
 use crate::syntax::Slice;
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
-use crate::syntax::text::BOM;
+use crate::syntax::text::without_bom;
 use crate::vcs;
 pub use project_location::{Presence, ProjectLocation};
 
@@ -252,7 +252,7 @@ impl<'a> Stores<'a> {
     /// A file that is missing or damaged is no evidence of anything.
     fn registry<T: DeserializeOwned>(&self, file: &Path) -> BTreeMap<PathBuf, T> {
         let text = self.disk.text(file).unwrap_or_default();
-        let registry = serde_json::from_str::<Registry<T>>(text.trim_start_matches(BOM));
+        let registry = serde_json::from_str::<Registry<T>>(without_bom(&text));
         registry.map(|registry| registry.projects).unwrap_or_default()
     }
 }

@@ -3,6 +3,7 @@ use crate::host::{self, Purpose, claude};
 use crate::note::links;
 use crate::refactor::link_edits::path_edit;
 use crate::syntax::paths::{is_markdown, parent_of, relative_to};
+use crate::syntax::text::without_bom;
 use crate::workspace::imports::{Importer, read_alone};
 
 pub static RULE: Rule = Rule {
@@ -87,7 +88,8 @@ fn check(cx: &mut Check) {
 
 /// Where git cannot make a symbolic link, it writes a file that holds the link's target. Returns that path.
 fn link_as_text(cx: &Check) -> Option<Span> {
-    let (note, path) = (cx.note, cx.note.text.trim_start_matches(crate::syntax::text::BOM).trim());
+    let note = cx.note;
+    let path = without_bom(&note.text).trim();
     host::by_instruction_file(note.card.file_name())?.imports?;
     if !is_markdown(path) || path.contains(char::is_whitespace) {
         return None;

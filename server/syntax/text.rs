@@ -224,7 +224,12 @@ pub fn line_at(text: &str, offset: usize) -> Line<'_> {
     rest_of_line(text, start)
 }
 
-/// The offset past a byte-order mark.
+/// Returns the text without the byte-order mark that some Windows programs put at the start of a file.
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches(BOM)
+}
+
+/// Returns the offset past a byte-order mark, or 0 if the text has none.
 pub fn content_start(text: &str) -> usize {
     if text.starts_with(BOM) { BOM.len() } else { 0 }
 }

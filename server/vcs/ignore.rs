@@ -9,7 +9,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use super::{GIT_FOLDER, exclude_file};
 use crate::disk::{Disk, MAX_FILE_BYTES};
 use crate::syntax::paths::name_of;
-use crate::syntax::text::BOM;
+use crate::syntax::text::without_bom;
 
 const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
 
@@ -59,7 +59,7 @@ impl IgnoreCache {
             return kept.1.clone();
         }
         let mut builder = GitignoreBuilder::new(folder);
-        for line in texts.iter().flat_map(|text| text.trim_start_matches(BOM).lines()) {
+        for line in texts.iter().flat_map(|text| without_bom(text).lines()) {
             // Git skips a malformed pattern too.
             _ = builder.add_line(None, line);
         }

@@ -13,7 +13,7 @@ use crate::note::mask::foreign_values;
 use crate::note::{Mask, Note, PublicText, public_struct};
 use crate::syntax::Span;
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
-use crate::syntax::text::BOM;
+use crate::syntax::text::without_bom;
 use crate::workspace::{Flag, Key, Tree, mask_of};
 
 #[derive(serde::Serialize)]
@@ -122,7 +122,7 @@ fn hunks(scope: &Scope, after: &[Tree], file: &FileChange, context: usize) -> (P
     let secrets: Vec<&str> = old_note.secrets.iter().map(|secret| old_note.slice(secret.span)).collect();
     let [old, new] = foreign_values::hide(&file.path, old.hiding(&secrets), new.hiding(&secrets));
     let lines = PublicText::render(&(old, new, context), |(old, new, context)| {
-        let [old, new] = [old, new].map(|text| text.trim_start_matches(BOM));
+        let [old, new] = [old, new].map(|text| without_bom(text));
         let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(old, new);
         diff.unified_diff().context_radius(*context).to_string()
     });

@@ -7,7 +7,7 @@ use crate::disk::Disk;
 use crate::note::is_cursor_rule_path;
 use crate::syntax::Slice;
 use crate::syntax::paths::name_of;
-use crate::syntax::text::{BOM, content_start, with_line_ending_of};
+use crate::syntax::text::{content_start, with_line_ending_of, without_bom};
 
 /// Who edits the files that receive no text.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,11 +37,11 @@ pub(super) fn for_saved_file(disk: &Disk, file: FileChange) -> Result<FileChange
     if saved == file.before {
         return Ok(file);
     }
-    let plain = |text: &str| text.trim_start_matches(BOM).replace("\r\n", "\n").trim_end().to_owned();
+    let plain = |text: &str| without_bom(text).replace("\r\n", "\n").trim_end().to_owned();
     let Some(saved) = saved.filter(|saved| plain(saved) == plain(file.old_text())) else {
         return Err(Error::Unsaved(name_of(&file.path).into()));
     };
-    let marked = [saved.before(content_start(&saved)), file.new_text().trim_start_matches(BOM)].concat();
+    let marked = [saved.before(content_start(&saved)), without_bom(&file.new_text())].concat();
     let new = with_line_ending_of(&saved, &marked);
     Ok(FileChange { edits: edits::between(&saved, &new), before: Some(saved), ..file })
 }

@@ -10,6 +10,7 @@ use crate::change::{Edit, FileChange, FileOutcome};
 use crate::disk::Disk;
 use crate::note::public;
 use crate::syntax::Span;
+use crate::syntax::text::without_bom;
 
 /// A file that memls owns and writes whole. One that is damaged is never replaced, as what it records would be lost.
 pub struct StateFile {
@@ -34,8 +35,7 @@ impl StateFile {
         let damaged = |cause| Error::Damaged(self.path.clone(), cause);
         let position =
             |error: serde_json::Error| damaged(public!("not a JSON object, at line {}", error.line()));
-        let object: Map<String, Value> =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(position)?;
+        let object: Map<String, Value> = serde_json::from_str(without_bom(text)).map_err(position)?;
         let ids = object.get(key).cloned().and_then(|ids| serde_json::from_value(ids).ok());
         Ok((object, ids.ok_or_else(|| damaged(public!("\"{}\" is not a list of ids", key)))?))
     }

@@ -15,7 +15,7 @@ use crate::rules::{Finding, Topic};
 use crate::secrets::Secret;
 use crate::syntax::Span;
 use crate::syntax::paths::{normalize, parent_of, relative_to};
-use crate::syntax::text::{BOM, line_at, one_line};
+use crate::syntax::text::{line_at, one_line, without_bom};
 use crate::write::state_file::StateFile;
 
 const VERSION: u64 = 1;
@@ -64,7 +64,7 @@ impl Baseline {
         let disk = scope.workspace.disk();
         let contents = disk.read_whole(&baseline.path).ok_or_else(|| Error::NoBaseline(given.into()))?;
         let text = contents.map_err(|error| OpenError::Unreadable(given.into(), error))?;
-        let text = text.trim_start_matches(BOM);
+        let text = without_bom(&text);
         let damaged = |error: serde_json::Error| Error::DamagedBaseline(given.into(), error.line());
         let json: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
         if let Some(version) = json.get("version").and_then(|it| it.as_u64()).filter(|it| *it > VERSION) {

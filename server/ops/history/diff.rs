@@ -15,7 +15,7 @@ use crate::note::{CURSOR_RULE, Mask, Note, PublicText};
 use crate::ops::error::Result;
 use crate::syntax::Span;
 use crate::syntax::paths::{name_of, parent_of, stem};
-use crate::syntax::text::{BOM, lines};
+use crate::syntax::text::{lines, without_bom};
 use crate::write::diff::FileDiff;
 use crate::write::recording::{history_of, masked_name};
 
@@ -96,7 +96,7 @@ impl<'a> Privacy<'a> {
             return Ok(WITHHELD.into());
         }
         Ok(PublicText::render(&(old, new), |(old, new)| {
-            let [old, new] = [old, new].map(|text| text.trim_start_matches(BOM));
+            let [old, new] = [old, new].map(|text| without_bom(text));
             TextDiff::configure()
                 .timeout(Duration::from_secs(2))
                 .diff_lines(old, new)

@@ -15,7 +15,7 @@ use crate::ops::{Operation, Planned};
 use crate::refactor::privacy::keep_marks;
 use crate::syntax::Slice;
 use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of};
-use crate::syntax::text::{BOM, content_start, with_line_ending_of};
+use crate::syntax::text::{content_start, with_line_ending_of, without_bom};
 use crate::vcs;
 use crate::write::diff::FileDiff;
 use crate::write::recording::masked_name;
@@ -53,8 +53,7 @@ impl Restore {
         for file in planned.change.files.iter_mut().filter(|file| file.before.is_some()) {
             let Some(buffer) = scope.workspace.disk().buffer(&file.path) else { continue };
             // The editor keeps the byte-order mark and the line endings that it has.
-            let text =
-                [buffer.before(content_start(&buffer)), file.new_text().trim_start_matches(BOM)].concat();
+            let text = [buffer.before(content_start(&buffer)), without_bom(&file.new_text())].concat();
             file.edits = edits::between(&buffer, &with_line_ending_of(&buffer, &text));
             (file.before, file.receives) = (Some(buffer), false);
         }

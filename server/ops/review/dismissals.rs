@@ -12,7 +12,7 @@ use crate::note::{PublicText, counted, public, public_struct};
 use crate::ops::error::{Error, Result};
 use crate::ops::{Operation, Planned};
 use crate::syntax::paths::relative_to;
-use crate::syntax::text::{BOM, one_line, with_line_ending_of};
+use crate::syntax::text::{one_line, with_line_ending_of, without_bom};
 use crate::write::{self, state_file::StateFile};
 
 const FILE_NAME: &str = ".memls-dismissed";
@@ -79,7 +79,7 @@ type Lines = BTreeSet<(String, String)>;
 fn parse(path: &Path, text: &str) -> Result<Lines> {
     let is_hash = |word: &str| word.bytes().all(|byte| byte.is_ascii_hexdigit());
     let mut lines = Lines::new();
-    for (number, line) in (1usize..).zip(text.trim_start_matches(BOM).lines()) {
+    for (number, line) in (1usize..).zip(without_bom(text).lines()) {
         // Both sides of a merge conflict hold, so its marks are passed over like comments.
         if line.trim().is_empty() || line.starts_with(['#', '<', '=', '>', '|']) {
             continue;

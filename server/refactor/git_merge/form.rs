@@ -1,6 +1,7 @@
 //! A file's byte-order mark and line ends. They merge apart from its lines, so that they conflict with none.
 
-use crate::syntax::text::BOM;
+use crate::syntax::Slice;
+use crate::syntax::text::{BOM, content_start};
 
 #[derive(Clone, Copy)]
 pub struct Form {
@@ -27,7 +28,7 @@ impl Form {
             lacks_last_break: merged(&|text| !text.is_empty() && !text.ends_with('\n')),
         };
         let plain = |text: &str| {
-            let text = text.strip_prefix(BOM).unwrap_or(text);
+            let text = text.after(content_start(text));
             let text = if is_uniform { text.replace("\r\n", "\n") } else { text.to_owned() };
             if text.is_empty() || text.ends_with('\n') { text } else { text + "\n" }
         };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::note::{Note, privacy};
 use crate::secrets::Scanner;
-use crate::syntax::text::{BOM, lines, overlaps_any};
+use crate::syntax::text::{lines, overlaps_any, without_bom};
 
 /// Whether `merged` has a line inside a private block that a side has outside, or the reverse, against that side's
 /// will. Wrapping or unwrapping a line that the other side left alone is an ordinary change.
@@ -23,7 +23,7 @@ pub fn moves_a_line(texts: [&str; 3], merged: &str) -> bool {
 
 /// Returns each line that is not blank, with whether any of it is private.
 fn marked_lines(text: &str) -> BTreeSet<(&str, bool)> {
-    let text = text.trim_start_matches(BOM);
+    let text = without_bom(text);
     let blocks = privacy::scan(&Note::of_text(text, &Scanner::default())).blocks;
     let written = lines(text).filter(|line| !line.is_blank());
     written.map(|line| (line.text, overlaps_any(&blocks, line.span()))).collect()

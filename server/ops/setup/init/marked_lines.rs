@@ -5,14 +5,14 @@ use crate::change::edits::apply_edits;
 use crate::note::Note;
 use crate::secrets::Scanner;
 use crate::syntax::Span;
-use crate::syntax::text::{BOM, Line, content_start, lines, with_line_ending_of};
+use crate::syntax::text::{Line, content_start, lines, with_line_ending_of, without_bom};
 
 /// Returns the lines of `text` that do not start in a code fence, a comment or private text.
 pub fn in_effect<'a>(text: &'a str, scanner: &Scanner) -> Vec<&'a str> {
     // A comment that is never closed runs to the end of the file.
     let note = Note::of_text(&format!("{text}\n-->"), scanner);
     let counts = |line: &Line| note.markdown.is_prose(line.start) && !note.is_private_at(line.span());
-    lines(text).filter(counts).map(|line| line.text.trim_start_matches(BOM)).collect()
+    lines(text).filter(counts).map(|line| without_bom(line.text)).collect()
 }
 
 /// Adds `line` at the end, or at the top if the text ends in an open block. `None` if it takes effect at neither.
@@ -31,12 +31,12 @@ pub fn with_line(text: &str, line: &str, scanner: &Scanner) -> Option<String> {
 
 /// Whether `init` made the file: its first line has one of the `labels`, and so has every other with any text.
 pub fn is_new_file(text: &str, labels: &[&str]) -> bool {
-    let is_marked = |line: &str| labels.iter().any(|label| line.trim_start_matches(BOM).starts_with(label));
+    let is_marked = |line: &str| labels.iter().any(|label| without_bom(line).starts_with(label));
     is_marked(text) && lines(text).all(|line| is_marked(line.text) || line.is_blank())
 }
 
 pub fn has_line(text: &str, label: &str) -> bool {
-    lines(text).any(|line| line.text.trim_start_matches(BOM).starts_with(label))
+    lines(text).any(|line| without_bom(line.text).starts_with(label))
 }
 
 /// Takes out each line that starts with `label`, with the blank line that was added beside it.
@@ -66,5 +66,5 @@ fn is_top(above: &[Line]) -> bool {
 }
 
 fn is_blank(text: &str) -> bool {
-    text.trim_start_matches(BOM).trim().is_empty()
+    without_bom(text).trim().is_empty()
 }

@@ -10,7 +10,7 @@ use super::plan::Plan;
 use crate::host::{Host, McpForm, McpSettings};
 use crate::note::public;
 use crate::ops::error::{Error, Result};
-use crate::syntax::text::{BOM, line_ending, with_line_ending_of};
+use crate::syntax::text::{line_ending, with_line_ending_of, without_bom};
 
 const NAME: &str = "memls";
 const JSON_SERVERS: &str = "mcpServers";
@@ -123,7 +123,7 @@ fn without_json_entry(mut settings: Json, entry: &str) -> Option<String> {
 }
 
 fn parse_toml(text: &str) -> Option<toml::Table> {
-    text.trim_start_matches(BOM).parse().ok()
+    without_bom(text).parse().ok()
 }
 
 /// Returns `None` if the result does not parse, as when the servers are an inline table.
