@@ -8,7 +8,7 @@ impl History {
     pub fn undoable_ids(&mut self) -> Result<Vec<i64>> {
         let mut ids = Vec::new();
         for (id, branch) in self.not_undone()? {
-            if branch.is_none() || self.change(id)?.is_some_and(|entry| self.is_on_this_branch(&entry)) {
+            if branch.is_none() || self.change(id)?.is_some_and(|change| self.is_on_this_branch(&change)) {
                 ids.push(id);
             }
         }
@@ -38,19 +38,25 @@ impl History {
         })
     }
 
-    /// Whether a change from another branch holds here too: none of its files goes with a branch, or they have
-    /// come along as it left them, as in `git switch -c` or a merge.
-    fn is_on_this_branch(&self, entry: &RecordedChange) -> bool {
+    /// Whether a change that was made on another branch can be undone on this one. It can if git tracks none of its
+    /// files, or if those that git tracks are here as the change left them, as after `git switch -c` or a merge.
+    fn is_on_this_branch(&self, change: &RecordedChange) -> bool {
         let disk = &self.layout.disk;
-        let goes_with_branch = |step: &&RecordedFile| {
-            vcs::checkout_of(disk, &step.path) == Some(&self.top) && !self.layout.git_ignores(&step.path)
+        let is_tracked = |recorded_file: &&RecordedFile| {
+            vcs::checkout_of(disk, &recorded_file.path) == Some(&self.top)
+                && !self.layout.git_ignores(&recorded_file.path)
         };
-        let is_as_left = |step: &&RecordedFile| match (&step.new, disk.read_saved(&step.path)) {
+        let is_as_left = |recorded_file: &&RecordedFile| match (
+            &recorded_file.new,
+            disk.read_saved(&recorded_file.path),
+        ) {
             (Some(new), Some(text)) => new.copy_of().is_some() || text.is_ok_and(|text| new.matches(&text)),
             (new, text) => new.is_none() && text.is_none(),
         };
-        let bound: Vec<&RecordedFile> = entry.steps.iter().filter(goes_with_branch).collect();
+        let tracked: Vec<&RecordedFile> = change.recorded_files.iter().filter(is_tracked).collect();
         // That a file is absent proves nothing, as this branch may never have had it.
-        bound.is_empty() || (bound.iter().any(|step| step.new.is_some()) && bound.iter().all(is_as_left))
+        tracked.is_empty()
+            || (tracked.iter().any(|recorded_file| recorded_file.new.is_some())
+                && tracked.iter().all(is_as_left))
     }
 }

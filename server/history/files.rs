@@ -1,5 +1,8 @@
 //! What history asks of the file system: a file's name in the store, and whether it may have changed.
-#![allow(clippy::disallowed_methods, reason = "this module is one of the doors to the disk")]
+#![allow(
+    clippy::disallowed_methods,
+    reason = "the history needs what `Disk` does not offer: inodes, permissions, and whether a file is gone or only unreadable"
+)]
 
 use std::fs::{self, Metadata};
 use std::io;
@@ -68,6 +71,19 @@ pub fn markdown_under(folder: &Path) -> Vec<(String, String)> {
         }
     }
     found
+}
+
+/// Returns a value that stays with a folder when it is renamed, and that no other folder has. `None` if the folder
+/// is gone, or its file system does not record when it was made.
+pub fn folder_identity(folder: &Path) -> Option<String> {
+    let metadata = fs::metadata(folder).ok()?;
+    let made = metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+    // An inode's number alone would not do, as it is given to the next folder once this one is deleted.
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+    #[cfg(not(unix))]
+    let inode = 0;
+    (!made.is_zero()).then(|| format!("{inode} {}", made.as_nanos()))
 }
 
 /// Whether the system says that no file is at `path`. One that may not be looked at is not gone.

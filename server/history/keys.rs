@@ -1,10 +1,13 @@
-//! Keeps the secrets that are in the names of files out of the store.
+//! Turns a path into its *key*, the name under which the store has the file, and back.
+//!
+//! A key is the path with the links in its folder resolved, and with any secret in a name masked: `notes/<a
+//! token>.md` is stored as `notes/REDACTED-3f.md`.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::version::check_of;
-use super::{History, RecordedFile, files};
+use super::version::checksum_of;
+use super::{History, files};
 
 /// Stands for a secret in a name. Unlike the placeholder in a text, it is a valid name on every system.
 const PLACEHOLDER: &str = "REDACTED-";
@@ -53,21 +56,9 @@ pub(super) fn masked(path: &Path, scanner: &crate::secrets::Scanner) -> PathBuf 
         if secrets.is_empty() {
             return name.to_owned();
         }
-        let placeholder = format!("{PLACEHOLDER}{:02x}", check_of(&text));
+        let placeholder = format!("{PLACEHOLDER}{:02x}", checksum_of(&text));
         let values = secrets.iter().map(|secret| secret.span.of(stem));
         values.fold(text.to_string(), |text, value| text.replace(value, &placeholder)).into()
     };
     path.iter().map(masked_name).collect()
-}
-
-impl RecordedFile {
-    /// Returns the step with `rename` applied to each path that it holds.
-    pub(super) fn renamed(mut self, rename: &dyn Fn(&Path) -> PathBuf) -> Self {
-        self.path = rename(&self.path);
-        self.moved_from = self.moved_from.as_deref().map(rename);
-        for version in self.old.iter_mut().chain(&mut self.new) {
-            version.rename_paths(rename);
-        }
-        self
-    }
 }

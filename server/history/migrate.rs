@@ -1,4 +1,4 @@
-//! Brings a store up to the present format. A new store takes the same steps, from none.
+//! Brings a store up to the present format. A new store counts as version 0, and takes every migration.
 
 use std::path::Path;
 
@@ -29,7 +29,8 @@ const VERSION_2: &str = "
     CREATE TABLE projects (path TEXT PRIMARY KEY, identity TEXT, repository TEXT) WITHOUT ROWID;
     CREATE TABLE former_paths (project TEXT NOT NULL, path TEXT NOT NULL, PRIMARY KEY (project, path)) WITHOUT ROWID;";
 
-/// Takes the steps after `version`. The caller holds a transaction, so a kill leaves the store as it was.
+/// Runs the migrations after `version`. The caller holds a transaction, so a killed process leaves the store as it
+/// was.
 pub fn from_version(store: &Connection, version: i64) -> Result<()> {
     if version < 1 {
         store.execute_batch(VERSION_1)?;
@@ -45,7 +46,7 @@ pub fn from_version(store: &Connection, version: i64) -> Result<()> {
     Ok(store.pragma_update(None, "user_version", FORMAT_VERSION)?)
 }
 
-/// Version 1 kept the secrets that are in names.
+/// Masks the secrets in the stored paths, which version 1 did not do.
 fn mask_names(store: &Connection) -> Result<()> {
     let query = "SELECT path FROM steps UNION SELECT path FROM seen UNION SELECT path FROM watched
         UNION SELECT given FROM watched UNION SELECT path FROM projects ORDER BY 1 DESC";

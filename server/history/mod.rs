@@ -1,21 +1,27 @@
-//! Earlier versions of memory, kept in the user's state folder. `docs/history.md` describes the format.
+//! Earlier versions of memory, in one SQLite database in the user's state folder, called the *store*.
+//! `docs/history.md` describes the format.
 //!
-//! History never stops the work: a store that cannot be used records nothing, and leaves one warning.
+//! Versions come in through `record.rs`, for memls's own changes, and `observe.rs`, for those of other programs.
+//! `read.rs` and `revisions.rs` give them back. A store that cannot be used records nothing and leaves one warning;
+//! the caller decides whether to go on.
 
 mod branch;
 mod files;
+mod forget;
+mod gone_files;
 mod keys;
-mod likeness;
 mod migrate;
-mod names;
+mod moves;
 mod observe;
 mod projects;
 mod prune;
 mod read;
 mod record;
+mod recorded;
 mod revisions;
 mod scrub;
 mod store;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod version;
@@ -30,18 +36,18 @@ use crate::note::{PublicText, public};
 use crate::syntax::paths::parent_of;
 use crate::workspace::{Layout, Settings};
 pub use observe::Observed;
-pub use read::{RecordedChange, RecordedFile};
-pub use record::{ChangeState, PendingChange};
+pub use record::PendingChange;
+pub use recorded::{ChangeState, RecordedChange, RecordedFile};
 pub use revisions::Revision;
 pub use store::StoreError;
 pub use version::Version;
 
-/// Long enough for twenty processes to take their turns on a slow disk.
+/// How long to wait for a locked store: long enough for twenty processes to take their turns on a slow disk.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
-/// An editor's command is planned and recorded while keystrokes wait.
+/// The language server waits less, as it answers no keystroke while it records a command.
 const EDITOR_TIMEOUT: Duration = Duration::from_millis(250);
 
-/// The author of a change that memls or an editor has come upon.
+/// The author of a change that memls found on the disk, with no way to tell who made it.
 pub const BY_ANOTHER_PROGRAM: &str = "another program";
 
 type Result<T> = std::result::Result<T, StoreError>;
@@ -94,10 +100,11 @@ impl History {
         self.has_failed
     }
 
-    /// Returns the word on a store that cannot be used. One process hears it, until the store works again.
+    /// Returns the warning that the store cannot be used. Only the first process to ask gets it, until the store has
+    /// worked again.
     pub fn take_warning(&mut self) -> Option<PublicText> {
-        let is_news = self.warning.is_some() && store::mark_as_told(self.folder());
-        self.warning.take().filter(|_| is_news)
+        let is_first_warning = self.warning.is_some() && store::mark_as_warned(self.folder());
+        self.warning.take().filter(|_| is_first_warning)
     }
 
     fn folder(&self) -> Option<&Path> {
@@ -121,35 +128,36 @@ impl History {
     fn write<T>(&mut self, work: impl Fn(&Connection) -> Result<T>) -> Result<T> {
         let result = self.transact(TransactionBehavior::Immediate, &work)?;
         if self.warning.is_none() {
-            store::unmark_as_told(self.folder());
+            store::unmark_as_warned(self.folder());
         }
         Ok(result)
     }
 
+    /// Runs `work` in a transaction. If the database file is corrupt, it is set aside, and `work` runs on a new one.
     fn transact<T>(
         &mut self,
-        how: TransactionBehavior,
+        behavior: TransactionBehavior,
         work: &dyn Fn(&Connection) -> Result<T>,
     ) -> Result<T> {
         let folder = self.folder().ok_or(StoreError::NoFolder)?.to_owned();
-        match self.attempt(&folder, how, work) {
+        match self.transact_once(&folder, behavior, work) {
             Err(error) if error.is_damage() => {
                 if let Some(aside) = store::set_aside(&folder, self.timeout)? {
-                    store::unmark_as_told(Some(&folder));
+                    store::unmark_as_warned(Some(&folder));
                     let aside = PublicText::from_outside(aside.display());
                     self.warning =
                         Some(public!("the history was damaged, and starts again. The old one is {}", aside));
                 }
-                self.attempt(&folder, how, work)
+                self.transact_once(&folder, behavior, work)
             }
             result => result,
         }
     }
 
-    fn attempt<T>(
+    fn transact_once<T>(
         &mut self,
         folder: &Path,
-        how: TransactionBehavior,
+        behavior: TransactionBehavior,
         work: &dyn Fn(&Connection) -> Result<T>,
     ) -> Result<T> {
         let mut connection = match self.connection.take() {
@@ -160,8 +168,8 @@ impl History {
                 connection
             }
         };
-        let transaction = connection.transaction_with_behavior(how)?;
-        if matches!(how, TransactionBehavior::Immediate) {
+        let transaction = connection.transaction_with_behavior(behavior)?;
+        if matches!(behavior, TransactionBehavior::Immediate) {
             self.register(&transaction)?;
         }
         let result = work(&transaction)?;
@@ -170,18 +178,21 @@ impl History {
         Ok(result)
     }
 
-    /// Turns a failure into the warning, for work that goes on without history.
-    fn unless_failed<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
+    /// Runs `work`, unless the history is off or has already failed. An error becomes the warning that
+    /// `take_warning` returns.
+    fn run_or_warn<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
         if !self.is_on() || self.has_failed {
             return None;
         }
-        work(self)
-            .map_err(|error| {
+        match work(self) {
+            Ok(result) => Some(result),
+            Err(error) => {
                 self.has_failed = true;
                 self.warning =
                     Some(public!("earlier versions are not being kept: {}", PublicText::from_outside(error)));
-            })
-            .ok()
+                None
+            }
+        }
     }
 }
 

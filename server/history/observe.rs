@@ -1,4 +1,5 @@
-//! Finds what others have written, by comparing files with what the store last saw of them.
+//! Records what other programs have written. The hook and the language server call `observe`, which lists the files,
+//! reads those whose stamp is not the stored one, and stores the differences as one change.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,10 +9,9 @@ use rusqlite::{Connection, params};
 use rustc_hash::FxHashMap;
 
 use super::files::{self, file_key, folder_key, range_under};
-use super::read::{RecordedFile, ids, last_seen};
-use super::record::{ChangeState, add_change, set_seen};
 use super::scrub::scrub;
-use super::{History, Result, Version, prune};
+use super::tables::{add_change, ids, last_seen, set_seen};
+use super::{ChangeState, History, RecordedFile, Result, Version, prune};
 use crate::disk::ReadError;
 use crate::syntax::Slice;
 use crate::syntax::paths::is_markdown;
@@ -24,7 +24,7 @@ pub struct Observed {
     pub before: Option<String>,
     /// For a file that is no longer UTF-8, this is what can still be read of it.
     pub after: Option<String>,
-    /// Whether the store had never looked at the file or its folder, so that this is no news.
+    /// Whether the store had never looked at the file or its folder. The file is then new only to the store.
     pub is_first_sight: bool,
     /// The change that it was recorded in, for `restore --at`.
     pub change: Option<i64>,
@@ -39,11 +39,12 @@ struct WatchedPath<'a> {
     is_folder: bool,
 }
 
-/// The files whose stamps are not the stored ones, by key: each one's path as given, and its stamp unless it is gone.
-type Suspects = BTreeMap<String, (PathBuf, Option<String>)>;
+/// The files whose stamps are not the stored ones, by key: each one's path as given, and its stamp unless it is
+/// gone.
+type StaleFiles = BTreeMap<String, (PathBuf, Option<String>)>;
 
-/// A suspect that has been read.
-struct Reading {
+/// A file whose stamp is not the stored one, as it has just been read. It has no stamp and no version if it is gone.
+struct ReadFile {
     key: String,
     path: PathBuf,
     stamp: Option<String>,
@@ -55,13 +56,13 @@ struct Reading {
 
 impl History {
     /// Records how the Markdown under `folders`, and the single `files`, differ from what was last seen, as one
-    /// change made by `by`. Returns the differences.
-    pub fn observe(&mut self, folders: &[PathBuf], files: &[PathBuf], by: &str) -> Vec<Observed> {
-        let folders = folders.iter().map(|given| self.place(given, true));
-        let mut places: Vec<WatchedPath> =
-            folders.chain(files.iter().map(|given| self.place(given, false))).collect();
-        places.retain(|place| self.layout.may_follow_links(place.given));
-        self.unless_failed(|history| history.observe_places(&places, by)).unwrap_or_default()
+    /// change made by `author`. Returns the differences.
+    pub fn observe(&mut self, folders: &[PathBuf], files: &[PathBuf], author: &str) -> Vec<Observed> {
+        let folders = folders.iter().map(|given| self.watched_path(given, true));
+        let mut watched_paths: Vec<WatchedPath> =
+            folders.chain(files.iter().map(|given| self.watched_path(given, false))).collect();
+        watched_paths.retain(|watched| self.layout.may_follow_links(watched.given));
+        self.run_or_warn(|history| history.observe_paths(&watched_paths, author)).unwrap_or_default()
     }
 
     /// Returns the folders and the files that were observed before for this project.
@@ -76,7 +77,7 @@ impl History {
             Ok(rows.collect::<rusqlite::Result<_>>()?)
         };
         let both = |store: &Connection| Ok((list(store, true)?, list(store, false)?));
-        let (folders, files) = self.unless_failed(|history| history.read(both)).unwrap_or_default();
+        let (folders, files) = self.run_or_warn(|history| history.read(both)).unwrap_or_default();
         let unmasked = |keys: Vec<PathBuf>| keys.iter().map(|key| self.unmasked(key)).collect();
         (unmasked(folders), unmasked(files))
     }
@@ -84,7 +85,7 @@ impl History {
     /// Returns the id of the newest change in the store, or 0.
     pub fn last_id(&mut self) -> Option<i64> {
         let query = "SELECT coalesce(max(id), 0) FROM changes";
-        self.unless_failed(|history| history.read(|store| Ok(store.query_row(query, [], |row| row.get(0))?)))
+        self.run_or_warn(|history| history.read(|store| Ok(store.query_row(query, [], |row| row.get(0))?)))
     }
 
     /// Returns what the changes after `id` that one of `authors` made did to the files, the oldest first.
@@ -95,51 +96,56 @@ impl History {
             let mut observed = Vec::new();
             for id in history.read(|store| ids(store, query, (id, first, second, third)))? {
                 for RecordedFile { path, old, new, .. } in
-                    history.change(id)?.into_iter().flat_map(|it| it.steps)
+                    history.change(id)?.into_iter().flat_map(|change| change.recorded_files)
                 {
-                    let [before, after] = [old, new].map(|version| version.map(|it| it.text));
+                    let [before, after] = [&old, &new].map(text_of);
                     observed.push(Observed { path, before, after, is_first_sight: false, change: Some(id) });
                 }
             }
             Ok(observed)
         };
-        self.unless_failed(list).unwrap_or_default()
+        self.run_or_warn(list).unwrap_or_default()
     }
 
-    fn place<'a>(&self, given: &'a Path, is_folder: bool) -> WatchedPath<'a> {
+    fn watched_path<'a>(&self, given: &'a Path, is_folder: bool) -> WatchedPath<'a> {
         let real = if is_folder { folder_key(given) } else { file_key(given) };
         let key = self.masked(real.as_ref()).to_string_lossy().into_owned();
         WatchedPath { given, stored_as_given: self.masked(given), key, is_folder }
     }
 
-    fn observe_places(&mut self, places: &[WatchedPath], by: &str) -> Result<Vec<Observed>> {
-        let origin = self.origin(by);
+    fn observe_paths(&mut self, watched_paths: &[WatchedPath], author: &str) -> Result<Vec<Observed>> {
+        let origin = self.origin(author);
         let project = &origin.project;
-        let (mut suspects, mut are_watched) = (Suspects::new(), true);
-        for place in places {
-            let (stamps, is_watched) =
-                self.read(|store| Ok((place.stamps(store)?, place.is_watched_for(store, project)?)))?;
-            place.add_suspects(self, stamps, &mut suspects);
-            are_watched &= is_watched;
+        let mut stale_files = StaleFiles::new();
+        let mut are_all_known = true;
+        for watched in watched_paths {
+            let (stamps, is_known) =
+                self.read(|store| Ok((watched.stamps(store)?, watched.is_watched_for(store, project)?)))?;
+            watched.add_stale_files(self, stamps, &mut stale_files);
+            are_all_known &= is_known;
         }
-        let readings: Vec<Reading> =
-            suspects.into_iter().filter_map(|(key, (path, stamp))| self.reading(key, path, stamp)).collect();
-        if readings.is_empty() && are_watched {
+        let read_files: Vec<ReadFile> = stale_files
+            .into_iter()
+            .filter_map(|(key, (path, stamp))| self.read_file(key, path, stamp))
+            .collect();
+        if read_files.is_empty() && are_all_known {
             return Ok(Vec::new());
         }
         let is_scrubbed = std::cell::Cell::new(false);
         let observed = self.write(|store| {
-            let (mut observed, mut steps) = (Vec::new(), Vec::new());
+            let mut observed = Vec::new();
+            let mut recorded_files = Vec::new();
+            // The indexes in `observed` of the files that go into the change.
             let mut recorded = Vec::new();
             // A file that was written again while this process waited is left for the next look.
-            for Reading { key, path, stamp, version, is_text, settings } in
-                readings.iter().filter(|it| files::stamp(&it.path) == it.stamp)
+            for ReadFile { key, path, stamp, version, is_text, settings } in
+                read_files.iter().filter(|file| files::stamp(&file.path) == file.stamp)
             {
                 let mut old = last_seen(store, key)?;
                 if !is_text {
                     // The last text that could be read stays the last seen, for `restore` to bring back.
                     store.execute("UPDATE seen SET stamp = ? WHERE path = ?", params![stamp, key])?;
-                    let [before, after] = [&old, version].map(|it| it.as_ref().map(|it| it.text.clone()));
+                    let [before, after] = [&old, version].map(text_of);
                     if before.is_some() {
                         let path = path.clone();
                         observed.push(Observed { path, before, after, is_first_sight: false, change: None });
@@ -159,11 +165,11 @@ impl History {
                     _ => {}
                 }
                 let is_first_sight = old.is_none() && !was_looked_at(store, key)?;
-                let [before, after] = [&old, version].map(|it| it.as_ref().map(|it| it.text.clone()));
+                let [before, after] = [&old, version].map(text_of);
                 observed.push(Observed { path: path.clone(), before, after, is_first_sight, change: None });
                 if !is_first_sight {
                     recorded.push(observed.len() - 1);
-                    steps.push(RecordedFile {
+                    recorded_files.push(RecordedFile {
                         path: key.into(),
                         moved_from: None,
                         old,
@@ -171,12 +177,12 @@ impl History {
                     });
                 }
             }
-            for WatchedPath { stored_as_given, key, is_folder, .. } in places {
+            for WatchedPath { stored_as_given, key, is_folder, .. } in watched_paths {
                 let row = params![project, stored_as_given.to_string_lossy(), key, is_folder];
                 store.execute("INSERT OR IGNORE INTO watched VALUES (?, ?, ?, ?)", row)?;
             }
-            if !steps.is_empty() {
-                let id = add_change(store, &origin, ChangeState::Seen, &steps, &[])?;
+            if !recorded_files.is_empty() {
+                let id = add_change(store, &origin, ChangeState::Seen, &recorded_files, &[])?;
                 for index in recorded {
                     if let Some(file) = observed.get_mut(index) {
                         file.change = Some(id);
@@ -187,13 +193,13 @@ impl History {
             Ok(observed)
         })?;
         if is_scrubbed.get() {
-            _ = self.rewrite_file();
+            _ = self.vacuum();
         }
         Ok(observed)
     }
 
     /// Returns `None` for a file that is not to be kept, or is there but cannot be read.
-    fn reading(&self, key: String, path: PathBuf, stamp: Option<String>) -> Option<Reading> {
+    fn read_file(&self, key: String, path: PathBuf, stamp: Option<String>) -> Option<ReadFile> {
         let settings = self.settings_for(&path).filter(|settings| !settings.excludes(&path))?;
         if !self.layout.may_follow_links(&path) {
             return None;
@@ -210,7 +216,7 @@ impl History {
             None if files::is_gone(&path) => None,
             None => return None,
         };
-        Some(Reading { key, path, stamp, version, is_text, settings })
+        Some(ReadFile { key, path, stamp, version, is_text, settings })
     }
 }
 
@@ -230,16 +236,17 @@ impl WatchedPath<'_> {
         Ok(query.exists(params![self.key, project, self.is_folder])?)
     }
 
-    fn add_suspects(
+    /// Adds each of its files whose stamp differs from the one in `stored`, and each stored file that is gone.
+    fn add_stale_files(
         &self,
         history: &History,
         mut stored: FxHashMap<String, String>,
-        suspects: &mut Suspects,
+        stale_files: &mut StaleFiles,
     ) {
         if !self.is_folder {
             let stamp = files::stamp(self.given);
             if stored.remove(&self.key) != stamp {
-                suspects.insert(self.key.clone(), (self.given.to_owned(), stamp));
+                stale_files.insert(self.key.clone(), (self.given.to_owned(), stamp));
             }
             return;
         }
@@ -251,12 +258,12 @@ impl WatchedPath<'_> {
                 key = format!("{prefix}{}", history.masked(below.as_ref()).display());
             }
             if stored.remove(&key).as_ref() != Some(&stamp) {
-                suspects.insert(key, (self.given.join(below), Some(stamp)));
+                stale_files.insert(key, (self.given.join(below), Some(stamp)));
             }
         }
         for key in stored.into_keys().filter(|key| is_markdown(key)) {
             let path = self.given.join(key.after(prefix.len()));
-            suspects.entry(key).or_insert((path, None));
+            stale_files.entry(key).or_insert((path, None));
         }
     }
 }
@@ -270,10 +277,14 @@ fn may_leave_a_secret(old: &Version, new: Option<&Version>, settings: &Settings)
 /// Whether any project has observed the file, or a folder above it.
 fn was_looked_at(store: &Connection, key: &str) -> Result<bool> {
     let mut query = store.prepare_cached("SELECT 1 FROM watched WHERE path = ?")?;
-    for place in Path::new(key).ancestors() {
-        if query.exists([place.to_string_lossy()])? {
+    for path in Path::new(key).ancestors() {
+        if query.exists([path.to_string_lossy()])? {
             return Ok(true);
         }
     }
     Ok(false)
+}
+
+fn text_of(version: &Option<Version>) -> Option<String> {
+    version.as_ref().map(|version| version.text.clone())
 }

@@ -4,10 +4,9 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
-use super::files::{self, folder_key, range_under};
-use super::read::{RecordedFile, last_seen};
-use super::record::{ChangeState, Origin, add_change};
-use super::{BY_ANOTHER_PROGRAM, History, Result, prune, store};
+use super::files::{self, folder_identity, folder_key, range_under};
+use super::tables::{Origin, add_change, drop_unused, last_seen, paths};
+use super::{BY_ANOTHER_PROGRAM, ChangeState, History, RecordedFile, Result};
 use crate::disk::Disk;
 use crate::vcs;
 
@@ -58,22 +57,23 @@ impl History {
         Ok(checkouts)
     }
 
-    /// Notes how to know the project's folder again.
+    /// Stores the identity of the project's folder and its git repository, by which `follow_rename` and
+    /// `removed_worktrees` recognize it later.
     pub(super) fn register(&self, store: &Connection) -> Result<()> {
         let repository = repository_key(&self.layout.disk, &self.top);
-        let repository = repository.map(|it| self.masked(Path::new(&it)).to_string_lossy().into_owned());
+        let repository = repository.map(|key| self.masked(Path::new(&key)).to_string_lossy().into_owned());
         register(store, &self.project, &self.top, repository)
     }
 
     /// If the store knows the project's folder under another path, moves what it has there to the present one.
     pub(super) fn follow_rename(&self, connection: &mut Connection) -> Result<()> {
-        let Some(identity) = store::folder_identity(&self.top) else { return Ok(()) };
+        let Some(identity) = folder_identity(&self.top) else { return Ok(()) };
         let old_path = |store: &Connection| -> Result<Option<String>> {
             let query = "SELECT path FROM projects WHERE identity = ? AND path != ?";
             let old: Option<String> =
                 store.query_row(query, [&identity, &self.project], |row| row.get(0)).optional()?;
             // A folder that is mounted in two places has not moved.
-            Ok(old.filter(|old| store::folder_identity(Path::new(old)).as_ref() != Some(&identity)))
+            Ok(old.filter(|old| folder_identity(Path::new(old)).as_ref() != Some(&identity)))
         };
         if old_path(connection)?.is_none() {
             return Ok(());
@@ -88,7 +88,7 @@ impl History {
 }
 
 pub(super) fn register(store: &Connection, key: &str, top: &Path, repository: Option<String>) -> Result<()> {
-    let row = params![key, store::folder_identity(top), repository];
+    let row = params![key, folder_identity(top), repository];
     store.prepare_cached("INSERT OR REPLACE INTO projects VALUES (?, ?, ?)")?.execute(row)?;
     Ok(())
 }
@@ -97,31 +97,30 @@ pub(super) fn repository_key(disk: &Disk, top: &Path) -> Option<String> {
     vcs::repository_of(disk, top).map(|folder| folder_key(&folder))
 }
 
-pub(super) fn paths(store: &Connection, query: &str, value: &str) -> Result<Vec<PathBuf>> {
-    let mut query = store.prepare(query)?;
-    let rows = query.query_map([value], |row| row.get::<_, String>(0).map(PathBuf::from))?;
-    Ok(rows.collect::<rusqlite::Result<_>>()?)
-}
-
 /// Moves all that is stored of the project at `old` to the project of `origin`.
 fn move_project(store: &Connection, old: &str, origin: &Origin) -> Result<()> {
     // A file may have been seen in both places. Only one text can be the last seen, so a change keeps the other.
-    let mut steps = Vec::new();
+    let mut recorded_files = Vec::new();
     let query = "SELECT path FROM seen WHERE substr(path, 1, length(?1)) = ?1";
     for old_key in paths(store, query, &range_under(old).0)? {
         let path = Path::new(&origin.project).join(old_key.strip_prefix(old).unwrap_or(&old_key));
-        let Some(here) = last_seen(store, &path.to_string_lossy())? else { continue };
-        let there = last_seen(store, &old_key.to_string_lossy())?;
-        if there.as_ref().is_some_and(|there| !there.is_same_as(&here)) {
-            steps.push(RecordedFile { path, moved_from: None, old: there, new: Some(here) });
+        let Some(at_new_path) = last_seen(store, &path.to_string_lossy())? else { continue };
+        let at_old_path = last_seen(store, &old_key.to_string_lossy())?;
+        if at_old_path.as_ref().is_some_and(|at_old_path| !at_old_path.is_same_as(&at_new_path)) {
+            recorded_files.push(RecordedFile {
+                path,
+                moved_from: None,
+                old: at_old_path,
+                new: Some(at_new_path),
+            });
         }
     }
     rename(store, old, &origin.project)?;
-    if !steps.is_empty() {
-        add_change(store, origin, ChangeState::Seen, &steps, &[])?;
+    if !recorded_files.is_empty() {
+        add_change(store, origin, ChangeState::Seen, &recorded_files, &[])?;
     }
     store.execute("INSERT OR IGNORE INTO former_paths VALUES (?, ?)", [&origin.project, old])?;
-    prune::drop_unused(store)
+    drop_unused(store)
 }
 
 /// Replaces `old` with `new` in every path at or under it. Where both have a row, that of `new` stays.
@@ -141,11 +140,12 @@ pub(super) fn rename(store: &Connection, old: &str, new: &str) -> Result<()> {
             store.execute(&format!("DELETE FROM {table} WHERE {is_old} AND NOT {is_moved}"), values)?;
         }
     }
+    // In JSON, a path is replaced where it is a whole string (`"/old"`), or starts one (`"/old/`).
     let quoted = |path: &str| serde_json::to_string(path);
-    let opening = |path: &str| -> Result<String> {
+    let quoted_prefix = |path: &str| -> Result<String> {
         Ok(quoted(&format!("{path}{MAIN_SEPARATOR}"))?.trim_end_matches('"').to_owned())
     };
-    let values = [opening(old)?, opening(new)?, quoted(old)?, quoted(new)?];
+    let values = [quoted_prefix(old)?, quoted_prefix(new)?, quoted(old)?, quoted(new)?];
     for (table, column) in JSON_COLUMNS {
         let update = format!(
             "UPDATE {table} SET {column} = replace(replace({column}, ?1, ?2), ?3, ?4)

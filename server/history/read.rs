@@ -1,71 +1,39 @@
-//! Reads changes and versions back.
+//! Reads recorded changes and versions back, for `memls history`, `undo` and `restore`.
 
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use rusqlite::{Connection, OptionalExtension, Params, params};
+use rusqlite::OptionalExtension;
 
-use super::files::{file_key, folder_key, range_under};
-use super::names::USED;
-use super::{ChangeState, History, Result, Version};
+use super::files::{file_key, folder_key};
+use super::tables::{AT_OR_UNDER, WITH_TEXTS_BY_PATH, bounds, ids, keys_under, last_seen, recorded_files_of};
+use super::{ChangeState, History, RecordedChange, Result, Version};
 
-/// One recorded change.
-#[derive(Debug)]
-pub struct RecordedChange {
-    pub id: i64,
-    pub time: Timestamp,
-    pub author: String,
-    pub state: ChangeState,
-    /// The folders that were made for it.
-    pub new_folders: Vec<PathBuf>,
-    pub steps: Vec<RecordedFile>,
-}
-
-impl RecordedChange {
-    pub(super) fn renamed(self, rename: &dyn Fn(&Path) -> PathBuf) -> Self {
-        let new_folders = self.new_folders.iter().map(|folder| rename(folder)).collect();
-        Self { new_folders, steps: self.steps.into_iter().map(|step| step.renamed(rename)).collect(), ..self }
-    }
-}
-
-/// What a change did to one path. A move is two steps: one path loses its file, and another gains it.
-#[derive(Clone, Debug)]
-pub struct RecordedFile {
-    pub path: PathBuf,
-    pub moved_from: Option<PathBuf>,
-    pub old: Option<Version>,
-    pub new: Option<Version>,
-}
-
-/// Picks the rows at or under a path, given the three values of `bounds`.
-pub(super) const AT_OR_UNDER: &str = "(path = ?1 OR path BETWEEN ?2 AND ?3)";
-
-pub(super) fn bounds(path: &Path) -> [String; 3] {
-    let (start, end) = range_under(&folder_key(path));
-    [file_key(path), start, end]
-}
+/// How many texts are read in one transaction.
+const TEXTS_PER_BATCH: usize = 200;
 
 impl History {
-    /// Returns the name that the store has for a file.
+    /// Returns a file's path as the history compares it: with the links in its folder's path resolved.
     pub fn stored_path(path: &Path) -> PathBuf {
         file_key(path).into()
     }
 
-    /// Returns the name that the store has for a folder.
+    /// Returns a folder's path as the history compares it: with links resolved.
     pub fn stored_folder(path: &Path) -> PathBuf {
         folder_key(path).into()
     }
 
     /// Calls `visit` with every text that is kept of the files at or under `path`.
     pub fn each_text_under(&mut self, path: &Path, mut visit: impl FnMut(PathBuf, &str)) -> Result<()> {
-        let query = format!("WITH {USED} SELECT path, text FROM used WHERE text NOT NULL AND {AT_OR_UNDER}");
+        let query =
+            format!("{WITH_TEXTS_BY_PATH} SELECT path, text FROM used WHERE text NOT NULL AND {AT_OR_UNDER}");
         for key in self.keys_of(path) {
             let texts: Vec<(String, i64)> = self.read(|store| {
                 let mut query = store.prepare(&query)?;
                 Ok(query.query_map(bounds(&key), |row| row.try_into())?.collect::<rusqlite::Result<_>>()?)
             })?;
             // Few are read at a time, so that the store is not locked while `visit` works.
-            for batch in texts.chunks(200) {
+            for batch in texts.chunks(TEXTS_PER_BATCH) {
                 let bodies: Vec<Option<String>> = self.read(|store| {
                     let mut query = store.prepare_cached("SELECT body FROM texts WHERE id = ?")?;
                     let body = |(_, id): &(String, i64)| query.query_row([id], |row| row.get(0)).optional();
@@ -99,11 +67,12 @@ impl History {
         Ok(found)
     }
 
+    /// Returns the change with this id. `None` if it has been erased.
     pub fn change(&mut self, id: i64) -> Result<Option<RecordedChange>> {
         Ok(self.stored_change(id)?.map(|entry| entry.renamed(&|key| self.unmasked(key))))
     }
 
-    /// Returns a change with its paths as keys.
+    /// Returns a change with its paths as they are stored, so with any secret in a name still masked.
     pub(super) fn stored_change(&mut self, id: i64) -> Result<Option<RecordedChange>> {
         self.read(|store| {
             let query = "SELECT time, author, state, folders FROM changes WHERE id = ?";
@@ -113,12 +82,9 @@ impl History {
                 id,
                 time: Timestamp::from_second(time).unwrap_or_default(),
                 author,
-                state: ChangeState::ALL
-                    .into_iter()
-                    .find(|it| it.name() == state)
-                    .unwrap_or(ChangeState::Seen),
+                state: ChangeState::from_name(&state),
                 new_folders: serde_json::from_str(&folders)?,
-                steps: steps_of(store, id)?,
+                recorded_files: recorded_files_of(store, id)?,
             }))
         })
     }
@@ -127,46 +93,13 @@ impl History {
     pub fn last_seen_under(&mut self, path: &Path) -> Result<Vec<(PathBuf, Version)>> {
         let mut found = Vec::new();
         let file = Self::stored_path(path);
-        for place in self.keys_of(path).into_iter().rev() {
-            for key in self.read(|store| keys_under(store, &place))? {
-                let path = if place == Path::new(&key) { file.clone() } else { self.unmasked(key.as_ref()) };
+        for asked_key in self.keys_of(path).into_iter().rev() {
+            for key in self.read(|store| keys_under(store, &asked_key))? {
+                let path =
+                    if asked_key == Path::new(&key) { file.clone() } else { self.unmasked(key.as_ref()) };
                 found.extend(self.read(|store| last_seen(store, &key))?.map(|version| (path, version)));
             }
         }
         Ok(found)
     }
-}
-
-/// Returns the keys of the files at or under `place`.
-pub(super) fn keys_under(store: &Connection, place: &Path) -> Result<Vec<String>> {
-    let query =
-        format!("SELECT path FROM steps WHERE {AT_OR_UNDER} UNION SELECT path FROM seen WHERE {AT_OR_UNDER}");
-    Ok(store.prepare(&query)?.query_map(bounds(place), |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
-}
-
-pub(super) fn ids(store: &Connection, query: &str, values: impl Params) -> Result<Vec<i64>> {
-    Ok(store.prepare_cached(query)?.query_map(values, |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
-}
-
-fn steps_of(store: &Connection, id: i64) -> Result<Vec<RecordedFile>> {
-    let mut query = store.prepare_cached(
-        "SELECT path, moved_from, old, old_facts, new, new_facts FROM steps WHERE change = ? ORDER BY path",
-    )?;
-    let (mut rows, mut steps) = (query.query([id])?, Vec::new());
-    while let Some(row) = rows.next()? {
-        steps.push(RecordedFile {
-            path: row.get::<_, String>(0)?.into(),
-            moved_from: row.get::<_, Option<String>>(1)?.map(PathBuf::from),
-            old: Version::load(store, row.get(2)?, row.get(3)?)?,
-            new: Version::load(store, row.get(4)?, row.get(5)?)?,
-        });
-    }
-    Ok(steps)
-}
-
-pub(super) fn last_seen(store: &Connection, key: &str) -> Result<Option<Version>> {
-    let mut query = store.prepare_cached("SELECT text, facts FROM seen WHERE path = ?")?;
-    let (text, facts) =
-        query.query_row(params![key], |row| Ok((row.get(0)?, row.get(1)?))).optional()?.unzip();
-    Version::load(store, text, facts)
 }

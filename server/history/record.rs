@@ -1,144 +1,133 @@
-//! Records memls's own changes. Each is stored before it is applied, so a kill at any point loses nothing.
+//! Records the changes that memls itself makes. `write/` calls `begin` before it touches a file and `finish`
+//! afterwards, so the old text is already stored if the process is killed halfway.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
 
 use super::files::{self, file_key, folder_key};
-use super::read::{RecordedFile, last_seen};
 use super::scrub::scrub;
+use super::tables::{Origin, add_change, drop_unused, last_seen, set_seen};
 use super::version::secrets_of;
-use super::{BY_ANOTHER_PROGRAM, History, Result, Version, prune};
+use super::{BY_ANOTHER_PROGRAM, ChangeState, History, RecordedFile, Result, Version, prune};
 use crate::change::{Change, FileChange};
 use crate::secrets::Secret;
 use crate::syntax::paths::parent_of;
 use crate::vcs;
-use crate::workspace::{HistoryLimits, Settings};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ChangeState {
-    /// It is listed, and its versions can be restored, but it is not for `undo`.
-    Seen,
-    /// It may have reached the disk wholly, in part or not at all: memls was killed, or an editor holds it.
-    Begun,
-    Done,
-    Undone,
-    /// It took back another change.
-    Undo,
-}
-
-impl ChangeState {
-    pub(super) const ALL: [Self; 5] = [Self::Seen, Self::Begun, Self::Done, Self::Undone, Self::Undo];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Seen => "seen",
-            Self::Begun => "begun",
-            Self::Done => "done",
-            Self::Undone => "undone",
-            Self::Undo => "undo",
-        }
-    }
-}
+use crate::workspace::Settings;
 
 /// A change that is stored, and is about to be applied.
 pub struct PendingChange {
     pub id: i64,
-    steps: Vec<RecordedFile>,
+    recorded_files: Vec<RecordedFile>,
 }
 
-/// Where a change was made, and by what.
-pub(super) struct Origin {
-    pub project: String,
-    pub author: String,
-    pub limits: HistoryLimits,
-    /// What git had checked out. It is recorded only for memls's own changes, which `undo` takes back.
-    pub branch: Option<String>,
-}
-
-/// A file from which a change takes a secret.
-struct Removal {
+/// A file from which a change removes a secret. Its older versions are then searched for that secret too.
+struct SecretRemoval {
     key: String,
     settings: Arc<Settings>,
+    /// Each secret that the file had, with its value.
     secrets: Vec<(String, Secret)>,
 }
 
+/// A file as a change leaves it.
+struct FileAfter {
+    path: PathBuf,
+    text: String,
+}
+
 impl History {
-    /// Stores a change before it is applied. `new_folders` are those that are made for it.
+    /// Stores a change before it is applied. `new_folders` are those that are made for it. Returns `None` if nothing
+    /// was stored: the history is off or has failed, or keeps none of these files.
     pub fn begin(
         &mut self,
         change: &Change,
         state: ChangeState,
         new_folders: &[PathBuf],
     ) -> Option<PendingChange> {
-        self.unless_failed(|history| {
-            let Some(mut steps) = history.steps_of(change) else { return Ok(None) };
+        self.run_or_warn(|history| {
+            let Some(mut recorded_files) = history.recorded_files_of(change) else { return Ok(None) };
             // Only `undo` has a need of a file that the settings exclude.
-            steps.retain(|step| state != ChangeState::Seen || !history.is_excluded(&step.path));
-            if steps.is_empty() {
+            recorded_files.retain(|recorded_file| {
+                state != ChangeState::Seen || !history.is_excluded(&recorded_file.path)
+            });
+            if recorded_files.is_empty() {
                 return Ok(None);
             }
             let author = format!("memls {}", history.layout.environment.command.as_deref().unwrap_or("lsp"));
             let branch = vcs::current_branch(&history.layout.disk, &history.top);
             let origin = Origin { branch, ..history.origin(&author) };
             let unknown_origin = history.origin(BY_ANOTHER_PROGRAM);
-            let stored: Vec<RecordedFile> =
-                steps.iter().map(|step| step.clone().renamed(&|path| history.masked(path))).collect();
+            let stored: Vec<RecordedFile> = recorded_files
+                .iter()
+                .map(|recorded_file| recorded_file.clone().renamed(&|path| history.masked(path)))
+                .collect();
             let folders: Vec<PathBuf> =
-                new_folders.iter().map(|it| history.masked(folder_key(it).as_ref())).collect();
-            let removals: Vec<Removal> = change.files.iter().filter_map(|it| history.removal(it)).collect();
+                new_folders.iter().map(|folder| history.masked(folder_key(folder).as_ref())).collect();
+            let removals: Vec<SecretRemoval> =
+                change.files.iter().filter_map(|file| history.secret_removal(file)).collect();
             let (id, is_scrubbed) = history.write(|store| {
                 let mut is_scrubbed = false;
-                for Removal { key, settings, secrets } in &removals {
+                for SecretRemoval { key, settings, secrets } in &removals {
                     is_scrubbed |= scrub(store, key, &settings.scanner, secrets)?;
                 }
-                let missed = missed_steps(store, &stored)?;
+                let missed = unseen_edits(store, &stored)?;
                 if !missed.is_empty() {
                     add_change(store, &unknown_origin, ChangeState::Seen, &missed, &[])?;
                 }
                 Ok((add_change(store, &origin, state, &stored, &folders)?, is_scrubbed))
             })?;
             if is_scrubbed {
-                _ = history.rewrite_file();
+                _ = history.vacuum();
             }
-            Ok(Some(PendingChange { id, steps }))
+            Ok(Some(PendingChange { id, recorded_files }))
         })?
     }
 
-    /// Notes that the change is on the disk, and that it took back the change `undone`.
-    pub fn finish(&mut self, begun: &PendingChange, undone: Option<i64>) {
-        let (project, limits) = (self.project.clone(), self.settings.history);
-        // The stamp comes first: if the text is still ours after that, the stamp is that of our text.
-        let stamp_if_ours = |step: &RecordedFile| {
-            let (stamp, text) = (files::stamp(&step.path)?, self.layout.disk.read_saved(&step.path)?.ok()?);
-            step.new.as_ref()?.matches(&text).then_some(stamp)
-        };
-        let mut sightings = Vec::new();
-        for step in &begun.steps {
-            let stored = step.clone().renamed(&|path| self.masked(path));
-            let version = stored.new.filter(|new| new.copy_of().is_none() && !self.is_excluded(&step.path));
-            sightings.push((stored.path, stamp_if_ours(step).unwrap_or_default(), version));
+    /// Notes that the change is on the disk. If it is an undo, `undone` is the id of the change that it took back.
+    pub fn finish(&mut self, pending: &PendingChange, undone: Option<i64>) {
+        let project = self.project.clone();
+        let limits = self.settings.history;
+        let mut now_on_disk = Vec::new();
+        for recorded_file in &pending.recorded_files {
+            let stored = recorded_file.clone().renamed(&|path| self.masked(path));
+            let version =
+                stored.new.filter(|new| new.copy_of().is_none() && !self.is_excluded(&recorded_file.path));
+            // An empty stamp matches no file, so the next `observe` reads this one again.
+            let stamp = self.stamp_if_unchanged(recorded_file).unwrap_or_default();
+            now_on_disk.push((stored.path, stamp, version));
         }
         let work = |store: &Connection| {
-            store
-                .execute("UPDATE changes SET state = 'done' WHERE id = ? AND state = 'begun'", [begun.id])?;
+            store.execute(
+                "UPDATE changes SET state = 'done' WHERE id = ? AND state = 'begun'",
+                [pending.id],
+            )?;
             store.execute("UPDATE changes SET state = 'undone' WHERE id = ?", [undone])?;
-            for (key, stamp, version) in &sightings {
-                set_seen(store, &key.to_string_lossy(), version.as_ref().map(|it| (stamp.as_str(), it)))?;
+            for (key, stamp, version) in &now_on_disk {
+                let seen = version.as_ref().map(|version| (stamp.as_str(), version));
+                set_seen(store, &key.to_string_lossy(), seen)?;
             }
             prune::to_limits(store, &project, limits)
         };
-        self.unless_failed(|history| history.write(work));
+        self.run_or_warn(|history| history.write(work));
+    }
+
+    /// Returns the file's stamp, unless another program has written the file since memls did.
+    fn stamp_if_unchanged(&self, recorded_file: &RecordedFile) -> Option<String> {
+        // The stamp is taken first: if the text is still ours after that, the stamp is that of our text.
+        let stamp = files::stamp(&recorded_file.path)?;
+        let text = self.layout.disk.read_saved(&recorded_file.path)?.ok()?;
+        if recorded_file.new.as_ref()?.matches(&text) { Some(stamp) } else { None }
     }
 
     /// Drops a change of which nothing was applied.
-    pub fn cancel(&mut self, begun: &PendingChange) {
+    pub fn cancel(&mut self, pending: &PendingChange) {
         let work = |store: &Connection| {
-            store.execute("DELETE FROM steps WHERE change = ?", [begun.id])?;
-            prune::drop_unused(store)
+            store.execute("DELETE FROM steps WHERE change = ?", [pending.id])?;
+            drop_unused(store)
         };
-        self.unless_failed(|history| history.write(work));
+        self.run_or_warn(|history| history.write(work));
     }
 
     /// Notes that a change is taken back, with nothing left to write.
@@ -161,7 +150,7 @@ impl History {
         self.layout.settings_at(parent_of(path)).excludes(path)
     }
 
-    fn removal(&self, file: &FileChange) -> Option<Removal> {
+    fn secret_removal(&self, file: &FileChange) -> Option<SecretRemoval> {
         let settings = self.settings_for(&file.path)?;
         let secrets = secrets_of(file.old_text(), &settings.scanner);
         let is_removed =
@@ -170,131 +159,86 @@ impl History {
             return None;
         }
         let key = self.masked(file_key(&file.path).as_ref()).to_string_lossy().into_owned();
-        Some(Removal { key, settings, secrets })
+        Some(SecretRemoval { key, settings, secrets })
     }
 
-    /// Returns `None` if the settings of any of its files turn history off.
-    fn steps_of(&self, change: &Change) -> Option<Vec<RecordedFile>> {
-        let (mut files, mut secrets) = (Vec::new(), Vec::new());
+    /// Returns what the change does to each path, with the secrets cut out of all texts. `None` if the settings of
+    /// any of its files turn history off.
+    fn recorded_files_of(&self, change: &Change) -> Option<Vec<RecordedFile>> {
+        let mut changed = Vec::new();
+        // A secret of one file is cut out of all of them, as the change may move it to another.
+        let mut secrets = Vec::new();
         for file in &change.files {
             let settings = self.settings_for(&file.path)?;
             secrets.extend(secrets_of(file.old_text(), &settings.scanner));
-            files.push((file, settings, self.result_of(file)));
+            changed.push((file, settings, self.file_after(file)));
         }
-        let results: Vec<(&Path, &str)> =
-            files.iter().flat_map(|it| &it.2).map(|(path, text)| (&**path, &**text)).collect();
-        let mut steps = Vec::new();
-        for (file, settings, result) in &files {
-            let (path, mode) = (PathBuf::from(file_key(&file.path)), files::mode(&file.path));
-            let old = file.before.as_ref().map(|text| {
-                // A secret is best taken from the file's own result.
-                let own = result.iter().map(|(path, text)| (&**path, &**text));
-                let sources: Vec<_> = if secrets.is_empty() {
-                    Vec::new()
-                } else {
-                    own.chain(results.iter().copied()).collect()
-                };
-                Version::new(text, &settings.scanner, &secrets, &sources, mode)
-            });
-            let new =
-                result.as_ref().map(|(_, text)| Version::new(text, &settings.scanner, &secrets, &[], mode));
-            let new = new.or_else(|| file.copy_of.as_deref().map(Version::copying));
-            match result {
-                Some((to, _)) if *to != path => {
-                    steps.push(RecordedFile {
+        let all_after: Vec<&FileAfter> = changed.iter().filter_map(|(_, _, after)| after.as_ref()).collect();
+        let mut recorded_files = Vec::new();
+        for (file, settings, after) in &changed {
+            let path = PathBuf::from(file_key(&file.path));
+            let mode = files::mode(&file.path);
+            // Where `undo` may find the old text's secrets again. The file's own new text is tried first.
+            let mut sources: Vec<(&Path, &str)> = Vec::new();
+            if !secrets.is_empty() {
+                let candidates = after.iter().chain(all_after.iter().copied());
+                sources.extend(candidates.map(|after| (&*after.path, &*after.text)));
+            }
+            let old = file
+                .before
+                .as_ref()
+                .map(|text| Version::new(text, &settings.scanner, &secrets, &sources, mode));
+            let new = match after {
+                Some(after) => Some(Version::new(&after.text, &settings.scanner, &secrets, &[], mode)),
+                None => file.copy_of.as_deref().map(Version::of_binary_copy),
+            };
+            match after {
+                Some(FileAfter { path: to, .. }) if *to != path => {
+                    recorded_files.push(RecordedFile {
                         path: to.clone(),
                         moved_from: Some(path.clone()),
                         old: None,
                         new,
                     });
-                    steps.push(RecordedFile { path, moved_from: None, old, new: None });
+                    recorded_files.push(RecordedFile { path, moved_from: None, old, new: None });
                 }
                 _ if old.is_none() && new.is_none() => {}
                 _ => {
-                    // An adopted copy carries on the history of its original.
-                    let moved_from = file.copy_of.as_deref().map(|it| file_key(it).into());
-                    steps.push(RecordedFile {
-                        path,
-                        moved_from: moved_from.filter(|_| old.is_none()),
-                        old,
-                        new,
-                    });
+                    // A copy that `memls adopt` makes carries on the history of its original.
+                    let original = file.copy_of.as_deref().filter(|_| old.is_none());
+                    let moved_from = original.map(|original| file_key(original).into());
+                    recorded_files.push(RecordedFile { path, moved_from, old, new });
                 }
             }
         }
-        Some(steps)
+        Some(recorded_files)
     }
 
-    /// Returns where the file will be, and its text. `None` if it is deleted, or is a copy of what is no text.
-    fn result_of(&self, file: &FileChange) -> Option<(PathBuf, String)> {
+    /// Returns `None` if the file is deleted, or is a copy of a binary file.
+    fn file_after(&self, file: &FileChange) -> Option<FileAfter> {
         let text = match file.copy_of.as_ref().filter(|_| file.edits.is_empty()) {
             Some(original) => self.layout.disk.read_saved(original)?.ok()?.to_string(),
             None => file.new_text(),
         };
-        Some((file_key(file.destination()?).into(), text))
+        Some(FileAfter { path: file_key(file.destination()?).into(), text })
     }
 }
 
-/// Returns what happened to the files of `steps` since they were last seen, so that those versions are kept too.
-fn missed_steps(store: &Connection, steps: &[RecordedFile]) -> Result<Vec<RecordedFile>> {
+/// Returns what other programs did to these files since they were last seen, so that those versions are kept too.
+fn unseen_edits(store: &Connection, recorded_files: &[RecordedFile]) -> Result<Vec<RecordedFile>> {
     let mut missed = Vec::new();
-    for step in steps {
-        let key = step.path.to_string_lossy();
+    for recorded_file in recorded_files {
+        let key = recorded_file.path.to_string_lossy();
         let Some(seen) = last_seen(store, &key)? else { continue };
-        if !step.old.as_ref().is_some_and(|old| old.is_same_as(&seen)) {
-            set_seen(store, &key, step.old.as_ref().map(|old| ("", old)))?;
+        if !recorded_file.old.as_ref().is_some_and(|old| old.is_same_as(&seen)) {
+            set_seen(store, &key, recorded_file.old.as_ref().map(|old| ("", old)))?;
             missed.push(RecordedFile {
-                path: step.path.clone(),
+                path: recorded_file.path.clone(),
                 moved_from: None,
                 old: Some(seen),
-                new: step.old.clone(),
+                new: recorded_file.old.clone(),
             });
         }
     }
     Ok(missed)
-}
-
-pub(super) fn add_change(
-    store: &Connection,
-    origin: &Origin,
-    state: ChangeState,
-    steps: &[RecordedFile],
-    folders: &[PathBuf],
-) -> Result<i64> {
-    let Origin { project, author, limits, branch } = origin;
-    let now = jiff::Timestamp::now().as_second();
-    let row =
-        params![project, now, author, state.name(), limits.days, serde_json::to_string(folders)?, branch];
-    store.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)?;
-    let id = store.last_insert_rowid();
-    let mut insert = store.prepare_cached("INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)")?;
-    for step in steps {
-        let (old, old_facts) = step.old.as_ref().map(|it| it.save(store)).transpose()?.unzip();
-        let (new, new_facts) = step.new.as_ref().map(|it| it.save(store)).transpose()?.unzip();
-        let moved_from = step.moved_from.as_deref().map(Path::to_string_lossy);
-        insert.execute(params![
-            id,
-            step.path.to_string_lossy(),
-            moved_from,
-            old,
-            old_facts,
-            new,
-            new_facts
-        ])?;
-    }
-    Ok(id)
-}
-
-/// Stores a file's stamp and version as the last seen, or with `None` that it is gone.
-pub(super) fn set_seen(store: &Connection, key: &str, now: Option<(&str, &Version)>) -> Result<()> {
-    match now {
-        Some((stamp, version)) => {
-            let (text, facts) = version.save(store)?;
-            store
-                .prepare_cached("INSERT OR REPLACE INTO seen VALUES (?, ?, ?, ?)")?
-                .execute(params![key, stamp, text, facts])?
-        }
-        None => store.execute("DELETE FROM seen WHERE path = ?", [key])?,
-    };
-    Ok(())
 }

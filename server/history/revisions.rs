@@ -1,31 +1,33 @@
-//! Finds all that is kept of a file or a folder: under its name, under the names it had, and in removed worktrees.
+//! Lists the revisions of a file or a folder, as `git log --follow` does: under its name, under the names that it
+//! had before, and in removed worktrees. `memls history PATH`, `restore` and `--forget` use it.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use rusqlite::Connection;
 
-use super::files::{file_key, folder_key};
-use super::likeness::GoneFiles;
-use super::names::{Move, moves};
-use super::read::{ids, keys_under, last_seen};
-use super::{ChangeState, History, RecordedChange, RecordedFile, Result};
+use super::files::{self, file_key, folder_key};
+use super::gone_files::GoneFiles;
+use super::moves::{Move, moves};
+use super::tables::{ids, keys_under, last_seen};
+use super::{ChangeState, History, RecordedChange, RecordedFile, Result, Version};
+use crate::syntax::paths::parent_of;
 
-/// One stop on the way back through the history of a file or a folder.
+/// One change in the history of a file or a folder, and which of that change's files are meant.
 #[derive(Debug)]
 pub struct Revision {
-    /// With `None`, it stands for files as they were last seen under names that they no longer have.
+    /// The change's id. `None` stands for the last seen versions of files under names that they no longer have.
     pub change: Option<i64>,
     /// The present path of each file, by its key in the change.
     names: BTreeMap<PathBuf, PathBuf>,
 }
 
-/// The changes for which a key was the name of a file that is at `now` today.
-struct Stay {
+/// The range of changes during which `key` was the name of the file that is at `current_path` today. After `a.md` is moved to
+/// `b.md`, that file has two periods: `a.md` until the move, and `b.md` with no end.
+struct NamePeriod {
     key: String,
-    now: PathBuf,
+    current_path: PathBuf,
     /// The change that took an earlier file of this name away, or 0. What is older is that file's history.
     since: i64,
     /// The change that took the file to its next name. `None` if it has not moved on, or no change recorded that.
@@ -34,91 +36,130 @@ struct Stay {
     is_asked_for: bool,
 }
 
+/// Which checkout some keys lie in.
+#[derive(Clone, Copy, PartialEq)]
+enum Checkout {
+    Current,
+    RemovedWorktree,
+}
+
+/// Where a revision sorts among the others. A last seen version comes just after its file's newest change.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Position {
+    change: i64,
+    is_last_seen: bool,
+}
+
 impl History {
     /// Returns the history of the files at or under `path`, newest first. That of removed worktrees comes last.
     pub fn revisions(&mut self, path: &Path) -> Result<Vec<Revision>> {
         let own_keys = self.keys_of(path);
-        let mut revisions = self.trail_of_keys(path, &own_keys, true)?;
+        let mut revisions = self.revisions_of_keys(path, &own_keys, Checkout::Current)?;
         let below = own_keys.first().and_then(|key| key.strip_prefix(&self.project).ok()).map(Path::to_owned);
         if let Some(below) = below {
             let keys: Vec<PathBuf> = self.removed_worktrees()?.iter().map(|top| top.join(&below)).collect();
-            revisions.extend(self.trail_of_keys(path, &keys, false)?);
+            revisions.extend(self.revisions_of_keys(path, &keys, Checkout::RemovedWorktree)?);
         }
         Ok(revisions)
     }
 
-    /// Returns the change of a visit, with the files that it is about under their present names.
-    pub fn change_with_current_paths(&mut self, visit: &Revision) -> Result<Option<RecordedChange>> {
-        let entry = match visit.change {
+    /// Returns the change of a revision, with the files that it is about under their present names.
+    pub fn change_with_current_paths(&mut self, revision: &Revision) -> Result<Option<RecordedChange>> {
+        let recorded = match revision.change {
             Some(id) => self.stored_change(id)?,
-            None => self.read(|store| last_sightings(store, visit).map(Some))?,
+            None => self.read(|store| unrecorded_deletion(store, revision).map(Some))?,
         };
-        let rename = |key: &Path| visit.names.get(key).cloned().unwrap_or_else(|| self.unmasked(key));
-        Ok(entry.map(|entry| entry.renamed(&rename)))
+        let rename = |key: &Path| revision.names.get(key).cloned().unwrap_or_else(|| self.unmasked(key));
+        Ok(recorded.map(|recorded| recorded.renamed(&rename)))
     }
 
-    /// Whether the visit is about the file that had this path at the time.
-    pub fn is_about(&self, visit: &Revision, path: &Path) -> bool {
-        visit.names.contains_key(path) || visit.names.contains_key(&self.masked(path))
+    /// Whether the revision is about the file that had this path at the time.
+    pub fn is_about(&self, revision: &Revision, path: &Path) -> bool {
+        revision.names.contains_key(path) || revision.names.contains_key(&self.masked(path))
     }
 
-    fn trail_of_keys(&mut self, path: &Path, keys: &[PathBuf], is_own: bool) -> Result<Vec<Revision>> {
+    fn revisions_of_keys(
+        &mut self,
+        path: &Path,
+        keys: &[PathBuf],
+        checkout: Checkout,
+    ) -> Result<Vec<Revision>> {
         if keys.is_empty() {
             return Ok(Vec::new());
         }
-        let mut stays = Vec::new();
-        for place in keys {
-            for key in self.read(|store| keys_under(store, place))? {
-                let now = self.present_path(path, place, Path::new(&key));
-                stays.push(Stay { key, now, since: 0, until: None, is_asked_for: true });
+        let mut periods = Vec::new();
+        for asked_key in keys {
+            for key in self.read(|store| keys_under(store, asked_key))? {
+                let current_path = self.present_path(path, asked_key, Path::new(&key));
+                periods.push(NamePeriod { key, current_path, since: 0, until: None, is_asked_for: true });
             }
         }
         let moves = self.read(moves)?;
-        add_earlier_names(&mut stays, &moves);
-        if is_own {
-            let mut more = self.unrecorded_moves(path, &stays, &moves)?;
+        add_earlier_names(&mut periods, &moves);
+        if checkout == Checkout::Current {
+            let mut more = self.unrecorded_moves(path, &periods, &moves)?;
             add_earlier_names(&mut more, &moves);
-            stays.extend(more);
+            periods.extend(more);
         }
-        self.read(|store| visits(store, &stays, is_own))
+        self.read(|store| revisions_within(store, &periods, checkout))
     }
 
-    /// Returns today's path for a key that is stored at or under `place`, which is a key of `asked`.
-    fn present_path(&self, asked: &Path, place: &Path, key: &Path) -> PathBuf {
-        let real_place = PathBuf::from(folder_key(place));
-        match key.strip_prefix(&real_place) {
-            Ok(below) if key != place => self.unmasked(&Path::new(&folder_key(asked)).join(below)),
+    /// Returns today's path for a key that is stored at or under `asked_key`, which is a key of `asked`.
+    fn present_path(&self, asked: &Path, asked_key: &Path, key: &Path) -> PathBuf {
+        let folder = PathBuf::from(folder_key(asked_key));
+        match key.strip_prefix(&folder) {
+            Ok(below) if key != asked_key => self.unmasked(&Path::new(&folder_key(asked)).join(below)),
             _ => file_key(asked).into(),
         }
     }
 
     /// Finds the files that were moved while memls was not looking, or were edited on the way: each has most of the
     /// text of a file that is gone.
-    fn unrecorded_moves(&mut self, path: &Path, stays: &[Stay], moves: &[Move]) -> Result<Vec<Stay>> {
-        let known: BTreeSet<&str> = stays.iter().map(|stay| stay.key.as_str()).collect();
+    fn unrecorded_moves(
+        &mut self,
+        path: &Path,
+        periods: &[NamePeriod],
+        moves: &[Move],
+    ) -> Result<Vec<NamePeriod>> {
+        let known: BTreeSet<&str> = periods.iter().map(|period| period.key.as_str()).collect();
         let project = self.project.clone();
         let gone = self.read(|store| GoneFiles::read(store, &project, &known, moves))?;
         if gone.is_empty() {
             return Ok(Vec::new());
         }
-        let arrivals: BTreeSet<&str> = moves.iter().map(|it| it.to.as_str()).collect();
+        let move_targets: BTreeSet<&str> = moves.iter().map(|moved| moved.to.as_str()).collect();
         let mut first_texts = Vec::new();
-        for stay in stays.iter().filter(|stay| !arrivals.contains(stay.key.as_str())) {
-            let text = self.read(|store| first_text(store, &stay.key))?;
-            first_texts.extend(text.map(|text| (stay.now.clone(), text)));
+        for period in periods.iter().filter(|period| !move_targets.contains(period.key.as_str())) {
+            let text = self.read(|store| first_text(store, &period.key))?;
+            first_texts.extend(text.map(|text| (period.current_path.clone(), text)));
         }
-        let stored: BTreeSet<&Path> = stays.iter().map(|stay| stay.now.as_path()).collect();
-        first_texts.extend(self.texts_on_disk(path).into_iter().filter(|(now, _)| !stored.contains(&**now)));
-        let earlier = |(now, text): (PathBuf, String)| {
-            Some(Stay {
+        let stored: BTreeSet<&Path> = periods.iter().map(|period| period.current_path.as_path()).collect();
+        first_texts.extend(
+            self.texts_on_disk(path)
+                .into_iter()
+                .filter(|(current_path, _)| !stored.contains(&**current_path)),
+        );
+        let earlier = |(current_path, text): (PathBuf, String)| {
+            Some(NamePeriod {
                 key: gone.most_like(&text)?.to_owned(),
-                now,
+                current_path,
                 since: 0,
                 until: None,
                 is_asked_for: false,
             })
         };
         Ok(first_texts.into_iter().filter_map(earlier).collect())
+    }
+
+    /// Returns the files at or under `path` as they would be stored: one may have been moved there unseen.
+    pub(super) fn texts_on_disk(&self, path: &Path) -> Vec<(PathBuf, String)> {
+        let under = files::markdown_under(path).into_iter().map(|(below, _)| path.join(below));
+        let stored = |path: PathBuf| {
+            let text = self.layout.disk.read_saved(&path)?.ok()?;
+            let scanner = &self.layout.settings_at(parent_of(&path)).scanner;
+            Some((files::file_key(&path).into(), Version::new(&text, scanner, &[], &[], None).text))
+        };
+        under.chain([path.to_owned()]).filter_map(stored).collect()
     }
 }
 
@@ -128,62 +169,86 @@ impl Revision {
     }
 }
 
-/// `moves` are in order, the newest first, so one pass follows a file back through any number of them.
-fn add_earlier_names(stays: &mut Vec<Stay>, moves: &[Move]) {
-    // The stay that each key has at the change which the pass has come to.
+/// Adds a period for each name that the files had before. `moves` has the newest first, so one pass follows a file
+/// back through any number of them.
+fn add_earlier_names(periods: &mut Vec<NamePeriod>, moves: &[Move]) {
+    // For each key, the index of its period at the time of the move that the loop has reached.
     let mut current: BTreeMap<String, usize> =
-        stays.iter().enumerate().map(|(index, stay)| (stay.key.clone(), index)).collect();
+        periods.iter().enumerate().map(|(index, period)| (period.key.clone(), index)).collect();
     for Move { change, from, to, is_copy } in moves {
-        let stay_of = |key: &str| current.get(key).and_then(|&index| stays.get(index));
-        let now = stay_of(to).map(|stay| stay.now.clone());
+        let period_of = |key: &str| current.get(key).and_then(|&index| periods.get(index));
+        let current_path = period_of(to).map(|period| period.current_path.clone());
         // A name that was asked for keeps all that ever happened under it.
-        if stay_of(from).is_some_and(|stay| stay.is_asked_for) {
+        if period_of(from).is_some_and(|period| period.is_asked_for) {
             continue;
         }
+        // Before this move, `from` named another file than it did later, so the later file's period starts here.
         if !is_copy
-            && let Some(later) = current.remove(from).and_then(|index| stays.get_mut(index))
+            && let Some(later) = current.remove(from).and_then(|index| periods.get_mut(index))
             && later.until != Some(*change)
         {
             later.since = *change;
         }
-        if let Some(now) = now {
-            current.insert(from.clone(), stays.len());
-            stays.push(Stay { key: from.clone(), now, since: 0, until: Some(*change), is_asked_for: false });
+        if let Some(current_path) = current_path {
+            current.insert(from.clone(), periods.len());
+            periods.push(NamePeriod {
+                key: from.clone(),
+                current_path,
+                since: 0,
+                until: Some(*change),
+                is_asked_for: false,
+            });
         }
     }
 }
 
-fn visits(store: &Connection, stays: &[Stay], is_own: bool) -> Result<Vec<Revision>> {
-    // A last sighting sorts just after its file's newest change.
-    let mut found: BTreeMap<Reverse<(i64, bool)>, BTreeMap<PathBuf, PathBuf>> = BTreeMap::new();
-    for Stay { key, now, since, until, is_asked_for } in stays {
+/// Returns the revisions that fall within `periods`, newest first.
+fn revisions_within(store: &Connection, periods: &[NamePeriod], checkout: Checkout) -> Result<Vec<Revision>> {
+    let mut names_at: BTreeMap<Position, BTreeMap<PathBuf, PathBuf>> = BTreeMap::new();
+    for NamePeriod { key, current_path, since, until, is_asked_for } in periods {
         let query = "SELECT change FROM steps WHERE path = ? AND change > ? AND change <= ? ORDER BY change";
         let changes = ids(store, query, (key, since, until.unwrap_or(i64::MAX)))?;
-        let mut places: Vec<(i64, bool)> = changes.iter().map(|&id| (id, false)).collect();
-        if until.is_none() && !(is_own && *is_asked_for) {
-            places.push((changes.last().copied().unwrap_or_default(), true));
+        let mut positions: Vec<Position> =
+            changes.iter().map(|&change| Position { change, is_last_seen: false }).collect();
+        // If the file left this name with no record, its last version there is in no change.
+        let is_present_name = checkout == Checkout::Current && *is_asked_for;
+        if until.is_none() && !is_present_name {
+            positions
+                .push(Position { change: changes.last().copied().unwrap_or_default(), is_last_seen: true });
         }
-        for place in places {
-            found.entry(Reverse(place)).or_default().insert(key.into(), now.clone());
+        for position in positions {
+            names_at.entry(position).or_default().insert(key.into(), current_path.clone());
         }
     }
-    let visit = |(Reverse((id, is_sighting)), names): (Reverse<(i64, bool)>, _)| Revision {
-        change: if is_sighting { None } else { Some(id) },
+    let revisions = names_at.into_iter().rev().map(|(position, names)| Revision {
+        change: if position.is_last_seen { None } else { Some(position.change) },
         names,
-    };
-    Ok(found.into_iter().map(visit).collect())
+    });
+    Ok(revisions.collect())
 }
 
-/// Returns a change that is not in the store: the one in which the visit's files went, after they were last seen.
-fn last_sightings(store: &Connection, visit: &Revision) -> Result<RecordedChange> {
-    let mut steps = Vec::new();
-    for key in visit.keys() {
+/// Makes up the change that the store lacks: the one that deleted the revision's files after they were last seen.
+fn unrecorded_deletion(store: &Connection, revision: &Revision) -> Result<RecordedChange> {
+    let mut recorded_files = Vec::new();
+    for key in revision.keys() {
         if let Some(old) = last_seen(store, &key.to_string_lossy())? {
-            steps.push(RecordedFile { path: key.to_owned(), moved_from: None, old: Some(old), new: None });
+            recorded_files.push(RecordedFile {
+                path: key.to_owned(),
+                moved_from: None,
+                old: Some(old),
+                new: None,
+            });
         }
     }
-    let (time, state) = (Timestamp::default(), ChangeState::Seen);
-    Ok(RecordedChange { id: 0, time, author: String::new(), state, new_folders: Vec::new(), steps })
+
+    Ok(RecordedChange {
+        id: 0,
+        time: Timestamp::default(),
+        author: String::new(),
+        state: ChangeState::Seen,
+        new_folders: Vec::new(),
+        recorded_files,
+    })
 }
 
 /// Returns the oldest text that is kept under a key.

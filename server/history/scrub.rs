@@ -1,21 +1,24 @@
-//! Cuts a secret out of the versions that were stored before memls could tell it for one.
+//! Cuts a secret out of versions that are already stored. One gets there when memls could not tell at the time that
+//! it was a secret, as when its pattern was added to the settings later.
 
 use std::collections::BTreeSet;
 
 use rusqlite::{Connection, params};
 
-use super::names::{texts_of, with_other_names};
-use super::{History, Result, Version, prune};
+use super::moves::with_other_names;
+use super::tables::{drop_unused, texts_of};
+use super::{History, Result, Version};
 use crate::secrets::{Scanner, Secret};
 
-/// The table and the two columns of each place that holds a version.
-const PLACES: [[&str; 3]; 3] =
+/// Each place that holds a version: the table, the column for the text's id, and the column for its metadata.
+const VERSION_COLUMNS: [[&str; 3]; 3] =
     [["steps", "old", "old_facts"], ["steps", "new", "new_facts"], ["seen", "text", "facts"]];
 
 impl History {
-    /// Erased rows are overwritten, but a page that was once split may still hold a stale copy.
-    pub(super) fn rewrite_file(&self) -> Result<()> {
-        Ok(self.connection.as_ref().map_or(Ok(()), |it| it.execute_batch("VACUUM"))?)
+    /// Rebuilds the database file. SQLite overwrites erased rows, but may keep a stale copy in a page that it once
+    /// split.
+    pub(super) fn vacuum(&self) -> Result<()> {
+        Ok(self.connection.as_ref().map_or(Ok(()), |store| store.execute_batch("VACUUM"))?)
     }
 }
 
@@ -27,25 +30,25 @@ pub(super) fn scrub(
     known: &[(String, Secret)],
 ) -> Result<bool> {
     let texts = texts_of(store, &with_other_names(store, BTreeSet::from([key.to_owned()]))?)?;
-    let mut is_cut = false;
-    for [table, text, facts] in PLACES {
-        let mut query =
-            store.prepare(&format!("SELECT DISTINCT {text}, {facts} FROM {table} WHERE {text} NOT NULL"))?;
+    let mut has_scrubbed = false;
+    for [table, text, metadata] in VERSION_COLUMNS {
+        let mut query = store
+            .prepare(&format!("SELECT DISTINCT {text}, {metadata} FROM {table} WHERE {text} NOT NULL"))?;
         let rows = query
             .query_map([], |row| <(i64, String)>::try_from(row))?
             .collect::<rusqlite::Result<Vec<_>>>()?;
-        for (id, old_facts) in rows.into_iter().filter(|(id, _)| texts.contains(id)) {
-            let version = Version::load(store, Some(id), Some(old_facts.clone()))?;
-            let Some(clean) = version.and_then(|it| it.scrubbed(scanner, known)) else { continue };
-            let (new_id, new_facts) = clean.save(store)?;
+        for (id, old_metadata) in rows.into_iter().filter(|(id, _)| texts.contains(id)) {
+            let version = Version::load(store, Some(id), Some(old_metadata.clone()))?;
+            let Some(clean) = version.and_then(|version| version.scrubbed(scanner, known)) else { continue };
+            let (new_id, new_metadata) = clean.save(store)?;
             let update =
-                format!("UPDATE {table} SET {text} = ?, {facts} = ? WHERE {text} = ? AND {facts} = ?");
-            store.execute(&update, params![new_id, new_facts, id, old_facts])?;
-            is_cut = true;
+                format!("UPDATE {table} SET {text} = ?, {metadata} = ? WHERE {text} = ? AND {metadata} = ?");
+            store.execute(&update, params![new_id, new_metadata, id, old_metadata])?;
+            has_scrubbed = true;
         }
     }
-    if is_cut {
-        prune::drop_unused(store)?;
+    if has_scrubbed {
+        drop_unused(store)?;
     }
-    Ok(is_cut)
+    Ok(has_scrubbed)
 }

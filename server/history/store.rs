@@ -1,5 +1,8 @@
 //! The database file: how it is opened, who may read it, and what happens to a damaged one.
-#![allow(clippy::disallowed_methods, reason = "this module is one of the doors to the disk")]
+#![allow(
+    clippy::disallowed_methods,
+    reason = "the database and its marker files are memls's own, and are created, renamed and removed outside any `Change`"
+)]
 
 use std::fs;
 use std::hash::BuildHasher;
@@ -42,6 +45,8 @@ pub fn exists(folder: &Path) -> bool {
     folder.join(FILE).exists()
 }
 
+/// Opens the store, creating or migrating it if need be. `timeout` is how long a query waits for another process's
+/// lock.
 pub fn connect(folder: &Path, timeout: Duration) -> Result<Connection> {
     let path = folder.join(FILE);
     if !path.exists() {
@@ -65,7 +70,8 @@ pub fn connect(folder: &Path, timeout: Duration) -> Result<Connection> {
         }
         transaction.commit()?;
         if found == 1 {
-            // Its names may have held secrets. If this fails, only a page that was once split could keep a copy.
+            // Version 1 stored the secrets in file names. The migration has overwritten them, and this also
+            // clears the stale copies that SQLite may leave when it splits a page.
             _ = connection.execute_batch("VACUUM");
         }
     }
@@ -75,26 +81,13 @@ pub fn connect(folder: &Path, timeout: Duration) -> Result<Connection> {
     }
 }
 
-/// Returns a value that stays with a folder when it is renamed, and that no other folder has. `None` if the folder
-/// is gone, or its file system does not record when it was made.
-pub fn folder_identity(folder: &Path) -> Option<String> {
-    let metadata = fs::metadata(folder).ok()?;
-    let made = metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
-    // An inode's number alone would not do, as it is given to the next folder once this one is deleted.
-    #[cfg(unix)]
-    let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
-    #[cfg(not(unix))]
-    let inode = 0;
-    (!made.is_zero()).then(|| format!("{inode} {}", made.as_nanos()))
-}
-
 /// Renames a damaged store, and returns its new name. Returns `None` if another process has replaced it already.
 pub fn set_aside(folder: &Path, timeout: Duration) -> Result<Option<PathBuf>> {
     let _lock = Lock::take(folder);
-    let verdict = connect(folder, timeout)
-        .and_then(|it| Ok(it.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0))?));
-    match verdict {
-        Ok(verdict) if verdict == "ok" => return Ok(None),
+    let integrity = connect(folder, timeout)
+        .and_then(|store| Ok(store.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0))?));
+    match integrity {
+        Ok(integrity) if integrity == "ok" => return Ok(None),
         Err(error) if !error.is_damage() => return Err(error),
         _ => {}
     }
@@ -114,14 +107,18 @@ pub fn remove_damaged(folder: &Path) -> Result<()> {
     }
 }
 
-/// The places for the empty file which shows that the user was told. The store's own folder may be the trouble.
+/// Returns the two places for an empty marker file, which shows that the user has been warned of a failing store.
+/// The second is in the temporary folder, as the store's own folder may be what cannot be written.
 fn markers(folder: Option<&Path>) -> impl Iterator<Item = PathBuf> {
-    let spare = format!("memls-{:x}.told", rustc_hash::FxBuildHasher.hash_one(folder));
-    folder.map(|it| it.join("history.told")).into_iter().chain([std::env::temp_dir().join(spare)])
+    let fallback_name = format!("memls-{:x}.told", rustc_hash::FxBuildHasher.hash_one(folder));
+    folder
+        .map(|folder| folder.join("history.told"))
+        .into_iter()
+        .chain([std::env::temp_dir().join(fallback_name)])
 }
 
-/// Returns whether the user has yet to be told of trouble with the store.
-pub fn mark_as_told(folder: Option<&Path>) -> bool {
+/// Creates the marker. Returns false if it was there already, so that only one process gives the warning.
+pub fn mark_as_warned(folder: Option<&Path>) -> bool {
     for marker in markers(folder) {
         match fs::File::create_new(marker) {
             Ok(_) => return true,
@@ -132,6 +129,7 @@ pub fn mark_as_told(folder: Option<&Path>) -> bool {
     true
 }
 
-pub fn unmark_as_told(folder: Option<&Path>) {
+/// Removes the marker, so that the next failure is reported again.
+pub fn unmark_as_warned(folder: Option<&Path>) {
     markers(folder).for_each(|marker| _ = fs::remove_file(marker));
 }

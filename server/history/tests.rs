@@ -199,7 +199,9 @@ fn a_secret_that_was_not_known_for_one_leaves_the_store_with_the_file() {
         }
         assert_eq!(["acme-123456", "walnut", "hazel"].map(|it| store_has(&fixture, it)), [false, true, true]);
         assert_eq!(open(&fixture).change_ids(None).unwrap().len(), 2);
-        assert!(open(&fixture).change(1).unwrap().unwrap().steps[0].new.as_ref().unwrap().matches(&text));
+        assert!(
+            open(&fixture).change(1).unwrap().unwrap().recorded_files[0].new.as_ref().unwrap().matches(&text)
+        );
     }
 }
 
@@ -268,14 +270,14 @@ fn a_store_of_version_1_opens_whole() {
         (edit.time.as_second(), &*edit.author, edit.state),
         (1_700_000_000, "shell", ChangeState::Seen)
     );
-    let versions = [&edit.steps[0].old, &edit.steps[0].new].map(|it| it.clone().unwrap());
+    let versions = [&edit.recorded_files[0].old, &edit.recorded_files[0].new].map(|it| it.clone().unwrap());
     assert_eq!(
         versions.each_ref().map(|it| (&*it.text, it.mode())),
         [("walnut", Some(0o600)), ("hazel", Some(0o644))]
     );
     let moved = history.change(2).unwrap().unwrap();
     assert_eq!(moved.new_folders, [top.join("memory/deep")]);
-    assert_eq!(moved.steps[1].moved_from, Some(top.join("memory/a.md")));
+    assert_eq!(moved.recorded_files[1].moved_from, Some(top.join("memory/a.md")));
     let revisions = history.revisions(&top.join("memory/deep/b.md")).unwrap();
     assert_eq!(revisions.iter().map(|it| it.change).collect::<Vec<_>>(), [Some(2), Some(1)]);
 

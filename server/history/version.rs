@@ -1,4 +1,6 @@
-//! One version of a file as it is stored: its text with the secrets cut out, and how to put them back.
+//! One version of a file as it is stored: its text with a placeholder for each secret, and what is needed to put the
+//! secrets back. The store never holds a secret, so `undo` and `restore` can only copy one from a file that still
+//! has it.
 
 use std::path::{Path, PathBuf};
 
@@ -16,25 +18,27 @@ use crate::syntax::{Slice, Span};
 pub struct Version {
     /// The text, with a placeholder for each secret.
     pub text: String,
-    facts: Facts,
+    metadata: Metadata,
 }
 
+/// What is stored as JSON beside a text. The names of the fields are a part of the stored format.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
-struct Facts {
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    holes: Vec<Hole>,
+struct Metadata {
+    #[serde(rename = "holes", skip_serializing_if = "Vec::is_empty")]
+    redactions: Vec<Redaction>,
     /// One byte of the whole text's hash: enough to notice nearly every changed secret, too little to find one by.
     check: u8,
+    /// The file's Unix permissions.
     mode: Option<u32>,
-    /// For a copy of a file that is no text, of which nothing else is kept: the original.
+    /// For a copy of a binary file, of which nothing else is kept: the original.
     #[serde(skip_serializing_if = "Option::is_none")]
     copy_of: Option<PathBuf>,
 }
 
-/// Where a secret was.
+/// A place in the stored text from which a secret was cut.
 #[derive(Clone, Debug, Deserialize, Serialize)]
-struct Hole {
+struct Redaction {
     /// The placeholder's start and end in the stored text.
     start: usize,
     end: usize,
@@ -47,7 +51,7 @@ struct Hole {
 /// Returns each secret of `text`, with its value.
 pub(super) fn secrets_of(text: &str, scanner: &Scanner) -> Vec<(String, Secret)> {
     let note = Note::of_text(text, scanner);
-    note.secrets_and_copies().map(|it| (it.span.of(text).to_owned(), it.clone())).collect()
+    note.secrets_and_copies().map(|secret| (secret.span.of(text).to_owned(), secret.clone())).collect()
 }
 
 /// Returns the secrets of `text`, and each place where it has a value of `others`.
@@ -62,7 +66,8 @@ fn secrets_and_values(text: &str, scanner: &Scanner, others: &[(String, Secret)]
     found
 }
 
-pub(super) fn check_of(text: &str) -> u8 {
+/// Returns the first byte of the text's SHA-256.
+pub(super) fn checksum_of(text: &str) -> u8 {
     Sha256::digest(text).first().copied().unwrap_or_default()
 }
 
@@ -76,145 +81,184 @@ impl Version {
         results: &[(&Path, &str)],
         mode: Option<u32>,
     ) -> Self {
-        let (mut kept, mut holes, mut done) = (String::new(), Vec::new(), 0);
+        let mut kept = String::new();
+        let mut redactions = Vec::new();
+        let mut offset = 0;
         for secret in secrets::merged(secrets_and_values(text, scanner, others)) {
             let value = secret.span.of(text);
             let source =
                 results.iter().find_map(|(path, text)| Some((path.to_path_buf(), text.find(value)?)));
-            kept += Span::new(done, secret.span.start()).of(text);
+            kept += Span::new(offset, secret.span.start()).of(text);
             let start = kept.len();
             kept += &secret.placeholder();
-            holes.push(Hole { start, end: kept.len(), bytes: value.len(), source });
-            done = secret.span.end();
+            redactions.push(Redaction { start, end: kept.len(), bytes: value.len(), source });
+            offset = secret.span.end();
         }
         Self {
-            text: kept + text.after(done),
-            facts: Facts { holes, check: check_of(text), mode, copy_of: None },
+            text: kept + text.after(offset),
+            metadata: Metadata { redactions, check: checksum_of(text), mode, copy_of: None },
         }
     }
 
-    /// Stands for a copy of a file that is no text.
-    pub(super) fn copying(original: &Path) -> Self {
-        Self { text: String::new(), facts: Facts { copy_of: Some(original.to_owned()), ..Facts::default() } }
+    /// Stands for a copy of a binary file, whose bytes are not stored.
+    pub(super) fn of_binary_copy(original: &Path) -> Self {
+        Self {
+            text: String::new(),
+            metadata: Metadata { copy_of: Some(original.to_owned()), ..Metadata::default() },
+        }
     }
 
-    /// Returns the original, if this stands for a copy of a file that is no text.
+    /// Returns the original, if this stands for a copy of a binary file.
     pub fn copy_of(&self) -> Option<&Path> {
-        self.facts.copy_of.as_deref()
+        self.metadata.copy_of.as_deref()
     }
 
     pub(super) fn rename_paths(&mut self, rename: &dyn Fn(&Path) -> PathBuf) {
-        let sources = self.facts.holes.iter_mut().filter_map(|hole| hole.source.as_mut());
-        for path in sources.map(|(path, _)| path).chain(&mut self.facts.copy_of) {
+        let sources = self.metadata.redactions.iter_mut().filter_map(|redaction| redaction.source.as_mut());
+        for path in sources.map(|(path, _)| path).chain(&mut self.metadata.copy_of) {
             *path = rename(path);
         }
     }
 
     pub(super) fn secret_count(&self) -> usize {
-        self.facts.holes.len()
+        self.metadata.redactions.len()
     }
 
     /// Returns this version with the secrets cut out that were missed when it was stored. `None` if there are none.
     pub(super) fn scrubbed(&self, scanner: &Scanner, others: &[(String, Secret)]) -> Option<Self> {
-        let within = |span: Span| {
-            self.facts.holes.iter().filter(move |it| span.start() <= it.start && it.end <= span.end())
+        let redactions_within = |span: Span| {
+            self.metadata
+                .redactions
+                .iter()
+                .filter(move |redaction| span.start() <= redaction.start && redaction.end <= span.end())
         };
         let mut found = secrets_and_values(&self.text, scanner, others);
-        found.retain(|it| {
-            !self.facts.holes.iter().any(|hole| hole.start <= it.span.start() && it.span.end() <= hole.end)
+        found.retain(|secret| {
+            !self
+                .metadata
+                .redactions
+                .iter()
+                .any(|redaction| redaction.start <= secret.span.start() && secret.span.end() <= redaction.end)
         });
         let name = found.first()?.name.clone();
-        // The old holes join the list, so that a secret which overlaps one takes it in.
+        // The old placeholders join the list, so that a secret which overlaps one takes it in.
         found.extend(
-            self.facts
-                .holes
-                .iter()
-                .map(|it| Secret { span: Span::new(it.start, it.end), name: name.clone() }),
+            self.metadata.redactions.iter().map(|redaction| Secret {
+                span: Span::new(redaction.start, redaction.end),
+                name: name.clone(),
+            }),
         );
-        let (mut kept, mut holes, mut done) = (String::new(), Vec::new(), 0);
+        let mut kept = String::new();
+        let mut redactions = Vec::new();
+        let mut offset = 0;
         for secret in secrets::merged(found) {
             let span = secret.span;
-            let same = within(span).find(|it| it.end - it.start == span.len());
-            let bytes = within(span).fold(span.len(), |bytes, it| bytes + it.bytes - (it.end - it.start));
-            kept += Span::new(done, span.start()).of(&self.text);
+            let same =
+                redactions_within(span).find(|redaction| redaction.end - redaction.start == span.len());
+            // The length in the original text, in which each placeholder was its secret.
+            let bytes = redactions_within(span).fold(span.len(), |bytes, redaction| {
+                bytes + redaction.bytes - (redaction.end - redaction.start)
+            });
+            kept += Span::new(offset, span.start()).of(&self.text);
             let start = kept.len();
             kept += &if same.is_some() { span.of(&self.text).to_owned() } else { secret.placeholder() };
-            holes.push(Hole { start, end: kept.len(), bytes, source: same.and_then(|it| it.source.clone()) });
-            done = span.end();
+            redactions.push(Redaction {
+                start,
+                end: kept.len(),
+                bytes,
+                source: same.and_then(|redaction| redaction.source.clone()),
+            });
+            offset = span.end();
         }
-        Some(Self { text: kept + self.text.after(done), facts: Facts { holes, ..self.facts.clone() } })
+        Some(Self {
+            text: kept + self.text.after(offset),
+            metadata: Metadata { redactions, ..self.metadata.clone() },
+        })
     }
 
     /// The file's permissions, where the system has such.
     pub fn mode(&self) -> Option<u32> {
-        self.facts.mode
+        self.metadata.mode
     }
 
     /// Whether `text` is this version, with its secrets in place or with some left as placeholders.
     pub fn matches(&self, text: &str) -> bool {
-        let (mut rest, mut done, mut is_whole) = (text, 0, true);
-        for hole in &self.facts.holes {
-            let Some(after) = rest.strip_prefix(Span::new(done, hole.start).of(&self.text)) else {
+        let mut rest = text;
+        let mut offset = 0;
+        // The checksum is of the text with its secrets, so it can be compared only if no placeholder is left.
+        let mut has_all_secrets = true;
+        for redaction in &self.metadata.redactions {
+            let Some(after) = rest.strip_prefix(Span::new(offset, redaction.start).of(&self.text)) else {
                 return false;
             };
-            let redacted = after.strip_prefix(Span::new(hole.start, hole.end).of(&self.text));
-            let Some(after) = redacted.or(after.get(hole.bytes..)) else { return false };
-            is_whole &= redacted.is_none();
-            (rest, done) = (after, hole.end);
+            let redacted = after.strip_prefix(Span::new(redaction.start, redaction.end).of(&self.text));
+            let Some(after) = redacted.or(after.get(redaction.bytes..)) else { return false };
+            has_all_secrets &= redacted.is_none();
+            rest = after;
+            offset = redaction.end;
         }
-        rest == self.text.after(done) && (!is_whole || check_of(text) == self.facts.check)
+        rest == self.text.after(offset) && (!has_all_secrets || checksum_of(text) == self.metadata.check)
     }
 
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
-        self.text == other.text && self.facts.check == other.facts.check
+        self.text == other.text && self.metadata.check == other.metadata.check
     }
 
     /// Returns the text with each secret taken from where the change left it, and how many stay redacted.
     /// `read` returns the text of a file that is still as the change left it.
     pub fn filled_from_results<'a>(&self, read: impl Fn(&Path) -> Option<&'a str>) -> (String, usize) {
-        self.filled(|hole| {
-            let (path, at) = hole.source.as_ref()?;
-            read(path)?.get(*at..at + hole.bytes)
+        self.filled(|redaction| {
+            let (path, at) = redaction.source.as_ref()?;
+            read(path)?.get(*at..at + redaction.bytes)
         })
     }
 
     /// Returns the text with each secret that `now` still has on a line that reads the same, and how many stay redacted.
     pub fn filled_from(&self, now: &str, scanner: &Scanner) -> (String, usize) {
         let current = Self::new(now, scanner, &[], &[], None);
-        let (mut offered, mut in_file, mut done) = (Vec::new(), 0, 0);
-        for hole in &current.facts.holes {
-            let secret = Span::sized(in_file + hole.start - done, hole.bytes);
-            offered.push((current.place_of(hole), secret.of(now)));
-            (in_file, done) = (secret.end(), hole.end);
+        let mut current_secrets = Vec::new();
+        // Where the last secret ends in `now`, and where its placeholder ends in the redacted text.
+        let mut in_file = 0;
+        let mut offset = 0;
+        for redaction in &current.metadata.redactions {
+            let secret = Span::sized(in_file + redaction.start - offset, redaction.bytes);
+            current_secrets.push((current.line_and_column(redaction), secret.of(now)));
+            in_file = secret.end();
+            offset = redaction.end;
         }
-        self.filled(|hole| {
-            let mut values = offered.iter().filter(|(place, _)| *place == self.place_of(hole)).map(|it| it.1);
+        self.filled(|redaction| {
+            let mut values = current_secrets
+                .iter()
+                .filter(|(place, _)| *place == self.line_and_column(redaction))
+                .map(|(_, value)| *value);
             // Of two lines that read the same, nothing says which had this secret.
             values.next().filter(|first| values.all(|other| other == *first))
         })
     }
 
-    /// Returns a hole's line and its column.
-    fn place_of(&self, hole: &Hole) -> (&str, usize) {
-        let line = line_at(&self.text, hole.start);
-        (line.text, hole.start.saturating_sub(line.start))
+    /// Returns the line that a placeholder is on, and its column.
+    fn line_and_column(&self, redaction: &Redaction) -> (&str, usize) {
+        let line = line_at(&self.text, redaction.start);
+        (line.text, redaction.start.saturating_sub(line.start))
     }
 
-    fn filled<'a>(&self, secret_of: impl Fn(&Hole) -> Option<&'a str>) -> (String, usize) {
-        let (mut text, mut done, mut missing) = (String::new(), 0, 0);
-        for hole in &self.facts.holes {
-            match secret_of(hole) {
+    fn filled<'a>(&self, secret_of: impl Fn(&Redaction) -> Option<&'a str>) -> (String, usize) {
+        let mut text = String::new();
+        let mut offset = 0;
+        let mut missing = 0;
+        for redaction in &self.metadata.redactions {
+            match secret_of(redaction) {
                 Some(secret) => {
-                    text.extend([Span::new(done, hole.start).of(&self.text), secret]);
-                    done = hole.end;
+                    text.extend([Span::new(offset, redaction.start).of(&self.text), secret]);
+                    offset = redaction.end;
                 }
                 None => missing += 1,
             }
         }
-        (text + self.text.after(done), missing)
+        (text + self.text.after(offset), missing)
     }
 
-    /// Stores the text unless it is there already. Returns its id, and the facts to store beside that.
+    /// Stores the text unless it is there already. Returns its id, and the metadata to store beside that.
     pub(super) fn save(&self, store: &Connection) -> Result<(i64, String)> {
         let hash = Sha256::digest(&self.text).to_vec();
         let mut insert =
@@ -223,13 +267,17 @@ impl Version {
         let id = store
             .prepare_cached("SELECT id FROM texts WHERE hash = ?")?
             .query_row([hash], |row| row.get(0))?;
-        Ok((id, serde_json::to_string(&self.facts)?))
+        Ok((id, serde_json::to_string(&self.metadata)?))
     }
 
-    pub(super) fn load(store: &Connection, id: Option<i64>, facts: Option<String>) -> Result<Option<Self>> {
-        let (Some(id), Some(facts)) = (id, facts) else { return Ok(None) };
+    pub(super) fn load(
+        store: &Connection,
+        id: Option<i64>,
+        metadata: Option<String>,
+    ) -> Result<Option<Self>> {
+        let (Some(id), Some(metadata)) = (id, metadata) else { return Ok(None) };
         let text =
             store.prepare_cached("SELECT body FROM texts WHERE id = ?")?.query_row([id], |row| row.get(0))?;
-        Ok(Some(Self { text, facts: serde_json::from_str(&facts)? }))
+        Ok(Some(Self { text, metadata: serde_json::from_str(&metadata)? }))
     }
 }

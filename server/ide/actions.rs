@@ -1,4 +1,5 @@
-//! The refactorings on offer at a place in a note. Each is planned only when it is chosen.
+//! The editor's code actions that fix no finding, such as "Archive this note". Each is planned only when the user
+//! chooses it.
 
 use super::template::template;
 use crate::change::{Change, Edit};
@@ -11,6 +12,9 @@ use crate::search::most_similar;
 use crate::syntax::Span;
 use crate::syntax::text::{after_bullet, line_at};
 use crate::workspace::{NoteId, Tree, status};
+
+/// How many similar notes a note is offered to supersede.
+const MAX_SIMILAR_NOTES: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ActionKind {
@@ -46,6 +50,7 @@ pub fn actions(tree: &Tree, id: NoteId, selection: Span) -> Vec<Action<'_>> {
         return vec![editing(public!("Start from the {} template", name), note, edit)];
     }
     let line = line_at(&note.text, selection.start()).span();
+    // Actions on the whole note are offered only in its front matter or on its title.
     let is_at_head = note.front.span.contains(selection.start()) || line.meets(note.head());
     let mut actions = Vec::new();
     actions.extend(extraction(tree, id, line).map(|action| Action { kind: ActionKind::Extract, ..action }));
@@ -60,6 +65,7 @@ pub fn actions(tree: &Tree, id: NoteId, selection: Span) -> Vec<Action<'_>> {
     actions
 }
 
+/// Offers to fold an index that is too long, or to move the section whose heading is on `line` to a note of its own.
 fn extraction(tree: &Tree, id: NoteId, line: Span) -> Option<Action<'_>> {
     let note = tree.note(id);
     let limits = tree.settings.index_limits.scaled_to(USUAL_PERCENT);
@@ -68,8 +74,9 @@ fn extraction(tree: &Tree, id: NoteId, line: Span) -> Option<Action<'_>> {
     }
     let index = note.markdown.headings.iter().position(|heading| heading.span.meets(line))?;
     let section = note.markdown.section(&note.text, index);
-    let part =
-        split::parts(tree, note).into_iter().find(|it| it.title.is_some() && section.covers(it.span))?;
+    let part = split::parts(tree, note)
+        .into_iter()
+        .find(|part| part.title.is_some() && section.covers(part.span))?;
     Some(rewrite(part.action_title(), move || split::split(tree, id, &part)))
 }
 
@@ -84,17 +91,17 @@ fn supersessions(tree: &Tree, id: NoteId, selection: Span, is_at_head: bool) -> 
     };
     let link = note.link_at(selection.start());
     let link = link.filter(|link| !matches!(link.role, Role::Supersedes | Role::SupersededBy));
-    let olds = match link.and_then(|link| tree.follow(note, link)) {
+    let candidates = match link.and_then(|link| tree.follow(note, link)) {
         _ if !is_note(id) => Vec::new(),
         Some(old) => vec![old],
-        None if is_at_head => most_similar(tree, note, 2),
+        None if is_at_head => most_similar(tree, note, MAX_SIMILAR_NOTES),
         None => Vec::new(),
     };
     let offer = |old| {
         let title = public!("Supersede {} with this note", tree.card(old));
         Action { retires: Some(old), ..rewrite(title, move || supersede::supersede(tree, &[old], id)) }
     };
-    olds.into_iter().filter(|&old| old != id && is_note(old)).map(offer).collect()
+    candidates.into_iter().filter(|&old| old != id && is_note(old)).map(offer).collect()
 }
 
 fn for_whole_note(tree: &Tree, id: NoteId) -> Vec<Action<'_>> {
@@ -117,21 +124,22 @@ fn for_whole_note(tree: &Tree, id: NoteId) -> Vec<Action<'_>> {
     actions
 }
 
+/// Offers to add a `<!-- @category: … -->` comment below the block at `line`, the likeliest category first.
 fn categories<'a>(tree: &Tree, note: &'a Note, line: Span) -> Vec<Action<'a>> {
     if !tree.dialect(&note.card).has_markers || note.rel() == conkeeper::QUEUE {
         return Vec::new();
     }
-    let entries = blocks(note, Span::new(note.body_start(), note.text.len()));
+    let body_blocks = blocks(note, Span::new(note.body_start(), note.text.len()));
     let lacks_category =
-        |entry: &Span| entry.contains(line.start()) && !note.slice(*entry).contains("@category");
-    let Some(entry) = entries.into_iter().find(lacks_category) else { return Vec::new() };
-    let suggested = conkeeper::suggested_category(note.slice(entry));
+        |block: &Span| block.contains(line.start()) && !note.slice(*block).contains("@category");
+    let Some(block) = body_blocks.into_iter().find(lacks_category) else { return Vec::new() };
+    let suggested = conkeeper::suggested_category(note.slice(block));
     let mut categories = conkeeper::categories(&note.card);
     categories.sort_by_key(|(name, _)| Some(*name) != suggested);
     // Among list items, an indented comment keeps the list in one piece.
     let indent =
-        if after_bullet(note.slice(entry)).is_some() && note.text.contains("\n  <!-- @") { "  " } else { "" };
-    let end = entry.trimmed(&note.text).end();
+        if after_bullet(note.slice(block)).is_some() && note.text.contains("\n  <!-- @") { "  " } else { "" };
+    let end = block.trimmed(&note.text).end();
     let add = |name| Edit::below(&note.text, end, &format!("{indent}<!-- @category: {name} -->"));
     categories.iter().map(|&(name, _)| editing(public!("Add @category: {}", name), note, add(name))).collect()
 }

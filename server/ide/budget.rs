@@ -1,4 +1,5 @@
-//! How much of its budget a note's body uses.
+//! How much of its *budget*, the size that its dialect or the settings allow, a note's body uses. Hovers and hints
+//! show it.
 
 use crate::dialect::budget::Budget;
 use crate::dialect::conkeeper;
@@ -14,6 +15,7 @@ pub fn budget(tree: &Tree, note: &Note) -> Option<Budget> {
     if !is_note || is_past || card.is_recap || is_entrypoint {
         return None;
     }
+    // Only a ConKeeper tree has a preset, which its configuration file names.
     let preset = || tree.card(tree.at(conkeeper::CONFIG)?).token_budget.as_deref();
     match tree.settings_for(&note.path).body_bytes {
         Some(limit) => Some(Budget::bytes(note, limit)),

@@ -1,8 +1,9 @@
-//! Follows a path in a note to the project's file. No such file is read here, as it may hold secrets.
+//! Go to definition and hover for a path that a note mentions, such as `src/db.rs:12`. The project's file is never
+//! read here, as it may hold secrets.
 
 use std::path::{Path, PathBuf};
 
-use super::hover::{Hover, about_note};
+use super::description::{Hover, about_note};
 use crate::drift::code_paths::{project_files, resolve_path};
 use crate::drift::mentions::{Mention, path_mentions};
 use crate::host::is_readable_name;
@@ -13,7 +14,8 @@ use crate::workspace::{Tree, Workspace, mask_of, status};
 
 const MAX_NAMED: usize = 5;
 
-/// Returns the file at `offset`, and the line from 0 that follows its name. An editor cannot open a folder.
+/// Returns the file named at `offset`, and the zero-based line that a suffix such as `:12` gives. A folder gives
+/// `None`, as an editor cannot open one.
 pub fn definition(tree: &Tree, note: &Note, offset: usize) -> Option<(PathBuf, u32)> {
     let (span, path) = file_at(tree, note, offset).filter(|(_, path)| !tree.disk.is_folder(path))?;
     let line = line_suffix(note, span).and_then(|(_, digits)| digits.parse::<u32>().ok());
@@ -57,14 +59,14 @@ fn short_name(tree: &Tree, project: &Path, other: &Note) -> PublicText {
 fn about_gone(tree: &Tree, note: &Note, mention: Mention) -> Option<Hover> {
     let title = mask_of(tree, note).unhidden(mention.span)?;
     let files = project_files(tree).filter(|files| files.ending_with(mention.path).next().is_none())?;
-    let fates = files.gone(mention.path).take(MAX_NAMED).map(|went| {
-        let [from, commit] = [went.from, went.commit].map(PublicText::from_outside);
-        match went.to {
+    let sentences = files.gone(mention.path).take(MAX_NAMED).map(|change| {
+        let [from, commit] = [change.from, change.commit].map(PublicText::from_outside);
+        match change.to {
             Some(to) => public!("{} moved to {} in {}", from, PublicText::from_outside(to), commit),
             None => public!("{} was deleted in {}", from, commit),
         }
     });
-    let paragraphs: Vec<PublicText> = fates.collect();
+    let paragraphs: Vec<PublicText> = sentences.collect();
     (!paragraphs.is_empty()).then_some(Hover { span: mention.span, title, paragraphs })
 }
 
@@ -78,7 +80,7 @@ fn notes_naming<'a>(workspace: &'a Workspace, path: &Path) -> Vec<&'a Note> {
         {
             let names_it = |mention: Mention| {
                 mention.path.trim_end_matches('/').ends_with(name)
-                    && resolve_path(tree, note, mention.path).is_some_and(|it| it == path)
+                    && resolve_path(tree, note, mention.path).is_some_and(|resolved| resolved == path)
                     && !mask_of(tree, note).hides(mention.span)
             };
             let is_prose = is_readable_name(name_of(&note.path));

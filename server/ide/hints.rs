@@ -1,4 +1,5 @@
-//! The figures shown beside a note: its size, its backlinks, and where the agent stops reading an index.
+//! The editor's inlay hints and code lenses: a note's size, its backlinks, and where the agent stops reading an
+//! index.
 
 use super::budget::budget;
 use crate::dialect::claude;
@@ -10,7 +11,9 @@ use crate::workspace::{NoteId, Tree};
 pub enum Topic {
     Size,
     Backlinks,
+    /// How much of the agent's limit an index uses.
     IndexShare,
+    /// The last line of an index that the agent loads.
     IndexCut,
 }
 

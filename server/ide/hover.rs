@@ -1,22 +1,19 @@
-//! What to say about the thing under the cursor, as paragraphs of plain text.
+//! The editor's hover for the thing under the cursor: a link, a tag, a key or value of the front matter, a path or a
+//! cited decision record.
 
-use super::budget::budget;
+pub use super::description::Hover;
+use super::description::about_note;
 use super::navigation::{Subject, linked_note, subject};
 use super::{citations, code_paths};
 use crate::dialect::vocabulary::{self, RELATION_KEYS, RELATION_TYPES};
 use crate::dialect::{DIALECTS, conkeeper, open_forge, refine};
 use crate::note::comments::markers;
-use crate::note::{Kind, Note, PublicText, counted, public, with_commas};
+use crate::note::{Kind, Note, PublicText, counted, public};
 use crate::syntax::Span;
-use crate::workspace::{NoteId, Tree, Workspace, mask_of, status, successors};
+use crate::workspace::{NoteId, Tree, Workspace, mask_of, status};
 
-#[derive(Debug)]
-pub struct Hover {
-    pub span: Span,
-    pub title: PublicText,
-    pub paragraphs: Vec<PublicText>,
-}
-
+/// Describes what the note's own tree can explain: a link to one of its notes, a tag, or a word that a dialect
+/// defines.
 pub fn hover(tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
     match subject(tree, note, offset) {
         Subject::Link(link) => Some(about_note(tree, tree.follow(note, link)?, link.span)),
@@ -76,12 +73,12 @@ pub fn note_to_relate(tree: &Tree, id: NoteId, offset: usize) -> Option<NoteId> 
     is_public_note(tree, shown).then_some(shown)
 }
 
-/// Whether a hover may name the note as a related one.
+/// Whether a hover may list the note among the related ones.
 pub fn is_offered(tree: &Tree, id: NoteId) -> bool {
     is_public_note(tree, id) && status(tree, id).is_current()
 }
 
-/// An index or a file of instructions has no one subject.
+/// Whether the file is a public note about one subject, which an index or a file of instructions is not.
 fn is_public_note(tree: &Tree, id: NoteId) -> bool {
     let card = tree.card(id);
     let has_subject = matches!(card.kind, Kind::Note | Kind::Record) && !open_forge::is_entrypoint(&card.rel);
@@ -89,30 +86,13 @@ fn is_public_note(tree: &Tree, id: NoteId) -> bool {
 }
 
 fn title_at(note: &Note, offset: usize) -> Option<Span> {
-    let name = note.value("name").map(|it| it.span);
-    let heading = note.markdown.headings.first().filter(|it| it.level == 1).map(|it| it.title);
+    let name = note.value("name").map(|value| value.span);
+    let heading =
+        note.markdown.headings.first().filter(|heading| heading.level == 1).map(|heading| heading.title);
     name.into_iter().chain(heading).find(|span| span.touches(offset))
 }
 
-pub(super) fn about_note(tree: &Tree, id: NoteId, span: Span) -> Hover {
-    let (note, card) = (tree.note(id), tree.card(id));
-    let size = match budget(tree, note) {
-        _ if card.is_private => "private".into(),
-        Some(budget) if budget.is_firm => public!("{}", budget),
-        _ => public!("{} bytes", with_commas(note.body().len())),
-    };
-    let status = card.record.as_ref().map(|record| record.status.clone()).unwrap_or_default();
-    let facts = [public!("{}", card), card.note_type.clone(), status, size];
-    let mut paragraphs =
-        vec![card.description.clone(), PublicText::join(facts.iter().filter(|it| !it.is_empty()), " · ")];
-    let chain = PublicText::join(successors(tree, id).into_iter().map(|id| tree.card(id)), " → ");
-    if !chain.is_empty() {
-        paragraphs.push(public!("Superseded by {}", chain));
-    }
-    paragraphs.retain(|paragraph| !paragraph.is_empty());
-    Hover { span, title: card.title.clone(), paragraphs }
-}
-
+/// Returns the key or value at `offset`, and what it means, if a dialect defines it.
 fn in_front_matter(note: &Note, offset: usize) -> Option<(Span, &'static str)> {
     let (index, field) =
         note.front.fields.iter().enumerate().rfind(|(_, field)| field.key.join(field.raw).touches(offset))?;
@@ -130,14 +110,15 @@ fn in_front_matter(note: &Note, offset: usize) -> Option<(Span, &'static str)> {
     terms.iter().find(|(word, _)| is_value(word)).map(|(_, meaning)| (value.span, *meaning))
 }
 
+/// Returns the `@category` value or the type of a refine atom at `offset`, and what it means.
 fn in_body(note: &Note, offset: usize) -> Option<(Span, &'static str)> {
-    if let Some(marker) = markers(note).find(|it| it.key == "category" && it.span.touches(offset))
+    if let Some(marker) = markers(note).find(|marker| marker.key == "category" && marker.span.touches(offset))
         && let Some(meaning) = vocabulary::meaning(&conkeeper::categories(&note.card), marker.value)
     {
         return Some((note.span_of(marker.value), meaning));
     }
     let mut atom_types = refine::atoms(note).into_iter().filter_map(|atom| atom.atom_type);
-    let atom_type = atom_types.find(|it| note.span_of(it).touches(offset))?;
+    let atom_type = atom_types.find(|word| note.span_of(word).touches(offset))?;
     Some((note.span_of(atom_type), vocabulary::meaning(refine::ATOM_TYPES, atom_type)?))
 }
 

@@ -1,10 +1,12 @@
-//! Questions about memory, answered in plain types for any front end.
+//! The editor's features, such as completion, hover and go to definition, in byte offsets and plain types. `lsp/`
+//! translates them to the protocol, and the viewer uses some too.
 
 pub mod actions;
 pub mod budget;
 mod citations;
 mod code_paths;
 pub mod completion;
+mod description;
 pub mod hints;
 pub mod hover;
 pub mod navigation;
@@ -21,7 +23,11 @@ use crate::workspace::{Tree, mask_of};
 /// Returns the titles of a note's headings, less those with anything to hide.
 pub fn public_headings(tree: &Tree, note: &Note) -> Vec<PublicText> {
     let mask = mask_of(tree, note);
-    let headings = note.markdown.headings.iter().filter(|it| !mask.hides(it.span) && !it.title.is_empty());
+    let headings = note
+        .markdown
+        .headings
+        .iter()
+        .filter(|heading| !mask.hides(heading.span) && !heading.title.is_empty());
     headings.map(|heading| mask.shown(heading.title)).collect()
 }
 

@@ -1,4 +1,4 @@
-//! What stands at a place in a note, where it leads, what refers to it, and how it is renamed.
+//! Go to definition, find references and rename. Each starts from the `Subject` under the cursor.
 
 use std::path::PathBuf;
 
@@ -10,6 +10,7 @@ use crate::syntax::Span;
 use crate::syntax::paths::{join, without_extension};
 use crate::workspace::{Destination, NoteId, Tree, Workspace};
 
+/// What is under the cursor.
 pub enum Subject<'a> {
     Link(&'a Link),
     Tag(Span),
@@ -20,15 +21,23 @@ pub enum Subject<'a> {
 }
 
 pub fn subject<'a>(tree: &Tree, note: &'a Note, offset: usize) -> Subject<'a> {
-    let tags = || tags::of(note, tree.dialect(&note.card));
-    let tag = || tags().into_iter().find(|tag| tag.touches(offset)).map(Subject::Tag);
-    let name = || note.value("name").map(|it| it.span).filter(|span| span.touches(offset)).map(Subject::Name);
-    note.link_at(offset).map(Subject::Link).or_else(tag).or_else(name).unwrap_or(Subject::Note)
+    if let Some(link) = note.link_at(offset) {
+        return Subject::Link(link);
+    }
+    let tags = tags::of(note, tree.dialect(&note.card));
+    if let Some(tag) = tags.into_iter().find(|tag| tag.touches(offset)) {
+        return Subject::Tag(tag);
+    }
+    match note.value("name") {
+        Some(name) if name.span.touches(offset) => Subject::Name(name.span),
+        _ => Subject::Note,
+    }
 }
 
 /// A file, and a place in it if it is a note that has been read.
 pub type FileSpan = (PathBuf, Span);
 
+/// Returns the file that a link leads to. `None` if the link is broken.
 pub fn file_of(tree: &Tree, note: &Note, link: &Link) -> Option<PathBuf> {
     match tree.destination(note, link) {
         Destination::Note(id) => Some(tree.note(id).path.clone()),
@@ -37,6 +46,7 @@ pub fn file_of(tree: &Tree, note: &Note, link: &Link) -> Option<PathBuf> {
     }
 }
 
+/// Returns the file that a link leads to, and the heading that the link names in it.
 pub fn target_of(tree: &Tree, note: &Note, link: &Link) -> Option<FileSpan> {
     match tree.destination(note, link) {
         Destination::Note(id) => Some(place_in(tree.note(id), note.slice(link.fragment))),
@@ -45,8 +55,8 @@ pub fn target_of(tree: &Tree, note: &Note, link: &Link) -> Option<FileSpan> {
     }
 }
 
-/// Returns where a link to a whole file leads. `None` if a note that `tree` has yet to read could change
-/// that.
+/// Like `target_of`, for use at start-up, before the tree's notes have been read. Returns `None` unless the answer
+/// is certain without them.
 pub fn target_without_tree(tree: &Tree, note: &Note, link: &Link) -> Option<FileSpan> {
     let name = link.target(note).text;
     match link.form {
@@ -79,7 +89,7 @@ pub fn linked_note<'a>(
 /// Where the thing under the cursor is defined.
 pub enum Definition {
     Places(Vec<FileSpan>),
-    /// A file of the project, which is not read, and a line of it from 0.
+    /// A file of the project, which is not read, and a zero-based line in it.
     Line(PathBuf, u32),
 }
 
@@ -109,18 +119,20 @@ pub fn definition(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize
 
 /// Returns the heading that `fragment` names, or else the start of the note.
 fn place_in(note: &Note, fragment: &str) -> FileSpan {
-    (note.path.clone(), note.heading_for(fragment).map_or(Span::at(0), |it| it.title))
+    (note.path.clone(), note.heading_for(fragment).map_or(Span::at(0), |heading| heading.title))
 }
 
 fn tag_uses(tree: &Tree, tag: &str) -> Vec<FileSpan> {
     let mut uses = Vec::new();
     for note in tree.ids_by_path().into_iter().map(|id| tree.note(id)) {
         let tags = tags::of(note, tree.dialect(&note.card)).into_iter();
-        uses.extend(tags.filter(|it| note.slice(*it) == tag).map(|it| (note.path.clone(), it)));
+        uses.extend(tags.filter(|span| note.slice(*span) == tag).map(|span| (note.path.clone(), span)));
     }
     uses
 }
 
+/// Returns the uses of the tag at `offset`, or the links to the note that is linked there, or else the links to this
+/// note.
 pub fn references(
     workspace: &Workspace,
     tree: &Tree,
@@ -156,7 +168,8 @@ fn rename_target<'a>(tree: &'a Tree, id: NoteId, offset: usize) -> Option<(Span,
         Subject::Name(name) => Some((name, note.slice(name), RenameTarget::Name(id))),
         Subject::Link(link) => {
             let target = tree.follow(note, link)?;
-            let (card, written) = (tree.card(target), note.slice(link.path));
+            let card = tree.card(target);
+            let written = note.slice(link.path);
             let is_name = link.form != Form::Path && *card.name == *written && card.stem() != written;
             let span = if link.path.touches(offset) { link.path } else { link.span };
             if is_name {
@@ -168,12 +181,14 @@ fn rename_target<'a>(tree: &'a Tree, id: NoteId, offset: usize) -> Option<(Span,
     }
 }
 
+/// Returns the text that a rename at `offset` would replace, and the name to offer for editing.
 pub fn prepare_rename(tree: &Tree, id: NoteId, offset: usize) -> Option<(Span, PublicText)> {
     let (span, name, _) = rename_target(tree, id, offset)?;
     Some((span, PublicText::from_outside(tree.settings.scanner.redact(name))))
 }
 
-/// A new file name with a slash is a path from the tree's root.
+/// Plans the rename of the tag, `name` or file at `offset`. A new file name with a slash is a path from the tree's
+/// root.
 pub fn rename(tree: &Tree, id: NoteId, offset: usize, new: &str) -> Plan {
     let new = new.trim();
     match rename_target(tree, id, offset) {

@@ -1,4 +1,4 @@
-//! The outline, folds and selections of an open document, from its syntax tree; and notes by name.
+//! The editor's document symbols, folding ranges, selection ranges and workspace symbols.
 
 use crate::note::{Kind, Mask, Note, PublicText};
 use crate::syntax::Span;
@@ -6,9 +6,11 @@ use crate::syntax::document::SyntaxTree;
 use crate::syntax::text::one_line;
 use crate::workspace::Workspace;
 
+/// A heading in a document's outline.
 #[derive(Debug)]
 pub struct Symbol {
     pub name: PublicText,
+    /// The heading with its whole section.
     pub extent: Span,
     pub title: Span,
     pub children: Vec<Symbol>,
@@ -16,7 +18,7 @@ pub struct Symbol {
 
 /// Without a syntax tree, as when parsing ran out of time, the note's own headings stand in.
 pub fn outline(note: &Note, mask: &Mask, syntax: Option<&SyntaxTree>) -> Vec<Symbol> {
-    let from_note = || note.markdown.headings.iter().map(|it| (it.span, it.title)).collect();
+    let from_note = || note.markdown.headings.iter().map(|heading| (heading.span, heading.title)).collect();
     let mut headings: Vec<(Span, Span)> = syntax.map_or_else(from_note, SyntaxTree::outline);
     // The grammar can take the last line of front matter for an underlined heading.
     headings.retain(|(_, title)| title.start() >= note.body_start());
@@ -25,13 +27,15 @@ pub fn outline(note: &Note, mask: &Mask, syntax: Option<&SyntaxTree>) -> Vec<Sym
     for (extent, title) in headings {
         let name = mask.shown(title).map(one_line);
         if !name.is_empty() {
-            let (extent, title) = (extent.join(title), title.trimmed(&note.text));
+            let extent = extent.join(title);
+            let title = title.trimmed(&note.text);
             nest(&mut roots, Symbol { name, extent, title, children: Vec::new() });
         }
     }
     roots
 }
 
+/// Adds `symbol` below the innermost of the last siblings whose section holds it.
 fn nest(siblings: &mut Vec<Symbol>, symbol: Symbol) {
     match siblings.last_mut().filter(|last| last.extent.covers(symbol.extent)) {
         Some(parent) => nest(&mut parent.children, symbol),
@@ -41,18 +45,20 @@ fn nest(siblings: &mut Vec<Symbol>, symbol: Symbol) {
 
 /// Returns the spans that can be folded, each without the blank lines at its end.
 pub fn folds(note: &Note, syntax: Option<&SyntaxTree>) -> Vec<Span> {
-    let blocks = syntax.into_iter().flat_map(SyntaxTree::folds).filter(|it| it.start() >= note.body_start());
+    let blocks =
+        syntax.into_iter().flat_map(SyntaxTree::folds).filter(|span| span.start() >= note.body_start());
     let private = if note.card.is_private { &[] } else { &*note.private };
     let all = [note.front.span].into_iter().chain(blocks).chain(private.iter().copied());
     all.map(|span| span.trimmed(&note.text)).filter(|span| note.slice(*span).contains('\n')).collect()
 }
 
-/// The ever larger stretches around `offset`, the smallest first.
+/// Returns the ranges through which "expand selection" goes from `offset`, the smallest first.
 pub fn selections(note: &Note, syntax: Option<&SyntaxTree>, offset: usize) -> Vec<Span> {
     let of_links = note.link_at(offset).into_iter().flat_map(|link| [link.path, link.span]);
     let of_fields =
         note.front.fields.iter().enumerate().flat_map(|(index, field)| [field.raw, note.front.extent(index)]);
-    let blocks = syntax.into_iter().flat_map(|it| it.selections(offset)).map(|it| it.trimmed(&note.text));
+    let blocks =
+        syntax.into_iter().flat_map(|syntax| syntax.selections(offset)).map(|span| span.trimmed(&note.text));
     let all = of_links.chain(of_fields).chain(blocks).chain([Span::new(0, note.text.len())]);
     let mut steps: Vec<Span> = all.filter(|span| span.touches(offset)).collect();
     steps.sort_by_key(|span| span.len());

@@ -1,4 +1,4 @@
-//! What an empty memory file starts as.
+//! The text that an empty memory file starts with, by its kind and dialect. Completion and a code action offer it.
 
 use crate::dialect::{adr, recap, today};
 use crate::note::{Kind, MEMORY_TYPES, Note, record};
@@ -13,14 +13,16 @@ pub fn template(tree: &Tree, note: &Note) -> Option<(&'static str, String)> {
     if let Some(template) = (tree.dialect(card).template)(card) {
         return Some(template);
     }
-    let note_type = MEMORY_TYPES.into_iter().find(|it| card.rel.starts_with(it)).unwrap_or("project");
+    let note_type = MEMORY_TYPES.into_iter().find(|prefix| card.rel.starts_with(prefix)).unwrap_or("project");
     let opening = format!("---\nname: {name}\ndescription: \"$0\"\n");
     Some(match card.kind {
         Kind::Record => {
             let mut siblings = tree.lookup(Key::Folder(card.folder())).iter().rev().map(|&id| tree.note(id));
-            let model =
-                siblings.find(|it| it.card.kind == Kind::Record && record::heading_parts(it).is_some());
-            let (digits, title) = (record::digits_of(card.file_name()), card.title_from_file_name());
+            // A new record copies the style of another in its folder.
+            let model = siblings
+                .find(|other| other.card.kind == Kind::Record && record::heading_parts(other).is_some());
+            let digits = record::digits_of(card.file_name());
+            let title = card.title_from_file_name();
             ("decision record", adr::new_record(model, digits, &title, &[], &today()) + "$0")
         }
         Kind::RecordIndex => ("decision index", format!("{}$0", adr::NEW_INDEX)),
@@ -32,9 +34,9 @@ pub fn template(tree: &Tree, note: &Note) -> Option<(&'static str, String)> {
             ("recap", format!("{opening}type: session-recap\nscope: [global]\ndate: {date}\n---\n{sections}"))
         }
         Kind::Note | Kind::TierRule => {
-            let is_typed = card.kind == Kind::TierRule || tree.main_dialect().has_key("relevance");
-            let typed = if is_typed { "scope: [global]\nrelevance: on-demand\n" } else { "" };
-            ("note", format!("{opening}type: {note_type}\n{typed}---\n"))
+            let has_relevance = card.kind == Kind::TierRule || tree.main_dialect().has_key("relevance");
+            let relevance_keys = if has_relevance { "scope: [global]\nrelevance: on-demand\n" } else { "" };
+            ("note", format!("{opening}type: {note_type}\n{relevance_keys}---\n"))
         }
         _ => return None,
     })

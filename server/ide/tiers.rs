@@ -1,4 +1,5 @@
-//! Which rules lie below one in the tiers.
+//! Finds the rules of the same name in lower tiers. A *tier* is one of a stack of rule folders, of which the
+//! project's own is the highest; `dialect/tiers.rs` lists them.
 
 use crate::dialect::tiers::Tier;
 use crate::host::claude;

@@ -1,4 +1,5 @@
-//! Cursor's generated rule: what a project's other agents load. Every change that alters that also rewrites the rule.
+//! Generates the rule file from which Cursor gets the memory that a project's other agents load. `memls context
+//! --cursor` creates it, and every later change to that memory rewrites it as a part of the same `Change`.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -21,7 +22,7 @@ use crate::workspace::{Layout, Workspace};
 const FRONT_MATTER: &str =
     "---\ndescription: What this project's other agents load at start\nalwaysApply: true\n---";
 /// Opens the comment that names the agent's working folder, if that is not the project's top.
-const START: &str = "<!-- For an agent that starts in ";
+const WORKING_FOLDER_PREFIX: &str = "<!-- For an agent that starts in ";
 
 pub struct Generated {
     /// `None` if the rule is current.
@@ -38,6 +39,7 @@ pub fn is_generated(text: &str) -> bool {
     text.contains(CURSOR_RULE_MARK)
 }
 
+/// Whether the project has a rule that memls generated.
 pub fn has_rule(scope: &Scope, project: &Path) -> bool {
     let text = scope.workspace.disk().read_whole(&path_in(project));
     // A rule that cannot be read counts, so that its user hears of it.
@@ -50,7 +52,8 @@ pub fn not_refreshed(cause: impl std::fmt::Display) -> Warning {
     Warning::NotRefreshed(CURSOR_RULE.into(), PublicText::from_outside(cause))
 }
 
-/// Makes the rule as it should be once `change` is applied. With no `folder`, it stays with the one it was made for.
+/// Makes the rule as it should be once `change` is applied. `folder` is the agent's working folder; with `None`, it
+/// is the one that the existing rule names.
 pub fn generate(scope: &Scope, project: &Path, folder: Option<&Path>, change: &Change) -> Result<Generated> {
     let path = path_in(project);
     let old = StateFile::read(path.clone(), scope.workspace.disk())?;
@@ -59,19 +62,19 @@ pub fn generate(scope: &Scope, project: &Path, folder: Option<&Path>, change: &C
     }
     let old_text = old.text().unwrap_or_default();
     let mut header = old_text.lines().take_while(|line| !line.is_empty());
-    let recorded = header.find_map(|line| line.strip_prefix(START)?.strip_suffix(" -->"));
+    let recorded = header.find_map(|line| line.strip_prefix(WORKING_FOLDER_PREFIX)?.strip_suffix(" -->"));
     let recorded = normalize(&project.join(recorded.unwrap_or_default()));
     let folder = folder.unwrap_or(if recorded.starts_with(project) { &recorded } else { project });
 
     let workspace = project_after(&scope.workspace.layout, project, change)?;
     let context = SharedContext::of(&workspace, project, folder, &path);
-    let start = if folder == project {
+    let folder_comment = if folder == project {
         String::new()
     } else {
-        format!("{START}{} -->\n", relative_to(project, folder))
+        format!("{WORKING_FOLDER_PREFIX}{} -->\n", relative_to(project, folder))
     };
     let text = format!(
-        "{FRONT_MATTER}\n<!-- {CURSOR_RULE_MARK}. Edit the files named below instead. -->\n{start}\n{}",
+        "{FRONT_MATTER}\n<!-- {CURSOR_RULE_MARK}. Edit the files named below instead. -->\n{folder_comment}\n{}",
         context.text()
     );
     // Git may have checked the rule out with other line endings.

@@ -1,5 +1,5 @@
-//! Shares a change between the disk and an editor. Whatever receives text goes to disk first, so that a user who
-//! saves only the buffer that the text leaves loses nothing.
+//! Splits a change between the disk and an editor. A file that receives text is written to the disk by memls, and
+//! the editor applies the other edits. So a user who saves only the buffer that the text left loses nothing.
 
 use super::error::{Error, Result};
 use crate::change::{Change, FileChange, edits};
@@ -9,7 +9,7 @@ use crate::syntax::Slice;
 use crate::syntax::paths::name_of;
 use crate::syntax::text::{content_start, with_line_ending_of, without_bom};
 
-/// Who edits the files that receive no text.
+/// Who applies the edits to the files that receive no moved text.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum EditsBy {
     Memls,

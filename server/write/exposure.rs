@@ -1,4 +1,5 @@
-//! Decides whether a change may put text that git ignores where git sees it.
+//! Guards against *exposure*: a change that copies or moves text from a file that git ignores into one that git
+//! sees, from where it could be committed.
 
 use std::path::Path;
 
@@ -12,12 +13,13 @@ use crate::syntax::paths::parent_of;
 use crate::vcs::checkout_of;
 use crate::workspace::{Exposure, IgnoredText};
 
-/// Refuses unless the user named the place, and then too if private text or a secret would go there. Returns a
-/// warning for what it lets through.
-pub(super) fn judge(scope: &Scope, planned: &Planned) -> Result<Vec<Warning>> {
+/// Refuses a change that exposes text, unless the user's command names the file that receives it. Private text and
+/// secrets are refused even then. Returns a warning for each exposure that is allowed.
+pub(super) fn check(scope: &Scope, planned: &Planned) -> Result<Vec<Warning>> {
     let mut warnings = Vec::new();
     for exposure in exposures(scope, &planned.change) {
-        let (from, to) = (scope.name(&exposure.from), scope.name(&exposure.to));
+        let from = scope.name(&exposure.from);
+        let to = scope.name(&exposure.to);
         // An undo only puts text back where it was.
         if !matches!(planned.history, HistoryMode::UndoOf(_)) {
             if takes_hidden_text(scope, &planned.change, &exposure) {
@@ -46,13 +48,14 @@ fn exposures(scope: &Scope, change: &Change) -> Vec<Exposure> {
     let workspace = scope.workspace;
     let is_in_checkout = |path: &Path| checkout_of(workspace.disk(), parent_of(path)).is_some();
     let mut found = IgnoredText::of(&workspace.layout, workspace.trees()).exposed_by(change);
-    // Git does not see what leaves its checkout.
-    found.retain(|it| is_in_checkout(&it.to) || !is_in_checkout(&it.from));
+    // Text that moves out of the checkout cannot be committed to it.
+    found.retain(|exposure| is_in_checkout(&exposure.to) || !is_in_checkout(&exposure.from));
     // Cursor's rule is made only of the files that it may quote.
-    found.retain(|it| !is_cursor_rule_path(&it.to));
+    found.retain(|exposure| !is_cursor_rule_path(&exposure.to));
     found
 }
 
+/// Whether the exposed text includes a secret or private text.
 fn takes_hidden_text(scope: &Scope, change: &Change, exposure: &Exposure) -> bool {
     let Some((tree, id)) = scope.workspace.find(&exposure.from) else { return false };
     let note = tree.note(id);

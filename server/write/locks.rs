@@ -1,4 +1,4 @@
-//! Which folders a change locks.
+//! Locks the folders that a change writes to, so that two memls processes never write the same tree at once.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,14 +9,14 @@ use crate::change::{Change, Lock};
 use crate::engine::Scope;
 use crate::syntax::paths::parent_of;
 
-/// Returns the root of each tree that the change writes to, and the folder of each rule that it may refresh.
+/// Returns the root of each tree that the change writes to, and the folder of each Cursor rule that it may refresh.
 pub(super) fn folders_to_lock(scope: &Scope, change: &Change) -> BTreeSet<PathBuf> {
     let workspace = scope.workspace;
     let root_of = |path: &Path| {
         let tree = path.ancestors().find_map(|root| workspace.tree(root));
         let known = tree.filter(|tree| tree.is_dedicated || workspace.find(path).is_some());
         let root = workspace.layout.dedicated_root(path);
-        let folder = root.as_deref().or(known.map(|it| &*it.root)).unwrap_or(parent_of(path));
+        let folder = root.as_deref().or(known.map(|tree| &*tree.root)).unwrap_or(parent_of(path));
         workspace.disk().resolve_links(folder)
     };
     let mut folders = BTreeSet::new();

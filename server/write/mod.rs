@@ -1,6 +1,6 @@
 //! The one way to write. Every command, fix, undo and editor action takes the same steps:
 //!
-//! 1. `prepare` locks the trees, plans again, judges what the plan would expose, and adds the generated files.
+//! 1. `prepare` locks the trees, plans again, refuses to expose git-ignored text, and adds the generated files.
 //! 2. `Prepared::commit` records the change in the history, and applies it.
 //!
 //! `preview` is the first step without the locks. The code that applies a change is private to `commit`.

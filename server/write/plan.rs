@@ -12,6 +12,7 @@ use crate::note::PublicText;
 /// What the history makes of a change.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum HistoryMode {
+    /// All files are recorded, and `undo` can take the change back.
     #[default]
     ForUndo,
     /// The agents' settings may hold tokens, so only the Markdown is kept. That is too little for `undo`.
@@ -22,9 +23,11 @@ pub enum HistoryMode {
     UndoOf(i64),
 }
 
+/// What an operation's `plan` returns.
 #[derive(Debug, Default)]
 pub struct Planned {
     pub change: Change,
+    /// Sentences for the user about what was done.
     pub remarks: Vec<PublicText>,
     pub warnings: Vec<Warning>,
     pub history: HistoryMode,
@@ -32,7 +35,8 @@ pub struct Planned {
     pub discards_text: bool,
     /// The files that the user's own command names. Only these may get text from a file that git ignores.
     pub named_places: Vec<PathBuf>,
-    /// Whether the caller supplied the new text, so that a short phrase may match an ignored note's by chance.
+    /// Whether the user or agent typed the new text, rather than memls moving it from another file. A short phrase
+    /// of it may then match a git-ignored note by chance, which is no reason to refuse.
     pub is_callers_text: bool,
     /// The folders to remove if the change leaves them empty.
     pub folders_to_remove_if_empty: Vec<PathBuf>,

@@ -1,4 +1,5 @@
-//! From a request to a change that may be written: lock, plan again, judge, and add the generated files.
+//! Turns a request into a change that may be written. It locks the memory folders, plans again under the locks,
+//! refuses a plan that would expose git-ignored text, and adds the generated files.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -43,13 +44,13 @@ pub fn preview<P: Planner>(planner: &mut P) -> Result<Planned, P::Error> {
     Ok(complete(&planner.scope(), planned)?)
 }
 
-/// The first plan shows where the change writes. The one that counts is made under the locks, so that twenty
-/// processes at once each see what the last one wrote.
+/// Plans a change under the locks of the folders that it writes to. A first plan shows which those are. It is then
+/// made again under the locks, so that of several processes at once, each sees what the last one wrote.
 pub fn prepare<P: Planner>(planner: &mut P) -> Result<Prepared, P::Error> {
     let mut planned = first_plan(planner)?;
     // Locking makes a new tree's folder, which a refusal should not leave behind.
     check_is_allowed(&planner.scope(), &planned)?;
-    exposure::judge(&planner.scope(), &planned)?;
+    exposure::check(&planner.scope(), &planned)?;
     let mut locked_folders = BTreeSet::new();
     let mut locks = Vec::new();
     let mut new_folders = BTreeSet::new();
@@ -68,10 +69,10 @@ pub fn prepare<P: Planner>(planner: &mut P) -> Result<Prepared, P::Error> {
     Ok(Prepared { planned: complete(&planner.scope(), planned)?, locked_folders, locks, new_folders })
 }
 
-/// Judges a plan, and adds the generated files to its change.
+/// Refuses a plan that may not be written. To any other it adds its warnings and the generated files.
 fn complete(scope: &Scope, mut planned: Planned) -> Result<Planned, Error> {
     check_is_allowed(scope, &planned)?;
-    let exposures = exposure::judge(scope, &planned)?;
+    let exposures = exposure::check(scope, &planned)?;
     planned.warnings.extend(exposures);
     if planned.history == HistoryMode::ForUndo {
         planned.warnings.extend(warnings::secrets_removed(scope, &planned.change));
@@ -94,6 +95,7 @@ fn check_is_allowed(scope: &Scope, planned: &Planned) -> Result<(), Error> {
     }
 }
 
+/// Plans without locks. If that fails, it tries once more with every tree locked.
 fn first_plan<P: Planner>(planner: &mut P) -> Result<Planned, P::Error> {
     planner.plan().or_else(|_| {
         // That reading took no lock, so it may have caught another process halfway.
@@ -102,9 +104,11 @@ fn first_plan<P: Planner>(planner: &mut P) -> Result<Planned, P::Error> {
     })
 }
 
+/// Returns the folders that must be created for the change's new files.
 fn missing_folders(scope: &Scope, change: &Change) -> Vec<PathBuf> {
     let disk = scope.workspace.disk();
     let places = change.files.iter().filter_map(|file| file.new_place());
-    let missing = places.flat_map(|path| path.ancestors().skip(1).take_while(|it| disk.is_missing(it)));
+    let missing =
+        places.flat_map(|path| path.ancestors().skip(1).take_while(|folder| disk.is_missing(folder)));
     missing.map(PathBuf::from).collect()
 }

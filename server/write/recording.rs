@@ -1,6 +1,7 @@
-//! The history's record of a change. It is stored before the change is applied, so a kill loses nothing.
+//! Records a change in the history, before it is applied, so that `undo` can take back even one that was killed
+//! halfway.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::error::{Error, Result};
 use super::plan::{HistoryMode, Planned};
@@ -8,30 +9,27 @@ use super::warnings::Warning;
 use crate::change::{Change, FileChange};
 use crate::engine::Scope;
 use crate::history::{ChangeState, History, PendingChange};
-use crate::note::{PublicText, is_cursor_rule_path};
-use crate::syntax::paths::{is_markdown, name_of, parent_of};
+use crate::note::is_cursor_rule_path;
+use crate::syntax::paths::{is_markdown, name_of};
 
+/// Opens the history of the project that the scope belongs to.
 pub fn history_of(scope: &Scope) -> History {
     History::open(&scope.workspace.layout, &scope.owning_project())
 }
 
-/// Names a file without any secret that its name holds.
-pub fn masked_name(scope: &Scope, path: &Path) -> PublicText {
-    let settings = scope.workspace.layout.settings_at(parent_of(path));
-    PublicText::from_outside(settings.scanner.redact(&scope.name(path)))
-}
-
-pub(super) struct Record {
+/// The history's record of the change that is being written.
+pub(super) struct Recording {
     history: History,
     mode: HistoryMode,
-    begun: Option<PendingChange>,
+    /// `None` if the history stored nothing.
+    pending: Option<PendingChange>,
 }
 
-impl Record {
-    /// Stores `change`, which is the plan's, as it applies to the saved files.
+impl Recording {
+    /// Stores `change`, which is the plan's change restated for the saved files.
     ///
-    /// A user who turned the history off has chosen to do without undo. A store that fails is nobody's choice, so
-    /// a change that discards text is refused then.
+    /// If the store fails, a change that discards text is refused, as that text would be lost. With the history
+    /// turned off it goes ahead, since the user has chosen to do without `undo`.
     pub fn begin(scope: &Scope, planned: &Planned, change: &Change, new_folders: &[PathBuf]) -> Result<Self> {
         let mode = planned.history;
         let (state, new_folders) = match mode {
@@ -41,18 +39,18 @@ impl Record {
         };
         let files = change.files.iter().filter(|file| is_recorded(file, mode)).cloned().collect();
         let mut history = history_of(scope);
-        let begun = history.begin(&Change { files }, state, new_folders);
+        let pending = history.begin(&Change { files }, state, new_folders);
         if planned.discards_text && history.has_failed() {
             let cause = history.take_warning().unwrap_or("its store cannot be written".into());
             return Err(Error::HistoryFailed(cause));
         }
-        Ok(Self { history, mode, begun })
+        Ok(Self { history, mode, pending })
     }
 
     /// Returns the id by which the change can be undone.
     pub fn change_id(&self) -> Option<usize> {
-        let begun = self.begun.as_ref().filter(|_| self.mode == HistoryMode::ForUndo)?;
-        usize::try_from(begun.id).ok()
+        let pending = self.pending.as_ref().filter(|_| self.mode == HistoryMode::ForUndo)?;
+        usize::try_from(pending.id).ok()
     }
 
     /// Notes that all of the change is on the disk.
@@ -61,8 +59,8 @@ impl Record {
             HistoryMode::UndoOf(id) => Some(id),
             _ => None,
         };
-        match (&self.begun, undone) {
-            (Some(begun), _) => self.history.finish(begun, undone),
+        match (&self.pending, undone) {
+            (Some(pending), _) => self.history.finish(pending, undone),
             // If this fails, the next undo finds the files as they were, and tries again.
             (None, Some(id)) => _ = self.history.mark_undone(id),
             (None, None) => {}
@@ -71,8 +69,8 @@ impl Record {
 
     /// Drops the record of a change of which nothing was applied.
     pub fn cancel(&mut self) {
-        if let Some(begun) = self.begun.take() {
-            self.history.cancel(&begun);
+        if let Some(pending) = self.pending.take() {
+            self.history.cancel(&pending);
         }
     }
 

@@ -1,4 +1,5 @@
-//! The files that are not notes: watermarks, stamps, baselines and generated rules.
+//! Reads and replaces the files in which memls keeps its own state, such as a baseline, the list of refined turns or
+//! Cursor's rule.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -40,7 +41,8 @@ impl StateFile {
         Ok((object, ids.ok_or_else(|| damaged(public!("\"{}\" is not a list of ids", key)))?))
     }
 
-    /// Returns the change that gives the file this text, or removes it. `None` if it is so already.
+    /// Returns the change that gives the file this text, or with `None` removes it. Returns `None` if there is
+    /// nothing to change.
     pub fn set(self, text: Option<String>) -> Option<FileChange> {
         if self.text() == text.as_deref() {
             return None;

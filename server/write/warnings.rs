@@ -1,11 +1,12 @@
-//! What an operation leaves for its user to see to.
+//! The warnings that come with an operation's result, such as a note that a move has left unreachable, and the
+//! checks that find them.
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::error::Result;
-use super::recording::masked_name;
+
 use crate::change::{Change, FileChange, FileOutcome};
 use crate::engine::Scope;
 use crate::note::{Form, Note, PublicText, public_types};
@@ -14,6 +15,7 @@ use crate::refactor::index::is_live_list;
 use crate::syntax::paths::{file_name, name_of, parent_of};
 use crate::workspace::{NoteId, Tree, unreached, update_reach};
 
+/// The most files that get a warning of one kind.
 pub(super) const MAX_NAMED: usize = 10;
 
 #[derive(Debug, serde::Serialize, thiserror::Error)]
@@ -75,6 +77,12 @@ pub enum Warning {
 
 public_types!(Warning);
 
+/// Names a file without any secret that its name holds.
+pub fn masked_name(scope: &Scope, path: &Path) -> PublicText {
+    let settings = scope.workspace.layout.settings_at(parent_of(path));
+    PublicText::from_outside(settings.scanner.redact(&scope.name(path)))
+}
+
 /// Warns of the files that could not be read, for an operation that reports no findings.
 pub fn unread_files(scope: &Scope) -> Vec<Warning> {
     unread(scope, scope.workspace.trees().flat_map(|tree| tree.notes()))
@@ -106,30 +114,31 @@ pub fn after_change(scope: &Scope, tree: &Tree, change: &Change, retired: &[Note
     draft.apply(Change { files: own_files.cloned().collect() })?;
     update_reach(&mut draft.tree);
     let files = change.files.iter().map(|file| (file.path.as_path(), file)).collect();
-    let effect = Effect { scope, before: tree, after: &draft.tree, files };
-    let mut warnings: Vec<Warning> = retired.iter().flat_map(|&id| effect.still_loaded(id)).collect();
-    warnings.extend(change.files.iter().filter_map(|file| effect.made_unreachable(file)));
+    let comparison = BeforeAndAfter { scope, before: tree, after: &draft.tree, files };
+    let mut warnings: Vec<Warning> = retired.iter().flat_map(|&id| comparison.still_loaded(id)).collect();
+    warnings.extend(change.files.iter().filter_map(|file| comparison.made_unreachable(file)));
     warnings.extend(links_left_behind(scope, change));
 
     Ok(warnings)
 }
 
-/// A tree before and after a change.
-struct Effect<'a> {
+/// A tree before and after a change, and the change's files by their old paths.
+struct BeforeAndAfter<'a> {
     scope: &'a Scope<'a>,
     before: &'a Tree,
     after: &'a Tree,
     files: BTreeMap<&'a Path, &'a FileChange>,
 }
 
-impl Effect<'_> {
+impl BeforeAndAfter<'_> {
     /// Finds, in the changed tree, the note that was at `path`.
     fn note_after(&self, path: &Path) -> Option<NoteId> {
         let file = self.files.get(path);
         self.after.at_path(file.map_or(Some(path), |file| file.destination())?)
     }
 
-    /// An import, and an index line that holds more than its link, are the user's own text and stay.
+    /// Warns of each file that still imports or lists a retired note. memls removes neither an import nor an index
+    /// line that holds more than its link, as those are the user's own text.
     fn still_loaded(&self, id: NoteId) -> Vec<Warning> {
         let note = self.before.note(id);
         let mut links = self.note_after(&note.path).map(|id| self.after.backlinks(id)).unwrap_or_default();
@@ -143,7 +152,8 @@ impl Effect<'_> {
         links.into_iter().map(|(source, _)| warning(source)).collect()
     }
 
-    /// A mention that could be a mere word is not rewritten, and may have been all that led to a note.
+    /// Warns if a moved note can no longer be reached from the index. That happens when all that led to it was a
+    /// mention of its name which could also be an ordinary word, as those are not rewritten.
     fn made_unreachable(&self, file: &FileChange) -> Option<Warning> {
         let FileOutcome::MovesTo(to) = &file.outcome else { return None };
         let was_reached = unreached(self.before, self.before.at_path(&file.path)?).is_none();
@@ -172,10 +182,14 @@ pub(super) fn secrets_removed(scope: &Scope, change: &Change) -> Vec<Warning> {
 fn links_left_behind(scope: &Scope, change: &Change) -> Vec<Warning> {
     let moved = change.files.iter().filter(|file| file.outcome != FileOutcome::Stays);
     let names: Vec<String> = moved.map(|file| format!("/{}", name_of(&file.path))).collect();
-    let names_one = |path: &&Path| {
+    let names_moved_file = |path: &&Path| {
         !names.is_empty()
-            && scope.workspace.disk().text(path).is_some_and(|text| names.iter().any(|it| text.contains(it)))
+            && scope
+                .workspace
+                .disk()
+                .text(path)
+                .is_some_and(|text| names.iter().any(|name| text.contains(name)))
     };
-    let naming = scope.workspace.other_markdown().filter(names_one).take(MAX_NAMED);
+    let naming = scope.workspace.other_markdown().filter(names_moved_file).take(MAX_NAMED);
     naming.map(|path| Warning::MayLinkToMoved(scope.name(path))).collect()
 }

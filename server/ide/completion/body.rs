@@ -1,4 +1,5 @@
-//! Completion in a note's body: links, comments, tags and the types of atoms.
+//! Completes in a note's body: links, `<!-- @key: value -->` comments, tags, index lines, and the types of refine's
+//! atoms.
 
 use super::{Cursor, Item, ItemKind, Offer, offers, paths};
 use crate::dialect::claude::LineStyle;
@@ -39,6 +40,7 @@ fn with_closer(cursor: &Cursor, mut items: Vec<Item>, closer: &str) -> Vec<Item>
     items
 }
 
+/// Offers the headings of the note that `target` names. `written` turns a title into the form that the link needs.
 fn headings(cursor: &Cursor, target: &Target, written: fn(&str) -> String) -> Option<Vec<Item>> {
     let own = cursor.tree.resolve(cursor.note.rel(), target).map(|id| (cursor.tree, id));
     let (tree, id) = own.or_else(|| {
@@ -121,10 +123,10 @@ fn tag<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     }
     let (head, typed) = cursor.before.rsplit_once('#')?;
     let is_word = typed.chars().all(|c| c.is_alphanumeric() || c == '-');
-    // At the start of a line, a bare `#` is a heading on its way.
+    // At the start of a line, a bare `#` is the start of a heading.
     let starts_word = head.ends_with(' ') || (head.is_empty() && !typed.is_empty());
     let is_tag = is_word && starts_word && cursor.tree.dialect(&cursor.note.card).has_states;
-    is_tag.then(|| (typed, offers::tags(cursor, typed, &[])))
+    if is_tag { Some((typed, offers::tags(cursor, typed, &[]))) } else { None }
 }
 
 fn atom_type<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
@@ -134,8 +136,9 @@ fn atom_type<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
 
 /// Offers a whole index line for each note that no list has yet.
 fn index_line<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
-    let (tree, list) = (cursor.tree, cursor.note);
-    let item = after_bullet(cursor.before).or(cursor.before.is_empty().then_some(cursor.before))?;
+    let tree = cursor.tree;
+    let list = cursor.note;
+    let item = if cursor.before.is_empty() { cursor.before } else { after_bullet(cursor.before)? };
     let is_auto_closed = cursor.after == "]" && item.starts_with('[');
     let is_at_end = cursor.after.trim().is_empty() || is_auto_closed;
     if !index::is_live_list(&list.card) || item.contains(']') || !is_at_end {

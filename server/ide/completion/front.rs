@@ -1,4 +1,4 @@
-//! Completion in front matter.
+//! Completes keys and values in front matter. It reads the lines themselves, as half-typed YAML does not parse.
 
 use std::collections::BTreeSet;
 
@@ -17,9 +17,15 @@ pub(super) fn lines_above<'a>(cursor: &Cursor<'a>) -> Option<Vec<Line<'a>>> {
     let mut above = lines(text).take_while(|line| line.start < current.start);
     above.next().filter(is_fence)?;
     // This stops at the closing fence, so a cursor in the body costs little.
-    let above: Vec<Line> = above.map(|line| (!is_fence(&line)).then_some(line)).collect::<Option<_>>()?;
-    let is_inside = cursor.note.front.inner.touches(cursor.offset) || !above.iter().any(Line::is_blank);
-    (is_inside && !is_fence(&current)).then_some(above)
+    let mut block = Vec::new();
+    for line in above {
+        if is_fence(&line) {
+            return None;
+        }
+        block.push(line);
+    }
+    let is_inside = cursor.note.front.inner.touches(cursor.offset) || !block.iter().any(Line::is_blank);
+    if is_inside && !is_fence(&current) { Some(block) } else { None }
 }
 
 fn without_dash(line: &str) -> &str {
@@ -61,6 +67,7 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>, above: &[Line<'a>]) -> Offer<'a>
     }
 }
 
+/// Offers the dialect's keys that the front matter does not have yet.
 fn keys(cursor: &Cursor, above: &[Line]) -> Vec<Item> {
     let text = cursor.note.text.as_str();
     let below = lines_from(text, line_at(text, cursor.offset).next)
@@ -83,14 +90,17 @@ fn keys(cursor: &Cursor, above: &[Line]) -> Vec<Item> {
     dialect.keys().into_iter().filter(|(key, _)| !present.contains(key)).map(item).collect()
 }
 
+/// Under `relations:`, offers the keys that the current list item lacks, or else a whole new item of each type.
 fn relation_keys<'a>(cursor: &Cursor<'a>, above: &[Line], typed: &'a str) -> (&'a str, Vec<Item>) {
     let start = cursor.before.trim_start();
     let indent = cursor.before.len() - start.len();
     let outer = above.iter().rposition(|line| line.indent() < indent);
-    let entry = outer.and_then(|at| above.get(at..)).unwrap_or_default();
-    if entry.first().is_some_and(|line| line.text.trim_start().starts_with('-')) && !start.starts_with('-') {
+    let list_item = outer.and_then(|at| above.get(at..)).unwrap_or_default();
+    if list_item.first().is_some_and(|line| line.text.trim_start().starts_with('-'))
+        && !start.starts_with('-')
+    {
         let has =
-            |key: &str| entry.iter().any(|line| without_dash(line.text).starts_with(&format!("{key}:")));
+            |key: &str| list_item.iter().any(|line| without_dash(line.text).starts_with(&format!("{key}:")));
         let item =
             |&(key, meaning): &Term| Item::new(ItemKind::Key, key, meaning).inserting(&format!("{key}: "));
         return (typed, RELATION_KEYS.iter().filter(|(key, _)| !has(key)).map(item).collect());
@@ -103,6 +113,8 @@ fn relation_keys<'a>(cursor: &Cursor<'a>, above: &[Line], typed: &'a str) -> (&'
     (typed, RELATION_TYPES.iter().map(whole).collect())
 }
 
+/// Offers values for `key`. `value` is what has been typed after the colon, which may be an open list such as `[a,
+/// b`.
 fn values<'a>(cursor: &Cursor<'a>, key: &str, value: &'a str, in_relation: bool) -> Offer<'a> {
     let item = value.rsplit([',', '[']).next()?.trim_start();
     let typed = item.trim_start_matches(['"', '\'']);
@@ -138,7 +150,7 @@ fn known_values(cursor: &Cursor, key: &str, typed: &str) -> Vec<Item> {
         words.extend(note.list(key).iter().filter_map(|value| Mask::of(note).unhidden(value.span)));
     }
     words.retain(|word| **word != *typed && vocabulary::meaning(defined, word).is_none());
-    let used = words.into_iter().map(|word| Item::new(ItemKind::Value, word, "Used in this tree"));
+    let used = words.into_iter().map(|word| Item::new(ItemKind::Value, word, "Used in this memory folder"));
     defined.iter().map(Item::of_term).chain(used).collect()
 }
 

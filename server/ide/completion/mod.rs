@@ -75,6 +75,7 @@ struct Cursor<'a> {
     offset: usize,
     /// The line up to the cursor.
     before: &'a str,
+    /// The line from the cursor on.
     after: &'a str,
 }
 
@@ -82,7 +83,8 @@ struct Cursor<'a> {
 pub fn complete(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> Completion {
     let line = line_at(&note.text, offset);
     let column = offset.saturating_sub(line.start);
-    let (before, after) = (line.text.before(column), line.text.after(column));
+    let before = line.text.before(column);
+    let after = line.text.after(column);
     let cursor = Cursor { workspace, tree, note, offset, before, after };
     let is_new_file = note.body().len() <= before.len() && !note.has_front_matter();
     let offered = match front::lines_above(&cursor) {
@@ -102,13 +104,16 @@ pub fn complete(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) 
     Completion { span: Span::new(offset - typed.len().min(offset), end), items, is_incomplete }
 }
 
-/// The part of the word that has been typed, and what may replace it.
+/// The part of the word that has been typed, and what may replace it. `None` if the cursor is not in such a word.
 type Offer<'a> = Option<(&'a str, Vec<Item>)>;
 
 fn templates<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     let (name, text) = template(cursor.tree, cursor.note)?;
-    let item =
-        Item::new(ItemKind::Template, public!("{} template", name), "Start this file in its tree's style");
+    let item = Item::new(
+        ItemKind::Template,
+        public!("{} template", name),
+        "Start this file in the style of its memory folder",
+    );
     Some((cursor.before, vec![item.inserting(&text)]))
 }
 

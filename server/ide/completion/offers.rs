@@ -1,4 +1,4 @@
-//! The tags and notes that completion draws on.
+//! The tags and the notes to link to that completion offers, in front matter and in the body alike.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -27,7 +27,7 @@ pub(super) fn tags(cursor: &Cursor, typed: &str, present: &[&str]) -> Vec<Item> 
         counts.iter().map(|(tag, count)| Item::new(ItemKind::Tag, tag.clone(), counted(*count, "note")));
     let defined = crate::dialect::open_forge::TAGS.iter().filter(|_| cursor.tree.traits().has_states);
     let unused =
-        defined.filter(|(tag, _)| !present.contains(tag) && !counts.iter().any(|(it, _)| **it == **tag));
+        defined.filter(|(tag, _)| !present.contains(tag) && !counts.iter().any(|(used, _)| **used == **tag));
     used.chain(unused.map(|(tag, meaning)| Item::new(ItemKind::Tag, *tag, *meaning))).collect()
 }
 

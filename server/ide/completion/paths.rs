@@ -24,7 +24,7 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     for base in own_folder.into_iter().chain([project]) {
         let folder = normalize(&base.join(folder));
         if folder.starts_with(project) {
-            items.extend(entries(cursor, project, &folder, typed));
+            items.extend(files_in(cursor, project, &folder, typed));
         }
     }
     items.sort_by(|a, b| a.label.cmp(&b.label));
@@ -37,7 +37,7 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
 }
 
 /// Returns what `folder` holds whose name starts with `typed`, less what is ignored, hidden or private.
-fn entries(cursor: &Cursor, project: &Path, folder: &Path, typed: &str) -> Vec<Item> {
+fn files_in(cursor: &Cursor, project: &Path, folder: &Path, typed: &str) -> Vec<Item> {
     let mut listing = cursor.tree.disk.list(folder).unwrap_or_default();
     listing.sort_by(|a, b| a.0.cmp(&b.0));
     let items = listing.iter().filter_map(|(name, file_type)| {

@@ -17,7 +17,8 @@ use crate::syntax::Span;
 use crate::syntax::paths::{name_of, parent_of, stem};
 use crate::syntax::text::{lines, without_bom};
 use crate::write::diff::FileDiff;
-use crate::write::recording::{history_of, masked_name};
+use crate::write::recording::history_of;
+use crate::write::warnings::masked_name;
 
 const WITHHELD: &str = "[no lines are shown, as the file has or had private text]\n";
 /// Private text is looked for in other files in pieces of this many bytes, some four words.

@@ -19,7 +19,8 @@ use crate::history::{ChangeState, DEFAULT_TIMEOUT, RecordedFile, Revision, Versi
 use crate::host::Environment;
 use crate::note::{PublicText, counted, public, public_struct};
 use crate::syntax::paths::normalize;
-use crate::write::recording::{history_of, masked_name};
+use crate::write::recording::history_of;
+use crate::write::warnings::masked_name;
 
 pub struct ListChanges {
     /// A file or a folder, which may be gone. With none, the project's changes are listed.
@@ -97,14 +98,14 @@ impl ListChanges {
                 |file: &Path| path.is_none() || visits.iter().any(|visit| history.is_about(visit, file));
             // A move is listed once, at its new place.
             let departures: BTreeSet<&Path> =
-                entry.steps.iter().filter_map(|step| step.moved_from.as_deref()).collect();
+                entry.recorded_files.iter().filter_map(|step| step.moved_from.as_deref()).collect();
             let is_listed = |step: &&RecordedFile| {
                 !departures.contains(&*step.path)
                     && (is_asked_for(&step.path) || step.moved_from.as_deref().is_some_and(is_asked_for))
             };
             let by_path: BTreeMap<&Path, &RecordedFile> =
-                entry.steps.iter().map(|step| (&*step.path, step)).collect();
-            let files = entry.steps.iter().filter(is_listed).map(|step| {
+                entry.recorded_files.iter().map(|step| (&*step.path, step)).collect();
+            let files = entry.recorded_files.iter().filter(is_listed).map(|step| {
                 // A copy names its original too, but that has no step.
                 let departure = step.moved_from.as_deref().and_then(|from| by_path.get(from).copied());
                 self.row(scope, step, departure, &mut privacy)

@@ -18,7 +18,7 @@ use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of};
 use crate::syntax::text::{content_start, with_line_ending_of, without_bom};
 use crate::vcs;
 use crate::write::diff::FileDiff;
-use crate::write::recording::masked_name;
+use crate::write::warnings::masked_name;
 
 pub struct Restore {
     pub path: PathBuf,
@@ -81,7 +81,7 @@ impl Restore {
         let mut walk = WalkBack::default();
         for visit in &revisions {
             let Some(entry) = history.change_with_current_paths(visit)? else { continue };
-            for step in entry.steps.iter().filter(|step| is_asked_for(&step.path)) {
+            for step in entry.recorded_files.iter().filter(|step| is_asked_for(&step.path)) {
                 if is_named(&step.path) {
                     let old = if self.at.is_some() { step.old.as_ref() } else { walk.offer(&entry, step) };
                     versions.entry(step.path.clone()).or_default().extend(old.cloned());
@@ -157,7 +157,7 @@ fn deleted_by(entry: &RecordedChange, step: &RecordedFile) -> Option<Version> {
         let has_same_text = other.old.is_none() && other.new.as_ref().is_some_and(|new| new.text == old.text);
         has_same_text || other.moved_from.as_ref() == Some(&step.path)
     };
-    (!entry.steps.iter().any(is_its_new_place)).then(|| old.clone())
+    (!entry.recorded_files.iter().any(is_its_new_place)).then(|| old.clone())
 }
 
 /// Plans the first of `versions` that the file does not hold already.

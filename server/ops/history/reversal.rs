@@ -12,7 +12,8 @@ use crate::ops::error::{Error, Result};
 use crate::ops::{Planned, Warning};
 use crate::write;
 use crate::write::diff::{self, FileDiff};
-use crate::write::recording::{history_of, masked_name};
+use crate::write::recording::history_of;
+use crate::write::warnings::masked_name;
 
 /// Reads the project and its memory in the home folder, whose private notes decide what a diff may show.
 pub(super) fn open_options() -> OpenOptions {

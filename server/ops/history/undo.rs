@@ -16,7 +16,7 @@ use crate::refactor::privacy::loses_marks;
 use crate::write::HistoryMode;
 use crate::write::cursor_rule::is_generated;
 use crate::write::diff::FileDiff;
-use crate::write::recording::masked_name;
+use crate::write::warnings::masked_name;
 
 pub enum Undo {
     /// The last change. A dry run only words its remark differently.
@@ -90,7 +90,7 @@ fn reverse(scope: &Scope, entry: &RecordedChange) -> Result<Planned> {
     let mut applied: BTreeMap<&Path, (&RecordedFile, Option<Arc<String>>)> = BTreeMap::new();
     let (mut changed, mut copies) = (Vec::new(), Vec::new());
     let mut is_part_missing = false;
-    for step in &entry.steps {
+    for step in &entry.recorded_files {
         if let Some(original) = step.new.as_ref().and_then(Version::copy_of) {
             if !scope.workspace.disk().is_missing(&step.path) {
                 copies.push((step.path.clone(), original.to_owned()));

@@ -1,8 +1,12 @@
 //! Applies a change to the disk, whole or not at all.
 //!
-//! All new text is first written to a staging folder beside its place. Only then is anything renamed, and in an order in
-//! which a kill loses no text: what receives text goes first, and what is removed goes last.
-#![allow(clippy::disallowed_methods, reason = "this module is one of the doors to the disk")]
+//! All new text is first written to temporary files, and only then renamed into place. Files that receive text are
+//! renamed before those that lose it, and removals come last. So if the process is killed halfway, moved text may be
+//! in both files, but is never missing from both.
+#![allow(
+    clippy::disallowed_methods,
+    reason = "this is where a `Change` is written, renamed into place and rolled back"
+)]
 
 use std::fs;
 use std::io::{self, ErrorKind, Write};
@@ -16,42 +20,45 @@ use crate::change::{Change, FileChange, FileOutcome, WriteError};
 use crate::disk::Disk;
 use crate::syntax::paths::{name_of, parent_of};
 
-/// Is called before each file operation, and stops the change by failing.
-type Gate<'a> = &'a mut dyn FnMut() -> io::Result<()>;
+/// Is called before each file operation, and aborts the change by failing. It reports Ctrl-C, or a test's injected
+/// fault.
+type AbortCheck<'a> = &'a mut dyn FnMut() -> io::Result<()>;
 
 pub(super) fn apply(change: &Change) -> Result<(), WriteError> {
-    interrupt::held_back(|| apply_through(change, &mut interrupt::check))
+    interrupt::held_back(|| apply_unless_aborted(change, &mut interrupt::check))
 }
 
-fn apply_through(change: &Change, gate: Gate) -> Result<(), WriteError> {
+fn apply_unless_aborted(change: &Change, check_abort: AbortCheck) -> Result<(), WriteError> {
     let mut transaction = Transaction {
-        gate,
-        undo: Vec::new(),
+        check_abort,
+        rollback: Vec::new(),
         new_file_mode: strictest_mode(change),
         staging: Staging::default(),
     };
     let Err((path, error)) = transaction.run(change) else { return Ok(()) };
     Err(match transaction.roll_back() {
         Ok(()) => WriteError::RolledBack(path.to_owned(), error),
-        Err(trouble) => WriteError::NotRolledBack(path.to_owned(), error, trouble),
+        Err(problems) => WriteError::NotRolledBack(path.to_owned(), error, problems),
     })
 }
 
-enum Step {
+/// A file operation that is prepared, so that only a rename or a removal is left to do.
+enum StagedOperation {
     Create { staged: TempPath, to: PathBuf },
     Replace { staged: TempPath, backup: TempPath, to: PathBuf },
     Remove { backup: TempPath },
 }
 
-enum Undo {
+/// How to reverse a file operation that has been carried out.
+enum RollbackAction {
     RemoveFolder(PathBuf),
     RemoveFile(PathBuf),
     Restore { backup: TempPath, to: PathBuf },
 }
 
 struct Transaction<'a> {
-    gate: Gate<'a>,
-    undo: Vec<Undo>,
+    check_abort: AbortCheck<'a>,
+    rollback: Vec<RollbackAction>,
     /// The permissions of new files, which may take text from any of the others.
     new_file_mode: Option<fs::Permissions>,
     staging: Staging,
@@ -62,7 +69,7 @@ struct Transaction<'a> {
 fn strictest_mode(change: &Change) -> Option<fs::Permissions> {
     use std::os::unix::fs::PermissionsExt;
     let mut modes = change.files.iter().filter_map(|file| Some(fs::metadata(&file.path).ok()?.permissions()));
-    modes.any(|it| it.mode() & 0o077 == 0).then(|| fs::Permissions::from_mode(0o600))
+    modes.any(|permissions| permissions.mode() & 0o077 == 0).then(|| fs::Permissions::from_mode(0o600))
 }
 
 #[cfg(not(unix))]
@@ -70,12 +77,13 @@ fn strictest_mode(_: &Change) -> Option<fs::Permissions> {
     None
 }
 
-/// Gives `path` the owner and group of `model`, so that a run as root leaves a user their own files.
+/// Gives `path` the owner and group of `reference`, so that a run as root leaves a user their own files.
 #[cfg(unix)]
-fn give_to_owner_of(model: &Path, path: &Path) {
+fn give_to_owner_of(reference: &Path, path: &Path) {
     use std::os::unix::fs::{MetadataExt, chown};
     // Only root may give a file away. Anyone else's file stays theirs, as it would in an editor.
-    _ = fs::metadata(model).and_then(|model| chown(path, Some(model.uid()), Some(model.gid())));
+    _ = fs::metadata(reference)
+        .and_then(|reference| chown(path, Some(reference.uid()), Some(reference.gid())));
 }
 
 #[cfg(not(unix))]
@@ -105,59 +113,70 @@ fn permissions_of(_: u32) -> Option<fs::Permissions> {
 }
 
 impl Transaction<'_> {
+    /// On failure, returns the error with the path of the file that it is about.
     fn run<'c>(&mut self, change: &'c Change) -> Result<(), (&'c Path, io::Error)> {
-        let blame = |file: &'c FileChange| move |error| (file.path.as_path(), error);
+        let with_path = |file: &'c FileChange| move |error| (file.path.as_path(), error);
         for file in &change.files {
-            check_writable(file).map_err(blame(file))?;
+            check_writable(file).map_err(with_path(file))?;
         }
-        let mut steps = Vec::new();
+        let mut operations = Vec::new();
         for file in &change.files {
-            steps.extend(self.stage(file).map_err(blame(file))?.into_iter().map(|step| (file, step)));
+            operations.extend(
+                self.stage(file).map_err(with_path(file))?.into_iter().map(|operation| (file, operation)),
+            );
         }
-        steps.sort_by_key(|(file, step)| match step {
-            Step::Create { .. } => 0,
-            Step::Replace { .. } if file.receives => 1,
-            Step::Replace { .. } => 2,
-            Step::Remove { .. } => 3,
+        operations.sort_by_key(|(file, operation)| match operation {
+            StagedOperation::Create { .. } => 0,
+            StagedOperation::Replace { .. } if file.receives => 1,
+            StagedOperation::Replace { .. } => 2,
+            StagedOperation::Remove { .. } => 3,
         });
-        steps.into_iter().try_for_each(|(file, step)| self.commit(file, step).map_err(blame(file)))
+        operations
+            .into_iter()
+            .try_for_each(|(file, operation)| self.commit(file, operation).map_err(with_path(file)))
     }
 
-    fn stage(&mut self, file: &FileChange) -> io::Result<Vec<Step>> {
-        let mut steps = Vec::new();
+    /// Writes the file's new text and a backup of its old text to the staging folder.
+    fn stage(&mut self, file: &FileChange) -> io::Result<Vec<StagedOperation>> {
+        let mut operations = Vec::new();
         match (file.destination(), &file.outcome) {
             (Some(_), FileOutcome::Stays) if file.before.is_some() => {
                 // Writing where a link leads keeps the link.
                 let to = dunce::canonicalize(&file.path)?;
-                let staged = self.write_beside(&to, file)?;
-                steps.push(Step::Replace { staged, backup: self.back_up(&to)?, to });
+                let staged = self.write_staged(&to, file)?;
+                operations.push(StagedOperation::Replace { staged, backup: self.back_up(&to)?, to });
             }
             (Some(to), _) => {
                 self.make_folder(parent_of(to))?;
-                steps.push(Step::Create { staged: self.write_beside(to, file)?, to: to.to_owned() });
+                operations.push(StagedOperation::Create {
+                    staged: self.write_staged(to, file)?,
+                    to: to.to_owned(),
+                });
             }
             (None, _) => {}
         }
         if file.outcome != FileOutcome::Stays {
-            steps.push(Step::Remove { backup: self.back_up(&file.path)? });
+            operations.push(StagedOperation::Remove { backup: self.back_up(&file.path)? });
         }
-        Ok(steps)
+        Ok(operations)
     }
 
     fn make_folder(&mut self, folder: &Path) -> io::Result<()> {
-        let missing: Vec<&Path> = folder.ancestors().take_while(|it| !it.exists()).collect();
+        let missing: Vec<&Path> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
         for folder in missing.into_iter().rev() {
-            (self.gate)()?;
+            (self.check_abort)()?;
             fs::create_dir(folder)?;
             give_to_owner_of(parent_of(folder), folder);
-            self.undo.push(Undo::RemoveFolder(folder.to_owned()));
+            self.rollback.push(RollbackAction::RemoveFolder(folder.to_owned()));
         }
         Ok(())
     }
 
-    fn write_beside(&mut self, place: &Path, file: &FileChange) -> io::Result<TempPath> {
-        (self.gate)()?;
-        let mut staged = self.staging.file_for(place, |path| fs::File::create_new(path))?;
+    /// Writes the file's new text to a temporary file that can be renamed to `destination`, with the right permissions and
+    /// owner.
+    fn write_staged(&mut self, destination: &Path, file: &FileChange) -> io::Result<TempPath> {
+        (self.check_abort)()?;
+        let mut staged = self.staging.file_for(destination, |path| fs::File::create_new(path))?;
         if file.before.is_some() {
             staged.as_file().set_permissions(fs::metadata(&file.path)?.permissions())?;
         } else if let Some(mode) = file.mode.and_then(permissions_of) {
@@ -167,12 +186,15 @@ impl Transaction<'_> {
         } else if let Some(mode) = &self.new_file_mode {
             staged.as_file().set_permissions(mode.clone())?;
         }
-        (self.gate)()?;
+        (self.check_abort)()?;
         match file.copy_of.as_ref().filter(|_| file.edits.is_empty()) {
             Some(original) => _ = io::copy(&mut fs::File::open(original)?, staged.as_file_mut())?,
             None => staged.as_file_mut().write_all(file.new_text().as_bytes())?,
         }
-        give_to_owner_of(if file.before.is_some() { &file.path } else { parent_of(place) }, staged.path());
+        give_to_owner_of(
+            if file.before.is_some() { &file.path } else { parent_of(destination) },
+            staged.path(),
+        );
         // A note with no date of its own is dated by its file, and moving it makes it no newer.
         if file.outcome != FileOutcome::Stays {
             staged.as_file().set_modified(fs::metadata(&file.path)?.modified()?)?;
@@ -183,7 +205,7 @@ impl Transaction<'_> {
 
     /// Gives the old file a second name, so that undoing needs no free space.
     fn back_up(&mut self, path: &Path) -> io::Result<TempPath> {
-        (self.gate)()?;
+        (self.check_abort)()?;
         let link = |backup: &Path| match fs::hard_link(path, backup) {
             Err(error) if error.kind() != ErrorKind::AlreadyExists => fs::copy(path, backup).map(drop),
             linked => linked,
@@ -191,52 +213,55 @@ impl Transaction<'_> {
         Ok(self.staging.file_for(path, link)?.into_temp_path())
     }
 
-    fn commit(&mut self, file: &FileChange, step: Step) -> io::Result<()> {
-        (self.gate)()?;
+    fn commit(&mut self, file: &FileChange, operation: StagedOperation) -> io::Result<()> {
+        (self.check_abort)()?;
         // Agents take no lock, so look again at the last moment.
-        if !matches!(step, Step::Create { .. }) {
+        if !matches!(operation, StagedOperation::Create { .. }) {
             check_unchanged(file)?;
         }
-        let undo = match step {
-            Step::Create { staged, to } => staged.persist_noclobber(&to).map(|()| Undo::RemoveFile(to))?,
-            Step::Replace { staged, backup, to } => {
-                staged.persist(&to).map(|()| Undo::Restore { backup, to })?
+        let rollback = match operation {
+            StagedOperation::Create { staged, to } => {
+                staged.persist_noclobber(&to).map(|()| RollbackAction::RemoveFile(to))?
             }
-            Step::Remove { backup } => {
-                fs::remove_file(&file.path).map(|()| Undo::Restore { backup, to: file.path.clone() })?
+            StagedOperation::Replace { staged, backup, to } => {
+                staged.persist(&to).map(|()| RollbackAction::Restore { backup, to })?
             }
+            StagedOperation::Remove { backup } => fs::remove_file(&file.path)
+                .map(|()| RollbackAction::Restore { backup, to: file.path.clone() })?,
         };
-        self.undo.push(undo);
+        self.rollback.push(rollback);
         Ok(())
     }
 
-    /// Stops at the first failure: what was written earlier may hold the only copy of some text. The old
-    /// text of each file that is not restored stays beside it.
+    /// Reverses the operations done so far, newest first. It reverses no more after a failure, as a file that was
+    /// written earlier may hold the only copy of some text. The error then says where each backup is kept.
     fn roll_back(&mut self) -> Result<(), String> {
-        let mut trouble: Vec<String> = Vec::new();
-        while let Some(undo) = self.undo.pop() {
-            match undo {
-                Undo::Restore { backup, to } if !trouble.is_empty() => trouble.push(self.keep(backup, &to)),
-                Undo::Restore { backup, to } => {
+        let mut problems: Vec<String> = Vec::new();
+        while let Some(rollback) = self.rollback.pop() {
+            match rollback {
+                RollbackAction::Restore { backup, to } if !problems.is_empty() => {
+                    problems.push(self.keep(backup, &to))
+                }
+                RollbackAction::Restore { backup, to } => {
                     if let Err(failure) = backup.persist(&to) {
-                        trouble.push(format!("{}: {}", to.display(), failure.error));
-                        trouble.push(self.keep(failure.path, &to));
+                        problems.push(format!("{}: {}", to.display(), failure.error));
+                        problems.push(self.keep(failure.path, &to));
                     }
                 }
-                _ if !trouble.is_empty() => {}
+                _ if !problems.is_empty() => {}
                 // A folder that something else has written to stays.
-                Undo::RemoveFolder(folder) => {
+                RollbackAction::RemoveFolder(folder) => {
                     self.staging.clear(&folder);
                     _ = fs::remove_dir(folder);
                 }
-                Undo::RemoveFile(path) => {
+                RollbackAction::RemoveFile(path) => {
                     if let Err(error) = fs::remove_file(&path) {
-                        trouble.push(format!("{}: {error}", path.display()));
+                        problems.push(format!("{}: {error}", path.display()));
                     }
                 }
             }
         }
-        if trouble.is_empty() { Ok(()) } else { Err(trouble.join("; ")) }
+        if problems.is_empty() { Ok(()) } else { Err(problems.join("; ")) }
     }
 
     /// Saves a backup from being dropped, and says where it is.
@@ -325,10 +350,11 @@ mod tests {
             let (fixture, change) = every_operation();
             let before = fixture.snapshot();
             let mut operations = 0..;
-            let gate = &mut || {
+            let check_abort = &mut || {
                 if operations.next() == Some(failing) { Err(ErrorKind::StorageFull.into()) } else { Ok(()) }
             };
-            let Err(message) = apply_through(&change, gate).map_err(|error| error.to_string()) else {
+            let Err(message) = apply_unless_aborted(&change, check_abort).map_err(|error| error.to_string())
+            else {
                 assert!(failing > 20);
                 assert_eq!(
                     fixture.snapshot().into_keys().collect::<Vec<_>>(),
@@ -358,7 +384,7 @@ mod tests {
             );
             Ok(())
         };
-        apply_through(&change, look).unwrap();
+        apply_unless_aborted(&change, look).unwrap();
     }
 
     #[test]
@@ -367,7 +393,7 @@ mod tests {
             let (fixture, change) = every_operation();
             fixture.write(name, "theirs\n");
             let before = fixture.snapshot();
-            assert!(apply_through(&change, &mut || Ok(())).is_err());
+            assert!(apply_unless_aborted(&change, &mut || Ok(())).is_err());
             assert_eq!(fixture.snapshot(), before);
         }
     }
@@ -382,7 +408,7 @@ mod tests {
         let change = Change {
             files: vec![existing(&fixture, "link.md", vec![Edit::insert(0, "+")], FileOutcome::Stays)],
         };
-        apply_through(&change, &mut || Ok(())).unwrap();
+        apply_unless_aborted(&change, &mut || Ok(())).unwrap();
         assert!(fixture.path("link.md").is_symlink());
         assert_eq!(fixture.read("real.md"), "+one\n");
         assert_eq!(fs::metadata(fixture.path("real.md")).unwrap().permissions().mode() & 0o777, 0o640);
@@ -394,7 +420,7 @@ mod tests {
         use std::os::unix::fs::PermissionsExt;
         let (fixture, change) = every_operation();
         fs::set_permissions(fixture.path("a.md"), fs::Permissions::from_mode(0o700)).unwrap();
-        apply_through(&change, &mut || Ok(())).unwrap();
+        apply_unless_aborted(&change, &mut || Ok(())).unwrap();
         assert_eq!(fs::metadata(fixture.path("z/new.md")).unwrap().permissions().mode() & 0o777, 0o600);
     }
 
@@ -402,13 +428,13 @@ mod tests {
     fn when_undoing_fails_too_every_old_text_is_kept() {
         let (fixture, change) = every_operation();
         // Once `b` is written, a folder takes its place, and the next step fails.
-        let gate = &mut || match fixture.read("b.md").as_str() {
+        let check_abort = &mut || match fixture.read("b.md").as_str() {
             "" => fs::remove_file(fixture.path("b.md"))
                 .and_then(|()| fs::create_dir(fixture.path("b.md")))
                 .and(Err(ErrorKind::StorageFull.into())),
             _ => Ok(()),
         };
-        let message = apply_through(&change, gate).unwrap_err().to_string();
+        let message = apply_unless_aborted(&change, check_abort).unwrap_err().to_string();
         assert!(message.contains("the old text of a.md is in"), "{message}");
         let files = fixture.snapshot();
         let kept =
@@ -425,6 +451,6 @@ mod tests {
             assert!(seen.lines().all(|name| name.ends_with(".md")), "{seen}");
             Ok(())
         };
-        apply_through(&change, look).unwrap();
+        apply_unless_aborted(&change, look).unwrap();
     }
 }

@@ -38,6 +38,7 @@ pub(super) fn held_back<T>(write: impl FnOnce() -> T) -> T {
     result
 }
 
+/// Fails if a signal has been held back.
 pub(super) fn check() -> io::Result<()> {
     if SIGNALS.held.load(SeqCst) == 0 { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
 }

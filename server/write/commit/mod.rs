@@ -15,23 +15,25 @@ use super::error::Result;
 use super::locks::lock;
 use super::plan::Planned;
 use super::prepare::Prepared;
-use super::recording::Record;
+use super::recording::Recording;
 use crate::change::{Change, Edit, FileChange, FileOutcome, WriteError, edits};
 use crate::engine::Scope;
 use crate::note::is_cursor_rule_path;
 use crate::syntax::Span;
 
 /// A change whose part for the disk is written. An editor may have the rest to apply.
-pub struct Pending {
+pub struct Committed {
     planned: Planned,
-    record: Record,
+    recording: Recording,
     written: Change,
     locked_folders: BTreeSet<PathBuf>,
 }
 
 impl Prepared {
-    pub fn commit(self, scope: &Scope, edits_by: EditsBy) -> Result<Pending> {
+    /// Records the change in the history, writes the files that are not left to an editor, and releases the locks.
+    pub fn commit(self, scope: &Scope, edits_by: EditsBy) -> Result<Committed> {
         let Self { planned, locked_folders, locks, new_folders } = self;
+        // The whole change, for the history, and the part of it that memls writes itself.
         let mut as_saved = Change::default();
         let mut written = Change::default();
         for file in &planned.change.files {
@@ -45,49 +47,50 @@ impl Prepared {
                 as_saved.files.push(saved.unwrap_or_else(|_| file.clone()));
             }
         }
-        let mut record = Record::begin(scope, &planned, &as_saved, &Vec::from_iter(new_folders))?;
+        let mut recording = Recording::begin(scope, &planned, &as_saved, &Vec::from_iter(new_folders))?;
         if let Err(error) = apply(&written) {
             // What a failure left half done stays on record, for `undo`.
             if matches!(error, WriteError::RolledBack(..)) {
-                record.cancel();
+                recording.cancel();
             }
             return Err(error.into());
         }
         // What an editor holds may never be saved, so such a change stays on record as only begun.
         if written.files.len() == as_saved.files.len() {
-            record.finish();
+            recording.finish();
         }
         drop(locks);
         apply::remove_empty_folders(&planned.folders_to_remove_if_empty);
-        Ok(Pending { planned, record, written, locked_folders })
+        Ok(Committed { planned, recording, written, locked_folders })
     }
 }
 
-impl Pending {
+impl Committed {
     pub fn written_paths(&self) -> impl Iterator<Item = &Path> {
         self.written.files.iter().map(|file| file.path.as_path())
     }
 
     /// Returns the plan as it was carried out, and the id by which it can be undone.
     pub fn finish(mut self) -> (Planned, Option<usize>) {
-        self.planned.warnings.extend(self.record.take_warning());
-        (self.planned, self.record.change_id())
+        self.planned.warnings.extend(self.recording.take_warning());
+        (self.planned, self.recording.change_id())
     }
 
-    /// Takes back what was written, as the editor did not apply its part. If some of that may have gone through, the
-    /// files that received text could hold the only copy, and stay. Returns whether any did.
+    /// Reverts what was written, because the editor did not apply its part. Unless `is_editor_unchanged`, the editor
+    /// may have removed some of the moved text already, so the files that received it stay. Returns whether any
+    /// written file stays.
     pub fn abandon(mut self, is_editor_unchanged: bool) -> bool {
-        let (back, kept): (Vec<_>, Vec<_>) = self
+        let (to_revert, kept): (Vec<_>, Vec<_>) = self
             .written
             .files
             .iter()
             .partition(|file| is_editor_unchanged || is_cursor_rule_path(&file.path));
-        let reversal = Change { files: back.into_iter().map(reversed).collect() };
-        let is_taken_back = lock(&self.locked_folders).is_ok_and(|_locks| apply(&reversal).is_ok());
-        if is_taken_back && is_editor_unchanged {
-            self.record.cancel();
+        let reversal = Change { files: to_revert.into_iter().map(reversed).collect() };
+        let is_reverted = lock(&self.locked_folders).is_ok_and(|_locks| apply(&reversal).is_ok());
+        if is_reverted && is_editor_unchanged {
+            self.recording.cancel();
         }
-        !is_taken_back || !kept.is_empty()
+        !is_reverted || !kept.is_empty()
     }
 }
 

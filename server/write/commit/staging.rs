@@ -1,6 +1,9 @@
 //! The folders that hold a change's temporary files. Each tells git to ignore all that is in it, so that a kill
 //! leaves no copy of an ignored note where git sees it.
-#![allow(clippy::disallowed_methods, reason = "this module is one of the doors to the disk")]
+#![allow(
+    clippy::disallowed_methods,
+    reason = "temporary files and their folders are created and removed outside any `Change`"
+)]
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -17,6 +20,7 @@ const PREFIX: &str = ".memls-";
 const SUFFIX: &str = ".tmp";
 /// Starts the name of a staging folder that holds the only copy of some text, and so is never cleared.
 const KEPT_PREFIX: &str = ".memls-kept-";
+/// No write takes this long, so an older staging folder was left by a killed process.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60);
 
 /// One staging folder inside each folder that is written, so that a rename never crosses file systems.
@@ -24,13 +28,13 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(60);
 pub struct Staging(BTreeMap<PathBuf, TempDir>);
 
 impl Staging {
-    /// Lets `make` create a temporary file that can be renamed to `place`.
+    /// Lets `make` create a temporary file that can be renamed to `destination`.
     pub fn file_for<F>(
         &mut self,
-        place: &Path,
+        destination: &Path,
         make: impl FnMut(&Path) -> io::Result<F>,
     ) -> io::Result<NamedTempFile<F>> {
-        let parent = parent_of(place);
+        let parent = parent_of(destination);
         let folder = match self.0.remove(parent) {
             Some(folder) => folder,
             None => {
@@ -71,7 +75,7 @@ fn ignored_folder(parent: &Path, prefix: &str, suffix: &str) -> io::Result<TempD
 /// Removes what a killed process left in the folder.
 fn remove_leftovers(folder: &Path) {
     for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-        let age = || fs::metadata(&path).and_then(|it| it.modified()).ok()?.elapsed().ok();
+        let age = || fs::metadata(&path).and_then(|metadata| metadata.modified()).ok()?.elapsed().ok();
         let is_ours = name_of(&path).starts_with(PREFIX) && name_of(&path).ends_with(SUFFIX);
         if is_ours && age().is_some_and(|age| age > ABANDONED_AFTER) {
             _ = fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path));

@@ -1,4 +1,5 @@
-//! Tells which file that is gone lives on under a new name. As for git, that takes more than half of its text.
+//! Detects renames that nothing recorded, by comparing a file with the last texts of the files that are gone. As in
+//! git, two texts count as the same file if they share more than half of their lines, measured in bytes.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -6,7 +7,8 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::names::{Move, moves, places_of};
+use super::moves::{Move, moves};
+use super::tables::project_paths;
 use super::{History, Result, files};
 use crate::syntax::Slice;
 use crate::syntax::front_matter::FrontMatter;
@@ -16,8 +18,8 @@ use crate::syntax::front_matter::FrontMatter;
 pub(super) struct GoneFiles {
     /// Each file's key, and the size of its last text.
     files: Vec<(String, usize)>,
-    /// The files that have each line, by their places in `files`.
-    holders: FxHashMap<String, Vec<usize>>,
+    /// For each line, the indexes in `files` of those that have it.
+    files_by_line: FxHashMap<String, Vec<usize>>,
 }
 
 impl History {
@@ -34,11 +36,13 @@ impl History {
 }
 
 impl GoneFiles {
-    /// Leaves out the keys in `known`.
+    /// Reads the project's gone files from the store. It leaves out the keys in `known`, and the files that `moves`
+    /// account for.
     pub fn read(store: &Connection, project: &str, known: &BTreeSet<&str>, moves: &[Move]) -> Result<Self> {
-        let places = places_of(store, project)?;
-        let departures: BTreeSet<(i64, &str)> =
-            moves.iter().map(|it| (it.change, it.from.as_str())).collect();
+        let own_paths = project_paths(store, project)?;
+        let moved_away: BTreeSet<(i64, &str)> =
+            moves.iter().map(|moved| (moved.change, moved.from.as_str())).collect();
+        // The files that were there when last seen, and those whose newest record is a deletion.
         let mut query = store.prepare(
             "SELECT path, text, 0 FROM seen UNION ALL SELECT path, old, change FROM steps
             WHERE new IS NULL AND old NOT NULL AND path NOT IN (SELECT path FROM seen)
@@ -48,8 +52,12 @@ impl GoneFiles {
         for row in query.query_map([], |row| <(String, i64, i64)>::try_from(row))? {
             let (key, text, change) = row?;
             let path = Path::new(&key);
-            let is_placed = known.contains(key.as_str()) || departures.contains(&(change, key.as_str()));
-            if !is_placed && path.ancestors().any(|it| places.contains(it)) && files::is_gone(path) {
+            let is_accounted_for =
+                known.contains(key.as_str()) || moved_away.contains(&(change, key.as_str()));
+            if !is_accounted_for
+                && path.ancestors().any(|folder| own_paths.contains(folder))
+                && files::is_gone(path)
+            {
                 let mut body = store.prepare_cached("SELECT body FROM texts WHERE id = ?")?;
                 gone.add(key, &body.query_row([text], |row| row.get::<_, String>(0))?);
             }
@@ -60,9 +68,9 @@ impl GoneFiles {
     fn add(&mut self, key: String, text: &str) {
         let lines = lines_of(text);
         for &line in &lines {
-            self.holders.entry(line.to_owned()).or_default().push(self.files.len());
+            self.files_by_line.entry(line.to_owned()).or_default().push(self.files.len());
         }
-        self.files.push((key, size_of(&lines)));
+        self.files.push((key, total_bytes(&lines)));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -72,14 +80,14 @@ impl GoneFiles {
     /// Returns the key of the file that shares most with `text`, if that is more than half of each.
     pub fn most_like(&self, text: &str) -> Option<&str> {
         let lines = lines_of(text);
-        let mut shared: FxHashMap<usize, usize> = FxHashMap::default();
+        let mut shared_bytes: FxHashMap<usize, usize> = FxHashMap::default();
         for &line in &lines {
-            for &file in self.holders.get(line).into_iter().flatten() {
-                *shared.entry(file).or_default() += line.len();
+            for &file in self.files_by_line.get(line).into_iter().flatten() {
+                *shared_bytes.entry(file).or_default() += line.len();
             }
         }
-        let own_size = size_of(&lines);
-        let alike = shared.into_iter().filter_map(|(file, bytes)| {
+        let own_size = total_bytes(&lines);
+        let alike = shared_bytes.into_iter().filter_map(|(file, bytes)| {
             let (key, size) = self.files.get(file)?;
             (bytes * 2 > own_size.max(*size)).then_some((bytes, key.as_str()))
         });
@@ -92,6 +100,6 @@ fn lines_of(text: &str) -> FxHashSet<&str> {
     text.after(FrontMatter::end_in(text)).lines().map(str::trim).filter(|line| !line.is_empty()).collect()
 }
 
-fn size_of(lines: &FxHashSet<&str>) -> usize {
+fn total_bytes(lines: &FxHashSet<&str>) -> usize {
     lines.iter().map(|line| line.len()).sum()
 }

@@ -1,0 +1,102 @@
+//! `memls history --forget`: erases every version of a file, under each name that it has had, and the copies of its
+//! texts that are stored for the project's other files.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, params};
+
+use super::moves::with_other_names;
+use super::tables::{
+    AT_OR_UNDER, IS_NOT_BLANK, WITH_TEXTS_BY_PATH, bar_from_undo, bounds, drop_unused, ids, keys_under,
+    project_paths, texts_of,
+};
+use super::{History, Result, Revision, files, store};
+
+impl History {
+    /// Erases all that is kept of the files at or under `path`, under their other names too. Returns how many
+    /// files that was. It works even with history off.
+    pub fn forget(&mut self, path: &Path) -> Result<usize> {
+        let Some(folder) = self.folder().map(Path::to_owned) else { return Ok(0) };
+        let project = self.project.clone();
+        let keys = self.keys_of(path);
+        let texts: Vec<String> = self.texts_on_disk(path).into_iter().map(|(_, text)| text).collect();
+        let revisions = self.revisions(path)?;
+        let names: BTreeSet<String> =
+            revisions.iter().flat_map(Revision::keys).map(|key| key.to_string_lossy().into_owned()).collect();
+        let mut count = 0;
+        if store::exists(&folder) {
+            count = self.write(|store| erase(store, &project, &keys, names.clone(), &texts))?;
+        }
+        self.vacuum()?;
+        store::remove_damaged(&folder)?;
+        Ok(count)
+    }
+}
+
+/// Erases the files at or under `keys`, and those of `names`. Returns how many files lost a version.
+fn erase(
+    store: &Connection,
+    project: &str,
+    keys: &[PathBuf],
+    mut names: BTreeSet<String>,
+    texts_on_disk: &[String],
+) -> Result<usize> {
+    for key in keys {
+        names.extend(keys_under(store, key)?);
+    }
+    let mut texts = BTreeSet::new();
+    for text in texts_on_disk {
+        texts.extend(ids(store, &format!("SELECT id FROM texts WHERE body = ? AND {IS_NOT_BLANK}"), [text])?);
+    }
+    // Each new name brings more texts, and each text may bring more names, so this goes on until none is new.
+    let copies = loop {
+        names = with_other_names(store, names)?;
+        texts.extend(texts_of(store, &names)?);
+        let mut copies = files_with_texts(store, project, &texts)?;
+        copies.retain(|(name, _)| !names.contains(name));
+        // A file that had the same text and is gone counts as an earlier name, so its other versions go too.
+        let count = names.len();
+        names.extend(
+            copies.iter().map(|(name, _)| name.clone()).filter(|name| files::is_gone(Path::new(name))),
+        );
+        if names.len() == count {
+            break copies;
+        }
+    };
+    for (name, text) in &copies {
+        let recorded_files = "FROM steps WHERE path = ?1 AND ?2 IN (old, new)";
+        for id in ids(store, &format!("SELECT change {recorded_files}"), params![name, text])? {
+            bar_from_undo(store, id)?;
+        }
+        store.execute(&format!("DELETE {recorded_files}"), params![name, text])?;
+        store.execute("DELETE FROM seen WHERE path = ? AND text = ?", params![name, text])?;
+    }
+    for name in &names {
+        for id in ids(store, "SELECT change FROM steps WHERE path = ?", [name])? {
+            bar_from_undo(store, id)?;
+        }
+        store.execute("DELETE FROM steps WHERE path = ?", [name])?;
+        store.execute("DELETE FROM seen WHERE path = ?", [name])?;
+        store.execute("UPDATE steps SET moved_from = NULL WHERE moved_from = ?", [name])?;
+    }
+    for key in keys {
+        store.execute(&format!("DELETE FROM watched WHERE {AT_OR_UNDER}"), bounds(key))?;
+    }
+    drop_unused(store)?;
+    names.extend(copies.into_iter().map(|(name, _)| name));
+    Ok(names.len())
+}
+
+/// Returns each of the project's files that has had one of `texts`, with that text.
+fn files_with_texts(store: &Connection, project: &str, texts: &BTreeSet<i64>) -> Result<Vec<(String, i64)>> {
+    let own = project_paths(store, project)?;
+    let mut query =
+        store.prepare(&format!("{WITH_TEXTS_BY_PATH} SELECT path, text FROM used WHERE text NOT NULL"))?;
+    let mut all: Vec<(String, i64)> =
+        query.query_map([], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?;
+    all.retain(|(name, text)| {
+        texts.contains(text) && Path::new(name).ancestors().any(|folder| own.contains(folder))
+    });
+    Ok(all)
+}
