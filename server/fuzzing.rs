@@ -99,7 +99,7 @@ pub fn frames(mut bytes: &[u8]) {
 
 /// A setting that is put into a host's file leaves the others as they are, and comes out again.
 pub fn host_settings(text: &str) {
-    use crate::ops::setup::init::Json;
+    use crate::ops::init::Json;
     let Ok(mut json) = Json::parse(text) else { return };
     let before = json.get(&[]);
     if json.get(&["memls"]).is_some() {

@@ -8,7 +8,7 @@ use crate::engine::Target;
 use crate::host::Environment;
 use crate::note::PublicText;
 use crate::ops;
-use crate::ops::setup::init::Init;
+use crate::ops::init::Init;
 
 pub fn run(environment: &Environment, args: InitArgs) -> Exit {
     let request = Init { agents: args.agent, git: args.git, removes: args.remove };

@@ -6,6 +6,7 @@ pub mod check;
 pub mod context;
 mod error;
 pub mod history;
+pub mod init;
 pub mod live_memory;
 pub mod live_search;
 pub mod notes;

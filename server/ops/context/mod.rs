@@ -7,7 +7,7 @@ pub mod report;
 use std::path::{Path, PathBuf};
 
 use super::error::{Error, Result};
-use super::setup::init;
+use super::init;
 use crate::engine::{Extent, OpenOptions, Scope, Snapshot};
 use crate::host::Environment;
 use crate::host::{self, HOSTS, Host, Start, claude};

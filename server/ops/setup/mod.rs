@@ -1,5 +1,4 @@
 //! Requests that set memls up: agents, git, trust and the model.
 
-pub mod init;
 pub mod model;
 pub mod trust;

@@ -13,12 +13,12 @@ mod plan;
 
 use std::path::{Path, PathBuf};
 
+use super::error::{Error, Result};
+use super::{Operation, Planned};
 use crate::change::{Change, FileOutcome};
 use crate::engine::Scope;
 use crate::host::{HOSTS, Host, by_name};
 use crate::note::{PublicText, public};
-use crate::ops::error::{Error, Result};
-use crate::ops::{Operation, Planned};
 use crate::syntax::paths::{name_of, parent_of};
 use crate::write::HistoryMode;
 #[cfg(feature = "fuzzing")]
