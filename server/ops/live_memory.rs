@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::browse::read_note::is_served;
 use super::check::report::{FileFindings, Report};
 use super::error::Result;
 use super::{Operation, Planned, Written};
@@ -15,6 +14,7 @@ use crate::engine::{
 use crate::host::Environment;
 use crate::host::stores::{Owner, Stores};
 use crate::note::PublicText;
+use crate::ops::lookup::is_served;
 use crate::rules::{Options, check_tree};
 use crate::syntax::paths::{normalize, parent_of};
 use crate::vcs;

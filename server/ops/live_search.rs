@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
 
-use super::browse::read_note::find_served;
 use super::error::Result;
 use super::live_memory::LiveMemory;
 use super::review::{Review, Worklist};
 use super::search::{Question, Searcher};
 use crate::engine::Scope;
+use crate::ops::lookup::find_served;
 use crate::search::Hit;
 
 /// Enough for the few notes that are new since the last search. The rest rank by words until their turn.

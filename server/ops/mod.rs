@@ -9,6 +9,7 @@ pub mod history;
 pub mod init;
 pub mod live_memory;
 pub mod live_search;
+pub mod lookup;
 pub mod notes;
 mod operation;
 #[cfg(test)]
@@ -16,10 +17,11 @@ mod properties;
 pub mod review;
 pub mod routines;
 pub mod search;
-mod select;
+pub mod select;
 pub mod setup;
+mod stores;
 
 pub use error::Error;
-pub use operation::{Operation, Written, run};
+pub use operation::{NotAsShown, Operation, Written, run};
 
 pub use crate::write::{Planned, Warning};

@@ -139,6 +139,11 @@ impl Planned {
     }
 }
 
+/// The files changed between a preview and the request to apply it.
+#[derive(Debug, thiserror::Error)]
+#[error("the files have changed since the change was shown")]
+pub struct NotAsShown;
+
 /// An operation, with the files that it was last planned from.
 pub(super) struct Run<'a> {
     operation: &'a dyn Operation,
@@ -197,7 +202,7 @@ impl<'a> Run<'a> {
     pub fn write(&mut self, shown: Option<u64>) -> Result<Written> {
         let prepared = write::prepare(self)?;
         if shown.is_some_and(|shown| shown != prepared.planned().fingerprint()) {
-            return Err(Error::NotAsShown);
+            return Err(Error::failed(NotAsShown));
         }
         let files = self.operation.diffs(&self.scope(), &prepared.planned().change, false)?;
         let (planned, change_id) = prepared.commit(&self.scope(), EditsBy::Memls)?.finish();

@@ -28,6 +28,7 @@ use crate::change::Change;
 use crate::engine::{Named, Scope};
 use crate::fixture::{Fixture, seeded};
 use crate::note::CURSOR_RULE;
+use crate::ops::select::SelectError;
 use crate::secrets::samples::random;
 use crate::syntax::Span;
 use crate::syntax::words::words;
@@ -180,7 +181,7 @@ fn plan(fixture: &Fixture, which: usize, first: usize, second: usize) -> Result<
                 .map_or(Span::at(0), |it| it.title);
             let mut all = offers(&scope, tree, id, at);
             all.retain(|offer| matches!(offer.kind, OfferKind::Refactoring(_)));
-            all.get(second % all.len().max(1)).ok_or(Error::NoNote)?.choose(&scope, tree)?
+            all.get(second % all.len().max(1)).ok_or(SelectError::NoNote)?.choose(&scope, tree)?
         }
     })
 }
@@ -306,7 +307,7 @@ proptest! {
             undo().unwrap();
             prop_assert_eq!(whole_tree(&fixture), expected);
         }
-        prop_assert!(matches!(undo(), Err(Error::NothingToUndo)));
+        prop_assert!(undo().is_err_and(|error| error.to_string().contains("nothing to undo")));
     }
 }
 

@@ -10,21 +10,55 @@ use crate::syntax::paths::{parent_of, relative_to};
 use crate::workspace::usual_folders::USUAL_FOLDERS;
 use crate::workspace::{NoteId, Tree};
 
+/// The command cannot act on these notes together.
+#[derive(Debug, thiserror::Error)]
+pub enum SelectRefusal {
+    #[error("the notes are in two trees, {0} and {1}")]
+    TwoTrees(PublicText, PublicText),
+}
+
+impl From<SelectRefusal> for Error {
+    fn from(reason: SelectRefusal) -> Self {
+        Self::refused(reason)
+    }
+}
+
+/// The arguments do not say which notes or which memory folder to act on.
+#[derive(Debug, thiserror::Error)]
+pub enum SelectError {
+    #[error("{0} is not a note")]
+    NotANote(PublicText),
+    #[error("name a note")]
+    NoNote,
+    #[error("several trees are in sight ({0}); choose one with --root")]
+    SeveralTrees(PublicText),
+    #[error("there is no memory here; name its folder with --root")]
+    NoMemory,
+}
+
+impl From<SelectError> for Error {
+    fn from(reason: SelectError) -> Self {
+        Self::failed(reason)
+    }
+}
+
 impl<'a> Scope<'a> {
     pub(super) fn note_at(&self, path: &Path) -> Result<(&'a Tree, NoteId)> {
-        self.workspace.find(path).ok_or_else(|| Error::NotANote(self.name(path)))
+        self.workspace.find(path).ok_or_else(|| SelectError::NotANote(self.name(path)).into())
     }
 
     pub(super) fn first_note(&self) -> Result<(&'a Tree, NoteId)> {
-        self.note_at(self.named.notes.first().ok_or(Error::NoNote)?)
+        self.note_at(self.named.notes.first().ok_or(SelectError::NoNote)?)
     }
 
     /// Returns the named notes, which must be of one tree.
     pub(super) fn notes(&self) -> Result<(&'a Tree, Vec<NoteId>)> {
         let notes = self.named.notes.iter().map(|path| self.note_at(path)).collect::<Result<Vec<_>>>()?;
-        let &(tree, _) = notes.first().ok_or(Error::NoNote)?;
+        let &(tree, _) = notes.first().ok_or(SelectError::NoNote)?;
         match notes.iter().find(|(other, _)| other.root != tree.root) {
-            Some((other, _)) => Err(Error::TwoTrees(self.name(&tree.root), self.name(&other.root))),
+            Some((other, _)) => {
+                Err(SelectRefusal::TwoTrees(self.name(&tree.root), self.name(&other.root)).into())
+            }
             None => Ok((tree, notes.into_iter().map(|(_, id)| id).collect())),
         }
     }
@@ -61,7 +95,7 @@ impl<'a> Scope<'a> {
             match roots.as_slice() {
                 [] => {}
                 [only] => return Ok(Some(only.to_path_buf())),
-                _ => return Err(Error::SeveralTrees(list_some(&names, 6))),
+                _ => return Err(SelectError::SeveralTrees(list_some(&names, 6)).into()),
             }
         }
         Ok(None)
@@ -70,7 +104,7 @@ impl<'a> Scope<'a> {
     /// Returns the tree for an operation that needs memory to be there already.
     pub(super) fn existing_tree(&self, is_suited: &dyn Fn(&Tree) -> bool) -> Result<&'a Tree> {
         let root = self.choose_root(&[is_suited, &|tree| tree.is_dedicated])?;
-        root.and_then(|root| self.workspace.tree(&root)).ok_or(Error::NoMemory)
+        root.and_then(|root| self.workspace.tree(&root)).ok_or(SelectError::NoMemory.into())
     }
 
     /// Returns the tree for a new note, which is empty if the project has no memory yet.

@@ -13,6 +13,7 @@ use super::app::App;
 use super::urls;
 use crate::note::PublicText;
 use crate::ops;
+use crate::ops::lookup::LookupError;
 use crate::syntax::escape::percent_decoded;
 use crate::syntax::paths::name_of;
 use crate::syntax::text::capitalised;
@@ -143,8 +144,8 @@ impl PageError {
 impl From<ops::Error> for PageError {
     fn from(error: ops::Error) -> Self {
         let message = PublicText::from_outside(&error);
-        match error {
-            ops::Error::NotInMemory(_) | ops::Error::SeveralNotes(_) => Self {
+        match error.downcast_ref::<LookupError>() {
+            Some(_) => Self {
                 advice: "It may have been moved, archived or deleted. `memls history` tells which.",
                 onward: ("/search?status=all".into(), "Search all notes"),
                 ..Self::new(
@@ -153,7 +154,7 @@ impl From<ops::Error> for PageError {
                     "No note of this memory has that path".into(),
                 )
             },
-            _ => Self::of_reading(message),
+            None => Self::of_reading(message),
         }
     }
 }

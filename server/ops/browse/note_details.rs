@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::read_note::{find_served, named_note};
 use crate::engine::Scope;
 use crate::ide::navigation::file_of;
 use crate::note::{Kind, Note, PublicText, Role};
 use crate::ops::check::report::{FileFindings, Report, Row};
 use crate::ops::error::Result;
+use crate::ops::lookup::{find_served, named_note};
 use crate::rules::{Options, check_note};
 use crate::syntax::text::{content_start, lines};
 use crate::syntax::{Slice, Span};

@@ -2,12 +2,13 @@
 
 use crate::dialect::claude;
 use crate::disk::Disk;
-use crate::engine::{ExtraTree, Named, OpenError, OpenOptions, Snapshot};
+use crate::engine::{OpenOptions, Snapshot};
 use crate::history::History;
 use crate::host::Environment;
-use crate::host::stores::{Limit, Owner, Presence, ProjectLocation, Store, Stores};
+use crate::host::stores::{Limit, Presence, ProjectLocation, Stores};
 use crate::note::{PublicText, public, public_struct};
 use crate::ops::error::Result;
+use crate::ops::stores::LocatedStore;
 use crate::rules::{Options, check_tree};
 use crate::syntax::position::Unit;
 use crate::workspace::{Layout, Severity, Tree, Workspace};
@@ -29,47 +30,7 @@ pub struct Row {
 
 public_struct!(Row: agent, project, project_path, project_state, memory, notes, last_change, errors, percent_full);
 
-/// A store, with what is known of its project.
-pub struct LocatedStore {
-    pub store: Store,
-    project_location: Option<ProjectLocation>,
-}
-
 impl LocatedStore {
-    pub fn all(environment: &Environment) -> Result<Vec<Self>> {
-        let disk = Disk::default();
-        if environment.home.is_none() && environment.moved_folders.is_empty() {
-            return Err(OpenError::NoHome.into());
-        }
-        let stores = Stores::new(environment, &disk);
-        let locate = |store| Self { project_location: stores.project_location(&store), store };
-        Ok(stores.all().into_iter().map(locate).collect())
-    }
-
-    /// Adds the stores to what a request names.
-    pub fn add_to(all: &[Self], named: &mut Named) {
-        for Self { store, project_location } in all {
-            if store.is_dedicated {
-                let owner = project_location.as_ref().and_then(|it| it.path.clone());
-                named.more_trees.push(ExtraTree { root: store.folder.clone(), owner });
-            } else {
-                named.paths.push(store.folder.clone());
-            }
-        }
-    }
-
-    fn project_path(&self) -> Option<PublicText> {
-        Some(PublicText::from_outside(self.project_location.as_ref()?.path.as_ref()?.display()))
-    }
-
-    pub fn project(&self) -> PublicText {
-        self.project_path().unwrap_or_else(|| match &self.store.owner {
-            Owner::Project(slug) => PublicText::from_outside(slug),
-            Owner::Agent(name) => public!("agent {}", PublicText::from_outside(name)),
-            Owner::User => "every project".into(),
-        })
-    }
-
     /// A store may be a link, to a project's own folder or to another store.
     fn trees<'a>(&self, workspace: &'a Workspace) -> Vec<&'a Tree> {
         let real = workspace.disk().real_path(&self.store.folder);

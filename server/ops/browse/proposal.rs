@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::read_note::{is_served, named_note};
 use crate::change::Change;
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::host::Environment;
@@ -10,14 +9,17 @@ use crate::host::Purpose;
 use crate::host::stores::Stores;
 use crate::note::PublicText;
 use crate::ops::check::fix::FixRule;
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 use crate::ops::history::restore::Restore;
+use crate::ops::lookup::LookupError;
+use crate::ops::lookup::{is_served, named_note};
 use crate::ops::notes::adopt::Adopt;
 use crate::ops::notes::archive::Archive;
 use crate::ops::notes::index::Index;
 use crate::ops::notes::merge_notes::MergeNotes;
 use crate::ops::notes::supersede::Supersede;
 use crate::ops::operation::Run;
+use crate::ops::review::ReviewError;
 use crate::ops::review::{Action, Worklist};
 use crate::ops::{Operation, Planned, Written};
 use crate::write::diff::FileDiff;
@@ -47,10 +49,10 @@ impl Proposal {
     /// Settles an item of the worklist, in the way at that position among its own.
     pub fn settle(worklist: &Worklist, id: &str, way: usize) -> Result<Self> {
         let item = worklist.items.iter().find(|item| *item.id == *id);
-        let way = item.and_then(|item| item.actions.get(way)).ok_or(Error::ItemGone)?;
+        let way = item.and_then(|item| item.actions.get(way)).ok_or(ReviewError::ItemGone)?;
         let title = way.title.clone();
         Ok(match way.action.clone() {
-            Action::Edit { .. } => return Err(Error::ItemGone),
+            Action::Edit { .. } => return Err(ReviewError::ItemGone.into()),
             Action::Fix { rule, files, .. } => Self::of(title, FixRule { rule: rule.into(), files }),
             Action::Fold { root, percent } => {
                 Self::of(title, Index { paths: vec![root], fit: Some(percent) })
@@ -86,7 +88,7 @@ impl Proposal {
         let layout = &scope.workspace.layout;
         let stores = Stores::new(&layout.environment, &layout.disk).all();
         let store = stores.into_iter().find(|store| store.folder == Path::new(folder));
-        let folder = store.ok_or_else(|| Error::NotInMemory(PublicText::from_outside(folder)))?.folder;
+        let folder = store.ok_or_else(|| LookupError::NotInMemory(PublicText::from_outside(folder)))?.folder;
         Ok(Self::of("Copy this memory into the project", Adopt { folder }))
     }
 
@@ -132,5 +134,5 @@ fn check_is_memory(scope: &Scope, path: &Path) -> Result<()> {
         }
         None => workspace.disk().is_link(path),
     };
-    if is_foreign { Err(Error::NotInMemory(scope.name(path))) } else { Ok(()) }
+    if is_foreign { Err(LookupError::NotInMemory(scope.name(path)).into()) } else { Ok(()) }
 }

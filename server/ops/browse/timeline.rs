@@ -10,12 +10,12 @@ use jiff::civil::Date;
 use jiff::{ToSpan, ZonedDateTime};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::read_note::find_served;
 use crate::disk::Disk;
 use crate::engine::Scope;
 use crate::note::{Kind, Mask, Note, PublicText, public};
 use crate::ops::error::Result;
 use crate::ops::live_memory::LiveMemory;
+use crate::ops::lookup::find_served;
 use crate::syntax::paths::name_of;
 use crate::syntax::text::{after_bullet, one_line, shorten};
 use crate::syntax::{Slice, Span};

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::error::CheckError;
+use super::error::CheckRefusal;
 use crate::change::Change;
 use crate::dialect::refine::hex;
 use crate::engine::{OpenError, Scope};
 use crate::note::{Mask, Note};
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 use crate::rules::{Finding, Topic};
 use crate::secrets::Secret;
 use crate::syntax::Span;
@@ -62,13 +64,13 @@ impl Baseline {
     pub fn read(scope: &Scope, given: &Path) -> Result<Self> {
         let mut baseline = Self::new(scope, given);
         let disk = scope.workspace.disk();
-        let contents = disk.read_whole(&baseline.path).ok_or_else(|| Error::NoBaseline(given.into()))?;
+        let contents = disk.read_whole(&baseline.path).ok_or_else(|| CheckError::NoBaseline(given.into()))?;
         let text = contents.map_err(|error| OpenError::Unreadable(given.into(), error))?;
         let text = without_bom(&text);
-        let damaged = |error: serde_json::Error| Error::DamagedBaseline(given.into(), error.line());
+        let damaged = |error: serde_json::Error| CheckError::DamagedBaseline(given.into(), error.line());
         let json: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
         if let Some(version) = json.get("version").and_then(|it| it.as_u64()).filter(|it| *it > VERSION) {
-            return Err(Error::NewerBaseline(given.into(), version));
+            return Err(CheckError::NewerBaseline(given.into(), version).into());
         }
         let file: File = serde_json::from_str(text).map_err(damaged)?;
         baseline.counts.extend(file.findings.into_iter().map(|entry| (entry.identity, entry.count)));
@@ -119,7 +121,7 @@ impl Baseline {
     pub fn save(self, scope: &Scope, given: &Path) -> Result<Change> {
         let old = StateFile::read(self.path, scope.workspace.disk())?;
         if old.text().is_some_and(|text| !text.trim().is_empty() && !text.contains("\"findings\"")) {
-            return Err(Error::OverwritesOtherFile(given.into()));
+            return Err(CheckRefusal::OverwritesOtherFile(given.into()).into());
         }
         let findings =
             self.counts.into_iter().map(|(identity, count)| BaselineEntry { identity, count }).collect();

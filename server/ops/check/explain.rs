@@ -1,8 +1,9 @@
 //! Says what a rule is for.
 
+use super::error::CheckError;
 use crate::ide::hover::Hover;
 use crate::note::{PublicText, public_types};
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 use crate::rules::{self, Options, RULES, Rule, check_note};
 use crate::workspace::settings::suggestion;
 use crate::workspace::{NoteId, Tree};
@@ -10,7 +11,8 @@ use crate::workspace::{NoteId, Tree};
 public_types!(Rule);
 
 pub(super) fn rule_named(name: &str) -> Result<&'static Rule> {
-    rules::named(name).ok_or_else(|| Error::UnknownRule(name.into(), suggestion(name, rules::names())))
+    rules::named(name)
+        .ok_or_else(|| CheckError::UnknownRule(name.into(), suggestion(name, rules::names())).into())
 }
 
 /// Returns the rule's page of the manual, or with no name a list of all rules.

@@ -2,6 +2,7 @@
 
 pub mod actions;
 pub mod baseline;
+mod error;
 pub mod explain;
 pub mod fix;
 pub mod report;

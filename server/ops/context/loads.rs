@@ -7,7 +7,7 @@ use crate::engine::Scope;
 use crate::loading::context::{Loaded, index};
 use crate::loading::is_subagents;
 use crate::note::{Mask, PublicText, public};
-use crate::ops::browse::read_note::is_served;
+use crate::ops::lookup::is_served;
 use crate::syntax::Span;
 use crate::syntax::paths::name_of;
 use crate::syntax::text::content_start;

@@ -1,12 +1,15 @@
 //! Says what each agent loads at start. The command line and the editors show the same report.
 
 pub mod cursor_rule;
+mod error;
 pub mod loads;
 pub mod report;
 
+use error::ContextError;
+
 use std::path::{Path, PathBuf};
 
-use super::error::{Error, Result};
+use super::error::Result;
 use super::init;
 use crate::engine::{Extent, OpenOptions, Scope, Snapshot};
 use crate::host::Environment;
@@ -100,7 +103,7 @@ impl Request {
                 .iter()
                 .any(|it| layout.disk.exists(&it.path) && !main.contains(&it.path));
             if !has_own {
-                return Err(Error::NoSubagent(name.clone()));
+                return Err(ContextError::NoSubagent(name.clone()).into());
             }
         }
         Ok(Context {

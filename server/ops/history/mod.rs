@@ -1,9 +1,12 @@
 //! Lists the recorded changes, erases them, and records what an editor opens and saves.
 
 pub mod diff;
+mod error;
 pub mod restore;
 pub mod reversal;
 pub mod undo;
+
+use error::HistoryError;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -11,7 +14,7 @@ use std::time::Duration;
 
 use similar::{DiffTag, TextDiff};
 
-use super::error::{Error, Result};
+use super::error::Result;
 use diff::Privacy;
 
 use crate::engine::{OpenOptions, Scope, Snapshot};
@@ -189,7 +192,7 @@ pub fn of_note(
     skip: usize,
     count: usize,
 ) -> Result<(PublicText, PublicText, Listing)> {
-    let (tree, id) = super::browse::read_note::named_note(scope, name)?;
+    let (tree, id) = crate::ops::lookup::named_note(scope, name)?;
     let note = tree.note(id);
     let request = ListChanges { path: Some(note.path.clone()), with_diffs: true, limit: count };
     Ok((scope.name(&note.path), note.card.title.clone(), request.list_after(skip, scope)?))
@@ -214,10 +217,10 @@ pub fn take_over(environment: &Environment, old: &Path) -> Result<PublicText> {
     let old = normalize(&scope.cwd.join(old));
     let name = PublicText::from_outside(old.display());
     if scope.workspace.disk().holds_more_than(&old, 0) && !scope.project().starts_with(&old) {
-        return Err(Error::ProjectStillThere(name));
+        return Err(HistoryError::ProjectStillThere(name).into());
     }
     if !history_of(&scope).take_over(&old)? {
-        return Err(Error::NoHistoryAt(name));
+        return Err(HistoryError::NoHistoryAt(name).into());
     }
     Ok(public!("This project now has the history of {}.", name))
 }

@@ -4,13 +4,15 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::error::HistoryError;
+use super::error::HistoryRefusal;
 use super::reversal::{self, bring_back, history_if_on};
 use crate::change::{Change, edits};
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::history::{ChangeState, History, RecordedChange, RecordedFile, Version};
 use crate::host::Environment;
 use crate::note::{counted, public};
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 use crate::ops::{Operation, Planned};
 use crate::refactor::privacy::keep_marks;
 use crate::syntax::Slice;
@@ -71,7 +73,7 @@ impl Restore {
         if let Some(id) = self.at {
             revisions.retain(|visit| visit.change == Some(id));
             if revisions.is_empty() {
-                return Err(Error::NoSuchChange(id, name));
+                return Err(HistoryError::NoSuchChange(id, name).into());
             }
         } else {
             versions
@@ -115,13 +117,14 @@ impl Restore {
             }));
             return Ok(planned);
         }
-        Err(match (history.take_warning(), self.at) {
-            (Some(warning), _) => Error::HistoryLost(warning),
-            (None, Some(id)) => Error::NothingBefore(name, id),
-            (None, None) if left_out > 0 => Error::OnOtherBranches(name),
-            (None, None) if scope.workspace.disk().is_folder(&given) => Error::NoDeletedNotes(name),
-            (None, None) => Error::NoEarlierVersion(name),
-        })
+        let refusal = match (history.take_warning(), self.at) {
+            (Some(warning), _) => HistoryRefusal::HistoryLost(warning),
+            (None, Some(id)) => HistoryRefusal::NothingBefore(name, id),
+            (None, None) if left_out > 0 => HistoryRefusal::OnOtherBranches(name),
+            (None, None) if scope.workspace.disk().is_folder(&given) => HistoryRefusal::NoDeletedNotes(name),
+            (None, None) => HistoryRefusal::NoEarlierVersion(name),
+        };
+        Err(refusal.into())
     }
 }
 
@@ -163,7 +166,8 @@ fn deleted_by(entry: &RecordedChange, step: &RecordedFile) -> Option<Version> {
 /// Plans the first of `versions` that the file does not hold already.
 fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut Planned) -> Result<()> {
     let (disk, name) = (scope.workspace.disk(), masked_name(scope, path));
-    let now = disk.read_saved(path).transpose().map_err(|reason| Error::NotText(name.clone(), reason))?;
+    let now =
+        disk.read_saved(path).transpose().map_err(|reason| HistoryRefusal::NotText(name.clone(), reason))?;
     let settings = scope.workspace.layout.settings_at(parent_of(path));
     let text = now.as_deref().map_or("", String::as_str);
     for version in versions.iter().filter(|version| now.is_none() || !version.matches(text)) {
@@ -173,9 +177,10 @@ fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut 
         }
         // An editor may hold marks that are not saved yet.
         let newest = disk.buffer(path).or_else(|| now.clone()).unwrap_or_default();
-        let marked = keep_marks(&newest, &filled).ok_or_else(|| Error::CannotStayPrivate(name.clone()))?;
+        let marked =
+            keep_marks(&newest, &filled).ok_or_else(|| HistoryRefusal::CannotStayPrivate(name.clone()))?;
         if now.is_some() && marked == text {
-            return Err(Error::OnlyMarksDiffer(name));
+            return Err(HistoryRefusal::OnlyMarksDiffer(name).into());
         }
         if marked != filled {
             planned

@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::diff::Privacy;
+use super::error::HistoryRefusal;
 use crate::change::{Change, Edit, FileChange, FileOutcome, edits};
 use crate::engine::{OpenOptions, Scope};
 use crate::history::{History, Version};
 use crate::note::{counted, is_cursor_rule_path};
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 use crate::ops::{Planned, Warning};
 use crate::write;
 use crate::write::diff::{self, FileDiff};
@@ -21,7 +22,7 @@ pub(super) fn open_options() -> OpenOptions {
 }
 
 pub(super) fn history_if_on(scope: &Scope) -> Result<History> {
-    Some(history_of(scope)).filter(History::is_on).ok_or(Error::HistoryOff)
+    Some(history_of(scope)).filter(History::is_on).ok_or(HistoryRefusal::HistoryOff.into())
 }
 
 /// Returns the saved text of a file, or `None` if there is no such file.

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::error::HistoryRefusal;
 use super::reversal::{self, bring_back, history_if_on, saved_text};
 use crate::change::{Change, FileChange, FileOutcome};
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::history::{ChangeState, RecordedChange, RecordedFile, Version};
 use crate::host::Environment;
 use crate::note::{PublicText, is_cursor_rule_path, public};
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 use crate::ops::{Operation, Planned, Warning};
 use crate::refactor::privacy::loses_marks;
 use crate::write::HistoryMode;
@@ -36,7 +37,7 @@ impl Operation for Undo {
             Self::Change(id) => {
                 let mut history = history_if_on(scope)?;
                 let entry = if history.undoable_ids()?.contains(&id) { history.change(id)? } else { None };
-                reverse(scope, &entry.ok_or(Error::NothingToUndo)?)
+                reverse(scope, &entry.ok_or(HistoryRefusal::NothingToUndo)?)
             }
         }
     }
@@ -73,9 +74,9 @@ fn plan_last(scope: &Scope, is_dry_run: bool) -> Result<Planned> {
         return Ok(planned);
     }
     if let Some(branch) = history.other_branch_with_changes()? {
-        return Err(Error::OnlyOnOtherBranch(PublicText::from_outside(branch)));
+        return Err(HistoryRefusal::OnlyOnOtherBranch(PublicText::from_outside(branch)).into());
     }
-    Err(history.take_warning().map_or(Error::NothingToUndo, Error::HistoryLost))
+    Err(history.take_warning().map_or(HistoryRefusal::NothingToUndo, HistoryRefusal::HistoryLost).into())
 }
 
 fn holds(version: Option<&Version>, text: Option<&Arc<String>>) -> bool {
@@ -112,7 +113,12 @@ fn reverse(scope: &Scope, entry: &RecordedChange) -> Result<Planned> {
         }
     }
     if !changed.is_empty() {
-        return Err(Error::ChangedSince(PublicText::join(changed, ", "), entry.author.clone(), entry.id));
+        return Err(HistoryRefusal::ChangedSince(
+            PublicText::join(changed, ", "),
+            entry.author.clone(),
+            entry.id,
+        )
+        .into());
     }
     let filled =
         |version: &Version| version.filled_from_results(|path| Some(applied.get(path)?.1.as_ref()?.as_str()));

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 use serde_json::{Value, json};
 
+use super::error::InitError;
 use super::json::{BadLine, Json};
 use super::plan::Plan;
 use crate::host::{HookForm, Host, Moment, Wiring, serena};
 use crate::note::public;
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 
 const PLAIN_COMMAND: &str = "memls hook";
 /// The settings are shared with people who may not have memls, and a host can take "not found" for a refusal.
@@ -42,7 +43,7 @@ pub fn add(plan: &mut Plan, host: &Host) -> Result<()> {
             settings.append(&[], r#""version": 1"#);
         }
         if !has_list(&mut settings, event) {
-            return Err(Error::UnknownHookForm(plan.scope.name(&path)));
+            return Err(InitError::UnknownHookForm(plan.scope.name(&path)).into());
         }
         settings.append(&["hooks", event], &entry);
     }
@@ -113,7 +114,7 @@ fn shared_file(plan: &Plan, host: &Host, wiring: &Wiring) -> PathBuf {
 
 fn read(plan: &Plan, path: &Path) -> Result<Json> {
     let text = plan.read(path)?.unwrap_or_default();
-    Json::parse(&text).map_err(|BadLine(line)| Error::NotJsonSettings(plan.scope.name(path), line))
+    Json::parse(&text).map_err(|BadLine(line)| InitError::NotJsonSettings(plan.scope.name(path), line).into())
 }
 
 /// Returns the settings that the host can read here, with those that override the others first.

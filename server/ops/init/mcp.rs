@@ -4,12 +4,13 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::error::InitError;
 use super::hooks::has_plugin;
 use super::json::{BadLine, Json};
 use super::plan::Plan;
 use crate::host::{Host, McpForm, McpSettings};
 use crate::note::public;
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 use crate::syntax::text::{line_ending, with_line_ending_of, without_bom};
 
 const NAME: &str = "memls";
@@ -94,7 +95,7 @@ fn has_server(mcp: &McpSettings, text: &str) -> bool {
 }
 
 fn parse_json(plan: &Plan, path: &Path, text: &str) -> Result<Json> {
-    Json::parse(text).map_err(|BadLine(line)| Error::NotJsonSettings(plan.scope.name(path), line))
+    Json::parse(text).map_err(|BadLine(line)| InitError::NotJsonSettings(plan.scope.name(path), line).into())
 }
 
 fn with_json_entry(mut settings: Json, entry: &str) -> Option<String> {

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::error::InitError;
 use super::plan::Plan;
 use crate::dialect::{adr, open_forge};
 use crate::note::{INDEX_NAME, Kind, public};
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 use crate::syntax::paths::{name_of, parent_of, relative_to};
 use crate::vcs::{checkout_of, merge};
 
@@ -13,7 +14,7 @@ use crate::vcs::{checkout_of, merge};
 const USUAL_LOGS: [&str; 2] = ["adr", "decisions"];
 
 pub fn add(plan: &mut Plan) -> Result<()> {
-    let checkout = checkout(plan).ok_or(Error::NoRepository)?;
+    let checkout = checkout(plan).ok_or(InitError::NoRepository)?;
     let patterns = patterns(plan, &checkout);
     let shared = merge::attributes_file(&checkout);
     let before = plan.read(&shared)?;

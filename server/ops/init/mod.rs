@@ -3,6 +3,7 @@
 //! A new kind of set-up is a file with an `add` and a `remove`, listed in `STEPS`. A new hook event or tool
 //! needs only its line in the host's description.
 
+mod error;
 mod hooks;
 mod json;
 mod marked_lines;
@@ -11,9 +12,11 @@ mod memory;
 mod merges;
 mod plan;
 
+use error::InitError;
+
 use std::path::{Path, PathBuf};
 
-use super::error::{Error, Result};
+use super::error::Result;
 use super::{Operation, Planned};
 use crate::change::{Change, FileOutcome};
 use crate::engine::Scope;
@@ -93,7 +96,7 @@ impl Init {
         };
         if wanted.is_empty() {
             let with_hooks = HOSTS.iter().filter(|host| host.wiring.is_some()).map(|host| host.name);
-            return Err(Error::NoAgentInUse(PublicText::join(with_hooks, ", ")));
+            return Err(InitError::NoAgentInUse(PublicText::join(with_hooks, ", ")).into());
         }
         Ok(HOSTS.iter().copied().filter(|host| wanted.iter().any(|it| it.name == host.name)).collect())
     }

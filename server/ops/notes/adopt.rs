@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use super::error::NotesError;
+use super::error::NotesRefusal;
 use crate::dialect::claude::load;
 use crate::disk::Disk;
 use crate::engine::{ExtraTree, Named, OpenError, OpenOptions, Scope, Target};
 use crate::host::Environment;
 use crate::host::stores::Stores;
 use crate::note::{INDEX_NAME, PublicText, counted, public};
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 use crate::ops::operation::home_memory;
+use crate::ops::select::SelectError;
 use crate::ops::{Operation, Planned};
 use crate::refactor::adopt::{Adoption, adopt};
 use crate::syntax::paths::{name_of, normalize, parent_of};
@@ -35,13 +38,13 @@ impl Operation for Adopt {
                 let project = cwd
                     .ancestors()
                     .take_while(|it| it.starts_with(vcs::checkout_of(&disk, &cwd).unwrap_or(&cwd)));
-                project.filter_map(|it| stores.gemini_memory(it)).next().ok_or(Error::NoGeminiMemory)?
+                project.filter_map(|it| stores.gemini_memory(it)).next().ok_or(NotesError::NoGeminiMemory)?
             }
             None => home_memory(environment)?,
         };
         let real_root = disk.real_path(&root);
         if real_root.starts_with(&real_source) || real_source.starts_with(&real_root) {
-            return Err(Error::AdoptsItself(source));
+            return Err(NotesError::AdoptsItself(source).into());
         }
         let more_trees = vec![ExtraTree { root: source, owner: Some(cwd) }];
         Ok(OpenOptions {
@@ -53,10 +56,10 @@ impl Operation for Adopt {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let (Some(root), [ExtraTree { root: source, .. }]) = (&scope.named.root, &*scope.named.more_trees)
         else {
-            return Err(Error::NoMemory);
+            return Err(SelectError::NoMemory.into());
         };
         let source =
-            scope.workspace.tree(source).ok_or_else(|| Error::NothingToAdopt(self.folder.clone()))?;
+            scope.workspace.tree(source).ok_or_else(|| NotesError::NothingToAdopt(self.folder.clone()))?;
         let adoption = adopt(&scope.workspace.tree_or_new(root), source)?;
         let mut remarks = remarks(scope, source, &adoption);
         remarks.extend(check_exposure(scope, source, &adoption)?);
@@ -82,7 +85,9 @@ impl Adopt {
             has_index || name_of(&given) == "memory" || stores.all().iter().any(|it| it.folder == given);
         let inside = ["memory", ".claude/memory"].map(|name| given.join(name));
         let source = if is_memory { Some(given) } else { inside.into_iter().find(|it| disk.is_folder(it)) };
-        source.filter(|it| disk.is_folder(it)).ok_or_else(|| Error::NothingToAdopt(self.folder.clone()))
+        source
+            .filter(|it| disk.is_folder(it))
+            .ok_or_else(|| NotesError::NothingToAdopt(self.folder.clone()).into())
     }
 }
 
@@ -146,7 +151,7 @@ fn check_exposure(scope: &Scope, source: &Tree, adoption: &Adoption) -> Result<O
         }
         let note = source.at_path(&from).map(|id| source.note(id));
         if note.is_some_and(|note| !note.private.is_empty() || !note.secrets.is_empty()) {
-            return Err(Error::AdoptsIntoGit(scope.name(&from), scope.name(&file.path)));
+            return Err(NotesRefusal::AdoptsIntoGit(scope.name(&from), scope.name(&file.path)).into());
         }
         let root = scope.name(&adoption.tree.root);
         warning =

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use super::error::NotesError;
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::host::Environment;
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 use crate::ops::operation::for_writing;
 use crate::ops::{Operation, Planned};
 use crate::refactor::archive::archive;
@@ -18,7 +19,7 @@ pub struct Archive {
 impl Operation for Archive {
     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
         if self.reason.trim().is_empty() {
-            return Err(Error::EmptyReason);
+            return Err(NotesError::EmptyReason.into());
         }
         for_writing(environment, target, &[&self.notes, self.replaced_by.as_slice()].concat())
     }

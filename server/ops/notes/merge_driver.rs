@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::error::NotesError;
 use crate::disk::Disk;
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 use crate::refactor::git_merge::{Markers, merge};
 use crate::vcs;
 use crate::write;
@@ -35,13 +36,14 @@ impl MergeDriver {
         let by_git = |texts: [&str; 3], markers: Markers| {
             vcs::merge::merge_lines(texts, markers.labels, markers.size, markers.shows_base)
         };
-        let (text, is_clean) = merge([&ours, &base, &theirs], markers, by_git).map_err(Error::GitMerge)?;
+        let (text, is_clean) =
+            merge([&ours, &base, &theirs], markers, by_git).map_err(NotesError::GitMerge)?;
         write::replace_merge_result(self.ours.clone(), ours, &text)?;
         Ok(is_clean)
     }
 }
 
 fn read(path: &Path) -> Result<Arc<String>> {
-    let contents = Disk::default().read_saved(path).ok_or_else(|| Error::NoVersion(path.into()))?;
+    let contents = Disk::default().read_saved(path).ok_or_else(|| NotesError::NoVersion(path.into()))?;
     contents.map_err(|error| write::Error::Unreadable(path.into(), error).into())
 }

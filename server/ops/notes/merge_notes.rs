@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::host::Environment;
 use crate::loading::subagent_of;
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 use crate::ops::operation::for_writing;
+use crate::ops::select::SelectError;
 use crate::ops::{Operation, Planned};
 use crate::refactor::merge::combine;
 use crate::write::warnings::Warning;
@@ -24,7 +25,7 @@ impl Operation for MergeNotes {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let mut others = scope.notes_of_any_tree()?;
-        let survivor = others.pop().ok_or(Error::NoNote)?;
+        let survivor = others.pop().ok_or(SelectError::NoNote)?;
         others.sort_by_key(|it| scope.named.notes.iter().position(|path| path == it.path()));
         others.dedup_by_key(|it| it.path());
         if others.len() > 1 {

@@ -3,6 +3,7 @@
 pub mod adopt;
 pub mod archive;
 pub mod destination;
+mod error;
 pub mod index;
 pub mod merge_driver;
 pub mod merge_notes;

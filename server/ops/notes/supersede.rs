@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::host::Environment;
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 use crate::ops::operation::for_writing;
+use crate::ops::select::SelectError;
 use crate::ops::{Operation, Planned};
 use crate::refactor::across;
 use crate::refactor::supersede::supersede;
@@ -22,7 +23,7 @@ impl Operation for Supersede {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let mut olds = scope.notes_of_any_tree()?;
-        let new = olds.pop().ok_or(Error::NoNote)?;
+        let new = olds.pop().ok_or(SelectError::NoNote)?;
         if olds.iter().any(|old| !old.shares_tree(new)) {
             return Planned::between_trees(scope, across::supersede(scope.workspace, &olds, new)?, &olds);
         }

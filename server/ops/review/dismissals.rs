@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+use super::error::ReviewError;
 use super::{Item, ItemKind, NoteUnderReview};
 use crate::dialect::refine::hex;
 use crate::engine::Scope;
 use crate::note::{PublicText, counted, public, public_struct};
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 use crate::ops::{Operation, Planned};
 use crate::syntax::paths::relative_to;
 use crate::syntax::text::{one_line, with_line_ending_of, without_bom};
@@ -87,7 +88,7 @@ fn parse(path: &Path, text: &str) -> Result<Lines> {
         match line.split_whitespace().collect::<Vec<_>>().as_slice() {
             ["version", version] if let Ok(version) = version.parse::<u64>() => {
                 if version > VERSION {
-                    return Err(Error::NewerBaseline(path.into(), version));
+                    return Err(ReviewError::NewerDismissals(path.into(), version).into());
                 }
             }
             [id, hash] if is_hash(id) && is_hash(hash) => {
@@ -158,10 +159,8 @@ mod tests {
 
     #[test]
     fn a_newer_or_foreign_file_is_refused() {
-        assert!(matches!(parse(Path::new("a"), "version 2\nwho knows"), Err(Error::NewerBaseline(_, 2))));
-        assert!(matches!(
-            parse(Path::new("a"), "my own words"),
-            Err(Error::Write(write::Error::Damaged(..)))
-        ));
+        let message = |text| parse(Path::new("a"), text).unwrap_err().to_string();
+        assert!(message("version 2\nwho knows").contains("version 2, which needs a newer memls"));
+        assert!(message("my own words").contains("is damaged"));
     }
 }

@@ -3,10 +3,13 @@
 mod action;
 mod copies;
 mod dismissals;
+mod error;
 mod faults;
 mod item;
 mod subjects;
 mod unfinished;
+
+pub use error::ReviewError;
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -16,7 +19,7 @@ use std::time::Duration;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::error::{Error, Result};
+use super::error::Result;
 use super::search::Searcher;
 use crate::engine::{OpenOptions, Scope, Snapshot};
 use crate::host::Environment;
@@ -145,7 +148,7 @@ impl Worklist {
     pub fn dismiss(&self, ids: &[String]) -> Result<Dismiss> {
         let find = |id: &String| {
             let item = self.items.iter().chain(&self.dismissed).find(|item| *item.id == **id);
-            item.map(|it| it.dismissal.clone()).ok_or_else(|| Error::NoSuchItem(id.clone()))
+            item.map(|it| it.dismissal.clone()).ok_or_else(|| ReviewError::NoSuchItem(id.clone()).into())
         };
         let ids: BTreeSet<&String> = ids.iter().collect();
         Ok(Dismiss { dismissals: ids.into_iter().map(find).collect::<Result<_>>()? })

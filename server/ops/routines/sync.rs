@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::error::SyncError;
+use super::error::SyncRefusal;
 use crate::dialect::conkeeper::{self, Correction, QUEUE, Route};
 use crate::engine::{Scope, Snapshot, Target};
 use crate::host::Environment;
 use crate::note::{Note, PublicText, public};
-use crate::ops::error::{Error, Result};
+use crate::ops::error::Result;
 use crate::ops::notes::index::conflict_remarks;
 use crate::ops::operation::for_writing;
 use crate::ops::{Operation, Planned};
@@ -102,14 +104,16 @@ impl Sync {
         let lines = self.lines.as_deref().unwrap_or_default();
         let index = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
         let Some((index, line)) = index.and_then(|index| Some((index, lines.get(index)?))) else {
-            return Err(Error::NoQueueLine(number.into(), lines.len()));
+            return Err(SyncError::NoQueueLine(number.into(), lines.len()).into());
         };
         let routing = match answer {
             Answer::Accept(None) => Routing::Route(line.suggested),
             Answer::Accept(Some(file)) => self.routing_to(file)?,
             Answer::Reject => Routing::Reject,
         };
-        self.answers.insert(index, routing).map_or(Ok(()), |_| Err(Error::AnsweredTwice(number.into())))
+        self.answers
+            .insert(index, routing)
+            .map_or(Ok(()), |_| Err(SyncError::AnsweredTwice(number.into()).into()))
     }
 
     /// `file` is named from the working folder, or else from the tree's root.
@@ -125,11 +129,13 @@ impl Sync {
             None if rel.eq_ignore_ascii_case("adr") => Ok(Routing::Route(Route::Decision)),
             None if is_in_tree && is_markdown(&rel) && rel != QUEUE => {
                 match self.files.iter().find(|known| is_one_slip(&rel, known)) {
-                    Some(meant) if !self.files.contains(&rel) => Err(Error::MisspeltFile(rel, meant.clone())),
+                    Some(meant) if !self.files.contains(&rel) => {
+                        Err(SyncError::MisspeltFile(rel, meant.clone()).into())
+                    }
                     _ => Ok(Routing::File(rel)),
                 }
             }
-            None => Err(Error::NoPlaceForLine(file.into())),
+            None => Err(SyncError::NoPlaceForLine(file.into()).into()),
         }
     }
 
@@ -140,7 +146,7 @@ impl Sync {
             let text = seen.get(index).map_or("", |line| &line.text);
             let equal_above = seen.iter().take(index).filter(|line| line.text == text).count();
             let mut equal = open.iter().filter(|(note, correction)| note.slice(correction.line) == text);
-            routings.push((equal.nth(equal_above).ok_or(Error::QueueChanged)?.1, routing.clone()));
+            routings.push((equal.nth(equal_above).ok_or(SyncRefusal::QueueChanged)?.1, routing.clone()));
         }
         open.retain(|(_, correction)| routings.iter().all(|(answered, _)| answered.line != correction.line));
         let mut draft = Draft::of(tree);

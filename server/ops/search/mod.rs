@@ -2,19 +2,22 @@
 
 pub mod cached_index;
 pub mod embedder;
+mod error;
 mod pairs;
 mod recall;
 mod related;
 pub mod searcher;
 
+use error::{SearchError, SearchRefusal};
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::browse::projects::LocatedStore;
-use super::error::{Error, Result};
+use super::error::Result;
 use crate::engine::{Extent, OpenOptions, Scope, Snapshot};
 use crate::host::Environment;
 use crate::note::{PublicText, public_struct};
+use crate::ops::stores::LocatedStore;
 use crate::progress::Progress;
 use crate::search::Hit;
 use crate::syntax::paths::normalize;
@@ -103,7 +106,7 @@ impl Search {
         }
         match &self.path {
             Some(path) if !words.is_empty() && !disk.exists(path) => {
-                Err(Error::NoPlaceToSearch(path.clone()))
+                Err(SearchError::NoPlaceToSearch(path.clone()).into())
             }
             path => Ok(path.clone().unwrap_or(".".into())),
         }
@@ -117,7 +120,7 @@ pub fn index_project(environment: &Environment, progress: &dyn Progress) -> Resu
     searcher.complete();
     searcher.embed(Duration::MAX, progress);
     if !searcher.trees.iter().all(cached_index::CachedIndex::has_saved_vectors) {
-        return Err(Error::CacheNotWritten);
+        return Err(SearchError::CacheNotWritten.into());
     }
     let notes = |tree: &cached_index::CachedIndex| {
         tree.collection.catalog.rows.chunk_by(|a, b| a.file == b.file).count()
@@ -135,7 +138,7 @@ fn with_searcher(mut snapshot: Snapshot, progress: &dyn Progress) -> (Snapshot, 
 fn like(searcher: &mut Searcher, scope: &Scope, note: &Path, question: &Question) -> Result<Vec<Hit>> {
     let (tree, id) = scope.note_at(note)?;
     if tree.card(id).is_private {
-        return Err(Error::PrivateNote);
+        return Err(SearchRefusal::PrivateNote.into());
     }
     let Some((query, mut found)) = searcher.alike(note, question.filters.clone()) else {
         return Ok(Vec::new());

@@ -7,6 +7,8 @@ use axum::response::{IntoResponse, Redirect};
 use super::review;
 use crate::note::PublicText;
 use crate::ops::browse::proposal::Proposal;
+use crate::ops::review::ReviewError;
+use crate::ops::select::SelectError;
 use crate::ops::{self, Written};
 use crate::view::app::Outcome;
 use crate::view::diff::Diff;
@@ -38,7 +40,7 @@ struct DonePage<'a> {
 fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
     let (app, note) = (&request.app, request.field("note"));
     if request.field("do") == "settle" {
-        let worklist = review::latest(app).0.and_then(Result::ok).ok_or(ops::Error::ItemGone)?;
+        let worklist = review::latest(app).0.and_then(Result::ok).ok_or(ReviewError::ItemGone)?;
         return Proposal::settle(
             &worklist,
             request.field("item"),
@@ -50,7 +52,7 @@ fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
         "archive" => Proposal::archive(scope, note, request.field("reason")),
         "restore" => Proposal::restore(scope, note, request.field("at").parse().unwrap_or_default()),
         "adopt" => Proposal::adopt(scope, request.field("folder")),
-        _ => Err(ops::Error::NoNote),
+        _ => Err(SelectError::NoNote.into()),
     })
 }
 
@@ -75,11 +77,11 @@ fn back(request: &Request) -> (String, &'static str) {
 }
 
 fn refusal(request: &Request, error: &ops::Error) -> PageError {
-    let onward = match error {
-        ops::Error::NotAsShown => {
+    let onward = match error.downcast_ref() {
+        Some(ops::NotAsShown) => {
             (urls::with_query("/change", action_fields(request)), "See the change as it would be now")
         }
-        _ => back(request),
+        None => back(request),
     };
     PageError {
         onward,

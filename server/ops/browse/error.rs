@@ -1,0 +1,20 @@
+//! Why a note cannot be shown.
+
+use crate::disk::ReadError;
+use crate::note::PublicText;
+use crate::ops::Error;
+
+/// The note exists, but its text cannot be handed over.
+#[derive(Debug, thiserror::Error)]
+pub enum BrowseError {
+    #[error("{0} is private, so its text is withheld")]
+    Withheld(PublicText),
+    #[error("{0} was not read: {1}")]
+    UnreadableNote(PublicText, ReadError),
+}
+
+impl From<BrowseError> for Error {
+    fn from(reason: BrowseError) -> Self {
+        Self::failed(reason)
+    }
+}

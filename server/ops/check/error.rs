@@ -1,0 +1,37 @@
+//! Why a check was refused or failed.
+
+use std::path::PathBuf;
+
+use crate::ops::Error;
+
+/// Writing the baseline would do harm.
+#[derive(Debug, thiserror::Error)]
+pub enum CheckRefusal {
+    #[error("{0} exists and is not a baseline; choose another name")]
+    OverwritesOtherFile(PathBuf),
+}
+
+impl From<CheckRefusal> for Error {
+    fn from(reason: CheckRefusal) -> Self {
+        Self::refused(reason)
+    }
+}
+
+/// The request names an unknown rule, or a baseline that cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum CheckError {
+    #[error("unknown rule `{0}`{1}")]
+    UnknownRule(String, String),
+    #[error("{0}: no such baseline; make one with --write-baseline")]
+    NoBaseline(PathBuf),
+    #[error("{0}: not a baseline (at line {1}); write it again with --write-baseline")]
+    DamagedBaseline(PathBuf, usize),
+    #[error("{0}: its format is version {1}, which needs a newer memls")]
+    NewerBaseline(PathBuf, u64),
+}
+
+impl From<CheckError> for Error {
+    fn from(reason: CheckError) -> Self {
+        Self::failed(reason)
+    }
+}

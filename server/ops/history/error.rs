@@ -1,0 +1,63 @@
+//! Why a request about the history was refused or failed.
+
+use crate::disk::ReadError;
+use crate::note::PublicText;
+use crate::ops::Error;
+
+/// The history has nothing to bring back, or bringing it back would do harm.
+#[derive(Debug, thiserror::Error)]
+pub enum HistoryRefusal {
+    #[error("history is off here; `enabled` under `[history]` in the settings turns it on")]
+    HistoryOff,
+    #[error("{0}")]
+    HistoryLost(PublicText),
+    #[error("there is nothing to undo in this project")]
+    NothingToUndo,
+    #[error(
+        "there is nothing to undo here. The last change was made on the branch {0}; switch to it to undo that"
+    )]
+    OnlyOnOtherBranch(PublicText),
+    #[error(
+        "{0} changed after `{1}`, so nothing was undone. To put one file back as it was before that: `memls restore PATH --at {2}`"
+    )]
+    ChangedSince(PublicText, String, i64),
+    #[error("{0} cannot be replaced, as {1} and the history cannot keep it. Move it away, and restore again")]
+    NotText(PublicText, ReadError),
+    #[error(
+        "that version of {0} only lacks its private marks, which a restore never removes. For another, pass --at with a number from `memls history`"
+    )]
+    OnlyMarksDiffer(PublicText),
+    #[error("that version of {0} has text that is private now, in a place where it cannot be marked so")]
+    CannotStayPrivate(PublicText),
+    #[error("no earlier version of {0} is kept")]
+    NoEarlierVersion(PublicText),
+    #[error("no deleted note of {0} is kept; to restore an edited one, name it")]
+    NoDeletedNotes(PublicText),
+    #[error("the notes that {0} lacks belong to other git branches; to restore one here, name it")]
+    OnOtherBranches(PublicText),
+    #[error("{0} did not exist before change {1}, or is as it was then")]
+    NothingBefore(PublicText, i64),
+}
+
+impl From<HistoryRefusal> for Error {
+    fn from(reason: HistoryRefusal) -> Self {
+        Self::refused(reason)
+    }
+}
+
+/// The request names the wrong project or change.
+#[derive(Debug, thiserror::Error)]
+pub enum HistoryError {
+    #[error("{0} is still there, and keeps its own history")]
+    ProjectStillThere(PublicText),
+    #[error("no history is kept of a project at {0}")]
+    NoHistoryAt(PublicText),
+    #[error("no change {0} to {1} is kept; `memls history` lists those that are")]
+    NoSuchChange(i64, PublicText),
+}
+
+impl From<HistoryError> for Error {
+    fn from(reason: HistoryError) -> Self {
+        Self::failed(reason)
+    }
+}

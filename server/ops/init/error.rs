@@ -1,0 +1,23 @@
+//! Why `memls init` failed.
+
+use crate::note::PublicText;
+use crate::ops::Error;
+
+/// There is nothing to set up, or the settings of an agent cannot be extended.
+#[derive(Debug, thiserror::Error)]
+pub enum InitError {
+    #[error("{0} is not a JSON object (at line {1}), so nothing was changed; mend it and run this again")]
+    NotJsonSettings(PublicText, usize),
+    #[error("{0} has `hooks` in a form that its agent does not read, so nothing was changed")]
+    UnknownHookForm(PublicText),
+    #[error("no agent is in use here; name one with --agent: {0}")]
+    NoAgentInUse(PublicText),
+    #[error("this project is in no git repository, so there are no merges to set up")]
+    NoRepository,
+}
+
+impl From<InitError> for Error {
+    fn from(reason: InitError) -> Self {
+        Self::failed(reason)
+    }
+}

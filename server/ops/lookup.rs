@@ -1,0 +1,73 @@
+//! Finds the note that a client names, for the front ends that may show memory and no other file: MCP and the viewer.
+
+use std::path::Path;
+
+use super::error::{Error, Result};
+use crate::engine::Scope;
+use crate::host::Purpose;
+use crate::note::PublicText;
+use crate::syntax::paths::{is_markdown, name_of};
+use crate::workspace::{NoteId, Tree};
+
+/// The name does not mean exactly one note.
+#[derive(Debug, thiserror::Error)]
+pub enum LookupError {
+    #[error("{0} is not a note in this project's memory; a search gives the paths of those that are")]
+    NotInMemory(PublicText),
+    #[error("several notes have that name; choose one of {0}")]
+    SeveralNotes(PublicText),
+}
+
+impl From<LookupError> for Error {
+    fn from(reason: LookupError) -> Self {
+        Self::failed(reason)
+    }
+}
+
+/// Finds a note by its path, or by its path within its tree, as an index links it. Only notes that are known
+/// already are looked at, so no name can have another file read.
+fn notes_at<'a>(scope: &Scope<'a>, name: &str) -> Vec<(&'a Tree, NoteId)> {
+    let workspace = scope.workspace;
+    let path = workspace.known_path(&workspace.layout.environment.expand(scope.cwd, name));
+    let mut found = Vec::from_iter(workspace.find(&path));
+    if found.is_empty() && !workspace.disk().exists(&path) {
+        found.extend(workspace.trees().filter_map(|tree| Some((tree, tree.at(name)?))));
+    }
+    found.retain(|&(tree, id)| is_served(scope, tree, id));
+    found
+}
+
+/// Like `notes_at`, for a name that must mean one note. It may lack its `.md`.
+pub fn named_note<'a>(scope: &Scope<'a>, name: &str) -> Result<(&'a Tree, NoteId)> {
+    let mut found = notes_at(scope, name);
+    if found.is_empty() {
+        found = notes_at(scope, &format!("{name}.md"));
+    }
+    match found.as_slice() {
+        [] => Err(LookupError::NotInMemory(PublicText::from_outside(name)).into()),
+        [only] => Ok(*only),
+        several => {
+            let paths = several.iter().map(|(tree, id)| scope.name(&tree.note(*id).path));
+            Err(LookupError::SeveralNotes(PublicText::join(paths, ", ")).into())
+        }
+    }
+}
+
+/// Finds the note at the absolute `path`, if it `is_served`.
+pub fn find_served<'a>(scope: &Scope<'a>, path: &Path) -> Option<(&'a Tree, NoteId)> {
+    scope.workspace.find(path).filter(|&(tree, id)| is_served(scope, tree, id))
+}
+
+/// Whether the file is memory in its own right. A symbolic link or an import can name any file of the machine,
+/// and whoever wrote the repository chose it.
+pub fn is_served(scope: &Scope, tree: &Tree, id: NoteId) -> bool {
+    let (workspace, note) = (scope.workspace, tree.note(id));
+    let real = workspace.disk().real_path(&note.path);
+    let is_own_note_of = |tree: &Tree| {
+        let Ok(rel) = real.strip_prefix(&tree.real_root) else { return false };
+        let Some(id) = tree.at_path(&tree.root.join(rel)) else { return false };
+        let is_other_text = tree.note(id).purpose == Some(Purpose::Import) && !is_markdown(name_of(&real));
+        !is_other_text && (tree.is_dedicated || real.starts_with(workspace.disk().real_path(scope.cwd)))
+    };
+    is_own_note_of(tree) || workspace.trees().any(is_own_note_of)
+}

@@ -1,0 +1,46 @@
+//! Why a request to change notes was refused or failed. The reasons of the plans themselves are `refactor::Refusal`.
+
+use std::path::PathBuf;
+
+use crate::note::PublicText;
+use crate::ops::Error;
+
+/// The change would do harm.
+#[derive(Debug, thiserror::Error)]
+pub enum NotesRefusal {
+    #[error(
+        "{0} may hold private text or a secret, and git does not ignore {1}. Add that to .gitignore first"
+    )]
+    AdoptsIntoGit(PublicText, PublicText),
+}
+
+impl From<NotesRefusal> for Error {
+    fn from(reason: NotesRefusal) -> Self {
+        Self::refused(reason)
+    }
+}
+
+/// An argument is wrong, or git could not merge.
+#[derive(Debug, thiserror::Error)]
+pub enum NotesError {
+    #[error("{0} holds no memory; `memls projects` lists the folders that do")]
+    NothingToAdopt(PathBuf),
+    #[error(
+        "{0} is, or overlaps, the memory that would receive it; run this in the project that is to have it"
+    )]
+    AdoptsItself(PathBuf),
+    #[error("Gemini CLI has no folder for this project yet; start it here once, or pass --home or --root")]
+    NoGeminiMemory,
+    #[error("--reason is empty; say why the notes no longer hold")]
+    EmptyReason,
+    #[error("{0}: no such file to merge")]
+    NoVersion(PathBuf),
+    #[error("cannot merge: {0}")]
+    GitMerge(std::io::Error),
+}
+
+impl From<NotesError> for Error {
+    fn from(reason: NotesError) -> Self {
+        Self::failed(reason)
+    }
+}
