@@ -85,7 +85,7 @@ pub fn summary(text: &str) {
 }
 
 pub fn hook_payload(text: &str) {
-    crate::host::Event::read(text, std::path::Path::new("/"))
+    crate::host::Event::read(text, &Default::default())
         .iter()
         .flat_map(|event| &event.writes)
         .for_each(|write| drop(write.new_text("one\r\ntwo\r\n")));

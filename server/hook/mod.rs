@@ -41,7 +41,7 @@ pub struct HookOutput {
 }
 
 pub fn respond(environment: &Environment, payload: &str) -> Result<HookOutput, HookError> {
-    let event = Event::read(payload, &environment.cwd)?;
+    let event = Event::read(payload, environment)?;
     if matches!(event.moment, Moment::BeforeWrite | Moment::AfterWrite) && event.writes.is_empty() {
         return Ok(HookOutput::default());
     }

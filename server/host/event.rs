@@ -1,15 +1,17 @@
 //! A hook's payload, in one form for every host.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{FileWrite, HOSTS, Host, Reads, prompt};
+use super::read::commands_of_shell_tool;
+use super::{Environment, FileWrite, HOSTS, Host, Reads, prompt, shell_writes};
 use crate::syntax::escape::without_lone_surrogates;
 use crate::syntax::paths::normalize;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Moment {
+    /// A tool is about to write a file, or a command is about to run and may write one.
     BeforeWrite,
     AfterWrite,
     /// A command has run, which may have written any file.
@@ -54,8 +56,7 @@ pub enum PayloadError {
 }
 
 impl Event {
-    /// `process_cwd` stands in for a working folder that the payload does not give in full.
-    pub fn read(payload: &str, process_cwd: &Path) -> Result<Self, PayloadError> {
+    pub fn read(payload: &str, environment: &Environment) -> Result<Self, PayloadError> {
         let payload: Value = serde_json::from_str(payload)
             .or_else(|_| serde_json::from_str(&without_lone_surrogates(payload)))
             .map_err(|_| PayloadError::NotJson)?;
@@ -79,7 +80,7 @@ impl Event {
             other => other,
         };
         let reads = match (moment, payload.get("tool_input")) {
-            (Moment::AfterShell, Some(input)) => Reads::of_shell_tool(input),
+            (Moment::AfterShell, Some(input)) => Reads::of_commands(commands_of_shell_tool(input)),
             (Moment::AfterRead, Some(input)) => Reads::of_read_tool(input),
             _ => Reads::default(),
         };
@@ -88,9 +89,13 @@ impl Event {
             Moment::Compaction => host.compaction_trigger.is_none_or(|it| it == field("trigger")),
             _ => false,
         };
-        let cwd = normalize(&process_cwd.join(working_folder(&payload)));
+        let cwd = normalize(&environment.cwd.join(working_folder(&payload)));
         let mut writes = match tool_of(host).or_else(|| HOSTS.iter().find_map(|host| tool_of(host))) {
             Some((_, read)) => payload.get("tool_input").and_then(read).ok_or(PayloadError::ToolInput)?,
+            None if is_shell && moment == Moment::BeforeWrite => {
+                let commands = payload.get("tool_input").map(commands_of_shell_tool).unwrap_or_default();
+                shell_writes::writes_of(&commands, environment, &cwd)
+            }
             None => Vec::new(),
         };
         for write in &mut writes {

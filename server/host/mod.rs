@@ -17,6 +17,7 @@ mod prompt;
 mod purpose;
 mod read;
 pub mod serena;
+mod shell_writes;
 mod source;
 mod start;
 pub mod stores;

@@ -18,6 +18,8 @@ pub struct FileWrite {
     /// The whole new text, if the write replaces the file.
     pub content: Option<String>,
     pub replacements: Vec<Replacement>,
+    /// Text that goes at the end of the file.
+    pub appended: String,
     /// The end of a path that the host searches the working folder for, if there is no file at `path`.
     pub sought: Option<PathBuf>,
     /// For a tool that works from a project's top: the file that marks the top, and the path from there.
@@ -60,7 +62,7 @@ impl FileWrite {
     /// Returns the text that the file will have, given the text that it has.
     pub fn new_text(&self, old_text: &str) -> String {
         let start = self.content.clone().unwrap_or_else(|| old_text.to_owned());
-        self.replacements.iter().fold(start, |text, replacement| replacement.apply(&text))
+        self.replacements.iter().fold(start, |text, replacement| replacement.apply(&text)) + &self.appended
     }
 }
 

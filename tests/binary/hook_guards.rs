@@ -376,3 +376,22 @@ fn serenas_memory_tools_are_guarded_like_the_hosts_own() {
     edit("Log in", "Sign in").hides("deny");
     edit("Log.*?in", &token().replace("aB3", "zZ9")).says("deny");
 }
+
+#[test]
+fn a_secret_that_a_command_would_write_into_memory_is_stopped() {
+    let project = Project::new(&[("memory/a.md", &format!("Old {}\n", token()))]);
+    for (script, is_stopped) in [
+        ("cat > memory/b.md <<'EOF'\nKey TOKEN\nEOF", true),
+        ("cd memory && echo 'Key TOKEN' >> b.md", true),
+        ("printf '%s\\n' TOKEN | tee -a CLAUDE.md", true),
+        ("echo More. >> memory/a.md", false),
+        ("echo KEY=TOKEN > .env", false),
+        ("grep -c TOKEN memory/a.md", false),
+    ] {
+        let input = serde_json::json!({"command": script.replace("TOKEN", &token())});
+        let event =
+            serde_json::json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": input});
+        let reply = finish(project.command(BINARY).arg("hook"), &event.to_string()).exits(0).stdout;
+        assert_eq!(reply.contains("\"deny\""), is_stopped, "{script}: {reply}");
+    }
+}

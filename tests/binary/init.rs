@@ -21,7 +21,7 @@ fn it_shows_the_change_and_writes_only_when_told() {
         -        "Stop": [{"hooks": [{"command": "********"}]}]
         +        "Stop": [{"hooks": [{"command": "********"}]}, {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}],
         +        "PreToolUse": [
-        +            {"matcher": "Write|Edit|MultiEdit", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +            {"matcher": "Write|Edit|MultiEdit|Bash|PowerShell", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +        ],
         +        "PostToolUse": [
         +            {"matcher": "Write|Edit|MultiEdit|Bash|PowerShell|Read", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
@@ -105,7 +105,7 @@ fn each_agent_is_set_up_in_its_own_files() {
         +{
         +  "hooks": {
         +    "PreToolUse": [
-        +      {"matcher": "apply_patch", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"matcher": "apply_patch|Bash", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +    ],
         +    "PostToolUse": [
         +      {"matcher": "apply_patch|Bash", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
@@ -128,7 +128,7 @@ fn each_agent_is_set_up_in_its_own_files() {
         +  "version": 1,
         +  "hooks": {
         +    "preToolUse": [
-        +      {"matcher": "Write|StrReplace", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}
+        +      {"matcher": "Write|StrReplace|Shell", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}
         +    ],
         +    "postToolUse": [
         +      {"matcher": "Write|StrReplace|Shell|Read", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}
@@ -158,7 +158,7 @@ fn each_agent_is_set_up_in_its_own_files() {
         +{
         +  "hooks": {
         +    "BeforeTool": [
-        +      {"matcher": "write_file|replace", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"matcher": "write_file|replace|run_shell_command", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +    ],
         +    "AfterTool": [
         +      {"matcher": "write_file|replace|run_shell_command|read_file|read_many_files", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
@@ -281,7 +281,7 @@ fn no_hook_is_given_twice() {
         +{
         +  "hooks": {
         +    "BeforeTool": [
-        +      {"matcher": "replace", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"matcher": "replace|run_shell_command", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
         +    ],
         +    "AfterTool": [
         +      {"matcher": "write_file|replace|run_shell_command|read_file|read_many_files", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}

@@ -38,7 +38,8 @@ pub struct McpArgs {
 ///
 /// Before a write (PreToolUse, BeforeTool or preToolUse), it judges the file as it would be, and never blocks
 /// on a fault that the file already had. It never replies `allow`, which would skip your own permission
-/// prompt. A note too large to check is still searched for secrets. Memory behind a symbolic link, at the
+/// prompt. A shell command counts as a write if it sends a here-document, or the words of echo or printf, to
+/// a file, by a redirection or through tee. A note too large to check is still searched for secrets. Memory behind a symbolic link, at the
 /// project's top or in a dot-folder there, is guarded under its real path too.
 ///
 /// It asks you when a write puts a secret, hidden text or a private leak under an ignore comment, or weakens

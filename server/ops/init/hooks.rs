@@ -185,7 +185,7 @@ fn missing_entry(
     let (writers, shells) = (writers.iter().copied(), host.shell_tools.iter().copied());
     let readers = host.read_tools.iter().copied();
     let mut tools: Vec<&str> = match moment {
-        Moment::BeforeWrite => writers.collect(),
+        Moment::BeforeWrite => writers.chain(shells).collect(),
         Moment::AfterWrite => writers.chain(shells).chain(readers).collect(),
         Moment::AfterShell => shells.collect(),
         Moment::AfterRead => readers.collect(),

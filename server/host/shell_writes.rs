@@ -1,0 +1,104 @@
+//! Finds the files that an agent's shell command is about to write with text that the command spells out, as in a
+//! here-document or `echo … > file`. What another program would print cannot be known, and is checked afterwards.
+
+use std::path::{Path, PathBuf};
+
+use super::{Environment, FileWrite};
+use crate::syntax::paths::file_name;
+use crate::syntax::shell::{OutputFile, SimpleCommand, with_c_escapes};
+
+pub fn writes_of(commands: &[SimpleCommand], environment: &Environment, cwd: &Path) -> Vec<FileWrite> {
+    let mut writes: Vec<FileWrite> = Vec::new();
+    let mut folder: PathBuf = cwd.to_owned();
+    // What the last command printed, if that is known.
+    let mut printed: Option<String> = None;
+    for command in commands {
+        let words: Vec<&str> = command.words.iter().map(String::as_str).collect();
+        let words = words.strip_prefix(&["sudo"]).unwrap_or(&words);
+        let input = command.input_text.clone().or(printed.take().filter(|_| command.is_piped));
+        let Some((program, arguments)) = words.split_first() else { continue };
+        let mut outputs = Vec::from_iter(command.output.clone());
+        printed = match (file_name(program), arguments) {
+            ("cd", [target]) => {
+                folder = environment.expand(&folder, target);
+                None
+            }
+            ("cat", [] | ["-"]) => input,
+            ("tee", _) => {
+                outputs.extend(files_of_tee(arguments));
+                input
+            }
+            ("echo", _) => Some(echo(arguments)),
+            ("printf", [format, values @ ..]) => Some(printf(format, values)),
+            _ => None,
+        };
+        let Some(text) = &printed else { continue };
+        for output in outputs {
+            add_write(&mut writes, environment.expand(&folder, &output.path), text, output.appends);
+        }
+    }
+    writes
+}
+
+/// Several commands may build one file, which is then judged whole.
+fn add_write(writes: &mut Vec<FileWrite>, path: PathBuf, text: &str, appends: bool) {
+    match writes.last_mut() {
+        Some(last) if appends && last.path == path => last.appended += text,
+        _ if appends => writes.push(FileWrite { path, appended: text.to_owned(), ..FileWrite::default() }),
+        _ => writes.push(FileWrite { path, content: Some(text.to_owned()), ..FileWrite::default() }),
+    }
+}
+
+fn files_of_tee(arguments: &[&str]) -> Vec<OutputFile> {
+    let appends = arguments.iter().any(|argument| matches!(*argument, "-a" | "--append"));
+    let paths = arguments.iter().filter(|argument| !argument.starts_with('-'));
+    paths.map(|path| OutputFile { path: path.to_string(), appends }).collect()
+}
+
+fn echo(arguments: &[&str]) -> String {
+    let is_option = |argument: &&&str| matches!(**argument, "-n" | "-e" | "-E" | "-ne" | "-en");
+    let (options, words) = arguments.split_at(arguments.iter().take_while(is_option).count());
+    let has_option = |letter| options.iter().any(|option| option.contains(letter));
+    let line = words.join(" ") + if has_option('n') { "" } else { "\n" };
+    if has_option('e') { with_c_escapes(&line) } else { line }
+}
+
+/// Fills in each `%s`. Values that are left over, for which `printf` would repeat its format, get a line each.
+fn printf(format: &str, values: &[&str]) -> String {
+    let format = with_c_escapes(format);
+    let mut values = values.iter();
+    let mut text = String::new();
+    for piece in format.split_inclusive("%s") {
+        match piece.strip_suffix("%s") {
+            Some(before) => text.extend([before, values.next().unwrap_or(&"")]),
+            None => text += piece,
+        }
+    }
+    text.extend(values.flat_map(|value| [*value, "\n"]));
+    text
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use crate::syntax::shell::commands;
+
+    #[test]
+    fn text_that_a_command_spells_out_is_a_write() {
+        let environment = Environment { home: Some("/home".into()), ..Environment::default() };
+        for (script, expected) in [
+            ("cat > a.md <<'EOF'\nNew\nEOF", "/shop/a.md New\n"),
+            ("cd memory && echo -e 'a\\nb' >> a.md", "/shop/memory/a.md Old\na\nb\n"),
+            ("printf '%s: %s\\n' a b > ~/a.md; echo -n c >> $HOME/a.md", "/home/a.md a: b\nc"),
+            ("echo a | sudo tee -a a.md > /dev/null", "/dev/null a\n, /shop/a.md Old\na\n"),
+            ("echo a | sha1sum > a.md", ""),
+            ("echo a; cat > a.md", ""),
+            ("grep key a.md > b.md", ""),
+        ] {
+            let writes = writes_of(&commands(script), &environment, Path::new("/shop"));
+            let writes =
+                writes.iter().map(|write| format!("{} {}", write.path.display(), write.new_text("Old\n")));
+            assert_eq!(writes.collect::<Vec<_>>().join(", "), expected, "{script}");
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! Reads a shell script into its simple commands, as bash would split it. The hook uses this to learn which files an
+//! agent's command reads and writes. Nothing is run, and only variables that the script itself sets are filled in.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{Node, ParseOptions, Parser};
+
+/// The agent is waiting. A script that takes longer to parse has no commands.
+const PARSE_TIMEOUT: Duration = Duration::from_millis(250);
+/// A chain of `&&` nests one level for each command. Anything deeper is left out.
+const MAX_DEPTH: usize = 200;
+/// Variables that repeat one another can make a word of any size from a short script.
+const MAX_VARIABLE_BYTES: usize = 64 * 1024;
+const SHELLS: [&str; 4] = ["sh", "bash", "zsh", "dash"];
+
+/// One program with its arguments and redirections.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SimpleCommand {
+    /// The program and its arguments, without their quotes.
+    pub words: Vec<String>,
+    /// The file after `<`.
+    pub input_file: Option<String>,
+    /// The text of a here-document or a here-string.
+    pub input_text: Option<String>,
+    /// Whether it reads what the command before it prints.
+    pub is_piped: bool,
+    /// The file that its standard output goes to.
+    pub output: Option<OutputFile>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct OutputFile {
+    pub path: String,
+    pub appends: bool,
+}
+
+/// Returns the commands in the order in which they run, those of subshells and of `sh -c` included. A script with a
+/// syntax error gives the commands that can still be made out.
+pub fn commands(script: &str) -> Vec<SimpleCommand> {
+    let variables = BTreeMap::from([("HOME".to_owned(), "~".to_owned())]);
+    let mut reader = Reader { commands: Vec::new(), variables, deadline: Instant::now() + PARSE_TIMEOUT };
+    reader.read_script(script, 0);
+    reader.commands
+}
+
+struct Reader {
+    commands: Vec<SimpleCommand>,
+    variables: BTreeMap<String, String>,
+    deadline: Instant,
+}
+
+fn children(node: Node) -> Vec<Node> {
+    node.children(&mut node.walk()).collect()
+}
+
+fn text_of<'a>(node: Node, script: &'a str) -> &'a str {
+    script.get(node.byte_range()).unwrap_or_default()
+}
+
+impl Reader {
+    fn read_script(&mut self, script: &str, depth: usize) {
+        let mut parser = Parser::new();
+        if parser.set_language(&tree_sitter_bash::LANGUAGE.into()).is_err() {
+            return;
+        }
+        let deadline = self.deadline;
+        let mut on_progress = |_: &_| {
+            if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let options = ParseOptions::new().progress_callback(&mut on_progress);
+        let mut bytes_from = |offset: usize, _| script.as_bytes().get(offset..).unwrap_or_default();
+        if let Some(tree) = parser.parse_with_options(&mut bytes_from, None, Some(options)) {
+            self.read_node(tree.root_node(), script, depth);
+        }
+    }
+
+    fn read_node(&mut self, node: Node, script: &str, depth: usize) {
+        if depth > MAX_DEPTH {
+            return;
+        }
+        match node.kind() {
+            "command" => self.read_command(node, script, depth),
+            "redirected_statement" => self.read_redirected(node, script, depth),
+            "variable_assignment" => {
+                self.read_children(node, script, depth);
+                if let Some((name, value)) =
+                    node.child_by_field_name("name").zip(node.child_by_field_name("value"))
+                {
+                    let value = self.word(value, script);
+                    if value.len() <= MAX_VARIABLE_BYTES {
+                        self.variables.insert(text_of(name, script).to_owned(), value);
+                    }
+                }
+            }
+            // A here-document is text, whatever it looks like.
+            "heredoc_body" => {}
+            _ => self.read_children(node, script, depth),
+        }
+    }
+
+    fn read_children(&mut self, node: Node, script: &str, depth: usize) {
+        let mut follows_pipe = false;
+        for child in children(node) {
+            let first = self.commands.len();
+            self.read_node(child, script, depth + 1);
+            if let Some(command) = self.commands.get_mut(first) {
+                command.is_piped |= follows_pipe;
+            }
+            follows_pipe = matches!(child.kind(), "|" | "|&");
+        }
+    }
+
+    fn read_command(&mut self, node: Node, script: &str, depth: usize) {
+        // The commands inside `$(…)` run first.
+        self.read_children(node, script, depth);
+        let mut parts = Vec::from_iter(node.child_by_field_name("name"));
+        parts.extend(node.children_by_field_name("argument", &mut node.walk()));
+        let words: Vec<String> = parts.into_iter().map(|part| self.word(part, script)).collect();
+        let first = self.commands.len();
+        match inline_script(&words) {
+            Some(inner) => self.read_script(inner, depth + 1),
+            None => self.commands.push(SimpleCommand { words, ..SimpleCommand::default() }),
+        }
+        for redirect in node.children_by_field_name("redirect", &mut node.walk()) {
+            self.apply_redirect(redirect, script, first);
+        }
+    }
+
+    fn read_redirected(&mut self, node: Node, script: &str, depth: usize) {
+        let body = node.child_by_field_name("body");
+        let mut first = self.commands.len();
+        match body {
+            Some(body) => self.read_node(body, script, depth + 1),
+            None => self.commands.push(SimpleCommand::default()),
+        }
+        // In `a && b > file` only `b` is redirected, though the grammar hangs the redirection on the whole list.
+        if body.is_some_and(|body| matches!(body.kind(), "command" | "list" | "pipeline")) {
+            first = self.commands.len().saturating_sub(1);
+        }
+        let redirects: Vec<Node> = children(node).into_iter().filter(|child| Some(*child) != body).collect();
+        redirects.iter().for_each(|redirect| self.apply_redirect(*redirect, script, first));
+        // The grammar puts the rest of the line, as in `cat <<EOF | tee a`, inside the here-document's node.
+        redirects.iter().for_each(|redirect| self.read_node(*redirect, script, depth + 1));
+    }
+
+    /// Applies a redirection to the commands from the position `first` on.
+    fn apply_redirect(&mut self, redirect: Node, script: &str, first: usize) {
+        let parts = children(redirect);
+        let mut input_text = None;
+        let mut input_file = None;
+        let mut output = None;
+        match redirect.kind() {
+            "heredoc_redirect" => {
+                let body = parts.iter().find(|part| part.kind() == "heredoc_body");
+                input_text = Some(body.map_or("", |body| text_of(*body, script)).to_owned());
+                for inner in parts.iter().filter(|part| part.kind() == "file_redirect") {
+                    self.apply_redirect(*inner, script, first);
+                }
+            }
+            "herestring_redirect" => input_text = parts.last().map(|text| self.word(*text, script) + "\n"),
+            "file_redirect" => {
+                let Some(path) = redirect.child_by_field_name("destination") else { return };
+                let path = self.word(path, script);
+                let descriptor = redirect.child_by_field_name("descriptor").map(|it| text_of(it, script));
+                let operator = parts.iter().find(|part| !part.is_named()).map_or("", |part| part.kind());
+                match (descriptor, operator) {
+                    (None | Some("0"), "<") => input_file = Some(path),
+                    (None | Some("1"), ">" | ">|" | "&>") => {
+                        output = Some(OutputFile { path, appends: false })
+                    }
+                    (None | Some("1"), ">>" | "&>>") => output = Some(OutputFile { path, appends: true }),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+        let mut redirected = self.commands.iter_mut().skip(first);
+        let Some(command) = redirected.next() else { return };
+        command.input_text = input_text.or(command.input_text.take());
+        command.input_file = input_file.or(command.input_file.take());
+        let Some(output) = output else { return };
+        command.output = Some(output.clone());
+        // The later commands of a group write after what the first one wrote.
+        for command in redirected {
+            command.output.get_or_insert_with(|| OutputFile { appends: true, ..output.clone() });
+        }
+    }
+
+    /// Returns a word as the program would get it. What only running the script would tell stays as it is written.
+    fn word(&self, node: Node, script: &str) -> String {
+        let written = text_of(node, script);
+        let between = |opening: &str| written.strip_prefix(opening)?.strip_suffix('\'');
+        match node.kind() {
+            // On Windows a backslash parts folders, and most agents there write for PowerShell.
+            "word" if !cfg!(windows) => without_escapes(written, |_| true),
+            "raw_string" => between("'").unwrap_or(written).to_owned(),
+            "ansi_c_string" => with_c_escapes(between("$'").unwrap_or(written)),
+            "simple_expansion" | "expansion" => {
+                let name = written.trim_start_matches(['$', '{']).trim_end_matches('}');
+                self.variables.get(name).map_or(written, String::as_str).to_owned()
+            }
+            "string" => self.double_quoted(node, script),
+            "command_name" | "concatenation" => {
+                children(node).into_iter().map(|part| self.word(part, script)).collect()
+            }
+            _ => written.to_owned(),
+        }
+    }
+
+    fn double_quoted(&self, node: Node, script: &str) -> String {
+        let plain = |from: usize, to: usize| {
+            without_escapes(script.get(from..to).unwrap_or_default(), |c| "$`\"\\\n".contains(c))
+        };
+        let mut word = String::new();
+        let mut done = node.start_byte() + 1;
+        for part in
+            children(node).into_iter().filter(|it| matches!(it.kind(), "simple_expansion" | "expansion"))
+        {
+            word += &plain(done, part.start_byte());
+            word += &self.word(part, script);
+            done = part.end_byte();
+        }
+        word + &plain(done, node.end_byte().saturating_sub(1))
+    }
+}
+
+/// Returns the script of `sh -c SCRIPT`, `bash -lc SCRIPT` and their like.
+fn inline_script(words: &[String]) -> Option<&str> {
+    let [program, options, script, ..] = words else { return None };
+    let is_shell = SHELLS.contains(&super::paths::file_name(program));
+    let has_command_option = options.starts_with('-') && !options.starts_with("--") && options.contains('c');
+    (is_shell && has_command_option).then_some(script)
+}
+
+/// Takes out each backslash before a character that `is_escapable`. An escaped line break only joins two lines.
+fn without_escapes(text: &str, is_escapable: impl Fn(char) -> bool) -> String {
+    let mut plain = String::new();
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        match chars.next_if(|next| c == '\\' && is_escapable(*next)) {
+            Some('\n') => {}
+            Some(escaped) => plain.push(escaped),
+            None => plain.push(c),
+        }
+    }
+    plain
+}
+
+/// Turns `\n` and `\t` into the characters that `printf` and `$'…'` make of them.
+pub fn with_c_escapes(text: &str) -> String {
+    text.replace("\\n", "\n").replace("\\t", "\t")
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    fn describe(command: &SimpleCommand) -> String {
+        let mut text = format!("{}{}", if command.is_piped { "|" } else { "" }, command.words.join(","));
+        text.extend(command.input_file.iter().map(|path| format!(" <{path}")));
+        text.extend(command.input_text.iter().map(|input| format!(" <<{input}")));
+        text.extend(
+            command.output.iter().map(|it| format!(" {}{}", if it.appends { ">>" } else { ">" }, it.path)),
+        );
+        text
+    }
+
+    #[test]
+    fn a_script_is_split_as_the_shell_would() {
+        for (script, expected) in [
+            ("sed -n '1,20p' a.ts|head;wc<b.ts", "sed,-n,1,20p,a.ts / |head / wc <b.ts"),
+            (r#"(cd src && cat "app/(shop)/a b.ts" c\ d.ts)"#, "cd,src / cat,app/(shop)/a b.ts,c d.ts"),
+            ("cat <<'END' > a.md\nrm b.ts\nEND", "cat <<rm b.ts\n >a.md"),
+            ("cd m && cat >> a.md <<END\nB\nEND\nls", "cd,m / cat <<B\n >>a.md / ls"),
+            ("cat <<END | tee a.md\nB\nEND", "cat <<B\n / |tee,a.md"),
+            ("cat a.ts \\\n b.ts 2>/dev/null", "cat,a.ts,b.ts"),
+            ("{ echo a; echo b; } > c", "echo,a >c / echo,b >>c"),
+            ("D=$HOME/m; echo \"a \\\"b\\\" $X\" > \"$D/a.md\"", "echo,a \"b\" $X >~/m/a.md"),
+            ("bash -lc 'rm a; echo $(ls b)'", "rm,a / ls,b / echo,$(ls b)"),
+            ("tee a <<< 'b c'", "tee,a <<b c\n"),
+        ] {
+            let commands: Vec<String> = commands(script).iter().map(describe).collect();
+            assert_eq!(commands.join(" / "), expected);
+        }
+    }
+
+    #[test]
+    fn a_broken_or_hostile_script_gives_what_can_be_read() {
+        assert_eq!(commands("ls; echo 'never closed")[0].words, ["ls"]);
+        let doubling = format!("A=ab; {}", "A=$A$A; ".repeat(100));
+        for hostile in
+            ["$(".repeat(5_000), "cat <<A ".repeat(500), format!("cat <<{}", "A".repeat(5_000)), doubling]
+        {
+            assert!(commands(&hostile).iter().all(|command| command.words.concat().len() <= hostile.len()));
+        }
+    }
+}
