@@ -1,4 +1,5 @@
-//! The only place that prints. Colour follows the terminal and `NO_COLOR`.
+//! Standard input, output and error. Every command prints through here, and only `PublicText`. Colour follows the
+//! terminal and `NO_COLOR`.
 
 use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 
@@ -11,9 +12,9 @@ use crate::syntax::text::without_bom;
 /// Why a command did not exit 0.
 #[derive(Debug, thiserror::Error)]
 pub enum CliError {
-    /// The output has said all that there is to say.
+    /// The command exits 1, and has already printed why.
     #[error("there are findings")]
-    Findings,
+    AlreadyReported,
     #[error(transparent)]
     Operation(#[from] ops::Error),
     #[error(transparent)]
@@ -30,10 +31,10 @@ pub enum CliError {
     InputTooLarge,
 }
 
-pub type Exit<T = ()> = Result<T, CliError>;
+pub type CliResult<T = ()> = Result<T, CliError>;
 
 /// Prints text whose parts are escaped already. A closed pipe is not an error.
-pub fn print(text: &PublicText) -> Exit {
+pub fn print(text: &PublicText) -> CliResult {
     let has_colour = text.contains('\x1b');
     let written =
         if has_colour { write_all(anstream::stdout(), text) } else { write_all(io::stdout(), text) };
@@ -48,40 +49,53 @@ fn write_all(mut stream: impl Write, text: &PublicText) -> io::Result<()> {
 }
 
 /// Prints one line, which may hold a user's text.
-pub fn say(line: impl Into<PublicText>) -> Exit {
+pub fn print_line(line: impl Into<PublicText>) -> CliResult {
     print(&public!("{}\n", line.into().escaped()))
 }
 
 /// Prints one line on standard error. If that fails, there is nowhere left to say so.
-pub fn complain(line: impl Into<PublicText>) {
+pub fn eprint_line(line: impl Into<PublicText>) {
     _ = write_all(io::stderr(), &public!("{}\n", line.into().escaped()));
 }
 
-pub fn standard_input() -> Exit<String> {
+/// Reads all of standard input.
+pub fn standard_input() -> CliResult<String> {
     if io::stdin().is_terminal() {
-        complain("Reading standard input; end it with Ctrl-D.");
+        eprint_line("Reading standard input; end it with Ctrl-D.");
     }
     // A hook's payload holds a file as JSON, which can be twice its size.
-    let most = 2 * MAX_FILE_BYTES;
+    let max_bytes = 2 * MAX_FILE_BYTES;
     let mut text = String::new();
-    if io::stdin().lock().take(most as u64 + 1).read_to_string(&mut text).map_err(CliError::Input)? > most {
+    if io::stdin().lock().take(max_bytes as u64 + 1).read_to_string(&mut text).map_err(CliError::Input)?
+        > max_bytes
+    {
         return Err(CliError::InputTooLarge);
     }
     Ok(without_bom(&text).to_owned())
 }
 
 /// Asks the person at the terminal for a line. Returns `None` at the end of input.
-pub fn ask(question: &'static str) -> Exit<Option<String>> {
+pub fn ask(question: &'static str) -> CliResult<Option<String>> {
     print(&question.into())?;
     let answer = io::stdin().lines().next().transpose().map_err(CliError::Input)?;
     Ok(answer.map(|line| line.trim().to_owned()))
 }
 
 /// Asks a question whose usual answer is no. Returns `None` at the end of input.
-pub fn confirm(question: &'static str) -> Exit<Option<bool>> {
+pub fn confirm(question: &'static str) -> CliResult<Option<bool>> {
     Ok(ask(question)?.map(|answer| matches!(&*answer.to_lowercase(), "y" | "yes")))
 }
 
 pub fn is_interactive() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+/// Prints an operation's warnings on standard error.
+pub fn print_warnings(warnings: &[ops::Warning]) {
+    warnings.iter().for_each(|warning| eprint_line(public!("{}", warning)));
+}
+
+/// Exits 1 without a further message if `has_failed`.
+pub fn fail_if(has_failed: bool) -> CliResult {
+    if has_failed { Err(CliError::AlreadyReported) } else { Ok(()) }
 }

@@ -71,9 +71,10 @@ fn names_in(examples: &[&'static str]) -> Vec<&'static str> {
     names
 }
 
-/// Returns the parser with its help. Only a request for help pays for building that.
+/// Returns the parser with its help. That is slow to build, so only a request for help uses it.
 pub fn command() -> Command {
-    let command = Arguments::command().mut_subcommands(|it| with_examples_and_details(it, &[]));
+    let command =
+        Arguments::command().mut_subcommands(|subcommand| with_examples_and_details(subcommand, &[]));
     let (heading, literal) = (*command.get_styles().get_header(), *command.get_styles().get_literal());
     let mut listing = String::new();
     for (title, examples) in GROUPS {
@@ -109,7 +110,7 @@ fn with_examples_and_details(command: Command, parents: &[&str]) -> Command {
         let details = details.replace("\n\n", "\n\n  ");
         command = command.after_long_help(format!("{help}\n\n{heading}Details:{heading:#}\n  {details}"));
     }
-    command.mut_subcommands(|it| with_examples_and_details(it, &words))
+    command.mut_subcommands(|subcommand| with_examples_and_details(subcommand, &words))
 }
 
 #[cfg(test)]

@@ -1,141 +1,108 @@
-//! The command line: parse, call an operation, print.
+//! The command line: parses the arguments, calls an operation of `ops/`, and prints its result.
+//!
+//! To add a command, choose its group in `memls --help`, such as `write`, and then:
+//!
+//! 1. Declare its arguments in `args/<group>.rs`, and list it in `args::Command`.
+//! 2. Write its function in `commands/<group>.rs`. One that writes passes its `Operation` to `writing::run`.
+//! 3. Add its line to `dispatch` below.
+//! 4. Give it an example in `help.rs`.
 
 mod args;
 mod commands;
 mod console;
-mod first_screen;
-mod formats;
 mod help;
-mod history;
-mod init;
-mod model;
+mod output;
 mod progress;
-mod projects;
-mod review;
-mod text_report;
-mod trust;
-mod view;
+mod writing;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use args::*;
-use clap::{CommandFactory, Parser};
-use console::{CliError, Exit, complain, print};
+use args::{Arguments, Command};
+use clap::Parser;
+use commands::{check, find, get_back, servers, set_up, write};
+use console::{CliError, CliResult, eprint_line, print};
 
 use crate::host::Environment;
 use crate::note::{PublicText, public};
-use crate::ops::notes::archive::Archive;
-use crate::ops::notes::move_note::Move;
-use crate::ops::notes::supersede::Supersede;
-use crate::ops::routines::refine::Refine;
 use crate::workspace::skipped_notice;
 
 /// Runs the `memls` command with this process's arguments.
 pub fn run() -> ExitCode {
     let environment = &Environment::of_process();
     // The hook runs on an agent's every write, so it does not pay for building the parser.
-    let asks_for_help = || std::env::args_os().any(|it| it == "--help" || it == "-h");
-    if std::env::args_os().nth(1).is_some_and(|it| it == "hook") && !asks_for_help() {
-        return hook(environment);
+    let asks_for_help = || std::env::args_os().any(|argument| argument == "--help" || argument == "-h");
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == "hook") && !asks_for_help() {
+        return servers::hook(environment);
     }
-    if asks_for_help() || std::env::args_os().nth(1).is_some_and(|it| it == "help") {
+    if asks_for_help() || std::env::args_os().nth(1).is_some_and(|argument| argument == "help") {
         // This prints the help and exits, unless `--help` is some flag's value.
         help::command().get_matches();
     }
-    let outcome = match Arguments::parse().command {
+    match Arguments::parse().command {
+        Some(command) => dispatch(environment, command),
         None if std::io::stdin().is_terminal() => {
-            print(&PublicText::from_outside(help::command().render_help().ansi()))
+            let help = PublicText::from_outside(help::command().render_help().ansi());
+            finish(environment, print(&help))
         }
-        None | Some(Command::Lsp(_)) => return crate::lsp::run(environment),
-        Some(Command::Hook(_)) => return hook(environment),
-        Some(Command::Mcp(McpArgs { folder })) => {
-            crate::mcp::run(environment, folder.as_deref()).map_err(CliError::from)
-        }
-        Some(Command::Check(args)) => commands::check(environment, args),
-        Some(Command::Review(args)) => review::run(environment, args),
-        Some(Command::View(ViewArgs { path, no_open, port, home, all_projects })) => {
-            view::run(environment, path, port, !no_open, home, all_projects)
-        }
-        Some(Command::Index(args)) => commands::index(environment, args),
-        Some(Command::Init(args)) => init::run(environment, args),
-        Some(Command::Trust(args)) => trust::run(environment, args),
-        Some(Command::Rules(RulesArgs { rule })) => commands::rules(rule.as_deref()),
-        Some(Command::Context(args)) => commands::context(environment, args),
-        Some(Command::Search(args)) => commands::search(environment, *args),
-        Some(Command::Model(action)) => model::run(environment, action),
-        Some(Command::Projects(ProjectsArgs { format })) => projects::run(environment, format),
-        Some(Command::Adopt(AdoptArgs { folder, root, home, dry_run })) => commands::write(
-            environment,
-            &crate::ops::notes::adopt::Adopt { folder },
-            &Writing { root, home, dry_run },
-        ),
-        Some(Command::New(what)) => commands::new(environment, *what),
-        Some(Command::Supersede(SupersedeArgs { notes, writing })) => {
-            commands::write(environment, &Supersede { notes }, &writing)
-        }
-        Some(Command::Merge(MergeArgs { notes, into, writing })) => commands::write(
-            environment,
-            &crate::ops::notes::merge_notes::MergeNotes { notes, into },
-            &writing,
-        ),
-        Some(Command::Move(MoveArgs { from, to, writing })) => {
-            commands::write(environment, &Move { from, to }, &writing)
-        }
-        Some(Command::Renumber(RenumberArgs { record, writing })) => {
-            commands::write(environment, &crate::ops::notes::renumber::Renumber { record }, &writing)
-        }
-        Some(Command::MergeDriver(MergeDriverArgs { base, ours, theirs, labels, marker_size })) => {
-            commands::merge(&crate::ops::notes::merge_driver::MergeDriver {
-                base,
-                ours,
-                theirs,
-                labels,
-                marker_size,
-            })
-        }
-        Some(Command::Archive(ArchiveArgs { notes, reason, replaced_by, writing })) => {
-            commands::write(environment, &Archive { notes, reason, replaced_by }, &writing)
-        }
-        Some(Command::History(args)) => history::history(environment, args),
-        Some(Command::Undo(UndoArgs { dry_run })) => history::undo(environment, dry_run),
-        Some(Command::Restore(args)) => history::restore(environment, args),
-        Some(Command::Sync(args)) => commands::sync(environment, &args),
-        Some(Command::Refine(RefineArgs { step, writing })) => match step {
-            RefineStep::Prepare => commands::write(environment, &Refine::Prepare, &writing),
-            RefineStep::Commit => commands::write(environment, &Refine::Commit, &writing),
-        },
-        Some(Command::Completions(CompletionsArgs { shell })) => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "memls", &mut script);
-            print(&PublicText::from_outside(String::from_utf8_lossy(&script)))
-        }
-    };
-    for path in environment.trust.skipped() {
-        complain(public!("warning: {}", skipped_notice(&environment.cwd, &path)));
-    }
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(CliError::Findings) => ExitCode::FAILURE,
-        Err(failure) => {
-            complain(public!("error: {}", PublicText::from_outside(&failure)));
-            let is_refusal = matches!(failure, CliError::Operation(error) if error.is_refusal());
-            ExitCode::from(if is_refusal { 1 } else { 2 })
-        }
+        // An editor may start the language server with no argument.
+        None => crate::lsp::run(environment),
     }
 }
 
-/// Always exits 0: any other code would block the agent's tool or alarm its user.
-fn hook(environment: &Environment) -> ExitCode {
-    let warn = |problem: PublicText| complain(public!("memls hook: {}", problem));
-    let answer = || -> Exit {
-        let output = crate::hook::respond(environment, &console::standard_input()?)?;
-        output.history_warning.into_iter().for_each(warn);
-        print(&output.reply)
+fn dispatch(environment: &Environment, command: Command) -> ExitCode {
+    let outcome = match command {
+        Command::Check(args) => check::check(environment, args),
+        Command::Review(args) => check::review(environment, args),
+        Command::Context(args) => check::context(environment, args),
+        Command::Rules(args) => check::rules(args),
+
+        Command::Search(args) => find::search(environment, *args),
+        Command::View(args) => find::view(environment, args),
+        Command::Projects(args) => find::projects(environment, args),
+
+        Command::New(args) => write::new(environment, *args),
+        Command::Supersede(args) => write::supersede(environment, args),
+        Command::Merge(args) => write::merge(environment, args),
+        Command::Move(args) => write::move_note(environment, args),
+        Command::Archive(args) => write::archive(environment, args),
+        Command::Renumber(args) => write::renumber(environment, args),
+        Command::Index(args) => write::index(environment, args),
+        Command::Sync(args) => write::sync(environment, &args),
+        Command::Refine(args) => write::refine(environment, args),
+
+        Command::Undo(args) => get_back::undo(environment, args),
+        Command::Restore(args) => get_back::restore(environment, args),
+        Command::History(args) => get_back::history(environment, args),
+        Command::Adopt(args) => get_back::adopt(environment, args),
+
+        Command::Init(args) => set_up::init(environment, args),
+        Command::Trust(args) => set_up::trust(environment, args),
+        Command::Model(action) => set_up::model(environment, action),
+        Command::Completions(args) => set_up::completions(args),
+
+        // The protocols of these two say what their exit codes are.
+        Command::Lsp(_) => return crate::lsp::run(environment),
+        Command::Hook(_) => return servers::hook(environment),
+        Command::Mcp(args) => servers::mcp(environment, args),
+        Command::MergeDriver(args) => servers::merge_driver(args),
     };
-    std::panic::set_hook(Box::new(move |_| warn("an internal error; the event was let through".into())));
-    if let Ok(Err(failure)) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(answer)) {
-        warn(PublicText::from_outside(failure));
+    finish(environment, outcome)
+}
+
+/// Prints the paths that were skipped as untrusted, and the error if there is one. The exit code is 1 for findings
+/// and refusals, and 2 for any other error.
+fn finish(environment: &Environment, outcome: CliResult) -> ExitCode {
+    for path in environment.trust.skipped() {
+        eprint_line(public!("warning: {}", skipped_notice(&environment.cwd, &path)));
     }
-    ExitCode::SUCCESS
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(CliError::AlreadyReported) => ExitCode::FAILURE,
+        Err(error) => {
+            eprint_line(public!("error: {}", PublicText::from_outside(&error)));
+            let is_refusal = matches!(error, CliError::Operation(cause) if cause.is_refusal());
+            ExitCode::from(if is_refusal { 1 } else { 2 })
+        }
+    }
 }

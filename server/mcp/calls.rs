@@ -16,32 +16,37 @@ use crate::ops::notes::destination;
 use crate::ops::notes::new_note::{NewNote, WriteNote};
 use crate::ops::search::Question;
 
-const USUAL_HITS: usize = 5;
+const DEFAULT_HITS: usize = 5;
 pub const MAX_HITS: usize = 50;
 /// About 6,000 tokens of English, which hosts pass on whole.
 const MAX_NOTE_BYTES: usize = 24_000;
 
 pub type Reply = Result<PublicText, ToolError>;
 
-/// What a call works on.
+/// The state of one MCP session: the project's memory, kept current, and what is known of the client.
 pub struct Memory {
     pub live: Arc<LiveMemory>,
     search: LiveSearch,
     /// What the client calls itself.
     pub client: String,
-    /// The notices that the client has had.
-    told: BTreeSet<PublicText>,
+    /// The warnings, as of skipped paths or broken settings, that the client has already been sent.
+    sent_notices: BTreeSet<PublicText>,
 }
 
 impl Memory {
     pub fn new(live: LiveMemory) -> Self {
         let live = Arc::new(live);
-        Self { search: LiveSearch::start(live.clone()), live, client: String::new(), told: BTreeSet::new() }
+        Self {
+            search: LiveSearch::start(live.clone()),
+            live,
+            client: String::new(),
+            sent_notices: BTreeSet::new(),
+        }
     }
 
-    /// Returns the notices that the client has yet to have.
+    /// Returns the warnings that the client has not been sent yet, and counts them as sent.
     pub fn new_notices(&mut self) -> Vec<PublicText> {
-        self.live.notices().into_iter().filter(|notice| self.told.insert(notice.clone())).collect()
+        self.live.notices().into_iter().filter(|notice| self.sent_notices.insert(notice.clone())).collect()
     }
 }
 
@@ -53,7 +58,7 @@ struct SearchArguments {
 
 pub fn search(memory: &Memory, arguments: Value) -> Reply {
     let SearchArguments { query, limit } = serde_json::from_value(arguments)?;
-    let limit = Some(limit.unwrap_or(USUAL_HITS).clamp(1, MAX_HITS));
+    let limit = Some(limit.unwrap_or(DEFAULT_HITS).clamp(1, MAX_HITS));
     let hits = memory.search.find(&Question { words: query, limit, ..Question::default() })?;
     Ok(PublicText::render(&*hits, replies::hits))
 }

@@ -1,4 +1,6 @@
-//! The MCP server: translate in, call, translate out. Only this module knows MCP types.
+//! `memls mcp`: the Model Context Protocol server, through which an agent searches, reads and saves memory.
+//! `tools.rs` declares the tools, `calls.rs` carries them out, and `replies.rs` words their results. Only this
+//! folder knows MCP's types.
 
 mod calls;
 mod replies;
@@ -94,10 +96,10 @@ impl ServerHandler for Server {
         let call = move || ((tool.call)(&memory, arguments), memory.new_notices());
         let outcome = tokio::task::spawn_blocking(call).await;
         let (reply, notices) = outcome.map_err(|_| ErrorData::internal_error("an internal error", None))?;
-        // A refusal is a result and no protocol error, so that the model reads it and can try again.
+        // A refusal is sent as a result, not as a protocol error, so that the model reads it and can try again.
         let mut result = match reply {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(&*text)]),
-            Err(failure) => CallToolResult::error(vec![ContentBlock::text(&*replies::failure(&failure))]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(&*replies::error(&error))]),
         };
         result.content.extend(notices.iter().map(|notice| ContentBlock::text(&*notice.escaped())));
         Ok(result.into())

@@ -1,5 +1,6 @@
-//! Results as a model reads them. What comes from notes stands last, below a line that marks it as data, so a
-//! note has no closing mark to forge.
+//! Words each tool's result for the model that reads it. Text from notes always comes last, below a line which says
+//! that the rest is data. That section has no end marker, so a note cannot fake one and pass its own text off as
+//! instructions.
 
 use std::cmp::Reverse;
 
@@ -34,15 +35,16 @@ pub enum ToolError {
     Operation(#[from] ops::Error),
 }
 
-pub fn failure(failure: &ToolError) -> PublicText {
-    PublicText::from_outside(failure).escaped().map(reworded)
+pub fn error(error: &ToolError) -> PublicText {
+    PublicText::from_outside(error).escaped().map(reworded)
 }
 
 fn reworded(message: &str) -> String {
     REWORDINGS.iter().fold(message.to_owned(), |message, (old, new)| message.replace(old, new))
 }
 
-/// Joins lines, none of which can pass for two.
+/// Joins lines. A line break or other control character within one is escaped, so that a note cannot add a line of
+/// its own.
 fn joined(lines: impl IntoIterator<Item = String>) -> String {
     lines.into_iter().map(|line| controls(&line).into_owned()).collect::<Vec<_>>().join("\n")
 }
@@ -58,7 +60,7 @@ pub fn hits(hits: &[Hit]) -> String {
         if !hit.description.contains(&*hit.text) {
             lines.push(format!("  line {}: {}", hit.line, hit.text));
         }
-        lines.extend(hit.staleness().map(|it| format!("  {it}")));
+        lines.extend(hit.staleness().map(|sentence| format!("  {sentence}")));
     }
     joined(lines)
 }
@@ -85,8 +87,11 @@ pub fn written(written: &Written) -> String {
     });
     let remarks = written.remarks.iter().map(|remark| reworded(remark));
     let warnings = written.warnings.iter().map(ToString::to_string);
-    let undo = written.can_undo.then(|| "`memls undo` takes this back.".to_owned());
-    joined(files.chain(remarks).chain(warnings).chain(undo))
+    let mut lines: Vec<String> = files.chain(remarks).chain(warnings).collect();
+    if written.can_undo {
+        lines.push("`memls undo` takes this back.".into());
+    }
+    joined(lines)
 }
 
 pub fn findings(report: &Report) -> String {
@@ -100,7 +105,8 @@ pub fn findings(report: &Report) -> String {
     let mut rows: Vec<&Row> = report.findings.iter().collect();
     rows.sort_by_key(|row| Reverse(row.severity));
     let errors = rows.iter().filter(|row| row.severity == Severity::Error).count();
-    let (errors, warnings) = (counted(errors, "error"), counted(rows.len() - errors, "warning"));
+    let warnings = counted(rows.len() - errors, "warning");
+    let errors = counted(errors, "error");
     let mut lines = vec![format!("{errors} and {warnings} in {files}.")];
     if rows.len() > MAX_FINDINGS {
         lines.push(format!("These are the first {MAX_FINDINGS}; `memls check --home` lists all."));

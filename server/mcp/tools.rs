@@ -29,7 +29,7 @@ pub static TOOLS: [Tool; 5] = [
         description: "Find the notes in this project's memory that bear on a question or task. Best first.",
         arguments: || {
             json!({
-                "query": text("A question, or words such as a file name or an error"),
+                "query": string_schema("A question, or words such as a file name or an error"),
                 "limit": {"type": "integer", "minimum": 1, "maximum": calls::MAX_HITS},
             })
         },
@@ -40,7 +40,7 @@ pub static TOOLS: [Tool; 5] = [
     Tool {
         name: "read_memory",
         description: "Read one note, and learn whether it still holds.",
-        arguments: || json!({"path": text(PATH)}),
+        arguments: || json!({"path": string_schema(PATH_DESCRIPTION)}),
         required: &["path"],
         effect: Effect::Reads,
         call: calls::read,
@@ -51,11 +51,11 @@ pub static TOOLS: [Tool; 5] = [
             under a new name. Secrets are refused.",
         arguments: || {
             json!({
-                "name": text("A few words; the file is named after them"),
-                "description": text("One line, by which a later session finds the note"),
+                "name": string_schema("A few words; the file is named after them"),
+                "description": string_schema("One line, by which a later session finds the note"),
                 "type": {"type": "string", "enum": MEMORY_TYPES},
-                "body": text("Markdown without front matter: the fact, why, and when it applies"),
-                "supersedes": text("The path of a note that this one replaces"),
+                "body": string_schema("Markdown without front matter: the fact, why, and when it applies"),
+                "supersedes": string_schema("The path of a note that this one replaces"),
             })
         },
         required: &["name", "description", "type", "body"],
@@ -65,7 +65,7 @@ pub static TOOLS: [Tool; 5] = [
     Tool {
         name: "retire_memory",
         description: "Move a note that no longer holds to the archive. Its text is kept.",
-        arguments: || json!({"path": text(PATH), "reason": text("Why it no longer holds")}),
+        arguments: || json!({"path": string_schema(PATH_DESCRIPTION), "reason": string_schema("Why it no longer holds")}),
         required: &["path", "reason"],
         effect: Effect::Writes,
         call: calls::retire,
@@ -80,9 +80,10 @@ pub static TOOLS: [Tool; 5] = [
     },
 ];
 
-const PATH: &str = "As search_memory gives it";
+const PATH_DESCRIPTION: &str = "As search_memory gives it";
 
-fn text(description: &str) -> Value {
+/// Returns the JSON schema of an argument that is a string.
+fn string_schema(description: &str) -> Value {
     json!({"type": "string", "description": description})
 }
 

@@ -33,7 +33,7 @@ fn a_baseline_hides_as_many_as_it_recorded_from_any_folder() {
     project.transcript(
         r#"
         $ cd memory && memls check --baseline ../ci/known.json
-        No problems in 1 file of 1 tree (.). The baseline hides 1.
+        No problems in 1 file of 1 memory folder (.). The baseline hides 1.
         [exit 0]
         "#,
     );
@@ -49,7 +49,7 @@ fn a_baseline_hides_as_many_as_it_recorded_from_any_folder() {
           |
           = fix: Redact the secret (--fix --unsafe-fixes)
 
-        1 error in 1 file of 1 tree (memory). The baseline hides 1.
+        1 error in 1 file of 1 memory folder (memory). The baseline hides 1.
         [exit 1]
 
         $ memls check --write-baseline memory/a.md
@@ -72,7 +72,7 @@ fn a_version_1_baseline_still_opens_and_a_newer_or_damaged_one_is_refused() {
     project.transcript(
         r#"
         $ memls check --baseline 1.json
-        No problems in 1 file of 1 tree (memory). The baseline hides 1.
+        No problems in 1 file of 1 memory folder (memory). The baseline hides 1.
         [exit 0]
 
         $ memls check --baseline 2.json
@@ -101,7 +101,7 @@ fn fix_leaves_a_recorded_finding_alone() {
         [exit 0]
 
         $ memls check --fix --baseline known.json
-        No problems in 1 file of 1 tree (memory). The baseline hides 1.
+        No problems in 1 file of 1 memory folder (memory). The baseline hides 1.
         [exit 0]
         "#,
     );

@@ -60,7 +60,7 @@ fn the_demo_shows_the_five_main_faults() {
           |
           = fix: Redact the secret (--fix --unsafe-fixes)
 
-        5 errors, 2 warnings in 11 files of 1 tree (.claude/memory). --fix would repair 3. --fix --unsafe-fixes would repair 1 more.
+        5 errors, 2 warnings in 11 files of 1 memory folder (.claude/memory). --fix would repair 3. --fix --unsafe-fixes would repair 1 more.
         [exit 1]
 
         $ memls check --statistics
@@ -70,7 +70,7 @@ fn the_demo_shows_the_five_main_faults() {
              1  error    secret
              1  warning  stale-index (1 with --fix)
              1  error    unquoted-description (1 with --fix)
-        5 errors, 2 warnings in 11 files of 1 tree (.claude/memory). --fix would repair 3. --fix --unsafe-fixes would repair 1 more.
+        5 errors, 2 warnings in 11 files of 1 memory folder (.claude/memory). --fix would repair 3. --fix --unsafe-fixes would repair 1 more.
         [exit 1]
         "#,
     );
@@ -91,7 +91,7 @@ fn text_is_in_rustcs_style_with_the_true_column() {
           |
           = fix: Change to 'pattern' (--fix)
 
-        1 error in 1 file of 1 tree (memory). --fix would repair 1.
+        1 error in 1 file of 1 memory folder (memory). --fix would repair 1.
         [exit 1]
         "#,
     );
@@ -115,7 +115,7 @@ fn a_named_file_is_judged_in_its_tree_and_only_it_is_shown() {
           |
           = fix: Add superseded_by to old.md (--fix)
 
-        1 error in 1 file of 1 tree (memory). --fix would repair 1.
+        1 error in 1 file of 1 memory folder (memory). --fix would repair 1.
         [exit 1]
 
         $ memls check x.md --fail-on warning
@@ -125,11 +125,11 @@ fn a_named_file_is_judged_in_its_tree_and_only_it_is_shown() {
         2 | [a](b.md)
           |     ^^^^
 
-        1 warning in 1 file of 1 tree (.).
+        1 warning in 1 file of 1 memory folder (.).
         [exit 1]
 
         $ memls check --ignore one-way-supersedes
-        No problems in 2 files of 1 tree (memory).
+        No problems in 2 files of 1 memory folder (memory).
         [exit 0]
         "#,
     );
@@ -147,7 +147,7 @@ fn level_chooses_what_is_shown_and_fail_on_what_fails() {
         1 | [[later]] [b](b.md)
           |               ^^^^
 
-        1 warning in 1 file of 1 tree (memory).
+        1 warning in 1 file of 1 memory folder (memory).
         [exit 0]
 
         $ memls check --level hint --fail-on warning
@@ -163,11 +163,11 @@ fn level_chooses_what_is_shown_and_fail_on_what_fails() {
         1 | [[later]] [b](b.md)
           |               ^^^^
 
-        1 warning, 1 hint in 1 file of 1 tree (memory).
+        1 warning, 1 hint in 1 file of 1 memory folder (memory).
         [exit 1]
 
         $ memls check --level error
-        No problems in 1 file of 1 tree (memory). --level info shows 1 more.
+        No problems in 1 file of 1 memory folder (memory). --level info shows 1 more.
         [exit 0]
         "#,
     );
@@ -227,7 +227,7 @@ fn home_memory_is_checked_on_request() {
           |
           = fix: Redact the secret (--fix --unsafe-fixes)
 
-        1 error in 1 file of 1 tree ([HOME]/.claude/projects/[SLUG]/memory). --fix --unsafe-fixes would repair 1.
+        1 error in 1 file of 1 memory folder ([HOME]/.claude/projects/[SLUG]/memory). --fix --unsafe-fixes would repair 1.
         [exit 1]
         "#,
     );
@@ -273,7 +273,7 @@ fn a_secret_in_private_text_is_one_mark() {
         1 | A [private] d
           |   ^^^^^^^^^
 
-        1 warning in 1 file of 1 tree (memory).
+        1 warning in 1 file of 1 memory folder (memory).
         [exit 0]
         "#,
     );
@@ -334,12 +334,12 @@ fn past_a_screenful_the_rest_of_a_rule_is_counted() {
           |     ^^^^^^^
 
         ... and 292 more broken-link; show them with --all --select broken-link
-        300 warnings in 1 file of 1 tree (memory).
+        300 warnings in 1 file of 1 memory folder (memory).
         [exit 0]
 
         $ memls check --statistics
            300  warning  broken-link
-        300 warnings in 1 file of 1 tree (memory).
+        300 warnings in 1 file of 1 memory folder (memory).
         [exit 0]
         "#,
     );

@@ -59,7 +59,7 @@ fn fixes_repair_all_of_the_demo_but_the_choices() {
         6 | <!-- @category: bug -->
           |                 ^^^
 
-        Applied 4 fixes. 1 error, 1 warning in 11 files of 1 tree (.claude/memory).
+        Applied 4 fixes. 1 error, 1 warning in 11 files of 1 memory folder (.claude/memory).
         2> warning: removing a secret from .claude/memory/staging-db.md is final. History keeps no secrets, so `memls undo` takes back all but that.
         [changed .claude/memory/decisions/INDEX.md]
         [changed .claude/memory/pool-size.md]
@@ -104,7 +104,7 @@ fn a_fix_that_removes_text_waits_to_be_asked_for() {
           |
           = fix: Redact the secret (--fix --unsafe-fixes)
 
-        Applied 1 fix. `memls undo` takes that back. 1 error in 1 file of 1 tree (memory). --fix --unsafe-fixes would repair 1.
+        Applied 1 fix. `memls undo` takes that back. 1 error in 1 file of 1 memory folder (memory). --fix --unsafe-fixes would repair 1.
         [changed memory/a.md]
         [exit 1]
 
@@ -113,7 +113,7 @@ fn a_fix_that_removes_text_waits_to_be_asked_for() {
         [exit 0]
 
         $ memls check --fix --unsafe-fixes
-        Applied 1 fix. No problems in 1 file of 1 tree (memory).
+        Applied 1 fix. No problems in 1 file of 1 memory folder (memory).
         2> warning: removing a secret from memory/a.md is final. History keeps no secrets, so `memls undo` takes back all but that.
         [changed memory/a.md]
         [exit 0]

@@ -114,7 +114,7 @@ fn github_gets_an_annotation_for_each_finding() {
         ::error file=memory/a b.md,line=1,endLine=1,col=1,endColumn=41,title=memls secret::This secret (github-token) is replayed into every prompt that loads this file. Redact it, and rotate it.
         ::warning file=memory/a b.md,line=2,endLine=2,col=5,endColumn=12,title=memls broken-link::'gone.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
         ::notice file=memory/a b.md,line=3,endLine=3,col=1,endColumn=10,title=memls unresolved-wikilink::No note is called 'later'. Correct the name, or write the note.
-        1 error, 1 warning, 1 hint in 1 file of 1 tree (memory). --fix --unsafe-fixes would repair 1.
+        1 error, 1 warning, 1 hint in 1 file of 1 memory folder (memory). --fix --unsafe-fixes would repair 1.
         [exit 1]
         "#,
     );
@@ -127,7 +127,7 @@ fn an_annotation_cannot_be_forged() {
         r#"
         $ memls check --format github
         ::error file=memory/a%2Cb.md,line=1,endLine=2,title=memls invalid-category::'5%25 ::error::x' is not a category, so no search by category finds this entry. Use one of: decision, pattern, bugfix, convention, learning.
-        1 error in 1 file of 1 tree (memory).
+        1 error in 1 file of 1 memory folder (memory).
         [exit 1]
         "#,
     );
@@ -210,7 +210,7 @@ fn ci_formats_name_files_from_the_top_of_the_repository() {
         r#"
         $ cd app && memls check --format github
         ::warning file=app/memory/a.md,line=1,endLine=1,col=5,endColumn=12,title=memls broken-link::'gone.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
-        1 warning in 1 file of 1 tree (memory).
+        1 warning in 1 file of 1 memory folder (memory).
         [exit 0]
         "#,
     );

@@ -172,7 +172,7 @@ fn an_ignored_index_is_not_folded_into_a_tracked_file() {
         [exit 1]
 
         $ memls check
-        No problems in 1 file of 1 tree (memory).
+        No problems in 1 file of 1 memory folder (memory).
         [exit 0]
         "#,
     );

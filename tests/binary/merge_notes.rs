@@ -91,7 +91,7 @@ fn a_merge_adds_what_is_new_in_its_section_and_turns_every_link() {
         @memory/pool.md
 
         $ memls check
-        No problems in 5 files of 2 trees (memory, .).
+        No problems in 5 files of 2 memory folders (memory, .).
         [exit 0]
         "#,
     );
@@ -252,7 +252,7 @@ fn a_note_moves_to_another_subagent_with_its_line_and_links() {
         Before [a](../dev/a.md) and [that](../dev/a.md).
 
         $ memls check
-        No problems in 5 files of 2 trees (.claude/agent-memory/dev, .claude/agent-memory/qa).
+        No problems in 5 files of 2 memory folders (.claude/agent-memory/dev, .claude/agent-memory/qa).
         [exit 0]
         "#,
     );
@@ -303,7 +303,7 @@ fn a_note_is_merged_into_another_subagents() {
         **Reason:** Merged into ../dev/c.md
 
         $ memls check
-        No problems in 5 files of 2 trees (.claude/agent-memory/qa, .claude/agent-memory/dev).
+        No problems in 5 files of 2 memory folders (.claude/agent-memory/qa, .claude/agent-memory/dev).
         [exit 0]
         "#,
     );
@@ -359,7 +359,7 @@ fn a_supersession_between_trees_follows_a_later_move() {
         Text of c.
 
         $ memls check --fail-on error
-        No problems in 5 files of 2 trees (.claude/agent-memory/qa, .claude/agent-memory/dev).
+        No problems in 5 files of 2 memory folders (.claude/agent-memory/qa, .claude/agent-memory/dev).
         [exit 0]
         "#,
     );

@@ -81,7 +81,7 @@ fn move_supersede_and_archive_keep_a_tree_healthy() {
         - [B](db/b.md)
 
         $ memls check --fail-on info
-        No problems in 4 files of 2 trees (memory, .).
+        No problems in 4 files of 2 memory folders (memory, .).
         [exit 0]
         "#,
     );
@@ -262,7 +262,7 @@ fn an_ignored_note_lands_in_a_tracked_file_only_if_the_command_names_it() {
         [exit 0]
 
         $ memls check
-        No problems in 2 files of 1 tree (memory).
+        No problems in 2 files of 1 memory folder (memory).
         [exit 0]
         "#,
     );

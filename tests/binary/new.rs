@@ -77,7 +77,7 @@ fn a_project_with_no_memory_is_told_where_it_starts() {
         - [pools](pools.md) — Pool: twenty
 
         $ memls check --fail-on warning
-        No problems in 3 files of 1 tree (.claude/memory).
+        No problems in 3 files of 1 memory folder (.claude/memory).
         [exit 0]
         "#,
     );
@@ -247,7 +247,7 @@ fn an_ignored_note_gets_no_line_in_a_tracked_index() {
         [exit 0]
 
         $ memls check
-        No problems in 3 files of 1 tree (memory). --level info shows 1 more.
+        No problems in 3 files of 1 memory folder (memory). --level info shows 1 more.
         [exit 0]
         "#,
     );
@@ -427,7 +427,7 @@ fn pins_are_found_through_a_linked_claude_md() {
     project.transcript(
         r#"
         $ memls check
-        No problems in 1 file of 1 tree (.).
+        No problems in 1 file of 1 memory folder (.).
         [exit 0]
         "#,
     );
@@ -441,7 +441,7 @@ fn pins_are_found_through_a_linked_claude_md() {
         3 | ### test
           |     ^^^^
 
-        1 warning in 1 file of 1 tree (.).
+        1 warning in 1 file of 1 memory folder (.).
         [exit 0]
 
         $ memls new pin test --command b --why w

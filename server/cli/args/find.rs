@@ -76,7 +76,7 @@ pub struct SearchArgs {
 
 /// See what your agents remember, live, in a browser
 ///
-/// The first line of output is the page's address, and the server runs until Ctrl-C. The memory that agents
+/// The first line of output is the viewer's address, and the server runs until Ctrl-C. The memory that agents
 /// keep for this project in your home folder is always included. Over SSH, choose a --port and forward the
 /// same port.
 #[derive(Args)]

@@ -1,4 +1,4 @@
-//! Every command and flag. Their names are a promise to scripts.
+//! Every command and flag. Scripts depend on their names, so none may be renamed or removed.
 //!
 //! There is one file for each group of `memls --help`. A command's doc comment is its help: the first
 //! paragraph is the summary, and `help.rs` puts the others last, under "Details".
@@ -67,9 +67,9 @@ pub enum Command {
     MergeDriver(MergeDriverArgs),
 }
 
-/// Which tree a command writes to, and whether it really does.
+/// Which memory folder a command writes to, and whether it really does.
 #[derive(Args, Clone, Default)]
-pub struct Writing {
+pub struct WriteOptions {
     /// The memory folder to act on [default: the only one here]
     #[arg(long, value_name = "DIR")]
     pub root: Option<PathBuf>,

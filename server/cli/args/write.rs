@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand, ValueEnum};
 use jiff::civil::Date;
 
-use super::Writing;
+use super::WriteOptions;
 
 /// Write a note, a decision record, a command pin or a recap
 #[derive(Subcommand)]
@@ -17,7 +17,7 @@ pub enum New {
     ///
     /// A name that a note in the folder has in another spelling is refused.
     ///
-    /// In an Open Forge tree that also has typed notes and a MEMORY.md, --state has no default.
+    /// In an Open Forge folder that also has typed notes and a MEMORY.md, --state has no default.
     Note(NoteArgs),
     /// Write a decision record, with the next number and in the style of the last
     Adr {
@@ -31,7 +31,7 @@ pub enum New {
         #[arg(long, value_name = "PATH")]
         supersedes: Vec<PathBuf>,
         #[command(flatten)]
-        writing: Writing,
+        options: WriteOptions,
     },
     /// Pin the one right command for a verb, with its reason
     ///
@@ -49,7 +49,7 @@ pub enum New {
         #[arg(long)]
         replace: bool,
         #[command(flatten)]
-        writing: Writing,
+        options: WriteOptions,
     },
     /// Write a session recap, from summary XML on standard input
     Recap {
@@ -60,7 +60,7 @@ pub enum New {
         #[arg(long)]
         redact: bool,
         #[command(flatten)]
-        writing: Writing,
+        options: WriteOptions,
     },
 }
 
@@ -97,7 +97,7 @@ pub struct NoteArgs {
     #[arg(long)]
     pub redact: bool,
     #[command(flatten)]
-    pub writing: Writing,
+    pub options: WriteOptions,
 }
 
 /// Mark old notes as replaced by a new one
@@ -116,7 +116,7 @@ pub struct SupersedeArgs {
     #[arg(required = true, num_args = 2.., value_name = "NOTE")]
     pub notes: Vec<PathBuf>,
     #[command(flatten)]
-    pub writing: Writing,
+    pub options: WriteOptions,
 }
 
 /// Merge notes into one, and archive the others
@@ -144,7 +144,7 @@ pub struct MergeArgs {
     #[arg(long, value_name = "NOTE")]
     pub into: PathBuf,
     #[command(flatten)]
-    pub writing: Writing,
+    pub options: WriteOptions,
 }
 
 /// Move or rename a note, with every reference to it
@@ -173,7 +173,7 @@ pub struct MoveArgs {
     /// The new path, or a folder: one that exists, or a name that ends in /
     pub to: PathBuf,
     #[command(flatten)]
-    pub writing: Writing,
+    pub options: WriteOptions,
 }
 
 /// Move notes to the archive, with the reason
@@ -193,7 +193,7 @@ pub struct ArchiveArgs {
     #[arg(long, value_name = "PATH")]
     pub replaced_by: Option<PathBuf>,
     #[command(flatten)]
-    pub writing: Writing,
+    pub options: WriteOptions,
 }
 
 /// Give a decision record the next free number
@@ -206,7 +206,7 @@ pub struct RenumberArgs {
     /// The record that gives up its number
     pub record: PathBuf,
     #[command(flatten)]
-    pub writing: Writing,
+    pub options: WriteOptions,
 }
 
 /// Rebuild indexes, and add unreachable notes to MEMORY.md
@@ -237,7 +237,7 @@ pub struct IndexArgs {
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     pub fit: Option<usize>,
     #[command(flatten)]
-    pub writing: Writing,
+    pub options: WriteOptions,
 }
 
 fn percent(text: &str) -> Result<usize, &'static str> {
@@ -264,7 +264,7 @@ pub struct SyncArgs {
     #[arg(long, conflicts_with_all = ["accept", "reject"])]
     pub auto: bool,
     #[command(flatten)]
-    pub writing: Writing,
+    pub options: WriteOptions,
 }
 
 /// Collect unread transcript turns to distil, or mark them read
@@ -277,7 +277,7 @@ pub struct RefineArgs {
     /// The step to run
     pub step: RefineStep,
     #[command(flatten)]
-    pub writing: Writing,
+    pub options: WriteOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

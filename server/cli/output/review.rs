@@ -1,47 +1,23 @@
-//! `memls review`: its arguments, and the worklist as text.
+//! The worklist of `memls review`, as text and as JSON.
 
 use std::collections::BTreeMap;
 
 use anstyle::{AnsiColor, Style};
 use serde_json::json;
 
-use super::args::{PlainFormat, ReviewArgs, Writing};
-use super::console::{Exit, complain, print, say};
-use super::{commands, formats};
-use crate::host::Environment;
+use super::formats;
+
 use crate::note::{PublicText, counted, public, with_commas};
-use crate::ops::review::{Action, Evidence, Item, ItemKind, Review, Worklist};
+use crate::ops::review::{Action, Evidence, Item, ItemKind, Worklist};
 use crate::syntax::escape::controls;
 use crate::syntax::text::shorten;
 
+/// How many pieces of evidence are shown for each rule.
 const MAX_EVIDENCE: usize = 4;
-/// In a group, the evidence is what names the notes.
+/// An item about several notes shows more, as its evidence is what names those notes.
 const MAX_EVIDENCE_OF_GROUP: usize = 15;
 
-pub fn run(environment: &Environment, args: ReviewArgs) -> Exit {
-    let review = Review { paths: args.paths, home: args.home };
-    let (list, warnings) = review.run(environment, &super::progress::Bar::new())?;
-    warnings.iter().for_each(|warning| complain(public!("{}", warning)));
-    if !args.dismiss.is_empty() {
-        let writing = Writing { dry_run: args.dry_run, ..Writing::default() };
-        return commands::write(environment, &list.dismiss(&args.dismiss)?, &writing);
-    }
-    let items = if args.dismissed { &list.dismissed } else { &list.items };
-    let (shown, rest) = items.split_at(args.limit.min(items.len()));
-    match (args.format, &list.nothing_found) {
-        (PlainFormat::Json, _) => print(&PublicText::render(&(&list, shown, rest), json)),
-        (_, Some(advice)) => say(advice.clone()),
-        _ => {
-            print(&PublicText::render(&(shown, args.dismissed), |&(items, is_dismissed)| {
-                items.iter().map(|item| text(item, is_dismissed)).collect()
-            }))?;
-            if args.dismissed {
-                return say(public!("{} dismissed.{}", counted(items.len(), "item"), not_shown(rest)));
-            }
-            summary(&list, rest).into_iter().try_for_each(say)
-        }
-    }
-}
+const MAX_DESCRIPTION_LEN: usize = 160;
 
 fn count_by_kind(items: &[Item]) -> BTreeMap<ItemKind, usize> {
     let mut counts = BTreeMap::new();
@@ -49,7 +25,7 @@ fn count_by_kind(items: &[Item]) -> BTreeMap<ItemKind, usize> {
     counts
 }
 
-fn json(&(list, shown, rest): &(&Worklist, &[Item], &[Item])) -> String {
+pub fn json(&(list, shown, rest): &(&Worklist, &[Item], &[Item])) -> String {
     formats::pretty(&json!({
         "version": 1,
         "items": shown,
@@ -60,16 +36,18 @@ fn json(&(list, shown, rest): &(&Worklist, &[Item], &[Item])) -> String {
     }))
 }
 
-fn not_shown(rest: &[Item]) -> PublicText {
+/// Counts, by kind, the items that `--limit` leaves out.
+pub fn not_shown(rest: &[Item]) -> PublicText {
     if rest.is_empty() {
         return PublicText::default();
     }
-    let counts =
-        count_by_kind(rest).into_iter().map(|(kind, it)| public!("{} {}", with_commas(it), kind.name()));
+    let counts = count_by_kind(rest)
+        .into_iter()
+        .map(|(kind, count)| public!("{} {}", with_commas(count), kind.name()));
     public!(" Past --limit: {}.", PublicText::join(counts, ", "))
 }
 
-fn summary(list: &Worklist, rest: &[Item]) -> Vec<PublicText> {
+pub fn summary(list: &Worklist, rest: &[Item]) -> Vec<PublicText> {
     let mut lines = vec![match list.items.len() {
         0 => "Nothing to review.".into(),
         count => public!("{} to review.{}", counted(count, "item"), not_shown(rest)),
@@ -89,9 +67,10 @@ fn summary(list: &Worklist, rest: &[Item]) -> Vec<PublicText> {
     lines
 }
 
-fn text(item: &Item, is_dismissed: bool) -> String {
+pub fn text(item: &Item, is_dismissed: bool) -> String {
     let colour = if item.kind <= ItemKind::Cut { AnsiColor::Red } else { AnsiColor::Yellow };
-    let (label, dim) = (colour.on_default().bold(), Style::new().dimmed());
+    let label = colour.on_default().bold();
+    let dim = Style::new().dimmed();
     let subject = match item.notes.as_slice() {
         [note] => controls(&note.path).into_owned(),
         notes => counted(notes.len(), "note").to_string(),
@@ -102,14 +81,17 @@ fn text(item: &Item, is_dismissed: bool) -> String {
         for note in &item.notes {
             let about = if note.description.is_empty() { &note.title } else { &note.description };
             let date = note.date.map(|date| format!(" ({date})")).unwrap_or_default();
-            lines.extend([format!("{}{date}", note.path), format!("  {}", shorten(about, 160))]);
+            lines.extend([
+                format!("{}{date}", note.path),
+                format!("  {}", shorten(about, MAX_DESCRIPTION_LEN)),
+            ]);
         }
     }
     lines.extend(evidence(item));
     lines.iter().for_each(|line| text += &format!("  {}\n", controls(line)));
-    for way in &item.actions {
-        let title = controls(&way.title);
-        text += &match (&way.command, &way.action) {
+    for choice in &item.actions {
+        let title = controls(&choice.title);
+        text += &match (&choice.command, &choice.action) {
             (_, Action::Dismiss) if is_dismissed => continue,
             (Some(command), _) => format!("  {dim}→ {title}:{dim:#} {}\n", controls(command)),
             (None, _) => format!("  {dim}→ {title}{dim:#}\n"),
@@ -122,16 +104,16 @@ fn text(item: &Item, is_dismissed: bool) -> String {
 fn evidence(item: &Item) -> Vec<String> {
     let mut by_rule: Vec<Vec<&Evidence>> = Vec::new();
     for piece in &item.evidence {
-        match by_rule.iter_mut().find(|same| same.first().is_some_and(|it| it.rule == piece.rule)) {
-            Some(same) => same.push(piece),
+        match by_rule.iter_mut().find(|pieces| pieces.first().is_some_and(|first| first.rule == piece.rule)) {
+            Some(pieces) => pieces.push(piece),
             None => by_rule.push(vec![piece]),
         }
     }
-    let most = if item.notes.len() > 1 { MAX_EVIDENCE_OF_GROUP } else { MAX_EVIDENCE };
+    let max_pieces = if item.notes.len() > 1 { MAX_EVIDENCE_OF_GROUP } else { MAX_EVIDENCE };
     let mut lines = Vec::new();
-    for same in by_rule {
+    for pieces in by_rule {
         let mut last_message = None;
-        for piece in same.iter().take(most) {
+        for piece in pieces.iter().take(max_pieces) {
             let note =
                 piece.note.and_then(|position| item.notes.get(position)).filter(|_| item.notes.len() > 1);
             let is_repeat = last_message.replace(&piece.message) == Some(&piece.message);
@@ -142,8 +124,8 @@ fn evidence(item: &Item) -> Vec<String> {
                 (_, None) => message.to_owned(),
             });
         }
-        if let Some(next) = same.get(most) {
-            let more = with_commas(same.len() - most);
+        if let Some(next) = pieces.get(max_pieces) {
+            let more = with_commas(pieces.len() - max_pieces);
             lines.push(format!("... and {more} more {}", next.rule.unwrap_or_default()));
         }
     }

@@ -1,24 +1,32 @@
-//! Results for a person at a terminal. Findings are in rustc's style.
+//! The findings of `memls check` as text, in rustc's style, and the summary line that follows them.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use anstyle::AnsiColor;
 
 use crate::note::{counted, list_some, with_commas};
 use crate::ops::check::report::{Report, Row};
-use crate::search::Hit;
+
 use crate::syntax::Slice;
 use crate::syntax::escape::controls;
 use crate::workspace::Severity;
-use crate::write::diff::FileDiff;
 
+/// The most memory folders that the summary names.
 pub const MAX_TREES_NAMED: usize = 3;
+
+/// How many characters of a long line to keep: before the marked text, of it, and after it.
+#[derive(Clone, Copy)]
+pub struct ExcerptLimits {
+    pub before: usize,
+    pub marked: usize,
+    pub after: usize,
+}
 
 /// Shows each finding that has an excerpt, and counts the rest.
 pub fn findings(report: &Report) -> String {
-    let (mut text, mut left_out) = (String::new(), BTreeMap::new());
+    let mut text = String::new();
+    let mut left_out = BTreeMap::new();
     for row in &report.findings {
         match snippet(row, None) {
             Some(snippet) => text += &format!("{snippet}\n\n"),
@@ -32,12 +40,12 @@ pub fn findings(report: &Report) -> String {
     text + &summary(report)
 }
 
-/// `room` is how many characters to keep before the marked text, of it, and after it.
-pub fn snippet(row: &Row, room: Option<[usize; 3]>) -> Option<String> {
+/// Renders one finding with its line, shortened to `limits` if there are any. `None` if it has no excerpt.
+pub fn snippet(row: &Row, limits: Option<ExcerptLimits>) -> Option<String> {
     let (before, marked, after) = row.excerpt.as_ref()?;
     let [before, marked, after, path] = [before, marked, after, &row.path].map(|text| controls(text));
-    let [before, marked, after] = match room {
-        Some(room) => trimmed([&before, &marked, &after], &row.message, room),
+    let [before, marked, after] = match limits {
+        Some(limits) => trimmed([&before, &marked, &after], &row.message, limits),
         None => [before, marked, after].map(String::from),
     };
     let level = match row.severity {
@@ -60,30 +68,29 @@ pub fn snippet(row: &Row, room: Option<[usize; 3]>) -> Option<String> {
     Some(rendered.replacen(&place(before.chars().count() + 1), &place(row.column), 1))
 }
 
-fn trimmed(
-    [before, marked, after]: [&str; 3],
-    message: &str,
-    [max_before, most_marked, max_after]: [usize; 3],
-) -> [String; 3] {
-    let start = |text: &str, most| match text.char_indices().nth(most) {
+/// Shortens the three parts of an excerpt, with `...` where text is left out.
+fn trimmed([before, marked, after]: [&str; 3], message: &str, limits: ExcerptLimits) -> [String; 3] {
+    let keep_start = |text: &str, max_chars| match text.char_indices().nth(max_chars) {
         Some((cut, _)) => format!("{}...", text.before(cut)),
         None => text.to_owned(),
     };
-    let end = |text: &str, most| match text.char_indices().rev().nth(most) {
+    let keep_end = |text: &str, max_chars| match text.char_indices().rev().nth(max_chars) {
         Some((cut, last)) => format!("...{}", text.after(cut + last.len_utf8())),
         None => text.to_owned(),
     };
-    let Some((cut, _)) = marked.char_indices().nth(most_marked) else {
-        return [end(before, max_before), marked.to_owned(), start(after, max_after)];
+    let Some((cut, _)) = marked.char_indices().nth(limits.marked) else {
+        return [keep_end(before, limits.before), marked.to_owned(), keep_start(after, limits.after)];
     };
     // A message that quotes a part of the marked text, such as ': ', has found the fault there.
     let quoted = message.split_once(" '").and_then(|(_, rest)| Some(rest.split_once('\'')?.0));
     let fault = quoted.and_then(|text| Some((marked.find(text)?, text.len())));
     let shown = match fault.filter(|(at, length)| at + length > cut) {
-        Some((at, _)) => end(marked.before(at), most_marked / 2) + &start(marked.after(at), most_marked / 2),
-        None => start(marked, most_marked),
+        Some((at, _)) => {
+            keep_end(marked.before(at), limits.marked / 2) + &keep_start(marked.after(at), limits.marked / 2)
+        }
+        None => keep_start(marked, limits.marked),
     };
-    [end(before, max_before), shown, String::new()]
+    [keep_end(before, limits.before), shown, String::new()]
 }
 
 #[derive(serde::Serialize)]
@@ -105,7 +112,7 @@ pub fn counts_by_rule(report: &Report) -> Vec<RuleCount> {
         entry.fixable += usize::from(fix.as_ref().is_some_and(|fix| fix.safe));
     }
     let mut counts: Vec<RuleCount> = counts.into_values().collect();
-    counts.sort_by_key(|it| Reverse(it.count));
+    counts.sort_by_key(|rule| Reverse(rule.count));
     counts
 }
 
@@ -141,70 +148,25 @@ pub fn summary_naming_trees(report: &Report, names_trees: bool) -> String {
     let (safe, all) = report.would_fix;
     let not_safe = all.saturating_sub(safe);
     let more = if safe > 0 { " more" } else { "" };
-    // Each sentence is said if its count is not zero.
-    let sentences = [
-        (report.fixed, format!("Applied {}.", counted(report.fixed, "fix"))),
-        (usize::from(report.can_undo), "`memls undo` takes that back.".into()),
-        (1, format!("{found} in {files} of {}{names}.", counted(roots.len(), "tree"))),
-        (safe, format!("--fix would repair {safe}.")),
-        (not_safe, format!("--fix --unsafe-fixes would repair {not_safe}{more}.")),
-        (report.in_baseline, format!("The baseline hides {}.", with_commas(report.in_baseline))),
-        (report.below_level, format!("--level info shows {} more.", with_commas(report.below_level))),
-    ];
-    let shown = sentences.into_iter().filter(|(count, _)| *count > 0).map(|(_, text)| text);
-    format!("{}\n", controls(&shown.collect::<Vec<_>>().join(" ")))
-}
-
-pub fn hits(hits: &[Hit]) -> String {
-    const MAX_WORDS: usize = 6;
-    let lines = hits.iter().map(|hit| {
-        let date = hit.date.as_ref().map(|date| format!("{date}, ")).unwrap_or_default();
-        let label = if hit.matched.is_empty() { "" } else { "; matches " };
-        let (size, words) = (counted(hit.bytes, "byte"), list_some(&hit.matched, MAX_WORDS));
-        let head = format!("{}:{}  ({date}{}, {size}{label}{words})", hit.path, hit.line, hit.status);
-        let project =
-            hit.project.as_ref().map(|it| format!("  Project: {}\n", controls(it))).unwrap_or_default();
-        let is_new =
-            !hit.description.contains(hit.text.trim_end_matches('…')) && !hit.description.ends_with('…');
-        let line = if is_new { format!("  > {}\n", controls(&hit.text)) } else { String::new() };
-        let stale = hit.staleness().map(|it| format!("  {}\n", controls(&it))).unwrap_or_default();
-        format!("{}\n{project}  {}\n{line}{stale}", controls(&head), controls(&hit.description))
-    });
-    lines.collect()
-}
-
-pub fn diff(files: &[FileDiff]) -> String {
-    let diffs = files.iter().map(|file| {
-        let [old, new] =
-            [&file.old_path, &file.new_path].map(|path| controls(path.as_deref().unwrap_or("/dev/null")));
-        format!("--- {old}\n+++ {new}\n{}", coloured(&file.lines, ""))
-    });
-    diffs.collect()
-}
-
-/// Says what was done to each file.
-pub fn listing(files: &[FileDiff]) -> String {
-    let lines = files.iter().map(|file| {
-        let done = match (file.old_path.as_deref(), file.new_path.as_deref()) {
-            (Some(old), Some(new)) if old != new => format!("Moved {old} to {new}"),
-            (Some(path), Some(_)) => format!("Updated {path}"),
-            (Some(path), None) => format!("Removed {path}"),
-            (None, path) => format!("Created {}", path.unwrap_or_default()),
-        };
-        format!("{}\n{}", controls(&done), coloured(&file.lines, "  "))
-    });
-    lines.collect()
-}
-
-pub fn coloured(diff: &str, indent: &str) -> String {
-    let lines = diff.lines().map(|line| {
-        let style = match line.chars().next() {
-            Some('+') => AnsiColor::Green.on_default(),
-            Some('-') => AnsiColor::Red.on_default(),
-            Some('@') => AnsiColor::Cyan.on_default(),
-            _ => anstyle::Style::new(),
-        };
-        format!("{indent}{style}{}{style:#}\n", controls(line))
-    });
-    lines.collect()
+    let mut sentences = Vec::new();
+    if report.fixed > 0 {
+        sentences.push(format!("Applied {}.", counted(report.fixed, "fix")));
+    }
+    if report.can_undo {
+        sentences.push("`memls undo` takes that back.".into());
+    }
+    sentences.push(format!("{found} in {files} of {}{names}.", counted(roots.len(), "memory folder")));
+    if safe > 0 {
+        sentences.push(format!("--fix would repair {safe}."));
+    }
+    if not_safe > 0 {
+        sentences.push(format!("--fix --unsafe-fixes would repair {not_safe}{more}."));
+    }
+    if report.in_baseline > 0 {
+        sentences.push(format!("The baseline hides {}.", with_commas(report.in_baseline)));
+    }
+    if report.below_level > 0 {
+        sentences.push(format!("--level info shows {} more.", with_commas(report.below_level)));
+    }
+    format!("{}\n", controls(&sentences.join(" ")))
 }

@@ -1,28 +1,31 @@
-//! What `check` shows on a terminal: the worst findings, the counts, and what to run next.
+//! The short report that `memls check` prints on a terminal, unless given `--all`: the worst findings, the counts,
+//! and what to run next.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::text_report::{MAX_TREES_NAMED, rule_counts, snippet, summary_naming_trees};
-use crate::ops::check::report::{Report, Row};
+use super::findings::{ExcerptLimits, MAX_TREES_NAMED, rule_counts, snippet, summary_naming_trees};
+use crate::ops::check::report::Report;
 use crate::syntax::escape::controls;
 
 /// How many findings of one rule are shown, at most.
 pub const MAX_PER_RULE: usize = 2;
 const MAX_SHOWN: usize = 5;
-/// The characters of a long line that are kept before the fault, of it, and after it.
-const ROOM: [usize; 3] = [24, 40, 12];
+/// These keep a quoted line within the terminal's width.
+const EXCERPT_LIMITS: ExcerptLimits = ExcerptLimits { before: 24, marked: 40, after: 12 };
 /// Sentences are wrapped to the narrowest usual terminal, which would itself break them within a word.
 const WIDTH: usize = 80;
 
 pub fn render(report: &Report) -> String {
-    let mut rows: Vec<&Row> = report.findings.iter().filter(|row| row.excerpt.is_some()).collect();
     // Each rule gets one finding shown before any gets two.
     let mut rules = BTreeSet::new();
-    let mut ranked: Vec<_> =
-        rows.drain(..).map(|row| ((Reverse(row.severity), !rules.insert(row.rule)), row)).collect();
+    let mut ranked = Vec::new();
+    for row in report.findings.iter().filter(|row| row.excerpt.is_some()) {
+        let is_repeat = !rules.insert(row.rule);
+        ranked.push(((Reverse(row.severity), is_repeat), row));
+    }
     ranked.sort_by_key(|(rank, _)| *rank);
-    let shown = ranked.iter().take(MAX_SHOWN).filter_map(|(_, row)| snippet(row, Some(ROOM)));
+    let shown = ranked.iter().take(MAX_SHOWN).filter_map(|(_, row)| snippet(row, Some(EXCERPT_LIMITS)));
     let mut text: String = shown.map(|snippet| with_wrapped_sentences(&snippet) + "\n").collect();
     let is_cut_short = report.findings.len() > ranked.len().min(MAX_SHOWN);
     if is_cut_short {
@@ -60,7 +63,9 @@ fn plain(styled: &str) -> String {
 
 /// Breaks a line at its spaces, but not within backticks or quotes, and ends it.
 fn wrapped(line: &str, indent: &str) -> String {
-    let (mut open, mut previous) = (None, ' ');
+    // The backtick or quote that has yet to be closed.
+    let mut open = None;
+    let mut previous = ' ';
     let pieces = line.split(|c: char| {
         match open {
             Some(mark) if c == mark => open = None,
@@ -70,7 +75,8 @@ fn wrapped(line: &str, indent: &str) -> String {
         previous = c;
         c == ' ' && open.is_none()
     });
-    let (mut text, mut column) = (String::new(), 0);
+    let mut text = String::new();
+    let mut column = 0;
     for (number, piece) in pieces.enumerate() {
         let width = plain(piece).chars().count();
         if number > 0 && column + 1 + width > WIDTH {
@@ -89,6 +95,7 @@ fn wrapped(line: &str, indent: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ops::check::report::Row;
     use crate::workspace::Severity;
 
     fn row(rule: &'static str, severity: Severity) -> Row {
@@ -146,6 +153,6 @@ mod tests {
         let text = plain(&render(&report));
         assert!(text.lines().all(|line| line.len() <= WIDTH), "{text}");
         assert!(text.contains("YAML\n    reads ': ' as") && text.contains("old system: threads"), "{text}");
-        assert!(text.contains("1 error in 4 files of 4 trees.\n"), "{text}");
+        assert!(text.contains("1 error in 4 files of 4 memory folders.\n"), "{text}");
     }
 }

@@ -1,18 +1,21 @@
-//! Findings for programs: JSON, GitHub annotations and SARIF.
+//! Output for programs: JSON, and findings as GitHub annotations and SARIF.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::text_report::{RuleCount, counts_by_rule, summary};
+use super::findings::{RuleCount, counts_by_rule, summary};
 use crate::ops::check::report::{Report, Row, TreeRow};
 use crate::rules::RULES;
-use crate::syntax::escape::{controls, is_invisible};
+use crate::syntax::escape::{controls, destination, is_invisible};
 use crate::workspace::Severity;
 
-/// Writes JSON that is as safe on a terminal as it is in a parser.
+/// Returns indented JSON in which invisible and control characters are escaped, so that it is safe to print on a
+/// terminal.
 pub fn pretty(value: &impl Serialize) -> String {
     let text = serde_json::to_string_pretty(value).unwrap_or_default() + "\n";
     let mut escaped = String::with_capacity(text.len());
@@ -73,8 +76,7 @@ pub fn sarif(report: &Report) -> String {
         let identity = format!("{}\n{}\n{}", row.repository_path, row.rule, row.message);
         let hash: String = Sha256::digest(identity).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
         let repeat = repeats.entry(hash.clone()).and_modify(|count| *count += 1).or_insert(1);
-        let encoded = percent_encoding::utf8_percent_encode(&crate::syntax::escape::destination(&row.repository_path), IN_A_URI).to_string();
-        let uri = if std::path::Path::new(&*row.repository_path).is_absolute() { format!("file:///{}", encoded.trim_start_matches('/')) } else { encoded };
+        let uri = uri_of(&row.repository_path);
         let region = json!({"startLine": row.line, "startColumn": row.column, "endLine": row.end_line, "endColumn": row.end_column});
         json!({
             "ruleId": row.rule,
@@ -94,4 +96,14 @@ pub fn sarif(report: &Report) -> String {
     }))
 }
 
-const IN_A_URI: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS.add(b'{').add(b'}').add(b'^');
+/// Returns a relative URI for a relative path, and a `file:` URI for an absolute one.
+fn uri_of(path: &str) -> String {
+    // What a URI may not hold, and `destination` leaves as it is.
+    const STILL_TO_ENCODE: &AsciiSet = &CONTROLS.add(b'{').add(b'}').add(b'^');
+    let encoded = utf8_percent_encode(&destination(path), STILL_TO_ENCODE).to_string();
+    if Path::new(path).is_absolute() {
+        format!("file:///{}", encoded.trim_start_matches('/'))
+    } else {
+        encoded
+    }
+}

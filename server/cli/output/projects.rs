@@ -1,36 +1,18 @@
-//! Prints `memls projects`.
+//! The list of `memls projects`, as text.
 
-use serde_json::json;
-
-use super::args::PlainFormat;
-use super::console::{Exit, print, say};
-use super::formats;
-use crate::host::Environment;
-use crate::note::{PublicText, counted};
-use crate::ops::browse::projects;
+use crate::note::counted;
 use crate::ops::browse::projects::Row;
 use crate::syntax::escape::controls;
 
-pub fn run(environment: &Environment, format: PlainFormat) -> Exit {
-    let rows = projects::list(environment)?;
-    match format {
-        PlainFormat::Json => print(&PublicText::render(&rows, |rows| {
-            formats::pretty(&json!({"version": 1, "projects": rows}))
-        })),
-        PlainFormat::Text if rows.is_empty() => say("No agent keeps memory in the home folder."),
-        PlainFormat::Text => print(&PublicText::render(&*rows, text)),
-    }
-}
-
-fn text(rows: &[Row]) -> String {
-    let mut text: String = rows.iter().map(entry).collect();
+pub fn text(rows: &[Row]) -> String {
+    let mut text: String = rows.iter().map(project_text).collect();
     if rows.iter().any(|row| row.project_state == Some("gone")) {
         text += "\nIf a project has only moved, run `memls adopt` in its new place, with its memory folder from above.\n";
     }
     text
 }
 
-fn entry(row: &Row) -> String {
+fn project_text(row: &Row) -> String {
     let state = match row.project_state {
         Some("gone") => "; its folder is gone",
         Some("unknown") => "; cannot tell if its folder is still there",

@@ -1,0 +1,136 @@
+//! `memls check`, `review`, `context` and `rules`.
+
+use std::io::IsTerminal;
+
+use crate::cli::args::{
+    CheckArgs, CheckFormat, ContextArgs, PlainFormat, ReviewArgs, RulesArgs, WriteOptions,
+};
+use crate::cli::console::{CliResult, eprint_line, fail_if, print, print_line, print_warnings};
+use crate::cli::output::{diff, findings, first_screen, formats, review};
+use crate::cli::progress::Bar;
+use crate::cli::writing;
+use crate::engine::OpenOptions;
+use crate::host::Environment;
+use crate::note::{PublicText, counted, public};
+use crate::ops;
+use crate::ops::check::{Check, Checked};
+use crate::ops::context::Context;
+use crate::ops::review::Review;
+use crate::rules::Safety;
+use crate::workspace::Severity;
+
+/// How many findings of one rule are shown without `--all`: about a screenful.
+const MAX_PER_RULE: usize = 8;
+
+pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
+    let is_for_people = matches!(args.format, CheckFormat::Text | CheckFormat::Github);
+    let shows_excerpts = args.format == CheckFormat::Text && !args.statistics;
+    let is_first_screen = shows_excerpts && !args.all && std::io::stdout().is_terminal();
+    let max_per_rule = if is_first_screen { first_screen::MAX_PER_RULE } else { MAX_PER_RULE };
+    let excerpts_per_rule = if !shows_excerpts {
+        0
+    } else if args.all {
+        usize::MAX
+    } else {
+        max_per_rule
+    };
+    let safety = if args.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
+    let request = Check {
+        scope: OpenOptions::of_paths(args.paths, args.home),
+        select: args.select,
+        ignore: args.ignore,
+        level: args.level,
+        default_level: if is_for_people { Severity::Warning } else { Severity::Hint },
+        fail_on: args.fail_on.severity(),
+        fix: if args.fix || args.diff { Some(safety) } else { None },
+        is_dry_run: args.diff,
+        baseline: args.baseline,
+        write_baseline: args.write_baseline,
+        counts_fixes: is_for_people,
+        excerpts_per_rule,
+    };
+    let (checked, warnings) = request.run(environment, &Bar::new())?;
+    print_warnings(&warnings);
+    let report = match checked {
+        Checked::Report(report) => report,
+        Checked::Fixes(files, count) => {
+            print(&PublicText::render(&*files, diff::unified))?;
+            let would_apply = public!("Would apply {}.", counted(count, "fix"));
+            eprint_line(if files.is_empty() { "Nothing to fix.".into() } else { would_apply });
+            return fail_if(!files.is_empty());
+        }
+        Checked::Recorded(count, can_undo) => {
+            let file = PublicText::from_outside(request.write_baseline.unwrap_or_default().display());
+            let undo = if can_undo { " `memls undo` takes this back." } else { "" };
+            return print_line(public!("Recorded {} in {}.{}", counted(count, "finding"), file, undo));
+        }
+    };
+    match report.nothing_found.clone() {
+        Some(advice) if args.format == CheckFormat::Text => return print_line(advice),
+        Some(advice) => eprint_line(advice),
+        None => {}
+    }
+    let render = match args.format {
+        CheckFormat::Text | CheckFormat::Github if args.statistics => findings::statistics,
+        CheckFormat::Text if is_first_screen => first_screen::render,
+        CheckFormat::Text => findings::findings,
+        CheckFormat::Json if args.statistics => |report: &_| formats::json(report, true),
+        CheckFormat::Json => |report: &_| formats::json(report, false),
+        CheckFormat::Github => formats::github,
+        CheckFormat::Sarif => formats::sarif,
+    };
+    print(&PublicText::render(&report, render))?;
+    fail_if(report.has_failed)
+}
+
+pub fn review(environment: &Environment, args: ReviewArgs) -> CliResult {
+    let review = Review { paths: args.paths, home: args.home };
+    let (list, warnings) = review.run(environment, &Bar::new())?;
+    print_warnings(&warnings);
+    if !args.dismiss.is_empty() {
+        let options = WriteOptions::from_dry_run(args.dry_run);
+        return writing::run(environment, &list.dismiss(&args.dismiss)?, &options);
+    }
+    let items = if args.dismissed { &list.dismissed } else { &list.items };
+    let (shown, rest) = items.split_at(args.limit.min(items.len()));
+    match (args.format, &list.nothing_found) {
+        (PlainFormat::Json, _) => print(&PublicText::render(&(&list, shown, rest), review::json)),
+        (_, Some(advice)) => print_line(advice.clone()),
+        _ => {
+            print(&PublicText::render(&(shown, args.dismissed), |&(items, is_dismissed)| {
+                items.iter().map(|item| review::text(item, is_dismissed)).collect()
+            }))?;
+            if args.dismissed {
+                return print_line(public!(
+                    "{} dismissed.{}",
+                    counted(items.len(), "item"),
+                    review::not_shown(rest)
+                ));
+            }
+            review::summary(&list, rest).into_iter().try_for_each(print_line)
+        }
+    }
+}
+
+pub fn context(environment: &Environment, args: ContextArgs) -> CliResult {
+    if args.cursor {
+        let options = WriteOptions::from_dry_run(args.dry_run);
+        return writing::run(
+            environment,
+            &ops::context::cursor_rule::CursorRule { path: args.path },
+            &options,
+        );
+    }
+    let context = ops::context::Request { path: args.path, agent: args.agent, subagent: args.subagent }
+        .run(environment)?;
+    print_warnings(&context.warnings);
+    print(&match args.format {
+        _ if args.print => PublicText::render(&context, Context::loaded_text),
+        PlainFormat::Text => PublicText::render(&context, Context::report),
+        PlainFormat::Json => PublicText::render(&context, |context| formats::pretty(&context.json())),
+    })
+}
+
+pub fn rules(args: RulesArgs) -> CliResult {
+    print(&ops::check::explain::explain(args.rule.as_deref())?)
+}

@@ -1,0 +1,70 @@
+//! `memls search`, `view` and `projects`.
+
+use serde_json::json;
+
+use crate::cli::args::{PlainFormat, ProjectsArgs, SearchArgs, ViewArgs};
+use crate::cli::console::{CliResult, eprint_line, print, print_line, print_warnings};
+use crate::cli::output::{self, formats};
+use crate::cli::progress::Bar;
+use crate::host::Environment;
+use crate::note::PublicText;
+use crate::ops;
+use crate::ops::browse::projects;
+use crate::ops::live_memory::HomeScope;
+use crate::search::Filters;
+use crate::view::{Options, Server};
+
+pub fn search(environment: &Environment, args: SearchArgs) -> CliResult {
+    let SearchArgs { note_type, kind, scope, category, tag, since, before, all, like, home, limit, .. } =
+        args;
+    let filters = Filters { note_type, kind, scope, category, tag, since, before, all, ..Filters::default() };
+    // With --like there are no words, so a lone argument is the path.
+    let path = args.path.or(args.query.as_ref().filter(|_| like.is_some()).map(Into::into));
+    let words = args.query.unwrap_or_default();
+    let question =
+        ops::search::Question { words, about: args.about, filters, skip: 0, limit, lexical: args.lexical };
+    let search = ops::search::Search { question, like, path, home, all_projects: args.all_projects };
+    let results = search.run(environment, &Bar::new())?;
+    print_warnings(&results.warnings);
+    match (args.format, results.nothing_found) {
+        (PlainFormat::Json, _) => print(&PublicText::render(&results.hits, |hits| {
+            formats::pretty(&json!({"version": 1, "hits": hits}))
+        })),
+        (_, Some(advice)) => print_line(advice),
+        _ if limit == Some(0) => print_line("Nothing is listed, as --limit is 0."),
+        _ if results.hits.is_empty() && results.lacks_model => {
+            print_line("Nothing matches these words. To search by meaning too, run `memls model fetch`.")
+        }
+        _ if results.hits.is_empty() => print_line("Nothing matches."),
+        _ => print(&PublicText::render(&*results.hits, output::hits::text)),
+    }
+}
+
+pub fn view(environment: &Environment, args: ViewArgs) -> CliResult {
+    let home_scope = if args.all_projects {
+        HomeScope::AllProjects
+    } else if args.home {
+        HomeScope::Home
+    } else {
+        HomeScope::Project
+    };
+    let server =
+        Server::bind(environment, &Options { folder: args.path, port: args.port.unwrap_or(0), home_scope })?;
+    print_line(server.address())?;
+    if !args.no_open && server.open_browser().is_err() {
+        eprint_line("No browser could be started, so open that address yourself.");
+    }
+    eprint_line("The address holds your key: keep it to yourself. Ctrl-C stops the server.");
+    Ok(server.serve()?)
+}
+
+pub fn projects(environment: &Environment, args: ProjectsArgs) -> CliResult {
+    let rows = projects::list(environment)?;
+    match args.format {
+        PlainFormat::Json => print(&PublicText::render(&rows, |rows| {
+            formats::pretty(&json!({"version": 1, "projects": rows}))
+        })),
+        PlainFormat::Text if rows.is_empty() => print_line("No agent keeps memory in the home folder."),
+        PlainFormat::Text => print(&PublicText::render(&*rows, output::projects::text)),
+    }
+}

@@ -1,0 +1,23 @@
+//! The list of `memls history`, as text.
+
+use super::diff::coloured;
+use crate::note::counted;
+use crate::ops::history::{FileRow, Listing};
+use crate::syntax::escape::controls;
+
+pub fn text(listing: &Listing) -> String {
+    let mut text = String::new();
+    for change in &listing.changes {
+        let undone = if change.undone { " (undone)" } else { "" };
+        text += &format!("{}  {}  {}{undone}\n", change.id, change.local_time, controls(&change.by));
+        for FileRow { path, action, moved_from, added, removed, diff } in &change.files {
+            let from = moved_from.as_ref().map(|from| format!("{} to ", controls(from))).unwrap_or_default();
+            text += &format!("  {action} {from}{}  +{added} -{removed}\n", controls(path));
+            text += &coloured(diff.as_deref().unwrap_or_default(), "    ");
+        }
+    }
+    if listing.older > 0 {
+        text += &format!("And {}; --limit lists more.\n", counted(listing.older, "older change"));
+    }
+    text
+}

@@ -1,0 +1,25 @@
+//! The hits of `memls search`, as text.
+
+use crate::note::{counted, list_some};
+use crate::search::Hit;
+use crate::syntax::escape::controls;
+
+pub fn text(hits: &[Hit]) -> String {
+    const MAX_WORDS: usize = 6;
+    let lines = hits.iter().map(|hit| {
+        let date = hit.date.as_ref().map(|date| format!("{date}, ")).unwrap_or_default();
+        let label = if hit.matched.is_empty() { "" } else { "; matches " };
+        let size = counted(hit.bytes, "byte");
+        let words = list_some(&hit.matched, MAX_WORDS);
+        let head = format!("{}:{}  ({date}{}, {size}{label}{words})", hit.path, hit.line, hit.status);
+        let project =
+            hit.project.as_ref().map(|text| format!("  Project: {}\n", controls(text))).unwrap_or_default();
+        // The matching line is left out if it only repeats the description, or may.
+        let shows_line =
+            !hit.description.contains(hit.text.trim_end_matches('…')) && !hit.description.ends_with('…');
+        let line = if shows_line { format!("  > {}\n", controls(&hit.text)) } else { String::new() };
+        let stale = hit.staleness().map(|text| format!("  {}\n", controls(&text))).unwrap_or_default();
+        format!("{}\n{project}  {}\n{line}{stale}", controls(&head), controls(&hit.description))
+    });
+    lines.collect()
+}
