@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use crate::change::edits::{apply_edits, ordered};
 use crate::note::Note;
-use crate::refactor::git_merge::{Markers, merge};
+use crate::refactor::git_merge::{Markers, git_merge};
 use crate::rules::fixer::fix_all;
 use crate::rules::{Options, Safety, check_note};
 use crate::search::{Collection, Filters, Query, Vector, in_order, score_all};
@@ -122,7 +122,7 @@ pub fn merge_driver(text: &str) {
     let by_git = |texts: [&str; 3], markers: Markers| {
         vcs::merge::merge_lines(texts, markers.labels, markers.size, markers.shows_base)
     };
-    let Ok((merged, _)) = merge(texts, markers, by_git) else { return };
+    let Ok((merged, _)) = git_merge(texts, markers, by_git) else { return };
     for line in ours.lines().chain(theirs.lines()).map(|line| without_bom(line).trim()) {
         assert!(base.contains(line) || merged.contains(line), "{line:?} is lost");
     }

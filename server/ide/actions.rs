@@ -7,7 +7,7 @@ use crate::dialect::{claude, conkeeper, open_forge};
 use crate::note::blocks::blocks;
 use crate::note::{Kind, Note, PublicText, Role, public};
 use crate::refactor::fold::{USUAL_PERCENT, fold};
-use crate::refactor::{Plan, archive, privacy, split, states, supersede};
+use crate::refactor::{Located, Plan, archive, privacy, split, states, supersede};
 use crate::search::most_similar;
 use crate::syntax::Span;
 use crate::syntax::text::{after_bullet, line_at};
@@ -99,7 +99,10 @@ fn supersessions(tree: &Tree, id: NoteId, selection: Span, is_at_head: bool) -> 
     };
     let offer = |old| {
         let title = public!("Supersede {} with this note", tree.card(old));
-        Action { retires: Some(old), ..rewrite(title, move || supersede::supersede(tree, &[old], id)) }
+        Action {
+            retires: Some(old),
+            ..rewrite(title, move || supersede::supersede(&[Located { tree, id: old }], Located { tree, id }))
+        }
     };
     candidates.into_iter().filter(|&old| old != id && is_note(old)).map(offer).collect()
 }

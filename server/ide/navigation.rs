@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::{citations, code_paths};
 use crate::dialect::tags;
 use crate::note::{Form, Link, Note, PublicText};
-use crate::refactor::{Plan, Refusal, moves, rename};
+use crate::refactor::moves::in_tree;
+use crate::refactor::{Plan, Refusal, rename};
 use crate::syntax::Span;
 use crate::syntax::paths::{join, without_extension};
 use crate::workspace::{Destination, NoteId, Tree, Workspace};
@@ -196,7 +197,7 @@ pub fn rename(tree: &Tree, id: NoteId, offset: usize, new: &str) -> Plan {
         Some((.., RenameTarget::Name(id))) => rename::rename_name(tree, id, new),
         Some((.., RenameTarget::File(id))) => {
             let folder = if new.contains('/') { "" } else { tree.card(id).folder() };
-            moves::move_note(tree, id, &join(folder, &format!("{}.md", without_extension(new))))
+            in_tree::move_note(tree, id, &join(folder, &format!("{}.md", without_extension(new))))
         }
         None => Err(Refusal::LinkLeadsNowhere),
     }

@@ -7,7 +7,7 @@ use crate::host::{self, HOSTS, Host, INDEX_REASON};
 use crate::note::{
     Kind, Mask, Note, PublicText, Status, links, list_some, public, public_struct, with_commas,
 };
-use crate::refactor::entrypoint;
+use crate::refactor::generated::entrypoint;
 use crate::syntax::Span;
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
 use crate::syntax::position::{LineIndex, Unit};

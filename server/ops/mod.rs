@@ -12,6 +12,7 @@ pub mod live_search;
 pub mod lookup;
 pub mod notes;
 mod operation;
+mod planned;
 #[cfg(test)]
 mod properties;
 pub mod review;

@@ -1,17 +1,15 @@
 //! A request that changes files, and how a command carries it out.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::error::{Error, Result};
-use crate::change::{Change, FileOutcome};
+use crate::change::Change;
 use crate::disk::Disk;
 use crate::engine::{Extent, Named, OpenError, OpenOptions, Scope, Snapshot, Target};
 use crate::host::{Environment, claude};
-use crate::loading::{is_subagents, would_load};
-use crate::note::{PublicText, public, public_struct};
-use crate::refactor::across::{Located, publishes};
-use crate::refactor::moves::with_other_trees;
-use crate::workspace::{NoteId, Tree};
+
+use crate::note::{PublicText, public_struct};
+
 use crate::write::diff::{self, FileDiff};
 use crate::write::editor::EditsBy;
 use crate::write::{self, Planned, Planner, Warning, warnings};
@@ -65,79 +63,6 @@ pub struct Written {
 }
 
 public_struct!(Written: files, remarks, warnings, can_undo, change_id);
-
-impl Planned {
-    /// Completes a change to the notes of `tree`, which supersedes or archives `retired`: follows it into the
-    /// other trees, and works out its warnings.
-    pub(super) fn across_trees(
-        scope: &Scope,
-        tree: &Tree,
-        change: Change,
-        retired: &[NoteId],
-    ) -> Result<Self> {
-        let change = with_other_trees(scope.workspace, tree, change);
-        let remarks = if change.is_empty() { vec!["Nothing to change.".into()] } else { Vec::new() };
-        let warnings = warnings::after_change(scope, tree, &change, retired)?;
-        Ok(Self { warnings, ..Self::new(change, remarks) })
-    }
-
-    /// Works out the warnings for a change that was planned over several trees, and supersedes `retired`.
-    pub(super) fn between_trees(scope: &Scope, change: Change, retired: &[Located]) -> Result<Self> {
-        let mut planned =
-            Self::new(Change::default(), change.is_empty().then(|| "Nothing to change.".into()));
-        for tree in scope.workspace.trees() {
-            let mut own = change.clone();
-            own.files.retain(|file| tree.at_path(&file.path).is_some());
-            // To this tree, a note that leaves it is gone.
-            for file in own
-                .files
-                .iter_mut()
-                .filter(|it| it.destination().is_some_and(|to| !to.starts_with(&tree.root)))
-            {
-                file.outcome = FileOutcome::Deleted;
-            }
-            let retired: Vec<NoteId> =
-                retired.iter().filter(|it| it.tree.root == tree.root).map(|it| it.id).collect();
-            if !own.is_empty() {
-                planned.warnings.extend(warnings::after_change(scope, tree, &own, &retired)?);
-            }
-        }
-        Ok(Self { change, ..planned })
-    }
-
-    /// Warns if text from outside a repository, such as the user's own memory, enters a file that git may commit.
-    pub(super) fn warn_if_published(&mut self, scope: &Scope, from: &Path, to: &Path) {
-        if publishes(&scope.workspace.layout, from, to) {
-            self.warnings.push(Warning::EntersRepository(scope.name(from), scope.name(to)));
-        }
-    }
-
-    /// Wraps a change that writes the caller's own text to the place that the caller chose.
-    pub(super) fn with_callers_text(change: Change) -> Self {
-        let mut planned = Self { change, is_callers_text: true, ..Self::default() };
-        planned.name_all_places();
-        planned
-    }
-
-    /// Wraps a change that adds a file to `tree`, with a remark if that starts the tree.
-    pub(super) fn adding_to(scope: &Scope, tree: &Tree, change: Change) -> Self {
-        let root = scope.name(&tree.root);
-        let started =
-            public!("There was no memory in {}, so it starts there; --root names another place.", root);
-        let mut planned = Self::with_callers_text(change);
-        if tree.is_empty() {
-            planned.remarks.push(started);
-            let index = tree.root.join(crate::note::INDEX_NAME);
-            if planned.change.files.iter().any(|file| file.path == index)
-                && !is_subagents(tree)
-                && !would_load(scope.workspace, scope.cwd, &index)
-            {
-                planned.remarks.push("No agent loads it yet. `memls init` sets that up.".into());
-            }
-        }
-        planned
-    }
-}
 
 /// The files changed between a preview and the request to apply it.
 #[derive(Debug, thiserror::Error)]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::error::{Error, Result};
 use crate::engine::Scope;
 use crate::note::{Kind, PublicText, list_some, public, record};
-use crate::refactor::across::Located;
+use crate::refactor::Located;
 use crate::syntax::paths::{parent_of, relative_to};
 use crate::workspace::usual_folders::USUAL_FOLDERS;
 use crate::workspace::{NoteId, Tree};

@@ -1,6 +1,7 @@
 //! Retires notes into the archive, with the trail that says where each came from and why.
 
-use super::{in_steps, index, moves, note_at, refuse_secrets, states, supersede};
+use super::moves::in_tree;
+use super::{in_steps, index, note_at, refuse_secrets, states, supersede};
 use crate::change::Edit;
 use crate::dialect::{open_forge, today};
 use crate::note::{Card, Kind, Note};
@@ -55,7 +56,7 @@ fn retire(draft: &mut Draft, rels: &[&str], successor: Option<&Card>) -> Plan<Ve
         return states::change_states_in(draft, rels, "archived");
     }
     let moves: Vec<_> = rels.iter().map(|&rel| (rel.to_owned(), format!("archive/{rel}"))).collect();
-    moves::move_all_in(draft, &moves)?;
+    in_tree::move_all_in(draft, &moves)?;
     Ok(moves.into_iter().map(|(_, to)| to).collect())
 }
 

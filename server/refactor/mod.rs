@@ -1,36 +1,40 @@
 //! Changes to memory, planned against a tree. Nothing here writes: each returns a `Change` or a refusal.
 
-pub mod across;
 pub mod adopt;
 pub mod archive;
 mod draft;
-pub mod entrypoint;
 mod extract;
 pub mod fold;
 pub mod front;
 pub mod generated;
 pub mod git_merge;
+mod guard;
 mod host_references;
 pub mod index;
 pub mod link_edits;
+mod located;
 mod mentions;
 pub mod merge;
 pub mod moves;
+pub mod new_entrypoint;
 pub mod new_note;
 pub mod new_pin;
 pub mod new_recap;
 pub mod new_record;
 pub mod numbering;
+pub mod portable_paths;
 pub mod privacy;
-pub mod record_index;
 pub mod record_readme;
+mod redirect;
 mod refusal;
 pub mod rename;
+pub mod renumber;
 pub mod route;
-pub mod source_moves;
 pub mod split;
 pub mod states;
+mod status_tag;
 pub mod supersede;
+mod wording;
 
 use crate::change::Change;
 use crate::note::Card;
@@ -38,7 +42,9 @@ use crate::syntax::paths::join;
 use crate::syntax::text::with_line_ending_of;
 use crate::workspace::{Key, NoteId, Tree};
 
-pub use draft::{Draft, check_allowed};
+pub use draft::Draft;
+pub use guard::check_allowed;
+pub use located::Located;
 pub use refusal::Refusal;
 
 pub type Plan<T = Change> = Result<T, Refusal>;

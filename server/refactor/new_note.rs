@@ -1,6 +1,6 @@
 //! A new note: in the tree's own dialect and folder, quoted, indexed and free of secrets, in one step.
 
-use super::{entrypoint, in_steps, index, new_file, note_at, supersede, without_secrets};
+use super::{in_steps, index, new_entrypoint, new_file, note_at, supersede, without_secrets};
 use crate::change::Change;
 use crate::dialect::tiers::Tier;
 use crate::dialect::{Dialect, capture, open_forge};
@@ -56,7 +56,7 @@ pub fn new_note(tree: &Tree, request: &NewNote, supersedes: &[NoteId]) -> Plan<(
         let backlinks = draft.tree.backlinks(note_at(&draft.tree, &rel)?);
         let is_listed = backlinks.iter().any(|(source, _)| source.card.kind.is_list());
         if dialect.has_states {
-            entrypoint::ensure(draft, card.folder())
+            new_entrypoint::ensure(draft, card.folder())
         } else if request.tier.is_some() || is_listed || card.is_recap {
             Ok(())
         } else {

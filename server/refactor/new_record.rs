@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{generated, in_steps, new_file, numbering, record_index, refuse_secrets, supersede};
+use super::generated::record_index;
+use super::{generated, in_steps, new_file, numbering, refuse_secrets, supersede};
 use crate::dialect::{adr, today};
 use crate::note::{Card, Note, record};
 use crate::refactor::{Draft, Plan, Refusal};

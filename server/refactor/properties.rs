@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use proptest::sample::{Index, select};
 
+use super::moves::in_tree;
 use super::new_note::{NewNote, new_note};
-use super::{archive, fold, moves, rename, split, supersede};
+use super::{archive, fold, rename, split, supersede};
 use crate::fixture::{Fixture, seeded};
 use crate::ide::navigation::target_of;
-use crate::refactor::Plan;
+use crate::refactor::{Located, Plan};
 use crate::rules::guard::without_new_errors;
 use crate::syntax::escape::destination;
 use crate::syntax::paths::{folder, relative, stem};
@@ -143,9 +144,9 @@ proptest! {
     fn a_move_and_its_reverse_give_back_the_same_bytes(files in trees(), from in select(&NOTES[..]), to in select(&PLACES[..])) {
         let fixture = Fixture::new(&files);
         let before = fixture.snapshot();
-        run(&fixture, from, |tree, id| moves::move_note(tree, id, to));
+        run(&fixture, from, |tree, id| in_tree::move_note(tree, id, to));
         prop_assert_eq!(dead_links(&fixture), [""; 0]);
-        run(&fixture, to, |tree, id| moves::move_note(tree, id, from));
+        run(&fixture, to, |tree, id| in_tree::move_note(tree, id, from));
         prop_assert_eq!(fixture.snapshot(), before);
     }
 
@@ -156,7 +157,7 @@ proptest! {
         let other = |tree: &Tree| tree.at(NOTES[(at + 1) % 4]).unwrap();
         run(&fixture, NOTES[at], |tree, id| match which {
             0 => archive::archive(tree, &[id], "Done", Some(other(tree))),
-            1 => supersede::supersede(tree, &[id], other(tree)),
+            1 => supersede::supersede(&[Located { tree, id }], Located { tree, id: other(tree) }),
             2 => rename::rename_name(tree, id, "fresh name"),
             _ => split::split(tree, id, &split::parts(tree, tree.note(id))[0]),
         });

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::cards_under;
-use super::record_index::{cells_in, number_of};
+use super::generated::record_row::{cells_in, number_of};
 use crate::dialect::adr::{self, Column};
 use crate::note::{Card, Kind, Note, record};
 use crate::syntax::Span;

@@ -1,30 +1,11 @@
 //! Takes an Open Forge record from one state to another.
 
-use super::{front, generated, in_steps, moves};
-use crate::change::Edit;
-use crate::dialect::open_forge::{self, STATUS_TAGS};
-use crate::note::Note;
+use super::moves::in_tree;
+use super::status_tag::retag;
+use super::{generated, in_steps};
+use crate::dialect::open_forge;
 use crate::refactor::{Draft, Plan};
 use crate::workspace::{NoteId, Tree};
-
-/// Makes `wanted` the note's one status tag.
-pub fn retag(note: &Note, wanted: &str) -> Vec<Edit> {
-    let tags = note.list("tags");
-    let is_other = |text: &str| {
-        (STATUS_TAGS.contains(&text) && text != wanted) || (text == "Historical" && wanted == "CurrentTruth")
-    };
-    let has_wanted = tags.iter().any(|tag| tag.text == wanted);
-    let is_block_list = note.field("tags").is_some_and(|index| note.front.children(index).next().is_some());
-    match tags.iter().find(|tag| is_other(&tag.text)) {
-        Some(other) if has_wanted => front::remove_value(note, other.span).into_iter().collect(),
-        Some(other) => vec![Edit::replace(other.span, wanted)],
-        None if has_wanted => Vec::new(),
-        None if tags.is_empty() && !is_block_list => {
-            vec![front::set(note, "tags", &format!("[Memory, {wanted}]"))]
-        }
-        None => front::add_value(note, "tags", wanted),
-    }
-}
 
 /// Moves the record, sets its tag and rebuilds both entrypoints.
 pub fn change_state(tree: &Tree, id: NoteId, state: &str) -> Plan {
@@ -42,7 +23,7 @@ pub(super) fn change_states_in(draft: &mut Draft, rels: &[&str], state: &str) ->
         }
         places.push(to);
     }
-    moves::move_all_in(draft, &moves)?;
+    in_tree::move_all_in(draft, &moves)?;
     generated::rebuild_around(draft, &places.iter().map(String::as_str).collect::<Vec<_>>())?;
     Ok(places)
 }

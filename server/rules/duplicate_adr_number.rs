@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::note::evidence::Evidence;
-use crate::refactor::numbering::renumber;
+use crate::refactor::renumber::renumber;
 
 pub static RULE: Rule = Rule {
     name: "duplicate-adr-number",

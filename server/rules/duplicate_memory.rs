@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::refactor::Located;
 use crate::refactor::supersede::supersede;
 use crate::workspace::near_copy;
 
@@ -39,7 +40,9 @@ fn check(cx: &mut Check) {
 /// Returns the two choices of superseding one of the notes with the other.
 pub(super) fn keep_either(cx: &Check, span: Span, other: NoteId) -> Vec<Fix> {
     let card = cx.tree.card(other);
-    let replace = |title, old, new| Fix::planned(title, move |tree| supersede(tree, &[old], new));
+    let replace = |title, old, new| {
+        Fix::planned(title, move |tree| supersede(&[Located { tree, id: old }], Located { tree, id: new }))
+    };
     cx.choices(span, || {
         let keep_this = replace(public!("Supersede {} with this note", card), other, cx.id);
         [keep_this, replace(public!("Supersede this note with {}", card), cx.id, other)]

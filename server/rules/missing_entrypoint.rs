@@ -1,6 +1,7 @@
 use super::prelude::*;
 use super::unknown_state::has_state;
-use crate::refactor::entrypoint;
+use crate::refactor::generated::entrypoint;
+use crate::refactor::new_entrypoint;
 
 pub static RULE: Rule = Rule {
     name: "missing-entrypoint",
@@ -47,7 +48,7 @@ fn check(cx: &mut Check) {
     }
     let folder = card.path_part(crate::syntax::paths::folder);
     let message = public!("{}/ has no entrypoint, so the agent never finds its records. Create one.", folder);
-    let fix = Fix::planned("Create the entrypoint", move |tree| entrypoint::create(tree, &folder));
+    let fix = Fix::planned("Create the entrypoint", move |tree| new_entrypoint::create(tree, &folder));
     cx.report(cx.note.head(), message).fix(fix.safe());
 }
 

@@ -9,10 +9,10 @@ use crate::ide::actions::{ActionKind, actions};
 use crate::note::{PublicText, public};
 use crate::ops::Planned;
 use crate::ops::error::Result;
+use crate::refactor::Located;
 use crate::refactor::Plan;
-use crate::refactor::across::Located;
-use crate::refactor::merge::combine;
-use crate::refactor::moves::with_other_trees;
+use crate::refactor::merge::merge;
+use crate::refactor::moves::other_trees::with_other_trees;
 use crate::rules::{Finding, Options, Safety, Topic, check_note};
 use crate::syntax::Span;
 use crate::syntax::text::line_at;
@@ -43,7 +43,8 @@ impl Offer<'_> {
 
     /// Plans the change, with the same warnings that the command for it gives.
     pub fn choose(&self, scope: &Scope, tree: &Tree) -> Result<Planned> {
-        Planned::across_trees(scope, tree, (self.plan)()?, self.retires.as_slice())
+        let retired = self.retires.map(|id| Located { tree, id });
+        Planned::of_refactoring(scope, tree, (self.plan)()?, retired.as_slice())
     }
 }
 
@@ -91,7 +92,7 @@ fn merges<'a>(scope: &'a Scope, this: Located<'a>, finding: &Finding) -> Vec<Off
         title,
         kind: OfferKind::Fix(finding.clone().into(), is_best),
         retires: None,
-        plan: Box::new(move || combine(scope.workspace, &[other], survivor)),
+        plan: Box::new(move || merge(scope.workspace, &[other], survivor)),
     };
     vec![
         offer(public!("Merge {} into this note", twin.note().card), twin, this, true),

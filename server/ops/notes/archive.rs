@@ -8,6 +8,7 @@ use crate::host::Environment;
 use crate::ops::error::Result;
 use crate::ops::operation::for_writing;
 use crate::ops::{Operation, Planned};
+use crate::refactor::Located;
 use crate::refactor::archive::archive;
 
 pub struct Archive {
@@ -27,6 +28,8 @@ impl Operation for Archive {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let (tree, mut ids) = scope.notes()?;
         let successor = ids.pop_if(|_| self.replaced_by.is_some());
-        Planned::across_trees(scope, tree, archive(tree, &ids, &self.reason, successor)?, &ids)
+        let change = archive(tree, &ids, &self.reason, successor)?;
+        let retired: Vec<Located> = ids.iter().map(|&id| Located { tree, id }).collect();
+        Planned::of_refactoring(scope, tree, change, &retired)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::error::NotesError;
 use crate::disk::Disk;
 use crate::ops::error::Result;
-use crate::refactor::git_merge::{Markers, merge};
+use crate::refactor::git_merge::{Markers, git_merge};
 use crate::vcs;
 use crate::write;
 
@@ -37,7 +37,7 @@ impl MergeDriver {
             vcs::merge::merge_lines(texts, markers.labels, markers.size, markers.shows_base)
         };
         let (text, is_clean) =
-            merge([&ours, &base, &theirs], markers, by_git).map_err(NotesError::GitMerge)?;
+            git_merge([&ours, &base, &theirs], markers, by_git).map_err(NotesError::GitMerge)?;
         write::replace_merge_result(self.ours.clone(), ours, &text)?;
         Ok(is_clean)
     }

@@ -9,7 +9,7 @@ use crate::ops::error::Result;
 use crate::ops::operation::for_writing;
 use crate::ops::select::SelectError;
 use crate::ops::{Operation, Planned};
-use crate::refactor::merge::combine;
+use crate::refactor::merge::merge;
 use crate::write::warnings::Warning;
 
 pub struct MergeNotes {
@@ -31,8 +31,8 @@ impl Operation for MergeNotes {
         if others.len() > 1 {
             others.retain(|it| it.path() != survivor.path());
         }
-        let change = combine(scope.workspace, &others, survivor)?;
-        let mut planned = Planned::between_trees(scope, change, &[])?;
+        let change = merge(scope.workspace, &others, survivor)?;
+        let mut planned = Planned::of_refactoring(scope, survivor.tree, change, &[])?;
         for other in others {
             planned.warn_if_published(scope, other.path(), survivor.path());
             if subagent_of(other.tree) != subagent_of(survivor.tree) {

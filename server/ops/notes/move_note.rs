@@ -11,8 +11,11 @@ use crate::ops::Warning;
 use crate::ops::error::Result;
 use crate::ops::operation::for_writing;
 use crate::ops::{Operation, Planned};
-use crate::refactor::across::{Located, transfer};
-use crate::refactor::{moves, source_moves};
+use crate::refactor::Located;
+use crate::refactor::moves::by_editor::references_for;
+use crate::refactor::moves::other_trees::with_other_trees;
+use crate::refactor::moves::source_files;
+use crate::refactor::moves::transfer::move_to;
 use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of, relative_to};
 use crate::workspace::{NoteId, Tree};
 
@@ -59,40 +62,38 @@ impl Operation for Move {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let (tree, id) = scope.first_note()?;
-        let (from, to) = (Located { tree, id }, self.place(scope, tree));
-        let Some(root) = other_root(scope, tree, &to) else {
-            let change = moves::move_note(tree, id, &relative_to(&tree.root, &to))?;
-            return Ok(naming_new_place(scope, Planned::across_trees(scope, tree, change, &[])?, &to));
-        };
-        let other = scope.workspace.tree_or_new(&root);
-        let change = transfer(scope.workspace, from, &other, &relative_to(&root, &to))?;
-        let is_listed =
-            change.files.iter().any(|file| file.path.starts_with(&root) && file.path != from.path());
-        let mut planned = Planned::between_trees(scope, change, &[])?;
-        planned.warn_if_published(scope, from.path(), &to);
-        if !is_listed
-            && other.index().is_some()
-            && from.note().card.status.is_current()
-            && !from.note().card.is_private
-        {
-            let root = PublicText::arguments_to_reach(scope.cwd, [&root]);
-            planned.warnings.push(Warning::Unreachable(scope.name(&to), root));
+        let from = Located { tree, id };
+        let to = self.place(scope, tree);
+        let other = other_root(scope, tree, &to).map(|root| scope.workspace.tree_or_new(&root));
+        let receiver = other.as_ref().unwrap_or(tree);
+        let change = move_to(scope.workspace, from, receiver, &relative_to(&receiver.root, &to))?;
+        let mut planned = Planned::of_refactoring(scope, tree, change, &[])?;
+        if let Some(other) = &other {
+            planned.warn_if_published(scope, from.path(), &to);
+            if arrives_unlisted(&planned.change, from, other) {
+                let root = PublicText::arguments_to_reach(scope.cwd, [&other.root]);
+                planned.warnings.push(Warning::Unreachable(scope.name(&to), root));
+            }
         }
-        Ok(naming_new_place(scope, planned, &to))
+        // A user who moves a note to where git sees it also chooses to have it listed there.
+        if !scope.workspace.layout.git_ignores(&to) {
+            planned.name_all_places();
+        }
+        Ok(planned)
     }
 }
 
-/// A user who moves a note to where git sees it also chooses to have it listed there.
-fn naming_new_place(scope: &Scope, mut planned: Planned, to: &Path) -> Planned {
-    if !scope.workspace.layout.git_ignores(to) {
-        planned.name_all_places();
-    }
-    planned
+/// Whether `change` brings a note that belongs in an index to `tree`, and gives it no line there.
+fn arrives_unlisted(change: &Change, note: Located, tree: &Tree) -> bool {
+    let card = &note.note().card;
+    let edits_index =
+        change.files.iter().any(|file| file.path.starts_with(&tree.root) && file.path != note.path());
+    !edits_index && tree.index().is_some() && card.status.is_current() && !card.is_private
 }
 
 /// Renames the file, `name` or tag that stands at `offset` in a note.
 pub fn rename_at(scope: &Scope, tree: &Tree, id: NoteId, offset: usize, new: &str) -> Result<Planned> {
-    let mut planned = Planned::across_trees(scope, tree, navigation::rename(tree, id, offset, new)?, &[])?;
+    let mut planned = Planned::of_refactoring(scope, tree, navigation::rename(tree, id, offset, new)?, &[])?;
     planned.is_callers_text = true;
     planned.named_places =
         planned.change.files.iter().filter_map(|it| it.new_place()).map(Into::into).collect();
@@ -103,11 +104,11 @@ pub fn rename_at(scope: &Scope, tree: &Tree, id: NoteId, offset: usize, new: &st
 pub fn follow_moves(scope: &Scope, moves: &[(PathBuf, PathBuf)]) -> Change {
     let mut all = Change::default();
     for tree in scope.workspace.trees() {
-        let mut change = moves::with_other_trees(scope.workspace, tree, moves::references_for(tree, moves));
+        let mut change = with_other_trees(scope.workspace, tree, references_for(tree, moves));
         change.files.retain(|file| file.before.is_some() && !file.edits.is_empty());
         change.files.iter_mut().for_each(|file| file.outcome = FileOutcome::Stays);
         all.extend(change);
     }
-    source_moves::follow(scope.workspace, moves, &mut all);
+    source_files::follow(scope.workspace, moves, &mut all);
     all
 }

@@ -7,7 +7,7 @@ use crate::host::Environment;
 use crate::ops::error::Result;
 use crate::ops::operation::for_writing;
 use crate::ops::{Operation, Planned};
-use crate::refactor::numbering::renumber;
+use crate::refactor::renumber::renumber;
 
 pub struct Renumber {
     pub record: PathBuf,
@@ -20,7 +20,7 @@ impl Operation for Renumber {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let (tree, id) = scope.first_note()?;
-        let mut planned = Planned::across_trees(scope, tree, renumber(tree, id)?, &[])?;
+        let mut planned = Planned::of_refactoring(scope, tree, renumber(tree, id)?, &[])?;
         planned.remarks.push("Where text gives only the old number, check which record it means.".into());
         Ok(planned)
     }

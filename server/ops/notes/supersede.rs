@@ -8,7 +8,7 @@ use crate::ops::error::Result;
 use crate::ops::operation::for_writing;
 use crate::ops::select::SelectError;
 use crate::ops::{Operation, Planned};
-use crate::refactor::across;
+
 use crate::refactor::supersede::supersede;
 
 pub struct Supersede {
@@ -24,10 +24,6 @@ impl Operation for Supersede {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let mut olds = scope.notes_of_any_tree()?;
         let new = olds.pop().ok_or(SelectError::NoNote)?;
-        if olds.iter().any(|old| !old.shares_tree(new)) {
-            return Planned::between_trees(scope, across::supersede(scope.workspace, &olds, new)?, &olds);
-        }
-        let olds: Vec<_> = olds.iter().map(|old| old.id).collect();
-        Planned::across_trees(scope, new.tree, supersede(new.tree, &olds, new.id)?, &olds)
+        Planned::of_refactoring(scope, new.tree, supersede(&olds, new)?, &olds)
     }
 }

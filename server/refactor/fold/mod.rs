@@ -5,6 +5,7 @@
 //! what steers the agent goes last. The newest line stays, and so does one marked `<!-- memls-keep -->`.
 
 mod age;
+mod outline;
 mod sub_indexes;
 
 use std::cmp::Reverse;
@@ -21,9 +22,10 @@ use crate::note::{Kind, Mask, Note};
 use crate::refactor::{Plan, Refusal};
 use crate::syntax::Span;
 use crate::syntax::position::Unit;
-use crate::syntax::text::{after_bullet, join_overlapping, line_at, lines_from, overlaps_any};
+use crate::syntax::text::{after_bullet, overlaps_any};
 use crate::syntax::words::words;
 use crate::workspace::{NoteId, Tree, mask_of};
+use outline::{marked_to_keep, outermost_sections};
 
 /// The share that a cut index is folded down to, which leaves it room to grow.
 pub const USUAL_PERCENT: usize = 80;
@@ -254,37 +256,6 @@ impl<'a> Planner<'a> {
         });
         needed.collect()
     }
-}
-
-/// Returns the indexes of the headings at the outermost level below the title.
-fn outermost_sections(index: &Note) -> Vec<usize> {
-    let headings = &index.markdown.headings;
-    let has_title = headings.first().is_some_and(|first| {
-        headings.iter().skip(1).all(|it| it.level > first.level) && (first.level == 1 || headings.len() > 1)
-    });
-    let below_title = || headings.iter().enumerate().skip(has_title.into());
-    let level = below_title().map(|(_, it)| it.level).min();
-    below_title().filter(|(_, it)| Some(it.level) == level).map(|(index, _)| index).collect()
-}
-
-/// Returns what each `<!-- memls-keep -->` covers: its own line, the next one too if it stands alone, and
-/// the whole section if that line is a heading.
-fn marked_to_keep(index: &Note) -> Vec<Span> {
-    let mut kept = Vec::new();
-    for &comment in &index.markdown.comments {
-        let text = index.slice(comment).trim();
-        if !text.trim_start_matches("<!--").trim_start().starts_with("memls-keep") {
-            continue;
-        }
-        let mut line = line_at(&index.text, comment.start());
-        if line.text.trim() == text {
-            line = lines_from(&index.text, line.next).find(|below| !below.is_blank()).unwrap_or(line);
-        }
-        let heading = index.markdown.headings.iter().position(|it| it.span.overlaps(line.span()));
-        let covered = heading.map_or(line.span(), |heading| index.markdown.section(&index.text, heading));
-        kept.push(covered.join(comment.trimmed(&index.text)));
-    }
-    join_overlapping(kept)
 }
 
 #[cfg(test)]

@@ -30,7 +30,7 @@ pub struct Markers<'a> {
 pub type Merged = (String, bool);
 
 /// Merges by entry, on top of `merge_lines`, which is git's merge.
-pub fn merge<E>(
+pub fn git_merge<E>(
     texts: [&str; 3],
     markers: Markers,
     merge_lines: impl Fn([&str; 3], Markers) -> Result<Merged, E>,

@@ -44,7 +44,7 @@ fn entries_merge_one_by_one() {
         ["a", "a #B b", "a #B b c", "a < = #B c >"],
     ] {
         let texts = [ours, base, theirs].map(index);
-        let merged = merge(texts.each_ref().map(String::as_str), MARKERS, by_git).unwrap();
+        let merged = git_merge(texts.each_ref().map(String::as_str), MARKERS, by_git).unwrap();
         assert_eq!(merged, (index(expected), !expected.contains('<')), "{ours} | {base} | {theirs}");
     }
 }
@@ -70,7 +70,7 @@ fn no_line_enters_or_leaves_a_private_block() {
         ["a <private> b </private>", "a", "a c", "a c <private> b </private>"],
     ] {
         let texts = [ours, base, theirs].map(index);
-        let merged = merge(texts.each_ref().map(String::as_str), MARKERS, by_git).unwrap();
+        let merged = git_merge(texts.each_ref().map(String::as_str), MARKERS, by_git).unwrap();
         assert_eq!(merged, (index(expected), !expected.contains('=')), "{ours} | {base} | {theirs}");
     }
     let keeps_both = |brief| keep_both::keep_both(&index(brief), crate::syntax::Span::new(0, 7)).is_some();
@@ -80,7 +80,7 @@ fn no_line_enters_or_leaves_a_private_block() {
 #[test]
 fn the_mark_and_the_line_ends_stay() {
     let formed = |brief| format!("\u{feff}{}", index(brief).trim_end().replace('\n', "\r\n"));
-    let merged = merge([&formed("z a b"), &formed("a"), &formed("a c")], MARKERS, by_git).unwrap();
+    let merged = git_merge([&formed("z a b"), &formed("a"), &formed("a c")], MARKERS, by_git).unwrap();
     assert_eq!(merged, (formed("z a b c"), true));
 }
 
@@ -88,7 +88,7 @@ fn the_mark_and_the_line_ends_stay() {
 fn two_records_with_one_number_both_stay() {
     let table = |rows: &str| format!("| ADR | Title |\n|---|---|\n| ADR-001 | A |\n{rows}");
     let [b, c] = ["| ADR-002 | B |\n", "| ADR-002 | C |\n"];
-    let merged = merge([&table(b), &table(""), &table(c)], MARKERS, by_git).unwrap();
+    let merged = git_merge([&table(b), &table(""), &table(c)], MARKERS, by_git).unwrap();
     assert_eq!(merged, (table(&[b, c].concat()), true));
 }
 
@@ -123,7 +123,7 @@ proptest! {
         let base: Vec<String> = base.into_iter().map(str::to_owned).collect();
         let (ours, theirs) = (edited(&base, &our_edits, '1'), edited(&base, &their_edits, '2'));
         let texts = [&ours, &base, &theirs].map(|lines| index(&lines.join(" ")));
-        let (merged, is_clean) = merge(texts.each_ref().map(String::as_str), MARKERS, by_git).unwrap();
+        let (merged, is_clean) = git_merge(texts.each_ref().map(String::as_str), MARKERS, by_git).unwrap();
         let has = |word: &String| merged.split_inclusive('\n').any(|line| line == index(word));
         prop_assert_eq!(is_clean, !merged.contains("<<<"));
         for word in ours.iter().chain(&theirs) {
@@ -139,6 +139,6 @@ proptest! {
     #[test]
     fn prose_merges_as_git_would(texts in prop::array::uniform3("((One|Two|- Six|# Ten|)\n){0,5}")) {
         let texts = texts.each_ref().map(String::as_str);
-        prop_assert_eq!(merge(texts, MARKERS, by_git).unwrap(), by_git(texts, MARKERS).unwrap());
+        prop_assert_eq!(git_merge(texts, MARKERS, by_git).unwrap(), by_git(texts, MARKERS).unwrap());
     }
 }

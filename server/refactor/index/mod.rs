@@ -12,13 +12,14 @@ use std::path::Path;
 
 use placement::{insertion, suitability};
 
-use super::{generated, new_file, record_index};
+use super::generated::record_index;
+use super::{generated, new_file};
 use crate::change::{Change, Edit, FileChange};
 use crate::dialect::claude::{self, LineStyle, NEARLY_FULL};
 use crate::note::{Card, INDEX_NAME, Kind, PublicText, comments};
 use crate::refactor::{Draft, Plan, Refusal};
 use crate::syntax::paths::relative;
-use crate::workspace::{NoteId, Tree, kept_out_of, status, sub_indexes, unreached};
+use crate::workspace::{NoteId, Tree, kept_out_of, status, sub_indexes, unreached, update_reach};
 
 /// The list that takes a new line: `MEMORY.md`, or once that is nearly full a sub-index that it links.
 fn list_for(tree: &Tree, card: &Card) -> Option<NoteId> {
@@ -55,6 +56,15 @@ pub(super) fn list_note(tree: &Tree, card: &Card) -> Change {
     let change = add_line(tree, list, card);
     // A line past the cut would only look like one that the agent sees.
     if Some(list) == tree.index() && change.files.iter().any(is_cut) { Change::default() } else { change }
+}
+
+/// Gives a note an index line if nothing leads to it.
+pub(super) fn list_if_unreached(draft: &mut Draft, id: NoteId) -> Plan<()> {
+    update_reach(&mut draft.tree);
+    if unreached(&draft.tree, id).is_none() || draft.tree.card(id).is_private {
+        return Ok(());
+    }
+    draft.step(|tree| Ok(list_note(tree, tree.card(id))))
 }
 
 pub fn add_missing_note(tree: &Tree, id: NoteId) -> Plan {

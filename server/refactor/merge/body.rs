@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::pieces::{Key, Piece, drop_low_title, pieces};
 use crate::change::Edit;
 use crate::note::{Mask, Note, privacy};
-use crate::refactor::generated::says_more_than;
+use crate::refactor::wording::says_more_than;
 use crate::refactor::{Plan, Refusal};
 use crate::syntax::Span;
 use crate::syntax::text::{line_at, lines_from, with_line_ending_of};

@@ -7,13 +7,12 @@ mod pieces;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::across::{
-    Drafts, Located, as_if_at, describe, list_if_unreached, publishes, redirect, refuse_retired,
-    shows_only_name, target_of, unlink, value_for,
-};
 use super::archive::archive;
+use super::draft::Drafts;
 use super::mentions::Mentions;
-use super::{Plan, Refusal, front, generated, index};
+use super::portable_paths::{describe, publishes, value_for};
+use super::redirect::{as_if_at, redirect, shows_only_name, target_of, unlink};
+use super::{Located, Plan, Refusal, front, generated, index};
 use crate::change::{Change, Edit, FileOutcome};
 use crate::dialect::claude;
 use crate::note::{Kind, Link, Note, Role, conflicts};
@@ -22,21 +21,21 @@ use crate::syntax::text::{after_bullet, line_at, rest_of_line};
 use crate::workspace::{Tree, Workspace};
 
 /// Adds to `survivor` what the others have and it lacks, turns their links to it, and archives them.
-pub fn combine(workspace: &Workspace, others: &[Located], survivor: Located) -> Plan {
+pub fn merge(workspace: &Workspace, others: &[Located], survivor: Located) -> Plan {
     check_mergeable(survivor)?;
-    refuse_retired(survivor)?;
-    let mut drafts = Drafts::new(workspace);
+    survivor.require_in_force()?;
+    let mut drafts = Drafts::default();
     for &other in others {
         check_pair(other, survivor)?;
         take_text(&mut drafts, other, survivor)?;
     }
     for &other in others {
-        turn_references(&mut drafts, other, survivor, others)?;
+        redirect_to_survivor(workspace, &mut drafts, other, survivor, others)?;
     }
     for &other in others {
-        retire(&mut drafts, other, survivor)?;
+        retire(workspace, &mut drafts, other, survivor)?;
     }
-    list_if_unreached(&mut drafts, survivor)?;
+    index::list_if_unreached(drafts.of(survivor.tree), survivor.id)?;
     generated::rebuild_around(drafts.of(survivor.tree), &[survivor.note().rel()])?;
     Ok(drafts.finish())
 }
@@ -60,7 +59,7 @@ fn check_pair(other: Located, survivor: Located) -> Plan<()> {
     if !successors
         .any(|link| target_of(other.tree, other.note(), link).is_some_and(|it| it == survivor.path()))
     {
-        refuse_retired(other)?;
+        other.require_in_force()?;
     }
     if other.note().card.is_private && !survivor.note().card.is_private {
         return Err(Refusal::MergesPrivateNote(other.name(), survivor.name()));
@@ -91,7 +90,14 @@ fn take_text(drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()>
     fields::take(draft, &source, survivor.note().rel())
 }
 
-fn turn_references(drafts: &mut Drafts, other: Located, survivor: Located, merged: &[Located]) -> Plan<()> {
+/// Points the links to `other`, and the mentions of it, at the survivor. `merged` are all the notes that go.
+fn redirect_to_survivor(
+    workspace: &Workspace,
+    drafts: &mut Drafts,
+    other: Located,
+    survivor: Located,
+    merged: &[Located],
+) -> Plan<()> {
     drafts.of(other.tree).step(|tree| Ok(drop_repeated_items(tree, other, survivor, merged)))?;
     // In the survivor, such a link would lead to the survivor itself.
     drafts.of(survivor.tree).step(|tree| {
@@ -105,7 +111,7 @@ fn turn_references(drafts: &mut Drafts, other: Located, survivor: Located, merge
     })?;
     let keeps_its_text =
         |note: &Note| note.path == survivor.path() || merged.iter().any(|it| it.path() == note.path);
-    redirect(drafts, other.path(), survivor.path(), |tree, source, link| {
+    redirect(workspace, drafts, other.path(), survivor.path(), |tree, source, link| {
         // What cannot name the survivor goes on leading to the archived note, which tells where its text went.
         let can_name_it = value_for(tree, survivor.path()).is_some();
         can_name_it
@@ -179,7 +185,8 @@ fn goes_away(tree: &Tree, list: &Note, link: &Link, survivor: Located) -> bool {
     entry.is_alone && !list.is_private_at(entry.whole) && (is_listed || can_be_replaced)
 }
 
-fn retire(drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
+/// Archives `other`, and follows that move in the other trees.
+fn retire(workspace: &Workspace, drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
     let draft = drafts.of(other.tree);
     let successor = other.shares_tree(survivor).then_some(survivor.id);
     if successor.is_none()
@@ -196,5 +203,5 @@ fn retire(drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
     });
     draft.apply(change)?;
     let Some(archived) = archived else { return Ok(()) };
-    redirect(drafts, other.path(), &archived, |tree, _, _| tree.root != other.tree.root)
+    redirect(workspace, drafts, other.path(), &archived, |tree, _, _| tree.root != other.tree.root)
 }

@@ -2,7 +2,7 @@
 
 use crate::note::blocks::blocks;
 use crate::note::{Note, privacy};
-use crate::refactor::generated::plain_words;
+use crate::refactor::wording::plain_words;
 use crate::syntax::Span;
 use crate::syntax::text::{after_bullet, join_overlapping, line_at, lines, one_line};
 

@@ -1,6 +1,9 @@
 //! Writes that one note replaces another, on both sides.
 
-use super::{front, generated, in_steps, index, note_at};
+pub mod between_trees;
+
+use super::draft::Drafts;
+use super::{Located, front, generated, in_steps, index, note_at};
 use crate::change::{Change, Edit};
 use crate::dialect::adr;
 use crate::note::links::means_none;
@@ -10,6 +13,7 @@ use crate::syntax::paths::relative;
 use crate::syntax::text::{after_bullet, line_at, lines_from, rest_of_line};
 use crate::syntax::{Slice, escape, yaml};
 use crate::workspace::{Key, NoteId, Tree, descends_from, direct_successors, related};
+use between_trees::supersede_between_trees;
 
 /// Makes `old` say that `new` replaces it.
 pub fn back_pointer(tree: &Tree, old: NoteId, new: NoteId) -> Change {
@@ -118,19 +122,26 @@ fn claim_in_record(new: &Note, link: &str) -> Edit {
 }
 
 /// Writes both pointers, takes each old note out of the index and puts the new one in.
-pub fn supersede(tree: &Tree, olds: &[NoteId], new: NoteId) -> Plan {
-    let new = &tree.card(new).rel;
-    in_steps(tree, |draft| olds.iter().try_for_each(|&old| supersede_in(draft, &tree.card(old).rel, new)))
+pub fn supersede(olds: &[Located], new: Located) -> Plan {
+    let mut drafts = Drafts::default();
+    for &old in olds {
+        if old.shares_tree(new) {
+            supersede_in(drafts.of(new.tree), old.note().rel(), new.note().rel())?;
+        } else {
+            supersede_between_trees(&mut drafts, old, new)?;
+        }
+    }
+    Ok(drafts.finish())
 }
 
-pub(super) fn supersede_in(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<()> {
+pub fn supersede_in(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<()> {
     let (old, new) = write_pointers(draft, old_rel, new_rel)?;
     draft.step(|tree| Ok(index::retire_entries(tree, old, new)))?;
     generated::rebuild_around(draft, &[old_rel, new_rel])
 }
 
 /// Like `supersede_in`, for a note whose archive trail will quote its index line.
-pub(super) fn supersede_to_archive(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<()> {
+pub fn supersede_to_archive(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<()> {
     let (old, new) = write_pointers(draft, old_rel, new_rel)?;
     draft.step(|tree| Ok(index::replace_entries(tree, old, Some(new))))?;
     generated::rebuild_around(draft, &[old_rel, new_rel])
@@ -168,6 +179,11 @@ mod tests {
     use super::*;
     use crate::fixture::Fixture;
     use crate::workspace::successors;
+
+    fn supersede(tree: &Tree, olds: &[NoteId], new: NoteId) -> Plan {
+        let olds: Vec<Located> = olds.iter().map(|&id| Located { tree, id }).collect();
+        super::supersede(&olds, Located { tree, id: new })
+    }
 
     fn retired(old: &str) -> String {
         let fixture = Fixture::new(&format!(

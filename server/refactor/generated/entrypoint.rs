@@ -2,16 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::generated::{self, Rebuild, RemovalScope, plain_words, replace_lines, says_more_than};
-use super::link_edits::{from_base, path_edit};
-use super::{in_steps, new_file};
+use super::rebuild::{Rebuild, RemovalScope, replace_lines};
+use crate::refactor::link_edits::{from_base, path_edit};
+use crate::refactor::wording::{plain_words, says_more_than};
+
 use crate::change::edits::apply_edits;
 use crate::change::{Change, Edit};
 use crate::dialect::open_forge::{self, NO_ENTRIES};
 use crate::note::{Card, Form, Kind, Link, Note};
-use crate::refactor::{Draft, Plan};
+
 use crate::syntax::escape::inline;
-use crate::syntax::paths::{file_name, folder, join, name_of, relative};
+use crate::syntax::paths::{file_name, join, name_of, relative};
 use crate::syntax::text::{Line, line_at, lines_in};
 use crate::syntax::{Slice, Span};
 use crate::workspace::{Destination, Key, NoteId, Tree, kept_out_of};
@@ -179,7 +180,7 @@ fn tail_of(tree: &Tree, id: NoteId) -> Option<(&Note, &Link, Span)> {
 }
 
 /// Returns the owner's words at the end of the record's line, as they must read in the folder `to`.
-pub(super) fn ending_of(tree: &Tree, id: NoteId, to: &str) -> String {
+pub fn ending_of(tree: &Tree, id: NoteId, to: &str) -> String {
     let Some((note, link, tail)) = tail_of(tree, id) else { return String::new() };
     let start = tail.start() + end_of_tags(note.slice(tail));
     let links = note.links.iter().filter(|link| link.form == Form::Path && tail.covers(link.path));
@@ -190,23 +191,7 @@ pub(super) fn ending_of(tree: &Tree, id: NoteId, to: &str) -> String {
     ListedChild::at(note, link).own_text(tree.card(id)) + head.after(start).trim_end()
 }
 
-pub(super) fn add_ending(tree: &Tree, id: NoteId, ending: &str) -> Change {
+pub fn add_ending(tree: &Tree, id: NoteId, ending: &str) -> Change {
     let bare = tail_of(tree, id).filter(|(note, _, tail)| !note.slice(*tail).contains(ending));
     bare.map(|(note, _, tail)| Change::editing(note, [Edit::insert(tail.end(), ending)])).unwrap_or_default()
-}
-
-pub fn create(tree: &Tree, folder: &str) -> Plan {
-    in_steps(tree, |draft| ensure(draft, folder))
-}
-
-/// Gives the folder `start`, and each folder above it, an entrypoint that lists what is in it.
-pub(super) fn ensure(draft: &mut Draft, start: &str) -> Plan<()> {
-    for folder in std::iter::successors(Some(start), |it| Some(folder(it))).take_while(|it| !it.is_empty()) {
-        if draft.tree.traits().has_entrypoints && of_folder(&draft.tree, folder).is_empty() {
-            let name = file_name(folder);
-            let rel = join(folder, &format!("_{name}.md"));
-            draft.step(|tree| Ok(new_file(tree, &rel, &open_forge::new_entrypoint(name))))?;
-        }
-    }
-    generated::rebuild_around(draft, &[&join(start, "_")])
 }

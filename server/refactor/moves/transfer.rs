@@ -1,18 +1,24 @@
-//! Moves a note into another tree.
+//! Moves a note to any tree. When it changes trees, its index line goes with it and its links become paths.
 
-use super::{Drafts, Located, as_if_at, publishes, redirect};
+use super::in_tree::{check_new_name, move_note};
 use crate::change::{Change, Edit, FileOutcome, edits};
 use crate::dialect::open_forge;
 use crate::note::PublicText;
-use crate::refactor::generated::says_more_than;
-use crate::refactor::moves::check_new_name;
-use crate::refactor::{Draft, Plan, Refusal, entrypoint, generated, index, note_at, states};
+use crate::refactor::draft::Drafts;
+use crate::refactor::generated::entrypoint;
+use crate::refactor::portable_paths::publishes;
+use crate::refactor::redirect::{as_if_at, redirect};
+use crate::refactor::wording::says_more_than;
+use crate::refactor::{Draft, Located, Plan, Refusal, generated, index, new_entrypoint, note_at, status_tag};
 use crate::syntax::escape::inline;
 use crate::syntax::paths::folder;
 use crate::workspace::{Tree, Workspace};
 
-/// Moves the note to `to` in `tree`, which may be empty yet. Its index line changes trees with it.
-pub fn transfer(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> Plan {
+/// Moves the note to `to` in `tree`. That is the note's own tree or another, which may be empty yet.
+pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> Plan {
+    if tree.root == from.tree.root {
+        return move_note(tree, from.id, to);
+    }
     from.require_plain_note("move to another tree")?;
     check_new_name(to)?;
     let (note, place) = (from.note(), tree.path_of(to));
@@ -20,7 +26,7 @@ pub fn transfer(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> 
     {
         return Err(Refusal::PublishesHiddenText(from.name()));
     }
-    let mut drafts = Drafts::new(workspace);
+    let mut drafts = Drafts::default();
     let text = as_if_at(from.tree, note, tree, &place, |_| true)?;
     let draft = drafts.of(tree);
     draft.apply(Change::creating(place.clone(), text))?;
@@ -28,9 +34,9 @@ pub fn transfer(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> 
         return Err(Refusal::NameWithAnotherJob(to.into()));
     }
     if let Some(state) = open_forge::state_of(to).filter(|_| tree.traits().has_states) {
-        draft.edit(to, |note| states::retag(note, open_forge::status_tag(state)))?;
+        draft.edit(to, |note| status_tag::retag(note, open_forge::status_tag(state)))?;
     }
-    entrypoint::ensure(draft, folder(to))?;
+    new_entrypoint::ensure(draft, folder(to))?;
     generated::rebuild_around(draft, &[to])?;
     let said = index::own_summaries(from.tree, &[from.id]).into_values().flatten().map(|(_, words)| words);
     let ending = entrypoint::ending_of(from.tree, from.id, note.card.folder());
@@ -38,7 +44,7 @@ pub fn transfer(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> 
     list(draft, to, &said.join("; "), tree.index().is_some() || tree.is_empty())?;
 
     drafts.of(from.tree).step(|tree| Ok(index::remove_entries(tree, &[from.id])))?;
-    redirect(&mut drafts, from.path(), &place, |tree, source, link| {
+    redirect(workspace, &mut drafts, from.path(), &place, |tree, source, link| {
         !generated::rebuild(tree, source).is_some_and(|list| list.extent.covers(link.span))
     })?;
     let draft = drafts.of(from.tree);

@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::Drafts;
-use super::paths::{describe, link_for, value_for};
+use super::draft::Drafts;
+use super::portable_paths::{describe, link_for, value_for};
 use crate::change::edits::apply_edits;
 use crate::change::{Change, Edit};
 use crate::note::{Form, Kind, Link, Note, Target, links};
-use crate::refactor::generated::says_more_than;
 use crate::refactor::link_edits::{path_edit, respell, retarget};
+use crate::refactor::wording::says_more_than;
 use crate::refactor::{Plan, Refusal, host_references};
 use crate::syntax::escape::{destination, inline};
 use crate::syntax::paths::{is_markdown, join, name_of, parent_of, stem, without_extension};
-use crate::workspace::{Destination, Tree};
+use crate::workspace::{Destination, Tree, Workspace};
 
 /// Returns the file that `link` leads to, in any tree or none.
 pub fn target_of(tree: &Tree, note: &Note, link: &Link) -> Option<PathBuf> {
@@ -105,13 +105,14 @@ pub fn as_if_at(
 }
 
 /// Turns the references to `old` that `is_wanted` picks, in every tree, to `new`.
-pub fn redirect(
+pub(super) fn redirect(
+    workspace: &Workspace,
     drafts: &mut Drafts,
     old: &Path,
     new: &Path,
     is_wanted: impl Fn(&Tree, &Note, &Link) -> bool,
 ) -> Plan<()> {
-    for original in drafts.workspace.trees() {
+    for original in workspace.trees() {
         let (tree, mut change) = (drafts.current(original), Change::default());
         let by_name = tree.at_path(old).map(|id| tree.referrers_of_any(&[id])).unwrap_or_default();
         let sources: BTreeSet<_> = tree.naming(name_of(old)).iter().copied().chain(by_name).collect();

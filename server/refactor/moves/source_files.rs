@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::link_edits::path_edit;
 use crate::change::{Change, Edit};
 use crate::drift::code_paths::{project_files, resolve_directly, resolve_path};
 use crate::drift::mentions::{Mention, path_mentions};
 use crate::drift::past::tells_of_the_past;
 use crate::host::is_readable_name;
 use crate::note::{Link, Note};
+use crate::refactor::link_edits::path_edit;
 use crate::syntax::Slice;
 use crate::syntax::paths::{name_of, normalize, parent_of, relative_to};
 use crate::workspace::{Tree, Workspace, status};

@@ -1,27 +1,24 @@
 //! Moves a note, and rewrites every reference in the style that it was written in.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
 
-use super::draft::Guard;
-use super::link_edits::{from_base, path_edit, respell};
-use super::mentions::Mentions;
-use super::{entrypoint, generated, in_steps, note_at, states};
 use crate::change::{Change, Edit, FileChange, FileOutcome};
 use crate::dialect::open_forge;
-use crate::host::is_readable_name;
+use crate::refactor::generated::entrypoint;
+use crate::refactor::guard::Guard;
+use crate::refactor::link_edits::{from_base, path_edit, respell};
+use crate::refactor::mentions::Mentions;
+use crate::refactor::{generated, in_steps, new_entrypoint, note_at, status_tag};
+
 use crate::note::{Form, Kind, Link, Note, Target};
 use crate::refactor::{Draft, Plan, Refusal};
 use crate::syntax::Span;
-use crate::syntax::paths::{
-    file_name, folder, is_markdown, join, leaves_root, name_of, normalize, parent_of, relative_to, stem,
-    without_extension,
-};
+use crate::syntax::paths::{file_name, folder, is_markdown, join, leaves_root, stem, without_extension};
 use crate::syntax::text::line_at;
-use crate::workspace::{Destination, NoteId, Tree, Workspace};
+use crate::workspace::{Destination, NoteId, Tree};
 
 /// A note's path in its tree, and its new one.
-pub(super) type Move = (String, String);
+pub type Move = (String, String);
 
 /// Moves the note to `to`. A record that moves to another state takes that state's tag.
 pub fn move_note(tree: &Tree, id: NoteId, to: &str) -> Plan {
@@ -35,67 +32,24 @@ pub fn move_note(tree: &Tree, id: NoteId, to: &str) -> Plan {
     let new_state = open_forge::state_of(to).filter(|state| Some(*state) != open_forge::state_of(note.rel()));
     in_steps(tree, |draft| {
         if let Some(state) = new_state.filter(|_| tree.traits().has_states && !note.card.tags.is_empty()) {
-            draft.apply(Change::editing(note, states::retag(note, open_forge::status_tag(state))))?;
+            draft.apply(Change::editing(note, status_tag::retag(note, open_forge::status_tag(state))))?;
         }
         move_in(draft, note.rel(), to)
     })
 }
 
-/// Plans the moves that an editor is about to make itself. Each pair is a file or a folder, from and to.
-///
-/// The editor cannot be refused, so a note whose move `move_note` would refuse is logged and passed over
-/// whole, and the others still get their edits. So is a note that leaves the tree, where no link can follow.
-pub fn references_for(tree: &Tree, pairs: &[(PathBuf, PathBuf)]) -> Change {
-    // When the root or a folder above it moves, the notes move together and their links hold.
-    let inside = pairs.iter().filter(|(from, _)| from.starts_with(&tree.root) && *from != tree.root);
-    let targets: BTreeMap<&Path, &PathBuf> = inside.map(|(from, to)| (from.as_path(), to)).collect();
-    if targets.is_empty() {
-        return Change::default();
-    }
-    let (mut moves, mut guard) = (Vec::new(), Guard::of(tree));
-    let notes = tree.ids_by_path().into_iter().map(|id| tree.note(id));
-    for note in notes.filter(|note| is_readable_name(name_of(&note.path))) {
-        let place_by = |from: &Path| Some(targets.get(from)?.join(note.path.strip_prefix(from).ok()?));
-        let Some(place) = note.path.ancestors().find_map(place_by) else { continue };
-        let to = tree.rel_of(&normalize(&place)).ok_or_else(|| Refusal::LeavesTree(tree.root.clone()));
-        match to.and_then(|to| guard.admit(&file_move(tree, note, &to)?).map(|()| to)) {
-            Ok(to) => moves.push((note.rel().to_owned(), to)),
-            Err(refusal) => log_passed_over(note.rel(), &refusal),
-        }
-    }
-    let mut draft = Draft::of(tree);
-    move_what_can_be(&mut draft, &moves);
-    draft.finish()
-}
-
-/// Makes the moves all at once, on a copy that a refusal throws away. Halving then finds the one to blame.
-fn move_what_can_be(draft: &mut Draft, moves: &[Move]) {
-    let mut trial = draft.clone();
-    match (move_all_in(&mut trial, moves), moves) {
-        (Ok(()), _) => *draft = trial,
-        (Err(refusal), [(from, _)]) => log_passed_over(from, &refusal),
-        (Err(_), _) => {
-            moves.chunks(moves.len().div_ceil(2).max(1)).for_each(|half| move_what_can_be(draft, half))
-        }
-    }
-}
-
-fn log_passed_over(rel: &str, refusal: &Refusal) {
-    tracing::warn!("the links to {rel} are not updated: {refusal}");
-}
-
 /// Moves a note within a draft, with its references and its line in an entrypoint.
-pub(super) fn move_in(draft: &mut Draft, from: &str, to: &str) -> Plan<()> {
+pub fn move_in(draft: &mut Draft, from: &str, to: &str) -> Plan<()> {
     move_all_in(draft, &[(from.to_owned(), to.to_owned())])
 }
 
 /// Like `move_in`, for many notes. The tree is gone through once, however many they are.
-pub(super) fn move_all_in(draft: &mut Draft, moves: &[Move]) -> Plan<()> {
+pub fn move_all_in(draft: &mut Draft, moves: &[Move]) -> Plan<()> {
     let across: Vec<&Move> = moves.iter().filter(|(from, to)| folder(from) != folder(to)).collect();
     let endings = endings_of(&draft.tree, &across)?;
     draft.step(|tree| move_with_references(tree, moves))?;
     for new_folder in across.iter().map(|(_, to)| folder(to)).collect::<BTreeSet<_>>() {
-        entrypoint::ensure(draft, new_folder)?;
+        new_entrypoint::ensure(draft, new_folder)?;
     }
     let rels: Vec<&str> = across.iter().flat_map(|(from, to)| [from.as_str(), to]).collect();
     generated::rebuild_around(draft, &rels)?;
@@ -129,7 +83,7 @@ fn endings_of<'a>(tree: &Tree, moves: &[&'a Move]) -> Plan<Vec<(&'a str, String)
 }
 
 /// Returns the move of the file alone.
-fn file_move(tree: &Tree, note: &Note, to: &str) -> Plan<FileChange> {
+pub(super) fn file_move(tree: &Tree, note: &Note, to: &str) -> Plan<FileChange> {
     if leaves_root(to) {
         return Err(Refusal::LeavesTree(tree.root.clone()));
     }
@@ -240,62 +194,12 @@ impl Mover<'_> {
     }
 }
 
-/// Adds to `change` the links and imports by which other trees, instruction files above all, name what it moves.
-pub fn with_other_trees(workspace: &Workspace, home_tree: &Tree, mut change: Change) -> Change {
-    let all = change.files.iter().filter_map(|it| Some((it.path.clone(), it.destination()?.to_owned())));
-    let moves: BTreeMap<PathBuf, PathBuf> = all.filter(|(from, to)| from != to).collect();
-    let names: BTreeSet<&str> = moves.keys().map(|from| name_of(from)).collect();
-    let mut references = Change::default();
-    for tree in workspace.trees().filter(|tree| tree.root != home_tree.root) {
-        let naming: BTreeSet<&NoteId> = names.iter().flat_map(|name| tree.naming(name)).collect();
-        for source in
-            naming.into_iter().map(|&id| tree.note(id)).filter(|it| it.card.kind != Kind::Transcript)
-        {
-            let by_path = source
-                .links
-                .iter()
-                .filter(|link| matches!(link.form, Form::Path | Form::Import | Form::Value | Form::Wiki));
-            let edits = by_path.filter_map(|link| {
-                let Destination::File(from) = tree.destination(source, link) else { return None };
-                let to = moves.get(&from)?;
-                if link.form == Form::Value {
-                    return Some(respell(source, link, &super::across::value_for(tree, to)?));
-                }
-                if link.form == Form::Wiki {
-                    return wiki_path_edit(tree, source, link, &from, to);
-                }
-                Some(path_edit(source, link, &outside_path(tree, source, link, to)))
-            });
-            references.files.extend(Change::editing(source, edits).files);
-        }
-        references.extend(super::host_references::follow(tree, &moves));
-    }
-    // A change that spans trees has seen to the references in the files that it edits.
-    references.files.retain(|file| change.files.iter().all(|it| it.path != file.path));
-    change.extend(references);
-    change
-}
-
-/// Points a link such as `[[reviewer/style]]` from `from` to `to`, starting from the same folder as before.
-fn wiki_path_edit(tree: &Tree, source: &Note, link: &Link, from: &Path, to: &Path) -> Option<Edit> {
-    let written = source.slice(link.path);
-    let file = format!("{}.md", without_extension(written));
-    let base = tree.bases(source.rel()).into_iter().find(|base| tree.path_of(&join(base, &file)) == from)?;
-    let path = relative_to(&tree.path_of(&base), to);
-    Some(respell(source, link, if is_markdown(written) { &path } else { without_extension(&path) }))
-}
-
-fn outside_path(tree: &Tree, source: &Note, link: &Link, to: &Path) -> String {
-    match tree.layout.environment.home.as_deref().filter(|_| source.slice(link.path).starts_with("~/")) {
-        Some(home) => format!("~/{}", relative_to(home, to)),
-        None => relative_to(parent_of(&source.path), to),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
+    use crate::refactor::moves::by_editor::references_for;
+    use crate::refactor::moves::other_trees::with_other_trees;
 
     fn moved(files: &str, from: &str, to: &str) -> Fixture {
         let fixture = Fixture::new(files);

@@ -1,0 +1,209 @@
+//! `memls check`: reports the findings, after applying fixes if asked, or records them in a baseline.
+
+use std::cell::{Cell, LazyCell};
+use std::path::{Path, PathBuf};
+
+use super::baseline::Baseline;
+use super::explain::rule_named;
+use super::fix::plan_fixes;
+use super::report::{FileFindings, Report};
+use crate::change::Change;
+use crate::engine::{OpenOptions, Scope, Snapshot, Target};
+use crate::host::Environment;
+use crate::note::Note;
+use crate::ops::error::Result;
+use crate::ops::operation::Run;
+use crate::ops::{Operation, Planned, Written};
+use crate::progress::Progress;
+use crate::rules::{Finding, Options, Rule, Safety, check_tree, wanted_names};
+use crate::workspace::{Severity, Tree, mask_of};
+use crate::write::diff::{self, FileDiff};
+use crate::write::warnings::{self, Warning};
+
+pub struct Check {
+    pub scope: OpenOptions,
+    /// The rules to run; with none, all.
+    pub select: Vec<String>,
+    pub ignore: Vec<String>,
+    /// The lowest severity that is reported or fixed, if the user chose one.
+    pub level: Option<Severity>,
+    pub default_level: Severity,
+    /// The lowest severity that fails the check.
+    pub fail_on: Option<Severity>,
+    /// Apply the fixes up to this safety.
+    pub fix: Option<Safety>,
+    /// Whether to show what the fixes would do, and write nothing.
+    pub is_dry_run: bool,
+    pub baseline: Option<PathBuf>,
+    pub write_baseline: Option<PathBuf>,
+    /// How many findings of each rule come with the text around them.
+    pub excerpts_per_rule: usize,
+    /// Whether to work out how many fixes there are to apply, which takes a dry run of them.
+    pub counts_fixes: bool,
+}
+
+pub enum Checked {
+    Report(Report),
+    /// What that many fixes would do.
+    Fixes(Vec<FileDiff>, usize),
+    /// A baseline of that many findings was written, and whether that can be undone.
+    Recorded(usize, bool),
+}
+
+impl Check {
+    pub fn run(&self, environment: &Environment, progress: &dyn Progress) -> Result<(Checked, Vec<Warning>)> {
+        let rules =
+            |names: &[String]| names.iter().map(|name| rule_named(name.trim())).collect::<Result<Vec<_>>>();
+        let (selected, ignored) = (rules(&self.select)?, rules(&self.ignore)?);
+        let is_in = |rules: &[&Rule], rule: &Rule| rules.iter().any(|it| it.name == rule.name);
+        let runs = |rule: &Rule| (selected.is_empty() || is_in(&selected, rule)) && !is_in(&ignored, rule);
+        let options = Options { runs: &runs, is_preview: self.is_dry_run, ..Options::default() };
+        // Whatever fails the check is shown, and by default so is a rule that was asked for by name.
+        let usual = if selected.is_empty() { self.default_level } else { Severity::Hint };
+        let level = self.level.unwrap_or(usual).min(self.fail_on.unwrap_or(Severity::Error));
+
+        let mut snapshot = Snapshot::open(environment, &self.scope)?;
+        let mut warnings = warnings::missing_includes(&snapshot.scope());
+        let baseline =
+            self.baseline.as_ref().map(|path| Baseline::read(&snapshot.scope(), path)).transpose()?;
+        let is_wanted = |tree: &Tree, note: &Note, finding: &Finding| {
+            finding.severity >= level
+                && !baseline.as_ref().is_some_and(|it| it.has(note, &mask_of(tree, note), finding))
+        };
+        let gather_evidence = |scope: &Scope| {
+            if selected.iter().any(|rule| rule.is_slow && runs(rule)) {
+                wanted_names(scope.workspace.trees()).gather(progress);
+            }
+        };
+        let (mut fixed, mut can_undo) = (0, false);
+        if let Some(most) = self.fix {
+            let plan = |scope: &Scope| Ok(plan_fixes(scope, most, options, &is_wanted));
+            let written;
+            (written, fixed, snapshot) = self.write(snapshot, &plan)?;
+            // Where a secret goes for good, its warning says how much `undo` takes back.
+            can_undo = written.can_undo
+                && !written.warnings.iter().any(|it| matches!(it, Warning::SecretNotKept(_)));
+            warnings.extend(written.warnings);
+            if self.is_dry_run {
+                return Ok((Checked::Fixes(written.files, fixed), warnings));
+            }
+            if !written.files.is_empty() {
+                snapshot = Snapshot::open(environment, &self.scope)?;
+            }
+        }
+        if let Some(path) = &self.write_baseline {
+            let plan = |scope: &Scope| {
+                gather_evidence(scope);
+                plan_baseline(scope, path, options)
+            };
+            let (written, count, _) = self.write(snapshot, &plan)?;
+            warnings.extend(written.warnings);
+            return Ok((Checked::Recorded(count, written.can_undo), warnings));
+        }
+        gather_evidence(&snapshot.scope());
+        let mut report =
+            Report { fixed, can_undo, ..self.report(&snapshot.scope(), options, level, baseline.clone()) };
+        if self.counts_fixes {
+            report.nearly_full = super::report::nearly_full(&snapshot.scope());
+            // One fix may settle several findings or uncover another, so only a dry run gives the true number.
+            let has_fix =
+                |safe| report.findings.iter().any(|row| row.fix.as_ref().is_some_and(|fix| fix.safe == safe));
+            let count = |most| plan_fixes(&snapshot.scope(), most, options, &is_wanted).1;
+            let safe = if has_fix(true) { count(Safety::Safe) } else { 0 };
+            report.would_fix = (safe, if has_fix(false) { count(Safety::Unsafe) } else { safe });
+        }
+        snapshot.drop_in_background();
+        Ok((Checked::Report(report), warnings))
+    }
+
+    /// Carries out `plan`, first on `snapshot`. Returns the result, the plan's count, and the files as last read.
+    fn write(&self, snapshot: Snapshot, plan: CountingPlan) -> Result<(Written, usize, Snapshot)> {
+        let operation = CheckWrite { scope: &self.scope, plan, count: Cell::new(0) };
+        let target = Target::default();
+        let mut run = Run::starting_from(snapshot, &operation, &target);
+        let written = run.finish(self.is_dry_run)?;
+        Ok((written, operation.count.get(), run.into_snapshot()))
+    }
+
+    fn report(&self, scope: &Scope, options: Options, level: Severity, baseline: Option<Baseline>) -> Report {
+        let mut files = findings(scope, options);
+        let total = count(&files);
+        if let Some(mut baseline) = baseline {
+            for FileFindings { tree, note, findings, .. } in &mut files {
+                let mask = LazyCell::new(|| mask_of(tree, note));
+                findings.retain(|finding| !baseline.take(note, &mask, finding));
+            }
+        }
+        let in_baseline = total - count(&files);
+        let too_mild =
+            files.iter_mut().flat_map(|file| file.findings.extract_if(.., |it| it.severity < level));
+        let below_level = too_mild.filter(|finding| finding.severity > Severity::Hint).count();
+        let report = Report::new(scope, &files, self.excerpts_per_rule);
+        let has_failed =
+            report.findings.iter().any(|row| self.fail_on.is_some_and(|lowest| row.severity >= lowest));
+        Report { in_baseline, below_level, has_failed, ..report }
+    }
+}
+
+fn findings<'a>(scope: &Scope<'a>, options: Options) -> Vec<FileFindings<'a>> {
+    let mut files = Vec::new();
+    for (tree, ids) in scope.selected() {
+        for (id, findings) in check_tree(tree, &ids, options) {
+            let note = tree.note(id);
+            files.push(FileFindings { tree, note, path: scope.name(&note.path), findings });
+        }
+    }
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    files
+}
+
+fn count(files: &[FileFindings]) -> usize {
+    files.iter().map(|file| file.findings.len()).sum()
+}
+
+/// Plans to record every finding in the baseline at `path`. Also returns their number.
+pub fn plan_baseline(scope: &Scope, path: &Path, options: Options) -> Result<(Planned, usize)> {
+    let files = findings(scope, options);
+    let mut baseline = Baseline::new(scope, path);
+    for file in &files {
+        let mask = mask_of(file.tree, file.note);
+        file.findings.iter().for_each(|finding| baseline.add(file.note, &mask, finding));
+    }
+    Ok((Planned::with_callers_text(baseline.save(scope, path)?), count(&files)))
+}
+
+/// Plans a change, and counts the fixes or findings in it.
+type CountingPlan<'a> = &'a dyn Fn(&Scope) -> Result<(Planned, usize)>;
+
+/// One of the writes that a check can make.
+struct CheckWrite<'a> {
+    scope: &'a OpenOptions,
+    plan: CountingPlan<'a>,
+    /// The count of the last plan, which is the one that is written.
+    count: Cell<usize>,
+}
+
+impl Operation for CheckWrite<'_> {
+    fn open_options(&self, _: &Environment, _: &Target) -> Result<OpenOptions> {
+        Ok(self.scope.clone())
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let (planned, count) = (self.plan)(scope)?;
+        self.count.set(count);
+        Ok(planned)
+    }
+
+    /// The check reports them as findings.
+    fn warns_of_unread_files(&self) -> bool {
+        false
+    }
+
+    /// After a write, the check only says how many fixes it applied.
+    fn diffs(&self, scope: &Scope, change: &Change, is_dry_run: bool) -> Result<Vec<FileDiff>> {
+        if is_dry_run {
+            return Ok(diff::whole(scope, change));
+        }
+        Ok(change.files.iter().map(|file| diff::without_lines(scope, file)).collect())
+    }
+}

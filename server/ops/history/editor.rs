@@ -1,0 +1,23 @@
+//! What the language server needs of the history: recording the notes that are opened and saved.
+
+use std::path::Path;
+use std::time::Duration;
+
+use crate::engine::Scope;
+use crate::history::DEFAULT_TIMEOUT;
+use crate::write::recording::history_of;
+
+/// Whether the store has a change to the file. A store that is busy is not waited for, and may have one.
+pub fn has_changes(scope: &Scope, path: &Path) -> bool {
+    let mut history = history_of(scope).with_timeout(Duration::ZERO);
+    history.is_on() && !history.change_ids(Some(path)).is_ok_and(|ids| ids.is_empty())
+}
+
+/// Records the saved text of a note that an editor has opened or saved, on a thread that nobody waits for.
+pub fn observe_in_background(scope: &Scope, path: &Path, by: &'static str) {
+    if scope.workspace.find(path).is_some() {
+        let mut history = history_of(scope).with_timeout(DEFAULT_TIMEOUT);
+        let files = [path.to_owned()];
+        _ = std::thread::Builder::new().spawn(move || history.observe(&[], &files, by));
+    }
+}

@@ -1,0 +1,27 @@
+//! Gives this project the history that it had under an earlier path.
+
+use std::path::Path;
+
+use super::error::HistoryError;
+use super::reversal;
+use crate::engine::Snapshot;
+use crate::host::Environment;
+use crate::note::{PublicText, public};
+use crate::ops::error::Result;
+use crate::syntax::paths::normalize;
+use crate::write::recording::history_of;
+
+/// Makes the history of the project that was at `old` this project's, and says so.
+pub fn take_over(environment: &Environment, old: &Path) -> Result<PublicText> {
+    let snapshot = Snapshot::open(environment, &reversal::open_options())?;
+    let scope = snapshot.scope();
+    let old = normalize(&scope.cwd.join(old));
+    let name = PublicText::from_outside(old.display());
+    if scope.workspace.disk().holds_more_than(&old, 0) && !scope.project().starts_with(&old) {
+        return Err(HistoryError::ProjectStillThere(name).into());
+    }
+    if !history_of(&scope).take_over(&old)? {
+        return Err(HistoryError::NoHistoryAt(name).into());
+    }
+    Ok(public!("This project now has the history of {}.", name))
+}

@@ -1,0 +1,114 @@
+//! The `init` request: chooses the agents, and takes each of the `STEPS` for them.
+
+use std::path::{Path, PathBuf};
+
+use super::error::InitError;
+use super::error::Result;
+use super::plan::Plan;
+use super::{Operation, Planned};
+use super::{hooks, mcp, memory, merges};
+use crate::change::{Change, FileOutcome};
+use crate::engine::Scope;
+use crate::host::{HOSTS, Host, by_name};
+use crate::note::{PublicText, public};
+use crate::syntax::paths::{name_of, parent_of};
+use crate::write::HistoryMode;
+
+/// One part of a host's set-up. Both halves do nothing if their work is done already.
+struct Step {
+    add: fn(&mut Plan, &'static Host) -> Result<()>,
+    remove: fn(&mut Plan, &'static Host) -> Result<()>,
+}
+
+const STEPS: &[Step] = &[
+    Step { add: hooks::add, remove: hooks::remove },
+    Step { add: mcp::add, remove: mcp::remove },
+    Step { add: memory::add, remove: memory::remove },
+];
+
+pub struct Init {
+    /// With none, the agents in use are set up, or all are taken out.
+    pub agents: Vec<String>,
+    /// Whether to set up merges. Agents are then set up only if they are named.
+    pub git: bool,
+    pub removes: bool,
+}
+
+impl Operation for Init {
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let mut plan = Plan::new(scope);
+        let hosts = self.hosts(&plan)?;
+        if self.removes {
+            plan.staying = set_up_besides(&plan, &hosts);
+        }
+        for host in &hosts {
+            for step in STEPS {
+                if self.removes { (step.remove)(&mut plan, host)? } else { (step.add)(&mut plan, host)? }
+            }
+        }
+        if self.removes && (self.git || self.agents.is_empty()) {
+            merges::remove(&mut plan)?;
+        } else if self.git {
+            merges::add(&mut plan)?;
+        }
+        let mut planned = plan.finish();
+        planned.history = HistoryMode::MarkdownOnly;
+        planned.folders_to_remove_if_empty = folders_to_remove_if_empty(&planned.change);
+        // Its lines are memls's own words, which an ignored instruction file may have too.
+        planned.name_all_places();
+        if planned.change.is_empty() {
+            let titles =
+                PublicText::join(hosts.iter().map(|host| host.title).chain(self.git.then_some("git")), ", ");
+            let verdict = if self.removes {
+                "Nothing to remove.".into()
+            } else {
+                public!("Nothing to add for {}.", titles)
+            };
+            planned.remarks.push(verdict);
+        }
+        Ok(planned)
+    }
+}
+
+impl Init {
+    /// Returns the hosts in the order of `HOSTS`, so that the order of the names makes no difference.
+    fn hosts(&self, plan: &Plan) -> Result<Vec<&'static Host>> {
+        let named: Vec<&Host> = self.agents.iter().filter_map(|name| by_name(name)).collect();
+        let wanted = match (named.is_empty(), self.removes) {
+            (false, _) => named,
+            (true, _) if self.git => return Ok(Vec::new()),
+            (true, true) => HOSTS.to_vec(),
+            (true, false) => plan.start().hosts_in_use(),
+        };
+        if wanted.is_empty() {
+            let with_hooks = HOSTS.iter().filter(|host| host.wiring.is_some()).map(|host| host.name);
+            return Err(InitError::NoAgentInUse(PublicText::join(with_hooks, ", ")).into());
+        }
+        Ok(HOSTS.iter().copied().filter(|host| wanted.iter().any(|it| it.name == host.name)).collect())
+    }
+}
+
+/// An empty folder of a host would go on showing it to be in use.
+fn folders_to_remove_if_empty(change: &Change) -> Vec<PathBuf> {
+    let deleted = change.files.iter().filter(|file| file.outcome == FileOutcome::Deleted);
+    let folders = deleted.map(|file| parent_of(&file.path));
+    folders.filter(|it| HOSTS.iter().any(|host| host.folder == name_of(it))).map(PathBuf::from).collect()
+}
+
+/// Returns the other hosts that are set up. For one that takes no hook, being in use is all there is to see.
+fn set_up_besides(plan: &Plan, hosts: &[&Host]) -> Vec<&'static Host> {
+    let in_use = plan.start().hosts_in_use();
+    let is_set_up = |host: &&Host| match &host.wiring {
+        Some(wiring) => hooks::is_set_up(plan, host, wiring),
+        None => in_use.iter().any(|it| it.name == host.name),
+    };
+    let others = HOSTS.iter().copied().filter(|host| hosts.iter().all(|it| it.name != host.name));
+    others.filter(is_set_up).collect()
+}
+
+/// Whether setting up `host` in `project` would add a line that leads to `index`.
+pub fn would_lead_to(scope: &Scope, project: &Path, host: &'static Host, index: &Path) -> bool {
+    let mut plan = Plan::new(scope);
+    plan.project = project.to_owned();
+    memory::add(&mut plan, host).is_ok() && plan.led_to.iter().any(|it| it == index)
+}

@@ -1,0 +1,36 @@
+//! Reads the shape of an index before a fold: its main sections, and what its owner has marked to stay.
+
+use crate::note::Note;
+use crate::syntax::Span;
+use crate::syntax::text::{join_overlapping, line_at, lines_from};
+
+/// Returns the indexes of the headings at the outermost level below the title.
+pub(super) fn outermost_sections(index: &Note) -> Vec<usize> {
+    let headings = &index.markdown.headings;
+    let has_title = headings.first().is_some_and(|first| {
+        headings.iter().skip(1).all(|it| it.level > first.level) && (first.level == 1 || headings.len() > 1)
+    });
+    let below_title = || headings.iter().enumerate().skip(has_title.into());
+    let level = below_title().map(|(_, it)| it.level).min();
+    below_title().filter(|(_, it)| Some(it.level) == level).map(|(index, _)| index).collect()
+}
+
+/// Returns what each `<!-- memls-keep -->` covers: its own line, the next one too if it stands alone, and
+/// the whole section if that line is a heading.
+pub(super) fn marked_to_keep(index: &Note) -> Vec<Span> {
+    let mut kept = Vec::new();
+    for &comment in &index.markdown.comments {
+        let text = index.slice(comment).trim();
+        if !text.trim_start_matches("<!--").trim_start().starts_with("memls-keep") {
+            continue;
+        }
+        let mut line = line_at(&index.text, comment.start());
+        if line.text.trim() == text {
+            line = lines_from(&index.text, line.next).find(|below| !below.is_blank()).unwrap_or(line);
+        }
+        let heading = index.markdown.headings.iter().position(|it| it.span.overlaps(line.span()));
+        let covered = heading.map_or(line.span(), |heading| index.markdown.section(&index.text, heading));
+        kept.push(covered.join(comment.trimmed(&index.text)));
+    }
+    join_overlapping(kept)
+}

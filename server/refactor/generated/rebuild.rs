@@ -1,0 +1,48 @@
+//! The result of comparing a generated index with its files, which both kinds of index return.
+
+use crate::change::{Edit, edits};
+use crate::note::Note;
+use crate::syntax::Span;
+
+/// How an index differs from its files.
+#[derive(Debug, Default)]
+pub struct Rebuild {
+    /// Where the finding goes.
+    pub anchor: Span,
+    /// All the generated lines.
+    pub extent: Span,
+    pub edits: Vec<Edit>,
+    pub added: usize,
+    pub changed: usize,
+    pub dropped: usize,
+    /// Lines dropped only because their note is private, which another rule reports.
+    pub withdrawn: usize,
+    /// Cells and lines that change although the owner may have worded them.
+    pub overwritten: usize,
+    pub is_reordered: bool,
+}
+
+/// What a rebuild may take away.
+#[derive(Clone, Copy)]
+pub(super) enum RemovalScope<'a> {
+    /// The user asked for the rebuild, so any stale line may go.
+    Full,
+    /// It is a step of a change to the files at these paths, and removes the lines of no others.
+    Only(&'a [&'a str]),
+}
+
+impl RemovalScope<'_> {
+    pub fn covers(self, is_its_file: impl Fn(&str) -> bool) -> bool {
+        match self {
+            Self::Full => true,
+            Self::Only(rels) => rels.iter().any(|rel| is_its_file(rel)),
+        }
+    }
+}
+
+/// Returns minimal edits that make `extent`, which starts at the end of the line above, read as `lines`.
+pub(super) fn replace_lines(note: &Note, extent: Span, lines: &[String]) -> Vec<Edit> {
+    let new: String = lines.iter().flat_map(|line| [note.eol(), line]).collect();
+    let edits = edits::between(note.slice(extent), &new);
+    edits.into_iter().map(|edit| Edit { span: edit.span.shifted(extent.start()), ..edit }).collect()
+}

@@ -1,0 +1,152 @@
+//! Reads and writes one row of a table of decision records, such as `| 007 | Use Postgres | Accepted |`.
+//!
+//! A cell is either a copy of something in the record, which may be rewritten, or the owner's own words, which stay.
+
+use super::rebuild::{Rebuild, RemovalScope};
+use crate::change::{Edit, edits};
+use crate::dialect::adr::{self, Column, Table};
+use crate::note::links::means_none;
+use crate::note::{Card, Role, record};
+use crate::refactor::wording::{plain_words, says_more_than};
+use crate::syntax::words::date_in;
+use crate::syntax::{Slice, Span};
+use crate::workspace::{Tree, related};
+
+const NOTHING: &str = "—";
+/// What sets the owner's remark off from a cell's value.
+const REMARK_MARKS: [&str; 4] = [" (", " — ", " - ", "; "];
+
+/// The words of a status that was copied from a record. Any other was put in the table by hand.
+const STATUS_WORDS: &str =
+    "proposed draft accepted approved implemented rejected deprecated superseded by adr";
+
+pub fn is_of_records(table: &Table) -> bool {
+    table.columns.iter().any(|column| !matches!(column, Column::Number | Column::Own))
+        || table.rows.iter().chain([&table.header]).any(|row| row.text.contains("ADR"))
+}
+
+pub fn cells_in<'a>(table: &Table, row: &'a str, column: Column) -> impl Iterator<Item = &'a str> {
+    let cells = adr::cells(row).into_iter().zip(&table.columns);
+    cells.filter(move |(_, it)| **it == column).map(|(cell, _)| cell)
+}
+
+/// Returns the number of the record that a row is for.
+pub fn number_of(table: &Table, row: &str) -> Option<u32> {
+    let cell = cells_in(table, row, Column::Number).next()?;
+    record::number_in(plain_words(cell).trim())
+}
+
+/// Whether a row has the record's file name or title.
+pub fn names(table: &Table, row: &str, card: &Card) -> bool {
+    let title = Column::Title.cell(card, "");
+    row.contains(card.file_name())
+        || cells_in(table, row, Column::Title).any(|cell| agrees(Column::Title, cell, &title))
+}
+
+/// Whether a row says what no rebuild wrote. `record` is the one that it repeats, or that is now archived.
+pub(super) fn is_worded_by_hand(tree: &Tree, table: &Table, row: &str, record: Option<&Card>) -> bool {
+    let successors = record.map(|card| successors(tree, card)).unwrap_or_default();
+    let cells = adr::cells(row);
+    let has_extra_cell = cells.iter().skip(table.columns.len()).any(|cell| !means_none(cell));
+    has_extra_cell
+        || cells.into_iter().zip(&table.columns).any(|(cell, &column)| match record {
+            Some(card) => has_own_wording(column, cell, &column.cell(card, &successors), card.stem()),
+            // With its record gone, any plain title may be a copy.
+            None if column == Column::Title => REMARK_MARKS.iter().any(|mark| cell.contains(mark)),
+            None => has_own_wording(column, cell, "", ""),
+        })
+}
+
+/// Whether a cell holds more than an outdated copy. A record's file `stem` usually keeps its first title.
+fn has_own_wording(column: Column, cell: &str, wanted: &str, stem: &str) -> bool {
+    let without_numbers = || cell.replace(char::is_numeric, " ");
+    match column {
+        _ if means_none(cell) || cell == adr::UNREADABLE || !says_more_than(cell, wanted) => false,
+        Column::Title => says_more_than(cell, &format!("{wanted} {stem}")),
+        Column::Tags => cell.split(',').any(|tag| tag.trim().contains(' ')),
+        Column::Status => says_more_than(&without_numbers(), STATUS_WORDS),
+        Column::Number | Column::Date | Column::Successor => says_more_than(&without_numbers(), "adr"),
+        Column::Own => true,
+    }
+}
+
+/// Empties the cells that were copied from a record which is now private.
+pub(super) fn only_own_cells(table: &Table, row: &str) -> String {
+    let cells = adr::cells(row).into_iter().zip(&table.columns);
+    let copied = cells.filter(|(_, column)| !matches!(column, Column::Number | Column::Own));
+    let edits: Vec<Edit> = copied.map(|(cell, _)| Edit::replace(Span::locate(row, cell), NOTHING)).collect();
+    edits::apply_edits(row, &edits)
+}
+
+/// A row that stays for its link or its owner's cells must not say that the record is in force.
+pub(super) fn as_archived(table: &Table, row: &str) -> String {
+    const ARCHIVED: &str = "Archived";
+    let stale = cells_in(table, row, Column::Status).next().filter(|cell| !cell.starts_with(ARCHIVED));
+    let edit = stale.map(|cell| Edit::replace(Span::locate(row, cell), format!("{ARCHIVED} (was {cell})")));
+    edits::apply_edits(row, edit.as_slice())
+}
+
+fn successors(tree: &Tree, card: &Card) -> String {
+    let named = related(tree, card, Role::SupersededBy).into_iter().map(|id| tree.card(id));
+    named.map(|it| adr::label(it).unwrap_or_else(|| it.file_name().to_owned())).collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn new_row(tree: &Tree, table: &Table, card: &Card) -> String {
+    let successors = successors(tree, card);
+    let cells = table.columns.iter().map(|column| column.cell(card, &successors));
+    let cells = cells.map(|cell| if cell.is_empty() { NOTHING.to_owned() } else { cell });
+    format!("| {} |", cells.collect::<Vec<_>>().join(" | "))
+}
+
+/// Rewrites the cells that disagree with the record. The owner's wording stays, in brackets.
+pub(super) fn updated_row(
+    tree: &Tree,
+    table: &Table,
+    row: &str,
+    card: &Card,
+    removals: RemovalScope,
+    rebuild: &mut Rebuild,
+) -> String {
+    let successors = successors(tree, card);
+    let mut edits = Vec::new();
+    for (cell, &column) in adr::cells(row).into_iter().zip(&table.columns) {
+        let wanted = column.cell(card, &successors);
+        if agrees(column, cell, &wanted) {
+            continue;
+        }
+        // A title that is a link keeps its target, and whatever follows that.
+        let link = cell.strip_prefix('[').and_then(|rest| rest.split_once("]("));
+        let link = link.filter(|_| column == Column::Title);
+        let old = link.map_or(cell, |(text, _)| text);
+        let is_own = has_own_wording(column, old, &wanted, card.stem());
+        let is_wording = matches!(column, Column::Title | Column::Tags);
+        if is_own && is_wording && matches!(removals, RemovalScope::Only(_)) {
+            continue;
+        }
+        let loses_a_tag = column == Column::Tags && !means_none(cell) && says_more_than(cell, &wanted);
+        rebuild.overwritten += usize::from(is_own || loses_a_tag);
+        let new = link.map_or(wanted.clone(), |(_, target)| format!("[{wanted}]({target}"));
+        let text = if is_own { format!("{new} (was {old})") } else { new };
+        edits.push(Edit::replace(Span::locate(row, cell), text));
+    }
+    edits::apply_edits(row, &edits)
+}
+
+/// Whether a cell says what its record does, with or without a remark after it.
+fn agrees(column: Column, cell: &str, wanted: &str) -> bool {
+    let (has, wants) = (plain_words(cell), plain_words(wanted));
+    let remarks = REMARK_MARKS.iter().flat_map(|mark| cell.match_indices(mark));
+    let mut values = remarks.map(|(at, _)| cell.before(at)).chain([cell]);
+    match column {
+        Column::Number => true,
+        Column::Title if wanted == adr::UNREADABLE => !means_none(cell),
+        Column::Title => values.any(|title| plain_words(title) == wants),
+        Column::Tags => {
+            wanted.is_empty()
+                || values.any(|tags| !says_more_than(tags, wanted) && !says_more_than(wanted, tags))
+        }
+        Column::Status => has.starts_with(&wants) || (!has.trim().is_empty() && wants.starts_with(&has)),
+        Column::Date if date_in(cell).is_some() && date_in(cell) == date_in(wanted) => true,
+        _ => has.contains(&wants),
+    }
+}

@@ -1,0 +1,55 @@
+//! Rewrites the references to notes that an editor is about to move itself, as after a drag in its file list.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::in_tree::{Move, file_move, move_all_in};
+use crate::change::Change;
+use crate::host::is_readable_name;
+use crate::refactor::guard::Guard;
+use crate::refactor::{Draft, Refusal};
+use crate::syntax::paths::{name_of, normalize};
+use crate::workspace::Tree;
+
+/// Plans the moves that an editor is about to make itself. Each pair is a file or a folder, from and to.
+///
+/// The editor cannot be refused, so a note whose move `move_note` would refuse is logged and passed over
+/// whole, and the others still get their edits. So is a note that leaves the tree, where no link can follow.
+pub fn references_for(tree: &Tree, pairs: &[(PathBuf, PathBuf)]) -> Change {
+    // When the root or a folder above it moves, the notes move together and their links hold.
+    let inside = pairs.iter().filter(|(from, _)| from.starts_with(&tree.root) && *from != tree.root);
+    let targets: BTreeMap<&Path, &PathBuf> = inside.map(|(from, to)| (from.as_path(), to)).collect();
+    if targets.is_empty() {
+        return Change::default();
+    }
+    let (mut moves, mut guard) = (Vec::new(), Guard::of(tree));
+    let notes = tree.ids_by_path().into_iter().map(|id| tree.note(id));
+    for note in notes.filter(|note| is_readable_name(name_of(&note.path))) {
+        let place_by = |from: &Path| Some(targets.get(from)?.join(note.path.strip_prefix(from).ok()?));
+        let Some(place) = note.path.ancestors().find_map(place_by) else { continue };
+        let to = tree.rel_of(&normalize(&place)).ok_or_else(|| Refusal::LeavesTree(tree.root.clone()));
+        match to.and_then(|to| guard.admit(&file_move(tree, note, &to)?).map(|()| to)) {
+            Ok(to) => moves.push((note.rel().to_owned(), to)),
+            Err(refusal) => log_passed_over(note.rel(), &refusal),
+        }
+    }
+    let mut draft = Draft::of(tree);
+    move_what_can_be(&mut draft, &moves);
+    draft.finish()
+}
+
+/// Makes the moves all at once, on a copy that a refusal throws away. Halving then finds the one to blame.
+fn move_what_can_be(draft: &mut Draft, moves: &[Move]) {
+    let mut trial = draft.clone();
+    match (move_all_in(&mut trial, moves), moves) {
+        (Ok(()), _) => *draft = trial,
+        (Err(refusal), [(from, _)]) => log_passed_over(from, &refusal),
+        (Err(_), _) => {
+            moves.chunks(moves.len().div_ceil(2).max(1)).for_each(|half| move_what_can_be(draft, half))
+        }
+    }
+}
+
+fn log_passed_over(rel: &str, refusal: &Refusal) {
+    tracing::warn!("the links to {rel} are not updated: {refusal}");
+}

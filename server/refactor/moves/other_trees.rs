@@ -1,0 +1,66 @@
+//! Follows a move in the links and imports of other trees, such as an `@memory/a.md` in `CLAUDE.md`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use crate::change::{Change, Edit};
+use crate::note::{Form, Kind, Link, Note};
+use crate::refactor::link_edits::{path_edit, respell};
+use crate::syntax::paths::{is_markdown, join, name_of, parent_of, relative_to, without_extension};
+use crate::workspace::{Destination, NoteId, Tree, Workspace};
+
+/// Adds to `change` the links and imports by which other trees, instruction files above all, name what it moves.
+pub fn with_other_trees(workspace: &Workspace, home_tree: &Tree, mut change: Change) -> Change {
+    let all = change.files.iter().filter_map(|it| Some((it.path.clone(), it.destination()?.to_owned())));
+    let moves: BTreeMap<PathBuf, PathBuf> = all.filter(|(from, to)| from != to).collect();
+    let names: BTreeSet<&str> = moves.keys().map(|from| name_of(from)).collect();
+    let mut references = Change::default();
+    for tree in workspace.trees().filter(|tree| tree.root != home_tree.root) {
+        let naming: BTreeSet<&NoteId> = names.iter().flat_map(|name| tree.naming(name)).collect();
+        for source in
+            naming.into_iter().map(|&id| tree.note(id)).filter(|it| it.card.kind != Kind::Transcript)
+        {
+            let by_path = source
+                .links
+                .iter()
+                .filter(|link| matches!(link.form, Form::Path | Form::Import | Form::Value | Form::Wiki));
+            let edits = by_path.filter_map(|link| {
+                let Destination::File(from) = tree.destination(source, link) else { return None };
+                let to = moves.get(&from)?;
+                if link.form == Form::Value {
+                    return Some(respell(
+                        source,
+                        link,
+                        &crate::refactor::portable_paths::value_for(tree, to)?,
+                    ));
+                }
+                if link.form == Form::Wiki {
+                    return wiki_path_edit(tree, source, link, &from, to);
+                }
+                Some(path_edit(source, link, &outside_path(tree, source, link, to)))
+            });
+            references.files.extend(Change::editing(source, edits).files);
+        }
+        references.extend(crate::refactor::host_references::follow(tree, &moves));
+    }
+    // A change that spans trees has seen to the references in the files that it edits.
+    references.files.retain(|file| change.files.iter().all(|it| it.path != file.path));
+    change.extend(references);
+    change
+}
+
+/// Points a link such as `[[reviewer/style]]` from `from` to `to`, starting from the same folder as before.
+fn wiki_path_edit(tree: &Tree, source: &Note, link: &Link, from: &Path, to: &Path) -> Option<Edit> {
+    let written = source.slice(link.path);
+    let file = format!("{}.md", without_extension(written));
+    let base = tree.bases(source.rel()).into_iter().find(|base| tree.path_of(&join(base, &file)) == from)?;
+    let path = relative_to(&tree.path_of(&base), to);
+    Some(respell(source, link, if is_markdown(written) { &path } else { without_extension(&path) }))
+}
+
+fn outside_path(tree: &Tree, source: &Note, link: &Link, to: &Path) -> String {
+    match tree.layout.environment.home.as_deref().filter(|_| source.slice(link.path).starts_with("~/")) {
+        Some(home) => format!("~/{}", relative_to(home, to)),
+        None => relative_to(parent_of(&source.path), to),
+    }
+}

@@ -1,0 +1,19 @@
+//! Compares the words of two pieces of Markdown. Plans use it to tell a copy, which may be dropped, from text that
+//! someone worded, which must be kept.
+
+use crate::syntax::words::words;
+
+/// Returns the words alone, each between spaces, so that emphasis, escapes and case make no difference.
+pub(super) fn plain_words(markdown: &str) -> String {
+    let text = markdown.replace("&lt;", " ").to_lowercase();
+    let mut parts = text.split("](");
+    let first = parts.next();
+    let after_targets = parts.map(|part| part.split_once(')').map_or(part, |(_, rest)| rest));
+    first.into_iter().chain(after_targets).flat_map(words).flat_map(|word| [" ", word]).chain([" "]).collect()
+}
+
+/// Whether `markdown` has a word that `known` lacks.
+pub(super) fn says_more_than(markdown: &str, known: &str) -> bool {
+    let known = plain_words(known);
+    plain_words(markdown).split_whitespace().any(|word| !known.contains(&format!(" {word} ")))
+}
