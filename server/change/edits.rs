@@ -31,6 +31,7 @@ impl Edit {
         Self::insert(line_at(text, offset).end(), with_line_ending_of(text, &format!("\n{lines}")))
     }
 
+    /// Puts `lines`, written with LF, above the line that holds `offset`.
     pub fn above(text: &str, offset: usize, lines: &str) -> Self {
         Self::insert(line_at(text, offset).start, with_line_ending_of(text, &format!("{lines}\n")))
     }
@@ -65,6 +66,7 @@ pub fn ordered(edits: &[Edit]) -> Vec<&Edit> {
     ordered
 }
 
+/// Returns `text` with the edits made. Their spans all refer to `text` as it was given.
 pub fn apply_edits(text: &str, edits: &[Edit]) -> String {
     let (mut result, mut done) = (String::with_capacity(text.len()), 0);
     for edit in ordered(edits) {

@@ -1,5 +1,5 @@
-//! Keeps other memls processes out of a tree while one writes to it.
-#![allow(clippy::disallowed_methods, reason = "this module is one of the doors to the disk")]
+//! Keeps other memls processes from writing to a memory folder while this one does.
+#![allow(clippy::disallowed_methods, reason = "taking a lock needs the file system")]
 
 use std::fs::{self, File};
 use std::hash::BuildHasher;

@@ -31,6 +31,7 @@ pub enum FileOutcome {
     Deleted,
 }
 
+/// What a change does to one file: edits to its text, and then whether it stays, moves or is deleted.
 #[derive(Clone, Debug, Default)]
 pub struct FileChange {
     pub path: PathBuf,
@@ -39,7 +40,7 @@ pub struct FileChange {
     pub edits: Vec<Edit>,
     pub outcome: FileOutcome,
     /// Whether it takes text that leaves another file, and so must reach the disk first.
-    pub receives: bool,
+    pub receives_text: bool,
     /// The file that a new one is a copy of. The copy takes its permissions, and with no edits its bytes.
     pub copy_of: Option<PathBuf>,
     /// The permissions of a new file that had them before it was deleted.
@@ -84,11 +85,13 @@ impl FileChange {
         self.destination().filter(|_| self.before.is_none() || self.outcome != FileOutcome::Stays)
     }
 
-    pub fn goes_first(&self) -> bool {
-        self.receives || self.before.is_none()
+    /// Whether the file must reach the disk before those that lose text, so that a killed process drops none.
+    pub fn is_written_first(&self) -> bool {
+        self.receives_text || self.before.is_none()
     }
 }
 
+/// Changes to several files, which `write/` applies all together or not at all.
 #[derive(Clone, Debug, Default)]
 pub struct Change {
     pub files: Vec<FileChange>,
@@ -116,6 +119,7 @@ impl Change {
         self.files.push(file);
     }
 
+    /// Adds edits to the note, leaving out those that would change nothing.
     pub fn edit(&mut self, note: &Note, edits: impl IntoIterator<Item = Edit>) {
         let real: Vec<Edit> = edits.into_iter().filter(|edit| note.slice(edit.span) != edit.text).collect();
         if !real.is_empty() {

@@ -88,7 +88,7 @@ impl Session {
                     continue;
                 };
                 // Only a command can refuse to let ignored text reach a tracked file, and say why.
-                let needs_command = planned.files.iter().any(|file| file.goes_first())
+                let needs_command = planned.files.iter().any(|file| file.is_written_first())
                     || (planned
                         .files
                         .iter()

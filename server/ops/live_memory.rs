@@ -1,4 +1,4 @@
-//! One project's memory, kept current, for a server that has no open documents of its own.
+//! One project's memory, kept current as files change. MCP and the viewer answer their requests from it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -30,10 +30,11 @@ pub struct LiveMemory {
     environment: Environment,
     /// The stores in the home folder that the engine reads, and that were not asked for.
     left_out: Vec<PathBuf>,
+    /// A number that grows whenever files have changed.
     version: watch::Receiver<u64>,
 }
 
-/// How much of the memory in the home folder is taken in.
+/// How much of the memory in the home folder a server reads.
 #[derive(Clone, Copy, PartialEq)]
 pub enum HomeScope {
     /// What agents keep there for this project.
@@ -123,6 +124,7 @@ impl LiveMemory {
         *self.version.borrow()
     }
 
+    /// Returns a channel on which to wait for the next `version`.
     pub fn changes(&self) -> watch::Receiver<u64> {
         self.version.clone()
     }

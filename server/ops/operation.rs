@@ -1,4 +1,4 @@
-//! A request that changes files, and how a command carries it out.
+//! `Operation`, which every request that changes files implements, and `run`, which carries one out.
 
 use std::path::PathBuf;
 
@@ -14,21 +14,41 @@ use crate::write::diff::{self, FileDiff};
 use crate::write::editor::EditsBy;
 use crate::write::{self, Planned, Planner, Warning, warnings};
 
-/// A request that changes files.
+/// A request that changes files. It only says what to change: `run` adds the dry run, the locks, the check for leaks
+/// and the history.
+///
+/// Most need only `plan`, and `open_options` if they name notes:
+///
+/// ```text
+/// impl Operation for Renumber {
+///     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+///         for_writing(environment, target, &[self.record.clone()])
+///     }
+///
+///     fn plan(&self, scope: &Scope) -> Result<Planned> {
+///         let (tree, id) = scope.first_note()?;
+///         Planned::of_refactoring(scope, tree, renumber(tree, id)?, &[])
+///     }
+/// }
+/// ```
+///
+/// `select.rs` finds the named notes in the scope, and `planned.rs` has the ways to make a `Planned`.
 pub trait Operation {
-    /// Says what the plan needs to have read. An operation that names notes passes them on here, and finds them in its scope.
+    /// Says which files to read. The notes that are named here are what `Scope::notes` and its kin return in `plan`.
     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
         for_writing(environment, target, &[])
     }
 
+    /// Works out the change, and writes nothing. A real run calls it twice: once to learn which folders to lock, and
+    /// again on freshly read files under the locks.
     fn plan(&self, scope: &Scope) -> Result<Planned>;
 
-    /// Whether a note that could not be read may have been missed by the plan.
+    /// Whether to warn of notes that could not be read, as the plan may have missed a link in them.
     fn warns_of_unread_files(&self) -> bool {
         true
     }
 
-    /// Returns what happens to each file.
+    /// Returns what the user is shown of each file. By default that is the whole diff in a dry run, else a summary.
     fn diffs(&self, scope: &Scope, change: &Change, is_dry_run: bool) -> Result<Vec<FileDiff>> {
         Ok(if is_dry_run { diff::whole(scope, change) } else { diff::brief(scope, change) })
     }
@@ -58,6 +78,7 @@ pub struct Written {
     pub remarks: Vec<PublicText>,
     pub warnings: Vec<Warning>,
     pub can_undo: bool,
+    /// The number of the change in the history, if it was recorded.
     #[serde(skip)]
     pub change_id: Option<usize>,
 }
@@ -74,6 +95,7 @@ pub(super) struct Run<'a> {
     operation: &'a dyn Operation,
     target: &'a Target,
     snapshot: Snapshot,
+    /// Whether a plan has been made from `snapshot`, so that the next plan must read the files again.
     is_snapshot_used: bool,
 }
 
@@ -111,6 +133,7 @@ impl<'a> Run<'a> {
         self.snapshot
     }
 
+    /// Previews the change in a dry run, and otherwise writes it.
     pub fn finish(&mut self, is_dry_run: bool) -> Result<Written> {
         if is_dry_run { Ok(self.preview()?.0) } else { self.write(None) }
     }
@@ -143,6 +166,7 @@ impl<'a> Run<'a> {
     }
 }
 
+/// Carries out `operation`, or in a dry run only says what it would do. `target` holds `--root` and `--home`.
 pub fn run(
     environment: &Environment,
     operation: &dyn Operation,

@@ -1,4 +1,4 @@
-//! Works out which notes and which tree an operation means.
+//! Works out which notes and which tree a command means, from its arguments and the working folder.
 
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,7 @@ use crate::workspace::{NoteId, Tree};
 /// The command cannot act on these notes together.
 #[derive(Debug, thiserror::Error)]
 pub enum SelectRefusal {
-    #[error("the notes are in two trees, {0} and {1}")]
+    #[error("the notes are in two memory folders, {0} and {1}")]
     TwoTrees(PublicText, PublicText),
 }
 
@@ -30,7 +30,7 @@ pub enum SelectError {
     NotANote(PublicText),
     #[error("name a note")]
     NoNote,
-    #[error("several trees are in sight ({0}); choose one with --root")]
+    #[error("there are several memory folders ({0}); choose one with --root")]
     SeveralTrees(PublicText),
     #[error("there is no memory here; name its folder with --root")]
     NoMemory,

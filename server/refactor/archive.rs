@@ -1,4 +1,4 @@
-//! Retires notes into the archive, with the trail that says where each came from and why.
+//! Moves notes into the archive. Each gets a few closing lines that say where it came from and why it was archived.
 
 use super::moves::in_tree;
 use super::{in_steps, index, note_at, refuse_secrets, states, supersede};
@@ -15,7 +15,7 @@ pub fn can_archive(card: &Card) -> bool {
     is_content && !card.is_archived()
 }
 
-/// Archives the notes. If `reason` is empty, each trail ends in a label for the user to fill in.
+/// Archives the notes. If `reason` is empty, the closing lines end in a label for the user to fill in.
 pub fn archive(tree: &Tree, ids: &[NoteId], reason: &str, successor: Option<NoteId>) -> Plan {
     refuse_secrets(tree, "the reason", reason, "Take it out")?;
     if let Some(card) = ids.iter().map(|&id| tree.card(id)).find(|card| !can_archive(card)) {
@@ -28,15 +28,16 @@ pub fn archive(tree: &Tree, ids: &[NoteId], reason: &str, successor: Option<Note
     let successor = successor.map(|id| tree.card(id));
     in_steps(tree, |draft| {
         let rels: Vec<&str> = ids.iter().map(|&id| tree.note(id).rel()).collect();
-        let mut said = index::own_summaries(tree, ids);
+        let mut index_summaries = index::own_summaries(tree, ids);
         let places = retire(draft, &rels, successor)?;
-        // The trails come last, or the move would rewrite the old paths that they record.
+        // The closing lines come last, or the move would rewrite the old paths that they record.
         for (&id, to) in ids.iter().zip(places) {
-            let summaries: Vec<_> = said.remove(&id).into_iter().flatten().map(|(_, it)| it).collect();
+            let summaries: Vec<_> =
+                index_summaries.remove(&id).into_iter().flatten().map(|(_, it)| it).collect();
             draft.edit(&to, |note| {
                 let link = successor.map(|successor| link_to(tree, note, successor));
-                let trail = trail(&tree.card(id).rel, &summaries, reason, link);
-                vec![Edit::append(&note.text, &trail, true)]
+                let closing_lines = closing_lines(&tree.card(id).rel, &summaries, reason, link);
+                vec![Edit::append(&note.text, &closing_lines, true)]
             })?;
         }
         Ok(())
@@ -68,7 +69,7 @@ fn link_to(tree: &Tree, from: &Note, successor: &Card) -> String {
     format!("[{}]({path})", escape::inline(title))
 }
 
-fn trail(from: &str, summaries: &[String], reason: &str, successor: Option<String>) -> String {
+fn closing_lines(from: &str, summaries: &[String], reason: &str, successor: Option<String>) -> String {
     let mut lines = format!("**Archived:** {}, from {}\n", today(), escape::inline(from));
     if let Some(link) = successor {
         lines += &format!("**Replaced by:** {link}\n");
@@ -107,8 +108,8 @@ mod tests {
         );
         assert_eq!(fixture.read(".claude/memory/MEMORY.md"), "- [C](c.md) — three\n");
         let archived = fixture.read(".claude/memory/archive/a.md").replace(&today(), "DAY");
-        let trail = "**Archived:** DAY, from a.md\n**Replaced by:** [c](../c.md)\n**The index said:** one and more\n**Reason:** Done # \\[x\\](y.md)\n";
-        assert_eq!(archived, format!("---\nsuperseded_by: c.md\n---\nSee [b](b.md).\n\n{trail}"));
+        let closing_lines = "**Archived:** DAY, from a.md\n**Replaced by:** [c](../c.md)\n**The index said:** one and more\n**Reason:** Done # \\[x\\](y.md)\n";
+        assert_eq!(archived, format!("---\nsuperseded_by: c.md\n---\nSee [b](b.md).\n\n{closing_lines}"));
         assert_eq!(fixture.problems(), [""; 0]);
     }
 

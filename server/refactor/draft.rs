@@ -15,7 +15,7 @@ use crate::workspace::Tree;
 pub struct Draft {
     pub tree: Tree,
     /// Each file touched so far, by where it is now.
-    live: BTreeMap<PathBuf, Origin>,
+    touched: BTreeMap<PathBuf, Origin>,
     deleted: Vec<Origin>,
 }
 
@@ -24,19 +24,26 @@ pub struct Draft {
 struct Origin {
     path: PathBuf,
     text: Option<Arc<String>>,
-    receives: bool,
+    receives_text: bool,
 }
 
 impl Origin {
     fn change(&self, edits: Vec<Edit>, outcome: FileOutcome) -> FileChange {
         let (path, before) = (self.path.clone(), self.text.clone());
-        FileChange { path, before, edits, outcome, receives: self.receives, ..FileChange::default() }
+        FileChange {
+            path,
+            before,
+            edits,
+            outcome,
+            receives_text: self.receives_text,
+            ..FileChange::default()
+        }
     }
 }
 
 impl Draft {
     pub fn of(tree: &Tree) -> Self {
-        Self { tree: tree.scratch_copy(), live: BTreeMap::new(), deleted: Vec::new() }
+        Self { tree: tree.scratch_copy(), touched: BTreeMap::new(), deleted: Vec::new() }
     }
 
     /// Plans a step against the tree as it now stands, and takes it.
@@ -51,13 +58,15 @@ impl Draft {
         self.apply(Change::editing(note, edits(note)))
     }
 
+    /// Takes a step that is planned already. Refuses one that the `Guard` does not admit.
     pub fn apply(&mut self, change: Change) -> Plan<()> {
         let mut guard = Guard::of(&self.tree);
         change.files.iter().try_for_each(|file| guard.admit(file))?;
         for file in change.files {
-            let fresh = || Origin { path: file.path.clone(), text: file.before.clone(), receives: false };
-            let mut origin = self.live.remove(&file.path).unwrap_or_else(fresh);
-            origin.receives |= file.receives;
+            let fresh =
+                || Origin { path: file.path.clone(), text: file.before.clone(), receives_text: false };
+            let mut origin = self.touched.remove(&file.path).unwrap_or_else(fresh);
+            origin.receives_text |= file.receives_text;
             let leaves_its_place = file.outcome != FileOutcome::Stays;
             if leaves_its_place && let Some(id) = self.tree.at_path(&file.path) {
                 self.tree.remove(id);
@@ -65,7 +74,7 @@ impl Draft {
             match file.destination() {
                 Some(path) => {
                     self.tree.with_text(path, Arc::new(file.new_text()));
-                    self.live.insert(path.to_owned(), origin);
+                    self.touched.insert(path.to_owned(), origin);
                 }
                 None => self.deleted.push(origin),
             }
@@ -76,7 +85,7 @@ impl Draft {
     /// Returns all the steps as one change.
     pub fn finish(&self) -> Change {
         let mut files = Vec::new();
-        for (path, origin) in &self.live {
+        for (path, origin) in &self.touched {
             let Some(id) = self.tree.at_path(path) else { continue };
             let text = &self.tree.note(id).text;
             let Some(old) = &origin.text else {
@@ -92,7 +101,8 @@ impl Draft {
             }
         }
         for origin in self.deleted.iter().filter(|origin| origin.text.is_some()) {
-            files.push(FileChange { receives: false, ..origin.change(Vec::new(), FileOutcome::Deleted) });
+            files
+                .push(FileChange { receives_text: false, ..origin.change(Vec::new(), FileOutcome::Deleted) });
         }
         Change { files }
     }
@@ -105,6 +115,7 @@ pub(super) struct Drafts {
 }
 
 impl Drafts {
+    /// Returns the draft of `tree`, which is started on first use.
     pub fn of(&mut self, tree: &Tree) -> &mut Draft {
         self.by_root.entry(tree.root.clone()).or_insert_with(|| Draft::of(tree))
     }

@@ -9,6 +9,7 @@ use crate::syntax::text::{Line, after_bullet, lines, lines_from, with_line_endin
 use crate::syntax::{Slice, Span};
 use crate::workspace::{NoteId, Tree};
 
+/// One new file, and the lines that move into it.
 pub(super) struct Extraction {
     /// The new file.
     pub rel: String,
@@ -20,6 +21,7 @@ pub(super) struct Extraction {
     pub pointer: String,
 }
 
+/// Plans the extractions from the note `id`. A split and a fold both end here.
 pub(super) fn extract(tree: &Tree, id: NoteId, extractions: &[Extraction]) -> Change {
     let note = tree.note(id);
     // This is the file that the text at `offset` ends up in.

@@ -1,4 +1,4 @@
-//! Edits to front matter, each in the style that the note already has.
+//! Edits to a note's front matter, for every plan that sets or removes a key. Each keeps the style that the note has.
 
 use crate::change::Edit;
 use crate::note::Note;

@@ -27,6 +27,7 @@ impl<'a> Guard<'a> {
         Self { tree, folders: BTreeMap::new() }
     }
 
+    /// Refuses the file's change, or notes the name that it takes so that no later file can take it too.
     pub fn admit(&mut self, file: &FileChange) -> Plan<()> {
         let tree = self.tree;
         let mut places = std::iter::once(file.path.as_path()).chain(file.destination());

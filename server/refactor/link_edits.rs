@@ -12,7 +12,7 @@ use crate::syntax::paths::{is_markdown, leaves_root, relative, relative_to, with
 use crate::workspace::{NoteId, Tree};
 
 /// Replaces the name in a reference, which in front matter may need quotes.
-pub(super) fn respell(source: &Note, link: &Link, name: &str) -> Edit {
+pub(super) fn replace_link_name(source: &Note, link: &Link, name: &str) -> Edit {
     if source.front.span.covers(link.path) {
         return front::replace_text(source, link.path, name);
     }
@@ -48,7 +48,7 @@ pub fn retarget(tree: &Tree, source: &Note, link: &Link, target: NoteId) -> Edit
         _ if tree.resolve(source.rel(), &by_stem) == Some(target) => card.stem().to_owned(),
         _ => without_extension(&card.rel).to_owned(),
     };
-    respell(source, link, &text)
+    replace_link_name(source, link, &text)
 }
 
 /// Returns the path from the folder `base` to `rel`, either of which may lie outside the tree.

@@ -1,4 +1,5 @@
-//! The places where prose names a note's file without linking to it.
+//! Finds and rewrites mentions: the places where prose names a note's file without a link, as in "see `db/pool.md`".
+//! A move and a merge use it.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -53,12 +54,12 @@ impl<'a> Mentions<'a> {
     fn edit_for(&self, source: &Note, stem_span: Span, id: NoteId, to: &str) -> Option<Edit> {
         let (span, moved) = (whole_name(source, stem_span)?, self.tree.note(id));
         let written = source.slice(span);
-        let respelt = |path: &str| respelt_path(self.tree, source, path, moved, to);
+        let new_path_for = |path: &str| moved_path(self.tree, source, path, moved, to);
         let new = match (span.start() < stem_span.start(), span.end() > stem_span.end()) {
-            (true, true) => return Some(Edit::replace(span, respelt(written)?)),
+            (true, true) => return Some(Edit::replace(span, new_path_for(written)?)),
             // In prose, `client/server` is two words, and `./deploy` is a command anywhere.
             (true, false) if source.markdown.in_code(span.start()) && !written.starts_with("./") => {
-                let path = respelt(written).and(respelt(&format!("{written}.md")))?;
+                let path = new_path_for(written).and(new_path_for(&format!("{written}.md")))?;
                 return Some(Edit::replace(span, without_extension(&path)));
             }
             // Without its folder, a name that two notes have may mean either.
@@ -67,7 +68,7 @@ impl<'a> Mentions<'a> {
             (false, false) if means_the_note(source, span, &moved.card, self.is_linked(id)) => stem(to),
             (_, false) => return None,
         };
-        (new == written || !self.has_namesake(moved)).then(|| Edit::replace(span, new))
+        (new == written || !self.has_same_named_file(moved)).then(|| Edit::replace(span, new))
     }
 
     fn is_linked(&self, id: NoteId) -> bool {
@@ -80,7 +81,7 @@ impl<'a> Mentions<'a> {
     }
 
     /// Whether the note's bare file name could as well mean a file of the project.
-    fn has_namesake(&self, note: &Note) -> bool {
+    fn has_same_named_file(&self, note: &Note) -> bool {
         const IN_MOST_PROJECTS: [&str; 7] =
             ["README", "CHANGELOG", "CONTRIBUTING", "SECURITY", "TODO", "CLAUDE", "AGENTS"];
         let tree = self.tree;
@@ -156,7 +157,7 @@ fn means_the_note(source: &Note, span: Span, moved: &Card, is_linked: bool) -> b
 
 /// Returns the path to `to` from the same folder that `written` starts from. `None` if, from another folder
 /// that it may start from, it names another file.
-fn respelt_path(tree: &Tree, source: &Note, written: &str, moved: &Note, to: &str) -> Option<String> {
+fn moved_path(tree: &Tree, source: &Note, written: &str, moved: &Note, to: &str) -> Option<String> {
     let leads_to_moved =
         |base: &str| tree.by_path(base, written).is_some_and(|id| tree.card(id).rel == moved.card.rel);
     let bases = tree.bases(source.rel());

@@ -1,4 +1,16 @@
-//! Changes to memory, planned against a tree. Nothing here writes: each returns a `Change` or a refusal.
+//! Plans changes to memory. Nothing here writes: each plan returns a `Change` or a `Refusal`, and `ops/` carries it out.
+//!
+//! | To | See |
+//! |---|---|
+//! | Create | `new_note`, `new_record`, `new_pin`, `new_recap`, `new_entrypoint` |
+//! | Move or rename | `moves`, `rename`, `renumber`, `states`, `route`, `adopt` |
+//! | Retire | `supersede`, `archive`, `merge` |
+//! | Make smaller | `split` for a note, `fold` for `MEMORY.md` |
+//! | Hide | `privacy` |
+//! | Keep an index current | `index` for one written by hand, `generated` for the others, `git_merge` in a merge |
+//!
+//! The other files are their tools. A plan of several steps tries them on a `Draft`, or on `Drafts` if it spans trees.
+//! Throughout, `rel` is a note's path from the root of its tree, with forward slashes.
 
 pub mod adopt;
 pub mod archive;
@@ -47,6 +59,7 @@ pub use guard::check_allowed;
 pub use located::Located;
 pub use refusal::Refusal;
 
+/// What a plan returns: its change, or why there is none.
 pub type Plan<T = Change> = Result<T, Refusal>;
 
 /// Runs steps that build on one another, and returns them as one change.
@@ -56,6 +69,7 @@ fn in_steps(tree: &Tree, steps: impl FnOnce(&mut Draft) -> Plan<()>) -> Plan {
     Ok(draft.finish())
 }
 
+/// Finds the note at `rel`, or refuses.
 fn note_at(tree: &Tree, rel: &str) -> Plan<NoteId> {
     tree.at(rel).ok_or_else(|| Refusal::NotANote(rel.into(), tree.root.clone()))
 }
@@ -76,10 +90,12 @@ fn new_file(tree: &Tree, rel: &str, text: &str) -> Change {
     Change::creating(tree.path_of(rel), with_line_ending_of(model.map_or("", |id| &tree.note(id).text), text))
 }
 
+/// Returns the cards of the notes that the tree files under `key`.
 fn cards_under<'a>(tree: &'a Tree, key: Key) -> impl Iterator<Item = &'a Card> + use<'a> {
     tree.lookup(key).iter().map(|&id| tree.card(id))
 }
 
+/// Refuses `text` if it holds a secret. The message calls the text `place`, and ends with `advice`.
 fn refuse_secrets(tree: &Tree, place: &'static str, text: &str, advice: &'static str) -> Plan<()> {
     match tree.settings.scanner.scan(text).first() {
         Some(secret) => Err(Refusal::Secret { place, name: secret.name.to_string(), advice }),

@@ -1,4 +1,4 @@
-//! A new note: in the tree's own dialect and folder, quoted, indexed and free of secrets, in one step.
+//! Writes a new note. Its folder, file name and front matter follow the tree's habits, and it gets a line in the index.
 
 use super::{in_steps, index, new_entrypoint, new_file, note_at, supersede, without_secrets};
 use crate::change::Change;
@@ -42,8 +42,8 @@ pub fn new_note(tree: &Tree, request: &NewNote, supersedes: &[NoteId]) -> Plan<(
     if tree.is_taken(&tree.path_of(&rel)) {
         return Err(Refusal::NoteExists(rel));
     }
-    if let Some(twin) = twin_of(tree, &request, &rel, supersedes) {
-        return Err(Refusal::NoteExists(tree.card(twin).to_string()));
+    if let Some(existing) = find_same_name(tree, &request, &rel, supersedes) {
+        return Err(Refusal::NoteExists(tree.card(existing).to_string()));
     }
     let change = in_steps(tree, |draft| {
         draft.apply(new_file(tree, &rel, &text))?;
@@ -117,7 +117,7 @@ impl NewNote {
         let prefix = format!("{note_type}_");
         let has_prefix = |note: &Note| note.card.stem().starts_with(&format!("{}_", note.card.note_type));
         let takes_prefix =
-            folder.is_empty() && !stem.replace('-', "_").starts_with(&prefix) && most(tree, has_prefix);
+            folder.is_empty() && !stem.replace('-', "_").starts_with(&prefix) && most_notes(tree, has_prefix);
         join(&folder, &format!("{}{stem}.md", if takes_prefix { &prefix } else { "" }))
     }
 
@@ -127,7 +127,7 @@ impl NewNote {
         let nest_like = |key: &str, wrapper: &str, lines: String| {
             let is_nested = |note: &Note| note.entry(key).is_some_and(|(_, field)| field.parent().is_some());
             let indented: String = lines.lines().map(|line| format!("  {line}\n")).collect();
-            if most(tree, is_nested) { format!("{wrapper}:\n{indented}") } else { lines }
+            if most_notes(tree, is_nested) { format!("{wrapper}:\n{indented}") } else { lines }
         };
         let description = format!("description: {}\n", quoted(&self.description));
         if dialect.has_states {
@@ -185,7 +185,7 @@ fn path_in_name(tree: &Tree, name: &str) -> Option<String> {
 }
 
 /// Finds a note beside `rel` that has the new note's name in another spelling, unless the new one replaces it.
-fn twin_of(tree: &Tree, request: &NewNote, rel: &str, supersedes: &[NoteId]) -> Option<NoteId> {
+fn find_same_name(tree: &Tree, request: &NewNote, rel: &str, supersedes: &[NoteId]) -> Option<NoteId> {
     let with_type = format!("{} {}", request.note_type, request.name);
     let names = [stem(rel), &request.name, &with_type].map(bare_name);
     let is_twin = |id: &NoteId| {
@@ -214,7 +214,7 @@ fn public_slug(tree: &Tree, text: &str) -> String {
 }
 
 /// Whether most notes with front matter have the habit.
-fn most(tree: &Tree, has_habit: impl Fn(&Note) -> bool) -> bool {
+fn most_notes(tree: &Tree, has_habit: impl Fn(&Note) -> bool) -> bool {
     let notes =
         || tree.notes().filter(|it| it.has_front_matter() && it.card.kind == Kind::Note && !it.card.is_recap);
     notes().filter(|note| has_habit(note)).count() * 2 > notes().count()

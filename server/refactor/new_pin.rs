@@ -1,4 +1,4 @@
-//! Pins the one right command for a verb, with its reason.
+//! Writes a pin: the one right command for a task, with the reason. The name of the task, such as `test`, is its verb.
 
 use super::{new_file, refuse_secrets};
 use crate::change::{Change, Edit};

@@ -1,4 +1,4 @@
-//! A session recap from an agent's summary XML.
+//! Writes a recap, the note that sums up a session, from the `<summary>` XML that an agent gives.
 
 use super::{free_rel, new_file, without_secrets};
 use crate::dialect::recap::read_summary;
@@ -9,6 +9,9 @@ use crate::syntax::words::slug;
 use crate::syntax::yaml::{quoted, scalar};
 use crate::workspace::Tree;
 
+const MAX_NAME_LEN: usize = 60;
+const MAX_DESCRIPTION_LEN: usize = 200;
+
 /// `project` is the name of the project's folder.
 pub fn new_recap(tree: &Tree, xml: &str, date: jiff::civil::Date, project: &str, redact: bool) -> Plan {
     let sections = read_summary(xml);
@@ -18,9 +21,9 @@ pub fn new_recap(tree: &Tree, xml: &str, date: jiff::civil::Date, project: &str,
     let request = one_line(&Note::of_text(first, &tree.settings.scanner).public_text());
     let name = match request.split(". ").next().unwrap_or_default().trim_end_matches('.') {
         sentence if slug(sentence).is_empty() => "Session".to_owned(),
-        sentence => shorten(sentence, 60),
+        sentence => shorten(sentence, MAX_NAME_LEN),
     };
-    let description = if request.is_empty() { name.clone() } else { shorten(&request, 200) };
+    let description = if request.is_empty() { name.clone() } else { shorten(&request, MAX_DESCRIPTION_LEN) };
     let rel = free_rel(tree, "sessions", &format!("{date}-{}", slug(&name)), &[]);
     let scope = scalar(&format!("project-{}", slug(project)));
     let keys = format!("name: {}\ndescription: {}", scalar(&name), quoted(&description));

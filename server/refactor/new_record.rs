@@ -1,4 +1,4 @@
-//! A new decision record: the next number, in the log's own style.
+//! Writes a new decision record, with the next free number and in the style of the records beside it.
 
 use std::collections::BTreeMap;
 

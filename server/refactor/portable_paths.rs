@@ -1,4 +1,5 @@
-//! How a file of one tree names a file of another, without writing this machine's paths into a project.
+//! Writes the path from a file of one tree to a file of another, so that it also works on a colleague's machine.
+//! A path into this user's home folder would not, and would put the user's name into a shared file.
 
 use std::path::Path;
 
@@ -8,7 +9,7 @@ use crate::vcs::checkout_of;
 use crate::workspace::{Layout, Tree};
 
 /// Whether `path` lies in the folder of an agent in the home folder, such as `~/.claude`.
-fn is_users_own(tree: &Tree, path: &Path) -> bool {
+fn is_in_agent_home(tree: &Tree, path: &Path) -> bool {
     let environment = &tree.layout.environment;
     let below_home = environment.home.as_deref().and_then(|home| path.strip_prefix(home).ok());
     below_home.is_some_and(|it| it.to_string_lossy().starts_with('.'))
@@ -16,18 +17,19 @@ fn is_users_own(tree: &Tree, path: &Path) -> bool {
 }
 
 /// Whether a relative path from `tree` to `to` would tell of this machine's home folder, to all who share `tree`.
-fn leads_home(tree: &Tree, to: &Path) -> bool {
+fn reveals_home_folder(tree: &Tree, to: &Path) -> bool {
     let checkout = checkout_of(&tree.disk, &tree.root);
-    if checkout.map_or_else(|| is_users_own(tree, &tree.root), |top| to.starts_with(top)) {
+    if checkout.map_or_else(|| is_in_agent_home(tree, &tree.root), |top| to.starts_with(top)) {
         return false;
     }
     let home = tree.layout.environment.home.as_deref();
-    is_users_own(tree, to) || home.is_some_and(|home| to.starts_with(home) && !tree.root.starts_with(home))
+    is_in_agent_home(tree, to)
+        || home.is_some_and(|home| to.starts_with(home) && !tree.root.starts_with(home))
 }
 
 /// Returns the path to `to` for a link or an import in the file `from` of `tree`. `None` if none can be shared.
 pub fn link_for(tree: &Tree, from: &Path, to: &Path) -> Option<String> {
-    if !leads_home(tree, to) {
+    if !reveals_home_folder(tree, to) {
         return Some(relative_to(parent_of(from), to));
     }
     let below_home = to.strip_prefix(tree.layout.environment.home.as_deref()?).ok()?;
@@ -39,12 +41,12 @@ pub fn link_for(tree: &Tree, from: &Path, to: &Path) -> Option<String> {
 /// Returns the path to `to` for front matter in `tree`. `None` if it would be a broken relation in another clone.
 pub fn value_for(tree: &Tree, to: &Path) -> Option<String> {
     let is_shared = checkout_of(&tree.disk, &tree.root).is_none_or(|top| to.starts_with(top));
-    (is_shared && !leads_home(tree, to)).then(|| relative_to(&tree.root, to))
+    (is_shared && !reveals_home_folder(tree, to)).then(|| relative_to(&tree.root, to))
 }
 
 /// Names `to` in the prose of a note of `tree`.
 pub fn describe(tree: &Tree, to: &Path) -> String {
-    if leads_home(tree, to) {
+    if reveals_home_folder(tree, to) {
         return format!("{} in the user's own memory", name_of(to));
     }
     relative_to(&tree.root, to)

@@ -21,18 +21,19 @@ pub struct Stale<'a> {
 /// Returns `None` if all is well, or the note is no README that sets out to list every record beside it.
 pub fn compare<'a>(tree: &'a Tree, readme: &Note) -> Option<Stale<'a>> {
     const MIN_ROWS: usize = 3;
+    const MIN_LISTED_PER_UNLISTED: usize = 3;
     if !readme.card.is_readme() {
         return None;
     }
     let tables = adr::tables(readme);
     let header = tables.first()?.header.span();
-    let mut is_local = kept_out_of(tree, &readme.card);
+    let mut is_kept_out = kept_out_of(tree, &readme.card);
     let mut by_number: BTreeMap<u32, Vec<&Card>> = BTreeMap::new();
     for card in cards_under(tree, Key::Folder(readme.card.folder())) {
         if let Some(number) = record::number_of(card.file_name())
             && card.kind == Kind::Record
             && !card.is_private
-            && !is_local(card)
+            && !is_kept_out(card)
         {
             by_number.entry(number).or_default().push(card);
         }
@@ -52,7 +53,7 @@ pub fn compare<'a>(tree: &'a Tree, readme: &Note) -> Option<Stale<'a>> {
         }
     }
     // One that leaves out many is a selection, and so is one that leaves out the retired.
-    let is_whole = listed >= MIN_ROWS && listed >= 3 * by_number.len();
+    let is_whole = listed >= MIN_ROWS && listed >= MIN_LISTED_PER_UNLISTED * by_number.len();
     let mut unlisted: Vec<&Card> = by_number.into_values().flatten().collect();
     unlisted.retain(|card| card.status.is_current() && !readme.text.contains(card.file_name()));
     (is_whole && !(unlisted.is_empty() && statuses.is_empty())).then_some(Stale {

@@ -1,4 +1,4 @@
-//! Keeps references leading to the right file when they, or the file, change trees.
+//! Keeps references leading to the right file when a move or a merge takes them, or the file, somewhere else.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use super::portable_paths::{describe, link_for, value_for};
 use crate::change::edits::apply_edits;
 use crate::change::{Change, Edit};
 use crate::note::{Form, Kind, Link, Note, Target, links};
-use crate::refactor::link_edits::{path_edit, respell, retarget};
+use crate::refactor::link_edits::{path_edit, replace_link_name, retarget};
 use crate::refactor::wording::says_more_than;
 use crate::refactor::{Plan, Refusal, host_references};
 use crate::syntax::escape::{destination, inline};
@@ -49,8 +49,10 @@ fn point_at(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Path) -> Op
     match link.form {
         Form::Path | Form::Import if !is_in_front => Some(path_edit(note, link, &link_for(tree, from, to)?)),
         Form::Path => value_for(tree, to).and(link_for(tree, from, to)).map(|it| path_edit(note, link, &it)),
-        Form::Wiki if is_in_front => Some(respell(note, link, without_extension(&value_for(tree, to)?))),
-        Form::Value | Form::Number => Some(respell(note, link, &value_for(tree, to)?)),
+        Form::Wiki if is_in_front => {
+            Some(replace_link_name(note, link, without_extension(&value_for(tree, to)?)))
+        }
+        Form::Value | Form::Number => Some(replace_link_name(note, link, &value_for(tree, to)?)),
         // A name is looked up in one tree only, so it becomes a path.
         _ => {
             let path = destination(&link_for(tree, from, to)?);
@@ -67,7 +69,7 @@ fn point_at(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Path) -> Op
 }
 
 /// Like `point_at`, but where no path can be written the link gives way to words that say where the file is.
-fn point_or_tell(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Path) -> Plan<Edit> {
+fn point_or_describe(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Path) -> Plan<Edit> {
     let tell = || unlink(note, link, &format!(" ({})", inline(&describe(tree, to))));
     let edit = point_at(tree, from, note, link, to).or_else(tell);
     edit.ok_or_else(|| Refusal::NeedsMachinePath(note.rel().into(), name_of(to).into()))
@@ -75,7 +77,7 @@ fn point_or_tell(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Path) 
 
 /// Returns the text of `note`, of the tree `home`, as it must read in the file `place` of `tree`. Only the links that
 /// `is_wanted` picks are rewritten.
-pub fn as_if_at(
+pub fn text_relinked_for(
     home: &Tree,
     note: &Note,
     tree: &Tree,
@@ -98,7 +100,7 @@ pub fn as_if_at(
             |target: &Target| tree.resolve(&rel, target).is_some_and(|id| tree.note(id).path == to);
         let is_beside = parent_of(place) == parent_of(&note.path) && to != place;
         if !is_beside && !leads_there(&target) {
-            edits.push(point_or_tell(tree, place, note, link, &to)?);
+            edits.push(point_or_describe(tree, place, note, link, &to)?);
         }
     }
     Ok(apply_edits(&note.text, &edits))
@@ -125,7 +127,7 @@ pub(super) fn redirect(
             {
                 let edit = match tree.at_path(new) {
                     Some(id) => retarget(tree, source, link, id),
-                    None => point_or_tell(tree, &source.path, source, link, new)?,
+                    None => point_or_describe(tree, &source.path, source, link, new)?,
                 };
                 let renamed =
                     rename_label(tree, source, link, old, new).filter(|it| !it.span.overlaps(edit.span));

@@ -11,7 +11,7 @@ pub enum Refusal {
         "{0} differs from {1} only by letter case, which macOS and Windows cannot tell apart; choose another name"
     )]
     DiffersOnlyByCase(String, String),
-    #[error("{0} is outside the tree {1}")]
+    #[error("{0} is outside the memory folder {1}")]
     OutsideTree(String, PathBuf),
     #[error("{0} cannot be changed: {1}")]
     Unreadable(String, ReadError),
@@ -41,7 +41,7 @@ pub enum Refusal {
     CannotFold,
     #[error("MEMORY.md is nearly full. Make room with `memls index --fit 80 {0}`")]
     IndexFull(PublicText),
-    #[error("a note can move only inside the tree {0}, or into another memory folder")]
+    #[error("a note can move only inside the memory folder {0}, or into another memory folder")]
     LeavesTree(PathBuf),
     #[error("{0} is not the name of a Markdown file. End it with .md, or a new folder with /")]
     NotMarkdown(String),
@@ -106,7 +106,7 @@ pub enum Refusal {
     #[error("{0} cannot supersede itself")]
     SupersedesItself(String),
     #[error("{0} already supersedes {1}, so this would make a ring. Write a new note that supersedes {0}")]
-    Ring(String, String),
+    Cycle(String, String),
     #[error("{0} is already superseded by {1}. Supersede {1} instead")]
     SupersededAlready(String, String),
     #[error("{0} has a merge conflict; resolve that first")]
@@ -122,7 +122,7 @@ pub enum Refusal {
     #[error("{0} is private and {1} is not. Merge the other way, or set `private: true` in {1} first")]
     MergesPrivateNote(String, String),
     #[error("{0} has {1}; mend that first")]
-    MendBeforeMerging(String, &'static str),
+    FixBeforeMerging(String, &'static str),
     #[error("{0} and {1} give one footnote or link label two meanings; rename it in one of them first")]
     ClashingLabels(String, String),
     #[error("{0} holds private text or a secret, which must not enter a repository. Take it out first")]

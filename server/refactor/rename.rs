@@ -1,7 +1,7 @@
 //! Renames that move no file: a note's `name`, and a tag.
 
 use super::front;
-use super::link_edits::respell;
+use super::link_edits::replace_link_name;
 use crate::change::{Change, Edit};
 use crate::dialect::tags;
 use crate::note::{Form, Kind, Target};
@@ -27,7 +27,7 @@ pub fn rename_name(tree: &Tree, id: NoteId, name: &str) -> Plan {
         let by_name =
             written == old.text || !normalised(note.card.stem()).ends_with(&normalised(stem(written)));
         if matches!(link.form, Form::Wiki | Form::Value) && by_name {
-            change.edit(source, [respell(source, link, name)]);
+            change.edit(source, [replace_link_name(source, link, name)]);
         }
     }
     Ok(change)

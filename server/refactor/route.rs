@@ -1,4 +1,4 @@
-//! Moves a line to the file where it belongs: a correction out of the queue, an atom to its home.
+//! Moves a line to the file where it belongs, such as a correction that `memls sync` takes out of its queue.
 
 use super::{in_steps, new_file, new_record, note_at};
 use crate::change::{Change, Edit};
@@ -9,6 +9,9 @@ use crate::syntax::paths::stem;
 use crate::syntax::text::{capitalised, line_at, shorten};
 use crate::syntax::{Span, escape};
 use crate::workspace::{NoteId, Tree, mask_of};
+
+/// How much of a correction becomes the title of its decision record.
+const MAX_TITLE_LEN: usize = 60;
 
 /// Adds `lines` to the file at `rel`, under `heading` if one is given, making either if need be.
 pub(super) fn append(tree: &Tree, rel: &str, heading: Option<&str>, lines: &str) -> Plan {
@@ -28,7 +31,7 @@ pub(super) fn append(tree: &Tree, rel: &str, heading: Option<&str>, lines: &str)
         return Err(Refusal::IntoPrivateBlock(rel.into()));
     }
     let mut change = Change::default();
-    change.file(note, |file| file.receives = true);
+    change.file(note, |file| file.receives_text = true);
     change.edit(note, [edit]);
     Ok(change)
 }
@@ -52,6 +55,7 @@ pub enum Routing {
     Reject,
 }
 
+/// Takes the answered lines out of the queue, and adds each accepted one to its file.
 pub fn settle(tree: &Tree, queue: NoteId, routings: &[(Correction, Routing)]) -> Plan {
     let note = tree.note(queue);
     in_steps(tree, |draft| {
@@ -80,7 +84,7 @@ fn deliver(draft: &mut Draft, queue: &Note, correction: &Correction, routing: &R
     }
     // If more lines follow the `ref:`, it is still in the words, and the title leaves it out.
     let title = words.split_once("| ref:").map_or(words, |(quoted, _)| quoted.trim().trim_matches('"'));
-    let rel = new_record::create_in(draft, &shorten(title, 60), &[], None)?;
+    let rel = new_record::create_in(draft, &shorten(title, MAX_TITLE_LEN), &[], None)?;
     draft.step(|tree| {
         let record = tree.note(note_at(tree, &rel)?);
         let has_heading = |title: &&str| record.markdown.heading_named(&record.text, title).is_some();

@@ -1,4 +1,4 @@
-//! Takes an Open Forge record from one state to another.
+//! Takes a note of the Open Forge format from one state, such as `emerging`, to another. A state is a folder and a tag.
 
 use super::moves::in_tree;
 use super::status_tag::retag;

@@ -129,7 +129,7 @@ impl Pass {
             let unedited = || (FileChange { edits: Vec::new(), ..file.clone() }, BTreeSet::new());
             let (merged, claimed) = self.files.entry(file.path.clone()).or_insert_with(unedited);
             claimed.extend(file.edits.iter().map(|edit| edit.span));
-            merged.receives |= file.receives;
+            merged.receives_text |= file.receives_text;
             merged.edits.extend(file.edits);
         }
     }
@@ -158,8 +158,8 @@ impl Pass {
 
     fn collides(&self, tree: &Tree, file: &FileChange) -> bool {
         // Any number of items can join a list at one place, if the list has no limit to watch.
-        let is_list =
-            file.receives || tree.at_path(&file.path).is_some_and(|id| tree.card(id).kind == Kind::SubIndex);
+        let is_list = file.receives_text
+            || tree.at_path(&file.path).is_some_and(|id| tree.card(id).kind == Kind::SubIndex);
         let is_item = |edit: &Edit| is_list && edit.adds_an_item();
         let Some((merged, claimed)) = self.files.get(&file.path) else { return false };
         let is_claimed = |span: Span| {

@@ -169,7 +169,7 @@ fn choices(agents: &Note, claude: &Note, for_claude: &str) -> [Fix; 2] {
     let keep_agents = rewrite(claude, &format!("{import}{gap}{for_claude}"));
     let mut keep_claude =
         rewrite(agents, &crate::syntax::text::with_line_ending_of(&agents.text, &claude.text));
-    keep_claude.file(agents, |file| file.receives = true);
+    keep_claude.file(agents, |file| file.receives_text = true);
     keep_claude.extend(rewrite(claude, &import));
     [
         Fix::planned("Keep this file, and import it in place of the copy in CLAUDE.md", move |_| {

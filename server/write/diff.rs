@@ -16,6 +16,11 @@ use crate::syntax::paths::{is_markdown, name_of, parent_of};
 use crate::syntax::text::without_bom;
 use crate::workspace::{Flag, Key, Tree, mask_of};
 
+/// How many unchanged lines are shown around a change, as in `git diff`.
+pub const CONTEXT_LINES: usize = 3;
+/// After this, the diff is still right but may be longer than it need be.
+const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
+
 #[derive(serde::Serialize)]
 pub struct FileDiff {
     /// `None` for a new file.
@@ -30,7 +35,11 @@ public_struct!(FileDiff: old_path, new_path, lines);
 
 pub fn whole(scope: &Scope, change: &Change) -> Vec<FileDiff> {
     let after = trees_after(scope, change);
-    change.files.iter().map(|file| FileDiff::new(scope, file, hunks(scope, &after, file, 3).0)).collect()
+    change
+        .files
+        .iter()
+        .map(|file| FileDiff::new(scope, file, hunks(scope, &after, file, CONTEXT_LINES).0))
+        .collect()
 }
 
 /// Returns what happens to each file, with only the lines that an index gains or loses.
@@ -120,11 +129,24 @@ fn hunks(scope: &Scope, after: &[Tree], file: &FileChange, context: usize) -> (P
     }
     // An edit can take away the words that showed a value to be a secret.
     let secrets: Vec<&str> = old_note.secrets.iter().map(|secret| old_note.slice(secret.span)).collect();
-    let [old, new] = foreign_values::hide(&file.path, old.hiding(&secrets), new.hiding(&secrets));
-    let lines = PublicText::render(&(old, new, context), |(old, new, context)| {
+    (masked_diff(&file.path, &old, &new, &secrets, context), is_index(&new_note.card))
+}
+
+/// Returns the unified diff of two masked texts of the file at `path`. Every diff that memls shows is made here.
+///
+/// Each of `secrets` is hidden on both sides, wherever it stands, and so are the values in an agent's settings.
+pub fn masked_diff(
+    path: &Path,
+    old: &PublicText,
+    new: &PublicText,
+    secrets: &[&str],
+    context_lines: usize,
+) -> PublicText {
+    let [old, new] = [old, new].map(|text| text.clone().hiding(secrets));
+    let [old, new] = foreign_values::hide(path, old, new);
+    PublicText::render(&(old, new, context_lines), |(old, new, context_lines)| {
         let [old, new] = [old, new].map(|text| without_bom(text));
-        let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(old, new);
-        diff.unified_diff().context_radius(*context).to_string()
-    });
-    (lines, is_index(&new_note.card))
+        let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(old, new);
+        diff.unified_diff().context_radius(*context_lines).to_string()
+    })
 }

@@ -19,7 +19,7 @@ pub enum EditsBy {
 impl EditsBy {
     /// Whether memls writes the file itself. Nobody should have to save a generated one.
     pub(super) fn is_for_disk(self, file: &FileChange) -> bool {
-        self == Self::Memls || file.goes_first() || is_cursor_rule_path(&file.path)
+        self == Self::Memls || file.is_written_first() || is_cursor_rule_path(&file.path)
     }
 
     /// Returns the part of the change that the editor is to apply.

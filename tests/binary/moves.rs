@@ -177,7 +177,7 @@ fn a_refusal_says_why_and_writes_nothing() {
     project.transcript(
         r#"
         $ memls move memory/a.md a.md
-        2> error: a note can move only inside the tree [ROOT]/memory, or into another memory folder
+        2> error: a note can move only inside the memory folder [ROOT]/memory, or into another memory folder
         [exit 1]
 
         $ memls move memory/a.md memory/b.md
@@ -193,7 +193,7 @@ fn a_refusal_says_why_and_writes_nothing() {
         [exit 1]
 
         $ memls archive memory/a.md .ai/memory/c.md --reason Old
-        2> error: the notes are in two trees, memory and .ai/memory
+        2> error: the notes are in two memory folders, memory and .ai/memory
         [exit 1]
 
         $ memls archive memory/a.md --reason ''

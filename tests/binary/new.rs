@@ -91,7 +91,7 @@ fn a_refusal_names_the_way_forward_and_writes_nothing() {
         r#"
         $ memls new note --name x --description 'Pool: twenty' --type project
         < Text
-        2> error: several trees are in sight (.ai/memory, memory); choose one with --root
+        2> error: there are several memory folders (.ai/memory, memory); choose one with --root
         [exit 2]
 
         $ memls new note --name pool --description 'Pool: twenty' --type project --root memory

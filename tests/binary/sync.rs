@@ -30,7 +30,7 @@ fn sync_routes_only_on_a_persons_word() {
         [exit 2]
 
         $ memls sync --accept 1=../out.md
-        2> error: ../out.md is not a Markdown file of the tree that can take the line
+        2> error: ../out.md is not a Markdown file of the memory folder that can take the line
         [exit 2]
         "#,
     );

@@ -1,4 +1,4 @@
-//! All that is known of one note, for a reader.
+//! All that the viewer shows of one note: its text, its findings, its links and the notes that it replaces.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -39,6 +39,7 @@ pub struct NoteDetails {
     pub chain: Vec<Neighbour>,
 }
 
+/// A note as it is named in a list of links.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Neighbour {
     pub path: PublicText,

@@ -100,7 +100,7 @@ pub fn list(environment: &Environment) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-/// All the stores, with those that seem to be one project's earlier memory.
+/// All the stores. One is stranded if it seems to be this project's memory from before a move, which no agent loads now.
 pub struct Overview {
     /// The stranded ones come first.
     pub rows: Vec<Row>,

@@ -1,4 +1,4 @@
-//! A change that is shown first, and later carried out only if it is still the same.
+//! A change that the viewer shows first, and carries out on a second request only if it is still the same.
 
 use std::path::{Path, PathBuf};
 
@@ -47,11 +47,11 @@ impl Proposal {
     }
 
     /// Settles an item of the worklist, in the way at that position among its own.
-    pub fn settle(worklist: &Worklist, id: &str, way: usize) -> Result<Self> {
+    pub fn settle(worklist: &Worklist, id: &str, choice: usize) -> Result<Self> {
         let item = worklist.items.iter().find(|item| *item.id == *id);
-        let way = item.and_then(|item| item.actions.get(way)).ok_or(ReviewError::ItemGone)?;
-        let title = way.title.clone();
-        Ok(match way.action.clone() {
+        let choice = item.and_then(|item| item.actions.get(choice)).ok_or(ReviewError::ItemGone)?;
+        let title = choice.title.clone();
+        Ok(match choice.action.clone() {
             Action::Edit { .. } => return Err(ReviewError::ItemGone.into()),
             Action::Fix { rule, files, .. } => Self::of(title, FixRule { rule: rule.into(), files }),
             Action::Fold { root, percent } => {

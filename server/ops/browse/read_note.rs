@@ -1,4 +1,4 @@
-//! Hands a note to a client that may see memory and nothing else.
+//! Returns a note's masked text, for MCP's tool that reads a note.
 
 use super::error::BrowseError;
 use crate::engine::Scope;

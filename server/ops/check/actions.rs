@@ -1,4 +1,4 @@
-//! What is on offer at a place in a note: each finding's fixes, the refactorings, and fix-all.
+//! The code actions that an editor offers at a place in a note: each finding's fixes, the refactorings, and fix-all.
 
 use std::cmp::Reverse;
 
@@ -28,9 +28,11 @@ pub enum OfferKind {
     FixAll,
 }
 
+/// One code action. Its change is planned only when it is asked for.
 pub struct Offer<'a> {
     pub title: PublicText,
     pub kind: OfferKind,
+    /// The note that the action supersedes or archives.
     retires: Option<NoteId>,
     plan: Box<dyn Fn() -> Plan + 'a>,
 }
@@ -60,9 +62,9 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
     findings.sort_by_key(|finding| (!finding.span.meets(selection), Reverse(finding.severity)));
     let mut offers: Vec<Offer> = Vec::new();
     for mut finding in findings.into_iter().take(MAX_FINDINGS) {
-        let merges = merges(scope, Located { tree, id }, &finding);
-        let first_rank = merges.len();
-        offers.extend(merges);
+        let merge_offers = merge_offers(scope, Located { tree, id }, &finding);
+        let first_rank = merge_offers.len();
+        offers.extend(merge_offers);
         for (rank, fix) in std::mem::take(&mut finding.fixes).into_iter().enumerate() {
             let (title, kind) = (
                 fix.title.clone(),
@@ -84,10 +86,10 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
 }
 
 /// Offers to merge near copies, either way. This is no fix of the rule's own, as it follows links in other trees.
-fn merges<'a>(scope: &'a Scope, this: Located<'a>, finding: &Finding) -> Vec<Offer<'a>> {
+fn merge_offers<'a>(scope: &'a Scope, this: Located<'a>, finding: &Finding) -> Vec<Offer<'a>> {
     let is_copy = finding.rule.topic == Topic::NearCopy;
     let Some(id) = is_copy.then(|| near_copy(this.tree, this.note())).flatten() else { return Vec::new() };
-    let twin = Located { id, ..this };
+    let copy = Located { id, ..this };
     let offer = |title, other: Located<'a>, survivor: Located<'a>, is_best| Offer {
         title,
         kind: OfferKind::Fix(finding.clone().into(), is_best),
@@ -95,7 +97,7 @@ fn merges<'a>(scope: &'a Scope, this: Located<'a>, finding: &Finding) -> Vec<Off
         plan: Box::new(move || merge(scope.workspace, &[other], survivor)),
     };
     vec![
-        offer(public!("Merge {} into this note", twin.note().card), twin, this, true),
-        offer(public!("Merge this note into {}", twin.note().card), this, twin, false),
+        offer(public!("Merge {} into this note", copy.note().card), copy, this, true),
+        offer(public!("Merge this note into {}", copy.note().card), this, copy, false),
     ]
 }

@@ -1,4 +1,4 @@
-//! The findings that a team has chosen to live with, recorded so that moving them does not bring them back.
+//! A baseline: the findings that a team has chosen to live with, which `check --baseline` leaves out of its report.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -22,8 +22,9 @@ use crate::write::state_file::StateFile;
 
 const VERSION: u64 = 1;
 
+/// The stored format, which `docs/commands.md` describes.
 #[derive(Serialize, Deserialize)]
-struct File {
+struct BaselineFile {
     version: u64,
     findings: Vec<BaselineEntry>,
 }
@@ -35,6 +36,7 @@ struct BaselineEntry {
     count: usize,
 }
 
+/// What a finding is recognised by. It has no line number, so that edits around the finding do not change it.
 #[derive(Clone, Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 struct Identity {
     /// The path from the baseline's own folder, so that it serves any working folder.
@@ -49,6 +51,7 @@ struct Identity {
     fingerprint: Option<String>,
 }
 
+/// How often each finding was seen when the baseline was written.
 #[derive(Clone)]
 pub struct Baseline {
     path: PathBuf,
@@ -72,16 +75,17 @@ impl Baseline {
         if let Some(version) = json.get("version").and_then(|it| it.as_u64()).filter(|it| *it > VERSION) {
             return Err(CheckError::NewerBaseline(given.into(), version).into());
         }
-        let file: File = serde_json::from_str(text).map_err(damaged)?;
+        let file: BaselineFile = serde_json::from_str(text).map_err(damaged)?;
         baseline.counts.extend(file.findings.into_iter().map(|entry| (entry.identity, entry.count)));
         Ok(baseline)
     }
 
     /// The hash is of the masked text that the finding marks. Version 1 baselines depend on how it is made.
     fn identity(&self, note: &Note, mask: &Mask, finding: &Finding) -> Identity {
-        const MAX_LEN: usize = 1024;
+        const MAX_HASHED_BYTES: usize = 1024;
         let start = finding.span.start();
-        let marked = Span::new(start, note.text.floor_char_boundary(finding.span.end().min(start + MAX_LEN)));
+        let marked =
+            Span::new(start, note.text.floor_char_boundary(finding.span.end().min(start + MAX_HASHED_BYTES)));
         let secret = secret_of(note, finding);
         Identity {
             path: relative_to(parent_of(&self.path), &note.path),
@@ -102,6 +106,7 @@ impl Baseline {
         *self.counts.entry(self.identity(note, mask, finding)).or_default() += 1;
     }
 
+    /// Whether the finding is recorded. Unlike `take`, this does not count it.
     pub fn has(&self, note: &Note, mask: &Mask, finding: &Finding) -> bool {
         self.identities(note, mask, finding).iter().any(|identity| self.counts.contains_key(identity))
     }
@@ -125,8 +130,9 @@ impl Baseline {
         }
         let findings =
             self.counts.into_iter().map(|(identity, count)| BaselineEntry { identity, count }).collect();
-        let text =
-            serde_json::to_string_pretty(&File { version: VERSION, findings }).unwrap_or_default() + "\n";
+        let text = serde_json::to_string_pretty(&BaselineFile { version: VERSION, findings })
+            .unwrap_or_default()
+            + "\n";
         Ok(Change { files: old.set(Some(text)).into_iter().collect() })
     }
 }

@@ -17,20 +17,20 @@ use crate::write::warnings::Warning;
 /// Plans the fixes, up to that safety, of the findings in scope that `is_wanted` picks. Also returns their number.
 pub(super) fn plan_fixes(
     scope: &Scope,
-    most: Safety,
+    max_safety: Safety,
     options: Options,
     is_wanted: &dyn Fn(&Tree, &Note, &Finding) -> bool,
 ) -> (Planned, usize) {
     let (mut planned, mut count) = (Planned::default(), 0);
     for (tree, ids) in scope.selected() {
-        let fixed = fix_all(tree, &ids, most, options, is_wanted);
+        let fixed = fix_all(tree, &ids, max_safety, options, is_wanted);
         planned.change.files.extend(fixed.draft.finish().files);
         let mut reasons: BTreeSet<_> = fixed.refusals.iter().map(PublicText::from_outside).collect();
         reasons.extend(fixed.harms.iter().map(PublicText::from_outside));
         planned.warnings.extend(reasons.into_iter().map(Warning::FixRefused));
         count += fixed.count;
     }
-    planned.discards_text = most == Safety::Unsafe;
+    planned.discards_text = max_safety == Safety::Unsafe;
     // A note that is a link to another is one file, and gets one edit.
     let mut real_paths = BTreeSet::new();
     planned.change.files.retain(|file| real_paths.insert(scope.workspace.disk().real_path(&file.path)));

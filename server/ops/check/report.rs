@@ -115,8 +115,9 @@ impl Report {
                 let count = counts.entry(finding.rule.name).and_modify(|count| *count += 1).or_insert(1);
                 let excerpt = (*count <= excerpts_per_rule).then(|| excerpt(&note.text, &mask, finding.span));
                 let [start, end] = [finding.span.start(), finding.span.end()].map(|at| index.position(at));
+                // It tells whether a fix would do harm, in which case `--fix` would hold it back.
                 let judge = judges.entry(&tree.root).or_insert_with(|| Judge::new(tree, true));
-                // A planned fix is too costly to work out for every row. `--fix` judges that one, and says so.
+                // A fix that spans files is too costly to plan for every row. `--fix` judges it when it runs.
                 let fix = finding.bulk_fix().filter(|fix| {
                     fix.own_edits().is_none()
                         || fix

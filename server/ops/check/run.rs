@@ -20,6 +20,7 @@ use crate::workspace::{Severity, Tree, mask_of};
 use crate::write::diff::{self, FileDiff};
 use crate::write::warnings::{self, Warning};
 
+/// The arguments of `memls check`.
 pub struct Check {
     pub scope: OpenOptions,
     /// The rules to run; with none, all.
@@ -42,15 +43,17 @@ pub struct Check {
     pub counts_fixes: bool,
 }
 
+/// The result of a check, which depends on what was asked for.
 pub enum Checked {
     Report(Report),
-    /// What that many fixes would do.
+    /// A dry run of `--fix`: the diffs, and the number of fixes.
     Fixes(Vec<FileDiff>, usize),
-    /// A baseline of that many findings was written, and whether that can be undone.
+    /// A baseline was written: the number of findings in it, and whether that can be undone.
     Recorded(usize, bool),
 }
 
 impl Check {
+    /// Applies the fixes if asked, then writes the baseline if asked, and otherwise reports what is left.
     pub fn run(&self, environment: &Environment, progress: &dyn Progress) -> Result<(Checked, Vec<Warning>)> {
         let rules =
             |names: &[String]| names.iter().map(|name| rule_named(name.trim())).collect::<Result<Vec<_>>>();
@@ -76,8 +79,8 @@ impl Check {
             }
         };
         let (mut fixed, mut can_undo) = (0, false);
-        if let Some(most) = self.fix {
-            let plan = |scope: &Scope| Ok(plan_fixes(scope, most, options, &is_wanted));
+        if let Some(max_safety) = self.fix {
+            let plan = |scope: &Scope| Ok(plan_fixes(scope, max_safety, options, &is_wanted));
             let written;
             (written, fixed, snapshot) = self.write(snapshot, &plan)?;
             // Where a secret goes for good, its warning says how much `undo` takes back.
@@ -108,7 +111,7 @@ impl Check {
             // One fix may settle several findings or uncover another, so only a dry run gives the true number.
             let has_fix =
                 |safe| report.findings.iter().any(|row| row.fix.as_ref().is_some_and(|fix| fix.safe == safe));
-            let count = |most| plan_fixes(&snapshot.scope(), most, options, &is_wanted).1;
+            let count = |max_safety| plan_fixes(&snapshot.scope(), max_safety, options, &is_wanted).1;
             let safe = if has_fix(true) { count(Safety::Safe) } else { 0 };
             report.would_fix = (safe, if has_fix(false) { count(Safety::Unsafe) } else { safe });
         }
@@ -118,7 +121,7 @@ impl Check {
 
     /// Carries out `plan`, first on `snapshot`. Returns the result, the plan's count, and the files as last read.
     fn write(&self, snapshot: Snapshot, plan: CountingPlan) -> Result<(Written, usize, Snapshot)> {
-        let operation = CheckWrite { scope: &self.scope, plan, count: Cell::new(0) };
+        let operation = CheckOperation { scope: &self.scope, plan, count: Cell::new(0) };
         let target = Target::default();
         let mut run = Run::starting_from(snapshot, &operation, &target);
         let written = run.finish(self.is_dry_run)?;
@@ -176,14 +179,14 @@ pub fn plan_baseline(scope: &Scope, path: &Path, options: Options) -> Result<(Pl
 type CountingPlan<'a> = &'a dyn Fn(&Scope) -> Result<(Planned, usize)>;
 
 /// One of the writes that a check can make.
-struct CheckWrite<'a> {
+struct CheckOperation<'a> {
     scope: &'a OpenOptions,
     plan: CountingPlan<'a>,
     /// The count of the last plan, which is the one that is written.
     count: Cell<usize>,
 }
 
-impl Operation for CheckWrite<'_> {
+impl Operation for CheckOperation<'_> {
     fn open_options(&self, _: &Environment, _: &Target) -> Result<OpenOptions> {
         Ok(self.scope.clone())
     }

@@ -1,12 +1,13 @@
-//! Diffs of earlier versions. No line is shown of a file that has private text, or had it in any version.
+//! Decides whether the diff of an earlier version may be shown, for `history`, `undo` and `restore`.
+//!
+//! An old version may hold text that was marked private later. So no line is shown of a file that has private text, had it
+//! in any version, or once held text that is private elsewhere now.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use aho_corasick::AhoCorasick;
-use similar::TextDiff;
 
 use crate::change::FileChange;
 use crate::engine::Scope;
@@ -15,8 +16,8 @@ use crate::note::{CURSOR_RULE, Mask, Note, PublicText};
 use crate::ops::error::Result;
 use crate::syntax::Span;
 use crate::syntax::paths::{name_of, parent_of, stem};
-use crate::syntax::text::{lines, without_bom};
-use crate::write::diff::FileDiff;
+use crate::syntax::text::lines;
+use crate::write::diff::{CONTEXT_LINES, FileDiff, masked_diff};
 use crate::write::recording::history_of;
 use crate::write::warnings::masked_name;
 
@@ -25,9 +26,11 @@ const WITHHELD: &str = "[no lines are shown, as the file has or had private text
 const PIECE_BYTES: usize = 20;
 /// A shorter line could be any word.
 const MIN_PIECE_BYTES: usize = 4;
-const MAX_UNREADABLE_BYTES: u64 = 32 * 1024 * 1024;
+/// How much is read of a file that is not valid text, to look for private tags in it.
+const MAX_LOSSY_READ_BYTES: u64 = 32 * 1024 * 1024;
 
-pub struct Privacy<'a> {
+/// Makes diffs of versions. It learns what is or was private from the history once, and keeps that for the next diff.
+pub struct VersionDiffer<'a> {
     scope: &'a Scope<'a>,
     /// The folders whose history has been read.
     folders: Vec<PathBuf>,
@@ -43,7 +46,7 @@ pub struct Privacy<'a> {
     searcher: Option<AhoCorasick>,
 }
 
-impl<'a> Privacy<'a> {
+impl<'a> VersionDiffer<'a> {
     pub fn new(scope: &'a Scope<'a>) -> Self {
         Self {
             scope,
@@ -70,6 +73,7 @@ impl<'a> Privacy<'a> {
         })
     }
 
+    /// Returns the diff from `old` to `new`, two versions of the file at `path`, or a line that says why it is withheld.
     pub fn diff(&mut self, path: &Path, old: &str, new: &str) -> Result<PublicText> {
         if old == new {
             return Ok(PublicText::default());
@@ -77,7 +81,7 @@ impl<'a> Privacy<'a> {
         self.learn_history(parent_of(path))?;
         let disk = self.scope.workspace.disk();
         // A stray byte must not hide the marks that the file has now.
-        let now = disk.text(path).or_else(|| disk.opening(path, MAX_UNREADABLE_BYTES).map(Arc::new));
+        let now = disk.text(path).or_else(|| disk.opening(path, MAX_LOSSY_READ_BYTES).map(Arc::new));
         let now = now.unwrap_or_default();
         let notes = [old, new, &now].map(|text| self.read(path, text));
         // Cursor's rule is made of other files' text, so any of it may be private by now.
@@ -96,14 +100,7 @@ impl<'a> Privacy<'a> {
         if [&old, &new].into_iter().any(|text| !self.pieces_in(text).is_subset(&still_public)) {
             return Ok(WITHHELD.into());
         }
-        Ok(PublicText::render(&(old, new), |(old, new)| {
-            let [old, new] = [old, new].map(|text| without_bom(text));
-            TextDiff::configure()
-                .timeout(Duration::from_secs(2))
-                .diff_lines(old, new)
-                .unified_diff()
-                .to_string()
-        }))
+        Ok(masked_diff(path, &old, &new, &secrets, CONTEXT_LINES))
     }
 
     fn read(&self, path: &Path, text: &str) -> Note {
@@ -162,6 +159,7 @@ impl<'a> Privacy<'a> {
         Ok(())
     }
 
+    /// Remembers the private text of one version of a file.
     fn learn(&mut self, note: &Note) {
         if note.private.is_empty() {
             return;

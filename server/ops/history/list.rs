@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use similar::{DiffTag, TextDiff};
 
-use super::diff::Privacy;
+use super::diff::VersionDiffer;
 use super::reversal;
 use crate::ops::error::Result;
 
@@ -18,6 +18,7 @@ use crate::syntax::paths::normalize;
 use crate::write::recording::history_of;
 use crate::write::warnings::masked_name;
 
+/// A request for the recorded changes, newest first.
 pub struct ListChanges {
     /// A file or a folder, which may be gone. With none, the project's changes are listed.
     pub path: Option<PathBuf>,
@@ -74,13 +75,13 @@ impl ListChanges {
 
     fn list_after(&self, skip: usize, scope: &Scope) -> Result<Listing> {
         let mut history = history_of(scope).with_timeout(DEFAULT_TIMEOUT);
-        let mut privacy = Privacy::new(scope);
+        let mut differ = VersionDiffer::new(scope);
         let path = self.path.as_ref().map(|path| normalize(&scope.cwd.join(path)));
         let mut revisions = Vec::new();
         let mut ids = Vec::new();
         if let Some(path) = &path {
             revisions = history.revisions(path)?;
-            ids.extend(revisions.iter().filter_map(|visit| visit.change));
+            ids.extend(revisions.iter().filter_map(|revision| revision.change));
             ids.sort_by(|one, other| other.cmp(one));
             ids.dedup();
         } else {
@@ -88,32 +89,34 @@ impl ListChanges {
         }
         let mut changes = Vec::new();
         for &id in ids.iter().skip(skip).take(self.limit) {
-            let Some(entry) = history.change(id)? else { continue };
-            let visits: Vec<&Revision> = revisions.iter().filter(|visit| visit.change == Some(id)).collect();
-            let is_asked_for =
-                |file: &Path| path.is_none() || visits.iter().any(|visit| history.is_about(visit, file));
+            let Some(recorded) = history.change(id)? else { continue };
+            let own_revisions: Vec<&Revision> =
+                revisions.iter().filter(|revision| revision.change == Some(id)).collect();
+            let is_asked_for = |file: &Path| {
+                path.is_none() || own_revisions.iter().any(|revision| history.is_about(revision, file))
+            };
             // A move is listed once, at its new place.
             let departures: BTreeSet<&Path> =
-                entry.recorded_files.iter().filter_map(|step| step.moved_from.as_deref()).collect();
+                recorded.recorded_files.iter().filter_map(|step| step.moved_from.as_deref()).collect();
             let is_listed = |step: &&RecordedFile| {
                 !departures.contains(&*step.path)
                     && (is_asked_for(&step.path) || step.moved_from.as_deref().is_some_and(is_asked_for))
             };
             let by_path: BTreeMap<&Path, &RecordedFile> =
-                entry.recorded_files.iter().map(|step| (&*step.path, step)).collect();
-            let files = entry.recorded_files.iter().filter(is_listed).map(|step| {
+                recorded.recorded_files.iter().map(|step| (&*step.path, step)).collect();
+            let files = recorded.recorded_files.iter().filter(is_listed).map(|step| {
                 // A copy names its original too, but that has no step.
                 let departure = step.moved_from.as_deref().and_then(|from| by_path.get(from).copied());
-                self.row(scope, step, departure, &mut privacy)
+                self.row(scope, step, departure, &mut differ)
             });
             changes.push(ChangeRow {
                 id: usize::try_from(id).unwrap_or_default(),
-                time: PublicText::from_outside(entry.time),
+                time: PublicText::from_outside(recorded.time),
                 local_time: PublicText::from_outside(
-                    entry.time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M"),
+                    recorded.time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M"),
                 ),
-                by: PublicText::from_outside(&entry.author),
-                undone: entry.state == ChangeState::Undone,
+                by: PublicText::from_outside(&recorded.author),
+                undone: recorded.state == ChangeState::Undone,
                 files: files.collect::<Result<_>>()?,
             });
         }
@@ -133,7 +136,7 @@ impl ListChanges {
         scope: &Scope,
         step: &RecordedFile,
         departure: Option<&RecordedFile>,
-        privacy: &mut Privacy,
+        differ: &mut VersionDiffer,
     ) -> Result<FileRow> {
         let origin = departure.unwrap_or(step);
         let [old, new] =
@@ -152,7 +155,7 @@ impl ListChanges {
             moved_from: departure.map(|step| masked_name(scope, &step.path)),
             added: changed().map(|op| op.new_range().len()).sum(),
             removed: changed().map(|op| op.old_range().len()).sum(),
-            diff: self.with_diffs.then(|| privacy.diff(&step.path, old, new)).transpose()?,
+            diff: self.with_diffs.then(|| differ.diff(&step.path, old, new)).transpose()?,
         })
     }
 }

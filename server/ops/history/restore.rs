@@ -57,11 +57,13 @@ impl Restore {
             // The editor keeps the byte-order mark and the line endings that it has.
             let text = [buffer.before(content_start(&buffer)), without_bom(&file.new_text())].concat();
             file.edits = edits::between(&buffer, &with_line_ending_of(&buffer, &text));
-            (file.before, file.receives) = (Some(buffer), false);
+            (file.before, file.receives_text) = (Some(buffer), false);
         }
         Ok(planned)
     }
 
+    /// Plans to restore a named file to its previous version, or with `at` to the one before that change. For a folder
+    /// without `at`, only the deleted notes come back.
     fn choose_versions(&self, scope: &Scope) -> Result<Planned> {
         let (mut history, given) = (history_if_on(scope)?, normalize(&scope.cwd.join(&self.path)));
         let (name, file, folder) =
@@ -71,7 +73,7 @@ impl Restore {
         let mut versions: BTreeMap<PathBuf, Vec<Version>> = BTreeMap::new();
         let mut revisions = history.revisions(&given)?;
         if let Some(id) = self.at {
-            revisions.retain(|visit| visit.change == Some(id));
+            revisions.retain(|revision| revision.change == Some(id));
             if revisions.is_empty() {
                 return Err(HistoryError::NoSuchChange(id, name).into());
             }
@@ -80,17 +82,18 @@ impl Restore {
                 .extend(history.last_seen_under(&given)?.into_iter().map(|(path, seen)| (path, vec![seen])));
         }
         let is_named = |path: &Path| path == file || self.at.is_some();
-        let mut walk = WalkBack::default();
-        for visit in &revisions {
-            let Some(entry) = history.change_with_current_paths(visit)? else { continue };
-            for step in entry.recorded_files.iter().filter(|step| is_asked_for(&step.path)) {
+        let mut cursor = RestoreCursor::default();
+        for revision in &revisions {
+            let Some(recorded) = history.change_with_current_paths(revision)? else { continue };
+            for step in recorded.recorded_files.iter().filter(|step| is_asked_for(&step.path)) {
                 if is_named(&step.path) {
-                    let old = if self.at.is_some() { step.old.as_ref() } else { walk.offer(&entry, step) };
+                    let old =
+                        if self.at.is_some() { step.old.as_ref() } else { cursor.offer(&recorded, step) };
                     versions.entry(step.path.clone()).or_default().extend(old.cloned());
                 } else {
                     versions
                         .entry(step.path.clone())
-                        .or_insert_with(|| deleted_by(&entry, step).into_iter().collect());
+                        .or_insert_with(|| deleted_by(&recorded, step).into_iter().collect());
                 }
             }
         }
@@ -130,18 +133,18 @@ impl Restore {
 
 /// Makes a restore that follows a restore go further back, and not return to what the last one replaced.
 #[derive(Default)]
-struct WalkBack {
+struct RestoreCursor {
     /// The text that the last restore brought back, until the walk comes to the change that had replaced it.
     restored: Option<String>,
     replaced: Vec<String>,
     is_past_restores: bool,
 }
 
-impl WalkBack {
+impl RestoreCursor {
     /// Takes one file's steps, newest first. Returns the step's old version, if that may come back.
-    fn offer<'a>(&mut self, entry: &RecordedChange, step: &'a RecordedFile) -> Option<&'a Version> {
+    fn offer<'a>(&mut self, recorded: &RecordedChange, step: &'a RecordedFile) -> Option<&'a Version> {
         let text = |version: &Option<Version>| version.as_ref().map(|it| it.text.clone());
-        self.is_past_restores |= entry.author != "memls restore" || entry.state != ChangeState::Done;
+        self.is_past_restores |= recorded.author != "memls restore" || recorded.state != ChangeState::Done;
         if !self.is_past_restores {
             self.restored = self.restored.take().or_else(|| text(&step.new));
             self.replaced.extend(text(&step.old));
@@ -153,14 +156,14 @@ impl WalkBack {
     }
 }
 
-/// Returns what the step deleted. A file that was moved, or whose making was undone, is not missed.
-fn deleted_by(entry: &RecordedChange, step: &RecordedFile) -> Option<Version> {
-    let old = step.old.as_ref().filter(|_| step.new.is_none() && entry.state != ChangeState::Undo)?;
+/// Returns the version that the change deleted. `None` if the file was only moved, or was removed by an `undo`.
+fn deleted_by(recorded: &RecordedChange, step: &RecordedFile) -> Option<Version> {
+    let old = step.old.as_ref().filter(|_| step.new.is_none() && recorded.state != ChangeState::Undo)?;
     let is_its_new_place = |other: &RecordedFile| {
         let has_same_text = other.old.is_none() && other.new.as_ref().is_some_and(|new| new.text == old.text);
         has_same_text || other.moved_from.as_ref() == Some(&step.path)
     };
-    (!entry.recorded_files.iter().any(is_its_new_place)).then(|| old.clone())
+    (!recorded.recorded_files.iter().any(is_its_new_place)).then(|| old.clone())
 }
 
 /// Plans the first of `versions` that the file does not hold already.

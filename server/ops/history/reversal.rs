@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::diff::Privacy;
+use super::diff::VersionDiffer;
 use super::error::HistoryRefusal;
 use crate::change::{Change, Edit, FileChange, FileOutcome, edits};
 use crate::engine::{OpenOptions, Scope};
@@ -33,14 +33,14 @@ pub(super) fn saved_text(scope: &Scope, path: &Path) -> Result<Option<Arc<String
 
 /// Returns what happens to each file. An earlier version may hold text that was made private later.
 pub(super) fn diffs(scope: &Scope, change: &Change, has_lines: bool) -> Result<Vec<FileDiff>> {
-    let mut privacy = Privacy::new(scope);
+    let mut differ = VersionDiffer::new(scope);
     let mut diffs = Vec::new();
     for file in &change.files {
         if is_cursor_rule_path(&file.path) || file.removes_copy() {
             // The rule may quote the earlier version, and a copy is not text.
             diffs.push(diff::without_lines(scope, file));
         } else {
-            diffs.push(privacy.diff_of(file, has_lines)?);
+            diffs.push(differ.diff_of(file, has_lines)?);
         }
     }
     Ok(diffs)
@@ -66,7 +66,7 @@ pub(super) fn bring_back(
             path: path.to_owned(),
             edits: edits::between(&now, &text),
             outcome: if path == to { FileOutcome::Stays } else { FileOutcome::MovesTo(to.to_owned()) },
-            receives: text.len() > now.len(),
+            receives_text: text.len() > now.len(),
             before: Some(now),
             ..FileChange::default()
         },

@@ -36,8 +36,8 @@ impl Operation for Undo {
             Self::Last { is_dry_run } => plan_last(scope, is_dry_run),
             Self::Change(id) => {
                 let mut history = history_if_on(scope)?;
-                let entry = if history.undoable_ids()?.contains(&id) { history.change(id)? } else { None };
-                reverse(scope, &entry.ok_or(HistoryRefusal::NothingToUndo)?)
+                let recorded = if history.undoable_ids()?.contains(&id) { history.change(id)? } else { None };
+                reverse(scope, &recorded.ok_or(HistoryRefusal::NothingToUndo)?)
             }
         }
     }
@@ -54,16 +54,16 @@ impl Operation for Undo {
 fn plan_last(scope: &Scope, is_dry_run: bool) -> Result<Planned> {
     let mut history = history_if_on(scope)?;
     for id in history.undoable_ids()? {
-        let Some(entry) = history.change(id)? else { continue };
-        let mut planned = reverse(scope, &entry)?;
+        let Some(recorded) = history.change(id)? else { continue };
+        let mut planned = reverse(scope, &recorded)?;
         let name = public!(
             "`{}` (change {})",
-            PublicText::from_outside(&entry.author),
+            PublicText::from_outside(&recorded.author),
             PublicText::from_outside(id)
         );
         // A file that has to stay has only its warning.
         let has_nothing_to_do = planned.change.is_empty() && planned.warnings.is_empty();
-        let remark = match (has_nothing_to_do, entry.state) {
+        let remark = match (has_nothing_to_do, recorded.state) {
             // It never reached the disk.
             (true, ChangeState::Begun) => continue,
             (true, _) => public!("The files are already as they were before {}.", name),
@@ -79,19 +79,22 @@ fn plan_last(scope: &Scope, is_dry_run: bool) -> Result<Planned> {
     Err(history.take_warning().map_or(HistoryRefusal::NothingToUndo, HistoryRefusal::HistoryLost).into())
 }
 
-fn holds(version: Option<&Version>, text: Option<&Arc<String>>) -> bool {
+/// Whether the file has the content of `version`. `None` stands for a file that does not exist.
+fn is_same_content(version: Option<&Version>, text: Option<&Arc<String>>) -> bool {
     match (version, text) {
         (Some(version), Some(text)) => version.matches(text),
         (version, text) => version.is_none() && text.is_none(),
     }
 }
 
-/// A file that is as it was before the change is left alone, so a change or an undo that was killed can be undone.
-fn reverse(scope: &Scope, entry: &RecordedChange) -> Result<Planned> {
+/// Plans the opposite of a recorded change, or refuses if a file has been edited since.
+///
+/// A file that is already as it was before is left alone, so a change that was killed halfway can be undone too.
+fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
     let mut applied: BTreeMap<&Path, (&RecordedFile, Option<Arc<String>>)> = BTreeMap::new();
     let (mut changed, mut copies) = (Vec::new(), Vec::new());
-    let mut is_part_missing = false;
-    for step in &entry.recorded_files {
+    let mut is_partly_applied = false;
+    for step in &recorded.recorded_files {
         if let Some(original) = step.new.as_ref().and_then(Version::copy_of) {
             if !scope.workspace.disk().is_missing(&step.path) {
                 copies.push((step.path.clone(), original.to_owned()));
@@ -104,19 +107,19 @@ fn reverse(scope: &Scope, entry: &RecordedChange) -> Result<Planned> {
             // It is made afresh from the files that come back.
             continue;
         }
-        if holds(step.new.as_ref(), now.as_ref()) || (is_rule && step.old.is_none()) {
+        if is_same_content(step.new.as_ref(), now.as_ref()) || (is_rule && step.old.is_none()) {
             applied.insert(&step.path, (step, now));
-        } else if !holds(step.old.as_ref(), now.as_ref()) {
+        } else if !is_same_content(step.old.as_ref(), now.as_ref()) {
             changed.push(masked_name(scope, &step.path));
         } else {
-            is_part_missing = true;
+            is_partly_applied = true;
         }
     }
     if !changed.is_empty() {
         return Err(HistoryRefusal::ChangedSince(
             PublicText::join(changed, ", "),
-            entry.author.clone(),
-            entry.id,
+            recorded.author.clone(),
+            recorded.id,
         )
         .into());
     }
@@ -125,16 +128,17 @@ fn reverse(scope: &Scope, entry: &RecordedChange) -> Result<Planned> {
     let moves: BTreeMap<&Path, &Path> =
         applied.iter().filter_map(|(to, (step, _))| Some((step.moved_from.as_deref()?, *to))).collect();
     // A document that the editor has yet to save may have lost text to a file that memls wrote.
-    let may_be_unsaved = entry.author == "memls lsp" && entry.state == ChangeState::Begun && is_part_missing;
+    let editor_may_not_have_saved =
+        recorded.author == "memls lsp" && recorded.state == ChangeState::Begun && is_partly_applied;
     let mut planned = Planned {
-        history: HistoryMode::UndoOf(entry.id),
-        folders_to_remove_if_empty: entry.new_folders.clone(),
+        history: HistoryMode::UndoOf(recorded.id),
+        folders_to_remove_if_empty: recorded.new_folders.clone(),
         ..Planned::default()
     };
     for (&path, (step, now)) in &applied {
         let moves_back = step.moved_from.as_deref().is_some_and(|from| applied.contains_key(from));
         let size = |version: &Option<Version>| version.as_ref().map(|it| it.text.len());
-        if may_be_unsaved && step.moved_from.is_none() && size(&step.new) > size(&step.old) {
+        if editor_may_not_have_saved && step.moved_from.is_none() && size(&step.new) > size(&step.old) {
             planned.warnings.push(Warning::MayHoldMovedText(masked_name(scope, path)));
             continue;
         }

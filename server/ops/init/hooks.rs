@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::error::InitError;
 use super::json::{BadLine, Json};
-use super::plan::Plan;
+use super::plan::InitPlan;
 use crate::host::{HookForm, Host, Moment, Wiring, serena};
 use crate::note::public;
 use crate::ops::error::Result;
@@ -17,16 +17,19 @@ const PLAIN_COMMAND: &str = "memls hook";
 const GUARDED_COMMAND: &str = "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook";
 const COMMAND: &str = if cfg!(windows) { PLAIN_COMMAND } else { GUARDED_COMMAND };
 
-pub fn add(plan: &mut Plan, host: &Host) -> Result<()> {
+pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
     let Some(wiring) = &host.wiring else {
-        plan.say(public!("memls has no hook for {}; run `memls check` before a commit instead.", host.title));
+        plan.remark(public!(
+            "memls has no hook for {}; run `memls check` before a commit instead.",
+            host.title
+        ));
         return Ok(());
     };
     let path = shared_file(plan, host, wiring);
     let mut settings = read(plan, &path)?;
     let all = all_settings(plan, host, wiring);
     if wiring.has_plugin && is_plugin_enabled(&all) {
-        plan.say(public!("{} has its hooks from the memls plugin.", host.title));
+        plan.remark(public!("{} has its hooks from the memls plugin.", host.title));
         return Ok(());
     }
     let before = settings.text();
@@ -42,7 +45,7 @@ pub fn add(plan: &mut Plan, host: &Host) -> Result<()> {
         {
             settings.append(&[], r#""version": 1"#);
         }
-        if !has_list(&mut settings, event) {
+        if !ensure_event_list(&mut settings, event) {
             return Err(InitError::UnknownHookForm(plan.scope.name(&path)).into());
         }
         settings.append(&["hooks", event], &entry);
@@ -50,16 +53,16 @@ pub fn add(plan: &mut Plan, host: &Host) -> Result<()> {
     if settings.text() != before {
         plan.write(&path, Some(settings.text()))?;
         if let Some(step) = wiring.by_hand {
-            plan.say(public!("Left for you to do: {}", step));
+            plan.remark(public!("Left for you to do: {}", step));
         }
     }
     if all.iter().find_map(|(_, settings)| settings.get(&["disableAllHooks"])) == Some(json!(true)) {
-        plan.say(public!("{} runs no hook while its settings have disableAllHooks.", host.title));
+        plan.remark(public!("{} runs no hook while its settings have disableAllHooks.", host.title));
     }
     Ok(())
 }
 
-pub fn remove(plan: &mut Plan, host: &Host) -> Result<()> {
+pub fn remove(plan: &mut InitPlan, host: &Host) -> Result<()> {
     let Some(wiring) = &host.wiring else { return Ok(()) };
     let path = shared_file(plan, host, wiring);
     let mut settings = read(plan, &path)?;
@@ -67,7 +70,7 @@ pub fn remove(plan: &mut Plan, host: &Host) -> Result<()> {
     events_of(&settings).iter().for_each(|event| remove_from_event(&mut settings, event));
     if settings.text() != before {
         remove_if_empty(&mut settings, &["hooks"]);
-        settings.close_up();
+        settings.collapse_if_empty();
         let text = settings.text();
         if wiring.hook_form == HookForm::Flat {
             settings.remove(&["version"]);
@@ -81,26 +84,26 @@ pub fn remove(plan: &mut Plan, host: &Host) -> Result<()> {
     let all = all_settings(plan, host, wiring);
     for (path, settings) in &all {
         if runs_memls(settings) {
-            plan.say(public!(
+            plan.remark(public!(
                 "{} still runs memls, in a hook that was set up by hand.",
                 plan.scope.name(path)
             ));
         }
     }
     if wiring.has_plugin && is_plugin_enabled(&all) {
-        plan.say(public!("{} still has hooks from the memls plugin.", host.title));
+        plan.remark(public!("{} still has hooks from the memls plugin.", host.title));
     }
     Ok(())
 }
 
 /// Whether the host runs memls here, by any of its settings.
-pub fn is_set_up(plan: &Plan, host: &Host, wiring: &Wiring) -> bool {
+pub fn is_set_up(plan: &InitPlan, host: &Host, wiring: &Wiring) -> bool {
     let all = all_settings(plan, host, wiring);
     all.iter().any(|(_, settings)| runs_memls(settings)) || (wiring.has_plugin && is_plugin_enabled(&all))
 }
 
 /// Whether the host has the memls plugin here.
-pub fn has_plugin(plan: &Plan, host: &Host) -> bool {
+pub fn has_plugin(plan: &InitPlan, host: &Host) -> bool {
     host.wiring.as_ref().is_some_and(|it| it.has_plugin && is_plugin_enabled(&all_settings(plan, host, it)))
 }
 
@@ -108,17 +111,17 @@ fn runs_memls(settings: &Json) -> bool {
     events_of(settings).iter().any(|event| !hooks_at(settings, event).is_empty())
 }
 
-fn shared_file(plan: &Plan, host: &Host, wiring: &Wiring) -> PathBuf {
+fn shared_file(plan: &InitPlan, host: &Host, wiring: &Wiring) -> PathBuf {
     plan.project.join(host.folder).join(wiring.hooks_file)
 }
 
-fn read(plan: &Plan, path: &Path) -> Result<Json> {
+fn read(plan: &InitPlan, path: &Path) -> Result<Json> {
     let text = plan.read(path)?.unwrap_or_default();
     Json::parse(&text).map_err(|BadLine(line)| InitError::NotJsonSettings(plan.scope.name(path), line).into())
 }
 
 /// Returns the settings that the host can read here, with those that override the others first.
-fn all_settings(plan: &Plan, host: &Host, wiring: &Wiring) -> Vec<(PathBuf, Json)> {
+fn all_settings(plan: &InitPlan, host: &Host, wiring: &Wiring) -> Vec<(PathBuf, Json)> {
     let personal = wiring.personal_hooks_file.map(|name| plan.project.join(host.folder).join(name));
     let at_home =
         plan.scope.workspace.layout.environment.folder_of(host).map(|it| it.join(wiring.hooks_file));
@@ -209,7 +212,7 @@ fn missing_entry(
 }
 
 /// Makes the event's list if it is missing. Returns `false` if something else is in its place.
-fn has_list(settings: &mut Json, event: &str) -> bool {
+fn ensure_event_list(settings: &mut Json, event: &str) -> bool {
     if settings.get(&["hooks"]).is_none() {
         settings.append(&[], r#""hooks": {}"#);
     }

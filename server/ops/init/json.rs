@@ -60,7 +60,7 @@ impl Json {
     }
 
     /// Writes a file that holds nothing as `{}`, without the line break that an item left in it.
-    pub fn close_up(&mut self) {
+    pub fn collapse_if_empty(&mut self) {
         if self.is_empty(&[]) {
             self.text = self.text.replacen(self.text.trim(), "{}", 1);
         }
@@ -68,13 +68,13 @@ impl Json {
 
     /// Puts `item` last in the object or list at `place`, laid out as its neighbours are.
     pub fn append(&mut self, place: KeyPath, item: &str) {
-        let edits = appending(&self.text, place, item).unwrap_or_default();
+        let edits = edits_to_append(&self.text, place, item).unwrap_or_default();
         self.text = apply_edits(&self.text, &edits);
     }
 
     /// Undoes `append`. An item with a comment inside it stays, as those are someone's words.
     pub fn remove(&mut self, place: KeyPath) {
-        let edits = removing(&self.text, place).unwrap_or_default();
+        let edits = edits_to_remove(&self.text, place).unwrap_or_default();
         self.text = apply_edits(&self.text, &edits);
     }
 }
@@ -121,7 +121,7 @@ fn indent_at(text: &str, offset: usize) -> &str {
     line.before(line.len() - line.trim_start().len())
 }
 
-fn appending(text: &str, place: KeyPath, item: &str) -> Option<Vec<Edit>> {
+fn edits_to_append(text: &str, place: KeyPath, item: &str) -> Option<Vec<Edit>> {
     let parsed = parse(text).ok()?;
     let (with_key, node) = find(parsed.value.as_ref()?, place)?;
     let last_item = match node {
@@ -155,7 +155,7 @@ fn appending(text: &str, place: KeyPath, item: &str) -> Option<Vec<Edit>> {
     })
 }
 
-fn removing(text: &str, place: KeyPath) -> Option<Vec<Edit>> {
+fn edits_to_remove(text: &str, place: KeyPath) -> Option<Vec<Edit>> {
     let parsed = parse(text).ok()?;
     let (item, _) = find(parsed.value.as_ref()?, place)?;
     let tokens = parsed.tokens?;

@@ -8,7 +8,7 @@ use crate::syntax::Span;
 use crate::syntax::text::{Line, content_start, lines, with_line_ending_of, without_bom};
 
 /// Returns the lines of `text` that do not start in a code fence, a comment or private text.
-pub fn in_effect<'a>(text: &'a str, scanner: &Scanner) -> Vec<&'a str> {
+pub fn effective_lines<'a>(text: &'a str, scanner: &Scanner) -> Vec<&'a str> {
     // A comment that is never closed runs to the end of the file.
     let note = Note::of_text(&format!("{text}\n-->"), scanner);
     let counts = |line: &Line| note.markdown.is_prose(line.start) && !note.is_private_at(line.span());
@@ -26,7 +26,7 @@ pub fn with_line(text: &str, line: &str, scanner: &Scanner) -> Option<String> {
     };
     let at_top = insert(Note::of_text(text, scanner).body_start(), format!("{line}\n\n"));
     let mut results = [at_end, at_top].into_iter().map(|edit| apply_edits(text, &[edit]));
-    results.find(|result| in_effect(result, scanner).contains(&line))
+    results.find(|result| effective_lines(result, scanner).contains(&line))
 }
 
 /// Whether `init` made the file: its first line has one of the `labels`, and so has every other with any text.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::error::InitError;
 use super::hooks::has_plugin;
 use super::json::{BadLine, Json};
-use super::plan::Plan;
+use super::plan::InitPlan;
 use crate::host::{Host, McpForm, McpSettings};
 use crate::note::public;
 use crate::ops::error::Result;
@@ -24,7 +24,7 @@ args = ["mcp"]
 env_vars = ["XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"]
 "#;
 
-pub fn add(plan: &mut Plan, host: &Host) -> Result<()> {
+pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
     let Some(mcp) = host.wiring.as_ref().and_then(|wiring| wiring.mcp.as_ref()) else { return Ok(()) };
     let path = plan.project.join(mcp.file);
     let text = plan.read(&path)?.unwrap_or_default();
@@ -37,19 +37,19 @@ pub fn add(plan: &mut Plan, host: &Host) -> Result<()> {
     };
     let Some(after) = after else {
         let name = plan.scope.name(&path);
-        plan.say(public!(
+        plan.remark(public!(
             "Left for you to do: add the server `memls mcp` to {}, whose form memls cannot extend.",
             name
         ));
         return Ok(());
     };
     if let Some(step) = mcp.by_hand {
-        plan.say(public!("Left for you to do: {}", step));
+        plan.remark(public!("Left for you to do: {}", step));
     }
     plan.write(&path, Some(after))
 }
 
-pub fn remove(plan: &mut Plan, host: &Host) -> Result<()> {
+pub fn remove(plan: &mut InitPlan, host: &Host) -> Result<()> {
     let Some(mcp) = host.wiring.as_ref().and_then(|wiring| wiring.mcp.as_ref()) else { return Ok(()) };
     let path = plan.project.join(mcp.file);
     let text = plan.read(&path)?.unwrap_or_default();
@@ -67,13 +67,13 @@ pub fn remove(plan: &mut Plan, host: &Host) -> Result<()> {
         Some(after) => plan.write(&path, Some(after)),
         None => {
             let name = plan.scope.name(&path);
-            plan.say(public!("{} still has the memls server, as it was set up or changed by hand.", name));
+            plan.remark(public!("{} still has the memls server, as it was set up or changed by hand.", name));
             Ok(())
         }
     }
 }
 
-fn is_registered_at_home(plan: &Plan, host: &Host, mcp: &McpSettings) -> bool {
+fn is_registered_at_home(plan: &InitPlan, host: &Host, mcp: &McpSettings) -> bool {
     let folder = plan.scope.workspace.layout.environment.folder_of(host);
     let Some((folder, name)) = folder.zip(mcp.user_file) else { return false };
     plan.read(&folder.join(name)).ok().flatten().is_some_and(|text| has_server(mcp, &text))
@@ -94,7 +94,7 @@ fn has_server(mcp: &McpSettings, text: &str) -> bool {
     servers.any(|(name, server)| name == NAME || runs_memls(server))
 }
 
-fn parse_json(plan: &Plan, path: &Path, text: &str) -> Result<Json> {
+fn parse_json(plan: &InitPlan, path: &Path, text: &str) -> Result<Json> {
     Json::parse(text).map_err(|BadLine(line)| InitError::NotJsonSettings(plan.scope.name(path), line).into())
 }
 
@@ -119,7 +119,7 @@ fn without_json_entry(mut settings: Json, entry: &str) -> Option<String> {
     if settings.is_empty(&[JSON_SERVERS]) {
         settings.remove(&[JSON_SERVERS]);
     }
-    settings.close_up();
+    settings.collapse_if_empty();
     settings.get(&place).is_none().then(|| settings.text())
 }
 

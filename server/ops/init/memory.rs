@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::marked_lines::{has_line, in_effect, is_new_file, with_line, without_lines};
-use super::plan::Plan;
+use super::marked_lines::{effective_lines, has_line, is_new_file, with_line, without_lines};
+use super::plan::InitPlan;
 
 use crate::dialect::claude;
 use crate::host::{COMMON_INSTRUCTIONS, Host};
@@ -14,15 +14,20 @@ use crate::ops::error::Result;
 
 use crate::syntax::paths::{name_of, parent_of, relative_to};
 
-/// The starts of the lines that are added, by which `remove` tells them from a person's own.
+/// The start of the line that leads to memory, by which `remove` tells it from a person's own.
 const MEMORY_LABEL: &str = "Project memory (added by memls init):";
+/// The start of a line that imports a displaced file: one that the host stops loading once another exists, as Claude
+/// Code does with `AGENTS.md`.
 const DISPLACED_LABEL: &str = "Project instructions (added by memls init):";
 
-pub fn add(plan: &mut Plan, host: &'static Host) -> Result<()> {
+/// How many folders below the project's top an index may lie, as `.claude/memory` does.
+const MAX_INDEX_DEPTH: usize = 2;
+
+pub fn add(plan: &mut InitPlan, host: &'static Host) -> Result<()> {
     for index in unloaded_indexes(plan, host) {
         let name = plan.scope.name(&index);
         let Some(shared) = shared_file(plan, host) else {
-            plan.say(public!(
+            plan.remark(public!(
                 "Left for you to do: {} does not load {}; name it in one of that agent's rules.",
                 host.title,
                 name
@@ -30,19 +35,19 @@ pub fn add(plan: &mut Plan, host: &'static Host) -> Result<()> {
             continue;
         };
         if !plan.scope.workspace.layout.exposes(&index, &plan.disk().real_path(&shared)) {
-            lead_to(plan, host, &shared, &index)?;
-        } else if let Some(personal) = personal_file(plan, host) {
+            add_line_for_index(plan, host, &shared, &index)?;
+        } else if let Some(personal) = personal_instruction_file(plan, host) {
             keep_displaced_files(plan, host, &personal)?;
-            lead_to(plan, host, &personal, &index)?;
+            add_line_for_index(plan, host, &personal, &index)?;
             if !plan.scope.workspace.layout.git_ignores(&personal) {
-                plan.say(public!(
+                plan.remark(public!(
                     "Left for you to do: have git ignore {}, as it does {}.",
                     plan.scope.name(&personal),
                     name
                 ));
             }
         } else {
-            plan.say(public!(
+            plan.remark(public!(
                 "{} will not load {}: git ignores it, so no shared file may name it.",
                 host.title,
                 name
@@ -52,7 +57,7 @@ pub fn add(plan: &mut Plan, host: &'static Host) -> Result<()> {
     Ok(())
 }
 
-pub fn remove(plan: &mut Plan, host: &'static Host) -> Result<()> {
+pub fn remove(plan: &mut InitPlan, host: &'static Host) -> Result<()> {
     let named = host.instruction_files.iter().chain(host.wiring.iter().flat_map(|it| it.displaced_files));
     let shared = shared_file(plan, host);
     let files: Vec<PathBuf> = named.map(|name| plan.project.join(name)).chain(shared.clone()).collect();
@@ -73,9 +78,9 @@ pub fn remove(plan: &mut Plan, host: &'static Host) -> Result<()> {
             label_used_by(other, &before).starts_with(&label)
                 && (other.loads)(&plan.start()).iter().any(|it| plan.disk().real_path(&it.path) == real)
         };
-        if let Some(other) = plan.staying.iter().find(needs_line).copied() {
+        if let Some(other) = plan.remaining_hosts.iter().find(needs_line).copied() {
             let name = plan.scope.name(&file);
-            plan.say(public!("{} keeps its line about memory, which {} needs.", name, other.title));
+            plan.remark(public!("{} keeps its line about memory, which {} needs.", name, other.title));
             continue;
         }
         let place = if plan.disk().is_link(&file) { plan.disk().real_path(&file) } else { file };
@@ -89,6 +94,7 @@ pub fn remove(plan: &mut Plan, host: &'static Host) -> Result<()> {
     Ok(())
 }
 
+/// Returns the start of a line in one of its two forms: an `@` import, or a request to read the index.
 fn label_of(is_import: bool) -> String {
     format!("{MEMORY_LABEL} {}", if is_import { "@" } else { "read" })
 }
@@ -101,7 +107,7 @@ fn label_used_by(host: &Host, text: &str) -> String {
 
 /// Returns the project's own indexes that the host does not load. One that lies deep in the project is likely
 /// a package's or a test's, and is only mentioned.
-fn unloaded_indexes(plan: &mut Plan, host: &Host) -> Vec<PathBuf> {
+fn unloaded_indexes(plan: &mut InitPlan, host: &Host) -> Vec<PathBuf> {
     let (workspace, start) = (plan.scope.workspace, plan.start());
     let loaded = loading::fit(&workspace.layout, host, (host.loads)(&start), &start);
     let loaded: Vec<PathBuf> = loaded.iter().map(|file| plan.disk().real_path(&file.note.path)).collect();
@@ -116,17 +122,18 @@ fn unloaded_indexes(plan: &mut Plan, host: &Host) -> Vec<PathBuf> {
         if !is_for_agents || loaded.contains(&plan.disk().real_path(&index.path)) {
             continue;
         }
-        if below.iter().count() <= 2 || is_included {
+        if below.iter().count() <= MAX_INDEX_DEPTH || is_included {
             indexes.push(index.path.clone());
         } else if loaded_by_none.contains(&index.path) {
             let name = plan.scope.name(&index.path);
-            plan.say(public!("{} is left out, as it lies deep in the project. To load it, add its folder to `include` in memls.toml and run this again.", name));
+            plan.remark(public!("{} is left out, as it lies deep in the project. To load it, add its folder to `include` in memls.toml and run this again.", name));
         }
     }
     indexes
 }
 
-fn shared_file(plan: &Plan, host: &Host) -> Option<PathBuf> {
+/// Returns the host's instruction file that the whole team shares, such as `CLAUDE.md`.
+fn shared_file(plan: &InitPlan, host: &Host) -> Option<PathBuf> {
     let (start, common) = (plan.start(), plan.project.join(COMMON_INSTRUCTIONS));
     match &host.wiring {
         Some(wiring) => Some((wiring.instruction_file)(&start)),
@@ -135,14 +142,14 @@ fn shared_file(plan: &Plan, host: &Host) -> Option<PathBuf> {
 }
 
 /// Returns the host's personal instruction file, unless the project has one that git may track.
-fn personal_file(plan: &Plan, host: &Host) -> Option<PathBuf> {
+fn personal_instruction_file(plan: &InitPlan, host: &Host) -> Option<PathBuf> {
     let path = plan.project.join(host.wiring.as_ref()?.personal_instructions?);
     let is_ignored = plan.scope.workspace.layout.git_ignores(&plan.disk().real_path(&path));
     (is_ignored || !plan.disk().exists(&path)).then_some(path)
 }
 
 /// Imports into `personal` the files that the host would stop loading once it exists.
-fn keep_displaced_files(plan: &mut Plan, host: &Host, personal: &Path) -> Result<()> {
+fn keep_displaced_files(plan: &mut InitPlan, host: &Host, personal: &Path) -> Result<()> {
     let displaced = host.wiring.iter().flat_map(|it| it.displaced_files).map(|name| plan.project.join(name));
     let sources = (host.loads)(&plan.start());
     let loaded: Vec<PathBuf> = displaced
@@ -154,7 +161,7 @@ fn keep_displaced_files(plan: &mut Plan, host: &Host, personal: &Path) -> Result
 }
 
 /// Adds the line to `file` that leads to `index`: an import if the host has them, else a request to read it.
-fn lead_to(plan: &mut Plan, host: &Host, file: &Path, index: &Path) -> Result<()> {
+fn add_line_for_index(plan: &mut InitPlan, host: &Host, file: &Path, index: &Path) -> Result<()> {
     let (disk, text) = (plan.disk(), plan.read(file)?.unwrap_or_default());
     // The file may be a link to another agent's, or a link that git checked out as the text of its target.
     let leaves_folder =
@@ -163,7 +170,7 @@ fn lead_to(plan: &mut Plan, host: &Host, file: &Path, index: &Path) -> Result<()
         text.ends_with(".md") && !text.contains('\n') && disk.exists(&parent_of(file).join(&text));
     if leaves_folder || is_link_as_text {
         let [file, index] = [file, index].map(|path| plan.scope.name(path));
-        plan.say(public!(
+        plan.remark(public!(
             "Left for you to do: {} is a link, so name {} in the file that it leads to.",
             file,
             index
@@ -175,7 +182,8 @@ fn lead_to(plan: &mut Plan, host: &Host, file: &Path, index: &Path) -> Result<()
     let spellings = [from_file.clone(), format!("./{from_file}")];
     let import = host.imports.and_then(|imports| spellings.into_iter().find(|path| (imports.accepts)(path)));
     let settings = plan.scope.workspace.layout.settings_at(&plan.project);
-    let is_named = in_effect(&text, &settings.scanner).iter().any(|line| names_path(line, &from_project));
+    let is_named =
+        effective_lines(&text, &settings.scanner).iter().any(|line| names_path(line, &from_project));
     let line = match import {
         Some(path) => format!("{MEMORY_LABEL} @{path}"),
         None if is_named => return Ok(()),
@@ -183,21 +191,21 @@ fn lead_to(plan: &mut Plan, host: &Host, file: &Path, index: &Path) -> Result<()
     };
     append(plan, file, &line)?;
     if plan.read(file)?.unwrap_or_default() != text {
-        plan.led_to.push(index.to_owned());
+        plan.linked_indexes.push(index.to_owned());
     }
     Ok(())
 }
 
-fn append(plan: &mut Plan, file: &Path, line: &str) -> Result<()> {
+fn append(plan: &mut InitPlan, file: &Path, line: &str) -> Result<()> {
     let settings = plan.scope.workspace.layout.settings_at(&plan.project);
     let after = match plan.read(file)? {
         None => Some(format!("{line}\n")),
-        Some(text) if in_effect(&text, &settings.scanner).contains(&line) => return Ok(()),
+        Some(text) if effective_lines(&text, &settings.scanner).contains(&line) => return Ok(()),
         Some(text) => with_line(&text, line, &settings.scanner),
     };
     if after.is_none() {
         let name = plan.scope.name(file);
-        plan.say(public!("Left for you to do: name the project's memory in {}. A line added there would be private text, code or a comment.", name));
+        plan.remark(public!("Left for you to do: name the project's memory in {}. A line added there would be private text, code or a comment.", name));
         return Ok(());
     }
     // The diff names the file that really changes.

@@ -1,9 +1,11 @@
-//! Has git merge indexes by entry. The project shares which files those are; each clone defines the driver.
+//! The step of `init --git`, which has git merge indexes with memls's merge driver.
+//!
+//! `.gitattributes` says which files those are, and is committed. Git's settings define the driver, in each clone.
 
 use std::path::{Path, PathBuf};
 
 use super::error::InitError;
-use super::plan::Plan;
+use super::plan::InitPlan;
 use crate::dialect::{adr, open_forge};
 use crate::note::{INDEX_NAME, Kind, public};
 use crate::ops::error::Result;
@@ -13,7 +15,7 @@ use crate::vcs::{checkout_of, merge};
 /// The folders in which `new adr` starts a log, so that a later one is covered too.
 const USUAL_LOGS: [&str; 2] = ["adr", "decisions"];
 
-pub fn add(plan: &mut Plan) -> Result<()> {
+pub fn add(plan: &mut InitPlan) -> Result<()> {
     let checkout = checkout(plan).ok_or(InitError::NoRepository)?;
     let patterns = patterns(plan, &checkout);
     let shared = merge::attributes_file(&checkout);
@@ -21,7 +23,7 @@ pub fn add(plan: &mut Plan) -> Result<()> {
     rewrite(plan, &shared, |text| merge::with_attributes(text, &patterns))?;
     if plan.read(&shared)? != before {
         let name = plan.scope.name(&shared);
-        plan.say(public!(
+        plan.remark(public!(
             "Left for you to do: commit {}, and run `memls init --git` in each other clone.",
             name
         ));
@@ -29,17 +31,17 @@ pub fn add(plan: &mut Plan) -> Result<()> {
     rewrite(plan, &merge::config_file(plan.disk(), &checkout), merge::with_driver)
 }
 
-pub fn remove(plan: &mut Plan) -> Result<()> {
+pub fn remove(plan: &mut InitPlan) -> Result<()> {
     let Some(checkout) = checkout(plan) else { return Ok(()) };
     rewrite(plan, &merge::attributes_file(&checkout), merge::without_attributes)?;
     rewrite(plan, &merge::config_file(plan.disk(), &checkout), merge::without_driver)
 }
 
-fn checkout(plan: &Plan) -> Option<PathBuf> {
+fn checkout(plan: &InitPlan) -> Option<PathBuf> {
     checkout_of(plan.disk(), &plan.project).map(Path::to_owned)
 }
 
-fn rewrite(plan: &mut Plan, path: &Path, edit: impl FnOnce(&str) -> String) -> Result<()> {
+fn rewrite(plan: &mut InitPlan, path: &Path, edit: impl FnOnce(&str) -> String) -> Result<()> {
     let before = plan.read(path)?.unwrap_or_default();
     let after = edit(&before);
     if after == before {
@@ -49,7 +51,7 @@ fn rewrite(plan: &mut Plan, path: &Path, edit: impl FnOnce(&str) -> String) -> R
 }
 
 /// Returns patterns for the usual indexes, and for the others that git may track here.
-fn patterns(plan: &mut Plan, checkout: &Path) -> Vec<String> {
+fn patterns(plan: &mut InitPlan, checkout: &Path) -> Vec<String> {
     let workspace = plan.scope.workspace;
     let mut patterns = vec![INDEX_NAME.to_owned()];
     patterns.extend(USUAL_LOGS.map(|log| format!("**/{log}/{}", adr::INDEX_FILE)));
@@ -63,7 +65,7 @@ fn patterns(plan: &mut Plan, checkout: &Path) -> Vec<String> {
             }
             if merge::has_other_driver(checkout, &note.path) {
                 let name = plan.scope.name(&note.path);
-                plan.say(public!("{} keeps the `merge` attribute that you gave it.", name));
+                plan.remark(public!("{} keeps the `merge` attribute that you gave it.", name));
             }
             let pattern = match note.card.kind {
                 Kind::Index => continue,

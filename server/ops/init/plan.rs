@@ -14,31 +14,31 @@ use crate::ops::error::Result;
 use crate::vcs;
 use crate::write::{self, Planned};
 
-pub struct Plan<'a> {
+pub struct InitPlan<'a> {
     pub scope: &'a Scope<'a>,
     pub project: PathBuf,
     /// The hosts that stay set up while others are taken out.
-    pub staying: Vec<&'static Host>,
+    pub remaining_hosts: Vec<&'static Host>,
     /// The indexes that a new line leads to.
-    pub led_to: Vec<PathBuf>,
+    pub linked_indexes: Vec<PathBuf>,
     /// The changed files by real path, so that two names of one file are one change.
-    files: BTreeMap<PathBuf, Rewritten>,
+    files: BTreeMap<PathBuf, PlannedFile>,
     remarks: Vec<PublicText>,
 }
 
-struct Rewritten {
+struct PlannedFile {
     path: PathBuf,
     before: Option<Arc<String>>,
     after: Option<String>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> InitPlan<'a> {
     pub fn new(scope: &'a Scope<'a>) -> Self {
         Self {
             scope,
             project: scope.project(),
-            staying: Vec::new(),
-            led_to: Vec::new(),
+            remaining_hosts: Vec::new(),
+            linked_indexes: Vec::new(),
             files: BTreeMap::new(),
             remarks: Vec::new(),
         }
@@ -64,7 +64,7 @@ impl<'a> Plan<'a> {
     /// Gives the file this text, or with `None` removes it. A link is never removed.
     pub fn write(&mut self, path: &Path, text: Option<String>) -> Result<()> {
         let after = text.or_else(|| self.disk().is_link(path).then(String::new));
-        let file = Rewritten { path: path.to_owned(), before: self.saved(path)?, after };
+        let file = PlannedFile { path: path.to_owned(), before: self.saved(path)?, after };
         self.files.insert(self.disk().real_path(path), file);
         Ok(())
     }
@@ -76,7 +76,7 @@ impl<'a> Plan<'a> {
             return self.write(path, None);
         }
         let name = self.scope.name(path);
-        self.say(public!("{} has nothing left in it, but stays, as git tracks it.", name));
+        self.remark(public!("{} has nothing left in it, but stays, as git tracks it.", name));
         self.write(path, Some(empty))
     }
 
@@ -88,7 +88,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Tells the user something, once.
-    pub fn say(&mut self, remark: PublicText) {
+    pub fn remark(&mut self, remark: PublicText) {
         if !self.remarks.contains(&remark) {
             self.remarks.push(remark);
         }
@@ -96,7 +96,7 @@ impl<'a> Plan<'a> {
 
     pub fn finish(self) -> Planned {
         let changed = self.files.into_values().filter(|file| file.before.as_deref() != file.after.as_ref());
-        let files = changed.map(|Rewritten { path, before, after }| {
+        let files = changed.map(|PlannedFile { path, before, after }| {
             let (edits, outcome) = match after {
                 Some(after) => {
                     (between(before.as_deref().map_or("", String::as_str), &after), FileOutcome::Stays)

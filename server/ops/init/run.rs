@@ -3,21 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use super::error::InitError;
-use super::error::Result;
-use super::plan::Plan;
-use super::{Operation, Planned};
+use super::plan::InitPlan;
 use super::{hooks, mcp, memory, merges};
 use crate::change::{Change, FileOutcome};
 use crate::engine::Scope;
 use crate::host::{HOSTS, Host, by_name};
 use crate::note::{PublicText, public};
+use crate::ops::error::Result;
+use crate::ops::{Operation, Planned};
 use crate::syntax::paths::{name_of, parent_of};
 use crate::write::HistoryMode;
 
 /// One part of a host's set-up. Both halves do nothing if their work is done already.
 struct Step {
-    add: fn(&mut Plan, &'static Host) -> Result<()>,
-    remove: fn(&mut Plan, &'static Host) -> Result<()>,
+    add: fn(&mut InitPlan, &'static Host) -> Result<()>,
+    remove: fn(&mut InitPlan, &'static Host) -> Result<()>,
 }
 
 const STEPS: &[Step] = &[
@@ -36,10 +36,10 @@ pub struct Init {
 
 impl Operation for Init {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let mut plan = Plan::new(scope);
+        let mut plan = InitPlan::new(scope);
         let hosts = self.hosts(&plan)?;
         if self.removes {
-            plan.staying = set_up_besides(&plan, &hosts);
+            plan.remaining_hosts = other_hosts_set_up(&plan, &hosts);
         }
         for host in &hosts {
             for step in STEPS {
@@ -72,7 +72,7 @@ impl Operation for Init {
 
 impl Init {
     /// Returns the hosts in the order of `HOSTS`, so that the order of the names makes no difference.
-    fn hosts(&self, plan: &Plan) -> Result<Vec<&'static Host>> {
+    fn hosts(&self, plan: &InitPlan) -> Result<Vec<&'static Host>> {
         let named: Vec<&Host> = self.agents.iter().filter_map(|name| by_name(name)).collect();
         let wanted = match (named.is_empty(), self.removes) {
             (false, _) => named,
@@ -96,7 +96,7 @@ fn folders_to_remove_if_empty(change: &Change) -> Vec<PathBuf> {
 }
 
 /// Returns the other hosts that are set up. For one that takes no hook, being in use is all there is to see.
-fn set_up_besides(plan: &Plan, hosts: &[&Host]) -> Vec<&'static Host> {
+fn other_hosts_set_up(plan: &InitPlan, hosts: &[&Host]) -> Vec<&'static Host> {
     let in_use = plan.start().hosts_in_use();
     let is_set_up = |host: &&Host| match &host.wiring {
         Some(wiring) => hooks::is_set_up(plan, host, wiring),
@@ -108,7 +108,7 @@ fn set_up_besides(plan: &Plan, hosts: &[&Host]) -> Vec<&'static Host> {
 
 /// Whether setting up `host` in `project` would add a line that leads to `index`.
 pub fn would_lead_to(scope: &Scope, project: &Path, host: &'static Host, index: &Path) -> bool {
-    let mut plan = Plan::new(scope);
+    let mut plan = InitPlan::new(scope);
     plan.project = project.to_owned();
-    memory::add(&mut plan, host).is_ok() && plan.led_to.iter().any(|it| it == index)
+    memory::add(&mut plan, host).is_ok() && plan.linked_indexes.iter().any(|it| it == index)
 }

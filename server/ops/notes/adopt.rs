@@ -135,7 +135,7 @@ fn remarks(scope: &Scope, source: &Tree, adoption: &Adoption) -> Vec<PublicText>
 fn check_exposure(scope: &Scope, source: &Tree, adoption: &Adoption) -> Result<Option<PublicText>> {
     // The workspace looks into a folder that the user names even if git ignores it, so it cannot be asked.
     let layout = Layout::new(scope.workspace.layout.environment.clone(), Vec::new());
-    let is_seen = |tree: &Tree, path: &Path| {
+    let git_sees = |tree: &Tree, path: &Path| {
         let real = tree.real_root.join(path.strip_prefix(&tree.root).unwrap_or(path));
         vcs::checkout_of(&layout.disk, parent_of(&real)).is_some() && !layout.git_ignores(&real)
     };
@@ -146,7 +146,7 @@ fn check_exposure(scope: &Scope, source: &Tree, adoption: &Adoption) -> Result<O
         let Some(from) = file.copy_of.clone().or_else(|| is_index.then(|| source.path_of(INDEX_NAME))) else {
             continue;
         };
-        if is_seen(source, &from) || !is_seen(&adoption.tree, &file.path) {
+        if git_sees(source, &from) || !git_sees(&adoption.tree, &file.path) {
             continue;
         }
         let note = source.at_path(&from).map(|id| source.note(id));

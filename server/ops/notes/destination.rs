@@ -15,7 +15,7 @@ use crate::workspace::Tree;
 use crate::workspace::usual_folders::USUAL_FOLDERS;
 
 /// A tree that lies deeper in the project is likely a package's or a test's.
-const DEEPEST_TREE: usize = 2;
+const MAX_TREE_DEPTH: usize = 2;
 
 /// Returns the file of the note that `name` means, and the target under which an operation finds it.
 pub fn of_note(scope: &Scope, name: &str) -> Result<(PathBuf, Target)> {
@@ -29,14 +29,17 @@ pub fn of_note(scope: &Scope, name: &str) -> Result<(PathBuf, Target)> {
 pub fn for_new_note(scope: &Scope, client: &str) -> Target {
     let client = client.to_lowercase();
     let host = HOSTS.iter().find(|host| client.contains(host.name));
-    let agents_own = || host.and_then(|host| loaded_at_home(scope, host));
+    let loaded_by_agent = || host.and_then(|host| home_memory_loaded_by(scope, host));
     let in_use_at_home = || claude_memory(scope).filter(|root| scope.workspace.tree(root).is_some());
     let usual = || scope.first_folder(&USUAL_FOLDERS).unwrap_or(scope.project().join(".claude/memory"));
-    target_at(scope, &projects_own(scope).or_else(agents_own).or_else(in_use_at_home).unwrap_or_else(usual))
+    target_at(
+        scope,
+        &project_memory_root(scope).or_else(loaded_by_agent).or_else(in_use_at_home).unwrap_or_else(usual),
+    )
 }
 
 /// Of several trees, prefers one that an agent loads, then the one nearest the top, then the largest.
-fn projects_own(scope: &Scope) -> Option<PathBuf> {
+fn project_memory_root(scope: &Scope) -> Option<PathBuf> {
     let (workspace, project) = (scope.workspace, scope.project());
     let included = &workspace.layout.settings_at(&project).include;
     let takes_notes = |tree: &&Tree| {
@@ -48,18 +51,18 @@ fn projects_own(scope: &Scope) -> Option<PathBuf> {
     };
     let ranked = workspace.note_trees().filter(takes_notes).filter_map(|tree| {
         let depth = match tree.root.strip_prefix(&project) {
-            _ if included.contains(&tree.root) => DEEPEST_TREE,
+            _ if included.contains(&tree.root) => MAX_TREE_DEPTH,
             Ok(below) if !workspace.layout.roots.home_memory.contains(&tree.root) => below.iter().count(),
             _ => return None,
         };
         let is_loaded = would_load(workspace, &project, &tree.root.join(INDEX_NAME));
-        (is_loaded || depth <= DEEPEST_TREE).then_some((!is_loaded, depth, Reverse(tree.len()), &tree.root))
+        (is_loaded || depth <= MAX_TREE_DEPTH).then_some((!is_loaded, depth, Reverse(tree.len()), &tree.root))
     });
     ranked.min().map(|(.., root)| root.clone())
 }
 
 /// Returns the host's folder at home whose index it loads in this project. It need not exist yet.
-fn loaded_at_home(scope: &Scope, host: &Host) -> Option<PathBuf> {
+fn home_memory_loaded_by(scope: &Scope, host: &Host) -> Option<PathBuf> {
     let (layout, project) = (&scope.workspace.layout, scope.project());
     let sources = (host.loads)(&layout.start(&project, &project));
     let indexes = sources.iter().filter(|source| source.reason == INDEX_REASON);

@@ -94,6 +94,7 @@ pub fn conflict_remarks(scope: &Scope, tree: &Tree) -> Vec<PublicText> {
         .collect()
 }
 
+/// Plans the index lines and tables that are missing or stale, and remarks on the notes that got no line.
 fn update(scope: &Scope, tree: &Tree, remarks: &mut Vec<PublicText>) -> Result<Change> {
     let (change, left_out) = bring_up_to_date(tree)?;
     let root = PublicText::arguments_to_reach(scope.cwd, [&tree.root]);
@@ -109,6 +110,7 @@ fn update(scope: &Scope, tree: &Tree, remarks: &mut Vec<PublicText>) -> Result<C
     Ok(change)
 }
 
+/// Plans to move lines of `MEMORY.md` into sub-indexes until it is at most `percent` of what the agent loads.
 fn fit(scope: &Scope, tree: &Tree, index: NoteId, percent: usize, planned: &mut Planned) -> Result<Change> {
     let mut draft = Draft::of(tree);
     draft.step(|tree| fold(tree, percent))?;

@@ -1,4 +1,7 @@
 //! Requests that add, move, merge and retire notes, and keep their indexes current.
+//!
+//! Each command has a file that implements `Operation` around a plan from `refactor/`. Two files are different:
+//! `merge_driver` is called by git, and `destination` chooses the folder that MCP writes to.
 
 pub mod adopt;
 pub mod archive;

@@ -24,6 +24,9 @@ use crate::write::warnings;
 
 pub use crate::refactor::new_note::NewNote;
 
+/// How many similar notes are named after a new one is written.
+const MAX_RELATED: usize = 3;
+
 pub struct WriteNote {
     pub note: NewNote,
     pub supersedes: Vec<PathBuf>,
@@ -61,6 +64,7 @@ impl Operation for WriteNote {
     }
 }
 
+/// Returns what the note's writer should know: its size, its likely copies and relatives, and its findings.
 fn remarks_on(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<PublicText> {
     let note = tree.note(id);
     let size = budget(tree, note).map_or(counted(note.body().len(), "byte"), |budget| public!("{}", budget));
@@ -71,7 +75,7 @@ fn remarks_on(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<PublicText> {
         let command = public!("memls supersede {} {}", old, new);
         remarks.push(public!("Nearly the same as {}. If it replaces that: {}", other.card, command));
     }
-    let similar = most_similar(tree, note, 3).into_iter().filter(|&other| Some(other) != copy);
+    let similar = most_similar(tree, note, MAX_RELATED).into_iter().filter(|&other| Some(other) != copy);
     let similar = PublicText::join(similar.map(|other| tree.card(other)), ", ");
     if !similar.is_empty() {
         remarks.push(public!("Likely related: {}.", similar));

@@ -1,4 +1,6 @@
-//! Pins a command, in the file that already has that verb or else the nearest with pins.
+//! `memls new pin`: records the one right command for a task such as `test`, which is called its verb.
+//!
+//! The pin goes into the file that already has that verb, or else the topmost file with pins.
 
 use crate::dialect::pins::pins;
 use crate::engine::Scope;

@@ -22,7 +22,7 @@ pub enum SyncError {
     NoQueueLine(String, usize),
     #[error("line {0} is answered twice")]
     AnsweredTwice(String),
-    #[error("{0} is not a Markdown file of the tree that can take the line")]
+    #[error("{0} is not a Markdown file of the memory folder that can take the line")]
     NoPlaceForLine(String),
     #[error("there is no {0}; did you mean {1}? To start a file of that name, create it first")]
     MisspeltFile(String, String),

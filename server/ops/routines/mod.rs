@@ -1,4 +1,5 @@
-//! The routines that some formats prescribe: ConKeeper's sync, and refine.
+//! The routines that two memory formats prescribe. `sync` empties the queue of corrections of the ConKeeper format, and
+//! `refine` tracks which turns of a transcript an agent has turned into notes.
 
 mod error;
 pub mod refine;

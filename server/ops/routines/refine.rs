@@ -1,4 +1,6 @@
-//! Hands over the transcript turns that have not been distilled yet, and records those that have.
+//! `memls refine`: tracks which turns of the transcripts an agent has distilled, that is, turned into notes.
+//!
+//! `prepare` copies the new turns to an inbox for the agent to read. `commit` then records them as done.
 
 use std::collections::BTreeSet;
 
@@ -17,7 +19,9 @@ use crate::workspace::{Tree, parallel_map};
 use crate::write::state_file::StateFile;
 
 const INBOX: &str = "refine/.inbox.md";
+/// The ids of the turns in the inbox.
 const PENDING: &str = "refine/.pending.json";
+/// The ids of all turns that have been distilled.
 const WATERMARK: &str = "refine/.distilled.json";
 
 pub enum Refine {
@@ -36,6 +40,7 @@ impl Operation for Refine {
     }
 }
 
+/// Reads one of the three files above, which may not exist yet.
 fn state(tree: &Tree, rel: &str) -> Result<StateFile> {
     Ok(StateFile::read(tree.path_of(rel), &tree.disk)?)
 }

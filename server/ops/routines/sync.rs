@@ -1,4 +1,7 @@
-//! Finishes ConKeeper's routine: routes the corrections queue, rebuilds `INDEX.md` and stamps `.last-sync`.
+//! `memls sync`, the last step of the ConKeeper format's routine.
+//!
+//! Its queue is a file with a line for each correction that the user gave an agent. A person accepts or rejects each line,
+//! and an accepted one moves to a note. Then `INDEX.md` is rebuilt, and the time is written to `.last-sync`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -28,7 +31,7 @@ pub enum Answer<'a> {
     Reject,
 }
 
-/// The queue as a person saw it, with their answers. With no queue, the sync only stamps.
+/// The queue as a person saw it, with their answers. With no queue, the sync only writes `.last-sync`.
 #[derive(Default)]
 pub struct Sync {
     lines: Option<Vec<QueueLine>>,
@@ -43,6 +46,7 @@ struct QueueLine {
     /// An answer finds its line again by this, as the queue may grow before the lock is taken.
     text: String,
     suggested: Route,
+    /// The line as it is shown, with its number and its suggested file.
     listed: PublicText,
 }
 
@@ -67,14 +71,14 @@ fn describe(tree: &Tree, lines: &[(&Note, Correction)]) -> Vec<QueueLine> {
 }
 
 /// Whether `typed` is `known` in another case, or with one character wrong, missing, extra or out of place.
-fn is_one_slip(typed: &str, known: &str) -> bool {
+fn is_typo_of(typed: &str, known: &str) -> bool {
     // Short names such as `api` and `app` are often one letter apart, and so are the files of a numbered series.
     const MIN_STEM_LEN: usize = 4;
     let (typed, known) = (typed.to_lowercase(), known.to_lowercase());
     let without_digits = |name: &str| name.replace(char::is_numeric, "");
-    let may_be_meant =
+    let may_be_intended =
         stem(&known).chars().count() < MIN_STEM_LEN || without_digits(&typed) == without_digits(&known);
-    typed == known || (!may_be_meant && strsim::osa_distance(&typed, &known) == 1)
+    typed == known || (!may_be_intended && strsim::osa_distance(&typed, &known) == 1)
 }
 
 impl Sync {
@@ -101,6 +105,7 @@ impl Sync {
         self.lines.iter().flatten().map(|line| line.listed.clone()).collect()
     }
 
+    /// Records the answer for the line with this number, as `numbered_lines` gives it.
     pub fn answer(&mut self, number: &str, answer: Answer) -> Result<()> {
         let lines = self.lines.as_deref().unwrap_or_default();
         let index = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
@@ -129,7 +134,7 @@ impl Sync {
             Some(route) => Ok(Routing::Route(route)),
             None if rel.eq_ignore_ascii_case("adr") => Ok(Routing::Route(Route::Decision)),
             None if is_in_tree && is_markdown(&rel) && rel != QUEUE => {
-                match self.files.iter().find(|known| is_one_slip(&rel, known)) {
+                match self.files.iter().find(|known| is_typo_of(&rel, known)) {
                     Some(meant) if !self.files.contains(&rel) => {
                         Err(SyncError::MisspeltFile(rel, meant.clone()).into())
                     }
@@ -140,14 +145,15 @@ impl Sync {
         }
     }
 
+    /// Plans to move or drop each answered line. `seen` is the queue as it was shown, which may have grown since.
     fn route(&self, tree: &Tree, seen: &[QueueLine]) -> Result<Planned> {
         let mut open = queue(tree);
         let mut routings: Vec<(Correction, Routing)> = Vec::new();
         for (&index, routing) in &self.answers {
             let text = seen.get(index).map_or("", |line| &line.text);
-            let equal_above = seen.iter().take(index).filter(|line| line.text == text).count();
+            let duplicates_above = seen.iter().take(index).filter(|line| line.text == text).count();
             let mut equal = open.iter().filter(|(note, correction)| note.slice(correction.line) == text);
-            routings.push((equal.nth(equal_above).ok_or(SyncRefusal::QueueChanged)?.1, routing.clone()));
+            routings.push((equal.nth(duplicates_above).ok_or(SyncRefusal::QueueChanged)?.1, routing.clone()));
         }
         open.retain(|(_, correction)| routings.iter().all(|(answered, _)| answered.line != correction.line));
         let mut draft = Draft::of(tree);
@@ -199,11 +205,11 @@ mod tests {
     #[test]
     fn a_slip_is_one_letter_or_the_case_but_not_a_number() {
         for typed in ["glosary.md", "glossray.md", "Glossary.md", "glossarys.md", "glossery.md"] {
-            assert!(is_one_slip(typed, "glossary.md"), "{typed}");
+            assert!(is_typo_of(typed, "glossary.md"), "{typed}");
         }
         for (typed, known) in [("api.md", "app.md"), ("week-2.md", "week-1.md"), ("gloss.md", "glossary.md")]
         {
-            assert!(!is_one_slip(typed, known), "{typed}");
+            assert!(!is_typo_of(typed, known), "{typed}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Requests that set memls up: agents, git, trust and the model.
+//! Requests that set memls itself up: trusting paths outside a repository, and fetching the model for search.
 
 pub mod model;
 pub mod trust;

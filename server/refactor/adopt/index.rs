@@ -17,13 +17,13 @@ use crate::syntax::text::{after_bullet, lines_from, one_line, span_at};
 use crate::workspace::{NoteId, Tree, leaks};
 
 #[derive(Default)]
-pub(super) struct Carried {
+pub(super) struct CarriedLines {
     pub change: Change,
     pub listed_already: usize,
 }
 
 /// `incoming` is the index at `origin`, with its links made right for `merged`.
-pub(super) fn carry_over(tree: &Tree, merged: &Tree, incoming: &Note, origin: &Path) -> Plan<Carried> {
+pub(super) fn carry_over(tree: &Tree, merged: &Tree, incoming: &Note, origin: &Path) -> Plan<CarriedLines> {
     let index = tree.note(note_at(tree, INDEX_NAME)?);
     if let Some(reason) = &index.skipped {
         return Err(Refusal::Unreadable(INDEX_NAME.into(), reason.clone()));
@@ -31,14 +31,14 @@ pub(super) fn carry_over(tree: &Tree, merged: &Tree, incoming: &Note, origin: &P
     let incoming = &with_leaks_wrapped(merged, incoming);
     let (new, listed_already) = new_blocks(tree, merged, incoming);
     if new.is_empty() {
-        return Ok(Carried { listed_already, ..Carried::default() });
+        return Ok(CarriedLines { listed_already, ..CarriedLines::default() });
     }
     let edits = insertions(index, incoming, &new);
     let after = tree.read_note(&index.path, Ok(Arc::new(apply_edits(&index.text, &edits))));
     let fits = claude::load(&after, tree.settings.index_limits).cut.is_none();
     let is_unclosed = |span: &Span| !incoming.slice(*span).trim_end().ends_with(CLOSE);
     if fits && !incoming.card.is_private && !incoming.private.iter().any(is_unclosed) {
-        return Ok(Carried { change: Change::editing(index, edits), listed_already });
+        return Ok(CarriedLines { change: Change::editing(index, edits), listed_already });
     }
     // The lines would push others past the host's cut, or cannot be parted from what makes them private.
     let rel = free_rel(merged, "", "MEMORY-adopted", &[]);
@@ -50,7 +50,7 @@ pub(super) fn carry_over(tree: &Tree, merged: &Tree, incoming: &Note, origin: &P
         tree.path_of(&rel),
         Some(incoming.text.to_string()),
     ));
-    Ok(Carried { change, listed_already: 0 })
+    Ok(CarriedLines { change, listed_already: 0 })
 }
 
 /// Marks as private each line that gives away a private note's title or description.

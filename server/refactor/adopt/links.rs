@@ -4,7 +4,7 @@ use super::Places;
 use crate::change::edits::apply_edits;
 use crate::change::{Change, Edit};
 use crate::note::{Form, Kind, Link, Note, Target};
-use crate::refactor::link_edits::{path_edit, respell};
+use crate::refactor::link_edits::{path_edit, replace_link_name};
 use crate::refactor::mentions;
 use crate::syntax::paths::{file_name, is_markdown, parent_of, relative, relative_to, without_extension};
 use crate::workspace::{Destination, Tree};
@@ -53,7 +53,7 @@ impl Relinker<'_> {
 }
 
 /// Spells out the receiving tree's own links that an adopted note's name would otherwise take over.
-pub(super) fn keep_from_capture(tree: &Tree, merged: &Tree) -> Change {
+pub(super) fn disambiguate_own_links(tree: &Tree, merged: &Tree) -> Change {
     let mut change = Change::default();
     for note in tree.notes().filter(|note| note.card.kind != Kind::Transcript) {
         let edit = |link| lead_to(merged, note, note.rel(), link, &tree.card(tree.follow(note, link)?).rel);
@@ -77,6 +77,6 @@ fn lead_to(merged: &Tree, note: &Note, from: &str, link: &Link, wanted: &str) ->
     }
     [file_name(wanted).to_owned(), wanted.to_owned(), format!("./{wanted}")].iter().find_map(|path| {
         let text = if is_markdown(&old) { path } else { without_extension(path) };
-        leads_there(text).then(|| respell(note, link, text))
+        leads_there(text).then(|| replace_link_name(note, link, text))
     })
 }

@@ -50,7 +50,7 @@ pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
             clashes.push((rel.clone(), place.clone()));
         }
     }
-    change.extend(links::keep_from_capture(tree, &merged));
+    change.extend(links::disambiguate_own_links(tree, &merged));
     let mut listed_already = 0;
     if let Some(note) = source_index {
         let incoming = tree.read_note(&tree.path_of(INDEX_NAME), Ok(Arc::new(relinker.text_of(note))));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 
-use super::{Piece, Planner, Worth};
+use super::{FoldPlanner, Piece, Priority};
 use crate::note::blocks::blocks;
 use crate::note::{Note, Status};
 use crate::syntax::words::date_in;
@@ -13,7 +13,7 @@ use crate::syntax::{Slice, Span};
 /// Lines this near in time to the newest tell of the work in hand.
 const RECENT_DAYS: i32 = 14;
 
-impl Planner<'_> {
+impl FoldPlanner<'_> {
     /// Returns each block of the index that has a date, in order.
     pub(super) fn dated_blocks(&self) -> Vec<(Span, Date)> {
         let body = Span::new(self.index.body_start(), self.index.text.len());
@@ -69,15 +69,15 @@ impl Planner<'_> {
     /// Reorders `pieces`, which are in order of worth, so that the dated ones go oldest first and the recent
     /// ones late. The very newest is left out, unless it is too large to keep.
     pub(super) fn oldest_first(&self, mut pieces: Vec<Piece>) -> Vec<Piece> {
-        let is_dated = |piece: &Piece| piece.date.is_some() && piece.worth != Worth::Steering;
+        let is_dated = |piece: &Piece| piece.date.is_some() && piece.priority != Priority::Guidance;
         let mut dated: Vec<Piece> = pieces.iter().copied().filter(is_dated).collect();
         self.sort_by_age(&mut dated);
         let recent = dated.split_off(dated.len() - self.count_recent(&dated));
         let mut older = dated.into_iter();
         pieces =
             pieces.into_iter().filter_map(|it| if is_dated(&it) { older.next() } else { Some(it) }).collect();
-        let steering = pieces.partition_point(|piece| piece.worth != Worth::Steering);
-        pieces.splice(steering..steering, recent.into_iter().rev().skip(1).rev());
+        let first_guidance = pieces.partition_point(|piece| piece.priority != Priority::Guidance);
+        pieces.splice(first_guidance..first_guidance, recent.into_iter().rev().skip(1).rev());
         pieces
     }
 

@@ -1,4 +1,4 @@
-//! Folds an overgrown `MEMORY.md` into sub-indexes, word for word, until it fits.
+//! Folds an overgrown `MEMORY.md`: moves lines, word for word, into sub-indexes that it links, until it fits.
 //!
 //! Whole sections go first, leaving their heading and one line. A section too large to lose whole, and
 //! an index with none, gives up single entries. History and the oldest lines go before the rest, and
@@ -30,18 +30,18 @@ use outline::{marked_to_keep, outermost_sections};
 /// The share that a cut index is folded down to, which leaves it room to grow.
 pub const USUAL_PERCENT: usize = 80;
 /// The pointer to a sub-index this small would save next to nothing.
-const TOO_FEW_FOR_A_FILE: Limits = Limits { lines: 2, chars: 500 };
+const MIN_SUB_INDEX_SIZE: Limits = Limits { lines: 2, chars: 500 };
 
 /// Words that, in a heading, show what its section is worth.
-const STEERING_WORDS: &str = "feedback user preference rule critical important correction";
+const GUIDANCE_WORDS: &str = "feedback user preference rule critical important correction";
 const HISTORY_WORDS: &str = "history archive archived completed done resolved log session old";
 
 /// How much the agent needs some lines at the start of a session. The least needed are folded first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Worth {
+enum Priority {
     History,
     Ordinary,
-    Steering,
+    Guidance,
 }
 
 /// Lines that can move together, to the sub-index of `group`.
@@ -50,17 +50,17 @@ struct Piece {
     span: Span,
     /// The index of its heading.
     group: Option<usize>,
-    worth: Worth,
+    priority: Priority,
     /// The latest date of its lines.
     date: Option<Date>,
 }
 
-struct Planner<'a> {
+struct FoldPlanner<'a> {
     tree: &'a Tree,
     index: &'a Note,
     mask: Mask<'a>,
     style: LineStyle,
-    /// Where each line that the host counts starts, and the units before it.
+    /// For each line that counts towards the host's limit: its offset, and the UTF-16 units before it.
     counted: Vec<(usize, usize)>,
     target: Limits,
     /// The indexes of the headings at the outermost level below the title.
@@ -71,10 +71,18 @@ struct Planner<'a> {
     dated: Vec<(Span, Date)>,
 }
 
+/// One way to fold, and how well the index fits after it.
+struct Attempt {
+    change: Change,
+    reaches_target: bool,
+    loads_whole: bool,
+}
+
+/// Plans to bring `MEMORY.md` down to `percent` of what the agent loads.
 pub fn fold(tree: &Tree, percent: usize) -> Plan {
     let Some(id) = tree.index() else { return Err(Refusal::NoIndex(tree.root.clone())) };
     let (index, limits) = (tree.note(id), tree.settings.index_limits);
-    let planner = Planner::new(tree, index, limits.scaled_to(percent));
+    let planner = FoldPlanner::new(tree, index, limits.scaled_to(percent));
     let fits = |note: &Note, limits| claude::load(note, limits).cut.is_none();
     if fits(index, planner.target) {
         return Ok(Change::default());
@@ -88,16 +96,18 @@ pub fn fold(tree: &Tree, percent: usize) -> Plan {
         let file = change.files.iter().find(|file| file.path == index.path);
         let text = file.map_or(index.text.to_string(), |file| file.new_text());
         let folded = tree.read_note(&index.path, Ok(text.into()));
-        ((fits(&folded, planner.target), fits(&folded, limits)), change)
+        Attempt { change, reaches_target: fits(&folded, planner.target), loads_whole: fits(&folded, limits) }
     };
     // Reaching the target is best, and loading whole is next. Headings go only if that does better.
-    let gentle = attempt(planner.sections_then_entries());
-    let drastic = attempt(planner.sections_with_headings());
-    let ((_, loads_whole), change) = if drastic.0 > gentle.0 { drastic } else { gentle };
-    if loads_whole && !change.is_empty() { Ok(change) } else { Err(Refusal::CannotFold) }
+    let keeping_headings = attempt(planner.sections_then_entries());
+    let moving_headings = attempt(planner.sections_with_headings());
+    let score = |attempt: &Attempt| (attempt.reaches_target, attempt.loads_whole);
+    let best =
+        if score(&moving_headings) > score(&keeping_headings) { moving_headings } else { keeping_headings };
+    if best.loads_whole && !best.change.is_empty() { Ok(best.change) } else { Err(Refusal::CannotFold) }
 }
 
-impl<'a> Planner<'a> {
+impl<'a> FoldPlanner<'a> {
     fn new(tree: &'a Tree, index: &'a Note, target: Limits) -> Self {
         let mut units = 0;
         let mut counted: Vec<(usize, usize)> = Vec::new();
@@ -149,14 +159,14 @@ impl<'a> Planner<'a> {
         let has_word =
             |list: &str| words(&title).any(|word| list.split(' ').any(|it| it == word.trim_end_matches('s')));
         let links_only_past = !cards.is_empty() && cards.iter().all(|card| !card.status.is_current());
-        let worth = if cards.iter().any(|card| card.is_personal()) || has_word(STEERING_WORDS) {
-            Worth::Steering
+        let priority = if cards.iter().any(|card| card.is_personal()) || has_word(GUIDANCE_WORDS) {
+            Priority::Guidance
         } else if has_word(HISTORY_WORDS) || links_only_past {
-            Worth::History
+            Priority::History
         } else {
-            Worth::Ordinary
+            Priority::Ordinary
         };
-        Some(Piece { span, group: heading, worth, date: self.dates_in(span).max() })
+        Some(Piece { span, group: heading, priority, date: self.dates_in(span).max() })
     }
 
     /// The sections that can go whole. One that is too large, or must partly stay, is tried by its subsections.
@@ -164,8 +174,9 @@ impl<'a> Planner<'a> {
         let can_go_whole = |piece: &Piece| {
             let (lines, units) = self.cost(piece.span);
             let is_modest = lines * 2 <= self.target.lines && units * 2 <= self.target.chars;
-            let is_worth_a_file = lines > TOO_FEW_FOR_A_FILE.lines || units > TOO_FEW_FOR_A_FILE.chars;
-            let can_spare = piece.worth == Worth::History || (piece.worth == Worth::Ordinary && is_modest);
+            let is_worth_a_file = lines > MIN_SUB_INDEX_SIZE.lines || units > MIN_SUB_INDEX_SIZE.chars;
+            let can_spare =
+                piece.priority == Priority::History || (piece.priority == Priority::Ordinary && is_modest);
             is_worth_a_file && can_spare && !self.mixes_ages(piece.span)
         };
         let mut sections: Vec<Piece> = Vec::new();
@@ -183,7 +194,9 @@ impl<'a> Planner<'a> {
             let piece = self.piece(body, Some(index));
             match log.filter(|heading| *heading != index) {
                 // A log's dated subsections take their headings along, and share one file.
-                Some(heading) if piece.is_some_and(|it| it.date.is_some() && it.worth != Worth::Steering) => {
+                Some(heading)
+                    if piece.is_some_and(|it| it.date.is_some() && it.priority != Priority::Guidance) =>
+                {
                     let whole = self.index.markdown.section(&self.index.text, index);
                     sections.extend(self.piece(whole, Some(heading)).filter(|_| !self.mixes_ages(whole)));
                 }
@@ -193,6 +206,7 @@ impl<'a> Planner<'a> {
         sections
     }
 
+    /// Chooses whole sections and single entries to move, and leaves every heading in place.
     fn sections_then_entries(&self) -> Vec<Piece> {
         let sections = self.whole_sections();
         let taken: Vec<Span> = sections.iter().map(|piece| piece.span).collect();
@@ -206,7 +220,7 @@ impl<'a> Planner<'a> {
             *sizes.entry(piece.group).or_default() += self.weight(piece.span);
         }
         // Prose that opens a section, and a section so small that its pointer saves nothing, go last.
-        let too_small = self.weight_of(TOO_FEW_FOR_A_FILE.lines, TOO_FEW_FOR_A_FILE.chars);
+        let too_small = self.weight_of(MIN_SUB_INDEX_SIZE.lines, MIN_SUB_INDEX_SIZE.chars);
         let is_last_resort = |piece: &Piece| {
             after_bullet(self.index.slice(piece.span)).is_none()
                 || sizes.get(&piece.group) <= Some(&too_small)
@@ -216,10 +230,10 @@ impl<'a> Planner<'a> {
         pieces.sort_by_key(|(is_last, piece)| {
             let size = sizes.get(&piece.group);
             // A few good-sized files serve the reader better than many scraps.
-            let is_scrap = size < Some(&self.weight_of(self.target.lines / 12, self.target.chars / 12));
-            (piece.worth, *is_last, is_scrap, piece.date.is_none(), piece.date, Reverse(size))
+            let is_small = size < Some(&self.weight_of(self.target.lines / 12, self.target.chars / 12));
+            (piece.priority, *is_last, is_small, piece.date.is_none(), piece.date, Reverse(size))
         });
-        self.enough(pieces.into_iter().map(|(_, piece)| piece).collect())
+        self.take_until_it_fits(pieces.into_iter().map(|(_, piece)| piece).collect())
     }
 
     fn weight(&self, span: Span) -> usize {
@@ -237,12 +251,12 @@ impl<'a> Planner<'a> {
         let section = |index| self.piece(self.index.markdown.section(&self.index.text, index), Some(index));
         let whole = self.sections.iter().copied().filter_map(section);
         let mut pieces: Vec<Piece> = whole.map(|piece| Piece { group: None, ..piece }).collect();
-        pieces.sort_by_key(|piece| (piece.worth, piece.date.is_none(), piece.date));
-        self.enough(pieces)
+        pieces.sort_by_key(|piece| (piece.priority, piece.date.is_none(), piece.date));
+        self.take_until_it_fits(pieces)
     }
 
     /// Returns as many of `pieces`, which are in order of worth, as must go for the index to reach its target.
-    fn enough(&self, pieces: Vec<Piece>) -> Vec<Piece> {
+    fn take_until_it_fits(&self, pieces: Vec<Piece>) -> Vec<Piece> {
         const MAX_POINTER_LEN: usize = 200;
         let (mut lines, mut units) = self.cost(Span::new(0, self.index.text.len()));
         let mut groups = std::collections::BTreeSet::new();

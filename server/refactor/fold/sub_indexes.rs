@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Piece, Planner};
+use super::{FoldPlanner, Piece};
 use crate::note::blocks::{section_body, tight};
 use crate::note::counted;
 use crate::refactor::extract::Extraction;
@@ -12,7 +12,7 @@ use crate::syntax::text::{after_bullet, lines_in, shorten};
 use crate::syntax::words::slug;
 use crate::syntax::{Slice, Span, escape};
 
-impl Planner<'_> {
+impl FoldPlanner<'_> {
     pub(super) fn extractions(&self, pieces: &[Piece]) -> Vec<Extraction> {
         let mut groups: BTreeMap<Option<usize>, Vec<Span>> = BTreeMap::new();
         for piece in pieces {
@@ -47,15 +47,16 @@ impl Planner<'_> {
     /// Says what the moved lines are about, so that the agent can tell when to open them.
     fn summary(&self, spans: &[Span]) -> String {
         const MAX_CHARS: usize = 100;
+        const MAX_TOPICS: usize = 12;
         let lines = spans.iter().flat_map(|span| lines_in(&self.index.text, *span));
         let lines = lines.filter(|line| !line.is_blank() && self.index.markdown.is_prose(line.start));
         let (headings, others): (Vec<_>, Vec<_>) = lines.partition(|line| line.text.starts_with('#'));
         let mut topics: Vec<String> = if headings.is_empty() {
             let items = others.iter().filter(|it| it.indent() == 0).filter_map(|it| after_bullet(it.text));
-            items.filter_map(opening_words).take(12).collect()
+            items.filter_map(opening_words).take(MAX_TOPICS).collect()
         } else {
             let titles = headings.iter().map(|line| line.text.trim_start_matches(['#', ' ']));
-            titles.take(12).filter_map(opening_words).collect()
+            titles.take(MAX_TOPICS).filter_map(opening_words).collect()
         };
         topics.dedup();
         let mut used = 0;

@@ -1,4 +1,7 @@
-//! Open Forge's entrypoints: one for each folder, with a line for each thing directly in it.
+//! Rebuilds an entrypoint: the file, such as `db/_db.md`, that lists a folder's content in the Open Forge format.
+//!
+//! A line reads `- [Description](file.md) - #Tag #Other`. Whatever follows the tags is called its ending. That is the
+//! owner's own text, and stays with the line.
 
 use std::collections::BTreeSet;
 
@@ -85,11 +88,11 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
             _ => lines.push(line.text.to_owned()),
         }
     }
-    let mut is_local = kept_out_of(tree, &note.card);
+    let mut is_kept_out = kept_out_of(tree, &note.card);
     let is_due = |card: &&Card| {
         let is_plain = matches!(card.kind, Kind::Instruction | Kind::Index | Kind::Transcript)
             || (card.is_readme() && card.tags.is_empty());
-        !card.is_private && !is_plain && !is_local(card)
+        !card.is_private && !is_plain && !is_kept_out(card)
     };
     let due = children.iter().filter(|id| unlisted.contains(id)).map(|&id| tree.card(id)).filter(is_due);
     let before = lines.len();

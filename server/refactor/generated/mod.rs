@@ -1,4 +1,5 @@
-//! The indexes that are generated from their files: a log's table and an entrypoint's entries.
+//! Rebuilds the indexes that are generated from their files. There are two kinds: the table of a folder of decision
+//! records (`record_index`), and the list that each folder has in the Open Forge format (`entrypoint`).
 
 pub mod entrypoint;
 pub mod rebuild;

@@ -12,6 +12,7 @@ pub struct Rebuild {
     /// All the generated lines.
     pub extent: Span,
     pub edits: Vec<Edit>,
+    /// How many lines are added, changed and removed.
     pub added: usize,
     pub changed: usize,
     pub dropped: usize,
@@ -19,6 +20,7 @@ pub struct Rebuild {
     pub withdrawn: usize,
     /// Cells and lines that change although the owner may have worded them.
     pub overwritten: usize,
+    /// Whether the rows were out of order.
     pub is_reordered: bool,
 }
 
@@ -32,6 +34,7 @@ pub(super) enum RemovalScope<'a> {
 }
 
 impl RemovalScope<'_> {
+    /// Whether a line may be removed. `is_its_file` says whether the line is for the file at a path.
     pub fn covers(self, is_its_file: impl Fn(&str) -> bool) -> bool {
         match self {
             Self::Full => true,

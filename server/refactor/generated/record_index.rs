@@ -1,4 +1,5 @@
-//! The table of an `ADR-NNN` log. A rebuild touches only the cells that disagree with their records.
+//! Rebuilds the table that lists a folder of `ADR-NNN` decision records: which rows it has, and in what order.
+//! `record_row` sees to the cells.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -61,10 +62,10 @@ pub(super) fn rebuild(tree: &Tree, index: &Note, removals: RemovalScope) -> Opti
         kept_rows(tree, index, table, removals, &mut unlisted, &mut rebuild)
     };
     let mut all_rows: Vec<Vec<Row>> = tables.iter().map(rows_of).collect();
-    let mut is_local = kept_out_of(tree, &index.card);
+    let mut is_kept_out = kept_out_of(tree, &index.card);
     let mut new_rows = Vec::new();
     for (number, cards) in unlisted {
-        let public = cards.into_iter().filter(|card| !card.is_private && !is_local(card));
+        let public = cards.into_iter().filter(|card| !card.is_private && !is_kept_out(card));
         new_rows.extend(public.map(|card| (Some(number), new_row(tree, first, card))));
     }
     rebuild.added = new_rows.len();

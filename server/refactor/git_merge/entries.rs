@@ -73,7 +73,7 @@ pub fn by_subject<'a>(versions: &[Vec<&'a str>; 3]) -> BTreeMap<Subject<'a>, [Op
 }
 
 /// Whether the two sides have different lines for one note.
-pub fn words_a_note_twice(ours: &[&str], theirs: &[&str]) -> bool {
+pub fn differ_about_one_note(ours: &[&str], theirs: &[&str]) -> bool {
     let notes_only_in = |one: &[&str], other: &[&str]| -> BTreeSet<String> {
         let own = one.iter().filter(|line| !other.contains(line));
         own.filter_map(|line| match subject_of(line) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use similar::{DiffTag, TextDiff};
 
 use super::Markers;
-use super::entries::{indent, join, split_shared, words_a_note_twice};
+use super::entries::{differ_about_one_note, indent, join, split_shared};
 
 /// The lines of each version, with their ends.
 #[derive(Clone, Default)]
@@ -39,17 +39,17 @@ impl<'a> Hunk<'a> {
     }
 
     /// Makes both sides' changes, if no more than one of them is to the prose.
-    pub fn settle(&self, is_entry: &dyn Fn(&str) -> bool) -> Option<Vec<&'a str>> {
+    pub fn resolve(&self, is_entry: &dyn Fn(&str) -> bool) -> Option<Vec<&'a str>> {
         let prose = |lines: &[&'a str]| -> Vec<&'a str> {
             lines.iter().copied().filter(|it| !is_entry(it)).collect()
         };
-        let wanted = super::agreed(prose(&self.ours), prose(&self.base), prose(&self.theirs))?;
+        let wanted = super::three_way(prose(&self.ours), prose(&self.base), prose(&self.theirs))?;
         // An entry would land under another heading or item than its own.
         let count = |lines: &[&str]| lines.iter().filter(|line| !line.trim().is_empty()).count();
         let loses_prose = count(&wanted) < count(&prose(&self.base));
         let is_nested = || self.ours.iter().chain(&self.theirs).any(|line| indent(line) > 0);
         let changes_parent = !prose(&self.base).iter().all(|line| wanted.contains(line)) && is_nested();
-        if loses_prose || changes_parent || words_a_note_twice(&self.ours, &self.theirs) {
+        if loses_prose || changes_parent || differ_about_one_note(&self.ours, &self.theirs) {
             return None;
         }
         let mut removed = BTreeSet::new();

@@ -1,8 +1,8 @@
 //! Resolves a conflict that git has left in an index, by keeping both sides' entries.
 
-use super::entries::{join, subject_of, words_a_note_twice};
+use super::entries::{differ_about_one_note, join, subject_of};
 use super::hunk::Hunk;
-use super::privacy::moves_a_line;
+use super::privacy::changes_privacy;
 use crate::change::Edit;
 use crate::syntax::text::lines_from;
 use crate::syntax::{Slice, Span};
@@ -18,7 +18,8 @@ pub struct KeptBoth {
 pub fn keep_both(text: &str, opening: Span) -> Option<KeptBoth> {
     let mut end = opening.end();
     let below = lines_from(text, opening.start()).skip(1).inspect(|line| end = line.next);
-    let Hunk { ours, base, theirs } = Hunk::read(&mut below.map(|line| line.whole().of(text)), 7);
+    let Hunk { ours, base, theirs } =
+        Hunk::read(&mut below.map(|line| line.whole().of(text)), super::DEFAULT_MARKER_SIZE);
     let is_entry = |line: &str| subject_of(line).is_some();
     if !ours.iter().chain(&theirs).any(|line| is_entry(line)) {
         return None;
@@ -37,14 +38,16 @@ pub fn keep_both(text: &str, opening: Span) -> Option<KeptBoth> {
             && !theirs.contains(line)
             && (has_subject(&ours, line) || has_subject(&theirs, line))
     };
-    let may_disagree = words_a_note_twice(&our_lines, &their_lines)
+    let may_disagree = differ_about_one_note(&our_lines, &their_lines)
         || base.iter().any(is_disputed)
         || ours.iter().chain(&theirs).any(|line| is_prose(line) && is_one_sided(line));
     let joined = join(&our_lines, &their_lines);
     let resolved = |lines: &[&str]| [text.before(opening.start()), &lines.concat(), text.after(end)].concat();
     // Only a tag within the conflict can change what is private, and the check reads the whole file.
     let has_tag = ours.iter().chain(&theirs).any(|line| line.contains('<'));
-    if has_tag && moves_a_line([&resolved(&ours), &resolved(&base), &resolved(&theirs)], &resolved(&joined)) {
+    if has_tag
+        && changes_privacy([&resolved(&ours), &resolved(&base), &resolved(&theirs)], &resolved(&joined))
+    {
         return None;
     }
     let edit = Edit::replace(Span::new(opening.start(), end), joined.concat());

@@ -1,11 +1,11 @@
 //! Merges two versions of an index by entry.
 //!
-//! Each entry's fate is decided first, wherever its line stands, and written into all three versions. Git then
+//! Each entry's result is decided first, wherever its line stands, and written into all three versions. Git then
 //! merges those, and so sees only prose, additions and moves. Where these merely meet, both are made.
 //! Three versions always come in git's order: ours, the base, theirs.
 
+mod encoding;
 mod entries;
-mod form;
 mod hunk;
 pub mod keep_both;
 mod privacy;
@@ -14,9 +14,12 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use encoding::Encoding;
 use entries::{Subject, by_subject, subject_of};
-use form::Form;
 use hunk::{Hunk, is_marker};
+
+/// The length of git's conflict markers, such as `=======`.
+const DEFAULT_MARKER_SIZE: usize = 7;
 
 /// How a conflict is written.
 #[derive(Clone, Copy)]
@@ -38,13 +41,13 @@ pub fn git_merge<E>(
     let by_git = merge_lines(texts, markers)?;
     let results = merge_entries(texts, markers, &by_git, merge_lines)?.into_iter().chain([by_git]);
     let mut keeping_privacy = results.filter(|(text, _)| {
-        !resolutions(text, markers.size).iter().any(|resolved| privacy::moves_a_line(texts, resolved))
+        !each_side_taken(text, markers.size).iter().any(|resolved| privacy::changes_privacy(texts, resolved))
     });
     Ok(keeping_privacy.next().unwrap_or_else(|| one_conflict(texts, markers)))
 }
 
 /// Returns the text with our side of each conflict, and with theirs.
-fn resolutions(merged: &str, marker_size: usize) -> [String; 2] {
+fn each_side_taken(merged: &str, marker_size: usize) -> [String; 2] {
     let [mut ours, mut theirs] = [String::new(), String::new()];
     let mut lines = merged.split_inclusive('\n');
     while let Some(line) = lines.next() {
@@ -62,11 +65,11 @@ fn resolutions(merged: &str, marker_size: usize) -> [String; 2] {
 
 /// Leaves all that differs between the sides to a person.
 fn one_conflict(texts: [&str; 3], markers: Markers) -> Merged {
-    let (form, plain) = Form::take_off(texts);
+    let (encoding, plain) = Encoding::normalize(texts);
     let [ours, base, theirs] = plain.each_ref().map(|text| text.split_inclusive('\n').collect());
     let mut text = String::new();
     Hunk { ours, base, theirs }.write(&markers, &mut text);
-    (form.put_on(&text), false)
+    (encoding.apply_to(&text), false)
 }
 
 /// Returns `None` if git's own result is as good.
@@ -76,90 +79,94 @@ fn merge_entries<E>(
     by_git: &Merged,
     merge_lines: impl Fn([&str; 3], Markers) -> Result<Merged, E>,
 ) -> Result<Option<Merged>, E> {
-    let (form, plain) = Form::take_off(texts);
+    let (encoding, plain) = Encoding::normalize(texts);
     let versions = plain.each_ref().map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let entries = by_subject(&versions);
     if entries.is_empty() {
         return Ok(None);
     }
-    let fates = Fates::of(&entries);
+    let resolved_entries = Resolutions::of(&entries);
     let [ours, base, theirs] = &versions;
-    let settled = [fates.applied(ours, false), fates.applied(base, true), fates.applied(theirs, false)];
+    let settled = [
+        resolved_entries.applied(ours, false),
+        resolved_entries.applied(base, true),
+        resolved_entries.applied(theirs, false),
+    ];
     // No line of the texts can be taken for a marker of this size.
     let marks = |line: &&str| line.len() - line.trim_start_matches(['<', '|', '=', '>']).len();
-    let size = versions.iter().flatten().map(marks).max().unwrap_or(0) + 7;
-    let (rough, _) =
+    let size = versions.iter().flatten().map(marks).max().unwrap_or(0) + DEFAULT_MARKER_SIZE;
+    let (git_result, _) =
         merge_lines(settled.each_ref().map(String::as_str), Markers { size, shows_base: true, ..markers })?;
 
     let is_entry = |line: &str| subject_of(line).is_some_and(|subject| entries.contains_key(&subject));
     let (mut text, mut is_clean, mut written) = (String::new(), true, BTreeSet::new());
-    let mut lines = rough.split_inclusive('\n');
+    let mut lines = git_result.split_inclusive('\n');
     while let Some(line) = lines.next() {
         let mut run = vec![line];
         if is_marker(line, '<', size) {
             let hunk = Hunk::read(&mut lines, size);
-            run = hunk.settle(&is_entry).unwrap_or_else(|| {
-                fates.restored(&hunk).write(&markers, &mut text);
+            run = hunk.resolve(&is_entry).unwrap_or_else(|| {
+                resolved_entries.restored(&hunk).write(&markers, &mut text);
                 is_clean = false;
                 Vec::new()
             });
         }
         // Both sides may have added or moved one entry, each to a place of its own.
         for line in run.into_iter().filter(|line| !is_entry(line) || written.insert(*line)) {
-            match fates.disputed.get(line) {
+            match resolved_entries.disputed.get(line) {
                 Some(hunk) => hunk.write(&markers, &mut text),
                 None => text += line,
             }
         }
     }
-    is_clean &= fates.disputed.is_empty();
+    is_clean &= resolved_entries.disputed.is_empty();
 
     // Git's result stands if this one is no better, or lacks a line that a side wrote.
     let (old, kept): (BTreeSet<&str>, BTreeSet<&str>) =
         (base.iter().copied().collect(), text.split_inclusive('\n').collect());
     let is_whole = ours.iter().chain(theirs).all(|line| old.contains(line) || kept.contains(line));
-    let is_worse = by_git.1 && !is_clean && fates.disputed.is_empty();
-    Ok(if is_whole && !is_worse { Some((form.put_on(&text), is_clean)) } else { None })
+    let is_worse = by_git.1 && !is_clean && resolved_entries.disputed.is_empty();
+    Ok(if is_whole && !is_worse { Some((encoding.apply_to(&text), is_clean)) } else { None })
 }
 
 /// Returns the one change that was made, or `None` if the sides made different ones.
-fn agreed<T: PartialEq>(ours: T, base: T, theirs: T) -> Option<T> {
+fn three_way<T: PartialEq>(ours: T, base: T, theirs: T) -> Option<T> {
     if ours == base { Some(theirs) } else { (theirs == base || ours == theirs).then_some(ours) }
 }
 
 /// What becomes of the entries that the base has.
 #[derive(Default)]
-struct Fates<'a> {
+struct Resolutions<'a> {
     /// The line that each takes, or `None` if it is removed.
     lines: BTreeMap<Subject<'a>, Option<&'a str>>,
     /// Those that the sides changed in different ways, by the line that stands in for the conflict.
     disputed: BTreeMap<&'a str, Hunk<'a>>,
 }
 
-impl<'a> Fates<'a> {
+impl<'a> Resolutions<'a> {
     fn of(entries: &BTreeMap<Subject<'a>, [Option<&'a str>; 3]>) -> Self {
-        let mut fates = Self::default();
+        let mut resolved_entries = Self::default();
         for (&subject, &[ours, base, theirs]) in entries.iter().filter(|(_, [_, base, _])| base.is_some()) {
-            let line = agreed(ours, base, theirs).unwrap_or_else(|| {
-                let stand_in = ours.or(theirs)?;
+            let line = three_way(ours, base, theirs).unwrap_or_else(|| {
+                let placeholder = ours.or(theirs)?;
                 let [ours, base, theirs] = [ours, base, theirs].map(Vec::from_iter);
-                fates.disputed.insert(stand_in, Hunk { ours, base, theirs });
-                Some(stand_in)
+                resolved_entries.disputed.insert(placeholder, Hunk { ours, base, theirs });
+                Some(placeholder)
             });
-            fates.lines.insert(subject, line);
+            resolved_entries.lines.insert(subject, line);
         }
-        fates
+        resolved_entries
     }
 
     /// Returns a version with each entry as it will be.
     fn applied(&self, version: &[&'a str], is_base: bool) -> String {
-        let fate = |line: &&'a str| {
+        let resolved_line = |line: &&'a str| {
             subject_of(line).and_then(|it| self.lines.get(&it).copied()).unwrap_or(Some(line))
         };
         // An entry that one side removed and the other reworded must reach the result, so it passes as added.
         let is_half_removed =
             |line: &str| self.disputed.get(line).is_some_and(|it| it.ours.is_empty() || it.theirs.is_empty());
-        version.iter().filter_map(fate).filter(|line| !(is_base && is_half_removed(line))).collect()
+        version.iter().filter_map(resolved_line).filter(|line| !(is_base && is_half_removed(line))).collect()
     }
 
     /// Gives each side of a wider conflict its own wording of the disputed entries back.

@@ -6,9 +6,9 @@ use crate::note::{Note, privacy};
 use crate::secrets::Scanner;
 use crate::syntax::text::{lines, overlaps_any, without_bom};
 
-/// Whether `merged` has a line inside a private block that a side has outside, or the reverse, against that side's
-/// will. Wrapping or unwrapping a line that the other side left alone is an ordinary change.
-pub fn moves_a_line(texts: [&str; 3], merged: &str) -> bool {
+/// Whether the merge made a line private or public by accident, as when one side adds a line where the other side puts a
+/// private block. If a side wrapped or unwrapped the line on purpose, and the other left it alone, that is no accident.
+pub fn changes_privacy(texts: [&str; 3], merged: &str) -> bool {
     let [ours, base, theirs] = texts.map(marked_lines);
     marked_lines(merged).into_iter().any(|(line, is_private)| {
         let (same, opposite) = ((line, is_private), (line, !is_private));

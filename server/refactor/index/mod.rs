@@ -88,8 +88,9 @@ pub fn bring_up_to_date(tree: &Tree) -> Plan<(Change, LeftOut)> {
     draft.step(|tree| Ok(generated::rebuild_all(tree)))?;
     let mut missing = tree.ids_by_path();
     missing.retain(|&id| unreached(tree, id).is_some() && is_wanted(tree, id));
-    let mut is_local = tree.index().map(|index| kept_out_of(tree, tree.card(index)));
-    let local = missing.extract_if(.., |id| is_local.as_mut().is_some_and(|it| it(tree.card(*id)))).count();
+    let mut is_kept_out = tree.index().map(|index| kept_out_of(tree, tree.card(index)));
+    let local =
+        missing.extract_if(.., |id| is_kept_out.as_mut().is_some_and(|it| it(tree.card(*id)))).count();
     let left_out = add_lines(&mut draft, &missing)?;
     Ok((draft.finish(), LeftOut { for_lack_of_room: left_out, ignored_by_git: local }))
 }

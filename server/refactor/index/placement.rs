@@ -1,4 +1,4 @@
-//! Where in a list a note's new line goes.
+//! Chooses where in an index a note's new line goes.
 
 use std::collections::BTreeMap;
 
@@ -10,18 +10,26 @@ use crate::syntax::text::{after_bullet, line_at, lines_from};
 use crate::syntax::words::{date_in, words};
 use crate::workspace::Tree;
 
+/// What a heading scores for naming the note's type, kind or folder. A word of its title or description scores 1.
+const CATEGORY_SCORE: usize = 4;
+
 /// Scores how well a heading suits a note.
 pub(super) fn suitability(title: &str, card: &Card) -> usize {
     let about = format!("{} {}", card.title, card.description).to_lowercase();
     let is_same = |a: &str, b: &str| a.len() > 3 && a.trim_end_matches('s') == b.trim_end_matches('s');
     let score = |word: &str| {
-        let is_sort =
+        let is_category =
             [&*card.note_kind, card.folder(), &*card.note_type].iter().any(|sort| is_same(word, sort));
-        if is_sort { 4 } else { usize::from(word != "memory" && words(&about).any(|it| is_same(word, it))) }
+        if is_category {
+            CATEGORY_SCORE
+        } else {
+            usize::from(word != "memory" && words(&about).any(|it| is_same(word, it)))
+        }
     };
     words(&title.to_lowercase()).map(score).sum()
 }
 
+/// Returns the edit that adds `line`, the entry for `card`, to the section of `list` that suits the note best.
 pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Edit {
     const PAST_WORDS: [&str; 4] = ["archive", "history", "completed", "superseded"];
     /// A longer title, such as "How this project works", has the word by chance.
@@ -51,11 +59,11 @@ pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Ed
         let is_past = PAST_WORDS.iter().any(|word| title.to_lowercase().contains(word));
         let score = suitability(title, card);
         // A section with no entries takes a line only if it is meant for notes of this sort.
-        let is_for_sort = || {
+        let is_for_category = || {
             let has_prose = heading_of(**above).is_some_and(|it| opens_with_prose(list, it.span));
-            score >= 4 && **above > 1 && words(title).count() <= MAX_LABEL_LEN && !has_prose
+            score >= CATEGORY_SCORE && **above > 1 && words(title).count() <= MAX_LABEL_LEN && !has_prose
         };
-        let can_take_it = !entries.is_empty() || is_for_sort();
+        let can_take_it = !entries.is_empty() || is_for_category();
         // Counting follows every link, which a list with one section can spare.
         let alike = || if sections.len() > 1 { entries.iter().filter(is_alike).count() } else { 0 };
         can_take_it.then(|| (!is_past, score, alike()))

@@ -47,7 +47,7 @@ impl Shortening {
         let (note, words) = (tree.note(self.note), index.slice(self.summary));
         let mut change = Change::editing(index, [Edit::replace(self.summary, &self.short)]);
         if !one_line(&note.text).contains(&one_line(words)) {
-            change.file(note, |file| file.receives = true);
+            change.file(note, |file| file.receives_text = true);
             change.edit(note, [Edit::append(&note.text, &format!("**The index said:** {words}"), true)]);
         }
         change

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::pieces::{Key, Piece, drop_low_title, pieces};
+use super::pieces::{Key, Piece, ignore_level_two_title, pieces};
 use crate::change::Edit;
 use crate::note::{Mask, Note, privacy};
 use crate::refactor::wording::says_more_than;
@@ -12,7 +12,7 @@ use crate::syntax::Span;
 use crate::syntax::text::{line_at, lines_from, with_line_ending_of};
 
 /// Returns what would swallow the text around it, or show private text, if the note were merged.
-pub(super) fn fault_of(note: &Note) -> Option<&'static str> {
+pub(super) fn merge_blocker(note: &Note) -> Option<&'static str> {
     let spills_from_front = |span: &Span| span.start() < note.body_start() && span.end() > note.body_start();
     let is_open_fence = |code: &Span| {
         let text = note.slice(*code).trim();
@@ -45,7 +45,7 @@ fn choose<'p, 'a>(pieces: &'p [Piece<'a>], ours: &[Piece], known: &BTreeSet<Key>
         }
         // It would silence a rule for all of the survivor.
         let is_file_ignore = piece.text.starts_with("<!-- memls-ignore-file") && piece.text.ends_with("-->");
-        !piece.is_rule() && !is_file_ignore && !known.contains(&piece.key())
+        !piece.is_thematic_break() && !is_file_ignore && !known.contains(&piece.key())
     };
     pieces.iter().enumerate().filter(is_new).map(|(_, piece)| piece).collect()
 }
@@ -96,8 +96,8 @@ impl Insertion {
 pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
     refuse_clashing_labels(source, survivor)?;
     let (mut theirs, mut ours) = (pieces(source), pieces(survivor));
-    drop_low_title(&mut theirs, &ours);
-    drop_low_title(&mut ours, &theirs);
+    ignore_level_two_title(&mut theirs, &ours);
+    ignore_level_two_title(&mut ours, &theirs);
     // At one offset, a section's own text comes first, and then new sections from the innermost outwards.
     let mut insertions: BTreeMap<(usize, bool, Reverse<usize>), Insertion> = BTreeMap::new();
     let place_after = |last: Option<&Piece>| {

@@ -11,7 +11,7 @@ use super::archive::archive;
 use super::draft::Drafts;
 use super::mentions::Mentions;
 use super::portable_paths::{describe, publishes, value_for};
-use super::redirect::{as_if_at, redirect, shows_only_name, target_of, unlink};
+use super::redirect::{redirect, shows_only_name, target_of, text_relinked_for, unlink};
 use super::{Located, Plan, Refusal, front, generated, index};
 use crate::change::{Change, Edit, FileOutcome};
 use crate::dialect::claude;
@@ -46,7 +46,7 @@ fn check_mergeable(it: Located) -> Plan<()> {
     if conflicts(note).into_iter().next().is_some() {
         return Err(Refusal::Conflicted(it.name()));
     }
-    body::fault_of(note).map_or(Ok(()), |fault| Err(Refusal::MendBeforeMerging(it.name(), fault)))
+    body::merge_blocker(note).map_or(Ok(()), |fault| Err(Refusal::FixBeforeMerging(it.name(), fault)))
 }
 
 fn check_pair(other: Located, survivor: Located) -> Plan<()> {
@@ -77,14 +77,14 @@ fn check_pair(other: Located, survivor: Located) -> Plan<()> {
 
 fn take_text(drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
     let is_moving = |link: &Link| link.role == Role::Plain;
-    let text = as_if_at(other.tree, other.note(), survivor.tree, survivor.path(), is_moving)?;
+    let text = text_relinked_for(other.tree, other.note(), survivor.tree, survivor.path(), is_moving)?;
     // It is read under its own tree's settings, which know its secrets.
     let source = other.tree.read_note(other.path(), Ok(text.into()));
     let draft = drafts.of(survivor.tree);
     draft.step(|tree| {
         let note = tree.note(survivor.id);
         let mut change = Change::editing(note, body::additions(&source, note)?);
-        change.file(note, |file| file.receives = true);
+        change.file(note, |file| file.receives_text = true);
         Ok(change)
     })?;
     fields::take(draft, &source, survivor.note().rel())
@@ -117,7 +117,7 @@ fn redirect_to_survivor(
         can_name_it
             && !link.role.is_paired()
             && !keeps_its_text(source)
-            && !goes_away(tree, source, link, survivor)
+            && !is_removed_by_archiving(tree, source, link, survivor)
     })?;
     if !other.shares_tree(survivor) {
         return Ok(());
@@ -170,7 +170,7 @@ fn drop_repeated_items(tree: &Tree, other: Located, survivor: Located, merged: &
 }
 
 /// Whether `link` is that of an index line which archiving removes, or replaces with the survivor's own.
-fn goes_away(tree: &Tree, list: &Note, link: &Link, survivor: Located) -> bool {
+fn is_removed_by_archiving(tree: &Tree, list: &Note, link: &Link, survivor: Located) -> bool {
     if generated::rebuild(tree, list).is_some_and(|it| it.extent.covers(link.span)) {
         return true;
     }

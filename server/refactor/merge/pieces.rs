@@ -1,4 +1,5 @@
-//! Cuts a note into pieces, each with the headings and lead-ins that give it its meaning.
+//! Cuts a note into pieces for a merge to compare. Each has the headings and lead-ins that give it its meaning: the same
+//! item says the opposite under the lead-in "Never run:" and under "Always run:".
 
 use crate::note::blocks::blocks;
 use crate::note::{Note, privacy};
@@ -69,10 +70,11 @@ impl<'a> Piece<'a> {
 
     pub fn is_paragraph(&self) -> bool {
         let is_other_block = ["```", "~~~", "|", ">", "    ", "<"].iter().any(|it| self.text.starts_with(it));
-        !self.is_heading && !self.is_item() && !self.is_rule() && !is_other_block
+        !self.is_heading && !self.is_item() && !self.is_thematic_break() && !is_other_block
     }
 
-    pub fn is_rule(&self) -> bool {
+    /// Whether it is a horizontal line, such as `---`.
+    pub fn is_thematic_break(&self) -> bool {
         self.text.chars().all(|c| "-*_ ".contains(c))
     }
 
@@ -126,7 +128,7 @@ impl<'a> Piece<'a> {
     /// Whether `next` takes its meaning from this piece. In doubt it does, which at worst repeats a line.
     fn introduces(&self, next: &Piece) -> bool {
         let text = self.text.trim_end_matches(['*', '_']);
-        if !self.is_paragraph() || next.is_heading || next.is_rule() {
+        if !self.is_paragraph() || next.is_heading || next.is_thematic_break() {
             return false;
         }
         if text.ends_with([':', '：']) {
@@ -152,6 +154,7 @@ fn without_marks(text: &str) -> String {
     parts.collect()
 }
 
+/// Returns the pieces of the body, in order.
 pub(super) fn pieces(note: &Note) -> Vec<Piece<'_>> {
     let private = privacy::scan(note).blocks;
     // All of a private note is one private span, which would make it one block.
@@ -191,7 +194,11 @@ fn link_to_lead_ins(previous: &mut Piece, piece: &mut Piece) {
     if previous.is_lead_in {
         piece.lead_ins = previous.lead_ins.iter().rev().take(MAX_LEAD_INS - 1).rev().cloned().collect();
         piece.lead_ins.push((previous.span, previous.wording()));
-    } else if !previous.is_paragraph() && !piece.is_paragraph() && !piece.is_heading && !piece.is_rule() {
+    } else if !previous.is_paragraph()
+        && !piece.is_paragraph()
+        && !piece.is_heading
+        && !piece.is_thematic_break()
+    {
         piece.lead_ins = previous.lead_ins.clone();
     }
 }
@@ -220,7 +227,7 @@ fn section_name(heading: &str) -> String {
 
 /// Some notes write their title as `##`. An opening heading is a title if the other note lacks it, but has one of the
 /// sections below it.
-pub(super) fn drop_low_title(pieces: &mut [Piece], others: &[Piece]) {
+pub(super) fn ignore_level_two_title(pieces: &mut [Piece], others: &[Piece]) {
     let Some(title) = pieces.first().and_then(|it| it.under.first().copied()) else { return };
     let is_below = |piece: &Piece| piece.under.first() == Some(&title);
     let is_shared_at = |depth: usize| {

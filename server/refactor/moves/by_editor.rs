@@ -30,26 +30,26 @@ pub fn references_for(tree: &Tree, pairs: &[(PathBuf, PathBuf)]) -> Change {
         let to = tree.rel_of(&normalize(&place)).ok_or_else(|| Refusal::LeavesTree(tree.root.clone()));
         match to.and_then(|to| guard.admit(&file_move(tree, note, &to)?).map(|()| to)) {
             Ok(to) => moves.push((note.rel().to_owned(), to)),
-            Err(refusal) => log_passed_over(note.rel(), &refusal),
+            Err(refusal) => log_skipped_move(note.rel(), &refusal),
         }
     }
     let mut draft = Draft::of(tree);
-    move_what_can_be(&mut draft, &moves);
+    move_all_but_refused(&mut draft, &moves);
     draft.finish()
 }
 
 /// Makes the moves all at once, on a copy that a refusal throws away. Halving then finds the one to blame.
-fn move_what_can_be(draft: &mut Draft, moves: &[Move]) {
+fn move_all_but_refused(draft: &mut Draft, moves: &[Move]) {
     let mut trial = draft.clone();
     match (move_all_in(&mut trial, moves), moves) {
         (Ok(()), _) => *draft = trial,
-        (Err(refusal), [(from, _)]) => log_passed_over(from, &refusal),
+        (Err(refusal), [(from, _)]) => log_skipped_move(from, &refusal),
         (Err(_), _) => {
-            moves.chunks(moves.len().div_ceil(2).max(1)).for_each(|half| move_what_can_be(draft, half))
+            moves.chunks(moves.len().div_ceil(2).max(1)).for_each(|half| move_all_but_refused(draft, half))
         }
     }
 }
 
-fn log_passed_over(rel: &str, refusal: &Refusal) {
+fn log_skipped_move(rel: &str, refusal: &Refusal) {
     tracing::warn!("the links to {rel} are not updated: {refusal}");
 }

@@ -1,4 +1,4 @@
-//! Moves a note, and rewrites every reference in the style that it was written in.
+//! Moves notes within their tree, and rewrites every reference in the style that it was written in.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +6,7 @@ use crate::change::{Change, Edit, FileChange, FileOutcome};
 use crate::dialect::open_forge;
 use crate::refactor::generated::entrypoint;
 use crate::refactor::guard::Guard;
-use crate::refactor::link_edits::{from_base, path_edit, respell};
+use crate::refactor::link_edits::{from_base, path_edit, replace_link_name};
 use crate::refactor::mentions::Mentions;
 use crate::refactor::{generated, in_steps, new_entrypoint, note_at, status_tag};
 
@@ -45,13 +45,13 @@ pub fn move_in(draft: &mut Draft, from: &str, to: &str) -> Plan<()> {
 
 /// Like `move_in`, for many notes. The tree is gone through once, however many they are.
 pub fn move_all_in(draft: &mut Draft, moves: &[Move]) -> Plan<()> {
-    let across: Vec<&Move> = moves.iter().filter(|(from, to)| folder(from) != folder(to)).collect();
-    let endings = endings_of(&draft.tree, &across)?;
+    let changing_folder: Vec<&Move> = moves.iter().filter(|(from, to)| folder(from) != folder(to)).collect();
+    let endings = endings_of(&draft.tree, &changing_folder)?;
     draft.step(|tree| move_with_references(tree, moves))?;
-    for new_folder in across.iter().map(|(_, to)| folder(to)).collect::<BTreeSet<_>>() {
+    for new_folder in changing_folder.iter().map(|(_, to)| folder(to)).collect::<BTreeSet<_>>() {
         new_entrypoint::ensure(draft, new_folder)?;
     }
-    let rels: Vec<&str> = across.iter().flat_map(|(from, to)| [from.as_str(), to]).collect();
+    let rels: Vec<&str> = changing_folder.iter().flat_map(|(from, to)| [from.as_str(), to]).collect();
     generated::rebuild_around(draft, &rels)?;
     for (to, ending) in endings {
         draft.step(|tree| Ok(entrypoint::add_ending(tree, note_at(tree, to)?, &ending)))?;
@@ -189,7 +189,7 @@ impl Mover<'_> {
         let fallbacks = [file_name(wanted).to_owned(), wanted.to_owned(), format!("./{wanted}")];
         by_path.into_iter().chain(fallbacks).find_map(|path| {
             let text = if is_markdown(&old.text) { &path } else { without_extension(&path) };
-            leads_there(text).then(|| respell(source, link, text))
+            leads_there(text).then(|| replace_link_name(source, link, text))
         })
     }
 }

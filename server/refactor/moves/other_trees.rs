@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::change::{Change, Edit};
 use crate::note::{Form, Kind, Link, Note};
-use crate::refactor::link_edits::{path_edit, respell};
+use crate::refactor::link_edits::{path_edit, replace_link_name};
 use crate::syntax::paths::{is_markdown, join, name_of, parent_of, relative_to, without_extension};
 use crate::workspace::{Destination, NoteId, Tree, Workspace};
 
@@ -28,7 +28,7 @@ pub fn with_other_trees(workspace: &Workspace, home_tree: &Tree, mut change: Cha
                 let Destination::File(from) = tree.destination(source, link) else { return None };
                 let to = moves.get(&from)?;
                 if link.form == Form::Value {
-                    return Some(respell(
+                    return Some(replace_link_name(
                         source,
                         link,
                         &crate::refactor::portable_paths::value_for(tree, to)?,
@@ -55,7 +55,7 @@ fn wiki_path_edit(tree: &Tree, source: &Note, link: &Link, from: &Path, to: &Pat
     let file = format!("{}.md", without_extension(written));
     let base = tree.bases(source.rel()).into_iter().find(|base| tree.path_of(&join(base, &file)) == from)?;
     let path = relative_to(&tree.path_of(&base), to);
-    Some(respell(source, link, if is_markdown(written) { &path } else { without_extension(&path) }))
+    Some(replace_link_name(source, link, if is_markdown(written) { &path } else { without_extension(&path) }))
 }
 
 fn outside_path(tree: &Tree, source: &Note, link: &Link, to: &Path) -> String {

@@ -1,4 +1,4 @@
-//! Keeps the notes true when files or folders of the project move.
+//! Rewrites the paths of source files and folders in notes, when an editor is about to move them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -104,9 +104,9 @@ impl Moves<'_> {
             return None;
         }
         // Where several files have a bare name, it may mean any of them.
-        let has_namesake =
+        let has_same_named_file =
             || project_files(tree).is_some_and(|files| files.ending_with(mention.path).count() > 1);
-        if is_bare && has_namesake() {
+        if is_bare && has_same_named_file() {
             return None;
         }
         let mut bases = [project, &tree.root, parent_of(&note.path)].into_iter().chain(from.ancestors());

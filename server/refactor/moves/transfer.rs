@@ -7,7 +7,7 @@ use crate::note::PublicText;
 use crate::refactor::draft::Drafts;
 use crate::refactor::generated::entrypoint;
 use crate::refactor::portable_paths::publishes;
-use crate::refactor::redirect::{as_if_at, redirect};
+use crate::refactor::redirect::{redirect, text_relinked_for};
 use crate::refactor::wording::says_more_than;
 use crate::refactor::{Draft, Located, Plan, Refusal, generated, index, new_entrypoint, note_at, status_tag};
 use crate::syntax::escape::inline;
@@ -19,7 +19,7 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
     if tree.root == from.tree.root {
         return move_note(tree, from.id, to);
     }
-    from.require_plain_note("move to another tree")?;
+    from.require_plain_note("move to another memory folder")?;
     check_new_name(to)?;
     let (note, place) = (from.note(), tree.path_of(to));
     if (!note.private.is_empty() || !note.secrets.is_empty()) && publishes(&tree.layout, from.path(), &place)
@@ -27,7 +27,7 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
         return Err(Refusal::PublishesHiddenText(from.name()));
     }
     let mut drafts = Drafts::default();
-    let text = as_if_at(from.tree, note, tree, &place, |_| true)?;
+    let text = text_relinked_for(from.tree, note, tree, &place, |_| true)?;
     let draft = drafts.of(tree);
     draft.apply(Change::creating(place.clone(), text))?;
     if draft.tree.card(note_at(&draft.tree, to)?).kind != note.card.kind {
@@ -38,10 +38,12 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
     }
     new_entrypoint::ensure(draft, folder(to))?;
     generated::rebuild_around(draft, &[to])?;
-    let said = index::own_summaries(from.tree, &[from.id]).into_values().flatten().map(|(_, words)| words);
+    let old_summary =
+        index::own_summaries(from.tree, &[from.id]).into_values().flatten().map(|(_, words)| words);
     let ending = entrypoint::ending_of(from.tree, from.id, note.card.folder());
-    let said: Vec<String> = said.chain([ending]).filter(|words| !words.trim().is_empty()).collect();
-    list(draft, to, &said.join("; "), tree.index().is_some() || tree.is_empty())?;
+    let old_summary: Vec<String> =
+        old_summary.chain([ending]).filter(|words| !words.trim().is_empty()).collect();
+    add_index_line(draft, to, &old_summary.join("; "), tree.index().is_some() || tree.is_empty())?;
 
     drafts.of(from.tree).step(|tree| Ok(index::remove_entries(tree, &[from.id])))?;
     redirect(workspace, &mut drafts, from.path(), &place, |tree, source, link| {
@@ -67,22 +69,22 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
     Ok(change)
 }
 
-/// Gives the note at `rel` its index line. `said` is what only its old line had, and goes to the end of the note if
+/// Gives the note at `rel` its index line. `old_summary` is what only its old line had, and goes to the end of the note if
 /// the new line cannot hold it.
-fn list(draft: &mut Draft, rel: &str, said: &str, takes_line: bool) -> Plan<()> {
+fn add_index_line(draft: &mut Draft, rel: &str, old_summary: &str, takes_line: bool) -> Plan<()> {
     let mut card = draft.tree.card(note_at(&draft.tree, rel)?).clone();
-    if !said.is_empty() {
-        card.description = PublicText::from_outside(said);
+    if !old_summary.is_empty() {
+        card.description = PublicText::from_outside(old_summary);
     }
     let is_listed = takes_line && !card.is_private && card.status < crate::note::Status::Superseded;
     let line = if is_listed { index::list_note(&draft.tree, &card) } else { Change::default() };
     let written: String =
         line.files.iter().flat_map(|file| &file.edits).map(|edit| edit.text.as_str()).collect();
     draft.apply(line)?;
-    if !says_more_than(said, &written) {
+    if !says_more_than(old_summary, &written) {
         return Ok(());
     }
     draft.edit(rel, |note| {
-        vec![Edit::append(&note.text, &format!("**The index said:** {}", inline(said)), true)]
+        vec![Edit::append(&note.text, &format!("**The index said:** {}", inline(old_summary)), true)]
     })
 }

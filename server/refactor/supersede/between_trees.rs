@@ -12,7 +12,7 @@ use crate::syntax::escape::inline;
 pub(super) fn supersede_between_trees(drafts: &mut Drafts, old: Located, new: Located) -> Plan<()> {
     [old, new]
         .iter()
-        .try_for_each(|it| it.require_plain_note("take part in a supersession between trees"))?;
+        .try_for_each(|it| it.require_plain_note("take part in a supersession between memory folders"))?;
     new.require_in_force()?;
     let mut successors = old.note().relations(Role::SupersededBy);
     if successors.any(|link| target_of(old.tree, old.note(), link).is_some_and(|it| it == new.path())) {
@@ -20,20 +20,22 @@ pub(super) fn supersede_between_trees(drafts: &mut Drafts, old: Located, new: Lo
     }
     old.require_in_force()?;
     let (rel, draft) = (old.note().rel(), drafts.of(old.tree));
-    let said = index::own_summaries(&draft.tree, &[old.id]).into_values().flatten();
-    let mut trail: Vec<String> = said.map(|(_, it)| format!("**The index said:** {}", inline(&it))).collect();
+    let index_summaries = index::own_summaries(&draft.tree, &[old.id]).into_values().flatten();
+    let mut closing_lines: Vec<String> =
+        index_summaries.map(|(_, it)| format!("**The index said:** {}", inline(&it))).collect();
     match value_for(old.tree, new.path()) {
         Some(path) => draft.edit(rel, |note| front::add_value(note, "superseded_by", &path))?,
         None => {
             draft.edit(rel, |note| vec![front::set(note, "superseded", "true")])?;
-            trail.insert(0, format!("**Replaced by:** {}", inline(&describe(old.tree, new.path()))));
+            closing_lines.insert(0, format!("**Replaced by:** {}", inline(&describe(old.tree, new.path()))));
         }
     }
-    if !trail.is_empty() {
+    if !closing_lines.is_empty() {
         draft.step(|tree| {
             let note = tree.note(old.id);
-            let mut change = Change::editing(note, [Edit::append(&note.text, &trail.join("\n"), true)]);
-            change.file(note, |file| file.receives = true);
+            let mut change =
+                Change::editing(note, [Edit::append(&note.text, &closing_lines.join("\n"), true)]);
+            change.file(note, |file| file.receives_text = true);
             Ok(change)
         })?;
     }

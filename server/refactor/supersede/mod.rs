@@ -1,4 +1,5 @@
-//! Writes that one note replaces another, on both sides.
+//! Writes that one note replaces another, on both sides. The back pointer is `superseded_by` in the old note, and the
+//! forward pointer is `supersedes` in the new one. A decision record says the same in its status.
 
 pub mod between_trees;
 
@@ -20,7 +21,7 @@ pub fn back_pointer(tree: &Tree, old: NoteId, new: NoteId) -> Change {
     let (old, new) = (tree.note(old), tree.card(new));
     let keys = ["superseded-by", "supersededBy", "superseded_by"];
     let edits = match keys.into_iter().find(|key| old.field(key).is_some()) {
-        None if old.card.kind == Kind::Record => retire_record(old, &record_link(tree, old, new)),
+        None if old.card.kind == Kind::Record => mark_record_superseded(old, &record_link(tree, old, new)),
         key => front::add_value(old, key.unwrap_or("superseded_by"), &new.rel),
     };
     Change::editing(old, edits)
@@ -50,7 +51,7 @@ fn record_link(tree: &Tree, from: &Note, to: &Card) -> String {
 }
 
 /// The old status stays in brackets: no word is lost, and no reader takes the record to be in force.
-fn retire_record(old: &Note, link: &str) -> Vec<Edit> {
+fn mark_record_superseded(old: &Note, link: &str) -> Vec<Edit> {
     let text = old.text.as_str();
     let index = old.markdown.heading_named(text, "Superseded By");
     let section = index.and_then(|index| old.markdown.headings.get(index));
@@ -89,7 +90,7 @@ fn below_title(note: &Note, paragraph: &str) -> Edit {
 pub fn forward_pointer(tree: &Tree, new: NoteId, old: NoteId) -> Change {
     let (new, old) = (tree.note(new), tree.card(old));
     if new.card.kind == Kind::Record && new.field("supersedes").is_none() {
-        return Change::editing(new, [claim_in_record(new, &record_link(tree, new, old))]);
+        return Change::editing(new, [supersedes_line_in_record(new, &record_link(tree, new, old))]);
     }
     let uses_key = |note: &Note| note.field("supersedes").is_some();
     let uses_relation = |note: &Note| {
@@ -105,7 +106,7 @@ pub fn forward_pointer(tree: &Tree, new: NoteId, old: NoteId) -> Change {
     Change::editing(new, front::add_value(new, "supersedes", &old.rel))
 }
 
-fn claim_in_record(new: &Note, link: &str) -> Edit {
+fn supersedes_line_in_record(new: &Note, link: &str) -> Edit {
     let claim = format!("Supersedes {link}");
     let Some(status) = record::labelled_value(new, "Status").filter(|status| !new.front.span.covers(*status))
     else {
@@ -140,7 +141,7 @@ pub fn supersede_in(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<()>
     generated::rebuild_around(draft, &[old_rel, new_rel])
 }
 
-/// Like `supersede_in`, for a note whose archive trail will quote its index line.
+/// Like `supersede_in`, for a note that is being archived, whose closing lines will quote its index line.
 pub fn supersede_to_archive(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<()> {
     let (old, new) = write_pointers(draft, old_rel, new_rel)?;
     draft.step(|tree| Ok(index::replace_entries(tree, old, Some(new))))?;
@@ -155,7 +156,7 @@ fn write_pointers(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<(Note
         return Err(Refusal::SupersedesItself(old_rel.into()));
     }
     if descends_from(tree, old, new) {
-        return Err(Refusal::Ring(old_rel.into(), new_rel.into()));
+        return Err(Refusal::Cycle(old_rel.into(), new_rel.into()));
     }
     if let Some(&other) = direct_successors(tree, old).iter().find(|&&it| it != new) {
         return Err(Refusal::SupersededAlready(old_rel.into(), tree.card(other).to_string()));

@@ -127,7 +127,7 @@ impl Transaction<'_> {
         }
         operations.sort_by_key(|(file, operation)| match operation {
             StagedOperation::Create { .. } => 0,
-            StagedOperation::Replace { .. } if file.receives => 1,
+            StagedOperation::Replace { .. } if file.receives_text => 1,
             StagedOperation::Replace { .. } => 2,
             StagedOperation::Remove { .. } => 3,
         });
@@ -334,7 +334,7 @@ mod tests {
             existing(&fixture, "a.md", cut(), FileOutcome::Stays),
             existing(&fixture, "b.md", cut(), FileOutcome::Stays),
             FileChange {
-                receives: true,
+                receives_text: true,
                 ..existing(&fixture, "c.md", vec![Edit::insert(0, "two\n")], FileOutcome::Stays)
             },
             existing(&fixture, "d.md", vec![], FileOutcome::MovesTo(fixture.path("x/y/d.md"))),

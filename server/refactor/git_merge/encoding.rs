@@ -4,16 +4,16 @@ use crate::syntax::Slice;
 use crate::syntax::text::{BOM, content_start};
 
 #[derive(Clone, Copy)]
-pub struct Form {
-    has_mark: bool,
+pub struct Encoding {
+    has_bom: bool,
     is_crlf: bool,
     lacks_last_break: bool,
 }
 
-impl Form {
+impl Encoding {
     /// Returns the merged form of ours, the base and theirs, and the texts without it. Where a text mixes
     /// line ends, every line keeps its own.
-    pub fn take_off(texts: [&str; 3]) -> (Self, [String; 3]) {
+    pub fn normalize(texts: [&str; 3]) -> (Self, [String; 3]) {
         let merged = |test: &dyn Fn(&str) -> bool| {
             let [ours, base, theirs] = texts.map(test);
             if ours == base { theirs } else { ours }
@@ -21,8 +21,8 @@ impl Form {
         let is_mixed = |text: &&str| text.contains("\r\n") && text.replace("\r\n", "").contains('\n');
         let is_uniform = !texts.iter().any(is_mixed);
         let any_crlf = texts.iter().any(|text| text.contains("\r\n"));
-        let form = Self {
-            has_mark: merged(&|text| text.starts_with(BOM)),
+        let encoding = Self {
+            has_bom: merged(&|text| text.starts_with(BOM)),
             is_crlf: is_uniform
                 && merged(&|text| if text.contains('\n') { text.contains("\r\n") } else { any_crlf }),
             lacks_last_break: merged(&|text| !text.is_empty() && !text.ends_with('\n')),
@@ -32,14 +32,14 @@ impl Form {
             let text = if is_uniform { text.replace("\r\n", "\n") } else { text.to_owned() };
             if text.is_empty() || text.ends_with('\n') { text } else { text + "\n" }
         };
-        (form, texts.map(plain))
+        (encoding, texts.map(plain))
     }
 
-    pub fn put_on(self, mut text: &str) -> String {
+    pub fn apply_to(self, mut text: &str) -> String {
         if self.lacks_last_break {
             text = text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text);
         }
-        let mark = if self.has_mark { BOM } else { "" };
+        let mark = if self.has_bom { BOM } else { "" };
         mark.to_owned() + &text.replace('\n', if self.is_crlf { "\r\n" } else { "\n" })
     }
 }
