@@ -68,7 +68,8 @@ pub fn ordered(edits: &[Edit]) -> Vec<&Edit> {
 
 /// Returns `text` with the edits made. Their spans all refer to `text` as it was given.
 pub fn apply_edits(text: &str, edits: &[Edit]) -> String {
-    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
+    let mut result = String::with_capacity(text.len());
+    let mut done = 0;
     for edit in ordered(edits) {
         result.extend([Span::new(done, edit.span.start()).of(text), &edit.text]);
         done = done.max(edit.span.end());
@@ -79,7 +80,8 @@ pub fn apply_edits(text: &str, edits: &[Edit]) -> String {
 /// Returns small edits that turn `old` into `new`.
 pub fn between(old: &str, new: &str) -> Vec<Edit> {
     let diff = TextDiff::configure().timeout(Duration::from_millis(500)).diff_lines(old, new);
-    let (old_starts, new_starts) = (starts(diff.iter_old_slices()), starts(diff.iter_new_slices()));
+    let old_starts = starts(diff.iter_old_slices());
+    let new_starts = starts(diff.iter_new_slices());
     let span = |starts: &[usize], lines: std::ops::Range<usize>| {
         Some(Span::new(*starts.get(lines.start)?, *starts.get(lines.end)?))
     };

@@ -129,7 +129,8 @@ impl Change {
 
     /// Adds changes to other files, or to other parts of the same ones.
     pub fn extend(&mut self, other: Self) {
-        let (mut added, mut merged) = (other.files, BTreeSet::new());
+        let mut added = other.files;
+        let mut merged = BTreeSet::new();
         let places: FxHashMap<PathBuf, usize> = added.iter().map(|file| file.path.clone()).zip(0..).collect();
         for existing in &mut self.files {
             if let Some(file) = places.get(&existing.path).and_then(|&place| added.get_mut(place)) {

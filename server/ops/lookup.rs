@@ -61,7 +61,8 @@ pub fn find_served<'a>(scope: &Scope<'a>, path: &Path) -> Option<(&'a Tree, Note
 /// Whether the file is memory in its own right. A symbolic link or an import can name any file of the machine,
 /// and whoever wrote the repository chose it.
 pub fn is_served(scope: &Scope, tree: &Tree, id: NoteId) -> bool {
-    let (workspace, note) = (scope.workspace, tree.note(id));
+    let workspace = scope.workspace;
+    let note = tree.note(id);
     let real = workspace.disk().real_path(&note.path);
     let is_own_note_of = |tree: &Tree| {
         let Ok(rel) = real.strip_prefix(&tree.real_root) else { return false };

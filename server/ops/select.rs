@@ -131,7 +131,8 @@ impl<'a> Scope<'a> {
             return None;
         }
         let name = |path: &PathBuf| if path == self.cwd { "this folder".into() } else { self.name(path) };
-        let (layout, project) = (&self.workspace.layout, self.project());
+        let layout = &self.workspace.layout;
+        let project = self.project();
         let advice = match self.paths.iter().find(|path| layout.settings_at(parent_of(path)).excludes(path)) {
             Some(excluded) => public!("The settings exclude {}.", name(excluded)),
             None if !self.is_asked_for(&project) && self.named.paths.iter().any(|it| it == self.cwd) => {

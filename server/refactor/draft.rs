@@ -29,7 +29,8 @@ struct Origin {
 
 impl Origin {
     fn change(&self, edits: Vec<Edit>, outcome: FileOutcome) -> FileChange {
-        let (path, before) = (self.path.clone(), self.text.clone());
+        let path = self.path.clone();
+        let before = self.text.clone();
         FileChange {
             path,
             before,

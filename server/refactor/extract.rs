@@ -118,5 +118,5 @@ fn definition_at(note: &Note, line: Line) -> Option<(String, Span)> {
         if it.is_blank() { is_footnote } else { it.indent() > 0 || (is_wrapping && !opens_block) }
     });
     let whole = line.span().join(below.filter(|it| !it.is_blank()).last().unwrap_or(line).span());
-    note.markdown.is_prose(line.start).then(|| (label.to_lowercase(), whole))
+    if note.markdown.is_prose(line.start) { Some((label.to_lowercase(), whole)) } else { None }
 }

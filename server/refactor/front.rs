@@ -92,12 +92,12 @@ pub fn add_relation(note: &Note, relation: &str, target: &str) -> Option<Edit> {
     match (note.front.children(index).last(), note.front.maps(&note.text, index).last()) {
         (Some((_, item)), _) => {
             let lines = format!("- type: {relation}\n  target: {target}");
-            item.is_item().then(|| below_field(note, index, item.key, &lines))
+            if item.is_item() { Some(below_field(note, index, item.key, &lines)) } else { None }
         }
         (None, Some((last, _))) => Some(Edit::insert(last.end(), format!(", {flow}"))),
         (None, None) => {
             let is_unused = note.list("relations").iter().all(|value| means_none(&value.text));
-            is_unused.then(|| set(note, "relations", &format!("[{flow}]")))
+            if is_unused { Some(set(note, "relations", &format!("[{flow}]"))) } else { None }
         }
     }
 }
@@ -121,7 +121,8 @@ pub fn replace_text(note: &Note, span: Span, text: &str) -> Edit {
 
 /// Removes the value, list item or relation at `span`, and its key if nothing else is left.
 pub fn remove_value(note: &Note, span: Span) -> Option<Edit> {
-    let (front, text) = (&note.front, note.text.as_str());
+    let front = &note.front;
+    let text = note.text.as_str();
     let owns = |&index: &usize| {
         front.fields.get(index).is_some_and(|it| front.is_own(text, it)) && front.extent(index).covers(span)
     };

@@ -61,7 +61,8 @@ impl<'a> Guard<'a> {
 
     /// Returns what lies in the folder of `place` under its name, in any case.
     fn spellings(&mut self, place: &Path) -> &mut Vec<PathBuf> {
-        let (tree, folder) = (self.tree, parent_of(place));
+        let tree = self.tree;
+        let folder = parent_of(place);
         let names = self.folders.entry(folder.to_owned()).or_insert_with(|| {
             let notes = tree.lookup(Key::Folder(&tree.rel_of(folder).unwrap_or_default()));
             let paths = notes.iter().map(|&id| tree.note(id).path.clone()).chain(tree.disk.children(folder));

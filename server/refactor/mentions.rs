@@ -52,7 +52,8 @@ impl<'a> Mentions<'a> {
     }
 
     fn edit_for(&self, source: &Note, stem_span: Span, id: NoteId, to: &str) -> Option<Edit> {
-        let (span, moved) = (whole_name(source, stem_span)?, self.tree.note(id));
+        let span = whole_name(source, stem_span)?;
+        let moved = self.tree.note(id);
         let written = source.slice(span);
         let new_path_for = |path: &str| moved_path(self.tree, source, path, moved, to);
         let new = match (span.start() < stem_span.start(), span.end() > stem_span.end()) {
@@ -68,7 +69,7 @@ impl<'a> Mentions<'a> {
             (false, false) if means_the_note(source, span, &moved.card, self.is_linked(id)) => stem(to),
             (_, false) => return None,
         };
-        (new == written || !self.has_same_named_file(moved)).then(|| Edit::replace(span, new))
+        if new == written || !self.has_same_named_file(moved) { Some(Edit::replace(span, new)) } else { None }
     }
 
     fn is_linked(&self, id: NoteId) -> bool {
@@ -132,13 +133,18 @@ fn whole_name(source: &Note, stem_span: Span) -> Option<Span> {
     // In code, only a span that holds the name and nothing else is a mention.
     let is_example = span_at(&source.markdown.code, stem_span.start())
         .is_some_and(|code| code.of(text).trim_matches('`') != span.of(text));
-    (!goes_on && !is_elsewhere && !in_link && !is_example && !source.is_private_at(span)).then_some(span)
+    if !goes_on && !is_elsewhere && !in_link && !is_example && !source.is_private_at(span) {
+        Some(span)
+    } else {
+        None
+    }
 }
 
 /// A bare stem is too often only a word or a command, such as `docker-compose`. Changing one of those
 /// is worse than leaving an old name behind, unless mentions are all that lead to the note.
 fn means_the_note(source: &Note, span: Span, moved: &Card, is_linked: bool) -> bool {
-    let (before, stem) = (source.text.before(span.start()), source.slice(span));
+    let before = source.text.before(span.start());
+    let stem = source.slice(span);
     let is_bold = before.ends_with("**") && source.text.after(span.end()).starts_with("**");
     let is_marked = is_bold || source.markdown.in_code(span.start());
     let line = line_at(&source.text, span.start());
@@ -164,5 +170,5 @@ fn moved_path(tree: &Tree, source: &Note, written: &str, moved: &Note, to: &str)
     let base = bases.iter().find(|base| leads_to_moved(base))?;
     let is_ambiguous =
         bases.iter().any(|base| is_another_file(tree, &tree.path_of(&join(base, written)), moved));
-    (!is_ambiguous).then(|| from_base(tree, base, to))
+    if !is_ambiguous { Some(from_base(tree, base, to)) } else { None }
 }

@@ -104,7 +104,8 @@ impl NewNote {
         {
             return rel;
         }
-        let (stem, note_type) = (public_slug(tree, &self.name), public_slug(tree, &self.note_type));
+        let stem = public_slug(tree, &self.name);
+        let note_type = public_slug(tree, &self.note_type);
         let mut scopes = self.scope.iter().map(|scope| public_slug(tree, scope));
         let scope = scopes.find(|scope| !scope.is_empty()).unwrap_or("global".to_owned());
         let folder = if self.tier.is_some() {
@@ -181,7 +182,11 @@ fn path_in_name(tree: &Tree, name: &str) -> Option<String> {
     let path = tree.path_of(&rel);
     // A note behind a link, or in a folder that memls skips, would not be in this tree.
     let mut below_root = path.ancestors().take_while(|it| *it != tree.root);
-    (!below_root.any(|it| tree.disk.is_link(it)) && !tree.layout.is_left_out(&path)).then_some(rel)
+    if !below_root.any(|it| tree.disk.is_link(it)) && !tree.layout.is_left_out(&path) {
+        Some(rel)
+    } else {
+        None
+    }
 }
 
 /// Finds a note beside `rel` that has the new note's name in another spelling, unless the new one replaces it.

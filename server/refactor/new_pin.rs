@@ -44,7 +44,9 @@ pub fn new_pin(tree: &Tree, file: Option<&Note>, pin: &NewPin) -> Plan {
 
 /// Replaces the command and the reason where they stand, so that the prose around them stays.
 fn replacing(note: &Note, old: &Pin, new: &NewPin) -> Plan<Vec<Edit>> {
-    let (text, command, why) = (note.text.as_str(), pins::fenced(new.command), inline(new.why));
+    let text = note.text.as_str();
+    let command = pins::fenced(new.command);
+    let why = inline(new.why);
     let mut edits = vec![Edit::replace(old.verb, inline(new.verb))];
     let lines = if old.reason.is_some() { command } else { format!("{command}\n**Why:** {why}") };
     // Prose right below a new reason would be read as part of it.

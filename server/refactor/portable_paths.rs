@@ -35,13 +35,13 @@ pub fn link_for(tree: &Tree, from: &Path, to: &Path) -> Option<String> {
     let below_home = to.strip_prefix(tree.layout.environment.home.as_deref()?).ok()?;
     // Agents name the folder of a project's memory after the project's absolute path.
     let is_for_one_project = below_home.iter().any(|part| part == "projects" || part == "tmp");
-    (!is_for_one_project).then(|| format!("~/{}", relative_to(Path::new(""), below_home)))
+    if !is_for_one_project { Some(format!("~/{}", relative_to(Path::new(""), below_home))) } else { None }
 }
 
 /// Returns the path to `to` for front matter in `tree`. `None` if it would be a broken relation in another clone.
 pub fn value_for(tree: &Tree, to: &Path) -> Option<String> {
     let is_shared = checkout_of(&tree.disk, &tree.root).is_none_or(|top| to.starts_with(top));
-    (is_shared && !reveals_home_folder(tree, to)).then(|| relative_to(&tree.root, to))
+    if is_shared && !reveals_home_folder(tree, to) { Some(relative_to(&tree.root, to)) } else { None }
 }
 
 /// Names `to` in the prose of a note of `tree`.

@@ -38,7 +38,8 @@ pub fn compare<'a>(tree: &'a Tree, readme: &Note) -> Option<Stale<'a>> {
             by_number.entry(number).or_default().push(card);
         }
     }
-    let (mut listed, mut statuses) = (0, Vec::new());
+    let mut listed = 0;
+    let mut statuses = Vec::new();
     for (table, row) in tables.iter().flat_map(|table| table.rows.iter().map(move |row| (table, row.text))) {
         // A numbered row may count anything, so it must also name its record.
         let is_named = |card: &&Card| row.contains(card.file_name()) || row.contains("ADR");

@@ -84,7 +84,8 @@ pub fn text_relinked_for(
     place: &Path,
     is_wanted: impl Fn(&Link) -> bool,
 ) -> Plan<String> {
-    let (rel, mut edits) = (tree.rel_of(place).unwrap_or_default(), Vec::new());
+    let rel = tree.rel_of(place).unwrap_or_default();
+    let mut edits = Vec::new();
     let mut imports = links::imports(note);
     imports
         .retain(|link| is_markdown(note.slice(link.path)) && !note.slice(link.path).starts_with(['~', '/']));
@@ -115,7 +116,8 @@ pub(super) fn redirect(
     is_wanted: impl Fn(&Tree, &Note, &Link) -> bool,
 ) -> Plan<()> {
     for original in workspace.trees() {
-        let (tree, mut change) = (drafts.current(original), Change::default());
+        let tree = drafts.current(original);
+        let mut change = Change::default();
         let by_name = tree.at_path(old).map(|id| tree.referrers_of_any(&[id])).unwrap_or_default();
         let sources: BTreeSet<_> = tree.naming(name_of(old)).iter().copied().chain(by_name).collect();
         for source in sources.into_iter().map(|id| tree.note(id)) {

@@ -68,7 +68,8 @@ pub fn split(tree: &Tree, id: NoteId, part: &Part) -> Plan {
     let heading = part.title.as_deref();
     let title = heading.map_or_else(|| format!("{}, continued", note.card.title), str::to_owned);
     let topic = heading.map(slug).filter(|it| !it.is_empty()).unwrap_or("continued".to_owned());
-    let (whole, is_record) = (note.card.stem(), note.card.kind == Kind::Record);
+    let whole = note.card.stem();
+    let is_record = note.card.kind == Kind::Record;
     // A name that starts like a record's would be taken for one.
     let name = if is_record { format!("{topic}-of-{whole}") } else { format!("{whole}-{topic}") };
     let rel = free_rel(tree, note.card.folder(), &slug(&name), &[]);

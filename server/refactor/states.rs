@@ -14,7 +14,8 @@ pub fn change_state(tree: &Tree, id: NoteId, state: &str) -> Plan {
 
 /// Changes the state of records within a draft. Returns their new paths.
 pub(super) fn change_states_in(draft: &mut Draft, rels: &[&str], state: &str) -> Plan<Vec<String>> {
-    let (mut places, mut moves) = (Vec::new(), Vec::new());
+    let mut places = Vec::new();
+    let mut moves = Vec::new();
     for &rel in rels {
         draft.edit(rel, |note| retag(note, open_forge::status_tag(state)))?;
         let to = open_forge::in_state(rel, state);

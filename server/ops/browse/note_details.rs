@@ -67,7 +67,8 @@ pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
     let note = tree.note(id);
     let mask = mask_of(tree, note);
     let end = note.text.floor_char_boundary(note.body_start() + MAX_BYTES);
-    let (mut links, mut links_to) = (Vec::new(), BTreeSet::new());
+    let mut links = Vec::new();
+    let mut links_to = BTreeSet::new();
     for link in note.links.iter().filter(|link| link.span.start() < end && !mask.hides(link.span)) {
         let Some(target) = file_of(tree, note, link).and_then(|file| Neighbour::at(scope, &file)) else {
             continue;
@@ -98,7 +99,8 @@ pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
 }
 
 fn findings(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<Row> {
-    let (note, mut findings) = (tree.note(id), check_note(tree, id, Options::default()));
+    let note = tree.note(id);
+    let mut findings = check_note(tree, id, Options::default());
     findings.retain(|finding| finding.severity > Severity::Hint);
     findings.truncate(MAX_FINDINGS);
     // The report's summary of the trees is not wanted.

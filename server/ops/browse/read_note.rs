@@ -25,7 +25,8 @@ public_struct!(NoteText: path, status, superseded_by, text, cut);
 /// Returns about the first `max_bytes` of the note that `name` means.
 pub fn read_note(scope: &Scope, name: &str, max_bytes: usize) -> Result<NoteText> {
     let (tree, id) = named_note(scope, name)?;
-    let (note, path) = (tree.note(id), scope.name(&tree.note(id).path));
+    let note = tree.note(id);
+    let path = scope.name(&tree.note(id).path);
     if let Some(reason) = &note.skipped {
         return Err(BrowseError::UnreadableNote(path, reason.clone()).into());
     }

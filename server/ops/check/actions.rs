@@ -66,10 +66,8 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
         let first_rank = merge_offers.len();
         offers.extend(merge_offers);
         for (rank, fix) in std::mem::take(&mut finding.fixes).into_iter().enumerate() {
-            let (title, kind) = (
-                fix.title.clone(),
-                OfferKind::Fix(finding.clone().into(), first_rank + rank == 0 && !fix.is_ignore()),
-            );
+            let title = fix.title.clone();
+            let kind = OfferKind::Fix(finding.clone().into(), first_rank + rank == 0 && !fix.is_ignore());
             offers.push(Offer { title, kind, retires: None, plan: Box::new(move || fix.change(tree, note)) });
         }
     }
@@ -79,7 +77,8 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
         offers.push(Offer { title: action.title, kind, retires: action.retires, plan: action.plan });
     }
     if has_safe_fix {
-        let (title, plan) = ("Apply all safe memls fixes".into(), Box::new(|| Ok(safe_fixes(scope).change)));
+        let title = "Apply all safe memls fixes".into();
+        let plan = Box::new(|| Ok(safe_fixes(scope).change));
         offers.push(Offer { title, kind: OfferKind::FixAll, retires: None, plan });
     }
     offers

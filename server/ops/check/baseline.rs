@@ -155,7 +155,8 @@ fn secret_detail(note: &Note, mask: &Mask, secret: &Secret) -> String {
     if secret.is_unguessable(&note.text) {
         return short_hash(note.slice(secret.span));
     }
-    let (start, end) = (secret.span.start(), secret.span.end());
+    let start = secret.span.start();
+    let end = secret.span.end();
     let [from, to] =
         [start.saturating_sub(MARGIN_BYTES), end + MARGIN_BYTES].map(|at| note.text.floor_char_boundary(at));
     let line = line_at(Span::new(from, to).of(&note.text), start - from).span().shifted(from);

@@ -21,7 +21,8 @@ pub(super) fn plan_fixes(
     options: Options,
     is_wanted: &dyn Fn(&Tree, &Note, &Finding) -> bool,
 ) -> (Planned, usize) {
-    let (mut planned, mut count) = (Planned::default(), 0);
+    let mut planned = Planned::default();
+    let mut count = 0;
     for (tree, ids) in scope.selected() {
         let fixed = fix_all(tree, &ids, max_safety, options, is_wanted);
         planned.change.files.extend(fixed.draft.finish().files);

@@ -96,7 +96,8 @@ impl Report {
         let mut report = Self::default();
         for (tree, ids) in scope.selected() {
             let dialects: BTreeSet<_> = tree.notes().map(|note| tree.dialect(&note.card).name).collect();
-            let (dialects, root) = (dialects.into_iter().collect(), scope.name(&tree.root));
+            let dialects = dialects.into_iter().collect();
+            let root = scope.name(&tree.root);
             report.trees.push(TreeRow { dialects, files: tree.len(), root, checked: ids.len() });
         }
         let disk = scope.workspace.disk();
@@ -106,8 +107,8 @@ impl Report {
         for FileFindings { tree, note, path, findings } in
             files.iter().filter(|file| !file.findings.is_empty())
         {
-            let (index, mask) =
-                (LineIndex::new(&note.text, Unit::Char), LazyCell::new(|| mask_of(tree, note)));
+            let index = LineIndex::new(&note.text, Unit::Char);
+            let mask = LazyCell::new(|| mask_of(tree, note));
             let checkout = own_checkout.filter(|top| note.path.starts_with(top));
             let top = checkout.or_else(|| checkout_of(disk, &tree.root)).unwrap_or(scope.cwd);
             let repository_path = PublicText::path(top, &note.path);
@@ -165,7 +166,8 @@ fn excerpt(text: &str, mask: &Mask, span: Span) -> (PublicText, PublicText, Publ
     let line = line_at(window.of(text), span.start() - window.start()).span().shifted(window.start());
     // One hidden stretch is one mark, wherever in it the finding lies.
     let marked = mask.widened(span);
-    let (start, end) = (marked.start().max(line.start()), marked.end().min(line.end()));
+    let start = marked.start().max(line.start());
+    let end = marked.end().min(line.end());
     let dots_at =
         |offset| if text.byte(offset).is_some_and(|it| it != b'\n' && it != b'\r') { "..." } else { "" };
     // The first three bytes may be a byte-order mark.

@@ -57,7 +57,8 @@ impl Check {
     pub fn run(&self, environment: &Environment, progress: &dyn Progress) -> Result<(Checked, Vec<Warning>)> {
         let rules =
             |names: &[String]| names.iter().map(|name| rule_named(name.trim())).collect::<Result<Vec<_>>>();
-        let (selected, ignored) = (rules(&self.select)?, rules(&self.ignore)?);
+        let selected = rules(&self.select)?;
+        let ignored = rules(&self.ignore)?;
         let is_in = |rules: &[&Rule], rule: &Rule| rules.iter().any(|it| it.name == rule.name);
         let runs = |rule: &Rule| (selected.is_empty() || is_in(&selected, rule)) && !is_in(&ignored, rule);
         let options = Options { runs: &runs, is_preview: self.is_dry_run, ..Options::default() };
@@ -78,7 +79,8 @@ impl Check {
                 wanted_names(scope.workspace.trees()).gather(progress);
             }
         };
-        let (mut fixed, mut can_undo) = (0, false);
+        let mut fixed = 0;
+        let mut can_undo = false;
         if let Some(max_safety) = self.fix {
             let plan = |scope: &Scope| Ok(plan_fixes(scope, max_safety, options, &is_wanted));
             let written;

@@ -65,9 +65,11 @@ impl Restore {
     /// Plans to restore a named file to its previous version, or with `at` to the one before that change. For a folder
     /// without `at`, only the deleted notes come back.
     fn choose_versions(&self, scope: &Scope) -> Result<Planned> {
-        let (mut history, given) = (history_if_on(scope)?, normalize(&scope.cwd.join(&self.path)));
-        let (name, file, folder) =
-            (masked_name(scope, &given), History::stored_path(&given), History::stored_folder(&given));
+        let mut history = history_if_on(scope)?;
+        let given = normalize(&scope.cwd.join(&self.path));
+        let name = masked_name(scope, &given);
+        let file = History::stored_path(&given);
+        let folder = History::stored_folder(&given);
         let is_asked_for = |path: &Path| path == file || path.starts_with(&folder);
         // The versions that could come back, newest first.
         let mut versions: BTreeMap<PathBuf, Vec<Version>> = BTreeMap::new();
@@ -152,7 +154,7 @@ impl RestoreCursor {
         }
         let old = step.old.as_ref()?;
         self.restored.take_if(|restored| *restored == old.text);
-        (self.restored.is_none() && !self.replaced.contains(&old.text)).then_some(old)
+        if self.restored.is_none() && !self.replaced.contains(&old.text) { Some(old) } else { None }
     }
 }
 
@@ -163,12 +165,13 @@ fn deleted_by(recorded: &RecordedChange, step: &RecordedFile) -> Option<Version>
         let has_same_text = other.old.is_none() && other.new.as_ref().is_some_and(|new| new.text == old.text);
         has_same_text || other.moved_from.as_ref() == Some(&step.path)
     };
-    (!recorded.recorded_files.iter().any(is_its_new_place)).then(|| old.clone())
+    if !recorded.recorded_files.iter().any(is_its_new_place) { Some(old.clone()) } else { None }
 }
 
 /// Plans the first of `versions` that the file does not hold already.
 fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut Planned) -> Result<()> {
-    let (disk, name) = (scope.workspace.disk(), masked_name(scope, path));
+    let disk = scope.workspace.disk();
+    let name = masked_name(scope, path);
     let now =
         disk.read_saved(path).transpose().map_err(|reason| HistoryRefusal::NotText(name.clone(), reason))?;
     let settings = scope.workspace.layout.settings_at(parent_of(path));

@@ -92,7 +92,8 @@ fn is_same_content(version: Option<&Version>, text: Option<&Arc<String>>) -> boo
 /// A file that is already as it was before is left alone, so a change that was killed halfway can be undone too.
 fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
     let mut applied: BTreeMap<&Path, (&RecordedFile, Option<Arc<String>>)> = BTreeMap::new();
-    let (mut changed, mut copies) = (Vec::new(), Vec::new());
+    let mut changed = Vec::new();
+    let mut copies = Vec::new();
     let mut is_partly_applied = false;
     for step in &recorded.recorded_files {
         if let Some(original) = step.new.as_ref().and_then(Version::copy_of) {

@@ -185,7 +185,8 @@ fn missing_entry(
     moment: Moment,
     present: &[Hook],
 ) -> Option<String> {
-    let (writers, shells) = (writers.iter().copied(), host.shell_tools.iter().copied());
+    let writers = writers.iter().copied();
+    let shells = host.shell_tools.iter().copied();
     let readers = host.read_tools.iter().copied();
     let mut tools: Vec<&str> = match moment {
         Moment::BeforeWrite => writers.chain(shells).collect(),

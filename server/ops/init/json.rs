@@ -29,7 +29,8 @@ pub struct BadLine(pub usize);
 impl Json {
     /// A blank file counts as an empty object.
     pub fn parse(text: &str) -> Result<Self, BadLine> {
-        let (mark, text) = (text.before(content_start(text)), text.after(content_start(text)));
+        let mark = text.before(content_start(text));
+        let text = text.after(content_start(text));
         let text = if text.trim().is_empty() { "{}\n" } else { text };
         match parse(text)?.value {
             Some(Node::Object(_)) => Ok(Self { mark: mark.to_owned(), text: text.to_owned() }),
@@ -129,13 +130,15 @@ fn edits_to_append(text: &str, place: KeyPath, item: &str) -> Option<Vec<Edit>> 
         Node::Array(list) => list.elements.last().map(Ranged::range),
         _ => return None,
     };
-    let (whole, close) = (span(node.range()), node.end() - 1);
+    let whole = span(node.range());
+    let close = node.end() - 1;
     let tokens = parsed.tokens?;
     let mut before_close = tokens.iter().rev().filter(|token| token.range.end <= close);
     let end = before_close.clone().next()?.range.end;
     let has_last_comma = before_close.find(|token| !is_comment(token))?.token == Token::Comma;
 
-    let (newline, outer) = (line_ending(text), indent_at(text, whole.start()));
+    let newline = line_ending(text);
+    let outer = indent_at(text, whole.start());
     let indents = lines(text).map(|line| indent_at(text, line.start));
     let step = indents.into_iter().find(|indent| !indent.is_empty()).unwrap_or("  ");
     let starts_line =

@@ -120,7 +120,7 @@ fn without_json_entry(mut settings: Json, entry: &str) -> Option<String> {
         settings.remove(&[JSON_SERVERS]);
     }
     settings.collapse_if_empty();
-    settings.get(&place).is_none().then(|| settings.text())
+    if settings.get(&place).is_none() { Some(settings.text()) } else { None }
 }
 
 fn parse_toml(text: &str) -> Option<toml::Table> {

@@ -108,7 +108,8 @@ fn label_used_by(host: &Host, text: &str) -> String {
 /// Returns the project's own indexes that the host does not load. One that lies deep in the project is likely
 /// a package's or a test's, and is only mentioned.
 fn unloaded_indexes(plan: &mut InitPlan, host: &Host) -> Vec<PathBuf> {
-    let (workspace, start) = (plan.scope.workspace, plan.start());
+    let workspace = plan.scope.workspace;
+    let start = plan.start();
     let loaded = loading::fit(&workspace.layout, host, (host.loads)(&start), &start);
     let loaded: Vec<PathBuf> = loaded.iter().map(|file| plan.disk().real_path(&file.note.path)).collect();
     let loaded_by_none = loading::not_loaded(workspace, &plan.project);
@@ -134,7 +135,8 @@ fn unloaded_indexes(plan: &mut InitPlan, host: &Host) -> Vec<PathBuf> {
 
 /// Returns the host's instruction file that the whole team shares, such as `CLAUDE.md`.
 fn shared_file(plan: &InitPlan, host: &Host) -> Option<PathBuf> {
-    let (start, common) = (plan.start(), plan.project.join(COMMON_INSTRUCTIONS));
+    let start = plan.start();
+    let common = plan.project.join(COMMON_INSTRUCTIONS);
     match &host.wiring {
         Some(wiring) => Some((wiring.instruction_file)(&start)),
         None => (host.loads)(&start).iter().any(|source| source.path == common).then_some(common),
@@ -145,7 +147,7 @@ fn shared_file(plan: &InitPlan, host: &Host) -> Option<PathBuf> {
 fn personal_instruction_file(plan: &InitPlan, host: &Host) -> Option<PathBuf> {
     let path = plan.project.join(host.wiring.as_ref()?.personal_instructions?);
     let is_ignored = plan.scope.workspace.layout.git_ignores(&plan.disk().real_path(&path));
-    (is_ignored || !plan.disk().exists(&path)).then_some(path)
+    if is_ignored || !plan.disk().exists(&path) { Some(path) } else { None }
 }
 
 /// Imports into `personal` the files that the host would stop loading once it exists.
@@ -162,7 +164,8 @@ fn keep_displaced_files(plan: &mut InitPlan, host: &Host, personal: &Path) -> Re
 
 /// Adds the line to `file` that leads to `index`: an import if the host has them, else a request to read it.
 fn add_line_for_index(plan: &mut InitPlan, host: &Host, file: &Path, index: &Path) -> Result<()> {
-    let (disk, text) = (plan.disk(), plan.read(file)?.unwrap_or_default());
+    let disk = plan.disk();
+    let text = plan.read(file)?.unwrap_or_default();
     // The file may be a link to another agent's, or a link that git checked out as the text of its target.
     let leaves_folder =
         disk.is_link(file) && parent_of(&disk.real_path(file)) != disk.real_path(parent_of(file));

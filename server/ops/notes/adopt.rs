@@ -92,7 +92,8 @@ impl Adopt {
 }
 
 fn remarks(scope: &Scope, source: &Tree, adoption: &Adoption) -> Vec<PublicText> {
-    let (tree, name) = (&adoption.tree, |rel: &String| PublicText::from_outside(rel));
+    let tree = &adoption.tree;
+    let name = |rel: &String| PublicText::from_outside(rel);
     let mut remarks = Vec::new();
     for (rel, place) in &adoption.clashes {
         remarks.push(public!(

@@ -40,7 +40,8 @@ pub fn for_new_note(scope: &Scope, client: &str) -> Target {
 
 /// Of several trees, prefers one that an agent loads, then the one nearest the top, then the largest.
 fn project_memory_root(scope: &Scope) -> Option<PathBuf> {
-    let (workspace, project) = (scope.workspace, scope.project());
+    let workspace = scope.workspace;
+    let project = scope.project();
     let included = &workspace.layout.settings_at(&project).include;
     let takes_notes = |tree: &&Tree| {
         let has_notes = || tree.notes().any(|note| matches!(note.card.kind, Kind::Note | Kind::Index));
@@ -63,7 +64,8 @@ fn project_memory_root(scope: &Scope) -> Option<PathBuf> {
 
 /// Returns the host's folder at home whose index it loads in this project. It need not exist yet.
 fn home_memory_loaded_by(scope: &Scope, host: &Host) -> Option<PathBuf> {
-    let (layout, project) = (&scope.workspace.layout, scope.project());
+    let layout = &scope.workspace.layout;
+    let project = scope.project();
     let sources = (host.loads)(&layout.start(&project, &project));
     let indexes = sources.iter().filter(|source| source.reason == INDEX_REASON);
     let mut folders = indexes.map(|source| parent_of(&source.path));

@@ -23,7 +23,9 @@ pub struct MergeDriver {
 impl MergeDriver {
     /// Returns whether the result is free of conflicts. After an error, `ours` is as it was.
     pub fn run(&self) -> Result<bool> {
-        let (ours, base, theirs) = (read(&self.ours)?, read(&self.base)?, read(&self.theirs)?);
+        let ours = read(&self.ours)?;
+        let base = read(&self.base)?;
+        let theirs = read(&self.theirs)?;
         // Before 2.44, git passes the placeholders of the labels on as they are.
         let label = |at: usize, usual| {
             self.labels.get(at).filter(|it| !it.starts_with('%')).map_or(usual, String::as_str)

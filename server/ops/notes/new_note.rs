@@ -48,7 +48,8 @@ impl Operation for WriteNote {
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let (tree, olds) = (scope.tree_for_notes()?, scope.optional_notes()?);
+        let tree = scope.tree_for_notes()?;
+        let olds = scope.optional_notes()?;
         let (change, rel) = new_note(&tree, &self.note, &olds)?;
         let after = without_new_errors(&tree, &change)?;
         let warnings =

@@ -16,8 +16,8 @@ pub struct WriteRecap {
 
 impl Operation for WriteRecap {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let (tree, date) =
-            (scope.tree_for_notes()?, self.date.unwrap_or_else(|| jiff::ZonedDateTime::now().date()));
+        let tree = scope.tree_for_notes()?;
+        let date = self.date.unwrap_or_else(|| jiff::ZonedDateTime::now().date());
         let change = new_recap(&tree, &self.summary, date, name_of(&scope.project()), self.redact)?;
         without_new_errors(&tree, &change)?;
         Ok(Planned::adding_to(scope, &tree, change))

@@ -47,8 +47,11 @@ fn state(tree: &Tree, rel: &str) -> Result<StateFile> {
 
 fn prepare(tree: &Tree) -> Result<Planned> {
     let mut seen: BTreeSet<String> = state(tree, WATERMARK)?.ids("seen")?.1.into_iter().collect();
-    let (mut inbox, mut pending, mut remarks) = (String::new(), Vec::new(), Vec::new());
-    let (mut distilled, mut dropped) = (0_usize, 0_usize);
+    let mut inbox = String::new();
+    let mut pending = Vec::new();
+    let mut remarks = Vec::new();
+    let mut distilled = 0_usize;
+    let mut dropped = 0_usize;
     for note in tree.ids_by_path().into_iter().map(|id| tree.note(id)) {
         // A transcript may outgrow the size of a note, and is still to be distilled.
         let is_unread = note.skipped.is_some() && note.card.is_under("sessions");
@@ -63,7 +66,8 @@ fn prepare(tree: &Tree) -> Result<Planned> {
             None if note.card.kind == Kind::Transcript => note,
             None => continue,
         };
-        let (stretches, mut unread) = (marked_stretches(&note.text), Vec::new());
+        let stretches = marked_stretches(&note.text);
+        let mut unread = Vec::new();
         let identify = |&turn: &Span| (turn, turn_id(note.slice(turn)), is_echo(&note.text, turn));
         for (turn, id, is_echo) in parallel_map(&turns(&note.text), identify) {
             // A turn that is wholly private is not shown, so it is never recorded as read.
@@ -100,7 +104,8 @@ fn prepare(tree: &Tree) -> Result<Planned> {
 }
 
 fn commit(tree: &Tree) -> Result<Planned> {
-    let (watermark, pending) = (state(tree, WATERMARK)?, state(tree, PENDING)?);
+    let watermark = state(tree, WATERMARK)?;
+    let pending = state(tree, PENDING)?;
     let ((mut object, seen), (_, new)) = (watermark.ids("seen")?, pending.ids("hashes")?);
     if new.is_empty() {
         let remark = "Nothing is pending. Run `memls refine prepare` first.";

@@ -74,7 +74,8 @@ fn describe(tree: &Tree, lines: &[(&Note, Correction)]) -> Vec<QueueLine> {
 fn is_typo_of(typed: &str, known: &str) -> bool {
     // Short names such as `api` and `app` are often one letter apart, and so are the files of a numbered series.
     const MIN_STEM_LEN: usize = 4;
-    let (typed, known) = (typed.to_lowercase(), known.to_lowercase());
+    let typed = typed.to_lowercase();
+    let known = known.to_lowercase();
     let without_digits = |name: &str| name.replace(char::is_numeric, "");
     let may_be_intended =
         stem(&known).chars().count() < MIN_STEM_LEN || without_digits(&typed) == without_digits(&known);

@@ -66,7 +66,8 @@ fn with_leaks_wrapped(merged: &Tree, incoming: &Note) -> Note {
 /// Returns the blocks that no list of the tree has yet, and how many more only reword a line that one has.
 fn new_blocks(tree: &Tree, merged: &Tree, incoming: &Note) -> (Vec<Span>, usize) {
     let words = |text: &str| one_line(&text.replace(OPEN, "").replace(CLOSE, ""));
-    let (mut known, mut listed) = (BTreeSet::new(), BTreeSet::new());
+    let mut known = BTreeSet::new();
+    let mut listed = BTreeSet::new();
     for list in tree.notes().filter(|note| note.card.kind.is_list()) {
         known.extend(list.text.lines().map(words));
         listed.extend(claude::entries(list).filter_map(|entry| merged.follow(list, entry.link)));
@@ -140,10 +141,12 @@ fn insertions(index: &Note, incoming: &Note, new: &[Span]) -> Vec<Edit> {
     let title =
         |note: &Note, offset| heading_above(note, offset).map(|it| note.slice(it.title).to_lowercase());
     let own_blocks = blocks(index);
-    let (mut edits, mut new_sections) = (Vec::new(), Vec::new());
+    let mut edits = Vec::new();
+    let mut new_sections = Vec::new();
     for run in new.chunk_by(|a, b| title(incoming, a.start()) == title(incoming, b.start())) {
         let Some(first) = run.first() else { continue };
-        let (wanted, text) = (title(incoming, first.start()), joined(incoming, run));
+        let wanted = title(incoming, first.start());
+        let text = joined(incoming, run);
         let last_block = own_blocks.iter().rfind(|it| title(index, it.start()) == wanted).copied();
         let own_heading = sections(index).map(|it| it.span).find(|it| title(index, it.start()) == wanted);
         let end = last_block.or(own_heading).map(|it| it.trimmed(&index.text));
@@ -175,7 +178,8 @@ fn append(index: &Note, text: &str) -> Edit {
 
 /// Returns the blocks as one text, with LF line endings.
 fn joined(note: &Note, blocks: &[Span]) -> String {
-    let (mut text, mut previous) = (String::new(), "");
+    let mut text = String::new();
+    let mut previous = "";
     for block in blocks.iter().map(|block| note.slice(*block)) {
         if !text.is_empty() {
             text.extend(["\n", gap_between(previous, block)]);

@@ -33,7 +33,8 @@ pub struct Adoption {
 type Places = BTreeMap<String, String>;
 
 pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
-    let (mut files, mut left_out) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
+    let mut left_out = Vec::new();
     list_files(source, "", &mut files, &mut left_out);
     let source_index = readable(source, INDEX_NAME).filter(|_| tree.index().is_some());
     files.retain(|rel| rel != INDEX_NAME || source_index.is_none());
@@ -42,7 +43,8 @@ pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
     let merged = adopter.merged(&places);
     let relinker = Relinker { source, merged: &merged, places: &places };
 
-    let (mut change, mut clashes) = (Change::default(), Vec::new());
+    let mut change = Change::default();
+    let mut clashes = Vec::new();
     for (rel, place) in places.iter().filter(|(_, place)| !adopter.is_taken(place)) {
         let text = readable(source, rel).map(|note| relinker.text_of(note));
         change.files.push(FileChange::copying(source.path_of(rel), tree.path_of(place), text));

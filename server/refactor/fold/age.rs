@@ -99,7 +99,8 @@ impl FoldPlanner<'_> {
         let mut across_sections = 0;
         let mut under_heading: BTreeMap<Option<usize>, isize> = BTreeMap::new();
         for ((above, first), (below, second)) in self.dated.iter().zip(self.dated.iter().skip(1)) {
-            let (heading, step) = (self.heading_above(*above), second.cmp(first) as isize);
+            let heading = self.heading_above(*above);
+            let step = second.cmp(first) as isize;
             if heading == self.heading_above(*below) {
                 *under_heading.entry(heading).or_default() += step;
             } else {

@@ -81,7 +81,8 @@ struct Attempt {
 /// Plans to bring `MEMORY.md` down to `percent` of what the agent loads.
 pub fn fold(tree: &Tree, percent: usize) -> Plan {
     let Some(id) = tree.index() else { return Err(Refusal::NoIndex(tree.root.clone())) };
-    let (index, limits) = (tree.note(id), tree.settings.index_limits);
+    let index = tree.note(id);
+    let limits = tree.settings.index_limits;
     let planner = FoldPlanner::new(tree, index, limits.scaled_to(percent));
     let fits = |note: &Note, limits| claude::load(note, limits).cut.is_none();
     if fits(index, planner.target) {
@@ -116,8 +117,10 @@ impl<'a> FoldPlanner<'a> {
             units += Unit::Utf16.measure(index.slice(line.whole()));
         }
         counted.push((usize::MAX, units));
-        let (mask, style) = (mask_of(tree, index), LineStyle::of(index));
-        let (sections, kept) = (outermost_sections(index), marked_to_keep(index));
+        let mask = mask_of(tree, index);
+        let style = LineStyle::of(index);
+        let sections = outermost_sections(index);
+        let kept = marked_to_keep(index);
         let planner = Self { tree, index, mask, style, counted, target, sections, kept, dated: Vec::new() };
         Self { dated: planner.dated_blocks(), ..planner }
     }
@@ -127,7 +130,8 @@ impl<'a> FoldPlanner<'a> {
         let at =
             |offset| self.counted.partition_point(|(start, _)| *start < offset).min(self.counted.len() - 1);
         let units = |line: usize| self.counted.get(line).map_or(0, |(_, units)| *units);
-        let (first, last) = (at(span.start()), at(span.end()));
+        let first = at(span.start());
+        let last = at(span.end());
         (last - first, units(last) - units(first))
     }
 

@@ -134,7 +134,8 @@ pub(super) fn updated_row(
 
 /// Whether a cell says what its record does, with or without a remark after it.
 fn agrees(column: Column, cell: &str, wanted: &str) -> bool {
-    let (has, wants) = (plain_words(cell), plain_words(wanted));
+    let has = plain_words(cell);
+    let wants = plain_words(wanted);
     let remarks = REMARK_MARKS.iter().flat_map(|mark| cell.match_indices(mark));
     let mut values = remarks.map(|(at, _)| cell.before(at)).chain([cell]);
     match column {

@@ -53,7 +53,8 @@ pub fn by_subject<'a>(versions: &[Vec<&'a str>; 3]) -> BTreeMap<Subject<'a>, [Op
     let mut found: BTreeMap<Subject, [Option<&str>; 3]> = BTreeMap::new();
     let mut unclear = BTreeSet::new();
     for (side, lines) in versions.iter().enumerate() {
-        let (mut in_code, mut in_private) = (false, false);
+        let mut in_code = false;
+        let mut in_private = false;
         for (at, line) in lines.iter().enumerate() {
             in_code ^= ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
             let lowercase = line.to_lowercase();

@@ -24,7 +24,8 @@ impl<'a> Hunk<'a> {
     /// Reads the lines that follow an opening marker, up to and with the closing one.
     pub fn read(lines: &mut impl Iterator<Item = &'a str>, size: usize) -> Self {
         let mut hunk = Self::default();
-        let (mut in_base, mut in_theirs) = (false, false);
+        let mut in_base = false;
+        let mut in_theirs = false;
         for line in lines {
             match line {
                 _ if in_theirs && is_marker(line, '>', size) => break,
@@ -70,7 +71,7 @@ impl<'a> Hunk<'a> {
             merged.extend(join(ours, theirs));
             merged.extend(self.base.get(at).filter(|_| !removed.contains(&at)));
         }
-        (prose(&merged) == wanted).then_some(merged)
+        if prose(&merged) == wanted { Some(merged) } else { None }
     }
 
     pub fn write(&self, markers: &Markers, text: &mut String) {

@@ -99,7 +99,9 @@ fn merge_entries<E>(
         merge_lines(settled.each_ref().map(String::as_str), Markers { size, shows_base: true, ..markers })?;
 
     let is_entry = |line: &str| subject_of(line).is_some_and(|subject| entries.contains_key(&subject));
-    let (mut text, mut is_clean, mut written) = (String::new(), true, BTreeSet::new());
+    let mut text = String::new();
+    let mut is_clean = true;
+    let mut written = BTreeSet::new();
     let mut lines = git_result.split_inclusive('\n');
     while let Some(line) = lines.next() {
         let mut run = vec![line];

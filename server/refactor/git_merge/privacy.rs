@@ -11,7 +11,8 @@ use crate::syntax::text::{lines, overlaps_any, without_bom};
 pub fn changes_privacy(texts: [&str; 3], merged: &str) -> bool {
     let [ours, base, theirs] = texts.map(marked_lines);
     marked_lines(merged).into_iter().any(|(line, is_private)| {
-        let (same, opposite) = ((line, is_private), (line, !is_private));
+        let same = (line, is_private);
+        let opposite = (line, !is_private);
         let is_changed_by = |side: &BTreeSet<_>| {
             !side.contains(&same) && side.contains(&opposite) && !base.contains(&opposite)
         };

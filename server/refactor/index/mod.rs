@@ -98,7 +98,8 @@ pub fn bring_up_to_date(tree: &Tree) -> Plan<(Change, LeftOut)> {
 /// Returns how many found no room. `MEMORY.md` takes one line at a time, as each fills it further. A
 /// sub-index has no limit, so the lines that join a list which is there already go in at once.
 fn add_lines(draft: &mut Draft, ids: &[NoteId]) -> Plan<usize> {
-    let (mut at_once, mut left_out) = (Change::default(), 0);
+    let mut at_once = Change::default();
+    let mut left_out = 0;
     for &id in ids {
         let tree = &draft.tree;
         let Some(list) = list_for(tree, tree.card(id)) else {

@@ -88,7 +88,8 @@ pub fn retire_entries(tree: &Tree, old: NoteId, successor: NoteId) -> Change {
 
 /// Takes out the lines of a note that is being deleted. One with words of its own loses only its link.
 pub fn unlink_entries(tree: &Tree, id: NoteId) -> Change {
-    let (card, mut change) = (tree.card(id), Change::default());
+    let card = tree.card(id);
+    let mut change = Change::default();
     for (list, entry) in entries_for(tree, id).into_iter().filter(|(list, entry)| is_removable(list, entry)) {
         let edit = if own_words(card, list, &mask_for(tree, card, list), &entry).is_empty() {
             Edit::delete(entry.whole)

@@ -23,7 +23,8 @@ impl Shortening {
     /// Returns `None` unless the entry's words can move to its note as they are.
     pub fn of(tree: &Tree, index: &Note, mask: &Mask, entry: &Entry) -> Option<Self> {
         let note = tree.follow(index, entry.link)?;
-        let (card, summary) = (tree.card(note), index.span_of(entry.summary()));
+        let card = tree.card(note);
+        let summary = index.span_of(entry.summary());
         let can_receive = card.kind == Kind::Note && !card.is_private && !card.is_unread;
         let next = lines_from(&index.text, entry.line.next).next().filter(|it| it.start < entry.whole.end());
         let is_wrapped = next.is_some_and(|line| after_bullet(line.text).is_none());
@@ -44,7 +45,8 @@ impl Shortening {
     }
 
     pub fn change(&self, tree: &Tree, index: &Note) -> Change {
-        let (note, words) = (tree.note(self.note), index.slice(self.summary));
+        let note = tree.note(self.note);
+        let words = index.slice(self.summary);
         let mut change = Change::editing(index, [Edit::replace(self.summary, &self.short)]);
         if !one_line(&note.text).contains(&one_line(words)) {
             change.file(note, |file| file.receives_text = true);

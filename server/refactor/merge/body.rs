@@ -95,7 +95,8 @@ impl Insertion {
 /// the same heading, or else under its own heading.
 pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
     refuse_clashing_labels(source, survivor)?;
-    let (mut theirs, mut ours) = (pieces(source), pieces(survivor));
+    let mut theirs = pieces(source);
+    let mut ours = pieces(survivor);
     ignore_level_two_title(&mut theirs, &ours);
     ignore_level_two_title(&mut ours, &theirs);
     // At one offset, a section's own text comes first, and then new sections from the innermost outwards.
@@ -177,13 +178,14 @@ fn differing_description(source: &Note, survivor: &Note) -> Option<String> {
     let description = source.value("description").filter(|it| !Mask::of(source).hides(it.span))?;
     let takes_it = survivor.has_front_matter() && survivor.value("description").is_none();
     let is_new = says_more_than(&description.text, &format!("{} {}", survivor.text, source.body()));
-    (is_new && !takes_it).then(|| crate::syntax::escape::inline(&description.text))
+    if is_new && !takes_it { Some(crate::syntax::escape::inline(&description.text)) } else { None }
 }
 
 fn refuse_secret(source: &Note, span: Span) -> Plan<()> {
     match source.secrets_and_copies().find(|secret| secret.span.overlaps(span)) {
         Some(secret) => {
-            let (place, advice) = ("the text to merge", "Take it out first");
+            let place = "the text to merge";
+            let advice = "Take it out first";
             Err(Refusal::Secret { place, name: secret.name.to_string(), advice })
         }
         None => Ok(()),

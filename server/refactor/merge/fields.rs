@@ -32,7 +32,8 @@ pub(super) fn take(draft: &mut Draft, source: &Note, rel: &str) -> Plan<()> {
 }
 
 fn list_keys(note: &Note) -> Vec<&str> {
-    let (front, text) = (&note.front, note.text.as_str());
+    let front = &note.front;
+    let text = note.text.as_str();
     let own =
         front.fields.iter().enumerate().filter(|(_, field)| !field.is_item() && front.is_own(text, field));
     let lists = own.filter(|&(index, field)| {

@@ -122,7 +122,7 @@ impl<'a> Piece<'a> {
         let rest = words.try_fold(self.content(), |rest, word| {
             rest.trim_start().strip_prefix(word).filter(|rest| rest.starts_with(char::is_whitespace))
         })?;
-        (self.is_sentences() && other.is_sentences()).then_some(rest)
+        if self.is_sentences() && other.is_sentences() { Some(rest) } else { None }
     }
 
     /// Whether `next` takes its meaning from this piece. In doubt it does, which at worst repeats a line.
@@ -209,14 +209,18 @@ fn title_of(note: &Note) -> Option<Span> {
     let words = plain_words(note.slice(first.title));
     let is_qualifier =
         words.split_whitespace().all(|word| QUALIFIERS.contains(&word) || word == "do" || word == "t");
-    (first.level == 1 && others.iter().all(|it| it.level > 1) && !is_qualifier).then_some(first.span)
+    if first.level == 1 && others.iter().all(|it| it.level > 1) && !is_qualifier {
+        Some(first.span)
+    } else {
+        None
+    }
 }
 
 /// Returns the words of a line such as `**Never**`. A bold sentence is no label.
 fn bold_label(text: &str) -> Option<&str> {
     let inner = text.trim_end_matches(':').strip_prefix("**")?.strip_suffix("**")?;
     let is_label = !inner.contains(['*', '\n', '<']) && !inner.ends_with(['.', '!']);
-    (is_label && inner.contains(char::is_alphanumeric)).then_some(inner)
+    if is_label && inner.contains(char::is_alphanumeric) { Some(inner) } else { None }
 }
 
 /// Symbols count, as a tick or a cross may be all that tells two headings apart.

@@ -22,7 +22,8 @@ pub fn references_for(tree: &Tree, pairs: &[(PathBuf, PathBuf)]) -> Change {
     if targets.is_empty() {
         return Change::default();
     }
-    let (mut moves, mut guard) = (Vec::new(), Guard::of(tree));
+    let mut moves = Vec::new();
+    let mut guard = Guard::of(tree);
     let notes = tree.ids_by_path().into_iter().map(|id| tree.note(id));
     for note in notes.filter(|note| is_readable_name(name_of(&note.path))) {
         let place_by = |from: &Path| Some(targets.get(from)?.join(note.path.strip_prefix(from).ok()?));

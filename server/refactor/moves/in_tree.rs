@@ -92,7 +92,8 @@ pub(super) fn file_move(tree: &Tree, note: &Note, to: &str) -> Plan<FileChange> 
         return Err(Refusal::MovesIndex);
     }
     check_new_name(to)?;
-    let (before, outcome) = (Some(note.text.clone()), FileOutcome::MovesTo(tree.path_of(to)));
+    let before = Some(note.text.clone());
+    let outcome = FileOutcome::MovesTo(tree.path_of(to));
     Ok(FileChange { path: note.path.clone(), before, outcome, ..FileChange::default() })
 }
 
@@ -108,7 +109,8 @@ pub(super) fn check_new_name(to: &str) -> Plan<()> {
 }
 
 fn move_with_references(tree: &Tree, moves: &[Move]) -> Plan {
-    let (mut change, mut places) = (Change::default(), BTreeMap::new());
+    let mut change = Change::default();
+    let mut places = BTreeMap::new();
     for (from, to) in moves {
         let id = note_at(tree, from)?;
         change.files.push(file_move(tree, tree.note(id), to)?);

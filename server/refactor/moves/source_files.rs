@@ -90,7 +90,8 @@ impl Moves<'_> {
         if !self.may_affect(mention.path) {
             return None;
         }
-        let (project, from) = (tree.described_project()?, resolve_path(tree, note, mention.path)?);
+        let project = tree.described_project()?;
+        let from = resolve_path(tree, note, mention.path)?;
         let to = self.new_place(&from)?;
         // The move of a note within its tree has judged the mentions there already.
         let is_own_note = tree.at_path(&from).is_some() && is_readable_name(name_of(&from));
@@ -116,6 +117,10 @@ impl Moves<'_> {
         let path = relative_to(if keeps_base { &base } else { project }, &to);
         let breaks_code = |c: char| c == '`' || c.is_control() || (c == ' ' && mention.is_in_command);
         let slash = if mention.path.ends_with('/') { "/" } else { "" };
-        (!path.is_empty() && !path.contains(breaks_code)).then(|| Edit::replace(mention.span, path + slash))
+        if !path.is_empty() && !path.contains(breaks_code) {
+            Some(Edit::replace(mention.span, path + slash))
+        } else {
+            None
+        }
     }
 }

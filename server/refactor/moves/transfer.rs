@@ -21,7 +21,8 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
     }
     from.require_plain_note("move to another memory folder")?;
     check_new_name(to)?;
-    let (note, place) = (from.note(), tree.path_of(to));
+    let note = from.note();
+    let place = tree.path_of(to);
     if (!note.private.is_empty() || !note.secrets.is_empty()) && publishes(&tree.layout, from.path(), &place)
     {
         return Err(Refusal::PublishesHiddenText(from.name()));

@@ -19,7 +19,8 @@ pub(super) fn supersede_between_trees(drafts: &mut Drafts, old: Located, new: Lo
         return Ok(());
     }
     old.require_in_force()?;
-    let (rel, draft) = (old.note().rel(), drafts.of(old.tree));
+    let rel = old.note().rel();
+    let draft = drafts.of(old.tree);
     let index_summaries = index::own_summaries(&draft.tree, &[old.id]).into_values().flatten();
     let mut closing_lines: Vec<String> =
         index_summaries.map(|(_, it)| format!("**The index said:** {}", inline(&it))).collect();

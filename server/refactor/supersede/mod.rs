@@ -18,7 +18,8 @@ use between_trees::supersede_between_trees;
 
 /// Makes `old` say that `new` replaces it.
 pub fn back_pointer(tree: &Tree, old: NoteId, new: NoteId) -> Change {
-    let (old, new) = (tree.note(old), tree.card(new));
+    let old = tree.note(old);
+    let new = tree.card(new);
     let keys = ["superseded-by", "supersededBy", "superseded_by"];
     let edits = match keys.into_iter().find(|key| old.field(key).is_some()) {
         None if old.card.kind == Kind::Record => mark_record_superseded(old, &record_link(tree, old, new)),
@@ -88,7 +89,8 @@ fn below_title(note: &Note, paragraph: &str) -> Edit {
 
 /// Makes `new` say that it replaces `old`.
 pub fn forward_pointer(tree: &Tree, new: NoteId, old: NoteId) -> Change {
-    let (new, old) = (tree.note(new), tree.card(old));
+    let new = tree.note(new);
+    let old = tree.card(old);
     if new.card.kind == Kind::Record && new.field("supersedes").is_none() {
         return Change::editing(new, [supersedes_line_in_record(new, &record_link(tree, new, old))]);
     }
@@ -150,7 +152,8 @@ pub fn supersede_to_archive(draft: &mut Draft, old_rel: &str, new_rel: &str) -> 
 
 /// Returns the old note and the new one.
 fn write_pointers(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<(NoteId, NoteId)> {
-    let (old, new) = (note_at(&draft.tree, old_rel)?, note_at(&draft.tree, new_rel)?);
+    let old = note_at(&draft.tree, old_rel)?;
+    let new = note_at(&draft.tree, new_rel)?;
     let tree = &draft.tree;
     if old == new {
         return Err(Refusal::SupersedesItself(old_rel.into()));
