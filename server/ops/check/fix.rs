@@ -15,7 +15,7 @@ use crate::workspace::Tree;
 use crate::write::warnings::Warning;
 
 /// Plans the fixes, up to that safety, of the findings in scope that `is_wanted` picks. Also returns their number.
-pub(super) fn plan_fixes(
+pub fn plan_fixes(
     scope: &Scope,
     max_safety: Safety,
     options: Options,
