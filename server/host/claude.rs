@@ -42,8 +42,7 @@ pub static HOST: Host = Host {
     folder: FOLDER,
     folder_variable: Some("CLAUDE_CONFIG_DIR"),
     instruction_files: &["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"],
-    personal_files: &["CLAUDE.local.md", "agent-memory-local"],
-    user_file: Some("CLAUDE.md"),
+    personal_files: &["CLAUDE.local.md", "agent-memory-local", "settings.local.json"],
     imports: Some(&IMPORTS),
     project_memory,
     global_memory: Some("memory"),
@@ -220,7 +219,7 @@ pub fn project_memory(environment: &Environment, disk: &Disk, folder: &Path) -> 
     const MAX_SLUG_LEN: usize = 200;
     let user_folder = environment.folder_of(&HOST)?;
     let checkout = vcs::checkout_of(disk, folder).unwrap_or(folder);
-    let start = Start { environment, disk, project: checkout, folder, subagent: None };
+    let start = Start { environment, disk, project: checkout, folder, subagent: None, filter: None };
     if let Some(chosen) = settings_files(&start).into_iter().find_map(|file| memory_setting(&start, file)) {
         return Some(chosen);
     }

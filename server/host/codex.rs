@@ -40,8 +40,6 @@ pub static HOST: Host = Host {
     limits: &[CHAIN, SUMMARY],
     instruction_files: &["AGENTS.override.md", "AGENTS.md"],
     personal_files: &["AGENTS.override.md"],
-    label: "instructions (Codex)",
-    shared_limit: Some(CHAIN),
     events: &[
         ("PreToolUse", Moment::BeforeWrite),
         ("PostToolUse", Moment::AfterWrite),
@@ -96,7 +94,7 @@ fn setting(start: &Start, key: &str) -> Option<toml::Value> {
     let in_project = start.chain().into_iter().rev().map(|folder| folder.join(".codex/config.toml"));
     let mut files = in_project.chain(start.at_home(&HOST, "config.toml"));
     files.find_map(|file| {
-        let all = toml::Value::Table(start.disk.text(&file)?.parse().ok()?);
+        let all = toml::Value::Table(start.text(&file)?.parse().ok()?);
         key.split('.').try_fold(&all, |table, part| table.get(part)).cloned()
     })
 }

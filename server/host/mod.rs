@@ -9,6 +9,7 @@ mod environment;
 mod event;
 mod gemini;
 mod hermes;
+mod in_use;
 mod kiro;
 mod letta;
 mod openclaw;
@@ -33,10 +34,11 @@ use crate::disk::Disk;
 use crate::syntax::paths::file_name;
 pub use environment::Environment;
 pub use event::{Event, Moment, PayloadError};
+pub use in_use::hosts_in_use;
 pub use purpose::{Purpose, is_readable_name};
 pub use read::{Departure, Reads};
 pub use source::{Imports, Limit, Loses, Part, Source};
-pub use start::{INDEX_REASON, SKILL_REASON, Start, loose_value};
+pub use start::{INDEX_REASON, PathFilter, SKILL_REASON, Start, loose_value};
 pub use wiring::{COMMON_INSTRUCTIONS, HookForm, McpForm, McpSettings, Wiring};
 pub use write::FileWrite;
 
@@ -91,14 +93,8 @@ pub struct Host {
     pub instruction_files: &'static [&'static str],
     /// The files and folders that are one person's own, and not the team's.
     pub personal_files: &'static [&'static str],
-    /// The instruction file, in the host's folder at home, that loads in every project.
-    pub user_file: Option<&'static str>,
-    /// What `memls context` calls its instruction files.
-    pub label: &'static str,
     /// `None` if an `@` is only text.
     pub imports: Option<&'static Imports>,
-    /// If set, only the first instruction file of each folder loads, and all of them share this limit.
-    pub shared_limit: Option<Limit>,
     /// Returns where it keeps its memory of the project that a folder is in.
     pub project_memory: fn(&Environment, &Disk, &Path) -> Option<PathBuf>,
     /// The folder, in its folder at home, of the memory that goes with every project.
@@ -148,10 +144,7 @@ impl Host {
         user_memory: &[],
         instruction_files: &[],
         personal_files: &[],
-        user_file: None,
-        label: "instructions",
         imports: None,
-        shared_limit: None,
         project_memory: |_, _, _| None,
         global_memory: None,
         events: &[],

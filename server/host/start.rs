@@ -1,14 +1,19 @@
 //! Where an agent starts, and the look-ups that the descriptions share.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Environment, HOSTS, Host, Part, Purpose, Source, codex};
+use super::{Environment, HOSTS, Host, Part, Purpose, Source};
 use crate::disk::Disk;
 use crate::syntax::paths::name_of;
 use crate::syntax::text::{lines, without_bom};
 
+/// Says whether a file is to be taken into account.
+pub type PathFilter<'a> = &'a dyn Fn(&Path) -> bool;
+
+/// An agent that is starting: where, and with what surroundings. A host's description works out its files from this.
 #[derive(Clone, Copy)]
 pub struct Start<'a> {
     pub environment: &'a Environment,
@@ -17,6 +22,8 @@ pub struct Start<'a> {
     /// The working folder, in the project.
     pub folder: &'a Path,
     pub subagent: Option<&'a str>,
+    /// A file that this rejects counts as absent. It hides one person's own files, to show what a teammate would load.
+    pub filter: Option<PathFilter<'a>>,
 }
 
 impl<'a> Start<'a> {
@@ -33,9 +40,19 @@ impl<'a> Start<'a> {
         Some(self.environment.folder_of(host)?.join(name))
     }
 
+    /// Whether the agent finds something at `path`.
+    pub fn has(&self, path: &Path) -> bool {
+        self.disk.exists(path) && self.filter.is_none_or(|accepts| accepts(path))
+    }
+
+    /// Returns the text of a file that the agent finds.
+    pub fn text(&self, path: &Path) -> Option<Arc<String>> {
+        self.disk.text(path).filter(|_| self.filter.is_none_or(|accepts| accepts(path)))
+    }
+
     /// Returns the first of `names` that `folder` has.
     pub fn first_of(&self, folder: &Path, names: &[&str]) -> Option<PathBuf> {
-        names.iter().map(|name| folder.join(name)).find(|path| self.disk.exists(path))
+        names.iter().map(|name| folder.join(name)).find(|path| self.has(path))
     }
 
     /// Returns the files in and below `folder` whose paths end with `ending`, in order of path.
@@ -73,7 +90,7 @@ impl<'a> Start<'a> {
     pub fn setting(&self, files: &[PathBuf], pointer: &str) -> Option<Value> {
         let read = |file: &PathBuf| {
             // Some hosts allow comments.
-            let text = self.disk.text(file)?;
+            let text = self.text(file)?;
             let parsed =
                 jsonc_parser::parse_to_ast(without_bom(&text), &Default::default(), &Default::default());
             Value::from(parsed.ok()?.value?).pointer(pointer).cloned()
@@ -124,35 +141,6 @@ impl<'a> Start<'a> {
         paths.sort();
         paths.dedup();
         paths
-    }
-
-    /// Returns the hosts that the project shows signs of, and those of the user's that would load something of it.
-    pub fn hosts_in_use(&self) -> Vec<&'static Host> {
-        let loads =
-            |host: &Host| (host.loads)(self).into_iter().filter(|source| self.disk.exists(&source.path));
-        let is_of_project =
-            |source: Source| source.path.starts_with(self.project) || source.reason == INDEX_REASON;
-        // An empty folder is what is left when a host's last file has been removed.
-        let is_sign = |path: PathBuf| {
-            if self.disk.is_folder(&path) {
-                self.disk.holds_more_than(&path, 0)
-            } else {
-                self.disk.exists(&path)
-            }
-        };
-        let is_in_use = |host: &&Host| {
-            let is_installed = self.environment.folder_of(host).is_some_and(|it| self.disk.is_folder(&it));
-            self.chain().iter().any(|folder| {
-                host.signs.iter().any(|name| is_sign(folder.join(name))) || (host.is_here)(self.disk, folder)
-            }) || (is_installed && loads(host).any(is_of_project))
-        };
-        let mut hosts: Vec<&Host> = HOSTS.iter().copied().filter(is_in_use).collect();
-        // Many agents read `AGENTS.md`. If none of those is in sight, Codex stands for them.
-        let reads_agents_md = |host: &Host| loads(host).any(|source| name_of(&source.path) == "AGENTS.md");
-        if reads_agents_md(&codex::HOST) && !hosts.iter().any(|host| reads_agents_md(host)) {
-            hosts.push(&codex::HOST);
-        }
-        hosts
     }
 }
 

@@ -1,5 +1,6 @@
 use super::*;
 use crate::fixture::Fixture;
+use crate::host::{self, Start};
 
 /// Lists what the agent loads of these files, and returns that with the text.
 fn loaded_by(agent: &str, subagent: Option<&str>, files: &str) -> (Vec<String>, String) {
@@ -106,4 +107,87 @@ fn memory_loads_through_an_import_or_not_at_all() {
         not_loaded(&fixture.workspace(), &fixture.path("")).len()
     };
     assert_eq!([unloaded("Use tabs."), unloaded("@.claude/memory/MEMORY.md")], [1, 0]);
+}
+
+/// Returns the union of what the agents in use load, and of the memory's own files.
+fn loaded_by_any(fixture: &Fixture) -> Vec<Loaded> {
+    let workspace = fixture.workspace();
+    let project = fixture.path("");
+    let start = workspace.layout.start(&project, &project);
+    let mut files: Vec<Loaded> =
+        host::hosts_in_use(&start).iter().flat_map(|host| at_start(&workspace, host, &start)).collect();
+    files.extend(memory_files(&workspace, &project));
+    union(workspace.disk(), &files)
+}
+
+fn loaded(files: &str) -> Vec<String> {
+    let fixture = Fixture::new(files);
+    let all = loaded_by_any(&fixture).into_iter();
+    all.map(|it| {
+        format!(
+            "{}{}",
+            fixture.name(&it.path),
+            it.cut.map(|cut| format!(" cut at {}", cut.line)).unwrap_or_default()
+        )
+    })
+    .collect()
+}
+
+#[test]
+fn imports_load_once_and_scoped_rules_do_not() {
+    let files = "//- CLAUDE.md\n@a.md `@no.md`\n//- a.md\n@CLAUDE.md\n//- no.md\n//- .claude/rules/x.md\nX\n//- .claude/rules/y.md\n---\npaths: [a]\n---\n";
+    assert_eq!(loaded(files), ["CLAUDE.md", "a.md", ".claude/rules/x.md"]);
+}
+
+#[test]
+fn a_tag_loads_only_under_a_loaded_parent() {
+    let file = |name, tag| format!("//- memory/{name}.md\n---\ntags: [{tag}]\n---\n");
+    let files = [
+        file("emerging/_emerging", "KeepInMind"),
+        file("emerging/a", "LoadNow"),
+        file("emerging/b", "Memory"),
+        file("archived/_archived", "Memory"),
+        file("archived/c", "LoadNow"),
+    ];
+    assert_eq!(loaded(&files.concat()), ["memory/emerging/_emerging.md", "memory/emerging/a.md"]);
+}
+
+#[test]
+fn agents_md_is_cut_by_bytes() {
+    assert_eq!(
+        loaded("//- memls.toml\nbudget.agents-bytes = 5\n//- AGENTS.md\none\ntwo\n"),
+        ["AGENTS.md cut at 2"]
+    );
+}
+
+#[test]
+fn an_imported_index_is_listed_once_and_nothing_private_comes_through_an_import() {
+    let fixture = Fixture::new(
+        "//- CLAUDE.md\n@memory/MEMORY-pay.md @memory/MEMORY.md\n<private>\n\n@health.md\n\n</private>\n//- health.md\nWalnut\n\
+             //- memory/MEMORY.md\n# M\n//- memory/MEMORY-pay.md\n- [Walnut](pay.md)\n//- memory/pay.md\n---\nname: Walnut\nprivate: true\n---\n",
+    );
+    let all = loaded_by_any(&fixture);
+    let names: Vec<String> = all.iter().map(|it| fixture.name(&it.path)).collect();
+    assert_eq!(names, ["CLAUDE.md", "memory/MEMORY-pay.md", "memory/MEMORY.md"]);
+    assert!(all.iter().all(|it| !it.text.contains("Walnut")));
+}
+
+#[test]
+fn one_persons_files_do_not_change_what_the_team_loads() {
+    let text = |personal: &str| {
+        let fixture = Fixture::new(&format!(
+            "//- .gitignore\n/CLAUDE.md\n//- AGENTS.md\n@a.md\n//- a.md\nShared\n{personal}"
+        ));
+        let project = fixture.path("");
+        TeamContext::of(&fixture.workspace(), &project, &project, &fixture.path("rule.mdc")).text()
+    };
+    assert!(text("").contains("Shared"));
+    for personal in [
+        "//- CLAUDE.md\nMine\n",
+        "//- CLAUDE.local.md\n@b.md\n//- b.md\nMine\n",
+        "//- AGENTS.override.md\nMine\n",
+        "//- .claude/settings.local.json\n{\"claudeMdExcludes\": [\"**/AGENTS.md\"]}\n",
+    ] {
+        assert_eq!(text(personal), text(""), "{personal}");
+    }
 }

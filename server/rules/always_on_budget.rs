@@ -28,7 +28,7 @@ fn check(cx: &mut Check) {
     if cx.note.card.kind != Kind::Index {
         return;
     }
-    let notes = crate::loading::context::always_on(cx.tree);
+    let notes = crate::loading::always_on(cx.tree);
     let bytes: usize = notes.iter().map(|note| note.text.len()).sum();
     if notes.len() <= MAX_ALWAYS_ON_FILES && bytes <= MAX_ALWAYS_ON_BYTES {
         return;

@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::dialect::claude::NEARLY_FULL;
-use crate::loading::context::{lost_entries, name_lost};
+use crate::loading::{lost_entries, name_lost};
 use crate::refactor::fold::{USUAL_PERCENT, fold};
 
 pub static RULE: Rule = Rule {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Layout, Tree, Workspace};
-use crate::host::{self, Environment, HOSTS, Imports, Purpose, Start, claude};
+use crate::host::{self, Environment, HOSTS, Imports, PathFilter, Purpose, Start, claude};
 use crate::note::{Link, Note, links};
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
 
@@ -16,6 +16,7 @@ pub struct Importer<'a> {
     /// The instruction file.
     top: &'a Path,
     pub hops: usize,
+    filter: Option<PathFilter<'a>>,
 }
 
 /// Reads a file that is in no tree, or whose tree has not been read.
@@ -27,7 +28,12 @@ pub fn read_alone(layout: &Layout, path: &Path) -> Option<Note> {
 impl<'a> Importer<'a> {
     pub fn new(layout: &'a Layout, rules: &'static Imports, top: &'a Path) -> Self {
         let hops = layout.settings_at(parent_of(top)).import_hops.unwrap_or(rules.hops).min(100);
-        Self { layout, rules, top, hops }
+        Self { layout, rules, top, hops, filter: None }
+    }
+
+    /// Makes `follow` pass over each file that `filter` rejects, and so over that file's own imports too.
+    pub fn filtered(self, filter: Option<PathFilter<'a>>) -> Self {
+        Self { filter, ..self }
     }
 
     /// Takes the rules of the host that the file's name shows, else Claude Code's.
@@ -80,7 +86,7 @@ impl<'a> Importer<'a> {
         let path = self
             .file_at(note, &link.target(note).text)
             .filter(|path| !seen.contains(path) && !note.is_private_at(link.span))
-            .filter(|path| self.may_follow(note, path));
+            .filter(|path| self.filter.is_none_or(|accepts| accepts(path)) && self.may_follow(note, path));
         let Some(imported) = path.and_then(|path| read_alone(self.layout, &path)) else { return Vec::new() };
         let Some(hops_left) = hops.checked_sub(1) else { return vec![(imported, false)] };
         seen.push(imported.path.clone());

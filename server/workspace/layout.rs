@@ -95,7 +95,14 @@ impl Layout {
 
     /// Describes an agent that starts in `folder` of `project`.
     pub fn start<'a>(&'a self, project: &'a Path, folder: &'a Path) -> Start<'a> {
-        Start { environment: &self.environment, disk: &self.disk, project, folder, subagent: None }
+        Start {
+            environment: &self.environment,
+            disk: &self.disk,
+            project,
+            folder,
+            subagent: None,
+            filter: None,
+        }
     }
 
     pub fn settings_at(&self, folder: &Path) -> Arc<Settings> {

@@ -12,7 +12,7 @@ use super::warnings::Warning;
 use crate::change::{Change, FileChange, FileOutcome};
 use crate::disk::Disk;
 use crate::engine::Scope;
-use crate::loading::shared_context::SharedContext;
+use crate::loading::TeamContext;
 use crate::note::{CURSOR_RULE, CURSOR_RULE_MARK, PublicText};
 use crate::syntax::paths::{normalize, relative_to};
 use crate::syntax::text::with_line_ending_of;
@@ -67,7 +67,7 @@ pub fn generate(scope: &Scope, project: &Path, folder: Option<&Path>, change: &C
     let folder = folder.unwrap_or(if recorded.starts_with(project) { &recorded } else { project });
 
     let workspace = project_after(&scope.workspace.layout, project, change)?;
-    let context = SharedContext::of(&workspace, project, folder, &path);
+    let context = TeamContext::of(&workspace, project, folder, &path);
     let folder_comment = if folder == project {
         String::new()
     } else {
@@ -79,7 +79,7 @@ pub fn generate(scope: &Scope, project: &Path, folder: Option<&Path>, change: &C
     );
     // Git may have checked the rule out with other line endings.
     let text = with_line_ending_of(old_text, &text);
-    Ok(Generated { file: old.set(Some(text)), ignored: context.ignored })
+    Ok(Generated { file: old.set(Some(text)), ignored: context.ignored() })
 }
 
 /// Returns the projects that the change writes to, and that have a rule.

@@ -19,7 +19,7 @@ export class Status implements vscode.Disposable {
       return;
     }
     const problems = countProblems();
-    if (problems === 0 && !context?.files.length) {
+    if (problems === 0 && !context?.files.length && typeof context?.index_percent !== 'number') {
       this.item.hide();
       return;
     }

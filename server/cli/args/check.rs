@@ -166,10 +166,10 @@ pub struct ReviewArgs {
 /// instruction files, whose limit depends on the model. It cuts OpenClaw's AGENTS.md like the other files,
 /// though OpenClaw keeps less of both ends and adds a digest of the rest.
 ///
-/// JSON has `version` (1), `files`, `index_percent` (of the fullest MEMORY.md among `files`, or null),
-/// `agents` and `not_loaded` (the path of each MEMORY.md that no agent loads). With no agent chosen, `files`
-/// and --print cover every instruction file and index. An agent has `name` (as --agent takes it), `title`,
-/// the `bytes` that it loads, and `files`.
+/// JSON has `version` (1), `files`, `index_percent` (of the fullest MEMORY.md, or null), `agents` and
+/// `not_loaded` (the path of each MEMORY.md that no agent loads). With no agent chosen, `files` has what any
+/// agent in use loads, and --print adds each MEMORY.md that none does. An agent has `name` (as --agent takes
+/// it), `title`, the `bytes` that it loads, and `files`.
 ///
 /// A file has `path`, `reason`, `lines`, `bytes`, `percent` and `limit` (in words; both null if it has no
 /// limit), `costliest` (up to three of `line`, `characters`, `text`) and `cut`. That is null, or has the

@@ -7,7 +7,7 @@ use crate::hook::call::HookCall;
 use crate::hook::faults::{can_reach, finding_line};
 use crate::hook::reply::{Reply, paragraphs};
 use crate::hook::{session_marks, stranded};
-use crate::loading::context::{index, name_lost};
+use crate::loading::{index, name_lost};
 use crate::note::{PublicText, counted, public};
 use crate::rules::{Options, Rule, Topic, check_tree};
 use crate::workspace::{Severity, Tree, Workspace};

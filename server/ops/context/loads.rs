@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use super::Context;
 use crate::engine::Scope;
-use crate::loading::context::{Loaded, index};
 use crate::loading::is_subagents;
+use crate::loading::{Loaded, index};
 use crate::note::{Mask, PublicText, public};
 use crate::ops::lookup::is_served;
 use crate::syntax::Span;

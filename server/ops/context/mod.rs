@@ -13,10 +13,10 @@ use super::error::Result;
 use super::init;
 use crate::engine::{Extent, OpenOptions, Scope, Snapshot};
 use crate::host::Environment;
-use crate::host::{self, HOSTS, Host, Start, claude};
-use crate::loading::context::{Loaded, context};
-use crate::loading::mentions::names_path;
-use crate::loading::{at_start, is_subagents, not_loaded};
+use crate::host::{self, HOSTS, Host, INDEX_REASON, SKILL_REASON, Start, claude};
+use crate::loading::{
+    FORMAT_REASONS, Loaded, at_start, is_subagents, memory_files, names_path, not_loaded, union,
+};
 use crate::note::{PublicText, public_struct};
 use crate::syntax::paths::{name_of, parent_of, relative_to};
 use crate::write::warnings::{self, Warning};
@@ -30,8 +30,10 @@ pub struct Request {
 }
 
 pub struct Context {
-    /// What the chosen agent loads. With none chosen, every instruction file and index that any might.
+    /// What the chosen agent loads. With none chosen, what any agent in use does, or a memory format's own loader.
     pub files: Vec<Loaded>,
+    /// With no agent chosen, every `MEMORY.md` that applies here, whether or not an agent loads it.
+    pub indexes: Vec<Loaded>,
     /// The chosen agent, or those in use.
     pub agents: Vec<Agent>,
     pub is_chosen: bool,
@@ -63,7 +65,7 @@ pub struct NamedIndex {
 }
 
 public_struct!(NamedIndex: index, agent, file);
-public_struct!(Context: files, agents, is_chosen, not_loaded, told_to_read, subagents, base, project_memory, warnings);
+public_struct!(Context: files, indexes, agents, is_chosen, not_loaded, told_to_read, subagents, base, project_memory, warnings);
 public_struct!(Agent: name, title, files);
 
 /// Returns the names that `--agent` takes.
@@ -109,6 +111,7 @@ impl Request {
         Ok(Context {
             files: agent.files.clone(),
             agents: vec![agent],
+            indexes: Vec::new(),
             is_chosen: true,
             subagents: Vec::new(),
             ..context
@@ -124,7 +127,7 @@ impl Agent {
             .ancestors()
             .find_map(|root| scope.workspace.tree(root))
             .filter(|it| it.root.starts_with(projects))?;
-        let files = vec![crate::loading::context::index(tree, tree.note(tree.index()?))];
+        let files = vec![crate::loading::index(tree, tree.note(tree.index()?))];
         Some(Self { name: claude::HOST.name, title: claude::HOST.title, files })
     }
 
@@ -149,6 +152,7 @@ impl Context {
         let (workspace, layout) = (scope.workspace, &scope.workspace.layout);
         let mut all = Self {
             files: Vec::new(),
+            indexes: Vec::new(),
             agents: Vec::new(),
             is_chosen: false,
             not_loaded: Vec::new(),
@@ -161,11 +165,19 @@ impl Context {
         if folder.is_absolute() {
             let project = layout.project_of(folder);
             let start = layout.start(&project, folder);
-            all.files = context(workspace, folder);
             all.agents = match Agent::of_home_memory(scope, folder) {
                 Some(agent) => vec![agent],
-                None => start.hosts_in_use().into_iter().map(|host| Agent::of(scope, host, &start)).collect(),
+                None => host::hosts_in_use(&start)
+                    .into_iter()
+                    .map(|host| Agent::of(scope, host, &start))
+                    .collect(),
             };
+            let memory = memory_files(workspace, folder);
+            let by_agents =
+                all.agents.iter().flat_map(|agent| &agent.files).filter(|file| file.reason != SKILL_REASON);
+            let by_formats = memory.iter().filter(|file| FORMAT_REASONS.contains(&file.reason));
+            all.files = union(&layout.disk, by_agents.chain(by_formats));
+            all.indexes = memory.into_iter().filter(|file| file.reason == INDEX_REASON).collect();
             let mut indexes = not_loaded(workspace, folder);
             indexes.retain(|index| {
                 !all.agents.iter().flat_map(|agent| &agent.files).any(|file| file.path == *index)
@@ -197,7 +209,7 @@ fn remedy(scope: &Scope, start: &Start, index: &Path) -> PublicText {
     if !index.starts_with(start.project) {
         return "Import it from a CLAUDE.md.".into();
     }
-    let in_use = Start { folder: start.project, ..*start }.hosts_in_use();
+    let in_use = host::hosts_in_use(&Start { folder: start.project, ..*start });
     let would_lead = |host| init::would_lead_to(scope, start.project, host, index);
     if in_use.iter().copied().any(would_lead) {
         "`memls init` sets that up.".into()

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Agent, Context, NamedIndex};
 use crate::host::{INDEX_REASON, SKILL_REASON};
-use crate::loading::context::{FORMAT_REASONS, Loaded, name_lost};
+use crate::loading::{FORMAT_REASONS, Loaded, name_lost};
 use crate::note::{PublicText, counted, list_some, public, with_commas};
 use crate::syntax::escape::{controls, controls_in_lines, inline};
 use crate::syntax::paths::display;
@@ -17,9 +17,12 @@ const NOTHING: &str =
     "Nothing loads at start: there is no instruction file, always-on rule or MEMORY.md here.";
 
 impl Context {
-    /// Returns the loaded text itself, each file under its name.
+    /// Returns the loaded text itself, each file under its name. It is meant for an agent that has no other way to
+    /// load memory, so the indexes that no agent loads come too.
     pub fn loaded_text(&self) -> String {
-        let parts = self.files.iter().filter(|file| !file.text.trim().is_empty()).map(|file| {
+        let is_listed = |index: &Loaded| self.files.iter().any(|file| file.path == index.path);
+        let files = self.files.iter().chain(self.indexes.iter().filter(|index| !is_listed(index)));
+        let parts = files.filter(|file| !file.text.trim().is_empty()).map(|file| {
             let name = display(&self.base, &file.path);
             format!("From {}:\n\n{}\n", inline(&name), controls_in_lines(file.text.trim()))
         });
@@ -111,7 +114,7 @@ impl Context {
         let files = |files: &[Loaded]| files.iter().map(|file| self.file_json(file)).collect::<Vec<_>>();
         let agent = |it: &Agent| json!({"name": it.name, "title": it.title, "bytes": it.bytes(), "files": files(&it.files)});
         let told = |it: &NamedIndex| json!({"path": display(&self.base, &it.index), "agent": it.agent, "in": display(&self.base, &it.file)});
-        let indexes = self.files.iter().filter(|file| file.reason == INDEX_REASON);
+        let indexes = self.files.iter().chain(&self.indexes).filter(|file| file.reason == INDEX_REASON);
         json!({
             "version": 1,
             "index_percent": indexes.filter_map(|file| Some(file.share.as_ref()?.0)).max(),

@@ -8,7 +8,7 @@ use super::plan::InitPlan;
 use crate::dialect::claude;
 use crate::host::{COMMON_INSTRUCTIONS, Host};
 use crate::loading;
-use crate::loading::mentions::names_path;
+use crate::loading::names_path;
 use crate::note::{Kind, public};
 use crate::ops::error::Result;
 

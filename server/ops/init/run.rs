@@ -78,7 +78,7 @@ impl Init {
             (false, _) => named,
             (true, _) if self.git => return Ok(Vec::new()),
             (true, true) => HOSTS.to_vec(),
-            (true, false) => plan.start().hosts_in_use(),
+            (true, false) => crate::host::hosts_in_use(&plan.start()),
         };
         if wanted.is_empty() {
             let with_hooks = HOSTS.iter().filter(|host| host.wiring.is_some()).map(|host| host.name);
@@ -97,7 +97,7 @@ fn folders_to_remove_if_empty(change: &Change) -> Vec<PathBuf> {
 
 /// Returns the other hosts that are set up. For one that takes no hook, being in use is all there is to see.
 fn other_hosts_set_up(plan: &InitPlan, hosts: &[&Host]) -> Vec<&'static Host> {
-    let in_use = plan.start().hosts_in_use();
+    let in_use = crate::host::hosts_in_use(&plan.start());
     let is_set_up = |host: &&Host| match &host.wiring {
         Some(wiring) => hooks::is_set_up(plan, host, wiring),
         None => in_use.iter().any(|it| it.name == host.name),

@@ -1,21 +1,23 @@
-//! What a project's agents load that the whole team has, for a file that is committed. Nothing that is one
-//! person's own adds to it or takes from it, so it comes out the same on every machine.
+//! The text of Cursor's generated rule: what a project's other agents load, as far as the whole team has it. The
+//! rule is committed, so nothing that is one person's own adds to it or takes from it, and it comes out the same on
+//! every machine.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
-use super::context::{FORMAT_REASONS, context};
+use super::memory_files::memory_files;
+use super::walk::{Fitted, fit};
 use crate::change::edits::apply_edits;
-use crate::host::{self, HOSTS, INDEX_REASON, claude};
-use crate::note::{Form, Mask, Note, Status, links};
+use crate::host::{self, Environment, HOSTS, Start};
+use crate::note::{Form, Mask, Note, Status};
 use crate::refactor::link_edits::path_edit;
 use crate::syntax::Span;
 use crate::syntax::escape::{controls_in_lines, inline};
 use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of, relative_to};
 use crate::syntax::words::date_in;
-use crate::workspace::imports::{Importer, read_alone};
 use crate::workspace::{Workspace, mask_of};
 
-pub struct SharedContext<'a> {
+pub struct TeamContext<'a> {
     workspace: &'a Workspace,
     project: &'a Path,
     /// The file that the text goes into.
@@ -23,24 +25,40 @@ pub struct SharedContext<'a> {
     /// Each file with its masked text.
     files: Vec<(PathBuf, String)>,
     /// The files that are left out because git ignores them and not the destination.
-    pub ignored: Vec<PathBuf>,
+    ignored: RefCell<Vec<PathBuf>>,
 }
 
-impl<'a> SharedContext<'a> {
+impl<'a> TeamContext<'a> {
     /// `folder` is where the agent starts.
     pub fn of(workspace: &'a Workspace, project: &'a Path, folder: &Path, destination: &'a Path) -> Self {
-        let mut all = Self { workspace, project, destination, files: Vec::new(), ignored: Vec::new() };
-        for note in all.instruction_files(folder) {
-            all.add_with_imports(&note);
+        let mut all =
+            Self { workspace, project, destination, files: Vec::new(), ignored: RefCell::default() };
+        for file in all.instructions(folder) {
+            all.add_body(&file.note);
         }
-        for loaded in context(workspace, folder) {
-            let is_memory = loaded.reason == INDEX_REASON || FORMAT_REASONS.contains(&loaded.reason);
-            if is_memory && all.admits(&loaded.path) {
+        for loaded in memory_files(workspace, folder) {
+            if all.admits(&loaded.path) {
                 all.add(&loaded.path, &loaded.text);
             }
         }
         all.add_newest_recaps();
         all
+    }
+
+    /// Returns the Markdown files that are left out because git ignores them and not the destination.
+    pub fn ignored(&self) -> Vec<PathBuf> {
+        self.ignored.borrow().iter().filter(|path| is_markdown(name_of(path))).cloned().collect()
+    }
+
+    /// Returns what the agents that have instruction files would load for a teammate with a fresh clone.
+    fn instructions(&self, folder: &Path) -> Vec<Fitted> {
+        let layout = &self.workspace.layout;
+        let no_home = Environment::default();
+        let admits = |path: &Path| self.admits(path);
+        let start =
+            Start { environment: &no_home, filter: Some(&admits), ..layout.start(self.project, folder) };
+        let hosts = HOSTS.iter().filter(|host| !host.instruction_files.is_empty());
+        hosts.flat_map(|host| fit(layout, host, (host.loads)(&start), &start)).collect()
     }
 
     /// Returns the text of each file under its name.
@@ -54,38 +72,6 @@ impl<'a> SharedContext<'a> {
             )
         });
         parts.collect::<Vec<_>>().join("\n")
-    }
-
-    fn instruction_files(&self, folder: &Path) -> Vec<Note> {
-        let layout = &self.workspace.layout;
-        let start = layout.start(self.project, folder);
-        let mut paths = Vec::new();
-        for folder in start.chain() {
-            paths.extend(HOSTS.iter().flat_map(|host| host.instruction_files).map(|name| folder.join(name)));
-            paths.extend(start.files_under(&folder.join(claude::FOLDER).join("rules"), ".md"));
-        }
-        let notes = paths.iter().filter_map(|path| read_alone(layout, path));
-        notes.filter(|note| note.list("paths").is_empty()).collect()
-    }
-
-    fn add_with_imports(&mut self, top: &Note) {
-        let layout = &self.workspace.layout;
-        let importer = Importer::of(layout, &top.path);
-        let has_imports = host::by_instruction_file(name_of(&top.path)).is_none_or(|it| it.imports.is_some());
-        let mut pending = vec![(top.clone(), if has_imports { importer.hops } else { 0 })];
-        let mut seen = Vec::new();
-        while let Some((note, hops)) = pending.pop() {
-            if seen.contains(&note.path) || !self.admits(&note.path) {
-                continue;
-            }
-            seen.push(note.path.clone());
-            self.add_body(&note);
-            let Some(hops_left) = hops.checked_sub(1) else { continue };
-            for link in links::imports(&note).iter().rev().filter(|link| !note.is_private_at(link.span)) {
-                let path = importer.file_at(&note, &link.target(&note).text);
-                pending.extend(path.and_then(|path| read_alone(layout, &path)).map(|note| (note, hops_left)));
-            }
-        }
     }
 
     /// A recap has a date but no time, so all those of the last day are the newest.
@@ -126,14 +112,15 @@ impl<'a> SharedContext<'a> {
         self.files.push((path.to_owned(), text.to_owned()));
     }
 
-    /// Whether the file's text may go to the destination. One that only git's rules keep out is noted.
-    fn admits(&mut self, path: &Path) -> bool {
+    /// Whether the file's text may go to the destination. One that only git's rules keep out is remembered.
+    fn admits(&self, path: &Path) -> bool {
         if !self.is_shared(path) {
             return false;
         }
         let is_ignored = self.is_ignored(path);
-        if is_ignored && !self.ignored.iter().any(|it| it == path) {
-            self.ignored.push(path.to_owned());
+        let mut ignored = self.ignored.borrow_mut();
+        if is_ignored && !ignored.iter().any(|other| other == path) {
+            ignored.push(path.to_owned());
         }
         !is_ignored
     }
@@ -142,7 +129,7 @@ impl<'a> SharedContext<'a> {
     fn names(&self, path: &Path) -> Option<[PathBuf; 2]> {
         let disk = self.workspace.disk();
         let real = self.project.join(disk.real_path(path).strip_prefix(disk.real_path(self.project)).ok()?);
-        path.starts_with(self.project).then(|| [path.to_owned(), real])
+        if path.starts_with(self.project) { Some([path.to_owned(), real]) } else { None }
     }
 
     fn is_shared(&self, path: &Path) -> bool {

@@ -1,0 +1,35 @@
+//! Which agents a project uses. `memls context` lists those, and `memls init` connects them.
+
+use std::path::PathBuf;
+
+use super::{HOSTS, Host, INDEX_REASON, Source, Start, codex};
+use crate::syntax::paths::name_of;
+
+/// Returns the hosts that the project shows signs of, and those of the user's that would load something of it.
+pub fn hosts_in_use(start: &Start) -> Vec<&'static Host> {
+    let loads =
+        |host: &Host| (host.loads)(start).into_iter().filter(|source| start.disk.exists(&source.path));
+    let is_of_project =
+        |source: Source| source.path.starts_with(start.project) || source.reason == INDEX_REASON;
+    // An empty folder is what is left when a host's last file has been removed.
+    let is_sign = |path: PathBuf| {
+        if start.disk.is_folder(&path) {
+            start.disk.holds_more_than(&path, 0)
+        } else {
+            start.disk.exists(&path)
+        }
+    };
+    let is_in_use = |host: &&Host| {
+        let is_installed = start.environment.folder_of(host).is_some_and(|it| start.disk.is_folder(&it));
+        start.chain().iter().any(|folder| {
+            host.signs.iter().any(|name| is_sign(folder.join(name))) || (host.is_here)(start.disk, folder)
+        }) || (is_installed && loads(host).any(is_of_project))
+    };
+    let mut hosts: Vec<&Host> = HOSTS.iter().copied().filter(is_in_use).collect();
+    // Many agents read `AGENTS.md`. If none of those is in sight, Codex stands for them.
+    let reads_agents_md = |host: &Host| loads(host).any(|source| name_of(&source.path) == "AGENTS.md");
+    if reads_agents_md(&codex::HOST) && !hosts.iter().any(|host| reads_agents_md(host)) {
+        hosts.push(&codex::HOST);
+    }
+    hosts
+}

@@ -1,0 +1,92 @@
+//! What agents load at start, as `memls context` and the viewer show it: masked, and with its sizes.
+
+use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
+
+use super::measure::{self, Loaded, measure};
+use super::team_context::TeamContext;
+use super::walk::{Fitted, fit, part_start};
+use crate::dialect::claude::counted_lines;
+use crate::disk::Disk;
+use crate::host::{Host, Part, Start, claude};
+use crate::note::{Mask, public};
+use crate::syntax::text::{Line, lines_from};
+use crate::workspace::{Workspace, mask_of};
+
+/// Returns all that `host` loads at start, with the skills that it lists last.
+pub fn at_start(workspace: &Workspace, host: &Host, start: &Start) -> Vec<Loaded> {
+    let mut sources = (host.loads)(start);
+    if start.subagent.is_none() {
+        sources.extend(start.skills(host));
+    }
+    let fitted = fit(&workspace.layout, host, sources, start);
+    fitted.iter().filter_map(|file| describe(workspace, start, file)).collect()
+}
+
+/// Returns `None` for a skill that its host drops or does not list.
+fn describe(
+    workspace: &Workspace,
+    start: &Start,
+    Fitted { source, note, fit, is_personal }: &Fitted,
+) -> Option<Loaded> {
+    // Only its tree knows which lines of an index show a private note.
+    let known = workspace.find(&workspace.known_path(&note.path)).map(|(tree, id)| (tree, tree.note(id)));
+    let (note, mask) = match known {
+        _ if note.is_generated_copy() => {
+            let current = TeamContext::of(workspace, start.project, start.folder, &note.path);
+            (note, Mask::of_copy(note, &current.text()))
+        }
+        Some((tree, note)) => (note, mask_of(tree, note)),
+        None => (note, Mask::of(note)),
+    };
+    let lines: Vec<Line> = match source.part {
+        Part::Uncommented | Part::Index => counted_lines(note).collect(),
+        part => lines_from(&note.text, part_start(note, part)).collect(),
+    };
+    let mut loaded = match known.filter(|_| source.part == Part::Index) {
+        Some((tree, _)) => measure::index(tree, note),
+        None => measure(note, &mask, source.reason, lines.into_iter(), fit.and_then(|fit| fit.lost)),
+    };
+    if source.part == Part::Summary {
+        let card = &note.card;
+        let is_unlisted = note.value("disable-model-invocation").is_some_and(|it| it.text == "true");
+        // Claude Code alone makes do with the first paragraph.
+        let first_line = || {
+            lines_from(&note.text, note.body_start())
+                .find(|line| !line.is_blank() && !line.text.starts_with('#'))
+        };
+        let is_claudes = source.path.iter().any(|name| name == claude::FOLDER);
+        let description = match first_line().filter(|_| is_claudes && card.description.is_empty()) {
+            Some(line) => mask.public(line.span()),
+            None => card.description.clone(),
+        };
+        let is_broken = !note.front.value_faults.is_empty()
+            || note.front.block_faults.iter().any(|it| it.span.start() < note.body_start());
+        if description.is_empty() || is_broken || is_unlisted {
+            return None;
+        }
+        let text = public!("{}: {}\n", card.title, description);
+        loaded = Loaded { lines: 1, bytes: text.len(), costliest: Vec::new(), text, ..loaded };
+    }
+    if let Some(fit) = fit {
+        loaded.share = Some((fit.percent(), fit.amount(fit.limit.most)));
+    }
+    Some(Loaded { path: source.path.clone(), is_personal: *is_personal, ..loaded })
+}
+
+/// Lists each of `files` once, in the order in which they first appear. Of two agents' views of one file, the one
+/// that has a limit is kept.
+pub fn union<'a>(disk: &Disk, files: impl IntoIterator<Item = &'a Loaded>) -> Vec<Loaded> {
+    let mut union: Vec<Loaded> = Vec::new();
+    let mut positions: FxHashMap<PathBuf, usize> = FxHashMap::default();
+    for file in files {
+        let position = *positions.entry(disk.real_path(&file.path)).or_insert(union.len());
+        match union.get_mut(position) {
+            None => union.push(file.clone()),
+            Some(earlier) if earlier.share.is_none() && file.share.is_some() => *earlier = file.clone(),
+            Some(_) => {}
+        }
+    }
+    union
+}

@@ -1,0 +1,47 @@
+//! Who loads a given memory: some agent, one subagent alone, or nobody.
+
+use std::path::{Path, PathBuf};
+
+use crate::dialect::claude::entries;
+use crate::host::{HOSTS, claude};
+use crate::syntax::paths::{name_of, parent_of};
+use crate::workspace::{Tree, Workspace};
+
+/// Whether some agent that starts in `folder` would load the file at `path`, which need not exist yet.
+pub fn would_load(workspace: &Workspace, folder: &Path, path: &Path) -> bool {
+    let (layout, disk) = (&workspace.layout, workspace.disk());
+    let real = |path: &Path| disk.real_path(parent_of(path)).join(name_of(path));
+    let (project, wanted) = (layout.project_of(folder), real(path));
+    let start = layout.start(&project, folder);
+    let mut sources = HOSTS.iter().flat_map(|host| (host.loads)(&start));
+    sources.any(|source| real(&source.path) == wanted) || workspace.imported().any(|it| real(it) == wanted)
+}
+
+/// Returns the name of the subagent whose memory the tree is, or `None` if it is the main agent's.
+pub fn subagent_of(tree: &Tree) -> Option<&str> {
+    is_subagents(tree).then(|| name_of(&tree.root))
+}
+
+/// Whether the tree is a subagent's, which loads for that subagent alone.
+pub fn is_subagents(tree: &Tree) -> bool {
+    claude::SUBAGENT_FOLDERS.contains(&name_of(parent_of(&tree.root)))
+}
+
+/// Returns each `MEMORY.md` of the project or the user that is written for an agent to load, and that none does.
+pub fn not_loaded(workspace: &Workspace, folder: &Path) -> Vec<PathBuf> {
+    let layout = &workspace.layout;
+    let project = layout.project_of(folder);
+    let mut indexes = Vec::new();
+    for tree in workspace.note_trees().filter(|tree| !is_subagents(tree)) {
+        let Some(index) = tree.index().map(|id| tree.note(id)) else { continue };
+        let is_here = tree.root.starts_with(&project) || layout.roots.is_explicit(&tree.root);
+        let dialect = tree.dialect(&index.card);
+        let is_for_agents = dialect.is_indexed || (dialect.is_fallback() && entries(index).next().is_some());
+        // A package's own agent starts in the package.
+        let mut starts = tree.root.ancestors().filter(|it| it.starts_with(&project)).chain([folder]);
+        if is_here && is_for_agents && !starts.any(|start| would_load(workspace, start, &index.path)) {
+            indexes.push(index.path.clone());
+        }
+    }
+    indexes
+}

@@ -1,0 +1,56 @@
+//! Compares a file with its agent's size limit, and finds the text that the agent drops.
+
+use crate::host::{Limit, Loses};
+use crate::note::{Note, PublicText, counted};
+use crate::syntax::position::Unit;
+use crate::syntax::text::line_at;
+use crate::syntax::{Slice, Span};
+use crate::workspace::Settings;
+
+/// How a file stands to the tighter of its limits.
+#[derive(Clone, Copy)]
+pub struct Fit {
+    pub limit: Limit,
+    /// How much of the limit the files before it have taken.
+    pub taken: usize,
+    pub size: usize,
+    pub lost: Option<Span>,
+}
+
+impl Fit {
+    /// Measures the text of `note` from `from` on. `limit` is the host's, which `settings` may change.
+    pub fn of(note: &Note, from: usize, limit: Limit, taken: usize, settings: &Settings) -> Self {
+        let limit = Limit { most: settings.size_of(limit), ..limit };
+        let text = note.text.after(from);
+        let (size, room) = (limit.unit.measure(text), limit.most.saturating_sub(taken));
+        let offset = |units| from + limit.unit.advance(text, units);
+        let lost = match limit.loses {
+            _ if size <= room => None,
+            Loses::End => Some(Span::new(offset(room), note.text.len())),
+            Loses::Middle { head_percent, marker } => {
+                let room = room.saturating_sub(marker);
+                let head = room * head_percent / 100;
+                let lost = Span::new(offset(head), offset(size - (room - head)));
+                // The marker's length varies a little, so a short line at either end of the cut counts as lost.
+                let line = |at| Some(line_at(&note.text, at).whole()).filter(|line| line.len() <= marker);
+                Some(
+                    [lost.start(), lost.end().saturating_sub(1)]
+                        .into_iter()
+                        .filter_map(line)
+                        .fold(lost, Span::join),
+                )
+            }
+            Loses::NewEntries => None,
+        };
+        Self { limit, taken, size, lost: lost.filter(|span| !note.slice(*span).trim().is_empty()) }
+    }
+
+    pub(super) fn percent(&self) -> usize {
+        (self.taken + self.size) * 100 / self.limit.most.max(1)
+    }
+
+    /// Returns a size in the limit's unit, as in `2,200 characters`.
+    pub fn amount(&self, size: usize) -> PublicText {
+        counted(size, if self.limit.unit == Unit::Byte { "byte" } else { "character" })
+    }
+}

@@ -1,0 +1,122 @@
+//! Measures a file that an agent loads: its size, how near it is to its limit, and what is cut off.
+
+use std::path::PathBuf;
+
+use crate::dialect::claude;
+use crate::host::INDEX_REASON;
+use crate::note::{Mask, Note, PublicText, list_some, public, public_struct};
+use crate::syntax::Span;
+use crate::syntax::paths::is_markdown;
+use crate::syntax::position::{LineIndex, Unit};
+use crate::syntax::text::{Line, shorten};
+use crate::workspace::{Tree, mask_of};
+
+/// One file that is loaded.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    pub path: PathBuf,
+    pub reason: &'static str,
+    pub lines: usize,
+    pub bytes: usize,
+    /// How full it is, and of what.
+    pub share: Option<(usize, PublicText)>,
+    pub cut: Option<Cut>,
+    /// The longest lines: each one's number, length and opening words.
+    pub costliest: Vec<(usize, usize, PublicText)>,
+    /// The text that loads, less private text and secrets.
+    pub text: PublicText,
+    /// Whether only one person's own instructions import it.
+    pub is_personal: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cut {
+    /// The first line that is lost, from 1.
+    pub line: usize,
+    pub lost_lines: usize,
+    pub entries: Vec<PublicText>,
+}
+
+public_struct!(Loaded: path, reason, lines, bytes, share, cut, costliest, text, is_personal);
+public_struct!(Cut: line, lost_lines, entries);
+
+pub fn index(tree: &Tree, note: &Note) -> Loaded {
+    let limits = tree.settings.index_limits;
+    let load = claude::load(note, limits);
+    let cut_at = load.cut.map(Span::start);
+    let mut loaded = measure(
+        note,
+        &mask_of(tree, note),
+        INDEX_REASON,
+        claude::counted_lines(note),
+        cut_at.map(|at| Span::new(at, note.text.len())),
+    );
+    if let Some((cut, offset)) = loaded.cut.as_mut().zip(cut_at) {
+        cut.entries = lost_entries(tree, note, offset);
+    }
+    Loaded { share: Some((load.percent, load.limit(limits))), ..loaded }
+}
+
+/// Measures `lines` of a note, of which the host drops the text at `cut`.
+pub(super) fn measure<'a>(
+    note: &Note,
+    mask: &Mask,
+    reason: &'static str,
+    lines: impl Iterator<Item = Line<'a>>,
+    cut: Option<Span>,
+) -> Loaded {
+    const COSTLY_CHARS: usize = 200;
+    let lines: Vec<Line> = lines.collect();
+    let (lost, kept): (Vec<Line>, Vec<Line>) =
+        lines.iter().partition(|line| cut.is_some_and(|cut| cut.overlaps(line.whole())));
+    let text_of = |line: &Line| match cut.filter(|cut| cut.overlaps(line.whole())) {
+        None => mask.public(line.whole()),
+        Some(cut) => {
+            let head = Span::new(line.start, cut.start().max(line.start));
+            let tail = Span::new(cut.end().min(line.next), line.next);
+            let gap = if !head.is_empty() && cut.end() < note.text.len() { "\n" } else { "" };
+            public!("{}{}{}", mask.public(head), gap, mask.public(tail))
+        }
+    };
+    let index = LineIndex::new(&note.text, Unit::Char);
+    let lengths = kept.iter().map(|line| (line.text.chars().count(), line));
+    let mut longest: Vec<_> = lengths.filter(|(length, _)| *length > COSTLY_CHARS).collect();
+    longest.sort_by_key(|(length, _)| std::cmp::Reverse(*length));
+    let describe =
+        |(length, line): (_, &Line)| (index.line(line.start) + 1, length, mask.excerpt(line.span()));
+    let lost_lines = lost.iter().filter(|line| !line.is_blank()).count();
+    Loaded {
+        path: note.path.clone(),
+        reason,
+        lines: kept.len() + lost.len(),
+        bytes: note.text.len(),
+        share: None,
+        cut: cut.map(|cut| Cut { line: index.line(cut.start()) + 1, lost_lines, entries: Vec::new() }),
+        costliest: longest.into_iter().take(3).map(describe).collect(),
+        is_personal: false,
+        text: PublicText::join(lines.iter().map(text_of), ""),
+    }
+}
+
+/// Returns the notes that an index first links to past `cut`, or if there are none, its headings there.
+pub fn lost_entries(tree: &Tree, index: &Note, cut: usize) -> Vec<PublicText> {
+    let mask = mask_of(tree, index);
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut lost = Vec::new();
+    for link in index.links.iter().filter(|link| !link.path.is_empty() && !mask.hides(link.span)) {
+        if let Some(id) = tree.follow(index, link).filter(|&id| seen.insert(id) && link.span.start() >= cut) {
+            lost.push(public!("{}", tree.card(id)));
+        }
+    }
+    if !lost.is_empty() {
+        return lost;
+    }
+    let headings = index.markdown.headings.iter().filter(|it| it.span.start() >= cut && !mask.hides(it.span));
+    headings.map(|it| mask.excerpt(it.title).map(|title| shorten(title, 40))).collect()
+}
+
+/// Lists some of `lost_entries` for a sentence, with quotes around each heading.
+pub fn name_lost(entries: &[PublicText], most: usize) -> PublicText {
+    let quoted = |entry: &PublicText| if is_markdown(entry) { entry.clone() } else { public!("'{}'", entry) };
+    list_some(&entries.iter().map(quoted).collect::<Vec<_>>(), most)
+}

@@ -1,0 +1,75 @@
+//! The files that a memory folder means to have loaded at start: its index, its always-on notes, and Open Forge's
+//! tagged records.
+
+use std::path::Path;
+
+use super::measure::{Loaded, index, measure};
+use crate::dialect::open_forge;
+use crate::host::INDEX_REASON;
+use crate::note::{Kind, Note, Status};
+use crate::refactor::generated::entrypoint;
+use crate::syntax::text::lines_from;
+use crate::workspace::{Flag, Key, NoteId, Tree, Workspace, mask_of};
+
+/// The reasons of the notes that a format's own loader brings in, and no agent by itself.
+pub const FORMAT_REASONS: [&str; 2] = [ALWAYS_ON, BY_TAG];
+const ALWAYS_ON: &str = "always-on note";
+const BY_TAG: &str = "loaded by tag";
+
+/// Returns the indexes of the memory that applies in `folder`, and the notes that its formats load by themselves.
+/// An agent gets these only if something is set up to load them.
+pub fn memory_files(workspace: &Workspace, folder: &Path) -> Vec<Loaded> {
+    let project = workspace.layout.project_of(folder);
+    let applies = |tree: &&Tree| {
+        tree.root.starts_with(&project)
+            || folder.starts_with(&tree.root)
+            || workspace.layout.roots.is_explicit(&tree.root)
+    };
+    workspace.note_trees().filter(applies).flat_map(of_tree).collect()
+}
+
+fn of_tree(tree: &Tree) -> Vec<Loaded> {
+    let mut all = Vec::new();
+    if let Some(note) = tree.index().map(|id| tree.note(id)) {
+        let has_limits = tree.dialect(&note.card).is_indexed;
+        all.push(if has_limits { index(tree, note) } else { measure_whole(tree, note, INDEX_REASON) });
+    }
+    all.extend(always_on(tree).into_iter().map(|note| measure_whole(tree, note, ALWAYS_ON)));
+    all.extend(loaded_records(tree).into_iter().map(|note| measure_whole(tree, note, BY_TAG)));
+    all
+}
+
+/// Measures a note of a tree that loads in full.
+fn measure_whole(tree: &Tree, note: &Note, reason: &'static str) -> Loaded {
+    measure(note, &mask_of(tree, note), reason, lines_from(&note.text, note.body_start()), None)
+}
+
+pub fn always_on(tree: &Tree) -> Vec<&Note> {
+    let loads =
+        |&&id: &&NoteId| tree.card(id).status < Status::Superseded && tree.card(id).kind != Kind::Index;
+    tree.lookup(Key::Flag(Flag::AlwaysOn)).iter().filter(loads).map(|&id| tree.note(id)).collect()
+}
+
+/// Open Forge's `LoadNow` and `KeepInMind` act only through a parent that is loaded.
+fn loaded_records(tree: &Tree) -> Vec<&Note> {
+    if !tree.traits().has_states {
+        return Vec::new();
+    }
+    let is_tagged =
+        |&id: &NoteId| tree.card(id).tags.iter().any(|tag| matches!(&**tag, "LoadNow" | "KeepInMind"));
+    let is_record = |&&id: &&NoteId| !open_forge::is_entrypoint(&tree.card(id).rel);
+    let children = |folder: &str| {
+        let records = tree.lookup(Key::Folder(folder)).iter().filter(is_record);
+        tree.lookup(Key::Entrypoints(folder)).iter().chain(records).copied().filter(is_tagged)
+    };
+    let mut loaded: Vec<NoteId> =
+        entrypoint::of_folder(tree, "").into_iter().take(1).chain(children("")).collect();
+    let mut next = 0;
+    while let Some(card) = loaded.get(next).map(|&id| tree.card(id)) {
+        if open_forge::is_entrypoint(&card.rel) && !card.folder().is_empty() {
+            loaded.extend(children(card.folder()));
+        }
+        next += 1;
+    }
+    loaded.into_iter().map(|id| tree.note(id)).collect()
+}

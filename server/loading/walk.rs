@@ -1,0 +1,71 @@
+//! The one walk of what an agent loads: the files that its description names, each followed by its imports, and
+//! measured against its limits. Every other list of loaded files is made from this.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::limits::Fit;
+use crate::host::{self, Host, Part, Source, Start};
+use crate::note::{Note, links};
+use crate::workspace::Layout;
+use crate::workspace::imports::{Importer, read_alone};
+
+/// A file, measured against its host's limits.
+pub struct Fitted {
+    pub source: Source,
+    pub note: Note,
+    pub fit: Option<Fit>,
+    /// Whether it is one person's own, or only that person's instructions import it.
+    pub is_personal: bool,
+}
+
+/// Returns the offset at which the loaded part of the file starts.
+pub(super) fn part_start(note: &Note, part: Part) -> usize {
+    if part == Part::Whole { 0 } else { note.body_start() }
+}
+
+/// Reads the sources that exist, each once and followed by its imports, and applies their limits.
+pub fn fit(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) -> Vec<Fitted> {
+    let settings = layout.settings_at(start.folder);
+    let mut all = Vec::new();
+    let mut seen = Vec::new();
+    let mut real_paths = FxHashSet::default();
+    // How much of each shared limit is used up, by the limit's key in the settings.
+    let mut taken: FxHashMap<&str, usize> = FxHashMap::default();
+    for source in sources {
+        if !start.has(&source.path) || !real_paths.insert(layout.disk.real_path(&source.path)) {
+            continue;
+        }
+        let Some(note) = read_alone(layout, &source.path) else { continue };
+        let from = part_start(&note, source.part);
+        let mut fit = source.limit.map(|limit| Fit::of(&note, from, limit, 0, &settings));
+        if let Some(limit) = source.shared_limit {
+            let taken = taken.entry(limit.setting).or_default();
+            let shared = Fit::of(&note, from, limit, *taken, &settings);
+            *taken += fit.map_or(shared.size, |own| own.size.min(own.limit.most));
+            let room = |fit: &Fit| fit.limit.most.saturating_sub(fit.taken);
+            fit = fit.into_iter().chain([shared]).min_by_key(room);
+        }
+        let is_personal = host::is_personal(&source.path) || !source.path.starts_with(start.project);
+        let mut imported = Vec::new();
+        seen.push(source.path.clone());
+        if let Some(rules) = host.imports.filter(|_| source.has_imports) {
+            let importer = Importer::new(layout, rules, &source.path).filtered(start.filter);
+            imported.extend(
+                links::imports(&note).iter().flat_map(|link| importer.follow(&note, link, &mut seen)),
+            );
+        }
+        let part = source.part;
+        all.push(Fitted { source, note, fit, is_personal });
+        for (note, loads) in imported {
+            if loads && real_paths.insert(layout.disk.real_path(&note.path)) {
+                all.push(Fitted {
+                    source: Source::new(note.path.clone(), "import", part),
+                    note,
+                    fit: None,
+                    is_personal,
+                });
+            }
+        }
+    }
+    all
+}
