@@ -6,6 +6,7 @@ mod bytes;
 mod error;
 pub mod reads;
 mod stamp;
+mod walk;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -16,6 +17,8 @@ use std::sync::Arc;
 
 use dashmap::{DashMap, DashSet};
 pub use error::ReadError;
+pub use stamp::Stamp;
+pub use walk::Skip;
 
 pub const MAX_FILE_BYTES: usize = 32 * 1024 * 1024;
 
@@ -166,38 +169,6 @@ impl Disk {
 
     pub fn modified(&self, path: &Path) -> Option<std::time::SystemTime> {
         fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
-    }
-
-    /// Finds the files called `name` under `folder`. The walk skips ignored files, and stops early in a huge project.
-    pub fn files_named(&self, folder: &Path, name: &str) -> Vec<PathBuf> {
-        const MAX_ENTRIES: usize = 20_000;
-        let entries = ignore::Walk::new(folder).flatten().take(MAX_ENTRIES);
-        entries.filter(|entry| entry.file_name() == name).map(ignore::DirEntry::into_path).collect()
-    }
-
-    /// Finds the files under `folder` as `files_named` does, but enters hidden folders too, except those called `marker`.
-    pub fn files_under(&self, folder: &Path, marker: &'static str) -> Vec<PathBuf> {
-        const MAX_ENTRIES: usize = 20_000;
-        let mut walk = ignore::WalkBuilder::new(folder);
-        walk.hidden(false).require_git(false).filter_entry(move |entry| entry.file_name() != marker);
-        let entries = walk.build().flatten().take(MAX_ENTRIES);
-        entries
-            .filter(|it| it.file_type().is_some_and(|it| !it.is_dir()))
-            .map(ignore::DirEntry::into_path)
-            .collect()
-    }
-
-    /// Finds the Markdown files under `folder`. It walks as `files_named` does, but enters hidden folders too,
-    /// except those called `marker` and those below the top that hold one.
-    pub fn markdown_under(&self, folder: &Path, marker: &'static str) -> Vec<PathBuf> {
-        const MAX_ENTRIES: usize = 20_000;
-        let is_wanted = move |entry: &ignore::DirEntry| {
-            let is_folder = entry.file_type().is_some_and(|it| it.is_dir());
-            !is_folder || (entry.file_name() != marker && !entry.path().join(marker).exists())
-        };
-        let walk = ignore::WalkBuilder::new(folder).hidden(false).filter_entry(is_wanted).build();
-        let paths = walk.flatten().take(MAX_ENTRIES).map(ignore::DirEntry::into_path);
-        paths.filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"))).collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Tells whether a file may have changed, without reading it.
 
+use std::fmt;
 use std::fs::{self, Metadata};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
@@ -15,6 +16,11 @@ pub struct Stamp {
 }
 
 impl Stamp {
+    /// Returns `None` unless there is a regular file at `path`.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().filter(Metadata::is_file).map(|file| Self::of(&file))
+    }
+
     /// Unlike the time of the last write, that of the last change cannot be set back.
     #[cfg(unix)]
     fn of(file: &Metadata) -> Self {
@@ -42,9 +48,16 @@ impl Stamp {
     }
 }
 
+/// The history stores stamps in this form. One that no longer matches only makes it read the file again.
+impl fmt::Display for Stamp {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}.{} {}", self.size, self.changed.as_secs(), self.changed.subsec_nanos(), self.inode)
+    }
+}
+
 impl Disk {
     /// Returns the saved file's stamp, which is empty if there is no such file.
     pub fn stamp(&self, path: &Path) -> Stamp {
-        fs::metadata(path).map(|file| Stamp::of(&file)).unwrap_or_default()
+        Stamp::of_file(path).unwrap_or_default()
     }
 }

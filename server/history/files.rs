@@ -4,13 +4,14 @@
     reason = "the history needs what `Disk` does not offer: inodes, permissions, and whether a file is gone or only unreadable"
 )]
 
-use std::fs::{self, Metadata};
+use std::fs;
 use std::io;
 #[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use crate::syntax::paths::{is_markdown, parent_of};
+use crate::disk::{Disk, Stamp};
+use crate::syntax::paths::{is_markdown, name_of, parent_of};
 use crate::vcs::GIT_FOLDER;
 
 /// Returns a folder's name in the store: its path with links resolved, as far as it exists.
@@ -36,41 +37,21 @@ pub fn range_under(key: &str) -> (String, String) {
     (start, end)
 }
 
-/// Returns a value that differs once the file has been written. `None` if there is no such file.
+/// Returns the file's `Stamp` as the store keeps it. `None` if there is no such file.
 pub fn stamp(path: &Path) -> Option<String> {
-    fs::metadata(path).ok().filter(Metadata::is_file).map(|it| stamp_of(&it))
-}
-
-/// Unlike the time of the last write, that of the last change cannot be set back.
-#[cfg(unix)]
-fn stamp_of(file: &Metadata) -> String {
-    format!("{} {}.{} {}", file.len(), file.ctime(), file.ctime_nsec(), file.ino())
-}
-
-#[cfg(not(unix))]
-fn stamp_of(file: &Metadata) -> String {
-    format!("{} {:?}", file.len(), file.modified().ok())
+    Stamp::of_file(path).map(|stamp| stamp.to_string())
 }
 
 /// Returns each Markdown file under `folder`, by its path from there, with its stamp.
 pub fn markdown_under(folder: &Path) -> Vec<(String, String)> {
-    let (mut found, mut waiting) = (Vec::new(), vec![String::new()]);
-    while let Some(below) = waiting.pop() {
-        for entry in fs::read_dir(folder.join(&below)).into_iter().flatten().flatten() {
-            let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else { continue };
-            if kind.is_dir() && name != GIT_FOLDER && name != "node_modules" {
-                waiting.push(format!("{below}{name}{MAIN_SEPARATOR}"));
-            } else if is_markdown(&name) {
-                let stamp = if kind.is_file() {
-                    entry.metadata().ok().map(|it| stamp_of(&it))
-                } else {
-                    stamp(&entry.path())
-                };
-                found.extend(stamp.map(|stamp| (format!("{below}{name}"), stamp)));
-            }
-        }
-    }
-    found
+    let disk = Disk::default();
+    let enters =
+        |folder: &Path| !matches!(name_of(folder), GIT_FOLDER | "node_modules") && !disk.is_link(folder);
+    let with_stamp = |path: &PathBuf| {
+        let below = path.strip_prefix(folder).ok()?.to_str().filter(|name| is_markdown(name))?;
+        Some((below.to_owned(), stamp(path)?))
+    };
+    disk.files_under(folder, enters).iter().filter_map(with_stamp).collect()
 }
 
 /// Returns a value that stays with a folder when it is renamed, and that no other folder has. `None` if the folder

@@ -1,5 +1,6 @@
 //! Gemini CLI.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -120,11 +121,18 @@ fn with_mention(input: &Value, read: fn(&Value) -> Option<Vec<FileWrite>>) -> Op
     Some(writes)
 }
 
-/// The host gives each folder that it has been started in a slug, and lists them in `projects.json`.
+/// The host gives a slug to each folder that it has been started in, and lists them in `projects.json`.
+pub(super) fn project_slugs(environment: &Environment, disk: &Disk) -> BTreeMap<PathBuf, String> {
+    let Some(folder) = environment.folder_of(&HOST) else { return BTreeMap::new() };
+    super::project_list::read(disk, &folder.join("projects.json"))
+}
+
+pub(super) fn memory_folder(environment: &Environment, slug: &str) -> Option<PathBuf> {
+    Some(environment.folder_of(&HOST)?.join("tmp").join(slug).join("memory"))
+}
+
 fn project_memory(environment: &Environment, disk: &Disk, folder: &Path) -> Option<PathBuf> {
-    let home = environment.folder_of(&HOST)?;
-    let registry: Value = serde_json::from_str(&disk.text(&home.join("projects.json"))?).ok()?;
-    let slug_of = |folder: &Path| registry.get("projects")?.get(folder.to_str()?)?.as_str();
-    let slug = slug_of(folder).or_else(|| slug_of(vcs::checkout_of(disk, folder)?))?;
-    Some(home.join("tmp").join(slug).join("memory"))
+    let slugs = project_slugs(environment, disk);
+    let slug = slugs.get(folder).or_else(|| slugs.get(vcs::checkout_of(disk, folder)?))?;
+    memory_folder(environment, slug)
 }

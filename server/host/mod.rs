@@ -14,6 +14,7 @@ mod kiro;
 mod letta;
 mod openclaw;
 pub mod overlooked;
+mod project_list;
 mod prompt;
 mod purpose;
 mod read;

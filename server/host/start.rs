@@ -57,22 +57,8 @@ impl<'a> Start<'a> {
 
     /// Returns the files in and below `folder` whose paths end with `ending`, in order of path.
     pub fn files_under(&self, folder: &Path, ending: &str) -> Vec<PathBuf> {
-        let (mut files, mut pending, mut entered) = (Vec::new(), vec![folder.to_owned()], Vec::new());
-        while let Some(folder) = pending.pop() {
-            // Links may lead in a circle.
-            let real = self.disk.real_path(&folder);
-            if entered.contains(&real) {
-                continue;
-            }
-            entered.push(real);
-            for path in self.disk.children(&folder) {
-                if self.disk.is_folder(&path) {
-                    pending.push(path);
-                } else if name_of(&path).ends_with(ending) {
-                    files.push(path);
-                }
-            }
-        }
+        let mut files = self.disk.files_under(folder, |_| true);
+        files.retain(|path| name_of(path).ends_with(ending));
         files.sort();
         files
     }

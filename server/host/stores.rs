@@ -7,13 +7,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::IgnoredAny;
 
-use super::{Environment, claude, codex, gemini, hermes, letta, openclaw};
+use super::{Environment, claude, codex, gemini, hermes, letta, openclaw, project_list};
 use crate::disk::Disk;
 use crate::syntax::Slice;
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
-use crate::syntax::text::without_bom;
 use crate::vcs;
 pub use project_location::{Presence, ProjectLocation};
 
@@ -60,12 +59,6 @@ pub enum Evidence {
     SameName(PathBuf),
     /// Its project is this one, which was at this path before it was renamed.
     FormerPath(PathBuf),
-}
-
-/// The shape of both `.claude.json` and Gemini's `projects.json`: something for each project's path.
-#[derive(Deserialize)]
-struct Registry<T> {
-    projects: BTreeMap<PathBuf, T>,
 }
 
 pub struct Stores<'a> {
@@ -151,7 +144,7 @@ impl<'a> Stores<'a> {
     /// Returns where Gemini keeps the memory of the project at `path`, if it has ever run there.
     pub fn gemini_memory(&self, path: &Path) -> Option<PathBuf> {
         let slug = self.gemini_projects().get(&self.disk.real_path(path))?;
-        Some(self.environment.folder_of(&gemini::HOST)?.join("tmp").join(slug).join("memory"))
+        gemini::memory_folder(self.environment, slug)
     }
 
     fn is_for(&self, store: &Store, path: &Path) -> bool {
@@ -238,22 +231,12 @@ impl<'a> Stores<'a> {
             // The file lies beside the host's folder, or inside it where a variable has moved that.
             let folders = [self.environment.folder_of(&claude::HOST), self.environment.home.clone()];
             let files = folders.into_iter().flatten().map(|folder| folder.join(".claude.json"));
-            files.flat_map(|file| self.registry::<IgnoredAny>(&file).into_keys()).collect()
+            files.flat_map(|file| project_list::read::<IgnoredAny>(self.disk, &file).into_keys()).collect()
         })
     }
 
     fn gemini_projects(&self) -> &BTreeMap<PathBuf, String> {
-        self.gemini_projects.get_or_init(|| {
-            let folder = self.environment.folder_of(&gemini::HOST);
-            folder.map(|folder| self.registry(&folder.join("projects.json"))).unwrap_or_default()
-        })
-    }
-
-    /// A file that is missing or damaged is no evidence of anything.
-    fn registry<T: DeserializeOwned>(&self, file: &Path) -> BTreeMap<PathBuf, T> {
-        let text = self.disk.text(file).unwrap_or_default();
-        let registry = serde_json::from_str::<Registry<T>>(without_bom(&text));
-        registry.map(|registry| registry.projects).unwrap_or_default()
+        self.gemini_projects.get_or_init(|| gemini::project_slugs(self.environment, self.disk))
     }
 }
 

@@ -9,12 +9,12 @@ use aho_corasick::AhoCorasick;
 
 use super::link_edits::from_base;
 use crate::change::Edit;
+use crate::disk::Skip;
 use crate::note::{Card, MEMORY_TYPES, Note};
-use crate::syntax::paths::{file_name, join, name_of, stem, without_extension};
+use crate::syntax::paths::{file_name, is_markdown, join, name_of, stem, without_extension};
 use crate::syntax::text::{after_bullet, line_at, span_at};
 use crate::syntax::words::is_cjk;
 use crate::syntax::{Slice, Span};
-use crate::vcs::GIT_FOLDER;
 use crate::workspace::{NoteId, Tree};
 
 /// Finds the mentions of notes that move, in one pass over each text.
@@ -94,7 +94,8 @@ impl<'a> Mentions<'a> {
         let by_name = self.project_files.get_or_init(|| {
             let mut by_name: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
             // A checkout within the project, such as a worktree, holds copies and not namesakes.
-            for path in tree.disk.markdown_under(project, GIT_FOLDER) {
+            let files = tree.disk.project_files(project, Skip::NestedCheckouts);
+            for path in files.into_iter().filter(|path| is_markdown(name_of(path))) {
                 by_name.entry(name_of(&path).to_lowercase()).or_default().push(path);
             }
             by_name

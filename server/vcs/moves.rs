@@ -10,9 +10,9 @@ use super::files::{Files, Step, folders_above};
 use super::head::{head, is_commit_id};
 use super::program::{GitError, Subcommand, git};
 use super::submodules::LOG_OF_SPLITS;
-use super::{GIT_FOLDER, SUBMODULES_FILE, is_checkout, is_sparse, shared_folder};
+use super::{SUBMODULES_FILE, is_checkout, is_sparse, shared_folder};
 use crate::cache::{CacheFile, build_id};
-use crate::disk::Disk;
+use crate::disk::{Disk, Skip};
 
 #[derive(Serialize, Deserialize)]
 struct CachedFiles {
@@ -55,7 +55,7 @@ pub(super) fn read_files(
 }
 
 fn walk(disk: &Disk, top: &Path) -> Files {
-    let paths = disk.files_under(top, GIT_FOLDER);
+    let paths = disk.project_files(top, Skip::Nothing);
     let paths: Vec<String> = paths.iter().map(|it| crate::syntax::paths::relative_to(top, it)).collect();
     Files::new(top.to_owned(), None, &paths.iter().map(String::as_str).collect::<Vec<_>>(), Vec::new())
 }

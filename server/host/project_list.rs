@@ -1,0 +1,22 @@
+//! Reads a host's list of the projects that it has run in: Claude Code's `.claude.json` or Gemini's `projects.json`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::disk::Disk;
+use crate::syntax::text::without_bom;
+
+#[derive(Deserialize)]
+struct Registry<T> {
+    projects: BTreeMap<PathBuf, T>,
+}
+
+/// Returns what the file has for each project's path. A file that is missing or damaged is no evidence of anything.
+pub(super) fn read<T: DeserializeOwned>(disk: &Disk, file: &Path) -> BTreeMap<PathBuf, T> {
+    let text = disk.text(file).unwrap_or_default();
+    let registry = serde_json::from_str::<Registry<T>>(without_bom(&text));
+    registry.map(|registry| registry.projects).unwrap_or_default()
+}
