@@ -14,8 +14,6 @@ pub enum ReadError {
     NotAFile,
     #[error("it is a link to nothing")]
     DanglingLink,
-    #[error("it is UTF-{0}, not UTF-8")]
-    WideEncoding(u8),
     #[error("it is not UTF-8 (line {0})")]
     NotUtf8(usize),
     #[error("it cannot be read ({0})")]
@@ -34,13 +32,7 @@ impl From<io::Error> for ReadError {
 
 impl From<FromUtf8Error> for ReadError {
     fn from(error: FromUtf8Error) -> Self {
-        match error.as_bytes() {
-            [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Self::WideEncoding(32),
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Self::WideEncoding(16),
-            bytes => {
-                let valid = bytes.iter().take(error.utf8_error().valid_up_to());
-                Self::NotUtf8(valid.filter(|&&byte| byte == b'\n').count() + 1)
-            }
-        }
+        let valid = error.as_bytes().iter().take(error.utf8_error().valid_up_to());
+        Self::NotUtf8(valid.filter(|&&byte| byte == b'\n').count() + 1)
     }
 }

@@ -5,8 +5,7 @@ use std::hash::BuildHasher;
 use std::path::Path;
 
 use super::convert::Positions;
-use super::session::{Outgoing, Session};
-use super::uri;
+use super::session::{Outgoing, Session, file_uri};
 use crate::engine::{Live, Subscriber, Update};
 use crate::note::{public, with_commas};
 use crate::rules::{Decoration, Finding};
@@ -106,7 +105,7 @@ impl Session {
         }
         let open = self.documents.get(path);
         let known_uri = open.map(|open| &open.uri).or(shown.as_ref().map(|(uri, _)| uri));
-        let Some(uri) = known_uri.cloned().or_else(|| uri::from_path(path)) else { return };
+        let Some(uri) = known_uri.cloned().or_else(|| file_uri(path)) else { return };
         let version = open.map(|open| open.version).filter(|_| self.abilities.diagnostic_versions);
         // Under two spellings of one file, a finding would show twice.
         if let Some((old, _)) = shown.as_ref().filter(|(old, _)| *old != uri) {

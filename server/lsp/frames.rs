@@ -1,13 +1,19 @@
-//! Reads and repairs messages before the protocol library sees them. It would end the server on one
-//! bad frame, and silently drop a notification with an odd URI or position.
+//! Reads messages before the protocol library sees them, and repairs what editors really send but the library
+//! refuses: bytes that are not UTF-8, half of a surrogate pair, a URI with characters such as `[`, and parameters
+//! for a method that takes none. Any other bad message gets an error, as it would end the library's server.
 
 use std::io::{BufRead, Read};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Request, Response};
+use tower_lsp_server::ls_types::Uri;
 
 use crate::syntax::escape::without_lone_surrogates;
+
+// The error codes of JSON-RPC.
+const PARSE_ERROR: i32 = -32700;
+const INVALID_REQUEST: i32 = -32600;
 
 const MAX_FRAME_BYTES: u64 = 256 * 1024 * 1024;
 /// What a URI may not hold, besides control characters and non-ASCII ones.
@@ -30,9 +36,15 @@ pub fn next_frame(input: &mut impl BufRead) -> Option<Vec<u8>> {
     }
 }
 
+/// A URI that was encoded on the way in. Replies must spell it as the client did.
+pub struct RespeltUri {
+    pub valid: String,
+    pub original: String,
+}
+
 pub enum Repaired {
-    /// A valid message, with each URI that had to be respelt and how the client spelt it.
-    Message(Value, Vec<(String, String)>),
+    /// A valid message, with each URI that had to be respelt.
+    Message(Value, Vec<RespeltUri>),
     /// The error to send back.
     Refused(Value),
 }
@@ -45,19 +57,15 @@ pub fn repair(body: &[u8]) -> Repaired {
         .or_else(|_| serde_json::from_str(&without_lone_surrogates(&String::from_utf8_lossy(body))));
     let mut message = match parsed {
         Ok(Value::Object(message)) => message,
-        Ok(_) => return refused(None, -32600, "a message must be an object"),
-        Err(_) => return refused(None, -32700, "the message is not JSON"),
+        Ok(_) => return refused(None, INVALID_REQUEST, "a message must be an object"),
+        Err(_) => return refused(None, PARSE_ERROR, "the message is not JSON"),
     };
-    message.insert("jsonrpc".into(), "2.0".into());
     let method = message.get("method").and_then(Value::as_str).map(str::to_owned);
     let mut respelt = Vec::new();
     match method.as_deref() {
         Some("shutdown" | "exit") => _ = message.remove("params"),
         Some("initialized") => _ = message.insert("params".into(), json!({})),
-        Some(method) if method.starts_with("$/") && message.contains_key("id") => {
-            return refused(message.get("id"), -32601, "no such method");
-        }
-        _ => mend(message.get_mut("params").unwrap_or(&mut Value::Null), &mut respelt),
+        _ => encode_uris(message.get_mut("params").unwrap_or(&mut Value::Null), &mut respelt),
     }
     let message = Value::Object(message);
     let is_valid = if method.is_some() {
@@ -68,29 +76,24 @@ pub fn repair(body: &[u8]) -> Repaired {
     if is_valid {
         Repaired::Message(message, respelt)
     } else {
-        refused(message.get("id"), -32600, "not a request, a notification or a response")
+        refused(message.get("id"), INVALID_REQUEST, "not a request, a notification or a response")
     }
 }
 
-/// Clamps positions and encodes URIs throughout `value`.
-fn mend(value: &mut Value, respelt: &mut Vec<(String, String)>) {
+/// Percent-encodes each invalid URI in `value`, and adds it to `respelt`.
+fn encode_uris(value: &mut Value, respelt: &mut Vec<RespeltUri>) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| mend(item, respelt)),
-        Value::Object(entries) => {
-            for (key, value) in entries {
+        Value::Array(items) => items.iter_mut().for_each(|item| encode_uris(item, respelt)),
+        Value::Object(fields) => {
+            for (key, value) in fields {
                 match (key.as_str(), &mut *value) {
-                    ("line" | "character", Value::Number(number)) => {
-                        *value =
-                            (number.as_f64().unwrap_or(0.0).clamp(0.0, f64::from(i32::MAX)) as u32).into()
-                    }
-                    ("uri" | "rootUri", Value::String(uri))
-                        if uri.parse::<tower_lsp_server::ls_types::Uri>().is_err() =>
-                    {
-                        // The capitals tell it from the same URI made by the server, which is not respelt.
+                    ("uri" | "rootUri", Value::String(uri)) if uri.parse::<Uri>().is_err() => {
+                        // The capitals tell it from the same URI made by the server, which must stay encoded.
                         let valid = encode_uri(uri).replacen("file:", "FILE:", 1);
-                        respelt.push((valid.clone(), std::mem::replace(uri, valid)));
+                        let original = std::mem::replace(uri, valid.clone());
+                        respelt.push(RespeltUri { valid, original });
                     }
-                    _ => mend(value, respelt),
+                    _ => encode_uris(value, respelt),
                 }
             }
         }
@@ -99,7 +102,7 @@ fn mend(value: &mut Value, respelt: &mut Vec<(String, String)>) {
 }
 
 /// Percent-encodes what a URI may not hold, and each `%` that starts no escape.
-fn encode_uri(uri: &str) -> String {
+pub(super) fn encode_uri(uri: &str) -> String {
     let starts_escape = |at: usize| {
         uri.get(at + 1..at + 3).is_some_and(|digits| digits.bytes().all(|b| b.is_ascii_hexdigit()))
     };
@@ -125,13 +128,13 @@ mod tests {
     }
 
     #[test]
-    fn surrogates_positions_and_uris_are_mended() {
-        let body = br#"{"method":"m","params":{"text":"\ud83d \ud83d\ude00 \\ud83d","line":-1,"uri":"file:///a b/100%/%C3%A9[1]"}}"#;
+    fn surrogates_and_uris_are_mended() {
+        let body = br#"{"jsonrpc":"2.0","method":"m","params":{"text":"\ud83d \ud83d\ude00 \\ud83d","uri":"file:///a b/100%/%C3%A9[1]"}}"#;
         let Repaired::Message(message, respelt) = repair(body) else { panic!("refused") };
         assert_eq!(
             message["params"],
-            json!({"text": "\u{fffd} 😀 \\ud83d", "line": 0, "uri": "FILE:///a%20b/100%25/%C3%A9%5B1%5D"})
+            json!({"text": "\u{fffd} 😀 \\ud83d", "uri": "FILE:///a%20b/100%25/%C3%A9%5B1%5D"})
         );
-        assert_eq!(respelt[0].1, "file:///a b/100%/%C3%A9[1]");
+        assert_eq!(respelt[0].original, "file:///a b/100%/%C3%A9[1]");
     }
 }

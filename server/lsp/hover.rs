@@ -8,8 +8,7 @@ use tower_lsp_server::ls_types::*;
 
 use super::connection::{Server, in_background};
 use super::searcher::EditorSearch;
-use super::session::Session;
-use super::uri;
+use super::session::{Session, file_uri};
 use crate::ide::hover;
 use crate::note::{Card, Note, PublicText, public};
 use crate::ops::check::explain;
@@ -88,7 +87,7 @@ impl Session {
             return Some(public!("{}", card).escaped().to_string());
         }
         // The client's own spelling of a URI may have brackets, which would end the link.
-        let target = uri::from_path(path)?;
+        let target = file_uri(path)?;
         Some(format!("[{}]({})", escape::markdown(&card.title), target.as_str()))
     }
 }

@@ -18,7 +18,6 @@ mod searcher;
 mod server;
 mod session;
 mod transport;
-mod uri;
 
 use std::process::ExitCode;
 use std::sync::atomic::Ordering;

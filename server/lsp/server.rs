@@ -9,7 +9,7 @@ use tower_lsp_server::jsonrpc::Result;
 
 use super::capabilities::Abilities;
 use super::connection::Server;
-use super::uri;
+use super::session::file_path;
 use crate::engine::{Event, Stage};
 use crate::workspace::settings::is_section;
 use tower_lsp_server::ls_types::*;
@@ -50,22 +50,21 @@ impl Server {
     }
 
     fn file_changed(&self, uri: &Uri, created_or_removed: bool) {
-        if let Some(path) = uri::to_path(uri.as_str()) {
+        if let Some(path) = file_path(uri.as_str()) {
             self.engine.send(Event::File { path, created_or_removed });
         }
     }
 }
 
 fn paths_of(folders: &[WorkspaceFolder]) -> Vec<std::path::PathBuf> {
-    folders.iter().filter_map(|folder| uri::to_path(folder.uri.as_str())).collect()
+    folders.iter().filter_map(|folder| file_path(folder.uri.as_str())).collect()
 }
 
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let abilities = Abilities::of(&params.capabilities, params.client_info.as_ref());
         #[allow(deprecated, reason = "older clients send only the root")]
-        let root =
-            params.root_uri.and_then(|it| uri::to_path(it.as_str())).or(params.root_path.map(Into::into));
+        let root = params.root_uri.and_then(|it| file_path(it.as_str())).or(params.root_path.map(Into::into));
         let folders = paths_of(&params.workspace_folders.unwrap_or_default());
         self.now(|session| {
             session.abilities = abilities;

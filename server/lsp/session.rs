@@ -7,14 +7,14 @@ use rustc_hash::FxHashMap;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::capabilities::Abilities;
-use super::uri;
+use super::frames::encode_uri;
 use crate::engine::Live;
 use crate::host::Environment;
 use crate::host::is_readable_name;
 use crate::note::PublicText;
 use crate::syntax::Span;
 use crate::syntax::document::Document;
-use crate::syntax::paths::name_of;
+use crate::syntax::paths::{name_of, normalize};
 use crate::workspace::{NoteId, Tree};
 use tower_lsp_server::ls_types::*;
 
@@ -63,7 +63,7 @@ impl Session {
 
     /// Returns the path that the workspace knows a URI's file under.
     pub fn path_of(&self, uri: &str) -> Option<PathBuf> {
-        let path = uri::to_path(uri)?;
+        let path = file_path(uri)?;
         if self.documents.contains_key(&path) {
             return Some(path);
         }
@@ -72,7 +72,7 @@ impl Session {
     }
 
     pub fn uri_of(&self, path: &Path) -> Option<Uri> {
-        self.documents.get(path).map(|open| open.uri.clone()).or_else(|| uri::from_path(path))
+        self.documents.get(path).map(|open| open.uri.clone()).or_else(|| file_uri(path))
     }
 
     pub fn note_at(&self, uri: &Uri) -> Option<(&Tree, NoteId)> {
@@ -111,5 +111,56 @@ impl Session {
         if self.documents.remove(&path).is_some() {
             self.live.close(&path);
         }
+    }
+}
+
+/// Returns the path of a `file:` URI, or `None` for `untitled:` and other schemes. Editors spell one file in several
+/// ways, so everything is keyed by this path.
+pub fn file_path(uri: &str) -> Option<PathBuf> {
+    let uri: Uri = encode_uri(uri).parse().ok()?;
+    if !uri.scheme().as_str().eq_ignore_ascii_case("file") {
+        return None;
+    }
+    let path = match uri.authority().map_or("", |authority| authority.host()) {
+        "" => uri.to_file_path()?.into_owned(),
+        // `ls-types` would take the server of a network share for a drive.
+        server if cfg!(windows) => format!("//{server}{}", uri.path().decode().to_string_lossy()).into(),
+        "localhost" => uri.to_file_path()?.into_owned(),
+        _ => return None,
+    };
+    Some(normalize(&with_upper_case_drive(path)))
+}
+
+/// Editors disagree on the case of a drive letter.
+fn with_upper_case_drive(path: PathBuf) -> PathBuf {
+    match path.to_str().and_then(|text| text.split_once(':')) {
+        Some((drive, rest)) if drive.len() == 1 => format!("{}:{rest}", drive.to_ascii_uppercase()).into(),
+        _ => path,
+    }
+}
+
+pub fn file_uri(path: &Path) -> Option<Uri> {
+    // `ls-types` puts the server of a network share into the path, where editors do not look for it.
+    Uri::from_file_path(path)?.as_str().replacen("file://///", "file://", 1).parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_file_gives_one_path() {
+        let path = file_path("file:///c%3A/My%20Notes/%C3%A9%5B1%5D.md").unwrap();
+        assert!(path.ends_with("My Notes/é[1].md"));
+        for uri in ["file:///c:/My Notes/é[1].md", "FILE:/c%3a/My%20Notes/%c3%a9[1].md"] {
+            assert_eq!(file_path(uri).as_ref(), Some(&path), "{uri}");
+        }
+        assert_eq!(file_path(file_uri(&path).unwrap().as_str()), Some(path));
+        assert_eq!(with_upper_case_drive("c:/a.md".into()).as_os_str(), "C:/a.md");
+    }
+
+    #[test]
+    fn other_schemes_have_no_path() {
+        assert_eq!(["untitled:Untitled-1", "git:/a.md?x"].map(file_path), [None, None]);
     }
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::sync::{Notify, mpsc};
 
-use super::frames::{Repaired, next_frame, repair};
+use super::frames::{Repaired, RespeltUri, next_frame, repair};
 
 /// What the two directions, and the code that ends the process, share.
 #[derive(Default)]
@@ -47,7 +47,7 @@ fn read_all(link: &Link, sender: &mpsc::UnboundedSender<Vec<u8>>) {
             Repaired::Refused(reply) if write_all(&to_frame(&reply.to_string())).is_err() => return,
             Repaired::Refused(_) => {}
             Repaired::Message(message, respelt) => {
-                for (valid, original) in respelt {
+                for RespeltUri { valid, original } in respelt {
                     link.spellings.insert(Value::from(valid).to_string(), Value::from(original).to_string());
                 }
                 let method = message.get("method").and_then(Value::as_str);

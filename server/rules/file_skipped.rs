@@ -42,7 +42,7 @@ mod tests {
 
     #[test]
     fn the_cause_is_named_and_nothing_else_is_said() {
-        assert_eq!(messages(b"\xff\xfea\0"), ["Not checked: it is UTF-16, not UTF-8."]);
+        assert_eq!(messages(b"\xff\xfea\0"), ["Not checked: it is not UTF-8 (line 1)."]);
         assert_eq!(
             messages(format!("---\na: {}\n---\n", "x".repeat(70_000))),
             ["Not checked: its front matter is over 64 KiB."]

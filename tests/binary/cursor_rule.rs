@@ -114,9 +114,9 @@ fn a_rule_that_cannot_be_refreshed_fails_no_write() {
         r#"
         $ memls move memory/a.md memory/b.md
         Moved memory/a.md to memory/b.md
-        warning: .cursor/rules/memls-context.mdc was not brought up to date: [ROOT]/.cursor/rules/memls-context.mdc cannot be used: it is UTF-16, not UTF-8
+        warning: .cursor/rules/memls-context.mdc was not brought up to date: [ROOT]/.cursor/rules/memls-context.mdc cannot be used: it is not UTF-8 (line 1)
         `memls undo` takes this back.
-        2> warning: .cursor/rules/memls-context.mdc was not read: it is UTF-16, not UTF-8
+        2> warning: .cursor/rules/memls-context.mdc was not read: it is not UTF-8 (line 1)
         [created memory/b.md]
         [removed memory/a.md]
         [exit 0]
