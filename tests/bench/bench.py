@@ -36,7 +36,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
     parser.add_argument("--bin", type=Path, default=Path("target/release/memls"))
-    parser.add_argument("--sizes", default="100,1000,10000,100000", help="notes in each tree")
+    parser.add_argument("--sizes", default="100,1000,10000", help="notes in each tree")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the generated trees between runs")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):

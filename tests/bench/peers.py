@@ -18,7 +18,7 @@ FAULTS = "<!-- @category: none -->\n[gone](gone.md)   \n\n\n"
 def check(bench: Bench) -> None:
     row("Notes", "cat", "memls check", "only duplicate-memory", "rumdl check")
     for count in bench.sizes:
-        project, runs = bench.memory(count).parent, 9 if count < 100_000 else 3
+        project, runs = bench.memory(count).parent, 9
         commands = [
             ["find", "memory", "-type", "f", "-exec", "cat", "{}", "+"],
             [bench.memls, "check"],

@@ -25,7 +25,7 @@ def recall(bench: Bench) -> None:
         raise SystemExit("recall: set MEMLS_TEST_MODEL to the folder of a fetched model")
     row("Notes", "cat", "check", "First search by words", "By words", "First indexing", "By meaning", "Prompt hook")
     for count in bench.sizes:
-        project, runs = bench.memory(count).parent, 21 if count < 100_000 else 3
+        project, runs = bench.memory(count).parent, 21
         shutil.rmtree(bench.env["XDG_CACHE_HOME"], ignore_errors=True)
         by_meaning = [bench.memls, "search", PROMPT]
         commands = [CAT, [bench.memls, "check"], [*by_meaning, "--lexical"]]
