@@ -10,16 +10,16 @@ use super::Disk;
 
 /// A walk of a project stops here, so that a huge one costs a bounded time.
 const MAX_PROJECT_ENTRIES: usize = 20_000;
-const GIT_FOLDER: &str = ".git";
 
-/// What a walk of a project leaves out, beside ignored files and git's own folder.
+/// What a walk of a project leaves out, beside ignored files.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Skip {
-    Nothing,
     /// Files and folders whose names start with a dot.
     Hidden,
-    /// Submodules and worktrees below the top.
-    NestedCheckouts,
+    /// Whatever has this name.
+    Named(&'static str),
+    /// That, and each folder below the top that holds such a thing. With git's folder, those are nested checkouts.
+    FoldersWith(&'static str),
 }
 
 fn is_folder(entry: &DirEntry) -> bool {
@@ -27,9 +27,12 @@ fn is_folder(entry: &DirEntry) -> bool {
 }
 
 fn walk_project(top: &Path, skip: Skip) -> impl Iterator<Item = DirEntry> {
-    let is_wanted = move |entry: &DirEntry| {
-        let is_checkout = || is_folder(entry) && entry.path().join(GIT_FOLDER).exists();
-        entry.file_name() != GIT_FOLDER && !(skip == Skip::NestedCheckouts && is_checkout())
+    let is_wanted = move |entry: &DirEntry| match skip {
+        Skip::Hidden => true,
+        Skip::Named(name) => entry.file_name() != name,
+        Skip::FoldersWith(name) => {
+            entry.file_name() != name && !(is_folder(entry) && entry.path().join(name).exists())
+        }
     };
     let mut walk = WalkBuilder::new(top);
     walk.hidden(skip == Skip::Hidden).require_git(false).filter_entry(is_wanted);

@@ -208,7 +208,7 @@ impl History {
         let version = match stamp {
             Some(_) => {
                 let text = self.layout.disk.read_saved(&path)?;
-                is_text = !matches!(text, Err(ReadError::WideEncoding(_) | ReadError::NotUtf8(_)));
+                is_text = !matches!(text, Err(ReadError::NotUtf8(_)));
                 let text =
                     if is_text { text.ok()? } else { self.layout.disk.opening(&path, u64::MAX)?.into() };
                 Some(Version::new(&text, &settings.scanner, &[], &[], files::mode(&path)))

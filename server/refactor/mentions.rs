@@ -94,7 +94,7 @@ impl<'a> Mentions<'a> {
         let by_name = self.project_files.get_or_init(|| {
             let mut by_name: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
             // A checkout within the project, such as a worktree, holds copies and not namesakes.
-            let files = tree.disk.project_files(project, Skip::NestedCheckouts);
+            let files = tree.disk.project_files(project, Skip::FoldersWith(crate::vcs::GIT_FOLDER));
             for path in files.into_iter().filter(|path| is_markdown(name_of(path))) {
                 by_name.entry(name_of(&path).to_lowercase()).or_default().push(path);
             }

@@ -55,7 +55,7 @@ pub(super) fn read_files(
 }
 
 fn walk(disk: &Disk, top: &Path) -> Files {
-    let paths = disk.project_files(top, Skip::Nothing);
+    let paths = disk.project_files(top, Skip::Named(super::GIT_FOLDER));
     let paths: Vec<String> = paths.iter().map(|it| crate::syntax::paths::relative_to(top, it)).collect();
     Files::new(top.to_owned(), None, &paths.iter().map(String::as_str).collect::<Vec<_>>(), Vec::new())
 }
