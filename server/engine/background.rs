@@ -50,7 +50,8 @@ pub fn start<S: Subscriber>(subscriber: S) -> Arc<Engine<S>> {
         let own_pool = || rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
         let _pool = S::READS_ON_ONE_THREAD.then(own_pool);
         let watcher = Arc::new(Watcher::new(engine.events.clone()));
-        let cache_folder = engine.with(|it| it.live().workspace.layout.environment.cache_folder.clone());
+        let cache_folder =
+            engine.with(|subscriber| subscriber.live().workspace.layout.environment.cache_folder.clone());
         let heads = HeadFollower::start(cache_folder, engine.events.clone(), watcher.clone());
         let evidence = super::evidence::start(engine.clone());
         let mut background = Background { engine, watcher, heads, loads: 0, evidence, during_walk: None };
@@ -287,7 +288,7 @@ fn take_change(workspace: &mut Workspace, path: &Path, created_or_removed: bool,
 /// Whether the changes alter what counts as memory, or are too many to take one at a time.
 fn calls_for_reload(workspace: &Workspace, changes: &Changes) -> bool {
     let in_dedicated_tree =
-        |path: &Path| path.ancestors().filter_map(|it| workspace.tree(it)).any(|it| it.is_dedicated);
+        |path: &Path| path.ancestors().filter_map(|root| workspace.tree(root)).any(|tree| tree.is_dedicated);
     let created_or_removed =
         changes.iter().filter(|(_, created_or_removed)| **created_or_removed).map(|(path, _)| path);
     let loose = created_or_removed.filter(|path| is_readable_name(name_of(path)) && !in_dedicated_tree(path));

@@ -107,7 +107,7 @@ impl Live {
     pub fn is_slow_to_load(&self, path: &Path) -> bool {
         const READ_AT_ONCE: usize = 200;
         !self.is_loaded
-            && path.parent().is_some_and(|it| self.workspace.disk().holds_more_than(it, READ_AT_ONCE))
+            && path.parent().is_some_and(|folder| self.workspace.disk().holds_more_than(folder, READ_AT_ONCE))
     }
 
     pub fn open(&mut self, path: &Path, text: Arc<String>) {
@@ -201,7 +201,8 @@ impl Live {
     }
 
     fn tell_of_removed(&mut self) {
-        let gone = self.workspace.take_removed().into_iter().filter(|it| self.workspace.find(it).is_none());
+        let gone =
+            self.workspace.take_removed().into_iter().filter(|path| self.workspace.find(path).is_none());
         self.updates.extend(gone.map(Update::NotMemory));
     }
 }

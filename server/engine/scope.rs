@@ -45,7 +45,8 @@ impl<'a> Scope<'a> {
     }
 
     pub fn is_asked_for(&self, path: &Path) -> bool {
-        path.ancestors().any(|it| self.paths.iter().any(|asked| asked.as_os_str() == it.as_os_str()))
+        path.ancestors()
+            .any(|ancestor| self.paths.iter().any(|asked| asked.as_os_str() == ancestor.as_os_str()))
     }
 
     /// Returns each tree that was asked for, with those of its notes that were.

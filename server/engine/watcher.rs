@@ -73,7 +73,11 @@ impl Watcher {
 
     /// Drops the watches at and under a folder that has gone or been replaced. Returns true if there were any.
     pub fn forget(&self, folder: &Path) -> bool {
-        let under = self.folders.iter().filter(|it| it.key().starts_with(folder)).map(|it| it.key().clone());
+        let under = self
+            .folders
+            .iter()
+            .filter(|watched| watched.key().starts_with(folder))
+            .map(|watched| watched.key().clone());
         let gone: Vec<PathBuf> = under.collect();
         for (path, is_optional) in gone.iter().filter_map(|path| self.folders.remove(path)) {
             self.optional.fetch_sub(usize::from(is_optional), Ordering::Relaxed);

@@ -147,7 +147,7 @@ fn instructions(start: &Start) -> Vec<Source> {
     let file = |path| Source::new(path, "instructions", Part::Uncommented).with_imports();
     let rules = |folder: PathBuf| {
         let unscoped =
-            start.rules(&folder, ".md", |text| loose_value(text, "paths").is_none_or(|it| it == "[]"));
+            start.rules(&folder, ".md", |text| loose_value(text, "paths").is_none_or(|paths| paths == "[]"));
         unscoped.into_iter().map(|rule| Source { part: Part::Uncommented, ..rule }.with_imports())
     };
     let mut sources = Vec::new();
@@ -235,13 +235,13 @@ pub fn project_memory(environment: &Environment, disk: &Disk, folder: &Path) -> 
     }
     // The host cuts a long slug short and adds a hash of its own.
     let mut folders = disk.children(&projects).into_iter();
-    Some(folders.find(|it| name_of(it).starts_with(slug.before(MAX_SLUG_LEN)))?.join("memory"))
+    Some(folders.find(|candidate| name_of(candidate).starts_with(slug.before(MAX_SLUG_LEN)))?.join("memory"))
 }
 
 /// Reads `autoMemoryDirectory` from a settings file. The host ignores a relative one.
 fn memory_setting(start: &Start, file: PathBuf) -> Option<PathBuf> {
     let setting = start.setting(std::slice::from_ref(&file), "/autoMemoryDirectory")?;
-    let written = setting.as_str().filter(|it| it.starts_with("~/") || Path::new(it).is_absolute())?;
+    let written = setting.as_str().filter(|path| path.starts_with("~/") || Path::new(path).is_absolute())?;
     let folder = start.environment.expand(Path::new(""), written);
     // The user's own settings may be in a repository too, but are no stranger's.
     let is_users = start.at_home(&HOST, "settings.json").as_ref() == Some(&file);

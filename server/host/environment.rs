@@ -32,8 +32,9 @@ pub struct Environment {
 
 /// Returns memls's folder under the one that `variable` names, or else under the platform's usual place.
 fn own_folder(variable: &str, on_macos: &str, elsewhere: &str) -> Option<PathBuf> {
-    let named = |variable: &str| std::env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute());
-    let in_home = |below: &str| Some(std::env::home_dir().filter(|it| it.is_absolute())?.join(below));
+    let named =
+        |variable: &str| std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+    let in_home = |below: &str| Some(std::env::home_dir().filter(|home| home.is_absolute())?.join(below));
     let usual = || match std::env::consts::OS {
         "windows" => named("LOCALAPPDATA").or_else(|| in_home("AppData/Local")),
         "macos" => in_home(on_macos),
@@ -50,7 +51,7 @@ impl Environment {
             Some((host.folder, std::path::absolute(folder).ok()?))
         });
         let config_home =
-            std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
+            std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
         let names = HOSTS.iter().flat_map(|host| host.variables);
         let variables = names.filter_map(|&name| Some((name, std::env::var(name).ok()?))).collect();
         let state_folder = own_folder("XDG_STATE_HOME", "Library/Application Support", ".local/state");
@@ -63,7 +64,7 @@ impl Environment {
             trust: Trust::new(state_folder.as_deref()),
             state_folder,
             cache_folder: own_folder("XDG_CACHE_HOME", "Library/Caches", ".cache"),
-            command: std::env::args_os().nth(1).and_then(|it| it.into_string().ok()),
+            command: std::env::args_os().nth(1).and_then(|word| word.into_string().ok()),
             is_strict: true,
         }
     }

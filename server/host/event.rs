@@ -86,7 +86,7 @@ impl Event {
         };
         let loses_context = match moment {
             Moment::SessionStart => matches!(field("source"), "clear" | "compact"),
-            Moment::Compaction => host.compaction_trigger.is_none_or(|it| it == field("trigger")),
+            Moment::Compaction => host.compaction_trigger.is_none_or(|trigger| trigger == field("trigger")),
             _ => false,
         };
         let cwd = normalize(&environment.cwd.join(working_folder(&payload)));
@@ -125,7 +125,7 @@ impl Event {
 /// An editor may give no `cwd`, and only the folders that it has open.
 fn working_folder(payload: &Value) -> &str {
     let given = ["/cwd", "/workspace_roots/0"].map(|at| payload.pointer(at).and_then(Value::as_str));
-    let folder = given.into_iter().flatten().find(|it| !it.is_empty()).unwrap_or_default();
+    let folder = given.into_iter().flatten().find(|folder| !folder.is_empty()).unwrap_or_default();
     // On Windows such a folder is written as in a URI: `/c:/shop`.
     folder.strip_prefix('/').filter(|rest| cfg!(windows) && rest.get(1..2) == Some(":")).unwrap_or(folder)
 }

@@ -113,7 +113,8 @@ fn instruction_file(start: &Start) -> PathBuf {
 /// The host drops the `@` of a path that is written as a mention, unless such a path exists. So both are judged.
 fn with_mention(input: &Value, read: fn(&Value) -> Option<Vec<FileWrite>>) -> Option<Vec<FileWrite>> {
     let mut writes = read(input)?;
-    if let Some(path) = input.get("file_path").and_then(Value::as_str).and_then(|it| it.strip_prefix('@')) {
+    if let Some(path) = input.get("file_path").and_then(Value::as_str).and_then(|path| path.strip_prefix('@'))
+    {
         let mut plain = input.clone();
         *plain.get_mut("file_path")? = path.trim_start_matches(['/', '\\']).into();
         writes.extend(read(&plain)?);

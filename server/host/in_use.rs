@@ -20,7 +20,8 @@ pub fn hosts_in_use(start: &Start) -> Vec<&'static Host> {
         }
     };
     let is_in_use = |host: &&Host| {
-        let is_installed = start.environment.folder_of(host).is_some_and(|it| start.disk.is_folder(&it));
+        let is_installed =
+            start.environment.folder_of(host).is_some_and(|folder| start.disk.is_folder(&folder));
         start.chain().iter().any(|folder| {
             host.signs.iter().any(|name| is_sign(folder.join(name))) || (host.is_here)(start.disk, folder)
         }) || (is_installed && loads(host).any(is_of_project))

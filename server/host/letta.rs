@@ -25,8 +25,13 @@ fn is_pinned_summary(path: &Path) -> bool {
 /// Each agent has memory of its own. `--subagent` picks one by its id; else the one last changed is meant.
 fn loads(start: &Start) -> Vec<Source> {
     let Some(agents) = start.at_home(&HOST, "agents") else { return Vec::new() };
-    let newest =
-        || start.disk.children(&agents).into_iter().max_by_key(|it| start.disk.modified(&it.join("memory")));
+    let newest = || {
+        start
+            .disk
+            .children(&agents)
+            .into_iter()
+            .max_by_key(|agent| start.disk.modified(&agent.join("memory")))
+    };
     let Some(agent) = start.subagent.map(|id| agents.join(id)).or_else(newest) else { return Vec::new() };
     let memory = agent.join("memory");
     // A `MEMORY.md` marks the newer layout, which pins the files at the top.

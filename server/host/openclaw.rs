@@ -68,7 +68,7 @@ fn loads(start: &Start) -> Vec<Source> {
     let user = Limit { most: USER.most.min(file.most), ..USER };
     let here = start.chain().into_iter().rfind(|folder| is_workspace(start.disk, folder));
     let chosen =
-        setting("workspace").and_then(|it| Some(start.environment.expand(start.folder, it.as_str()?)));
+        setting("workspace").and_then(|value| Some(start.environment.expand(start.folder, value.as_str()?)));
     let Some(workspace) = here.map(Path::to_owned).or(chosen).or_else(|| start.at_home(&HOST, "workspace"))
     else {
         return Vec::new();

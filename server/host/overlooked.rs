@@ -46,7 +46,8 @@ impl Misnaming {
         if !is_markdown(name) || stem(name).eq_ignore_ascii_case("README") || name == "RULE.md" {
             return None;
         }
-        let holds_it = |rules: &&RuleFolder| folder.ancestors().any(|it| it.ends_with(rules.folder));
+        let holds_it =
+            |rules: &&RuleFolder| folder.ancestors().any(|ancestor| ancestor.ends_with(rules.folder));
         // This runs for every note, and to compare paths part by part is slow.
         let text = folder.to_string_lossy();
         let mut likely = RULE_FOLDERS.iter().filter(|rules| text.contains(file_name(rules.folder)));
@@ -54,7 +55,7 @@ impl Misnaming {
             return Some(Self::Ending(rules));
         }
         let names = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", "SKILL.md"];
-        let right = names.into_iter().find(|it| *it != name && it.eq_ignore_ascii_case(name))?;
+        let right = names.into_iter().find(|usual| *usual != name && usual.eq_ignore_ascii_case(name))?;
         let is_where_hosts_look = if is_instruction_name(right) {
             // Below the top, such a name is most often a page about the agent. Beside an index it is a note.
             (vcs::is_checkout(disk, folder) && !disk.exists(&folder.join("MEMORY.md")))
@@ -72,7 +73,8 @@ impl Misnaming {
             Self::Ending(rules) => {
                 let stem = stem(name_of(path));
                 let near_misses = ["-instructions", "_instructions", ".instruction", ".mdc"];
-                let bare = near_misses.into_iter().find_map(|it| stem.strip_suffix(it)).unwrap_or(stem);
+                let bare =
+                    near_misses.into_iter().find_map(|ending| stem.strip_suffix(ending)).unwrap_or(stem);
                 path.with_file_name([bare, rules.ending].concat())
             }
         }

@@ -30,7 +30,7 @@ impl<'a> Start<'a> {
     /// Returns the folders from the project's top down to the working folder.
     pub fn chain(&self) -> Vec<&'a Path> {
         let mut chain: Vec<&Path> =
-            self.folder.ancestors().take_while(|it| it.starts_with(self.project)).collect();
+            self.folder.ancestors().take_while(|ancestor| ancestor.starts_with(self.project)).collect();
         chain.reverse();
         chain
     }

@@ -161,7 +161,7 @@ impl<'a> Stores<'a> {
         let host_folder = parent_of(&store.folder);
         if store.is_geminis() {
             let listed = self.gemini_projects().keys().filter(|path| self.is_for(store, path)).cloned();
-            let marked = self.disk.text(&host_folder.join(".project_root")).map(|it| it.trim().into());
+            let marked = self.disk.text(&host_folder.join(".project_root")).map(|text| text.trim().into());
             return Some(project_location::of_recorded(self.disk, listed.chain(marked).collect()));
         }
         let mut paths: Vec<PathBuf> =
@@ -191,7 +191,9 @@ impl<'a> Stores<'a> {
         sessions.filter_map(|path| self.disk.opening(path, MAX_BYTES)).find_map(|text| {
             let mut lines = text.lines().filter_map(|line| serde_json::from_str::<Line>(line).ok());
             // A session may have started in a folder below the project's top.
-            lines.find_map(|line| line.cwd.ancestors().find(|it| is_slug_of(slug, it)).map(Path::to_owned))
+            lines.find_map(|line| {
+                line.cwd.ancestors().find(|ancestor| is_slug_of(slug, ancestor)).map(Path::to_owned)
+            })
         })
     }
 
@@ -204,7 +206,7 @@ impl<'a> Stores<'a> {
         let own_worktrees = claude::slug(&main.join(".claude/worktrees/").to_string_lossy());
         let ending = format!("-{}", claude::slug(name_of(&main)));
         let has_notes =
-            |store: &Store| self.disk.children(&store.folder).iter().any(|it| is_markdown(name_of(it)));
+            |store: &Store| self.disk.children(&store.folder).iter().any(|child| is_markdown(name_of(child)));
         let evidence = |store: &Store| {
             let Owner::Project(slug) = &store.owner else { return None };
             if slug.starts_with(&own_worktrees) || worktrees.iter().any(|path| self.is_for(store, path)) {

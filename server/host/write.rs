@@ -71,7 +71,7 @@ impl Replacement {
         // An agent sends LF whatever line ending the file has.
         let is_exact = text.contains(&self.old);
         let [old, new] = [&self.old, &self.new]
-            .map(|it| if is_exact { it.clone() } else { with_line_ending_of(text, it) });
+            .map(|part| if is_exact { part.clone() } else { with_line_ending_of(text, part) });
         if text.is_empty() {
             new
         } else if !old.is_empty() && text.contains(&old) {

@@ -50,7 +50,7 @@ fn describe(
     };
     if source.part == Part::Summary {
         let card = &note.card;
-        let is_unlisted = note.value("disable-model-invocation").is_some_and(|it| it.text == "true");
+        let is_unlisted = note.value("disable-model-invocation").is_some_and(|value| value.text == "true");
         // Claude Code alone makes do with the first paragraph.
         let first_line = || {
             lines_from(&note.text, note.body_start())
@@ -62,7 +62,7 @@ fn describe(
             None => card.description.clone(),
         };
         let is_broken = !note.front.value_faults.is_empty()
-            || note.front.block_faults.iter().any(|it| it.span.start() < note.body_start());
+            || note.front.block_faults.iter().any(|fault| fault.span.start() < note.body_start());
         if description.is_empty() || is_broken || is_unlisted {
             return None;
         }

@@ -14,7 +14,8 @@ pub fn would_load(workspace: &Workspace, folder: &Path, path: &Path) -> bool {
     let (project, wanted) = (layout.project_of(folder), real(path));
     let start = layout.start(&project, folder);
     let mut sources = HOSTS.iter().flat_map(|host| (host.loads)(&start));
-    sources.any(|source| real(&source.path) == wanted) || workspace.imported().any(|it| real(it) == wanted)
+    sources.any(|source| real(&source.path) == wanted)
+        || workspace.imported().any(|imported| real(imported) == wanted)
 }
 
 /// Returns the name of the subagent whose memory the tree is, or `None` if it is the main agent's.
@@ -38,7 +39,8 @@ pub fn not_loaded(workspace: &Workspace, folder: &Path) -> Vec<PathBuf> {
         let dialect = tree.dialect(&index.card);
         let is_for_agents = dialect.is_indexed || (dialect.is_fallback() && entries(index).next().is_some());
         // A package's own agent starts in the package.
-        let mut starts = tree.root.ancestors().filter(|it| it.starts_with(&project)).chain([folder]);
+        let mut starts =
+            tree.root.ancestors().filter(|ancestor| ancestor.starts_with(&project)).chain([folder]);
         if is_here && is_for_agents && !starts.any(|start| would_load(workspace, start, &index.path)) {
             indexes.push(index.path.clone());
         }

@@ -111,8 +111,12 @@ pub fn lost_entries(tree: &Tree, index: &Note, cut: usize) -> Vec<PublicText> {
     if !lost.is_empty() {
         return lost;
     }
-    let headings = index.markdown.headings.iter().filter(|it| it.span.start() >= cut && !mask.hides(it.span));
-    headings.map(|it| mask.excerpt(it.title).map(|title| shorten(title, 40))).collect()
+    let headings = index
+        .markdown
+        .headings
+        .iter()
+        .filter(|heading| heading.span.start() >= cut && !mask.hides(heading.span));
+    headings.map(|heading| mask.excerpt(heading.title).map(|title| shorten(title, 40))).collect()
 }
 
 /// Lists some of `lost_entries` for a sentence, with quotes around each heading.

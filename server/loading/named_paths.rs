@@ -2,12 +2,12 @@
 
 /// Whether `text` has `path` as a whole path, and not as a part of a longer one.
 pub fn names_path(text: &str, path: &str) -> bool {
-    let is_in_name = |it: char| it.is_alphanumeric() || "-_".contains(it);
+    let is_in_name = |c: char| c.is_alphanumeric() || "-_".contains(c);
     text.match_indices(path).any(|(at, _)| {
         let Some((before, rest)) = text.split_at_checked(at) else { return false };
         let before = before.strip_suffix("./").unwrap_or(before);
         let after = rest.strip_prefix(path).unwrap_or_default().trim_start_matches('.');
-        !before.ends_with(|it| is_in_name(it) || "/.".contains(it)) && !after.starts_with(is_in_name)
+        !before.ends_with(|c| is_in_name(c) || "/.".contains(c)) && !after.starts_with(is_in_name)
     })
 }
 

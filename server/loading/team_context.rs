@@ -143,7 +143,8 @@ impl<'a> TeamContext<'a> {
     /// Each folder above the file is asked about too, as one that the settings include counts as not ignored inside.
     fn is_ignored(&self, path: &Path) -> bool {
         let names = self.names(path).unwrap_or_default();
-        let mut steps = names.iter().flat_map(|name| name.ancestors().take_while(|it| *it != self.project));
+        let mut steps =
+            names.iter().flat_map(|name| name.ancestors().take_while(|ancestor| *ancestor != self.project));
         steps.any(|step| self.workspace.layout.exposes(step, self.destination))
     }
 

@@ -29,7 +29,7 @@ impl<F: Fn(&Session) -> Result<Planned, LspError>> Planner for SessionPlanner<'_
     fn plan(&mut self) -> Result<Planned, LspError> {
         let planned = self
             .session
-            .plan_on_current_files(&self.plan, |planned| planned.iter().map(|it| &it.change).collect())?;
+            .plan_on_current_files(&self.plan, |planned| planned.iter().map(|plan| &plan.change).collect())?;
         self.place = planned.change.files.first().map(|file| file.path.clone());
         Ok(planned)
     }

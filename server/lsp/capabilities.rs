@@ -47,7 +47,7 @@ pub struct Abilities {
 impl Abilities {
     pub fn of(client: &ClientCapabilities, info: Option<&ClientInfo>) -> Self {
         let client = serde_json::to_value(client).unwrap_or_default();
-        let has = |path: &str| client.pointer(path).is_some_and(|it| !it.is_null() && *it != false);
+        let has = |path: &str| client.pointer(path).is_some_and(|value| !value.is_null() && *value != false);
         let list_at = |path: &str| client.pointer(path).and_then(Value::as_array);
         let lists = |path: &str, word: &str| list_at(path).is_some_and(|words| words.contains(&word.into()));
         let can = |operation| lists("/workspace/workspaceEdit/resourceOperations", operation);
@@ -76,7 +76,7 @@ impl Abilities {
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
             shows_progress: has("/window/workDoneProgress"),
             // No capability says this.
-            searches_by_symbols: info.is_some_and(|it| it.name.eq_ignore_ascii_case("helix")),
+            searches_by_symbols: info.is_some_and(|client| client.name.eq_ignore_ascii_case("helix")),
         }
     }
 

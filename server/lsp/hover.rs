@@ -28,8 +28,9 @@ struct Subject {
 
 impl Subject {
     fn related(&self, searcher: Option<&EditorSearch>) -> Vec<PathBuf> {
-        let by_meaning = searcher.and_then(|it| it.related(&self.path, MAX_CANDIDATES));
-        let by_words = || neighbours(&self.card, &self.tree).into_iter().map(|it| it.path.clone()).collect();
+        let by_meaning = searcher.and_then(|searcher| searcher.related(&self.path, MAX_CANDIDATES));
+        let by_words =
+            || neighbours(&self.card, &self.tree).into_iter().map(|note| note.path.clone()).collect();
         by_meaning.unwrap_or_else(by_words)
     }
 }

@@ -55,7 +55,10 @@ impl Session {
             ranked.map(|(rank, item)| self.completion_item(item, rank, range, typed)).collect();
         let in_code = |_: &Tree, note: &Note, syntax: Option<&SyntaxTree>| {
             offset >= note.body_start()
-                && syntax.map_or_else(|| note.markdown.in_fence(&note.text, offset), |it| it.in_code(offset))
+                && syntax.map_or_else(
+                    || note.markdown.in_fence(&note.text, offset),
+                    |parsed| parsed.in_code(offset),
+                )
         };
         if items.is_empty()
             || self.with_syntax_tree(&place.text_document.uri, PARSE_TIME_WHILE_TYPING, in_code)?
@@ -200,7 +203,7 @@ impl Session {
         Some(if self.abilities.nested_symbols {
             DocumentSymbolResponse::Nested(symbols.collect())
         } else {
-            DocumentSymbolResponse::Flat(symbols.flat_map(|it| flat(it, None, uri)).collect())
+            DocumentSymbolResponse::Flat(symbols.flat_map(|symbol| flat(symbol, None, uri)).collect())
         })
     }
 

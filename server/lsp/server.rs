@@ -30,7 +30,8 @@ impl Server {
         let item = ConfigurationItem { scope_uri: None, section: Some("memls".into()) };
         if self.now(|session| session.abilities.configuration) == Ok(true)
             && let Ok(mut sections) = self.client.configuration(vec![item]).await
-            && let Some(section) = sections.pop_if(|it| it.as_object().is_some_and(|keys| !keys.is_empty()))
+            && let Some(section) =
+                sections.pop_if(|section| section.as_object().is_some_and(|keys| !keys.is_empty()))
         {
             self.store_settings(section);
         }
@@ -64,7 +65,8 @@ impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let abilities = Abilities::of(&params.capabilities, params.client_info.as_ref());
         #[allow(deprecated, reason = "older clients send only the root")]
-        let root = params.root_uri.and_then(|it| file_path(it.as_str())).or(params.root_path.map(Into::into));
+        let root =
+            params.root_uri.and_then(|uri| file_path(uri.as_str())).or(params.root_path.map(Into::into));
         let folders = paths_of(&params.workspace_folders.unwrap_or_default());
         self.now(|session| {
             session.abilities = abilities;
@@ -117,7 +119,10 @@ impl LanguageServer for Server {
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
-        params.changes.iter().for_each(|it| self.file_changed(&it.uri, it.typ != FileChangeType::CHANGED));
+        params
+            .changes
+            .iter()
+            .for_each(|change| self.file_changed(&change.uri, change.typ != FileChangeType::CHANGED));
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {

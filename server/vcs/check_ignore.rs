@@ -84,8 +84,8 @@ fn place_in_checkout(disk: &Disk, path: &Path) -> Option<(PathBuf, PathBuf)> {
     let in_checkout = |path: PathBuf| Some((checkout_of(disk, parent_of(&path))?.to_owned(), path));
     in_checkout(disk.resolve_links(path)).or_else(|| {
         let top = checkout_of(disk, parent_of(path))?;
-        let below_top = path.ancestors().take_while(|it| *it != top);
-        in_checkout(below_top.filter(|it| disk.is_link(it)).last()?.to_owned())
+        let below_top = path.ancestors().take_while(|ancestor| *ancestor != top);
+        in_checkout(below_top.filter(|ancestor| disk.is_link(ancestor)).last()?.to_owned())
     })
 }
 

@@ -61,8 +61,8 @@ pub(super) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
 /// Returns the run of `sorted` whose last part is that of `path`.
 fn named<'a, T>(sorted: &'a [T], path_of: fn(&T) -> &str, path: &str) -> &'a [T] {
     let name = last_part(path);
-    let start = sorted.partition_point(|it| last_part(path_of(it)) < name);
-    let end = sorted.partition_point(|it| last_part(path_of(it)) <= name);
+    let start = sorted.partition_point(|item| last_part(path_of(item)) < name);
+    let end = sorted.partition_point(|item| last_part(path_of(item)) <= name);
     sorted.get(start..end).unwrap_or_default()
 }
 
@@ -87,28 +87,30 @@ impl Files {
 
     /// Returns the files and folders whose paths end with `tail`.
     pub fn ending_with<'a>(&'a self, tail: &str) -> impl Iterator<Item = &'a str> {
-        let same_name = named(&self.present, |it| it, tail).iter().map(String::as_str);
+        let same_name = named(&self.present, |name| name, tail).iter().map(String::as_str);
         same_name.filter(move |path| has_tail(path, tail))
     }
 
     pub fn has(&self, path: &str) -> bool {
-        named(&self.present, |it| it, path).iter().any(|it| it == path)
+        named(&self.present, |name| name, path).iter().any(|other| other == path)
     }
 
     /// Returns the files that have this path but for an extension, as `lib/ui.tsx` has `lib/ui`.
     pub(crate) fn with_stem(&self, path: &str) -> impl Iterator<Item = &str> {
         let (whole, name) = (format!("{path}."), format!("{}.", last_part(path)));
-        let start = self.present.partition_point(|it| last_part(it) < name.as_str());
+        let start = self.present.partition_point(|other| last_part(other) < name.as_str());
         let later = self.present.iter().skip(start).map(String::as_str);
-        later.take_while(move |it| last_part(it).starts_with(&name)).filter(move |it| {
-            it.strip_prefix(&whole).is_some_and(|extension| !extension.contains(['.', '/']))
+        later.take_while(move |other| last_part(other).starts_with(&name)).filter(move |other| {
+            other.strip_prefix(&whole).is_some_and(|extension| !extension.contains(['.', '/']))
         })
     }
 
     /// Returns what became of each earlier path that ends with `tail`.
     pub fn gone<'a>(&'a self, tail: &str) -> impl Iterator<Item = PathChange<'a>> {
-        let steps = named(&self.steps, |it| &it.from, tail).iter();
-        steps.filter(move |it| has_tail(&it.from, tail) && !self.has(&it.from)).map(|it| self.follow(it))
+        let steps = named(&self.steps, |step| &step.from, tail).iter();
+        steps
+            .filter(move |step| has_tail(&step.from, tail) && !self.has(&step.from))
+            .map(|step| self.follow(step))
     }
 
     /// Whether what looks deleted may live on in a submodule, whose files are not listed here.
@@ -123,7 +125,7 @@ impl Files {
 
     /// Returns the files that have left `folder`, or any folder in it.
     pub(crate) fn once_in<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a str> {
-        let paths = self.steps.iter().map(|it| it.from.as_str());
+        let paths = self.steps.iter().map(|step| step.from.as_str());
         paths.filter(move |path| path.starts_with(folder) && !path.ends_with('/'))
     }
 
@@ -141,7 +143,7 @@ impl Files {
                     commit: &step.commit,
                 };
             }
-            match named(&self.steps, |it| &it.from, to).iter().find(|next| next.from == to) {
+            match named(&self.steps, |step| &step.from, to).iter().find(|next| next.from == to) {
                 Some(next) => step = next,
                 None => break,
             }
@@ -161,7 +163,7 @@ impl Files {
         let extension_of = |file: &'a str| file_name(file).rsplit_once('.').map(|(_, extension)| extension);
         if let Some(folder) = path.strip_suffix('/') {
             let held_its_kind =
-                |file: &&'a str| self.once_in(path).any(|it| extension_of(it) == extension_of(file));
+                |file: &&'a str| self.once_in(path).any(|old| extension_of(old) == extension_of(file));
             return self.with_stem(folder).find(held_its_kind);
         }
         let extension = extension_of(path)?;
@@ -170,6 +172,6 @@ impl Files {
             Some((folder, stem)) if ENTRY_STEMS.contains(&stem) => vec![format!("{folder}.{extension}")],
             _ => ENTRY_STEMS.map(|stem| format!("{module}/{stem}.{extension}")).to_vec(),
         };
-        others.iter().find_map(|other| self.ending_with(other).find(|it| it == other))
+        others.iter().find_map(|other| self.ending_with(other).find(|found| found == other))
     }
 }

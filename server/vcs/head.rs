@@ -11,7 +11,7 @@ pub fn head(disk: &Disk, checkout: &Path) -> Option<String> {
     let (own, shared) = (git_folder(disk, checkout), shared_folder(disk, checkout));
     let text = disk.text(&own.join("HEAD"))?;
     let Some(branch) = text.strip_prefix("ref:").map(str::trim) else {
-        return Some(text.trim().to_owned()).filter(|it| is_commit_id(it));
+        return Some(text.trim().to_owned()).filter(|id| is_commit_id(id));
     };
     let loose = || Some(disk.text(&shared.join(branch))?.trim().to_owned());
     let packed = || {
@@ -22,7 +22,7 @@ pub fn head(disk: &Disk, checkout: &Path) -> Option<String> {
         let tables = |folder: &Path| disk.text(&folder.join("reftable/tables.list"));
         Some(format!("{}{}", tables(&shared)?, tables(&own).unwrap_or_default()))
     };
-    loose().or_else(packed).filter(|it| is_commit_id(it)).or_else(in_tables)
+    loose().or_else(packed).filter(|id| is_commit_id(id)).or_else(in_tables)
 }
 
 pub(super) fn is_commit_id(text: &str) -> bool {
@@ -35,6 +35,8 @@ pub fn head_folders(disk: &Disk, checkout: &Path) -> Vec<PathBuf> {
     let text = disk.text(&own.join("HEAD")).unwrap_or_default();
     let branch = shared.join(text.strip_prefix("ref:").unwrap_or_default().trim());
     let mut folders = vec![own.join("reftable"), shared.join("reftable"), own];
-    folders.extend(branch.ancestors().skip(1).take_while(|it| it.starts_with(&shared)).map(Path::to_owned));
+    folders.extend(
+        branch.ancestors().skip(1).take_while(|ancestor| ancestor.starts_with(&shared)).map(Path::to_owned),
+    );
     folders
 }

@@ -72,12 +72,13 @@ impl KnownFiles {
     /// Returns true if they have changed.
     pub fn refresh(&self, disk: &Disk, project: &Path) -> bool {
         let earlier = self.by_project.lock().get(project).cloned().flatten();
-        let is_current = |it: &Arc<Files>| it.head.is_some() && it.head == super::head(disk, &it.top);
+        let is_current =
+            |known: &Arc<Files>| known.head.is_some() && known.head == super::head(disk, &known.top);
         if earlier.as_ref().is_some_and(is_current) {
             return false;
         }
         let Some(files) = self.read(disk, project, HISTORY_TIMEOUT) else { return false };
-        let is_same = earlier.is_some_and(|it| it.head == files.head && it.all().eq(files.all()));
+        let is_same = earlier.is_some_and(|known| known.head == files.head && known.all().eq(files.all()));
         self.by_project.lock().insert(project.to_owned(), Some(files));
         !is_same
     }

@@ -34,13 +34,15 @@ pub(super) fn read_files(
     };
     let cache = CacheFile::new(cache_folder, "moves", top);
     let boundary = disk.text(&shared_folder(disk, top).join("shallow")).unwrap_or_default().to_string();
-    let stored = cache.read::<CachedFiles>().filter(|it| it.build == build_id() && it.boundary == boundary);
-    let mut files = stored.map(|it| it.files);
+    let stored = cache
+        .read::<CachedFiles>()
+        .filter(|cached| cached.build == build_id() && cached.boundary == boundary);
+    let mut files = stored.map(|cached| cached.files);
     // A hook that ran out of time must not do so again at every event.
     let too_slow = CacheFile::new(cache_folder, "slow-moves", top);
     let is_hopeless =
         || too_slow.read::<(String, Duration)>().is_some_and(|(at, time)| at == head && time >= timeout);
-    if files.as_ref().is_none_or(|it| it.head.as_ref() != Some(&head)) && !is_hopeless() {
+    if files.as_ref().is_none_or(|known| known.head.as_ref() != Some(&head)) && !is_hopeless() {
         match ask_git(top, &head, files.as_ref(), Instant::now() + timeout) {
             Ok(new) => {
                 let stored = CachedFiles { build: build_id(), boundary, files: new };
@@ -56,7 +58,7 @@ pub(super) fn read_files(
 
 fn walk(disk: &Disk, top: &Path) -> Files {
     let paths = disk.project_files(top, Skip::Named(super::GIT_FOLDER));
-    let paths: Vec<String> = paths.iter().map(|it| crate::syntax::paths::relative_to(top, it)).collect();
+    let paths: Vec<String> = paths.iter().map(|path| crate::syntax::paths::relative_to(top, path)).collect();
     Files::new(top.to_owned(), None, &paths.iter().map(String::as_str).collect::<Vec<_>>(), Vec::new())
 }
 
@@ -121,7 +123,7 @@ fn folder_moves<'a>(moves: &[(&'a str, Option<&'a str>)]) -> Vec<(&'a str, Optio
             *votes
                 .entry(folder)
                 .or_default()
-                .entry(new_folder.filter(|it| it.ends_with('/')))
+                .entry(new_folder.filter(|to| to.ends_with('/')))
                 .or_default() += 1;
         }
     }

@@ -108,7 +108,8 @@ fn telling_runs(note: &Note) -> Vec<u64> {
     let body = word_hashes(own_text);
     let mut runs: Vec<u64> = body.windows(RUN).step_by(step).map(|run| FxBuildHasher.hash_one(run)).collect();
     let card = &note.card;
-    let titles = [&card.title, &card.description].into_iter().chain(card.record.as_ref().map(|it| &it.title));
+    let titles =
+        [&card.title, &card.description].into_iter().chain(card.record.as_ref().map(|record| &record.title));
     // Headings, and lines of a word or two, are too often a format's own.
     let lines = own_text.lines().filter(|line| step == 1 && !line.starts_with('#'));
     // A cell or a quotation is copied without the rest of its line.

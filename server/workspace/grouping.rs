@@ -48,7 +48,8 @@ impl Candidate {
         let is_index = self.purpose.is_none() && (name == INDEX_NAME || name.starts_with("MEMORY-"));
         // A log's name and a full number are evidence enough for the folder, which saves parsing the file.
         let is_in_named_log = || {
-            record::is_log_folder(parent_of(path)) && record::digits_of(name).is_none_or(|it| it.len() >= 3)
+            record::is_log_folder(parent_of(path))
+                && record::digits_of(name).is_none_or(|digits| digits.len() >= 3)
         };
         Some(Self {
             is_record: record::is_record_path(path) && (is_in_named_log() || note().card.record.is_some()),
@@ -66,7 +67,7 @@ fn has_memory_front_matter(text: &str) -> bool {
     let is_type = |value: &Scalar| vocabulary::meaning(vocabulary::TYPES, &value.text).is_some();
     let is_typed = front.find(text, "name").is_some() && values("type").iter().any(is_type);
     let has_tag =
-        |test: fn(&str) -> bool| values("tags").iter().any(|it| test(it.text.trim_start_matches('#')));
+        |test: fn(&str) -> bool| values("tags").iter().any(|tag| test(tag.text.trim_start_matches('#')));
     let is_other_tag = |tag: &str| tag != "Memory" && vocabulary::meaning(open_forge::TAGS, tag).is_some();
     let is_tagged = || has_tag(|tag| tag == "Memory") && has_tag(is_other_tag);
     front.find(text, "description").is_some() && (is_typed || is_tagged())
@@ -83,10 +84,12 @@ fn linked_files(index: &Note) -> Vec<PathBuf> {
 
 /// Whether the file is the `MEMORY.md` of `folder`, or one that it or a sub-index links to.
 pub(super) fn is_listed(layout: &Layout, folder: &Path, path: &Path) -> bool {
-    let links =
-        |index: &Path| Candidate::default().reread(layout, index).map(|it| it.links).unwrap_or_default();
+    let links = |index: &Path| {
+        Candidate::default().reread(layout, index).map(|candidate| candidate.links).unwrap_or_default()
+    };
     let index = folder.join(INDEX_NAME);
-    let lists = |file: &Path| name_of(file).starts_with("MEMORY-") && links(file).iter().any(|it| it == path);
+    let lists =
+        |file: &Path| name_of(file).starts_with("MEMORY-") && links(file).iter().any(|link| link == path);
     let linked = links(&index);
     path == index || linked.iter().any(|file| file == path || lists(file))
 }
@@ -106,11 +109,13 @@ pub(super) fn group<'a>(
             memory_folders.extend(candidate.named_like_memory.as_deref());
         }
         if is_record {
-            memory_folders.extend(path.ancestors().skip(1).take(2).find(|it| record::is_log_folder(it)));
+            memory_folders
+                .extend(path.ancestors().skip(1).take(2).find(|ancestor| record::is_log_folder(ancestor)));
             with_records.insert(parent_of(path));
         }
         if is_index {
-            let indirect = candidate.links.iter().filter_map(|it| files.get(it)).flat_map(|it| &it.links);
+            let indirect =
+                candidate.links.iter().filter_map(|link| files.get(link)).flat_map(|linked| &linked.links);
             let members = candidate.links.iter().chain(indirect).chain([path]);
             listed.insert(parent_of(path), members.map(PathBuf::as_path).collect());
         }
@@ -125,9 +130,9 @@ pub(super) fn group<'a>(
         } else {
             parent_of(path)
         };
-        let outermost = folder.ancestors().filter(|it| memory_folders.contains(it)).last();
+        let outermost = folder.ancestors().filter(|ancestor| memory_folders.contains(ancestor)).last();
         let index_folder = || {
-            let (root, links) = folder.ancestors().find_map(|it| listed.get_key_value(it))?;
+            let (root, links) = folder.ancestors().find_map(|ancestor| listed.get_key_value(ancestor))?;
             (!is_instruction && (candidate.looks_like_note || links.contains(path.as_path())))
                 .then_some(*root)
         };

@@ -114,8 +114,9 @@ impl Workspace {
         let Some(project) = layout.roots.projects.first() else { return };
         let start = layout.start(project, if path.starts_with(project) { parent_of(path) } else { project });
         for host in HOSTS.iter().filter(|host| host.imports.is_some()) {
-            for source in
-                (host.loads)(&start).iter().filter(|it| it.has_imports && layout.disk.exists(&it.path))
+            for source in (host.loads)(&start)
+                .iter()
+                .filter(|source| source.has_imports && layout.disk.exists(&source.path))
             {
                 // The imports are followed once, below, and not after each file.
                 self.refresh_own(&source.path);
@@ -152,7 +153,8 @@ impl Workspace {
             .filter(|path| Purpose::of(path).is_none())
             .collect();
         let unusual: Vec<Note> = imported.iter().filter_map(|path| read_alone(layout, path)).collect();
-        let usual = self.trees().flat_map(Tree::notes).filter(|it| it.purpose == Some(Purpose::Instructions));
+        let usual =
+            self.trees().flat_map(Tree::notes).filter(|note| note.purpose == Some(Purpose::Instructions));
         for note in usual.chain(&unusual) {
             let mut seen = BTreeSet::new();
             self.add_imports(&Importer::of(layout, &note.path), note, &mut seen);

@@ -181,7 +181,7 @@ impl Workspace {
         if let Some(root) = info.tree.as_ref().or(info.named_like_memory.as_ref()) {
             return Some((root.to_path_buf(), ScanDepth::All));
         }
-        if let Some(log) = info.folder.ancestors().take(2).find(|it| record::is_log_folder(it)) {
+        if let Some(log) = info.folder.ancestors().take(2).find(|ancestor| record::is_log_folder(ancestor)) {
             return Some((log.to_owned(), ScanDepth::All));
         }
         let index_folder = info.index_folder.as_deref();
@@ -265,7 +265,7 @@ impl Workspace {
         if is_imported {
             match self.find(path) {
                 Some((tree, _)) => self.reread(&tree.root.clone(), path),
-                None => self.regroup(&|it| it == path),
+                None => self.regroup(&|other| other == path),
             }
         }
         if is_imported || self.layout.purpose_of(path) == Some(Purpose::Instructions) {
@@ -313,7 +313,7 @@ impl Workspace {
             Some(candidate) => self.candidates.insert(path.to_owned(), candidate),
             None => self.candidates.remove(path),
         };
-        self.regroup(&|it| it == path);
+        self.regroup(&|other| other == path);
         self.path_created_or_removed(path);
     }
 
@@ -337,8 +337,9 @@ impl Workspace {
         let linked_roots: Vec<&Path> = linked.map(|tree| &*tree.real_root).collect();
         let mut groups = grouping::group(&self.candidates, &linked_roots);
         // A file that is memory anyway stays what it is.
-        let is_grouped =
-            |path: &Path| path.ancestors().any(|root| groups.get(root).is_some_and(|it| it.contains(path)));
+        let is_grouped = |path: &Path| {
+            path.ancestors().any(|root| groups.get(root).is_some_and(|group| group.contains(path)))
+        };
         let is_only_imported = |path: &&PathBuf| {
             let real = self.disk().real_path(path);
             let in_linked_tree = linked_roots.iter().any(|root| real.starts_with(root));
@@ -356,7 +357,7 @@ impl Workspace {
         for tree in self.trees.values_mut().filter(|tree| !tree.is_dedicated) {
             let members = groups.get(tree.root.as_path());
             self.removed.extend(
-                tree.remove_where(|note| !members.is_some_and(|it| it.contains(note.path.as_path()))),
+                tree.remove_where(|note| !members.is_some_and(|group| group.contains(note.path.as_path()))),
             );
         }
         for (root, members) in groups {

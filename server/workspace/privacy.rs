@@ -24,7 +24,7 @@ pub fn private_summaries(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
     let summaries = claude::entries(index).filter_map(|entry| {
         let id = tree.follow(index, entry.link).filter(|&id| tree.card(id).is_private)?;
         let below =
-            lines_in(&index.text, entry.whole).skip(1).take_while(|it| after_bullet(it.text).is_none());
+            lines_in(&index.text, entry.whole).skip(1).take_while(|line| after_bullet(line.text).is_none());
         let lines = below.fold(entry.line.span(), |whole, line| whole.join(line.span()));
         // The file's name is public anyway.
         let known = padded_words(&format!("{} {} private", tree.card(id).rel, index.slice(entry.link.path)));
@@ -44,7 +44,7 @@ pub fn leaks(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
     let is_for_private =
         |entry: &Entry| tree.follow(index, entry.link).is_some_and(|id| tree.card(id).is_private);
     let private_entries: Vec<usize> =
-        claude::entries(index).filter(is_for_private).map(|it| it.line.start).collect();
+        claude::entries(index).filter(is_for_private).map(|entry| entry.line.start).collect();
     if !is_index(&index.card) && private_entries.is_empty() {
         return Vec::new();
     }
@@ -96,7 +96,9 @@ fn named_private_notes(tree: &Tree, line: &str, linked: Vec<NoteId>) -> Vec<Note
         let rest = line.after(at + prefix.len());
         let numbers = (1..=MAX_DIGITS).map_while(|digits| rest.get(..digits)?.parse().ok());
         let records = numbers.flat_map(|number| tree.lookup(Key::Number(number)));
-        named.extend(records.filter(|&&id| adr::label(tree.card(id)).is_some_and(|it| line.contains(&it))));
+        named.extend(
+            records.filter(|&&id| adr::label(tree.card(id)).is_some_and(|label| line.contains(&label))),
+        );
     }
     named.retain(|&id| tree.card(id).is_private);
     named.sort_by_key(|&id| &tree.card(id).rel);
@@ -115,7 +117,8 @@ fn wrapped_lines(note: &Note, items: &[usize]) -> impl Iterator<Item = Span> {
         let first = lines.find(|line| !line.is_blank())?;
         let is_item = items.binary_search(&first.start).is_ok();
         let is_wrapped = |line: &Line| line.indent() > first.indent() && after_bullet(line.text).is_none();
-        let below = std::iter::from_fn(|| lines.next_if(|it| is_item && !it.is_blank() && is_wrapped(it)));
+        let below =
+            std::iter::from_fn(|| lines.next_if(|next| is_item && !next.is_blank() && is_wrapped(next)));
         Some(below.fold(first.span(), |whole, line| whole.join(line.span())))
     })
 }

@@ -30,6 +30,7 @@ pub(super) fn private_phrases(note: &Note) -> Vec<String> {
         None => phrase,
     };
     let is_title = |phrase: &str| is_record && phrase.trim().contains(' ');
-    let is_private = |it: &String| !it.trim().is_empty() && (!file_name.contains(it) || is_title(it));
+    let is_private =
+        |phrase: &String| !phrase.trim().is_empty() && (!file_name.contains(phrase) || is_title(phrase));
     phrases.map(whole_words).filter(is_private).collect()
 }

@@ -45,7 +45,7 @@ pub fn sub_indexes(tree: &Tree, index: &Note) -> impl Iterator<Item = NoteId> {
 /// Works out again which notes are out of reach. Findings are current only after this.
 pub fn update_reach(tree: &mut Tree) {
     let edited = std::mem::take(&mut tree.reach.edited);
-    let is_indexed = tree.traits().index.is_some_and(|it| it.is_indexed);
+    let is_indexed = tree.traits().index.is_some_and(|dialect| dialect.is_indexed);
     let Some(index) = tree.index().filter(|&id| is_indexed && !tree.note_untracked(id).card.is_unread) else {
         return record_reach(tree, BTreeMap::new(), false);
     };
@@ -100,8 +100,9 @@ fn find_missing(
         followed.extend(&level);
         let all = parallel_map(&level, |&id| leads_of(tree, tree.note_untracked(id), with_mentions));
         let wildcards: BTreeSet<&String> = all.iter().flat_map(|leads| &leads.wildcards).collect();
-        let matching =
-            missing.keys().filter(|&&id| wildcards.iter().any(|it| matches_glob(it, &card(id).rel)));
+        let matching = missing
+            .keys()
+            .filter(|&&id| wildcards.iter().any(|wildcard| matches_glob(wildcard, &card(id).rel)));
         let mentioned =
             all.iter().flat_map(|leads| &leads.mentioned).filter(|&&id| mentioned_before.insert(id));
         let namesakes = mentioned.flat_map(|&id| tree.lookup(Key::Stem(card(id).stem())));

@@ -57,7 +57,8 @@ impl Tree {
         if !role.is_paired() || self.rel_untracked(id) != from || !is_bare() {
             return Some(id);
         }
-        let mut namesakes = self.lookup(Key::Stem(without_extension(text))).iter().filter(|it| **it != id);
+        let mut namesakes =
+            self.lookup(Key::Stem(without_extension(text))).iter().filter(|other| **other != id);
         namesakes.next().copied().filter(|_| namesakes.next().is_none())
     }
 
@@ -95,7 +96,7 @@ impl Tree {
                 return None;
             }
             let names = [simplify_name(card.stem()), simplify_name(&card.name)];
-            let differs_by_type = |it: &String| without_type(it) == wanted || without_type(&wanted) == it;
+            let differs_by_type = |own: &String| without_type(own) == wanted || without_type(&wanted) == own;
             if names.contains(&wanted) { Some(2) } else { names.iter().any(differs_by_type).then_some(3) }
         };
         let alike = self.alike(name);
@@ -135,10 +136,13 @@ impl Tree {
         let candidates = match link.form {
             Form::Path => vec![self.path_of(&join(note.card.folder(), &text))],
             Form::Import => vec![expand(note.card.folder())],
-            Form::Value if text.contains(['/', '.']) => self.bases(note.rel()).map(|it| expand(&it)).into(),
+            Form::Value if text.contains(['/', '.']) => {
+                self.bases(note.rel()).map(|base| expand(&base)).into()
+            }
             Form::Wiki if text.contains(['/', '.']) || !self.is_dedicated => {
                 let with_extension = format!("{text}.md");
-                let paths = |base: String| [&*text, &with_extension].map(|it| self.path_of(&join(&base, it)));
+                let paths =
+                    |base: String| [&*text, &with_extension].map(|file| self.path_of(&join(&base, file)));
                 self.bases(note.rel()).into_iter().flat_map(paths).collect()
             }
             _ => Vec::new(),

@@ -75,11 +75,13 @@ impl Scan {
         while !level.is_empty() {
             level.retain(|info| layout.is_worth_entering(info) && !self.left_out.contains(&info.folder));
             let mut listings = parallel_map(&level, |info| self.list(layout, info.clone()));
-            let not_entered = listings.iter().filter(|it| !it.info.is_walked_from(&self.folder));
-            self.left_out.extend(not_entered.map(|it| it.info.folder.clone()).collect::<Vec<_>>());
+            let not_entered = listings.iter().filter(|listing| !listing.info.is_walked_from(&self.folder));
+            self.left_out.extend(not_entered.map(|listing| listing.info.folder.clone()).collect::<Vec<_>>());
             level = listings.iter_mut().flat_map(|listing| std::mem::take(&mut listing.folders)).collect();
             if let Some(listed) = &mut self.listed {
-                for Listing { info, files, .. } in listings.iter_mut().filter(|it| !it.files.is_empty()) {
+                for Listing { info, files, .. } in
+                    listings.iter_mut().filter(|listing| !listing.files.is_empty())
+                {
                     if let Some(root) = &info.tree {
                         listed.entry(root.clone()).or_default().append(files);
                     }
@@ -138,7 +140,8 @@ impl Scan {
     }
 
     fn read(&mut self, layout: &Layout, listings: &[Listing]) {
-        let files = listings.iter().flat_map(|it| it.files.iter().map(move |path| (&it.info, path)));
+        let files =
+            listings.iter().flat_map(|listing| listing.files.iter().map(move |path| (&listing.info, path)));
         let (in_trees, others): (Vec<_>, Vec<_>) = files.partition(|(info, _)| info.tree.is_some());
         let read = |info: &FolderInfo, path: &Path, contents| {
             let root = info.tree.clone()?;
@@ -154,7 +157,9 @@ impl Scan {
         };
         let notes = parallel_map(&in_trees, |(info, path)| read(info, path, layout.disk.read(path)?));
         // A folder that cannot be listed becomes an unread note, so that it is reported.
-        let unreadable = listings.iter().map(|it| read(&it.info, &it.info.folder, Err(it.failure.clone()?)));
+        let unreadable = listings
+            .iter()
+            .map(|listing| read(&listing.info, &listing.info.folder, Err(listing.failure.clone()?)));
         for (root, note) in notes.into_iter().chain(unreadable).flatten() {
             self.notes.entry(root).or_default().push(note);
         }

@@ -46,7 +46,7 @@ impl Loads {
         let mut agents: Vec<AgentLoad> = context
             .agents
             .into_iter()
-            .map(|it| load(it.name.into(), it.title.into(), false, it.files))
+            .map(|agent| load(agent.name.into(), agent.title.into(), false, agent.files))
             .collect();
         for tree in
             scope.workspace.trees().filter(|tree| is_subagents(tree) && scope.is_asked_for(&tree.root))

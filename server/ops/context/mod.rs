@@ -99,11 +99,13 @@ impl Request {
         if let Some(name) = &self.subagent
             && host.name == claude::HOST.name
         {
-            let main: Vec<PathBuf> =
-                (host.loads)(&Start { subagent: None, ..start }).into_iter().map(|it| it.path).collect();
+            let main: Vec<PathBuf> = (host.loads)(&Start { subagent: None, ..start })
+                .into_iter()
+                .map(|source| source.path)
+                .collect();
             let has_own = (host.loads)(&start)
                 .iter()
-                .any(|it| layout.disk.exists(&it.path) && !main.contains(&it.path));
+                .any(|source| layout.disk.exists(&source.path) && !main.contains(&source.path));
             if !has_own {
                 return Err(ContextError::NoSubagent(name.clone()).into());
             }
@@ -126,7 +128,7 @@ impl Agent {
         let tree = folder
             .ancestors()
             .find_map(|root| scope.workspace.tree(root))
-            .filter(|it| it.root.starts_with(projects))?;
+            .filter(|tree| tree.root.starts_with(projects))?;
         let files = vec![crate::loading::index(tree, tree.note(tree.index()?))];
         Some(Self { name: claude::HOST.name, title: claude::HOST.title, files })
     }
@@ -186,7 +188,9 @@ impl Context {
             let is_deep = |index: &Path, top: &Path| {
                 index.strip_prefix(top).map_or(true, |below| below.iter().count() > 3)
             };
-            indexes.retain(|it| !it.starts_with(&project) || !is_deep(it, &project) || !is_deep(it, folder));
+            indexes.retain(|index| {
+                !index.starts_with(&project) || !is_deep(index, &project) || !is_deep(index, folder)
+            });
             for index in indexes {
                 let told: Vec<NamedIndex> =
                     all.agents.iter().filter_map(|agent| agent.told_of(&project, &index)).collect();
@@ -213,7 +217,8 @@ fn remedy(scope: &Scope, start: &Start, index: &Path) -> PublicText {
     let would_lead = |host| init::would_lead_to(scope, start.project, host, index);
     if in_use.iter().copied().any(would_lead) {
         "`memls init` sets that up.".into()
-    } else if in_use.is_empty() && HOSTS.iter().copied().filter(|it| it.wiring.is_some()).all(would_lead) {
+    } else if in_use.is_empty() && HOSTS.iter().copied().filter(|host| host.wiring.is_some()).all(would_lead)
+    {
         "`memls init --agent NAME` sets that up.".into()
     } else if scope.workspace.layout.git_ignores(index) {
         "As git ignores it, name it in a personal instruction file that git ignores too.".into()

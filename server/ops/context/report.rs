@@ -32,7 +32,7 @@ impl Context {
     pub fn report(&self) -> String {
         let mut blocks: Vec<Vec<String>> = self.agents.iter().map(|agent| self.block(agent)).collect();
         let by_format: Vec<&Loaded> =
-            self.files.iter().filter(|it| FORMAT_REASONS.contains(&it.reason)).collect();
+            self.files.iter().filter(|file| FORMAT_REASONS.contains(&file.reason)).collect();
         if !by_format.is_empty() {
             let mut block = vec!["Through the memory format's own loader, where that is set up:".to_owned()];
             block.extend(by_format.iter().flat_map(|file| self.file_lines(file)));
@@ -64,7 +64,7 @@ impl Context {
     fn block(&self, agent: &Agent) -> Vec<String> {
         let mut lines = vec![agent.summary().to_string()];
         let (skills, files): (Vec<&Loaded>, Vec<&Loaded>) =
-            agent.files.iter().partition(|it| it.reason == SKILL_REASON);
+            agent.files.iter().partition(|file| file.reason == SKILL_REASON);
         let mut unlisted = 0;
         for (position, file) in files.into_iter().enumerate() {
             if self.is_chosen || position < MAX_LISTED || file.share.is_some() {
@@ -112,8 +112,8 @@ impl Context {
 
     pub fn json(&self) -> Value {
         let files = |files: &[Loaded]| files.iter().map(|file| self.file_json(file)).collect::<Vec<_>>();
-        let agent = |it: &Agent| json!({"name": it.name, "title": it.title, "bytes": it.bytes(), "files": files(&it.files)});
-        let told = |it: &NamedIndex| json!({"path": display(&self.base, &it.index), "agent": it.agent, "in": display(&self.base, &it.file)});
+        let agent = |agent: &Agent| json!({"name": agent.name, "title": agent.title, "bytes": agent.bytes(), "files": files(&agent.files)});
+        let told = |named: &NamedIndex| json!({"path": display(&self.base, &named.index), "agent": named.agent, "in": display(&self.base, &named.file)});
         let indexes = self.files.iter().chain(&self.indexes).filter(|file| file.reason == INDEX_REASON);
         json!({
             "version": 1,

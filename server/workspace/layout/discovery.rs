@@ -47,9 +47,9 @@ impl Layout {
         info.is_excluded |= matches!(name, vcs::GIT_FOLDER | "node_modules")
             || (name == "target" && parent.tree.is_none())
             || parent.settings.excludes(folder);
-        let is_chosen =
-            self.roots.is_explicit(folder) || parent.settings.include.iter().any(|it| it == folder);
-        if is_project_root || is_chosen || self.roots.named_folders.iter().any(|it| it == folder) {
+        let is_chosen = self.roots.is_explicit(folder)
+            || parent.settings.include.iter().any(|included| included == folder);
+        if is_project_root || is_chosen || self.roots.named_folders.iter().any(|named| named == folder) {
             info.is_excluded = parent.settings.excludes(folder);
             info.is_ignored = false;
         }
@@ -181,7 +181,7 @@ impl Layout {
             || info.below_dot.is_some()
             || claude::SUBAGENT_FOLDERS.contains(&name_of(&info.folder));
         (!info.is_excluded && (!info.is_ignored || may_hide_memory))
-            || chosen.any(|it| it.starts_with(&info.folder))
+            || chosen.any(|root| root.starts_with(&info.folder))
     }
 
     /// Lets `is_left_out` look at each folder only once.
@@ -191,9 +191,10 @@ impl Layout {
 
     pub(super) fn cached_folder_info(&self, folder: &Path) -> FolderInfo {
         let Some(seen) = &self.folder_cache else { return self.folder_info(folder) };
-        let unseen: Vec<&Path> = folder.ancestors().take_while(|it| !seen.contains_key(*it)).collect();
-        let nearest = folder.ancestors().nth(unseen.len()).and_then(|it| seen.get(it));
-        let mut info = nearest.map(|it| it.clone()).unwrap_or_default();
+        let unseen: Vec<&Path> =
+            folder.ancestors().take_while(|ancestor| !seen.contains_key(*ancestor)).collect();
+        let nearest = folder.ancestors().nth(unseen.len()).and_then(|ancestor| seen.get(ancestor));
+        let mut info = nearest.map(|cached| cached.clone()).unwrap_or_default();
         for step in unseen.into_iter().rev() {
             info = self.step_into(&info, step);
             seen.insert(step.to_owned(), info.clone());

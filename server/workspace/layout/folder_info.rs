@@ -52,8 +52,11 @@ impl FolderInfo {
     pub(super) fn start_project(&mut self) {
         if self.tree.is_none() {
             // Only Claude's own folder reaches into a project that lies below it.
-            let in_claude =
-                self.folder.ancestors().take(DOT_FOLDER_REACH.into()).any(|it| name_of(it) == claude::FOLDER);
+            let in_claude = self
+                .folder
+                .ancestors()
+                .take(DOT_FOLDER_REACH.into())
+                .any(|ancestor| name_of(ancestor) == claude::FOLDER);
             self.below_dot = self.below_dot.filter(|_| in_claude);
             self.project = Some(self.folder.as_path().into());
             self.index_folder = None;

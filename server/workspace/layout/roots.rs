@@ -91,8 +91,10 @@ impl Layout {
     pub fn add_includes_of(&mut self, folder: &Path) {
         let settings = self.settings_at(folder);
         let disk = self.disk.clone();
-        let outside =
-            settings.include.iter().filter(|it| settings.folder == folder && !it.starts_with(folder));
+        let outside = settings
+            .include
+            .iter()
+            .filter(|included| settings.folder == folder && !included.starts_with(folder));
         for root in outside.filter(|path| disk.is_folder(path)) {
             self.add_tree(root, Some(folder));
         }
@@ -106,7 +108,7 @@ impl Layout {
 
     /// Whether `root` is memory that an agent keeps in the home folder.
     pub fn is_home_memory(&self, root: &Path) -> bool {
-        self.roots.home_memory.iter().any(|it| it == root)
+        self.roots.home_memory.iter().any(|home| home == root)
             || self.roots.claude_folder.as_ref().is_some_and(|claude| root.starts_with(claude))
     }
 }

@@ -46,10 +46,11 @@ pub fn read_toml(text: &str) -> Result<Vec<Assignment>, (usize, Problem)> {
     let positions = DeTable::parse(text).map_err(located)?.into_inner();
     let mut assignments = flatten(toml::from_str(text).map_err(located)?);
     for Assignment { table, key, line, .. } in &mut assignments {
-        let keys = positions.get(table.as_str()).and_then(|it| it.get_ref().as_table()).unwrap_or(&positions);
+        let keys =
+            positions.get(table.as_str()).and_then(|value| value.get_ref().as_table()).unwrap_or(&positions);
         *line = Some(keys.get_key_value(key.as_str()).map_or(1, |(key, _)| line_at(key.span().start)));
     }
-    assignments.sort_by_key(|it| it.line);
+    assignments.sort_by_key(|assignment| assignment.line);
     Ok(assignments)
 }
 
@@ -62,8 +63,9 @@ pub fn read_editor_section(mut section: Value) -> Vec<Assignment> {
     let is_unset = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
     let is_editors_own = |name: &str| matches!(name, "path" | "trace");
     let mut assignments = flatten(section);
-    assignments.retain(|it| {
-        !is_unset(&it.value) && !is_editors_own(if it.table.is_empty() { &it.key } else { &it.table })
+    assignments.retain(|assignment| {
+        !is_unset(&assignment.value)
+            && !is_editors_own(if assignment.table.is_empty() { &assignment.key } else { &assignment.table })
     });
     assignments
 }

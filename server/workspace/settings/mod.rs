@@ -201,7 +201,7 @@ impl Settings {
     }
 
     pub fn excludes(&self, path: &Path) -> bool {
-        let is_match = |below: &Path| below.ancestors().any(|it| self.exclude.is_match(it));
+        let is_match = |below: &Path| below.ancestors().any(|ancestor| self.exclude.is_match(ancestor));
         !self.exclude.is_empty() && path.strip_prefix(&self.folder).is_ok_and(is_match)
     }
 }
