@@ -8,7 +8,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use super::handle::{Engine, Event, Stage, Subscriber};
-use super::head_follower::{HeadFollower, is_git_internal};
+use super::head_watcher::{HeadFollower, is_git_internal};
 use super::live::{Live, Update};
 use super::snapshot::new_layout;
 use super::watcher::Watcher;
@@ -53,7 +53,7 @@ pub fn start<S: Subscriber>(subscriber: S) -> Arc<Engine<S>> {
         let cache_folder =
             engine.with(|subscriber| subscriber.live().workspace.layout.environment.cache_folder.clone());
         let heads = HeadFollower::start(cache_folder, engine.events.clone(), watcher.clone());
-        let evidence = super::evidence::start(engine.clone());
+        let evidence = super::evidence_thread::start(engine.clone());
         let mut background = Background { engine, watcher, heads, loads: 0, evidence, during_walk: None };
         while let Ok(first) = inbox.recv() {
             if matches!(first, Event::File { .. }) {

@@ -2,9 +2,9 @@
 
 mod background;
 mod checker;
-mod evidence;
+mod evidence_thread;
 mod handle;
-mod head_follower;
+mod head_watcher;
 mod live;
 mod options;
 mod scope;

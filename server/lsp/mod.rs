@@ -9,13 +9,13 @@ mod convert;
 mod diagnostics;
 mod error;
 mod frames;
+mod handlers;
 mod history;
 mod hover;
 mod progress;
 mod requests;
 mod search;
 mod searcher;
-mod server;
 mod session;
 mod transport;
 

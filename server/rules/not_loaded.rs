@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::change::FileOutcome;
-use crate::host::overlooked::{Misnaming, host_needing_description};
+use crate::host::misnamed::{Misnaming, host_needing_description};
 use crate::host::{self, Environment, Purpose, Start, loose_value};
 use crate::loading::is_subagents;
 use crate::note::{INDEX_NAME, links};

@@ -11,7 +11,7 @@ use dashmap::DashMap;
 use super::Layout;
 use super::folder_info::{DOT_FOLDER_REACH, FolderInfo};
 use crate::dialect::tiers::Tier;
-use crate::host::overlooked::Misnaming;
+use crate::host::misnamed::Misnaming;
 use crate::host::{HOSTS, Purpose, claude, is_instruction_name};
 use crate::note::{INDEX_NAME, record};
 use crate::syntax::paths::{is_markdown, name_of, parent_of};

@@ -1,0 +1,242 @@
+//! Reads files into a workspace: a whole folder by a scan, or one file again after it has changed.
+//!
+//! A file in a dedicated tree is memory by its place. Any other Markdown file is first a `Candidate`, and `regroup`
+//! decides from all the candidates which of them are memory, and in which tree.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use super::grouping::{self, Candidate};
+use super::{Scan, ScanDepth, Tree, Workspace, parallel_map};
+use crate::host::{Purpose, is_readable_name};
+use crate::note::{Note, record};
+use crate::syntax::paths::{name_of, parent_of};
+
+impl Workspace {
+    /// Reads the memory at or under `path`, with all of any tree that it is a part of.
+    pub fn load(&mut self, path: &Path) {
+        let Some((folder, depth)) = self.scope_of(path) else { return self.refresh(path) };
+        let info = self.layout.folder_info(&folder);
+        let is_scanned = self.scanned.iter().any(|(done, &how_deep)| {
+            (*done == folder && how_deep >= depth)
+                || (info.is_walked_from(done) && how_deep == ScanDepth::All)
+        });
+        let is_unread_tree = || self.layout.roots.is_explicit(&folder) && self.tree(&folder).is_none();
+        if !is_scanned || (depth == ScanDepth::All && is_unread_tree()) {
+            self.rescan(&folder, depth);
+        }
+        if self.find(path).is_none() && is_readable_name(name_of(path)) {
+            self.refresh(path);
+        }
+    }
+
+    /// Returns the folder that must be scanned to judge `path`, and how deep. `None` if the file alone is
+    /// enough.
+    pub fn scope_of(&self, path: &Path) -> Option<(PathBuf, ScanDepth)> {
+        let is_folder = self.disk().is_folder(path);
+        let info = self.layout.folder_info(if is_folder { path } else { parent_of(path) });
+        if let Some(root) = info.tree.as_ref().or(info.named_like_memory.as_ref()) {
+            return Some((root.to_path_buf(), ScanDepth::All));
+        }
+        if let Some(log) = info.folder.ancestors().take(2).find(|ancestor| record::is_log_folder(ancestor)) {
+            return Some((log.to_owned(), ScanDepth::All));
+        }
+        let index_folder = info.index_folder.as_deref();
+        if is_folder {
+            return Some((index_folder.unwrap_or(path).to_owned(), ScanDepth::All));
+        }
+        if self.layout.purpose_of(path).is_some_and(|purpose| purpose != Purpose::Prose) {
+            return None;
+        }
+        let candidate = Candidate::read(&self.layout, path, &info)?;
+        let lists =
+            |folder: &&Path| candidate.looks_like_note || grouping::is_listed(&self.layout, folder, path);
+        if let Some(folder) = index_folder.filter(lists) {
+            return Some((folder.to_owned(), ScanDepth::All));
+        }
+        let is_memory = candidate.looks_like_note || candidate.is_named || record::is_record_path(path);
+        is_memory.then_some((info.folder, ScanDepth::Files))
+    }
+
+    pub fn rescan(&mut self, folder: &Path, depth: ScanDepth) {
+        let take = if self.only_lists_trees { Scan::take_listing } else { Scan::take };
+        self.merge_scan(take(&self.layout, folder, depth, &[]));
+    }
+
+    /// Takes in a scan, in place of what was known of the same files.
+    pub fn merge_scan(&mut self, scan: Scan) {
+        let is_left_out = |path: &Path| scan.left_out.iter().any(|root| path.starts_with(root));
+        let was_scanned = |path: &Path| match scan.depth {
+            ScanDepth::All => path.starts_with(&scan.folder) && !is_left_out(path),
+            ScanDepth::Files | ScanDepth::UsualPlaces => parent_of(path) == scan.folder,
+        };
+        self.candidates.retain(|path, _| !was_scanned(path));
+        self.candidates.extend(scan.candidates);
+        for (root, files) in scan.listed.into_iter().flatten() {
+            self.listed.entry(root.to_path_buf()).or_default().extend(files);
+        }
+        let overlaps_scan = |root: &Path| root.starts_with(&scan.folder) || scan.folder.starts_with(root);
+        for tree in self.trees.values_mut().filter(|tree| tree.is_dedicated && overlaps_scan(&tree.root)) {
+            let notes = scan.notes.get(tree.root.as_path()).into_iter().flatten();
+            let kept: FxHashSet<&str> = notes.map(|note| &*note.card.rel).collect();
+            self.removed
+                .extend(tree.remove_where(|note| was_scanned(&note.path) && !kept.contains(&*note.card.rel)));
+        }
+        // Of two names for one folder, the real one is the tree.
+        let mut by_root: Vec<_> = scan.notes.into_iter().collect();
+        by_root.sort_by_key(|(root, _)| self.disk().real_path(root) != **root);
+        for (root, notes) in by_root {
+            if let Some(tree) = self.dedicated_tree(&root) {
+                tree.put_all(notes);
+            }
+        }
+        self.regroup(&was_scanned);
+        let depth = self.scanned.entry(scan.folder.clone()).or_insert(scan.depth);
+        *depth = scan.depth.max(*depth);
+        for path in self.disk().open_paths().into_iter().filter(|path| path.starts_with(&scan.folder)) {
+            self.refresh(&path);
+        }
+        self.update_imported();
+        self.path_created_or_removed(&scan.folder);
+    }
+
+    /// Returns the tree at `root`, starting it if need be. `None` if the folder is a tree under another name.
+    fn dedicated_tree(&mut self, root: &Path) -> Option<&mut Tree> {
+        if !self.trees.contains_key(root) {
+            let tree = Tree::new(&self.layout, root, true);
+            if self.trees().any(|other| other.is_dedicated && other.real_root == tree.real_root) {
+                return None;
+            }
+            self.trees.insert(root.to_owned(), tree);
+        }
+        self.trees.get_mut(root)
+    }
+
+    /// Reads one file again, from its buffer if it is open. It may be new, or gone.
+    pub fn refresh(&mut self, path: &Path) {
+        self.file_changed(path);
+        if is_readable_name(name_of(path)) {
+            self.refresh_own(path);
+        }
+        let is_imported = self.is_imported(path);
+        if is_imported {
+            match self.find(path) {
+                Some((tree, _)) => self.reread(&tree.root.clone(), path),
+                None => self.regroup(&|other| other == path),
+            }
+        }
+        if is_imported || self.layout.purpose_of(path) == Some(Purpose::Instructions) {
+            self.update_imported();
+        }
+    }
+
+    /// Reads a file again that may be memory by itself, and not through an import.
+    pub(super) fn refresh_own(&mut self, path: &Path) {
+        let member_of = self.find(path).map(|(tree, _)| (tree.root.clone(), tree.is_dedicated));
+        match (member_of, self.candidates.get(path)) {
+            (Some((root, true)), _) => self.reread(&root, path),
+            (member_of, Some(old)) => {
+                let candidate = old.reread(&self.layout, path);
+                match member_of {
+                    _ if candidate.as_ref() != Some(old) => self.set_candidate(path, candidate),
+                    Some((root, _)) => self.reread(&root, path),
+                    None => {}
+                }
+            }
+            _ => self.discover(path),
+        }
+    }
+
+    /// Takes in a file that was not known before.
+    fn discover(&mut self, path: &Path) {
+        let info = &self.layout.folder_info(parent_of(path));
+        if !self.layout.should_read(info, path)
+            || !self.disk().exists(path)
+            || !self.layout.may_follow_links(path)
+        {
+            return;
+        }
+        match &info.tree {
+            Some(root) if self.dedicated_tree(root).is_some() => self.reread(root, path),
+            Some(_) => {}
+            None => self.set_candidate(path, Candidate::read(&self.layout, path, info)),
+        }
+    }
+
+    /// Stores what is known of a file outside dedicated trees, or forgets the file, and sorts the trees
+    /// again.
+    fn set_candidate(&mut self, path: &Path, candidate: Option<Candidate>) {
+        match candidate {
+            Some(candidate) => self.candidates.insert(path.to_owned(), candidate),
+            None => self.candidates.remove(path),
+        };
+        self.regroup(&|other| other == path);
+        self.path_created_or_removed(path);
+    }
+
+    fn reread(&mut self, root: &Path, path: &Path) {
+        let Some(tree) = self.trees.get_mut(root) else { return };
+        let old = tree.at_path(path);
+        match (self.layout.read(path), old) {
+            (Some(Ok(text)), Some(id)) if is_read_from(tree.note_untracked(id), &text) => return,
+            (Some(contents), _) => _ = tree.put(tree.read_note(path, contents)),
+            (None, _) => self.removed.extend(old.and_then(|id| tree.remove(id))),
+        }
+        if old.is_some() != tree.at_path(path).is_some() {
+            self.path_created_or_removed(path);
+        }
+        self.trees.retain(|_, tree| !tree.is_empty());
+    }
+
+    /// Sorts the files outside dedicated trees into trees again. `is_stale` tells which to read anew.
+    pub(super) fn regroup(&mut self, is_stale: &dyn Fn(&Path) -> bool) {
+        let linked = self.trees().filter(|tree| tree.is_dedicated && tree.real_root != tree.root);
+        let linked_roots: Vec<&Path> = linked.map(|tree| &*tree.real_root).collect();
+        let mut groups = grouping::group(&self.candidates, &linked_roots);
+        // A file that is memory anyway stays what it is.
+        let is_grouped = |path: &Path| {
+            path.ancestors().any(|root| groups.get(root).is_some_and(|group| group.contains(path)))
+        };
+        let is_only_imported = |path: &&PathBuf| {
+            let real = self.disk().real_path(path);
+            let in_linked_tree = linked_roots.iter().any(|root| real.starts_with(root));
+            self.disk().exists(path)
+                && (!(is_grouped(path) || is_grouped(&real))
+                    || self.layout.purpose_of(path) == Some(Purpose::Misnamed))
+                && !in_linked_tree
+                && self.layout.dedicated_root(path).is_none()
+        };
+        let only_imported: BTreeSet<&Path> =
+            self.imported.iter().filter(is_only_imported).map(PathBuf::as_path).collect();
+        for path in &only_imported {
+            groups.entry(parent_of(path)).or_default().insert(path);
+        }
+        for tree in self.trees.values_mut().filter(|tree| !tree.is_dedicated) {
+            let members = groups.get(tree.root.as_path());
+            self.removed.extend(
+                tree.remove_where(|note| !members.is_some_and(|group| group.contains(note.path.as_path()))),
+            );
+        }
+        for (root, members) in groups {
+            let tree = self.trees.entry(root.into()).or_insert_with(|| Tree::new(&self.layout, root, false));
+            let imported = members.intersection(&only_imported).map(|path| path.to_path_buf()).collect();
+            let was_imported = std::mem::replace(&mut tree.only_imported, imported);
+            let is_unread = |path: &&Path| {
+                is_stale(path)
+                    || tree.at_path(path).is_none()
+                    || was_imported.contains(*path) != only_imported.contains(path)
+            };
+            let unread: Vec<&Path> = members.into_iter().filter(is_unread).collect();
+            let read = |path: &&Path| Some(tree.read_note(path, tree.layout.read(path)?).into());
+            tree.put_all(parallel_map(&unread, read).into_iter().flatten().collect());
+        }
+        self.trees.retain(|_, tree| !tree.is_empty());
+    }
+}
+
+/// Whether reading `text` would give `note` again.
+fn is_read_from(note: &Note, text: &str) -> bool {
+    *note.text == text && note.skipped.is_none()
+}
