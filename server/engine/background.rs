@@ -8,8 +8,8 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use super::handle::{Engine, Event, Stage, Subscriber};
-use super::head_watcher::{HeadFollower, is_git_internal};
-use super::live::{Live, Update};
+use super::head_watcher::{HeadWatcher, is_git_internal};
+use super::live::{LiveWorkspace, Update};
 use super::snapshot::new_layout;
 use super::watcher::Watcher;
 use crate::host::is_readable_name;
@@ -19,11 +19,11 @@ use crate::workspace::settings::is_settings_file;
 use crate::workspace::{Layout, Scan, ScanDepth, Workspace};
 
 /// Fewer than it takes to spread work over threads, so that a turn stays short.
-const NOTES_PER_TURN: usize = 32;
+const MAX_NOTES_PER_LOCK: usize = 32;
 /// Lets a program finish writing, and a branch switch arrive as a few batches.
-const SETTLING_TIME: Duration = Duration::from_millis(15);
+const DEBOUNCE_DELAY: Duration = Duration::from_millis(15);
 /// Each new file outside a dedicated tree regroups them all, so past this many a reload is cheaper.
-const MAX_LOOSE_CHANGES: usize = 64;
+const MAX_NEW_FILES_OUTSIDE_TREES: usize = 64;
 const INTERNAL_ERROR: &str = "an internal error stopped some files from being read; see the server's log";
 
 /// The paths that changed, each with whether it was made or removed, as against only edited.
@@ -32,8 +32,8 @@ type Changes = BTreeMap<PathBuf, bool>;
 struct Background<S> {
     engine: Arc<Engine<S>>,
     watcher: Arc<Watcher>,
-    heads: HeadFollower,
-    loads: usize,
+    heads: HeadWatcher,
+    load_count: usize,
     /// Asks for the slow rules' evidence to be gathered again.
     evidence: mpsc::SyncSender<()>,
     /// What changed while a walk was under way, as the walk may have read it too early.
@@ -52,15 +52,16 @@ pub fn start<S: Subscriber>(subscriber: S) -> Arc<Engine<S>> {
         let watcher = Arc::new(Watcher::new(engine.events.clone()));
         let cache_folder =
             engine.with(|subscriber| subscriber.live().workspace.layout.environment.cache_folder.clone());
-        let heads = HeadFollower::start(cache_folder, engine.events.clone(), watcher.clone());
+        let heads = HeadWatcher::start(cache_folder, engine.events.clone(), watcher.clone());
         let evidence = super::evidence_thread::start(engine.clone());
-        let mut background = Background { engine, watcher, heads, loads: 0, evidence, during_walk: None };
+        let mut background =
+            Background { engine, watcher, heads, load_count: 0, evidence, during_walk: None };
         while let Ok(first) = inbox.recv() {
             if matches!(first, Event::File { .. }) {
-                std::thread::sleep(SETTLING_TIME);
+                std::thread::sleep(DEBOUNCE_DELAY);
             }
             let batch = std::iter::once(first).chain(inbox.try_iter()).collect();
-            if catch_unwind(AssertUnwindSafe(|| background.take_turn(batch))).is_err() {
+            if catch_unwind(AssertUnwindSafe(|| background.process_batch(batch))).is_err() {
                 background.give_up_loading();
             }
         }
@@ -69,7 +70,7 @@ pub fn start<S: Subscriber>(subscriber: S) -> Arc<Engine<S>> {
 }
 
 impl<S: Subscriber> Background<S> {
-    fn with_live<T>(&self, work: impl FnOnce(&mut Live) -> T) -> T {
+    fn with_live<T>(&self, work: impl FnOnce(&mut LiveWorkspace) -> T) -> T {
         self.engine.with(|subscriber| work(subscriber.live()))
     }
 
@@ -82,15 +83,15 @@ impl<S: Subscriber> Background<S> {
         self.engine.stage.send_replace(Stage::Complete);
     }
 
-    fn take_turn(&mut self, batch: Vec<Event>) {
+    fn process_batch(&mut self, batch: Vec<Event>) {
         let (mut changes, mut must_reload) = (Changes::new(), false);
-        let has_news = batch.iter().any(|event| !matches!(event, Event::Wake | Event::CatchUp(_)));
+        let has_outside_event = batch.iter().any(|event| !matches!(event, Event::Wake | Event::CatchUp(_)));
         let may_move_head = |event: &Event| match event {
             Event::File { path, created_or_removed } => *created_or_removed || is_git_internal(path),
             other => matches!(other, Event::Reload),
         };
         if batch.iter().any(may_move_head) {
-            self.heads.look_again();
+            self.heads.refresh_all();
         }
         let mut waiting = Vec::new();
         for event in batch {
@@ -111,7 +112,7 @@ impl<S: Subscriber> Background<S> {
                     *changes.entry(path).or_default() |= created_or_removed
                 }
                 Event::Walked(_, None) => self.give_up_loading(),
-                Event::Walked(load, Some(scans)) if load == self.loads => {
+                Event::Walked(load, Some(scans)) if load == self.load_count => {
                     self.with_live(|live| {
                         scans.into_iter().for_each(|scan| live.workspace.merge_scan(scan));
                         live.updates.push(Update::FilesChanged);
@@ -122,24 +123,23 @@ impl<S: Subscriber> Background<S> {
                 _ => {}
             }
         }
-        let has_changes = self.loads > 0 && !changes.is_empty();
-        if must_reload || (has_changes && self.with_live(|live| calls_for_reload(&live.workspace, &changes)))
-        {
+        let has_changes = self.load_count > 0 && !changes.is_empty();
+        if must_reload || (has_changes && self.with_live(|live| needs_reload(&live.workspace, &changes))) {
             self.load();
         } else if has_changes {
-            self.follow(&changes);
+            self.apply_file_changes(&changes);
         }
-        if has_news {
+        if has_outside_event {
             self.with_live(|live| self.watch_and_report(live, has_changes || must_reload));
         }
-        if has_news && *self.engine.stage.borrow() == Stage::Complete {
+        if has_outside_event && *self.engine.stage.borrow() == Stage::Complete {
             // It fails if a round has been asked for already.
             _ = self.evidence.try_send(());
         }
         drop(waiting);
         let has_more = self.with_live(|live| {
             live.read_edits();
-            let has_checked = live.is_loaded && live.check_some(NOTES_PER_TURN);
+            let has_checked = live.is_loaded && live.check_some(MAX_NOTES_PER_LOCK);
             self.watch_new_inputs(&mut live.workspace) || has_checked
         });
         self.heads.follow_wanted();
@@ -149,11 +149,11 @@ impl<S: Subscriber> Background<S> {
     }
 
     /// Watches the folders of notes and settings that no scan has asked for, and tells the subscriber what is new.
-    fn watch_and_report(&self, live: &mut Live, has_changed: bool) {
-        let loose_notes =
+    fn watch_and_report(&self, live: &mut LiveWorkspace, has_changed: bool) {
+        let notes_outside_dedicated_trees =
             live.workspace.trees().filter(|tree| !tree.is_dedicated).flat_map(|tree| tree.notes());
         let settings = live.workspace.trees().filter_map(|tree| tree.settings.file.as_ref());
-        let files = loose_notes.map(|note| &note.path).chain(settings);
+        let files = notes_outside_dedicated_trees.map(|note| &note.path).chain(settings);
         for folder in files.map(|path| parent_of(path)).collect::<BTreeSet<_>>() {
             self.watcher.watch(folder, true);
         }
@@ -170,24 +170,24 @@ impl<S: Subscriber> Background<S> {
 
     /// Watches for the files that checks have read outside their trees. Returns true if any needs another look.
     fn watch_new_inputs(&self, workspace: &mut Workspace) -> bool {
-        let mut is_in_doubt = false;
+        let mut needs_recheck = false;
         for path in workspace.disk().take_new_inputs() {
             let folder = parent_of(&path);
             if is_readable_name(name_of(&path)) && !self.watcher.is_watching(folder) {
                 self.watcher.watch_nearest(folder);
                 // It may have changed between the reading and the start of the watch.
                 workspace.file_changed(&path);
-                is_in_doubt = true;
+                needs_recheck = true;
             } else if workspace.layout.roots.projects.iter().any(|project| folder.starts_with(project)) {
                 self.watcher.watch(folder, false);
             }
         }
-        is_in_doubt
+        needs_recheck
     }
 
     fn load(&mut self) {
-        self.loads += 1;
-        let is_first = self.loads == 1;
+        self.load_count += 1;
+        let is_first = self.load_count == 1;
         let mut workspace = Workspace::new(self.with_live(|live| self.layout(live)));
         let layout = workspace.layout.clone();
         if is_first {
@@ -195,7 +195,7 @@ impl<S: Subscriber> Background<S> {
             self.engine.stage.send_replace(Stage::Reading);
         }
         let tops: Vec<PathBuf> =
-            layout.roots.projects.iter().filter_map(|base| Some(workspace.scope_of(base)?.0)).collect();
+            layout.roots.projects.iter().filter_map(|base| Some(workspace.folder_to_scan(base)?.0)).collect();
         // A reload shows nothing until it has everything, or findings would flicker.
         let depth = if is_first { ScanDepth::UsualPlaces } else { ScanDepth::All };
         tops.iter().for_each(|top| workspace.rescan(top, depth));
@@ -214,7 +214,7 @@ impl<S: Subscriber> Background<S> {
         }
     }
 
-    fn layout(&self, live: &Live) -> Layout {
+    fn layout(&self, live: &LiveWorkspace) -> Layout {
         let environment = &live.workspace.layout.environment;
         environment.trust.forget_answers();
         let (mut layout, watcher) = (new_layout(environment, live.folders.clone()), self.watcher.clone());
@@ -234,9 +234,9 @@ impl<S: Subscriber> Background<S> {
 
     /// Walks the rest of each folder on one thread of its own, so that nothing waits for a large project.
     fn walk(&self, layout: Arc<Layout>, tops: Vec<PathBuf>, skipped: Vec<PathBuf>) {
-        let (engine, load) = (self.engine.clone(), self.loads);
+        let (engine, load) = (self.engine.clone(), self.load_count);
         std::thread::spawn(move || {
-            let walk = || tops.iter().map(|top| Scan::take(&layout, top, ScanDepth::All, &skipped)).collect();
+            let walk = || tops.iter().map(|top| Scan::run(&layout, top, ScanDepth::All, &skipped)).collect();
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
             let scans =
                 catch_unwind(AssertUnwindSafe(|| pool.map_or_else(|_| walk(), |pool| pool.install(walk))));
@@ -245,7 +245,7 @@ impl<S: Subscriber> Background<S> {
     }
 
     /// Takes in changes on disk, one at a time.
-    fn follow(&mut self, changes: &Changes) {
+    fn apply_file_changes(&mut self, changes: &Changes) {
         if let Some(during_walk) = &mut self.during_walk {
             during_walk.extend(changes.clone());
         }
@@ -254,14 +254,15 @@ impl<S: Subscriber> Background<S> {
             changes.iter().filter(|(path, _)| !name_of(path).starts_with(".memls-"))
         {
             let was_watched = created_or_removed && self.watcher.forget(path);
-            let is_folder = self
-                .with_live(|live| take_change(&mut live.workspace, path, created_or_removed, was_watched));
+            let is_folder = self.with_live(|live| {
+                apply_file_change(&mut live.workspace, path, created_or_removed, was_watched)
+            });
             let awaited =
                 layout.roots.explicit.iter().filter(|root| created_or_removed && root.starts_with(path));
             awaited.clone().for_each(|root| self.watcher.watch_nearest(root));
             // A folder is read off the lock.
             for folder in awaited.chain(is_folder.then_some(path)) {
-                let scan = Scan::take(&layout, folder, ScanDepth::All, &[]);
+                let scan = Scan::run(&layout, folder, ScanDepth::All, &[]);
                 self.with_live(|live| live.workspace.merge_scan(scan));
             }
         }
@@ -269,7 +270,12 @@ impl<S: Subscriber> Background<S> {
 }
 
 /// Applies one change on disk. Returns true if the path is, or was, a folder that must be scanned.
-fn take_change(workspace: &mut Workspace, path: &Path, created_or_removed: bool, was_watched: bool) -> bool {
+fn apply_file_change(
+    workspace: &mut Workspace,
+    path: &Path,
+    created_or_removed: bool,
+    was_watched: bool,
+) -> bool {
     if created_or_removed {
         workspace.path_created_or_removed(path);
     }
@@ -286,7 +292,7 @@ fn take_change(workspace: &mut Workspace, path: &Path, created_or_removed: bool,
 }
 
 /// Whether the changes alter what counts as memory, or are too many to take one at a time.
-fn calls_for_reload(workspace: &Workspace, changes: &Changes) -> bool {
+fn needs_reload(workspace: &Workspace, changes: &Changes) -> bool {
     let in_dedicated_tree =
         |path: &Path| path.ancestors().filter_map(|root| workspace.tree(root)).any(|tree| tree.is_dedicated);
     let created_or_removed =
@@ -294,6 +300,6 @@ fn calls_for_reload(workspace: &Workspace, changes: &Changes) -> bool {
     let loose = created_or_removed.filter(|path| is_readable_name(name_of(path)) && !in_dedicated_tree(path));
     let trust_file = workspace.layout.environment.trust.store_file.as_deref();
     let may_change_trust = |path: &Path| trust_file.is_some_and(|file| file.starts_with(path));
-    loose.count() > MAX_LOOSE_CHANGES
+    loose.count() > MAX_NEW_FILES_OUTSIDE_TREES
         || changes.keys().any(|path| is_settings_file(path) || is_ignore_file(path) || may_change_trust(path))
 }

@@ -14,16 +14,16 @@ pub type Checked = (PathBuf, Arc<String>, Vec<Finding>);
 #[derive(Default)]
 pub struct Checker {
     /// The readers of each tree, by its root.
-    trees: BTreeMap<PathBuf, Readers>,
+    trees: BTreeMap<PathBuf, Dependencies>,
 }
 
 /// Which notes of one tree read which keys when they were last checked.
 #[derive(Default)]
-struct Readers {
+struct Dependencies {
     by_key: BTreeSet<(u64, NoteId)>,
     by_note: BTreeMap<NoteId, Box<[u64]>>,
     /// The notes whose findings are out of date.
-    due: BTreeSet<NoteId>,
+    dirty: BTreeSet<NoteId>,
     /// Changed keys whose readers have not been looked up yet.
     changed: BTreeSet<u64>,
     changed_bands: BTreeSet<u64>,
@@ -36,12 +36,14 @@ impl Checker {
         for tree in workspace.trees_mut() {
             let touched = tree.take_touched();
             if touched.everything {
-                self.trees
-                    .insert(tree.root.clone(), Readers { due: tree.ids().collect(), ..Readers::default() });
-            } else if let Some(readers) = self.trees.get_mut(&tree.root) {
-                readers.due.extend(touched.notes);
-                readers.changed_bands.extend(touched.bands);
-                readers.changed.extend(touched.keys);
+                self.trees.insert(
+                    tree.root.clone(),
+                    Dependencies { dirty: tree.ids().collect(), ..Dependencies::default() },
+                );
+            } else if let Some(dependencies) = self.trees.get_mut(&tree.root) {
+                dependencies.dirty.extend(touched.notes);
+                dependencies.changed_bands.extend(touched.bands);
+                dependencies.changed.extend(touched.keys);
             }
         }
     }
@@ -53,29 +55,30 @@ impl Checker {
         self.trees.get_mut(&tree.root)?.check(tree, &[id]).pop()
     }
 
-    /// Checks up to `most` of the notes that are due. Returns `None` once all are current.
-    pub fn check_due(&mut self, workspace: &mut Workspace, most: usize) -> Option<Vec<Checked>> {
+    /// Checks up to `max_notes` of the notes that are due. Returns `None` once all are current.
+    pub fn check_dirty(&mut self, workspace: &mut Workspace, max_notes: usize) -> Option<Vec<Checked>> {
         workspace.update_reach();
         self.collect_changes(workspace);
         workspace.trees().find_map(|tree| {
-            let readers = self.trees.get_mut(&tree.root)?;
-            for band in std::mem::take(&mut readers.changed_bands) {
-                readers.due.extend(tree.lookup(Key::Band(band)));
+            let dependencies = self.trees.get_mut(&tree.root)?;
+            for band in std::mem::take(&mut dependencies.changed_bands) {
+                dependencies.dirty.extend(tree.lookup(Key::Band(band)));
             }
-            for key in std::mem::take(&mut readers.changed) {
-                let reading = readers.by_key.range((key, NoteId::FIRST)..).take_while(|(it, _)| *it == key);
-                readers.due.extend(reading.map(|(_, id)| *id));
+            for key in std::mem::take(&mut dependencies.changed) {
+                let reading =
+                    dependencies.by_key.range((key, NoteId::FIRST)..).take_while(|(it, _)| *it == key);
+                dependencies.dirty.extend(reading.map(|(_, id)| *id));
             }
-            let due: Vec<NoteId> = readers.due.iter().copied().take(most).collect();
-            if due.is_empty() { None } else { Some(readers.check(tree, &due)) }
+            let dirty: Vec<NoteId> = dependencies.dirty.iter().copied().take(max_notes).collect();
+            if dirty.is_empty() { None } else { Some(dependencies.check(tree, &dirty)) }
         })
     }
 }
 
-impl Readers {
+impl Dependencies {
     fn check(&mut self, tree: &Tree, ids: &[NoteId]) -> Vec<Checked> {
         for id in ids {
-            self.due.remove(id);
+            self.dirty.remove(id);
         }
         let results = parallel_map(ids, |&id| {
             tracked(|| tree.contains(id).then(|| check_note(tree, id, Options::default())))
@@ -194,7 +197,7 @@ mod tests {
                 workspace.refresh(&path);
                 workspace.take_removed().iter().for_each(|gone| drop(shown.remove(gone)));
                 shown.extend(checker.check_now(&mut workspace, &path).map(|(_, _, found)| (path, describe(&found))));
-                while (drains || step == last) && let Some(checked) = checker.check_due(&mut workspace, 3) {
+                while (drains || step == last) && let Some(checked) = checker.check_dirty(&mut workspace, 3) {
                     shown.extend(checked.into_iter().map(|(path, _, found)| (path, describe(&found))));
                 }
             }
@@ -211,10 +214,10 @@ mod tests {
             "//- .claude/memory/MEMORY.md\n[[a]] [[b]]\n//- .claude/memory/a.md\n[[b]]\n//- .claude/memory/b.md\nText\n",
         );
         let (mut workspace, mut checker) = (fixture.workspace(), Checker::default());
-        while checker.check_due(&mut workspace, 9).is_some() {}
+        while checker.check_dirty(&mut workspace, 9).is_some() {}
         fixture.write(".claude/memory/b.md", "Texts\n");
         workspace.refresh(&fixture.path(".claude/memory/b.md"));
-        assert_eq!(checker.check_due(&mut workspace, 9).map(|checked| checked.len()), Some(1));
+        assert_eq!(checker.check_dirty(&mut workspace, 9).map(|checked| checked.len()), Some(1));
     }
 
     #[test]
@@ -222,10 +225,10 @@ mod tests {
         let text = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen\n";
         let fixture = Fixture::new(&format!("//- memory/a.md\n{text}//- memory/b.md\nText\n"));
         let (mut workspace, mut checker) = (fixture.workspace(), Checker::default());
-        while checker.check_due(&mut workspace, 9).is_some() {}
+        while checker.check_dirty(&mut workspace, 9).is_some() {}
         fixture.write("memory/b.md", text);
         workspace.refresh(&fixture.path("memory/b.md"));
-        let checked = checker.check_due(&mut workspace, 9).unwrap();
+        let checked = checker.check_dirty(&mut workspace, 9).unwrap();
         let rules: Vec<_> = checked.iter().flat_map(|(_, _, found)| found).map(|it| it.rule.name).collect();
         assert_eq!(rules, ["duplicate-memory"; 2]);
     }

@@ -6,7 +6,7 @@ use std::sync::mpsc::Sender;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 
-use super::live::{Live, Update};
+use super::live::{LiveWorkspace, Update};
 use crate::workspace::Scan;
 
 /// A front end's state. It holds the live workspace, so that one lock guards both and they change together.
@@ -15,7 +15,7 @@ pub trait Subscriber: Send + 'static {
     /// own, and only so does a changed note take the room that its old text leaves.
     const READS_ON_ONE_THREAD: bool = false;
 
-    fn live(&mut self) -> &mut Live;
+    fn live(&mut self) -> &mut LiveWorkspace;
     fn receive(&mut self, update: Update);
 }
 

@@ -10,7 +10,7 @@ use super::watcher::Watcher;
 use crate::disk::Disk;
 use crate::vcs::{self, KnownFiles, WaitPolicy};
 
-pub struct HeadFollower {
+pub struct HeadWatcher {
     /// It outlives each layout, so that findings do not flicker at a reload.
     pub files: KnownFiles,
     projects: BTreeSet<PathBuf>,
@@ -18,7 +18,7 @@ pub struct HeadFollower {
     requests: Sender<PathBuf>,
 }
 
-impl HeadFollower {
+impl HeadWatcher {
     pub fn start(cache_folder: Option<PathBuf>, events: Sender<Event>, watcher: Arc<Watcher>) -> Self {
         let files = KnownFiles::new(cache_folder, WaitPolicy::NoWait);
         let (requests, inbox) = channel::<PathBuf>();
@@ -50,7 +50,7 @@ impl HeadFollower {
     }
 
     /// Looks at each project again. That costs next to nothing unless HEAD has moved, or there is no commit.
-    pub fn look_again(&self) {
+    pub fn refresh_all(&self) {
         self.projects.iter().for_each(|project| _ = self.requests.send(project.clone()));
     }
 }

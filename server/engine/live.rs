@@ -39,7 +39,7 @@ pub enum Update {
     Problem(PublicText),
 }
 
-pub struct Live {
+pub struct LiveWorkspace {
     pub workspace: Workspace,
     /// The folders that the user has open.
     pub folders: Vec<PathBuf>,
@@ -50,13 +50,13 @@ pub struct Live {
     pub(super) updates: Vec<Update>,
     checker: Checker,
     /// Open documents with edits that the workspace has not read yet.
-    unread: BTreeSet<PathBuf>,
+    pending_edits: BTreeSet<PathBuf>,
     reported: BTreeSet<PublicText>,
 }
 
-impl Live {
+impl LiveWorkspace {
     pub fn new(environment: Environment) -> Self {
-        let (folders, editor_settings, updates, checker, unread, reported) = Default::default();
+        let (folders, editor_settings, updates, checker, pending_edits, reported) = Default::default();
         let workspace = Workspace::new(Layout::new(environment, Vec::new()));
         Self {
             workspace,
@@ -66,7 +66,7 @@ impl Live {
             is_loaded: false,
             updates,
             checker,
-            unread,
+            pending_edits,
             reported,
         }
     }
@@ -100,7 +100,7 @@ impl Live {
         if self.is_loaded {
             return None;
         }
-        Tree::of_evident_file(&self.workspace.layout, path, self.workspace.disk().buffer(path)?)
+        Tree::of_obvious_memory(&self.workspace.layout, path, self.workspace.disk().buffer(path)?)
     }
 
     /// Whether the first load is under way, and the file has too many neighbours for it to end soon.
@@ -113,21 +113,21 @@ impl Live {
     pub fn open(&mut self, path: &Path, text: Arc<String>) {
         self.workspace.disk().set_buffer(path, Some(text));
         if self.is_loaded {
-            self.adopt(path);
+            self.add_open_document(path);
         }
     }
 
     pub fn edit(&mut self, path: PathBuf, text: Arc<String>) {
         let is_small = text.len() < LARGE_DOCUMENT_BYTES;
         self.workspace.disk().set_buffer(&path, Some(text));
-        self.unread.insert(path);
+        self.pending_edits.insert(path);
         if is_small {
             self.read_edits();
         }
     }
 
     pub fn close(&mut self, path: &Path) {
-        self.unread.remove(path);
+        self.pending_edits.remove(path);
         self.workspace.disk().set_buffer(path, None);
         if self.is_loaded {
             self.workspace.refresh(path);
@@ -137,7 +137,7 @@ impl Live {
 
     /// Reads every edit so far, and checks the edited files.
     pub fn read_edits(&mut self) {
-        for path in std::mem::take(&mut self.unread) {
+        for path in std::mem::take(&mut self.pending_edits) {
             if self.is_loaded {
                 self.workspace.refresh(&path);
                 self.check_now(&path);
@@ -148,7 +148,7 @@ impl Live {
     }
 
     /// Brings an open document into the workspace, with its tree if that is not there yet.
-    fn adopt(&mut self, path: &Path) {
+    fn add_open_document(&mut self, path: &Path) {
         match self.workspace.find(path) {
             Some(_) => self.workspace.refresh(path),
             None => self.workspace.load(path),
@@ -167,7 +167,7 @@ impl Live {
             disk.set_buffer(&from, None);
             disk.set_buffer(&to, text);
             self.updates.push(Update::Renamed { from, to: to.clone() });
-            self.adopt(&to);
+            self.add_open_document(&to);
         }
         self.updates.push(Update::Reloaded);
     }
@@ -182,7 +182,7 @@ impl Live {
     }
 
     fn check_now(&mut self, path: &Path) {
-        self.tell_of_removed();
+        self.report_removed();
         let path = path.to_owned();
         self.updates.push(match self.checker.check_now(&mut self.workspace, &path) {
             Some((_, text, findings)) => Update::Checked { path, text, findings, is_reply: true },
@@ -190,17 +190,17 @@ impl Live {
         });
     }
 
-    /// Checks up to `most` of the notes whose findings are out of date. Returns false if there were none.
-    pub(super) fn check_some(&mut self, most: usize) -> bool {
-        self.tell_of_removed();
-        let Some(checked) = self.checker.check_due(&mut self.workspace, most) else { return false };
+    /// Checks up to `max_notes` of the notes whose findings are out of date. Returns false if there were none.
+    pub(super) fn check_some(&mut self, max_notes: usize) -> bool {
+        self.report_removed();
+        let Some(checked) = self.checker.check_dirty(&mut self.workspace, max_notes) else { return false };
         for (path, text, findings) in checked {
             self.updates.push(Update::Checked { path, text, findings, is_reply: false });
         }
         true
     }
 
-    fn tell_of_removed(&mut self) {
+    fn report_removed(&mut self) {
         let gone =
             self.workspace.take_removed().into_iter().filter(|path| self.workspace.find(path).is_none());
         self.updates.extend(gone.map(Update::NotMemory));

@@ -66,7 +66,7 @@ pub static HOST: Host = Host {
     ],
     shell_tools: &["Bash", "PowerShell"],
     read_tools: &["Read"],
-    prompt_frames: &["task-notification", "system-reminder", "ide_opened_file", "ide_selection"],
+    prompt_tags: &["task-notification", "system-reminder", "ide_opened_file", "ide_selection"],
     can_ask: true,
     wiring: Some(Wiring {
         hooks_file: "settings.json",

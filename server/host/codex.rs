@@ -5,23 +5,23 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::write::{FileWrite, Replacement};
-use super::{Host, Limit, Loses, Moment, Part, Purpose, Source, Start, Wiring};
+use super::{Host, Limit, Moment, Overflow, Part, Purpose, Source, Start, Wiring};
 use crate::syntax::paths::stays_below;
 use crate::syntax::position::Unit;
 
 const CHAIN: Limit = Limit {
     setting: "agents-bytes",
     about: "The bytes of a chain of AGENTS.md files that Codex loads",
-    most: 32_768,
+    max: 32_768,
     unit: Unit::Byte,
-    loses: Loses::End,
+    overflow: Overflow::End,
 };
 const SUMMARY: Limit = Limit {
     setting: "codex-summary-bytes",
     about: "The bytes of its memory summary that Codex loads",
-    most: 10_000,
+    max: 10_000,
     unit: Unit::Byte,
-    loses: Loses::Middle { head_percent: 50, marker: 0 },
+    overflow: Overflow::Middle { head_percent: 50, marker: 0 },
 };
 
 pub static HOST: Host = Host {
@@ -74,9 +74,9 @@ fn loads(start: &Start) -> Vec<Source> {
     let mut own = HOST.instruction_files.iter().filter_map(|name| start.at_home(&HOST, name));
     let own = own.find(|path| start.disk.text(path).is_some_and(|text| !text.trim().is_empty()));
     sources.extend(own.map(Source::instructions));
-    let most =
+    let max =
         setting(start, "project_doc_max_bytes").and_then(|value| usize::try_from(value.as_integer()?).ok());
-    let limit = Limit { most: most.unwrap_or(CHAIN.most), ..CHAIN };
+    let limit = Limit { max: max.unwrap_or(CHAIN.max), ..CHAIN };
     let chain = start.chain().into_iter().filter_map(|folder| instructions_in(start, folder));
     sources.extend(chain.map(|path| Source::instructions(path).sharing(limit)));
     sources

@@ -83,7 +83,7 @@ impl Environment {
     }
 
     /// Returns `path` as it would be if no variable had moved a host's folder.
-    pub fn as_unmoved<'a>(&self, path: &'a Path) -> Cow<'a, Path> {
+    pub fn with_default_folders<'a>(&self, path: &'a Path) -> Cow<'a, Path> {
         let unmoved = |(name, folder): &(&str, PathBuf)| {
             Some(Path::new("/").join(name).join(path.strip_prefix(folder).ok()?))
         };

@@ -117,7 +117,7 @@ impl Event {
             is_retry,
             writes,
             reads,
-            prompt: prompt::own_words(field("prompt"), host.prompt_frames),
+            prompt: prompt::own_words(field("prompt"), host.prompt_tags),
         })
     }
 }

@@ -51,7 +51,7 @@ pub static HOST: Host = Host {
     ],
     shell_tools: &["run_shell_command"],
     read_tools: &["read_file", "read_many_files"],
-    prompt_frames: &["hook_context"],
+    prompt_tags: &["hook_context"],
     // The host sends `auto` before every request, whether or not it then compresses.
     compaction_trigger: Some("manual"),
     stop_write: |decision, reason| serde_json::json!({"decision": decision, "reason": reason}),

@@ -4,21 +4,21 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Host, Limit, Loses, Part, Purpose, Source, Start};
+use super::{Host, Limit, Overflow, Part, Purpose, Source, Start};
 use crate::syntax::paths::name_of;
 use crate::syntax::position::Unit;
 
 pub(super) const MEMORY: Limit = Limit {
     setting: "hermes-memory-chars",
     about: "The characters that Hermes lets its MEMORY.md hold",
-    most: 2_200,
+    max: 2_200,
     unit: Unit::Char,
-    loses: Loses::NewEntries,
+    overflow: Overflow::NewEntries,
 };
 pub(super) const USER: Limit = Limit {
     setting: "hermes-user-chars",
     about: "The characters that Hermes lets its USER.md hold",
-    most: 1_375,
+    max: 1_375,
     ..MEMORY
 };
 
@@ -46,7 +46,7 @@ fn loads(start: &Start) -> Vec<Source> {
     for (name, key, limit) in
         [("memories/MEMORY.md", "memory_char_limit", MEMORY), ("memories/USER.md", "user_char_limit", USER)]
     {
-        let limit = Limit { most: configured_limit(start, key).unwrap_or(limit.most), ..limit };
+        let limit = Limit { max: configured_limit(start, key).unwrap_or(limit.max), ..limit };
         sources.extend(
             start.at_home(&HOST, name).map(|path| Source::new(path, "memory", Part::Whole).within(limit)),
         );

@@ -38,7 +38,7 @@ pub use event::{Event, Moment, PayloadError};
 pub use in_use::hosts_in_use;
 pub use purpose::{Purpose, is_readable_name};
 pub use read::{Departure, Reads};
-pub use source::{Imports, Limit, Loses, Part, Source};
+pub use source::{Imports, Limit, Overflow, Part, Source};
 pub use start::{INDEX_REASON, PathFilter, SKILL_REASON, Start, loose_value};
 pub use wiring::{COMMON_INSTRUCTIONS, HookForm, McpForm, McpSettings, Wiring};
 pub use write::FileWrite;
@@ -109,7 +109,7 @@ pub struct Host {
     /// Its tools that read files, by name.
     pub read_tools: &'static [&'static str],
     /// The tags of the blocks that it puts before the user's own words in a prompt.
-    pub prompt_frames: &'static [&'static str],
+    pub prompt_tags: &'static [&'static str],
     /// If set, only a compaction event with this `trigger` means that the context is compacted.
     pub compaction_trigger: Option<&'static str>,
     /// Whether a hook can put a question to the user.
@@ -152,7 +152,7 @@ impl Host {
         tools: &[],
         shell_tools: &[],
         read_tools: &[],
-        prompt_frames: &[],
+        prompt_tags: &[],
         compaction_trigger: None,
         can_ask: false,
         stop_write: claude::stop_write,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Host, Limit, Loses, Part, Purpose, Source, Start};
+use super::{Host, Limit, Overflow, Part, Purpose, Source, Start};
 use crate::disk::Disk;
 use crate::syntax::paths::{name_of, parent_of};
 use crate::syntax::position::Unit;
@@ -12,20 +12,20 @@ const FILES: [&str; 6] = ["AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "BOO
 pub(super) const FILE: Limit = Limit {
     setting: "openclaw-file-chars",
     about: "The UTF-16 units of one workspace file that OpenClaw loads",
-    most: 20_000,
+    max: 20_000,
     unit: Unit::Utf16,
-    loses: Loses::Middle { head_percent: 75, marker: 110 },
+    overflow: Overflow::Middle { head_percent: 75, marker: 110 },
 };
 pub(super) const USER: Limit = Limit {
     setting: "openclaw-user-chars",
     about: "The UTF-16 units of USER.md that OpenClaw loads",
-    most: 4_000,
+    max: 4_000,
     ..FILE
 };
 const TOTAL: Limit = Limit {
     setting: "openclaw-total-chars",
     about: "The UTF-16 units of all its workspace files that OpenClaw loads",
-    most: 60_000,
+    max: 60_000,
     ..FILE
 };
 
@@ -60,12 +60,12 @@ fn loads(start: &Start) -> Vec<Source> {
     let settings = Vec::from_iter(start.at_home(&HOST, "openclaw.json"));
     let setting = |key: &str| start.setting(&settings, &format!("/agents/defaults/{key}"));
     let configured = |key: &str, limit: Limit| {
-        let most = setting(key).and_then(|value| usize::try_from(value.as_u64()?).ok());
-        Limit { most: most.unwrap_or(limit.most), ..limit }
+        let max = setting(key).and_then(|value| usize::try_from(value.as_u64()?).ok());
+        Limit { max: max.unwrap_or(limit.max), ..limit }
     };
     let (file, total) = (configured("bootstrapMaxChars", FILE), configured("bootstrapTotalMaxChars", TOTAL));
     // The host's setting can lower this limit, but not raise it.
-    let user = Limit { most: USER.most.min(file.most), ..USER };
+    let user = Limit { max: USER.max.min(file.max), ..USER };
     let here = start.chain().into_iter().rfind(|folder| is_workspace(start.disk, folder));
     let chosen =
         setting("workspace").and_then(|value| Some(start.environment.expand(start.folder, value.as_str()?)));

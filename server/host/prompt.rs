@@ -5,10 +5,10 @@ use crate::syntax::Slice;
 /// The bytes that are kept of each end of a long prompt. A request stands before or after what was pasted.
 const KEPT_AT_EACH_END: usize = 500;
 
-/// Returns the prompt without the host's leading `frames`, cut short. A slash command gives nothing.
-pub(super) fn own_words(prompt: &str, frames: &[&str]) -> String {
+/// Returns the prompt without the host's leading `tags`, cut short. A slash command gives nothing.
+pub(super) fn own_words(prompt: &str, tags: &[&str]) -> String {
     let mut words = prompt.trim();
-    while let Some(rest) = frames.iter().find_map(|tag| after_frame(words, tag)) {
+    while let Some(rest) = tags.iter().find_map(|tag| after_block(words, tag)) {
         words = rest.trim_start();
     }
     if is_slash_command(words) {
@@ -22,7 +22,7 @@ pub(super) fn own_words(prompt: &str, frames: &[&str]) -> String {
     format!("{head}\n{tail}")
 }
 
-fn after_frame<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+fn after_block<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     let inside = text.strip_prefix('<')?.strip_prefix(tag)?.strip_prefix('>')?;
     Some(inside.split_once(&format!("</{tag}>"))?.1)
 }

@@ -44,7 +44,7 @@ impl Purpose {
             return Some(Self::Instructions);
         }
         let path = with_forward_slashes(path);
-        tails(&path).find_map(|tail| {
+        dot_suffixes(&path).find_map(|tail| {
             let mut patterns = HOSTS.iter().flat_map(|host| host.files);
             patterns.find(|(pattern, _)| matches(pattern, tail)).map(|(_, purpose)| *purpose)
         })
@@ -58,12 +58,12 @@ impl super::Host {
         let is_rule = |tail| {
             self.files.iter().any(|(pattern, purpose)| *purpose == Purpose::Rule && matches(pattern, tail))
         };
-        tails(&path).any(is_rule)
+        dot_suffixes(&path).any(is_rule)
     }
 }
 
 /// Returns the path from each of its dot-folders or dot-files on, as that is where patterns start.
-fn tails(path: &str) -> impl Iterator<Item = &str> {
+fn dot_suffixes(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices("/.").filter_map(|(at, _)| path.get(at + 1..))
 }
 

@@ -37,14 +37,14 @@ pub struct Limit {
     pub setting: &'static str,
     /// What it limits, for the settings' schema.
     pub about: &'static str,
-    pub most: usize,
+    pub max: usize,
     pub unit: Unit,
-    pub loses: Loses,
+    pub overflow: Overflow,
 }
 
 /// What is lost past a limit.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Loses {
+pub enum Overflow {
     End,
     /// The host's marker takes about `marker` of the allowance. Of the rest, `head_percent` goes to the start of the
     /// file, and what remains to its end.

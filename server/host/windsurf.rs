@@ -1,19 +1,19 @@
 //! Windsurf.
 
-use super::{Host, Limit, Loses, Purpose, Source, Start, loose_value};
+use super::{Host, Limit, Overflow, Purpose, Source, Start, loose_value};
 use crate::syntax::position::Unit;
 
 const RULE: Limit = Limit {
     setting: "windsurf-rule-chars",
     about: "The characters of one rule that Windsurf loads",
-    most: 12_000,
+    max: 12_000,
     unit: Unit::Char,
-    loses: Loses::End,
+    overflow: Overflow::End,
 };
 const GLOBAL: Limit = Limit {
     setting: "windsurf-global-chars",
     about: "The characters of the global rules that Windsurf loads",
-    most: 6_000,
+    max: 6_000,
     ..RULE
 };
 

@@ -21,7 +21,7 @@ pub struct FileWrite {
     /// Text that goes at the end of the file.
     pub appended: String,
     /// The end of a path that the host searches the working folder for, if there is no file at `path`.
-    pub sought: Option<PathBuf>,
+    pub search_suffix: Option<PathBuf>,
     /// For a tool that works from a project's top: the file that marks the top, and the path from there.
     pub below_top: Option<(&'static str, PathBuf)>,
 }
@@ -43,12 +43,14 @@ impl FileWrite {
         {
             self.path = normalize(&top.join(below));
         }
-        let Some(sought) = self.sought.as_ref().filter(|_| !disk.exists(&self.path)) else { return };
+        let Some(search_suffix) = self.search_suffix.as_ref().filter(|_| !disk.exists(&self.path)) else {
+            return;
+        };
         let mut folders = VecDeque::from([cwd.to_owned()]);
         for _ in 0..MAX_FOLDERS {
             let Some(folder) = folders.pop_front() else { return };
             for path in disk.children(&folder) {
-                if path.ends_with(sought) && !is_ignored(&path) {
+                if path.ends_with(search_suffix) && !is_ignored(&path) {
                     self.path = path;
                     return;
                 }
@@ -132,7 +134,7 @@ pub(super) fn read_edits(input: &Value) -> Option<Vec<FileWrite>> {
 /// Like `read_edit`, for a tool that searches for a file whose name is not absolute.
 pub(super) fn read_searching_edit(input: &Value) -> Option<Vec<FileWrite>> {
     let searching = |write: FileWrite| FileWrite {
-        sought: write.path.is_relative().then(|| write.path.clone()),
+        search_suffix: write.path.is_relative().then(|| write.path.clone()),
         ..write
     };
     Some(read_edit(input)?.into_iter().map(searching).collect())

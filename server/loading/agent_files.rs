@@ -70,7 +70,7 @@ fn describe(
         loaded = Loaded { lines: 1, bytes: text.len(), costliest: Vec::new(), text, ..loaded };
     }
     if let Some(fit) = fit {
-        loaded.share = Some((fit.percent(), fit.amount(fit.limit.most)));
+        loaded.share = Some((fit.percent(), fit.amount(fit.limit.max)));
     }
     Some(Loaded { path: source.path.clone(), is_personal: *is_personal, ..loaded })
 }

@@ -1,6 +1,6 @@
 //! Compares a file with its agent's size limit, and finds the text that the agent drops.
 
-use crate::host::{Limit, Loses};
+use crate::host::{Limit, Overflow};
 use crate::note::{Note, PublicText, counted};
 use crate::syntax::position::Unit;
 use crate::syntax::text::line_at;
@@ -20,14 +20,14 @@ pub struct Fit {
 impl Fit {
     /// Measures the text of `note` from `from` on. `limit` is the host's, which `settings` may change.
     pub fn of(note: &Note, from: usize, limit: Limit, taken: usize, settings: &Settings) -> Self {
-        let limit = Limit { most: settings.size_of(limit), ..limit };
+        let limit = Limit { max: settings.size_of(limit), ..limit };
         let text = note.text.after(from);
-        let (size, room) = (limit.unit.measure(text), limit.most.saturating_sub(taken));
+        let (size, room) = (limit.unit.measure(text), limit.max.saturating_sub(taken));
         let offset = |units| from + limit.unit.advance(text, units);
-        let lost = match limit.loses {
+        let lost = match limit.overflow {
             _ if size <= room => None,
-            Loses::End => Some(Span::new(offset(room), note.text.len())),
-            Loses::Middle { head_percent, marker } => {
+            Overflow::End => Some(Span::new(offset(room), note.text.len())),
+            Overflow::Middle { head_percent, marker } => {
                 let room = room.saturating_sub(marker);
                 let head = room * head_percent / 100;
                 let lost = Span::new(offset(head), offset(size - (room - head)));
@@ -40,13 +40,13 @@ impl Fit {
                         .fold(lost, Span::join),
                 )
             }
-            Loses::NewEntries => None,
+            Overflow::NewEntries => None,
         };
         Self { limit, taken, size, lost: lost.filter(|span| !note.slice(*span).trim().is_empty()) }
     }
 
     pub(super) fn percent(&self) -> usize {
-        (self.taken + self.size) * 100 / self.limit.most.max(1)
+        (self.taken + self.size) * 100 / self.limit.max.max(1)
     }
 
     /// Returns a size in the limit's unit, as in `2,200 characters`.

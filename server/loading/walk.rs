@@ -41,8 +41,8 @@ pub fn fit(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) ->
         if let Some(limit) = source.shared_limit {
             let taken = taken.entry(limit.setting).or_default();
             let shared = Fit::of(&note, from, limit, *taken, &settings);
-            *taken += fit.map_or(shared.size, |own| own.size.min(own.limit.most));
-            let room = |fit: &Fit| fit.limit.most.saturating_sub(fit.taken);
+            *taken += fit.map_or(shared.size, |own| own.size.min(own.limit.max));
+            let room = |fit: &Fit| fit.limit.max.saturating_sub(fit.taken);
             fit = fit.into_iter().chain([shared]).min_by_key(room);
         }
         let is_personal = host::is_personal(&source.path) || !source.path.starts_with(start.project);

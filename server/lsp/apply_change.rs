@@ -40,12 +40,12 @@ impl<F: Fn(&Session) -> Result<Planned, LspError>> Planner for SessionPlanner<'_
 }
 
 impl Server {
-    pub async fn carry_out(
+    pub async fn apply_plan(
         &self,
         plan: impl Fn(&Session) -> Result<Planned, LspError>,
     ) -> jsonrpc::Result<Option<Value>> {
         let commit = |session: &mut Session| {
-            let edits_by = if session.abilities.applies_edits { EditsBy::Editor } else { EditsBy::Memls };
+            let edits_by = if session.features.applies_edits { EditsBy::Editor } else { EditsBy::Memls };
             let mut planner = SessionPlanner { session, plan, place: None };
             let prepared = write::prepare(&mut planner)?;
             let for_editor = edits_by.editors_part(&prepared.planned().change);
@@ -73,7 +73,7 @@ impl Server {
 
 impl Session {
     /// Returns a complete change for the editor to apply when it chooses, of which memls writes nothing.
-    pub fn plan_now(
+    pub fn preview(
         &mut self,
         plan: impl Fn(&Self) -> Result<Planned, LspError>,
     ) -> Result<Planned, LspError> {

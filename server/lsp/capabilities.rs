@@ -18,7 +18,7 @@ pub const FIX_ALL_KIND: CodeActionKind = CodeActionKind::new("source.fixAll.meml
 
 /// What the client has declared that it can do. The server uses no feature without that.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Abilities {
+pub struct ClientFeatures {
     pub unit: Unit,
     pub applies_edits: bool,
     pub document_changes: bool,
@@ -44,7 +44,7 @@ pub struct Abilities {
     pub searches_by_symbols: bool,
 }
 
-impl Abilities {
+impl ClientFeatures {
     pub fn of(client: &ClientCapabilities, info: Option<&ClientInfo>) -> Self {
         let client = serde_json::to_value(client).unwrap_or_default();
         let has = |path: &str| client.pointer(path).is_some_and(|value| !value.is_null() && *value != false);

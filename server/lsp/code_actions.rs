@@ -58,14 +58,14 @@ impl Session {
         let converted = actions.into_iter().filter_map(|(mut action, change)| {
             // An action that this editor could not carry out is not offered.
             action.edit = change.map(|change| self.workspace_edit(&change)).transpose().ok()?;
-            if self.abilities.action_literals { Some(action.into()) } else { action.command.map(Into::into) }
+            if self.features.action_literals { Some(action.into()) } else { action.command.map(Into::into) }
         });
         Some(converted.collect())
     }
 
     /// Returns each action with the change that it is to carry. One with no change has a command.
     fn actions_with_changes(&self, params: &CodeActionParams) -> Option<Vec<(CodeAction, Option<Change>)>> {
-        let (uri, abilities) = (&params.text_document.uri, self.abilities);
+        let (uri, features) = (&params.text_document.uri, self.features);
         let (tree, id) = self.note_at(uri)?;
         let (note, scope) = (tree.note(id), self.live.scope(Some(&tree.note(id).path)));
         let (positions, hash) = (self.positions_in(note), hash_of(&note.text));
@@ -82,7 +82,7 @@ impl Session {
             }
             let is_refactoring = matches!(offer.kind, OfferKind::Refactoring(_));
             let mut change = None;
-            if !abilities.applies_edits || (abilities.action_literals && !is_refactoring) {
+            if !features.applies_edits || (features.action_literals && !is_refactoring) {
                 // An offer that is refused, or would change nothing, is left out of the menu.
                 let Some(planned) = offer.change(&scope, tree).ok().filter(|it| !it.is_empty()) else {
                     continue;
@@ -96,7 +96,7 @@ impl Session {
                         && exposes(&scope, &planned));
                 change = (!needs_command).then_some(planned);
             }
-            if change.is_none() && !abilities.applies_edits {
+            if change.is_none() && !features.applies_edits {
                 continue;
             }
             let range =
@@ -108,7 +108,7 @@ impl Session {
                 title,
                 kind: Some(kind),
                 diagnostics: finding.map(|finding| vec![self.diagnostic(&positions, finding)]),
-                is_preferred: (is_best && abilities.preferred_actions).then_some(true),
+                is_preferred: (is_best && features.preferred_actions).then_some(true),
                 ..Default::default()
             };
             actions.push((action, change));

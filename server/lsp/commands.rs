@@ -23,13 +23,13 @@ impl Server {
         let uri = argument.as_str().or(argument.get("uri").and_then(Value::as_str));
         match params.command.as_str() {
             REBUILD_INDEX => {
-                self.carry_out(|session| Ok(Index::default().plan(&session.scope_of(uri)?)?)).await
+                self.apply_plan(|session| Ok(Index::default().plan(&session.scope_of(uri)?)?)).await
             }
-            FIX_ALL => self.carry_out(|session| Ok(fix::safe_fixes(&session.scope_of(uri)?))).await,
+            FIX_ALL => self.apply_plan(|session| Ok(fix::safe_fixes(&session.scope_of(uri)?))).await,
             APPLY_ACTION => {
                 let key: ActionKey = serde_json::from_value(argument.clone())
                     .map_err(|_| Error::invalid_params("memls.applyAction is run by code actions"))?;
-                self.carry_out(|session| session.plan_action(&key)).await
+                self.apply_plan(|session| session.plan_action(&key)).await
             }
             SEARCH => self.search_command(argument).await,
             SHOW_HISTORY => self.show_history(uri).await,

@@ -27,7 +27,7 @@ pub struct Server {
 impl Server {
     pub fn new(client: Client, environment: &Environment) -> Self {
         let (outbox, outgoing) = unbounded_channel();
-        tokio::spawn(deliver(client.clone(), outgoing));
+        tokio::spawn(send_outgoing(client.clone(), outgoing));
         Self {
             client,
             engine: engine::start(Session::new(environment, outbox)),
@@ -79,21 +79,21 @@ pub async fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 
 }
 
 /// One task sends everything, so the client hears it in the order it was decided.
-async fn deliver(client: Client, mut outgoing: UnboundedReceiver<Outgoing>) {
+async fn send_outgoing(client: Client, mut outgoing: UnboundedReceiver<Outgoing>) {
     while let Some(message) = outgoing.recv().await {
         match message {
             Outgoing::Diagnostics(it) => client.publish_diagnostics(it.uri, it.diagnostics, it.version).await,
             Outgoing::Message(level, text) => {
                 client.show_message(level, format!("memls: {}", text.escaped())).await
             }
-            Outgoing::Refresh(abilities) => {
+            Outgoing::Refresh(features) => {
                 let client = client.clone();
                 // These wait for an answer. A client that refuses only shows its old figures a while longer.
                 tokio::spawn(async move {
-                    if abilities.refreshes_lenses {
+                    if features.refreshes_lenses {
                         _ = client.code_lens_refresh().await;
                     }
-                    if abilities.refreshes_hints {
+                    if features.refreshes_hints {
                         _ = client.inlay_hint_refresh().await;
                     }
                 });

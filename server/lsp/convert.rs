@@ -49,7 +49,7 @@ impl Session {
     }
 
     pub fn positions<'a>(&self, path: &Path, text: &'a str) -> Positions<'a> {
-        Positions(LineIndex::starting_at(text, self.first_column(path, text), self.abilities.unit))
+        Positions(LineIndex::starting_at(text, self.first_column(path, text), self.features.unit))
     }
 
     pub fn positions_in<'a>(&self, note: &'a Note) -> Positions<'a> {
@@ -61,7 +61,7 @@ impl Session {
         let line =
             lines_from(&note.text, self.first_column(&note.path, &note.text)).nth(position.line as usize);
         line.map_or(note.text.len(), |line| {
-            line.start + self.abilities.unit.advance(line.text, position.character as usize)
+            line.start + self.features.unit.advance(line.text, position.character as usize)
         })
     }
 
@@ -94,7 +94,7 @@ impl Session {
                 other => last.extend(other.map(DocumentChangeOperation::Op)),
             }
             let (uri, edits) = (self.required_uri(&file.path)?, self.text_edits(file));
-            if !edits.is_empty() && self.abilities.document_changes {
+            if !edits.is_empty() && self.features.document_changes {
                 let version = self.documents.get(&file.path).map(|open| open.version);
                 let text_document = OptionalVersionedTextDocumentIdentifier { uri, version };
                 let edits = edits.into_iter().map(OneOf::Left).collect();
@@ -103,7 +103,7 @@ impl Session {
                 by_uri.insert(uri, edits);
             }
         }
-        if !self.abilities.document_changes {
+        if !self.features.document_changes {
             return Ok(WorkspaceEdit::new(by_uri));
         }
         let document_changes = Some(DocumentChanges::Operations([operations, last].concat()));
@@ -119,13 +119,13 @@ impl Session {
         let (uri, annotation_id) = (self.required_uri(&file.path)?, None);
         Ok(Some(match &file.outcome {
             FileOutcome::Stays if file.before.is_some() => return Ok(None),
-            FileOutcome::Stays if self.abilities.creates => {
+            FileOutcome::Stays if self.features.creates => {
                 ResourceOp::Create(CreateFile { uri, options: None, annotation_id })
             }
-            FileOutcome::Deleted if self.abilities.deletes => {
+            FileOutcome::Deleted if self.features.deletes => {
                 ResourceOp::Delete(DeleteFile { uri, options: None, annotation_id })
             }
-            FileOutcome::MovesTo(to) if self.abilities.renames => {
+            FileOutcome::MovesTo(to) if self.features.renames => {
                 let new_uri = self.required_uri(to)?;
                 ResourceOp::Rename(RenameFile { old_uri: uri, new_uri, options: None, annotation_id })
             }

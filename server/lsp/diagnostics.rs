@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::convert::Positions;
 use super::session::{Outgoing, Session, file_uri};
-use crate::engine::{Live, Subscriber, Update};
+use crate::engine::{LiveWorkspace, Subscriber, Update};
 use crate::note::{public, with_commas};
 use crate::rules::{Decoration, Finding};
 use crate::workspace::Severity;
@@ -15,7 +15,7 @@ use tower_lsp_server::ls_types::*;
 const MAX_PER_RULE: usize = 200;
 
 impl Subscriber for Session {
-    fn live(&mut self) -> &mut Live {
+    fn live(&mut self) -> &mut LiveWorkspace {
         &mut self.live
     }
 
@@ -39,7 +39,7 @@ impl Subscriber for Session {
                 }
             }
             Update::FilesChanged if self.documents.is_empty() => {}
-            Update::FilesChanged => self.send(Outgoing::Refresh(self.abilities)),
+            Update::FilesChanged => self.send(Outgoing::Refresh(self.features)),
             Update::Problem(problem) => self.send(Outgoing::Message(MessageType::ERROR, problem)),
         }
     }
@@ -67,10 +67,10 @@ impl Session {
 
     pub fn diagnostic(&self, positions: &Positions, finding: &Finding) -> Diagnostic {
         let (span, tag) = match finding.decoration {
-            Decoration::StruckThrough if self.abilities.diagnostic_tags => {
+            Decoration::StruckThrough if self.features.diagnostic_tags => {
                 (finding.span, Some(DiagnosticTag::DEPRECATED))
             }
-            Decoration::Dimming(lost) if self.abilities.diagnostic_tags => {
+            Decoration::Dimming(lost) if self.features.diagnostic_tags => {
                 (lost, Some(DiagnosticTag::UNNECESSARY))
             }
             _ => (finding.span, None),
@@ -79,7 +79,7 @@ impl Session {
             let location = self.locations(&[(place.path.clone(), place.span)]).pop()?;
             Some(DiagnosticRelatedInformation { location, message: place.message.to_owned() })
         });
-        let has_related = self.abilities.related_information && !finding.related.is_empty();
+        let has_related = self.features.related_information && !finding.related.is_empty();
         Diagnostic {
             range: positions.range(span),
             severity: Some(match finding.severity {
@@ -106,7 +106,7 @@ impl Session {
         let open = self.documents.get(path);
         let known_uri = open.map(|open| &open.uri).or(shown.as_ref().map(|(uri, _)| uri));
         let Some(uri) = known_uri.cloned().or_else(|| file_uri(path)) else { return };
-        let version = open.map(|open| open.version).filter(|_| self.abilities.diagnostic_versions);
+        let version = open.map(|open| open.version).filter(|_| self.features.diagnostic_versions);
         // Under two spellings of one file, a finding would show twice.
         if let Some((old, _)) = shown.as_ref().filter(|(old, _)| *old != uri) {
             self.send(Outgoing::Diagnostics(PublishDiagnosticsParams::new(old.clone(), Vec::new(), None)));

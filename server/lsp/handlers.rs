@@ -7,7 +7,7 @@ use tokio::time::timeout;
 use tower_lsp_server::LanguageServer;
 use tower_lsp_server::jsonrpc::Result;
 
-use super::capabilities::Abilities;
+use super::capabilities::ClientFeatures;
 use super::connection::Server;
 use super::session::file_path;
 use crate::engine::{Event, Stage};
@@ -15,9 +15,9 @@ use crate::workspace::settings::is_section;
 use tower_lsp_server::ls_types::*;
 
 /// How long an opened file waits for its tree before its own findings go out alone.
-const TREE_TIMEOUT: Duration = Duration::from_millis(8);
+const LOAD_TIMEOUT: Duration = Duration::from_millis(8);
 /// How long the rename of a source file waits for a server that has only just started.
-const WAIT_IN_A_RENAME: Duration = Duration::from_millis(300);
+const RENAME_TIMEOUT: Duration = Duration::from_millis(300);
 
 impl Server {
     fn store_settings(&self, section: Value) {
@@ -28,7 +28,7 @@ impl Server {
 
     async fn pull_settings(&self) {
         let item = ConfigurationItem { scope_uri: None, section: Some("memls".into()) };
-        if self.now(|session| session.abilities.configuration) == Ok(true)
+        if self.now(|session| session.features.configuration) == Ok(true)
             && let Ok(mut sections) = self.client.configuration(vec![item]).await
             && let Some(section) =
                 sections.pop_if(|section| section.as_object().is_some_and(|keys| !keys.is_empty()))
@@ -43,7 +43,7 @@ impl Server {
             ["**/*.md", "**/memls.toml", "**/.memls.toml"].map(|glob| json!({"globPattern": glob}));
         let (id, method) = ("memls".into(), "workspace/didChangeWatchedFiles".into());
         let registration = Registration { id, method, register_options: Some(json!({"watchers": watchers})) };
-        if self.now(|session| session.abilities.registers_watchers) == Ok(true)
+        if self.now(|session| session.features.registers_watchers) == Ok(true)
             && let Err(error) = self.client.register_capability(vec![registration]).await
         {
             tracing::warn!("the editor will not report changed files: {error}");
@@ -63,19 +63,19 @@ fn paths_of(folders: &[WorkspaceFolder]) -> Vec<std::path::PathBuf> {
 
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let abilities = Abilities::of(&params.capabilities, params.client_info.as_ref());
+        let features = ClientFeatures::of(&params.capabilities, params.client_info.as_ref());
         #[allow(deprecated, reason = "older clients send only the root")]
         let root =
             params.root_uri.and_then(|uri| file_path(uri.as_str())).or(params.root_path.map(Into::into));
         let folders = paths_of(&params.workspace_folders.unwrap_or_default());
         self.now(|session| {
-            session.abilities = abilities;
+            session.features = features;
             session.live.folders = if folders.is_empty() { root.into_iter().collect() } else { folders };
             session.live.set_editor_settings(params.initialization_options.unwrap_or_default());
         })?;
         let server_info =
             Some(ServerInfo { name: "memls".into(), version: Some(env!("CARGO_PKG_VERSION").into()) });
-        let capabilities = abilities.server_capabilities();
+        let capabilities = features.server_capabilities();
         Ok(InitializeResult { capabilities, server_info, ..Default::default() })
     }
 
@@ -96,9 +96,9 @@ impl LanguageServer for Server {
         let Some(path) = opened.flatten() else { return };
         let is_slow = self.now(|session| session.live.is_slow_to_load(&path)) == Ok(true);
         let stage = if is_slow { Stage::Reading } else { Stage::Usable };
-        _ = timeout(TREE_TIMEOUT, self.engine.wait_for(stage)).await;
+        _ = timeout(LOAD_TIMEOUT, self.engine.wait_for(stage)).await;
         _ = self.now(|session| session.live.check_early(&path));
-        _ = self.now(|session| session.keep_version(&uri, crate::history::BY_ANOTHER_PROGRAM));
+        _ = self.now(|session| session.record_version(&uri, crate::history::BY_ANOTHER_PROGRAM));
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
@@ -108,7 +108,7 @@ impl LanguageServer for Server {
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
         // It may come after the close, when only the disk has the new text.
         self.file_changed(&params.text_document.uri, false);
-        _ = self.now(|session| session.keep_version(&params.text_document.uri, "the editor"));
+        _ = self.now(|session| session.record_version(&params.text_document.uri, "the editor"));
         if let Some(searcher) = self.searcher.get() {
             searcher.wake();
         }
@@ -186,7 +186,7 @@ impl LanguageServer for Server {
             return self.ask_all(|session| session.will_rename(&params.files)).await;
         }
         // The editor holds every rename back for this answer, so it is given from what has been read so far.
-        _ = timeout(WAIT_IN_A_RENAME, self.engine.wait_for(Stage::Complete)).await;
+        _ = timeout(RENAME_TIMEOUT, self.engine.wait_for(Stage::Complete)).await;
         let edit = self.now(|session| {
             session.live.read_edits();
             session.will_rename(&params.files)

@@ -36,7 +36,7 @@ impl Server {
     }
 
     pub async fn restore(&self, uri: Option<&str>, at: Option<i64>) -> jsonrpc::Result<Option<Value>> {
-        self.carry_out(|session| {
+        self.apply_plan(|session| {
             let path = session.required_path(uri)?;
             let scope = session.live.scope(Some(&path));
             Ok(Restore { path, at }.plan_for_editor(&scope)?)
@@ -67,7 +67,7 @@ impl Session {
             .into()
     }
 
-    pub fn keep_version(&self, uri: &Uri, by: &'static str) {
+    pub fn record_version(&self, uri: &Uri, by: &'static str) {
         if let Some(path) = self.path_of(uri.as_str()) {
             observe_in_background(&self.live.scope(Some(&path)), &path, by);
         }

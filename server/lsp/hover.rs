@@ -59,7 +59,7 @@ impl Session {
             .or_else(|| hover::beyond_links(&self.live.workspace, tree, tree.note(id), offset))
             .or_else(|| explain::finding_at(tree, id, offset))
             .or_else(|| hover::own_title(tree, id, offset))?;
-        let is_markdown = self.abilities.markdown_hover;
+        let is_markdown = self.features.markdown_hover;
         let show =
             |text: &PublicText| if is_markdown { escape::markdown(text) } else { text.escaped().to_string() };
         let (kind, bold) =
@@ -84,7 +84,7 @@ impl Session {
     fn name_of(&self, path: &Path) -> Option<String> {
         let (tree, id) = self.live.workspace.find(path).filter(|(tree, id)| hover::is_offered(tree, *id))?;
         let card = tree.card(id);
-        if !self.abilities.markdown_hover {
+        if !self.features.markdown_hover {
             return Some(public!("{}", card).escaped().to_string());
         }
         // The client's own spelling of a URI may have brackets, which would end the link.

@@ -40,17 +40,17 @@ pub fn run(environment: &Environment) -> ExitCode {
     let Ok(runtime) = runtime.inspect_err(|error| tracing::error!("{error}")) else {
         return ExitCode::FAILURE;
     };
-    let (input, output, link) = transport::open();
+    let (input, output, state) = transport::open();
     runtime.block_on(async {
         let (service, socket) = LspService::new(|client| connection::Server::new(client, environment));
         // Requests wait while the first load runs, and must not keep edits waiting behind them.
         let serving =
             tower_lsp_server::Server::new(input, output, socket).concurrency_level(256).serve(service);
         let abandoned = async {
-            link.ended.notified().await;
+            state.ended.notified().await;
             tokio::time::sleep(std::time::Duration::from_secs(3)).await;
         };
         tokio::select! { () = serving => {}, () = abandoned => {} }
     });
-    if link.exited_abruptly.load(Ordering::SeqCst) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    if state.exited_abruptly.load(Ordering::SeqCst) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }

@@ -21,8 +21,8 @@ use crate::workspace::{NoteId, Tree, mask_of};
 use tower_lsp_server::ls_types::*;
 
 /// How long a request waits for tree-sitter before it makes do with the note's own facts.
-const PARSE_TIME: Duration = Duration::from_millis(250);
-const PARSE_TIME_WHILE_TYPING: Duration = Duration::from_millis(5);
+const PARSE_TIMEOUT: Duration = Duration::from_millis(250);
+const PARSE_TIMEOUT_WHILE_TYPING: Duration = Duration::from_millis(5);
 
 impl Session {
     pub fn cursor_at(&self, place: &TextDocumentPositionParams) -> Option<(&Tree, NoteId, usize)> {
@@ -34,13 +34,13 @@ impl Session {
     fn with_syntax_tree<T>(
         &mut self,
         uri: &Uri,
-        parse_time: Duration,
+        parse_timeout: Duration,
         ask: impl FnOnce(&Tree, &Note, Option<&SyntaxTree>) -> T,
     ) -> Option<T> {
         let path = self.path_of(uri.as_str())?;
         let (tree, note) = self.live.workspace.find(&path).map(|(tree, id)| (tree, tree.note(id)))?;
         let open = self.documents.get_mut(&path).filter(|_| note.skipped.is_none());
-        let syntax = open.and_then(|open| open.document.syntax(&open.text, parse_time));
+        let syntax = open.and_then(|open| open.document.syntax(&open.text, parse_timeout));
         Some(ask(tree, note, syntax.as_ref()))
     }
 
@@ -61,7 +61,7 @@ impl Session {
                 )
         };
         if items.is_empty()
-            || self.with_syntax_tree(&place.text_document.uri, PARSE_TIME_WHILE_TYPING, in_code)?
+            || self.with_syntax_tree(&place.text_document.uri, PARSE_TIMEOUT_WHILE_TYPING, in_code)?
         {
             return None;
         }
@@ -70,8 +70,7 @@ impl Session {
 
     fn completion_item(&self, item: &Item, rank: usize, range: Range, typed: &str) -> CompletionItem {
         let literal = |text: &str| text.replace('\\', "\\\\").replace('$', "\\$").replace('}', "\\}");
-        let is_snippet =
-            self.abilities.snippets && (item.cursor.is_some() || item.kind == ItemKind::Template);
+        let is_snippet = self.features.snippets && (item.cursor.is_some() || item.kind == ItemKind::Template);
         let at = item.cursor.unwrap_or(item.text.len());
         let snippet = || format!("{}$0{}", literal(item.text.before(at)), literal(item.text.after(at)));
         let new_text = if is_snippet { snippet() } else { item.text.clone() };
@@ -91,7 +90,7 @@ impl Session {
             filter_text: (!item.label.starts_with(typed)).then(|| {
                 format!("{typed}{}", item.label.split_once(typed).map_or(&*item.label, |(_, rest)| rest))
             }),
-            tags: (item.is_superseded && self.abilities.deprecated_items)
+            tags: (item.is_superseded && self.features.deprecated_items)
                 .then(|| vec![CompletionItemTag::DEPRECATED]),
             insert_text_format: is_snippet.then_some(InsertTextFormat::SNIPPET),
             insert_text_mode: item.text.contains('\n').then_some(InsertTextMode::AS_IS),
@@ -145,7 +144,7 @@ impl Session {
     }
 
     pub fn rename(&mut self, params: &RenameParams) -> Result<Option<WorkspaceEdit>, LspError> {
-        let planned = self.plan_now(|session| {
+        let planned = self.preview(|session| {
             let Some((tree, id, offset)) = session.cursor_at(&params.text_document_position) else {
                 return Ok(Planned::default());
             };
@@ -190,17 +189,17 @@ impl Session {
         }
         fn flat(symbol: DocumentSymbol, container: Option<String>, uri: &Uri) -> Vec<SymbolInformation> {
             let location = Location::new(uri.clone(), symbol.range);
-            let parent = information(symbol.name.clone(), symbol.kind, location, container);
+            let parent = symbol_information(symbol.name.clone(), symbol.kind, location, container);
             let children = symbol.children.into_iter().flatten();
             let below = children.flat_map(|child| flat(child, Some(symbol.name.clone()), uri));
             std::iter::once(parent).chain(below).collect()
         }
-        let symbols = self.with_syntax_tree(uri, PARSE_TIME, |tree, note, syntax| {
+        let symbols = self.with_syntax_tree(uri, PARSE_TIMEOUT, |tree, note, syntax| {
             outline::outline(note, &mask_of(tree, note), syntax)
         })?;
         let positions = self.note_at(uri).map(|(tree, id)| self.positions_in(tree.note(id)))?;
         let symbols = symbols.into_iter().map(|symbol| nested(symbol, &positions));
-        Some(if self.abilities.nested_symbols {
+        Some(if self.features.nested_symbols {
             DocumentSymbolResponse::Nested(symbols.collect())
         } else {
             DocumentSymbolResponse::Flat(symbols.flat_map(|symbol| flat(symbol, None, uri)).collect())
@@ -213,13 +212,14 @@ impl Session {
             let [title, description] =
                 [&note.card.title, &note.card.description].map(|text| text.escaped().to_string());
             let container = (!description.is_empty()).then_some(description);
-            Some(information(title, SymbolKind::FILE, location, container))
+            Some(symbol_information(title, SymbolKind::FILE, location, container))
         });
         symbols.collect()
     }
 
     pub fn folds(&mut self, uri: &Uri) -> Option<Vec<FoldingRange>> {
-        let spans = self.with_syntax_tree(uri, PARSE_TIME, |_, note, syntax| outline::folds(note, syntax))?;
+        let spans =
+            self.with_syntax_tree(uri, PARSE_TIMEOUT, |_, note, syntax| outline::folds(note, syntax))?;
         let positions = self.note_at(uri).map(|(tree, id)| self.positions_in(tree.note(id)))?;
         let fold = |span: Span| FoldingRange {
             start_line: positions.at(span.start()).line,
@@ -233,7 +233,7 @@ impl Session {
         let uri = &params.text_document.uri;
         let note = self.note_at(uri).map(|(tree, id)| tree.note(id))?;
         let offsets: Vec<usize> = params.positions.iter().map(|at| self.offset(note, *at)).collect();
-        let steps: Vec<Vec<Span>> = self.with_syntax_tree(uri, PARSE_TIME, |_, note, syntax| {
+        let steps: Vec<Vec<Span>> = self.with_syntax_tree(uri, PARSE_TIMEOUT, |_, note, syntax| {
             offsets.iter().map(|&at| outline::selections(note, syntax, at)).collect()
         })?;
         let positions = self.note_at(uri).map(|(tree, id)| self.positions_in(tree.note(id)))?;
@@ -252,7 +252,7 @@ impl Session {
         let mut shown = hints(tree, id);
         let lines = params.range.start.line..=params.range.end.line;
         shown.retain(|hint| lines.contains(&positions.at(hint.offset).line));
-        shown.retain(|hint| hint.topic != Topic::Backlinks || !self.abilities.code_lens);
+        shown.retain(|hint| hint.topic != Topic::Backlinks || !self.features.code_lens);
         let converted = shown.into_iter().map(|hint| InlayHint {
             position: positions.at(hint.offset),
             label: hint.label.to_string().into(),
@@ -286,7 +286,7 @@ impl Session {
 }
 
 #[allow(deprecated, reason = "the type still has the field")]
-pub fn information(
+pub fn symbol_information(
     name: String,
     kind: SymbolKind,
     location: Location,

@@ -8,7 +8,7 @@ use tower_lsp_server::ls_types::*;
 use super::connection::{Server, in_background};
 use super::error::LspError;
 use super::progress::Indexing;
-use super::requests::information;
+use super::requests::symbol_information;
 use super::searcher::EditorSearch;
 use super::session::Session;
 use crate::ops::search::Question;
@@ -46,13 +46,13 @@ impl Server {
     pub async fn symbols(&self, query: String) -> Result<Vec<SymbolInformation>> {
         let named = self.ask_all(|session| Ok(session.notes_matching(&query))).await?;
         let is_question = named.is_empty() && query.split_whitespace().count() > 1;
-        if !is_question || !self.now(|session| session.abilities.searches_by_symbols)? {
+        if !is_question || !self.now(|session| session.features.searches_by_symbols)? {
             return Ok(named);
         }
         let symbol = |(hit, location): (Hit, Location)| {
             let said = if hit.text.is_empty() { &hit.description } else { &hit.text };
             let [title, said] = [&hit.title, said].map(|text| text.escaped().to_string());
-            information(title, SymbolKind::FILE, location, Some(said))
+            symbol_information(title, SymbolKind::FILE, location, Some(said))
         };
         let hits = self.search(Request { words: query, ..Request::default() }).await?;
         Ok(hits.into_iter().map(symbol).collect())
@@ -64,7 +64,7 @@ impl Server {
     ) -> Result<Vec<(Hit, Location)>> {
         let prepare = |session: &mut Session| {
             let about = about.map(|uri| session.path_of(&uri).ok_or(LspError::NotAFileUri)).transpose()?;
-            Ok((about, session.abilities.shows_progress))
+            Ok((about, session.features.shows_progress))
         };
         let (about, shows_progress) = self.ask_all(prepare).await?;
         let indexing = || Indexing::shown_to(shows_progress.then(|| self.client.clone()));

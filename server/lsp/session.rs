@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::capabilities::Abilities;
+use super::capabilities::ClientFeatures;
 use super::frames::encode_uri;
-use crate::engine::Live;
+use crate::engine::LiveWorkspace;
 use crate::host::Environment;
 use crate::host::is_readable_name;
 use crate::note::PublicText;
@@ -23,7 +23,7 @@ pub enum Outgoing {
     Diagnostics(PublishDiagnosticsParams),
     Message(MessageType, PublicText),
     /// Hints and lenses may have changed without an edit.
-    Refresh(Abilities),
+    Refresh(ClientFeatures),
 }
 
 pub struct OpenDocument {
@@ -35,8 +35,8 @@ pub struct OpenDocument {
 }
 
 pub struct Session {
-    pub live: Live,
-    pub abilities: Abilities,
+    pub live: LiveWorkspace,
+    pub features: ClientFeatures,
     /// The open documents, by the path that the workspace knows each under.
     pub documents: FxHashMap<PathBuf, OpenDocument>,
     /// Each file that the client shows findings for: under which URI, and a hash of them.
@@ -46,10 +46,10 @@ pub struct Session {
 
 impl Session {
     pub fn new(environment: &Environment, outbox: UnboundedSender<Outgoing>) -> Self {
-        let (abilities, documents, published) = Default::default();
+        let (features, documents, published) = Default::default();
         Self {
-            live: Live::new(environment.serving(&environment.cwd)),
-            abilities,
+            live: LiveWorkspace::new(environment.serving(&environment.cwd)),
+            features,
             documents,
             published,
             outbox,
@@ -94,7 +94,7 @@ impl Session {
         let Some(open) = self.documents.get_mut(&path) else { return };
         for change in params.content_changes {
             let offset = |at: Position| {
-                open.document.offset(at.line as usize, at.character as usize, self.abilities.unit)
+                open.document.offset(at.line as usize, at.character as usize, self.features.unit)
             };
             match change.range.map(|range| Span::at(offset(range.start)).join(Span::at(offset(range.end)))) {
                 Some(span) => open.document.replace(span, &change.text),

@@ -14,7 +14,7 @@ use super::frames::{Repaired, RespeltUri, next_frame, repair};
 
 /// What the two directions, and the code that ends the process, share.
 #[derive(Default)]
-pub struct Link {
+pub struct TransportState {
     /// Each URI that was respelt on the way in, and the client's own spelling, both as JSON.
     spellings: dashmap::DashMap<String, String>,
     pub ended: Notify,
@@ -27,20 +27,20 @@ pub struct Input {
     current: io::Cursor<Vec<u8>>,
 }
 
-pub struct Output(Arc<Link>);
+pub struct Output(Arc<TransportState>);
 
-pub fn open() -> (Input, Output, Arc<Link>) {
+pub fn open() -> (Input, Output, Arc<TransportState>) {
     let (sender, frames) = mpsc::unbounded_channel();
-    let link = Arc::new(Link::default());
-    let reader = link.clone();
+    let state = Arc::new(TransportState::default());
+    let reader = state.clone();
     std::thread::spawn(move || {
         read_all(&reader, &sender);
         reader.ended.notify_one();
     });
-    (Input { frames, current: io::Cursor::default() }, Output(link.clone()), link)
+    (Input { frames, current: io::Cursor::default() }, Output(state.clone()), state)
 }
 
-fn read_all(link: &Link, sender: &mpsc::UnboundedSender<Vec<u8>>) {
+fn read_all(state: &TransportState, sender: &mpsc::UnboundedSender<Vec<u8>>) {
     let (mut input, mut is_shut_down) = (io::stdin().lock(), false);
     while let Some(body) = next_frame(&mut input) {
         match repair(&body) {
@@ -48,11 +48,11 @@ fn read_all(link: &Link, sender: &mpsc::UnboundedSender<Vec<u8>>) {
             Repaired::Refused(_) => {}
             Repaired::Message(message, respelt) => {
                 for RespeltUri { valid, original } in respelt {
-                    link.spellings.insert(Value::from(valid).to_string(), Value::from(original).to_string());
+                    state.spellings.insert(Value::from(valid).to_string(), Value::from(original).to_string());
                 }
                 let method = message.get("method").and_then(Value::as_str);
                 is_shut_down |= method == Some("shutdown");
-                link.exited_abruptly.store(method == Some("exit") && !is_shut_down, Ordering::SeqCst);
+                state.exited_abruptly.store(method == Some("exit") && !is_shut_down, Ordering::SeqCst);
                 if sender.send(to_frame(&message.to_string())).is_err() || method == Some("exit") {
                     return;
                 }

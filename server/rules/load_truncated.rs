@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::host::{Environment, HOSTS, Host, Loses, Start};
+use crate::host::{Environment, HOSTS, Host, Overflow, Start};
 use crate::loading::{Fit, fit};
 use crate::syntax::paths::parent_of;
 use crate::syntax::position::{LineIndex, Unit};
@@ -35,7 +35,7 @@ fn check(cx: &mut Check) {
         return;
     }
     let Some((host, fit)) = HOSTS.iter().find_map(|&host| Some((host, overflow(cx, host)?))) else { return };
-    let (note, limit) = (cx.note, fit.amount(fit.limit.most));
+    let (note, limit) = (cx.note, fit.amount(fit.limit.max));
     let Some(lost) = fit.lost else {
         let message = public!(
             "{} keeps this file to {} and it has {}, so no new entry is saved. Shorten it.",
@@ -68,8 +68,9 @@ fn check(cx: &mut Check) {
 /// Returns how the note overflows a limit of `host`, if it does.
 fn overflow(cx: &Check, host: &Host) -> Option<Fit> {
     let (layout, note) = (&*cx.tree.layout, cx.note);
-    let overflows =
-        |fit: &Fit| fit.lost.is_some() || (fit.limit.loses == Loses::NewEntries && fit.size > fit.limit.most);
+    let overflows = |fit: &Fit| {
+        fit.lost.is_some() || (fit.limit.overflow == Overflow::NewEntries && fit.size > fit.limit.max)
+    };
     let is_at_home = layout.environment.folder_of(host).is_some_and(|home| note.path.starts_with(home));
     if let Some(limit) = host.limit_on_demand.filter(|_| !is_at_home && host.has_rule(&note.path)) {
         return Some(Fit::of(note, note.body_start(), limit, 0, cx.settings)).filter(overflows);
@@ -87,7 +88,7 @@ fn overflow(cx: &Check, host: &Host) -> Option<Fit> {
     let files = fit(layout, host, sources, &start);
     let own = files.iter().find(|file| file.note.path == note.path)?.fit?;
     // The file that used up a shared limit has the one finding.
-    (overflows(&own) && own.taken <= own.limit.most).then_some(own)
+    (overflows(&own) && own.taken <= own.limit.max).then_some(own)
 }
 
 #[cfg(test)]

@@ -156,7 +156,7 @@ mod tests {
             }),
         );
         for limit in crate::host::limits() {
-            schema["properties"]["budget"]["properties"][limit.setting] = number(limit.about, limit.most);
+            schema["properties"]["budget"]["properties"][limit.setting] = number(limit.about, limit.max);
         }
         schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
         schema["title"] = json!("memls.toml");

@@ -46,7 +46,7 @@ impl Trust {
             return true;
         }
         // Every link is judged, so that the user is asked about all of them at once.
-        let mut refused = links_on_the_way(disk, path);
+        let mut refused = links_followed_to(disk, path);
         refused.retain(|link| !self.allows(disk, link, &disk.resolve_links(link)));
         refused.is_empty()
     }
@@ -106,7 +106,7 @@ fn is_part_of_clone(disk: &Disk, checkout: &Path, target: &Path) -> bool {
 }
 
 /// Returns each link that opening `path` would follow, those that other links lead through included.
-fn links_on_the_way(disk: &Disk, path: &Path) -> BTreeSet<PathBuf> {
+fn links_followed_to(disk: &Disk, path: &Path) -> BTreeSet<PathBuf> {
     let mut links = BTreeSet::new();
     let mut pending = vec![path.to_owned()];
     while let Some(path) = pending.pop() {

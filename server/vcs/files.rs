@@ -43,7 +43,7 @@ pub struct PathChange<'a> {
     pub commit: &'a str,
 }
 
-fn last_part(path: &str) -> &str {
+fn last_component(path: &str) -> &str {
     file_name(path.trim_end_matches('/'))
 }
 
@@ -59,10 +59,10 @@ pub(super) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Returns the run of `sorted` whose last part is that of `path`.
-fn named<'a, T>(sorted: &'a [T], path_of: fn(&T) -> &str, path: &str) -> &'a [T] {
-    let name = last_part(path);
-    let start = sorted.partition_point(|item| last_part(path_of(item)) < name);
-    let end = sorted.partition_point(|item| last_part(path_of(item)) <= name);
+fn with_same_name<'a, T>(sorted: &'a [T], path_of: fn(&T) -> &str, path: &str) -> &'a [T] {
+    let name = last_component(path);
+    let start = sorted.partition_point(|item| last_component(path_of(item)) < name);
+    let end = sorted.partition_point(|item| last_component(path_of(item)) <= name);
     sorted.get(start..end).unwrap_or_default()
 }
 
@@ -72,9 +72,9 @@ impl Files {
         let mut present: Vec<&str> =
             files.iter().flat_map(|file| folders_above(file).chain([*file])).collect();
         present.dedup();
-        present.sort_by_cached_key(|path| (last_part(path), *path));
+        present.sort_by_cached_key(|path| (last_component(path), *path));
         present.dedup();
-        steps.sort_by(|a, b| (last_part(&a.from), &a.from).cmp(&(last_part(&b.from), &b.from)));
+        steps.sort_by(|a, b| (last_component(&a.from), &a.from).cmp(&(last_component(&b.from), &b.from)));
         steps.dedup_by(|older, newer| older.from == newer.from);
         let present = present.into_iter().map(str::to_owned).collect();
         Self { top, head, is_sparse: false, present, steps, splits: Vec::new() }
@@ -87,40 +87,40 @@ impl Files {
 
     /// Returns the files and folders whose paths end with `tail`.
     pub fn ending_with<'a>(&'a self, tail: &str) -> impl Iterator<Item = &'a str> {
-        let same_name = named(&self.present, |name| name, tail).iter().map(String::as_str);
+        let same_name = with_same_name(&self.present, |name| name, tail).iter().map(String::as_str);
         same_name.filter(move |path| has_tail(path, tail))
     }
 
     pub fn has(&self, path: &str) -> bool {
-        named(&self.present, |name| name, path).iter().any(|other| other == path)
+        with_same_name(&self.present, |name| name, path).iter().any(|other| other == path)
     }
 
     /// Returns the files that have this path but for an extension, as `lib/ui.tsx` has `lib/ui`.
     pub(crate) fn with_stem(&self, path: &str) -> impl Iterator<Item = &str> {
-        let (whole, name) = (format!("{path}."), format!("{}.", last_part(path)));
-        let start = self.present.partition_point(|other| last_part(other) < name.as_str());
+        let (whole, name) = (format!("{path}."), format!("{}.", last_component(path)));
+        let start = self.present.partition_point(|other| last_component(other) < name.as_str());
         let later = self.present.iter().skip(start).map(String::as_str);
-        later.take_while(move |other| last_part(other).starts_with(&name)).filter(move |other| {
+        later.take_while(move |other| last_component(other).starts_with(&name)).filter(move |other| {
             other.strip_prefix(&whole).is_some_and(|extension| !extension.contains(['.', '/']))
         })
     }
 
     /// Returns what became of each earlier path that ends with `tail`.
     pub fn gone<'a>(&'a self, tail: &str) -> impl Iterator<Item = PathChange<'a>> {
-        let steps = named(&self.steps, |step| &step.from, tail).iter();
+        let steps = with_same_name(&self.steps, |step| &step.from, tail).iter();
         steps
             .filter(move |step| has_tail(&step.from, tail) && !self.has(&step.from))
             .map(|step| self.follow(step))
     }
 
     /// Whether what looks deleted may live on in a submodule, whose files are not listed here.
-    pub(crate) fn may_be_in_a_submodule(&self, went: &PathChange) -> bool {
+    pub(crate) fn may_be_in_a_submodule(&self, change: &PathChange) -> bool {
         // Git lists a submodule as it does a file, with no slash.
         let is_submodule = |folder: &str| self.has(folder.trim_end_matches('/'));
-        went.to.is_none()
+        change.to.is_none()
             && !self.splits.is_empty()
-            && (self.splits.iter().any(|id| id.starts_with(went.commit))
-                || folders_above(went.last).any(is_submodule))
+            && (self.splits.iter().any(|id| id.starts_with(change.commit))
+                || folders_above(change.last).any(is_submodule))
     }
 
     /// Returns the files that have left `folder`, or any folder in it.
@@ -143,7 +143,7 @@ impl Files {
                     commit: &step.commit,
                 };
             }
-            match named(&self.steps, |step| &step.from, to).iter().find(|next| next.from == to) {
+            match with_same_name(&self.steps, |step| &step.from, to).iter().find(|next| next.from == to) {
                 Some(next) => step = next,
                 None => break,
             }

@@ -40,9 +40,9 @@ pub(super) fn read_files(
     let mut files = stored.map(|cached| cached.files);
     // A hook that ran out of time must not do so again at every event.
     let too_slow = CacheFile::new(cache_folder, "slow-moves", top);
-    let is_hopeless =
+    let timed_out_before =
         || too_slow.read::<(String, Duration)>().is_some_and(|(at, time)| at == head && time >= timeout);
-    if files.as_ref().is_none_or(|known| known.head.as_ref() != Some(&head)) && !is_hopeless() {
+    if files.as_ref().is_none_or(|known| known.head.as_ref() != Some(&head)) && !timed_out_before() {
         match ask_git(top, &head, files.as_ref(), Instant::now() + timeout) {
             Ok(new) => {
                 let stored = CachedFiles { build: build_id(), boundary, files: new };

@@ -35,9 +35,9 @@ pub fn replaced_by_git(
     let stashes: Vec<String> = stashes.flat_map(|(commit, _)| [format!("{commit}^3"), commit]).collect();
     if !stashes.is_empty() {
         // A stash of some files leaves no entry in the reflog of HEAD.
-        let as_committed = search.as_in("HEAD").into_iter();
+        let as_committed = search.files_equal_to("HEAD").into_iter();
         let had_text = |&index: &usize| files.get(index).is_some_and(|file| file.before.is_some());
-        search.mark_those_kept(as_committed.filter(had_text).collect(), &stashes, &mut replaced);
+        search.mark_recoverable(as_committed.filter(had_text).collect(), &stashes, &mut replaced);
     }
     // A commit takes files as they are, and replaces none.
     let reflog = search.reflog("HEAD").into_iter().skip_while(|(_, action)| action.starts_with("commit"));
@@ -47,9 +47,9 @@ pub fn replaced_by_git(
         earlier.dedup();
         earlier.insert(0, "ORIG_HEAD".into());
         earlier.splice(earlier.len().min(FIRST_BATCH)..earlier.len().min(FIRST_BATCH), stashes);
-        let mut switched = search.as_in(&last_switch);
+        let mut switched = search.files_equal_to(&last_switch);
         switched.retain(|&index| replaced.get(index) == Some(&false));
-        search.mark_those_kept(switched, &earlier, &mut replaced);
+        search.mark_recoverable(switched, &earlier, &mut replaced);
     }
     replaced
 }
@@ -88,7 +88,7 @@ impl Search<'_> {
     }
 
     /// Returns the indexes of the files that are now as `commit` has them.
-    fn as_in(&self, commit: &str) -> Vec<usize> {
+    fn files_equal_to(&self, commit: &str) -> Vec<usize> {
         let all: Vec<usize> = (0..self.files.len()).collect();
         let in_git = self.texts(&all, &[commit.to_owned()]).unwrap_or_default();
         let is_as_in_git = |file: &ChangedFile, text: &Option<String>| match (file.after, text) {
@@ -100,7 +100,7 @@ impl Search<'_> {
     }
 
     /// Marks each of the `wanted` files whose earlier text is in one of the commits, or that had none.
-    fn mark_those_kept(&self, mut wanted: Vec<usize>, mut commits: &[String], marks: &mut [bool]) {
+    fn mark_recoverable(&self, mut wanted: Vec<usize>, mut commits: &[String], marks: &mut [bool]) {
         let mut batch_size = FIRST_BATCH;
         while !wanted.is_empty() && !commits.is_empty() {
             let (batch, rest) = commits.split_at(batch_size.min(commits.len()));

@@ -15,9 +15,9 @@ use crate::syntax::Slice;
 use crate::syntax::words::words;
 
 /// This many words in a row are a quotation. Fewer are one only if they are a whole title or line.
-const RUN: usize = 6;
+const MIN_QUOTE_WORDS: usize = 6;
 /// Of a larger note only some runs are kept. What is copied from such a note, a transcript, is long.
-const BYTES_KEPT_WHOLE: usize = 256 * 1024;
+const MAX_FULLY_INDEXED_BYTES: usize = 256 * 1024;
 
 /// Text of an ignored file that reaches a tracked one.
 pub struct Exposure {
@@ -41,7 +41,7 @@ impl<'a> IgnoredText<'a> {
         let (ignored, tracked): (Vec<&Note>, Vec<&Note>) = notes.partition(|note| is_ignored(&note.path));
         let mut runs = FxHashMap::default();
         for note in &ignored {
-            runs.extend(telling_runs(note).into_iter().map(|run| (run, note.path.as_path())));
+            runs.extend(identifying_runs(note).into_iter().map(|run| (run, note.path.as_path())));
         }
         if !runs.is_empty() {
             let names = tracked.iter().chain(&ignored).filter_map(|note| note.path.to_str());
@@ -67,7 +67,7 @@ impl<'a> IgnoredText<'a> {
             for edit in file.edits.iter().filter(|_| !self.runs.is_empty()) {
                 for_each_run(&in_context(file.old_text(), edit), |run, length| {
                     if let Some(from) = self.runs.get(&run) {
-                        *sources.entry(from).or_default() |= length == RUN;
+                        *sources.entry(from).or_default() |= length == MIN_QUOTE_WORDS;
                     }
                 });
             }
@@ -92,21 +92,22 @@ fn word_hashes(text: &str) -> Vec<u64> {
     words(text).map(|word| FxBuildHasher.hash_one(word)).collect()
 }
 
-/// Calls `visit` with every run of two to `RUN` words, and its length.
+/// Calls `visit` with every run of two to `MIN_QUOTE_WORDS` words, and its length.
 fn for_each_run(text: &str, mut visit: impl FnMut(u64, usize)) {
     let words = word_hashes(text);
-    for length in 2..=RUN {
+    for length in 2..=MIN_QUOTE_WORDS {
         words.windows(length).for_each(|run| visit(FxBuildHasher.hash_one(run), length));
     }
 }
 
 /// Returns the runs by which a quotation of the note is known.
-fn telling_runs(note: &Note) -> Vec<u64> {
-    let step = note.text.len() / BYTES_KEPT_WHOLE + 1;
+fn identifying_runs(note: &Note) -> Vec<u64> {
+    let step = note.text.len() / MAX_FULLY_INDEXED_BYTES + 1;
     // memls writes the same words at the end of every note that it archives.
     let own_text = note.body().rsplit_once("**Archived:**").map_or(note.body(), |(text, _)| text);
     let body = word_hashes(own_text);
-    let mut runs: Vec<u64> = body.windows(RUN).step_by(step).map(|run| FxBuildHasher.hash_one(run)).collect();
+    let mut runs: Vec<u64> =
+        body.windows(MIN_QUOTE_WORDS).step_by(step).map(|run| FxBuildHasher.hash_one(run)).collect();
     let card = &note.card;
     let titles =
         [&card.title, &card.description].into_iter().chain(card.record.as_ref().map(|record| &record.title));
@@ -122,7 +123,7 @@ fn telling_runs(note: &Note) -> Vec<u64> {
         .map(word_hashes)
         .filter(|words| words.len() > 1)
     {
-        runs.extend(phrase.windows(phrase.len().min(RUN)).map(|run| FxBuildHasher.hash_one(run)));
+        runs.extend(phrase.windows(phrase.len().min(MIN_QUOTE_WORDS)).map(|run| FxBuildHasher.hash_one(run)));
     }
     runs
 }

@@ -175,14 +175,14 @@ impl Workspace {
                 .collect()
         };
         let project = LazyCell::new(|| layout.project_of(parent_of(&top.path)));
-        let is_in_sight = |path: &Path| {
+        let is_readable = |path: &Path| {
             layout.roots.projects.iter().any(|base| path.starts_with(base))
                 || path.starts_with(&*project)
                 || (!layout.roots.home_memory.is_empty() && is_markdown(name_of(path)))
         };
         let mut pending = targets(top);
         while let Some(path) = pending.pop() {
-            if !is_in_sight(&path) || layout.disk.is_folder(&path) || !seen.insert(path.clone()) {
+            if !is_readable(&path) || layout.disk.is_folder(&path) || !seen.insert(path.clone()) {
                 continue;
             }
             match self.find(&path) {

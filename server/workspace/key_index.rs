@@ -8,44 +8,44 @@ use super::NoteId;
 #[derive(Clone, Default)]
 pub(super) struct KeyIndex {
     /// The keys with one note.
-    alone: FxHashMap<u64, NoteId>,
+    single: FxHashMap<u64, NoteId>,
     /// The keys with two or more notes.
-    shared: FxHashMap<u64, Vec<NoteId>>,
+    multiple: FxHashMap<u64, Vec<NoteId>>,
 }
 
 impl KeyIndex {
     pub fn reserve(&mut self, notes: usize) {
         // A path, a stem, a loose name, four shortcuts and eight bands.
-        const KEYS_OF_ITS_OWN: usize = 15;
-        self.alone.reserve(notes * KEYS_OF_ITS_OWN);
+        const UNIQUE_KEYS_PER_NOTE: usize = 15;
+        self.single.reserve(notes * UNIQUE_KEYS_PER_NOTE);
     }
 
     pub fn get(&self, key: u64) -> &[NoteId] {
-        match self.alone.get(&key) {
+        match self.single.get(&key) {
             Some(id) => std::slice::from_ref(id),
-            None => self.shared.get(&key).map_or(&[], Vec::as_slice),
+            None => self.multiple.get(&key).map_or(&[], Vec::as_slice),
         }
     }
 
     /// Files `id` at `position` in the key's list, or last if the list is shorter.
     pub fn insert(&mut self, key: u64, position: usize, id: NoteId) {
-        if let Some(ids) = self.shared.get_mut(&key) {
+        if let Some(ids) = self.multiple.get_mut(&key) {
             ids.insert(position.min(ids.len()), id);
-        } else if let Some(other) = self.alone.insert(key, id) {
-            self.alone.remove(&key);
-            self.shared.insert(key, if position == 0 { vec![id, other] } else { vec![other, id] });
+        } else if let Some(other) = self.single.insert(key, id) {
+            self.single.remove(&key);
+            self.multiple.insert(key, if position == 0 { vec![id, other] } else { vec![other, id] });
         }
     }
 
     /// Takes the note at `position` out of the key's list.
     pub fn remove(&mut self, key: u64, position: usize) {
-        if self.alone.remove(&key).is_none()
-            && let Some(ids) = self.shared.get_mut(&key).filter(|ids| position < ids.len())
+        if self.single.remove(&key).is_none()
+            && let Some(ids) = self.multiple.get_mut(&key).filter(|ids| position < ids.len())
         {
             ids.remove(position);
             if let [only] = **ids {
-                self.shared.remove(&key);
-                self.alone.insert(key, only);
+                self.multiple.remove(&key);
+                self.single.insert(key, only);
             }
         }
     }

@@ -69,13 +69,13 @@ pub(super) fn number_name(number: u32) -> String {
 fn plain_keys_of(note: &Note) -> Vec<u64> {
     let card = &note.card;
     let mut keys = Vec::with_capacity(16 + note.links.len());
-    let mut file = |key: Key| keys.push(key.hashed());
+    let mut add = |key: Key| keys.push(key.hashed());
     let name = loose_name(&card.name);
     let has_entrypoint = open_forge::is_entrypoint(&card.rel) && !card.folder().is_empty();
-    file(Key::Path(&card.rel));
-    file(Key::Stem(card.stem()));
-    file(Key::Loose(&loose_name(card.stem())));
-    file(Key::Folder(card.folder()));
+    add(Key::Path(&card.rel));
+    add(Key::Stem(card.stem()));
+    add(Key::Loose(&loose_name(card.stem())));
+    add(Key::Folder(card.folder()));
     let conditional = [
         (!name.is_empty(), Key::Loose(&name)),
         (!card.note_type.is_empty(), Key::Type(&card.note_type)),
@@ -87,23 +87,23 @@ fn plain_keys_of(note: &Note) -> Vec<u64> {
         (card.kind == Kind::Record, Key::Flag(Flag::Record)),
         (card.evidence() == Evidence::Clear, Key::ClearRecords(card.folder())),
     ];
-    conditional.into_iter().filter(|(holds, _)| *holds).for_each(|(_, key)| file(key));
+    conditional.into_iter().filter(|(holds, _)| *holds).for_each(|(_, key)| add(key));
     if let Some(number) = record::number_of(card.file_name()).filter(|_| card.kind == Kind::Record) {
-        file(Key::Number(number));
+        add(Key::Number(number));
     }
     for link in &note.links {
         let target = link.target(note);
         let number = record::number_in(&target.text).filter(|_| link.form != Form::Path).map(number_name);
         for name in [Some(loose_name(&target.text)), number].into_iter().flatten() {
-            file(Key::Refers(&name));
+            add(Key::Refers(&name));
             if link.role != Role::Plain {
-                file(Key::Relates(&name));
+                add(Key::Relates(&name));
             }
         }
     }
-    note.signature.iter().flat_map(|signature| signature.bands()).for_each(|band| file(Key::Band(band)));
+    note.signature.iter().flat_map(|signature| signature.bands()).for_each(|band| add(Key::Band(band)));
     for atom in refine::atoms(note).into_iter().filter(|atom| !note.is_private_at(atom.span)) {
-        file(Key::Atom(&refine::gist(atom.statement)));
+        add(Key::Atom(&refine::gist(atom.statement)));
     }
     keys
 }
@@ -136,26 +136,26 @@ impl Shortcut<'_> {
 pub(super) fn keys_of(note: &Note) -> Vec<u64> {
     let card = &note.card;
     let mut keys = plain_keys_of(note);
-    let mut file = |shortcut: Shortcut| keys.push(reads::hashed(shortcut.tagged()));
-    file(Shortcut::FileName(&card.file_name().to_lowercase()));
-    file(Shortcut::LooseIn(card.folder(), &loose_name(card.stem())));
+    let mut add = |shortcut: Shortcut| keys.push(reads::hashed(shortcut.tagged()));
+    add(Shortcut::FileName(&card.file_name().to_lowercase()));
+    add(Shortcut::LooseIn(card.folder(), &loose_name(card.stem())));
     if !card.name.is_empty() {
-        file(Shortcut::Name(&card.name));
-        file(Shortcut::LooseIn(card.folder(), &loose_name(&card.name)));
+        add(Shortcut::Name(&card.name));
+        add(Shortcut::LooseIn(card.folder(), &loose_name(&card.name)));
     }
     if !card.note_type.is_empty() && card.status.is_current() {
-        file(Shortcut::Statement(&refine::gist(&card.description)));
+        add(Shortcut::Statement(&refine::gist(&card.description)));
     }
     if note.rel() == INDEX_NAME {
         let public_lines = lines(&note.text).filter(|line| !note.is_private_at(line.span()));
         for item in public_lines.filter_map(|line| after_bullet(line.text)) {
-            file(Shortcut::Statement(&refine::gist(item)));
+            add(Shortcut::Statement(&refine::gist(item)));
         }
     }
     if card.is_private {
         for phrase in private_phrases(note) {
-            file(Shortcut::PrivatePhrase(&phrase));
-            openings(&phrase).for_each(|opening| file(Shortcut::PrivateOpening(opening)));
+            add(Shortcut::PrivatePhrase(&phrase));
+            openings(&phrase).for_each(|opening| add(Shortcut::PrivateOpening(opening)));
         }
     }
     keys.sort_unstable();

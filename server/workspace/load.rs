@@ -17,7 +17,7 @@ use crate::syntax::paths::{name_of, parent_of};
 impl Workspace {
     /// Reads the memory at or under `path`, with all of any tree that it is a part of.
     pub fn load(&mut self, path: &Path) {
-        let Some((folder, depth)) = self.scope_of(path) else { return self.refresh(path) };
+        let Some((folder, depth)) = self.folder_to_scan(path) else { return self.refresh(path) };
         let info = self.layout.folder_info(&folder);
         let is_scanned = self.scanned.iter().any(|(done, &how_deep)| {
             (*done == folder && how_deep >= depth)
@@ -34,7 +34,7 @@ impl Workspace {
 
     /// Returns the folder that must be scanned to judge `path`, and how deep. `None` if the file alone is
     /// enough.
-    pub fn scope_of(&self, path: &Path) -> Option<(PathBuf, ScanDepth)> {
+    pub fn folder_to_scan(&self, path: &Path) -> Option<(PathBuf, ScanDepth)> {
         let is_folder = self.disk().is_folder(path);
         let info = self.layout.folder_info(if is_folder { path } else { parent_of(path) });
         if let Some(root) = info.tree.as_ref().or(info.named_like_memory.as_ref()) {
@@ -61,8 +61,8 @@ impl Workspace {
     }
 
     pub fn rescan(&mut self, folder: &Path, depth: ScanDepth) {
-        let take = if self.only_lists_trees { Scan::take_listing } else { Scan::take };
-        self.merge_scan(take(&self.layout, folder, depth, &[]));
+        let scan = if self.only_lists_trees { Scan::list_only } else { Scan::run };
+        self.merge_scan(scan(&self.layout, folder, depth, &[]));
     }
 
     /// Takes in a scan, in place of what was known of the same files.

@@ -6,8 +6,8 @@ use crate::note::signature::{overlap, word_pairs};
 
 /// Returns the current note most like `note`, if they are nearly the same.
 pub fn near_copy(tree: &Tree, note: &Note) -> Option<NoteId> {
-    const NEARLY_THE_SAME: f32 = 0.75;
-    const WORTH_COMPARING: f32 = 0.5;
+    const MIN_OVERLAP: f32 = 0.75;
+    const MIN_SIGNATURE_AGREEMENT: f32 = 0.5;
     // Both bounds keep the cost of one note fixed, however many notes are alike.
     const MAX_PER_BAND: usize = 6;
     const MAX_COMPARED: usize = 3;
@@ -16,11 +16,11 @@ pub fn near_copy(tree: &Tree, note: &Note) -> Option<NoteId> {
     let others = sharing.filter(|&&id| tree.rel_untracked(id) != note.rel());
     let mut candidates: Vec<(f32, NoteId)> =
         others.filter_map(|&id| Some((tree.signature(id)?.agreement(&signature), id))).collect();
-    candidates.retain(|(agreement, _)| *agreement >= WORTH_COMPARING);
+    candidates.retain(|(agreement, _)| *agreement >= MIN_SIGNATURE_AGREEMENT);
     let path = |id| tree.rel_untracked(id);
     candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| path(a.1).cmp(path(b.1))));
     candidates.dedup();
     let pairs = std::cell::LazyCell::new(|| word_pairs(note));
     let current = candidates.into_iter().map(|(_, id)| id).filter(|&id| status(tree, id).is_current());
-    current.take(MAX_COMPARED).find(|&id| overlap(&pairs, &word_pairs(tree.note(id))) >= NEARLY_THE_SAME)
+    current.take(MAX_COMPARED).find(|&id| overlap(&pairs, &word_pairs(tree.note(id))) >= MIN_OVERLAP)
 }

@@ -17,7 +17,7 @@ const MAX_STEPS_IF_PERSONAL: usize = 2;
 
 /// Where one note leads.
 #[derive(Default, PartialEq)]
-struct Leads {
+struct Targets {
     notes: Vec<NoteId>,
     /// For each stem that is mentioned, the first of the notes that have it. A mention leads to them all.
     mentioned: BTreeSet<NoteId>,
@@ -56,9 +56,9 @@ pub fn update_reach(tree: &mut Tree) {
         tree.reach.has_room = has_room;
     }
     let with_mentions = tree.reach.needs_mentions;
-    let leads = |note: &Note| leads_of(tree, note, with_mentions);
+    let targets = |note: &Note| targets_of(tree, note, with_mentions);
     let mut relevant = edited.iter().filter(|(id, _)| tree.reach.followed.contains(id));
-    if tree.reach.is_current && relevant.all(|(&id, old)| leads(old) == leads(tree.note_untracked(id))) {
+    if tree.reach.is_current && relevant.all(|(&id, old)| targets(old) == targets(tree.note_untracked(id))) {
         return;
     }
     let mut followed = FxHashSet::default();
@@ -98,15 +98,15 @@ fn find_missing(
             break;
         }
         followed.extend(&level);
-        let all = parallel_map(&level, |&id| leads_of(tree, tree.note_untracked(id), with_mentions));
-        let wildcards: BTreeSet<&String> = all.iter().flat_map(|leads| &leads.wildcards).collect();
+        let all = parallel_map(&level, |&id| targets_of(tree, tree.note_untracked(id), with_mentions));
+        let wildcards: BTreeSet<&String> = all.iter().flat_map(|targets| &targets.wildcards).collect();
         let matching = missing
             .keys()
             .filter(|&&id| wildcards.iter().any(|wildcard| matches_glob(wildcard, &card(id).rel)));
         let mentioned =
-            all.iter().flat_map(|leads| &leads.mentioned).filter(|&&id| mentioned_before.insert(id));
+            all.iter().flat_map(|targets| &targets.mentioned).filter(|&&id| mentioned_before.insert(id));
         let namesakes = mentioned.flat_map(|&id| tree.lookup(Key::Stem(card(id).stem())));
-        let reached = all.iter().flat_map(|leads| &leads.notes).chain(namesakes).chain(matching);
+        let reached = all.iter().flat_map(|targets| &targets.notes).chain(namesakes).chain(matching);
         level = reached.copied().filter(|&id| visited.insert(id)).collect();
         for &id in &level {
             match missing.get_mut(&id) {
@@ -118,18 +118,18 @@ fn find_missing(
     missing
 }
 
-fn leads_of(tree: &Tree, note: &Note, with_mentions: bool) -> Leads {
+fn targets_of(tree: &Tree, note: &Note, with_mentions: bool) -> Targets {
     let notes = note.links.iter().filter_map(|link| tree.follow(note, link)).collect();
-    let mut leads = Leads { notes, ..Leads::default() };
+    let mut targets = Targets { notes, ..Targets::default() };
     if with_mentions {
-        add_mentions(tree, note, &mut leads);
+        add_mentions(tree, note, &mut targets);
     }
-    leads.notes.sort_unstable();
-    leads.notes.dedup();
-    leads
+    targets.notes.sort_unstable();
+    targets.notes.dedup();
+    targets
 }
 
-fn add_mentions(tree: &Tree, note: &Note, leads: &mut Leads) {
+fn add_mentions(tree: &Tree, note: &Note, targets: &mut Targets) {
     const MAX_WORDS_IN_A_NAME: usize = 8;
     let text = note.text.as_str();
     let is_break = |c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_' | '.' | '/' | '*');
@@ -137,7 +137,7 @@ fn add_mentions(tree: &Tree, note: &Note, leads: &mut Leads) {
         if token.bytes().all(|b| b.is_ascii_alphanumeric()) {
             // "a" and "in" are words long before they are the names of notes.
             if token.len() > 2 || text.before(note.span_of(token).start()).ends_with('`') {
-                leads.mentioned.extend(tree.lookup(Key::Stem(token)).first());
+                targets.mentioned.extend(tree.lookup(Key::Stem(token)).first());
             }
             continue;
         }
@@ -145,10 +145,10 @@ fn add_mentions(tree: &Tree, note: &Note, leads: &mut Leads) {
         let word = if token.starts_with("**") { word.trim_end_matches("**") } else { word };
         let name = file_name(word.trim_matches('*'));
         for stem in [without_extension(name), without_extension(name.trim_matches('_'))] {
-            leads.mentioned.extend(tree.lookup(Key::Stem(stem)).first());
+            targets.mentioned.extend(tree.lookup(Key::Stem(stem)).first());
         }
         if is_wildcard(word) {
-            leads.wildcards.insert(word.to_owned());
+            targets.wildcards.insert(word.to_owned());
         }
         // A file name may hold spaces and other marks, or follow CJK text with no space.
         for (dot, _) in word.match_indices(".md") {
@@ -156,7 +156,7 @@ fn add_mentions(tree: &Tree, note: &Note, leads: &mut Leads) {
             let head = head.after(head.len().saturating_sub(120));
             let is_boundary = |c: char| is_break(c) || c == '/' || c == '*' || !c.is_ascii();
             for (at, mark) in head.rmatch_indices(is_boundary).take(MAX_WORDS_IN_A_NAME * 2) {
-                leads.mentioned.extend(tree.lookup(Key::Stem(head.after(at + mark.len()))).first());
+                targets.mentioned.extend(tree.lookup(Key::Stem(head.after(at + mark.len()))).first());
             }
         }
     }

@@ -174,16 +174,16 @@ impl Tree {
     /// Returns the notes that may refer to `card`, in order of path. `key` is `Key::Refers` or
     /// `Key::Relates`.
     pub(super) fn referrers(&self, card: &Card, key: impl Fn(&str) -> Key<'_>) -> Vec<NoteId> {
-        self.filed_by_names(names_of(card), key)
+        self.lookup_names(names_of(card), key)
     }
 
     /// Returns the notes that may refer to any of `ids`, in order of path.
     pub fn referrers_of_any(&self, ids: &[NoteId]) -> Vec<NoteId> {
         let names: BTreeSet<String> = ids.iter().flat_map(|&id| names_of(self.card(id))).collect();
-        self.filed_by_names(names.into_iter(), |name| Key::Refers(name))
+        self.lookup_names(names.into_iter(), |name| Key::Refers(name))
     }
 
-    fn filed_by_names(
+    fn lookup_names(
         &self,
         names: impl Iterator<Item = String>,
         key: impl Fn(&str) -> Key<'_>,

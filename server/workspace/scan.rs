@@ -42,17 +42,12 @@ struct Listing {
 }
 
 impl Scan {
-    pub fn take(layout: &Layout, folder: &Path, depth: ScanDepth, left_out: &[PathBuf]) -> Self {
+    pub fn run(layout: &Layout, folder: &Path, depth: ScanDepth, left_out: &[PathBuf]) -> Self {
         Self::new(folder, depth, left_out).walk(layout)
     }
 
-    /// Like `take`, but only lists the files of dedicated trees.
-    pub(super) fn take_listing(
-        layout: &Layout,
-        folder: &Path,
-        depth: ScanDepth,
-        left_out: &[PathBuf],
-    ) -> Self {
+    /// Like `run`, but only lists the files of dedicated trees.
+    pub(super) fn list_only(layout: &Layout, folder: &Path, depth: ScanDepth, left_out: &[PathBuf]) -> Self {
         Self { listed: Some(BTreeMap::new()), ..Self::new(folder, depth, left_out) }.walk(layout)
     }
 

@@ -46,7 +46,7 @@ pub struct Tree {
     slots: Vec<Option<Arc<Note>>>,
     free: Vec<NoteId>,
     /// Each list is in order of path, so that answers do not depend on the order of edits.
-    filed: KeyIndex,
+    key_index: KeyIndex,
     census: Census,
     traits: Traits,
     /// The files that are here only because an instruction file imports them.
@@ -81,7 +81,7 @@ impl Tree {
             disk: layout.disk.clone(),
             slots: Vec::new(),
             free: Vec::new(),
-            filed: KeyIndex::default(),
+            key_index: KeyIndex::default(),
             census: Census::default(),
             traits: Traits::default(),
             only_imported: BTreeSet::new(),
@@ -110,7 +110,7 @@ impl Tree {
     }
 
     /// Like `of_one`, but returns `None` unless the file's place or name alone makes it memory.
-    pub fn of_evident_file(layout: &Arc<Layout>, path: &Path, text: Arc<String>) -> Option<(Self, NoteId)> {
+    pub fn of_obvious_memory(layout: &Arc<Layout>, path: &Path, text: Arc<String>) -> Option<(Self, NoteId)> {
         let root = layout.dedicated_root(path).or_else(|| {
             let is_excluded = || layout.settings_at(parent_of(path)).excludes(path);
             (layout.purpose_of(path).is_some() && !is_excluded()).then(|| parent_of(path).to_owned())
@@ -190,13 +190,13 @@ impl Tree {
     /// The notes filed under `key`, in order of path.
     pub fn lookup(&self, key: Key) -> &[NoteId] {
         key.was_read();
-        self.filed.get(key.hashed())
+        self.key_index.get(key.hashed())
     }
 
     /// The notes filed under `shortcut`, in order of path.
     pub(super) fn shortcut(&self, shortcut: Shortcut) -> &[NoteId] {
         reads::record(shortcut.tagged());
-        self.filed.get(reads::hashed(shortcut.tagged()))
+        self.key_index.get(reads::hashed(shortcut.tagged()))
     }
 
     /// Returns `MEMORY.md` if one of its bullets has this gist, or else a current note whose description has.
@@ -270,14 +270,14 @@ impl Tree {
             return;
         }
         const BATCH_LEN: usize = 1024;
-        self.filed.reserve(notes.len());
+        self.key_index.reserve(notes.len());
         let mut ids = (0..).map(NoteId);
         let mut previous_keys: Vec<Vec<u64>> = Vec::new();
         // One batch enters the index while the keys of the next are computed. The empty batch lets the last one in.
         for batch in notes.chunks(BATCH_LEN).chain([&[][..]]) {
             let index_previous = || {
                 for (keys, id) in previous_keys.iter().zip(&mut ids) {
-                    keys.iter().for_each(|&key| self.filed.insert(key, usize::MAX, id));
+                    keys.iter().for_each(|&key| self.key_index.insert(key, usize::MAX, id));
                 }
             };
             let compute_keys = || batch.par_iter().map(|note| keys_of(note)).collect();
@@ -324,11 +324,11 @@ impl Tree {
         let rel = new.as_ref().or(old.as_ref()).map_or("", |note| &note.card.rel);
         let mut touched = vec![Key::Text(id).hashed(), Key::EveryNote.hashed()];
         for &key in old_keys.iter().filter(|key| new_keys.binary_search(key).is_err()) {
-            self.filed.remove(key, self.position_under(key, id, rel));
+            self.key_index.remove(key, self.position_under(key, id, rel));
             touched.push(key);
         }
         for &key in new_keys.iter().filter(|key| old_keys.binary_search(key).is_err()) {
-            self.filed.insert(key, self.position_under(key, id, rel), id);
+            self.key_index.insert(key, self.position_under(key, id, rel), id);
             touched.push(key);
         }
         let [old_card, new_card] = [&old, &new].map(|note| note.as_ref().map(|note| &note.card));
@@ -360,7 +360,7 @@ impl Tree {
 
     /// Returns the place in the key's list where the note `id`, whose path is `rel`, is or belongs.
     fn position_under(&self, key: u64, id: NoteId, rel: &str) -> usize {
-        self.filed.get(key).partition_point(|&other| other != id && self.rel_untracked(other) < rel)
+        self.key_index.get(key).partition_point(|&other| other != id && self.rel_untracked(other) < rel)
     }
 
     fn update_traits(&mut self) {

@@ -119,7 +119,7 @@ impl<'a> Stores<'a> {
         }
         let at_home = |host, name| Some(self.environment.folder_of(host)?.join(name));
         let limit = |memory: super::Limit, user: super::Limit| {
-            Limit::Characters([("MEMORY.md", memory.most), ("USER.md", user.most)])
+            Limit::Characters([("MEMORY.md", memory.max), ("USER.md", user.max)])
         };
         for (host, name, limit) in [
             (&codex::HOST, "memories", Limit::None),

@@ -28,15 +28,14 @@ pub(super) fn of_recorded(disk: &Disk, mut paths: Vec<PathBuf>) -> ProjectLocati
     if let Some(found) = paths.iter().find(|path| path.is_absolute() && disk.is_folder(path)) {
         return ProjectLocation { path: Some(found.clone()), presence: Presence::Found };
     }
-    let is_gone = |path: &PathBuf| {
-        path.is_absolute() && disk.is_missing(path) && shows_all_it_has(disk, parent_of(path))
-    };
+    let is_gone =
+        |path: &PathBuf| path.is_absolute() && disk.is_missing(path) && is_mounted(disk, parent_of(path));
     let are_gone = !paths.is_empty() && paths.iter().all(is_gone);
     ProjectLocation { path: paths.pop(), presence: if are_gone { Presence::Gone } else { Presence::Unknown } }
 }
 
 /// Whether a name that `folder` lacks is really gone. The mount point of a disk that is not attached is empty or absent.
-fn shows_all_it_has(disk: &Disk, folder: &Path) -> bool {
+fn is_mounted(disk: &Disk, folder: &Path) -> bool {
     disk.holds_more_than(folder, 0)
 }
 
@@ -64,7 +63,7 @@ pub(super) fn of_slug(disk: &Disk, whole: &str) -> ProjectLocation {
             ends.push((folder, rest));
         }
     }
-    if !pending.is_empty() || !ends.iter().all(|(folder, _)| shows_all_it_has(disk, folder)) {
+    if !pending.is_empty() || !ends.iter().all(|(folder, _)| is_mounted(disk, folder)) {
         return ProjectLocation::default();
     }
     // A hyphen may stand for a slash or any other mark, so only a rest with none names the folder.

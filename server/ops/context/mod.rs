@@ -137,7 +137,7 @@ impl Agent {
         Self { name: host.name, title: host.title, files: at_start(scope.workspace, host, start) }
     }
 
-    fn told_of(&self, project: &Path, index: &Path) -> Option<NamedIndex> {
+    fn mention_of(&self, project: &Path, index: &Path) -> Option<NamedIndex> {
         let names_index = |file: &&Loaded| {
             [project, parent_of(&file.path)]
                 .iter()
@@ -193,7 +193,7 @@ impl Context {
             });
             for index in indexes {
                 let told: Vec<NamedIndex> =
-                    all.agents.iter().filter_map(|agent| agent.told_of(&project, &index)).collect();
+                    all.agents.iter().filter_map(|agent| agent.mention_of(&project, &index)).collect();
                 if told.is_empty() {
                     let remedy = remedy(scope, &start, &index);
                     all.not_loaded.push((index, remedy));

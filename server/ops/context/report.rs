@@ -10,10 +10,10 @@ use crate::syntax::escape::{controls, controls_in_lines, inline};
 use crate::syntax::paths::display;
 
 /// From this share of a limit on, a file's longest lines are worth naming.
-const NEAR_LIMIT: usize = 80;
+const NEAR_LIMIT_PERCENT: usize = 80;
 /// How many files of one agent are listed among those of others.
-const MAX_LISTED: usize = 6;
-const NOTHING: &str =
+const MAX_FILES_LISTED: usize = 6;
+const NOTHING_LOADS: &str =
     "Nothing loads at start: there is no instruction file, always-on rule or MEMORY.md here.";
 
 impl Context {
@@ -39,7 +39,7 @@ impl Context {
             blocks.push(block);
         }
         if !self.subagents.is_empty() {
-            let names = list_some(&self.subagents, MAX_LISTED);
+            let names = list_some(&self.subagents, MAX_FILES_LISTED);
             blocks.push(vec![format!(
                 "Subagents with memory of their own: {names}. --subagent NAME shows what one loads."
             )]);
@@ -54,7 +54,7 @@ impl Context {
             blocks.push(vec![format!("No agent loads {name}, so its notes are not found. {remedy}")]);
         }
         if blocks.is_empty() {
-            blocks.push(vec![NOTHING.to_owned()]);
+            blocks.push(vec![NOTHING_LOADS.to_owned()]);
         }
         let lines_of =
             |block: &Vec<String>| block.iter().map(|line| controls(line) + "\n").collect::<String>();
@@ -67,7 +67,7 @@ impl Context {
             agent.files.iter().partition(|file| file.reason == SKILL_REASON);
         let mut unlisted = 0;
         for (position, file) in files.into_iter().enumerate() {
-            if self.is_chosen || position < MAX_LISTED || file.share.is_some() {
+            if self.is_chosen || position < MAX_FILES_LISTED || file.share.is_some() {
                 lines.extend(self.file_lines(file));
             } else {
                 unlisted += 1;
@@ -93,7 +93,7 @@ impl Context {
             let (lost, entries) = (counted(cut.lost_lines, "line"), name_lost(&cut.entries, 8));
             lines.push(format!("    cut at line {}: the agent never sees {lost}{with}{entries}", cut.line));
         }
-        if *percent >= NEAR_LIMIT {
+        if *percent >= NEAR_LIMIT_PERCENT {
             for (line, length, excerpt) in &file.costliest {
                 lines.push(format!("    line {line} takes {} characters: {excerpt}", with_commas(*length)));
             }
@@ -104,7 +104,7 @@ impl Context {
     /// Returns each agent's totals, in one line.
     pub fn summary(&self) -> PublicText {
         if self.agents.is_empty() {
-            NOTHING.into()
+            NOTHING_LOADS.into()
         } else {
             PublicText::join(self.agents.iter().map(Agent::summary), " ")
         }

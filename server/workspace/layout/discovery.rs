@@ -9,7 +9,7 @@ use std::sync::Arc;
 use dashmap::DashMap;
 
 use super::Layout;
-use super::folder_info::{DOT_FOLDER_REACH, FolderInfo};
+use super::folder_info::{FolderInfo, MAX_DOT_FOLDER_DEPTH};
 use crate::dialect::tiers::Tier;
 use crate::host::misnamed::Misnaming;
 use crate::host::{HOSTS, Purpose, claude, is_instruction_name};
@@ -39,7 +39,7 @@ impl Layout {
         let is_claude_folder = self.roots.claude_folder.as_deref() == Some(folder);
         let is_project_root = self.roots.projects.iter().any(|base| base == folder);
         let mut info = FolderInfo { folder: folder.to_owned(), depth: parent.depth + 1, ..parent.clone() };
-        let inherited = parent.below_dot.map(|steps| steps + 1).filter(|steps| *steps < DOT_FOLDER_REACH);
+        let inherited = parent.below_dot.map(|steps| steps + 1).filter(|steps| *steps < MAX_DOT_FOLDER_DEPTH);
         info.below_dot = if name.starts_with('.') || is_claude_folder { Some(0) } else { inherited };
         let is_matched = parent.ignore_rules.ignores(folder, true);
         info.matches_ignore_rule |= is_matched;
@@ -205,7 +205,7 @@ impl Layout {
     /// Returns what a host reads the file for, if its place shows that one does.
     pub fn purpose_of(&self, path: &Path) -> Option<Purpose> {
         let by_neighbours = || HOSTS.iter().find_map(|host| (host.recognises)(&self.disk, path));
-        Purpose::of(&self.environment.as_unmoved(path))
+        Purpose::of(&self.environment.with_default_folders(path))
             .or_else(by_neighbours)
             .or_else(|| self.is_misnamed(path).then_some(Purpose::Misnamed))
     }

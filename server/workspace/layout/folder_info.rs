@@ -10,7 +10,7 @@ use crate::vcs::IgnoreRules;
 use crate::workspace::Settings;
 
 /// How far below a dot-folder memory may lie, as in `.claude/projects/<slug>/memory`.
-pub(super) const DOT_FOLDER_REACH: u8 = 3;
+pub(super) const MAX_DOT_FOLDER_DEPTH: u8 = 3;
 
 #[derive(Clone, Default)]
 pub struct FolderInfo {
@@ -55,7 +55,7 @@ impl FolderInfo {
             let in_claude = self
                 .folder
                 .ancestors()
-                .take(DOT_FOLDER_REACH.into())
+                .take(MAX_DOT_FOLDER_DEPTH.into())
                 .any(|ancestor| name_of(ancestor) == claude::FOLDER);
             self.below_dot = self.below_dot.filter(|_| in_claude);
             self.project = Some(self.folder.as_path().into());

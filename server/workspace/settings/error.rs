@@ -27,6 +27,6 @@ impl SettingsError {
             Some(line) => format!("{file}:{line}"),
             None => "the editor's memls settings".to_owned(),
         };
-        Self { place, problem, is_blocking: assignment.may_guard() }
+        Self { place, problem, is_blocking: assignment.may_protect_data() }
     }
 }

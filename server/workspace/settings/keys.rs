@@ -29,7 +29,7 @@ impl Assignment {
     }
 
     /// Whether it is, or was probably meant to be, one that says which files or secrets are guarded.
-    pub(super) fn may_guard(&self) -> bool {
+    pub(super) fn may_protect_data(&self) -> bool {
         let is_near = |typed: &str, word| strsim::damerau_levenshtein(&typed.to_lowercase(), word) <= 2;
         let is_secrets = is_near(if self.table.is_empty() { &self.key } else { &self.table }, "secrets");
         ["include", "exclude", "patterns"].into_iter().any(|key| is_near(&self.key, key))

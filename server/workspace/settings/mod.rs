@@ -106,14 +106,15 @@ impl Settings {
             settings.errors.push(error);
             Vec::new()
         });
-        let mut has_doubtful_limits = false;
+        let mut has_broken_history_limit = false;
         for assignment in sources.from_editor.iter().chain(&in_file) {
             if let Err(problem) = settings.assign(sources, assignment) {
                 settings.errors.push(SettingsError::of_key(&shown, assignment, problem));
-                has_doubtful_limits |= assignment.table == "history" || assignment.key.starts_with("max");
+                has_broken_history_limit |=
+                    assignment.table == "history" || assignment.key.starts_with("max");
             }
         }
-        if has_doubtful_limits {
+        if has_broken_history_limit {
             // The default limits could erase versions that the user meant to keep.
             settings.history = HistoryLimits { days: 100 * 365, megabytes: 100_000, ..settings.history };
         }
@@ -197,7 +198,7 @@ impl Settings {
 
     /// Returns the size of a host's limit: the one that these settings give it, else the host's own.
     pub fn size_of(&self, limit: host::Limit) -> usize {
-        self.host_limits.get(limit.setting).copied().unwrap_or(limit.most)
+        self.host_limits.get(limit.setting).copied().unwrap_or(limit.max)
     }
 
     pub fn excludes(&self, path: &Path) -> bool {
