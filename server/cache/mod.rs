@@ -1,6 +1,6 @@
 //! Files in the user's cache folder. Any of them may be missing or damaged at any time, so nothing here fails:
 //! what cannot be read is worked out again, and what cannot be written is not kept.
-#![allow(clippy::disallowed_methods, reason = "this module is one of the doors to the disk")]
+#![allow(clippy::disallowed_methods, reason = "this module owns the files of the cache")]
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -90,7 +90,8 @@ fn replace(path: &Path, value: &impl Serialize, bytes: &[u8]) -> io::Result<()> 
     fs::create_dir_all(folder)?;
     remove_idle_files(folder)?;
     let value = postcard::to_stdvec(value).map_err(io::Error::other)?;
-    let (mut file, mut checksum) = (tempfile::NamedTempFile::new_in(folder)?, Xxh3Default::new());
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    let mut checksum = Xxh3Default::new();
     for part in [bytes, &value, &(bytes.len() as u64).to_le_bytes()] {
         checksum.update(part);
         file.write_all(part)?;

@@ -28,9 +28,9 @@ pub type Contents = Result<Arc<String>, ReadError>;
 #[derive(Debug, Default)]
 pub struct Disk {
     buffers: DashMap<PathBuf, Arc<String>>,
-    /// Every path that tracked work has asked about.
+    /// Every path that a check has asked about while its reads were recorded (see `reads`).
     inputs: DashSet<PathBuf>,
-    /// The inputs that the watcher has yet to hear of.
+    /// Those of `inputs` that the engine has not started to watch yet.
     new_inputs: DashSet<PathBuf>,
     /// The files that count as written, or with `None` as removed, by their real paths.
     assumed: BTreeMap<PathBuf, Option<Arc<String>>>,
@@ -53,6 +53,7 @@ impl Disk {
         self.buffers.iter().map(|buffer| buffer.key().clone()).collect()
     }
 
+    /// Records that the running check, if there is one, depends on `path`.
     fn track(&self, path: &Path) {
         if reads::record(path) && !self.inputs.contains(path) {
             self.inputs.insert(path.to_owned());
@@ -60,7 +61,7 @@ impl Disk {
         }
     }
 
-    /// Returns the paths that tracked work has first asked about since the last call.
+    /// Returns the paths that checks have first asked about since the last call.
     pub fn take_new_inputs(&self) -> Vec<PathBuf> {
         let paths: Vec<PathBuf> = self.new_inputs.iter().map(|path| path.clone()).collect();
         paths.iter().for_each(|path| _ = self.new_inputs.remove(path));
@@ -86,6 +87,7 @@ impl Disk {
         self.read(path)?.ok()
     }
 
+    /// Like `read`, but ignores an open buffer.
     pub fn read_saved(&self, path: &Path) -> Option<Contents> {
         match self.assumed(path) {
             Some(text) => text.map(Ok),
@@ -116,6 +118,7 @@ impl Disk {
         path.is_dir() || !self.assumed_children(path).is_empty()
     }
 
+    /// Returns the name and type of each of the folder's entries, in no fixed order.
     pub fn list(&self, folder: &Path) -> Result<Vec<(OsString, FileType)>, ReadError> {
         self.track(folder);
         let entries = fs::read_dir(folder).map_err(|error| ReadError::Folder(error.into()))?;
@@ -153,6 +156,7 @@ impl Disk {
         path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
     }
 
+    /// Whether the folder has more than so many entries. It stops counting there.
     pub fn holds_more_than(&self, folder: &Path, entries: usize) -> bool {
         fs::read_dir(folder).is_ok_and(|mut listing| listing.nth(entries).is_some())
     }

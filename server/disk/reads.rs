@@ -1,4 +1,5 @@
-//! Records what a piece of work looked up, so that it is done again only when one of those things changes.
+//! Records what the check of a note looks up, so that the engine runs it again only when one of those things
+//! changes. A key is anything that can be hashed, such as a path or a `workspace::Key`.
 
 use std::cell::RefCell;
 use std::hash::{BuildHasher, Hash};

@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use super::Disk;
 
+/// A file's size, inode and time of last change. Writing the file changes at least one of them.
 #[derive(Clone, Copy, Debug, Default, Hash)]
 pub struct Stamp {
     size: u64,
@@ -40,7 +41,8 @@ impl Stamp {
         self.size
     }
 
-    /// Whether a write after `now` is sure to change the stamp. One within the same tick of the disk's clock is not.
+    /// Whether a write after `now` is sure to change the stamp. File times are coarse, so a second write within the
+    /// same tick of the file system's clock may leave it as it is.
     pub fn is_settled(&self, now: SystemTime) -> bool {
         let counts_seconds = self.changed.subsec_nanos() == 0;
         let tick = Duration::from_millis(if counts_seconds { 2_000 } else { 16 });

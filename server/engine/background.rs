@@ -1,5 +1,5 @@
-//! The one thread that loads the workspace, follows the disk and checks the notes that nobody is typing
-//! in. It holds the lock only in short turns, and sleeps when there is nothing to do.
+//! The thread that loads the workspace, applies changes on the disk, and checks the notes that nobody is typing in.
+//! It holds the lock only briefly each time, and sleeps when there is nothing to do.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -18,9 +18,10 @@ use crate::vcs::{KnownFiles, is_ignore_file};
 use crate::workspace::settings::is_settings_file;
 use crate::workspace::{Layout, Scan, ScanDepth, Workspace};
 
-/// Fewer than it takes to spread work over threads, so that a turn stays short.
+/// How many notes are checked before the lock is released. It is below the number at which work is spread over
+/// threads.
 const MAX_NOTES_PER_LOCK: usize = 32;
-/// Lets a program finish writing, and a branch switch arrive as a few batches.
+/// The wait after a file event. It lets a program finish writing, and a branch switch arrive as a few batches.
 const DEBOUNCE_DELAY: Duration = Duration::from_millis(15);
 /// Each new file outside a dedicated tree regroups them all, so past this many a reload is cheaper.
 const MAX_NEW_FILES_OUTSIDE_TREES: usize = 64;
@@ -33,6 +34,7 @@ struct Background<S> {
     engine: Arc<Engine<S>>,
     watcher: Arc<Watcher>,
     heads: HeadWatcher,
+    /// How many loads have started. The result of a walk for an earlier load is dropped.
     load_count: usize,
     /// Asks for the slow rules' evidence to be gathered again.
     evidence: mpsc::SyncSender<()>,
@@ -83,8 +85,10 @@ impl<S: Subscriber> Background<S> {
         self.engine.stage.send_replace(Stage::Complete);
     }
 
+    /// Handles the events that have piled up, then checks some of the notes that are out of date.
     fn process_batch(&mut self, batch: Vec<Event>) {
-        let (mut changes, mut must_reload) = (Changes::new(), false);
+        let mut changes = Changes::new();
+        let mut must_reload = false;
         let has_outside_event = batch.iter().any(|event| !matches!(event, Event::Wake | Event::CatchUp(_)));
         let may_move_head = |event: &Event| match event {
             Event::File { path, created_or_removed } => *created_or_removed || is_git_internal(path),
@@ -185,6 +189,8 @@ impl<S: Subscriber> Background<S> {
         needs_recheck
     }
 
+    /// Builds a new workspace. The first load reads only the usual places, so that the editor is served soon, and
+    /// leaves the rest to `walk`.
     fn load(&mut self) {
         self.load_count += 1;
         let is_first = self.load_count == 1;
@@ -217,7 +223,8 @@ impl<S: Subscriber> Background<S> {
     fn layout(&self, live: &LiveWorkspace) -> Layout {
         let environment = &live.workspace.layout.environment;
         environment.trust.forget_answers();
-        let (mut layout, watcher) = (new_layout(environment, live.folders.clone()), self.watcher.clone());
+        let mut layout = new_layout(environment, live.folders.clone());
+        let watcher = self.watcher.clone();
         layout.watch = Some(Box::new(move |folder, holds_memory| _ = watcher.watch(folder, holds_memory)));
         layout.disk = live.workspace.layout.disk.clone();
         layout.git.files = self.heads.files.clone();
@@ -234,7 +241,8 @@ impl<S: Subscriber> Background<S> {
 
     /// Walks the rest of each folder on one thread of its own, so that nothing waits for a large project.
     fn walk(&self, layout: Arc<Layout>, tops: Vec<PathBuf>, skipped: Vec<PathBuf>) {
-        let (engine, load) = (self.engine.clone(), self.load_count);
+        let engine = self.engine.clone();
+        let load = self.load_count;
         std::thread::spawn(move || {
             let walk = || tops.iter().map(|top| Scan::run(&layout, top, ScanDepth::All, &skipped)).collect();
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
@@ -244,7 +252,7 @@ impl<S: Subscriber> Background<S> {
         });
     }
 
-    /// Takes in changes on disk, one at a time.
+    /// Applies changes on the disk to the workspace, one at a time.
     fn apply_file_changes(&mut self, changes: &Changes) {
         if let Some(during_walk) = &mut self.during_walk {
             during_walk.extend(changes.clone());
@@ -260,7 +268,7 @@ impl<S: Subscriber> Background<S> {
             let awaited =
                 layout.roots.explicit.iter().filter(|root| created_or_removed && root.starts_with(path));
             awaited.clone().for_each(|root| self.watcher.watch_nearest(root));
-            // A folder is read off the lock.
+            // A folder is scanned without holding the lock.
             for folder in awaited.chain(is_folder.then_some(path)) {
                 let scan = Scan::run(&layout, folder, ScanDepth::All, &[]);
                 self.with_live(|live| live.workspace.merge_scan(scan));

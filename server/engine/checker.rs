@@ -13,14 +13,16 @@ pub type Checked = (PathBuf, Arc<String>, Vec<Finding>);
 
 #[derive(Default)]
 pub struct Checker {
-    /// The readers of each tree, by its root.
+    /// The dependencies within each tree, by its root.
     trees: BTreeMap<PathBuf, Dependencies>,
 }
 
 /// Which notes of one tree read which keys when they were last checked.
 #[derive(Default)]
 struct Dependencies {
+    /// Each hashed key with a note that read it, sorted so that the readers of one key are a range.
     by_key: BTreeSet<(u64, NoteId)>,
+    /// The same pairs by note, so that they can be removed when it is checked again.
     by_note: BTreeMap<NoteId, Box<[u64]>>,
     /// The notes whose findings are out of date.
     dirty: BTreeSet<NoteId>,
@@ -48,14 +50,14 @@ impl Checker {
         }
     }
 
-    /// Checks one note at once, whatever else is due. The cost does not grow with the tree.
+    /// Checks one note at once, whatever else is out of date. The cost does not grow with the tree.
     pub fn check_now(&mut self, workspace: &mut Workspace, path: &Path) -> Option<Checked> {
         self.collect_changes(workspace);
         let (tree, id) = workspace.find(path)?;
         self.trees.get_mut(&tree.root)?.check(tree, &[id]).pop()
     }
 
-    /// Checks up to `max_notes` of the notes that are due. Returns `None` once all are current.
+    /// Checks up to `max_notes` of the notes that are out of date. Returns `None` once all are current.
     pub fn check_dirty(&mut self, workspace: &mut Workspace, max_notes: usize) -> Option<Vec<Checked>> {
         workspace.update_reach();
         self.collect_changes(workspace);

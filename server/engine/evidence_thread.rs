@@ -1,4 +1,5 @@
-//! The thread that gathers what the slow rules need. It runs git with no lock held, and nothing waits for it.
+//! The thread that asks git which names have been removed from the code, for the rule about stale names. It holds
+//! no lock while git runs, and nothing waits for it.
 
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
@@ -6,7 +7,7 @@ use std::time::Duration;
 use super::handle::{Engine, Event, Subscriber};
 use crate::rules::wanted_names;
 
-/// The rest after each round, so that a run of saves costs one.
+/// The pause after each round, so that several saves in a row cause only one more.
 const PAUSE: Duration = Duration::from_secs(5);
 
 /// Starts the thread. Each message to it asks for another round.

@@ -1,4 +1,5 @@
-//! What a front end holds of a running engine.
+//! The handle through which a server (the language server, MCP or the viewer) uses a running engine: its lock, its
+//! events and its stage of loading.
 
 use std::path::PathBuf;
 use std::sync::mpsc::Sender;
@@ -11,8 +12,9 @@ use crate::workspace::Scan;
 
 /// A front end's state. It holds the live workspace, so that one lock guards both and they change together.
 pub trait Subscriber: Send + 'static {
-    /// Whether to read all notes on the engine's one thread. The start is slower, but each thread has a heap of its
-    /// own, and only so does a changed note take the room that its old text leaves.
+    /// Whether to read all notes on the engine's own thread. Starting is slower, but memory stays lower: the
+    /// allocator has a heap for each thread, and a changed note can reuse the memory of its old text only on the
+    /// same heap.
     const READS_ON_ONE_THREAD: bool = false;
 
     fn live(&mut self) -> &mut LiveWorkspace;
@@ -25,8 +27,9 @@ pub enum Event {
     Wake,
     /// A document was opened, perhaps in a tree that is not watched yet.
     Opened,
+    /// Everything must be read again, as when the settings have changed.
     Reload,
-    /// The sender is dropped once the events before this one have been taken in.
+    /// The sender is dropped once the events before this one have been handled.
     CatchUp(Sender<()>),
     File {
         path: PathBuf,

@@ -46,28 +46,30 @@ pub struct LiveWorkspace {
     /// Further folders that are trees.
     pub more_trees: Vec<ExtraTree>,
     pub(super) editor_settings: Vec<Assignment>,
+    /// Whether the first load has ended.
     pub(super) is_loaded: bool,
+    /// What the subscriber has yet to be told.
     pub(super) updates: Vec<Update>,
     checker: Checker,
     /// Open documents with edits that the workspace has not read yet.
     pending_edits: BTreeSet<PathBuf>,
+    /// The problems that have been shown, so that none is shown twice.
     reported: BTreeSet<PublicText>,
 }
 
 impl LiveWorkspace {
     pub fn new(environment: Environment) -> Self {
-        let (folders, editor_settings, updates, checker, pending_edits, reported) = Default::default();
         let workspace = Workspace::new(Layout::new(environment, Vec::new()));
         Self {
             workspace,
-            folders,
+            folders: Vec::new(),
             more_trees: Vec::new(),
-            editor_settings,
+            editor_settings: Vec::new(),
             is_loaded: false,
-            updates,
-            checker,
-            pending_edits,
-            reported,
+            updates: Vec::new(),
+            checker: Checker::default(),
+            pending_edits: BTreeSet::new(),
+            reported: BTreeSet::new(),
         }
     }
 
@@ -162,7 +164,8 @@ impl LiveWorkspace {
         self.workspace = workspace;
         self.is_loaded = true;
         for from in self.workspace.disk().open_paths() {
-            let (disk, to) = (self.workspace.disk(), self.workspace.known_path(&from));
+            let disk = self.workspace.disk();
+            let to = self.workspace.known_path(&from);
             let text = disk.buffer(&from);
             disk.set_buffer(&from, None);
             disk.set_buffer(&to, text);

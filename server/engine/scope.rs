@@ -22,10 +22,12 @@ impl<'a> Scope<'a> {
         Self { workspace, cwd, paths, named: Named::NOTHING }
     }
 
+    /// Returns `path` as messages show it: from the working folder, with secrets masked.
     pub fn name(&self, path: &Path) -> PublicText {
         PublicText::path(self.cwd, path)
     }
 
+    /// Returns the top of the checkout that the working folder is in, or else that folder.
     pub fn project(&self) -> PathBuf {
         self.workspace.layout.project_of(self.cwd)
     }
@@ -44,6 +46,7 @@ impl<'a> Scope<'a> {
         self.cwd.ancestors().find_map(holder).unwrap_or_else(|| self.project())
     }
 
+    /// Whether `path` is at or under one of the request's paths.
     pub fn is_asked_for(&self, path: &Path) -> bool {
         path.ancestors()
             .any(|ancestor| self.paths.iter().any(|asked| asked.as_os_str() == ancestor.as_os_str()))

@@ -60,7 +60,7 @@ fn readable_path(disk: &Disk, cwd: &Path, given: &Path) -> Result<PathBuf, OpenE
     opened.map(|()| path).map_err(|error| OpenError::Unreadable(given.into(), error))
 }
 
-/// Makes every name absolute, and the working folder stand in if there is none.
+/// Makes every named path absolute. If none is named, the working folder is used.
 fn resolve(disk: &Disk, cwd: &Path, options: &OpenOptions) -> Result<Named, OpenError> {
     let mut named = options.named.clone();
     named.root = named.root.map(|root| normalize(&cwd.join(root)));

@@ -69,8 +69,8 @@ impl Environment {
         }
     }
 
-    /// Returns the environment of a server or a hook that works in `folder`. Nobody is watching those, so they go on
-    /// past a mistake in the settings where that is safe.
+    /// Returns the environment of a server or a hook that works in `folder`. No user is there to correct a mistake
+    /// in the settings, so those go on past one where that is safe.
     pub fn serving(&self, folder: &Path) -> Self {
         Self { cwd: folder.to_owned(), is_strict: false, ..self.clone() }
     }

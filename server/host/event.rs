@@ -9,6 +9,7 @@ use super::{Environment, FileWrite, HOSTS, Host, Reads, prompt, shell_writes};
 use crate::syntax::escape::without_lone_surrogates;
 use crate::syntax::paths::normalize;
 
+/// The point in an agent's work at which a hook is called.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Moment {
     /// A tool is about to write a file, or a command is about to run and may write one.

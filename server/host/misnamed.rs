@@ -1,4 +1,5 @@
-//! The files that are written for a host, and that it passes over.
+//! Recognises the files that are meant for a host but that it does not read, such as `claude.md` or a Cursor rule
+//! that ends in `.md`.
 
 use std::path::{Path, PathBuf};
 
@@ -41,7 +42,8 @@ pub enum Misnaming {
 impl Misnaming {
     /// `path` is a file that no host reads by its name.
     pub fn of(disk: &Disk, path: &Path) -> Option<Self> {
-        let (name, folder) = (name_of(path), parent_of(path));
+        let name = name_of(path);
+        let folder = parent_of(path);
         // Some releases of Cursor read a `RULE.md` in a folder of its own.
         if !is_markdown(name) || stem(name).eq_ignore_ascii_case("README") || name == "RULE.md" {
             return None;

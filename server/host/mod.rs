@@ -1,4 +1,6 @@
-//! The agents that read memory, one description each. Other code asks a description, and names no agent.
+//! The agents that read memory, which memls calls hosts. Each has a file with a `Host` that describes what it
+//! loads, its limits and its hooks. Other code goes through `HOSTS`, so that adding an agent needs no change
+//! elsewhere.
 
 pub mod claude;
 mod cline;
@@ -65,6 +67,7 @@ type ToolReader = fn(&Value) -> Option<Vec<FileWrite>>;
 pub struct Host {
     /// What `--agent` calls it.
     pub name: &'static str,
+    /// Its name in messages, such as `Claude Code`.
     pub title: &'static str,
     /// The host's folder, in the home folder and in a project.
     pub folder: &'static str,
@@ -120,9 +123,9 @@ pub struct Host {
     pub add_context: fn(&str, &str) -> Value,
     /// Builds the reply that keeps the agent from ending its turn, from the reason.
     pub keep_going: fn(&str) -> Value,
-    /// A key that only its payloads have.
+    /// A JSON key that only its hook payloads have, by which they are recognised.
     pub payload_mark: Option<&'static str>,
-    /// `None` if memls has no hook for it.
+    /// How `memls init` connects it. `None` if memls has no hook for it.
     pub wiring: Option<Wiring>,
 }
 

@@ -63,7 +63,8 @@ fn loads(start: &Start) -> Vec<Source> {
         let max = setting(key).and_then(|value| usize::try_from(value.as_u64()?).ok());
         Limit { max: max.unwrap_or(limit.max), ..limit }
     };
-    let (file, total) = (configured("bootstrapMaxChars", FILE), configured("bootstrapTotalMaxChars", TOTAL));
+    let file = configured("bootstrapMaxChars", FILE);
+    let total = configured("bootstrapTotalMaxChars", TOTAL);
     // The host's setting can lower this limit, but not raise it.
     let user = Limit { max: USER.max.min(file.max), ..USER };
     let here = start.chain().into_iter().rfind(|folder| is_workspace(start.disk, folder));

@@ -62,7 +62,8 @@ impl super::Host {
     }
 }
 
-/// Returns the path from each of its dot-folders or dot-files on, as that is where patterns start.
+/// Returns the path from each of its dot-folders or dot-files on, as that is where patterns start:
+/// `/p/.claude/rules/a.md` gives `.claude/rules/a.md`.
 fn dot_suffixes(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices("/.").filter_map(|(at, _)| path.get(at + 1..))
 }

@@ -1,4 +1,5 @@
-//! The files that an agent has read, with a tool for that or through the shell.
+//! Works out from a hook's payload which files an agent has read, moved or deleted, with a tool or through the
+//! shell. A shell command is only split into words, and each word is tried as a path.
 
 use std::path::{Path, PathBuf};
 

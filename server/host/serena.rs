@@ -22,7 +22,8 @@ pub(super) fn read_write(input: &Value) -> Option<Vec<FileWrite>> {
 /// Reads the input of `edit_memory`. A pattern finds no place as plain text, so its new text is judged at the end.
 pub(super) fn read_edit(input: &Value) -> Option<Vec<FileWrite>> {
     let replaces_all = input.get("allow_multiple_occurrences") == Some(&Value::Bool(true));
-    let (old, new) = (string_at(input, "needle")?, string_at(input, "repl")?);
+    let old = string_at(input, "needle")?;
+    let new = string_at(input, "repl")?;
     Some(vec![FileWrite { replacements: vec![Replacement { old, new, replaces_all }], ..write_to(input)? }])
 }
 

@@ -31,6 +31,7 @@ pub enum Part {
     Summary,
 }
 
+/// A limit on how much of a file a host loads.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limit {
     /// The key under `[budget]` that changes it.
@@ -42,12 +43,12 @@ pub struct Limit {
     pub overflow: Overflow,
 }
 
-/// What is lost past a limit.
+/// What the host drops of a file that is over its limit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Overflow {
     End,
-    /// The host's marker takes about `marker` of the allowance. Of the rest, `head_percent` goes to the start of the
-    /// file, and what remains to its end.
+    /// The host puts a notice of about `marker` units in place of the middle. Of the room that is left,
+    /// `head_percent` goes to the start of the file, and the rest to its end.
     Middle {
         head_percent: usize,
         marker: usize,
@@ -59,6 +60,7 @@ pub enum Overflow {
 /// How a host reads `@path`.
 #[derive(Debug)]
 pub struct Imports {
+    /// How many imports deep it goes.
     pub hops: usize,
     /// Whether a path, as written, is an import at all.
     pub accepts: fn(&str) -> bool,
@@ -78,10 +80,12 @@ impl Source {
         Self::new(path, "always-on rule", Part::Body)
     }
 
+    /// Gives the file a limit of its own.
     pub fn within(self, limit: Limit) -> Self {
         Self { limit: Some(limit), ..self }
     }
 
+    /// Gives the file a limit that it shares with others.
     pub fn sharing(self, limit: Limit) -> Self {
         Self { shared_limit: Some(limit), ..self }
     }

@@ -1,4 +1,4 @@
-//! Where an agent starts, and the look-ups that the descriptions share.
+//! An agent's start in a project, with the look-ups that the hosts' `loads` functions share.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -34,7 +34,8 @@ pub struct Replacement {
 }
 
 impl FileWrite {
-    /// Sets `path` to the file that the host's search finds: the nearest one outside ignored folders.
+    /// Corrects `path` for the tools that do not take it from the working folder. With `below_top` it starts at the
+    /// project's top. With `search_suffix` it is the nearest matching file outside ignored folders.
     pub fn find_file(&mut self, disk: &Disk, cwd: &Path, is_ignored: impl Fn(&Path) -> bool) {
         // The host stops at 50 folders. It may take them in another order, so this goes further.
         const MAX_FOLDERS: usize = 500;
@@ -94,7 +95,8 @@ fn find_trimmed_lines(text: &str, old: &str) -> Option<Span> {
         (lines(text).collect(), old.lines().map(str::trim).collect());
     let mut runs = present.windows(wanted.len().max(1));
     let run = runs.find(|run| run.iter().map(|line| line.text.trim()).eq(wanted.iter().copied()))?;
-    let (first, last) = (run.first()?, run.last()?);
+    let first = run.first()?;
+    let last = run.last()?;
     Some(Span::new(first.start, if old.ends_with('\n') { last.next } else { last.end() }))
 }
 
@@ -106,7 +108,8 @@ fn replacement(edit: &Value) -> Option<Replacement> {
     let is_set = |key| edit.get(key) == Some(&Value::Bool(true));
     let expected = edit.get("expected_replacements").and_then(Value::as_u64);
     let replaces_all = is_set("replace_all") || is_set("allow_multiple") || expected > Some(1);
-    let (old, new) = (string_at(edit, "old_string")?, string_at(edit, "new_string")?);
+    let old = string_at(edit, "old_string")?;
+    let new = string_at(edit, "new_string")?;
     Some(Replacement { old, new, replaces_all })
 }
 

@@ -24,7 +24,7 @@ pub fn at_start(workspace: &Workspace, host: &Host, start: &Start) -> Vec<Loaded
     fitted.iter().filter_map(|file| describe(workspace, start, file)).collect()
 }
 
-/// Returns `None` for a skill that its host drops or does not list.
+/// Masks and measures one file of the walk. Returns `None` for a skill that its host drops or does not list.
 fn describe(
     workspace: &Workspace,
     start: &Start,

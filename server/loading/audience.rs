@@ -9,9 +9,11 @@ use crate::workspace::{Tree, Workspace};
 
 /// Whether some agent that starts in `folder` would load the file at `path`, which need not exist yet.
 pub fn would_load(workspace: &Workspace, folder: &Path, path: &Path) -> bool {
-    let (layout, disk) = (&workspace.layout, workspace.disk());
+    let layout = &workspace.layout;
+    let disk = workspace.disk();
     let real = |path: &Path| disk.real_path(parent_of(path)).join(name_of(path));
-    let (project, wanted) = (layout.project_of(folder), real(path));
+    let project = layout.project_of(folder);
+    let wanted = real(path);
     let start = layout.start(&project, folder);
     let mut sources = HOSTS.iter().flat_map(|host| (host.loads)(&start));
     sources.any(|source| real(&source.path) == wanted)

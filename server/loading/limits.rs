@@ -7,13 +7,14 @@ use crate::syntax::text::line_at;
 use crate::syntax::{Slice, Span};
 use crate::workspace::Settings;
 
-/// How a file stands to the tighter of its limits.
+/// How a file compares with its limit. Of two limits, it is the one that leaves less room.
 #[derive(Clone, Copy)]
 pub struct Fit {
     pub limit: Limit,
     /// How much of the limit the files before it have taken.
     pub taken: usize,
     pub size: usize,
+    /// The text that the agent does not get.
     pub lost: Option<Span>,
 }
 
@@ -22,7 +23,8 @@ impl Fit {
     pub fn of(note: &Note, from: usize, limit: Limit, taken: usize, settings: &Settings) -> Self {
         let limit = Limit { max: settings.size_of(limit), ..limit };
         let text = note.text.after(from);
-        let (size, room) = (limit.unit.measure(text), limit.max.saturating_sub(taken));
+        let size = limit.unit.measure(text);
+        let room = limit.max.saturating_sub(taken);
         let offset = |units| from + limit.unit.advance(text, units);
         let lost = match limit.overflow {
             _ if size <= room => None,

@@ -15,10 +15,11 @@ use crate::workspace::{Tree, mask_of};
 #[derive(Clone, Debug)]
 pub struct Loaded {
     pub path: PathBuf,
+    /// Why it loads, such as `instructions` or `import`.
     pub reason: &'static str,
     pub lines: usize,
     pub bytes: usize,
-    /// How full it is, and of what.
+    /// The percentage of its limit that it uses, and that limit in words, such as `200 lines`.
     pub share: Option<(usize, PublicText)>,
     pub cut: Option<Cut>,
     /// The longest lines: each one's number, length and opening words.
@@ -29,17 +30,20 @@ pub struct Loaded {
     pub is_personal: bool,
 }
 
+/// The part of a file that is over the limit, and does not load.
 #[derive(Clone, Debug)]
 pub struct Cut {
     /// The first line that is lost, from 1.
     pub line: usize,
     pub lost_lines: usize,
+    /// What `lost_entries` returns, if the file is an index.
     pub entries: Vec<PublicText>,
 }
 
 public_struct!(Loaded: path, reason, lines, bytes, share, cut, costliest, text, is_personal);
 public_struct!(Cut: line, lost_lines, entries);
 
+/// Measures a `MEMORY.md` as Claude Code loads it.
 pub fn index(tree: &Tree, note: &Note) -> Loaded {
     let limits = tree.settings.index_limits;
     let load = claude::load(note, limits);

@@ -132,6 +132,7 @@ impl<'a> TeamContext<'a> {
         if path.starts_with(self.project) { Some([path.to_owned(), real]) } else { None }
     }
 
+    /// Whether the file belongs to the project, and is neither one person's own nor the destination itself.
     fn is_shared(&self, path: &Path) -> bool {
         let layout = &self.workspace.layout;
         let is_own = |path: &PathBuf| {
@@ -140,7 +141,8 @@ impl<'a> TeamContext<'a> {
         self.names(path).is_some_and(|names| !names.iter().any(is_own))
     }
 
-    /// Each folder above the file is asked about too, as one that the settings include counts as not ignored inside.
+    /// Whether git ignores the file and not the destination. Each folder above the file is asked about too, as the
+    /// files in a folder that the settings include count as not ignored.
     fn is_ignored(&self, path: &Path) -> bool {
         let names = self.names(path).unwrap_or_default();
         let mut steps =

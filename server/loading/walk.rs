@@ -9,10 +9,11 @@ use crate::note::{Note, links};
 use crate::workspace::Layout;
 use crate::workspace::imports::{Importer, read_alone};
 
-/// A file, measured against its host's limits.
+/// A file that an agent loads.
 pub struct Fitted {
     pub source: Source,
     pub note: Note,
+    /// `None` if it has no limit.
     pub fit: Option<Fit>,
     /// Whether it is one person's own, or only that person's instructions import it.
     pub is_personal: bool,

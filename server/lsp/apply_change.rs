@@ -40,6 +40,7 @@ impl<F: Fn(&Session) -> Result<Planned, LspError>> Planner for SessionPlanner<'_
 }
 
 impl Server {
+    /// Plans a command's change, writes memls's part of it, and asks the editor to apply the rest.
     pub async fn apply_plan(
         &self,
         plan: impl Fn(&Session) -> Result<Planned, LspError>,

@@ -19,17 +19,21 @@ pub const FIX_ALL_KIND: CodeActionKind = CodeActionKind::new("source.fixAll.meml
 /// What the client has declared that it can do. The server uses no feature without that.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ClientFeatures {
+    /// What the columns of a position count.
     pub unit: Unit,
     pub applies_edits: bool,
     pub document_changes: bool,
+    /// Whether a workspace edit may create files. The next two say the same of renaming and deleting.
     pub creates: bool,
     pub renames: bool,
     pub deletes: bool,
+    /// Whether the server may ask it for settings.
     pub configuration: bool,
     pub registers_watchers: bool,
     pub related_information: bool,
     pub diagnostic_tags: bool,
     pub diagnostic_versions: bool,
+    /// Whether a code action may carry an edit, and not only a command.
     pub action_literals: bool,
     pub preferred_actions: bool,
     pub snippets: bool,

@@ -65,13 +65,18 @@ impl Session {
 
     /// Returns each action with the change that it is to carry. One with no change has a command.
     fn actions_with_changes(&self, params: &CodeActionParams) -> Option<Vec<(CodeAction, Option<Change>)>> {
-        let (uri, features) = (&params.text_document.uri, self.features);
+        let uri = &params.text_document.uri;
+        let features = self.features;
         let (tree, id) = self.note_at(uri)?;
-        let (note, scope) = (tree.note(id), self.live.scope(Some(&tree.note(id).path)));
-        let (positions, hash) = (self.positions_in(note), hash_of(&note.text));
-        let (mut actions, mut titles) = (Vec::new(), BTreeSet::new());
+        let note = tree.note(id);
+        let scope = self.live.scope(Some(&tree.note(id).path));
+        let positions = self.positions_in(note);
+        let hash = hash_of(&note.text);
+        let mut actions = Vec::new();
+        let mut titles = BTreeSet::new();
         for offer in offers(&scope, tree, id, self.span(note, params.range)) {
-            let (title, kind) = (offer.title.escaped().to_string(), kind_of(&offer.kind));
+            let title = offer.title.escaped().to_string();
+            let kind = kind_of(&offer.kind);
             let (finding, is_best) = match &offer.kind {
                 OfferKind::Fix(finding, is_best) => (Some(finding), *is_best),
                 _ => (None, false),

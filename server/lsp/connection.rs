@@ -1,4 +1,5 @@
-//! The server's link to its client and its engine. Every handler runs through here, under one guard.
+//! `Server`, which connects the client and the engine. Every handler reaches the session through one of its
+//! methods, which take the engine's lock and turn a panic into an error.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
@@ -35,7 +36,8 @@ impl Server {
         }
     }
 
-    /// Runs `work` at once, so that edits keep their order, and turns a panic into an error. The panic hook logs it.
+    /// Runs `work` on the session without awaiting anything, so that edits keep their order. A panic becomes an
+    /// error, and the panic hook logs it.
     pub fn now<T>(&self, work: impl FnOnce(&mut Session) -> T) -> Result<T> {
         catch_unwind(AssertUnwindSafe(|| self.engine.with(work))).map_err(|_| Error::internal_error())
     }

@@ -14,6 +14,7 @@ use crate::syntax::text::{content_start, line_ending, lines_from};
 use crate::syntax::{Slice, Span};
 use tower_lsp_server::ls_types::*;
 
+/// Converts the byte offsets of one text to positions, in the client's unit.
 pub struct Positions<'a>(LineIndex<'a>);
 
 impl Positions<'_> {
@@ -73,7 +74,8 @@ impl Session {
         let by_file = places.chunk_by(|a, b| a.0 == b.0).filter_map(|places| {
             let path = &places.first()?.0;
             let text = self.live.workspace.find(path).map_or("", |(tree, id)| &tree.note(id).text);
-            let (uri, positions) = (self.uri_of(path)?, self.positions(path, text));
+            let uri = self.uri_of(path)?;
+            let positions = self.positions(path, text);
             Some(places.iter().map(move |(_, span)| Location::new(uri.clone(), positions.range(*span))))
         });
         by_file.flatten().collect()
@@ -87,13 +89,16 @@ impl Session {
 
     /// Text is edited under a file's old name, and only then is any file moved or deleted.
     pub fn workspace_edit(&self, change: &Change) -> Result<WorkspaceEdit, LspError> {
-        let (mut operations, mut last, mut by_uri) = (Vec::new(), Vec::new(), HashMap::new());
+        let mut operations = Vec::new();
+        let mut last = Vec::new();
+        let mut by_uri = HashMap::new();
         for file in &change.files {
             match self.file_operation(file)? {
                 Some(create @ ResourceOp::Create(_)) => operations.push(DocumentChangeOperation::Op(create)),
                 other => last.extend(other.map(DocumentChangeOperation::Op)),
             }
-            let (uri, edits) = (self.required_uri(&file.path)?, self.text_edits(file));
+            let uri = self.required_uri(&file.path)?;
+            let edits = self.text_edits(file);
             if !edits.is_empty() && self.features.document_changes {
                 let version = self.documents.get(&file.path).map(|open| open.version);
                 let text_document = OptionalVersionedTextDocumentIdentifier { uri, version };
@@ -116,7 +121,8 @@ impl Session {
 
     /// Returns the creation, move or deletion that the file needs, if any.
     fn file_operation(&self, file: &FileChange) -> Result<Option<ResourceOp>, LspError> {
-        let (uri, annotation_id) = (self.required_uri(&file.path)?, None);
+        let uri = self.required_uri(&file.path)?;
+        let annotation_id = None;
         Ok(Some(match &file.outcome {
             FileOutcome::Stays if file.before.is_some() => return Ok(None),
             FileOutcome::Stays if self.features.creates => {

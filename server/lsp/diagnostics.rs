@@ -12,6 +12,7 @@ use crate::rules::{Decoration, Finding};
 use crate::workspace::Severity;
 use tower_lsp_server::ls_types::*;
 
+/// Past this many findings of one rule in a file, one diagnostic counts the rest.
 const MAX_PER_RULE: usize = 200;
 
 impl Subscriber for Session {

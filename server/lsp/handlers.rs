@@ -41,7 +41,8 @@ impl Server {
     async fn register_watchers(&self) {
         let watchers =
             ["**/*.md", "**/memls.toml", "**/.memls.toml"].map(|glob| json!({"globPattern": glob}));
-        let (id, method) = ("memls".into(), "workspace/didChangeWatchedFiles".into());
+        let id = "memls".into();
+        let method = "workspace/didChangeWatchedFiles".into();
         let registration = Registration { id, method, register_options: Some(json!({"watchers": watchers})) };
         if self.now(|session| session.features.registers_watchers) == Ok(true)
             && let Err(error) = self.client.register_capability(vec![registration]).await
@@ -134,7 +135,8 @@ impl LanguageServer for Server {
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
-        let (added, removed) = (paths_of(&params.event.added), paths_of(&params.event.removed));
+        let added = paths_of(&params.event.added);
+        let removed = paths_of(&params.event.removed);
         self.notify(Event::Reload, |session| {
             session.live.folders.retain(|folder| !removed.contains(folder) && !added.contains(folder));
             session.live.folders.extend(added);

@@ -1,4 +1,7 @@
-//! The language server: translate in, call, translate out. Only this module knows LSP types.
+//! The language server. It converts each request from LSP types, calls `ide` or `ops`, and converts the result
+//! back. Only this module knows LSP types.
+//!
+//! `handlers.rs` has the protocol's methods, and `session.rs` the state that they work on.
 
 pub mod apply_change;
 mod capabilities;
@@ -46,6 +49,7 @@ pub fn run(environment: &Environment) -> ExitCode {
         // Requests wait while the first load runs, and must not keep edits waiting behind them.
         let serving =
             tower_lsp_server::Server::new(input, output, socket).concurrency_level(256).serve(service);
+        // The library can hang after `exit`, so the process ends by itself soon after its input does.
         let abandoned = async {
             state.ended.notified().await;
             tokio::time::sleep(std::time::Duration::from_secs(3)).await;

@@ -23,6 +23,8 @@ use tower_lsp_server::ls_types::*;
 /// How long a request waits for tree-sitter before it makes do with the note's own facts.
 const PARSE_TIMEOUT: Duration = Duration::from_millis(250);
 const PARSE_TIMEOUT_WHILE_TYPING: Duration = Duration::from_millis(5);
+/// Selection ranges are nested JSON objects, and parsers limit the depth of those.
+const MAX_SELECTION_DEPTH: usize = 64;
 
 impl Session {
     pub fn cursor_at(&self, place: &TextDocumentPositionParams) -> Option<(&Tree, NoteId, usize)> {
@@ -128,7 +130,8 @@ impl Session {
 
     pub fn document_links(&self, uri: &Uri) -> Option<Vec<DocumentLink>> {
         let (tree, id) = self.note_at(uri)?;
-        let (note, positions) = (tree.note(id), self.positions_in(tree.note(id)));
+        let note = tree.note(id);
+        let positions = self.positions_in(tree.note(id));
         let links = note.links.iter().filter(|link| !link.path.is_empty()).filter_map(|link| {
             let target = self.uri_of(&navigation::file_of(tree, note, link)?);
             Some(DocumentLink { range: positions.range(link.path), target, tooltip: None, data: None })
@@ -174,7 +177,8 @@ impl Session {
     #[allow(deprecated, reason = "the types still have the field")]
     pub fn outline(&mut self, uri: &Uri) -> Option<DocumentSymbolResponse> {
         fn nested(symbol: outline::Symbol, positions: &Positions) -> DocumentSymbol {
-            let (range, selection_range) = (positions.range(symbol.extent), positions.range(symbol.title));
+            let range = positions.range(symbol.extent);
+            let selection_range = positions.range(symbol.title);
             let children = Some(symbol.children.into_iter().map(|child| nested(child, positions)).collect());
             DocumentSymbol {
                 name: escape::controls(&symbol.name).into_owned(),
@@ -238,7 +242,7 @@ impl Session {
         })?;
         let positions = self.note_at(uri).map(|(tree, id)| self.positions_in(tree.note(id)))?;
         let chain = |steps: Vec<Span>| {
-            steps.into_iter().take(64).rev().fold(None, |parent, span| {
+            steps.into_iter().take(MAX_SELECTION_DEPTH).rev().fold(None, |parent, span| {
                 Some(SelectionRange { range: positions.range(span), parent: parent.map(Box::new) })
             })
         };

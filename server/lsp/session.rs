@@ -18,7 +18,7 @@ use crate::syntax::paths::{name_of, normalize};
 use crate::workspace::{NoteId, Tree};
 use tower_lsp_server::ls_types::*;
 
-/// What goes to the client unasked, in the order it is sent.
+/// A message that the server sends on its own initiative.
 pub enum Outgoing {
     Diagnostics(PublishDiagnosticsParams),
     Message(MessageType, PublicText),
@@ -46,12 +46,11 @@ pub struct Session {
 
 impl Session {
     pub fn new(environment: &Environment, outbox: UnboundedSender<Outgoing>) -> Self {
-        let (features, documents, published) = Default::default();
         Self {
             live: LiveWorkspace::new(environment.serving(&environment.cwd)),
-            features,
-            documents,
-            published,
+            features: ClientFeatures::default(),
+            documents: FxHashMap::default(),
+            published: FxHashMap::default(),
             outbox,
         }
     }
@@ -82,7 +81,8 @@ impl Session {
     /// Opens a document that could be memory, and returns its path.
     pub fn open(&mut self, item: TextDocumentItem) -> Option<PathBuf> {
         let path = self.path_of(item.uri.as_str()).filter(|path| is_readable_name(name_of(path)))?;
-        let (document, text) = (Document::new(&item.text), Arc::new(item.text));
+        let document = Document::new(&item.text);
+        let text = Arc::new(item.text);
         self.live.open(&path, text.clone());
         self.documents
             .insert(path.clone(), OpenDocument { uri: item.uri, version: item.version, document, text });

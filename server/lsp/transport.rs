@@ -41,7 +41,8 @@ pub fn open() -> (Input, Output, Arc<TransportState>) {
 }
 
 fn read_all(state: &TransportState, sender: &mpsc::UnboundedSender<Vec<u8>>) {
-    let (mut input, mut is_shut_down) = (io::stdin().lock(), false);
+    let mut input = io::stdin().lock();
+    let mut is_shut_down = false;
     while let Some(body) = next_frame(&mut input) {
         match repair(&body) {
             Repaired::Refused(reply) if write_all(&to_frame(&reply.to_string())).is_err() => return,

@@ -26,7 +26,8 @@ pub struct OutsidePath {
     pub target: PathBuf,
 }
 
-/// Its clones share their answers, so that one place can name all that was skipped.
+/// Decides whether a path may be followed. Its clones share their answers, so that all the refused paths can be
+/// reported in one place.
 #[derive(Clone, Debug, Default)]
 pub struct Trust {
     /// Where the user's grants are kept. `None` if there is no home folder.
@@ -97,7 +98,8 @@ impl Trust {
     }
 }
 
-/// Git's own files, and an untracked file such as `.env`, lie in the checkout but did not come with it.
+/// Whether `target` came with the repository. Git's own files, and an untracked file such as `.env`, lie in the
+/// checkout but did not.
 fn is_part_of_clone(disk: &Disk, checkout: &Path, target: &Path) -> bool {
     let Ok(below) = target.strip_prefix(checkout) else { return false };
     let is_other_file = || !is_markdown(name_of(target)) && disk.try_open(target).is_ok();

@@ -19,7 +19,7 @@ pub struct Grants {
     trusted: BTreeSet<Grant>,
 }
 
-/// Leave for one file of a project to lead to one place. If either changes, the user is asked again.
+/// Permission for one file of a project to lead to one place. If either changes, the user is asked again.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Grant {
     project: String,

@@ -25,7 +25,7 @@ pub struct IgnoreChecker {
     sessions: Mutex<FxHashMap<PathBuf, Session>>,
 }
 
-/// One `git check-ignore`, which answers a run of questions so that each does not start a program.
+/// One running `git check-ignore`. It answers many questions, so that each does not start a process.
 struct Session {
     started: Instant,
     /// `None` if git cannot be started or has stopped answering.

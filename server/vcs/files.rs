@@ -1,4 +1,5 @@
-//! The files that a project has, and where its earlier ones went.
+//! The files that a project has at HEAD, and where its earlier files were moved. The rules about stale paths look
+//! up the paths in notes here.
 
 use std::path::PathBuf;
 
@@ -15,9 +16,9 @@ pub struct Files {
     pub head: Option<String>,
     /// Whether the checkout leaves out some tracked files on purpose.
     pub is_sparse: bool,
-    /// In order of last part.
+    /// Every file and folder, sorted by last component so that one can be found by its name.
     pub(super) present: Vec<String>,
-    /// The last step of each path that has ever left, in order of last part.
+    /// The latest move or deletion of each path, sorted likewise.
     pub(super) steps: Vec<Step>,
     /// The whole ids of the commits that may have moved code into a submodule.
     pub(super) splits: Vec<String>,
@@ -58,7 +59,7 @@ pub(super) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').filter_map(|(at, _)| path.get(..=at))
 }
 
-/// Returns the run of `sorted` whose last part is that of `path`.
+/// Returns the items of `sorted` whose last component is that of `path`.
 fn with_same_name<'a, T>(sorted: &'a [T], path_of: fn(&T) -> &str, path: &str) -> &'a [T] {
     let name = last_component(path);
     let start = sorted.partition_point(|item| last_component(path_of(item)) < name);
@@ -97,7 +98,8 @@ impl Files {
 
     /// Returns the files that have this path but for an extension, as `lib/ui.tsx` has `lib/ui`.
     pub(crate) fn with_stem(&self, path: &str) -> impl Iterator<Item = &str> {
-        let (whole, name) = (format!("{path}."), format!("{}.", last_component(path)));
+        let whole = format!("{path}.");
+        let name = format!("{}.", last_component(path));
         let start = self.present.partition_point(|other| last_component(other) < name.as_str());
         let later = self.present.iter().skip(start).map(String::as_str);
         later.take_while(move |other| last_component(other).starts_with(&name)).filter(move |other| {
@@ -129,6 +131,7 @@ impl Files {
         paths.filter(move |path| path.starts_with(folder) && !path.ends_with('/'))
     }
 
+    /// Follows a file through its later moves, to its path at HEAD or to its deletion.
     fn follow<'a>(&'a self, first: &'a Step) -> PathChange<'a> {
         // Moves on two branches can lead in a circle.
         const MAX_MOVES: usize = 32;

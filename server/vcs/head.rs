@@ -8,7 +8,8 @@ use crate::disk::Disk;
 /// Returns the id of the commit at HEAD, or `None` if there is none yet. The files that it reads are tracked inputs.
 /// Where git keeps its references in tables, the text is no id, but it still changes whenever HEAD does.
 pub fn head(disk: &Disk, checkout: &Path) -> Option<String> {
-    let (own, shared) = (git_folder(disk, checkout), shared_folder(disk, checkout));
+    let own = git_folder(disk, checkout);
+    let shared = shared_folder(disk, checkout);
     let text = disk.text(&own.join("HEAD"))?;
     let Some(branch) = text.strip_prefix("ref:").map(str::trim) else {
         return Some(text.trim().to_owned()).filter(|id| is_commit_id(id));
@@ -31,7 +32,8 @@ pub(super) fn is_commit_id(text: &str) -> bool {
 
 /// Returns the folders in which a file changes when HEAD does.
 pub fn head_folders(disk: &Disk, checkout: &Path) -> Vec<PathBuf> {
-    let (own, shared) = (git_folder(disk, checkout), shared_folder(disk, checkout));
+    let own = git_folder(disk, checkout);
+    let shared = shared_folder(disk, checkout);
     let text = disk.text(&own.join("HEAD")).unwrap_or_default();
     let branch = shared.join(text.strip_prefix("ref:").unwrap_or_default().trim());
     let mut folders = vec![own.join("reftable"), shared.join("reftable"), own];

@@ -17,7 +17,7 @@ pub fn is_ignore_file(path: &Path) -> bool {
     IGNORE_FILES.contains(&name_of(path))
 }
 
-/// A folder's own rules, then those of the folders above it.
+/// A linked list of ignore rules: a folder's own, then those of the folders above it.
 #[derive(Clone, Default)]
 pub struct IgnoreRules(Option<Arc<(Arc<Gitignore>, IgnoreRules)>>);
 

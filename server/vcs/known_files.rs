@@ -18,9 +18,10 @@ use crate::disk::{Disk, reads};
 pub enum WaitPolicy {
     #[default]
     UntilRead,
-    /// It waits so long, once, and then goes without.
+    /// It waits at most this long. After a timeout, this and later questions get `None`.
     Timeout(Duration),
-    /// It goes without, and leaves the project for `take_wanted`.
+    /// It gets `None` at once. A server then finds the project in `take_wanted`, and reads its files on another
+    /// thread.
     NoWait,
 }
 
@@ -58,7 +59,8 @@ impl KnownFiles {
         files
     }
 
-    /// Returns the path that stands for the project's files among the inputs of a check. No file has it.
+    /// Returns a made-up path under which checks are recorded as depending on the list of files. A server reports
+    /// it as changed when the list does.
     pub fn key(project: &Path) -> PathBuf {
         project.join(super::GIT_FOLDER).join("all files")
     }

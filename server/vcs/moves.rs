@@ -56,12 +56,14 @@ pub(super) fn read_files(
     Some(Files { is_sparse: is_sparse(disk, top), ..files? })
 }
 
+/// Lists a project's files from the disk, where git cannot.
 fn walk(disk: &Disk, top: &Path) -> Files {
     let paths = disk.project_files(top, Skip::Named(super::GIT_FOLDER));
     let paths: Vec<String> = paths.iter().map(|path| crate::syntax::paths::relative_to(top, path)).collect();
     Files::new(top.to_owned(), None, &paths.iter().map(String::as_str).collect::<Vec<_>>(), Vec::new())
 }
 
+/// If `earlier` is of an ancestor of `head`, only the commits since then are read.
 fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -> Result<Files, GitError> {
     let ask = |subcommand, arguments: &[&str]| {
         let time_left = deadline.saturating_duration_since(Instant::now());
@@ -114,7 +116,7 @@ fn steps_of_commit(record: &str) -> Vec<Step> {
     moves.into_iter().chain(folders).map(step).collect()
 }
 
-/// A folder went where most of the files that left it did.
+/// Git tracks no folders, so a folder counts as moved to wherever more than half of the files that left it went.
 fn folder_moves<'a>(moves: &[(&'a str, Option<&'a str>)]) -> Vec<(&'a str, Option<&'a str>)> {
     let mut votes: BTreeMap<&str, BTreeMap<Option<&str>, usize>> = BTreeMap::new();
     for &(from, to) in moves {

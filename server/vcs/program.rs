@@ -2,7 +2,7 @@
 //!
 //! A checkout's settings can name programs: filters, diff drivers, monitors and transports. Git is therefore asked
 //! only what a `Subcommand` allows, none of which runs such a program or writes anything. The repository is named
-//! outright, so git never searches for one and cannot take a committed folder for it. Every run has a timeout.
+//! explicitly, so git never searches for one and cannot take a committed folder for it. Every run has a timeout.
 #![allow(clippy::disallowed_types, reason = "this is the one module that starts a program")]
 
 use std::ffi::OsStr;

@@ -1,5 +1,6 @@
-//! Finds text that a change would take from a file that git ignores into one that it tracks. It goes by the words,
-//! not by what the change was meant to do, so no command can forget to ask.
+//! Finds text that a change would copy from a file that git ignores into one that it tracks, where a commit would
+//! publish it. It compares runs of consecutive words, so it works for every command, whatever the change was meant
+//! to do.
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -16,7 +17,8 @@ use crate::syntax::words::words;
 
 /// This many words in a row are a quotation. Fewer are one only if they are a whole title or line.
 const MIN_QUOTE_WORDS: usize = 6;
-/// Of a larger note only some runs are kept. What is copied from such a note, a transcript, is long.
+/// Of a larger note, only some runs of words are indexed. Such a note is a transcript, and what is copied from one
+/// is long enough to hit them.
 const MAX_FULLY_INDEXED_BYTES: usize = 256 * 1024;
 
 /// Text of an ignored file that reaches a tracked one.
@@ -45,7 +47,7 @@ impl<'a> IgnoredText<'a> {
         }
         if !runs.is_empty() {
             let names = tracked.iter().chain(&ignored).filter_map(|note| note.path.to_str());
-            // What a tracked file says already, or a file's name, is no news.
+            // Words that a tracked file has already, or that are in a file's name, are public anyway.
             for text in tracked.iter().map(|note| note.text.as_str()).chain(names) {
                 for_each_run(text, |run, _| _ = runs.remove(&run));
             }
@@ -100,7 +102,7 @@ fn for_each_run(text: &str, mut visit: impl FnMut(u64, usize)) {
     }
 }
 
-/// Returns the runs by which a quotation of the note is known.
+/// Returns the hashes of the runs of words by which a quotation of the note is recognised.
 fn identifying_runs(note: &Note) -> Vec<u64> {
     let step = note.text.len() / MAX_FULLY_INDEXED_BYTES + 1;
     // memls writes the same words at the end of every note that it archives.

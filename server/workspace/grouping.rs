@@ -20,10 +20,13 @@ use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of};
 pub struct Candidate {
     /// Whether it has a note's front matter, or a category marker.
     pub looks_like_note: bool,
+    /// Whether it is memory because the user or the settings named it.
     pub is_named: bool,
     is_record: bool,
     purpose: Option<Purpose>,
+    /// Whether it is an `INDEX.md` with a table of decision records.
     has_record_table: bool,
+    /// The folder at or above it with a name such as `memory`.
     named_like_memory: Option<Arc<Path>>,
     /// What the file links to, if it is `MEMORY.md` or a sub-index.
     links: Vec<PathBuf>,
@@ -94,7 +97,8 @@ pub(super) fn is_listed(layout: &Layout, folder: &Path, path: &Path) -> bool {
     path == index || linked.iter().any(|file| file == path || lists(file))
 }
 
-/// Returns the members of each tree, by root. Files under `elsewhere` are left out: a link leads to them.
+/// Returns the members of each tree, by root. Files under `elsewhere` are left out, as they are read through a
+/// symbolic link as a dedicated tree.
 pub(super) fn group<'a>(
     files: &'a BTreeMap<PathBuf, Candidate>,
     elsewhere: &[&Path],
@@ -104,7 +108,8 @@ pub(super) fn group<'a>(
     let mut with_records: BTreeSet<&Path> = BTreeSet::new();
     let mut listed: BTreeMap<&Path, BTreeSet<&Path>> = BTreeMap::new();
     for (path, candidate) in files {
-        let (is_record, is_index) = (candidate.is_record, name_of(path) == INDEX_NAME);
+        let is_record = candidate.is_record;
+        let is_index = name_of(path) == INDEX_NAME;
         if candidate.looks_like_note || is_record || is_index {
             memory_folders.extend(candidate.named_like_memory.as_deref());
         }

@@ -9,17 +9,22 @@ use crate::host::{self, Environment, HOSTS, Imports, PathFilter, Purpose, Start,
 use crate::note::{Link, Note, links};
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
 
+/// Bounds the recursion, whatever the settings ask for.
+const MAX_HOPS: usize = 100;
+
 /// One host's way of importing, from one instruction file down.
 pub struct Importer<'a> {
     layout: &'a Layout,
     rules: &'static Imports,
     /// The instruction file.
     top: &'a Path,
+    /// How many imports deep the host goes.
     pub hops: usize,
     filter: Option<PathFilter<'a>>,
 }
 
-/// Reads a file that is in no tree, or whose tree has not been read.
+/// Reads a file as a note that belongs to no tree. `None` if it is missing, or behind a link that may not be
+/// followed.
 pub fn read_alone(layout: &Layout, path: &Path) -> Option<Note> {
     let scanner = &layout.settings_at(parent_of(path)).scanner;
     Some(Note::read(path.to_owned(), name_of(path), layout.read(path)?, scanner))
@@ -27,7 +32,7 @@ pub fn read_alone(layout: &Layout, path: &Path) -> Option<Note> {
 
 impl<'a> Importer<'a> {
     pub fn new(layout: &'a Layout, rules: &'static Imports, top: &'a Path) -> Self {
-        let hops = layout.settings_at(parent_of(top)).import_hops.unwrap_or(rules.hops).min(100);
+        let hops = layout.settings_at(parent_of(top)).import_hops.unwrap_or(rules.hops).min(MAX_HOPS);
         Self { layout, rules, top, hops, filter: None }
     }
 
@@ -137,7 +142,8 @@ impl Workspace {
     fn find_imported(&self) -> BTreeSet<PathBuf> {
         let layout = &*self.layout;
         // Without the user's own memory, the result must be the same on every machine.
-        let (has_home, no_home) = (!layout.roots.home_memory.is_empty(), Environment::default());
+        let has_home = !layout.roots.home_memory.is_empty();
+        let no_home = Environment::default();
         let environment = if has_home { &layout.environment } else { &no_home };
         let configured = |base: &PathBuf| {
             HOSTS
@@ -164,7 +170,8 @@ impl Workspace {
         imported
     }
 
-    /// Adds what `top` imports at any depth: a file past the last hop is one edit away from loading.
+    /// Adds what `top` imports at any depth. A file past the last hop does not load, but is checked too, as one
+    /// edit could make it load.
     fn add_imports(&self, importer: &Importer, top: &Note, seen: &mut BTreeSet<PathBuf>) {
         let layout = &*self.layout;
         let targets = |note: &Note| -> Vec<PathBuf> {

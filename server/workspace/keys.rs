@@ -1,5 +1,5 @@
-//! The keys under which a tree files its notes. Every question about another note is a look-up of a
-//! key, and look-ups are recorded, so an edit rechecks exactly the notes that asked about what changed.
+//! The keys under which a tree indexes its notes. Every question about another note is a look-up of a key, and
+//! look-ups are recorded, so an edit rechecks exactly the notes that asked about what changed.
 
 use super::NoteId;
 use super::loose_name::loose_name;
@@ -11,6 +11,7 @@ use crate::note::{Form, INDEX_NAME, Kind, Note, Role, record};
 use crate::syntax::paths::folder;
 use crate::syntax::text::{after_bullet, lines};
 
+/// A yes-or-no property by which notes can be looked up.
 #[derive(Clone, Copy, Debug, Hash)]
 pub enum Flag {
     AlwaysOn,
@@ -19,9 +20,12 @@ pub enum Flag {
     Record,
 }
 
+/// What `Tree::lookup` can find notes by.
 #[derive(Clone, Copy, Debug, Hash)]
 pub enum Key<'a> {
+    /// The path from the tree's root.
     Path(&'a str),
+    /// The file name without its extension.
     Stem(&'a str),
     /// The `loose_name` of a note's stem or name.
     Loose(&'a str),
@@ -29,18 +33,24 @@ pub enum Key<'a> {
     Refers(&'a str),
     /// The same, where the reference is a supersession or contradiction.
     Relates(&'a str),
+    /// The notes directly in this folder.
     Folder(&'a str),
     /// The entrypoints of the folders directly in this one.
     Entrypoints(&'a str),
+    /// A decision record's number.
     Number(u32),
-    /// The files of a folder that are clearly records.
+    /// The files of a folder that are without doubt decision records.
     ClearRecords(&'a str),
+    /// The `type` in the front matter.
     Type(&'a str),
+    /// The `kind` in the front matter.
     NoteKind(&'a str),
+    /// A single statement of the refine format, as `refine::gist` normalises it.
     Atom(&'a str),
+    /// The hash of one part of a note's `Signature`. Nearly equal notes are likely to share a band.
     Band(u64),
     Flag(Flag),
-    // No note is filed under the rest: they only stand for what was read.
+    // No note is indexed under the rest. They only name something that a check has read.
     Card(NoteId),
     Text(NoteId),
     Reach(NoteId),
@@ -52,20 +62,21 @@ impl Key<'_> {
         reads::hashed(self)
     }
 
+    /// Records that the running check depends on this key.
     pub(super) fn was_read(self) {
-        // A note reads only the bands that it is filed under, so a record would say nothing new.
+        // A check looks up only the bands of its own note, and `Touched::bands` covers those.
         if !matches!(self, Self::Band(_)) {
             reads::record(self);
         }
     }
 }
 
-/// The name under which references to a record's number are filed.
+/// The name under which references to a record's number are indexed.
 pub(super) fn number_name(number: u32) -> String {
     format!("#{number}")
 }
 
-/// Returns the hash of each `Key` that `note` is filed under. There may be repeats.
+/// Returns the hash of each `Key` that `note` is indexed under. There may be repeats.
 fn plain_keys_of(note: &Note) -> Vec<u64> {
     let card = &note.card;
     let mut keys = Vec::with_capacity(16 + note.links.len());
@@ -108,7 +119,8 @@ fn plain_keys_of(note: &Note) -> Vec<u64> {
     keys
 }
 
-/// The keys that lead straight to an answer which would otherwise take a search through many notes.
+/// Keys that only this module's own look-ups use. Each leads straight to an answer that would otherwise take a
+/// search through many notes.
 #[derive(Clone, Copy, Debug, Hash)]
 pub(super) enum Shortcut<'a> {
     /// A note's `name`, as it is written.
@@ -119,7 +131,7 @@ pub(super) enum Shortcut<'a> {
     LooseIn(&'a str, &'a str),
     /// The gist of a current note's description, or of a bullet of `MEMORY.md`.
     Statement(&'a str),
-    /// The title or description of a private note, as padded words.
+    /// The title or description of a private note, as `padded_words` gives it.
     PrivatePhrase(&'a str),
     /// The first words of such a phrase, or all of them.
     PrivateOpening(&'a str),
@@ -132,7 +144,7 @@ impl Shortcut<'_> {
     }
 }
 
-/// Returns the hashes of all the keys and shortcuts that `note` is filed under, sorted.
+/// Returns the hashes of all the keys and shortcuts that `note` is indexed under, sorted.
 pub(super) fn keys_of(note: &Note) -> Vec<u64> {
     let card = &note.card;
     let mut keys = plain_keys_of(note);

@@ -1,4 +1,5 @@
-//! A dedicated tree whose files were listed but not read, for callers that keep what they need of it in the cache.
+//! A dedicated tree whose files were listed but not read. Search uses it to tell whether its cached index is
+//! current without reading every note.
 
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};

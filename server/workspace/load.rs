@@ -60,12 +60,13 @@ impl Workspace {
         is_memory.then_some((info.folder, ScanDepth::Files))
     }
 
+    /// Scans `folder`, even if it has been scanned before.
     pub fn rescan(&mut self, folder: &Path, depth: ScanDepth) {
         let scan = if self.only_lists_trees { Scan::list_only } else { Scan::run };
         self.merge_scan(scan(&self.layout, folder, depth, &[]));
     }
 
-    /// Takes in a scan, in place of what was known of the same files.
+    /// Adds a scan's files, in place of what was known of them. A file that the scan no longer found is removed.
     pub fn merge_scan(&mut self, scan: Scan) {
         let is_left_out = |path: &Path| scan.left_out.iter().any(|root| path.starts_with(root));
         let was_scanned = |path: &Path| match scan.depth {
@@ -149,7 +150,7 @@ impl Workspace {
         }
     }
 
-    /// Takes in a file that was not known before.
+    /// Reads a file that was not known before, if it may be memory.
     fn discover(&mut self, path: &Path) {
         let info = &self.layout.folder_info(parent_of(path));
         if !self.layout.should_read(info, path)
@@ -176,6 +177,7 @@ impl Workspace {
         self.path_created_or_removed(path);
     }
 
+    /// Reads a file of the tree at `root` again. It is removed if it is gone.
     fn reread(&mut self, root: &Path, path: &Path) {
         let Some(tree) = self.trees.get_mut(root) else { return };
         let old = tree.at_path(path);

@@ -1,4 +1,5 @@
-//! Reads the places where memory usually is, which takes no longer in a huge project.
+//! Reads only the places where memory usually is, for a hook. Unlike a walk of the whole project, that takes no
+//! longer in a huge one.
 
 use std::collections::BTreeSet;
 use std::path::Path;

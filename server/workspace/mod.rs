@@ -1,4 +1,8 @@
 //! All the memory that has been found: which files are memory, which tree each is in, and their current text.
+//!
+//! `Layout` says where memory lies, `load.rs` reads it into a `Workspace`, and a `Tree` holds the notes of one
+//! memory folder. The other files answer questions about a tree: what a link means, which notes are unreachable,
+//! what replaces what, and what must stay private.
 
 mod exposure;
 mod grouping;
@@ -103,18 +107,20 @@ impl Workspace {
         self.tree(root).cloned().unwrap_or_else(|| Tree::new(&self.layout, root, true))
     }
 
+    /// Returns the note at `path`, with its tree.
     pub fn find(&self, path: &Path) -> Option<(&Tree, NoteId)> {
         let mut trees = path.ancestors().filter_map(|root| self.trees.get(root));
         trees.find_map(|tree| Some((tree, tree.at_path(path)?)))
     }
 
-    /// Like `find`, but passes over a source file, which is here only because an instruction file imports it.
+    /// Like `find`, but returns `None` for source code, which is in a tree only because an instruction file imports
+    /// it.
     pub fn find_prose(&self, path: &Path) -> Option<(&Tree, NoteId)> {
         self.find(path).filter(|_| is_readable_name(name_of(path)))
     }
 
-    /// Returns `path` as its tree spells it. A link, or a disk blind to case, can give one file several
-    /// names.
+    /// Returns `path` as its tree spells it. A symbolic link, or a case-insensitive file system, can give one file
+    /// several names.
     pub fn known_path(&self, path: &Path) -> PathBuf {
         if self.find(path).is_some() {
             return path.to_owned();
@@ -133,7 +139,8 @@ impl Workspace {
     /// Returns the links and imports that lead to `path` from trees other than `home`, mostly instruction
     /// files.
     pub fn links_from_other_trees(&self, home: &Tree, path: &Path) -> Vec<(&Tree, &Note, &Link)> {
-        let (mut links, wanted) = (Vec::new(), Destination::File(path.to_owned()));
+        let mut links = Vec::new();
+        let wanted = Destination::File(path.to_owned());
         for tree in self.trees().filter(|tree| tree.root != home.root) {
             for note in tree.naming(name_of(path)).iter().map(|&id| tree.note(id)) {
                 let by_path = note
@@ -152,6 +159,8 @@ impl Workspace {
         self.candidates.keys().map(PathBuf::as_path).filter(|path| self.find(path).is_none())
     }
 
+    /// Returns the files that have stopped being memory since the last call, so that a server can clear their
+    /// findings.
     pub fn take_removed(&mut self) -> Vec<PathBuf> {
         std::mem::take(&mut self.removed)
     }
@@ -161,14 +170,14 @@ impl Workspace {
         self.trees.values_mut().for_each(|tree| tree.touch(reads::hashed(path)));
     }
 
-    /// Marks as out of date the checks that asked which names are gone.
+    /// Marks as out of date the checks that asked which names have been removed from the code.
     pub fn name_evidence_changed(&mut self) {
         let key = reads::hashed(crate::vcs::names::NameEvidence::KEY);
         self.trees.values_mut().for_each(|tree| tree.touch(key));
     }
 
-    /// Like `file_changed`, for a file or folder that was made or removed. The folders above it and all that
-    /// is below it may have come or gone too.
+    /// Like `file_changed`, for a file or folder that was created or removed. The folders above it, and all that is
+    /// below it, may have been created or removed with it.
     pub fn path_created_or_removed(&mut self, path: &Path) {
         let below =
             if is_readable_name(name_of(path)) { Vec::new() } else { self.disk().take_inputs_under(path) };
@@ -193,7 +202,7 @@ impl Workspace {
         })
     }
 
-    /// Works out what depends on a tree as a whole. Findings are current only after this.
+    /// Works out again which notes are unreachable from `MEMORY.md`. Call it after edits and before checking.
     pub fn update_reach(&mut self) {
         self.trees.values_mut().for_each(update_reach);
     }

@@ -1,4 +1,5 @@
-//! Finds a note's near copy through the bands of their signatures.
+//! Finds a note's near copy without comparing it with every other note. Only the notes that share a band of its
+//! `Signature` are compared word by word.
 
 use super::{Key, NoteId, Tree, status};
 use crate::note::Note;

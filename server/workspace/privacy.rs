@@ -1,4 +1,5 @@
-//! What a tree must keep out of sight beyond each note's own private text.
+//! Finds the lines of a public index that give away a private note, such as its title or a summary of it. Such
+//! lines are masked in every output, and a rule reports them.
 
 use super::keys::{Flag, Key, Shortcut};
 use super::private_phrases::{openings, padded_words};
@@ -58,7 +59,8 @@ pub fn leaks(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
         let named = std::cell::LazyCell::new(|| named_private_notes(tree, index.slice(line), linked));
         let leaked = private_phrases_in(tree, &shown).filter_map(|(phrase, owners)| {
             // Without a link to the note, a short phrase may be there by chance.
-            if phrase.len() > 24 {
+            const MAX_CHANCE_PHRASE_BYTES: usize = 24;
+            if phrase.len() > MAX_CHANCE_PHRASE_BYTES {
                 return owners.first().copied();
             }
             let is_owner = |id: &NoteId| owners.binary_search_by_key(&rel(*id), |&owner| rel(owner)).is_ok();
@@ -69,7 +71,8 @@ pub fn leaks(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
     leak.collect()
 }
 
-/// Finds the phrases of private notes among padded words, each with the notes that have it.
+/// Finds the phrases of private notes in `padded`, which comes from `padded_words`. Each comes with the notes that
+/// have it.
 fn private_phrases_in<'a>(tree: &'a Tree, padded: &'a str) -> impl Iterator<Item = (&'a str, &'a [NoteId])> {
     let opens_a_phrase = move |words: &&str| !tree.shortcut(Shortcut::PrivateOpening(words)).is_empty();
     let from_each_word = padded.match_indices(' ').map(|(at, _)| padded.after(at));
@@ -105,7 +108,8 @@ fn named_private_notes(tree: &Tree, line: &str, linked: Vec<NoteId>) -> Vec<Note
     named
 }
 
-/// Returns a test for the notes that git ignores while it tracks `list`. Listing one would publish its words.
+/// Returns a test for the notes that must not be added to the index `list`: those that git ignores while it tracks
+/// the index. Listing one would publish its words.
 pub fn kept_out_of<'a>(tree: &'a Tree, list: &'a Card) -> impl FnMut(&Card) -> bool + 'a {
     move |card| tree.layout.exposes(&tree.path_of(&card.rel), &tree.path_of(&list.rel))
 }

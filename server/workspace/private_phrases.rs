@@ -6,12 +6,17 @@ use crate::syntax::Slice;
 use crate::syntax::text::one_line;
 use crate::syntax::words::words;
 
-/// Lower-case words with a space at each end, so that one holds another only by whole words.
+/// Only the start of a long description is indexed.
+const MAX_PHRASE_CHARS: usize = 120;
+const LONG_PHRASE_BYTES: usize = 100;
+
+/// Returns the words in lower case with one space around each, as in ` pay review `. One such text then contains
+/// another only by whole words.
 pub(super) fn padded_words(text: &str) -> String {
     format!(" {} ", words(&text.to_lowercase()).collect::<Vec<_>>().join(" "))
 }
 
-/// Returns the first of the padded words, then the first two, and so on.
+/// Returns the first of the padded words, then the first two, and so on: ` a `, ` a b `, ` a b c `.
 pub(super) fn openings(padded: &str) -> impl Iterator<Item = &str> {
     padded.match_indices(' ').skip(1).map(|(at, _)| padded.before(at + 1))
 }
@@ -23,12 +28,15 @@ pub(super) fn private_phrases(note: &Note) -> Vec<String> {
     let heading = crate::note::record::heading_parts(note).map(|(_, title)| title.to_owned());
     let is_record = note.card.kind == Kind::Record;
     let file_name = padded_words(note.rel());
-    let phrases = values.chain(heading).map(|text| padded_words(&text.chars().take(120).collect::<String>()));
+    let phrases = values
+        .chain(heading)
+        .map(|text| padded_words(&text.chars().take(MAX_PHRASE_CHARS).collect::<String>()));
     // A summary may be cut short, so the last word of a long phrase does not count.
-    let whole_words = |phrase: String| match phrase.trim_end().rfind(' ').filter(|_| phrase.len() > 100) {
-        Some(end) => phrase.before(end + 1).to_owned(),
-        None => phrase,
-    };
+    let whole_words =
+        |phrase: String| match phrase.trim_end().rfind(' ').filter(|_| phrase.len() > LONG_PHRASE_BYTES) {
+            Some(end) => phrase.before(end + 1).to_owned(),
+            None => phrase,
+        };
     let is_title = |phrase: &str| is_record && phrase.trim().contains(' ');
     let is_private =
         |phrase: &String| !phrase.trim().is_empty() && (!file_name.contains(phrase) || is_title(phrase));

@@ -1,4 +1,6 @@
-//! Which notes an agent cannot get to from `MEMORY.md`, by references or by mentions.
+//! Finds the notes that an agent cannot get to from `MEMORY.md`, for the rule that reports them. It is a
+//! breadth-first search along links. If that leaves notes out, a second search also follows mentions: a file's
+//! name, or a wildcard such as `feedback_*.md`, in plain text.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,10 +14,11 @@ use crate::note::{Kind, Note};
 use crate::syntax::Slice;
 use crate::syntax::paths::{file_name, without_extension};
 
-/// Notes that steer the agent are no use further from the index than this.
+/// A note about the user or their feedback must be within this many links of the index, or the agent will not read
+/// it in time.
 const MAX_STEPS_IF_PERSONAL: usize = 2;
 
-/// Where one note leads.
+/// The notes that one note leads to.
 #[derive(Default, PartialEq)]
 struct Targets {
     notes: Vec<NoteId>,
@@ -24,14 +27,15 @@ struct Targets {
     wildcards: BTreeSet<String>,
 }
 
-/// Returns `None` unless the note is missing from the index, and `Some(true)` if it is only too far from it.
+/// Returns `None` for a note that is reachable or need not be, `Some(false)` for one that nothing leads to, and
+/// `Some(true)` for one that is reached only in too many steps.
 pub fn unreached(tree: &Tree, id: NoteId) -> Option<bool> {
     Key::Reach(id).was_read();
     tree.reach.missing.get(&id).copied()
 }
 
-/// Whether `MEMORY.md`, or a sub-index that it links, can take another line. It decides only
-/// whether a fix is offered, and fixes are never kept, so no one is recorded as reading it.
+/// Whether `MEMORY.md`, or a sub-index that it links, can take another line. This only decides whether a fix is
+/// offered, and fixes are computed afresh each time, so no check is recorded as depending on it.
 pub fn has_room_for_a_line(tree: &Tree) -> bool {
     tree.reach.has_room
 }
@@ -69,6 +73,7 @@ pub fn update_reach(tree: &mut Tree) {
     record_reach(tree, missing, needs_mentions);
 }
 
+/// Stores the result, and marks the notes whose reach has changed as out of date.
 fn record_reach(tree: &mut Tree, missing: BTreeMap<NoteId, bool>, needs_mentions: bool) {
     let old = std::mem::replace(&mut tree.reach.missing, missing);
     tree.reach.is_current = true;
@@ -78,6 +83,8 @@ fn record_reach(tree: &mut Tree, missing: BTreeMap<NoteId, bool>, needs_mentions
     tree.touched.keys.extend(changed.map(|&id| Key::Reach(id).hashed()));
 }
 
+/// Searches from `index`, and returns what `ReachCache::missing` holds. It adds each note whose links it read to
+/// `followed`.
 fn find_missing(
     tree: &Tree,
     index: NoteId,
@@ -129,6 +136,7 @@ fn targets_of(tree: &Tree, note: &Note, with_mentions: bool) -> Targets {
     targets
 }
 
+/// Adds the notes whose file names stand in the text, and the wildcards that do.
 fn add_mentions(tree: &Tree, note: &Note, targets: &mut Targets) {
     const MAX_WORDS_IN_A_NAME: usize = 8;
     let text = note.text.as_str();

@@ -27,7 +27,8 @@ fn names_of(card: &Card) -> impl Iterator<Item = String> {
 }
 
 impl Tree {
-    /// `from` is the path of the note that holds the reference.
+    /// Returns the note that a reference means. `from` is the path, from the tree's root, of the note that holds
+    /// it.
     pub fn resolve(&self, from: &str, target: &Target) -> Option<NoteId> {
         let text = target.text.as_ref();
         match target.form {
@@ -44,10 +45,11 @@ impl Tree {
         }
     }
 
-    /// Like `resolve`, for a reference in a role. A note that replaces one of its own name, or is replaced by one,
-    /// does not mean itself: only its whole path or its number does that.
+    /// Like `resolve`, for a reference with a role such as `supersedes`. If `new/pool.md` says `supersedes: pool`,
+    /// it means the other note of that name and not itself. Only its whole path or its number means itself.
     pub fn resolve_as(&self, role: Role, from: &str, target: &Target) -> Option<NoteId> {
-        let (id, text) = (self.resolve(from, target)?, target.text.as_ref());
+        let id = self.resolve(from, target)?;
+        let text = target.text.as_ref();
         let is_bare = || {
             matches!(target.form, Form::Value | Form::Wiki | Form::Mem)
                 && !text.contains('/')
@@ -70,6 +72,7 @@ impl Tree {
         [String::new(), folder(from).to_owned(), "..".to_owned(), join("", &project)]
     }
 
+    /// Returns the note at `path` from the folder `base`. The extension may be left out.
     pub fn by_path(&self, base: &str, path: &str) -> Option<NoteId> {
         let mut rel = join(base, path);
         if leaves_root(&rel) {
@@ -78,6 +81,8 @@ impl Tree {
         if is_markdown(&rel) { self.at(&rel) } else { self.at(&(rel + ".md")) }
     }
 
+    /// Finds a note by name. The best match is an exact `name`, then an exact file stem, then either of them apart
+    /// from case and punctuation, and last one that differs by a type such as `feedback_`.
     fn by_name(&self, from: &str, name: &str) -> Option<NoteId> {
         let bare = without_extension(name);
         let rank = |card: &Card| {
@@ -122,6 +127,7 @@ impl Tree {
         fitting.next().filter(|_| fitting.next().is_none())
     }
 
+    /// Returns the note of this tree that `link` leads to.
     pub fn follow(&self, note: &Note, link: &Link) -> Option<NoteId> {
         self.resolve_as(link.role, note.rel(), &link.target(note))
     }
@@ -165,7 +171,7 @@ impl Tree {
         }
     }
 
-    /// Whether a link's path works from the project's root, where the agent stands.
+    /// Whether a link's path works from the project's top, which is the agent's working folder.
     pub fn exists_from_project(&self, path: &str) -> bool {
         let project = self.project.as_ref().filter(|project| **project != self.root && path.contains('/'));
         project.is_some_and(|project| self.disk.exists(&project.join(path)))

@@ -1,4 +1,5 @@
-//! Walks a folder and reads what it finds. It needs no workspace, so the server need not hold its lock.
+//! Walks a folder and reads the files that may be memory. `Workspace::merge_scan` takes the result. A scan needs no
+//! workspace, so a server can run one without holding its lock.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use crate::host::{is_instruction_name, is_readable_name};
 use crate::note::{Note, record};
 use crate::syntax::paths::{is_markdown, name_of, parent_of, with_forward_slashes};
 
+/// How far below its folder a scan goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ScanDepth {
     /// The folder's own files.
@@ -33,6 +35,7 @@ pub struct Scan {
     pub(super) listed: Option<BTreeMap<Arc<Path>, Vec<PathBuf>>>,
 }
 
+/// One folder's files to read and subfolders to enter.
 #[derive(Default)]
 struct Listing {
     info: FolderInfo,
@@ -42,6 +45,7 @@ struct Listing {
 }
 
 impl Scan {
+    /// Scans `folder`, without entering the folders in `left_out`.
     pub fn run(layout: &Layout, folder: &Path, depth: ScanDepth, left_out: &[PathBuf]) -> Self {
         Self::new(folder, depth, left_out).walk(layout)
     }
@@ -62,6 +66,7 @@ impl Scan {
         }
     }
 
+    /// Walks breadth first, so that all the folders of one level can be listed in parallel.
     fn walk(mut self, layout: &Layout) -> Self {
         let folder = &self.folder;
         let parent = folder.parent().map(|parent| layout.folder_info(parent)).unwrap_or_default();
@@ -102,7 +107,8 @@ impl Scan {
         if !info.is_walked_from(&self.folder) {
             return Listing { info, ..Listing::default() };
         }
-        let (mut files, mut folders) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut folders = Vec::new();
         for (name, kind) in entries {
             let is_note = is_readable_name(&name.to_string_lossy());
             if kind.is_file() && !is_note {
@@ -164,7 +170,8 @@ impl Scan {
     }
 }
 
-/// A link is followed only into a tree or a project's own dot-folder, so that none is followed twice.
+/// Whether a symbolic link to this folder is followed. Only one to a tree's root or to a project's own dot-folder
+/// is, so that no file is found twice.
 fn follows_link_to(info: &FolderInfo) -> bool {
     match &info.tree {
         Some(root) => **root == info.folder,

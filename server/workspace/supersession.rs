@@ -1,4 +1,4 @@
-//! Which notes replace which, and so whether a note still holds.
+//! Which notes replace which, and so whether a note is still current.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -30,12 +30,12 @@ fn is_only_in_archive_index(tree: &Tree, id: NoteId) -> bool {
     !lists.is_empty() && lists.iter().all(|kind| *kind == Kind::ArchiveIndex)
 }
 
-/// The notes that `card` names in a role.
+/// Returns the notes that `card` refers to in a role, such as those that it supersedes.
 pub fn related(tree: &Tree, card: &Card, role: Role) -> Vec<NoteId> {
     card.targets(role).filter_map(|target| tree.resolve_as(role, &card.rel, target)).collect()
 }
 
-/// The notes that name this one in a role.
+/// Returns the notes that refer to this one in a role, such as those that claim to supersede it.
 pub fn named_by(tree: &Tree, id: NoteId, role: Role) -> Vec<NoteId> {
     let mut sources = tree.referrers(tree.card(id), |name| Key::Relates(name));
     sources.retain(|&source| related(tree, tree.card(source), role).contains(&id));
@@ -71,7 +71,7 @@ pub fn descends_from(tree: &Tree, later: NoteId, earlier: NoteId) -> bool {
         if id == later {
             return true;
         }
-        // Ordering the whole tree pays only once a chain proves long.
+        // Sorting the whole tree is worth its cost only once a chain turns out to be long.
         const SHORT_CHAIN: usize = 4;
         if seen.len() == SHORT_CHAIN && rules_out_descent(tree, later, earlier) {
             return false;
@@ -85,7 +85,7 @@ pub fn descends_from(tree: &Tree, later: NoteId, earlier: NoteId) -> bool {
 
 /// Returns true only if no chain of successors can lead from `earlier` to `later`.
 fn rules_out_descent(tree: &Tree, later: NoteId, earlier: NoteId) -> bool {
-    // Tracked work must walk the chain, to learn which notes it depends on.
+    // A check whose reads are being recorded must walk the chain, so that it depends on each note in it.
     if reads::is_tracking() {
         return false;
     }

@@ -1,4 +1,8 @@
-//! One folder's notes, filed so that any question about another note is a single look-up.
+//! The notes of one memory folder. They are indexed by `Key`, so that any question about another note is a single
+//! look-up.
+//!
+//! While a note is being checked, the methods here record what it reads (`disk::reads`), and an edit records what
+//! it changes (`Touched`). The engine matches the two to decide which notes to check again.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -20,13 +24,15 @@ use crate::note::{Card, INDEX_NAME, Note};
 use crate::syntax::paths::{parent_of, with_forward_slashes};
 use rayon::prelude::*;
 
-/// What has changed since this was last asked.
+/// What has changed in a tree since `take_touched` was last called.
 #[derive(Clone, Debug, Default)]
 pub struct Touched {
+    /// Whether every note must be checked again. The lists below are then not kept.
     pub everything: bool,
     pub notes: Vec<NoteId>,
+    /// The hash of each `Key` whose look-up now gives another answer.
     pub keys: Vec<u64>,
-    /// The signature bands that a note has joined or left. Their readers are the notes filed under them.
+    /// The bands (see `Key::Band`) that a note has joined or left. The notes in those bands must be checked again.
     pub bands: Vec<u64>,
 }
 
@@ -47,7 +53,9 @@ pub struct Tree {
     free: Vec<NoteId>,
     /// Each list is in order of path, so that answers do not depend on the order of edits.
     key_index: KeyIndex,
+    /// Counts of the notes by their features, from which `traits` follows.
     census: Census,
+    /// The facts about the whole tree that decide which dialect a note is in.
     traits: Traits,
     /// The files that are here only because an instruction file imports them.
     pub(super) only_imported: BTreeSet<PathBuf>,
@@ -97,12 +105,12 @@ impl Tree {
         self.layout.roots.home_projects.get(&self.root).or(self.project.as_ref()).map(PathBuf::as_path)
     }
 
-    /// Two trees of one revision have the same notes.
+    /// Returns a number that changes at every edit. Two trees with the same number have the same notes.
     pub fn revision(&self) -> u64 {
         self.revision
     }
 
-    /// Returns a tree of one file, for what can be said before the rest is read.
+    /// Returns a tree of one file, for the checks that can run before its neighbours have been read.
     pub fn of_one(layout: &Arc<Layout>, root: &Path, path: &Path, text: Arc<String>) -> (Self, NoteId) {
         let mut tree = Self::new(layout, root, true);
         let id = tree.with_text(path, text);
@@ -118,7 +126,7 @@ impl Tree {
         Some(Self::of_one(layout, &root, path, text))
     }
 
-    /// Returns a copy to try changes on, which keeps no record of them.
+    /// Returns a copy to try changes on. It does not record what they touch.
     pub fn scratch_copy(&self) -> Self {
         Self { touched: Touched { everything: true, ..Touched::default() }, ..self.clone() }
     }
@@ -140,6 +148,7 @@ impl Tree {
         self.slots.get(id.0 as usize).is_some_and(Option::is_some)
     }
 
+    /// Returns the note's path from the root. The running check is not recorded as depending on it.
     pub(super) fn rel_untracked(&self, id: NoteId) -> &str {
         &self.note_untracked(id).card.rel
     }
@@ -154,7 +163,8 @@ impl Tree {
         self.note_untracked(id).signature
     }
 
-    /// Prefer `card`: whoever reads the note is checked again on its every keystroke.
+    /// Returns the whole note. Prefer `card`: a check that reads another note this way runs again at every
+    /// keystroke in that note.
     pub fn note(&self, id: NoteId) -> &Note {
         Key::Text(id).was_read();
         self.note_untracked(id)
@@ -199,12 +209,14 @@ impl Tree {
         self.key_index.get(reads::hashed(shortcut.tagged()))
     }
 
-    /// Returns `MEMORY.md` if one of its bullets has this gist, or else a current note whose description has.
+    /// Finds where a statement is already recorded: in a bullet of `MEMORY.md`, or else as the description of a
+    /// current note. `gist` is the statement as `refine::gist` normalises it.
     pub fn stating(&self, gist: &str) -> Option<NoteId> {
         let ids = self.shortcut(Shortcut::Statement(gist));
         self.index().filter(|index| ids.contains(index)).or(ids.last().copied())
     }
 
+    /// Returns the note at `rel`, a path from the root with forward slashes.
     pub fn at(&self, rel: &str) -> Option<NoteId> {
         self.lookup(Key::Path(rel)).iter().copied().find(|&id| self.rel_untracked(id) == rel)
     }
@@ -213,6 +225,7 @@ impl Tree {
         self.at(&self.rel_of(path)?)
     }
 
+    /// Returns the path from the root, with forward slashes. `None` if `path` is outside the tree.
     pub fn rel_of(&self, path: &Path) -> Option<String> {
         path.strip_prefix(&self.root).ok().map(with_forward_slashes)
     }
@@ -250,6 +263,7 @@ impl Tree {
         self.layout.settings.between(&self.root, parent_of(path)).unwrap_or_else(|| self.settings.clone())
     }
 
+    /// Parses `contents` as a note of this tree, with the tree's secret patterns. It does not add the note.
     pub fn read_note(&self, path: &Path, contents: Contents) -> Note {
         let rel = self.rel_of(path).unwrap_or_default();
         let purpose = match self.layout.purpose_of(path) {
@@ -315,7 +329,7 @@ impl Tree {
         gone.into_iter().filter_map(|id| self.remove(id)).collect()
     }
 
-    /// Puts `new` in the slot, files it under its keys, and records what that touches.
+    /// Replaces, adds or removes the note `id`, updates the index of keys, and records what has changed.
     fn replace_slot(&mut self, id: NoteId, new: Option<Arc<Note>>) {
         let Some(slot) = self.slots.get_mut(id.0 as usize) else { return };
         let old = std::mem::replace(slot, new.clone());
@@ -373,6 +387,7 @@ impl Tree {
         }
     }
 
+    /// Records that whatever was read under the hashed `key` is out of date.
     pub(super) fn touch(&mut self, key: u64) {
         if !self.touched.everything {
             self.touched.keys.push(key);
@@ -383,6 +398,7 @@ impl Tree {
         std::mem::take(&mut self.touched)
     }
 
+    /// Whether a new file at `path` would collide with a note or with anything on the disk.
     pub fn is_taken(&self, path: &Path) -> bool {
         self.at_path(path).is_some() || self.disk.exists(path)
     }

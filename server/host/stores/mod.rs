@@ -1,4 +1,5 @@
-//! The memory that hosts keep in the home folder, and which project each part of it belongs to.
+//! The memory folders that hosts keep in the home folder, called stores, and which project each belongs to. A host
+//! names a project's store by a slug, which for Claude Code is the path with hyphens, as in `-home-me-shop`.
 
 pub mod project_location;
 
@@ -42,7 +43,7 @@ pub enum Owner {
     User,
 }
 
-/// What fills up.
+/// Which size limit applies to a store.
 #[derive(Clone, Copy, Debug)]
 pub enum Limit {
     None,
@@ -197,8 +198,8 @@ impl<'a> Stores<'a> {
         })
     }
 
-    /// Returns the stores with notes that seem to have been left behind by the project in `checkout`, which is known
-    /// to have been at `former_paths`.
+    /// Returns the stores with notes that the project in `checkout` seems to have left behind: those of its
+    /// worktrees, and those from before it was moved. It is known to have been at `former_paths`.
     pub fn stranded(&self, checkout: &Path, former_paths: &[PathBuf]) -> Vec<(Store, Evidence)> {
         let main = self.disk.real_path(&vcs::main_checkout(self.disk, checkout));
         let worktrees = vcs::linked_worktrees(self.disk, &main);

@@ -1,4 +1,5 @@
-//! Finds a project's folder, and tells a folder that is gone from one that is only out of sight.
+//! Finds the project that a store of memory belongs to, and tells a project that was deleted from one that is only
+//! on a disk that is not attached.
 
 use std::path::{Path, PathBuf};
 
@@ -34,7 +35,8 @@ pub(super) fn of_recorded(disk: &Disk, mut paths: Vec<PathBuf>) -> ProjectLocati
     ProjectLocation { path: paths.pop(), presence: if are_gone { Presence::Gone } else { Presence::Unknown } }
 }
 
-/// Whether a name that `folder` lacks is really gone. The mount point of a disk that is not attached is empty or absent.
+/// Whether a name that `folder` lacks has really been removed. The mount point of a disk that is not attached is
+/// empty or absent, and then the name may come back.
 fn is_mounted(disk: &Disk, folder: &Path) -> bool {
     disk.holds_more_than(folder, 0)
 }

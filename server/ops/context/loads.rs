@@ -89,7 +89,8 @@ impl LoadedFile {
 
     /// Returns the whole file, line for line. `None` if it is not memory: an import can name any file of the machine.
     pub fn text(&self, scope: &Scope) -> Option<PublicText> {
-        let (workspace, path) = (scope.workspace, &self.loaded.path);
+        let workspace = scope.workspace;
+        let path = &self.loaded.path;
         let whole = |text: &str| Span::new(content_start(text), text.len());
         if let Some((tree, id)) = workspace.find(&workspace.known_path(path)) {
             let note = tree.note(id);

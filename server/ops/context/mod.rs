@@ -36,6 +36,7 @@ pub struct Context {
     pub indexes: Vec<Loaded>,
     /// The chosen agent, or those in use.
     pub agents: Vec<Agent>,
+    /// Whether the request named an agent or a subagent.
     pub is_chosen: bool,
     /// The indexes that no agent loads or is told to read, each with the way to mend that.
     pub not_loaded: Vec<(PathBuf, PublicText)>,
@@ -86,7 +87,8 @@ pub(super) fn start_folder(scope: &Scope) -> PathBuf {
 impl Request {
     pub fn run(&self, environment: &Environment) -> Result<Context> {
         let snapshot = Snapshot::open(environment, &open_options(&self.path))?;
-        let (scope, layout) = (snapshot.scope(), &snapshot.workspace.layout);
+        let scope = snapshot.scope();
+        let layout = &snapshot.workspace.layout;
         let folder = start_folder(&scope);
         let context = Context::of(&scope, &folder);
         let named = self.agent.as_deref().and_then(host::by_name);
@@ -137,6 +139,7 @@ impl Agent {
         Self { name: host.name, title: host.title, files: at_start(scope.workspace, host, start) }
     }
 
+    /// Returns the first of this agent's files whose text has the path of `index`.
     fn mention_of(&self, project: &Path, index: &Path) -> Option<NamedIndex> {
         let names_index = |file: &&Loaded| {
             [project, parent_of(&file.path)]
@@ -151,7 +154,8 @@ impl Agent {
 impl Context {
     /// `folder` is where the agent starts. An editor with nothing open has none, and passes an empty path.
     pub fn of(scope: &Scope, folder: &Path) -> Self {
-        let (workspace, layout) = (scope.workspace, &scope.workspace.layout);
+        let workspace = scope.workspace;
+        let layout = &scope.workspace.layout;
         let mut all = Self {
             files: Vec::new(),
             indexes: Vec::new(),

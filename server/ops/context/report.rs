@@ -1,4 +1,4 @@
-//! The words and the JSON in which a `Context` is told.
+//! Renders a `Context` as text and as JSON, for the command line and the editors.
 
 use serde_json::{Value, json};
 
@@ -13,6 +13,8 @@ use crate::syntax::paths::display;
 const NEAR_LIMIT_PERCENT: usize = 80;
 /// How many files of one agent are listed among those of others.
 const MAX_FILES_LISTED: usize = 6;
+/// A rough average for English text.
+const BYTES_PER_TOKEN: usize = 4;
 const NOTHING_LOADS: &str =
     "Nothing loads at start: there is no instruction file, always-on rule or MEMORY.md here.";
 
@@ -84,13 +86,15 @@ impl Context {
     }
 
     fn file_lines(&self, file: &Loaded) -> Vec<String> {
-        let (name, size) = (display(&self.base, &file.path), counted(file.bytes, "byte"));
+        let name = display(&self.base, &file.path);
+        let size = counted(file.bytes, "byte");
         let mut lines = vec![format!("  {name}  ({}; {}, {size})", file.reason, counted(file.lines, "line"))];
         let Some((percent, limit)) = &file.share else { return lines };
         lines.push(format!("    {} {percent}% of {limit}", bar(*percent)));
         if let Some(cut) = &file.cut {
             let with = if cut.entries.is_empty() { "" } else { ", with " };
-            let (lost, entries) = (counted(cut.lost_lines, "line"), name_lost(&cut.entries, 8));
+            let lost = counted(cut.lost_lines, "line");
+            let entries = name_lost(&cut.entries, 8);
             lines.push(format!("    cut at line {}: the agent never sees {lost}{with}{entries}", cut.line));
         }
         if *percent >= NEAR_LIMIT_PERCENT {
@@ -152,7 +156,8 @@ impl Agent {
             0 => ". Nothing is cut".into(),
             cut => public!(", with {} cut short", cut),
         };
-        let (files, tokens) = (counted(self.files.len(), "file"), counted(self.bytes() / 4, "token"));
+        let files = counted(self.files.len(), "file");
+        let tokens = counted(self.bytes() / BYTES_PER_TOKEN, "token");
         public!(
             "{} loads {}, {} (about {}){}.",
             self.title,

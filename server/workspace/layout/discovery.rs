@@ -20,6 +20,7 @@ use crate::workspace::settings::{self, Settings};
 use crate::workspace::usual_folders::is_memory_name;
 
 impl Layout {
+    /// Describes `folder`, by stepping down to it from the top of the disk.
     pub fn folder_info(&self, folder: &Path) -> FolderInfo {
         let mut info = FolderInfo::default();
         for step in folder.ancestors().collect::<Vec<_>>().into_iter().rev() {
@@ -65,6 +66,8 @@ impl Layout {
         info
     }
 
+    /// Whether its place alone makes `folder` a memory folder: `memory` at a project's top or in a tool's
+    /// dot-folder, a subagent's folder, or a tier in `.claude`.
     fn is_dedicated_folder(&self, parent: &FolderInfo, folder: &Path) -> bool {
         let name = name_of(folder);
         let parent_name = name_of(&parent.folder);
@@ -170,6 +173,7 @@ impl Layout {
             && !info.settings.excludes(path)
     }
 
+    /// Whether the file was named on the command line or in `include`.
     pub(in crate::workspace) fn is_named(&self, info: &FolderInfo, path: &Path) -> bool {
         self.roots.named_files.iter().chain(&info.settings.include).any(|named| named == path)
     }
@@ -184,7 +188,7 @@ impl Layout {
             || chosen.any(|root| root.starts_with(&info.folder))
     }
 
-    /// Lets `is_left_out` look at each folder only once.
+    /// Turns on the cache of folders. Only a command may, as it ends before they change.
     pub fn expect_no_changes(&mut self) {
         self.folder_cache = Some(DashMap::new());
     }
@@ -210,7 +214,8 @@ impl Layout {
             .or_else(|| self.is_misnamed(path).then_some(Purpose::Misnamed))
     }
 
-    /// In a memory folder every file is a note, whatever its name.
+    /// Whether a host would read the file if its name were right. That never holds in a memory folder, where every
+    /// file is a note.
     fn is_misnamed(&self, path: &Path) -> bool {
         let is_memory = |info: FolderInfo| info.tree.is_some() || info.named_like_memory.is_some();
         Misnaming::of(&self.disk, path).is_some() && !is_memory(self.folder_info(parent_of(path)))

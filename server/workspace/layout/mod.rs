@@ -88,7 +88,8 @@ impl Layout {
         self.environment.trust.allows_links(&self.disk, path)
     }
 
-    /// Reads a file that no walk has vouched for. One behind a link that may not be followed counts as absent.
+    /// Reads a single file, with the check of trust that a walk would have made. One behind a link that may not be
+    /// followed counts as absent.
     pub fn read(&self, path: &Path) -> Option<Contents> {
         if self.may_follow_links(path) { self.disk.read(path) } else { None }
     }
@@ -105,6 +106,7 @@ impl Layout {
         }
     }
 
+    /// Returns the settings that hold in `folder`.
     pub fn settings_at(&self, folder: &Path) -> Arc<Settings> {
         self.folder_info(folder).settings
     }

@@ -1,4 +1,4 @@
-//! Settings as they were written, one key at a time, so that a mistake in one costs no other.
+//! Reads settings as a list of keys with their values, so that a mistake in one key does not discard the others.
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -28,7 +28,8 @@ impl Assignment {
         T::deserialize(&self.value).map_err(|error| Problem::from_serde(&error.to_string()))
     }
 
-    /// Whether it is, or was probably meant to be, one that says which files or secrets are guarded.
+    /// Whether this is, or is a misspelling of, a setting that says which files are read or what is secret. A
+    /// mistake in such a setting could leak something, so it stops memls.
     pub(super) fn may_protect_data(&self) -> bool {
         let is_near = |typed: &str, word| strsim::damerau_levenshtein(&typed.to_lowercase(), word) <= 2;
         let is_secrets = is_near(if self.table.is_empty() { &self.key } else { &self.table }, "secrets");
