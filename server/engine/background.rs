@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::handle::{Engine, Event, Stage, Subscriber};
 use super::head_watcher::{HeadWatcher, is_git_internal};
-use super::live::{LiveWorkspace, Update};
+use super::live::{LiveState, Update};
 use super::snapshot::new_layout;
 use super::watcher::Watcher;
 use crate::host::is_readable_name;
@@ -72,7 +72,7 @@ pub fn start<S: Subscriber>(subscriber: S) -> Arc<Engine<S>> {
 }
 
 impl<S: Subscriber> Background<S> {
-    fn with_live<T>(&self, work: impl FnOnce(&mut LiveWorkspace) -> T) -> T {
+    fn with_live<T>(&self, work: impl FnOnce(&mut LiveState) -> T) -> T {
         self.engine.with(|subscriber| work(subscriber.live()))
     }
 
@@ -153,7 +153,7 @@ impl<S: Subscriber> Background<S> {
     }
 
     /// Watches the folders of notes and settings that no scan has asked for, and tells the subscriber what is new.
-    fn watch_and_report(&self, live: &mut LiveWorkspace, has_changed: bool) {
+    fn watch_and_report(&self, live: &mut LiveState, has_changed: bool) {
         let notes_outside_dedicated_trees =
             live.workspace.trees().filter(|tree| !tree.is_dedicated).flat_map(|tree| tree.notes());
         let settings = live.workspace.trees().filter_map(|tree| tree.settings.file.as_ref());
@@ -220,7 +220,7 @@ impl<S: Subscriber> Background<S> {
         }
     }
 
-    fn layout(&self, live: &LiveWorkspace) -> Layout {
+    fn layout(&self, live: &LiveState) -> Layout {
         let environment = &live.workspace.layout.environment;
         environment.trust.forget_answers();
         let mut layout = new_layout(environment, live.folders.clone());

@@ -7,7 +7,7 @@ use std::sync::mpsc::Sender;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 
-use super::live::{LiveWorkspace, Update};
+use super::live::{LiveState, Update};
 use crate::workspace::Scan;
 
 /// A front end's state. It holds the live workspace, so that one lock guards both and they change together.
@@ -17,7 +17,7 @@ pub trait Subscriber: Send + 'static {
     /// same heap.
     const READS_ON_ONE_THREAD: bool = false;
 
-    fn live(&mut self) -> &mut LiveWorkspace;
+    fn live(&mut self) -> &mut LiveState;
     fn receive(&mut self, update: Update);
 }
 

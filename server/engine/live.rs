@@ -39,7 +39,7 @@ pub enum Update {
     Problem(PublicText),
 }
 
-pub struct LiveWorkspace {
+pub struct LiveState {
     pub workspace: Workspace,
     /// The folders that the user has open.
     pub folders: Vec<PathBuf>,
@@ -57,7 +57,7 @@ pub struct LiveWorkspace {
     reported: BTreeSet<PublicText>,
 }
 
-impl LiveWorkspace {
+impl LiveState {
     pub fn new(environment: Environment) -> Self {
         let workspace = Workspace::new(Layout::new(environment, Vec::new()));
         Self {

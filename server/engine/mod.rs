@@ -13,7 +13,7 @@ mod watcher;
 
 pub use background::start;
 pub use handle::{Engine, Event, Stage, Subscriber};
-pub use live::{LiveWorkspace, Update};
+pub use live::{LiveState, Update};
 pub use options::{Extent, ExtraTree, Named, OpenOptions, Target};
 pub use scope::Scope;
 pub use snapshot::{OpenError, Snapshot};

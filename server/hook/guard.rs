@@ -110,7 +110,7 @@ fn weakens_settings(before: &str, after: &str) -> bool {
 
 /// Returns the tree that the file is in, before or after the write. The other notes are read only if it lists any.
 fn tree_holding(workspace: &mut Workspace, path: &Path, after: &Arc<String>) -> Option<Tree> {
-    let alone = Tree::of_evident_file(&workspace.layout, path, after.clone());
+    let alone = Tree::of_obvious_memory(&workspace.layout, path, after.clone());
     let lists_notes = |note: &Note| is_index(&note.card) || claude::entries(note).next().is_some();
     if let Some((tree, _)) = alone.filter(|(tree, id)| !lists_notes(tree.note(*id))) {
         return Some(tree);

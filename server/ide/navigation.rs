@@ -229,7 +229,7 @@ mod tests {
         let (workspace, path) = (fixture.workspace(), fixture.path(".claude/memory/a.md"));
         let (whole, id) = workspace.find(&path).unwrap();
         let note = whole.note(id);
-        let (alone, _) = Tree::of_evident_file(&workspace.layout, &path, note.text.clone()).unwrap();
+        let (alone, _) = Tree::of_obvious_memory(&workspace.layout, &path, note.text.clone()).unwrap();
         let early: Vec<_> = note.links.iter().map(|link| target_without_tree(&alone, note, link)).collect();
         let late = |link: usize| target_of(whole, note, &note.links[link]);
         assert_eq!(early, [late(0), None, late(2), None]);

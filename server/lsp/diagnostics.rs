@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::convert::Positions;
 use super::session::{Outgoing, Session, file_uri};
-use crate::engine::{LiveWorkspace, Subscriber, Update};
+use crate::engine::{LiveState, Subscriber, Update};
 use crate::note::{public, with_commas};
 use crate::rules::{Decoration, Finding};
 use crate::workspace::Severity;
@@ -16,7 +16,7 @@ use tower_lsp_server::ls_types::*;
 const MAX_PER_RULE: usize = 200;
 
 impl Subscriber for Session {
-    fn live(&mut self) -> &mut LiveWorkspace {
+    fn live(&mut self) -> &mut LiveState {
         &mut self.live
     }
 

@@ -8,7 +8,7 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use super::capabilities::ClientFeatures;
 use super::frames::encode_uri;
-use crate::engine::LiveWorkspace;
+use crate::engine::LiveState;
 use crate::host::Environment;
 use crate::host::is_readable_name;
 use crate::note::PublicText;
@@ -35,7 +35,7 @@ pub struct OpenDocument {
 }
 
 pub struct Session {
-    pub live: LiveWorkspace,
+    pub live: LiveState,
     pub features: ClientFeatures,
     /// The open documents, by the path that the workspace knows each under.
     pub documents: FxHashMap<PathBuf, OpenDocument>,
@@ -47,7 +47,7 @@ pub struct Session {
 impl Session {
     pub fn new(environment: &Environment, outbox: UnboundedSender<Outgoing>) -> Self {
         Self {
-            live: LiveWorkspace::new(environment.serving(&environment.cwd)),
+            live: LiveState::new(environment.serving(&environment.cwd)),
             features: ClientFeatures::default(),
             documents: FxHashMap::default(),
             published: FxHashMap::default(),

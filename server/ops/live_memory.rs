@@ -9,7 +9,7 @@ use super::error::Result;
 use super::{Operation, Planned, Written};
 use crate::disk::Disk;
 use crate::engine::{
-    self, Engine, Event, ExtraTree, LiveWorkspace, OpenError, OpenOptions, Scope, Stage, Subscriber, Target,
+    self, Engine, Event, ExtraTree, LiveState, OpenError, OpenOptions, Scope, Stage, Subscriber, Target,
     Update,
 };
 use crate::host::Environment;
@@ -61,14 +61,14 @@ impl Operation for ByAgent<'_> {
 }
 
 struct State {
-    live: LiveWorkspace,
+    live: LiveState,
     version: watch::Sender<u64>,
 }
 
 impl Subscriber for State {
     const READS_ON_ONE_THREAD: bool = true;
 
-    fn live(&mut self) -> &mut LiveWorkspace {
+    fn live(&mut self) -> &mut LiveState {
         &mut self.live
     }
 
@@ -93,7 +93,7 @@ impl LiveMemory {
         let folder = if disk.is_folder(&path) { &path } else { parent_of(&path) };
         let project = vcs::checkout_of(&disk, folder).unwrap_or(folder).to_owned();
         let environment = environment.serving(&project);
-        let mut live = LiveWorkspace::new(environment.clone());
+        let mut live = LiveState::new(environment.clone());
         live.folders = vec![project.clone()];
         let stores = Stores::new(&environment, &disk);
         let mut left_out = Vec::new();
