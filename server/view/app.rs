@@ -1,4 +1,5 @@
-//! What the pages share.
+//! The state that all of the viewer's requests share: the live memory, its searcher, the results of slow work, and
+//! what recent actions did.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -19,15 +20,17 @@ use crate::ops::review::Worklist;
 const MAX_OUTCOMES: usize = 50;
 
 pub struct App {
-    /// The guard's random path. Every link and redirect must start with it, and a request comes without it.
+    /// The random path below which the site lies; see `guard.rs`. Every link and redirect must start with it. The
+    /// router strips it from requests.
     pub root: String,
     pub memory: Arc<LiveMemory>,
     pub search: Arc<LiveSearch>,
     pub timeline: Mutex<Timeline>,
     pub worklist: Arc<Latest<Worklist>>,
     pub projects: Arc<Latest<Overview>>,
-    /// Is told whenever work in the background has ended, so that pages show its result.
+    /// Is signalled whenever background work ends, so that open pages reload and show its result.
     pub finished: watch::Sender<()>,
+    /// The recent outcomes with their numbers, newest first.
     outcomes: Mutex<VecDeque<(usize, Arc<Outcome>)>>,
 }
 
@@ -40,7 +43,8 @@ pub struct Outcome {
 
 impl App {
     pub fn new(memory: LiveMemory, root: String) -> Self {
-        let (memory, finished) = (Arc::new(memory), watch::Sender::new(()));
+        let memory = Arc::new(memory);
+        let finished = watch::Sender::new(());
         Self {
             root,
             search: Arc::new(LiveSearch::start(memory.clone())),
@@ -53,8 +57,8 @@ impl App {
         }
     }
 
-    /// Returns the outcome's number.
-    pub fn keep(&self, outcome: Outcome) -> usize {
+    /// Stores an outcome, and returns the number by which `/done` finds it.
+    pub fn store_outcome(&self, outcome: Outcome) -> usize {
         let mut outcomes = self.outcomes.lock();
         let number = outcomes.front().map_or(1, |(last, _)| last + 1);
         outcomes.push_front((number, Arc::new(outcome)));
@@ -63,6 +67,6 @@ impl App {
     }
 
     pub fn outcome(&self, number: usize) -> Option<Arc<Outcome>> {
-        self.outcomes.lock().iter().find(|(it, _)| *it == number).map(|(_, outcome)| outcome.clone())
+        self.outcomes.lock().iter().find(|(stored, _)| *stored == number).map(|(_, outcome)| outcome.clone())
     }
 }

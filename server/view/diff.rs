@@ -1,4 +1,4 @@
-//! A unified diff, as lines to draw.
+//! Splits a unified diff into the lines that `templates/diff.html` draws.
 
 use crate::note::PublicText;
 use crate::syntax::escape::controls;
@@ -7,8 +7,10 @@ use crate::syntax::escape::controls;
 const MAX_LINES: usize = 400;
 
 pub struct Diff {
-    /// Each line's class and text. The text keeps its sign, so that colour is not all that tells them apart.
+    /// Each line's CSS class and text. The text keeps its `+` or `-`, so that colour is not all that tells them
+    /// apart.
     pub lines: Vec<(&'static str, String)>,
+    /// How many further lines are left out.
     pub more: usize,
 }
 

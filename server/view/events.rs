@@ -1,4 +1,5 @@
-//! Tells an open page that it is out of date. An event carries no text, and the page fetches itself again.
+//! The stream of server-sent events that tells an open page that it is out of date. An event carries no text from a
+//! note: `assets/live.js` answers it by fetching the page again.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -11,8 +12,9 @@ use axum::response::sse::{Event, KeepAlive, Sse};
 use super::app::App;
 
 /// Changes that come faster than this make one event, so a slow reader has no queue.
-const PAUSE: Duration = Duration::from_millis(100);
-const RETRY: Duration = Duration::from_secs(1);
+const DEBOUNCE: Duration = Duration::from_millis(100);
+/// How long the browser waits before it reconnects.
+const RECONNECT_DELAY: Duration = Duration::from_secs(1);
 
 pub async fn stream(State(app): State<Arc<App>>) -> impl IntoResponse {
     let mut changes = app.memory.changes();
@@ -25,10 +27,13 @@ pub async fn stream(State(app): State<Arc<App>>) -> impl IntoResponse {
                 changed = changes.changed() => changed.ok()?,
                 changed = finished.changed() => changed.ok()?,
             }
-            tokio::time::sleep(PAUSE).await;
+            tokio::time::sleep(DEBOUNCE).await;
             changes.mark_unchanged();
             finished.mark_unchanged();
-            Some((Ok::<_, Infallible>(Event::default().retry(RETRY).data("changed")), (changes, finished)))
+            Some((
+                Ok::<_, Infallible>(Event::default().retry(RECONNECT_DELAY).data("changed")),
+                (changes, finished),
+            ))
         },
     );
     Sse::new(events).keep_alive(KeepAlive::default())

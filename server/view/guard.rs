@@ -17,10 +17,10 @@ use sha2::{Digest, Sha256};
 
 use crate::note::public_types;
 
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
-const HEADERS: [(&str, &str); 6] = [
-    ("content-security-policy", POLICY),
+const SECURITY_HEADERS: [(&str, &str); 6] = [
+    ("content-security-policy", CONTENT_SECURITY_POLICY),
     ("x-content-type-options", "nosniff"),
     ("cache-control", "no-store"),
     // This keeps the random path from other ports. With `no-referrer`, a browser would not say where a form comes from.
@@ -29,7 +29,8 @@ const HEADERS: [(&str, &str); 6] = [
     ("cross-origin-opener-policy", "same-origin"),
 ];
 const COOKIE_NAME: &str = "memls";
-const NO_KEY: &str = "This page is private. Open the address that `memls view` printed, with its key.\n";
+const NO_KEY_MESSAGE: &str =
+    "This page is private. Open the address that `memls view` printed, with its key.\n";
 
 pub struct Guard {
     port: u16,
@@ -41,6 +42,7 @@ pub struct Guard {
     root: String,
 }
 
+/// The URL with which a browser first opens the viewer.
 pub struct Address {
     port: u16,
     key: String,
@@ -54,19 +56,22 @@ impl Display for Address {
     }
 }
 
-fn random_text() -> Option<String> {
+fn random_token() -> Option<String> {
     Some(format!("{:032x}", u128::from_le_bytes(generate(&SystemRandom::new()).ok()?.expose())))
 }
 
 /// Hashes are compared, so that the time taken tells nothing of the secret.
-fn is_same(given: &str, secret: &str) -> bool {
+fn matches_secret(given: &str, secret: &str) -> bool {
     Sha256::digest(given) == Sha256::digest(secret)
 }
 
 impl Guard {
+    /// Returns `None` if the system gives no random numbers.
     pub fn new(port: u16) -> Option<Self> {
-        let (key, single_use_key, cookie_value) = (random_text()?, random_text()?, random_text()?);
-        let root = format!("/{}", random_text()?);
+        let key = random_token()?;
+        let single_use_key = random_token()?;
+        let cookie_value = random_token()?;
+        let root = format!("/{}", random_token()?);
         Some(Self { port, key, single_use_key, is_single_use_key_spent: false.into(), cookie_value, root })
     }
 
@@ -78,7 +83,7 @@ impl Guard {
     /// Returns the rest of `path`, if it lies below the root.
     fn below_root<'a>(&self, path: &'a str) -> Option<&'a str> {
         let (start, rest) = path.split_at_checked(self.root.len())?;
-        (is_same(start, &self.root) && rest.starts_with('/')).then_some(rest)
+        if matches_secret(start, &self.root) && rest.starts_with('/') { Some(rest) } else { None }
     }
 
     pub fn address(&self) -> Address {
@@ -90,21 +95,24 @@ impl Guard {
     }
 
     fn accepts_key(&self, key: &str) -> bool {
-        is_same(key, &self.key)
-            || (is_same(key, &self.single_use_key)
+        matches_secret(key, &self.key)
+            || (matches_secret(key, &self.single_use_key)
                 && !self.is_single_use_key_spent.swap(true, Ordering::SeqCst))
     }
 
     fn has_cookie(&self, request: &Request) -> bool {
         let lines =
             request.headers().get_all(header::COOKIE).into_iter().filter_map(|line| line.to_str().ok());
-        let mut cookies = lines.flat_map(|line| line.split(';')).filter_map(|it| it.trim().split_once('='));
-        cookies.any(|(name, value)| name == COOKIE_NAME && is_same(value, &self.cookie_value))
+        let mut cookies =
+            lines.flat_map(|line| line.split(';')).filter_map(|pair| pair.trim().split_once('='));
+        cookies.any(|(name, value)| name == COOKIE_NAME && matches_secret(value, &self.cookie_value))
     }
 
-    /// Returns the reply to a request that is not passed on.
+    /// Returns a refusal, or the redirect that exchanges a valid key for the cookie. `None` lets the request
+    /// through.
     fn intercept(&self, request: &Request) -> Option<Response> {
-        let header = |name| request.headers().get(name).and_then(|it| it.to_str().ok()).unwrap_or_default();
+        let header =
+            |name| request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
         let host = header(header::HOST);
         if !["127.0.0.1", "localhost"].iter().any(|name| host == format!("{name}:{}", self.port)) {
             return Some((StatusCode::FORBIDDEN, "memls answers only at its own address.\n").into_response());
@@ -120,26 +128,32 @@ impl Guard {
             );
             let rest: Vec<&str> = parts.filter(|part| part.strip_prefix("key=") != Some(key)).collect();
             let page = page.unwrap_or(request.uri().path());
-            let onward = format!("http://{host}{}{page}?{}", self.root, rest.join("&"));
+            let location = format!("http://{host}{}{page}?{}", self.root, rest.join("&"));
             return Some(
-                ([(header::SET_COOKIE, cookie)], Redirect::to(onward.trim_end_matches('?'))).into_response(),
+                ([(header::SET_COOKIE, cookie)], Redirect::to(location.trim_end_matches('?')))
+                    .into_response(),
             );
         }
         if page.is_none() || !self.has_cookie(request) {
-            return Some((StatusCode::FORBIDDEN, NO_KEY).into_response());
+            return Some((StatusCode::FORBIDDEN, NO_KEY_MESSAGE).into_response());
         }
         let is_own_page = header(header::ORIGIN).strip_prefix("http://") == Some(host);
-        let refusal = (StatusCode::FORBIDDEN, "Only memls's own page may change memory.\n");
-        (!is_read && !is_own_page).then(|| refusal.into_response())
+        if !is_read && !is_own_page {
+            return Some(
+                (StatusCode::FORBIDDEN, "Only the viewer's own pages may change memory.\n").into_response(),
+            );
+        }
+        None
     }
 }
 
+/// The middleware for every request: it checks access, and adds the security headers to the response.
 pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
     let mut response = match guard.intercept(&request) {
         Some(response) => response,
         None => next.run(request).await,
     };
-    for (name, value) in HEADERS {
+    for (name, value) in SECURITY_HEADERS {
         response.headers_mut().insert(HeaderName::from_static(name), HeaderValue::from_static(value));
     }
     response

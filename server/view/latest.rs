@@ -1,4 +1,5 @@
-//! A value that takes too long to work out for each page. A page shows the last one, and is told when there is a newer.
+//! Caches a value that is too slow to compute for each request, such as the review's worklist. A page shows the last
+//! value while a thread computes the next, and reloads when that is done.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -10,59 +11,70 @@ use tokio::sync::watch;
 use crate::note::PublicText;
 use crate::ops;
 
-/// On a small tree the work ends within this time, so the page is current at once.
-const WAIT: Duration = Duration::from_millis(50);
-/// The value may depend on files that nothing watches.
+/// How long a request waits for a new value. With few notes that is enough, so the page is current at once.
+const MAX_WAIT: Duration = Duration::from_millis(50);
+/// An older value is computed again even if the memory has not changed, as it may depend on files that nothing
+/// watches.
 const MAX_AGE: Duration = Duration::from_secs(20);
 
+/// The computed value, or the message of the error that came instead.
 pub type Value<T> = Result<Arc<T>, PublicText>;
 
 pub struct Latest<T> {
     state: Mutex<State<T>>,
-    is_done: Condvar,
+    work_done: Condvar,
     finished: watch::Sender<()>,
 }
 
 struct State<T> {
-    /// The value, the version of the memory that it is from, and when it was done.
-    last: Option<(Value<T>, u64, Instant)>,
+    last: Option<Computed<T>>,
     is_working: bool,
+}
+
+struct Computed<T> {
+    value: Value<T>,
+    /// The version of the memory that it was computed from.
+    version: u64,
+    finished_at: Instant,
 }
 
 impl<T: Send + Sync + 'static> Latest<T> {
     pub fn new(finished: watch::Sender<()>) -> Arc<Self> {
         Arc::new(Self {
             state: Mutex::new(State { last: None, is_working: false }),
-            is_done: Condvar::new(),
+            work_done: Condvar::new(),
             finished,
         })
     }
 
-    /// Returns the last value, and whether a newer one is being worked out. `version` is the memory's.
+    /// Returns the last value, and whether a newer one is being computed. `version` is the memory's.
     pub fn get(
         self: &Arc<Self>,
         version: u64,
         work: impl FnOnce() -> Result<T, ops::Error> + Send + 'static,
     ) -> (Option<Value<T>>, bool) {
         let mut state = self.state.lock();
-        let is_current =
-            state.last.as_ref().is_some_and(|(_, from, at)| *from == version && at.elapsed() < MAX_AGE);
+        let is_current = state
+            .last
+            .as_ref()
+            .is_some_and(|last| last.version == version && last.finished_at.elapsed() < MAX_AGE);
         if !is_current && !state.is_working {
             state.is_working = true;
             let latest = self.clone();
-            std::thread::spawn(move || latest.work_out(version, work));
-            self.is_done.wait_for(&mut state, WAIT);
+            std::thread::spawn(move || latest.compute(version, work));
+            self.work_done.wait_for(&mut state, MAX_WAIT);
         }
-        (state.last.as_ref().map(|(value, ..)| value.clone()), state.is_working)
+        (state.last.as_ref().map(|last| last.value.clone()), state.is_working)
     }
 
-    fn work_out(&self, version: u64, work: impl FnOnce() -> Result<T, ops::Error>) {
+    fn compute(&self, version: u64, work: impl FnOnce() -> Result<T, ops::Error>) {
         let value = match catch_unwind(AssertUnwindSafe(work)) {
             Ok(result) => result.map(Arc::new).map_err(PublicText::from_outside),
             Err(_) => Err("an internal error".into()),
         };
-        *self.state.lock() = State { last: Some((value, version, Instant::now())), is_working: false };
-        self.is_done.notify_all();
+        let computed = Computed { value, version, finished_at: Instant::now() };
+        *self.state.lock() = State { last: Some(computed), is_working: false };
+        self.work_done.notify_all();
         self.finished.send_replace(());
     }
 }

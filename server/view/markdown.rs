@@ -35,14 +35,16 @@ pub struct Renderer<'a> {
     pub root: &'a str,
     /// Each link's target as it is written, and the note that it leads to.
     pub links: BTreeMap<&'a str, &'a str>,
-    /// What to put after the block that holds a line, by the line's position from 0, in order.
-    pub remarks: VecDeque<(usize, Markup)>,
+    /// The findings to show in the text, in order, each with its zero-based line. It is drawn after the block that
+    /// holds that line.
+    pub findings: VecDeque<(usize, Markup)>,
     /// The page shows this already, so a top heading that repeats it is hidden.
     pub title: &'a str,
     /// Whether the text is a part of a page, and so has no headings of its own.
     pub is_excerpt: bool,
 }
 
+/// Renders the start of a note, to be shown within another page.
 pub fn excerpt(text: &PublicText) -> Markup {
     Renderer { is_excerpt: true, ..Renderer::default() }.render(text)
 }
@@ -73,16 +75,17 @@ impl Renderer<'_> {
             | Options::ENABLE_TASKLISTS
             | Options::ENABLE_WIKILINKS;
         let parsed: Vec<_> = Parser::new_ext(&text, options).into_offset_iter().collect();
-        let (mut events, mut closings) = (Vec::new(), Vec::new());
+        let mut events = Vec::new();
+        let mut closing_events = Vec::new();
         for (position, (event, range)) in parsed.iter().enumerate() {
             let line_after = || lines.line(range.end.saturating_sub(1)) + 1;
             match event {
-                Event::Start(Tag::List(_)) => events.extend(self.remarks_before(lines.line(range.start))),
-                Event::End(TagEnd::Item) => events.extend(self.remarks_before(line_after())),
+                Event::Start(Tag::List(_)) => events.extend(self.findings_before(lines.line(range.start))),
+                Event::End(TagEnd::Item) => events.extend(self.findings_before(line_after())),
                 _ => {}
             }
             let rest = parsed.iter().skip(position + 1).map(|(event, _)| event);
-            events.push(self.made_safe(event.clone(), rest, &mut closings));
+            events.push(self.made_safe(event.clone(), rest, &mut closing_events));
             if let Event::End(
                 TagEnd::Paragraph
                 | TagEnd::Heading(_)
@@ -91,35 +94,38 @@ impl Renderer<'_> {
                 | TagEnd::HtmlBlock,
             ) = event
             {
-                events.extend(self.remarks_before(line_after()));
+                events.extend(self.findings_before(line_after()));
             }
         }
-        events.extend(self.remarks_before(usize::MAX));
+        events.extend(self.findings_before(usize::MAX));
         let mut markup = String::new();
         html::push_html(&mut markup, events.into_iter());
         Markup(markup)
     }
 
-    fn remarks_before(&mut self, line: usize) -> Vec<Event<'static>> {
-        let due = self.remarks.partition_point(|(at, _)| *at < line);
-        self.remarks.drain(..due).map(|(_, remark)| Event::Html(remark.0.into())).collect()
+    /// Takes the findings that lie above `line` and have not been drawn yet.
+    fn findings_before(&mut self, line: usize) -> Vec<Event<'static>> {
+        let due = self.findings.partition_point(|(at, _)| *at < line);
+        self.findings.drain(..due).map(|(_, finding)| Event::Html(finding.0.into())).collect()
     }
 
-    /// `closings` holds the end of each link or image that is open.
+    /// Returns what to render in place of `event`: the note's own HTML becomes text, an image its description, and a
+    /// link keeps only an allowed address. `rest` are the events that follow, and `closing_events` holds the closing event
+    /// of each link or image that is open.
     fn made_safe<'t>(
         &self,
         event: Event<'t>,
         rest: impl Iterator<Item = &'t Event<'t>>,
-        closings: &mut Vec<Event<'t>>,
+        closing_events: &mut Vec<Event<'t>>,
     ) -> Event<'t> {
-        let own = |markup: &'static str| Event::InlineHtml(markup.into());
+        let raw_html = |markup: &'static str| Event::InlineHtml(markup.into());
         match event {
             Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
-            Event::Start(Tag::HtmlBlock) => own("<pre class=\"markup\">"),
-            Event::End(TagEnd::HtmlBlock) => own("</pre>"),
+            Event::Start(Tag::HtmlBlock) => raw_html("<pre class=\"markup\">"),
+            Event::End(TagEnd::HtmlBlock) => raw_html("</pre>"),
             Event::Start(Tag::Link { link_type, dest_url, .. }) => match self.address(&dest_url) {
                 Some(address) => {
-                    closings.push(Event::End(TagEnd::Link));
+                    closing_events.push(Event::End(TagEnd::Link));
                     Event::Start(Tag::Link {
                         link_type,
                         dest_url: address.into(),
@@ -128,27 +134,26 @@ impl Renderer<'_> {
                     })
                 }
                 None => {
-                    closings.push(own("</span>"));
-                    own("<span class=\"dead-link\">")
+                    closing_events.push(raw_html("</span>"));
+                    raw_html("<span class=\"dead-link\">")
                 }
             },
             Event::Start(Tag::Image { .. }) => {
-                closings.push(own("]</span>"));
-                own("<span class=\"dead-link\">[image: ")
+                closing_events.push(raw_html("]</span>"));
+                raw_html("<span class=\"dead-link\">[image: ")
             }
-            Event::End(TagEnd::Link | TagEnd::Image) => closings.pop().unwrap_or(own("")),
-            Event::Start(Tag::Heading { .. }) if self.is_excerpt => own("<p class=\"heading\">"),
-            Event::End(TagEnd::Heading(_)) if self.is_excerpt => own("</p>"),
+            Event::End(TagEnd::Link | TagEnd::Image) => closing_events.pop().unwrap_or(raw_html("")),
+            Event::Start(Tag::Heading { .. }) if self.is_excerpt => raw_html("<p class=\"heading\">"),
+            Event::End(TagEnd::Heading(_)) if self.is_excerpt => raw_html("</p>"),
             Event::Start(Tag::Heading { level, .. }) => {
                 let text = heading_text(rest);
                 let id = Some(heading_id(&text).into());
-                let classes = Vec::from_iter(
-                    (level == HeadingLevel::H1 && text == self.title).then(|| "unseen".into()),
-                );
-                Event::Start(Tag::Heading { level: lower(level), id, classes, attrs: Vec::new() })
+                let repeats_title = level == HeadingLevel::H1 && text == self.title;
+                let classes = if repeats_title { vec!["unseen".into()] } else { Vec::new() };
+                Event::Start(Tag::Heading { level: at_most_h2(level), id, classes, attrs: Vec::new() })
             }
-            Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(lower(level))),
-            // The policy forbids the inline styles of aligned columns.
+            Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(at_most_h2(level))),
+            // The content security policy forbids the inline styles of aligned columns.
             Event::Start(Tag::Table(columns)) => {
                 Event::Start(Tag::Table(vec![Alignment::None; columns.len()]))
             }
@@ -158,6 +163,8 @@ impl Renderer<'_> {
         }
     }
 
+    /// Returns the URL for a link's target. `None` if it is neither a web or mail address, nor a heading, nor a
+    /// note.
     fn address(&self, target: &str) -> Option<String> {
         if ["https://", "http://", "mailto:"]
             .iter()
@@ -172,7 +179,7 @@ impl Renderer<'_> {
             format!("#{}", heading_id(&percent_decoded(fragment)))
         };
         if path.is_empty() {
-            return Some(heading).filter(|it| !it.is_empty());
+            return if heading.is_empty() { None } else { Some(heading) };
         }
         let note = self.links.get(path.trim()).or_else(|| self.links.get(&*percent_decoded(path)))?;
         Some(format!("{}{}{heading}", self.root, urls::note(note)))
@@ -194,12 +201,13 @@ fn heading_text<'t>(events: impl Iterator<Item = &'t Event<'t>>) -> String {
 }
 
 /// The page's own title is its only first-level heading.
-fn lower(level: HeadingLevel) -> HeadingLevel {
+fn at_most_h2(level: HeadingLevel) -> HeadingLevel {
     level.max(HeadingLevel::H2)
 }
 
 /// The agent reads characters that a browser would hide, so the owner should see them.
 pub fn with_invisibles_shown(text: &str) -> String {
+    // The joiners and the emoji selector are a normal part of emoji and of some scripts.
     let is_hidden = |c: char| is_invisible(c) && !matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe0f}');
     text.chars().map(|c| if is_hidden(c) { char::REPLACEMENT_CHARACTER } else { c }).collect()
 }
@@ -237,8 +245,8 @@ mod tests {
 
     #[test]
     fn a_remark_follows_the_block_or_item_of_its_line() {
-        let remarks = [(0, "A"), (3, "B"), (9, "C")].map(|(line, text)| (line, Markup(text.into()))).into();
-        let markup = Renderer { remarks, ..Renderer::default() }.render(&"one\ntwo\n\n- x\n- y\n".into()).0;
+        let findings = [(0, "A"), (3, "B"), (9, "C")].map(|(line, text)| (line, Markup(text.into()))).into();
+        let markup = Renderer { findings, ..Renderer::default() }.render(&"one\ntwo\n\n- x\n- y\n".into()).0;
         assert_eq!(markup.replace('\n', ""), "<p>onetwo</p>A<ul><li>xB</li><li>y</li></ul>C");
     }
 }

@@ -1,4 +1,5 @@
-//! The web page: translate in, call, translate out. Only this module knows HTTP and HTML.
+//! `memls view`: the viewer, a web site on localhost that shows a project's memory. `serve` lists its routes, and
+//! each page has a file in `pages/` and a template in `templates/`. Only this folder knows HTTP and HTML.
 
 mod app;
 mod diff;
@@ -42,11 +43,11 @@ pub enum ViewError {
     Port(u16, std::io::Error),
     #[error("the server failed: {0}")]
     Server(#[from] std::io::Error),
-    #[error("the system gives no random numbers, so the page could not be kept private")]
+    #[error("the system gives no random numbers, so the viewer could not be kept private")]
     NoRandomness,
 }
 
-/// A server that listens, and does not answer yet.
+/// A server that has its port, but answers no request until `serve` is called.
 pub struct Server {
     listener: TcpListener,
     guard: Arc<Guard>,
@@ -57,13 +58,13 @@ impl Server {
     pub fn bind(environment: &Environment, options: &Options) -> Result<Self, ViewError> {
         let memory = LiveMemory::start(environment, options.folder.as_deref(), options.home_scope)?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port))
-            .map_err(|it| ViewError::Port(options.port, it))?;
+            .map_err(|error| ViewError::Port(options.port, error))?;
         let guard = Guard::new(listener.local_addr()?.port()).ok_or(ViewError::NoRandomness)?;
         let app = Arc::new(App::new(memory, guard.root().to_owned()));
         Ok(Self { listener, guard: Arc::new(guard), app })
     }
 
-    /// Returns the address that lets its holder in.
+    /// Returns the URL to open, which includes the secret key.
     pub fn address(&self) -> PublicText {
         public!("{}", self.guard.address())
     }

@@ -1,4 +1,4 @@
-//! What every page has: its request, its frame, its paging and its errors.
+//! What all pages share: the parsed request, the frame around the content, paging, and the error page.
 
 use std::collections::BTreeMap;
 use std::pin::Pin;
@@ -24,11 +24,11 @@ pub type Reply = Result<Response, PageError>;
 pub struct Request {
     pub app: Arc<App>,
     uri: Uri,
-    /// Those of the query, or of a form that was posted.
+    /// The fields of the URL's query, or of a form that was posted.
     pub fields: Fields,
 }
 
-/// What stands around a page's own content.
+/// The header and navigation around a page's own content. `templates/frame.html` draws it.
 pub struct Frame {
     pub root: String,
     pub project: PublicText,
@@ -37,6 +37,7 @@ pub struct Frame {
     pub notices: Vec<PublicText>,
 }
 
+/// The page's number from 1, and the addresses of its neighbours.
 pub struct Paging {
     pub number: usize,
     pub previous: Option<String>,
@@ -49,12 +50,12 @@ pub struct PageError {
     pub message: PublicText,
     pub advice: &'static str,
     /// The address and the label of the next thing to do.
-    pub onward: (String, &'static str),
+    pub next_link: (String, &'static str),
 }
 
 #[derive(Template)]
 #[template(path = "failure.html")]
-struct FailurePage {
+struct ErrorPage {
     frame: Frame,
     failure: PageError,
 }
@@ -111,8 +112,8 @@ impl Request {
         };
         Paging {
             number,
-            previous: (number > 1).then(|| address(number - 1)),
-            next: has_more.then(|| address(number + 1)),
+            previous: if number > 1 { Some(address(number - 1)) } else { None },
+            next: if has_more { Some(address(number + 1)) } else { None },
         }
     }
 }
@@ -120,10 +121,10 @@ impl Request {
 impl PageError {
     pub fn new(status: StatusCode, title: &'static str, message: PublicText) -> Self {
         let message = message.map(|text| format!("{}.", capitalised(text).trim_end_matches('.')));
-        Self { status, title, message, advice: "", onward: ("/".into(), "Go to the timeline") }
+        Self { status, title, message, advice: "", next_link: ("/".into(), "Go to the timeline") }
     }
 
-    /// For work that could not be done, whatever was asked.
+    /// For a failure to read the memory, which would be the same for any request.
     pub fn of_reading(message: PublicText) -> Self {
         let advice = "Once that is mended, this page loads by itself.";
         Self {
@@ -147,7 +148,7 @@ impl From<ops::Error> for PageError {
         match error.downcast_ref::<LookupError>() {
             Some(_) => Self {
                 advice: "It may have been moved, archived or deleted. `memls history` tells which.",
-                onward: ("/search?status=all".into(), "Search all notes"),
+                next_link: ("/search?status=all".into(), "Search all notes"),
                 ..Self::new(
                     StatusCode::NOT_FOUND,
                     "No such note",
@@ -167,10 +168,12 @@ pub fn not_found(_: &Request) -> Reply {
     Err(PageError::new(StatusCode::NOT_FOUND, "No such page", "Nothing has this address".into()))
 }
 
-type Answer = Pin<Box<dyn Future<Output = Response> + Send>>;
+type ResponseFuture = Pin<Box<dyn Future<Output = Response> + Send>>;
 
-/// Makes a handler of a page. Pages block, so they run beside the thread that serves the connections.
-pub fn serve(show: fn(&Request) -> Reply) -> impl Fn(State<Arc<App>>, Uri, Form<Fields>) -> Answer + Clone {
+/// Turns a page's function into an axum handler. A page may block, so it runs on the blocking pool.
+pub fn serve(
+    show: fn(&Request) -> Reply,
+) -> impl Fn(State<Arc<App>>, Uri, Form<Fields>) -> ResponseFuture + Clone {
     move |State(app), uri, Form(fields)| {
         Box::pin(async move {
             app.memory.ready().await;
@@ -178,7 +181,7 @@ pub fn serve(show: fn(&Request) -> Reply) -> impl Fn(State<Arc<App>>, Uri, Form<
             let frame = request.frame("");
             let reply = tokio::task::spawn_blocking(move || show(&request)).await;
             reply.unwrap_or_else(|_| Err(PageError::internal())).unwrap_or_else(|failure| {
-                (failure.status, Html(FailurePage { frame, failure }.render().unwrap_or_default()))
+                (failure.status, Html(ErrorPage { frame, failure }.render().unwrap_or_default()))
                     .into_response()
             })
         })

@@ -1,4 +1,5 @@
-//! The addresses of pages, below `App::root`. A name from a note or a request is encoded, so it can add no part of its own.
+//! The addresses of pages, below `App::root`. Every name from a note or a request is percent-encoded, so it cannot
+//! add a query or a fragment to the address.
 
 use std::path::Path;
 

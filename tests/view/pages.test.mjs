@@ -57,7 +57,7 @@ test('search answers as you type, by each filter, and keeps its address', async 
     await page.locator('mark', { hasText: 'walrus' }).first().waitFor();
 
     const filters = [
-      ['Tree', 'selectOption', '.claude/agent-memory/tester', ['gamma']],
+      ['Memory folder', 'selectOption', '.claude/agent-memory/tester', ['gamma']],
       ['Type', 'selectOption', 'feedback', ['alpha']],
       ['Tag', 'fill', 'food', ['beta']],
       ['Status', 'selectOption', 'superseded', ['old']],

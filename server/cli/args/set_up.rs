@@ -23,7 +23,7 @@ use clap::{Args, Subcommand};
 ///
 /// --git names MEMORY.md, the INDEX.md of decision records and Open Forge's entrypoints in .gitattributes,
 /// and defines the merge driver in the clone's own .git/config. Run it again after you start an Open Forge
-/// tree, or decision records outside adr/ and decisions/.
+/// folder, or decision records outside adr/ and decisions/.
 ///
 /// --remove takes out the hooks, an MCP entry that is still as init wrote it, and the lines marked (added by
 /// memls init) that no other agent needs. A list, object or file with nothing else in it goes too, unless git

@@ -1,4 +1,5 @@
-//! An action: its diff first, then the write, then the offer to undo it.
+//! The pages of an action that writes, such as a fix or an archive. `GET /change` previews it, `POST /change`
+//! applies it, `/done` shows the result, and `POST /undo` takes it back. The field `do` says which action it is.
 
 use askama::Template;
 use axum::http::StatusCode;
@@ -37,8 +38,10 @@ struct DonePage<'a> {
     outcome: &'a Outcome,
 }
 
+/// Returns the action that the request's fields name. `settle` takes one of the choices of a review item.
 fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
-    let (app, note) = (&request.app, request.field("note"));
+    let app = &request.app;
+    let note = request.field("note");
     if request.field("do") == "settle" {
         let worklist = review::latest(app).0.and_then(Result::ok).ok_or(ReviewError::ItemGone)?;
         return Proposal::settle(
@@ -66,7 +69,7 @@ fn action_fields(request: &Request) -> Vec<(&str, &str)> {
         .collect()
 }
 
-/// Returns the page that the action started from.
+/// Returns the address of the page that the action started from, and the label for a link to it.
 fn back(request: &Request) -> (String, &'static str) {
     match request.field("do") {
         "settle" => ("/review".into(), "Back to the review"),
@@ -77,14 +80,14 @@ fn back(request: &Request) -> (String, &'static str) {
 }
 
 fn refusal(request: &Request, error: &ops::Error) -> PageError {
-    let onward = match error.downcast_ref() {
+    let next_link = match error.downcast_ref() {
         Some(ops::NotAsShown) => {
             (urls::with_query("/change", action_fields(request)), "See the change as it would be now")
         }
         None => back(request),
     };
     PageError {
-        onward,
+        next_link,
         ..PageError::new(StatusCode::CONFLICT, "Nothing was written", PublicText::from_outside(error))
     }
 }
@@ -104,6 +107,7 @@ pub fn preview(request: &Request) -> Reply {
 }
 
 pub fn apply(request: &Request) -> Reply {
+    // The fingerprint of the preview. If the change would now be another, nothing is written.
     let shown = request.field("shown").parse().unwrap_or_default();
     let applied = proposal(request)
         .and_then(|proposal| Ok((proposal.apply(request.app.memory.environment(), shown)?, proposal.title)));
@@ -120,7 +124,8 @@ pub fn undo(request: &Request) -> Reply {
 
 fn finish(request: &Request, outcome: Outcome) -> Reply {
     request.app.memory.reload(&outcome.written);
-    Ok(Redirect::to(&format!("{}/done?n={}", request.app.root, request.app.keep(outcome))).into_response())
+    Ok(Redirect::to(&format!("{}/done?n={}", request.app.root, request.app.store_outcome(outcome)))
+        .into_response())
 }
 
 pub fn done(request: &Request) -> Reply {

@@ -1,4 +1,4 @@
-//! A note's earlier versions, as diffs.
+//! `/history/<path>`: a note's earlier versions, as diffs.
 
 use askama::Template;
 

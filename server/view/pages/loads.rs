@@ -1,4 +1,4 @@
-//! What each agent loads at start.
+//! `/loads`: the files that each agent loads at the start of a session, and where it cuts one off.
 
 use askama::Template;
 
@@ -27,10 +27,13 @@ struct LoadsPage<'a> {
 struct Line {
     number: usize,
     text: String,
+    /// Whether the line lies past the agent's limit, and so is not loaded.
     is_lost: bool,
     is_first_lost: bool,
 }
 
+/// Returns the agent and the file that the request names. By default, that is an agent which cuts a file off, and
+/// its fullest file.
 fn choose<'a>(loads: &'a Loads, request: &Request) -> Option<(&'a AgentLoad, &'a LoadedFile)> {
     let is_cut = |agent: &&AgentLoad| agent.files.iter().any(|file| file.loaded.cut.is_some());
     let named = loads.agents.iter().find(|agent| *agent.key == *request.field("agent"));
@@ -44,7 +47,8 @@ pub fn show(request: &Request) -> Reply {
         let text = choose(&loads, request).and_then(|(_, file)| file.text(scope));
         Ok((loads, text))
     })?;
-    let (chosen, skipped) = (choose(&loads, request), request.skipped(LINES_PER_PAGE));
+    let chosen = choose(&loads, request);
+    let skipped = request.skipped(LINES_PER_PAGE);
     let lost = chosen
         .and_then(|(_, file)| file.loaded.cut.as_ref())
         .map_or(0..0, |cut| cut.line..cut.line + cut.lost_lines);
@@ -57,7 +61,7 @@ pub fn show(request: &Request) -> Reply {
     let page_of =
         |text: &PublicText| text.lines().zip(1..).skip(skipped).take(LINES_PER_PAGE).map(line).collect();
     let paging =
-        request.paging(text.as_ref().is_some_and(|it| it.lines().count() > skipped + LINES_PER_PAGE));
+        request.paging(text.as_ref().is_some_and(|text| text.lines().count() > skipped + LINES_PER_PAGE));
     html(&LoadsPage {
         frame: request.frame("/loads"),
         loads: &loads,
@@ -74,7 +78,10 @@ impl LoadsPage<'_> {
 }
 
 fn address(agent: &AgentLoad, file: Option<&LoadedFile>) -> String {
-    urls::with_query("/loads", [("agent", &*agent.key)].into_iter().chain(file.map(|it| ("file", &*it.name))))
+    urls::with_query(
+        "/loads",
+        [("agent", &*agent.key)].into_iter().chain(file.map(|file| ("file", &*file.name))),
+    )
 }
 
 fn cut_address(agent: &AgentLoad, file: &LoadedFile) -> String {
@@ -82,7 +89,7 @@ fn cut_address(agent: &AgentLoad, file: &LoadedFile) -> String {
     format!("{}&page={}#cut", address(agent, Some(file)), line.div_ceil(LINES_PER_PAGE))
 }
 
-/// Returns the class of a gauge that is so full.
+/// Returns the CSS class for a gauge at this percentage of its limit.
 fn fullness(percent: &usize) -> &'static str {
     match percent {
         101.. => "over",

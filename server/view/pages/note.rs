@@ -1,4 +1,4 @@
-//! One note.
+//! `/note/<path>`: one note, with its findings and a graph of its links.
 
 use askama::Template;
 
@@ -10,6 +10,7 @@ use crate::view::markdown::{Markup, Renderer};
 use crate::view::page::{Frame, Reply, Request, html};
 use crate::view::urls;
 
+/// The most notes that the graph shows in each direction.
 const MAX_DRAWN: usize = 6;
 const MAX_BACKLINKS: usize = 30;
 const ROW_HEIGHT: usize = 28;
@@ -22,7 +23,7 @@ struct NotePage<'a> {
     fields: Vec<(&'a str, String)>,
     field_findings: Vec<Markup>,
     body: Markup,
-    picture: Picture<'a>,
+    link_graph: LinkGraph<'a>,
 }
 
 #[derive(Template)]
@@ -32,8 +33,8 @@ struct Finding<'a> {
     row: &'a Row,
 }
 
-/// The notes that link here stand above the note, and those that it links to below.
-struct Picture<'a> {
+/// The graph of links: the notes that link here stand above the note, and those that it links to below.
+struct LinkGraph<'a> {
     nodes: Vec<Node<'a>>,
     own_y: usize,
     height: usize,
@@ -55,7 +56,7 @@ pub fn show(request: &Request) -> Reply {
     let renderer = Renderer {
         root,
         links: note.links.iter().map(|(written, path)| (&**written, &**path)).collect(),
-        remarks: in_body
+        findings: in_body
             .into_iter()
             .map(|row| (row.line - first_line, Markup::of(&Finding { root, row })))
             .collect(),
@@ -68,11 +69,11 @@ pub fn show(request: &Request) -> Reply {
         fields: fields(&note.front_matter),
         field_findings: in_fields.into_iter().map(|row| Markup::of(&Finding { root, row })).collect(),
         body: renderer.render(text),
-        picture: Picture::of(&note),
+        link_graph: LinkGraph::of(&note),
     })
 }
 
-/// Reads the front matter by its lines, so that one that does not load is shown too.
+/// Reads the front matter line by line, so that it is shown even if it is not valid YAML.
 fn fields(front_matter: &PublicText) -> Vec<(&str, String)> {
     let mut fields: Vec<(&str, String)> = Vec::new();
     for line in front_matter.lines().map(str::trim).filter(|line| !matches!(*line, "" | "---" | "...")) {
@@ -98,7 +99,7 @@ impl Finding<'_> {
     }
 }
 
-impl<'a> Picture<'a> {
+impl<'a> LinkGraph<'a> {
     fn of(note: &'a NoteDetails) -> Self {
         let y_of = |row: usize| row * ROW_HEIGHT + ROW_HEIGHT / 2;
         let own_row = note.linked_from.len().min(MAX_DRAWN);

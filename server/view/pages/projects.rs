@@ -1,4 +1,4 @@
-//! The memory of all the user's projects.
+//! `/projects`: the memory of all the user's projects, as `memls projects` lists it.
 
 use askama::Template;
 
@@ -20,7 +20,8 @@ struct ProjectsPage<'a> {
 }
 
 pub fn show(request: &Request) -> Reply {
-    let (app, skipped) = (&request.app, request.skipped(ROWS_PER_PAGE));
+    let app = &request.app;
+    let skipped = request.skipped(ROWS_PER_PAGE);
     let environment = app.memory.environment().clone();
     let (overview, _) = app.projects.get(app.memory.version(), move || Overview::read(&environment));
     let overview = overview.transpose().map_err(PageError::of_reading)?;

@@ -1,4 +1,4 @@
-//! The worklist.
+//! `/review`: the worklist of `memls review`, with a link for each way to settle an item.
 
 use std::sync::Arc;
 
@@ -43,7 +43,8 @@ pub fn show(request: &Request) -> Reply {
     let all = worklist.iter().flat_map(|worklist| &worklist.items);
     let mut kinds = std::collections::BTreeMap::new();
     all.clone().for_each(|item| *kinds.entry(item.kind).or_default() += 1);
-    let (chosen_kind, skipped) = (request.field("kind"), request.skipped(ITEMS_PER_PAGE));
+    let chosen_kind = request.field("kind");
+    let skipped = request.skipped(ITEMS_PER_PAGE);
     let mut listed =
         all.filter(|item| chosen_kind.is_empty() || item.kind.name() == chosen_kind).skip(skipped);
     let items = request.app.memory.ask(|scope| {
@@ -78,8 +79,10 @@ fn kind_title(kind: &ItemKind) -> &'static str {
     }
 }
 
-fn way_address(item: &Item, way: &Choice, position: &usize) -> String {
-    match &way.action {
+/// Returns the link for an item's choice at `position`: the note itself if it must be edited by hand, or else the
+/// preview.
+fn choice_address(item: &Item, choice: &Choice, position: &usize) -> String {
+    match &choice.action {
         Action::Edit { file, .. } => {
             let path: Option<&PublicText> =
                 item.notes.iter().find(|note| note.file == *file).map(|note| &note.path);

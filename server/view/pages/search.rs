@@ -1,4 +1,4 @@
-//! Search, with its filters.
+//! `/search`: the search form, with its filters, and the hits.
 
 use askama::Template;
 
@@ -10,6 +10,7 @@ use crate::view::page::{Frame, Paging, Reply, Request, html};
 use crate::view::urls;
 
 const HITS_PER_PAGE: usize = 20;
+/// The options of the status filter: the form's value, its label, and the status that it asks for.
 const STATUSES: [(&str, &str, Option<Status>); 6] = [
     ("", "In force", None),
     ("current", "Current", Some(Status::Current)),
@@ -41,7 +42,10 @@ pub fn show(request: &Request) -> Reply {
             .map(|(_, root)| root.clone()),
         note_type: chosen("type"),
         tag: chosen("tag"),
-        status: STATUSES.iter().find(|(value, ..)| *value == request.field("status")).and_then(|it| it.2),
+        status: STATUSES
+            .iter()
+            .find(|(value, ..)| *value == request.field("status"))
+            .and_then(|(_, _, status)| *status),
         all: chosen("status").is_some(),
         since: request.field("since").parse().ok(),
         before: request.field("until").parse().ok().and_then(|day: jiff::civil::Date| day.tomorrow().ok()),
@@ -76,6 +80,7 @@ impl SearchPage<'_> {
 fn pieces(hit: &Hit) -> Vec<(&str, bool)> {
     let is_match = |piece: &str| {
         let word = piece.to_lowercase();
+        // A rough test for another form of the same word, as "pooling" is of "pool". It only decides the highlight.
         let is_form_of = |asked: &PublicText| {
             (word.starts_with(&**asked) && word.len() <= asked.len() + 3)
                 || (word.len() > 3 && asked.starts_with(&word))

@@ -1,4 +1,4 @@
-//! What was learned lately.
+//! `/`: the timeline, which lists notes by date, the newest first, below a chart of recent activity.
 
 use askama::Template;
 use jiff::ZonedDateTime;
@@ -9,7 +9,7 @@ use crate::ops::browse::timeline::Page;
 use crate::view::page::{Frame, Paging, Reply, Request, html};
 use crate::view::{markdown, urls};
 
-const ENTRIES_PER_PAGE: usize = 40;
+const ROWS_PER_PAGE: usize = 40;
 const CHART_HEIGHT: usize = 40;
 
 #[derive(Template)]
@@ -21,17 +21,18 @@ struct TimelinePage {
 }
 
 pub fn show(request: &Request) -> Reply {
-    let (app, skipped) = (&request.app, request.skipped(ENTRIES_PER_PAGE));
-    let page = app.timeline.lock().page(&app.memory, skipped, ENTRIES_PER_PAGE)?;
-    let paging = request.paging(skipped + ENTRIES_PER_PAGE < page.total);
+    let app = &request.app;
+    let skipped = request.skipped(ROWS_PER_PAGE);
+    let page = app.timeline.lock().page(&app.memory, skipped, ROWS_PER_PAGE)?;
+    let paging = request.paging(skipped + ROWS_PER_PAGE < page.total);
     html(&TimelinePage { frame: request.frame("/"), page, paging })
 }
 
 impl TimelinePage {
     /// The scale is that of a square root, so that one large import leaves the other days visible.
     fn bar_height(&self, count: &usize) -> usize {
-        let most = self.page.activity.iter().map(|(_, count)| *count).max().unwrap_or(1).max(1);
-        (count * CHART_HEIGHT * CHART_HEIGHT / most).isqrt().max(if *count == 0 { 1 } else { 4 })
+        let busiest = self.page.activity.iter().map(|(_, count)| *count).max().unwrap_or(1).max(1);
+        (count * CHART_HEIGHT * CHART_HEIGHT / busiest).isqrt().max(if *count == 0 { 1 } else { 4 })
     }
 
     fn recent_count(&self) -> usize {
