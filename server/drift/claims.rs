@@ -4,24 +4,11 @@ use super::past::{
     dates_an_event, has_sign_of_going, is_a_standing_description, is_an_account_of_work, is_memory,
     is_ticked, list_labels, sentence_around, tells_of_an_event, tells_of_the_past,
 };
+use super::word_lists::{self as lists, has_phrase, has_word};
 use crate::note::{Kind, Note, record};
 use crate::syntax::text::{Line, after_bullet, line_at, lines_above, one_line};
 use crate::syntax::words::{date_shape, is_among, words};
 use crate::syntax::{Slice, Span};
-
-/// A label with one of these words stands over an account of work, finished or planned.
-const WORK_WORDS: &str = "completed resolved applied evidence deprecated implemented done fixed fixes accomplished \
-    accomplishments achievements deliverables phase sprint planned proposed future todo roadmap backlog";
-/// So does one with one of these phrases.
-const WORK_PHRASES: &str = "new files,files created,created files,files added,modified files,files modified,\
-    files changed,file changes,files to create,key changes,changes made,recent changes,recent updates,recent work,\
-    latest changes,next steps,review notes,work done,済み,履歴,変更内容,修正内容,実装内容,已完成,最近,완료된,변경 사항";
-/// With one of these it gives an instruction, as in "When a task is completed", or dates what still holds.
-const STANDING_WORDS: [&str; 7] = ["when", "after", "before", "once", "current", "updated", "definition"];
-/// A sentence that opens with one of these reports what someone did.
-const REPORTING_VERBS: &str = "added created fixed extracted measured confirmed verified caught updated implemented \
-    refactored introduced modified changed enhanced improved resolved completed wrote rewrote converted corrected \
-    consolidated simplified reverted";
 
 /// Whether the note as a whole speaks of today, and is no history, decision or account of work.
 pub fn speaks_of_today(note: &Note) -> bool {
@@ -44,18 +31,6 @@ fn is_a_report(note: &Note) -> bool {
 
 /// Whether the mention reads as well once its subject has gone: in an example, or in an account of past work.
 pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
-    const EXAMPLES: [&str; 9] =
-        ["例えば", "例如", "e.g.", "example ", "example:", "example,", "such as", "like `", "usually"];
-    const DOUBTS: [&str; 8] = [
-        "if available",
-        "if present",
-        "if it exists",
-        "if exists",
-        "(planned)",
-        "to be created",
-        "予定",
-        "예정",
-    ];
     let sentence = sentence_around(note, mention);
     let lead = note.slice(Span::new(sentence.start(), mention.start())).to_lowercase();
     let whole = note.slice(sentence).to_lowercase();
@@ -68,8 +43,8 @@ pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
             || is_ticked(line_at(&note.text, mention.start()).text)
             || labels_over(note, mention).any(|it| heads_work(note, it))
     };
-    EXAMPLES.iter().any(|it| lead.contains(it))
-        || DOUBTS.iter().any(|it| whole.contains(it))
+    has_phrase(&lead, lists::EXAMPLE_PHRASES)
+        || has_phrase(&whole, lists::DOUBT_PHRASES)
         || is_rejected(&lead)
         || labels_over(note, mention).any(|it| forbids_making(note.slice(it)))
         || is_quoted(note, mention)
@@ -80,19 +55,14 @@ pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
 
 /// Whether the mention is what to avoid, as in "Use `a`, not `b`".
 fn is_rejected(lead: &str) -> bool {
-    const REJECTIONS: [&str; 8] =
-        ["not", "never", "avoid", "instead of", "rather than", "not use", "never use", "don't use"];
     let Some((before_code, _)) = lead.rsplit_once('`') else { return false };
-    ends_with_any(before_code, &REJECTIONS)
+    ends_with_any(before_code, lists::REJECTIONS)
 }
 
 /// Whether a label stands over what must not exist, as "Never create files in" does.
 fn forbids_making(label: &str) -> bool {
     let label = label.to_lowercase();
-    ["never create", "not create", "n't create", "never use", "not use", "n't use"]
-        .iter()
-        .any(|it| label.contains(it))
-        || has_any(&label, &["forbidden", "prohibited"])
+    has_phrase(&label, lists::FORBIDDING_PHRASES) || has_word(&label, lists::FORBIDDING_WORDS)
 }
 
 /// Whether the mention is inside quotation marks, as in a sample of what to say.
@@ -110,7 +80,7 @@ fn is_quoted(note: &Note, mention: Span) -> bool {
 pub fn is_an_environment_variable(note: &Note, name: Span) -> bool {
     let mut contexts = labels_over(note, name).chain([sentence_around(note, name)]);
     !note.slice(name).contains(char::is_lowercase)
-        && contexts.any(|it| has_any(note.slice(it), &["env", "environment"]))
+        && contexts.any(|it| has_word(note.slice(it), lists::ENVIRONMENT_WORDS))
 }
 
 /// Whether the mention is in a table, under a heading such as "Old path" or "Before".
@@ -125,7 +95,7 @@ fn is_in_a_column_of_the_past(note: &Note, mention: Span) -> bool {
     let first =
         lines_above(&note.text, note.body_start(), own).take(MAX_ROWS_ABOVE).take_while(is_row).last();
     let Some(heading) = first.and_then(|first| first.text.split('|').nth(column)) else { return false };
-    has_sign_of_going(note, note.span_of(heading)) || has_any(heading, &["before", "was"])
+    has_sign_of_going(note, note.span_of(heading)) || has_word(heading, lists::PAST_COLUMNS)
 }
 
 /// Whether a note that is no standing description cites one line of the file, as proof of what was seen there.
@@ -138,12 +108,11 @@ pub fn cites_a_line(note: &Note, mention: Span) -> bool {
 
 /// Whether the sentence tells where to put something new. That place need not exist yet.
 pub fn is_a_destination(note: &Note, mention: Span) -> bool {
-    const VERBS: [&str; 8] = ["write", "writes", "written", "save", "saves", "saved", "output", "outputs"];
     let lead = note.slice(Span::new(sentence_around(note, mention).start(), mention.start())).to_lowercase();
     let Some((before_code, _)) = lead.rsplit_once('`') else { return false };
     let orders_new_files =
-        || opens_with_any(before_code, "write add create put place") && note.slice(mention).ends_with('/');
-    (ends_with_any(before_code, &["to", "into"]) && words(before_code).any(|word| VERBS.contains(&word)))
+        || opens_with_any(before_code, lists::CREATING_VERBS) && note.slice(mention).ends_with('/');
+    (ends_with_any(before_code, &["to", "into"]) && has_word(before_code, lists::WRITING_VERBS))
         || (before_code.ends_with('(') && orders_new_files())
 }
 
@@ -180,18 +149,15 @@ fn item_over(note: &Note, mention: Span) -> Option<Span> {
 
 /// `lead` is the part of the sentence before the mention. Both are in lower case.
 fn reports_a_deed(lead: &str, sentence: &str) -> bool {
-    const ORIGINS: [&str; 3] = ["promoted from `", "extracted from `", "ported from `"];
-    const OCCASIONS: [&str; 5] = ["this session", "commit `", "— added ", "was added", "were added"];
-    const SIGHTINGS: [&str; 2] = ["first seen", "first observed"];
-    const CHANGE_MARKS: [&str; 2] = ["` (new)", "` (modified)"];
-    let opens_with_a_deed = |text| opens_with_any(text, REPORTING_VERBS);
+    let opens_with_a_deed = |text| opens_with_any(text, lists::REPORTING_VERBS);
     opens_with_a_deed(lead)
         || lead.split_once(':').is_some_and(|(label, rest)| !label.contains('`') && opens_with_a_deed(rest))
-        || ORIGINS
+        || lists::ORIGINS
             .iter()
             .any(|it| lead.strip_suffix(it).is_some_and(|rest| !rest.ends_with(char::is_alphabetic)))
-        || SIGHTINGS.iter().any(|it| lead.contains(it))
-        || OCCASIONS.iter().chain(&CHANGE_MARKS).any(|it| sentence.contains(it))
+        || has_phrase(lead, lists::SIGHTINGS)
+        || has_phrase(sentence, lists::OCCASIONS)
+        || has_phrase(sentence, lists::CHANGE_MARKS)
 }
 
 /// Returns the headings that enclose the mention, but for the title, the labels over its list, and the one that opens its line.
@@ -217,18 +183,13 @@ fn labels_over(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
 
 fn heads_work(note: &Note, label: Span) -> bool {
     let text = note.slice(label).to_lowercase();
-    let says_so = words(&text).any(|it| is_among(it, WORK_WORDS))
-        || WORK_PHRASES.split(',').any(|it| text.contains(it));
-    is_dated(note, label) || (says_so && !has_any(&text, &STANDING_WORDS))
+    let says_so = has_word(&text, lists::WORK_WORDS) || has_phrase(&text, lists::WORK_PHRASES);
+    is_dated(note, label) || (says_so && !has_word(&text, lists::STILL_TRUE_WORDS))
 }
 
 fn is_dated(note: &Note, label: Span) -> bool {
     let text = note.slice(label);
-    (tells_of_an_event(note, label) || dates_an_event(text)) && !has_any(text, &STANDING_WORDS)
-}
-
-fn has_any(text: &str, list: &[&str]) -> bool {
-    words(text).any(|word| list.iter().any(|it| word.eq_ignore_ascii_case(it)))
+    (tells_of_an_event(note, label) || dates_an_event(text)) && !has_word(text, lists::STILL_TRUE_WORDS)
 }
 
 #[cfg(test)]

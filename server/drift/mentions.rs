@@ -1,5 +1,6 @@
 //! The paths that a note mentions as code.
 
+use super::word_lists::SAMPLE_PATH_WORDS;
 use crate::note::Note;
 use crate::syntax::paths::file_name;
 use crate::syntax::words::words;
@@ -74,8 +75,7 @@ fn as_path(word: &str) -> Option<&str> {
     let is_literal = path.chars().all(|c| c.is_alphanumeric() || "/._-@+[]()".contains(c))
         && !path.trim_start_matches("../").contains("..")
         && !path.contains("//");
-    let is_sample =
-        || words(path).any(|it| matches!(it, "foo" | "bar" | "xxx" | "XXX" | "NNN" | "YYYY" | "X" | "N"));
+    let is_sample = || words(path).any(|word| SAMPLE_PATH_WORDS.contains(&word));
     (is_literal && (path.contains('/') || has_extension(path)) && !is_sample()).then_some(path)
 }
 

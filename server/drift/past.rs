@@ -1,38 +1,12 @@
 //! Tells what a note says of the past from what it says of today. Only the second can go stale.
 
+use super::word_lists::{self as lists, has_phrase, has_word};
 use crate::host::Purpose;
 use crate::note::{Card, Kind, Note};
 use crate::syntax::paths::{name_of, parent_of, without_extension};
 use crate::syntax::text::{after_bullet, line_at, lines_above, lines_from, one_line};
 use crate::syntax::words::{date_shape, is_among, words};
 use crate::syntax::{Slice, Span};
-
-/// A note with one of these words in its name, or in that of its folder, records what happened.
-const HISTORY_NAMES: &str = "changelog journal diary postmortem retro retrospective retrospectives handoff handoffs \
-    completed approved resolved shipped archived";
-/// These may be a note's subject too, as in `session_cookies.md`. They count only alone, or beside a number.
-const HISTORY_OR_SUBJECT: &str = "session sessions history log logs archive adr adrs round";
-
-/// A name or a title with one of these words is that of one piece of work, planned or done.
-const WORK_NAMES: &str = "checkpoint phase sprint milestone summary report progress fix fixes fixed bugfix implementation \
-    implemented plan planning roadmap backlog todo proposal migration refactor refactoring cleanup analysis audit \
-    investigation findings results complete done update updates changes improvements initiative epic followup research";
-/// With one of these it is that of a description which is meant to be kept true.
-const STANDING_NAMES: &str = "overview structure architecture conventions commands patterns guide guidelines checklist \
-    workflow context reference rules style standards stack setup brief codebase";
-/// Beside a date, these say when a description was last held to be true.
-const UPKEEP_WORDS: &str = "updated update current last verified reviewed amended 更新 수정";
-
-/// Words such as "was", "not" and "new" are left out: they stand by more paths that should exist than by gone ones.
-const GONE_WORDS: &str = "removed removal deleted deletion moved rename renamed replaced replaces dropped gone former formerly \
-    previously old legacy retire retired superseded supersedes obsolete deprecated migrated relocated \
-    absent stale originally eliminado eliminada eliminados eliminó removido removida removidos supprimé supprimée \
-    supprimés entfernt gelöscht удалён удален удалена удалены";
-const GONE_PHRASES: [&str; 7] =
-    ["no longer", "used to", "not exist", "n't exist", "never existed", "split into", "merged into"];
-/// The same in Chinese, Japanese and Korean, where they stand inside longer runs of letters.
-const GONE_IN_CJK: [&str; 11] =
-    ["删除", "已删", "刪除", "移除", "退役", "废弃", "旧", "削除", "廃止", "삭제", "제거"];
 
 /// Whether the whole note is history or a decision, by its status, its kind or its name.
 pub fn tells_of_the_past(card: &Card) -> bool {
@@ -46,10 +20,11 @@ pub fn tells_of_the_past(card: &Card) -> bool {
 
 fn is_history_name(name: &str) -> bool {
     let is_no_subject = words(name).count() == 1 || name.contains(|c: char| c.is_ascii_digit());
-    let is_a_log = words(name).last().is_some_and(|last| is_among(last, "log history"));
+    let is_a_log = words(name).last().is_some_and(|last| is_among(last, lists::HISTORY_LAST_WORDS));
     is_a_log
         || words(name).any(|word| {
-            is_among(word, HISTORY_NAMES) || (is_no_subject && is_among(word, HISTORY_OR_SUBJECT))
+            is_among(word, lists::HISTORY_NAMES)
+                || (is_no_subject && is_among(word, lists::HISTORY_OR_SUBJECT))
         })
 }
 
@@ -70,8 +45,8 @@ pub fn is_an_account_of_work(note: &Note) -> bool {
     }
     let title =
         note.markdown.headings.first().filter(|it| it.level == 1).map_or("", |it| note.slice(it.title));
-    let names_work = |name: &str| words(name).flat_map(humps).any(|word| is_among(word, WORK_NAMES));
-    let title_stands = words(title).any(|word| is_among(word, STANDING_NAMES));
+    let names_work = |name: &str| words(name).flat_map(humps).any(|word| is_among(word, lists::WORK_NAMES));
+    let title_stands = has_word(title, lists::MAINTAINED_NAMES);
     names_work(note.card.stem())
         || note.card.stem().ends_with("Log")
         || (!title_stands && (names_work(title) || dates_an_event(title) || has_a_date_line(note)))
@@ -81,7 +56,7 @@ pub fn is_an_account_of_work(note: &Note) -> bool {
 /// Whether a name ties its note to one numbered stage of the work, as "sprint12" and "After Task 4" do.
 fn names_a_stage(name: &str) -> bool {
     let name = name.to_lowercase();
-    ["sprint", "phase", "task", "milestone", "wave", "story"].iter().any(|stage| {
+    lists::STAGES.iter().any(|stage| {
         name.match_indices(stage).any(|(at, _)| {
             let number = name.after(at + stage.len()).trim_start_matches([' ', '-', '_', '#']);
             !name.before(at).ends_with(char::is_alphabetic)
@@ -94,7 +69,7 @@ fn names_a_stage(name: &str) -> bool {
 pub fn is_a_standing_description(note: &Note) -> bool {
     // The last of these words decides: `migration_guide` is a guide, and `architecture_plan` a plan.
     let stands = words(note.card.stem()).flat_map(humps).fold(false, |stands, part| {
-        is_among(part, STANDING_NAMES) || (stands && !is_among(part, WORK_NAMES))
+        is_among(part, lists::MAINTAINED_NAMES) || (stands && !is_among(part, lists::WORK_NAMES))
     });
     stands || note.card.kind.is_list() || note.card.is_personal()
 }
@@ -108,7 +83,7 @@ fn humps(word: &str) -> [&str; 2] {
 /// Whether a title or a label has a year, as a date has in any language, and does not date its own upkeep.
 pub(super) fn dates_an_event(label: &str) -> bool {
     let is_year = |word: &str| word.parse().is_ok_and(|year: u16| (2020..2040).contains(&year));
-    words(label).any(is_year) && !words(label).any(|word| is_among(word, UPKEEP_WORDS))
+    words(label).any(is_year) && !has_word(label, lists::UPKEEP_WORDS)
 }
 
 /// Whether one of the first lines is little more than a date, as in "**Date**: 4 May 2026".
@@ -131,7 +106,7 @@ fn is_mostly_ticked(note: &Note) -> bool {
 /// Whether the line opens with a ticked box or a check mark.
 pub(super) fn is_ticked(line: &str) -> bool {
     let item = after_bullet(line).unwrap_or(line).trim_start_matches([' ', '*']);
-    ["[x]", "[X]", "✅", "✓", "✔", "☑"].iter().any(|it| item.starts_with(it))
+    lists::TICKS.iter().any(|tick| item.starts_with(tick))
 }
 
 /// Whether the sentence around `mention`, or its heading, says that something has gone, or the sentence tells
@@ -175,15 +150,16 @@ pub(super) fn list_labels(note: &Note, mention: Span) -> impl Iterator<Item = Sp
 pub(super) fn has_sign_of_going(note: &Note, span: Span) -> bool {
     let mut prose = words(note.slice(span)).filter(|word| !note.markdown.in_code(note.span_of(word).start()));
     let lower = one_line(note.slice(span)).to_lowercase();
-    prose.any(|word| is_among(word, GONE_WORDS))
-        || GONE_PHRASES.iter().chain(&GONE_IN_CJK).any(|it| lower.contains(it))
+    prose.any(|word| is_among(word, lists::GONE_WORDS))
+        || has_phrase(&lower, lists::GONE_PHRASES)
+        || has_phrase(&lower, lists::GONE_IN_CJK)
 }
 
 /// A sentence with a date, a pull request or an issue tells of the files as they were then.
 pub(super) fn tells_of_an_event(note: &Note, sentence: Span) -> bool {
     let text = note.slice(sentence);
     let has_date = date_shape(text).is_some_and(|date| !note.markdown.in_code(note.span_of(date).start()));
-    has_date || ["PR #", "Issue #", "issue #"].iter().any(|it| text.contains(it))
+    has_date || has_phrase(text, lists::TICKETS)
 }
 
 /// Returns the sentence that holds `mention`, across wrapped lines. An item, a row or a heading ends one.

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use super::past::sentence_around;
+use super::word_lists::{self as lists, has_phrase, has_word};
 use crate::host::Purpose;
 use crate::note::Note;
-use crate::syntax::words::words;
+use crate::syntax::words::{is_among, words};
 use crate::syntax::{Slice, Span};
 
 /// Whether the file is a skill or a subagent's definition. Those are often installed from a collection.
@@ -16,8 +17,6 @@ pub fn may_be_shipped(note: &Note) -> bool {
 
 /// Whether the file is generated, or is instructions that the project keeps to test with or to copy elsewhere.
 pub fn is_sample_file(note: &Note, project: &Path) -> bool {
-    const FOLDERS: [&str; 7] =
-        ["template", "templates", "examples", "samples", "fixtures", "testdata", "tests"];
     let path = note.path.strip_prefix(project).unwrap_or(Path::new(""));
     // The file in such a folder itself is about that folder.
     let mut folders = path.iter().rev().skip(2);
@@ -25,36 +24,16 @@ pub fn is_sample_file(note: &Note, project: &Path) -> bool {
         path.iter().skip_while(|name| *name != "skills").skip(2).any(|name| name == "assets");
     note.purpose == Some(Purpose::Generated)
         || is_a_skills_asset
-        || folders.any(|name| FOLDERS.iter().any(|it| name == *it))
+        || folders.any(|name| lists::SAMPLE_FOLDERS.iter().any(|it| name == *it))
 }
 
 /// Whether the sentence gives the command as an example or a plan, or says that it may not be there.
 pub fn is_hedged(note: &Note, mention: Span) -> bool {
-    const SIGNS: [&str; 14] = [
-        "example",
-        "examples",
-        "equivalent",
-        "similar",
-        "whatever",
-        "planned",
-        "proposed",
-        "future",
-        "todo",
-        "missing",
-        "absent",
-        "exists",
-        "available",
-        "nonexistent",
-    ];
-    const PHRASES: [&str; 7] = ["e.g", "such as", "is no ", "has no ", "not yet", "no such", "not have"];
     let span = sentence_around(note, mention);
     let (sentence, before) = (note.slice(span).to_lowercase(), note.text.before(mention.start()));
     let word_before_code =
         before.rsplit_once('`').and_then(|(before, _)| before.split_whitespace().next_back());
-    let is_denied = word_before_code
-        .and_then(|it| words(it).last())
-        .is_some_and(|it| ["no", "not", "never"].iter().any(|no| it.eq_ignore_ascii_case(no)));
-    is_denied
-        || words(&sentence).any(|word| SIGNS.contains(&word))
-        || PHRASES.iter().any(|it| sentence.contains(it))
+    let is_denied =
+        word_before_code.and_then(|it| words(it).last()).is_some_and(|word| is_among(word, lists::NEGATIONS));
+    is_denied || has_word(&sentence, lists::HEDGE_WORDS) || has_phrase(&sentence, lists::HEDGE_PHRASES)
 }

@@ -1,6 +1,8 @@
 //! Commands that run a package script or a make or just target, and the files that define those.
 
+use super::word_lists as lists;
 use crate::syntax::Slice;
+use crate::syntax::words::is_among;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Runner {
@@ -18,15 +20,10 @@ pub struct Call<'a> {
 impl Call<'_> {
     /// Whether so many projects have the task that general advice names it.
     pub fn is_common(self) -> bool {
-        const COMMON: &str = "build check clean coverage deploy dev docs e2e fmt format install lint preview serve start \
-            test type typecheck watch";
-        COMMON.split(' ').any(|it| self.task.split([':', '-']).next() == Some(it))
+        self.task.split([':', '-']).next().is_some_and(|first| is_among(first, lists::COMMON_TASKS))
     }
 }
 
-/// What follows "make" or "just" in English, and the names that stand for any task.
-const NO_TASKS: &str = "a an the it this that these them sure sense no any some one changes use do run in to as is \
-    for me you your my not be foo bar x xxx name script script-name target task command cmd recipe something env";
 /// With one of these the task is another folder's, or need not exist.
 const ELSEWHERE: [&str; 12] = [
     "--prefix",
@@ -71,8 +68,9 @@ pub fn call<'a>(words: &[&'a str]) -> Option<Call<'a>> {
     let is_literal = task.starts_with(|c: char| c.is_ascii_lowercase())
         && task.ends_with(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit())
         && task.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
-        && !NO_TASKS.split(' ').any(|it| it == task || task.rsplit([':', '-']).next() == Some("xxx"))
-        && !["my-", "your-", "some-"].iter().any(|it| task.starts_with(it));
+        && !is_among(task, lists::NOT_TASKS)
+        && task.rsplit([':', '-']).next() != Some("xxx")
+        && !lists::SAMPLE_TASK_PREFIXES.iter().any(|prefix| task.starts_with(prefix));
     let is_elsewhere = words.iter().any(|word| ELSEWHERE.iter().any(|flag| word.starts_with(flag)));
     (is_literal && !is_elsewhere).then_some(Call { runner, task })
 }

@@ -42,7 +42,7 @@ pub fn records<'a>(
     let rank = |&(tree, id): &(&Tree, NoteId)| {
         let shared_folders = tree.note(id).path.iter().zip(&note.path).take_while(|(a, b)| a == b).count();
         // A record comes before an essay or a review that shares its number.
-        (shared_folders, tree.card(id).evidence())
+        (shared_folders, tree.card(id).record_likelihood())
     };
     let best = found.iter().map(rank).max();
     found.retain(|record| Some(rank(record)) == best);

@@ -3,8 +3,8 @@
 
 use std::path::Path;
 
-use super::evidence::Evidence;
 use super::record::{self, RecordCard};
+use super::record_likelihood::RecordLikelihood;
 use super::{Kind, Mask, Note, Role, Target, comments};
 use crate::note::{PublicText, Status, public_types};
 use crate::syntax::markdown::Heading;
@@ -154,9 +154,9 @@ impl Card {
         record::is_template_name(self.file_name()) && !self.is_readme()
     }
 
-    /// How well the file bears out that it is a record.
-    pub fn evidence(&self) -> Evidence {
-        self.record.as_ref().map_or(Evidence::Against, |record| record.evidence)
+    /// Returns how likely the file is to be a decision record.
+    pub fn record_likelihood(&self) -> RecordLikelihood {
+        self.record.as_ref().map_or(RecordLikelihood::NotARecord, |record| record.likelihood)
     }
 
     pub fn is_archived(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::evidence::Evidence;
+use super::record_likelihood::RecordLikelihood;
 use super::{FrontMatterStyle, Note, record};
 use crate::host::{Purpose, is_instruction_name};
 use crate::syntax::markdown::RawLink;
@@ -69,7 +69,7 @@ impl Kind {
             Self::Note if note.purpose == Some(Purpose::Prose) => Self::Note,
             // A dated note in a tree's `decisions/` is a note.
             Self::Record if record::number_of(name).is_none() && is_styled() => Self::Note,
-            Self::Record if Evidence::of(note) == Evidence::Against => Self::Note,
+            Self::Record if RecordLikelihood::of(note) == RecordLikelihood::NotARecord => Self::Note,
             Self::Note if is_transcript(note) => Self::Transcript,
             Self::Note if is_list_name(name) || is_mostly_links(note, links) => {
                 let is_archive = name.to_ascii_lowercase().contains("archive");

@@ -5,13 +5,13 @@ mod card;
 pub mod comments;
 mod conflicts;
 mod cursor_rule;
-mod decoded;
-pub mod evidence;
+pub mod encoded_secrets;
 mod kind;
 pub mod links;
 pub mod mask;
 pub mod privacy;
 pub mod record;
+pub mod record_likelihood;
 pub mod signature;
 mod status;
 mod supersession;
@@ -125,7 +125,7 @@ impl Note {
         let (markdown, body_links) = Markdown::read(&self.text, self.body_start());
         self.markdown = markdown;
         self.secrets = scanner.scan(&self.text).into();
-        let hidden = decoded::scan(self, scanner);
+        let hidden = encoded_secrets::scan(self, scanner);
         if !hidden.is_empty() {
             self.secrets = secrets::merged([&*self.secrets, &hidden].concat()).into();
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::evidence::Evidence;
+use super::record_likelihood::RecordLikelihood;
 use super::{Mask, Note};
 use crate::note::{PublicText, public};
 use crate::syntax::paths::{is_markdown, name_of, parent_of, stem};
@@ -20,7 +20,7 @@ pub struct RecordCard {
     pub status: PublicText,
     pub date: PublicText,
     pub tags: PublicText,
-    pub evidence: Evidence,
+    pub likelihood: RecordLikelihood,
 }
 
 impl RecordCard {
@@ -225,7 +225,7 @@ pub(super) fn card(note: &Note, mask: &Mask) -> RecordCard {
         status: field("Status").map(plain_status),
         date: date_in(&date).map_or(date, |day| public!("{}", day)),
         tags: if listed_tags.is_empty() { field("Tags") } else { listed_tags },
-        evidence: Evidence::of(note),
+        likelihood: RecordLikelihood::of(note),
     }
 }
 

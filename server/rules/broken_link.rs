@@ -2,6 +2,7 @@ use super::prelude::*;
 use crate::dialect::serena;
 use crate::drift::code_paths::project_files;
 use crate::drift::samples::{is_hedged, is_sample_file, may_be_shipped};
+use crate::drift::word_lists::SAMPLE_LINK_WORDS;
 use crate::refactor::generated;
 use crate::syntax::paths::{folder, is_markdown, join, leaves_root, parent_of, relative_to};
 use crate::syntax::words::words;
@@ -119,9 +120,7 @@ fn is_dead_instruction(cx: &Check, link: &Link, target: &str) -> bool {
     let real = tree.disk.real_path(&note.path);
     let is_sample = target.contains(['{', '<', '[', '*', '$', '@'])
         || target.contains("path/to")
-        || words(target).any(|word| {
-            matches!(word, "NNN" | "NNNN" | "XXX" | "YYYY" | "foo" | "example" | "file" | "filename")
-        });
+        || words(target).any(|word| SAMPLE_LINK_WORDS.contains(&word));
     path.starts_with(project)
         && !is_sample
         && ![project, parent_of(&real)].iter().any(|base| tree.disk.exists(&base.join(target)))

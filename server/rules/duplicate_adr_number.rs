@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::note::evidence::Evidence;
 use crate::refactor::renumber::renumber;
+use crate::note::record_likelihood::RecordLikelihood;
 
 pub static RULE: Rule = Rule {
     name: "duplicate-adr-number",
@@ -49,8 +49,9 @@ fn are_both_records(one: &Card, other: &Card) -> bool {
         let name = card.file_name();
         (record::prefixed_digits(name).is_some(), record::digits_of(name).map(str::len))
     };
-    let needed = if numbering(one) == numbering(other) { Evidence::NameOnly } else { Evidence::Clear };
-    one.evidence().min(other.evidence()) >= needed
+    let needed =
+        if numbering(one) == numbering(other) { RecordLikelihood::NameOnly } else { RecordLikelihood::Clear };
+    one.record_likelihood().min(other.record_likelihood()) >= needed
 }
 
 #[cfg(test)]

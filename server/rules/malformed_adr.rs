@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::note::evidence::{Evidence, has_label_in_heading};
+use crate::note::record_likelihood::{RecordLikelihood, has_label_in_heading};
 use crate::refactor::numbering::padded_like;
 
 pub static RULE: Rule = Rule {
@@ -67,7 +67,7 @@ fn is_of_the_log(cx: &Check) -> bool {
     let is_among_records =
         || count(Key::ClearRecords(card.folder())) * 2 >= count(Key::Folder(card.folder()));
     let has_own_number = || record::number_of(card.file_name()).is_none_or(|it| count(Key::Number(it)) == 1);
-    card.evidence() != Evidence::Doubtful
+    card.record_likelihood() != RecordLikelihood::Doubtful
         || (has_own_number() && (has_label_in_heading(cx.note) || is_among_records()))
 }
 

@@ -23,7 +23,6 @@ mod duplicate_index_entry;
 mod duplicate_memory;
 mod elided_content;
 mod empty_note;
-mod evidence;
 mod expired_note;
 mod file_skipped;
 mod hidden_text;
@@ -73,8 +72,8 @@ pub use duplicate_memory::RULE as DUPLICATE_MEMORY;
 pub use finding::{Decoration, Finding, Fix, Safety};
 
 use crate::dialect::Dialect;
+use crate::drift::names::WantedNames;
 use crate::workspace::{Severity, Tree};
-use evidence::WantedNames;
 
 pub static RULES: &[&Rule] = &[
     &unquoted_description::RULE,

@@ -6,10 +6,10 @@ use crate::drift::mentions::{commands_and_spans, path_mentions};
 use crate::drift::past::{is_said_to_be_gone, sentence_around, tells_of_the_past};
 use crate::drift::samples::{is_hedged, is_sample_file, may_be_shipped};
 use crate::drift::tasks::{Call, Runner, call, commands};
+use crate::drift::word_lists::{REPOSITORY_WORDS, has_word};
 use crate::host::Purpose;
 use crate::syntax::paths::{normalize, parent_of};
 use crate::syntax::text::span_at;
-use crate::syntax::words::words;
 
 pub static RULE: Rule = Rule {
     name: "stale-command",
@@ -51,10 +51,7 @@ fn check(cx: &mut Check) {
     // Only a file that was written for this project names the tasks that no other has.
     let is_written_for_it = with(TaskStatus::Defined).any(|call| !call.is_common())
         && with(TaskStatus::Defined).count() > with(TaskStatus::Missing).count();
-    let tells_of_repositories = LazyCell::new(|| {
-        words(&note.text)
-            .any(|word| ["repo", "repos", "repositories"].iter().any(|it| word.eq_ignore_ascii_case(it)))
-    });
+    let tells_of_repositories = LazyCell::new(|| has_word(&note.text, REPOSITORY_WORDS));
     for call in calls {
         let Call { runner, task } = call;
         let span = note.span_of(task);

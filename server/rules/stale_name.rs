@@ -1,12 +1,7 @@
-use std::cell::LazyCell;
-
 use super::prelude::*;
-use crate::drift::claims::{is_an_environment_variable, makes_no_claim, speaks_of_today};
-use crate::drift::mentions::has_extension;
+use crate::drift::claims::{is_an_environment_variable, makes_no_claim};
+use crate::drift::names::{Removal, mentioned_names, removal};
 use crate::drift::past::is_said_to_be_gone;
-use crate::syntax::code::{identifiers, is_compound, is_name_char};
-use crate::syntax::text::line_at;
-use crate::vcs::names::Removal;
 
 pub static RULE: Rule = Rule {
     name: "stale-name",
@@ -32,15 +27,14 @@ Always go through `load_tiles()`.
 };
 
 fn check(cx: &mut Check) {
-    const SHORT_ID: usize = 7;
+    const SHORT_ID_LEN: usize = 7;
     let (tree, note) = (cx.tree, cx.note);
-    let Some(gone) = tree.described_project().and_then(|project| tree.layout.git.names.of(project)) else {
+    let Some(removed) = tree.described_project().and_then(|project| tree.layout.git.names.of(project)) else {
         return;
     };
-    let saved = || jiff::Timestamp::try_from(tree.disk.modified(&note.path)?).ok();
     for name in mentioned_names(note) {
         let span = note.span_of(name);
-        let Some(removal) = gone.removal(name, || line_at(&note.text, span.start()).text, saved) else {
+        let Some(removal) = removal(&removed, &tree.disk, note, span) else {
             continue;
         };
         if is_said_to_be_gone(note, span)
@@ -50,7 +44,9 @@ fn check(cx: &mut Check) {
             continue;
         }
         let cause = match removal {
-            Removal::By(commit) => public!("Commit {}", PublicText::from_outside(commit.id.before(SHORT_ID))),
+            Removal::By(commit) => {
+                public!("Commit {}", PublicText::from_outside(commit.id.before(SHORT_ID_LEN)))
+            }
             Removal::NotCommitted => "An uncommitted change".into(),
         };
         let message = public!(
@@ -60,18 +56,6 @@ fn check(cx: &mut Check) {
         );
         cx.report(span, message);
     }
-}
-
-/// Returns the names in code spans such as `load_tiles(a)`, `Map::load_tiles` and `<TileSet>`.
-pub(super) fn mentioned_names(note: &Note) -> impl Iterator<Item = &str> {
-    // This reads the whole note, so it waits until there is a name.
-    let is_judged = LazyCell::new(|| speaks_of_today(note) && !note.card.is_template());
-    let paths = note.markdown.code_spans(&note.text).filter_map(|code| {
-        let path = code.trim_start_matches('<').split(['(', '<', '>']).next()?.trim_end_matches([' ', '/']);
-        let is_file = has_extension(path) && !code.contains('(');
-        (!is_file && path.chars().all(|c| is_name_char(c) || ".:#".contains(c))).then_some(path)
-    });
-    paths.flat_map(identifiers).filter(|word| is_compound(word)).take_while(move |_| *is_judged)
 }
 
 #[cfg(test)]

@@ -1,6 +1,5 @@
 //! Text, positions and the readers of YAML and Markdown. Nothing here knows what memory is.
 
-pub mod code;
 pub mod dates;
 pub mod document;
 pub mod escape;

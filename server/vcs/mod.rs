@@ -2,6 +2,7 @@
 
 mod branches;
 mod check_ignore;
+pub mod code;
 mod dates;
 mod files;
 mod head;
@@ -9,7 +10,6 @@ mod ignore;
 mod known_files;
 pub mod merge;
 mod moves;
-pub mod names;
 mod objects;
 mod program;
 mod replaced;

@@ -6,7 +6,7 @@ use super::loose_name::loose_name;
 use super::private_phrases::{openings, private_phrases};
 use crate::dialect::{open_forge, refine};
 use crate::disk::reads;
-use crate::note::evidence::Evidence;
+use crate::note::record_likelihood::RecordLikelihood;
 use crate::note::{Form, INDEX_NAME, Kind, Note, Role, record};
 use crate::syntax::paths::folder;
 use crate::syntax::text::{after_bullet, lines};
@@ -96,7 +96,7 @@ fn plain_keys_of(note: &Note) -> Vec<u64> {
         (card.is_private, Key::Flag(Flag::Private)),
         (card.kind == Kind::ArchiveIndex, Key::Flag(Flag::ArchiveIndex)),
         (card.kind == Kind::Record, Key::Flag(Flag::Record)),
-        (card.evidence() == Evidence::Clear, Key::ClearRecords(card.folder())),
+        (card.record_likelihood() == RecordLikelihood::Clear, Key::ClearRecords(card.folder())),
     ];
     conditional.into_iter().filter(|(holds, _)| *holds).for_each(|(_, key)| add(key));
     if let Some(number) = record::number_of(card.file_name()).filter(|_| card.kind == Kind::Record) {

@@ -22,6 +22,7 @@ mod privacy;
 mod private_phrases;
 mod reach;
 mod reach_cache;
+pub mod removed_names;
 mod resolve;
 mod scan;
 pub mod settings;
@@ -40,6 +41,7 @@ use crate::disk::{Disk, reads};
 use crate::host::is_readable_name;
 use crate::note::{Form, Kind, Link, Note};
 use crate::syntax::paths::{name_of, normalize, parent_of};
+use removed_names::RemovedNamesByProject;
 
 pub use exposure::{Exposure, IgnoredText};
 pub use keys::{Flag, Key};
@@ -172,7 +174,7 @@ impl Workspace {
 
     /// Marks as out of date the checks that asked which names have been removed from the code.
     pub fn name_evidence_changed(&mut self) {
-        let key = reads::hashed(crate::vcs::names::NameEvidence::KEY);
+        let key = reads::hashed(RemovedNamesByProject::KEY);
         self.trees.values_mut().for_each(|tree| tree.touch(key));
     }
 

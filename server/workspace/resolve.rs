@@ -121,7 +121,7 @@ impl Tree {
     fn by_number(&self, from: &str, name: &str) -> Option<NoteId> {
         let records = self.lookup(Key::Number(record::number_in(name)?));
         // A record comes before an essay or a review that shares its number.
-        let rank = |id: NoteId| (self.card(id).folder() == folder(from), self.card(id).evidence());
+        let rank = |id: NoteId| (self.card(id).folder() == folder(from), self.card(id).record_likelihood());
         let best = records.iter().map(|&id| rank(id)).max()?;
         let mut fitting = records.iter().copied().filter(|&id| rank(id) == best);
         fitting.next().filter(|_| fitting.next().is_none())

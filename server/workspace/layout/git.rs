@@ -6,15 +6,16 @@ use std::sync::Arc;
 use super::Layout;
 use crate::host::Environment;
 use crate::syntax::paths::parent_of;
-use crate::vcs::{self, IgnoreCache, IgnoreChecker, KnownFiles, WaitPolicy};
+use crate::vcs::{IgnoreCache, IgnoreChecker, KnownFiles, WaitPolicy};
+use crate::workspace::removed_names::RemovedNamesByProject;
 
 /// Git's answers. Each is fetched when first needed, and then cached.
 #[derive(Default)]
 pub struct GitState {
     /// The files that each project has, and those that were moved or deleted.
     pub files: KnownFiles,
-    /// What `rules::wanted_names` has found. It outlasts a reload, so that findings do not flicker.
-    pub names: Arc<vcs::names::NameEvidence>,
+    /// What `drift::names` has found. It outlasts a reload, so that findings do not flicker.
+    pub names: Arc<RemovedNamesByProject>,
     /// Asks git itself which paths it ignores.
     ignore_checker: IgnoreChecker,
     /// The project's parsed ignore files, for walks.

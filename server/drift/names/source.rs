@@ -1,12 +1,12 @@
 //! Names in source code, read a line at a time and alike for all languages.
 
 /// The endings of the files in which declarations are looked for.
-pub const SOURCE_ENDINGS: [&str; 30] = [
+pub const SOURCE_EXTENSIONS: [&str; 30] = [
     "rs", "go", "py", "rb", "php", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "vue", "svelte", "java",
     "kt", "scala", "cs", "swift", "dart", "c", "h", "cc", "cpp", "hpp", "ex", "lua", "zig", "sh", "ps1",
 ];
 
-const DECLARING: [&str; 18] = [
+const DECLARATION_KEYWORDS: [&str; 18] = [
     "fn",
     "def",
     "defp",
@@ -26,8 +26,8 @@ const DECLARING: [&str; 18] = [
     "mod",
     "define",
 ];
-const BINDING: [&str; 5] = ["const", "static", "let", "var", "val"];
-const VISIBILITY: [&str; 6] = ["pub", "export", "public", "private", "protected", "internal"];
+const BINDING_KEYWORDS: [&str; 5] = ["const", "static", "let", "var", "val"];
+const VISIBILITY_KEYWORDS: [&str; 6] = ["pub", "export", "public", "private", "protected", "internal"];
 const MODIFIERS: [&str; 15] = [
     "crate", "super", "default", "async", "abstract", "final", "sealed", "partial", "data", "override",
     "suspend", "unsafe", "readonly", "typedef", "self",
@@ -43,14 +43,14 @@ pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether `word` joins several words, as `load_tiles` and `TileSet` do. A single word may be plain English.
 pub fn is_compound(word: &str) -> bool {
-    let has_hump =
+    let is_camel_case =
         || word.as_bytes().array_windows().any(|[a, b]| a.is_ascii_lowercase() && b.is_ascii_uppercase());
-    word.len() > 4 && (word.trim_matches('_').contains('_') || has_hump())
+    word.len() > 4 && (word.trim_matches('_').contains('_') || is_camel_case())
 }
 
-/// Returns the line without its comment. `ending` is that of the file's name. In doubt, text counts as code.
-pub fn without_comment<'a>(line: &'a str, ending: &str) -> &'a str {
-    let (openers, trailing): (&[&str], _) = match ending {
+/// Returns the line without its comment. `extension` is that of the file's name. In doubt, text counts as code.
+pub fn without_comment<'a>(line: &'a str, extension: &str) -> &'a str {
+    let (openers, trailing): (&[&str], _) = match extension {
         "py" | "rb" | "sh" | "ps1" | "ex" | "yml" | "yaml" | "toml" => (&["#"], " # "),
         "sql" | "lua" => (&["--"], " -- "),
         _ => (&["//", "/*", "{/*", "* ", "<!--"], " // "),
@@ -76,11 +76,11 @@ pub fn declared_name(line: &str) -> Option<&str> {
     }
     let (mut is_visible, mut is_bound, mut is_declared) = (false, false, false);
     for word in identifiers(code) {
-        if VISIBILITY.contains(&word) {
+        if VISIBILITY_KEYWORDS.contains(&word) {
             is_visible = true;
-        } else if BINDING.contains(&word) {
+        } else if BINDING_KEYWORDS.contains(&word) {
             is_bound = true;
-        } else if DECLARING.contains(&word) {
+        } else if DECLARATION_KEYWORDS.contains(&word) {
             is_declared = true;
         } else if !MODIFIERS.contains(&word) {
             let (before, after) = code.split_once(word)?;

@@ -19,9 +19,9 @@ const DECISION_STATES: &str =
 
 /// How well a file's contents bear out that it is a record.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Evidence {
+pub enum RecordLikelihood {
     /// It is a review, a note or an essay.
-    Against,
+    NotARecord,
     /// It may be a record, or be about the record of its number. Its folder decides.
     Doubtful,
     /// Nothing speaks against it, but it has neither a status nor a record's sections.
@@ -30,7 +30,7 @@ pub enum Evidence {
     Clear,
 }
 
-impl Evidence {
+impl RecordLikelihood {
     pub fn of(note: &Note) -> Self {
         let (name, heading) = (note.card.file_name(), first_heading(note));
         let status = labelled_value(note, "Status").map(|span| note.slice(span));
@@ -43,24 +43,24 @@ impl Evidence {
         // Chapters count 01, 02; logs count 0001.
         let is_chapter = !is_prefixed && digits_of(name).is_some_and(|digits| digits.len() < 3);
         if is_chapter && !has_shape && !is_labelled {
-            return Self::Against;
+            return Self::NotARecord;
         }
         let is_decided = status.is_some_and(|status| {
             plain_words(status).next().is_some_and(|first| is_one_of(first, DECISION_STATES))
         });
         let is_whole = is_decided && has_sections && !is_cited;
         if is_prefixed && !is_whole && has_word(name_of(parent_of(&note.path)), PLAIN_COMMENTARY) {
-            return Self::Against;
+            return Self::NotARecord;
         }
         let is_commentary = has_word(note.card.stem(), COMMENTARY) || has_word(heading, COMMENTARY);
         let is_about_a_record = is_commentary && is_cited && !(is_decided && has_sections);
         // `ADR-7 Audit trail` may be a record's own heading, which `Audit of ADR-7` is not.
         let opens_with_number = matches!(heading_parts(note), Some((Some(_), _)));
         if is_about_a_record && !(opens_with_number && (is_decided || has_sections)) {
-            return Self::Against;
+            return Self::NotARecord;
         }
         if !has_sections && is_prefixed && is_titled_as_commentary(note) {
-            return Self::Against;
+            return Self::NotARecord;
         }
         let is_doubtful = is_about_a_record || (is_commentary && !has_sections) || (is_cited && !has_shape);
         if is_doubtful || is_supplement(note) {
@@ -130,7 +130,7 @@ fn is_one_of(word: &str, list: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::Evidence::{self, Against, Clear, Doubtful, NameOnly};
+    use super::RecordLikelihood::{self, Clear, Doubtful, NameOnly, NotARecord};
     use crate::note::sample;
 
     const WHOLE: &str = "Status: Accepted\n\n## Context\n\n## Decision\n";
@@ -149,17 +149,17 @@ mod tests {
             ("adr/ADR-007-amendment.md", "ADR-007: Two queues", WHOLE, Doubtful),
             ("adr/ADR-007-audit.md", "ADR-007 Audit trail", "Status: Accepted", Doubtful),
             ("adr/ADR-007-v2.md", "ADR-007-v2: Queues", WHOLE, Doubtful),
-            ("adr/ADR-007-b.md", "ADR-007 Implementation: Queues", "", Against),
+            ("adr/ADR-007-b.md", "ADR-007 Implementation: Queues", "", NotARecord),
             ("adr/ADR-007-gaps.md", "ADR-007 Gaps", "", Doubtful),
-            ("adr/ADR-007-security.md", "Security review of ADR-007", "Status: Approved", Against),
-            ("adr/ADR-007-b.md", "ADR-007: Debate log", "Status: Accepted", Against),
-            ("reviews/ADR-007-queues.md", "ADR-007: Queues", "Status: Done", Against),
-            ("plans/ADR-007-rollout.md", "ADR-007: Rollout", "", Against),
-            ("decisions/01-overview.md", "Overview", "", Against),
+            ("adr/ADR-007-security.md", "Security review of ADR-007", "Status: Approved", NotARecord),
+            ("adr/ADR-007-b.md", "ADR-007: Debate log", "Status: Accepted", NotARecord),
+            ("reviews/ADR-007-queues.md", "ADR-007: Queues", "Status: Done", NotARecord),
+            ("plans/ADR-007-rollout.md", "ADR-007: Rollout", "", NotARecord),
+            ("decisions/01-overview.md", "Overview", "", NotARecord),
         ] {
             let note = sample(path, &format!("# {heading}\n\n{body}"));
-            assert_eq!(Evidence::of(&note), expected, "{path}: {heading}");
-            assert_eq!(note.card.record.is_none(), expected == Against, "{path}: {heading}");
+            assert_eq!(RecordLikelihood::of(&note), expected, "{path}: {heading}");
+            assert_eq!(note.card.record.is_none(), expected == NotARecord, "{path}: {heading}");
         }
     }
 }

@@ -7,14 +7,14 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hash;
+use super::source::{identifiers, is_compound, without_comment};
 use crate::cache::{CacheFile, build_id};
 use crate::disk::{Disk, reads};
 use crate::progress::Progress;
-use crate::syntax::code::{identifiers, is_compound, without_comment};
-use crate::vcs::program::{HISTORY_TIMEOUT, Subcommand, git};
+use crate::vcs;
 
 /// Files that talk about code, and often about code that is gone.
-const PROSE_ENDINGS: [&str; 10] =
+const PROSE_EXTENSIONS: [&str; 10] =
     ["md", "mdx", "mdc", "markdown", "txt", "rst", "log", "jsonl", "patch", "diff"];
 
 /// Returns the hash of each name in the files that git tracks or does not ignore. `None` if git cannot list them.
@@ -24,15 +24,12 @@ pub(super) fn names(
     cache: &CacheFile,
     progress: &dyn Progress,
 ) -> Option<FxHashSet<u64>> {
-    let list = |options: [&str; 2]| {
-        git(checkout, Subcommand::LsFiles).args(options).timeout(HISTORY_TIMEOUT).output().ok()
-    };
-    let listed = list(["--cached", "--recurse-submodules"])? + &list(["--others", "--exclude-standard"])?;
-    let files: Vec<&str> = listed.split_terminator('\0').filter(|file| !is_prose(file)).collect();
+    let mut files = vcs::code::files(checkout)?;
+    files.retain(|file| !is_prose(file));
     // The names of each file, under a hash of its path and its time.
     let known: FxHashMap<u64, Vec<u64>> = cache.read().unwrap_or_default();
     let done = AtomicU64::new(0);
-    let read = |file: &&str| {
+    let read = |file: &String| {
         let path = checkout.join(file);
         let key = reads::hashed((build_id(), file, disk.modified(&path)?));
         let names = known.get(&key).cloned().unwrap_or_else(|| {
@@ -41,7 +38,7 @@ pub(super) fn names(
         });
         Some((key, names))
     };
-    let count = |_: &&&str| {
+    let count = |_: &&String| {
         progress.report("Reading the code", done.fetch_add(1, Ordering::Relaxed) + 1, files.len() as u64)
     };
     let by_file: FxHashMap<u64, Vec<u64>> = files.par_iter().inspect(count).filter_map(read).collect();
@@ -51,19 +48,19 @@ pub(super) fn names(
     Some(by_file.into_values().flatten().collect())
 }
 
-fn ending(file: &str) -> &str {
+fn extension(file: &str) -> &str {
     file.rsplit('.').next().unwrap_or_default()
 }
 
 fn is_prose(file: &str) -> bool {
     let is_rule_file = file.starts_with('.') && file.ends_with("rules");
-    is_rule_file || (PROSE_ENDINGS.contains(&ending(file)) && !file.ends_with("CMakeLists.txt"))
+    is_rule_file || (PROSE_EXTENSIONS.contains(&extension(file)) && !file.ends_with("CMakeLists.txt"))
 }
 
 /// The file's own path counts too, as a module or a component is often named only there.
 fn names_in(file: &str, text: &str) -> Vec<u64> {
-    let ending = ending(file);
-    let code = text.lines().map(|line| without_comment(line, ending)).chain([file]);
+    let extension = extension(file);
+    let code = text.lines().map(|line| without_comment(line, extension)).chain([file]);
     let mut names: Vec<u64> = code.flat_map(identifiers).filter(|word| is_compound(word)).map(hash).collect();
     names.sort_unstable();
     names.dedup();

@@ -1,0 +1,136 @@
+//! One pass over history, for when each declaration was removed and each line of Markdown was written.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::hash;
+use super::source::{SOURCE_EXTENSIONS, declared_name, is_compound};
+use crate::cache::{CacheFile, build_id};
+use crate::disk::Disk;
+use crate::progress::Progress;
+use crate::vcs::code::{self, Commit, FileFilter, PatchLine};
+
+const MAX_COMMITS: usize = 5_000;
+const COMMITS_PER_PROCESS: usize = 50;
+/// Git stops at a commit whose files are absent. In a partial clone that is nearly every one.
+const TRIES_PER_BATCH: usize = 3;
+const MARKDOWN_EXTENSIONS: [&str; 2] = ["md", "mdc"];
+/// Others' code and what a build writes.
+const FOREIGN_FOLDERS: [&str; 6] = ["node_modules", "vendor", "third_party", "dist", ".venv", "venv"];
+
+/// The fields are those of `RemovedNames`, with the names that came back or only moved still among them.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct History {
+    /// The build that read it and the oldest commit, which changes when a shallow clone is deepened.
+    origin: (u64, String),
+    pub commits: Vec<Commit>,
+    pub removed: FxHashMap<u64, u32>,
+    pub written: FxHashMap<u64, u32>,
+}
+
+/// What one commit did.
+#[derive(Default)]
+struct Patch {
+    removed_names: Vec<u64>,
+    written_lines: Vec<u64>,
+}
+
+impl History {
+    /// Reads the commits that the cache lacks, and then the changes that are not committed.
+    pub(super) fn read(disk: &Disk, checkout: &Path, cache: &CacheFile, progress: &dyn Progress) -> Self {
+        let commits = code::first_parents(checkout);
+        let Some(oldest) = commits.first() else { return Self::default() };
+        let origin = (build_id(), oldest.id.clone());
+        // The cache serves if it has the same origin, and its last commit is still on this branch.
+        let resume = |cached: Self| {
+            let last = commits.iter().rposition(|commit| Some(commit) == cached.commits.last())?;
+            (cached.origin == origin).then_some((cached, last + 1))
+        };
+        let (mut history, start) = match cache.read().and_then(resume) {
+            Some(resumed) => resumed,
+            None => (Self { origin, ..Self::default() }, commits.len().saturating_sub(MAX_COMMITS)),
+        };
+        let unread = commits.get(start..).unwrap_or_default();
+        if !unread.is_empty() {
+            for (commit, patch) in unread.iter().zip(patches_of(checkout, unread, progress)) {
+                history.add(patch);
+                history.commits.push(commit.clone());
+            }
+            cache.write(&history);
+        }
+        // No line is added, as one that is not committed may have been written long ago.
+        let removed_names = names_in_changed_files(disk, checkout);
+        history.add(Patch { removed_names, ..Patch::default() });
+        history
+    }
+
+    fn add(&mut self, patch: Patch) {
+        let index = self.commits.len() as u32;
+        self.removed.extend(patch.removed_names.into_iter().map(|name| (name, index)));
+        for line in patch.written_lines {
+            self.written.entry(line).or_insert(index);
+        }
+    }
+}
+
+/// Returns the names that HEAD declares in the source files that have changed since.
+fn names_in_changed_files(disk: &Disk, checkout: &Path) -> Vec<u64> {
+    let filter = FileFilter { extensions: &SOURCE_EXTENSIONS, excluded_folders: &FOREIGN_FOLDERS };
+    let old_texts = code::old_texts_of_changed_files(disk, checkout, &filter).unwrap_or_default();
+    old_texts.iter().flat_map(|text| text.lines()).filter_map(declared_compound).collect()
+}
+
+/// Returns the hash of the name that a line of code declares, if that name has several words.
+fn declared_compound(line: &str) -> Option<u64> {
+    declared_name(line).filter(|name| is_compound(name)).map(hash)
+}
+
+/// Returns one patch for each commit. It is empty if git cannot show it.
+fn patches_of(checkout: &Path, commits: &[Commit], progress: &dyn Progress) -> Vec<Patch> {
+    let done = AtomicU64::new(0);
+    let report = |more: u64| {
+        progress.report(
+            "Reading history",
+            done.fetch_add(more, Ordering::Relaxed) + more,
+            commits.len() as u64,
+        )
+    };
+    report(0);
+    let read_batch = |batch: &[Commit]| {
+        let mut patches = Vec::new();
+        for _ in 0..TRIES_PER_BATCH {
+            let Some(rest) = batch.get(patches.len()..).filter(|rest| !rest.is_empty()) else { break };
+            let read = read_patches(checkout, rest);
+            patches.extend(if read.is_empty() { vec![Patch::default()] } else { read });
+        }
+        patches.resize_with(batch.len(), Patch::default);
+        report(batch.len() as u64);
+        patches
+    };
+    commits.par_chunks(COMMITS_PER_PROCESS).flat_map_iter(read_batch).collect()
+}
+
+/// Returns the patches of the first of `commits`, up to the one at which git fails.
+fn read_patches(checkout: &Path, commits: &[Commit]) -> Vec<Patch> {
+    let extensions = [SOURCE_EXTENSIONS.as_slice(), &MARKDOWN_EXTENSIONS].concat();
+    let filter = FileFilter { extensions: &extensions, excluded_folders: &FOREIGN_FOLDERS };
+    let mut patches: Vec<Patch> = Vec::new();
+    let mut is_markdown = false;
+    code::read_patches(checkout, commits, &filter, |line| match (line, patches.last_mut()) {
+        (PatchLine::Commit, _) => patches.push(Patch::default()),
+        (PatchLine::File { extension }, _) => is_markdown = MARKDOWN_EXTENSIONS.contains(&extension),
+        // Only a line with a code span can mention a name.
+        (PatchLine::Added(text), Some(patch)) if is_markdown && text.contains(&b'`') => {
+            patch.written_lines.push(hash(str::from_utf8(text).unwrap_or_default()));
+        }
+        (PatchLine::Removed(text), Some(patch)) if !is_markdown => {
+            patch.removed_names.extend(declared_compound(str::from_utf8(text).unwrap_or_default()));
+        }
+        _ => {}
+    });
+    patches
+}

@@ -1,0 +1,24 @@
+//! The names from the project's code that a note mentions.
+
+use std::cell::LazyCell;
+
+use super::source::{identifiers, is_compound, is_name_char};
+use crate::drift::claims::speaks_of_today;
+use crate::drift::mentions::has_extension;
+use crate::note::Note;
+
+/// Returns the names in code spans such as `load_tiles(a)`, `Map::load_tiles` and `<TileSet>`. A template, or a note
+/// about the past, has none.
+pub fn mentioned_names(note: &Note) -> impl Iterator<Item = &str> {
+    // This reads the whole note, so it waits until there is a name.
+    let is_judged = LazyCell::new(|| speaks_of_today(note) && !note.card.is_template());
+    let paths = note.markdown.code_spans(&note.text).filter_map(qualified_name);
+    paths.flat_map(identifiers).filter(|word| is_compound(word)).take_while(move |_| *is_judged)
+}
+
+/// Returns `Map::load` of `Map::load(a)`. `None` if the code is a file's name, a command or an expression.
+fn qualified_name(code: &str) -> Option<&str> {
+    let name = code.trim_start_matches('<').split(['(', '<', '>']).next()?.trim_end_matches([' ', '/']);
+    let is_file = has_extension(name) && !code.contains('(');
+    (!is_file && name.chars().all(|c| is_name_char(c) || ".:#".contains(c))).then_some(name)
+}

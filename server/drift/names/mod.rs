@@ -1,0 +1,20 @@
+//! Finds the names of functions, types and constants that a note mentions and the project's code no longer has.
+//!
+//! Git's history is too slow to read during a check. So `WantedNames::gather` reads it beforehand and stores the result
+//! with the workspace, and the `stale-name` rule only asks `removal`.
+
+mod history;
+mod mentioned;
+mod present;
+mod removal;
+mod source;
+mod wanted;
+
+pub use mentioned::mentioned_names;
+pub use removal::{Removal, removal};
+pub use wanted::WantedNames;
+
+/// Names and lines are stored, and cached on disk, only as this hash.
+fn hash(text: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(text.trim().as_bytes())
+}

@@ -1,0 +1,30 @@
+//! Looks up what removed a name from the code, among the names that have been gathered.
+
+use jiff::Timestamp;
+
+use super::hash;
+use crate::disk::Disk;
+use crate::note::Note;
+use crate::syntax::Span;
+use crate::syntax::text::line_at;
+use crate::vcs::code::Commit;
+use crate::workspace::removed_names::RemovedNames;
+
+pub enum Removal<'a> {
+    By(&'a Commit),
+    NotCommitted,
+}
+
+/// Returns what removed the name at `mention`. `None` if the code has it or never had it, or if the note's line was
+/// written after the removal, and so knows of it.
+pub fn removal<'a>(names: &'a RemovedNames, disk: &Disk, note: &Note, mention: Span) -> Option<Removal<'a>> {
+    let removed_at = *names.removed.get(&hash(note.slice(mention)))?;
+    let commit = names.commits.get(removed_at as usize);
+    let line = line_at(&note.text, mention.start()).text;
+    let is_line_older = match names.written.get(&hash(line)) {
+        Some(&written_at) => written_at < removed_at,
+        // A line that no commit has is as old as its file.
+        None => Timestamp::try_from(disk.modified(&note.path)?).ok()?.as_second() < commit?.timestamp,
+    };
+    is_line_older.then_some(commit.map_or(Removal::NotCommitted, Removal::By))
+}

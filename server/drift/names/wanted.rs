@@ -1,0 +1,82 @@
+//! Gathers from git what became of the names that notes mention. `memls review`, `check --select` and the engine's
+//! background thread do this before they run the `stale-name` rule.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::history::History;
+use super::{hash, mentioned_names, present};
+use crate::cache::CacheFile;
+use crate::disk::Disk;
+use crate::note::Note;
+use crate::progress::Progress;
+use crate::vcs::checkout_of;
+use crate::vcs::code::{Commit, moves_into_absent_submodules};
+use crate::workspace::removed_names::RemovedNames;
+use crate::workspace::{Layout, Tree};
+
+/// The notes of each project, by its folder. It is quick to make under the engine's lock, and needs no lock
+/// afterwards.
+pub struct WantedNames(BTreeMap<PathBuf, (Arc<Layout>, Vec<Arc<Note>>)>);
+
+impl WantedNames {
+    pub fn of<'a>(trees: impl Iterator<Item = &'a Tree>) -> Self {
+        let mut by_project = BTreeMap::new();
+        for tree in trees {
+            let Some(project) = tree.described_project() else { continue };
+            let (_, notes) =
+                by_project.entry(project.to_owned()).or_insert((tree.layout.clone(), Vec::new()));
+            notes.extend(tree.shared_notes().cloned());
+        }
+        Self(by_project)
+    }
+
+    /// Asks git, and stores the answers with each project's layout. Returns true if they have changed.
+    pub fn gather(self, progress: &dyn Progress) -> bool {
+        let mut has_changed = false;
+        for (project, (layout, notes)) in self.0 {
+            let Layout { disk, environment, .. } = &*layout;
+            // A home folder that is kept in git is no project, and is far too large to read.
+            let checkout =
+                checkout_of(disk, &project).filter(|top| Some(*top) != environment.home.as_deref());
+            let Some(checkout) = checkout else { continue };
+            let mut names = BTreeSet::new();
+            for note in notes {
+                names.extend(mentioned_names(&note).map(str::to_owned));
+            }
+            let names: Vec<&str> = names.iter().map(String::as_str).collect();
+            if !names.is_empty() {
+                let cache_folder = environment.cache_folder.as_deref();
+                let removed = removed_names(disk, checkout, &names, cache_folder, progress);
+                has_changed |= layout.git.names.store(&project, removed);
+            }
+        }
+        has_changed
+    }
+}
+
+/// Reads the code of `checkout`, and then its history if the code lacks any of the `mentioned` names.
+fn removed_names(
+    disk: &Disk,
+    checkout: &Path,
+    mentioned: &[&str],
+    cache_folder: Option<&Path>,
+    progress: &dyn Progress,
+) -> RemovedNames {
+    let cache = |kind| CacheFile::new(cache_folder, kind, checkout);
+    let Some(present) = present::names(disk, checkout, &cache("code-names"), progress) else {
+        return RemovedNames::default();
+    };
+    if mentioned.iter().all(|name| present.contains(&hash(name))) {
+        return RemovedNames::default();
+    }
+    let History { commits, mut removed, written, .. } =
+        History::read(disk, checkout, &cache("removed-names"), progress);
+    removed.retain(|name, _| !present.contains(name));
+    // What such a commit removed may be in the submodule, whose code could not be searched.
+    let Some(moves) = moves_into_absent_submodules(disk, checkout) else { return RemovedNames::default() };
+    let is_move = |commit: &Commit| moves.contains(&commit.id);
+    removed.retain(|_, index| !commits.get(*index as usize).is_some_and(is_move));
+    RemovedNames { commits, removed, written }
+}

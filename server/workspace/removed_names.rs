@@ -1,0 +1,41 @@
+//! Where a workspace keeps the names that its projects' code once declared and no longer has. `drift::names` gathers
+//! them from git, and the `stale-name` rule looks them up. Names and lines are kept only as hashes.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use rustc_hash::FxHashMap;
+
+use crate::disk::reads;
+use crate::vcs::code::Commit;
+
+#[derive(Default, PartialEq)]
+pub struct RemovedNames {
+    /// The oldest first.
+    pub commits: Vec<Commit>,
+    /// For each name, the index in `commits` of its last removal. One past the end if that is not committed.
+    pub removed: FxHashMap<u64, u32>,
+    /// For each line of Markdown, the index of the commit that first had it.
+    pub written: FxHashMap<u64, u32>,
+}
+
+/// What has been gathered so far, by the project's folder. A look-up never runs git.
+#[derive(Default)]
+pub struct RemovedNamesByProject(DashMap<PathBuf, Arc<RemovedNames>>);
+
+impl RemovedNamesByProject {
+    /// A check that looks here is recorded to have read this key, so that it runs again when the answers change.
+    pub const KEY: &str = "the names that are gone";
+
+    pub fn of(&self, project: &Path) -> Option<Arc<RemovedNames>> {
+        reads::record(Self::KEY);
+        self.0.get(project).map(|names| names.clone())
+    }
+
+    /// Returns true if `names` differs from what was known.
+    pub fn store(&self, project: &Path, names: RemovedNames) -> bool {
+        let names = Arc::new(names);
+        self.0.insert(project.to_owned(), names.clone()).unwrap_or_default() != names
+    }
+}
