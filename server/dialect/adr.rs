@@ -6,7 +6,7 @@ use super::{Dialect, conkeeper};
 use crate::note::record::{self, RecordCard};
 use crate::note::{Card, Kind, Note};
 use crate::syntax::text::{Line, line_at, lines_from};
-use crate::syntax::{Slice, Span, escape, yaml};
+use crate::syntax::{Slice, Span, escape, table, yaml};
 
 pub static DIALECT: Dialect = Dialect {
     name: "adr",
@@ -96,38 +96,31 @@ impl Column {
 
 pub struct Table<'a> {
     pub header: Line<'a>,
-    pub rule: Line<'a>,
+    /// The line of dashes below the header.
+    pub delimiter: Line<'a>,
     pub columns: Vec<Column>,
     pub rows: Vec<Line<'a>>,
 }
 
 /// The tables of an index that have a column of numbers.
 pub fn tables(note: &Note) -> Vec<Table<'_>> {
-    let is_row = |line: &Line| line.text.trim_start().starts_with('|') && note.markdown.is_prose(line.start);
+    let is_row = |line: &Line| table::is_row(line.text) && note.markdown.is_prose(line.start);
     let mut lines = lines_from(&note.text, note.body_start()).peekable();
     let mut tables = Vec::new();
     while let Some(header) = lines.find(is_row) {
-        let is_rule = |line: &Line| is_row(line) && line.text.chars().all(|c| "|-: ".contains(c));
-        let Some(rule) = lines.next_if(is_rule) else { continue };
+        let is_delimiter = |line: &Line| is_row(line) && table::is_delimiter_row(line.text);
+        let Some(delimiter) = lines.next_if(is_delimiter) else { continue };
         let rows: Vec<Line> = std::iter::from_fn(|| lines.next_if(is_row)).collect();
-        let columns: Vec<Column> = cells(header.text).into_iter().map(Column::named).collect();
+        let columns: Vec<Column> = table::cells(header.text).into_iter().map(Column::named).collect();
         // Below the log's own table, a column of numbers may count anything.
         let is_of_records = tables.is_empty()
             || columns.iter().any(|it| !matches!(it, Column::Number | Column::Own))
             || rows.iter().chain([&header]).any(|row| row.text.contains("ADR"));
         if columns.contains(&Column::Number) && is_of_records {
-            tables.push(Table { header, rule, columns, rows });
+            tables.push(Table { header, delimiter, columns, rows });
         }
     }
     tables
-}
-
-/// Returns the cells of a table's row, trimmed.
-pub fn cells(row: &str) -> Vec<&str> {
-    let row = row.trim();
-    let bars = row.match_indices('|').map(|(at, _)| at).filter(|&at| !row.before(at).ends_with('\\'));
-    let ends = bars.clone().skip(1).chain((!row.ends_with('|') || row.ends_with("\\|")).then_some(row.len()));
-    bars.zip(ends).map(|(bar, end)| Span::new(bar + 1, end).of(row).trim()).collect()
 }
 
 /// A new record in the style of `model`, the latest of its log, or in ConKeeper's for the first.
@@ -247,11 +240,6 @@ mod tests {
             after("ADR-041-a.md", "# ADR-041: A\n\n**Status:** Old | **Date:** x\n", "042")
                 .starts_with("# ADR-042: New\n\n**Status:** Accepted | **Date:** 2026-03-02\n")
         );
-    }
-
-    #[test]
-    fn an_escaped_bar_stays_in_its_cell() {
-        assert_eq!(cells(r"| a \| b |  | c"), [r"a \| b", "", "c"]);
     }
 
     #[test]

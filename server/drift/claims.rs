@@ -8,7 +8,7 @@ use super::word_lists::{self as lists, has_phrase, has_word};
 use crate::note::{Kind, Note, record};
 use crate::syntax::text::{Line, after_bullet, line_at, lines_above, one_line};
 use crate::syntax::words::{date_shape, is_among, words};
-use crate::syntax::{Slice, Span};
+use crate::syntax::{Slice, Span, table};
 
 /// Whether the note as a whole speaks of today, and is no history, decision or account of work.
 pub fn speaks_of_today(note: &Note) -> bool {
@@ -86,15 +86,16 @@ pub fn is_an_environment_variable(note: &Note, name: Span) -> bool {
 /// Whether the mention is in a table, under a heading such as "Old path" or "Before".
 fn is_in_a_column_of_the_past(note: &Note, mention: Span) -> bool {
     const MAX_ROWS_ABOVE: usize = 99;
-    let is_row = |line: &Line| line.text.trim_start().starts_with('|');
+    let is_row = |line: &Line| table::is_row(line.text);
     let own = line_at(&note.text, mention.start());
     if !is_row(&own) {
         return false;
     }
-    let column = note.slice(Span::new(own.start, mention.start())).matches('|').count();
-    let first =
-        lines_above(&note.text, note.body_start(), own).take(MAX_ROWS_ABOVE).take_while(is_row).last();
-    let Some(heading) = first.and_then(|first| first.text.split('|').nth(column)) else { return false };
+    let holds_mention = |cell: &&str| note.span_of(cell).touches(mention.start());
+    let Some(column) = table::cells(own.text).iter().position(holds_mention) else { return false };
+    let above = lines_above(&note.text, note.body_start(), own).take(MAX_ROWS_ABOVE);
+    let Some(header) = above.take_while(is_row).last() else { return false };
+    let Some(&heading) = table::cells(header.text).get(column) else { return false };
     has_sign_of_going(note, note.span_of(heading)) || has_word(heading, lists::PAST_COLUMNS)
 }
 

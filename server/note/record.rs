@@ -8,7 +8,7 @@ use crate::note::{PublicText, public};
 use crate::syntax::paths::{is_markdown, name_of, parent_of, stem};
 use crate::syntax::text::{Line, after_bullet, lines_from, lines_in, one_line, strip_prefix_any_case};
 use crate::syntax::words::{date_in, date_shape, words};
-use crate::syntax::{Slice, Span};
+use crate::syntax::{Slice, Span, table};
 
 /// A record's row in the index.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -165,16 +165,15 @@ fn below_label<'a>(note: &'a Note, label: &str, max_lines: usize) -> Option<&'a 
     let is_label = |text: &str| text.trim_matches(['*', '_', ':', ' ', '\\']).eq_ignore_ascii_case(label);
     let head: Vec<&str> =
         lines_from(&note.text, note.body_start()).take(max_lines).map(|line| line.text).collect();
-    let is_rule = |line: &str| line.contains("--") && line.chars().all(|c| "|-: ".contains(c));
     let labels = ["date", "status", "tags", "author", "authors", "deciders"];
-    let is_known = |cell: &&str| labels.contains(&cell.trim_matches(['*', ' ']).to_lowercase().as_str());
+    let is_known = |cell: &&&str| labels.contains(&cell.trim_matches(['*', ' ']).to_lowercase().as_str());
     let value = head.windows(3).find_map(|lines| match *lines {
-        [header, rule, row] if header.starts_with('|') && is_rule(rule) => {
-            let column = header.split('|').position(is_label)?;
+        [header, delimiter, row] if header.starts_with('|') && table::is_delimiter_row(delimiter) => {
+            let headings = table::cells(header);
+            let column = headings.iter().position(|heading| is_label(heading))?;
             // In a table of two columns, the first row may be a label and its value.
-            let is_header =
-                header.matches('|').count() != 3 || header.split('|').filter(is_known).count() > 1;
-            row.split('|').nth(column).filter(|_| is_header)
+            let is_header = headings.len() != 2 || headings.iter().filter(is_known).count() > 1;
+            table::cells(row).get(column).copied().filter(|_| is_header)
         }
         [bold, value, _] if bold.starts_with("**") && is_label(bold) => Some(value),
         _ => None,
@@ -184,7 +183,7 @@ fn below_label<'a>(note: &'a Note, label: &str, max_lines: usize) -> Option<&'a 
 
 fn after_label<'a>(line: &'a str, label: &str) -> Option<&'a str> {
     // In a table of more than two columns, the next cell is another label.
-    let is_pair = || line.starts_with('|') && line.matches('|').count() <= 3;
+    let is_pair = || line.starts_with('|') && table::cells(line).len() <= 2;
     let mut parts = line.before(2048).split(['|', '·']);
     while let Some(part) = parts.next() {
         let part = part.trim_start_matches(|c: char| !c.is_alphanumeric());

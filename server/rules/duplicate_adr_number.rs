@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::refactor::renumber::renumber;
 use crate::note::record_likelihood::RecordLikelihood;
+use crate::refactor::renumber::renumber;
 
 pub static RULE: Rule = Rule {
     name: "duplicate-adr-number",

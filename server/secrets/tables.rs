@@ -4,6 +4,7 @@ use super::Secret;
 use super::assignments::{Name, ValueContext, secret_at};
 use super::values::is_space;
 use crate::syntax::Slice;
+use crate::syntax::table::{cells, is_delimiter_row};
 use crate::syntax::text::{Line, lines_from};
 
 /// Returns the secrets of the table that `header` opens, and where it ends. `None` if it opens no table.
@@ -12,11 +13,12 @@ pub fn below(text: &str, header: Line) -> Option<(Vec<Secret>, usize)> {
         return None;
     }
     let mut rows = lines_from(text, header.next).take_while(|line| line.text.contains('|'));
-    let rule = rows.next().filter(|line| is_rule(line.text))?;
-    let names: Vec<Option<Name>> = cells(header.text).map(Name::of_heading).collect();
-    let (mut secrets, mut end) = (Vec::new(), rule.next);
+    let delimiter = rows.next().filter(|line| is_delimiter_row(line.text))?;
+    let names: Vec<Option<Name>> = cells(header.text).into_iter().map(Name::of_heading).collect();
+    let mut secrets = Vec::new();
+    let mut end = delimiter.next;
     for row in rows {
-        for (cell, name) in cells(row.text).zip(&names) {
+        for (cell, name) in cells(row.text).into_iter().zip(&names) {
             // A cell of several words describes something, unless the rest is a remark.
             let remark = cell.split_once(is_space).map_or("(", |(_, rest)| rest);
             if let Some(name) = name
@@ -30,13 +32,4 @@ pub fn below(text: &str, header: Line) -> Option<(Vec<Secret>, usize)> {
         end = row.next;
     }
     Some((secrets, end))
-}
-
-fn is_rule(line: &str) -> bool {
-    line.contains('-') && line.chars().all(|c| "|-:> \t".contains(c))
-}
-
-fn cells(row: &str) -> impl Iterator<Item = &str> {
-    let row = row.trim_start_matches([' ', '\t', '>']);
-    row.strip_prefix('|').unwrap_or(row).split('|').map(str::trim)
 }

@@ -8,6 +8,7 @@ pub mod markdown;
 pub mod paths;
 pub mod position;
 pub mod shell;
+pub mod table;
 pub mod text;
 pub mod words;
 pub mod yaml;

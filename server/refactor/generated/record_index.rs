@@ -73,7 +73,7 @@ pub(super) fn rebuild(tree: &Tree, index: &Note, removals: RemovalScope) -> Opti
         rebuild.is_reordered = arrange(rows, new_rows);
     }
     for (table, rows) in tables.iter().zip(all_rows) {
-        let extent = Span::new(table.rule.end(), table.rows.last().unwrap_or(&table.rule).end());
+        let extent = Span::new(table.delimiter.end(), table.rows.last().unwrap_or(&table.delimiter).end());
         let lines: Vec<String> = rows.into_iter().map(|(_, row)| row).collect();
         rebuild.edits.extend(replace_lines(index, extent, &lines));
         rebuild.extent = rebuild.extent.join(extent);

@@ -8,6 +8,7 @@ use crate::dialect::adr::{self, Column, Table};
 use crate::note::links::means_none;
 use crate::note::{Card, Role, record};
 use crate::refactor::wording::{plain_words, says_more_than};
+use crate::syntax::table;
 use crate::syntax::words::date_in;
 use crate::syntax::{Slice, Span};
 use crate::workspace::{Tree, related};
@@ -26,7 +27,7 @@ pub fn is_of_records(table: &Table) -> bool {
 }
 
 pub fn cells_in<'a>(table: &Table, row: &'a str, column: Column) -> impl Iterator<Item = &'a str> {
-    let cells = adr::cells(row).into_iter().zip(&table.columns);
+    let cells = table::cells(row).into_iter().zip(&table.columns);
     cells.filter(move |(_, it)| **it == column).map(|(cell, _)| cell)
 }
 
@@ -46,7 +47,7 @@ pub fn names(table: &Table, row: &str, card: &Card) -> bool {
 /// Whether a row says what no rebuild wrote. `record` is the one that it repeats, or that is now archived.
 pub(super) fn is_worded_by_hand(tree: &Tree, table: &Table, row: &str, record: Option<&Card>) -> bool {
     let successors = record.map(|card| successors(tree, card)).unwrap_or_default();
-    let cells = adr::cells(row);
+    let cells = table::cells(row);
     let has_extra_cell = cells.iter().skip(table.columns.len()).any(|cell| !means_none(cell));
     has_extra_cell
         || cells.into_iter().zip(&table.columns).any(|(cell, &column)| match record {
@@ -72,7 +73,7 @@ fn has_own_wording(column: Column, cell: &str, wanted: &str, stem: &str) -> bool
 
 /// Empties the cells that were copied from a record which is now private.
 pub(super) fn only_own_cells(table: &Table, row: &str) -> String {
-    let cells = adr::cells(row).into_iter().zip(&table.columns);
+    let cells = table::cells(row).into_iter().zip(&table.columns);
     let copied = cells.filter(|(_, column)| !matches!(column, Column::Number | Column::Own));
     let edits: Vec<Edit> = copied.map(|(cell, _)| Edit::replace(Span::locate(row, cell), NOTHING)).collect();
     edits::apply_edits(row, &edits)
@@ -109,7 +110,7 @@ pub(super) fn updated_row(
 ) -> String {
     let successors = successors(tree, card);
     let mut edits = Vec::new();
-    for (cell, &column) in adr::cells(row).into_iter().zip(&table.columns) {
+    for (cell, &column) in table::cells(row).into_iter().zip(&table.columns) {
         let wanted = column.cell(card, &successors);
         if agrees(column, cell, &wanted) {
             continue;

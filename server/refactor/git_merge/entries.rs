@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::dialect::{adr, open_forge};
+use crate::dialect::open_forge;
 use crate::note::record;
 use crate::syntax::paths::is_markdown;
+use crate::syntax::table;
 use crate::syntax::text::after_bullet;
 
 /// What an entry stands for, however it is worded.
@@ -23,7 +24,7 @@ pub fn subject_of(line: &str) -> Option<Subject<'_>> {
     if line == open_forge::NO_ENTRIES {
         return Some(Subject::Nothing);
     }
-    let first_cell = if line.starts_with('|') { adr::cells(line).first().copied() } else { None };
+    let first_cell = if table::is_row(line) { table::cells(line).first().copied() } else { None };
     let head = first_cell.or_else(|| after_bullet(line)).or(line.starts_with('[').then_some(line))?;
     let number = || record::number_in(first_cell?.trim_matches(['*', '`'])).map(Subject::Number);
     let name = || {
