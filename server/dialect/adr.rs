@@ -3,8 +3,7 @@
 use super::budget::Budget;
 use super::vocabulary::{COMMON_KEYS, TAG_KEYS, Term};
 use super::{Dialect, conkeeper};
-use crate::note::record::{self, RecordCard};
-use crate::note::{Card, Kind, Note};
+use crate::note::{Card, Kind, Note, RecordCard, record};
 use crate::syntax::text::{Line, line_at, lines_from};
 use crate::syntax::{Slice, Span, escape, table, yaml};
 

@@ -3,24 +3,15 @@
 
 use std::path::Path;
 
-use super::record::{self, RecordCard};
+use super::record;
+use super::record_card::RecordCard;
 use super::record_likelihood::RecordLikelihood;
+use super::style::{FrontMatterStyle, is_recap};
 use super::{Kind, Mask, Note, Role, Target, comments};
 use crate::note::{PublicText, Status, public_types};
 use crate::syntax::markdown::Heading;
 use crate::syntax::paths::{file_name, folder, stem};
 use crate::syntax::text::{capitalised, one_line};
-
-pub const MEMORY_TYPES: [&str; 4] = ["user", "feedback", "project", "reference"];
-
-/// The dialect that a note's own front matter shows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum FrontMatterStyle {
-    Capture,
-    Claude,
-    #[default]
-    Other,
-}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Card {
@@ -59,20 +50,6 @@ impl std::fmt::Display for Card {
 
 public_types!(Card);
 
-impl FrontMatterStyle {
-    pub(super) fn of(note: &Note) -> Self {
-        let has = |key| note.field(key).is_some();
-        let typed_keys =
-            ["scope", "relevance", "kind", "relations"].into_iter().filter(|key| has(key)).count();
-        match note.value("type") {
-            _ if typed_keys >= 2 || is_recap(note) => Self::Capture,
-            Some(value) if MEMORY_TYPES.contains(&value.text.as_ref()) => Self::Claude,
-            _ if has("type") && has("name") && has("description") => Self::Claude,
-            _ => Self::Other,
-        }
-    }
-}
-
 impl Card {
     pub(super) fn unread(note: &Note) -> Self {
         let kind = Kind::by_path(note);
@@ -107,7 +84,7 @@ impl Card {
             note_type: public("type").unwrap_or_default(),
             note_kind: public("kind").unwrap_or_default(),
             relations: paired.map(|link| (link.role, link.target(note).into_owned())).collect(),
-            record: (note.card.kind == Kind::Record).then(|| Box::new(record::card(note, &mask))),
+            record: (note.card.kind == Kind::Record).then(|| Box::new(RecordCard::of(note, &mask))),
             is_private: note.card.is_private,
             status: Status::Current,
             is_recap: is_recap(note),
@@ -170,6 +147,13 @@ impl Card {
             || self.record.as_ref().is_some_and(|record| record.says_superseded())
     }
 
+    /// Whether the note's `status` retires it, and it names no successor.
+    pub fn is_retired(&self) -> bool {
+        self.status == Status::Superseded
+            && self.record.is_none()
+            && self.targets(Role::SupersededBy).next().is_none()
+    }
+
     /// Notes of these types steer the agent, so they are kept closest to the index.
     pub fn is_personal(&self) -> bool {
         matches!(&*self.note_type, "feedback" | "user")
@@ -178,15 +162,6 @@ impl Card {
     pub fn targets(&self, role: Role) -> impl Iterator<Item = &Target<'static>> {
         self.relations.iter().filter(move |(it, _)| *it == role).map(|(_, target)| target)
     }
-}
-
-/// Whether the note is a recap. Its sections count too, so that a wrong `type` can be reported.
-fn is_recap(note: &Note) -> bool {
-    let is_recap_type = |text: &str| text.to_lowercase().replace(['_', ' '], "-") == "session-recap";
-    let has = |title: &str| note.markdown.heading_named(&note.text, title).is_some();
-    let has_sections = || has("Request") && (has("Investigated") || has("Learned") || has("Completed"));
-    note.value("type").is_some_and(|it| is_recap_type(&it.text))
-        || (note.has_front_matter() && note.card.is_under("sessions") && has_sections())
 }
 
 #[cfg(test)]

@@ -2,14 +2,8 @@
 
 use std::borrow::Cow;
 
-use memchr::memmem;
-
-use super::{Kind, Note, supersession};
-use crate::host::Purpose;
+use super::Note;
 use crate::syntax::escape::percent_decoded;
-use crate::syntax::front_matter::Scalar;
-use crate::syntax::markdown::{RawLink, wiki_links};
-use crate::syntax::paths::is_markdown;
 use crate::syntax::{Slice, Span};
 
 /// How a reference is written, which decides how it resolves.
@@ -134,104 +128,6 @@ pub fn means_none(text: &str) -> bool {
 /// Whether a value is prose rather than names, as in `supersedes: the plan we made in March, mostly`.
 pub fn is_sentence(value: &str) -> bool {
     !value.starts_with(['[', '{']) && value.split(',').any(|part| part.split_whitespace().count() >= 4)
-}
-
-pub(super) fn read(note: &Note, body_links: &[RawLink]) -> Vec<Link> {
-    let mut links = in_front_matter(note);
-    for raw in body_links {
-        let target = note.slice(raw.target);
-        let (form, target) = match target.strip_prefix("mem:") {
-            Some(name) => (Form::Mem, name),
-            None if raw.is_wiki => (Form::Wiki, target),
-            None if is_external(target) => continue,
-            None => (Form::Path, target),
-        };
-        links.push(Link::new(note, form, Role::Plain, raw.span, target));
-    }
-    links.extend(mem_links(note));
-    match note.card.kind {
-        Kind::Record => supersession::add_supersessions(note, &mut links),
-        Kind::Instruction if note.purpose.is_some_and(Purpose::has_imports) => links.extend(imports(note)),
-        _ => {}
-    }
-    links.sort_by_key(|link| link.path);
-    links.dedup_by_key(|link| link.path);
-    links
-}
-
-fn in_front_matter(note: &Note) -> Vec<Link> {
-    let text = note.text.as_str();
-    let mut links = Vec::new();
-    let as_link = |role, value: &Scalar| value_link(note, role, value);
-    for (index, field) in note.front.fields.iter().enumerate().filter(|(_, field)| !field.is_item()) {
-        let key = field.key.of(text);
-        let role = Role::of_key(key).filter(|_| note.front.is_own(text, field));
-        let parent = field.parent().and_then(|parent| note.front.fields.get(parent));
-        let in_list = parent.is_some_and(|parent| parent.is_item());
-        if key == "relations" {
-            for (_, entries) in note.front.maps(text, index) {
-                let entry = |name| entries.iter().find(|(key, _)| *key == name).map(|(_, value)| value);
-                let role = entry("type").and_then(|it| Role::of_key(&it.text)).unwrap_or(Role::Related);
-                links.extend(entry("target").and_then(|target| as_link(role, target)));
-            }
-        }
-        let wiki: Vec<_> = wiki_links(text, field.raw).collect();
-        let is_read_as_relation = in_list && key == "target";
-        if !wiki.is_empty() && !is_read_as_relation {
-            let role = role.unwrap_or(Role::Plain);
-            links.extend(
-                wiki.iter().map(|raw| Link::new(note, Form::Wiki, role, raw.span, raw.target.of(text))),
-            );
-        } else if let Some(role) = role {
-            links.extend(note.front.list(text, index).iter().filter_map(|value| as_link(role, value)));
-        } else if !holds_no_references(key) {
-            let values =
-                note.front.list(text, index).into_iter().filter(|value| may_name_a_note(key, &value.text));
-            links.extend(values.filter_map(|value| as_link(Role::Plain, &value)));
-        }
-    }
-    links
-}
-
-fn holds_no_references(key: &str) -> bool {
-    let describes = matches!(key, "name" | "title" | "aliases" | "description" | "tags" | "date");
-    let classifies = matches!(key, "type" | "kind" | "scope" | "relevance" | "status" | "override");
-    describes || classifies || matches!(key, "origin" | "originSessionId" | "paths" | "globs")
-}
-
-fn value_link(note: &Note, role: Role, value: &Scalar) -> Option<Link> {
-    let written = note.slice(value.span);
-    if let Some(raw) = wiki_links(&note.text, value.span).next() {
-        return Some(Link::new(note, Form::Wiki, role, value.outer, note.slice(raw.target)));
-    }
-    if let Some(target) = written.split_once("](").and_then(|(_, rest)| Some(rest.split_once(')')?.0)) {
-        return (!is_external(target)).then(|| Link::new(note, Form::Path, role, value.outer, target));
-    }
-    // `old.md (the first half)` names a file and then remarks on it.
-    let target = written.find(".md ").map_or(written, |at| written.before(at + 3));
-    let is_none = means_none(target) || target == "true" || target.contains("://") || target.starts_with('{');
-    (!is_none).then(|| Link::new(note, Form::Value, role, value.outer, target))
-}
-
-/// A bare word counts only under a key made for references: `status: draft` does not name `draft.md`.
-fn may_name_a_note(key: &str, value: &str) -> bool {
-    let stems = ["relat", "see", "link", "ref", "depend", "parent", "replace", "amend", "extend", "support"];
-    let is_reference_key = stems.iter().any(|stem| key.contains(stem));
-    let is_file_stem = value.contains(['-', '_']) && value.starts_with(char::is_alphabetic);
-    !value.contains(['*', '\n'])
-        && !is_external(value)
-        && (is_markdown(value) || (!value.contains(' ') && (is_reference_key || is_file_stem)))
-}
-
-fn mem_links(note: &Note) -> impl Iterator<Item = Link> {
-    memmem::find_iter(note.text.as_bytes(), b"mem:").filter_map(|at| {
-        let rest = note.text.after(at + 4).before(200);
-        let name =
-            rest.split(|c: char| !c.is_alphanumeric() && !"_-/.".contains(c)).next()?.trim_end_matches('.');
-        let starts_word = !note.text.before(at).ends_with(|c: char| c.is_alphanumeric() || c == ':');
-        (starts_word && !name.is_empty())
-            .then(|| Link::new(note, Form::Mem, Role::Plain, Span::sized(at, name.len() + 4), name))
-    })
 }
 
 /// Returns each `@word` outside code, whether or not it names a file.

@@ -7,13 +7,16 @@ mod conflicts;
 mod cursor_rule;
 pub mod encoded_secrets;
 mod kind;
+mod link_reader;
 pub mod links;
 pub mod mask;
 pub mod privacy;
 pub mod record;
+mod record_card;
 pub mod record_likelihood;
 pub mod signature;
 mod status;
+mod style;
 mod supersession;
 mod wording;
 
@@ -33,14 +36,16 @@ use crate::syntax::text::{
 };
 use crate::syntax::words::anchor;
 use crate::syntax::{Slice, Span};
-pub use card::{Card, FrontMatterStyle, MEMORY_TYPES};
+pub use card::Card;
 pub use conflicts::conflicts;
 pub use cursor_rule::{CURSOR_RULE, CURSOR_RULE_MARK, is_cursor_rule_path};
 pub use kind::{INDEX_NAME, Kind, is_user_turn};
 pub use links::{Form, Link, Role, Target};
 pub use mask::{Mask, Public, PublicText};
 pub(crate) use mask::{public, public_struct, public_types};
+pub use record_card::RecordCard;
 pub use status::Status;
+pub use style::{FrontMatterStyle, MEMORY_TYPES};
 pub use wording::{counted, list_some, with_commas};
 
 #[derive(Clone, Debug, Default)]
@@ -134,7 +139,7 @@ impl Note {
         let marked = || join_overlapping(privacy::scan(self).blocks).into();
         self.private = if self.card.is_private { [Span::new(0, self.text.len())].into() } else { marked() };
         self.card.kind = Kind::of(self, &body_links);
-        self.links = links::read(self, &body_links).into();
+        self.links = link_reader::read(self, &body_links).into();
         self.card = Card::of(self);
         self.card.status = Status::shown_by(self);
         self.signature = Signature::of(self);

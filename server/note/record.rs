@@ -2,35 +2,11 @@
 
 use std::path::Path;
 
-use super::record_likelihood::RecordLikelihood;
-use super::{Mask, Note};
-use crate::note::{PublicText, public};
+use super::Note;
 use crate::syntax::paths::{is_markdown, name_of, parent_of, stem};
-use crate::syntax::text::{Line, after_bullet, lines_from, lines_in, one_line, strip_prefix_any_case};
-use crate::syntax::words::{date_in, date_shape, words};
+use crate::syntax::text::{Line, after_bullet, lines_from, lines_in, strip_prefix_any_case};
+use crate::syntax::words::{date_shape, words};
 use crate::syntax::{Slice, Span, table};
-
-/// A record's row in the index.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct RecordCard {
-    /// The whole first heading, which a link to the record takes as its text.
-    pub heading: PublicText,
-    /// The heading without its number.
-    pub title: PublicText,
-    pub status: PublicText,
-    pub date: PublicText,
-    pub tags: PublicText,
-    pub likelihood: RecordLikelihood,
-}
-
-impl RecordCard {
-    pub fn says_superseded(&self) -> bool {
-        let status = self.status.to_lowercase();
-        let current = status.split("(was").next().unwrap_or_default();
-        (current.contains("superseded") || current.contains("superceded"))
-            && !is_partial(current.split(" by ").next().unwrap_or_default())
-    }
-}
 
 /// Whether the words outside any link say that only a part is meant.
 pub(super) fn is_partial(text: &str) -> bool {
@@ -208,32 +184,6 @@ pub fn section_lines<'a>(note: &'a Note, title: &str) -> impl Iterator<Item = Li
     });
     lines_in(&note.text, below.unwrap_or_default())
         .filter(|line| !line.is_blank() && note.markdown.is_prose(line.start + line.indent()))
-}
-
-pub(super) fn card(note: &Note, mask: &Mask) -> RecordCard {
-    let public = |span: Span| mask.public(span).map(one_line);
-    let field = |label| labelled_value(note, label).map(public).unwrap_or_default();
-    let front_title = note.value("title").map(|title| mask.public_value(&title));
-    let parts = heading_parts(note);
-    let heading = note.markdown.headings.first().filter(|_| parts.is_some()).map(|it| public(it.title));
-    let listed_tags = PublicText::join(note.list("tags").iter().map(|tag| mask.public_value(tag)), ", ");
-    let date = field("Date");
-    RecordCard {
-        heading: heading.or(front_title.clone()).unwrap_or_default(),
-        title: parts.map(|(_, title)| public(note.span_of(title))).or(front_title).unwrap_or_default(),
-        status: field("Status").map(plain_status),
-        date: date_in(&date).map_or(date, |day| public!("{}", day)),
-        tags: if listed_tags.is_empty() { field("Tags") } else { listed_tags },
-        likelihood: RecordLikelihood::of(note),
-    }
-}
-
-/// Returns the status without emphasis or a tick box, and with each link as its text.
-fn plain_status(status: &str) -> String {
-    let mut parts = status.trim_start_matches("[x] ").split("](");
-    let mut text = parts.next().unwrap_or_default().to_owned();
-    text.extend(parts.map(|part| part.split_once(')').map_or(part, |(_, rest)| rest)));
-    text.replace(['[', '*'], "").trim_matches(['_', '{', '}']).to_owned()
 }
 
 /// The number in `ADR-007`, `ADR 7` or `0007`.

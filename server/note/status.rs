@@ -1,7 +1,7 @@
 //! Whether a note still holds.
 
 use super::record::is_partial;
-use super::{Card, Kind, Note, Role};
+use super::{Kind, Note};
 use crate::syntax::Slice;
 use crate::syntax::dates::date_in;
 use crate::syntax::text::{lines_from, strip_prefix_any_case};
@@ -51,15 +51,6 @@ impl Status {
             Self::Superseded => "superseded",
             Self::Archived => "archived",
         }
-    }
-}
-
-impl Card {
-    /// Whether the note's `status` retires it, and it names no successor.
-    pub fn is_retired(&self) -> bool {
-        self.status == Status::Superseded
-            && self.record.is_none()
-            && self.targets(Role::SupersededBy).next().is_none()
     }
 }
 

@@ -2,8 +2,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::examples::{is_shown_as_example, text_above};
 use super::prelude::*;
-use crate::syntax::text::{Line, after_bullet, line_at, lines_above, lines_with};
+use crate::syntax::text::{after_bullet, line_at, lines_with};
 use crate::syntax::words::words;
 
 pub static RULE: Rule = Rule {
@@ -55,39 +56,6 @@ fn check(cx: &mut Check) {
             cx.report(span, message);
         }
     }
-}
-
-/// Returns the nearest lines above `line` that are not blank, the nearest first.
-fn text_above<'a>(note: &'a Note, line: Line<'a>) -> impl Iterator<Item = Line<'a>> {
-    const MAX_LINES: usize = 20;
-    lines_above(&note.text, note.body_start(), line).take(MAX_LINES).filter(|line| !line.is_blank())
-}
-
-/// Whether the line is quoted, or follows an introduction such as "Never write placeholders like:".
-pub(super) fn is_shown_as_example(note: &Note, line: Line) -> bool {
-    const CUES: [&str; 13] = [
-        "placeholder",
-        "placeholders",
-        "example",
-        "examples",
-        "like",
-        "such",
-        "never",
-        "avoid",
-        "don",
-        "not",
-        "forbidden",
-        "bad",
-        "wrong",
-    ];
-    let is_item = |line: &Line| after_bullet(line.text).is_some();
-    let is_sibling = |above: &Line| is_item(&line) && is_item(above) && above.indent() >= line.indent();
-    let introduces = |above: Line| {
-        above.text.trim_end_matches(['*', '_', ' ']).ends_with(':')
-            && words(above.text).any(|word| CUES.iter().any(|cue| word.eq_ignore_ascii_case(cue)))
-    };
-    line.text.trim_start().starts_with('>')
-        || text_above(note, line).find(|above| !is_sibling(above)).is_some_and(introduces)
 }
 
 /// Each names the part that was left out, or what became of it. Text without one is spared the patterns.

@@ -34,7 +34,8 @@ fn check(cx: &mut Check) {
         note.purpose == Some(crate::host::Purpose::Skill) && !note.card.description.is_empty();
     let is_in_body = |span: Span| span.start() >= note.body_start();
     for fault in note.front.block_faults.iter().filter(|fault| !(is_whole_skill && is_in_body(fault.span))) {
-        let fix = fault.repair.as_ref().map(|(title, span, text)| Fix::replace(*title, *span, text).safe());
+        let fix =
+            fault.repair.as_ref().map(|repair| Fix::replace(repair.title, repair.span, &repair.text).safe());
         cx.report(fault.span, PublicText::from_outside(&fault.problem)).fixes(fix);
     }
 }

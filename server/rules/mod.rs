@@ -1,6 +1,7 @@
 //! The rules: one file each, with its text, its check, its fixes and its tests.
 
 mod check;
+mod examples;
 mod finding;
 pub mod fixer;
 pub mod guard;

@@ -2,7 +2,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::elided_content::is_shown_as_example;
+use super::examples::is_shown_as_example;
 use super::prelude::*;
 use crate::syntax::text::{Line, line_at, lines_with};
 

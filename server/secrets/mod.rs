@@ -2,6 +2,7 @@
 //! keyword has been seen, so text with no secret pays for no pattern.
 
 mod assignments;
+mod built_in;
 mod commands;
 mod escapes;
 mod labels;
@@ -12,19 +13,17 @@ mod public_keys;
 #[cfg(test)]
 pub mod samples;
 mod tables;
+mod urls;
 mod values;
 
 use std::borrow::Cow;
-use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-use commands::COMMANDS;
 use escapes::Unescaped;
 use patterns::PATTERNS;
-use regex::bytes::Regex;
 use sha2::{Digest, Sha256};
 
-use crate::syntax::text::{line_at, overlaps_any, strip_prefix_any_case};
+use crate::syntax::text::overlaps_any;
 use crate::syntax::{Slice, Span};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -74,43 +73,6 @@ pub struct Scanner {
     pub extra: Vec<(String, regex::Regex)>,
 }
 
-#[derive(Clone, Copy)]
-enum Trigger {
-    Pattern(usize),
-    Assignment,
-    Label,
-    Command(usize),
-    Url,
-}
-
-struct Keywords {
-    search: Option<AhoCorasick>,
-    triggers: Vec<(&'static str, Trigger)>,
-}
-
-/// The automaton is built at every start, so it holds only this much of each keyword. A hit checks the rest.
-const KEYWORD_HEAD: usize = 4;
-
-static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| {
-    let mut triggers = Vec::new();
-    for (index, pattern) in PATTERNS.iter().enumerate() {
-        triggers.extend(pattern.keywords.iter().map(|word| (*word, Trigger::Pattern(index))));
-    }
-    triggers.extend(assignments::KEYWORDS.map(|word| (word, Trigger::Assignment)));
-    triggers.extend(labels::PASSWORDS.iter().chain(&labels::KEYS).map(|word| (*word, Trigger::Label)));
-    for (index, command) in COMMANDS.iter().enumerate() {
-        triggers.extend(command.programs.iter().map(|word| (*word, Trigger::Command(index))));
-    }
-    triggers.push(("://", Trigger::Url));
-    let mut builder = AhoCorasick::builder();
-    builder.ascii_case_insensitive(true).prefilter(false).kind(Some(AhoCorasickKind::DFA));
-    let search = builder.build(triggers.iter().map(|(word, _)| word.before(KEYWORD_HEAD)));
-    let search = search.inspect_err(|error| tracing::error!("secret keywords: {error}")).ok();
-    Keywords { search, triggers }
-});
-
-static COMPILED: [OnceLock<Option<Regex>>; PATTERNS.len()] = [const { OnceLock::new() }; PATTERNS.len()];
-
 impl Scanner {
     /// The secrets of `text`, in order and without overlap.
     pub fn scan(&self, text: &str) -> Vec<Secret> {
@@ -128,7 +90,7 @@ impl Scanner {
         // A project's own pattern may be for the text as it is written.
         let mut secrets = self.scan_extra(written);
         let mut decoded = if text.len() < written.len() { self.scan_extra(text) } else { Vec::new() };
-        decoded.extend(scan_built_in(text));
+        decoded.extend(built_in::scan(text));
         decoded.retain(|secret| !is_allowed(secret.span.of(text)));
         secrets.extend(decoded.into_iter().map(|it| Secret { span: unescaped.written(it.span), ..it }));
         secrets.retain(|secret| !is_allowed(secret.span.of(written)));
@@ -166,72 +128,6 @@ impl Scanner {
         }
         text
     }
-}
-
-/// Returns the secrets that the built-in patterns and names find, the most specific first.
-fn scan_built_in(text: &str) -> Vec<Secret> {
-    let (mut by_context, mut in_tables) = (Vec::<Secret>::new(), Vec::new());
-    let mut in_commands = Vec::new();
-    let mut triggered = [false; PATTERNS.len()];
-    let mut tables_read_to = 0;
-    for hit in KEYWORDS.search.iter().flat_map(|search| search.find_overlapping_iter(text)) {
-        let at = hit.start();
-        let Some(&(word, trigger)) = KEYWORDS.triggers.get(hit.pattern().as_usize()) else { continue };
-        if strip_prefix_any_case(text.after(at), word).is_none() {
-            continue;
-        }
-        let keyword = Span::sized(at, word.len());
-        let is_new = by_context.last().is_none_or(|last| last.span.end() <= at);
-        match trigger {
-            Trigger::Pattern(index) => {
-                if let (Some(pattern), Some(flag)) = (PATTERNS.get(index), triggered.get_mut(index)) {
-                    *flag = *flag || pattern.may_start(text, at, word);
-                }
-            }
-            Trigger::Command(index) => {
-                in_commands
-                    .extend(COMMANDS.get(index).into_iter().flat_map(|it| it.passwords(text, keyword)));
-            }
-            Trigger::Assignment | Trigger::Label if is_new => {
-                by_context.extend(match trigger {
-                    Trigger::Label => labels::after_label(text, keyword),
-                    _ => assignments::in_assignment(text, keyword),
-                });
-                if at >= tables_read_to {
-                    let line = line_at(text, at);
-                    let (secrets, end) = tables::below(text, line).unwrap_or((Vec::new(), line.next));
-                    in_tables.extend(secrets);
-                    tables_read_to = end;
-                }
-            }
-            Trigger::Url if is_new => by_context.extend(assignments::in_url(text, at)),
-            _ => {}
-        }
-    }
-    let mut secrets = Vec::new();
-    for ((pattern, compiled), is_triggered) in PATTERNS.iter().zip(&COMPILED).zip(triggered) {
-        if is_triggered && let Some(regex) = compiled.get_or_init(|| pattern.compile()) {
-            secrets.extend(pattern.find(regex, text));
-        }
-    }
-    let mut secrets = [secrets, in_commands, by_context, in_tables].concat();
-    secrets.retain(|secret| !public_keys::is_public(text, secret));
-    secrets
-}
-
-/// A shorter value may be part of a longer word by chance.
-const MIN_DISTINCT_BYTES: usize = 6;
-
-/// Whether a password cannot be told from a word or a number of the prose. To mask those would give it away, as a
-/// reader fills in the gap, and to redact them would destroy the prose.
-fn may_be_ordinary_text(value: &str) -> bool {
-    const MIN_BYTES: usize = 4;
-    const MIN_PASSPHRASE_BYTES: usize = 16;
-    if value.len() < MIN_DISTINCT_BYTES {
-        let is_mixed = value.contains(char::is_alphabetic) && value.contains(|c: char| !c.is_alphabetic());
-        return value.len() < MIN_BYTES || !is_mixed;
-    }
-    value.len() < MIN_PASSPHRASE_BYTES && value.bytes().all(|b| b.is_ascii_lowercase() || b"-_".contains(&b))
 }
 
 /// Returns the other places where `text` has the value of one of its `secrets`, in order. Each comes with

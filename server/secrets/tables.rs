@@ -2,6 +2,7 @@
 
 use super::Secret;
 use super::assignments::{Name, ValueContext, secret_at};
+use super::labels;
 use super::values::is_space;
 use crate::syntax::Slice;
 use crate::syntax::table::{cells, is_delimiter_row};
@@ -14,7 +15,7 @@ pub fn below(text: &str, header: Line) -> Option<(Vec<Secret>, usize)> {
     }
     let mut rows = lines_from(text, header.next).take_while(|line| line.text.contains('|'));
     let delimiter = rows.next().filter(|line| is_delimiter_row(line.text))?;
-    let names: Vec<Option<Name>> = cells(header.text).into_iter().map(Name::of_heading).collect();
+    let names: Vec<Option<Name>> = cells(header.text).into_iter().map(name_of_column).collect();
     let mut secrets = Vec::new();
     let mut end = delimiter.next;
     for row in rows {
@@ -32,4 +33,19 @@ pub fn below(text: &str, header: Line) -> Option<(Vec<Secret>, usize)> {
         end = row.next;
     }
     Some((secrets, end))
+}
+
+/// Returns what a column with this heading holds. `None` if that is no credential.
+fn name_of_column(heading: &str) -> Option<Name> {
+    let heading = heading.split('(').next()?.trim_matches(|c: char| !c.is_alphanumeric());
+    let heading = heading.to_lowercase();
+    // Such a column is about a feature.
+    if ["forgot", "reset", "change", "require"].iter().any(|verb| heading.starts_with(verb)) {
+        return None;
+    }
+    match heading.rsplit([' ', '_', '-', '/']).next()? {
+        "password" | "passwords" | "passwd" | "passphrase" | "pwd" | "pw" => Some(Name::Password),
+        "key" | "token" | "secret" => Some(Name::Key(heading)),
+        _ => labels::name_of(&heading),
+    }
 }

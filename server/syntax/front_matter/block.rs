@@ -1,6 +1,6 @@
 //! Finds where front matter starts and ends, also when a fence is missing or misplaced.
 
-use super::faults::BlockFault;
+use super::block_fault::{BlockFault, Repair};
 use super::fields::{is_conflict_marker, key_of, malformed_key};
 use super::stacked;
 use crate::syntax::text::{Line, content_start, line_at, line_ending, lines, lines_from, lines_in};
@@ -34,7 +34,7 @@ pub fn find(text: &str) -> Option<Block> {
     block.faults.push(BlockFault {
         span: opening.span(),
         problem: "Text stands before the front matter, so loaders read none of it. Move the block to the first line.".into(),
-        repair: is_blank.then(|| ("Remove the blank lines before the front matter", before, String::new())),
+        repair: is_blank.then(|| Repair::new("Remove the blank lines before the front matter", before, String::new())),
     });
     Some(block)
 }
@@ -60,7 +60,7 @@ fn block_below_comments(text: &str) -> Option<Block> {
     block.faults.push(BlockFault {
         span: opening.span(),
         problem: "A comment stands before the front matter, so loaders read none of it. Move the comment below the block.".into(),
-        repair: can_move.then(|| ("Move the comment below the front matter", Span::new(start, block.span.end()), moved)),
+        repair: can_move.then(|| Repair::new("Move the comment below the front matter", Span::new(start, block.span.end()), moved)),
     });
     Some(block)
 }
@@ -121,7 +121,7 @@ fn unclosed_block(text: &str, opening: Line, rest: Span) -> Block {
         span: opening.span(),
         problem: "The front matter is never closed, so loaders read none of it. End it with a line of '---'."
             .into(),
-        repair: is_certain.then(|| ("Close the front matter", Span::at(last.end()), fence)),
+        repair: is_certain.then(|| Repair::new("Close the front matter", Span::at(last.end()), fence)),
     };
     let inner = Span::new(opening.next, last.next);
     Block { span: Span::new(opening.start, last.next), inner, faults: vec![fault] }
@@ -137,7 +137,8 @@ fn stacked_block(text: &str, first: Span, first_closing: Line) -> Option<BlockFa
     let problem =
         "A second front matter block is read as body text, so its keys are lost. Merge it into the first.";
     let added = stacked::lines_to_add(text, first, Span::new(opening.next, closing.start));
-    let repair = added.map(|lines| ("Merge the two blocks", Span::new(first.end(), closing.start), lines));
+    let repair =
+        added.map(|lines| Repair::new("Merge the two blocks", Span::new(first.end(), closing.start), lines));
     Some(BlockFault { span: opening.span(), problem: problem.into(), repair })
 }
 

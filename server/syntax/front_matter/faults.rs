@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Field;
+use super::block_fault::{BlockFault, Repair};
 use super::fields::{flow_items, is_conflict_marker};
 use crate::syntax::text::{line_at, line_ending, lines, lines_in};
 use crate::syntax::yaml::{self, Loaded};
@@ -27,15 +28,6 @@ pub enum Misread {
     /// It loads as something else, such as "a list" or "a number".
     NotText(&'static str),
     AccidentalEscape,
-}
-
-/// Any other failure. The problem never quotes the file, which may be private.
-#[derive(Clone, Debug)]
-pub struct BlockFault {
-    pub span: Span,
-    pub problem: String,
-    /// The title of the fix, the span it replaces, and the new text.
-    pub repair: Option<(&'static str, Span, String)>,
 }
 
 pub fn find(
@@ -216,7 +208,7 @@ fn duplicate_keys(text: &str, fields: &[Field]) -> Vec<BlockFault> {
         let line = line_at(text, field.key.start());
         let is_copy = !is_new_entry && !field.raw.is_empty() && line.span().covers(field.raw);
         let problem = "This key is written twice, so loaders fail or keep only one value. Merge the two.";
-        let repair = is_copy.then(|| ("Remove the repeated line", line.whole(), String::new()));
+        let repair = is_copy.then(|| Repair::new("Remove the repeated line", line.whole(), String::new()));
         faults.push(BlockFault { span: field.key, problem: problem.into(), repair });
     }
     faults

@@ -1,7 +1,7 @@
 //! The forgiving reader: keys and values by line and indentation, whatever the values hold.
 
 use super::Field;
-use super::faults::BlockFault;
+use super::block_fault::{BlockFault, Repair};
 use crate::syntax::text::{Line, lines_in, rest_of_line};
 use crate::syntax::{Slice, Span, yaml};
 
@@ -100,7 +100,7 @@ impl<'a> Reader<'a> {
             self.faults.push(BlockFault {
                 span: key.join(gap),
                 problem: "This is not read as a key, so the front matter fails to load. Write a plain colon and a space.".into(),
-                repair: Some(("Write ': ' after the key", gap, ": ".into())),
+                repair: Some(Repair::new("Write ': ' after the key", gap, ": ".into())),
             });
         }
         self.close_fields(column(rest), false);
@@ -113,7 +113,7 @@ impl<'a> Reader<'a> {
             self.faults.push(BlockFault {
                 span: indent,
                 problem: "YAML forbids a tab as indentation, so the front matter fails to load. Indent with spaces.".into(),
-                repair: Some(("Indent with spaces", indent, indent.of(self.text).replace('\t', "  "))),
+                repair: Some(Repair::new("Indent with spaces", indent, indent.of(self.text).replace('\t', "  "))),
             });
         }
     }

@@ -2,6 +2,7 @@
 //! gives its fields; a real loader then says whether, and where, it fails.
 
 mod block;
+mod block_fault;
 mod faults;
 mod fields;
 mod limits;
@@ -9,7 +10,8 @@ mod stacked;
 
 use std::borrow::Cow;
 
-pub use faults::{BlockFault, Misread, ValueFault};
+pub use block_fault::BlockFault;
+pub use faults::{Misread, ValueFault};
 pub use fields::key_of;
 pub use limits::LimitError;
 

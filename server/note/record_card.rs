@@ -1,0 +1,56 @@
+//! What other notes may know of a decision record, which is what its row in the log's index shows.
+
+use super::record::{heading_parts, is_partial, labelled_value};
+use super::record_likelihood::RecordLikelihood;
+use super::{Mask, Note, PublicText, public};
+use crate::syntax::Span;
+use crate::syntax::dates::date_in;
+use crate::syntax::text::one_line;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RecordCard {
+    /// The whole first heading, which a link to the record takes as its text.
+    pub heading: PublicText,
+    /// The heading without its number.
+    pub title: PublicText,
+    pub status: PublicText,
+    pub date: PublicText,
+    pub tags: PublicText,
+    pub likelihood: RecordLikelihood,
+}
+
+impl RecordCard {
+    pub(super) fn of(note: &Note, mask: &Mask) -> Self {
+        let public = |span: Span| mask.public(span).map(one_line);
+        let field = |label| labelled_value(note, label).map(public).unwrap_or_default();
+        let front_title = note.value("title").map(|title| mask.public_value(&title));
+        let parts = heading_parts(note);
+        let heading = note.markdown.headings.first().filter(|_| parts.is_some()).map(|it| public(it.title));
+        let listed_tags = PublicText::join(note.list("tags").iter().map(|tag| mask.public_value(tag)), ", ");
+        let date = field("Date");
+        Self {
+            heading: heading.or(front_title.clone()).unwrap_or_default(),
+            title: parts.map(|(_, title)| public(note.span_of(title))).or(front_title).unwrap_or_default(),
+            status: field("Status").map(plain_status),
+            date: date_in(&date).map_or(date, |day| public!("{}", day)),
+            tags: if listed_tags.is_empty() { field("Tags") } else { listed_tags },
+            likelihood: RecordLikelihood::of(note),
+        }
+    }
+
+    /// Whether its status says that the whole record is superseded. "Accepted (was superseded)" does not.
+    pub fn says_superseded(&self) -> bool {
+        let status = self.status.to_lowercase();
+        let current = status.split("(was").next().unwrap_or_default();
+        (current.contains("superseded") || current.contains("superceded"))
+            && !is_partial(current.split(" by ").next().unwrap_or_default())
+    }
+}
+
+/// Returns the status without emphasis or a tick box, and with each link as its text.
+fn plain_status(status: &str) -> String {
+    let mut parts = status.trim_start_matches("[x] ").split("](");
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    text.extend(parts.map(|part| part.split_once(')').map_or(part, |(_, rest)| rest)));
+    text.replace(['[', '*'], "").trim_matches(['_', '{', '}']).to_owned()
+}
