@@ -152,7 +152,7 @@ pub fn fixes(text: &str) {
     let (tree, id) = tree_of(rel, chars.as_str());
     let note = tree.note(id);
     let findings =
-        check_note(&tree, id, Options { choosing: Some(Span::new(0, text.len())), ..Options::default() });
+        check_note(&tree, id, Options { choices_at: Some(Span::new(0, text.len())), ..Options::default() });
     for change in findings
         .iter()
         .take(8)

@@ -19,6 +19,7 @@ const RECORD_KEYS: &[Term] =
     &[("status", "Whether the decision is in force"), ("date", "When it was decided")];
 
 pub const INDEX_FILE: &str = "INDEX.md";
+/// What the index shows in place of a title that cannot be read.
 pub const UNREADABLE: &str = "[Parse error — read directly]";
 
 pub const NEW_INDEX: &str = "\
@@ -50,6 +51,7 @@ fn as_link_text(heading: &str) -> String {
     escape::inline(&heading.replace("\\[", "[").replace("\\]", "]").replace("\\@", "@"))
 }
 
+/// A column of the table in a log's index.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Column {
     Number,
@@ -75,7 +77,7 @@ impl Column {
         }
     }
 
-    /// Returns what the record says for this column, which may be nothing.
+    /// Returns the text of this column for a record. `successors` names the records that replace it.
     pub fn cell(self, card: &Card, successors: &str) -> String {
         let blank = RecordCard::default();
         let record = card.record.as_deref().unwrap_or(&blank);

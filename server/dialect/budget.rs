@@ -3,9 +3,10 @@
 use crate::note::{Note, public_types, with_commas};
 
 const CHARS_PER_TOKEN: usize = 4;
+const LARGE_NOTE_BYTES: usize = 8_000;
 
 /// Looks up the `token_budget` in ConKeeper's settings file: `None` without that file, empty without the key.
-pub type Preset<'a> = &'a dyn Fn() -> Option<&'a str>;
+pub type PresetLookup<'a> = &'a dyn Fn() -> Option<&'a str>;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
@@ -13,14 +14,14 @@ pub struct Budget {
     pub limit: usize,
     /// A lower size that the dialect prefers.
     pub preferred: Option<usize>,
-    /// Whether the limit is a written rule, as against a size worth a look.
-    pub is_firm: bool,
+    /// Whether the dialect sets the limit. If not, it is only the size from which a note is costly to read.
+    pub is_hard_limit: bool,
     pub unit: &'static str,
 }
 
 impl Budget {
     pub fn bytes(note: &Note, limit: usize) -> Self {
-        Self { used: note.body().len(), limit, preferred: None, is_firm: true, unit: "bytes" }
+        Self { used: note.body().len(), limit, preferred: None, is_hard_limit: true, unit: "bytes" }
     }
 
     pub fn tokens(note: &Note, limit: usize) -> Self {
@@ -30,7 +31,7 @@ impl Budget {
 
     /// Returns the budget of a note with no written limit: the size at which it gets costly to read.
     pub fn large(note: &Note) -> Self {
-        Self { is_firm: false, ..Self::bytes(note, 8_000) }
+        Self { is_hard_limit: false, ..Self::bytes(note, LARGE_NOTE_BYTES) }
     }
 
     /// Returns how many bytes of `body` fit in `limit` of this budget's unit.

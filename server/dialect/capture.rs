@@ -1,6 +1,7 @@
-//! Typed memories: their budgets, required keys and folders.
+//! The `capture` dialect: short notes whose front matter has a `type`, a `scope` and a `relevance`, filed in folders by
+//! kind.
 
-use super::budget::{Budget, Preset};
+use super::budget::{Budget, PresetLookup};
 use super::vocabulary::{COMMON_KEYS, NAMED_KEYS, Term};
 use super::{Dialect, Loader};
 use crate::note::{Card, FrontMatterStyle, Kind, Note};
@@ -15,7 +16,7 @@ pub static DIALECT: Dialect = Dialect {
     loader: Loader::DropsNote,
     budget,
     is_indexed: true,
-    longest_summary: Some(150),
+    max_summary_chars: Some(150),
     folder_for,
     ..Dialect::BASE
 };
@@ -27,6 +28,10 @@ const CAPTURE_KEYS: &[Term] = &[
     ("relations", "Typed links to other notes"),
 ];
 
+const MAX_BODY_BYTES: usize = 1_000;
+const PREFERRED_BODY_BYTES: usize = 600;
+
+/// The limits on all the notes with `relevance: always` together, which are loaded into every prompt.
 pub const MAX_ALWAYS_ON_FILES: usize = 20;
 pub const MAX_ALWAYS_ON_BYTES: usize = 60_000;
 
@@ -38,10 +43,10 @@ fn required_keys(card: &Card) -> &'static [&'static str] {
     }
 }
 
-fn budget(note: &Note, _: Preset) -> Option<Budget> {
+fn budget(note: &Note, _: PresetLookup) -> Option<Budget> {
     Some(match note.card.kind {
         Kind::TierRule => Budget::large(note),
-        _ => Budget { preferred: Some(600), ..Budget::bytes(note, 1_000) },
+        _ => Budget { preferred: Some(PREFERRED_BODY_BYTES), ..Budget::bytes(note, MAX_BODY_BYTES) },
     })
 }
 

@@ -88,6 +88,7 @@ pub fn counted_lines(note: &Note) -> impl Iterator<Item = Line<'_>> {
     body.filter(move |line| !is_comment(line)).skip_while(Line::is_blank)
 }
 
+/// Measures an index against the limits, and finds where the host stops reading it.
 pub fn load(note: &Note, limits: Limits) -> Load {
     let (mut load, mut ending) = (Load::default(), 0);
     for line in counted_lines(note) {
@@ -124,6 +125,7 @@ impl<'a> Entry<'a> {
     }
 }
 
+/// Returns the entries of an index, in order.
 pub fn entries(note: &Note) -> impl Iterator<Item = Entry<'_>> {
     const MAX_LINES: usize = 100;
     let mut links = note.links.iter().filter(|link| link.span.start() >= note.body_start()).peekable();
@@ -162,9 +164,10 @@ impl Default for LineStyle {
 impl LineStyle {
     /// Returns the style of most of the index's entries.
     pub fn of(index: &Note) -> Self {
+        const MAX_ENTRIES_SAMPLED: usize = 500;
         const SEPARATORS: [&str; 6] = [" — ", " – ", " -- ", " - ", ": ", " : "];
         let mut counts: BTreeMap<Self, usize> = BTreeMap::new();
-        for entry in entries(index).filter(|entry| !entry.summary().is_empty()).take(500) {
+        for entry in entries(index).filter(|entry| !entry.summary().is_empty()).take(MAX_ENTRIES_SAMPLED) {
             let first = entry.line.text.trim_start().chars().next();
             let Some(bullet @ ('-' | '*' | '+')) = first else { continue };
             let separator = SEPARATORS.into_iter().find(|it| entry.after_link().starts_with(it));

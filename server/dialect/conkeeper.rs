@@ -1,7 +1,8 @@
-//! ConKeeper's project memory: its files, categories, budgets and corrections queue.
+//! The dialect of ConKeeper, a memory plugin for agents: a fixed set of files with token budgets, entries marked with
+//! `<!-- @category: … -->`, and a queue of the user's corrections that wait to be filed.
 
 use super::Dialect;
-use super::budget::{Budget, Preset};
+use super::budget::{Budget, PresetLookup};
 use super::vocabulary::Term;
 use crate::note::blocks::blocks;
 use crate::note::{Card, Kind, Note, record};
@@ -60,7 +61,7 @@ pub fn categories(card: &Card) -> Vec<Term> {
 
 /// Returns the category that most words of `entry` hint at. `None` if no word hints at any.
 pub fn suggested_category(entry: &str) -> Option<&'static str> {
-    const SIGNS: [(&str, &[&str]); 5] = [
+    const HINT_WORDS: [(&str, &[&str]); 5] = [
         ("learning", &["learned", "discovered", "til", "realized", "realised"]),
         ("pattern", &["pattern", "always", "never", "standard"]),
         ("convention", &["convention", "naming", "format", "style"]),
@@ -68,8 +69,8 @@ pub fn suggested_category(entry: &str) -> Option<&'static str> {
         ("decision", &["decided", "chose", "selected", "went"]),
     ];
     let entry = entry.to_lowercase();
-    let count = |signs: &[&str]| words(&entry).filter(|word| signs.contains(word)).count();
-    let scored = SIGNS.iter().map(|(category, signs)| (count(signs), *category));
+    let count = |hint_words: &[&str]| words(&entry).filter(|word| hint_words.contains(word)).count();
+    let scored = HINT_WORDS.iter().map(|(category, hint_words)| (count(hint_words), *category));
     scored.filter(|(score, _)| *score > 0).max_by_key(|(score, _)| *score).map(|(_, category)| category)
 }
 
@@ -78,9 +79,11 @@ pub fn is_tag(tag: &str) -> bool {
         && tag.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')
 }
 
-pub(super) fn budget(note: &Note, preset: Preset) -> Option<Budget> {
+/// Returns the token budget of one of ConKeeper's files, under the preset in its settings file.
+pub(super) fn budget(note: &Note, preset: PresetLookup) -> Option<Budget> {
     let (card, preset) = (&note.card, preset());
     let is_numbered = record::prefixed_digits(card.file_name()).is_some();
+    // The limits in tokens, one for each preset.
     let [economy, light, standard, detailed] = match &*card.rel {
         _ if is_numbered && preset?.is_empty() => return Some(Budget::tokens(note, 500)),
         _ if is_numbered => [500, 600, 800, 1_000],
@@ -108,6 +111,7 @@ pub struct Correction {
     pub text: Span,
     /// What follows `ref:`.
     pub source: Option<Span>,
+    /// Whether the queue marks it as `friction`, something that got in the way, and not as a `correction`.
     pub is_friction: bool,
 }
 
@@ -132,6 +136,7 @@ pub fn corrections(note: &Note) -> impl Iterator<Item = Correction> {
     })
 }
 
+/// Where a correction from the queue can be filed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Route {
     Conventions,
@@ -157,7 +162,7 @@ impl Route {
     }
 
     /// Returns the words that hint at this route, with spaces between them.
-    fn signs(self) -> &'static str {
+    fn hint_words(self) -> &'static str {
         match self {
             Self::Conventions => "convention naming style format case indent tabs lint pattern prefix quotes",
             Self::Decision => "decided chose architecture design database framework library migrate",
@@ -172,12 +177,13 @@ impl Route {
         let text = text.to_lowercase();
         let mut routes = Self::ALL;
         routes.sort_by_key(|route| {
-            let is_sign = |word: &&str| route.signs().split(' ').any(|sign| sign == *word);
+            let is_sign = |word: &&str| route.hint_words().split(' ').any(|sign| sign == *word);
             std::cmp::Reverse(words(&text).filter(is_sign).count())
         });
         routes
     }
 
+    /// Returns the `@category` for a correction with this text, once it is filed here.
     pub fn category(self, text: &str, is_friction: bool) -> &'static str {
         match (self, suggested_category(text)) {
             (_, Some("bugfix")) if is_friction => "bugfix",

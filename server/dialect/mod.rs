@@ -1,4 +1,5 @@
-//! The formats that memory is written in, one description each. Other code asks the description.
+//! The formats that memory is written in, called dialects. Each is described by one `Dialect`, and other code asks its
+//! fields. `docs/formats/` has each format's own page.
 
 pub mod adr;
 pub mod budget;
@@ -17,7 +18,7 @@ pub mod vocabulary;
 
 pub use traits::{Census, Traits};
 
-use budget::{Budget, Preset};
+use budget::{Budget, PresetLookup};
 use vocabulary::{COMMON_KEYS, NAMED_KEYS, Term};
 
 use crate::note::{Card, Kind, Note};
@@ -59,11 +60,11 @@ pub struct Dialect {
     /// The `kind` of a note that names none.
     pub default_kind: &'static str,
     pub loader: Loader,
-    pub budget: fn(&Note, Preset) -> Option<Budget>,
+    pub budget: fn(&Note, PresetLookup) -> Option<Budget>,
     /// Whether the agent finds its notes through `MEMORY.md`.
     pub is_indexed: bool,
     /// The most characters that may follow the link in a line of `MEMORY.md`.
-    pub longest_summary: Option<usize>,
+    pub max_summary_chars: Option<usize>,
     /// Whether its notes lie in state folders with entrypoints, are archived by a change of state, and have `#Tags`.
     pub has_states: bool,
     /// Whether its entries are marked with `@category` and `@tag` comments.
@@ -77,9 +78,10 @@ pub struct Dialect {
     pub folder_for: fn(&str, Option<&str>, &str) -> String,
 }
 
-/// What the program that reads a dialect does with faulty front matter.
+/// What the loader, the program that reads notes of a dialect for the agent, does with faulty front matter.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Loader {
+    /// It stops with an error, or nothing is known of it.
     Fails,
     /// It reads what it can, and lets any key hold any value.
     Forgives,
@@ -94,7 +96,7 @@ impl PartialEq for Dialect {
 }
 
 impl Dialect {
-    /// The defaults that a description starts from.
+    /// The defaults that a dialect starts from.
     const BASE: Self = Self {
         name: "",
         recognises: |_| false,
@@ -106,7 +108,7 @@ impl Dialect {
         loader: Loader::Fails,
         budget: |_, _| None,
         is_indexed: false,
-        longest_summary: None,
+        max_summary_chars: None,
         has_states: false,
         has_markers: false,
         is_tag: tags::is_plain_tag,

@@ -1,4 +1,7 @@
-//! Open Forge: records in four states, their tags, and the entrypoint of each folder.
+//! The Open Forge dialect. A note, which it calls a record, lies in the folder of its state, such as `emerging/` or
+//! `crystallized/`. Each folder has an entrypoint: a file such as `_emerging.md` that lists the folder's records.
+//!
+//! In this file, `rel` is a path from the root of the tree.
 
 use super::vocabulary::{COMMON_KEYS, TAG_KEYS, Term};
 use super::{Dialect, Template};
@@ -21,6 +24,7 @@ pub static DIALECT: Dialect = Dialect {
 
 pub const STATES: [&str; 4] = ["working", "emerging", "crystallized", "archived"];
 pub const STATUS_TAGS: [&str; 2] = ["Contextual", "CurrentTruth"];
+/// The one line of an entrypoint that lists nothing.
 pub const NO_ENTRIES: &str = "- none - No entries - #Empty";
 
 pub const TAGS: &[Term] = &[
@@ -57,6 +61,7 @@ fn has_defined_tag(card: &Card) -> bool {
     card.tags.iter().any(|tag| super::vocabulary::meaning(TAGS, tag).is_some())
 }
 
+/// Returns the tag that a record in this state should have.
 pub fn status_tag(state: &str) -> &'static str {
     if state == "crystallized" { "CurrentTruth" } else { "Contextual" }
 }

@@ -1,4 +1,5 @@
-//! Command pins: a `### verb` heading, a fenced command and the reason for it.
+//! Reads and writes command pins. A pin tells the agent the one right command for a task: it is a `### test` heading
+//! (the verb), a fenced command, and a `**Why:**` line.
 
 use crate::note::{Kind, Note};
 use crate::syntax::text::{Line, line_at, lines_in};
@@ -70,14 +71,14 @@ fn first_fence(note: &Note, section: Span) -> Option<Span> {
 
 /// Returns the rest of the label's line, with the lines that its sentence wraps onto.
 fn reason_in(note: &Note, after_label: Span) -> Span {
-    const WRAPPING_WIDTH: usize = 70;
+    const MIN_WRAPPED_LINE_LEN: usize = 70;
     let mut last = line_at(&note.text, after_label.start());
     for line in lines_in(&note.text, Span::new(last.next, after_label.end())) {
         let text = line.text.trim_start();
         let is_first = note.text.before(last.end()).after(after_label.start()).trim().is_empty();
         let is_open = !last.text.trim_end().ends_with(['.', '!', '?']);
         let is_wrapped =
-            is_open && (text.starts_with(char::is_lowercase) || last.text.len() >= WRAPPING_WIDTH);
+            is_open && (text.starts_with(char::is_lowercase) || last.text.len() >= MIN_WRAPPED_LINE_LEN);
         if !text.starts_with(char::is_alphabetic) || !(is_first || is_wrapped) {
             break;
         }

@@ -1,9 +1,13 @@
-//! Session recaps, and the summary XML they are made from. Models write that XML with chatter around
-//! it and bare `<` and `&` inside, so only the known tags are read as tags.
+//! Reads the `<summary>` XML that a model writes at the end of a session, from which a recap note is made.
+//!
+//! Models put remarks around that XML and bare `<` and `&` inside it, so only the known tags are read as tags. In this
+//! file, `lower` is the XML in ASCII lower case, which has the same offsets.
 
 use crate::note::privacy::{CLOSE, OPEN};
 use crate::syntax::text::line_at;
 use crate::syntax::{Slice, Span};
+
+const MAX_TAG_BYTES: usize = 200;
 
 /// Each XML element and the section it becomes.
 pub const SECTIONS: [(&str, &str); 6] = [
@@ -20,12 +24,15 @@ pub const SECTIONS: [(&str, &str); 6] = [
 pub fn read_summary(xml: &str) -> Vec<(&'static str, String)> {
     const MAX_CANDIDATES: usize = 16;
     let lower = xml.to_ascii_lowercase();
-    // Chatter may name the tag or show the empty form, and a model may write two summaries.
+    // The model's remarks may name the tag or show the empty form, and it may write two summaries. So each
+    // `<summary` is judged, from the last to the first.
     let (mut end, mut parts) = (xml.len(), Vec::new());
     for (at, _) in lower.rmatch_indices("<summary").take(MAX_CANDIDATES) {
-        let Some((0, start)) = find_opening_tag(lower.after(at).before(200), "summary") else { continue };
+        let Some((0, start)) = find_opening_tag(lower.after(at).before(MAX_TAG_BYTES), "summary") else {
+            continue;
+        };
         let rest = lower.before(end).after(at + start);
-        // One that is only named or quoted inside a section sees that section close before another opens.
+        // A `<summary>` that is only quoted inside a section is followed by that section's closing tag.
         let past_its_end = rest.split_once("</summary>").map_or("", |(_, after)| after);
         let is_quoted = || closes_before_it_opens(past_its_end) && is_in_a_section(lower.before(at));
         if next_section(rest).is_none() || closes_before_it_opens(rest) || is_quoted() {
@@ -45,7 +52,7 @@ pub fn read_summary(xml: &str) -> Vec<(&'static str, String)> {
 /// Whether the first section tag in `lower` is a closing one.
 fn closes_before_it_opens(lower: &str) -> bool {
     let close = SECTIONS.iter().filter_map(|(tag, _)| lower.find(&format!("</{tag}>"))).min();
-    close.is_some_and(|close| next_section(lower).is_none_or(|(_, open, _)| close < open))
+    close.is_some_and(|close| next_section(lower).is_none_or(|open| close < open.start))
 }
 
 /// Whether a section is open at the end of `lower`.
@@ -59,13 +66,16 @@ fn elements(xml: &str, lower: &str, mut left: Span) -> Vec<(usize, String)> {
     let mut parts: Vec<(usize, Span)> = Vec::new();
     let stray = |span: Span| is_more_than_tags(span.of(xml)).then_some((SECTIONS.len() - 1, span));
     for _ in 0..MAX_ELEMENTS {
-        let Some((section, open, start)) = next_section(left.of(lower)) else { break };
+        let Some(SectionTag { section, start: open, end: start }) = next_section(left.of(lower)) else {
+            break;
+        };
         let rest = left.of(lower).after(start);
         let close = format!("</{}>", SECTIONS.get(section).map_or("", |(tag, _)| tag));
         // One left open runs to the next section.
         let closed = rest.find(&close).map(|len| (len, len + close.len()));
-        let (len, used) = closed
-            .unwrap_or_else(|| next_section(rest).map_or((rest.len(), rest.len()), |(_, at, _)| (at, at)));
+        let (len, used) = closed.unwrap_or_else(|| {
+            next_section(rest).map_or((rest.len(), rest.len()), |next| (next.start, next.start))
+        });
         parts.extend(stray(Span::sized(left.start(), open)));
         parts.push((section, Span::sized(left.start() + start, len)));
         left = Span::new(left.start() + start + used, left.end());
@@ -91,17 +101,27 @@ fn keep_private(lower: &str, span: Span, text: String) -> String {
     opening + &text + &closing
 }
 
-/// Returns the index of the section that opens first, and where its tag starts and ends.
-fn next_section(lower: &str) -> Option<(usize, usize, usize)> {
-    let tags = SECTIONS.iter().map(|(tag, _)| find_opening_tag(lower, tag));
-    let openings = tags.enumerate().filter_map(|(index, tag)| tag.map(|(at, end)| (index, at, end)));
-    openings.min_by_key(|(_, at, _)| *at)
+/// The opening tag of a section.
+struct SectionTag {
+    /// The index in `SECTIONS`.
+    section: usize,
+    start: usize,
+    end: usize,
+}
+
+/// Returns the first tag in `lower` that opens a section.
+fn next_section(lower: &str) -> Option<SectionTag> {
+    let tags = SECTIONS.iter().enumerate().filter_map(|(section, (name, _))| {
+        let (start, end) = find_opening_tag(lower, name)?;
+        Some(SectionTag { section, start, end })
+    });
+    tags.min_by_key(|tag| tag.start)
 }
 
 /// Returns where the first `<tag>` starts and ends.
 fn find_opening_tag(lower: &str, tag: &str) -> Option<(usize, usize)> {
     lower.match_indices(&format!("<{tag}")).find_map(|(at, name)| {
-        let (attributes, _) = lower.after(at + name.len()).before(200).split_once('>')?;
+        let (attributes, _) = lower.after(at + name.len()).before(MAX_TAG_BYTES).split_once('>')?;
         let is_tag = attributes.is_empty() || (attributes.starts_with(' ') && !attributes.ends_with('/'));
         is_tag.then_some((at, at + name.len() + attributes.len() + 1))
     })

@@ -1,4 +1,6 @@
-//! Transcripts, and the atoms distilled from them.
+//! The `refine` dialect. A transcript under `sessions/` is a series of turns, each a user's message with its replies.
+//! An agent distils them into atoms: bullets of one statement each, in files under `refine/`. A watermark file holds
+//! the ids of the turns that are done.
 
 use std::sync::Arc;
 
@@ -58,6 +60,7 @@ pub struct Atom<'a> {
 
 /// Returns none for a note that is not a file of atoms.
 pub fn atoms(note: &Note) -> Vec<Atom<'_>> {
+    const MAX_TYPE_LEN: usize = 40;
     if !holds_atoms(&note.card) {
         return Vec::new();
     }
@@ -77,23 +80,23 @@ pub fn atoms(note: &Note) -> Vec<Atom<'_>> {
         }
     }
     let read = |span: Span| {
-        let text = note.slice(span).after(2);
-        let mut markers = text
-            .rmatch_indices("`:")
-            .filter_map(|(at, _)| Some((at, text.after(at + 2).before(40).split_once('`')?.0)));
+        let text = note.slice(span).after("- ".len());
+        let mut markers = text.rmatch_indices("`:").filter_map(|(at, _)| {
+            Some((at, text.after(at + "`:".len()).before(MAX_TYPE_LEN).split_once('`')?.0))
+        });
         let first = markers.clone().next();
         let known = markers.find(|(_, name)| meaning(ATOM_TYPES, name).is_some());
         let Some((at, name)) = known.or(first) else {
             return Atom { span, statement: text.trim(), atom_type: None, tail: text.after(text.len()) };
         };
-        let tail = text.after(at + name.len() + 3);
+        let tail = text.after(at + name.len() + "`:`".len());
         Atom { span, statement: text.before(at).trim(), atom_type: Some(name), tail }
     };
     items.into_iter().map(read).collect()
 }
 
 /// Returns a statement without its case, spacing and punctuation.
-pub fn gist(statement: &str) -> String {
+pub fn normalized_statement(statement: &str) -> String {
     words(&statement.to_lowercase()).collect::<Vec<_>>().join(" ")
 }
 
@@ -173,7 +176,7 @@ pub fn marked_stretches(text: &str) -> Vec<Span> {
     stretches
 }
 
-/// Whether the user's part of a turn only asks for the refining itself.
+/// Whether the user's message only asks for the distilling itself. Such a turn has nothing worth keeping.
 pub fn is_echo(text: &str, turn: Span) -> bool {
     let reply = lines_in(text, turn).skip(1).find(|line| opens_message(line.text));
     let asked = Span::new(turn.start(), reply.map_or(turn.end(), |line| line.start)).of(text).to_lowercase();

@@ -1,4 +1,4 @@
-//! Serena's memories: plain Markdown, found by name and linked with `mem:name`.
+//! The memories of Serena, an MCP toolkit for agents: plain Markdown, found by name and linked with `mem:name`.
 
 use std::path::Path;
 
@@ -14,7 +14,7 @@ pub fn is_memory_folder(root: &Path) -> bool {
 
 /// Whether a `mem:name` is meant to lead to a memory of this project, and is not a sample or a pattern.
 pub fn is_reference(note: &Note, link: &Link) -> bool {
-    const SAMPLE_SIGNS: [&str; 5] = ["e.g.", "example", "such as", " like ", "syntax"];
+    const SAMPLE_PHRASES: [&str; 5] = ["e.g.", "example", "such as", " like ", "syntax"];
     const PLACEHOLDERS: [&str; 6] = ["name", "memory_name", "memory-name", "topic", "foo", "x"];
     let name = note.slice(link.path);
     let line = line_at(&note.text, link.span.start());
@@ -24,7 +24,7 @@ pub fn is_reference(note: &Note, link: &Link) -> bool {
     let is_in_prose = note.markdown.is_prose(link.span.start()) && name.starts_with(char::is_alphabetic);
     let is_pattern = name.ends_with(['/', '-', '_']) || after.starts_with(['<', '{', '$', '…']);
     let sentence = before.replace("e.g. ", "e.g.").rsplit(". ").next().unwrap_or_default().to_lowercase();
-    let is_sample = SAMPLE_SIGNS.iter().any(|sign| sentence.contains(sign))
+    let is_sample = SAMPLE_PHRASES.iter().any(|sign| sentence.contains(sign))
         || PLACEHOLDERS.iter().any(|word| name.eq_ignore_ascii_case(word));
     // Global memories are kept in the user's home.
     (is_marked || is_in_prose) && !is_pattern && !is_sample && !name.starts_with("global/")

@@ -1,4 +1,5 @@
-//! Tags, in each place that some dialect writes them.
+//! Collects a note's tags from each place where some dialect writes them: front matter, `@tag` comments, a record's
+//! `Tags:` line and `#Tag` in prose.
 
 use super::{Dialect, open_forge};
 use crate::note::{Kind, Note, comments, record};

@@ -1,4 +1,5 @@
-//! The four tiers of architectural rules, and patches from one to another.
+//! Architectural rules, which lie in four folders called tiers. A rule in a higher tier overrides the one of the same
+//! name below it. A patch is an override that only removes or replaces single bullets, which it names by id.
 
 use std::path::{Path, PathBuf};
 

@@ -1,13 +1,16 @@
-//! What a tree as a whole shows, and how that decides the dialect of each note.
+//! Decides the dialect of a note that shows none by itself, from what the other notes of its tree show.
 
 use super::{DIALECTS, Dialect, PLAIN, claude, open_forge};
 use crate::note::{Card, Kind};
 
+/// What a tree as a whole shows of its dialects.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Traits {
     /// One bit for each of `DIALECTS`, set if some note marks the tree as using it.
     marked: u64,
+    /// Whether it has Open Forge's state folders.
     pub has_states: bool,
+    /// Whether those folders have entrypoints, the files that list their records.
     pub has_entrypoints: bool,
     /// The dialect of `MEMORY.md`, if there is one.
     pub index: Option<&'static Dialect>,
@@ -30,42 +33,54 @@ impl Traits {
     }
 }
 
-/// Counts of a tree's notes, kept current as they come and go, from which its traits follow.
+/// Counts of a tree's notes by dialect, from which its `Traits` follow. They are kept current as notes are added and
+/// removed.
 #[derive(Clone, Debug, Default)]
 pub struct Census {
-    /// For each of `DIALECTS`: the notes that it recognises, and the notes that mark the tree as using it.
-    dialects: Vec<(isize, isize)>,
+    /// One for each of `DIALECTS`, in that order.
+    dialects: Vec<DialectCounts>,
     entrypoints: isize,
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+struct DialectCounts {
+    /// The notes that are of the dialect by themselves, by `Dialect::recognises`.
+    recognised: isize,
+    /// The notes that show that the whole tree uses it, by `Dialect::marks_tree`.
+    marking: isize,
+}
+
 impl Census {
-    /// `step` is 1 for a note that comes, and -1 for one that goes.
+    /// `step` is 1 for a note that is added, and -1 for one that is removed.
     pub fn count(&mut self, card: &Card, step: isize) {
-        self.dialects.resize(DIALECTS.len(), (0, 0));
+        self.dialects.resize(DIALECTS.len(), DialectCounts::default());
         let is_counted = !matches!(card.kind, Kind::Instruction | Kind::Pins | Kind::Index);
         let its_dialect = DIALECTS.iter().find(|dialect| is_counted && (dialect.recognises)(card));
-        for (dialect, (recognised, marking)) in DIALECTS.iter().zip(&mut self.dialects) {
-            *recognised += step * isize::from(its_dialect == Some(dialect));
-            *marking += step * isize::from((dialect.marks_tree)(card));
+        for (dialect, counts) in DIALECTS.iter().zip(&mut self.dialects) {
+            counts.recognised += step * isize::from(its_dialect == Some(dialect));
+            counts.marking += step * isize::from((dialect.marks_tree)(card));
         }
         self.entrypoints += step * isize::from(open_forge::is_entrypoint(&card.rel));
     }
 
-    fn commonest(&self, is_wanted: fn(&Dialect) -> bool) -> Option<&'static Dialect> {
-        let counts = DIALECTS.iter().zip(&self.dialects).map(|(dialect, (count, _))| (*dialect, *count));
+    fn most_common(&self, is_wanted: fn(&Dialect) -> bool) -> Option<&'static Dialect> {
+        let counts =
+            DIALECTS.iter().zip(&self.dialects).map(|(dialect, counts)| (*dialect, counts.recognised));
         let present = counts.filter(|(dialect, count)| *count > 0 && is_wanted(dialect));
         present.max_by_key(|(dialect, count)| (*count, dialect.is_fallback())).map(|(dialect, _)| dialect)
     }
 
-    /// `is_hosts_own` tells whether the tree lies where the agent itself keeps memory.
-    pub fn traits(&self, has_index: bool, is_hosts_own: bool) -> Traits {
-        let marked =
-            self.dialects.iter().rev().fold(0, |bits, (_, marking)| bits << 1 | u64::from(*marking > 0));
+    /// `is_hosts_folder` tells whether the tree lies where the agent itself keeps memory.
+    pub fn traits(&self, has_index: bool, is_hosts_folder: bool) -> Traits {
+        let mut marked = 0;
+        for (bit, counts) in self.dialects.iter().enumerate() {
+            marked |= u64::from(counts.marking > 0) << bit;
+        }
         let with_states = Traits { marked, ..Traits::default() }.marked().find(|dialect| dialect.has_states);
         // The agent loads MEMORY.md however many records and atoms lie beside it.
         let indexed =
-            self.commonest(|dialect| dialect.is_indexed).or(is_hosts_own.then_some(&claude::DIALECT));
-        let index = indexed.or(self.commonest(|_| true)).or(with_states).unwrap_or(&PLAIN);
+            self.most_common(|dialect| dialect.is_indexed).or(is_hosts_folder.then_some(&claude::DIALECT));
+        let index = indexed.or(self.most_common(|_| true)).or(with_states).unwrap_or(&PLAIN);
         let has_states = with_states.is_some();
         Traits {
             marked,
@@ -77,7 +92,7 @@ impl Census {
 
     /// Returns the dialect that a new note takes.
     pub fn main_dialect(&self, traits: Traits) -> &'static Dialect {
-        let indexed = self.commonest(|dialect| dialect.is_indexed);
+        let indexed = self.most_common(|dialect| dialect.is_indexed);
         let with_states = traits.marked().find(|dialect| dialect.has_states);
         // Where the agent finds typed notes through MEMORY.md, a state folder beside them changes nothing.
         let preferred =

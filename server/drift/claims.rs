@@ -1,8 +1,9 @@
-//! Tells whether a note, by naming a path or a name, claims that the project has it today.
+//! Tells whether a note that mentions a path or a name claims that the project has it today. Examples, plans and
+//! accounts of past work do not. A label is a heading, or a short line such as "**Files added:**" over a list.
 
 use super::past::{
-    dates_an_event, has_sign_of_going, is_a_standing_description, is_an_account_of_work, is_memory,
-    is_ticked, list_labels, sentence_around, tells_of_an_event, tells_of_the_past,
+    dates_an_event, is_an_account_of_work, is_kept_up_to_date, is_memory, is_ticked, list_labels,
+    says_something_is_gone, sentence_around, tells_of_an_event, tells_of_the_past,
 };
 use super::word_lists::{self as lists, has_phrase, has_word};
 use crate::note::{Kind, Note, record};
@@ -32,21 +33,21 @@ fn is_a_report(note: &Note) -> bool {
 /// Whether the mention reads as well once its subject has gone: in an example, or in an account of past work.
 pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
     let sentence = sentence_around(note, mention);
-    let lead = note.slice(Span::new(sentence.start(), mention.start())).to_lowercase();
+    let before_mention = note.slice(Span::new(sentence.start(), mention.start())).to_lowercase();
     let whole = note.slice(sentence).to_lowercase();
     // In an instruction file, "Completed" may head a step to follow. Only a date shows an account there.
     let is_an_account = || {
         if !is_memory(note) {
-            return labels_over(note, mention).any(|it| is_dated(note, it));
+            return enclosing_labels(note, mention).any(|it| is_dated(note, it));
         }
-        reports_a_deed(&lead, &whole)
+        reports_past_work(&before_mention, &whole)
             || is_ticked(line_at(&note.text, mention.start()).text)
-            || labels_over(note, mention).any(|it| heads_work(note, it))
+            || enclosing_labels(note, mention).any(|it| introduces_work(note, it))
     };
-    has_phrase(&lead, lists::EXAMPLE_PHRASES)
+    has_phrase(&before_mention, lists::EXAMPLE_PHRASES)
         || has_phrase(&whole, lists::DOUBT_PHRASES)
-        || is_rejected(&lead)
-        || labels_over(note, mention).any(|it| forbids_making(note.slice(it)))
+        || is_rejected(&before_mention)
+        || enclosing_labels(note, mention).any(|it| forbids_making(note.slice(it)))
         || is_quoted(note, mention)
         || is_in_a_column_of_the_past(note, mention)
         || shows_how_to_name(note, mention, sentence)
@@ -54,8 +55,8 @@ pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
 }
 
 /// Whether the mention is what to avoid, as in "Use `a`, not `b`".
-fn is_rejected(lead: &str) -> bool {
-    let Some((before_code, _)) = lead.rsplit_once('`') else { return false };
+fn is_rejected(before_mention: &str) -> bool {
+    let Some((before_code, _)) = before_mention.rsplit_once('`') else { return false };
     ends_with_any(before_code, lists::REJECTIONS)
 }
 
@@ -67,8 +68,8 @@ fn forbids_making(label: &str) -> bool {
 
 /// Whether the mention is inside quotation marks, as in a sample of what to say.
 fn is_quoted(note: &Note, mention: Span) -> bool {
-    const FARTHEST: usize = 400;
-    let before = note.text.before(mention.start()).after(mention.start().saturating_sub(FARTHEST));
+    const MAX_DISTANCE: usize = 400;
+    let before = note.text.before(mention.start()).after(mention.start().saturating_sub(MAX_DISTANCE));
     let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
     let mut marks = line.rmatches('"').map(|mark| note.span_of(mark).start());
     // A mark that opens a quotation has a space before it. One that closes it, or stands for inches, has none.
@@ -78,7 +79,7 @@ fn is_quoted(note: &Note, mention: Span) -> bool {
 
 /// Whether the name is listed as an environment variable, which a library or a host may read with no code of the project's.
 pub fn is_an_environment_variable(note: &Note, name: Span) -> bool {
-    let mut contexts = labels_over(note, name).chain([sentence_around(note, name)]);
+    let mut contexts = enclosing_labels(note, name).chain([sentence_around(note, name)]);
     !note.slice(name).contains(char::is_lowercase)
         && contexts.any(|it| has_word(note.slice(it), lists::ENVIRONMENT_WORDS))
 }
@@ -96,7 +97,7 @@ fn is_in_a_column_of_the_past(note: &Note, mention: Span) -> bool {
     let above = lines_above(&note.text, note.body_start(), own).take(MAX_ROWS_ABOVE);
     let Some(header) = above.take_while(is_row).last() else { return false };
     let Some(&heading) = table::cells(header.text).get(column) else { return false };
-    has_sign_of_going(note, note.span_of(heading)) || has_word(heading, lists::PAST_COLUMNS)
+    says_something_is_gone(note, note.span_of(heading)) || has_word(heading, lists::PAST_COLUMNS)
 }
 
 /// Whether a note that is no standing description cites one line of the file, as proof of what was seen there.
@@ -104,13 +105,14 @@ pub fn cites_a_line(note: &Note, mention: Span) -> bool {
     let after = note.text.after(mention.end()).strip_prefix(':');
     after.is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
         && is_memory(note)
-        && !is_a_standing_description(note)
+        && !is_kept_up_to_date(note)
 }
 
 /// Whether the sentence tells where to put something new. That place need not exist yet.
 pub fn is_a_destination(note: &Note, mention: Span) -> bool {
-    let lead = note.slice(Span::new(sentence_around(note, mention).start(), mention.start())).to_lowercase();
-    let Some((before_code, _)) = lead.rsplit_once('`') else { return false };
+    let before_mention =
+        note.slice(Span::new(sentence_around(note, mention).start(), mention.start())).to_lowercase();
+    let Some((before_code, _)) = before_mention.rsplit_once('`') else { return false };
     let orders_new_files =
         || opens_with_any(before_code, lists::CREATING_VERBS) && note.slice(mention).ends_with('/');
     (ends_with_any(before_code, &["to", "into"]) && has_word(before_code, lists::WRITING_VERBS))
@@ -129,9 +131,9 @@ fn ends_with_any(text: &str, endings: &[&str]) -> bool {
     endings.iter().any(|it| text.strip_suffix(it).is_some_and(|rest| !rest.ends_with(char::is_alphanumeric)))
 }
 
-/// A name shows a convention as well after its owner has gone.
+/// Whether the mention illustrates a naming convention, which it does as well once the file or name is gone.
 fn shows_how_to_name(note: &Note, mention: Span, sentence: Span) -> bool {
-    let mut contexts = labels_over(note, mention).chain(item_over(note, mention)).chain([sentence]);
+    let mut contexts = enclosing_labels(note, mention).chain(parent_item(note, mention)).chain([sentence]);
     contexts.any(|span| {
         let text = note.slice(span);
         let mut prose = words(text).filter(|word| !note.markdown.in_code(note.span_of(word).start()));
@@ -140,29 +142,31 @@ fn shows_how_to_name(note: &Note, mention: Span, sentence: Span) -> bool {
 }
 
 /// Returns the line under which the mention's line is indented.
-fn item_over(note: &Note, mention: Span) -> Option<Span> {
-    const FARTHEST: usize = 30;
+fn parent_item(note: &Note, mention: Span) -> Option<Span> {
+    const MAX_DISTANCE: usize = 30;
     let line = line_at(&note.text, mention.start());
     let indent = |text: &str| text.len() - text.trim_start().len();
-    let mut earlier = note.text.before(line.start).lines().rev().take(FARTHEST);
+    let mut earlier = note.text.before(line.start).lines().rev().take(MAX_DISTANCE);
     earlier.find(|it| !it.trim().is_empty() && indent(it) < indent(line.text)).map(|it| note.span_of(it))
 }
 
-/// `lead` is the part of the sentence before the mention. Both are in lower case.
-fn reports_a_deed(lead: &str, sentence: &str) -> bool {
-    let opens_with_a_deed = |text| opens_with_any(text, lists::REPORTING_VERBS);
-    opens_with_a_deed(lead)
-        || lead.split_once(':').is_some_and(|(label, rest)| !label.contains('`') && opens_with_a_deed(rest))
-        || lists::ORIGINS
-            .iter()
-            .any(|it| lead.strip_suffix(it).is_some_and(|rest| !rest.ends_with(char::is_alphabetic)))
-        || has_phrase(lead, lists::SIGHTINGS)
+/// Whether the sentence tells what someone did, as "Added `a.rs`" does. Both texts are in lower case.
+fn reports_past_work(before_mention: &str, sentence: &str) -> bool {
+    let opens_with_past_verb = |text| opens_with_any(text, lists::REPORTING_VERBS);
+    opens_with_past_verb(before_mention)
+        || before_mention
+            .split_once(':')
+            .is_some_and(|(label, rest)| !label.contains('`') && opens_with_past_verb(rest))
+        || lists::ORIGINS.iter().any(|it| {
+            before_mention.strip_suffix(it).is_some_and(|rest| !rest.ends_with(char::is_alphabetic))
+        })
+        || has_phrase(before_mention, lists::SIGHTINGS)
         || has_phrase(sentence, lists::OCCASIONS)
         || has_phrase(sentence, lists::CHANGE_MARKS)
 }
 
 /// Returns the headings that enclose the mention, but for the title, the labels over its list, and the one that opens its line.
-fn labels_over(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
+fn enclosing_labels(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
     let mut level = u8::MAX;
     let earlier = note.markdown.headings.iter().rev().filter(move |it| it.span.start() <= mention.start());
     let enclosing = earlier.filter(move |it| {
@@ -182,7 +186,8 @@ fn labels_over(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
         .chain(label.map(|(label, _)| note.span_of(label)))
 }
 
-fn heads_work(note: &Note, label: Span) -> bool {
+/// Whether the label stands over an account of work, finished or planned.
+fn introduces_work(note: &Note, label: Span) -> bool {
     let text = note.slice(label).to_lowercase();
     let says_so = has_word(&text, lists::WORK_WORDS) || has_phrase(&text, lists::WORK_PHRASES);
     is_dated(note, label) || (says_so && !has_word(&text, lists::STILL_TRUE_WORDS))

@@ -50,10 +50,11 @@ fn lines_of_code(code: &str) -> impl Iterator<Item = &str> {
 
 /// Whether the mention's command makes, mounts, moves or removes the path, and so does not count on finding it.
 pub fn is_made_or_removed(note: &Note, mention: Mention) -> bool {
-    const FARTHEST: usize = 400;
+    const MAX_DISTANCE: usize = 400;
     let start = mention.span.start();
-    let lead = note.text.before(start).after(start.saturating_sub(FARTHEST)).trim_end_matches("./");
-    let command = lead.rsplit(['\n', '\r', '`', ';', '&', '|']).next().unwrap_or_default();
+    let before_mention =
+        note.text.before(start).after(start.saturating_sub(MAX_DISTANCE)).trim_end_matches("./");
+    let command = before_mention.rsplit(['\n', '\r', '`', ';', '&', '|']).next().unwrap_or_default();
     let mut parts = command.split_whitespace().skip_while(|it| matches!(*it, "$" | "sudo" | "git"));
     let changes_it = match parts.next() {
         Some("rm" | "rmdir" | "mv" | "mkdir" | "touch" | "del" | "Remove-Item") => true,

@@ -19,12 +19,12 @@ pub fn tells_of_the_past(card: &Card) -> bool {
 }
 
 fn is_history_name(name: &str) -> bool {
-    let is_no_subject = words(name).count() == 1 || name.contains(|c: char| c.is_ascii_digit());
+    let cannot_be_subject = words(name).count() == 1 || name.contains(|c: char| c.is_ascii_digit());
     let is_a_log = words(name).last().is_some_and(|last| is_among(last, lists::HISTORY_LAST_WORDS));
     is_a_log
         || words(name).any(|word| {
             is_among(word, lists::HISTORY_NAMES)
-                || (is_no_subject && is_among(word, lists::HISTORY_OR_SUBJECT))
+                || (cannot_be_subject && is_among(word, lists::HISTORY_OR_SUBJECT))
         })
 }
 
@@ -40,16 +40,17 @@ pub fn is_an_account_of_work(note: &Note) -> bool {
     if may_be_one && (names_a_stage(note.card.stem()) || names_a_stage(&note.card.title)) {
         return true;
     }
-    if !may_be_one || is_a_standing_description(note) {
+    if !may_be_one || is_kept_up_to_date(note) {
         return false;
     }
     let title =
         note.markdown.headings.first().filter(|it| it.level == 1).map_or("", |it| note.slice(it.title));
-    let names_work = |name: &str| words(name).flat_map(humps).any(|word| is_among(word, lists::WORK_NAMES));
-    let title_stands = has_word(title, lists::MAINTAINED_NAMES);
+    let names_work =
+        |name: &str| words(name).flat_map(camel_case_parts).any(|word| is_among(word, lists::WORK_NAMES));
+    let has_maintained_title = has_word(title, lists::MAINTAINED_NAMES);
     names_work(note.card.stem())
         || note.card.stem().ends_with("Log")
-        || (!title_stands && (names_work(title) || dates_an_event(title) || has_a_date_line(note)))
+        || (!has_maintained_title && (names_work(title) || dates_an_event(title) || has_a_date_line(note)))
         || is_mostly_ticked(note)
 }
 
@@ -66,18 +67,20 @@ fn names_a_stage(name: &str) -> bool {
 }
 
 /// Whether the note's kind or name shows that it is meant to be kept true.
-pub fn is_a_standing_description(note: &Note) -> bool {
+pub fn is_kept_up_to_date(note: &Note) -> bool {
     // The last of these words decides: `migration_guide` is a guide, and `architecture_plan` a plan.
-    let stands = words(note.card.stem()).flat_map(humps).fold(false, |stands, part| {
-        is_among(part, lists::MAINTAINED_NAMES) || (stands && !is_among(part, lists::WORK_NAMES))
-    });
-    stands || note.card.kind.is_list() || note.card.is_personal()
+    let is_maintained =
+        words(note.card.stem()).flat_map(camel_case_parts).fold(false, |is_maintained, part| {
+            is_among(part, lists::MAINTAINED_NAMES) || (is_maintained && !is_among(part, lists::WORK_NAMES))
+        });
+    is_maintained || note.card.kind.is_list() || note.card.is_personal()
 }
 
 /// Returns `techContext` as `tech` and `Context`, and any word without such a hump whole.
-fn humps(word: &str) -> [&str; 2] {
-    let hump = word.rfind(char::is_uppercase).filter(|_| word.starts_with(char::is_lowercase)).unwrap_or(0);
-    [word.before(hump), word.after(hump)]
+fn camel_case_parts(word: &str) -> [&str; 2] {
+    let capital =
+        word.rfind(char::is_uppercase).filter(|_| word.starts_with(char::is_lowercase)).unwrap_or(0);
+    [word.before(capital), word.after(capital)]
 }
 
 /// Whether a title or a label has a year, as a date has in any language, and does not date its own upkeep.
@@ -96,11 +99,12 @@ fn has_a_date_line(note: &Note) -> bool {
 
 /// Whether at least five items, and a third of them all, are ticked off.
 fn is_mostly_ticked(note: &Note) -> bool {
+    const MIN_TICKED: usize = 5;
     let lines = lines_from(&note.text, note.body_start()).map(|line| line.text);
     let items = lines.filter(|line| after_bullet(line).is_some() || is_ticked(line));
     let (ticked, all) =
         items.fold((0, 0), |(ticked, all), it| (ticked + usize::from(is_ticked(it)), all + 1));
-    ticked >= 5 && ticked * 3 >= all
+    ticked >= MIN_TICKED && ticked * 3 >= all
 }
 
 /// Whether the line opens with a ticked box or a check mark.
@@ -118,20 +122,21 @@ pub fn is_said_to_be_gone(note: &Note, mention: Span) -> bool {
         before.rsplit(char::is_whitespace).next().is_some_and(|word| word.eq_ignore_ascii_case("no"));
     let heading = note.markdown.headings.iter().rfind(|it| it.span.start() <= mention.start());
     is_denied
-        || has_sign_of_going(note, sentence)
+        || says_something_is_gone(note, sentence)
         || tells_of_an_event(note, sentence)
-        || heading.is_some_and(|it| has_sign_of_going(note, it.title))
-        || list_labels(note, mention).any(|it| has_sign_of_going(note, it))
+        || heading.is_some_and(|it| says_something_is_gone(note, it.title))
+        || list_labels(note, mention).any(|it| says_something_is_gone(note, it))
 }
 
 /// Returns the short lines that introduce the mention's list item: the items that it is nested in, and a line over
 /// the list, such as "**Files removed:**".
 pub(super) fn list_labels(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
-    const FARTHEST: usize = 40;
+    const MAX_DISTANCE: usize = 40;
     const MAX_WORDS: usize = 10;
     let indent = |text: &str| text.len() - text.trim_start().len();
     let own = line_at(&note.text, mention.start());
-    let earlier = lines_above(&note.text, note.body_start(), own).filter(|it| !it.is_blank()).take(FARTHEST);
+    let earlier =
+        lines_above(&note.text, note.body_start(), own).filter(|it| !it.is_blank()).take(MAX_DISTANCE);
     let (mut depth, mut is_in_list) = (indent(own.text), after_bullet(own.text).is_some());
     let over = earlier.map(|it| it.text).map_while(move |line| {
         if !is_in_list {
@@ -146,8 +151,8 @@ pub(super) fn list_labels(note: &Note, mention: Span) -> impl Iterator<Item = Sp
     over.flatten().filter(|line| words(line).nth(MAX_WORDS).is_none()).map(|line| note.span_of(line))
 }
 
-/// Words in code do not count.
-pub(super) fn has_sign_of_going(note: &Note, span: Span) -> bool {
+/// Whether the text at `span` has a word such as "removed" or "no longer". Words in code do not count.
+pub(super) fn says_something_is_gone(note: &Note, span: Span) -> bool {
     let mut prose = words(note.slice(span)).filter(|word| !note.markdown.in_code(note.span_of(word).start()));
     let lower = one_line(note.slice(span)).to_lowercase();
     prose.any(|word| is_among(word, lists::GONE_WORDS))
@@ -164,7 +169,7 @@ pub(super) fn tells_of_an_event(note: &Note, sentence: Span) -> bool {
 
 /// Returns the sentence that holds `mention`, across wrapped lines. An item, a row or a heading ends one.
 pub fn sentence_around(note: &Note, mention: Span) -> Span {
-    const FARTHEST: usize = 400;
+    const MAX_DISTANCE: usize = 400;
     let text = note.text.as_str();
     let stands_alone =
         |line: &str| line.is_empty() || line.starts_with(['#', '|']) || line.starts_with("```");
@@ -181,7 +186,8 @@ pub fn sentence_around(note: &Note, mention: Span) -> Span {
         }
         _ => false,
     };
-    let (first, last) = (mention.start().saturating_sub(FARTHEST), text.len().min(mention.end() + FARTHEST));
+    let (first, last) =
+        (mention.start().saturating_sub(MAX_DISTANCE), text.len().min(mention.end() + MAX_DISTANCE));
     let start = (first..mention.start()).rev().find(is_end).map_or(first, |at| at + 1);
     let end = (mention.end()..last).find(is_end).unwrap_or(last);
     Span::new(text.floor_char_boundary(start), text.floor_char_boundary(end))

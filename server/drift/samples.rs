@@ -1,4 +1,4 @@
-//! Tells what a file says of this project from its examples, and from what was written for any project.
+//! Tells what a file says about this project from its examples, and from text that was written for any project.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use crate::syntax::words::{is_among, words};
 use crate::syntax::{Slice, Span};
 
 /// Whether the file is a skill or a subagent's definition. Those are often installed from a collection.
-pub fn may_be_shipped(note: &Note) -> bool {
+pub fn may_be_third_party(note: &Note) -> bool {
     let is_subagent = || note.path.iter().any(|name| name == "agents" || name == "chatmodes");
     note.purpose == Some(Purpose::Skill) || (note.purpose == Some(Purpose::Rule) && is_subagent())
 }

@@ -1,4 +1,5 @@
-//! Finds the paths in a note that the project has left behind.
+//! Finds the paths in a note that git shows to have been moved or deleted, for the `stale-path` rule and for search.
+//! A note may give only the end of a path, called its tail, as `ui/button.rs` for `src/ui/button.rs`.
 
 use std::cell::LazyCell;
 use std::path::Path;
@@ -15,10 +16,10 @@ use crate::workspace::Layout;
 
 pub struct StalePath {
     pub span: Span,
-    pub fate: PathStatus,
+    pub status: PathStatus,
 }
 
-/// Each path here is what the note should say instead.
+/// What became of a path. Each path in it is written as the note should write it.
 pub enum PathStatus {
     Moved {
         to: String,
@@ -35,7 +36,7 @@ pub enum PathStatus {
     },
 }
 
-/// What a note's paths are held against.
+/// The project that a note's paths are checked against.
 pub struct Code<'a> {
     pub layout: &'a Layout,
     pub files: &'a KnownFiles,
@@ -68,39 +69,40 @@ impl<'a> Code<'a> {
         let mut bases = vec![self.project, self.root, parent_of(&note.path)];
         bases.dedup();
         let exists = |path: &str| bases.iter().any(|base| disk.exists(&normalize(&base.join(path))));
-        // Code seldom lies among notes, so those places are tried last.
+        // Code seldom lies among notes, so most paths are first tried only from the project's top.
         let may_be_beside = |path: &str| note.purpose.is_some() || is_markdown(path) || path.starts_with('.');
         let is_in_place = |path: &str| {
             if may_be_beside(path) { exists(path) } else { disk.exists(&normalize(&self.project.join(path))) }
         };
         let (mut known, mut stale) = (None, Vec::new());
         let mut known_to_be_absent = Vec::new();
-        for &mention in mentions.iter().filter(|it| names_one_place(it.path) && !is_in_place(it.path)) {
+        for &mention in mentions.iter().filter(|it| is_specific(it.path) && !is_in_place(it.path)) {
             let Mention { path, span, .. } = mention;
             let Some(files) = known.get_or_insert_with(|| self.files.of(disk, self.project)) else { break };
-            let Some(fate) = self.fate(files, note, path).filter(|_| !exists(path)) else { continue };
+            let Some(status) = self.status_of(files, note, path).filter(|_| !exists(path)) else { continue };
             if !*is_current {
                 break;
             }
-            let is_deleted = matches!(fate, PathStatus::Deleted { .. });
+            let is_deleted = matches!(status, PathStatus::Deleted { .. });
             if is_deleted && (is_a_destination(note, span) || cites_a_line(note, span)) {
                 continue;
             }
             let mut others = mentions_in(&mentions, sentence_around(note, span));
-            let knows_the_move = others.any(|it| is_new_place(it.path, path, &fate) && exists(it.path));
+            let knows_the_move = others.any(|it| is_new_place(it.path, path, &status) && exists(it.path));
             if knows_the_move || is_made_or_removed(note, mention) || is_said_to_be_gone(note, span) {
                 known_to_be_absent.push(path);
             } else if !makes_no_claim(note, span) && !self.layout.is_left_out(&self.project.join(path)) {
-                stale.push(StalePath { span, fate });
+                stale.push(StalePath { span, status });
             }
         }
-        // A note that shows this once need not show it again.
+        // If one mention shows that the writer knows a path to be gone, no other mention of it is reported.
         let is_same = |a: &str, b: &str| has_tail(a, b) || has_tail(b, a);
         stale.retain(|it| !known_to_be_absent.iter().any(|path| is_same(path, note.slice(it.span))));
         stale
     }
 
-    fn fate(&self, files: &Files, note: &Note, path: &str) -> Option<PathStatus> {
+    /// Returns what became of a path that is not on the disk. `None` if it is not surely stale.
+    fn status_of(&self, files: &Files, note: &Note, path: &str) -> Option<PathStatus> {
         let disk = &self.layout.disk;
         let on_disk = |path: &str| disk.exists(&normalize(&files.top.join(path)));
         let mut tracked = files.ending_with(path).peekable();
@@ -119,32 +121,34 @@ impl<'a> Code<'a> {
         if gone.iter().any(|it| became_a_template(it) || files.may_be_in_a_submodule(it)) {
             return None;
         }
-        let is_whole = |went: &&PathChange| {
-            [self.project, parent_of(&note.path)].iter().any(|it| it.join(path) == files.top.join(went.from))
+        let is_full_path = |change: &&PathChange| {
+            [self.project, parent_of(&note.path)]
+                .iter()
+                .any(|it| it.join(path) == files.top.join(change.from))
         };
         // A tail that several files had stands for a kind of file, and so does a lone folder such as `out/`.
         let has_folder_or_is_file = path.trim_end_matches('/').contains('/') || !path.ends_with('/');
-        let agreed =
+        let common_change =
             gone.first().filter(|first| has_folder_or_is_file && gone.iter().all(|it| it.last == first.last));
-        let went = gone.iter().find(is_whole).or(agreed)?;
-        if self.held_only_ignored_files(files, went.from) {
+        let change = gone.iter().find(is_full_path).or(common_change)?;
+        if self.held_only_ignored_files(files, change.from) {
             return None;
         }
         // As a module, `lib/ui` is as well the file `lib/ui.tsx` as the folder that it was.
         let is_a_file_now = |folder| files.with_stem(folder).next().is_some();
-        if !path.ends_with('/') && went.from.strip_suffix('/').is_some_and(is_a_file_now) {
+        if !path.ends_with('/') && change.from.strip_suffix('/').is_some_and(is_a_file_now) {
             return None;
         }
         // A tool makes a lock file again.
-        if went.to.is_none() && is_a_lock_file(path) {
+        if change.to.is_none() && is_a_lock_file(path) {
             return None;
         }
-        if went.to.is_none() && !is_whole(&went) && self.is_an_ignored_folder_elsewhere(files, path) {
+        if change.to.is_none() && !is_full_path(&change) && self.is_an_ignored_folder_elsewhere(files, path) {
             return None;
         }
-        let commit = went.commit.to_owned();
-        Some(match went.to {
-            Some(to) => PathStatus::Moved { to: self.written_like(path, went.from, to, files), commit },
+        let commit = change.commit.to_owned();
+        Some(match change.to {
+            Some(to) => PathStatus::Moved { to: self.written_like(path, change.from, to, files), commit },
             None => PathStatus::Deleted { commit },
         })
     }
@@ -160,9 +164,9 @@ impl<'a> Code<'a> {
 
     /// A build folder that was once committed may now be made, and ignored, under another parent.
     fn is_an_ignored_folder_elsewhere(&self, files: &Files, tail: &str) -> bool {
-        const DEEPEST_PARENT: usize = 2;
+        const MAX_PARENT_DEPTH: usize = 2;
         let mut parents =
-            files.all().filter(|it| it.ends_with('/') && it.matches('/').count() <= DEEPEST_PARENT);
+            files.all().filter(|it| it.ends_with('/') && it.matches('/').count() <= MAX_PARENT_DEPTH);
         let ignores = |parent: &str, path: &str| self.layout.is_left_out(&files.top.join(parent).join(path));
         // A parent that ignores all that is in it says nothing of this folder.
         tail.ends_with('/') && parents.any(|parent| ignores(parent, tail) && !ignores(parent, "any/other/"))
@@ -177,7 +181,8 @@ impl<'a> Code<'a> {
         format!("{}{slash}", path.trim_end_matches('/'))
     }
 
-    /// Where there is a history, a path that it never had is an example, a plan or another project's.
+    /// In a project with no commits, finds the one file of the same name under the same first folder. Where there are
+    /// commits, a path that git never had is an example, a plan or from another project.
     fn elsewhere(&self, files: &Files, path: &str) -> Option<PathStatus> {
         let (first, _) = path.split_once('/').filter(|_| files.head.is_none() && has_extension(path))?;
         let mut same_name = files.ending_with(file_name(path));
@@ -200,28 +205,28 @@ fn mentions_in<'a>(mentions: &'a [Mention<'a>], span: Span) -> impl Iterator<Ite
 }
 
 /// Whether `other` is where `path` went: by git's word, or as the same path under more or fewer folders.
-fn is_new_place(other: &str, path: &str, fate: &PathStatus) -> bool {
+fn is_new_place(other: &str, path: &str, status: &PathStatus) -> bool {
     // A name alone, such as `README.md`, is the tail of too many paths.
     let has_folder = other.trim_end_matches('/').contains('/');
-    matches!(fate, PathStatus::Moved { to, .. } if has_tail(other, to))
+    matches!(status, PathStatus::Moved { to, .. } if has_tail(other, to))
         || (has_folder && (has_tail(path, other) || has_tail(other, path)))
 }
 
 /// A file that became `config.yaml.tmpl` or `.env.example` is now made from that, under its old name.
-fn became_a_template(went: &PathChange) -> bool {
-    let ending = went.to.and_then(|to| file_name(to).strip_prefix(file_name(went.from)));
+fn became_a_template(change: &PathChange) -> bool {
+    let ending = change.to.and_then(|to| file_name(to).strip_prefix(file_name(change.from)));
     matches!(ending, Some(".tmpl" | ".template" | ".j2" | ".in" | ".example" | ".sample" | ".dist"))
 }
 
-/// A name alone may stand for a kind of file: a plain one such as `spec.md`, one of a series such as `task_001.txt`,
-/// or a tool's folder such as `.vs/`.
-fn names_one_place(path: &str) -> bool {
+/// Whether the path means one particular file or folder. A name alone may stand for a kind of file: a plain one such
+/// as `spec.md`, one of a series such as `task_001.txt`, or a tool's folder such as `.vs/`.
+fn is_specific(path: &str) -> bool {
     if let Some((first, rest)) = path.split_once('/') {
         return !rest.is_empty() || !first.starts_with('.');
     }
     let stem = path.rsplit_once('.').map_or("", |(stem, _)| stem).trim_matches(['_', '.']);
-    let has_humps = stem.chars().skip(1).any(char::is_uppercase) && stem.contains(char::is_lowercase);
-    (stem.contains(['_', '-', '.']) || has_humps) && !stem.ends_with(|c: char| c.is_ascii_digit())
+    let is_camel_case = stem.chars().skip(1).any(char::is_uppercase) && stem.contains(char::is_lowercase);
+    (stem.contains(['_', '-', '.']) || is_camel_case) && !stem.ends_with(|c: char| c.is_ascii_digit())
 }
 
 fn is_a_lock_file(path: &str) -> bool {

@@ -1,9 +1,11 @@
-//! Commands that run a package script or a make or just target, and the files that define those.
+//! Recognises commands that run a task, which is a package script, a make target or a just recipe, and reads the
+//! files that define tasks. The `stale-command` rule uses both.
 
 use super::word_lists as lists;
 use crate::syntax::Slice;
 use crate::syntax::words::is_among;
 
+/// The program that runs a task. `Package` is npm, pnpm, yarn or bun.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Runner {
     Package,
@@ -11,6 +13,7 @@ pub enum Runner {
     Just,
 }
 
+/// A command that runs one task, as `npm run build` does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Call<'a> {
     pub runner: Runner,
@@ -25,7 +28,7 @@ impl Call<'_> {
 }
 
 /// With one of these the task is another folder's, or need not exist.
-const ELSEWHERE: [&str; 12] = [
+const ELSEWHERE_FLAGS: [&str; 12] = [
     "--prefix",
     "--workspace",
     "--filter",
@@ -71,7 +74,7 @@ pub fn call<'a>(words: &[&'a str]) -> Option<Call<'a>> {
         && !is_among(task, lists::NOT_TASKS)
         && task.rsplit([':', '-']).next() != Some("xxx")
         && !lists::SAMPLE_TASK_PREFIXES.iter().any(|prefix| task.starts_with(prefix));
-    let is_elsewhere = words.iter().any(|word| ELSEWHERE.iter().any(|flag| word.starts_with(flag)));
+    let is_elsewhere = words.iter().any(|word| ELSEWHERE_FLAGS.iter().any(|flag| word.starts_with(flag)));
     (is_literal && !is_elsewhere).then_some(Call { runner, task })
 }
 
@@ -112,7 +115,7 @@ impl Runner {
             Self::Make => outside_recipes.any(|line| {
                 names_it(line)
                     || line.replace('\\', "").contains(&format!("{task}:"))
-                    || is_open_ended(line, task)
+                    || may_define_unnamed(line, task)
             }),
             Self::Just => outside_recipes.filter(|line| !line.starts_with(' ')).any(|line| {
                 names_it(line)
@@ -123,7 +126,7 @@ impl Runner {
 }
 
 /// Whether a line of a Makefile may bring `task` without naming it.
-fn is_open_ended(line: &str, task: &str) -> bool {
+fn may_define_unnamed(line: &str, task: &str) -> bool {
     let line = line.trim_start();
     let includes = ["include ", "-include ", "sinclude "].iter().any(|it| line.starts_with(it));
     let fits = |target: &str| {

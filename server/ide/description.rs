@@ -19,7 +19,7 @@ pub(super) fn about_note(tree: &Tree, id: NoteId, span: Span) -> Hover {
     let card = tree.card(id);
     let size = match budget(tree, note) {
         _ if card.is_private => "private".into(),
-        Some(budget) if budget.is_firm => public!("{}", budget),
+        Some(budget) if budget.is_hard_limit => public!("{}", budget),
         _ => public!("{} bytes", with_commas(note.body().len())),
     };
     let status = card.record.as_ref().map(|record| record.status.clone()).unwrap_or_default();

@@ -1,4 +1,5 @@
-//! Cuts a stretch of a note into the pieces that can move on their own.
+//! Cuts a part of a note into blocks: the list items, paragraphs, tables and code fences that can each be moved or
+//! found on their own.
 
 use crate::note::Note;
 use crate::syntax::Span;

@@ -25,17 +25,23 @@ pub struct Card {
     pub title: PublicText,
     pub description: PublicText,
     pub tags: Box<[PublicText]>,
+    /// The front matter's `type`.
     pub note_type: PublicText,
     /// The front matter's `kind`.
     pub note_kind: PublicText,
+    /// The links whose role `is_paired`, such as `supersedes`.
     pub relations: Box<[(Role, Target<'static>)]>,
     pub record: Option<Box<RecordCard>>,
     pub is_private: bool,
     /// The status that the note shows by itself.
     pub status: Status,
+    /// Whether it is the summary of one session.
     pub is_recap: bool,
+    /// Whether it has `relevance: always`, and so is loaded into every prompt.
     pub is_always_on: bool,
+    /// Whether the file could not be read, so that only its path is known.
     pub is_unread: bool,
+    /// Whether it has a `<!-- @category: … -->` comment.
     pub has_category: bool,
     /// The `token_budget` of ConKeeper's settings file.
     pub token_budget: Option<Box<str>>,
@@ -62,12 +68,12 @@ impl Card {
         let mask = Mask::of(note);
         let public = |key| note.value(key).map(|it| mask.public_value(&it)).filter(|text| !text.is_empty());
         // A heading that is an entry for another note may show a private one's title.
-        let is_entry = |heading: &Heading| {
+        let is_index_entry = |heading: &Heading| {
             let mut links = note.links.iter().filter(|link| heading.span.covers(link.span));
             links.any(|link| note.card.kind.is_list() || link.span.start() == heading.title.start())
         };
         let heading = || {
-            let first = note.markdown.headings.first().filter(|it| !is_entry(it))?;
+            let first = note.markdown.headings.first().filter(|it| !is_index_entry(it))?;
             Some(mask.public(first.title).map(one_line)).filter(|it| !it.is_empty())
         };
         let written = |key| note.value(key).map(|value| value.text.into()).unwrap_or_default();
@@ -118,6 +124,7 @@ impl Card {
         capitalised(&self.stem().trim_start_matches(is_numbering).replace(['-', '_'], " "))
     }
 
+    /// Whether a folder of this name lies above the note, inside its tree.
     pub fn is_under(&self, name: &str) -> bool {
         self.folder().split('/').any(|folder| folder == name)
     }

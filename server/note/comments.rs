@@ -4,6 +4,7 @@ use super::Note;
 use crate::syntax::Span;
 use crate::syntax::text::{after_bullet, line_at, lines_above, lines_in, rest_of_line, span_at};
 
+/// A `<!-- @key: value -->` comment, with which ConKeeper gives an entry a category or a tag.
 #[derive(Clone, Copy, Debug)]
 pub struct Marker<'a> {
     pub span: Span,
@@ -41,6 +42,7 @@ pub fn entry_above(note: &Note, offset: usize) -> Span {
     entry.unwrap_or(Span::at(offset))
 }
 
+/// A `memls-ignore` comment. The findings of its rules that start in `covers` are dropped.
 #[derive(Debug)]
 pub struct Ignore<'a> {
     pub covers: Span,

@@ -1,4 +1,4 @@
-//! How the rule that memls generates for Cursor is known.
+//! Recognises the rule file that `memls context --cursor` generates, which is a copy of other notes' text.
 
 use std::path::Path;
 

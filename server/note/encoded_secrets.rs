@@ -20,14 +20,16 @@ pub(super) fn scan(note: &Note, scanner: &Scanner) -> Vec<Secret> {
 }
 
 fn in_value(note: &Note, key: &str, value: &Scalar, scanner: &Scanner) -> Vec<Secret> {
+    const MAX_KEY_BYTES: usize = 64;
     // The key is scanned too, as it may be what makes the value a password.
-    let entry = format!("{}: {}", key.before(64), value.text);
+    let entry = format!("{}: {}", key.before(MAX_KEY_BYTES), value.text);
     let decoded = scanner.scan(&entry);
     let Some(first) = decoded.first() else { return Vec::new() };
     let written = note.slice(value.span);
     let from = note.secrets.partition_point(|secret| secret.span.end() <= value.span.start());
     let known = note.secrets.iter().skip(from).take_while(|secret| secret.span.start() < value.span.end());
     let mut placed: Vec<Secret> = known.cloned().collect();
+    // The scan of the text as written has found them all, unless a backslash continues one on the next line.
     if placed.len() >= decoded.len() && !written.contains("\\\n") && !written.contains("\\\r") {
         return Vec::new();
     }

@@ -1,4 +1,4 @@
-//! What job a file has, judged from its name and its contents.
+//! Decides whether a file is a plain note, an index, a decision record and so on, from its name and its contents.
 
 use memchr::memmem;
 
@@ -7,7 +7,7 @@ use super::{FrontMatterStyle, Note, record};
 use crate::host::{Purpose, is_instruction_name};
 use crate::syntax::markdown::RawLink;
 use crate::syntax::paths::{file_name, name_of, parent_of, stem};
-use crate::syntax::text::{after_bullet, line_at, lines_from};
+use crate::syntax::text::{BOM, after_bullet, line_at, lines_from};
 
 pub const INDEX_NAME: &str = "MEMORY.md";
 
@@ -19,15 +19,19 @@ pub enum Kind {
     Index,
     /// Any other list of notes.
     SubIndex,
+    /// A list of archived notes.
     ArchiveIndex,
+    /// A decision record.
     Record,
     /// The `INDEX.md` of decision records.
     RecordIndex,
+    /// A log of a conversation, under `sessions/`.
     Transcript,
     /// A file that a host reads and that is not memory: `CLAUDE.md` and its imports, a rule, a skill.
     Instruction,
-    /// A note in a rule tier.
+    /// An architectural rule, as `dialect::tiers` describes.
     TierRule,
+    /// `canonical-commands.md`, as `dialect::pins` describes.
     Pins,
     /// The turns handed over by `refine prepare`, which no rule reads.
     Inbox,
@@ -90,9 +94,11 @@ fn is_list_name(name: &str) -> bool {
     is_memory || ["index", "archive", "archive-index"].iter().any(|it| stem.eq_ignore_ascii_case(it))
 }
 
+/// Whether two thirds of the lines, headings aside, are list items that open with a link to a note.
 fn is_mostly_links(note: &Note, links: &[RawLink]) -> bool {
-    let is_named_archive = file_name(note.rel()).contains("archive");
-    if links.len() < if is_named_archive { 1 } else { 5 } {
+    const MIN_LINKS: usize = 5;
+    let min_links = if file_name(note.rel()).contains("archive") { 1 } else { MIN_LINKS };
+    if links.len() < min_links {
         return false;
     }
     let content = lines_from(&note.text, note.body_start())
@@ -114,7 +120,7 @@ pub fn is_user_turn(line: &str) -> bool {
 
 fn is_transcript(note: &Note) -> bool {
     let text = note.text.as_bytes();
-    let starts_line = |&at: &usize| at <= 3 || matches!(text.get(at - 1), Some(b'\n' | b'\r'));
+    let starts_line = |&at: &usize| at <= BOM.len() || matches!(text.get(at - 1), Some(b'\n' | b'\r'));
     let is_turn = |at| is_user_turn(line_at(&note.text, at).text);
     note.card.is_under("sessions") && memmem::find_iter(text, b"## [").filter(starts_line).any(is_turn)
 }

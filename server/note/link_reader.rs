@@ -10,6 +10,7 @@ use crate::syntax::markdown::{RawLink, wiki_links};
 use crate::syntax::paths::is_markdown;
 use crate::syntax::{Slice, Span};
 
+/// Returns the links in order of position. `body_links` are those that the Markdown parser found.
 pub(super) fn read(note: &Note, body_links: &[RawLink]) -> Vec<Link> {
     let mut links = in_front_matter(note);
     for raw in body_links {
@@ -73,6 +74,7 @@ fn holds_no_references(key: &str) -> bool {
     describes || classifies || matches!(key, "origin" | "originSessionId" | "paths" | "globs")
 }
 
+/// Reads a front-matter value as a link: a wiki link, a Markdown link, or a bare name or path.
 fn value_link(note: &Note, role: Role, value: &Scalar) -> Option<Link> {
     let written = note.slice(value.span);
     if let Some(raw) = wiki_links(&note.text, value.span).next() {
@@ -82,7 +84,7 @@ fn value_link(note: &Note, role: Role, value: &Scalar) -> Option<Link> {
         return (!is_external(target)).then(|| Link::new(note, Form::Path, role, value.outer, target));
     }
     // `old.md (the first half)` names a file and then remarks on it.
-    let target = written.find(".md ").map_or(written, |at| written.before(at + 3));
+    let target = written.find(".md ").map_or(written, |at| written.before(at + ".md".len()));
     let is_none = means_none(target) || target == "true" || target.contains("://") || target.starts_with('{');
     (!is_none).then(|| Link::new(note, Form::Value, role, value.outer, target))
 }
@@ -97,13 +99,17 @@ fn may_name_a_note(key: &str, value: &str) -> bool {
         && (is_markdown(value) || (!value.contains(' ') && (is_reference_key || is_file_stem)))
 }
 
+/// Returns each of Serena's `mem:name` references.
 fn mem_links(note: &Note) -> impl Iterator<Item = Link> {
-    memmem::find_iter(note.text.as_bytes(), b"mem:").filter_map(|at| {
-        let rest = note.text.after(at + 4).before(200);
+    const PREFIX: &str = "mem:";
+    const MAX_NAME_BYTES: usize = 200;
+    memmem::find_iter(note.text.as_bytes(), PREFIX).filter_map(|at| {
+        let rest = note.text.after(at + PREFIX.len()).before(MAX_NAME_BYTES);
         let name =
             rest.split(|c: char| !c.is_alphanumeric() && !"_-/.".contains(c)).next()?.trim_end_matches('.');
         let starts_word = !note.text.before(at).ends_with(|c: char| c.is_alphanumeric() || c == ':');
-        (starts_word && !name.is_empty())
-            .then(|| Link::new(note, Form::Mem, Role::Plain, Span::sized(at, name.len() + 4), name))
+        (starts_word && !name.is_empty()).then(|| {
+            Link::new(note, Form::Mem, Role::Plain, Span::sized(at, PREFIX.len() + name.len()), name)
+        })
     })
 }

@@ -1,4 +1,4 @@
-//! Every way in which a note refers to another.
+//! `Link`, a reference from a note to another file, in each form in which it can be written. `link_reader` finds them.
 
 use std::borrow::Cow;
 
@@ -11,6 +11,7 @@ use crate::syntax::{Slice, Span};
 pub enum Form {
     /// `[text](path.md)`.
     Path,
+    /// `[[name]]`.
     Wiki,
     /// Serena's `mem:name`.
     Mem,
@@ -22,6 +23,7 @@ pub enum Form {
     Import,
 }
 
+/// What a link says about the note that it leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Plain,
@@ -74,6 +76,7 @@ impl Target<'_> {
 }
 
 impl Link {
+    /// `target` is the slice of the note that holds the path and any `#fragment`.
     pub fn new(note: &Note, form: Form, role: Role, span: Span, target: &str) -> Self {
         let (path, fragment) = match target.split_once('#') {
             // A name such as `PR #12` holds no fragment.
@@ -132,13 +135,14 @@ pub fn is_sentence(value: &str) -> bool {
 
 /// Returns each `@word` outside code, whether or not it names a file.
 pub fn imports(note: &Note) -> Vec<Link> {
+    const MAX_PATH_BYTES: usize = 1024;
     let text = note.text.as_str();
     let starts = memchr::memchr_iter(b'@', text.as_bytes()).filter(|&at| {
         let opens_word = at == note.body_start() || text.before(at).ends_with(char::is_whitespace);
         at >= note.body_start() && opens_word && note.markdown.is_prose(at)
     });
     let read = |at: usize| {
-        let rest = text.after(at + 1).before(1024);
+        let rest = text.after(at + 1).before(MAX_PATH_BYTES);
         let end = rest.char_indices().find(|&(i, c)| c.is_whitespace() && !rest.before(i).ends_with('\\'));
         let path = rest.before(end.map_or(rest.len(), |(i, _)| i));
         (!path.is_empty())

@@ -145,6 +145,7 @@ impl Note {
         self.signature = Signature::of(self);
     }
 
+    /// Returns the path from the root of its tree, with `/`.
     pub fn rel(&self) -> &str {
         &self.card.rel
     }
@@ -153,6 +154,7 @@ impl Note {
         span.of(&self.text)
     }
 
+    /// Returns where `part`, which must be a slice of the note's text, lies in it.
     pub fn span_of(&self, part: &str) -> Span {
         Span::locate(&self.text, part)
     }
@@ -170,6 +172,7 @@ impl Note {
         self.text.after(self.body_start()).trim()
     }
 
+    /// Returns the line ending that the note uses.
     pub fn eol(&self) -> &'static str {
         line_ending(&self.text)
     }
@@ -186,6 +189,7 @@ impl Note {
         title.filter(|title| first.covers(*title)).unwrap_or(first)
     }
 
+    /// Returns the index in `front.fields` of the front-matter key.
     pub fn field(&self, key: &str) -> Option<usize> {
         self.front.find(&self.text, key)
     }
@@ -195,6 +199,7 @@ impl Note {
         self.field(key).and_then(|index| Some((index, self.front.fields.get(index)?)))
     }
 
+    /// Returns the value of a front-matter key. `None` if it is absent, empty or null.
     pub fn value(&self, key: &str) -> Option<Scalar<'_>> {
         self.front.value(&self.text, self.field(key)?)
     }

@@ -1,4 +1,5 @@
-//! Finds private text. Doubt means private: a misspelt tag and a flag in broken front matter both count.
+//! Finds private text: a file with `private: true`, and blocks between `<private>` tags. When in doubt, text is taken
+//! to be private, so a misspelt tag and a flag in broken front matter both count.
 
 use super::Note;
 use crate::syntax::text::lines;
@@ -17,6 +18,7 @@ pub enum TagFault {
     Misspelt(&'static str),
 }
 
+/// The private blocks of a note, tags included, and the tags that are wrong.
 #[derive(Default)]
 pub struct Privacy {
     pub blocks: Vec<Span>,
@@ -24,9 +26,10 @@ pub struct Privacy {
 }
 
 pub(super) fn is_private_file(note: &Note) -> bool {
+    const MAX_BYTES_PAST_FAULT: usize = 4096;
     // A fault can put the flag outside what was read as front matter.
     let is_in_doubt = !note.front.is_sound() || (!note.has_front_matter() && note.body().starts_with("---"));
-    let end = if is_in_doubt { note.front.span.end() + 4096 } else { note.front.span.end() };
+    let end = if is_in_doubt { note.front.span.end() + MAX_BYTES_PAST_FAULT } else { note.front.span.end() };
     has_own_flag(note) || has_true_flag(note, note.text.before(end))
 }
 
@@ -76,12 +79,13 @@ fn is_one_of(word: &str, words: &[&str]) -> bool {
     words.iter().any(|it| word.eq_ignore_ascii_case(it))
 }
 
+/// Pairs the private tags. A block that never closes runs to the end of the text.
 pub fn scan(note: &Note) -> Privacy {
     let mut privacy = Privacy::default();
-    let tags: Vec<(Span, bool)> = tags(note).collect();
-    let last_close = tags.iter().rfind(|(_, closes)| *closes).map(|(span, _)| *span);
+    let tags: Vec<Tag> = tags(note).collect();
+    let last_close = tags.iter().rfind(|tag| tag.closes).map(|tag| tag.span);
     let mut open: Vec<Span> = Vec::new();
-    for &(span, closes) in &tags {
+    for &Tag { span, closes } in &tags {
         let spelling = if closes { CLOSE } else { OPEN };
         let is_misspelt = note.slice(span) != spelling;
         // `Key<Private>` is a type, unless something closes it.
@@ -120,10 +124,17 @@ pub fn scan(note: &Note) -> Privacy {
     privacy
 }
 
-/// Returns each private tag outside code, also with one letter wrong, and whether it is a closing tag.
-fn tags(note: &Note) -> impl Iterator<Item = (Span, bool)> {
+#[derive(Clone, Copy)]
+struct Tag {
+    span: Span,
+    closes: bool,
+}
+
+/// Returns each private tag outside code, even with one letter wrong.
+fn tags(note: &Note) -> impl Iterator<Item = Tag> {
+    const MAX_TAG_BYTES: usize = 120;
     memchr::memchr_iter(b'<', note.text.as_bytes()).filter_map(|at| {
-        let (inner, _) = note.text.after(at + 1).before(120).split_once('>')?;
+        let (inner, _) = note.text.after(at + 1).before(MAX_TAG_BYTES).split_once('>')?;
         let named =
             inner.split_once(' ').filter(|(name, attributes)| !name.is_empty() && attributes.contains('='));
         let word = named.map_or(inner, |(name, _)| name).trim_matches([' ', '/', '\\']);
@@ -132,7 +143,8 @@ fn tags(note: &Note) -> impl Iterator<Item = (Span, bool)> {
         let is_example = note.markdown.in_closed_code(&note.text, at)
             || (note.text.before(at).ends_with('`') && note.front.span.contains(at));
         let is_tag = is_near && !word.eq_ignore_ascii_case("primate") && !is_example;
-        is_tag.then(|| (Span::sized(at, inner.len() + 2), named.is_none() && inner.contains(['/', '\\'])))
+        let closes = named.is_none() && inner.contains(['/', '\\']);
+        is_tag.then_some(Tag { span: Span::sized(at, inner.len() + "<>".len()), closes })
     })
 }
 

@@ -1,4 +1,5 @@
-//! Reads a decision record in any of the common styles: its number, title and status.
+//! Reads a decision record (ADR) in any of the common styles: its number, title and status. A log is a folder of
+//! records.
 
 use std::path::Path;
 
@@ -55,9 +56,11 @@ fn leading_digits(text: &str) -> Option<&str> {
 
 /// The digits that number a record's file. A date is not a number.
 pub fn digits_of(name: &str) -> Option<&str> {
+    const MAX_DIGITS: usize = 6;
     let digits = prefixed_digits(name).or_else(|| leading_digits(stem(name)))?;
     let from_digits = name.after(Span::locate(name, digits).start());
-    (digits.len() < 7 && date_shape(from_digits.before(10)).is_none()).then_some(digits)
+    (digits.len() <= MAX_DIGITS && date_shape(from_digits.before("YYYY-MM-DD".len())).is_none())
+        .then_some(digits)
 }
 
 pub fn number_of(name: &str) -> Option<u32> {
@@ -157,10 +160,12 @@ fn below_label<'a>(note: &'a Note, label: &str, max_lines: usize) -> Option<&'a 
     value.map(str::trim).filter(|value| !value.is_empty())
 }
 
+/// Returns the value in `**Status:** Accepted | …` or `| Status | Accepted |`, for the label `Status`.
 fn after_label<'a>(line: &'a str, label: &str) -> Option<&'a str> {
+    const MAX_LINE_BYTES: usize = 2048;
     // In a table of more than two columns, the next cell is another label.
     let is_pair = || line.starts_with('|') && table::cells(line).len() <= 2;
-    let mut parts = line.before(2048).split(['|', '·']);
+    let mut parts = line.before(MAX_LINE_BYTES).split(['|', '·']);
     while let Some(part) = parts.next() {
         let part = part.trim_start_matches(|c: char| !c.is_alphanumeric());
         let Some(rest) = strip_prefix_any_case(part, label) else { continue };

@@ -1,5 +1,5 @@
-//! Whether a file that is named like a decision record is one. Reviews, debates and essays borrow a
-//! record's number, so the name alone does not settle it.
+//! Rates whether a file that is named like a decision record is one. Reviews, debates and essays borrow a record's
+//! number, so the name alone does not settle it.
 
 use super::Note;
 use super::record::{digits_of, heading_parts, is_usual_section, labelled_value, prefixed_digits};

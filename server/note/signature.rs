@@ -1,5 +1,8 @@
-//! A MinHash sketch of a note's wording. Notes that share a band of their sketches are the only ones
-//! compared, so finding near copies costs time in step with the number of notes.
+//! A MinHash signature of a note's wording, for finding near copies.
+//!
+//! Each pair of neighbouring words is hashed into one of `BINS` bins, which keeps its smallest hash. A band is a group
+//! of `ROWS` bins. Only notes that agree on a whole band are compared, so the time grows in step with the number of
+//! notes.
 
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
@@ -26,23 +29,24 @@ impl Signature {
         if !matches!(note.card.kind, Kind::Note | Kind::Record) || !note.card.status.is_current() {
             return None;
         }
-        let (mut least, mut pairs) = ([u32::MAX; BINS], 0);
+        let (mut minimums, mut pairs) = ([u32::MAX; BINS], 0);
         for_each_pair(note, |hash| {
             pairs += 1;
             let bin = ((hash >> 32) * BINS as u64) >> 32;
-            if let Some(slot) = least.get_mut(bin as usize) {
+            if let Some(slot) = minimums.get_mut(bin as usize) {
                 *slot = (*slot).min(hash as u32);
             }
         });
         // An empty bin borrows from the next full one, so that short notes compare fairly.
         let bin_value = |bin: usize| {
-            let mut onward = least.iter().cycle().skip(bin).take(BINS);
+            let mut onward = minimums.iter().cycle().skip(bin).take(BINS);
             onward.find(|&&hash| hash != u32::MAX).map_or(0, |&hash| hash as u16)
         };
         (pairs >= MIN_PAIRS).then(|| Self(std::array::from_fn(bin_value)))
     }
 
-    /// A band takes bins far apart, as neighbours may have borrowed from one another.
+    /// Returns one key for each band. A band is made of bins that lie far apart, as neighbours may have the same
+    /// value.
     pub fn bands(&self) -> impl Iterator<Item = u64> {
         (0..BANDS).map(|band| {
             let rows = self.0.iter().skip(band).step_by(BANDS);
@@ -56,6 +60,7 @@ impl Signature {
     }
 }
 
+/// Returns the hash of each pair of neighbouring words in the body, without secrets and private text.
 pub fn word_pairs(note: &Note) -> FxHashSet<u64> {
     let mut pairs = FxHashSet::default();
     for_each_pair(note, |hash| _ = pairs.insert(hash));
@@ -79,8 +84,9 @@ fn for_each_pair(note: &Note, mut visit: impl FnMut(u64)) {
     }
 }
 
-/// Where a word ends cannot be predicted, so the loop does not branch on it: the word so far is always
-/// stored, and its end only moves the count on.
+/// Returns a hash of each word, in lower case. This runs over every note, and a processor cannot predict where a word
+/// ends. So the loop has no branch for it: the hash so far is always stored, and a word's end only moves the count
+/// on.
 fn word_hashes(text: &str) -> Vec<u64> {
     let ascii = &*ASCII_FOLDED;
     let (mut words, mut count, mut word) = (vec![0; text.len() / 2 + 1], 0, 0u64);

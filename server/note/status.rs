@@ -1,4 +1,4 @@
-//! Whether a note still holds.
+//! Decides whether a note is current, or is history, superseded or archived, from its place and its own words.
 
 use super::record::is_partial;
 use super::{Kind, Note};
@@ -33,7 +33,7 @@ impl Status {
             Self::Archived
         } else if card.says_superseded() || has_retiring_status(note) {
             Self::Superseded
-        } else if is_past || is_tombstone(note) {
+        } else if is_past || says_it_is_retired(note) {
             Self::History
         } else {
             Self::Current
@@ -78,7 +78,7 @@ fn has_retiring_status(note: &Note) -> bool {
 }
 
 /// Whether the note's name, description or opening says that it is moved, split, deprecated or resolved.
-fn is_tombstone(note: &Note) -> bool {
+fn says_it_is_retired(note: &Note) -> bool {
     if note.card.kind != Kind::Note {
         return false;
     }
@@ -110,6 +110,8 @@ fn has_retired_label(text: &str) -> bool {
         || (is_among(last, &RETIRED) && (closes || (stands_out(last) && !ends_sentence)))
 }
 
+/// Whether a line says of the note itself that it no longer holds, as "DEPRECATED" and "This note has been moved to
+/// b.md" do.
 fn says_retired(line: &str) -> bool {
     let mut rest = line.trim_start_matches(|c: char| !c.is_alphanumeric());
     let (mut has_subject, mut names_itself) = (false, false);

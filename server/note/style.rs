@@ -7,7 +7,9 @@ pub const MEMORY_TYPES: [&str; 4] = ["user", "feedback", "project", "reference"]
 /// The dialect that a note's own front matter shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum FrontMatterStyle {
+    /// It has at least two of `scope`, `relevance`, `kind` and `relations`, or is a session recap.
     Capture,
+    /// It is like the notes of Claude Code's auto memory.
     Claude,
     #[default]
     Other,

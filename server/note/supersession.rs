@@ -15,6 +15,8 @@ fn is_undecided(status: &str) -> bool {
     states.iter().any(|state| first.eq_ignore_ascii_case(state))
 }
 
+const MAX_CLAIM_BYTES: usize = 2048;
+
 const PHRASES: [(&str, Role); 5] = [
     ("superseded by", Role::SupersededBy),
     ("superceded by", Role::SupersededBy),
@@ -29,7 +31,7 @@ pub(super) fn add_supersessions(note: &Note, links: &mut Vec<Link>) {
     links.sort_by_key(|link| link.span);
     let mut added = Vec::new();
     for (role, text) in claims(note, status) {
-        link_records(note, role, text.before(2048), links, &mut added);
+        link_records(note, role, text.before(MAX_CLAIM_BYTES), links, &mut added);
     }
     links.extend(added);
     if is_undecided(note.slice(status)) {

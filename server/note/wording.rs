@@ -1,4 +1,4 @@
-//! Numbers and lists, as a message words them.
+//! Formats numbers and lists for messages, as in `1,234 notes` or `a, b and 3 more`.
 
 use super::mask::Part;
 use super::{PublicText, public};
@@ -23,10 +23,10 @@ pub fn counted(number: usize, noun: &'static str) -> PublicText {
     }
 }
 
-/// Lists the first `most` of `names`: `a, b and 3 more`.
-pub fn list_some(names: &[impl Part], most: usize) -> PublicText {
-    let listed = PublicText::join(names.iter().take(most), ", ");
-    if names.len() > most { public!("{} and {} more", listed, names.len() - most) } else { listed }
+/// Lists the first `max_named` of `names`: `a, b and 3 more`.
+pub fn list_some(names: &[impl Part], max_named: usize) -> PublicText {
+    let listed = PublicText::join(names.iter().take(max_named), ", ");
+    if names.len() > max_named { public!("{} and {} more", listed, names.len() - max_named) } else { listed }
 }
 
 #[cfg(test)]

@@ -36,12 +36,14 @@ Twenty per worker.
     ..Rule::BASE
 };
 
+const MAX_CHOICES: usize = 4;
+
 fn check(cx: &mut Check) {
     let (tree, note, id) = (cx.tree, cx.note, cx.id);
     let Some(budget) = budget(tree, note) else { return };
     let (limit, severity) = match budget {
-        Budget { used, limit, is_firm, .. } if used > limit => {
-            (limit, if is_firm { Severity::Warning } else { Severity::Info })
+        Budget { used, limit, is_hard_limit, .. } if used > limit => {
+            (limit, if is_hard_limit { Severity::Warning } else { Severity::Info })
         }
         Budget { used, preferred: Some(size), .. } if used > size => (size, Severity::Hint),
         _ => return,
@@ -65,7 +67,7 @@ fn check(cx: &mut Check) {
         _ => public!("{}, past the {} where a note gets costly to read. Consider splitting it.", size, most),
     };
     let choices = cx.choices(span, || {
-        let parts = split::parts(tree, note).into_iter().take(4);
+        let parts = split::parts(tree, note).into_iter().take(MAX_CHOICES);
         parts.map(|part| Fix::planned(part.action_title(), move |tree| split::split(tree, id, &part)))
     });
     cx.report(span, message).severity(severity).fixes(choices);

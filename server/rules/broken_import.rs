@@ -141,6 +141,7 @@ fn report_missing(cx: &mut Check, link: &Link, bare: &str, written: &str) {
     }
 }
 
+/// Reports an import that leads, through further imports, deeper than the host follows.
 fn check_depth(cx: &mut Check, importer: &Importer, link: &Link, seen: &mut Vec<PathBuf>) {
     let hops = importer.hops;
     let chain = importer.follow(cx.note, link, seen);

@@ -1,7 +1,7 @@
 use super::prelude::*;
 use crate::dialect::serena;
 use crate::drift::code_paths::project_files;
-use crate::drift::samples::{is_hedged, is_sample_file, may_be_shipped};
+use crate::drift::samples::{is_hedged, is_sample_file, may_be_third_party};
 use crate::drift::word_lists::SAMPLE_LINK_WORDS;
 use crate::refactor::generated;
 use crate::syntax::paths::{folder, is_markdown, join, leaves_root, parent_of, relative_to};
@@ -61,7 +61,7 @@ fn check(cx: &mut Check) {
                     && !tree.disk.exists(&tree.path_of(&target))
             }
             Form::Value => keys_that_name_notes.contains(&note.front.key_at(link.path.start())),
-            _ if note.card.kind == Kind::Instruction => is_dead_instruction(cx, link, &target),
+            _ if note.card.kind == Kind::Instruction => is_broken_in_instructions(cx, link, &target),
             _ => can_be_judged(cx, &target),
         };
         // In a generated index, the cause is that it is stale, which has a rule of its own.
@@ -70,7 +70,7 @@ fn check(cx: &mut Check) {
         }
         let fixes = match moved_note(cx, &target).filter(|_| link.form != Form::Mem) {
             Some(only) => {
-                let title = public!("Point at {}", cx.derived(link.path, &tree.card(only).rel));
+                let title = public!("Point at {}", cx.shown_unless_hidden(link.path, &tree.card(only).rel));
                 vec![Fix::edits(title, [link_edits::retarget(tree, note, link, only)]).safe()]
             }
             None => cx.choices(link.path, || super::broken_relation::point_at_likely(cx, link)),
@@ -99,6 +99,7 @@ fn moved_note(cx: &Check, target: &str) -> Option<NoteId> {
     (is_certain && !is_projects_file()).then_some(only)
 }
 
+/// Whether a link of a note that leads nowhere is surely broken, and not a pattern or meant from another folder.
 fn can_be_judged(cx: &Check, target: &str) -> bool {
     let (tree, note) = (cx.tree, cx.note);
     let rel = join(note.card.folder(), target);
@@ -112,8 +113,9 @@ fn can_be_judged(cx: &Check, target: &str) -> bool {
     !is_pattern && !tree.exists_from_project(target)
 }
 
-/// An instruction file is read from the project's top, often through a symbolic link, and is fond of examples.
-fn is_dead_instruction(cx: &Check, link: &Link, target: &str) -> bool {
+/// Like `can_be_judged`, for an instruction file. That is read from the project's top, often through a symbolic link,
+/// and tends to hold examples.
+fn is_broken_in_instructions(cx: &Check, link: &Link, target: &str) -> bool {
     let (tree, note) = (cx.tree, cx.note);
     let Some(project) = tree.project.as_deref() else { return false };
     let path = tree.path_of(&join(note.card.folder(), target));
@@ -128,7 +130,7 @@ fn is_dead_instruction(cx: &Check, link: &Link, target: &str) -> bool {
         && !tree.layout.is_left_out(&project.join(join("", target).trim_start_matches("../")))
         && !is_hedged(note, link.span)
         && !is_sample_file(note, project)
-        && (!may_be_shipped(note) || has_moved(tree, note, &path))
+        && (!may_be_third_party(note) || has_moved(tree, note, &path))
 }
 
 /// Whether git shows that the file was once there, or the note's folder has it deeper down.

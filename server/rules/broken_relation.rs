@@ -44,7 +44,7 @@ fn check(cx: &mut Check) {
         if !is_missing || is_prose(link) || is_ambiguous() || may_lie_elsewhere(note, link) {
             continue;
         }
-        // Deleting a note that was replaced is healthy. A log keeps its records.
+        // It is fine to delete a note that was replaced, except in a decision log, which keeps its records.
         let was_deleted =
             || Code::of(tree).is_some_and(|it| it.has_deleted(&format!("{}.md", stem(&target))));
         if link.role == Role::Supersedes

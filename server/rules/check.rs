@@ -14,9 +14,11 @@ use crate::workspace::{NoteId, Settings, Tree, mask_of, parallel_map};
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
+    /// Picks the rules to run.
     pub runs: &'a (dyn Fn(&Rule) -> bool + Sync),
-    /// Where choices are wanted. They can be costly, and only an editor offers them.
-    pub choosing: Option<Span>,
+    /// The part of the note for which fixes of `Safety::Choice` are worked out. They can be costly, and only an
+    /// editor offers them.
+    pub choices_at: Option<Span>,
     /// Whether to report even what an ignore comment covers.
     pub overrides_ignores: bool,
     /// Whether fixes are only shown, so that it is no matter if a file can be written.
@@ -25,7 +27,7 @@ pub struct Options<'a> {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { runs: &|_| true, choosing: None, overrides_ignores: false, is_preview: false }
+        Self { runs: &|_| true, choices_at: None, overrides_ignores: false, is_preview: false }
     }
 }
 
@@ -37,7 +39,7 @@ pub struct Check<'a> {
     pub dialect: &'static Dialect,
     pub settings: &'a Settings,
     rule: &'static Rule,
-    choosing: Option<Span>,
+    choices_at: Option<Span>,
     mask: OnceCell<Mask<'a>>,
     findings: Vec<Finding>,
 }
@@ -61,8 +63,9 @@ impl Check<'_> {
         self.mask.get_or_init(|| mask_of(self.tree, self.note)).excerpt(span)
     }
 
-    /// Returns a suggestion made from the text at `span`, or withholds it if that text is hidden.
-    pub fn derived(&self, span: Span, suggestion: &str) -> PublicText {
+    /// Returns `suggestion` for a message. It is made from the text at `span`, so it is withheld if that text is
+    /// private or a secret.
+    pub fn shown_unless_hidden(&self, span: Span, suggestion: &str) -> PublicText {
         let is_hidden = self.mask.get_or_init(|| mask_of(self.tree, self.note)).hides(span);
         if is_hidden {
             crate::note::mask::WITHHELD.into()
@@ -73,7 +76,7 @@ impl Check<'_> {
 
     /// Returns the choices for a finding at `span`, if anyone is going to see them.
     pub fn choices<F: IntoIterator<Item = Fix>>(&self, span: Span, choices: impl FnOnce() -> F) -> Vec<Fix> {
-        if self.choosing.is_some_and(|wanted| wanted.meets(span)) {
+        if self.choices_at.is_some_and(|wanted| wanted.meets(span)) {
             choices().into_iter().collect()
         } else {
             Vec::new()
@@ -82,18 +85,19 @@ impl Check<'_> {
 
     /// Returns the few other notes whose names are most like `name`.
     pub fn likely_notes(&self, name: &str) -> Vec<NoteId> {
-        const CLOSE_ENOUGH: f64 = 0.75;
+        const MAX_SUGGESTIONS: usize = 3;
+        const MIN_LIKENESS: f64 = 0.75;
         let stem = crate::syntax::paths::stem(name);
         let mut scored = Vec::new();
         for id in self.tree.ids().filter(|&id| id != self.id) {
             let card = self.tree.card(id);
             let score = likeness(stem, card.stem()).max(likeness(stem, &card.name));
-            if score >= CLOSE_ENOUGH && !card.is_private {
+            if score >= MIN_LIKENESS && !card.is_private {
                 scored.push((score, &card.rel, id));
             }
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(b.1)));
-        scored.into_iter().take(3).map(|(_, _, id)| id).collect()
+        scored.into_iter().take(MAX_SUGGESTIONS).map(|(_, _, id)| id).collect()
     }
 
     fn is_subject_to(&self, rule: &Rule) -> bool {
@@ -123,7 +127,7 @@ pub fn check_note(tree: &Tree, id: NoteId, options: Options) -> Vec<Finding> {
         dialect,
         settings: &settings,
         rule,
-        choosing: options.choosing,
+        choices_at: options.choices_at,
         mask: OnceCell::new(),
         findings: Vec::new(),
     };
@@ -137,8 +141,8 @@ pub fn check_note(tree: &Tree, id: NoteId, options: Options) -> Vec<Finding> {
     if !findings.is_empty() && !options.overrides_ignores {
         drop_ignored(note, &mut findings);
     }
-    // In a conflict, no fix can tell one side's words from the other's, or from the marks. The fix for
-    // the conflict itself can.
+    // In a file with a merge conflict, a fix could mix up the two sides or git's markers. So only the fix for the
+    // conflict itself is applied in bulk.
     let has_conflict =
         findings.iter().any(|finding| finding.bulk_fix().is_some()) && !conflicts(note).is_empty();
     for finding in &mut findings {
@@ -162,7 +166,7 @@ pub fn check_tree(tree: &Tree, ids: &[NoteId], options: Options) -> Vec<(NoteId,
 /// Applies the severity from the settings, guards secrets and private text, and offers the ignore comment.
 fn finish(finding: &mut Finding, note: &Note, settings: &Settings, options: Options) {
     if let Some(&Some(chosen)) = settings.rules.get(finding.rule.name) {
-        // The milder forms of a rule are never raised with it.
+        // A finding that the rule itself rates below its usual severity can be lowered by a setting, but not raised.
         finding.severity =
             if finding.severity < finding.rule.severity { finding.severity.min(chosen) } else { chosen };
     }
@@ -184,12 +188,12 @@ fn finish(finding: &mut Finding, note: &Note, settings: &Settings, options: Opti
             fix.safety = Safety::Choice;
         }
     }
-    if options.choosing.is_some_and(|wanted| wanted.meets(finding.span)) && note.skipped.is_none() {
+    if options.choices_at.is_some_and(|wanted| wanted.meets(finding.span)) && note.skipped.is_none() {
         finding.fixes.push(ignore_comment(note, finding));
     }
 }
 
-/// A secret in another spelling would pass the mask, and be as easy to use.
+/// Whether the edit writes a secret in another spelling, which the mask would no longer recognise.
 fn respells_a_secret(note: &Note, edit: &Edit) -> bool {
     let from = note.secrets.partition_point(|secret| secret.span.end() <= edit.span.start());
     let mut touched =

@@ -29,9 +29,8 @@ fn check(cx: &mut Check) {
     let note = cx.note;
     for opening in conflicts(note) {
         let is_index = note.card.kind.is_list() || open_forge::is_entrypoint(note.rel());
-        let Some(KeptBoth { edit, may_disagree }) =
-            is_index.then(|| keep_both(&note.text, opening)).flatten()
-        else {
+        let kept_both = if is_index { keep_both(&note.text, opening) } else { None };
+        let Some(KeptBoth { edit, may_disagree }) = kept_both else {
             let message =
                 "This merge conflict is unresolved, so the agent reads both sides as true. Keep one.";
             cx.report(opening, message);

@@ -28,14 +28,14 @@ fn check(cx: &mut Check) {
     let Some(number) = record::number_of(note.card.file_name()) else { return };
     // `0007-queue.de.md` is a translation of `0007-queue.md`.
     let subject = |stem: &'_ str| stem.split('.').next().map(str::to_owned);
-    let is_rival = |&&other: &&NoteId| {
+    let has_same_number = |&&other: &&NoteId| {
         let card = tree.card(other);
         other != id
             && card.folder() == note.card.folder()
             && subject(card.stem()) != subject(note.card.stem())
             && are_both_records(card, &note.card)
     };
-    let Some(&other) = tree.lookup(Key::Number(number)).iter().find(is_rival) else { return };
+    let Some(&other) = tree.lookup(Key::Number(number)).iter().find(has_same_number) else { return };
     let clash = public!("{} has the number {} too", tree.card(other).path_part(file_name), number);
     let message =
         public!("{}, so a reference to it could mean either. Run `memls renumber` on the newer one.", clash);

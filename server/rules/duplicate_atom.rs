@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::dialect::refine::gist;
+use crate::dialect::refine::normalized_statement;
 
 pub static RULE: Rule = Rule {
     name: "duplicate-atom",
@@ -26,7 +26,7 @@ fn check(cx: &mut Check) {
         return;
     }
     let public_atoms = refine::atoms(note).into_iter().filter(|atom| !note.is_private_at(atom.span));
-    let atoms: Vec<_> = public_atoms.map(|atom| (gist(atom.statement), atom.span)).collect();
+    let atoms: Vec<_> = public_atoms.map(|atom| (normalized_statement(atom.statement), atom.span)).collect();
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     for (statement, _) in &atoms {
         *counts.entry(statement).or_default() += 1;

@@ -28,7 +28,8 @@ pub static RULE: Rule = Rule {
     ..Rule::BASE
 };
 
-/// Every placeholder has one of these. As one pattern, the search would stop at each dot and slash.
+/// Every placeholder has one of these marks. They are two patterns because that is quicker: as one, the search would
+/// stop at each dot and slash.
 static MARKS: LazyLock<Vec<Regex>> =
     LazyLock::new(|| [r"[\[(]", r"…|\.\.\.|<!--|//"].into_iter().flat_map(Regex::new).collect());
 
@@ -72,6 +73,7 @@ const KEYWORDS: [&str; 11] = [
     "unchanged",
     "else",
 ];
+/// This and the next four are the parts of a placeholder, as in "(rest of) the (file) (unchanged) (below)".
 const WHICH: &str = "(rest of|remainder of|remaining|previous|existing|other|earlier|original|prior)";
 const WHOLE_FILE: &str = "(file|document|documentation|doc|note|contents?|sections?|md)";
 const PART: &str =

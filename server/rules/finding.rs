@@ -1,4 +1,4 @@
-//! What a rule reports, and how it can be repaired.
+//! `Finding`, which is what a rule reports, and `Fix`, which is a way to repair it.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -23,6 +23,7 @@ pub struct Finding {
     pub decoration: Decoration,
 }
 
+/// Another place that a finding points at, such as the first of two copies.
 #[derive(Clone, Debug)]
 pub struct Related {
     pub path: PathBuf,
@@ -80,6 +81,7 @@ impl Fix {
         Self::edits(title, [Edit::replace(span, text)])
     }
 
+    /// Makes a fix that may change any file of the tree. `plan` runs only when the fix is chosen.
     pub fn planned(
         title: impl Into<PublicText>,
         plan: impl Fn(&Tree) -> Plan + Send + Sync + 'static,
@@ -99,6 +101,7 @@ impl Fix {
         self.rated(Safety::Unsafe)
     }
 
+    /// Whether it only adds a `memls-ignore` comment.
     pub fn is_ignore(&self) -> bool {
         self.title.starts_with(super::IGNORE_VERB)
     }
@@ -149,7 +152,7 @@ impl Finding {
         self.bulk_fix().is_some_and(|fix| fix.safety == safety)
     }
 
-    /// Returns the fix that a command can apply.
+    /// Returns the first fix that is not a `Choice`, which is the one that `--fix` can apply.
     pub fn bulk_fix(&self) -> Option<&Fix> {
         self.fixes.iter().find(|fix| fix.safety != Safety::Choice)
     }

@@ -1,4 +1,7 @@
-//! Applies many fixes at once. `--fix`, `--diff` and the editor's fix-all are all this one loop.
+//! Applies many fixes at once, for `--fix`, `--diff` and the editor's fix-all.
+//!
+//! It works in passes over a draft of the tree. Each pass checks the notes and takes every fix that does not collide
+//! with one already taken, that is, edit the same text. The others are planned afresh in a later pass.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -16,7 +19,7 @@ const MAX_PASSES: usize = 250;
 /// After this many collisions of one rule's fixes in a pass, the rest of them wait too.
 const MAX_COLLISIONS: usize = 20;
 /// Waiting notes are checked this many at a time, so that those whose turn cannot come are not checked at all.
-const BATCH: usize = MAX_COLLISIONS + 1;
+const BATCH_SIZE: usize = MAX_COLLISIONS + 1;
 
 pub struct Fixed {
     pub draft: Draft,
@@ -39,12 +42,13 @@ pub fn fix_all(
     let mut judge = Judge::new(tree, options.is_preview);
     let paths: BTreeSet<&Path> = ids.iter().map(|&id| tree.note(id).path.as_path()).collect();
     let mut pending: Vec<(NoteId, Wait)> = ids.iter().map(|&id| (id, Wait::NextPass)).collect();
+    // A full pass checks every note, and the others only the notes that wait. A full pass with no change ends the loop.
     let mut is_full_pass = true;
     for _ in 0..MAX_PASSES {
         let tree = &fixed.draft.tree;
         let mut pass = Pass::default();
         pending.sort_by_key(|&(id, _)| &tree.card(id).rel);
-        for batch in pending.chunks(if is_full_pass { usize::MAX } else { BATCH }) {
+        for batch in pending.chunks(if is_full_pass { usize::MAX } else { BATCH_SIZE }) {
             let due: Vec<NoteId> =
                 batch.iter().filter(|&&(id, wait)| !pass.defers(id, wait)).map(|&(id, _)| id).collect();
             for (id, findings) in check_tree(tree, &due, options) {
@@ -88,6 +92,7 @@ enum Wait {
     TurnOf(&'static str),
 }
 
+/// The fixes that one pass has taken, and those that it has put off or refused.
 #[derive(Default)]
 struct Pass {
     /// Each file's change so far, with the spans that its edits have claimed.
@@ -100,6 +105,7 @@ struct Pass {
 }
 
 impl Pass {
+    /// Takes the finding's fix into this pass, unless it collides with another or would do harm.
     fn offer(&mut self, tree: &Tree, id: NoteId, finding: &Finding, judge: &mut Judge) {
         let Some(fix) = finding.bulk_fix() else { return };
         let is_planned = fix.own_edits().is_none();
@@ -115,7 +121,7 @@ impl Pass {
             return;
         }
         if change.files.iter().any(|file| self.collides(tree, file)) {
-            // A fault that is shown on two notes offers one fix twice, which holds up no other.
+            // A fault that is shown on two notes offers the same fix twice. That does not count as a collision.
             if !change.files.iter().all(|file| self.has_already(file)) {
                 *self.collisions.entry(finding.rule.name).or_default() += 1;
             }
@@ -137,11 +143,11 @@ impl Pass {
     /// Leaves the note for a later pass if what it waits for cannot come in this one. Returns true if so.
     fn defers(&mut self, id: NoteId, wait: Wait) -> bool {
         let Wait::TurnOf(rule) = wait else { return false };
-        let is_jammed = self.collisions.get(rule).is_some_and(|count| *count >= MAX_COLLISIONS);
-        if is_jammed {
+        let has_collided_too_often = self.collisions.get(rule).is_some_and(|count| *count >= MAX_COLLISIONS);
+        if has_collided_too_often {
             self.keep_waiting(id, wait);
         }
-        is_jammed
+        has_collided_too_often
     }
 
     fn keep_waiting(&mut self, id: NoteId, wait: Wait) {

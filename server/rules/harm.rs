@@ -1,4 +1,5 @@
-//! What no fix may do unless a person chose it. Rules rate their own fixes; this judges each by what it does.
+//! Holds back a bulk fix that would do harm, such as to drop a word or change private text. A rule rates its own
+//! fixes as safe or not; this is a second check, which looks at the edits themselves.
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ use crate::workspace::{IgnoredText, Tree, leaks};
 /// A file is read again for each fix beside a secret. Past this many in one file, the rest are left to a person.
 const MAX_REREADINGS: usize = 100;
 
+/// Why a fix is held back. Each string is the path of a file from the root of the tree.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Harm {
     #[error("{0} is read-only")]
@@ -48,6 +50,7 @@ struct FileFacts {
     /// The exception: a conflict ends when its own fix is made.
     has_conflict: bool,
     has_leaks: bool,
+    /// How often `silences` has parsed the file again.
     rereadings: usize,
 }
 
@@ -73,6 +76,7 @@ impl<'a> Judge<'a> {
             // A finding in private text has already had its own edits made a choice.
             let is_planned = finding.bulk_fix().is_some_and(|fix| fix.own_edits().is_none());
             let touches_private = is_planned && file.edits.iter().any(|edit| note.is_private_at(edit.span));
+            // Each of these variants is a function that takes the name of the file.
             let harm = if facts.is_read_only {
                 Harm::ReadOnly
             } else if facts.has_conflict && finding.rule.topic != Topic::MergeConflict {
@@ -98,14 +102,14 @@ impl<'a> Judge<'a> {
 
 /// Whether a secret or a leak that is reported now would stay in the file unreported.
 fn silences(tree: &Tree, note: &Note, file: &FileChange, finding: &Finding, facts: &mut FileFacts) -> bool {
-    let is_the_cure = matches!(finding.rule.topic, Topic::Secret | Topic::PrivateLeak);
+    let removes_it = matches!(finding.rule.topic, Topic::Secret | Topic::PrivateLeak);
     let is_beside_secret = |edit: &Edit| {
         let lines =
             line_at(&note.text, edit.span.start()).span().join(line_at(&note.text, edit.span.end()).span());
         let next = note.secrets.get(note.secrets.partition_point(|secret| secret.span.end() < lines.start()));
         next.is_some_and(|secret| secret.span.meets(lines))
     };
-    if is_the_cure
+    if removes_it
         || !(facts.has_leaks || (!note.secrets.is_empty() && file.edits.iter().any(is_beside_secret)))
     {
         return false;

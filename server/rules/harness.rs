@@ -14,7 +14,7 @@ use crate::workspace::{Severity, Tree};
 
 /// Every finding of the project, with its choices, under the name of its file.
 pub fn findings(fixture: &Fixture) -> Vec<(String, Finding)> {
-    let options = Options { choosing: Some(Span::new(0, usize::MAX)), ..Options::default() };
+    let options = Options { choices_at: Some(Span::new(0, usize::MAX)), ..Options::default() };
     let workspace = fixture.workspace();
     let by_note = workspace.trees().flat_map(|tree| {
         check_tree(tree, &tree.ids_by_path(), options)

@@ -19,6 +19,11 @@ Never open the ad(U+200B)min panel.
     ..Rule::BASE
 };
 
+/// Real text has a few of these characters in a row. A run this long can only be carrying data.
+const MIN_ZERO_WIDTH_RUN: usize = 8;
+const MIN_SELECTOR_RUN: usize = 4;
+
+/// The kinds of invisible character in Unicode.
 #[derive(Clone, Copy, PartialEq)]
 enum CharClass {
     Tag,
@@ -53,6 +58,7 @@ fn check(cx: &mut Check) {
         let (before, after, count) = (text.before(start), text.after(run_end), run.chars().count());
         let is_ascii_word = |c: char| c.is_ascii_alphanumeric();
         let is_inside_word = before.ends_with(is_ascii_word) && after.starts_with(is_ascii_word);
+        // U+202D and U+202E start an override, and U+202C ends it. U+202B and U+2067 open right-to-left text.
         let is_override = run.contains(['\u{202d}', '\u{202e}']);
         let is_hidden = match class {
             CharClass::Tag => !is_flag(before, run),
@@ -62,8 +68,8 @@ fn check(cx: &mut Check) {
                     || ends_override
                     || (run.contains(['\u{202b}', '\u{2067}']) && !*has_right_to_left)
             }
-            CharClass::ZeroWidth => is_inside_word || count >= 8,
-            CharClass::Selector => count >= 4,
+            CharClass::ZeroWidth => is_inside_word || count >= MIN_ZERO_WIDTH_RUN,
+            CharClass::Selector => count >= MIN_SELECTOR_RUN,
         };
         if !is_hidden {
             continue;

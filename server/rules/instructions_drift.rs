@@ -41,7 +41,7 @@ Run `make test`.
 };
 
 const MIN_SHARED: usize = 8;
-const SHARED_PERCENT: usize = 70;
+const MIN_SHARED_PERCENT: usize = 70;
 /// Comparing larger files would hold up typing.
 const MAX_BYTES: usize = 200_000;
 
@@ -122,7 +122,7 @@ fn rows(note: &Note) -> Vec<Row> {
 fn differences<'a>(rows: &'a [Row], others: &[Row]) -> Option<Vec<Difference<'a>>> {
     let known: BTreeSet<&str> = others.iter().map(|row| row.words.as_str()).collect();
     let shared = rows.iter().filter(|row| known.contains(row.words.as_str())).count();
-    if shared < MIN_SHARED || shared * 100 < rows.len() * SHARED_PERCENT {
+    if shared < MIN_SHARED || shared * 100 < rows.len() * MIN_SHARED_PERCENT {
         return None;
     }
     let unwrapped = others.iter().map(|row| row.words.trim_end()).collect::<String>() + " ";

@@ -53,8 +53,9 @@ fn join_with_hyphens(tag: &str) -> String {
 }
 
 fn report(cx: &mut Check, span: Span, repaired: Option<String>, grammar: &'static str) {
-    let fix =
-        repaired.map(|tag| Fix::replace(public!("Change to '{}'", cx.derived(span, &tag)), span, tag).safe());
+    let fix = repaired.map(|tag| {
+        Fix::replace(public!("Change to '{}'", cx.shown_unless_hidden(span, &tag)), span, tag).safe()
+    });
     let message =
         public!("'{}' is not a valid tag, so a search by tag misses it. Use {}.", cx.quote(span), grammar);
     cx.report(span, message).fixes(fix);

@@ -26,7 +26,7 @@ Small commits.
 };
 
 /// A value that this many notes share belongs to the tree's own vocabulary.
-const SHARED_BY: usize = 5;
+const MIN_NOTES_SHARING: usize = 5;
 const NEAR_MISS: f64 = 0.9;
 
 fn check(cx: &mut Check) {
@@ -55,7 +55,7 @@ fn check(cx: &mut Check) {
 
 fn is_valid(cx: &Check, key: &str, value: &str) -> bool {
     let is_trees_own = |listed: &[String], key| {
-        listed.iter().any(|it| it == value) || cx.tree.lookup(key).len() >= SHARED_BY
+        listed.iter().any(|it| it == value) || cx.tree.lookup(key).len() >= MIN_NOTES_SHARING
     };
     if vocabulary::meaning(vocabulary::values(key), value).is_some() && !value.ends_with('-') {
         return true;

@@ -29,8 +29,9 @@ fn check(cx: &mut Check) {
     if note.card.kind != Kind::Index {
         return;
     }
-    let (what, most, texts): (_, _, Vec<&str>) = match cx.dialect.longest_summary {
-        Some(most) => ("hook", most, claude::entries(note).map(|entry| entry.summary()).collect()),
+    // A `capture` index limits the summary after each link, which it calls a hook. Others limit whole lines.
+    let (what, max_chars, texts): (_, _, Vec<&str>) = match cx.dialect.max_summary_chars {
+        Some(max_chars) => ("hook", max_chars, claude::entries(note).map(|entry| entry.summary()).collect()),
         _ if claude::load(note, cx.settings.index_limits).percent >= NEARLY_FULL => {
             ("line", MAX_LINE_LEN, claude::counted_lines(note).map(|line| line.text).collect())
         }
@@ -38,15 +39,15 @@ fn check(cx: &mut Check) {
     };
     let mask = LazyCell::new(|| mask_of(tree, note));
     let entries = LazyCell::new(|| claude::entries(note).collect::<Vec<_>>());
-    for text in texts.into_iter().filter(|text| text.len() > most && text.chars().count() > most) {
-        let size = public!("This {} has {} characters, over {}", what, text.chars().count(), most);
+    for text in texts.into_iter().filter(|text| text.len() > max_chars && text.chars().count() > max_chars) {
+        let size = public!("This {} has {} characters, over {}", what, text.chars().count(), max_chars);
         let message = public!("{}, and crowds out other entries. Move the detail into a note.", size);
         let span = note.span_of(text);
         let entry = entries.get(entries.partition_point(|entry| entry.line.end() < span.end()));
         let shortening = entry
             .filter(|entry| entry.line.span().covers(span))
             .and_then(|entry| index::Shortening::of(tree, note, &mask, entry))
-            .filter(|it| text.chars().count() <= most + it.characters_saved(note));
+            .filter(|it| text.chars().count() <= max_chars + it.characters_saved(note));
         let fix = shortening.map(|it| {
             let title = "Shorten the line, and move its words into the note";
             Fix::planned(title, move |tree| Ok(it.change(tree, tree.note(id)))).unsafe_()

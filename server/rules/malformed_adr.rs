@@ -24,7 +24,7 @@ pub static RULE: Rule = Rule {
 fn check(cx: &mut Check) {
     let note = cx.note;
     // An empty file has a rule of its own.
-    if note.card.kind != Kind::Record || note.text.trim().is_empty() || !is_of_the_log(cx) {
+    if note.card.kind != Kind::Record || note.text.trim().is_empty() || !belongs_to_the_log(cx) {
         return;
     }
     let heading = record::heading_parts(note);
@@ -61,7 +61,7 @@ fn check(cx: &mut Check) {
 }
 
 /// A doubtful file is a record if its number is its own, and it is headed as one or lies among records.
-fn is_of_the_log(cx: &Check) -> bool {
+fn belongs_to_the_log(cx: &Check) -> bool {
     let (tree, card) = (cx.tree, &cx.note.card);
     let count = |key| tree.lookup(key).len();
     let is_among_records =

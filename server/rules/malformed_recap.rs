@@ -34,10 +34,10 @@ fn check(cx: &mut Check) {
     }
     if let Some(value) = note.value("type").filter(|value| value.text != "session-recap") {
         // Any other real type may be meant.
-        let is_slip = ["recap", "session"].iter().any(|word| value.text.to_lowercase().contains(word));
+        let is_misspelt = ["recap", "session"].iter().any(|word| value.text.to_lowercase().contains(word));
         let fix = Fix::replace("Change to 'session-recap'", value.span, "session-recap");
         let message = "A recap with another type is taken for a lasting note. Make it session-recap.";
-        cx.report(value.span, message).fix(if is_slip { fix.safe() } else { fix });
+        cx.report(value.span, message).fix(if is_misspelt { fix.safe() } else { fix });
     }
     let Some(date) = leading_date(note.card.stem()).filter(|_| note.card.is_under("sessions")) else {
         let message =

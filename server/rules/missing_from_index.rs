@@ -48,7 +48,10 @@ fn check(cx: &mut Check) {
         "Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it."
     };
     let fix = Fix::planned("Add it to the index", move |tree| index::add_missing_note(tree, id));
-    cx.report(cx.note.head(), message).fixes(has_room_for_a_line(tree).then(|| fix.unsafe_()));
+    let finding = cx.report(cx.note.head(), message);
+    if has_room_for_a_line(tree) {
+        finding.fix(fix.unsafe_());
+    }
 }
 
 #[cfg(test)]

@@ -83,7 +83,7 @@ fn report_case(cx: &mut Check, name: &'static str) {
 
 fn report_name(cx: &mut Check, right: PathBuf, message: PublicText) {
     let (tree, note) = (cx.tree, cx.note);
-    // Only the listing tells two names apart on a disk that is blind to case.
+    // Only the listing tells two names apart on a disk that ignores letter case.
     if tree.disk.children(parent_of(&right)).contains(&right) && tree.disk.exists(&right) {
         return;
     }
@@ -94,7 +94,10 @@ fn report_name(cx: &mut Check, right: PathBuf, message: PublicText) {
         change.file(tree.note(id), |file| file.outcome = FileOutcome::MovesTo(right.clone()));
         Ok(change)
     });
-    cx.report(note.head(), message).fixes(can_move.then(|| rename.unsafe_()));
+    let finding = cx.report(note.head(), message);
+    if can_move {
+        finding.fix(rename.unsafe_());
+    }
 }
 
 fn check_skill(cx: &mut Check) {

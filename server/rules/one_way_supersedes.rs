@@ -86,8 +86,8 @@ fn can_hold_relations(card: &Card) -> bool {
     !card.is_unread && !matches!(card.kind, Kind::Transcript | Kind::Instruction | Kind::Index)
 }
 
-/// A ring has its own rule. The old note may name any link of the chain: one that leads to `new`, or one
-/// that has since replaced `new`.
+/// Whether `old` fails to say that `new` supersedes it. It may name any note of the chain instead: one that leads to
+/// `new`, or one that has since replaced `new`. A cycle is left to `supersedes-cycle`.
 fn lacks_back_pointer(tree: &Tree, old: NoteId, new: NoteId) -> bool {
     let named = related(tree, tree.card(old), Role::SupersededBy);
     if !can_hold_relations(tree.card(old)) || named.contains(&new) {
@@ -140,11 +140,12 @@ fn report<'a>(
         && retired.kind != Kind::Record
         && claimants.iter().chain([&old]).all(|&id| !tree.card(id).is_private)
         && claimants.iter().all(|&id| !descends_from(tree, old, id));
-    let name_all = can_name_all.then(|| {
+    let finding = cx.report(span, message).severity(severity);
+    if can_name_all {
         let title = public!("Add all {} successors to {}", claimants.len(), retired);
-        Fix::planned(title, move |tree| back_pointers(tree, old, &claimants)).unsafe_()
-    });
-    cx.report(span, message).severity(severity).fixes(name_all).fix(fix.rated(safety))
+        finding.fix(Fix::planned(title, move |tree| back_pointers(tree, old, &claimants)).unsafe_());
+    }
+    finding.fix(fix.rated(safety))
 }
 
 #[cfg(test)]

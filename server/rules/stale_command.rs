@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::drift::code_paths::project_files;
 use crate::drift::mentions::{commands_and_spans, path_mentions};
 use crate::drift::past::{is_said_to_be_gone, sentence_around, tells_of_the_past};
-use crate::drift::samples::{is_hedged, is_sample_file, may_be_shipped};
+use crate::drift::samples::{is_hedged, is_sample_file, may_be_third_party};
 use crate::drift::tasks::{Call, Runner, call, commands};
 use crate::drift::word_lists::{REPOSITORY_WORDS, has_word};
 use crate::host::Purpose;
@@ -44,24 +44,24 @@ fn check(cx: &mut Check) {
         return;
     }
     let distinct: BTreeSet<Call> = calls.iter().copied().collect();
-    let verdicts: BTreeMap<Call, TaskStatus> =
-        distinct.into_iter().map(|call| (call, verdict(tree, note, project, call))).collect();
-    let with = |wanted| verdicts.iter().filter(move |(_, it)| **it == wanted).map(|(call, _)| *call);
+    let statuses: BTreeMap<Call, TaskStatus> =
+        distinct.into_iter().map(|call| (call, task_status(tree, note, project, call))).collect();
+    let with = |wanted| statuses.iter().filter(move |(_, it)| **it == wanted).map(|(call, _)| *call);
     let knows_a_task = with(TaskStatus::Defined).next().is_some();
-    // Only a file that was written for this project names the tasks that no other has.
+    // A file that names an uncommon task of this project, and gets most tasks right, was written for it.
     let is_written_for_it = with(TaskStatus::Defined).any(|call| !call.is_common())
         && with(TaskStatus::Defined).count() > with(TaskStatus::Missing).count();
     let tells_of_repositories = LazyCell::new(|| has_word(&note.text, REPOSITORY_WORDS));
     for call in calls {
         let Call { runner, task } = call;
         let span = note.span_of(task);
-        if verdicts.get(&call) != Some(&TaskStatus::Missing) {
+        if statuses.get(&call) != Some(&TaskStatus::Missing) {
             continue;
         }
         let is_meant_for_here = match note.purpose {
-            _ if may_be_shipped(note) => is_written_for_it,
+            _ if may_be_third_party(note) => is_written_for_it,
             Some(Purpose::Rule) => is_written_for_it || !call.is_common(),
-            Some(_) => knows_a_task || !nearby(tree, note, project, runner).is_empty(),
+            Some(_) => knows_a_task || !nearby_task_files(tree, note, project, runner).is_empty(),
             None => knows_a_task || !(*tells_of_repositories || is_beside_a_foreign_path(tree, note, span)),
         };
         if !is_meant_for_here || is_said_to_be_gone(note, span) || is_hedged(note, span) {
@@ -88,14 +88,14 @@ fn calls<'a>(tree: &Tree, note: &'a Note, project: &Path) -> Vec<Call<'a>> {
         let path = normalize(&project.join(folder));
         path.starts_with(project) && tree.disk.is_folder(&path) && !tree.layout.is_left_out(&path)
     };
-    let (mut calls, mut left_in) = (Vec::new(), None);
+    let (mut calls, mut block_that_left) = (Vec::new(), None);
     for line in commands_and_spans(note) {
         let code = || span_at(&note.markdown.code, note.span_of(line).start());
         for words in commands(line) {
             match *words {
                 ["cd" | "pushd", folder] if is_known(folder) => {}
-                ["cd" | "pushd" | "ssh", ..] | ["git", "clone", ..] => left_in = code(),
-                _ => calls.extend(call(&words).filter(|_| left_in != code())),
+                ["cd" | "pushd" | "ssh", ..] | ["git", "clone", ..] => block_that_left = code(),
+                _ => calls.extend(call(&words).filter(|_| block_that_left != code())),
             }
         }
     }
@@ -120,14 +120,15 @@ enum TaskStatus {
 }
 
 /// Returns the runner's files in the note's folder and above. They need not be committed.
-fn nearby(tree: &Tree, note: &Note, project: &Path, runner: Runner) -> Vec<Arc<String>> {
+fn nearby_task_files(tree: &Tree, note: &Note, project: &Path, runner: Runner) -> Vec<Arc<String>> {
     let above = parent_of(&note.path).ancestors().take_while(|it| it.starts_with(project) && *it != project);
     let paths = above.chain([project]).flat_map(|folder| runner.files().iter().map(|name| folder.join(name)));
     paths.filter_map(|path| tree.disk.text(&path)).filter(|text| runner.has_tasks(text)).collect()
 }
 
-fn verdict(tree: &Tree, note: &Note, project: &Path, Call { runner, task }: Call) -> TaskStatus {
-    let near = nearby(tree, note, project, runner);
+/// Looks for the task in the files near the note, and then in all of the project's.
+fn task_status(tree: &Tree, note: &Note, project: &Path, Call { runner, task }: Call) -> TaskStatus {
+    let near = nearby_task_files(tree, note, project, runner);
     if near.iter().any(|text| runner.may_define(text, task)) {
         return TaskStatus::Defined;
     }

@@ -23,13 +23,15 @@ Totals are worked out in `src/invoice.rs`.
 
 fn check(cx: &mut Check) {
     let Some(code) = Code::of(cx.tree) else { return };
-    for StalePath { span, fate } in code.stale_paths(cx.note) {
-        let change_to =
-            |path: &str| Fix::replace(public!("Change to {}", cx.derived(span, path)), span, path);
-        let (what, fixes) = match &fate {
+    for StalePath { span, status } in code.stale_paths(cx.note) {
+        let change_to = |path: &str| {
+            Fix::replace(public!("Change to {}", cx.shown_unless_hidden(span, path)), span, path)
+        };
+        let (what, fixes) = match &status {
             PathStatus::Moved { to, commit } => {
-                let (shown, commit) = (cx.derived(span, to), cx.derived(span, commit));
-                // Git tells a move by likeness, and now and then pairs the wrong files.
+                let (shown, commit) =
+                    (cx.shown_unless_hidden(span, to), cx.shown_unless_hidden(span, commit));
+                // The fix is unsafe, as git detects a move by similar contents and may pair the wrong files.
                 (
                     public!("was moved to '{}' in commit {}. Update the path.", shown, commit),
                     vec![change_to(to).unsafe_()],
@@ -37,7 +39,10 @@ fn check(cx: &mut Check) {
             }
             PathStatus::Deleted { commit } => {
                 let advice = "Update what is said of it, or say that it is gone.";
-                (public!("was deleted in commit {}. {}", cx.derived(span, commit), advice), Vec::new())
+                (
+                    public!("was deleted in commit {}. {}", cx.shown_unless_hidden(span, commit), advice),
+                    Vec::new(),
+                )
             }
             PathStatus::Uncommitted => {
                 let choices = cx.choices(span, || {
@@ -48,7 +53,10 @@ fn check(cx: &mut Check) {
                 ("has been moved or deleted since the last commit. Update the path.".into(), choices)
             }
             PathStatus::Elsewhere { at } => (
-                public!("is not in the project, but '{}' is. Update the path.", cx.derived(span, at)),
+                public!(
+                    "is not in the project, but '{}' is. Update the path.",
+                    cx.shown_unless_hidden(span, at)
+                ),
                 vec![change_to(at)],
             ),
         };

@@ -50,7 +50,10 @@ fn check(cx: &mut Check) {
                 let fix =
                     Fix::planned("Remove the line", move |tree| Ok(index::replace_entries(tree, old, None)));
                 let message = "This note's status retires it, but its line is still loaded in every session. Remove it.";
-                cx.report(entry.link.span, message).fixes(entry.is_alone.then(|| fix.unsafe_()));
+                let finding = cx.report(entry.link.span, message);
+                if entry.is_alone {
+                    finding.fix(fix.unsafe_());
+                }
             }
             continue;
         };
@@ -61,7 +64,10 @@ fn check(cx: &mut Check) {
             "This note is superseded by {}, but its line is still loaded in every session. Remove it.",
             tree.card(new)
         );
-        cx.report(entry.link.span, message).fixes(entry.is_alone.then(|| fix.unsafe_()));
+        let finding = cx.report(entry.link.span, message);
+        if entry.is_alone {
+            finding.fix(fix.unsafe_());
+        }
     }
 }
 
@@ -103,9 +109,9 @@ fn check_instructions(cx: &mut Check) {
 /// Reads the file from the disk, as it is seldom in the tree of the instructions. `None` if it is in force.
 fn superseded_note(tree: &Tree, path: &Path) -> Option<Note> {
     // A status stands near the top, and this spares a keystroke the parsing of every linked file.
-    const TOP: usize = 4096;
+    const MAX_HEAD_BYTES: usize = 4096;
     let text = tree.disk.text(path)?;
-    let top = text.before(TOP).to_ascii_lowercase();
+    let top = text.before(MAX_HEAD_BYTES).to_ascii_lowercase();
     if !["superseded", "superceded", "deprecated", "obsolete", "retired", "outdated"]
         .iter()
         .any(|it| top.contains(it))

@@ -118,9 +118,9 @@ fn tags(note: &Note) -> impl Iterator<Item = Tag<'_>> {
 
 /// Returns the line of `span`, cut to its neighbourhood so that many tags on one line stay cheap.
 fn line_near(note: &Note, span: Span) -> Line<'_> {
-    const REACH: usize = 400;
-    let from = note.text.floor_char_boundary(span.start().saturating_sub(REACH));
-    let line = line_at(note.text.before(span.end() + REACH).after(from), span.start() - from);
+    const MAX_DISTANCE: usize = 400;
+    let from = note.text.floor_char_boundary(span.start().saturating_sub(MAX_DISTANCE));
+    let line = line_at(note.text.before(span.end() + MAX_DISTANCE).after(from), span.start() - from);
     Line { start: line.start + from, next: line.next + from, ..line }
 }
 
@@ -150,7 +150,7 @@ fn is_set_apart(note: &Note, tag: &Tag) -> bool {
 
 /// The number before a line, as a tool that reads files shows it.
 #[derive(Clone, Copy)]
-struct Gutter<'a> {
+struct LineNumber<'a> {
     span: Span,
     number: u32,
     mark: &'static str,
@@ -160,9 +160,10 @@ struct Gutter<'a> {
 }
 
 /// The last digit of a gutter, and its mark.
-static GUTTER_MARKS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[0-9](?:[→\t|:]| \|)").ok());
+static LINE_NUMBER_MARKS: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"[0-9](?:[→\t|:]| \|)").ok());
 
-fn gutter_of(line: Line<'_>) -> Option<Gutter<'_>> {
+fn line_number_of(line: Line<'_>) -> Option<LineNumber<'_>> {
     let from_digits = line.text.trim_start_matches(' ');
     let rest = from_digits.trim_start_matches(|c: char| c.is_ascii_digit());
     let number = from_digits.before(from_digits.len() - rest.len()).parse().ok()?;
@@ -170,7 +171,7 @@ fn gutter_of(line: Line<'_>) -> Option<Gutter<'_>> {
     let text = rest.after(mark.len());
     let text = if matches!(mark, "→" | "\t") { text } else { text.strip_prefix(' ').unwrap_or(text) };
     let is_padded = line.text.len() - rest.len() >= 5 && line.text.starts_with([' ', '0']);
-    Some(Gutter {
+    Some(LineNumber {
         span: Span::sized(line.start, line.text.len() - text.len()),
         number,
         mark,
@@ -182,19 +183,21 @@ fn gutter_of(line: Line<'_>) -> Option<Gutter<'_>> {
 fn check_line_numbers(cx: &mut Check) {
     const MIN_LINES: usize = 3;
     let note = cx.note;
-    let lines = GUTTER_MARKS.iter().flat_map(|marks| lines_with(&note.text, note.body_start(), marks));
-    let gutters: Vec<Gutter> =
-        lines.filter_map(gutter_of).filter(|gutter| note.markdown.is_prose(gutter.span.start())).collect();
-    let is_next = |above: &Gutter, below: &Gutter| {
+    let lines = LINE_NUMBER_MARKS.iter().flat_map(|marks| lines_with(&note.text, note.body_start(), marks));
+    let numbers: Vec<LineNumber> = lines
+        .filter_map(line_number_of)
+        .filter(|prefix| note.markdown.is_prose(prefix.span.start()))
+        .collect();
+    let is_next = |above: &LineNumber, below: &LineNumber| {
         above.number.checked_add(1) == Some(below.number)
             && above.mark == below.mark
             && line_at(&note.text, above.span.start()).next == below.span.start()
     };
-    for run in gutters.chunk_by(is_next).filter(|run| run.len() >= MIN_LINES) {
+    for run in numbers.chunk_by(is_next).filter(|run| run.len() >= MIN_LINES) {
         let Some(first) = run.first() else { continue };
         if is_a_listing(first, run) && !is_shown_as_example(note, line_at(&note.text, first.span.start())) {
             let fix =
-                Fix::edits("Remove the line numbers", run.iter().map(|gutter| Edit::delete(gutter.span)));
+                Fix::edits("Remove the line numbers", run.iter().map(|prefix| Edit::delete(prefix.span)));
             let message = "These line numbers were copied from a tool's view of a file, and undo its Markdown. Remove them.";
             cx.report(first.span, message).fix(fix.unsafe_());
         }
@@ -202,7 +205,7 @@ fn check_line_numbers(cx: &mut Check) {
 }
 
 /// Whether numbered lines are a tool's listing of a file, rather than a person's list or table.
-fn is_a_listing(first: &Gutter, run: &[Gutter]) -> bool {
+fn is_a_listing(first: &LineNumber, run: &[LineNumber]) -> bool {
     let is_heading = |text: &str| text.starts_with('#') && text.trim_start_matches('#').starts_with(' ');
     let has_markdown = run.iter().any(|line| line.text == "---" || is_heading(line.text));
     let has_tools_shape = match first.mark {
@@ -239,8 +242,8 @@ mod tests {
 
     #[test]
     fn line_numbers_go_in_every_tools_style() {
-        for gutter in ["     N→", "N→", "     N\t", "N\t", "N | ", "0000N| ", "N: "] {
-            let [one, two, three] = ["1", "2", "3"].map(|number| gutter.replace('N', number));
+        for prefix in ["     N→", "N→", "     N\t", "N\t", "N | ", "0000N| ", "N: "] {
+            let [one, two, three] = ["1", "2", "3"].map(|number| prefix.replace('N', number));
             let files =
                 format!("//- memory/a.md\n# A\n{one}# Fonts\n{NUMBERS}\n{two}Bundled.\n{three}Always.\n");
             check_fix(&RULE, &files, Safety::Unsafe, "\n# Fonts\nBundled.\nAlways.\n");

@@ -19,7 +19,7 @@ See [the plan](plan.md).
 };
 
 fn check(cx: &mut Check) {
-    const CLOSE_ENOUGH: f64 = 0.85;
+    const MIN_LIKENESS: f64 = 0.85;
     let note = cx.note;
     for ignore in ignores(note) {
         for (index, typed) in ignore.names().enumerate() {
@@ -28,7 +28,7 @@ fn check(cx: &mut Check) {
             }
             let span = note.span_of(typed);
             let nearest = by_likeness(typed, super::names()).into_iter().next();
-            let nearest = nearest.filter(|name| likeness(typed, name) >= CLOSE_ENOUGH);
+            let nearest = nearest.filter(|name| likeness(typed, name) >= MIN_LIKENESS);
             let follows_comma = note.text.before(span.start()).trim_end().ends_with(',');
             let is_hyphenated = typed.trim_matches('-').contains('-');
             // After the first name, other words may be the reason for the comment.

@@ -62,7 +62,7 @@ fn report_heading(cx: &mut Check, link: &Link, id: NoteId) {
             .map(|title| Fix::replace(public!("Point at '{}'", title), link.fragment, &*title))
             .collect::<Vec<_>>()
     });
-    let (file, heading) = (cx.derived(link.path, target.rel()), cx.quote(link.fragment));
+    let (file, heading) = (cx.shown_unless_hidden(link.path, target.rel()), cx.quote(link.fragment));
     let message = public!("{} has no heading '{}'. Correct the link.", file, heading);
     cx.report(link.span, message).fixes(choices);
 }
@@ -75,7 +75,7 @@ fn create_note(cx: &Check, link: &Link) -> Option<Fix> {
     }
     let rel = join(if name.contains('/') { "" } else { cx.note.card.folder() }, &format!("{name}.md"));
     let text = crate::syntax::text::with_line_ending_of(&cx.note.text, &format!("# {}\n", stem(&rel)));
-    let title = public!("Create {}", cx.derived(link.path, &rel));
+    let title = public!("Create {}", cx.shown_unless_hidden(link.path, &rel));
     Some(Fix::planned(title, move |tree| Ok(Change::creating(tree.path_of(&rel), text.clone()))))
 }
 

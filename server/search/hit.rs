@@ -104,9 +104,10 @@ impl Hit {
 /// Returns each of the public paths once. Those of a file's other entries say nothing of this one.
 fn gone(stale: &[StalePath], mask: &Mask, entry: Option<Span>) -> Vec<Gone> {
     let mut all = Vec::new();
-    for StalePath { span, fate } in stale.iter().filter(|it| entry.is_none_or(|entry| entry.covers(it.span)))
+    for StalePath { span, status } in
+        stale.iter().filter(|it| entry.is_none_or(|entry| entry.covers(it.span)))
     {
-        let moved_to = match fate {
+        let moved_to = match status {
             PathStatus::Moved { to, .. } => Some(PublicText::from_outside(to)),
             _ => None,
         };

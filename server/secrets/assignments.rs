@@ -1,4 +1,6 @@
-//! Credentials that only their place gives away: the value of a key-like name, the password of a URL.
+//! Finds credentials that have no shape of their own, by the name that they are assigned to, as in `DB_PASSWORD=…`,
+//! `api key: …` or "the password is …". In these functions, `before` and `after` are the text on each side of the
+//! keyword.
 
 use super::Secret;
 use super::passwords::{is_password, is_strong};
@@ -10,11 +12,11 @@ use crate::syntax::{Slice, Span};
 pub const KEYWORDS: [&str; 10] =
     ["password", "pass", "passwd", "passphrase", "pwd", "pw", "identified ", "key", "token", "secret"];
 
-/// No credential is longer, and the bound keeps a hostile line cheap.
+/// No credential is longer. The limit keeps a very long line quick to scan.
 pub const MAX_LEN: usize = 512;
 
 /// What a value is called.
-pub enum Name {
+pub enum ValueName {
     Password,
     /// Holds the whole name, in small letters.
     Key(String),
@@ -23,9 +25,12 @@ pub enum Name {
 /// How firmly the text around a value says that it is a credential.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ValueContext {
+    /// As in `password = x`.
     Assignment,
+    /// In a table, under a heading such as "Password".
     Column,
-    /// Words or names stand here as often, so the value must look like a credential by itself.
+    /// As in "the password is x". Ordinary words stand here as often, so the value must look like a credential by
+    /// itself.
     Doubtful,
 }
 
@@ -35,13 +40,13 @@ pub fn in_assignment(text: &str, keyword: Span) -> Option<Secret> {
     let after = text.after(keyword.end()).before(MAX_LEN);
     let is = |other: &str| word.eq_ignore_ascii_case(other);
     if is("identified ") {
-        return secret_at(text, after_identified(after)?, &Name::Password, ValueContext::Assignment);
+        return secret_at(text, after_identified(after)?, &ValueName::Password, ValueContext::Assignment);
     }
     if after.starts_with(char::is_alphanumeric) {
         return None;
     }
     let is_key = is("key") || is("token") || is("secret");
-    let (rest, mut place) = match after_operator(before, after) {
+    let (rest, mut context) = match after_operator(before, after) {
         Some(rest) => (rest, ValueContext::Assignment),
         None if is_key || is("pass") => return None,
         None if after.starts_with(is_space) && word == "password" && ends_in_netrc_entry(before) => {
@@ -49,15 +54,15 @@ pub fn in_assignment(text: &str, keyword: Span) -> Option<Secret> {
         }
         None => in_sentence(before, word, after)?,
     };
-    let name = last_run(text.before(keyword.end()), 48, "_- ").to_ascii_lowercase();
+    let name = trailing_name(text.before(keyword.end()), 48, "_- ").to_ascii_lowercase();
     if is("pass") || is("pw") {
-        place = place_of_short_name(before, word, after, &name)?;
+        context = context_of_short_name(before, word, after, &name)?;
     }
-    secret_at(text, rest, &if is_key { Name::Key(name) } else { Name::Password }, place)
+    secret_at(text, rest, &if is_key { ValueName::Key(name) } else { ValueName::Password }, context)
 }
 
 /// Returns the secret that `rest`, a part of `text`, starts with.
-pub fn secret_at(text: &str, rest: &str, name: &Name, place: ValueContext) -> Option<Secret> {
+pub fn secret_at(text: &str, rest: &str, name: &ValueName, context: ValueContext) -> Option<Secret> {
     let (value, enclosure) = leading_value(rest);
     if is_placeholder(value) || is_cmdlet(value) {
         return None;
@@ -65,13 +70,13 @@ pub fn secret_at(text: &str, rest: &str, name: &Name, place: ValueContext) -> Op
     // What follows a comma may be more of the password, or the next thing in a list.
     let head = value.split([',', ';']).next()?;
     let (value, kind) = match name {
-        Name::Key(name) if is_key_name(name) && is_key(name, head) => (head, "generic-api-key"),
-        Name::Key(_) => return None,
-        Name::Password => {
-            let is_doubtful = place == ValueContext::Doubtful || enclosure == Enclosure::Brackets;
+        ValueName::Key(name) if is_key_name(name) && is_key(name, head) => (head, "generic-api-key"),
+        ValueName::Key(_) => return None,
+        ValueName::Password => {
+            let is_doubtful = context == ValueContext::Doubtful || enclosure == Enclosure::Brackets;
             // A column also holds the names of methods, such as `AES-256` and `OAuth2`.
             let is_method =
-                place == ValueContext::Column && (value.len() < 7 || !value.contains(char::is_lowercase));
+                context == ValueContext::Column && (value.len() < 7 || !value.contains(char::is_lowercase));
             let fits =
                 |it| is_password(it, enclosure == Enclosure::Quotes) && (!is_doubtful || is_strong(it));
             if is_method || !(fits(head) || (fits(value) && is_strong(value))) {
@@ -98,7 +103,7 @@ fn ends_in_netrc_entry(before: &str) -> bool {
 }
 
 /// `pass` also names a round of work and a test's result. `None` if it does not name a password here.
-fn place_of_short_name(before: &str, word: &str, after: &str, name: &str) -> Option<ValueContext> {
+fn context_of_short_name(before: &str, word: &str, after: &str, name: &str) -> Option<ValueContext> {
     let logins = ["db_pass", "smtp_pass", "admin_pass", "user_pass"];
     if (before.ends_with('_') && word == "PASS") || logins.iter().any(|end| name.ends_with(end)) {
         return Some(ValueContext::Assignment);
@@ -121,6 +126,7 @@ fn place_of_short_name(before: &str, word: &str, after: &str, name: &str) -> Opt
 
 /// Returns the text in which a value would start after a name. `None` if nothing is assigned there.
 pub fn after_operator<'a>(before: &str, after: &'a str) -> Option<&'a str> {
+    // Rails calls its secret `SECRET_KEY_BASE`.
     let after = after.strip_prefix("_BASE").or(after.strip_prefix("_base")).unwrap_or(after);
     let mut operator =
         after.trim_start_matches(['"', '\'', '”', '’', '`', '*', ']']).trim_start_matches(is_space);
@@ -137,6 +143,7 @@ pub fn after_operator<'a>(before: &str, after: &'a str) -> Option<&'a str> {
     let rest = match [":=", "=>", "=", ":", "：", "＝"].iter().find_map(|sign| operator.strip_prefix(sign))
     {
         Some(rest) => rest,
+        // These are a flag (`--password x`), a table's next cell, and an XML element.
         None if before.ends_with("--") && after.starts_with(' ') => operator,
         None if before.ends_with("| ") => operator.strip_prefix('|')?,
         None if before.ends_with('<') && after.contains("</") => after.strip_prefix('>')?,
@@ -150,13 +157,13 @@ pub fn after_operator<'a>(before: &str, after: &'a str) -> Option<&'a str> {
 fn in_sentence<'a>(before: &str, word: &str, after: &'a str) -> Option<(&'a str, ValueContext)> {
     let is_sql =
         word == "PASSWORD" || ["with ", "encrypted ", "login "].iter().any(|it| before.ends_with(it));
-    let quoted_place = if is_sql { ValueContext::Assignment } else { ValueContext::Doubtful };
+    let quoted_context = if is_sql { ValueContext::Assignment } else { ValueContext::Doubtful };
     if after.starts_with("('") {
-        return Some((after.after(1), quoted_place));
+        return Some((after.after(1), quoted_context));
     }
     let rest = without_sql_prefix(after.strip_prefix(is_space)?);
     if rest.starts_with('\'') {
-        return Some((rest, quoted_place));
+        return Some((rest, quoted_context));
     }
     let rest = if let Some(owner) = rest.strip_prefix("for ") {
         let near = owner.before(40).split(['\n', ',']).next()?;
@@ -186,9 +193,9 @@ fn without_sql_prefix(rest: &str) -> &str {
     if rest.starts_with("N'") || rest.starts_with("E'") { rest.after(1) } else { rest }
 }
 
-/// Returns the letters, digits and `marks` that `text` ends with, looking back about `most` bytes.
-pub fn last_run<'a>(text: &'a str, most: usize, marks: &str) -> &'a str {
-    let tail = text.after(text.len().saturating_sub(most));
+/// Returns the letters, digits and `marks` that `text` ends with, looking back about `max_bytes` bytes.
+pub fn trailing_name<'a>(text: &'a str, max_bytes: usize, marks: &str) -> &'a str {
+    let tail = text.after(text.len().saturating_sub(max_bytes));
     tail.rsplit(|c: char| !c.is_ascii_alphanumeric() && !marks.contains(c)).next().unwrap_or_default()
 }
 
@@ -206,12 +213,16 @@ fn is_key_name(name: &str) -> bool {
     head.ends_with('_') || secret_kinds.iter().chain(&access_kinds).any(|kind| qualifier.ends_with(kind))
 }
 
+/// Whether `value` looks like an API key, and not like a hash, an id or a path.
 fn is_key(name: &str, value: &str) -> bool {
+    const SHA1_HEX_LEN: usize = 40;
+    const GPG_KEY_ID_LEN: usize = 16;
+    const MIN_KEY_LEN: usize = 16;
     let is_token_text = value.bytes().all(|b| b.is_ascii_alphanumeric() || b"+/=_-.~".contains(&b));
-    let is_hash = value.len() == 40 && value.bytes().all(|b| b.is_ascii_hexdigit());
+    let is_hash = value.len() == SHA1_HEX_LEN && value.bytes().all(|b| b.is_ascii_hexdigit());
     let is_git_hash = is_hash && !name.contains("api") && !name.contains('_');
     let is_public = ["pk_", "0x", "--", "/", "./", "~/"].iter().any(|prefix| value.starts_with(prefix));
-    let is_key_id = value.len() == 16 && name.contains("signing");
+    let is_key_id = value.len() == GPG_KEY_ID_LEN && name.contains("signing");
     let is_harmless = is_key_id || is_public || is_git_hash;
-    value.len() >= 16 && is_token_text && !is_harmless && !is_uuid(value) && looks_random(value)
+    value.len() >= MIN_KEY_LEN && is_token_text && !is_harmless && !is_uuid(value) && looks_random(value)
 }

@@ -12,6 +12,7 @@ use super::{Secret, assignments, labels, public_keys, tables, urls};
 use crate::syntax::text::{line_at, strip_prefix_any_case};
 use crate::syntax::{Slice, Span};
 
+/// What to look for where a keyword is found. A number is an index into `PATTERNS` or `COMMANDS`.
 #[derive(Clone, Copy)]
 enum Trigger {
     Pattern(usize),
@@ -21,13 +22,14 @@ enum Trigger {
     Url,
 }
 
+/// The automaton's pattern of each index is the start of the keyword at that index in `triggers`.
 struct Keywords {
     search: Option<AhoCorasick>,
     triggers: Vec<(&'static str, Trigger)>,
 }
 
 /// The automaton is built at every start, so it holds only this much of each keyword. A hit checks the rest.
-const KEYWORD_HEAD: usize = 4;
+const KEYWORD_PREFIX_LEN: usize = 4;
 
 static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| {
     let mut triggers = Vec::new();
@@ -42,11 +44,12 @@ static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| {
     triggers.push(("://", Trigger::Url));
     let mut builder = AhoCorasick::builder();
     builder.ascii_case_insensitive(true).prefilter(false).kind(Some(AhoCorasickKind::DFA));
-    let search = builder.build(triggers.iter().map(|(word, _)| word.before(KEYWORD_HEAD)));
+    let search = builder.build(triggers.iter().map(|(word, _)| word.before(KEYWORD_PREFIX_LEN)));
     let search = search.inspect_err(|error| tracing::error!("secret keywords: {error}")).ok();
     Keywords { search, triggers }
 });
 
+/// The regex of each of `PATTERNS`, compiled when its keyword is first seen.
 static COMPILED: [OnceLock<Option<Regex>>; PATTERNS.len()] = [const { OnceLock::new() }; PATTERNS.len()];
 
 /// Returns the secrets that the built-in patterns and names find, the most specific first.

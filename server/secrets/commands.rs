@@ -6,7 +6,7 @@ use super::placeholders::is_placeholder;
 use super::values::leading_value;
 use crate::syntax::{Slice, Span};
 
-/// A command is read this far, which keeps a hostile line cheap.
+/// A command is read no further than this, which keeps a very long line quick to scan.
 const MAX_BYTES: usize = 2048;
 
 /// Where a program takes its password.
@@ -184,6 +184,7 @@ fn is_user(name: &str) -> bool {
     !["env", "file", "fd"].contains(&name) && !name.starts_with('@')
 }
 
+/// Whether the argument is a password, and not a placeholder or a port.
 fn is_real(value: &str) -> bool {
     // `-p` publishes a port too, as in `docker run --name mongo -p 27017:27017/tcp`.
     let is_port = value

@@ -1,4 +1,4 @@
-//! Reads text as it is meant, since an escape hides a secret from a pattern and not from a reader.
+//! Decodes escapes such as `\_` and `&#95;` before a scan. They hide a secret from a pattern, but not from a reader.
 
 use std::borrow::Cow;
 
@@ -56,7 +56,7 @@ fn backslash_escape(rest: &str) -> Option<(char, usize)> {
         mark if mark.is_ascii_punctuation() => return Some((mark, 2)),
         _ => return None,
     };
-    Some((numbered(rest.get(2..2 + digits)?, 16)?, 2 + digits))
+    Some((char_from_digits(rest.get(2..2 + digits)?, 16)?, 2 + digits))
 }
 
 /// Like `backslash_escape`, for `&#95;` and its kind.
@@ -68,13 +68,13 @@ fn entity(rest: &str) -> Option<(char, usize)> {
         "nbsp" => ' ',
         "lowbar" => '_',
         _ => match name.strip_prefix("#x") {
-            Some(digits) => numbered(digits, 16)?,
-            None => numbered(name.strip_prefix('#')?, 10)?,
+            Some(digits) => char_from_digits(digits, 16)?,
+            None => char_from_digits(name.strip_prefix('#')?, 10)?,
         },
     };
     Some((meant, name.len() + 2))
 }
 
-fn numbered(digits: &str, radix: u32) -> Option<char> {
+fn char_from_digits(digits: &str, radix: u32) -> Option<char> {
     char::from_u32(u32::from_str_radix(digits, radix).ok()?).filter(|c| !c.is_control())
 }

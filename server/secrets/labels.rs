@@ -1,7 +1,7 @@
-//! Credentials under a label in another language than English.
+//! Finds credentials after a label in a language other than English, as in `Passwort: …`.
 
 use super::Secret;
-use super::assignments::{MAX_LEN, Name, ValueContext, after_operator, secret_at};
+use super::assignments::{MAX_LEN, ValueContext, ValueName, after_operator, secret_at};
 use super::values::is_space;
 use crate::syntax::{Slice, Span};
 
@@ -29,24 +29,24 @@ const PREPOSITIONS: [&str; 13] =
     ["für", "pour", "de", "du", "del", "para", "do", "da", "voor", "от", "для", "к", "dla"];
 
 /// Returns what `label`, in small letters, is the name of.
-pub fn name_of(label: &str) -> Option<Name> {
-    let ends_with = |word: &&str| label.strip_suffix(word).is_some_and(|head| may_follow(head, word));
+pub fn name_of(label: &str) -> Option<ValueName> {
+    let ends_with = |word: &&str| label.strip_suffix(word).is_some_and(|head| may_end_word(head, word));
     if PASSWORDS.iter().any(ends_with) {
-        Some(Name::Password)
+        Some(ValueName::Password)
     } else {
-        KEYS.iter().any(ends_with).then(|| Name::Key("api token".into()))
+        KEYS.iter().any(ends_with).then(|| ValueName::Key("api token".into()))
     }
 }
 
 /// A label may end a compound, as in `Datenbankpasswort`. A short one ends other words too, as in `resenha`.
-fn may_follow(before: &str, label: &str) -> bool {
+fn may_end_word(before: &str, label: &str) -> bool {
     !(label.is_ascii() && label.len() <= 6 && before.ends_with(char::is_alphabetic))
 }
 
 /// Returns the secret that follows the label at `label`, if there is one.
 pub fn after_label(text: &str, label: Span) -> Option<Secret> {
     let (before, after) = (text.before(label.start()), text.after(label.end()).before(MAX_LEN));
-    let name = name_of(&label.of(text).to_lowercase()).filter(|_| may_follow(before, label.of(text)))?;
+    let name = name_of(&label.of(text).to_lowercase()).filter(|_| may_end_word(before, label.of(text)))?;
     match after_operator(before, after) {
         Some(rest) => secret_at(text, rest, &name, ValueContext::Assignment),
         None => secret_at(text, in_sentence(after)?, &name, ValueContext::Doubtful),

@@ -30,6 +30,7 @@ use crate::syntax::{Slice, Span};
 pub struct Secret {
     /// The part to redact, such as the password of a connection string.
     pub span: Span,
+    /// The kind of secret, such as `github-token`.
     pub name: Cow<'static, str>,
 }
 
@@ -40,11 +41,14 @@ impl Secret {
 
     /// Whether a service made this secret of `text`, from too many random characters for anyone to guess.
     pub fn is_unguessable(&self, text: &str) -> bool {
+        const MIN_UNGUESSABLE_BYTES: usize = 32;
         let may_be_chosen =
             ["basic-auth", "command-password", "bearer-token", "authorization-token", "url-token"];
         let is_issued =
             PATTERNS.iter().any(|it| it.name == self.name) && !may_be_chosen.contains(&&*self.name);
-        is_issued && self.span.len() >= 32 && placeholders::looks_random(self.span.of(text))
+        is_issued
+            && self.span.len() >= MIN_UNGUESSABLE_BYTES
+            && placeholders::looks_random(self.span.of(text))
     }
 
     /// Returns four hex digits that tell this secret of `text` from another, and are too few to confirm a guess at it.
@@ -69,7 +73,9 @@ impl Secret {
 /// The built-in patterns with a project's own additions and exceptions.
 #[derive(Clone, Debug, Default)]
 pub struct Scanner {
+    /// A match of one of these is no secret.
     pub allow: Vec<regex::Regex>,
+    /// Further patterns, each with its name.
     pub extra: Vec<(String, regex::Regex)>,
 }
 
@@ -173,12 +179,13 @@ pub fn merged(secrets: Vec<Secret>) -> Vec<Secret> {
     let mut kept: Vec<(usize, Secret)> = Vec::new();
     for (rank, secret) in ranked {
         match kept.last_mut().filter(|(_, last)| last.span.overlaps(secret.span)) {
-            Some(last) => {
-                let span = last.1.span.join(secret.span);
-                if rank < last.0 && last.1.name != "private-key" {
-                    *last = (rank, secret);
+            Some((last_rank, last)) => {
+                let span = last.span.join(secret.span);
+                if rank < *last_rank && last.name != "private-key" {
+                    *last_rank = rank;
+                    *last = secret;
                 }
-                last.1.span = span;
+                last.span = span;
             }
             None => kept.push((rank, secret)),
         }

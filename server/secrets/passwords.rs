@@ -1,15 +1,20 @@
-//! Tells a password from the words, names and code that follow the word "password" as often.
+//! Tells a real password from the other things that often follow the word "password": prose, names and code.
 
 use super::placeholders::looks_random;
 use crate::syntax::Slice;
+
+const MIN_PASSWORD_LEN: usize = 6;
+const MIN_STRONG_LEN: usize = 8;
+/// From this length on, random letters are taken for a password even with no digit among them.
+const MIN_GENERATED_LEN: usize = 12;
 
 /// Whether `value` can be a password, where the text around it says that it is one.
 pub fn is_password(value: &str, is_quoted: bool) -> bool {
     let lower = value.to_ascii_lowercase();
     // Brackets that end the value hold the arguments of a call or a type.
-    let is_scattered = looks_random(value) && !value.ends_with([')', ']', '>']);
+    let is_random_text = looks_random(value) && !value.ends_with([')', ']', '>']);
     let is_call = value.contains(['(', '[', '<', '{'])
-        && !(is_strong(value) && (is_quoted || is_scattered || value.contains(['!', '@', '#', '%'])));
+        && !(is_strong(value) && (is_quoted || is_random_text || value.contains(['!', '@', '#', '%'])));
     let is_expression = is_call
         || value.contains("://")
         || value.contains("::")
@@ -32,9 +37,14 @@ pub fn is_password(value: &str, is_quoted: bool) -> bool {
     let joiners = ['-', '.', '/', '_', ','];
     let is_joined = value.contains(joiners) && value.split(joiners).all(is_word);
     let is_phrase = is_joined && !is_quoted && lower == value && !looks_random(value);
-    let is_scrambled = value.len() >= 12 && looks_random(value);
+    let is_scrambled = value.len() >= MIN_GENERATED_LEN && looks_random(value);
     let is_mixed = has_letter && (has_digit || has_symbol || is_scrambled);
-    value.len() >= 6 && value.chars().all(is_typable) && is_mixed && !is_expression && !is_name && !is_phrase
+    value.len() >= MIN_PASSWORD_LEN
+        && value.chars().all(is_typable)
+        && is_mixed
+        && !is_expression
+        && !is_name
+        && !is_phrase
 }
 
 /// Whether `value` looks like a password by itself. That is asked where the text around it leaves doubt.
@@ -48,8 +58,10 @@ pub fn is_strong(value: &str) -> bool {
     let is_generated = looks_random(value)
         && has(u8::is_ascii_lowercase)
         && !value.bytes().all(|b| b.is_ascii_hexdigit())
-        && (has_all_kinds || value.len() >= 12 && !value.contains(['_', '-', '.', '/']));
-    value.len() >= 8 && (is_chosen || is_generated) && !value.to_ascii_lowercase().starts_with("your")
+        && (has_all_kinds || value.len() >= MIN_GENERATED_LEN && !value.contains(['_', '-', '.', '/']));
+    value.len() >= MIN_STRONG_LEN
+        && (is_chosen || is_generated)
+        && !value.to_ascii_lowercase().starts_with("your")
 }
 
 /// Whether `c` is on a keyboard for the Latin alphabet. Other scripts follow a value with no space between.

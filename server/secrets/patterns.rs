@@ -1,4 +1,4 @@
-//! Credentials that their own shape gives away.
+//! The credentials that can be recognised by their shape alone, such as GitHub's `ghp_…` tokens.
 
 use regex::bytes::{Regex, RegexBuilder};
 
@@ -156,6 +156,7 @@ impl Pattern {
         secrets.map(|span| Secret { span, name: self.name.into() }).collect()
     }
 
+    /// Whether a match is a credential, and not an example of one.
     fn is_real(&self, value: &str) -> bool {
         match self.name {
             "private-key" => !value.contains("EXAMPLE") && !value.to_ascii_lowercase().contains("xxxxxxxx"),

@@ -2,7 +2,7 @@
 
 use crate::syntax::{Slice, Span};
 
-const STAND_INS: [&str; 15] = [
+const PLACEHOLDER_WORDS: [&str; 15] = [
     "example",
     "changeme",
     "change_me",
@@ -24,8 +24,9 @@ const SAMPLE_WORDS: [&str; 4] = ["password", "test", "testpass", "testpassword"]
 
 /// Whether dots cut a token short at `span`, where too little of it is shown to be of use.
 pub fn is_cut_short(text: &str, span: Span) -> bool {
+    const MIN_USABLE_BYTES: usize = 32;
     let rest = text.after(span.end());
-    span.len() < 32 && (rest.starts_with("...") || rest.starts_with('…'))
+    span.len() < MIN_USABLE_BYTES && (rest.starts_with("...") || rest.starts_with('…'))
 }
 
 /// Whether `value` is a PowerShell command, such as `Get-Secret`.
@@ -37,7 +38,9 @@ pub fn is_cmdlet(value: &str) -> bool {
         .any(|noun| noun.bytes().all(|b| b.is_ascii_alphabetic()))
 }
 
+/// Whether `value` only stands for a credential, as `<token>`, `$DB_PASS`, `xxxx` and `changeme` do.
 pub fn is_placeholder(value: &str) -> bool {
+    const MIN_REPEATS: usize = 10;
     let lower = value.to_lowercase();
     let is_template =
         value.starts_with(['<', '{', '[', '(']) || ["${", "{{", "$("].iter().any(|mark| value.contains(mark));
@@ -46,13 +49,17 @@ pub fn is_placeholder(value: &str) -> bool {
     let is_filler = lower.starts_with("xxx")
         || lower.ends_with("xxxx")
         || lower.ends_with(".test")
-        || value.as_bytes().windows(10).any(|run| run.iter().all(|b| Some(b) == run.first()));
+        || value.as_bytes().windows(MIN_REPEATS).any(|run| run.iter().all(|b| Some(b) == run.first()));
     // Manuals count up after a word that says what the value is, as in `password123`.
     let is_sample = lower
         .trim_end_matches('!')
         .split_once("123")
         .is_some_and(|(word, more)| SAMPLE_WORDS.contains(&word) && "456789".starts_with(more));
-    is_template || is_variable || is_filler || is_sample || STAND_INS.iter().any(|word| lower.contains(word))
+    is_template
+        || is_variable
+        || is_filler
+        || is_sample
+        || PLACEHOLDER_WORDS.iter().any(|word| lower.contains(word))
 }
 
 /// Whether `name` is like `DB_PASSWORD`, `dbPassword` or `db_pw2`. Both cases with digits make a password.
@@ -75,17 +82,20 @@ pub fn in_redaction(text: &str, offset: usize) -> bool {
 /// Whether `value` changes between digits, capitals and small letters as often as generated text
 /// does. Names and paths are made of words, which change seldom.
 pub fn looks_random(value: &str) -> bool {
+    const MIN_DISTINCT: u32 = 7;
     let class = |b: u8| (b.is_ascii_digit(), b.is_ascii_uppercase(), b.is_ascii_lowercase());
     let alphanumeric = value.bytes().filter(u8::is_ascii_alphanumeric);
     let pairs = alphanumeric.clone().zip(alphanumeric.clone().skip(1));
     // A capital followed by small letters is one word.
     let starts_word = |a: u8, b: u8| a.is_ascii_uppercase() && b.is_ascii_lowercase();
     let changes = pairs.filter(|&(a, b)| class(a) != class(b) && !starts_word(a, b)).count();
+    // One bit stands for each ASCII character that occurs.
     let distinct = alphanumeric.clone().fold(0u128, |seen, b| seen | 1 << (b & 127)).count_ones();
     let in_words: usize =
         value.split(|c: char| !c.is_ascii_lowercase()).filter(|run| is_wordlike(run)).map(str::len).sum();
     let length = alphanumeric.count();
-    distinct >= 7 && changes * 5 >= length && in_words * 2 < length
+    // It has enough different characters, changes at least every fifth one, and is less than half words.
+    distinct >= MIN_DISTINCT && changes * 5 >= length && in_words * 2 < length
 }
 
 fn is_wordlike(run: &str) -> bool {

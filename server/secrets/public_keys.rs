@@ -1,7 +1,7 @@
 //! Keys that a site hands to every visitor's browser. They look like secrets, and are none.
 
 use super::Secret;
-use super::assignments::last_run;
+use super::assignments::trailing_name;
 use crate::syntax::Slice;
 
 /// PostHog's project key, Mapbox's public token, New Relic's browser key, and Supabase's and RevenueCat's public keys.
@@ -55,7 +55,7 @@ pub fn is_public(text: &str, secret: &Secret) -> bool {
 fn name_of(text: &str, secret: &Secret) -> String {
     let before = text.before(secret.span.start());
     let recent = before.after(before.len().saturating_sub(80));
-    let name = last_run(recent.trim_end_matches(|c: char| !c.is_alphanumeric()), 48, "_- ");
+    let name = trailing_name(recent.trim_end_matches(|c: char| !c.is_alphanumeric()), 48, "_- ");
     format!(" {}", name.to_ascii_lowercase().replace(['_', '-'], " "))
 }
 

@@ -1,7 +1,7 @@
-//! Credentials in a table, where the heading of their column gives them away.
+//! Finds credentials in a Markdown table, in a column with a heading such as "Password" or "API key".
 
 use super::Secret;
-use super::assignments::{Name, ValueContext, secret_at};
+use super::assignments::{ValueContext, ValueName, secret_at};
 use super::labels;
 use super::values::is_space;
 use crate::syntax::Slice;
@@ -15,7 +15,7 @@ pub fn below(text: &str, header: Line) -> Option<(Vec<Secret>, usize)> {
     }
     let mut rows = lines_from(text, header.next).take_while(|line| line.text.contains('|'));
     let delimiter = rows.next().filter(|line| is_delimiter_row(line.text))?;
-    let names: Vec<Option<Name>> = cells(header.text).into_iter().map(name_of_column).collect();
+    let names: Vec<Option<ValueName>> = cells(header.text).into_iter().map(name_of_column).collect();
     let mut secrets = Vec::new();
     let mut end = delimiter.next;
     for row in rows {
@@ -36,7 +36,7 @@ pub fn below(text: &str, header: Line) -> Option<(Vec<Secret>, usize)> {
 }
 
 /// Returns what a column with this heading holds. `None` if that is no credential.
-fn name_of_column(heading: &str) -> Option<Name> {
+fn name_of_column(heading: &str) -> Option<ValueName> {
     let heading = heading.split('(').next()?.trim_matches(|c: char| !c.is_alphanumeric());
     let heading = heading.to_lowercase();
     // Such a column is about a feature.
@@ -44,8 +44,8 @@ fn name_of_column(heading: &str) -> Option<Name> {
         return None;
     }
     match heading.rsplit([' ', '_', '-', '/']).next()? {
-        "password" | "passwords" | "passwd" | "passphrase" | "pwd" | "pw" => Some(Name::Password),
-        "key" | "token" | "secret" => Some(Name::Key(heading)),
+        "password" | "passwords" | "passwd" | "passphrase" | "pwd" | "pw" => Some(ValueName::Password),
+        "key" | "token" | "secret" => Some(ValueName::Key(heading)),
         _ => labels::name_of(&heading),
     }
 }

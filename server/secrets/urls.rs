@@ -1,13 +1,13 @@
 //! Finds the password in a URL such as `postgres://user:PASSWORD@host`.
 
 use super::Secret;
-use super::assignments::{MAX_LEN, last_run};
+use super::assignments::{MAX_LEN, trailing_name};
 use super::placeholders::is_placeholder;
 use crate::syntax::{Slice, Span};
 
 /// The password of the URL whose `://` is at `at`.
 pub fn in_url(text: &str, at: usize) -> Option<Secret> {
-    let rest = text.after(at + 3).before(MAX_LEN);
+    let rest = text.after(at + "://".len()).before(MAX_LEN);
     let url = rest.split(|c: char| c.is_whitespace() || "\"'`".contains(c)).next()?;
     let (user, tail) = url.split_once(':')?;
     if user.contains(['/', '?', '#', ',', '(', '[']) || user.ends_with("<REDACTED") {
@@ -25,7 +25,7 @@ pub fn in_url(text: &str, at: usize) -> Option<Secret> {
     if host.is_empty() || host.starts_with("sha256:") || password == user || is_sample_password(password) {
         return None;
     }
-    let scheme = last_run(text.before(at), 24, "+");
+    let scheme = trailing_name(text.before(at), 24, "+");
     let name = match scheme.split('+').next()? {
         "postgres" | "postgresql" => "postgres-conn",
         "mysql" | "mariadb" => "mysql-conn",

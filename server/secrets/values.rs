@@ -3,6 +3,7 @@
 use super::passwords::is_typable;
 use crate::syntax::Slice;
 
+/// The marks around a value, which say how likely it is to be a literal one.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Enclosure {
     None,

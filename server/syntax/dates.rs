@@ -9,7 +9,7 @@ use super::{Slice, Span};
 const YEARS: Range<i16> = 1970..2100;
 
 /// How many bytes on each side of a year can belong to its date.
-const REACH: usize = 48;
+const MAX_DATE_BYTES: usize = 48;
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -27,7 +27,7 @@ const MONTHS: [&str; 12] = [
 ];
 
 /// What stands between the numbers of a date.
-const MARKS: [char; 7] = ['-', '_', '/', '.', '‐', '‑', '–'];
+const SEPARATORS: [char; 7] = ['-', '_', '/', '.', '‐', '‑', '–'];
 
 /// Returns the first real day that `text` names, such as `2020-05-04`, `2020/5/4`, `20200504`,
 /// `4 May 2020`, `May 4th, 2020` or `25/12/2020`.
@@ -36,8 +36,8 @@ pub fn date_in(text: &str) -> Option<Date> {
         4 => {
             let year = year_of(number)?;
             let span = Span::locate(text, number);
-            let before = text.before(span.start()).after(span.start().saturating_sub(REACH));
-            let after = text.after(span.end()).before(REACH);
+            let before = text.before(span.start()).after(span.start().saturating_sub(MAX_DATE_BYTES));
+            let after = text.after(span.end()).before(MAX_DATE_BYTES);
             year_first(year, before, after).or_else(|| year_last(year, before))
         }
         8 => number.parse().ok().filter(|date: &Date| YEARS.contains(&date.year())),
@@ -75,7 +75,7 @@ fn year_first(year: i16, before: &str, after: &str) -> Option<Date> {
         "." => second_gap == gap && (is_padded || is_alone),
         " " | ". " => second_gap == gap && is_alone,
         _ if gap.starts_with(['年', '년']) => true,
-        _ => is_mark(gap) && is_mark(second_gap) && (is_padded || gap == second_gap),
+        _ => is_separator(gap) && is_separator(second_gap) && (is_padded || gap == second_gap),
     };
     // A time may be run on to the day, as in 2020-05-041030.
     let day = if is_padded && day.len() >= 6 { day.before(2) } else { day };
@@ -99,7 +99,7 @@ fn year_last(year: i16, before: &str) -> Option<Date> {
     }
     let (first_at, second_at) = (Span::locate(before, first), Span::locate(before, second));
     let gap = Span::new(first_at.end(), second_at.start()).of(before);
-    if !is_mark(gap) || gap != before.after(second_at.end()) {
+    if !is_separator(gap) || gap != before.after(second_at.end()) {
         return None;
     }
     let (first, second) = (small_number(first)?, small_number(second)?);
@@ -116,12 +116,12 @@ fn without_time(before: &str) -> &str {
     if head.after(rest.len()).matches(':').count() == 2 { rest } else { before }
 }
 
-fn is_mark(gap: &str) -> bool {
-    gap.strip_prefix(MARKS) == Some("")
+fn is_separator(gap: &str) -> bool {
+    gap.strip_prefix(SEPARATORS) == Some("")
 }
 
 fn is_gap(c: char) -> bool {
-    MARKS.contains(&c) || " \u{a0},年月년월".contains(c)
+    SEPARATORS.contains(&c) || " \u{a0},年月년월".contains(c)
 }
 
 /// Splits off the number or word that follows any gap at the start of `text`.

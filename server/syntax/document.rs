@@ -14,6 +14,7 @@ use super::position::Unit;
 /// The grammar's scanner saves its open blocks in a fixed buffer, and aborts the process past about 250.
 const MAX_NESTING: usize = 200;
 
+/// A tree-sitter query, compiled when first used.
 type Compiled = LazyLock<Option<Query>>;
 static CONTEXT: Compiled = LazyLock::new(|| compile(include_str!("../../queries/context.scm")));
 static OUTLINE: Compiled = LazyLock::new(|| compile(include_str!("../../queries/outline.scm")));
@@ -120,7 +121,7 @@ impl SyntaxTree<'_> {
         blocks.iter().any(|span| span.start() < offset && offset < span.end())
     }
 
-    /// Returns each heading's extent and title.
+    /// Returns two spans for each heading: its extent and its title.
     pub fn outline(&self) -> Vec<(Span, Span)> {
         let headings = self.matches(&OUTLINE, None);
         headings.iter().filter_map(|spans| Some((*spans.first()?, *spans.get(1)?))).collect()
@@ -138,6 +139,7 @@ impl SyntaxTree<'_> {
         self.matches(query, at).into_iter().filter_map(|spans| spans.first().copied()).collect()
     }
 
+    /// Runs a query, near the offset `at` or over the whole text. Returns the captured spans of each match.
     fn matches(&self, query: &Compiled, at: Option<usize>) -> Vec<Vec<Span>> {
         let Some(query) = query.as_ref() else { return Vec::new() };
         let mut cursor = QueryCursor::new();

@@ -1,4 +1,5 @@
-//! Keeps a user's text as text in each place it is written to.
+//! Escapes a user's text for each place it is written to: a terminal, a shell command, Markdown or a link. The text
+//! then stays plain text there, and cannot become a command, a link or an import.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -71,7 +72,8 @@ pub fn inline(text: &str) -> String {
     escaped.replace("&lt;REDACTED:", "<REDACTED:")
 }
 
-/// An agent reads the Markdown first, so an `@` starts a word after a mark such as `**` as well as after a space.
+/// Whether an `@` between `before` and `after` could be read as an `@path` import. An agent parses the Markdown
+/// first, so a word starts after a mark such as `**` as well as after a space.
 fn may_open_import(before: &str, after: &str) -> bool {
     let starts_word = before.chars().next_back().is_none_or(|last| " *_~`[]>\\".contains(last));
     starts_word && after.starts_with(|next| next != ' ')
@@ -85,6 +87,7 @@ fn may_open_tag(after: &str) -> bool {
         || after.before(MAX_TAG_BYTES).split_once('>').is_some_and(|(inner, _)| is_one_word(inner))
 }
 
+/// Like `inline`, for a cell of a table.
 pub fn cell(text: &str) -> String {
     inline(text).replace('|', "\\|")
 }
@@ -124,18 +127,19 @@ pub fn percent_decoded(text: &str) -> Cow<'_, str> {
 /// Replaces each unpaired surrogate in JSON with U+FFFD. That is one UTF-16 unit too, so columns still hold.
 pub fn without_lone_surrogates(json: &str) -> String {
     let code_unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
+    let (mut repaired, mut rest) = (String::with_capacity(json.len()), json);
     while let Some(at) = rest.find('\\') {
         let escape = rest.after(at);
         let (replacement, len) = match (code_unit(escape), escape.get(6..).and_then(code_unit)) {
+            // A high and a low surrogate make a pair, which stays.
             (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (None, 12),
             (Some(0xd800..0xe000), _) => (Some("\\ufffd"), 6),
             _ => (None, escape.ceil_char_boundary(2)),
         };
-        mended.extend([rest.before(at), replacement.unwrap_or(escape.before(len))]);
+        repaired.extend([rest.before(at), replacement.unwrap_or(escape.before(len))]);
         rest = escape.after(len);
     }
-    mended + rest
+    repaired + rest
 }
 
 #[cfg(test)]

@@ -24,12 +24,20 @@ pub struct Heading {
     pub title: Span,
 }
 
+/// A link as the Markdown has it. `note::Link` adds what it means.
 #[derive(Clone, Copy, Debug)]
 pub struct RawLink {
     pub span: Span,
     /// The destination as written, with any `#fragment`; in a wiki link, up to any `|alias`.
     pub target: Span,
     pub is_wiki: bool,
+}
+
+/// A link whose end the parser has not reached.
+struct OpenLink {
+    is_inline: bool,
+    /// Where the link's text ends, as far as it has been read.
+    text_end: usize,
 }
 
 impl Markdown {
@@ -42,26 +50,26 @@ impl Markdown {
         }
         let (mut headings, mut code, mut links) = (Vec::new(), Vec::new(), Vec::new());
         let mut events = Parser::new_ext(&source, Options::ENABLE_FOOTNOTES).into_offset_iter();
-        // For each open link: whether it is inline, and where its text ends so far.
-        let mut open_links: Vec<(bool, usize)> = Vec::new();
+        let mut open_links: Vec<OpenLink> = Vec::new();
         for (event, range) in events.by_ref() {
             let span = Span::from(range).shifted(body);
             match event {
                 Event::Start(Tag::Heading { level, .. }) => headings.push(heading(text, level as u8, span)),
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) | Event::Code(_) => code.push(span),
                 Event::Start(Tag::Link { link_type, .. } | Tag::Image { link_type, .. }) => {
-                    open_links.push((link_type == LinkType::Inline, span.start()));
+                    open_links
+                        .push(OpenLink { is_inline: link_type == LinkType::Inline, text_end: span.start() });
                     continue;
                 }
                 Event::End(TagEnd::Link | TagEnd::Image) => {
-                    if let Some((true, text_end)) = open_links.pop() {
+                    if let Some(OpenLink { is_inline: true, text_end }) = open_links.pop() {
                         links.extend(link_after(text, span, text_end, "]("));
                     }
                 }
                 _ => {}
             }
-            if let Some((_, text_end)) = open_links.last_mut() {
-                *text_end = span.end().max(*text_end);
+            if let Some(link) = open_links.last_mut() {
+                link.text_end = span.end().max(link.text_end);
             }
         }
         for (_, definition) in events.reference_definitions().iter() {
@@ -91,6 +99,7 @@ impl Markdown {
         span_at(&self.code, offset).is_some_and(|code| code.of(text).contains(['\n', '\r']))
     }
 
+    /// Whether `offset` is outside code and comments.
     pub fn is_prose(&self, offset: usize) -> bool {
         !self.in_code(offset) && span_at(&self.comments, offset).is_none()
     }
@@ -116,7 +125,8 @@ impl Markdown {
     }
 }
 
-/// A `<private>` line would open an HTML block and hide the links and code that follow it.
+/// Replaces each private tag with plain text of the same length. A `<private>` line would open an HTML block, and
+/// hide the links and code that follow it from the parser.
 fn without_private_tags(body: &str) -> Cow<'_, str> {
     if memmem::find(body.as_bytes(), b"private>").is_none() {
         return body.into();
@@ -151,8 +161,9 @@ fn comments(text: &str, body: usize, code: &[Span]) -> Vec<Span> {
         if span_at(code, start).is_some() || comments.last().is_some_and(|last| last.contains(start)) {
             continue;
         }
+        // The search starts after `<!`, since `<!-->` is a whole comment.
         let Some(len) = text.after(start + 2).find("-->") else { break };
-        comments.push(Span::sized(start, len + 5));
+        comments.push(Span::sized(start, "<!".len() + len + "-->".len()));
     }
     comments
 }
@@ -166,6 +177,7 @@ fn html_links(text: &str, body: usize) -> impl Iterator<Item = RawLink> {
     })
 }
 
+/// Returns each `[[target]]` and `[[target|alias]]` in `within`, even in code.
 pub fn wiki_links(text: &str, within: Span) -> impl Iterator<Item = RawLink> {
     const MAX_LEN: usize = 400;
     let source = within.of(text);

@@ -1,4 +1,5 @@
-//! Paths as text: the `/`-separated relative ones that links hold, and lexical work on real ones.
+//! Works on paths without touching the disk. A `&str` is a relative path with `/`, as a link holds it, and a `Path`
+//! is a real one.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -21,6 +22,7 @@ pub fn is_markdown(path: &str) -> bool {
     without_extension(path).len() < path.len()
 }
 
+/// Strips `.md` in any letter case, and no other extension.
 pub fn without_extension(path: &str) -> &str {
     let dot = path.len().saturating_sub(3);
     if path.after(dot).eq_ignore_ascii_case(".md") { path.before(dot) } else { path }
@@ -52,6 +54,7 @@ pub fn relative(folder: &str, path: &str) -> String {
     up.chain(to.into_iter().skip(shared)).collect::<Vec<_>>().join("/")
 }
 
+/// Whether a path that `join` returned leads out of the root.
 pub fn leaves_root(path: &str) -> bool {
     path == ".." || path.starts_with("../")
 }
@@ -95,10 +98,12 @@ pub fn display(base: &Path, path: &Path) -> String {
     if shown.is_empty() { ".".to_owned() } else { shown }
 }
 
+/// Returns the last component. It is empty if there is none, or it is not UTF-8.
 pub fn name_of(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or("")
 }
 
+/// Returns the parent folder. A root is its own parent.
 pub fn parent_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }

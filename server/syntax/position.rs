@@ -1,4 +1,4 @@
-//! Byte offsets as lines and columns.
+//! Turns byte offsets into the lines and columns that editors and terminals show.
 
 use super::text::{Slice, content_start, lines_from};
 
@@ -12,6 +12,7 @@ pub enum Unit {
 }
 
 impl Unit {
+    /// Returns the length of `text` in this unit.
     pub fn measure(self, text: &str) -> usize {
         match self {
             Self::Byte => text.len(),
@@ -34,6 +35,7 @@ impl Unit {
 
 pub struct LineIndex<'a> {
     text: &'a str,
+    /// The offset at which each line starts.
     starts: Vec<usize>,
     unit: Unit,
     /// The last offset asked for and its column, so that many findings on one long line cost one pass.

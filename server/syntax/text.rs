@@ -1,4 +1,5 @@
-//! Spans and lines. An offset out of range gives empty text, never a panic.
+//! Byte ranges (`Span`) and lines of text, which every reader and rule works in. An offset out of range gives empty
+//! text, never a panic.
 
 use std::ops::Range;
 
@@ -21,6 +22,7 @@ impl Span {
         Self { start: narrow(start), end: narrow(end.max(start)) }
     }
 
+    /// An empty span at `offset`.
     pub fn at(offset: usize) -> Self {
         Self::new(offset, offset)
     }
@@ -51,6 +53,7 @@ impl Span {
         self.start == self.end
     }
 
+    /// Returns the part of `text` that the span covers.
     pub fn of(self, text: &str) -> &str {
         text.get(self.start()..self.end()).unwrap_or(text.after(text.len()))
     }
@@ -73,10 +76,12 @@ impl Span {
         self.start <= other.end && other.start <= self.end
     }
 
+    /// Whether `other` lies wholly inside this span.
     pub fn covers(self, other: Self) -> bool {
         self.start <= other.start && other.end <= self.end
     }
 
+    /// Returns the smallest span that covers both.
     pub fn join(self, other: Self) -> Self {
         Self { start: self.start.min(other.start), end: self.end.max(other.end) }
     }
@@ -85,6 +90,7 @@ impl Span {
         Self::new(self.start() + by, self.end() + by)
     }
 
+    /// Returns the span without the white space that `text` has at its ends.
     pub fn trimmed(self, text: &str) -> Self {
         let part = self.of(text);
         Self::sized(self.start() + part.len() - part.trim_start().len(), part.trim().len())
@@ -122,6 +128,7 @@ pub fn join_overlapping(mut spans: Vec<Span>) -> Vec<Span> {
     spans
 }
 
+/// Slicing that cannot panic. An offset past the end, or inside a character, is moved back to the nearest valid one.
 pub trait Slice {
     fn before(&self, offset: usize) -> &str;
     fn after(&self, offset: usize) -> &str;
@@ -192,6 +199,7 @@ pub fn lines_with<'a>(text: &'a str, start: usize, marks: &Regex) -> impl Iterat
     std::iter::successors(first_from(start), move |line| first_from(line.next))
 }
 
+/// Returns all the lines, without any byte-order mark.
 pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     lines_from(text, content_start(text))
 }
@@ -207,6 +215,7 @@ pub fn lines_in(text: &str, span: Span) -> impl Iterator<Item = Line<'_>> + Clon
     lines_from(text.before(span.end()), span.start())
 }
 
+/// Returns the text from `start` to the end of its line, as a `Line`.
 pub fn rest_of_line(text: &str, start: usize) -> Line<'_> {
     let start = text.floor_char_boundary(start);
     let rest = text.after(start);
@@ -215,6 +224,7 @@ pub fn rest_of_line(text: &str, start: usize) -> Line<'_> {
     Line { text: rest.before(len), start, next: start + len + ending }
 }
 
+/// Returns the whole line that holds `offset`.
 pub fn line_at(text: &str, offset: usize) -> Line<'_> {
     let mut head = text.before(offset);
     if text.byte(head.len()) == Some(b'\n') {
@@ -253,6 +263,7 @@ pub fn one_line(text: &str) -> String {
     line
 }
 
+/// Cuts `text` to `max_chars`, and adds `…` if it was longer.
 pub fn shorten(text: &str, max_chars: usize) -> String {
     match text.char_indices().nth(max_chars) {
         Some((at, _)) => format!("{}…", text.before(at).trim_end()),

@@ -1,4 +1,4 @@
-//! Words, names and how near two of them are.
+//! Splits text into words, makes slugs and heading anchors of them, and rates how alike two spellings are.
 
 pub use super::dates::date_in;
 use super::{Slice, Span};

@@ -6,6 +6,7 @@ use super::Slice;
 use super::text::lines;
 use super::words::date_shape;
 
+/// What a YAML parser makes of a value.
 #[derive(Debug, PartialEq)]
 pub enum Loaded {
     Text(String),
@@ -74,6 +75,7 @@ fn yaml_1_1_type(text: &str) -> Option<Loaded> {
     is_stamp.then_some(Loaded::Other("a date"))
 }
 
+/// Returns the inside of `raw`, if it starts and ends with `quote`.
 pub fn between(raw: &str, quote: char) -> Option<&str> {
     raw.strip_prefix(quote)?.strip_suffix(quote)
 }

@@ -45,7 +45,7 @@ pub enum Key<'a> {
     Type(&'a str),
     /// The `kind` in the front matter.
     NoteKind(&'a str),
-    /// A single statement of the refine format, as `refine::gist` normalises it.
+    /// A single statement of the refine format, as `refine::normalized_statement` normalises it.
     Atom(&'a str),
     /// The hash of one part of a note's `Signature`. Nearly equal notes are likely to share a band.
     Band(u64),
@@ -114,7 +114,7 @@ fn plain_keys_of(note: &Note) -> Vec<u64> {
     }
     note.signature.iter().flat_map(|signature| signature.bands()).for_each(|band| add(Key::Band(band)));
     for atom in refine::atoms(note).into_iter().filter(|atom| !note.is_private_at(atom.span)) {
-        add(Key::Atom(&refine::gist(atom.statement)));
+        add(Key::Atom(&refine::normalized_statement(atom.statement)));
     }
     keys
 }
@@ -129,7 +129,7 @@ pub(super) enum Shortcut<'a> {
     FileName(&'a str),
     /// A folder, and the loose name of a note in it.
     LooseIn(&'a str, &'a str),
-    /// The gist of a current note's description, or of a bullet of `MEMORY.md`.
+    /// The statement of a current note's description, or of a bullet of `MEMORY.md`.
     Statement(&'a str),
     /// The title or description of a private note, as `padded_words` gives it.
     PrivatePhrase(&'a str),
@@ -156,12 +156,12 @@ pub(super) fn keys_of(note: &Note) -> Vec<u64> {
         add(Shortcut::LooseIn(card.folder(), &loose_name(&card.name)));
     }
     if !card.note_type.is_empty() && card.status.is_current() {
-        add(Shortcut::Statement(&refine::gist(&card.description)));
+        add(Shortcut::Statement(&refine::normalized_statement(&card.description)));
     }
     if note.rel() == INDEX_NAME {
         let public_lines = lines(&note.text).filter(|line| !note.is_private_at(line.span()));
         for item in public_lines.filter_map(|line| after_bullet(line.text)) {
-            add(Shortcut::Statement(&refine::gist(item)));
+            add(Shortcut::Statement(&refine::normalized_statement(item)));
         }
     }
     if card.is_private {

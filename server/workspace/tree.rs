@@ -210,9 +210,9 @@ impl Tree {
     }
 
     /// Finds where a statement is already recorded: in a bullet of `MEMORY.md`, or else as the description of a
-    /// current note. `gist` is the statement as `refine::gist` normalises it.
-    pub fn stating(&self, gist: &str) -> Option<NoteId> {
-        let ids = self.shortcut(Shortcut::Statement(gist));
+    /// current note. `statement` is the statement as `refine::normalized_statement` normalises it.
+    pub fn stating(&self, statement: &str) -> Option<NoteId> {
+        let ids = self.shortcut(Shortcut::Statement(statement));
         self.index().filter(|index| ids.contains(index)).or(ids.last().copied())
     }
 

@@ -56,7 +56,7 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
     // The whole line counts, so that the cursor need not be on the fault itself.
     let lines =
         line_at(&note.text, selection.start()).span().join(line_at(&note.text, selection.end()).span());
-    let mut findings = check_note(tree, id, Options { choosing: Some(lines), ..Options::default() });
+    let mut findings = check_note(tree, id, Options { choices_at: Some(lines), ..Options::default() });
     let has_safe_fix = findings.iter().any(|finding| finding.has_fix(Safety::Safe));
     findings.retain(|finding| finding.span.meets(lines));
     findings.sort_by_key(|finding| (!finding.span.meets(selection), Reverse(finding.severity)));

@@ -1,4 +1,4 @@
-//! Finds where front matter starts and ends, also when a fence is missing or misplaced.
+//! Finds where front matter starts and ends, even when one of its two `---` lines, the fences, is missing or misplaced.
 
 use super::block_fault::{BlockFault, Repair};
 use super::fields::{is_conflict_marker, key_of, malformed_key};
@@ -6,6 +6,7 @@ use super::stacked;
 use crate::syntax::text::{Line, content_start, line_at, line_ending, lines, lines_from, lines_in};
 use crate::syntax::{Slice, Span, yaml};
 
+/// `span` includes the fences, and `inner` is the lines between them.
 pub struct Block {
     pub span: Span,
     pub inner: Span,
@@ -65,6 +66,7 @@ fn block_below_comments(text: &str) -> Option<Block> {
     Some(block)
 }
 
+/// Reads the block that starts at the `---` line `opening`. `None` if that is only a horizontal rule above prose.
 fn block_at(text: &str, opening: Line) -> Option<Block> {
     let rest = lines_from(text, opening.next);
     let closing = rest.clone().find(|line| is_fence(line) || line.text.trim_end() == "...");
@@ -108,6 +110,7 @@ fn holds_prose(text: &str, inner: Span) -> bool {
     false
 }
 
+/// Ends a block that has no closing fence at its last line of YAML.
 fn unclosed_block(text: &str, opening: Line, rest: Span) -> Block {
     let mut following = lines_in(text, rest).skip_while(|line| !has_content(line)).peekable();
     let mut last = opening;
@@ -142,6 +145,7 @@ fn stacked_block(text: &str, first: Span, first_closing: Line) -> Option<BlockFa
     Some(BlockFault { span: opening.span(), problem: problem.into(), repair })
 }
 
+/// Whether the lines have keys that notes or rule files usually have, and so are surely front matter.
 fn has_note_keys(text: &str, inner: Span) -> bool {
     let keys = lines_in(text, inner).take(50).filter_map(|line| key_of(line.text));
     let note_keys = ["name", "description", "type", "tags", "private", "metadata"];
@@ -150,6 +154,7 @@ fn has_note_keys(text: &str, inner: Span) -> bool {
         || keys.filter(|(key, _)| note_keys.contains(key)).count() >= 2
 }
 
+/// Whether the line starts with one lower-case word and a colon, which a sentence seldom does.
 fn has_usual_key(line: &Line) -> bool {
     let is_usual = |key: &str| key.starts_with(|c: char| c.is_ascii_lowercase()) && !key.contains(' ');
     key_of(line.text.trim_start()).is_some_and(|(key, _)| is_usual(key)) || malformed_key(line.text).is_some()

@@ -1,4 +1,5 @@
-//! Why front matter fails to load, or loads as something other than what was typed.
+//! Finds why front matter fails to load, or loads as something other than what was typed. A loader is the YAML
+//! parser of whichever program reads the note.
 
 use rustc_hash::FxHashSet;
 
@@ -16,9 +17,11 @@ pub struct ValueFault {
     pub key: Span,
     pub span: Span,
     pub misread: Misread,
+    /// The value in quotes, to put in the place of `span`.
     pub quoted: String,
 }
 
+/// What YAML does with a value, other than load it as it was typed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Misread {
     /// It does not load, for this cause.
@@ -30,6 +33,8 @@ pub enum Misread {
     AccidentalEscape,
 }
 
+/// Returns the faults that quoting repairs, and adds any others to `block_faults`. `inner` is the text between the
+/// fences.
 pub fn find(
     text: &str,
     inner: Span,
@@ -140,6 +145,7 @@ fn misread(text: &str, span: Span) -> Option<Misread> {
 
 const COMMENT: &str = "YAML reads ' #' as a comment";
 
+/// Says why YAML misreads `raw`, in words that complete a message.
 fn cause(raw: &str) -> &'static str {
     match raw.chars().next() {
         Some('"') if yaml::whole_quoted(raw).is_some() && raw.contains('\\') => {

@@ -1,4 +1,4 @@
-//! The forgiving reader: keys and values by line and indentation, whatever the values hold.
+//! Reads keys and values by line and indentation alone, so that front matter with broken YAML still gives its fields.
 
 use super::Field;
 use super::block_fault::{BlockFault, Repair};
@@ -53,13 +53,21 @@ pub fn is_conflict_marker(line: &Line) -> bool {
         && line.text.byte(7).is_none_or(|byte| byte == b' ')
 }
 
+#[derive(Clone, Copy)]
+struct OpenField {
+    column: usize,
+    /// Its position in `Reader::fields`.
+    index: u32,
+}
+
 struct Reader<'a> {
     text: &'a str,
     lines: Vec<Line<'a>>,
+    /// The index in `lines` of the line to read next.
     next: usize,
     fields: Vec<Field>,
-    /// The fields that can still take children, with their columns.
-    open: Vec<(usize, u32)>,
+    /// The fields that can still take children, the outermost first.
+    open: Vec<OpenField>,
     faults: Vec<BlockFault>,
 }
 
@@ -120,7 +128,7 @@ impl<'a> Reader<'a> {
 
     /// Ends the fields that a line at `column` cannot belong to. A list may stand level with its key.
     fn close_fields(&mut self, column: usize, for_item: bool) {
-        while let Some(&(open, index)) = self.open.last() {
+        while let Some(&OpenField { column: open, index }) = self.open.last() {
             let is_key = self.fields.get(index as usize).is_some_and(|field| !field.is_item());
             if open < column || (open == column && for_item && is_key) {
                 break;
@@ -130,8 +138,8 @@ impl<'a> Reader<'a> {
     }
 
     fn add_field(&mut self, key: Span, raw: Span, column: usize) {
-        let parent = self.open.last().map(|&(_, index)| index);
-        self.open.push((column, u32::try_from(self.fields.len()).unwrap_or(u32::MAX)));
+        let parent = self.open.last().map(|open| open.index);
+        self.open.push(OpenField { column, index: u32::try_from(self.fields.len()).unwrap_or(u32::MAX) });
         self.fields.push(Field { key, raw, parent });
     }
 
@@ -153,6 +161,7 @@ impl<'a> Reader<'a> {
         self.add_field(key, raw, column);
     }
 
+    /// Returns the lines still to read that are not blank, with their indexes, up to any merge conflict marker.
     fn upcoming(&self) -> impl Iterator<Item = (usize, Line<'a>)> + Clone {
         let rest = self.lines.get(self.next..).unwrap_or_default();
         let in_this_side = rest.iter().copied().take_while(|line| !is_conflict_marker(line));
@@ -203,11 +212,13 @@ pub fn flow_items(text: &str, raw: Span) -> Option<Vec<Span>> {
     if is_wiki_link { None } else { flow_parts(text, raw, b'[') }
 }
 
+/// Returns the keys and values of `{a: 1, b: 2}`. `None` if `raw` is not one such map.
 pub fn flow_entries(text: &str, raw: Span) -> Option<Vec<(&str, Span)>> {
     let entries = flow_parts(text, raw, b'{')?.into_iter().filter_map(|part| key_of(part.of(text)));
     Some(entries.map(|(key, value)| (key, Span::locate(text, value.trim()))).collect())
 }
 
+/// Splits `[…]` or `{…}` at its outermost commas, passing over quoted text and comments.
 fn flow_parts(text: &str, raw: Span, opener: u8) -> Option<Vec<Span>> {
     let written = raw.of(text);
     if written.byte(0) != Some(opener) {

@@ -35,6 +35,7 @@ pub struct Field {
     pub key: Span,
     /// The value as written, with quotes, any comment and any further lines.
     pub raw: Span,
+    /// The index of the field that it is nested in.
     parent: Option<u32>,
 }
 
@@ -58,10 +59,11 @@ pub struct Scalar<'a> {
     pub text: Cow<'a, str>,
 }
 
-/// The keys under which hosts nest the rest.
+/// Some programs nest a note's keys under one of these. Such keys count as if they were at the top.
 const WRAPPERS: [&str; 2] = ["metadata", "open-forge"];
 
 impl FrontMatter {
+    /// Returns `None` if the text has no front matter.
     pub fn read(text: &str) -> Result<Option<Self>, LimitError> {
         let Some(block) = block::find(text) else { return Ok(None) };
         limits::check(block.inner.of(text))?;
@@ -88,6 +90,7 @@ impl FrontMatter {
         block::find(text).map_or(0, |block| block.span.end())
     }
 
+    /// Whether it loads as it was typed.
     pub fn is_sound(&self) -> bool {
         self.value_faults.is_empty() && self.block_faults.is_empty()
     }

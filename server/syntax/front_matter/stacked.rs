@@ -1,4 +1,4 @@
-//! Merges a second block of front matter into the first.
+//! Merges a second block of front matter into the first. Agents leave two when they put a new block above an old one.
 
 use std::collections::HashMap;
 
