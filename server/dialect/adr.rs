@@ -115,7 +115,7 @@ pub fn tables(note: &Note) -> Vec<Table<'_>> {
         let columns: Vec<Column> = table::cells(header.text).into_iter().map(Column::named).collect();
         // Below the log's own table, a column of numbers may count anything.
         let is_of_records = tables.is_empty()
-            || columns.iter().any(|it| !matches!(it, Column::Number | Column::Own))
+            || columns.iter().any(|column| !matches!(column, Column::Number | Column::Own))
             || rows.iter().chain([&header]).any(|row| row.text.contains("ADR"));
         if columns.contains(&Column::Number) && is_of_records {
             tables.push(Table { header, delimiter, columns, rows });
@@ -136,14 +136,16 @@ pub fn new_record(
     let tag_list = escape::inline(&tags.join(", ").replace('|', "/"));
     let Some(model) = model.filter(|model| !model.card.is_private && record::heading_parts(model).is_some())
     else {
-        let (digits, sections) = (digits.unwrap_or_default(), sections_of(None));
+        let digits = digits.unwrap_or_default();
+        let sections = sections_of(None);
         let tags = if tags.is_empty() { String::new() } else { format!(" | **Tags:** {tag_list}") };
         let facts = format!("**Status:** Accepted | **Date:** {today}{tags}");
         return format!("# ADR-{digits}: {title}\n\n{facts}\n{sections}");
     };
     let heading = match (record::heading_parts(model), digits, model.markdown.headings.first()) {
         (Some((Some(old), old_title)), Some(digits), Some(heading)) => {
-            let (old, old_title) = (model.span_of(old), model.span_of(old_title));
+            let old = model.span_of(old);
+            let old_title = model.span_of(old_title);
             let is_padded = model.slice(old).starts_with('0') || old.len() == digits.len();
             let number = if is_padded { digits } else { digits.trim_start_matches('0') };
             let prefix = model.slice(Span::new(heading.title.start(), old.start()));
@@ -173,7 +175,7 @@ pub fn new_record(
         line => {
             let bullet = ["- ", "* "].into_iter().find(|bullet| line.starts_with(bullet)).unwrap_or_default();
             let rest = line.after(bullet.len()).trim_start();
-            let (open, close) = match rest.strip_prefix("**").and_then(|it| it.split_once("**")) {
+            let (open, close) = match rest.strip_prefix("**").and_then(|bold| bold.split_once("**")) {
                 Some((_, after)) if after.starts_with(':') => ("**", "**:"),
                 Some(_) => ("**", ":**"),
                 None => ("", ":"),

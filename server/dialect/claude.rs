@@ -80,7 +80,7 @@ pub fn counted_lines(note: &Note) -> impl Iterator<Item = Line<'_>> {
     let mut is_comment = move |line: &Line| {
         let content = Span::locate(&note.text, line.text.trim());
         let comment = span_at(&note.markdown.comments, content.start());
-        block_comment = comment.filter(|it| it.start() == content.start()).unwrap_or(block_comment);
+        block_comment = comment.filter(|comment| comment.start() == content.start()).unwrap_or(block_comment);
         let is_inside = block_comment.start() <= content.start() && content.end() <= block_comment.end();
         is_inside && !block_comment.is_empty()
     };
@@ -90,7 +90,8 @@ pub fn counted_lines(note: &Note) -> impl Iterator<Item = Line<'_>> {
 
 /// Measures an index against the limits, and finds where the host stops reading it.
 pub fn load(note: &Note, limits: Limits) -> Load {
-    let (mut load, mut ending) = (Load::default(), 0);
+    let mut load = Load::default();
+    let mut ending = 0;
     for line in counted_lines(note) {
         load.lines += 1;
         load.chars += ending + Unit::Utf16.measure(line.text);
@@ -135,7 +136,7 @@ pub fn entries(note: &Note) -> impl Iterator<Item = Entry<'_>> {
         let item = after_bullet(line.text).or_else(|| line.text.strip_prefix('|'))?;
         let lead = Span::new(note.span_of(item).start(), link.span.start()).of(&note.text);
         let below = lines_from(&note.text, line.next)
-            .take_while(|it| !it.is_blank() && it.indent() > line.indent())
+            .take_while(|next| !next.is_blank() && next.indent() > line.indent())
             .take(MAX_LINES);
         let is_item_or_link = |line: Line| after_bullet(line.text).is_some() || line.text.contains('[');
         let is_alone = other_links == 0 && !below.clone().any(is_item_or_link);
@@ -170,7 +171,8 @@ impl LineStyle {
         for entry in entries(index).filter(|entry| !entry.summary().is_empty()).take(MAX_ENTRIES_SAMPLED) {
             let first = entry.line.text.trim_start().chars().next();
             let Some(bullet @ ('-' | '*' | '+')) = first else { continue };
-            let separator = SEPARATORS.into_iter().find(|it| entry.after_link().starts_with(it));
+            let separator =
+                SEPARATORS.into_iter().find(|separator| entry.after_link().starts_with(separator));
             let style = Self {
                 bullet,
                 is_wiki: entry.link.form == Form::Wiki,

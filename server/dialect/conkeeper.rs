@@ -20,8 +20,11 @@ pub static DIALECT: Dialect = Dialect {
     entries,
     template: |card| {
         let title = escape::inline(&card.title_from_file_name());
-        (card.kind == Kind::Note)
-            .then(|| ("ConKeeper", format!("# {title}\n\n- $0\n<!-- @category: learning -->\n")))
+        if card.kind == Kind::Note {
+            Some(("ConKeeper", format!("# {title}\n\n- $0\n<!-- @category: learning -->\n")))
+        } else {
+            None
+        }
     },
     ..Dialect::BASE
 };
@@ -81,7 +84,8 @@ pub fn is_tag(tag: &str) -> bool {
 
 /// Returns the token budget of one of ConKeeper's files, under the preset in its settings file.
 pub(super) fn budget(note: &Note, preset: PresetLookup) -> Option<Budget> {
-    let (card, preset) = (&note.card, preset());
+    let card = &note.card;
+    let preset = preset();
     let is_numbered = record::prefixed_digits(card.file_name()).is_some();
     // The limits in tokens, one for each preset.
     let [economy, light, standard, detailed] = match &*card.rel {
@@ -120,8 +124,8 @@ pub fn corrections(note: &Note) -> impl Iterator<Item = Correction> {
     lines.filter_map(|line| {
         // What the user said may run over several lines.
         let is_open = !line.text.contains("| ref:");
-        let below = lines_from(&note.text, line.next).take_while(|it| {
-            !it.is_blank() && !it.text.starts_with(['-', '#']) && (is_open || it.indent() > 0)
+        let below = lines_from(&note.text, line.next).take_while(|next| {
+            !next.is_blank() && !next.text.starts_with(['-', '#']) && (is_open || next.indent() > 0)
         });
         let whole = line.span().join(below.last().unwrap_or(line).span());
         let (time, rest) = after_bullet(note.slice(whole))?.split_once('|')?;

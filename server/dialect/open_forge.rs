@@ -108,7 +108,11 @@ pub fn prose_tags(note: &Note) -> impl Iterator<Item = Span> {
     memchr::memchr_iter(b'#', text.as_bytes()).filter(|&at| at >= note.body_start()).filter_map(move |at| {
         let word = text.after(at + 1).before(80).split(|c: char| !c.is_alphanumeric() && c != '-').next()?;
         let starts_word = at == note.body_start() || text.before(at).ends_with(char::is_whitespace);
-        (starts_word && is_tag(word) && note.markdown.is_prose(at)).then(|| note.span_of(word))
+        if starts_word && is_tag(word) && note.markdown.is_prose(at) {
+            Some(note.span_of(word))
+        } else {
+            None
+        }
     })
 }
 
@@ -141,7 +145,8 @@ pub fn new_entrypoint(name: &str) -> String {
         "archived" => ("History, read on demand", "Memory, Contextual"),
         _ => (&*format!("Records on {name}"), "Memory"),
     };
-    let (title, description) = (escape::inline(&capitalised(name)), yaml::scalar(description));
+    let title = escape::inline(&capitalised(name));
+    let description = yaml::scalar(description);
     format!("---\ndescription: {description}\ntags: [{tags}]\n---\n# {title}\n\n## Entries\n\n{NO_ENTRIES}\n")
 }
 

@@ -34,8 +34,10 @@ pub fn region(note: &Note) -> Option<Span> {
 pub fn pins(note: &Note) -> Vec<Pin> {
     let Some(region) = region(note) else { return Vec::new() };
     let headings = note.markdown.headings.iter().enumerate();
-    let verbs = headings.filter(|(_, it)| {
-        it.level == 3 && region.covers(it.span) && !note.slice(it.title).eq_ignore_ascii_case(HEADING)
+    let verbs = headings.filter(|(_, heading)| {
+        heading.level == 3
+            && region.covers(heading.span)
+            && !note.slice(heading.title).eq_ignore_ascii_case(HEADING)
     });
     let mut pins = Vec::new();
     for (index, heading) in verbs {

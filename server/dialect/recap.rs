@@ -26,7 +26,8 @@ pub fn read_summary(xml: &str) -> Vec<(&'static str, String)> {
     let lower = xml.to_ascii_lowercase();
     // The model's remarks may name the tag or show the empty form, and it may write two summaries. So each
     // `<summary` is judged, from the last to the first.
-    let (mut end, mut parts) = (xml.len(), Vec::new());
+    let mut end = xml.len();
+    let mut parts = Vec::new();
     for (at, _) in lower.rmatch_indices("<summary").take(MAX_CANDIDATES) {
         let Some((0, start)) = find_opening_tag(lower.after(at).before(MAX_TAG_BYTES), "summary") else {
             continue;
@@ -83,7 +84,11 @@ fn elements(xml: &str, lower: &str, mut left: Span) -> Vec<(usize, String)> {
     parts.extend(stray(left));
     let texts = parts.into_iter().filter_map(|(section, span)| {
         let text = text_of(span.of(xml), line_at(xml, span.start()).indent());
-        (!matches!(text.as_str(), "" | "…" | "...")).then(|| (section, keep_private(lower, span, text)))
+        if !matches!(text.as_str(), "" | "…" | "...") {
+            Some((section, keep_private(lower, span, text)))
+        } else {
+            None
+        }
     });
     texts.collect()
 }

@@ -22,8 +22,11 @@ pub static DIALECT: Dialect = Dialect {
     entries: |note| atoms(note).iter().map(|atom| atom.span).collect(),
     template: |card| {
         let title = escape::inline(&card.title_from_file_name());
-        (card.kind == Kind::Note)
-            .then(|| ("atoms", format!("## {title}\n\n- $0 `:fact` ({})\n", super::today())))
+        if card.kind == Kind::Note {
+            Some(("atoms", format!("## {title}\n\n- $0 `:fact` ({})\n", super::today())))
+        } else {
+            None
+        }
     },
     ..Dialect::BASE
 };
@@ -163,7 +166,8 @@ fn privacy_of(text: &str) -> Privacy {
 
 /// Returns the stretches that are plainly marked private, by a pair of tags that each have a line to themselves.
 pub fn marked_stretches(text: &str) -> Vec<Span> {
-    let (mut stretches, mut open) = (Vec::new(), None);
+    let mut stretches = Vec::new();
+    let mut open = None;
     for line in lines(text).filter(|line| line.text.contains("private>")) {
         if line.text.trim() == privacy::OPEN {
             open = Some(line.span());

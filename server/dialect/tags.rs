@@ -15,7 +15,7 @@ pub fn of(note: &Note, dialect: &Dialect) -> Vec<Span> {
         written.extend(note.slice(line).split(','));
     }
     let mut tags: Vec<Span> =
-        written.iter().map(|it| note.span_of(it.trim().trim_matches(['#', '`']))).collect();
+        written.iter().map(|tag| note.span_of(tag.trim().trim_matches(['#', '`']))).collect();
     if dialect.has_states {
         tags.extend(open_forge::prose_tags(note));
     }

@@ -19,7 +19,11 @@ pub struct Traits {
 impl Traits {
     /// Returns the dialects that the tree is marked as using.
     pub fn marked(self) -> impl Iterator<Item = &'static Dialect> {
-        DIALECTS.iter().enumerate().filter(move |(bit, _)| self.marked >> bit & 1 == 1).map(|(_, it)| *it)
+        DIALECTS
+            .iter()
+            .enumerate()
+            .filter(move |(bit, _)| self.marked >> bit & 1 == 1)
+            .map(|(_, dialect)| *dialect)
     }
 
     pub fn dialect_of(self, card: &Card) -> &'static Dialect {

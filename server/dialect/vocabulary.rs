@@ -8,7 +8,7 @@ pub fn words(terms: &[Term]) -> impl Iterator<Item = &'static str> {
 }
 
 pub fn meaning(terms: &[Term], word: &str) -> Option<&'static str> {
-    terms.iter().find(|(it, _)| *it == word).map(|(_, meaning)| *meaning)
+    terms.iter().find(|(term, _)| *term == word).map(|(_, meaning)| *meaning)
 }
 
 pub const COMMON_KEYS: &[Term] = &[
@@ -81,5 +81,5 @@ pub fn values(key: &str) -> &'static [Term] {
 
 pub fn is_relevance(value: &str) -> bool {
     let condition = value.strip_prefix("when-").or(value.strip_prefix("during-"));
-    condition.is_some_and(|it| !it.is_empty()) || matches!(value, "always" | "on-demand")
+    condition.is_some_and(|rest| !rest.is_empty()) || matches!(value, "always" | "on-demand")
 }

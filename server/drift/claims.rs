@@ -23,9 +23,9 @@ pub fn speaks_of_today(note: &Note) -> bool {
 
 /// A report such as "Review (2026-02-07)" lists the files of its day.
 fn is_a_report(note: &Note) -> bool {
-    let title = note.markdown.headings.first().filter(|it| it.level == 1);
+    let title = note.markdown.headings.first().filter(|heading| heading.level == 1);
     let description: &str = &note.card.description;
-    let is_dated = title.is_some_and(|it| date_shape(note.slice(it.title)).is_some())
+    let is_dated = title.is_some_and(|heading| date_shape(note.slice(heading.title)).is_some())
         || date_shape(description).is_some_and(|date| description.starts_with(date));
     is_dated && note.purpose.is_none() && !note.card.kind.is_list()
 }
@@ -38,16 +38,16 @@ pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
     // In an instruction file, "Completed" may head a step to follow. Only a date shows an account there.
     let is_an_account = || {
         if !is_memory(note) {
-            return enclosing_labels(note, mention).any(|it| is_dated(note, it));
+            return enclosing_labels(note, mention).any(|label| is_dated(note, label));
         }
         reports_past_work(&before_mention, &whole)
             || is_ticked(line_at(&note.text, mention.start()).text)
-            || enclosing_labels(note, mention).any(|it| introduces_work(note, it))
+            || enclosing_labels(note, mention).any(|label| introduces_work(note, label))
     };
     has_phrase(&before_mention, lists::EXAMPLE_PHRASES)
         || has_phrase(&whole, lists::DOUBT_PHRASES)
         || is_rejected(&before_mention)
-        || enclosing_labels(note, mention).any(|it| forbids_making(note.slice(it)))
+        || enclosing_labels(note, mention).any(|label| forbids_making(note.slice(label)))
         || is_quoted(note, mention)
         || is_in_a_column_of_the_past(note, mention)
         || shows_how_to_name(note, mention, sentence)
@@ -81,7 +81,7 @@ fn is_quoted(note: &Note, mention: Span) -> bool {
 pub fn is_an_environment_variable(note: &Note, name: Span) -> bool {
     let mut contexts = enclosing_labels(note, name).chain([sentence_around(note, name)]);
     !note.slice(name).contains(char::is_lowercase)
-        && contexts.any(|it| has_word(note.slice(it), lists::ENVIRONMENT_WORDS))
+        && contexts.any(|context| has_word(note.slice(context), lists::ENVIRONMENT_WORDS))
 }
 
 /// Whether the mention is in a table, under a heading such as "Old path" or "Before".
@@ -103,7 +103,7 @@ fn is_in_a_column_of_the_past(note: &Note, mention: Span) -> bool {
 /// Whether a note that is no standing description cites one line of the file, as proof of what was seen there.
 pub fn cites_a_line(note: &Note, mention: Span) -> bool {
     let after = note.text.after(mention.end()).strip_prefix(':');
-    after.is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+    after.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
         && is_memory(note)
         && !is_kept_up_to_date(note)
 }
@@ -121,14 +121,16 @@ pub fn is_a_destination(note: &Note, mention: Span) -> bool {
 
 /// Whether the first word of `text` is in `list`. An item's number is no word.
 fn opens_with_any(text: &str, list: &str) -> bool {
-    words(text).find(|word| word.contains(char::is_alphabetic)).is_some_and(|it| is_among(it, list))
+    words(text).find(|word| word.contains(char::is_alphabetic)).is_some_and(|first| is_among(first, list))
 }
 
 /// Whether the last whole words of `text` are one of `endings`.
 fn ends_with_any(text: &str, endings: &[&str]) -> bool {
     let text = one_line(text);
     let text = text.trim_end_matches([' ', '*']);
-    endings.iter().any(|it| text.strip_suffix(it).is_some_and(|rest| !rest.ends_with(char::is_alphanumeric)))
+    endings
+        .iter()
+        .any(|ending| text.strip_suffix(ending).is_some_and(|rest| !rest.ends_with(char::is_alphanumeric)))
 }
 
 /// Whether the mention illustrates a naming convention, which it does as well once the file or name is gone.
@@ -147,7 +149,9 @@ fn parent_item(note: &Note, mention: Span) -> Option<Span> {
     let line = line_at(&note.text, mention.start());
     let indent = |text: &str| text.len() - text.trim_start().len();
     let mut earlier = note.text.before(line.start).lines().rev().take(MAX_DISTANCE);
-    earlier.find(|it| !it.trim().is_empty() && indent(it) < indent(line.text)).map(|it| note.span_of(it))
+    earlier
+        .find(|above| !above.trim().is_empty() && indent(above) < indent(line.text))
+        .map(|parent| note.span_of(parent))
 }
 
 /// Whether the sentence tells what someone did, as "Added `a.rs`" does. Both texts are in lower case.
@@ -157,8 +161,8 @@ fn reports_past_work(before_mention: &str, sentence: &str) -> bool {
         || before_mention
             .split_once(':')
             .is_some_and(|(label, rest)| !label.contains('`') && opens_with_past_verb(rest))
-        || lists::ORIGINS.iter().any(|it| {
-            before_mention.strip_suffix(it).is_some_and(|rest| !rest.ends_with(char::is_alphabetic))
+        || lists::ORIGINS.iter().any(|origin| {
+            before_mention.strip_suffix(origin).is_some_and(|rest| !rest.ends_with(char::is_alphabetic))
         })
         || has_phrase(before_mention, lists::SIGHTINGS)
         || has_phrase(sentence, lists::OCCASIONS)
@@ -168,11 +172,12 @@ fn reports_past_work(before_mention: &str, sentence: &str) -> bool {
 /// Returns the headings that enclose the mention, but for the title, the labels over its list, and the one that opens its line.
 fn enclosing_labels(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
     let mut level = u8::MAX;
-    let earlier = note.markdown.headings.iter().rev().filter(move |it| it.span.start() <= mention.start());
-    let enclosing = earlier.filter(move |it| {
-        let encloses = it.level < level;
-        level = level.min(it.level);
-        encloses && it.level > 1
+    let earlier =
+        note.markdown.headings.iter().rev().filter(move |heading| heading.span.start() <= mention.start());
+    let enclosing = earlier.filter(move |heading| {
+        let encloses = heading.level < level;
+        level = level.min(heading.level);
+        encloses && heading.level > 1
     });
     let line = line_at(&note.text, mention.start()).text;
     let line = after_bullet(line).unwrap_or(line);
@@ -181,7 +186,7 @@ fn enclosing_labels(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
         None => line.split_once(": ").filter(|(label, _)| !label.contains(' ')),
     };
     enclosing
-        .map(|it| it.title)
+        .map(|heading| heading.title)
         .chain(list_labels(note, mention))
         .chain(label.map(|(label, _)| note.span_of(label)))
 }

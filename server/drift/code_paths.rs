@@ -17,14 +17,14 @@ pub fn project_files(tree: &Tree) -> Option<Arc<Files>> {
 pub fn resolve_directly(tree: &Tree, note: &Note, path: &str) -> Option<PathBuf> {
     let mut bases = vec![tree.described_project()?, &tree.root, parent_of(&note.path)];
     bases.dedup();
-    bases.into_iter().map(|base| normalize(&base.join(path))).find(|it| tree.disk.exists(it))
+    bases.into_iter().map(|base| normalize(&base.join(path))).find(|candidate| tree.disk.exists(candidate))
 }
 
 /// Like `resolve_directly`, or else returns the one file or folder of the project whose path ends with `path`.
 pub fn resolve_path(tree: &Tree, note: &Note, path: &str) -> Option<PathBuf> {
     resolve_directly(tree, note, path).or_else(|| {
         let files = project_files(tree)?;
-        let mut found = files.ending_with(path).map(|it| normalize(&files.top.join(it)));
+        let mut found = files.ending_with(path).map(|file| normalize(&files.top.join(file)));
         found.next().filter(|only| found.next().is_none() && tree.disk.exists(only))
     })
 }

@@ -29,7 +29,7 @@ pub fn path_mentions(note: &Note) -> impl Iterator<Item = Mention<'_>> {
 pub fn commands_and_spans(note: &Note) -> impl Iterator<Item = &str> {
     // Most spans are one word, which is neither a path nor a command.
     let is_one_word =
-        |code: &str| code.bytes().all(|it| it.is_ascii_alphanumeric() || matches!(it, b'`' | b'_'));
+        |code: &str| code.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'`' | b'_'));
     let all = note.markdown.code.iter().map(|span| note.slice(*span));
     all.filter(move |code| !is_one_word(code)).flat_map(lines_of_code)
 }
@@ -55,10 +55,10 @@ pub fn is_made_or_removed(note: &Note, mention: Mention) -> bool {
     let before_mention =
         note.text.before(start).after(start.saturating_sub(MAX_DISTANCE)).trim_end_matches("./");
     let command = before_mention.rsplit(['\n', '\r', '`', ';', '&', '|']).next().unwrap_or_default();
-    let mut parts = command.split_whitespace().skip_while(|it| matches!(*it, "$" | "sudo" | "git"));
+    let mut parts = command.split_whitespace().skip_while(|word| matches!(*word, "$" | "sudo" | "git"));
     let changes_it = match parts.next() {
         Some("rm" | "rmdir" | "mv" | "mkdir" | "touch" | "del" | "Remove-Item") => true,
-        Some("cp") => parts.any(|it| !it.starts_with('-')),
+        Some("cp") => parts.any(|argument| !argument.starts_with('-')),
         _ => false,
     };
     let is_output = matches!(command.split_whitespace().next_back(), Some(">" | ">>" | "-o" | "--output"));
@@ -77,7 +77,7 @@ fn as_path(word: &str) -> Option<&str> {
         && !path.trim_start_matches("../").contains("..")
         && !path.contains("//");
     let is_sample = || words(path).any(|word| SAMPLE_PATH_WORDS.contains(&word));
-    (is_literal && (path.contains('/') || has_extension(path)) && !is_sample()).then_some(path)
+    if is_literal && (path.contains('/') || has_extension(path)) && !is_sample() { Some(path) } else { None }
 }
 
 /// Whether the path ends as a file's name does, and not as `pkg.Type` or `v1.2` do.

@@ -43,8 +43,12 @@ pub fn is_an_account_of_work(note: &Note) -> bool {
     if !may_be_one || is_kept_up_to_date(note) {
         return false;
     }
-    let title =
-        note.markdown.headings.first().filter(|it| it.level == 1).map_or("", |it| note.slice(it.title));
+    let title = note
+        .markdown
+        .headings
+        .first()
+        .filter(|heading| heading.level == 1)
+        .map_or("", |heading| note.slice(heading.title));
     let names_work =
         |name: &str| words(name).flat_map(camel_case_parts).any(|word| is_among(word, lists::WORK_NAMES));
     let has_maintained_title = has_word(title, lists::MAINTAINED_NAMES);
@@ -93,7 +97,8 @@ pub(super) fn dates_an_event(label: &str) -> bool {
 fn has_a_date_line(note: &Note) -> bool {
     const FIRST_LINES: usize = 4;
     const MAX_WORDS: usize = 8;
-    let mut first = lines_from(&note.text, note.body_start()).filter(|it| !it.is_blank()).take(FIRST_LINES);
+    let mut first =
+        lines_from(&note.text, note.body_start()).filter(|line| !line.is_blank()).take(FIRST_LINES);
     first.any(|line| words(line.text).nth(MAX_WORDS).is_none() && dates_an_event(line.text))
 }
 
@@ -103,7 +108,7 @@ fn is_mostly_ticked(note: &Note) -> bool {
     let lines = lines_from(&note.text, note.body_start()).map(|line| line.text);
     let items = lines.filter(|line| after_bullet(line).is_some() || is_ticked(line));
     let (ticked, all) =
-        items.fold((0, 0), |(ticked, all), it| (ticked + usize::from(is_ticked(it)), all + 1));
+        items.fold((0, 0), |(ticked, all), item| (ticked + usize::from(is_ticked(item)), all + 1));
     ticked >= MIN_TICKED && ticked * 3 >= all
 }
 
@@ -120,12 +125,12 @@ pub fn is_said_to_be_gone(note: &Note, mention: Span) -> bool {
     let before = note.text.before(mention.start()).trim_end_matches('`').trim_end();
     let is_denied =
         before.rsplit(char::is_whitespace).next().is_some_and(|word| word.eq_ignore_ascii_case("no"));
-    let heading = note.markdown.headings.iter().rfind(|it| it.span.start() <= mention.start());
+    let heading = note.markdown.headings.iter().rfind(|heading| heading.span.start() <= mention.start());
     is_denied
         || says_something_is_gone(note, sentence)
         || tells_of_an_event(note, sentence)
-        || heading.is_some_and(|it| says_something_is_gone(note, it.title))
-        || list_labels(note, mention).any(|it| says_something_is_gone(note, it))
+        || heading.is_some_and(|heading| says_something_is_gone(note, heading.title))
+        || list_labels(note, mention).any(|label| says_something_is_gone(note, label))
 }
 
 /// Returns the short lines that introduce the mention's list item: the items that it is nested in, and a line over
@@ -136,9 +141,10 @@ pub(super) fn list_labels(note: &Note, mention: Span) -> impl Iterator<Item = Sp
     let indent = |text: &str| text.len() - text.trim_start().len();
     let own = line_at(&note.text, mention.start());
     let earlier =
-        lines_above(&note.text, note.body_start(), own).filter(|it| !it.is_blank()).take(MAX_DISTANCE);
-    let (mut depth, mut is_in_list) = (indent(own.text), after_bullet(own.text).is_some());
-    let over = earlier.map(|it| it.text).map_while(move |line| {
+        lines_above(&note.text, note.body_start(), own).filter(|line| !line.is_blank()).take(MAX_DISTANCE);
+    let mut depth = indent(own.text);
+    let mut is_in_list = after_bullet(own.text).is_some();
+    let over = earlier.map(|line| line.text).map_while(move |line| {
         if !is_in_list {
             return None;
         }
@@ -176,7 +182,7 @@ pub fn sentence_around(note: &Note, mention: Span) -> Span {
     // Whether a sentence ends with the byte at this offset.
     let is_end = |&at: &usize| match text.byte(at) {
         Some(b'.' | b'!' | b'?') => {
-            let is_short_form = ["e.g", "i.e", " vs"].iter().any(|it| text.before(at).ends_with(it));
+            let is_short_form = ["e.g", "i.e", " vs"].iter().any(|short| text.before(at).ends_with(short));
             let rest = text.after(at + 1).trim_start_matches(['*', ')']);
             rest.starts_with(char::is_whitespace) && !is_short_form && !note.markdown.in_code(at)
         }
@@ -186,8 +192,8 @@ pub fn sentence_around(note: &Note, mention: Span) -> Span {
         }
         _ => false,
     };
-    let (first, last) =
-        (mention.start().saturating_sub(MAX_DISTANCE), text.len().min(mention.end() + MAX_DISTANCE));
+    let first = mention.start().saturating_sub(MAX_DISTANCE);
+    let last = text.len().min(mention.end() + MAX_DISTANCE);
     let start = (first..mention.start()).rev().find(is_end).map_or(first, |at| at + 1);
     let end = (mention.end()..last).find(is_end).unwrap_or(last);
     Span::new(text.floor_char_boundary(start), text.floor_char_boundary(end))

@@ -24,16 +24,18 @@ pub fn is_sample_file(note: &Note, project: &Path) -> bool {
         path.iter().skip_while(|name| *name != "skills").skip(2).any(|name| name == "assets");
     note.purpose == Some(Purpose::Generated)
         || is_a_skills_asset
-        || folders.any(|name| lists::SAMPLE_FOLDERS.iter().any(|it| name == *it))
+        || folders.any(|name| lists::SAMPLE_FOLDERS.iter().any(|folder| name == *folder))
 }
 
 /// Whether the sentence gives the command as an example or a plan, or says that it may not be there.
 pub fn is_hedged(note: &Note, mention: Span) -> bool {
     let span = sentence_around(note, mention);
-    let (sentence, before) = (note.slice(span).to_lowercase(), note.text.before(mention.start()));
+    let sentence = note.slice(span).to_lowercase();
+    let before = note.text.before(mention.start());
     let word_before_code =
         before.rsplit_once('`').and_then(|(before, _)| before.split_whitespace().next_back());
-    let is_denied =
-        word_before_code.and_then(|it| words(it).last()).is_some_and(|word| is_among(word, lists::NEGATIONS));
+    let is_denied = word_before_code
+        .and_then(|previous| words(previous).last())
+        .is_some_and(|word| is_among(word, lists::NEGATIONS));
     is_denied || has_word(&sentence, lists::HEDGE_WORDS) || has_phrase(&sentence, lists::HEDGE_PHRASES)
 }

@@ -54,7 +54,7 @@ impl<'a> Code<'a> {
     /// Whether git knows of a file of this name that went, and has not been followed to another.
     pub fn has_deleted(&self, name: &str) -> bool {
         let files = self.files.of(&self.layout.disk, self.project);
-        files.is_some_and(|files| files.gone(name).any(|it| it.to.is_none()))
+        files.is_some_and(|files| files.gone(name).any(|change| change.to.is_none()))
     }
 
     /// Git is asked only once a path is found to be absent.
@@ -74,9 +74,12 @@ impl<'a> Code<'a> {
         let is_in_place = |path: &str| {
             if may_be_beside(path) { exists(path) } else { disk.exists(&normalize(&self.project.join(path))) }
         };
-        let (mut known, mut stale) = (None, Vec::new());
+        let mut known = None;
+        let mut stale = Vec::new();
         let mut known_to_be_absent = Vec::new();
-        for &mention in mentions.iter().filter(|it| is_specific(it.path) && !is_in_place(it.path)) {
+        for &mention in
+            mentions.iter().filter(|mention| is_specific(mention.path) && !is_in_place(mention.path))
+        {
             let Mention { path, span, .. } = mention;
             let Some(files) = known.get_or_insert_with(|| self.files.of(disk, self.project)) else { break };
             let Some(status) = self.status_of(files, note, path).filter(|_| !exists(path)) else { continue };
@@ -88,7 +91,8 @@ impl<'a> Code<'a> {
                 continue;
             }
             let mut others = mentions_in(&mentions, sentence_around(note, span));
-            let knows_the_move = others.any(|it| is_new_place(it.path, path, &status) && exists(it.path));
+            let knows_the_move =
+                others.any(|other| is_new_place(other.path, path, &status) && exists(other.path));
             if knows_the_move || is_made_or_removed(note, mention) || is_said_to_be_gone(note, span) {
                 known_to_be_absent.push(path);
             } else if !makes_no_claim(note, span) && !self.layout.is_left_out(&self.project.join(path)) {
@@ -97,7 +101,7 @@ impl<'a> Code<'a> {
         }
         // If one mention shows that the writer knows a path to be gone, no other mention of it is reported.
         let is_same = |a: &str, b: &str| has_tail(a, b) || has_tail(b, a);
-        stale.retain(|it| !known_to_be_absent.iter().any(|path| is_same(path, note.slice(it.span))));
+        stale.retain(|found| !known_to_be_absent.iter().any(|path| is_same(path, note.slice(found.span))));
         stale
     }
 
@@ -115,21 +119,25 @@ impl<'a> Code<'a> {
             return self.elsewhere(files, path);
         }
         // Such a file is generated now, or is kept by each user.
-        if gone.iter().any(|it| on_disk(it.from) || self.layout.is_left_out(&files.top.join(it.from))) {
+        if gone
+            .iter()
+            .any(|change| on_disk(change.from) || self.layout.is_left_out(&files.top.join(change.from)))
+        {
             return None;
         }
-        if gone.iter().any(|it| became_a_template(it) || files.may_be_in_a_submodule(it)) {
+        if gone.iter().any(|change| became_a_template(change) || files.may_be_in_a_submodule(change)) {
             return None;
         }
         let is_full_path = |change: &&PathChange| {
             [self.project, parent_of(&note.path)]
                 .iter()
-                .any(|it| it.join(path) == files.top.join(change.from))
+                .any(|base| base.join(path) == files.top.join(change.from))
         };
         // A tail that several files had stands for a kind of file, and so does a lone folder such as `out/`.
         let has_folder_or_is_file = path.trim_end_matches('/').contains('/') || !path.ends_with('/');
-        let common_change =
-            gone.first().filter(|first| has_folder_or_is_file && gone.iter().all(|it| it.last == first.last));
+        let common_change = gone
+            .first()
+            .filter(|first| has_folder_or_is_file && gone.iter().all(|change| change.last == first.last));
         let change = gone.iter().find(is_full_path).or(common_change)?;
         if self.held_only_ignored_files(files, change.from) {
             return None;
@@ -165,8 +173,9 @@ impl<'a> Code<'a> {
     /// A build folder that was once committed may now be made, and ignored, under another parent.
     fn is_an_ignored_folder_elsewhere(&self, files: &Files, tail: &str) -> bool {
         const MAX_PARENT_DEPTH: usize = 2;
-        let mut parents =
-            files.all().filter(|it| it.ends_with('/') && it.matches('/').count() <= MAX_PARENT_DEPTH);
+        let mut parents = files
+            .all()
+            .filter(|folder| folder.ends_with('/') && folder.matches('/').count() <= MAX_PARENT_DEPTH);
         let ignores = |parent: &str, path: &str| self.layout.is_left_out(&files.top.join(parent).join(path));
         // A parent that ignores all that is in it says nothing of this folder.
         tail.ends_with('/') && parents.any(|parent| ignores(parent, tail) && !ignores(parent, "any/other/"))
@@ -175,7 +184,7 @@ impl<'a> Code<'a> {
     /// Returns `to` as the note wrote `from`: from the same folder if it is still in that, and else from the project's top.
     fn written_like(&self, written: &str, from: &str, to: &str, files: &Files) -> String {
         let left_out = from.trim_end_matches('/').strip_suffix(written.trim_end_matches('/'));
-        let below = left_out.and_then(|folder| to.strip_prefix(folder)).filter(|it| !it.is_empty());
+        let below = left_out.and_then(|folder| to.strip_prefix(folder)).filter(|rest| !rest.is_empty());
         let path = below.map_or_else(|| relative_to(self.project, &files.top.join(to)), str::to_owned);
         let slash = if written.ends_with('/') && to.ends_with('/') { "/" } else { "" };
         format!("{}{slash}", path.trim_end_matches('/'))
@@ -187,9 +196,10 @@ impl<'a> Code<'a> {
         let (first, _) = path.split_once('/').filter(|_| files.head.is_none() && has_extension(path))?;
         let mut same_name = files.ending_with(file_name(path));
         let only = same_name.next().filter(|_| same_name.next().is_none())?;
-        let (disk, only) = (&self.layout.disk, files.top.join(only));
+        let disk = &self.layout.disk;
+        let only = files.top.join(only);
         let is_near = only.starts_with(self.project.join(first)) && disk.exists(&only);
-        is_near.then(|| PathStatus::Elsewhere { at: relative_to(self.project, &only) })
+        if is_near { Some(PathStatus::Elsewhere { at: relative_to(self.project, &only) }) } else { None }
     }
 }
 
@@ -200,8 +210,8 @@ fn should_be_current(note: &Note) -> bool {
 
 /// `mentions` are in order.
 fn mentions_in<'a>(mentions: &'a [Mention<'a>], span: Span) -> impl Iterator<Item = &'a Mention<'a>> {
-    let first = mentions.partition_point(|it| it.span.start() < span.start());
-    mentions.iter().skip(first).take_while(move |it| it.span.start() < span.end())
+    let first = mentions.partition_point(|mention| mention.span.start() < span.start());
+    mentions.iter().skip(first).take_while(move |mention| mention.span.start() < span.end())
 }
 
 /// Whether `other` is where `path` went: by git's word, or as the same path under more or fewer folders.
@@ -232,5 +242,5 @@ fn is_specific(path: &str) -> bool {
 fn is_a_lock_file(path: &str) -> bool {
     const ENDINGS: [&str; 7] =
         [".lock", ".lockb", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl", "npm-shrinkwrap.json"];
-    ENDINGS.iter().any(|it| path.ends_with(it))
+    ENDINGS.iter().any(|ending| path.ends_with(ending))
 }

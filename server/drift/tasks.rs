@@ -75,7 +75,7 @@ pub fn call<'a>(words: &[&'a str]) -> Option<Call<'a>> {
         && task.rsplit([':', '-']).next() != Some("xxx")
         && !lists::SAMPLE_TASK_PREFIXES.iter().any(|prefix| task.starts_with(prefix));
     let is_elsewhere = words.iter().any(|word| ELSEWHERE_FLAGS.iter().any(|flag| word.starts_with(flag)));
-    (is_literal && !is_elsewhere).then_some(Call { runner, task })
+    if is_literal && !is_elsewhere { Some(Call { runner, task }) } else { None }
 }
 
 impl Runner {
@@ -104,8 +104,9 @@ impl Runner {
 
     /// Whether a file with this text has the task, or might have it.
     pub fn may_define(self, text: &str, task: &str) -> bool {
-        let names_it =
-            |line: &str| line.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).any(|it| it == task);
+        let names_it = |line: &str| {
+            line.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).any(|word| word == task)
+        };
         let mut outside_recipes = text.lines().filter(|line| !line.starts_with(['\t', '#']));
         match self {
             Self::Package if !text.contains(task) => false,
@@ -119,7 +120,9 @@ impl Runner {
             }),
             Self::Just => outside_recipes.filter(|line| !line.starts_with(' ')).any(|line| {
                 names_it(line)
-                    || ["import", "mod ", "mod?", "set fallback"].iter().any(|it| line.starts_with(it))
+                    || ["import", "mod ", "mod?", "set fallback"]
+                        .iter()
+                        .any(|keyword| line.starts_with(keyword))
             }),
         }
     }
@@ -128,7 +131,7 @@ impl Runner {
 /// Whether a line of a Makefile may bring `task` without naming it.
 fn may_define_unnamed(line: &str, task: &str) -> bool {
     let line = line.trim_start();
-    let includes = ["include ", "-include ", "sinclude "].iter().any(|it| line.starts_with(it));
+    let includes = ["include ", "-include ", "sinclude "].iter().any(|keyword| line.starts_with(keyword));
     let fits = |target: &str| {
         let fits_pattern =
             target.split_once('%').is_some_and(|(start, end)| task.starts_with(start) && task.ends_with(end));

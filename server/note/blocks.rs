@@ -9,19 +9,20 @@ use crate::syntax::text::{after_bullet, line_at, lines_in, span_at};
 /// what it follows, and headings belong to no block.
 pub fn blocks(note: &Note, within: Span) -> Vec<Span> {
     let mut blocks: Vec<Span> = Vec::new();
-    let (mut after_gap, mut after_heading) = (true, true);
+    let mut after_gap = true;
+    let mut after_heading = true;
     for line in lines_in(&note.text, within) {
         let is_inside =
             |spans| span_at(spans, line.start).is_some_and(|span: Span| span.start() < line.start);
         let is_continued =
             is_inside(&note.markdown.code) || is_inside(&note.markdown.comments) || is_inside(&note.private);
         let headings = &note.markdown.headings;
-        let heading = headings.get(headings.partition_point(|it| it.span.end() <= line.start));
+        let heading = headings.get(headings.partition_point(|heading| heading.span.end() <= line.start));
         let is_item = after_bullet(line.text).is_some();
         let is_nested = is_continued || is_item || line.indent() >= 2 || line.text.starts_with(['>', '*']);
         if line.is_blank() {
             after_gap = true;
-        } else if !is_nested && heading.is_some_and(|it| it.span.overlaps(line.span())) {
+        } else if !is_nested && heading.is_some_and(|heading| heading.span.overlaps(line.span())) {
             after_heading = true;
         } else {
             let is_marker = line.text.starts_with("<!-- @");
@@ -46,6 +47,6 @@ pub fn tight(note: &Note, span: Span) -> Span {
 /// Returns what stands below the heading at `index`, up to the next of its level.
 pub fn section_body(note: &Note, index: usize) -> Span {
     let heading_end =
-        note.markdown.headings.get(index).map_or(0, |it| line_at(&note.text, it.span.end()).next);
+        note.markdown.headings.get(index).map_or(0, |heading| line_at(&note.text, heading.span.end()).next);
     tight(note, Span::new(heading_end, note.markdown.section(&note.text, index).end()))
 }

@@ -66,15 +66,16 @@ impl Card {
 
     pub(super) fn of(note: &Note) -> Self {
         let mask = Mask::of(note);
-        let public = |key| note.value(key).map(|it| mask.public_value(&it)).filter(|text| !text.is_empty());
+        let public =
+            |key| note.value(key).map(|value| mask.public_value(&value)).filter(|text| !text.is_empty());
         // A heading that is an entry for another note may show a private one's title.
         let is_index_entry = |heading: &Heading| {
             let mut links = note.links.iter().filter(|link| heading.span.covers(link.span));
             links.any(|link| note.card.kind.is_list() || link.span.start() == heading.title.start())
         };
         let heading = || {
-            let first = note.markdown.headings.first().filter(|it| !is_index_entry(it))?;
-            Some(mask.public(first.title).map(one_line)).filter(|it| !it.is_empty())
+            let first = note.markdown.headings.first().filter(|heading| !is_index_entry(heading))?;
+            Some(mask.public(first.title).map(one_line)).filter(|title| !title.is_empty())
         };
         let written = |key| note.value(key).map(|value| value.text.into()).unwrap_or_default();
         let paired = note.links.iter().filter(|link| link.role.is_paired());
@@ -167,7 +168,7 @@ impl Card {
     }
 
     pub fn targets(&self, role: Role) -> impl Iterator<Item = &Target<'static>> {
-        self.relations.iter().filter(move |(it, _)| *it == role).map(|(_, target)| target)
+        self.relations.iter().filter(move |(other, _)| *other == role).map(|(_, target)| target)
     }
 }
 

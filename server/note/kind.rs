@@ -91,7 +91,7 @@ impl Kind {
 fn is_list_name(name: &str) -> bool {
     let stem = stem(name);
     let is_memory = stem == "MEMORY" || stem.starts_with("MEMORY-") || stem.starts_with("MEMORY_");
-    is_memory || ["index", "archive", "archive-index"].iter().any(|it| stem.eq_ignore_ascii_case(it))
+    is_memory || ["index", "archive", "archive-index"].iter().any(|usual| stem.eq_ignore_ascii_case(usual))
 }
 
 /// Whether two thirds of the lines, headings aside, are list items that open with a link to a note.

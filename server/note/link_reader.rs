@@ -46,7 +46,7 @@ fn in_front_matter(note: &Note) -> Vec<Link> {
         if key == "relations" {
             for (_, entries) in note.front.maps(text, index) {
                 let entry = |name| entries.iter().find(|(key, _)| *key == name).map(|(_, value)| value);
-                let role = entry("type").and_then(|it| Role::of_key(&it.text)).unwrap_or(Role::Related);
+                let role = entry("type").and_then(|value| Role::of_key(&value.text)).unwrap_or(Role::Related);
                 links.extend(entry("target").and_then(|target| as_link(role, target)));
             }
         }
@@ -86,7 +86,7 @@ fn value_link(note: &Note, role: Role, value: &Scalar) -> Option<Link> {
     // `old.md (the first half)` names a file and then remarks on it.
     let target = written.find(".md ").map_or(written, |at| written.before(at + ".md".len()));
     let is_none = means_none(target) || target == "true" || target.contains("://") || target.starts_with('{');
-    (!is_none).then(|| Link::new(note, Form::Value, role, value.outer, target))
+    if !is_none { Some(Link::new(note, Form::Value, role, value.outer, target)) } else { None }
 }
 
 /// A bare word counts only under a key made for references: `status: draft` does not name `draft.md`.
@@ -108,8 +108,12 @@ fn mem_links(note: &Note) -> impl Iterator<Item = Link> {
         let name =
             rest.split(|c: char| !c.is_alphanumeric() && !"_-/.".contains(c)).next()?.trim_end_matches('.');
         let starts_word = !note.text.before(at).ends_with(|c: char| c.is_alphanumeric() || c == ':');
-        (starts_word && !name.is_empty()).then(|| {
-            Link::new(note, Form::Mem, Role::Plain, Span::sized(at, PREFIX.len() + name.len()), name)
-        })
+        if starts_word && !name.is_empty() {
+            Some({
+                Link::new(note, Form::Mem, Role::Plain, Span::sized(at, PREFIX.len() + name.len()), name)
+            })
+        } else {
+            None
+        }
     })
 }

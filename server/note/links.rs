@@ -145,8 +145,11 @@ pub fn imports(note: &Note) -> Vec<Link> {
         let rest = text.after(at + 1).before(MAX_PATH_BYTES);
         let end = rest.char_indices().find(|&(i, c)| c.is_whitespace() && !rest.before(i).ends_with('\\'));
         let path = rest.before(end.map_or(rest.len(), |(i, _)| i));
-        (!path.is_empty())
-            .then(|| Link::new(note, Form::Import, Role::Plain, Span::sized(at, path.len() + 1), path))
+        if !path.is_empty() {
+            Some(Link::new(note, Form::Import, Role::Plain, Span::sized(at, path.len() + 1), path))
+        } else {
+            None
+        }
     };
     starts.filter_map(read).collect()
 }

@@ -185,7 +185,7 @@ impl Note {
         let is_comment = |line: &Line| span_at(&self.markdown.comments, line.start + line.indent()).is_some();
         let first = lines(&self.text).find(|line| !line.is_blank() && !is_comment(line));
         let first = first.unwrap_or_else(|| line_at(&self.text, 0)).span();
-        let title = self.markdown.headings.first().map(|it| it.title);
+        let title = self.markdown.headings.first().map(|heading| heading.title);
         title.filter(|title| first.covers(*title)).unwrap_or(first)
     }
 
@@ -225,7 +225,10 @@ impl Note {
     /// The heading that a link's `#fragment` names.
     pub fn heading_for(&self, fragment: &str) -> Option<&Heading> {
         let wanted = anchor(&percent_decoded(fragment));
-        self.markdown.headings.iter().find(|it| !wanted.is_empty() && anchor(self.slice(it.title)) == wanted)
+        self.markdown
+            .headings
+            .iter()
+            .find(|heading| !wanted.is_empty() && anchor(self.slice(heading.title)) == wanted)
     }
 
     pub fn link_at(&self, offset: usize) -> Option<&Link> {

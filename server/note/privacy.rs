@@ -76,7 +76,7 @@ fn first_word(value: &str) -> &str {
 }
 
 fn is_one_of(word: &str, words: &[&str]) -> bool {
-    words.iter().any(|it| word.eq_ignore_ascii_case(it))
+    words.iter().any(|listed| word.eq_ignore_ascii_case(listed))
 }
 
 /// Pairs the private tags. A block that never closes runs to the end of the text.

@@ -15,7 +15,7 @@ pub(super) fn is_partial(text: &str) -> bool {
     let mut parts = text.split('[');
     let before_links = parts.next().into_iter();
     let outside_links = before_links.chain(parts.filter_map(|part| Some(part.split_once(".md)")?.1)));
-    outside_links.flat_map(words).any(|word| PARTIAL.iter().any(|it| word.eq_ignore_ascii_case(it)))
+    outside_links.flat_map(words).any(|word| PARTIAL.iter().any(|partial| word.eq_ignore_ascii_case(partial)))
 }
 
 /// Whether the folder is named as a log is. It may be hidden, as `.decisions` is.
@@ -51,7 +51,11 @@ pub fn prefixed_digits(name: &str) -> Option<&str> {
 fn leading_digits(text: &str) -> Option<&str> {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
     let digits = text.before(text.len() - rest.len());
-    (!digits.is_empty() && (rest.is_empty() || rest.starts_with(['-', '_', ' ']))).then_some(digits)
+    if !digits.is_empty() && (rest.is_empty() || rest.starts_with(['-', '_', ' '])) {
+        Some(digits)
+    } else {
+        None
+    }
 }
 
 /// The digits that number a record's file. A date is not a number.
@@ -59,8 +63,11 @@ pub fn digits_of(name: &str) -> Option<&str> {
     const MAX_DIGITS: usize = 6;
     let digits = prefixed_digits(name).or_else(|| leading_digits(stem(name)))?;
     let from_digits = name.after(Span::locate(name, digits).start());
-    (digits.len() <= MAX_DIGITS && date_shape(from_digits.before("YYYY-MM-DD".len())).is_none())
-        .then_some(digits)
+    if digits.len() <= MAX_DIGITS && date_shape(from_digits.before("YYYY-MM-DD".len())).is_none() {
+        Some(digits)
+    } else {
+        None
+    }
 }
 
 pub fn number_of(name: &str) -> Option<u32> {
@@ -94,9 +101,10 @@ pub fn has_index_table(text: &str) -> bool {
 
 /// The first heading's number, if it has one, and the title that follows.
 pub fn heading_parts(note: &Note) -> Option<(Option<&str>, &str)> {
-    let first = note.markdown.headings.first().filter(|it| it.level <= 2)?;
+    let first = note.markdown.headings.first().filter(|heading| heading.level <= 2)?;
     let heading = note.slice(first.title);
-    let is_section = ["status", "context", "decision"].iter().any(|it| heading.eq_ignore_ascii_case(it));
+    let is_section =
+        ["status", "context", "decision"].iter().any(|section| heading.eq_ignore_ascii_case(section));
     // `## 1. Context` numbers a section, not the record.
     if is_section || (first.level == 2 && is_usual_section(heading)) {
         return None;
@@ -111,7 +119,8 @@ pub fn heading_parts(note: &Note) -> Option<(Option<&str>, &str)> {
     // So do "404 - pages" and "2024: freeze", in a log that has not counted that far.
     const MAX_AHEAD: u32 = 10;
     let is_in_range = number_of(note.card.file_name()).is_none_or(|in_name| {
-        digits.starts_with('0') || digits.parse().is_ok_and(|it: u32| it <= in_name.saturating_add(MAX_AHEAD))
+        digits.starts_with('0')
+            || digits.parse().is_ok_and(|number: u32| number <= in_name.saturating_add(MAX_AHEAD))
     });
     let repeats_name =
         digits.starts_with('0') && rest.starts_with(' ') && digits_of(note.card.file_name()) == Some(digits);

@@ -25,7 +25,8 @@ impl RecordCard {
         let field = |label| labelled_value(note, label).map(public).unwrap_or_default();
         let front_title = note.value("title").map(|title| mask.public_value(&title));
         let parts = heading_parts(note);
-        let heading = note.markdown.headings.first().filter(|_| parts.is_some()).map(|it| public(it.title));
+        let heading =
+            note.markdown.headings.first().filter(|_| parts.is_some()).map(|heading| public(heading.title));
         let listed_tags = PublicText::join(note.list("tags").iter().map(|tag| mask.public_value(tag)), ", ");
         let date = field("Date");
         Self {

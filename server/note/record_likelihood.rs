@@ -32,7 +32,8 @@ pub enum RecordLikelihood {
 
 impl RecordLikelihood {
     pub fn of(note: &Note) -> Self {
-        let (name, heading) = (note.card.file_name(), first_heading(note));
+        let name = note.card.file_name();
+        let heading = first_heading(note);
         let status = labelled_value(note, "Status").map(|span| note.slice(span));
         let has_sections = has_usual_sections(note);
         let has_shape = status.is_some() || has_sections;

@@ -29,7 +29,8 @@ impl Signature {
         if !matches!(note.card.kind, Kind::Note | Kind::Record) || !note.card.status.is_current() {
             return None;
         }
-        let (mut minimums, mut pairs) = ([u32::MAX; BINS], 0);
+        let mut minimums = [u32::MAX; BINS];
+        let mut pairs = 0;
         for_each_pair(note, |hash| {
             pairs += 1;
             let bin = ((hash >> 32) * BINS as u64) >> 32;
@@ -42,7 +43,7 @@ impl Signature {
             let mut onward = minimums.iter().cycle().skip(bin).take(BINS);
             onward.find(|&&hash| hash != u32::MAX).map_or(0, |&hash| hash as u16)
         };
-        (pairs >= MIN_PAIRS).then(|| Self(std::array::from_fn(bin_value)))
+        if pairs >= MIN_PAIRS { Some(Self(std::array::from_fn(bin_value))) } else { None }
     }
 
     /// Returns one key for each band. A band is made of bins that lie far apart, as neighbours may have the same
@@ -89,7 +90,9 @@ fn for_each_pair(note: &Note, mut visit: impl FnMut(u64)) {
 /// on.
 fn word_hashes(text: &str) -> Vec<u64> {
     let ascii = &*ASCII_FOLDED;
-    let (mut words, mut count, mut word) = (vec![0; text.len() / 2 + 1], 0, 0u64);
+    let mut words = vec![0; text.len() / 2 + 1];
+    let mut count = 0;
+    let mut word = 0u64;
     let mut add = |letter: u64| {
         if let Some(slot) = words.get_mut(count) {
             *slot = word;

@@ -87,7 +87,7 @@ fn says_it_is_retired(note: &Note) -> bool {
     let first = opening.next();
     let below_heading = opening.next().filter(|_| first.is_some_and(|line| line.starts_with('#')));
     let description = note.value("description");
-    let description = description.as_ref().map(|it| it.text.as_ref());
+    let description = description.as_ref().map(|value| value.text.as_ref());
     let labels = [Some(note.card.stem()), Some(&*note.card.name), description];
     [first, below_heading, description].into_iter().flatten().any(says_retired)
         || labels.into_iter().flatten().any(has_retired_label)
@@ -114,7 +114,8 @@ fn has_retired_label(text: &str) -> bool {
 /// b.md" do.
 fn says_retired(line: &str) -> bool {
     let mut rest = line.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let (mut has_subject, mut names_itself) = (false, false);
+    let mut has_subject = false;
+    let mut names_itself = false;
     for lead in
         ["status", "this ", "note ", "file ", "memory ", "content ", "has ", "been ", "was ", "is ", "now "]
     {

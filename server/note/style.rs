@@ -34,6 +34,6 @@ pub(super) fn is_recap(note: &Note) -> bool {
     let is_recap_type = |text: &str| text.to_lowercase().replace(['_', ' '], "-") == "session-recap";
     let has = |title: &str| note.markdown.heading_named(&note.text, title).is_some();
     let has_sections = || has("Request") && (has("Investigated") || has("Learned") || has("Completed"));
-    note.value("type").is_some_and(|it| is_recap_type(&it.text))
+    note.value("type").is_some_and(|value| is_recap_type(&value.text))
         || (note.has_front_matter() && note.card.is_under("sessions") && has_sections())
 }

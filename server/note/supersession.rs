@@ -134,8 +134,11 @@ fn leading_record(note: &Note, role: Role, text: &str) -> Option<Link> {
     let name = text.before(text.len() - after.len());
     // "ADR-003's cache policy" supersedes only that much.
     let is_whole = !after.starts_with(['\'', '’']) && !after.trim_start().starts_with('§');
-    (after.len() < digits.len() && is_whole)
-        .then(|| Link::new(note, Form::Number, role, note.span_of(name), name))
+    if after.len() < digits.len() && is_whole {
+        Some(Link::new(note, Form::Number, role, note.span_of(name), name))
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]

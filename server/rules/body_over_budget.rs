@@ -39,7 +39,7 @@ Twenty per worker.
 const MAX_CHOICES: usize = 4;
 
 fn check(cx: &mut Check) {
-    let (tree, note, id) = (cx.tree, cx.note, cx.id);
+    let Check { tree, note, id, .. } = *cx;
     let Some(budget) = budget(tree, note) else { return };
     let (limit, severity) = match budget {
         Budget { used, limit, is_hard_limit, .. } if used > limit => {

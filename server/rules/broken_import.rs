@@ -32,7 +32,8 @@ Follow @docs/style.md, always.
 const TRAILING: [char; 9] = [':', ',', '.', ';', ')', '!', '?', '"', '\''];
 
 fn check(cx: &mut Check) {
-    let (layout, note) = (&*cx.tree.layout, cx.note);
+    let layout = &*cx.tree.layout;
+    let note = cx.note;
     if let Some(path) = link_as_text(cx) {
         let message = "This file holds only a path, like a symbolic link checked out as text, so nothing loads. Import the path.";
         cx.report(path, message)
@@ -95,12 +96,13 @@ fn link_as_text(cx: &Check) -> Option<Span> {
         return None;
     }
     let target = Importer::of(&cx.tree.layout, &note.path).file_at(note, path)?;
-    (target != note.path).then(|| note.span_of(path))
+    if target != note.path { Some(note.span_of(path)) } else { None }
 }
 
 /// Codex takes an `@` for text. So `AGENTS.md` has imports only where a host with imports is there to load it.
 fn imports_are_read(cx: &Check) -> bool {
-    let (layout, path) = (&*cx.tree.layout, &cx.note.path);
+    let layout = &*cx.tree.layout;
+    let path = &cx.note.path;
     if host::by_instruction_file(cx.note.card.file_name()).is_none_or(|host| host.imports.is_some()) {
         return is_markdown(cx.note.card.file_name());
     }
@@ -125,7 +127,7 @@ fn imports_are_read(cx: &Check) -> bool {
 
 /// `bare` is the path as `written`, without the punctuation after it.
 fn report_missing(cx: &mut Check, link: &Link, bare: &str, written: &str) {
-    let (tree, note) = (cx.tree, cx.note);
+    let Check { tree, note, .. } = *cx;
     let shown = cx.quote(Span::sized(link.path.start(), bare.len()));
     let message =
         public!("'{}' does not exist from this file, so nothing is loaded. Correct the path.", shown);

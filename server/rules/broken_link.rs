@@ -32,7 +32,7 @@ Twenty.
 };
 
 fn check(cx: &mut Check) {
-    let (tree, note, id) = (cx.tree, cx.note, cx.id);
+    let Check { tree, note, id, .. } = *cx;
     // A template's links are samples.
     if note.card.is_template() {
         return;
@@ -94,14 +94,15 @@ fn moved_note(cx: &Check, target: &str) -> Option<NoteId> {
     let written = join("", target).to_lowercase();
     let ending = format!("/{}", written.trim_start_matches("../"));
     let fits_path = format!("/{}", card.rel.to_lowercase()).ends_with(&ending);
-    let is_projects_file = || tree.project.as_ref().is_some_and(|it| tree.disk.exists(&it.join(target)));
+    let is_projects_file =
+        || tree.project.as_ref().is_some_and(|project| tree.disk.exists(&project.join(target)));
     let is_certain = fits_path && !leaves_root(&rel) && only != cx.id && !card.is_readme();
-    (is_certain && !is_projects_file()).then_some(only)
+    if is_certain && !is_projects_file() { Some(only) } else { None }
 }
 
 /// Whether a link of a note that leads nowhere is surely broken, and not a pattern or meant from another folder.
 fn can_be_judged(cx: &Check, target: &str) -> bool {
-    let (tree, note) = (cx.tree, cx.note);
+    let Check { tree, note, .. } = *cx;
     let rel = join(note.card.folder(), target);
     let has_folder = || tree.disk.is_folder(&tree.path_of(folder(&rel)));
     // Memory kept outside its project links to the project's files as the agent sees them.
@@ -116,7 +117,7 @@ fn can_be_judged(cx: &Check, target: &str) -> bool {
 /// Like `can_be_judged`, for an instruction file. That is read from the project's top, often through a symbolic link,
 /// and tends to hold examples.
 fn is_broken_in_instructions(cx: &Check, link: &Link, target: &str) -> bool {
-    let (tree, note) = (cx.tree, cx.note);
+    let Check { tree, note, .. } = *cx;
     let Some(project) = tree.project.as_deref() else { return false };
     let path = tree.path_of(&join(note.card.folder(), target));
     let real = tree.disk.real_path(&note.path);

@@ -28,7 +28,7 @@ mode: patch
 };
 
 fn check(cx: &mut Check) {
-    let (tree, note) = (cx.tree, cx.note);
+    let Check { tree, note, .. } = *cx;
     if note.card.kind != Kind::TierRule {
         return;
     }

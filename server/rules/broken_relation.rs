@@ -30,7 +30,7 @@ Every Tuesday.
 };
 
 fn check(cx: &mut Check) {
-    let (tree, note) = (cx.tree, cx.note);
+    let Check { tree, note, .. } = *cx;
     let sentences = LazyCell::new(|| sentences(note));
     let is_prose = |link: &Link| {
         link.form == Form::Value && !is_markdown(note.slice(link.path)) && overlaps_any(&sentences, link.path)
@@ -46,7 +46,7 @@ fn check(cx: &mut Check) {
         }
         // It is fine to delete a note that was replaced, except in a decision log, which keeps its records.
         let was_deleted =
-            || Code::of(tree).is_some_and(|it| it.has_deleted(&format!("{}.md", stem(&target))));
+            || Code::of(tree).is_some_and(|code| code.has_deleted(&format!("{}.md", stem(&target))));
         if link.role == Role::Supersedes
             && note.card.kind != Kind::Record
             && (is_in_another_store(cx, &target) || was_deleted())
@@ -71,8 +71,9 @@ fn check(cx: &mut Check) {
 
 /// Whether the name is like `auto-memory/pool`: no file's, and in a folder that this tree does not have.
 fn is_in_another_store(cx: &Check, target: &str) -> bool {
-    let first_folder = target.split_once('/').map(|(first, _)| first).filter(|it| !it.starts_with('.'));
-    !is_markdown(target) && first_folder.is_some_and(|it| !cx.tree.disk.exists(&cx.tree.path_of(it)))
+    let first_folder =
+        target.split_once('/').map(|(first, _)| first).filter(|folder| !folder.starts_with('.'));
+    !is_markdown(target) && first_folder.is_some_and(|folder| !cx.tree.disk.exists(&cx.tree.path_of(folder)))
 }
 
 /// A record may replace a plan or a specification, and a bare name does not say where that lies.
@@ -98,7 +99,10 @@ fn sentences(note: &Note) -> Vec<Span> {
     let written = note.front.fields.iter().enumerate().filter(|(_, field)| !field.raw.is_empty());
     let values = written.flat_map(|(index, field)| {
         let is_list = note.slice(field.raw).starts_with('[');
-        note.front.values(&note.text, index).into_iter().filter(move |it| !is_list || it.outer != it.span)
+        note.front
+            .values(&note.text, index)
+            .into_iter()
+            .filter(move |value| !is_list || value.outer != value.span)
     });
     values.filter(|value| is_sentence(&value.text)).map(|value| value.span).collect()
 }

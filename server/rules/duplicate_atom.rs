@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Check) {
-    let (tree, note) = (cx.tree, cx.note);
+    let Check { tree, note, .. } = *cx;
     if !refine::holds_atoms(&note.card) {
         return;
     }

@@ -21,7 +21,7 @@ Twenty.
 };
 
 fn check(cx: &mut Check) {
-    let (tree, note) = (cx.tree, cx.note);
+    let Check { tree, note, .. } = *cx;
     // An archive index may repeat itself, since no host loads it.
     if !index::is_live_list(&note.card) {
         return;

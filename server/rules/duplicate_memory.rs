@@ -24,7 +24,7 @@ Run the migrations before the integration tests, since the fixtures load into th
 };
 
 fn check(cx: &mut Check) {
-    let (tree, note) = (cx.tree, cx.note);
+    let Check { tree, note, .. } = *cx;
     let Some(other) = near_copy(tree, note) else { return };
     // A note that is no longer current is not followed, so it cannot mislead.
     if !status(tree, cx.id).is_current() {

@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Check) {
-    let (note, id) = (cx.note, cx.id);
+    let Check { note, id, .. } = *cx;
     let may_be_blank = note.card.kind == Kind::Index
         || matches!(note.rel(), conkeeper::QUEUE | conkeeper::CONFIG | "friction.md");
     if note.has_front_matter() || !note.body().is_empty() || may_be_blank {

@@ -13,14 +13,16 @@ pub fn without_new_errors(tree: &Tree, change: &Change) -> Plan<Tree> {
     let errors = |tree: &Tree, path| {
         let Some(id) = tree.at_path(path) else { return Vec::new() };
         let mut findings = check_note(tree, id, Options::default());
-        findings.retain(|it| it.severity == Severity::Error || it.rule.stops_commands);
+        findings.retain(|finding| finding.severity == Severity::Error || finding.rule.stops_commands);
         findings
     };
     for file in &change.files {
         let before = errors(tree, &file.path);
         let after = file.destination().map(|path| errors(&draft.tree, path)).unwrap_or_default();
-        let count = |all: &[super::Finding], rule| all.iter().filter(|it| it.rule.name == rule).count();
-        if let Some(new) = after.iter().find(|it| count(&after, it.rule.name) > count(&before, it.rule.name))
+        let count =
+            |all: &[super::Finding], rule| all.iter().filter(|finding| finding.rule.name == rule).count();
+        if let Some(new) =
+            after.iter().find(|finding| count(&after, finding.rule.name) > count(&before, finding.rule.name))
         {
             return Err(Refusal::WouldBeFault(new.rule.name, new.message.clone()));
         }

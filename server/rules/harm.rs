@@ -131,7 +131,8 @@ fn drops_a_word(note: &Note, edit: &Edit, change: &Change) -> bool {
     let removed = note.slice(edit.span);
     let written = change.files.iter().flat_map(|file| &file.edits).map(|edit| edit.text.to_lowercase());
     let written = std::cell::LazyCell::new(|| written.collect::<Vec<_>>().join(" "));
-    let (before, after) = (note.text.before(edit.span.start()), note.text.after(edit.span.end()));
+    let before = note.text.before(edit.span.start());
+    let after = note.text.after(edit.span.end());
     let is_kept =
         |word: &str| written.contains(&word.to_lowercase()) || before.contains(word) || after.contains(word);
     !means_none(removed) && !words(removed).all(is_kept)

@@ -55,7 +55,9 @@ fn check(cx: &mut Check) {
         };
         let run = rest.before(rest.find(|c| class_of(c) != Some(class)).unwrap_or(rest.len()));
         run_end = start + run.len();
-        let (before, after, count) = (text.before(start), text.after(run_end), run.chars().count());
+        let before = text.before(start);
+        let after = text.after(run_end);
+        let count = run.chars().count();
         let is_ascii_word = |c: char| c.is_ascii_alphanumeric();
         let is_inside_word = before.ends_with(is_ascii_word) && after.starts_with(is_ascii_word);
         // U+202D and U+202E start an override, and U+202C ends it. U+202B and U+2067 open right-to-left text.

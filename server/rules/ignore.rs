@@ -9,7 +9,7 @@ use crate::syntax::text::{line_at, span_at};
 
 pub(super) fn drop_ignored(note: &Note, findings: &mut Vec<Finding>) {
     let (for_file, for_lines): (Vec<Ignore>, Vec<Ignore>) =
-        ignores(note).into_iter().partition(|it| it.covers.len() == note.text.len());
+        ignores(note).into_iter().partition(|ignore| ignore.covers.len() == note.text.len());
     findings.retain(|finding| !is_ignored(finding, &for_file, &for_lines));
 }
 
@@ -22,7 +22,8 @@ fn is_ignored(finding: &Finding, for_file: &[Ignore], for_lines: &[Ignore]) -> b
 
 /// The comment names only the rule, so ignoring a secret never stores it.
 pub(super) fn ignore_comment(note: &Note, finding: &Finding) -> Fix {
-    let (text, name) = (note.text.as_str(), finding.rule.name);
+    let text = note.text.as_str();
+    let name = finding.rule.name;
     if finding.rule.is_ignored_by_file {
         return ignore_in_file(note, name);
     }

@@ -62,13 +62,14 @@ struct Difference<'a> {
 }
 
 fn check(cx: &mut Check) {
-    let (layout, note) = (&*cx.tree.layout, cx.note);
+    let layout = &*cx.tree.layout;
+    let note = cx.note;
     if note.card.file_name() != "AGENTS.md" || note.text.len() > MAX_BYTES {
         return;
     }
     let Some(other) = read_alone(layout, &note.path.with_file_name("CLAUDE.md")) else { return };
     let imports =
-        |from: &Note, name| links::imports(from).iter().any(|it| from.slice(it.path).ends_with(name));
+        |from: &Note, name| links::imports(from).iter().any(|link| from.slice(link.path).ends_with(name));
     // A copy that git ignores is one person's own.
     if other.text.len() > MAX_BYTES
         || other.text == note.text
@@ -78,17 +79,21 @@ fn check(cx: &mut Check) {
     {
         return;
     }
-    let (own_rows, other_rows) = (rows(note), rows(&other));
+    let own_rows = rows(note);
+    let other_rows = rows(&other);
     let (Some(here), Some(there)) =
         (differences(&own_rows, &other_rows), differences(&other_rows, &own_rows))
     else {
         return;
     };
     // Where either file speaks of an agent, both may differ on purpose.
-    let for_one_agent =
-        here.iter().chain(&there).filter(|it| !it.is_in_own_section && names_an_agent(it.row));
-    let deliberate: BTreeSet<&str> = for_one_agent.map(|it| it.after).collect();
-    let is_drift = |it: &&Difference| !it.is_in_own_section && !deliberate.contains(it.after);
+    let for_one_agent = here
+        .iter()
+        .chain(&there)
+        .filter(|difference| !difference.is_in_own_section && names_an_agent(difference.row));
+    let deliberate: BTreeSet<&str> = for_one_agent.map(|difference| difference.after).collect();
+    let is_drift =
+        |difference: &&Difference| !difference.is_in_own_section && !deliberate.contains(difference.after);
     let (span, message) = match (here.iter().find(is_drift), there.iter().find(is_drift)) {
         (Some(own), _) => (
             own.row.span,
@@ -100,7 +105,7 @@ fn check(cx: &mut Check) {
         ),
         (None, None) => return,
     };
-    let other_span = there.iter().find(is_drift).map_or(other.head(), |it| it.row.span);
+    let other_span = there.iter().find(is_drift).map_or(other.head(), |difference| difference.row.span);
     let fixes = cx.choices(span, || choices(note, &other, &own_sections(&other, &other_rows, &there)));
     cx.report(span, message).related(&other, other_span, "The other copy").fixes(fixes);
 }
@@ -113,7 +118,11 @@ fn rows(note: &Note) -> Vec<Row> {
         let is_comment = span_at(&markdown.comments, line.start + line.indent()).is_some();
         let marks = line.text.bytes().take_while(|byte| *byte == b'#').count();
         let heading_level = (marks > 0 && markdown.is_prose(line.start)).then_some(marks);
-        (!words.trim().is_empty() && !is_comment).then_some(Row { span: line.span(), words, heading_level })
+        if !words.trim().is_empty() && !is_comment {
+            Some(Row { span: line.span(), words, heading_level })
+        } else {
+            None
+        }
     });
     rows.collect()
 }
@@ -126,7 +135,9 @@ fn differences<'a>(rows: &'a [Row], others: &[Row]) -> Option<Vec<Difference<'a>
         return None;
     }
     let unwrapped = others.iter().map(|row| row.words.trim_end()).collect::<String>() + " ";
-    let (mut differences, mut after, mut own_level) = (Vec::new(), "", None);
+    let mut differences = Vec::new();
+    let mut after = "";
+    let mut own_level = None;
     for (index, row) in rows.iter().enumerate() {
         let is_shared = known.contains(row.words.as_str());
         // The title opens no section of its own, and is free to differ.
@@ -152,8 +163,11 @@ fn names_an_agent(row: &Row) -> bool {
 
 /// Returns the text of the sections that only `note` has.
 fn own_sections(note: &Note, rows: &[Row], differences: &[Difference]) -> String {
-    let own: BTreeSet<Span> =
-        differences.iter().filter(|it| it.is_in_own_section).map(|it| it.row.span).collect();
+    let own: BTreeSet<Span> = differences
+        .iter()
+        .filter(|difference| difference.is_in_own_section)
+        .map(|difference| difference.row.span)
+        .collect();
     let ends = rows.iter().skip(1).map(|row| row.span.start()).chain([note.text.len()]);
     let kept = rows.iter().zip(ends).filter(|(row, _)| own.contains(&row.span));
     kept.map(|(row, end)| note.slice(Span::new(row.span.start(), end))).collect()

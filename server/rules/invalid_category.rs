@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Check) {
-    let (note, settings) = (cx.note, cx.settings);
+    let Check { note, settings, .. } = *cx;
     if !note.card.has_category {
         return;
     }
@@ -39,7 +39,8 @@ fn check(cx: &mut Check) {
                 likeliest_first(&valid, marker.value, entry).into_iter().map(change_to)
             }),
         };
-        let (name, choices) = (cx.quote(span), PublicText::from_outside(valid.join(", ")));
+        let name = cx.quote(span);
+        let choices = PublicText::from_outside(valid.join(", "));
         let fault = public!("'{}' is not a category, so no search by category finds this entry.", name);
         let message = public!("{} Use one of: {}.", fault, choices);
         cx.report(span, message).fixes(fixes);

@@ -43,7 +43,8 @@ fn check(cx: &mut Check) {
 /// Whether a merge conflict reaches into the front matter. It is then the one cause, and has its own rule.
 pub(super) fn has_conflict(note: &Note) -> bool {
     let head = note.text.before(note.front.span.end());
-    head.contains("<<<<<<<") && crate::note::conflicts(note).iter().any(|it| it.start() < head.len())
+    head.contains("<<<<<<<")
+        && crate::note::conflicts(note).iter().any(|conflict| conflict.start() < head.len())
 }
 
 #[cfg(test)]

@@ -22,7 +22,8 @@ Validate all input.
 };
 
 fn check(cx: &mut Check) {
-    let (root, note) = (&cx.tree.root, cx.note);
+    let root = &cx.tree.root;
+    let note = cx.note;
     let is_claude_rule =
         is_rules_folder(root) || (root.ends_with("rules") && cx.tree.layout.is_home_memory(root));
     if !is_claude_rule {
@@ -31,7 +32,7 @@ fn check(cx: &mut Check) {
     let values = |key| note.field(key).map(|index| note.front.values(&note.text, index)).unwrap_or_default();
     // A file shared with another tool may have both keys, or ask that tool to load it always.
     let is_meant_always =
-        note.value("alwaysApply").is_some_and(|it| it.text == "true") || values("globs").is_empty();
+        note.value("alwaysApply").is_some_and(|value| value.text == "true") || values("globs").is_empty();
     if let Some((_, field)) = note.entry("globs")
         && note.field("paths").is_none()
         && !is_meant_always

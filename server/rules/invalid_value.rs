@@ -55,7 +55,7 @@ fn check(cx: &mut Check) {
 
 fn is_valid(cx: &Check, key: &str, value: &str) -> bool {
     let is_trees_own = |listed: &[String], key| {
-        listed.iter().any(|it| it == value) || cx.tree.lookup(key).len() >= MIN_NOTES_SHARING
+        listed.iter().any(|own| own == value) || cx.tree.lookup(key).len() >= MIN_NOTES_SHARING
     };
     if vocabulary::meaning(vocabulary::values(key), value).is_some() && !value.ends_with('-') {
         return true;

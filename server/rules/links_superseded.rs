@@ -25,7 +25,7 @@ Every Tuesday.
 };
 
 fn check(cx: &mut Check) {
-    let (tree, note, id) = (cx.tree, cx.note, cx.id);
+    let Check { tree, note, id, .. } = *cx;
     let is_generated = note.card.kind == Kind::RecordIndex || open_forge::is_entrypoint(note.rel());
     // History may link to anything, and a generated list names every record.
     if !note.card.status.is_current() || is_generated {

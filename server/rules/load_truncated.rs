@@ -78,7 +78,8 @@ fn overflow(cx: &Check, host: &Host) -> Option<Fit> {
     if host.limits.is_empty() || (!is_at_home && host.limit_on_demand.is_some()) {
         return None;
     }
-    let (folder, no_home) = (parent_of(&note.path), Environment::default());
+    let folder = parent_of(&note.path);
+    let no_home = Environment::default();
     let environment = if is_at_home { &layout.environment } else { &no_home };
     let start = Start { environment, ..layout.start(cx.tree.project.as_deref().unwrap_or(folder), folder) };
     let sources = (host.loads)(&start);

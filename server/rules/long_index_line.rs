@@ -25,7 +25,7 @@ Twenty connections per worker.
 const MAX_LINE_LEN: usize = 300;
 
 fn check(cx: &mut Check) {
-    let (tree, note, id) = (cx.tree, cx.note, cx.id);
+    let Check { tree, note, id, .. } = *cx;
     if note.card.kind != Kind::Index {
         return;
     }
@@ -47,10 +47,10 @@ fn check(cx: &mut Check) {
         let shortening = entry
             .filter(|entry| entry.line.span().covers(span))
             .and_then(|entry| index::Shortening::of(tree, note, &mask, entry))
-            .filter(|it| text.chars().count() <= max_chars + it.characters_saved(note));
-        let fix = shortening.map(|it| {
+            .filter(|shortening| text.chars().count() <= max_chars + shortening.characters_saved(note));
+        let fix = shortening.map(|shortening| {
             let title = "Shorten the line, and move its words into the note";
-            Fix::planned(title, move |tree| Ok(it.change(tree, tree.note(id)))).unsafe_()
+            Fix::planned(title, move |tree| Ok(shortening.change(tree, tree.note(id)))).unsafe_()
         });
         cx.report(span, message).fixes(fix);
     }

@@ -62,11 +62,13 @@ fn check(cx: &mut Check) {
 
 /// A doubtful file is a record if its number is its own, and it is headed as one or lies among records.
 fn belongs_to_the_log(cx: &Check) -> bool {
-    let (tree, card) = (cx.tree, &cx.note.card);
+    let tree = cx.tree;
+    let card = &cx.note.card;
     let count = |key| tree.lookup(key).len();
     let is_among_records =
         || count(Key::ClearRecords(card.folder())) * 2 >= count(Key::Folder(card.folder()));
-    let has_own_number = || record::number_of(card.file_name()).is_none_or(|it| count(Key::Number(it)) == 1);
+    let has_own_number =
+        || record::number_of(card.file_name()).is_none_or(|number| count(Key::Number(number)) == 1);
     card.record_likelihood() != RecordLikelihood::Doubtful
         || (has_own_number() && (has_label_in_heading(cx.note) || is_among_records()))
 }

@@ -11,9 +11,12 @@ impl Rule {
             Applies::Yaml => "all dialects, instruction files and skills".to_owned(),
             Applies::NotesAndInstructions => "all dialects and instruction files".to_owned(),
             Applies::Notes => "all dialects".to_owned(),
-            Applies::Dialects(test) => {
-                DIALECTS.iter().filter(|it| test(it)).map(|it| it.name).collect::<Vec<_>>().join(", ")
-            }
+            Applies::Dialects(test) => DIALECTS
+                .iter()
+                .filter(|dialect| test(dialect))
+                .map(|dialect| dialect.name)
+                .collect::<Vec<_>>()
+                .join(", "),
             Applies::Files(files) => files.to_owned(),
         }
     }

@@ -21,10 +21,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Check) {
-    let (note, id) = (cx.note, cx.id);
+    let Check { note, id, .. } = *cx;
     let name = note.card.file_name();
     for atom in refine::atoms(note) {
-        let Some(atom_type) = vocabulary::words(ATOM_TYPES).find(|it| Some(*it) == atom.atom_type) else {
+        let Some(atom_type) = vocabulary::words(ATOM_TYPES).find(|known| Some(*known) == atom.atom_type)
+        else {
             continue;
         };
         let span = atom.span;
@@ -39,7 +40,7 @@ fn check(cx: &mut Check) {
                     public!("A :{} is looked for in {}, so it is missed here. Move it.", atom_type, home);
                 cx.report(span, message).fix(fix.safe());
             }
-            None if vocabulary::words(ATOM_TYPES).any(|it| refine::home(it) == Some(name)) => {
+            None if vocabulary::words(ATOM_TYPES).any(|known| refine::home(known) == Some(name)) => {
                 let message = public!(
                     "A :{} is looked for under its topic, so it is missed here. Move it to a topic file.",
                     atom_type

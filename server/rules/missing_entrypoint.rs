@@ -22,7 +22,8 @@ Perhaps shard by region.
 };
 
 fn check(cx: &mut Check) {
-    let (tree, card) = (cx.tree, &cx.note.card);
+    let tree = cx.tree;
+    let card = &cx.note.card;
     // A tree may do without entrypoints altogether, and its root needs none.
     if !tree.traits().has_entrypoints || card.folder().is_empty() {
         return;

@@ -30,7 +30,7 @@ Twenty.
 };
 
 fn check(cx: &mut Check) {
-    let (tree, id) = (cx.tree, cx.id);
+    let Check { tree, id, .. } = *cx;
     let Some(is_only_far) = unreached(tree, id) else { return };
     // An empty note has a rule of its own, and one that is not current needs no line.
     if !index::belongs_in_index(tree, id) {

@@ -82,13 +82,14 @@ fn report_case(cx: &mut Check, name: &'static str) {
 }
 
 fn report_name(cx: &mut Check, right: PathBuf, message: PublicText) {
-    let (tree, note) = (cx.tree, cx.note);
+    let Check { tree, note, .. } = *cx;
     // Only the listing tells two names apart on a disk that ignores letter case.
     if tree.disk.children(parent_of(&right)).contains(&right) && tree.disk.exists(&right) {
         return;
     }
     let can_move = !tree.is_taken(&right) && !tree.layout.exposes(&note.path, &right);
-    let (title, id) = (public!("Rename to {}", PublicText::from_outside(name_of(&right))), cx.id);
+    let title = public!("Rename to {}", PublicText::from_outside(name_of(&right)));
+    let id = cx.id;
     let rename = Fix::planned(title, move |tree| {
         let mut change = Change::default();
         change.file(tree.note(id), |file| file.outcome = FileOutcome::MovesTo(right.clone()));
@@ -102,7 +103,7 @@ fn report_name(cx: &mut Check, right: PathBuf, message: PublicText) {
 
 fn check_skill(cx: &mut Check) {
     let note = cx.note;
-    let has_description = note.value("description").is_some_and(|it| !it.text.trim().is_empty());
+    let has_description = note.value("description").is_some_and(|value| !value.text.trim().is_empty());
     // Front matter that fails to load has rules of its own.
     if has_description || !note.front.block_faults.is_empty() || !note.front.value_faults.is_empty() {
         return;
@@ -119,7 +120,8 @@ fn check_skill(cx: &mut Check) {
 /// Reports a `CLAUDE.md` that does little but send its reader to `AGENTS.md`.
 fn check_pointer(cx: &mut Check) {
     const MAX_BYTES: usize = 500;
-    let (layout, note) = (&*cx.tree.layout, cx.note);
+    let layout = &*cx.tree.layout;
+    let note = cx.note;
     if note.body().len() > MAX_BYTES || note.links.iter().any(|link| link.form == Form::Import) {
         return;
     }
@@ -131,7 +133,8 @@ fn check_pointer(cx: &mut Check) {
     let (import, twin) =
         if is_in_own_folder { ("../AGENTS.md", "../CLAUDE.md") } else { ("AGENTS.md", ".claude/CLAUDE.md") };
     let beside = |name| crate::syntax::paths::normalize(&parent_of(&note.path).join(name));
-    let (target, disk) = (beside(import), &layout.disk);
+    let target = beside(import);
+    let disk = &layout.disk;
     let is_target = |path: &Path| disk.real_path(path) == disk.real_path(&target);
     let twin_loads_it = read_alone(layout, &beside(twin))
         .is_some_and(|twin| is_target(&twin.path) || !links::imports(&twin).is_empty());
@@ -160,14 +163,17 @@ fn points_to_agents_md(note: &Note, line: &Line) -> bool {
 
 /// A subagent that works in a sub-folder, or whose `memory` setting has changed, leaves a second folder behind.
 fn check_subagent_folder(cx: &mut Check) {
-    let (tree, no_home) = (cx.tree, Environment::default());
-    let (name, claude_folder) = (name_of(&tree.root), parent_of(parent_of(&tree.root)));
+    let tree = cx.tree;
+    let no_home = Environment::default();
+    let name = name_of(&tree.root);
+    let claude_folder = parent_of(parent_of(&tree.root));
     if !is_subagents(tree) || name_of(claude_folder) != host::claude::FOLDER {
         return;
     }
     let owner = parent_of(claude_folder);
     // A package with a set-up of its own is a place where the agent is started.
-    let is_set_up = ["agents", "settings.json"].iter().any(|it| tree.disk.exists(&claude_folder.join(it)));
+    let is_set_up =
+        ["agents", "settings.json"].iter().any(|child| tree.disk.exists(&claude_folder.join(child)));
     let project = if is_set_up { owner.to_owned() } else { tree.layout.project_of(owner) };
     // The user's own definitions are left out, so that the result is the same on every machine.
     let start = Start { environment: &no_home, ..tree.layout.start(&project, &project) };

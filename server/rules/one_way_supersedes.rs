@@ -35,7 +35,7 @@ Every morning.
 };
 
 fn check(cx: &mut Check) {
-    let (tree, note, id) = (cx.tree, cx.note, cx.id);
+    let Check { tree, note, id, .. } = *cx;
     for link in note.relations(Role::Supersedes) {
         if let Some(old) = tree.follow(note, link).filter(|&old| lacks_back_pointer(tree, old, id)) {
             let message = public!(
@@ -106,7 +106,8 @@ fn report<'a>(
     new: NoteId,
 ) -> &'a mut Finding {
     let tree = cx.tree;
-    let (retired, successor) = (tree.card(old), tree.card(new));
+    let retired = tree.card(old);
+    let successor = tree.card(new);
     let is_decision = |card: &Card| card.kind == Kind::Record || &*card.note_kind == "decision";
     let names_another = retired.targets(Role::SupersededBy).next().is_some();
     let claimants = named_by(tree, old, Role::Supersedes);

@@ -25,7 +25,7 @@ Ten per worker.
 };
 
 fn check(cx: &mut Check) {
-    let (tree, note, id) = (cx.tree, cx.note, cx.id);
+    let Check { tree, note, id, .. } = *cx;
     for link in note.relations(Role::Contradicts) {
         let Some(other) = tree.follow(note, link) else { continue };
         // Retiring either note settles the contradiction.

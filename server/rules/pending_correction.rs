@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Check) {
-    let (note, id) = (cx.note, cx.id);
+    let Check { note, id, .. } = *cx;
     if note.rel() != conkeeper::QUEUE {
         return;
     }

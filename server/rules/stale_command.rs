@@ -33,7 +33,7 @@ Preview with `npm run serve`.
 };
 
 fn check(cx: &mut Check) {
-    let (tree, note) = (cx.tree, cx.note);
+    let Check { tree, note, .. } = *cx;
     let Some(project) = tree.described_project() else { return };
     let calls = calls(tree, note, project);
     if calls.is_empty()
@@ -46,7 +46,7 @@ fn check(cx: &mut Check) {
     let distinct: BTreeSet<Call> = calls.iter().copied().collect();
     let statuses: BTreeMap<Call, TaskStatus> =
         distinct.into_iter().map(|call| (call, task_status(tree, note, project, call))).collect();
-    let with = |wanted| statuses.iter().filter(move |(_, it)| **it == wanted).map(|(call, _)| *call);
+    let with = |wanted| statuses.iter().filter(move |(_, status)| **status == wanted).map(|(call, _)| *call);
     let knows_a_task = with(TaskStatus::Defined).next().is_some();
     // A file that names an uncommon task of this project, and gets most tasks right, was written for it.
     let is_written_for_it = with(TaskStatus::Defined).any(|call| !call.is_common())
@@ -88,7 +88,8 @@ fn calls<'a>(tree: &Tree, note: &'a Note, project: &Path) -> Vec<Call<'a>> {
         let path = normalize(&project.join(folder));
         path.starts_with(project) && tree.disk.is_folder(&path) && !tree.layout.is_left_out(&path)
     };
-    let (mut calls, mut block_that_left) = (Vec::new(), None);
+    let mut calls = Vec::new();
+    let mut block_that_left = None;
     for line in commands_and_spans(note) {
         let code = || span_at(&note.markdown.code, note.span_of(line).start());
         for words in commands(line) {
@@ -106,9 +107,12 @@ fn calls<'a>(tree: &Tree, note: &'a Note, project: &Path) -> Vec<Call<'a>> {
 fn is_beside_a_foreign_path(tree: &Tree, note: &Note, span: Span) -> bool {
     let Some(files) = project_files(tree) else { return true };
     let sentence = sentence_around(note, span);
-    let mut paths = path_mentions(note)
-        .filter(|it| sentence.covers(it.span) && !it.is_in_command && it.path.contains('/'));
-    paths.any(|it| files.ending_with(it.path).next().is_none() && files.gone(it.path).next().is_none())
+    let mut paths = path_mentions(note).filter(|mention| {
+        sentence.covers(mention.span) && !mention.is_in_command && mention.path.contains('/')
+    });
+    paths.any(|mention| {
+        files.ending_with(mention.path).next().is_none() && files.gone(mention.path).next().is_none()
+    })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -121,7 +125,9 @@ enum TaskStatus {
 
 /// Returns the runner's files in the note's folder and above. They need not be committed.
 fn nearby_task_files(tree: &Tree, note: &Note, project: &Path, runner: Runner) -> Vec<Arc<String>> {
-    let above = parent_of(&note.path).ancestors().take_while(|it| it.starts_with(project) && *it != project);
+    let above = parent_of(&note.path)
+        .ancestors()
+        .take_while(|folder| folder.starts_with(project) && *folder != project);
     let paths = above.chain([project]).flat_map(|folder| runner.files().iter().map(|name| folder.join(name)));
     paths.filter_map(|path| tree.disk.text(&path)).filter(|text| runner.has_tasks(text)).collect()
 }

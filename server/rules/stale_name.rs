@@ -28,7 +28,7 @@ Always go through `load_tiles()`.
 
 fn check(cx: &mut Check) {
     const SHORT_ID_LEN: usize = 7;
-    let (tree, note) = (cx.tree, cx.note);
+    let Check { tree, note, .. } = *cx;
     let Some(removed) = tree.described_project().and_then(|project| tree.layout.git.names.of(project)) else {
         return;
     };

@@ -29,8 +29,8 @@ fn check(cx: &mut Check) {
         };
         let (what, fixes) = match &status {
             PathStatus::Moved { to, commit } => {
-                let (shown, commit) =
-                    (cx.shown_unless_hidden(span, to), cx.shown_unless_hidden(span, commit));
+                let shown = cx.shown_unless_hidden(span, to);
+                let commit = cx.shown_unless_hidden(span, commit);
                 // The fix is unsafe, as git detects a move by similar contents and may pair the wrong files.
                 (
                     public!("was moved to '{}' in commit {}. Update the path.", shown, commit),

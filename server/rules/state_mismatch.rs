@@ -22,7 +22,7 @@ Perhaps.
 };
 
 fn check(cx: &mut Check) {
-    let (note, id) = (cx.note, cx.id);
+    let Check { note, id, .. } = *cx;
     let Some(state) = open_forge::state_of(note.rel()) else { return };
     if !open_forge::is_record(&note.card) {
         return;

@@ -32,7 +32,7 @@ Every Tuesday.
 };
 
 fn check(cx: &mut Check) {
-    let (tree, note) = (cx.tree, cx.note);
+    let Check { tree, note, .. } = *cx;
     if note.card.kind == Kind::Instruction {
         return check_instructions(cx);
     }
@@ -72,7 +72,7 @@ fn check(cx: &mut Check) {
 }
 
 fn check_instructions(cx: &mut Check) {
-    let (tree, note) = (cx.tree, cx.note);
+    let Check { tree, note, .. } = *cx;
     let links = note.links.iter().filter(|link| matches!(link.form, Form::Path | Form::Import));
     let mut cited: Vec<_> = links.map(|link| (link.span, link.target(note).text)).collect();
     for mention in path_mentions(note).filter(|mention| !mention.is_in_command) {
@@ -86,15 +86,15 @@ fn check_instructions(cx: &mut Check) {
         else {
             continue;
         };
-        let successor = old.card.targets(Role::SupersededBy).next().map(|it| it.text.as_ref());
+        let successor = old.card.targets(Role::SupersededBy).next().map(|target| target.text.as_ref());
         let sentence = note.slice(sentence_around(note, span));
         if old.path == note.path
             || is_said_to_be_gone(note, span)
-            || successor.is_some_and(|it| sentence.contains(file_name(it)))
+            || successor.is_some_and(|name| sentence.contains(file_name(name)))
         {
             continue;
         }
-        let beside = successor.filter(|_| !old.card.is_private).map(|it| parent_of(&old.path).join(it));
+        let beside = successor.filter(|_| !old.card.is_private).map(|name| parent_of(&old.path).join(name));
         let message = match beside.filter(|path| tree.disk.exists(path)) {
             Some(new) => public!(
                 "This is superseded by {}, but the agent is still sent to it. Cite that instead.",
@@ -114,12 +114,12 @@ fn superseded_note(tree: &Tree, path: &Path) -> Option<Note> {
     let top = text.before(MAX_HEAD_BYTES).to_ascii_lowercase();
     if !["superseded", "superceded", "deprecated", "obsolete", "retired", "outdated"]
         .iter()
-        .any(|it| top.contains(it))
+        .any(|word| top.contains(word))
     {
         return None;
     }
     let note = Note::read(path.to_owned(), name_of(path), Ok(text), &tree.settings.scanner);
-    (note.card.says_superseded() && !note.card.is_template()).then_some(note)
+    if note.card.says_superseded() && !note.card.is_template() { Some(note) } else { None }
 }
 
 #[cfg(test)]

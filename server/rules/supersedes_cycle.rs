@@ -26,7 +26,7 @@ The other way.
 };
 
 fn check(cx: &mut Check) {
-    let (tree, note, id) = (cx.tree, cx.note, cx.id);
+    let Check { tree, note, id, .. } = *cx;
     for link in note.links.iter().filter(|link| matches!(link.role, Role::Supersedes | Role::SupersededBy)) {
         let Some(other) = tree.follow(note, link) else { continue };
         let (old, new) = if link.role == Role::Supersedes { (other, id) } else { (id, other) };

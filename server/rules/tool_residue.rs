@@ -112,7 +112,7 @@ fn tags(note: &Note) -> impl Iterator<Item = Tag<'_>> {
         let is_known = OUTPUT_TAGS.contains(&name) || CALL_TAGS.contains(&name);
         let is_tag = !inside.ends_with('/') && !inside.contains(['<', '\n', '\r']);
         let tag = Tag { span, name, is_closing: inside.starts_with('/') };
-        (is_known && is_tag && note.markdown.is_prose(span.start())).then_some(tag)
+        if is_known && is_tag && note.markdown.is_prose(span.start()) { Some(tag) } else { None }
     })
 }
 

@@ -23,7 +23,7 @@ Then follow [[paging-policy]].
 };
 
 fn check(cx: &mut Check) {
-    let (tree, note) = (cx.tree, cx.note);
+    let Check { tree, note, .. } = *cx;
     let mut anchors: FxHashMap<NoteId, FxHashSet<String>> = FxHashMap::default();
     for link in note.links.iter().filter(|link| link.form == Form::Wiki && link.role == Role::Plain) {
         match tree.destination(note, link) {
@@ -41,7 +41,12 @@ fn check(cx: &mut Check) {
             {
                 let target = tree.note(id);
                 let known = anchors.entry(id).or_insert_with(|| {
-                    target.markdown.headings.iter().map(|it| anchor(target.slice(it.title))).collect()
+                    target
+                        .markdown
+                        .headings
+                        .iter()
+                        .map(|heading| anchor(target.slice(heading.title)))
+                        .collect()
                 });
                 if target.skipped.is_none()
                     && !known.contains(&anchor(&percent_decoded(note.slice(link.fragment))))
@@ -55,14 +60,16 @@ fn check(cx: &mut Check) {
 }
 
 fn report_heading(cx: &mut Check, link: &Link, id: NoteId) {
-    let (target, wanted) = (cx.tree.note(id), cx.note.slice(link.fragment));
+    let target = cx.tree.note(id);
+    let wanted = cx.note.slice(link.fragment);
     let choices = cx.choices(link.span, || {
         let nearest = by_likeness(wanted, crate::ide::public_headings(cx.tree, target)).into_iter().take(3);
         nearest
             .map(|title| Fix::replace(public!("Point at '{}'", title), link.fragment, &*title))
             .collect::<Vec<_>>()
     });
-    let (file, heading) = (cx.shown_unless_hidden(link.path, target.rel()), cx.quote(link.fragment));
+    let file = cx.shown_unless_hidden(link.path, target.rel());
+    let heading = cx.quote(link.fragment);
     let message = public!("{} has no heading '{}'. Correct the link.", file, heading);
     cx.report(link.span, message).fixes(choices);
 }

@@ -36,7 +36,8 @@ pub enum ValueContext {
 
 /// Returns the secret that is assigned to the name ending in `keyword`, if there is one.
 pub fn in_assignment(text: &str, keyword: Span) -> Option<Secret> {
-    let (before, word) = (text.before(keyword.start()), keyword.of(text));
+    let before = text.before(keyword.start());
+    let word = keyword.of(text);
     let after = text.after(keyword.end()).before(MAX_LEN);
     let is = |other: &str| word.eq_ignore_ascii_case(other);
     if is("identified ") {
@@ -77,8 +78,10 @@ pub fn secret_at(text: &str, rest: &str, name: &ValueName, context: ValueContext
             // A column also holds the names of methods, such as `AES-256` and `OAuth2`.
             let is_method =
                 context == ValueContext::Column && (value.len() < 7 || !value.contains(char::is_lowercase));
-            let fits =
-                |it| is_password(it, enclosure == Enclosure::Quotes) && (!is_doubtful || is_strong(it));
+            let fits = |candidate| {
+                is_password(candidate, enclosure == Enclosure::Quotes)
+                    && (!is_doubtful || is_strong(candidate))
+            };
             if is_method || !(fits(head) || (fits(value) && is_strong(value))) {
                 return None;
             }
@@ -114,14 +117,18 @@ fn context_of_short_name(before: &str, word: &str, after: &str, name: &str) -> O
     let is_set = after.trim_start_matches(is_space).starts_with('=');
     // Code puts spaces around the sign, and a count starts with a digit.
     let is_parameter =
-        after.strip_prefix('=').is_some_and(|it| !it.starts_with(|c: char| c.is_ascii_digit()));
+        after.strip_prefix('=').is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
     if is_parameter && !before.ends_with(['_', '-']) {
         return Some(ValueContext::Assignment);
     }
     let recent = before.after(before.len().saturating_sub(60)).to_ascii_lowercase();
     let follows_user = recent.contains("user") || recent.contains("login");
     let is_result = word == "PASS" && !is_set;
-    (!is_result && (is_set || follows_user || word.len() == 2)).then_some(ValueContext::Doubtful)
+    if !is_result && (is_set || follows_user || word.len() == 2) {
+        Some(ValueContext::Doubtful)
+    } else {
+        None
+    }
 }
 
 /// Returns the text in which a value would start after a name. `None` if nothing is assigned there.
@@ -149,14 +156,14 @@ pub fn after_operator<'a>(before: &str, after: &'a str) -> Option<&'a str> {
         None if before.ends_with('<') && after.contains("</") => after.strip_prefix('>')?,
         None => return None,
     };
-    let after_bold = rest.strip_prefix("**").filter(|it| it.starts_with(is_space));
+    let after_bold = rest.strip_prefix("**").filter(|rest| rest.starts_with(is_space));
     Some(without_sql_prefix(after_bold.unwrap_or(rest).trim_start_matches(is_space)))
 }
 
 /// Returns where a value would start in `PASSWORD '…'`, `the password is …` or `password for staging: …`.
 fn in_sentence<'a>(before: &str, word: &str, after: &'a str) -> Option<(&'a str, ValueContext)> {
-    let is_sql =
-        word == "PASSWORD" || ["with ", "encrypted ", "login "].iter().any(|it| before.ends_with(it));
+    let is_sql = word == "PASSWORD"
+        || ["with ", "encrypted ", "login "].iter().any(|keyword| before.ends_with(keyword));
     let quoted_context = if is_sql { ValueContext::Assignment } else { ValueContext::Doubtful };
     if after.starts_with("('") {
         return Some((after.after(1), quoted_context));
@@ -185,7 +192,7 @@ fn after_identified(after: &str) -> Option<&str> {
     };
     // Prose says "identified by" too, but quotes with other marks.
     let rest = strip_prefix_any_case(after, "by ")?;
-    (after.starts_with("BY") || rest.starts_with('\'')).then_some(rest)
+    if after.starts_with("BY") || rest.starts_with('\'') { Some(rest) } else { None }
 }
 
 /// Skips the letter that marks a kind of SQL string, as in `N'…'`.

@@ -54,7 +54,8 @@ static COMPILED: [OnceLock<Option<Regex>>; PATTERNS.len()] = [const { OnceLock::
 
 /// Returns the secrets that the built-in patterns and names find, the most specific first.
 pub fn scan(text: &str) -> Vec<Secret> {
-    let (mut by_context, mut in_tables) = (Vec::<Secret>::new(), Vec::new());
+    let mut by_context = Vec::<Secret>::new();
+    let mut in_tables = Vec::new();
     let mut in_commands = Vec::new();
     let mut triggered = [false; PATTERNS.len()];
     let mut tables_read_to = 0;
@@ -73,8 +74,9 @@ pub fn scan(text: &str) -> Vec<Secret> {
                 }
             }
             Trigger::Command(index) => {
-                in_commands
-                    .extend(COMMANDS.get(index).into_iter().flat_map(|it| it.passwords(text, keyword)));
+                in_commands.extend(
+                    COMMANDS.get(index).into_iter().flat_map(|command| command.passwords(text, keyword)),
+                );
             }
             Trigger::Assignment | Trigger::Label if is_new => {
                 by_context.extend(match trigger {

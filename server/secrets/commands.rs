@@ -72,14 +72,18 @@ impl Command {
         let words = words(text.after(program.end()).before(MAX_BYTES), program.of(text).trim_end());
         let values = match self.argument {
             Argument::Flag(flags) => values_of(flags, options(&words)),
-            Argument::Joined(flag) => options(&words).iter().filter_map(|it| it.strip_prefix(flag)).collect(),
+            Argument::Joined(flag) => {
+                options(&words).iter().filter_map(|word| word.strip_prefix(flag)).collect()
+            }
             Argument::AfterUser(flags, separator) => {
                 let logins = values_of(flags, options(&words)).into_iter().map(unquoted);
                 let passwords = logins.filter_map(|login| login.split_once(separator));
                 let passwords = passwords.filter(|(user, _)| is_user(user)).map(|(_, password)| password);
                 // Oracle's form goes on with `@database`.
                 passwords
-                    .filter_map(|it| if separator == '/' { it.split('@').next() } else { Some(it) })
+                    .filter_map(
+                        |password| if separator == '/' { password.split('@').next() } else { Some(password) },
+                    )
                     .collect()
             }
             Argument::FirstFlag(flag) => {
@@ -96,7 +100,9 @@ impl Command {
             Argument::Piped => echoed(before).into_iter().collect(),
         };
         let passwords = values.into_iter().map(unquoted).filter(|value| is_real(value));
-        passwords.map(|it| Secret { span: Span::locate(text, it), name: "command-password".into() }).collect()
+        passwords
+            .map(|password| Secret { span: Span::locate(text, password), name: "command-password".into() })
+            .collect()
     }
 }
 

@@ -14,7 +14,9 @@ pub struct Unescaped<'a> {
 impl<'a> Unescaped<'a> {
     /// With `joins_lines`, a backslash at the end of a line continues it, as in a quoted YAML value.
     pub fn new(written: &'a str, joins_lines: bool) -> Self {
-        let (mut text, mut ends, mut done) = (String::new(), Vec::new(), 0);
+        let mut text = String::new();
+        let mut ends = Vec::new();
+        let mut done = 0;
         for at in memchr::memchr2_iter(b'\\', b'&', written.as_bytes()) {
             if at < done {
                 continue;

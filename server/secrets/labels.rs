@@ -45,7 +45,8 @@ fn may_end_word(before: &str, label: &str) -> bool {
 
 /// Returns the secret that follows the label at `label`, if there is one.
 pub fn after_label(text: &str, label: Span) -> Option<Secret> {
-    let (before, after) = (text.before(label.start()), text.after(label.end()).before(MAX_LEN));
+    let before = text.before(label.start());
+    let after = text.after(label.end()).before(MAX_LEN);
     let name = name_of(&label.of(text).to_lowercase()).filter(|_| may_end_word(before, label.of(text)))?;
     match after_operator(before, after) {
         Some(rest) => secret_at(text, rest, &name, ValueContext::Assignment),
@@ -59,7 +60,7 @@ fn in_sentence(after: &str) -> Option<&str> {
     let after_owner = || {
         let (head, _) = after.before(64).split(['\n', ',', '.']).next()?.split_once(':')?;
         let has_owner = PREPOSITIONS.contains(&head.strip_prefix(' ')?.split(' ').next()?);
-        has_owner.then(|| after.after(head.len()))
+        if has_owner { Some(after.after(head.len())) } else { None }
     };
     let rest = after_verb.or_else(after_owner)?.trim_start_matches([':', '：']);
     Some(rest.strip_prefix("** ").unwrap_or(rest).trim_start_matches(is_space))

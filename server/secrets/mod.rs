@@ -45,7 +45,7 @@ impl Secret {
         let may_be_chosen =
             ["basic-auth", "command-password", "bearer-token", "authorization-token", "url-token"];
         let is_issued =
-            PATTERNS.iter().any(|it| it.name == self.name) && !may_be_chosen.contains(&&*self.name);
+            PATTERNS.iter().any(|pattern| pattern.name == self.name) && !may_be_chosen.contains(&&*self.name);
         is_issued
             && self.span.len() >= MIN_UNGUESSABLE_BYTES
             && placeholders::looks_random(self.span.of(text))
@@ -61,7 +61,7 @@ impl Secret {
             return None;
         }
         let is_token_text = value.bytes().all(|b| b.is_ascii_alphanumeric() || b"+/=_-.~".contains(&b));
-        let is_issued = PATTERNS.iter().any(|it| it.name == self.name);
+        let is_issued = PATTERNS.iter().any(|pattern| pattern.name == self.name);
         let is_generated = is_issued || (is_token_text && placeholders::looks_random(value));
         if !is_generated {
             return None;
@@ -98,7 +98,9 @@ impl Scanner {
         let mut decoded = if text.len() < written.len() { self.scan_extra(text) } else { Vec::new() };
         decoded.extend(built_in::scan(text));
         decoded.retain(|secret| !is_allowed(secret.span.of(text)));
-        secrets.extend(decoded.into_iter().map(|it| Secret { span: unescaped.written(it.span), ..it }));
+        secrets.extend(
+            decoded.into_iter().map(|secret| Secret { span: unescaped.written(secret.span), ..secret }),
+        );
         secrets.retain(|secret| !is_allowed(secret.span.of(written)));
         merged(secrets)
     }
@@ -120,7 +122,8 @@ impl Scanner {
         const MAX_PASSES: usize = 8;
         let mut text = text.to_owned();
         for _ in 0..MAX_PASSES {
-            let (mut redacted, mut done) = (String::new(), 0);
+            let mut redacted = String::new();
+            let mut done = 0;
             let secrets = self.scan(&text);
             let copies = copies(&text, &secrets).into_iter().map(|(_, copy)| copy);
             for secret in merged(secrets.iter().cloned().chain(copies).collect()) {

@@ -182,7 +182,7 @@ fn may_be_generated(rest: &str) -> bool {
 fn follows_escape(text: &str, at: usize) -> bool {
     let head = text.before(at);
     ["\\n", "\\r", "\\t"].iter().any(|escape| head.ends_with(escape))
-        || at.checked_sub(3).and_then(|it| text.byte(it)) == Some(b'%')
+        || at.checked_sub(3).and_then(|offset| text.byte(offset)) == Some(b'%')
 }
 
 /// `text` with a space just before each keyword that the regex would take to be inside a word, though

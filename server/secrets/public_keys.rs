@@ -38,9 +38,9 @@ pub fn is_public(text: &str, secret: &Secret) -> bool {
         "generic-api-key" | "bearer-token" => {
             let name = name_of(text, secret);
             let has_public_name =
-                NAMES.iter().any(|it| name.strip_suffix(it).is_some_and(|head| head.ends_with(' ')));
+                NAMES.iter().any(|public| name.strip_suffix(public).is_some_and(|head| head.ends_with(' ')));
             let is_datadog_client =
-                value.strip_prefix("pub").is_some_and(|it| it.bytes().all(|b| b.is_ascii_hexdigit()));
+                value.strip_prefix("pub").is_some_and(|rest| rest.bytes().all(|b| b.is_ascii_hexdigit()));
             PREFIXES.iter().any(|prefix| value.starts_with(prefix))
                 || (has_public_name && !name.contains("secret"))
                 || is_datadog_client

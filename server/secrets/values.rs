@@ -41,7 +41,8 @@ pub fn is_space(c: char) -> bool {
 
 /// Returns the value that `rest` starts with, and what encloses it.
 pub fn leading_value(rest: &str) -> (&str, Enclosure) {
-    let Some(&(opening, closing, enclosure)) = ENCLOSURES.iter().find(|(it, ..)| rest.starts_with(it)) else {
+    let Some(&(opening, closing, enclosure)) = ENCLOSURES.iter().find(|(mark, ..)| rest.starts_with(mark))
+    else {
         return (bare_word(rest), Enclosure::None);
     };
     let mut inner = rest.after(opening.len());

@@ -97,12 +97,14 @@ fn year_last(year: i16, before: &str) -> Option<Date> {
     if let Some(month) = month_named(second) {
         return real_day(year, month, small_number(first)?);
     }
-    let (first_at, second_at) = (Span::locate(before, first), Span::locate(before, second));
+    let first_at = Span::locate(before, first);
+    let second_at = Span::locate(before, second);
     let gap = Span::new(first_at.end(), second_at.start()).of(before);
     if !is_separator(gap) || gap != before.after(second_at.end()) {
         return None;
     }
-    let (first, second) = (small_number(first)?, small_number(second)?);
+    let first = small_number(first)?;
+    let second = small_number(second)?;
     match (real_day(year, first, second), real_day(year, second, first)) {
         (Some(one), Some(other)) if one != other => None,
         (one, other) => one.or(other),
@@ -130,14 +132,14 @@ fn first_part(text: &str) -> Option<(&str, &str)> {
     let is_number = text.starts_with(|c: char| c.is_ascii_digit());
     let rest =
         text.trim_start_matches(|c: char| if is_number { c.is_ascii_digit() } else { c.is_alphabetic() });
-    (rest.len() < text.len()).then(|| (text.before(text.len() - rest.len()), rest))
+    if rest.len() < text.len() { Some((text.before(text.len() - rest.len()), rest)) } else { None }
 }
 
 /// Splits off the number or word that precedes any gap at the end of `text`.
 fn last_part(text: &str) -> Option<(&str, &str)> {
     let text = text.trim_end_matches(is_gap);
     let rest = text.trim_end_matches(|c: char| c.is_ascii_alphanumeric());
-    (rest.len() < text.len()).then(|| (rest, text.after(rest.len())))
+    if rest.len() < text.len() { Some((rest, text.after(rest.len()))) } else { None }
 }
 
 /// Accepts a month's English name, or its first three or more letters.

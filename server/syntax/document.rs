@@ -55,9 +55,12 @@ impl Document {
 
     pub fn replace(&mut self, span: Span, text: &str) {
         let char_at = |offset: usize| self.rope.byte_to_char(offset.min(self.rope.len_bytes()));
-        let (first, last) = (char_at(span.start()), char_at(span.end()));
-        let (start_byte, old_end_byte) = (self.rope.char_to_byte(first), self.rope.char_to_byte(last));
-        let (start_position, old_end_position) = (self.point(start_byte), self.point(old_end_byte));
+        let first = char_at(span.start());
+        let last = char_at(span.end());
+        let start_byte = self.rope.char_to_byte(first);
+        let old_end_byte = self.rope.char_to_byte(last);
+        let start_position = self.point(start_byte);
+        let old_end_position = self.point(old_end_byte);
         self.rope.remove(first..last);
         self.rope.insert(first, text);
         let new_end_byte = start_byte + text.len();

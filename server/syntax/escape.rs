@@ -53,7 +53,8 @@ pub fn inline(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     let mut in_code = false;
     for (at, c) in text.char_indices() {
-        let (before, after) = (text.before(at), text.after(at + c.len_utf8()));
+        let before = text.before(at);
+        let after = text.after(at + c.len_utf8());
         match c {
             '`' if code_is_plain => in_code = !in_code,
             _ if in_code => {}
@@ -127,7 +128,8 @@ pub fn percent_decoded(text: &str) -> Cow<'_, str> {
 /// Replaces each unpaired surrogate in JSON with U+FFFD. That is one UTF-16 unit too, so columns still hold.
 pub fn without_lone_surrogates(json: &str) -> String {
     let code_unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut repaired, mut rest) = (String::with_capacity(json.len()), json);
+    let mut repaired = String::with_capacity(json.len());
+    let mut rest = json;
     while let Some(at) = rest.find('\\') {
         let escape = rest.after(at);
         let (replacement, len) = match (code_unit(escape), escape.get(6..).and_then(code_unit)) {

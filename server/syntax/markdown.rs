@@ -48,7 +48,9 @@ impl Markdown {
         if !source.contains('\n') && source.contains('\r') {
             source = source.replace('\r', "\n").into();
         }
-        let (mut headings, mut code, mut links) = (Vec::new(), Vec::new(), Vec::new());
+        let mut headings = Vec::new();
+        let mut code = Vec::new();
+        let mut links = Vec::new();
         let mut events = Parser::new_ext(&source, Options::ENABLE_FOOTNOTES).into_offset_iter();
         let mut open_links: Vec<OpenLink> = Vec::new();
         for (event, range) in events.by_ref() {
@@ -173,7 +175,11 @@ fn html_links(text: &str, body: usize) -> impl Iterator<Item = RawLink> {
     memmem::find_iter(text.after(body).as_bytes(), OPENER).filter_map(move |at| {
         let (target, _) = text.after(body + at + OPENER.len()).before(400).split_once('"')?;
         let span = Span::sized(body + at, OPENER.len() + target.len() + 1);
-        (!target.contains('\n')).then(|| RawLink { span, target: Span::locate(text, target), is_wiki: false })
+        if !target.contains('\n') {
+            Some(RawLink { span, target: Span::locate(text, target), is_wiki: false })
+        } else {
+            None
+        }
     })
 }
 

@@ -231,7 +231,7 @@ fn inline_script(words: &[String]) -> Option<&str> {
     let [program, options, script, ..] = words else { return None };
     let is_shell = SHELLS.contains(&super::paths::file_name(program));
     let has_command_option = options.starts_with('-') && !options.starts_with("--") && options.contains('c');
-    (is_shell && has_command_option).then_some(script)
+    if is_shell && has_command_option { Some(script) } else { None }
 }
 
 /// Takes out each backslash before a character that `is_escapable`. An escaped line break only joins two lines.

@@ -82,7 +82,8 @@ pub fn by_likeness<T: std::ops::Deref<Target = str>>(
     typed: &str,
     candidates: impl IntoIterator<Item = T>,
 ) -> Vec<T> {
-    let mut scored: Vec<_> = candidates.into_iter().map(|it| (likeness(typed, &it), it)).collect();
+    let mut scored: Vec<_> =
+        candidates.into_iter().map(|candidate| (likeness(typed, &candidate), candidate)).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     scored.into_iter().map(|(_, candidate)| candidate).collect()
 }

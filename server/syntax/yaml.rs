@@ -104,7 +104,7 @@ pub fn quoted_len(raw: &str) -> Option<usize> {
 pub fn whole_quoted(raw: &str) -> Option<&str> {
     let (quoted, rest) = raw.split_at_checked(quoted_len(raw)?)?;
     let is_comment = rest.starts_with(char::is_whitespace) && rest.trim_start().starts_with('#');
-    (rest.is_empty() || is_comment).then_some(quoted)
+    if rest.is_empty() || is_comment { Some(quoted) } else { None }
 }
 
 /// Returns what follows the quote that `raw` opens with. `None` if it closes, or is an apostrophe.
@@ -116,7 +116,7 @@ pub fn after_unclosed_quote(raw: &str) -> Option<&str> {
     let is_apostrophe = raw.starts_with('\'') && is_shortened;
     // A backslash may hide the closing quote, as in `"C:\"`.
     let is_closed = quoted_len(raw).is_some() || rest.ends_with(raw.before(1));
-    (!is_closed && !is_apostrophe && !rest.trim().is_empty()).then_some(rest)
+    if !is_closed && !is_apostrophe && !rest.trim().is_empty() { Some(rest) } else { None }
 }
 
 /// Returns the words that the writer of `raw` meant: all of it, without any quotes that enclose the whole.

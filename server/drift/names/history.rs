@@ -48,7 +48,7 @@ impl History {
         // The cache serves if it has the same origin, and its last commit is still on this branch.
         let resume = |cached: Self| {
             let last = commits.iter().rposition(|commit| Some(commit) == cached.commits.last())?;
-            (cached.origin == origin).then_some((cached, last + 1))
+            if cached.origin == origin { Some((cached, last + 1)) } else { None }
         };
         let (mut history, start) = match cache.read().and_then(resume) {
             Some(resumed) => resumed,

@@ -20,5 +20,5 @@ pub fn mentioned_names(note: &Note) -> impl Iterator<Item = &str> {
 fn qualified_name(code: &str) -> Option<&str> {
     let name = code.trim_start_matches('<').split(['(', '<', '>']).next()?.trim_end_matches([' ', '/']);
     let is_file = has_extension(name) && !code.contains('(');
-    (!is_file && name.chars().all(|c| is_name_char(c) || ".:#".contains(c))).then_some(name)
+    if !is_file && name.chars().all(|c| is_name_char(c) || ".:#".contains(c)) { Some(name) } else { None }
 }

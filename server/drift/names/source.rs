@@ -74,7 +74,9 @@ pub fn declared_name(line: &str) -> Option<&str> {
     if let Some(method) = code.strip_prefix("func (") {
         return identifiers(method.split_once(')')?.1).next();
     }
-    let (mut is_visible, mut is_bound, mut is_declared) = (false, false, false);
+    let mut is_visible = false;
+    let mut is_bound = false;
+    let mut is_declared = false;
     for word in identifiers(code) {
         if VISIBILITY_KEYWORDS.contains(&word) {
             is_visible = true;
@@ -90,11 +92,11 @@ pub fn declared_name(line: &str) -> Option<&str> {
             {
                 None
             } else if is_declared {
-                (!after.starts_with(',') && !after.starts_with("as ")).then_some(word)
+                if !after.starts_with(',') && !after.starts_with("as ") { Some(word) } else { None }
             } else if is_visible || (is_bound && (is_top_level || is_constant)) {
                 member_name(code)
             } else {
-                (is_top_level && is_constant).then_some(word)
+                if is_top_level && is_constant { Some(word) } else { None }
             };
         }
     }

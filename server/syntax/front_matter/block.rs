@@ -96,7 +96,8 @@ fn block_at(text: &str, opening: Line) -> Option<Block> {
 
 /// Whether prose follows a blank line. The `---` below it is then a rule in the body, not the closing fence.
 fn holds_prose(text: &str, inner: Span) -> bool {
-    let (mut after_blank, mut in_quotes) = (false, false);
+    let mut after_blank = false;
+    let mut in_quotes = false;
     for line in lines_in(text, inner) {
         if after_blank && !in_quotes && !line.is_blank() && !is_yaml_line(&line) {
             return true;

@@ -204,7 +204,8 @@ fn requote(text: &str, span: Span) -> String {
 }
 
 fn duplicate_keys(text: &str, fields: &[Field]) -> Vec<BlockFault> {
-    let (mut keys, mut entries) = (FxHashSet::default(), FxHashSet::default());
+    let mut keys = FxHashSet::default();
+    let mut entries = FxHashSet::default();
     let mut faults = Vec::new();
     for field in fields.iter().filter(|field| !field.is_item()) {
         let is_new_entry = entries.insert((field.parent, field.key.of(text), field.raw.of(text)));
@@ -222,7 +223,8 @@ fn duplicate_keys(text: &str, fields: &[Field]) -> Vec<BlockFault> {
 
 /// What the loader still objects to once every faulty value is quoted.
 fn remaining_failure(text: &str, inner: Span, faults: &[ValueFault]) -> Option<BlockFault> {
-    let (mut repaired, mut done) = (String::new(), inner.start());
+    let mut repaired = String::new();
+    let mut done = inner.start();
     for fault in faults {
         repaired.extend([Span::new(done, fault.span.start()).of(text), &fault.quoted]);
         done = fault.span.end();

@@ -36,7 +36,11 @@ pub fn key_of(line: &str) -> Option<(&str, &str)> {
             (key, line.after(colon + 1))
         }
     };
-    (!key.is_empty() && (rest.is_empty() || rest.starts_with([' ', '\t']))).then_some((key, rest))
+    if !key.is_empty() && (rest.is_empty() || rest.starts_with([' ', '\t'])) {
+        Some((key, rest))
+    } else {
+        None
+    }
 }
 
 /// Returns the key and value of a line whose common key has a wide colon, or no space after its colon.
@@ -224,7 +228,10 @@ fn flow_parts(text: &str, raw: Span, opener: u8) -> Option<Vec<Span>> {
     if written.byte(0) != Some(opener) {
         return None;
     }
-    let (mut parts, mut depth, mut start, mut at) = (Vec::new(), 0usize, 1, 1);
+    let mut parts = Vec::new();
+    let mut depth = 0usize;
+    let mut start = 1;
+    let mut at = 1;
     loop {
         match written.byte(at)? {
             b'"' | b'\'' if written.before(at).trim_end().ends_with(['[', '{', ',', ':']) => {

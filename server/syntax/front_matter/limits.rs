@@ -33,7 +33,9 @@ pub fn check(yaml: &str) -> Result<(), LimitError> {
 }
 
 fn depth(yaml: &str) -> usize {
-    let (mut indents, mut brackets, mut deepest) = (Vec::new(), 0usize, 0);
+    let mut indents = Vec::new();
+    let mut brackets = 0usize;
+    let mut deepest = 0;
     for line in lines(yaml).filter(|line| !line.is_blank()) {
         while indents.pop_if(|open| *open >= line.indent()).is_some() {}
         indents.push(line.indent());

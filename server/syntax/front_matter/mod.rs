@@ -75,7 +75,8 @@ impl FrontMatter {
             Some(conflict) => block_faults = vec![conflict],
             None => value_faults = faults::find(text, block.inner, &fields, &mut block_faults),
         }
-        let (value_faults, block_faults) = (value_faults.into(), block_faults.into());
+        let value_faults = value_faults.into();
+        let block_faults = block_faults.into();
         Ok(Some(Self {
             span: block.span,
             inner: block.inner,
@@ -98,7 +99,8 @@ impl FrontMatter {
     /// Whether the field is one of the note's own: at the top, or directly under a wrapper.
     pub fn is_own(&self, text: &str, field: &Field) -> bool {
         let parent = field.parent().and_then(|index| self.fields.get(index));
-        !field.is_item() && parent.is_none_or(|it| it.parent.is_none() && WRAPPERS.contains(&it.key.of(text)))
+        !field.is_item()
+            && parent.is_none_or(|parent| parent.parent.is_none() && WRAPPERS.contains(&parent.key.of(text)))
     }
 
     /// Returns the index of the note's own field `key`. One at the top wins over one under a wrapper.
@@ -172,8 +174,9 @@ impl FrontMatter {
             return items.into_iter().filter_map(flow_map).collect();
         }
         let block_map = |item: usize| {
-            let entries =
-                self.children(item).filter_map(|(at, it)| Some((it.key.of(text), self.value(text, at)?)));
+            let entries = self
+                .children(item)
+                .filter_map(|(at, field)| Some((field.key.of(text), self.value(text, at)?)));
             (self.extent(item), entries.collect())
         };
         let items = self.children(index).filter(|(_, child)| child.is_item());

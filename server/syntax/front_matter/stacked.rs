@@ -28,7 +28,7 @@ pub fn lines_to_add(text: &str, first: Span, second: Span) -> Option<String> {
     }
     let merged = format!("{}{added}", first.of(text));
     let is_sound = limits::check(&merged).is_ok() && load_error(&merged).is_none();
-    (is_sound && !hides_a_nested_key(&merged)).then_some(added)
+    if is_sound && !hides_a_nested_key(&merged) { Some(added) } else { None }
 }
 
 /// Returns each key at the top, with its whole lines and those below it.
