@@ -104,18 +104,3 @@ pub fn scan(text: &str) -> Vec<Secret> {
     secrets.retain(|secret| !public_keys::is_public(text, secret));
     secrets
 }
-
-/// A shorter value may be part of a longer word by chance.
-const MIN_DISTINCT_BYTES: usize = 6;
-
-/// Whether a password cannot be told from a word or a number of the prose. To mask those would give it away, as a
-/// reader fills in the gap, and to redact them would destroy the prose.
-fn may_be_ordinary_text(value: &str) -> bool {
-    const MIN_BYTES: usize = 4;
-    const MIN_PASSPHRASE_BYTES: usize = 16;
-    if value.len() < MIN_DISTINCT_BYTES {
-        let is_mixed = value.contains(char::is_alphabetic) && value.contains(|c: char| !c.is_alphabetic());
-        return value.len() < MIN_BYTES || !is_mixed;
-    }
-    value.len() < MIN_PASSPHRASE_BYTES && value.bytes().all(|b| b.is_ascii_lowercase() || b"-_".contains(&b))
-}

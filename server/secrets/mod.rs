@@ -4,6 +4,7 @@
 mod assignments;
 mod built_in;
 mod commands;
+mod copies;
 mod escapes;
 mod labels;
 mod passwords;
@@ -18,12 +19,11 @@ mod values;
 
 use std::borrow::Cow;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+pub use copies::copies;
 use escapes::Unescaped;
 use patterns::PATTERNS;
 use sha2::{Digest, Sha256};
 
-use crate::syntax::text::overlaps_any;
 use crate::syntax::{Slice, Span};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -137,42 +137,6 @@ impl Scanner {
         }
         text
     }
-}
-
-/// Returns the other places where `text` has the value of one of its `secrets`, in order. Each comes with
-/// the index of the first secret that has that value.
-pub fn copies(text: &str, secrets: &[Secret]) -> Vec<(usize, Secret)> {
-    let mut originals = std::collections::BTreeMap::new();
-    for (index, secret) in secrets.iter().enumerate() {
-        let value = Unescaped::new(secret.span.of(text), true).text;
-        if !may_be_ordinary_text(&value) {
-            originals.entry(value).or_insert((index, secret));
-        }
-    }
-    if originals.is_empty() {
-        return Vec::new();
-    }
-    let mut builder = AhoCorasick::builder();
-    builder.match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::NoncontiguousNFA));
-    let Ok(search) = builder.build(originals.keys().map(|value| value.as_bytes())) else { return Vec::new() };
-    let originals: Vec<_> = originals.into_values().collect();
-    let known: Vec<Span> = secrets.iter().map(|secret| secret.span).collect();
-    let unescaped = Unescaped::new(text, false);
-    let mut copies = Vec::new();
-    for hit in search.find_iter(&*unescaped.text) {
-        let is_inside_word = unescaped.text.before(hit.start()).ends_with(char::is_alphanumeric)
-            || unescaped.text.after(hit.end()).starts_with(char::is_alphanumeric);
-        if hit.len() < MIN_DISTINCT_BYTES && is_inside_word {
-            continue;
-        }
-        let span = unescaped.written(hit.range().into());
-        if let Some((index, secret)) = originals.get(hit.pattern().as_usize())
-            && !overlaps_any(&known, span)
-        {
-            copies.push((*index, Secret { span, name: secret.name.clone() }));
-        }
-    }
-    copies
 }
 
 /// Joins overlapping secrets under the name of the one listed first, which is the most specific.

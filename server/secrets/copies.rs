@@ -1,0 +1,60 @@
+//! Finds where the value of a secret stands again in the same text, with no label or shape to give it away. Those
+//! copies are masked and redacted with the secret.
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+
+use super::Secret;
+use super::escapes::Unescaped;
+use crate::syntax::text::overlaps_any;
+use crate::syntax::{Slice, Span};
+
+/// A shorter value may be part of a longer word by chance.
+const MIN_DISTINCT_BYTES: usize = 6;
+
+/// Whether a password cannot be told from a word or a number of the prose. To mask those would give it away, as a
+/// reader fills in the gap, and to redact them would destroy the prose.
+fn may_be_ordinary_text(value: &str) -> bool {
+    const MIN_BYTES: usize = 4;
+    const MIN_PASSPHRASE_BYTES: usize = 16;
+    if value.len() < MIN_DISTINCT_BYTES {
+        let is_mixed = value.contains(char::is_alphabetic) && value.contains(|c: char| !c.is_alphabetic());
+        return value.len() < MIN_BYTES || !is_mixed;
+    }
+    value.len() < MIN_PASSPHRASE_BYTES && value.bytes().all(|b| b.is_ascii_lowercase() || b"-_".contains(&b))
+}
+
+/// Returns the other places where `text` has the value of one of its `secrets`, in order. Each comes with
+/// the index of the first secret that has that value.
+pub fn copies(text: &str, secrets: &[Secret]) -> Vec<(usize, Secret)> {
+    let mut originals = std::collections::BTreeMap::new();
+    for (index, secret) in secrets.iter().enumerate() {
+        let value = Unescaped::new(secret.span.of(text), true).text;
+        if !may_be_ordinary_text(&value) {
+            originals.entry(value).or_insert((index, secret));
+        }
+    }
+    if originals.is_empty() {
+        return Vec::new();
+    }
+    let mut builder = AhoCorasick::builder();
+    builder.match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::NoncontiguousNFA));
+    let Ok(search) = builder.build(originals.keys().map(|value| value.as_bytes())) else { return Vec::new() };
+    let originals: Vec<_> = originals.into_values().collect();
+    let known: Vec<Span> = secrets.iter().map(|secret| secret.span).collect();
+    let unescaped = Unescaped::new(text, false);
+    let mut copies = Vec::new();
+    for hit in search.find_iter(&*unescaped.text) {
+        let is_inside_word = unescaped.text.before(hit.start()).ends_with(char::is_alphanumeric)
+            || unescaped.text.after(hit.end()).starts_with(char::is_alphanumeric);
+        if hit.len() < MIN_DISTINCT_BYTES && is_inside_word {
+            continue;
+        }
+        let span = unescaped.written(hit.range().into());
+        if let Some((index, secret)) = originals.get(hit.pattern().as_usize())
+            && !overlaps_any(&known, span)
+        {
+            copies.push((*index, Secret { span, name: secret.name.clone() }));
+        }
+    }
+    copies
+}
