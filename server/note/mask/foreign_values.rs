@@ -32,6 +32,7 @@ pub fn hide(path: &Path, old: PublicText, new: PublicText) -> [PublicText; 2] {
 
 /// Masks each value and comment that the change leaves alone. What it adds or removes is memls's own.
 fn masked(old: &str, new: &str) -> [String; 2] {
+    // For each value, how many more times the new text has it than the old. At 0, the change left it alone.
     let mut surplus: BTreeMap<&str, isize> = BTreeMap::new();
     for (text, step) in [(old, -1), (new, 1)] {
         for value in values(text) {

@@ -1,4 +1,5 @@
-//! The one way from a note's text to anything shown or generated: secrets and private text stop here.
+//! Hides secrets and private text. A note's text reaches any output or generated file only through a `Mask`, which
+//! returns `PublicText`.
 
 pub mod foreign_values;
 pub mod project_patterns;
@@ -14,7 +15,9 @@ use crate::syntax::front_matter::Scalar;
 use crate::syntax::text::{lines, lines_in, one_line, shorten};
 use crate::syntax::{Span, escape};
 
+/// What a reader sees in place of a secret.
 pub const MASKED: &str = "********";
+/// What a reader sees in place of private text.
 pub const WITHHELD: &str = "[private]";
 
 /// Text to hide, with the secret's name if it is one.
@@ -80,6 +83,8 @@ impl<'a> Mask<'a> {
         self.hidden_in(span).fold(span, |all, (hidden, _)| all.join(*hidden))
     }
 
+    /// Returns the text at `span`, with each hidden part replaced by what `stand_in` gives for its span and, if it is
+    /// a secret, its name.
     fn render(&self, span: Span, stand_in: impl Fn(Span, Option<&str>) -> String) -> PublicText {
         let (mut shown, mut done) = (String::new(), span.start());
         for &(hidden, name) in self.hidden_in(span) {
@@ -118,6 +123,7 @@ impl<'a> Mask<'a> {
         (!self.hides(span)).then(|| PublicText(span.of(self.text).into()))
     }
 
+    /// Like `public`, for a front-matter value, on one line.
     pub fn public_value(&self, value: &Scalar) -> PublicText {
         if self.hides(value.span) {
             self.public(value.span).map(one_line)

@@ -1,4 +1,5 @@
-//! Text that may be shown. Every output takes it, and only the mask, or text that has passed it, makes one.
+//! `PublicText`, text that is safe to show, and the `public!` macro that builds messages from it. Every output takes
+//! this type, so code that would print a note's raw text does not compile.
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
@@ -62,6 +63,7 @@ impl PublicText {
         Self(render(data).into())
     }
 
+    /// Changes the text. `edit` is a plain function and no closure, so it has no other text to add.
     pub fn map(&self, edit: fn(&str) -> String) -> Self {
         Self(edit(self).into())
     }
