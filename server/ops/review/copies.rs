@@ -51,7 +51,8 @@ pub(super) fn is_one_file(a: NoteUnderReview, b: NoteUnderReview) -> bool {
 fn across_trees<'a>(notes: &[NoteUnderReview<'a>]) -> Vec<[NoteUnderReview<'a>; 2]> {
     const NEARLY_THE_SAME: f32 = 0.75;
     const WORTH_COMPARING: f32 = 0.5;
-    /// This keeps the cost of one note fixed, however many notes are alike.
+    /// Only notes whose signatures share a band (a part) are compared. This keeps the cost of one note fixed,
+    /// however many notes are alike.
     const MAX_PER_BAND: usize = 6;
     let (mut by_band, mut pairs) = (FxHashMap::<u64, Vec<NoteUnderReview>>::default(), Vec::new());
     for &entry in

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::error::ReviewError;
-use super::{Item, ItemKind, NoteUnderReview};
+use super::{ItemKind, NoteUnderReview};
 use crate::dialect::refine::hex;
 use crate::engine::Scope;
 use crate::note::{PublicText, counted, public, public_struct};
@@ -23,7 +23,7 @@ const HEADER: &str = "# Items of `memls review` that were dismissed: an id, and 
 /// The line that dismisses an item, and the file that it belongs in.
 #[derive(Clone)]
 pub(super) struct Dismissal {
-    file: PathBuf,
+    pub file: PathBuf,
     pub id: PublicText,
     hash: PublicText,
 }
@@ -55,7 +55,7 @@ impl Dismissal {
         }
     }
 
-    fn line(&self) -> (String, String) {
+    pub fn line(&self) -> (String, String) {
         (self.id.to_string(), self.hash.to_string())
     }
 }
@@ -100,20 +100,10 @@ fn parse(path: &Path, text: &str) -> Result<Lines> {
     Ok(lines)
 }
 
-fn read(scope: &Scope, path: &Path) -> Result<(StateFile, Lines)> {
+pub(super) fn read(scope: &Scope, path: &Path) -> Result<(StateFile, Lines)> {
     let file = StateFile::read(path.to_owned(), scope.workspace.disk())?;
     let lines = parse(path, file.text().unwrap_or_default())?;
     Ok((file, lines))
-}
-
-/// Returns the items that are open, and those that are dismissed.
-pub(super) fn set_apart(scope: &Scope, items: Vec<Item>) -> Result<(Vec<Item>, Vec<Item>)> {
-    let mut stored = BTreeMap::new();
-    for path in items.iter().map(|item| &item.dismissal.file).collect::<BTreeSet<_>>() {
-        stored.insert(path.clone(), read(scope, path)?.1);
-    }
-    let is_dismissed = |it: &Dismissal| stored.get(&it.file).is_some_and(|lines| lines.contains(&it.line()));
-    Ok(items.into_iter().partition(|item| !is_dismissed(&item.dismissal)))
 }
 
 /// Dismisses items as they were when they were listed.

@@ -88,11 +88,13 @@ impl Faults<'_, '_> {
 
     /// A secret outweighs all else. Then comes a file that is loaded into every session.
     fn weight(&self) -> usize {
+        const SECRET_WEIGHT: usize = 1_000_000;
+        const LOADED_WEIGHT: usize = 1_000;
         let has_secret = self.findings.iter().any(|(_, finding)| finding.rule.topic == Topic::Secret);
         let card = &self.entry.note().card;
         let is_at_top = card.kind == Kind::Instruction && crate::host::is_instruction_name(card.file_name());
         let is_loaded = is_at_top || card.kind == Kind::Index || card.is_always_on;
-        usize::from(has_secret) * 1_000_000 + usize::from(is_loaded) * 1_000 + self.findings.len()
+        usize::from(has_secret) * SECRET_WEIGHT + usize::from(is_loaded) * LOADED_WEIGHT + self.findings.len()
     }
 }
 

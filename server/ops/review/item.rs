@@ -1,48 +1,17 @@
-//! One entry of the worklist: its notes, the evidence, and the ways to settle it.
+//! One item of the worklist: its notes, the evidence, and the ways to settle it.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use jiff::civil::Date;
 use serde::Serialize;
 
 use super::action::Choice;
-use super::dismissals::Dismissal;
+use super::dismissals::{self, Dismissal};
+use super::kind::ItemKind;
+use crate::engine::Scope;
 use crate::note::{PublicText, public_struct, public_types};
-
-/// What an item is about, the most harmful first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum ItemKind {
-    Error,
-    Cut,
-    Outdated,
-    NearCopy,
-    SameSubject,
-    Unfinished,
-    Unreachable,
-    LongIndexLine,
-}
-
-impl ItemKind {
-    /// Stored ids are made from these names, so they never change.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Cut => "cut",
-            Self::Outdated => "outdated",
-            Self::NearCopy => "near-copy",
-            Self::SameSubject => "same-subject",
-            Self::Unfinished => "unfinished",
-            Self::Unreachable => "unreachable",
-            Self::LongIndexLine => "long-index-line",
-        }
-    }
-}
-
-impl Serialize for ItemKind {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name())
-    }
-}
+use crate::ops::error::Result;
 
 #[derive(Clone, Serialize)]
 pub struct Item {
@@ -97,3 +66,13 @@ public_types!(ItemKind);
 public_struct!(Item: id, kind, notes, evidence, actions, dismissal);
 public_struct!(ItemNote: path, file, line, title, description, date);
 public_struct!(Evidence: note, line, rule, message);
+
+/// Returns the items that are open, and those that are dismissed.
+pub(super) fn split_off_dismissed(scope: &Scope, items: Vec<Item>) -> Result<(Vec<Item>, Vec<Item>)> {
+    let mut stored = BTreeMap::new();
+    for path in items.iter().map(|item| &item.dismissal.file).collect::<BTreeSet<_>>() {
+        stored.insert(path.clone(), dismissals::read(scope, path)?.1);
+    }
+    let is_dismissed = |it: &Dismissal| stored.get(&it.file).is_some_and(|lines| lines.contains(&it.line()));
+    Ok(items.into_iter().partition(|item| !is_dismissed(&item.dismissal)))
+}

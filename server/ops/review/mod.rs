@@ -6,6 +6,7 @@ mod dismissals;
 mod error;
 mod faults;
 mod item;
+mod kind;
 mod subjects;
 mod unfinished;
 
@@ -33,7 +34,8 @@ use crate::write::warnings::{self, Warning};
 pub use action::{Action, Choice};
 pub use dismissals::Dismiss;
 use dismissals::Dismissal;
-pub use item::{Evidence, Item, ItemKind, ItemNote};
+pub use item::{Evidence, Item, ItemNote};
+pub use kind::ItemKind;
 
 /// How long one review may spend on notes that have no vector yet. The next one goes on from there.
 const INDEXING_TIMEOUT: Duration = Duration::from_secs(5);
@@ -98,7 +100,7 @@ impl Review {
         drafts.sort_by_key(|it| (it.kind, Reverse(it.weight), it.notes.first().map(|it| &it.note().path)));
 
         let items = drafts.into_iter().map(|draft| self.finish(scope, searcher, draft)).collect();
-        let (mut items, dismissed) = dismissals::set_apart(scope, items)?;
+        let (mut items, dismissed) = item::split_off_dismissed(scope, items)?;
         let mut pairs_seen = 0;
         let is_further_pair = |item: &mut Item| {
             pairs_seen += usize::from(item.kind == ItemKind::SameSubject);
