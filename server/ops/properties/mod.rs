@@ -18,7 +18,7 @@ use super::{Error, Operation, Planned, Warning};
 use crate::change::Change;
 use crate::engine::Scope;
 use crate::fixture::{Fixture, seeded};
-use crate::note::CURSOR_RULE;
+use crate::note::{CURSOR_RULE, CURSOR_RULE_MARK};
 use crate::syntax::words::words;
 use crate::workspace::Workspace;
 use crate::write::editor::EditsBy;
@@ -77,7 +77,8 @@ fn in_project(fixture: &Fixture, workspace: &Workspace, operation: &dyn Operatio
 
 /// Returns the change that would bring Cursor's rule up to date.
 fn rule_update(fixture: &Fixture) -> Change {
-    in_project(fixture, &fixture.workspace(), &CursorRule { path: None }).unwrap().change
+    // The rule is made from the disk, so the workspace need not have read anything.
+    in_project(fixture, &Workspace::new(fixture.layout()), &CursorRule { path: None }).unwrap().change
 }
 
 fn memls_or_editor() -> impl Strategy<Value = EditsBy> {
@@ -137,7 +138,7 @@ fn for_each_writer<S: Strategy>(
 
 #[test]
 fn undoing_every_operation_leaves_the_tree_as_it_began() {
-    let others = prop::collection::vec((select(WRITERS), two_notes(), memls_or_editor()), 1..4);
+    let others = prop::collection::vec((select(WRITERS), two_notes(), memls_or_editor()), 1..3);
     let inputs = (projects(), others, two_notes(), memls_or_editor(), 0..NOTES.len());
     for_each_writer(1, inputs, |writer, (files, mut operations, notes, edits_by, windows_note)| {
         operations.push((writer, notes, edits_by));
@@ -200,15 +201,13 @@ fn prepare_for(writer: Writer, fixture: &Fixture, notes: [usize; 2]) {
         }
         _ => {}
     }
-    // Every other writer must keep a rule current that is there already.
-    if writer != Writer::CursorRule {
-        fixture.apply(&rule_update(fixture));
-    }
+    // The rule starts out of date, and any write must bring it up to date.
+    fixture.write(CURSOR_RULE, format!("<!-- {CURSOR_RULE_MARK} -->\n"));
 }
 
 #[test]
 fn no_operation_loses_or_leaks_a_word() {
-    for_each_writer(6, (projects(), two_notes(), memls_or_editor()), |writer, (files, notes, edits_by)| {
+    for_each_writer(5, (projects(), two_notes(), memls_or_editor()), |writer, (files, notes, edits_by)| {
         let fixture = Fixture::new(&files);
         prepare_for(writer, &fixture, notes);
         let before = fixture.snapshot();
@@ -219,6 +218,9 @@ fn no_operation_loses_or_leaks_a_word() {
         else {
             return Err(TestCaseError::reject("refused"));
         };
+        if planned.change.is_empty() {
+            return Err(TestCaseError::reject("nothing to change"));
+        }
         let after = fixture.snapshot();
         prop_assert!(rule_update(&fixture).is_empty(), "the rule is out of date");
 

@@ -158,7 +158,7 @@ impl Writer {
                 WriteRecap { summary, date: None, redact: false }.plan(&folder)
             }
             Self::NewPin => {
-                NewPin { verb: "test", command: "make", why: "make", replace: true }.plan(&project)
+                NewPin { verb: "test", command: "make test", why: "r", replace: true }.plan(&project)
             }
             Self::RefinePrepare => Refine::Prepare.plan(&folder),
             Self::CursorRule => CursorRule { path: None }.plan(&project),
