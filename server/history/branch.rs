@@ -4,6 +4,11 @@ use super::{History, RecordedChange, RecordedFile, Result};
 use crate::vcs;
 
 impl History {
+    /// Returns the name of the branch that is checked out, as it is stored: without any secret in it.
+    pub(super) fn current_branch(&self) -> Option<String> {
+        Some(self.settings.scanner.redact(&vcs::current_branch(&self.layout.disk, &self.top)?))
+    }
+
     /// Returns the ids of memls's changes in this project and on this branch that are not undone, newest first.
     pub fn undoable_ids(&mut self) -> Result<Vec<i64>> {
         let mut ids = Vec::new();
@@ -30,7 +35,7 @@ impl History {
         let query = "SELECT id, nullif(branch, ?2) FROM changes
             WHERE project = ?1 AND state IN ('begun', 'done') ORDER BY id DESC";
         let project = self.project.clone();
-        let branch = vcs::current_branch(&self.layout.disk, &self.top);
+        let branch = self.current_branch();
         self.read(|store| {
             let mut query = store.prepare(query)?;
             let rows = query.query_map((&project, &branch), |row| row.try_into())?;

@@ -142,7 +142,11 @@ impl History {
                 read_files.iter().filter(|file| files::stamp(&file.path) == file.stamp)
             {
                 let mut old = last_seen(store, key)?;
-                if !is_text {
+                // With no better version, what can be read of a file with stray bytes is kept. UTF-16 has a NUL in
+                // every other byte, which would hide its secrets from the scanner.
+                let is_best_copy =
+                    old.is_none() && version.as_ref().is_some_and(|it| !it.text.contains('\0'));
+                if !is_text && !is_best_copy {
                     // The last text that could be read stays the last seen, for `restore` to bring back.
                     store.execute("UPDATE seen SET stamp = ? WHERE path = ?", params![stamp, key])?;
                     let [before, after] = [&old, version].map(text_of);

@@ -14,7 +14,6 @@ use super::{BY_ANOTHER_PROGRAM, ChangeState, History, RecordedFile, Result, Vers
 use crate::change::{Change, FileChange};
 use crate::secrets::Secret;
 use crate::syntax::paths::parent_of;
-use crate::vcs;
 use crate::workspace::Settings;
 
 /// A change that is stored, and is about to be applied.
@@ -56,7 +55,7 @@ impl History {
                 return Ok(None);
             }
             let author = format!("memls {}", history.layout.environment.command.as_deref().unwrap_or("lsp"));
-            let branch = vcs::current_branch(&history.layout.disk, &history.top);
+            let branch = history.current_branch();
             let origin = Origin { branch, ..history.origin(&author) };
             let unknown_origin = history.origin(BY_ANOTHER_PROGRAM);
             let stored: Vec<RecordedFile> = recorded_files

@@ -30,7 +30,7 @@ pub const SUBAGENT_FOLDERS: [&str; 2] = ["agent-memory", "agent-memory-local"];
 pub static HOST: Host = Host {
     name: "claude",
     title: "Claude Code",
-    variables: &[SLUG_VARIABLE, NO_MEMORY_VARIABLE],
+    variables: &[SLUG_VARIABLE, NO_MEMORY_VARIABLE, "CLAUDE_PROJECT_DIR"],
     signs: &[FOLDER, "CLAUDE.md", "CLAUDE.local.md"],
     loads,
     files: &[

@@ -81,7 +81,9 @@ impl Event {
             other => other,
         };
         let reads = match (moment, payload.get("tool_input")) {
-            (Moment::AfterShell, Some(input)) => Reads::of_commands(commands_of_shell_tool(input)),
+            (Moment::AfterShell, Some(input)) => {
+                Reads::of_commands(commands_of_shell_tool(input, environment))
+            }
             (Moment::AfterRead, Some(input)) => Reads::of_read_tool(input),
             _ => Reads::default(),
         };
@@ -94,7 +96,8 @@ impl Event {
         let mut writes = match tool_of(host).or_else(|| HOSTS.iter().find_map(|host| tool_of(host))) {
             Some((_, read)) => payload.get("tool_input").and_then(read).ok_or(PayloadError::ToolInput)?,
             None if is_shell && moment == Moment::BeforeWrite => {
-                let commands = payload.get("tool_input").map(commands_of_shell_tool).unwrap_or_default();
+                let commands =
+                    commands_of_shell_tool(payload.get("tool_input").unwrap_or(&Value::Null), environment);
                 shell_writes::writes_of(&commands, environment, &cwd)
             }
             None => Vec::new(),

@@ -45,22 +45,13 @@ impl Reads {
 
     /// Returns each command but `cd`, with the folder that it ran in.
     fn commands(&self, disk: &Disk, environment: &Environment, cwd: &Path) -> Vec<(PathBuf, &SimpleCommand)> {
-        let mut folder = cwd.to_owned();
-        let mut commands = Vec::new();
-        for command in &self.0 {
-            if let [program, target] = command.words.as_slice()
-                && program == "cd"
-            {
-                // A host may give the folder that the command ended in, and then this one is not found.
-                let target = environment.expand(&folder, target);
-                if disk.is_folder(&target) {
-                    folder = target;
-                }
-            } else {
-                commands.push((folder.clone(), command));
-            }
-        }
-        commands
+        // A host may give the folder that the command ended in as `cwd`, and then a `cd`'s target is not found.
+        let enter = |folder: PathBuf, target: &String| {
+            let target = environment.expand(&folder, target);
+            if disk.is_folder(&target) { target } else { folder }
+        };
+        let commands = self.0.iter().filter(|command| command.words.first().is_some_and(|it| it != "cd"));
+        commands.map(|command| (command.folders.iter().fold(cwd.to_owned(), enter), command)).collect()
     }
 
     /// Returns those of the words that are files, each once.
@@ -115,12 +106,14 @@ impl Reads {
 }
 
 /// Returns the commands in a shell tool's input. A folder that the input names counts as a first `cd`.
-pub(super) fn commands_of_shell_tool(input: &Value) -> Vec<SimpleCommand> {
+pub(super) fn commands_of_shell_tool(input: &Value, environment: &Environment) -> Vec<SimpleCommand> {
     let string = |key| input.get(key).and_then(Value::as_str);
     let folder = ["dir_path", "workdir", "working_directory"].into_iter().find_map(string);
-    let cd =
-        |folder: &str| SimpleCommand { words: vec!["cd".into(), folder.into()], ..SimpleCommand::default() };
-    folder.map(cd).into_iter().chain(shell::commands(string("command").unwrap_or_default())).collect()
+    let mut commands = shell::commands(string("command").unwrap_or_default(), &environment.variables);
+    for command in &mut commands {
+        command.folders.splice(..0, folder.map(str::to_owned));
+    }
+    commands
 }
 
 /// Returns the command's redirected files, and its words other than options.

@@ -9,7 +9,6 @@ use crate::syntax::shell::{OutputFile, SimpleCommand, with_c_escapes};
 
 pub fn writes_of(commands: &[SimpleCommand], environment: &Environment, cwd: &Path) -> Vec<FileWrite> {
     let mut writes: Vec<FileWrite> = Vec::new();
-    let mut folder: PathBuf = cwd.to_owned();
     // What the last command printed, if that is known.
     let mut printed: Option<String> = None;
     for command in commands {
@@ -17,13 +16,18 @@ pub fn writes_of(commands: &[SimpleCommand], environment: &Environment, cwd: &Pa
         let words = words.strip_prefix(&["sudo"]).unwrap_or(&words);
         let input = command.input_text.clone().or(printed.take().filter(|_| command.is_piped));
         let Some((program, arguments)) = words.split_first() else { continue };
+        let folder =
+            command.folders.iter().fold(cwd.to_owned(), |folder, target| environment.expand(&folder, target));
         let mut outputs = Vec::from_iter(command.output.clone());
         printed = match (file_name(program), arguments) {
-            ("cd", [target]) => {
-                folder = environment.expand(&folder, target);
+            ("rm", paths) | ("git", ["rm", paths @ ..]) => {
+                // As in a patch, deleting a file counts as emptying it.
+                for path in paths.iter().filter(|path| !path.starts_with('-')) {
+                    add_write(&mut writes, environment.expand(&folder, path), "", false);
+                }
                 None
             }
-            ("cat", [] | ["-"]) => input,
+            ("cat", _) if arguments.is_empty() || arguments.contains(&"-") => input,
             ("tee", _) => {
                 outputs.extend(files_of_tee(arguments));
                 input
@@ -91,11 +95,13 @@ mod tests {
             ("cd memory && echo -e 'a\\nb' >> a.md", "/shop/memory/a.md Old\na\nb\n"),
             ("printf '%s: %s\\n' a b > ~/a.md; echo -n c >> $HOME/a.md", "/home/a.md a: b\nc"),
             ("echo a | sudo tee -a a.md > /dev/null", "/dev/null a\n, /shop/a.md Old\na\n"),
+            ("(cd src && ls); pushd m; popd; cd n; cd -; echo a > \"$PWD/a.md\"", "/shop/a.md a\n"),
+            ("git rm -f a.md", "/shop/a.md "),
             ("echo a | sha1sum > a.md", ""),
             ("echo a; cat > a.md", ""),
             ("grep key a.md > b.md", ""),
         ] {
-            let writes = writes_of(&commands(script), &environment, Path::new("/shop"));
+            let writes = writes_of(&commands(script, &[]), &environment, Path::new("/shop"));
             let writes =
                 writes.iter().map(|write| format!("{} {}", write.path.display(), write.new_text("Old\n")));
             assert_eq!(writes.collect::<Vec<_>>().join(", "), expected, "{script}");

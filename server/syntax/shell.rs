@@ -20,6 +20,8 @@ const SHELLS: [&str; 4] = ["sh", "bash", "zsh", "dash"];
 pub struct SimpleCommand {
     /// The program and its arguments, without their quotes.
     pub words: Vec<String>,
+    /// The targets of the `cd` commands that are in effect for it, the earliest first.
+    pub folders: Vec<String>,
     /// The file after `<`.
     pub input_file: Option<String>,
     /// The text of a here-document or a here-string.
@@ -37,16 +39,24 @@ pub struct OutputFile {
 }
 
 /// Returns the commands in the order in which they run, those of subshells and of `sh -c` included. A script with a
-/// syntax error gives the commands that can still be made out.
-pub fn commands(script: &str) -> Vec<SimpleCommand> {
-    let variables = BTreeMap::from([("HOME".to_owned(), "~".to_owned())]);
-    let mut reader = Reader { commands: Vec::new(), variables, deadline: Instant::now() + PARSE_TIMEOUT };
+/// syntax error gives the commands that can still be made out. `known` are variables that the script starts with.
+pub fn commands(script: &str, known: &[(&str, String)]) -> Vec<SimpleCommand> {
+    let mut variables =
+        BTreeMap::from([("HOME".to_owned(), "~".to_owned()), ("PWD".to_owned(), ".".to_owned())]);
+    variables.extend(known.iter().map(|(name, value)| (name.to_string(), value.clone())));
+    let mut reader = Reader {
+        commands: Vec::new(),
+        folders: Vec::new(),
+        variables,
+        deadline: Instant::now() + PARSE_TIMEOUT,
+    };
     reader.read_script(script, 0);
     reader.commands
 }
 
 struct Reader {
     commands: Vec<SimpleCommand>,
+    folders: Vec<String>,
     variables: BTreeMap<String, String>,
     deadline: Instant,
 }
@@ -94,10 +104,20 @@ impl Reader {
                     }
                 }
             }
+            "subshell" | "command_substitution" | "process_substitution" => {
+                self.in_subshell(|reader| reader.read_children(node, script, depth))
+            }
             // A here-document is text, whatever it looks like.
             "heredoc_body" => {}
             _ => self.read_children(node, script, depth),
         }
+    }
+
+    /// A `cd` ends with the subshell that it is in.
+    fn in_subshell(&mut self, read: impl FnOnce(&mut Self)) {
+        let outer = self.folders.clone();
+        read(self);
+        self.folders = outer;
     }
 
     fn read_children(&mut self, node: Node, script: &str, depth: usize) {
@@ -119,12 +139,25 @@ impl Reader {
         parts.extend(node.children_by_field_name("argument", &mut node.walk()));
         let words: Vec<String> = parts.into_iter().map(|part| self.word(part, script)).collect();
         let first = self.commands.len();
-        match inline_script(&words) {
-            Some(inner) => self.read_script(inner, depth + 1),
-            None => self.commands.push(SimpleCommand { words, ..SimpleCommand::default() }),
+        if let Some(inner) = inline_script(&words) {
+            self.in_subshell(|reader| reader.read_script(inner, depth + 1));
+        } else {
+            let folders = self.folders.clone();
+            self.follow_cd(&words);
+            self.commands.push(SimpleCommand { words, folders, ..SimpleCommand::default() });
         }
         for redirect in node.children_by_field_name("redirect", &mut node.walk()) {
             self.apply_redirect(redirect, script, first);
+        }
+    }
+
+    fn follow_cd(&mut self, words: &[String]) {
+        match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+            ["cd", "-"] | ["popd"] => _ = self.folders.pop(),
+            ["cd" | "pushd", target] if self.folders.len() < MAX_DEPTH => {
+                self.folders.push(target.to_string())
+            }
+            _ => {}
         }
     }
 
@@ -281,19 +314,21 @@ mod tests {
             ("bash -lc 'rm a; echo $(ls b)'", "rm,a / ls,b / echo,$(ls b)"),
             ("tee a <<< 'b c'", "tee,a <<b c\n"),
         ] {
-            let commands: Vec<String> = commands(script).iter().map(describe).collect();
+            let commands: Vec<String> = commands(script, &[]).iter().map(describe).collect();
             assert_eq!(commands.join(" / "), expected);
         }
     }
 
     #[test]
     fn a_broken_or_hostile_script_gives_what_can_be_read() {
-        assert_eq!(commands("ls; echo 'never closed")[0].words, ["ls"]);
+        assert_eq!(commands("ls; echo 'never closed", &[])[0].words, ["ls"]);
         let doubling = format!("A=ab; {}", "A=$A$A; ".repeat(100));
         for hostile in
             ["$(".repeat(5_000), "cat <<A ".repeat(500), format!("cat <<{}", "A".repeat(5_000)), doubling]
         {
-            assert!(commands(&hostile).iter().all(|command| command.words.concat().len() <= hostile.len()));
+            assert!(
+                commands(&hostile, &[]).iter().all(|command| command.words.concat().len() <= hostile.len())
+            );
         }
     }
 }

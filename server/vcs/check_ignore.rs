@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checkout_of;
 use super::program::{Running, Subcommand, git};
 use super::tracked::tracked_under;
+use super::{GIT_FOLDER, checkout_of};
 use crate::disk::Disk;
 use crate::syntax::paths::{parent_of, relative_to};
 
@@ -47,6 +47,10 @@ impl IgnoreChecker {
     /// when the path is in no checkout.
     pub fn ignores(&self, disk: &Disk, path: &Path) -> Option<bool> {
         let (top, path) = place_in_checkout(disk, path)?;
+        // No rule names git's own files, but they are never committed either.
+        if path.starts_with(top.join(GIT_FOLDER)) {
+            return Some(true);
+        }
         let mut sessions = self.sessions.lock();
         sessions.retain(|_, session| session.started.elapsed() < MAX_SESSION_AGE);
         let session = sessions.entry(top.clone()).or_insert_with(|| self.start(&top));
@@ -118,8 +122,8 @@ mod tests {
             "//- ../home/.config/git/ignore\n*.own.md\n//- .git/info/exclude\nlocal/\n\
             //- .gitignore\n!kept.own.md\n!local/b.md\n//- .ignore\nc.md\n",
         );
-        let names = ["a.own.md", "kept.own.md", "local/b.md", "c.md", ":(top) *.own.md"];
-        assert_eq!(ignored(&fixture, &names), ["a.own.md", "local/b.md", ":(top) *.own.md"]);
+        let names = ["a.own.md", "kept.own.md", "local/b.md", "c.md", ":(top) *.own.md", ".git/config"];
+        assert_eq!(ignored(&fixture, &names), ["a.own.md", "local/b.md", ":(top) *.own.md", ".git/config"]);
     }
 
     #[test]

@@ -13,6 +13,13 @@ use crate::syntax::text::without_bom;
 
 const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
 
+/// Whether the user's own ignore file, which holds in every checkout, covers `path`. This is for when git is not there
+/// to say.
+pub fn is_globally_ignored(checkout: &Path, path: &Path) -> bool {
+    let (rules, _) = GitignoreBuilder::new(checkout).build_global();
+    path.strip_prefix(checkout).is_ok_and(|below| rules.matched_path_or_any_parents(below, false).is_ignore())
+}
+
 pub fn is_ignore_file(path: &Path) -> bool {
     IGNORE_FILES.contains(&name_of(path))
 }

@@ -26,7 +26,7 @@ pub use check_ignore::IgnoreChecker;
 pub use dates::{days_changed, days_committed};
 pub use files::{Files, PathChange, has_tail};
 pub use head::{head, head_folders};
-pub use ignore::{IgnoreCache, IgnoreRules, is_ignore_file};
+pub use ignore::{IgnoreCache, IgnoreRules, is_globally_ignored, is_ignore_file};
 pub use known_files::{KnownFiles, WaitPolicy};
 pub use replaced::{ChangedFile, replaced_by_git};
 pub use tracked::may_be_tracked;

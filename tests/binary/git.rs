@@ -65,3 +65,13 @@ fn a_note_keeps_its_day_whatever_variables_and_settings_git_is_given() {
     search.args(["search", "pool", "--before", "2025-02-01"]).env("GIT_DIR", "elsewhere");
     finish(search.env("GIT_INDEX_FILE", "other"), "").says("memory/pool.md");
 }
+
+#[test]
+fn without_git_on_the_path_a_globally_ignored_note_stays_out_of_the_index() {
+    let project = Project::new(&[("memory/MEMORY.md", "# Memory\n"), ("memory/own.md", &note("own", ""))]);
+    project.write("memory/pool.md", note("pool", ""));
+    project.write("../home/.config/git/ignore", "own.md\n");
+    finish(project.command(BINARY).arg("index").env("PATH", project.home()), "").exits(0);
+    let index = project.read("memory/MEMORY.md");
+    assert!(index.contains("pool.md") && !index.contains("own"), "{index}");
+}

@@ -238,3 +238,46 @@ fn a_note_that_git_ignores_is_not_asked_into_a_shared_index() {
     project.write(".gitignore", "ephemeral/\n");
     assert_eq!(write(&project, "memory/ephemeral/a.md", &note("a", "")), "");
 }
+
+fn session_event(project: &Project, session: &str, name: &str, command: &str) -> String {
+    let event = serde_json::json!({
+        "hook_event_name": name, "session_id": session, "tool_name": "Bash", "tool_input": {"command": command},
+    });
+    finish(project.command(BINARY).arg("hook"), &event.to_string()).exits(0).stdout
+}
+
+fn deploy_steps() -> String {
+    (1..=30).map(|step| format!("Step {step} of the deployment is done by hand.\n")).collect()
+}
+
+#[test]
+fn a_deletion_is_told_to_the_session_that_deleted() {
+    let project = Project::new(&[("memory/d.md", &deploy_steps())]);
+    ["a", "b"].iter().for_each(|session| drop(session_event(&project, session, "SessionStart", "")));
+    session_event(&project, "a", "PreToolUse", "rm memory/d.md");
+    project.sh("rm memory/d.md");
+    assert_eq!(session_event(&project, "b", "PostToolUse", "ls"), "");
+    assert!(session_event(&project, "a", "PostToolUse", "rm memory/d.md").contains("memls restore"));
+}
+
+#[test]
+fn a_note_that_always_had_a_stray_byte_can_be_restored() {
+    let project = Project::new(&[]);
+    project.write("memory/d.md", [deploy_steps().as_bytes(), b"caf\xe9\n"].concat());
+    session_event(&project, "a", "SessionStart", "");
+    project.write("memory/d.md", "Mondays.\n");
+    assert!(session_event(&project, "a", "PostToolUse", "ls").contains("lost 31 of"));
+    project.run(&["restore", "memory/d.md"]).exits(0);
+    assert!(project.read("memory/d.md").starts_with(&deploy_steps()));
+}
+
+#[test]
+fn text_that_became_private_in_another_note_comes_back_marked() {
+    let project = Project::new(&[("memory/a.md", "Twenty.\nHarrow kept the deposit.\n")]);
+    session_event(&project, "a", "SessionStart", "");
+    project.write("memory/a.md", "Thirty.\n");
+    project.write("memory/b.md", "<private>Harrow kept the deposit.</private>\n");
+    session_event(&project, "a", "PostToolUse", "ls");
+    project.run(&["restore", "memory/a.md"]).exits(0).hides("Harrow");
+    assert_eq!(project.read("memory/a.md"), "Twenty.\n<private>Harrow kept the deposit.</private>\n");
+}

@@ -14,7 +14,7 @@ use crate::host::Environment;
 use crate::note::{counted, public};
 use crate::ops::error::Result;
 use crate::ops::{Operation, Planned};
-use crate::refactor::privacy::keep_marks;
+use crate::refactor::privacy::{keep_marks, private_lines_of};
 use crate::syntax::Slice;
 use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of};
 use crate::syntax::text::{content_start, with_line_ending_of, without_bom};
@@ -183,6 +183,8 @@ fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut 
         }
         // An editor may hold marks that are not saved yet.
         let newest = disk.buffer(path).or_else(|| now.clone()).unwrap_or_default();
+        let notes = scope.workspace.trees().flat_map(|tree| tree.notes());
+        let newest = format!("{newest}{}", private_lines_of(notes.filter(|note| note.path != path)));
         let marked =
             keep_marks(&newest, &filled).ok_or_else(|| HistoryRefusal::CannotStayPrivate(name.clone()))?;
         if now.is_some() && marked == text {
@@ -191,7 +193,7 @@ fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut 
         if marked != filled {
             planned
                 .remarks
-                .push(public!("What is private in {} now is marked private in that version too.", name));
+                .push(public!("What is private now is marked private in that version of {} too.", name));
         }
         bring_back(scope, planned, now.clone().map(|now| (path, now)), path, version, (marked, redacted));
         break;

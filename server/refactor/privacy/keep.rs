@@ -26,6 +26,23 @@ pub fn loses_marks(file: &FileChange) -> bool {
     file.destination().is_some() && keep_marks(file.old_text(), &new_text).is_none_or(|it| it != new_text)
 }
 
+/// Returns the private lines of `notes`, each in marks of its own, to go after the text that `keep_marks` takes for
+/// `now`. Text may have moved to another note as it became private. A shorter line would match by chance.
+pub fn private_lines_of<'a>(notes: impl Iterator<Item = &'a Note>) -> String {
+    const MIN_WORDS: usize = 3;
+    let mut marked_lines = String::new();
+    for note in notes {
+        for span in &note.private {
+            let block =
+                without_tags(Span::new(span.start().max(note.body_start()), span.end()).of(&note.text));
+            for line in block.lines().filter(|line| words(line).count() >= MIN_WORDS) {
+                marked_lines += &format!("\n\n{OPEN}{}{CLOSE}", line.trim());
+            }
+        }
+    }
+    marked_lines
+}
+
 /// Returns `earlier` with marks around all that is private in `now`. `None` if some of that cannot be marked.
 pub fn keep_marks(now: &str, earlier: &str) -> Option<String> {
     let now = read(now);

@@ -2,7 +2,7 @@
 
 mod keep;
 
-pub use keep::{keep_marks, loses_marks};
+pub use keep::{keep_marks, loses_marks, private_lines_of};
 
 use super::{front, generated, in_steps};
 use crate::change::{Change, Edit};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Layout;
 use crate::host::Environment;
 use crate::syntax::paths::parent_of;
-use crate::vcs::{IgnoreCache, IgnoreChecker, KnownFiles, WaitPolicy};
+use crate::vcs::{self, IgnoreCache, IgnoreChecker, KnownFiles, WaitPolicy};
 use crate::workspace::removed_names::RemovedNamesByProject;
 
 /// Git's answers. Each is fetched when first needed, and then cached.
@@ -46,7 +46,9 @@ impl Layout {
     pub fn git_ignores(&self, path: &Path) -> bool {
         self.git.ignore_checker.ignores(&self.disk, path).unwrap_or_else(|| {
             let info = self.cached_folder_info(parent_of(path));
-            info.matches_ignore_rule || info.ignore_rules.ignores(path, false)
+            info.matches_ignore_rule
+                || info.ignore_rules.ignores(path, false)
+                || vcs::checkout_of(&self.disk, path).is_some_and(|top| vcs::is_globally_ignored(top, path))
         })
     }
 
