@@ -47,6 +47,16 @@ pub enum Error {
 impl Error {
     /// Whether the request was sound and memls declined it, as against a damaged input.
     pub fn is_refusal(&self) -> bool {
-        !matches!(self, Self::Unreadable(..) | Self::Damaged(..) | Self::Settings(_))
+        match self {
+            Self::Disk(_)
+            | Self::Refused(_)
+            | Self::WouldExpose(..)
+            | Self::WouldExposeHidden(..)
+            | Self::HistoryFailed(_)
+            | Self::Untrusted(..)
+            | Self::Unsaved(_)
+            | Self::NotGenerated(_) => true,
+            Self::Unreadable(..) | Self::Damaged(..) | Self::Settings(_) => false,
+        }
     }
 }
