@@ -6,7 +6,7 @@ use std::path::Path;
 use super::recorder::STORE_TIMEOUT;
 use crate::history::History;
 use crate::host::claude;
-use crate::host::stores::{Evidence, Store, Stores};
+use crate::host::home_memory::{Evidence, HomeMemories, HomeMemory};
 use crate::loading::is_subagents;
 use crate::note::{PublicText, public};
 use crate::workspace::{Tree, Workspace};
@@ -20,7 +20,7 @@ const ADVICE: &str = "Tell the user. If they want it here, `memls adopt FOLDER` 
 pub fn report(workspace: &Workspace, cwd: &Path) -> Option<PublicText> {
     let layout = &workspace.layout;
     let project = layout.project_of(cwd);
-    let stores = Stores::new(&layout.environment, &layout.disk);
+    let home_memories = HomeMemories::new(&layout.environment, &layout.disk);
     let own = claude::project_memory(&layout.environment, &layout.disk, cwd);
     let is_projects_memory =
         |tree: &Tree| tree.is_dedicated && !is_subagents(tree) && tree.root.starts_with(&project);
@@ -29,25 +29,27 @@ pub fn report(workspace: &Workspace, cwd: &Path) -> Option<PublicText> {
         return None;
     }
     let former_paths = History::open(layout, &project).with_timeout(STORE_TIMEOUT).former_paths();
-    let mut stranded = stores.stranded(&project, &former_paths.unwrap_or_default());
-    stranded.retain(|(store, _)| {
-        !store.is_geminis() || !stores.gemini_memory(&project).is_some_and(|it| has_files(&it))
+    let mut stranded = home_memories.stranded(&project, &former_paths.unwrap_or_default());
+    stranded.retain(|(home_memory, _)| {
+        !home_memory.is_geminis() || !home_memories.gemini_memory(&project).is_some_and(|it| has_files(&it))
     });
     let lines = PublicText::join(stranded.iter().take(MAX_NAMED).map(line), "\n");
     if stranded.is_empty() { None } else { Some(public!("{}\n{}\n{}", OPENING, lines, ADVICE)) }
 }
 
-fn line((store, evidence): &(Store, Evidence)) -> PublicText {
+fn line((home_memory, evidence): &(HomeMemory, Evidence)) -> PublicText {
     let name = |path: &Path| PublicText::from_outside(path.display()).escaped();
     match evidence {
-        Evidence::Worktree => public!("- {} is from a worktree of this repository.", name(&store.folder)),
+        Evidence::Worktree => {
+            public!("- {} is from a worktree of this repository.", name(&home_memory.folder))
+        }
         Evidence::FormerPath(path) => {
-            public!("- {} is from {}, where this project was before.", name(&store.folder), name(path))
+            public!("- {} is from {}, where this project was before.", name(&home_memory.folder), name(path))
         }
         Evidence::SameName(path) => {
             public!(
                 "- {} is from {}, which has this folder's name and is not there now.",
-                name(&store.folder),
+                name(&home_memory.folder),
                 name(path)
             )
         }

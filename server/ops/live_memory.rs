@@ -13,7 +13,7 @@ use crate::engine::{
     Update,
 };
 use crate::host::Environment;
-use crate::host::stores::{Owner, Stores};
+use crate::host::home_memory::{HomeMemories, Owner};
 use crate::note::PublicText;
 use crate::ops::lookup::is_served;
 use crate::rules::{Options, check_tree};
@@ -29,7 +29,7 @@ pub struct LiveMemory {
     engine: Arc<Engine<State>>,
     /// Its working folder is the project's top.
     environment: Environment,
-    /// The stores in the home folder that the engine reads, and that were not asked for.
+    /// The home memories that the engine reads, and that were not asked for.
     left_out: Vec<PathBuf>,
     /// A number that grows whenever files have changed.
     version: watch::Receiver<u64>,
@@ -95,20 +95,21 @@ impl LiveMemory {
         let environment = environment.serving(&project);
         let mut live = LiveState::new(environment.clone());
         live.folders = vec![project.clone()];
-        let stores = Stores::new(&environment, &disk);
+        let home_memories = HomeMemories::new(&environment, &disk);
         let mut left_out = Vec::new();
-        for store in stores.all() {
-            match (home_scope, &store.owner) {
+        for home_memory in home_memories.all() {
+            match (home_scope, &home_memory.owner) {
                 (HomeScope::AllProjects, _) | (HomeScope::Home, Owner::User | Owner::Agent(_))
-                    if store.is_dedicated =>
+                    if home_memory.is_dedicated =>
                 {
-                    let owner = stores.project_location(&store).and_then(|it| it.path);
-                    live.more_trees.push(ExtraTree { root: store.folder, owner })
+                    let owner = home_memories.project_location(&home_memory).and_then(|it| it.path);
+                    live.more_trees.push(ExtraTree { root: home_memory.folder, owner })
                 }
                 (HomeScope::Project, Owner::User | Owner::Agent(_))
-                    if !project.starts_with(&store.folder) && !store.folder.starts_with(&project) =>
+                    if !project.starts_with(&home_memory.folder)
+                        && !home_memory.folder.starts_with(&project) =>
                 {
-                    left_out.push(store.folder)
+                    left_out.push(home_memory.folder)
                 }
                 _ => {}
             }
@@ -156,7 +157,7 @@ impl LiveMemory {
             live.workspace.layout.check_settings().map_err(OpenError::Settings)?;
             live.workspace.update_reach();
             let mut scope = live.scope(None);
-            scope.paths.retain(|root| !self.left_out.iter().any(|store| root.starts_with(store)));
+            scope.paths.retain(|root| !self.left_out.iter().any(|home_memory| root.starts_with(home_memory)));
             question(&scope)
         })
     }

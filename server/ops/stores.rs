@@ -4,34 +4,37 @@ use super::error::Result;
 use crate::disk::Disk;
 use crate::engine::{ExtraTree, Named, OpenError};
 use crate::host::Environment;
-use crate::host::stores::{Owner, ProjectLocation, Store, Stores};
+use crate::host::home_memory::{HomeMemories, HomeMemory, Owner, ProjectLocation};
 use crate::note::{PublicText, public};
 
-/// A store, with what is known of its project.
-pub struct LocatedStore {
-    pub store: Store,
+/// A home memory, with what is known of its project.
+pub struct LocatedHomeMemory {
+    pub home_memory: HomeMemory,
     pub project_location: Option<ProjectLocation>,
 }
 
-impl LocatedStore {
+impl LocatedHomeMemory {
     pub fn all(environment: &Environment) -> Result<Vec<Self>> {
         let disk = Disk::default();
         if environment.home.is_none() && environment.moved_folders.is_empty() {
             return Err(OpenError::NoHome.into());
         }
-        let stores = Stores::new(environment, &disk);
-        let locate = |store| Self { project_location: stores.project_location(&store), store };
-        Ok(stores.all().into_iter().map(locate).collect())
+        let home_memories = HomeMemories::new(environment, &disk);
+        let locate = |home_memory| Self {
+            project_location: home_memories.project_location(&home_memory),
+            home_memory,
+        };
+        Ok(home_memories.all().into_iter().map(locate).collect())
     }
 
-    /// Adds the stores to what a request names.
+    /// Adds the home memories to the paths and trees that a workspace is opened with.
     pub fn add_to(all: &[Self], named: &mut Named) {
-        for Self { store, project_location } in all {
-            if store.is_dedicated {
+        for Self { home_memory, project_location } in all {
+            if home_memory.is_dedicated {
                 let owner = project_location.as_ref().and_then(|it| it.path.clone());
-                named.more_trees.push(ExtraTree { root: store.folder.clone(), owner });
+                named.more_trees.push(ExtraTree { root: home_memory.folder.clone(), owner });
             } else {
-                named.paths.push(store.folder.clone());
+                named.paths.push(home_memory.folder.clone());
             }
         }
     }
@@ -41,7 +44,7 @@ impl LocatedStore {
     }
 
     pub fn project(&self) -> PublicText {
-        self.project_path().unwrap_or_else(|| match &self.store.owner {
+        self.project_path().unwrap_or_else(|| match &self.home_memory.owner {
             Owner::Project(slug) => PublicText::from_outside(slug),
             Owner::Agent(name) => public!("agent {}", PublicText::from_outside(name)),
             Owner::User => "every project".into(),

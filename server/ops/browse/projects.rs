@@ -5,10 +5,10 @@ use crate::disk::Disk;
 use crate::engine::{OpenOptions, Snapshot};
 use crate::history::History;
 use crate::host::Environment;
-use crate::host::stores::{Limit, Presence, ProjectLocation, Stores};
+use crate::host::home_memory::{HomeMemories, Limit, Presence, ProjectLocation};
 use crate::note::{PublicText, public, public_struct};
 use crate::ops::error::Result;
-use crate::ops::stores::LocatedStore;
+use crate::ops::stores::LocatedHomeMemory;
 use crate::rules::{Options, check_tree};
 use crate::syntax::position::Unit;
 use crate::workspace::{Layout, Severity, Tree, Workspace};
@@ -30,31 +30,31 @@ pub struct Row {
 
 public_struct!(Row: agent, project, project_path, project_state, memory, notes, last_change, errors, percent_full);
 
-impl LocatedStore {
-    /// A store may be a link, to a project's own folder or to another store.
+impl LocatedHomeMemory {
+    /// A home memory may be a link, to a project's own folder or to another home memory.
     fn trees<'a>(&self, workspace: &'a Workspace) -> Vec<&'a Tree> {
-        let real = workspace.disk().real_path(&self.store.folder);
+        let real = workspace.disk().real_path(&self.home_memory.folder);
         workspace.trees().filter(|tree| tree.real_root.starts_with(&real)).collect()
     }
 
-    /// Returns `None` if the store has no Markdown.
+    /// Returns `None` if the home memory has no Markdown.
     fn row(&self, workspace: &Workspace) -> Option<Row> {
         let trees = self.trees(workspace);
         let files: Vec<_> = trees.iter().flat_map(|tree| tree.notes()).collect();
         let changed = files.iter().filter_map(|note| workspace.disk().modified(&note.path)).max();
         let changed = changed.and_then(|time| jiff::ZonedDateTime::try_from(time).ok());
-        let is_prose = matches!(self.store.limit, Limit::Characters(_));
+        let is_prose = matches!(self.home_memory.limit, Limit::Characters(_));
         let state = |it: &ProjectLocation| match it.presence {
             Presence::Found => "found",
             Presence::Gone => "gone",
             Presence::Unknown => "unknown",
         };
         (!files.is_empty()).then(|| Row {
-            agent: self.store.agent,
+            agent: self.home_memory.agent,
             project: self.project(),
             project_path: self.project_path(),
             project_state: self.project_location.as_ref().map(state),
-            memory: PublicText::from_outside(self.store.folder.display()),
+            memory: PublicText::from_outside(self.home_memory.folder.display()),
             notes: files.iter().filter(|note| is_prose || !note.card.kind.is_list()).count(),
             last_change: changed.map(|time| public!("{}", time.date())),
             errors: trees.iter().map(|tree| count_errors(tree)).sum(),
@@ -63,14 +63,15 @@ impl LocatedStore {
     }
 
     fn percent_full(&self, disk: &Disk, trees: &[&Tree]) -> Option<usize> {
-        match self.store.limit {
+        match self.home_memory.limit {
             Limit::None => None,
             Limit::Index => {
                 let tree = trees.first()?;
                 Some(claude::load(tree.note(tree.index()?), tree.settings.index_limits).percent)
             }
             Limit::Characters(files) => {
-                let length = |name| Some(Unit::Char.measure(&disk.text(&self.store.folder.join(name))?));
+                let length =
+                    |name| Some(Unit::Char.measure(&disk.text(&self.home_memory.folder.join(name))?));
                 files.iter().filter_map(|(name, most)| Some(length(name)? * 100 / most)).max()
             }
         }
@@ -83,14 +84,14 @@ fn count_errors(tree: &Tree) -> usize {
     findings.filter(|finding| finding.severity == Severity::Error).count()
 }
 
-/// Returns a row for each store, the last changed first.
+/// Returns a row for each home memory, the last changed first.
 pub fn list(environment: &Environment) -> Result<Vec<Row>> {
-    let all = LocatedStore::all(environment)?;
+    let all = LocatedHomeMemory::all(environment)?;
     if all.is_empty() {
         return Ok(Vec::new());
     }
     let mut options = OpenOptions::default();
-    LocatedStore::add_to(&all, &mut options.named);
+    LocatedHomeMemory::add_to(&all, &mut options.named);
     // No text is shown, so one project's broken settings need not stop the list.
     options.named.more_trees.iter_mut().for_each(|tree| tree.owner = None);
     let snapshot = Snapshot::open(environment, &options)?;
@@ -100,11 +101,11 @@ pub fn list(environment: &Environment) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-/// All the stores. One is stranded if it seems to be this project's memory from before a move, which no agent loads now.
+/// All the home memories. One is stranded if it seems to be this project's memory from before a move, which no agent loads now.
 pub struct Overview {
     /// The stranded ones come first.
     pub rows: Vec<Row>,
-    /// The folder of each store that is stranded.
+    /// The folder of each home memory that is stranded.
     pub stranded: Vec<PublicText>,
 }
 
@@ -114,9 +115,10 @@ impl Overview {
         let project = &environment.cwd;
         let former_paths =
             History::open(&Layout::new(environment.clone(), Vec::new()), project).former_paths();
-        let stores = Stores::new(environment, &disk).stranded(project, &former_paths.unwrap_or_default());
+        let home_memories =
+            HomeMemories::new(environment, &disk).stranded(project, &former_paths.unwrap_or_default());
         let stranded: Vec<_> =
-            stores.iter().map(|(it, _)| PublicText::from_outside(it.folder.display())).collect();
+            home_memories.iter().map(|(it, _)| PublicText::from_outside(it.folder.display())).collect();
         let mut rows = list(environment)?;
         rows.sort_by_key(|row| !stranded.contains(&row.memory));
         Ok(Self { rows, stranded })

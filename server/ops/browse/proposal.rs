@@ -6,7 +6,7 @@ use crate::change::Change;
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::host::Environment;
 use crate::host::Purpose;
-use crate::host::stores::Stores;
+use crate::host::home_memory::HomeMemories;
 use crate::note::PublicText;
 use crate::ops::check::fix::FixRule;
 use crate::ops::error::Result;
@@ -86,9 +86,11 @@ impl Proposal {
     /// `folder` must be one that an agent keeps its memory in.
     pub fn adopt(scope: &Scope, folder: &str) -> Result<Self> {
         let layout = &scope.workspace.layout;
-        let stores = Stores::new(&layout.environment, &layout.disk).all();
-        let store = stores.into_iter().find(|store| store.folder == Path::new(folder));
-        let folder = store.ok_or_else(|| LookupError::NotInMemory(PublicText::from_outside(folder)))?.folder;
+        let home_memories = HomeMemories::new(&layout.environment, &layout.disk).all();
+        let home_memory =
+            home_memories.into_iter().find(|home_memory| home_memory.folder == Path::new(folder));
+        let folder =
+            home_memory.ok_or_else(|| LookupError::NotInMemory(PublicText::from_outside(folder)))?.folder;
         Ok(Self::of("Copy this memory into the project", Adopt { folder }))
     }
 

@@ -8,7 +8,7 @@ use crate::dialect::claude::load;
 use crate::disk::Disk;
 use crate::engine::{ExtraTree, Named, OpenError, OpenOptions, Scope, Target};
 use crate::host::Environment;
-use crate::host::stores::Stores;
+use crate::host::home_memory::HomeMemories;
 use crate::note::{INDEX_NAME, PublicText, counted, public};
 use crate::ops::error::Result;
 use crate::ops::operation::home_memory;
@@ -27,18 +27,21 @@ pub struct Adopt {
 impl Operation for Adopt {
     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
         let disk = Disk::default();
-        let stores = Stores::new(environment, &disk);
+        let home_memories = HomeMemories::new(environment, &disk);
         let cwd = environment.cwd.clone();
-        let source = self.source(&stores, &disk, &cwd)?;
+        let source = self.source(&home_memories, &disk, &cwd)?;
         let real_source = disk.real_path(&source);
-        let is_geminis = || stores.all().iter().any(|it| it.is_geminis() && it.folder == source);
+        let is_geminis = || home_memories.all().iter().any(|it| it.is_geminis() && it.folder == source);
         let root = match &target.root {
             Some(root) => normalize(&cwd.join(root)),
             None if !target.home && is_geminis() => {
                 let project = cwd
                     .ancestors()
                     .take_while(|it| it.starts_with(vcs::checkout_of(&disk, &cwd).unwrap_or(&cwd)));
-                project.filter_map(|it| stores.gemini_memory(it)).next().ok_or(NotesError::NoGeminiMemory)?
+                project
+                    .filter_map(|it| home_memories.gemini_memory(it))
+                    .next()
+                    .ok_or(NotesError::NoGeminiMemory)?
             }
             None => home_memory(environment)?,
         };
@@ -71,18 +74,19 @@ impl Operation for Adopt {
 
 impl Adopt {
     /// Returns the memory folder that the user means.
-    fn source(&self, stores: &Stores, disk: &Disk, cwd: &Path) -> Result<PathBuf> {
+    fn source(&self, home_memories: &HomeMemories, disk: &Disk, cwd: &Path) -> Result<PathBuf> {
         let given = normalize(&cwd.join(&self.folder));
-        if let Some(store) = stores.of_path(&given).into_iter().next() {
-            return Ok(store.folder);
+        if let Some(home_memory) = home_memories.of_path(&given).into_iter().next() {
+            return Ok(home_memory.folder);
         }
         if !disk.exists(&given) {
             return Err(OpenError::Missing(self.folder.clone()).into());
         }
         // A project may have a `MEMORY.md` at its top, and must not be copied whole for that.
         let has_index = disk.exists(&given.join(INDEX_NAME)) && !vcs::is_checkout(disk, &given);
-        let is_memory =
-            has_index || name_of(&given) == "memory" || stores.all().iter().any(|it| it.folder == given);
+        let is_memory = has_index
+            || name_of(&given) == "memory"
+            || home_memories.all().iter().any(|it| it.folder == given);
         let inside = ["memory", ".claude/memory"].map(|name| given.join(name));
         let source = if is_memory { Some(given) } else { inside.into_iter().find(|it| disk.is_folder(it)) };
         source

@@ -17,7 +17,7 @@ use super::error::Result;
 use crate::engine::{Extent, OpenOptions, Scope, Snapshot};
 use crate::host::Environment;
 use crate::note::{PublicText, public_struct};
-use crate::ops::stores::LocatedStore;
+use crate::ops::stores::LocatedHomeMemory;
 use crate::progress::Progress;
 use crate::search::Hit;
 use crate::syntax::paths::normalize;
@@ -60,8 +60,8 @@ impl Search {
         options.named.notes.extend(self.like.clone());
         // The note to find the like of has to be read with its tree.
         options.extent = if self.like.is_some() { Extent::Named } else { Extent::Listing };
-        let stores = if self.all_projects { LocatedStore::all(environment)? } else { Vec::new() };
-        LocatedStore::add_to(&stores, &mut options.named);
+        let home_memories = if self.all_projects { LocatedHomeMemory::all(environment)? } else { Vec::new() };
+        LocatedHomeMemory::add_to(&home_memories, &mut options.named);
         // A typo in another project's settings is no reason to stop.
         let environment = &Environment { is_strict: !self.all_projects, ..environment.clone() };
         let (mut snapshot, mut searcher) = with_searcher(Snapshot::open(environment, &options)?, progress);
@@ -83,7 +83,7 @@ impl Search {
             None => searcher.search(question, scope.cwd),
         };
         if self.all_projects {
-            name_projects(&mut hits, &stores, &scope);
+            name_projects(&mut hits, &home_memories, &scope);
         }
         let mut warnings = warnings::unread(&scope, searcher.unread_notes());
         warnings
@@ -147,11 +147,12 @@ fn like(searcher: &mut Searcher, scope: &Scope, note: &Path, question: &Question
     Ok(searcher.hits(&found, &query, question.limit.unwrap_or(10), scope.cwd))
 }
 
-/// A hit that lies in no store is from the project that was searched.
-fn name_projects(hits: &mut [Hit], stores: &[LocatedStore], scope: &Scope) {
+/// A hit that lies in no home memory is from the project that was searched.
+fn name_projects(hits: &mut [Hit], home_memories: &[LocatedHomeMemory], scope: &Scope) {
     let disk = scope.workspace.disk();
-    // A store may be a link, to a project's own folder or to another store.
-    let folders: Vec<_> = stores.iter().map(|it| (disk.real_path(&it.store.folder), it)).collect();
+    // A home memory may be a link, to a project's own folder or to another home memory.
+    let folders: Vec<_> =
+        home_memories.iter().map(|it| (disk.real_path(&it.home_memory.folder), it)).collect();
     let searched =
         scope.workspace.layout.project_of(scope.named.paths.first().map_or(scope.cwd, PathBuf::as_path));
     for hit in hits {

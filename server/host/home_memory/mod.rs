@@ -1,5 +1,5 @@
-//! The memory folders that hosts keep in the home folder, called stores, and which project each belongs to. A host
-//! names a project's store by a slug, which for Claude Code is the path with hyphens, as in `-home-me-shop`.
+//! The memory folders that hosts keep in the home folder, called home memory, and which project each belongs to. A host
+//! names a project's folder by a slug, which for Claude Code is the path with hyphens, as in `-home-me-shop`.
 
 pub mod project_location;
 
@@ -24,7 +24,7 @@ const MAX_SLUG_BYTES: usize = 200;
 
 /// One folder of memory in the home folder.
 #[derive(Clone, Debug)]
-pub struct Store {
+pub struct HomeMemory {
     pub agent: &'static str,
     pub folder: PathBuf,
     pub owner: Owner,
@@ -33,7 +33,7 @@ pub struct Store {
     pub is_dedicated: bool,
 }
 
-/// Whose memory a store is.
+/// Whose memory a home memory is.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Owner {
     /// One project, under the host's name for it.
@@ -43,7 +43,7 @@ pub enum Owner {
     User,
 }
 
-/// Which size limit applies to a store.
+/// Which size limit applies to a home memory.
 #[derive(Clone, Copy, Debug)]
 pub enum Limit {
     None,
@@ -53,7 +53,7 @@ pub enum Limit {
     Characters([(&'static str, usize); 2]),
 }
 
-/// Why a store seems to be an earlier memory of the project at hand.
+/// Why a home memory seems to be an earlier memory of the project at hand.
 pub enum Evidence {
     Worktree,
     /// Its project had the same folder name, at this path, which is not there now.
@@ -62,7 +62,7 @@ pub enum Evidence {
     FormerPath(PathBuf),
 }
 
-pub struct Stores<'a> {
+pub struct HomeMemories<'a> {
     environment: &'a Environment,
     disk: &'a Disk,
     /// The paths in `.claude.json`, which can be megabytes long and so is read only when needed.
@@ -70,7 +70,7 @@ pub struct Stores<'a> {
     gemini_projects: OnceCell<BTreeMap<PathBuf, String>>,
 }
 
-impl Store {
+impl HomeMemory {
     fn new(agent: &'static str, folder: PathBuf, owner: Owner, limit: Limit) -> Self {
         Self { agent, folder, owner, limit, is_dedicated: true }
     }
@@ -81,41 +81,41 @@ impl Store {
     }
 }
 
-impl<'a> Stores<'a> {
+impl<'a> HomeMemories<'a> {
     pub fn new(environment: &'a Environment, disk: &'a Disk) -> Self {
         Self { environment, disk, claude_projects: OnceCell::new(), gemini_projects: OnceCell::new() }
     }
 
-    /// Returns every store that holds anything.
-    pub fn all(&self) -> Vec<Store> {
-        let mut stores = self.of_projects();
-        stores.extend(self.of_no_project());
-        stores.retain(|store| !self.disk.children(&store.folder).is_empty());
-        stores
+    /// Returns every home memory that holds anything.
+    pub fn all(&self) -> Vec<HomeMemory> {
+        let mut home_memories = self.of_projects();
+        home_memories.extend(self.of_no_project());
+        home_memories.retain(|home_memory| !self.disk.children(&home_memory.folder).is_empty());
+        home_memories
     }
 
-    /// Returns the place of each project's store, whether or not it has one.
-    fn of_projects(&self) -> Vec<Store> {
-        let mut stores = Vec::new();
+    /// Returns the place of each project's home memory, whether or not it has one.
+    fn of_projects(&self) -> Vec<HomeMemory> {
+        let mut home_memories = Vec::new();
         let hosts =
             [(CLAUDE, &claude::HOST, "projects", Limit::Index), (GEMINI, &gemini::HOST, "tmp", Limit::None)];
         for (agent, host, parent, limit) in hosts {
             let Some(own) = self.environment.folder_of(host) else { continue };
             for folder in self.disk.children(&own.join(parent)) {
                 let owner = Owner::Project(name_of(&folder).to_owned());
-                stores.push(Store::new(agent, folder.join("memory"), owner, limit));
+                home_memories.push(HomeMemory::new(agent, folder.join("memory"), owner, limit));
             }
         }
-        stores
+        home_memories
     }
 
-    fn of_no_project(&self) -> Vec<Store> {
-        let mut stores = Vec::new();
+    fn of_no_project(&self) -> Vec<HomeMemory> {
+        let mut home_memories = Vec::new();
         let agent_of = |folder: &Path| Owner::Agent(name_of(folder).to_owned());
         if let Some(own) = self.environment.folder_of(&claude::HOST) {
-            stores.push(Store::new(CLAUDE, own.join("memory"), Owner::User, Limit::Index));
+            home_memories.push(HomeMemory::new(CLAUDE, own.join("memory"), Owner::User, Limit::Index));
             for folder in self.disk.children(&own.join("agent-memory")) {
-                stores.push(Store::new(CLAUDE, folder.clone(), agent_of(&folder), Limit::Index));
+                home_memories.push(HomeMemory::new(CLAUDE, folder.clone(), agent_of(&folder), Limit::Index));
             }
         }
         let at_home = |host, name| Some(self.environment.folder_of(host)?.join(name));
@@ -127,19 +127,28 @@ impl<'a> Stores<'a> {
             (&hermes::HOST, "memories", limit(hermes::MEMORY, hermes::USER)),
             (&openclaw::HOST, "workspace", limit(openclaw::FILE, openclaw::USER)),
         ] {
-            let store = at_home(host, name).map(|folder| Store::new(host.name, folder, Owner::User, limit));
-            stores.extend(store.map(|store| Store { is_dedicated: name != "workspace", ..store }));
+            let home_memory =
+                at_home(host, name).map(|folder| HomeMemory::new(host.name, folder, Owner::User, limit));
+            home_memories.extend(
+                home_memory
+                    .map(|home_memory| HomeMemory { is_dedicated: name != "workspace", ..home_memory }),
+            );
         }
         for folder in at_home(&letta::HOST, "agents").iter().flat_map(|agents| self.disk.children(agents)) {
-            stores.push(Store::new("letta", folder.join("memory"), agent_of(&folder), Limit::None));
+            home_memories.push(HomeMemory::new(
+                "letta",
+                folder.join("memory"),
+                agent_of(&folder),
+                Limit::None,
+            ));
         }
-        stores
+        home_memories
     }
 
-    /// Returns the stores of the project that is, or was, at `path`.
-    pub fn of_path(&self, path: &Path) -> Vec<Store> {
+    /// Returns the home memories of the project that is, or was, at `path`.
+    pub fn of_path(&self, path: &Path) -> Vec<HomeMemory> {
         let path = self.disk.real_path(path);
-        self.all().into_iter().filter(|store| self.is_for(store, &path)).collect()
+        self.all().into_iter().filter(|home_memory| self.is_for(home_memory, &path)).collect()
     }
 
     /// Returns where Gemini keeps the memory of the project at `path`, if it has ever run there.
@@ -148,20 +157,22 @@ impl<'a> Stores<'a> {
         gemini::memory_folder(self.environment, slug)
     }
 
-    fn is_for(&self, store: &Store, path: &Path) -> bool {
-        match &store.owner {
-            Owner::Project(slug) if store.is_geminis() => self.gemini_projects().get(path) == Some(slug),
+    fn is_for(&self, home_memory: &HomeMemory, path: &Path) -> bool {
+        match &home_memory.owner {
+            Owner::Project(slug) if home_memory.is_geminis() => {
+                self.gemini_projects().get(path) == Some(slug)
+            }
             Owner::Project(slug) => is_slug_of(slug, path),
             _ => false,
         }
     }
 
-    /// Finds the store's project. `None` if it belongs to no one project.
-    pub fn project_location(&self, store: &Store) -> Option<ProjectLocation> {
-        let Owner::Project(slug) = &store.owner else { return None };
-        let host_folder = parent_of(&store.folder);
-        if store.is_geminis() {
-            let listed = self.gemini_projects().keys().filter(|path| self.is_for(store, path)).cloned();
+    /// Finds the home memory's project. `None` if it belongs to no one project.
+    pub fn project_location(&self, home_memory: &HomeMemory) -> Option<ProjectLocation> {
+        let Owner::Project(slug) = &home_memory.owner else { return None };
+        let host_folder = parent_of(&home_memory.folder);
+        if home_memory.is_geminis() {
+            let listed = self.gemini_projects().keys().filter(|path| self.is_for(home_memory, path)).cloned();
             let marked = self.disk.text(&host_folder.join(".project_root")).map(|text| text.trim().into());
             return Some(project_location::of_recorded(self.disk, listed.chain(marked).collect()));
         }
@@ -198,34 +209,36 @@ impl<'a> Stores<'a> {
         })
     }
 
-    /// Returns the stores with notes that the project in `checkout` seems to have left behind: those of its
+    /// Returns the home memories with notes that the project in `checkout` seems to have left behind: those of its
     /// worktrees, and those from before it was moved. It is known to have been at `former_paths`.
-    pub fn stranded(&self, checkout: &Path, former_paths: &[PathBuf]) -> Vec<(Store, Evidence)> {
+    pub fn stranded(&self, checkout: &Path, former_paths: &[PathBuf]) -> Vec<(HomeMemory, Evidence)> {
         let main = self.disk.real_path(&vcs::main_checkout(self.disk, checkout));
         let worktrees = vcs::linked_worktrees(self.disk, &main);
         // The host's own worktrees are known by their place, even after git has forgotten them.
         let own_worktrees = claude::slug(&main.join(".claude/worktrees/").to_string_lossy());
         let ending = format!("-{}", claude::slug(name_of(&main)));
-        let has_notes =
-            |store: &Store| self.disk.children(&store.folder).iter().any(|child| is_markdown(name_of(child)));
-        let evidence = |store: &Store| {
-            let Owner::Project(slug) = &store.owner else { return None };
-            if slug.starts_with(&own_worktrees) || worktrees.iter().any(|path| self.is_for(store, path)) {
-                return has_notes(store).then_some(Evidence::Worktree);
+        let has_notes = |home_memory: &HomeMemory| {
+            self.disk.children(&home_memory.folder).iter().any(|child| is_markdown(name_of(child)))
+        };
+        let evidence = |home_memory: &HomeMemory| {
+            let Owner::Project(slug) = &home_memory.owner else { return None };
+            if slug.starts_with(&own_worktrees) || worktrees.iter().any(|path| self.is_for(home_memory, path))
+            {
+                return has_notes(home_memory).then_some(Evidence::Worktree);
             }
-            let is_former = |path: &&PathBuf| self.is_for(store, path) && self.disk.is_missing(path);
+            let is_former = |path: &&PathBuf| self.is_for(home_memory, path) && self.disk.is_missing(path);
             if let Some(path) = former_paths.iter().find(is_former) {
-                return has_notes(store).then(|| Evidence::FormerPath(path.clone()));
+                return has_notes(home_memory).then(|| Evidence::FormerPath(path.clone()));
             }
-            // Most stores are ruled out by their names, with no file read.
-            if !(store.is_geminis() || slug.ends_with(&ending)) || !has_notes(store) {
+            // Most home memories are ruled out by their names, with no file read.
+            if !(home_memory.is_geminis() || slug.ends_with(&ending)) || !has_notes(home_memory) {
                 return None;
             }
-            let path = self.project_location(store)?.path?;
+            let path = self.project_location(home_memory)?.path?;
             (name_of(&path) == name_of(&main) && self.disk.is_missing(&path))
                 .then_some(Evidence::SameName(path))
         };
-        let judged = |store: Store| evidence(&store).map(|why| (store, why));
+        let judged = |home_memory: HomeMemory| evidence(&home_memory).map(|why| (home_memory, why));
         self.of_projects().into_iter().filter_map(judged).collect()
     }
 

@@ -1,4 +1,4 @@
-//! Finds the project that a store of memory belongs to, and tells a project that was deleted from one that is only
+//! Finds the project that a home memory belongs to, and tells a project that was deleted from one that is only
 //! on a disk that is not attached.
 
 use std::path::{Path, PathBuf};
@@ -24,7 +24,7 @@ pub struct ProjectLocation {
     pub presence: Presence,
 }
 
-/// Judges the paths that a host has on record for one store.
+/// Judges the paths that a host has on record for one home memory.
 pub(super) fn of_recorded(disk: &Disk, mut paths: Vec<PathBuf>) -> ProjectLocation {
     if let Some(found) = paths.iter().find(|path| path.is_absolute() && disk.is_folder(path)) {
         return ProjectLocation { path: Some(found.clone()), presence: Presence::Found };
