@@ -1,4 +1,14 @@
-//! Decision records: how a log writes a new record, and the table of its index.
+//! The dialect of decision records (ADRs). It reads and fills the table in a log's `INDEX.md`, which `NEW_INDEX`
+//! shows, and writes a new record in the style of the log's latest. An empty log gets the style of the ConKeeper
+//! plugin:
+//!
+//! ```text
+//! # ADR-007: Queues
+//!
+//! **Status:** Accepted | **Date:** 2026-03-02
+//!
+//! ## Context
+//! ```
 
 use super::budget::Budget;
 use super::vocabulary::{COMMON_KEYS, TAG_KEYS, Term};
@@ -59,6 +69,7 @@ pub enum Column {
     Status,
     Date,
     Tags,
+    /// "Superseded By".
     Successor,
     /// One that the owner added and fills in by hand.
     Own,
@@ -95,6 +106,7 @@ impl Column {
     }
 }
 
+/// A table of records in a log's index.
 pub struct Table<'a> {
     pub header: Line<'a>,
     /// The line of dashes below the header.
@@ -124,7 +136,9 @@ pub fn tables(note: &Note) -> Vec<Table<'_>> {
     tables
 }
 
-/// A new record in the style of `model`, the latest of its log, or in ConKeeper's for the first.
+/// Returns the text of a new record with the number `digits`. It copies the style of `model`, the latest record of
+/// its log: the form of the heading, where the status stands, and the sections. With no model, or one that is private
+/// or has no title, it takes ConKeeper's style.
 pub fn new_record(
     model: Option<&Note>,
     digits: Option<&str>,
@@ -142,6 +156,8 @@ pub fn new_record(
         let facts = format!("**Status:** Accepted | **Date:** {today}{tags}");
         return format!("# ADR-{digits}: {title}\n\n{facts}\n{sections}");
     };
+    // The heading keeps the model's form: after `# 9. A` comes `# 10. New`, and after `# ADR-041: A`, `# ADR-042:
+    // New`.
     let heading = match (record::heading_parts(model), digits, model.markdown.headings.first()) {
         (Some((Some(old), old_title)), Some(digits), Some(heading)) => {
             let old = model.span_of(old);
@@ -162,11 +178,14 @@ pub fn new_record(
     let sections = sections_of(Some(model));
     let status_line = status.map(|span| line_at(&model.text, span.start()).text.trim_start());
     let has_section = model.markdown.heading_named(&model.text, "Status").is_some();
+    // The model has its status in front matter, or has none.
     if status.is_none_or(|span| model.front.span.covers(span)) {
         let tags: Vec<String> = tags.iter().map(|tag| yaml::scalar(tag)).collect();
         let tags = if tags.is_empty() { String::new() } else { format!("tags: [{}]\n", tags.join(", ")) };
         return format!("---\nstatus: accepted\ndate: {today}\n{tags}---\n# {heading}\n{sections}");
     }
+    // The model has a `## Status` section, or else a line such as `- **Status:** Accepted`, whose bullet, bold and
+    // separator are copied.
     let facts = match status_line.unwrap_or_default() {
         _ if has_section => {
             let others = labels.skip(1).map(|(label, value)| format!("{label}: {value}\n\n"));
@@ -208,6 +227,7 @@ fn sections_of(model: Option<&Note>) -> String {
         let headings = model.markdown.headings.iter().filter(|heading| heading.level == 2);
         titles.extend(headings.map(|heading| model.slice(heading.title)).filter(is_usual));
     }
+    // With too few to copy, records named `ADR-…` get ConKeeper's sections, and others the classic three.
     if titles.len() < 2 {
         let is_conkeepers = model.is_none_or(|model| label(&model.card).is_some());
         titles = if is_conkeepers { CONKEEPER.to_vec() } else { vec!["Context", "Decision", "Consequences"] };

@@ -2,12 +2,16 @@
 
 use crate::note::{Note, public_types, with_commas};
 
+/// A rough estimate, as the agent's tokenizer is not at hand.
 const CHARS_PER_TOKEN: usize = 4;
 const LARGE_NOTE_BYTES: usize = 8_000;
 
-/// Looks up the `token_budget` in ConKeeper's settings file: `None` without that file, empty without the key.
+/// Looks up the preset, such as `economy`, by which the ConKeeper dialect picks its limits. It is the `token_budget`
+/// key of `.memory-config.md`: `None` without that file, and empty without the key. It is a function so that only the
+/// dialects that need the file read it.
 pub type PresetLookup<'a> = &'a dyn Fn() -> Option<&'a str>;
 
+/// The size of a note's body against its limit.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     pub used: usize,
@@ -16,6 +20,7 @@ pub struct Budget {
     pub preferred: Option<usize>,
     /// Whether the dialect sets the limit. If not, it is only the size from which a note is costly to read.
     pub is_hard_limit: bool,
+    /// What the sizes count: `bytes` or `tokens`.
     pub unit: &'static str,
 }
 

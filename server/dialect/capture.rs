@@ -1,5 +1,17 @@
 //! The `capture` dialect: short notes whose front matter has a `type`, a `scope` and a `relevance`, filed in folders by
 //! kind.
+//!
+//! ```yaml
+//! name: Tile format
+//! description: Tiles are served as vectors
+//! type: project
+//! kind: decision
+//! scope: [maps]
+//! relevance: when-touching-maps
+//! ```
+//!
+//! Two special notes are of this dialect too. A tier rule is a coding guideline in a folder such as
+//! `architectural-rules/`, and a recap is the summary of one session.
 
 use super::budget::{Budget, PresetLookup};
 use super::vocabulary::{COMMON_KEYS, NAMED_KEYS, Term};
@@ -43,6 +55,7 @@ fn required_keys(card: &Card) -> &'static [&'static str] {
     }
 }
 
+/// A note should be one short fact. A tier rule lists many, so it has only the general limit for a large note.
 fn budget(note: &Note, _: PresetLookup) -> Option<Budget> {
     Some(match note.card.kind {
         Kind::TierRule => Budget::large(note),
@@ -50,6 +63,7 @@ fn budget(note: &Note, _: PresetLookup) -> Option<Budget> {
     })
 }
 
+/// Returns the folder for a new note: that of its `kind`, such as `lessons`, or else that of its `type`.
 fn folder_for(note_type: &str, kind: Option<&str>, scope: &str) -> String {
     match (kind, note_type) {
         (Some("architectural-rule"), _) => format!("architectural-rules/{scope}"),

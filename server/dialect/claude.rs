@@ -1,4 +1,8 @@
 //! Claude Code's auto memory: the lines of `MEMORY.md`, and how much of it the host loads.
+//!
+//! ```text
+//! - [Pool size](db/pool.md) — Keep it under 20 in staging
+//! ```
 
 use std::collections::BTreeMap;
 
@@ -14,6 +18,7 @@ use crate::syntax::{Slice, Span, escape};
 pub static DIALECT: Dialect = Dialect {
     name: "claude",
     recognises: |card| card.style == FrontMatterStyle::Claude,
+    // A hidden file is a tool's state or settings, and needs no description.
     required_keys: |card| if card.file_name().starts_with('.') { &[] } else { &["description"] },
     loader: Loader::Forgives,
     budget: |note, _| Some(Budget::large(note)),
@@ -24,6 +29,7 @@ pub static DIALECT: Dialect = Dialect {
 /// The share of the limit, in percent, from which an index counts as nearly full.
 pub const NEARLY_FULL: usize = 90;
 
+/// How much of `MEMORY.md` the host loads. It stops at whichever limit comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     pub lines: usize,
@@ -56,6 +62,7 @@ pub struct Load {
 }
 
 impl Load {
+    /// Whether the lines use a larger share of their limit than the characters do.
     fn is_bound_by_lines(&self, limits: Limits) -> bool {
         self.lines.saturating_mul(limits.chars) >= self.chars.saturating_mul(limits.lines)
     }
@@ -76,6 +83,8 @@ impl Load {
 /// Returns the lines that the host counts: all but front matter, block comments and outer blank lines.
 pub fn counted_lines(note: &Note) -> impl Iterator<Item = Line<'_>> {
     let end = note.span_of(note.body()).end();
+    // The latest comment that opened a line. Only lines wholly inside such a comment are free; `text <!-- a -->`
+    // counts.
     let mut block_comment = Span::default();
     let mut is_comment = move |line: &Line| {
         let content = Span::locate(&note.text, line.text.trim());
@@ -91,6 +100,7 @@ pub fn counted_lines(note: &Note) -> impl Iterator<Item = Line<'_>> {
 /// Measures an index against the limits, and finds where the host stops reading it.
 pub fn load(note: &Note, limits: Limits) -> Load {
     let mut load = Load::default();
+    // A line's ending counts only once another line follows it.
     let mut ending = 0;
     for line in counted_lines(note) {
         load.lines += 1;
@@ -141,6 +151,7 @@ pub fn entries(note: &Note) -> impl Iterator<Item = Entry<'_>> {
         let is_item_or_link = |line: Line| after_bullet(line.text).is_some() || line.text.contains('[');
         let is_alone = other_links == 0 && !below.clone().any(is_item_or_link);
         let whole = line.whole().join(below.last().unwrap_or(line).whole());
+        // A tick or an emoji may stand before the link, but no word.
         let opens_with_link = !lead.contains(char::is_alphabetic) && !link.path.is_empty();
         opens_with_link.then_some(Entry { line, link, whole, is_alone })
     })
@@ -152,7 +163,9 @@ pub struct LineStyle {
     bullet: char,
     is_wiki: bool,
     is_bold: bool,
+    /// Whether links read `[pool.md](pool.md)`.
     titles_are_file_names: bool,
+    /// What stands between the link and the summary.
     pub separator: &'static str,
 }
 
@@ -195,6 +208,7 @@ impl LineStyle {
 
     /// Returns a line in this style. `summary` is Markdown already, and is not escaped.
     pub fn line_with(&self, title: &str, path: &str, summary: &str) -> String {
+        // A wiki link has no escapes, so a path with one of these gets a Markdown link.
         let is_wiki = self.is_wiki
             && !path.contains(['[', ']', '|', '#', '<', '@', '`'])
             && !path.contains(char::is_control);

@@ -1,5 +1,10 @@
-//! The dialect of ConKeeper, a memory plugin for agents: a fixed set of files with token budgets, entries marked with
-//! `<!-- @category: … -->`, and a queue of the user's corrections that wait to be filed.
+//! The dialect of ConKeeper, a memory plugin for agents: a fixed set of files with token budgets, list items marked
+//! with a category, and a queue of the user's corrections that wait to be filed.
+//!
+//! ```text
+//! - Retry the upload twice before failing
+//! <!-- @category: pattern -->
+//! ```
 
 use super::Dialect;
 use super::budget::{Budget, PresetLookup};
@@ -29,9 +34,11 @@ pub static DIALECT: Dialect = Dialect {
     ..Dialect::BASE
 };
 
+/// ConKeeper's settings file. Its `token_budget` key names a preset, such as `economy`.
 pub const CONFIG: &str = ".memory-config.md";
 pub const QUEUE: &str = "corrections-queue.md";
 
+/// The files that ConKeeper keeps at the top of its tree.
 pub const FILES: [&str; 8] = [
     "active-context.md",
     "product-context.md",
@@ -58,6 +65,7 @@ pub const RETRO_CATEGORIES: &[Term] = &[
     ("architecture", "The shape of the system"),
 ];
 
+/// Returns the categories that this file may use. A retrospective, named `…-retro.md`, has more.
 pub fn categories(card: &Card) -> Vec<Term> {
     [CATEGORIES, if card.rel.ends_with("-retro.md") { RETRO_CATEGORIES } else { &[] }].concat()
 }
@@ -77,6 +85,7 @@ pub fn suggested_category(entry: &str) -> Option<&'static str> {
     scored.filter(|(score, _)| *score > 0).max_by_key(|(score, _)| *score).map(|(_, category)| category)
 }
 
+/// Whether `tag` is well formed for a `@tag` comment, as `api-v2` is.
 pub fn is_tag(tag: &str) -> bool {
     tag.starts_with(|c: char| c.is_ascii_lowercase())
         && tag.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')
@@ -89,6 +98,7 @@ pub(super) fn budget(note: &Note, preset: PresetLookup) -> Option<Budget> {
     let is_numbered = record::prefixed_digits(card.file_name()).is_some();
     // The limits in tokens, one for each preset.
     let [economy, light, standard, detailed] = match &*card.rel {
+        // A decision record (`ADR-007-…`) has a budget only beside a settings file, and 500 if that names no preset.
         _ if is_numbered && preset?.is_empty() => return Some(Budget::tokens(note, 500)),
         _ if is_numbered => [500, 600, 800, 1_000],
         "active-context.md" => [400, 500, 600, 800],
@@ -122,7 +132,8 @@ pub struct Correction {
 pub fn corrections(note: &Note) -> impl Iterator<Item = Correction> {
     let lines = lines_from(&note.text, note.body_start()).filter(|line| note.markdown.is_prose(line.start));
     lines.filter_map(|line| {
-        // What the user said may run over several lines.
+        // What the user said may run over several lines. Until `| ref:` closes it, any line continues it; after that
+        // only an indented one does.
         let is_open = !line.text.contains("| ref:");
         let below = lines_from(&note.text, line.next).take_while(|next| {
             !next.is_blank() && !next.text.starts_with(['-', '#']) && (is_open || next.indent() > 0)
@@ -187,7 +198,8 @@ impl Route {
         routes
     }
 
-    /// Returns the `@category` for a correction with this text, once it is filed here.
+    /// Returns the `@category` for a correction with this text, once it is filed here. Friction that tells of a fix
+    /// is a `bugfix`. Otherwise the route and the text's own words decide.
     pub fn category(self, text: &str, is_friction: bool) -> &'static str {
         match (self, suggested_category(text)) {
             (_, Some("bugfix")) if is_friction => "bugfix",
@@ -199,6 +211,8 @@ impl Route {
     }
 }
 
+/// Returns the blocks that search finds one by one. A file in a subfolder, such as a session's, is found whole unless
+/// it has categories.
 fn entries(note: &Note) -> Vec<Span> {
     let has_entries = note.card.folder().is_empty() || note.card.has_category;
     if has_entries { blocks(note, Span::new(note.body_start(), note.text.len())) } else { Vec::new() }

@@ -1,5 +1,23 @@
 //! The formats that memory is written in, called dialects. Each is described by one `Dialect`, and other code asks its
 //! fields. `docs/formats/` has each format's own page.
+//!
+//! - `adr`: decision records.
+//! - `claude`: Claude Code's auto memory, and its `MEMORY.md`.
+//! - `capture`: notes like Claude Code's that also have a scope and a relevance.
+//! - `conkeeper`: the fixed files of the ConKeeper plugin.
+//! - `open_forge`: notes in folders by state, such as `emerging/`.
+//! - `refine`: transcripts, and the atoms distilled from them.
+//!
+//! The other modules define no `Dialect`:
+//!
+//! - `budget` limits a note's size.
+//! - `pins` reads the list of the one right command for each task.
+//! - `recap` reads a model's summary of a session.
+//! - `serena` judges the `mem:name` links of the Serena toolkit.
+//! - `tags` collects a note's tags.
+//! - `tiers` describes the folders of coding guidelines that override one another.
+//! - `traits` picks the dialect of a note that shows none.
+//! - `vocabulary` lists the keys and values, with their meanings.
 
 pub mod adr;
 pub mod budget;
@@ -60,6 +78,7 @@ pub struct Dialect {
     /// The `kind` of a note that names none.
     pub default_kind: &'static str,
     pub loader: Loader,
+    /// Returns the note's size against its limit, if the dialect sets one.
     pub budget: fn(&Note, PresetLookup) -> Option<Budget>,
     /// Whether the agent finds its notes through `MEMORY.md`.
     pub is_indexed: bool,
@@ -67,10 +86,11 @@ pub struct Dialect {
     pub max_summary_chars: Option<usize>,
     /// Whether its notes lie in state folders with entrypoints, are archived by a change of state, and have `#Tags`.
     pub has_states: bool,
-    /// Whether its entries are marked with `@category` and `@tag` comments.
+    /// Whether its list items are marked with comments such as `<!-- @category: bugfix -->`.
     pub has_markers: bool,
+    /// Whether a tag is well formed.
     pub is_tag: fn(&str) -> bool,
-    /// Splits a note into the entries that are found one by one. With none, the note is found whole.
+    /// Splits a note into the items that search finds one by one. With none, the dialect does not split the note.
     pub entries: fn(&Note) -> Vec<Span>,
     /// Returns what an empty file starts as, if the dialect has a template of its own.
     pub template: fn(&Card) -> Option<Template>,
@@ -125,7 +145,7 @@ impl Dialect {
         vocabulary::meaning(&self.keys(), key).is_some()
     }
 
-    /// Whether it is one that a note gets for showing no sign of any other.
+    /// Whether this dialect is one that a note may get just for showing no sign of any other.
     pub fn is_fallback(&self) -> bool {
         *self == PLAIN || *self == claude::DIALECT
     }
@@ -136,6 +156,7 @@ pub fn is_index(card: &Card) -> bool {
     card.kind.is_list() || open_forge::is_entrypoint(&card.rel)
 }
 
+/// Returns the local date as `YYYY-MM-DD`, for new notes.
 pub fn today() -> String {
     jiff::ZonedDateTime::now().date().to_string()
 }

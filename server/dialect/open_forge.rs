@@ -1,7 +1,14 @@
-//! The Open Forge dialect. A note, which it calls a record, lies in the folder of its state, such as `emerging/` or
-//! `crystallized/`. Each folder has an entrypoint: a file such as `_emerging.md` that lists the folder's records.
+//! The dialect of Open Forge, a framework for agents' memory. A note lies in the folder of its state, such as
+//! `emerging/` or `crystallized/`. Each folder has an entrypoint, a file such as `_emerging.md` that lists its notes:
 //!
-//! In this file, `rel` is a path from the root of the tree.
+//! ```text
+//! ## Entries
+//!
+//! - [Tiles are served as vectors](tiles.md) - #Memory #Contextual
+//! ```
+//!
+//! In this file, "record" is Open Forge's word for any such note, and means no decision record. `rel` is a path from
+//! the root of the tree.
 
 use super::vocabulary::{COMMON_KEYS, TAG_KEYS, Term};
 use super::{Dialect, Template};
@@ -23,6 +30,7 @@ pub static DIALECT: Dialect = Dialect {
 };
 
 pub const STATES: [&str; 4] = ["working", "emerging", "crystallized", "archived"];
+/// The tags that go with a state. `status_tag` picks one.
 pub const STATUS_TAGS: [&str; 2] = ["Contextual", "CurrentTruth"];
 /// The one line of an entrypoint that lists nothing.
 pub const NO_ENTRIES: &str = "- none - No entries - #Empty";
@@ -38,7 +46,7 @@ pub const TAGS: &[Term] = &[
     ("Extension", "Added by an extension"),
 ];
 
-/// The state folder that `rel` lies in. One scope folder or more may stand above it.
+/// Returns the state folder that `rel` lies in, at any depth: `emerging` for `maps/emerging/tiles.md`.
 pub fn state_of(rel: &str) -> Option<&'static str> {
     folder(rel).split('/').find_map(|name| STATES.into_iter().find(|state| *state == name))
 }
@@ -82,6 +90,8 @@ pub fn entrypoint_names(name: &str) -> impl Iterator<Item = String> + use<> {
     std::iter::once(format!("_{name}.md")).chain(COMMON_ENTRYPOINTS.map(str::to_owned))
 }
 
+/// Whether the file has a common entrypoint's name, or is named after its folder, as `maps/_maps.md` is. `rel` does
+/// not show the root's name, so there the usual names of a memory folder count.
 pub fn is_entrypoint(rel: &str) -> bool {
     let name = file_name(rel);
     let is_named_after = |stem: &str| match rel.rsplit('/').nth(1) {
@@ -92,11 +102,12 @@ pub fn is_entrypoint(rel: &str) -> bool {
         || name.strip_prefix('_').and_then(|rest| rest.strip_suffix(".md")).is_some_and(is_named_after)
 }
 
-/// Whether it is a file that an entrypoint lists.
+/// Whether it is a file that an entrypoint lists: any but an entrypoint, a hidden file or an `….overwrite.md`.
 pub fn is_record(card: &Card) -> bool {
     !is_entrypoint(&card.rel) && !card.rel.ends_with(".overwrite.md") && !card.file_name().starts_with('.')
 }
 
+/// Whether `tag` is well formed, as `CurrentTruth` and `api-v2` are.
 pub fn is_tag(tag: &str) -> bool {
     tag.starts_with(char::is_alphabetic)
         && tag.split('-').all(|part| !part.is_empty() && part.chars().all(char::is_alphanumeric))
@@ -129,6 +140,7 @@ pub fn is_entry(line: &str) -> bool {
     ["- ", "* ", "+ "].iter().any(|bullet| line.starts_with(bullet))
 }
 
+/// Returns an entrypoint's line for the note, which lies at `path` from it.
 pub fn entry_line(card: &Card, path: &str) -> String {
     let text = if card.description.is_empty() { &card.title } else { &card.description };
     let tags: String = card.tags.iter().filter(|tag| is_tag(tag)).map(|tag| format!(" #{tag}")).collect();
@@ -150,6 +162,7 @@ pub fn new_entrypoint(name: &str) -> String {
     format!("---\ndescription: {description}\ntags: [{tags}]\n---\n# {title}\n\n## Entries\n\n{NO_ENTRIES}\n")
 }
 
+/// Returns what an empty file starts as. `$0` is where the cursor goes.
 fn template(card: &Card) -> Option<Template> {
     let status = status_tag(state_of(&card.rel).unwrap_or_default());
     match card.kind {

@@ -1,5 +1,13 @@
-//! Reads and writes command pins. A pin tells the agent the one right command for a task: it is a `### test` heading
-//! (the verb), a fenced command, and a `**Why:**` line.
+//! Reads and writes command pins. A pin tells the agent the one right command for a task, which its heading names
+//! with a verb. Pins fill `canonical-commands.md`, or the "Canonical commands" section of an instruction file.
+//!
+//! ````text
+//! ### test
+//! ```sh
+//! cargo nextest run
+//! ```
+//! **Why:** The plain runner shares one database between tests.
+//! ````
 
 use crate::note::{Kind, Note};
 use crate::syntax::text::{Line, line_at, lines_in};
@@ -16,7 +24,9 @@ pub struct Pin {
     pub command: Option<Span>,
     /// What follows its `**Why:**` label.
     pub reason: Option<Span>,
+    /// Whether it has code that is more than an empty fence.
     pub has_command: bool,
+    /// Whether any text follows the `**Why:**` label.
     pub has_why: bool,
 }
 
@@ -77,6 +87,8 @@ fn reason_in(note: &Note, after_label: Span) -> Span {
     let mut last = line_at(&note.text, after_label.start());
     for line in lines_in(&note.text, Span::new(last.next, after_label.end())) {
         let text = line.text.trim_start();
+        // The reason may start below a bare label. After that, a line continues an unfinished sentence if it starts
+        // in lower case, or if the line above is long enough to have been wrapped.
         let is_first = note.text.before(last.end()).after(after_label.start()).trim().is_empty();
         let is_open = !last.text.trim_end().ends_with(['.', '!', '?']);
         let is_wrapped =
@@ -94,6 +106,7 @@ pub fn pin_text(verb: &str, command: &str, why: &str) -> String {
     format!("### {verb}\n{}\n**Why:** {why}", fenced(command))
 }
 
+/// Puts the command in a fence that is longer than any run of backticks in it.
 pub fn fenced(command: &str) -> String {
     let longest_run = command.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);

@@ -2,6 +2,13 @@
 //!
 //! Models put remarks around that XML and bare `<` and `&` inside it, so only the known tags are read as tags. In this
 //! file, `lower` is the XML in ASCII lower case, which has the same offsets.
+//!
+//! ```text
+//! <summary>
+//!   <request>Fix the login</request>
+//!   <learned>Tokens expire after an hour</learned>
+//! </summary>
+//! ```
 
 use crate::note::privacy::{CLOSE, OPEN};
 use crate::syntax::text::line_at;
@@ -29,6 +36,7 @@ pub fn read_summary(xml: &str) -> Vec<(&'static str, String)> {
     let mut end = xml.len();
     let mut parts = Vec::new();
     for (at, _) in lower.rmatch_indices("<summary").take(MAX_CANDIDATES) {
+        // The tag must start right here: `<summary-x>` is none. `start` is where it ends.
         let Some((0, start)) = find_opening_tag(lower.after(at).before(MAX_TAG_BYTES), "summary") else {
             continue;
         };
@@ -61,10 +69,12 @@ fn is_in_a_section(lower: &str) -> bool {
     SECTIONS.iter().any(|(tag, _)| lower.rfind(&format!("<{tag}>")) > lower.rfind(&format!("</{tag}>")))
 }
 
-/// Returns each stretch of one summary's text that says something, with the index of its section.
+/// Returns each stretch of one summary's text that says something, with the index of its section. `left` is the
+/// summary's contents, and shrinks as they are read.
 fn elements(xml: &str, lower: &str, mut left: Span) -> Vec<(usize, String)> {
     const MAX_ELEMENTS: usize = 200;
     let mut parts: Vec<(usize, Span)> = Vec::new();
+    // Text outside any section goes to the last one, "Notes".
     let stray = |span: Span| is_more_than_tags(span.of(xml)).then_some((SECTIONS.len() - 1, span));
     for _ in 0..MAX_ELEMENTS {
         let Some(SectionTag { section, start: open, end: start }) = next_section(left.of(lower)) else {
@@ -84,6 +94,7 @@ fn elements(xml: &str, lower: &str, mut left: Span) -> Vec<(usize, String)> {
     parts.extend(stray(left));
     let texts = parts.into_iter().filter_map(|(section, span)| {
         let text = text_of(span.of(xml), line_at(xml, span.start()).indent());
+        // Dots alone are the placeholder of the empty form.
         if !matches!(text.as_str(), "" | "…" | "...") {
             Some((section, keep_private(lower, span, text)))
         } else {
@@ -93,7 +104,9 @@ fn elements(xml: &str, lower: &str, mut left: Span) -> Vec<(usize, String)> {
     texts.collect()
 }
 
-/// A private block may open or close outside a stretch, which then needs tags of its own.
+/// Returns `text`, the contents of `span`, with `<private>` tags added if a private block opens before the span or
+/// closes after it. Otherwise the text would lose its privacy when it is cut out. A tag after a backtick is only
+/// quoted.
 fn keep_private(lower: &str, span: Span, text: String) -> String {
     let is_open_at = |offset: usize| {
         let head = lower.before(offset);
@@ -132,7 +145,7 @@ fn find_opening_tag(lower: &str, tag: &str) -> Option<(usize, usize)> {
     })
 }
 
-/// A tag with an attribute says something too.
+/// Whether the XML holds any words. A tag with an attribute, such as `<file path="a.rs"/>`, counts.
 fn is_more_than_tags(xml: &str) -> bool {
     let mut parts = xml.split('<');
     let first = parts.next();
@@ -140,6 +153,8 @@ fn is_more_than_tags(xml: &str) -> bool {
     xml.contains('=') || after_tags.chain(first).any(|text| text.contains(char::is_alphanumeric))
 }
 
+/// Returns an element's contents as Markdown: unindented, and with entities decoded unless they are CDATA.
+/// `tag_indent` is the indentation of the line that they start on.
 fn text_of(raw: &str, tag_indent: usize) -> String {
     const ENTITIES: [(&str, &str); 6] =
         [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&#39;", "'"), ("&amp;", "&")];

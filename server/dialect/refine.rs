@@ -1,6 +1,11 @@
 //! The `refine` dialect. A transcript under `sessions/` is a series of turns, each a user's message with its replies.
 //! An agent distils them into atoms: bullets of one statement each, in files under `refine/`. A watermark file holds
 //! the ids of the turns that are done.
+//!
+//! ```text
+//! ## [2026-03-02 09:15] User                  opens a turn
+//! - Tiles are vectors `:fact` (2026-03-02)    is an atom
+//! ```
 
 use std::sync::Arc;
 
@@ -47,11 +52,12 @@ pub fn home(atom_type: &str) -> Option<&'static str> {
     }
 }
 
+/// Whether it is a file of atoms. A note with a `type` is of another dialect, even under `refine/`.
 pub fn holds_atoms(card: &Card) -> bool {
     card.is_under("refine") && card.kind == Kind::Note && !card.is_readme() && card.note_type.is_empty()
 }
 
-/// `- statement `:type` (date) [anchor: …]`, with any lines that continue it.
+/// One bullet of a file of atoms, with any indented lines that continue it.
 #[derive(Clone, Copy, Debug)]
 pub struct Atom<'a> {
     pub span: Span,
@@ -61,7 +67,7 @@ pub struct Atom<'a> {
     pub tail: &'a str,
 }
 
-/// Returns none for a note that is not a file of atoms.
+/// Returns the note's atoms, or none if it is not a file of atoms.
 pub fn atoms(note: &Note) -> Vec<Atom<'_>> {
     const MAX_TYPE_LEN: usize = 40;
     if !holds_atoms(&note.card) {
@@ -87,6 +93,8 @@ pub fn atoms(note: &Note) -> Vec<Atom<'_>> {
         let mut markers = text.rmatch_indices("`:").filter_map(|(at, _)| {
             Some((at, text.after(at + "`:".len()).before(MAX_TYPE_LEN).split_once('`')?.0))
         });
+        // The statement may itself quote something like `:symbol`. So the type is the last known one, or else the
+        // last of any name, which can then be reported.
         let first = markers.clone().next();
         let known = markers.find(|(_, name)| meaning(ATOM_TYPES, name).is_some());
         let Some((at, name)) = known.or(first) else {
@@ -122,6 +130,7 @@ pub fn hex(bytes: &[u8]) -> String {
     digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }
 
+/// Whether the line opens anyone's message, as `## [09:15] Assistant` does.
 fn opens_message(line: &str) -> bool {
     line.starts_with("## [") && line.contains("] ")
 }
@@ -156,6 +165,7 @@ pub fn public_turn(transcript: &Note, turn: Span, scanner: &Scanner) -> PublicTe
     Note { text: Arc::new(text.to_owned()), secrets, private, ..Note::default() }.public_text()
 }
 
+/// Finds the private blocks of `text` as if it were a file of its own.
 fn privacy_of(text: &str) -> Privacy {
     if !text.contains('<') {
         return Privacy::default();

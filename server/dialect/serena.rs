@@ -7,7 +7,7 @@ use crate::syntax::Slice;
 use crate::syntax::paths::{name_of, parent_of};
 use crate::syntax::text::line_at;
 
-/// Whether `root` is where Serena keeps memories. It reads no front matter, so any is the owner's own.
+/// Whether `root` is where Serena keeps memories, such as `.serena/memories`.
 pub fn is_memory_folder(root: &Path) -> bool {
     name_of(parent_of(root)) == ".serena"
 }
@@ -20,12 +20,15 @@ pub fn is_reference(note: &Note, link: &Link) -> bool {
     let line = line_at(&note.text, link.span.start());
     let before = line.text.before(link.span.start().saturating_sub(line.start));
     let after = note.text.after(link.span.end());
-    let is_marked = before.ends_with('`') && after.starts_with('`') && !after.starts_with("``");
+    // Serena's own form is a code span that holds the reference and nothing else.
+    let is_whole_code_span = before.ends_with('`') && after.starts_with('`') && !after.starts_with("``");
     let is_in_prose = note.markdown.is_prose(link.span.start()) && name.starts_with(char::is_alphabetic);
+    // `mem:api/<topic>` and `mem:task_{id}` stand for many names.
     let is_pattern = name.ends_with(['/', '-', '_']) || after.starts_with(['<', '{', '$', '…']);
+    // The start of the link's sentence. The dot of "e.g." must not end it.
     let sentence = before.replace("e.g. ", "e.g.").rsplit(". ").next().unwrap_or_default().to_lowercase();
     let is_sample = SAMPLE_PHRASES.iter().any(|sign| sentence.contains(sign))
         || PLACEHOLDERS.iter().any(|word| name.eq_ignore_ascii_case(word));
     // Global memories are kept in the user's home.
-    (is_marked || is_in_prose) && !is_pattern && !is_sample && !name.starts_with("global/")
+    (is_whole_code_span || is_in_prose) && !is_pattern && !is_sample && !name.starts_with("global/")
 }

@@ -7,6 +7,7 @@ use crate::syntax::Span;
 
 /// Returns the note's tags, without any `#`. Private ones are left out.
 pub fn of(note: &Note, dialect: &Dialect) -> Vec<Span> {
+    // The `capture` dialect keeps its tags under `scope`.
     let listed = ["scope", "tags"].into_iter().flat_map(|key| note.list(key)).map(|tag| note.slice(tag.span));
     let marked = comments::markers(note).filter(|marker| marker.key == "tag").map(|marker| marker.value);
     let mut written: Vec<&str> = listed.chain(marked).collect();
@@ -16,10 +17,12 @@ pub fn of(note: &Note, dialect: &Dialect) -> Vec<Span> {
     }
     let mut tags: Vec<Span> =
         written.iter().map(|tag| note.span_of(tag.trim().trim_matches(['#', '`']))).collect();
+    // Only Open Forge, the dialect with state folders, takes `#Word` in prose for a tag.
     if dialect.has_states {
         tags.extend(open_forge::prose_tags(note));
     }
     let is_secret = |tag: Span| note.secrets_and_copies().any(|secret| secret.span.overlaps(tag));
+    // A line break or a bracket shows a list, a link or a placeholder such as `[tag]`, and no single tag.
     tags.retain(|tag| !tag.is_empty() && !note.slice(*tag).contains(['\n', '[', ']']));
     tags.retain(|tag| !note.is_private_at(*tag) && !is_secret(*tag));
     tags

@@ -1,5 +1,18 @@
-//! Architectural rules, which lie in four folders called tiers. A rule in a higher tier overrides the one of the same
-//! name below it. A patch is an override that only removes or replaces single bullets, which it names by id.
+//! Tier rules: coding guidelines for an agent, which the `capture` dialect calls architectural rules. They are notes,
+//! and no checks of memls's. They lie in four folders called tiers, and one in a higher tier overrides the one of the
+//! same name below it. A patch is an override that changes only single bullets, which it names by id:
+//!
+//! ```text
+//! ---
+//! override: maps/units
+//! mode: patch
+//! ---
+//! ## remove
+//! - feet
+//! ## replace
+//! - id: metres
+//!   with: Store every distance in millimetres.
+//! ```
 
 use std::path::{Path, PathBuf};
 
@@ -10,6 +23,7 @@ use crate::syntax::yaml;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
+    /// The lowest tier, which memls never writes.
     Shipped,
     Company,
     User,
@@ -59,7 +73,8 @@ pub fn patched_ids(patch: &Note) -> Vec<&str> {
     items("remove").chain(replaced).map(|id| yaml::as_typed(id.trim())).collect()
 }
 
-/// What a patch may name in `lower`: its `<!-- id: x -->` anchors, and the text of each bullet.
+/// Returns what a patch may name in `lower`, the tier rule that it overrides: each `<!-- id: x -->`, and each
+/// bullet's text on either side of such a comment.
 pub fn ids(lower: &Note) -> Vec<&str> {
     let anchors = lower.markdown.comments.iter().filter_map(|span| {
         let comment = lower.slice(*span).strip_prefix("<!--")?.strip_suffix("-->")?;

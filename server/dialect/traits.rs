@@ -10,7 +10,7 @@ pub struct Traits {
     marked: u64,
     /// Whether it has Open Forge's state folders.
     pub has_states: bool,
-    /// Whether those folders have entrypoints, the files that list their records.
+    /// Whether those folders have entrypoints, the files that list their notes.
     pub has_entrypoints: bool,
     /// The dialect of `MEMORY.md`, if there is one.
     pub index: Option<&'static Dialect>,
@@ -26,6 +26,8 @@ impl Traits {
             .map(|(_, dialect)| *dialect)
     }
 
+    /// Returns the dialect that recognises the note by itself, or else one that marks the tree and claims the note.
+    /// Failing both, a note beside a `MEMORY.md` that agents load is taken for Claude Code's, and any other is plain.
     pub fn dialect_of(self, card: &Card) -> &'static Dialect {
         let recognised = DIALECTS.iter().copied().find(|dialect| (dialect.recognises)(card));
         let claimed = || self.marked().find(|dialect| (dialect.claims)(card, self));
@@ -43,6 +45,7 @@ impl Traits {
 pub struct Census {
     /// One for each of `DIALECTS`, in that order.
     dialects: Vec<DialectCounts>,
+    /// How many files are named like Open Forge's entrypoints.
     entrypoints: isize,
 }
 
@@ -58,6 +61,8 @@ impl Census {
     /// `step` is 1 for a note that is added, and -1 for one that is removed.
     pub fn count(&mut self, card: &Card, step: isize) {
         self.dialects.resize(DIALECTS.len(), DialectCounts::default());
+        // Instruction files and lists of commands are no memory, and the index's own dialect is worked out from these
+        // counts.
         let is_counted = !matches!(card.kind, Kind::Instruction | Kind::Pins | Kind::Index);
         let its_dialect = DIALECTS.iter().find(|dialect| is_counted && (dialect.recognises)(card));
         for (dialect, counts) in DIALECTS.iter().zip(&mut self.dialects) {
@@ -67,6 +72,7 @@ impl Census {
         self.entrypoints += step * isize::from(open_forge::is_entrypoint(&card.rel));
     }
 
+    /// Returns the wanted dialect that most notes have. A tie goes to a fallback dialect, such as Claude Code's.
     fn most_common(&self, is_wanted: fn(&Dialect) -> bool) -> Option<&'static Dialect> {
         let counts =
             DIALECTS.iter().zip(&self.dialects).map(|(dialect, counts)| (*dialect, counts.recognised));
@@ -74,7 +80,8 @@ impl Census {
         present.max_by_key(|(dialect, count)| (*count, dialect.is_fallback())).map(|(dialect, _)| dialect)
     }
 
-    /// `is_hosts_folder` tells whether the tree lies where the agent itself keeps memory.
+    /// Works out the traits. `has_index` tells whether the tree has a `MEMORY.md`, and `is_hosts_folder` whether it
+    /// lies where the agent itself keeps memory.
     pub fn traits(&self, has_index: bool, is_hosts_folder: bool) -> Traits {
         let mut marked = 0;
         for (bit, counts) in self.dialects.iter().enumerate() {

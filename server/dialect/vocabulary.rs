@@ -11,15 +11,18 @@ pub fn meaning(terms: &[Term], word: &str) -> Option<&'static str> {
     terms.iter().find(|(term, _)| *term == word).map(|(_, meaning)| *meaning)
 }
 
+/// The front-matter keys of every dialect.
 pub const COMMON_KEYS: &[Term] = &[
     ("description", "One line that tells the agent whether to read the note"),
     ("supersedes", "The note that this one replaces"),
     ("superseded_by", "The note that replaces this one"),
     ("private", "With true, the note is never quoted, indexed or searched"),
 ];
+/// The keys of the dialects whose notes have a name and a type.
 pub const NAMED_KEYS: &[Term] =
     &[("name", "What wiki links and the index call the note"), ("type", "Whom or what the note is about")];
 pub const TAG_KEYS: &[Term] = &[("tags", "Labels to find the note by")];
+/// The keys of one item of the `relations` list.
 pub const RELATION_KEYS: &[Term] = &[
     ("type", "How this note bears on the target"),
     ("target", "The other note, as a path from the tree's root"),
@@ -40,6 +43,7 @@ pub const KINDS: &[Term] = &[
     ("preference", "How the user likes things done"),
     ("warning", "A trap to avoid"),
 ];
+/// The values of `relevance`. One that ends in `-` is a prefix, as in `when-touching-maps`.
 pub const RELEVANCES: &[Term] = &[
     ("always", "Loaded into every prompt"),
     ("on-demand", "Loaded when asked for"),
@@ -56,12 +60,15 @@ pub const RELATION_TYPES: &[Term] = &[
     ("supports", "Gives evidence for the target"),
     ("related_to", "Is worth reading with the target"),
 ];
+/// The values of `origin`, in a tier rule: a coding guideline that lies in one of four folders, called tiers. One in
+/// a higher tier overrides the one of the same name below it.
 pub const ORIGINS: &[Term] = &[
     ("shipped", "The lowest tier, which is never written"),
     ("company", "Shared by an organisation"),
     ("user", "This user's own"),
     ("project", "This project's own; the highest tier"),
 ];
+/// The values of `mode`, which says how a tier rule overrides the lower one.
 pub const MODES: &[Term] = &[
     ("patch", "Changes single bullets of the lower rule"),
     ("replace", "Stands in for the whole lower rule"),
@@ -79,6 +86,7 @@ pub fn values(key: &str) -> &'static [Term] {
     }
 }
 
+/// Whether `value` is valid for `relevance`. Any `when-…` or `during-…` is, not just those of `RELEVANCES`.
 pub fn is_relevance(value: &str) -> bool {
     let condition = value.strip_prefix("when-").or(value.strip_prefix("during-"));
     condition.is_some_and(|rest| !rest.is_empty()) || matches!(value, "always" | "on-demand")

@@ -13,6 +13,7 @@ use crate::syntax::{Slice, Span, table};
 
 /// Whether the note as a whole speaks of today, and is no history, decision or account of work.
 pub fn speaks_of_today(note: &Note) -> bool {
+    // Any note in a folder of decision records tells of its own day.
     let is_among_decisions =
         note.card.kind != Kind::Instruction && note.path.parent().is_some_and(record::is_log_folder);
     !tells_of_the_past(&note.card)
@@ -21,7 +22,8 @@ pub fn speaks_of_today(note: &Note) -> bool {
         && !is_an_account_of_work(note)
 }
 
-/// A report such as "Review (2026-02-07)" lists the files of its day.
+/// Whether the note is a dated report, such as "Review (2026-02-07)", which lists the files of its day. An index, or
+/// a file that a host loads (it has a `purpose`), is never one.
 fn is_a_report(note: &Note) -> bool {
     let title = note.markdown.headings.first().filter(|heading| heading.level == 1);
     let description: &str = &note.card.description;
@@ -100,7 +102,8 @@ fn is_in_a_column_of_the_past(note: &Note, mention: Span) -> bool {
     says_something_is_gone(note, note.span_of(heading)) || has_word(heading, lists::PAST_COLUMNS)
 }
 
-/// Whether a note that is no standing description cites one line of the file, as proof of what was seen there.
+/// Whether the mention cites a line, as `a.rs:12` does, in a memory note that is not meant to be kept true. That is
+/// proof of what was once seen there, and no claim about today.
 pub fn cites_a_line(note: &Note, mention: Span) -> bool {
     let after = note.text.after(mention.end()).strip_prefix(':');
     after.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
@@ -108,7 +111,8 @@ pub fn cites_a_line(note: &Note, mention: Span) -> bool {
         && !is_kept_up_to_date(note)
 }
 
-/// Whether the sentence tells where to put something new. That place need not exist yet.
+/// Whether the sentence tells where to put something new. That place need not exist yet. "Write designs to `docs/`"
+/// and "Add tests (`tests/`)" both do.
 pub fn is_a_destination(note: &Note, mention: Span) -> bool {
     let before_mention =
         note.slice(Span::new(sentence_around(note, mention).start(), mention.start())).to_lowercase();
@@ -139,6 +143,7 @@ fn shows_how_to_name(note: &Note, mention: Span, sentence: Span) -> bool {
     contexts.any(|span| {
         let text = note.slice(span);
         let mut prose = words(text).filter(|word| !note.markdown.in_code(note.span_of(word).start()));
+        // 命名 is "naming" in Chinese and Japanese.
         prose.any(|word| word.eq_ignore_ascii_case("naming")) || text.contains("命名")
     })
 }
@@ -181,6 +186,7 @@ fn enclosing_labels(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
     });
     let line = line_at(&note.text, mention.start()).text;
     let line = after_bullet(line).unwrap_or(line);
+    // A label may open the line itself, as in `**Login**: …` or `Evidence: …`.
     let label = match line.strip_prefix("**") {
         Some(rest) => rest.split_once("**"),
         None => line.split_once(": ").filter(|(label, _)| !label.contains(' ')),
@@ -198,6 +204,7 @@ fn introduces_work(note: &Note, label: Span) -> bool {
     is_dated(note, label) || (says_so && !has_word(&text, lists::STILL_TRUE_WORDS))
 }
 
+/// Whether the label ties its lines to one day or one change. "Keys (updated 2026-01-02)" does not.
 fn is_dated(note: &Note, label: Span) -> bool {
     let text = note.slice(label);
     (tells_of_an_event(note, label) || dates_an_event(text)) && !has_word(text, lists::STILL_TRUE_WORDS)

@@ -1,4 +1,4 @@
-//! Finds the file that a note means by a path.
+//! Finds the file that a note means by a path in its text, such as `src/ui/button.rs` or just `ui/button.rs`.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,7 +13,8 @@ pub fn project_files(tree: &Tree) -> Option<Arc<Files>> {
     tree.layout.git.files.of(&tree.disk, tree.described_project()?)
 }
 
-/// Returns the file or folder at `path` from the project's top, the tree's root or the note's folder.
+/// Returns the file or folder at `path` from the project's top, the tree's root or the note's folder. The first that
+/// exists wins. `None` also if the tree describes no project.
 pub fn resolve_directly(tree: &Tree, note: &Note, path: &str) -> Option<PathBuf> {
     let mut bases = vec![tree.described_project()?, &tree.root, parent_of(&note.path)];
     bases.dedup();

@@ -1,4 +1,5 @@
-//! The paths that a note mentions as code.
+//! Finds the paths that a note mentions in code spans and shell commands, so that they can be checked against the
+//! project.
 
 use super::word_lists::SAMPLE_PATH_WORDS;
 use crate::note::Note;
@@ -58,14 +59,19 @@ pub fn is_made_or_removed(note: &Note, mention: Mention) -> bool {
     let mut parts = command.split_whitespace().skip_while(|word| matches!(*word, "$" | "sudo" | "git"));
     let changes_it = match parts.next() {
         Some("rm" | "rmdir" | "mv" | "mkdir" | "touch" | "del" | "Remove-Item") => true,
+        // With an argument before it, the path is the copy's destination.
         Some("cp") => parts.any(|argument| !argument.starts_with('-')),
         _ => false,
     };
     let is_output = matches!(command.split_whitespace().next_back(), Some(">" | ">>" | "-o" | "--output"));
+    // A container's volume, as in `./data:/var/data`.
     let is_mounted = note.text.after(mention.span.end()).starts_with(":/");
     is_mounted || (mention.is_in_command && (changes_it || is_output))
 }
 
+/// Returns the relative path that a word of code spells, as `src/a.rs` for `./src/a.rs:12`. `None` for a URL, an
+/// absolute path, a flag, a package such as `@scope/name`, a glob, a range such as `main..dev`, or a sample such as
+/// `foo/bar.rs`.
 fn as_path(word: &str) -> Option<&str> {
     let word = word.strip_prefix("./").unwrap_or(word);
     let path = word.before(word.find([':', '#']).unwrap_or(word.len()));

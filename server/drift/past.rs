@@ -18,6 +18,8 @@ pub fn tells_of_the_past(card: &Card) -> bool {
         || (card.kind != Kind::Instruction && without_extension(&card.rel).split('/').any(is_history_name))
 }
 
+/// Whether the name of a file or folder shows history. `changelog`, `deploy_log` and `session-12` do, but in
+/// `session_cookies` the session is only the subject.
 fn is_history_name(name: &str) -> bool {
     let cannot_be_subject = words(name).count() == 1 || name.contains(|c: char| c.is_ascii_digit());
     let is_a_log = words(name).last().is_some_and(|last| is_among(last, lists::HISTORY_LAST_WORDS));
@@ -28,7 +30,8 @@ fn is_history_name(name: &str) -> bool {
         })
 }
 
-/// Whether an agent keeps the file as memory. A memory bank is that even where its host loads it as rules.
+/// Whether an agent keeps the file as memory, and not as instructions. The files of a `memory-bank/` folder are
+/// memory even where a host loads them as instructions.
 pub fn is_memory(note: &Note) -> bool {
     matches!(note.purpose, None | Some(Purpose::Prose)) || name_of(parent_of(&note.path)) == "memory-bank"
 }
@@ -36,6 +39,7 @@ pub fn is_memory(note: &Note) -> bool {
 /// Whether the note is an account of one piece of work, which nobody means to keep true. File names are mostly
 /// English whatever the note's language, and dates and ticks belong to none.
 pub fn is_an_account_of_work(note: &Note) -> bool {
+    // An instruction file is never an account, but a file that it imports may be.
     let may_be_one = is_memory(note) || note.purpose == Some(Purpose::Import);
     if may_be_one && (names_a_stage(note.card.stem()) || names_a_stage(&note.card.title)) {
         return true;
@@ -87,7 +91,8 @@ fn camel_case_parts(word: &str) -> [&str; 2] {
     [word.before(capital), word.after(capital)]
 }
 
-/// Whether a title or a label has a year, as a date has in any language, and does not date its own upkeep.
+/// Whether a title or a label dates something that happened. A year is looked for, as a date has one in any language.
+/// "Last updated: May 2026" dates only the note's upkeep.
 pub(super) fn dates_an_event(label: &str) -> bool {
     let is_year = |word: &str| word.parse().is_ok_and(|year: u16| (2020..2040).contains(&year));
     words(label).any(is_year) && !has_word(label, lists::UPKEEP_WORDS)
@@ -123,6 +128,7 @@ pub(super) fn is_ticked(line: &str) -> bool {
 pub fn is_said_to_be_gone(note: &Note, mention: Span) -> bool {
     let sentence = sentence_around(note, mention);
     let before = note.text.before(mention.start()).trim_end_matches('`').trim_end();
+    // As in "there is no `config.rs`".
     let is_denied =
         before.rsplit(char::is_whitespace).next().is_some_and(|word| word.eq_ignore_ascii_case("no"));
     let heading = note.markdown.headings.iter().rfind(|heading| heading.span.start() <= mention.start());
@@ -144,6 +150,8 @@ pub(super) fn list_labels(note: &Note, mention: Span) -> impl Iterator<Item = Sp
         lines_above(&note.text, note.body_start(), own).filter(|line| !line.is_blank()).take(MAX_DISTANCE);
     let mut depth = indent(own.text);
     let mut is_in_list = after_bullet(own.text).is_some();
+    // Walks up the list, and stops after the first line that is not of it. That line is a label if it ends in a colon
+    // or in bold.
     let over = earlier.map(|line| line.text).map_while(move |line| {
         if !is_in_list {
             return None;

@@ -1,4 +1,5 @@
-//! Tells what a file says about this project from its examples, and from text that was written for any project.
+//! Tells whether a file, or one sentence of it, is only an example or was written for any project. What such text
+//! mentions need not exist in this project, so it is not reported as stale.
 
 use std::path::Path;
 
@@ -18,8 +19,10 @@ pub fn may_be_third_party(note: &Note) -> bool {
 /// Whether the file is generated, or is instructions that the project keeps to test with or to copy elsewhere.
 pub fn is_sample_file(note: &Note, project: &Path) -> bool {
     let path = note.path.strip_prefix(project).unwrap_or(Path::new(""));
-    // The file in such a folder itself is about that folder.
+    // Skips the file and its own folder: `tests/CLAUDE.md` is about the tests, while `tests/app/CLAUDE.md` is a
+    // fixture.
     let mut folders = path.iter().rev().skip(2);
+    // The file is under `skills/<name>/assets/`, from where a skill copies it.
     let is_a_skills_asset =
         path.iter().skip_while(|name| *name != "skills").skip(2).any(|name| name == "assets");
     note.purpose == Some(Purpose::Generated)
@@ -32,6 +35,7 @@ pub fn is_hedged(note: &Note, mention: Span) -> bool {
     let span = sentence_around(note, mention);
     let sentence = note.slice(span).to_lowercase();
     let before = note.text.before(mention.start());
+    // The word before the code span may deny it, as in "there is no `make lint`".
     let word_before_code =
         before.rsplit_once('`').and_then(|(before, _)| before.split_whitespace().next_back());
     let is_denied = word_before_code

@@ -19,7 +19,8 @@ pub struct StalePath {
     pub status: PathStatus,
 }
 
-/// What became of a path. Each path in it is written as the note should write it.
+/// What became of a path. `to` and `at` are spelt as the note should now write them, and `commit` is the one that
+/// made the change.
 pub enum PathStatus {
     Moved {
         to: String,
@@ -46,18 +47,21 @@ pub struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
+    /// Returns `None` if the tree describes no project.
     pub fn of(tree: &'a crate::workspace::Tree) -> Option<Self> {
         let layout = &*tree.layout;
         Some(Self { layout, files: &layout.git.files, project: tree.described_project()?, root: &tree.root })
     }
 
-    /// Whether git knows of a file of this name that went, and has not been followed to another.
+    /// Whether git knows of a file of this name that was deleted, and not moved.
     pub fn has_deleted(&self, name: &str) -> bool {
         let files = self.files.of(&self.layout.disk, self.project);
         files.is_some_and(|files| files.gone(name).any(|change| change.to.is_none()))
     }
 
-    /// Git is asked only once a path is found to be absent.
+    /// Returns the paths that the note claims to exist and that are gone. Examples, accounts of the past, and paths
+    /// that the note itself says are gone are left out. Git is asked only once a path is found to be absent, and
+    /// nothing is returned until it has answered.
     pub fn stale_paths(&self, note: &Note) -> Vec<StalePath> {
         let mentions: Vec<Mention> = path_mentions(note).collect();
         // This is the quick part of `should_be_current`. The rest reads the whole note.
@@ -91,6 +95,7 @@ impl<'a> Code<'a> {
                 continue;
             }
             let mut others = mentions_in(&mentions, sentence_around(note, span));
+            // The sentence names the new place too, as in "`a/x.rs` is now `b/x.rs`".
             let knows_the_move =
                 others.any(|other| is_new_place(other.path, path, &status) && exists(other.path));
             if knows_the_move || is_made_or_removed(note, mention) || is_said_to_be_gone(note, span) {
@@ -111,6 +116,7 @@ impl<'a> Code<'a> {
         let on_disk = |path: &str| disk.exists(&normalize(&files.top.join(path)));
         let mut tracked = files.ending_with(path).peekable();
         if tracked.peek().is_some() {
+            // Git tracks it, and the disk lacks it. In a sparse checkout that is normal.
             let is_gone = files.head.is_some() && !files.is_sparse && !tracked.any(on_disk);
             return is_gone.then_some(PathStatus::Uncommitted);
         }
@@ -118,7 +124,7 @@ impl<'a> Code<'a> {
         if gone.is_empty() {
             return self.elsewhere(files, path);
         }
-        // Such a file is generated now, or is kept by each user.
+        // A file that left git but is on the disk, or is ignored, is generated now or is kept by each user.
         if gone
             .iter()
             .any(|change| on_disk(change.from) || self.layout.is_left_out(&files.top.join(change.from)))
@@ -161,7 +167,8 @@ impl<'a> Code<'a> {
         })
     }
 
-    /// Such a folder has left git, but each user still has it.
+    /// Whether `path` is a folder whose former files are all ignored now. It has left git, but each user still has
+    /// it.
     fn held_only_ignored_files(&self, files: &Files, path: &str) -> bool {
         if !path.ends_with('/') {
             return false;
@@ -203,7 +210,8 @@ impl<'a> Code<'a> {
     }
 }
 
-/// A skill often comes from elsewhere, and its paths are then those of any project.
+/// Whether the note's paths are meant to be true today. A skill often comes from elsewhere, and its paths are then
+/// those of any project. A file that a host generates is not the user's to mend.
 fn should_be_current(note: &Note) -> bool {
     speaks_of_today(note) && !matches!(note.purpose, Some(Purpose::Skill | Purpose::Generated))
 }

@@ -53,8 +53,9 @@ pub fn commands(line: &str) -> impl Iterator<Item = Vec<&str>> {
     })
 }
 
-/// Returns the task that a command runs, if it can be nothing else.
+/// Returns the task that a command runs, if it can be nothing else. `words` is one command from `commands`.
 pub fn call<'a>(words: &[&'a str]) -> Option<Call<'a>> {
+    // "make" and "just" are English too, as in "make tests pass first". Several plain words after the task show that.
     let is_prose =
         |rest: &[&str]| rest.iter().filter(|word| word.chars().all(char::is_alphabetic)).count() > 1;
     let (runner, task) = match *words {
@@ -68,6 +69,7 @@ pub fn call<'a>(words: &[&'a str]) -> Option<Call<'a>> {
         ["just", task, ref rest @ ..] if !is_prose(rest) && !task.contains(':') => (Runner::Just, task),
         _ => return None,
     };
+    // The task must be a real name, and no placeholder such as `<task>`, `test:xxx` or `my-script`.
     let is_literal = task.starts_with(|c: char| c.is_ascii_lowercase())
         && task.ends_with(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit())
         && task.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
@@ -88,7 +90,8 @@ impl Runner {
         }
     }
 
-    /// The names of the files from which tasks come that cannot be read here.
+    /// The names of files that define or generate tasks in a way that memls cannot read. Beside one, any task may
+    /// exist.
     pub fn opaque_files(self) -> &'static [&'static str] {
         match self {
             Self::Package => &["package.yaml", "package.json5"],
@@ -102,17 +105,20 @@ impl Runner {
         text.contains(if self == Self::Package { "\"scripts\"" } else { ":" })
     }
 
-    /// Whether a file with this text has the task, or might have it.
+    /// Whether a file with this text has the task, or might have it. In doubt the answer is yes, as for broken JSON
+    /// or a justfile that imports others, so that no working command is reported.
     pub fn may_define(self, text: &str, task: &str) -> bool {
         let names_it = |line: &str| {
             line.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).any(|word| word == task)
         };
+        // A line that starts with a tab is a recipe's shell code, and defines nothing.
         let mut outside_recipes = text.lines().filter(|line| !line.starts_with(['\t', '#']));
         match self {
             Self::Package if !text.contains(task) => false,
             Self::Package => serde_json::from_str::<serde_json::Value>(text).map_or(true, |package| {
                 package.get("scripts").is_some_and(|scripts| scripts.get(task).is_some())
             }),
+            // A colon in a target is escaped, as in `test\:unit:`.
             Self::Make => outside_recipes.any(|line| {
                 names_it(line)
                     || line.replace('\\', "").contains(&format!("{task}:"))
@@ -128,7 +134,8 @@ impl Runner {
     }
 }
 
-/// Whether a line of a Makefile may bring `task` without naming it.
+/// Whether a line of a Makefile may bring `task` without naming it. An `include`, an `$(eval …)`, a pattern such as
+/// `test-%:`, a target with a variable and `.DEFAULT` all may. An included `.env` holds only variables.
 fn may_define_unnamed(line: &str, task: &str) -> bool {
     let line = line.trim_start();
     let includes = ["include ", "-include ", "sinclude "].iter().any(|keyword| line.starts_with(keyword));

@@ -41,6 +41,7 @@ fn describe(
         None => (note, Mask::of(note)),
     };
     let lines: Vec<Line> = match source.part {
+        // Claude Code drops front matter and block comments from these before it counts them.
         Part::Uncommented | Part::Index => counted_lines(note).collect(),
         part => lines_from(&note.text, part_start(note, part)).collect(),
     };
@@ -48,10 +49,11 @@ fn describe(
         Some((tree, _)) => measure::index(tree, note),
         None => measure(note, &mask, source.reason, lines.into_iter(), fit.and_then(|fit| fit.lost)),
     };
+    // Of a skill, only one line with its name and description loads at start.
     if source.part == Part::Summary {
         let card = &note.card;
         let is_unlisted = note.value("disable-model-invocation").is_some_and(|value| value.text == "true");
-        // Claude Code alone makes do with the first paragraph.
+        // For a skill with no description, Claude Code shows the start of its text. Other hosts drop the skill.
         let first_line = || {
             lines_from(&note.text, note.body_start())
                 .find(|line| !line.is_blank() && !line.text.starts_with('#'))

@@ -11,6 +11,7 @@ use crate::workspace::{Tree, Workspace};
 pub fn would_load(workspace: &Workspace, folder: &Path, path: &Path) -> bool {
     let layout = &workspace.layout;
     let disk = workspace.disk();
+    // Links are resolved in the folder only, as the file itself may not exist.
     let real = |path: &Path| disk.real_path(parent_of(path)).join(name_of(path));
     let project = layout.project_of(folder);
     let wanted = real(path);
@@ -37,8 +38,10 @@ pub fn not_loaded(workspace: &Workspace, folder: &Path) -> Vec<PathBuf> {
     let mut indexes = Vec::new();
     for tree in workspace.note_trees().filter(|tree| !is_subagents(tree)) {
         let Some(index) = tree.index().map(|id| tree.note(id)) else { continue };
+        // The tree is in the project, or the user named it.
         let is_here = tree.root.starts_with(&project) || layout.roots.is_explicit(&tree.root);
         let dialect = tree.dialect(&index.card);
+        // A `MEMORY.md` of no clear dialect counts if it lists notes.
         let is_for_agents = dialect.is_indexed || (dialect.is_fallback() && entries(index).next().is_some());
         // A package's own agent starts in the package.
         let mut starts =

@@ -7,11 +7,11 @@ use crate::syntax::text::line_at;
 use crate::syntax::{Slice, Span};
 use crate::workspace::Settings;
 
-/// How a file compares with its limit. Of two limits, it is the one that leaves less room.
+/// How a file compares with one limit. All sizes are in the limit's unit, bytes or characters.
 #[derive(Clone, Copy)]
 pub struct Fit {
     pub limit: Limit,
-    /// How much of the limit the files before it have taken.
+    /// How much of the limit the files before it have taken, if several share it.
     pub taken: usize,
     pub size: usize,
     /// The text that the agent does not get.
@@ -29,6 +29,8 @@ impl Fit {
         let lost = match limit.overflow {
             _ if size <= room => None,
             Overflow::End => Some(Span::new(offset(room), note.text.len())),
+            // The host keeps both ends, and puts a notice about `marker` units long in place of the middle.
+            // `head_percent` of the remaining room goes to the start.
             Overflow::Middle { head_percent, marker } => {
                 let room = room.saturating_sub(marker);
                 let head = room * head_percent / 100;
@@ -42,11 +44,13 @@ impl Fit {
                         .fold(lost, Span::join),
                 )
             }
+            // The file loads whole; the host only stops adding to it.
             Overflow::NewEntries => None,
         };
         Self { limit, taken, size, lost: lost.filter(|span| !note.slice(*span).trim().is_empty()) }
     }
 
+    /// Returns how much of the limit is used, with the files before this one.
     pub(super) fn percent(&self) -> usize {
         (self.taken + self.size) * 100 / self.limit.max.max(1)
     }

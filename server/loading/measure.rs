@@ -22,7 +22,8 @@ pub struct Loaded {
     /// The percentage of its limit that it uses, and that limit in words, such as `200 lines`.
     pub share: Option<(usize, PublicText)>,
     pub cut: Option<Cut>,
-    /// The longest lines: each one's number, length and opening words.
+    /// Up to three of the longest lines, for the user to shorten: each one's number, length in characters and opening
+    /// words.
     pub costliest: Vec<(usize, usize, PublicText)>,
     /// The text that loads, less private text and secrets.
     pub text: PublicText,
@@ -36,7 +37,7 @@ pub struct Cut {
     /// The first line that is lost, from 1.
     pub line: usize,
     pub lost_lines: usize,
-    /// What `lost_entries` returns, if the file is an index.
+    /// If the file is an index, the notes or headings that the agent never sees.
     pub entries: Vec<PublicText>,
 }
 
@@ -73,6 +74,8 @@ pub(super) fn measure<'a>(
     let lines: Vec<Line> = lines.collect();
     let (lost, kept): (Vec<Line>, Vec<Line>) =
         lines.iter().partition(|line| cut.is_some_and(|cut| cut.overlaps(line.whole())));
+    // A cut may start or end inside a line. If it takes the middle of the file, a line break keeps the two ends
+    // apart.
     let text_of = |line: &Line| match cut.filter(|cut| cut.overlaps(line.whole())) {
         None => mask.public(line.whole()),
         Some(cut) => {
@@ -123,7 +126,7 @@ pub fn lost_entries(tree: &Tree, index: &Note, cut: usize) -> Vec<PublicText> {
     headings.map(|heading| mask.excerpt(heading.title).map(|title| shorten(title, 40))).collect()
 }
 
-/// Lists some of `lost_entries` for a sentence, with quotes around each heading.
+/// Lists up to `most` of `lost_entries` for a sentence, with quotes around each heading.
 pub fn name_lost(entries: &[PublicText], most: usize) -> PublicText {
     let quoted = |entry: &PublicText| if is_markdown(entry) { entry.clone() } else { public!("'{}'", entry) };
     list_some(&entries.iter().map(quoted).collect::<Vec<_>>(), most)

@@ -1,5 +1,5 @@
-//! The files that a memory folder means to have loaded at start: its index, its always-on notes, and Open Forge's
-//! tagged records.
+//! The files that a memory folder means to have loaded at start: its index, its notes with `relevance: always`, and
+//! the notes that the Open Forge dialect tags `LoadNow` or `KeepInMind`.
 
 use std::path::Path;
 
@@ -11,7 +11,7 @@ use crate::refactor::generated::entrypoint;
 use crate::syntax::text::lines_from;
 use crate::workspace::{Flag, Key, NoteId, Tree, Workspace, mask_of};
 
-/// The reasons of the notes that a format's own loader brings in, and no agent by itself.
+/// The values of `Loaded::reason` for the notes that a dialect's own tooling loads, and no agent by itself.
 pub const FORMAT_REASONS: [&str; 2] = [ALWAYS_ON, BY_TAG];
 const ALWAYS_ON: &str = "always-on note";
 const BY_TAG: &str = "loaded by tag";
@@ -35,7 +35,7 @@ fn of_tree(tree: &Tree) -> Vec<Loaded> {
         all.push(if has_limits { index(tree, note) } else { measure_whole(tree, note, INDEX_REASON) });
     }
     all.extend(always_on(tree).into_iter().map(|note| measure_whole(tree, note, ALWAYS_ON)));
-    all.extend(loaded_records(tree).into_iter().map(|note| measure_whole(tree, note, BY_TAG)));
+    all.extend(loaded_by_tag(tree).into_iter().map(|note| measure_whole(tree, note, BY_TAG)));
     all
 }
 
@@ -44,23 +44,27 @@ fn measure_whole(tree: &Tree, note: &Note, reason: &'static str) -> Loaded {
     measure(note, &mask_of(tree, note), reason, lines_from(&note.text, note.body_start()), None)
 }
 
+/// Returns the notes with `relevance: always`, but for superseded and archived ones, and the index, which is listed
+/// anyway.
 pub fn always_on(tree: &Tree) -> Vec<&Note> {
     let loads =
         |&&id: &&NoteId| tree.card(id).status < Status::Superseded && tree.card(id).kind != Kind::Index;
     tree.lookup(Key::Flag(Flag::AlwaysOn)).iter().filter(loads).map(|&id| tree.note(id)).collect()
 }
 
-/// Open Forge's `LoadNow` and `KeepInMind` act only through a parent that is loaded.
-fn loaded_records(tree: &Tree) -> Vec<&Note> {
+/// Returns the Open Forge notes that load by their tags. A tag acts only if the entrypoint of the note's folder is
+/// loaded, so this walks down from the root through tagged entrypoints.
+fn loaded_by_tag(tree: &Tree) -> Vec<&Note> {
     if !tree.traits().has_states {
         return Vec::new();
     }
     let is_tagged =
         |&id: &NoteId| tree.card(id).tags.iter().any(|tag| matches!(&**tag, "LoadNow" | "KeepInMind"));
-    let is_record = |&&id: &&NoteId| !open_forge::is_entrypoint(&tree.card(id).rel);
+    let is_note = |&&id: &&NoteId| !open_forge::is_entrypoint(&tree.card(id).rel);
+    // The tagged notes of a folder, and the tagged entrypoints of its subfolders.
     let children = |folder: &str| {
-        let records = tree.lookup(Key::Folder(folder)).iter().filter(is_record);
-        tree.lookup(Key::Entrypoints(folder)).iter().chain(records).copied().filter(is_tagged)
+        let notes = tree.lookup(Key::Folder(folder)).iter().filter(is_note);
+        tree.lookup(Key::Entrypoints(folder)).iter().chain(notes).copied().filter(is_tagged)
     };
     let mut loaded: Vec<NoteId> =
         entrypoint::of_folder(tree, "").into_iter().take(1).chain(children("")).collect();

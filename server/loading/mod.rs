@@ -1,7 +1,13 @@
 //! What agents load when they start, in their order and within their limits.
 //!
-//! `walk.rs` gives one agent's files. `memls context` (`agent_files.rs`) and Cursor's rule (`team_context.rs`) are
-//! made from it, and both add what a memory folder itself puts forward (`memory_files.rs`).
+//! - `walk` lists one agent's files, with their imports.
+//! - `limits` compares a file with its limit.
+//! - `measure` gives a loaded file's size and its masked text.
+//! - `agent_files` turns the walk into what `memls context` shows.
+//! - `memory_files` adds what a memory folder itself means to have loaded.
+//! - `team_context` makes the text of the generated Cursor rule from both.
+//! - `audience` tells who loads a given memory, if anyone.
+//! - `named_paths` tells whether instructions name a file.
 
 mod agent_files;
 mod audience;

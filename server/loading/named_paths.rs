@@ -1,4 +1,4 @@
-//! Finds where instructions name a file, which an agent then reads by itself.
+//! Tells whether instructions name a file, as "Read docs/MEMORY.md first" does. An agent then reads it by itself.
 
 /// Whether `text` has `path` as a whole path, and not as a part of a longer one.
 pub fn names_path(text: &str, path: &str) -> bool {
@@ -6,6 +6,7 @@ pub fn names_path(text: &str, path: &str) -> bool {
     text.match_indices(path).any(|(at, _)| {
         let Some((before, rest)) = text.split_at_checked(at) else { return false };
         let before = before.strip_suffix("./").unwrap_or(before);
+        // A dot may end the sentence, but `.bak` goes on with the name.
         let after = rest.strip_prefix(path).unwrap_or_default().trim_start_matches('.');
         !before.ends_with(|c| is_in_name(c) || "/.".contains(c)) && !after.starts_with(is_in_name)
     })

@@ -1,6 +1,12 @@
-//! The text of Cursor's generated rule: what a project's other agents load, as far as the whole team has it. The
-//! rule is committed, so nothing that is one person's own adds to it or takes from it, and it comes out the same on
-//! every machine.
+//! The text of the Cursor rule that `memls context --cursor` generates: what a project's other agents load, as far as
+//! the whole team has it. The file is committed, so nothing that is one person's own adds to it or takes from it, and
+//! it comes out the same on every machine.
+//!
+//! ```text
+//! From CLAUDE.md:
+//!
+//! Run the tests before each commit.
+//! ```
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -29,7 +35,8 @@ pub struct TeamContext<'a> {
 }
 
 impl<'a> TeamContext<'a> {
-    /// `folder` is where the agent starts.
+    /// Collects the instruction files, then the memory that loads at start, then the latest recaps. `folder` is where
+    /// the agent starts.
     pub fn of(workspace: &'a Workspace, project: &'a Path, folder: &Path, destination: &'a Path) -> Self {
         let mut all =
             Self { workspace, project, destination, files: Vec::new(), ignored: RefCell::default() };
@@ -74,7 +81,8 @@ impl<'a> TeamContext<'a> {
         parts.collect::<Vec<_>>().join("\n")
     }
 
-    /// A recap has a date but no time, so all those of the last day are the newest.
+    /// Adds the latest recaps, the summaries of sessions. A recap has a date but no time, so all those of the last
+    /// day are added.
     fn add_newest_recaps(&mut self) {
         let mut recaps = Vec::new();
         for note in
@@ -125,8 +133,8 @@ impl<'a> TeamContext<'a> {
         !is_ignored
     }
 
-    /// Returns the file's path, and the one that a link leads it to. `None` if either is outside the project.
-    fn names(&self, path: &Path) -> Option<[PathBuf; 2]> {
+    /// Returns the file's path as given, and with symbolic links resolved. `None` if either is outside the project.
+    fn both_paths(&self, path: &Path) -> Option<[PathBuf; 2]> {
         let disk = self.workspace.disk();
         let real = self.project.join(disk.real_path(path).strip_prefix(disk.real_path(self.project)).ok()?);
         if path.starts_with(self.project) { Some([path.to_owned(), real]) } else { None }
@@ -138,13 +146,13 @@ impl<'a> TeamContext<'a> {
         let is_own = |path: &PathBuf| {
             host::is_personal(path) || layout.is_home_memory(path) || path == self.destination
         };
-        self.names(path).is_some_and(|names| !names.iter().any(is_own))
+        self.both_paths(path).is_some_and(|names| !names.iter().any(is_own))
     }
 
     /// Whether git ignores the file and not the destination. Each folder above the file is asked about too, as the
     /// files in a folder that the settings include count as not ignored.
     fn is_ignored(&self, path: &Path) -> bool {
-        let names = self.names(path).unwrap_or_default();
+        let names = self.both_paths(path).unwrap_or_default();
         let mut steps =
             names.iter().flat_map(|name| name.ancestors().take_while(|ancestor| *ancestor != self.project));
         steps.any(|step| self.workspace.layout.exposes(step, self.destination))

@@ -1,3 +1,5 @@
+//! Tests what each agent loads at start. The files of each test are one string, as `server/fixture.rs` describes.
+
 use super::*;
 use crate::fixture::Fixture;
 use crate::host::{self, Start};

@@ -1,5 +1,5 @@
-//! The one walk of what an agent loads: the files that its description names, each followed by its imports, and
-//! measured against its limits. Every other list of loaded files is made from this.
+//! Lists what an agent loads: the files that its `Host` names, each followed by its `@path` imports, and measured
+//! against its limits. `memls context`, the generated Cursor rule and the checks of size all start from this list.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,11 +9,14 @@ use crate::note::{Note, links};
 use crate::workspace::Layout;
 use crate::workspace::imports::{Importer, read_alone};
 
+/// Why an imported file loads, as `memls context` shows it.
+const IMPORT_REASON: &str = "import";
+
 /// A file that an agent loads.
 pub struct Fitted {
     pub source: Source,
     pub note: Note,
-    /// `None` if it has no limit.
+    /// How it compares with its size limit, or with the tighter of two. `None` if it has no limit.
     pub fit: Option<Fit>,
     /// Whether it is one person's own, or only that person's instructions import it.
     pub is_personal: bool,
@@ -28,6 +31,7 @@ pub(super) fn part_start(note: &Note, part: Part) -> usize {
 pub fn fit(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) -> Vec<Fitted> {
     let settings = layout.settings_at(start.folder);
     let mut all = Vec::new();
+    // The files that imports have reached, which ends a circle. `real_paths` also catches one file under two names.
     let mut seen = Vec::new();
     let mut real_paths = FxHashSet::default();
     // How much of each shared limit is used up, by the limit's key in the settings.
@@ -39,6 +43,7 @@ pub fn fit(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) ->
         let Some(note) = read_alone(layout, &source.path) else { continue };
         let from = part_start(&note, source.part);
         let mut fit = source.limit.map(|limit| Fit::of(&note, from, limit, 0, &settings));
+        // A limit on several files together. Each takes only as much of it as its own limit lets through.
         if let Some(limit) = source.shared_limit {
             let taken = taken.entry(limit.setting).or_default();
             let shared = Fit::of(&note, from, limit, *taken, &settings);
@@ -57,10 +62,11 @@ pub fn fit(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) ->
         }
         let part = source.part;
         all.push(Fitted { source, note, fit, is_personal });
+        // An import that is nested deeper than the host follows is listed, but does not load.
         for (note, loads) in imported {
             if loads && real_paths.insert(layout.disk.real_path(&note.path)) {
                 all.push(Fitted {
-                    source: Source::new(note.path.clone(), "import", part),
+                    source: Source::new(note.path.clone(), IMPORT_REASON, part),
                     note,
                     fit: None,
                     is_personal,

@@ -11,10 +11,13 @@ use super::files::{CONFIG, LENGTH, MODULES, POOLING, PROMPTS, read_text};
 /// Attention grows with the square of the length, and a passage is never longer.
 const MAX_TOKENS: usize = 512;
 
+/// The sizes of a BERT model, from its `config.json`.
 #[derive(Clone, Copy, Deserialize)]
 pub struct Shape {
+    /// How many numbers a vector has.
     #[serde(rename = "hidden_size")]
     pub width: usize,
+    /// The width inside each layer's feed-forward network.
     #[serde(rename = "intermediate_size")]
     pub inner_width: usize,
     #[serde(rename = "num_attention_heads")]
@@ -48,6 +51,7 @@ pub struct Config {
 }
 
 impl Config {
+    /// Reads the model in `folder`. Only `config.json` must be there; the other files have defaults.
     pub fn read(folder: &Path) -> Result<Self, ModelError> {
         let shape = read_shape(&folder.join(CONFIG))?;
         refuse_further_modules(&read_json(&folder.join(MODULES))?)?;
@@ -73,6 +77,7 @@ fn read_json(path: &Path) -> Result<Value, ModelError> {
     serde_json::from_str(&read_text(path)?).map_err(|error| ModelError::damaged(path, error))
 }
 
+/// Refuses a variant of BERT that the encoder does not implement. A key that is missing has the usual value.
 fn read_shape(path: &Path) -> Result<Shape, ModelError> {
     let config = read_json(path)?;
     for (key, known) in
@@ -90,6 +95,7 @@ fn read_shape(path: &Path) -> Result<Shape, ModelError> {
     Ok(shape)
 }
 
+/// Refuses a model whose `modules.json` lists a step that memls lacks, such as `sentence_transformers.models.Dense`.
 /// To skip a step that the model was trained with would give poor vectors, and no sign of it.
 fn refuse_further_modules(modules: &Value) -> Result<(), ModelError> {
     let kinds = modules.as_array().into_iter().flatten().filter_map(|it| it.get("type")?.as_str());
@@ -100,6 +106,7 @@ fn refuse_further_modules(modules: &Value) -> Result<(), ModelError> {
     }
 }
 
+/// Reads either spelling of the mode: `"pooling_mode_mean_tokens": true` or `"pooling_mode": "mean"`.
 fn pooling(config: &Value) -> Result<Pooling, ModelError> {
     let switched_on = config.as_object().into_iter().flatten().filter(|(_, value)| **value == true);
     let mut modes: Vec<&str> = switched_on.filter_map(|(key, _)| key.strip_prefix("pooling_mode_")).collect();

@@ -1,8 +1,9 @@
-//! The BERT encoder, on the matrix kernels of `rten`.
+//! The BERT encoder, which turns a text's tokens into one vector. It runs on the matrix kernels of the `rten` crates.
 //!
-//! A state has one column for each token and one row for each feature. A weight matrix then multiplies it from
-//! the left just as it lies in the file, so each thread reads a few rows into a small buffer and uses them
-//! while they are in its cache. That is quicker than to fill 40 MB of fresh memory, and a server holds none of it.
+//! A state is the matrix that passes from layer to layer. It has one column for each token and one row for each
+//! feature. A weight matrix then multiplies it from the left just as it lies in the file, so each thread reads a few
+//! rows into a small buffer and uses them while they are in its cache. That is quicker than to fill 40 MB of fresh
+//! memory, and a server holds none of it.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -25,6 +26,7 @@ const BLOCK_ROWS: usize = 48;
 /// Columns are padded to whole tiles, which are quicker, and treat a token alike wherever it stands.
 const TILE_COLUMNS: usize = 32;
 
+// Each thread's buffer for `BLOCK_ROWS` rows of weights.
 thread_local!(static BLOCK: Cell<Vec<f32>> = const { Cell::new(Vec::new()) });
 
 type Result<T> = std::result::Result<T, ModelError>;
@@ -43,6 +45,8 @@ impl Affine {
     }
 }
 
+/// One transformer layer: self-attention, then a feed-forward network (`widen`, `narrow`), each with its
+/// normalisation.
 struct Layer {
     query: Affine,
     key: Affine,
@@ -115,6 +119,7 @@ impl Encoder {
             [(layer.query, &mut queries), (layer.key, &mut keys), (layer.value, &mut values)]
                 .into_par_iter()
                 .try_for_each(|(map, output)| pass.apply(map, &input, output, Output::Replace))?;
+            // From here on, `queries` holds the result of attention.
             pass.attend(&mut queries, &keys, &values)?;
             pass.apply(layer.attention_out, &pass.round(&queries)?, &mut state, Output::Add)?;
             pass.normalize(layer.attention_norm, &mut state)?;
@@ -179,6 +184,7 @@ impl<'a> Pass<'a> {
         Ok(state)
     }
 
+    /// Rounds a state to 8 bits, as `apply` takes it.
     fn round(&self, state: &[f32]) -> Result<RoundedState> {
         RoundedState::new(&self.byte_kernel, state, self.columns)
             .map_err(|error| self.encoder.weights.damaged(error))
@@ -195,6 +201,7 @@ impl<'a> Pass<'a> {
         result.map_err(|error| self.encoder.weights.damaged(error))
     }
 
+    /// Applies a linear map to `input`, with each thread taking a block of its rows.
     fn apply(&self, map: Affine, input: &RoundedState, output: &mut [f32], mode: Output) -> Result<()> {
         let weights = &self.encoder.weights;
         let bias = weights.read(map.bias)?;
@@ -273,6 +280,7 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
+    /// Makes one vector of length 1 from the columns of one text.
     fn pool(&self, state: &[f32], span: &Range<usize>) -> Result<Vec<f32>> {
         let count = match self.encoder.pooling {
             Pooling::Mean => span.len(),

@@ -1,4 +1,5 @@
-//! Which model the settings name, and where its files are.
+//! Which sentence model the settings name, and where its files are. The files have the names that Hugging Face's
+//! `sentence-transformers` gives them.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -12,9 +13,13 @@ pub const DEFAULT_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 pub const CONFIG: &str = "config.json";
 pub const TOKENIZER: &str = "tokenizer.json";
 pub const WEIGHTS: &str = "model.safetensors";
+/// The steps that the model is made of.
 pub const MODULES: &str = "modules.json";
+/// How the vectors of a text's tokens become one.
 pub const POOLING: &str = "1_Pooling/config.json";
+/// The most tokens that a text may have.
 pub const LENGTH: &str = "sentence_bert_config.json";
+/// The words to put before a query or a passage.
 pub const PROMPTS: &str = "config_sentence_transformers.json";
 
 pub const REQUIRED: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
@@ -62,6 +67,7 @@ fn is_hub_name(text: &str) -> bool {
     let is_part = |part: &str| {
         part.starts_with(|c: char| c.is_ascii_alphanumeric())
             && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+            // In the name of a model's folder, `--` stands for the `/`.
             && !part.contains("--")
     };
     text.split_once('/').is_some_and(|(owner, name)| is_part(owner) && is_part(name))
@@ -76,11 +82,13 @@ pub struct ModelFiles {
 }
 
 impl ModelFiles {
-    /// `setting` is `Settings::model`, and `base` is `Settings::folder`. Returns `None` if it has not been fetched.
+    /// Finds the model that `setting`, the value of `[search] model`, names. A relative path starts from `base`, the
+    /// folder of the settings. Returns `None` if the model has not been fetched.
     pub fn find(environment: &Environment, setting: Option<&str>, base: &Path) -> Option<Self> {
         Self::in_folder(&Choice::of(environment, setting, base).folder(environment).ok()?)
     }
 
+    /// Returns `None` if a required file is missing.
     pub fn in_folder(folder: &Path) -> Option<Self> {
         let mut hasher = DefaultHasher::new();
         (VECTORS_VERSION, folder).hash(&mut hasher);
@@ -98,11 +106,12 @@ impl ModelFiles {
         Some(Self { folder: folder.to_owned(), id: hasher.finish(), bytes })
     }
 
-    /// Changes whenever the vectors would.
+    /// Returns a hash that changes whenever the model's vectors would, so that cached ones can be dropped.
     pub fn id(&self) -> u64 {
         self.id
     }
 
+    /// Returns the size of all its files.
     pub fn bytes(&self) -> u64 {
         self.bytes
     }
@@ -118,5 +127,5 @@ impl ModelFiles {
 }
 
 pub fn read_text(path: &Path) -> Result<String, ModelError> {
-    fs::read_to_string(path).map_err(|error| ModelError::Unreadable(path.to_owned(), error))
+    fs::read_to_string(path).map_err(|error| ModelError::Unreadable { path: path.to_owned(), error })
 }

@@ -26,8 +26,10 @@ const DEFAULT_CHECKSUMS: [(&str, &str); 5] = [
     (LENGTH, "fc1993fde0a95c24ec6c022539d41cf6e2f7c9721e5415d6fb6897472a9cd4b7"),
 ];
 const MAX_REDIRECTS: usize = 10;
-const PATIENCE_SECONDS: u64 = 30;
+/// The default timeout, for connecting and for each read.
+const TIMEOUT_SECONDS: u64 = 30;
 
+/// `Agent::get` or `Agent::head`.
 type Method = fn(&Agent, String) -> RequestBuilder<WithoutBody>;
 
 /// One model on the hub.
@@ -44,6 +46,7 @@ struct Offer {
     checksum: Option<String>,
 }
 
+/// Returns an environment variable, unless it is unset or blank.
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
 }
@@ -57,7 +60,7 @@ impl<'a> Hub<'a> {
             return Err(ModelError::Offline);
         }
         let seconds = variable("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|it| it.parse::<u32>().ok());
-        let wait_policy = Some(Duration::from_secs(seconds.map_or(PATIENCE_SECONDS, u64::from)));
+        let timeout = Some(Duration::from_secs(seconds.map_or(TIMEOUT_SECONDS, u64::from)));
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but is far quicker to build")]
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
@@ -67,8 +70,8 @@ impl<'a> Hub<'a> {
             .user_agent(concat!("memls/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
             .max_redirects(0)
-            .timeout_connect(wait_policy)
-            .timeout_per_read(wait_policy);
+            .timeout_connect(timeout)
+            .timeout_per_read(timeout);
         let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned());
         let endpoint = endpoint.trim_end_matches('/').to_owned();
         Ok(Self { name, agent: config.build().new_agent(), endpoint, token: variable("HF_TOKEN") })
@@ -81,14 +84,16 @@ impl<'a> Hub<'a> {
         folder: &Path,
         progress: &dyn Progress,
     ) -> Result<bool, ModelError> {
-        let pinned = DEFAULT_CHECKSUMS.iter().find(|(name, _)| *name == file && self.name == DEFAULT_MODEL);
-        let revision = match pinned {
+        let known_checksum =
+            DEFAULT_CHECKSUMS.iter().find(|(name, _)| *name == file && self.name == DEFAULT_MODEL);
+        let revision = match known_checksum {
             Some(_) => DEFAULT_REVISION,
+            // Of the default model, only the files with a known checksum are fetched.
             None if self.name == DEFAULT_MODEL => return Ok(false),
             None => "main",
         };
         let address = format!("{}/{}/resolve/{revision}/{file}", self.endpoint, self.name);
-        let checksum = match pinned {
+        let checksum = match known_checksum {
             Some((_, checksum)) => (*checksum).to_owned(),
             // Some mirrors give the checksum only in answer to HEAD.
             None => match self.ask(Agent::head, &address)? {
@@ -104,9 +109,10 @@ impl<'a> Hub<'a> {
         Ok(true)
     }
 
-    /// Follows redirects itself, as the checksum comes with the hub's redirect, and not with the file.
+    /// Sends a request. Returns `None` if there is no such file. It follows redirects itself, as the checksum comes
+    /// with the hub's redirect and not with the file, and only the hub may see the token.
     fn ask(&self, method: Method, address: &str) -> Result<Option<Offer>, ModelError> {
-        let failed = |reason: String| ModelError::Network(without_login(address), reason);
+        let failed = |reason: String| ModelError::Network { address: without_login(address), reason };
         let (mut next, mut checksum) = (address.to_owned(), None);
         for _ in 0..MAX_REDIRECTS {
             let is_hub = origin(&next) == origin(&self.endpoint);
@@ -123,6 +129,7 @@ impl<'a> Hub<'a> {
                     return Ok(Some(Offer { checksum, body: response.into_body() }));
                 }
                 (300..=399, Some(path)) if path.starts_with('/') => next = format!("{}{path}", origin(&next)),
+                // A redirect from HTTPS to plain HTTP is not followed.
                 (300..=399, Some(target)) if target.starts_with("https:") || next.starts_with("http:") => {
                     next = target.to_owned();
                 }
@@ -160,17 +167,15 @@ fn checksum_in(response: &Response<Body>, name: &str) -> Option<String> {
 
 /// Writes the body to `path`, and returns its SHA-256.
 fn save(body: Body, address: &str, path: &Path, progress: &dyn Progress) -> Result<Context, ModelError> {
-    let unwritable = |error| ModelError::Unwritable(path.to_owned(), error);
+    let unwritable = |error| ModelError::Unwritable { path: path.to_owned(), error };
     path.parent().map_or(Ok(()), fs::create_dir_all).map_err(unwritable)?;
     let mut file = File::create(path).map_err(unwritable)?;
     let (mut done, total) = (0, body.content_length().unwrap_or(0));
     let (mut reader, mut buffer, mut sha256) = (body.into_reader(), vec![0; 1 << 16], Context::new(&SHA256));
     loop {
-        let count = reader.read(&mut buffer).map_err(|error| {
-            ModelError::Network(
-                without_login(address),
-                format!("the download broke off ({error}); try again"),
-            )
+        let count = reader.read(&mut buffer).map_err(|error| ModelError::Network {
+            address: without_login(address),
+            reason: format!("the download broke off ({error}); try again"),
         })?;
         let Some(bytes) = buffer.get(..count).filter(|it| !it.is_empty()) else { break };
         file.write_all(bytes).map_err(unwritable)?;
@@ -182,13 +187,14 @@ fn save(body: Body, address: &str, path: &Path, progress: &dyn Progress) -> Resu
     Ok(sha256)
 }
 
+/// Whether the file matches `expected`: a SHA-256 if it has 64 digits, and else the file's id in git.
 fn has_checksum(path: &Path, sha256: Context, expected: &str) -> Result<bool, ModelError> {
     let hex =
         |hash: Context| hash.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect::<String>();
     if expected.len() == 64 {
         return Ok(hex(sha256) == expected);
     }
-    let bytes = fs::read(path).map_err(|error| ModelError::Unreadable(path.to_owned(), error))?;
+    let bytes = fs::read(path).map_err(|error| ModelError::Unreadable { path: path.to_owned(), error })?;
     let mut git_id = Context::new(&SHA1_FOR_LEGACY_USE_ONLY);
     git_id.update(format!("blob {}\0", bytes.len()).as_bytes());
     git_id.update(&bytes);

@@ -2,6 +2,17 @@
 //!
 //! A hook runs in a fresh process, so what counts is the time from nothing to one vector. Loading therefore
 //! reads only the settings, the vocabulary and the table of the weights. The weights stay in their file.
+//!
+//! - `files` finds the model that the settings name.
+//! - `hub` downloads its files.
+//! - `store` adds it to the cache folder, or removes it.
+//! - `config` reads its shape.
+//! - `tokenizer` turns text into tokens.
+//! - `vocabulary` holds the pieces of words that tokens stand for.
+//! - `weights` reads the file of numbers.
+//! - `encoder` turns tokens into a vector.
+//! - `quantize` does the encoder's multiplications in 8 bits.
+//! - `error` says what can go wrong.
 #![allow(clippy::disallowed_methods, reason = "a model's files are no notes, and memls's own to write")]
 
 mod config;
@@ -54,16 +65,20 @@ impl Model {
         const LAST_LATIN: char = '\u{24f}';
         const MIN_MULTILINGUAL_WORDS: usize = 100_000;
         let letters = || text.chars().filter(|c| c.is_alphabetic());
+        // At most a fifth of the letters are of another script. A model for many languages is known by its large
+        // vocabulary.
         let is_latin = letters().filter(|&c| c > LAST_LATIN).count() * 5 <= letters().count();
         is_latin || self.config.shape.words >= MIN_MULTILINGUAL_WORDS
     }
 
     /// Returns the cosine that the model gives texts with nothing in common. It is 0 for most, but 0.7 for some.
     pub fn floor(&self) -> Result<f32, ModelError> {
+        /// Up to this, the two unrelated sample texts are alike only by chance.
         const CHANCE: f32 = 0.2;
         let question = self.embed_query("Why does the nightly build fail on the second run?")?;
         let passage = self.embed_passages(&["Soak the lentils, then simmer them with cumin."])?.concat();
         let cosine: f32 = question.iter().zip(passage).map(|(a, b)| a * b).sum();
+        // The cap leaves some room between the floor and a perfect match.
         Ok(if cosine > CHANCE { cosine.min(0.95) } else { 0.0 })
     }
 

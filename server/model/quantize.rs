@@ -2,19 +2,23 @@
 //!
 //! Each row of weights and each token has a scale of its own. That keeps the error small, and a token's
 //! result the same whatever stands beside it.
+//!
+//! A state is the encoder's matrix of activations, with a column for each token. A number is stored as a byte `b`,
+//! and stands for `(b - zero) * scale`.
 
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, GemmResult, PackedBMatrix, QuantParams};
 use rten_simd::{Isa, SimdOp};
 use rten_tensor::NdTensorView;
 
-/// A sum with this has the rounded number in its lowest bits. Unlike `round`, that compiles to vector code.
+/// Adding this to a small `f32` leaves no bits for a fraction, so the sum has the rounded number in its lowest bits.
+/// Unlike `round`, that compiles to vector code.
 const ROUNDER: f32 = (3 << 22) as f32;
-/// Gives a row or a column of zeros a scale.
+/// The least range of a row or a column, so that one of all zeros causes no division by zero.
 const MIN_RANGE: f32 = 1e-20;
 
 pub type Kernel = GemmExecutor<u8, i8, i32>;
 
-/// A state, ready to be multiplied.
+/// A state in 8 bits, packed as the kernel wants it.
 pub struct RoundedState {
     packed: PackedBMatrix<i8>,
     /// What 1 stands for, in each column.

@@ -12,14 +12,14 @@ use super::{Choice, ModelError, ModelFiles};
 use crate::host::Environment;
 use crate::progress::Progress;
 
-/// The models folder, which one process at a time may change.
-struct Store {
+/// The lock on the folder of models, which one process at a time may change. It is held until this is dropped.
+struct LockedFolder {
     _lock: File,
     /// Where a download grows. No model's folder starts with a dot.
     unfinished: PathBuf,
 }
 
-impl Store {
+impl LockedFolder {
     /// Waits for its turn, and clears away what an interrupted download left.
     fn lock(folder: &Path) -> Result<Self, ModelError> {
         let open = || -> io::Result<File> {
@@ -28,14 +28,14 @@ impl Store {
             file.lock()?;
             Ok(file)
         };
-        let lock = open().map_err(|error| ModelError::Unwritable(folder.to_owned(), error))?;
+        let lock = open().map_err(|error| ModelError::Unwritable { path: folder.to_owned(), error })?;
         let unfinished = folder.join(".unfinished");
         delete(&unfinished)?;
         Ok(Self { _lock: lock, unfinished })
     }
 }
 
-impl Drop for Store {
+impl Drop for LockedFolder {
     fn drop(&mut self) {
         // If this fails, the next turn tries again.
         _ = delete(&self.unfinished);
@@ -50,13 +50,14 @@ pub fn fetch(
 ) -> Result<(ModelFiles, bool), ModelError> {
     let folder = choice.folder(environment)?;
     let Choice::Hub(name) = choice else { return Ok((working_model(&folder)?, false)) };
-    let store = Store::lock(&models_folder(environment)?)?;
+    let models = LockedFolder::lock(&models_folder(environment)?)?;
     if let Ok(files) = working_model(&folder) {
         return Ok((files, false));
     }
-    download(name, &store.unfinished, progress)?;
+    download(name, &models.unfinished, progress)?;
     delete(&folder)?;
-    fs::rename(&store.unfinished, &folder).map_err(|error| ModelError::Unwritable(folder.clone(), error))?;
+    fs::rename(&models.unfinished, &folder)
+        .map_err(|error| ModelError::Unwritable { path: folder.clone(), error })?;
     Ok((working_model(&folder)?, true))
 }
 
@@ -65,7 +66,7 @@ pub fn remove(environment: &Environment, choice: &Choice) -> Result<bool, ModelE
     if matches!(choice, Choice::Folder(_)) || !models_folder(environment)?.is_dir() {
         return Ok(false);
     }
-    let _store = Store::lock(&models_folder(environment)?)?;
+    let _models = LockedFolder::lock(&models_folder(environment)?)?;
     delete(&choice.folder(environment)?)
 }
 
@@ -80,8 +81,9 @@ fn download(name: &str, folder: &Path, progress: &dyn Progress) -> Result<(), Mo
     let hub = Hub::new(name)?;
     let require = |file, progress| {
         let is_there = hub.download(file, folder, progress)?;
-        if is_there { Ok(()) } else { Err(ModelError::NotOnHub(name.to_owned(), file)) }
+        if is_there { Ok(()) } else { Err(ModelError::NotOnHub { model: name.to_owned(), file }) }
     };
+    // `&()` reports no progress, which only the weights are large enough to need.
     require(CONFIG, &())?;
     for file in OPTIONAL {
         hub.download(file, folder, &())?;
@@ -98,6 +100,6 @@ fn delete(folder: &Path) -> Result<bool, ModelError> {
     match fs::remove_dir_all(folder) {
         Ok(()) => Ok(true),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
-        Err(error) => Err(ModelError::Unwritable(folder.to_owned(), error)),
+        Err(error) => Err(ModelError::Unwritable { path: folder.to_owned(), error }),
     }
 }

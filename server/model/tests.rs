@@ -1,3 +1,5 @@
+//! Tests the sentence model: its tokens, its vectors, and the files that it is read from.
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -7,6 +9,7 @@ use super::tokenizer::Tokenizer;
 use super::*;
 use crate::host::Environment;
 
+/// Returns a folder with a small made-up model in it.
 fn tiny() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     tiny_model::write(folder.path());
@@ -49,6 +52,7 @@ fn word_piece_takes_the_longest_pieces() {
     let vocab =
         json!({"[UNK]": 0, "[CLS]": 1, "[SEP]": 2, "cafe": 3, "ca": 4, "##s": 5, "\"": 6, "池": 7, "#": 8});
     let tokenizer = tokenizer(&json!({"normalizer": {"type": "BertNormalizer"}, "model": {"vocab": vocab}}));
+    // The expected numbers are those of `vocab`, between `[CLS]` and `[SEP]`. 99 is a limit that is not reached.
     assert_eq!(tokenizer.encode("ca ", "\"CAFÉs\" cax池池#", 99), [1, 4, 6, 3, 5, 6, 0, 7, 7, 8, 2]);
     assert_eq!(tokenizer.encode("", "ca ca ca ca", 4), [1, 4, 4, 2]);
 }
@@ -58,6 +62,7 @@ fn unigram_takes_the_likeliest_split() {
     let vocab =
         json!([["<s>", 0], ["</s>", 0], ["<unk>", 0], ["▁ab", -1], ["▁a", -2], ["bc", -2], ["c", -9]]);
     let tokenizer = tokenizer(&json!({"model": {"type": "Unigram", "vocab": vocab}}));
+    // A token is its place in `vocab`. `▁a` and `bc` score -4, which beats the -10 of `▁ab` and `c`.
     assert_eq!(tokenizer.encode("", "abc ａｂ😀😀", 99), [0, 4, 5, 3, 2, 1]);
 }
 

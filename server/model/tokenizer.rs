@@ -1,6 +1,9 @@
 //! Turns text into a model's tokens, by WordPiece or by Unigram, as its `tokenizer.json` says.
 //!
 //! The crates for this take longer to start than a whole query may.
+//!
+//! A token is the number of a piece of a word. WordPiece marks the pieces that continue a word (`play`, `##ing`), and
+//! Unigram those that start one (`▁play`, `ing`).
 
 use std::path::Path;
 
@@ -20,6 +23,7 @@ const MAX_WORD_CHARS: usize = 100;
 /// Far below the score of any piece, so that Unigram takes a character for unknown only if it must.
 const UNKNOWN_SCORE: f32 = -100.0;
 
+/// The parts of Hugging Face's `tokenizer.json` that are needed.
 #[derive(Deserialize)]
 struct TokenizerFile {
     #[serde(default)]
@@ -32,6 +36,7 @@ struct Pieces {
     /// Older files leave this out.
     #[serde(rename = "type")]
     kind: Option<String>,
+    /// The unknown token. Only Unigram has this key, which tells the two apart where `type` is missing.
     unk_id: Option<u32>,
     vocab: Vocabulary,
 }
@@ -44,8 +49,11 @@ enum Method {
 pub struct Tokenizer {
     method: Method,
     vocabulary: Vocabulary,
+    /// The token that opens every text.
     first: u32,
+    /// The token that closes every text.
     last: u32,
+    /// The token for what the vocabulary cannot spell.
     unknown: u32,
 }
 
@@ -145,6 +153,7 @@ impl Tokenizer {
             end = split.last_start;
         }
         tokens.reverse();
+        // A run of unknown characters is one token.
         tokens.dedup_by(|a, b| *a == self.unknown && *b == self.unknown);
         tokens
     }

@@ -1,4 +1,7 @@
 //! The pieces of words that a model knows. They share one string, as a string for each is slow to set up.
+//!
+//! They are read from `vocab` in Hugging Face's `tokenizer.json`. That is `{"play": 2377, "##ing": 2075}` for a
+//! WordPiece tokenizer, and `[["▁play", -9.1], ["ing", -7.4]]` for a Unigram one.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -9,8 +12,10 @@ use rustc_hash::FxBuildHasher;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 pub struct Piece {
+    /// Where its text starts in `Vocabulary::spellings`.
     start: u32,
     end: u32,
+    /// The number by which the model knows it.
     pub token: u32,
     /// The logarithm of its likelihood, in a Unigram model.
     pub score: f32,
@@ -42,6 +47,7 @@ impl Vocabulary {
         self.pieces.push(Piece { start, end: self.spellings.len() as u32, token, score });
     }
 
+    /// Builds `places`, once all pieces are pushed. Until then `get` finds nothing.
     fn indexed(self) -> Self {
         let hash = |place: &u32| FxBuildHasher.hash_one(self.spelling(*place));
         let mut places = HashTable::with_capacity(self.pieces.len());
@@ -52,7 +58,7 @@ impl Vocabulary {
     }
 }
 
-/// Borrows from the file, unless it has an escape.
+/// A piece's text. It borrows from the file, unless it has a JSON escape.
 #[derive(serde::Deserialize)]
 struct Spelling<'a>(#[serde(borrow)] Cow<'a, str>);
 

@@ -1,6 +1,12 @@
 //! Reads parts of a `safetensors` file: a length, a JSON table of that length, and then the numbers.
 //!
 //! The `safetensors` crate wants the whole file in memory, and to bring it there takes longer than a query.
+//!
+//! The length is 8 bytes, little-endian. The table gives each tensor's place among the numbers:
+//!
+//! ```text
+//! {"embeddings.LayerNorm.bias": {"dtype": "F32", "shape": [384], "data_offsets": [0, 1536]}}
+//! ```
 
 use std::fs::File;
 use std::io;
@@ -14,7 +20,7 @@ use super::ModelError;
 const MAX_TABLE_BYTES: u64 = 1 << 24;
 const NUMBER_BYTES: u64 = 4;
 
-/// Every field has a default, as the table also holds an entry of notes on the file.
+/// One item of the table. Every field has a default, as the table also holds `__metadata__`, which has none of them.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct TensorInfo {
@@ -31,6 +37,7 @@ pub struct Tensor {
     pub columns: usize,
 }
 
+/// An open file of weights. Only its table is kept in memory.
 pub struct Weights {
     path: PathBuf,
     file: File,
@@ -41,7 +48,7 @@ pub struct Weights {
 
 impl Weights {
     pub fn open(path: &Path) -> Result<Self, ModelError> {
-        let unreadable = |error| ModelError::Unreadable(path.to_owned(), error);
+        let unreadable = |error| ModelError::Unreadable { path: path.to_owned(), error };
         let file = File::open(path).map_err(unreadable)?;
         let file_bytes = file.metadata().map_err(unreadable)?.len();
         let mut length = [0; 8];
@@ -69,6 +76,7 @@ impl Weights {
 
     /// Finds a tensor of one or two dimensions, which must have this shape.
     pub fn tensor(&self, name: &str, shape: &[usize]) -> Result<Tensor, ModelError> {
+        // Some models are saved with `bert.` before every name.
         let entry = self.table.get(name).or_else(|| self.table.get(&format!("bert.{name}")));
         let entry = entry.ok_or_else(|| self.damaged(format!("it lacks {name}")))?;
         if entry.dtype != "F32" {
@@ -88,12 +96,13 @@ impl Weights {
 
     /// Fills `numbers` with the rows from `first_row` on.
     pub fn read_rows(&self, tensor: Tensor, first_row: usize, numbers: &mut [f32]) -> Result<(), ModelError> {
+        // The only row that a caller can get wrong is a token's, when the tokenizer is another model's.
         if first_row.saturating_add(numbers.len().div_ceil(tensor.columns)) > tensor.rows {
             return Err(self.damaged("it does not fit the tokenizer"));
         }
         let offset = tensor.start + first_row as u64 * tensor.columns as u64 * NUMBER_BYTES;
         read_at(&self.file, bytemuck::cast_slice_mut(numbers), offset)
-            .map_err(|error| ModelError::Unreadable(self.path.clone(), error))?;
+            .map_err(|error| ModelError::Unreadable { path: self.path.clone(), error })?;
         if cfg!(target_endian = "big") {
             numbers.iter_mut().for_each(|it| *it = f32::from_bits(it.to_bits().swap_bytes()));
         }

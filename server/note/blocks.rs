@@ -14,17 +14,20 @@ pub fn blocks(note: &Note, within: Span) -> Vec<Span> {
     for line in lines_in(&note.text, within) {
         let is_inside =
             |spans| span_at(spans, line.start).is_some_and(|span: Span| span.start() < line.start);
+        // The line is in the middle of a fence, a comment or a private block, none of which may be cut.
         let is_continued =
             is_inside(&note.markdown.code) || is_inside(&note.markdown.comments) || is_inside(&note.private);
         let headings = &note.markdown.headings;
         let heading = headings.get(headings.partition_point(|heading| heading.span.end() <= line.start));
         let is_item = after_bullet(line.text).is_some();
+        // A heading inside something else, as in `- # Title` or `> # Title`, is a part of that block.
         let is_nested = is_continued || is_item || line.indent() >= 2 || line.text.starts_with(['>', '*']);
         if line.is_blank() {
             after_gap = true;
         } else if !is_nested && heading.is_some_and(|heading| heading.span.overlaps(line.span())) {
             after_heading = true;
         } else {
+            // A comment such as `<!-- @category: bugfix -->` describes the block above it, even across a blank line.
             let is_marker = line.text.starts_with("<!-- @");
             let is_attached = is_continued || is_marker || line.indent() > 0 || !(after_gap || is_item);
             match blocks.last_mut().filter(|_| is_attached && !after_heading) {

@@ -19,7 +19,7 @@ pub struct Card {
     pub rel: Box<str>,
     pub kind: Kind,
     pub style: FrontMatterStyle,
-    /// The name as written, for resolving links. It is not masked, so show `title` instead.
+    /// The front matter's `name` as written, for resolving links. It is not masked, so show `title` instead.
     pub name: Box<str>,
     /// The name, else the first heading, else the file stem.
     pub title: PublicText,
@@ -29,8 +29,9 @@ pub struct Card {
     pub note_type: PublicText,
     /// The front matter's `kind`.
     pub note_kind: PublicText,
-    /// The links whose role `is_paired`, such as `supersedes`.
+    /// The links that bear on the note at their other end too: `supersedes`, `superseded_by` and `contradicts`.
     pub relations: Box<[(Role, Target<'static>)]>,
+    /// Present only for a decision record.
     pub record: Option<Box<RecordCard>>,
     pub is_private: bool,
     /// The status that the note shows by itself.
@@ -41,9 +42,10 @@ pub struct Card {
     pub is_always_on: bool,
     /// Whether the file could not be read, so that only its path is known.
     pub is_unread: bool,
-    /// Whether it has a `<!-- @category: … -->` comment.
+    /// Whether it has a `<!-- @category: … -->` comment, a sign of the ConKeeper dialect.
     pub has_category: bool,
-    /// The `token_budget` of ConKeeper's settings file.
+    /// The `token_budget` key, such as `economy`, if this file is ConKeeper's `.memory-config.md`. It is empty if
+    /// that file lacks the key.
     pub token_budget: Option<Box<str>>,
 }
 
@@ -57,6 +59,7 @@ impl std::fmt::Display for Card {
 public_types!(Card);
 
 impl Card {
+    /// Returns the card of a file that could not be read, from its path alone.
     pub(super) fn unread(note: &Note) -> Self {
         let kind = Kind::by_path(note);
         let record = (kind == Kind::Record).then(Box::default);
@@ -64,6 +67,8 @@ impl Card {
         Self { rel: note.rel().into(), kind, title, record, is_unread: true, ..Self::default() }
     }
 
+    /// Builds the card. `note.card` must have its `rel`, `kind` and `is_private` already. `status` is left for the
+    /// caller, as it is worked out from the finished card.
     pub(super) fn of(note: &Note) -> Self {
         let mask = Mask::of(note);
         let public =
@@ -121,6 +126,7 @@ impl Card {
 
     /// Returns the file's name as a heading would have it, without any number before it.
     pub fn title_from_file_name(&self) -> String {
+        // A record's `ADR-007-` counts as its number.
         let is_numbering = |c: char| !c.is_alphabetic() || (self.kind == Kind::Record && "ADR".contains(c));
         capitalised(&self.stem().trim_start_matches(is_numbering).replace(['-', '_'], " "))
     }
@@ -167,6 +173,7 @@ impl Card {
         matches!(&*self.note_type, "feedback" | "user")
     }
 
+    /// Returns what the note's `relations` with this role lead to.
     pub fn targets(&self, role: Role) -> impl Iterator<Item = &Target<'static>> {
         self.relations.iter().filter(move |(other, _)| *other == role).map(|(_, target)| target)
     }

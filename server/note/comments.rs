@@ -4,7 +4,8 @@ use super::Note;
 use crate::syntax::Span;
 use crate::syntax::text::{after_bullet, line_at, lines_above, lines_in, rest_of_line, span_at};
 
-/// A `<!-- @key: value -->` comment, with which ConKeeper gives an entry a category or a tag.
+/// A comment such as `<!-- @category: bugfix -->`, with which the ConKeeper plugin classifies the list item or
+/// paragraph above it.
 #[derive(Clone, Copy, Debug)]
 pub struct Marker<'a> {
     pub span: Span,
@@ -24,7 +25,7 @@ pub fn markers(note: &Note) -> impl Iterator<Item = Marker<'_>> {
     })
 }
 
-/// The entry that a marker at `offset` describes: the list item or paragraph above it.
+/// Returns the list item or paragraph that the marker at `offset` describes. The span is empty if none is above it.
 pub fn entry_above(note: &Note, offset: usize) -> Span {
     const MAX_LINES: usize = 40;
     let own = line_at(&note.text, offset);
@@ -56,6 +57,8 @@ impl Ignore<'_> {
     }
 }
 
+/// Returns each `<!-- memls-ignore: rule, rule -->` and `<!-- memls-ignore-file: rule -->`. In front matter they are
+/// YAML comments, as in `# memls-ignore: rule`.
 pub fn ignores(note: &Note) -> Vec<Ignore<'_>> {
     let text = note.text.as_str();
     if !text.contains("memls-ignore") {

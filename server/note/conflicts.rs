@@ -1,10 +1,19 @@
 //! Finds the merge conflicts that git has left in a note.
+//!
+//! ```text
+//! <<<<<<< HEAD
+//! our text
+//! =======
+//! their text
+//! >>>>>>> topic
+//! ```
 
 use super::Note;
 use crate::syntax::Span;
 use crate::syntax::text::lines;
 
-/// Returns the first line of each conflict.
+/// Returns the first line of each conflict. It takes all three markers, in order. One that opens inside code is an
+/// example.
 pub fn conflicts(note: &Note) -> Vec<Span> {
     if memchr::memmem::find(note.text.as_bytes(), b"<<<<<<<").is_none() {
         return Vec::new();

@@ -1,5 +1,7 @@
 //! Secrets that show only once a front-matter value is decoded: escapes and wrapped lines hide them from
 //! a scan of the text as written.
+//!
+//! In `name: "ghp\x5f…"`, for example, YAML reads `\x5f` as the underscore of a GitHub token.
 
 use super::Note;
 use crate::secrets::{Scanner, Secret, merged};
@@ -9,6 +11,7 @@ use crate::syntax::front_matter::Scalar;
 /// Returns the secrets of the front matter's encoded values, some of which `note.secrets` may have already.
 pub(super) fn scan(note: &Note, scanner: &Scanner) -> Vec<Secret> {
     let fields = note.front.fields.iter().enumerate();
+    // YAML changes a value only at an escape, a line break, or the `''` that stands for one quote.
     let is_encoded = |raw: &str| raw.contains(['\\', '\n', '\r']) || raw.contains("''");
     let mut secrets = Vec::new();
     for (index, field) in fields.filter(|(_, field)| is_encoded(note.slice(field.raw))) {
@@ -19,6 +22,8 @@ pub(super) fn scan(note: &Note, scanner: &Scanner) -> Vec<Secret> {
     secrets
 }
 
+/// Scans the decoded value, and returns where its secrets lie in the text as written. Returns none if the scan of the
+/// whole note has found them all.
 fn in_value(note: &Note, key: &str, value: &Scalar, scanner: &Scanner) -> Vec<Secret> {
     const MAX_KEY_BYTES: usize = 64;
     // The key is scanned too, as it may be what makes the value a password.
@@ -36,6 +41,8 @@ fn in_value(note: &Note, key: &str, value: &Scalar, scanner: &Scanner) -> Vec<Se
     for secret in scanner.scan_continued(written) {
         placed.push(Secret { span: secret.span.shifted(value.span.start()), ..secret });
     }
+    // A secret that is itself written plainly is looked up by its text: the nth copy in the decoded value is the nth
+    // in the written one.
     for secret in &decoded {
         let text = secret.span.of(&entry);
         let copies_before = entry.before(secret.span.start()).matches(text).count();

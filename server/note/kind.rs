@@ -27,13 +27,13 @@ pub enum Kind {
     RecordIndex,
     /// A log of a conversation, under `sessions/`.
     Transcript,
-    /// A file that a host reads and that is not memory: `CLAUDE.md` and its imports, a rule, a skill.
+    /// A file that a host reads and that is not memory: `CLAUDE.md` and its imports, a Cursor rule, a skill.
     Instruction,
-    /// An architectural rule, as `dialect::tiers` describes.
+    /// A coding guideline in a folder such as `~/.claude/architectural-rules`. See `dialect::tiers`.
     TierRule,
-    /// `canonical-commands.md`, as `dialect::pins` describes.
+    /// `canonical-commands.md`, which lists the one right command for each task. See `dialect::pins`.
     Pins,
-    /// The turns handed over by `refine prepare`, which no rule reads.
+    /// `.inbox.md`, in which `memls refine prepare` hands parts of transcripts to an agent. It is never checked.
     Inbox,
 }
 
@@ -41,6 +41,7 @@ impl Kind {
     /// Returns the kind that can be told without parsing the file.
     pub(super) fn by_path(note: &Note) -> Self {
         let name = file_name(note.rel());
+        // The tree's root is as many folders up as `rel` has parts.
         let root = note.path.ancestors().nth(note.rel().split('/').count()).unwrap_or(&note.path);
 
         let is_record_index =
@@ -49,6 +50,7 @@ impl Kind {
         match name {
             _ if is_instruction_name(name) => Self::Instruction,
             "canonical-commands.md" => Self::Pins,
+            // A host loads this memory as it stands, so it is no index whatever its name.
             _ if note.purpose == Some(Purpose::Prose) => Self::Note,
             _ if note.purpose.is_some() => Self::Instruction,
             _ if note.rel() == INDEX_NAME => Self::Index,
@@ -60,12 +62,14 @@ impl Kind {
         }
     }
 
+    /// Starts from `by_path`, and corrects that by the contents. `links` are the links of the body.
     pub(super) fn of(note: &Note, links: &[RawLink]) -> Self {
         let name = file_name(note.rel());
         let is_tier_rule = || {
             note.field("override").is_some()
                 || note.value("kind").is_some_and(|kind| kind.text == "architectural-rule")
         };
+        // A file of `.claude/rules/` is a tier rule only if its front matter says so.
         let is_claude_rule = note.purpose == Some(Purpose::Instructions) && !is_instruction_name(name);
         let is_styled = || FrontMatterStyle::of(note) != FrontMatterStyle::Other;
         match Self::by_path(note) {
@@ -83,6 +87,7 @@ impl Kind {
         }
     }
 
+    /// Whether it is an index of any sort.
     pub fn is_list(self) -> bool {
         matches!(self, Self::Index | Self::SubIndex | Self::ArchiveIndex | Self::RecordIndex)
     }
@@ -97,6 +102,7 @@ fn is_list_name(name: &str) -> bool {
 /// Whether two thirds of the lines, headings aside, are list items that open with a link to a note.
 fn is_mostly_links(note: &Note, links: &[RawLink]) -> bool {
     const MIN_LINKS: usize = 5;
+    // A name such as `archive-2025.md` is a sign already, so one link is enough there.
     let min_links = if file_name(note.rel()).contains("archive") { 1 } else { MIN_LINKS };
     if links.len() < min_links {
         return false;
@@ -118,6 +124,7 @@ pub fn is_user_turn(line: &str) -> bool {
     parts.is_some_and(|(_, who)| who.trim() == "User")
 }
 
+/// Whether the note lies under `sessions/`, and has a line that opens a user's message.
 fn is_transcript(note: &Note) -> bool {
     let text = note.text.as_bytes();
     let starts_line = |&at: &usize| at <= BOM.len() || matches!(text.get(at - 1), Some(b'\n' | b'\r'));

@@ -29,11 +29,22 @@ pub(super) fn read(note: &Note, body_links: &[RawLink]) -> Vec<Link> {
         Kind::Instruction if note.purpose.is_some_and(Purpose::has_imports) => links.extend(imports(note)),
         _ => {}
     }
+    // A link may be found twice, as `[a](mem:a)` is. The first reading is kept.
     links.sort_by_key(|link| link.path);
     links.dedup_by_key(|link| link.path);
     links
 }
 
+/// Reads the links of the front matter, which has four sorts:
+///
+/// ```yaml
+/// relations:
+///   - type: contradicts
+///     target: c.md      # a relation, whose `type` gives the role
+/// see: "[[tools]]"      # a wiki link, under any key
+/// supersedes: old       # any value of a key that is a role
+/// relates_to: [b.md]    # a value that looks like a note's name
+/// ```
 fn in_front_matter(note: &Note) -> Vec<Link> {
     let text = note.text.as_str();
     let mut links = Vec::new();
@@ -68,6 +79,7 @@ fn in_front_matter(note: &Note) -> Vec<Link> {
     links
 }
 
+/// Whether the key has a known meaning that is no link, even if its value looks like a note's name.
 fn holds_no_references(key: &str) -> bool {
     let describes = matches!(key, "name" | "title" | "aliases" | "description" | "tags" | "date");
     let classifies = matches!(key, "type" | "kind" | "scope" | "relevance" | "status" | "override");
@@ -85,11 +97,13 @@ fn value_link(note: &Note, role: Role, value: &Scalar) -> Option<Link> {
     }
     // `old.md (the first half)` names a file and then remarks on it.
     let target = written.find(".md ").map_or(written, |at| written.before(at + ".md".len()));
+    // `supersedes: none`, `true`, a URL and a placeholder such as `{old}` name no note.
     let is_none = means_none(target) || target == "true" || target.contains("://") || target.starts_with('{');
     if !is_none { Some(Link::new(note, Form::Value, role, value.outer, target)) } else { None }
 }
 
-/// A bare word counts only under a key made for references: `status: draft` does not name `draft.md`.
+/// A bare word counts only under a key made for references: `status: draft` does not name `draft.md`. Under any key,
+/// `a.md` and a file-like word such as `db-pool` count. A glob never does.
 fn may_name_a_note(key: &str, value: &str) -> bool {
     let stems = ["relat", "see", "link", "ref", "depend", "parent", "replace", "amend", "extend", "support"];
     let is_reference_key = stems.iter().any(|stem| key.contains(stem));
@@ -99,7 +113,7 @@ fn may_name_a_note(key: &str, value: &str) -> bool {
         && (is_markdown(value) || (!value.contains(' ') && (is_reference_key || is_file_stem)))
 }
 
-/// Returns each of Serena's `mem:name` references.
+/// Returns each `mem:name`, with which the Serena toolkit links its memories. They count in code spans too.
 fn mem_links(note: &Note) -> impl Iterator<Item = Link> {
     const PREFIX: &str = "mem:";
     const MAX_NAME_BYTES: usize = 200;

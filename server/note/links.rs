@@ -13,7 +13,7 @@ pub enum Form {
     Path,
     /// `[[name]]`.
     Wiki,
-    /// Serena's `mem:name`.
+    /// `mem:name`, as the Serena toolkit links its memories.
     Mem,
     /// A front-matter value.
     Value,
@@ -30,7 +30,7 @@ pub enum Role {
     Supersedes,
     SupersededBy,
     Contradicts,
-    /// Any other item of `relations`.
+    /// Any other item of the front matter's `relations` list, such as `supports`.
     Related,
 }
 
@@ -40,6 +40,7 @@ impl Role {
         matches!(self, Self::Supersedes | Self::SupersededBy | Self::Contradicts)
     }
 
+    /// Returns the role that a front-matter key, or the `type` of a relation, gives its link.
     pub fn of_key(key: &str) -> Option<Self> {
         match key {
             "supersedes" => Some(Self::Supersedes),
@@ -83,11 +84,14 @@ impl Link {
             Some((path, fragment)) if !path.ends_with(' ') => (path, fragment),
             _ => (target, target.after(target.len())),
         };
+        // A query, as in `a.md?plain=1`, is no part of the file's name.
         let path =
             if form == Form::Path { path.split_once('?').map_or(path, |(path, _)| path) } else { path };
         Self { form, role, span, path: note.span_of(path), fragment: note.span_of(fragment) }
     }
 
+    /// Returns the path with its escapes undone: `my%20note.md` and `my\_note.md` in a Markdown link, `my\ note.md`
+    /// in an import.
     pub fn target<'a>(&self, note: &'a Note) -> Target<'a> {
         let written = note.slice(self.path);
         let text = match self.form {
@@ -108,13 +112,14 @@ pub fn is_external(target: &str) -> bool {
     let has_scheme = target.split_once(':').is_some_and(|(scheme, _)| {
         !scheme.is_empty() && scheme.bytes().all(|b| b.is_ascii_alphanumeric() || b"+-.".contains(&b))
     });
+    // `notes.md:12` looks like a scheme, but is a file and a line.
     (has_scheme && !target.to_ascii_lowercase().contains(".md:"))
         || target.contains("://")
         || names_a_host(target)
         || target.starts_with(['/', '~', '\\'])
 }
 
-/// Whether `target` is a web address without its scheme.
+/// Whether `target` is a web address without its scheme. `github.com/owner/repo` is one.
 fn names_a_host(target: &str) -> bool {
     let first = target.split_once('/').map_or("", |(first, _)| first);
     let has_ending = |end: &str| first.len() > end.len() && first.ends_with(end);
@@ -128,7 +133,8 @@ pub fn means_none(text: &str) -> bool {
     words.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
-/// Whether a value is prose rather than names, as in `supersedes: the plan we made in March, mostly`.
+/// Whether a value is prose rather than names, as in `supersedes: the plan we made in March, mostly`. Four words with
+/// no comma between them make a sentence. A YAML list or map is never one.
 pub fn is_sentence(value: &str) -> bool {
     !value.starts_with(['[', '{']) && value.split(',').any(|part| part.split_whitespace().count() >= 4)
 }
@@ -143,6 +149,7 @@ pub fn imports(note: &Note) -> Vec<Link> {
     });
     let read = |at: usize| {
         let rest = text.after(at + 1).before(MAX_PATH_BYTES);
+        // The path ends at the first space that has no backslash before it.
         let end = rest.char_indices().find(|&(i, c)| c.is_whitespace() && !rest.before(i).ends_with('\\'));
         let path = rest.before(end.map_or(rest.len(), |(i, _)| i));
         if !path.is_empty() {

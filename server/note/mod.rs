@@ -1,4 +1,22 @@
 //! The facts of one file, whatever its dialect. Reading never fails: a broken file gives a partial note.
+//!
+//! - `card` is what other notes may know of a note, and `record_card` its part for a decision record.
+//! - `kind` tells a plain note from an index, a record or a transcript.
+//! - `style` tells from the front matter which program wrote it.
+//! - `status` tells whether it is current.
+//! - `links` defines a link, and `link_reader` finds them.
+//! - `record` reads a decision record's number, title and labels.
+//! - `record_likelihood` tells a record from a review of one.
+//! - `supersession` reads which records it replaces.
+//! - `privacy` finds private text.
+//! - `encoded_secrets` finds the secrets that YAML's escapes hide.
+//! - `mask` hides both from every output.
+//! - `blocks` cuts a note into items and paragraphs.
+//! - `comments` reads `@key` and `memls-ignore` comments.
+//! - `conflicts` finds git's merge conflicts.
+//! - `cursor_rule` recognises the file that memls generates for Cursor.
+//! - `signature` finds near copies.
+//! - `wording` formats counts and lists for messages.
 
 pub mod blocks;
 mod card;
@@ -65,6 +83,7 @@ pub struct Note {
     pub secret_copies: Box<[(usize, Secret)]>,
     /// The private spans in order, their tags included. In a private file this is the whole text.
     pub private: Box<[Span]>,
+    /// A hash of its wording, for finding near copies. `None` if the note is too short, or is not one to compare.
     pub signature: Option<Signature>,
     pub card: Card,
 }
@@ -125,6 +144,8 @@ impl Note {
         note
     }
 
+    /// Fills in the facts. The order matters: the card is masked, so secrets and private text come first, and the
+    /// note's kind decides which links are read.
     fn read_text(&mut self, front: FrontMatter, scanner: &Scanner) {
         self.front = front;
         let (markdown, body_links) = Markdown::read(&self.text, self.body_start());
@@ -194,7 +215,7 @@ impl Note {
         self.front.find(&self.text, key)
     }
 
-    /// Like `field`, with the field itself.
+    /// Returns the index in `front.fields` of the front-matter key, and the field itself.
     pub fn entry(&self, key: &str) -> Option<(usize, &Field)> {
         self.field(key).and_then(|index| Some((index, self.front.fields.get(index)?)))
     }
@@ -231,6 +252,7 @@ impl Note {
             .find(|heading| !wanted.is_empty() && anchor(self.slice(heading.title)) == wanted)
     }
 
+    /// Returns the innermost link at `offset`.
     pub fn link_at(&self, offset: usize) -> Option<&Link> {
         self.links.iter().filter(|link| link.span.touches(offset)).min_by_key(|link| link.span.len())
     }

@@ -12,7 +12,9 @@ pub const CLOSE: &str = "</private>";
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TagFault {
     Unclosed,
+    /// An opening tag inside a block that is still open.
     Nested,
+    /// A closing tag with no block to close.
     Unopened,
     /// Holds the right spelling.
     Misspelt(&'static str),
@@ -25,6 +27,7 @@ pub struct Privacy {
     pub faults: Vec<(Span, TagFault)>,
 }
 
+/// Whether the front matter makes the whole file private, as `private: true` does.
 pub(super) fn is_private_file(note: &Note) -> bool {
     const MAX_BYTES_PAST_FAULT: usize = 4096;
     // A fault can put the flag outside what was read as front matter.
@@ -35,6 +38,7 @@ pub(super) fn is_private_file(note: &Note) -> bool {
 
 /// Whether the note's own `private` field holds anything but a clear no.
 fn has_own_flag(note: &Note) -> bool {
+    // A quoted key may be spelt with escapes, as in `"priv\x61te"`.
     let is_flag = |key: &str| {
         key.eq_ignore_ascii_case("private")
             || (key.contains('\\') && yaml::load(&format!("\"{key}\"")) == Loaded::Text("private".into()))
@@ -55,12 +59,17 @@ fn has_true_flag(note: &Note, head: &str) -> bool {
     let first_brace = head.find('{');
     head.to_ascii_lowercase().match_indices("private").any(|(at, key)| {
         let before = head.before(at).trim_end_matches(['"', '\'']);
+        // What stands before the word on its line. Only a short stretch is read on each side, so a huge line stays
+        // quick.
         let lead =
             before.after(before.len().saturating_sub(80)).rsplit(['\n', '\r']).next().unwrap_or_default();
+        // The word is a key after `{` or `,`, as in `{a: b, private: true}`, or first on its line but for YAML's `?`,
+        // a `!!tag` or an `&anchor`.
         let in_flow = first_brace.is_some_and(|brace| brace < at) && lead.trim_end().ends_with(['{', ',']);
         let is_key = in_flow || lead.split_whitespace().all(|word| word.starts_with(['?', '!', '&']));
         let after = head.after(at + key.len()).before(512).trim_start_matches(['"', '\'']).trim_start();
         let Some(value) = after.strip_prefix([':', '：']).map(first_word) else { return false };
+        // An alias such as `*flag` may stand for true. `*word*` is only Markdown's emphasis.
         let is_alias = value.starts_with('*') && value.after(1).starts_with(char::is_alphanumeric);
         let is_true =
             is_one_of(value, &["true", "yes", "y", "on", "1"]) || (is_alias && !value.ends_with('*'));
@@ -135,13 +144,16 @@ fn tags(note: &Note) -> impl Iterator<Item = Tag> {
     const MAX_TAG_BYTES: usize = 120;
     memchr::memchr_iter(b'<', note.text.as_bytes()).filter_map(|at| {
         let (inner, _) = note.text.after(at + 1).before(MAX_TAG_BYTES).split_once('>')?;
+        // A tag may have attributes, as in `<private why='pay'>`.
         let named =
             inner.split_once(' ').filter(|(name, attributes)| !name.is_empty() && attributes.contains('='));
         let word = named.map_or(inner, |(name, _)| name).trim_matches([' ', '/', '\\']);
         let is_near =
             (6..=8).contains(&word.len()) && strsim::osa_distance(&word.to_ascii_lowercase(), "private") <= 1;
+        // A tag in backticks is only quoted. The Markdown reader does not see those in front matter.
         let is_example = note.markdown.in_closed_code(&note.text, at)
             || (note.text.before(at).ends_with('`') && note.front.span.contains(at));
+        // "primate" is one letter off, but is a word of its own.
         let is_tag = is_near && !word.eq_ignore_ascii_case("primate") && !is_example;
         let closes = named.is_none() && inner.contains(['/', '\\']);
         is_tag.then_some(Tag { span: Span::sized(at, inner.len() + "<>".len()), closes })

@@ -1,5 +1,14 @@
 //! Reads a decision record (ADR) in any of the common styles: its number, title and status. A log is a folder of
 //! records.
+//!
+//! The styles differ most in where a label such as `Status` stands:
+//!
+//! ```text
+//! status: accepted                            in front matter (MADR)
+//! **Status:** Accepted | **Date:** 2026-01-01 on a line (ConKeeper)
+//! | Status | Accepted |                       in a table
+//! ## Status                                   as a heading, with the value below (Nygard)
+//! ```
 
 use std::path::Path;
 
@@ -9,7 +18,8 @@ use crate::syntax::text::{Line, after_bullet, lines_from, lines_in, strip_prefix
 use crate::syntax::words::{date_shape, words};
 use crate::syntax::{Slice, Span, table};
 
-/// Whether the words outside any link say that only a part is meant.
+/// Whether the text says that only a part of a record is meant, as "partly superseded" does. Links are skipped, as
+/// "part" may be in a record's title.
 pub(super) fn is_partial(text: &str) -> bool {
     const PARTIAL: [&str; 5] = ["part", "parts", "partly", "partial", "partially"];
     let mut parts = text.split('[');
@@ -48,6 +58,7 @@ pub fn prefixed_digits(name: &str) -> Option<&str> {
     leading_digits(strip_prefix_any_case(stem(name), "ADR-")?)
 }
 
+/// Returns the `0007` of `0007-title`. Digits that run into a word, as in `2fa`, are no number.
 fn leading_digits(text: &str) -> Option<&str> {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
     let digits = text.before(text.len() - rest.len());
@@ -77,6 +88,7 @@ pub fn number_of(name: &str) -> Option<u32> {
 /// Accepts `template.md`, `0000-adr-template.md` or a README, but not a record about templates.
 pub fn is_template_name(name: &str) -> bool {
     let words = stem(name).trim_start_matches(|c: char| !c.is_alphabetic()).to_ascii_lowercase();
+    // The name may hold nothing but these words and numbers, so `0004-template-engine.md` is a record.
     let is_filler = |word: &str| {
         matches!(word, "adr" | "madr" | "template" | "readme" | "decision" | "record")
             || word.bytes().all(|b| b.is_ascii_digit())
@@ -88,6 +100,7 @@ pub fn is_template_name(name: &str) -> bool {
 /// Whether the file is named and placed like a record. Its contents may still show that it is not one.
 pub fn is_record_path(path: &Path) -> bool {
     let name = name_of(path);
+    // A record lies in a log or one folder below it. Files in `sessions/` are numbered too, but tell of sessions.
     let in_log =
         || path.ancestors().skip(1).take(2).any(is_log_folder) && name_of(parent_of(path)) != "sessions";
     is_markdown(name)
@@ -95,11 +108,13 @@ pub fn is_record_path(path: &Path) -> bool {
         && !is_template_name(name)
 }
 
+/// Whether the text looks like a log's index: it has a row such as `| ADR-007 |`, or the usual heading.
 pub fn has_index_table(text: &str) -> bool {
     text.contains("| ADR-") || text.contains("# Decision Index")
 }
 
-/// The first heading's number, if it has one, and the title that follows.
+/// The first heading's number, if it has one, and the title that follows. `# ADR-7: Queues` gives `7` and `Queues`.
+/// `None` if the record has no title, and opens with a section such as `## Status`.
 pub fn heading_parts(note: &Note) -> Option<(Option<&str>, &str)> {
     let first = note.markdown.headings.first().filter(|heading| heading.level <= 2)?;
     let heading = note.slice(first.title);
@@ -122,6 +137,7 @@ pub fn heading_parts(note: &Note) -> Option<(Option<&str>, &str)> {
         digits.starts_with('0')
             || digits.parse().is_ok_and(|number: u32| number <= in_name.saturating_add(MAX_AHEAD))
     });
+    // `# 0007 Queues` has no mark after its number, but the file's name shows that it is one.
     let repeats_name =
         digits.starts_with('0') && rest.starts_with(' ') && digits_of(note.card.file_name()) == Some(digits);
     let is_number =
@@ -135,6 +151,7 @@ pub fn heading_parts(note: &Note) -> Option<(Option<&str>, &str)> {
 /// Finds the value of a label such as `Status`: in front matter, after the label on a line, in a table,
 /// or first under a heading.
 pub fn labelled_value(note: &Note, label: &str) -> Option<Span> {
+    /// Labels stand at the top of a record. Further down, `Status:` is about something else.
     const MAX_LINES: usize = 40;
     let in_front = note.value(label).or_else(|| note.value(&label.to_lowercase())).map(|value| value.span);
     let head = lines_from(&note.text, note.body_start()).take(MAX_LINES);
@@ -180,6 +197,7 @@ fn after_label<'a>(line: &'a str, label: &str) -> Option<&'a str> {
         let Some(rest) = strip_prefix_any_case(part, label) else { continue };
         let rest = rest.trim_start_matches(['*', '_', ' ']);
         let value = rest.strip_prefix([':', '：']).unwrap_or_default();
+        // The bold may close after the colon. A label with no value is the first cell of a row, or else is skipped.
         let value = match value.strip_prefix("**").or(value.strip_prefix("__")).unwrap_or(value).trim() {
             "" if rest.trim_matches([':', '*', ' ']).is_empty() && is_pair() => parts.next()?.trim(),
             "" => continue,

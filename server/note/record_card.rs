@@ -14,12 +14,17 @@ pub struct RecordCard {
     /// The heading without its number.
     pub title: PublicText,
     pub status: PublicText,
+    /// As `YYYY-MM-DD` if it can be read as a date, and else as written.
     pub date: PublicText,
+    /// The tags in one line, with commas between them.
     pub tags: PublicText,
+    /// How sure it is that the file is a record, and not a review of one.
     pub likelihood: RecordLikelihood,
 }
 
 impl RecordCard {
+    /// Reads the fields through `mask`. The front matter's `title` stands in for a missing heading, and a field that
+    /// the record lacks is empty.
     pub(super) fn of(note: &Note, mask: &Mask) -> Self {
         let public = |span: Span| mask.public(span).map(one_line);
         let field = |label| labelled_value(note, label).map(public).unwrap_or_default();
@@ -39,7 +44,8 @@ impl RecordCard {
         }
     }
 
-    /// Whether its status says that the whole record is superseded. "Accepted (was superseded)" does not.
+    /// Whether its status says that the whole record is superseded. "Accepted (was superseded)" does not. Nor does
+    /// "Partly superseded by ADR-6". "Superceded" is a common misspelling.
     pub fn says_superseded(&self) -> bool {
         let status = self.status.to_lowercase();
         let current = status.split("(was").next().unwrap_or_default();
@@ -48,7 +54,8 @@ impl RecordCard {
     }
 }
 
-/// Returns the status without emphasis or a tick box, and with each link as its text.
+/// Returns the status without emphasis or a tick box, and with each link as its text. `[x] **Superseded** by
+/// [6](0006.md)` gives `Superseded by 6`. Braces are left over from MADR's template, as in `{accepted}`.
 fn plain_status(status: &str) -> String {
     let mut parts = status.trim_start_matches("[x] ").split("](");
     let mut text = parts.next().unwrap_or_default().to_owned();

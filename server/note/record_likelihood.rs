@@ -9,11 +9,12 @@ use crate::syntax::{Slice, Span};
 /// Words that name a piece of writing about a decision.
 const COMMENTARY: &str = "review critique debate discussion feedback comment analysis research finding note \
     summary report assessment audit advisory retrospective plan checklist guide implementation progress completion";
-/// Those that, as the name of a folder or as a whole title, leave little doubt.
+/// The words of `COMMENTARY` that leave little doubt as the name of a folder (`reviews/`) or as a whole title.
 const PLAIN_COMMENTARY: &str =
     "review critique debate discussion feedback analysis research retrospective plan report";
 /// Words that name an addition to a record, which keeps that record's number on purpose.
 const SUPPLEMENTS: &str = "amendment addendum appendix annex supplement errata";
+/// The first words of a status that a decision has. A review is more likely "Done".
 const DECISION_STATES: &str =
     "accepted proposed superseded superceded deprecated rejected draft approved adopted decided implemented";
 
@@ -27,10 +28,13 @@ pub enum RecordLikelihood {
     /// Nothing speaks against it, but it has neither a status nor a record's sections.
     #[default]
     NameOnly,
+    /// It has a status or a record's sections, and nothing speaks against it.
     Clear,
 }
 
 impl RecordLikelihood {
+    /// Weighs the signs of a record (a status, sections such as "Context", a numbered heading) against the signs of
+    /// writing about one (a word such as "review", a heading that cites a record). The tests below show each case.
     pub fn of(note: &Note) -> Self {
         let name = note.card.file_name();
         let heading = first_heading(note);
@@ -39,9 +43,10 @@ impl RecordLikelihood {
         let has_shape = status.is_some() || has_sections;
         let is_labelled = has_label_in_heading(note);
         let is_prefixed = prefixed_digits(name).is_some();
+        // The heading talks about a record, as `Security review of ADR-7` does.
         let is_cited = !is_labelled && cites_a_record(heading);
 
-        // Chapters count 01, 02; logs count 0001.
+        // The chapters of a guide are numbered `01-overview.md`, while logs use three digits or more.
         let is_chapter = !is_prefixed && digits_of(name).is_some_and(|digits| digits.len() < 3);
         if is_chapter && !has_shape && !is_labelled {
             return Self::NotARecord;
@@ -50,6 +55,7 @@ impl RecordLikelihood {
             plain_words(status).next().is_some_and(|first| is_one_of(first, DECISION_STATES))
         });
         let is_whole = is_decided && has_sections && !is_cited;
+        // `reviews/ADR-007-queues.md` is a review, unless it has everything that a record has.
         if is_prefixed && !is_whole && has_word(name_of(parent_of(&note.path)), PLAIN_COMMENTARY) {
             return Self::NotARecord;
         }
@@ -79,6 +85,8 @@ impl RecordLikelihood {
 pub fn has_label_in_heading(note: &Note) -> bool {
     let Some((Some(digits), title)) = heading_parts(note) else { return false };
     let between = note.slice(Span::new(note.span_of(digits).end(), note.span_of(title).start()));
+    // A label is set off by a mark with a space (`: `, ` - `) or by a colon. A space alone, or the hyphen of
+    // `ADR-7-v2`, is not enough.
     title.is_empty() || (between.contains(' ') && !between.trim().is_empty()) || between == ":"
 }
 
@@ -110,6 +118,7 @@ fn is_supplement(note: &Note) -> bool {
         || (!has_label_in_heading(note) && (is_version || has_word(title, SUPPLEMENTS)))
 }
 
+/// Whether it has at least two sections such as "Context" and "Decision". Any essay may have one.
 fn has_usual_sections(note: &Note) -> bool {
     let headings = note.markdown.headings.iter();
     headings.filter(|heading| is_usual_section(note.slice(heading.title))).nth(1).is_some()

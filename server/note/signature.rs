@@ -25,6 +25,7 @@ const MAX_BYTES: usize = 16 * 1024;
 pub struct Signature([u16; BINS]);
 
 impl Signature {
+    /// Returns `None` for a note that is too short, is not current, or is neither a plain note nor a record.
     pub(super) fn of(note: &Note) -> Option<Self> {
         if !matches!(note.card.kind, Kind::Note | Kind::Record) || !note.card.status.is_current() {
             return None;
@@ -33,6 +34,7 @@ impl Signature {
         let mut pairs = 0;
         for_each_pair(note, |hash| {
             pairs += 1;
+            // The high half of the hash picks the bin, and the low half is the value that the bin may keep.
             let bin = ((hash >> 32) * BINS as u64) >> 32;
             if let Some(slot) = minimums.get_mut(bin as usize) {
                 *slot = (*slot).min(hash as u32);
@@ -74,6 +76,7 @@ pub fn overlap(a: &FxHashSet<u64>, b: &FxHashSet<u64>) -> f32 {
     shared as f32 / (a.len() + b.len() - shared).max(1) as f32
 }
 
+/// Calls `visit` with a hash of each pair of neighbouring words. The first word is scrambled, so that order counts.
 fn for_each_pair(note: &Note, mut visit: impl FnMut(u64)) {
     let parts = Mask::of(note).public_parts(Span::locate(&note.text, note.body().before(MAX_BYTES)));
     let mut previous = 0u64;
@@ -90,9 +93,11 @@ fn for_each_pair(note: &Note, mut visit: impl FnMut(u64)) {
 /// on.
 fn word_hashes(text: &str) -> Vec<u64> {
     let ascii = &*ASCII_FOLDED;
+    // A word and the gap after it take at least two bytes.
     let mut words = vec![0; text.len() / 2 + 1];
     let mut count = 0;
     let mut word = 0u64;
+    // A letter of 0 ends the word. Each CJK character is a word of its own.
     let mut add = |letter: u64| {
         if let Some(slot) = words.get_mut(count) {
             *slot = word;

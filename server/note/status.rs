@@ -24,9 +24,10 @@ pub enum Status {
 }
 
 impl Status {
-    /// `note.card` must be complete but for its status.
+    /// Returns the status that the note shows by itself. `note.card` must be complete but for its status.
     pub(super) fn shown_by(note: &Note) -> Self {
         let card = &note.card;
+        // A note named `2026-03-02-deploy.md` tells of that day. A dated decision record stays in force.
         let is_dated = card.kind != Kind::Record && date_in(card.stem()).is_some();
         let is_past = is_dated || card.is_under("sessions") || card.kind == Kind::ArchiveIndex;
         if card.is_under("archive") || card.is_under("archived") {
@@ -114,6 +115,8 @@ fn has_retired_label(text: &str) -> bool {
 /// b.md" do.
 fn says_retired(line: &str) -> bool {
     let mut rest = line.trim_start_matches(|c: char| !c.is_alphanumeric());
+    // Skips the words before the verb, in the order in which a sentence has them. `has_subject` is set by "Status" or
+    // "This", and `names_itself` only by the plainer "This note" or "This file".
     let mut has_subject = false;
     let mut names_itself = false;
     for lead in
@@ -130,7 +133,8 @@ fn says_retired(line: &str) -> bool {
     if !is_move && !is_among(verb, &RETIRED) && !is_among(verb, &["resolved", "archived"]) {
         return names_itself && adds_that_it_is_retired(rest);
     }
-    // A word in capitals is a label, as in "MERGED to main".
+    // A word in capitals is a label, as in "MERGED to main". "MOVED to" must still name a document, which is tested
+    // below.
     let is_label = !verb.contains(char::is_lowercase);
     if has_subject || (is_label && verb != "MOVED") {
         return true;

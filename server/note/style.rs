@@ -2,14 +2,15 @@
 
 use super::Note;
 
+/// The values of `type` in Claude Code's auto memory.
 pub const MEMORY_TYPES: [&str; 4] = ["user", "feedback", "project", "reference"];
 
 /// The dialect that a note's own front matter shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum FrontMatterStyle {
-    /// It has at least two of `scope`, `relevance`, `kind` and `relations`, or is a session recap.
+    /// The `capture` dialect: it has at least two of `scope`, `relevance`, `kind` and `relations`, or is a recap.
     Capture,
-    /// It is like the notes of Claude Code's auto memory.
+    /// Claude Code's auto memory: it has one of `MEMORY_TYPES`, or all of `type`, `name` and `description`.
     Claude,
     #[default]
     Other,
@@ -18,10 +19,10 @@ pub enum FrontMatterStyle {
 impl FrontMatterStyle {
     pub(super) fn of(note: &Note) -> Self {
         let has = |key| note.field(key).is_some();
-        let typed_keys =
+        let capture_keys =
             ["scope", "relevance", "kind", "relations"].into_iter().filter(|key| has(key)).count();
         match note.value("type") {
-            _ if typed_keys >= 2 || is_recap(note) => Self::Capture,
+            _ if capture_keys >= 2 || is_recap(note) => Self::Capture,
             Some(value) if MEMORY_TYPES.contains(&value.text.as_ref()) => Self::Claude,
             _ if has("type") && has("name") && has("description") => Self::Claude,
             _ => Self::Other,
@@ -29,7 +30,8 @@ impl FrontMatterStyle {
     }
 }
 
-/// Whether the note is a recap. Its sections count too, so that a wrong `type` can be reported.
+/// Whether the note is a recap, the summary of one session: it has `type: session-recap`, or lies under `sessions/`
+/// with a recap's headings. The headings count too, so that a wrong `type` can be reported.
 pub(super) fn is_recap(note: &Note) -> bool {
     let is_recap_type = |text: &str| text.to_lowercase().replace(['_', ' '], "-") == "session-recap";
     let has = |title: &str| note.markdown.heading_named(&note.text, title).is_some();

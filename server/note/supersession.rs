@@ -1,4 +1,7 @@
 //! Reads which records a decision record says that it replaces, or is replaced by. Running prose never counts.
+//!
+//! A claim is read from the status (`Status: Superseded by [6](0006-queues.md)`), from a line that opens with it (`-
+//! Supersedes ADR-1 and ADR-2`), or from a `## Superseded By` or `## Supersedes` section.
 
 use super::Note;
 use super::links::{Form, Link, Role, is_external, means_none};
@@ -15,8 +18,10 @@ fn is_undecided(status: &str) -> bool {
     states.iter().any(|state| first.eq_ignore_ascii_case(state))
 }
 
+/// How far past its phrase a claim is read, so that a huge line stays quick.
 const MAX_CLAIM_BYTES: usize = 2048;
 
+/// The words that open a claim, with the common misspelling.
 const PHRASES: [(&str, Role); 5] = [
     ("superseded by", Role::SupersededBy),
     ("superceded by", Role::SupersededBy),
@@ -57,6 +62,8 @@ fn claims(note: &Note, status: Span) -> Vec<(Role, &str)> {
             }
         }
     }
+    // A line that only continues a paragraph is prose, even if it happens to wrap just before "supersedes". A claim
+    // stands after a blank line, a heading or a `Label: value` line, or is set off by a bullet, a quote or emphasis.
     let mut starts_block = true;
     for line in lines_from(&note.text, note.body_start()) {
         let is_marked = line.text.starts_with(['*', '>', '_']) || after_bullet(line.text).is_some();
@@ -76,7 +83,8 @@ fn claims(note: &Note, status: Span) -> Vec<(Role, &str)> {
     claims
 }
 
-/// Gives `role` to the records that `text` starts by naming. Any words before the first name make it prose.
+/// Gives `role` to the records that `text` starts by naming. Any words before the first name make it prose. A name
+/// that is one of `links` already changes its role; any other becomes a new link in `added`.
 fn link_records(note: &Note, role: Role, text: &str, links: &mut [Link], added: &mut Vec<Link>) {
     if is_partial(text) || means_none(text) {
         return;
@@ -117,6 +125,7 @@ fn narrows_claim(after_name: &str) -> bool {
     is_label || (PARTS.contains(&word) && !gives_reason)
 }
 
+/// Reads the record that `text` opens with as a link: `[6](0006-queues.md)`, `0006-queues.md` or `ADR-6`.
 fn leading_record(note: &Note, role: Role, text: &str) -> Option<Link> {
     // Front matter holds links too, which the Markdown reader does not see.
     if let Some((_, tail)) = text.strip_prefix('[').and_then(|rest| rest.split_once("](")) {

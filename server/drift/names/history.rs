@@ -1,4 +1,6 @@
-//! One pass over history, for when each declaration was removed and each line of Markdown was written.
+//! Reads git's history once, for when each declaration was removed from the code and each line of Markdown was
+//! written. A note's line that is older than the removal of a name in it is stale. Names and lines are kept as
+//! hashes.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -14,21 +16,27 @@ use crate::disk::Disk;
 use crate::progress::Progress;
 use crate::vcs::code::{self, Commit, FileFilter, PatchLine};
 
+/// A first reading goes back no further than this.
 const MAX_COMMITS: usize = 5_000;
 const COMMITS_PER_PROCESS: usize = 50;
-/// Git stops at a commit whose files are absent. In a partial clone that is nearly every one.
+/// Git stops at a commit whose files are absent, and is then started again after it. In a partial clone that is
+/// nearly every commit, so the tries are limited.
 const TRIES_PER_BATCH: usize = 3;
 const MARKDOWN_EXTENSIONS: [&str; 2] = ["md", "mdc"];
 /// Others' code and what a build writes.
 const FOREIGN_FOLDERS: [&str; 6] = ["node_modules", "vendor", "third_party", "dist", ".venv", "venv"];
 
-/// The fields are those of `RemovedNames`, with the names that came back or only moved still among them.
+/// What the commits did, as it is cached. The caller must still drop the names that came back or only moved.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct History {
-    /// The build that read it and the oldest commit, which changes when a shallow clone is deepened.
+    /// The id of the memls build that read it, and that of the oldest commit, which changes when a shallow clone is
+    /// deepened.
     origin: (u64, String),
+    /// The oldest first.
     pub commits: Vec<Commit>,
+    /// For each name, the index in `commits` of its last removal. One past the end if that is not committed.
     pub removed: FxHashMap<u64, u32>,
+    /// For each line of Markdown, the index in `commits` of the first that had it.
     pub written: FxHashMap<u64, u32>,
 }
 
@@ -68,6 +76,7 @@ impl History {
         history
     }
 
+    /// Records the patch as that of the next commit, which the caller has not pushed yet.
     fn add(&mut self, patch: Patch) {
         let index = self.commits.len() as u32;
         self.removed.extend(patch.removed_names.into_iter().map(|name| (name, index)));

@@ -2,6 +2,13 @@
 //!
 //! Git's history is too slow to read during a check. So `WantedNames::gather` reads it beforehand and stores the result
 //! with the workspace, and the `stale-name` rule only asks `removal`.
+//!
+//! - `mentioned` finds the names in a note.
+//! - `source` finds the names in a line of code.
+//! - `present` collects those that the code has now.
+//! - `history` reads from git when each was removed.
+//! - `wanted` joins the three for each project.
+//! - `removal` looks up one mention in the result.
 
 mod history;
 mod mentioned;

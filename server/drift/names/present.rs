@@ -1,4 +1,5 @@
-//! The names that the code has now, committed or not.
+//! Collects the names of functions, types and the like that the project's code has now, committed or not. A name that
+//! is anywhere in the code, outside a comment, is not stale.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -26,7 +27,7 @@ pub(super) fn names(
 ) -> Option<FxHashSet<u64>> {
     let mut files = vcs::code::files(checkout)?;
     files.retain(|file| !is_prose(file));
-    // The names of each file, under a hash of its path and its time.
+    // The cache has the names of each file, under a hash of memls's build, the file's path and its time of change.
     let known: FxHashMap<u64, Vec<u64>> = cache.read().unwrap_or_default();
     let done = AtomicU64::new(0);
     let read = |file: &String| {
@@ -53,11 +54,13 @@ fn extension(file: &str) -> &str {
 }
 
 fn is_prose(file: &str) -> bool {
+    // Such as `.cursorrules`, which holds instructions for an agent.
     let is_rule_file = file.starts_with('.') && file.ends_with("rules");
     is_rule_file || (PROSE_EXTENSIONS.contains(&extension(file)) && !file.ends_with("CMakeLists.txt"))
 }
 
-/// The file's own path counts too, as a module or a component is often named only there.
+/// Returns the hashes of the names of several words, such as `load_tiles`, in a file. Its own path counts too, as a
+/// module or a component is often named only there.
 fn names_in(file: &str, text: &str) -> Vec<u64> {
     let extension = extension(file);
     let code = text.lines().map(|line| without_comment(line, extension)).chain([file]);

@@ -1,4 +1,5 @@
-//! Looks up what removed a name from the code, among the names that have been gathered.
+//! Looks up what removed a name, such as a function's, from the project's code, for the `stale-name` rule. It never
+//! runs git: `WantedNames::gather` has read the history into `RemovedNames` beforehand.
 
 use jiff::Timestamp;
 
@@ -12,12 +13,15 @@ use crate::workspace::removed_names::RemovedNames;
 
 pub enum Removal<'a> {
     By(&'a Commit),
+    /// The name is gone from the working files, but the last commit still has it.
     NotCommitted,
 }
 
 /// Returns what removed the name at `mention`. `None` if the code has it or never had it, or if the note's line was
 /// written after the removal, and so knows of it.
 pub fn removal<'a>(names: &'a RemovedNames, disk: &Disk, note: &Note, mention: Span) -> Option<Removal<'a>> {
+    // `removed_at` and `written_at` are indexes in `names.commits`, oldest first. A removal that is not committed is
+    // one past the end.
     let removed_at = *names.removed.get(&hash(note.slice(mention)))?;
     let commit = names.commits.get(removed_at as usize);
     let line = line_at(&note.text, mention.start()).text;

@@ -1,4 +1,5 @@
-//! Names in source code, read a line at a time and alike for all languages.
+//! Finds the names that source code uses and declares, so that a note's mention of a removed one can be reported. It
+//! parses nothing: it reads one line at a time, by keywords that many languages share.
 
 /// The endings of the files in which declarations are looked for.
 pub const SOURCE_EXTENSIONS: [&str; 30] = [
@@ -26,8 +27,10 @@ const DECLARATION_KEYWORDS: [&str; 18] = [
     "mod",
     "define",
 ];
+/// These declare local variables too, so they count only at the top level or before a name in capitals.
 const BINDING_KEYWORDS: [&str; 5] = ["const", "static", "let", "var", "val"];
 const VISIBILITY_KEYWORDS: [&str; 6] = ["pub", "export", "public", "private", "protected", "internal"];
+/// Words that may stand before the name and say nothing here, as in `pub(crate) async fn` or `def self.name`.
 const MODIFIERS: [&str; 15] = [
     "crate", "super", "default", "async", "abstract", "final", "sealed", "partial", "data", "override",
     "suspend", "unsafe", "readonly", "typedef", "self",
@@ -41,7 +44,8 @@ pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_name_char(c)).filter(|word| !word.is_empty())
 }
 
-/// Whether `word` joins several words, as `load_tiles` and `TileSet` do. A single word may be plain English.
+/// Whether `word` joins several words, as `load_tiles` and `TileSet` do. A single word may be plain English. One of
+/// four characters or fewer, such as `iOS`, is too short to count.
 pub fn is_compound(word: &str) -> bool {
     let is_camel_case =
         || word.as_bytes().array_windows().any(|[a, b]| a.is_ascii_lowercase() && b.is_ascii_uppercase());
@@ -71,6 +75,7 @@ pub fn declared_name(line: &str) -> Option<&str> {
     if !code.starts_with(is_name_char) || code.contains("require(") {
         return None;
     }
+    // A Go method names its receiver first, as in `func (s *Server) Start()`.
     if let Some(method) = code.strip_prefix("func (") {
         return identifiers(method.split_once(')')?.1).next();
     }
@@ -85,9 +90,12 @@ pub fn declared_name(line: &str) -> Option<&str> {
         } else if DECLARATION_KEYWORDS.contains(&word) {
             is_declared = true;
         } else if !MODIFIERS.contains(&word) {
+            // This is the first word that is no keyword, so it is the name or its type.
             let (before, after) = code.split_once(word)?;
             let after = after.trim_start();
             let is_constant = !word.contains(char::is_lowercase) && after.starts_with(['=', ':']);
+            // Punctuation before it shows a use and no declaration, as in `const { readFile } = fs` or `type:
+            // TileSet`.
             return if !before.is_empty() && !before.ends_with([' ', '.']) || before.contains(['{', '=', ':'])
             {
                 None

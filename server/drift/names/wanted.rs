@@ -1,5 +1,5 @@
-//! Gathers from git what became of the names that notes mention. `memls review`, `check --select` and the engine's
-//! background thread do this before they run the `stale-name` rule.
+//! Gathers from git what became of the names of functions, types and constants that notes mention. `memls review`,
+//! `check --select` and the engine's background thread do this before they run the `stale-name` rule.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -16,8 +16,8 @@ use crate::vcs::code::{Commit, moves_into_absent_submodules};
 use crate::workspace::removed_names::RemovedNames;
 use crate::workspace::{Layout, Tree};
 
-/// The notes of each project, by its folder. It is quick to make under the engine's lock, and needs no lock
-/// afterwards.
+/// The notes whose names are to be looked up, with their layout, by the folder of their project. It is quick to make
+/// under the engine's lock, and needs no lock afterwards.
 pub struct WantedNames(BTreeMap<PathBuf, (Arc<Layout>, Vec<Arc<Note>>)>);
 
 impl WantedNames {
@@ -56,7 +56,8 @@ impl WantedNames {
     }
 }
 
-/// Reads the code of `checkout`, and then its history if the code lacks any of the `mentioned` names.
+/// Reads the code of `checkout`, and then its history if the code lacks any of the `mentioned` names. Returns no
+/// names if git cannot answer, so that nothing is reported in doubt.
 fn removed_names(
     disk: &Disk,
     checkout: &Path,
@@ -74,7 +75,8 @@ fn removed_names(
     let History { commits, mut removed, written, .. } =
         History::read(disk, checkout, &cache("removed-names"), progress);
     removed.retain(|name, _| !present.contains(name));
-    // What such a commit removed may be in the submodule, whose code could not be searched.
+    // A commit that moved code into a submodule only seems to remove its names. If that submodule is not checked out,
+    // its code could not be searched, so such commits do not count.
     let Some(moves) = moves_into_absent_submodules(disk, checkout) else { return RemovedNames::default() };
     let is_move = |commit: &Commit| moves.contains(&commit.id);
     removed.retain(|_, index| !commits.get(*index as usize).is_some_and(is_move));

@@ -1,5 +1,8 @@
 //! Hides the values in a host's settings that are not memls's own, before a diff shows them. Any of them may be a
 //! credential, and no pattern knows them all.
+//!
+//! `"args": ["--key", "abc"]` is shown as `"args": ["********", "********"]`, while the lines that memls adds stay
+//! readable.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -18,7 +21,8 @@ static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&format!(r"{strings}|(?s:/\*.*?\*/)|(?://|[#;])[^\r\n]*|[^\s{{}}\[\],:=]+")).ok()
 });
 
-/// Whether the file is one of the settings files that `init` edits.
+/// Whether the file is one of the settings files that `init` edits. That is `.mcp.json`, a file in a host's folder
+/// such as `.claude/settings.json`, or git's `config`.
 fn is_settings(path: &Path) -> bool {
     let (name, folder) = (name_of(path), name_of(parent_of(path)));
     let is_hosts = name == ".mcp.json" || HOSTS.iter().any(|host| host.folder == folder);
@@ -52,12 +56,14 @@ fn masked(old: &str, new: &str) -> [String; 2] {
     })
 }
 
+/// Returns the tokens that may hold a credential: all but keys, table names, `true`, `false` and `null`.
 fn values(text: &str) -> impl Iterator<Item = Span> {
     let tokens = TOKEN.iter().flat_map(|token| token.find_iter(text)).map(|it| Span::from(it.range()));
     tokens.filter(|&token| !is_name(text, token) && !["true", "false", "null"].contains(&token.of(text)))
 }
 
-/// Whether the token is a key or a table's name.
+/// Whether the token is a key or a table's name. A key is followed by `:` or `=`, and a table's name opens a line
+/// such as `[servers.docs]`.
 fn is_name(text: &str, token: Span) -> bool {
     let is_space = [' ', '\t'];
     let (before, after) = (text.before(token.start()).trim_end_matches(is_space), text.after(token.end()));

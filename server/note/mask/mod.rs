@@ -1,5 +1,9 @@
 //! Hides secrets and private text. A note's text reaches any output or generated file only through a `Mask`, which
 //! returns `PublicText`.
+//!
+//! - `public_text` defines that type, and the `public!` macro that builds messages from it.
+//! - `project_patterns` applies a project's own secret patterns to text that belongs to no note.
+//! - `foreign_values` hides the values in a host's settings before a diff shows them.
 
 pub mod foreign_values;
 pub mod project_patterns;
@@ -23,6 +27,7 @@ pub const WITHHELD: &str = "[private]";
 /// Text to hide, with the secret's name if it is one.
 type Hidden<'a> = (Span, Option<&'a str>);
 
+/// A note's text, with the places in it that no output may show.
 pub struct Mask<'a> {
     text: &'a str,
     /// The spans to hide, in order and disjoint.
@@ -36,13 +41,15 @@ impl<'a> Mask<'a> {
 
     /// Builds a mask that also hides `extra`, as if it were private.
     pub fn withholding(note: &'a Note, mut extra: Vec<Span>) -> Self {
+        // The Cursor rule that memls generates copies other notes, which may have been made private since.
         if note.is_generated_copy() {
             extra.push(Span::new(note.body_start(), note.text.len()));
         }
         Self::new(note, extra)
     }
 
-    /// Builds a mask for a generated copy, which shows only the lines that it would still be given today.
+    /// Builds a mask for the Cursor rule that memls generates from other notes. `current` is the text that it would
+    /// be given today; lines that are not in that may have been made private since, and are hidden.
     pub fn of_copy(note: &'a Note, current: &str) -> Self {
         let current: BTreeSet<&str> = lines(current).map(|line| line.text).collect();
         // The lines above the first blank one are the heading that memls gave it.
@@ -58,6 +65,7 @@ impl<'a> Mask<'a> {
         let mut all: Vec<Hidden> =
             private.chain(secrets.map(|it| (it.span, Some(it.name.as_ref())))).collect();
         all.sort();
+        // Overlapping spans become one. If either is private text, the whole is, and has no secret's name.
         all.dedup_by(|next, last| {
             let overlaps = last.0.overlaps(next.0);
             if overlaps {
@@ -108,6 +116,7 @@ impl<'a> Mask<'a> {
 
     /// Returns text for a message: one short line, safe for a terminal.
     pub fn excerpt(&self, span: Span) -> PublicText {
+        // The excerpt has 80 characters, so only the start of a long span is masked.
         let start =
             Span::new(span.start(), self.text.floor_char_boundary(span.end().min(span.start() + 1024)));
         self.shown(start).map(|text| escape::controls(&shorten(&one_line(text), 80)).into_owned())
@@ -118,7 +127,7 @@ impl<'a> Mask<'a> {
         self.render(span, |_, name| name.map(|name| format!("<REDACTED:{name}>")).unwrap_or_default())
     }
 
-    /// Returns the text as it is, unless some of it is hidden.
+    /// Returns the text as it is, or `None` if any of it is hidden.
     pub fn unhidden(&self, span: Span) -> Option<PublicText> {
         (!self.hides(span)).then(|| PublicText(span.of(self.text).into()))
     }

@@ -10,16 +10,18 @@ use parking_lot::RwLock;
 
 use crate::secrets::Scanner;
 
-/// By the folder of their settings, so that edited patterns replace the old ones.
+/// The scanners, by the folder of their settings, so that edited patterns replace the old ones.
 static SCANNERS: RwLock<BTreeMap<PathBuf, Scanner>> = RwLock::new(BTreeMap::new());
 
-/// Has `PublicText::from_outside` mask what the settings of `folder` call a secret, from now on.
+/// Has `PublicText::from_outside` mask what the settings of `folder` call a secret, from now on. It does nothing if
+/// those settings add no pattern (`scanner.extra`), so patterns that were registered before stay in force.
 pub fn register(folder: &Path, scanner: &Scanner) {
     if !scanner.extra.is_empty() {
         SCANNERS.write().insert(folder.to_owned(), scanner.clone());
     }
 }
 
+/// Hides whatever any registered pattern matches in `text`.
 pub(super) fn redact(text: String) -> String {
     SCANNERS.read().values().fold(text, |text, scanner| scanner.redact(&text))
 }

@@ -33,6 +33,7 @@ macro_rules! public {
 macro_rules! public_struct {
     ($name:ident: $($field:ident),*) => {
         impl $crate::note::Public for $name {}
+        // The pattern has no `..`, so a missing field is an error, and each cast needs the field to be `Public`.
         const _: fn(&$name) = |$name { $($field),* }| _ = [$($field as &dyn $crate::note::Public),*];
     };
 }
@@ -73,7 +74,8 @@ impl PublicText {
         Self(crate::syntax::escape::controls(self).into())
     }
 
-    /// Returns a copy that also masks each of `secrets`, wherever it stands.
+    /// Returns a copy that also masks each of `secrets`, wherever it stands. If the search cannot be built, the copy
+    /// is empty, so that nothing leaks.
     pub fn hiding(&self, secrets: &[&str]) -> Self {
         let hidden = aho_corasick::AhoCorasick::new(secrets)
             .map(|it| it.replace_all(self, &vec![super::MASKED; secrets.len()]));
@@ -104,7 +106,7 @@ impl PublicText {
         Self(parts.into_iter().map(|part| part.to_string()).collect::<Vec<_>>().join(separator).into())
     }
 
-    /// Puts each part in the place of a `{}`.
+    /// Puts each part in the place of a `{}`. This is what `public!` expands to.
     pub fn fill(template: &'static str, parts: &[&dyn Part]) -> Self {
         let parts = parts.iter().map(ToString::to_string).chain([String::new()]);
         Self(template.split("{}").zip(parts).map(|(words, part)| words.to_owned() + &part).collect())
