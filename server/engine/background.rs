@@ -18,27 +18,30 @@ use crate::vcs::{KnownFiles, is_ignore_file};
 use crate::workspace::settings::is_settings_file;
 use crate::workspace::{Layout, Scan, ScanDepth, Workspace};
 
-/// How many notes are checked before the lock is released. It is below the number at which work is spread over
-/// threads.
+/// How many notes are checked before the lock is released. So few are checked on this thread alone, as `parallel_map`
+/// uses other threads only for a longer list.
 const MAX_NOTES_PER_LOCK: usize = 32;
 /// The wait after a file event. It lets a program finish writing, and a branch switch arrive as a few batches.
 const DEBOUNCE_DELAY: Duration = Duration::from_millis(15);
-/// Each new file outside a dedicated tree regroups them all, so past this many a reload is cheaper.
+/// Each new file outside a dedicated tree makes the workspace sort all such files into trees again, so past this many
+/// a reload is cheaper.
 const MAX_NEW_FILES_OUTSIDE_TREES: usize = 64;
 const INTERNAL_ERROR: &str = "an internal error stopped some files from being read; see the server's log";
 
 /// The paths that changed, each with whether it was made or removed, as against only edited.
 type Changes = BTreeMap<PathBuf, bool>;
 
+/// What the thread keeps from one batch of events to the next.
 struct Background<S> {
     engine: Arc<Engine<S>>,
     watcher: Arc<Watcher>,
     heads: HeadWatcher,
     /// How many loads have started. The result of a walk for an earlier load is dropped.
     load_count: usize,
-    /// Asks for the slow rules' evidence to be gathered again.
+    /// Asks `evidence_thread` to find out again, from git's history, which names the code has lost.
     evidence: mpsc::SyncSender<()>,
-    /// What changed while a walk was under way, as the walk may have read it too early.
+    /// What changed during the first walk of the whole project, which may have read it too early. It is applied again
+    /// when the walk ends. `None` if no walk is under way.
     during_walk: Option<Changes>,
 }
 
@@ -49,6 +52,7 @@ pub fn start<S: Subscriber>(subscriber: S) -> Arc<Engine<S>> {
     let engine = Arc::new(Engine { state: subscriber.into(), events, stage });
     let handle = engine.clone();
     std::thread::spawn(move || {
+        // With this thread as its pool's only member, rayon runs all parallel work here.
         let own_pool = || rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
         let _pool = S::READS_ON_ONE_THREAD.then(own_pool);
         let watcher = Arc::new(Watcher::new(engine.events.clone()));
@@ -89,7 +93,9 @@ impl<S: Subscriber> Background<S> {
     fn process_batch(&mut self, batch: Vec<Event>) {
         let mut changes = Changes::new();
         let mut must_reload = false;
+        // `Wake` and `CatchUp` bring no news of files or settings.
         let has_outside_event = batch.iter().any(|event| !matches!(event, Event::Wake | Event::CatchUp(_)));
+        // After a commit, or a file's coming or going, the project may have other files.
         let may_move_head = |event: &Event| match event {
             Event::File { path, created_or_removed } => *created_or_removed || is_git_internal(path),
             other => matches!(other, Event::Reload),
@@ -115,8 +121,8 @@ impl<S: Subscriber> Background<S> {
                 Event::File { path, created_or_removed } => {
                     *changes.entry(path).or_default() |= created_or_removed
                 }
-                Event::Walked(_, None) => self.give_up_loading(),
-                Event::Walked(load, Some(scans)) if load == self.load_count => {
+                Event::Walked { scans: None, .. } => self.give_up_loading(),
+                Event::Walked { load_number, scans: Some(scans) } if load_number == self.load_count => {
                     self.with_live(|live| {
                         scans.into_iter().for_each(|scan| live.workspace.merge_scan(scan));
                         live.updates.push(Update::FilesChanged);
@@ -137,9 +143,10 @@ impl<S: Subscriber> Background<S> {
             self.with_live(|live| self.watch_and_report(live, has_changes || must_reload));
         }
         if has_outside_event && *self.engine.stage.borrow() == Stage::Complete {
-            // It fails if a round has been asked for already.
+            // It fails if a request is waiting already, and one is enough.
             _ = self.evidence.try_send(());
         }
+        // This wakes the callers of `Engine::catch_up`.
         drop(waiting);
         let has_more = self.with_live(|live| {
             live.read_edits();
@@ -172,7 +179,9 @@ impl<S: Subscriber> Background<S> {
         }
     }
 
-    /// Watches for the files that checks have read outside their trees. Returns true if any needs another look.
+    /// Watches for the files that checks have read outside their trees, such as the target of a link. A Markdown file
+    /// is always watched; any other only inside a project, and while the watcher has room. Returns true if a note
+    /// must be checked again.
     fn watch_new_inputs(&self, workspace: &mut Workspace) -> bool {
         let mut needs_recheck = false;
         for path in workspace.disk().take_new_inputs() {
@@ -194,7 +203,7 @@ impl<S: Subscriber> Background<S> {
     fn load(&mut self) {
         self.load_count += 1;
         let is_first = self.load_count == 1;
-        let mut workspace = Workspace::new(self.with_live(|live| self.layout(live)));
+        let mut workspace = Workspace::new(self.with_live(|live| self.next_layout(live)));
         let layout = workspace.layout.clone();
         if is_first {
             self.with_live(|live| live.workspace.layout = layout.clone());
@@ -209,6 +218,7 @@ impl<S: Subscriber> Background<S> {
             self.watcher.watch_nearest(root);
             workspace.rescan(root, ScanDepth::All);
         }
+        // The dedicated trees have been read in full, so the walk skips them.
         let read_whole =
             workspace.trees().filter(|tree| tree.is_dedicated).map(|tree| tree.root.clone()).collect();
         workspace.update_reach();
@@ -220,7 +230,8 @@ impl<S: Subscriber> Background<S> {
         }
     }
 
-    fn layout(&self, live: &LiveState) -> Layout {
+    /// Returns the layout for a new load. It reads the settings afresh, but keeps the open buffers and git's answers.
+    fn next_layout(&self, live: &LiveState) -> Layout {
         let environment = &live.workspace.layout.environment;
         environment.trust.forget_answers();
         let mut layout = new_layout(environment, live.folders.clone());
@@ -242,13 +253,13 @@ impl<S: Subscriber> Background<S> {
     /// Walks the rest of each folder on one thread of its own, so that nothing waits for a large project.
     fn walk(&self, layout: Arc<Layout>, tops: Vec<PathBuf>, skipped: Vec<PathBuf>) {
         let engine = self.engine.clone();
-        let load = self.load_count;
+        let load_number = self.load_count;
         std::thread::spawn(move || {
             let walk = || tops.iter().map(|top| Scan::run(&layout, top, ScanDepth::All, &skipped)).collect();
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
             let scans =
                 catch_unwind(AssertUnwindSafe(|| pool.map_or_else(|_| walk(), |pool| pool.install(walk))));
-            engine.send(Event::Walked(load, scans.ok()));
+            engine.send(Event::Walked { load_number, scans: scans.ok() });
         });
     }
 
@@ -258,6 +269,7 @@ impl<S: Subscriber> Background<S> {
             during_walk.extend(changes.clone());
         }
         let layout = self.with_live(|live| live.workspace.layout.clone());
+        // `.memls-*` are memls's own files, such as the staging folder of a write.
         for (path, &created_or_removed) in
             changes.iter().filter(|(path, _)| !name_of(path).starts_with(".memls-"))
         {
@@ -265,6 +277,8 @@ impl<S: Subscriber> Background<S> {
             let is_folder = self.with_live(|live| {
                 apply_file_change(&mut live.workspace, path, created_or_removed, was_watched)
             });
+            // A tree that did not exist yet may have appeared, or a folder on the way to it. So its watch moves
+            // closer.
             let awaited =
                 layout.roots.explicit.iter().filter(|root| created_or_removed && root.starts_with(path));
             awaited.clone().for_each(|root| self.watcher.watch_nearest(root));
@@ -287,6 +301,7 @@ fn apply_file_change(
     if created_or_removed {
         workspace.path_created_or_removed(path);
     }
+    // It cannot be memory, but a check may have read it.
     if !workspace.is_scanned(path) && workspace.find(path).is_none() {
         workspace.file_changed(path);
         return false;
@@ -305,9 +320,10 @@ fn needs_reload(workspace: &Workspace, changes: &Changes) -> bool {
         |path: &Path| path.ancestors().filter_map(|root| workspace.tree(root)).any(|tree| tree.is_dedicated);
     let created_or_removed =
         changes.iter().filter(|(_, created_or_removed)| **created_or_removed).map(|(path, _)| path);
-    let loose = created_or_removed.filter(|path| is_readable_name(name_of(path)) && !in_dedicated_tree(path));
+    let outside_trees =
+        created_or_removed.filter(|path| is_readable_name(name_of(path)) && !in_dedicated_tree(path));
     let trust_file = workspace.layout.environment.trust.store_file.as_deref();
     let may_change_trust = |path: &Path| trust_file.is_some_and(|file| file.starts_with(path));
-    loose.count() > MAX_NEW_FILES_OUTSIDE_TREES
+    outside_trees.count() > MAX_NEW_FILES_OUTSIDE_TREES
         || changes.keys().any(|path| is_settings_file(path) || is_ignore_file(path) || may_change_trust(path))
 }

@@ -11,6 +11,7 @@ use crate::workspace::{Key, NoteId, Tree, Workspace, parallel_map};
 /// A note's path, the text that was checked, and all its findings.
 pub type Checked = (PathBuf, Arc<String>, Vec<Finding>);
 
+/// Remembers what each note's last check read, and so which notes a change puts out of date.
 #[derive(Default)]
 pub struct Checker {
     /// The dependencies within each tree, by its root.
@@ -28,6 +29,8 @@ struct Dependencies {
     dirty: BTreeSet<NoteId>,
     /// Changed keys whose readers have not been looked up yet.
     changed: BTreeSet<u64>,
+    /// The bands that a note has joined or left. A band is a hash of a part of a note's text, which near copies are
+    /// likely to share. So each note in such a band may have gained or lost a near copy.
     changed_bands: BTreeSet<u64>,
 }
 
@@ -51,6 +54,7 @@ impl Checker {
     }
 
     /// Checks one note at once, whatever else is out of date. The cost does not grow with the tree.
+    /// Returns `None` if the file is not memory.
     pub fn check_now(&mut self, workspace: &mut Workspace, path: &Path) -> Option<Checked> {
         self.collect_changes(workspace);
         let (tree, id) = workspace.find(path)?;
@@ -68,7 +72,7 @@ impl Checker {
             }
             for key in std::mem::take(&mut dependencies.changed) {
                 let reading =
-                    dependencies.by_key.range((key, NoteId::FIRST)..).take_while(|(it, _)| *it == key);
+                    dependencies.by_key.range((key, NoteId::FIRST)..).take_while(|(read, _)| *read == key);
                 dependencies.dirty.extend(reading.map(|(_, id)| *id));
             }
             let dirty: Vec<NoteId> = dependencies.dirty.iter().copied().take(max_notes).collect();
@@ -78,6 +82,7 @@ impl Checker {
 }
 
 impl Dependencies {
+    /// Checks the notes, and records what each check read. A note that has left the tree gives no result.
     fn check(&mut self, tree: &Tree, ids: &[NoteId]) -> Vec<Checked> {
         for id in ids {
             self.dirty.remove(id);
@@ -92,6 +97,7 @@ impl Dependencies {
         checked.collect()
     }
 
+    /// Replaces the keys that the note depends on with `read`, the hashed keys that its latest check looked up.
     fn record(&mut self, id: NoteId, read: Vec<u64>) {
         // A note is checked again on its own every change anyway.
         let own_keys = [Key::Text(id), Key::Card(id)].map(Key::hashed);

@@ -1,5 +1,5 @@
-//! The thread that asks git which names have been removed from the code, for the rule about stale names. It holds
-//! no lock while git runs, and nothing waits for it.
+//! The thread that asks git which names (of functions, types and so on) have been removed from the code. That is the
+//! evidence which the `stale-name` rule needs. The thread holds no lock while git runs, and nothing waits for it.
 
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
@@ -18,6 +18,8 @@ pub(super) fn start<S: Subscriber>(engine: Arc<Engine<S>>) -> mpsc::SyncSender<(
         let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(1).build() else { return };
         for () in requests {
             let wanted = engine.with(|subscriber| wanted_names(subscriber.live().workspace.trees()));
+            // `gather` returns true if the evidence has changed. Its argument is told of the progress, and `()`
+            // ignores that.
             if pool.install(move || wanted.gather(&())) {
                 engine.with(|subscriber| subscriber.live().workspace.name_evidence_changed());
                 engine.send(Event::Wake);

@@ -17,7 +17,9 @@ pub trait Subscriber: Send + 'static {
     /// same heap.
     const READS_ON_ONE_THREAD: bool = false;
 
+    /// Returns the workspace that the front end holds.
     fn live(&mut self) -> &mut LiveState;
+    /// Takes one piece of news, such as a file's findings. It is called with the lock held.
     fn receive(&mut self, update: Update);
 }
 
@@ -31,27 +33,29 @@ pub enum Event {
     Reload,
     /// The sender is dropped once the events before this one have been handled.
     CatchUp(Sender<()>),
-    File {
-        path: PathBuf,
-        created_or_removed: bool,
-    },
-    /// The files of this project have been read from git, or read again.
+    /// A file or folder changed on the disk. If it was not created, removed or renamed, it was only edited.
+    File { path: PathBuf, created_or_removed: bool },
+    /// The list of the files in the project at this path has been read from git, or read again.
     NewFiles(PathBuf),
-    /// The walk of the whole project has ended, for the load of that number. `None` if it failed.
-    Walked(usize, Option<Vec<Scan>>),
+    /// The walk of the whole project has ended. `load_number` tells which load started it, and `scans` is `None` if
+    /// it failed.
+    Walked { load_number: usize, scans: Option<Vec<Scan>> },
 }
 
 /// How much of the workspace has been read.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Stage {
+    /// Nothing yet.
     Starting,
     /// The settings, and no note yet.
     Reading,
     /// The usual places of memory, and the trees of open documents.
     Usable,
+    /// Every folder of the project.
     Complete,
 }
 
+/// A running engine. `S` is the front end's own state, which the engine's lock guards.
 pub struct Engine<S> {
     pub(super) state: Mutex<S>,
     pub(super) events: Sender<Event>,
@@ -71,6 +75,7 @@ impl<S: Subscriber> Engine<S> {
         result
     }
 
+    /// Hands the event to the background thread, without waiting for it to be handled.
     pub fn send(&self, event: Event) {
         if self.events.send(event).is_err() {
             tracing::error!("the background thread has ended");
@@ -84,6 +89,7 @@ impl<S: Subscriber> Engine<S> {
         _ = dropped.recv();
     }
 
+    /// Waits until at least this much of the workspace has been read.
     pub async fn wait_for(&self, wanted: Stage) {
         // This cannot fail, as `self` holds the sender.
         _ = self.stage.subscribe().wait_for(|stage| *stage >= wanted).await;

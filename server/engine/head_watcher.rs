@@ -1,4 +1,5 @@
-//! Keeps each project's files in step with HEAD, on a thread of its own, so that no check waits for git.
+//! Keeps the list of each project's files in step with git's HEAD, for the rules that ask whether a path still
+//! exists. It asks git on a thread of its own, so that no check waits.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,14 +12,16 @@ use crate::disk::Disk;
 use crate::vcs::{self, KnownFiles, WaitPolicy};
 
 pub struct HeadWatcher {
-    /// It outlives each layout, so that findings do not flicker at a reload.
+    /// The lists, which checks read. They outlive each layout, so that findings do not flicker at a reload.
     pub files: KnownFiles,
+    /// The top folders of the projects that are followed.
     projects: BTreeSet<PathBuf>,
-    /// The thread ends when this is dropped.
+    /// Sends the thread a project to list again. The thread ends when this is dropped.
     requests: Sender<PathBuf>,
 }
 
 impl HeadWatcher {
+    /// Starts the thread. It sends `Event::NewFiles` whenever a project's list has changed.
     pub fn start(cache_folder: Option<PathBuf>, events: Sender<Event>, watcher: Arc<Watcher>) -> Self {
         let files = KnownFiles::new(cache_folder, WaitPolicy::NoWait);
         let (requests, inbox) = channel::<PathBuf>();
@@ -30,6 +33,7 @@ impl HeadWatcher {
                     // The watch comes first, so that a commit during the reading is not missed.
                     let checkout = vcs::checkout_of(&disk, &project);
                     for folder in checkout.iter().flat_map(|top| vcs::head_folders(&disk, top)) {
+                        // `true` exempts the folder from the limit on watches.
                         watcher.watch(&folder, true);
                     }
                     if known.refresh(&disk, &project) {
@@ -55,7 +59,7 @@ impl HeadWatcher {
     }
 }
 
-/// Whether the file is one that git keeps for itself.
+/// Whether the file is one that git keeps for itself. A Markdown file is not, even under `.git`.
 pub fn is_git_internal(path: &Path) -> bool {
     !crate::host::is_readable_name(crate::syntax::paths::name_of(path))
         && path.ancestors().skip(1).any(|folder| folder.ends_with(vcs::GIT_FOLDER))

@@ -18,32 +18,27 @@ const LARGE_DOCUMENT_BYTES: usize = 128 * 1024;
 
 /// What the engine tells its subscriber.
 pub enum Update {
-    /// All the findings of a file, with its text. `is_reply` if an edit or an opening of that file asked for them.
-    Checked {
-        path: PathBuf,
-        text: Arc<String>,
-        findings: Vec<Finding>,
-        is_reply: bool,
-    },
+    /// All the findings of a file, with the text that was checked. `is_reply` is set if they answer an edit, opening
+    /// or closing of that very file, and not if they come from the background or from `check_early`.
+    Checked { path: PathBuf, text: Arc<String>, findings: Vec<Finding>, is_reply: bool },
     /// The file is not memory, or no longer is.
     NotMemory(PathBuf),
     /// An open document is known under another path from now on.
-    Renamed {
-        from: PathBuf,
-        to: PathBuf,
-    },
+    Renamed { from: PathBuf, to: PathBuf },
     /// Everything was read again, so any file may have stopped being memory.
     Reloaded,
     /// Files changed on disk.
     FilesChanged,
+    /// Something to tell the user that is no finding, such as a mistake in the settings.
     Problem(PublicText),
 }
 
+/// The workspace of a running server. Its methods queue `Update`s, which `Engine::with` hands to the front end.
 pub struct LiveState {
     pub workspace: Workspace,
     /// The folders that the user has open.
     pub folders: Vec<PathBuf>,
-    /// Further folders that are trees.
+    /// Folders to read as trees besides those found in `folders`, such as another project's memory.
     pub more_trees: Vec<ExtraTree>,
     pub(super) editor_settings: Vec<Assignment>,
     /// Whether the first load has ended.
@@ -74,6 +69,8 @@ impl LiveState {
     }
 
     /// Returns a view of the file or folder at `path`, or of every tree.
+    /// Its working folder is the innermost open folder that holds `path`, or else the first open folder, or else the
+    /// root of a tree.
     pub fn scope(&self, path: Option<&Path>) -> Scope<'_> {
         let holding =
             self.folders.iter().filter(|folder| path.is_some_and(|path| path.starts_with(folder))).max();
@@ -107,11 +104,14 @@ impl LiveState {
 
     /// Whether the first load is under way, and the file has too many neighbours for it to end soon.
     pub fn is_slow_to_load(&self, path: &Path) -> bool {
-        const READ_AT_ONCE: usize = 200;
+        const MAX_FILES_FOR_A_QUICK_LOAD: usize = 200;
         !self.is_loaded
-            && path.parent().is_some_and(|folder| self.workspace.disk().holds_more_than(folder, READ_AT_ONCE))
+            && path.parent().is_some_and(|folder| {
+                self.workspace.disk().holds_more_than(folder, MAX_FILES_FOR_A_QUICK_LOAD)
+            })
     }
 
+    /// Takes the text of a document that the editor has opened. Before the first load it is only stored.
     pub fn open(&mut self, path: &Path, text: Arc<String>) {
         self.workspace.disk().set_buffer(path, Some(text));
         if self.is_loaded {
@@ -119,6 +119,7 @@ impl LiveState {
         }
     }
 
+    /// Takes a document's new text. A small one is checked at once, and a large one at the next `read_edits`.
     pub fn edit(&mut self, path: PathBuf, text: Arc<String>) {
         let is_small = text.len() < LARGE_DOCUMENT_BYTES;
         self.workspace.disk().set_buffer(&path, Some(text));
@@ -128,6 +129,7 @@ impl LiveState {
         }
     }
 
+    /// Drops the document's buffer, and checks the file as it is on the disk.
     pub fn close(&mut self, path: &Path) {
         self.pending_edits.remove(path);
         self.workspace.disk().set_buffer(path, None);
@@ -176,6 +178,7 @@ impl LiveState {
     }
 
     /// While its tree is still being read, checks an open document by the rules that need only its own text.
+    /// Does nothing once the workspace is loaded, or if the file's place alone does not make it memory.
     pub fn check_early(&mut self, path: &Path) {
         let Some((tree, id)) = self.early_tree(path) else { return };
         let findings =
@@ -203,6 +206,7 @@ impl LiveState {
         true
     }
 
+    /// Tells the subscriber of the files that have left the workspace, unless they have joined another tree.
     fn report_removed(&mut self) {
         let gone =
             self.workspace.take_removed().into_iter().filter(|path| self.workspace.find(path).is_none());

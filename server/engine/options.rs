@@ -1,25 +1,27 @@
-//! What a request asks to have read.
+//! The options with which a command opens a workspace: which files and folders to read, and how much of them.
 
 use std::path::PathBuf;
 
 #[derive(Clone, Default)]
 pub struct OpenOptions {
-    /// As the user gave them. With nothing named, the working folder is read.
+    /// The paths as the user gave them. With none, the working folder is read.
     pub named: Named,
     /// Whether to add the user's own files: the memory and instructions that agents keep in the home folder.
     pub home: bool,
     pub extent: Extent,
 }
 
-/// The places that a request names. In a `Scope`, each is absolute and spelt as its tree spells it.
+/// The files and folders that the user gave as a command's arguments. In a `Scope`, each is absolute, and is the path
+/// under which its tree knows it, even if the user reached it through a symbolic link.
 #[derive(Clone, Default)]
 pub struct Named {
     /// The files and folders to look at.
     pub paths: Vec<PathBuf>,
-    /// The notes to act on. One may be named from the working folder, or else from `root`.
+    /// The notes to act on. A relative path is tried from the working folder, and then from `root`.
     pub notes: Vec<PathBuf>,
     /// The tree to act on, whatever its folder is called.
     pub root: Option<PathBuf>,
+    /// Further folders to read as trees.
     pub more_trees: Vec<ExtraTree>,
 }
 
@@ -27,19 +29,20 @@ pub struct Named {
 #[derive(Clone)]
 pub struct ExtraTree {
     pub root: PathBuf,
-    /// The project whose secret patterns cover it.
+    /// The project that the folder belongs to. Its settings' secret patterns are used to mask the folder's notes.
     pub owner: Option<PathBuf>,
 }
 
 /// How much is read.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Extent {
-    /// What is named.
+    /// The files and folders that the user gave.
     #[default]
     Named,
     /// That, and the whole project, so that the instruction files which lead to a note are seen.
     WholeProject,
-    /// What is named, but a dedicated tree is only listed, for a caller that has a cache of it.
+    /// Like `Named`, but the files of a dedicated tree are listed and not read, for a caller that has a cache of
+    /// them.
     Listing,
     /// No note. The caller loads what it needs, as a hook does, and then asks `Layout::check_settings`.
     OnDemand,
@@ -48,16 +51,19 @@ pub enum Extent {
 /// Which tree to write to. With neither field set, the operation picks one.
 #[derive(Clone, Default)]
 pub struct Target {
+    /// The folder that the user gave for it.
     pub root: Option<PathBuf>,
-    /// The project's Claude Code memory.
+    /// Whether to write to the home memory that Claude Code keeps for this project.
     pub home: bool,
 }
 
 impl OpenOptions {
+    /// Reads `paths`, and with `home` the home memory too.
     pub fn of_paths(paths: Vec<PathBuf>, home: bool) -> Self {
         Self { named: Named { paths, ..Named::default() }, home, extent: Extent::Named }
     }
 
+    /// The options of a hook, which reads no note until it needs one.
     pub fn on_demand() -> Self {
         Self { home: true, extent: Extent::OnDemand, ..Self::default() }
     }
@@ -67,6 +73,7 @@ impl Named {
     pub(super) const NOTHING: &Self =
         &Self { paths: Vec::new(), notes: Vec::new(), root: None, more_trees: Vec::new() };
 
+    /// Returns every path, whichever field holds it.
     pub(super) fn all(&self) -> impl Iterator<Item = &PathBuf> {
         let trees = self.more_trees.iter().map(|tree| &tree.root);
         self.paths.iter().chain(&self.notes).chain(&self.root).chain(trees)

@@ -8,16 +8,20 @@ use crate::vcs;
 use crate::workspace::usual_folders::USUAL_FOLDERS;
 use crate::workspace::{NoteId, Tree, Workspace};
 
+/// A workspace, with the part of it that one command or request is about.
 pub struct Scope<'a> {
     pub workspace: &'a Workspace,
-    /// The folder that the user is in, from which files are named.
+    /// The working folder. Messages show paths relative to it.
     pub cwd: &'a Path,
-    /// The files and folders that the request covers: what it names, and the memory that comes with that.
+    /// The files and folders to work on: those that the user gave, and the memory that comes with them, such as the
+    /// folders that the settings include.
     pub paths: Vec<PathBuf>,
+    /// Only what the user gave, sorted by the role of each argument.
     pub named: &'a Named,
 }
 
 impl<'a> Scope<'a> {
+    /// Makes a scope for a request that has no arguments of its own, as in a server.
     pub fn new(workspace: &'a Workspace, cwd: &'a Path, paths: Vec<PathBuf>) -> Self {
         Self { workspace, cwd, paths, named: Named::NOTHING }
     }
@@ -32,13 +36,16 @@ impl<'a> Scope<'a> {
         self.workspace.layout.project_of(self.cwd)
     }
 
-    /// Like `project`. Without a checkout to mark the top, a memory folder belongs to the folder that holds it.
+    /// Like `project`, but outside a checkout, a working folder in a usual memory folder belongs to the folder that
+    /// holds that. From `shop/.claude/memory/db`, the project is `shop`.
     pub fn owning_project(&self) -> PathBuf {
         if vcs::checkout_of(self.workspace.disk(), self.cwd).is_some() {
             return self.project();
         }
         let holder = |root: &Path| {
             let usual = USUAL_FOLDERS.iter().filter(|usual| root.ends_with(usual));
+            // The longest match counts: `.claude/memory` is two levels below its project, though it also ends in
+            // `memory`.
             let depth = usual.map(|usual| Path::new(usual).iter().count()).max()?;
             let is_memory = root == self.cwd || self.workspace.tree(root).is_some();
             root.ancestors().nth(depth).filter(|_| is_memory).map(Path::to_owned)

@@ -1,4 +1,4 @@
-//! The one way to open: a workspace that is read once, for a command or a hook.
+//! `Snapshot`, a workspace that is read once. Every command and hook opens its workspace this way.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -14,14 +14,17 @@ use crate::workspace::{Layout, SettingsError, Workspace};
 /// How long a hook waits to learn from git which files have moved.
 const ON_DEMAND_GIT_TIMEOUT: Duration = Duration::from_millis(150);
 
+/// A workspace as it was when it was opened. It does not follow later changes.
 pub struct Snapshot {
     pub workspace: Workspace,
     cwd: PathBuf,
+    /// The paths that the user gave, made absolute.
     named: Named,
-    /// What is named, and the memory that comes with it.
+    /// Those paths, and the memory that comes with them, such as the folders that the settings include.
     paths: Vec<PathBuf>,
 }
 
+/// Why a workspace cannot be opened. Each path is as the user gave it.
 #[derive(Debug, thiserror::Error)]
 pub enum OpenError {
     #[error("cannot read the working folder")]
@@ -79,7 +82,8 @@ fn resolve(disk: &Disk, cwd: &Path, options: &OpenOptions) -> Result<Named, Open
     Ok(named)
 }
 
-/// Tells the layout what is named. Returns the files and folders to read.
+/// Tells the layout of the paths that the user gave, and of the home memory if that is wanted. Returns the files and
+/// folders to read.
 fn add_named(layout: &mut Layout, named: &Named, options: &OpenOptions) -> Vec<PathBuf> {
     let cwd = layout.environment.cwd.clone();
     let mut paths: Vec<PathBuf> = named.paths.iter().chain(&named.notes).cloned().collect();
@@ -88,7 +92,7 @@ fn add_named(layout: &mut Layout, named: &Named, options: &OpenOptions) -> Vec<P
         let start = if layout.disk.is_folder(start) { start } else { parent_of(start) };
         paths.extend([layout.project_of(start), start.to_owned()]);
     }
-    // This comes first, as it decides which secret patterns hold in those folders.
+    // Home memory is added first, as that decides which project's secret patterns hold in its folders.
     if options.home {
         layout.add_home_memory();
     } else if named.all().any(|path| !path.starts_with(&cwd)) {
@@ -105,6 +109,7 @@ fn add_named(layout: &mut Layout, named: &Named, options: &OpenOptions) -> Vec<P
         layout.roots.explicit.iter().filter(|root| !paths.contains(root)).cloned().collect();
     paths.extend(roots);
     if options.home {
+        // These are the user's own files that a host reads, such as `~/.claude/CLAUDE.md`.
         paths.extend(layout.start(&layout.project_of(&cwd), &cwd).user_paths());
     }
     paths
@@ -132,6 +137,7 @@ impl Snapshot {
         }
         let mut named = resolve(&layout.disk, &cwd, options)?;
         let mut paths = add_named(&mut layout, &named, options);
+        // A snapshot is short-lived, so the layout may keep what it learns of the disk.
         layout.expect_no_changes();
         let mut workspace = match options.extent {
             Extent::Listing => Workspace::listing(layout.into()),
@@ -139,11 +145,13 @@ impl Snapshot {
         };
         paths.iter().for_each(|path| workspace.load(path));
         if options.home {
+            // A file outside the project that an instruction file imports counts among the user's own.
             let is_outside = |path: &&PathBuf| !path.starts_with(&project) && workspace.find(path).is_some();
             paths.extend(workspace.imported().filter(is_outside).cloned());
         }
         workspace.update_reach();
         workspace.layout.check_settings()?;
+        // A file that was given through a symbolic link may be in its tree under another path.
         for path in paths.iter_mut().chain(named.all_mut()) {
             *path = workspace.known_path(path);
         }

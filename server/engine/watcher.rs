@@ -12,13 +12,16 @@ use parking_lot::Mutex;
 use super::handle::Event;
 use notify::{Config, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-/// The most folders that are watched although they hold no memory.
+/// The most folders that are watched although they hold no memory. The system allows only so many watches.
 const MAX_OPTIONAL: usize = 256;
 
+/// Sends the background thread an `Event` for each change in a watched folder.
 pub struct Watcher {
+    /// `None` if the system gave no watcher. Then no folder is ever watched.
     system: Option<Mutex<RecommendedWatcher>>,
     /// Each watched folder, with whether it counts towards `MAX_OPTIONAL`.
     folders: DashMap<PathBuf, bool>,
+    /// How many of `folders` count towards `MAX_OPTIONAL`.
     optional: AtomicUsize,
 }
 
@@ -36,7 +39,7 @@ impl Watcher {
             }
             Err(error) => tracing::warn!("watching: {error}"),
         };
-        // Without the mask, memls's own reading would wake it.
+        // This leaves out the events for a mere access, or memls's own reading would wake it.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
         let system = RecommendedWatcher::new(forward, config).inspect_err(|error| {
             tracing::warn!("files that other programs write will not be noticed: {error}")
@@ -49,6 +52,7 @@ impl Watcher {
     }
 
     /// Starts to watch the folder. Returns true if it is watched now.
+    /// Unless it `holds_memory`, it is passed over once `MAX_OPTIONAL` such folders are watched.
     pub fn watch(&self, folder: &Path, holds_memory: bool) -> bool {
         let is_allowed = holds_memory || self.optional.load(Ordering::Relaxed) < MAX_OPTIONAL;
         if let Some(system) = self.system.as_ref().filter(|_| is_allowed && !self.is_watching(folder)) {
@@ -67,8 +71,10 @@ impl Watcher {
     }
 
     /// Watches `folder`, or the nearest one above it that exists, so that what is made there later is noticed.
+    /// It gives up if none of the nearest few exists.
     pub fn watch_nearest(&self, folder: &Path) {
-        folder.ancestors().take(5).find(|folder| self.watch(folder, true));
+        const MAX_LEVELS: usize = 5;
+        folder.ancestors().take(MAX_LEVELS).find(|folder| self.watch(folder, true));
     }
 
     /// Drops the watches at and under a folder that has gone or been replaced. Returns true if there were any.

@@ -1,3 +1,6 @@
+//! The `always-on-budget` rule, which adds up the notes that load in every prompt. In the `capture` dialect, a note
+//! asks for that with `relevance: always` in its front matter.
+
 use super::prelude::*;
 use crate::dialect::capture::{MAX_ALWAYS_ON_BYTES, MAX_ALWAYS_ON_FILES};
 use crate::note::with_commas;
@@ -10,6 +13,7 @@ pub static RULE: Rule = Rule {
     details: "They are paid for in every prompt, and should stay within 20 files and 60,000 bytes. It \
         is shown once, on the index.",
     fix: "None: give some of them a narrower `relevance`.",
+    // `(N times) text` stands for N lines of that text.
     example: "
 //- memory/MEMORY.md
 - [Style](style.md)

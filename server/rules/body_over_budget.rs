@@ -1,3 +1,6 @@
+//! The `body-over-budget` rule, which finds a note whose text after the front matter is too long. Each dialect sets
+//! its own budget, in bytes or tokens.
+
 use super::prelude::*;
 use crate::dialect::budget::Budget;
 use crate::ide::budget::budget;
@@ -18,6 +21,7 @@ pub static RULE: Rule = Rule {
         with no budget gets an info past 8,000 bytes. `body-bytes` sets one budget for all. \
         Indexes and history have none.",
     fix: "Choice: split a section into a linked note.",
+    // `(N times) text` stands for N lines of that text.
     example: r#"
 //- memory/pool.md
 ---
@@ -36,8 +40,11 @@ Twenty per worker.
     ..Rule::BASE
 };
 
+/// How many of the note's sections are offered for splitting off.
 const MAX_CHOICES: usize = 4;
 
+/// Marks the line where the budget runs out. It is a warning past a limit that the dialect or the settings demand, an
+/// info past one that is only advice, and a hint past the smaller size that the dialect prefers.
 fn check(cx: &mut Check) {
     let Check { tree, note, id, .. } = *cx;
     let Some(budget) = budget(tree, note) else { return };
@@ -56,15 +63,24 @@ fn check(cx: &mut Check) {
     let start = note.span_of(excess).trimmed(&note.text).start();
     let span = Span::new(start, line_at(&note.text, start).end());
     let size = public!("The body is {} {}", with_commas(budget.used), budget.unit);
-    let most = with_commas(if severity == Severity::Hint { budget.limit } else { limit });
+    // For a hint, `limit` is the preferred size, and the message gives the real limit too.
+    let shown_limit = with_commas(if severity == Severity::Hint { budget.limit } else { limit });
     let message = match severity {
         Severity::Warning => {
-            public!("{}, over its budget of {}, which runs out here. Shorten it or split it.", size, most)
+            public!(
+                "{}, over its budget of {}, which runs out here. Shorten it or split it.",
+                size,
+                shown_limit
+            )
         }
         Severity::Hint => {
-            public!("{}; past {} it nears its budget of {}. Shorten it if you can.", size, limit, most)
+            public!("{}; past {} it nears its budget of {}. Shorten it if you can.", size, limit, shown_limit)
         }
-        _ => public!("{}, past the {} where a note gets costly to read. Consider splitting it.", size, most),
+        _ => public!(
+            "{}, past the {} where a note gets costly to read. Consider splitting it.",
+            size,
+            shown_limit
+        ),
     };
     let choices = cx.choices(span, || {
         let parts = split::parts(tree, note).into_iter().take(MAX_CHOICES);

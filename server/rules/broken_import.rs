@@ -1,3 +1,6 @@
+//! The `broken-import` rule, which finds an import that does not load. In an instruction file such as `CLAUDE.md`,
+//! `@docs/style.md` makes the host load that file too, and that file may import others. Each such step is a *hop*.
+
 use super::prelude::*;
 use crate::host::{self, Purpose, claude};
 use crate::note::links;
@@ -29,8 +32,10 @@ Follow @docs/style.md, always.
     ..Rule::BASE
 };
 
-const TRAILING: [char; 9] = [':', ',', '.', ';', ')', '!', '?', '"', '\''];
+/// What a sentence may put after an import, and the host then takes for a part of the path.
+const TRAILING_PUNCTUATION: [char; 9] = [':', ',', '.', ';', ')', '!', '?', '"', '\''];
 
+/// Reports each import that does not load, with its likeliest cause: a space, punctuation, or a missing file.
 fn check(cx: &mut Check) {
     let layout = &*cx.tree.layout;
     let note = cx.note;
@@ -51,15 +56,17 @@ fn check(cx: &mut Check) {
         let written = link.target(note).text;
         let loads = |path: &str| importer.file_at(note, path).is_some();
         if loads(&written) {
+            // Hops count from the file that the host loads by itself, not from one that is imported.
             if note.purpose != Some(Purpose::Import) {
                 check_depth(cx, &importer, link, &mut seen);
             }
             continue;
         }
-        // Indented this far and on its own, it is an example.
+        // Indented by four spaces, it is a Markdown code block, and so an example.
         if note.text.before(link.span.start()).ends_with("\n    ") {
             continue;
         }
+        // The space was escaped, as in `@a\ b.md`, but this host (Gemini CLI) has no such escape.
         if written.contains(' ') && importer.target(note, &written).is_none() {
             cx.report(
                 link.span,
@@ -67,7 +74,7 @@ fn check(cx: &mut Check) {
             );
             continue;
         }
-        let bare = written.trim_end_matches(TRAILING);
+        let bare = written.trim_end_matches(TRAILING_PUNCTUATION);
         if bare.len() < written.len() && loads(bare) {
             let end = link.path.end() - (written.len() - bare.len()).min(link.path.len());
             // Only these two marks are known to break it.
@@ -119,13 +126,15 @@ fn imports_are_read(cx: &Check) -> bool {
         .flat_map(|host| host.instruction_files)
         .filter_map(|name| read_alone(layout, &folder.join(name)))
         .collect();
+    // In a project with a `.claude` folder and no `CLAUDE.md`, Claude Code is taken to load `AGENTS.md` instead.
     let is_fallback = others.is_empty()
         && path.ends_with("AGENTS.md")
         && layout.disk.is_folder(&folder.join(claude::FOLDER));
     is_fallback || others.iter().any(leads_here)
 }
 
-/// `bare` is the path as `written`, without the punctuation after it.
+/// Reports a missing file, with a fix if the path works from the project's top. `bare` is the path as `written`,
+/// without the punctuation after it.
 fn report_missing(cx: &mut Check, link: &Link, bare: &str, written: &str) {
     let Check { tree, note, .. } = *cx;
     let shown = cx.quote(Span::sized(link.path.start(), bare.len()));
@@ -133,7 +142,7 @@ fn report_missing(cx: &mut Check, link: &Link, bare: &str, written: &str) {
         public!("'{}' does not exist from this file, so nothing is loaded. Correct the path.", shown);
     let from_project =
         tree.project.as_ref().map(|project| project.join(bare)).filter(|path| tree.disk.exists(path));
-    // A rule loads by itself, so nothing is lost with its import.
+    // A file in `.claude/rules` loads by itself, so nothing is lost with its import.
     let is_rule = from_project.as_ref().is_some_and(|path| path.ancestors().any(claude::is_rules_folder));
     let finding =
         cx.report(link.span, message).severity(if is_rule { Severity::Info } else { Severity::Warning });
@@ -158,9 +167,10 @@ fn check_depth(cx: &mut Check, importer: &Importer, link: &Link, seen: &mut Vec<
     }
 }
 
-/// Returns the path as far as the next `.md` on its line.
+/// Returns the path as far as the next `.md` on its line: `my notes.md` for the import `@my` in `@my notes.md`.
 fn path_with_spaces(cx: &Check, link: &Link) -> Option<Span> {
-    let rest = cx.note.text.after(link.path.end()).before(120).lines().next()?;
+    const MAX_BYTES: usize = 120;
+    let rest = cx.note.text.after(link.path.end()).before(MAX_BYTES).lines().next()?;
     Some(Span::new(link.path.start(), link.path.end() + rest.find(".md")? + ".md".len()))
 }
 
@@ -171,6 +181,8 @@ fn is_surely_missing(cx: &Check, path: &str) -> bool {
     let folder = parent_of(&cx.note.path);
     let first_folder_exists =
         || path.split_once('/').is_some_and(|(first, _)| cx.tree.disk.is_folder(&folder.join(first)));
+    // `@types/node` is a package and `@pytest.fixture` a decorator. So a file must be a document, or have an
+    // extension and start in a real folder, or be the `package.json` that is so often imported.
     let is_file = is_document
         || (extension.starts_with(char::is_alphabetic) && first_folder_exists())
         || path == "package.json";
@@ -179,6 +191,7 @@ fn is_surely_missing(cx: &Check, path: &str) -> bool {
         && !path.starts_with(['~', '/']);
     is_file
         && is_inside
+        // These mark a pattern or a blank to fill in, as in `@docs/<topic>.md`.
         && !path.contains(['*', '{', '<', '[', '$', '@'])
         && !cx.tree.disk.exists(&target)
         && !cx.tree.layout.is_left_out(&target)

@@ -1,3 +1,6 @@
+//! The `broken-link` rule, which finds a link to a Markdown file that is missing. A link is `[text](pool.md)`, a file
+//! name as a front-matter value, or `mem:pool`, which is how the Serena agent toolkit refers to one of its memories.
+
 use super::prelude::*;
 use crate::dialect::serena;
 use crate::drift::code_paths::project_files;
@@ -37,6 +40,7 @@ fn check(cx: &mut Check) {
     if note.card.is_template() {
         return;
     }
+    // If this note is a generated index with lines for files that have gone, this tells where its list is.
     let stale_list = LazyCell::new(|| generated::rebuild(tree, note).filter(|stale| stale.dropped > 0));
     let is_current = LazyCell::new(|| status(tree, id).is_current());
     // A key such as `files` may list anything, so its values count only if one of them is a note.
@@ -45,6 +49,7 @@ fn check(cx: &mut Check) {
         let resolved = in_front.filter(|link| tree.follow(note, link).is_some());
         resolved.map(|link| note.front.key_at(link.path.start())).collect::<BTreeSet<_>>()
     });
+    // Relations such as `supersedes`, wiki links and imports have rules of their own.
     let is_plain =
         |link: &&Link| link.role == Role::Plain && matches!(link.form, Form::Path | Form::Value | Form::Mem);
     for link in note.links.iter().filter(is_plain) {
@@ -53,6 +58,7 @@ fn check(cx: &mut Check) {
         if !names_a_note || tree.destination(note, link) != Destination::Missing {
             continue;
         }
+        // Whether it was surely meant to lead to a file, and is no sample or chance text, as `mem:512m` is.
         let is_reference = match link.form {
             Form::Mem | Form::Value if note.card.kind == Kind::Instruction => false,
             Form::Mem => {
@@ -109,6 +115,7 @@ fn can_be_judged(cx: &Check, target: &str) -> bool {
     if (leaves_root(&rel) || tree.layout.is_home_memory(&tree.root)) && !has_folder() {
         return false;
     }
+    // As in `ADR-NNN.md`, `YYYY-MM-DD.md` or `{topic}.md`.
     let is_pattern =
         target.contains(['{', '<', '*', '$']) || target.contains("NNN") || target.contains("YYYY");
     !is_pattern && !tree.exists_from_project(target)
@@ -124,6 +131,8 @@ fn is_broken_in_instructions(cx: &Check, link: &Link, target: &str) -> bool {
     let is_sample = target.contains(['{', '<', '[', '*', '$', '@'])
         || target.contains("path/to")
         || words(target).any(|word| SAMPLE_LINK_WORDS.contains(&word));
+    // It is excused if it works from another folder, if git ignores its target (which may then be on another
+    // machine), or if its sentence or its file is only an example. A skill may be about another project.
     path.starts_with(project)
         && !is_sample
         && ![project, parent_of(&real)].iter().any(|base| tree.disk.exists(&base.join(target)))

@@ -1,3 +1,9 @@
+//! The `broken-override` rule, which finds a patch to a tier rule that changes nothing.
+//!
+//! A tier rule is a Markdown file of coding guidelines in the `capture` dialect. It may exist in four folders, or
+//! tiers: shipped, company, user and project, from the lowest up. A file with `override: <name>` and `mode: patch`
+//! removes or replaces single bullets of the lower file of that name, as the example below shows.
+
 use super::prelude::*;
 use crate::dialect::tiers;
 use crate::ide::tiers::lower_tiers;
@@ -27,12 +33,17 @@ mode: patch
     ..Rule::BASE
 };
 
+const MAX_CHOICES: usize = 3;
+/// An id may be a whole bullet, which is cut to this length in the title of a fix.
+const MAX_SHOWN_LEN: usize = 50;
+
 fn check(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
     if note.card.kind != Kind::TierRule {
         return;
     }
     let Some(target) = note.value("override") else { return };
+    // Each lower tier that is on this machine, with its file of that name if it has one.
     let lower = lower_tiers(tree, &target.text);
     // The lower tiers may be on another machine.
     if lower.is_empty() || note.value("mode").is_none_or(|mode| mode.text != "patch") {
@@ -54,9 +65,10 @@ fn check(cx: &mut Check) {
                 let mask = mask_of(tree, rule);
                 tiers::ids(rule).into_iter().filter_map(move |id| mask.unhidden(rule.span_of(id)))
             });
-            let nearest = by_likeness(id, public_ids).into_iter().take(3);
-            nearest
-                .map(|id| Fix::replace(public!("Change to '{}'", id.map(|id| shorten(id, 50))), span, &*id))
+            let nearest = by_likeness(id, public_ids).into_iter().take(MAX_CHOICES);
+            nearest.map(|id| {
+                Fix::replace(public!("Change to '{}'", id.map(|id| shorten(id, MAX_SHOWN_LEN))), span, &*id)
+            })
         });
         let id = cx.quote(span);
         let message = public!(

@@ -1,3 +1,6 @@
+//! The `broken-relation` rule, which finds a relation whose target is missing. A relation is a link with a meaning,
+//! such as `supersedes: daily.md` in front matter, or `Supersedes ADR-7` in a decision record.
+
 use super::prelude::*;
 use crate::drift::stale_paths::Code;
 use crate::note::links::is_sentence;
@@ -13,7 +16,7 @@ pub static RULE: Rule = Rule {
         with nothing in its place. A target is tried from the tree's root, the note's folder, \
         the root's parent and the project, and as a wiki name. A sentence in place of a name is \
         left alone, and so is the bare name of a document that a decision record replaces. What a note \
-        supersedes need not exist, if git shows that it was deleted or its name is in another store.",
+        supersedes need not exist, if git shows that it was deleted or its name is in another memory folder.",
     fix: "Choice: the likely file, or remove the relation.",
     example: "
 //- memory/weekly.md
@@ -31,7 +34,7 @@ Every Tuesday.
 
 fn check(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
-    let sentences = LazyCell::new(|| sentences(note));
+    let sentences = LazyCell::new(|| sentence_values(note));
     let is_prose = |link: &Link| {
         link.form == Form::Value && !is_markdown(note.slice(link.path)) && overlaps_any(&sentences, link.path)
     };
@@ -49,7 +52,7 @@ fn check(cx: &mut Check) {
             || Code::of(tree).is_some_and(|code| code.has_deleted(&format!("{}.md", stem(&target))));
         if link.role == Role::Supersedes
             && note.card.kind != Kind::Record
-            && (is_in_another_store(cx, &target) || was_deleted())
+            && (is_in_another_memory_folder(cx, &target) || was_deleted())
         {
             continue;
         }
@@ -69,16 +72,20 @@ fn check(cx: &mut Check) {
     }
 }
 
-/// Whether the name is like `auto-memory/pool`: no file's, and in a folder that this tree does not have.
-fn is_in_another_store(cx: &Check, target: &str) -> bool {
+/// Whether the target seems to name a note of another memory folder, as `auto-memory/pool` does. Such a name has no
+/// `.md`, and starts with a folder that this tree does not have. `./` and `../` are ordinary paths.
+fn is_in_another_memory_folder(cx: &Check, target: &str) -> bool {
     let first_folder =
         target.split_once('/').map(|(first, _)| first).filter(|folder| !folder.starts_with('.'));
     !is_markdown(target) && first_folder.is_some_and(|folder| !cx.tree.disk.exists(&cx.tree.path_of(folder)))
 }
 
-/// A record may replace a plan or a specification, and a bare name does not say where that lies.
+/// Whether a decision record names a document that is no record, as in `Supersedes: PRD-list.md`. It may replace a
+/// plan or a specification, and a bare name does not say where that lies.
 fn may_lie_elsewhere(note: &Note, link: &Link) -> bool {
     let name = note.slice(link.path);
+    // A numbered name means a record of this log. The three tests are for `0001-gone.md`, `ADR-001-gone.md` and `ADR
+    // 1`.
     let is_numbered = name.starts_with(|c: char| c.is_ascii_digit())
         || record::digits_of(name).is_some()
         || record::number_in(name).is_some();
@@ -90,19 +97,21 @@ pub(super) fn point_at_likely(cx: &Check, link: &Link) -> Vec<Fix> {
     cx.likely_notes(&link.target(cx.note).text).into_iter().map(|id| point_at(cx, link, id)).collect()
 }
 
+/// Returns the fix that makes the link lead to the note `id`.
 pub(super) fn point_at(cx: &Check, link: &Link, id: NoteId) -> Fix {
     Fix::edits(public!("Point at {}", cx.tree.card(id)), [link_edits::retarget(cx.tree, cx.note, link, id)])
 }
 
-/// Returns the values that are sentences, in order. In a bracketed list it takes quotes to make one.
-fn sentences(note: &Note) -> Vec<Span> {
+/// Returns the front-matter values that are prose and no name, as in `supersedes: the plan we made`, in order. In a
+/// bracketed list, only a quoted item counts as prose.
+fn sentence_values(note: &Note) -> Vec<Span> {
     let written = note.front.fields.iter().enumerate().filter(|(_, field)| !field.raw.is_empty());
     let values = written.flat_map(|(index, field)| {
         let is_list = note.slice(field.raw).starts_with('[');
-        note.front
-            .values(&note.text, index)
-            .into_iter()
-            .filter(move |value| !is_list || value.outer != value.span)
+        note.front.values(&note.text, index).into_iter().filter(move |value| {
+            let is_quoted = value.outer != value.span;
+            !is_list || is_quoted
+        })
     });
     values.filter(|value| is_sentence(&value.text)).map(|value| value.span).collect()
 }
@@ -141,7 +150,7 @@ mod tests {
     }
 
     #[test]
-    fn what_was_superseded_may_be_deleted_or_in_another_store() {
+    fn what_was_superseded_may_be_deleted_or_in_another_memory_folder() {
         let files = "//- memory/old/style.md\nA\n//- memory/daily.md\nB\n\
             //- memory/new.md\n---\nsupersedes: [old/style, daily.md, never.md, home/pool]\n---\n";
         let fixture = crate::fixture::Fixture::new(files);

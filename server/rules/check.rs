@@ -12,6 +12,7 @@ use crate::syntax::words::likeness;
 use crate::syntax::{Span, escape};
 use crate::workspace::{NoteId, Settings, Tree, mask_of, parallel_map};
 
+/// What a caller wants from a check.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     /// Picks the rules to run.
@@ -21,7 +22,7 @@ pub struct Options<'a> {
     pub choices_at: Option<Span>,
     /// Whether to report even what an ignore comment covers.
     pub overrides_ignores: bool,
-    /// Whether fixes are only shown, so that it is no matter if a file can be written.
+    /// Whether fixes are only shown, as with `--diff`. Then even a read-only file gets them.
     pub is_preview: bool,
 }
 
@@ -38,6 +39,7 @@ pub struct Check<'a> {
     pub note: &'a Note,
     pub dialect: &'static Dialect,
     pub settings: &'a Settings,
+    /// The rule that is running.
     rule: &'static Rule,
     choices_at: Option<Span>,
     mask: OnceCell<Mask<'a>>,
@@ -45,6 +47,7 @@ pub struct Check<'a> {
 }
 
 impl Check<'_> {
+    /// Adds a finding of the running rule. Returns it, so that the rule can add fixes or change its severity.
     pub fn report(&mut self, span: Span, message: impl Into<PublicText>) -> &mut Finding {
         let message = message.into().map(|text| escape::controls(text).into_owned());
         self.findings.push_mut(Finding {
@@ -58,7 +61,7 @@ impl Check<'_> {
         })
     }
 
-    /// Returns the note's own text, made fit for a message.
+    /// Returns the note's text at `span` for a message, with secrets and private text masked.
     pub fn quote(&self, span: Span) -> PublicText {
         self.mask.get_or_init(|| mask_of(self.tree, self.note)).excerpt(span)
     }
@@ -66,15 +69,17 @@ impl Check<'_> {
     /// Returns `suggestion` for a message. It is made from the text at `span`, so it is withheld if that text is
     /// private or a secret.
     pub fn shown_unless_hidden(&self, span: Span, suggestion: &str) -> PublicText {
+        const MAX_SHOWN_LEN: usize = 80;
         let is_hidden = self.mask.get_or_init(|| mask_of(self.tree, self.note)).hides(span);
         if is_hidden {
             crate::note::mask::WITHHELD.into()
         } else {
-            PublicText::from_outside(crate::syntax::text::shorten(suggestion, 80))
+            PublicText::from_outside(crate::syntax::text::shorten(suggestion, MAX_SHOWN_LEN))
         }
     }
 
-    /// Returns the choices for a finding at `span`, if anyone is going to see them.
+    /// Calls `choices` for the fixes of a finding at `span`, but only if an editor has asked for the fixes there.
+    /// Otherwise it returns none.
     pub fn choices<F: IntoIterator<Item = Fix>>(&self, span: Span, choices: impl FnOnce() -> F) -> Vec<Fix> {
         if self.choices_at.is_some_and(|wanted| wanted.meets(span)) {
             choices().into_iter().collect()
@@ -103,6 +108,7 @@ impl Check<'_> {
     fn is_subject_to(&self, rule: &Rule) -> bool {
         let kind = self.note.card.kind;
         match rule.applies {
+            // An inbox holds the raw turns of a session that `memls refine prepare` hands over, and is no note.
             _ if kind == Kind::Inbox => false,
             Applies::EveryFile => true,
             _ if kind == Kind::Transcript || self.note.skipped.is_some() => false,
@@ -118,6 +124,7 @@ impl Check<'_> {
 pub fn check_note(tree: &Tree, id: NoteId, options: Options) -> Vec<Finding> {
     let note = tree.note(id);
     let settings = tree.settings_for(&note.path);
+    // Any rule will do to start with, as the loop below sets each in turn.
     let Some(&rule) = RULES.first() else { return Vec::new() };
     let dialect = tree.dialect(&note.card);
     let mut check = Check {
@@ -132,7 +139,8 @@ pub fn check_note(tree: &Tree, id: NoteId, options: Options) -> Vec<Finding> {
         findings: Vec::new(),
     };
     for &rule in RULES {
-        if check.is_subject_to(rule) && (options.runs)(rule) && settings.rules.get(rule.name) != Some(&None) {
+        let is_turned_off = || settings.rules.get(rule.name) == Some(&None);
+        if check.is_subject_to(rule) && (options.runs)(rule) && !is_turned_off() {
             check.rule = rule;
             (rule.check)(&mut check);
         }
@@ -155,7 +163,7 @@ pub fn check_note(tree: &Tree, id: NoteId, options: Options) -> Vec<Finding> {
     findings
 }
 
-/// Returns every note's findings, in order of path.
+/// Checks the notes `ids`. Returns those that have findings, in order of path.
 pub fn check_tree(tree: &Tree, ids: &[NoteId], options: Options) -> Vec<(NoteId, Vec<Finding>)> {
     let mut by_note = parallel_map(ids, |&id| (id, check_note(tree, id, options)));
     by_note.retain(|(_, findings)| !findings.is_empty());
@@ -163,7 +171,8 @@ pub fn check_tree(tree: &Tree, ids: &[NoteId], options: Options) -> Vec<(NoteId,
     by_note
 }
 
-/// Applies the severity from the settings, guards secrets and private text, and offers the ignore comment.
+/// Applies the severity from the settings, and offers the ignore comment. It also drops a fix that would unmask a
+/// secret, and leaves to a person any fix in private text or a transcript.
 fn finish(finding: &mut Finding, note: &Note, settings: &Settings, options: Options) {
     if let Some(&Some(chosen)) = settings.rules.get(finding.rule.name) {
         // A finding that the rule itself rates below its usual severity can be lowered by a setting, but not raised.
@@ -179,6 +188,7 @@ fn finish(finding: &mut Finding, note: &Note, settings: &Settings, options: Opti
         note.is_private_at(finding.span) && (note.card.is_private || !finding.rule.fix_edits_only_tags);
     // An imported file may be code or settings, which a fix made for Markdown would break.
     let is_foreign = note.purpose == Some(Purpose::Import) && !crate::syntax::paths::is_markdown(note.rel());
+    // Only its host writes such a file.
     if note.purpose == Some(Purpose::Generated) {
         finding.fixes.clear();
         return;

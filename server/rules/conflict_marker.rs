@@ -1,3 +1,5 @@
+//! The `conflict-marker` rule, which finds a merge conflict that git left in a file.
+
 use super::prelude::*;
 use crate::note::conflicts;
 use crate::refactor::git_merge::keep_both::{KeptBoth, keep_both};
@@ -13,6 +15,7 @@ pub static RULE: Rule = Rule {
         a heading underlined with `=` is fine.",
     fix: "Unsafe, in an index: keep both sides' entries. It is a choice if they word one entry in two ways, \
         or differ in prose. `memls init --git` prevents most such conflicts.",
+    // `(N times) text` stands for N lines of that text.
     example: "
 //- memory/pool.md
 (1 times) <<<<<<< HEAD
@@ -25,6 +28,8 @@ Twenty per worker.
     ..Rule::BASE
 };
 
+/// Reports each conflict at its first marker. Only in an index is there a fix, as both sides' entries can stand
+/// together. If the sides word one entry differently, a person must choose that fix.
 fn check(cx: &mut Check) {
     let note = cx.note;
     for opening in conflicts(note) {

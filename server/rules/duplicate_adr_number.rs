@@ -1,3 +1,6 @@
+//! The `duplicate-adr-number` rule, which finds two decision records (ADRs) with one number, as when two branches
+//! each add the next one.
+
 use super::prelude::*;
 use crate::note::record_likelihood::RecordLikelihood;
 use crate::refactor::renumber::renumber;
@@ -43,11 +46,14 @@ fn check(cx: &mut Check) {
     cx.report(note.head(), message).related_note(tree.note(other), "the other record").fix(fix);
 }
 
-/// Files that are numbered in two ways are of one log only if both are clearly records.
+/// Whether two files with one number are both records. If they are numbered alike, their names are enough. If not, as
+/// with `ADR-001-a.md` and `001-overview.md`, each must also have a status or a record's sections.
 fn are_both_records(one: &Card, other: &Card) -> bool {
     let numbering = |card: &Card| {
         let name = card.file_name();
-        (record::prefixed_digits(name).is_some(), record::digits_of(name).map(str::len))
+        let has_prefix = record::prefixed_digits(name).is_some();
+        let digit_count = record::digits_of(name).map(str::len);
+        (has_prefix, digit_count)
     };
     let needed =
         if numbering(one) == numbering(other) { RecordLikelihood::NameOnly } else { RecordLikelihood::Clear };

@@ -1,3 +1,6 @@
+//! The `duplicate-atom` rule, which finds a fact that is written twice. In the refine format an atom is a bullet with
+//! a statement, a type and a date, as the example below shows.
+
 use super::prelude::*;
 use crate::dialect::refine::normalized_statement;
 
@@ -20,6 +23,8 @@ pub static RULE: Rule = Rule {
     ..Rule::BASE
 };
 
+/// Reports each public atom that has a copy. The message names the first place that has one: another file's atoms,
+/// this file's, or else a bullet of `MEMORY.md` or a note's description.
 fn check(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
     if !refine::holds_atoms(&note.card) {

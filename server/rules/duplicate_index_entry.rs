@@ -1,3 +1,5 @@
+//! The `duplicate-index-entry` rule, which finds a note that an index lists twice.
+
 use super::prelude::*;
 use crate::syntax::text::rest_of_line;
 
@@ -26,6 +28,7 @@ fn check(cx: &mut Check) {
     if !index::is_live_list(&note.card) {
         return;
     }
+    // The first entry for each note and `#heading`.
     let mut first_entries = rustc_hash::FxHashMap::default();
     for entry in claude::entries(note) {
         let Some(id) = tree.follow(note, entry.link) else { continue };

@@ -1,3 +1,6 @@
+//! The `duplicate-memory` rule, which finds two notes that say nearly the same. The workspace's `near_copy` does the
+//! comparing.
+
 use super::prelude::*;
 use crate::refactor::Located;
 use crate::refactor::supersede::supersede;
@@ -37,7 +40,7 @@ fn check(cx: &mut Check) {
     cx.report(note.head(), message).related_note(tree.note(other), "the near copy").fixes(choices);
 }
 
-/// Returns the two choices of superseding one of the notes with the other.
+/// Returns the two choices of superseding one of the notes with the other. `span` is that of the finding.
 pub(super) fn keep_either(cx: &Check, span: Span, other: NoteId) -> Vec<Fix> {
     let card = cx.tree.card(other);
     let replace = |title, old, new| {

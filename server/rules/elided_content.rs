@@ -1,3 +1,6 @@
+//! The `elided-content` rule, which finds a placeholder such as `[rest of the file unchanged]`, which an agent wrote
+//! in place of the text when it rewrote a file.
+
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -33,6 +36,7 @@ pub static RULE: Rule = Rule {
 static MARKS: LazyLock<Vec<Regex>> =
     LazyLock::new(|| [r"[\[(]", r"…|\.\.\.|<!--|//"].into_iter().flat_map(Regex::new).collect());
 
+/// Reports each line or HTML comment that is a placeholder, unless it is code or is shown as an example.
 fn check(cx: &mut Check) {
     let note = cx.note;
     if note.card.is_template() {
@@ -42,14 +46,14 @@ fn check(cx: &mut Check) {
     let lines = lines.filter_map(|line| {
         let text = after_bullet(line.text).unwrap_or(line.text).trim_start_matches('#').trim();
         let span = note.span_of(text);
-        // A comment is judged by itself, wherever it stands.
+        // Code is left out, and so are comments, which are gathered below.
         (is_placeholder(text) && note.markdown.is_prose(span.start())).then_some(span)
     });
     let comments = note.markdown.comments.iter().copied().filter(|&span| is_placeholder(note.slice(span)));
     for span in lines.chain(comments).collect::<BTreeSet<Span>>() {
         let line = line_at(&note.text, span.start());
         let is_indented_code = line.indent() >= 4 && after_bullet(line.text).is_none();
-        // An aside below a snippet tells of the file that the snippet is from.
+        // A remark in parentheses right below a code block is about the file that the code is from.
         let is_about_code = note.slice(span).trim_start_matches(['*', '_']).starts_with('(')
             && text_above(note, line).next().is_some_and(|above| above.text.trim() == "```");
         if !is_indented_code && !is_about_code && !is_shown_as_example(note, line) {
@@ -59,7 +63,7 @@ fn check(cx: &mut Check) {
     }
 }
 
-/// Each names the part that was left out, or what became of it. Text without one is spared the patterns.
+/// Every placeholder has one of these words, so text without any need not be matched against the patterns.
 const KEYWORDS: [&str; 11] = [
     "rest",
     "remain",
@@ -82,6 +86,7 @@ const UNCHANGED: &str = "((remains?|stays?|is|are|continues?|kept|left) )?(exact
     (unchanged|(the )?same( as before)?|as before|as is|preserved|intact|omitted|truncated)|continues?|follows?|remains?";
 const PLACE: &str = "( (here|above|below|for brevity)| (until|up to|through|from) .*)?";
 
+/// The phrases of a placeholder. The vaguer the phrase, the more clearly it must be set off to count.
 struct Patterns {
     /// Enough in any brackets: "rest of the file unchanged".
     whole_file: Regex,
@@ -102,6 +107,7 @@ static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
     })
 });
 
+/// Whether all of `text` is a placeholder: one of the `Patterns`, in brackets, in a comment or with an ellipsis.
 fn is_placeholder(text: &str) -> bool {
     const MAX_LEN: usize = 160;
     if text.len() > MAX_LEN {

@@ -1,3 +1,5 @@
+//! The `empty-note` rule, which finds a note with no front matter and no text.
+
 use super::prelude::*;
 use crate::change::FileOutcome;
 
@@ -18,6 +20,7 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &mut Check) {
     let Check { note, id, .. } = *cx;
+    // These start out blank: the index, and the ConKeeper dialect's queue of corrections, settings and `friction.md`.
     let may_be_blank = note.card.kind == Kind::Index
         || matches!(note.rel(), conkeeper::QUEUE | conkeeper::CONFIG | "friction.md");
     if note.has_front_matter() || !note.body().is_empty() || may_be_blank {

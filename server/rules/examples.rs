@@ -13,6 +13,7 @@ pub(super) fn text_above<'a>(note: &'a Note, line: Line<'a>) -> impl Iterator<It
 
 /// Whether the line is quoted, or follows an introduction such as "Never write placeholders like:".
 pub(super) fn is_shown_as_example(note: &Note, line: Line) -> bool {
+    // An introduction ends in a colon and has one of these words. `don` is what is left of "don't" as a word.
     const CUES: [&str; 13] = [
         "placeholder",
         "placeholders",
@@ -29,6 +30,7 @@ pub(super) fn is_shown_as_example(note: &Note, line: Line) -> bool {
         "wrong",
     ];
     let is_item = |line: &Line| after_bullet(line.text).is_some();
+    // The introduction of a list stands above all its items, so the earlier ones are passed over.
     let is_sibling = |above: &Line| is_item(&line) && is_item(above) && above.indent() >= line.indent();
     let introduces = |above: Line| {
         above.text.trim_end_matches(['*', '_', ' ']).ends_with(':')

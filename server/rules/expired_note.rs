@@ -1,3 +1,5 @@
+//! The `expired-note` rule, which finds a note whose front matter gives a last day that has passed.
+
 use super::prelude::*;
 use crate::syntax::dates::date_in;
 
@@ -22,15 +24,18 @@ Hold every merge.
     ..Rule::BASE
 };
 
+/// The ways in which people spell the front-matter key for that day.
 const KEYS: [&str; 6] = ["valid_until", "valid-until", "validUntil", "expires", "expires_at", "expires_on"];
-/// As in `31 January 2020`. A longer value has a condition in it.
+/// A date has at most this many words, as in `31 January 2020`. A longer value holds a condition, such as `the audit
+/// of 2020-01-31 is closed`, and cannot be judged.
 const MAX_WORDS: usize = 3;
 
 fn check(cx: &mut Check) {
     let note = cx.note;
     let Some(value) = KEYS.iter().find_map(|key| note.value(key)) else { return };
     let Some(last_day) = date_in(&value.text) else { return };
-    // A date in a file's name makes it history, but one with an end date was meant to be obeyed until then.
+    // The statuses above `History` are superseded and archived. `History` itself is no excuse, since any note with a
+    // date in its file name has it. A session's log only tells of the past.
     let is_retired = status(cx.tree, cx.id) > crate::note::Status::History || note.card.is_under("sessions");
     if last_day >= jiff::ZonedDateTime::now().date()
         || value.text.split_whitespace().count() > MAX_WORDS

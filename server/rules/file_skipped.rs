@@ -1,3 +1,6 @@
+//! The `file-skipped` rule, which tells the user of a file that memls could not read or parse, so that it does not
+//! pass as clean.
+
 use super::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -5,11 +8,13 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     applies: Applies::EveryFile,
     needs_only_the_file: true,
+    // It is only a warning, but no command may write a file that memls could not read back.
     stops_commands: true,
     summary: "A file that could not be checked.",
     details: "It is unreadable, not UTF-8, or past a limit: 32 MiB for a file; 64 KiB, 64 levels or \
         100 aliases for its front matter. Everything else is still checked.",
     fix: "None.",
+    // `(N times) text` stands for N lines of that text.
     example: "
 //- memory/huge.md
 ---

@@ -11,6 +11,7 @@ use crate::refactor::{Plan, check_allowed};
 use crate::syntax::Span;
 use crate::workspace::{Severity, Tree};
 
+/// One fault, at `span` in the note that was checked.
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub rule: &'static Rule,
@@ -50,10 +51,12 @@ pub enum Safety {
     Choice,
 }
 
+/// How a fix gets its change.
 #[derive(Clone)]
 enum Repair {
+    /// Edits to the finding's own note.
     Edits(Vec<Edit>),
-    /// Worked out only when it is asked for.
+    /// A change to any files of the tree, worked out only when it is asked for.
     Planned(Arc<dyn Fn(&Tree) -> Plan + Send + Sync>),
 }
 
@@ -114,6 +117,8 @@ impl Fix {
         }
     }
 
+    /// Returns the change that the fix makes, where `note` is the finding's note. It is refused if it cannot be
+    /// planned, or touches a file that memls may not write.
     pub fn change(&self, tree: &Tree, note: &Note) -> Plan {
         let change = match &self.repair {
             Repair::Edits(edits) => Change::editing(note, edits.clone()),
@@ -144,10 +149,12 @@ impl Finding {
         self
     }
 
+    /// Like `related`, pointing at the start of `note`.
     pub fn related_note(&mut self, note: &Note, message: &'static str) -> &mut Self {
         self.related(note, note.head(), message)
     }
 
+    /// Whether the fix that `--fix` would take (see `bulk_fix`) has exactly this safety.
     pub fn has_fix(&self, safety: Safety) -> bool {
         self.bulk_fix().is_some_and(|fix| fix.safety == safety)
     }

@@ -14,15 +14,20 @@ use crate::refactor::{Draft, Refusal};
 use crate::syntax::Span;
 use crate::workspace::{NoteId, Tree, update_reach};
 
-/// Fixes that collide wait for the next pass, and lines added to `MEMORY.md` all collide.
+/// Fixes that collide wait for the next pass. Lines added to `MEMORY.md` all collide, so a run may need a pass for
+/// each of the 200 lines that it can hold.
 const MAX_PASSES: usize = 250;
-/// After this many collisions of one rule's fixes in a pass, the rest of them wait too.
+/// After this many collisions of one rule's planned fixes in a pass, the rest of them wait too, as planning them
+/// would be wasted.
 const MAX_COLLISIONS: usize = 20;
 /// Waiting notes are checked this many at a time, so that those whose turn cannot come are not checked at all.
 const BATCH_SIZE: usize = MAX_COLLISIONS + 1;
 
+/// The result of `fix_all`. Nothing has been written yet.
 pub struct Fixed {
+    /// The tree with the fixes made.
     pub draft: Draft,
+    /// How many fixes were made.
     pub count: usize,
     /// Why each fix that was on offer could not be made.
     pub refusals: Vec<Refusal>,
@@ -31,6 +36,7 @@ pub struct Fixed {
 }
 
 /// Repairs what `is_wanted` picks among the findings of `ids`, until nothing is left to repair.
+/// `least_safe` is `Safety::Safe` for `--fix`, and `Safety::Unsafe` for `--unsafe-fixes`.
 pub fn fix_all(
     tree: &Tree,
     ids: &[NoteId],
@@ -98,6 +104,7 @@ struct Pass {
     /// Each file's change so far, with the spans that its edits have claimed.
     files: BTreeMap<PathBuf, (FileChange, BTreeSet<Span>)>,
     count: usize,
+    /// How many fixes have collided, by the name of their rule.
     collisions: BTreeMap<&'static str, usize>,
     waiting: BTreeMap<NoteId, Wait>,
     refusals: Vec<Refusal>,
@@ -150,6 +157,7 @@ impl Pass {
         has_collided_too_often
     }
 
+    /// Puts the note off. If it waits for two different things, it is checked in the very next pass.
     fn keep_waiting(&mut self, id: NoteId, wait: Wait) {
         let known = self.waiting.entry(id).or_insert(wait);
         if *known != wait {
@@ -157,19 +165,26 @@ impl Pass {
         }
     }
 
+    /// Whether this pass has taken every one of these edits already.
     fn has_already(&self, file: &FileChange) -> bool {
         let Some((merged, _)) = self.files.get(&file.path) else { return false };
         !file.edits.is_empty() && file.edits.iter().all(|edit| merged.edits.contains(edit))
     }
 
+    /// Whether the change to `file` touches text that a fix of this pass has claimed. Moving or deleting a file
+    /// collides with any other change to it.
     fn collides(&self, tree: &Tree, file: &FileChange) -> bool {
-        // Any number of items can join a list at one place, if the list has no limit to watch.
+        // Any number of items can be added at one place to a sub-index, or to a file that takes moved text.
+        // `MEMORY.md` has a size limit, so each of its new lines must be planned with the last one in place.
         let is_list = file.receives_text
             || tree.at_path(&file.path).is_some_and(|id| tree.card(id).kind == Kind::SubIndex);
         let is_item = |edit: &Edit| is_list && edit.adds_an_item();
         let Some((merged, claimed)) = self.files.get(&file.path) else { return false };
         let is_claimed = |span: Span| {
+            // Claimed spans do not overlap, so it is enough to look at the last two that start by the end of `span`.
+            // One of them may only touch that end.
             let mut near = claimed.range(..=Span::new(span.end(), usize::MAX)).rev().take(2);
+            // An insertion also collides with an edit that it touches, as their order would be in doubt.
             near.any(|other| {
                 other.overlaps(span) || (other.meets(span) && (other.is_empty() || span.is_empty()))
             })

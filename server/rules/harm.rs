@@ -27,12 +27,13 @@ pub enum Harm {
     Conflict(String),
     #[error("it would change private text or a transcript in {0}")]
     Protected(String),
+    /// A leak is a line of a public file that shows the title or description of a private note.
     #[error("it would hide a secret or a leak in {0} from memls, and leave it there")]
     Silences(String),
     #[error("it would drop words from {0}")]
     DropsWords(String),
-    #[error("git ignores {0}, but not {1}")]
-    Exposes(String, String),
+    #[error("git ignores {from}, but not {to}")]
+    Exposes { from: String, to: String },
 }
 
 /// Judges the fixes of one run over a tree.
@@ -40,15 +41,17 @@ pub struct Judge<'a> {
     /// The tree before any fix.
     original: &'a Tree,
     is_preview: bool,
+    /// The text of the files that git ignores, read when the first fix needs it.
     ignored: OnceCell<IgnoredText<'a>>,
-    files: FxHashMap<PathBuf, FileFacts>,
+    files: FxHashMap<PathBuf, FileState>,
 }
 
-/// What stays true of a file through a run, since no fix may alter it.
-struct FileFacts {
+/// What is worked out once for each file in a run, since no fix may alter it.
+struct FileState {
     is_read_only: bool,
     /// The exception: a conflict ends when its own fix is made.
     has_conflict: bool,
+    /// Whether it shows the title or description of a private note.
     has_leaks: bool,
     /// How often `silences` has parsed the file again.
     rereadings: usize,
@@ -66,24 +69,24 @@ impl<'a> Judge<'a> {
         let keeps_words = finding.has_fix(Safety::Safe) && !finding.rule.fix_replaces_words;
         for file in &change.files {
             let Some(note) = tree.at_path(&file.path).map(|id| tree.note(id)) else { continue };
-            let facts = self.files.entry(file.path.clone()).or_insert_with(|| FileFacts {
+            let state = self.files.entry(file.path.clone()).or_insert_with(|| FileState {
                 is_read_only: !self.is_preview && tree.disk.is_read_only(&file.path),
                 has_conflict: !conflicts(note).is_empty(),
                 has_leaks: !leaks(tree, note).is_empty(),
                 rereadings: 0,
             });
-            facts.has_conflict = facts.has_conflict && !conflicts(note).is_empty();
+            state.has_conflict = state.has_conflict && !conflicts(note).is_empty();
             // A finding in private text has already had its own edits made a choice.
             let is_planned = finding.bulk_fix().is_some_and(|fix| fix.own_edits().is_none());
             let touches_private = is_planned && file.edits.iter().any(|edit| note.is_private_at(edit.span));
             // Each of these variants is a function that takes the name of the file.
-            let harm = if facts.is_read_only {
+            let harm = if state.is_read_only {
                 Harm::ReadOnly
-            } else if facts.has_conflict && finding.rule.topic != Topic::MergeConflict {
+            } else if state.has_conflict && finding.rule.topic != Topic::MergeConflict {
                 Harm::Conflict
             } else if touches_private || note.card.kind == Kind::Transcript {
                 Harm::Protected
-            } else if silences(tree, note, file, finding, facts) {
+            } else if silences(tree, note, file, finding, state) {
                 Harm::Silences
             } else if keeps_words && file.edits.iter().any(|edit| drops_a_word(note, edit, change)) {
                 Harm::DropsWords
@@ -94,14 +97,15 @@ impl<'a> Judge<'a> {
         }
         let ignored = self.ignored.get_or_init(|| IgnoredText::of(&self.original.layout, [self.original]));
         match ignored.exposed_by(change).first() {
-            Some(exposure) => Err(Harm::Exposes(name(&exposure.from), name(&exposure.to))),
+            Some(exposure) => Err(Harm::Exposes { from: name(&exposure.from), to: name(&exposure.to) }),
             None => Ok(()),
         }
     }
 }
 
-/// Whether a secret or a leak that is reported now would stay in the file unreported.
-fn silences(tree: &Tree, note: &Note, file: &FileChange, finding: &Finding, facts: &mut FileFacts) -> bool {
+/// Whether a secret or a leak that is reported now would stay in the file unreported, as when a fix rewords the
+/// `password:` before it. To tell, the file is parsed as the fix would leave it.
+fn silences(tree: &Tree, note: &Note, file: &FileChange, finding: &Finding, state: &mut FileState) -> bool {
     let removes_it = matches!(finding.rule.topic, Topic::Secret | Topic::PrivateLeak);
     let is_beside_secret = |edit: &Edit| {
         let lines =
@@ -110,12 +114,12 @@ fn silences(tree: &Tree, note: &Note, file: &FileChange, finding: &Finding, fact
         next.is_some_and(|secret| secret.span.meets(lines))
     };
     if removes_it
-        || !(facts.has_leaks || (!note.secrets.is_empty() && file.edits.iter().any(is_beside_secret)))
+        || !(state.has_leaks || (!note.secrets.is_empty() && file.edits.iter().any(is_beside_secret)))
     {
         return false;
     }
-    facts.rereadings += 1;
-    if facts.rereadings > MAX_REREADINGS {
+    state.rereadings += 1;
+    if state.rereadings > MAX_REREADINGS {
         return true;
     }
     let after = tree.read_note(&file.path, Ok(file.new_text().into()));
@@ -135,6 +139,7 @@ fn drops_a_word(note: &Note, edit: &Edit, change: &Change) -> bool {
     let after = note.text.after(edit.span.end());
     let is_kept =
         |word: &str| written.contains(&word.to_lowercase()) || before.contains(word) || after.contains(word);
+    // A value such as `null` or `none` says nothing, so it may go.
     !means_none(removed) && !words(removed).all(is_kept)
 }
 

@@ -1,4 +1,13 @@
 //! What every rule's tests call. Each fix that they come across is verified, whether or not the test is about it.
+//!
+//! A test's `files` is a fixture string. `//- path` starts a file, and a *mark* names a finding that is expected on
+//! the line above it: anywhere on that line with `<`, or exactly over a run of `^`.
+//!
+//! ```text
+//! //- memory/a.md
+//! [[pools]]
+//! // < hint: No note is called 'pools'. Correct the name, or write the note.
+//! ```
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -82,8 +91,9 @@ fn all_words(files: &BTreeMap<String, String>) -> BTreeSet<String> {
     files.values().flat_map(|text| words(text)).map(str::to_lowercase).collect()
 }
 
-/// Applies one fix to a fresh copy: the finding goes, no error comes, bytes outside the edits stay, a safe
-/// fix keeps every word, and a second bulk run changes nothing.
+/// Applies one fix to a fresh copy, which it returns. `finding` and `fix` are indexes into the rule's findings and
+/// that finding's fixes. The finding must go, no error come, bytes outside the edits stay, a safe fix keep every
+/// word, and a second bulk run change nothing.
 fn verify_fix(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
     let fixture = Fixture::new(files);
     let errors =
@@ -123,6 +133,7 @@ fn verify_fix(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
     }
     assert_eq!(fixture.snapshot(), expected, "{fix:?}");
     let after = of_rule(&fixture, rule);
+    // A fix also succeeds if it only makes the finding less severe.
     let weight =
         |found: &[(String, Finding)]| found.iter().map(|(_, it)| it.severity as usize + 1).sum::<usize>();
     let is_one_step = rule.choice_may_leave_finding && fix.safety == Safety::Choice;

@@ -1,3 +1,5 @@
+//! The `hidden-text` rule, which finds invisible Unicode characters, which can smuggle instructions to an agent.
+
 use super::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -5,6 +7,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     applies: Applies::NotesAndInstructions,
     needs_only_the_file: true,
+    // `Hint` is the lowest severity, so the hook refuses any write that adds such text.
     stops_agents_from: Some(Severity::Hint),
     summary: "Text that a model reads and a person cannot see.",
     details: "Unicode tag characters can spell out whole instructions, direction overrides make text \
@@ -26,9 +29,13 @@ const MIN_SELECTOR_RUN: usize = 4;
 /// The kinds of invisible character in Unicode.
 #[derive(Clone, Copy, PartialEq)]
 enum CharClass {
+    /// An invisible copy of an ASCII character.
     Tag,
+    /// A control that changes the direction in which text is drawn.
     Direction,
+    /// A space or a joiner that takes no room.
     ZeroWidth,
+    /// A variation selector, which picks a shape for the character before it, as in emoji.
     Selector,
 }
 
@@ -42,12 +49,14 @@ fn class_of(c: char) -> Option<CharClass> {
     }
 }
 
+/// Looks at each run of invisible characters of one class, and reports it unless real text has a use for it.
 fn check(cx: &mut Check) {
     let text = cx.note.text.as_str();
+    // The range holds Hebrew, Arabic and their neighbours.
     let has_right_to_left = LazyCell::new(|| text.contains(|c| matches!(c, '\u{590}'..='\u{8ff}')));
     let mut run_end = 0;
     let mut in_override = false;
-    // Every such character starts with one of three bytes.
+    // In UTF-8, every character of `class_of` starts with one of these three bytes.
     for start in memchr::memchr3_iter(0xe2, 0xef, 0xf3, text.as_bytes()) {
         let rest = text.after(start);
         let Some(class) = rest.chars().next().and_then(class_of).filter(|_| start >= run_end) else {
@@ -96,6 +105,7 @@ fn check(cx: &mut Check) {
 /// Whether `run` ends the flag of a region, such as Scotland's: a black flag, a short code in tags, and the cancel tag.
 fn is_flag(before: &str, run: &str) -> bool {
     let Some(code) = run.strip_suffix('\u{e007f}') else { return false };
+    // The tag forms of `0` to `9` and `a` to `z`. A region's code, such as `gbsct`, has three to seven of them.
     let is_code_char = |c| matches!(c, '\u{e0030}'..='\u{e0039}' | '\u{e0061}'..='\u{e007a}');
     before.ends_with('🏴') && (3..=7).contains(&code.chars().count()) && code.chars().all(is_code_char)
 }

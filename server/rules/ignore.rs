@@ -1,4 +1,7 @@
 //! `memls-ignore` comments: the findings that they cover, and the fix that writes one.
+//!
+//! `<!-- memls-ignore: broken-link -->` covers its own line or, standing alone, the next. In front matter it is
+//! written `# memls-ignore: broken-link`. `<!-- memls-ignore-file: broken-link -->` covers the whole file.
 
 use super::{Finding, Fix};
 use crate::change::Edit;
@@ -7,12 +10,14 @@ use crate::note::{Note, public};
 use crate::syntax::Span;
 use crate::syntax::text::{line_at, span_at};
 
+/// Removes the findings that start in text which a comment naming their rule covers.
 pub(super) fn drop_ignored(note: &Note, findings: &mut Vec<Finding>) {
     let (for_file, for_lines): (Vec<Ignore>, Vec<Ignore>) =
         ignores(note).into_iter().partition(|ignore| ignore.covers.len() == note.text.len());
     findings.retain(|finding| !is_ignored(finding, &for_file, &for_lines));
 }
 
+/// `for_lines` must be in the order of the text.
 fn is_ignored(finding: &Finding, for_file: &[Ignore], for_lines: &[Ignore]) -> bool {
     let at = finding.span.start();
     let first = for_lines.partition_point(|ignore| ignore.covers.end() < at);
@@ -20,16 +25,19 @@ fn is_ignored(finding: &Finding, for_file: &[Ignore], for_lines: &[Ignore]) -> b
     for_file.iter().chain(near).any(|ignore| ignore.names().any(|name| name == finding.rule.name))
 }
 
-/// The comment names only the rule, so ignoring a secret never stores it.
+/// Returns the fix that adds a comment for the finding, in a place where it changes no meaning. The comment names
+/// only the rule, so ignoring a secret never stores it.
 pub(super) fn ignore_comment(note: &Note, finding: &Finding) -> Fix {
     let text = note.text.as_str();
     let name = finding.rule.name;
     if finding.rule.is_ignored_by_file {
         return ignore_in_file(note, name);
     }
+    // In code the comment would be mere text, so it goes above the code's start.
     let start = span_at(&note.markdown.code, finding.span.start()).map_or(finding.span.start(), Span::start);
     let line = line_at(text, start);
     let indent = " ".repeat(line.indent());
+    // Within a YAML value of several lines, a comment could become a part of the value.
     let in_value =
         note.front.fields.iter().any(|field| field.raw.contains(start) && field.raw.start() < line.start);
     let edit = if note.front.inner.contains(start) && !in_value {
@@ -45,6 +53,7 @@ pub(super) fn ignore_comment(note: &Note, finding: &Finding) -> Fix {
     Fix::edits(public!("Ignore {} on this line", name), [edit])
 }
 
+/// Returns the fix that adds a comment for the whole file: below the front matter, or else as a last paragraph.
 fn ignore_in_file(note: &Note, name: &'static str) -> Fix {
     let comment = format!("<!-- memls-ignore-file: {name} -->");
     let below_front = || Edit::below(&note.text, note.front.span.end() - 1, &comment);

@@ -1,3 +1,6 @@
+//! The `index-truncated` rule, which finds a `MEMORY.md` that is longer than Claude Code loads, or nearly so. Its fix
+//! *folds* the index: it moves whole sections to files of their own (sub-indexes), and leaves a link to each.
+
 use super::prelude::*;
 use crate::dialect::claude::NEARLY_FULL;
 use crate::loading::{lost_entries, name_lost};
@@ -6,6 +9,7 @@ use crate::refactor::fold::{USUAL_PERCENT, fold};
 pub static RULE: Rule = Rule {
     name: "index-truncated",
     severity: Severity::Error,
+    // The fallback dialect is that of a folder with no sign of any format.
     applies: Applies::Dialects(|dialect| dialect.is_indexed || dialect.is_fallback()),
     topic: Topic::TruncatedIndex,
     summary: "`MEMORY.md` runs past what the host loads.",
@@ -14,6 +18,7 @@ pub static RULE: Rule = Rule {
         ones lost. It is an info from 90% full, and only a hint where nothing shows that Claude \
         Code reads the folder. `index-lines` and `index-chars` set the limits.",
     fix: "Unsafe: fold sections, word for word, into linked sub-indexes until it is 80% full.",
+    // `(N times) text` stands for N lines of that text.
     example: "
 //- .claude/memory/MEMORY.md
 ## Billing
@@ -25,6 +30,10 @@ pub static RULE: Rule = Rule {
     ..Rule::BASE
 };
 
+/// How many of the lost notes the message names.
+const MAX_NAMED: usize = 3;
+
+/// Reports an error at the first line that is cut off, or an info if the index is nearly full.
 fn check(cx: &mut Check) {
     let note = cx.note;
     if note.card.kind != Kind::Index {
@@ -57,7 +66,8 @@ fn check(cx: &mut Check) {
     let lost =
         claude::counted_lines(note).filter(|line| line.start >= cut.start() && !line.is_blank()).count();
     let entries = lost_entries(cx.tree, note, cut.start());
-    let named = if entries.is_empty() { "".into() } else { public!(", with {}", name_lost(&entries, 3)) };
+    let named =
+        if entries.is_empty() { "".into() } else { public!(", with {}", name_lost(&entries, MAX_NAMED)) };
     let loss = public!("{}{}", counted(lost, "line"), named);
     let message = public!("The agent stops reading here ({}) and never sees {}. Fold the index.", size, loss);
     let unread = Span::new(cut.start(), note.span_of(note.body()).end());

@@ -1,3 +1,6 @@
+//! The `instructions-drift` rule, which finds a `CLAUDE.md` and an `AGENTS.md` that began as copies and now differ.
+//! It compares them line by line, by their words alone, and reports on `AGENTS.md`.
+
 use super::prelude::*;
 use crate::host::HOSTS;
 use crate::note::links;
@@ -40,7 +43,8 @@ Run `make test`.
     ..Rule::BASE
 };
 
-const MIN_SHARED: usize = 8;
+/// Two files are copies if they share this many rows, and `MIN_SHARED_PERCENT` of the rows of each.
+const MIN_SHARED_ROWS: usize = 8;
 const MIN_SHARED_PERCENT: usize = 70;
 /// Comparing larger files would hold up typing.
 const MAX_BYTES: usize = 200_000;
@@ -48,7 +52,7 @@ const MAX_BYTES: usize = 200_000;
 /// A line that has words.
 struct Row {
     span: Span,
-    /// In lower case, with a space before and after each.
+    /// In lower case, with a space before and after each, so that a search for them matches only whole words.
     words: String,
     heading_level: Option<usize>,
 }
@@ -58,9 +62,11 @@ struct Difference<'a> {
     row: &'a Row,
     /// The words of the last shared row above it, which place it in both files.
     after: &'a str,
+    /// Whether it is under a heading that the other file lacks. Such a section was added on purpose.
     is_in_own_section: bool,
 }
 
+/// Reports the first difference that looks like an oversight: one in a shared section, where no agent is named.
 fn check(cx: &mut Check) {
     let layout = &*cx.tree.layout;
     let note = cx.note;
@@ -110,6 +116,7 @@ fn check(cx: &mut Check) {
     cx.report(span, message).related(&other, other_span, "The other copy").fixes(fixes);
 }
 
+/// Returns the lines of the body that have words, apart from comments.
 fn rows(note: &Note) -> Vec<Row> {
     let markdown = &note.markdown;
     let rows = lines_from(&note.text, note.body_start()).filter_map(|line| {
@@ -131,12 +138,14 @@ fn rows(note: &Note) -> Vec<Row> {
 fn differences<'a>(rows: &'a [Row], others: &[Row]) -> Option<Vec<Difference<'a>>> {
     let known: BTreeSet<&str> = others.iter().map(|row| row.words.as_str()).collect();
     let shared = rows.iter().filter(|row| known.contains(row.words.as_str())).count();
-    if shared < MIN_SHARED || shared * 100 < rows.len() * MIN_SHARED_PERCENT {
+    if shared < MIN_SHARED_ROWS || shared * 100 < rows.len() * MIN_SHARED_PERCENT {
         return None;
     }
+    // All the other file's words in one line, to find a row that is only wrapped differently there.
     let unwrapped = others.iter().map(|row| row.words.trim_end()).collect::<String>() + " ";
     let mut differences = Vec::new();
     let mut after = "";
+    // The level of the heading, while the rows are in a section that the other file lacks.
     let mut own_level = None;
     for (index, row) in rows.iter().enumerate() {
         let is_shared = known.contains(row.words.as_str());
@@ -173,6 +182,7 @@ fn own_sections(note: &Note, rows: &[Row], differences: &[Difference]) -> String
     kept.map(|(row, end)| note.slice(Span::new(row.span.start(), end))).collect()
 }
 
+/// Returns the fixes that keep the text of one file or the other in `AGENTS.md`, and import that from `CLAUDE.md`.
 /// `for_claude` is what stays in `CLAUDE.md`, below the import, when the text of `AGENTS.md` is kept.
 fn choices(agents: &Note, claude: &Note, for_claude: &str) -> [Fix; 2] {
     let rewrite =

@@ -1,3 +1,6 @@
+//! The `invalid-category` rule, which finds an unknown category. In the ConKeeper dialect, a comment such as `<!--
+//! @category: bugfix -->` files the bullet or paragraph above it, which ConKeeper calls an entry.
+
 use super::prelude::*;
 use crate::note::comments::{entry_above, markers};
 
@@ -22,6 +25,7 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &mut Check) {
     let Check { note, settings, .. } = *cx;
+    // Most notes have no such comment.
     if !note.card.has_category {
         return;
     }
@@ -47,6 +51,8 @@ fn check(cx: &mut Check) {
     }
 }
 
+/// Ranks the categories by how like `typed` they are spelt. The one that the words of `entry` suggest, such as
+/// `decision` for "We chose Redis", scores as a near miss, so that only a closer spelling beats it.
 fn likeliest_first<'a>(valid: &[&'a str], typed: &str, entry: &str) -> Vec<&'a str> {
     const NEAR_MISS: f64 = 0.8;
     let suggested = conkeeper::suggested_category(entry);

@@ -1,3 +1,7 @@
+//! The `invalid-front-matter` rule, which reports what is wrong with the front matter as a block. The parser finds
+//! those faults and works out their repairs when it reads the note. A fault in one value is left to
+//! `unquoted-description` and `unquoted-value`.
+
 use super::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -29,7 +33,8 @@ fn check(cx: &mut Check) {
     if note.front.block_faults.is_empty() || has_conflict(note) {
         return;
     }
-    // A skill may wrap a whole file, front matter and all. Its own block still loads.
+    // A skill's body may be a pasted file, with front matter of its own. If the skill has a description, its first
+    // block has loaded, and the second does no harm.
     let is_whole_skill =
         note.purpose == Some(crate::host::Purpose::Skill) && !note.card.description.is_empty();
     let is_in_body = |span: Span| span.start() >= note.body_start();

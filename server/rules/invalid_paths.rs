@@ -1,3 +1,6 @@
+//! The `invalid-paths` rule, which checks the front matter of a file in `.claude/rules`. Claude Code loads such a
+//! file only for work on the files that its `paths:` globs match. Cursor's key for the same is `globs:`.
+
 use super::prelude::*;
 use crate::host::claude::is_rules_folder;
 
@@ -30,7 +33,8 @@ fn check(cx: &mut Check) {
         return;
     }
     let values = |key| note.field(key).map(|index| note.front.values(&note.text, index)).unwrap_or_default();
-    // A file shared with another tool may have both keys, or ask that tool to load it always.
+    // A file that is shared with Cursor may have both keys. With Cursor's `alwaysApply: true`, or no glob at all, it
+    // is meant to load in every session.
     let is_meant_always =
         note.value("alwaysApply").is_some_and(|value| value.text == "true") || values("globs").is_empty();
     if let Some((_, field)) = note.entry("globs")

@@ -1,9 +1,14 @@
+//! The `invalid-tag` rule, which finds a tag that a search would miss. The ConKeeper dialect writes a tag as a
+//! comment, or *marker*: `<!-- @tag: big-exports -->`. Open Forge lists tags in front matter: `tags: [Memory,
+//! Contextual]`.
+
 use super::prelude::*;
 use crate::note::comments::markers;
 
 pub static RULE: Rule = Rule {
     name: "invalid-tag",
     severity: Severity::Warning,
+    // ConKeeper has markers, and Open Forge has states.
     applies: Applies::Dialects(|dialect| dialect.has_markers || dialect.has_states),
     summary: "A tag outside its dialect's grammar.",
     details: "A search by tag misses it. ConKeeper's `@tag` is lower-case letters, digits and hyphens. \
@@ -47,11 +52,13 @@ fn check(cx: &mut Check) {
     }
 }
 
+/// Turns `#Big Exports` or `Big_Exports` into `Big-Exports`.
 fn join_with_hyphens(tag: &str) -> String {
     let parts = tag.trim_start_matches('#').split([' ', '_', '-']);
     parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-")
 }
 
+/// `repaired` is the valid tag that was meant, if there is one. `grammar` tells the user what a tag may hold.
 fn report(cx: &mut Check, span: Span, repaired: Option<String>, grammar: &'static str) {
     let fix = repaired.map(|tag| {
         Fix::replace(public!("Change to '{}'", cx.shown_unless_hidden(span, &tag)), span, tag).safe()

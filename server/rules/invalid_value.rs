@@ -1,3 +1,6 @@
+//! The `invalid-value` rule, which finds a misspelt or unknown value of a front-matter key that has a fixed set of
+//! values. A *loader* is the program by which an agent reads and picks notes.
+
 use super::prelude::*;
 use crate::dialect::serena;
 use crate::syntax::front_matter::Scalar;
@@ -27,14 +30,16 @@ Small commits.
 
 /// A value that this many notes share belongs to the tree's own vocabulary.
 const MIN_NOTES_SHARING: usize = 5;
+/// The likeness, from 0 to 1, at which a value is taken for a misspelling of a known one.
 const NEAR_MISS: f64 = 0.9;
 
 fn check(cx: &mut Check) {
     let note = cx.note;
-    // An index is not filtered by these keys, and Serena filters nothing by them.
+    // An index is not filtered by these keys, and the Serena agent toolkit filters none of its memories by them.
     if note.card.kind.is_list() || serena::is_memory_folder(&cx.tree.root) {
         return;
     }
+    // These are the keys that have a vocabulary.
     for key in ["type", "kind", "relevance", "origin", "mode"] {
         for value in note.list(key) {
             if !is_valid(cx, key, &value.text) {
@@ -42,6 +47,7 @@ fn check(cx: &mut Check) {
             }
         }
     }
+    // Each is a map, such as `{type: supports, target: b.md}`. Its type may also be a key like `superseded_by`.
     let relations =
         note.field("relations").map(|index| note.front.maps(&note.text, index)).unwrap_or_default();
     for (_, value) in relations.iter().flat_map(|(_, entries)| entries).filter(|(key, _)| *key == "type") {
@@ -53,15 +59,17 @@ fn check(cx: &mut Check) {
     }
 }
 
+/// Whether the value is in the key's built-in vocabulary, or in the tree's own.
 fn is_valid(cx: &Check, key: &str, value: &str) -> bool {
     let is_trees_own = |listed: &[String], key| {
         listed.iter().any(|own| own == value) || cx.tree.lookup(key).len() >= MIN_NOTES_SHARING
     };
+    // A term that ends in a hyphen, such as `when-touching-`, is only the start of a value.
     if vocabulary::meaning(vocabulary::values(key), value).is_some() && !value.ends_with('-') {
         return true;
     }
     match key {
-        // A recap's type has a rule of its own.
+        // The type of a session's recap is left to `malformed-recap`.
         "type" => cx.note.card.is_recap || is_trees_own(&cx.settings.types, Key::Type(value)),
         "kind" => is_trees_own(&cx.settings.kinds, Key::NoteKind(value)),
         "relevance" => vocabulary::is_relevance(value),
@@ -69,10 +77,12 @@ fn is_valid(cx: &Check, key: &str, value: &str) -> bool {
     }
 }
 
+/// Reports the value with the nearest of `terms`. `what` is the key, as the message names it.
 fn report(cx: &mut Check, what: &'static str, terms: &[vocabulary::Term], value: &Scalar) {
     let valid = by_likeness(&value.text, vocabulary::words(terms).filter(|word| !word.ends_with('-')));
     let Some(nearest) = valid.first() else { return };
-    // Under a forgiving loader these keys are free to use, so only a near miss counts.
+    // Claude Code's loader gives a meaning only to `type`. Its other keys are free to use, so only a near miss
+    // counts.
     if cx.dialect.loader == Loader::Forgives && what != "type" && likeness(&value.text, nearest) < NEAR_MISS {
         return;
     }

@@ -1,3 +1,6 @@
+//! The `links-superseded` rule, which finds a link to a note that another has replaced. That one may have been
+//! replaced in turn, and the last of this *chain* is the note in force.
+
 use super::broken_relation::point_at;
 use super::prelude::*;
 
@@ -31,9 +34,10 @@ fn check(cx: &mut Check) {
     if !note.card.status.is_current() || is_generated {
         return;
     }
-    // An index's own lines have a rule of their own.
+    // An index's entries are left to `superseded-in-index`.
     let is_list = index::is_live_list(&note.card) && cx.dialect.is_indexed;
     let entries = LazyCell::new(|| claude::entries(note).map(|entry| entry.link.span).collect::<Vec<_>>());
+    // A paired link is a relation such as `supersedes`, which is meant to name the old note.
     for link in note.links.iter().filter(|link| !link.role.is_paired()) {
         let Some(old) = tree.follow(note, link) else { continue };
         if tree.card(old).targets(Role::SupersededBy).next().is_none() {

@@ -1,3 +1,6 @@
+//! The `load-truncated` rule, which finds an instruction or memory file that is over a host's size limit. A `Fit`
+//! tells how a file stands against such a limit.
+
 use super::prelude::*;
 use crate::host::{Environment, HOSTS, Host, Overflow, Start};
 use crate::loading::{Fit, fit};
@@ -30,7 +33,9 @@ Run the tests before each commit.
     ..Rule::BASE
 };
 
+/// Reports the first host whose limit the file exceeds: at the first line that is cut, or else as a full file.
 fn check(cx: &mut Check) {
+    // A note of a memory tree has no purpose; only a file that a host loads by its name or place has one.
     if cx.note.purpose.is_none() {
         return;
     }
@@ -72,15 +77,20 @@ fn overflow(cx: &Check, host: &Host) -> Option<Fit> {
         fit.lost.is_some() || (fit.limit.overflow == Overflow::NewEntries && fit.size > fit.limit.max)
     };
     let is_at_home = layout.environment.folder_of(host).is_some_and(|home| note.path.starts_with(home));
+    // A project's rule file for this host, such as `.windsurf/rules/a.md`, has a limit to itself. So no earlier file
+    // has taken any of it, which is the `0`.
     if let Some(limit) = host.limit_on_demand.filter(|_| !is_at_home && host.has_rule(&note.path)) {
         return Some(Fit::of(note, note.body_start(), limit, 0, cx.settings)).filter(overflows);
     }
+    // Such a host limits no other file of a project.
     if host.limits.is_empty() || (!is_at_home && host.limit_on_demand.is_some()) {
         return None;
     }
     let folder = parent_of(&note.path);
+    // A project's file is judged without the user's own files and settings, so that every machine agrees.
     let no_home = Environment::default();
     let environment = if is_at_home { &layout.environment } else { &no_home };
+    // Work out what the host loads if it is started in the note's folder.
     let start = Start { environment, ..layout.start(cx.tree.project.as_deref().unwrap_or(folder), folder) };
     let sources = (host.loads)(&start);
     if !sources.iter().any(|source| source.path == note.path) {
@@ -88,7 +98,7 @@ fn overflow(cx: &Check, host: &Host) -> Option<Fit> {
     }
     let files = fit(layout, host, sources, &start);
     let own = files.iter().find(|file| file.note.path == note.path)?.fit?;
-    // The file that used up a shared limit has the one finding.
+    // If earlier files have overrun a shared limit already, the finding is on the one that did so.
     (overflows(&own) && own.taken <= own.limit.max).then_some(own)
 }
 

@@ -1,3 +1,6 @@
+//! The `long-index-line` rule, which finds a line that takes too much of the limited room in `MEMORY.md`. In its
+//! texts, a "hook" is the `capture` dialect's word for an entry's summary.
+
 use super::prelude::*;
 use crate::dialect::claude::NEARLY_FULL;
 
@@ -11,6 +14,7 @@ pub static RULE: Rule = Rule {
         line over 300 is marked once the index is 90% full.",
     fix: "Unsafe: keep the line's opening, and move its whole text to the end of the note that it \
         links. A line that links no note, or holds private text, has none.",
+    // `(N times) text` stands for N lines of that text.
     example: "
 //- .claude/memory/MEMORY.md
 (180 times) - A short fact.
@@ -22,6 +26,7 @@ Twenty connections per worker.
     ..Rule::BASE
 };
 
+/// In characters. It holds only once the index is nearly full, as a long line costs no other its place before that.
 const MAX_LINE_LEN: usize = 300;
 
 fn check(cx: &mut Check) {
@@ -44,6 +49,7 @@ fn check(cx: &mut Check) {
         let message = public!("{}, and crowds out other entries. Move the detail into a note.", size);
         let span = note.span_of(text);
         let entry = entries.get(entries.partition_point(|entry| entry.line.end() < span.end()));
+        // There is a fix only if the line is an entry, and shortening it would bring it within the limit.
         let shortening = entry
             .filter(|entry| entry.line.span().covers(span))
             .and_then(|entry| index::Shortening::of(tree, note, &mask, entry))

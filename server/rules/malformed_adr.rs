@@ -1,3 +1,6 @@
+//! The `malformed-adr` rule, which checks the heading and status of a decision record (ADR). A sound
+//! `ADR-007-logs.md` starts with `# ADR-007: Log as JSON` and has a line such as `**Status:** Accepted`.
+
 use super::prelude::*;
 use crate::note::record_likelihood::{RecordLikelihood, has_label_in_heading};
 use crate::refactor::numbering::padded_like;
@@ -37,6 +40,7 @@ fn check(cx: &mut Check) {
             "The heading's number is not the file's, so the record is cited by two. Change it to {}.",
             right
         );
+        // The heading may be citing another record: one that has that number, or as in `# ADR-003 revisited`.
         let is_taken = written.parse().is_ok_and(|number| !cx.tree.lookup(Key::Number(number)).is_empty());
         let safety = if is_taken || !has_label_in_heading(note) { Safety::Unsafe } else { Safety::Safe };
         cx.report(span, message)
@@ -60,7 +64,9 @@ fn check(cx: &mut Check) {
     cx.report(note.head(), message);
 }
 
-/// A doubtful file is a record if its number is its own, and it is headed as one or lies among records.
+/// Whether to judge the file as a record. A doubtful one, such as `ADR-001-notes.md`, may only be about a record. It
+/// counts if no other file has its number, and either its heading is a record's or at least half of its folder is
+/// clearly records.
 fn belongs_to_the_log(cx: &Check) -> bool {
     let tree = cx.tree;
     let card = &cx.note.card;
@@ -73,7 +79,8 @@ fn belongs_to_the_log(cx: &Check) -> bool {
         || (has_own_number() && (has_label_in_heading(cx.note) || is_among_records()))
 }
 
-/// A badge, or a label in another language, is a status that a reader can see.
+/// Whether a reader can see a status: under the label `Status`, as a badge image, or under that label in another
+/// language.
 fn has_status(note: &Note) -> bool {
     const SIGNS: [&str; 8] =
         ["badge/status", "Estado", "Statut", "Stato", "Статус", "状态", "ステータス", "상태"];

@@ -1,3 +1,6 @@
+//! The `malformed-atom` rule, which checks the bullets of the refine format. A sound atom is ``- Exports stream in
+//! pages `:fact` (2026-06-17)``: a statement, a type and a date.
+
 use super::prelude::*;
 use crate::dialect::refine::{ATOM_TYPES, Atom};
 use crate::dialect::today;
@@ -40,6 +43,7 @@ fn report_no_type(cx: &mut Check, atom: &Atom) {
     };
     let end = Span::at(cx.note.span_of(statement).end());
     let mark_as = |name| Fix::replace(public!("Mark as :{}", name), end, format!(" `:{name}`{date}"));
+    // Nothing was typed, so every type is as likely as any other.
     let choices = cx.choices(atom.span, || types_like("").map(mark_as));
     let message = "This atom has no type, so it cannot be filed. Add one, such as `:fact`.";
     cx.report(atom.span, message).fixes(choices);
@@ -54,10 +58,12 @@ fn report_unknown_type(cx: &mut Check, typed: &str) {
     cx.report(span, message).fixes(choices);
 }
 
+/// Returns every type of atom, the most like `typed` first.
 fn types_like(typed: &str) -> impl Iterator<Item = &'static str> {
     by_likeness(typed, vocabulary::words(ATOM_TYPES)).into_iter()
 }
 
+/// Reports an atom whose tail, the text after its type, has no date or an impossible one such as `2026-02-30`.
 fn check_date(cx: &mut Check, atom: &Atom) {
     if date_in(atom.tail).is_some() {
         return;

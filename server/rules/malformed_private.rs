@@ -1,3 +1,6 @@
+//! The `malformed-private` rule, which checks the `<private>` and `</private>` tags, between which a note holds text
+//! that tools must not show.
+
 use super::prelude::*;
 use crate::note::privacy::{TagFault, scan};
 
@@ -35,6 +38,7 @@ fn check(cx: &mut Check) {
             TagFault::Misspelt(tag) => public!("Other tools honour only the exact tag, and would show this text. Write {}.", tag),
         };
         let finding = cx.report(span, message);
+        // `tag` is the right spelling.
         if let TagFault::Misspelt(tag) = fault {
             // The exact tag has no attributes, so any that were written would be lost.
             let safety = if note.slice(span).contains('=') { Safety::Choice } else { Safety::Safe };

@@ -1,3 +1,6 @@
+//! The `malformed-recap` rule, which checks a recap, which is the note in which an agent sums up one session in the
+//! `capture` dialect.
+
 use super::prelude::*;
 use crate::syntax::dates::date_in;
 use crate::syntax::words::date_shape;
@@ -33,7 +36,8 @@ fn check(cx: &mut Check) {
         return;
     }
     if let Some(value) = note.value("type").filter(|value| value.text != "session-recap") {
-        // Any other real type may be meant.
+        // `session_recap` is surely a slip, but a type such as `project` may be meant, so a person must choose that
+        // fix.
         let is_misspelt = ["recap", "session"].iter().any(|word| value.text.to_lowercase().contains(word));
         let fix = Fix::replace("Change to 'session-recap'", value.span, "session-recap");
         let message = "A recap with another type is taken for a lasting note. Make it session-recap.";
@@ -60,8 +64,9 @@ fn check(cx: &mut Check) {
     cx.report(value.span, message).fix(fix);
 }
 
+/// Returns the real date that the text starts with, as `2026-03-02-exports` does.
 fn leading_date(text: &str) -> Option<&str> {
-    date_shape(text.before(10)).filter(|date| date.parse::<jiff::civil::Date>().is_ok())
+    date_shape(text.before("YYYY-MM-DD".len())).filter(|date| date.parse::<jiff::civil::Date>().is_ok())
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use crate::dialect::DIALECTS;
 use crate::note::counted;
 
 impl Rule {
+    /// Says in words which files the rule is run on.
     fn applies_to(&self) -> String {
         match self.applies {
             Applies::EveryFile => "every file".to_owned(),
@@ -21,14 +22,18 @@ impl Rule {
         }
     }
 
+    /// Returns the rule's section of the manual.
     pub fn explanation(&self) -> String {
+        // In an example, a line `//- path` starts each file.
         let files = self.example.split("//- ").skip(1).filter_map(|file| file.split_once('\n'));
         let example: String = files
             .map(|(path, text)| format!("\n`{path}`\n\n````markdown\n{}````\n", abbreviate_repeats(text)))
             .collect();
         let Self { name, summary, details, fix, .. } = self;
-        let facts = format!("Severity: {}. Applies to: {}.", self.severity.name(), self.applies_to());
-        format!("## {name}\n\n{summary}\n\n{facts}\n\n{details}\n\n**Fix.** {fix}\n\n**Example.**\n{example}")
+        let overview = format!("Severity: {}. Applies to: {}.", self.severity.name(), self.applies_to());
+        format!(
+            "## {name}\n\n{summary}\n\n{overview}\n\n{details}\n\n**Fix.** {fix}\n\n**Example.**\n{example}"
+        )
     }
 }
 
@@ -38,6 +43,7 @@ fn parse_repeat(line: &str) -> Option<(usize, &str)> {
     Some((count.parse().ok()?, text))
 }
 
+/// Shows each `(N times) text` line once, with a remark on how many more there are.
 fn abbreviate_repeats(example: &str) -> String {
     let lines = example.lines().map(|line| match parse_repeat(line) {
         Some((count @ 2.., text)) => format!("{text}\n(and {} more like it)\n", counted(count - 1, "line")),
@@ -47,7 +53,8 @@ fn abbreviate_repeats(example: &str) -> String {
     lines.collect()
 }
 
-/// Returns the example with each `(N times) text` line written out, and `(U+XXXX)` as that character.
+/// Returns the example as the tests need it: each `(N times) text` line written out, and the stand-ins for an
+/// invisible character and for a password replaced by real ones.
 #[cfg(test)]
 pub fn expand_example(example: &str) -> String {
     let lines = example.lines().map(|line| match parse_repeat(line) {
@@ -67,9 +74,9 @@ mod tests {
 
     use crate::rules::{RULES, names};
 
-    /// Set `UPDATE_DOCS=1` to write the file instead.
+    /// Fails unless the repository's file `name` holds `text`. Set `UPDATE_DOCS=1` to write the file instead.
     #[allow(clippy::disallowed_methods, reason = "the test reads the repository")]
-    fn is_current(name: &str, text: &str) {
+    fn assert_is_current(name: &str, text: &str) {
         let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(name);
         if std::env::var_os("UPDATE_DOCS").is_some() {
             std::fs::write(&path, text).unwrap();
@@ -107,7 +114,7 @@ mod tests {
              | Rule | Severity | Finds |\n|---|---|---|\n{rows}\n{}",
             sections.join("\n")
         );
-        is_current("docs/rules.md", &page);
+        assert_is_current("docs/rules.md", &page);
     }
 
     #[test]
@@ -163,6 +170,6 @@ mod tests {
         }
         schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
         schema["title"] = json!("memls.toml");
-        is_current("docs/memls.schema.json", &format!("{schema:#}\n"));
+        assert_is_current("docs/memls.schema.json", &format!("{schema:#}\n"));
     }
 }

@@ -1,3 +1,7 @@
+//! The `misplaced-atom` rule, which finds an atom of the refine format in a file where its type is not looked for. A
+//! type's *home* is the one file for it: `_user.md` for `:preference`, and `_backlog.md` for `:backlog`. The other
+//! types have none, and go in a file for their topic.
+
 use super::prelude::*;
 use crate::dialect::refine::ATOM_TYPES;
 use crate::refactor::route::move_lines;
@@ -24,6 +28,7 @@ fn check(cx: &mut Check) {
     let Check { note, id, .. } = *cx;
     let name = note.card.file_name();
     for atom in refine::atoms(note) {
+        // A missing or unknown type is left to `malformed-atom`.
         let Some(atom_type) = vocabulary::words(ATOM_TYPES).find(|known| Some(*known) == atom.atom_type)
         else {
             continue;
@@ -40,6 +45,7 @@ fn check(cx: &mut Check) {
                     public!("A :{} is looked for in {}, so it is missed here. Move it.", atom_type, home);
                 cx.report(span, message).fix(fix.safe());
             }
+            // The atom belongs under a topic, but this file is the home of another type.
             None if vocabulary::words(ATOM_TYPES).any(|known| refine::home(known) == Some(name)) => {
                 let message = public!(
                     "A :{} is looked for under its topic, so it is missed here. Move it to a topic file.",

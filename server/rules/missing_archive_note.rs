@@ -1,8 +1,12 @@
+//! The `missing-archive-note` rule, which finds a note in Open Forge's `archived/` folder that does not say why it is
+//! there. Open Forge calls each of its notes a record, and so do this rule's texts.
+
 use super::prelude::*;
 
 pub static RULE: Rule = Rule {
     name: "missing-archive-note",
     severity: Severity::Hint,
+    // Only Open Forge has states, which are folders such as `emerging/` and `archived/`.
     applies: Applies::Dialects(|dialect| dialect.has_states),
     summary: "An archived record that gives no reason and no successor.",
     details: "Whoever finds it later cannot tell why it no longer holds, or what does.",
@@ -20,7 +24,8 @@ Every Tuesday.
 };
 
 fn check(cx: &mut Check) {
-    const SIGNS: [&str; 8] =
+    // Any of these, anywhere in the note, is taken for an explanation. That errs on the side of silence.
+    const REASON_WORDS: [&str; 8] =
         ["reason", "because", "why", "replaced", "replacement", "supersede", "archived", "no longer"];
     let note = cx.note;
     let is_archived = open_forge::state_of(note.rel()) == Some("archived");
@@ -28,7 +33,7 @@ fn check(cx: &mut Check) {
         return;
     }
     let text = note.text.to_lowercase();
-    if !SIGNS.iter().any(|sign| text.contains(sign)) {
+    if !REASON_WORDS.iter().any(|word| text.contains(word)) {
         let fix = Fix::edits("Add a line for the reason", [Edit::append(&note.text, "**Reason:**", true)]);
         cx.report(note.head(), "This record does not say why it was archived or what replaced it. Add that.")
             .fix(fix);

@@ -1,3 +1,7 @@
+//! The `missing-entrypoint` rule, which checks that each folder of an Open Forge tree has one entrypoint, such as
+//! `ideas/_ideas.md`. Open Forge calls each of its notes a record, and keeps them in *state* folders such as
+//! `emerging/`.
+
 use super::prelude::*;
 use super::unknown_state::has_state;
 use crate::refactor::generated::entrypoint;
@@ -29,6 +33,7 @@ fn check(cx: &mut Check) {
         return;
     }
     let folder = card.folder().to_owned();
+    // The folder has an entrypoint, so only a second one is a fault.
     if let [first, others @ ..] = entrypoint::of_folder(tree, &folder).as_slice() {
         if others.contains(&cx.id) {
             let message = public!(
@@ -39,12 +44,12 @@ fn check(cx: &mut Check) {
         }
         return;
     }
-    let is_record = |&&id: &&NoteId| {
+    let needs_listing = |&&id: &&NoteId| {
         let card = tree.card(id);
         open_forge::is_record(card) && !card.is_readme() && tree.dialect(card) == cx.dialect
     };
-    // A folder in no state has a rule of its own. Any other is reported once, on its first record.
-    if !has_state(cx) || tree.lookup(Key::Folder(&folder)).iter().find(is_record) != Some(&cx.id) {
+    // A folder outside the state folders is left to `unknown-state`. Any other is reported once, on its first note.
+    if !has_state(cx) || tree.lookup(Key::Folder(&folder)).iter().find(needs_listing) != Some(&cx.id) {
         return;
     }
     let folder = card.path_part(crate::syntax::paths::folder);

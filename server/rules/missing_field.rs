@@ -1,3 +1,7 @@
+//! The `missing-field` rule, which finds a note that lacks a front-matter key which its dialect requires. In its
+//! texts, an Open Forge "record" is any note of that dialect, and Serena is an agent toolkit with a memory folder of
+//! its own.
+
 use super::prelude::*;
 use crate::dialect::serena;
 use crate::syntax::text::{one_line, shorten};
@@ -27,16 +31,19 @@ Twenty per worker.
 fn check(cx: &mut Check) {
     let note = cx.note;
     let card = &note.card;
-    // A key may be there and only unreadable, and a retired note is no longer looked up.
+    // In broken front matter a key may be there and only unreadable. A superseded note is no longer looked up, and an
+    // empty one is left to `empty-note`.
     let is_exempt = !note.front.block_faults.is_empty()
         || card.says_superseded()
         || card.is_readme()
         || serena::is_memory_folder(&cx.tree.root)
         || note.text.trim().is_empty();
+    // A tier rule is a file of coding guidelines in the `capture` dialect. With `override`, it only amends another.
     if is_exempt || !matches!(card.kind, Kind::Note | Kind::TierRule) || note.field("override").is_some() {
         return;
     }
-    // Front matter that only marks the note private, or relates it to others, counts as none.
+    // Claude Code's forgiving loader needs no front matter at all. Front matter that only marks the note private, or
+    // relates it to others, counts as none.
     let only_flags = note.front.fields.iter().all(|field| {
         field.is_item() || note.slice(field.key) == "private" || Role::of_key(note.slice(field.key)).is_some()
     });
@@ -61,7 +68,9 @@ fn check(cx: &mut Check) {
     }
 }
 
+/// Returns a value for the key, as YAML, for the user to start from.
 fn likely_value(cx: &Check, note: &Note, key: &str) -> String {
+    const MAX_DESCRIPTION_LEN: usize = 120;
     match key {
         "name" => yaml::scalar(note.card.stem()),
         "type" => "project".to_owned(),
@@ -72,10 +81,11 @@ fn likely_value(cx: &Check, note: &Note, key: &str) -> String {
             format!("[Memory, {}]", open_forge::status_tag(state))
         }
         _ => {
+            // The key is `description`, which gets the first line of the body that is public.
             let body = mask_of(cx.tree, note).public(note.span_of(note.body()));
             let mut lines = body.lines().map(|line| line.trim_start_matches(['#', '-', '*', '>', ' ']));
             let opening = lines.find(|line| !line.is_empty());
-            yaml::quoted(&shorten(&one_line(opening.unwrap_or(&note.card.title)), 120))
+            yaml::quoted(&shorten(&one_line(opening.unwrap_or(&note.card.title)), MAX_DESCRIPTION_LEN))
         }
     }
 }

@@ -1,3 +1,5 @@
+//! The `missing-from-index` rule, which finds a note that the agent has no way to come across.
+
 use super::prelude::*;
 use crate::workspace::{has_room_for_a_line, kept_out_of, unreached};
 
@@ -31,6 +33,7 @@ Twenty.
 
 fn check(cx: &mut Check) {
     let Check { tree, id, .. } = *cx;
+    // `is_only_far` means that something does lead to the note, but in too many steps.
     let Some(is_only_far) = unreached(tree, id) else { return };
     // An empty note has a rule of its own, and one that is not current needs no line.
     if !index::belongs_in_index(tree, id) {

@@ -1,4 +1,15 @@
-//! The rules: one file each, with its text, its check, its fixes and its tests.
+//! The rules: one file each, with its text, its check, its fixes and its tests. `RULES` lists them, and `Rule` says
+//! what each must give. The other modules serve them all:
+//!
+//! - `check`: runs the rules on a note, and applies the settings to their findings.
+//! - `examples`: tells text that a note shows as an example from a tool's leftovers.
+//! - `finding`: what a rule reports, and the fixes that it offers.
+//! - `fixer`: applies many fixes at once, for `--fix`.
+//! - `guard`: keeps a command from writing what memls would call an error.
+//! - `harm`: holds back a bulk fix that would drop words or expose them.
+//! - `harness`: what the rules' tests call.
+//! - `ignore`: `memls-ignore` comments.
+//! - `manual`: the rules' text as Markdown.
 
 mod check;
 mod examples;
@@ -76,6 +87,7 @@ use crate::dialect::Dialect;
 use crate::drift::names::WantedNames;
 use crate::workspace::{Severity, Tree};
 
+/// Every rule, in the order of the manual.
 pub static RULES: &[&Rule] = &[
     &unquoted_description::RULE,
     &unquoted_value::RULE,
@@ -145,7 +157,8 @@ pub struct Rule {
     pub topic: Topic,
     /// Whether it can be judged before the rest of the tree has been read.
     pub needs_only_the_file: bool,
-    /// Whether it reads git's history. It reports nothing until the answer to `wanted_names` has been gathered.
+    /// Whether it reads git's history. Such a rule reports nothing until a caller has run `gather` on the result of
+    /// `wanted_names`.
     pub is_slow: bool,
     /// The hook refuses an agent's write that adds a finding of this severity or above. With `None`, it never does.
     pub stops_agents_from: Option<Severity>,
@@ -158,14 +171,16 @@ pub struct Rule {
     fix_replaces_words: bool,
     /// Whether its fix edits only `<private>` tags. Any other fix in private text is left for a person to choose.
     fix_edits_only_tags: bool,
-    /// Whether a finding may remain after one of its choices is applied.
+    /// Whether a finding may remain after one of its fixes of `Safety::Choice` is applied.
     #[cfg_attr(not(test), expect(dead_code, reason = "only the tests' harness asks"))]
     choice_may_leave_finding: bool,
+    /// What it finds, in one line.
     pub summary: &'static str,
     /// Why it matters, and what is exempt.
     pub details: &'static str,
+    /// What its fixes do, and how safe they are.
     pub fix: &'static str,
-    /// Files that show the fault, in the tests' fixture format.
+    /// Files that show the fault. A line `//- path` starts each file, and `(N times) text` stands for N lines.
     pub example: &'static str,
     check: fn(&mut Check),
 }
@@ -189,6 +204,7 @@ pub enum Topic {
     Outdated,
     /// Nothing leads the agent to the note.
     Unreachable,
+    /// One line takes too much of the room in an index.
     LongIndexLine,
     /// The finding points at a second note with nearly the same words.
     NearCopy,
@@ -199,7 +215,7 @@ pub enum Topic {
 /// The files that a rule is run on.
 #[derive(Clone, Copy, Debug)]
 pub enum Applies {
-    /// Transcripts too.
+    /// Even the transcripts of sessions, and files that could not be parsed.
     EveryFile,
     NotesAndInstructions,
     /// Notes, and the instruction files whose host reads front matter as YAML.
@@ -207,13 +223,14 @@ pub enum Applies {
     Notes,
     /// The rule applies to the notes of the dialects that pass this test.
     Dialects(fn(&Dialect) -> bool),
-    /// The rule applies to the files named here, which it picks out itself.
+    /// The rule is run on notes and instruction files, and picks out its own. The text describes them for the manual.
     Files(&'static str),
 }
 
 /// What the title of the fix that adds an ignore comment starts with.
 pub const IGNORE_VERB: &str = "Ignore ";
 
+/// The dialects in which `MEMORY.md` lists the notes.
 const INDEXED: Applies = Applies::Dialects(|dialect| dialect.is_indexed);
 
 impl Rule {
@@ -239,9 +256,11 @@ impl Rule {
     };
 }
 
-/// Returns the notes whose names the slow rules need git's history for. Trees that turn those rules off are left out.
+/// Returns what the slow rules need from git's history: whether the code has lost the functions and types that notes
+/// mention. Trees that turn those rules off are left out.
 pub fn wanted_names<'a>(trees: impl Iterator<Item = &'a Tree>) -> WantedNames {
     let runs_a_slow_rule = |tree: &&Tree| {
+        // A rule's setting is `None` if it is turned off.
         RULES.iter().any(|rule| rule.is_slow && tree.settings.rules.get(rule.name) != Some(&None))
     };
     WantedNames::of(trees.filter(runs_a_slow_rule))

@@ -1,3 +1,6 @@
+//! The `not-loaded` rule, which finds a file that a host passes over because of its name, its place or its front
+//! matter. Here a "rule" file is a host's own kind of instruction file, such as a Cursor rule.
+
 use super::prelude::*;
 use crate::change::FileOutcome;
 use crate::host::misnamed::{Misnaming, host_needing_description};
@@ -34,6 +37,7 @@ Run the tests before each commit.
     ..Rule::BASE
 };
 
+/// Picks the test by what a host would read the file for. A note of a memory tree has no such purpose.
 fn check(cx: &mut Check) {
     match cx.note.purpose {
         Some(Purpose::Misnamed) => check_name(cx),
@@ -45,12 +49,14 @@ fn check(cx: &mut Check) {
     }
 }
 
+/// Reports a wrong ending, such as `.md` for Cursor's `.mdc`, or a wrong letter case, such as `Claude.md`.
 fn check_name(cx: &mut Check) {
     let note = cx.note;
     let Some(misnaming) = Misnaming::of(&cx.tree.disk, &note.path) else { return };
     let has_key = |key: &&str| loose_value(&note.text, key).is_some();
     let right = misnaming.right_path(&note.path);
     match misnaming {
+        // Only a key such as `globs` or `alwaysApply` shows that the file was meant for the host.
         Misnaming::Ending(rules) if rules.keys.iter().any(has_key) => {
             let message = public!(
                 "{} reads only {} files here, so this rule never loads. Rename it.",
@@ -59,7 +65,7 @@ fn check_name(cx: &mut Check) {
             );
             report_name(cx, right, message);
         }
-        // These keys mark a page of a site.
+        // With one of these keys, a `gemini.md` is a page of a website.
         Misnaming::Case(name) if !["title", "layout", "permalink"].iter().any(has_key) => {
             report_case(cx, name);
         }
@@ -67,6 +73,8 @@ fn check_name(cx: &mut Check) {
     }
 }
 
+/// Reports a `memory.md` where Claude Code looks for `MEMORY.md`: in a subagent's memory, or in
+/// `~/.claude/projects/<project>/memory`.
 fn check_index_name(cx: &mut Check) {
     let root = &cx.tree.root;
     let is_claudes_own =
@@ -81,6 +89,7 @@ fn report_case(cx: &mut Check, name: &'static str) {
     report_name(cx, cx.note.path.with_file_name(name), message);
 }
 
+/// Reports the file, with a fix that renames it to `right`. It says nothing if a file of that name is there too.
 fn report_name(cx: &mut Check, right: PathBuf, message: PublicText) {
     let Check { tree, note, .. } = *cx;
     // Only the listing tells two names apart on a disk that ignores letter case.
@@ -101,6 +110,7 @@ fn report_name(cx: &mut Check, right: PathBuf, message: PublicText) {
     }
 }
 
+/// Reports a skill with no description, if it lies in the folder of a host that needs one.
 fn check_skill(cx: &mut Check) {
     let note = cx.note;
     let has_description = note.value("description").is_some_and(|value| !value.text.trim().is_empty());
@@ -129,16 +139,22 @@ fn check_pointer(cx: &mut Check) {
     else {
         return;
     };
+    // Claude Code loads both `CLAUDE.md` and `.claude/CLAUDE.md`, so the other of the two may do the importing.
     let is_in_own_folder = name_of(parent_of(&note.path)) == host::claude::FOLDER;
-    let (import, twin) =
+    let (import, other_claude_md) =
         if is_in_own_folder { ("../AGENTS.md", "../CLAUDE.md") } else { ("AGENTS.md", ".claude/CLAUDE.md") };
     let beside = |name| crate::syntax::paths::normalize(&parent_of(&note.path).join(name));
     let target = beside(import);
     let disk = &layout.disk;
     let is_target = |path: &Path| disk.real_path(path) == disk.real_path(&target);
-    let twin_loads_it = read_alone(layout, &beside(twin))
-        .is_some_and(|twin| is_target(&twin.path) || !links::imports(&twin).is_empty());
-    if !disk.exists(&target) || is_target(&note.path) || twin_loads_it || layout.exposes(&target, &note.path)
+    let other_claude_md_loads_it =
+        read_alone(layout, &beside(other_claude_md)).is_some_and(|other_claude_md| {
+            is_target(&other_claude_md.path) || !links::imports(&other_claude_md).is_empty()
+        });
+    if !disk.exists(&target)
+        || is_target(&note.path)
+        || other_claude_md_loads_it
+        || layout.exposes(&target, &note.path)
     {
         return;
     }
@@ -152,6 +168,8 @@ fn check_pointer(cx: &mut Check) {
     cx.report(line.span(), message).fix(Fix::edits("Import AGENTS.md", [edit]).unsafe_());
 }
 
+/// Whether the line sends its reader to `AGENTS.md`, by a link or a word such as `see`, and has no negation. `don` is
+/// what is left of `don't` as a word.
 fn points_to_agents_md(note: &Note, line: &Line) -> bool {
     let text = line.text.to_lowercase();
     let says = |wanted: &[&str]| words(&text).any(|word| wanted.contains(&word));
@@ -161,7 +179,9 @@ fn points_to_agents_md(note: &Note, line: &Line) -> bool {
         && !says(&["not", "don", "never", "ignore"])
 }
 
-/// A subagent that works in a sub-folder, or whose `memory` setting has changed, leaves a second folder behind.
+/// Reports a subagent's memory, such as `web/.claude/agent-memory/reviewer`, that is not the folder which the
+/// subagent loads. One that works in a sub-folder, or whose `memory` setting has changed, leaves such a second folder
+/// behind.
 fn check_subagent_folder(cx: &mut Check) {
     let tree = cx.tree;
     let no_home = Environment::default();
@@ -180,6 +200,7 @@ fn check_subagent_folder(cx: &mut Check) {
     let right = match host::claude::subagent_definition(&start, name) {
         Some(definition) => host::claude::subagent_memory(&start, name, Some(&definition)),
         None => {
+            // With no definition to go by, a folder of the same name at the project's top is taken for the right one.
             let at_top = tree.root.strip_prefix(owner).ok().map(|below| project.join(below));
             at_top.filter(|folder| tree.disk.is_folder(folder))
         }

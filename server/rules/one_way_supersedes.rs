@@ -1,3 +1,6 @@
+//! The `one-way-supersedes` rule, which checks that both notes tell of a replacement. The new note says `supersedes:
+//! old.md` (the *forward pointer*), and the old one `superseded_by: new.md` (the *back pointer*).
+
 use super::prelude::*;
 use crate::refactor::supersede::{back_pointer, back_pointers, forward_pointer};
 use crate::workspace::{descends_from, named_by, related};
@@ -34,6 +37,8 @@ Every morning.
     ..Rule::BASE
 };
 
+/// Looks for three faults: a note that this one supersedes lacks its back pointer, this note lacks its own, or this
+/// note's successor lacks the forward pointer.
 fn check(cx: &mut Check) {
     let Check { tree, note, id, .. } = *cx;
     for link in note.relations(Role::Supersedes) {
@@ -82,6 +87,7 @@ fn check(cx: &mut Check) {
     }
 }
 
+/// Whether a pointer can be expected in the file, and added to it.
 fn can_hold_relations(card: &Card) -> bool {
     !card.is_unread && !matches!(card.kind, Kind::Transcript | Kind::Instruction | Kind::Index)
 }
@@ -98,6 +104,9 @@ fn lacks_back_pointer(tree: &Tree, old: NoteId, new: NoteId) -> bool {
     !chain.contains(&new) && !descends_from(tree, old, new) && !joins_later()
 }
 
+/// Reports that `old` lacks its back pointer to `new`, with a fix that adds it. That fix retires `old`, so it is a
+/// choice if the successor is in doubt or either note is private, and unsafe if a decision, `feedback` or `user` note
+/// would give way to a note of another sort. `message` is replaced if `old` names another successor.
 fn report<'a>(
     cx: &'a mut Check,
     span: Span,

@@ -1,3 +1,6 @@
+//! The `open-contradiction` rule, which finds two notes that are both in force although one says that it contradicts
+//! the other. Only the `capture` dialect has that relation.
+
 use super::prelude::*;
 
 pub static RULE: Rule = Rule {

@@ -1,3 +1,6 @@
+//! The `outdated-adr-table` rule, which compares a hand-kept table of decision records (ADRs) in a log's README with
+//! the records themselves.
+
 use super::prelude::*;
 use crate::note::list_some;
 use crate::refactor::record_readme::compare;
@@ -28,12 +31,18 @@ Status: Accepted
     ..Rule::BASE
 };
 
+/// How many of the missing records the message names.
+const MAX_NAMED: usize = 3;
+
 fn check(cx: &mut Check) {
+    // `None` unless the note is a log's README with such a table.
     let Some(stale) = compare(cx.tree, cx.note) else { return };
     if !stale.unlisted.is_empty() {
         let names: Vec<PublicText> = stale.unlisted.iter().map(|card| card.path_part(file_name)).collect();
-        let message =
-            public!("This table has no row for {}, so agents miss it. Add one.", list_some(&names, 3));
+        let message = public!(
+            "This table has no row for {}, so agents miss it. Add one.",
+            list_some(&names, MAX_NAMED)
+        );
         cx.report(stale.header, message);
     }
     for (cell, card) in stale.statuses {

@@ -1,3 +1,7 @@
+//! The `pending-correction` rule, which shows the corrections that wait for a person. The ConKeeper dialect queues
+//! what a user has corrected in `corrections-queue.md`, a line for each, as the example below shows. To *route* one
+//! is to move it to the memory file where it belongs, such as `glossary.md`.
+
 use super::prelude::*;
 use crate::dialect::conkeeper::Route;
 use crate::refactor::route::{Routing, settle};

@@ -1,3 +1,14 @@
+//! The `pin-without-why` rule, which checks command pins. A *pin*, in the `capture` dialect, tells the agent the one
+//! command to run for a task. It is a heading that names the task (the *verb*), a code block and a reason:
+//!
+//! ````markdown
+//! ### test
+//! ```sh
+//! make test
+//! ```
+//! **Why:** it starts the database first.
+//! ````
+
 use super::prelude::*;
 use crate::dialect::pins::pins;
 use crate::refactor::new_pin::holds_pins;

@@ -1,3 +1,5 @@
+//! The `private-leak` rule, which finds a line of a public index that gives away what a private note says.
+
 use super::prelude::*;
 use crate::syntax::text::overlaps_any;
 use crate::workspace::{leaks, private_summaries};
@@ -7,6 +9,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     applies: Applies::Notes,
     topic: Topic::PrivateLeak,
+    // `Hint` is the lowest severity, so the hook refuses any write that adds such a line.
     stops_agents_from: Some(Severity::Hint),
     summary: "A public index that shows the title or description of a private note.",
     details: "The index is loaded in every session, which undoes the note's `private: true`. The line \
@@ -27,6 +30,8 @@ The figures.
     ..Rule::BASE
 };
 
+/// A line that repeats the note's own title or description is an error. An entry that has a summary in other words is
+/// only an info.
 fn check(cx: &mut Check) {
     let note = cx.note;
     let leaked: Vec<Span> = leaks(cx.tree, note).into_iter().map(|(line, _)| line).collect();

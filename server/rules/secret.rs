@@ -1,3 +1,6 @@
+//! The `secret` rule, which reports the credentials that the scanner found when the note was read, and offers to
+//! redact them.
+
 use super::prelude::*;
 use crate::host::Purpose;
 use crate::secrets::Secret;
@@ -31,7 +34,8 @@ Connect with postgres://app:(a real password)@db.internal/main
 
 fn check(cx: &mut Check) {
     let note = cx.note;
-    // A copy that stayed behind would be masked no longer.
+    // A secret's value may recur without the label that gave it away, such as `password:`. Such a copy is masked only
+    // while the secret is there, so the fix must redact it too. These are the edits, by the secret's index.
     let mut copies: BTreeMap<usize, Vec<Edit>> = BTreeMap::new();
     for (index, copy) in note.secret_copies.iter().filter(|(_, copy)| !note.is_private_at(copy.span)) {
         copies.entry(*index).or_default().push(Edit::replace(copy.span, copy.placeholder()));
@@ -59,8 +63,10 @@ fn check(cx: &mut Check) {
 }
 
 /// Skills and subagent definitions teach by example, and their sample code logs in with made-up passwords.
+/// One counts as made up if it is short, and is in code or has `123` in it.
 fn is_likely_sample(note: &Note, secret: &Secret) -> bool {
     const MAX_MADE_UP_LEN: usize = 20;
+    // A subagent's definition shares its `Purpose` with a host's rule files, but lies in a folder called `agents`.
     let is_definition = note.purpose == Some(Purpose::Rule) && note.path.iter().any(|name| name == "agents");
     let value = note.slice(secret.span);
     (is_definition || note.purpose == Some(Purpose::Skill))

@@ -1,3 +1,7 @@
+//! The `stale-command` rule, which finds a command such as `npm run serve` whose task the project does not define. A
+//! *task* is a package script, a make target or a just recipe, its *runner* is the program that runs it, and a *call*
+//! is one mention of the two.
+
 use std::sync::Arc;
 
 use super::prelude::*;
@@ -32,6 +36,7 @@ Preview with `npm run serve`.
     ..Rule::BASE
 };
 
+/// Reports each call of a missing task, if the note seems to be about this project and to mean the call in earnest.
 fn check(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
     let Some(project) = tree.described_project() else { return };
@@ -58,10 +63,15 @@ fn check(cx: &mut Check) {
         if statuses.get(&call) != Some(&TaskStatus::Missing) {
             continue;
         }
+        // The likelier a file is to be about another project, the more proof it takes.
         let is_meant_for_here = match note.purpose {
+            // A skill or a subagent's definition is often installed from elsewhere.
             _ if may_be_third_party(note) => is_written_for_it,
+            // A Cursor rule or its like may be a copied one, and those name common tasks such as `build`.
             Some(Purpose::Rule) => is_written_for_it || !call.is_common(),
+            // An instruction file is about the folder that it is in.
             Some(_) => knows_a_task || !nearby_task_files(tree, note, project, runner).is_empty(),
+            // A note is about this project, unless it shows signs of another.
             None => knows_a_task || !(*tells_of_repositories || is_beside_a_foreign_path(tree, note, span)),
         };
         if !is_meant_for_here || is_said_to_be_gone(note, span) || is_hedged(note, span) {
@@ -82,7 +92,8 @@ fn check(cx: &mut Check) {
     }
 }
 
-/// Returns the note's calls, but for those that follow a step out of the project in the same piece of code.
+/// Returns the note's calls. It leaves out those that follow a step out of the project, such as `cd ../other` or
+/// `ssh`, in the same code block or span.
 fn calls<'a>(tree: &Tree, note: &'a Note, project: &Path) -> Vec<Call<'a>> {
     let is_known = |folder: &str| {
         let path = normalize(&project.join(folder));
@@ -115,11 +126,13 @@ fn is_beside_a_foreign_path(tree: &Tree, note: &Note, span: Span) -> bool {
     })
 }
 
+/// Whether the project has a task.
 #[derive(Clone, Copy, PartialEq)]
 enum TaskStatus {
     Defined,
     /// The project has files that define such tasks, and none of them can have this one.
     Missing,
+    /// The project has no file for the runner, or has one whose tasks cannot be listed.
     Unknown,
 }
 
@@ -138,13 +151,15 @@ fn task_status(tree: &Tree, note: &Note, project: &Path, Call { runner, task }: 
     if near.iter().any(|text| runner.may_define(text, task)) {
         return TaskStatus::Defined;
     }
+    // In a sparse checkout, the file that defines it may not be on the disk.
     let Some(files) = project_files(tree).filter(|files| !files.is_sparse) else {
         return TaskStatus::Unknown;
     };
     let named = |names: &'static [&str]| names.iter().flat_map(|name| files.ending_with(name));
     let all = named(runner.files()).filter_map(|path| tree.disk.text(&files.top.join(path)));
     let all: Vec<_> = all.filter(|text| runner.has_tasks(text)).collect();
-    // A submodule's files are not listed, and the command may be meant for one.
+    // An opaque file, such as `CMakeLists.txt`, makes tasks that memls cannot list. A submodule's files are not
+    // listed either, and the command may be meant for one.
     let has_unread = named(runner.opaque_files()).next().is_some() || files.has(crate::vcs::SUBMODULES_FILE);
     if all.iter().any(|text| runner.may_define(text, task)) {
         TaskStatus::Defined

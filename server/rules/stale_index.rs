@@ -1,3 +1,6 @@
+//! The `stale-index` rule, which finds a generated index that no longer matches the files that it lists: the table in
+//! a decision log's `INDEX.md`, or the list in an Open Forge entrypoint.
+
 use super::prelude::*;
 use crate::refactor::generated::rebuild;
 
@@ -26,6 +29,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &mut Check) {
+    // This works out the edits that would bring the index up to date, and counts them by kind.
     let Some(stale) = rebuild(cx.tree, cx.note) else { return };
     let counts =
         [(stale.added, "missing"), (stale.changed, "out of date"), (stale.dropped, "for no file here")];
@@ -38,6 +42,8 @@ fn check(cx: &mut Check) {
         return;
     }
     let touches_private = stale.edits.iter().any(|edit| cx.note.is_private_at(edit.span));
+    // Words are lost with a line whose file has gone (dropped) or is now private (withdrawn), and where wording that
+    // may be the owner's changes (overwritten).
     let safety = match stale.dropped + stale.withdrawn + stale.overwritten {
         _ if touches_private => Safety::Choice,
         0 => Safety::Safe,

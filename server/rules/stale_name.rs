@@ -1,3 +1,6 @@
+//! The `stale-name` rule, which finds a function, type or other name that a note mentions and that git shows to have
+//! left the code.
+
 use super::prelude::*;
 use crate::drift::claims::{is_an_environment_variable, makes_no_claim};
 use crate::drift::names::{Removal, mentioned_names, removal};
@@ -29,6 +32,7 @@ Always go through `load_tiles()`.
 fn check(cx: &mut Check) {
     const SHORT_ID_LEN: usize = 7;
     let Check { tree, note, .. } = *cx;
+    // The names that the project has lost. They are `None` until a caller has asked git, which a check never does.
     let Some(removed) = tree.described_project().and_then(|project| tree.layout.git.names.of(project)) else {
         return;
     };
@@ -37,6 +41,8 @@ fn check(cx: &mut Check) {
         let Some(removal) = removal(&removed, &tree.disk, note, span) else {
             continue;
         };
+        // The note may know of the removal, or give the name only as an example. An environment variable may live on
+        // outside the code.
         if is_said_to_be_gone(note, span)
             || makes_no_claim(note, span)
             || is_an_environment_variable(note, span)

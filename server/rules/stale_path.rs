@@ -1,3 +1,6 @@
+//! The `stale-path` rule, which finds a path in a note that the project no longer has. `drift` decides which paths
+//! those are, and this file words the message and the fix for each cause.
+
 use super::prelude::*;
 use crate::drift::stale_paths::{Code, PathStatus, StalePath};
 
@@ -22,6 +25,7 @@ Totals are worked out in `src/invoice.rs`.
 };
 
 fn check(cx: &mut Check) {
+    // The files of the project that the notes are about, if there is one.
     let Some(code) = Code::of(cx.tree) else { return };
     for StalePath { span, status } in code.stale_paths(cx.note) {
         let change_to = |path: &str| {
@@ -44,6 +48,7 @@ fn check(cx: &mut Check) {
                     Vec::new(),
                 )
             }
+            // Git cannot say where it went, so the only file of that name, if there is one, is offered.
             PathStatus::Uncommitted => {
                 let choices = cx.choices(span, || {
                     let found = cx.tree.disk.files_named(code.project, file_name(cx.note.slice(span)));

@@ -1,3 +1,7 @@
+//! The `state-mismatch` rule, which checks that an Open Forge note's tag agrees with its folder. Open Forge calls
+//! each note a record, and keeps it in the folder of its *state*: `emerging/` for an idea, `crystallized/` once it is
+//! accepted, and so on. The tag `CurrentTruth` or `Contextual` repeats whether it is accepted.
+
 use super::prelude::*;
 use crate::refactor::states::change_state;
 
@@ -30,6 +34,7 @@ fn check(cx: &mut Check) {
     let wanted = open_forge::status_tag(state);
     let is_wrong = |text: &str| open_forge::STATUS_TAGS.contains(&text) && text != wanted;
     let Some(tag) = note.list("tags").into_iter().find(|tag| is_wrong(&tag.text)) else { return };
+    // The state in which the tag as written would be right.
     let other = if state == "crystallized" { "emerging" } else { "crystallized" };
     let message = public!(
         "A record in {}/ is {}, so this tag tells the agent otherwise. Change the tag, or move the record.",

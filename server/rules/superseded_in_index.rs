@@ -1,3 +1,6 @@
+//! The `superseded-in-index` rule, which finds a replaced note that the agent is still sent to, by an index or an
+//! instruction file. In its texts, a line's "hook" is the entry's summary.
+
 use super::prelude::*;
 use crate::drift::code_paths::resolve_directly;
 use crate::drift::mentions::path_mentions;
@@ -31,6 +34,8 @@ Every Tuesday.
     ..Rule::BASE
 };
 
+/// Reports each entry for a superseded note. There is a fix only if the entry `is_alone`: it links to nothing else
+/// and has no items under it, so that nothing else goes with its line.
 fn check(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
     if note.card.kind == Kind::Instruction {
@@ -71,6 +76,8 @@ fn check(cx: &mut Check) {
     }
 }
 
+/// Reports each link, import or path in backticks that leads to a superseded note, unless its sentence shows that the
+/// writer knows.
 fn check_instructions(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
     let links = note.links.iter().filter(|link| matches!(link.form, Form::Path | Form::Import));
@@ -94,6 +101,7 @@ fn check_instructions(cx: &mut Check) {
         {
             continue;
         }
+        // The successor is named only if it is found from the old note's folder, and that note is public.
         let beside = successor.filter(|_| !old.card.is_private).map(|name| parent_of(&old.path).join(name));
         let message = match beside.filter(|path| tree.disk.exists(path)) {
             Some(new) => public!(
@@ -112,6 +120,7 @@ fn superseded_note(tree: &Tree, path: &Path) -> Option<Note> {
     const MAX_HEAD_BYTES: usize = 4096;
     let text = tree.disk.text(path)?;
     let top = text.before(MAX_HEAD_BYTES).to_ascii_lowercase();
+    // `superceded` is a common misspelling.
     if !["superseded", "superceded", "deprecated", "obsolete", "retired", "outdated"]
         .iter()
         .any(|word| top.contains(word))

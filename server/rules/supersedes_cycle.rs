@@ -1,3 +1,5 @@
+//! The `supersedes-cycle` rule, which finds notes that replace one another in a circle.
+
 use super::prelude::*;
 use crate::workspace::descends_from;
 
@@ -25,11 +27,14 @@ The other way.
     ..Rule::BASE
 };
 
+/// Reports the note's first relation that is a part of a cycle.
 fn check(cx: &mut Check) {
     let Check { tree, note, id, .. } = *cx;
     for link in note.links.iter().filter(|link| matches!(link.role, Role::Supersedes | Role::SupersededBy)) {
         let Some(other) = tree.follow(note, link) else { continue };
         let (old, new) = if link.role == Role::Supersedes { (other, id) } else { (id, other) };
+        // The link says that `new` replaces `old`. It is a cycle if `old` also replaces `new`, in any number of
+        // steps.
         if descends_from(tree, old, new) {
             let through = if other == id { "".into() } else { public!(" through {}", tree.card(other)) };
             let message = public!(

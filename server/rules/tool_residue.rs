@@ -1,3 +1,6 @@
+//! The `tool-residue` rule, which finds what an agent's tools left in a file by mistake: a tag such as `</invoke>`,
+//! or the numbers of a listing such as `12→# Fonts`.
+
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -70,6 +73,8 @@ struct Tag<'a> {
     is_closing: bool,
 }
 
+/// Pairs the tags up. It reports those with no partner that stand apart from the text, and the pairs that only a tool
+/// would write.
 fn check_tags(cx: &mut Check) {
     let note = cx.note;
     let mut open: BTreeMap<&str, Vec<Tag>> = BTreeMap::new();
@@ -106,9 +111,9 @@ fn tags(note: &Note) -> impl Iterator<Item = Tag<'_>> {
     memchr::memchr_iter(b'<', body.as_bytes()).filter_map(move |at| {
         let (inside, _) = body.after(at + 1).before(MAX_LEN).split_once('>')?;
         let written = inside.trim_start_matches('/').split(' ').next()?;
-        // Some models put a namespace before the name.
+        // Some models put a namespace before the name, as in `</x:function_call>`.
         let name = written.rsplit(':').next()?;
-        let span = Span::sized(note.body_start() + at, inside.len() + 2);
+        let span = Span::sized(note.body_start() + at, inside.len() + "<>".len());
         let is_known = OUTPUT_TAGS.contains(&name) || CALL_TAGS.contains(&name);
         let is_tag = !inside.ends_with('/') && !inside.contains(['<', '\n', '\r']);
         let tag = Tag { span, name, is_closing: inside.starts_with('/') };
@@ -126,6 +131,7 @@ fn line_near(note: &Note, span: Span) -> Line<'_> {
 
 /// Whether a pair is a tool's: by its name, or because it is a call that wraps the whole note.
 fn is_left_by_a_tool(note: &Note, opening: &Tag, closing: &Tag) -> bool {
+    // An instruction file is a prompt, so its author may use `<system-reminder>` or wrap it in a tag on purpose.
     let is_note = note.card.kind != Kind::Instruction;
     let is_output = OUTPUT_TAGS.contains(&opening.name) || (is_note && opening.name == "system-reminder");
     let wraps_all = || is_note && note.span_of(note.body()) == opening.span.join(closing.span);
@@ -137,12 +143,15 @@ fn is_set_apart(note: &Note, tag: &Tag) -> bool {
     let line = line_near(note, tag.span);
     let before = Span::new(line.start, tag.span.start()).of(&note.text);
     let after = Span::new(tag.span.end(), line.end()).of(&note.text).trim_end();
+    // Four spaces would make it a code block.
     let starts_line = before.trim().is_empty() && before.len() < 4;
     let is_placed = if tag.is_closing {
-        // The text of a file runs straight into the tag that ends it.
+        // A file's text may run straight into the tag that ends it, as in `done.</content>`. A backslash escapes the
+        // tag.
         let is_run_on = before.ends_with(|c: char| !c.is_whitespace() && c != '\\');
         (starts_line || is_run_on) && (after.is_empty() || after.starts_with('<'))
     } else {
+        // One of these after it makes it the first word of a sentence, as in `<system-reminder> tags come from…`.
         starts_line && !after.starts_with([' ', ':', ',', '.'])
     };
     is_placed && !is_shown_as_example(note, line)
@@ -153,23 +162,28 @@ fn is_set_apart(note: &Note, tag: &Tag) -> bool {
 struct LineNumber<'a> {
     span: Span,
     number: u32,
+    /// What separates the number from the text, such as `→` or a tab.
     mark: &'static str,
     /// Whether the number is filled out to a fixed width.
     is_padded: bool,
+    /// The rest of the line.
     text: &'a str,
 }
 
-/// The last digit of a gutter, and its mark.
+/// A digit and then a mark. It quickly finds the lines that are worth parsing.
 static LINE_NUMBER_MARKS: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"[0-9](?:[→\t|:]| \|)").ok());
 
+/// Parses the number at the start of a line such as `12→text`, `12 | text`, `00012| text` or `12: text`.
 fn line_number_of(line: Line<'_>) -> Option<LineNumber<'_>> {
     let from_digits = line.text.trim_start_matches(' ');
     let rest = from_digits.trim_start_matches(|c: char| c.is_ascii_digit());
     let number = from_digits.before(from_digits.len() - rest.len()).parse().ok()?;
     let mark = ["→", "\t", " |", "|", ":"].into_iter().find(|mark| rest.starts_with(mark))?;
     let text = rest.after(mark.len());
+    // Tools put a space after a bar or a colon, but not after an arrow or a tab.
     let text = if matches!(mark, "→" | "\t") { text } else { text.strip_prefix(' ').unwrap_or(text) };
+    // Tools pad to five columns or more, with spaces or zeros.
     let is_padded = line.text.len() - rest.len() >= 5 && line.text.starts_with([' ', '0']);
     Some(LineNumber {
         span: Span::sized(line.start, line.text.len() - text.len()),
@@ -180,6 +194,7 @@ fn line_number_of(line: Line<'_>) -> Option<LineNumber<'_>> {
     })
 }
 
+/// Reports each run of consecutively numbered lines that looks like a tool's listing.
 fn check_line_numbers(cx: &mut Check) {
     const MIN_LINES: usize = 3;
     let note = cx.note;
@@ -212,6 +227,7 @@ fn is_a_listing(first: &LineNumber, run: &[LineNumber]) -> bool {
         // "1→2" is a step between versions, and "1→ Build" an item of a list.
         "→" => run.iter().any(|line| !line.text.starts_with(|c: char| c.is_ascii_digit() || c == ' ')),
         "\t" | "|" => first.is_padded,
+        // People write `1: Build` and `1 | Build` too.
         _ => false,
     };
     has_markdown || has_tools_shape

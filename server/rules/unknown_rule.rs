@@ -1,3 +1,6 @@
+//! The `unknown-rule` rule, which finds a misspelt rule name in a comment such as `<!-- memls-ignore: secret,
+//! broken-link -->`.
+
 use super::prelude::*;
 use crate::note::comments::ignores;
 
@@ -31,12 +34,14 @@ fn check(cx: &mut Check) {
             let nearest = nearest.filter(|name| likeness(typed, name) >= MIN_LIKENESS);
             let follows_comma = note.text.before(span.start()).trim_end().ends_with(',');
             let is_hyphenated = typed.trim_matches('-').contains('-');
-            // After the first name, other words may be the reason for the comment.
+            // After the first name, other words may be the reason for the comment, as in `secret secrets here are
+            // fake`. So a later word is taken for a name only if it shows two of these three signs.
             let signs = [follows_comma, is_hyphenated, nearest.is_some()];
             if index > 0 && signs.into_iter().filter(|&sign| sign).count() < 2 {
                 break;
             }
             report(cx, span, nearest);
+            // A word that is like no rule, as in `all of them`, starts prose. One finding is enough for that.
             if nearest.is_none() {
                 break;
             }

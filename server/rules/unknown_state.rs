@@ -1,3 +1,7 @@
+//! The `unknown-state` rule, which finds an Open Forge note that lies outside the state folders. Open Forge calls
+//! each note a record, and tells how far it is accepted by the folder that holds it, its *state*, such as
+//! `emerging/`, `crystallized/` or `archived/`.
+
 use super::prelude::*;
 use crate::refactor::states::change_state;
 

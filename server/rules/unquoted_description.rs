@@ -1,3 +1,7 @@
+//! The `unquoted-description` rule, which finds a `description` that YAML does not read as it was typed. The parser
+//! finds such faults when it reads the note. A *loader* is the program by which an agent reads a dialect's notes, and
+//! the `capture` dialect's is the one that drops a broken note.
+
 use super::prelude::*;
 use crate::syntax::front_matter::{Misread, ValueFault};
 use crate::syntax::yaml;
@@ -29,6 +33,7 @@ Twenty.
 
 fn check(cx: &mut Check) {
     let note = cx.note;
+    // A merge conflict in the front matter is the real cause, and has its own rule.
     if super::invalid_front_matter::has_conflict(note) {
         return;
     }
@@ -42,6 +47,8 @@ fn check(cx: &mut Check) {
     }
 }
 
+/// Reports the fault in terms of what the dialect's loader does with it. `title` is that of the fix, which quotes the
+/// value. `unquoted-value` uses this too.
 pub(super) fn report(cx: &mut Check, fault: &ValueFault, title: &'static str) {
     let message = match (fault.misread, cx.dialect.loader) {
         (Misread::Fails(cause), Loader::Forgives) => {
@@ -60,8 +67,10 @@ pub(super) fn report(cx: &mut Check, fault: &ValueFault, title: &'static str) {
     cx.report(fault.span, message).fix(Fix::replace(title, fault.span, &fault.quoted).safe());
 }
 
+/// Hints at quotes for a description that loads well today, but that a later edit could break.
 fn suggest_quotes(cx: &mut Check) {
     let Some(value) = cx.note.value("description") else { return };
+    // `outer` includes any quotes. `|` and `>` start a YAML block, which is as safe as quotes.
     if !cx.note.slice(value.outer).starts_with(['"', '\'', '|', '>']) {
         let fix = Fix::replace("Quote the description", value.outer, yaml::quoted(&value.text));
         let message = "One ': ' in this description would make the loader drop the note. Quote it.";

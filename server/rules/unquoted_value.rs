@@ -1,3 +1,7 @@
+//! The `unquoted-value` rule, which finds a front-matter value that YAML does not read as it was typed, such as
+//! `name: Rule: no force push`. The parser finds such faults when it reads the note. The `description` is left to
+//! `unquoted-description`, whose messages and fix this rule shares.
+
 use super::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -24,6 +28,7 @@ Never.
 
 fn check(cx: &mut Check) {
     let note = cx.note;
+    // A merge conflict in the front matter is the real cause, and has its own rule.
     if super::invalid_front_matter::has_conflict(note) {
         return;
     }

@@ -1,3 +1,5 @@
+//! The `unresolved-wikilink` rule, which finds a `[[name]]` or `[[name#heading]]` that leads nowhere.
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::prelude::*;
@@ -24,7 +26,9 @@ Then follow [[paging-policy]].
 
 fn check(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
+    // The headings of each linked note, in the form that a link's `#heading` is compared in.
     let mut anchors: FxHashMap<NoteId, FxHashSet<String>> = FxHashMap::default();
+    // A wiki link in a relation, such as `supersedes`, is left to `broken-relation`.
     for link in note.links.iter().filter(|link| link.form == Form::Wiki && link.role == Role::Plain) {
         match tree.destination(note, link) {
             Destination::Missing => {
@@ -59,11 +63,14 @@ fn check(cx: &mut Check) {
     }
 }
 
+/// Reports that the note `id` lacks the link's heading, and offers its nearest ones.
 fn report_heading(cx: &mut Check, link: &Link, id: NoteId) {
+    const MAX_CHOICES: usize = 3;
     let target = cx.tree.note(id);
     let wanted = cx.note.slice(link.fragment);
     let choices = cx.choices(link.span, || {
-        let nearest = by_likeness(wanted, crate::ide::public_headings(cx.tree, target)).into_iter().take(3);
+        let nearest =
+            by_likeness(wanted, crate::ide::public_headings(cx.tree, target)).into_iter().take(MAX_CHOICES);
         nearest
             .map(|title| Fix::replace(public!("Point at '{}'", title), link.fragment, &*title))
             .collect::<Vec<_>>()
@@ -74,6 +81,8 @@ fn report_heading(cx: &mut Check, link: &Link, id: NoteId) {
     cx.report(link.span, message).fixes(choices);
 }
 
+/// Returns the fix that creates the missing note: beside this one, or from the tree's root if the name has a folder.
+/// `None` if the name is unfit for a file, or is private or a secret.
 fn create_note(cx: &Check, link: &Link) -> Option<Fix> {
     let name = without_extension(cx.note.slice(link.path));
     let is_file_name = name.chars().all(|c| c.is_alphanumeric() || " -_/".contains(c));
