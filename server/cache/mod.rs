@@ -16,7 +16,12 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// A file that nothing has used for so many days is removed.
 const MAX_IDLE_DAYS: u32 = 30;
 
-/// One file of the cache. It holds bulk bytes, then a value, then the length of the bytes and a checksum.
+/// One file of the cache, at `<cache folder>/<kind>/<hash of its subject>`. It holds, in this order:
+///
+/// - *bulk bytes*, which may be none: large data that the caller lays out itself, so that it needs no decoding;
+/// - a value, serialised with `postcard`;
+/// - the length of the bulk bytes, as a little-endian `u64`;
+/// - an XXH3 checksum of all that, likewise.
 #[derive(Clone, Debug, Default)]
 pub struct CacheFile {
     /// `None` if the user has no cache folder.
@@ -24,6 +29,7 @@ pub struct CacheFile {
 }
 
 /// Tells one build of memls from another, which may read the same note differently.
+/// Callers keep it with what they cache. The program's size tells apart two builds of the same version.
 pub fn build_id() -> u64 {
     static ID: LazyLock<u64> = LazyLock::new(|| {
         let size = std::env::current_exe().and_then(fs::metadata).map_or(0, |program| program.len());
@@ -39,6 +45,7 @@ impl CacheFile {
         Self { path: cache_folder.map(|folder| folder.join(kind).join(name)) }
     }
 
+    /// Returns the value. `None` if the file is missing or damaged, or does not decode as a `T`.
     pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
         Some(self.read_with_bytes()?.0)
     }
@@ -62,6 +69,7 @@ impl CacheFile {
     }
 
     /// Replaces the file in one step, so that other processes see the old one or the new one.
+    /// It does nothing if there is no cache folder, and only logs a failure.
     pub fn write_with_bytes(&self, value: &impl Serialize, bytes: &[u8]) {
         let Some(path) = &self.path else { return };
         if let Err(error) = replace(path, value, bytes) {
@@ -70,10 +78,11 @@ impl CacheFile {
     }
 }
 
+/// Reads the file, and renews its time of change at most once a day, so that it is not removed as idle.
 fn read_and_mark_used(path: &Path) -> io::Result<Vec<u8>> {
     let mut file = File::open(path)?;
     if age(&file.metadata()?) > DAY {
-        // On a read-only disk the file cannot be removed either.
+        // A failure does no harm: on a read-only disk the file cannot be removed either.
         _ = file.set_modified(SystemTime::now());
     }
     let mut bytes = Vec::new();
@@ -107,7 +116,7 @@ fn remove_idle_files(folder: &Path) -> io::Result<()> {
         let is_unfinished = entry.file_name().as_encoded_bytes().starts_with(b".");
         let max_age = if is_unfinished { DAY } else { DAY * MAX_IDLE_DAYS };
         if entry.metadata().is_ok_and(|file| age(&file) > max_age) {
-            // Another process may have been first.
+            // This fails harmlessly if another process has just removed it.
             _ = fs::remove_file(entry.path());
         }
     }

@@ -1,4 +1,6 @@
 //! Text edits that keep a file's line ending, its byte-order mark and a missing final newline.
+//!
+//! Where a function takes the file's `text` and new `lines`, those are written with LF and get the file's own ending.
 
 use std::time::Duration;
 
@@ -7,6 +9,7 @@ use similar::{DiffTag, TextDiff};
 use crate::syntax::text::{after_bullet, content_start, line_at, lines, with_line_ending_of};
 use crate::syntax::{Slice, Span};
 
+/// Puts `text` in the place of `span`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Edit {
     pub span: Span,
@@ -37,6 +40,7 @@ impl Edit {
     }
 
     /// Puts `lines` below the last text of the file, after a blank line if `as_block` is set.
+    /// A file that is all white space is replaced.
     pub fn append(text: &str, lines: &str, as_block: bool) -> Self {
         let start = content_start(text);
         let len = text.after(start).trim_end().len();
@@ -50,6 +54,7 @@ impl Edit {
 
     /// Whether it only adds a list item, with no blank line above it.
     pub fn adds_an_item(&self) -> bool {
+        // The item is on the first line of the new text or, as `below` starts with a line break, on the second.
         self.span.is_empty() && lines(&self.text).take(2).any(|line| after_bullet(line.text).is_some())
     }
 
@@ -79,7 +84,9 @@ pub fn apply_edits(text: &str, edits: &[Edit]) -> String {
 
 /// Returns small edits that turn `old` into `new`.
 pub fn between(old: &str, new: &str) -> Vec<Edit> {
-    let diff = TextDiff::configure().timeout(Duration::from_millis(500)).diff_lines(old, new);
+    // Past this time the diff settles for larger edits.
+    const DIFF_TIMEOUT: Duration = Duration::from_millis(500);
+    let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(old, new);
     let old_starts = starts(diff.iter_old_slices());
     let new_starts = starts(diff.iter_new_slices());
     let span = |starts: &[usize], lines: std::ops::Range<usize>| {
@@ -91,6 +98,7 @@ pub fn between(old: &str, new: &str) -> Vec<Edit> {
         Some(minimal_edit(old, span(&old_starts, op.old_range())?, replacement))
     });
     let edits: Vec<Edit> = edits.collect();
+    // As a safeguard, edits that do not give `new` exactly are dropped for a single one.
     if apply_edits(old, &edits) == new {
         edits
     } else {

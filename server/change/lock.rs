@@ -14,16 +14,18 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Waits for the tree at `root`, making the folder if it is new.
+    /// Waits until no other process holds the memory folder `root`, and locks it. The folder is made if it is new.
     pub fn take(root: &Path) -> Result<Self, WriteError> {
         let locked = |file: File| file.lock().map(|()| Self { _held: file });
         // Locking the folder itself leaves no file behind, but Windows and some network disks cannot.
         let taken = fs::create_dir_all(root)
             .and_then(|()| File::open(root).and_then(locked).or_else(|_| lock_file(root).and_then(locked)));
-        taken.map_err(|error| WriteError::Lock(root.to_owned(), error))
+        taken.map_err(|error| WriteError::Lock { folder: root.to_owned(), error })
     }
 }
 
+/// Opens a file to lock in the folder's stead. It lies in the temporary folder and is named by the real path of
+/// `root`, so every process finds the same one.
 fn lock_file(root: &Path) -> io::Result<File> {
     let name = format!("memls-{:x}.lock", rustc_hash::FxBuildHasher.hash_one(dunce::canonicalize(root)?));
     File::options().create(true).append(true).read(true).open(std::env::temp_dir().join(name))

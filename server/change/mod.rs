@@ -1,4 +1,7 @@
 //! Every write is a `Change`: minimal text edits, creations, moves and deletions over several files.
+//!
+//! - `edits`: the edits to one file's text.
+//! - `lock`: keeps other memls processes out of a memory folder during a write.
 
 pub mod edits;
 mod lock;
@@ -13,16 +16,18 @@ use crate::note::Note;
 pub use edits::Edit;
 pub use lock::Lock;
 
+/// Why a change was not written.
 #[derive(Debug, thiserror::Error)]
 pub enum WriteError {
-    #[error("cannot write to {0}: {1}")]
-    Lock(PathBuf, std::io::Error),
-    #[error("cannot write {0}: {1}. Nothing was changed.")]
-    RolledBack(PathBuf, std::io::Error),
-    #[error("cannot write {0}: {1}. Undoing the earlier writes failed too: {2}")]
-    NotRolledBack(PathBuf, std::io::Error, String),
+    #[error("cannot write to {folder}: {error}")]
+    Lock { folder: PathBuf, error: std::io::Error },
+    #[error("cannot write {path}: {error}. Nothing was changed.")]
+    RolledBack { path: PathBuf, error: std::io::Error },
+    #[error("cannot write {path}: {error}. Undoing the earlier writes failed too: {problems}")]
+    NotRolledBack { path: PathBuf, error: std::io::Error, problems: String },
 }
 
+/// What becomes of a file once its edits are made.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum FileOutcome {
     #[default]
@@ -43,7 +48,7 @@ pub struct FileChange {
     pub receives_text: bool,
     /// The file that a new one is a copy of. The copy takes its permissions, and with no edits its bytes.
     pub copy_of: Option<PathBuf>,
-    /// The permissions of a new file that had them before it was deleted.
+    /// The Unix permissions to give a new file, where it brings back one that was deleted.
     pub mode: Option<u32>,
 }
 
@@ -54,7 +59,8 @@ impl FileChange {
         Self { path, edits, copy_of: Some(original), ..Self::default() }
     }
 
-    /// Removes a copy of a file that is not text. It goes only while the original has the same bytes.
+    /// Deletes `path`, a copy of the file `original` that is not text, as `undo` does. So that nothing is lost, it is
+    /// deleted only if the original still has the same bytes.
     pub fn removing_copy(original: PathBuf, path: PathBuf) -> Self {
         Self { path, outcome: FileOutcome::Deleted, copy_of: Some(original), ..Self::default() }
     }
@@ -128,6 +134,7 @@ impl Change {
     }
 
     /// Adds changes to other files, or to other parts of the same ones.
+    /// For a file that is in both, only the edits of `other` are taken, not its outcome.
     pub fn extend(&mut self, other: Self) {
         let mut added = other.files;
         let mut merged = BTreeSet::new();

@@ -1,4 +1,7 @@
 //! A view of the disk as a change will leave it, from which generated files are made before anything is written.
+//!
+//! A file that the change writes or removes is *assumed*: `Disk` answers for it from memory, and for all others from
+//! the real disk.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,7 +13,8 @@ impl Disk {
     pub fn assuming(files: Vec<(PathBuf, Option<Arc<String>>)>) -> Self {
         let mut disk = Self::default();
         for (path, text) in files {
-            // A scan finds a file that is not on the disk as it finds an open document.
+            // The search for notes also looks at open buffers, so this lets it find a file that is not on the disk
+            // yet.
             disk.set_buffer(&path, text.clone());
             // Writing to a link changes the file that it leads to. Removing one does not.
             let is_removed_link = text.is_none() && disk.is_link(&path);
@@ -20,7 +24,8 @@ impl Disk {
         disk
     }
 
-    /// Returns what is assumed of the file, if anything is.
+    /// Returns `Some(Some(text))` if the file is assumed to be written, `Some(None)` if it is assumed to be removed,
+    /// and `None` if the real disk decides.
     pub(super) fn assumed(&self, path: &Path) -> Option<Option<Arc<String>>> {
         if self.assumed.is_empty() {
             return None;
@@ -28,7 +33,8 @@ impl Disk {
         self.assumed.get(path).or_else(|| self.assumed.get(&self.resolve_links(path))).cloned()
     }
 
-    /// Returns the entries of the folder that are, or hold, an assumed file.
+    /// Returns the files directly in `folder` that are assumed to be written, and its subfolders that hold one. A
+    /// subfolder comes once for each such file.
     pub(super) fn assumed_children(&self, folder: &Path) -> Vec<PathBuf> {
         if self.assumed.is_empty() {
             return Vec::new();

@@ -8,6 +8,7 @@ use super::{Disk, ReadError, open};
 
 impl Disk {
     /// Returns the first bytes of a file as text. The last line may be cut short.
+    /// `None` if it cannot be read. Like all in this file, it looks at the saved file and not at an editor's buffer.
     pub fn opening(&self, path: &Path, max_bytes: u64) -> Option<String> {
         let mut bytes = Vec::new();
         open(path).ok()?.0.take(max_bytes).read_to_end(&mut bytes).ok()?;
@@ -17,7 +18,8 @@ impl Disk {
     /// Whether both files can be read, and are the same byte for byte.
     pub fn have_same_bytes(&self, first: &Path, second: &Path) -> bool {
         let compare = || -> Result<bool, ReadError> {
-            let ((first, first_size), (second, second_size)) = (open(first)?, open(second)?);
+            let (first, first_size) = open(first)?;
+            let (second, second_size) = open(second)?;
             Ok(first_size == second_size && are_equal(BufReader::new(first), BufReader::new(second))?)
         };
         compare().unwrap_or(false)
@@ -29,6 +31,7 @@ impl Disk {
     }
 }
 
+/// Compares only as far as the shorter one goes, so the caller checks the sizes first.
 fn are_equal(first: impl BufRead, second: impl BufRead) -> io::Result<bool> {
     for (one, other) in first.bytes().zip(second.bytes()) {
         if one? != other? {

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use crate::syntax::front_matter::LimitError;
 
+/// Each message is a clause that follows the file's name in a longer one. An `io::Error` is in an `Arc` so that this
+/// can be cloned.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ReadError {
     #[error("it is over 32 MiB")]
@@ -14,12 +16,14 @@ pub enum ReadError {
     NotAFile,
     #[error("it is a link to nothing")]
     DanglingLink,
+    /// Holds the line of the first invalid byte, counted from 1.
     #[error("it is not UTF-8 (line {0})")]
     NotUtf8(usize),
     #[error("it cannot be read ({0})")]
     File(Arc<io::Error>),
     #[error("the folder cannot be read ({0})")]
     Folder(Arc<io::Error>),
+    /// Its front matter is too large or too deep to hand to a YAML parser.
     #[error(transparent)]
     FrontMatter(#[from] LimitError),
 }

@@ -1,4 +1,11 @@
 //! Reads files as the user sees them: an editor's open buffer outranks what is saved.
+//!
+//! - `assumed`: the disk as a planned change will leave it.
+//! - `bytes`: questions about files that need not be text.
+//! - `error`: why a file has no text.
+//! - `reads`: records what the check of a note looks up.
+//! - `stamp`: tells whether a file may have changed.
+//! - `walk`: lists the files below a folder.
 #![allow(clippy::disallowed_methods, reason = "this is the one module that reads the disk")]
 
 mod assumed;
@@ -25,14 +32,18 @@ pub const MAX_FILE_BYTES: usize = 32 * 1024 * 1024;
 /// A file's text, or why there is none.
 pub type Contents = Result<Arc<String>, ReadError>;
 
+/// The file system with the editor's buffers laid over it. It also remembers the *inputs*, the paths that checks
+/// depend on, so that the engine can watch them.
 #[derive(Debug, Default)]
 pub struct Disk {
+    /// The text of each file that is open in the editor.
     buffers: DashMap<PathBuf, Arc<String>>,
     /// Every path that a check has asked about while its reads were recorded (see `reads`).
     inputs: DashSet<PathBuf>,
     /// Those of `inputs` that the engine has not started to watch yet.
     new_inputs: DashSet<PathBuf>,
-    /// The files that count as written, or with `None` as removed, by their real paths.
+    /// The files that count as written, or with `None` as removed, by their real paths. It is empty except in a view
+    /// that `assuming` made of a planned change.
     assumed: BTreeMap<PathBuf, Option<Arc<String>>>,
 }
 
@@ -49,6 +60,7 @@ impl Disk {
         self.buffers.get(path).map(|text| text.clone())
     }
 
+    /// Returns the paths of the files that are open in the editor.
     pub fn open_paths(&self) -> Vec<PathBuf> {
         self.buffers.iter().map(|buffer| buffer.key().clone()).collect()
     }
@@ -68,7 +80,8 @@ impl Disk {
         paths
     }
 
-    /// Returns the tracked paths at or under `folder`, and forgets them until they are asked about again.
+    /// Returns the inputs at or under `folder`, for when that has changed. They are forgotten until a check asks
+    /// again.
     pub fn take_inputs_under(&self, folder: &Path) -> Vec<PathBuf> {
         let paths = self.inputs.iter().filter(|path| path.starts_with(folder)).map(|path| path.clone());
         let paths: Vec<PathBuf> = paths.collect();
@@ -97,6 +110,7 @@ impl Disk {
 
     /// Reads a file that is not a note, and so has no limit of size.
     pub fn read_whole(&self, path: &Path) -> Option<Contents> {
+        // `read_text` adds one to the limit, which must not overflow.
         read_if_there(path, u64::MAX - 1)
     }
 
@@ -186,6 +200,7 @@ fn open(path: &Path) -> Result<(fs::File, u64), ReadError> {
     Ok((fs::File::open(path)?, metadata.len()))
 }
 
+/// Returns `None` if nothing is at `path`. A symbolic link to nothing is an error instead, so that it is reported.
 fn read_if_there(path: &Path, max_bytes: u64) -> Option<Contents> {
     let is_missing = |kind| matches!(kind, ErrorKind::NotFound | ErrorKind::NotADirectory);
     match read_text(path, max_bytes) {
@@ -202,6 +217,7 @@ fn read_text(path: &Path, max_bytes: u64) -> Contents {
         return Err(ReadError::TooLarge);
     }
     let mut bytes = Vec::with_capacity(size as usize);
+    // The file may have grown since its size was taken, so the read is bounded too.
     file.take(max_bytes + 1).read_to_end(&mut bytes)?;
     Ok(Arc::new(String::from_utf8(bytes)?))
 }

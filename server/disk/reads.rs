@@ -5,25 +5,28 @@ use std::cell::RefCell;
 use std::hash::{BuildHasher, Hash};
 
 thread_local! {
-    static RECORD: RefCell<Option<Vec<u64>>> = const { RefCell::new(None) };
+    /// The hashes of the keys that this thread has looked up. `None` outside a call of `tracked`.
+    static KEYS_READ: RefCell<Option<Vec<u64>>> = const { RefCell::new(None) };
 }
 
 /// Runs `work`, and returns its result with the hashes of the keys that it read.
+/// Calls must not be nested, as the inner one ends the outer one's tracking.
 pub fn tracked<T>(work: impl FnOnce() -> T) -> (T, Vec<u64>) {
-    RECORD.set(Some(Vec::new()));
+    KEYS_READ.set(Some(Vec::new()));
     let result = work();
-    (result, RECORD.take().unwrap_or_default())
+    (result, KEYS_READ.take().unwrap_or_default())
 }
 
-/// Adds `key` to this thread's record. Returns false if nothing is being tracked.
+/// Notes that the running check has looked up `key`. Outside `tracked` it does nothing, and returns false.
 pub fn record(key: impl Hash) -> bool {
-    RECORD.with_borrow_mut(|record| record.as_mut().map(|keys| keys.push(hashed(key))).is_some())
+    KEYS_READ.with_borrow_mut(|keys| keys.as_mut().map(|keys| keys.push(hashed(key))).is_some())
 }
 
 pub fn is_tracking() -> bool {
-    RECORD.with_borrow(Option::is_some)
+    KEYS_READ.with_borrow(Option::is_some)
 }
 
+/// Returns the hash under which `key` is recorded, by which the engine finds the readers of a key that changed.
 pub fn hashed(key: impl Hash) -> u64 {
     rustc_hash::FxBuildHasher.hash_one(key)
 }

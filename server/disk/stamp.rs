@@ -23,6 +23,7 @@ impl Stamp {
     }
 
     /// Unlike the time of the last write, that of the last change cannot be set back.
+    /// That is why this takes `ctime` and not `mtime`.
     #[cfg(unix)]
     fn of(file: &Metadata) -> Self {
         use std::os::unix::fs::MetadataExt;
@@ -44,13 +45,16 @@ impl Stamp {
     /// Whether a write after `now` is sure to change the stamp. File times are coarse, so a second write within the
     /// same tick of the file system's clock may leave it as it is.
     pub fn is_settled(&self, now: SystemTime) -> bool {
+        // A time with no fraction suggests a file system that counts in seconds, and FAT counts in steps of two.
+        // Elsewhere the clock ticks at least every 16 ms.
         let counts_seconds = self.changed.subsec_nanos() == 0;
         let tick = Duration::from_millis(if counts_seconds { 2_000 } else { 16 });
         now.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|now| now.abs_diff(self.changed) > tick)
     }
 }
 
-/// The history stores stamps in this form. One that no longer matches only makes it read the file again.
+/// The history stores stamps in this form, such as `120 1700000000.5000 42`. A stored one that no longer matches only
+/// makes the history read the file again.
 impl fmt::Display for Stamp {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} {}.{} {}", self.size, self.changed.as_secs(), self.changed.subsec_nanos(), self.inode)

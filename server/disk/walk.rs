@@ -1,5 +1,5 @@
-//! Lists the files below a folder. A project is walked by its ignore rules; a memory or rules folder is walked whole,
-//! as agents read such files whether or not git ignores them.
+//! Lists the files below a folder. A walk of a project obeys ignore files such as `.gitignore`. A memory folder, or
+//! one of an agent's rule files, is walked whole, as agents read such files whether or not git ignores them.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -18,7 +18,8 @@ pub enum Skip {
     Hidden,
     /// Whatever has this name.
     Named(&'static str),
-    /// That, and each folder below the top that holds such a thing. With git's folder, those are nested checkouts.
+    /// Whatever has this name, and each subfolder that directly holds something of this name. With `.git`, that
+    /// leaves out nested checkouts.
     FoldersWith(&'static str),
 }
 
@@ -28,6 +29,7 @@ fn is_folder(entry: &DirEntry) -> bool {
 
 fn walk_project(top: &Path, skip: Skip) -> impl Iterator<Item = DirEntry> {
     let is_wanted = move |entry: &DirEntry| match skip {
+        // The walker leaves out hidden files itself, below.
         Skip::Hidden => true,
         Skip::Named(name) => entry.file_name() != name,
         Skip::FoldersWith(name) => {
@@ -64,11 +66,13 @@ impl Disk {
             if !entered.insert(self.real_path(&folder)) {
                 continue;
             }
+            // These are not on the disk yet, but count as written in a view of a planned change.
             let mut assumed: BTreeSet<PathBuf> = self.assumed_children(&folder).into_iter().collect();
             let mut children = Vec::new();
             for (name, kind) in self.list(&folder).unwrap_or_default() {
                 let path = folder.join(name);
                 assumed.remove(&path);
+                // `kind` does not follow a symbolic link, so the disk is asked about all but plain files.
                 children.push((!kind.is_file() && self.is_folder(&path), path));
             }
             children.extend(assumed.into_iter().map(|path| (self.is_folder(&path), path)));

@@ -16,6 +16,7 @@ use crate::workspace::{NoteId, Tree, status};
 /// How many similar notes a note is offered to supersede.
 const MAX_SIMILAR_NOTES: usize = 2;
 
+/// The group under which the editor lists an action. `Extract` moves text to another file, and `Rewrite` is all else.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ActionKind {
     Extract,
@@ -27,6 +28,7 @@ pub struct Action<'a> {
     pub kind: ActionKind,
     /// The note that it supersedes or archives.
     pub retires: Option<NoteId>,
+    /// Works out the change, or why it is refused.
     pub plan: Box<dyn Fn() -> Plan + 'a>,
 }
 
@@ -38,15 +40,19 @@ fn editing(title: PublicText, note: &Note, edit: Edit) -> Action<'_> {
     rewrite(title, move || Ok(Change::editing(note, [edit.clone()])))
 }
 
+/// Returns the actions for the cursor or selection in the note. An empty file is offered only its template.
 pub fn actions(tree: &Tree, id: NoteId, selection: Span) -> Vec<Action<'_>> {
     let note = tree.note(id);
+    // A file that could not be read gets none. Nor does a conversation's log, refine's inbox or an instruction file
+    // such as `CLAUDE.md`, as these are not notes to refactor.
     if note.skipped.is_some() || matches!(note.card.kind, Kind::Transcript | Kind::Inbox | Kind::Instruction)
     {
         return Vec::new();
     }
     if note.body().is_empty() && !note.has_front_matter() {
         let Some((name, text)) = template(tree, note) else { return Vec::new() };
-        let edit = Edit::append(&note.text, text.replacen("$0", "", 1).trim_end(), false);
+        // `$0` marks the cursor's place in a template, which a code action cannot set.
+        let edit = Edit::append(&note.text, text.replacen("$0", "", 1).trim_end(), /* as_block */ false);
         return vec![editing(public!("Start from the {} template", name), note, edit)];
     }
     let line = line_at(&note.text, selection.start()).span();
@@ -66,6 +72,7 @@ pub fn actions(tree: &Tree, id: NoteId, selection: Span) -> Vec<Action<'_>> {
 }
 
 /// Offers to fold an index that is too long, or to move the section whose heading is on `line` to a note of its own.
+/// To *fold* is to move entries into sub-indexes, until the index uses only `USUAL_PERCENT` of what the agent loads.
 fn extraction(tree: &Tree, id: NoteId, line: Span) -> Option<Action<'_>> {
     let note = tree.note(id);
     let limits = tree.settings.index_limits.scaled_to(USUAL_PERCENT);
@@ -84,15 +91,16 @@ fn extraction(tree: &Tree, id: NoteId, line: Span) -> Option<Action<'_>> {
 /// notes.
 fn supersessions(tree: &Tree, id: NoteId, selection: Span, is_at_head: bool) -> Vec<Action<'_>> {
     let note = tree.note(id);
-    let is_note = |id| {
+    let is_current_note = |id| {
         matches!(tree.card(id).kind, Kind::Note | Kind::Record)
             && !open_forge::is_entrypoint(&tree.card(id).rel)
             && status(tree, id).is_current()
     };
     let link = note.link_at(selection.start());
+    // Such a link already says that one note supersedes the other.
     let link = link.filter(|link| !matches!(link.role, Role::Supersedes | Role::SupersededBy));
     let candidates = match link.and_then(|link| tree.follow(note, link)) {
-        _ if !is_note(id) => Vec::new(),
+        _ if !is_current_note(id) => Vec::new(),
         Some(old) => vec![old],
         None if is_at_head => most_similar(tree, note, MAX_SIMILAR_NOTES),
         None => Vec::new(),
@@ -104,11 +112,14 @@ fn supersessions(tree: &Tree, id: NoteId, selection: Span, is_at_head: bool) -> 
             ..rewrite(title, move || supersede::supersede(&[Located { tree, id: old }], Located { tree, id }))
         }
     };
-    candidates.into_iter().filter(|&old| old != id && is_note(old)).map(offer).collect()
+    candidates.into_iter().filter(|&old| old != id && is_current_note(old)).map(offer).collect()
 }
 
+/// Offers to promote, archive or make private. In the Open Forge format a note lies in the folder of its state, and
+/// is promoted from `working/` through `emerging/` to `crystallized/`.
 fn for_whole_note(tree: &Tree, id: NoteId) -> Vec<Action<'_>> {
     let card = tree.card(id);
+    // Open Forge's `is_record` means a note that an entrypoint lists, not a decision record.
     let has_state = tree.traits().has_states && open_forge::is_record(card);
     let later_states: &[&str] = match open_forge::state_of(&card.rel) {
         Some("working") if has_state => &["emerging", "crystallized"],
@@ -118,7 +129,8 @@ fn for_whole_note(tree: &Tree, id: NoteId) -> Vec<Action<'_>> {
     let promote = |to| rewrite(public!("Promote to {}/", to), move || states::change_state(tree, id, to));
     let mut actions: Vec<Action> = later_states.iter().copied().map(promote).collect();
     if archive::can_archive(card) {
-        let action = rewrite("Archive this note", move || archive::archive(tree, &[id], "", None));
+        let plan = move || archive::archive(tree, &[id], /* reason */ "", /* successor */ None);
+        let action = rewrite("Archive this note", plan);
         actions.push(Action { retires: Some(id), ..action });
     }
     if !card.is_private && !card.kind.is_list() {
@@ -128,6 +140,7 @@ fn for_whole_note(tree: &Tree, id: NoteId) -> Vec<Action<'_>> {
 }
 
 /// Offers to add a `<!-- @category: … -->` comment below the block at `line`, the likeliest category first.
+/// The ConKeeper format marks its paragraphs and list items in this way, except in its queue of corrections.
 fn categories<'a>(tree: &Tree, note: &'a Note, line: Span) -> Vec<Action<'a>> {
     if !tree.dialect(&note.card).has_markers || note.rel() == conkeeper::QUEUE {
         return Vec::new();
@@ -139,7 +152,7 @@ fn categories<'a>(tree: &Tree, note: &'a Note, line: Span) -> Vec<Action<'a>> {
     let suggested = conkeeper::suggested_category(note.slice(block));
     let mut categories = conkeeper::categories(&note.card);
     categories.sort_by_key(|(name, _)| Some(*name) != suggested);
-    // Among list items, an indented comment keeps the list in one piece.
+    // Below a list item the comment is indented if the note's others are, which keeps the list in one piece.
     let indent =
         if after_bullet(note.slice(block)).is_some() && note.text.contains("\n  <!-- @") { "  " } else { "" };
     let end = block.trimmed(&note.text).end();

@@ -6,16 +6,21 @@ use crate::dialect::conkeeper;
 use crate::note::{Kind, Note, Status};
 use crate::workspace::Tree;
 
-/// Returns `None` for a note that has no budget.
+/// Returns the note's size against its budget. The `body_bytes` setting wins over the dialect's limit. `None` for
+/// what is not meant to be kept short in this way: an index or entrypoint, a note about the past, or a session's
+/// recap.
 pub fn budget(tree: &Tree, note: &Note) -> Option<Budget> {
     let card = &note.card;
+    // Only a tree in the Open Forge format, which is known by its state folders, has entrypoints.
     let is_entrypoint = tree.traits().has_states && crate::dialect::open_forge::is_entrypoint(&card.rel);
+    // A tier rule is a file with a coding rule for agents, which they load as they do a note.
     let is_note = matches!(card.kind, Kind::Note | Kind::Record | Kind::TierRule);
     let is_past = matches!(card.status, Status::History | Status::Archived);
     if !is_note || is_past || card.is_recap || is_entrypoint {
         return None;
     }
-    // Only a ConKeeper tree has a preset, which its configuration file names.
+    // In the ConKeeper format, the tree's configuration file chooses a preset of limits with its `token_budget` key.
+    // Other dialects never ask for it.
     let preset = || tree.card(tree.at(conkeeper::CONFIG)?).token_budget.as_deref();
     match tree.settings_for(&note.path).body_bytes {
         Some(limit) => Some(Budget::bytes(note, limit)),

@@ -9,6 +9,8 @@ use crate::syntax::Span;
 use crate::syntax::text::line_at;
 use crate::workspace::{Key, NoteId, Tree, Workspace};
 
+/// Matches `ADR-052`, `adr 52` or `ADR52` as a word of its own, also inside `_emphasis_`. Group 1 is the citation,
+/// and group 2 its number.
 static CITATION: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?i-u)(?:^|\b|_)(ADR[- _]?([0-9]{1,6}))(?:\b|_)").ok());
 
@@ -23,6 +25,7 @@ pub fn citation_at(note: &Note, offset: usize) -> Option<(Span, u32)> {
 }
 
 /// Returns the records of that number that lie nearest to `note`. There are several if they fit equally well.
+/// `own` is the tree of `note`. Nearest means with the most leading folders of the path in common.
 pub fn records<'a>(
     workspace: &'a Workspace,
     own: &Tree,

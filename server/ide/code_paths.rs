@@ -12,6 +12,7 @@ use crate::syntax::paths::name_of;
 use crate::syntax::{Slice, Span};
 use crate::workspace::{Tree, Workspace, mask_of, status};
 
+/// How many other notes, or how many moves and deletions, one hover lists.
 const MAX_NAMED: usize = 5;
 
 /// Returns the file named at `offset`, and the zero-based line that a suffix such as `:12` gives. A folder gives
@@ -22,6 +23,8 @@ pub fn definition(tree: &Tree, note: &Note, offset: usize) -> Option<(PathBuf, u
     Some((path, line.unwrap_or(1).saturating_sub(1)))
 }
 
+/// Describes the path at `offset`. A note is described as a link to it would be. Any other file gets its size and the
+/// other notes that name it, and a missing one what git knows of it. `None` in private text.
 pub fn hover(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
     let Some((span, path)) = file_at(tree, note, offset) else {
         return about_gone(tree, note, mention_at(note, offset)?);
@@ -49,13 +52,15 @@ pub fn hover(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> 
     Some(Hover { span, title: PublicText::path(project, &path), paragraphs })
 }
 
-/// Names a note of the reader's own tree from its root, and any other from the project's top.
+/// Returns the path of `other` from the root of `tree` if it lies in that dedicated memory folder, and otherwise from
+/// the project's top.
 fn short_name(tree: &Tree, project: &Path, other: &Note) -> PublicText {
     let is_own = tree.is_dedicated && other.path.starts_with(&tree.root);
     PublicText::path(if is_own { &tree.root } else { project }, &other.path)
 }
 
-/// Says what git knows of a path that is not on disk.
+/// Says in which commit a path that is not on disk was moved or deleted. `None` if git does not know, or if some file
+/// of the project still ends with that path, as `db.rs` may mean `src/db.rs`.
 fn about_gone(tree: &Tree, note: &Note, mention: Mention) -> Option<Hover> {
     let title = mask_of(tree, note).unhidden(mention.span)?;
     let files = project_files(tree).filter(|files| files.ending_with(mention.path).next().is_none())?;
@@ -83,6 +88,7 @@ fn notes_naming<'a>(workspace: &'a Workspace, path: &Path) -> Vec<&'a Note> {
                     && resolve_path(tree, note, mention.path).is_some_and(|resolved| resolved == path)
                     && !mask_of(tree, note).hides(mention.span)
             };
+            // A tree also holds source files that an instruction file imports, and those are not notes.
             let is_prose = is_readable_name(name_of(&note.path));
             if is_prose && path_mentions(note).any(names_it) && status(tree, id).is_current() {
                 found.push(note);
@@ -101,6 +107,7 @@ fn file_at(tree: &Tree, note: &Note, offset: usize) -> Option<(Span, PathBuf)> {
     })
 }
 
+/// Returns the path that is written at `offset`. The cursor may also be on a `./` before it or a `:12` after it.
 fn mention_at(note: &Note, offset: usize) -> Option<Mention<'_>> {
     path_mentions(note).find(|mention| {
         let dot = if note.text.before(mention.span.start()).ends_with("./") { "./".len() } else { 0 };

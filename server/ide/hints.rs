@@ -7,9 +7,12 @@ use crate::note::{Kind, PublicText, counted, public};
 use crate::syntax::text::{content_start, line_at};
 use crate::workspace::{NoteId, Tree};
 
+/// What a hint is about.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Topic {
+    /// How much of its allowed size a note's body uses.
     Size,
+    /// How many links lead to the note.
     Backlinks,
     /// How much of the agent's limit an index uses.
     IndexShare,
@@ -25,6 +28,8 @@ pub struct Hint {
     pub label: PublicText,
 }
 
+/// Returns the hints for one note. A `MEMORY.md` that the agent loads shows how full it is, and where it is cut. Any
+/// other note shows its size at the end of its front matter, if it has a limit.
 pub fn hints(tree: &Tree, id: NoteId) -> Vec<Hint> {
     let note = tree.note(id);
     let top = line_at(&note.text, content_start(&note.text)).end();
@@ -33,6 +38,7 @@ pub fn hints(tree: &Tree, id: NoteId) -> Vec<Hint> {
     let end_of_line_before = |offset: usize| line_at(&note.text, offset.saturating_sub(1)).end();
     if note.card.kind == Kind::Index && tree.dialect(&note.card).is_indexed {
         let limits = tree.settings.index_limits;
+        // Claude Code loads only the start of an index. `load.cut` is the first line that it leaves out.
         let load = claude::load(note, limits);
         add(top, Topic::IndexShare, public!("{}% full: {}", load.percent, load.usage(limits)));
         if let Some(cut) = load.cut {

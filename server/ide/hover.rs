@@ -20,6 +20,7 @@ pub fn hover(tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
         Subject::Tag(span) => {
             let title = mask_of(tree, note).shown(span);
             let uses = super::tag_counts(tree).get(&title).copied().unwrap_or(0);
+            // Only the tags that the Open Forge format defines have a meaning to show.
             let meaning = vocabulary::meaning(open_forge::TAGS, note.slice(span)).map(PublicText::from);
             let paragraphs =
                 meaning.into_iter().chain([public!("Used in {}", counted(uses, "note"))]).collect();
@@ -43,6 +44,7 @@ pub fn beyond_links(workspace: &Workspace, tree: &Tree, note: &Note, offset: usi
     code_paths::hover(workspace, tree, note, offset).or_else(|| cited_record(workspace, tree, note, offset))
 }
 
+/// Describes the decision record that a citation such as `ADR-052` means, or lists them if several fit.
 fn cited_record(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
     let (span, number) = citations::citation_at(note, offset)?;
     match citations::records(workspace, tree, note, number).as_slice() {
@@ -62,7 +64,8 @@ pub fn own_title(tree: &Tree, id: NoteId, offset: usize) -> Option<Hover> {
     Some(about_note(tree, id, title_at(tree.note(id), offset)?))
 }
 
-/// Returns the note whose related notes belong in the hover. Those of a private note would give its subject away.
+/// A hover about a note also lists notes on the same subject. Returns the note to find those for: the one that is
+/// linked at `offset`, or this one on its title. `None` for a private note, as the list would give its subject away.
 pub fn note_to_relate(tree: &Tree, id: NoteId, offset: usize) -> Option<NoteId> {
     let note = tree.note(id);
     let shown = match subject(tree, note, offset) {
@@ -85,6 +88,7 @@ fn is_public_note(tree: &Tree, id: NoteId) -> bool {
     has_subject && !card.is_private && tree.note(id).purpose.is_none()
 }
 
+/// Returns the value of `name`, or the title of an opening `#` heading, if `offset` is on it.
 fn title_at(note: &Note, offset: usize) -> Option<Span> {
     let name = note.value("name").map(|value| value.span);
     let heading =
@@ -97,6 +101,8 @@ fn in_front_matter(note: &Note, offset: usize) -> Option<(Span, &'static str)> {
     let (index, field) =
         note.front.fields.iter().enumerate().rfind(|(_, field)| field.key.join(field.raw).touches(offset))?;
     let parent = field.parent().and_then(|index| note.front.fields.get(index));
+    // A field inside a list item is taken for part of a relation, as in `relations:` with `- type: supports` below
+    // it.
     let in_relation = parent.is_some_and(|parent| parent.is_item());
     let key = note.slice(if field.is_item() { parent?.key } else { field.key });
     if field.key.touches(offset) {
@@ -106,11 +112,13 @@ fn in_front_matter(note: &Note, offset: usize) -> Option<(Span, &'static str)> {
     }
     let value = note.front.list(&note.text, index).into_iter().find(|value| value.span.touches(offset))?;
     let terms = if in_relation { RELATION_TYPES } else { vocabulary::values(key) };
+    // A term that ends in a hyphen is a prefix: `when-touching-` explains `when-touching-db`.
     let is_value = |word: &str| word == value.text || (word.ends_with('-') && value.text.starts_with(word));
     terms.iter().find(|(word, _)| is_value(word)).map(|(_, meaning)| (value.span, *meaning))
 }
 
-/// Returns the `@category` value or the type of a refine atom at `offset`, and what it means.
+/// Returns the word at `offset` and what it means, if it is the value of ConKeeper's `<!-- @category: … -->` or the
+/// type of a refine atom, such as `:fact`.
 fn in_body(note: &Note, offset: usize) -> Option<(Span, &'static str)> {
     if let Some(marker) = markers(note).find(|marker| marker.key == "category" && marker.span.touches(offset))
         && let Some(meaning) = vocabulary::meaning(&conkeeper::categories(&note.card), marker.value)

@@ -1,5 +1,18 @@
 //! The editor's features, such as completion, hover and go to definition, in byte offsets and plain types. `lsp/`
 //! translates them to the protocol, and the viewer uses some too.
+//!
+//! - `actions`: the code actions that fix no finding.
+//! - `budget`: how much of its allowed size a note uses.
+//! - `citations`: follows `ADR-052` to its decision record.
+//! - `code_paths`: hover and go to definition for a path of the project.
+//! - `completion`: what may be typed at the cursor.
+//! - `description`: the `Hover` type, and the hover for a note.
+//! - `hints`: inlay hints and code lenses.
+//! - `hover`: chooses the hover for what is under the cursor.
+//! - `navigation`: go to definition, find references and rename.
+//! - `outline`: symbols, folding and selection ranges.
+//! - `template`: the text that an empty file starts with.
+//! - `tiers`: finds the tier rule, a coding rule for agents, that a file overrides.
 
 pub mod actions;
 pub mod budget;
@@ -20,7 +33,7 @@ use crate::dialect::tags;
 use crate::note::{Mask, Note, PublicText};
 use crate::workspace::{Tree, mask_of};
 
-/// Returns the titles of a note's headings, less those with anything to hide.
+/// Returns the titles of a note's headings, less those that hold a secret or private text.
 pub fn public_headings(tree: &Tree, note: &Note) -> Vec<PublicText> {
     let mask = mask_of(tree, note);
     let headings = note

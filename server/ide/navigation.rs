@@ -15,7 +15,7 @@ use crate::workspace::{Destination, NoteId, Tree, Workspace};
 pub enum Subject<'a> {
     Link(&'a Link),
     Tag(Span),
-    /// The value of `name`.
+    /// The value of `name` in the front matter.
     Name(Span),
     /// Anywhere else: the note itself.
     Note,
@@ -35,7 +35,7 @@ pub fn subject<'a>(tree: &Tree, note: &'a Note, offset: usize) -> Subject<'a> {
     }
 }
 
-/// A file, and a place in it if it is a note that has been read.
+/// A file and a place in it. The place is the start of the file where nothing more exact is known.
 pub type FileSpan = (PathBuf, Span);
 
 /// Returns the file that a link leads to. `None` if the link is broken.
@@ -61,9 +61,11 @@ pub fn target_of(tree: &Tree, note: &Note, link: &Link) -> Option<FileSpan> {
 pub fn target_without_tree(tree: &Tree, note: &Note, link: &Link) -> Option<FileSpan> {
     let name = link.target(note).text;
     match link.form {
+        // A `#heading` can be found only once its note has been read.
         _ if !link.fragment.is_empty() => None,
         Form::Path | Form::Import => target_of(tree, note, link),
-        // A `name` outranks a file name, and the note's own folder any other.
+        // `[[pool]]` or `mem:pool` leads first to a note whose `name` is `pool`, and first to one in this folder. So
+        // if `pool.md` beside this note has that `name`, no unread note can win.
         Form::Wiki | Form::Mem if !name.contains(['/', '\\']) => {
             let path = tree.path_of(&join(note.card.folder(), &format!("{name}.md")));
             let beside = tree.read_note(&path, tree.disk.read(&path)?);
@@ -94,7 +96,8 @@ pub enum Definition {
     Line(PathBuf, u32),
 }
 
-/// A tag is defined nowhere, so for a tag this returns its uses.
+/// Returns the first of these that is at `offset`: a linked note, a file of the project, any other linked file, or a
+/// decision record cited as `ADR-052`. A tag is defined nowhere, so for a tag this returns its uses.
 pub fn definition(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> Definition {
     let places = match subject(tree, note, offset) {
         Subject::Link(link) => {
@@ -134,6 +137,7 @@ fn tag_uses(tree: &Tree, tag: &str) -> Vec<FileSpan> {
 
 /// Returns the uses of the tag at `offset`, or the links to the note that is linked there, or else the links to this
 /// note.
+/// `with_declaration` is LSP's option to list the linked note itself too.
 pub fn references(
     workspace: &Workspace,
     tree: &Tree,
@@ -155,6 +159,7 @@ pub fn references(
     declaration.into_iter().chain(links.map(|(source, link)| (source.path.clone(), link.span))).collect()
 }
 
+/// What a rename changes: a note's file name, the `name` in its front matter, or a tag throughout the tree.
 enum RenameTarget<'a> {
     File(NoteId),
     Name(NoteId),
@@ -171,6 +176,7 @@ fn rename_target<'a>(tree: &'a Tree, id: NoteId, offset: usize) -> Option<(Span,
             let target = tree.follow(note, link)?;
             let card = tree.card(target);
             let written = note.slice(link.path);
+            // A link that reaches its note by `name` renames that. One that spells the file's name renames the file.
             let is_name = link.form != Form::Path && *card.name == *written && card.stem() != written;
             let span = if link.path.touches(offset) { link.path } else { link.span };
             if is_name {

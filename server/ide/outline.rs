@@ -16,7 +16,8 @@ pub struct Symbol {
     pub children: Vec<Symbol>,
 }
 
-/// Without a syntax tree, as when parsing ran out of time, the note's own headings stand in.
+/// Returns the note's headings, nested by section, with secrets and private text masked. Without a syntax tree, as
+/// when parsing ran out of time, the headings come from the `Note`, and are not nested.
 pub fn outline(note: &Note, mask: &Mask, syntax: Option<&SyntaxTree>) -> Vec<Symbol> {
     let from_note = || note.markdown.headings.iter().map(|heading| (heading.span, heading.title)).collect();
     let mut headings: Vec<(Span, Span)> = syntax.map_or_else(from_note, SyntaxTree::outline);
@@ -35,7 +36,8 @@ pub fn outline(note: &Note, mask: &Mask, syntax: Option<&SyntaxTree>) -> Vec<Sym
     roots
 }
 
-/// Adds `symbol` below the innermost of the last siblings whose section holds it.
+/// Adds `symbol` as a child of the innermost section that holds it. Symbols come in order, so only the last sibling
+/// can hold it.
 fn nest(siblings: &mut Vec<Symbol>, symbol: Symbol) {
     match siblings.last_mut().filter(|last| last.extent.covers(symbol.extent)) {
         Some(parent) => nest(&mut parent.children, symbol),
@@ -44,9 +46,11 @@ fn nest(siblings: &mut Vec<Symbol>, symbol: Symbol) {
 }
 
 /// Returns the spans that can be folded, each without the blank lines at its end.
+/// They are the front matter, the blocks of the body, and `<private>` sections, if they have several lines.
 pub fn folds(note: &Note, syntax: Option<&SyntaxTree>) -> Vec<Span> {
     let blocks =
         syntax.into_iter().flat_map(SyntaxTree::folds).filter(|span| span.start() >= note.body_start());
+    // In a private note the one private span is the whole file, which is no use as a fold.
     let private = if note.card.is_private { &[] } else { &*note.private };
     let all = [note.front.span].into_iter().chain(blocks).chain(private.iter().copied());
     all.map(|span| span.trimmed(&note.text)).filter(|span| note.slice(*span).contains('\n')).collect()
@@ -62,11 +66,13 @@ pub fn selections(note: &Note, syntax: Option<&SyntaxTree>, offset: usize) -> Ve
     let all = of_links.chain(of_fields).chain(blocks).chain([Span::new(0, note.text.len())]);
     let mut steps: Vec<Span> = all.filter(|span| span.touches(offset)).collect();
     steps.sort_by_key(|span| span.len());
+    // LSP needs each range to hold the one before it.
     steps.dedup_by(|outer, inner| outer == inner || !outer.covers(*inner));
     steps
 }
 
 /// The public notes whose name, path or description holds every word of `query`.
+/// Those that match without their description come first. This answers the editor's search for workspace symbols.
 pub fn notes_matching<'a>(workspace: &'a Workspace, query: &str) -> Vec<&'a Note> {
     const MAX_COUNT: usize = 200;
     let query = query.to_lowercase();

@@ -6,13 +6,15 @@ use crate::syntax::words::date_in;
 use crate::syntax::yaml;
 use crate::workspace::{Key, Tree};
 
-/// The template's name and text, with `$0` where the cursor goes.
+/// Returns the template's name and text, with `$0` where the cursor goes. A dialect's own template comes first.
+/// `None` for a kind of file that has none, such as an instruction file.
 pub fn template(tree: &Tree, note: &Note) -> Option<(&'static str, String)> {
     let card = &note.card;
     let name = yaml::scalar(card.stem());
     if let Some(template) = (tree.dialect(card).template)(card) {
         return Some(template);
     }
+    // Claude Code starts a file's name with its type, as in `feedback_testing.md`.
     let note_type = MEMORY_TYPES.into_iter().find(|prefix| card.rel.starts_with(prefix)).unwrap_or("project");
     let opening = format!("---\nname: {name}\ndescription: \"$0\"\n");
     Some(match card.kind {
@@ -21,12 +23,14 @@ pub fn template(tree: &Tree, note: &Note) -> Option<(&'static str, String)> {
             // A new record copies the style of another in its folder.
             let model = siblings
                 .find(|other| other.card.kind == Kind::Record && record::heading_parts(other).is_some());
+            // The record's number is taken from its file name, such as `0002-use-redis.md`.
             let digits = record::digits_of(card.file_name());
             let title = card.title_from_file_name();
-            ("decision record", adr::new_record(model, digits, &title, &[], &today()) + "$0")
+            ("decision record", adr::new_record(model, digits, &title, /* tags */ &[], &today()) + "$0")
         }
         Kind::RecordIndex => ("decision index", format!("{}$0", adr::NEW_INDEX)),
         Kind::Index => ("index", "# Memory\n\n$0".to_owned()),
+        // A note under `sessions/` is a recap, the summary of one session with an agent.
         Kind::Note if card.is_under("sessions") => {
             let date = date_in(card.stem()).map_or_else(today, |date| date.to_string());
             let sections: String =
@@ -34,6 +38,8 @@ pub fn template(tree: &Tree, note: &Note) -> Option<(&'static str, String)> {
             ("recap", format!("{opening}type: session-recap\nscope: [global]\ndate: {date}\n---\n{sections}"))
         }
         Kind::Note | Kind::TierRule => {
+            // `scope` and `relevance` say when to load a note. They belong to tier rules, which are files of coding
+            // rules for agents, and to some dialects.
             let has_relevance = card.kind == Kind::TierRule || tree.main_dialect().has_key("relevance");
             let relevance_keys = if has_relevance { "scope: [global]\nrelevance: on-demand\n" } else { "" };
             ("note", format!("{opening}type: {note_type}\n{relevance_keys}---\n"))

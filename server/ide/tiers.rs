@@ -1,5 +1,8 @@
-//! Finds the rules of the same name in lower tiers. A *tier* is one of a stack of rule folders, of which the
-//! project's own is the highest; `dialect/tiers.rs` lists them.
+//! Finds what a tier rule overrides. A *tier rule* is a file with a coding rule for agents, such as `rust/errors.md`,
+//! and not one of memls's checks. Such files lie in four folders, the *tiers*, and one in a higher tier overrides the
+//! one of the same path below it. From the lowest up, the tiers are `architectural-rules`,
+//! `architectural-rules-company` and `architectural-rules-local` in Claude Code's home folder, and the project's own
+//! `rules`.
 
 use crate::dialect::tiers::Tier;
 use crate::host::claude;
@@ -8,13 +11,15 @@ use crate::syntax::paths::{join, leaves_root, name_of, parent_of, without_extens
 use crate::workspace::Tree;
 use crate::workspace::imports::read_alone;
 
-/// Returns each tier below `tree` that is on this machine, the highest first, with its rule
-/// `<scope>/<name>` if it has one.
+/// Returns each tier below `tree` that is on this machine, the highest first, with its file for `rule` if it has one.
+/// `rule` is a path within a tier, with or without `.md`. The result is empty if `tree` is not a tier.
 pub fn lower_tiers(tree: &Tree, rule: &str) -> Vec<(Tier, Option<Note>)> {
+    // Joining works out any `..`, so that a path which leads out of its tier can be refused below.
     let rel = join("", &format!("{}.md", without_extension(rule)));
     let Some(top) = Tier::of_folder_name(name_of(&tree.root)) else { return Vec::new() };
     let Some(claude_folder) = tree.layout.environment.folder_of(&claude::HOST) else { return Vec::new() };
-    // Tiers kept side by side somewhere else, as in a repository of dotfiles, are one stack.
+    // A project's lower tiers are in Claude Code's folder. Any other tier has them beside itself, which also holds
+    // where they are all kept elsewhere, as in a repository of dotfiles.
     let parent = if top == Tier::Project { &claude_folder } else { parent_of(&tree.root) };
     let read = |tier: Tier| {
         if leaves_root(&rel) { None } else { read_alone(&tree.layout, &tier.folder(parent).join(&rel)) }

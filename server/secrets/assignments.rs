@@ -9,16 +9,20 @@ use super::values::{Enclosure, is_space, leading_value};
 use crate::syntax::text::strip_prefix_any_case;
 use crate::syntax::{Slice, Span};
 
+/// The words that end the name of a credential. `identified ` is for SQL's `IDENTIFIED BY '…'`.
 pub const KEYWORDS: [&str; 10] =
     ["password", "pass", "passwd", "passphrase", "pwd", "pw", "identified ", "key", "token", "secret"];
 
 /// No credential is longer. The limit keeps a very long line quick to scan.
 pub const MAX_LEN: usize = 512;
 
+/// How far back from its end a name is read.
+pub const MAX_NAME_BYTES: usize = 48;
+
 /// What a value is called.
 pub enum ValueName {
     Password,
-    /// Holds the whole name, in small letters.
+    /// An API key, a token or a secret. Holds the whole name in small letters, such as `stripe_api_key`.
     Key(String),
 }
 
@@ -43,19 +47,21 @@ pub fn in_assignment(text: &str, keyword: Span) -> Option<Secret> {
     if is("identified ") {
         return secret_at(text, after_identified(after)?, &ValueName::Password, ValueContext::Assignment);
     }
+    // The keyword only starts a longer word, such as `keyboard`.
     if after.starts_with(char::is_alphanumeric) {
         return None;
     }
     let is_key = is("key") || is("token") || is("secret");
     let (rest, mut context) = match after_operator(before, after) {
         Some(rest) => (rest, ValueContext::Assignment),
+        // These words are too common in prose, as in "the key is …", to count without a sign such as `=`.
         None if is_key || is("pass") => return None,
         None if after.starts_with(is_space) && word == "password" && ends_in_netrc_entry(before) => {
             (after.trim_start_matches(is_space), ValueContext::Assignment)
         }
         None => in_sentence(before, word, after)?,
     };
-    let name = trailing_name(text.before(keyword.end()), 48, "_- ").to_ascii_lowercase();
+    let name = trailing_name(text.before(keyword.end()), MAX_NAME_BYTES, "_- ").to_ascii_lowercase();
     if is("pass") || is("pw") {
         context = context_of_short_name(before, word, after, &name)?;
     }
@@ -63,6 +69,7 @@ pub fn in_assignment(text: &str, keyword: Span) -> Option<Secret> {
 }
 
 /// Returns the secret that `rest`, a part of `text`, starts with.
+/// `name` and `context` decide how much the value must look like a credential by itself.
 pub fn secret_at(text: &str, rest: &str, name: &ValueName, context: ValueContext) -> Option<Secret> {
     let (value, enclosure) = leading_value(rest);
     if is_placeholder(value) || is_cmdlet(value) {
@@ -76,6 +83,7 @@ pub fn secret_at(text: &str, rest: &str, name: &ValueName, context: ValueContext
         ValueName::Password => {
             let is_doubtful = context == ValueContext::Doubtful || enclosure == Enclosure::Brackets;
             // A column also holds the names of methods, such as `AES-256` and `OAuth2`.
+            // Those are short, or have no small letter.
             let is_method =
                 context == ValueContext::Column && (value.len() < 7 || !value.contains(char::is_lowercase));
             let fits = |candidate| {
@@ -93,7 +101,9 @@ pub fn secret_at(text: &str, rest: &str, name: &ValueName, context: ValueContext
 
 /// Whether `before` ends as a `.netrc` entry does before its password: `machine HOST login USER`, on any lines.
 fn ends_in_netrc_entry(before: &str) -> bool {
-    let recent = before.after(before.len().saturating_sub(256));
+    const MAX_ENTRY_BYTES: usize = 256;
+    let recent = before.after(before.len().saturating_sub(MAX_ENTRY_BYTES));
+    // The words are taken last first, so the patterns below read backwards.
     let words = recent.split_whitespace().rev().take(5);
     let words: Vec<&str> = words.map(|word| word.trim_start_matches(['`', '"', '\'', '('])).collect();
     before.ends_with(char::is_whitespace)
@@ -105,26 +115,32 @@ fn ends_in_netrc_entry(before: &str) -> bool {
         }
 }
 
-/// `pass` also names a round of work and a test's result. `None` if it does not name a password here.
+/// Decides how firmly `word`, which is `pass` or `pw`, names a password, as `pass` also names a round of work and a
+/// test's result. `name` is the whole name that it ends. `None` if it names no password here.
 fn context_of_short_name(before: &str, word: &str, after: &str, name: &str) -> Option<ValueContext> {
     let logins = ["db_pass", "smtp_pass", "admin_pass", "user_pass"];
     if (before.ends_with('_') && word == "PASS") || logins.iter().any(|end| name.ends_with(end)) {
         return Some(ValueContext::Assignment);
     }
+    // It only ends a longer word, such as `bypass`.
     if before.ends_with(char::is_alphanumeric) {
         return None;
     }
     let is_set = after.trim_start_matches(is_space).starts_with('=');
-    // Code puts spaces around the sign, and a count starts with a digit.
+    // As in `user=backup pass=…`. Code puts spaces around the sign, and a count such as `pass=41` starts with a
+    // digit.
     let is_parameter =
         after.strip_prefix('=').is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
     if is_parameter && !before.ends_with(['_', '-']) {
         return Some(ValueContext::Assignment);
     }
-    let recent = before.after(before.len().saturating_sub(60)).to_ascii_lowercase();
+    // As in `user: backup, pass: …`.
+    const MAX_BYTES_TO_USER: usize = 60;
+    let recent = before.after(before.len().saturating_sub(MAX_BYTES_TO_USER)).to_ascii_lowercase();
     let follows_user = recent.contains("user") || recent.contains("login");
+    // As in `--- PASS: TestLogin2`.
     let is_result = word == "PASS" && !is_set;
-    if !is_result && (is_set || follows_user || word.len() == 2) {
+    if !is_result && (is_set || follows_user || word.eq_ignore_ascii_case("pw")) {
         Some(ValueContext::Doubtful)
     } else {
         None
@@ -135,13 +151,14 @@ fn context_of_short_name(before: &str, word: &str, after: &str, name: &str) -> O
 pub fn after_operator<'a>(before: &str, after: &'a str) -> Option<&'a str> {
     // Rails calls its secret `SECRET_KEY_BASE`.
     let after = after.strip_prefix("_BASE").or(after.strip_prefix("_base")).unwrap_or(after);
+    // The name may end in a quote or in markup, as in `"password": …` and `**Password**: …`.
     let mut operator =
         after.trim_start_matches(['"', '\'', '”', '’', '`', '*', ']']).trim_start_matches(is_space);
-    // A remark may come first, as in `Password (staging): …`.
+    // A short remark may come first, as in `Password (staging): …`, or in wide brackets, as in `密码（测试）：…`.
     if after.starts_with(is_space)
         && let Some(end) = operator.strip_prefix('(').and_then(|rest| rest.before(24).find(')'))
     {
-        operator = operator.after(end + 2).trim_start_matches('*');
+        operator = operator.after(end + "()".len()).trim_start_matches('*');
     } else if let Some((remark, _)) =
         operator.strip_prefix('（').and_then(|rest| rest.before(36).split_once('）'))
     {
@@ -156,15 +173,18 @@ pub fn after_operator<'a>(before: &str, after: &'a str) -> Option<&'a str> {
         None if before.ends_with('<') && after.contains("</") => after.strip_prefix('>')?,
         None => return None,
     };
+    // In `**Password:** …` the bold text closes after the sign.
     let after_bold = rest.strip_prefix("**").filter(|rest| rest.starts_with(is_space));
     Some(without_sql_prefix(after_bold.unwrap_or(rest).trim_start_matches(is_space)))
 }
 
 /// Returns where a value would start in `PASSWORD '…'`, `the password is …` or `password for staging: …`.
 fn in_sentence<'a>(before: &str, word: &str, after: &'a str) -> Option<(&'a str, ValueContext)> {
+    // As in `CREATE USER app WITH PASSWORD '…'`.
     let is_sql = word == "PASSWORD"
         || ["with ", "encrypted ", "login "].iter().any(|keyword| before.ends_with(keyword));
     let quoted_context = if is_sql { ValueContext::Assignment } else { ValueContext::Doubtful };
+    // As in MySQL's `PASSWORD('…')`.
     if after.starts_with("('") {
         return Some((after.after(1), quoted_context));
     }
@@ -173,6 +193,7 @@ fn in_sentence<'a>(before: &str, word: &str, after: &'a str) -> Option<(&'a str,
         return Some((rest, quoted_context));
     }
     let rest = if let Some(owner) = rest.strip_prefix("for ") {
+        // The owner, such as "staging", is a few words within the same clause.
         let near = owner.before(40).split(['\n', ',']).next()?;
         let (head, _) = near.split_once(": ").or(near.split_once(" is "))?;
         owner.after(head.len() + 1).trim_start_matches("is ")
@@ -215,6 +236,8 @@ fn is_key_name(name: &str) -> bool {
     if harmless_kinds.iter().any(|kind| last_word.contains(kind)) {
         return false;
     }
+    // A name that ends in `token` or `secret` needs no more. `key` needs an underscore or a kind before it, as in
+    // `STRIPE_KEY` and `api key`.
     let Some(head) = name.strip_suffix("key") else { return true };
     let qualifier = head.trim_end_matches([' ', '-']);
     head.ends_with('_') || secret_kinds.iter().chain(&access_kinds).any(|kind| qualifier.ends_with(kind))
@@ -227,7 +250,9 @@ fn is_key(name: &str, value: &str) -> bool {
     const MIN_KEY_LEN: usize = 16;
     let is_token_text = value.bytes().all(|b| b.is_ascii_alphanumeric() || b"+/=_-.~".contains(&b));
     let is_hash = value.len() == SHA1_HEX_LEN && value.bytes().all(|b| b.is_ascii_hexdigit());
+    // `commit token: 9fceb02…` is a commit's id, but the same digits after `api token` or `CI_TOKEN` are a key.
     let is_git_hash = is_hash && !name.contains("api") && !name.contains('_');
+    // These open a publishable key, a hex number, a flag or CSS variable, and paths.
     let is_public = ["pk_", "0x", "--", "/", "./", "~/"].iter().any(|prefix| value.starts_with(prefix));
     let is_key_id = value.len() == GPG_KEY_ID_LEN && name.contains("signing");
     let is_harmless = is_key_id || is_public || is_git_hash;

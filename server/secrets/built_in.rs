@@ -15,14 +15,20 @@ use crate::syntax::{Slice, Span};
 /// What to look for where a keyword is found. A number is an index into `PATTERNS` or `COMMANDS`.
 #[derive(Clone, Copy)]
 enum Trigger {
+    /// A token with a shape of its own, such as `ghp_…`.
     Pattern(usize),
+    /// A value after an English name, such as `password`.
     Assignment,
+    /// A value after a name in another language, such as `Passwort`.
     Label,
+    /// A password among the arguments of a program, such as `curl`.
     Command(usize),
+    /// The password of a URL.
     Url,
 }
 
-/// The automaton's pattern of each index is the start of the keyword at that index in `triggers`.
+/// The automaton that finds all keywords at once. A hit's pattern number is an index into `triggers`, which has the
+/// whole keyword and what to do there. `search` is `None` only if it could not be built.
 struct Keywords {
     search: Option<AhoCorasick>,
     triggers: Vec<(&'static str, Trigger)>,
@@ -54,10 +60,13 @@ static COMPILED: [OnceLock<Option<Regex>>; PATTERNS.len()] = [const { OnceLock::
 
 /// Returns the secrets that the built-in patterns and names find, the most specific first.
 pub fn scan(text: &str) -> Vec<Secret> {
+    // These are known by the name before them, or by their place in a URL.
     let mut by_context = Vec::<Secret>::new();
     let mut in_tables = Vec::new();
     let mut in_commands = Vec::new();
+    // A pattern is only marked here. Its regex runs once over the whole text, after this loop.
     let mut triggered = [false; PATTERNS.len()];
+    // The offset up to which tables have been read, so that a table with many keywords is read once.
     let mut tables_read_to = 0;
     for hit in KEYWORDS.search.iter().flat_map(|search| search.find_overlapping_iter(text)) {
         let at = hit.start();
@@ -66,6 +75,7 @@ pub fn scan(text: &str) -> Vec<Secret> {
             continue;
         }
         let keyword = Span::sized(at, word.len());
+        // A keyword inside the secret that was just found, or before it, starts no other.
         let is_new = by_context.last().is_none_or(|last| last.span.end() <= at);
         match trigger {
             Trigger::Pattern(index) => {
@@ -83,6 +93,7 @@ pub fn scan(text: &str) -> Vec<Secret> {
                     Trigger::Label => labels::after_label(text, keyword),
                     _ => assignments::in_assignment(text, keyword),
                 });
+                // The keyword may also be the heading of a table's column.
                 if at >= tables_read_to {
                     let line = line_at(text, at);
                     let (secrets, end) = tables::below(text, line).unwrap_or((Vec::new(), line.next));

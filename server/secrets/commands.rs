@@ -16,17 +16,20 @@ pub enum Argument {
     /// Joined to the flag. With a space, the program asks for the password and the word is something else.
     Joined(&'static str),
     /// After one of these flags, a user's name and the separator.
+    /// For example, `curl -u user:password`. An empty flag lets any word hold the login, as in `sqlplus
+    /// user/password`.
     AfterUser(&'static [&'static str], char),
     /// After the first flag. Any later one belongs to the command that the program runs.
     FirstFlag(&'static str),
-    /// The word at this position among those that are not flags.
+    /// The word at this position, from 0, among those that are not flags, as in `htpasswd -b FILE USER PASSWORD`.
     Operand(usize),
     /// What `echo` pipes to the command.
     Piped,
 }
 
+/// Programs that take their password in the same way.
 pub struct Command {
-    /// Each is a keyword of the scanner.
+    /// The text that opens such a command, or a flag that gives it away. The scanner searches for each of these.
     pub programs: &'static [&'static str],
     argument: Argument,
 }
@@ -87,6 +90,8 @@ impl Command {
                     .collect()
             }
             Argument::FirstFlag(flag) => {
+                // In `sshpass -v -p secret ssh -p 22`, only the flag and value that follow any `-v` are sshpass's
+                // own.
                 let own = words.iter().copied().skip_while(|word| *word == "-v").take(2).collect::<Vec<_>>();
                 values_of(&[flag], &own).into_iter().take(1).collect()
             }
@@ -128,6 +133,7 @@ fn words<'a>(mut rest: &'a str, program: &str) -> Vec<&'a str> {
     }
 }
 
+/// Returns where the first word ends: at white space outside quotes, or at the backtick that closes a code span.
 fn word_end(text: &str) -> usize {
     let mut quote = None;
     for (at, c) in text.char_indices() {
@@ -144,6 +150,7 @@ fn word_end(text: &str) -> usize {
 }
 
 /// Returns the words up to where a sentence seems to go on: two plain words in a row, neither of them a flag's value.
+/// So in "Start mongo and then mkdir -p Data2024", the `-p` is not taken for mongo's.
 fn options<'w, 'a>(words: &'w [&'a str]) -> &'w [&'a str] {
     let is_plain = |word: &str| word.trim_end_matches([',', '.', ':']).chars().all(char::is_alphabetic);
     let mut plain_in_a_row = 0;
@@ -165,6 +172,7 @@ fn values_of<'a>(flags: &[&str], words: &[&'a str]) -> Vec<&'a str> {
         for (flag, rest) in flags.iter().filter_map(|flag| Some((flag, word.strip_prefix(flag)?))) {
             values.extend(match rest {
                 "" => words.get(index + 1).copied(),
+                // Only a short flag, such as `-p`, can have its value joined to it.
                 _ if flag.len() <= 2 => Some(rest),
                 _ => rest.strip_prefix('='),
             });
@@ -175,17 +183,20 @@ fn values_of<'a>(flags: &[&str], words: &[&'a str]) -> Vec<&'a str> {
 
 /// Returns the word in `echo word | …`, where `before` is the text up to a place in the command after the pipe.
 fn echoed(before: &str) -> Option<&str> {
-    let line = before.after(before.len().saturating_sub(256)).rsplit('\n').next()?;
+    const MAX_ECHO_BYTES: usize = 256;
+    let line = before.after(before.len().saturating_sub(MAX_ECHO_BYTES)).rsplit('\n').next()?;
     let (echo, _) = line.rsplit_once('|')?;
     words(echo.rsplit_once("echo ")?.1, "echo").into_iter().find(|word| *word != "-n")
 }
 
+/// Returns the word without its quotes or, if it has none, without the punctuation of the sentence around it.
 fn unquoted(word: &str) -> &str {
     let quoted = ['"', '\''].into_iter().find_map(|quote| word.strip_prefix(quote)?.rsplit_once(quote));
     quoted.map_or_else(|| leading_value(word).0, |(inner, _)| inner)
 }
 
-/// `env:` and `file:` say where a password is kept, and `@` opens a script's name.
+/// Whether `name`, the part before the separator, can be a user's. OpenSSL's `env:VAR`, `file:PATH` and `fd:3` only
+/// say where a password is kept, and `sqlplus @scripts/a.sql` names a script.
 fn is_user(name: &str) -> bool {
     !["env", "file", "fd"].contains(&name) && !name.starts_with('@')
 }
@@ -198,7 +209,8 @@ fn is_real(value: &str) -> bool {
         .trim_end_matches("/udp")
         .rsplit_once(':')
         .is_some_and(|(_, port)| port.parse::<u16>().is_ok());
-    !is_port && !is_placeholder(value) && is_password(&value.replace(' ', ""), false)
+    // A password in quotes may have spaces, which `is_password` does not allow.
+    !is_port && !is_placeholder(value) && is_password(&value.replace(' ', ""), /* is_quoted */ false)
 }
 
 #[cfg(test)]

@@ -17,18 +17,22 @@ fn may_be_ordinary_text(value: &str) -> bool {
     const MIN_BYTES: usize = 4;
     const MIN_PASSPHRASE_BYTES: usize = 16;
     if value.len() < MIN_DISTINCT_BYTES {
+        // A short value stands out only if it mixes letters with other characters, as `x7!q` does.
         let is_mixed = value.contains(char::is_alphabetic) && value.contains(|c: char| !c.is_alphabetic());
         return value.len() < MIN_BYTES || !is_mixed;
     }
+    // A longer one is ordinary if it is small letters, such as `sunshine` or `blue-sky`, and too short for a
+    // passphrase.
     value.len() < MIN_PASSPHRASE_BYTES && value.bytes().all(|b| b.is_ascii_lowercase() || b"-_".contains(&b))
 }
 
 /// Returns the other places where `text` has the value of one of its `secrets`, in order. Each comes with
 /// the index of the first secret that has that value.
 pub fn copies(text: &str, secrets: &[Secret]) -> Vec<(usize, Secret)> {
+    // Each distinct value, with its escapes decoded, and the first secret that has it.
     let mut originals = std::collections::BTreeMap::new();
     for (index, secret) in secrets.iter().enumerate() {
-        let value = Unescaped::new(secret.span.of(text), true).text;
+        let value = Unescaped::new(secret.span.of(text), /* joins_lines */ true).text;
         if !may_be_ordinary_text(&value) {
             originals.entry(value).or_insert((index, secret));
         }
@@ -41,7 +45,7 @@ pub fn copies(text: &str, secrets: &[Secret]) -> Vec<(usize, Secret)> {
     let Ok(search) = builder.build(originals.keys().map(|value| value.as_bytes())) else { return Vec::new() };
     let originals: Vec<_> = originals.into_values().collect();
     let known: Vec<Span> = secrets.iter().map(|secret| secret.span).collect();
-    let unescaped = Unescaped::new(text, false);
+    let unescaped = Unescaped::new(text, /* joins_lines */ false);
     let mut copies = Vec::new();
     for hit in search.find_iter(&*unescaped.text) {
         let is_inside_word = unescaped.text.before(hit.start()).ends_with(char::is_alphanumeric)

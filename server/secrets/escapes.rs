@@ -7,7 +7,7 @@ use crate::syntax::{Slice, Span};
 /// Text with the escapes of Markdown, YAML, JSON and HTML decoded, and the way back to where it was written.
 pub struct Unescaped<'a> {
     pub text: Cow<'a, str>,
-    /// Where each escape ends, in this text and in the written one.
+    /// For each escape, in order: the offset of its end in `text`, and the same in the text as it was written.
     ends: Vec<(usize, usize)>,
 }
 
@@ -51,6 +51,7 @@ impl<'a> Unescaped<'a> {
 
 /// Returns the character that the escape at the start of `rest` stands for, and the escape's length.
 fn backslash_escape(rest: &str) -> Option<(char, usize)> {
+    // `\x5f`, `\u005f` and `\U0000005f` give a character's code in hex. Markdown's `\_` stands for the mark itself.
     let digits = match rest.strip_prefix('\\')?.chars().next()? {
         'x' => 2,
         'u' => 4,
@@ -63,7 +64,8 @@ fn backslash_escape(rest: &str) -> Option<(char, usize)> {
 
 /// Like `backslash_escape`, for `&#95;` and its kind.
 fn entity(rest: &str) -> Option<(char, usize)> {
-    let (name, _) = rest.strip_prefix('&')?.before(8).split_once(';')?;
+    const MAX_ENTITY_BYTES: usize = 8;
+    let (name, _) = rest.strip_prefix('&')?.before(MAX_ENTITY_BYTES).split_once(';')?;
     let meant = match name {
         "amp" => '&',
         "quot" => '"',
@@ -74,9 +76,10 @@ fn entity(rest: &str) -> Option<(char, usize)> {
             None => char_from_digits(name.strip_prefix('#')?, 10)?,
         },
     };
-    Some((meant, name.len() + 2))
+    Some((meant, name.len() + "&;".len()))
 }
 
+/// Returns the character with this code. `None` for a control character, whose escape is left as it is written.
 fn char_from_digits(digits: &str, radix: u32) -> Option<char> {
     char::from_u32(u32::from_str_radix(digits, radix).ok()?).filter(|c| !c.is_control())
 }

@@ -5,7 +5,7 @@ use super::assignments::{MAX_LEN, ValueContext, ValueName, after_operator, secre
 use super::values::is_space;
 use crate::syntax::{Slice, Span};
 
-/// Keywords match in any case only as far as they are ASCII, so other capitals are spelt out.
+/// The words for "password". The scanner ignores letter case only in ASCII, so other capitals are spelt out.
 #[rustfmt::skip]
 pub const PASSWORDS: [&str; 32] = [
     "passwort", "kennwort", "mot de passe", "contraseña", "contrasena", "senha", "palavra-passe", "wachtwoord",
@@ -14,6 +14,7 @@ pub const PASSWORDS: [&str; 32] = [
     "סיסמה", "पासवर्ड",
 ];
 
+/// The words for "API key", "token" and "secret".
 #[rustfmt::skip]
 pub const KEYS: [&str; 19] = [
     "api-schlüssel", "clé api", "clave api", "chave api", "токен", "Токен", "секрет", "Секрет", "api-ключ", "api ключ",
@@ -28,19 +29,23 @@ const VERBS: [&str; 14] = [
 const PREPOSITIONS: [&str; 13] =
     ["für", "pour", "de", "du", "del", "para", "do", "da", "voor", "от", "для", "к", "dla"];
 
-/// Returns what `label`, in small letters, is the name of.
+/// Returns whether `label`, in small letters, names a password or a key. `None` if it names neither.
 pub fn name_of(label: &str) -> Option<ValueName> {
     let ends_with = |word: &&str| label.strip_suffix(word).is_some_and(|head| may_end_word(head, word));
     if PASSWORDS.iter().any(ends_with) {
         Some(ValueName::Password)
     } else {
+        // A key's name is judged by its English words later, so an English name that always passes stands in for it.
         KEYS.iter().any(ends_with).then(|| ValueName::Key("api token".into()))
     }
 }
 
-/// A label may end a compound, as in `Datenbankpasswort`. A short one ends other words too, as in `resenha`.
+/// Whether `label` counts as one after the text `before`. A label may end a compound, as in `Datenbankpasswort`. A
+/// short one must start a word, as it ends others by chance: `resenha` (review) is no `senha` (password).
 fn may_end_word(before: &str, label: &str) -> bool {
-    !(label.is_ascii() && label.len() <= 6 && before.ends_with(char::is_alphabetic))
+    const MAX_SHORT_LABEL_BYTES: usize = 6;
+    let is_short = label.is_ascii() && label.len() <= MAX_SHORT_LABEL_BYTES;
+    !(is_short && before.ends_with(char::is_alphabetic))
 }
 
 /// Returns the secret that follows the label at `label`, if there is one.
@@ -56,13 +61,15 @@ pub fn after_label(text: &str, label: Span) -> Option<Secret> {
 
 /// Returns where a value would start in `Passwort ist …` or `Passwort für Staging: …`.
 fn in_sentence(after: &str) -> Option<&str> {
+    const MAX_OWNER_BYTES: usize = 64;
     let after_verb = VERBS.iter().find_map(|verb| after.strip_prefix(verb));
     let after_owner = || {
-        let (head, _) = after.before(64).split(['\n', ',', '.']).next()?.split_once(':')?;
+        let (head, _) = after.before(MAX_OWNER_BYTES).split(['\n', ',', '.']).next()?.split_once(':')?;
         let has_owner = PREPOSITIONS.contains(&head.strip_prefix(' ')?.split(' ').next()?);
         if has_owner { Some(after.after(head.len())) } else { None }
     };
     let rest = after_verb.or_else(after_owner)?.trim_start_matches([':', '：']);
+    // In `**Passwort für Staging:** …` the bold text closes after the colon.
     Some(rest.strip_prefix("** ").unwrap_or(rest).trim_start_matches(is_space))
 }
 

@@ -1,5 +1,20 @@
 //! Finds credentials in text. One pass looks for cheap keywords; a pattern is compiled only once its
 //! keyword has been seen, so text with no secret pays for no pattern.
+//!
+//! - `built_in` makes that pass, and calls the six finders that follow.
+//! - `patterns`: tokens with a shape of their own, such as `ghp_…`.
+//! - `assignments`: a value after a name such as `password`.
+//! - `labels`: the same in other languages than English.
+//! - `tables`: a column with such a name.
+//! - `commands`: a password among a program's arguments.
+//! - `urls`: the password in a URL.
+//! - `values` finds where a value starts and ends.
+//! - `passwords` tells a password from prose and code.
+//! - `placeholders` tells a credential from a stand-in such as `<token>`.
+//! - `public_keys` knows the keys that are meant to be public.
+//! - `escapes` decodes escapes before the scan.
+//! - `copies` finds where a secret's value stands again.
+//! - `samples` makes up secrets for tests.
 
 mod assignments;
 mod built_in;
@@ -35,6 +50,7 @@ pub struct Secret {
 }
 
 impl Secret {
+    /// Returns the text that replaces the secret when it is redacted.
     pub fn placeholder(&self) -> String {
         format!("<REDACTED:{}>", self.name)
     }
@@ -42,6 +58,7 @@ impl Secret {
     /// Whether a service made this secret of `text`, from too many random characters for anyone to guess.
     pub fn is_unguessable(&self, text: &str) -> bool {
         const MIN_UNGUESSABLE_BYTES: usize = 32;
+        // These kinds are known only by the text around them, so a person may have picked the value.
         let may_be_chosen =
             ["basic-auth", "command-password", "bearer-token", "authorization-token", "url-token"];
         let is_issued =
@@ -73,7 +90,7 @@ impl Secret {
 /// The built-in patterns with a project's own additions and exceptions.
 #[derive(Clone, Debug, Default)]
 pub struct Scanner {
-    /// A match of one of these is no secret.
+    /// A value that matches one of these is not reported as a secret.
     pub allow: Vec<regex::Regex>,
     /// Further patterns, each with its name.
     pub extra: Vec<(String, regex::Regex)>,
@@ -82,19 +99,21 @@ pub struct Scanner {
 impl Scanner {
     /// The secrets of `text`, in order and without overlap.
     pub fn scan(&self, text: &str) -> Vec<Secret> {
-        self.scan_unescaped(text, &Unescaped::new(text, false))
+        self.scan_unescaped(text, &Unescaped::new(text, /* joins_lines */ false))
     }
 
     /// Like `scan`, for a quoted YAML value, in which a backslash joins two lines.
     pub fn scan_continued(&self, text: &str) -> Vec<Secret> {
-        self.scan_unescaped(text, &Unescaped::new(text, true))
+        self.scan_unescaped(text, &Unescaped::new(text, /* joins_lines */ true))
     }
 
+    /// Scans both the text as it is `written` and its decoded form. The spans returned are in the written text.
     fn scan_unescaped(&self, written: &str, unescaped: &Unescaped) -> Vec<Secret> {
         let text = &*unescaped.text;
         let is_allowed = |value: &str| self.allow.iter().any(|allow| allow.is_match(value));
         // A project's own pattern may be for the text as it is written.
         let mut secrets = self.scan_extra(written);
+        // Decoding only shortens, so a text of the same length had no escapes and needs no second scan.
         let mut decoded = if text.len() < written.len() { self.scan_extra(text) } else { Vec::new() };
         decoded.extend(built_in::scan(text));
         decoded.retain(|secret| !is_allowed(secret.span.of(text)));
@@ -105,6 +124,7 @@ impl Scanner {
         merged(secrets)
     }
 
+    /// Returns the matches of the project's own patterns, except those inside the placeholder of a redacted secret.
     fn scan_extra(&self, text: &str) -> Vec<Secret> {
         let mut secrets = Vec::new();
         for (name, regex) in &self.extra {
@@ -141,6 +161,7 @@ impl Scanner {
 
 /// Joins overlapping secrets under the name of the one listed first, which is the most specific.
 pub fn merged(secrets: Vec<Secret>) -> Vec<Secret> {
+    // A secret's rank is its position in the list.
     let mut ranked: Vec<(usize, Secret)> = secrets.into_iter().enumerate().collect();
     ranked.sort_by_key(|(rank, secret)| (secret.span.start(), *rank));
     let mut kept: Vec<(usize, Secret)> = Vec::new();
@@ -148,6 +169,7 @@ pub fn merged(secrets: Vec<Secret>) -> Vec<Secret> {
         match kept.last_mut().filter(|(_, last)| last.span.overlaps(secret.span)) {
             Some((last_rank, last)) => {
                 let span = last.span.join(secret.span);
+                // A private key keeps its name, as its long body can hold another token's shape by chance.
                 if rank < *last_rank && last.name != "private-key" {
                     *last_rank = rank;
                     *last = secret;

@@ -9,12 +9,17 @@ const MIN_STRONG_LEN: usize = 8;
 const MIN_GENERATED_LEN: usize = 12;
 
 /// Whether `value` can be a password, where the text around it says that it is one.
+/// It must have letters and also a digit, a symbol or a random look, and not be code, a name or a phrase. `is_quoted`
+/// says that it stood in quotes, which makes it likelier to be a literal value.
 pub fn is_password(value: &str, is_quoted: bool) -> bool {
     let lower = value.to_ascii_lowercase();
     // Brackets that end the value hold the arguments of a call or a type.
     let is_random_text = looks_random(value) && !value.ends_with([')', ']', '>']);
+    // As in `bcrypt(12)` and `Option<Vec<u8>>`. A strong value with a bracket in it may still be a password.
     let is_call = value.contains(['(', '[', '<', '{'])
         && !(is_strong(value) && (is_quoted || is_random_text || value.contains(['!', '@', '#', '%'])));
+    // Beside calls, these are a URL, `Type::name`, `C:\path`, the start of a path, comparison, regex or flag, and a
+    // YAML tag such as `!secret`.
     let is_expression = is_call
         || value.contains("://")
         || value.contains("::")
@@ -25,9 +30,11 @@ pub fn is_password(value: &str, is_quoted: bool) -> bool {
         "argon2", "bcrypt", "scrypt", "pbkdf2", "sha256", "sha-256", "sha512", "base64", "aes-128",
         "aes-256", "aes256", "oauth2",
     ];
+    // As in `db_password2`, `process.env.PW2` and `argon2id`.
     let is_name = ["password", "passwd", "env."].iter().chain(&algorithms).any(|word| lower.contains(word));
     let has_digit = value.bytes().any(|b| b.is_ascii_digit());
     let has_letter = value.bytes().any(|b| b.is_ascii_alphabetic());
+    // Marks at the end, as in `required!`, belong to the sentence or its markup.
     let has_symbol =
         value.trim_end_matches(['!', '?', '*']).contains(['!', '@', '#', '$', '%', '^', '&', '*', '+']);
     // `8-character` and `user.hash2` are words joined by marks.
@@ -55,16 +62,19 @@ pub fn is_strong(value: &str) -> bool {
     let is_chosen = has_all_kinds
         && !value.contains(['_', '-', '.', '/'])
         && (value.ends_with(|c: char| c.is_ascii_digit()) || value.contains(['!', '@', '#', '$', '%', '*']));
+    // Hex digits alone are more likely a hash or an id.
     let is_generated = looks_random(value)
         && has(u8::is_ascii_lowercase)
         && !value.bytes().all(|b| b.is_ascii_hexdigit())
         && (has_all_kinds || value.len() >= MIN_GENERATED_LEN && !value.contains(['_', '-', '.', '/']));
+    // `YourPass123` is a manual's stand-in.
     value.len() >= MIN_STRONG_LEN
         && (is_chosen || is_generated)
         && !value.to_ascii_lowercase().starts_with("your")
 }
 
-/// Whether `c` is on a keyboard for the Latin alphabet. Other scripts follow a value with no space between.
+/// Whether `c` is on a keyboard for the Latin alphabet, whose accented letters end at U+0250. Any other character
+/// ends a value, as Chinese or Japanese prose follows one with no space between.
 pub fn is_typable(c: char) -> bool {
     c.is_ascii_graphic() || "£€§".contains(c) || (c.is_alphabetic() && c < '\u{250}')
 }

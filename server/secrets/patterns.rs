@@ -7,15 +7,18 @@ use super::placeholders::{is_placeholder, looks_random};
 use crate::syntax::{Slice, Span};
 
 pub struct Pattern {
+    /// The kind of secret, as findings and `<REDACTED:name>` show it.
     pub name: &'static str,
     /// One of these stands in every match. One with a capital is matched in its own case.
     pub keywords: &'static [&'static str],
     /// ASCII only. The secret is the group that matched if there is one, else the whole match.
     pub regex: &'static str,
-    /// Whether the keywords open generated text. If so, the same letters in a word compile no pattern.
+    /// Whether random characters follow each keyword at once. If so, an ordinary word such as `path` does not make
+    /// the scanner compile the regex for the keyword `pat`.
     is_prefix: bool,
 }
 
+/// A pattern whose regex is run whatever follows its keyword.
 const fn pattern(name: &'static str, keywords: &'static [&'static str], regex: &'static str) -> Pattern {
     Pattern { name, keywords, regex, is_prefix: false }
 }
@@ -25,7 +28,7 @@ const fn token(name: &'static str, keywords: &'static [&'static str], regex: &'s
     Pattern { name, keywords, regex, is_prefix: true }
 }
 
-/// The more specific of two that can overlap stands first.
+/// Each row is a name, keywords and a regex. The more specific of two that can overlap stands first.
 #[rustfmt::skip]
 pub const PATTERNS: [Pattern; 99] = [
     pattern("private-key", &["PRIVATE KEY"], r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:[\s>]|\\[nr]|(?:Proc-Type|DEK-Info|Version|Comment):[^\n]*)*[A-Za-z0-9+/=]{20,}(?:(?:[A-Za-z0-9+/=\s>]|\\[nr])*-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|(?:(?:[\s>]|\\[nr])+[A-Za-z0-9+/=]{20,})*)"),
@@ -135,6 +138,8 @@ impl Pattern {
         let has_case =
             !keyword.bytes().any(|b| b.is_ascii_uppercase()) || text.after(at).starts_with(keyword);
         let in_word = at > 0 && text.byte(at - 1).is_some_and(|b| b.is_ascii_alphabetic());
+        // These keywords are from the middle or the end of a match, as in `…@github.com`, `….atlasv1.…`, `…_mmk`,
+        // Azure's `abc8Q~…` and `awsSecretAccessKey`.
         let may_be_in_word =
             keyword.starts_with(['@', '.', '_']) || keyword.ends_with("Q~") || keyword.starts_with("secret");
         let starts_word = !in_word || may_be_in_word || follows_escape(text, at);
@@ -146,11 +151,13 @@ impl Pattern {
         regex.inspect_err(|error| tracing::error!("secret pattern {}: {error}", self.name)).ok()
     }
 
+    /// Returns the secrets that `regex`, this pattern's compiled one, matches in `text`, less the examples.
     pub fn find(&self, regex: &Regex, text: &str) -> Vec<Secret> {
         let haystack = with_word_breaks(text, self.keywords);
         let spans =
             regex.captures_iter(haystack.as_ref()).filter_map(|hit| hit.get(1).or(hit.get(2)).or(hit.get(0)));
         let secrets = spans.map(|hit| Span::from(hit.range())).filter(|span| self.is_real(span.of(text)));
+        // Manuals show the start of a header, as in `Bearer eyJhbGciOiJIUzI1NiIs...`.
         let secrets = secrets
             .filter(|span| self.name != "bearer-token" || !super::placeholders::is_cut_short(text, *span));
         secrets.map(|span| Secret { span, name: self.name.into() }).collect()
@@ -159,12 +166,15 @@ impl Pattern {
     /// Whether a match is a credential, and not an example of one.
     fn is_real(&self, value: &str) -> bool {
         match self.name {
+            // A long key can hold a short placeholder word by chance, so only these two signs count.
             "private-key" => !value.contains("EXAMPLE") && !value.to_ascii_lowercase().contains("xxxxxxxx"),
-            // These have no prefix that words cannot have too.
+            // Ordinary words fit these too, as in `Bearer authentication-with-rotation`.
             "bearer-token" | "openai-api-key" | "aws-secret-key" | "authorization-token" | "url-token" => {
                 !is_placeholder(value) && looks_random(value)
             }
+            // Its shape is `API-` and capitals, so only a digit tells it from a name.
             "octopus-key" => !is_placeholder(value) && value.bytes().any(|b| b.is_ascii_digit()),
+            // Small letters alone are words, not generated text.
             _ => {
                 !is_placeholder(value) && value.bytes().any(|b| b.is_ascii_digit() || b.is_ascii_uppercase())
             }
@@ -174,19 +184,25 @@ impl Pattern {
 
 /// Whether `rest` opens with a long run of a token's characters that is more than small letters.
 fn may_be_generated(rest: &str) -> bool {
-    let run = rest.bytes().take(80).take_while(|b| b.is_ascii_alphanumeric() || b"_-.+/=%".contains(b));
-    run.clone().count() >= 12 && run.into_iter().any(|b| b.is_ascii_digit() || b.is_ascii_uppercase())
+    const MIN_RUN_BYTES: usize = 12;
+    const MAX_RUN_BYTES: usize = 80;
+    let run =
+        rest.bytes().take(MAX_RUN_BYTES).take_while(|b| b.is_ascii_alphanumeric() || b"_-.+/=%".contains(b));
+    run.clone().count() >= MIN_RUN_BYTES
+        && run.into_iter().any(|b| b.is_ascii_digit() || b.is_ascii_uppercase())
 }
 
 /// Whether an escape ends at `at`, as in pasted JSON (`\n`) or a URL (`%20`).
 fn follows_escape(text: &str, at: usize) -> bool {
     let head = text.before(at);
     ["\\n", "\\r", "\\t"].iter().any(|escape| head.ends_with(escape))
-        || at.checked_sub(3).and_then(|offset| text.byte(offset)) == Some(b'%')
+        || at.checked_sub("%20".len()).and_then(|offset| text.byte(offset)) == Some(b'%')
 }
 
 /// `text` with a space just before each keyword that the regex would take to be inside a word, though
 /// a reader would not: after an underscore, or after an escape.
+/// The space replaces a byte, so offsets stay the same. Keywords that do not open their match are left alone, as the
+/// byte before them is part of it.
 fn with_word_breaks<'a>(text: &'a str, keywords: &[&str]) -> std::borrow::Cow<'a, [u8]> {
     let mut bytes = std::borrow::Cow::from(text.as_bytes());
     let prefixes =

@@ -2,6 +2,7 @@
 
 use crate::syntax::{Slice, Span};
 
+/// A value that has one of these anywhere in it is a stand-in.
 const PLACEHOLDER_WORDS: [&str; 15] = [
     "example",
     "changeme",
@@ -20,6 +21,7 @@ const PLACEHOLDER_WORDS: [&str; 15] = [
     "…",
 ];
 
+/// A value that is one of these followed by `123` is a manual's example.
 const SAMPLE_WORDS: [&str; 4] = ["password", "test", "testpass", "testpassword"];
 
 /// Whether dots cut a token short at `span`, where too little of it is shown to be of use.
@@ -46,6 +48,7 @@ pub fn is_placeholder(value: &str) -> bool {
         value.starts_with(['<', '{', '[', '(']) || ["${", "{{", "$("].iter().any(|mark| value.contains(mark));
     let variable = value.strip_prefix(['$', '%']).map(|name| name.trim_end_matches('%'));
     let is_variable = variable.is_some_and(|name| is_identifier(name) || name.starts_with("env:"));
+    // As in `xxxx`, a host under the reserved domain `.test`, and one character repeated, such as `0000000000`.
     let is_filler = lower.starts_with("xxx")
         || lower.ends_with("xxxx")
         || lower.ends_with(".test")
@@ -62,7 +65,8 @@ pub fn is_placeholder(value: &str) -> bool {
         || PLACEHOLDER_WORDS.iter().any(|word| lower.contains(word))
 }
 
-/// Whether `name` is like `DB_PASSWORD`, `dbPassword` or `db_pw2`. Both cases with digits make a password.
+/// Whether `name` is like `DB_PASSWORD`, `dbPassword` or `db_pw2`. With capitals, small letters and digits all
+/// together, as in `$Walnut1999`, it is likelier a password that starts with `$`.
 fn is_identifier(name: &str) -> bool {
     let has = |is: fn(&u8) -> bool| name.as_bytes().iter().any(is);
     name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
@@ -71,8 +75,9 @@ fn is_identifier(name: &str) -> bool {
 
 /// Whether `offset` lies inside a `<REDACTED:name>` placeholder.
 pub fn in_redaction(text: &str, offset: usize) -> bool {
+    const MAX_PLACEHOLDER_BYTES: usize = 80;
     let head = text.before(offset + 1);
-    let recent = head.after(head.len().saturating_sub(80));
+    let recent = head.after(head.len().saturating_sub(MAX_PLACEHOLDER_BYTES));
     recent.rfind('<').is_some_and(|at| {
         let opened = text.after(head.len() - recent.len() + at);
         opened.starts_with("<REDACTED:") && !recent.after(at).contains('>')
@@ -98,6 +103,7 @@ pub fn looks_random(value: &str) -> bool {
     distinct >= MIN_DISTINCT && changes * 5 >= length && in_words * 2 < length
 }
 
+/// Whether a run of small letters may be a word. One such as `fade` is as likely part of a hex number.
 fn is_wordlike(run: &str) -> bool {
     let has_vowel = run.contains(['a', 'e', 'i', 'o', 'u', 'y']);
     run.len() >= 3 && has_vowel && !run.bytes().all(|b| b.is_ascii_hexdigit())

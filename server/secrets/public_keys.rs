@@ -1,7 +1,7 @@
 //! Keys that a site hands to every visitor's browser. They look like secrets, and are none.
 
 use super::Secret;
-use super::assignments::trailing_name;
+use super::assignments::{MAX_NAME_BYTES, trailing_name};
 use crate::syntax::Slice;
 
 /// PostHog's project key, Mapbox's public token, New Relic's browser key, and Supabase's and RevenueCat's public keys.
@@ -23,13 +23,20 @@ const NAMES: [&str; 11] = [
 /// `"role":"anon"` in Base64, at each of the three offsets at which it can stand. That is Supabase's public JWT.
 const ANONYMOUS_ROLE: [&str; 3] = ["InJvbGUiOiJhbm9uI", "Jyb2xlIjoiYW5vbi", "icm9sZSI6ImFub24i"];
 
-/// A token with a secret's own prefix is never public, whatever it is called.
+/// How far after a key the domain in Firebase's settings is looked for.
+const MAX_BYTES_TO_DOMAIN: usize = 160;
+/// How far before a value its name is looked for.
+const MAX_BYTES_TO_NAME: usize = 80;
+
+/// Whether `secret`, which the scan found in `text`, is really a public key. Only the kinds that such keys are mistaken
+/// for are considered, so a GitHub token stays a secret even if it is called `site_key`.
 pub fn is_public(text: &str, secret: &Secret) -> bool {
     let value = secret.span.of(text);
     let is_anonymous = || value.starts_with("eyJ") && ANONYMOUS_ROLE.iter().any(|role| value.contains(role));
     // Google's keys are all alike, but Firebase's web settings name their domain beside the key.
     let is_firebase = || {
-        let is_in_settings = text.after(secret.span.end()).before(160).contains(".firebaseapp.com");
+        let is_in_settings =
+            text.after(secret.span.end()).before(MAX_BYTES_TO_DOMAIN).contains(".firebaseapp.com");
         value.starts_with("AIza") && (is_in_settings || name_of(text, secret).ends_with(" firebase api key"))
     };
     match &*secret.name {
@@ -51,11 +58,12 @@ pub fn is_public(text: &str, secret: &Secret) -> bool {
     }
 }
 
-/// Returns the words before the value and its sign, in small letters and each after a space.
+/// Returns the name that the secret is assigned to, in small letters and with a space before each word, so that whole
+/// words can be matched. `RECAPTCHA_SITE_KEY="…"` gives " recaptcha site key".
 fn name_of(text: &str, secret: &Secret) -> String {
     let before = text.before(secret.span.start());
-    let recent = before.after(before.len().saturating_sub(80));
-    let name = trailing_name(recent.trim_end_matches(|c: char| !c.is_alphanumeric()), 48, "_- ");
+    let recent = before.after(before.len().saturating_sub(MAX_BYTES_TO_NAME));
+    let name = trailing_name(recent.trim_end_matches(|c: char| !c.is_alphanumeric()), MAX_NAME_BYTES, "_- ");
     format!(" {}", name.to_ascii_lowercase().replace(['_', '-'], " "))
 }
 

@@ -1,10 +1,12 @@
-//! Made-up secrets, put together at run time so that no scanner flags the repository.
+//! Made-up secrets for tests, put together at run time so that no scanner flags the repository.
 
+/// Returns `len` characters of `alphabet`, the same on every run. The arithmetic only serves to scramble them.
 fn from(alphabet: &str, len: usize) -> String {
     let letters: Vec<char> = alphabet.chars().collect();
     (0..len).map(|i| letters[(i * i * 7 + i * 23 + len) % letters.len()]).collect()
 }
 
+/// Returns letters and digits that look generated, and are the same on every run.
 pub fn random(len: usize) -> String {
     from("aB3cD4eF5gH6iJ7kL8mN9oP1qR2sTuVwYzZ0K", len)
 }
@@ -13,7 +15,7 @@ pub fn github_token() -> String {
     ["gh", "p_", &random(36)].concat()
 }
 
-/// Text that holds one secret, under that secret's name.
+/// Returns a sample of each kind of secret: the kind's name, and a text that holds one such secret.
 pub fn all() -> Vec<(&'static str, String)> {
     let hex = |len| from("0a1b2c3d4e5f6789a", len);
     let upper = |len| from("ABCDEFGH234567JKLMN", len);
@@ -29,6 +31,7 @@ pub fn all() -> Vec<(&'static str, String)> {
     .map(|(name, parts)| (name, parts.concat()))
     .into_iter()
     .chain(
+        // Each row is a name, a prefix and the rest. The `|` hides the prefix from scanners, and is removed below.
         [
             ("aws-secret-key", "aws_secret_|access_key = ", r(40)),
             ("github-token", "gh|p_", r(36)),

@@ -1,4 +1,10 @@
 //! Finds credentials in a Markdown table, in a column with a heading such as "Password" or "API key".
+//!
+//! ```text
+//! | User | Password           |
+//! |------|--------------------|
+//! | app  | <value> (staging)  |
+//! ```
 
 use super::Secret;
 use super::assignments::{ValueContext, ValueName, secret_at};
@@ -20,10 +26,10 @@ pub fn below(text: &str, header: Line) -> Option<(Vec<Secret>, usize)> {
     let mut end = delimiter.next;
     for row in rows {
         for (cell, name) in cells(row.text).into_iter().zip(&names) {
-            // A cell of several words describes something, unless the rest is a remark.
-            let remark = cell.split_once(is_space).map_or("(", |(_, rest)| rest);
+            // A cell of several words describes something, unless the rest is a remark in brackets.
+            let is_one_value = cell.split_once(is_space).is_none_or(|(_, rest)| rest.starts_with('('));
             if let Some(name) = name
-                && remark.starts_with('(')
+                && is_one_value
                 && !cell.is_empty()
             {
                 let value = cell.before(super::assignments::MAX_LEN);
@@ -39,10 +45,11 @@ pub fn below(text: &str, header: Line) -> Option<(Vec<Secret>, usize)> {
 fn name_of_column(heading: &str) -> Option<ValueName> {
     let heading = heading.split('(').next()?.trim_matches(|c: char| !c.is_alphanumeric());
     let heading = heading.to_lowercase();
-    // Such a column is about a feature.
+    // A column such as "Forgot password" is about a feature.
     if ["forgot", "reset", "change", "require"].iter().any(|verb| heading.starts_with(verb)) {
         return None;
     }
+    // The last word decides, as in "Admin password". `labels` knows the words of other languages.
     match heading.rsplit([' ', '_', '-', '/']).next()? {
         "password" | "passwords" | "passwd" | "passphrase" | "pwd" | "pw" => Some(ValueName::Password),
         "key" | "token" | "secret" => Some(ValueName::Key(heading)),

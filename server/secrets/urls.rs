@@ -5,11 +5,13 @@ use super::assignments::{MAX_LEN, trailing_name};
 use super::placeholders::is_placeholder;
 use crate::syntax::{Slice, Span};
 
-/// The password of the URL whose `://` is at `at`.
+/// Returns the password of the URL whose `://` is at `at`, named by the URL's scheme. `None` if it has no real one.
 pub fn in_url(text: &str, at: usize) -> Option<Secret> {
     let rest = text.after(at + "://".len()).before(MAX_LEN);
     let url = rest.split(|c: char| c.is_whitespace() || "\"'`".contains(c)).next()?;
     let (user, tail) = url.split_once(':')?;
+    // After one of these marks, the colon is in the URL's path or in the prose that follows. The colon of
+    // `<REDACTED:name>` belongs to a secret that is already redacted.
     if user.contains(['/', '?', '#', ',', '(', '[']) || user.ends_with("<REDACTED") {
         return None;
     }
@@ -18,14 +20,18 @@ pub fn in_url(text: &str, at: usize) -> Option<Secret> {
     if after_digits.len() < tail.len() && after_digits.starts_with(['/', '?', ',', ')', '#', ']']) {
         return None;
     }
+    // A password may hold `@` itself, so the host starts at the last one before the path.
     let first_at = tail.find('@')?;
     let authority =
         tail.before(tail.after(first_at).find(['/', '?', ',', ')']).map_or(tail.len(), |end| first_at + end));
     let (password, host) = authority.rsplit_once('@')?;
+    // `docker://node:20@sha256:…` is an image with its digest, and `postgres:postgres@` is a well-known default.
     if host.is_empty() || host.starts_with("sha256:") || password == user || is_sample_password(password) {
         return None;
     }
-    let scheme = trailing_name(text.before(at), 24, "+");
+    const MAX_SCHEME_BYTES: usize = 24;
+    // A scheme may name a variant after a `+`, as in `mongodb+srv`.
+    let scheme = trailing_name(text.before(at), MAX_SCHEME_BYTES, "+");
     let name = match scheme.split('+').next()? {
         "postgres" | "postgresql" => "postgres-conn",
         "mysql" | "mariadb" => "mysql-conn",
@@ -36,7 +42,7 @@ pub fn in_url(text: &str, at: usize) -> Option<Secret> {
     Some(Secret { span: Span::locate(text, password), name: name.into() })
 }
 
-/// Whether the password of a URL is one that examples use, a name for one, or a pattern.
+/// Whether the password of a URL is one that examples use (`root`), a name for one (`db_pass`), or a regex (`[^@]+`).
 fn is_sample_password(password: &str) -> bool {
     let lower = password.to_ascii_lowercase();
     let is_usual = ["pwd", "pw", "p", "postgres", "root", "test", "guest", "dev"].contains(&lower.as_str());

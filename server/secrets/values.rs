@@ -1,4 +1,5 @@
-//! Finds where a value starts and ends, among the quotes, brackets and punctuation around it.
+//! Finds where a value that may be a credential starts and ends, among the quotes, brackets and punctuation around
+//! it. `rest` is always the text from the value on, such as what follows `password: `.
 
 use super::passwords::is_typable;
 use crate::syntax::Slice;
@@ -46,9 +47,11 @@ pub fn leading_value(rest: &str) -> (&str, Enclosure) {
         return (bare_word(rest), Enclosure::None);
     };
     let mut inner = rest.after(opening.len());
+    // French puts a space inside its quotes.
     if opening == "«" {
         inner = inner.trim_start_matches(is_space);
     }
+    // Markup or brackets may hold a quoted value, as in `**"value"**`.
     let is_quoted_again = inner.starts_with(['"', '\'', '`', '“']) && !closing.contains(inner.before(1));
     if is_quoted_again && enclosure != Enclosure::Quotes {
         return leading_value(inner);
@@ -62,11 +65,13 @@ pub fn leading_value(rest: &str) -> (&str, Enclosure) {
         Some((end, _)) => (word.before(end), enclosure),
         // A remark may follow inside the quotes, as it does once a whole YAML value has been quoted.
         None if enclosure == Enclosure::Quotes => (bare_word(word), Enclosure::None),
+        // Several words in brackets or markup are likely a remark, so the first is doubted as a bracketed value is.
         None => (bare_word(word), Enclosure::Brackets),
     }
 }
 
 /// Returns the unquoted value that `rest` starts with, without the punctuation of the sentence.
+/// A password may hold nearly any mark, so a mark ends it only where what follows shows that it is over.
 fn bare_word(rest: &str) -> &str {
     let ends_value = |&(at, c): &(usize, char)| {
         let next = rest.after(at + c.len_utf8());
@@ -74,19 +79,23 @@ fn bare_word(rest: &str) -> &str {
         match c {
             '`' => true,
             '"' | '\'' => !goes_on,
+            // In pasted JSON, `\"` or `\n` follows the value.
             '\\' => !goes_on || next.starts_with(['n', 'r', 't']),
             ',' | ';' => {
                 !next.starts_with(is_typable) || next.starts_with(['"', '\'']) || starts_field(next, c)
             }
             '&' => starts_field(next, c),
+            // A closing tag, or `<br>`.
             '<' => next.starts_with('/') || next.starts_with("br"),
             _ => !is_typable(c),
         }
     };
     let mut word = rest.before(rest.char_indices().find(ends_value).map_or(rest.len(), |(at, _)| at));
+    // A value that is cut short is only an example.
     if word.contains("...") {
         return "";
     }
+    // Drop the punctuation at the end, and any bracket that was opened before the value, as in `(password: x).`
     loop {
         word = word.trim_end_matches(['.', ':', ',', ';', '*', '|']);
         let is_unopened = |&&(open, close): &&(char, char)| word.ends_with(close) && !word.contains(open);
@@ -99,7 +108,9 @@ fn bare_word(rest: &str) -> &str {
 
 /// Whether another `name=value` follows `separator`, as in a query or a connection string.
 fn starts_field(next: &str, separator: char) -> bool {
+    const MAX_NAME_BYTES: usize = 48;
+    // A connection string's names may have spaces, as in `;Initial Catalog=shop`.
     let in_name =
         |c: char| c.is_ascii_alphanumeric() || "_-.[]".contains(c) || (c == ' ' && separator == ';');
-    next.before(48).trim_start_matches(in_name).starts_with(['=', ':'])
+    next.before(MAX_NAME_BYTES).trim_start_matches(in_name).starts_with(['=', ':'])
 }

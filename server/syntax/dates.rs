@@ -6,6 +6,7 @@ use jiff::civil::Date;
 
 use super::{Slice, Span};
 
+/// A number outside this range is taken for something other than a year, such as a port.
 const YEARS: Range<i16> = 1970..2100;
 
 /// How many bytes on each side of a year can belong to its date.
@@ -33,6 +34,7 @@ const SEPARATORS: [char; 7] = ['-', '_', '/', '.', '‐', '‑', '–'];
 /// `4 May 2020`, `May 4th, 2020` or `25/12/2020`.
 pub fn date_in(text: &str) -> Option<Date> {
     numbers(text).find_map(|number| match number.len() {
+        // Four digits may be a year, with its month and day on either side.
         4 => {
             let year = year_of(number)?;
             let span = Span::locate(text, number);
@@ -40,6 +42,7 @@ pub fn date_in(text: &str) -> Option<Date> {
             let after = text.after(span.end()).before(MAX_DATE_BYTES);
             year_first(year, before, after).or_else(|| year_last(year, before))
         }
+        // Eight digits may be a whole date, as in `20200504`.
         8 => number.parse().ok().filter(|date: &Date| YEARS.contains(&date.year())),
         _ => None,
     })
@@ -58,7 +61,7 @@ fn year_of(number: &str) -> Option<i16> {
     number.parse().ok().filter(|year| YEARS.contains(year))
 }
 
-/// Reads the month and day that follow a year.
+/// Reads the month and day that follow a year. `before` and `after` are the text on each side of the year.
 fn year_first(year: i16, before: &str, after: &str) -> Option<Date> {
     let (month, rest) = first_part(after)?;
     let (day, rest) = first_part(rest)?;
@@ -67,6 +70,7 @@ fn year_first(year: i16, before: &str, after: &str) -> Option<Date> {
         // In "4 May 2020, June 5 at the latest" the year belongs to what came first.
         return if gap.contains(',') { None } else { real_day(year, month, small_number(day)?) };
     }
+    // As in `2020-05-04`, and not `2020-5-4`.
     let is_padded = month.len() == 2 && day.len() >= 2;
     let is_alone = before.trim().is_empty() && rest.trim_matches([' ', '.']).is_empty();
     let second_gap = Span::new(Span::locate(after, month).end(), Span::locate(after, day).start()).of(after);
@@ -74,6 +78,7 @@ fn year_first(year: i16, before: &str, after: &str) -> Option<Date> {
         // Among other words, 2024.1.2 is a version and 2024 10 12 a row of figures.
         "." => second_gap == gap && (is_padded || is_alone),
         " " | ". " => second_gap == gap && is_alone,
+        // The Chinese, Japanese and Korean word for "year", as in 2020年5月4日.
         _ if gap.starts_with(['年', '년']) => true,
         _ => is_separator(gap) && is_separator(second_gap) && (is_padded || gap == second_gap),
     };
@@ -105,6 +110,7 @@ fn year_last(year: i16, before: &str) -> Option<Date> {
     }
     let first = small_number(first)?;
     let second = small_number(second)?;
+    // 25/12/2020 is a real day in one order only. 01/02/2024 is one in both, so it is not read.
     match (real_day(year, first, second), real_day(year, second, first)) {
         (Some(one), Some(other)) if one != other => None,
         (one, other) => one.or(other),
@@ -118,10 +124,13 @@ fn without_time(before: &str) -> &str {
     if head.after(rest.len()).matches(':').count() == 2 { rest } else { before }
 }
 
+/// Whether `gap` is exactly one of `SEPARATORS`.
 fn is_separator(gap: &str) -> bool {
     gap.strip_prefix(SEPARATORS) == Some("")
 }
 
+/// Whether `c` can stand between the parts of a date: a separator, a space, a comma, or the Chinese, Japanese or
+/// Korean word for "year" or "month".
 fn is_gap(c: char) -> bool {
     SEPARATORS.contains(&c) || " \u{a0},年月년월".contains(c)
 }

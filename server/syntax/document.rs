@@ -1,5 +1,5 @@
-//! An open document: its text on a rope, and its tree-sitter tree. Edits are recorded as they come
-//! and the tree is brought up to date only when a request needs it.
+//! A file that is open in the editor: its text on a rope, and its tree-sitter syntax tree, which gives the outline,
+//! folds and selections. Edits are recorded as they come, and the file is parsed again only when a request needs it.
 
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
@@ -16,7 +16,9 @@ const MAX_NESTING: usize = 200;
 
 /// A tree-sitter query, compiled when first used.
 type Compiled = LazyLock<Option<Query>>;
+/// Captures each fenced code block.
 static CONTEXT: Compiled = LazyLock::new(|| compile(include_str!("../../queries/context.scm")));
+/// Captures, for each heading, its section and then its title.
 static OUTLINE: Compiled = LazyLock::new(|| compile(include_str!("../../queries/outline.scm")));
 static FOLDS: Compiled = LazyLock::new(|| compile(include_str!("../../queries/folds.scm")));
 static SELECTIONS: Compiled = LazyLock::new(|| compile(include_str!("../../queries/selections.scm")));
@@ -28,6 +30,7 @@ fn compile(source: &str) -> Option<Query> {
 pub struct Document {
     rope: Rope,
     tree: Option<Tree>,
+    /// Whether `tree` is up to date with `rope`. An outdated tree is kept, as the next parse reuses most of it.
     is_parsed: bool,
     /// Holds a parse that ran out of time, which the next request resumes.
     parser: Parser,
@@ -53,6 +56,7 @@ impl Document {
         self.rope.line_to_byte(line) + unit.advance(text.trim_end_matches(['\n', '\r']), column)
     }
 
+    /// Puts `text` in the place of `span`, and tells the syntax tree which part is outdated.
     pub fn replace(&mut self, span: Span, text: &str) {
         let char_at = |offset: usize| self.rope.byte_to_char(offset.min(self.rope.len_bytes()));
         let first = char_at(span.start());
@@ -75,6 +79,7 @@ impl Document {
                 new_end_position,
             });
         }
+        // An unfinished parse was of the old text, so it must not be resumed.
         self.parser.reset();
         self.is_parsed = false;
     }
@@ -106,18 +111,22 @@ impl Document {
 /// Whether any line may be inside too many blocks. Each takes at least one column of markers or indentation.
 fn nests_too_deep(text: &str) -> bool {
     let width = |line: &str| -> usize {
+        // These are the characters of indentation, of a quote's `>` and of list markers such as `-` and `1.`. A list
+        // marker is counted by the space after it.
         let markers = line.bytes().take_while(|b| b" \t>-+*.)".contains(b) || b.is_ascii_digit());
         markers.map(|b| if b == b'\t' { 4 } else { usize::from(b == b' ' || b == b'>') }).sum()
     };
     super::text::lines(text).any(|line| width(line.text) > MAX_NESTING)
 }
 
+/// An up-to-date syntax tree, with the text that it was parsed from.
 pub struct SyntaxTree<'a> {
     tree: &'a Tree,
     text: &'a str,
 }
 
 impl SyntaxTree<'_> {
+    /// Whether `offset` is inside a fenced code block.
     pub fn in_code(&self, offset: usize) -> bool {
         // The end of a closed block is the start of the next line, which is outside it.
         let blocks = self.first_captures(&CONTEXT, Some(offset));
@@ -130,10 +139,12 @@ impl SyntaxTree<'_> {
         headings.iter().filter_map(|spans| Some((*spans.first()?, *spans.get(1)?))).collect()
     }
 
+    /// Returns the blocks that the editor can fold.
     pub fn folds(&self) -> Vec<Span> {
         self.first_captures(&FOLDS, None)
     }
 
+    /// Returns the blocks around `offset` through which the editor's "expand selection" can go.
     pub fn selections(&self, offset: usize) -> Vec<Span> {
         self.first_captures(&SELECTIONS, Some(offset))
     }

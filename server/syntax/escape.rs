@@ -1,5 +1,7 @@
 //! Escapes a user's text for each place it is written to: a terminal, a shell command, Markdown or a link. The text
 //! then stays plain text there, and cannot become a command, a link or an import.
+//!
+//! An *import* is `@path`, which makes an agent load that file along with the one that names it.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -9,6 +11,8 @@ use percent_encoding::percent_decode_str;
 use super::text::{Slice, one_line};
 
 /// Whether the character shows as nothing, or changes how the text around it is shown.
+/// These are the zero-width spaces, the line and paragraph separators, the marks that set the direction of text, and
+/// Unicode's tag characters.
 pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2060}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
 }
@@ -48,7 +52,8 @@ pub fn inline(text: &str) -> String {
     let text = one_line(&text.replace(char::is_control, " "));
     // Not every reader of imports passes over code, so code that would reach out of its folder is escaped too.
     let has_outward_import = [" @.", " @~", " @/"].iter().any(|start| text.contains(start));
-    let code_is_plain =
+    // Code spans are left alone only if they are simple to find: single backticks, all in pairs.
+    let keeps_code_spans =
         text.matches('`').count().is_multiple_of(2) && !text.contains("``") && !has_outward_import;
     let mut escaped = String::with_capacity(text.len());
     let mut in_code = false;
@@ -56,11 +61,13 @@ pub fn inline(text: &str) -> String {
         let before = text.before(at);
         let after = text.after(at + c.len_utf8());
         match c {
-            '`' if code_is_plain => in_code = !in_code,
+            '`' if keeps_code_spans => in_code = !in_code,
             _ if in_code => {}
             '[' | ']' | '`' => escaped.push('\\'),
+            // A backslash would otherwise escape the punctuation after it, or whatever is written after this text.
             '\\' if after.chars().next().is_none_or(|next| next.is_ascii_punctuation()) => escaped.push('\\'),
             '@' if may_open_import(before, after) => escaped.push('\\'),
+            // `mem:name` is a link in the notes of the Serena tool.
             ':' if before.ends_with("mem") && after.starts_with(char::is_alphanumeric) => escaped.push('\\'),
             '<' if may_open_tag(after) => {
                 escaped.push_str("&lt;");
@@ -70,6 +77,7 @@ pub fn inline(text: &str) -> String {
         }
         escaped.push(c);
     }
+    // The placeholder of a redacted secret, `<REDACTED:name>`, is memls's own and must stay recognisable.
     escaped.replace("&lt;REDACTED:", "<REDACTED:")
 }
 
@@ -80,7 +88,8 @@ fn may_open_import(before: &str, after: &str) -> bool {
     starts_word && after.starts_with(|next| next != ' ')
 }
 
-/// `a < b` is no tag, but `< private >` is read as a misspelt one.
+/// Whether a `<` with this text after it could be read as a tag. `a < b` is no tag, but memls reads `< private >` as
+/// a misspelt `<private>`, the tag that marks private text.
 fn may_open_tag(after: &str) -> bool {
     const MAX_TAG_BYTES: usize = 120;
     let is_one_word = |inner: &str| !inner.trim_matches([' ', '/', '\\']).contains(' ');
@@ -118,6 +127,7 @@ pub fn destination(path: &str) -> String {
     escaped
 }
 
+/// Decodes escapes such as `%20`. Returns `text` as it is if the result would not be UTF-8.
 pub fn percent_decoded(text: &str) -> Cow<'_, str> {
     if !text.contains('%') {
         return text.into();
@@ -125,13 +135,15 @@ pub fn percent_decoded(text: &str) -> Cow<'_, str> {
     percent_decode_str(text).decode_utf8().unwrap_or(text.into())
 }
 
-/// Replaces each unpaired surrogate in JSON with U+FFFD. That is one UTF-16 unit too, so columns still hold.
+/// Replaces each unpaired surrogate in JSON, such as `\ud83d` alone, with U+FFFD. JavaScript programs can send these,
+/// but no Rust string can hold one. The replacement is one UTF-16 unit too, so columns still hold.
 pub fn without_lone_surrogates(json: &str) -> String {
     let code_unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
     let mut repaired = String::with_capacity(json.len());
     let mut rest = json;
     while let Some(at) = rest.find('\\') {
         let escape = rest.after(at);
+        // One `\uXXXX` is 6 bytes long, a pair 12, and any other escape 2 characters.
         let (replacement, len) = match (code_unit(escape), escape.get(6..).and_then(code_unit)) {
             // A high and a low surrogate make a pair, which stays.
             (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (None, 12),

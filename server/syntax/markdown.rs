@@ -1,4 +1,5 @@
-//! The parts of a Markdown body that carry facts: links, headings, code and comments.
+//! Finds the links, headings, code and comments in the body of a note, which is the Markdown after any front matter.
+//! In these functions `text` is the whole file, and `body` is the offset at which the body starts.
 
 use std::borrow::Cow;
 
@@ -35,13 +36,15 @@ pub struct RawLink {
 
 /// A link whose end the parser has not reached.
 struct OpenLink {
+    /// Whether it is `[text](path)`. A link such as `[text][label]` has its path in its definition.
     is_inline: bool,
     /// Where the link's text ends, as far as it has been read.
     text_end: usize,
 }
 
 impl Markdown {
-    /// Reads `text` from the offset `body` on. Also returns its links, in order.
+    /// Reads `text` from the offset `body` on. Also returns its links, in order: `[text](path)`, images, definitions
+    /// such as `[label]: path`, `[[wiki links]]` and `<a href="path">`.
     pub fn read(text: &str, body: usize) -> (Self, Vec<RawLink>) {
         let mut source = without_private_tags(text.after(body));
         // The parser finds no fence among lines that end in a bare carriage return.
@@ -70,6 +73,8 @@ impl Markdown {
                 }
                 _ => {}
             }
+            // The parser gives no position for a destination. It is found after the link's text, which may hold `](`
+            // too.
             if let Some(link) = open_links.last_mut() {
                 link.text_end = span.end().max(link.text_end);
             }
@@ -97,6 +102,7 @@ impl Markdown {
         span_at(&self.code, offset).is_some_and(|code| code.of(text).trim_end().ends_with(['`', '~']))
     }
 
+    /// Whether `offset` is in code of several lines, which is taken for a fenced block.
     pub fn in_fence(&self, text: &str, offset: usize) -> bool {
         span_at(&self.code, offset).is_some_and(|code| code.of(text).contains(['\n', '\r']))
     }
@@ -127,8 +133,9 @@ impl Markdown {
     }
 }
 
-/// Replaces each private tag with plain text of the same length. A `<private>` line would open an HTML block, and
-/// hide the links and code that follow it from the parser.
+/// Replaces `<private>` and `</private>`, the tags with which users mark text that memls must not show, with plain
+/// text of the same length. A `<private>` line would open an HTML block, and hide the links and code that follow it
+/// from the parser.
 fn without_private_tags(body: &str) -> Cow<'_, str> {
     if memmem::find(body.as_bytes(), b"private>").is_none() {
         return body.into();
@@ -141,12 +148,14 @@ fn heading(text: &str, level: u8, span: Span) -> Heading {
     let mut title = line;
     if line.starts_with('#') {
         title = line.trim_start_matches('#').trim();
+        // Closing marks, as in `## Two ##`, follow a space. The `#` of `# C#` is part of the title.
         title = title.trim_end_matches('#').strip_suffix(' ').unwrap_or(title).trim_end();
     }
     Heading { level, span: span.trimmed(text), title: Span::locate(text, title) }
 }
 
 /// The link whose destination follows the first `opener` past `text_end`.
+/// `opener` is `](` for an inline link and `]:` for a definition. A destination with spaces is written `<a b.md>`.
 fn link_after(text: &str, span: Span, text_end: usize, opener: &str) -> Option<RawLink> {
     let rest = Span::new(text_end, span.end()).of(text).split_once(opener)?.1;
     let rest = if opener == "](" { rest.strip_suffix(')')? } else { rest }.trim_start();
@@ -157,6 +166,7 @@ fn link_after(text: &str, span: Span, text_end: usize, opener: &str) -> Option<R
     Some(RawLink { span, target: Span::locate(text, target), is_wiki: false })
 }
 
+/// Returns each closed HTML comment that does not start inside one of the spans of `code`.
 fn comments(text: &str, body: usize, code: &[Span]) -> Vec<Span> {
     let mut comments: Vec<Span> = Vec::new();
     for start in memmem::find_iter(text.after(body).as_bytes(), b"<!--").map(|at| at + body) {
@@ -170,10 +180,14 @@ fn comments(text: &str, body: usize, code: &[Span]) -> Vec<Span> {
     comments
 }
 
+/// The end of a link's target is looked for only this far, which keeps a very long line quick to read.
+const MAX_TARGET_BYTES: usize = 400;
+
+/// Returns each `<a href="target"`, even in code.
 fn html_links(text: &str, body: usize) -> impl Iterator<Item = RawLink> {
     const OPENER: &str = "<a href=\"";
     memmem::find_iter(text.after(body).as_bytes(), OPENER).filter_map(move |at| {
-        let (target, _) = text.after(body + at + OPENER.len()).before(400).split_once('"')?;
+        let (target, _) = text.after(body + at + OPENER.len()).before(MAX_TARGET_BYTES).split_once('"')?;
         let span = Span::sized(body + at, OPENER.len() + target.len() + 1);
         if !target.contains('\n') {
             Some(RawLink { span, target: Span::locate(text, target), is_wiki: false })
@@ -185,12 +199,13 @@ fn html_links(text: &str, body: usize) -> impl Iterator<Item = RawLink> {
 
 /// Returns each `[[target]]` and `[[target|alias]]` in `within`, even in code.
 pub fn wiki_links(text: &str, within: Span) -> impl Iterator<Item = RawLink> {
-    const MAX_LEN: usize = 400;
     let source = within.of(text);
     memmem::find_iter(source.as_bytes(), b"[[").filter_map(move |at| {
+        // In the YAML list `[[[a]], [[b]]]`, the first bracket is the list's.
         let brackets = if source.byte(at + 2) == Some(b'[') { 3 } else { 2 };
-        let rest = source.after(at + brackets).before(MAX_LEN);
+        let rest = source.after(at + brackets).before(MAX_TARGET_BYTES);
         let inner = rest.before(rest.find(['[', ']', '\n', '\r'])?);
+        // In a table the bar is escaped: `[[target\|alias]]`.
         let target = inner.split('|').next()?.trim_end_matches('\\');
         // `[[ -f x ]]` is shell, and `a[[1]]` an index.
         let is_code = target.starts_with(' ')

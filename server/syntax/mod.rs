@@ -1,4 +1,17 @@
 //! Text, positions and the readers of YAML and Markdown. Nothing here knows what memory is.
+//!
+//! - `text`: byte ranges (`Span`), lines, and slicing that cannot panic.
+//! - `position`: byte offsets as lines and columns.
+//! - `words`: words, slugs, heading anchors and likeness of spelling.
+//! - `dates`: dates as people write them.
+//! - `paths`: work on paths that does not touch the disk.
+//! - `escape`: a user's text made safe for a terminal, a shell, Markdown or a link.
+//! - `yaml`: reading and writing one YAML value.
+//! - `front_matter`: the block of YAML at the top of a note, and its faults.
+//! - `markdown`: the links, headings, code and comments of a note's body.
+//! - `table`: the rows and cells of a Markdown table.
+//! - `shell`: the commands of a shell script.
+//! - `document`: a file that is open in the editor, with its tree-sitter tree.
 
 pub mod dates;
 pub mod document;

@@ -9,6 +9,7 @@ pub fn file_name(path: &str) -> &str {
     last_slash(path).map_or(path, |at| path.after(at + 1))
 }
 
+/// Returns all before the last `/`. It is empty for a bare file name.
 pub fn folder(path: &str) -> &str {
     last_slash(path).map_or("", |at| path.before(at))
 }
@@ -28,11 +29,14 @@ pub fn without_extension(path: &str) -> &str {
     if path.after(dot).eq_ignore_ascii_case(".md") { path.before(dot) } else { path }
 }
 
+/// Returns the file's name without `.md`.
 pub fn stem(path: &str) -> &str {
     without_extension(file_name(path))
 }
 
 /// Resolves `path` from `folder`, working out `.` and `..`. A path that leaves the root keeps its `../`.
+/// The root is the folder that `folder` is relative to. A backslash in `path` separates too, as Windows users write
+/// it.
 pub fn join(folder: &str, path: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
     for part in folder.split('/').chain(path.split(['/', '\\'])) {

@@ -6,6 +6,7 @@ use super::text::{Slice, content_start, lines_from};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Unit {
     Byte,
+    /// UTF-16 code units, which LSP counts unless the editor agrees to another unit.
     #[default]
     Utf16,
     Char,
@@ -33,6 +34,7 @@ impl Unit {
     }
 }
 
+/// The starts of a text's lines, found once, so that many offsets can be looked up quickly.
 pub struct LineIndex<'a> {
     text: &'a str,
     /// The offset at which each line starts.
@@ -48,7 +50,10 @@ impl<'a> LineIndex<'a> {
         Self::starting_at(text, content_start(text), unit)
     }
 
+    /// Like `new`, but the first line's columns count from the offset `start`, so the caller decides whether a
+    /// byte-order mark takes one.
     pub fn starting_at(text: &'a str, start: usize, unit: Unit) -> Self {
+        // Each line ending starts another line, even at the very end of the text.
         let later = lines_from(text, start).filter(|line| line.next > line.end()).map(|line| line.next);
         Self { text, starts: std::iter::once(start).chain(later).collect(), unit, last: Default::default() }
     }
@@ -64,6 +69,7 @@ impl<'a> LineIndex<'a> {
         let line = self.line(offset);
         let start = self.starts.get(line).copied().unwrap_or(0);
         let between = |from: usize, to: usize| self.unit.measure(self.text.before(to).after(from));
+        // If the last offset was on this line, only the text between the two is measured, forwards or backwards.
         let column = match self.last.get() {
             (last, column) if last > start && last <= offset => column + between(last, offset),
             (last, column) if offset > start && last > offset && self.line(last) == line => {

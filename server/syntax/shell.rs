@@ -1,5 +1,5 @@
 //! Reads a shell script into its simple commands, as bash would split it. The hook uses this to learn which files an
-//! agent's command reads and writes. Nothing is run, and only variables that the script itself sets are filled in.
+//! agent's command reads and writes. Nothing is run, and the environment is not read to fill in variables.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -41,6 +41,7 @@ pub struct OutputFile {
 /// Returns the commands in the order in which they run, those of subshells and of `sh -c` included. A script with a
 /// syntax error gives the commands that can still be made out. `known` are variables that the script starts with.
 pub fn commands(script: &str, known: &[(&str, String)]) -> Vec<SimpleCommand> {
+    // `$HOME/a` and `$PWD/a` become `~/a` and `./a`, which the caller resolves like any other path.
     let mut variables =
         BTreeMap::from([("HOME".to_owned(), "~".to_owned()), ("PWD".to_owned(), ".".to_owned())]);
     variables.extend(known.iter().map(|(name, value)| (name.to_string(), value.clone())));
@@ -54,6 +55,8 @@ pub fn commands(script: &str, known: &[(&str, String)]) -> Vec<SimpleCommand> {
     reader.commands
 }
 
+/// Walks the syntax tree of a script and collects its commands. The kinds and fields of nodes are those of the
+/// `tree-sitter-bash` grammar.
 struct Reader {
     commands: Vec<SimpleCommand>,
     folders: Vec<String>,
@@ -120,6 +123,7 @@ impl Reader {
         self.folders = outer;
     }
 
+    /// Reads each child, and marks the first command after a `|` as piped.
     fn read_children(&mut self, node: Node, script: &str, depth: usize) {
         let mut follows_pipe = false;
         for child in children(node) {
@@ -132,6 +136,7 @@ impl Reader {
         }
     }
 
+    /// Adds one command. For `sh -c SCRIPT` it adds the script's commands instead.
     fn read_command(&mut self, node: Node, script: &str, depth: usize) {
         // The commands inside `$(…)` run first.
         self.read_children(node, script, depth);
@@ -151,6 +156,8 @@ impl Reader {
         }
     }
 
+    /// Updates `folders` if the command changes the working folder. Other forms, such as a bare `cd`, are not
+    /// followed.
     fn follow_cd(&mut self, words: &[String]) {
         match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
             ["cd", "-"] | ["popd"] => _ = self.folders.pop(),
@@ -161,11 +168,13 @@ impl Reader {
         }
     }
 
+    /// Reads a statement with redirections, such as `echo a > b` or `{ a; b; } > c`.
     fn read_redirected(&mut self, node: Node, script: &str, depth: usize) {
         let body = node.child_by_field_name("body");
         let mut first = self.commands.len();
         match body {
             Some(body) => self.read_node(body, script, depth + 1),
+            // `> file` alone has no program, but still empties the file.
             None => self.commands.push(SimpleCommand::default()),
         }
         // In `a && b > file` only `b` is redirected, though the grammar hangs the redirection on the whole list.
@@ -198,6 +207,7 @@ impl Reader {
                 let path = self.word(path, script);
                 let descriptor = redirect.child_by_field_name("descriptor").map(|it| text_of(it, script));
                 let operator = parts.iter().find(|part| !part.is_named()).map_or("", |part| part.kind());
+                // Only standard input (0) and output (1) matter, so `2> log` is ignored.
                 match (descriptor, operator) {
                     (None | Some("0"), "<") => input_file = Some(path),
                     (None | Some("1"), ">" | ">|" | "&>") => {
@@ -226,8 +236,9 @@ impl Reader {
         let written = text_of(node, script);
         let between = |opening: &str| written.strip_prefix(opening)?.strip_suffix('\'');
         match node.kind() {
-            // On Windows a backslash parts folders, and most agents there write for PowerShell.
+            // On Windows a backslash separates folders, and most agents there write for PowerShell.
             "word" if !cfg!(windows) => without_escapes(written, |_| true),
+            // These two are `'…'` and `$'…'`.
             "raw_string" => between("'").unwrap_or(written).to_owned(),
             "ansi_c_string" => with_c_escapes(between("$'").unwrap_or(written)),
             "simple_expansion" | "expansion" => {
@@ -242,6 +253,7 @@ impl Reader {
         }
     }
 
+    /// Returns the inside of `"…"`, with its escapes decoded and its known variables filled in.
     fn double_quoted(&self, node: Node, script: &str) -> String {
         let plain = |from: usize, to: usize| {
             without_escapes(script.get(from..to).unwrap_or_default(), |c| "$`\"\\\n".contains(c))

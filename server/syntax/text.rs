@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use regex::Regex;
 
+/// The byte-order mark.
 pub const BOM: &str = "\u{feff}";
 
-/// A range of bytes. Files stop at 32 MiB, so 32 bits do, and a large tree's facts stay small.
+/// A range of bytes in a file. memls reads no note over 32 MiB, so 32 bits are enough, which saves memory.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
@@ -17,6 +18,7 @@ pub struct Span {
 }
 
 impl Span {
+    /// An `end` before `start` gives an empty span.
     pub fn new(start: usize, end: usize) -> Self {
         let narrow = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
         Self { start: narrow(start), end: narrow(end.max(start)) }
@@ -32,6 +34,7 @@ impl Span {
     }
 
     /// Where `part`, a slice of `text`, lies in it.
+    /// It compares addresses and does not search, so the result means nothing if `part` is a copy.
     pub fn locate(text: &str, part: &str) -> Self {
         let start = part.as_ptr().addr().saturating_sub(text.as_ptr().addr()).min(text.len());
         Self::sized(start, part.len())
@@ -149,6 +152,7 @@ impl Slice for str {
     }
 }
 
+/// One line of a text, with its offsets in that text.
 #[derive(Clone, Copy, Debug)]
 pub struct Line<'a> {
     /// The line without its ending.
@@ -176,6 +180,7 @@ impl Line<'_> {
         self.text.trim().is_empty()
     }
 
+    /// Returns how many spaces and tabs the line starts with.
     pub fn indent(&self) -> usize {
         self.text.len() - self.text.trim_start_matches([' ', '\t']).len()
     }
@@ -211,6 +216,7 @@ pub fn lines_above<'a>(text: &'a str, start: usize, line: Line<'a>) -> impl Iter
     std::iter::successors(previous(&line), previous)
 }
 
+/// Returns the lines of `span`, cut at its ends. Their offsets are still those in `text`.
 pub fn lines_in(text: &str, span: Span) -> impl Iterator<Item = Line<'_>> + Clone {
     lines_from(text.before(span.end()), span.start())
 }
@@ -227,6 +233,7 @@ pub fn rest_of_line(text: &str, start: usize) -> Line<'_> {
 /// Returns the whole line that holds `offset`.
 pub fn line_at(text: &str, offset: usize) -> Line<'_> {
     let mut head = text.before(offset);
+    // An offset between the two bytes of a CRLF belongs to the line that they end.
     if text.byte(head.len()) == Some(b'\n') {
         head = head.strip_suffix('\r').unwrap_or(head);
     }
@@ -244,7 +251,7 @@ pub fn content_start(text: &str) -> usize {
     if text.starts_with(BOM) { BOM.len() } else { 0 }
 }
 
-/// The line ending that new lines in `text` take.
+/// Returns the line ending that new lines in `text` take: that of its first line, or else LF.
 pub fn line_ending(text: &str) -> &'static str {
     let first = rest_of_line(text, 0);
     match Span::new(first.end(), first.next).of(text) {

@@ -4,13 +4,16 @@ pub use super::dates::date_in;
 use super::{Slice, Span};
 
 /// Scripts written without spaces, whose words are found as pairs of characters.
+/// Beside Chinese, Japanese and Korean (CJK), the ranges hold Thai and Lao.
 pub fn is_cjk(c: char) -> bool {
     matches!(c, '\u{0e00}'..='\u{0eff}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{2ffff}')
 }
 
 /// Runs of letters and digits; in CJK text, each overlapping pair of characters.
+/// For example, `pool连接池` gives `pool`, `连接` and `接池`.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
+    // Whether the last word was a pair of CJK characters, whose second one `rest` now starts with.
     let mut inside_run = false;
     std::iter::from_fn(move || {
         loop {
@@ -41,7 +44,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The first word, if it can be told without decoding a character.
+/// A quick path for plain ASCII. Returns the first word, or `None` if another character comes before it ends.
 fn ascii_word(text: &str) -> Option<&str> {
     let start = text.bytes().position(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())?;
     let rest = text.get(start..)?;
@@ -50,6 +53,7 @@ fn ascii_word(text: &str) -> Option<&str> {
 }
 
 /// Lower-case words joined by hyphens, short enough for a file name.
+/// For example, "Don't mock the DB" gives `dont-mock-the-db`. A long one is cut between words.
 pub fn slug(text: &str) -> String {
     const MAX_BYTES: usize = 72;
     let lower = text.to_lowercase().replace(['\'', '’'], "");
@@ -69,7 +73,9 @@ pub fn anchor(heading: &str) -> String {
 
 /// Returns how likely it is, from 0 to 1, that `typed` is a misspelling of `candidate`.
 pub fn likeness(typed: &str, candidate: &str) -> f64 {
-    strsim::jaro_winkler(&typed.before(80).to_lowercase(), &candidate.before(80).to_lowercase())
+    // The comparison takes time with the square of the length.
+    const MAX_BYTES: usize = 80;
+    strsim::jaro_winkler(&typed.before(MAX_BYTES).to_lowercase(), &candidate.before(MAX_BYTES).to_lowercase())
 }
 
 /// Whether `list`, which has a space between its words, has this one in any case.

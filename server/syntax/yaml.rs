@@ -1,4 +1,7 @@
 //! Single YAML values: what one loads as, and how to write text so that it loads unchanged.
+//!
+//! A *loader* is a YAML parser that some program reads notes with. `raw` is always a value as it is written after
+//! `key: `, with any quotes and comment. A *plain* value is one without quotes.
 
 use std::fmt::Write;
 
@@ -26,6 +29,7 @@ pub fn is_plain_text(raw: &str) -> bool {
         && !raw.contains(needs_escape)
 }
 
+/// Whether YAML forbids the character in a value, or may read it as a line break or a byte-order mark.
 fn needs_escape(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
@@ -43,10 +47,11 @@ pub fn load(raw: &str) -> Loaded {
     }
     let is_plain = !raw.starts_with(['"', '\'', '|', '>', '[', '{', '!', '&']);
     let bare = without_comment(raw);
-    // PyYAML refuses these, where libyaml does not.
+    // PyYAML refuses a tab in a plain value, and a lone `=` or `<<`. The parser used below does not.
     if is_plain && (lines(bare).any(|line| line.text.trim().contains('\t')) || matches!(bare, "=" | "<<")) {
         return Loaded::Fails;
     }
+    // The value is loaded under a dummy key. If a second key comes out, the value did not load as one.
     let Ok(Value::Mapping(map)) = yaml_serde::from_str::<Value>(&format!("k: {raw}\n")) else {
         return Loaded::Fails;
     };
@@ -62,17 +67,19 @@ pub fn load(raw: &str) -> Loaded {
     }
 }
 
-/// The dates and numbers of YAML 1.1, which js-yaml and PyYAML still read.
+/// Returns what js-yaml or PyYAML make of a plain value that is text in YAML 1.2. They still read the dates and
+/// numbers of YAML 1.1, such as `2024-05-04`, `2024-05-04 10:30:00`, `1_000` and `10:30`.
 fn yaml_1_1_type(text: &str) -> Option<Loaded> {
     let is_number = text.starts_with(|c: char| c.is_ascii_digit())
         && text.bytes().all(|b| b.is_ascii_digit() || b":_".contains(&b));
-    if date_shape(text.before(10)).is_none() {
+    let date_len = "YYYY-MM-DD".len();
+    if date_shape(text.before(date_len)).is_none() {
         return is_number.then_some(Loaded::Other("a number"));
     }
-    let time = text.after(10);
-    let is_stamp = time.is_empty()
+    let time = text.after(date_len);
+    let is_date = time.is_empty()
         || (time.matches(':').count() >= 2 && time.bytes().all(|b| b"0123456789:.+- TtZ".contains(&b)));
-    is_stamp.then_some(Loaded::Other("a date"))
+    is_date.then_some(Loaded::Other("a date"))
 }
 
 /// Returns the inside of `raw`, if it starts and ends with `quote`.
@@ -111,6 +118,7 @@ pub fn whole_quoted(raw: &str) -> Option<&str> {
 pub fn after_unclosed_quote(raw: &str) -> Option<&str> {
     let rest = raw.strip_prefix(['"', '\''])?;
     let word = rest.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    // `'90s` and `'til` start with an apostrophe.
     let is_shortened = word.starts_with(|c: char| c.is_ascii_digit())
         || ["twas", "tis", "til", "em", "cause", "n"].iter().any(|short| word.eq_ignore_ascii_case(short));
     let is_apostrophe = raw.starts_with('\'') && is_shortened;
@@ -128,6 +136,7 @@ pub fn as_typed(raw: &str) -> &str {
     let Some(quote @ ('"' | '\'')) = raw.chars().next() else { return raw };
     let Some(inner) = between(raw, quote) else { return raw };
     // In `"Done" means "merged"` the second quote closes the first.
+    // In `"say "hi" first"` it opens an inner quotation, and in `'user's choice'` it is an apostrophe.
     let closes_early = inner.split_once(quote).is_some_and(|(head, tail)| {
         !head.ends_with([' ', '(', '=', '\\'])
             && !tail.starts_with(|c: char| c.is_alphanumeric() || c == quote)
@@ -147,8 +156,11 @@ pub fn has_accidental_escape(quoted: &str) -> bool {
             && behind.next().is_some_and(|c| c.is_ascii_uppercase())
             && behind.next().is_none_or(|c| !c.is_alphanumeric());
         match chars.next().map(|(_, c)| c) {
+            // These three are usually meant, but not after a drive such as `C:`.
             Some('n' | 't' | 'r') if follows_drive => return true,
+            // A carriage return is meant only as part of `\r\n`.
             Some('r') if !quoted.after(at + 2).starts_with("\\n") => return true,
+            // YAML has these escapes too, but nobody means a bell or a backspace: `\bword` is a regex.
             Some('a' | 'b' | 'e' | 'f' | 'v' | '0' | 'N' | 'L' | 'P') => return true,
             _ => {}
         }
@@ -175,7 +187,9 @@ pub fn quoted(text: &str) -> String {
 
 /// Writes `text` as a value or a list item, with quotes only if it needs them.
 pub fn scalar(text: &str) -> String {
+    // YAML 1.1 reads these words as booleans.
     let is_boolean = ["yes", "no", "on", "off"].iter().any(|word| text.eq_ignore_ascii_case(word));
+    // The value may be put in a list such as `[a, b]`, where these marks have a meaning.
     let is_safe = !is_boolean
         && !text.contains([',', '[', ']', '{', '}', '?', '"', '\''])
         && !text.contains(needs_escape);

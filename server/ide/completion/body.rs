@@ -14,6 +14,8 @@ use crate::syntax::text::after_bullet;
 use crate::syntax::words::anchor;
 use crate::workspace::{NoteId, status};
 
+/// Tries each thing that the cursor may be in, and returns the first that fits: what has been typed of it, and the
+/// items that may replace that.
 pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     let in_code_span = cursor.before.matches('`').count() % 2 == 1;
     if in_code_span {
@@ -33,6 +35,7 @@ fn typed_after<'a>(cursor: &Cursor<'a>, opener: &str, closers: &[char]) -> Optio
 
 /// Adds `closer` to each item, unless the line has it further on.
 fn with_closer(cursor: &Cursor, mut items: Vec<Item>, closer: &str) -> Vec<Item> {
+    // A closer after the next opening bracket belongs to another link or comment.
     let rest_of_it = cursor.after.split(['[', '(', '<']).next().unwrap_or_default();
     if !rest_of_it.contains(closer.trim()) {
         items.iter_mut().for_each(|item| item.text.push_str(closer));
@@ -44,6 +47,8 @@ fn with_closer(cursor: &Cursor, mut items: Vec<Item>, closer: &str) -> Vec<Item>
 fn headings(cursor: &Cursor, target: &Target, written: fn(&str) -> String) -> Option<Vec<Item>> {
     let own = cursor.tree.resolve(cursor.note.rel(), target).map(|id| (cursor.tree, id));
     let (tree, id) = own.or_else(|| {
+        // The note may be in another tree. Claude Code's subagents have memory folders side by side, so a wiki link
+        // such as `[[reviewer/style]]` starts from the folder above this tree.
         let base = if target.form == Form::Wiki { ".." } else { cursor.note.card.folder() };
         let rel = join(base, &format!("{}.md", without_extension(&target.text)));
         cursor.workspace.find_prose(&cursor.tree.path_of(&rel))
@@ -55,6 +60,7 @@ fn headings(cursor: &Cursor, target: &Target, written: fn(&str) -> String) -> Op
     Some(public_headings(tree, note).into_iter().map(item).collect())
 }
 
+/// Completes `[[name` with notes, and `[[name#` with that note's headings.
 pub(super) fn wiki_link<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     let typed = typed_after(cursor, "[[", &[']', '|'])?;
     if let Some((name, typed)) = typed.split_once('#') {
@@ -63,6 +69,8 @@ pub(super) fn wiki_link<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     }
     let resolve =
         |name: &str| cursor.tree.resolve(cursor.note.rel(), &Target { form: Form::Wiki, text: name.into() });
+    // A note is named by its title or else its file name, if a link can hold that and it leads back to the same note.
+    // Otherwise its path is used.
     let name_of = |id: NoteId, card: &Card| {
         let is_usable = |name: &&str| !name.contains(['[', ']', '|', '#']) && resolve(name) == Some(id);
         let short_name = [&*card.title, card.stem()].into_iter().find(is_usable);
@@ -73,6 +81,7 @@ pub(super) fn wiki_link<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     Some((typed, with_closer(cursor, items, "]]")))
 }
 
+/// Completes `[text](path` with notes, and `[text](path#` with headings. After a colon it is a URL, and gets nothing.
 fn path_link<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     let typed = typed_after(cursor, "](", &[')', ' ', ':'])?;
     if let Some((path, typed)) = typed.split_once('#') {
@@ -80,6 +89,7 @@ fn path_link<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
         return Some((typed, with_closer(cursor, items, ")")));
     }
     let path_of = |_, card: &Card| destination(&relative(cursor.note.card.folder(), &card.rel));
+    // The path of another subagent's note starts from the folder above this tree.
     let from_here = |path: &str| destination(&relative(cursor.note.card.folder(), &join("..", path)));
     let decoded = percent_decoded(typed);
     let mut items = offers::notes(cursor, &decoded, path_of);
@@ -87,6 +97,8 @@ fn path_link<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     Some((typed, with_closer(cursor, items, ")")))
 }
 
+/// Completes the key or the value of ConKeeper's `<!-- @category: … -->` and `<!-- @tag: … -->`, which label the
+/// paragraph or list item above them. The category that its words suggest comes first.
 fn comment<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     let typed = typed_after(cursor, "<!--", &['>'])?.trim_start().strip_prefix('@')?;
     let Some((key, value)) = typed.split_once(':') else {
@@ -114,6 +126,8 @@ fn comment<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     Some((typed, with_closer(cursor, items, " -->")))
 }
 
+/// Completes a tag in a decision record's `**Tags:** a, b`, or a `#Tag` in the Open Forge format, which is the
+/// dialect that `has_states`.
 fn tag<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     if cursor.note.card.kind == Kind::Record {
         let list = typed_after(cursor, "Tags:", &['|'])?.trim_start_matches('*');
@@ -129,16 +143,19 @@ fn tag<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     if is_tag { Some((typed, offers::tags(cursor, typed, &[]))) } else { None }
 }
 
+/// Completes the type that ends an atom, such as `:fact` in backticks, in a note under `refine/`.
 fn atom_type<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     let typed = typed_after(cursor, "`:", &['`', ' ']).filter(|_| cursor.note.card.is_under("refine"))?;
     Some((typed, with_closer(cursor, refine::ATOM_TYPES.iter().map(Item::of_term).collect(), "`")))
 }
 
-/// Offers a whole index line for each note that no list has yet.
+/// In an index, on an empty line or a list item that is being typed, offers a whole entry for each current note that
+/// no index lists yet.
 fn index_line<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     let tree = cursor.tree;
     let list = cursor.note;
     let item = if cursor.before.is_empty() { cursor.before } else { after_bullet(cursor.before)? };
+    // The editor has added `]` by itself after the user's `[`.
     let is_auto_closed = cursor.after == "]" && item.starts_with('[');
     let is_at_end = cursor.after.trim().is_empty() || is_auto_closed;
     if !index::is_live_list(&list.card) || item.contains(']') || !is_at_end {

@@ -1,4 +1,13 @@
 //! Completes keys and values in front matter. It reads the lines themselves, as half-typed YAML does not parse.
+//!
+//! A function that completes returns what has been typed of the word, and the items that may replace it. `above` is
+//! the lines of the block above the cursor. A *relation* is a typed link to another note:
+//!
+//! ```text
+//! relations:
+//!   - type: supports
+//!     target: db/pool.md
+//! ```
 
 use std::collections::BTreeSet;
 
@@ -24,6 +33,7 @@ pub(super) fn lines_above<'a>(cursor: &Cursor<'a>) -> Option<Vec<Line<'a>>> {
         }
         block.push(line);
     }
+    // A block that is not closed yet is taken to end at its first blank line.
     let is_inside = cursor.note.front.inner.touches(cursor.offset) || !block.iter().any(Line::is_blank);
     if is_inside && !is_fence(&current) { Some(block) } else { None }
 }
@@ -36,11 +46,13 @@ fn without_dash(line: &str) -> &str {
 fn parent<'a>(cursor: &Cursor, above: &[Line<'a>]) -> Option<&'a str> {
     let indent = cursor.before.len() - cursor.before.trim_start().len();
     let is_item = cursor.before.trim_start().starts_with('-');
+    // YAML lets a list's items stand level with their key.
     let is_outer = |line: &&Line| line.indent() < indent || (is_item && line.indent() == indent);
     let outer = above.iter().rev().filter(is_outer).map(|line| line.text.trim_start());
     outer.filter(|text| !text.is_empty() && !text.starts_with('-')).find_map(key_of).map(|(key, _)| key)
 }
 
+/// Decides from the cursor's line, and the key that it is nested under, whether a key or a value is being typed.
 pub(super) fn complete<'a>(cursor: &Cursor<'a>, above: &[Line<'a>]) -> Offer<'a> {
     if let Some(offer) = body::wiki_link(cursor) {
         return Some(offer);
@@ -61,7 +73,11 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>, above: &[Line<'a>]) -> Offer<'a>
             Some((typed, items))
         }
         _ if in_relation => Some(relation_keys(cursor, above, typed)),
-        (_, Some(list)) if cursor.before.trim_start().starts_with("- ") => values(cursor, list, typed, false),
+        // An item on a line of its own is a value of the key above, such as `tags`.
+        (_, Some(list)) if cursor.before.trim_start().starts_with("- ") => {
+            values(cursor, list, typed, /* in_relation */ false)
+        }
+        // A note's own keys stand at the top, or under one of these two, where some programs nest them.
         (_, None | Some("metadata" | "open-forge")) if is_word => Some((typed, keys(cursor, above))),
         _ => None,
     }
@@ -72,11 +88,14 @@ fn keys(cursor: &Cursor, above: &[Line]) -> Vec<Item> {
     let text = cursor.note.text.as_str();
     let below = lines_from(text, line_at(text, cursor.offset).next)
         .take_while(|line| line.text.trim_end() != "---" && !line.is_blank());
+    // A key that is one step in may be under `metadata`, and so counts as present.
     let outer = above.iter().copied().chain(below).filter(|line| line.indent() <= 2);
     let present: BTreeSet<&str> = outer.filter_map(|line| Some(key_of(line.text.trim_start())?.0)).collect();
     let dialect = cursor.tree.dialect(&cursor.note.card);
+    // A note that shows no sign of any dialect yet is offered the keys of its tree's main one.
     let dialect = if dialect.is_fallback() { cursor.tree.main_dialect() } else { dialect };
     let indent = " ".repeat(cursor.before.len() - cursor.before.trim_start().len());
+    // `$0` marks where the cursor goes. If the line has its colon already, only the key is inserted.
     let item = |(key, meaning): Term| {
         Item::new(ItemKind::Key, key, meaning).inserting(&match key {
             _ if cursor.after.contains(':') => key.to_owned(),
@@ -94,6 +113,7 @@ fn keys(cursor: &Cursor, above: &[Line]) -> Vec<Item> {
 fn relation_keys<'a>(cursor: &Cursor<'a>, above: &[Line], typed: &'a str) -> (&'a str, Vec<Item>) {
     let start = cursor.before.trim_start();
     let indent = cursor.before.len() - start.len();
+    // The cursor is inside an item if the nearest line that is less indented starts with a dash.
     let outer = above.iter().rposition(|line| line.indent() < indent);
     let list_item = outer.and_then(|at| above.get(at..)).unwrap_or_default();
     if list_item.first().is_some_and(|line| line.text.trim_start().starts_with('-'))
@@ -122,13 +142,17 @@ fn values<'a>(cursor: &Cursor<'a>, key: &str, value: &'a str, in_relation: bool)
         "type" if in_relation => RELATION_TYPES.iter().map(Item::of_term).collect(),
         "type" | "kind" | "relevance" | "origin" | "mode" => known_values(cursor, key, typed),
         "scope" | "tags" => {
+            // Tags that the note has are not offered again. A list that is still open does not parse, so the line is
+            // read too.
             let spans = cursor.note.list(key).into_iter().map(|tag| tag.span);
             let listed =
                 spans.filter(|span| !span.touches(cursor.offset)).map(|span| cursor.note.slice(span));
             let on_line = value.split([',', '[']).map(str::trim).filter(|tag| *tag != typed);
             offers::tags(cursor, typed, &listed.chain(on_line).collect::<Vec<_>>())
         }
+        // These keys name notes: a relation's target, a known key such as `supersedes`, or one that the tree uses so.
         _ if key == "target" || Role::of_key(key).is_some() || holds_references(cursor, key) => {
+            // If the user has opened a quote, the path is only escaped. Otherwise it gets quotes if it needs them.
             let quote = if typed.len() < item.len() { yaml::escaped } else { yaml::scalar };
             offers::notes(cursor, typed, |_, card| quote(&card.rel))
         }
@@ -155,11 +179,13 @@ fn known_values(cursor: &Cursor, key: &str, typed: &str) -> Vec<Item> {
 }
 
 /// Whether some note of the tree names another under this key.
+/// `name`, `description` and a relation's `note` hold prose, even if that has a link in it.
 fn holds_references(cursor: &Cursor, key: &str) -> bool {
     let refers = |note: &Note| {
         let in_front = note.links.iter().take_while(|link| link.span.start() < note.body_start());
         let is_under_key =
             |link: &&Link| note.field(key).is_some_and(|at| note.front.extent(at).covers(link.path));
+        // A `mem:name` link can stand in any prose, so it says nothing about the key.
         let mut links = in_front.filter(|link| link.form != Form::Mem).filter(is_under_key);
         links.any(|link| cursor.tree.follow(note, link).is_some())
     };

@@ -1,4 +1,9 @@
 //! Completion. It starts from the line being typed, so it works in a half-typed file.
+//!
+//! - `front`: keys and values in front matter.
+//! - `body`: links, comments, tags and index entries below it.
+//! - `paths`: a path of the project in backticks.
+//! - `offers`: the lists of tags and notes that `front` and `body` share.
 
 mod body;
 mod front;
@@ -27,15 +32,19 @@ pub enum ItemKind {
     Template,
 }
 
+/// One choice in the editor's list.
 #[derive(Clone, Debug, Default)]
 pub struct Item {
+    /// What the list shows.
     pub label: PublicText,
+    /// What is inserted.
     pub text: String,
     /// Where in `text` the cursor goes, if not at its end.
     pub cursor: Option<usize>,
     /// One line of explanation.
     pub detail: PublicText,
     pub kind: ItemKind,
+    /// Whether it is a note that another has replaced.
     pub is_superseded: bool,
     /// Whether the rest of the line goes too: a bracket that the editor closed by itself.
     pub replaces_rest: bool,
@@ -47,6 +56,7 @@ pub struct Completion {
     pub span: Span,
     /// The items, the best first.
     pub items: Vec<Item>,
+    /// Whether items were left out, so that the editor must ask again as the user types on.
     pub is_incomplete: bool,
 }
 
@@ -56,11 +66,12 @@ impl Item {
         Self { text: label.to_string(), label, detail: detail.into(), kind, ..Self::default() }
     }
 
+    /// Makes an item of a word that a dialect defines, with its meaning as the detail.
     fn of_term(&(word, meaning): &Term) -> Self {
         Self::new(ItemKind::Value, word, meaning)
     }
 
-    /// `$0` in `text` marks the cursor.
+    /// Sets the text to insert, which is otherwise the label. `$0` in `text` marks where the cursor goes.
     fn inserting(self, text: &str) -> Self {
         Self { cursor: text.find("$0"), text: text.replacen("$0", "", 1), ..self }
     }
@@ -79,7 +90,8 @@ struct Cursor<'a> {
     after: &'a str,
 }
 
-/// The caller uses the syntax tree to rule out a cursor in a code fence.
+/// Returns what may be typed at `offset`: in front matter, a template in a new file, or else in the body. It does not
+/// look for code fences, so the caller must rule out a cursor in one.
 pub fn complete(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> Completion {
     let line = line_at(&note.text, offset);
     let column = offset.saturating_sub(line.start);
@@ -93,6 +105,7 @@ pub fn complete(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) 
         None => body::complete(&cursor),
     };
     let Some((typed, mut items)) = offered else { return Completion::default() };
+    // Notes have been filtered already, by their title as well as their path.
     items.retain(|item| item.kind == ItemKind::Note || offers::starts_a_word(typed, &item.label));
     let is_incomplete = items.len() > MAX_ITEMS;
     items.truncate(MAX_ITEMS);
@@ -107,6 +120,7 @@ pub fn complete(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) 
 /// The part of the word that has been typed, and what may replace it. `None` if the cursor is not in such a word.
 type Offer<'a> = Option<(&'a str, Vec<Item>)>;
 
+/// Offers the one template that suits a new file in this place.
 fn templates<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     let (name, text) = template(cursor.tree, cursor.note)?;
     let item = Item::new(

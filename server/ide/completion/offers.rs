@@ -19,8 +19,10 @@ pub(super) fn starts_a_word(typed: &str, label: &str) -> bool {
 }
 
 /// Returns the tree's tags, most used first, without those that `present` names and the one being typed.
+/// A tree in the Open Forge format, which `has_states`, is then offered the tags that the format defines.
 pub(super) fn tags(cursor: &Cursor, typed: &str, present: &[&str]) -> Vec<Item> {
     let mut counts: Vec<(PublicText, usize)> = crate::ide::tag_counts(cursor.tree).into_iter().collect();
+    // The half-typed tag is itself counted once, so it is offered only if another note has it too.
     counts.retain(|(tag, count)| !present.contains(&&**tag) && (**tag != *typed || *count > 1));
     counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
     let used =
@@ -37,6 +39,7 @@ pub(super) fn notes(cursor: &Cursor, typed: &str, text_of: impl Fn(NoteId, &Card
     // Ranking reads each candidate's card, so past this many the user types on instead of waiting.
     const MAX_RANKED: usize = 2_000;
     let tree = cursor.tree;
+    // A link may start with `./` or `../`, which a note's path in its tree does not.
     let typed = typed.trim_start_matches(['.', '/']);
     let is_candidate = |&id: &NoteId| {
         let card = tree.card(id);
@@ -48,15 +51,18 @@ pub(super) fn notes(cursor: &Cursor, typed: &str, text_of: impl Fn(NoteId, &Card
     let sort_keys = similarity(tree, cursor.note, &candidates).into_iter().map(|(id, score)| {
         let card = tree.card(id);
         // Scores are never negative, and then their bits sort as they do.
+        // The heap gives the least key first: current notes, then the highest score, then by path.
         Reverse((card.status, Reverse(score.to_bits()), &card.rel, id))
     });
     let mut ranked: BinaryHeap<_> = sort_keys.collect();
     let item = |id: NoteId| note_item(tree.card(id), text_of(id, tree.card(id)));
+    // One more than the limit tells the caller that the list is incomplete.
     std::iter::from_fn(|| ranked.pop()).take(MAX_ITEMS + 1).map(|Reverse((.., id))| item(id)).collect()
 }
 
 /// Returns the public notes of the subagents beside this one that match `typed`. `text_of` gets each one's path
 /// from the folder that holds all the subagents.
+/// Claude Code gives each subagent a memory folder, side by side in one parent. Any other tree has no siblings.
 pub(super) fn sibling_notes(cursor: &Cursor, typed: &str, text_of: impl Fn(&str) -> String) -> Vec<Item> {
     let own = &cursor.tree.root;
     if !SUBAGENT_FOLDERS.contains(&name_of(parent_of(own))) {
@@ -77,6 +83,7 @@ pub(super) fn sibling_notes(cursor: &Cursor, typed: &str, text_of: impl Fn(&str)
     found.iter().take(MAX_ITEMS + 1).map(|(path, card)| note_item(card, text_of(path))).collect()
 }
 
+/// Whether to offer the note as a link's target. `MEMORY.md` and refine's inbox of unsorted text are not offered.
 fn is_linkable(card: &Card) -> bool {
     let is_hidden = card.is_private || card.file_name().starts_with('.');
     !is_hidden && !matches!(card.kind, Kind::Inbox | Kind::Index)

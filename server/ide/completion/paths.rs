@@ -7,18 +7,19 @@ use crate::note::PublicText;
 use crate::syntax::paths::{normalize, parent_of};
 use crate::syntax::text::strip_prefix_any_case;
 
-/// The cursor must be in a code span.
+/// Returns the part of a name that has been typed, and the files and folders that may replace it: for `src/d`, those
+/// in `src` that start with `d`. The cursor must be in a code span. Nothing outside the project is offered.
 pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     let (_, code) = cursor.before.rsplit_once('`')?;
     let word = code.rsplit(' ').next()?;
     let is_alone = word == code;
-    // Most words of a command are not paths, so there it takes a slash.
+    // Most words of a command are not paths, so a later word, as in `cat src/`, needs a slash.
     if (!is_alone && !word.contains('/')) || word.starts_with(['/', '~']) {
         return None;
     }
     let (folder, typed) = word.rsplit_once('/').unwrap_or(("", word));
     let project = cursor.tree.described_project()?;
-    // An instruction file in a subfolder also writes paths from there.
+    // An instruction file, the only kind with a `purpose`, may lie in a subfolder and write paths from there.
     let own_folder = cursor.note.purpose.map(|_| parent_of(&cursor.note.path)).filter(|it| *it != project);
     let mut items: Vec<Item> = Vec::new();
     for base in own_folder.into_iter().chain([project]) {
@@ -29,6 +30,7 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     }
     items.sort_by(|a, b| a.label.cmp(&b.label));
     items.dedup_by(|a, b| a.label == b.label);
+    // A file's name finishes a code span that holds only a path, so the closing backtick is added if it is missing.
     let is_unclosed = cursor.after.matches('`').count().is_multiple_of(2);
     if is_alone && is_unclosed {
         items.iter_mut().filter(|item| item.kind == ItemKind::File).for_each(|item| item.text.push('`'));
@@ -52,5 +54,6 @@ fn files_in(cursor: &Cursor, project: &Path, folder: &Path, typed: &str) -> Vec<
         let label = PublicText::from_outside(format!("{name}{slash}"));
         Some(Item::new(kind, label, PublicText::path(project, &path)))
     });
+    // One more than the limit tells the caller that the list is incomplete.
     items.take(MAX_ITEMS + 1).collect()
 }

@@ -1,4 +1,7 @@
 //! Finds where front matter starts and ends, even when one of its two `---` lines, the fences, is missing or misplaced.
+//!
+//! A *loader* is the YAML parser of whichever program reads the note. `---` is also Markdown's horizontal rule, so
+//! most of this file is about telling the two apart.
 
 use super::block_fault::{BlockFault, Repair};
 use super::fields::{is_conflict_marker, key_of, malformed_key};
@@ -6,7 +9,7 @@ use super::stacked;
 use crate::syntax::text::{Line, content_start, line_at, line_ending, lines, lines_from, lines_in};
 use crate::syntax::{Slice, Span, yaml};
 
-/// `span` includes the fences, and `inner` is the lines between them.
+/// Where a block of front matter lies. `span` includes the fences, and `inner` is the lines between them.
 pub struct Block {
     pub span: Span,
     pub inner: Span,
@@ -16,19 +19,23 @@ pub struct Block {
 /// How far down a block that should have been first is looked for.
 const MAX_LINES_BEFORE: usize = 10;
 
+/// Returns the front matter of `text`. A block that is not on the first line is returned too, with a fault, if its
+/// keys leave no doubt that it was meant as front matter.
 pub fn find(text: &str) -> Option<Block> {
     if let Some(block) = block_below_comments(text) {
         return Some(block);
     }
-    let opening =
-        lines(text).take(MAX_LINES_BEFORE + 1).take_while(|line| !is_code_fence(line)).find(is_fence)?;
+    let opening = lines(text)
+        .take(MAX_LINES_BEFORE + 1)
+        .take_while(|line| !opens_code_or_comment(line))
+        .find(is_fence)?;
     let before = Span::new(content_start(text), opening.start);
     if before.is_empty() {
         return block_at(text, opening);
     }
     let mut block = block_at(text, opening).filter(|block| has_note_keys(text, block.inner))?;
     let is_blank = before.of(text).trim().is_empty();
-    // Below prose, only a sound block is taken for front matter rather than for two rules.
+    // Below prose, only a sound block is taken for front matter rather than for two horizontal rules.
     if !is_blank && !block.faults.is_empty() {
         return None;
     }
@@ -56,7 +63,7 @@ fn block_below_comments(text: &str) -> Option<Block> {
     let comments = Span::new(start, opening.start).of(text).trim();
     let eol = line_ending(text);
     let moved = format!("{}{eol}{comments}{eol}", block.span.of(text).trim_end());
-    // An ignore comment would cover another line once it is moved.
+    // A `memls-ignore:` comment silences findings by where it stands, so once moved it would cover another line.
     let can_move = !comments.contains("memls-ignore:");
     block.faults.push(BlockFault {
         span: opening.span(),
@@ -69,17 +76,21 @@ fn block_below_comments(text: &str) -> Option<Block> {
 /// Reads the block that starts at the `---` line `opening`. `None` if that is only a horizontal rule above prose.
 fn block_at(text: &str, opening: Line) -> Option<Block> {
     let rest = lines_from(text, opening.next);
+    // YAML also ends a document with `...`.
     let closing = rest.clone().find(|line| is_fence(line) || line.text.trim_end() == "...");
     let inner = Span::new(opening.next, closing.map_or(text.len(), |line| line.start));
     let mut content = lines_in(text, inner).filter(has_content).peekable();
     let is_yaml = match content.peek().copied() {
+        // Two fences with nothing between them are empty front matter.
         None => closing.is_some() && inner.is_empty(),
         Some(first) if has_usual_key(&first) => true,
-        // `Note: this is prose` after a rule has a key too.
+        // The prose `Note: this matters` after a horizontal rule has a key too. So a block that opens with an unusual
+        // key must be closed, start right below the fence, and be all keys or have the keys of a note.
         Some(first) => {
             let all_keys = content.all(|line| line.indent() > 0 || key_of(line.text).is_some());
-            let is_tight = first.start == inner.start() && closing.is_some();
-            is_tight && ((all_keys && key_of(first.text).is_some()) || has_note_keys(text, inner))
+            let is_closed_with_no_gap = first.start == inner.start() && closing.is_some();
+            is_closed_with_no_gap
+                && ((all_keys && key_of(first.text).is_some()) || has_note_keys(text, inner))
         }
     };
     if !is_yaml {
@@ -94,9 +105,10 @@ fn block_at(text: &str, opening: Line) -> Option<Block> {
     Some(unclosed_block(text, opening, inner))
 }
 
-/// Whether prose follows a blank line. The `---` below it is then a rule in the body, not the closing fence.
+/// Whether prose follows a blank line. The `---` below it is then a horizontal rule in the body, not the closing fence.
 fn holds_prose(text: &str, inner: Span) -> bool {
     let mut after_blank = false;
+    // A quoted value that is still open may hold blank lines and prose.
     let mut in_quotes = false;
     for line in lines_in(text, inner) {
         if after_blank && !in_quotes && !line.is_blank() && !is_yaml_line(&line) {
@@ -146,11 +158,14 @@ fn stacked_block(text: &str, first: Span, first_closing: Line) -> Option<BlockFa
     Some(BlockFault { span: opening.span(), problem: problem.into(), repair })
 }
 
-/// Whether the lines have keys that notes or rule files usually have, and so are surely front matter.
+/// Whether the lines have keys that notes or agents' rule files usually have, and so are surely front matter. One key
+/// of a note, such as `name:`, could be chance, so it takes two.
 fn has_note_keys(text: &str, inner: Span) -> bool {
-    let keys = lines_in(text, inner).take(50).filter_map(|line| key_of(line.text));
+    // A block that is never closed runs to the end of the file.
+    const MAX_LINES: usize = 50;
+    let keys = lines_in(text, inner).take(MAX_LINES).filter_map(|line| key_of(line.text));
     let note_keys = ["name", "description", "type", "tags", "private", "metadata"];
-    // A rule file often has no key but the one that says where it applies.
+    // An agent's rule file, such as a Cursor rule, often has no key but the one that says where it applies.
     keys.clone().any(|(key, _)| ["paths", "globs", "applyTo", "alwaysApply"].contains(&key))
         || keys.filter(|(key, _)| note_keys.contains(key)).count() >= 2
 }
@@ -179,7 +194,8 @@ fn is_fence(line: &Line) -> bool {
     line.text.trim_end() == "---"
 }
 
-fn is_code_fence(line: &Line) -> bool {
+/// Whether the line opens a code block or an HTML comment of several lines. A `---` inside one is only an example.
+fn opens_code_or_comment(line: &Line) -> bool {
     ["```", "~~~", "<!--"].iter().any(|fence| line.text.trim_start().starts_with(fence))
         && !line.text.contains("-->")
 }

@@ -5,6 +5,7 @@ use crate::syntax::Span;
 
 #[derive(Clone, Debug)]
 pub struct BlockFault {
+    /// Where the finding is shown.
     pub span: Span,
     /// The finding's message. It never quotes the file, which may be private.
     pub problem: String,
@@ -15,6 +16,7 @@ pub struct BlockFault {
 /// Puts `text` in the place of `span`.
 #[derive(Clone, Debug)]
 pub struct Repair {
+    /// The name of the fix, as the user sees it.
     pub title: &'static str,
     pub span: Span,
     pub text: String,

@@ -1,5 +1,7 @@
 //! Finds why front matter fails to load, or loads as something other than what was typed. A loader is the YAML
 //! parser of whichever program reads the note.
+//!
+//! For example, `description: Rule: no mocks` fails to load, and `description: Fixed in #12` loads as "Fixed in".
 
 use rustc_hash::FxHashSet;
 
@@ -26,10 +28,11 @@ pub struct ValueFault {
 pub enum Misread {
     /// It does not load, for this cause.
     Fails(&'static str),
-    /// It loads as this part alone, for this cause.
+    /// Only the text at this span is loaded, for this cause.
     CutTo(Span, &'static str),
     /// It loads as something else, such as "a list" or "a number".
     NotText(&'static str),
+    /// It is in double quotes, and a backslash in it is read as an escape, as in `"C:\new"`.
     AccidentalEscape,
 }
 
@@ -45,6 +48,7 @@ pub fn find(
     let loads = is_simple(text, inner, fields) || load_error(inner.of(text)).is_none();
     let faults: Vec<ValueFault> =
         fields.iter().flat_map(|field| faults_of(text, fields, field, loads)).collect();
+    // A fault that is already known may be why the block fails, and must not be reported twice.
     if !loads && block_faults.is_empty() {
         block_faults.extend(remaining_failure(text, inner, &faults));
     }
@@ -58,7 +62,9 @@ pub fn conflict(text: &str, inner: Span) -> Option<BlockFault> {
     Some(BlockFault { span: marker.span(), problem: problem.into(), repair: None })
 }
 
-/// Whether every line is a flat `key: value` that is sure to load, which spares most notes the loader.
+/// Whether every line is a `key: value` that is sure to load, so that most notes need no run of the loader. A key
+/// must be at the top, or two spaces in below a key that has no value of its own. A value must be plain text, a word,
+/// a quoted text with no escapes, or a list of words such as `[a, b]`.
 fn is_simple(text: &str, inner: Span, fields: &[Field]) -> bool {
     let column = |field: &Field| field.key.start() - line_at(text, field.key.start()).start;
     let is_simple_field = |field: &Field| {
@@ -84,35 +90,43 @@ fn is_simple(text: &str, inner: Span, fields: &[Field]) -> bool {
         && fields.iter().all(is_simple_field)
 }
 
+/// Returns why a real YAML parser refuses the text. `None` if it loads.
 pub fn load_error(yaml: &str) -> Option<yaml_serde::Error> {
     yaml_serde::from_str::<serde::de::IgnoredAny>(yaml).err()
 }
 
+/// Returns the faults of one field's value. A value that fails to load is a fault under any key. One that loads as
+/// something else is a fault only where the key is known to hold prose, since elsewhere a number, a list or a comment
+/// is likely meant.
 fn faults_of(text: &str, fields: &[Field], field: &Field, block_loads: bool) -> Vec<ValueFault> {
     let parent = field.parent().and_then(|index| fields.get(index));
     let key = if field.is_item() { parent.map_or(field.key, |list| list.key) } else { field.key };
     let raw = field.raw.of(text);
     let fault = |span: Span, misread| ValueFault { key, span, misread, quoted: requote(text, span) };
     let is_description = field.key.of(text) == "description";
-    let is_title = matches!(field.key.of(text), "name" | "title" | "note");
-    if raw.is_empty() || yaml::is_plain_text(raw) || (block_loads && !is_description && !is_title) {
+    // These hold a short text. `note` says why two notes are related, in an item of `relations`.
+    let is_short_text = matches!(field.key.of(text), "name" | "title" | "note");
+    if raw.is_empty() || yaml::is_plain_text(raw) || (block_loads && !is_description && !is_short_text) {
         return Vec::new();
     }
-    // An alias cannot be loaded apart from its anchor.
+    // An alias such as `*base` fails when it is loaded alone, but is sound if another field has the anchor `&base`.
     let anchor_of = |other: &Field| other.raw.of(text).split_whitespace().next()?.strip_prefix('&');
     if raw.strip_prefix('*').is_some_and(|name| fields.iter().any(|other| anchor_of(other) == Some(name))) {
         return Vec::new();
     }
     match (misread(text, field.raw), flow_items(text, field.raw)) {
+        // In a list such as `[db, @ops]` only the failing items are quoted, so that it stays a list. A description is
+        // text even if it is in brackets.
         (Some(Misread::Fails(_)), Some(items)) if !is_description => {
+            // Each item is tried inside a list, with a dummy item after it, as YAML reads a value differently there.
             let fails = |item: &Span| yaml::load(&format!("[{} , x]", item.of(text))) == Loaded::Fails;
             let failing = items.into_iter().filter(fails);
             failing.map(|item| fault(item, Misread::Fails(cause(item.of(text))))).collect()
         }
         (Some(misread @ Misread::Fails(_)), _) => vec![fault(field.raw, misread)],
         (Some(misread), _) if is_description => vec![fault(field.raw, misread)],
-        // A remark set off by two spaces is a comment on purpose.
-        (Some(misread @ Misread::CutTo(..)), _) if is_title && !raw.contains("  # ") => {
+        // `name: Issue #12` is cut short by accident. In `name: pool  # old` the two spaces show a real comment.
+        (Some(misread @ Misread::CutTo(..)), _) if is_short_text && !raw.contains("  # ") => {
             vec![fault(field.raw, misread)]
         }
         _ => Vec::new(),
@@ -134,10 +148,14 @@ fn misread(text: &str, span: Span) -> Option<Misread> {
         return (quoted.starts_with('"') && yaml::has_accidental_escape(quoted))
             .then_some(Misread::AccidentalEscape);
     }
-    let is_block = raw.starts_with(['|', '>']) && !(loaded.is_empty() && raw.len() > 2);
+    // `|` and `>` open a block of text on the lines below, with a header such as `>-`. If more than a header was
+    // typed and nothing loads, as with `> #1 cause`, the words were lost.
+    let has_lost_its_words = loaded.is_empty() && raw.len() > ">-".len();
+    let is_block = raw.starts_with(['|', '>']) && !has_lost_its_words;
     if is_block || loaded.split_whitespace().eq(raw.split_whitespace()) {
         return None;
     }
+    // Part of the value was dropped: an anchor or a tag at its start, as in `&more text`, or a comment at its end.
     let kept = raw.find(&loaded).map_or(yaml::without_comment(raw), |at| raw.after(at).before(loaded.len()));
     let cause = if raw.starts_with(['&', '!']) { cause(raw) } else { COMMENT };
     Some(Misread::CutTo(Span::locate(text, kept), cause))
@@ -175,7 +193,8 @@ fn cause(raw: &str) -> &'static str {
 /// Returns the value in double quotes, keeping its line breaks.
 fn requote(text: &str, span: Span) -> String {
     let raw = span.of(text);
-    // Escapes that were written for the open quote stay as they are.
+    // A value that only lacks its closing quote, such as `"say \"hi\"`, just gets one, so that its escapes are not
+    // escaped again.
     let closed = format!("{raw}\"");
     if raw.starts_with('"')
         && yaml::after_unclosed_quote(raw).is_some()
@@ -190,6 +209,7 @@ fn requote(text: &str, span: Span) -> String {
     if !typed.contains(['\n', '\r']) {
         return yaml::quoted(typed);
     }
+    // Each further line of a quoted value must be indented, with spaces, past the column of its key.
     let first = line_at(text, span.start());
     let column = first.text.len() - first.text.trim_start_matches([' ', '-']).len();
     let requoted = lines(typed).enumerate().map(|(index, line)| {
@@ -203,17 +223,19 @@ fn requote(text: &str, span: Span) -> String {
     format!("\"{}\"", requoted.collect::<Vec<_>>().join(line_ending(text)))
 }
 
+/// Returns a fault for each key that its parent already has. The repair is offered only where it loses nothing: for a
+/// field of one line that repeats the value too.
 fn duplicate_keys(text: &str, fields: &[Field]) -> Vec<BlockFault> {
     let mut keys = FxHashSet::default();
-    let mut entries = FxHashSet::default();
+    let mut pairs = FxHashSet::default();
     let mut faults = Vec::new();
     for field in fields.iter().filter(|field| !field.is_item()) {
-        let is_new_entry = entries.insert((field.parent, field.key.of(text), field.raw.of(text)));
+        let is_new_pair = pairs.insert((field.parent, field.key.of(text), field.raw.of(text)));
         if keys.insert((field.parent, field.key.of(text))) {
             continue;
         }
         let line = line_at(text, field.key.start());
-        let is_copy = !is_new_entry && !field.raw.is_empty() && line.span().covers(field.raw);
+        let is_copy = !is_new_pair && !field.raw.is_empty() && line.span().covers(field.raw);
         let problem = "This key is written twice, so loaders fail or keep only one value. Merge the two.";
         let repair = is_copy.then(|| Repair::new("Remove the repeated line", line.whole(), String::new()));
         faults.push(BlockFault { span: field.key, problem: problem.into(), repair });
@@ -231,6 +253,8 @@ fn remaining_failure(text: &str, inner: Span, faults: &[ValueFault]) -> Option<B
     }
     repaired.push_str(Span::new(done, inner.end()).of(text));
     let error = load_error(&repaired)?;
+    // A message reads like "could not find expected ':' at line 3 column 1, while scanning a simple key at line 2
+    // column 1". The reason is the part before the first place.
     let message = error.to_string();
     let reason = message.split(" at line ").next().unwrap_or_default();
     let reason = reason.split(" at position ").next().unwrap_or_default();
@@ -239,7 +263,8 @@ fn remaining_failure(text: &str, inner: Span, faults: &[ValueFault]) -> Option<B
     let key_line = after_key.and_then(|(_, rest)| rest.split(' ').next()?.parse::<usize>().ok());
     let number = key_line.or(error.location().map(|place| place.line())).unwrap_or(1);
     let line = lines_in(text, inner).take(number.max(1)).last()?;
-    // The loader puts the path of keys, which is the user's text, before some reasons.
+    // The loader puts the path of keys before some reasons, as in "metadata.type: …". That is the user's text, so it
+    // is dropped. A reason that quotes a colon, as the one above does, is the parser's own and stays whole.
     let reason = if reason.contains("':") { reason } else { reason.rsplit(": ").next().unwrap_or(reason) };
     let problem = format!(
         "The front matter fails to load at this line ({reason}). Write it as 'key: value', in line with its neighbours."

@@ -1,10 +1,21 @@
 //! Reads keys and values by line and indentation alone, so that front matter with broken YAML still gives its fields.
+//!
+//! The result is a flat list, in which each field names its parent. This gives four fields: `name`, `tags`, and two
+//! list items whose parent is `tags`.
+//!
+//! ```text
+//! name: pool
+//! tags:
+//!   - db
+//!   - billing
+//! ```
 
 use super::Field;
 use super::block_fault::{BlockFault, Repair};
 use crate::syntax::text::{Line, lines_in, rest_of_line};
 use crate::syntax::{Slice, Span, yaml};
 
+/// Keys that notes often have. A line that starts with one is taken for a field even where it could be prose.
 const COMMON_KEYS: [&str; 12] = [
     "name",
     "description",
@@ -20,14 +31,19 @@ const COMMON_KEYS: [&str; 12] = [
     "superseded_by",
 ];
 
-/// The key that `line` starts with, and what follows its colon.
+/// A colon that is further into a line than this ends no key.
+const MAX_KEY_BYTES: usize = 200;
+
+/// Returns the key that `line` starts with, without any quotes, and what follows its colon.
 pub fn key_of(line: &str) -> Option<(&str, &str)> {
     let (key, rest) = match yaml::quoted_len(line) {
         Some(len) => (line.before(len - 1).after(1), line.after(len).trim_start().strip_prefix(':')?),
         None => {
             let ends_key = |&at: &usize| line.byte(at + 1).is_none_or(|b| b == b' ' || b == b'\t');
-            let colon = memchr::memchr_iter(b':', line.before(200).as_bytes()).find(ends_key)?;
+            let colon = memchr::memchr_iter(b':', line.before(MAX_KEY_BYTES).as_bytes()).find(ends_key)?;
             let key = line.before(colon).trim_end();
+            // Keys such as `$schema` and `<<` pass. Prose with Markdown or quotes in it, such as `**Why**: …`, does
+            // not.
             let is_name = key.starts_with(|c: char| c.is_alphanumeric() || "_$<./".contains(c))
                 && !key.contains(['"', '`', '#', '*', '：']);
             if !is_name {
@@ -44,6 +60,7 @@ pub fn key_of(line: &str) -> Option<(&str, &str)> {
 }
 
 /// Returns the key and value of a line whose common key has a wide colon, or no space after its colon.
+/// For example, `type：user` or `type:user`.
 pub fn malformed_key(line: &str) -> Option<(&str, &str)> {
     COMMON_KEYS.iter().find_map(|key| {
         let rest = line.strip_prefix(key)?;
@@ -52,11 +69,13 @@ pub fn malformed_key(line: &str) -> Option<(&str, &str)> {
     })
 }
 
+/// Whether the line is one of the markers, each seven characters long, that git puts around a merge conflict.
 pub fn is_conflict_marker(line: &Line) -> bool {
     ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].contains(&line.text.before(7))
         && line.text.byte(7).is_none_or(|byte| byte == b' ')
 }
 
+/// A field that later lines may be nested under, with the column of its key or dash.
 #[derive(Clone, Copy)]
 struct OpenField {
     column: usize,
@@ -75,6 +94,8 @@ struct Reader<'a> {
     faults: Vec<BlockFault>,
 }
 
+/// Returns the fields of `inner`, the lines between the `---` fences, and the faults of single lines: a tab as
+/// indentation, or a malformed key. A line that is neither a field nor part of a value is passed over.
 pub fn read(text: &str, inner: Span) -> (Vec<Field>, Vec<BlockFault>) {
     let lines = lines_in(text, inner).collect();
     let mut reader =
@@ -94,6 +115,8 @@ impl<'a> Reader<'a> {
         }
         self.check_indentation(line);
         let column = |part: &str| Span::locate(line.text, part).start();
+        // Each `- ` opens a list item, whose key is an empty span. In `- type: a` the rest is a field inside the
+        // item.
         while let Some(item) = after_dash(rest) {
             let at = Span::at(Span::locate(self.text, rest).start());
             let dash = column(rest);
@@ -131,6 +154,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Ends the fields that a line at `column` cannot belong to. A list may stand level with its key.
+    /// `for_item` says that the line is a list item.
     fn close_fields(&mut self, column: usize, for_item: bool) {
         while let Some(&OpenField { column: open, index }) = self.open.last() {
             let is_key = self.fields.get(index as usize).is_some_and(|field| !field.is_item());
@@ -147,12 +171,15 @@ impl<'a> Reader<'a> {
         self.fields.push(Field { key, raw, parent });
     }
 
+    /// Adds the field whose key or dash is at `column`. `value` is the rest of its line. Any further lines of the
+    /// value are taken too, unless they are fields nested under it.
     fn read_value(&mut self, key: Span, column: usize, value: &'a str) {
         // A description is prose, so an indented `Why: …` below it continues it.
         let is_prose = key.of(self.text) == "description";
         let mut raw = Span::locate(self.text, value);
         let first_below = self.upcoming().next().map(|(_, line)| line);
         let has_children = first_below.is_some_and(|line| has_yaml_syntax(line.text.trim_start()));
+        // The line has no value of its own: nothing, a comment, or only an anchor such as `&base`.
         let is_bare =
             value.is_empty() || value.starts_with('#') || (value.starts_with('&') && !value.contains(' '));
         let is_prose_below = is_prose && first_below.is_some_and(|line| line.indent() > column);
@@ -172,9 +199,10 @@ impl<'a> Reader<'a> {
         (self.next..).zip(in_this_side).filter(|(_, line)| !line.is_blank())
     }
 
-    /// The last line of a value that runs over several.
+    /// Returns the last line of a value that runs over several, with its index in `lines`. `None` if the value ends
+    /// on its first line, as a closed quote or a closed `[…]` does.
     fn last_continuation(&self, value: &str, column: usize, is_prose: bool) -> Option<(usize, Line<'a>)> {
-        let is_open = value.is_empty()
+        let may_continue = value.is_empty()
             || is_prose
             || (value.starts_with(['|', '>', '[', '{', '"', '\'']) && yaml::whole_quoted(value).is_none());
         let is_block = value.starts_with(['|', '>']);
@@ -184,14 +212,17 @@ impl<'a> Reader<'a> {
         }
         let belongs = |line: &Line| {
             let content = line.text.trim_start();
+            // YAML wants further lines indented, but people forget. Such a line belongs unless it is YAML itself.
             if line.indent() <= column {
-                is_open && !is_block && !has_yaml_syntax(content)
+                may_continue && !is_block && !has_yaml_syntax(content)
             } else if is_prose && !is_block && !value.starts_with(['"', '\'']) {
+                // Unquoted prose takes an indented `Why: …`, but not a misplaced `type: user`.
                 !key_of(content).is_some_and(|(key, _)| COMMON_KEYS.contains(&key))
             } else {
-                is_open || !has_key(content)
+                may_continue || !has_key(content)
             }
         };
+        // `#` starts a comment, except in a block of text that `|` or `>` opened.
         let is_text = |line: &Line| is_block || !line.text.trim_start().starts_with('#');
         self.upcoming().take_while(|(_, line)| belongs(line)).filter(|(_, line)| is_text(line)).last()
     }
@@ -205,6 +236,7 @@ fn has_yaml_syntax(content: &str) -> bool {
     content.starts_with('#') || after_dash(content).is_some() || has_key(content)
 }
 
+/// Returns what follows the `- ` of a list item. `None` if `text` is no item.
 fn after_dash(text: &str) -> Option<&str> {
     text.strip_prefix('-').filter(|rest| rest.is_empty() || rest.starts_with(' ')).map(str::trim_start)
 }
@@ -212,6 +244,7 @@ fn after_dash(text: &str) -> Option<&str> {
 /// Returns the items of `[a, b]`. `None` if `raw` is not one bracketed list; `[[a]]` is a wiki link.
 pub fn flow_items(text: &str, raw: Span) -> Option<Vec<Span>> {
     let written = raw.of(text);
+    // `[[[a]], [[b]]]` is a list of wiki links.
     let is_wiki_link = written.starts_with("[[") && !written.starts_with("[[[");
     if is_wiki_link { None } else { flow_parts(text, raw, b'[') }
 }
@@ -234,9 +267,11 @@ fn flow_parts(text: &str, raw: Span, opener: u8) -> Option<Vec<Span>> {
     let mut at = 1;
     loop {
         match written.byte(at)? {
+            // A quote opens quoted text only at the start of a value. Elsewhere it is an apostrophe.
             b'"' | b'\'' if written.before(at).trim_end().ends_with(['[', '{', ',', ':']) => {
                 at += yaml::quoted_len(written.after(at)).map_or(0, |len| len - 1);
             }
+            // A comment between items runs to the end of its line. `#tag`, with no space, is taken for an item.
             b'#' if written.byte(at + 1) == Some(b' ')
                 && written.before(at).after(start).trim().is_empty() =>
             {
@@ -248,6 +283,7 @@ fn flow_parts(text: &str, raw: Span, opener: u8) -> Option<Vec<Span>> {
             end @ (b',' | b']' | b'}') if depth == 0 => {
                 parts.push(Span::new(start, at).shifted(raw.start()).trimmed(text));
                 start = at + 1;
+                // Only a comment may follow the closing bracket: `[draft] Plan` is text, not a list.
                 if end != b',' {
                     parts.retain(|part| !part.is_empty());
                     return yaml::without_comment(written.after(start)).trim().is_empty().then_some(parts);

@@ -1,5 +1,7 @@
 //! What is refused before a YAML loader sees it: loaders take time and memory out of all proportion
 //! on deep nesting and on aliases.
+//!
+//! An *alias*, `*name`, repeats the value that has the *anchor* `&name`. Aliases of aliases multiply its size.
 
 use std::collections::HashSet;
 
@@ -20,6 +22,7 @@ pub enum LimitError {
     Aliases,
 }
 
+/// Fails if `yaml`, the lines of a block of front matter, is not safe to hand to a YAML parser.
 pub fn check(yaml: &str) -> Result<(), LimitError> {
     if yaml.len() > MAX_BYTES {
         Err(LimitError::Bytes)
@@ -32,6 +35,8 @@ pub fn check(yaml: &str) -> Result<(), LimitError> {
     }
 }
 
+/// Estimates the deepest nesting without parsing. Each step of indentation, each leading `-` or `?` (as in `- - a`)
+/// and each open bracket is one level.
 fn depth(yaml: &str) -> usize {
     let mut indents = Vec::new();
     let mut brackets = 0usize;

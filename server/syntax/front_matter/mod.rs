@@ -1,5 +1,15 @@
-//! Front matter with spans. The reader is forgiving, so a block that no YAML loader accepts still
-//! gives its fields; a real loader then says whether, and where, it fails.
+//! Reads front matter, the block of YAML between two `---` lines (the *fences*) at the top of a note, and keeps where
+//! each key and value stands. The reader is forgiving, so a block that no YAML parser (*loader*) accepts still gives
+//! its fields; a real loader then says whether, and where, it fails.
+//!
+//! - `block` finds where the block starts and ends.
+//! - `limits` refuses a block that would cost a loader too much.
+//! - `fields` reads its keys and values.
+//! - `faults` finds why it fails to load, or loads as something else.
+//! - `block_fault` is the type of a fault that quotes cannot repair.
+//! - `stacked` merges a second block into the first.
+//!
+//! In the methods here, `text` is the whole file and `index` is a position in `FrontMatter::fields`.
 
 mod block;
 mod block_fault;
@@ -24,8 +34,11 @@ pub struct FrontMatter {
     pub span: Span,
     /// The lines between the fences.
     pub inner: Span,
+    /// Every field, nested ones included, in the order of the text.
     pub fields: Box<[Field]>,
+    /// The values that need quotes to load as they were typed.
     pub value_faults: Box<[ValueFault]>,
+    /// All other faults, such as a missing fence or a repeated key.
     pub block_faults: Box<[BlockFault]>,
 }
 
@@ -56,10 +69,12 @@ pub struct Scalar<'a> {
     pub span: Span,
     /// The value with its quotes.
     pub outer: Span,
+    /// The value with its escapes decoded and its lines joined.
     pub text: Cow<'a, str>,
 }
 
-/// Some programs nest a note's keys under one of these. Such keys count as if they were at the top.
+/// Some programs nest a note's keys under one of these *wrappers*, as in `metadata:` with `type: user` below it. Such
+/// keys count as if they were at the top.
 const WRAPPERS: [&str; 2] = ["metadata", "open-forge"];
 
 impl FrontMatter {
@@ -86,7 +101,7 @@ impl FrontMatter {
         }))
     }
 
-    /// Returns where the front matter of `text` ends, without reading its fields.
+    /// Returns where the front matter of `text` ends, without reading its fields. It is 0 if there is none.
     pub fn end_in(text: &str) -> usize {
         block::find(text).map_or(0, |block| block.span.end())
     }
@@ -118,6 +133,7 @@ impl FrontMatter {
         outward.find(|&index| self.fields.get(index).is_some_and(|field| !field.is_item()))
     }
 
+    /// Returns all that is nested under the field, with indexes. Those fields follow it directly in `fields`.
     fn descendants(&self, index: usize) -> impl Iterator<Item = (usize, &Field)> {
         let following = self.fields.iter().enumerate().skip(index + 1);
         following.take_while(move |(_, field)| field.parent() >= Some(index))
@@ -164,7 +180,8 @@ impl FrontMatter {
         self.values(text, index).into_iter().flat_map(split).collect()
     }
 
-    /// The maps of a list such as `relations`, in block or flow style: each one's extent and entries.
+    /// Reads a list of maps, such as `relations`, whether an item is written as `{type: a, target: b}` or on several
+    /// lines. Returns the span of each map, with its keys and their values.
     pub fn maps<'a>(&self, text: &'a str, index: usize) -> Vec<(Span, Vec<(&'a str, Scalar<'a>)>)> {
         let flow_map = |span: Span| {
             let entries = fields::flow_entries(text, span)?.into_iter();
@@ -188,16 +205,19 @@ fn is_null(text: &str, scalar: &Scalar) -> bool {
     scalar.text.is_empty() || matches!(scalar.outer.of(text), "null" | "~")
 }
 
+/// Reads `part`, a slice of `text`, as an unquoted value.
 fn plain_scalar<'a>(text: &'a str, part: &'a str) -> Scalar<'a> {
     let span = Span::locate(text, part);
     let text = if part.contains(['\n', '\r']) { yaml::folded(part).into() } else { part.into() };
     Scalar { span, outer: span, text }
 }
 
+/// Reads a value that YAML would misread, as its writer meant it.
 fn scalar_as_typed(text: &str, raw: Span) -> Scalar<'_> {
     Scalar { outer: raw, ..plain_scalar(text, yaml::as_typed(raw.of(text))) }
 }
 
+/// Reads a sound value as YAML does: plain, in quotes, or a block of text that `|` or `>` opens.
 fn read_scalar(text: &str, raw: Span) -> Scalar<'_> {
     let written = raw.of(text);
     let quoted = yaml::whole_quoted(written);
@@ -206,8 +226,10 @@ fn read_scalar(text: &str, raw: Span) -> Scalar<'_> {
     }
     let inner = quoted.map_or(written, |quoted| quoted.before(quoted.len() - 1).after(1));
     let outer = Span::locate(text, quoted.unwrap_or(written));
+    // Quoted text with no escape and no line break needs no loader. `''` is the escape for a single quote.
     let is_literal = quoted.is_some() && !inner.contains(['\\', '\n']) && !inner.contains("''");
     let loaded = match (!is_literal).then(|| yaml::load(outer.of(text))) {
+        // A block of text ends with a line break that its writer did not mean.
         Some(Loaded::Text(loaded)) if quoted.is_none() => loaded.trim_end().to_owned().into(),
         Some(Loaded::Text(loaded)) => loaded.into(),
         _ => inner.into(),

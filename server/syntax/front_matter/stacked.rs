@@ -1,4 +1,16 @@
 //! Merges a second block of front matter into the first. Agents leave two when they put a new block above an old one.
+//!
+//! ```text
+//! ---
+//! name: pool
+//! ---
+//! ---
+//! name: pool
+//! type: project
+//! ---
+//! ```
+//!
+//! Here the first block gains `type: project`.
 
 use std::collections::HashMap;
 
@@ -13,17 +25,17 @@ use crate::syntax::{Span, yaml};
 pub fn lines_to_add(text: &str, first: Span, second: Span) -> Option<String> {
     limits::check(second.of(text)).ok()?;
     limits::check(first.of(text)).ok()?;
-    // In front matter such a line would start to silence findings.
+    // A `memls-ignore` line in the second block is body text now, but would silence findings once it is in the first.
     if second.of(text).contains("memls-ignore") {
         return None;
     }
-    let known: HashMap<_, _> = entries(text, first).into_iter().collect();
+    let known: HashMap<_, _> = top_fields(text, first).into_iter().collect();
     let mut added = String::new();
-    for (key, entry) in entries(text, second) {
+    for (key, field) in top_fields(text, second) {
         match known.get(key) {
-            Some(other) if says_the_same(entry.of(text), other.of(text)) => {}
+            Some(other) if says_the_same(field.of(text), other.of(text)) => {}
             Some(_) => return None,
-            None => added.push_str(entry.of(text)),
+            None => added.push_str(field.of(text)),
         }
     }
     let merged = format!("{}{added}", first.of(text));
@@ -31,27 +43,31 @@ pub fn lines_to_add(text: &str, first: Span, second: Span) -> Option<String> {
     if is_sound && !hides_a_nested_key(&merged) { Some(added) } else { None }
 }
 
-/// Returns each key at the top, with its whole lines and those below it.
-fn entries(text: &str, inner: Span) -> Vec<(&str, Span)> {
-    let mut entries: Vec<(&str, Span)> = Vec::new();
+/// Returns each unindented key, with the span of its line and of those nested below it. Lines above the first key,
+/// such as comments, come under an empty key.
+fn top_fields(text: &str, inner: Span) -> Vec<(&str, Span)> {
+    let mut top_fields: Vec<(&str, Span)> = Vec::new();
     for line in lines_in(text, inner) {
-        match (key_of(line.text), entries.last_mut()) {
-            (Some((key, _)), _) => entries.push((key, line.whole())),
-            (None, Some((_, entry))) => *entry = entry.join(line.whole()),
-            (None, None) => entries.push(("", line.whole())),
+        match (key_of(line.text), top_fields.last_mut()) {
+            (Some((key, _)), _) => top_fields.push((key, line.whole())),
+            (None, Some((_, field))) => *field = field.join(line.whole()),
+            (None, None) => top_fields.push(("", line.whole())),
         }
     }
-    entries
+    top_fields
 }
 
+/// Whether the field `one` can be dropped for `other`: they are written alike, or load alike, as `a: "b"` and `a: b`
+/// do.
 fn says_the_same(one: &str, other: &str) -> bool {
-    let loaded = |entry| yaml_serde::from_str::<yaml_serde::Value>(entry).ok();
+    let loaded = |field| yaml_serde::from_str::<yaml_serde::Value>(field).ok();
     // A comment is not loaded, and must not be dropped.
     let has_comment = yaml::without_comment(one).len() < one.trim_end().len();
     one.trim() == other.trim() || (!has_comment && loaded(one).is_some() && loaded(one) == loaded(other))
 }
 
 /// Whether a key at the top has another value further in, as `type` may under `metadata`.
+/// The one at the top wins when a note is read, so merging would change what the note says.
 fn hides_a_nested_key(yaml: &str) -> bool {
     let top: HashMap<_, _> = lines(yaml).filter_map(|line| key_of(line.text)).collect();
     let mut all = lines(yaml).filter_map(|line| key_of(line.text.trim_start()));

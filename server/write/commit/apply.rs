@@ -37,8 +37,8 @@ fn apply_unless_aborted(change: &Change, check_abort: AbortCheck) -> Result<(), 
     };
     let Err((path, error)) = transaction.run(change) else { return Ok(()) };
     Err(match transaction.roll_back() {
-        Ok(()) => WriteError::RolledBack(path.to_owned(), error),
-        Err(problems) => WriteError::NotRolledBack(path.to_owned(), error, problems),
+        Ok(()) => WriteError::RolledBack { path: path.to_owned(), error },
+        Err(problems) => WriteError::NotRolledBack { path: path.to_owned(), error, problems },
     })
 }
 

@@ -50,7 +50,7 @@ impl Prepared {
         let mut recording = Recording::begin(scope, &planned, &as_saved, &Vec::from_iter(new_folders))?;
         if let Err(error) = apply(&written) {
             // What a failure left half done stays on record, for `undo`.
-            if matches!(error, WriteError::RolledBack(..)) {
+            if matches!(error, WriteError::RolledBack { .. }) {
                 recording.cancel();
             }
             return Err(error.into());
