@@ -35,6 +35,7 @@ pub type CliResult<T = ()> = Result<T, CliError>;
 
 /// Prints text whose parts are escaped already. A closed pipe is not an error.
 pub fn print(text: &PublicText) -> CliResult {
+    // `anstream` strips the colour codes where they are not wanted. Text without any need not pass through it.
     let has_colour = text.contains('\x1b');
     let written =
         if has_colour { write_all(anstream::stdout(), text) } else { write_all(io::stdout(), text) };
@@ -86,6 +87,7 @@ pub fn confirm(question: &'static str) -> CliResult<Option<bool>> {
     Ok(ask(question)?.map(|answer| matches!(&*answer.to_lowercase(), "y" | "yes")))
 }
 
+/// Whether a person can both see a question and answer it.
 pub fn is_interactive() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
 }

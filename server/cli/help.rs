@@ -75,7 +75,9 @@ fn names_in(examples: &[&'static str]) -> Vec<&'static str> {
 pub fn command() -> Command {
     let command =
         Arguments::command().mut_subcommands(|subcommand| with_examples_and_details(subcommand, &[]));
-    let (heading, literal) = (*command.get_styles().get_header(), *command.get_styles().get_literal());
+    // In a format string, `{style}` turns a style on and `{style:#}` turns it off.
+    let heading = *command.get_styles().get_header();
+    let literal = *command.get_styles().get_literal();
     let mut listing = String::new();
     for (title, examples) in GROUPS {
         listing += &format!("{heading}{title}:{heading:#}\n");
@@ -93,6 +95,7 @@ pub fn command() -> Command {
 }
 
 /// Adds a command's examples. Clap would print its whole doc comment first, so all but the summary moves to the end.
+/// `parents` are the commands above it, such as `new` for `new pin`.
 fn with_examples_and_details(command: Command, parents: &[&str]) -> Command {
     let name = command.get_name().to_owned();
     let words = [parents, &[name.as_str()]].concat();

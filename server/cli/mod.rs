@@ -1,11 +1,16 @@
 //! The command line: parses the arguments, calls an operation of `ops/`, and prints its result.
 //!
-//! To add a command, choose its group in `memls --help`, such as `write`, and then:
+//! | Module | Job |
+//! |---|---|
+//! | `args` | Declares every command and flag |
+//! | `help` | Lays out `--help`, with examples |
+//! | `commands` | One function for each command |
+//! | `writing` | Runs an operation that writes, and prints what it wrote |
+//! | `output` | Turns results into text or JSON |
+//! | `console` | Standard input, output and error |
+//! | `progress` | The progress bar |
 //!
-//! 1. Declare its arguments in `args/<group>.rs`, and list it in `args::Command`.
-//! 2. Write its function in `commands/<group>.rs`. One that writes passes its `Operation` to `writing::run`.
-//! 3. Add its line to `dispatch` below.
-//! 4. Give it an example in `help.rs`.
+//! To add a command, follow the list in `ops/mod.rs`.
 
 mod args;
 mod commands;
@@ -30,8 +35,9 @@ use crate::workspace::skipped_notice;
 /// Runs the `memls` command with this process's arguments.
 pub fn run() -> ExitCode {
     let environment = &Environment::of_process();
-    // The hook runs on an agent's every write, so it does not pay for building the parser.
+    // `nth(1)` below is the command's name, which follows the program's.
     let asks_for_help = || std::env::args_os().any(|argument| argument == "--help" || argument == "-h");
+    // The hook runs on an agent's every write, so it does not pay for building the parser.
     if std::env::args_os().nth(1).is_some_and(|argument| argument == "hook") && !asks_for_help() {
         return servers::hook(environment);
     }

@@ -15,6 +15,7 @@ const DELAY: Duration = Duration::from_millis(300);
 pub struct Bar {
     started: Instant,
     is_terminal: bool,
+    /// The bar that is on the screen, with the name of its task.
     shown: Mutex<Option<(&'static str, ProgressBar)>>,
 }
 
@@ -30,6 +31,7 @@ impl Progress for Bar {
             return;
         }
         let mut shown = self.shown.lock();
+        // Dropping the bar of an earlier or finished task clears it from the screen.
         shown.take_if(|(shown_task, _)| *shown_task != task || done >= total);
         if done < total {
             let (_, bar) = shown.get_or_insert_with(|| (task, start(task, done, total)));

@@ -19,6 +19,7 @@ impl WriteOptions {
     }
 }
 
+/// Carries out the operation, or previews it under `--dry-run`. Prints its files, remarks and warnings.
 pub fn run(environment: &Environment, operation: &dyn Operation, options: &WriteOptions) -> CliResult {
     let written = ops::run(environment, operation, &options.target(), options.dry_run)?;
     let render = if options.dry_run { diff::unified } else { diff::listing };

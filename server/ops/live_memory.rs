@@ -29,7 +29,7 @@ pub struct LiveMemory {
     engine: Arc<Engine<State>>,
     /// Its working folder is the project's top.
     environment: Environment,
-    /// The home memories that the engine reads, and that were not asked for.
+    /// The home memory folders that the engine reads, but that the `HomeScope` does not include.
     left_out: Vec<PathBuf>,
     /// A number that grows whenever files have changed.
     version: watch::Receiver<u64>,
@@ -40,14 +40,16 @@ pub struct LiveMemory {
 pub enum HomeScope {
     /// What agents keep there for this project.
     Project,
-    /// That, and what an agent loads here from its memory for every project.
+    /// That, and the memory shared by all projects, as far as an agent loads it here.
     Loaded,
-    /// That, and all that agents and subagents keep for every project.
+    /// That, and all the memory shared by all projects, the subagents' too.
     Home,
+    /// All home memory, that of other projects included.
     AllProjects,
 }
 
-/// An operation that an agent asks for. Only the user may choose to have ignored text published.
+/// An operation that an agent asks for. Only the user may choose to put git-ignored text where git sees it, so the
+/// plan's list of files that are allowed such text is emptied.
 struct ByAgent<'a>(&'a dyn Operation);
 
 impl Operation for ByAgent<'_> {
@@ -60,6 +62,7 @@ impl Operation for ByAgent<'_> {
     }
 }
 
+/// What the engine keeps under its lock for this server.
 struct State {
     live: LiveState,
     version: watch::Sender<u64>,
@@ -96,6 +99,8 @@ impl LiveMemory {
         let mut live = LiveState::new(environment.clone());
         live.folders = vec![project.clone()];
         let home_memories = HomeMemories::new(&environment, &disk);
+        // The engine finds by itself what agents load here. A wider scope adds folders to that, and the narrowest hides
+        // the shared ones, unless the project is in one or holds one.
         let mut left_out = Vec::new();
         for home_memory in home_memories.all() {
             match (home_scope, &home_memory.owner) {

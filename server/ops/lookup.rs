@@ -12,8 +12,10 @@ use crate::workspace::{NoteId, Tree};
 /// The name does not mean exactly one note.
 #[derive(Debug, thiserror::Error)]
 pub enum LookupError {
+    /// This holds the name as the client gave it.
     #[error("{0} is not a note in this project's memory; a search gives the paths of those that are")]
     NotInMemory(PublicText),
+    /// This holds their paths.
     #[error("several notes have that name; choose one of {0}")]
     SeveralNotes(PublicText),
 }
@@ -58,8 +60,11 @@ pub fn find_served<'a>(scope: &Scope<'a>, path: &Path) -> Option<(&'a Tree, Note
     scope.workspace.find(path).filter(|&(tree, id)| is_served(scope, tree, id))
 }
 
-/// Whether the file is memory in its own right. A symbolic link or an import can name any file of the machine,
-/// and whoever wrote the repository chose it.
+/// Whether a client may be shown the file, which it may if that is memory in its own right. A symbolic link or an
+/// import can name any file of the machine, and whoever wrote the repository chose it.
+///
+/// So its real path must be a note of some tree, in a dedicated one or within the project. An imported file that is not
+/// Markdown, such as `@.env`, never counts.
 pub fn is_served(scope: &Scope, tree: &Tree, id: NoteId) -> bool {
     let workspace = scope.workspace;
     let note = tree.note(id);

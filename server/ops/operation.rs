@@ -1,4 +1,6 @@
 //! `Operation`, which every request that changes files implements, and `run`, which carries one out.
+//!
+//! A `Target` says which memory folder to act on, from `--root` and `--home`.
 
 use std::path::PathBuf;
 
@@ -166,7 +168,7 @@ impl<'a> Run<'a> {
     }
 }
 
-/// Carries out `operation`, or in a dry run only says what it would do. `target` holds `--root` and `--home`.
+/// Carries out `operation`, or in a dry run only says what it would do.
 pub fn run(
     environment: &Environment,
     operation: &dyn Operation,

@@ -14,18 +14,18 @@ use crate::workspace::{NoteId, Tree};
 use crate::write::{Planned, Warning, warnings};
 
 impl Planned {
-    /// Completes a change that starts from a note of `home`, and supersedes or archives `retired`. It follows the
+    /// Completes a change that starts from a note of `own_tree`, and supersedes or archives `retired`. It follows the
     /// change's moves in the other trees, and works out its warnings.
     pub(super) fn of_refactoring(
         scope: &Scope,
-        home: &Tree,
+        own_tree: &Tree,
         change: Change,
         retired: &[Located],
     ) -> Result<Self> {
-        let change = with_other_trees(scope.workspace, home, change);
+        let change = with_other_trees(scope.workspace, own_tree, change);
         // Any other tree only has links rewritten or lines added, which gives no warning.
         let moved = change.files.iter().filter(|file| file.outcome != FileOutcome::Stays);
-        let mut trees = vec![home];
+        let mut trees = vec![own_tree];
         trees.extend(moved.filter_map(|file| scope.workspace.find(&file.path)).map(|(tree, _)| tree));
         trees.extend(retired.iter().map(|note| note.tree));
         trees.sort_by_key(|tree| &tree.root);
@@ -48,7 +48,8 @@ impl Planned {
         }
     }
 
-    /// Wraps a change that writes the caller's own text to the place that the caller chose.
+    /// Wraps a change that writes text which the user or agent typed, to a place that they chose. The check for
+    /// exposure is lenient with such text.
     pub(super) fn with_callers_text(change: Change) -> Self {
         let mut planned = Self { change, is_callers_text: true, ..Self::default() };
         planned.name_all_places();

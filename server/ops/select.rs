@@ -10,9 +10,13 @@ use crate::syntax::paths::{parent_of, relative_to};
 use crate::workspace::usual_folders::USUAL_FOLDERS;
 use crate::workspace::{NoteId, Tree};
 
+/// How many memory folders are listed when the user must choose one.
+const MAX_ROOTS_NAMED: usize = 6;
+
 /// The command cannot act on these notes together.
 #[derive(Debug, thiserror::Error)]
 pub enum SelectRefusal {
+    /// The roots of the two trees.
     #[error("the notes are in two memory folders, {0} and {1}")]
     TwoTrees(PublicText, PublicText),
 }
@@ -83,6 +87,7 @@ impl<'a> Scope<'a> {
             let tree = self.workspace.find(path).map(|(tree, _)| tree).or(enclosing);
             return Ok(Some(tree.map_or(path, |tree| &tree.root).clone()));
         }
+        // Trees below the working folder, or around it, are preferred to the rest of the project's.
         let is_near = |tree: &&Tree| {
             tree.root.starts_with(self.cwd) || (self.cwd.starts_with(&tree.root) && tree.is_dedicated)
         };
@@ -95,25 +100,28 @@ impl<'a> Scope<'a> {
             match roots.as_slice() {
                 [] => {}
                 [only] => return Ok(Some(only.to_path_buf())),
-                _ => return Err(SelectError::SeveralTrees(list_some(&names, 6)).into()),
+                _ => return Err(SelectError::SeveralTrees(list_some(&names, MAX_ROOTS_NAMED)).into()),
             }
         }
         Ok(None)
     }
 
-    /// Returns the tree for an operation that needs memory to be there already.
+    /// Returns the tree for an operation that needs memory to be there already: the one that `is_suited`, or else the
+    /// one dedicated tree.
     pub(super) fn existing_tree(&self, is_suited: &dyn Fn(&Tree) -> bool) -> Result<&'a Tree> {
         let root = self.choose_root(&[is_suited, &|tree| tree.is_dedicated])?;
         root.and_then(|root| self.workspace.tree(&root)).ok_or(SelectError::NoMemory.into())
     }
 
-    /// Returns the tree for a new note, which is empty if the project has no memory yet.
+    /// Returns the tree for a new note, which is empty if the project has no memory yet. A folder of decision records
+    /// or instruction files is not chosen unless it is named.
     pub(super) fn tree_for_notes(&self) -> Result<Tree> {
         let is_log_file = |kind| matches!(kind, Kind::Record | Kind::RecordIndex | Kind::Instruction);
         let is_log = |tree: &Tree| {
             record::is_log_folder(&tree.root) || tree.notes().all(|it| is_log_file(it.card.kind))
         };
         let chosen = self.choose_root(&[&|tree| tree.is_dedicated || !is_log(tree)])?;
+        // This asks which memory folder a file here would be in. The file's name does not matter.
         let around_cwd = || self.workspace.layout.dedicated_root(&self.cwd.join("any.md"));
         let usual = || self.first_folder(&USUAL_FOLDERS);
         let root = chosen.or_else(around_cwd).or_else(usual);

@@ -1,5 +1,8 @@
 //! Generates the rule file from which Cursor gets the memory that a project's other agents load. `memls context
 //! --cursor` creates it, and every later change to that memory rewrites it as a part of the same `Change`.
+//!
+//! "The rule" in this file is always that Cursor rule. It has `FRONT_MATTER`, a comment that marks it as generated, and
+//! then the text of each loaded file under its name.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -27,7 +30,7 @@ const WORKING_FOLDER_PREFIX: &str = "<!-- For an agent that starts in ";
 pub struct Generated {
     /// `None` if the rule is current.
     pub file: Option<FileChange>,
-    /// The files that git's rules keep out of it.
+    /// The files that are left out of it because git ignores them.
     pub ignored: Vec<PathBuf>,
 }
 
@@ -48,6 +51,7 @@ pub fn has_rule(scope: &Scope, project: &Path) -> bool {
         && scope.workspace.layout.may_follow_links(&path_in(project))
 }
 
+/// Returns the warning that the rule could not be brought up to date.
 pub fn not_refreshed(cause: impl std::fmt::Display) -> Warning {
     Warning::NotRefreshed(CURSOR_RULE.into(), PublicText::from_outside(cause))
 }
@@ -99,6 +103,7 @@ pub(super) fn add_to(scope: &Scope, planned: &mut Planned) {
     let change = &mut planned.change;
     for project in projects_with_rule(scope, change) {
         let path = path_in(&project);
+        // A change that writes only the rule, or moves or deletes it, has decided about the rule itself.
         let is_about_rule = |file: &FileChange| file.path == path && file.outcome != FileOutcome::Stays;
         if change.files.iter().all(|file| file.path == path) || change.files.iter().any(is_about_rule) {
             continue;

@@ -33,6 +33,7 @@ pub struct FileDiff {
 
 public_struct!(FileDiff: old_path, new_path, lines);
 
+/// Returns each file's full diff, as a dry run shows it.
 pub fn whole(scope: &Scope, change: &Change) -> Vec<FileDiff> {
     let after = trees_after(scope, change);
     change
@@ -44,12 +45,13 @@ pub fn whole(scope: &Scope, change: &Change) -> Vec<FileDiff> {
 
 /// Returns what happens to each file, with only the lines that an index gains or loses.
 pub fn brief(scope: &Scope, change: &Change) -> Vec<FileDiff> {
+    // A fold moves lines of `MEMORY.md` into new sub-indexes, named `MEMORY-….md`.
     let is_fold =
         change.files.iter().any(|file| file.before.is_none() && name_of(&file.path).starts_with("MEMORY-"));
     let after = trees_after(scope, change);
     let index_lines = |file: &FileChange| {
         let name = name_of(&file.path);
-        // The lines of a fold are not dropped, and are too many to repeat.
+        // A fold's lines are not lost, and are too many to repeat. So neither its new files nor its removals are shown.
         let is_note = is_markdown(name) && !name.starts_with('.');
         if !is_note || file.outcome != FileOutcome::Stays || (is_fold && file.before.is_none()) {
             return PublicText::default();
@@ -60,6 +62,7 @@ pub fn brief(scope: &Scope, change: &Change) -> Vec<FileDiff> {
         }
         let signs = if is_fold { "+" } else { "+-" };
         PublicText::render(&(lines, signs), |(lines, signs)| {
+            // A sign alone stands for a blank line.
             let shown =
                 lines.lines().filter(|line| line.len() > 1 && line.starts_with(|c| signs.contains(c)));
             shown.flat_map(|line| [line, "\n"]).collect()
@@ -104,8 +107,9 @@ fn trees_after(scope: &Scope, change: &Change) -> Vec<Tree> {
 /// Reads `text` as the file at `path`, in one of `trees` if it lies there, and masks it.
 fn read_masked(scope: &Scope, trees: &[Tree], path: &Path, text: String) -> (Note, PublicText) {
     let tree_at = |root| trees.iter().find(|tree| tree.root == root).or(scope.workspace.tree(root));
-    let (tree, all, text) =
-        (path.ancestors().find_map(tree_at), Span::new(0, text.len()), Ok(Arc::new(text)));
+    let tree = path.ancestors().find_map(tree_at);
+    let all = Span::new(0, text.len());
+    let text = Ok(Arc::new(text));
     let note = match tree {
         Some(tree) => tree.read_note(path, text),
         None => {
@@ -117,11 +121,13 @@ fn read_masked(scope: &Scope, trees: &[Tree], path: &Path, text: String) -> (Not
     (note, shown)
 }
 
-/// Returns the file's unified diff, and whether the file is an index.
+/// Returns the file's unified diff with `context` lines around each change, and whether the file is an index. `after`
+/// is what `trees_after` returns.
 fn hunks(scope: &Scope, after: &[Tree], file: &FileChange, context: usize) -> (PublicText, bool) {
     let new_text = if file.outcome == FileOutcome::Deleted { String::new() } else { file.new_text() };
     let (old_note, mut old) = read_masked(scope, &[], &file.path, file.old_text().to_owned());
     let (new_note, mut new) = read_masked(scope, after, file.destination().unwrap_or(&file.path), new_text);
+    // A generated copy, such as the Cursor rule, quotes other files.
     if new_note.is_generated_copy() && file.outcome == FileOutcome::Stays {
         // The new copy was made just now. A line that only the old one has may have become private.
         let shown = |note: &Note| Mask::of_copy(note, &new_note.text).shown(Span::new(0, note.text.len()));

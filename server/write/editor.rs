@@ -29,6 +29,7 @@ impl EditsBy {
 }
 
 /// Restates a change to an open document for the saved file, whose byte-order mark and line endings an editor may hide.
+/// It fails if the document has unsaved edits, and leaves the change as it is if the file is not open.
 pub(super) fn for_saved_file(disk: &Disk, file: FileChange) -> Result<FileChange> {
     if disk.buffer(&file.path).is_none() {
         return Ok(file);
@@ -41,7 +42,7 @@ pub(super) fn for_saved_file(disk: &Disk, file: FileChange) -> Result<FileChange
     let Some(saved) = saved.filter(|saved| plain(saved) == plain(file.old_text())) else {
         return Err(Error::Unsaved(name_of(&file.path).into()));
     };
-    let marked = [saved.before(content_start(&saved)), without_bom(&file.new_text())].concat();
-    let new = with_line_ending_of(&saved, &marked);
+    let with_bom = [saved.before(content_start(&saved)), without_bom(&file.new_text())].concat();
+    let new = with_line_ending_of(&saved, &with_bom);
     Ok(FileChange { edits: edits::between(&saved, &new), before: Some(saved), ..file })
 }

@@ -16,28 +16,35 @@ pub enum Error {
     Disk(#[from] WriteError),
     #[error(transparent)]
     Refused(#[from] Refusal),
+    /// The git-ignored file that the text comes from, and the file that would get it.
     #[error(
         "git ignores {0}, but not {1}, which would get text from it. Nothing was changed. Add {1} to .gitignore first"
     )]
     WouldExpose(PublicText, PublicText),
+    /// The same two files, where the text is private or a secret.
     #[error(
         "git ignores {0}, but not {1}, which would get private text or a secret from it. Nothing was changed. Take that out, or add {1} to .gitignore first"
     )]
     WouldExposeHidden(PublicText, PublicText),
+    /// Why the history's store failed.
     #[error(
         "nothing was changed, as this would discard text that the history cannot take: {0}. Repair the history, or set `enabled = false` under `[history]` to work without it"
     )]
     HistoryFailed(PublicText),
+    /// The path as it is shown, and the same path quoted for a shell.
     #[error(
         "{0} lies behind a link that leads out of this repository. Nothing was changed. `memls trust {1}` allows it"
     )]
     Untrusted(PublicText, PublicText),
+    /// The name of a file that has unsaved edits in the editor.
     #[error("save {0} first: it is about to receive text, which must reach the disk")]
     Unsaved(String),
+    /// The path of a file that memls would generate, where the user has one of their own.
     #[error("{0} was not written by memls; move it out of the way")]
     NotGenerated(&'static str),
     #[error("{0} cannot be used: {1}")]
     Unreadable(PathBuf, ReadError),
+    /// A file of memls's own, and what is wrong with it.
     #[error("{0} is damaged ({1}). Restore it from version control, or delete it to start again")]
     Damaged(PathBuf, PublicText),
     #[error(transparent)]

@@ -25,6 +25,7 @@ pub(super) fn check(scope: &Scope, planned: &Planned) -> Result<Vec<Warning>> {
             if takes_hidden_text(scope, &planned.change, &exposure) {
                 return Err(Error::WouldExposeHidden(from, to));
             }
+            // A short phrase that the user or agent typed may match an ignored note by chance.
             let may_be_chance = planned.is_callers_text && !exposure.is_long;
             if !planned.named_places.contains(&exposure.to) && !may_be_chance {
                 return Err(Error::WouldExpose(from, to));
@@ -60,6 +61,7 @@ fn takes_hidden_text(scope: &Scope, change: &Change, exposure: &Exposure) -> boo
     let Some((tree, id)) = scope.workspace.find(&exposure.from) else { return false };
     let note = tree.note(id);
     let takes_it = |file: &FileChange| {
+        // The note itself moves, with all that it holds.
         if file.path == note.path {
             return hidden_pieces(note).next().is_some();
         }
@@ -72,6 +74,7 @@ fn takes_hidden_text(scope: &Scope, change: &Change, exposure: &Exposure) -> boo
 /// Returns the note's secrets, and the lines of its private text.
 fn hidden_pieces(note: &Note) -> impl Iterator<Item = &str> {
     let secrets = note.secrets.iter().map(|secret| note.slice(secret.span));
+    // Splitting at the brackets leaves the tags' names as pieces of their own, which `has_words` drops.
     let private = note.private.iter().flat_map(|span| note.slice(*span).split(['<', '>', '\n']));
     let has_words = |piece: &&str| {
         piece.contains(char::is_alphanumeric)

@@ -12,6 +12,7 @@ use crate::syntax::paths::parent_of;
 /// Returns the root of each tree that the change writes to, and the folder of each Cursor rule that it may refresh.
 pub(super) fn folders_to_lock(scope: &Scope, change: &Change) -> BTreeSet<PathBuf> {
     let workspace = scope.workspace;
+    // A file in no tree is covered by a lock on its own folder. Links are resolved, so that one folder has one lock.
     let root_of = |path: &Path| {
         let tree = path.ancestors().find_map(|root| workspace.tree(root));
         let known = tree.filter(|tree| tree.is_dedicated || workspace.find(path).is_some());

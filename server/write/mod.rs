@@ -4,6 +4,21 @@
 //! 2. `Prepared::commit` records the change in the history, and applies it.
 //!
 //! `preview` is the first step without the locks. The code that applies a change is private to `commit`.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `plan` | `Planned`, a change that has yet to be written |
+//! | `prepare` | The first step |
+//! | `locks` | Which folders to lock |
+//! | `exposure` | Keeps git-ignored text from where git sees it |
+//! | `cursor_rule` | Generates the Cursor rule that holds what other agents load |
+//! | `commit` | The second step |
+//! | `recording` | Enters the change in the history |
+//! | `editor` | Splits a change between the disk and an editor |
+//! | `state_file` | Reads and replaces the files that memls owns |
+//! | `diff` | Shows a change, masked |
+//! | `warnings` | What a change leaves for the user to look at |
+//! | `error` | Why a change was not written |
 
 mod commit;
 pub mod cursor_rule;

@@ -47,7 +47,7 @@ impl Planned {
         Self { change, remarks: remarks.into_iter().collect(), ..Self::default() }
     }
 
-    /// Counts every file of the change as named by the user.
+    /// Counts every file of the change as named by the user, so that each may get text from a file that git ignores.
     pub fn name_all_places(&mut self) {
         let places = self.change.files.iter().filter_map(|file| file.destination());
         self.named_places = places.map(PathBuf::from).collect();

@@ -47,7 +47,8 @@ impl Recording {
         Ok(Self { history, mode, pending })
     }
 
-    /// Returns the id by which the change can be undone.
+    /// Returns the id by which the change can be undone. `None` if it was not stored, or is not one that `undo` takes
+    /// back.
     pub fn change_id(&self) -> Option<usize> {
         let pending = self.pending.as_ref().filter(|_| self.mode == HistoryMode::ForUndo)?;
         usize::try_from(pending.id).ok()
@@ -79,6 +80,8 @@ impl Recording {
     }
 }
 
+/// Whether the history keeps this file's part of the change. The removal of a copy that is not text, such as an adopted
+/// picture, is not kept, as its original has the same bytes.
 fn is_recorded(file: &FileChange, mode: HistoryMode) -> bool {
     // An undo makes Cursor's rule afresh, as an old copy may hold text that has become private.
     let refreshes_rule =

@@ -26,11 +26,13 @@ impl StateFile {
         Ok(Self { path, text })
     }
 
+    /// Returns `None` if the file does not exist.
     pub fn text(&self) -> Option<&str> {
         self.text.as_deref().map(String::as_str)
     }
 
-    /// Parses the file as a JSON object, and returns it with the ids under `key`.
+    /// Parses the file as a JSON object, and returns it with the list of strings under `key`, as in `{"seen": ["a1",
+    /// "b2"]}`. Both are empty if the file does not exist.
     pub fn ids(&self, key: &'static str) -> Result<(Map<String, Value>, Vec<String>)> {
         let Some(text) = self.text() else { return Ok(Default::default()) };
         let damaged = |cause| Error::Damaged(self.path.clone(), cause);

@@ -18,35 +18,45 @@ use crate::workspace::{NoteId, Tree, unreached, update_reach};
 /// The most files that get a warning of one kind.
 pub(super) const MAX_NAMED: usize = 10;
 
+/// Something that the user should look at. Unless a variant says otherwise, its one value is a file's path.
 #[derive(Debug, serde::Serialize, thiserror::Error)]
 pub enum Warning {
+    /// The file with the import or the entry, and the retired note that it leads to.
     #[error("warning: {0} still leads the agent to {1}. Edit that line by hand.")]
     StillLoaded(PublicText, PublicText),
 
+    /// The file that the text came from, and the one that now has it.
     #[error(
         "warning: git ignores {0}, but not {1}, which now has text from it. Ignore that too, or read it before you commit."
     )]
     NoLongerIgnored(PublicText, PublicText),
+    /// The file that the text came from, and the one that now has it.
     #[error("warning: {0} is outside this repository, but {1} now has its text. Read it before you commit.")]
     EntersRepository(PublicText, PublicText),
+    /// The note that was merged away, and the one that it was merged into.
     #[error(
         "warning: this takes the lesson of {0} out of its agent's memory, as another agent loads {1}. If both need it, keep both notes."
     )]
     LeavesAgent(PublicText, PublicText),
+    /// The moved note, and the arguments with which `memls index` reaches its tree.
     #[error("warning: nothing leads from MEMORY.md to {0} by its new name. `memls index{1}` adds a line.")]
     Unreachable(PublicText, PublicText),
     #[error("{0} is not memory and was not changed, but may link to what moved.")]
     MayLinkToMoved(PublicText),
+    /// `memls sync` did not write the time to ConKeeper's `.last-sync`.
     #[error("warning: {0} is a symbolic link, so it is not stamped.")]
     NotStamped(PublicText),
+    /// The history's own words on what went wrong with its store.
     #[error("warning: {0}")]
     History(PublicText),
+    /// The file that was brought back, and a count such as "2 secrets".
     #[error("warning: history keeps no secrets, so {0} has <REDACTED:…> in place of {1}.")]
     StaysRedacted(PublicText, PublicText),
     #[error(
         "warning: removing a secret from {0} is final. History keeps no secrets, so `memls undo` takes back all but that."
     )]
     SecretNotKept(PublicText),
+    /// An undo removes what marked text in this file as private, such as `<private>` tags.
     #[error("warning: this takes the private marks off text in {0}.")]
     NoLongerPrivate(PublicText),
     #[error(
@@ -59,14 +69,18 @@ pub enum Warning {
     MayHoldMovedText(PublicText),
     #[error("warning: {0} lists the records by hand, and is out of date. Edit its table.")]
     TableByHand(PublicText),
+    /// Why the fix was held back.
     #[error("warning: a fix was not applied: {0}")]
     FixRefused(PublicText),
+    /// The file, and the cause.
     #[error("warning: {0} was not read: {1}")]
     NotRead(PublicText, PublicText),
     #[error("warning: the settings include {0}, which does not exist")]
     MissingInclude(PublicText),
+    /// The generated file, and the cause.
     #[error("warning: {0} was not brought up to date: {1}")]
     NotRefreshed(PublicText, PublicText),
+    /// Why the model could not be used.
     #[error("warning: the search went by words alone: {0}")]
     ModelFailed(PublicText),
     #[error(

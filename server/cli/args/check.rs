@@ -1,4 +1,4 @@
-//! The commands that tell what is wrong with memory.
+//! The arguments of the commands that tell what is wrong with memory. Clap turns the doc comments into `--help`.
 
 use std::path::PathBuf;
 
@@ -90,6 +90,7 @@ pub enum FailOn {
 }
 
 impl FailOn {
+    /// Returns the severity of the same name, or `None` for `never`.
     pub fn severity(self) -> Option<Severity> {
         Severity::from_str(self.to_possible_value()?.get_name(), false).ok()
     }

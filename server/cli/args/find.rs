@@ -1,4 +1,4 @@
-//! The commands that find and show notes.
+//! The arguments of the commands that find and show notes. Clap turns the doc comments into `--help`.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,5 @@
-//! The commands that bring back what was changed, deleted or left behind.
+//! The arguments of the commands that bring back what was changed, deleted or left behind. Clap turns the doc comments
+//! into `--help`.
 
 use std::path::PathBuf;
 

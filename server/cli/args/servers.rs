@@ -1,4 +1,5 @@
-//! The commands that other programs start: an editor, an agent or git.
+//! The arguments of the commands that other programs start: an editor, an agent or git. Clap turns the doc comments
+//! into `--help`.
 
 use std::path::PathBuf;
 

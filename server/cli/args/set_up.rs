@@ -1,4 +1,5 @@
-//! The commands that set up agents, git, the model and the shell.
+//! The arguments of the commands that set up agents, git, the model and the shell. Clap turns the doc comments into
+//! `--help`.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,8 @@
-//! The commands that write, retire and rearrange notes.
+//! The arguments of the commands that write, retire and rearrange notes. Clap turns the doc comments into `--help`.
+//!
+//! Some flags serve one dialect, each described in `docs/formats/`. `--kind`, `--scope` and `--relevance` are fields of
+//! typed memories, and `--state` is the Open Forge folder that a note goes into. `--tier` writes a tier rule: a
+//! standing instruction in one of four layered folders, of which a higher one overrides a lower.
 
 use std::path::PathBuf;
 
@@ -240,6 +244,7 @@ pub struct IndexArgs {
     pub options: WriteOptions,
 }
 
+/// Parses `80` or `80%`.
 fn percent(text: &str) -> Result<usize, &'static str> {
     let number = text.trim_end_matches('%').parse().ok();
     number.filter(|share| (1..=100).contains(share)).ok_or("give a whole number from 1 to 100")

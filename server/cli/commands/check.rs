@@ -1,4 +1,5 @@
-//! `memls check`, `review`, `context` and `rules`.
+//! `memls check`, `review`, `context` and `rules`. Each turns its arguments into a request of `ops/`, and prints the
+//! result.
 
 use std::io::IsTerminal;
 
@@ -22,9 +23,12 @@ use crate::workspace::Severity;
 /// How many findings of one rule are shown without `--all`: about a screenful.
 const MAX_PER_RULE: usize = 8;
 
+/// Prints the findings, the diff of the fixes or what a baseline recorded. Exits 1 if a finding reaches `--fail-on`, or
+/// if `--diff` has something to show.
 pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
     let is_for_people = matches!(args.format, CheckFormat::Text | CheckFormat::Github);
     let shows_excerpts = args.format == CheckFormat::Text && !args.statistics;
+    // On a terminal, the short report shows only the worst findings.
     let is_first_screen = shows_excerpts && !args.all && std::io::stdout().is_terminal();
     let max_per_rule = if is_first_screen { first_screen::MAX_PER_RULE } else { MAX_PER_RULE };
     let excerpts_per_rule = if !shows_excerpts {
@@ -53,18 +57,19 @@ pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
     print_warnings(&warnings);
     let report = match checked {
         Checked::Report(report) => report,
-        Checked::Fixes(files, count) => {
+        Checked::Fixes { files, count } => {
             print(&PublicText::render(&*files, diff::unified))?;
             let would_apply = public!("Would apply {}.", counted(count, "fix"));
             eprint_line(if files.is_empty() { "Nothing to fix.".into() } else { would_apply });
             return fail_if(!files.is_empty());
         }
-        Checked::Recorded(count, can_undo) => {
+        Checked::Recorded { count, can_undo } => {
             let file = PublicText::from_outside(request.write_baseline.unwrap_or_default().display());
             let undo = if can_undo { " `memls undo` takes this back." } else { "" };
             return print_line(public!("Recorded {} in {}.{}", counted(count, "finding"), file, undo));
         }
     };
+    // The advice on where to find memory must not spoil output that a program reads.
     match report.nothing_found.clone() {
         Some(advice) if args.format == CheckFormat::Text => return print_line(advice),
         Some(advice) => eprint_line(advice),
@@ -83,6 +88,7 @@ pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
     fail_if(report.has_failed)
 }
 
+/// Lists the items that need a decision, or with `--dismiss` sets some aside.
 pub fn review(environment: &Environment, args: ReviewArgs) -> CliResult {
     let review = Review { paths: args.paths, home: args.home };
     let (list, warnings) = review.run(environment, &Bar::new())?;
@@ -112,6 +118,7 @@ pub fn review(environment: &Environment, args: ReviewArgs) -> CliResult {
     }
 }
 
+/// Prints what each agent loads, or with `--cursor` writes that into a Cursor rule.
 pub fn context(environment: &Environment, args: ContextArgs) -> CliResult {
     if args.cursor {
         let options = WriteOptions::from_dry_run(args.dry_run);

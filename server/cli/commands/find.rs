@@ -1,4 +1,4 @@
-//! `memls search`, `view` and `projects`.
+//! `memls search`, `view` and `projects`. Each turns its arguments into a request of `ops/`, and prints the result.
 
 use serde_json::json;
 
@@ -40,6 +40,7 @@ pub fn search(environment: &Environment, args: SearchArgs) -> CliResult {
     }
 }
 
+/// Prints the viewer's address, and serves it until Ctrl-C.
 pub fn view(environment: &Environment, args: ViewArgs) -> CliResult {
     let home_scope = if args.all_projects {
         HomeScope::AllProjects
@@ -48,6 +49,7 @@ pub fn view(environment: &Environment, args: ViewArgs) -> CliResult {
     } else {
         HomeScope::Project
     };
+    // Port 0 has the system choose a free one.
     let server =
         Server::bind(environment, &Options { folder: args.path, port: args.port.unwrap_or(0), home_scope })?;
     print_line(server.address())?;

@@ -1,4 +1,5 @@
-//! `memls undo`, `restore`, `history` and `adopt`.
+//! `memls undo`, `restore`, `history` and `adopt`. Each turns its arguments into a request of `ops/`, and prints the
+//! result.
 
 use crate::cli::args::{AdoptArgs, HistoryArgs, PlainFormat, RestoreArgs, UndoArgs, WriteOptions};
 use crate::cli::console::{CliResult, eprint_line, print, print_line};
@@ -21,6 +22,7 @@ pub fn restore(environment: &Environment, args: RestoreArgs) -> CliResult {
     writing::run(environment, &operation, &WriteOptions::from_dry_run(args.dry_run))
 }
 
+/// Lists the recorded changes, unless `--forget` or `--moved-from` asks to change the history itself.
 pub fn history(environment: &Environment, args: HistoryArgs) -> CliResult {
     if let Some(path) = args.forget {
         return print_line(forget(environment, &path)?);

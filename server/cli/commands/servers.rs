@@ -16,6 +16,7 @@ pub fn hook(environment: &Environment) -> ExitCode {
         output.history_warning.into_iter().for_each(warn);
         print(&output.reply)
     };
+    // Not even a panic may change the exit code, or show a backtrace to the user.
     std::panic::set_hook(Box::new(move |_| warn("an internal error; the event was let through".into())));
     if let Ok(Err(error)) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(answer)) {
         warn(PublicText::from_outside(error));

@@ -20,6 +20,7 @@ use crate::workspace::describe_outside_path;
 /// Shows its change and asks before it writes, unless given `--yes`.
 pub fn init(environment: &Environment, args: InitArgs) -> CliResult {
     let request = Init { agents: args.agent, git: args.git, removes: args.remove };
+    // `--git` with no agent named sets up git alone.
     let sets_up_agents = !request.removes && (!request.git || !request.agents.is_empty());
     let model_advice =
         if sets_up_agents && !args.dry_run { ops::setup::model::offer(environment) } else { None };
@@ -28,7 +29,8 @@ pub fn init(environment: &Environment, args: InitArgs) -> CliResult {
         offer_trust(environment)?;
     }
     if !args.yes && !args.dry_run {
-        let preview = ops::run(environment, &request, &Target::default(), true)?;
+        let is_dry_run = true;
+        let preview = ops::run(environment, &request, &Target::default(), is_dry_run)?;
         print(&PublicText::render(&*preview.files, diff::unified))?;
         if preview.files.is_empty() {
             return preview.remarks.into_iter().chain(model_advice).try_for_each(print_line);
@@ -94,6 +96,7 @@ fn list_untrusted(environment: &Environment, paths: &[OutsidePath]) -> CliResult
     )
 }
 
+/// Saves the user's answer, and drops what this run has cached about trust, which no longer holds.
 fn record_trust(environment: &Environment, change: &ChangeTrust) -> CliResult {
     writing::run(environment, change, &WriteOptions::default())?;
     environment.trust.forget_answers();

@@ -75,6 +75,7 @@ pub fn renumber(environment: &Environment, args: RenumberArgs) -> CliResult {
     writing::run(environment, &operation, &args.options)
 }
 
+/// Updates the indexes. With `--check` it only shows what is stale, and exits 1 if anything is.
 pub fn index(environment: &Environment, args: IndexArgs) -> CliResult {
     let request = ops::notes::index::Index { paths: args.paths, fit: args.fit };
     if !args.check {
@@ -87,13 +88,16 @@ pub fn index(environment: &Environment, args: IndexArgs) -> CliResult {
     fail_if(!is_current)
 }
 
+/// Answers the lines of ConKeeper's queue of corrections, from the flags or by asking, and carries the answers out.
 pub fn sync(environment: &Environment, args: &SyncArgs) -> CliResult {
     let mut sync =
         if args.auto { Sync::default() } else { Sync::with_queue(environment, &args.options.target())? };
+    // Each is `2` or `2=glossary.md`.
     for accepted in &args.accept {
         let (number, file) = accepted.split_once('=').unzip();
         sync.answer(number.unwrap_or(accepted), Answer::Accept(file))?;
     }
+    // A file after the number means nothing for a rejected line, and is ignored.
     for rejected in &args.reject {
         sync.answer(rejected.split('=').next().unwrap_or(rejected), Answer::Reject)?;
     }
@@ -103,6 +107,7 @@ pub fn sync(environment: &Environment, args: &SyncArgs) -> CliResult {
     writing::run(environment, &sync, &args.options)
 }
 
+/// Asks about each line in turn. A line that gets no usable answer stays in the queue.
 fn ask_about_queue(sync: &mut Sync) -> CliResult {
     for (number, line) in (1..).zip(sync.numbered_lines()) {
         print_line(line)?;

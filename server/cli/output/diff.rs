@@ -29,6 +29,7 @@ pub fn listing(files: &[FileDiff]) -> String {
     lines.collect()
 }
 
+/// Colours and indents the lines of a unified diff, with their control characters escaped.
 pub fn coloured(diff: &str, indent: &str) -> String {
     let lines = diff.lines().map(|line| {
         let style = match line.chars().next() {

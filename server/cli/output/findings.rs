@@ -1,4 +1,14 @@
 //! The findings of `memls check` as text, in rustc's style, and the summary line that follows them.
+//!
+//! ```text
+//! error[secret]: This secret (postgres-conn) is replayed into every prompt that loads this file. …
+//!  --> memory/staging-db.md:7:30
+//!   |
+//! 7 | Connect with postgres://shop:********@staging.internal/shop
+//!   |                              ^^^^^^^^
+//!
+//! 1 error in 12 files of 1 memory folder (memory).
+//! ```
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -6,7 +16,7 @@ use std::collections::BTreeMap;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use crate::note::{counted, list_some, with_commas};
-use crate::ops::check::report::{Report, Row};
+use crate::ops::check::report::{FixCounts, Report, Row};
 
 use crate::syntax::Slice;
 use crate::syntax::escape::controls;
@@ -62,7 +72,8 @@ pub fn snippet(row: &Row, limits: Option<ExcerptLimits>) -> Option<String> {
     });
     let group =
         level.primary_title(&*row.message).id(row.rule).element(source.annotation(carets)).elements(help);
-    // The renderer counts columns in the text that it is given, which may be masked or cut.
+    // The renderer counts columns in the text that it is given, which may be masked or cut. So the column that it
+    // prints is replaced by the true one.
     let place = |column: usize| format!("{path}:{}:{column}\n", row.line);
     let rendered = Renderer::styled().render(&[group]);
     Some(rendered.replacen(&place(before.chars().count() + 1), &place(row.column), 1))
@@ -81,7 +92,8 @@ fn trimmed([before, marked, after]: [&str; 3], message: &str, limits: ExcerptLim
     let Some((cut, _)) = marked.char_indices().nth(limits.marked) else {
         return [keep_end(before, limits.before), marked.to_owned(), keep_start(after, limits.after)];
     };
-    // A message that quotes a part of the marked text, such as ': ', has found the fault there.
+    // The marked text is too long to show whole. A message may quote the faulty part, as in "YAML reads ': ' as the
+    // start of another key". If cutting would hide that part, the text around it is shown instead of the start.
     let quoted = message.split_once(" '").and_then(|(_, rest)| Some(rest.split_once('\'')?.0));
     let fault = quoted.and_then(|text| Some((marked.find(text)?, text.len())));
     let shown = match fault.filter(|(at, length)| at + length > cut) {
@@ -93,6 +105,7 @@ fn trimmed([before, marked, after]: [&str; 3], message: &str, limits: ExcerptLim
     [keep_end(before, limits.before), shown, String::new()]
 }
 
+/// One row of `--statistics`.
 #[derive(serde::Serialize)]
 pub struct RuleCount {
     count: usize,
@@ -116,10 +129,12 @@ pub fn counts_by_rule(report: &Report) -> Vec<RuleCount> {
     counts
 }
 
+/// Returns what `--statistics` prints: the counts by rule, and the summary.
 pub fn statistics(report: &Report) -> String {
     rule_counts(report) + &summary(report)
 }
 
+/// Returns a line for each rule, such as `     3  warning  broken-link (2 with --fix)`.
 pub fn rule_counts(report: &Report) -> String {
     let lines = counts_by_rule(report).into_iter().map(|RuleCount { count, fixable, rule, severity }| {
         let fixes = if fixable > 0 { format!(" ({fixable} with --fix)") } else { String::new() };
@@ -132,6 +147,8 @@ pub fn summary(report: &Report) -> String {
     summary_naming_trees(report, true)
 }
 
+/// Returns the closing line: what was fixed, what was found, and what other flags would do. With `names_trees`, it
+/// names the memory folders with the most files checked.
 pub fn summary_naming_trees(report: &Report, names_trees: bool) -> String {
     let count = |test: &dyn Fn(&Row) -> bool| report.findings.iter().filter(|row| test(row)).count();
     let by_severity =
@@ -145,7 +162,7 @@ pub fn summary_naming_trees(report: &Report, names_trees: bool) -> String {
     let files = counted(trees.iter().map(|tree| tree.checked).sum(), "file");
     let names =
         if names_trees { format!(" ({})", list_some(&roots, MAX_TREES_NAMED)) } else { String::new() };
-    let (safe, all) = report.would_fix;
+    let FixCounts { safe, all } = report.would_fix;
     let not_safe = all.saturating_sub(safe);
     let more = if safe > 0 { " more" } else { "" };
     let mut sentences = Vec::new();

@@ -36,9 +36,11 @@ pub fn render(report: &Report) -> String {
         text += &wrapped(&line, "");
     }
     text += &wrapped(summary_naming_trees(report, report.trees.len() <= MAX_TREES_NAMED).trim_end(), "");
+    // These are empty or start with a space, so they follow a command directly.
     let paths = controls(&report.arguments);
+    // The advice that may apply, the most useful first. Only two pieces are given.
     let steps = [
-        (report.would_fix.0 > 0, format!("`memls check --fix{paths}` applies the safe fixes.")),
+        (report.would_fix.safe > 0, format!("`memls check --fix{paths}` applies the safe fixes.")),
         (!report.nearly_full.is_empty(), format!("`memls index --fit 80{paths}` makes room.")),
         (is_cut_short, format!("`memls check --all{paths}` shows every finding.")),
         (!report.findings.is_empty(), format!("`memls review{paths}` lists what needs a decision.")),
@@ -51,17 +53,20 @@ pub fn render(report: &Report) -> String {
 /// Wraps a snippet's message and its fix. The quoted line and its marks must stay in line.
 fn with_wrapped_sentences(snippet: &str) -> String {
     let lines = snippet.lines().enumerate().map(|(number, line)| {
+        // The message is the first line, and the fix is the line `= fix: …`.
         let is_sentence = number == 0 || plain(line).trim_start().starts_with("= ");
         if is_sentence { wrapped(line, "    ") } else { format!("{line}\n") }
     });
     lines.collect()
 }
 
+/// Returns the text without its colour codes.
 fn plain(styled: &str) -> String {
     anstream::adapter::strip_str(styled).to_string()
 }
 
-/// Breaks a line at its spaces, but not within backticks or quotes, and ends it.
+/// Breaks a line at its spaces, but not within backticks or quotes, and adds a newline. `indent` starts each later
+/// line.
 fn wrapped(line: &str, indent: &str) -> String {
     // The backtick or quote that has yet to be closed.
     let mut open = None;
@@ -69,6 +74,7 @@ fn wrapped(line: &str, indent: &str) -> String {
     let pieces = line.split(|c: char| {
         match open {
             Some(mark) if c == mark => open = None,
+            // An apostrophe within a word, as in "note's", opens no quote.
             None if c == '`' || (c == '\'' && previous == ' ') => open = Some(c),
             _ => {}
         }

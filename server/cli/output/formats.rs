@@ -20,6 +20,7 @@ pub fn pretty(value: &impl Serialize) -> String {
     let text = serde_json::to_string_pretty(value).unwrap_or_default() + "\n";
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
+        // `serde_json` has escaped the ASCII ones up to `~` already, and the line breaks that are left are its own.
         if c > '~' && (c.is_control() || is_invisible(c)) {
             escaped.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
         } else {
@@ -29,6 +30,7 @@ pub fn pretty(value: &impl Serialize) -> String {
     escaped
 }
 
+/// Returns the report of `check --format json`, with the counts by rule if `with_statistics`.
 pub fn json(report: &Report, with_statistics: bool) -> String {
     #[derive(Serialize)]
     struct Output<'a> {
@@ -42,6 +44,11 @@ pub fn json(report: &Report, with_statistics: bool) -> String {
     pretty(&Output { version: 1, trees: &report.trees, findings: &report.findings, statistics })
 }
 
+/// Returns a GitHub Actions workflow command for each finding, and then the summary:
+///
+/// ```text
+/// ::error file=memory/db.md,line=7,endLine=7,col=30,endColumn=38,title=memls secret::This secret …
+/// ```
 pub fn github(report: &Report) -> String {
     let escape = |text: &str| {
         controls(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned()
@@ -56,9 +63,11 @@ pub fn github(report: &Report) -> String {
         let place = format!("file={file},line={line},endLine={end_line}{columns}");
         format!("::{level} {place},title=memls {rule}::{}\n", escape(&row.message))
     });
+    // The runner takes `##[…]` for a command too, and a folder's name in the summary could hold that.
     annotations.collect::<String>() + &summary(report).replace("##[", "# #[")
 }
 
+/// Returns the report as SARIF 2.1.0, the format that code scanning services read.
 pub fn sarif(report: &Report) -> String {
     let level = |severity: Severity| if severity >= Severity::Warning { severity.name() } else { "note" };
     let rules = RULES.iter().map(|rule| {
@@ -70,6 +79,7 @@ pub fn sarif(report: &Report) -> String {
             "defaultConfiguration": {"level": level(rule.severity)},
         })
     });
+    // Equal findings in one file are told apart by a running number after their hash.
     let mut repeats = BTreeMap::new();
     let results = report.findings.iter().map(|row| {
         // It holds no position, so an alert stays the same one when its line moves.

@@ -1,4 +1,10 @@
 //! The list of `memls history`, as text.
+//!
+//! ```text
+//! 12  2025-03-04 09:30  memls move
+//!   moved memory/pool.md to memory/db/pool.md  +0 -0
+//!   edited memory/MEMORY.md  +1 -1
+//! ```
 
 use super::diff::coloured;
 use crate::note::counted;

@@ -1,4 +1,10 @@
 //! The hits of `memls search`, as text.
+//!
+//! ```text
+//! memory/pool.md:7  (2025-03-04, current, 412 bytes; matches pool)
+//!   Why the pool is small
+//!   > The database allows twenty connections.
+//! ```
 
 use crate::note::{counted, list_some};
 use crate::search::Hit;
@@ -14,10 +20,12 @@ pub fn text(hits: &[Hit]) -> String {
         let head = format!("{}:{}  ({date}{}, {size}{label}{words})", hit.path, hit.line, hit.status);
         let project =
             hit.project.as_ref().map(|text| format!("  Project: {}\n", controls(text))).unwrap_or_default();
-        // The matching line is left out if it only repeats the description, or may.
+        // The matching line is left out if it only repeats the description. A description that was cut short ends in
+        // `…`, and the line may be in the part that was cut, so it is left out then too.
         let shows_line =
             !hit.description.contains(hit.text.trim_end_matches('…')) && !hit.description.ends_with('…');
         let line = if shows_line { format!("  > {}\n", controls(&hit.text)) } else { String::new() };
+        // This names the paths that the note mentions and the code no longer has.
         let stale = hit.staleness().map(|text| format!("  {}\n", controls(&text))).unwrap_or_default();
         format!("{}\n{project}  {}\n{line}{stale}", controls(&head), controls(&hit.description))
     });

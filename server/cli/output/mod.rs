@@ -1,5 +1,16 @@
 //! Turns the results of operations into text. Nothing here prints: a command passes one of these functions to
 //! `PublicText::render`, and prints what that returns.
+//!
+//! | Module | Renders |
+//! |---|---|
+//! | `diff` | The files of a change |
+//! | `findings` | The full text report of `check` |
+//! | `first_screen` | Its short report for a terminal |
+//! | `formats` | JSON, GitHub annotations and SARIF |
+//! | `history` | The list of recorded changes |
+//! | `hits` | Search results |
+//! | `projects` | The list of home memory folders |
+//! | `review` | The items that need a decision |
 
 pub mod diff;
 pub mod findings;

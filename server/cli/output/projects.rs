@@ -1,4 +1,6 @@
 //! The list of `memls projects`, as text.
+//!
+//! Each home memory folder takes three lines: its project and agent, its counts, and its own path.
 
 use crate::note::counted;
 use crate::ops::browse::projects::Row;
@@ -18,12 +20,12 @@ fn project_text(row: &Row) -> String {
         Some("unknown") => "; cannot tell if its folder is still there",
         _ => "",
     };
-    let facts = [
+    let details = [
         Some(counted(row.notes, "note").to_string()),
         row.last_change.as_ref().map(|date| format!("changed {date}")),
         Some(counted(row.errors, "error").to_string()),
         row.percent_full.map(|percent| format!("{percent}% full")),
     ];
-    let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
-    format!("{}  ({}{state})\n  {facts}\n  {}\n", controls(&row.project), row.agent, controls(&row.memory))
+    let details = details.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    format!("{}  ({}{state})\n  {details}\n  {}\n", controls(&row.project), row.agent, controls(&row.memory))
 }

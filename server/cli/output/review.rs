@@ -1,4 +1,7 @@
 //! The worklist of `memls review`, as text and as JSON.
+//!
+//! As text, an item is a line with its kind, its note and its id, then its evidence, and a `→` line for each way to
+//! settle it. `rest` always means the items that `--limit` leaves out.
 
 use std::collections::BTreeMap;
 
@@ -47,6 +50,7 @@ pub fn not_shown(rest: &[Item]) -> PublicText {
     public!(" Past --limit: {}.", PublicText::join(counts, ", "))
 }
 
+/// Returns the closing lines: how many items there are, and what the list leaves out.
 pub fn summary(list: &Worklist, rest: &[Item]) -> Vec<PublicText> {
     let mut lines = vec![match list.items.len() {
         0 => "Nothing to review.".into(),
@@ -67,7 +71,9 @@ pub fn summary(list: &Worklist, rest: &[Item]) -> Vec<PublicText> {
     lines
 }
 
+/// Renders one item. One that `is_dismissed` is not offered for dismissal again.
 pub fn text(item: &Item, is_dismissed: bool) -> String {
+    // The kinds are ordered by harm. Errors, and text that an agent never loads, are red.
     let colour = if item.kind <= ItemKind::Cut { AnsiColor::Red } else { AnsiColor::Yellow };
     let label = colour.on_default().bold();
     let dim = Style::new().dimmed();
@@ -77,6 +83,7 @@ pub fn text(item: &Item, is_dismissed: bool) -> String {
     };
     let mut text = format!("{label}{}{label:#}: {subject}  {dim}[{}]{dim:#}\n", item.kind.name(), item.id);
     let mut lines = Vec::new();
+    // The reader must choose between these notes, so each is described.
     if matches!(item.kind, ItemKind::NearCopy | ItemKind::SameSubject) {
         for note in &item.notes {
             let about = if note.description.is_empty() { &note.title } else { &note.description };

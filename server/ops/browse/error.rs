@@ -4,7 +4,7 @@ use crate::disk::ReadError;
 use crate::note::PublicText;
 use crate::ops::Error;
 
-/// The note exists, but its text cannot be handed over.
+/// The note exists, but its text cannot be handed over. `{0}` is the note's path.
 #[derive(Debug, thiserror::Error)]
 pub enum BrowseError {
     #[error("{0} is private, so its text is withheld")]

@@ -1,4 +1,14 @@
 //! Requests that show memory to a reader, and the changes that a reader previews before applying them.
+//!
+//! | Module | Gives |
+//! |---|---|
+//! | `timeline` | The viewer's list of notes by date |
+//! | `facets` | The values by which that list can be filtered |
+//! | `note_details` | All that the viewer shows of one note |
+//! | `read_note` | A note's text, for MCP |
+//! | `projects` | The home memory of all projects |
+//! | `proposal` | A change that the viewer previews and then applies |
+//! | `error` | Why a note cannot be shown |
 
 mod error;
 pub mod facets;

@@ -20,14 +20,16 @@ const MAX_FINDINGS: usize = 100;
 const MAX_CHAIN_LEN: usize = 20;
 
 pub struct NoteDetails {
+    /// The note's own path, title and status.
     pub own: Neighbour,
+    /// The absolute path.
     pub file: PathBuf,
     pub description: PublicText,
     pub is_private: bool,
     pub can_archive: bool,
-    /// The front matter, line for line.
+    /// The front matter, masked and with its line breaks.
     pub front_matter: PublicText,
-    /// The text after it, line for line, and the number of its first line.
+    /// The masked text after it, and the number of its first line.
     pub body: (PublicText, usize),
     pub is_cut_short: bool,
     /// Each link's target as it is written, and the note that it leads to.
@@ -50,6 +52,7 @@ pub struct Neighbour {
 impl Neighbour {
     fn new(scope: &Scope, tree: &Tree, id: NoteId) -> Self {
         let note = tree.note(id);
+        // An index or another list of notes goes by its path.
         let title =
             if note.card.kind.is_list() { note.card.path_part(|rel| rel) } else { note.card.title.clone() };
         Self { path: scope.name(&note.path), title, status: status(tree, id).name() }
@@ -62,6 +65,7 @@ impl Neighbour {
     }
 }
 
+/// Gathers the details of the note that a client calls `name`. Links in private text are left out.
 pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
     let (tree, id) = named_note(scope, name)?;
     let note = tree.note(id);
@@ -98,6 +102,7 @@ pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
     })
 }
 
+/// Returns the note's first findings, without hints.
 fn findings(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<Row> {
     let note = tree.note(id);
     let mut findings = check_note(tree, id, Options::default());
@@ -108,7 +113,7 @@ fn findings(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<Row> {
     Report::new(&scope, &[FileFindings { tree, note, path: scope.name(&note.path), findings }], 0).findings
 }
 
-/// A link in private text is private too.
+/// Returns the notes of any tree that link to this one. A link in private text is private too, and does not count.
 fn linked_from(scope: &Scope, tree: &Tree, id: NoteId) -> BTreeSet<Neighbour> {
     let from_others = scope.workspace.links_from_other_trees(tree, &tree.note(id).path);
     let all =
@@ -118,7 +123,8 @@ fn linked_from(scope: &Scope, tree: &Tree, id: NoteId) -> BTreeSet<Neighbour> {
     public.into_iter().filter_map(|note| Neighbour::at(scope, &note.path)).collect()
 }
 
-/// Returns none if the note neither replaces another nor is replaced.
+/// Returns the notes that replaced one another, the oldest first. Where there are several on one side, it follows the
+/// first. It is empty if the note neither replaces another nor is replaced.
 fn chain(tree: &Tree, id: NoteId) -> Vec<NoteId> {
     let earlier = |&later: &NoteId| {
         let mut named = related(tree, tree.card(later), Role::Supersedes).into_iter();
@@ -128,12 +134,13 @@ fn chain(tree: &Tree, id: NoteId) -> Vec<NoteId> {
     chain.reverse();
     let later = std::iter::successors(Some(id), |&last| direct_successors(tree, last).first().copied());
     chain.extend(later.take(MAX_CHAIN_LEN));
+    // The note itself is in both halves, and notes may replace one another in a circle.
     let mut seen = BTreeSet::new();
     chain.retain(|id| seen.insert(*id));
     if chain.len() > 1 { chain } else { Vec::new() }
 }
 
-/// Returns the start of a note's body, line for line.
+/// Returns the start of a note's body, masked and with its line breaks. It is empty for a file that is not memory.
 pub fn opening(scope: &Scope, file: &std::path::Path) -> PublicText {
     const OPENING_BYTES: usize = 4_000;
     let found = find_served(scope, file);

@@ -24,6 +24,7 @@ use crate::ops::review::{Action, Worklist};
 use crate::ops::{Operation, Planned, Written};
 use crate::write::diff::FileDiff;
 
+/// An operation that a button of the viewer stands for, with the title of its preview.
 pub struct Proposal {
     pub title: PublicText,
     operation: Box<dyn Operation>,
@@ -32,7 +33,7 @@ pub struct Proposal {
 /// What a proposal would write.
 pub struct Preview {
     pub written: Written,
-    /// It covers each file's text before and after.
+    /// A hash of each file's text before and after, which the request to apply must send back.
     pub fingerprint: u64,
 }
 
@@ -46,12 +47,13 @@ impl Proposal {
         Self { title: title.into(), operation: Box::new(operation) }
     }
 
-    /// Settles an item of the worklist, in the way at that position among its own.
+    /// Settles the item `id` of the review list. `choice` is a position among the item's actions.
     pub fn settle(worklist: &Worklist, id: &str, choice: usize) -> Result<Self> {
         let item = worklist.items.iter().find(|item| *item.id == *id);
         let choice = item.and_then(|item| item.actions.get(choice)).ok_or(ReviewError::ItemGone)?;
         let title = choice.title.clone();
         Ok(match choice.action.clone() {
+            // An edit by hand is nothing that memls can apply, so the page must have shown an older list.
             Action::Edit { .. } => return Err(ReviewError::ItemGone.into()),
             Action::Fix { rule, files, .. } => Self::of(title, FixRule { rule: rule.into(), files }),
             Action::Fold { root, percent } => {
@@ -125,7 +127,8 @@ impl Operation for Proposal {
     }
 }
 
-/// A link or an import can make a note of any file of the machine, and a diff would show it.
+/// Refuses a file that is not memory in its own right. A symbolic link or an import can make a note of any file of the
+/// machine, and the preview's diff would show it.
 fn check_is_memory(scope: &Scope, path: &Path) -> Result<()> {
     let workspace = scope.workspace;
     let is_foreign = match workspace.find(path) {

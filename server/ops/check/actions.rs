@@ -22,7 +22,7 @@ use crate::workspace::{NoteId, Tree, near_copy};
 const MAX_FINDINGS: usize = 20;
 
 pub enum OfferKind {
-    /// A fix for this finding, and whether it is the best one.
+    /// A fix for this finding. The flag is set on the fix that the editor should prefer.
     Fix(Box<Finding>, bool),
     Refactoring(ActionKind),
     FixAll,
@@ -63,6 +63,7 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
     let mut offers: Vec<Offer> = Vec::new();
     for mut finding in findings.into_iter().take(MAX_FINDINGS) {
         let merge_offers = merge_offers(scope, Located { tree, id }, &finding);
+        // A finding's first offer is the preferred one, unless it only adds an ignore comment.
         let first_rank = merge_offers.len();
         offers.extend(merge_offers);
         for (rank, fix) in std::mem::take(&mut finding.fixes).into_iter().enumerate() {
@@ -71,6 +72,7 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
             offers.push(Offer { title, kind, retires: None, plan: Box::new(move || fix.change(tree, note)) });
         }
     }
+    // The offers to ignore a finding come after all real fixes.
     offers.sort_by_key(|offer| offer.title.starts_with(crate::rules::IGNORE_VERB));
     for action in actions(tree, id, selection) {
         let kind = OfferKind::Refactoring(action.kind);

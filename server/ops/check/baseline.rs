@@ -1,4 +1,8 @@
 //! A baseline: the findings that a team has chosen to live with, which `check --baseline` leaves out of its report.
+//!
+//! ```json
+//! {"version": 1, "findings": [{"path": "memory/a.md", "rule": "broken-link", "hash": "0a8da140d6d4d532", "count": 1}]}
+//! ```
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -26,11 +30,11 @@ const VERSION: u64 = 1;
 #[derive(Serialize, Deserialize)]
 struct BaselineFile {
     version: u64,
-    findings: Vec<BaselineEntry>,
+    findings: Vec<CountedFinding>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct BaselineEntry {
+struct CountedFinding {
     #[serde(flatten)]
     identity: Identity,
     count: usize,
@@ -42,11 +46,13 @@ struct Identity {
     /// The path from the baseline's own folder, so that it serves any working folder.
     path: String,
     rule: String,
+    /// A hash of the masked text that the finding marks.
     hash: String,
     /// Tells a secret from the others of its file, as all are masked alike.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     detail: Option<String>,
-    /// Tells a generated secret from another on the same words. An entry without it goes by `detail` alone.
+    /// The start of a random secret's hash, or `none` for one that could be guessed. It tells a new key from an old one
+    /// on the same line. A stored finding without it goes by `detail` alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     fingerprint: Option<String>,
 }
@@ -64,19 +70,21 @@ impl Baseline {
         Self { path: normalize(&scope.cwd.join(given)), counts: BTreeMap::new() }
     }
 
+    /// Reads the baseline at `given`, the path as the user typed it. One that is missing, damaged or newer is an error.
     pub fn read(scope: &Scope, given: &Path) -> Result<Self> {
         let mut baseline = Self::new(scope, given);
         let disk = scope.workspace.disk();
         let contents = disk.read_whole(&baseline.path).ok_or_else(|| CheckError::NoBaseline(given.into()))?;
         let text = contents.map_err(|error| OpenError::Unreadable(given.into(), error))?;
         let text = without_bom(&text);
-        let damaged = |error: serde_json::Error| CheckError::DamagedBaseline(given.into(), error.line());
+        let damaged =
+            |error: serde_json::Error| CheckError::DamagedBaseline { path: given.into(), line: error.line() };
         let json: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
         if let Some(version) = json.get("version").and_then(|it| it.as_u64()).filter(|it| *it > VERSION) {
-            return Err(CheckError::NewerBaseline(given.into(), version).into());
+            return Err(CheckError::NewerBaseline { path: given.into(), version }.into());
         }
         let file: BaselineFile = serde_json::from_str(text).map_err(damaged)?;
-        baseline.counts.extend(file.findings.into_iter().map(|entry| (entry.identity, entry.count)));
+        baseline.counts.extend(file.findings.into_iter().map(|counted| (counted.identity, counted.count)));
         Ok(baseline)
     }
 
@@ -122,14 +130,14 @@ impl Baseline {
         false
     }
 
-    /// Returns the change that saves it.
+    /// Returns the change that saves it. It refuses to overwrite a file that does not look like a baseline.
     pub fn save(self, scope: &Scope, given: &Path) -> Result<Change> {
         let old = StateFile::read(self.path, scope.workspace.disk())?;
         if old.text().is_some_and(|text| !text.trim().is_empty() && !text.contains("\"findings\"")) {
             return Err(CheckRefusal::OverwritesOtherFile(given.into()).into());
         }
         let findings =
-            self.counts.into_iter().map(|(identity, count)| BaselineEntry { identity, count }).collect();
+            self.counts.into_iter().map(|(identity, count)| CountedFinding { identity, count }).collect();
         let text = serde_json::to_string_pretty(&BaselineFile { version: VERSION, findings })
             .unwrap_or_default()
             + "\n";
@@ -149,7 +157,8 @@ fn secret_of<'a>(note: &'a Note, finding: &Finding) -> Option<&'a Secret> {
     note.secrets.get(note.secrets.binary_search_by_key(&finding.span, |it| it.span).ok()?)
 }
 
-/// A password could be guessed from its hash, so it is known only by its kind and the masked words around it.
+/// Returns a hash that tells this secret from others. A long random token is hashed itself. A password could be guessed
+/// from its hash, so it is known only by its kind and the masked words around it.
 fn secret_detail(note: &Note, mask: &Mask, secret: &Secret) -> String {
     const MARGIN_BYTES: usize = 200;
     if secret.is_unguessable(&note.text) {

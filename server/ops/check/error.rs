@@ -20,14 +20,14 @@ impl From<CheckRefusal> for Error {
 /// The request names an unknown rule, or a baseline that cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum CheckError {
-    #[error("unknown rule `{0}`{1}")]
-    UnknownRule(String, String),
+    #[error("unknown rule `{name}`{suggestion}")]
+    UnknownRule { name: String, suggestion: String },
     #[error("{0}: no such baseline; make one with --write-baseline")]
     NoBaseline(PathBuf),
-    #[error("{0}: not a baseline (at line {1}); write it again with --write-baseline")]
-    DamagedBaseline(PathBuf, usize),
-    #[error("{0}: its format is version {1}, which needs a newer memls")]
-    NewerBaseline(PathBuf, u64),
+    #[error("{path}: not a baseline (at line {line}); write it again with --write-baseline")]
+    DamagedBaseline { path: PathBuf, line: usize },
+    #[error("{path}: its format is version {version}, which needs a newer memls")]
+    NewerBaseline { path: PathBuf, version: u64 },
 }
 
 impl From<CheckError> for Error {

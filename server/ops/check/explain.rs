@@ -8,11 +8,13 @@ use crate::rules::{self, Options, RULES, Rule, check_note};
 use crate::workspace::settings::suggestion;
 use crate::workspace::{NoteId, Tree};
 
+// A rule holds only memls's own words, so it may be shown without masking.
 public_types!(Rule);
 
 pub(super) fn rule_named(name: &str) -> Result<&'static Rule> {
-    rules::named(name)
-        .ok_or_else(|| CheckError::UnknownRule(name.into(), suggestion(name, rules::names())).into())
+    rules::named(name).ok_or_else(|| {
+        CheckError::UnknownRule { name: name.into(), suggestion: suggestion(name, rules::names()) }.into()
+    })
 }
 
 /// Returns the rule's page of the manual, or with no name a list of all rules.
@@ -24,7 +26,7 @@ pub fn explain(name: Option<&str>) -> Result<PublicText> {
     })
 }
 
-/// Says why the rule of the finding at `offset` matters.
+/// Returns the hover that says why the rule of the finding at `offset` matters, without the backticks of its Markdown.
 pub fn finding_at(tree: &Tree, id: NoteId, offset: usize) -> Option<Hover> {
     let finding = check_note(tree, id, Options::default()).into_iter().find(|it| it.span.contains(offset))?;
     let paragraphs = vec![PublicText::render(finding.rule, |rule| rule.details.replace('`', ""))];

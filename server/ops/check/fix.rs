@@ -1,4 +1,4 @@
-//! Applies many fixes at once.
+//! Plans many fixes as one change, for `check --fix`, an editor's fix-all and the viewer.
 
 use std::collections::BTreeSet;
 
@@ -14,7 +14,8 @@ use crate::rules::{Finding, Options, Safety};
 use crate::workspace::Tree;
 use crate::write::warnings::Warning;
 
-/// Plans the fixes, up to that safety, of the findings in scope that `is_wanted` picks. Also returns their number.
+/// Plans the fixes, up to `max_safety`, of the findings in scope that `is_wanted` picks. Also returns their number. A
+/// fix that is refused or would do harm becomes a warning.
 pub fn plan_fixes(
     scope: &Scope,
     max_safety: Safety,
@@ -38,6 +39,7 @@ pub fn plan_fixes(
     (planned, count)
 }
 
+/// Plans every safe fix in scope, with a remark if there is none.
 pub fn safe_fixes(scope: &Scope) -> Planned {
     let (mut planned, count) = plan_fixes(scope, Safety::Safe, Options::default(), &|_, _, _| true);
     if count == 0 {
@@ -54,7 +56,8 @@ pub struct FixRule {
 
 impl Operation for FixRule {
     fn open_options(&self, _: &Environment, _: &Target) -> Result<OpenOptions> {
-        Ok(OpenOptions::of_paths(self.files.clone(), false))
+        let with_home_memory = false;
+        Ok(OpenOptions::of_paths(self.files.clone(), with_home_memory))
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {

@@ -1,7 +1,14 @@
 //! Requests about findings.
 //!
-//! `run` is the `check` command, which uses `fix` and `baseline` and returns a `report`. `explain` says what a rule
-//! is for, and `actions` gives an editor the fixes and refactorings at a place.
+//! | Module | Job |
+//! |---|---|
+//! | `run` | The `check` command |
+//! | `report` | Its result |
+//! | `fix` | Plans many fixes at once |
+//! | `baseline` | The findings that a team has chosen to live with |
+//! | `explain` | Says what a rule is for |
+//! | `actions` | The fixes and refactorings that an editor offers at a place |
+//! | `error` | Why a check was refused or failed |
 
 pub mod actions;
 mod baseline;

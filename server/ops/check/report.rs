@@ -29,19 +29,23 @@ pub struct Report {
     pub trees: Vec<TreeRow>,
     /// The findings, in order of path and then of position.
     pub findings: Vec<Row>,
+    /// How many fixes were applied.
     pub fixed: usize,
     /// Whether the history has the fixes.
     #[serde(skip)]
     pub can_undo: bool,
-    /// How many fixes `--fix` would apply, and how many with `--unsafe-fixes`. Counted only for a person.
+    /// This is counted only for output that a person reads.
     #[serde(skip)]
-    pub would_fix: (usize, usize),
-    /// The indexes that are close to their cut, each with how full it is. Listed only for a person.
+    pub would_fix: FixCounts,
+    /// The indexes that are close to the size at which an agent stops loading, each with how full it is in percent.
+    /// Listed only for a person.
     #[serde(skip)]
     pub nearly_full: Vec<(PublicText, usize)>,
+    /// How many findings the baseline hid.
     pub in_baseline: usize,
     /// The findings, hints aside, that are too mild to be shown.
     pub below_level: usize,
+    /// Whether a finding reaches `--fail-on`.
     pub has_failed: bool,
     /// If no memory was found, where memls looked.
     pub nothing_found: Option<PublicText>,
@@ -50,6 +54,16 @@ pub struct Report {
     pub arguments: PublicText,
 }
 
+/// How many fixes there are to apply.
+#[derive(Clone, Copy, Default)]
+pub struct FixCounts {
+    /// With `--fix`.
+    pub safe: usize,
+    /// With `--fix --unsafe-fixes`.
+    pub all: usize,
+}
+
+/// A memory folder that was checked.
 #[derive(Serialize)]
 pub struct TreeRow {
     pub dialects: Vec<&'static str>,
@@ -90,8 +104,11 @@ public_struct!(Report: trees, findings, fixed, can_undo, would_fix, nearly_full,
 public_struct!(TreeRow: dialects, files, root, checked);
 public_struct!(Row: path, repository_path, line, column, end_line, end_column, rule, severity, message, fix, excerpt);
 public_struct!(FixRow: title, safe);
+public_struct!(FixCounts: safe, all);
 
 impl Report {
+    /// Makes a row of each finding. The first `excerpts_per_rule` of each rule get their line's text, and a fix is
+    /// named only if `--fix` would apply it. The counts are left for the caller to fill in.
     pub fn new(scope: &Scope, files: &[FileFindings], excerpts_per_rule: usize) -> Self {
         let mut report = Self::default();
         for (tree, ids) in scope.selected() {
@@ -168,6 +185,7 @@ fn excerpt(text: &str, mask: &Mask, span: Span) -> (PublicText, PublicText, Publ
     let marked = mask.widened(span);
     let start = marked.start().max(line.start());
     let end = marked.end().min(line.end());
+    // Dots mark an end of the excerpt at which the line goes on.
     let dots_at =
         |offset| if text.byte(offset).is_some_and(|it| it != b'\n' && it != b'\r') { "..." } else { "" };
     // The first three bytes may be a byte-order mark.

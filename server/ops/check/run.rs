@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::baseline::Baseline;
 use super::explain::rule_named;
 use super::fix::plan_fixes;
-use super::report::{FileFindings, Report};
+use super::report::{FileFindings, FixCounts, Report};
 use crate::change::Change;
 use crate::engine::{OpenOptions, Scope, Snapshot, Target};
 use crate::host::Environment;
@@ -47,9 +47,15 @@ pub struct Check {
 pub enum Checked {
     Report(Report),
     /// A dry run of `--fix`: the diffs, and the number of fixes.
-    Fixes(Vec<FileDiff>, usize),
+    Fixes {
+        files: Vec<FileDiff>,
+        count: usize,
+    },
     /// A baseline was written: the number of findings in it, and whether that can be undone.
-    Recorded(usize, bool),
+    Recorded {
+        count: usize,
+        can_undo: bool,
+    },
 }
 
 impl Check {
@@ -74,6 +80,8 @@ impl Check {
             finding.severity >= level
                 && !baseline.as_ref().is_some_and(|it| it.has(note, &mask_of(tree, note), finding))
         };
+        // A slow rule must first search the code for the names that notes mention. That is done only if `--select`
+        // names it.
         let gather_evidence = |scope: &Scope| {
             if selected.iter().any(|rule| rule.is_slow && runs(rule)) {
                 wanted_names(scope.workspace.trees()).gather(progress);
@@ -90,7 +98,7 @@ impl Check {
                 && !written.warnings.iter().any(|it| matches!(it, Warning::SecretNotKept(_)));
             warnings.extend(written.warnings);
             if self.is_dry_run {
-                return Ok((Checked::Fixes(written.files, fixed), warnings));
+                return Ok((Checked::Fixes { files: written.files, count: fixed }, warnings));
             }
             if !written.files.is_empty() {
                 snapshot = Snapshot::open(environment, &self.scope)?;
@@ -103,7 +111,7 @@ impl Check {
             };
             let (written, count, _) = self.write(snapshot, &plan)?;
             warnings.extend(written.warnings);
-            return Ok((Checked::Recorded(count, written.can_undo), warnings));
+            return Ok((Checked::Recorded { count, can_undo: written.can_undo }, warnings));
         }
         gather_evidence(&snapshot.scope());
         let mut report =
@@ -115,7 +123,8 @@ impl Check {
                 |safe| report.findings.iter().any(|row| row.fix.as_ref().is_some_and(|fix| fix.safe == safe));
             let count = |max_safety| plan_fixes(&snapshot.scope(), max_safety, options, &is_wanted).1;
             let safe = if has_fix(true) { count(Safety::Safe) } else { 0 };
-            report.would_fix = (safe, if has_fix(false) { count(Safety::Unsafe) } else { safe });
+            report.would_fix =
+                FixCounts { safe, all: if has_fix(false) { count(Safety::Unsafe) } else { safe } };
         }
         snapshot.drop_in_background();
         Ok((Checked::Report(report), warnings))
@@ -130,6 +139,7 @@ impl Check {
         Ok((written, operation.count.get(), run.into_snapshot()))
     }
 
+    /// Runs the rules, and leaves out the findings that the baseline records or that are milder than `level`.
     fn report(&self, scope: &Scope, options: Options, level: Severity, baseline: Option<Baseline>) -> Report {
         let mut files = findings(scope, options);
         let total = count(&files);
@@ -199,7 +209,7 @@ impl Operation for CheckOperation<'_> {
         Ok(planned)
     }
 
-    /// The check reports them as findings.
+    /// The check reports a file that could not be read as a finding instead.
     fn warns_of_unread_files(&self) -> bool {
         false
     }

@@ -1,4 +1,5 @@
-//! Writes what a project's other agents load into a rule for Cursor.
+//! `memls context --cursor`: writes what a project's other agents load into a Cursor rule,
+//! `.cursor/rules/memls-context.mdc`, which Cursor loads in every session.
 
 use std::path::PathBuf;
 
@@ -39,7 +40,8 @@ impl Operation for CursorRule {
     }
 }
 
-/// Returns the change that makes the rule current, if there is one among the paths asked for.
+/// Returns the change that brings the Cursor rule up to date, for `memls index`. It is empty if the project has no
+/// generated Cursor rule, or if that is outside the paths asked for.
 pub fn rebuild(scope: &Scope) -> Result<Change> {
     let project = scope.workspace.layout.project_of(&context::start_folder(scope));
     if !scope.is_asked_for(&path_in(&project)) || !has_rule(scope, &project) {

@@ -1,4 +1,5 @@
-//! What each agent and subagent loads, with the text of one file as far as it loads and beyond.
+//! What each agent and subagent loads, for the viewer. It can also give a file's whole text, so that the part which an
+//! agent never sees can be shown.
 
 use std::cmp::Reverse;
 
@@ -35,6 +36,7 @@ pub struct LoadedFile {
 }
 
 impl Loads {
+    /// Lists the agents in use, and then each subagent that has an index. One that loads nothing is left out.
     pub fn of(scope: &Scope) -> Self {
         let context = Context::of(scope, scope.cwd);
         let load = |key, title, is_subagent, mut files: Vec<Loaded>| {
@@ -46,14 +48,21 @@ impl Loads {
         let mut agents: Vec<AgentLoad> = context
             .agents
             .into_iter()
-            .map(|agent| load(agent.name.into(), agent.title.into(), false, agent.files))
+            .map(|agent| {
+                load(agent.name.into(), agent.title.into(), /* is_subagent */ false, agent.files)
+            })
             .collect();
         for tree in
             scope.workspace.trees().filter(|tree| is_subagents(tree) && scope.is_asked_for(&tree.root))
         {
             let Some(id) = tree.index() else { continue };
             let title = public!("{}", PublicText::from_outside(name_of(&tree.root)));
-            agents.push(load(scope.name(&tree.root), title, true, vec![index(tree, tree.note(id))]));
+            agents.push(load(
+                scope.name(&tree.root),
+                title,
+                /* is_subagent */ true,
+                vec![index(tree, tree.note(id))],
+            ));
         }
         agents.retain(|agent| !agent.files.is_empty());
         let not_loaded = context.not_loaded.into_iter().map(|(index, remedy)| (scope.name(&index), remedy));
@@ -83,11 +92,12 @@ impl AgentLoad {
 }
 
 impl LoadedFile {
+    /// Returns how much of its agent's limit the file takes. `None` if it has no limit.
     pub fn percent(&self) -> Option<usize> {
         self.loaded.share.as_ref().map(|(percent, _)| *percent)
     }
 
-    /// Returns the whole file, line for line. `None` if it is not memory: an import can name any file of the machine.
+    /// Returns the whole file, masked. `None` if it is not memory: an import can name any file of the machine.
     pub fn text(&self, scope: &Scope) -> Option<PublicText> {
         let workspace = scope.workspace;
         let path = &self.loaded.path;

@@ -1,4 +1,11 @@
 //! Says what each agent loads at start. The command line and the editors show the same report.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `report` | Renders a `Context` as text and as JSON |
+//! | `loads` | The same in the form that the viewer shows |
+//! | `cursor_rule` | Writes what the other agents load into a Cursor rule |
+//! | `error` | Why the request failed |
 
 pub mod cursor_rule;
 mod error;
@@ -21,6 +28,10 @@ use crate::note::{PublicText, public_struct};
 use crate::syntax::paths::{name_of, parent_of, relative_to};
 use crate::write::warnings::{self, Warning};
 
+/// An index whose path has more parts than `.claude/memory/MEMORY.md` lies deep in the project.
+const MAX_INDEX_PATH_PARTS: usize = 3;
+
+/// The arguments of `memls context`. With no agent or subagent, it covers all agents in use.
 #[derive(Default)]
 pub struct Request {
     /// The folder that the agent starts in.
@@ -29,6 +40,7 @@ pub struct Request {
     pub subagent: Option<String>,
 }
 
+/// What loads at the start of a session in one folder.
 pub struct Context {
     /// What the chosen agent loads. With none chosen, what any agent in use does, or a memory format's own loader.
     pub files: Vec<Loaded>,
@@ -57,6 +69,7 @@ pub struct Agent {
     pub files: Vec<Loaded>,
 }
 
+/// An index that an agent does not load, but is told to read.
 pub struct NamedIndex {
     pub index: PathBuf,
     /// The agent's title.
@@ -74,17 +87,20 @@ pub fn agent_names() -> Vec<&'static str> {
     HOSTS.iter().map(|host| host.name).collect()
 }
 
-/// Reads what an agent would that starts in `path`, or in the working folder.
+/// Returns the options that read all that an agent may load if it starts in `path`, or in the working folder. That
+/// includes home memory.
 pub(super) fn open_options(path: &Option<PathBuf>) -> OpenOptions {
     OpenOptions { extent: Extent::WholeProject, ..OpenOptions::of_paths(path.as_slice().to_vec(), true) }
 }
 
+/// Returns the folder that the agent starts in: the named one, that of a named file, or the working folder.
 pub(super) fn start_folder(scope: &Scope) -> PathBuf {
     let path = scope.named.paths.first().map_or(scope.cwd, |path| path);
     if scope.workspace.disk().is_folder(path) { path } else { parent_of(path) }.to_owned()
 }
 
 impl Request {
+    /// Reports on all agents in use, or on the one that is named. A subagent with no agent named is Claude Code's.
     pub fn run(&self, environment: &Environment) -> Result<Context> {
         let snapshot = Snapshot::open(environment, &open_options(&self.path))?;
         let scope = snapshot.scope();
@@ -98,6 +114,7 @@ impl Request {
         let project = layout.project_of(&folder);
         let start = Start { subagent: self.subagent.as_deref(), ..layout.start(&project, &folder) };
         let agent = Agent::of(&scope, host, &start);
+        // A subagent exists only if it loads some file that the main agent does not.
         if let Some(name) = &self.subagent
             && host.name == claude::HOST.name
         {
@@ -124,7 +141,8 @@ impl Request {
 }
 
 impl Agent {
-    /// No agent starts in the folder where Claude Code keeps a project's memory. Whoever asks there means that memory.
+    /// If `folder` is in Claude Code's home memory for a project, returns that agent with just its index. No agent
+    /// starts in such a folder, so whoever asks there means that memory.
     fn of_home_memory(scope: &Scope, folder: &Path) -> Option<Self> {
         let projects = scope.workspace.layout.environment.folder_of(&claude::HOST)?.join("projects");
         let tree = folder
@@ -152,7 +170,8 @@ impl Agent {
 }
 
 impl Context {
-    /// `folder` is where the agent starts. An editor with nothing open has none, and passes an empty path.
+    /// Works out what the agents in use load, and which indexes none of them does. `folder` is where they start. An
+    /// editor with nothing open passes an empty path, and gets an empty result.
     pub fn of(scope: &Scope, folder: &Path) -> Self {
         let workspace = scope.workspace;
         let layout = &scope.workspace.layout;
@@ -190,7 +209,7 @@ impl Context {
             });
             // Memory deep in the project belongs to a sample, a test or a package that is not being worked in.
             let is_deep = |index: &Path, top: &Path| {
-                index.strip_prefix(top).map_or(true, |below| below.iter().count() > 3)
+                index.strip_prefix(top).map_or(true, |below| below.iter().count() > MAX_INDEX_PATH_PARTS)
             };
             indexes.retain(|index| {
                 !index.starts_with(&project) || !is_deep(index, &project) || !is_deep(index, folder)

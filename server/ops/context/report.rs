@@ -13,6 +13,8 @@ use crate::syntax::paths::display;
 const NEAR_LIMIT_PERCENT: usize = 80;
 /// How many files of one agent are listed among those of others.
 const MAX_FILES_LISTED: usize = 6;
+/// How many of the entries past the cut are named.
+const MAX_LOST_NAMED: usize = 8;
 /// A rough average for English text.
 const BYTES_PER_TOKEN: usize = 4;
 const NOTHING_LOADS: &str =
@@ -31,6 +33,7 @@ impl Context {
         parts.collect::<Vec<_>>().join("\n")
     }
 
+    /// Returns the text report: a block for each agent, and then what no agent loads by itself.
     pub fn report(&self) -> String {
         let mut blocks: Vec<Vec<String>> = self.agents.iter().map(|agent| self.block(agent)).collect();
         let by_format: Vec<&Loaded> =
@@ -63,6 +66,8 @@ impl Context {
         blocks.iter().map(lines_of).collect::<Vec<_>>().join("\n")
     }
 
+    /// Returns an agent's totals and its files. Unless it was asked for by name, only the first few files and those
+    /// with a limit are listed.
     fn block(&self, agent: &Agent) -> Vec<String> {
         let mut lines = vec![agent.summary().to_string()];
         let (skills, files): (Vec<&Loaded>, Vec<&Loaded>) =
@@ -85,6 +90,7 @@ impl Context {
         lines
     }
 
+    /// Describes one file. If it has a limit, this adds how full it is, where it is cut and its longest lines.
     fn file_lines(&self, file: &Loaded) -> Vec<String> {
         let name = display(&self.base, &file.path);
         let size = counted(file.bytes, "byte");
@@ -94,7 +100,7 @@ impl Context {
         if let Some(cut) = &file.cut {
             let with = if cut.entries.is_empty() { "" } else { ", with " };
             let lost = counted(cut.lost_lines, "line");
-            let entries = name_lost(&cut.entries, 8);
+            let entries = name_lost(&cut.entries, MAX_LOST_NAMED);
             lines.push(format!("    cut at line {}: the agent never sees {lost}{with}{entries}", cut.line));
         }
         if *percent >= NEAR_LIMIT_PERCENT {
@@ -114,6 +120,7 @@ impl Context {
         }
     }
 
+    /// Returns the report of `--format json`, whose fields `memls context --help` describes.
     pub fn json(&self) -> Value {
         let files = |files: &[Loaded]| files.iter().map(|file| self.file_json(file)).collect::<Vec<_>>();
         let agent = |agent: &Agent| json!({"name": agent.name, "title": agent.title, "bytes": agent.bytes(), "files": files(&agent.files)});
@@ -169,6 +176,7 @@ impl Agent {
     }
 }
 
+/// Draws a share as `[#####---------------]`.
 fn bar(percent: usize) -> String {
     const WIDTH: usize = 20;
     let filled = (percent * WIDTH).div_ceil(100).min(WIDTH);

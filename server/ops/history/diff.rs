@@ -34,7 +34,7 @@ pub struct VersionDiffer<'a> {
     scope: &'a Scope<'a>,
     /// The folders whose history has been read.
     folders: Vec<PathBuf>,
-    /// The files that have or had private text, by each of their stored paths.
+    /// The files that have or had private text, under each path that the history knows them by.
     files: BTreeSet<PathBuf>,
     /// Those of them that are or were private as a whole.
     whole_files: BTreeSet<PathBuf>,
@@ -80,10 +80,10 @@ impl<'a> VersionDiffer<'a> {
         }
         self.learn_history(parent_of(path))?;
         let disk = self.scope.workspace.disk();
-        // A stray byte must not hide the marks that the file has now.
-        let now = disk.text(path).or_else(|| disk.opening(path, MAX_LOSSY_READ_BYTES).map(Arc::new));
-        let now = now.unwrap_or_default();
-        let notes = [old, new, &now].map(|text| self.read(path, text));
+        // A file that is not valid UTF-8 is still read, as a stray byte must not hide its `<private>` tags.
+        let current = disk.text(path).or_else(|| disk.opening(path, MAX_LOSSY_READ_BYTES).map(Arc::new));
+        let current = current.unwrap_or_default();
+        let notes = [old, new, &current].map(|text| self.read(path, text));
         // Cursor's rule is made of other files' text, so any of it may be private by now.
         let is_private = self.files.contains(&History::stored_path(path))
             || notes.iter().any(|note| !note.private.is_empty())
@@ -93,10 +93,10 @@ impl<'a> VersionDiffer<'a> {
         }
         let secrets: Vec<&str> =
             notes.iter().flat_map(|note| note.secrets.iter().map(|it| note.slice(it.span))).collect();
-        let [old, new, now] =
+        let [old, new, current] =
             notes.each_ref().map(|note| self.without_private_entries(note).hiding(&secrets));
         // Text may have been moved to a private note, and its removal here would show it.
-        let still_public = self.pieces_in(&now);
+        let still_public = self.pieces_in(&current);
         if [&old, &new].into_iter().any(|text| !self.pieces_in(text).is_subset(&still_public)) {
             return Ok(WITHHELD.into());
         }
@@ -139,6 +139,7 @@ impl<'a> VersionDiffer<'a> {
             })?;
             self.folders.push(folder);
         }
+        // A file that is gone may be an earlier name of a private one, if something other than memls renamed it.
         let texts = std::mem::take(&mut self.new_texts);
         if !texts.is_empty() {
             self.files
@@ -168,6 +169,7 @@ impl<'a> VersionDiffer<'a> {
         let mut texts: Vec<&str> = note.private.iter().map(|span| note.slice(*span)).collect();
         let description = note.front.find(&note.text, "description");
         let description = description.and_then(|field| note.front.value(&note.text, field));
+        // Of a wholly private note, only the body and the description are remembered.
         if note.card.is_private {
             // The rest of the front matter reads the same in many notes.
             texts = vec![note.body()];
@@ -189,7 +191,8 @@ impl<'a> VersionDiffer<'a> {
         searcher.find_overlapping_iter(&letters_of(text)).map(|found| found.pattern().as_usize()).collect()
     }
 
-    /// An index's entry for a private note sums it up in words that need not be the note's own.
+    /// Returns the masked text, with the lines that link to a private note hidden too. An index's entry sums such a
+    /// note up in words that need not be the note's own, so the search for pieces would miss it.
     fn without_private_entries(&self, note: &Note) -> PublicText {
         let names: BTreeSet<&str> = self.whole_files.iter().map(|path| stem(name_of(path))).collect();
         let links: Vec<String> = names
@@ -216,7 +219,8 @@ impl<'a> VersionDiffer<'a> {
     }
 }
 
-/// Rules out most texts without parsing them. A misspelt tag counts as one, and a YAML key may hold escapes.
+/// Rules out most texts without parsing them. Any `<` counts, as a misspelt tag makes text private too. So does a
+/// backslash, as YAML can spell the key `private` with escapes.
 fn may_have_private_text(text: &str) -> bool {
     text.contains(['<', '\\']) || text.to_ascii_lowercase().contains("private")
 }
@@ -226,7 +230,8 @@ fn letters_of(text: &str) -> String {
     text.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// Cuts a private line into pieces, so that it is still found after an edit to one of them.
+/// Cuts a private line into pieces, so that it is still found after an edit to one of them. A short remainder is
+/// dropped, unless it is the whole line.
 fn pieces_of(line: &str) -> Vec<String> {
     let untagged = line.to_lowercase().replace("<private>", "").replace("</private>", "");
     let letters = letters_of(&untagged);

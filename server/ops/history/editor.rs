@@ -7,17 +7,18 @@ use crate::engine::Scope;
 use crate::history::DEFAULT_TIMEOUT;
 use crate::write::recording::history_of;
 
-/// Whether the store has a change to the file. A store that is busy is not waited for, and may have one.
+/// Whether the history has a change to the file. If its store is busy, this does not wait, and answers yes.
 pub fn has_changes(scope: &Scope, path: &Path) -> bool {
     let mut history = history_of(scope).with_timeout(Duration::ZERO);
     history.is_on() && !history.change_ids(Some(path)).is_ok_and(|ids| ids.is_empty())
 }
 
-/// Records the saved text of a note that an editor has opened or saved, on a thread that nobody waits for.
-pub fn observe_in_background(scope: &Scope, path: &Path, by: &'static str) {
+/// Records the saved text of a note that an editor has opened or saved, on a thread that nobody waits for. `author` is
+/// who the history names for it. It does nothing for a file that is not memory.
+pub fn observe_in_background(scope: &Scope, path: &Path, author: &'static str) {
     if scope.workspace.find(path).is_some() {
         let mut history = history_of(scope).with_timeout(DEFAULT_TIMEOUT);
         let files = [path.to_owned()];
-        _ = std::thread::Builder::new().spawn(move || history.observe(&[], &files, by));
+        _ = std::thread::Builder::new().spawn(move || history.observe(&[], &files, author));
     }
 }

@@ -4,25 +4,29 @@ use crate::disk::ReadError;
 use crate::note::PublicText;
 use crate::ops::Error;
 
-/// The history has nothing to bring back, or bringing it back would do harm.
+/// The history has nothing to bring back, or bringing it back would do harm. Unless a variant says otherwise, its text
+/// is the path of the file or folder that was asked for.
 #[derive(Debug, thiserror::Error)]
 pub enum HistoryRefusal {
     #[error("history is off here; `enabled` under `[history]` in the settings turns it on")]
     HistoryOff,
+    /// The store was damaged or cannot be opened. This holds the history's own warning about that.
     #[error("{0}")]
     HistoryLost(PublicText),
     #[error("there is nothing to undo in this project")]
     NothingToUndo,
+    /// This holds the branch's name.
     #[error(
         "there is nothing to undo here. The last change was made on the branch {0}; switch to it to undo that"
     )]
     OnlyOnOtherBranch(PublicText),
     #[error(
-        "{0} changed after `{1}`, so nothing was undone. To put one file back as it was before that: `memls restore PATH --at {2}`"
+        "{files} changed after `{command}`, so nothing was undone. To put one file back as it was before that: `memls restore PATH --at {change_id}`"
     )]
-    ChangedSince(PublicText, String, i64),
+    ChangedSince { files: PublicText, command: String, change_id: i64 },
     #[error("{0} cannot be replaced, as {1} and the history cannot keep it. Move it away, and restore again")]
     NotText(PublicText, ReadError),
+    /// The old version is the present text without what marks it private, such as `<private>` tags.
     #[error(
         "that version of {0} only lacks its private marks, which a restore never removes. For another, pass --at with a number from `memls history`"
     )]
@@ -35,8 +39,8 @@ pub enum HistoryRefusal {
     NoDeletedNotes(PublicText),
     #[error("the notes that {0} lacks belong to other git branches; to restore one here, name it")]
     OnOtherBranches(PublicText),
-    #[error("{0} did not exist before change {1}, or is as it was then")]
-    NothingBefore(PublicText, i64),
+    #[error("{path} did not exist before change {change_id}, or is as it was then")]
+    NothingBefore { path: PublicText, change_id: i64 },
 }
 
 impl From<HistoryRefusal> for Error {
@@ -48,12 +52,13 @@ impl From<HistoryRefusal> for Error {
 /// The request names the wrong project or change.
 #[derive(Debug, thiserror::Error)]
 pub enum HistoryError {
+    /// The old path that `--moved-from` names still holds files.
     #[error("{0} is still there, and keeps its own history")]
     ProjectStillThere(PublicText),
     #[error("no history is kept of a project at {0}")]
     NoHistoryAt(PublicText),
-    #[error("no change {0} to {1} is kept; `memls history` lists those that are")]
-    NoSuchChange(i64, PublicText),
+    #[error("no change {change_id} to {path} is kept; `memls history` lists those that are")]
+    NoSuchChange { change_id: i64, path: PublicText },
 }
 
 impl From<HistoryError> for Error {

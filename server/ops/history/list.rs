@@ -28,6 +28,7 @@ pub struct ListChanges {
 
 #[derive(serde::Serialize)]
 pub struct Listing {
+    /// The version of the JSON output.
     version: u32,
     /// Newest first.
     pub changes: Vec<ChangeRow>,
@@ -43,6 +44,7 @@ pub struct ChangeRow {
     pub time: PublicText,
     #[serde(skip)]
     pub local_time: PublicText,
+    /// Who made the change, such as `memls move`.
     pub by: PublicText,
     pub undone: bool,
     pub files: Vec<FileRow>,
@@ -54,6 +56,7 @@ pub struct FileRow {
     /// `created`, `edited`, `moved` or `deleted`.
     pub action: &'static str,
     pub moved_from: Option<PublicText>,
+    /// How many lines the file gained, and how many it lost.
     pub added: usize,
     pub removed: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -69,10 +72,12 @@ impl ListChanges {
         self.list(&Snapshot::open(environment, &reversal::open_options())?.scope())
     }
 
+    /// Like `run`, for a caller that has the workspace open already.
     pub fn list(&self, scope: &Scope) -> Result<Listing> {
         self.list_after(0, scope)
     }
 
+    /// Lists up to `limit` changes after the newest `skip`. If a path was asked for, each shows only the files there.
     fn list_after(&self, skip: usize, scope: &Scope) -> Result<Listing> {
         let mut history = history_of(scope).with_timeout(DEFAULT_TIMEOUT);
         let mut differ = VersionDiffer::new(scope);
@@ -95,19 +100,27 @@ impl ListChanges {
             let is_asked_for = |file: &Path| {
                 path.is_none() || own_revisions.iter().any(|revision| history.is_about(revision, file))
             };
-            // A move is listed once, at its new place.
-            let departures: BTreeSet<&Path> =
-                recorded.recorded_files.iter().filter_map(|step| step.moved_from.as_deref()).collect();
-            let is_listed = |step: &&RecordedFile| {
-                !departures.contains(&*step.path)
-                    && (is_asked_for(&step.path) || step.moved_from.as_deref().is_some_and(is_asked_for))
+            // A move is recorded at both its places, but listed only at the new one.
+            let departures: BTreeSet<&Path> = recorded
+                .recorded_files
+                .iter()
+                .filter_map(|recorded_file| recorded_file.moved_from.as_deref())
+                .collect();
+            let is_listed = |recorded_file: &&RecordedFile| {
+                !departures.contains(&*recorded_file.path)
+                    && (is_asked_for(&recorded_file.path)
+                        || recorded_file.moved_from.as_deref().is_some_and(is_asked_for))
             };
-            let by_path: BTreeMap<&Path, &RecordedFile> =
-                recorded.recorded_files.iter().map(|step| (&*step.path, step)).collect();
-            let files = recorded.recorded_files.iter().filter(is_listed).map(|step| {
-                // A copy names its original too, but that has no step.
-                let departure = step.moved_from.as_deref().and_then(|from| by_path.get(from).copied());
-                self.row(scope, step, departure, &mut differ)
+            let by_path: BTreeMap<&Path, &RecordedFile> = recorded
+                .recorded_files
+                .iter()
+                .map(|recorded_file| (&*recorded_file.path, recorded_file))
+                .collect();
+            let files = recorded.recorded_files.iter().filter(is_listed).map(|recorded_file| {
+                // A copy names its original in `moved_from` too, but the change has no record of that file.
+                let departure =
+                    recorded_file.moved_from.as_deref().and_then(|from| by_path.get(from).copied());
+                self.row(scope, recorded_file, departure, &mut differ)
             });
             changes.push(ChangeRow {
                 id: usize::try_from(id).unwrap_or_default(),
@@ -130,32 +143,32 @@ impl ListChanges {
         })
     }
 
-    /// `departure` is the step at the old place of a file that was moved.
+    /// Describes what the change did to one file. If the file was moved, `departure` is its record at the old place.
     fn row(
         &self,
         scope: &Scope,
-        step: &RecordedFile,
+        recorded_file: &RecordedFile,
         departure: Option<&RecordedFile>,
         differ: &mut VersionDiffer,
     ) -> Result<FileRow> {
-        let origin = departure.unwrap_or(step);
-        let [old, new] =
-            [&origin.old, &step.new].map(|it| it.as_ref().map_or("", |it: &Version| it.text.as_str()));
+        let origin = departure.unwrap_or(recorded_file);
+        let [old, new] = [&origin.old, &recorded_file.new]
+            .map(|it| it.as_ref().map_or("", |it: &Version| it.text.as_str()));
         let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(old, new);
         let changed = || diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
-        let action = match (departure, &step.old, &step.new) {
+        let action = match (departure, &recorded_file.old, &recorded_file.new) {
             (Some(_), ..) => "moved",
             (_, None, _) => "created",
             (_, _, None) => "deleted",
             _ => "edited",
         };
         Ok(FileRow {
-            path: masked_name(scope, &step.path),
+            path: masked_name(scope, &recorded_file.path),
             action,
-            moved_from: departure.map(|step| masked_name(scope, &step.path)),
+            moved_from: departure.map(|recorded_file| masked_name(scope, &recorded_file.path)),
             added: changed().map(|op| op.new_range().len()).sum(),
             removed: changed().map(|op| op.old_range().len()).sum(),
-            diff: self.with_diffs.then(|| differ.diff(&step.path, old, new)).transpose()?,
+            diff: self.with_diffs.then(|| differ.diff(&recorded_file.path, old, new)).transpose()?,
         })
     }
 }

@@ -1,7 +1,16 @@
 //! Requests about earlier versions of files.
 //!
-//! `undo` and `restore` write, and share `reversal`. `list` shows the changes, with the diffs of `diff`. `forget` and
-//! `take_over` change only the store, and `editor` feeds it from the language server.
+//! | Module | Job |
+//! |---|---|
+//! | `undo` | Takes back a change of memls's |
+//! | `restore` | Brings back an earlier version, or deleted notes |
+//! | `reversal` | What those two share |
+//! | `list` | Lists the recorded changes |
+//! | `diff` | Decides whether an earlier version's lines may be shown |
+//! | `forget` | Erases a file's history |
+//! | `take_over` | Claims the history of a project's old path |
+//! | `editor` | Records the notes that an editor opens and saves |
+//! | `error` | Why a request was refused or failed |
 
 mod diff;
 mod editor;

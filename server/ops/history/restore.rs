@@ -35,6 +35,7 @@ impl Operation for Restore {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let mut planned = self.choose_versions(scope)?;
+        // The user chose these files, so they may get text that a git-ignored file has too.
         planned.name_all_places();
         Ok(planned)
     }
@@ -68,6 +69,7 @@ impl Restore {
         let mut history = history_if_on(scope)?;
         let given = normalize(&scope.cwd.join(&self.path));
         let name = masked_name(scope, &given);
+        // The path may be gone, so it is tried both as a file and as a folder.
         let file = History::stored_path(&given);
         let folder = History::stored_folder(&given);
         let is_asked_for = |path: &Path| path == file || path.starts_with(&folder);
@@ -77,25 +79,31 @@ impl Restore {
         if let Some(id) = self.at {
             revisions.retain(|revision| revision.change == Some(id));
             if revisions.is_empty() {
-                return Err(HistoryError::NoSuchChange(id, name).into());
+                return Err(HistoryError::NoSuchChange { change_id: id, path: name }.into());
             }
         } else {
             versions
                 .extend(history.last_seen_under(&given)?.into_iter().map(|(path, seen)| (path, vec![seen])));
         }
+        // A file that the user singled out, by its path or by `at`, comes back even over an existing one.
         let is_named = |path: &Path| path == file || self.at.is_some();
         let mut cursor = RestoreCursor::default();
         for revision in &revisions {
             let Some(recorded) = history.change_with_current_paths(revision)? else { continue };
-            for step in recorded.recorded_files.iter().filter(|step| is_asked_for(&step.path)) {
-                if is_named(&step.path) {
-                    let old =
-                        if self.at.is_some() { step.old.as_ref() } else { cursor.offer(&recorded, step) };
-                    versions.entry(step.path.clone()).or_default().extend(old.cloned());
+            for recorded_file in
+                recorded.recorded_files.iter().filter(|recorded_file| is_asked_for(&recorded_file.path))
+            {
+                if is_named(&recorded_file.path) {
+                    let old = if self.at.is_some() {
+                        recorded_file.old.as_ref()
+                    } else {
+                        cursor.offer(&recorded, recorded_file)
+                    };
+                    versions.entry(recorded_file.path.clone()).or_default().extend(old.cloned());
                 } else {
                     versions
-                        .entry(step.path.clone())
-                        .or_insert_with(|| deleted_by(&recorded, step).into_iter().collect());
+                        .entry(recorded_file.path.clone())
+                        .or_insert_with(|| deleted_by(&recorded, recorded_file).into_iter().collect());
                 }
             }
         }
@@ -124,7 +132,7 @@ impl Restore {
         }
         let refusal = match (history.take_warning(), self.at) {
             (Some(warning), _) => HistoryRefusal::HistoryLost(warning),
-            (None, Some(id)) => HistoryRefusal::NothingBefore(name, id),
+            (None, Some(id)) => HistoryRefusal::NothingBefore { path: name, change_id: id },
             (None, None) if left_out > 0 => HistoryRefusal::OnOtherBranches(name),
             (None, None) if scope.workspace.disk().is_folder(&given) => HistoryRefusal::NoDeletedNotes(name),
             (None, None) => HistoryRefusal::NoEarlierVersion(name),
@@ -138,64 +146,83 @@ impl Restore {
 struct RestoreCursor {
     /// The text that the last restore brought back, until the walk comes to the change that had replaced it.
     restored: Option<String>,
+    /// The texts that the latest restores overwrote, which the user has thus turned down.
     replaced: Vec<String>,
+    /// Whether the walk back in time has reached a change that is not a restore.
     is_past_restores: bool,
 }
 
 impl RestoreCursor {
-    /// Takes one file's steps, newest first. Returns the step's old version, if that may come back.
-    fn offer<'a>(&mut self, recorded: &RecordedChange, step: &'a RecordedFile) -> Option<&'a Version> {
+    /// Is called for each change to one file, newest first. Returns the version before that change, if it may come
+    /// back.
+    fn offer<'a>(
+        &mut self,
+        recorded: &RecordedChange,
+        recorded_file: &'a RecordedFile,
+    ) -> Option<&'a Version> {
         let text = |version: &Option<Version>| version.as_ref().map(|it| it.text.clone());
         self.is_past_restores |= recorded.author != "memls restore" || recorded.state != ChangeState::Done;
         if !self.is_past_restores {
-            self.restored = self.restored.take().or_else(|| text(&step.new));
-            self.replaced.extend(text(&step.old));
+            self.restored = self.restored.take().or_else(|| text(&recorded_file.new));
+            self.replaced.extend(text(&recorded_file.old));
             return None;
         }
-        let old = step.old.as_ref()?;
+        let old = recorded_file.old.as_ref()?;
         self.restored.take_if(|restored| *restored == old.text);
         if self.restored.is_none() && !self.replaced.contains(&old.text) { Some(old) } else { None }
     }
 }
 
 /// Returns the version that the change deleted. `None` if the file was only moved, or was removed by an `undo`.
-fn deleted_by(recorded: &RecordedChange, step: &RecordedFile) -> Option<Version> {
-    let old = step.old.as_ref().filter(|_| step.new.is_none() && recorded.state != ChangeState::Undo)?;
+fn deleted_by(recorded: &RecordedChange, recorded_file: &RecordedFile) -> Option<Version> {
+    let old = recorded_file
+        .old
+        .as_ref()
+        .filter(|_| recorded_file.new.is_none() && recorded.state != ChangeState::Undo)?;
     let is_its_new_place = |other: &RecordedFile| {
         let has_same_text = other.old.is_none() && other.new.as_ref().is_some_and(|new| new.text == old.text);
-        has_same_text || other.moved_from.as_ref() == Some(&step.path)
+        has_same_text || other.moved_from.as_ref() == Some(&recorded_file.path)
     };
     if !recorded.recorded_files.iter().any(is_its_new_place) { Some(old.clone()) } else { None }
 }
 
-/// Plans the first of `versions` that the file does not hold already.
+/// Plans the first of `versions` that the file does not hold already, or nothing if there is none. What is private now
+/// is marked private in that version too, with `<private>` tags or the like.
 fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut Planned) -> Result<()> {
     let disk = scope.workspace.disk();
     let name = masked_name(scope, path);
-    let now =
+    let current =
         disk.read_saved(path).transpose().map_err(|reason| HistoryRefusal::NotText(name.clone(), reason))?;
     let settings = scope.workspace.layout.settings_at(parent_of(path));
-    let text = now.as_deref().map_or("", String::as_str);
-    for version in versions.iter().filter(|version| now.is_none() || !version.matches(text)) {
+    let text = current.as_deref().map_or("", String::as_str);
+    for version in versions.iter().filter(|version| current.is_none() || !version.matches(text)) {
+        // The history keeps no secrets. Those that the file still has are put back, and the rest are counted.
         let (filled, redacted) = version.filled_from(text, &settings.scanner);
-        if now.is_some() && filled == text {
+        if current.is_some() && filled == text {
             continue;
         }
         // An editor may hold marks that are not saved yet.
-        let newest = disk.buffer(path).or_else(|| now.clone()).unwrap_or_default();
+        let newest = disk.buffer(path).or_else(|| current.clone()).unwrap_or_default();
         let notes = scope.workspace.trees().flat_map(|tree| tree.notes());
         let newest = format!("{newest}{}", private_lines_of(notes.filter(|note| note.path != path)));
         let marked =
             keep_marks(&newest, &filled).ok_or_else(|| HistoryRefusal::CannotStayPrivate(name.clone()))?;
-        if now.is_some() && marked == text {
+        if current.is_some() && marked == text {
             return Err(HistoryRefusal::OnlyMarksDiffer(name).into());
         }
         if marked != filled {
             planned
                 .remarks
-                .push(public!("What is private now is marked private in that version of {} too.", name));
+                .push(public!("What is private current is marked private in that version of {} too.", name));
         }
-        bring_back(scope, planned, now.clone().map(|now| (path, now)), path, version, (marked, redacted));
+        bring_back(
+            scope,
+            planned,
+            current.clone().map(|current| (path, current)),
+            path,
+            version,
+            (marked, redacted),
+        );
         break;
     }
     Ok(())

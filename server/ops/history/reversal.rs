@@ -21,6 +21,7 @@ pub(super) fn open_options() -> OpenOptions {
     OpenOptions { home: true, ..OpenOptions::default() }
 }
 
+/// Opens the project's history, or refuses if the settings turn it off.
 pub(super) fn history_if_on(scope: &Scope) -> Result<History> {
     Some(history_of(scope)).filter(History::is_on).ok_or(HistoryRefusal::HistoryOff.into())
 }
@@ -31,13 +32,15 @@ pub(super) fn saved_text(scope: &Scope, path: &Path) -> Result<Option<Arc<String
     Ok(contents.transpose().map_err(|reason| write::Error::Unreadable(path.to_owned(), reason))?)
 }
 
-/// Returns what happens to each file. An earlier version may hold text that was made private later.
+/// Returns what happens to each file, with its lines if `has_lines`. An earlier version may hold text that was made
+/// private later, so `VersionDiffer` decides which lines are shown.
 pub(super) fn diffs(scope: &Scope, change: &Change, has_lines: bool) -> Result<Vec<FileDiff>> {
     let mut differ = VersionDiffer::new(scope);
     let mut diffs = Vec::new();
     for file in &change.files {
         if is_cursor_rule_path(&file.path) || file.removes_copy() {
-            // The rule may quote the earlier version, and a copy is not text.
+            // The Cursor rule may quote the earlier version, and a copy that `adopt` made, such as a picture, is not
+            // text.
             diffs.push(diff::without_lines(scope, file));
         } else {
             diffs.push(differ.diff_of(file, has_lines)?);
@@ -46,12 +49,14 @@ pub(super) fn diffs(scope: &Scope, change: &Change, has_lines: bool) -> Result<V
     Ok(diffs)
 }
 
-/// Plans to make `version` the file at `to`, in place of `now`: a path and its text. `filled` is the version's text
-/// with the secrets that could be put back, and the number of the others.
+/// Plans to make `version` the file at `to`. `current` is the path and text of the file that it replaces, if any.
+///
+/// The history keeps no secrets. `filled` is the version's text with those that could be put back, and the number that
+/// stay redacted.
 pub(super) fn bring_back(
     scope: &Scope,
     planned: &mut Planned,
-    now: Option<(&Path, Arc<String>)>,
+    current: Option<(&Path, Arc<String>)>,
     to: &Path,
     version: &Version,
     filled: (String, usize),
@@ -60,14 +65,14 @@ pub(super) fn bring_back(
     if redacted > 0 {
         planned.warnings.push(Warning::StaysRedacted(masked_name(scope, to), counted(redacted, "secret")));
     }
-    planned.discards_text |= now.is_some();
-    planned.change.files.push(match now {
-        Some((path, now)) => FileChange {
+    planned.discards_text |= current.is_some();
+    planned.change.files.push(match current {
+        Some((path, current)) => FileChange {
             path: path.to_owned(),
-            edits: edits::between(&now, &text),
+            edits: edits::between(&current, &text),
             outcome: if path == to { FileOutcome::Stays } else { FileOutcome::MovesTo(to.to_owned()) },
-            receives_text: text.len() > now.len(),
-            before: Some(now),
+            receives_text: text.len() > current.len(),
+            before: Some(current),
             ..FileChange::default()
         },
         None => FileChange {

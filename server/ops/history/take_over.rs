@@ -17,6 +17,7 @@ pub fn take_over(environment: &Environment, old: &Path) -> Result<PublicText> {
     let scope = snapshot.scope();
     let old = normalize(&scope.cwd.join(old));
     let name = PublicText::from_outside(old.display());
+    // A folder with anything in it is still a project of its own, unless this project has moved into a folder below it.
     if scope.workspace.disk().holds_more_than(&old, 0) && !scope.project().starts_with(&old) {
         return Err(HistoryError::ProjectStillThere(name).into());
     }

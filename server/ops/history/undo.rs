@@ -51,6 +51,7 @@ impl Operation for Undo {
     }
 }
 
+/// Plans to take back the newest change that can be undone, or says why there is none.
 fn plan_last(scope: &Scope, is_dry_run: bool) -> Result<Planned> {
     let mut history = history_if_on(scope)?;
     for id in history.undoable_ids()? {
@@ -61,7 +62,7 @@ fn plan_last(scope: &Scope, is_dry_run: bool) -> Result<Planned> {
             PublicText::from_outside(&recorded.author),
             PublicText::from_outside(id)
         );
-        // A file that has to stay has only its warning.
+        // A plan with no edit may still have a warning to give, about a file that it must leave in place.
         let has_nothing_to_do = planned.change.is_empty() && planned.warnings.is_empty();
         let remark = match (has_nothing_to_do, recorded.state) {
             // It never reached the disk.
@@ -91,43 +92,52 @@ fn is_same_content(version: Option<&Version>, text: Option<&Arc<String>>) -> boo
 ///
 /// A file that is already as it was before is left alone, so a change that was killed halfway can be undone too.
 fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
+    // The files that are still as the change left them, each with its present text.
     let mut applied: BTreeMap<&Path, (&RecordedFile, Option<Arc<String>>)> = BTreeMap::new();
     let mut changed = Vec::new();
+    // The files that `adopt` copied and that are not text, each with its original.
     let mut copies = Vec::new();
     let mut is_partly_applied = false;
-    for step in &recorded.recorded_files {
-        if let Some(original) = step.new.as_ref().and_then(Version::copy_of) {
-            if !scope.workspace.disk().is_missing(&step.path) {
-                copies.push((step.path.clone(), original.to_owned()));
+    for recorded_file in &recorded.recorded_files {
+        if let Some(original) = recorded_file.new.as_ref().and_then(Version::copy_of) {
+            if !scope.workspace.disk().is_missing(&recorded_file.path) {
+                copies.push((recorded_file.path.clone(), original.to_owned()));
             }
             continue;
         }
-        let now = saved_text(scope, &step.path)?;
-        let is_rule = is_cursor_rule_path(&step.path) && now.as_ref().is_some_and(|it| is_generated(it));
-        if is_rule && step.old.is_some() && step.new.is_some() {
+        let current = saved_text(scope, &recorded_file.path)?;
+        let is_cursor_rule =
+            is_cursor_rule_path(&recorded_file.path) && current.as_ref().is_some_and(|it| is_generated(it));
+        if is_cursor_rule && recorded_file.old.is_some() && recorded_file.new.is_some() {
             // It is made afresh from the files that come back.
             continue;
         }
-        if is_same_content(step.new.as_ref(), now.as_ref()) || (is_rule && step.old.is_none()) {
-            applied.insert(&step.path, (step, now));
-        } else if !is_same_content(step.old.as_ref(), now.as_ref()) {
-            changed.push(masked_name(scope, &step.path));
+        if is_same_content(recorded_file.new.as_ref(), current.as_ref())
+            || (is_cursor_rule && recorded_file.old.is_none())
+        {
+            applied.insert(&recorded_file.path, (recorded_file, current));
+        } else if !is_same_content(recorded_file.old.as_ref(), current.as_ref()) {
+            changed.push(masked_name(scope, &recorded_file.path));
         } else {
             is_partly_applied = true;
         }
     }
     if !changed.is_empty() {
-        return Err(HistoryRefusal::ChangedSince(
-            PublicText::join(changed, ", "),
-            recorded.author.clone(),
-            recorded.id,
-        )
+        return Err(HistoryRefusal::ChangedSince {
+            files: PublicText::join(changed, ", "),
+            command: recorded.author.clone(),
+            change_id: recorded.id,
+        }
         .into());
     }
+    // The history keeps no secrets, so they are taken from the files as the change left them.
     let filled =
         |version: &Version| version.filled_from_results(|path| Some(applied.get(path)?.1.as_ref()?.as_str()));
-    let moves: BTreeMap<&Path, &Path> =
-        applied.iter().filter_map(|(to, (step, _))| Some((step.moved_from.as_deref()?, *to))).collect();
+    // Each moved file's old path, with its new one.
+    let moves: BTreeMap<&Path, &Path> = applied
+        .iter()
+        .filter_map(|(to, (recorded_file, _))| Some((recorded_file.moved_from.as_deref()?, *to)))
+        .collect();
     // A document that the editor has yet to save may have lost text to a file that memls wrote.
     let editor_may_not_have_saved =
         recorded.author == "memls lsp" && recorded.state == ChangeState::Begun && is_partly_applied;
@@ -136,25 +146,30 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
         folders_to_remove_if_empty: recorded.new_folders.clone(),
         ..Planned::default()
     };
-    for (&path, (step, now)) in &applied {
-        let moves_back = step.moved_from.as_deref().is_some_and(|from| applied.contains_key(from));
+    for (&path, (recorded_file, current)) in &applied {
+        let moves_back = recorded_file.moved_from.as_deref().is_some_and(|from| applied.contains_key(from));
         let size = |version: &Option<Version>| version.as_ref().map(|it| it.text.len());
-        if editor_may_not_have_saved && step.moved_from.is_none() && size(&step.new) > size(&step.old) {
+        if editor_may_not_have_saved
+            && recorded_file.moved_from.is_none()
+            && size(&recorded_file.new) > size(&recorded_file.old)
+        {
             planned.warnings.push(Warning::MayHoldMovedText(masked_name(scope, path)));
             continue;
         }
-        match &step.old {
+        match &recorded_file.old {
             Some(old) => {
                 let place = moves.get(path).copied().unwrap_or(path);
                 let text = applied.get(place).and_then(|(_, text)| text.clone());
                 bring_back(scope, &mut planned, text.map(|text| (place, text)), path, old, filled(old));
             }
+            // This is a moved file's new place. The turn of its old place moves it back.
             None if moves_back => {}
+            // The change created the file.
             None => {
                 planned.discards_text = true;
                 planned.change.files.push(FileChange {
                     path: path.to_owned(),
-                    before: now.clone(),
+                    before: current.clone(),
                     outcome: FileOutcome::Deleted,
                     ..FileChange::default()
                 });
@@ -170,7 +185,7 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
             planned.warnings.push(Warning::MayBeOnlyCopy(masked_name(scope, &copy)));
         }
     }
-    // A diff withholds private lines, and so would not show this.
+    // Warn if text stops being private. A diff withholds private lines, and so would not show that.
     for file in planned.change.files.iter().filter(|file| loses_marks(file)) {
         planned.warnings.push(Warning::NoLongerPrivate(masked_name(scope, &file.path)));
     }

@@ -6,10 +6,13 @@ use crate::ops::Error;
 /// There is nothing to set up, or the settings of an agent cannot be extended.
 #[derive(Debug, thiserror::Error)]
 pub enum InitError {
+    /// The settings file's path, and the line at which it stops parsing.
     #[error("{0} is not a JSON object (at line {1}), so nothing was changed; mend it and run this again")]
     NotJsonSettings(PublicText, usize),
+    /// The settings file's path.
     #[error("{0} has `hooks` in a form that its agent does not read, so nothing was changed")]
     UnknownHookForm(PublicText),
+    /// The names that `--agent` takes.
     #[error("no agent is in use here; name one with --agent: {0}")]
     NoAgentInUse(PublicText),
     #[error("this project is in no git repository, so there are no merges to set up")]

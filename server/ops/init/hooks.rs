@@ -1,4 +1,13 @@
 //! Registers `memls hook` in a host's settings, for each event and tool that its description lists.
+//!
+//! A host's `Wiring` says which files hold its hooks, and which of two forms it reads:
+//!
+//! ```text
+//! Grouped  {"hooks": {"PreToolUse": [{"matcher": "Write", "hooks": [{"type": "command", "command": "…"}]}]}}
+//! Flat     {"version": 1, "hooks": {"preToolUse": [{"matcher": "Write", "command": "…"}]}}
+//! ```
+//!
+//! An *item* here is one member of an event's list. Its matcher is a regular expression for the tools that it runs for.
 
 use std::path::{Path, PathBuf};
 
@@ -17,6 +26,8 @@ const PLAIN_COMMAND: &str = "memls hook";
 const GUARDED_COMMAND: &str = "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook";
 const COMMAND: &str = if cfg!(windows) { PLAIN_COMMAND } else { GUARDED_COMMAND };
 
+/// Adds to the project's shared settings the hooks that none of the host's settings has yet. It adds none if the memls
+/// plugin gives them.
 pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
     let Some(wiring) = &host.wiring else {
         plan.remark(public!(
@@ -33,12 +44,13 @@ pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
         return Ok(());
     }
     let before = settings.text();
+    // Serena is an MCP server with tools that write memory. They are matched only in a project that uses it.
     let uses_serena = plan.disk().exists(&plan.project.join(serena::PROJECT_FILE));
     let writers = host.tools.iter().map(|(name, _)| *name);
     let writers: Vec<&str> = writers.filter(|name| uses_serena || !serena::has_tool(name)).collect();
     for &(event, moment) in host.events {
         let present: Vec<Hook> = all.iter().flat_map(|(_, settings)| hooks_at(settings, event)).collect();
-        let Some(entry) = missing_entry(host, wiring, &writers, moment, &present) else { continue };
+        let Some(item) = missing_item(host, wiring, &writers, moment, &present) else { continue };
         if wiring.hook_form == HookForm::Flat
             && settings.get(&["version"]).is_none()
             && settings.is_empty(&[])
@@ -48,7 +60,7 @@ pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
         if !ensure_event_list(&mut settings, event) {
             return Err(InitError::UnknownHookForm(plan.scope.name(&path)).into());
         }
-        settings.append(&["hooks", event], &entry);
+        settings.append(&["hooks", event], &item);
     }
     if settings.text() != before {
         plan.write(&path, Some(settings.text()))?;
@@ -62,6 +74,8 @@ pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
     Ok(())
 }
 
+/// Takes out the hooks that `add` wrote, and the file too if nothing else is left. It only remarks on those that were
+/// set up by hand or come from the plugin.
 pub fn remove(plan: &mut InitPlan, host: &Host) -> Result<()> {
     let Some(wiring) = &host.wiring else { return Ok(()) };
     let path = shared_file(plan, host, wiring);
@@ -71,6 +85,7 @@ pub fn remove(plan: &mut InitPlan, host: &Host) -> Result<()> {
     if settings.text() != before {
         remove_if_empty(&mut settings, &["hooks"]);
         settings.collapse_if_empty();
+        // The `version` that `add` wrote is no reason to keep the file, but stays in one that is kept.
         let text = settings.text();
         if wiring.hook_form == HookForm::Flat {
             settings.remove(&["version"]);
@@ -141,7 +156,7 @@ fn is_plugin_enabled(all: &[(PathBuf, Json)]) -> bool {
 
 /// A hook that runs memls.
 struct Hook {
-    /// Its entry's position in the event's list, and its own position if that entry is a group.
+    /// Its item's position in the event's list, and its own position if that item is a group.
     position: (usize, Option<usize>),
     matcher: String,
     command: String,
@@ -161,24 +176,27 @@ fn events_of(settings: &Json) -> Vec<String> {
         .unwrap_or_default()
 }
 
+/// Returns the event's hooks that run memls, in either form.
 fn hooks_at(settings: &Json, event: &str) -> Vec<Hook> {
-    let Some(Value::Array(entries)) = settings.get(&["hooks", event]) else { return Vec::new() };
+    let Some(Value::Array(items)) = settings.get(&["hooks", event]) else { return Vec::new() };
     let string = |value: &Value, key| value.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
     let mut hooks = Vec::new();
-    for (at, entry) in entries.iter().enumerate() {
-        let group = entry.get("hooks").and_then(Value::as_array).into_iter().flatten();
-        for (within, hook) in group.enumerate().map(|(at, hook)| (Some(at), hook)).chain([(None, entry)]) {
+    for (at, item) in items.iter().enumerate() {
+        let group = item.get("hooks").and_then(Value::as_array).into_iter().flatten();
+        for (within, hook) in group.enumerate().map(|(at, hook)| (Some(at), hook)).chain([(None, item)]) {
             let command = string(hook, "command");
+            // A hook written by hand may read `"C:\bin\memls.exe" hook`.
             if command.replace(['"', '\''], "").replace(".exe", "").contains(PLAIN_COMMAND) {
-                hooks.push(Hook { position: (at, within), matcher: string(entry, "matcher"), command });
+                hooks.push(Hook { position: (at, within), matcher: string(item, "matcher"), command });
             }
         }
     }
     hooks
 }
 
-/// Returns the entry for what the `present` hooks leave out at this moment, if anything.
-fn missing_entry(
+/// Returns the JSON of an item for the tools that the `present` hooks leave out at this moment, if there are any.
+/// `writers` are the host's tools that write files.
+fn missing_item(
     host: &Host,
     wiring: &Wiring,
     writers: &[&str],
@@ -223,16 +241,17 @@ fn ensure_event_list(settings: &mut Json, event: &str) -> bool {
     settings.get(&["hooks", event]).is_some_and(|list| list.is_array())
 }
 
+/// Removes the hooks whose command is exactly one that `add` writes, and any group or list that this empties.
 fn remove_from_event(settings: &mut Json, event: &str) {
     let is_own = |hook: &Hook| [PLAIN_COMMAND, GUARDED_COMMAND].contains(&&*hook.command);
     // The last goes first, so that the positions of the others hold.
-    for Hook { position: (entry, within), .. } in hooks_at(settings, event).into_iter().rev().filter(is_own) {
-        let entry = entry.to_string();
+    for Hook { position: (item, within), .. } in hooks_at(settings, event).into_iter().rev().filter(is_own) {
+        let item = item.to_string();
         if let Some(within) = within {
-            settings.remove(&["hooks", event, &entry, "hooks", &within.to_string()]);
+            settings.remove(&["hooks", event, &item, "hooks", &within.to_string()]);
         }
-        if within.is_none() || settings.is_empty(&["hooks", event, &entry, "hooks"]) {
-            settings.remove(&["hooks", event, &entry]);
+        if within.is_none() || settings.is_empty(&["hooks", event, &item, "hooks"]) {
+            settings.remove(&["hooks", event, &item]);
         }
         remove_if_empty(settings, &["hooks", event]);
     }

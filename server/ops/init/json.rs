@@ -17,6 +17,7 @@ use crate::syntax::{Slice, Span};
 /// Keys and list positions, from the top of the file down.
 pub type KeyPath<'a> = &'a [&'a str];
 
+/// The text of a settings file whose top is an object.
 pub struct Json {
     /// The byte order mark, if the file has one.
     mark: String,
@@ -67,13 +68,15 @@ impl Json {
         }
     }
 
-    /// Puts `item` last in the object or list at `place`, laid out as its neighbours are.
+    /// Puts `item` last in the object or list at `place`, laid out as its neighbours are. `item` is JSON text, such as
+    /// `"a": 1` for an object. It does nothing if `place` holds neither.
     pub fn append(&mut self, place: KeyPath, item: &str) {
         let edits = edits_to_append(&self.text, place, item).unwrap_or_default();
         self.text = apply_edits(&self.text, &edits);
     }
 
-    /// Undoes `append`. An item with a comment inside it stays, as those are someone's words.
+    /// Undoes `append`, or does nothing if `place` does not exist. An item with a comment inside it stays, as those are
+    /// someone's words.
     pub fn remove(&mut self, place: KeyPath) {
         let edits = edits_to_remove(&self.text, place).unwrap_or_default();
         self.text = apply_edits(&self.text, &edits);
@@ -134,16 +137,20 @@ fn edits_to_append(text: &str, place: KeyPath, item: &str) -> Option<Vec<Edit>> 
     let close = node.end() - 1;
     let tokens = parsed.tokens?;
     let mut before_close = tokens.iter().rev().filter(|token| token.range.end <= close);
+    // The item goes after the last token, which may be a comment.
     let end = before_close.clone().next()?.range.end;
     let has_last_comma = before_close.find(|token| !is_comment(token))?.token == Token::Comma;
 
     let newline = line_ending(text);
     let outer = indent_at(text, whole.start());
     let indents = lines(text).map(|line| indent_at(text, line.start));
+    // One level of indentation is taken from the first line that has any.
     let step = indents.into_iter().find(|indent| !indent.is_empty()).unwrap_or("  ");
     let starts_line =
         |offset: usize| Span::new(line_at(text, offset).start, offset).of(text).trim().is_empty();
     let closes_below = starts_line(close);
+    // The item gets its own line if the last item or the closing bracket has one, or if it is the first item of
+    // something that starts a line. Otherwise it joins the line, as in `[1, 2]`.
     let added = match last_item {
         Some(last) if starts_line(last.start) => format!("{newline}{}{item}", indent_at(text, last.start)),
         _ if closes_below => format!("{newline}{outer}{step}{item}"),
@@ -158,6 +165,7 @@ fn edits_to_append(text: &str, place: KeyPath, item: &str) -> Option<Vec<Edit>> 
     })
 }
 
+/// Deletes the item, the white space before it and one comma: the one after it, or else the one before.
 fn edits_to_remove(text: &str, place: KeyPath) -> Option<Vec<Edit>> {
     let parsed = parse(text).ok()?;
     let (item, _) = find(parsed.value.as_ref()?, place)?;

@@ -1,4 +1,10 @@
 //! Puts a line into an instruction file where it takes effect, and takes it out again without a trace.
+//!
+//! Such a line starts with a *label*, by which it is found again:
+//!
+//! ```text
+//! Project memory (added by memls init): @.claude/memory/MEMORY.md
+//! ```
 
 use crate::change::Edit;
 use crate::change::edits::apply_edits;
@@ -47,13 +53,17 @@ pub fn without_lines(text: &str, label: &str) -> String {
     };
     let start = |line: &Line| line.start.max(content_start(text));
     let span = match all.split_at(at) {
+        // Added at the end: the line goes with the blank line above it.
         ([.., last, gap], [line, below @ ..])
             if gap.is_blank() && below.first().is_none_or(Line::is_blank) =>
         {
             Span::new(last.end(), line.end())
         }
+        // Added to a file that was blank.
         ([gap], [line]) if is_blank(gap.text) => Span::new(gap.end(), line.next),
+        // Added at the top: it goes with the blank line below it.
         (above, [line, gap, ..]) if gap.is_blank() && is_top(above) => Span::new(start(line), gap.next),
+        // Someone has written around it since, so only the line goes.
         (_, [line, ..]) => Span::new(start(line), line.next),
         (_, []) => return text.to_owned(),
     };

@@ -1,4 +1,6 @@
 //! Registers `memls mcp` in a host's settings for the project.
+//!
+//! Most hosts take a `"memls": {…}` under `mcpServers` in a JSON file. Codex takes the TOML table below.
 
 use std::path::Path;
 
@@ -18,12 +20,14 @@ const JSON_SERVERS: &str = "mcpServers";
 const TOML_SERVERS: &str = "mcp_servers";
 
 /// The host gives a server few of its variables. Without these, `memls undo` would look in another history.
-const TOML_ENTRY: &str = r#"[mcp_servers.memls]
+const TOML_SERVER: &str = r#"[mcp_servers.memls]
 command = "memls"
 args = ["mcp"]
 env_vars = ["XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"]
 "#;
 
+/// Adds the server, unless the host has none to set up, or gets it already from the plugin, the project's settings or
+/// the user's own.
 pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
     let Some(mcp) = host.wiring.as_ref().and_then(|wiring| wiring.mcp.as_ref()) else { return Ok(()) };
     let path = plan.project.join(mcp.file);
@@ -32,8 +36,8 @@ pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
         return Ok(());
     }
     let after = match mcp.form {
-        McpForm::Json(entry) => with_json_entry(parse_json(plan, &path, &text)?, entry),
-        McpForm::Toml => with_toml_entry(&text),
+        McpForm::Json(server) => with_json_server(parse_json(plan, &path, &text)?, server),
+        McpForm::Toml => with_toml_server(&text),
     };
     let Some(after) = after else {
         let name = plan.scope.name(&path);
@@ -49,6 +53,7 @@ pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
     plan.write(&path, Some(after))
 }
 
+/// Takes the server out if it is still as `add` wrote it, and the file too if nothing else is left.
 pub fn remove(plan: &mut InitPlan, host: &Host) -> Result<()> {
     let Some(mcp) = host.wiring.as_ref().and_then(|wiring| wiring.mcp.as_ref()) else { return Ok(()) };
     let path = plan.project.join(mcp.file);
@@ -57,8 +62,8 @@ pub fn remove(plan: &mut InitPlan, host: &Host) -> Result<()> {
         return Ok(());
     }
     let after = match mcp.form {
-        McpForm::Json(entry) => without_json_entry(parse_json(plan, &path, &text)?, entry),
-        McpForm::Toml => without_toml_entry(&text),
+        McpForm::Json(server) => without_json_server(parse_json(plan, &path, &text)?, server),
+        McpForm::Toml => without_toml_server(&text),
     };
     match after {
         Some(after) if matches!(after.trim(), "" | "{}") && !plan.disk().is_link(&path) => {
@@ -98,21 +103,22 @@ fn parse_json(plan: &InitPlan, path: &Path, text: &str) -> Result<Json> {
     Json::parse(text).map_err(|BadLine(line)| InitError::NotJsonSettings(plan.scope.name(path), line).into())
 }
 
-fn with_json_entry(mut settings: Json, entry: &str) -> Option<String> {
+/// Returns the settings with the server's JSON added. `None` if `mcpServers` is not an object.
+fn with_json_server(mut settings: Json, server: &str) -> Option<String> {
     if settings.get(&[JSON_SERVERS]).is_none() {
         settings.append(&[], &format!(r#""{JSON_SERVERS}": {{}}"#));
     }
     if !settings.get(&[JSON_SERVERS])?.is_object() {
         return None;
     }
-    settings.append(&[JSON_SERVERS], &format!(r#""{NAME}": {entry}"#));
+    settings.append(&[JSON_SERVERS], &format!(r#""{NAME}": {server}"#));
     Some(settings.text())
 }
 
-/// Returns `None` unless the entry is as `add` wrote it.
-fn without_json_entry(mut settings: Json, entry: &str) -> Option<String> {
+/// Returns `None` unless the server is as `add` wrote it.
+fn without_json_server(mut settings: Json, server: &str) -> Option<String> {
     let place = [JSON_SERVERS, NAME];
-    if settings.get(&place)? != serde_json::from_str::<Value>(entry).ok()? {
+    if settings.get(&place)? != serde_json::from_str::<Value>(server).ok()? {
         return None;
     }
     settings.remove(&place);
@@ -128,19 +134,20 @@ fn parse_toml(text: &str) -> Option<toml::Table> {
 }
 
 /// Returns `None` if the result does not parse, as when the servers are an inline table.
-fn with_toml_entry(text: &str) -> Option<String> {
+fn with_toml_server(text: &str) -> Option<String> {
     let gap = if text.is_empty() { "" } else { line_ending(text) };
-    let after = format!("{text}{gap}{}", with_line_ending_of(text, TOML_ENTRY));
+    let after = format!("{text}{gap}{}", with_line_ending_of(text, TOML_SERVER));
     parse_toml(&after).map(|_| after)
 }
 
-/// Returns `None` unless the entry is as `add` wrote it. A key added below it would pass to the table above.
-fn without_toml_entry(text: &str) -> Option<String> {
-    let entry_in = |text: &str| parse_toml(text)?.get(TOML_SERVERS)?.get(NAME).cloned();
-    if entry_in(text)? != entry_in(TOML_ENTRY)? {
+/// Returns `None` unless the server is as `add` wrote it. A key added below it would pass to the table above.
+fn without_toml_server(text: &str) -> Option<String> {
+    let server_in = |text: &str| parse_toml(text)?.get(TOML_SERVERS)?.get(NAME).cloned();
+    if server_in(text)? != server_in(TOML_SERVER)? {
         return None;
     }
-    let (above, below) = text.split_once(&*with_line_ending_of(text, TOML_ENTRY))?;
+    let (above, below) = text.split_once(&*with_line_ending_of(text, TOML_SERVER))?;
+    // The line break that `add` put above the table goes too, unless that would join two lines.
     let without_gap = above.strip_suffix(line_ending(text));
     let above = without_gap.filter(|rest| below.is_empty() || rest.ends_with('\n')).unwrap_or(above);
     Some(format!("{above}{below}"))

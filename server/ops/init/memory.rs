@@ -1,4 +1,13 @@
 //! Leads a host to the project's memory, with one line in an instruction file that it loads.
+//!
+//! The line has two forms: an import for a host that has imports, and a request to read for any other.
+//!
+//! ```text
+//! Project memory (added by memls init): @.claude/memory/MEMORY.md
+//! Project memory (added by memls init): read `.claude/memory/MEMORY.md` before you start.
+//! ```
+//!
+//! A host's `wiring` is the part of its description that says how `init` connects it.
 
 use std::path::{Path, PathBuf};
 
@@ -23,6 +32,8 @@ const DISPLACED_LABEL: &str = "Project instructions (added by memls init):";
 /// How many folders below the project's top an index may lie, as `.claude/memory` does.
 const MAX_INDEX_DEPTH: usize = 2;
 
+/// Adds a line for each index that the host does not load. It goes into the instruction file that the team shares. If
+/// git ignores the index, it goes into the personal one, such as `CLAUDE.local.md`, or else nowhere.
 pub fn add(plan: &mut InitPlan, host: &'static Host) -> Result<()> {
     for index in unloaded_indexes(plan, host) {
         let name = plan.scope.name(&index);
@@ -57,13 +68,15 @@ pub fn add(plan: &mut InitPlan, host: &'static Host) -> Result<()> {
     Ok(())
 }
 
+/// Takes out the lines that `add` wrote, unless a host that stays set up needs them. A file that `add` created goes
+/// too.
 pub fn remove(plan: &mut InitPlan, host: &'static Host) -> Result<()> {
     let named = host.instruction_files.iter().chain(host.wiring.iter().flat_map(|it| it.displaced_files));
     let shared = shared_file(plan, host);
     let files: Vec<PathBuf> = named.map(|name| plan.project.join(name)).chain(shared.clone()).collect();
     for file in files {
         let Some(before) = plan.read(&file)? else { continue };
-        // In the common file, a line of the other form may be there for another host.
+        // Several hosts read `AGENTS.md`, so there only the form of line that this host uses is taken out.
         let label = match name_of(&file) {
             COMMON_INSTRUCTIONS if shared.as_ref() == Some(&file) => label_used_by(host, &before),
             COMMON_INSTRUCTIONS => label_of(host.imports.is_some()),
@@ -86,7 +99,8 @@ pub fn remove(plan: &mut InitPlan, host: &'static Host) -> Result<()> {
         let place = if plan.disk().is_link(&file) { plan.disk().real_path(&file) } else { file };
         // While the file stays, so must the import of what it displaces.
         if is_new_file(&before, &[MEMORY_LABEL, DISPLACED_LABEL]) && !has_line(&after, MEMORY_LABEL) {
-            plan.discard(&place, String::new())?;
+            let text_if_tracked = String::new();
+            plan.discard(&place, text_if_tracked)?;
         } else {
             plan.write(&place, Some(after))?;
         }
@@ -99,7 +113,8 @@ fn label_of(is_import: bool) -> String {
     format!("{MEMORY_LABEL} {}", if is_import { "@" } else { "read" })
 }
 
-/// Returns the start of the lines in `text` that lead `host` to memory. With none of its own form, it uses the other.
+/// Returns the start of the lines in `text` that lead `host` to memory. If `text` has none in the form that the host
+/// would be given, the host relies on the other form.
 fn label_used_by(host: &Host, text: &str) -> String {
     let own = label_of(host.imports.is_some());
     if has_line(text, &own) { own } else { label_of(host.imports.is_none()) }
@@ -166,7 +181,8 @@ fn keep_displaced_files(plan: &mut InitPlan, host: &Host, personal: &Path) -> Re
 fn add_line_for_index(plan: &mut InitPlan, host: &Host, file: &Path, index: &Path) -> Result<()> {
     let disk = plan.disk();
     let text = plan.read(file)?.unwrap_or_default();
-    // The file may be a link to another agent's, or a link that git checked out as the text of its target.
+    // The file may be a symbolic link into another folder, from where a relative import would not work. Or git may have
+    // checked a link out as a file that holds only its target, such as `AGENTS.md`.
     let leaves_folder =
         disk.is_link(file) && parent_of(&disk.real_path(file)) != disk.real_path(parent_of(file));
     let is_link_as_text =
@@ -182,6 +198,7 @@ fn add_line_for_index(plan: &mut InitPlan, host: &Host, file: &Path, index: &Pat
     }
     let from_project = relative_to(&plan.project, index);
     let from_file = relative_to(parent_of(file), index).replace(' ', "\\ ");
+    // Some hosts take an import only if it starts with `./`.
     let spellings = [from_file.clone(), format!("./{from_file}")];
     let import = host.imports.and_then(|imports| spellings.into_iter().find(|path| (imports.accepts)(path)));
     let settings = plan.scope.workspace.layout.settings_at(&plan.project);
@@ -199,6 +216,7 @@ fn add_line_for_index(plan: &mut InitPlan, host: &Host, file: &Path, index: &Pat
     Ok(())
 }
 
+/// Adds `line` to `file`, which need not exist, unless it is in effect there already.
 fn append(plan: &mut InitPlan, file: &Path, line: &str) -> Result<()> {
     let settings = plan.scope.workspace.layout.settings_at(&plan.project);
     let after = match plan.read(file)? {

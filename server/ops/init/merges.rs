@@ -15,6 +15,7 @@ use crate::vcs::{checkout_of, merge};
 /// The folders in which `new adr` starts a log, so that a later one is covered too.
 const USUAL_LOGS: [&str; 2] = ["adr", "decisions"];
 
+/// Names the indexes in `.gitattributes`, and defines the driver in this clone's settings.
 pub fn add(plan: &mut InitPlan) -> Result<()> {
     let checkout = checkout(plan).ok_or(InitError::NoRepository)?;
     let patterns = patterns(plan, &checkout);
@@ -31,6 +32,7 @@ pub fn add(plan: &mut InitPlan) -> Result<()> {
     rewrite(plan, &merge::config_file(plan.disk(), &checkout), merge::with_driver)
 }
 
+/// Takes both out again. Outside a repository it does nothing.
 pub fn remove(plan: &mut InitPlan) -> Result<()> {
     let Some(checkout) = checkout(plan) else { return Ok(()) };
     rewrite(plan, &merge::attributes_file(&checkout), merge::without_attributes)?;
@@ -41,6 +43,7 @@ fn checkout(plan: &InitPlan) -> Option<PathBuf> {
     checkout_of(plan.disk(), &plan.project).map(Path::to_owned)
 }
 
+/// Plans to pass the file's text through `edit`. A file that ends up empty is removed, unless git tracks it.
 fn rewrite(plan: &mut InitPlan, path: &Path, edit: impl FnOnce(&str) -> String) -> Result<()> {
     let before = plan.read(path)?.unwrap_or_default();
     let after = edit(&before);
@@ -68,8 +71,11 @@ fn patterns(plan: &mut InitPlan, checkout: &Path) -> Vec<String> {
                 plan.remark(public!("{} keeps the `merge` attribute that you gave it.", name));
             }
             let pattern = match note.card.kind {
+                // The usual patterns cover these two.
                 Kind::Index => continue,
                 Kind::RecordIndex if USUAL_LOGS.contains(&name_of(parent_of(&note.path))) => continue,
+                // An Open Forge entrypoint is named like `_folder.md`. One pattern covers later ones too, but at the
+                // checkout's top it would catch files that are not memory.
                 _ if name_of(&note.path).starts_with('_') && tree.root != checkout => {
                     format!("{}/**/_*.md", exactly(&tree.root))
                 }

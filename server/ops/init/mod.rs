@@ -1,7 +1,19 @@
-//! Connects a project's agents to memls, or takes that out again.
+//! `memls init`: connects a project's agents to memls, or takes that out again.
 //!
-//! A new kind of set-up is a file with an `add` and a `remove`, listed in `STEPS` in `run.rs`. A new hook
-//! event or tool needs only its line in the host's description.
+//! | Module | Job |
+//! |---|---|
+//! | `run` | Chooses the agents, and takes the steps for each |
+//! | `hooks` | The step that registers `memls hook` |
+//! | `mcp` | The step that registers `memls mcp` |
+//! | `memory` | The step that leads an agent to the project's `MEMORY.md` |
+//! | `merges` | The step of `--git`, which sets up the merge driver |
+//! | `plan` | What the steps have decided so far |
+//! | `json` | Edits JSON settings, and keeps their layout |
+//! | `marked_lines` | Adds and removes a line of an instruction file |
+//! | `error` | Why `init` failed |
+//!
+//! A new kind of set-up is a file with an `add` and a `remove`, listed in `STEPS` in `run.rs`. A new hook event or tool
+//! needs only its line in the host's description.
 
 mod error;
 mod hooks;

@@ -61,7 +61,7 @@ impl<'a> InitPlan<'a> {
         }
     }
 
-    /// Gives the file this text, or with `None` removes it. A link is never removed.
+    /// Gives the file this text, or with `None` removes it. A symbolic link is never removed: its target is emptied.
     pub fn write(&mut self, path: &Path, text: Option<String>) -> Result<()> {
         let after = text.or_else(|| self.disk().is_link(path).then(String::new));
         let file = PlannedFile { path: path.to_owned(), before: self.saved(path)?, after };
@@ -69,15 +69,15 @@ impl<'a> InitPlan<'a> {
         Ok(())
     }
 
-    /// Removes a file that has nothing left in it. One that git tracks may be older than the set-up, so it stays,
-    /// with the text `empty`.
-    pub fn discard(&mut self, path: &Path, empty: String) -> Result<()> {
+    /// Removes a file that has nothing left in it. One that git tracks may be older than the set-up, so it stays, with
+    /// `text_if_tracked`, such as `{}` for JSON.
+    pub fn discard(&mut self, path: &Path, text_if_tracked: String) -> Result<()> {
         if !vcs::may_be_tracked(self.disk(), path) {
             return self.write(path, None);
         }
         let name = self.scope.name(path);
         self.remark(public!("{} has nothing left in it, but stays, as git tracks it.", name));
-        self.write(path, Some(empty))
+        self.write(path, Some(text_if_tracked))
     }
 
     fn saved(&self, path: &Path) -> Result<Option<Arc<String>>> {
@@ -94,6 +94,7 @@ impl<'a> InitPlan<'a> {
         }
     }
 
+    /// Returns the change, without the files that end up as they were.
     pub fn finish(self) -> Planned {
         let changed = self.files.into_values().filter(|file| file.before.as_deref() != file.after.as_ref());
         let files = changed.map(|PlannedFile { path, before, after }| {

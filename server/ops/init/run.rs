@@ -26,11 +26,13 @@ const STEPS: &[Step] = &[
     Step { add: memory::add, remove: memory::remove },
 ];
 
+/// The arguments of `memls init`.
 pub struct Init {
     /// With none, the agents in use are set up, or all are taken out.
     pub agents: Vec<String>,
     /// Whether to set up merges. Agents are then set up only if they are named.
     pub git: bool,
+    /// Whether to take the set-up out instead of adding it.
     pub removes: bool,
 }
 
@@ -46,15 +48,17 @@ impl Operation for Init {
                 if self.removes { (step.remove)(&mut plan, host)? } else { (step.add)(&mut plan, host)? }
             }
         }
+        // A bare `--remove` takes out everything, the merge driver included.
         if self.removes && (self.git || self.agents.is_empty()) {
             merges::remove(&mut plan)?;
         } else if self.git {
             merges::add(&mut plan)?;
         }
         let mut planned = plan.finish();
+        // The agents' settings may hold tokens, which the history must not keep.
         planned.history = HistoryMode::MarkdownOnly;
         planned.folders_to_remove_if_empty = folders_to_remove_if_empty(&planned.change);
-        // Its lines are memls's own words, which an ignored instruction file may have too.
+        // The new lines are memls's own words. A git-ignored instruction file may have them too, which is no exposure.
         planned.name_all_places();
         if planned.change.is_empty() {
             let titles =
@@ -95,7 +99,7 @@ fn folders_to_remove_if_empty(change: &Change) -> Vec<PathBuf> {
     folders.filter(|it| HOSTS.iter().any(|host| host.folder == name_of(it))).map(PathBuf::from).collect()
 }
 
-/// Returns the other hosts that are set up. For one that takes no hook, being in use is all there is to see.
+/// Returns the hosts besides `hosts` that are set up. One that memls has no hook for counts if it is in use.
 fn other_hosts_set_up(plan: &InitPlan, hosts: &[&Host]) -> Vec<&'static Host> {
     let in_use = crate::host::hosts_in_use(&plan.start());
     let is_set_up = |host: &&Host| match &host.wiring {

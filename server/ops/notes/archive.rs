@@ -14,6 +14,7 @@ use crate::refactor::archive::archive;
 pub struct Archive {
     pub notes: Vec<PathBuf>,
     pub reason: String,
+    /// The note to read instead, if there is one.
     pub replaced_by: Option<PathBuf>,
 }
 
@@ -27,6 +28,7 @@ impl Operation for Archive {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let (tree, mut ids) = scope.notes()?;
+        // `open_options` named the replacement last, after the notes to archive.
         let successor = ids.pop_if(|_| self.replaced_by.is_some());
         let change = archive(tree, &ids, &self.reason, successor)?;
         let retired: Vec<Located> = ids.iter().map(|&id| Located { tree, id }).collect();

@@ -8,6 +8,7 @@ use crate::ops::Error;
 /// The change would do harm.
 #[derive(Debug, thiserror::Error)]
 pub enum NotesRefusal {
+    /// The file to be adopted, and the place where git would see its copy.
     #[error(
         "{0} may hold private text or a secret, and git does not ignore {1}. Add that to .gitignore first"
     )]
@@ -33,6 +34,7 @@ pub enum NotesError {
     NoGeminiMemory,
     #[error("--reason is empty; say why the notes no longer hold")]
     EmptyReason,
+    /// One of the three files that git hands to the merge driver is missing.
     #[error("{0}: no such file to merge")]
     NoVersion(PathBuf),
     #[error("cannot merge: {0}")]

@@ -1,4 +1,5 @@
-//! Brings indexes up to date.
+//! `memls index`: adds the entries that `MEMORY.md` lacks, and rebuilds the indexes that memls generates, such as a
+//! log's table of decision records.
 
 use std::path::PathBuf;
 
@@ -18,7 +19,8 @@ use crate::write::diff::{self, FileDiff};
 #[derive(Default)]
 pub struct Index {
     pub paths: Vec<PathBuf>,
-    /// Fold `MEMORY.md` down to this percentage of what the agent loads.
+    /// Fold `MEMORY.md`, that is, move lines into linked sub-indexes, until it takes this percentage of what an agent
+    /// loads.
     pub fit: Option<usize>,
 }
 
@@ -53,8 +55,9 @@ impl Operation for Index {
     }
 }
 
-/// How the generated indexes stand against their files.
+/// The result of `index --check`.
 pub struct Checked {
+    /// The diff that would bring each stale index up to date.
     pub stale: Vec<FileDiff>,
     /// The lines that sum it up.
     pub verdict: PublicText,
@@ -112,6 +115,7 @@ fn update(scope: &Scope, tree: &Tree, remarks: &mut Vec<PublicText>) -> Result<C
 
 /// Plans to move lines of `MEMORY.md` into sub-indexes until it is at most `percent` of what the agent loads.
 fn fit(scope: &Scope, tree: &Tree, index: NoteId, percent: usize, planned: &mut Planned) -> Result<Change> {
+    // Folding comes first, to make room for the missing entries.
     let mut draft = Draft::of(tree);
     draft.step(|tree| fold(tree, percent))?;
     update_reach(&mut draft.tree);

@@ -11,12 +11,14 @@ use crate::vcs;
 use crate::write;
 
 pub struct MergeDriver {
+    /// The common ancestor.
     pub base: PathBuf,
     /// Receives the result.
     pub ours: PathBuf,
     pub theirs: PathBuf,
     /// The names of the base, ours and theirs, as far as git gives them.
     pub labels: Vec<String>,
+    /// The length of a conflict marker such as `<<<<<<<`.
     pub marker_size: u16,
 }
 
@@ -26,10 +28,11 @@ impl MergeDriver {
         let ours = read(&self.ours)?;
         let base = read(&self.base)?;
         let theirs = read(&self.theirs)?;
-        // Before 2.44, git passes the placeholders of the labels on as they are.
+        // Before 2.44, git passes the placeholders of the labels, such as `%X`, on as they are.
         let label = |at: usize, usual| {
             self.labels.get(at).filter(|it| !it.starts_with('%')).map_or(usual, String::as_str)
         };
+        // The labels come with the base first, but a conflict shows ours first.
         let markers = Markers {
             size: self.marker_size.into(),
             labels: [label(1, "ours"), label(0, "base"), label(2, "theirs")],

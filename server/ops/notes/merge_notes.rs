@@ -25,9 +25,13 @@ impl Operation for MergeNotes {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let mut others = scope.notes_of_any_tree()?;
+        // `open_options` named it last.
         let survivor = others.pop().ok_or(SelectError::NoNote)?;
+        // A note that is named twice is merged once, where it was first named.
         others.sort_by_key(|it| scope.named.notes.iter().position(|path| path == it.path()));
         others.dedup_by_key(|it| it.path());
+        // If the survivor is the only note named, it stays in the list, so that `merge` refuses to merge it into
+        // itself.
         if others.len() > 1 {
             others.retain(|it| it.path() != survivor.path());
         }

@@ -1,7 +1,22 @@
-//! Requests that add, move, merge and retire notes, and keep their indexes current.
+//! Requests that add, move, merge and retire notes, and keep their indexes current. Most implement `Operation` around a
+//! plan from `refactor/`.
 //!
-//! Each command has a file that implements `Operation` around a plan from `refactor/`. Two files are different:
-//! `merge_driver` is called by git, and `destination` chooses the folder that MCP writes to.
+//! | Module | Job |
+//! |---|---|
+//! | `new_note` | Writes a note |
+//! | `new_record` | Writes a decision record |
+//! | `new_pin` | Records the one right command for a task |
+//! | `new_recap` | Writes the summary of a session |
+//! | `destination` | Chooses the folder that MCP writes a note to |
+//! | `move_note` | Moves or renames a note |
+//! | `renumber` | Gives a decision record the next free number |
+//! | `merge_notes` | Merges notes into one |
+//! | `supersede` | Marks notes as replaced |
+//! | `archive` | Moves notes to the archive |
+//! | `adopt` | Copies in memory that a moved project left behind |
+//! | `index` | Updates indexes, and shortens a full one |
+//! | `merge_driver` | Merges two versions of an index, for git |
+//! | `error` | Why a request was refused or failed |
 
 pub mod adopt;
 pub mod archive;

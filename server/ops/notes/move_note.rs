@@ -30,21 +30,23 @@ impl Move {
     fn place(&self, scope: &Scope, tree: &Tree) -> PathBuf {
         let is_folder = self.to.to_string_lossy().ends_with(['/', '\\'])
             || (tree.disk.is_folder(&scope.cwd.join(&self.to)) && !is_markdown(name_of(&self.to)));
-        // Where the note was named from the tree's root, so is its new place.
+        // If `from` does not exist in the working folder, it was given from the tree's root, and then so is `to`.
         let base = if tree.disk.exists(&scope.cwd.join(&self.from)) { scope.cwd } else { &tree.root };
         let to = normalize(&base.join(&self.to).join(if is_folder { name_of(&self.from) } else { "" }));
         scope.workspace.known_path(parent_of(&to)).join(name_of(&to))
     }
 }
 
-/// Returns the root of the tree that `place` is in, if that is not `home`. The tree need not exist yet.
-fn other_root(scope: &Scope, home: &Tree, place: &Path) -> Option<PathBuf> {
+/// Returns the root of the tree that `place` is in, if that is not the note's `own_tree`. The tree need not exist yet.
+/// A folder counts if it is dedicated, or has an index and lies outside `own_tree`.
+fn other_root(scope: &Scope, own_tree: &Tree, place: &Path) -> Option<PathBuf> {
     let indexed = || {
         let mut trees = place.ancestors().filter_map(|root| scope.workspace.tree(root));
         trees.find(|tree| tree.is_dedicated || tree.index().is_some()).map(|tree| tree.root.clone())
     };
     let root = scope.workspace.layout.dedicated_root(place);
-    root.or_else(|| indexed().filter(|_| !place.starts_with(&home.root))).filter(|root| *root != home.root)
+    root.or_else(|| indexed().filter(|_| !place.starts_with(&own_tree.root)))
+        .filter(|root| *root != own_tree.root)
 }
 
 impl Operation for Move {
@@ -94,6 +96,7 @@ fn arrives_unlisted(change: &Change, note: Located, tree: &Tree) -> bool {
 /// Renames the file, `name` or tag that stands at `offset` in a note.
 pub fn rename_at(scope: &Scope, tree: &Tree, id: NoteId, offset: usize, new: &str) -> Result<Planned> {
     let mut planned = Planned::of_refactoring(scope, tree, navigation::rename(tree, id, offset, new)?, &[])?;
+    // The user typed the new name, and so chose where the file goes. The check for exposure allows for both.
     planned.is_callers_text = true;
     planned.named_places =
         planned.change.files.iter().filter_map(|it| it.new_place()).map(Into::into).collect();
@@ -105,6 +108,7 @@ pub fn follow_moves(scope: &Scope, moves: &[(PathBuf, PathBuf)]) -> Change {
     let mut all = Change::default();
     for tree in scope.workspace.trees() {
         let mut change = with_other_trees(scope.workspace, tree, references_for(tree, moves));
+        // The editor does the moving, so only the edits to existing files are kept.
         change.files.retain(|file| file.before.is_some() && !file.edits.is_empty());
         change.files.iter_mut().for_each(|file| file.outcome = FileOutcome::Stays);
         all.extend(change);

@@ -1,4 +1,7 @@
 //! Writes a note, and tells its writer how it fits in.
+//!
+//! With `--tier` the note is a tier rule: a standing instruction in one of four layered folders, such as the user's or
+//! the project's. It shadows a tier rule of the same name in a lower tier.
 
 use std::path::PathBuf;
 
@@ -49,12 +52,17 @@ impl Operation for WriteNote {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let tree = scope.tree_for_notes()?;
-        let olds = scope.optional_notes()?;
-        let (change, rel) = new_note(&tree, &self.note, &olds)?;
+        let superseded = scope.optional_notes()?;
+        let (change, rel) = new_note(&tree, &self.note, &superseded)?;
+        // This refuses a note that would bring an error, such as a secret, and gives the tree as it will be.
         let after = without_new_errors(&tree, &change)?;
-        let warnings =
-            if olds.is_empty() { Vec::new() } else { warnings::after_change(scope, &tree, &change, &olds)? };
+        let warnings = if superseded.is_empty() {
+            Vec::new()
+        } else {
+            warnings::after_change(scope, &tree, &change, &superseded)?
+        };
         let has_tier = self.note.tier.is_some();
+        // `adding_to` would remark on starting a memory folder, which a tier's folder is not.
         let mut planned = if has_tier {
             Planned::with_callers_text(change)
         } else {
@@ -68,6 +76,7 @@ impl Operation for WriteNote {
 /// Returns what the note's writer should know: its size, its likely copies and relatives, and its findings.
 fn remarks_on(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<PublicText> {
     let note = tree.note(id);
+    // Where the note's dialect sets a size budget, the size is given against that.
     let size = budget(tree, note).map_or(counted(note.body().len(), "byte"), |budget| public!("{}", budget));
     let mut remarks = vec![public!("Body: {}.", size)];
     let copy = near_copy(tree, note);

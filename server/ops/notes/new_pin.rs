@@ -1,6 +1,8 @@
-//! `memls new pin`: records the one right command for a task such as `test`, which is called its verb.
+//! `memls new pin`: records the one right command for a task such as `test`. Such a record is a *pin*, and the task is
+//! its *verb*.
 //!
-//! The pin goes into the file that already has that verb, or else the topmost file with pins.
+//! The pin goes into the file that already has that verb, or else the file with pins that is nearest the project's top.
+//! If there is none, a file is started in `.claude/rules`.
 
 use crate::dialect::pins::pins;
 use crate::engine::Scope;
@@ -28,6 +30,7 @@ impl Operation for NewPin<'_> {
                 None => (scope.workspace.tree_or_new(root.unwrap_or(&project.join(".claude/rules"))), None),
             };
         let change = new_pin(&tree, file, self)?;
+        // Refuse a pin that would bring an error, such as a secret in its command.
         without_new_errors(&tree, &change)?;
         Ok(Planned { discards_text: self.replace, ..Planned::with_callers_text(change) })
     }

@@ -1,4 +1,5 @@
-//! Writes a session recap.
+//! `memls new recap`: writes a note that sums up one session, from the XML that an agent gives.
+//! `docs/formats/recaps.md` describes both.
 
 use crate::engine::Scope;
 use crate::ops::error::Result;
@@ -10,7 +11,9 @@ use crate::syntax::paths::name_of;
 pub struct WriteRecap {
     /// The agent's summary XML.
     pub summary: String,
+    /// The day of the session, or `None` for today.
     pub date: Option<jiff::civil::Date>,
+    /// Whether to replace secrets in the summary instead of refusing it.
     pub redact: bool,
 }
 

@@ -20,7 +20,8 @@ impl Operation for Renumber {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let (tree, id) = scope.first_note()?;
-        let mut planned = Planned::of_refactoring(scope, tree, renumber(tree, id)?, &[])?;
+        let retired = [];
+        let mut planned = Planned::of_refactoring(scope, tree, renumber(tree, id)?, &retired)?;
         planned.remarks.push("Where text gives only the old number, check which record it means.".into());
         Ok(planned)
     }

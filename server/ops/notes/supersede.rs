@@ -1,4 +1,4 @@
-//! Records, on both sides, that one note replaces others.
+//! `memls supersede`: records that one note replaces others, in the new note and in each old one.
 
 use std::path::PathBuf;
 

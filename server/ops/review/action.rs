@@ -1,4 +1,4 @@
-//! The ways to settle an item, and the shell command for each.
+//! The ways to settle an item of `memls review`, and the shell command for each.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use crate::engine::Scope;
 use crate::note::{PublicText, public, public_struct, public_types};
 use crate::syntax::escape::{shell_path, shell_word};
 
-/// Every path is absolute.
+/// A way to settle an item. Every path is absolute.
 #[derive(Clone, Serialize)]
 #[serde(tag = "action", rename_all = "lowercase")]
 pub enum Action {
@@ -26,7 +26,7 @@ pub enum Action {
         files: Vec<PathBuf>,
         safe: bool,
     },
-    /// Folds a tree's full index, and adds the notes that it lacks.
+    /// Moves lines of a full index into sub-indexes until it is `percent` full, and adds the notes that it lacks.
     Fold {
         #[serde(serialize_with = "lossy")]
         root: PathBuf,
@@ -49,6 +49,7 @@ pub enum Action {
         file: PathBuf,
         reason: &'static str,
     },
+    /// Hides the item until one of its notes changes.
     Dismiss,
 }
 
@@ -66,7 +67,8 @@ public_types!(Action);
 public_struct!(Choice: action, title, command);
 
 impl Action {
-    /// Words the command for the item `id` of the list that `review` asks for.
+    /// Returns the shell command that carries the action out, or `None` for an edit. To dismiss the item `id`, the
+    /// command must repeat the arguments of the `review` that listed it.
     pub(super) fn command(&self, scope: &Scope, review: &Review, id: &PublicText) -> Option<PublicText> {
         let one = |path: &PathBuf| PublicText::argument(scope.cwd, path);
         let all = |paths: &[PathBuf]| PublicText::join(paths.iter().map(one), " ");
@@ -94,7 +96,8 @@ impl Action {
     }
 }
 
-/// A name that is not Unicode must not cost the whole list, and one that holds a secret must not show it.
+/// Serializes a path as masked text. Serde's own way fails on a name that is not Unicode, and would show a secret in
+/// one.
 pub(super) fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
     PublicText::from_outside(path.display()).serialize(serializer)
 }

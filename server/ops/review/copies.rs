@@ -1,4 +1,7 @@
-//! Groups of notes that have nearly the same words.
+//! Finds groups of notes that have nearly the same words, for `memls review`.
+//!
+//! Likeness is the share of pairs of adjacent words that two notes have in common. A note's *signature* is a short
+//! sketch of those pairs, which tells cheaply whether two notes are worth comparing.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -11,16 +14,18 @@ use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Kind, PublicText, public};
 use crate::rules::{DUPLICATE_MEMORY, Topic};
 
+/// Returns an item for each group of near copies, within a tree or across trees. A pair joins the group that one of its
+/// notes is in already.
 pub(super) fn find<'a>(checked: &[Checked<'a>], notes: &[NoteUnderReview<'a>]) -> Vec<Draft<'a>> {
     let mut groups: Vec<Vec<NoteUnderReview>> = Vec::new();
     let mut group_of: BTreeMap<&Path, usize> = BTreeMap::new();
     for pair in found_by(Topic::NearCopy, checked).into_iter().chain(across_trees(notes)) {
-        let known = pair.iter().find_map(|entry| group_of.get(&*entry.note().path).copied());
+        let known = pair.iter().find_map(|reviewed| group_of.get(&*reviewed.note().path).copied());
         let position = known.unwrap_or(groups.len());
         groups.resize_with(groups.len().max(position + 1), Vec::new);
-        for entry in pair {
-            group_of.entry(&entry.note().path).or_insert_with(|| {
-                groups.get_mut(position).into_iter().for_each(|group| group.push(entry));
+        for reviewed in pair {
+            group_of.entry(&reviewed.note().path).or_insert_with(|| {
+                groups.get_mut(position).into_iter().for_each(|group| group.push(reviewed));
                 position
             });
         }
@@ -28,59 +33,65 @@ pub(super) fn find<'a>(checked: &[Checked<'a>], notes: &[NoteUnderReview<'a>]) -
     groups.into_iter().filter_map(draft).collect()
 }
 
-/// Returns the pairs of notes that the findings on `topic` point at.
+/// Returns the pairs of notes that the findings on `topic` point at. The second is the finding's related file, or else
+/// the target of the link that it marks.
 pub(super) fn found_by<'a>(topic: Topic, checked: &[Checked<'a>]) -> Vec<[NoteUnderReview<'a>; 2]> {
     let mut pairs = Vec::new();
-    for &(entry, ref findings) in checked {
-        let (tree, note) = (entry.tree, entry.note());
+    for &(reviewed, ref findings) in checked {
+        let (tree, note) = (reviewed.tree, reviewed.note());
         for finding in findings.iter().filter(|finding| finding.rule.topic == topic) {
             let related = finding.related.first().and_then(|it| tree.at_path(&it.path));
             let other = related.or_else(|| tree.follow(note, note.link_at(finding.span.start())?));
-            let pair = other.map(|id| [entry, NoteUnderReview { tree, id }]);
+            let pair = other.map(|id| [reviewed, NoteUnderReview { tree, id }]);
             pairs.extend(pair.filter(|&[a, b]| !is_one_file(a, b)));
         }
     }
     pairs
 }
 
+/// Whether the two are one file under two names, through a symbolic link.
 pub(super) fn is_one_file(a: NoteUnderReview, b: NoteUnderReview) -> bool {
     a.tree.disk.real_path(&a.note().path) == b.tree.disk.real_path(&b.note().path)
 }
 
-/// The rule looks within a tree. Exact copies in two trees are left alone: each agent needs its own, and they agree.
+/// Returns the near copies that lie in different trees, as the rule `duplicate-memory` looks only within one. Exact
+/// copies are left alone: each agent needs its own, and they agree.
 fn across_trees<'a>(notes: &[NoteUnderReview<'a>]) -> Vec<[NoteUnderReview<'a>; 2]> {
     const NEARLY_THE_SAME: f32 = 0.75;
     const WORTH_COMPARING: f32 = 0.5;
     /// Only notes whose signatures share a band (a part) are compared. This keeps the cost of one note fixed,
     /// however many notes are alike.
     const MAX_PER_BAND: usize = 6;
-    let (mut by_band, mut pairs) = (FxHashMap::<u64, Vec<NoteUnderReview>>::default(), Vec::new());
-    for &entry in
-        notes.iter().filter(|entry| entry.tree.settings.rules.get(DUPLICATE_MEMORY.name) != Some(&None))
+    let mut by_band = FxHashMap::<u64, Vec<NoteUnderReview>>::default();
+    let mut pairs = Vec::new();
+    // A setting of `None` turns the rule off for that tree.
+    for &reviewed in
+        notes.iter().filter(|reviewed| reviewed.tree.settings.rules.get(DUPLICATE_MEMORY.name) != Some(&None))
     {
-        let note = entry.note();
+        let note = reviewed.note();
         let Some(signature) = note.signature else { continue };
         let is_copy = |other: &&NoteUnderReview| {
-            other.tree.root != entry.tree.root
+            other.tree.root != reviewed.tree.root
                 && other.note().signature.is_some_and(|it| it.agreement(&signature) >= WORTH_COMPARING)
                 && (NEARLY_THE_SAME..1.0).contains(&overlap(&word_pairs(note), &word_pairs(other.note())))
         };
         let mut sharing = signature.bands().filter_map(|band| by_band.get(&band)).flatten();
-        pairs.extend(sharing.find(is_copy).map(|&other| [other, entry]));
+        pairs.extend(sharing.find(is_copy).map(|&other| [other, reviewed]));
         drop(sharing);
         for band in signature.bands() {
             let filed = by_band.entry(band).or_default();
             if filed.len() < MAX_PER_BAND {
-                filed.push(entry);
+                filed.push(reviewed);
             }
         }
     }
     pairs
 }
 
+/// Makes the item for one group. `None` for a group of fewer than two.
 fn draft(mut notes: Vec<NoteUnderReview>) -> Option<Draft> {
     // The fullest note survives, as the others then have the least to add.
-    notes.sort_by_key(|entry| (std::cmp::Reverse(entry.note().body().len()), &entry.note().path));
+    notes.sort_by_key(|reviewed| (std::cmp::Reverse(reviewed.note().body().len()), &reviewed.note().path));
     let (fullest, others) = notes.split_first()?;
     let pairs = word_pairs(fullest.note());
     let shares = others.iter().map(|other| (overlap(&pairs, &word_pairs(other.note())) * 100.0) as usize);
@@ -96,9 +107,10 @@ fn draft(mut notes: Vec<NoteUnderReview>) -> Option<Draft> {
     Some(Draft { kind: ItemKind::NearCopy, weight: share, notes, evidence, actions })
 }
 
+/// Offers to merge the others into the fullest. Only ordinary notes can be merged, so other kinds are superseded.
 fn keep_one(fullest: &NoteUnderReview, others: &[NoteUnderReview]) -> Offer {
     let files = others.iter().map(NoteUnderReview::path).collect();
-    if others.iter().chain([fullest]).all(|entry| entry.note().card.kind == Kind::Note) {
+    if others.iter().chain([fullest]).all(|reviewed| reviewed.note().card.kind == Kind::Note) {
         ("Merge them into the first, with nothing lost".into(), Action::Merge { files, into: fullest.path() })
     } else {
         ("Keep the first".into(), Action::Supersede { files, by: fullest.path() })
@@ -108,8 +120,8 @@ fn keep_one(fullest: &NoteUnderReview, others: &[NoteUnderReview]) -> Offer {
 /// A subagent loads only its own memory, so only the copies that one agent has can become one note.
 fn keep_one_for_each_agent(notes: &[NoteUnderReview]) -> Vec<Offer> {
     let mut by_agent: BTreeMap<Option<&str>, Vec<NoteUnderReview>> = BTreeMap::new();
-    for &entry in notes {
-        by_agent.entry(subagent_of(entry.tree)).or_default().push(entry);
+    for &reviewed in notes {
+        by_agent.entry(subagent_of(reviewed.tree)).or_default().push(reviewed);
     }
     let mut offers = Vec::new();
     for (subagent, own) in by_agent {

@@ -1,4 +1,12 @@
-//! The items that an owner has set aside, each until one of its notes changes. `docs/review.md` gives the format.
+//! The items of `memls review` that a user has set aside, each until one of its notes changes.
+//!
+//! They are kept in `.memls-dismissed`, which `docs/review.md` describes. A line has the item's id, which is a hash of
+//! its kind and its notes' paths, and then a hash of those notes' texts:
+//!
+//! ```text
+//! version 1
+//! a1b2c3d4 0123456789abcdef
+//! ```
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -33,15 +41,17 @@ public_struct!(Dismissal: file, id, hash);
 impl Dismissal {
     /// Stored dismissals depend on how the two hashes are made.
     pub fn of(scope: &Scope, kind: ItemKind, notes: &[NoteUnderReview]) -> Self {
-        // What concerns memory outside the project stays out of the file that a team shares.
-        let homes = notes.iter().map(|entry| match project_around(scope, entry) {
+        // The file goes to the project's top. If a note lies outside the project, it goes to that note's tree instead
+        // (`false` sorts first), and so stays out of what a team shares.
+        let homes = notes.iter().map(|reviewed| match project_around(scope, reviewed) {
             Some(project) => (true, project),
-            None => (false, entry.tree.root.clone()),
+            None => (false, reviewed.tree.root.clone()),
         });
         let folder = homes.min().map(|(_, folder)| folder).unwrap_or_default();
-        // A secret or a private word could be guessed from its hash, so only public text and fingerprints count.
-        let described = |entry: &NoteUnderReview| {
-            let note = entry.note();
+        // A secret or a private word could be guessed from its hash, so only public text counts. For an error, so does
+        // each secret's short fingerprint, so that a new key brings the item back.
+        let described = |reviewed: &NoteUnderReview| {
+            let note = reviewed.note();
             let secrets =
                 note.secrets.iter().filter(|it| kind == ItemKind::Error && !note.is_private_at(it.span));
             let fingerprints: String = secrets.filter_map(|secret| secret.fingerprint(&note.text)).collect();
@@ -60,16 +70,19 @@ impl Dismissal {
     }
 }
 
-fn project_around(scope: &Scope, entry: &NoteUnderReview) -> Option<PathBuf> {
-    if entry.tree.layout.is_home_memory(&entry.tree.root) {
+/// Returns the project that the note lies in. `None` for home memory, and for a note outside every project.
+fn project_around(scope: &Scope, reviewed: &NoteUnderReview) -> Option<PathBuf> {
+    if reviewed.tree.layout.is_home_memory(&reviewed.tree.root) {
         return None;
     }
-    let mut projects = entry.tree.project.clone().into_iter().chain([scope.project()]);
-    projects.find(|project| entry.note().path.starts_with(project))
+    let mut projects = reviewed.tree.project.clone().into_iter().chain([scope.project()]);
+    projects.find(|project| reviewed.note().path.starts_with(project))
 }
 
+/// Returns the first `bytes` bytes of the parts' SHA-256, in hex.
 fn short_hash<'a>(parts: impl Iterator<Item = &'a str>, bytes: usize) -> PublicText {
     let digest = Sha256::digest(parts.collect::<Vec<_>>().join("\n"));
+    // `PublicText::render` takes only values that are known to be public, as `usize` is.
     let numbers: Vec<usize> = digest.iter().take(bytes).map(|&byte| byte.into()).collect();
     PublicText::render(&numbers, |numbers| hex(&numbers.iter().map(|&it| it as u8).collect::<Vec<_>>()))
 }
@@ -88,7 +101,7 @@ fn parse(path: &Path, text: &str) -> Result<Lines> {
         match line.split_whitespace().collect::<Vec<_>>().as_slice() {
             ["version", version] if let Ok(version) = version.parse::<u64>() => {
                 if version > VERSION {
-                    return Err(ReviewError::NewerDismissals(path.into(), version).into());
+                    return Err(ReviewError::NewerDismissals { path: path.into(), version }.into());
                 }
             }
             [id, hash] if is_hash(id) && is_hash(hash) => {

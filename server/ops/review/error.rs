@@ -11,8 +11,8 @@ pub enum ReviewError {
     NoSuchItem(String),
     #[error("that item is no longer on the list")]
     ItemGone,
-    #[error("{0}: its format is version {1}, which needs a newer memls")]
-    NewerDismissals(PathBuf, u64),
+    #[error("{path}: its format is version {version}, which needs a newer memls")]
+    NewerDismissals { path: PathBuf, version: u64 },
 }
 
 impl From<ReviewError> for Error {

@@ -1,4 +1,4 @@
-//! The items that are about one note: what the rules found in it, and whether it is unfinished.
+//! The items of `memls review` that are about one note: what the rules found in it, and whether it is unfinished.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,7 +13,7 @@ use crate::rules::{Finding, Safety, Topic};
 use crate::syntax::position::{LineIndex, Unit};
 use crate::workspace::{Severity, has_room_for_a_line, status};
 
-/// Returns `None` for a finding that is left to `check`.
+/// Returns the kind of item that a finding belongs in, or `None` for one that is left to `check`.
 pub(super) fn kind_of(finding: &Finding) -> Option<ItemKind> {
     Some(match finding.rule.topic {
         Topic::TruncatedIndex | Topic::NotLoaded => {
@@ -29,43 +29,46 @@ pub(super) fn kind_of(finding: &Finding) -> Option<ItemKind> {
 
 /// All that is wrong with one note.
 struct Faults<'a, 'f> {
-    entry: NoteUnderReview<'a>,
+    reviewed: NoteUnderReview<'a>,
     /// The most harmful first.
     findings: Vec<(ItemKind, &'f Finding)>,
+    /// The line that says that its work is in progress, if the note is old and has one.
     unfinished: Option<Evidence>,
 }
 
+/// Returns an item for each note with faults. The notes of a tree that have only the same routine fault share one.
 pub(super) fn find<'a>(
     scope: &Scope,
     checked: &[Checked<'a>],
     unfinished: Vec<(NoteUnderReview<'a>, Evidence)>,
 ) -> Vec<Draft<'a>> {
     let mut by_note: BTreeMap<&Path, Faults> = BTreeMap::new();
-    for &(entry, ref findings) in checked {
+    for &(reviewed, ref findings) in checked {
         let mut findings: Vec<_> = findings.iter().filter_map(|it| Some((kind_of(it)?, it))).collect();
         // What is past or private misleads nobody by being out of date.
         findings.retain(|(kind, finding)| {
             *kind != ItemKind::Outdated
-                || (status(entry.tree, entry.id).is_current() && !entry.note().is_private_at(finding.span))
+                || (status(reviewed.tree, reviewed.id).is_current()
+                    && !reviewed.note().is_private_at(finding.span))
         });
         findings.sort_by_key(|(kind, _)| *kind);
         if !findings.is_empty() {
-            by_note.insert(&entry.note().path, Faults { entry, findings, unfinished: None });
+            by_note.insert(&reviewed.note().path, Faults { reviewed, findings, unfinished: None });
         }
     }
-    for (entry, evidence) in unfinished {
-        let none = Faults { entry, findings: Vec::new(), unfinished: None };
-        by_note.entry(&entry.note().path).or_insert(none).unfinished = Some(evidence);
+    for (reviewed, evidence) in unfinished {
+        let none = Faults { reviewed, findings: Vec::new(), unfinished: None };
+        by_note.entry(&reviewed.note().path).or_insert(none).unfinished = Some(evidence);
     }
     let mut groups: BTreeMap<(&Path, Option<&str>), Vec<Faults>> = BTreeMap::new();
     for (path, faults) in by_note {
         let rule = faults.routine_rule();
-        let place = if rule.is_some() { &faults.entry.tree.root } else { path };
+        let place = if rule.is_some() { &faults.reviewed.tree.root } else { path };
         groups.entry((place, rule)).or_default().push(faults);
     }
     let mut judges = BTreeMap::new();
     let drafts = groups.values().filter_map(|group| {
-        let tree = group.first()?.entry.tree;
+        let tree = group.first()?.reviewed.tree;
         draft(scope, group, judges.entry(&tree.root).or_insert_with(|| Judge::new(tree, false)))
     });
     drafts.collect()
@@ -81,43 +84,50 @@ impl Faults<'_, '_> {
         (self.unfinished.is_none() && self.findings.iter().all(is_routine)).then_some(rule)
     }
 
+    /// Returns the most harmful kind among the faults.
     fn kind(&self) -> Option<ItemKind> {
         let unfinished = self.unfinished.as_ref().map(|_| ItemKind::Unfinished);
         self.findings.iter().map(|(kind, _)| *kind).chain(unfinished).min()
     }
 
-    /// A secret outweighs all else. Then comes a file that is loaded into every session.
+    /// Ranks the note among the items of its kind. A secret outweighs all else. Then comes a file that is loaded into
+    /// every session, and then the number of findings.
     fn weight(&self) -> usize {
         const SECRET_WEIGHT: usize = 1_000_000;
         const LOADED_WEIGHT: usize = 1_000;
         let has_secret = self.findings.iter().any(|(_, finding)| finding.rule.topic == Topic::Secret);
-        let card = &self.entry.note().card;
+        let card = &self.reviewed.note().card;
         let is_at_top = card.kind == Kind::Instruction && crate::host::is_instruction_name(card.file_name());
         let is_loaded = is_at_top || card.kind == Kind::Index || card.is_always_on;
         usize::from(has_secret) * SECRET_WEIGHT + usize::from(is_loaded) * LOADED_WEIGHT + self.findings.len()
     }
 }
 
+/// Makes the item for a group of notes. It offers each rule's fix, an edit by hand for what those leave, and for a
+/// single note to archive it. `judge` tells whether a fix would do harm.
 fn draft<'a>(scope: &Scope, group: &[Faults<'a, '_>], judge: &mut Judge) -> Option<Draft<'a>> {
     let first = group.first()?;
-    let (kind, tree) = (first.kind()?, first.entry.tree);
-    let (mut evidence, mut by_rule) = (Vec::new(), Vec::<(&'static str, Vec<_>)>::new());
+    let kind = first.kind()?;
+    let tree = first.reviewed.tree;
+    let mut evidence = Vec::new();
+    // Each rule's name, with the note, the finding and the line number of all that it found.
+    let mut by_rule = Vec::<(&'static str, Vec<_>)>::new();
     for (position, faults) in group.iter().enumerate() {
-        let lines = LineIndex::new(&faults.entry.note().text, Unit::Char);
+        let lines = LineIndex::new(&faults.reviewed.note().text, Unit::Char);
         for &(_, finding) in &faults.findings {
             let (rule, line) = (finding.rule.name, lines.line(finding.span.start()) + 1);
             let message = finding.message.clone();
             evidence.push(Evidence { note: Some(position), line: Some(line), rule: Some(rule), message });
             match by_rule.iter_mut().find(|(name, _)| *name == rule) {
-                Some((_, found)) => found.push((faults.entry, finding, line)),
-                None => by_rule.push((rule, vec![(faults.entry, finding, line)])),
+                Some((_, found)) => found.push((faults.reviewed, finding, line)),
+                None => by_rule.push((rule, vec![(faults.reviewed, finding, line)])),
             }
         }
         evidence.extend(faults.unfinished.clone());
     }
 
     let mut actions = Vec::new();
-    let mut to_edit = first.unfinished.as_ref().and_then(|it| Some((first.entry, it.line?)));
+    let mut to_edit = first.unfinished.as_ref().and_then(|it| Some((first.reviewed, it.line?)));
     for (rule, found) in &by_rule {
         let fix = fix_for(scope, rule, found, judge);
         let unfixed = found.iter().find(|(_, finding, _)| fix.is_none() || finding.bulk_fix().is_none());
@@ -126,23 +136,23 @@ fn draft<'a>(scope: &Scope, group: &[Faults<'a, '_>], judge: &mut Judge) -> Opti
         if fix.is_none() && lacks_room && fold(tree, USUAL_PERCENT).is_ok() {
             let action = Action::Fold { root: tree.root.clone(), percent: USUAL_PERCENT };
             actions.push(("Make room in the index, and add what it lacks".into(), action));
-        } else if let Some(&(entry, _, line)) = unfixed {
-            to_edit.get_or_insert((entry, line));
+        } else if let Some(&(reviewed, _, line)) = unfixed {
+            to_edit.get_or_insert((reviewed, line));
         }
         actions.extend(fix);
     }
-    if let Some((entry, line)) = to_edit {
+    if let Some((reviewed, line)) = to_edit {
         let title = if actions.is_empty() { "Correct it by hand" } else { "Correct the rest by hand" };
-        actions.push((title.into(), Action::Edit { file: entry.path(), line }));
+        actions.push((title.into(), Action::Edit { file: reviewed.path(), line }));
     }
     if group.len() == 1 {
-        actions.extend(archiving(first.entry, kind));
+        actions.extend(archiving(first.reviewed, kind));
     }
     let weight = group.iter().map(Faults::weight).sum();
-    Some(Draft { kind, weight, notes: group.iter().map(|it| it.entry).collect(), evidence, actions })
+    Some(Draft { kind, weight, notes: group.iter().map(|it| it.reviewed).collect(), evidence, actions })
 }
 
-/// Offers the rule's fix, if `--fix` would really make it.
+/// Offers the rule's fix, if `--fix` would really make it. `found` has each finding with its note and line number.
 fn fix_for(
     scope: &Scope,
     rule: &'static str,
@@ -154,15 +164,17 @@ fn fix_for(
     /// With more files, the command names their folder, so that it can still be read.
     const MAX_NAMED: usize = 4;
     let fixable: Vec<_> =
-        found.iter().filter_map(|&(entry, it, _)| Some((entry, it, it.bulk_fix()?))).collect();
+        found.iter().filter_map(|&(reviewed, it, _)| Some((reviewed, it, it.bulk_fix()?))).collect();
     let (NoteUnderReview { tree, .. }, _, fix) =
-        fixable.iter().take(MAX_TRIED).find(|(entry, finding, fix)| {
-            let change = fix.change(entry.tree, entry.note());
-            change.is_ok_and(|change| !change.is_empty() && judge.check(entry.tree, finding, &change).is_ok())
+        fixable.iter().take(MAX_TRIED).find(|(reviewed, finding, fix)| {
+            let change = fix.change(reviewed.tree, reviewed.note());
+            change.is_ok_and(|change| {
+                !change.is_empty() && judge.check(reviewed.tree, finding, &change).is_ok()
+            })
         })?;
     let is_one_title = fixable.iter().all(|(.., other)| other.title == fix.title);
     let title = if is_one_title { fix.title.clone() } else { "Apply the fixes".into() };
-    let mut files: Vec<_> = fixable.iter().map(|(entry, ..)| entry.path()).collect();
+    let mut files: Vec<_> = fixable.iter().map(|(reviewed, ..)| reviewed.path()).collect();
     files.dedup();
     if files.len() > MAX_NAMED && tree.is_dedicated && scope.is_asked_for(&tree.root) {
         files = vec![tree.root.clone()];
@@ -171,7 +183,8 @@ fn fix_for(
     Some((title, Action::Fix { rule, files, safe }))
 }
 
-fn archiving(entry: NoteUnderReview, kind: ItemKind) -> Option<Offer> {
+/// Offers to archive the note, for the kinds of fault that suggest that it is no longer needed.
+fn archiving(reviewed: NoteUnderReview, kind: ItemKind) -> Option<Offer> {
     let reason = match kind {
         ItemKind::Outdated => "It is out of date",
         ItemKind::Unfinished => "The work is over",
@@ -179,7 +192,7 @@ fn archiving(entry: NoteUnderReview, kind: ItemKind) -> Option<Offer> {
         _ => return None,
     };
     // A decision is superseded by another, and stays in its log.
-    let card = &entry.note().card;
-    let action = Action::Archive { file: entry.path(), reason };
+    let card = &reviewed.note().card;
+    let action = Action::Archive { file: reviewed.path(), reason };
     (card.kind == Kind::Note && can_archive(card)).then(|| ("Archive it, if none of it holds".into(), action))
 }

@@ -1,4 +1,4 @@
-//! One item of the worklist: its notes, the evidence, and the ways to settle it.
+//! One item of the list that `memls review` gives: its notes, the evidence, and the ways to settle it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -22,6 +22,7 @@ pub struct Item {
     pub evidence: Vec<Evidence>,
     /// The likeliest first. The last is always to dismiss the item.
     pub actions: Vec<Choice>,
+    /// The line that would dismiss it, and the file for that line.
     #[serde(skip)]
     pub(super) dismissal: Dismissal,
 }
@@ -41,6 +42,7 @@ pub struct ItemNote {
     pub date: Option<Date>,
 }
 
+/// One reason why the item is on the list.
 #[derive(Clone, Serialize)]
 pub struct Evidence {
     /// The position of its note among the item's. `None` if it is about them all.

@@ -1,22 +1,30 @@
-//! The kinds of item on the worklist.
+//! The kinds of item that `memls review` lists.
 
 use serde::Serialize;
 
 /// What an item is about, the most harmful first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ItemKind {
+    /// A finding with the severity `error` that has no kind of its own, such as a secret.
     Error,
+    /// Text that an agent does not load, as past the limit of an index.
     Cut,
+    /// A note that no longer holds, as when it mentions what the code has lost.
     Outdated,
+    /// Notes with nearly the same words.
     NearCopy,
+    /// Two notes on one subject, which may disagree.
     SameSubject,
+    /// An old note that still says that its work is in progress.
     Unfinished,
+    /// A note that nothing leads to from `MEMORY.md`.
     Unreachable,
+    /// An entry that takes too much of its index.
     LongIndexLine,
 }
 
 impl ItemKind {
-    /// Stored ids are made from these names, so they never change.
+    /// Returns the name that is shown. The ids in `.memls-dismissed` are made from these names, so they never change.
     pub fn name(self) -> &'static str {
         match self {
             Self::Error => "error",

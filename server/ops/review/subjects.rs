@@ -12,7 +12,7 @@ use crate::ops::search::Searcher;
 use crate::rules::Topic;
 use crate::syntax::words::words;
 
-/// From this cosine on, two notes are on one subject.
+/// From this cosine similarity of their vectors on, two notes are on one subject.
 const ONE_SUBJECT: f32 = 0.75;
 /// From this one on, they are nearly always the same lesson.
 const ONE_LESSON: f32 = 0.85;
@@ -22,20 +22,24 @@ const MAX_NEIGHBOURS: usize = 3;
 const LOG_WORDS: &str =
     "changelog handoff handoffs history journal log logs retro retrospective retrospectives session sessions";
 
-/// Also returns how many notes could not be compared. A note is in one pair at most, and in none if it has a copy.
+/// Returns an item for each pair that is declared to contradict or is close in meaning, and how many notes could not be
+/// compared. A note is in one pair at most, and in none if it is among the `copies`.
 pub(super) fn find<'a>(
     searcher: &Searcher,
     checked: &[Checked<'a>],
     notes: &[NoteUnderReview<'a>],
     copies: &[Draft<'a>],
 ) -> (Vec<Draft<'a>>, usize) {
+    // Each is a pair, its weight and its message. A declared contradiction outweighs any likeness.
     let mut candidates = Vec::new();
     for pair in found_by(Topic::Contradiction, checked) {
         candidates.push((pair, usize::MAX, "One says that it contradicts the other.".into()));
     }
-    let notes: Vec<NoteUnderReview> = notes.iter().copied().filter(|entry| !is_log(entry.note())).collect();
-    let paths: Vec<&Path> = notes.iter().map(|entry| &*entry.note().path).collect();
+    let notes: Vec<NoteUnderReview> =
+        notes.iter().copied().filter(|reviewed| !tells_of_one_occasion(reviewed.note())).collect();
+    let paths: Vec<&Path> = notes.iter().map(|reviewed| &*reviewed.note().path).collect();
     let (pairs, not_compared) = searcher.close_pairs(&paths, ONE_SUBJECT);
+    // `crowd` counts the notes that the pair's notes are close to.
     for pair in pairs.into_iter().filter(|pair| pair.crowd <= MAX_NEIGHBOURS) {
         let [Some(&a), Some(&b)] = pair.notes.map(|position| notes.get(position)) else { continue };
         if !is_expected(a, b) {
@@ -49,7 +53,7 @@ pub(super) fn find<'a>(
         copies.iter().flat_map(|it| &it.notes).map(|it| &*it.note().path).collect();
     let mut drafts = Vec::new();
     for (pair, weight, message) in candidates {
-        let paths = pair.map(|entry| &*entry.note().path);
+        let paths = pair.map(|reviewed| &*reviewed.note().path);
         if !paths.iter().any(|path| shown.contains(path)) {
             shown.extend(paths);
             drafts.push(draft(searcher, pair, weight, message));
@@ -58,7 +62,7 @@ pub(super) fn find<'a>(
     (drafts, not_compared)
 }
 
-fn is_log(note: &Note) -> bool {
+fn tells_of_one_occasion(note: &Note) -> bool {
     words(note.rel()).any(|word| LOG_WORDS.split(' ').any(|it| it.eq_ignore_ascii_case(word)))
 }
 
@@ -73,16 +77,20 @@ fn is_expected(a: NoteUnderReview, b: NoteUnderReview) -> bool {
         || is_one_file(a, b)
 }
 
+/// Whether `from` links to `to`, or names it in its text.
 fn refers_to(from: NoteUnderReview, to: NoteUnderReview) -> bool {
-    let (note, card) = (from.note(), &to.note().card);
+    let note = from.note();
+    let card = &to.note().card;
     let is_linked = from.tree.root == to.tree.root
         && note.links.iter().any(|link| from.tree.follow(note, link) == Some(to.id));
-    // A name of one word may be meant as a word, and a namesake's name is the note's own.
+    // `db-pool` can only mean the note, but `pool` may be a word, so that must read `pool.md`. If the name is a part of
+    // this note's own, it may be speaking of itself.
     let name = if card.stem().contains(['-', '_']) { card.stem() } else { card.file_name() };
     is_linked || (!note.card.file_name().contains(name) && note.body().contains(name))
 }
 
-/// Whether the two are parts of a series: their names have different numbers, or they fill in one form.
+/// Whether the two are parts of a series: their names have different numbers, as `week-1` and `week-2`, or they share
+/// most of their headings below the title.
 fn are_siblings(a: &Note, b: &Note) -> bool {
     const MIN_HEADINGS: usize = 3;
     let numbers = |note: &Note| note.card.stem().replace(|c: char| !c.is_ascii_digit(), "");
@@ -96,13 +104,14 @@ fn are_siblings(a: &Note, b: &Note) -> bool {
     are_numbered || (shared >= MIN_HEADINGS && shared * 2 > first.len().max(second.len()))
 }
 
+/// Makes the item, with the newer note first. Notes that different agents load are only offered for editing.
 fn draft<'a>(
     searcher: &Searcher,
     mut pair: [NoteUnderReview<'a>; 2],
     weight: usize,
     message: PublicText,
 ) -> Draft<'a> {
-    pair.sort_by_key(|entry| (std::cmp::Reverse(entry.date(searcher)), &entry.note().path));
+    pair.sort_by_key(|reviewed| (std::cmp::Reverse(reviewed.date(searcher)), &reviewed.note().path));
     let [newer, older] = pair;
     let supersede = |old: NoteUnderReview, new: NoteUnderReview| Action::Supersede {
         files: vec![old.path()],

@@ -1,4 +1,4 @@
-//! Old notes that still say that their work is in progress.
+//! Finds old notes that still say that their work is in progress, for `memls review`.
 
 use std::sync::LazyLock;
 
@@ -21,32 +21,37 @@ const MIN_DAYS: i32 = 30;
 static LABEL: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let state = r"(?i:in[ _-]progress|wip|underway|in[ -]flight)";
     let forms = [
+        // `- **Status:** In progress`
         format!(r"^[\s>*_#-]*(?i:(?:current )?status)[*_]*:[^A-Za-z]*{state}\b"),
         format!(
+            // Set off by punctuation in a title or description: `# Billing rewrite (in progress)`
             r"^(?:#+ |name:|title:|description:).*(?:[(\[—–,;:]| -)[^A-Za-z]*(?:{state})[^A-Za-z]*(?:[)\],;.(]|$)"
         ),
+        // A whole heading: `## Work in progress`
         format!(r"^#+ [^A-Za-z]*(?i:work |currently )?{state}[^A-Za-z]*$"),
+        // In capitals anywhere in a title or description: `description: One big PR IN PROGRESS`
         r"^(?:#+ |name:|title:|description:).*\bIN[ -]PROGRESS\b".to_owned(),
     ];
     Regex::new(&forms.join("|")).ok()
 });
 
+/// Returns each note in scope that is old enough and has such a label, with that line as evidence.
 pub(super) fn find<'a>(
     scope: &Scope,
     searcher: &Searcher,
     notes: &[NoteUnderReview<'a>],
 ) -> Vec<(NoteUnderReview<'a>, Evidence)> {
     let today = jiff::ZonedDateTime::now().date();
-    let found = parallel_map(notes, |entry| {
-        let date = entry.date(searcher).filter(|&date| (today - date).get_days() >= MIN_DAYS)?;
-        let note = entry.note();
+    let found = parallel_map(notes, |reviewed| {
+        let date = reviewed.date(searcher).filter(|&date| (today - date).get_days() >= MIN_DAYS)?;
+        let note = reviewed.note();
         let span = label(note)?;
-        let words = mask_of(entry.tree, note).excerpt(span);
+        let words = mask_of(reviewed.tree, note).excerpt(span);
         let message = public!("It dates from {}, and still says: {}", date, words);
         Some(Evidence { note: Some(0), line: Some(line_of(note, span)), rule: None, message })
     });
-    let found = notes.iter().zip(found).filter_map(|(entry, evidence)| Some((*entry, evidence?)));
-    found.filter(|(entry, _)| scope.is_asked_for(&entry.note().path)).collect()
+    let found = notes.iter().zip(found).filter_map(|(reviewed, evidence)| Some((*reviewed, evidence?)));
+    found.filter(|(reviewed, _)| scope.is_asked_for(&reviewed.note().path)).collect()
 }
 
 /// Returns the first line that labels the note, or a part of it, as in progress. A long one starts near the label.
@@ -67,7 +72,8 @@ fn label(note: &Note) -> Option<Span> {
     Some(Span::new(line.start + skipped, line.end()))
 }
 
-/// Whether the line is a heading such as "In progress", with nothing listed under it.
+/// Whether the line is a heading such as "In progress" with nothing listed under it: only "None", a template's comment,
+/// or the next section.
 fn heads_nothing(note: &Note, line: &Line) -> bool {
     let level = |text: &str| text.bytes().take_while(|&byte| byte == b'#').count();
     if level(line.text) == 0 {

@@ -1,4 +1,5 @@
-//! Why `memls sync` was refused or failed.
+//! Why `memls sync` was refused or failed. It takes a person's answer for each numbered line of ConKeeper's queue of
+//! corrections: to drop the line, or which file to move it to.
 
 use crate::ops::Error;
 
@@ -18,14 +19,14 @@ impl From<SyncRefusal> for Error {
 /// An answer names a wrong line or file.
 #[derive(Debug, thiserror::Error)]
 pub enum SyncError {
-    #[error("the queue has no line {0}; it has {1}")]
-    NoQueueLine(String, usize),
+    #[error("the queue has no line {number}; it has {line_count}")]
+    NoQueueLine { number: String, line_count: usize },
     #[error("line {0} is answered twice")]
     AnsweredTwice(String),
     #[error("{0} is not a Markdown file of the memory folder that can take the line")]
     NoPlaceForLine(String),
-    #[error("there is no {0}; did you mean {1}? To start a file of that name, create it first")]
-    MisspeltFile(String, String),
+    #[error("there is no {typed}; did you mean {meant}? To start a file of that name, create it first")]
+    MisspeltFile { typed: String, meant: String },
 }
 
 impl From<SyncError> for Error {

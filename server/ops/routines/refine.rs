@@ -1,6 +1,8 @@
 //! `memls refine`: tracks which turns of the transcripts an agent has distilled, that is, turned into notes.
 //!
 //! `prepare` copies the new turns to an inbox for the agent to read. `commit` then records them as done.
+//!
+//! A turn is one exchange of a transcript under `sessions/`, and its id is a hash of its text.
 
 use std::collections::BTreeSet;
 
@@ -19,9 +21,9 @@ use crate::workspace::{Tree, parallel_map};
 use crate::write::state_file::StateFile;
 
 const INBOX: &str = "refine/.inbox.md";
-/// The ids of the turns in the inbox.
+/// The ids of the turns in the inbox, as `{"hashes": […]}`.
 const PENDING: &str = "refine/.pending.json";
-/// The ids of all turns that have been distilled.
+/// The ids of all turns that have been distilled, as `{"seen": […]}`.
 const WATERMARK: &str = "refine/.distilled.json";
 
 pub enum Refine {
@@ -45,6 +47,8 @@ fn state(tree: &Tree, rel: &str) -> Result<StateFile> {
     Ok(StateFile::read(tree.path_of(rel), &tree.disk)?)
 }
 
+/// Plans to write each turn that is not yet distilled to the inbox, without secrets or private text. With no such turn,
+/// the inbox is removed.
 fn prepare(tree: &Tree) -> Result<Planned> {
     let mut seen: BTreeSet<String> = state(tree, WATERMARK)?.ids("seen")?.1.into_iter().collect();
     let mut inbox = String::new();
@@ -66,8 +70,10 @@ fn prepare(tree: &Tree) -> Result<Planned> {
             None if note.card.kind == Kind::Transcript => note,
             None => continue,
         };
+        // These are the `<private>` blocks that may span several turns.
         let stretches = marked_stretches(&note.text);
         let mut unread = Vec::new();
+        // An echo is a turn that only asks for the distilling itself.
         let identify = |&turn: &Span| (turn, turn_id(note.slice(turn)), is_echo(&note.text, turn));
         for (turn, id, is_echo) in parallel_map(&turns(&note.text), identify) {
             // A turn that is wholly private is not shown, so it is never recorded as read.
@@ -81,7 +87,8 @@ fn prepare(tree: &Tree) -> Result<Planned> {
                 distilled += 1;
             }
         }
-        // A transcript may be too large for the check that every change gets, which goes by the notes' words.
+        // Refuse to copy a git-ignored transcript to where git sees it. The check that every change gets would miss one
+        // that is too large to be read as a note.
         if !unread.is_empty() && tree.layout.exposes(&note.path, &tree.path_of(INBOX)) {
             return Err(Refusal::WouldExpose(note.card.to_string(), INBOX.into()).into());
         }
@@ -103,10 +110,12 @@ fn prepare(tree: &Tree) -> Result<Planned> {
     Ok(Planned::new(Change { files: files.into_iter().flatten().collect() }, remarks))
 }
 
+/// Plans to record the pending turns as distilled, and to remove the inbox. Other keys of the watermark file stay.
 fn commit(tree: &Tree) -> Result<Planned> {
     let watermark = state(tree, WATERMARK)?;
     let pending = state(tree, PENDING)?;
-    let ((mut object, seen), (_, new)) = (watermark.ids("seen")?, pending.ids("hashes")?);
+    let (mut object, seen) = watermark.ids("seen")?;
+    let (_, new) = pending.ids("hashes")?;
     if new.is_empty() {
         let remark = "Nothing is pending. Run `memls refine prepare` first.";
         return Ok(Planned::new(Change::default(), [remark.into()]));

@@ -35,10 +35,11 @@ pub enum Answer<'a> {
 #[derive(Default)]
 pub struct Sync {
     lines: Option<Vec<QueueLine>>,
+    /// Where each answered line goes, by its position in `lines`.
     answers: BTreeMap<usize, Routing>,
     cwd: PathBuf,
     root: PathBuf,
-    /// The paths of the usual files, and of the notes that the tree has.
+    /// The paths of ConKeeper's usual files and of the tree's notes, against which a typed name is checked for typos.
     files: Vec<String>,
 }
 
@@ -50,16 +51,19 @@ struct QueueLine {
     listed: PublicText,
 }
 
+/// Returns the tree that is in the ConKeeper dialect or has a queue.
 fn conkeeper_tree<'a>(scope: &Scope<'a>) -> Result<&'a Tree> {
     let is_marked = |tree: &Tree| tree.traits().marked().any(|dialect| *dialect == conkeeper::DIALECT);
     scope.existing_tree(&|tree| is_marked(tree) || tree.at(QUEUE).is_some())
 }
 
+/// Returns each line of the queue, with the note that holds it.
 fn queue(tree: &Tree) -> Vec<(&Note, Correction)> {
     let Some(note) = tree.at(QUEUE).map(|id| tree.note(id)) else { return Vec::new() };
     conkeeper::corrections(note).map(|correction| (note, correction)).collect()
 }
 
+/// Numbers the lines, and suggests a file for each from its words.
 fn describe(tree: &Tree, lines: &[(&Note, Correction)]) -> Vec<QueueLine> {
     let described = lines.iter().enumerate().map(|(index, (note, correction))| {
         let [suggested, ..] = Route::ranked(note.slice(correction.text));
@@ -83,10 +87,12 @@ fn is_typo_of(typed: &str, known: &str) -> bool {
 }
 
 impl Sync {
+    /// Reads the queue from the disk, with no line answered yet.
     pub fn with_queue(environment: &Environment, target: &Target) -> Result<Self> {
         Self::reading(&Snapshot::open(environment, &for_writing(environment, target, &[])?)?.scope())
     }
 
+    /// Like `with_queue`, for a workspace that is open already.
     pub fn reading(scope: &Scope) -> Result<Self> {
         let tree = conkeeper_tree(scope)?;
         let lines = Some(describe(tree, &queue(tree)));
@@ -111,7 +117,7 @@ impl Sync {
         let lines = self.lines.as_deref().unwrap_or_default();
         let index = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
         let Some((index, line)) = index.and_then(|index| Some((index, lines.get(index)?))) else {
-            return Err(SyncError::NoQueueLine(number.into(), lines.len()).into());
+            return Err(SyncError::NoQueueLine { number: number.into(), line_count: lines.len() }.into());
         };
         let routing = match answer {
             Answer::Accept(None) => Routing::Route(line.suggested),
@@ -123,7 +129,8 @@ impl Sync {
             .map_or(Ok(()), |_| Err(SyncError::AnsweredTwice(number.into()).into()))
     }
 
-    /// `file` is named from the working folder, or else from the tree's root.
+    /// Works out where a typed `file` sends a line. It is named from the working folder, or else from the tree's root.
+    /// A usual place may lack its `.md` or `/`, and `adr` means a new decision record.
     fn routing_to(&self, file: &str) -> Result<Routing> {
         let path = normalize(&self.cwd.join(file));
         let rel = path.strip_prefix(&self.root).map_or(join("", file), with_forward_slashes);
@@ -137,7 +144,7 @@ impl Sync {
             None if is_in_tree && is_markdown(&rel) && rel != QUEUE => {
                 match self.files.iter().find(|known| is_typo_of(&rel, known)) {
                     Some(meant) if !self.files.contains(&rel) => {
-                        Err(SyncError::MisspeltFile(rel, meant.clone()).into())
+                        Err(SyncError::MisspeltFile { typed: rel, meant: meant.clone() }.into())
                     }
                     _ => Ok(Routing::File(rel)),
                 }
@@ -152,6 +159,7 @@ impl Sync {
         let mut routings: Vec<(Correction, Routing)> = Vec::new();
         for (&index, routing) in &self.answers {
             let text = seen.get(index).map_or("", |line| &line.text);
+            // Of several equal lines, the answer is for the one at the same rank.
             let duplicates_above = seen.iter().take(index).filter(|line| line.text == text).count();
             let mut equal = open.iter().filter(|(note, correction)| note.slice(correction.line) == text);
             routings.push((equal.nth(duplicates_above).ok_or(SyncRefusal::QueueChanged)?.1, routing.clone()));

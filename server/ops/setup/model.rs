@@ -58,6 +58,8 @@ pub fn fetch(environment: &Environment, progress: &dyn Progress) -> Result<Vec<P
     Ok(lines)
 }
 
+/// Returns the lines that say which model search uses, after trying it. A missing or broken model is an error only in
+/// the user's own folder, as a downloaded one can be fetched again.
 pub fn status(environment: &Environment) -> Result<Vec<PublicText>> {
     let chosen = Chosen::here(environment)?;
     let files = match (chosen.files(), &chosen.choice) {
@@ -79,6 +81,7 @@ pub fn status(environment: &Environment) -> Result<Vec<PublicText>> {
     })
 }
 
+/// Deletes a downloaded model, but never the user's own folder. Returns the line to show.
 pub fn remove(environment: &Environment) -> Result<Vec<PublicText>> {
     let chosen = Chosen::here(environment)?;
     let line = match (model::remove(&chosen.environment, &chosen.choice)?, &chosen.choice) {

@@ -1,4 +1,5 @@
-//! Finds the outside paths that a repository asks for, and records the user's answer.
+//! `memls trust`. A repository's links, imports and settings may lead outside it, and memls skips those paths until the
+//! user trusts them. This finds them, and records the user's answer.
 
 use std::path::PathBuf;
 
@@ -20,16 +21,18 @@ use crate::write::{self, HistoryMode};
 /// Reads all that any command would, and returns what had to be skipped. `links` are further paths to look at.
 pub fn find_untrusted(environment: &Environment, links: &[PathBuf]) -> Result<Vec<OutsidePath>> {
     match Snapshot::open(environment, &context::open_options(&None)) {
+        // Working out what agents load follows their imports. Only the refusals on the way are wanted.
         Ok(snapshot) => drop(Context::of(&snapshot.scope(), &environment.cwd)),
         // The settings file may itself be a link that waits for trust.
         Err(OpenError::Settings(_)) if !environment.trust.skipped().is_empty() => {}
         Err(error) => return Err(error.into()),
     }
+    // Asking is enough: a link that is refused joins the skipped paths.
     for link in links {
         environment.trust.allows_links(&Default::default(), &normalize(&environment.cwd.join(link)));
     }
     let skipped = environment.trust.skipped();
-    // The user's answer may change them.
+    // What is cached about these paths will not hold once the user has answered.
     environment.trust.forget_answers();
     Ok(skipped)
 }

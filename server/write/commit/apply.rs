@@ -64,7 +64,8 @@ struct Transaction<'a> {
     staging: Staging,
 }
 
-/// Returns permissions for the owner alone if any file of the change has such, and `None` otherwise.
+/// Returns permissions for the owner alone if any file of the change gives its group and others none, and `None`
+/// otherwise.
 #[cfg(unix)]
 fn strictest_mode(change: &Change) -> Option<fs::Permissions> {
     use std::os::unix::fs::PermissionsExt;
@@ -125,6 +126,7 @@ impl Transaction<'_> {
                 self.stage(file).map_err(with_path(file))?.into_iter().map(|operation| (file, operation)),
             );
         }
+        // Text arrives before it leaves, so that a kill halfway loses none.
         operations.sort_by_key(|(file, operation)| match operation {
             StagedOperation::Create { .. } => 0,
             StagedOperation::Replace { .. } if file.receives_text => 1,
@@ -203,7 +205,7 @@ impl Transaction<'_> {
         Ok(staged.into_temp_path())
     }
 
-    /// Gives the old file a second name, so that undoing needs no free space.
+    /// Gives the old file a second name, so that undoing needs no free space. Where hard links fail, it is copied.
     fn back_up(&mut self, path: &Path) -> io::Result<TempPath> {
         (self.check_abort)()?;
         let link = |backup: &Path| match fs::hard_link(path, backup) {
@@ -213,6 +215,7 @@ impl Transaction<'_> {
         Ok(self.staging.file_for(path, link)?.into_temp_path())
     }
 
+    /// Renames or removes one file, and remembers how to reverse that.
     fn commit(&mut self, file: &FileChange, operation: StagedOperation) -> io::Result<()> {
         (self.check_abort)()?;
         // Agents take no lock, so look again at the last moment.
@@ -277,6 +280,8 @@ pub(super) fn remove_empty_folders(folders: &[PathBuf]) {
     folders.iter().rev().for_each(|folder| _ = fs::remove_dir(folder));
 }
 
+/// Fails if the change would overwrite another file, move a symbolic link, or touch a file that is read-only or has
+/// changed.
 fn check_writable(file: &FileChange) -> io::Result<()> {
     if let Some(taken) = file.new_place().filter(|to| fs::symlink_metadata(to).is_ok()) {
         return Err(io::Error::other(format!("{} already exists", name_of(taken))));
@@ -294,6 +299,8 @@ fn check_writable(file: &FileChange) -> io::Result<()> {
     check_unchanged(file)
 }
 
+/// Fails unless the file still has the text that the plan was made from. A copy that is to be removed must still equal
+/// its original.
 fn check_unchanged(file: &FileChange) -> io::Result<()> {
     let metadata = fs::metadata(&file.path)?;
     let is_same = match file.copy_of.as_ref().filter(|_| file.removes_copy()) {

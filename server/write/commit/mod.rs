@@ -1,4 +1,7 @@
 //! Records a prepared change and applies it. Only this file can call `apply`.
+//!
+//! `apply` writes all of a change or none. `staging` holds its temporary files, and `interrupt` holds back Ctrl-C
+//! meanwhile.
 
 mod apply;
 mod interrupt;
@@ -25,6 +28,7 @@ use crate::syntax::Span;
 pub struct Committed {
     planned: Planned,
     recording: Recording,
+    /// The part that memls wrote itself.
     written: Change,
     locked_folders: BTreeSet<PathBuf>,
 }
@@ -80,6 +84,7 @@ impl Committed {
     /// may have removed some of the moved text already, so the files that received it stay. Returns whether any
     /// written file stays.
     pub fn abandon(mut self, is_editor_unchanged: bool) -> bool {
+        // A generated Cursor rule never holds the only copy of any text, so it is always reverted.
         let (to_revert, kept): (Vec<_>, Vec<_>) = self
             .written
             .files
@@ -94,6 +99,7 @@ impl Committed {
     }
 }
 
+/// Returns the change that takes back the writing of one file: it gets its old text, or is deleted if it was new.
 fn reversed(file: &FileChange) -> FileChange {
     let text = file.new_text();
     FileChange {

@@ -1,5 +1,5 @@
-//! The folders that hold a change's temporary files. Each tells git to ignore all that is in it, so that a kill
-//! leaves no copy of an ignored note where git sees it.
+//! The folders that hold a change's temporary files. Each tells git to ignore all that is in it, so that a killed
+//! process leaves no copy of an ignored note where git sees it.
 #![allow(
     clippy::disallowed_methods,
     reason = "temporary files and their folders are created and removed outside any `Change`"
@@ -47,7 +47,8 @@ impl Staging {
         file
     }
 
-    /// Saves a backup of the file `of` from being removed. Returns where it is.
+    /// Saves a backup of the file `of` from being removed, as `.memls-kept-…/NAME.orig`. If it cannot be moved there,
+    /// it stays in its staging folder. Returns where it is.
     pub fn keep(&mut self, mut backup: TempPath, of: &Path) -> PathBuf {
         let moved = ignored_folder(parent_of(of), KEPT_PREFIX, "").and_then(|folder| {
             let kept = folder.keep().join(name_of(&of.with_added_extension("orig")));
