@@ -20,7 +20,7 @@
 //! | `planned` | The usual ways to finish a plan with its remarks and warnings |
 //! | `select` | Which notes and which tree a command's arguments mean |
 //! | `lookup` | Which note a client of MCP or the viewer means, and whether it may be shown |
-//! | `stores` | The home memory of all of a user's projects |
+//! | `home_memories` | The home memory of all of a user's projects |
 //! | `live_memory` | A project's memory, kept current for MCP and the viewer |
 //! | `live_search` | Searching that memory |
 //! | `error` | Why a request did not succeed |
@@ -45,6 +45,7 @@ pub mod check;
 pub mod context;
 mod error;
 pub mod history;
+mod home_memories;
 pub mod init;
 pub mod live_memory;
 pub mod live_search;
@@ -59,7 +60,6 @@ pub mod routines;
 pub mod search;
 pub mod select;
 pub mod setup;
-mod stores;
 
 pub use error::Error;
 pub use operation::{NotAsShown, Operation, Written, run};

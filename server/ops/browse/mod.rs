@@ -3,7 +3,7 @@
 //! | Module | Gives |
 //! |---|---|
 //! | `timeline` | The viewer's list of notes by date |
-//! | `facets` | The values by which that list can be filtered |
+//! | `facets` | The values that a search can be narrowed by |
 //! | `note_details` | All that the viewer shows of one note |
 //! | `read_note` | A note's text, for MCP |
 //! | `projects` | The home memory of all projects |

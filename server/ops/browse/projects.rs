@@ -8,11 +8,12 @@ use crate::host::Environment;
 use crate::host::home_memory::{HomeMemories, Limit, Presence, ProjectLocation};
 use crate::note::{PublicText, public, public_struct};
 use crate::ops::error::Result;
-use crate::ops::stores::LocatedHomeMemory;
+use crate::ops::home_memories::LocatedHomeMemory;
 use crate::rules::{Options, check_tree};
 use crate::syntax::position::Unit;
 use crate::workspace::{Layout, Severity, Tree, Workspace};
 
+/// One home memory folder, as `memls projects` and the viewer list it.
 #[derive(serde::Serialize)]
 pub struct Row {
     pub agent: &'static str,
@@ -21,10 +22,12 @@ pub struct Row {
     pub project_path: Option<PublicText>,
     /// `found`, `gone` or `unknown`. `None` for memory that belongs to no one project.
     pub project_state: Option<&'static str>,
+    /// The folder's path.
     pub memory: PublicText,
     pub notes: usize,
     pub last_change: Option<PublicText>,
     pub errors: usize,
+    /// How much of its agent's limit it takes. `None` if it has no limit.
     pub percent_full: Option<usize>,
 }
 
@@ -43,6 +46,8 @@ impl LocatedHomeMemory {
         let files: Vec<_> = trees.iter().flat_map(|tree| tree.notes()).collect();
         let changed = files.iter().filter_map(|note| workspace.disk().modified(&note.path)).max();
         let changed = changed.and_then(|time| jiff::ZonedDateTime::try_from(time).ok());
+        // Agents that limit characters keep the memory itself in `MEMORY.md`, so there it counts as a note, not as an
+        // index.
         let is_prose = matches!(self.home_memory.limit, Limit::Characters(_));
         let state = |it: &ProjectLocation| match it.presence {
             Presence::Found => "found",
@@ -62,6 +67,7 @@ impl LocatedHomeMemory {
         })
     }
 
+    /// Measures the index, or for an agent that limits the characters of several files, the fullest of those.
     fn percent_full(&self, disk: &Disk, trees: &[&Tree]) -> Option<usize> {
         match self.home_memory.limit {
             Limit::None => None,
@@ -92,7 +98,8 @@ pub fn list(environment: &Environment) -> Result<Vec<Row>> {
     }
     let mut options = OpenOptions::default();
     LocatedHomeMemory::add_to(&all, &mut options.named);
-    // No text is shown, so one project's broken settings need not stop the list.
+    // A tree with no owner does not read its project's settings. No text is shown, so broken ones need not stop the
+    // list.
     options.named.more_trees.iter_mut().for_each(|tree| tree.owner = None);
     let snapshot = Snapshot::open(environment, &options)?;
     let mut rows: Vec<Row> = all.iter().filter_map(|it| it.row(&snapshot.workspace)).collect();
@@ -101,7 +108,8 @@ pub fn list(environment: &Environment) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-/// All the home memories. One is stranded if it seems to be this project's memory from before a move, which no agent loads now.
+/// All the home memories, for the viewer. One is *stranded* if it seems to be this project's memory from before a move,
+/// which no agent loads now.
 pub struct Overview {
     /// The stranded ones come first.
     pub rows: Vec<Row>,

@@ -25,6 +25,8 @@ pub struct Adopt {
 }
 
 impl Operation for Adopt {
+    /// Reads the source, and the folder that receives it: the one that `--root` names, Gemini CLI's for this project if
+    /// the source is Gemini's, or else Claude Code's.
     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
         let disk = Disk::default();
         let home_memories = HomeMemories::new(environment, &disk);
@@ -35,6 +37,7 @@ impl Operation for Adopt {
         let root = match &target.root {
             Some(root) => normalize(&cwd.join(root)),
             None if !target.home && is_geminis() => {
+                // Gemini CLI may have been started in any folder from here up to the checkout's top.
                 let project = cwd
                     .ancestors()
                     .take_while(|it| it.starts_with(vcs::checkout_of(&disk, &cwd).unwrap_or(&cwd)));
@@ -57,6 +60,7 @@ impl Operation for Adopt {
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
+        // `open_options` named the receiving folder as the root, and the source as the one extra tree.
         let (Some(root), [ExtraTree { root: source, .. }]) = (&scope.named.root, &*scope.named.more_trees)
         else {
             return Err(SelectError::NoMemory.into());
@@ -67,6 +71,7 @@ impl Operation for Adopt {
         let mut remarks = remarks(scope, source, &adoption);
         remarks.extend(check_exposure(scope, source, &adoption)?);
         let mut planned = Planned::new(adoption.change, remarks);
+        // `check_exposure` has judged these files, so the usual check need not refuse them.
         planned.name_all_places();
         Ok(planned)
     }
@@ -95,6 +100,7 @@ impl Adopt {
     }
 }
 
+/// Tells the user what clashed, what was left out, and what the index now needs.
 fn remarks(scope: &Scope, source: &Tree, adoption: &Adoption) -> Vec<PublicText> {
     let tree = &adoption.tree;
     let name = |rel: &String| PublicText::from_outside(rel);

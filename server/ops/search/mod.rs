@@ -17,7 +17,7 @@ use super::error::Result;
 use crate::engine::{Extent, OpenOptions, Scope, Snapshot};
 use crate::host::Environment;
 use crate::note::{PublicText, public_struct};
-use crate::ops::stores::LocatedHomeMemory;
+use crate::ops::home_memories::LocatedHomeMemory;
 use crate::progress::Progress;
 use crate::search::Hit;
 use crate::syntax::paths::normalize;

@@ -10,10 +10,13 @@ use crate::note::{PublicText, public};
 /// A home memory, with what is known of its project.
 pub struct LocatedHomeMemory {
     pub home_memory: HomeMemory,
+    /// `None` for memory that belongs to no one project.
     pub project_location: Option<ProjectLocation>,
 }
 
 impl LocatedHomeMemory {
+    /// Finds every agent's home memory. It fails if there is no home folder, and no variable such as
+    /// `CLAUDE_CONFIG_DIR` names another place.
     pub fn all(environment: &Environment) -> Result<Vec<Self>> {
         let disk = Disk::default();
         if environment.home.is_none() && environment.moved_folders.is_empty() {
@@ -27,7 +30,8 @@ impl LocatedHomeMemory {
         Ok(home_memories.all().into_iter().map(locate).collect())
     }
 
-    /// Adds the home memories to the paths and trees that a workspace is opened with.
+    /// Adds the home memories to the paths and trees that a workspace is opened with. A dedicated one is a tree as it
+    /// stands, and any other folder is searched for memory.
     pub fn add_to(all: &[Self], named: &mut Named) {
         for Self { home_memory, project_location } in all {
             if home_memory.is_dedicated {
@@ -43,6 +47,8 @@ impl LocatedHomeMemory {
         Some(PublicText::from_outside(self.project_location.as_ref()?.path.as_ref()?.display()))
     }
 
+    /// Says whose memory this is: the project's path if it is known, else the agent's name for the project, else the
+    /// agent that owns it, or "every project".
     pub fn project(&self) -> PublicText {
         self.project_path().unwrap_or_else(|| match &self.home_memory.owner {
             Owner::Project(slug) => PublicText::from_outside(slug),
