@@ -39,6 +39,11 @@ impl Edit {
         Self::insert(line_at(text, offset).start, with_line_ending_of(text, &format!("{lines}\n")))
     }
 
+    /// Puts `lines` below the last text of the file, after a blank line.
+    pub fn append_block(text: &str, lines: &str) -> Self {
+        Self::append(text, lines, true)
+    }
+
     /// Puts `lines` below the last text of the file, after a blank line if `as_block` is set.
     /// A file that is all white space is replaced.
     pub fn append(text: &str, lines: &str, as_block: bool) -> Self {

@@ -1,4 +1,7 @@
 //! Hands a planned change to the editor, and tells the user what came of it.
+//!
+//! `Server::apply_plan` serves commands: memls first writes to disk any file that receives moved text, and the
+//! editor applies the rest. `Session::preview` serves requests such as a rename, whose whole edit is the reply.
 
 use std::path::PathBuf;
 
@@ -15,7 +18,7 @@ use crate::note::public;
 use crate::write::editor::EditsBy;
 use crate::write::{self, Planned, Planner};
 
-/// A request that is planned from the open documents.
+/// Lets `write/` run `plan` against the open documents, as often as it needs to.
 struct SessionPlanner<'a, F> {
     session: &'a mut Session,
     plan: F,
@@ -56,6 +59,7 @@ impl Server {
             Ok((pending, for_editor, edit))
         };
         let (pending, for_editor, edit) = self.ask_all(commit).await?;
+        // Nothing is left for the editor if memls has written every file itself.
         if !for_editor.is_empty() {
             let answer = self.client.apply_edit(edit).await;
             if !answer.as_ref().is_ok_and(|answer| answer.applied) {
@@ -81,6 +85,8 @@ impl Session {
         write::preview(&mut SessionPlanner { session: self, plan, place: None })
     }
 
+    /// Shows the plan's remarks and warnings as messages. A message has its own level, so the "warning: " prefix
+    /// goes.
     pub fn show_outcome(&self, planned: Planned) {
         for remark in planned.remarks {
             self.send(Outgoing::Message(MessageType::INFO, remark));

@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::syntax::position::Unit;
 use tower_lsp_server::ls_types::*;
 
+// The commands that a client can run with `workspace/executeCommand`. `commands.rs` carries them out.
 pub const REBUILD_INDEX: &str = "memls.rebuildIndex";
 pub const FIX_ALL: &str = "memls.fixAll";
 pub const SHOW_CONTEXT: &str = "memls.showContext";
@@ -14,6 +15,7 @@ pub const RESTORE: &str = "memls.restore";
 pub const SEARCH: &str = "memls.search";
 pub const COMMANDS: [&str; 7] =
     [REBUILD_INDEX, FIX_ALL, SHOW_CONTEXT, APPLY_ACTION, SHOW_HISTORY, RESTORE, SEARCH];
+/// The kind of the action that applies every safe fix. Editors can be set to ask for it on save.
 pub const FIX_ALL_KIND: CodeActionKind = CodeActionKind::new("source.fixAll.memls");
 
 /// What the client has declared that it can do. The server uses no feature without that.
@@ -21,7 +23,9 @@ pub const FIX_ALL_KIND: CodeActionKind = CodeActionKind::new("source.fixAll.meml
 pub struct ClientFeatures {
     /// What the columns of a position count.
     pub unit: Unit,
+    /// Whether the server may send it an edit to apply (`workspace/applyEdit`).
     pub applies_edits: bool,
+    /// Whether an edit may be a list of versioned edits and file operations, and not only edits by URI.
     pub document_changes: bool,
     /// Whether a workspace edit may create files. The next two say the same of renaming and deleting.
     pub creates: bool,
@@ -44,11 +48,13 @@ pub struct ClientFeatures {
     pub refreshes_lenses: bool,
     pub refreshes_hints: bool,
     pub shows_progress: bool,
-    /// Whether its symbol picker shows all that it is sent. Most editors drop a name that lacks the typed letters.
+    /// Whether a search of memory can be offered through the symbol picker. That needs a picker that shows all that
+    /// it is sent, and most editors drop a name that lacks the typed letters.
     pub searches_by_symbols: bool,
 }
 
 impl ClientFeatures {
+    /// Reads the capabilities as JSON, where one path replaces a chain of nested options.
     pub fn of(client: &ClientCapabilities, info: Option<&ClientInfo>) -> Self {
         let client = serde_json::to_value(client).unwrap_or_default();
         let has = |path: &str| client.pointer(path).is_some_and(|value| !value.is_null() && *value != false);
@@ -58,7 +64,7 @@ impl ClientFeatures {
         Self {
             unit: if lists("/general/positionEncodings", "utf-8") { Unit::Byte } else { Unit::Utf16 },
             applies_edits: has("/workspace/applyEdit"),
-            // Neovim declares only the operations, which cannot be sent any other way.
+            // Neovim declares file operations but not `documentChanges`, which is the only way to send them.
             document_changes: has("/workspace/workspaceEdit/documentChanges")
                 || ["create", "rename", "delete"].into_iter().any(can),
             creates: can("create"),
@@ -79,13 +85,13 @@ impl ClientFeatures {
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
             shows_progress: has("/window/workDoneProgress"),
-            // No capability says this.
+            // LSP has no capability for this, so the one editor known to do it is recognised by name.
             searches_by_symbols: info.is_some_and(|client| client.name.eq_ignore_ascii_case("helix")),
         }
     }
 
     pub fn server_capabilities(&self) -> ServerCapabilities {
-        // A note may name any file or folder of the project.
+        // The server asks to hear of every rename, as a note may name any file or folder of the project.
         let renamed = vec![FileOperationFilter {
             scheme: Some("file".into()),
             pattern: FileOperationPattern { glob: "**/*".into(), matches: None, options: None },
@@ -110,6 +116,8 @@ impl ClientFeatures {
             position_encoding: Some(encoding),
             text_document_sync: Some(sync.into()),
             completion_provider: Some(CompletionOptions {
+                // These start a link, a heading's anchor or a tag, an import, a front matter value or list item, or
+                // a path's next part.
                 trigger_characters: Some(["[", "(", "#", "@", ":", " ", ",", "/"].map(String::from).into()),
                 ..Default::default()
             }),

@@ -2,6 +2,8 @@
 //!
 //! A fix carries its edit. What moves text to another file carries a command instead, since the server
 //! must put that text on disk first; so does a refactoring, which is planned only once it is chosen.
+//!
+//! An *offer* is an action as the engine describes it, without LSP types.
 
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
@@ -43,7 +45,8 @@ fn kind_of(offer: &OfferKind) -> CodeActionKind {
     }
 }
 
-/// Whether the client asked for actions of this kind, or of one that it is under.
+/// Whether the client asked for actions of this kind, or of one that it is under. Kinds nest by dots: `source`
+/// covers `source.fixAll.memls`. An empty `only` asks for all.
 fn is_wanted(kind: &CodeActionKind, only: &[CodeActionKind]) -> bool {
     let is_under =
         |asked: &str| asked.is_empty() || format!("{}.", kind.as_str()).starts_with(&format!("{asked}."));
@@ -51,6 +54,7 @@ fn is_wanted(kind: &CodeActionKind, only: &[CodeActionKind]) -> bool {
 }
 
 impl Session {
+    /// Answers `textDocument/codeAction`. A client that takes no edits in actions gets only those with a command.
     pub fn code_actions(&mut self, params: &CodeActionParams) -> Option<CodeActionResponse> {
         let plan = |session: &Self| session.actions_with_changes(params);
         let actions =
@@ -77,22 +81,27 @@ impl Session {
         for offer in offers(&scope, tree, id, self.span(note, params.range)) {
             let title = offer.title.escaped().to_string();
             let kind = kind_of(&offer.kind);
-            let (finding, is_best) = match &offer.kind {
-                OfferKind::Fix(finding, is_best) => (Some(finding), *is_best),
+            let (finding, is_preferred) = match &offer.kind {
+                OfferKind::Fix(finding, is_preferred) => (Some(finding), *is_preferred),
                 _ => (None, false),
             };
-            let is_new = titles.insert(title.clone()) || is_best;
+            // Several findings may offer a fix of one title. It is listed once, but a finding's preferred fix
+            // always is.
+            let is_new = titles.insert(title.clone()) || is_preferred;
             if !is_new || !is_wanted(&kind, params.context.only.as_deref().unwrap_or_default()) {
                 continue;
             }
             let is_refactoring = matches!(offer.kind, OfferKind::Refactoring(_));
             let mut change = None;
+            // The change is planned now if the action is to carry it: always where a command could not send its
+            // edit, and otherwise for a fix.
             if !features.applies_edits || (features.action_literals && !is_refactoring) {
                 // An offer that is refused, or would change nothing, is left out of the menu.
                 let Some(planned) = offer.change(&scope, tree).ok().filter(|it| !it.is_empty()) else {
                     continue;
                 };
-                // Only a command can refuse to let ignored text reach a tracked file, and say why.
+                // Only a command can write a file before the editor applies the rest. And only a command can refuse
+                // to let git-ignored text reach a file that git sees, and say why.
                 let needs_command = planned.files.iter().any(|file| file.is_written_first())
                     || (planned
                         .files
@@ -105,6 +114,7 @@ impl Session {
                 continue;
             }
             let range =
+                // The key points at the finding's start, so that planning again finds the same offer.
                 finding.map_or(params.range, |finding| positions.range(Span::at(finding.span.start())));
             let key = ActionKey { uri: uri.clone(), range, title: title.clone(), hash: hash.clone() };
             let command = || Command::new(title.clone(), APPLY_ACTION.into(), Some(vec![json!(key)]));
@@ -113,7 +123,7 @@ impl Session {
                 title,
                 kind: Some(kind),
                 diagnostics: finding.map(|finding| vec![self.diagnostic(&positions, finding)]),
-                is_preferred: (is_best && features.preferred_actions).then_some(true),
+                is_preferred: (is_preferred && features.preferred_actions).then_some(true),
                 ..Default::default()
             };
             actions.push((action, change));
@@ -124,6 +134,8 @@ impl Session {
         Some(actions)
     }
 
+    /// Plans the action that the user chose. Fails if the document has changed since, or the action is no longer
+    /// offered.
     pub fn plan_action(&self, key: &ActionKey) -> Result<Planned, LspError> {
         let unchanged = self.note_at(&key.uri).filter(|(tree, id)| hash_of(&tree.note(*id).text) == key.hash);
         let (tree, id) = unchanged.ok_or(LspError::FileChanged)?;

@@ -1,4 +1,5 @@
-//! The server's commands.
+//! Carries out `workspace/executeCommand`: the commands, such as `memls.fixAll`, that an editor or a code action
+//! runs.
 
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{self, Error};
@@ -18,6 +19,9 @@ use crate::ops::notes::index::Index;
 use tower_lsp_server::ls_types::*;
 
 impl Server {
+    /// Runs one command. Only the first argument counts. It is usually a URI, or an object with `uri` and the
+    /// command's options: `at` is the change that `memls.restore` goes back before, and `quiet` suppresses the
+    /// message of `memls.showContext`.
     pub async fn execute(&self, params: ExecuteCommandParams) -> jsonrpc::Result<Option<Value>> {
         let argument = params.arguments.into_iter().next().unwrap_or_default();
         let uri = argument.as_str().or(argument.get("uri").and_then(Value::as_str));
@@ -39,6 +43,7 @@ impl Server {
                 if argument.get("quiet") != Some(&Value::Bool(true)) {
                     self.client.show_message(MessageType::INFO, context.summary()).await;
                 }
+                // The reply is the command line's JSON, with ready-made text for an editor's extension to show.
                 let mut report = context.json();
                 if let Some(fields) = report.as_object_mut() {
                     fields.insert("text".into(), json!(context.report()));
@@ -53,12 +58,13 @@ impl Server {
 }
 
 impl Session {
-    /// Returns a view of the note or folder at `uri`, or with none of every tree.
+    /// Returns the scope of the note or folder at `uri`. Without a `uri`, it covers every tree.
     fn scope_of(&self, uri: Option<&str>) -> Result<Scope<'_>, LspError> {
         let path = uri.map(|uri| self.path_of(uri).ok_or(LspError::NotAFileUri)).transpose()?;
         Ok(self.live.scope(path.as_deref()))
     }
 
+    /// Returns what an agent loads at the start of a session, in the project that `uri` belongs to.
     fn context(&self, uri: Option<&str>) -> Context {
         let scope = self.live.scope(uri.and_then(|uri| self.path_of(uri)).as_deref());
         Context::of(&scope, scope.cwd)

@@ -49,7 +49,8 @@ impl Server {
         result
     }
 
-    /// Answers a request about one tree, once that is loaded and every edit has been read.
+    /// Answers a request about one tree. It waits until the trees of open documents are loaded, and first reads the
+    /// edits that are pending.
     pub async fn ask<T>(&self, work: impl FnOnce(&mut Session) -> T) -> Result<T> {
         self.engine.wait_for(Stage::Usable).await;
         self.now(|session| {
@@ -58,7 +59,8 @@ impl Server {
         })
     }
 
-    /// Answers a request that reads or changes more than one tree.
+    /// Answers a request that reads or changes more than one tree. It waits up to `WALK_TIMEOUT` for the whole
+    /// workspace, and afterwards wakes the background thread to check what the work changed.
     pub async fn ask_all<T>(
         &self,
         work: impl FnOnce(&mut Session) -> std::result::Result<T, LspError>,
@@ -80,7 +82,7 @@ pub async fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 
     tokio::task::spawn_blocking(work).await.map_err(|_| Error::internal_error())
 }
 
-/// One task sends everything, so the client hears it in the order it was decided.
+/// Sends the messages that the session queues. One task sends them all, so the client gets them in order.
 async fn send_outgoing(client: Client, mut outgoing: UnboundedReceiver<Outgoing>) {
     while let Some(message) = outgoing.recv().await {
         match message {
@@ -90,7 +92,8 @@ async fn send_outgoing(client: Client, mut outgoing: UnboundedReceiver<Outgoing>
             }
             Outgoing::Refresh(features) => {
                 let client = client.clone();
-                // These wait for an answer. A client that refuses only shows its old figures a while longer.
+                // These wait for an answer, so they get a task of their own. A client that refuses only shows its
+                // old lenses and hints a while longer.
                 tokio::spawn(async move {
                     if features.refreshes_lenses {
                         _ = client.code_lens_refresh().await;

@@ -28,8 +28,8 @@ impl Positions<'_> {
     }
 }
 
-/// Sorts the edits, and moves any at the very end to before the text's last line break. Past that point Neovim
-/// adds a blank line.
+/// Sorts the edits, and moves any at the very end to before the text's last line break, as Neovim adds a blank line
+/// after an edit past that point. Appending `"b\n"` to `"a\n"` becomes inserting `"\nb"` after the `a`.
 fn before_last_line_break(text: &str, edits: &[Edit]) -> Vec<Edit> {
     let mut edits: Vec<Edit> = ordered(edits).into_iter().cloned().collect();
     let ending = line_ending(text);
@@ -44,7 +44,8 @@ fn before_last_line_break(text: &str, edits: &[Edit]) -> Vec<Edit> {
 }
 
 impl Session {
-    /// A byte-order mark takes a column only if the client itself sent it.
+    /// Returns the byte offset of line 0, column 0. That is past a byte-order mark, unless the document is open:
+    /// then the text is the client's own, and any mark in it takes a column.
     fn first_column(&self, path: &Path, text: &str) -> usize {
         if self.documents.contains_key(path) { 0 } else { content_start(text) }
     }
@@ -57,7 +58,7 @@ impl Session {
         self.positions(&note.path, &note.text)
     }
 
-    /// Converts a position to a byte offset. One past the end of its line, or of the text, stops there.
+    /// Converts a position to a byte offset. A position beyond the end of its line, or of the text, gives that end.
     pub fn offset(&self, note: &Note, position: Position) -> usize {
         let line =
             lines_from(&note.text, self.first_column(&note.path, &note.text)).nth(position.line as usize);
@@ -70,6 +71,8 @@ impl Session {
         Span::at(self.offset(note, range.start)).join(Span::at(self.offset(note, range.end)))
     }
 
+    /// Converts (file, span) pairs to locations. A file that is not a note has no text here, so its spans become
+    /// its start. A file with no URI is left out.
     pub fn locations(&self, places: &[FileSpan]) -> Vec<Location> {
         let by_file = places.chunk_by(|a, b| a.0 == b.0).filter_map(|places| {
             let path = &places.first()?.0;
@@ -87,7 +90,8 @@ impl Session {
         edits.into_iter().map(|edit| TextEdit::new(positions.range(edit.span), edit.text)).collect()
     }
 
-    /// Text is edited under a file's old name, and only then is any file moved or deleted.
+    /// Converts a change for the editor. Files are created first, text is edited under a file's old name, and only
+    /// then is any file moved or deleted. Fails if the editor cannot do one of these.
     pub fn workspace_edit(&self, change: &Change) -> Result<WorkspaceEdit, LspError> {
         let mut operations = Vec::new();
         let mut last = Vec::new();
@@ -139,8 +143,8 @@ impl Session {
         }))
     }
 
-    /// Runs `plan`, and once more if a file that it edits is out of date: an agent may have written one since the
-    /// watcher last spoke. `changes` picks the changes out of the plan's result.
+    /// Runs `plan`, and once more if a file that it edits is out of date: an agent may have written one that the
+    /// file watcher has not reported yet. `changes` picks the changes out of the plan's result.
     pub fn plan_on_current_files<T>(
         &mut self,
         plan: impl Fn(&Self) -> T,

@@ -20,10 +20,12 @@ impl Subscriber for Session {
         &mut self.live
     }
 
+    /// Passes on to the client what the engine has found.
     fn receive(&mut self, update: Update) {
         match update {
             Update::Checked { path, text, findings, is_reply } => {
-                // An open document always hears back, so that its client knows which version was judged.
+                // After a check that an edit or an opening asked for (`is_reply`), the document gets its
+                // diagnostics even if they are unchanged, so that the client knows which version was judged.
                 let is_forced = is_reply && self.documents.contains_key(&path);
                 self.publish(&path, self.diagnostics(&path, &text, findings), is_forced);
             }
@@ -39,6 +41,7 @@ impl Subscriber for Session {
                     self.publish(&path, Vec::new(), false);
                 }
             }
+            // Hints and lenses show only in open documents, so with none there is nothing to refresh.
             Update::FilesChanged if self.documents.is_empty() => {}
             Update::FilesChanged => self.send(Outgoing::Refresh(self.features)),
             Update::Problem(problem) => self.send(Outgoing::Message(MessageType::ERROR, problem)),
@@ -47,6 +50,8 @@ impl Subscriber for Session {
 }
 
 impl Session {
+    /// Converts a file's findings. Hints are sent only for open documents, and each rule is capped at
+    /// `MAX_PER_RULE`.
     fn diagnostics(&self, path: &Path, text: &str, mut findings: Vec<Finding>) -> Vec<Diagnostic> {
         findings.retain(|finding| finding.severity > Severity::Hint || self.documents.contains_key(path));
         if findings.is_empty() {
@@ -66,6 +71,8 @@ impl Session {
         findings.iter().map(|finding| self.diagnostic(&positions, finding)).collect()
     }
 
+    /// Converts one finding. Editors strike through a `DEPRECATED` range and dim an `UNNECESSARY` one. The dimmed
+    /// range is the finding's own choice, such as the part of an index that the agent never loads.
     pub fn diagnostic(&self, positions: &Positions, finding: &Finding) -> Diagnostic {
         let (span, tag) = match finding.decoration {
             Decoration::StruckThrough if self.features.diagnostic_tags => {
@@ -108,7 +115,7 @@ impl Session {
         let known_uri = open.map(|open| &open.uri).or(shown.as_ref().map(|(uri, _)| uri));
         let Some(uri) = known_uri.cloned().or_else(|| file_uri(path)) else { return };
         let version = open.map(|open| open.version).filter(|_| self.features.diagnostic_versions);
-        // Under two spellings of one file, a finding would show twice.
+        // If the URI's spelling has changed, the old one is cleared, or each finding would show twice.
         if let Some((old, _)) = shown.as_ref().filter(|(old, _)| *old != uri) {
             self.send(Outgoing::Diagnostics(PublishDiagnosticsParams::new(old.clone(), Vec::new(), None)));
         }

@@ -1,4 +1,4 @@
-//! Why a request failed.
+//! Why a request to the language server failed, and how that becomes a JSON-RPC error.
 
 use std::path::PathBuf;
 
@@ -18,8 +18,11 @@ pub enum LspError {
     NoFileOperations,
     #[error("the file changed after this action was offered. Ask for it again")]
     FileChanged,
+    /// The chosen code action is not among those that its place offers now.
     #[error("another file changed after this action was offered, and it no longer applies")]
     OfferGone,
+    /// Holds the end of the sentence, which says whether memls has left a copy of moved text on disk. It may be
+    /// empty.
     #[error("the editor did not apply the edit, perhaps because a file changed under it{0}")]
     NotApplied(&'static str),
 }

@@ -1,6 +1,9 @@
 //! Reads messages before the protocol library sees them, and repairs what editors really send but the library
 //! refuses: bytes that are not UTF-8, half of a surrogate pair, a URI with characters such as `[`, and parameters
 //! for a method that takes none. Any other bad message gets an error, as it would end the library's server.
+//!
+//! A *frame* is one message as LSP sends it: a `Content-Length: 2` header, a blank line, and that many bytes of
+//! JSON.
 
 use std::io::{BufRead, Read};
 
@@ -15,6 +18,7 @@ use crate::syntax::escape::without_lone_surrogates;
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 
+/// A header that claims more than this is skipped like any other rubbish.
 const MAX_FRAME_BYTES: u64 = 256 * 1024 * 1024;
 /// What a URI may not hold, besides control characters and non-ASCII ones.
 const NOT_IN_A_URI: &str = " \"<>[]\\^`{|}";
@@ -24,6 +28,7 @@ pub fn next_frame(input: &mut impl BufRead) -> Option<Vec<u8>> {
     let mut length: Option<u64> = None;
     loop {
         let mut line = Vec::new();
+        // The limit keeps input without line breaks from filling the memory.
         input.by_ref().take(64 * 1024).read_until(b'\n', &mut line).ok().filter(|read| *read > 0)?;
         let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
         // After a frame with a wrong length, the next header starts in the middle of a line.
@@ -49,6 +54,7 @@ pub enum Repaired {
     Refused(Value),
 }
 
+/// Makes a message's body acceptable to the library, or returns the error with which to answer it.
 pub fn repair(body: &[u8]) -> Repaired {
     let refused = |id: Option<&Value>, code: i32, message: &str| {
         Repaired::Refused(json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}}))
@@ -62,6 +68,7 @@ pub fn repair(body: &[u8]) -> Repaired {
     };
     let method = message.get("method").and_then(Value::as_str).map(str::to_owned);
     let mut respelt = Vec::new();
+    // The library wants no `params` for the first two, and an object for `initialized`. Editors differ on both.
     match method.as_deref() {
         Some("shutdown" | "exit") => _ = message.remove("params"),
         Some("initialized") => _ = message.insert("params".into(), json!({})),
@@ -88,7 +95,8 @@ fn encode_uris(value: &mut Value, respelt: &mut Vec<RespeltUri>) {
             for (key, value) in fields {
                 match (key.as_str(), &mut *value) {
                     ("uri" | "rootUri", Value::String(uri)) if uri.parse::<Uri>().is_err() => {
-                        // The capitals tell it from the same URI made by the server, which must stay encoded.
+                        // Replies are searched for this spelling, to put the client's back. `FILE:` keeps that
+                        // search from matching the same URI made by the server, which must stay encoded.
                         let valid = encode_uri(uri).replacen("file:", "FILE:", 1);
                         let original = std::mem::replace(uri, valid.clone());
                         respelt.push(RespeltUri { valid, original });

@@ -20,12 +20,14 @@ const LOAD_TIMEOUT: Duration = Duration::from_millis(8);
 const RENAME_TIMEOUT: Duration = Duration::from_millis(300);
 
 impl Server {
+    /// Takes the `memls` section of the editor's settings, and reloads the workspace if that changed them.
     fn store_settings(&self, section: Value) {
         if self.now(|session| session.live.set_editor_settings(section)) == Ok(true) {
             self.engine.send(Event::Reload);
         }
     }
 
+    /// Asks the editor for its `memls` settings. An empty answer is passed over, so those given at start stay.
     async fn pull_settings(&self) {
         let item = ConfigurationItem { scope_uri: None, section: Some("memls".into()) };
         if self.now(|session| session.features.configuration) == Ok(true)
@@ -37,7 +39,7 @@ impl Server {
         }
     }
 
-    /// The editor's own watcher reaches folders that the server's does not.
+    /// Asks the editor to report changed files, if it can. Its watcher reaches folders that the server's does not.
     async fn register_watchers(&self) {
         let watchers =
             ["**/*.md", "**/memls.toml", "**/.memls.toml"].map(|glob| json!({"globPattern": glob}));
@@ -51,6 +53,7 @@ impl Server {
         }
     }
 
+    /// Tells the engine of a change on disk. A URI that is not a file's is ignored.
     fn file_changed(&self, uri: &Uri, created_or_removed: bool) {
         if let Some(path) = file_path(uri.as_str()) {
             self.engine.send(Event::File { path, created_or_removed });
@@ -95,10 +98,13 @@ impl LanguageServer for Server {
         let uri = params.text_document.uri.clone();
         let opened = self.notify(Event::Opened, |session| session.open(params.text_document));
         let Some(path) = opened.flatten() else { return };
+        // A small tree is worth a short wait, so that the first findings are complete. For a large one, it is
+        // enough that reading has begun.
         let is_slow = self.now(|session| session.live.is_slow_to_load(&path)) == Ok(true);
         let stage = if is_slow { Stage::Reading } else { Stage::Usable };
         _ = timeout(LOAD_TIMEOUT, self.engine.wait_for(stage)).await;
         _ = self.now(|session| session.live.check_early(&path));
+        // If the file differs from the history's last version as it is opened, something else wrote it.
         _ = self.now(|session| session.record_version(&uri, crate::history::BY_ANOTHER_PROGRAM));
     }
 
@@ -107,7 +113,8 @@ impl LanguageServer for Server {
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
-        // It may come after the close, when only the disk has the new text.
+        // The save may come after the close, when only the disk has the new text. The file is neither created nor
+        // removed.
         self.file_changed(&params.text_document.uri, false);
         _ = self.now(|session| session.record_version(&params.text_document.uri, "the editor"));
         if let Some(searcher) = self.searcher.get() {
@@ -127,6 +134,7 @@ impl LanguageServer for Server {
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        // Some editors send the settings, under `memls` or bare. Others only say that something changed.
         if params.settings.get("memls").is_some() || is_section(&params.settings) {
             self.store_settings(params.settings);
         } else {
@@ -161,6 +169,7 @@ impl LanguageServer for Server {
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
         let place = &params.text_document_position_params;
+        // Most links can be followed before the tree is loaded. The others wait for it.
         match self.now(|session| session.early_definition(place))? {
             None => self.ask(|session| session.definition(place)).await,
             early => Ok(early),
@@ -187,7 +196,8 @@ impl LanguageServer for Server {
         if self.now(|session| session.may_move_notes(&params.files))? {
             return self.ask_all(|session| session.will_rename(&params.files)).await;
         }
-        // The editor holds every rename back for this answer, so it is given from what has been read so far.
+        // Only source files move. The editor holds every rename back for this answer, so after a short wait it is
+        // given from what has been read so far.
         _ = timeout(RENAME_TIMEOUT, self.engine.wait_for(Stage::Complete)).await;
         let edit = self.now(|session| {
             session.live.read_edits();

@@ -1,4 +1,5 @@
-//! A note's history in the editor: the two commands, and the actions that offer them.
+//! A note's history in the editor: the commands `memls.showHistory` and `memls.restore`, the code actions that
+//! offer them, and the recording of versions.
 
 use std::path::PathBuf;
 
@@ -14,10 +15,11 @@ use crate::engine::Scope;
 use crate::ops::history::restore::Restore;
 use crate::ops::history::{ListChanges, has_changes, observe_in_background};
 
-/// As many as a message has room for.
+/// How many changes are listed, which is as many as an editor's message has room for.
 const MAX_CHANGES: usize = 10;
 
 impl Server {
+    /// Shows a summary of the note's latest changes as a message, and returns them with their diffs as JSON.
     pub async fn show_history(&self, uri: Option<&str>) -> jsonrpc::Result<Option<Value>> {
         let copy = |session: &mut Session| {
             let path = session.required_path(uri)?;
@@ -35,6 +37,8 @@ impl Server {
         Ok(Some(json!(listing)))
     }
 
+    /// Puts the note back as it was just before the history's change numbered `at`, or without that to its previous
+    /// version.
     pub async fn restore(&self, uri: Option<&str>, at: Option<i64>) -> jsonrpc::Result<Option<Value>> {
         self.apply_plan(|session| {
             let path = session.required_path(uri)?;
@@ -50,7 +54,7 @@ impl Session {
         uri.and_then(|uri| self.path_of(uri)).ok_or(LspError::NotAFileUri)
     }
 
-    /// Returns the actions for a note that has a history.
+    /// Returns the two actions, or none if the history has no change to this note.
     pub fn history_actions(&self, uri: &Uri) -> Vec<CodeAction> {
         let path = self.path_of(uri.as_str());
         if !path.is_some_and(|path| has_changes(&self.live.scope(Some(&path)), &path)) {
@@ -67,6 +71,8 @@ impl Session {
             .into()
     }
 
+    /// Has the history record the file if it has changed. `by` is the author that a listing shows, such as "the
+    /// editor".
     pub fn record_version(&self, uri: &Uri, by: &'static str) {
         if let Some(path) = self.path_of(uri.as_str()) {
             observe_in_background(&self.live.scope(Some(&path)), &path, by);

@@ -1,7 +1,26 @@
 //! The language server. It converts each request from LSP types, calls `ide` or `ops`, and converts the result
 //! back. Only this module knows LSP types.
 //!
-//! `handlers.rs` has the protocol's methods, and `session.rs` the state that they work on.
+//! | Module | Job |
+//! |---|---|
+//! | `transport` | Standard input and output |
+//! | `frames` | Reads and repairs each incoming message |
+//! | `connection` | `Server`, through which a handler reaches the session |
+//! | `session` | The workspace and the open documents |
+//! | `capabilities` | What the client can do, and what the server offers |
+//! | `handlers` | The protocol's methods |
+//! | `requests` | Completion, navigation, rename, outline and hints |
+//! | `hover` | The text shown for what is under the cursor |
+//! | `diagnostics` | Sends findings |
+//! | `code_actions` | Offers fixes and refactorings |
+//! | `commands` | Runs the `memls.*` commands |
+//! | `history` | Shows and restores a note's earlier versions |
+//! | `search` | Answers search requests |
+//! | `searcher` | Keeps what a search needs up to date |
+//! | `progress` | Tells the editor how far slow work has got |
+//! | `apply_change` | Hands a planned change to the editor |
+//! | `convert` | Positions and edits, to LSP's types and back |
+//! | `error` | Why a request failed |
 
 pub mod apply_change;
 mod capabilities;

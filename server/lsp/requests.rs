@@ -1,4 +1,5 @@
-//! The requests that ask about a document: convert, call `ide`, convert back.
+//! Answers the requests about a document, such as completion, rename and outline. Each converts its parameters,
+//! calls `ide` or `ops`, and converts the result back. `None` usually means that the document is not a note.
 
 use std::time::Duration;
 
@@ -22,11 +23,13 @@ use tower_lsp_server::ls_types::*;
 
 /// How long a request waits for tree-sitter before it makes do with the note's own facts.
 const PARSE_TIMEOUT: Duration = Duration::from_millis(250);
+/// The same for completion, which runs on a keystroke.
 const PARSE_TIMEOUT_WHILE_TYPING: Duration = Duration::from_millis(5);
 /// Selection ranges are nested JSON objects, and parsers limit the depth of those.
 const MAX_SELECTION_DEPTH: usize = 64;
 
 impl Session {
+    /// Returns the note that a position is in, with its tree and the byte offset.
     pub fn cursor_at(&self, place: &TextDocumentPositionParams) -> Option<(&Tree, NoteId, usize)> {
         let (tree, id) = self.note_at(&place.text_document.uri)?;
         Some((tree, id, self.offset(tree.note(id), place.position)))
@@ -46,6 +49,7 @@ impl Session {
         Some(ask(tree, note, syntax.as_ref()))
     }
 
+    /// Returns what can be typed at the cursor. Nothing is offered inside code in the body.
     pub fn completion(&mut self, place: &TextDocumentPositionParams) -> Option<CompletionResponse> {
         let (tree, id, offset) = self.cursor_at(place)?;
         let found = completion::complete(&self.live.workspace, tree, tree.note(id), offset);
@@ -70,7 +74,9 @@ impl Session {
         Some(CompletionResponse::List(CompletionList { is_incomplete: found.is_incomplete, items }))
     }
 
+    /// Converts the item that is `rank`th in order. It replaces `range`, of which the user has `typed` the start.
     fn completion_item(&self, item: &Item, rank: usize, range: Range, typed: &str) -> CompletionItem {
+        // In a snippet, `$0` is where the cursor ends up, and these three characters must be escaped.
         let literal = |text: &str| text.replace('\\', "\\\\").replace('$', "\\$").replace('}', "\\}");
         let is_snippet = self.features.snippets && (item.cursor.is_some() || item.kind == ItemKind::Template);
         let at = item.cursor.unwrap_or(item.text.len());
@@ -88,7 +94,8 @@ impl Session {
                 ItemKind::Template => CompletionItemKind::SNIPPET,
             }),
             sort_text: Some(format!("{rank:03}")),
-            // Clients drop what does not start with the word begun, though it matched a title or a later word.
+            // Clients drop an item that does not start with what was typed. But `size` should find `pool-size`, so
+            // such an item is given a filter text that does.
             filter_text: (!item.label.starts_with(typed)).then(|| {
                 format!("{typed}{}", item.label.split_once(typed).map_or(&*item.label, |(_, rest)| rest))
             }),
@@ -113,7 +120,8 @@ impl Session {
         (!locations.is_empty()).then(|| locations.into())
     }
 
-    /// Most links need only the file that they name, and do not wait for the rest to be read.
+    /// Follows a link before the tree is loaded, as most links need only the file that they name. `None` if it
+    /// cannot.
     pub fn early_definition(&self, place: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
         let (tree, id) = self.live.early_tree(&self.path_of(place.text_document.uri.as_str())?)?;
         let note = tree.note(id);
@@ -146,6 +154,7 @@ impl Session {
         Some(PrepareRenameResponse::RangeWithPlaceholder { range, placeholder: placeholder.to_string() })
     }
 
+    /// Renames what the cursor is on, and returns the edit for the editor to apply.
     pub fn rename(&mut self, params: &RenameParams) -> Result<Option<WorkspaceEdit>, LspError> {
         let planned = self.preview(|session| {
             let Some((tree, id, offset)) = session.cursor_at(&params.text_document_position) else {
@@ -165,7 +174,7 @@ impl Session {
         paths.any(|path| is_readable_name(name_of(&path)) || self.live.workspace.disk().is_folder(&path))
     }
 
-    /// The editor moves the files itself, so only the edits are sent.
+    /// Returns the edits that keep references right when the editor moves these files. It makes the moves itself.
     pub fn will_rename(&mut self, files: &[FileRename]) -> Result<Option<WorkspaceEdit>, LspError> {
         let paths = |file: &FileRename| Some((self.path_of(&file.old_uri)?, self.path_of(&file.new_uri)?));
         let moves: Vec<_> = files.iter().filter_map(paths).collect();
@@ -174,6 +183,7 @@ impl Session {
         if change.is_empty() { Ok(None) } else { self.workspace_edit(&change).map(Some) }
     }
 
+    /// Returns the document's symbols: nested, or as a flat list for a client that takes no other.
     #[allow(deprecated, reason = "the types still have the field")]
     pub fn outline(&mut self, uri: &Uri) -> Option<DocumentSymbolResponse> {
         fn nested(symbol: outline::Symbol, positions: &Positions) -> DocumentSymbol {
@@ -210,6 +220,8 @@ impl Session {
         })
     }
 
+    /// Returns a workspace symbol for each note that matches. The description goes where editors show a symbol's
+    /// container.
     pub fn notes_matching(&self, query: &str) -> Vec<SymbolInformation> {
         let symbols = outline::notes_matching(&self.live.workspace, query).into_iter().filter_map(|note| {
             let location = self.locations(&[(note.path.clone(), note.head())]).pop()?;
@@ -233,6 +245,7 @@ impl Session {
         Some(spans.into_iter().map(fold).collect())
     }
 
+    /// Returns, for each position, the ever wider ranges that "expand selection" steps through.
     pub fn selections(&mut self, params: &SelectionRangeParams) -> Option<Vec<SelectionRange>> {
         let uri = &params.text_document.uri;
         let note = self.note_at(uri).map(|(tree, id)| tree.note(id))?;
@@ -249,7 +262,8 @@ impl Session {
         steps.into_iter().map(chain).collect()
     }
 
-    /// Backlinks are a lens where the client has lenses, so that they never show twice.
+    /// Returns the hints within the range. Backlinks are left to `code_lenses` where the client has lenses, so that
+    /// they never show twice.
     pub fn inlay_hints(&self, params: &InlayHintParams) -> Option<Vec<InlayHint>> {
         let (tree, id) = self.note_at(&params.text_document.uri)?;
         let positions = self.positions_in(tree.note(id));
@@ -270,13 +284,17 @@ impl Session {
         Some(converted.collect())
     }
 
+    /// Shows two of the hints as lenses: a note's backlinks, and how much of the agent's limit the index takes.
     pub fn code_lenses(&self, uri: &Uri) -> Option<Vec<CodeLens>> {
         let (tree, id) = self.note_at(uri)?;
         let positions = self.positions_in(tree.note(id));
         let lenses = hints(tree, id).into_iter().filter_map(|hint| {
             let command = match hint.topic {
+                // With an empty command, a lens is only a label.
                 Topic::Backlinks => Command::new(hint.label.to_string(), String::new(), None),
                 Topic::IndexShare => {
+                    // The hint's label has the share before a colon and the details after it. The lens keeps only
+                    // the share.
                     let title = format!("{}: show what the agent loads", hint.label.split(':').next()?);
                     Command::new(title, SHOW_CONTEXT.into(), Some(vec![uri.as_str().into()]))
                 }

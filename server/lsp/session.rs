@@ -26,15 +26,19 @@ pub enum Outgoing {
     Refresh(ClientFeatures),
 }
 
+/// A file that is open in the editor, and may have unsaved changes.
 pub struct OpenDocument {
     /// The URI as the client spells it.
     pub uri: Uri,
     pub version: i32,
+    /// The form that takes edits by position, and keeps the syntax tree.
     pub document: Document,
+    /// The same text as one string, shared with the engine.
     pub text: Arc<String>,
 }
 
 pub struct Session {
+    /// The engine's state: the workspace, kept current as files and buffers change.
     pub live: LiveState,
     pub features: ClientFeatures,
     /// The open documents, by the path that the workspace knows each under.
@@ -60,7 +64,8 @@ impl Session {
         _ = self.outbox.send(message);
     }
 
-    /// Returns the path that the workspace knows a URI's file under.
+    /// Returns the path that the workspace knows a URI's file under. That may differ from the URI's own path, as
+    /// when the file is reached through a symbolic link.
     pub fn path_of(&self, uri: &str) -> Option<PathBuf> {
         let path = file_path(uri)?;
         if self.documents.contains_key(&path) {
@@ -70,6 +75,7 @@ impl Session {
         Some(open.map_or_else(|| self.live.workspace.known_path(&path), |(known, _)| known.clone()))
     }
 
+    /// Returns the client's own spelling of the URI if the file is open.
     pub fn uri_of(&self, path: &Path) -> Option<Uri> {
         self.documents.get(path).map(|open| open.uri.clone()).or_else(|| file_uri(path))
     }
@@ -89,6 +95,7 @@ impl Session {
         Some(path)
     }
 
+    /// Applies the editor's edits. A document that `open` passed over is ignored here too.
     pub fn change(&mut self, params: DidChangeTextDocumentParams) {
         let Some(path) = self.path_of(params.text_document.uri.as_str()) else { return };
         let Some(open) = self.documents.get_mut(&path) else { return };
@@ -140,7 +147,7 @@ fn with_upper_case_drive(path: PathBuf) -> PathBuf {
 }
 
 pub fn file_uri(path: &Path) -> Option<Uri> {
-    // `ls-types` puts the server of a network share into the path, where editors do not look for it.
+    // For `\\server\share`, `ls-types` gives `file://///server/share`, where editors expect `file://server/share`.
     Uri::from_file_path(path)?.as_str().replacen("file://///", "file://", 1).parse().ok()
 }
 

@@ -1,4 +1,6 @@
-//! Standard input and output, with the repairs of `frames` between them and the protocol library.
+//! Standard input and output for the protocol library. A thread reads each message and has `frames` repair it.
+//! Where that had to percent-encode a URI, the output puts the client's own spelling back, or it would not know the
+//! file.
 
 use std::io::{self, Write};
 use std::pin::Pin;
@@ -17,18 +19,22 @@ use super::frames::{Repaired, RespeltUri, next_frame, repair};
 pub struct TransportState {
     /// Each URI that was respelt on the way in, and the client's own spelling, both as JSON.
     spellings: dashmap::DashMap<String, String>,
+    /// Signalled once the input has ended, or the client has sent `exit`.
     pub ended: Notify,
     /// The client sent `exit` without `shutdown`.
     pub exited_abruptly: AtomicBool,
 }
 
+/// The repaired messages, as a stream of bytes for the library to read.
 pub struct Input {
     frames: mpsc::UnboundedReceiver<Vec<u8>>,
+    /// The message that the library is part of the way through.
     current: io::Cursor<Vec<u8>>,
 }
 
 pub struct Output(Arc<TransportState>);
 
+/// Starts the thread that reads standard input.
 pub fn open() -> (Input, Output, Arc<TransportState>) {
     let (sender, frames) = mpsc::unbounded_channel();
     let state = Arc::new(TransportState::default());
@@ -40,6 +46,7 @@ pub fn open() -> (Input, Output, Arc<TransportState>) {
     (Input { frames, current: io::Cursor::default() }, Output(state.clone()), state)
 }
 
+/// Forwards each message until `exit` or the end of input. One that cannot be repaired is answered here.
 fn read_all(state: &TransportState, sender: &mpsc::UnboundedSender<Vec<u8>>) {
     let mut input = io::stdin().lock();
     let mut is_shut_down = false;
@@ -74,6 +81,7 @@ fn write_all(frames: &[u8]) -> io::Result<()> {
 impl AsyncRead for Input {
     fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
         if self.current.position() >= self.current.get_ref().len() as u64 {
+            // A closed channel gives an empty buffer, which the library reads as the end of input.
             self.current = io::Cursor::new(ready!(self.frames.poll_recv(cx)).unwrap_or_default());
         }
         Pin::new(&mut self.current).poll_read(cx, buffer)

@@ -1,4 +1,11 @@
 //! Moves notes into the archive. Each gets a few closing lines that say where it came from and why it was archived.
+//!
+//! ```text
+//! **Archived:** 2026-03-02, from pool.md
+//! **Replaced by:** [Pool limits](../limits.md)
+//! **The index said:** never above twenty
+//! **Reason:** The database moved
+//! ```
 
 use super::moves::in_tree;
 use super::{in_steps, index, note_at, refuse_secrets, states, supersede};
@@ -10,6 +17,7 @@ use crate::syntax::escape;
 use crate::syntax::paths::relative;
 use crate::workspace::{NoteId, Tree};
 
+/// Whether it is an ordinary note or a decision record that is not archived yet. Indexes of any kind must stay.
 pub fn can_archive(card: &Card) -> bool {
     let is_content = matches!(card.kind, Kind::Note | Kind::Record) && !open_forge::is_entrypoint(&card.rel);
     is_content && !card.is_archived()
@@ -37,7 +45,7 @@ pub fn archive(tree: &Tree, ids: &[NoteId], reason: &str, successor: Option<Note
             draft.edit(&to, |note| {
                 let link = successor.map(|successor| link_to(tree, note, successor));
                 let closing_lines = closing_lines(&tree.card(id).rel, &summaries, reason, link);
-                vec![Edit::append(&note.text, &closing_lines, true)]
+                vec![Edit::append_block(&note.text, &closing_lines)]
             })?;
         }
         Ok(())
@@ -53,6 +61,7 @@ fn retire(draft: &mut Draft, rels: &[&str], successor: Option<&Card>) -> Plan<Ve
         let ids = rels.iter().map(|rel| note_at(tree, rel)).collect::<Plan<Vec<_>>>()?;
         Ok(index::remove_entries(tree, &ids))
     })?;
+    // In the Open Forge format, a note's state is its folder, and `archived` is one of the states.
     if draft.tree.traits().has_states {
         return states::change_states_in(draft, rels, "archived");
     }
@@ -69,6 +78,7 @@ fn link_to(tree: &Tree, from: &Note, successor: &Card) -> String {
     format!("[{}]({path})", escape::inline(title))
 }
 
+/// `from` is the note's old path, `summaries` are what its index lines said, and `successor` is a Markdown link.
 fn closing_lines(from: &str, summaries: &[String], reason: &str, successor: Option<String>) -> String {
     let mut lines = format!("**Archived:** {}, from {}\n", today(), escape::inline(from));
     if let Some(link) = successor {

@@ -23,7 +23,9 @@ pub struct Draft {
 #[derive(Clone)]
 struct Origin {
     path: PathBuf,
+    /// `None` if a step created the file.
     text: Option<Arc<String>>,
+    /// Whether a step moved text into it. Such a file is written first, so that an interrupted write loses nothing.
     receives_text: bool,
 }
 
@@ -59,7 +61,8 @@ impl Draft {
         self.apply(Change::editing(note, edits(note)))
     }
 
-    /// Takes a step that is planned already. Refuses one that the `Guard` does not admit.
+    /// Takes a step that is planned already. Refuses one that would leave the tree, overwrite a file, or edit one
+    /// that memls may not or could not read.
     pub fn apply(&mut self, change: Change) -> Plan<()> {
         let mut guard = Guard::of(&self.tree);
         change.files.iter().try_for_each(|file| guard.admit(file))?;
@@ -83,7 +86,8 @@ impl Draft {
         Ok(())
     }
 
-    /// Returns all the steps as one change.
+    /// Returns all the steps as one change. Each file's first text is compared with its last, so a file that was
+    /// created and then deleted does not appear.
     pub fn finish(&self) -> Change {
         let mut files = Vec::new();
         for (path, origin) in &self.touched {

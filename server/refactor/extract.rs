@@ -21,7 +21,8 @@ pub(super) struct Extraction {
     pub pointer: String,
 }
 
-/// Plans the extractions from the note `id`. A split and a fold both end here.
+/// Plans the extractions from the note `id`, for the split of a note or the fold of `MEMORY.md`. Links to a heading
+/// that moves are pointed at its new file, and each file gets the link and footnote definitions that it uses.
 pub(super) fn extract(tree: &Tree, id: NoteId, extractions: &[Extraction]) -> Change {
     let note = tree.note(id);
     // This is the file that the text at `offset` ends up in.
@@ -37,6 +38,8 @@ pub(super) fn extract(tree: &Tree, id: NoteId, extractions: &[Extraction]) -> Ch
         let moved = heading_home(source, link).filter(|rel| *rel != note.rel());
         change.edit(source, moved.map(|rel| point_at(source, link, rel)));
     }
+    // The note's links to its own headings, such as `[up](#pool)`, break if link and heading end up in different
+    // files.
     let own_links = note.links.iter().filter(|link| tree.follow(note, link) == Some(id)).filter_map(|link| {
         let now_means = if link.path.is_empty() { home(link.span.start()) } else { note.rel() };
         heading_home(note, link).filter(|rel| *rel != now_means).map(|rel| point_at(note, link, rel))
@@ -47,6 +50,7 @@ pub(super) fn extract(tree: &Tree, id: NoteId, extractions: &[Extraction]) -> Ch
     for extraction in extractions {
         let mut text = with_line_ending_of(&note.text, &extraction.opening);
         for (index, &span) in extraction.spans.iter().enumerate() {
+            // The edits to links within the moving lines are made in the new file, and not in the old.
             let mut inside: Vec<Edit> = edits.extract_if(.., |edit| span.covers(edit.span)).collect();
             for edit in &mut inside {
                 edit.span = Span::sized(edit.span.start() - span.start(), edit.span.len());
@@ -63,12 +67,15 @@ pub(super) fn extract(tree: &Tree, id: NoteId, extractions: &[Extraction]) -> Ch
         text += &as_paragraphs(file_ignore_comments(note, &text));
         change.files.extend(Change::creating(tree.path_of(&extraction.rel), text).files);
     }
+    // What stays may use a definition that has just moved out.
     let needed = as_paragraphs(definitions(note, &apply_edits(&note.text, &edits)));
     edits.push(Edit::insert(note.text.len(), needed));
     change.edit(note, edits);
     change
 }
 
+/// Points `link` at the file `rel`: by a relative path in a Markdown link, by the path in the tree in front matter,
+/// and otherwise by name, as in `[[pool-tuning]]`.
 fn point_at(source: &Note, link: &Link, rel: &str) -> Edit {
     let text = match link.form {
         Form::Path => destination(&relative(source.card.folder(), rel)),
@@ -78,7 +85,8 @@ fn point_at(source: &Note, link: &Link, rel: &str) -> Edit {
     Edit::replace(link.path, text)
 }
 
-/// Returns the comments that cover all of `note` and that `text` lacks, so that what they allow stays allowed.
+/// Returns the `<!-- memls-ignore-file: … -->` comments of `note` that `text` lacks, so that the rules they turn
+/// off stay off for the moved lines.
 fn file_ignore_comments<'a>(note: &'a Note, text: &str) -> Vec<&'a str> {
     let mask = Mask::of(note);
     let public =
@@ -96,7 +104,7 @@ fn definitions<'a>(note: &'a Note, text: &str) -> Vec<&'a str> {
     let mut unused: Vec<(String, Span)> =
         all.filter(|(_, span)| !mask.hides(*span) && !text.contains(note.slice(*span))).collect();
     let mut needed: Vec<Span> = Vec::new();
-    // A footnote may hold a reference link, but no deeper chain is followed.
+    // Two rounds: what the text uses, and then what those use, as a footnote may hold a reference link.
     let mut users = text.to_lowercase();
     for _ in 0..2 {
         let used = unused.extract_if(.., |(label, _)| users.contains(label.as_str()));
@@ -106,11 +114,14 @@ fn definitions<'a>(note: &'a Note, text: &str) -> Vec<&'a str> {
     needed.into_iter().map(|span| note.slice(span)).collect()
 }
 
-/// Reads a definition: its label, in lower case and with its brackets, and all its lines.
+/// Reads a definition that starts on `line`, such as `[g]: https://example.com` or `[^why]: It timed out`. Returns
+/// its label, in lower case and with its brackets, and all its lines.
 fn definition_at(note: &Note, line: Line) -> Option<(String, Span)> {
     let end = line.text.strip_prefix('[')?.find("]:")? + 1;
     let label = line.text.before(end + 1);
     let is_footnote = label.starts_with("[^");
+    // Indented lines continue any definition. A footnote also goes on past blank lines, and its first paragraph may
+    // wrap without indentation until a line opens another block.
     let mut is_wrapping = is_footnote;
     let below = lines_from(&note.text, line.next).take_while(|it| {
         is_wrapping &= !it.is_blank();

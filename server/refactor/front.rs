@@ -1,4 +1,7 @@
 //! Edits to a note's front matter, for every plan that sets or removes a key. Each keeps the style that the note has.
+//!
+//! A *field* is a key or a list item of the YAML, and `index` is its position among the note's fields. A *wrapper*
+//! is a key under which a format nests the others, as Claude Code does with `metadata:`.
 
 use crate::change::Edit;
 use crate::note::Note;
@@ -17,7 +20,9 @@ fn below_field(note: &Note, index: usize, sibling: Span, lines: &str) -> Edit {
     Edit::below(&note.text, note.front.extent(index).end(), &format!("{indent}{lines}"))
 }
 
-/// Adds `key: value` beside the note's `type`. `value` is YAML already.
+/// Adds `key: value`, making front matter if there is none. It goes last at the level of the note's `type`, `tags`
+/// or `description`, so within their wrapper if they have one. A description goes right below the name. `value` is
+/// YAML already.
 fn add_key(note: &Note, key: &str, value: &str) -> Edit {
     let front = &note.front;
     if !note.has_front_matter() {
@@ -25,7 +30,7 @@ fn add_key(note: &Note, key: &str, value: &str) -> Edit {
         return Edit::insert(content_start(&note.text), block);
     }
     let neighbour = ["type", "tags", "description"].into_iter().find_map(|key| note.entry(key));
-    // The host leaves the name and the description at the top when it nests the other keys.
+    // Claude Code leaves the name and the description at the top when it nests the other keys under `metadata`.
     let is_metadata =
         |index: usize| front.fields.get(index).is_some_and(|it| note.slice(it.key) == "metadata");
     let stays_on_top = |wrapper: usize| matches!(key, "name" | "description") && is_metadata(wrapper);
@@ -47,12 +52,13 @@ pub fn set(note: &Note, key: &str, value: &str) -> Edit {
     let Some((index, field)) = note.entry(key) else { return add_key(note, key, value) };
     let old = note.front.value(&note.text, index).map(|it| it.outer);
     let old = old.unwrap_or_else(|| note.span_of(yaml::without_comment(note.slice(field.raw))));
+    // An empty value, as in `k:` or `k: # why`, has no spaces around it yet.
     let space = if note.text.before(old.start()).ends_with(':') { " " } else { "" };
     let before_comment = if note.text.after(old.end()).starts_with('#') { " " } else { "" };
     Edit::replace(old, format!("{space}{value}{before_comment}"))
 }
 
-/// Adds `text` to the values of `key`, making a list of a single value.
+/// Adds `text` to the values of `key`, making a list of a single value. A placeholder such as `none` is replaced.
 pub fn add_value(note: &Note, key: &str, text: &str) -> Vec<Edit> {
     let value = yaml::scalar(text);
     let Some((index, field)) = note.entry(key) else { return vec![add_key(note, key, &value)] };
@@ -60,14 +66,17 @@ pub fn add_value(note: &Note, key: &str, text: &str) -> Vec<Edit> {
     let raw = note.slice(field.raw);
     let last = values.last().filter(|last| values.len() > 1 || !means_none(&last.text));
     let edit = match (note.front.children(index).last(), last) {
+        // A block list that holds only a placeholder: `- none`.
         (Some((_, item)), None) if means_none(note.slice(item.raw)) => {
             Edit::replace(item.raw, format!("{}{value}", if item.raw.is_empty() { " " } else { "" }))
         }
         (Some((_, item)), _) => below_field(note, index, item.key, &format!("- {value}")),
         (None, None) => set(note, key, &value),
+        // A list in brackets: `[a.md]`. Two brackets open a wiki link instead.
         (None, Some(last)) if raw.starts_with('[') && !raw.starts_with("[[") => {
             Edit::insert(last.outer.end(), format!(", {value}"))
         }
+        // A bare value. `a.md, b.md` is two items, but the commas of a sentence separate nothing.
         (None, Some(last)) => {
             let old = note.front.value(&note.text, index).unwrap_or_else(|| last.clone());
             let items: Vec<String> = values.iter().map(|it| yaml::scalar(&it.text)).collect();
@@ -78,7 +87,8 @@ pub fn add_value(note: &Note, key: &str, text: &str) -> Vec<Edit> {
     vec![edit]
 }
 
-/// Adds an item to `relations`, unless the note uses that key for something other than a list of maps.
+/// Adds `{type: relation, target: target}` to the list under `relations`, in the list's own style. `None` if the
+/// note uses that key for something other than a list of maps.
 pub fn add_relation(note: &Note, relation: &str, target: &str) -> Option<Edit> {
     let target = yaml::scalar(target);
     let flow = format!("{{type: {relation}, target: {target}}}");
@@ -86,6 +96,7 @@ pub fn add_relation(note: &Note, relation: &str, target: &str) -> Option<Edit> {
         let indent = note.entry("type").map(|(_, it)| indent_at(note, it.key.start())).unwrap_or_default();
         let item = format!("\n{indent}  - type: {relation}\n{indent}    target: {target}");
         let mut edit = add_key(note, "relations", &item);
+        // The value starts on the next line, so the space after the colon would trail.
         edit.text = edit.text.replace("relations: ", "relations:");
         return Some(edit);
     };
@@ -107,8 +118,11 @@ pub fn replace_text(note: &Note, span: Span, text: &str) -> Edit {
     let field = note.front.fields.iter().find(|field| field.raw.covers(span));
     let raw = field.map_or(span, |field| field.raw);
     let head = Span::new(raw.start(), span.start()).of(&note.text);
+    // `head` is the value's text before the span. A quote opens the whole value, or else just this item, as in
+    // `['old']`.
     let quote = head.chars().next().filter(|c| "\"'".contains(*c)).or_else(|| head.chars().next_back());
     let is_in_flow = head.starts_with(['[', '{']) && !head.ends_with("[[");
+    // Unquoted text can be given quotes only if it is a whole value or a whole item.
     let is_whole = head.trim_end().is_empty() || (is_in_flow && head.trim_end().ends_with(['[', ',', ':']));
     let is_to_end = note.text.after(span.end()).starts_with([',', ']', '}', ' ', '\r', '\n']);
     match quote {

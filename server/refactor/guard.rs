@@ -9,8 +9,8 @@ use crate::host::Purpose;
 use crate::syntax::paths::{name_of, parent_of, with_forward_slashes};
 use crate::workspace::{Key, Tree};
 
-/// Refuses what no change may do: leave the tree, overwrite a file on any kind of disk, or edit one that was
-/// not read.
+/// Refuses what no change may do: leave the tree, touch a file that its agent generates, edit one that could not be
+/// read, or overwrite one. A name that differs only by case counts, as it is the same file on macOS and Windows.
 pub fn check_allowed(tree: &Tree, file: &FileChange) -> Plan<()> {
     Guard::of(tree).admit(file)
 }
@@ -50,8 +50,8 @@ impl<'a> Guard<'a> {
         Ok(())
     }
 
-    /// Refuses `place` if a neighbour has its name in another case. The file that goes there, `from`, and the
-    /// folders that it lies in are no neighbours.
+    /// Refuses `place` if its folder has the same name in another case. `from` is the file that moves there. It and
+    /// its own folders do not count, so `a.md` can be renamed to `A.md`.
     pub fn refuse_other_case(&mut self, place: &Path, from: &Path) -> Plan<()> {
         match self.spellings(place).iter().find(|other| !from.starts_with(other)).cloned() {
             Some(other) => Err(Refusal::DiffersOnlyByCase(self.name(place), self.name(&other))),
@@ -73,6 +73,7 @@ impl<'a> Guard<'a> {
         names.entry(name_of(place).to_lowercase()).or_default()
     }
 
+    /// Returns the path as a refusal shows it: from the tree's root, if it is inside.
     fn name(&self, path: &Path) -> String {
         self.tree.rel_of(path).unwrap_or_else(|| with_forward_slashes(path))
     }

@@ -1,4 +1,5 @@
-//! Follows a move in the references that rules and skills write from the project's top, each in its host's spelling.
+//! Updates the paths of moved notes in agents' rule and skill files, such as `.cursor/rules/db.mdc`. These name a
+//! file from the project's top, in a spelling of their host's that is no ordinary Markdown link.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -12,11 +13,13 @@ use crate::syntax::Span;
 use crate::syntax::paths::{normalize, relative_to};
 use crate::workspace::Tree;
 
-/// `@path`, Cursor's `(mdc:path)` and Kiro's `#[[file:path]]`.
+/// Matches `@path`, Cursor's `(mdc:path)` and Kiro's `#[[file:path]]`, and captures the path. The closing word
+/// boundary keeps `a.mdx` from matching.
 static REFERENCE: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?:(?:^|\s)@|\(mdc:|#\[\[file:)(?:\./)?([^\s()\[\]]+\.md)(?-u:\b)").ok());
 
-/// Returns the edits to the rules and skills of `tree`. `moves` has each moved file's new path.
+/// Returns the edits to the rule and skill files of `tree`. `moves` maps each old path to the new. A dedicated
+/// tree, or one outside any project, is left alone.
 pub(super) fn follow(tree: &Tree, moves: &BTreeMap<PathBuf, PathBuf>) -> Change {
     let mut change = Change::default();
     let Some(project) = tree.project.as_ref().filter(|_| !tree.is_dedicated && !moves.is_empty()) else {

@@ -19,15 +19,18 @@ pub(super) fn replace_link_name(source: &Note, link: &Link, name: &str) -> Edit 
     Edit::replace(link.path, name)
 }
 
-/// Points a link or import at `path`, keeping its `./`, its brackets and its lack of an extension.
+/// Points a Markdown link or an `@path` import at `path`. It keeps the old link's `./`, its closing `/` and its
+/// lack of an extension.
 pub fn path_edit(source: &Note, link: &Link, path: &str) -> Edit {
     let written = source.slice(link.path);
     let path = if is_markdown(written) { path } else { without_extension(path) };
     let dot = if written.starts_with("./") && !path.starts_with("../") { "./" } else { "" };
     let slash = if written.ends_with('/') { "/" } else { "" };
+    // A link that spelt `é` as `%C3%A9` goes on doing so.
     let is_encoded = written.contains('%') && written.is_ascii() && !link.target(source).text.is_ascii();
     let path = match link.form {
         Form::Import => path.replace(' ', "\\ "),
+        // In `[a](<my note.md>)` a space needs no escape.
         _ if source.text.before(link.path.start()).ends_with('<') => path.replace('%', "%25"),
         _ if is_encoded => utf8_percent_encode(&destination(path), CONTROLS).to_string(),
         _ => destination(path),
@@ -35,7 +38,9 @@ pub fn path_edit(source: &Note, link: &Link, path: &str) -> Edit {
     Edit::replace(link.path, format!("{dot}{path}{slash}"))
 }
 
-/// Points any reference at the note `target`.
+/// Points a reference of any form at the note `target`. A path stays a path, a number such as `ADR-007` a number,
+/// and a front matter value becomes the path in the tree. A wiki link gets the stem, or the path if that is
+/// ambiguous.
 pub fn retarget(tree: &Tree, source: &Note, link: &Link, target: NoteId) -> Edit {
     let card = tree.card(target);
     let by_stem = Target { form: link.form, text: card.stem().into() };

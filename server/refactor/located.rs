@@ -27,11 +27,13 @@ impl<'a> Located<'a> {
         self.tree.root == other.tree.root
     }
 
+    /// Returns its path in its tree, by which a refusal names it.
     pub(super) fn name(self) -> String {
         self.note().rel().to_owned()
     }
 
     /// Refuses indexes, records, instructions and the like, whose place and form have a meaning of their own.
+    /// `action` ends the message "… is not an ordinary note, so it cannot", as in "be merged".
     pub(super) fn require_plain_note(self, action: &'static str) -> Plan<()> {
         let note = self.note();
         if let Some(reason) = &note.skipped {

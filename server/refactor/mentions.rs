@@ -1,5 +1,7 @@
 //! Finds and rewrites mentions: the places where prose names a note's file without a link, as in "see `db/pool.md`".
 //! A move and a merge use it.
+//!
+//! A *stem* is a file's name without its folder and extension: `pool` for `db/pool.md`.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,13 +26,14 @@ pub(super) struct Mentions<'a> {
     moved: Vec<(NoteId, &'a str)>,
     /// Finds their stems, numbered in the same order.
     stems: Option<AhoCorasick>,
-    /// The notes that another note links.
+    /// The notes that another note links to. Like the next field, it is worked out only if a mention needs it.
     linked: OnceCell<BTreeSet<NoteId>>,
     /// The project's Markdown files, by name in lower case.
     project_files: OnceCell<BTreeMap<String, Vec<PathBuf>>>,
 }
 
 impl<'a> Mentions<'a> {
+    /// `places` has the new path of each note that moves.
     pub fn of(tree: &'a Tree, places: &BTreeMap<NoteId, &'a str>) -> Self {
         let moved: Vec<_> = places.iter().map(|(&id, &to)| (id, to)).collect();
         let stems = AhoCorasick::new(moved.iter().map(|&(id, _)| tree.card(id).stem())).ok();
@@ -51,14 +54,18 @@ impl<'a> Mentions<'a> {
         edits
     }
 
+    /// Decides whether the stem at `stem_span` means the note `id`, and if so rewrites it in the same form for the
+    /// path `to`. In doubt it changes nothing.
     fn edit_for(&self, source: &Note, stem_span: Span, id: NoteId, to: &str) -> Option<Edit> {
         let span = whole_name(source, stem_span)?;
         let moved = self.tree.note(id);
         let written = source.slice(span);
         let new_path_for = |path: &str| moved_path(self.tree, source, path, moved, to);
+        // The pair says whether a folder precedes the stem, and whether `.md` follows it.
         let new = match (span.start() < stem_span.start(), span.end() > stem_span.end()) {
             (true, true) => return Some(Edit::replace(span, new_path_for(written)?)),
-            // In prose, `client/server` is two words, and `./deploy` is a command anywhere.
+            // A path without `.md` counts only in code, as in prose `client/server` is two words. And `./deploy` is
+            // a command anywhere.
             (true, false) if source.markdown.in_code(span.start()) && !written.starts_with("./") => {
                 let path = new_path_for(written).and(new_path_for(&format!("{written}.md")))?;
                 return Some(Edit::replace(span, without_extension(&path)));
@@ -124,8 +131,10 @@ fn whole_name(source: &Note, stem_span: Span) -> Option<Span> {
     let extension = if text.after(stem_span.end()).starts_with(".md") { ".md".len() } else { 0 };
     let span = Span::new(source.span_of(lead).end(), stem_span.end() + extension);
     let goes_on = text.after(span.end()).trim_start_matches('.').starts_with(is_name_char);
+    // A table's bar or a link's closing bracket ends a word too.
     let word_before = lead.rsplit(|c: char| c.is_whitespace() || "|)".contains(c)).next().unwrap_or_default();
-    // A Windows path, a home path, an absolute one, or a part of a URL names some other file.
+    // `docs\a.md`, `~/a.md`, `/a.md`, `?f=a.md` and a URL name some other file, and `mem:a` and `@a.md` are links.
+    // But `==a.md==` is only highlighted.
     let is_elsewhere = (lead.ends_with([':', '@', '\\', '=']) && !lead.ends_with("=="))
         || span.of(text).starts_with('/')
         || word_before.contains("://");
@@ -141,8 +150,9 @@ fn whole_name(source: &Note, stem_span: Span) -> Option<Span> {
     }
 }
 
-/// A bare stem is too often only a word or a command, such as `docker-compose`. Changing one of those
-/// is worse than leaving an old name behind, unless mentions are all that lead to the note.
+/// Whether a bare stem refers to the note. It is too often only a word or a command, such as `docker-compose`, and
+/// changing one of those is worse than leaving an old name behind. So it needs a sign, and a weaker one will do if
+/// no link leads to the note (`is_linked` is false), as mentions are then the only way there.
 fn means_the_note(source: &Note, span: Span, moved: &Card, is_linked: bool) -> bool {
     let before = source.text.before(span.start());
     let stem = source.slice(span);
@@ -151,19 +161,22 @@ fn means_the_note(source: &Note, span: Span, moved: &Card, is_linked: bool) -> b
     let line = line_at(&source.text, span.start());
     let head = source.slice(Span::new(line.start, span.start())).trim_end_matches(['`', '*']);
     let tail = source.slice(Span::new(span.end(), line.end())).trim_start_matches(['`', '*']).trim_start();
+    // As in `- pool-size — twenty` or `| pool-size | twenty |`.
     let heads_an_entry = (after_bullet(head) == Some("") || head.trim_end().ends_with('|'))
         && (tail.is_empty() || tail.starts_with(['|', ':', '-', '—', '–']));
     let is_listed = source.card.kind.is_list() && (is_bold || (!is_linked && (is_marked || heads_an_entry)));
+    // As in `feedback_testing`, which starts with a type of note.
     let is_typed = stem.split_once('_').is_some_and(|(prefix, _)| MEMORY_TYPES.contains(&prefix));
     let mut words_before = head.rsplit([' ', ':', '(']).filter(|word| !word.is_empty() && *word != "also");
     let is_cited = words_before.next().is_some_and(|word| word.eq_ignore_ascii_case("see"));
-    // A stem that is also the note's name stays true.
+    // One plain word is too weak. And a stem that is also the `name` in the note's front matter stays true after a
+    // move.
     let is_a_name = stem.contains(['-', '_']) && *moved.name != *stem;
     is_listed || (is_a_name && (is_typed || is_cited || (is_marked && !is_linked)))
 }
 
-/// Returns the path to `to` from the same folder that `written` starts from. `None` if, from another folder
-/// that it may start from, it names another file.
+/// Returns the path to `to`, from the same folder that `written` starts from. A path in prose may start from
+/// several folders, such as the note's own or the project's top. `None` if from one of them it names another file.
 fn moved_path(tree: &Tree, source: &Note, written: &str, moved: &Note, to: &str) -> Option<String> {
     let leads_to_moved =
         |base: &str| tree.by_path(base, written).is_some_and(|id| tree.card(id).rel == moved.card.rel);

@@ -1,15 +1,46 @@
 //! Plans changes to memory. Nothing here writes: each plan returns a `Change` or a `Refusal`, and `ops/` carries it out.
 //!
-//! | To | See |
+//! | Plan | What it does |
 //! |---|---|
-//! | Create | `new_note`, `new_record`, `new_pin`, `new_recap`, `new_entrypoint` |
-//! | Move or rename | `moves`, `rename`, `renumber`, `states`, `route`, `adopt` |
-//! | Retire | `supersede`, `archive`, `merge` |
-//! | Make smaller | `split` for a note, `fold` for `MEMORY.md` |
-//! | Hide | `privacy` |
-//! | Keep an index current | `index` for one written by hand, `generated` for the others, `git_merge` in a merge |
+//! | `new_note` | Creates a note |
+//! | `new_record` | Creates a decision record |
+//! | `new_pin` | Writes down the one right command for a task |
+//! | `new_recap` | Creates the summary of a session |
+//! | `new_entrypoint` | Creates a folder's Open Forge index |
+//! | `moves` | Moves files |
+//! | `rename` | Changes a note's `name`, or a tag |
+//! | `renumber` | Gives a record a new number |
+//! | `states` | Moves an Open Forge note to another state, such as `crystallized` |
+//! | `route` | Moves lines, such as queued corrections, to the file where they belong |
+//! | `adopt` | Copies one tree into another |
+//! | `supersede` | Says that one note replaces another |
+//! | `archive` | Moves notes to the archive |
+//! | `merge` | Makes one note of several |
+//! | `split` | Moves a part of a note to a new one |
+//! | `fold` | Moves lines of an overlong `MEMORY.md` to further index files |
+//! | `privacy` | Marks text as private |
+//! | `index` | Adds and removes lines of a hand-written index |
+//! | `generated` | Rebuilds a generated index |
+//! | `git_merge` | Merges two branches' versions of an index |
 //!
-//! The other files are their tools. A plan of several steps tries them on a `Draft`, or on `Drafts` if it spans trees.
+//! | Tool | What it does |
+//! |---|---|
+//! | `draft` | Tries a plan's steps on a copy of the tree |
+//! | `guard` | Checks each planned file |
+//! | `refusal` | Says why there is no plan |
+//! | `located` | Names a note with its tree |
+//! | `extract` | Moves lines to new files, for `split` and `fold` |
+//! | `front` | Edits front matter |
+//! | `status_tag` | Edits the tag of an Open Forge state |
+//! | `link_edits` | Points one link elsewhere |
+//! | `redirect` | Points all links to one file at another, across trees |
+//! | `mentions` | Rewrites file names in prose |
+//! | `host_references` | Rewrites paths in agents' rule and skill files |
+//! | `portable_paths` | Writes paths that also work on another machine |
+//! | `numbering` | Chooses a record's number |
+//! | `record_readme` | Compares a log's README with its records |
+//! | `wording` | Tells a copy from someone's own words |
+//!
 //! Throughout, `rel` is a note's path from the root of its tree, with forward slashes.
 
 pub mod adopt;

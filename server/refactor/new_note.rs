@@ -1,4 +1,16 @@
 //! Writes a new note. Its folder, file name and front matter follow the tree's habits, and it gets a line in the index.
+//!
+//! ```text
+//! ---
+//! name: Pool size
+//! description: "Never above twenty"
+//! type: project
+//! ---
+//! The body.
+//! ```
+//!
+//! That is Claude Code's form. A *typed* note (`docs/formats/capture.md`) also has `kind`, `scope` and `relevance`,
+//! and an Open Forge note has only `description` and `tags`.
 
 use super::{in_steps, index, new_entrypoint, new_file, note_at, supersede, without_secrets};
 use crate::change::Change;
@@ -11,21 +23,31 @@ use crate::syntax::words::slug;
 use crate::syntax::yaml::{quoted, scalar};
 use crate::workspace::{Key, NoteId, Tree};
 
+/// What the user asked for.
 #[derive(Clone, Debug, Default)]
 pub struct NewNote {
     pub name: String,
     pub description: String,
+    /// Its `type`, such as `project` or `feedback`.
     pub note_type: String,
+    /// For a typed note: what it is, such as `decision`. Without one it is a `lesson`.
     pub kind: Option<String>,
+    /// What it applies to. The first may name its folder, and in Open Forge they become tags.
     pub scope: Vec<String>,
+    /// For a typed note: when it is loaded, such as `on-demand`.
     pub relevance: Vec<String>,
+    /// Makes it an Open Forge note, in this state's folder, such as `emerging`.
     pub state: Option<String>,
+    /// Makes it a tier rule: an architectural rule of the company, the user or the project, each overriding the one
+    /// before.
     pub tier: Option<Tier>,
     pub body: String,
+    /// Whether secrets are redacted. Otherwise a request that has one is refused.
     pub redact: bool,
 }
 
-/// Returns the change, and the new note's path in the tree.
+/// Plans the note, and retires those that it `supersedes`. Refuses a name that is taken, in any spelling. Returns
+/// the change, and the new note's path in the tree.
 pub fn new_note(tree: &Tree, request: &NewNote, supersedes: &[NoteId]) -> Plan<(Change, String)> {
     let request = request.validate(tree)?;
     let starts_typed_tree = tree.is_empty() && (request.kind.is_some() || !request.relevance.is_empty());
@@ -55,6 +77,8 @@ pub fn new_note(tree: &Tree, request: &NewNote, supersedes: &[NoteId]) -> Plan<(
         supersedes.iter().try_for_each(|&old| supersede::supersede_in(draft, &tree.card(old).rel, &rel))?;
         let backlinks = draft.tree.backlinks(note_at(&draft.tree, &rel)?);
         let is_listed = backlinks.iter().any(|(source, _)| source.card.kind.is_list());
+        // Open Forge lists it in an entrypoint. Tier rules and session recaps get no index line, and it may have
+        // taken over the line of a note that it supersedes.
         if dialect.has_states {
             new_entrypoint::ensure(draft, card.folder())
         } else if request.tier.is_some() || is_listed || card.is_recap {
@@ -97,6 +121,8 @@ impl NewNote {
         }
     }
 
+    /// Chooses the path: the one that the name spells, or else the dialect's folder and the name as a slug. At the
+    /// root, the type is a prefix, as in `project_pool-size.md`, if most notes have one.
     fn path(&self, tree: &Tree, dialect: &Dialect) -> String {
         if self.tier.is_none()
             && !dialect.has_states
@@ -122,6 +148,7 @@ impl NewNote {
         join(&folder, &format!("{}{stem}.md", if takes_prefix { &prefix } else { "" }))
     }
 
+    /// Returns the YAML between the `---` lines.
     fn front_matter(&self, tree: &Tree, dialect: &Dialect) -> String {
         let list = |items: &[String]| items.iter().map(|item| scalar(item)).collect::<Vec<_>>().join(", ");
         // The lines go under `wrapper` if most notes nest `key`.
@@ -143,6 +170,7 @@ impl NewNote {
         let is_typed = dialect.has_key("relevance") || given.iter().filter(|it| **it).count() >= 2;
         let mut keys = format!("type: {}\n", scalar(&self.note_type));
         let kind = if self.tier.is_some() { Some("architectural-rule") } else { self.kind.as_deref() };
+        // `lesson` is the default, and is not written.
         if let Some(kind) = kind.filter(|kind| *kind != "lesson") {
             keys += &format!("kind: {}\n", scalar(kind));
         }

@@ -1,4 +1,14 @@
 //! Writes a pin: the one right command for a task, with the reason. The name of the task, such as `test`, is its verb.
+//!
+//! ```text
+//! ## Canonical commands
+//!
+//! ### test
+//! ~~~sh
+//! cargo test
+//! ~~~
+//! **Why:** It is what CI runs.
+//! ```
 
 use super::{new_file, refuse_secrets};
 use crate::change::{Change, Edit};
@@ -14,10 +24,12 @@ pub struct NewPin<'a> {
     pub verb: &'a str,
     pub command: &'a str,
     pub why: &'a str,
+    /// Whether a pin with the same verb is overwritten. Otherwise that is refused.
     pub replace: bool,
 }
 
-/// `file` is where the project keeps its pins; without one, they start in the tree's root.
+/// Adds the pin after the others, or replaces the one with its verb. `file` is where the project keeps its pins.
+/// Without one, a file for them is created at the tree's root.
 pub fn new_pin(tree: &Tree, file: Option<&Note>, pin: &NewPin) -> Plan {
     let parts = [("verb", pin.verb), ("--command", pin.command), ("--why", pin.why)];
     if let Some((what, _)) = parts.iter().find(|(_, text)| text.trim().is_empty()) {
@@ -36,7 +48,7 @@ pub fn new_pin(tree: &Tree, file: Option<&Note>, pin: &NewPin) -> Plan {
         Some(_) if !pin.replace => return Err(Refusal::PinnedAlready(verb, note.rel().into())),
         Some(old) if note.is_private_at(old.section) => return Err(Refusal::PrivatePin),
         Some(old) => return Ok(Change::editing(note, replacing(note, &old, pin)?)),
-        None if region.trimmed(&note.text).is_empty() => Edit::append(&note.text, &text, true),
+        None if region.trimmed(&note.text).is_empty() => Edit::append_block(&note.text, &text),
         None => Edit::below(&note.text, region.trimmed(&note.text).end(), &format!("\n{text}")),
     };
     Ok(Change::editing(note, [edit]))
@@ -56,6 +68,7 @@ fn replacing(note: &Note, old: &Pin, new: &NewPin) -> Plan<Vec<Edit>> {
     };
     if let Some(block) = old.command {
         let code = note.slice(block);
+        // A fence that never closes runs to the end of the file, all of which would be replaced.
         if !code.lines().skip(1).last().is_some_and(|line| line.ends_with("```") || line.ends_with("~~~")) {
             return Err(Refusal::UnclosedPin);
         }
@@ -76,6 +89,7 @@ fn replacing(note: &Note, old: &Pin, new: &NewPin) -> Plan<Vec<Edit>> {
 
 /// Whether the note has a place for command pins, and is a file that Claude Code loads them from.
 pub fn holds_pins(tree: &Tree, note: &Note) -> bool {
+    // `CLAUDE.md` may be a symbolic link to this file, such as `AGENTS.md`.
     let is_linked = || {
         let link = note.path.with_file_name("CLAUDE.md");
         tree.disk.exists(&link) && tree.disk.real_path(&link) == tree.disk.real_path(&note.path)

@@ -1,4 +1,10 @@
 //! Writes a recap, the note that sums up a session, from the `<summary>` XML that an agent gives.
+//!
+//! ```text
+//! <summary><request>…</request><learned>…</learned><completed>…</completed></summary>
+//! ```
+//!
+//! Each element becomes a section of `sessions/<date>-<name>.md`. `docs/formats/recaps.md` has the format.
 
 use super::{free_rel, new_file, without_secrets};
 use crate::dialect::recap::read_summary;
@@ -12,7 +18,8 @@ use crate::workspace::Tree;
 const MAX_NAME_LEN: usize = 60;
 const MAX_DESCRIPTION_LEN: usize = 200;
 
-/// `project` is the name of the project's folder.
+/// Plans the recap. Its name and description come from the public text of the first section, normally the request.
+/// `project` is the name of the project's folder. Secrets are redacted if `redact` is set, and otherwise refused.
 pub fn new_recap(tree: &Tree, xml: &str, date: jiff::civil::Date, project: &str, redact: bool) -> Plan {
     let sections = read_summary(xml);
     let (_, first) = sections.first().ok_or(Refusal::NoSummary)?;

@@ -12,6 +12,7 @@ use crate::syntax::words::{date_shape, slug};
 use crate::syntax::{Slice, Span};
 use crate::workspace::{Flag, Key, NoteId, Tree};
 
+/// Plans the record, and marks those that it `supersedes`. If one of them is a record, the new one joins its log.
 pub fn new_record(tree: &Tree, title: &str, tags: &[String], supersedes: &[NoteId]) -> Plan {
     let olds: Vec<&Card> = supersedes.iter().map(|&id| tree.card(id)).collect();
     in_steps(tree, |draft| {
@@ -21,7 +22,8 @@ pub fn new_record(tree: &Tree, title: &str, tags: &[String], supersedes: &[NoteI
     })
 }
 
-/// Creates a record within a draft, in the folder `log` or else in the largest log. Returns its path.
+/// Creates a record within a draft, in the folder `log` or else in the largest log. Returns its path. The log's
+/// latest record is the model for the file name, and its latest public one for the layout.
 pub(super) fn create_in(draft: &mut Draft, title: &str, tags: &[String], log: Option<&str>) -> Plan<String> {
     let tree = &draft.tree;
     refuse_secrets(tree, "the title or a tag", &format!("{title}\n{}", tags.join("\n")), "Take it out")?;
@@ -38,10 +40,12 @@ pub(super) fn create_in(draft: &mut Draft, title: &str, tags: &[String], log: Op
         *sizes.entry(tree.card(id).folder()).or_default() += 1;
     }
     let largest = sizes.into_iter().max_by_key(|(_, size)| *size).map(|(folder, _)| folder);
+    // With no log yet, one starts in `decisions/`, unless the tree itself is a folder such as `adr/`.
     let usual = if record::is_log_folder(&tree.root) { "" } else { "decisions" };
     let log = log.or(largest).unwrap_or(usual).to_owned();
     let mut of_log: Vec<NoteId> = records.into_iter().filter(|&id| tree.card(id).folder() == log).collect();
     of_log.sort_by_key(|&id| record::number_of(tree.card(id).file_name()));
+    // In an empty log, a made-up record 0 makes the first one `ADR-001-….md`.
     let latest_name = of_log.last().map_or("ADR-000-first.md", |&id| tree.card(id).file_name());
     let digits = record::digits_of(latest_name).map(|like| numbering::next_digits(tree, &log, like));
     let rel = join(&log, &file_name(latest_name, digits.as_deref(), &slug(title)));
@@ -53,7 +57,8 @@ pub(super) fn create_in(draft: &mut Draft, title: &str, tags: &[String], log: Op
     generated::rebuild_around(draft, &[&rel]).map(|()| rel)
 }
 
-/// Returns a name like `latest`, with the new number or today's date.
+/// Returns a name like `latest`, with the new `digits`. A log without numbers, such as `20260302-a.md`, gets
+/// today's date.
 fn file_name(latest: &str, digits: Option<&str>, slug: &str) -> String {
     let now = jiff::ZonedDateTime::now();
     let (Some(old), Some(digits)) = (record::digits_of(latest), digits) else {
@@ -63,6 +68,7 @@ fn file_name(latest: &str, digits: Option<&str>, slug: &str) -> String {
     let old = Span::locate(latest, old);
     let rest = latest.after(old.end());
     let count_digits = |part: &str| part.bytes().all(|b| b.is_ascii_digit()).then_some(part.len());
+    // Some logs put the date and the time after the number: `ADR-010-20260302-0915-a.md`.
     let has_stamp = rest.split('-').skip(1).take(2).map(count_digits).eq([Some(8), Some(4)]);
     let stamp = if has_stamp { now.strftime("-%Y%m%d-%H%M").to_string() } else { String::new() };
     let separator = if rest.starts_with('_') { '_' } else { '-' };

@@ -5,7 +5,8 @@ use super::generated::record_index;
 use crate::note::record;
 use crate::workspace::{Flag, Key, Tree};
 
-/// The digits that the next record of a log takes, as wide as `like`.
+/// Returns the number for the next record of the log in `folder`, padded to the width of `like`: `0010` after
+/// `0009`. A number that only the log's index lists counts as taken.
 pub fn next_digits(tree: &Tree, folder: &str, like: &str) -> String {
     let records = cards_under(tree, Key::Flag(Flag::Record));
     // An archived record keeps its number.
@@ -15,7 +16,7 @@ pub fn next_digits(tree: &Tree, folder: &str, like: &str) -> String {
     format!("{:0width$}", u64::from(highest) + 1, width = like.len())
 }
 
-/// Returns `digits`, padded with zeros only if `old` is.
+/// Returns `digits`, padded with zeros only if `old` is: `0010` becomes `010` like `007`, and `10` like `7`.
 pub fn padded_like(old: &str, digits: &str) -> String {
     let width = if old.starts_with('0') { old.len() } else { 1 };
     format!("{:0>width$}", digits.trim_start_matches('0'))

@@ -19,6 +19,7 @@ fn is_in_agent_home(tree: &Tree, path: &Path) -> bool {
 /// Whether a relative path from `tree` to `to` would tell of this machine's home folder, to all who share `tree`.
 fn reveals_home_folder(tree: &Tree, to: &Path) -> bool {
     let checkout = checkout_of(&tree.disk, &tree.root);
+    // Nothing is revealed by a path within one checkout, or by a tree that is itself home memory.
     if checkout.map_or_else(|| is_in_agent_home(tree, &tree.root), |top| to.starts_with(top)) {
         return false;
     }
@@ -27,13 +28,15 @@ fn reveals_home_folder(tree: &Tree, to: &Path) -> bool {
         || home.is_some_and(|home| to.starts_with(home) && !tree.root.starts_with(home))
 }
 
-/// Returns the path to `to` for a link or an import in the file `from` of `tree`. `None` if none can be shared.
+/// Returns the path to `to` for a link or an import in the file `from` of `tree`: a relative one, or else one from
+/// `~/`. `None` if neither can be shared.
 pub fn link_for(tree: &Tree, from: &Path, to: &Path) -> Option<String> {
     if !reveals_home_folder(tree, to) {
         return Some(relative_to(parent_of(from), to));
     }
     let below_home = to.strip_prefix(tree.layout.environment.home.as_deref()?).ok()?;
-    // Agents name the folder of a project's memory after the project's absolute path.
+    // Under `~/.claude/projects/` and `~/.gemini/tmp/`, a folder is named after the project's place on this
+    // machine.
     let is_for_one_project = below_home.iter().any(|part| part == "projects" || part == "tmp");
     if !is_for_one_project { Some(format!("~/{}", relative_to(Path::new(""), below_home))) } else { None }
 }
@@ -44,7 +47,7 @@ pub fn value_for(tree: &Tree, to: &Path) -> Option<String> {
     if is_shared && !reveals_home_folder(tree, to) { Some(relative_to(&tree.root, to)) } else { None }
 }
 
-/// Names `to` in the prose of a note of `tree`.
+/// Names `to` in the prose of a note of `tree`: by its path, or in words if that would reveal the home folder.
 pub fn describe(tree: &Tree, to: &Path) -> String {
     if reveals_home_folder(tree, to) {
         return format!("{} in the user's own memory", name_of(to));
@@ -52,7 +55,8 @@ pub fn describe(tree: &Tree, to: &Path) -> String {
     relative_to(&tree.root, to)
 }
 
-/// Whether git may commit `to`, while `from` lies outside that repository.
+/// Whether moving text from the file `from` to the file `to` would bring it into a repository, where git may commit
+/// it.
 pub fn publishes(layout: &Layout, from: &Path, to: &Path) -> bool {
     checkout_of(&layout.disk, parent_of(to)).is_some_and(|top| !from.starts_with(top))
         && !layout.git_ignores(to)

@@ -1,4 +1,5 @@
-//! What holds for every refactoring, on generated trees.
+//! Property tests of the refactorings, on generated trees: no link breaks, and no line is lost. In a fixture, a
+//! line `//- path` starts a file.
 
 use std::collections::BTreeSet;
 
@@ -18,9 +19,11 @@ use proptest::prelude::*;
 
 const ROOT: &str = ".claude/memory";
 const NOTES: [&str; 4] = ["pool-size.md", "db/read-cache.md", "db/old/mail queue.md", "web/rate_limit.md"];
+/// Where a note may be moved to.
 const PLACES: [&str; 4] = ["new-name.md", "db/new-name.md", "x/y/other name.md", "web/né-w.md"];
 
-/// A reference from one note to another, in one of the exact styles.
+/// Writes a link from one note to another. `style` picks inline, with a heading, wiki, wiki with an alias, or by
+/// label.
 fn reference(from: &str, to: &str, style: usize) -> String {
     let path = destination(&relative(folder(from), to));
     match style {
@@ -32,6 +35,7 @@ fn reference(from: &str, to: &str, style: usize) -> String {
     }
 }
 
+/// Generates a fixture of the four `NOTES`, which link one another at random, and their index.
 fn trees() -> impl Strategy<Value = String> {
     let note =
         (prop::collection::vec((select(&NOTES[..]), 0..5usize), 0..4), select(&NOTES[..]), any::<bool>());
@@ -55,6 +59,7 @@ fn trees() -> impl Strategy<Value = String> {
     })
 }
 
+/// Plans a change to the note at `rel`, and applies it.
 fn run(fixture: &Fixture, rel: &str, plan: impl Fn(&Tree, NoteId) -> Plan) {
     let (tree, id) = fixture.note(&format!("{ROOT}/{rel}"));
     fixture.apply(&plan(&tree, id).unwrap());
@@ -85,6 +90,8 @@ fn reachable_lines(fixture: &Fixture, rel: &str) -> BTreeSet<String> {
         .collect()
 }
 
+/// Generates Markdown that is about as long as an index may be, or longer. `N` makes each block unique, and `D` is
+/// a day.
 fn long_text() -> impl Strategy<Value = String> {
     let blocks = [
         "- fact N",
@@ -106,6 +113,7 @@ fn long_text() -> impl Strategy<Value = String> {
         .prop_map(move |blocks| blocks.iter().enumerate().map(numbered).collect())
 }
 
+/// Generates text out of pieces that have a meaning in YAML, Markdown or a path.
 fn hostile_text() -> impl Strategy<Value = String> {
     let parts = [
         "word",

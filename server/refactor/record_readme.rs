@@ -1,4 +1,11 @@
-//! The table of records in a log's README. Its owner or another tool keeps it, so memls only compares it.
+//! Compares the table of decision records in a log's README with the records, for the rule that reports it as
+//! outdated. Its owner or another tool keeps the table, so memls never rewrites it.
+//!
+//! ```text
+//! | ADR                       | Title        | Status   |
+//! |---------------------------|--------------|----------|
+//! | [0001](0001-postgres.md)  | Use Postgres | Accepted |
+//! ```
 
 use std::collections::BTreeMap;
 
@@ -12,9 +19,11 @@ use crate::workspace::{Key, Tree, kept_out_of};
 
 /// Where a table disagrees with its records.
 pub struct Stale<'a> {
+    /// The first table's header row, where a finding is shown.
     pub header: Span,
+    /// The records in force that have no row.
     pub unlisted: Vec<&'a Card>,
-    /// The status cells that their records have left behind.
+    /// Each outdated status cell, with its record.
     pub statuses: Vec<(Span, &'a Card)>,
 }
 
@@ -53,7 +62,8 @@ pub fn compare<'a>(tree: &'a Tree, readme: &Note) -> Option<Stale<'a>> {
             statuses.extend(stale.map(|cell| (readme.span_of(cell), card)));
         }
     }
-    // One that leaves out many is a selection, and so is one that leaves out the retired.
+    // A short table, or one that leaves out many records, is a selection. A retired record need not be listed
+    // either.
     let is_whole = listed >= MIN_ROWS && listed >= MIN_LISTED_PER_UNLISTED * by_number.len();
     let mut unlisted: Vec<&Card> = by_number.into_values().flatten().collect();
     unlisted.retain(|card| card.status.is_current() && !readme.text.contains(card.file_name()));
@@ -64,7 +74,8 @@ pub fn compare<'a>(tree: &'a Tree, readme: &Note) -> Option<Stale<'a>> {
     })
 }
 
-/// Whether the cell has only an earlier stage than its record's. With more words, the owner may have said why.
+/// Whether the cell is one word for an earlier stage than its record's, such as `Proposed` for an accepted one.
+/// With more words, the owner may have said why.
 fn is_left_behind(cell: &str, card: &Card) -> bool {
     let stage = |text: &str| match words(text).next()?.to_lowercase().as_str() {
         "draft" | "proposed" => Some(0),
@@ -72,6 +83,6 @@ fn is_left_behind(cell: &str, card: &Card) -> bool {
         "rejected" | "deprecated" | "superseded" => Some(2),
         _ => None,
     };
-    let now = card.record.as_ref().and_then(|record| stage(&record.status));
-    words(cell).count() == 1 && stage(cell).zip(now).is_some_and(|(listed, now)| listed < now)
+    let actual = card.record.as_ref().and_then(|record| stage(&record.status));
+    words(cell).count() == 1 && stage(cell).zip(actual).is_some_and(|(listed, actual)| listed < actual)
 }

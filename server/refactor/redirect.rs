@@ -15,7 +15,8 @@ use crate::syntax::escape::{destination, inline};
 use crate::syntax::paths::{is_markdown, join, name_of, parent_of, stem, without_extension};
 use crate::workspace::{Destination, Tree, Workspace};
 
-/// Returns the file that `link` leads to, in any tree or none.
+/// Returns the file that `link` leads to, in any tree or none. `None` for a dead link, or one like `#heading` with
+/// no path.
 pub fn target_of(tree: &Tree, note: &Note, link: &Link) -> Option<PathBuf> {
     match tree.destination(note, link) {
         _ if link.path.is_empty() => None,
@@ -42,12 +43,13 @@ pub fn unlink(note: &Note, link: &Link, remark: &str) -> Option<Edit> {
     Some(Edit::replace(link.span, format!("{}{remark}", label(note, link)?)))
 }
 
-/// Returns the edit by which `link` leads to `to`, once `note` is the file `from` of `tree`. `None` if no path can
-/// be written there.
+/// Returns the edit that makes `link` lead to `to`, once `note` has become the file `from` of `tree`. `None` if the
+/// only path there is particular to this machine, and so cannot be shared.
 fn point_at(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Path) -> Option<Edit> {
     let is_in_front = note.front.span.covers(link.span);
     match link.form {
         Form::Path | Form::Import if !is_in_front => Some(path_edit(note, link, &link_for(tree, from, to)?)),
+        // In front matter, the path must also work in another clone, which `value_for` checks.
         Form::Path => value_for(tree, to).and(link_for(tree, from, to)).map(|it| path_edit(note, link, &it)),
         Form::Wiki if is_in_front => {
             Some(replace_link_name(note, link, without_extension(&value_for(tree, to)?)))
@@ -75,10 +77,10 @@ fn point_or_describe(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Pa
     edit.ok_or_else(|| Refusal::NeedsMachinePath(note.rel().into(), name_of(to).into()))
 }
 
-/// Returns the text of `note`, of the tree `home`, as it must read in the file `place` of `tree`. Only the links that
+/// Returns the text of `note`, of the tree `old_tree`, as it must read in the file `place` of `tree`. Only the links that
 /// `is_wanted` picks are rewritten.
 pub fn text_relinked_for(
-    home: &Tree,
+    old_tree: &Tree,
     note: &Note,
     tree: &Tree,
     place: &Path,
@@ -91,14 +93,16 @@ pub fn text_relinked_for(
         .retain(|link| is_markdown(note.slice(link.path)) && !note.slice(link.path).starts_with(['~', '/']));
     for link in note.links.iter().chain(&imports).filter(|link| !link.path.is_empty() && is_wanted(link)) {
         let target = link.target(note);
-        // A dead link keeps its aim too, unless it was written from the project's top.
-        let is_dead_path = link.form == Form::Path && !home.exists_from_project(&target.text);
-        let aim = || home.path_of(&join(note.card.folder(), &target.text));
-        let is_one_tree = home.root == tree.root;
-        let found = target_of(home, note, link).or_else(|| (is_dead_path && is_one_tree).then(aim));
+        // Within one tree, a dead link goes on pointing at the same missing file, unless it works from the
+        // project's top.
+        let is_dead_path = link.form == Form::Path && !old_tree.exists_from_project(&target.text);
+        let aim = || old_tree.path_of(&join(note.card.folder(), &target.text));
+        let is_one_tree = old_tree.root == tree.root;
+        let found = target_of(old_tree, note, link).or_else(|| (is_dead_path && is_one_tree).then(aim));
         let Some(to) = found.map(|to| if to == note.path { place.to_owned() } else { to }) else { continue };
         let leads_there =
             |target: &Target| tree.resolve(&rel, target).is_some_and(|id| tree.note(id).path == to);
+        // In the same folder, a link to another file needs no change.
         let is_beside = parent_of(place) == parent_of(&note.path) && to != place;
         if !is_beside && !leads_there(&target) {
             edits.push(point_or_describe(tree, place, note, link, &to)?);
@@ -107,7 +111,8 @@ pub fn text_relinked_for(
     Ok(apply_edits(&note.text, &edits))
 }
 
-/// Turns the references to `old` that `is_wanted` picks, in every tree, to `new`.
+/// Points the references to the file `old` at the file `new`, in every tree. `is_wanted` picks among the links.
+/// Transcripts record what was said, and stay as they are.
 pub(super) fn redirect(
     workspace: &Workspace,
     drafts: &mut Drafts,
@@ -139,6 +144,7 @@ pub(super) fn redirect(
         if !change.is_empty() {
             drafts.of(original).apply(change)?;
         }
+        // Cursor rules and skills name files from the project's top, so they can follow only within the project.
         if original.project.as_ref().is_some_and(|project| new.starts_with(project)) {
             let moves = BTreeMap::from([(old.to_owned(), new.to_owned())]);
             let change = host_references::follow(drafts.current(original), &moves);
@@ -150,7 +156,8 @@ pub(super) fn redirect(
     Ok(())
 }
 
-/// A link that shows the old file's name or path would mislead once it leads elsewhere.
+/// Rewrites the text of a link such as `[pool](pool.md)`. One that shows the old file's name or path would mislead
+/// once it leads elsewhere.
 fn rename_label(tree: &Tree, note: &Note, link: &Link, old: &Path, new: &Path) -> Option<Edit> {
     let shown = without_extension(label(note, link).filter(|_| link.form == Form::Path)?.trim_matches('`'));
     let name = if shown == stem(name_of(old)) {

@@ -1,4 +1,5 @@
-//! Why a change was not planned, with the way forward. A `String` here is a path or an argument, never a note's text.
+//! Why a change was not planned, with the way forward. A `String` here is a path or an argument, never a note's
+//! text. Where a variant has one field and no comment, that is the file or folder that its message is about.
 
 use std::path::PathBuf;
 
@@ -7,22 +8,28 @@ use crate::note::PublicText;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
+    /// The new path, and the existing one.
     #[error(
         "{0} differs from {1} only by letter case, which macOS and Windows cannot tell apart; choose another name"
     )]
     DiffersOnlyByCase(String, String),
+    /// The file, and the tree's root.
     #[error("{0} is outside the memory folder {1}")]
     OutsideTree(String, PathBuf),
+    /// The file, and why it could not be read.
     #[error("{0} cannot be changed: {1}")]
     Unreadable(String, ReadError),
     #[error("{0} already exists; choose another name")]
     Exists(String),
     #[error("{0} is written by its agent, so memls does not change it")]
     Generated(String),
+    /// The path that was asked for, and the tree's root.
     #[error("{0} is not a note of {1}")]
     NotANote(String, PathBuf),
+    /// `place` says where it is, such as "the body". `name` is the pattern's name, and `advice` says what to do.
     #[error("{place} holds a secret ({name}), which would be replayed into later prompts. {advice}")]
     Secret { place: &'static str, name: String, advice: &'static str },
+    /// The name of the rule that the new text would break, and its message.
     #[error("nothing was written, as it would be a fault ({0}): {1}")]
     WouldBeFault(&'static str, PublicText),
     #[error("this link leads to no note")]
@@ -35,10 +42,12 @@ pub enum Refusal {
     SuccessorArchived,
     #[error("{0} has no MEMORY.md")]
     NoIndex(PathBuf),
+    /// A fold moves lines of an overlong `MEMORY.md` into further index files, the sub-indexes.
     #[error(
         "MEMORY.md cannot be folded that far: private text, secrets, the newest line, lines marked memls-keep and links to sub-indexes stay where they are. Shorten it by hand"
     )]
     CannotFold,
+    /// The tree's root, as an argument for the suggested command.
     #[error("MEMORY.md is nearly full. Make room with `memls index --fit 80 {0}`")]
     IndexFull(PublicText),
     #[error("a note can move only inside the memory folder {0}, or into another memory folder")]
@@ -59,16 +68,23 @@ pub enum Refusal {
     EmptyDescription,
     #[error("the body is empty. Give it on standard input")]
     EmptyBody,
+    /// Tier rules lie in four folders, each overriding the one below. `shipped` is the lowest, and is not the
+    /// user's to write.
     #[error("the shipped tier is never written. Override its rule with --tier company, user or project")]
     ShippedTier,
+    /// Open Forge's usual states, such as `emerging`, joined by commas.
     #[error("--state must be one of {0}, or listed in the settings")]
     UnknownState(String),
+    /// The empty argument. A pin is the one right command for a task, and its verb is the task's name, such as
+    /// `test`.
     #[error("{0} is empty; a pin needs a verb, a command and a reason")]
     EmptyPinPart(&'static str),
+    /// The verb, and the file that has its pin.
     #[error("'{0}' is already pinned in {1}. Pass --replace to overwrite it")]
     PinnedAlready(String, String),
     #[error("that pin holds private text; edit it by hand")]
     PrivatePin,
+    /// A session's recap is written from this XML.
     #[error(
         "standard input holds no summary. Give <summary><request>…</request><learned>…</learned><completed>…</completed></summary>"
     )]
@@ -95,42 +111,53 @@ pub enum Refusal {
     IntoPrivateBlock(String),
     #[error("private text and secrets are never moved")]
     MovesHiddenText,
+    /// The queue is the file of the user's corrections that `memls sync` sorts into notes.
     #[error(
         "that line of the queue holds private text or a secret, which is never moved. Edit it or reject it"
     )]
     HiddenQueueLine,
+    /// The ignored file that the text comes from, and the file that would receive it.
     #[error("git ignores {0}, but not {1}. Add that to .gitignore first")]
     WouldExpose(String, String),
     #[error("{0} is not a note or a decision record")]
     CannotSupersede(String),
     #[error("{0} cannot supersede itself")]
     SupersedesItself(String),
+    /// The note that was to be superseded, and the one that was to supersede it.
     #[error("{0} already supersedes {1}, so this would make a ring. Write a new note that supersedes {0}")]
     Cycle(String, String),
+    /// The old note, and its present successor.
     #[error("{0} is already superseded by {1}. Supersede {1} instead")]
     SupersededAlready(String, String),
     #[error("{0} has a merge conflict; resolve that first")]
     Conflicted(String),
     #[error("that pin's command has no closing fence; edit it by hand")]
     UnclosedPin,
+    /// The file, and what was asked, such as "be merged".
     #[error("{0} is not an ordinary note, so it cannot {1}")]
     NotAPlainNote(String, &'static str),
     #[error("{0} is superseded or archived; name a note that is in force")]
     Retired(String),
     #[error("{0} cannot be merged into itself")]
     MergesItself(String),
+    /// The private note, and the one that it was to be merged into.
     #[error("{0} is private and {1} is not. Merge the other way, or set `private: true` in {1} first")]
     MergesPrivateNote(String, String),
+    /// The note, and its fault, such as "broken front matter".
     #[error("{0} has {1}; mend that first")]
     FixBeforeMerging(String, &'static str),
+    /// The two notes that were to be merged.
     #[error("{0} and {1} give one footnote or link label two meanings; rename it in one of them first")]
     ClashingLabels(String, String),
     #[error("{0} holds private text or a secret, which must not enter a repository. Take it out first")]
     PublishesHiddenText(String),
+    /// The note with the reference, and the name of the file that it refers to.
     #[error(
         "{0} refers to {1}, and could go on doing so only by a path of this machine. Remove that reference first"
     )]
     NeedsMachinePath(String, String),
+    /// A move's destination that would not be a note, such as `MEMORY.md`. `ReservedName` says the same of a new
+    /// note.
     #[error("{0} is the name of a file with another job; choose another")]
     NameWithAnotherJob(String),
 }

@@ -10,6 +10,8 @@ use crate::syntax::paths::stem;
 use crate::syntax::words::slug;
 use crate::workspace::{NoteId, Tree};
 
+/// Changes the `name` in a note's front matter, and the links that use it. Links by file name stay. Refuses a name
+/// that a wiki link could not hold, or that leads to another note.
 pub fn rename_name(tree: &Tree, id: NoteId, name: &str) -> Plan {
     let note = tree.note(id);
     if name.trim().is_empty() || name.contains(|c: char| c.is_control() || "[]|#/".contains(c)) {
@@ -24,6 +26,8 @@ pub fn rename_name(tree: &Tree, id: NoteId, name: &str) -> Plan {
     for (source, link) in tree.editable_backlinks(id) {
         let written = source.slice(link.path);
         let normalised = |text: &str| slug(text).replace('_', "-");
+        // A link uses the name if it spells it exactly, or if it does not match the file's stem or the end of that,
+        // as `[[pool-size]]` does for `project_pool_size.md`.
         let by_name =
             written == old.text || !normalised(note.card.stem()).ends_with(&normalised(stem(written)));
         if matches!(link.form, Form::Wiki | Form::Value) && by_name {
@@ -33,6 +37,8 @@ pub fn rename_name(tree: &Tree, id: NoteId, name: &str) -> Plan {
     Ok(change)
 }
 
+/// Renames a tag in every note but transcripts. Refuses if a note that uses it has a format that does not allow the
+/// new one.
 pub fn rename_tag(tree: &Tree, old: &str, new: &str) -> Plan {
     let new = new.trim_start_matches('#');
     let mut change = Change::default();

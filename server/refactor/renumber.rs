@@ -28,7 +28,8 @@ pub fn renumber(tree: &Tree, id: NoteId) -> Plan {
     })
 }
 
-/// Puts a record's new number in its row, so that the owner's cells stay with it.
+/// Puts a record's new number in its row, so that the owner's cells stay with it. If two records share the old
+/// number, the row must also have this one's file name or title. Does nothing if the log's index has no such row.
 fn renumber_row(tree: &Tree, card: &Card, digits: &str) -> Plan {
     let index = tree.at(&join(card.folder(), adr::INDEX_FILE)).map(|id| tree.note(id));
     let (Some(index), Some(number)) = (index, record::number_of(card.file_name())) else {
@@ -51,6 +52,8 @@ fn renumber_row(tree: &Tree, card: &Card, digits: &str) -> Plan {
     Ok(Change::editing(index, old.map(|old| Edit::replace(index.span_of(old), padded_like(old, digits)))))
 }
 
+/// Puts the new number in the record's heading, in references such as `ADR-007`, and in the text of links such as
+/// `[7. Use Postgres](0007-postgres.md)`.
 fn renumber_text(tree: &Tree, id: NoteId, digits: &str) -> Change {
     let note = tree.note(id);
     let in_heading = record::heading_parts(note).and_then(|(number, _)| number);
@@ -64,6 +67,7 @@ fn renumber_text(tree: &Tree, id: NoteId, digits: &str) -> Change {
         };
         let number = label.split(|c: char| !c.is_ascii_digit()).find(|run| !run.is_empty());
         let is_its_number = |run: &&str| run.parse().ok() == record::number_of(note.card.file_name());
+        // A label with `.md` is a file name, which is left to the move.
         let old = number.filter(|run| is_its_number(run) && !label.contains(".md"));
         change.edit(source, old.map(|old| renumber(source, old)));
     }

@@ -1,4 +1,9 @@
-//! Moves a line to the file where it belongs, such as a correction that `memls sync` takes out of its queue.
+//! Moves lines to the file where they belong. Above all, `memls sync` uses it to empty ConKeeper's
+//! `corrections-queue.md`, where each line is something that the user told an agent:
+//!
+//! ```text
+//! - **2026-03-02 09:15:00** | correction | "we chose Postgres" | ref: previous message
+//! ```
 
 use super::{in_steps, new_file, new_record, note_at};
 use crate::change::{Change, Edit};
@@ -23,9 +28,12 @@ pub(super) fn append(tree: &Tree, rel: &str, heading: Option<&str>, lines: &str)
     let index = heading.and_then(|title| note.markdown.heading_named(&note.text, title));
     let section = index.map(|index| note.markdown.section(&note.text, index));
     let last = line_at(&note.text, note.span_of(note.body()).end()).text;
+    // At the end of the file, a line follows a list item or its `<!-- @category -->` comment directly, and anything
+    // else after a blank line.
+    let needs_blank_line = heading.is_some() || !last.starts_with(['-', '*', '<']);
     let edit = match section {
         Some(section) => Edit::below(&note.text, section.trimmed(&note.text).end(), lines),
-        None => Edit::append(&note.text, &titled, heading.is_some() || !last.starts_with(['-', '*', '<'])),
+        None => Edit::append(&note.text, &titled, needs_blank_line),
     };
     if !note.card.is_private && note.is_private_at(Span::at(edit.span.start())) {
         return Err(Refusal::IntoPrivateBlock(rel.into()));
@@ -49,9 +57,11 @@ pub fn move_lines(tree: &Tree, note: &Note, span: Span, rel: &str) -> Plan {
 /// Where a person sends a line of the queue.
 #[derive(Clone, Debug)]
 pub enum Routing {
+    /// One of ConKeeper's usual places, such as the glossary or a new decision record.
     Route(Route),
     /// A file that is none of the usual ones.
     File(String),
+    /// Nowhere: the line is only deleted.
     Reject,
 }
 
@@ -65,10 +75,13 @@ pub fn settle(tree: &Tree, queue: NoteId, routings: &[(Correction, Routing)]) ->
     })
 }
 
+/// Adds one correction to its file, as a list item with ConKeeper's category comment. A decision gets a record of
+/// its own.
 fn deliver(draft: &mut Draft, queue: &Note, correction: &Correction, routing: &Routing) -> Plan<()> {
     let (route, rel) = match routing {
         Routing::Reject => return Ok(()),
         Routing::Route(route) => (*route, route.place()),
+        // A file of the user's choice has no route of its own, so its category is chosen as for `Workflow`.
         Routing::File(rel) => (Route::Workflow, rel.as_str()),
     };
     if mask_of(&draft.tree, queue).hides(correction.line) {
@@ -82,12 +95,14 @@ fn deliver(draft: &mut Draft, queue: &Note, correction: &Correction, routing: &R
         let heading = (route == Route::Conventions).then_some("Code Conventions");
         return draft.step(|tree| append(tree, rel, heading, &entry));
     }
-    // If more lines follow the `ref:`, it is still in the words, and the title leaves it out.
+    // If the correction goes on over more lines, its `| ref: …` is still among the words. The title leaves that
+    // out.
     let title = words.split_once("| ref:").map_or(words, |(quoted, _)| quoted.trim().trim_matches('"'));
     let rel = new_record::create_in(draft, &shorten(title, MAX_TITLE_LEN), &[], None)?;
     draft.step(|tree| {
         let record = tree.note(note_at(tree, &rel)?);
         let has_heading = |title: &&str| record.markdown.heading_named(&record.text, title).is_some();
+        // The new record copies the layout of its log, and the MADR template calls this section "Decision Outcome".
         let heading = ["Decision", "Decision Outcome"].into_iter().find(has_heading).unwrap_or("Decision");
         append(tree, &rel, Some(heading), &format!("\n{entry}"))
     })

@@ -13,6 +13,7 @@ use crate::syntax::words::slug;
 use crate::syntax::{Slice, Span, escape, yaml};
 use crate::workspace::{NoteId, Tree, mask_of};
 
+/// A part of a note that could move to a new note: the text under a heading, or the second half.
 #[derive(Clone, Debug)]
 pub struct Part {
     /// Its heading. `None` for the second half of a note that has no headings.
@@ -21,6 +22,7 @@ pub struct Part {
 }
 
 impl Part {
+    /// Returns what the editor's menu calls the split.
     pub fn action_title(&self) -> PublicText {
         match &self.title {
             Some(title) => public!("Split '{}' into a linked note", title.map(|it| shorten(it, 50))),
@@ -29,7 +31,8 @@ impl Part {
     }
 }
 
-/// Returns the parts that could be split off, the largest first.
+/// Returns the parts that could be split off, the largest first. None has private text or a secret. Only the first
+/// `MAX_SECTIONS` headings are considered.
 pub fn parts(tree: &Tree, note: &Note) -> Vec<Part> {
     const MAX_SECTIONS: usize = 200;
     // A part of a superseded note would come back into force.
@@ -41,9 +44,11 @@ pub fn parts(tree: &Tree, note: &Note) -> Vec<Part> {
     let mut parts = Vec::new();
     for (index, heading) in note.markdown.headings.iter().enumerate().take(MAX_SECTIONS) {
         let title = mask.public(heading.title).map(one_line);
+        // memls reads a record's status and relations, and an entrypoint's list, from sections with these titles.
         let must_stay =
             ["status", "supersedes", "superseded by", "entries"].contains(&&*title.to_lowercase());
         let is_all = note.markdown.section(&note.text, index).covers(body);
+        // A heading that does not start its line is within a quotation or a list item.
         let is_outermost = line_at(&note.text, heading.span.start()).start == heading.span.start();
         if !must_stay && !is_all && is_outermost && !mask.hides(heading.span) {
             parts.push(Part { title: Some(title), span: section_body(note, index) });
@@ -60,6 +65,7 @@ pub fn parts(tree: &Tree, note: &Note) -> Vec<Part> {
     parts
 }
 
+/// Moves `part` to a new note in the same folder, such as `pool-tuning.md`. Its heading stays behind, above a link.
 pub fn split(tree: &Tree, id: NoteId, part: &Part) -> Plan {
     let note = tree.note(id);
     if mask_of(tree, note).hides(part.span) {
@@ -73,7 +79,7 @@ pub fn split(tree: &Tree, id: NoteId, part: &Part) -> Plan {
     // A name that starts like a record's would be taken for one.
     let name = if is_record { format!("{topic}-of-{whole}") } else { format!("{whole}-{topic}") };
     let rel = free_rel(tree, note.card.folder(), &slug(&name), &[]);
-    // An editor has no place for the warning that the commands print.
+    // Text of a git-ignored note must not land in a file that git sees.
     if tree.layout.exposes(&note.path, &tree.path_of(&rel)) {
         return Err(Refusal::WouldExpose(note.rel().into(), rel));
     }
@@ -107,6 +113,7 @@ fn front_matter(note: &Note, name: &str, description: &str) -> String {
             _ => keys.push((key, format!("[{}]", values.join(", ")))),
         }
     }
+    // Each key stays under the key that it is nested in, such as Claude Code's `metadata:`.
     let mut by_wrapper: BTreeMap<Option<&str>, Vec<String>> = BTreeMap::new();
     for (key, value) in keys {
         let parent = note.entry(key).and_then(|(_, field)| note.front.fields.get(field.parent()?));

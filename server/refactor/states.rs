@@ -7,12 +7,14 @@ use crate::dialect::open_forge;
 use crate::refactor::{Draft, Plan};
 use crate::workspace::{NoteId, Tree};
 
-/// Moves the record, sets its tag and rebuilds both entrypoints.
+/// Moves the note to the state's folder, sets its tag, and rebuilds the entrypoints of the old folder and the new.
+/// From `app/emerging/a.md`, the state `crystallized` gives `app/crystallized/a.md` with the tag `CurrentTruth`.
 pub fn change_state(tree: &Tree, id: NoteId, state: &str) -> Plan {
     in_steps(tree, |draft| change_states_in(draft, &[&tree.card(id).rel], state).map(drop))
 }
 
-/// Changes the state of records within a draft. Returns their new paths.
+/// Does the same for several notes within a draft, and returns their new paths. One that is in the state's folder
+/// already only has its tag set.
 pub(super) fn change_states_in(draft: &mut Draft, rels: &[&str], state: &str) -> Plan<Vec<String>> {
     let mut places = Vec::new();
     let mut moves = Vec::new();

@@ -1,13 +1,15 @@
-//! Edits the tag that gives an Open Forge record's state, such as `CurrentTruth`.
+//! Edits the tag that gives the state of a note in the Open Forge format, as `CurrentTruth` does in `tags: [Memory,
+//! CurrentTruth]`.
 
 use super::front;
 use crate::change::Edit;
 use crate::dialect::open_forge::STATUS_TAGS;
 use crate::note::Note;
 
-/// Makes `wanted` the note's one status tag.
+/// Gives the note the status tag `wanted`, in place of the other one that it has. Returns no edit if all is right.
 pub fn retag(note: &Note, wanted: &str) -> Vec<Edit> {
     let tags = note.list("tags");
+    // `Historical` may stand beside a status tag, but it contradicts `CurrentTruth`.
     let is_other = |text: &str| {
         (STATUS_TAGS.contains(&text) && text != wanted) || (text == "Historical" && wanted == "CurrentTruth")
     };
@@ -17,6 +19,7 @@ pub fn retag(note: &Note, wanted: &str) -> Vec<Edit> {
         Some(other) if has_wanted => front::remove_value(note, other.span).into_iter().collect(),
         Some(other) => vec![Edit::replace(other.span, wanted)],
         None if has_wanted => Vec::new(),
+        // A note with no tags also gets `Memory`, as a new Open Forge note does.
         None if tags.is_empty() && !is_block_list => {
             vec![front::set(note, "tags", &format!("[Memory, {wanted}]"))]
         }

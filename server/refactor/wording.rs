@@ -3,8 +3,10 @@
 
 use crate::syntax::words::words;
 
-/// Returns the words alone, each between spaces, so that emphasis, escapes and case make no difference.
+/// Returns the words in lower case, each between spaces, and without the targets of links: `**Use** [PG](a.md)`
+/// gives `" use pg "`. So `contains` matches whole words, and emphasis and escapes make no difference.
 pub(super) fn plain_words(markdown: &str) -> String {
+    // memls writes `<` as `&lt;`, which must not count as the word "lt".
     let text = markdown.replace("&lt;", " ").to_lowercase();
     let mut parts = text.split("](");
     let first = parts.next();

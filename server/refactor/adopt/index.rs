@@ -1,4 +1,7 @@
 //! Carries the lines of one `MEMORY.md` into another, as their owner wrote them and under their own headings.
+//!
+//! `memls adopt` uses it when it copies one tree into another. In this file, `tree` is the receiving tree, `merged`
+//! is that tree with the copied notes in it, and `incoming` is the index that came with them.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -19,10 +22,13 @@ use crate::workspace::{NoteId, Tree, leaks};
 #[derive(Default)]
 pub(super) struct CarriedLines {
     pub change: Change,
+    /// How many entries were left behind because their notes are listed already.
     pub listed_already: usize,
 }
 
-/// `incoming` is the index at `origin`, with its links made right for `merged`.
+/// Adds the lines of `incoming` that the tree's index lacks. If they cannot safely go in, all of `incoming` is
+/// copied to `MEMORY-adopted.md`, and the index gains one line for that. `incoming` was read from the file
+/// `origin`, and its links are already right for `merged`.
 pub(super) fn carry_over(tree: &Tree, merged: &Tree, incoming: &Note, origin: &Path) -> Plan<CarriedLines> {
     let index = tree.note(note_at(tree, INDEX_NAME)?);
     if let Some(reason) = &index.skipped {
@@ -40,7 +46,8 @@ pub(super) fn carry_over(tree: &Tree, merged: &Tree, incoming: &Note, origin: &P
     if fits && !incoming.card.is_private && !incoming.private.iter().any(is_unclosed) {
         return Ok(CarriedLines { change: Change::editing(index, edits), listed_already });
     }
-    // The lines would push others past the host's cut, or cannot be parted from what makes them private.
+    // The lines would push others past what the host loads. Or they are private by their file's front matter or by
+    // a tag that never closes, which single lines cannot take along.
     let rel = free_rel(merged, "", "MEMORY-adopted", &[]);
     let line =
         LineStyle::of(index).line_with("Adopted memory", &rel, "the index that came with the adopted notes");
@@ -63,7 +70,8 @@ fn with_leaks_wrapped(merged: &Tree, incoming: &Note) -> Note {
     merged.read_note(&incoming.path, Ok(Arc::new(apply_edits(&incoming.text, &edits))))
 }
 
-/// Returns the blocks that no list of the tree has yet, and how many more only reword a line that one has.
+/// Returns the blocks that no index of the tree has yet, and a count of those left out because they are only
+/// another wording of the entry for a listed note.
 fn new_blocks(tree: &Tree, merged: &Tree, incoming: &Note) -> (Vec<Span>, usize) {
     let words = |text: &str| one_line(&text.replace(OPEN, "").replace(CLOSE, ""));
     let mut known = BTreeSet::new();
@@ -149,8 +157,10 @@ fn insertions(index: &Note, incoming: &Note, new: &[Span]) -> Vec<Edit> {
         let text = joined(incoming, run);
         let last_block = own_blocks.iter().rfind(|it| title(index, it.start()) == wanted).copied();
         let own_heading = sections(index).map(|it| it.span).find(|it| title(index, it.start()) == wanted);
+        // This is where the matching section ends, if the index has one.
         let end = last_block.or(own_heading).map(|it| it.trimmed(&index.text));
-        // Nothing may land in a block that never closes, and those all run to the end of the file.
+        // A private block or fence that never closes runs to the end of the file, and nothing may land in it. So
+        // text for the very end goes through `append`, which stays above such a block.
         match (
             end.filter(|it| it.end() < index.span_of(index.body()).end()),
             heading_above(incoming, first.start()),

@@ -1,4 +1,4 @@
-//! Keeps each link leading where it did once two trees are one.
+//! Keeps each link leading where it did, when `memls adopt` copies the notes of one tree (the source) into another.
 
 use super::Places;
 use crate::change::edits::apply_edits;
@@ -12,7 +12,9 @@ use crate::workspace::{Destination, Tree};
 /// Rewrites the source's notes for their new places.
 pub(super) struct Relinker<'a> {
     pub source: &'a Tree,
+    /// The receiving tree, with the copies in it.
     pub merged: &'a Tree,
+    /// Each source file's path in the receiving tree. It differs from the old one if that name was taken.
     pub places: &'a Places,
 }
 
@@ -21,8 +23,9 @@ impl Relinker<'_> {
         self.places.get(rel).map_or(rel, String::as_str)
     }
 
+    /// Returns the text of the note's copy, with its links and its mentions of renamed notes brought up to date.
     pub(super) fn text_of(&self, note: &Note) -> String {
-        // A transcript records what was said.
+        // A transcript records what was said, so it is never rewritten.
         if note.card.kind == Kind::Transcript {
             return note.text.to_string();
         }
@@ -34,6 +37,7 @@ impl Relinker<'_> {
         apply_edits(&note.text, &edits)
     }
 
+    /// Returns the edit that `link` needs in the copy, if any.
     fn edit_for(&self, note: &Note, link: &Link) -> Option<Edit> {
         let from = self.place_of(note.rel());
         let path = match self.source.destination(note, link) {
@@ -43,6 +47,8 @@ impl Relinker<'_> {
             Destination::File(path) if link.form == Form::Path => path,
             _ => return None,
         };
+        // The link is to a file that is not a note. One within the source is copied too, and one outside it stays
+        // put.
         let new = match self.source.rel_of(&path) {
             Some(rel) if self.place_of(&rel) == rel => return None,
             Some(rel) => self.merged.path_of(self.place_of(&rel)),
@@ -52,7 +58,8 @@ impl Relinker<'_> {
     }
 }
 
-/// Spells out the receiving tree's own links that an adopted note's name would otherwise take over.
+/// Spells out the receiving tree's own links that an adopted note's name would otherwise take over. `[[cache]]`
+/// becomes `[[db/cache]]` if it would now lead to an adopted `cache.md`.
 pub(super) fn disambiguate_own_links(tree: &Tree, merged: &Tree) -> Change {
     let mut change = Change::default();
     for note in tree.notes().filter(|note| note.card.kind != Kind::Transcript) {
@@ -69,12 +76,14 @@ fn lead_to(merged: &Tree, note: &Note, from: &str, link: &Link, wanted: &str) ->
         let found = merged.resolve(from, &Target { form: link.form, text: text.into() });
         found.is_some_and(|id| &*merged.card(id).rel == wanted)
     };
+    // A link by number, such as `ADR-007`, has no longer spelling to change to.
     if leads_there(&old) || link.form == Form::Number {
         return None;
     }
     if matches!(link.form, Form::Path | Form::Import) {
         return Some(path_edit(note, link, &relative(note.card.folder(), wanted)));
     }
+    // The shortest spelling that leads to the right note is used.
     [file_name(wanted).to_owned(), wanted.to_owned(), format!("./{wanted}")].iter().find_map(|path| {
         let text = if is_markdown(&old) { path } else { without_extension(path) };
         leads_there(text).then(|| replace_link_name(note, link, text))

@@ -1,4 +1,7 @@
 //! Copies one tree into another. No file is overwritten, and what an earlier run copied is recognised.
+//!
+//! This is the plan of `memls adopt`. `links` keeps links working, and `index` carries over the lines of
+//! `MEMORY.md`.
 
 mod index;
 mod links;
@@ -23,7 +26,7 @@ pub struct Adoption {
     pub tree: Tree,
     /// Each file whose name is taken by another, with the name that its copy gets.
     pub clashes: Vec<(String, String)>,
-    /// The links and unreadable things that are not copied.
+    /// The symbolic links and unreadable files or folders, which are not copied.
     pub left_out: Vec<String>,
     /// How many index lines stay behind because their notes have lines already.
     pub listed_already: usize,
@@ -32,6 +35,8 @@ pub struct Adoption {
 /// Where each file of the source is in the receiving tree, both as paths from their roots.
 type Places = BTreeMap<String, String>;
 
+/// Plans to copy every file of `source` into `tree`. A file that is there already is skipped, and one whose name is
+/// taken by a different file gets a new name. If both trees have a `MEMORY.md`, the lines are merged instead.
 pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
     let mut files = Vec::new();
     let mut left_out = Vec::new();
@@ -74,6 +79,7 @@ fn readable<'a>(tree: &'a Tree, rel: &str) -> Option<&'a Note> {
     tree.at(rel).map(|id| tree.note(id)).filter(|note| note.skipped.is_none())
 }
 
+/// Adds each file under the folder `below` to `files`, or to `left_out` if it cannot be copied.
 fn list_files(source: &Tree, below: &str, files: &mut Vec<String>, left_out: &mut Vec<String>) {
     let Ok(mut entries) = source.disk.list(&source.path_of(below)) else {
         return left_out.push(below.to_owned());
@@ -125,8 +131,9 @@ impl Adopter<'_> {
         names_for(rel).filter(move |name| name == rel || !self.source.is_taken(&self.source.path_of(name)))
     }
 
-    /// A copy's links depend on where the other copies are. So each file is first taken to be here already,
-    /// and those for which that proves false get a free name, until the rest agree.
+    /// Decides where each file goes. An earlier run's copy is recognised by its text, but that text's links depend
+    /// on where the other copies are. So each file is first assumed to be here already, under its likeliest name.
+    /// Those whose text then differs get a free name, and this repeats until none differs.
     fn choose_places(&self, files: &[String]) -> Places {
         let mut places: Places = files.iter().map(|rel| (rel.clone(), self.likeliest_place(rel))).collect();
         loop {

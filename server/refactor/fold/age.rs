@@ -1,4 +1,7 @@
-//! Dates the lines of an index, and orders a fold so that no line outlasts a newer one.
+//! Dates the lines of an index, so that a fold moves old lines out before newer ones.
+//!
+//! A fold shrinks `MEMORY.md` to a target size by moving *pieces*, which are entries or whole sections, into other
+//! files. A *block* is a list item, a paragraph, a table or a fence.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +13,7 @@ use crate::note::{Note, Status};
 use crate::syntax::words::date_in;
 use crate::syntax::{Slice, Span};
 
-/// Lines this near in time to the newest tell of the work in hand.
+/// Lines within this many days of the newest are taken to be about work in progress.
 const RECENT_DAYS: i32 = 14;
 
 impl FoldPlanner<'_> {
@@ -31,6 +34,7 @@ impl FoldPlanner<'_> {
         own.max().or_else(|| self.date_above(block))
     }
 
+    /// Returns the date in the nearest heading that the block stands under, as in `## Session 2026-03-02`.
     fn date_above(&self, block: Span) -> Option<Date> {
         let headings = &self.index.markdown.headings;
         let mut index = self.heading_above(block)?;
@@ -55,7 +59,8 @@ impl FoldPlanner<'_> {
         from_first.take_while(move |(block, _)| block.start() < span.end()).map(|(_, date)| *date)
     }
 
-    /// Whether a section that moved as one would take the latest state with it, or outlast a newer line.
+    /// Whether the section's dates differ, and either it holds the newest line of the index or a line elsewhere
+    /// falls between its dates. Such a section cannot move as one without breaking the oldest-first order.
     pub(super) fn mixes_ages(&self, section: Span) -> bool {
         let (Some(oldest), Some(newest)) = (self.dates_in(section).min(), self.dates_in(section).max())
         else {
@@ -66,8 +71,9 @@ impl FoldPlanner<'_> {
         oldest < newest && outside().filter(|date| *date > oldest).min().is_none_or(|next| next <= newest)
     }
 
-    /// Reorders `pieces`, which are in order of worth, so that the dated ones go oldest first and the recent
-    /// ones late. The very newest is left out, unless it is too large to keep.
+    /// Reorders `pieces`, which come least needed first. The dated ones swap places so that the oldest is first.
+    /// Recent ones go after all but the guidance (feedback and preferences). The very newest is dropped from the
+    /// list, so it stays in the index, unless it is too large to count as recent.
     pub(super) fn oldest_first(&self, mut pieces: Vec<Piece>) -> Vec<Piece> {
         let is_dated = |piece: &Piece| piece.date.is_some() && piece.priority != Priority::Guidance;
         let mut dated: Vec<Piece> = pieces.iter().copied().filter(is_dated).collect();
@@ -94,7 +100,8 @@ impl FoldPlanner<'_> {
         recent.count()
     }
 
-    /// Within one day, the way that the sections run, and the lines under each, says which is newer.
+    /// Sorts the oldest first. Pieces of one day are ordered by position: if dates fall down the page, the lower
+    /// one is older. That trend is measured once across sections, and once under each heading.
     fn sort_by_age(&self, pieces: &mut [Piece]) {
         let mut across_sections = 0;
         let mut under_heading: BTreeMap<Option<usize>, isize> = BTreeMap::new();
@@ -120,7 +127,8 @@ impl FoldPlanner<'_> {
     }
 }
 
-/// A file's time is no evidence, as a checkout or a copy resets it.
+/// Returns the date in a note's front matter, in a record's text, or in its file name. A file's time is no
+/// evidence, as a checkout or a copy resets it.
 fn date_of_note(note: &Note) -> Option<Date> {
     let keys = ["updated", "modified", "date", "created"];
     let in_front_matter = keys.into_iter().find_map(|key| date_in(&note.value(key)?.text));
@@ -128,7 +136,7 @@ fn date_of_note(note: &Note) -> Option<Date> {
     in_front_matter.or_else(in_record).or_else(|| day_or_month_in(note.card.stem()))
 }
 
-/// A bare month such as `2026-03` counts as its first day.
+/// Finds a full date, or else a month of this century such as `2026-03`, which counts as its first day.
 fn day_or_month_in(text: &str) -> Option<Date> {
     let month_at = |(at, _)| format!("{}-01", text.after(at).before(7)).parse().ok();
     date_in(text).or_else(|| text.match_indices("20").find_map(month_at))

@@ -3,6 +3,10 @@
 //! Whole sections go first, leaving their heading and one line. A section too large to lose whole, and
 //! an index with none, gives up single entries. History and the oldest lines go before the rest, and
 //! what steers the agent goes last. The newest line stays, and so does one marked `<!-- memls-keep -->`.
+//!
+//! A *sub-index* is a file such as `MEMORY-build.md`, and its *pointer* is the line that links it. The host limits
+//! the index in lines and in UTF-16 code units, here called *units*. This file chooses what moves. `outline` reads
+//! the index's sections, `age` dates its lines, and `sub_indexes` names the new files and writes their pointers.
 
 mod age;
 mod outline;
@@ -27,13 +31,14 @@ use crate::syntax::words::words;
 use crate::workspace::{NoteId, Tree, mask_of};
 use outline::{marked_to_keep, outermost_sections};
 
-/// The share that a cut index is folded down to, which leaves it room to grow.
+/// The percentage of the host's limit that an overlong index is folded down to, which leaves it room to grow.
 pub const USUAL_PERCENT: usize = 80;
 /// The pointer to a sub-index this small would save next to nothing.
 const MIN_SUB_INDEX_SIZE: Limits = Limits { lines: 2, chars: 500 };
 
-/// Words that, in a heading, show what its section is worth.
+/// A heading with one of these words has `Priority::Guidance`.
 const GUIDANCE_WORDS: &str = "feedback user preference rule critical important correction";
+/// A heading with one of these words has `Priority::History`.
 const HISTORY_WORDS: &str = "history archive archived completed done resolved log session old";
 
 /// How much the agent needs some lines at the start of a session. The least needed are folded first.
@@ -48,7 +53,7 @@ enum Priority {
 #[derive(Clone, Copy)]
 struct Piece {
     span: Span,
-    /// The index of its heading.
+    /// The position of its heading among the index's headings. Pieces of one group share a sub-index.
     group: Option<usize>,
     priority: Priority,
     /// The latest date of its lines.
@@ -60,7 +65,8 @@ struct FoldPlanner<'a> {
     index: &'a Note,
     mask: Mask<'a>,
     style: LineStyle,
-    /// For each line that counts towards the host's limit: its offset, and the UTF-16 units before it.
+    /// For each line that counts towards the host's limit: its offset, and the UTF-16 units before it. A last pair,
+    /// at `usize::MAX`, holds the total.
     counted: Vec<(usize, usize)>,
     target: Limits,
     /// The indexes of the headings at the outermost level below the title.
@@ -135,6 +141,7 @@ impl<'a> FoldPlanner<'a> {
         (last - first, units(last) - units(first))
     }
 
+    /// Returns the position, among the index's headings, of the last one before `span`.
     fn heading_above(&self, span: Span) -> Option<usize> {
         self.index.markdown.headings.partition_point(|it| it.span.start() < span.start()).checked_sub(1)
     }
@@ -152,7 +159,8 @@ impl<'a> FoldPlanner<'a> {
         heading.map(|it| self.mask.public(it.title).to_string()).unwrap_or_default()
     }
 
-    /// Rates the lines at `span`. `None` if they must stay.
+    /// Rates the lines at `span`. `None` if they must stay: they are private, hold a secret, are marked to keep, or
+    /// point to a sub-index.
     fn piece(&self, span: Span, heading: Option<usize>) -> Option<Piece> {
         let cards: Vec<_> = self.linked(span).map(|id| self.tree.card(id)).collect();
         let must_stay = self.mask.hides(span) || overlaps_any(&self.kept, span);
@@ -177,6 +185,8 @@ impl<'a> FoldPlanner<'a> {
     fn whole_sections(&self) -> Vec<Piece> {
         let can_go_whole = |piece: &Piece| {
             let (lines, units) = self.cost(piece.span);
+            // An ordinary section goes whole only if it is at most half the target. Of a larger one, some entries
+            // stay.
             let is_modest = lines * 2 <= self.target.lines && units * 2 <= self.target.chars;
             let is_worth_a_file = lines > MIN_SUB_INDEX_SIZE.lines || units > MIN_SUB_INDEX_SIZE.chars;
             let can_spare =
@@ -184,8 +194,9 @@ impl<'a> FoldPlanner<'a> {
             is_worth_a_file && can_spare && !self.mixes_ages(piece.span)
         };
         let mut sections: Vec<Piece> = Vec::new();
-        // The heading of the outermost section, if its dates keep it from going whole.
-        let mut log: Option<usize> = None;
+        // The heading of the current outermost section, if it is a diary whose mixed dates keep it from going
+        // whole.
+        let mut diary: Option<usize> = None;
         let end = self.index.markdown.headings.len();
         for index in self.sections.first().copied().unwrap_or(end)..end {
             let body = section_body(self.index, index);
@@ -193,11 +204,11 @@ impl<'a> FoldPlanner<'a> {
                 continue;
             }
             if self.sections.binary_search(&index).is_ok() {
-                log = self.mixes_ages(body).then_some(index);
+                diary = self.mixes_ages(body).then_some(index);
             }
             let piece = self.piece(body, Some(index));
-            match log.filter(|heading| *heading != index) {
-                // A log's dated subsections take their headings along, and share one file.
+            match diary.filter(|heading| *heading != index) {
+                // A diary's dated subsections take their headings along, and share one file.
                 Some(heading)
                     if piece.is_some_and(|it| it.date.is_some() && it.priority != Priority::Guidance) =>
                 {
@@ -233,7 +244,8 @@ impl<'a> FoldPlanner<'a> {
         pieces.extend(entries.iter().map(|piece| (is_last_resort(piece), *piece)));
         pieces.sort_by_key(|(is_last, piece)| {
             let size = sizes.get(&piece.group);
-            // A few good-sized files serve the reader better than many scraps.
+            // A few good-sized files serve the reader better than many scraps, so a group under a twelfth of the
+            // target goes later.
             let is_small = size < Some(&self.weight_of(self.target.lines / 12, self.target.chars / 12));
             (piece.priority, *is_last, is_small, piece.date.is_none(), piece.date, Reverse(size))
         });
@@ -259,7 +271,8 @@ impl<'a> FoldPlanner<'a> {
         self.take_until_it_fits(pieces)
     }
 
-    /// Returns as many of `pieces`, which are in order of worth, as must go for the index to reach its target.
+    /// Returns as many of `pieces`, which come least needed first, as must go for the index to reach its target.
+    /// The first piece of each group also adds a pointer to the index.
     fn take_until_it_fits(&self, pieces: Vec<Piece>) -> Vec<Piece> {
         const MAX_POINTER_LEN: usize = 200;
         let (mut lines, mut units) = self.cost(Span::new(0, self.index.text.len()));

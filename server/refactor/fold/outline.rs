@@ -1,12 +1,15 @@
 //! Reads the shape of an index before a fold: its main sections, and what its owner has marked to stay.
+//!
+//! A fold moves lines out of an overlong `MEMORY.md` into other files.
 
 use crate::note::Note;
 use crate::syntax::Span;
 use crate::syntax::text::{join_overlapping, line_at, lines_from};
 
-/// Returns the indexes of the headings at the outermost level below the title.
+/// Returns the positions, among the index's headings, of those at the outermost level below the title.
 pub(super) fn outermost_sections(index: &Note) -> Vec<usize> {
     let headings = &index.markdown.headings;
+    // The first heading is a title if it outranks all the others. If it is the only one, it must be a `#`.
     let has_title = headings.first().is_some_and(|first| {
         headings.iter().skip(1).all(|it| it.level > first.level) && (first.level == 1 || headings.len() > 1)
     });

@@ -1,4 +1,11 @@
 //! Turns the pieces chosen for a fold into files, each with a name and the line that points to it.
+//!
+//! A fold moves *pieces* (entries or whole sections) out of an overlong `MEMORY.md`. Those under one heading share
+//! a file, and leave a line such as this:
+//!
+//! ```text
+//! - [Full section](MEMORY-completed-work.md) — 70 lines: Billing; Search
+//! ```
 
 use std::collections::BTreeMap;
 
@@ -13,6 +20,7 @@ use crate::syntax::words::slug;
 use crate::syntax::{Slice, Span, escape};
 
 impl FoldPlanner<'_> {
+    /// Returns one new file for each heading that the pieces come from.
     pub(super) fn extractions(&self, pieces: &[Piece]) -> Vec<Extraction> {
         let mut groups: BTreeMap<Option<usize>, Vec<Span>> = BTreeMap::new();
         for piece in pieces {
@@ -21,6 +29,7 @@ impl FoldPlanner<'_> {
         let mut taken: Vec<String> = Vec::new();
         let extractions = groups.into_iter().map(|(group, mut spans)| {
             spans.sort();
+            // Spans with only blank lines between them are joined.
             spans.dedup_by(|next, last| {
                 let touches = self.index.slice(Span::new(last.end(), next.start())).trim().is_empty();
                 *last = if touches { last.join(*next) } else { *last };
@@ -44,7 +53,8 @@ impl FoldPlanner<'_> {
         extractions.collect()
     }
 
-    /// Says what the moved lines are about, so that the agent can tell when to open them.
+    /// Says what the moved lines are about, so that the agent can tell when to open them. It counts them, and lists
+    /// their headings or else the opening words of their items.
     fn summary(&self, spans: &[Span]) -> String {
         const MAX_CHARS: usize = 100;
         const MAX_TOPICS: usize = 12;
@@ -61,6 +71,7 @@ impl FoldPlanner<'_> {
         topics.dedup();
         let mut used = 0;
         topics.retain(|topic| {
+            // Two more characters go to the "; " between topics.
             used += topic.chars().count() + 2;
             used <= MAX_CHARS
         });
@@ -75,6 +86,7 @@ fn opening_words(item: &str) -> Option<String> {
     const MARKS: [&str; 9] = ["](", "]]", ": ", ":*", " — ", " (", ". ", ", ", "; "];
     let end = MARKS.iter().filter_map(|mark| item.find(mark)).min().unwrap_or(item.len());
     let words = item.before(end).replace(['*', '`', '[', ']'], "");
+    // A single word may be a file's path, of which the stem is enough.
     let words = if words.contains(' ') { &words } else { stem(&words) };
     Some(shorten(words.trim_end_matches([':', '.']).trim(), 40)).filter(|it| !it.is_empty())
 }

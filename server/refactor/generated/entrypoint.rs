@@ -2,6 +2,9 @@
 //!
 //! A line reads `- [Description](file.md) - #Tag #Other`. Whatever follows the tags is called its ending. That is the
 //! owner's own text, and stays with the line.
+//!
+//! A line stands for a *child*: a note in the folder, or the entrypoint of a folder within it. Open Forge calls its
+//! notes *records*, and so does this file.
 
 use std::collections::BTreeSet;
 
@@ -31,6 +34,7 @@ pub fn of_folder(tree: &Tree, folder: &str) -> Vec<NoteId> {
     if with_entries.is_empty() { others } else { with_entries }
 }
 
+/// Returns what the entrypoint should list: one entrypoint for each subfolder, and then the folder's own notes.
 fn children(tree: &Tree, entrypoint: &Note) -> Vec<NoteId> {
     let folder = entrypoint.card.folder();
     let entrypoints = of_folder(tree, folder);
@@ -42,6 +46,9 @@ fn children(tree: &Tree, entrypoint: &Note) -> Vec<NoteId> {
     folders.chain(records).collect()
 }
 
+/// Compares the `## Entries` section with the folder. Outdated lines are rewritten, those of notes that are gone or
+/// private are removed as far as `removals` allows, and missing ones are added at the end. Prose and private lines
+/// stay. `None` if the note has no such section.
 pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Option<Rebuild> {
     let (heading, entries) = open_forge::entries_section(note)?;
     let children = children(tree, note);
@@ -50,10 +57,12 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
     let extent = Span::new(above, entries.last().map_or(above, Line::end));
     let mut rebuild = Rebuild { anchor: heading, extent: heading.join(extent), ..Rebuild::default() };
     let mut lines: Vec<String> = Vec::new();
+    // This is the line of an empty list, `- none - No entries - #Empty`, with any bullet.
     let is_placeholder = |line: &Line| line.text.after(1).trim_end() == NO_ENTRIES.after(1);
     for line in lines_in(&note.text, extent).skip(1).filter(|line| !is_placeholder(line)) {
         let first_link = note.links.get(note.links.partition_point(|it| it.path.start() < line.start));
         let is_public_entry = open_forge::is_entry(line.text) && !note.is_private_at(line.span());
+        // An entry's link comes right after the two bytes of `- `.
         let link = first_link.filter(|link| is_public_entry && link.span.start() == line.start + 2);
         let may_go = |link: &Link| {
             let target = join(note.card.folder(), &link.target(note).text);
@@ -65,7 +74,8 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
         };
         let entry = ListedChild::at(note, link);
         let has_ending = !plain_words(entry.ending).trim().is_empty();
-        // A record that moves takes the owner's words to its new entrypoint.
+        // Whether the line can go without losing words. In a move it always can, as the note takes the owner's
+        // words to its new entrypoint.
         let is_copy = |card| {
             matches!(removals, RemovalScope::Only(_)) || !(has_ending || entry.is_worded_by_hand(card))
         };
@@ -81,6 +91,7 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
                 rebuild.overwritten += usize::from(updated.is_some() && loses_words);
                 lines.push(updated.unwrap_or_else(|| line.text.to_owned()));
             }
+            // The note exists, but is no child of this folder or has had its line already.
             Destination::Note(id) if may_go(link) && !tree.card(id).is_private && is_copy(tree.card(id)) => {
                 rebuild.dropped += 1
             }
@@ -89,6 +100,8 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
         }
     }
     let mut is_kept_out = kept_out_of(tree, &note.card);
+    // A child gets a new line unless it is private, is not Open Forge content, or is ignored by git while the
+    // entrypoint is not.
     let is_due = |card: &&Card| {
         let is_plain = matches!(card.kind, Kind::Instruction | Kind::Index | Kind::Transcript)
             || (card.is_readme() && card.tags.is_empty());
@@ -166,7 +179,8 @@ impl<'a> ListedChild<'a> {
     }
 }
 
-/// What follows the generated tags, such as ` - applies to …`, is the owner's.
+/// Returns the offset in `tail`, the text after a line's link, at which the tags end. The rest, such as ` - applies
+/// to …`, is the owner's.
 fn end_of_tags(tail: &str) -> usize {
     let generated = tail.split_whitespace().take_while(|word| *word == "-" || word.starts_with('#'));
     generated.filter(|word| word.starts_with('#')).last().map_or(0, |last| Span::locate(tail, last).end())
@@ -194,6 +208,8 @@ pub fn ending_of(tree: &Tree, id: NoteId, to: &str) -> String {
     ListedChild::at(note, link).own_text(tree.card(id)) + head.after(start).trim_end()
 }
 
+/// Appends `ending` to the note's line in its entrypoint. Does nothing if it has no line, or the line has those
+/// words.
 pub fn add_ending(tree: &Tree, id: NoteId, ending: &str) -> Change {
     let bare = tail_of(tree, id).filter(|(note, _, tail)| !note.slice(*tail).contains(ending));
     bare.map(|(note, _, tail)| Change::editing(note, [Edit::insert(tail.end(), ending)])).unwrap_or_default()

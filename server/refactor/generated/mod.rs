@@ -1,5 +1,7 @@
 //! Rebuilds the indexes that are generated from their files. There are two kinds: the table of a folder of decision
 //! records (`record_index`), and the list that each folder has in the Open Forge format (`entrypoint`).
+//!
+//! `record_row` sees to the cells of the table, and `rebuild` has the result that both kinds return.
 
 pub mod entrypoint;
 pub mod rebuild;
@@ -36,6 +38,7 @@ fn rebuild_with(tree: &Tree, note: &Note, removals: RemovalScope) -> Option<Rebu
     }
 }
 
+/// A file named like an entrypoint is one only in a tree with Open Forge's state folders, such as `emerging/`.
 fn may_be_generated(tree: &Tree, card: &Card) -> bool {
     let is_entrypoint = || open_forge::is_entrypoint(&card.rel) && tree.traits().has_states;
     !card.is_private && (card.kind == Kind::RecordIndex || is_entrypoint())
@@ -58,7 +61,8 @@ pub fn rebuild_all(tree: &Tree) -> Change {
     Change { files: changes.flat_map(|change| change.files).collect() }
 }
 
-/// Rebuilds the indexes that list, or listed, the files at `rels`.
+/// Rebuilds the indexes that list, or listed, the files at `rels`. These are the entrypoints of each file's folder
+/// and of those above it, and the table of records beside it. No other file's line is removed.
 pub(super) fn rebuild_around(draft: &mut Draft, rels: &[&str]) -> Plan<()> {
     let mut done = std::collections::BTreeSet::new();
     for rel in rels.iter().filter(|rel| done.insert(folder(rel))) {

@@ -1,4 +1,5 @@
-//! The result of comparing a generated index with its files, which both kinds of index return.
+//! The result of comparing a generated index with its files. Both kinds return it: the table of a log of decision
+//! records, and an Open Forge entrypoint.
 
 use crate::change::{Edit, edits};
 use crate::note::Note;
@@ -7,16 +8,18 @@ use crate::syntax::Span;
 /// How an index differs from its files.
 #[derive(Debug, Default)]
 pub struct Rebuild {
-    /// Where the finding goes.
+    /// Where the finding about an outdated index is shown: the table's header, or the list's heading.
     pub anchor: Span,
     /// All the generated lines.
     pub extent: Span,
+    /// What brings the index up to date. Empty if it is.
     pub edits: Vec<Edit>,
     /// How many lines are added, changed and removed.
     pub added: usize,
     pub changed: usize,
     pub dropped: usize,
-    /// Lines dropped only because their note is private, which another rule reports.
+    /// How many lines go because their note is private. They are counted apart, as the rule on private text reports
+    /// them.
     pub withdrawn: usize,
     /// Cells and lines that change although the owner may have worded them.
     pub overwritten: usize,

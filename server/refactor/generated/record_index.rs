@@ -1,5 +1,13 @@
 //! Rebuilds the table that lists a folder of `ADR-NNN` decision records: which rows it has, and in what order.
 //! `record_row` sees to the cells.
+//!
+//! ```text
+//! | #       | Title        | Status   | Notes   |
+//! |---------|--------------|----------|---------|
+//! | ADR-001 | Use Postgres | Accepted | Ask Ops |
+//! ```
+//!
+//! A column that memls cannot fill from a record, such as `Notes`, is `Column::Own`: its cells are the owner's.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -37,6 +45,9 @@ pub fn create_missing(tree: &Tree) -> Change {
     change
 }
 
+/// Compares the index's tables with the records beside it. Rows are brought up to date, and each record without one
+/// gets a row in the first table, unless it is private or git ignores it but not the index. `None` if the index is
+/// not one that memls keeps.
 pub(super) fn rebuild(tree: &Tree, index: &Note, removals: RemovalScope) -> Option<Rebuild> {
     let mut tables = adr::tables(index);
     // A numbered list of something else may stand above the log's table.
@@ -54,6 +65,7 @@ pub(super) fn rebuild(tree: &Tree, index: &Note, removals: RemovalScope) -> Opti
     let first = tables.first()?;
     let anchor = first.header.span();
     let mut rebuild = Rebuild { anchor, extent: anchor, ..Rebuild::default() };
+    // No row is ever removed from a hand-written table.
     let rows_of = |table| {
         let removals = match removals {
             RemovalScope::Full if is_hand_written(table, first, &unlisted) => RemovalScope::Only(&[]),
@@ -81,8 +93,8 @@ pub(super) fn rebuild(tree: &Tree, index: &Note, removals: RemovalScope) -> Opti
     Some(rebuild)
 }
 
-/// Whether a table below the `first` is the owner's, such as a list of plans: it has other columns, or is
-/// no record's place in the index.
+/// Whether a table below the `first` is the owner's, such as a list of plans: it has other columns, or it lists no
+/// record that still lacks a row.
 fn is_hand_written(table: &Table, first: &Table, unlisted: &BTreeMap<u32, VecDeque<&Card>>) -> bool {
     let mut numbers = table.rows.iter().filter_map(|row| number_of(table, row.text));
     let lists_a_record = numbers.any(|number| unlisted.get(&number).is_some_and(|cards| !cards.is_empty()));
@@ -92,7 +104,8 @@ fn is_hand_written(table: &Table, first: &Table, unlisted: &BTreeMap<u32, VecDeq
 /// Puts new rows in their places. Returns true if the others were out of order.
 fn arrange(rows: &mut Vec<Row>, new_rows: Vec<Row>) -> bool {
     let last = rows.iter().rposition(|(number, _)| number.is_some()).map_or(0, |at| at + 1);
-    // Rows without a number head groups, and only their owner knows what goes where.
+    // A row without a number, such as `| **Web** | | |`, heads a group, and only the owner knows what goes where.
+    // So nothing is sorted, and new rows follow the highest number.
     if rows.iter().take(last).any(|(number, _)| number.is_none()) {
         let newest =
             rows.iter().enumerate().max_by_key(|(_, (number, _))| *number).map_or(0, |(at, _)| at + 1);
@@ -130,6 +143,8 @@ fn kept_rows<'t>(
         let number = number_of(table, row.text).filter(|_| !index.is_private_at(row.span()));
         let has_own_cell = || cells_in(table, row.text, Column::Own).any(|cell| !means_none(cell));
         let is_meant = |it: &Card| row.text.contains(it.file_name()) || (it.is_archived() && has_own_cell());
+        // Whether the row is for a record in another folder: it names that file, or has the owner's words on an
+        // archived record.
         let is_elsewhere = |number| {
             cards_under(tree, Key::Number(number))
                 .any(|it| it.folder() != index.card.folder() && is_meant(it))
@@ -144,11 +159,12 @@ fn kept_rows<'t>(
             let RemovalScope::Only(rels) = removals else { return false };
             cards_under(tree, Key::Number(number)).any(|it| it.is_archived() && rels.contains(&&*it.rel))
         };
-        // After a merge, two records may share a number.
+        // After a merge, two records may share a number. The row takes the one that it names, or else the first.
         let take_own = |cards: &mut VecDeque<&'t Card>| {
             cards.remove(cards.iter().position(|card| names(table, row.text, card)).unwrap_or(0))
         };
         match number.map(|number| (number, unlisted.get_mut(&number).and_then(take_own))) {
+            // A private record's row goes, apart from the owner's cells.
             Some((it, Some(card))) if card.is_private && may_go(it) => {
                 let left = has_own_cell().then(|| only_own_cells(table, row.text));
                 rebuild.withdrawn += usize::from(left.as_deref() != Some(row.text));
@@ -159,6 +175,7 @@ fn kept_rows<'t>(
                 rebuild.changed += usize::from(updated != row.text);
                 kept.push((number, updated));
             }
+            // The record is gone, and the row says nothing that a rebuild could not have written.
             Some((it, None)) if !is_elsewhere(it) && may_go(it) && !has_own_words(it) => rebuild.dropped += 1,
             Some((it, None)) if is_being_archived(it) => kept.push((number, as_archived(table, row.text))),
             _ => kept.push((number, row.text.to_owned())),

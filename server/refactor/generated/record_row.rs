@@ -1,6 +1,9 @@
 //! Reads and writes one row of a table of decision records, such as `| 007 | Use Postgres | Accepted |`.
 //!
 //! A cell is either a copy of something in the record, which may be rewritten, or the owner's own words, which stay.
+//!
+//! A column that memls cannot fill from a record, such as `Notes`, is `Column::Own`. Throughout, `wanted` is what a
+//! cell would hold if it were written afresh.
 
 use super::rebuild::{Rebuild, RemovalScope};
 use crate::change::{Edit, edits};
@@ -13,6 +16,7 @@ use crate::syntax::words::date_in;
 use crate::syntax::{Slice, Span};
 use crate::workspace::{Tree, related};
 
+/// What an empty cell shows.
 const NOTHING: &str = "—";
 /// What sets the owner's remark off from a cell's value.
 const REMARK_MARKS: [&str; 4] = [" (", " — ", " - ", "; "];
@@ -21,6 +25,7 @@ const REMARK_MARKS: [&str; 4] = [" (", " — ", " - ", "; "];
 const STATUS_WORDS: &str =
     "proposed draft accepted approved implemented rejected deprecated superseded by adr";
 
+/// Whether a numbered table lists records: it has a column such as Title or Status, or says "ADR" somewhere.
 pub fn is_of_records(table: &Table) -> bool {
     table.columns.iter().any(|column| !matches!(column, Column::Number | Column::Own))
         || table.rows.iter().chain([&table.header]).any(|row| row.text.contains("ADR"))
@@ -44,7 +49,8 @@ pub fn names(table: &Table, row: &str, card: &Card) -> bool {
         || cells_in(table, row, Column::Title).any(|cell| agrees(Column::Title, cell, &title))
 }
 
-/// Whether a row says what no rebuild wrote. `record` is the one that it repeats, or that is now archived.
+/// Whether a row has words that no rebuild could have written, and so must not be dropped. `record` is the record
+/// with the row's number, if one still exists: it has another row already, or is archived.
 pub(super) fn is_worded_by_hand(tree: &Tree, table: &Table, row: &str, record: Option<&Card>) -> bool {
     let successors = record.map(|card| successors(tree, card)).unwrap_or_default();
     let cells = table::cells(row);
@@ -64,6 +70,7 @@ fn has_own_wording(column: Column, cell: &str, wanted: &str, stem: &str) -> bool
     match column {
         _ if means_none(cell) || cell == adr::UNREADABLE || !says_more_than(cell, wanted) => false,
         Column::Title => says_more_than(cell, &format!("{wanted} {stem}")),
+        // A tag is one word, so a space shows a remark.
         Column::Tags => cell.split(',').any(|tag| tag.trim().contains(' ')),
         Column::Status => says_more_than(&without_numbers(), STATUS_WORDS),
         Column::Number | Column::Date | Column::Successor => says_more_than(&without_numbers(), "adr"),
@@ -79,7 +86,7 @@ pub(super) fn only_own_cells(table: &Table, row: &str) -> String {
     edits::apply_edits(row, &edits)
 }
 
-/// A row that stays for its link or its owner's cells must not say that the record is in force.
+/// Turns the status `Accepted` into `Archived (was Accepted)`, for a row that stays after its record is archived.
 pub(super) fn as_archived(table: &Table, row: &str) -> String {
     const ARCHIVED: &str = "Archived";
     let stale = cells_in(table, row, Column::Status).next().filter(|cell| !cell.starts_with(ARCHIVED));
@@ -87,6 +94,7 @@ pub(super) fn as_archived(table: &Table, row: &str) -> String {
     edits::apply_edits(row, edit.as_slice())
 }
 
+/// Returns the records that supersede this one, as in `ADR-008, ADR-009`.
 fn successors(tree: &Tree, card: &Card) -> String {
     let named = related(tree, card, Role::SupersededBy).into_iter().map(|id| tree.card(id));
     named.map(|it| adr::label(it).unwrap_or_else(|| it.file_name().to_owned())).collect::<Vec<_>>().join(", ")
@@ -121,6 +129,7 @@ pub(super) fn updated_row(
         let old = link.map_or(cell, |(text, _)| text);
         let is_own = has_own_wording(column, old, &wanted, card.stem());
         let is_wording = matches!(column, Column::Title | Column::Tags);
+        // The owner's own title or tags are touched only by a rebuild that the user asked for.
         if is_own && is_wording && matches!(removals, RemovalScope::Only(_)) {
             continue;
         }
@@ -141,12 +150,14 @@ fn agrees(column: Column, cell: &str, wanted: &str) -> bool {
     let mut values = remarks.map(|(at, _)| cell.before(at)).chain([cell]);
     match column {
         Column::Number => true,
+        // The record's title could not be read, so any title in the table is better.
         Column::Title if wanted == adr::UNREADABLE => !means_none(cell),
         Column::Title => values.any(|title| plain_words(title) == wants),
         Column::Tags => {
             wanted.is_empty()
                 || values.any(|tags| !says_more_than(tags, wanted) && !says_more_than(wanted, tags))
         }
+        // Either may be the longer: `Superseded` agrees with `Superseded by ADR-008`.
         Column::Status => has.starts_with(&wants) || (!has.trim().is_empty() && wants.starts_with(&has)),
         Column::Date if date_in(cell).is_some() && date_in(cell) == date_in(wanted) => true,
         _ => has.contains(&wants),

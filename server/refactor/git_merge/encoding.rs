@@ -1,4 +1,5 @@
-//! A file's byte-order mark and line ends. They merge apart from its lines, so that they conflict with none.
+//! Takes the byte-order mark and the line endings off three versions of a file before they are merged, and puts
+//! them back on the result. Otherwise a side that only changed to CRLF would conflict on every line.
 
 use crate::syntax::Slice;
 use crate::syntax::text::{BOM, content_start};
@@ -11,9 +12,10 @@ pub struct Encoding {
 }
 
 impl Encoding {
-    /// Returns the merged form of ours, the base and theirs, and the texts without it. Where a text mixes
-    /// line ends, every line keeps its own.
+    /// Takes ours, the base and theirs. Returns the encoding that the result should have, and the texts with no
+    /// mark, LF endings and a final line break. If any text mixes LF and CRLF, every line keeps its own ending.
     pub fn normalize(texts: [&str; 3]) -> (Self, [String; 3]) {
+        // Each property merges three ways: theirs counts unless our side changed it.
         let merged = |test: &dyn Fn(&str) -> bool| {
             let [ours, base, theirs] = texts.map(test);
             if ours == base { theirs } else { ours }
@@ -23,6 +25,7 @@ impl Encoding {
         let any_crlf = texts.iter().any(|text| text.contains("\r\n"));
         let encoding = Self {
             has_bom: merged(&|text| text.starts_with(BOM)),
+            // A text with no line break shows no preference, so it follows the others.
             is_crlf: is_uniform
                 && merged(&|text| if text.contains('\n') { text.contains("\r\n") } else { any_crlf }),
             lacks_last_break: merged(&|text| !text.is_empty() && !text.ends_with('\n')),
@@ -35,6 +38,7 @@ impl Encoding {
         (encoding, texts.map(plain))
     }
 
+    /// Gives the merged text this encoding.
     pub fn apply_to(self, mut text: &str) -> String {
         if self.lacks_last_break {
             text = text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text);

@@ -1,4 +1,6 @@
 //! Tells an index's entries from its prose, and which entry of one version is which of another.
+//!
+//! Git's merge driver for indexes uses it. The three versions are ours, the base and theirs, in that order.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,13 +14,15 @@ use crate::syntax::text::after_bullet;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject<'a> {
     Note(&'a str),
-    /// Two branches may give one number to two records.
+    /// A decision record's number. A linked file is preferred, as two branches may give one number to two records.
     Number(u32),
     /// The line of an entrypoint that has no entries.
     Nothing,
 }
 
-/// Returns what a list item or a table's row is about. `None` if the line is prose.
+/// Returns what a list item or a table's row is about. `None` if the line is prose. That is the note that it links
+/// (`- [Pool](pool.md)`), else the number in its first cell (`| ADR-007 |`), else a file name that it opens with
+/// (`- pool.md: …`).
 pub fn subject_of(line: &str) -> Option<Subject<'_>> {
     let line = line.trim();
     if line == open_forge::NO_ENTRIES {
@@ -41,6 +45,7 @@ fn linked_note(line: &str) -> Option<&str> {
         is_markdown(target.split('#').next()?).then(|| target.trim_start_matches("./"))
     });
     let wiki = line.split_once("[[").and_then(|(_, rest)| rest.split_once("]]")?.0.split('|').next());
+    // Both are slices of `line`, so the lower address comes first in it.
     inline.into_iter().chain(wiki).min_by_key(|target| target.as_ptr())
 }
 
@@ -101,6 +106,8 @@ pub fn split_shared<'s, 'a>(ours: &'s [&'a str], theirs: &'s [&'a str]) -> [&'s 
 pub fn join<'a>(ours: &[&'a str], theirs: &[&'a str]) -> Vec<&'a str> {
     let [start, ours, theirs, end] = split_shared(ours, theirs);
     let is_entry = |line: &&str| subject_of(line).is_some();
+    // The more deeply indented run goes first, to stay under the item above. Then a run of only entries, as the
+    // other may open a new section. Then the lower record number. In a tie, ours is first.
     let order = |lines: &[&str]| {
         let depth = std::cmp::Reverse(lines.first().map_or(0, |line| indent(line)));
         let number = match lines.first().and_then(|line| subject_of(line)) {

@@ -1,4 +1,7 @@
 //! One conflict: reading it from its markers, settling it by entry, and writing it out.
+//!
+//! Git's merge driver for indexes uses it. Git writes a conflict as our lines after `<<<<<<<`, perhaps the base's
+//! after `|||||||`, and theirs between `=======` and `>>>>>>>`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +10,7 @@ use similar::{DiffTag, TextDiff};
 use super::Markers;
 use super::entries::{differ_about_one_note, indent, join, split_shared};
 
-/// The lines of each version, with their ends.
+/// The lines of each version within one conflict, with their line endings.
 #[derive(Clone, Default)]
 pub struct Hunk<'a> {
     pub ours: Vec<&'a str>,
@@ -15,6 +18,7 @@ pub struct Hunk<'a> {
     pub theirs: Vec<&'a str>,
 }
 
+/// Whether `line` opens with exactly `size` of `sign`, followed by a label or nothing.
 pub fn is_marker(line: &str, sign: char, size: usize) -> bool {
     let rest = line.trim_start_matches(sign);
     line.len() - rest.len() == size && rest.chars().next().is_none_or(char::is_whitespace)
@@ -39,13 +43,14 @@ impl<'a> Hunk<'a> {
         hunk
     }
 
-    /// Makes both sides' changes, if no more than one of them is to the prose.
+    /// Returns the lines with both sides' changes made. `None` if a person must decide: both sides changed the
+    /// prose, which is every line but the entries, or they word one note's entry differently.
     pub fn resolve(&self, is_entry: &dyn Fn(&str) -> bool) -> Option<Vec<&'a str>> {
         let prose = |lines: &[&'a str]| -> Vec<&'a str> {
             lines.iter().copied().filter(|it| !is_entry(it)).collect()
         };
         let wanted = super::three_way(prose(&self.ours), prose(&self.base), prose(&self.theirs))?;
-        // An entry would land under another heading or item than its own.
+        // If prose such as a heading or a parent item goes, an entry could land under another one than its own.
         let count = |lines: &[&str]| lines.iter().filter(|line| !line.trim().is_empty()).count();
         let loses_prose = count(&wanted) < count(&prose(&self.base));
         let is_nested = || self.ours.iter().chain(&self.theirs).any(|line| indent(line) > 0);
@@ -53,6 +58,7 @@ impl<'a> Hunk<'a> {
         if loses_prose || changes_parent || differ_about_one_note(&self.ours, &self.theirs) {
             return None;
         }
+        // Each side is compared with the base: which of its lines went, and what was added before each.
         let mut removed = BTreeSet::new();
         let [ours, theirs] = [&self.ours, &self.theirs].map(|side| {
             let mut added: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
@@ -74,6 +80,8 @@ impl<'a> Hunk<'a> {
         if prose(&merged) == wanted { Some(merged) } else { None }
     }
 
+    /// Appends the conflict with its markers. As in git, lines that both sides share go outside them, unless the
+    /// base is shown.
     pub fn write(&self, markers: &Markers, text: &mut String) {
         let [start, ours, theirs, end] = match markers.shows_base {
             true => [&[][..], &self.ours, &self.theirs, &[]],

@@ -1,4 +1,7 @@
 //! Resolves a conflict that git has left in an index, by keeping both sides' entries.
+//!
+//! This is the fix for a conflict marker. *Ours* and *theirs* are the two sides, and the *base* is their common
+//! ancestor, which git shows only in its `diff3` styles.
 
 use super::entries::{differ_about_one_note, join, subject_of};
 use super::hunk::Hunk;
@@ -32,6 +35,7 @@ pub fn keep_both(text: &str, opening: Span) -> Option<KeptBoth> {
     let is_prose = |line: &str| !is_entry(line) && !line.trim().is_empty() && !line.starts_with('#');
     let is_one_sided = |line: &&str| ours.contains(line) != theirs.contains(line);
     let has_subject = |lines: &[&str], line: &str| lines.iter().any(|it| subject_of(it) == subject_of(line));
+    // A line of the base that neither side kept as it was, while at least one still lists its note.
     let is_disputed = |line: &&str| {
         is_entry(line)
             && !ours.contains(line)
@@ -43,7 +47,8 @@ pub fn keep_both(text: &str, opening: Span) -> Option<KeptBoth> {
         || ours.iter().chain(&theirs).any(|line| is_prose(line) && is_one_sided(line));
     let joined = join(&our_lines, &their_lines);
     let resolved = |lines: &[&str]| [text.before(opening.start()), &lines.concat(), text.after(end)].concat();
-    // Only a tag within the conflict can change what is private, and the check reads the whole file.
+    // Only a `<private>` tag within the conflict can change what is private. The check reads the whole file, so it
+    // is skipped if there is no `<`.
     let has_tag = ours.iter().chain(&theirs).any(|line| line.contains('<'));
     if has_tag
         && changes_privacy([&resolved(&ours), &resolved(&base), &resolved(&theirs)], &resolved(&joined))

@@ -1,8 +1,12 @@
-//! Merges two versions of an index by entry.
+//! Merges two versions of an index by entry, for git's merge driver. Two branches that each add a line at the end
+//! of `MEMORY.md` then do not conflict.
 //!
 //! Each entry's result is decided first, wherever its line stands, and written into all three versions. Git then
-//! merges those, and so sees only prose, additions and moves. Where these merely meet, both are made.
-//! Three versions always come in git's order: ours, the base, theirs.
+//! merges those, and so sees only prose, additions and moves. Where git reports a conflict only because two such
+//! changes are adjacent, both are made. Three versions always come in git's order: ours, the base, theirs.
+//!
+//! `entries` recognises entries, `hunk` handles one conflict, `encoding` sets line endings aside, and `privacy`
+//! checks the result. `keep_both` resolves a conflict that is in a file already.
 
 mod encoding;
 mod entries;
@@ -24,7 +28,9 @@ const DEFAULT_MARKER_SIZE: usize = 7;
 /// How a conflict is written.
 #[derive(Clone, Copy)]
 pub struct Markers<'a> {
+    /// How many characters a marker has.
     pub size: usize,
+    /// The names after the markers, for ours, the base and theirs.
     pub labels: [&'a str; 3],
     pub shows_base: bool,
 }
@@ -32,7 +38,8 @@ pub struct Markers<'a> {
 /// A merged text, and whether it is free of conflicts.
 pub type Merged = (String, bool);
 
-/// Merges by entry, on top of `merge_lines`, which is git's merge.
+/// Merges by entry, on top of `merge_lines`, which is git's merge. If that would move a line into or out of a
+/// private block, git's own result is used. If that would too, the whole difference becomes one conflict.
 pub fn git_merge<E>(
     texts: [&str; 3],
     markers: Markers,
@@ -72,7 +79,8 @@ fn one_conflict(texts: [&str; 3], markers: Markers) -> Merged {
     (encoding.apply_to(&text), false)
 }
 
-/// Returns `None` if git's own result is as good.
+/// Does the merge that the opening comment describes. `None` if there are no entries, or git's own result,
+/// `by_git`, is safer.
 fn merge_entries<E>(
     texts: [&str; 3],
     markers: Markers,

@@ -1,4 +1,6 @@
 //! Checks that a merge leaves each line as private or as public as its writer had it.
+//!
+//! A line is private if it is between `<private>` and `</private>`. `texts` are ours, the base and theirs.
 
 use std::collections::BTreeSet;
 
@@ -13,9 +15,11 @@ pub fn changes_privacy(texts: [&str; 3], merged: &str) -> bool {
     marked_lines(merged).into_iter().any(|(line, is_private)| {
         let same = (line, is_private);
         let opposite = (line, !is_private);
+        // This side moved the line into or out of a private block, and the merge has undone that.
         let is_changed_by = |side: &BTreeSet<_>| {
             !side.contains(&same) && side.contains(&opposite) && !base.contains(&opposite)
         };
+        // Or a side has the line the other way, and neither has it as the merge does.
         let is_known = ours.contains(&opposite) || theirs.contains(&opposite);
         let is_wanted = ours.contains(&same) || theirs.contains(&same);
         is_changed_by(&ours) || is_changed_by(&theirs) || (is_known && !is_wanted)

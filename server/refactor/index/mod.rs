@@ -1,4 +1,10 @@
 //! Adds and removes single lines of `MEMORY.md`, which is the user's own text and is never regenerated.
+//!
+//! A *list* is `MEMORY.md` or a *sub-index*: a further index that it links, such as `MEMORY-more.md`. The host
+//! loads `MEMORY.md` only up to a limit, and the point where it stops is the *cut*.
+//!
+//! `placement` chooses where a new line goes, `removal` takes a retired note's lines out, and `shorten` moves the
+//! words of a long line into its note.
 
 mod placement;
 mod removal;
@@ -21,7 +27,8 @@ use crate::refactor::{Draft, Plan, Refusal};
 use crate::syntax::paths::relative;
 use crate::workspace::{NoteId, Tree, kept_out_of, status, sub_indexes, unreached, update_reach};
 
-/// The list that takes a new line: `MEMORY.md`, or once that is nearly full a sub-index that it links.
+/// Returns the list that takes a new line: `MEMORY.md`, or once that is nearly full the sub-index whose title suits
+/// the note best. `None` if there is no such list.
 fn list_for(tree: &Tree, card: &Card) -> Option<NoteId> {
     let id = tree.index()?;
     if claude::load(tree.note(id), tree.settings.index_limits).percent < NEARLY_FULL {
@@ -37,7 +44,8 @@ fn add_line(tree: &Tree, list: NoteId, card: &Card) -> Change {
     Change::editing(list, [insertion(tree, list, card, &line)])
 }
 
-/// Lists a note wherever there is room, and makes `MEMORY.md` if there is none.
+/// Lists a note wherever there is room, and makes `MEMORY.md` if there is none. The change is empty if memls may
+/// not keep an index in this tree, if git ignores the note but not the list, or if the index would overflow.
 pub(super) fn list_note(tree: &Tree, card: &Card) -> Change {
     let is_cut = |file: &FileChange| {
         let index = tree.read_note(&file.path, Ok(file.new_text().into()));
@@ -58,7 +66,7 @@ pub(super) fn list_note(tree: &Tree, card: &Card) -> Change {
     if Some(list) == tree.index() && change.files.iter().any(is_cut) { Change::default() } else { change }
 }
 
-/// Gives a note an index line if nothing leads to it.
+/// Gives a note an index line if nothing leads to it, unless it is private.
 pub(super) fn list_if_unreached(draft: &mut Draft, id: NoteId) -> Plan<()> {
     update_reach(&mut draft.tree);
     if unreached(&draft.tree, id).is_none() || draft.tree.card(id).is_private {
@@ -67,9 +75,10 @@ pub(super) fn list_if_unreached(draft: &mut Draft, id: NoteId) -> Plan<()> {
     draft.step(|tree| Ok(list_note(tree, tree.card(id))))
 }
 
+/// Adds a line for one note, or refuses if no list has room.
 pub fn add_missing_note(tree: &Tree, id: NoteId) -> Plan {
     let card = tree.card(id);
-    // The folder is named in full, as it is not known where the user is.
+    // The refusal suggests a command. It names the folder in full, as it is not known where the user will run it.
     let full = || Refusal::IndexFull(PublicText::argument(Path::new(""), &tree.root));
     let list = list_for(tree, card).ok_or_else(full)?;
     Ok(add_line(tree, list, card))
@@ -89,14 +98,14 @@ pub fn bring_up_to_date(tree: &Tree) -> Plan<(Change, LeftOut)> {
     let mut missing = tree.ids_by_path();
     missing.retain(|&id| unreached(tree, id).is_some() && is_wanted(tree, id));
     let mut is_kept_out = tree.index().map(|index| kept_out_of(tree, tree.card(index)));
-    let local =
+    let ignored_by_git =
         missing.extract_if(.., |id| is_kept_out.as_mut().is_some_and(|it| it(tree.card(*id)))).count();
     let left_out = add_lines(&mut draft, &missing)?;
-    Ok((draft.finish(), LeftOut { for_lack_of_room: left_out, ignored_by_git: local }))
+    Ok((draft.finish(), LeftOut { for_lack_of_room: left_out, ignored_by_git }))
 }
 
-/// Returns how many found no room. `MEMORY.md` takes one line at a time, as each fills it further. A
-/// sub-index has no limit, so the lines that join a list which is there already go in at once.
+/// Adds a line for each note, and returns how many found no room. `MEMORY.md` takes one line at a time, as each
+/// fills it further. A sub-index has no limit, so lines that only extend its list are gathered into one step.
 fn add_lines(draft: &mut Draft, ids: &[NoteId]) -> Plan<usize> {
     let mut at_once = Change::default();
     let mut left_out = 0;
@@ -122,7 +131,8 @@ fn add_lines(draft: &mut Draft, ids: &[NoteId]) -> Plan<usize> {
 /// The name of the rule that reports a note with no line. Where it is off or ignored, no line is added either.
 pub const MISSING_NOTE_RULE: &str = "missing-from-index";
 
-/// Whether the owner has not said, by a setting or a comment, that the note may stay out.
+/// Whether the note should get a line: it belongs in the index, and no setting or comment has turned
+/// `MISSING_NOTE_RULE` off for it.
 fn is_wanted(tree: &Tree, id: NoteId) -> bool {
     let note = tree.note(id);
     let mut ignores = comments::ignores(note).into_iter().filter(|it| it.covers.touches(note.head().start()));
@@ -132,13 +142,14 @@ fn is_wanted(tree: &Tree, id: NoteId) -> bool {
         && belongs_in_index(tree, id)
 }
 
-/// Returns false for an empty or a superseded note, as each has a rule of its own.
+/// Whether the note is worth a line. An empty or a superseded one is not, and other rules report those.
 pub fn belongs_in_index(tree: &Tree, id: NoteId) -> bool {
     let note = tree.note(id);
     (note.has_front_matter() || !note.body().is_empty()) && status(tree, id).is_current()
 }
 
-/// Whether the note is `MEMORY.md`, or a list of current notes that is likewise kept by hand.
+/// Whether the note is `MEMORY.md`, or a list of current notes that is likewise kept by hand. A name such as
+/// `_db.md` is an Open Forge entrypoint's, which is generated.
 pub fn is_live_list(card: &Card) -> bool {
     let is_list = matches!(card.kind, Kind::Index | Kind::SubIndex);
     is_list && card.status.is_current() && !card.stem().starts_with('_')

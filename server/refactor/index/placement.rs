@@ -1,4 +1,7 @@
 //! Chooses where in an index a note's new line goes.
+//!
+//! The index, here called `list`, is written by hand. So the line joins the section that suits the note, follows
+//! the order of the entries there, and stays out of prose and private text.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +19,9 @@ const CATEGORY_SCORE: usize = 4;
 /// Scores how well a heading suits a note.
 pub(super) fn suitability(title: &str, card: &Card) -> usize {
     let about = format!("{} {}", card.title, card.description).to_lowercase();
+    // Plurals match. Words of up to three letters, such as "the", say too little.
     let is_same = |a: &str, b: &str| a.len() > 3 && a.trim_end_matches('s') == b.trim_end_matches('s');
+    // "Memory" is in the headings of many indexes, and says nothing of a topic.
     let score = |word: &str| {
         let is_category =
             [&*card.note_kind, card.folder(), &*card.note_type].iter().any(|sort| is_same(word, sort));
@@ -30,15 +35,18 @@ pub(super) fn suitability(title: &str, card: &Card) -> usize {
 }
 
 /// Returns the edit that adds `line`, the entry for `card`, to the section of `list` that suits the note best.
+/// Sections about the past come last. Otherwise the heading's `suitability` decides, and then the number of entries
+/// there with the note's type and folder.
 pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Edit {
     const PAST_WORDS: [&str; 4] = ["archive", "history", "completed", "superseded"];
-    /// A longer title, such as "How this project works", has the word by chance.
+    /// The most words in a heading that names a category. A longer one, such as "How this project works", has the
+    /// word "project" by chance.
     const MAX_LABEL_LEN: usize = 3;
     let headings = &list.markdown.headings;
     // A section is keyed by the number of headings down to its own.
     let mut sections: BTreeMap<usize, Vec<Entry>> =
         (1..=headings.len()).map(|above| (above, Vec::new())).collect();
-    // The line that stands for a folded section does not make it a list of notes.
+    // A section that has only a link to a sub-index (a further index file) is not a list of notes.
     let is_pointer =
         |it: &Entry| tree.follow(list, it.link).is_some_and(|id| tree.card(id).kind == Kind::SubIndex);
     for entry in claude::entries(list).filter(|entry| !is_pointer(entry)) {
@@ -58,13 +66,14 @@ pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Ed
         };
         let is_past = PAST_WORDS.iter().any(|word| title.to_lowercase().contains(word));
         let score = suitability(title, card);
-        // A section with no entries takes a line only if it is meant for notes of this sort.
+        // A section with no entries takes a line only if it is meant for notes of this sort, as `## Feedback` is.
+        // The first heading is left out, as it is usually the file's title.
         let is_for_category = || {
             let has_prose = heading_of(**above).is_some_and(|it| opens_with_prose(list, it.span));
             score >= CATEGORY_SCORE && **above > 1 && words(title).count() <= MAX_LABEL_LEN && !has_prose
         };
         let can_take_it = !entries.is_empty() || is_for_category();
-        // Counting follows every link, which a list with one section can spare.
+        // Counting follows every link, so it is skipped where there is only one section to choose.
         let alike = || if sections.len() > 1 { entries.iter().filter(is_alike).count() } else { 0 };
         can_take_it.then(|| (!is_past, score, alike()))
     };
@@ -119,10 +128,13 @@ pub fn at_end(list: &Note, line: &str) -> Edit {
     if let Some(open) = open_private.or(list.markdown.code.last().filter(is_open_fence)) {
         return Edit::above(&list.text, open.start(), &format!("{line}\n"));
     }
+    // The line joins a list directly. After anything else, a `---` too, it needs a blank line.
     let last = line_at(&list.text, end).text;
-    Edit::append(&list.text, line, !last.starts_with(['-', '*', '+']) || last.starts_with("---"))
+    let needs_blank_line = !last.starts_with(['-', '*', '+']) || last.starts_with("---");
+    Edit::append(&list.text, line, needs_blank_line)
 }
 
+/// Whether the dates in the entries fall from top to bottom, so that a new line belongs at the top.
 fn runs_newest_first(entries: &[Entry]) -> bool {
     let dates: Vec<_> = entries.iter().filter_map(|entry| date_in(entry.line.text)).collect();
     dates.first() > dates.last() && dates.is_sorted_by(|a, b| a >= b)

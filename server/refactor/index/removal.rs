@@ -1,4 +1,5 @@
-//! Takes a retired note's lines out of the index.
+//! Takes a note's lines out of `MEMORY.md` and its sub-indexes, when the note is superseded, archived, moved away
+//! or deleted. Words that only such a line had are handed back, or added to the note, so that none is lost.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +15,7 @@ use crate::syntax::paths::relative;
 use crate::syntax::text::one_line;
 use crate::workspace::{NoteId, Tree, kept_out_of, mask_of};
 
-/// The lines of `MEMORY.md` and its sub-indexes that are for this note and no other.
+/// Returns the note's entries in the hand-written indexes, each with the index (the `list`) that it is in.
 fn entries_for(tree: &Tree, id: NoteId) -> Vec<(&Note, Entry<'_>)> {
     entries_for_all(tree, &[id]).into_iter().map(|(_, list, entry)| (list, entry)).collect()
 }
@@ -43,11 +44,14 @@ pub fn own_summaries<'a>(tree: &'a Tree, ids: &[NoteId]) -> BTreeMap<NoteId, Vec
     summaries
 }
 
-/// A private note's own line is withheld everywhere but in that note.
+/// Returns the mask through which to read the note's line. The usual one also hides lines about private notes.
+/// These words go into the private note itself, so for it only private text and secrets are hidden.
 fn mask_for<'a>(tree: &Tree, card: &Card, list: &'a Note) -> Mask<'a> {
     if card.is_private { Mask::of(list) } else { mask_of(tree, list) }
 }
 
+/// Returns the entry's link text and summary, as `Text: summary`, leaving out either if it only repeats the note's
+/// title, path or description.
 fn own_words(card: &Card, list: &Note, mask: &Mask, entry: &Entry) -> String {
     let known = plain_words(&format!("{} {} {}", card.title, card.rel, card.description));
     let link = mask.public(entry.link.span);
@@ -57,7 +61,7 @@ fn own_words(card: &Card, list: &Note, mask: &Mask, entry: &Entry) -> String {
     new.map(one_line).collect::<Vec<_>>().join(": ")
 }
 
-/// Returns a link's own text. `None` for a bare name.
+/// Returns the `Pool` of `[Pool](a.md)` or `[[a|Pool]]`. `None` for a bare name such as `[[a]]`.
 fn link_text(link: &str) -> Option<&str> {
     let title = link.rsplit_once("](").map(|(title, _)| title);
     let alias = || link.rsplit_once('|').map(|(_, alias)| alias);
@@ -76,12 +80,13 @@ pub fn retire_entries(tree: &Tree, old: NoteId, successor: NoteId) -> Change {
         .collect();
     let mut change = replace_entries(tree, old, Some(successor));
     if !lines.is_empty() {
-        // A record's last section often names its successor, and these words must not be read as one.
+        // A record's last section is often "Superseded By". These words get a heading, or they would be read as a
+        // successor.
         if note.card.kind == Kind::Record {
             lines.insert(0, "## Index line\n".to_owned());
         }
         change.file(note, |file| file.receives_text = true);
-        change.edit(note, [Edit::append(&note.text, &lines.join("\n"), true)]);
+        change.edit(note, [Edit::append_block(&note.text, &lines.join("\n"))]);
     }
     change
 }
@@ -112,11 +117,13 @@ pub fn remove_entries(tree: &Tree, ids: &[NoteId]) -> Change {
     change
 }
 
+/// A line that also links elsewhere or has items under it stays, and so does private text.
 fn is_removable(list: &Note, entry: &Entry) -> bool {
     entry.is_alone && !list.is_private_at(entry.whole)
 }
 
-/// Takes a note's lines out of the index. A successor that has no line takes the first one's place.
+/// Takes a note's lines out of the index. A successor that has no line takes the first one's place. It does not in
+/// a table, whose cells memls cannot fill, nor if it is private or git ignores it but not the index.
 pub fn replace_entries(tree: &Tree, old: NoteId, successor: Option<NoteId>) -> Change {
     let needs_line = |&new: &NoteId| entries_for(tree, new).is_empty() && !tree.card(new).is_private;
     let mut unlisted = successor.filter(needs_line).map(|new| tree.card(new));

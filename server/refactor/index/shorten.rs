@@ -13,9 +13,12 @@ const MAX_SUMMARY_LEN: usize = 120;
 /// Fewer than this many bytes would not tell the agent when to open the note.
 const MIN_SUMMARY_LEN: usize = 40;
 
+/// The plan for one entry: its summary is replaced by the opening words, and the note keeps it whole.
 pub struct Shortening {
     note: NoteId,
+    /// Where the summary is in the index.
     summary: Span,
+    /// What replaces it.
     short: String,
 }
 
@@ -30,7 +33,8 @@ impl Shortening {
         let is_wrapped = next.is_some_and(|line| after_bullet(line.text).is_none());
         // A comment may mark the line itself, and a row's cells belong to its table.
         let is_plain = !entry.line.text.starts_with('|') && !entry.summary().contains("<!--");
-        // A link leads elsewhere from another folder, and a line of many links is for them all.
+        // A relative link would lead elsewhere from another folder. And a summary with more than two links is about
+        // them all, not about this note.
         let links = index.links.iter().filter(|link| summary.covers(link.span)).count();
         let keeps_links = links == 0 || (links <= 2 && card.folder() == index.card.folder());
         let can_move = is_plain && !is_wrapped && keeps_links && !mask.hides(entry.line.span());
@@ -44,19 +48,21 @@ impl Shortening {
         index.slice(self.summary).chars().count().saturating_sub(self.short.chars().count())
     }
 
+    /// Shortens the line, and adds the full summary to the end of the note unless the note has those words already.
     pub fn change(&self, tree: &Tree, index: &Note) -> Change {
         let note = tree.note(self.note);
         let words = index.slice(self.summary);
         let mut change = Change::editing(index, [Edit::replace(self.summary, &self.short)]);
         if !one_line(&note.text).contains(&one_line(words)) {
             change.file(note, |file| file.receives_text = true);
-            change.edit(note, [Edit::append(&note.text, &format!("**The index said:** {words}"), true)]);
+            change.edit(note, [Edit::append_block(&note.text, &format!("**The index said:** {words}"))]);
         }
         change
     }
 }
 
-/// Returns the first sentences that fit, or else the first words with a mark that there are more.
+/// Returns the first sentences that fit, or else the first words with a mark that there are more. `None` if the
+/// summary is short enough, or has no place at which it can be cut.
 fn opening(summary: &str) -> Option<String> {
     let (limit, _) = summary.char_indices().nth(MAX_SUMMARY_LEN)?;
     let ends = summary.before(limit).char_indices().rev().map(|(at, _)| at);

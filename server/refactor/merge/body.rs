@@ -1,4 +1,8 @@
 //! Finds the blocks of one note that another lacks, and the place where each belongs in it.
+//!
+//! When notes are merged, the *survivor* stays and receives the text of the *source*. Their pieces are called
+//! `ours` and `theirs`. A *piece* is a heading, paragraph, list item, table or fence, and a *lead-in* is a sentence
+//! that introduces the pieces below it, such as "Never run:".
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,7 +15,8 @@ use crate::refactor::{Plan, Refusal};
 use crate::syntax::Span;
 use crate::syntax::text::{line_at, lines_from, with_line_ending_of};
 
-/// Returns what would swallow the text around it, or show private text, if the note were merged.
+/// Describes a fault that must be mended before a merge, as it would swallow the text around it or show private
+/// text.
 pub(super) fn merge_blocker(note: &Note) -> Option<&'static str> {
     let spills_from_front = |span: &Span| span.start() < note.body_start() && span.end() > note.body_start();
     let is_open_fence = |code: &Span| {
@@ -35,7 +40,8 @@ pub(super) fn merge_blocker(note: &Note) -> Option<&'static str> {
     }
 }
 
-/// Returns which of `pieces` to add. Headings and lead-ins come with what stands under them.
+/// Returns which of `pieces` to add. Headings and lead-ins come with what stands under them. `known` has the keys
+/// of what the survivor says already.
 fn choose<'p, 'a>(pieces: &'p [Piece<'a>], ours: &[Piece], known: &BTreeSet<Key>) -> Vec<&'p Piece<'a>> {
     let is_new = |(index, piece): &(usize, &Piece)| {
         if piece.is_heading {
@@ -43,7 +49,7 @@ fn choose<'p, 'a>(pieces: &'p [Piece<'a>], ours: &[Piece], known: &BTreeSet<Key>
             let is_bare = pieces.get(index + 1).is_none_or(|next| !next.under.starts_with(&piece.under));
             return is_bare && !ours.iter().any(|it| it.section == piece.section) && !piece.under.is_empty();
         }
-        // It would silence a rule for all of the survivor.
+        // This comment would silence a rule for all of the survivor, so it stays behind.
         let is_file_ignore = piece.text.starts_with("<!-- memls-ignore-file") && piece.text.ends_with("-->");
         !piece.is_thematic_break() && !is_file_ignore && !known.contains(&piece.key())
     };
@@ -62,6 +68,7 @@ fn place_for<'p, 'a>(piece: &Piece, ours: &'p [Piece<'a>], depth: usize) -> Opti
     }
     let mut own = in_section.filter(|it| it.section.len() == depth);
     let last = own.clone().next_back()?;
+    // At the end of the section, the piece could fall under a lead-in that is not its own. Then it goes above that.
     let would_be_introduced =
         last.text.ends_with(':') || (!last.lead_ins.is_empty() && !piece.is_paragraph());
     if would_be_introduced && piece.lead_ins.is_empty() {
@@ -80,6 +87,7 @@ fn shared_depth(one: &Piece, other: &Piece) -> usize {
 /// The text that goes in at one place of the survivor.
 struct Insertion {
     text: String,
+    /// Whether the last block is a list item, which the next item follows without a blank line.
     ends_in_item: bool,
 }
 
@@ -99,7 +107,8 @@ pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
     let mut ours = pieces(survivor);
     ignore_level_two_title(&mut theirs, &ours);
     ignore_level_two_title(&mut ours, &theirs);
-    // At one offset, a section's own text comes first, and then new sections from the innermost outwards.
+    // The key is the offset, whether the text opens a new section, and its depth. So at one offset a section's own
+    // text comes first, and then new sections from the innermost outwards.
     let mut insertions: BTreeMap<(usize, bool, Reverse<usize>), Insertion> = BTreeMap::new();
     let place_after = |last: Option<&Piece>| {
         let offset = last.map_or(survivor.body_start(), |it| line_at(&survivor.text, it.span.end()).end());
@@ -139,8 +148,8 @@ pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
     Ok(edits.into_values().collect())
 }
 
-/// Returns the keys of what the survivor says already. Where one of `theirs` only goes on from one of `ours`, that
-/// counts as said, and its ending is returned by the offset at which it belongs.
+/// Returns the keys of what the survivor says already. If ours is "Use 20." and theirs is "Use 20. Never more.",
+/// theirs counts as said, and its ending is returned by the offset in the survivor at which it belongs.
 fn shared_sentences<'a>(theirs: &[Piece<'a>], ours: &[Piece]) -> (BTreeSet<Key>, BTreeMap<usize, &'a str>) {
     let mut known: BTreeSet<Key> = ours.iter().map(Piece::key).collect();
     let mut endings = BTreeMap::new();
@@ -161,7 +170,8 @@ fn shared_sentences<'a>(theirs: &[Piece<'a>], ours: &[Piece]) -> (BTreeSet<Key>,
     (known, endings)
 }
 
-/// `text` opens with the line breaks that part it from the block above, if there is one.
+/// Inserts `text` with a blank line between it and what follows. It opens with the line breaks that part it from
+/// the block above, which are dropped at the top of the body.
 fn insert(note: &Note, offset: usize, text: &str) -> Edit {
     let is_at_top = offset == note.body_start() && line_at(&note.text, offset).start == offset;
     let is_at_top = is_at_top || (offset == note.body_start() && !note.has_front_matter());
@@ -201,6 +211,7 @@ fn refuse_clashing_labels(source: &Note, survivor: &Note) -> Plan<()> {
     Ok(())
 }
 
+/// Returns each definition such as `[guide]: https://example.com`, by its label in lower case.
 fn definitions(note: &Note) -> BTreeMap<String, &str> {
     let prose = lines_from(&note.text, note.body_start()).filter(|line| note.markdown.is_prose(line.start));
     let defined = prose.filter_map(|line| line.text.strip_prefix('[')?.split_once("]:"));

@@ -1,4 +1,5 @@
-//! Takes a merged note's description and lists into the survivor's front matter.
+//! When one note is merged into another (the *survivor*), copies its description and the items of its lists, such
+//! as `tags`, into the survivor's front matter.
 
 use crate::change::Edit;
 use crate::dialect::open_forge::STATUS_TAGS;
@@ -8,10 +9,11 @@ use crate::syntax::yaml;
 
 /// These hold a list even when they are written as one value, or with commas.
 const LIST_KEYS: [&str; 4] = ["tags", "aliases", "keywords", "related"];
-/// These say when a note is loaded, or what it replaces, which is not the survivor's to inherit.
+/// These say when a note is loaded, or what it replaces, so the survivor does not inherit them.
 const OWN_KEYS: [&str; 4] = ["paths", "globs", "relevance", "relations"];
 
-/// A value with private text or a secret stays behind, as an index may show the front matter.
+/// Copies from `source` to the survivor at `rel`. The description is taken only if the survivor has none. A value
+/// with private text or a secret stays behind, as an index may show the front matter.
 pub(super) fn take(draft: &mut Draft, source: &Note, rel: &str) -> Plan<()> {
     let mask = Mask::of(source);
     if let Some(description) = source.value("description").filter(|it| !mask.hides(it.span)) {
@@ -23,6 +25,7 @@ pub(super) fn take(draft: &mut Draft, source: &Note, rel: &str) -> Plan<()> {
     }
     for key in list_keys(source) {
         for value in source.list(key).iter().filter(|it| !mask.hides(it.span)) {
+            // A tag such as Open Forge's `CurrentTruth` gives a note's state, and the survivor keeps its own.
             if key != "tags" || !STATUS_TAGS.contains(&&*value.text) {
                 draft.edit(rel, |note| add_if_new(note, key, &value.text))?;
             }
@@ -31,6 +34,8 @@ pub(super) fn take(draft: &mut Draft, source: &Note, rel: &str) -> Plan<()> {
     Ok(())
 }
 
+/// Returns the keys whose items can be inherited: lists of plain values, apart from `OWN_KEYS` and relations such
+/// as `supersedes`.
 fn list_keys(note: &Note) -> Vec<&str> {
     let front = &note.front;
     let text = note.text.as_str();
@@ -46,6 +51,7 @@ fn list_keys(note: &Note) -> Vec<&str> {
     keys.filter(|key| !OWN_KEYS.contains(key) && Role::of_key(key).is_none()).collect()
 }
 
+/// Adds `value` to the list, unless it is there or would make the note refer to itself. A tag refers to no note.
 fn add_if_new(note: &Note, key: &str, value: &str) -> Vec<Edit> {
     let values = note.list(key);
     let name = value.trim_matches(['[', ']']);

@@ -1,4 +1,7 @@
 //! Merges notes into one of them, the survivor. The others go to the archive whole, so no word can be lost.
+//!
+//! `pieces` cuts a note into blocks that can be compared, `body` adds those that the survivor lacks, and `fields`
+//! does the same for front matter.
 
 mod body;
 mod fields;
@@ -40,6 +43,7 @@ pub fn merge(workspace: &Workspace, others: &[Located], survivor: Located) -> Pl
     Ok(drafts.finish())
 }
 
+/// Refuses anything but an ordinary note with no merge conflict and no unclosed block.
 fn check_mergeable(it: Located) -> Plan<()> {
     it.require_plain_note("be merged")?;
     let note = it.note();
@@ -49,6 +53,7 @@ fn check_mergeable(it: Located) -> Plan<()> {
     body::merge_blocker(note).map_or(Ok(()), |fault| Err(Refusal::FixBeforeMerging(it.name(), fault)))
 }
 
+/// Refuses to merge `other` if that would revive retired text, or show private or git-ignored text to more people.
 fn check_pair(other: Located, survivor: Located) -> Plan<()> {
     if other.path() == survivor.path() {
         return Err(Refusal::MergesItself(other.name()));
@@ -75,7 +80,9 @@ fn check_pair(other: Located, survivor: Located) -> Plan<()> {
     Ok(())
 }
 
+/// Adds to the survivor what `other` has and it lacks, with links rewritten for the survivor's folder.
 fn take_text(drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
+    // Relations such as `supersedes` stay with the archived note, so their links need no rewriting.
     let is_moving = |link: &Link| link.role == Role::Plain;
     let text = text_relinked_for(other.tree, other.note(), survivor.tree, survivor.path(), is_moving)?;
     // It is read under its own tree's settings, which know its secrets.
@@ -112,7 +119,8 @@ fn redirect_to_survivor(
     let keeps_its_text =
         |note: &Note| note.path == survivor.path() || merged.iter().any(|it| it.path() == note.path);
     redirect(workspace, drafts, other.path(), survivor.path(), |tree, source, link| {
-        // What cannot name the survivor goes on leading to the archived note, which tells where its text went.
+        // A tree that has no shareable path to the survivor keeps its link to the archived note, which tells where
+        // its text went. So does a two-sided relation such as `supersedes`, which is about that note itself.
         let can_name_it = value_for(tree, survivor.path()).is_some();
         can_name_it
             && !link.role.is_paired()
@@ -126,6 +134,7 @@ fn redirect_to_survivor(
         let mentions = Mentions::of(tree, &BTreeMap::from([(other.id, survivor.note().rel())]));
         let mut change = Change::default();
         for note in tree.notes().filter(|it| it.card.kind != Kind::Transcript && it.skipped.is_none()) {
+            // The index line of `other` is left as it is, for archiving to remove.
             let is_own_line = |offset| {
                 let mut entries = claude::entries(note).filter(|entry| entry.whole.contains(offset));
                 entries.any(|entry| tree.follow(note, entry.link) == Some(other.id))
@@ -180,7 +189,8 @@ fn is_removed_by_archiving(tree: &Tree, list: &Note, link: &Link, survivor: Loca
     let Some(entry) = claude::entries(list).find(|entry| entry.link.span == link.span) else { return false };
     let is_listed =
         list.links.iter().any(|it| target_of(tree, list, it).is_some_and(|it| it == survivor.path()));
-    // No line is made for a table, or for a note of another tree, so there the old one is kept and turned.
+    // No line is made for a table, or for a note of another tree, so there the old one is kept and pointed at the
+    // survivor.
     let can_be_replaced = tree.root == survivor.tree.root && !entry.line.text.starts_with('|');
     entry.is_alone && !list.is_private_at(entry.whole) && (is_listed || can_be_replaced)
 }
@@ -189,6 +199,7 @@ fn is_removed_by_archiving(tree: &Tree, list: &Note, link: &Link, survivor: Loca
 fn retire(workspace: &Workspace, drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
     let draft = drafts.of(other.tree);
     let successor = other.shares_tree(survivor).then_some(survivor.id);
+    // Archiving records a successor only within the tree, so one in another tree is written here.
     if successor.is_none()
         && other.note().relations(Role::SupersededBy).next().is_none()
         && let Some(path) = value_for(other.tree, survivor.path())

@@ -7,7 +7,7 @@ use crate::refactor::wording::plain_words;
 use crate::syntax::Span;
 use crate::syntax::text::{after_bullet, join_overlapping, line_at, lines, one_line};
 
-/// The level of a line of bold text that serves as a heading.
+/// The level given to a line of bold text that serves as a heading. It is below all six real levels.
 const BOLD_LEVEL: u8 = 7;
 /// Lead-ins may introduce one another, and only this many of the nearest count.
 const MAX_LEAD_INS: usize = 4;
@@ -91,13 +91,15 @@ impl<'a> Piece<'a> {
         self.section == other.section && self.lead_in_wordings().eq(other.lead_in_wordings())
     }
 
-    /// Wrapping, bullets, backticks and bold make no difference, but nesting and indentation in code do.
+    /// Returns the text in the form that is compared. Wrapping, bullets, backticks and bold make no difference, but
+    /// nesting and indentation in code do.
     fn wording(&self) -> String {
         if self.text.contains("```") || self.text.contains("~~~") {
             return lines(self.text).map(|line| line.text.trim_end()).collect::<Vec<_>>().join("\n");
         }
         let nested = lines(self.text).skip(1).filter(|line| after_bullet(line.text).is_some());
         let indents: Vec<usize> = nested.map(|line| line.indent()).collect();
+        // Only whether each nested item goes in or out counts, so two spaces and four are the same.
         let steps: Vec<_> = indents.iter().zip(indents.iter().skip(1)).map(|(a, b)| a.cmp(b)).collect();
         format!("{} {steps:?}", without_marks(&one_line(self.content())))
     }
@@ -134,6 +136,8 @@ impl<'a> Piece<'a> {
         if text.ends_with([':', '：']) {
             return true;
         }
+        // A full sentence with no qualifier, such as "It is small.", stands alone. The qualifiers are English, so a
+        // sentence in another language never does.
         let is_plain_statement = text.strip_suffix('.').is_some_and(|text| {
             let last_sentence = text.rsplit(". ").next().unwrap_or(text);
             let is_english = !last_sentence.contains(|c: char| c.is_alphabetic() && !c.is_ascii());
@@ -149,6 +153,7 @@ fn without_marks(text: &str) -> String {
         let runs: Vec<&str> = part.split("**").collect();
         let mut bold = runs.iter().skip(1).step_by(2);
         let is_bold = runs.len() % 2 == 1 && bold.all(|run| run.starts_with(char::is_alphanumeric));
+        // The even parts are outside backticks.
         if number % 2 == 0 && is_bold { runs.concat() } else { part.to_owned() }
     });
     parts.collect()
@@ -164,6 +169,7 @@ pub(super) fn pieces(note: &Note) -> Vec<Piece<'_>> {
     spans.extend(headings.iter().map(|it| it.span.join(line_at(&note.text, it.span.start()).span())));
     spans.extend(private.iter().filter(|span| span.start() >= note.body_start()));
     let title = title_of(note);
+    // `open` has the headings above the current piece, each with its words.
     let (mut pieces, mut open): (Vec<Piece>, Vec<(Heading, String)>) = (Vec::new(), Vec::new());
     // Private text is never parted from its tags, even where it starts in a heading.
     for span in join_overlapping(spans) {
@@ -207,6 +213,7 @@ fn link_to_lead_ins(previous: &mut Piece, piece: &mut Piece) {
 fn title_of(note: &Note) -> Option<Span> {
     let (first, others) = note.markdown.headings.split_first()?;
     let words = plain_words(note.slice(first.title));
+    // "Do not" and "Don't" count too. The apostrophe splits off a "t".
     let is_qualifier =
         words.split_whitespace().all(|word| QUALIFIERS.contains(&word) || word == "do" || word == "t");
     if first.level == 1 && others.iter().all(|it| it.level > 1) && !is_qualifier {
@@ -223,7 +230,8 @@ fn bold_label(text: &str) -> Option<&str> {
     if is_label && inner.contains(char::is_alphanumeric) { Some(inner) } else { None }
 }
 
-/// Symbols count, as a tick or a cross may be all that tells two headings apart.
+/// Returns the words by which a heading is matched. Symbols count, as a tick, a cross or the `++` of `C++` may be
+/// all that tells two headings apart. Unicode's arrows and pictures start at `←`.
 fn section_name(heading: &str) -> String {
     let is_symbol = |c: &char| "+#".contains(*c) || (*c >= '←' && !c.is_alphanumeric());
     plain_words(heading) + &heading.chars().filter(is_symbol).collect::<String>()

@@ -13,8 +13,9 @@ use crate::workspace::Tree;
 
 /// Plans the moves that an editor is about to make itself. Each pair is a file or a folder, from and to.
 ///
-/// The editor cannot be refused, so a note whose move `move_note` would refuse is logged and passed over
-/// whole, and the others still get their edits. So is a note that leaves the tree, where no link can follow.
+/// Plans the moves that an editor is about to make itself, with the edits to their references. Each pair is a file
+/// or a folder, from and to. The editor cannot be refused, so a move that memls would refuse, such as one out of
+/// the tree, is logged and gets no edits. The other moves still get theirs.
 pub fn references_for(tree: &Tree, pairs: &[(PathBuf, PathBuf)]) -> Change {
     // When the root or a folder above it moves, the notes move together and their links hold.
     let inside = pairs.iter().filter(|(from, _)| from.starts_with(&tree.root) && *from != tree.root);
@@ -39,7 +40,8 @@ pub fn references_for(tree: &Tree, pairs: &[(PathBuf, PathBuf)]) -> Change {
     draft.finish()
 }
 
-/// Makes the moves all at once, on a copy that a refusal throws away. Halving then finds the one to blame.
+/// Tries all the moves at once on a copy of the draft. If that is refused, each half is tried in turn, until only
+/// the moves to blame are left out.
 fn move_all_but_refused(draft: &mut Draft, moves: &[Move]) {
     let mut trial = draft.clone();
     match (move_all_in(&mut trial, moves), moves) {

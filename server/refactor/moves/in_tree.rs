@@ -20,10 +20,12 @@ use crate::workspace::{Destination, NoteId, Tree};
 /// A note's path in its tree, and its new one.
 pub type Move = (String, String);
 
-/// Moves the note to `to`. A record that moves to another state takes that state's tag.
+/// Moves the note to `to`. In the Open Forge format a folder such as `emerging/` is a note's state, so a note that
+/// moves to another state also takes that state's tag.
 pub fn move_note(tree: &Tree, id: NoteId, to: &str) -> Plan {
     let note = tree.note(id);
     let path = tree.path_of(to);
+    // A new folder `DB/` beside `db/` would be the same folder on macOS and Windows.
     let new_folders =
         path.ancestors().skip(1).take_while(|it| it.starts_with(&tree.root) && !tree.disk.exists(it));
     if let Some(outermost) = new_folders.last() {
@@ -59,7 +61,8 @@ pub fn move_all_in(draft: &mut Draft, moves: &[Move]) -> Plan<()> {
     Ok(())
 }
 
-/// Returns the owner's words at the end of the notes' lines in entrypoints, each with the note's new path.
+/// Returns the *ending* of each note's line in its entrypoint, with the note's new path. That is the owner's words
+/// after the tags, which a rebuilt line would lack: `- [Shard](shard.md) - #Memory - applies to db`.
 fn endings_of<'a>(tree: &Tree, moves: &[&'a Move]) -> Plan<Vec<(&'a str, String)>> {
     // Finding one note's line takes a pass over its entrypoint, so those with only tags are ruled out first.
     let mut with_words = BTreeSet::new();
@@ -108,6 +111,8 @@ pub(super) fn check_new_name(to: &str) -> Plan<()> {
     Ok(())
 }
 
+/// Moves the files, and rewrites links, imports and mentions in prose. Transcripts record what was said, and stay
+/// as they are.
 fn move_with_references(tree: &Tree, moves: &[Move]) -> Plan {
     let mut change = Change::default();
     let mut places = BTreeMap::new();
@@ -143,7 +148,8 @@ impl Mover<'_> {
         self.places.get(&id).copied().unwrap_or(&self.before.card(id).rel)
     }
 
-    /// A note that is imported may import in turn. Returns those imports of a moving note whose files stay.
+    /// Returns the `@path` imports of a moving note whose files stay. They are among a note's links only in an
+    /// instruction file, but a note that is imported may import in turn.
     fn imports_left_behind(&self, source: &Note) -> Vec<Link> {
         let is_moving = |id: Option<NoteId>| id.is_some_and(|id| self.places.contains_key(&id));
         if source.card.kind == Kind::Instruction || !is_moving(self.before.at(source.rel())) {
@@ -165,6 +171,8 @@ impl Mover<'_> {
         let target = self.before.follow(source, link);
         let target_moves = target.is_some_and(|id| self.places.contains_key(&id));
         if matches!(link.form, Form::Path | Form::Import) {
+            // A path such as `docs/guide.md` that works only from the project's top does not depend on the note's
+            // folder.
             let is_from_project = || {
                 let is_missing = self.before.destination(source, link) == Destination::Missing;
                 is_missing && self.before.exists_from_project(&old.text)
@@ -175,6 +183,8 @@ impl Mover<'_> {
                 .map_or_else(|| join(source.card.folder(), &old.text), |id| self.place_after(id).to_owned());
             return is_affected.then(|| path_edit(source, link, &from_base(self.before, folder(from), &rel)));
         }
+        // The other forms, such as `[[pool]]`, are looked up by name. One is rewritten if its note moves, or if a
+        // moved note would now capture it. A record's number or a note's `name` does not change with the file.
         let (id, wanted) = target.map(|id| (id, self.place_after(id)))?;
         let leads_there = |text: &str| {
             let found = self.after.resolve(from, &Target { form: link.form, text: text.into() });
@@ -185,6 +195,8 @@ impl Mover<'_> {
         if leads_there(&old.text) && (!target_moves || (is_by_name && !is_path)) {
             return None;
         }
+        // A path is tried first from the same folder as before. Otherwise the shortest spelling that leads there is
+        // used.
         let mut bases = self.before.bases(source.rel()).into_iter().zip(self.after.bases(from));
         let same_base = bases.find(|(base, _)| self.before.by_path(base, &old.text) == Some(id));
         let by_path = same_base.filter(|_| is_path).map(|(_, base)| from_base(self.before, &base, wanted));

@@ -1,8 +1,12 @@
 //! Moves files, and keeps every reference to them working.
 //!
-//! `transfer::move_to` is the way in for a command, and `in_tree` does the work while a note stays in its tree.
-//! `other_trees` follows any change's moves from outside. `by_editor` and `source_files` serve an editor that moves notes
-//! or source files itself.
+//! | Module | Job |
+//! |---|---|
+//! | `transfer` | The way in for a command. It moves a note to any tree |
+//! | `in_tree` | Moves notes within their own tree |
+//! | `other_trees` | Updates what other trees, such as a `CLAUDE.md`, say of the moved notes |
+//! | `by_editor` | Updates references to notes that an editor moves itself |
+//! | `source_files` | Updates the paths of source files that an editor moves |
 
 pub mod by_editor;
 pub mod in_tree;

@@ -9,13 +9,14 @@ use crate::refactor::link_edits::{path_edit, replace_link_name};
 use crate::syntax::paths::{is_markdown, join, name_of, parent_of, relative_to, without_extension};
 use crate::workspace::{Destination, NoteId, Tree, Workspace};
 
-/// Adds to `change` the links and imports by which other trees, instruction files above all, name what it moves.
-pub fn with_other_trees(workspace: &Workspace, home_tree: &Tree, mut change: Change) -> Change {
+/// Adds to `change`, which moves files of `own_tree`, the edits to every other tree that refers to those files.
+/// Those are mostly instruction files.
+pub fn with_other_trees(workspace: &Workspace, own_tree: &Tree, mut change: Change) -> Change {
     let all = change.files.iter().filter_map(|it| Some((it.path.clone(), it.destination()?.to_owned())));
     let moves: BTreeMap<PathBuf, PathBuf> = all.filter(|(from, to)| from != to).collect();
     let names: BTreeSet<&str> = moves.keys().map(|from| name_of(from)).collect();
     let mut references = Change::default();
-    for tree in workspace.trees().filter(|tree| tree.root != home_tree.root) {
+    for tree in workspace.trees().filter(|tree| tree.root != own_tree.root) {
         let naming: BTreeSet<&NoteId> = names.iter().flat_map(|name| tree.naming(name)).collect();
         for source in
             naming.into_iter().map(|&id| tree.note(id)).filter(|it| it.card.kind != Kind::Transcript)
@@ -27,6 +28,7 @@ pub fn with_other_trees(workspace: &Workspace, home_tree: &Tree, mut change: Cha
             let edits = by_path.filter_map(|link| {
                 let Destination::File(from) = tree.destination(source, link) else { return None };
                 let to = moves.get(&from)?;
+                // A front matter value stays as it is if no path to the new place would work in another clone.
                 if link.form == Form::Value {
                     return Some(replace_link_name(
                         source,
@@ -58,6 +60,7 @@ fn wiki_path_edit(tree: &Tree, source: &Note, link: &Link, from: &Path, to: &Pat
     Some(replace_link_name(source, link, if is_markdown(written) { &path } else { without_extension(&path) }))
 }
 
+/// Returns the path to `to`: from `~/` if the old link was, and otherwise from the folder of `source`.
 fn outside_path(tree: &Tree, source: &Note, link: &Link, to: &Path) -> String {
     match tree.layout.environment.home.as_deref().filter(|_| source.slice(link.path).starts_with("~/")) {
         Some(home) => format!("~/{}", relative_to(home, to)),

@@ -1,4 +1,7 @@
 //! Rewrites the paths of source files and folders in notes, when an editor is about to move them.
+//!
+//! If `src/db.rs` becomes `src/pool.rs`, both links to it and *mentions* of it follow. A mention is a path that a
+//! note names without a link, as in `` `src/db.rs` ``. Notes about the past are left as they were.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -42,6 +45,7 @@ pub fn follow(workspace: &Workspace, pairs: &[(PathBuf, PathBuf)], change: &mut 
 }
 
 struct Moves<'a> {
+    /// The new path of each file or folder that moves, by its old one.
     targets: BTreeMap<&'a Path, &'a Path>,
     /// The last part of each old path. Only a path that has one of them is looked for on the disk.
     names: BTreeSet<&'a str>,
@@ -71,6 +75,7 @@ impl Moves<'_> {
         self.new_place(path).unwrap_or_else(|| path.to_owned())
     }
 
+    /// Returns the edit for a relative link whose file moves. The note that holds it may be moving too.
     fn link_edit(&self, tree: &Tree, note: &Note, link: &Link) -> Option<Edit> {
         let written = link.target(note).text;
         if !self.may_affect(&written) || written.starts_with(['~', '/']) {
@@ -85,7 +90,8 @@ impl Moves<'_> {
         Some(path_edit(note, link, &relative_to(&base, &self.new_place(&from)?)))
     }
 
-    /// The new path starts from the same folder as the old one, where it can.
+    /// Returns the edit for a mention whose file moves, or `None` if it stays true or may mean another file. The
+    /// new path starts from the same folder as the old one, where it can.
     fn mention_edit(&self, tree: &Tree, note: &Note, mention: Mention) -> Option<Edit> {
         if !self.may_affect(mention.path) {
             return None;
@@ -93,12 +99,13 @@ impl Moves<'_> {
         let project = tree.described_project()?;
         let from = resolve_path(tree, note, mention.path)?;
         let to = self.new_place(&from)?;
-        // The move of a note within its tree has judged the mentions there already.
+        // When a note moves within its tree, the plan for that move has dealt with the mentions of it there.
         let is_own_note = tree.at_path(&from).is_some() && is_readable_name(name_of(&from));
         if is_own_note && self.new_place(&tree.root).is_none() {
             return None;
         }
-        // A bare name, or the tail of a path, says nothing of the folders above, and may well stay true.
+        // A bare name (`db.rs`), or the tail of a path (`models/db.rs` for `src/models/db.rs`), says nothing of the
+        // folders above, and may well stay true.
         let is_bare = !mention.path.contains('/') && !note.text.before(mention.span.start()).ends_with("./");
         let is_tail = is_bare || resolve_directly(tree, note, mention.path).is_none();
         if is_tail && !mention.is_in_command && to.ends_with(mention.path) {
@@ -112,7 +119,8 @@ impl Moves<'_> {
         }
         let mut bases = [project, &tree.root, parent_of(&note.path)].into_iter().chain(from.ancestors());
         let base = self.place_after(bases.find(|base| normalize(&base.join(mention.path)) == from)?);
-        // A command runs in that folder. Elsewhere a path from the project's top reads better than one that climbs.
+        // A path in a command must work from the folder that the command runs in. Elsewhere, a path from the
+        // project's top reads better than one with a new `../`.
         let keeps_base = to.starts_with(&base) || mention.is_in_command || mention.path.starts_with("../");
         let path = relative_to(if keeps_base { &base } else { project }, &to);
         let breaks_code = |c: char| c == '`' || c.is_control() || (c == ' ' && mention.is_in_command);

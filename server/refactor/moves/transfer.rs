@@ -14,7 +14,9 @@ use crate::syntax::escape::inline;
 use crate::syntax::paths::folder;
 use crate::workspace::{Tree, Workspace};
 
-/// Moves the note to `to` in `tree`. That is the note's own tree or another, which may be empty yet.
+/// Moves the note to `to` in `tree`. That is the note's own tree or another, which may be empty yet. Between trees,
+/// it is created in the new one and listed there, references to it are redirected, and it is deleted from the old
+/// one. Private text and secrets may not enter a repository that way.
 pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> Plan {
     if tree.root == from.tree.root {
         return move_note(tree, from.id, to);
@@ -31,14 +33,17 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
     let text = text_relinked_for(from.tree, note, tree, &place, |_| true)?;
     let draft = drafts.of(tree);
     draft.apply(Change::creating(place.clone(), text))?;
+    // A name such as `MEMORY.md` would make it something other than a note.
     if draft.tree.card(note_at(&draft.tree, to)?).kind != note.card.kind {
         return Err(Refusal::NameWithAnotherJob(to.into()));
     }
+    // In the Open Forge format, a folder such as `emerging/` is a state, which the note's tag must match.
     if let Some(state) = open_forge::state_of(to).filter(|_| tree.traits().has_states) {
         draft.edit(to, |note| status_tag::retag(note, open_forge::status_tag(state)))?;
     }
     new_entrypoint::ensure(draft, folder(to))?;
     generated::rebuild_around(draft, &[to])?;
+    // This gathers the words that only its old index line or entrypoint line had.
     let old_summary =
         index::own_summaries(from.tree, &[from.id]).into_values().flatten().map(|(_, words)| words);
     let ending = entrypoint::ending_of(from.tree, from.id, note.card.folder());
@@ -47,6 +52,7 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
     add_index_line(draft, to, &old_summary.join("; "), tree.index().is_some() || tree.is_empty())?;
 
     drafts.of(from.tree).step(|tree| Ok(index::remove_entries(tree, &[from.id])))?;
+    // Links in a generated index are left to its rebuild.
     redirect(workspace, &mut drafts, from.path(), &place, |tree, source, link| {
         !generated::rebuild(tree, source).is_some_and(|list| list.extent.covers(link.span))
     })?;
@@ -70,8 +76,9 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
     Ok(change)
 }
 
-/// Gives the note at `rel` its index line. `old_summary` is what only its old line had, and goes to the end of the note if
-/// the new line cannot hold it.
+/// Gives the note at `rel` its index line. `old_summary` is what only its old line had, and goes to the end of the
+/// note if the new line cannot hold it. There is no new line unless `takes_line` is set, nor for a private or a
+/// superseded note.
 fn add_index_line(draft: &mut Draft, rel: &str, old_summary: &str, takes_line: bool) -> Plan<()> {
     let mut card = draft.tree.card(note_at(&draft.tree, rel)?).clone();
     if !old_summary.is_empty() {
@@ -86,6 +93,6 @@ fn add_index_line(draft: &mut Draft, rel: &str, old_summary: &str, takes_line: b
         return Ok(());
     }
     draft.edit(rel, |note| {
-        vec![Edit::append(&note.text, &format!("**The index said:** {}", inline(old_summary)), true)]
+        vec![Edit::append_block(&note.text, &format!("**The index said:** {}", inline(old_summary)))]
     })
 }

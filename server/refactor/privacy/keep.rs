@@ -1,4 +1,7 @@
-//! Carries a file's private marks over to an earlier version of it.
+//! Keeps text private when an earlier version of its file comes back, as in an undo or a restore. The earlier
+//! version may be from before the text was marked.
+//!
+//! The *marks* are the tags `<private>` and `</private>`, or `private: true` in front matter for a whole note.
 
 use std::collections::BTreeSet;
 
@@ -26,8 +29,9 @@ pub fn loses_marks(file: &FileChange) -> bool {
     file.destination().is_some() && keep_marks(file.old_text(), &new_text).is_none_or(|it| it != new_text)
 }
 
-/// Returns the private lines of `notes`, each in marks of its own, to go after the text that `keep_marks` takes for
-/// `now`. Text may have moved to another note as it became private. A shorter line would match by chance.
+/// Returns the private lines of `notes`, each in tags of its own. A caller adds them to the `current` text of
+/// `keep_marks`, as text may have moved to another note when it became private. Lines of under three words are left
+/// out, as they would match by chance.
 pub fn private_lines_of<'a>(notes: impl Iterator<Item = &'a Note>) -> String {
     const MIN_WORDS: usize = 3;
     let mut marked_lines = String::new();
@@ -43,30 +47,33 @@ pub fn private_lines_of<'a>(notes: impl Iterator<Item = &'a Note>) -> String {
     marked_lines
 }
 
-/// Returns `earlier` with marks around all that is private in `now`. `None` if some of that cannot be marked.
-pub fn keep_marks(now: &str, earlier: &str) -> Option<String> {
-    let now = read(now);
-    if now.private.is_empty() {
+/// Returns `earlier` with marks around all that is private in `current`. `None` if some of that cannot be marked.
+pub fn keep_marks(current: &str, earlier: &str) -> Option<String> {
+    let current = read(current);
+    if current.private.is_empty() {
         return Some(earlier.to_owned());
     }
     let note = read(earlier);
     if note.card.is_private {
         return Some(earlier.to_owned());
     }
-    if now.card.is_private {
+    if current.card.is_private {
         let text = apply_edits(earlier, &[front::set(&note, "private", "true")]);
         return read(&text).card.is_private.then_some(text);
     }
-    // The same words are marked first, as a block and then by line. What is only alike takes its whole line.
-    let blocks: Vec<String> = now.private.iter().map(|span| without_tags(now.slice(*span))).collect();
+    // There are three passes: for each private block word for word, for each of its lines, and for lines that are
+    // only alike, which are marked whole.
+    let blocks: Vec<String> = current.private.iter().map(|span| without_tags(current.slice(*span))).collect();
     let pieces: Vec<&str> = blocks.iter().flat_map(|block| block.lines()).collect();
-    let public_lines: BTreeSet<&str> =
-        lines(&now.text).filter(|line| !overlaps_private(&now, line.span())).map(|line| line.text).collect();
-    let private_lines: Vec<String> = lines(&now.text)
-        .filter(|line| overlaps_private(&now, line.span()))
+    let public_lines: BTreeSet<&str> = lines(&current.text)
+        .filter(|line| !overlaps_private(&current, line.span()))
+        .map(|line| line.text)
+        .collect();
+    let private_lines: Vec<String> = lines(&current.text)
+        .filter(|line| overlaps_private(&current, line.span()))
         .map(|it| without_tags(it.text))
         .collect();
-    let is_open = |note: &Note, span: Span| {
+    let needs_marks = |note: &Note, span: Span| {
         let line = line_at(&note.text, span.start());
         // A line that stands unmarked today is public, whatever words it shares.
         let is_public_today = line.span().covers(span) && public_lines.contains(line.text);
@@ -80,7 +87,7 @@ pub fn keep_marks(now: &str, earlier: &str) -> Option<String> {
     let mut note = note;
     for find in finders {
         let open =
-            |note: &Note| find(note).into_iter().filter(|span| is_open(note, *span)).collect::<Vec<_>>();
+            |note: &Note| find(note).into_iter().filter(|span| needs_marks(note, *span)).collect::<Vec<_>>();
         note = read(&marked(&note, open(&note)));
         if !open(&note).is_empty() {
             return None;
@@ -121,6 +128,7 @@ fn lines_like(note: &Note, others: &[String]) -> Vec<Span> {
             |other: &BTreeSet<&str>| own.intersection(other).count() * 2 >= own.len().max(other.len());
         !own.is_empty() && others.iter().any(is_like)
     });
+    // A front matter key or a bullet stays outside the tags.
     let without_lead = |line: Span| {
         let text = note.slice(line);
         let value =
@@ -130,6 +138,8 @@ fn lines_like(note: &Note, others: &[String]) -> Vec<Span> {
     alike.map(|line| without_lead(line.span()).trimmed(&note.text)).collect()
 }
 
+/// Returns the text with tags around each span. `mark_text` takes in code whole, and where it refuses, as in front
+/// matter, the span is wrapped as it is.
 fn marked(note: &Note, mut spans: Vec<Span>) -> String {
     spans.sort();
     spans.dedup_by(|next, last| {
@@ -159,7 +169,7 @@ mod tests {
 
     #[test]
     fn what_is_private_now_is_marked_in_the_earlier_text() {
-        for (now, earlier, expected) in [
+        for (current, earlier, expected) in [
             (
                 "Pay <private>Ada Ltd</private>.\n",
                 "Pay Ada Ltd.\nLost.\n",
@@ -191,15 +201,15 @@ mod tests {
                 "---\ndescription: For <private>Ada</private>\n---\nB\n",
             ),
         ] {
-            assert_eq!(keep_marks(now, earlier).as_deref(), Some(expected));
+            assert_eq!(keep_marks(current, earlier).as_deref(), Some(expected));
         }
     }
 
     #[test]
     fn other_text_stays_as_it_was() {
-        let now = "Ask Ada.\nPay <private>Ada</private> by Friday noon.\n";
+        let current = "Ask Ada.\nPay <private>Ada</private> by Friday noon.\n";
         for earlier in ["Ask Ada.\n", "Adapt the pool.\n", "Pay <private>Ada</private> by Monday noon.\n"] {
-            assert_eq!(keep_marks(now, earlier).as_deref(), Some(earlier));
+            assert_eq!(keep_marks(current, earlier).as_deref(), Some(earlier));
         }
     }
 }

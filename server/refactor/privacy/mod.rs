@@ -1,4 +1,5 @@
-//! Marks a note, or a part of one, as private.
+//! Marks a note as private with `private: true`, or a part of one with `<private>` tags. `keep` carries such marks
+//! over to an earlier version of a file.
 
 mod keep;
 
@@ -13,7 +14,8 @@ use crate::syntax::Span;
 use crate::syntax::text::{after_bullet, join_overlapping, line_at, span_at};
 use crate::workspace::{NoteId, Tree, leaks, private_summaries};
 
-/// Sets `private: true`, and takes what any index says of the note out of sight.
+/// Sets `private: true`. The note leaves the generated indexes, and its lines in hand-written ones are put in
+/// private tags.
 pub fn mark_note(tree: &Tree, id: NoteId) -> Plan {
     in_steps(tree, |draft| {
         draft.edit(&tree.card(id).rel, |note| vec![front::set(note, "private", "true")])?;
@@ -37,7 +39,8 @@ fn wrap(span: Span) -> [Edit; 2] {
     [Edit::insert(span.start(), OPEN), Edit::insert(span.end(), CLOSE)]
 }
 
-/// Wraps a selection in private tags. Tags in code are examples, so code is wrapped whole.
+/// Wraps a selection in private tags, which get lines of their own if it spans several. A tag within code or a
+/// comment has no effect, so the selection is widened to take those in whole.
 pub fn mark_text(note: &Note, selection: Span) -> Plan {
     let selection = selection.trimmed(&note.text);
     let code_at = |offset| span_at(&note.markdown.code, offset).or(span_at(&note.markdown.comments, offset));

@@ -1,4 +1,5 @@
-//! Writes that a note replaces a note of another tree, which a name or a number cannot refer to.
+//! Writes that a note replaces a note of another tree. A name or a number is looked up in one tree only, so the two
+//! refer to each other by path, or in words if no path would work on a colleague's machine.
 
 use crate::change::{Change, Edit};
 use crate::note::Role;
@@ -8,7 +9,8 @@ use crate::refactor::redirect::target_of;
 use crate::refactor::{Located, Plan, front, generated, index};
 use crate::syntax::escape::inline;
 
-/// Retires `old` in its own tree, and sees that `new` is listed in its.
+/// Marks `old` as superseded and takes it out of its index, whose words for it move to the note's end. `new` gets a
+/// line in its own index if nothing leads to it. Does nothing if `old` names `new` as its successor already.
 pub(super) fn supersede_between_trees(drafts: &mut Drafts, old: Located, new: Located) -> Plan<()> {
     [old, new]
         .iter()
@@ -35,7 +37,7 @@ pub(super) fn supersede_between_trees(drafts: &mut Drafts, old: Located, new: Lo
         draft.step(|tree| {
             let note = tree.note(old.id);
             let mut change =
-                Change::editing(note, [Edit::append(&note.text, &closing_lines.join("\n"), true)]);
+                Change::editing(note, [Edit::append_block(&note.text, &closing_lines.join("\n"))]);
             change.file(note, |file| file.receives_text = true);
             Ok(change)
         })?;

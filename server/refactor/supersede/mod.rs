@@ -1,5 +1,7 @@
 //! Writes that one note replaces another, on both sides. The back pointer is `superseded_by` in the old note, and the
 //! forward pointer is `supersedes` in the new one. A decision record says the same in its status.
+//!
+//! `between_trees` handles two notes that are in different trees.
 
 pub mod between_trees;
 
@@ -16,7 +18,8 @@ use crate::syntax::{Slice, escape, yaml};
 use crate::workspace::{Key, NoteId, Tree, descends_from, direct_successors, related};
 use between_trees::supersede_between_trees;
 
-/// Makes `old` say that `new` replaces it.
+/// Makes `old` say that `new` replaces it, under the spelling of the key that it has already. A record with no such
+/// key says so in its text.
 pub fn back_pointer(tree: &Tree, old: NoteId, new: NoteId) -> Change {
     let old = tree.note(old);
     let new = tree.card(new);
@@ -35,8 +38,9 @@ pub fn back_pointers(tree: &Tree, old: NoteId, all: &[NoteId]) -> Plan {
     })
 }
 
-/// Names the record `to`. If git ignores it but not `from`, its title stays out, and if it can be named by
-/// its number so does its file name, which repeats the title.
+/// Returns how `from` refers to the record `to`: normally a link with its title. If git ignores `to` but not
+/// `from`, the title must stay out. So must the file name, which repeats the title, where a number such as
+/// `ADR-007` is enough.
 fn record_link(tree: &Tree, from: &Note, to: &Card) -> String {
     let path = relative(from.card.folder(), &to.rel);
     if !tree.layout.exposes(&tree.path_of(&to.rel), &from.path) {
@@ -51,7 +55,8 @@ fn record_link(tree: &Tree, from: &Note, to: &Card) -> String {
     }
 }
 
-/// The old status stays in brackets: no word is lost, and no reader takes the record to be in force.
+/// Turns the status `Accepted` into `Superseded by <link> (was Accepted)`, so no word is lost. If the record has a
+/// "Superseded By" section, the link goes there instead. With neither, a paragraph below the title says it.
 fn mark_record_superseded(old: &Note, link: &str) -> Vec<Edit> {
     let text = old.text.as_str();
     let index = old.markdown.heading_named(text, "Superseded By");
@@ -70,24 +75,25 @@ fn mark_record_superseded(old: &Note, link: &str) -> Vec<Edit> {
     let by = if in_section.is_some() { String::new() } else { format!(" by {link}") };
     let verb = if was.starts_with(char::is_lowercase) { "superseded" } else { "Superseded" };
     let says_so_already = was.trim_matches(['*', '.', ' ']).eq_ignore_ascii_case("superseded");
-    let now = if says_so_already { format!("{verb}{by}") } else { format!("{verb}{by} (was {was})") };
+    let new_status = if says_so_already { format!("{verb}{by}") } else { format!("{verb}{by} (was {was})") };
     let in_status = match old.value("status").or_else(|| old.value("Status")) {
-        Some(value) => Edit::replace(value.outer, yaml::quoted(&now)),
-        None => Edit::replace(status, now),
+        Some(value) => Edit::replace(value.outer, yaml::quoted(&new_status)),
+        None => Edit::replace(status, new_status),
     };
     in_section.into_iter().chain([in_status]).collect()
 }
 
 fn below_title(note: &Note, paragraph: &str) -> Edit {
     let Some(title) = note.markdown.headings.first().filter(|it| it.level == 1) else {
-        return Edit::append(&note.text, paragraph, true);
+        return Edit::append_block(&note.text, paragraph);
     };
     let next_line = rest_of_line(&note.text, line_at(&note.text, title.span.end()).next);
     let gap = if next_line.is_blank() { "" } else { "\n" };
     Edit::below(&note.text, title.span.end(), &format!("\n{paragraph}{gap}"))
 }
 
-/// Makes `new` say that it replaces `old`.
+/// Makes `new` say that it replaces `old`. A record says so in its text. A note uses the key `supersedes`, or an
+/// item under `relations` if that is its habit or the tree's.
 pub fn forward_pointer(tree: &Tree, new: NoteId, old: NoteId) -> Change {
     let new = tree.note(new);
     let old = tree.card(old);
@@ -108,6 +114,8 @@ pub fn forward_pointer(tree: &Tree, new: NoteId, old: NoteId) -> Change {
     Change::editing(new, front::add_value(new, "supersedes", &old.rel))
 }
 
+/// Adds "Supersedes <link>" below the record's status: as a list item if the status is one, and otherwise as a
+/// paragraph.
 fn supersedes_line_in_record(new: &Note, link: &str) -> Edit {
     let claim = format!("Supersedes {link}");
     let Some(status) = record::labelled_value(new, "Status").filter(|status| !new.front.span.covers(*status))
@@ -137,6 +145,7 @@ pub fn supersede(olds: &[Located], new: Located) -> Plan {
     Ok(drafts.finish())
 }
 
+/// Does what `supersede` does, for two notes of one draft.
 pub fn supersede_in(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<()> {
     let (old, new) = write_pointers(draft, old_rel, new_rel)?;
     draft.step(|tree| Ok(index::retire_entries(tree, old, new)))?;
@@ -150,7 +159,8 @@ pub fn supersede_to_archive(draft: &mut Draft, old_rel: &str, new_rel: &str) -> 
     generated::rebuild_around(draft, &[old_rel, new_rel])
 }
 
-/// Returns the old note and the new one.
+/// Writes whichever pointer is missing, and returns the old note and the new one. Refuses a cycle, a second
+/// successor, and files such as `MEMORY.md` that cannot be superseded.
 fn write_pointers(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<(NoteId, NoteId)> {
     let old = note_at(&draft.tree, old_rel)?;
     let new = note_at(&draft.tree, new_rel)?;
