@@ -13,7 +13,7 @@ impl History {
     pub fn undoable_ids(&mut self) -> Result<Vec<i64>> {
         let mut ids = Vec::new();
         for (id, branch) in self.not_undone()? {
-            if branch.is_none() || self.change(id)?.is_some_and(|change| self.is_on_this_branch(&change)) {
+            if branch.is_none() || self.change(id)?.is_some_and(|change| self.can_undo_here(&change)) {
                 ids.push(id);
             }
         }
@@ -45,12 +45,13 @@ impl History {
 
     /// Whether a change that was made on another branch can be undone on this one. It can if git tracks none of its
     /// files, or if those that git tracks are here as the change left them, as after `git switch -c` or a merge.
-    fn is_on_this_branch(&self, change: &RecordedChange) -> bool {
+    fn can_undo_here(&self, change: &RecordedChange) -> bool {
         let disk = &self.layout.disk;
         let is_tracked = |recorded_file: &&RecordedFile| {
             vcs::checkout_of(disk, &recorded_file.path) == Some(&self.top)
                 && !self.layout.git_ignores(&recorded_file.path)
         };
+        // The bytes of a copied binary file are not stored, so it is enough that the file is there.
         let is_as_left = |recorded_file: &&RecordedFile| match (
             &recorded_file.new,
             disk.read_saved(&recorded_file.path),

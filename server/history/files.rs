@@ -1,4 +1,5 @@
-//! What history asks of the file system: a file's name in the store, and whether it may have changed.
+//! What the history asks of the file system: a file's *key*, which is the path under which the store has it, whether
+//! it may have changed, and its permissions.
 #![allow(
     clippy::disallowed_methods,
     reason = "the history needs what `Disk` does not offer: inodes, permissions, and whether a file is gone or only unreadable"
@@ -14,7 +15,7 @@ use crate::disk::{Disk, Stamp};
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
 use crate::vcs::GIT_FOLDER;
 
-/// Returns a folder's name in the store: its path with links resolved, as far as it exists.
+/// Returns a folder's key: its path with links resolved, as far as it exists.
 pub fn folder_key(folder: &Path) -> String {
     let resolve = |above: &Path| {
         let mut real = dunce::canonicalize(above).ok()?;
@@ -24,13 +25,14 @@ pub fn folder_key(folder: &Path) -> String {
     folder.ancestors().find_map(resolve).unwrap_or_else(|| folder.to_owned()).to_string_lossy().into_owned()
 }
 
-/// Returns a file's name in the store. A file that is a link keeps its own name.
+/// Returns a file's key. Only the links in its folder's path are resolved, so a file that is a link keeps its own
+/// name.
 pub fn file_key(path: &Path) -> String {
     let folder = PathBuf::from(folder_key(parent_of(path)));
     folder.join(path.file_name().unwrap_or_default()).to_string_lossy().into_owned()
 }
 
-/// Returns two bounds, between which sort the names of all that is under a folder.
+/// Returns the bounds for an SQL `BETWEEN` that selects every key under a folder.
 pub fn range_under(key: &str) -> (String, String) {
     let start = format!("{}{MAIN_SEPARATOR}", key.trim_end_matches(MAIN_SEPARATOR));
     let end = format!("{start}{}", char::MAX);
@@ -42,7 +44,8 @@ pub fn stamp(path: &Path) -> Option<String> {
     Stamp::of_file(path).map(|stamp| stamp.to_string())
 }
 
-/// Returns each Markdown file under `folder`, by its path from there, with its stamp.
+/// Returns each Markdown file under `folder`, by its path from there, with its stamp. It enters no link, `.git` or
+/// `node_modules`.
 pub fn markdown_under(folder: &Path) -> Vec<(String, String)> {
     let disk = Disk::default();
     let enters =
@@ -73,6 +76,7 @@ pub fn is_gone(path: &Path) -> bool {
     fs::metadata(path).is_err_and(|error| matches!(error.kind(), NotFound | NotADirectory))
 }
 
+/// Returns the file's Unix permissions. Other systems give `None`.
 #[cfg(unix)]
 pub fn mode(path: &Path) -> Option<u32> {
     Some(fs::metadata(path).ok()?.mode() & 0o777)
@@ -88,7 +92,7 @@ pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, fs::Permissions::from_mode(mode))
 }
 
-/// The user's own folders are closed to others already.
+/// Does nothing, as on Windows the user's own folders are closed to others already.
 #[cfg(not(unix))]
 pub fn set_mode(_: &Path, _: u32) -> io::Result<()> {
     Ok(())

@@ -1,5 +1,7 @@
 //! `memls history --forget`: erases every version of a file, under each name that it has had, and the copies of its
 //! texts that are stored for the project's other files.
+//!
+//! A *key* is the path under which the store has a file. `tables.rs` describes the tables.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -29,12 +31,14 @@ impl History {
             count = self.write(|store| erase(store, &project, &keys, names.clone(), &texts))?;
         }
         self.vacuum()?;
+        // A damaged store that was set aside may hold the texts too, and can only be removed whole.
         store::remove_damaged(&folder)?;
         Ok(count)
     }
 }
 
-/// Erases the files at or under `keys`, and those of `names`. Returns how many files lost a version.
+/// Erases the files at or under `keys`, and those whose keys are in `names`. Any other file loses only the versions
+/// that have the same text as one of those, or as one of `texts_on_disk`. Returns how many files lost a version.
 fn erase(
     store: &Connection,
     project: &str,
@@ -88,7 +92,7 @@ fn erase(
     Ok(names.len())
 }
 
-/// Returns each of the project's files that has had one of `texts`, with that text.
+/// Returns the key of each of the project's files that has had one of `texts`, with that text's id.
 fn files_with_texts(store: &Connection, project: &str, texts: &BTreeSet<i64>) -> Result<Vec<(String, i64)>> {
     let own = project_paths(store, project)?;
     let mut query =

@@ -1,5 +1,7 @@
 //! Detects renames that nothing recorded, by comparing a file with the last texts of the files that are gone. As in
 //! git, two texts count as the same file if they share more than half of their lines, measured in bytes.
+//!
+//! A *key* is the path under which the store has a file. `tables.rs` describes the tables.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -42,7 +44,8 @@ impl GoneFiles {
         let own_paths = project_paths(store, project)?;
         let moved_away: BTreeSet<(i64, &str)> =
             moves.iter().map(|moved| (moved.change, moved.from.as_str())).collect();
-        // The files that were there when last seen, and those whose newest record is a deletion.
+        // The files that were there when last seen, and those whose newest record is a deletion. Each row is a key,
+        // the id of the last text, and the id of the change that deleted the file, or 0.
         let mut query = store.prepare(
             "SELECT path, text, 0 FROM seen UNION ALL SELECT path, old, change FROM steps
             WHERE new IS NULL AND old NOT NULL AND path NOT IN (SELECT path FROM seen)
@@ -95,7 +98,7 @@ impl GoneFiles {
     }
 }
 
-/// Front matter is left out, as much of it is the same in every note.
+/// Returns the distinct lines that are compared. Front matter is left out, as much of it is the same in every note.
 fn lines_of(text: &str) -> FxHashSet<&str> {
     text.after(FrontMatter::end_in(text)).lines().map(str::trim).filter(|line| !line.is_empty()).collect()
 }

@@ -38,7 +38,8 @@ impl History {
 
     /// Returns each key under which versions of `path` may be stored, the one for new versions first.
     pub(super) fn keys_of(&self, path: &Path) -> Vec<PathBuf> {
-        // A pattern may have been added since the name was stored.
+        // A secret's pattern may have been added to the settings after the name was stored, so the unmasked name
+        // counts too.
         let plain = PathBuf::from(files::file_key(path));
         let mut keys = vec![self.masked(&plain), plain];
         keys.dedup();
@@ -46,7 +47,8 @@ impl History {
     }
 }
 
-/// One byte of a name's hash follows the placeholder, to tell apart names that differ only in their secrets.
+/// Replaces each secret in the path's names. One byte of the name's hash follows the placeholder, to tell apart names
+/// that differ only in their secrets.
 pub(super) fn masked(path: &Path, scanner: &crate::secrets::Scanner) -> PathBuf {
     let masked_name = |name: &std::ffi::OsStr| -> OsString {
         let text = name.to_string_lossy();

@@ -10,6 +10,7 @@ use crate::secrets::Scanner;
 
 pub const FORMAT_VERSION: i64 = 2;
 
+/// The first schema. `tables.rs` says what each table holds, and `docs/history.md` what each column does.
 const VERSION_1: &str = "
     CREATE TABLE texts (id INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE, size INTEGER NOT NULL, body TEXT NOT NULL);
     CREATE TABLE changes (
@@ -24,6 +25,7 @@ const VERSION_1: &str = "
         project TEXT NOT NULL, given TEXT NOT NULL, path TEXT NOT NULL, is_folder INTEGER NOT NULL,
         PRIMARY KEY (path, project, given, is_folder)) WITHOUT ROWID;";
 
+/// Adds the git branch of a change, and what is needed to recognise a project after its folder is renamed.
 const VERSION_2: &str = "
     ALTER TABLE changes ADD COLUMN branch TEXT;
     CREATE TABLE projects (path TEXT PRIMARY KEY, identity TEXT, repository TEXT) WITHOUT ROWID;
@@ -60,6 +62,7 @@ fn mask_names(store: &Connection) -> Result<()> {
     Ok(())
 }
 
+/// Runs a query that selects one column of text.
 fn column(store: &Connection, query: &str) -> Result<Vec<String>> {
     Ok(store.prepare(query)?.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
 }

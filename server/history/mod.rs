@@ -4,6 +4,23 @@
 //! Versions come in through `record.rs`, for memls's own changes, and `observe.rs`, for those of other programs.
 //! `read.rs` and `revisions.rs` give them back. A store that cannot be used records nothing and leaves one warning;
 //! the caller decides whether to go on.
+//!
+//! The other modules:
+//!
+//! - `recorded`: the types of a stored change.
+//! - `version`: one stored text, with its secrets cut out.
+//! - `store`: opening the database file, and setting a damaged one aside.
+//! - `migrate`: the schema.
+//! - `tables`: the queries that the others share.
+//! - `keys`: a file's *key*, the path under which it is stored.
+//! - `files`: what is asked of the file system.
+//! - `moves`: the moves that the changes show.
+//! - `gone_files`: renames that nothing recorded.
+//! - `projects`: following a project whose folder is renamed.
+//! - `branch`: which changes `undo` is offered on a git branch.
+//! - `prune`: erasing what is too old or too much.
+//! - `scrub`: cutting out a secret that was found late.
+//! - `forget`: erasing all of one file.
 
 mod branch;
 mod files;
@@ -70,9 +87,11 @@ pub struct History {
 }
 
 impl History {
+    /// Touches no file yet, and so cannot fail.
     pub fn open(layout: &Layout, project: &Path) -> Self {
         let top = PathBuf::from(files::folder_key(project));
         let settings = layout.settings_at(project);
+        // With no command, memls runs as the language server.
         let is_editor = matches!(layout.environment.command.as_deref(), None | Some("lsp"));
         Self {
             layout: layout.without_buffers(),
@@ -154,6 +173,7 @@ impl History {
         }
     }
 
+    /// Connects if need be, and runs `work`. A failure drops the connection, so the next call opens the file afresh.
     fn transact_once<T>(
         &mut self,
         folder: &Path,
@@ -196,7 +216,8 @@ impl History {
     }
 }
 
-/// Settings that cannot be read may have turned history off, or named more kinds of secret.
+/// Whether versions are stored. Not while the settings cannot be read: they may have turned history off, or named
+/// more kinds of secret.
 fn keeps_history(settings: &Settings) -> bool {
     settings.history.is_enabled && !settings.is_blocked()
 }

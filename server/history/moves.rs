@@ -1,6 +1,9 @@
 //! Finds the moves in the store, so that a file's history can be followed across its names. memls records its own
 //! moves. One by another program shows as a change in which a file is deleted and another appears with the same
 //! text.
+//!
+//! A *key* is the path under which the store has a file. The table `steps` has a row for each file of each change,
+//! with the ids of its `old` and `new` texts.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -32,6 +35,7 @@ impl History {
 
 /// Returns the moves, newest first.
 pub(super) fn moves(store: &Connection) -> Result<Vec<Move>> {
+    // It is a copy if the change has no row for the original, which therefore stayed as it was.
     let mut query = store.prepare(
         "SELECT change, moved_from, path,
             NOT EXISTS (SELECT 1 FROM steps own WHERE own.change = steps.change AND own.path = steps.moved_from)
@@ -55,6 +59,7 @@ fn moves_by_others(store: &Connection, recorded: &[Move]) -> Result<Vec<Move>> {
     };
     let moved_away: BTreeSet<(i64, &str)> =
         recorded.iter().map(|moved| (moved.change, moved.from.as_str())).collect();
+    // The keys of the deleted files, by the ids of the change and of the text.
     let mut deleted: BTreeMap<(i64, i64), Vec<String>> = BTreeMap::new();
     let deletions = format!(
         "SELECT change, old, path FROM steps JOIN texts ON id = old WHERE new IS NULL AND {IS_NOT_BLANK}"

@@ -1,5 +1,8 @@
 //! Records what other programs have written. The hook and the language server call `observe`, which lists the files,
 //! reads those whose stamp is not the stored one, and stores the differences as one change.
+//!
+//! A *key* is the path under which the store has a file. The table `seen` has each file as it was last seen, and
+//! `watched` the folders and files that have been looked at.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -32,6 +35,7 @@ pub struct Observed {
 
 /// A folder or a single file to look at.
 struct WatchedPath<'a> {
+    /// The path as the caller gave it, with no link resolved.
     given: &'a Path,
     /// The path as given, without the secrets in it.
     stored_as_given: PathBuf,
@@ -56,7 +60,7 @@ struct ReadFile {
 
 impl History {
     /// Records how the Markdown under `folders`, and the single `files`, differ from what was last seen, as one
-    /// change made by `author`. Returns the differences.
+    /// change made by `author`. Returns the differences. There are none if the history is off or has failed.
     pub fn observe(&mut self, folders: &[PathBuf], files: &[PathBuf], author: &str) -> Vec<Observed> {
         let folders = folders.iter().map(|given| self.watched_path(given, true));
         let mut watched_paths: Vec<WatchedPath> =
@@ -82,7 +86,7 @@ impl History {
         (unmasked(folders), unmasked(files))
     }
 
-    /// Returns the id of the newest change in the store, or 0.
+    /// Returns the id of the newest change in the store, or 0. `None` if the history is off or has failed.
     pub fn last_id(&mut self) -> Option<i64> {
         let query = "SELECT coalesce(max(id), 0) FROM changes";
         self.run_or_warn(|history| history.read(|store| Ok(store.query_row(query, [], |row| row.get(0))?)))
@@ -113,6 +117,8 @@ impl History {
         WatchedPath { given, stored_as_given: self.masked(given), key, is_folder }
     }
 
+    /// Finds and reads the changed files first, and only then locks the store to record them. A file that is seen for
+    /// the first time is stored as last seen, but is part of no change.
     fn observe_paths(&mut self, watched_paths: &[WatchedPath], author: &str) -> Result<Vec<Observed>> {
         let origin = self.origin(author);
         let project = &origin.project;
@@ -142,8 +148,8 @@ impl History {
                 read_files.iter().filter(|file| files::stamp(&file.path) == file.stamp)
             {
                 let mut old = last_seen(store, key)?;
-                // With no better version, what can be read of a file with stray bytes is kept. UTF-16 has a NUL in
-                // every other byte, which would hide its secrets from the scanner.
+                // If no earlier version is stored, what can be read of a file that is not UTF-8 is kept. UTF-16 is
+                // not: the NUL in every other byte would hide its secrets from the scanner.
                 let is_best_copy =
                     old.is_none() && version.as_ref().is_some_and(|it| !it.text.contains('\0'));
                 if !is_text && !is_best_copy {
@@ -183,7 +189,10 @@ impl History {
             }
             for WatchedPath { stored_as_given, key, is_folder, .. } in watched_paths {
                 let row = params![project, stored_as_given.to_string_lossy(), key, is_folder];
-                store.execute("INSERT OR IGNORE INTO watched VALUES (?, ?, ?, ?)", row)?;
+                store.execute(
+                    "INSERT OR IGNORE INTO watched (project, given, path, is_folder) VALUES (?, ?, ?, ?)",
+                    row,
+                )?;
             }
             if !recorded_files.is_empty() {
                 let id = add_change(store, &origin, ChangeState::Seen, &recorded_files, &[])?;

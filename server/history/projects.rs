@@ -1,4 +1,7 @@
 //! Keeps a project's history with it when its folder is renamed, and a worktree's when that is removed.
+//!
+//! A folder is recognised by its *identity*: its inode and the time when it was made, which a rename keeps. A *key*
+//! is the path under which the store has a file or a folder.
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
@@ -87,12 +90,16 @@ impl History {
     }
 }
 
+/// Stores or updates the row of the project whose folder is `top`.
 pub(super) fn register(store: &Connection, key: &str, top: &Path, repository: Option<String>) -> Result<()> {
     let row = params![key, folder_identity(top), repository];
-    store.prepare_cached("INSERT OR REPLACE INTO projects VALUES (?, ?, ?)")?.execute(row)?;
+    store
+        .prepare_cached("INSERT OR REPLACE INTO projects (path, identity, repository) VALUES (?, ?, ?)")?
+        .execute(row)?;
     Ok(())
 }
 
+/// Returns the key of the git folder that all worktrees of the repository share. `None` if `top` is no checkout.
 pub(super) fn repository_key(disk: &Disk, top: &Path) -> Option<String> {
     vcs::repository_of(disk, top).map(|folder| folder_key(&folder))
 }
@@ -119,13 +126,17 @@ fn move_project(store: &Connection, old: &str, origin: &Origin) -> Result<()> {
     if !recorded_files.is_empty() {
         add_change(store, origin, ChangeState::Seen, &recorded_files, &[])?;
     }
-    store.execute("INSERT OR IGNORE INTO former_paths VALUES (?, ?)", [&origin.project, old])?;
+    store.execute(
+        "INSERT OR IGNORE INTO former_paths (project, path) VALUES (?, ?)",
+        [&origin.project, old],
+    )?;
     drop_unused(store)
 }
 
 /// Replaces `old` with `new` in every path at or under it. Where both have a row, that of `new` stays.
 pub(super) fn rename(store: &Connection, old: &str, new: &str) -> Result<()> {
     let (start, end) = range_under(old);
+    // `?1` is `old`, `?2` and `?3` bound the paths under it, `?4` is `new`, and `?5` is `new` with a separator.
     for (table, column) in PATH_COLUMNS {
         let is_old = format!("({column} = ?1 OR {column} BETWEEN ?2 AND ?3)");
         let update = format!(
@@ -133,9 +144,12 @@ pub(super) fn rename(store: &Connection, old: &str, new: &str) -> Result<()> {
         );
         // A project can be moved into a folder that takes its old name, and its new paths then lie under `old`.
         let is_new = format!("({column} = ?4 OR substr({column}, 1, length(?5)) = ?5)");
+        // `?5 IS NULL` is never true. It is there because each statement must use all five parameters.
         let is_moved = if Path::new(new).starts_with(old) { is_new.as_str() } else { "(?5 IS NULL)" };
         let values = [old, &start, &end, new, &range_under(new).0];
         store.execute(&format!("{update} AND NOT {is_moved}"), values)?;
+        // The rows that are left clashed with one of `new`. If `old` lies under `new`, they may be moved ones, and
+        // stay.
         if !Path::new(old).starts_with(new) {
             store.execute(&format!("DELETE FROM {table} WHERE {is_old} AND NOT {is_moved}"), values)?;
         }

@@ -1,4 +1,6 @@
 //! Erases old changes, to keep a project's history within the age and the size that its settings allow.
+//!
+//! The table `steps` has a row for each file of each change, with the ids of its `old` and `new` texts.
 
 use rusqlite::{Connection, params};
 
@@ -48,8 +50,10 @@ pub(super) fn to_limits(store: &Connection, project: &str, limits: HistoryLimits
     if has_dropped { drop_unused(store) } else { Ok(()) }
 }
 
-/// Drops the project's oldest changes until its texts fit. The newest change always stays.
+/// Drops the project's oldest changes until its texts fit. The newest change always stays. Returns whether it erased
+/// anything.
 fn to_size(store: &Connection, project: &str, max_bytes: i64) -> Result<bool> {
+    // If the whole database fits, so does the project, and nothing need be measured.
     let whole_store = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
     if store.query_row(whole_store, [], |row| row.get::<_, i64>(0))? <= max_bytes {
         return Ok(false);

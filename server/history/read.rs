@@ -1,4 +1,6 @@
 //! Reads recorded changes and versions back, for `memls history`, `undo` and `restore`.
+//!
+//! A *key* is the path under which the store has a file. `tables.rs` describes the tables.
 
 use std::path::{Path, PathBuf};
 
@@ -69,7 +71,7 @@ impl History {
 
     /// Returns the change with this id. `None` if it has been erased.
     pub fn change(&mut self, id: i64) -> Result<Option<RecordedChange>> {
-        Ok(self.stored_change(id)?.map(|entry| entry.renamed(&|key| self.unmasked(key))))
+        Ok(self.stored_change(id)?.map(|change| change.renamed(&|key| self.unmasked(key))))
     }
 
     /// Returns a change with its paths as they are stored, so with any secret in a name still masked.
@@ -93,6 +95,7 @@ impl History {
     pub fn last_seen_under(&mut self, path: &Path) -> Result<Vec<(PathBuf, Version)>> {
         let mut found = Vec::new();
         let file = Self::stored_path(path);
+        // The key for new versions is taken last, so its versions follow any that were stored under an older one.
         for asked_key in self.keys_of(path).into_iter().rev() {
             for key in self.read(|store| keys_under(store, &asked_key))? {
                 let path =

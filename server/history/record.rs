@@ -24,6 +24,7 @@ pub struct PendingChange {
 
 /// A file from which a change removes a secret. Its older versions are then searched for that secret too.
 struct SecretRemoval {
+    /// The path under which the store has the file.
     key: String,
     settings: Arc<Settings>,
     /// Each secret that the file had, with its value.
@@ -38,7 +39,8 @@ struct FileAfter {
 
 impl History {
     /// Stores a change before it is applied. `new_folders` are those that are made for it. Returns `None` if nothing
-    /// was stored: the history is off or has failed, or keeps none of these files.
+    /// was stored: the history is off or has failed, or keeps none of these files. What other programs did to the
+    /// files since they were last seen is stored first, as a change of its own.
     pub fn begin(
         &mut self,
         change: &Change,
@@ -47,7 +49,8 @@ impl History {
     ) -> Option<PendingChange> {
         self.run_or_warn(|history| {
             let Some(mut recorded_files) = history.recorded_files_of(change) else { return Ok(None) };
-            // Only `undo` has a need of a file that the settings exclude.
+            // A file that the settings exclude is stored only so that `undo` can put it back, and `undo` passes over
+            // `Seen`.
             recorded_files.retain(|recorded_file| {
                 state != ChangeState::Seen || !history.is_excluded(&recorded_file.path)
             });
@@ -136,6 +139,7 @@ impl History {
         })
     }
 
+    /// Returns the project and the limits under which a change by `author` is stored, with no branch.
     pub(super) fn origin(&self, author: &str) -> Origin {
         Origin {
             project: self.project.clone(),
@@ -149,6 +153,7 @@ impl History {
         self.layout.settings_at(parent_of(path)).excludes(path)
     }
 
+    /// Returns `None` unless the change deletes a file with a secret, or takes a secret out of one.
     fn secret_removal(&self, file: &FileChange) -> Option<SecretRemoval> {
         let settings = self.settings_for(&file.path)?;
         let secrets = secrets_of(file.old_text(), &settings.scanner);
@@ -192,6 +197,7 @@ impl History {
                 None => file.copy_of.as_deref().map(Version::of_binary_copy),
             };
             match after {
+                // A move is stored as two files: one that appears, and one that is deleted.
                 Some(FileAfter { path: to, .. }) if *to != path => {
                     recorded_files.push(RecordedFile {
                         path: to.clone(),
@@ -230,6 +236,7 @@ fn unseen_edits(store: &Connection, recorded_files: &[RecordedFile]) -> Result<V
         let key = recorded_file.path.to_string_lossy();
         let Some(seen) = last_seen(store, &key)? else { continue };
         if !recorded_file.old.as_ref().is_some_and(|old| old.is_same_as(&seen)) {
+            // The stamp is empty, so that the next `observe` reads the file again.
             set_seen(store, &key, recorded_file.old.as_ref().map(|old| ("", old)))?;
             missed.push(RecordedFile {
                 path: recorded_file.path.clone(),

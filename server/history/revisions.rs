@@ -1,5 +1,7 @@
 //! Lists the revisions of a file or a folder, as `git log --follow` does: under its name, under the names that it
 //! had before, and in removed worktrees. `memls history PATH`, `restore` and `--forget` use it.
+//!
+//! A *key* is the path under which the store has a file.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -78,6 +80,8 @@ impl History {
         revision.names.contains_key(path) || revision.names.contains_key(&self.masked(path))
     }
 
+    /// Returns the revisions of the files that are stored at or under `keys`, and of their earlier names. `path` is
+    /// where those files belong today.
     fn revisions_of_keys(
         &mut self,
         path: &Path,

@@ -16,13 +16,14 @@ const VERSION_COLUMNS: [[&str; 3]; 3] =
 
 impl History {
     /// Rebuilds the database file. SQLite overwrites erased rows, but may keep a stale copy in a page that it once
-    /// split.
+    /// split. It does nothing if the store has not been opened.
     pub(super) fn vacuum(&self) -> Result<()> {
         Ok(self.connection.as_ref().map_or(Ok(()), |store| store.execute_batch("VACUUM"))?)
     }
 }
 
-/// Cuts what `scanner` finds, and the values of `known`, out of each version of a file. Returns whether there was any.
+/// Cuts what `scanner` finds, and the values of `known`, out of each version of the file that is stored under the
+/// path `key` or under another of its names. Returns whether there was any.
 pub(super) fn scrub(
     store: &Connection,
     key: &str,

@@ -24,8 +24,10 @@ const DAMAGED_FILE: &str = "history.damaged.db";
 pub enum StoreError {
     #[error("there is no state folder; set HOME or XDG_STATE_HOME")]
     NoFolder,
+    /// The file or folder that could not be made, renamed or removed, and why.
     #[error("cannot use {0}: {1}")]
     Folder(PathBuf, io::Error),
+    /// The version of the format that the store has.
     #[error("the history's format is version {0}, which needs a newer memls")]
     Newer(i64),
     #[error("the history cannot be used: {0}")]
@@ -35,6 +37,7 @@ pub enum StoreError {
 }
 
 impl StoreError {
+    /// Whether the file itself is corrupt, as against locked or out of reach.
     pub(super) fn is_damage(&self) -> bool {
         let Self::Database(error) = self else { return false };
         matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))

@@ -5,6 +5,9 @@
 //! - `steps`: one row for each `RecordedFile`, with the ids of its old and its new text.
 //! - `seen`: each file as it was last seen, with its stamp.
 //! - `watched`: the folders and files that `observe` has looked at for a project.
+//!
+//! `projects` and `former_paths` belong to `projects.rs`. A *key* is the path under which a file is stored. The
+//! columns `facts`, `old_facts` and `new_facts` hold a version's metadata as JSON.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -25,6 +28,7 @@ pub(super) const IS_NOT_BLANK: &str = "trim(body, char(9, 10, 13, 32)) != ''";
 /// An SQL condition for the rows at or under a path. Its three parameters come from `bounds`.
 pub(super) const AT_OR_UNDER: &str = "(path = ?1 OR path BETWEEN ?2 AND ?3)";
 
+/// Returns the parameters of `AT_OR_UNDER`: the key of `path` as a file, and the range of keys under it as a folder.
 pub(super) fn bounds(path: &Path) -> [String; 3] {
     let (start, end) = range_under(&folder_key(path));
     [file_key(path), start, end]
@@ -42,6 +46,7 @@ pub(super) fn ids(store: &Connection, query: &str, values: impl Params) -> Resul
     Ok(store.prepare_cached(query)?.query_map(values, |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
 }
 
+/// Returns the files of the change `id`.
 pub(super) fn recorded_files_of(store: &Connection, id: i64) -> Result<Vec<RecordedFile>> {
     let mut query = store.prepare_cached(
         "SELECT path, moved_from, old, old_facts, new, new_facts FROM steps WHERE change = ? ORDER BY path",
@@ -88,9 +93,16 @@ pub(super) fn add_change(
     let now = jiff::Timestamp::now().as_second();
     let row =
         params![project, now, author, state.name(), limits.days, serde_json::to_string(folders)?, branch];
-    store.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)?;
+    store.execute(
+        "INSERT INTO changes (project, time, author, state, days, folders, branch)
+        VALUES (?, ?, ?, ?, ?, ?, ?)",
+        row,
+    )?;
     let id = store.last_insert_rowid();
-    let mut insert = store.prepare_cached("INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)")?;
+    let mut insert = store.prepare_cached(
+        "INSERT OR REPLACE INTO steps (change, path, moved_from, old, old_facts, new, new_facts)
+        VALUES (?, ?, ?, ?, ?, ?, ?)",
+    )?;
     for recorded_file in recorded_files {
         let (old, old_facts) =
             recorded_file.old.as_ref().map(|version| version.save(store)).transpose()?.unzip();
@@ -111,12 +123,12 @@ pub(super) fn add_change(
 }
 
 /// Stores a file's stamp and version as the last seen, or with `None` that it is gone.
-pub(super) fn set_seen(store: &Connection, key: &str, now: Option<(&str, &Version)>) -> Result<()> {
-    match now {
+pub(super) fn set_seen(store: &Connection, key: &str, on_disk: Option<(&str, &Version)>) -> Result<()> {
+    match on_disk {
         Some((stamp, version)) => {
             let (text, facts) = version.save(store)?;
             store
-                .prepare_cached("INSERT OR REPLACE INTO seen VALUES (?, ?, ?, ?)")?
+                .prepare_cached("INSERT OR REPLACE INTO seen (path, stamp, text, facts) VALUES (?, ?, ?, ?)")?
                 .execute(params![key, stamp, text, facts])?
         }
         None => store.execute("DELETE FROM seen WHERE path = ?", [key])?,

@@ -14,6 +14,7 @@ use crate::secrets::{self, Scanner, Secret};
 use crate::syntax::text::line_at;
 use crate::syntax::{Slice, Span};
 
+/// A file's text at one time.
 #[derive(Clone, Debug, Default)]
 pub struct Version {
     /// The text, with a placeholder for each secret.
@@ -54,7 +55,8 @@ pub(super) fn secrets_of(text: &str, scanner: &Scanner) -> Vec<(String, Secret)>
     note.secrets_and_copies().map(|secret| (secret.span.of(text).to_owned(), secret.clone())).collect()
 }
 
-/// Returns the secrets of `text`, and each place where it has a value of `others`.
+/// Returns the secrets of `text`, and each place where it repeats one of `others`, which are secrets with their
+/// values.
 fn secrets_and_values(text: &str, scanner: &Scanner, others: &[(String, Secret)]) -> Vec<Secret> {
     // A shorter value could as well be an ordinary word.
     const MIN_COPY_LEN: usize = 8;
@@ -140,6 +142,7 @@ impl Version {
                 .iter()
                 .any(|redaction| redaction.start <= secret.span.start() && secret.span.end() <= redaction.end)
         });
+        // With no new secret, there is nothing to do.
         let name = found.first()?.name.clone();
         // The old placeholders join the list, so that a secret which overlaps one takes it in.
         found.extend(
@@ -153,6 +156,7 @@ impl Version {
         let mut offset = 0;
         for secret in secrets::merged(found) {
             let span = secret.span;
+            // An old placeholder that no new secret overlaps is kept as it is.
             let same =
                 redactions_within(span).find(|redaction| redaction.end - redaction.start == span.len());
             // The length in the original text, in which each placeholder was its secret.
@@ -200,6 +204,7 @@ impl Version {
         rest == self.text.after(offset) && (!has_all_secrets || checksum_of(text) == self.metadata.check)
     }
 
+    /// Whether both have the same text and, as far as the checksum tells, the same secrets.
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
         self.text == other.text && self.metadata.check == other.metadata.check
     }
@@ -213,16 +218,17 @@ impl Version {
         })
     }
 
-    /// Returns the text with each secret that `now` still has on a line that reads the same, and how many stay redacted.
-    pub fn filled_from(&self, now: &str, scanner: &Scanner) -> (String, usize) {
-        let current = Self::new(now, scanner, &[], &[], None);
+    /// Returns the text with each secret that `present_text` still has on a line that reads the same, and how many
+    /// stay redacted.
+    pub fn filled_from(&self, present_text: &str, scanner: &Scanner) -> (String, usize) {
+        let current = Self::new(present_text, scanner, &[], &[], None);
         let mut current_secrets = Vec::new();
-        // Where the last secret ends in `now`, and where its placeholder ends in the redacted text.
+        // Where the last secret ends in `present_text`, and where its placeholder ends in the redacted text.
         let mut in_file = 0;
         let mut offset = 0;
         for redaction in &current.metadata.redactions {
             let secret = Span::sized(in_file + redaction.start - offset, redaction.bytes);
-            current_secrets.push((current.line_and_column(redaction), secret.of(now)));
+            current_secrets.push((current.line_and_column(redaction), secret.of(present_text)));
             in_file = secret.end();
             offset = redaction.end;
         }
@@ -242,6 +248,7 @@ impl Version {
         (line.text, redaction.start.saturating_sub(line.start))
     }
 
+    /// Returns the text with each secret that `secret_of` can supply, and how many stay redacted.
     fn filled<'a>(&self, secret_of: impl Fn(&Redaction) -> Option<&'a str>) -> (String, usize) {
         let mut text = String::new();
         let mut offset = 0;
@@ -270,6 +277,7 @@ impl Version {
         Ok((id, serde_json::to_string(&self.metadata)?))
     }
 
+    /// Reads what `save` stored. The columns are null where there was no file, which gives `None`.
     pub(super) fn load(
         store: &Connection,
         id: Option<i64>,

@@ -1,5 +1,7 @@
 //! Works out which session made a change, when several sessions share one memory, so that a loss is reported to its
 //! author. The history records a change at the next event of any session, which may be a bystander's.
+//!
+//! Each run of the hook is a new process, so what the sessions know is kept in `SessionMarks`, which are small files.
 
 use std::path::{Path, PathBuf};
 
@@ -19,9 +21,11 @@ struct Announcement {
     bytes: usize,
 }
 
+/// The session that sent the event.
 pub struct Session<'a> {
     layout: &'a Layout,
     event: &'a Event,
+    /// What only this agent or subagent needs to remember.
     own: SessionMarks,
 }
 
@@ -41,7 +45,8 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Notes that the session is about to write a file. `last_change` is the history's newest.
+    /// Notes that the session is about to write a file, which will then have `bytes`. `last_change` is the history's
+    /// newest. It does nothing for an event with no session id.
     pub fn announce(&self, path: &Path, bytes: usize, last_change: i64) {
         if !self.event.session.is_empty() {
             self.own.set(("write", path), &last_change);
@@ -67,7 +72,8 @@ impl<'a> Session<'a> {
         write.session != self.id() && write.bytes == bytes
     }
 
-    /// Returns the files and folders that the session's shell command names, but for the project and those above it.
+    /// Returns the files and folders in the session's shell command. The project and the folders above it are left
+    /// out, as they would cover every change.
     pub fn named_places(&self) -> Vec<PathBuf> {
         let Layout { disk, environment, .. } = self.layout;
         let project = self.layout.project_of(&self.event.cwd);
@@ -81,6 +87,7 @@ impl<'a> Session<'a> {
         SessionMarks::shared(&self.layout.environment, ("change", change)).mark("claimed")
     }
 
+    /// Returns where all sessions announce their writes to `path`.
     fn announcements(&self, path: &Path) -> SessionMarks {
         SessionMarks::shared(&self.layout.environment, ("write", History::stored_path(path)))
     }

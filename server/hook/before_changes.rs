@@ -13,6 +13,7 @@ impl TreesBefore {
     pub fn of(workspace: &Workspace, changes: &[Observed]) -> Self {
         let mut trees = Vec::new();
         for tree in workspace.trees() {
+            // A deleted file is no longer among the tree's notes, so only its place can show that it was one.
             let is_in_tree = |change: &&Observed| match change.after {
                 Some(_) => tree.at_path(&change.path).is_some(),
                 None => tree.is_dedicated && change.path.starts_with(&tree.root),

@@ -22,6 +22,8 @@ pub struct HookCall {
 }
 
 impl HookCall {
+    /// Does what every moment needs first. It finds the real file of each write, drops the writes that cannot concern
+    /// memory, and forgets what the agent was told if it has lost its context.
     pub fn new(mut workspace: Workspace, mut event: Event) -> Self {
         for write in &mut event.writes {
             write.find_file(workspace.disk(), &event.cwd, |path| workspace.layout.is_left_out(path));
@@ -41,7 +43,8 @@ impl HookCall {
     }
 }
 
-/// Any file at all can reach the agent through an import, so the instruction files are read to find out.
+/// Whether the file could be memory, or is memls's settings. Any file at all can reach the agent through an import,
+/// so the instruction files are read to find out.
 fn may_concern_memory(workspace: &mut Workspace, path: &Path) -> bool {
     let layout = &workspace.layout;
     if matches!(layout.purpose_of(path), None | Some(Purpose::Misnamed))

@@ -13,10 +13,11 @@ use crate::vcs::has_tail;
 use crate::workspace::Layout;
 use crate::workspace::imports::read_alone;
 
-/// These load in every session, and no search has them.
+/// These load in every session and are not in the search index, so they are always read.
 const INSTRUCTIONS: [&str; 4] = ["CLAUDE.md", "AGENTS.md", "GEMINI.md", ".claude/CLAUDE.md"];
 
-/// Returns each such note, with the line that mentions the file.
+/// Returns each note that still has the old path, with the one-based line that mentions it. A note that tells of the
+/// past is left out, as the path was right at the time.
 pub fn left_behind(
     layout: &Layout,
     recall: &mut Recall,
@@ -24,9 +25,10 @@ pub fn left_behind(
     departure: &Departure,
 ) -> Vec<(PathBuf, usize)> {
     let mut files = Vec::from(INSTRUCTIONS.map(|name| project.join(name)));
+    // A link, such as `CLAUDE.md` to `AGENTS.md`, would report one line twice.
     files.retain(|file| !layout.disk.is_link(file) && !layout.settings_at(project).excludes(file));
     let mut hits = recall.naming(&departure.from);
-    // A path into a folder may start at the folder's own name, as it would if that were at the top.
+    // With no extension it may be a folder, and a note may write `src/billing/tax.rs` as `billing/tax.rs`.
     if departure.from.extension().is_none() {
         hits.extend(recall.naming(&project.join(name_of(&departure.from))));
     }
@@ -52,6 +54,7 @@ fn first_mention(layout: &Layout, note: &Note, project: &Path, departure: &Depar
         let files = layout.git.files.of(&layout.disk, project);
         files.is_some_and(|files| files.ending_with(word).any(|it| layout.disk.exists(&files.top.join(it))))
     };
+    // The word, or a folder at its start, is the end of the old path and not of the new, and fits no other file.
     let is_broken = |word: &str| {
         let mut starts = word.match_indices('/').filter_map(|(at, _)| word.get(..at)).chain([word]);
         starts.any(|start| has_tail(&from, start) && !has_tail(&to, start))

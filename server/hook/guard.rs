@@ -1,5 +1,7 @@
 //! Decides whether to stop an agent's write. It stops only what the disk must never hold: a secret, hidden text, or a
 //! leak of private text. Every other fault is reported after the write, so that a refusal costs no memory.
+//!
+//! A *guarded* fault is a finding of a rule that has `stops_agents_from`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -33,6 +35,8 @@ pub fn judge(workspace: &mut Workspace, event: &Event) -> Option<Reply> {
     Some(Reply::StopWrite(decision, public!("{}\n{}", opening, reasons)))
 }
 
+/// Returns the objections to one write. A guarded fault that it adds is denied. If it silences one instead, with an
+/// ignore comment or in the settings, the user is asked. A fault that the file already had is let through.
 fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(WriteDecision, PublicText)> {
     let path = &write.path;
     let name = PublicText::path(cwd, path);
@@ -49,6 +53,8 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
     // A fault that moves within memory is an old one. One that comes in from outside is new.
     let was_memory = write.from.as_ref().is_some_and(|from| workspace.layout.dedicated_root(from).is_some());
     let old = tree.with_text(path, moved.filter(|_| was_memory).unwrap_or(before));
+    // The length of each fault before the write, and how many of them a comment ignored. Each excuses one fault
+    // afterwards.
     let mut old_sizes: BTreeMap<Identity, Vec<usize>> = BTreeMap::new();
     let mut old_ignores: BTreeMap<Identity, usize> = BTreeMap::new();
     let not_ignored = reported_spans(&tree, old);
@@ -81,6 +87,7 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
     objections
 }
 
+/// Says what is wrong, and for a secret what to write in its place.
 fn advice(note: &Note, finding: &Finding) -> PublicText {
     let Some(secret) = note.secrets.iter().find(|secret| secret.span == finding.span) else {
         return finding.message.clone();
@@ -89,7 +96,8 @@ fn advice(note: &Note, finding: &Finding) -> PublicText {
     public!("a secret ({}); say where it is kept, or write {}.", kind, placeholder)
 }
 
-/// Whether the new settings could let through a guarded fault that the old ones would stop.
+/// Whether the new settings could let through a guarded fault that the old ones would stop. They could if they set
+/// such a rule below `error`, check fewer files, or know fewer secrets.
 fn weakens_settings(before: &str, after: &str) -> bool {
     let [before, after]: [toml::Table; 2] = [before, after].map(|text| text.parse().unwrap_or_default());
     let at = |settings: &toml::Table, path: &str| match path.split_once('.') {
@@ -108,13 +116,15 @@ fn weakens_settings(before: &str, after: &str) -> bool {
         || ["include", "secrets.patterns"].into_iter().any(|path| has_more(&before, &after, path))
 }
 
-/// Returns the tree that the file is in, before or after the write. The other notes are read only if it lists any.
+/// Returns the tree that the file is in, before or after the write. The other notes are read only if the file is an
+/// index, whose lines could give away a private note.
 fn tree_holding(workspace: &mut Workspace, path: &Path, after: &Arc<String>) -> Option<Tree> {
     let alone = Tree::of_obvious_memory(&workspace.layout, path, after.clone());
     let lists_notes = |note: &Note| is_index(&note.card) || claude::entries(note).next().is_some();
     if let Some((tree, _)) = alone.filter(|(tree, id)| !lists_notes(tree.note(*id))) {
         return Some(tree);
     }
+    // The new text is tried first, as it may be what makes the file memory.
     [Some(after.clone()), None].into_iter().find_map(|text| {
         workspace.disk().set_buffer(path, text);
         workspace.load(path);
@@ -122,8 +132,8 @@ fn tree_holding(workspace: &mut Workspace, path: &Path, after: &Arc<String>) -> 
     })
 }
 
-/// Any instruction file of the project may import this one. Finding out takes a walk, which is worth it only if
-/// the text has a fault.
+/// Returns a tree of this file alone, if an instruction file imports it. Finding that out takes a walk of the
+/// project, so it is done only if the text has a guarded fault.
 fn tree_importing(workspace: &mut Workspace, path: &Path, after: &Arc<String>) -> Option<Tree> {
     let project =
         workspace.layout.roots.projects.first().filter(|project| path.starts_with(project))?.clone();
@@ -135,11 +145,14 @@ fn tree_importing(workspace: &mut Workspace, path: &Path, after: &Arc<String>) -
     workspace.is_imported(path).then_some(alone)
 }
 
+/// Returns the note's guarded faults. With `overrides_ignores`, those that a comment ignores are included.
 fn guarded_faults(tree: &Tree, id: NoteId, overrides_ignores: bool) -> Vec<Finding> {
     let runs = &|rule: &Rule| rule.stops_agents_from.is_some();
     let mut faults = check_note(tree, id, Options { runs, overrides_ignores, ..Options::default() });
     // What the rule itself only doubts is no reason to stop a write. A level from the settings does not count.
     let is_set = |rule: &Rule| tree.settings_for(&tree.note(id).path).rules.contains_key(rule.name);
+    // A finding that the rule itself rates lower is only a doubt, and stops no write. If the settings give the rule's
+    // level, the severity no longer shows that, so every finding counts.
     faults.retain(|fault| {
         fault.rule.stops_agents_from.is_some_and(|least| fault.severity >= least) || is_set(fault.rule)
     });

@@ -1,4 +1,7 @@
 //! A symbolic link gives a file two names, and only one of them may show that it is memory.
+//!
+//! If `.claude/memory` is a link to `docs/notes`, an agent that writes `docs/notes/a.md` has written memory, and the
+//! hook must check it.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -22,6 +25,7 @@ pub fn name_in_memory(layout: &Layout, path: &Path) -> PathBuf {
     if is_instruction_name(name_of(path)) {
         return path.to_owned();
     }
+    // The write may be to the target of a link, which only a search for the link can show.
     for place in layout.roots.explicit.iter().cloned().chain(links_near_the_top(layout)) {
         if let Ok(below) = real.strip_prefix(layout.disk.real_path(&place)) {
             let other_name: PathBuf = place.components().chain(below.components()).collect();
@@ -55,6 +59,7 @@ fn links_near_the_top(layout: &Layout) -> Vec<PathBuf> {
             if kind.is_symlink() {
                 links.push(path);
             } else if kind.is_dir() && (is_tool_folder || name.contains("memor") || name == "rules") {
+                // Such as `.claude`, `memory`, `memories` or `agent-memory`.
                 folders.push_back((path, depth + 1));
             }
         }

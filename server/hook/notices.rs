@@ -29,14 +29,25 @@ pub fn add_to(
         // An objection to a change of the settings quotes nothing.
         Err(_) => reply.filter(|reply| matches!(reply, Reply::StopWrite(..))),
     };
-    let context = match (reply, event.moment) {
-        (reply, Moment::BeforeWrite | Moment::Compaction | Moment::Stop) => return reply,
-        (Some(Reply::Context(text)), _) => Some(text),
-        (None, _) => None,
-        (other, _) => return other,
+    let can_carry_context = match event.moment {
+        Moment::SessionStart
+        | Moment::Prompt
+        | Moment::AfterWrite
+        | Moment::AfterShell
+        | Moment::AfterRead => true,
+        Moment::BeforeWrite | Moment::Compaction | Moment::Stop => false,
+    };
+    if !can_carry_context {
+        return reply;
+    }
+    let context = match reply {
+        Some(Reply::Context(text)) => Some(text),
+        None => None,
+        other => return other,
     };
     let told = SessionMarks::in_context(&workspace.layout.environment, event);
     let mut notices = workspace.layout.notices();
+    // Each is told once, and again whenever a session starts.
     notices.retain(|notice| told.mark(("notice", &**notice)) || event.moment == Moment::SessionStart);
     let lines = history_warning.iter().chain(notices.iter().take(MAX_NOTICES));
     let lines = PublicText::join(lines.map(|notice| public!("- {}", notice.escaped())), "\n");

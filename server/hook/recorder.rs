@@ -13,7 +13,7 @@ use crate::vcs;
 use crate::workspace::usual_folders::{RECORD_LOG_PARENTS, memory_folders};
 use crate::workspace::{Layout, Workspace};
 
-/// What the history gives as the maker of a change.
+/// What the history gives as the author of a change: an agent's writing tool, its shell command, or anything else.
 const BY_TOOL: &str = "agent";
 const BY_SHELL: &str = "shell";
 const BY_UNKNOWN: &str = "outside";
@@ -23,6 +23,7 @@ const UNCERTAIN_AUTHORS: [&str; 3] = [BY_SHELL, BY_UNKNOWN, BY_ANOTHER_PROGRAM];
 /// The agent is waiting, and what is missed while the store is locked is seen at the next event.
 pub const STORE_TIMEOUT: Duration = Duration::from_millis(750);
 
+/// The hook's use of one project's history.
 pub struct Recorder {
     project: PathBuf,
     /// It is opened when first needed, as most writes are not to memory.
@@ -38,6 +39,7 @@ impl Recorder {
     pub fn at_session_start(&mut self, workspace: &Workspace, event: &Event) {
         let layout = &workspace.layout;
         let (mut folders, mut files) = self.places(layout);
+        // Folders of decision records, such as `docs/adr`, are watched too.
         let near_the_top = RECORD_LOG_PARENTS.map(|name| layout.disk.children(&self.project.join(name)));
         let is_log = |it: &PathBuf| record::is_log_folder(it) && !layout.is_left_out(it);
         folders.extend(near_the_top.into_iter().flatten().filter(is_log));
@@ -52,10 +54,11 @@ impl Recorder {
         self.remember_last_change(&Session::new(layout, event));
     }
 
-    /// Records the files as they are before the write.
+    /// Records the files as they are before the write, and lets other sessions know that this one is about to write
+    /// them.
     pub fn before_write(&mut self, workspace: &Workspace, event: &Event) {
         let files = written_memory(workspace, event);
-        // Judging the write has put its text over the file's.
+        // The guard has put the new text over each file's, as an open buffer, so that is taken away again.
         files.iter().for_each(|path| workspace.disk().set_buffer(path, None));
         self.observe(&workspace.layout, Vec::new(), files.clone(), BY_UNKNOWN);
         let session = Session::new(&workspace.layout, event);
@@ -122,6 +125,7 @@ impl Recorder {
         let Some(last_seen_change) = session.last_seen_change() else { return Vec::new() };
         let mut changes = self.history(layout).observed_after(last_seen_change, UNCERTAIN_AUTHORS);
         changes.retain(|change| change.after.is_some() || layout.disk.is_missing(&change.path));
+        // The history gives paths with links resolved, and the session knows the project by its own path.
         let real_project = History::stored_folder(&self.project);
         for change in &mut changes {
             if let Ok(below) = change.path.strip_prefix(&real_project) {
@@ -154,6 +158,7 @@ impl Recorder {
     }
 
     /// Remembers the history's newest change, and returns it. The session's next event looks at those after it.
+    /// `None` if the history has not been opened, is off or has failed.
     fn remember_last_change(&mut self, session: &Session) -> Option<i64> {
         let last_change = self.history.as_mut()?.last_id()?;
         session.set_last_seen_change(last_change);
@@ -214,6 +219,7 @@ pub fn written_memory(workspace: &Workspace, event: &Event) -> Vec<PathBuf> {
 /// Whether the history keeps the file. A source file is not kept, even if an instruction file imports it.
 fn is_kept(workspace: &Workspace, path: &Path) -> bool {
     let layout = &workspace.layout;
+    // An agent's own file, such as a Cursor rule.
     let is_hosts =
         || layout.purpose_of(path).is_some() && !layout.settings_at(parent_of(path)).excludes(path);
     is_readable_name(name_of(path))

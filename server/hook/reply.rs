@@ -16,13 +16,16 @@ pub enum Reply {
     KeepGoing(PublicText),
 }
 
+/// Why a tool is not to run. The stronger objection sorts last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum WriteDecision {
     /// The write silences a check, so the user should decide.
     Ask,
+    /// The write must not happen.
     Deny,
 }
 
+// A host's description holds no text of a user's, so it may be an argument of `PublicText::render`.
 public_types!(Host);
 
 impl Reply {

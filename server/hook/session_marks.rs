@@ -18,23 +18,26 @@ use crate::host::{Environment, Event};
 /// A session that has been told nothing for this long is taken to be over.
 const MAX_SESSION_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
+/// The marks in one such folder.
 pub struct SessionMarks {
-    /// The first of them that can be written is used. It is `None` for an event that names no session.
+    /// The folder, under the state folder and under the cache folder. The first that can be written is used. It is
+    /// `None` for an event that names no session.
     folders: Option<Vec<PathBuf>>,
 }
 
 impl SessionMarks {
-    /// What holds for the whole session.
+    /// The marks that hold for the whole session.
     pub fn in_session(environment: &Environment, event: &Event) -> Self {
         Self::named(environment, event, &hashed(&event.session))
     }
 
-    /// What is in the present context of the agent or subagent.
+    /// The marks for what is in the present context of the agent or subagent. They are forgotten when that is
+    /// compacted.
     pub fn in_context(environment: &Environment, event: &Event) -> Self {
         Self::named(environment, event, &hashed((&event.session, &event.subagent)))
     }
 
-    /// What all sessions have to know of one subject.
+    /// The marks on one subject, such as a file, that all sessions share.
     pub fn shared(environment: &Environment, subject: impl Hash) -> Self {
         let name = hashed(subject);
         Self { folders: Some(places(environment).map(|place| place.join(&name)).collect()) }
@@ -45,8 +48,8 @@ impl SessionMarks {
         Self { folders: (!event.session.is_empty()).then_some(folders) }
     }
 
-    /// Marks the thing as told, and returns whether to tell it. What cannot be marked is not told, as it
-    /// would be told again at every event.
+    /// Marks the thing as told, and returns whether to tell it. What cannot be marked is not told, as it would be
+    /// told again at every event. With no session, everything is told.
     pub fn mark(&self, key: impl Hash) -> bool {
         let Some(folders) = &self.folders else { return true };
         let name = hashed(key);
@@ -60,7 +63,7 @@ impl SessionMarks {
         false
     }
 
-    /// Keeps a small value in the thing's file.
+    /// Keeps a small value in the key's file. It does nothing with no session, or if no folder can be written.
     pub fn set(&self, key: impl Hash, value: &impl Serialize) {
         let name = hashed(key);
         let json = serde_json::to_string(value).unwrap_or_default();
@@ -82,6 +85,7 @@ impl SessionMarks {
         self.folders.iter().flatten().for_each(|folder| _ = fs::remove_file(folder.join(&name)));
     }
 
+    /// Removes all of these marks.
     pub fn forget(&self) {
         self.folders.iter().flatten().for_each(|folder| _ = fs::remove_dir_all(folder));
     }
@@ -104,7 +108,7 @@ pub fn hashed(key: impl Hash) -> String {
     format!("{:016x}", rustc_hash::FxBuildHasher.hash_one(key))
 }
 
-/// The folders above it may be new too, and will hold the history.
+/// Makes a folder that only its owner can open. The folders above it may be new too, and will hold the history.
 fn make_private_folder(folder: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]

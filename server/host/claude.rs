@@ -1,4 +1,5 @@
-//! Claude Code.
+//! Describes Claude Code: the instructions and memory that it loads at start, its hook events and tools, and the JSON
+//! in which a hook answers it. Other hosts take those answers as their default.
 
 use std::path::{Path, PathBuf};
 
@@ -16,9 +17,11 @@ use crate::syntax::paths::{name_of, stem};
 use crate::vcs;
 
 pub const FOLDER: &str = ".claude";
+/// How it follows an `@path` in an instruction file.
 pub static IMPORTS: Imports = Imports { hops: 4, accepts: |_| true, may_leave_project: true };
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 const SHARED_SETTINGS: &str = ".claude/settings.json";
+/// Names the project's folder under `~/.claude/projects`, in place of the one that `slug` gives.
 const SLUG_VARIABLE: &str = "CLAUDE_CODE_PROJECT_DIR_NAME";
 const NO_MEMORY_VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
 /// How much of `MEMORY.md` loads: lines, and UTF-16 units.
@@ -86,21 +89,25 @@ pub static HOST: Host = Host {
     ..Host::BASE
 };
 
+/// Builds the reply that stops a tool. `decision` is `deny`, or `ask` to leave it to the user.
 pub(super) fn stop_write(decision: &str, reason: &str) -> Value {
     json!({"hookSpecificOutput": {
         "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason,
     }})
 }
 
+/// Builds the reply whose `text` the model reads.
 pub(super) fn add_context(event: &str, text: &str) -> Value {
     json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}})
 }
 
+/// Builds the reply that blocks the end of a turn, so that the agent works on `reason`.
 pub(super) fn keep_going(reason: &str) -> Value {
     json!({"decision": "block", "reason": reason})
 }
 
-/// Where the host loads an `AGENTS.md`, a new `CLAUDE.md` would stop that.
+/// Returns the file in which `memls init` points to the memory. That is `AGENTS.md` where the host loads one, as a
+/// new `CLAUDE.md` would stop it from loading.
 fn instruction_file(start: &Start) -> PathBuf {
     let is_agents_md =
         |source: &Source| name_of(&source.path) == "AGENTS.md" && start.disk.exists(&source.path);
@@ -113,9 +120,12 @@ pub fn is_rules_folder(folder: &Path) -> bool {
     folder.ends_with(".claude/rules")
 }
 
+/// Returns the instructions that the settings do not exclude, and then the `MEMORY.md` of the project or the
+/// subagent, unless memory is turned off.
 fn loads(start: &Start) -> Vec<Source> {
     let settings = settings_files(start);
     let mut sources = instructions(start);
+    // The lists of all the settings files add up, so each file is read by itself.
     let globs = settings.chunks(1).filter_map(|file| start.setting(file, "/claudeMdExcludes"));
     let globs: Vec<String> =
         globs.filter_map(|list| serde_json::from_value::<Vec<String>>(list).ok()).flatten().collect();
@@ -145,6 +155,7 @@ fn loads(start: &Start) -> Vec<Source> {
 /// Returns the user's instructions, then those of every folder from the top of the disk down.
 fn instructions(start: &Start) -> Vec<Source> {
     let file = |path| Source::new(path, "instructions", Part::Uncommented).with_imports();
+    // A rule file with `paths` in its front matter loads only when one of those paths is used.
     let rules = |folder: PathBuf| {
         let unscoped =
             start.rules(&folder, ".md", |text| loose_value(text, "paths").is_none_or(|paths| paths == "[]"));
@@ -158,10 +169,12 @@ fn instructions(start: &Start) -> Vec<Source> {
     }
     let folders: Vec<&Path> = start.folder.ancestors().collect();
     let is_user_folder = |folder: &Path| own.as_ref() == Some(&folder.join(FOLDER));
+    // `~/.claude/CLAUDE.md` is the user's, and so does not count as a file of the project.
     let has_own_file = |folder: &&Path| {
         let names = if is_user_folder(folder) { &["CLAUDE.md"] } else { HOST.instruction_files };
         start.first_of(folder, names).is_some()
     };
+    // The host falls back to `AGENTS.md` only if no folder on the way has a file of its own.
     let names = if folders.iter().any(has_own_file) {
         ["CLAUDE.md", ".claude/CLAUDE.md"]
     } else {
@@ -199,7 +212,8 @@ pub fn subagent_definition(start: &Start, name: &str) -> Option<PathBuf> {
     folders.flat_map(|folder| start.files_under(&folder, ".md")).find(is_it)
 }
 
-/// The definition's `memory` picks the folder. A subagent from a plugin has no definition in sight.
+/// Returns a subagent's memory folder, which `memory:` in its definition picks. A subagent from a plugin has no
+/// definition that memls can find, so the first folder that exists is taken.
 pub fn subagent_memory(start: &Start, name: &str, definition: Option<&Path>) -> Option<PathBuf> {
     let [project, local] = SUBAGENT_FOLDERS.map(|parent| start.project.join(FOLDER).join(parent).join(name));
     let user = start.at_home(&HOST, "agent-memory").map(|parent| parent.join(name));
@@ -248,7 +262,8 @@ fn memory_setting(start: &Start, file: PathBuf) -> Option<PathBuf> {
     (is_users || start.environment.trust.allows_named(start.disk, &file, &folder)).then_some(folder)
 }
 
-/// Names a project's folder after its path. The host works in UTF-16, so an emoji makes two hyphens.
+/// Names a project's folder after its path: `/home/me/shop` gives `-home-me-shop`. The host works in UTF-16, so an
+/// emoji makes two hyphens.
 pub(super) fn slug(path: &str) -> String {
     let letter = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
     path.encode_utf16().map(letter).collect()

@@ -1,4 +1,5 @@
-//! Cline, and Roo Code, which grew from it.
+//! Describes Cline, and Roo Code, which grew from it: the rule files that they load at start. memls has no hook for
+//! them.
 
 use super::{Host, Purpose, Source, Start, loose_value};
 use crate::syntax::paths::parent_of;
@@ -24,6 +25,8 @@ pub static HOST: Host = Host {
     ..Host::BASE
 };
 
+/// Returns the user's and the project's rule files that always apply: those with no `paths` and no `disabled: true`.
+/// Cline also loads other agents' instruction files.
 fn loads(start: &Start) -> Vec<Source> {
     let is_always_on =
         |text: &str| loose_value(text, "paths").is_none() && loose_value(text, "disabled") != Some("true");
@@ -36,6 +39,7 @@ fn loads(start: &Start) -> Vec<Source> {
         let rules = start.rules(&folder, ".md", is_always_on);
         sources.extend(rules.into_iter().filter(|rule| parent_of(&rule.path) == folder.as_path()));
     }
+    // `.clinerules` may be a single file in place of a folder.
     if !start.disk.is_folder(&own) {
         sources.push(Source::instructions(own));
     }

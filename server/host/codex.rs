@@ -1,4 +1,13 @@
-//! Codex, and the patches that it writes files with.
+//! Describes Codex: what it loads at start, its hook events, and the patches with which it writes files:
+//!
+//! ```text
+//! *** Begin Patch
+//! *** Update File: memory/deploy.md
+//! @@
+//! -We deploy on Friday.
+//! +We deploy on Monday.
+//! *** End Patch
+//! ```
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +18,7 @@ use super::{Host, Limit, Moment, Overflow, Part, Purpose, Source, Start, Wiring}
 use crate::syntax::paths::stays_below;
 use crate::syntax::position::Unit;
 
+/// Shared by the `AGENTS.md` files from the project's top down to the working folder.
 const CHAIN: Limit = Limit {
     setting: "agents-bytes",
     about: "The bytes of a chain of AGENTS.md files that Codex loads",
@@ -65,12 +75,15 @@ pub static HOST: Host = Host {
     ..Host::BASE
 };
 
+/// Returns the summary of Codex's own memory if that is turned on, the user's instructions, and then one instruction
+/// file for each folder from the project's top down.
 fn loads(start: &Start) -> Vec<Source> {
     let has_memories = setting(start, "features.memories") == Some(toml::Value::Boolean(true));
     let summary = start.at_home(&HOST, "memories/memory_summary.md").filter(|_| has_memories);
     let mut sources =
         Vec::from_iter(summary.map(|path| Source::new(path, "memory summary", Part::Whole).within(SUMMARY)));
-    // At home a blank override is passed over. In a project it still hides its neighbour.
+    // In `~/.codex`, a blank `AGENTS.override.md` is passed over. In a project it still hides the `AGENTS.md` beside
+    // it.
     let mut own = HOST.instruction_files.iter().filter_map(|name| start.at_home(&HOST, name));
     let own = own.find(|path| start.disk.text(path).is_some_and(|text| !text.trim().is_empty()));
     sources.extend(own.map(Source::instructions));
@@ -82,6 +95,7 @@ fn loads(start: &Start) -> Vec<Source> {
     sources
 }
 
+/// Returns the one instruction file that Codex takes from `folder`.
 fn instructions_in(start: &Start, folder: &Path) -> Option<PathBuf> {
     let fallbacks = fallback_names(start);
     let names: Vec<&str> =
@@ -107,17 +121,20 @@ fn fallback_names(start: &Start) -> Vec<String> {
     names
 }
 
+/// Reads the input of `apply_patch`. The patch is under `command` or `input`, or is the whole input. It may also be
+/// the last word of a list, as in `["apply_patch", "*** Begin Patch…"]`.
 fn read_tool_input(input: &Value) -> Option<Vec<FileWrite>> {
     let command = input.get("command").or(input.get("input")).unwrap_or(input);
     Some(read_patch(command.as_str().or_else(|| command.as_array()?.last()?.as_str())?))
 }
 
+/// Returns a write for each file of the patch. Each hunk becomes a replacement.
 fn read_patch(patch: &str) -> Vec<FileWrite> {
     let mut writes: Vec<FileWrite> = Vec::new();
     for line in patch.lines() {
         let header = line.trim().strip_prefix("*** ").and_then(|header| header.split_once(':'));
         match (header.map(|(action, path)| (action, path.trim().into())), writes.last_mut()) {
-            // To the guards, a deleted file is an empty one.
+            // A deleted file is checked as if it had been emptied.
             (Some(("Add File" | "Delete File", path)), _) => {
                 writes.push(FileWrite { path, content: Some(String::new()), ..FileWrite::default() })
             }
@@ -139,6 +156,8 @@ fn read_patch(patch: &str) -> Vec<FileWrite> {
     writes
 }
 
+/// Adds a line of a patch to the new file's text or to the last hunk. `@@` starts a hunk, and an empty line is
+/// context.
 fn add_line(write: &mut FileWrite, line: &str) {
     let (mark, text) = line.split_at_checked(1).unwrap_or((" ", ""));
     match (&mut write.content, write.replacements.last_mut(), mark) {

@@ -1,4 +1,5 @@
-//! GitHub Copilot, as its command line loads. Its other front ends read some of the same files.
+//! Describes GitHub Copilot, going by what its command-line tool loads at start. Its editor plugins read some of the
+//! same files. memls has no hook for it.
 
 use super::{Host, Purpose, Source, Start, loose_value};
 
@@ -25,6 +26,8 @@ pub static HOST: Host = Host {
     ..Host::BASE
 };
 
+/// Returns the user's instructions, those of each folder from the project's top down, other agents' included, and
+/// then each `*.instructions.md` whose `applyTo` covers every file.
 fn loads(start: &Start) -> Vec<Source> {
     let applies_to_all = |text: &str| matches!(loose_value(text, "applyTo"), Some("**" | "**/*"));
     let mut sources =

@@ -1,4 +1,4 @@
-//! Cursor.
+//! Describes Cursor: what it loads at start, its hook events and tools, and the JSON in which a hook answers it.
 
 use serde_json::json;
 
@@ -17,7 +17,7 @@ pub static HOST: Host = Host {
         (".cursor/skills/**/SKILL.md", Purpose::Skill),
     ],
     loads,
-    // Its reference gives `beforeSubmitPrompt` no way to add context.
+    // `beforeSubmitPrompt` is absent, as Cursor's documentation gives it no way to add context.
     events: &[
         ("preToolUse", Moment::BeforeWrite),
         ("postToolUse", Moment::AfterWrite),
@@ -25,7 +25,7 @@ pub static HOST: Host = Host {
         ("stop", Moment::Stop),
         ("preCompact", Moment::Compaction),
     ],
-    // Its reference has `Write` for edits too. Its users have also seen `StrReplace`.
+    // The documentation has `Write` for edits too. Users have also seen `StrReplace`.
     tools: &[("Write", read_write_or_edit), ("StrReplace", read_write_or_edit)],
     shell_tools: &["Shell"],
     read_tools: &["Read"],
@@ -38,7 +38,7 @@ pub static HOST: Host = Host {
         mcp: Some(super::McpSettings {
             file: ".cursor/mcp.json",
             user_file: Some("mcp.json"),
-            // It does not promise to start a server in the project.
+            // Cursor does not promise to start a server in the project, so the folder is an argument.
             form: super::McpForm::Json(
                 r#"{"type": "stdio", "command": "memls", "args": ["mcp", "${workspaceFolder}"]}"#,
             ),
@@ -49,6 +49,8 @@ pub static HOST: Host = Host {
     ..Host::BASE
 };
 
+/// Returns the Cursor rules with `alwaysApply: true`, the older `.cursorrules`, and each `AGENTS.md` from the
+/// project's top down.
 fn loads(start: &Start) -> Vec<Source> {
     let is_always_on = |text: &str| loose_value(text, "alwaysApply") == Some("true");
     let mut sources = start.rules(&start.project.join(".cursor/rules"), ".mdc", is_always_on);

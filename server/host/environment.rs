@@ -8,6 +8,7 @@ use crate::disk::Disk;
 use crate::syntax::paths::normalize;
 use crate::trust::Trust;
 
+/// All that is read from the process, once, so that no other code reads a variable and a test can supply its own.
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
     /// The folder that the user is in. It is empty if that has been removed.
@@ -27,6 +28,7 @@ pub struct Environment {
     pub command: Option<String>,
     /// Whether any mistake in the settings stops the work. That suits a command, whose user is there to mend it.
     pub is_strict: bool,
+    /// Decides whether a tracked file may lead out of its checkout.
     pub trust: Trust,
 }
 
@@ -75,6 +77,7 @@ impl Environment {
         Self { cwd: folder.to_owned(), is_strict: false, ..self.clone() }
     }
 
+    /// Returns one of the hosts' variables. An empty one counts as not set.
     pub fn variable(&self, name: &str) -> Option<&str> {
         self.variables
             .iter()
@@ -82,7 +85,8 @@ impl Environment {
             .map(|(_, value)| value.as_str())
     }
 
-    /// Returns `path` as it would be if no variable had moved a host's folder.
+    /// Returns `path` with a moved host's folder under its usual name, so that patterns match it. With
+    /// `CODEX_HOME=/data/cx`, `/data/cx/memories/a.md` gives `/.codex/memories/a.md`. The result is not for opening.
     pub fn with_default_folders<'a>(&self, path: &'a Path) -> Cow<'a, Path> {
         let unmoved = |(name, folder): &(&str, PathBuf)| {
             Some(Path::new("/").join(name).join(path.strip_prefix(folder).ok()?))
@@ -106,7 +110,7 @@ impl Environment {
         }
     }
 
-    /// Whether `path` may be read, which a setting or an import in the file `source` names.
+    /// Whether memls may read `path`, which it was led to by a setting or an import in the file `source`.
     pub fn may_follow(&self, disk: &Disk, source: &Path, path: &Path) -> bool {
         // What is in an agent's home folder is the user's own, even if they keep it in a repository.
         let mut own_folders = HOSTS.iter().filter_map(|host| self.folder_of(host));

@@ -1,4 +1,11 @@
 //! A hook's payload, in one form for every host.
+//!
+//! A payload is the JSON that a host writes to the hook's standard input. Claude Code's looks like this:
+//!
+//! ```json
+//! {"hook_event_name": "PreToolUse", "session_id": "1f", "cwd": "/shop",
+//! "tool_name": "Write", "tool_input": {"file_path": "a.md", "content": "…"}}
+//! ```
 
 use std::path::PathBuf;
 
@@ -14,24 +21,29 @@ use crate::syntax::paths::normalize;
 pub enum Moment {
     /// A tool is about to write a file, or a command is about to run and may write one.
     BeforeWrite,
+    /// A tool has written the files in `Event::writes`.
     AfterWrite,
     /// A command has run, which may have written any file.
     AfterShell,
+    /// A tool has read files.
     AfterRead,
     /// The user has sent a prompt, which the model has yet to see.
     Prompt,
     /// The host is about to sum up the context, and starts no new session for that.
     Compaction,
     SessionStart,
+    /// The agent is about to end its turn.
     Stop,
 }
 
 #[derive(Debug)]
 pub struct Event {
+    /// The host's name for the event, such as `PreToolUse`.
     pub name: &'static str,
     pub moment: Moment,
     pub host: &'static Host,
     pub cwd: PathBuf,
+    /// The session's id. It is empty if the payload has none.
     pub session: String,
     /// The id of the subagent, which has a context of its own. It is empty for the main agent.
     pub subagent: String,
@@ -39,7 +51,9 @@ pub struct Event {
     pub loses_context: bool,
     /// Whether the agent is stopping again after a hook told it to go on, or its turn was broken off.
     pub is_retry: bool,
+    /// The files that the tool writes, with absolute paths.
     pub writes: Vec<FileWrite>,
+    /// What a shell or a reading tool has just been given.
     pub reads: Reads,
     /// The user's own words, cut short. It is empty for a slash command.
     pub prompt: String,
@@ -57,24 +71,29 @@ pub enum PayloadError {
 }
 
 impl Event {
+    /// Works out which host sent the payload and at which moment, and reads the tool's input.
     pub fn read(payload: &str, environment: &Environment) -> Result<Self, PayloadError> {
+        // A host written in JavaScript can cut a text within an emoji, and serde rejects the half that is left.
         let payload: Value = serde_json::from_str(payload)
             .or_else(|_| serde_json::from_str(&without_lone_surrogates(payload)))
             .map_err(|_| PayloadError::NotJson)?;
         let field = |key: &str| payload.get(key).and_then(Value::as_str).unwrap_or_default();
         let tool_of = |host: &Host| host.tools.iter().find(|(name, _)| *name == field("tool_name"));
         let events = HOSTS.iter().flat_map(|&host| host.events.iter().map(move |&event| (host, event)));
-        // A host that marks its payloads may also run another's hooks, whose events differ in letter case.
+        // Cursor, which is known by a key in its payloads, also runs Claude Code's hooks, whose event names differ
+        // from its own in letter case.
         let marked =
             HOSTS.iter().find(|host| host.payload_mark.is_some_and(|key| payload.get(key).is_some()));
         let named = events.filter(|(host, (name, _))| match marked {
             Some(marked) => marked.name == host.name && name.eq_ignore_ascii_case(field("hook_event_name")),
             None => *name == field("hook_event_name"),
         });
+        // Claude Code and Codex both send `PreToolUse`. The host that has the tool is meant, else the first.
         let (host, (name, moment)) =
             named.min_by_key(|(host, _)| tool_of(host).is_none()).ok_or(PayloadError::UnknownEvent)?;
         let is_shell = HOSTS.iter().any(|host| host.shell_tools.contains(&field("tool_name")));
         let is_read = HOSTS.iter().any(|host| host.read_tools.contains(&field("tool_name")));
+        // Hosts send one event after any tool, so the tool's name tells these moments apart.
         let moment = match moment {
             Moment::AfterWrite if is_shell => Moment::AfterShell,
             Moment::AfterWrite if is_read => Moment::AfterRead,
@@ -106,6 +125,7 @@ impl Event {
             write.path = normalize(&cwd.join(&write.path));
             write.from = write.from.as_ref().map(|from| normalize(&cwd.join(from)));
         }
+        // Claude Code sets `stop_hook_active`. Cursor gives `loop_count` and `status`.
         let is_retry = payload.get("stop_hook_active") == Some(&Value::Bool(true))
             || payload.get("loop_count").and_then(Value::as_u64) > Some(0)
             || matches!(field("status"), "aborted" | "error");
@@ -126,7 +146,7 @@ impl Event {
     }
 }
 
-/// An editor may give no `cwd`, and only the folders that it has open.
+/// Returns the agent's working folder. An editor may give no `cwd`, and only the folders that it has open.
 fn working_folder(payload: &Value) -> &str {
     let given = ["/cwd", "/workspace_roots/0"].map(|at| payload.pointer(at).and_then(Value::as_str));
     let folder = given.into_iter().flatten().find(|folder| !folder.is_empty()).unwrap_or_default();

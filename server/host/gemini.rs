@@ -1,4 +1,4 @@
-//! Gemini CLI.
+//! Describes Gemini CLI: what it loads at start, where it keeps a project's memory, and its hook events and tools.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,6 +14,7 @@ use crate::vcs;
 
 const USUAL_FILE: &str = "GEMINI.md";
 
+/// How it follows an `@path` in an instruction file.
 static IMPORTS: Imports = Imports {
     hops: 5,
     accepts: |path| {
@@ -70,6 +71,7 @@ pub static HOST: Host = Host {
     ..Host::BASE
 };
 
+/// Returns the user's instructions, the project's `MEMORY.md`, and then the instructions from the project's top down.
 fn loads(start: &Start) -> Vec<Source> {
     let names = file_names(start);
     let file = |path| Source::instructions(path).with_imports();
@@ -87,7 +89,8 @@ fn loads(start: &Start) -> Vec<Source> {
     sources
 }
 
-/// The names in the settings add to the usual one. A project's settings count only in the working folder.
+/// Returns the names of its instruction files: those in the settings, and `GEMINI.md`. It reads a project's settings
+/// only from the working folder.
 fn file_names(start: &Start) -> Vec<String> {
     let mut files = vec![start.folder.join(".gemini/settings.json")];
     files.extend(start.at_home(&HOST, "settings.json"));
@@ -103,6 +106,7 @@ fn file_names(start: &Start) -> Vec<String> {
     names
 }
 
+/// Returns the file in which `memls init` points to the memory: the first that exists, else `GEMINI.md`.
 fn instruction_file(start: &Start) -> PathBuf {
     // The settings may come from a stranger, and must not aim a write outside the project.
     let paths = file_names(start).into_iter().map(|name| normalize(&start.project.join(name)));
@@ -110,7 +114,8 @@ fn instruction_file(start: &Start) -> PathBuf {
     existing.next().unwrap_or(start.project.join(USUAL_FILE))
 }
 
-/// The host drops the `@` of a path that is written as a mention, unless such a path exists. So both are judged.
+/// Reads a tool's input with `read`. The host takes `@notes/a.md` for `notes/a.md`, unless a path with the `@`
+/// exists. So a write to each of the two is returned.
 fn with_mention(input: &Value, read: fn(&Value) -> Option<Vec<FileWrite>>) -> Option<Vec<FileWrite>> {
     let mut writes = read(input)?;
     if let Some(path) = input.get("file_path").and_then(Value::as_str).and_then(|path| path.strip_prefix('@'))
@@ -122,7 +127,8 @@ fn with_mention(input: &Value, read: fn(&Value) -> Option<Vec<FileWrite>>) -> Op
     Some(writes)
 }
 
-/// The host gives a slug to each folder that it has been started in, and lists them in `projects.json`.
+/// Returns the slug of each folder that the host has been started in, from `projects.json`. A slug is a short name,
+/// such as `shop`, under which the host keeps the project's data.
 pub(super) fn project_slugs(environment: &Environment, disk: &Disk) -> BTreeMap<PathBuf, String> {
     let Some(folder) = environment.folder_of(&HOST) else { return BTreeMap::new() };
     super::project_list::read(disk, &folder.join("projects.json"))
@@ -132,6 +138,7 @@ pub(super) fn memory_folder(environment: &Environment, slug: &str) -> Option<Pat
     Some(environment.folder_of(&HOST)?.join("tmp").join(slug).join("memory"))
 }
 
+/// Returns the memory folder for `folder`, or else for its checkout. `None` if the host has run in neither.
 fn project_memory(environment: &Environment, disk: &Disk, folder: &Path) -> Option<PathBuf> {
     let slugs = project_slugs(environment, disk);
     let slug = slugs.get(folder).or_else(|| slugs.get(vcs::checkout_of(disk, folder)?))?;

@@ -1,4 +1,5 @@
-//! Hermes Agent.
+//! Describes Hermes Agent: its instruction files, and its two small memory files, to which it adds nothing once they
+//! are full. memls has no hook for it.
 
 use std::path::PathBuf;
 
@@ -40,6 +41,7 @@ pub static HOST: Host = Host {
     ..Host::BASE
 };
 
+/// Returns `SOUL.md`, which is the agent's persona, the project's instructions, and the two memory files.
 fn loads(start: &Start) -> Vec<Source> {
     let mut sources = Vec::from_iter(start.at_home(&HOST, "SOUL.md").map(Source::instructions));
     sources.extend(project_files(start).into_iter().map(Source::instructions));
@@ -54,7 +56,8 @@ fn loads(start: &Start) -> Vec<Source> {
     sources
 }
 
-/// Only one kind of instruction file loads: the first that the project has.
+/// Returns the project's instructions. Only the first kind that it has loads: Hermes's own file, `AGENTS.md`,
+/// `CLAUDE.md`, or Cursor rules.
 fn project_files(start: &Start) -> Vec<PathBuf> {
     let chain = start.chain();
     if let Some(own) =
@@ -78,6 +81,7 @@ fn project_files(start: &Start) -> Vec<PathBuf> {
     cursor
 }
 
+/// Reads a number under `memory:` in the user's `config.yaml`.
 fn configured_limit(start: &Start, key: &str) -> Option<usize> {
     let text = start.disk.text(&start.at_home(&HOST, "config.yaml")?)?;
     let settings: Value = yaml_serde::from_str(text.as_str()).ok()?;

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use super::{HOSTS, Host, INDEX_REASON, Source, Start, codex};
 use crate::syntax::paths::name_of;
 
-/// Returns the hosts that the project shows signs of, and those of the user's that would load something of it.
+/// Returns the hosts that have a file of their own in the project, such as `.cursorrules`, and those that the user
+/// has installed and that would load one of the project's files or its memory.
 pub fn hosts_in_use(start: &Start) -> Vec<&'static Host> {
     let loads =
         |host: &Host| (host.loads)(start).into_iter().filter(|source| start.disk.exists(&source.path));
+    // A project's `MEMORY.md` may lie in the home folder.
     let is_of_project =
         |source: Source| source.path.starts_with(start.project) || source.reason == INDEX_REASON;
     // An empty folder is what is left when a host's last file has been removed.

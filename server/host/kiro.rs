@@ -1,4 +1,4 @@
-//! Kiro.
+//! Describes Kiro, whose rule files are called steering files. memls has no hook for it.
 
 use super::{Host, Purpose, Source, Start, loose_value};
 
@@ -12,6 +12,8 @@ pub static HOST: Host = Host {
     ..Host::BASE
 };
 
+/// Returns the user's and the project's steering files, apart from those whose `inclusion` makes them conditional,
+/// and each `AGENTS.md` from the project's top down.
 fn loads(start: &Start) -> Vec<Source> {
     let is_always_on = |text: &str| loose_value(text, "inclusion").is_none_or(|mode| mode == "always");
     let folders = start.at_home(&HOST, "steering").into_iter().chain([start.project.join(".kiro/steering")]);

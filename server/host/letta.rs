@@ -1,4 +1,4 @@
-//! Letta Code.
+//! Describes Letta Code, which keeps each agent's memory in `~/.letta/agents/<id>/memory`. memls has no hook for it.
 
 use std::path::Path;
 
@@ -11,18 +11,19 @@ pub static HOST: Host = Host {
     folder: ".letta",
     signs: &[".letta"],
     user_memory: &["agents"],
-    recognises: |_, path| is_pinned_summary(path).then_some(Purpose::Prose),
+    recognises: |_, path| is_agents_memory_file(path).then_some(Purpose::Prose),
     loads,
     ..Host::BASE
 };
 
-/// Letta's `MEMORY.md` is in its own words, and no index of Claude Code's kind.
-fn is_pinned_summary(path: &Path) -> bool {
+/// Whether the path is `.letta/agents/<id>/memory/MEMORY.md`. That file is prose, and no index of Claude Code's kind.
+fn is_agents_memory_file(path: &Path) -> bool {
     name_of(path) == "MEMORY.md"
         && path.ancestors().nth(3).is_some_and(|agents| agents.ends_with(".letta/agents"))
 }
 
-/// Each agent has memory of its own. `--subagent` picks one by its id; else the one last changed is meant.
+/// Returns the memory files that are always in one agent's context. `--subagent` picks the agent by its id; else it
+/// is the one whose memory changed last.
 fn loads(start: &Start) -> Vec<Source> {
     let Some(agents) = start.at_home(&HOST, "agents") else { return Vec::new() };
     let newest = || {
@@ -34,13 +35,13 @@ fn loads(start: &Start) -> Vec<Source> {
     };
     let Some(agent) = start.subagent.map(|id| agents.join(id)).or_else(newest) else { return Vec::new() };
     let memory = agent.join("memory");
-    // A `MEMORY.md` marks the newer layout, which pins the files at the top.
-    let pinned = if start.disk.exists(&memory.join("MEMORY.md")) {
+    // A `MEMORY.md` marks the newer layout, which loads the files beside it. The older one loads `system/`.
+    let loaded = if start.disk.exists(&memory.join("MEMORY.md")) {
         let mut files = start.disk.children(&memory);
         files.retain(|path| name_of(path).ends_with(".md"));
         files
     } else {
         start.files_under(&memory.join("system"), ".md")
     };
-    pinned.into_iter().map(|path| Source::new(path, "memory", Part::Body)).collect()
+    loaded.into_iter().map(|path| Source::new(path, "memory", Part::Body)).collect()
 }

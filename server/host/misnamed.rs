@@ -34,13 +34,15 @@ static RULE_FOLDERS: [RuleFolder; 2] = [
 
 /// How the name of a file differs from one that a host reads.
 pub enum Misnaming {
+    /// The file lies in this folder, but lacks the ending that the folder's host reads.
     Ending(&'static RuleFolder),
     /// The name in the right letter case.
     Case(&'static str),
 }
 
 impl Misnaming {
-    /// `path` is a file that no host reads by its name.
+    /// Returns what is wrong with the name of `path`, a file that no host reads. `None` if it does not seem meant for
+    /// one.
     pub fn of(disk: &Disk, path: &Path) -> Option<Self> {
         let name = name_of(path);
         let folder = parent_of(path);
@@ -58,6 +60,7 @@ impl Misnaming {
         }
         let names = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", "SKILL.md"];
         let right = names.into_iter().find(|usual| *usual != name && usual.eq_ignore_ascii_case(name))?;
+        // A `claude.md` counts at a checkout's top or in `.claude`, and a `skill.md` in `skills/<name>/`.
         let is_where_hosts_look = if is_instruction_name(right) {
             // Below the top, such a name is most often a page about the agent. Beside an index it is a note.
             (vcs::is_checkout(disk, folder) && !disk.exists(&folder.join("MEMORY.md")))
@@ -74,6 +77,7 @@ impl Misnaming {
             Self::Case(name) => path.with_file_name(name),
             Self::Ending(rules) => {
                 let stem = stem(name_of(path));
+                // `api-instructions.md` becomes `api.instructions.md`, and `api.mdc.md` becomes `api.mdc`.
                 let near_misses = ["-instructions", "_instructions", ".instruction", ".mdc"];
                 let bare =
                     near_misses.into_iter().find_map(|ending| stem.strip_suffix(ending)).unwrap_or(stem);

@@ -1,6 +1,25 @@
 //! The agents that read memory, which memls calls hosts. Each has a file with a `Host` that describes what it
 //! loads, its limits and its hooks. Other code goes through `HOSTS`, so that adding an agent needs no change
 //! elsewhere.
+//!
+//! The hosts are `claude`, `cline`, `codex`, `copilot`, `cursor`, `gemini`, `hermes`, `kiro`, `letta`, `openclaw` and
+//! `windsurf`. The other modules:
+//!
+//! - `environment`: the process's folders and variables.
+//! - `start`: an agent that is starting, and the look-ups that `Host::loads` needs.
+//! - `source`: a file that loads at start, and its limits.
+//! - `purpose`: what a host reads a file for.
+//! - `misnamed`: files that a host would read if their names were right.
+//! - `in_use`: which hosts a project uses.
+//! - `home_memory`: the memory folders in the home folder.
+//! - `project_list`: a host's list of the projects that it has run in.
+//! - `wiring`: which files `memls init` edits to connect a host.
+//! - `event`: a hook's payload.
+//! - `prompt`: the user's own words in a prompt.
+//! - `read`: the files that a tool or a command has read, moved or deleted.
+//! - `write`: the write that a tool is about to make.
+//! - `shell_writes`: the writes that a shell command is about to make.
+//! - `serena`: the writing tools of Serena, an MCP server.
 
 pub mod claude;
 mod cline;
@@ -45,7 +64,7 @@ pub use start::{INDEX_REASON, PathFilter, SKILL_REASON, Start, loose_value};
 pub use wiring::{COMMON_INSTRUCTIONS, HookForm, McpForm, McpSettings, Wiring};
 pub use write::FileWrite;
 
-/// Where two hosts send the same hook event, the one that owns the tool is meant, else the first.
+/// Every host. Where two send the same hook event, the one that owns the tool is meant, else the first.
 pub static HOSTS: &[&Host] = &[
     &claude::HOST,
     &codex::HOST,
@@ -63,6 +82,7 @@ pub static HOSTS: &[&Host] = &[
 /// Turns a tool's input into the writes that it makes. Returns `None` if the input is not as documented.
 type ToolReader = fn(&Value) -> Option<Vec<FileWrite>>;
 
+/// The description of one agent, which "it" means in the comments below.
 #[derive(Debug)]
 pub struct Host {
     /// What `--agent` calls it.
@@ -81,7 +101,8 @@ pub struct Host {
     pub is_here: fn(&Disk, &Path) -> bool,
     /// Returns the files that it loads at start, in order. They need not exist.
     pub loads: fn(&Start) -> Vec<Source>,
-    /// The other files that it may read, as patterns that start at a dot-folder or a dot-file.
+    /// The other files that it may read, as patterns that start at a dot-folder or a dot-file. `**` stands for any
+    /// text, as in `.cursor/rules/**.mdc`.
     pub files: &'static [(&'static str, Purpose)],
     /// Returns the purpose of a file that only its neighbours show to be the host's.
     pub recognises: fn(&Disk, &Path) -> Option<Purpose>,
@@ -89,9 +110,9 @@ pub struct Host {
     pub configured_files: fn(&Start) -> Vec<PathBuf>,
     /// Every limit that `loads` uses.
     pub limits: &'static [Limit],
-    /// The limit of a rule of its own that loads later, when it is needed.
+    /// The limit on one of its rule files that does not load at start, but only when it is needed.
     pub limit_on_demand: Option<Limit>,
-    /// The folders, in its folder at home, that hold memory which belongs to no project.
+    /// The folders, within its own in the home folder, that hold memory which belongs to no project.
     pub user_memory: &'static [&'static str],
     /// The files that it loads in each folder, from the project's top down.
     pub instruction_files: &'static [&'static str],
@@ -101,7 +122,7 @@ pub struct Host {
     pub imports: Option<&'static Imports>,
     /// Returns where it keeps its memory of the project that a folder is in.
     pub project_memory: fn(&Environment, &Disk, &Path) -> Option<PathBuf>,
-    /// The folder, in its folder at home, of the memory that goes with every project.
+    /// The folder, within its own in the home folder, of the memory that goes with every project.
     pub global_memory: Option<&'static str>,
     /// Its hook events, by name.
     pub events: &'static [(&'static str, Moment)],

@@ -1,4 +1,5 @@
-//! OpenClaw.
+//! Describes OpenClaw, which loads a fixed set of files from one folder that it calls its workspace. memls has no
+//! hook for it.
 
 use std::path::Path;
 
@@ -7,6 +8,7 @@ use crate::disk::Disk;
 use crate::syntax::paths::{name_of, parent_of};
 use crate::syntax::position::Unit;
 
+/// The files of a workspace, in the order in which they load.
 const FILES: [&str; 6] = ["AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "BOOTSTRAP.md", "MEMORY.md"];
 
 pub(super) const FILE: Limit = Limit {
@@ -41,13 +43,15 @@ pub static HOST: Host = Host {
     ..Host::BASE
 };
 
-/// A workspace can be any folder, and is often kept in a repository.
+/// Whether `folder` is OpenClaw's workspace. That can be any folder, and is often kept in a repository, so it is also
+/// known by the files that it has.
 fn is_workspace(disk: &Disk, folder: &Path) -> bool {
     let has = |name| disk.exists(&folder.join(name));
     folder.ends_with(".openclaw/workspace")
         || (has("SOUL.md") && has("AGENTS.md") && (has("IDENTITY.md") || has("USER.md")))
 }
 
+/// Returns `None` for any file but those that load from a workspace.
 fn purpose_of(disk: &Disk, path: &Path) -> Option<Purpose> {
     let name = name_of(path);
     if !FILES.contains(&name) || !is_workspace(disk, parent_of(path)) {
@@ -56,6 +60,8 @@ fn purpose_of(disk: &Disk, path: &Path) -> Option<Purpose> {
     Some(if name == "MEMORY.md" { Purpose::Prose } else { Purpose::Rule })
 }
 
+/// Returns the files of the workspace that the working folder is in, else of the one in the settings, else of the
+/// default one.
 fn loads(start: &Start) -> Vec<Source> {
     let settings = Vec::from_iter(start.at_home(&HOST, "openclaw.json"));
     let setting = |key: &str| start.setting(&settings, &format!("/agents/defaults/{key}"));

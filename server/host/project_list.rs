@@ -1,4 +1,6 @@
 //! Reads a host's list of the projects that it has run in: Claude Code's `.claude.json` or Gemini's `projects.json`.
+//!
+//! Both have the form `{"projects": {"/home/me/shop": …}}`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -1,11 +1,12 @@
-//! The part of a prompt that says what the user wants.
+//! Picks out the part of a prompt that says what the user wants. The hook searches memory for those words.
 
 use crate::syntax::Slice;
 
 /// The bytes that are kept of each end of a long prompt. A request stands before or after what was pasted.
 const KEPT_AT_EACH_END: usize = 500;
 
-/// Returns the prompt without the host's leading `tags`, cut short. A slash command gives nothing.
+/// Returns the prompt without the blocks that the host put before it, such as `<ide_selection>…</ide_selection>`, and
+/// without the middle of a long one. `tags` names those blocks. A slash command gives an empty text.
 pub(super) fn own_words(prompt: &str, tags: &[&str]) -> String {
     let mut words = prompt.trim();
     while let Some(rest) = tags.iter().find_map(|tag| after_block(words, tag)) {
@@ -22,12 +23,13 @@ pub(super) fn own_words(prompt: &str, tags: &[&str]) -> String {
     format!("{head}\n{tail}")
 }
 
+/// Returns what follows `<tag>…</tag>`, if `text` starts with such a block.
 fn after_block<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     let inside = text.strip_prefix('<')?.strip_prefix(tag)?.strip_prefix('>')?;
     Some(inside.split_once(&format!("</{tag}>"))?.1)
 }
 
-/// A prompt may also start with an absolute path, which has a second slash.
+/// Whether the prompt starts with a command such as `/review`. A path such as `/src/main.rs` has a second slash.
 fn is_slash_command(prompt: &str) -> bool {
     let name = prompt.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
     name.is_some_and(|name| !name.contains('/'))

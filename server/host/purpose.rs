@@ -12,8 +12,10 @@ pub enum Purpose {
     Instructions,
     /// A file that is read only because an instruction file imports it.
     Import,
-    /// A rule or a subagent's definition. Its host has its own way of reading front matter.
+    /// A host's rule file, such as a Cursor rule, or a subagent's definition. Its host has its own way of reading
+    /// front matter.
     Rule,
+    /// A `SKILL.md`, of which only the name and the description load at start.
     Skill,
     /// Memory that loads as it stands. It is no index, whatever its name.
     Prose,
@@ -52,7 +54,7 @@ impl Purpose {
 }
 
 impl super::Host {
-    /// Whether the file is one of the host's own rules.
+    /// Whether the file is one of the host's own rule files.
     pub fn has_rule(&self, path: &Path) -> bool {
         let path = with_forward_slashes(path);
         let is_rule = |tail| {
@@ -68,9 +70,10 @@ fn dot_suffixes(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices("/.").filter_map(|(at, _)| path.get(at + 1..))
 }
 
-/// `**` stands for any text, sub-folders included, except a memory folder: its notes are memory.
+/// Whether `tail`, the end of a path, fits a pattern such as `.claude/rules/**.md`. `**` stands for any text,
+/// sub-folders included, except a memory folder: its notes are memory.
 fn matches(pattern: &str, tail: &str) -> bool {
-    // This runs for every note, and nearly every pattern differs at once.
+    // This runs for every note, and nearly every pattern differs from the path within its first four bytes.
     if pattern.get(..4) != tail.get(..4) {
         return false;
     }
@@ -79,7 +82,7 @@ fn matches(pattern: &str, tail: &str) -> bool {
     below.is_some_and(|below| !below.split('/').any(|name| matches!(name, "memory" | "memories")))
 }
 
-/// Whether a file of this name could be memory or a host's rule.
+/// Whether a file of this name could be memory or a host's rule file, such as `a.mdc` or `.cursorrules`.
 pub fn is_readable_name(name: &str) -> bool {
     is_markdown(name) || name.ends_with(".mdc") || (name.starts_with('.') && name.ends_with("rules"))
 }

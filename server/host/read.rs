@@ -12,6 +12,7 @@ use crate::syntax::shell::{self, SimpleCommand};
 
 /// Each word costs a look at the disk, and the agent is waiting.
 const MAX_WORDS: usize = 200;
+/// The most files that are returned for one event.
 const MAX_FILES: usize = 12;
 
 /// The commands that an agent has run. A tool that reads files counts as one command that names them.
@@ -22,10 +23,12 @@ pub struct Reads(Vec<SimpleCommand>);
 #[derive(Debug, PartialEq)]
 pub struct Departure {
     pub from: PathBuf,
+    /// `None` if it was deleted, or is not found where it was moved to.
     pub to: Option<PathBuf>,
 }
 
 impl Reads {
+    /// Takes the paths from a reading tool's input. Hosts differ in the key, and Gemini's `include` is a list.
     pub(super) fn of_read_tool(input: &Value) -> Self {
         let values = ["file_path", "path", "include"].into_iter().filter_map(|key| input.get(key));
         let names = values.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
@@ -33,6 +36,7 @@ impl Reads {
         Self(vec![SimpleCommand { words, ..SimpleCommand::default() }])
     }
 
+    /// Keeps the first `MAX_WORDS` words of the commands.
     pub(super) fn of_commands(mut commands: Vec<SimpleCommand>) -> Self {
         let mut words_left = MAX_WORDS;
         commands.retain_mut(|command| {
@@ -69,7 +73,8 @@ impl Reads {
         files
     }
 
-    /// Returns each word as a path, whether or not anything is there. A pattern gives the folder that it starts in.
+    /// Returns each word as a path, whether or not anything is there. A glob gives its folder: `notes/*.md` gives
+    /// `notes`.
     pub fn places(&self, disk: &Disk, environment: &Environment, cwd: &Path) -> Vec<PathBuf> {
         let mut places = Vec::new();
         for (folder, command) in self.commands(disk, environment, cwd) {
@@ -95,6 +100,7 @@ impl Reads {
             };
             for from in sources.iter().map(|it| environment.expand(&folder, it)).filter(|it| !disk.exists(it))
             {
+                // `mv a.md b` makes `b/a.md` if `b` is a folder, and else `b`.
                 let inside = target.iter().map(|target| target.join(name_of(&from)));
                 let to = inside.chain(target.clone()).find(|it| disk.exists(it));
                 all.push(Departure { from, to });

@@ -10,6 +10,7 @@ use crate::syntax::paths::without_extension;
 /// The file at the top of each of its projects.
 pub const PROJECT_FILE: &str = ".serena/project.yml";
 
+/// Whether a tool is Serena's. Hosts put a prefix before its name, as in `mcp__serena__write_memory`.
 pub fn has_tool(name: &str) -> bool {
     name.contains("serena__")
 }
@@ -19,7 +20,8 @@ pub(super) fn read_write(input: &Value) -> Option<Vec<FileWrite>> {
     Some(vec![FileWrite { content: Some(string_at(input, "content")?), ..write_to(input)? }])
 }
 
-/// Reads the input of `edit_memory`. A pattern finds no place as plain text, so its new text is judged at the end.
+/// Reads the input of `edit_memory`. Its `needle` may be a regular expression, which memls does not run. The new text
+/// is then checked as if it were added at the end of the file.
 pub(super) fn read_edit(input: &Value) -> Option<Vec<FileWrite>> {
     let replaces_all = input.get("allow_multiple_occurrences") == Some(&Value::Bool(true));
     let old = string_at(input, "needle")?;
@@ -27,6 +29,8 @@ pub(super) fn read_edit(input: &Value) -> Option<Vec<FileWrite>> {
     Some(vec![FileWrite { replacements: vec![Replacement { old, new, replaces_all }], ..write_to(input)? }])
 }
 
+/// Returns a write, with no text yet, to the memory that the input names: `auth/login` is
+/// `.serena/memories/auth/login.md`. A `..` is dropped, so that the path stays in that folder.
 fn write_to(input: &Value) -> Option<FileWrite> {
     let name = string_at(input, "memory_name").or_else(|| string_at(input, "memory_file_name"))?;
     let parts: Vec<&str> = without_extension(&name).split(['/', '\\']).filter(|part| *part != "..").collect();

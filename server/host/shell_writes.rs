@@ -7,6 +7,8 @@ use super::{Environment, FileWrite};
 use crate::syntax::paths::file_name;
 use crate::syntax::shell::{OutputFile, SimpleCommand, with_c_escapes};
 
+/// Returns the writes of `commands`, which run in order from `cwd`. It follows text from `echo`, `printf` or a
+/// here-document, through `cat` and `tee`, to a redirection.
 pub fn writes_of(commands: &[SimpleCommand], environment: &Environment, cwd: &Path) -> Vec<FileWrite> {
     let mut writes: Vec<FileWrite> = Vec::new();
     // What the last command printed, if that is known.
@@ -23,7 +25,8 @@ pub fn writes_of(commands: &[SimpleCommand], environment: &Environment, cwd: &Pa
             ("rm", paths) | ("git", ["rm", paths @ ..]) => {
                 // As in a patch, deleting a file counts as emptying it.
                 for path in paths.iter().filter(|path| !path.starts_with('-')) {
-                    add_write(&mut writes, environment.expand(&folder, path), "", false);
+                    let appends = false;
+                    add_write(&mut writes, environment.expand(&folder, path), "", appends);
                 }
                 None
             }
@@ -44,7 +47,8 @@ pub fn writes_of(commands: &[SimpleCommand], environment: &Environment, cwd: &Pa
     writes
 }
 
-/// Several commands may build one file, which is then judged whole.
+/// Adds a write of `text`. Text that is appended to the last write's file joins that write, so that a file which
+/// several commands build is checked whole.
 fn add_write(writes: &mut Vec<FileWrite>, path: PathBuf, text: &str, appends: bool) {
     match writes.last_mut() {
         Some(last) if appends && last.path == path => last.appended += text,
@@ -59,6 +63,7 @@ fn files_of_tee(arguments: &[&str]) -> Vec<OutputFile> {
     paths.map(|path| OutputFile { path: path.to_string(), appends }).collect()
 }
 
+/// Returns what `echo` prints. `-n` leaves out the line break, and `-e` turns escapes on.
 fn echo(arguments: &[&str]) -> String {
     let is_option = |argument: &&&str| matches!(**argument, "-n" | "-e" | "-E" | "-ne" | "-en");
     let (options, words) = arguments.split_at(arguments.iter().take_while(is_option).count());

@@ -1,4 +1,5 @@
-//! The terms in which a description says what its host loads.
+//! The types in which a `Host` says which files it loads at start, how much of each, and within which limits.
+//! `loading` turns them into what reaches the model.
 
 use std::path::PathBuf;
 
@@ -14,6 +15,7 @@ pub struct Source {
     pub limit: Option<Limit>,
     /// A limit that it shares with the other files that have it, in their order.
     pub shared_limit: Option<Limit>,
+    /// Whether the host also loads the files that this one names with `@path`.
     pub has_imports: bool,
 }
 
@@ -38,6 +40,7 @@ pub struct Limit {
     pub setting: &'static str,
     /// What it limits, for the settings' schema.
     pub about: &'static str,
+    /// The limit, counted in `unit`.
     pub max: usize,
     pub unit: Unit,
     pub overflow: Overflow,
@@ -46,13 +49,11 @@ pub struct Limit {
 /// What the host drops of a file that is over its limit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Overflow {
+    /// The end of the file is cut off.
     End,
     /// The host puts a notice of about `marker` units in place of the middle. Of the room that is left,
     /// `head_percent` goes to the start of the file, and the rest to its end.
-    Middle {
-        head_percent: usize,
-        marker: usize,
-    },
+    Middle { head_percent: usize, marker: usize },
     /// The file loads whole, but the host adds nothing more to it.
     NewEntries,
 }
@@ -64,6 +65,7 @@ pub struct Imports {
     pub hops: usize,
     /// Whether a path, as written, is an import at all.
     pub accepts: fn(&str) -> bool,
+    /// Whether it follows an import that leads out of the project.
     pub may_leave_project: bool,
 }
 
@@ -76,6 +78,7 @@ impl Source {
         Self::new(path, "instructions", Part::Whole)
     }
 
+    /// A host's rule file that applies in every session, such as a Cursor rule with `alwaysApply`.
     pub fn rule(path: PathBuf) -> Self {
         Self::new(path, "always-on rule", Part::Body)
     }

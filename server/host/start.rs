@@ -21,6 +21,7 @@ pub struct Start<'a> {
     pub project: &'a Path,
     /// The working folder, in the project.
     pub folder: &'a Path,
+    /// The name of the subagent that starts. `None` for the main agent.
     pub subagent: Option<&'a str>,
     /// A file that this rejects counts as absent. It hides one person's own files, to show what a teammate would load.
     pub filter: Option<PathFilter<'a>>,
@@ -35,7 +36,7 @@ impl<'a> Start<'a> {
         chain
     }
 
-    /// Returns `name` in the host's folder at home.
+    /// Returns the path of `name` in the host's own folder in the home folder, such as `~/.claude/CLAUDE.md`.
     pub fn at_home(&self, host: &Host, name: &str) -> Option<PathBuf> {
         Some(self.environment.folder_of(host)?.join(name))
     }
@@ -63,7 +64,8 @@ impl<'a> Start<'a> {
         files
     }
 
-    /// Returns the rules under `folder` that `is_always_on` picks by their text.
+    /// Returns the host's rule files under `folder` that load in every session. `is_always_on` tells that from a
+    /// file's text.
     pub fn rules(&self, folder: &Path, ending: &str, is_always_on: fn(&str) -> bool) -> Vec<Source> {
         let files = self.files_under(folder, ending).into_iter();
         files
@@ -84,7 +86,8 @@ impl<'a> Start<'a> {
         files.iter().find_map(read)
     }
 
-    /// Returns each folder that one of the host's patterns names, at home, with the pattern's ending.
+    /// Places each of the host's patterns in the home folder, and returns its folder, its ending and its purpose.
+    /// `.claude/rules/**.md` gives `~/.claude/rules` and `.md`. A pattern with no `**` is left out.
     fn patterns_at_home(&self, host: &Host) -> Vec<(PathBuf, &'static str, Purpose)> {
         let at_home = |&(pattern, purpose): &(&'static str, Purpose)| {
             let (folder, ending) = pattern.split_once("**")?;
@@ -130,10 +133,13 @@ impl<'a> Start<'a> {
     }
 }
 
+/// The `Source::reason` of a `MEMORY.md` that lists notes.
 pub const INDEX_REASON: &str = "memory index";
+/// The `Source::reason` of a skill.
 pub const SKILL_REASON: &str = "skill";
 
-/// Reads `key: value` from front matter as the rule loaders do: by the line, and not as YAML.
+/// Reads `key: value` from front matter as hosts do for their rule files: by the line, and not as YAML. Quotes and a
+/// `# comment` are dropped.
 pub fn loose_value<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     let mut lines = lines(without_bom(text)).map(|line| line.text.trim_end());
     if lines.next()? != "---" {

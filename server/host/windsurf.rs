@@ -1,4 +1,5 @@
-//! Windsurf.
+//! Describes Windsurf: the rule files that it loads at start, and how much of each. It reads `.devin` like
+//! `.windsurf`. memls has no hook for it.
 
 use super::{Host, Limit, Overflow, Purpose, Source, Start, loose_value};
 use crate::syntax::position::Unit;
@@ -38,6 +39,8 @@ pub static HOST: Host = Host {
     ..Host::BASE
 };
 
+/// Returns the user's global rules, then each folder's rule files with `trigger: always_on` and its `AGENTS.md`, and
+/// last the older `.windsurfrules`.
 fn loads(start: &Start) -> Vec<Source> {
     let global = start.at_home(&HOST, "memories/global_rules.md");
     let mut sources = Vec::from_iter(global.map(|path| Source::instructions(path).within(GLOBAL)));

@@ -7,6 +7,7 @@ use super::Start;
 /// The instruction file that most hosts read.
 pub const COMMON_INSTRUCTIONS: &str = "AGENTS.md";
 
+/// The files that `memls init` edits to connect one host: those for its hooks, its instructions and its MCP servers.
 #[derive(Debug)]
 pub struct Wiring {
     /// The file that holds hooks, within the host's folder in a project or at home.
@@ -22,7 +23,8 @@ pub struct Wiring {
     pub instruction_file: fn(&Start) -> PathBuf,
     /// The instruction file that leads to memory which git ignores.
     pub personal_instructions: Option<&'static str>,
-    /// The files that stop loading once the project has that personal file.
+    /// The files that stop loading once the project has that personal file. With a `CLAUDE.local.md`, Claude Code no
+    /// longer falls back to `AGENTS.md`.
     pub displaced_files: &'static [&'static str],
     /// `None` if a project cannot give it an MCP server.
     pub mcp: Option<McpSettings>,
@@ -40,9 +42,10 @@ pub struct McpSettings {
     pub by_hand: Option<&'static str>,
 }
 
+/// How memls is written into the list of servers.
 #[derive(Clone, Copy, Debug)]
 pub enum McpForm {
-    /// This entry, in the object `mcpServers`.
+    /// This JSON, as a member of the object `mcpServers`.
     Json(&'static str),
     /// A table under `mcp_servers`.
     Toml,

@@ -1,4 +1,7 @@
 //! A write that an agent is about to make, in one form for every host.
+//!
+//! The `read_…` functions each turn the JSON input of one kind of tool into such writes. The hook then works out the
+//! file's new text, to check it before it is saved.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -10,6 +13,7 @@ use crate::syntax::paths::{name_of, normalize};
 use crate::syntax::text::{Line, lines, with_line_ending_of};
 use crate::syntax::{Slice, Span};
 
+/// The new text is `content` or else the file's own, with `replacements` made and `appended` added.
 #[derive(Debug, Default)]
 pub struct FileWrite {
     pub path: PathBuf,
@@ -70,6 +74,8 @@ impl FileWrite {
 }
 
 impl Replacement {
+    /// Returns `text` with the replacement made as a host would: at an exact match, else at lines that match but for
+    /// white space. An empty file takes the new text whole.
     fn apply(&self, text: &str) -> String {
         // An agent sends LF whatever line ending the file has.
         let is_exact = text.contains(&self.old);
@@ -82,7 +88,7 @@ impl Replacement {
         } else if let Some(found) = find_trimmed_lines(text, &old) {
             [text.before(found.start()), &new, text.after(found.end())].concat()
         } else {
-            // A host may match more loosely still, so new lines that find no place are judged at the end.
+            // A host may match more loosely still, so the new lines are added at the end, where they get checked.
             let added = self.new.lines().filter(|line| !self.old.lines().any(|old| old == *line));
             format!("{text}\n{}\n", added.collect::<Vec<_>>().join("\n"))
         }
@@ -104,6 +110,7 @@ pub(super) fn string_at(input: &Value, key: &str) -> Option<String> {
     input.get(key)?.as_str().map(str::to_owned)
 }
 
+/// Reads one edit. Hosts have three ways to ask that every match be replaced, and not only the first.
 fn replacement(edit: &Value) -> Option<Replacement> {
     let is_set = |key| edit.get(key) == Some(&Value::Bool(true));
     let expected = edit.get("expected_replacements").and_then(Value::as_u64);

@@ -2,6 +2,8 @@
 //!
 //! Whoever wrote a repository chose its symbolic links, its imports and its settings. So a file that git tracks may
 //! lead memls out of the checkout only after `memls trust`. A file that git does not track is the user's own.
+//!
+//! `store` is the file of what the user has allowed.
 
 pub mod store;
 
@@ -52,9 +54,9 @@ impl Trust {
         refused.is_empty()
     }
 
-    /// Whether `path` may be read, which a setting or an import in the file `source` names.
+    /// Whether memls may read `path`, which it was led to by a setting or an import in the file `source`.
     pub fn allows_named(&self, disk: &Disk, source: &Path, path: &Path) -> bool {
-        // Such a path can leave only through a link, which may be the user's own.
+        // A path within the same checkout can leave it only through a link, which may be the user's own.
         if vcs::checkout_of(disk, parent_of(source)).is_some_and(|top| path.starts_with(top)) {
             return self.allows_links(disk, path);
         }
@@ -77,6 +79,8 @@ impl Trust {
         self.answers.lock().clear();
     }
 
+    /// Whether `source` may lead to `target`. It may if it is in no checkout, if the target came with the clone, if
+    /// the user has granted it, or if git does not track it.
     fn allows(&self, disk: &Disk, source: &Path, target: &Path) -> bool {
         let Some(checkout) = vcs::checkout_of(disk, parent_of(source)) else { return true };
         if is_part_of_clone(disk, checkout, target) {
@@ -91,7 +95,8 @@ impl Trust {
         is_allowed
     }
 
-    /// A store that cannot be read grants nothing, and `memls trust` says why.
+    /// Whether the user has allowed this with `memls trust`. A file of grants that cannot be read allows nothing, and
+    /// that command says why.
     fn is_granted(&self, disk: &Disk, path: &OutsidePath) -> bool {
         let text = self.store_file.as_ref().and_then(|file| disk.read_saved(file)?.ok());
         text.and_then(|text| Grants::parse(&text).ok()).is_some_and(|grants| grants.has(disk, path))
@@ -99,7 +104,7 @@ impl Trust {
 }
 
 /// Whether `target` came with the repository. Git's own files, and an untracked file such as `.env`, lie in the
-/// checkout but did not.
+/// checkout but did not. A Markdown file, or one that cannot be opened, passes without a question to git.
 fn is_part_of_clone(disk: &Disk, checkout: &Path, target: &Path) -> bool {
     let Ok(below) = target.strip_prefix(checkout) else { return false };
     let is_other_file = || !is_markdown(name_of(target)) && disk.try_open(target).is_ok();

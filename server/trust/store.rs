@@ -1,4 +1,8 @@
 //! The file that remembers what the user has trusted. `docs/settings.md` describes its format.
+//!
+//! ```json
+//! {"version": 1, "trusted": [{"project": "/shop", "source": "CLAUDE.md", "target": "/team/style.md"}]}
+//! ```
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -28,7 +32,7 @@ struct Grant {
     target: String,
 }
 
-/// All worktrees of a repository are one project.
+/// Returns the path under which a project's grants are kept. All worktrees of a repository are one project.
 fn project_key(disk: &Disk, checkout: &Path) -> String {
     disk.real_path(&vcs::main_checkout(disk, checkout)).to_string_lossy().into_owned()
 }
@@ -50,6 +54,7 @@ impl Default for Grants {
 }
 
 impl Grants {
+    /// Reads the file's text. An error is the reason to give the user.
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         match serde_json::from_str::<Self>(text) {
             Ok(grants) if grants.version == VERSION => Ok(grants),

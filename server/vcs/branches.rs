@@ -31,8 +31,9 @@ pub fn only_on_other_branches(disk: &Disk, folder: &Path) -> FxHashSet<PathBuf> 
 /// checkout.
 pub fn current_branch(disk: &Disk, top: &Path) -> Option<String> {
     let head = disk.read_saved(&super::git_folder(disk, top).join("HEAD"))?.ok()?;
+    // The file holds `ref: refs/heads/main`, or a commit's id.
     let mut reference = head.trim().trim_start_matches("ref: ").to_owned();
-    // Where git keeps its references in tables, the file holds only this stand-in.
+    // With git's `reftable` format, the file holds only this stand-in.
     if reference == "refs/heads/.invalid" {
         reference = git(top, Subcommand::CurrentBranch).output().ok()?;
     }

@@ -17,6 +17,7 @@ use crate::syntax::paths::{parent_of, relative_to};
 /// A running git does not read its rules again, so after this long another takes its place.
 const MAX_SESSION_AGE: Duration = Duration::from_secs(1);
 
+/// Answers from a `git check-ignore` that it keeps running for each checkout.
 #[derive(Default)]
 pub struct IgnoreChecker {
     /// The variables by which git finds the user's own settings.
@@ -60,6 +61,7 @@ impl IgnoreChecker {
             session.git = None;
             return None;
         };
+        // A tracked file is not ignored, whatever pattern matches it.
         Some(is_matched && !session.is_tracked(&top, &path))
     }
 
@@ -93,6 +95,8 @@ fn place_in_checkout(disk: &Disk, path: &Path) -> Option<(PathBuf, PathBuf)> {
     })
 }
 
+/// Asks the running git whether a pattern ignores `path`. The answer has four fields, of which the pattern is empty
+/// if none matches, and starts with `!` if it takes the path back in. `None` if git does not answer.
 fn is_matched(git: &mut Running, path: &str) -> Option<bool> {
     // The `./` keeps a name that starts with a colon from being read as an option of the path.
     git.stdin.write_all(format!("./{path}\0").as_bytes()).ok()?;

@@ -90,6 +90,7 @@ pub fn read_patches(
         // `--sparse` keeps the commits that touch no file of interest, so that each gets its mark.
         .args(["--no-walk=unsorted", "--sparse", "--full-history", "--first-parent", "-m", "--format=%x01"])
         .args(commits.iter().map(|commit| &commit.id))
+        // No lines of context, and no patch for a file that was only renamed.
         .args(["-p", "-U0", "-M100%", "--ignore-submodules", "--"])
         .args(filter.extensions.iter().map(|extension| format!("*.{extension}")))
         .args(filter.excluded_folders.iter().map(|folder| format!(":(exclude,glob)**/{folder}/**")))
@@ -100,6 +101,7 @@ pub fn read_patches(
             Some((&COMMIT_MARK, _)) => visit(PatchLine::Commit),
             Some((b'+', text)) => visit(PatchLine::Added(text)),
             Some((b'-', text)) => visit(PatchLine::Removed(text)),
+            // The line is `diff --git a/x.rs b/x.rs`. Git puts an unusual name in quotes.
             _ if line.starts_with(b"diff ") => {
                 let header = str::from_utf8(&line).unwrap_or_default().trim_end_matches('"');
                 visit(PatchLine::File { extension: header.rsplit('.').next().unwrap_or_default() });
@@ -132,16 +134,18 @@ pub fn old_texts_of_changed_files(disk: &Disk, top: &Path, filter: &FileFilter) 
     let readable =
         edited.filter(|blob| disk.read_saved(&top.join(blob.path)).is_some_and(|text| text.is_ok()));
     let mut changed: Vec<&str> = readable.map(|blob| blob.id).collect();
+    // In a sparse checkout, a file that is missing may only have been left out.
     if !is_sparse(disk, top) {
         changed.extend(deleted.iter().map(|blob| blob.id));
     }
     Some(texts(top, &changed, HISTORY_TIMEOUT).ok()?.into_iter().flatten().collect())
 }
 
-/// Reads one line of `git ls-tree`: a mode, a type and an id, then a tab and the path. `None` unless it is a plain file.
+/// Reads one line of `git ls-tree`, such as `100644 blob <id>\t<path>`. `None` unless it is a plain file, whose mode
+/// starts with `100`, and its path has no line break, which `hash-object` could not be sent.
 fn parse_blob(line: &str) -> Option<Blob<'_>> {
-    let (facts, path) = line.split_once('\t')?;
-    let is_plain_file = facts.starts_with("100");
-    let id = facts.rsplit(' ').next()?;
+    let (fields, path) = line.split_once('\t')?;
+    let is_plain_file = fields.starts_with("100");
+    let id = fields.rsplit(' ').next()?;
     (is_plain_file && !path.contains('\n')).then_some(Blob { id, path })
 }

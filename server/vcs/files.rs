@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::syntax::paths::file_name;
 
-/// Every path here is relative to `top` and has forward slashes. That of a folder ends with one.
+/// A project's files and their moves. Every path here is relative to `top` and has forward slashes. That of a folder
+/// ends with one.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Files {
     /// The top of the checkout, or of the project if it is in none.
     pub top: PathBuf,
-    /// What `head` gave. With no commit it is `None`, and the files are those that a walk found.
+    /// The commit that is checked out. With none, the files are those that a walk of the disk found.
     pub head: Option<String>,
     /// Whether the checkout leaves out some tracked files on purpose.
     pub is_sparse: bool,
@@ -28,6 +29,7 @@ pub struct Files {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Step {
     pub from: String,
+    /// `None` for a deletion.
     pub to: Option<String>,
     pub commit: String,
 }
@@ -68,10 +70,12 @@ fn with_same_name<'a, T>(sorted: &'a [T], path_of: fn(&T) -> &str, path: &str) -
 }
 
 impl Files {
-    /// `steps` has the newest first.
+    /// Sorts the files, with the folders above them, for look-up by name. `steps` has the newest first, and only the
+    /// newest of each path is kept.
     pub(super) fn new(top: PathBuf, head: Option<String>, files: &[&str], mut steps: Vec<Step>) -> Self {
         let mut present: Vec<&str> =
             files.iter().flat_map(|file| folders_above(file).chain([*file])).collect();
+        // Dropping the adjacent repeats first leaves less to sort.
         present.dedup();
         present.sort_by_cached_key(|path| (last_component(path), *path));
         present.dedup();
@@ -162,9 +166,11 @@ impl Files {
     /// Returns `x/mod.rs` for `x.rs`, and `x.rs` for `x/mod.rs` or `x/`. A module that is split or joined changes
     /// too much for git to see a move.
     fn same_module<'a>(&'a self, path: &'a str) -> Option<&'a str> {
+        /// The names of the file that stands for its folder, in Rust, JavaScript and Python.
         const ENTRY_STEMS: [&str; 3] = ["mod", "index", "__init__"];
         let extension_of = |file: &'a str| file_name(file).rsplit_once('.').map(|(_, extension)| extension);
         if let Some(folder) = path.strip_suffix('/') {
+            // `x.rs` replaces the folder `x/` only if that held `.rs` files.
             let held_its_kind =
                 |file: &&'a str| self.once_in(path).any(|old| extension_of(old) == extension_of(file));
             return self.with_stem(folder).find(held_its_kind);

@@ -1,12 +1,16 @@
 //! Which commit is checked out, read from git's own files so that no program is started.
+//!
+//! `.git/HEAD` holds a commit's id, or a branch as in `ref: refs/heads/main`. The branch's commit is in a file of
+//! that name, or on a line `<id> refs/heads/main` of `packed-refs`.
 
 use std::path::{Path, PathBuf};
 
 use super::{git_folder, shared_folder};
 use crate::disk::Disk;
 
-/// Returns the id of the commit at HEAD, or `None` if there is none yet. The files that it reads are tracked inputs.
-/// Where git keeps its references in tables, the text is no id, but it still changes whenever HEAD does.
+/// Returns the id of the commit at HEAD, or `None` if there is none yet. It reads through `Disk`, so a check that
+/// asks runs again when HEAD changes. With git's `reftable` format the text is no id, but it still changes whenever
+/// HEAD does.
 pub fn head(disk: &Disk, checkout: &Path) -> Option<String> {
     let own = git_folder(disk, checkout);
     let shared = shared_folder(disk, checkout);
@@ -26,11 +30,12 @@ pub fn head(disk: &Disk, checkout: &Path) -> Option<String> {
     loose().or_else(packed).filter(|id| is_commit_id(id)).or_else(in_tables)
 }
 
+/// Whether `text` is a whole SHA-1 or SHA-256 in hex.
 pub(super) fn is_commit_id(text: &str) -> bool {
     matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// Returns the folders in which a file changes when HEAD does.
+/// Returns the folders in which a file changes when HEAD does, for a server to watch.
 pub fn head_folders(disk: &Disk, checkout: &Path) -> Vec<PathBuf> {
     let own = git_folder(disk, checkout);
     let shared = shared_folder(disk, checkout);

@@ -30,7 +30,7 @@ pub struct IgnoreRules(Option<Arc<(Arc<Gitignore>, IgnoreRules)>>);
 
 impl IgnoreRules {
     /// Adds the rules by which a walk skips files in `folder`: the project's own, `.ignore` included. `has` tells
-    /// whether the folder has an entry of some name.
+    /// whether the folder has a file or folder of some name.
     pub fn enter(&mut self, folder: &Path, has: &dyn Fn(&str) -> bool, disk: &Disk, cache: &IgnoreCache) {
         let mut files: Vec<PathBuf> =
             IGNORE_FILES.into_iter().filter(|name| has(name)).map(|name| folder.join(name)).collect();
@@ -47,6 +47,8 @@ impl IgnoreRules {
         }
     }
 
+    /// Whether a walk skips `path`. The nearest folder with a matching pattern decides, so its `!name` overrides one
+    /// above.
     pub fn ignores(&self, path: &Path, is_folder: bool) -> bool {
         let nearest_first = std::iter::successors(self.0.as_deref(), |(_, outer)| outer.0.as_deref());
         let mut matches = nearest_first.map(|(rules, _)| rules.matched(path, is_folder));
@@ -54,7 +56,8 @@ impl IgnoreRules {
     }
 }
 
-/// Compiling rules takes far longer than reading them, so a folder's are kept while their text stays the same.
+/// Each folder's compiled rules, with the texts of its ignore files. Compiling takes far longer than reading, so the
+/// rules are kept while the texts stay the same.
 #[derive(Default)]
 pub struct IgnoreCache(DashMap<PathBuf, (Vec<String>, Arc<Gitignore>)>);
 

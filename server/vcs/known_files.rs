@@ -1,4 +1,5 @@
-//! The `Files` of each project that has been asked about, and how long a question waits for them.
+//! Remembers each project's `Files`, git's list of its files and their moves, and decides how long a check waits for
+//! a list that has not been read yet.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -25,12 +26,14 @@ pub enum WaitPolicy {
     NoWait,
 }
 
-/// Its clones share what has been read.
+/// The lists that have been read. Its clones share them.
 #[derive(Clone, Default)]
 pub struct KnownFiles {
     pub wait_policy: WaitPolicy,
     pub cache_folder: Option<PathBuf>,
+    /// `None` for a project whose list was asked for and is not there yet.
     by_project: Arc<Mutex<BTreeMap<PathBuf, Option<Arc<Files>>>>>,
+    /// The projects that were asked for under `WaitPolicy::NoWait`.
     wanted: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
 
@@ -39,7 +42,8 @@ impl KnownFiles {
         Self { wait_policy, cache_folder, ..Self::default() }
     }
 
-    /// Returns the files of the checkout that `project` is in. They are a tracked input, under `key(project)`.
+    /// Returns the files of the checkout that `project` is in. The check that asks is recorded as a reader of
+    /// `key(project)`.
     pub fn of(&self, disk: &Disk, project: &Path) -> Option<Arc<Files>> {
         reads::record(Self::key(project).as_path());
         // Other threads wait here, so that git runs once.

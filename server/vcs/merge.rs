@@ -1,4 +1,7 @@
 //! Git's own merge of lines, and the two files that make git call a merge driver.
+//!
+//! The two files are `.gitattributes`, with a line such as `/memory/MEMORY.md merge=memls`, and `.git/config`, with a
+//! section `[merge "memls"]` that gives the command.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -17,8 +20,10 @@ const COMMENT: &str = "# Added by `memls init --git`, which each clone runs once
 const DRIVER_FOLDER: &str = ".";
 const SECTION: &str = "[merge \"memls\"]";
 
-/// When a driver fails, git leaves our side in the file with no trace of theirs. So unless memls has
-/// merged the file or marked its conflicts, as when it is missing or too old, git's own merge runs.
+/// When a driver fails, git leaves our side in the file with no trace of theirs. So unless memls has merged the file
+/// or marked its conflicts, as when it is missing or too old, git's own merge runs. Git fills in `%O`, `%A` and `%B`
+/// with the files of the base, ours and theirs, `%S`, `%X` and `%Y` with their labels, and `%L` with the length of a
+/// conflict marker.
 const DRIVER: &str = "\tname = memls: merge indexes by entry\n\
     \tdriver = \"if command -v memls >/dev/null; then \
     memls merge-driver --marker-size %L -- %O %A %B %S %X %Y; \
@@ -35,7 +40,8 @@ pub fn config_file(disk: &Disk, checkout: &Path) -> PathBuf {
     shared_folder(disk, checkout).join("config")
 }
 
-/// Returns a pattern for exactly this path from the top of the checkout.
+/// Returns a pattern for exactly this path from the top of the checkout. A space would end the pattern, so it is
+/// written as a class of characters.
 pub fn pattern_for(path: &str) -> String {
     let escape = |c: char| match c {
         '*' | '?' | '[' | '\\' => format!("\\{c}"),
@@ -45,7 +51,8 @@ pub fn pattern_for(path: &str) -> String {
     format!("/{}", path.chars().map(escape).collect::<String>())
 }
 
-/// Adds the patterns that are missing. They go at the top, as a later line wins and the owner's should.
+/// Returns the text of `.gitattributes` with the missing patterns added. They go at the top, below memls's comment,
+/// as a later line wins and the user's own should.
 pub fn with_attributes(text: &str, patterns: &[String]) -> String {
     let wanted = patterns.iter().map(|pattern| format!("{pattern}{ATTRIBUTE}"));
     let missing = wanted.filter(|wanted| !lines(text).any(|line| line.text == wanted));
@@ -58,6 +65,7 @@ pub fn with_attributes(text: &str, patterns: &[String]) -> String {
     [text.before(at), &with_line_ending_of(text, &added), text.after(at)].concat()
 }
 
+/// Returns the text of `.gitattributes` without the lines that `with_attributes` adds.
 pub fn without_attributes(text: &str) -> String {
     let is_ours =
         |line: &str| line == COMMENT || line.split_once(' ').is_some_and(|it| it.1 == ATTRIBUTE.trim());
@@ -75,6 +83,7 @@ pub fn with_driver(config: &str) -> String {
     rest + gap + &section
 }
 
+/// Returns git's settings without the driver's section. Blank lines and comments in it stay.
 pub fn without_driver(config: &str) -> String {
     let mut is_inside = false;
     keeping_lines(config, |line| {
@@ -86,6 +95,7 @@ pub fn without_driver(config: &str) -> String {
     })
 }
 
+/// Returns the lines that `keeps` accepts, with their line endings and any byte order mark.
 fn keeping_lines(text: &str, mut keeps: impl FnMut(&str) -> bool) -> String {
     let kept = lines(text).filter(|line| keeps(line.text)).map(|line| line.whole());
     std::iter::once(Span::new(0, content_start(text))).chain(kept).map(|span| span.of(text)).collect()
@@ -95,6 +105,7 @@ fn keeping_lines(text: &str, mut keeps: impl FnMut(&str) -> bool) -> String {
 pub fn has_other_driver(checkout: &Path, path: &Path) -> bool {
     let answer =
         git(checkout, Subcommand::CheckAttr).args(["merge", "--"]).arg(path).output().unwrap_or_default();
+    // The answer is `<path>: merge: <value>`.
     answer.trim_end().rsplit_once(": ").is_some_and(|(_, value)| !matches!(value, "unspecified" | "memls"))
 }
 

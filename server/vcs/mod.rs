@@ -1,4 +1,23 @@
 //! All that memls knows of git: where a checkout starts, which files it ignores, and how it merges.
+//!
+//! The modules:
+//!
+//! - `program`: the one place that starts git.
+//! - `head`: which commit is checked out.
+//! - `branches`: the present branch, and the files of other branches.
+//! - `worktrees`: the other checkouts of a repository.
+//! - `submodules`: removals that may only have moved code into a submodule.
+//! - `tracked`: which files git tracks.
+//! - `check_ignore`: which files git says that it ignores.
+//! - `ignore`: the ignore files by which a walk skips files.
+//! - `files`: the files at HEAD, and where earlier ones went.
+//! - `moves`: reading those from git or the cache.
+//! - `known_files`: keeping them for each project.
+//! - `code`: a project's commits and their patches.
+//! - `objects`: the text of a file as git stores it.
+//! - `dates`: when files were committed.
+//! - `replaced`: whether git itself replaced a file.
+//! - `merge`: git's merge of lines, and the settings for memls's merge driver.
 
 mod branches;
 mod check_ignore;
@@ -54,11 +73,13 @@ pub fn checkout_of<'a>(disk: &Disk, path: &'a Path) -> Option<&'a Path> {
 /// Returns the checkout that a linked worktree was made from. Any other checkout is its own.
 pub fn main_checkout(disk: &Disk, checkout: &Path) -> PathBuf {
     let own = git_folder(disk, checkout);
+    // A worktree's git folder is `<main>/.git/worktrees/<name>`, three levels below the main checkout.
     let main = own.ancestors().nth(3).filter(|_| parent_of(&own).ends_with(".git/worktrees"));
     main.unwrap_or(checkout).to_owned()
 }
 
-/// Returns where git keeps its own files. In a linked worktree or a submodule, `.git` only points there.
+/// Returns where git keeps its own files. In a linked worktree or a submodule, `.git` only points there. It is then a
+/// file that holds `gitdir: <path>`.
 fn git_folder(disk: &Disk, checkout: &Path) -> PathBuf {
     let pointer = disk.text(&checkout.join(GIT_FOLDER)).unwrap_or_default();
     normalize(&checkout.join(pointer.strip_prefix("gitdir:").map_or(GIT_FOLDER, str::trim)))

@@ -16,13 +16,15 @@ use crate::disk::{Disk, Skip};
 
 #[derive(Serialize, Deserialize)]
 struct CachedFiles {
+    /// The build of memls that wrote it. Another may lay it out differently.
     build: u64,
     /// Where a shallow clone's history ends. Fetching more of it leaves HEAD as it was.
     boundary: String,
     files: Files,
 }
 
-/// If git takes longer than `timeout`, returns the files of an earlier HEAD, or else `None`.
+/// Returns the files of the checkout at `top`, from the cache if HEAD is unchanged. With no commit or no working git,
+/// it walks the disk. If git takes longer than `timeout`, it returns the files of an earlier HEAD, or else `None`.
 pub(super) fn read_files(
     disk: &Disk,
     top: &Path,
@@ -63,12 +65,14 @@ fn walk(disk: &Disk, top: &Path) -> Files {
     Files::new(top.to_owned(), None, &paths.iter().map(String::as_str).collect::<Vec<_>>(), Vec::new())
 }
 
-/// If `earlier` is of an ancestor of `head`, only the commits since then are read.
+/// Reads the files at `head` and the moves before it. If `earlier` is of an ancestor of `head`, only the commits
+/// since then are read.
 fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -> Result<Files, GitError> {
     let ask = |subcommand, arguments: &[&str]| {
         let time_left = deadline.saturating_duration_since(Instant::now());
         git(top, subcommand).args(arguments).timeout(time_left).output()
     };
+    // With git's `reftable` format, `head` is no id.
     let commit = if is_commit_id(head) { head } else { "HEAD" };
     let listing = ask(Subcommand::LsTree, &["-r", "--name-only", commit])?;
     let is_ancestor = |id: &str| is_commit_id(id) && ask(Subcommand::IsAncestor, &[id, commit]).is_ok();
@@ -78,17 +82,20 @@ fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -
         }
         _ => (commit.to_owned(), Vec::new()),
     };
+    // It lists only renames and deletions, with byte 1 before each commit. `-l1000` bounds the search for renames.
     let log = |renames| {
         let shape = ["--format=%x01%h", "--name-status", "--diff-filter=RD", "-z"];
         ask(Subcommand::Log, &[&[renames, "-l1000"], &shape[..], &[&range, "--"]].concat())
     };
-    // A partial clone lacks the contents that `-M` compares, and may lack the old trees too.
+    // A partial clone lacks the contents that `-M` compares, so then only exact renames are looked for. It may lack
+    // the old trees too, and then no move is known.
     let log = match log("-M").or_else(|_| log("-M100%")) {
         Err(GitError::Failed) => String::new(),
         log => log?,
     };
     let steps = log.split('\u{1}').flat_map(steps_of_commit).chain(known).collect();
     let files: Vec<&str> = listing.split_terminator('\0').collect();
+    // The commits that may have moved code into a submodule.
     let mut splits = Vec::new();
     if files.contains(&SUBMODULES_FILE) {
         match ask(Subcommand::Log, &[&[commit], &LOG_OF_SPLITS[..]].concat()) {
@@ -99,7 +106,8 @@ fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -
     Ok(Files { splits, ..Files::new(top.to_owned(), Some(head.to_owned()), &files, steps) })
 }
 
-/// Reads one commit of the log: its id, then `D` and a path or `R` and two, for each file.
+/// Reads one commit of the log: its id, then `D` and a path or `R` and two, for each file. The fields end with a NUL,
+/// as in `1f3a`, `R100`, `a.rs`, `b.rs`, `D`, `c.rs`.
 fn steps_of_commit(record: &str) -> Vec<Step> {
     let mut fields = record.split_terminator('\0');
     let commit = fields.next().unwrap_or_default();
@@ -116,8 +124,10 @@ fn steps_of_commit(record: &str) -> Vec<Step> {
     moves.into_iter().chain(folders).map(step).collect()
 }
 
-/// Git tracks no folders, so a folder counts as moved to wherever more than half of the files that left it went.
+/// Git tracks no folders, so a folder counts as moved to wherever more than half of the files that left it went. Each
+/// move is an old path and a new one, or `None` for a deletion.
 fn folder_moves<'a>(moves: &[(&'a str, Option<&'a str>)]) -> Vec<(&'a str, Option<&'a str>)> {
+    // For each old folder, how many of its files went to each new folder.
     let mut votes: BTreeMap<&str, BTreeMap<Option<&str>, usize>> = BTreeMap::new();
     for &(from, to) in moves {
         for folder in folders_above(from) {

@@ -55,12 +55,14 @@ pub(super) enum Subcommand {
     CheckIgnore,
     CurrentBranch,
     GetConfig,
+    /// The ids that files on the disk would have in git.
     HashFiles,
     IsAncestor,
     Log,
     /// A log whose paths are patterns, such as `*.rs`.
     LogOfPatterns,
     LsFiles,
+    /// A listing whose paths may have options, such as `:(icase)`.
     LsFilesOfPatterns,
     LsTree,
     MergeFile,

@@ -1,4 +1,7 @@
 //! Tells a file that git itself replaced, as in a checkout, a rebase or a stash, from one that was written.
+//!
+//! Git has replaced a file if its new text is that of the commit just switched to, and its old text is in a stash or
+//! in a commit that was checked out before. Nothing is lost then, so the hook says nothing.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -30,7 +33,7 @@ pub fn replaced_by_git(
 ) -> Vec<bool> {
     let search = Search { checkout, files, is_same, deadline: Instant::now() + TIMEOUT };
     let mut replaced = vec![false; files.len()];
-    // The third parent of a stash has the files that git did not track.
+    // First, the files that `git stash` put back to HEAD. A stash's third parent has the files that git did not track.
     let stashes = search.reflog("refs/stash").into_iter();
     let stashes: Vec<String> = stashes.flat_map(|(commit, _)| [format!("{commit}^3"), commit]).collect();
     if !stashes.is_empty() {
@@ -39,12 +42,14 @@ pub fn replaced_by_git(
         let had_text = |&index: &usize| files.get(index).is_some_and(|file| file.before.is_some());
         search.mark_recoverable(as_committed.filter(had_text).collect(), &stashes, &mut replaced);
     }
-    // A commit takes files as they are, and replaces none.
+    // Then the files that the last switch of HEAD replaced. A commit takes files as they are, and is no such switch.
     let reflog = search.reflog("HEAD").into_iter().skip_while(|(_, action)| action.starts_with("commit"));
     let mut commits = reflog.map(|(commit, _)| commit);
     if let Some(last_switch) = commits.next() {
         let mut earlier: Vec<String> = commits.collect();
         earlier.dedup();
+        // The likeliest come first: where HEAD was before a rebase or a reset, the latest commits, and then the
+        // stashes.
         earlier.insert(0, "ORIG_HEAD".into());
         earlier.splice(earlier.len().min(FIRST_BATCH)..earlier.len().min(FIRST_BATCH), stashes);
         let mut switched = search.files_equal_to(&last_switch);
@@ -54,6 +59,7 @@ pub fn replaced_by_git(
     replaced
 }
 
+/// The files to look for in git's commits, and when to give up.
 struct Search<'a> {
     checkout: &'a Path,
     files: &'a [ChangedFile<'a>],
@@ -80,6 +86,7 @@ impl Search<'_> {
         let mut objects = Vec::new();
         for &index in indexes {
             let path = self.files.get(index)?.path.strip_prefix(self.checkout).ok()?;
+            // Git is sent one name on each line, so a name with a line break must not become two.
             let name = with_forward_slashes(path).replace('\n', " ");
             objects.extend(commits.iter().map(|commit| format!("{commit}:{name}")));
         }

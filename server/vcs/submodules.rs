@@ -9,7 +9,8 @@ use crate::disk::Disk;
 /// code is often taken out in one commit and linked in the next.
 pub(super) const LOG_OF_SPLITS: [&str; 3] = ["--format=%H %P", "--", SUBMODULES_FILE];
 
-/// Whether the checkout has a submodule whose files are not on disk.
+/// Whether the checkout has a submodule whose files are not on disk. `.gitmodules` names each on a line such as `path
+/// = vendor/ui`.
 pub(super) fn any_is_absent(disk: &Disk, checkout: &Path) -> bool {
     let list = disk.text(&checkout.join(SUBMODULES_FILE)).unwrap_or_default();
     let settings = list.lines().filter_map(|line| line.split_once('='));

@@ -1,4 +1,5 @@
-//! Which files git tracks.
+//! Asks git which files it tracks. `trust` needs that to tell what came with a clone, and `check_ignore` because a
+//! tracked file is never ignored.
 
 use std::path::{Path, PathBuf};
 
@@ -21,6 +22,7 @@ pub(super) fn tracked_under(top: &Path, path: &Path) -> Result<FxHashSet<PathBuf
 pub fn may_be_tracked(disk: &Disk, path: &Path) -> bool {
     let Some(name) = path.file_name() else { return false };
     let path = disk.resolve_links(parent_of(path)).join(name);
+    // A repository with no `.git/index` tracks nothing yet.
     let has_index = |top: &&Path| disk.exists(&git_folder(disk, top).join("index"));
     let Some(top) = checkout_of(disk, parent_of(&path)).filter(has_index) else { return false };
     // On a disk that is blind to letter case, the file may have been found under another spelling.

@@ -1,4 +1,7 @@
 //! The other checkouts of one repository.
+//!
+//! For each linked worktree, git keeps a folder `.git/worktrees/<name>`. Its file `gitdir` holds the path of the
+//! worktree's `.git`, and only such a folder has a `commondir`.
 
 use std::path::{Path, PathBuf};
 

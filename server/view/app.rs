@@ -25,8 +25,11 @@ pub struct App {
     pub root: String,
     pub memory: Arc<LiveMemory>,
     pub search: Arc<LiveSearch>,
+    /// The notes by date, for the front page.
     pub timeline: Mutex<Timeline>,
+    /// The items of `/review`.
     pub worklist: Arc<Latest<Worklist>>,
+    /// The rows of `/projects`.
     pub projects: Arc<Latest<Overview>>,
     /// Is signalled whenever background work ends, so that open pages reload and show its result.
     pub finished: watch::Sender<()>,

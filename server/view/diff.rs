@@ -16,6 +16,7 @@ pub struct Diff {
 
 impl Diff {
     pub fn new(unified: &PublicText) -> Self {
+        // `\ No newline at end of file` is of no interest to a reader.
         let shown = unified.lines().filter(|line| !line.starts_with('\\'));
         let line = |text: &str| {
             let class = match text.chars().next() {

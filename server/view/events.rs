@@ -16,6 +16,7 @@ const DEBOUNCE: Duration = Duration::from_millis(100);
 /// How long the browser waits before it reconnects.
 const RECONNECT_DELAY: Duration = Duration::from_secs(1);
 
+/// Sends `changed` whenever memory changes or background work ends, for as long as the page is open.
 pub async fn stream(State(app): State<Arc<App>>) -> impl IntoResponse {
     let mut changes = app.memory.changes();
     // The page may have missed a change before it connected.

@@ -32,13 +32,16 @@ const COOKIE_NAME: &str = "memls";
 const NO_KEY_MESSAGE: &str =
     "This page is private. Open the address that `memls view` printed, with its key.\n";
 
+/// The random secrets of one run of the viewer.
 pub struct Guard {
     port: u16,
+    /// The key in the address that `memls view` prints. A browser exchanges it for the cookie.
     key: String,
     /// The browser is started with a key of its own, as other users can read a program's arguments.
     single_use_key: String,
     is_single_use_key_spent: AtomicBool,
     cookie_value: String,
+    /// The random path below which the site lies.
     root: String,
 }
 
@@ -60,7 +63,7 @@ fn random_token() -> Option<String> {
     Some(format!("{:032x}", u128::from_le_bytes(generate(&SystemRandom::new()).ok()?.expose())))
 }
 
-/// Hashes are compared, so that the time taken tells nothing of the secret.
+/// Whether `given` is the secret. Hashes are compared, so that the time taken tells nothing of it.
 fn matches_secret(given: &str, secret: &str) -> bool {
     Sha256::digest(given) == Sha256::digest(secret)
 }
@@ -114,6 +117,7 @@ impl Guard {
         let header =
             |name| request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
         let host = header(header::HOST);
+        // A web site can point its own name at this machine, and its requests then carry that name.
         if !["127.0.0.1", "localhost"].iter().any(|name| host == format!("{name}:{}", self.port)) {
             return Some((StatusCode::FORBIDDEN, "memls answers only at its own address.\n").into_response());
         }
@@ -126,6 +130,7 @@ impl Guard {
                 "{COOKIE_NAME}={}; Path={}/; HttpOnly; SameSite=Strict",
                 self.cookie_value, self.root
             );
+            // The redirect leads to the same page without the key, so that the key does not stay in the address bar.
             let rest: Vec<&str> = parts.filter(|part| part.strip_prefix("key=") != Some(key)).collect();
             let page = page.unwrap_or(request.uri().path());
             let location = format!("http://{host}{}{page}?{}", self.root, rest.join("&"));

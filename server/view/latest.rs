@@ -20,9 +20,12 @@ const MAX_AGE: Duration = Duration::from_secs(20);
 /// The computed value, or the message of the error that came instead.
 pub type Value<T> = Result<Arc<T>, PublicText>;
 
+/// The last value that was computed, and whether a thread is at work on the next.
 pub struct Latest<T> {
     state: Mutex<State<T>>,
+    /// Wakes the request that started the work.
     work_done: Condvar,
+    /// Tells the open pages to reload.
     finished: watch::Sender<()>,
 }
 
@@ -47,7 +50,8 @@ impl<T: Send + Sync + 'static> Latest<T> {
         })
     }
 
-    /// Returns the last value, and whether a newer one is being computed. `version` is the memory's.
+    /// Returns the last value, if any, and whether a newer one is being computed. `version` counts the changes to
+    /// memory. If the last value is out of date, `work` starts on a thread, unless one is at work already.
     pub fn get(
         self: &Arc<Self>,
         version: u64,

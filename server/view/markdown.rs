@@ -24,11 +24,13 @@ impl std::fmt::Display for Markup {
 impl askama::filters::HtmlSafe for Markup {}
 
 impl Markup {
+    /// Renders a template, which escapes the text that it is given.
     pub fn of(template: &impl askama::Template) -> Self {
         Self(template.render().unwrap_or_default())
     }
 }
 
+/// What is needed, beside its text, to render one note.
 #[derive(Default)]
 pub struct Renderer<'a> {
     /// What goes before the address of a note.
@@ -52,6 +54,7 @@ pub fn excerpt(text: &PublicText) -> Markup {
 /// Renders one line, such as a message or a description, in which only backticks mean anything.
 pub fn with_code(text: &str) -> Markup {
     let text = with_invisibles_shown(text);
+    // With an odd number of backticks, all of them stay text.
     let is_paired = text.matches('`').count().is_multiple_of(2);
     let parts = text.split(|c| c == '`' && is_paired).enumerate();
     let events =
@@ -66,8 +69,9 @@ pub fn with_code(text: &str) -> Markup {
 }
 
 impl Renderer<'_> {
+    /// Renders the text, with each finding below the block that it is about.
     pub fn render(mut self, text: &PublicText) -> Markup {
-        // Asterisks would be read as emphasis, or as a rule.
+        // The asterisks that stand for masked text would be read as emphasis, or as a horizontal line.
         let text = with_invisibles_shown(&text.replace(MASKED, "••••••••"));
         let lines = LineIndex::new(&text, Unit::Byte);
         let options = Options::ENABLE_TABLES
@@ -157,6 +161,7 @@ impl Renderer<'_> {
             Event::Start(Tag::Table(columns)) => {
                 Event::Start(Tag::Table(vec![Alignment::None; columns.len()]))
             }
+            // This drops the block's language, which would put the note's text into a `class`.
             Event::Start(Tag::CodeBlock(_)) => Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),
             Event::TaskListMarker(is_done) => Event::Text(if is_done { "☑ " } else { "☐ " }.into()),
             other => other,
@@ -186,7 +191,7 @@ impl Renderer<'_> {
     }
 }
 
-/// The prefix keeps a note from taking an id of the page's own.
+/// Returns a heading's HTML id. The prefix keeps a note from taking an id of the page's own.
 fn heading_id(title: &str) -> String {
     format!("at-{}", anchor(title))
 }
@@ -200,12 +205,13 @@ fn heading_text<'t>(events: impl Iterator<Item = &'t Event<'t>>) -> String {
         .collect()
 }
 
-/// The page's own title is its only first-level heading.
+/// Turns `h1` into `h2`, as the page's own title is its only first-level heading.
 fn at_most_h2(level: HeadingLevel) -> HeadingLevel {
     level.max(HeadingLevel::H2)
 }
 
-/// The agent reads characters that a browser would hide, so the owner should see them.
+/// Replaces each invisible character with U+FFFD. The agent reads what a browser would hide, so the user should see
+/// it.
 pub fn with_invisibles_shown(text: &str) -> String {
     // The joiners and the emoji selector are a normal part of emoji and of some scripts.
     let is_hidden = |c: char| is_invisible(c) && !matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe0f}');

@@ -1,5 +1,14 @@
 //! `memls view`: the viewer, a web site on localhost that shows a project's memory. `serve` lists its routes, and
 //! each page has a file in `pages/` and a template in `templates/`. Only this folder knows HTTP and HTML.
+//!
+//! - `guard`: lets only the user's own browser in.
+//! - `app`: the state that requests share.
+//! - `page`: the request, the frame around a page, and the error page.
+//! - `urls`: the addresses of pages.
+//! - `markdown`: a note's text as safe HTML.
+//! - `diff`: a diff's lines.
+//! - `latest`: values that are too slow to compute for each request.
+//! - `events`: tells an open page to reload.
 
 mod app;
 mod diff;
@@ -29,9 +38,11 @@ use app::App;
 use guard::Guard;
 
 pub struct Options {
+    /// A folder of the project to show. `None` means the working folder.
     pub folder: Option<PathBuf>,
     /// 0 takes any free port.
     pub port: u16,
+    /// How much of the memory in the home folder is shown too.
     pub home_scope: HomeScope,
 }
 
@@ -39,8 +50,8 @@ pub struct Options {
 pub enum ViewError {
     #[error(transparent)]
     Operation(#[from] ops::Error),
-    #[error("cannot listen on port {0}: {1}. Leave out --port to take a free one")]
-    Port(u16, std::io::Error),
+    #[error("cannot listen on port {port}: {error}. Leave out --port to take a free one")]
+    Port { port: u16, error: std::io::Error },
     #[error("the server failed: {0}")]
     Server(#[from] std::io::Error),
     #[error("the system gives no random numbers, so the viewer could not be kept private")]
@@ -58,7 +69,7 @@ impl Server {
     pub fn bind(environment: &Environment, options: &Options) -> Result<Self, ViewError> {
         let memory = LiveMemory::start(environment, options.folder.as_deref(), options.home_scope)?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port))
-            .map_err(|error| ViewError::Port(options.port, error))?;
+            .map_err(|error| ViewError::Port { port: options.port, error })?;
         let guard = Guard::new(listener.local_addr()?.port()).ok_or(ViewError::NoRandomness)?;
         let app = Arc::new(App::new(memory, guard.root().to_owned()));
         Ok(Self { listener, guard: Arc::new(guard), app })

@@ -34,6 +34,7 @@ pub struct Frame {
     pub project: PublicText,
     /// The address of the part of the site that the page is in.
     pub section: &'static str,
+    /// memls's own troubles, such as a mistake in the settings, shown above the page.
     pub notices: Vec<PublicText>,
 }
 
@@ -44,6 +45,7 @@ pub struct Paging {
     pub next: Option<String>,
 }
 
+/// Why a page cannot be shown, as the error page tells it.
 pub struct PageError {
     pub status: StatusCode,
     pub title: &'static str,
@@ -61,6 +63,7 @@ struct ErrorPage {
 }
 
 impl Frame {
+    /// The address and the label of each link in the navigation.
     pub const SECTIONS: [(&str, &str); 5] = [
         ("/", "Timeline"),
         ("/search", "Search"),
@@ -76,11 +79,14 @@ impl Request {
         self.fields.get(name).map_or("", String::as_str)
     }
 
-    /// Returns the note that the address names, as in `/note/<path>`.
+    /// Returns the `<path>` of an address such as `/note/<path>` or `/history/<path>`.
     pub fn note(&self) -> String {
+        // The parts are the empty text before the first slash, the page's name, and the rest.
         percent_decoded(self.uri.path().splitn(3, '/').nth(2).unwrap_or_default()).into_owned()
     }
 
+    /// Returns the frame with the link to `section` marked, which is an address of `Frame::SECTIONS`. An empty one
+    /// marks none.
     pub fn frame(&self, section: &'static str) -> Frame {
         let memory = &self.app.memory;
         Frame {
@@ -96,10 +102,12 @@ impl Request {
         (self.page_number() - 1) * rows_per_page
     }
 
+    /// The upper bound keeps `skipped` from overflowing.
     fn page_number(&self) -> usize {
         self.field("page").parse().unwrap_or(1).clamp(1, 1_000_000)
     }
 
+    /// Returns the links to the pages before and after this one, with the request's other fields kept.
     pub fn paging(&self, has_more: bool) -> Paging {
         let number = self.page_number();
         let address = |page: usize| {

@@ -21,6 +21,7 @@ pub fn gained_lines(changes: &[Observed]) -> FxHashSet<&str> {
     gained.collect()
 }
 
+/// Returns the lines as they are compared: trimmed, and without the blank ones.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(str::trim).filter(|line| !line.is_empty())
 }
@@ -68,7 +69,8 @@ impl DroppedText {
         (is_most && self.words >= least) || self.words >= PAGE_WORDS
     }
 
-    /// Whether next to nothing was dropped. A note that moves may have its name and a link changed.
+    /// Whether little was dropped: at most a quarter of the words, and less than a paragraph. A note that moves may
+    /// have its name and a link changed.
     pub fn is_negligible(&self) -> bool {
         self.words * 4 <= self.words_before && self.words < PARAGRAPH_WORDS
     }

@@ -5,5 +5,7 @@ use crate::hook::recall;
 use crate::hook::reply::Reply;
 
 pub fn respond(call: &mut HookCall) -> Option<Reply> {
-    recall::after_tool(&mut call.workspace, &call.event, &call.used_files, "").map(Reply::Context)
+    // Nothing else is in this reply that the recalled notes could repeat.
+    let said_already = "";
+    recall::after_tool(&mut call.workspace, &call.event, &call.used_files, said_already).map(Reply::Context)
 }

@@ -1,10 +1,15 @@
-//! What the hook does at each moment of an agent's session.
+//! What the hook does at each moment of an agent's session. Each file is named after its variant of `host::Moment`.
 //!
-//! To add one: add a variant to `host::Moment`, name the event in the `events` of each host that sends it, and give
-//! it a file here with a `respond` function. `memls init` then registers it.
+//! To add a moment:
+//!
+//! 1. Add a variant to `host::Moment`, and name the event in the `events` of each host that sends it.
+//! 2. Give it a file here with a `respond` function, and an arm below.
+//! 3. Say in the match in `ops/init/hooks.rs` which tools it is for, so that `memls init` registers it.
+//! 4. Say in the match in `hook/notices.rs` whether its reply can carry text for the model.
 
 mod after_read;
-mod after_tool;
+mod after_shell;
+mod after_write;
 mod before_write;
 mod prompt;
 mod session_start;
@@ -19,8 +24,8 @@ pub fn respond(call: &mut HookCall) -> Option<Reply> {
         Moment::SessionStart => session_start::respond(call),
         Moment::Prompt => prompt::respond(call),
         Moment::BeforeWrite => before_write::respond(call),
-        Moment::AfterWrite => after_tool::respond_to_write(call),
-        Moment::AfterShell => after_tool::respond_to_command(call),
+        Moment::AfterWrite => after_write::respond(call),
+        Moment::AfterShell => after_shell::respond(call),
         Moment::AfterRead => after_read::respond(call),
         Moment::Stop => stop::respond(call),
         // `HookCall::new` has already forgotten what the agent was told, and there is nothing else to do.

@@ -27,6 +27,8 @@ pub fn respond(call: &mut HookCall) -> Option<Reply> {
     report.map(Reply::Context)
 }
 
+/// Lists the first few errors in memory. An index that is cut off is always told, with the entries that the agent
+/// lacks.
 fn report_errors(workspace: &Workspace, cwd: &Path) -> Option<PublicText> {
     let runs = &|rule: &Rule| can_reach(Severity::Error, rule, workspace);
     let mut lines = Vec::new();

@@ -1,4 +1,5 @@
-//! The agent is about to end its turn. It goes on if memory has been harmed unseen, or if the project wants a recap.
+//! The agent is about to end its turn. It is told to go on if memory has changed without the hook's knowledge and has
+//! lost text or gained faults, or if the settings ask for a recap, a note that sums up the session.
 
 use crate::hook::call::HookCall;
 use crate::hook::faults;
@@ -20,7 +21,8 @@ pub fn respond(call: &mut HookCall) -> Option<Reply> {
     paragraphs([faults, recap_request(call)]).map(Reply::KeepGoing)
 }
 
-/// The host stops after every turn, so a mark keeps the request to once a session.
+/// Asks for a recap if the settings want one. The host sends this event after every turn, so the request is marked as
+/// made, and comes once a session.
 fn recap_request(call: &HookCall) -> Option<PublicText> {
     let layout = &call.workspace.layout;
     let marks = SessionMarks::in_session(&layout.environment, &call.event);

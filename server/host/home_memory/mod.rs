@@ -25,6 +25,7 @@ const MAX_SLUG_BYTES: usize = 200;
 /// One folder of memory in the home folder.
 #[derive(Clone, Debug)]
 pub struct HomeMemory {
+    /// The name of the host, such as `claude`.
     pub agent: &'static str,
     pub folder: PathBuf,
     pub owner: Owner,
@@ -55,6 +56,7 @@ pub enum Limit {
 
 /// Why a home memory seems to be an earlier memory of the project at hand.
 pub enum Evidence {
+    /// It belongs to a worktree of this project's repository.
     Worktree,
     /// Its project had the same folder name, at this path, which is not there now.
     SameName(PathBuf),
@@ -62,6 +64,7 @@ pub enum Evidence {
     FormerPath(PathBuf),
 }
 
+/// Finds the home memories, and their projects.
 pub struct HomeMemories<'a> {
     environment: &'a Environment,
     disk: &'a Disk,
@@ -109,6 +112,7 @@ impl<'a> HomeMemories<'a> {
         home_memories
     }
 
+    /// Returns the places of the memory that belongs to the user or to one named agent, whether or not they exist.
     fn of_no_project(&self) -> Vec<HomeMemory> {
         let mut home_memories = Vec::new();
         let agent_of = |folder: &Path| Owner::Agent(name_of(folder).to_owned());
@@ -122,6 +126,7 @@ impl<'a> HomeMemories<'a> {
         let limit = |memory: super::Limit, user: super::Limit| {
             Limit::Characters([("MEMORY.md", memory.max), ("USER.md", user.max)])
         };
+        // OpenClaw's `workspace` holds other work too, so it is not dedicated.
         for (host, name, limit) in [
             (&codex::HOST, "memories", Limit::None),
             (&hermes::HOST, "memories", limit(hermes::MEMORY, hermes::USER)),
@@ -157,6 +162,7 @@ impl<'a> HomeMemories<'a> {
         gemini::memory_folder(self.environment, slug)
     }
 
+    /// Whether the host would load this memory for a project at `path`.
     fn is_for(&self, home_memory: &HomeMemory, path: &Path) -> bool {
         match &home_memory.owner {
             Owner::Project(slug) if home_memory.is_geminis() => {
@@ -167,7 +173,9 @@ impl<'a> HomeMemories<'a> {
         }
     }
 
-    /// Finds the home memory's project. `None` if it belongs to no one project.
+    /// Finds the home memory's project. `None` if it belongs to no one project. Gemini records the path. Claude
+    /// Code's slug cannot be turned back into one, so its list of projects, its sessions and the disk are tried in
+    /// turn.
     pub fn project_location(&self, home_memory: &HomeMemory) -> Option<ProjectLocation> {
         let Owner::Project(slug) = &home_memory.owner else { return None };
         let host_folder = parent_of(&home_memory.folder);
@@ -256,6 +264,7 @@ impl<'a> HomeMemories<'a> {
     }
 }
 
+/// Whether Claude Code would name the project at `path` so. Of a slug that it cut short, only the start is compared.
 fn is_slug_of(slug: &str, path: &Path) -> bool {
     let whole = claude::slug(&path.to_string_lossy());
     if whole.len() > MAX_SLUG_BYTES { slug.starts_with(whole.before(MAX_SLUG_BYTES)) } else { slug == whole }

@@ -10,10 +10,12 @@ use crate::syntax::paths::parent_of;
 /// A walk gives up after this many folders, as links can give one folder endless names.
 const MAX_FOLDERS: usize = 200;
 
+/// Whether the project's folder is still there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Presence {
     Found,
     Gone,
+    /// The path is not known, or may be on a disk that is not attached.
     #[default]
     Unknown,
 }
@@ -24,7 +26,7 @@ pub struct ProjectLocation {
     pub presence: Presence,
 }
 
-/// Judges the paths that a host has on record for one home memory.
+/// Picks from the paths that a host has on record for one home memory. The project is gone only if all of them are.
 pub(super) fn of_recorded(disk: &Disk, mut paths: Vec<PathBuf>) -> ProjectLocation {
     if let Some(found) = paths.iter().find(|path| path.is_absolute() && disk.is_folder(path)) {
         return ProjectLocation { path: Some(found.clone()), presence: Presence::Found };
@@ -41,7 +43,9 @@ fn is_mounted(disk: &Disk, folder: &Path) -> bool {
     disk.holds_more_than(folder, 0)
 }
 
-/// Walks down from the top of the disk through every folder whose name fits the next part of Claude Code's slug.
+/// Finds the project from Claude Code's slug alone. `-home-me-my-shop` may be `/home/me/my-shop` or
+/// `/home/me/my/shop`, so this walks down from the top of the disk, through every folder whose name fits the next
+/// part.
 pub(super) fn of_slug(disk: &Disk, whole: &str) -> ProjectLocation {
     let Some(top) = top_of(whole) else { return ProjectLocation::default() };
     let mut pending = vec![top];
@@ -68,7 +72,7 @@ pub(super) fn of_slug(disk: &Disk, whole: &str) -> ProjectLocation {
     if !pending.is_empty() || !ends.iter().all(|(folder, _)| is_mounted(disk, folder)) {
         return ProjectLocation::default();
     }
-    // A hyphen may stand for a slash or any other mark, so only a rest with none names the folder.
+    // A hyphen may stand for a slash or any other mark, so the missing folder is known only if what is left has none.
     match ends.as_slice() {
         [(folder, rest)] if !rest.contains('-') => {
             ProjectLocation { path: Some(folder.join(rest)), presence: Presence::Gone }

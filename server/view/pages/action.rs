@@ -26,8 +26,11 @@ struct PreviewPage<'a> {
     frame: Frame,
     title: &'a PublicText,
     written: &'a Written,
+    /// The fields that say which action it is, for the form to post again.
     fields: Vec<(&'a str, &'a str)>,
+    /// A hash of the change as it is shown. The form posts it as `shown`.
     fingerprint: u64,
+    /// The address and the label of the link that leaves without a change.
     back: (String, &'static str),
 }
 
@@ -38,7 +41,8 @@ struct DonePage<'a> {
     outcome: &'a Outcome,
 }
 
-/// Returns the action that the request's fields name. `settle` takes one of the choices of a review item.
+/// Returns the action that the request's fields ask for, as in `do=fix&note=a.md&rule=…`. `do=settle` takes the
+/// choice numbered `way` of the review's `item`. A number that cannot be read becomes one that matches nothing.
 fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
     let app = &request.app;
     let note = request.field("note");
@@ -59,7 +63,7 @@ fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
     })
 }
 
-/// Returns the fields that say which action it is.
+/// Returns the fields that say which action it is: all but `shown`, the fingerprint of a preview.
 fn action_fields(request: &Request) -> Vec<(&str, &str)> {
     request
         .fields
@@ -79,6 +83,8 @@ fn back(request: &Request) -> (String, &'static str) {
     }
 }
 
+/// Returns the error page for an action that wrote nothing. If the files changed after the preview, it links to a new
+/// one.
 fn refusal(request: &Request, error: &ops::Error) -> PageError {
     let next_link = match error.downcast_ref() {
         Some(ops::NotAsShown) => {
@@ -117,11 +123,13 @@ pub fn apply(request: &Request) -> Reply {
 
 pub fn undo(request: &Request) -> Reply {
     let undo = ops::history::undo::Undo::Change(request.field("change").parse().unwrap_or_default());
-    let undone = ops::run(request.app.memory.environment(), &undo, &Default::default(), false);
+    let is_dry_run = false;
+    let undone = ops::run(request.app.memory.environment(), &undo, &Default::default(), is_dry_run);
     let written = undone.map_err(|error| refusal(request, &error))?;
     finish(request, Outcome { title: "The files are as they were".into(), written, is_undo: true })
 }
 
+/// Has the written files read again, and redirects to `/done`, so that a reload does not repeat the action.
 fn finish(request: &Request, outcome: Outcome) -> Reply {
     request.app.memory.reload(&outcome.written);
     Ok(Redirect::to(&format!("{}/done?n={}", request.app.root, request.app.store_outcome(outcome)))

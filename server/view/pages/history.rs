@@ -29,6 +29,7 @@ pub fn show(request: &Request) -> Reply {
 }
 
 impl HistoryPage {
+    /// Returns the link that previews `memls restore --at` for this change.
     fn restore_address(&self, change: &ChangeRow) -> String {
         urls::with_query(
             "/change",

@@ -11,6 +11,7 @@ use crate::view::urls;
 
 const LINES_PER_PAGE: usize = 400;
 const MAX_LINE_LEN: usize = 2_000;
+/// The template folds away an agent's smaller files after this many.
 const MAX_FILES: usize = 8;
 
 #[derive(Template)]
@@ -18,6 +19,7 @@ const MAX_FILES: usize = 8;
 struct LoadsPage<'a> {
     frame: Frame,
     loads: &'a Loads,
+    /// The file whose text is shown, and its agent.
     chosen: Option<(&'a AgentLoad, &'a LoadedFile)>,
     /// `None` if the file is not one to show.
     lines: Option<Vec<Line>>,
@@ -29,11 +31,12 @@ struct Line {
     text: String,
     /// Whether the line lies past the agent's limit, and so is not loaded.
     is_lost: bool,
+    /// Whether the template draws the mark of the cut above this line.
     is_first_lost: bool,
 }
 
-/// Returns the agent and the file that the request names. By default, that is an agent which cuts a file off, and
-/// its fullest file.
+/// Returns the agent and the file in the fields `agent` and `file`. By default, that is an agent which cuts a file
+/// off, and its file that is nearest to a limit.
 fn choose<'a>(loads: &'a Loads, request: &Request) -> Option<(&'a AgentLoad, &'a LoadedFile)> {
     let is_cut = |agent: &&AgentLoad| agent.files.iter().any(|file| file.loaded.cut.is_some());
     let named = loads.agents.iter().find(|agent| *agent.key == *request.field("agent"));
@@ -84,6 +87,7 @@ fn address(agent: &AgentLoad, file: Option<&LoadedFile>) -> String {
     )
 }
 
+/// Returns the link to the line at which the agent cuts the file off.
 fn cut_address(agent: &AgentLoad, file: &LoadedFile) -> String {
     let line = file.loaded.cut.as_ref().map_or(1, |cut| cut.line);
     format!("{}&page={}#cut", address(agent, Some(file)), line.div_ceil(LINES_PER_PAGE))

@@ -1,4 +1,13 @@
 //! One file for each page. The templates are in `../templates`.
+//!
+//! - `timeline`: the front page, with notes by date.
+//! - `search`: a search and its hits.
+//! - `note`: one note.
+//! - `history`: a note's earlier versions.
+//! - `loads`: what each agent loads at start.
+//! - `review`: what needs the user's decision.
+//! - `projects`: the memory of all projects.
+//! - `action`: previewing, applying and undoing a change.
 
 pub mod action;
 pub mod history;

@@ -12,7 +12,9 @@ use crate::view::urls;
 
 /// The most notes that the graph shows in each direction.
 const MAX_DRAWN: usize = 6;
+/// The most notes that the template lists as linking here.
 const MAX_BACKLINKS: usize = 30;
+/// The height of one note in the graph, in SVG units.
 const ROW_HEIGHT: usize = 28;
 
 #[derive(Template)]
@@ -20,7 +22,9 @@ const ROW_HEIGHT: usize = 28;
 struct NotePage<'a> {
     frame: Frame,
     note: &'a NoteDetails,
+    /// The keys and values of the front matter.
     fields: Vec<(&'a str, String)>,
+    /// The findings in the front matter. Those in the body are part of `body`.
     field_findings: Vec<Markup>,
     body: Markup,
     link_graph: LinkGraph<'a>,
@@ -36,8 +40,10 @@ struct Finding<'a> {
 /// The graph of links: the notes that link here stand above the note, and those that it links to below.
 struct LinkGraph<'a> {
     nodes: Vec<Node<'a>>,
+    /// The vertical position of the note itself.
     own_y: usize,
     height: usize,
+    /// How many linked notes there was no room for.
     not_drawn: usize,
 }
 
@@ -73,7 +79,8 @@ pub fn show(request: &Request) -> Reply {
     })
 }
 
-/// Reads the front matter line by line, so that it is shown even if it is not valid YAML.
+/// Returns the keys and values of the front matter, but for `name` and `description`, which head the page. It reads
+/// line by line, so that invalid YAML is shown too. A line with no key continues the last value.
 fn fields(front_matter: &PublicText) -> Vec<(&str, String)> {
     let mut fields: Vec<(&str, String)> = Vec::new();
     for line in front_matter.lines().map(str::trim).filter(|line| !matches!(*line, "" | "---" | "...")) {
@@ -83,6 +90,7 @@ fn fields(front_matter: &PublicText) -> Vec<(&str, String)> {
             .or(line.strip_suffix(':').map(|key| (key, "")))
             .filter(|(key, _)| is_key(key));
         match (field, fields.last_mut()) {
+            // YAML's marks for a value that follows on the next lines.
             (Some((key, ">" | "|" | ">-" | "|-")), _) => fields.push((key, String::new())),
             (Some((key, value)), _) => fields.push((key, value.trim().trim_matches('"').to_owned())),
             (None, Some((_, value))) => *value = format!("{value}\n{line}").trim_start().to_owned(),
@@ -117,6 +125,7 @@ impl<'a> LinkGraph<'a> {
     }
 }
 
+/// Returns a title short enough for the graph.
 fn label(note: &Neighbour) -> String {
     shorten(&note.title, 32)
 }

@@ -31,6 +31,7 @@ pub fn show(request: &Request) -> Reply {
     html(&ProjectsPage { frame: request.frame("/projects"), overview: overview.as_deref(), rows, paging })
 }
 
+/// Returns the link that previews `memls adopt`, which copies that memory into this project.
 fn adopt_address(row: &Row) -> String {
     urls::with_query("/change", [("do", "adopt"), ("folder", &*row.memory)])
 }

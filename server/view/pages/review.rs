@@ -14,6 +14,7 @@ use crate::view::page::{Frame, PageError, Paging, Reply, Request, html};
 use crate::view::urls;
 
 const ITEMS_PER_PAGE: usize = 10;
+/// The most notes that the template lists for one item.
 const MAX_NOTES: usize = 8;
 
 #[derive(Template)]
@@ -25,6 +26,7 @@ struct ReviewPage<'a> {
     is_working: bool,
     /// Each kind that has items, with their number.
     kinds: Vec<(ItemKind, usize)>,
+    /// The name of the one kind that is listed. It is empty for all.
     chosen_kind: &'a str,
     /// Each item, with the text of its notes if they are to be compared.
     items: Vec<(&'a Item, Vec<Markup>)>,

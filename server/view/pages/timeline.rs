@@ -29,12 +29,15 @@ pub fn show(request: &Request) -> Reply {
 }
 
 impl TimelinePage {
-    /// The scale is that of a square root, so that one large import leaves the other days visible.
+    /// Returns the height of the bar for a day with `count` notes. The scale is that of a square root, so that one
+    /// large import leaves the other days visible. A day with none gets a hairline, and any other a clearly taller
+    /// bar.
     fn bar_height(&self, count: &usize) -> usize {
         let busiest = self.page.activity.iter().map(|(_, count)| *count).max().unwrap_or(1).max(1);
         (count * CHART_HEIGHT * CHART_HEIGHT / busiest).isqrt().max(if *count == 0 { 1 } else { 4 })
     }
 
+    /// Returns how many notes the chart covers.
     fn recent_count(&self) -> usize {
         self.page.activity.iter().map(|(_, count)| count).sum()
     }

@@ -1,0 +1,11 @@
+//! A shell command has run, and may have written any file. The history looks at all of memory, and the agent hears
+//! what came of the changes that it finds.
+
+use crate::hook::call::HookCall;
+use crate::hook::reply::Reply;
+use crate::hook::tool_report;
+
+pub fn respond(call: &mut HookCall) -> Option<Reply> {
+    let changes = call.recorder.after_unseen_writes(&call.workspace.layout, &call.event);
+    tool_report::report(call, &changes)
+}

@@ -1,0 +1,16 @@
+//! What the agent hears after a tool has written a file or a command has run: what memory lost, which faults are new,
+//! and which notes are about the files that it used.
+
+use super::call::HookCall;
+use super::reply::{Reply, paragraphs};
+use super::{faults, recall};
+use crate::history::Observed;
+
+/// `changes` are the memory files that the history has just found changed. Returns `None` if there is nothing to say.
+pub fn report(call: &mut HookCall, changes: &[Observed]) -> Option<Reply> {
+    let faults = faults::report(&mut call.workspace, &call.event, changes);
+    let used_files = std::mem::take(&mut call.used_files).with_created(changes);
+    let said_already = faults.as_deref().unwrap_or_default();
+    let recalled = recall::after_tool(&mut call.workspace, &call.event, &used_files, said_already);
+    paragraphs([faults, recalled]).map(Reply::Context)
+}
