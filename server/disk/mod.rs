@@ -219,5 +219,8 @@ fn read_text(path: &Path, max_bytes: u64) -> Contents {
     let mut bytes = Vec::with_capacity(size as usize);
     // The file may have grown since its size was taken, so the read is bounded too.
     file.take(max_bytes + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > max_bytes {
+        return Err(ReadError::TooLarge);
+    }
     Ok(Arc::new(String::from_utf8(bytes)?))
 }

@@ -171,7 +171,7 @@ impl<S: Subscriber> Background<S> {
         let layout = live.workspace.layout.clone();
         layout.notices().into_iter().for_each(|notice| live.report_once(notice));
         let trust = &layout.environment.trust;
-        if let Some(file) = trust.store_file.as_ref().filter(|_| !trust.skipped().is_empty()) {
+        if let Some(file) = trust.file_to_watch() {
             self.watcher.watch_nearest(parent_of(file));
         }
         if has_changed {
@@ -322,7 +322,7 @@ fn needs_reload(workspace: &Workspace, changes: &Changes) -> bool {
         changes.iter().filter(|(_, created_or_removed)| **created_or_removed).map(|(path, _)| path);
     let outside_trees =
         created_or_removed.filter(|path| is_readable_name(name_of(path)) && !in_dedicated_tree(path));
-    let trust_file = workspace.layout.environment.trust.store_file.as_deref();
+    let trust_file = workspace.layout.environment.trust.file_to_watch();
     let may_change_trust = |path: &Path| trust_file.is_some_and(|file| file.starts_with(path));
     outside_trees.count() > MAX_NEW_FILES_OUTSIDE_TREES
         || changes.keys().any(|path| is_settings_file(path) || is_ignore_file(path) || may_change_trust(path))

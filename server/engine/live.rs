@@ -48,6 +48,8 @@ pub struct LiveState {
     checker: Checker,
     /// Open documents with edits that the workspace has not read yet.
     pending_edits: BTreeSet<PathBuf>,
+    /// A load runs without the lock, so it may have read these documents' unsaved text before they were closed.
+    closed_since_load: BTreeSet<PathBuf>,
     /// The problems that have been shown, so that none is shown twice.
     reported: BTreeSet<PublicText>,
 }
@@ -64,6 +66,7 @@ impl LiveState {
             updates: Vec::new(),
             checker: Checker::default(),
             pending_edits: BTreeSet::new(),
+            closed_since_load: BTreeSet::new(),
             reported: BTreeSet::new(),
         }
     }
@@ -132,6 +135,7 @@ impl LiveState {
     /// Drops the document's buffer, and checks the file as it is on the disk.
     pub fn close(&mut self, path: &Path) {
         self.pending_edits.remove(path);
+        self.closed_since_load.insert(path.to_owned());
         self.workspace.disk().set_buffer(path, None);
         if self.is_loaded {
             self.workspace.refresh(path);
@@ -165,6 +169,9 @@ impl LiveState {
     pub(super) fn replace_workspace(&mut self, workspace: Workspace) {
         self.workspace = workspace;
         self.is_loaded = true;
+        for path in std::mem::take(&mut self.closed_since_load) {
+            self.workspace.refresh(&path);
+        }
         for from in self.workspace.disk().open_paths() {
             let disk = self.workspace.disk();
             let to = self.workspace.known_path(&from);
@@ -211,5 +218,27 @@ impl LiveState {
         let gone =
             self.workspace.take_removed().into_iter().filter(|path| self.workspace.find(path).is_none());
         self.updates.extend(gone.map(Update::NotMemory));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::Fixture;
+
+    #[test]
+    fn a_document_that_is_closed_during_a_load_loses_its_unsaved_text() {
+        let fixture = Fixture::new("//- memory/a.md\nSaved.\n");
+        let path = fixture.path("memory/a.md");
+        let mut live = LiveState::new(Environment::default());
+        live.open(&path, Arc::new("Unsaved.\n".into()));
+        let mut layout = fixture.layout();
+        layout.disk = live.workspace.layout.disk.clone();
+        let mut loaded = Workspace::new(layout);
+        loaded.load(&fixture.path(""));
+        live.close(&path);
+        live.replace_workspace(loaded);
+        let (tree, id) = live.workspace.find(&path).unwrap();
+        assert_eq!(*tree.note(id).text, "Saved.\n");
     }
 }

@@ -74,6 +74,11 @@ impl Trust {
             .collect()
     }
 
+    /// Returns the file of the user's grants, if any answer so far depends on it. A server reloads when it changes.
+    pub fn file_to_watch(&self) -> Option<&Path> {
+        self.store_file.as_deref().filter(|_| !self.answers.lock().is_empty())
+    }
+
     /// Makes each path be judged again, for a server that reads everything anew.
     pub fn forget_answers(&self) {
         self.answers.lock().clear();

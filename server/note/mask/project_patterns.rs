@@ -13,11 +13,14 @@ use crate::secrets::Scanner;
 /// The scanners, by the folder of their settings, so that edited patterns replace the old ones.
 static SCANNERS: RwLock<BTreeMap<PathBuf, Scanner>> = RwLock::new(BTreeMap::new());
 
-/// Has `PublicText::from_outside` mask what the settings of `folder` call a secret, from now on. It does nothing if
-/// those settings add no pattern (`scanner.extra`), so patterns that were registered before stay in force.
+/// Has `PublicText::from_outside` mask what the settings of `folder` call a secret, from now on. They take the place
+/// of what was registered for that folder before.
 pub fn register(folder: &Path, scanner: &Scanner) {
-    if !scanner.extra.is_empty() {
-        SCANNERS.write().insert(folder.to_owned(), scanner.clone());
+    let mut scanners = SCANNERS.write();
+    if scanner.extra.is_empty() {
+        scanners.remove(folder);
+    } else {
+        scanners.insert(folder.to_owned(), scanner.clone());
     }
 }
 
