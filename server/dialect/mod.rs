@@ -56,7 +56,7 @@ pub static DIALECTS: &[&Dialect] = &[
 /// Markdown in no particular format, instruction files included.
 pub static PLAIN: Dialect = Dialect {
     name: "plain",
-    recognises: |card| matches!(card.kind, Kind::Instruction | Kind::Pins),
+    recognises: |card| card.is_journal || matches!(card.kind, Kind::Instruction | Kind::Pins),
     ..Dialect::BASE
 };
 

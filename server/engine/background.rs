@@ -16,7 +16,7 @@ use crate::host::is_readable_name;
 use crate::syntax::paths::{name_of, parent_of};
 use crate::vcs::{KnownFiles, is_ignore_file};
 use crate::workspace::settings::is_settings_file;
-use crate::workspace::{Layout, Scan, ScanDepth, Workspace};
+use crate::workspace::{LOG_POINTER, Layout, Scan, ScanDepth, Workspace};
 
 /// How many notes are checked before the lock is released. So few are checked on this thread alone, as `parallel_map`
 /// uses other threads only for a longer list.
@@ -325,5 +325,5 @@ fn needs_reload(workspace: &Workspace, changes: &Changes) -> bool {
     let trust_file = workspace.layout.environment.trust.file_to_watch();
     let may_change_trust = |path: &Path| trust_file.is_some_and(|file| file.starts_with(path));
     outside_trees.count() > MAX_NEW_FILES_OUTSIDE_TREES
-        || changes.keys().any(|path| is_settings_file(path) || is_ignore_file(path) || may_change_trust(path))
+        || changes.keys().any(|path| is_settings_file(path) || name_of(path) == LOG_POINTER || is_ignore_file(path) || may_change_trust(path))
 }

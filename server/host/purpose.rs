@@ -19,6 +19,10 @@ pub enum Purpose {
     Skill,
     /// Memory that loads as it stands. It is no index, whatever its name.
     Prose,
+    /// Memory in a place of another tool or habit, such as `tasks/lessons.md`. See `workspace/journals.rs`.
+    Journal,
+    /// A decision record in a folder that only `.adr-dir` shows to be a log. Once read, it is like any other record.
+    Record,
     /// A file that its host writes, and memls never does.
     Generated,
     /// A file that a host would read if its ending or its letter case were right.
@@ -26,6 +30,11 @@ pub enum Purpose {
 }
 
 impl Purpose {
+    /// Whether such a file is a note, and not something that a host reads as its set-up.
+    pub fn is_memory(self) -> bool {
+        matches!(self, Self::Prose | Self::Journal | Self::Record)
+    }
+
     pub fn has_imports(self) -> bool {
         matches!(self, Self::Instructions | Self::Import)
     }

@@ -9,6 +9,7 @@ use super::record_likelihood::RecordLikelihood;
 use super::style::{FrontMatterStyle, is_recap};
 use super::{Kind, Mask, Note, Role, Target, comments};
 use crate::note::{PublicText, Status, public_types};
+use crate::host::Purpose;
 use crate::syntax::markdown::Heading;
 use crate::syntax::paths::{file_name, folder, stem};
 use crate::syntax::text::{capitalised, one_line};
@@ -36,6 +37,8 @@ pub struct Card {
     pub is_private: bool,
     /// The status that the note shows by itself.
     pub status: Status,
+    /// Whether it is a journal, whose front matter is its own tool's and no dialect's.
+    pub is_journal: bool,
     /// Whether it is the summary of one session.
     pub is_recap: bool,
     /// Whether it has `relevance: always`, and so is loaded into every prompt.
@@ -64,7 +67,8 @@ impl Card {
         let kind = Kind::by_path(note);
         let record = (kind == Kind::Record).then(Box::default);
         let title = note.card.path_part(stem);
-        Self { rel: note.rel().into(), kind, title, record, is_unread: true, ..Self::default() }
+        let is_journal = note.purpose == Some(Purpose::Journal);
+        Self { rel: note.rel().into(), kind, title, record, is_journal, is_unread: true, ..Self::default() }
     }
 
     /// Builds the card. `note.card` must have its `rel`, `kind` and `is_private` already. `status` is left for the
@@ -83,6 +87,7 @@ impl Card {
             Some(mask.public(first.title).map(one_line)).filter(|title| !title.is_empty())
         };
         let written = |key| note.value(key).map(|value| value.text.into()).unwrap_or_default();
+        let is_typed_note = || ["name", "description", "type"].iter().all(|key| note.field(key).is_some());
         let paired = note.links.iter().filter(|link| link.role.is_paired());
         let public_tag = |tag| mask.public_value(&tag).map(|tag| tag.trim_start_matches('#').to_owned());
         Self {
@@ -99,6 +104,7 @@ impl Card {
             record: (note.card.kind == Kind::Record).then(|| Box::new(RecordCard::of(note, &mask))),
             is_private: note.card.is_private,
             status: Status::Current,
+            is_journal: note.purpose == Some(Purpose::Journal) && !is_typed_note(),
             is_recap: is_recap(note),
             is_always_on: note.list("relevance").iter().any(|when| when.text == "always"),
             is_unread: false,

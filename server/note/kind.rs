@@ -50,8 +50,9 @@ impl Kind {
         match name {
             _ if is_instruction_name(name) => Self::Instruction,
             "canonical-commands.md" => Self::Pins,
-            // A host loads this memory as it stands, so it is no index whatever its name.
-            _ if note.purpose == Some(Purpose::Prose) => Self::Note,
+            _ if note.purpose == Some(Purpose::Record) => Self::Record,
+            // This memory is read as it stands, so it is no index whatever its name.
+            _ if note.purpose.is_some_and(Purpose::is_memory) => Self::Note,
             _ if note.purpose.is_some() => Self::Instruction,
             _ if note.rel() == INDEX_NAME => Self::Index,
             ".inbox.md" => Self::Inbox,
@@ -74,7 +75,7 @@ impl Kind {
         let is_styled = || FrontMatterStyle::of(note) != FrontMatterStyle::Other;
         match Self::by_path(note) {
             Self::Instruction if is_claude_rule && is_tier_rule() => Self::TierRule,
-            Self::Note if note.purpose == Some(Purpose::Prose) => Self::Note,
+            Self::Note if matches!(note.purpose, Some(Purpose::Prose | Purpose::Journal)) => Self::Note,
             // A dated note in a tree's `decisions/` is a note.
             Self::Record if record::number_of(name).is_none() && is_styled() => Self::Note,
             Self::Record if RecordLikelihood::of(note) == RecordLikelihood::NotARecord => Self::Note,

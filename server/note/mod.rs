@@ -123,6 +123,8 @@ impl Note {
                 note.card.status = Status::shown_by(&note);
             }
         }
+        // The note's kind now says this, and a record is treated the same however it was recognised.
+        note.purpose.take_if(|purpose| *purpose == Purpose::Record);
         note
     }
 

@@ -91,8 +91,9 @@ impl<'a> Scope<'a> {
         let is_near = |tree: &&Tree| {
             tree.root.starts_with(self.cwd) || (self.cwd.starts_with(&tree.root) && tree.is_dedicated)
         };
-        let near: Vec<&Tree> = self.workspace.note_trees().filter(is_near).collect();
-        let trees = if near.is_empty() { self.workspace.note_trees().collect() } else { near };
+        let candidates = || self.workspace.note_trees().filter(|tree| !tree.has_only_journals());
+        let near: Vec<&Tree> = candidates().filter(is_near).collect();
+        let trees = if near.is_empty() { candidates().collect() } else { near };
         for test in tests {
             let roots: Vec<&PathBuf> =
                 trees.iter().filter(|tree| test(tree)).map(|tree| &tree.root).collect();

@@ -42,11 +42,14 @@ pub(super) fn create_in(draft: &mut Draft, title: &str, tags: &[String], log: Op
     let largest = sizes.into_iter().max_by_key(|(_, size)| *size).map(|(folder, _)| folder);
     // With no log yet, one starts in `decisions/`, unless the tree itself is a folder such as `adr/`.
     let usual = if record::is_log_folder(&tree.root) { "" } else { "decisions" };
-    let log = log.or(largest).unwrap_or(usual).to_owned();
+    let named = tree.layout.roots.named_logs.iter().find_map(|log| tree.rel_of(log));
+    let log = log.or(named.as_deref()).or(largest).unwrap_or(usual).to_owned();
     let mut of_log: Vec<NoteId> = records.into_iter().filter(|&id| tree.card(id).folder() == log).collect();
     of_log.sort_by_key(|&id| record::number_of(tree.card(id).file_name()));
-    // In an empty log, a made-up record 0 makes the first one `ADR-001-….md`.
-    let latest_name = of_log.last().map_or("ADR-000-first.md", |&id| tree.card(id).file_name());
+    // In an empty log, a made-up record 0 makes the first one `ADR-001-….md`. But adr-tools, which writes
+    // `.adr-dir`, finds only the records whose names start with a number.
+    let before_first = if named.is_some() { "0000-first.md" } else { "ADR-000-first.md" };
+    let latest_name = of_log.last().map_or(before_first, |&id| tree.card(id).file_name());
     let digits = record::digits_of(latest_name).map(|like| numbering::next_digits(tree, &log, like));
     let rel = join(&log, &file_name(latest_name, digits.as_deref(), &slug(title)));
     let mut latest_first = of_log.iter().rev().map(|&id| tree.note(id));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use memchr::memmem;
 
-use super::Layout;
+use super::{Layout, journals};
 use super::layout::FolderInfo;
 use crate::dialect::{open_forge, pins, vocabulary};
 use crate::host::Purpose;
@@ -54,8 +54,11 @@ impl Candidate {
             record::is_log_folder(parent_of(path))
                 && record::digits_of(name).is_none_or(|digits| digits.len() >= 3)
         };
+        // Whether a file is a journal may depend on its own text, or on an instruction file's.
+        let purpose = if journals::place_of(path).is_some() { layout.purpose_of(path) } else { self.purpose };
         Some(Self {
-            is_record: record::is_record_path(path) && (is_in_named_log() || note().card.record.is_some()),
+            purpose,
+            is_record: purpose == Some(Purpose::Record) || (record::is_record_path(path) && (is_in_named_log() || note().card.record.is_some())),
             looks_like_note: has_memory_front_matter(&text) || has_category(),
             has_record_table: name == "INDEX.md" && record::has_index_table(&text),
             links: if is_index { linked_files(&note()) } else { Vec::new() },
@@ -128,12 +131,15 @@ pub(super) fn group<'a>(
     let mut groups: BTreeMap<&Path, BTreeSet<&Path>> = BTreeMap::new();
     let is_elsewhere = |path: &Path| elsewhere.iter().any(|root| path.starts_with(root));
     for (path, candidate) in files.iter().filter(|(path, _)| !is_elsewhere(path)) {
-        let is_instruction = candidate.purpose.is_some_and(|purpose| purpose != Purpose::Prose);
-        // Each skill has a folder to itself, and all of them make one tree.
-        let folder = if candidate.purpose == Some(Purpose::Skill) {
-            parent_of(parent_of(path))
-        } else {
-            parent_of(path)
+        let is_instruction = candidate.purpose.is_some_and(|purpose| !purpose.is_memory());
+        let folder = match candidate.purpose {
+            // Each skill has a folder to itself, and all of them make one tree.
+            Some(Purpose::Skill) => parent_of(parent_of(path)),
+            _ => parent_of(path),
+        };
+        let own_root = match candidate.purpose {
+            Some(Purpose::Journal) => journals::place_of(path).map_or(folder, |(_, root)| root),
+            _ => folder,
         };
         let outermost = folder.ancestors().filter(|ancestor| memory_folders.contains(ancestor)).last();
         let index_folder = || {
@@ -145,7 +151,7 @@ pub(super) fn group<'a>(
             with_records.contains(folder) && (candidate.has_record_table || record::is_record_path(path));
         let is_memory =
             candidate.looks_like_note || candidate.is_named || candidate.purpose.is_some() || is_log_file;
-        if let Some(root) = outermost.or_else(index_folder).or(is_memory.then_some(folder)) {
+        if let Some(root) = outermost.or_else(index_folder).or(is_memory.then_some(own_root)) {
             groups.entry(root).or_default().insert(path);
         }
     }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::grouping::{self, Candidate};
-use super::{Scan, ScanDepth, Tree, Workspace, parallel_map};
+use super::{Scan, ScanDepth, Tree, Workspace, journals, parallel_map};
 use crate::host::{Purpose, is_readable_name};
 use crate::note::{Note, record};
 use crate::syntax::paths::{name_of, parent_of};
@@ -47,7 +47,8 @@ impl Workspace {
         if is_folder {
             return Some((index_folder.unwrap_or(path).to_owned(), ScanDepth::All));
         }
-        if self.layout.purpose_of(path).is_some_and(|purpose| purpose != Purpose::Prose) {
+        let purpose = self.layout.purpose_of(path);
+        if purpose.is_some_and(|purpose| !purpose.is_memory()) {
             return None;
         }
         let candidate = Candidate::read(&self.layout, path, &info)?;
@@ -56,7 +57,11 @@ impl Workspace {
         if let Some(folder) = index_folder.filter(lists) {
             return Some((folder.to_owned(), ScanDepth::All));
         }
-        let is_memory = candidate.looks_like_note || candidate.is_named || record::is_record_path(path);
+        if purpose == Some(Purpose::Journal) && let Some((place, root)) = journals::place_of(path) {
+            return Some((root.to_owned(), if place.has_subfolders() { ScanDepth::All } else { ScanDepth::Files }));
+        }
+        let is_record = purpose == Some(Purpose::Record) || record::is_record_path(path);
+        let is_memory = candidate.looks_like_note || candidate.is_named || is_record;
         is_memory.then_some((info.folder, ScanDepth::Files))
     }
 
@@ -128,9 +133,22 @@ impl Workspace {
                 None => self.regroup(&|other| other == path),
             }
         }
-        if is_imported || self.layout.purpose_of(path) == Some(Purpose::Instructions) {
+        let is_instructions = self.layout.purpose_of(path) == Some(Purpose::Instructions);
+        if is_instructions {
+            self.refresh_named_journals();
+        }
+        if is_imported || is_instructions {
             self.update_imported();
         }
+    }
+
+    /// Judges again the files that are journals only while an instruction file names them.
+    fn refresh_named_journals(&mut self) {
+        let needs_naming = |path: &&PathBuf| {
+            journals::place_of(path).is_some_and(|(place, _)| place.sign == journals::Sign::NamedByInstructions)
+        };
+        let paths: Vec<PathBuf> = self.candidates.keys().filter(needs_naming).cloned().collect();
+        paths.iter().for_each(|path| self.refresh_own(path));
     }
 
     /// Reads a file again that may be memory by itself, and not through an import.

@@ -9,12 +9,14 @@ use super::{ScanDepth, Workspace};
 use crate::note::record;
 
 impl Workspace {
-    /// Reads the memory at the top of each project and of `cwd`, in the home folder, and where the settings say.
+    /// Reads the memory and the journals at the top of each project and of `cwd`, in the home folder, and where the
+    /// settings or `.adr-dir` say.
     pub fn load_usual_places(&mut self, cwd: &Path) {
         let layout = self.layout.clone();
         let tops: BTreeSet<&Path> =
             layout.roots.projects.iter().map(|base| base.as_path()).chain([cwd]).collect();
         tops.into_iter().for_each(|folder| self.rescan(folder, ScanDepth::UsualPlaces));
+        layout.roots.named_logs.iter().for_each(|log| self.rescan(log, ScanDepth::Files));
         let included = layout.roots.projects.iter().flat_map(|base| layout.settings_at(base).include.clone());
         layout.roots.explicit.iter().cloned().chain(included).for_each(|root| self.load(&root));
     }

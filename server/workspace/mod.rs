@@ -7,6 +7,7 @@
 mod exposure;
 mod grouping;
 pub mod imports;
+mod journals;
 mod key_index;
 mod keys;
 mod layout;
@@ -45,7 +46,7 @@ use removed_names::RemovedNamesByProject;
 
 pub use exposure::{Exposure, IgnoredText};
 pub use keys::{Flag, Key};
-pub use layout::Layout;
+pub use layout::{LOG_POINTER, Layout};
 pub use listed::ListedTree;
 pub use near_copy::near_copy;
 pub use note_id::NoteId;

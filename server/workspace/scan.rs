@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::grouping::Candidate;
 use super::layout::FolderInfo;
-use super::{Layout, parallel_map};
+use super::{Layout, journals, parallel_map};
 use crate::disk::ReadError;
 use crate::host::{is_instruction_name, is_readable_name};
 use crate::note::{Note, record};
@@ -107,6 +107,8 @@ impl Scan {
         if !info.is_walked_from(&self.folder) {
             return Listing { info, ..Listing::default() };
         }
+        // In a folder such as `docs`, a scan of the usual places reads nothing but journals.
+        let wants_all_files = self.depth != ScanDepth::UsualPlaces || info.folder == self.folder || is_usual(&info);
         let mut files = Vec::new();
         let mut folders = Vec::new();
         for (name, kind) in entries {
@@ -123,7 +125,9 @@ impl Scan {
                 if self.reaches(&child) && (kind.is_dir() || follows_link_to(&child)) && is_allowed() {
                     folders.push(child);
                 }
-            } else if is_note && layout.should_read(&info, &path) && !is_duplicate() && is_allowed() {
+            } else if is_note
+                && (wants_all_files || journals::place_of(&path).is_some())
+                && layout.should_read(&info, &path) && !is_duplicate() && is_allowed() {
                 files.push(path);
             }
         }
@@ -132,10 +136,9 @@ impl Scan {
 
     /// Whether the scan goes deep enough to take in `child`.
     fn reaches(&self, child: &FolderInfo) -> bool {
-        let in_top_dot_folder = child.below_dot.is_some_and(|steps| child.depth == usize::from(steps) + 1);
         match self.depth {
             ScanDepth::Files => false,
-            ScanDepth::UsualPlaces => child.tree.is_some() || in_top_dot_folder,
+            ScanDepth::UsualPlaces => is_usual(child) || child.leads_to_journals(),
             ScanDepth::All => true,
         }
     }
@@ -148,7 +151,7 @@ impl Scan {
             let root = info.tree.clone()?;
             let rel = with_forward_slashes(path.strip_prefix(&root).ok()?);
             let note = Note::read_as(
-                layout.purpose_of(path),
+                layout.purpose_unless_journal(path),
                 path.to_owned(),
                 &rel,
                 contents,
@@ -170,6 +173,11 @@ impl Scan {
     }
 }
 
+/// Whether the folder is in a dedicated tree, or in a dot-folder at its project's top.
+fn is_usual(info: &FolderInfo) -> bool {
+    info.tree.is_some() || info.below_dot.is_some_and(|steps| info.depth == usize::from(steps) + 1)
+}
+
 /// Whether a symbolic link to this folder is followed. Only one to a tree's root or to a project's own dot-folder
 /// is, so that no file is found twice.
 fn follows_link_to(info: &FolderInfo) -> bool {
@@ -189,7 +197,7 @@ fn holds_memory(info: &FolderInfo) -> bool {
 fn may_get_memory(info: &FolderInfo) -> bool {
     let is_near_top =
         info.depth <= 1 || (info.depth == 2 && matches!(name_of(parent_of(&info.folder)), "docs" | "doc"));
-    is_near_top || info.below_dot.is_some_and(|steps| steps <= 1 && info.depth <= 3)
+    is_near_top || info.below_dot.is_some_and(|steps| steps <= 1 && info.depth <= 3) || info.leads_to_journals()
 }
 
 /// Whether `link` leads to a file that is read under its own name anyway, as from `CLAUDE.md` to `AGENTS.md`.

@@ -20,7 +20,7 @@ use crate::dialect::{Census, Dialect, Traits};
 use crate::disk::{Contents, Disk, reads};
 use crate::host::Purpose;
 use crate::note::signature::Signature;
-use crate::note::{Card, INDEX_NAME, Note};
+use crate::note::{Card, INDEX_NAME, Kind, Note};
 use crate::syntax::paths::{parent_of, with_forward_slashes};
 use rayon::prelude::*;
 
@@ -243,6 +243,12 @@ impl Tree {
     /// Whether memls may list notes in the tree's `MEMORY.md`, or start one.
     pub fn takes_index(&self) -> bool {
         !self.layout.purpose_of(&self.root.join(INDEX_NAME)).is_some_and(Purpose::rules_out_index)
+    }
+
+    /// Whether it has journals and no notes of its own, so that its folder is another tool's, or no memory folder.
+    pub fn has_only_journals(&self) -> bool {
+        let mut notes = self.notes().filter(|note| !matches!(note.card.kind, Kind::Instruction | Kind::Pins));
+        notes.next().is_some_and(|first| first.card.is_journal) && notes.all(|note| note.card.is_journal)
     }
 
     pub fn traits(&self) -> Traits {

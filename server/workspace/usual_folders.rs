@@ -1,7 +1,9 @@
 //! The folders in which projects usually keep memory. Discovery, the hook and the commands that pick a folder for a
-//! new note all use these lists.
+//! new note all use these lists. `journals.rs` has the places of memory outside such folders.
 
-use crate::syntax::paths::file_name;
+use std::path::Path;
+
+use crate::syntax::paths::{file_name, name_of};
 
 /// Where a project keeps its notes, from its top, most usual first. A command may choose one for a new note.
 pub const USUAL_FOLDERS: [&str; 5] = [".claude/memory", "memory", ".ai/memory", ".agents/memory", ".memory"];
@@ -16,6 +18,11 @@ pub const RECORD_LOG_PARENTS: [&str; 6] =
 /// Returns every usual memory folder, as a path from a project's top.
 pub fn memory_folders() -> impl Iterator<Item = &'static str> {
     USUAL_FOLDERS.into_iter().chain(OTHER_TOOLS_FOLDERS)
+}
+
+/// Whether the folder is named as that of a tool with a format of its own, such as Cline's or Serena's.
+pub fn is_other_tools_folder(folder: &Path) -> bool {
+    OTHER_TOOLS_FOLDERS.contains(&name_of(folder))
 }
 
 /// Whether a folder of this name, such as `memory` or `memory-bank`, is likely to hold memory.

@@ -77,6 +77,8 @@ pub enum Warning {
     NotRead(PublicText, PublicText),
     #[error("warning: the settings include {0}, which does not exist")]
     MissingInclude(PublicText),
+    #[error("This project also has memory in {0}, which is left out. --home adds it.")]
+    HomeMemoryLeftOut(PublicText),
     /// The generated file, and the cause.
     #[error("warning: {0} was not brought up to date: {1}")]
     NotRefreshed(PublicText, PublicText),

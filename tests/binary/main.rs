@@ -34,6 +34,7 @@ mod hook_recall;
 mod hostile;
 mod index;
 mod init;
+mod journals;
 mod mcp;
 mod merge_notes;
 #[cfg(unix)]

@@ -15,6 +15,7 @@ mod baseline;
 mod error;
 pub mod explain;
 pub mod fix;
+mod home_memory;
 pub mod report;
 pub mod run;
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::baseline::Baseline;
 use super::explain::rule_named;
 use super::fix::plan_fixes;
+use super::home_memory::home_memory_left_out;
 use super::report::{FileFindings, FixCounts, Report};
 use crate::change::Change;
 use crate::engine::{OpenOptions, Scope, Snapshot, Target};
@@ -117,6 +118,9 @@ impl Check {
         let mut report =
             Report { fixed, can_undo, ..self.report(&snapshot.scope(), options, level, baseline.clone()) };
         if self.counts_fixes {
+            if report.nothing_found.is_none() {
+                warnings.extend(home_memory_left_out(&snapshot.scope()));
+            }
             report.nearly_full = super::report::nearly_full(&snapshot.scope());
             // One fix may settle several findings or uncover another, so only a dry run gives the true number.
             let has_fix =

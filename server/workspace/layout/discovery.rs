@@ -11,11 +11,11 @@ use dashmap::DashMap;
 use super::Layout;
 use super::folder_info::{FolderInfo, MAX_DOT_FOLDER_DEPTH};
 use crate::dialect::tiers::Tier;
-use crate::host::misnamed::Misnaming;
-use crate::host::{HOSTS, Purpose, claude, is_instruction_name};
+use crate::host::{claude, is_instruction_name};
 use crate::note::{INDEX_NAME, record};
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
 use crate::vcs;
+use crate::workspace::journals;
 use crate::workspace::settings::{self, Settings};
 use crate::workspace::usual_folders::is_memory_name;
 
@@ -166,6 +166,8 @@ impl Layout {
             info.named_like_memory.is_some() || record::is_log_folder(&info.folder) || is_always_loaded;
         let is_visible = info.tree.is_some()
             || is_agent_file
+            // It is a candidate already, so that it becomes a journal as soon as it gets its place's sign.
+            || journals::place_of(path).is_some()
             || (is_kept_folder && reads_ignored_files)
             || (!info.is_ignored && !info.ignore_rules.ignores(path, false));
         (is_agent_file || is_markdown(name))
@@ -180,11 +182,13 @@ impl Layout {
 
     /// Whether anything in or below the folder could be read.
     pub(in crate::workspace) fn is_worth_entering(&self, info: &FolderInfo) -> bool {
-        let mut chosen = self.roots.explicit.iter().chain(&info.settings.include).chain(&self.roots.projects);
+        let roots = &self.roots;
+        let mut chosen =
+            roots.explicit.iter().chain(&info.settings.include).chain(&roots.projects).chain(&roots.named_logs);
         let may_hide_memory = info.tree.is_some()
             || info.below_dot.is_some()
             || claude::SUBAGENT_FOLDERS.contains(&name_of(&info.folder));
-        (!info.is_excluded && (!info.is_ignored || may_hide_memory))
+        (!info.is_excluded && (!info.is_ignored || may_hide_memory || info.leads_to_journals()))
             || chosen.any(|root| root.starts_with(&info.folder))
     }
 
@@ -204,21 +208,6 @@ impl Layout {
             seen.insert(step.to_owned(), info.clone());
         }
         info
-    }
-
-    /// Returns what a host reads the file for, if its place shows that one does.
-    pub fn purpose_of(&self, path: &Path) -> Option<Purpose> {
-        let by_neighbours = || HOSTS.iter().find_map(|host| (host.recognises)(&self.disk, path));
-        Purpose::of(&self.environment.with_default_folders(path))
-            .or_else(by_neighbours)
-            .or_else(|| self.is_misnamed(path).then_some(Purpose::Misnamed))
-    }
-
-    /// Whether a host would read the file if its name were right. That never holds in a memory folder, where every
-    /// file is a note.
-    fn is_misnamed(&self, path: &Path) -> bool {
-        let is_memory = |info: FolderInfo| info.tree.is_some() || info.named_like_memory.is_some();
-        Misnaming::of(&self.disk, path).is_some() && !is_memory(self.folder_info(parent_of(path)))
     }
 
     /// Returns the root of the dedicated tree that `path` is in.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::host::claude;
 use crate::syntax::paths::name_of;
 use crate::vcs::IgnoreRules;
-use crate::workspace::Settings;
+use crate::workspace::{Settings, journals};
 
 /// How far below a dot-folder memory may lie, as in `.claude/projects/<slug>/memory`.
 pub(super) const MAX_DOT_FOLDER_DEPTH: u8 = 3;
@@ -46,6 +46,11 @@ impl FolderInfo {
     pub fn is_walked_from(&self, start: &Path) -> bool {
         self.folder.starts_with(start)
             && self.nested_worktree.as_ref().is_none_or(|top| start.starts_with(top))
+    }
+
+    /// Whether its project may have a journal in or below it.
+    pub fn leads_to_journals(&self) -> bool {
+        self.project.as_ref().is_some_and(|project| journals::is_on_the_way(project, &self.folder))
     }
 
     /// Makes this folder the top of a project, unless it lies in a memory folder.

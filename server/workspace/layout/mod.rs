@@ -4,6 +4,7 @@
 mod discovery;
 mod folder_info;
 mod git;
+mod purpose;
 mod roots;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ use crate::host::{Environment, Start, claude};
 use crate::vcs;
 pub use folder_info::FolderInfo;
 use git::GitState;
+pub use roots::LOG_POINTER;
 use roots::Roots;
 
 /// Is called with each folder worth watching, before it is read, and with whether it holds memory already.
@@ -52,6 +54,7 @@ impl Layout {
     pub fn without_buffers(&self) -> Self {
         let mut layout = Self::new(self.environment.clone(), self.roots.projects.clone());
         layout.roots.home_projects = self.roots.home_projects.clone();
+        layout.roots.named_logs = self.roots.named_logs.clone();
         layout.roots.owners = self.roots.owners.clone();
         layout.settings.from_editor = self.settings.from_editor.clone();
         layout.settings.rule_names = self.settings.rule_names.clone();

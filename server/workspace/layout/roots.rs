@@ -6,9 +6,13 @@ use std::path::{Path, PathBuf};
 
 use super::Layout;
 use crate::host::{HOSTS, Host};
-use crate::syntax::paths::{name_of, normalize};
+use crate::syntax::paths::{name_of, normalize, parent_of};
+use crate::syntax::text::without_bom;
 use crate::vcs;
 use crate::workspace::usual_folders::is_memory_name;
+
+/// The file in which adr-tools keeps the path of a project's decision records.
+pub const LOG_POINTER: &str = ".adr-dir";
 
 #[derive(Default)]
 pub struct Roots {
@@ -20,6 +24,8 @@ pub struct Roots {
     pub home_memory: Vec<PathBuf>,
     /// The project that a tree in the home folder is about, by the tree's root.
     pub home_projects: BTreeMap<PathBuf, PathBuf>,
+    /// The folders of decision records that a `.adr-dir` names.
+    pub named_logs: Vec<PathBuf>,
     /// The folder whose secret patterns cover a tree that lies outside it, by the tree's root.
     pub(super) owners: BTreeMap<PathBuf, PathBuf>,
     /// Files that are memory because the user named them.
@@ -87,8 +93,22 @@ impl Layout {
         }
     }
 
-    /// Makes trees of the folders that the settings of `folder` name outside it.
+    /// Returns the folder that the nearest `.adr-dir` at or above `folder` names. Whoever wrote the repository chose
+    /// that path, so it never counts if it leads out of the project, or into git's own files.
+    pub fn named_log(&self, folder: &Path) -> Option<PathBuf> {
+        let project = self.project_of(folder);
+        let mut folders = folder.ancestors().take_while(|ancestor| ancestor.starts_with(&project));
+        let (base, text) = folders.find_map(|base| Some((base, self.read(&base.join(LOG_POINTER))?.ok()?)))?;
+        let written = without_bom(&text).lines().map(str::trim).find(|line| !line.is_empty())?;
+        let log = normalize(&base.join(written.replace('\\', "/")));
+        let is_in_git = log.strip_prefix(&project).ok()?.iter().any(|name| name.eq_ignore_ascii_case(vcs::GIT_FOLDER));
+        (!is_in_git && self.may_follow_links(&log)).then_some(log)
+    }
+
+    /// Takes in what the settings of `folder` name outside it, as trees, and the log that its `.adr-dir` names.
     pub fn add_includes_of(&mut self, folder: &Path) {
+        let log = self.named_log(if self.disk.is_folder(folder) { folder } else { parent_of(folder) });
+        self.roots.named_logs.extend(log.filter(|log| !self.roots.named_logs.contains(log)));
         let settings = self.settings_at(folder);
         let disk = self.disk.clone();
         let outside = settings

@@ -1,0 +1,107 @@
+//! The places outside memory folders where other tools and common habits keep memory, such as `tasks/lessons.md`.
+//!
+//! Such a file is a *journal*. memls checks, searches, guards and records it, but applies no dialect's rules to it
+//! and saves no new note beside it. This file only matches paths; `layout/purpose.rs` looks for each place's `Sign`.
+
+use std::path::Path;
+
+use crate::note::INDEX_NAME;
+use crate::syntax::paths::{is_markdown, name_of};
+
+pub struct Place {
+    /// The folder whose journals make one tree, from the top of a project or package. Letter case does not count.
+    folder: &'static str,
+    /// The journals in it. `*` stands for any one folder, and `*.md` for any Markdown file.
+    files: &'static str,
+    pub sign: Sign,
+}
+
+/// What shows that a file in a place is memory.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sign {
+    Path,
+    /// Its front matter has one of these keys.
+    FrontMatter(&'static [&'static str]),
+    /// An instruction file mentions its path. A course has a `LESSONS.md` too.
+    NamedByInstructions,
+}
+
+/// The keys of compound engineering's write-ups, which the answers to a course's exercises lack.
+const SOLUTION: Sign = Sign::FrontMatter(&["problem_type", "symptoms", "root_cause", "applies_when", "component"]);
+
+const PLACES: &[Place] = &[
+    Place::new("tasks", "lessons.md", Sign::Path),
+    Place::new(".learnings", "*.md", Sign::Path),
+    Place::new(".jules", "*.md", Sign::Path),
+    Place::new(".remember", "*.md", Sign::Path),
+    Place::new(".claude", "napkin.md", Sign::Path),
+    Place::new(".claude", "lessons.md", Sign::Path),
+    Place::new(".cursor", "scratchpad.md", Sign::Path),
+    Place::new(".wolf", "cerebrum.md", Sign::Path),
+    Place::new(".squad", "decisions.md", Sign::Path),
+    Place::new(".squad", "decisions-archive.md", Sign::Path),
+    Place::new(".squad", "decisions/inbox/*.md", Sign::Path),
+    Place::new(".squad", "agents/*/history.md", Sign::Path),
+    Place::new(".squad", "agents/*/history-archive.md", Sign::Path),
+    Place::new(".squad", "identity/wisdom.md", Sign::Path),
+    Place::new("docs/solutions", "*.md", SOLUTION),
+    Place::new("docs/solutions", "*/*.md", SOLUTION),
+    Place::new("docs/solutions", "*/*/*.md", SOLUTION),
+    Place::new("", "lessons.md", Sign::NamedByInstructions),
+    Place::new("", "lessons-learned.md", Sign::NamedByInstructions),
+    Place::new("", "lessons_learned.md", Sign::NamedByInstructions),
+    Place::new("", "learnings.md", Sign::NamedByInstructions),
+    Place::new("", "gotchas.md", Sign::NamedByInstructions),
+    Place::new("", "mistakes.md", Sign::NamedByInstructions),
+];
+
+impl Place {
+    const fn new(folder: &'static str, files: &'static str, sign: Sign) -> Self {
+        Self { folder, files, sign }
+    }
+
+    /// Whether the place has journals in folders below its own.
+    pub fn has_subfolders(&self) -> bool {
+        !self.folder.is_empty() && PLACES.iter().any(|place| place.folder == self.folder && place.files.contains('/'))
+    }
+}
+
+/// Returns the place that `path` fits, and that place's folder. The file must still show the place's sign.
+pub fn place_of(path: &Path) -> Option<(&'static Place, &Path)> {
+    if name_of(path) == INDEX_NAME {
+        return None;
+    }
+    PLACES.iter().find_map(|place| {
+        let folder = strip_end(path, place.files)?;
+        strip_end(folder, place.folder)?;
+        Some((place, folder))
+    })
+}
+
+/// Whether a place of `project` is in or below `folder`. A walk enters such a folder even if git ignores it.
+pub fn is_on_the_way(project: &Path, folder: &Path) -> bool {
+    let Ok(below) = folder.strip_prefix(project) else { return false };
+    PLACES.iter().filter(|place| !place.folder.is_empty()).any(|place| {
+        let mut folders = place.folder.split('/').chain(place.files.split('/')).filter(|part| !is_markdown(part));
+        below.iter().all(|name| folders.next().is_some_and(|pattern| fits(&name.to_string_lossy(), pattern)))
+    })
+}
+
+/// Returns `path` without its last names, if those fit `pattern`.
+fn strip_end<'a>(mut path: &'a Path, pattern: &str) -> Option<&'a Path> {
+    for part in pattern.rsplit_terminator('/') {
+        if !fits(name_of(path), part) {
+            return None;
+        }
+        path = path.parent()?;
+    }
+    Some(path)
+}
+
+fn fits(name: &str, pattern: &str) -> bool {
+    match pattern {
+        "*" => true,
+        "*.md" => is_markdown(name),
+        _ => name.eq_ignore_ascii_case(pattern),
+    }
+}
