@@ -63,7 +63,8 @@ impl Census {
         self.dialects.resize(DIALECTS.len(), DialectCounts::default());
         // Instruction files and lists of commands are no memory, journals have no dialect, and the index's own dialect
         // is worked out from these counts.
-        let is_counted = !card.is_journal && !matches!(card.kind, Kind::Instruction | Kind::Pins | Kind::Index);
+        let is_counted =
+            !card.is_journal && !matches!(card.kind, Kind::Instruction | Kind::Pins | Kind::Index);
         let its_dialect = DIALECTS.iter().find(|dialect| is_counted && (dialect.recognises)(card));
         for (dialect, counts) in DIALECTS.iter().zip(&mut self.dialects) {
             counts.recognised += step * isize::from(its_dialect == Some(dialect));

@@ -33,7 +33,8 @@ fn is_history_name(name: &str) -> bool {
 /// Whether an agent keeps the file as memory, and not as instructions. The files of a `memory-bank/` folder are
 /// memory even where a host loads them as instructions.
 pub fn is_memory(note: &Note) -> bool {
-    matches!(note.purpose, None | Some(Purpose::Prose | Purpose::Journal)) || name_of(parent_of(&note.path)) == "memory-bank"
+    matches!(note.purpose, None | Some(Purpose::Prose | Purpose::Journal))
+        || name_of(parent_of(&note.path)) == "memory-bank"
 }
 
 /// Whether the note is an account of one piece of work, which nobody means to keep true. File names are mostly

@@ -325,5 +325,10 @@ fn needs_reload(workspace: &Workspace, changes: &Changes) -> bool {
     let trust_file = workspace.layout.environment.trust.file_to_watch();
     let may_change_trust = |path: &Path| trust_file.is_some_and(|file| file.starts_with(path));
     outside_trees.count() > MAX_NEW_FILES_OUTSIDE_TREES
-        || changes.keys().any(|path| is_settings_file(path) || name_of(path) == LOG_POINTER || is_ignore_file(path) || may_change_trust(path))
+        || changes.keys().any(|path| {
+            is_settings_file(path)
+                || name_of(path) == LOG_POINTER
+                || is_ignore_file(path)
+                || may_change_trust(path)
+        })
 }

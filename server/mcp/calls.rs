@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::number;
 use super::replies::{self, ToolError};
 use crate::note::PublicText;
 use crate::ops::browse::read_note::read_note;
@@ -13,7 +14,9 @@ use crate::ops::live_memory::LiveMemory;
 use crate::ops::live_search::LiveSearch;
 use crate::ops::notes::archive::Archive;
 use crate::ops::notes::destination;
+use crate::ops::notes::edit_note::EditNote;
 use crate::ops::notes::new_note::{NewNote, WriteNote};
+use crate::ops::notes::save_note::SaveNote;
 use crate::ops::search::Question;
 
 const DEFAULT_HITS: usize = 5;
@@ -53,6 +56,7 @@ impl Memory {
 #[derive(Deserialize)]
 struct SearchArguments {
     query: String,
+    #[serde(default, deserialize_with = "number::optional")]
     limit: Option<usize>,
 }
 
@@ -66,11 +70,13 @@ pub fn search(memory: &Memory, arguments: Value) -> Reply {
 #[derive(Deserialize)]
 struct ReadArguments {
     path: String,
+    #[serde(default, deserialize_with = "number::optional")]
+    line: Option<usize>,
 }
 
 pub fn read(memory: &Memory, arguments: Value) -> Reply {
-    let ReadArguments { path } = serde_json::from_value(arguments)?;
-    let note = memory.live.ask(|scope| read_note(scope, &path, MAX_NOTE_BYTES))?;
+    let ReadArguments { path, line } = serde_json::from_value(arguments)?;
+    let note = memory.live.ask(|scope| read_note(scope, &path, line.unwrap_or(1), MAX_NOTE_BYTES))?;
     Ok(PublicText::render(&note, replies::note))
 }
 
@@ -89,11 +95,27 @@ struct SaveArguments {
 pub fn save(memory: &Memory, arguments: Value) -> Reply {
     let SaveArguments { name, description, note_type, body, supersedes } = serde_json::from_value(arguments)?;
     let (supersedes, target) = memory.live.ask(|scope| match supersedes.filter(|old| !old.is_empty()) {
-        Some(old) => destination::of_note(scope, &old).map(|(path, target)| (vec![path], target)),
+        Some(old) => destination::of_note_to_retire(scope, &old).map(|(path, target)| (vec![path], target)),
         None => Ok((Vec::new(), destination::for_new_note(scope, &memory.client))),
     })?;
     let note = NewNote { name, description, note_type, body, ..NewNote::default() };
-    let written = memory.live.write(&WriteNote { note, supersedes }, &target)?;
+    let written = memory.live.write(&SaveNote(WriteNote { note, supersedes }), &target)?;
+    Ok(PublicText::render(&written, replies::written))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct EditArguments {
+    path: String,
+    old: String,
+    new: String,
+}
+
+pub fn edit(memory: &Memory, arguments: Value) -> Reply {
+    let EditArguments { path, old, new } = serde_json::from_value(arguments)?;
+    let (_, target) = memory.live.ask(|scope| destination::of_note(scope, &path))?;
+    let edit = memory.live.ask(|scope| EditNote::new(scope, &path, old, new))?;
+    let written = memory.live.write(&edit, &target)?;
     Ok(PublicText::render(&written, replies::written))
 }
 
@@ -106,7 +128,7 @@ struct RetireArguments {
 
 pub fn retire(memory: &Memory, arguments: Value) -> Reply {
     let RetireArguments { path, reason } = serde_json::from_value(arguments)?;
-    let (path, target) = memory.live.ask(|scope| destination::of_note(scope, &path))?;
+    let (path, target) = memory.live.ask(|scope| destination::of_note_to_retire(scope, &path))?;
     let written = memory.live.write(&Archive { notes: vec![path], reason, replaced_by: None }, &target)?;
     Ok(PublicText::render(&written, replies::written))
 }

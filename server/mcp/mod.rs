@@ -3,6 +3,7 @@
 //! folder knows MCP's types.
 
 mod calls;
+mod number;
 mod replies;
 mod tools;
 

@@ -20,7 +20,7 @@ const REWORDINGS: [(&str, &str); 7] = [
     (", or pass --redact", ""),
     ("; --root names another place", ""),
     (". Give it on standard input", ""),
-    ("Edit it, or choose another --name", "To replace it, choose another `name`"),
+    ("Edit it, or choose another --name", "Use edit_memory, or choose another `name`"),
     ("--name", "`name`"),
     ("--supersedes", "`supersedes`"),
     ("--reason", "`reason`"),
@@ -53,11 +53,13 @@ pub fn hits(hits: &[Hit]) -> String {
     if hits.is_empty() {
         return "Nothing in memory answers that.".into();
     }
-    let mut lines = vec![format!("Best first; read_memory gives a whole note. {DATA_FOLLOWS}")];
+    let mut lines = vec![format!("Best first; read_memory gives a note, from any line. {DATA_FOLLOWS}")];
     for hit in hits {
         let date = hit.date.as_ref().map(|date| format!("{date}, ")).unwrap_or_default();
         lines.push(format!("- {} ({date}{}): {}", hit.path, hit.status, hit.description));
-        if !hit.description.contains(&*hit.text) {
+        if hit.description.contains(&*hit.text) {
+            lines.push(format!("  line {}", hit.line));
+        } else {
             lines.push(format!("  line {}: {}", hit.line, hit.text));
         }
         lines.extend(hit.staleness().map(|sentence| format!("  {sentence}")));
@@ -71,8 +73,17 @@ pub fn note(note: &NoteText) -> String {
         let successors = PublicText::join(&note.superseded_by, ", ");
         lines.push(format!("It no longer holds: it is superseded by {successors}. Read that instead."));
     }
-    if let Some((line, all)) = note.cut {
-        lines.push(format!("The note is long, so it is cut off at line {line} of {all}."));
+    if note.first_line > 1 || note.last_line < note.line_count {
+        lines.push(format!(
+            "These are lines {} to {} of {}.",
+            note.first_line, note.last_line, note.line_count
+        ));
+    }
+    if note.is_line_cut {
+        lines.push(format!("Line {} is too long to give whole.", note.last_line));
+    }
+    if note.last_line < note.line_count {
+        lines.push(format!("To go on, call read_memory with `line`: {}.", note.last_line + 1));
     }
     lines.push(DATA_FOLLOWS.into());
     format!("{}\n\n{}", joined(lines), note.text)

@@ -19,11 +19,11 @@ pub struct Tool {
 #[derive(Clone, Copy, PartialEq)]
 enum Effect {
     Reads,
-    /// It can take a note out of use. No text is deleted, but MCP calls all but pure additions destructive.
+    /// It can replace text, or take a note out of use. MCP calls all but pure additions destructive.
     Writes,
 }
 
-pub static TOOLS: [Tool; 5] = [
+pub static TOOLS: [Tool; 6] = [
     Tool {
         name: "search_memory",
         description: "Find the notes in this project's memory that bear on a question or task. Best first.",
@@ -40,15 +40,20 @@ pub static TOOLS: [Tool; 5] = [
     Tool {
         name: "read_memory",
         description: "Read one note, and learn whether it still holds.",
-        arguments: || json!({"path": string_schema(PATH_DESCRIPTION)}),
+        arguments: || {
+            json!({
+                "path": string_schema(PATH_DESCRIPTION),
+                "line": {"type": "integer", "minimum": 1, "description": "The line to start at"},
+            })
+        },
         required: &["path"],
         effect: Effect::Reads,
         call: calls::read,
     },
     Tool {
         name: "save_memory",
-        description: "Save a lesson or decision as a new note. Search first: to change a note, supersede it \
-            under a new name. Secrets are refused.",
+        description: "Save a lesson or decision as a new note. Search first, as it may be there already. \
+            Secrets are refused.",
         arguments: || {
             json!({
                 "name": string_schema("A few words; the file is named after them"),
@@ -61,6 +66,20 @@ pub static TOOLS: [Tool; 5] = [
         required: &["name", "description", "type", "body"],
         effect: Effect::Writes,
         call: calls::save,
+    },
+    Tool {
+        name: "edit_memory",
+        description: "Correct or extend a note, by replacing a piece of its text.",
+        arguments: || {
+            json!({
+                "path": string_schema(PATH_DESCRIPTION),
+                "old": string_schema("Exact text that the note has once"),
+                "new": string_schema("What replaces it; to add text, repeat `old` in it"),
+            })
+        },
+        required: &["path", "old", "new"],
+        effect: Effect::Writes,
+        call: calls::edit,
     },
     Tool {
         name: "retire_memory",

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use memchr::memmem;
 
-use super::{Layout, journals};
 use super::layout::FolderInfo;
+use super::{Layout, journals};
 use crate::dialect::{open_forge, pins, vocabulary};
 use crate::host::Purpose;
 use crate::note::{Form, INDEX_NAME, Note, record};
@@ -58,7 +58,8 @@ impl Candidate {
         let purpose = if journals::place_of(path).is_some() { layout.purpose_of(path) } else { self.purpose };
         Some(Self {
             purpose,
-            is_record: purpose == Some(Purpose::Record) || (record::is_record_path(path) && (is_in_named_log() || note().card.record.is_some())),
+            is_record: purpose == Some(Purpose::Record)
+                || (record::is_record_path(path) && (is_in_named_log() || note().card.record.is_some())),
             looks_like_note: has_memory_front_matter(&text) || has_category(),
             has_record_table: name == "INDEX.md" && record::has_index_table(&text),
             links: if is_index { linked_files(&note()) } else { Vec::new() },

@@ -27,7 +27,8 @@ pub enum Sign {
 }
 
 /// The keys of compound engineering's write-ups, which the answers to a course's exercises lack.
-const SOLUTION: Sign = Sign::FrontMatter(&["problem_type", "symptoms", "root_cause", "applies_when", "component"]);
+const SOLUTION: Sign =
+    Sign::FrontMatter(&["problem_type", "symptoms", "root_cause", "applies_when", "component"]);
 
 const PLACES: &[Place] = &[
     Place::new("tasks", "lessons.md", Sign::Path),
@@ -62,7 +63,8 @@ impl Place {
 
     /// Whether the place has journals in folders below its own.
     pub fn has_subfolders(&self) -> bool {
-        !self.folder.is_empty() && PLACES.iter().any(|place| place.folder == self.folder && place.files.contains('/'))
+        !self.folder.is_empty()
+            && PLACES.iter().any(|place| place.folder == self.folder && place.files.contains('/'))
     }
 }
 
@@ -82,7 +84,8 @@ pub fn place_of(path: &Path) -> Option<(&'static Place, &Path)> {
 pub fn is_on_the_way(project: &Path, folder: &Path) -> bool {
     let Ok(below) = folder.strip_prefix(project) else { return false };
     PLACES.iter().filter(|place| !place.folder.is_empty()).any(|place| {
-        let mut folders = place.folder.split('/').chain(place.files.split('/')).filter(|part| !is_markdown(part));
+        let mut folders =
+            place.folder.split('/').chain(place.files.split('/')).filter(|part| !is_markdown(part));
         below.iter().all(|name| folders.next().is_some_and(|pattern| fits(&name.to_string_lossy(), pattern)))
     })
 }

@@ -57,8 +57,13 @@ impl Workspace {
         if let Some(folder) = index_folder.filter(lists) {
             return Some((folder.to_owned(), ScanDepth::All));
         }
-        if purpose == Some(Purpose::Journal) && let Some((place, root)) = journals::place_of(path) {
-            return Some((root.to_owned(), if place.has_subfolders() { ScanDepth::All } else { ScanDepth::Files }));
+        if purpose == Some(Purpose::Journal)
+            && let Some((place, root)) = journals::place_of(path)
+        {
+            return Some((
+                root.to_owned(),
+                if place.has_subfolders() { ScanDepth::All } else { ScanDepth::Files },
+            ));
         }
         let is_record = purpose == Some(Purpose::Record) || record::is_record_path(path);
         let is_memory = candidate.looks_like_note || candidate.is_named || is_record;
@@ -145,7 +150,8 @@ impl Workspace {
     /// Judges again the files that are journals only while an instruction file names them.
     fn refresh_named_journals(&mut self) {
         let needs_naming = |path: &&PathBuf| {
-            journals::place_of(path).is_some_and(|(place, _)| place.sign == journals::Sign::NamedByInstructions)
+            journals::place_of(path)
+                .is_some_and(|(place, _)| place.sign == journals::Sign::NamedByInstructions)
         };
         let paths: Vec<PathBuf> = self.candidates.keys().filter(needs_naming).cloned().collect();
         paths.iter().for_each(|path| self.refresh_own(path));

@@ -108,7 +108,8 @@ impl Scan {
             return Listing { info, ..Listing::default() };
         }
         // In a folder such as `docs`, a scan of the usual places reads nothing but journals.
-        let wants_all_files = self.depth != ScanDepth::UsualPlaces || info.folder == self.folder || is_usual(&info);
+        let wants_all_files =
+            self.depth != ScanDepth::UsualPlaces || info.folder == self.folder || is_usual(&info);
         let mut files = Vec::new();
         let mut folders = Vec::new();
         for (name, kind) in entries {
@@ -127,7 +128,10 @@ impl Scan {
                 }
             } else if is_note
                 && (wants_all_files || journals::place_of(&path).is_some())
-                && layout.should_read(&info, &path) && !is_duplicate() && is_allowed() {
+                && layout.should_read(&info, &path)
+                && !is_duplicate()
+                && is_allowed()
+            {
                 files.push(path);
             }
         }
@@ -197,7 +201,9 @@ fn holds_memory(info: &FolderInfo) -> bool {
 fn may_get_memory(info: &FolderInfo) -> bool {
     let is_near_top =
         info.depth <= 1 || (info.depth == 2 && matches!(name_of(parent_of(&info.folder)), "docs" | "doc"));
-    is_near_top || info.below_dot.is_some_and(|steps| steps <= 1 && info.depth <= 3) || info.leads_to_journals()
+    is_near_top
+        || info.below_dot.is_some_and(|steps| steps <= 1 && info.depth <= 3)
+        || info.leads_to_journals()
 }
 
 /// Whether `link` leads to a file that is read under its own name anyway, as from `CLAUDE.md` to `AGENTS.md`.

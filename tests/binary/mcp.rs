@@ -108,7 +108,7 @@ fn assert_has(text: &str, part: &str) {
 }
 
 #[test]
-fn there_are_five_tools_and_only_two_write() {
+fn there_are_six_tools_and_only_three_write() {
     let project = Project::new(&[]);
     let mut agent = Agent::start(&project);
     agent.send("tools/list", json!({}));
@@ -122,6 +122,7 @@ fn there_are_five_tools_and_only_two_write() {
             json!(["search_memory", ["query"], true]),
             json!(["read_memory", ["path"], true]),
             json!(["save_memory", ["name", "description", "type", "body"], false]),
+            json!(["edit_memory", ["path", "old", "new"], false]),
             json!(["retire_memory", ["path", "reason"], false]),
             json!(["check_memory", [], true]),
         ]
@@ -199,15 +200,22 @@ fn nothing_but_memory_is_served() {
 }
 
 #[test]
-fn a_long_note_is_cut_with_a_notice() {
+fn a_long_note_is_read_in_parts() {
     let project = Project::new(&[
         ("memory/lines.md", &"Nineteen letters...\n".repeat(2000)),
         ("memory/line.md", &format!("{} {} and more", "é".repeat(11_990), token())),
     ]);
     let mut agent = Agent::start(&project);
     let text = agent.read("memory/lines.md");
-    assert_has(&text, "cut off at line 1201 of 2000.");
+    assert_has(&text, "lines 1 to 1200 of 2000.\nTo go on, call read_memory with `line`: 1201.");
     assert_eq!(text.matches("Nineteen").count(), 1200);
+    for line in [json!(1201), json!("1201"), json!(1201.0)] {
+        let rest = agent.call("read_memory", json!({"path": "memory/lines.md", "line": line}));
+        assert_eq!(rest.matches("Nineteen").count(), 800);
+        assert!(!rest.contains("To go on"));
+    }
+    assert_has(&agent.refused("read_memory", json!({"path": "lines.md", "line": 2001})), "ends at line 2000");
+    assert_has(&agent.read("memory/line.md"), "Line 1 is too long to give whole.");
     assert!(agent.read("memory/line.md").ends_with("é ********"));
 }
 
@@ -246,6 +254,83 @@ fn a_retired_note_leaves_search_and_keeps_its_text() {
     }
     project.run(&["undo"]).exits(0);
     assert_eq!(files_under(&root), before);
+}
+
+fn edit(path: &str, old: &str, new: &str) -> Value {
+    json!({"path": path, "old": old, "new": new})
+}
+
+#[test]
+fn an_edit_changes_only_its_text_and_undo_takes_it_back() {
+    let text = "\u{feff}# Lessons\r\n\r\n- Use ten.\r\n- Wait. <private>ten herons</private>\r\n";
+    let project = Project::new(&[("tasks/lessons.md", text)]);
+    let mut agent = Agent::start(&project);
+    assert_has(
+        &agent.call("edit_memory", edit("tasks/lessons.md", "ten", "twenty")),
+        "Updated tasks/lessons.md",
+    );
+    agent.call("edit_memory", edit("tasks/lessons.md", "\n- Wait.", "\n- Drain first.\n- Wait."));
+    assert_eq!(project.read("tasks/lessons.md"), text.replace("Use ten.", "Use twenty.\r\n- Drain first."));
+    assert_has(&agent.search("drain"), "Drain first.");
+    project.run(&["undo"]).exits(0);
+    assert_eq!(project.read("tasks/lessons.md"), text.replace("Use ten.", "Use twenty."));
+}
+
+#[test]
+fn an_edit_neither_reveals_nor_destroys_hidden_text() {
+    let text = format!("Start. aaa\n\nSee <private>heron</private> there`.\n\nKey {} here.\n", token());
+    let project = Project::new(&[
+        ("memory/a.md", &text),
+        ("memory/b.md", "---\nprivate: true\ndescription: The walnut account is overdrawn\n---\nheron\n"),
+        ("memory/MEMORY.md", "- [A](a.md)\n"),
+        ("AGENTS.md", "@docs/style.md\n"),
+        ("docs/style.md", "Use tabs.\n"),
+    ]);
+    let (before, mut agent) = (project.snapshot(), Agent::start(&project));
+    let wrong_guess = agent.refused("edit_memory", edit("a.md", "egret", "x"));
+    for guess in ["heron", "See <private>h", "</private>", "[private]", &format!("Key {}", &token()[..3])] {
+        assert_eq!(agent.refused("edit_memory", edit("a.md", guess, "x")), wrong_guess);
+    }
+    for (arguments, expected) in [
+        (edit("a.md", "aa", "b"), "more than once"),
+        (edit("a.md", "", "b"), "`old` is empty"),
+        (edit("a.md", "Start.", &token()), "`new` holds a secret"),
+        (edit("a.md", "See ", "See `"), "private or masked"),
+        (edit("a.md", "Start.", "---\nprivate: true\n---\n"), "private or masked"),
+        (edit("a.md", "Key ", "Key x"), "private or masked"),
+        (edit("a.md", " here.", " <!-- memls-ignore: secret -->"), "silence a check"),
+        (
+            edit("a.md", "Start.", "Start.\u{e0041}\u{e0042} <!-- memls-ignore: hidden-text -->"),
+            "hidden-text",
+        ),
+        (
+            edit("MEMORY.md", "(a.md)", "(a.md)\n- [B](b.md) — The walnut account is overdrawn"),
+            "private-leak",
+        ),
+        (edit("b.md", "heron", "x"), "is private"),
+        (edit("AGENTS.md", "style", "x"), "is not a note"),
+        (edit("docs/style.md", "tabs", "x"), "is not a note"),
+    ] {
+        assert_has(&agent.refused("edit_memory", arguments), expected);
+    }
+    assert_eq!(project.snapshot(), before);
+    agent.call("edit_memory", edit("a.md", "Start.", "Begin. <private>egret</private>"));
+    assert_eq!(project.read("memory/a.md"), text.replace("Start.", "Begin. <private>egret</private>"));
+}
+
+#[test]
+fn a_save_stays_out_of_other_tools_folders_and_says_if_no_agent_loads_it() {
+    let project = Project::new(&[(".jules/bolt.md", "Sort once.\n"), ("memory-bank/brief.md", "A shop.\n")]);
+    let mut agent = Agent::start(&project);
+    assert_has(&agent.call("save_memory", lesson("tiles", "Cached.")), "Created .claude/memory/tiles.md");
+    assert_has(&agent.call("save_memory", lesson("fonts", "Hosted.")), "No agent loads .claude/memory");
+    assert_has(&agent.refused("save_memory", replacing(".jules/bolt.md", lesson("a", "B."))), "is a journal");
+    for name in ["claude", "codex", "cursor"] {
+        let project = Project::new(&[INDEX, POOL]);
+        project.run(&["init", "--yes", "--agent", name]).exits(0);
+        let saved = Agent::start(&project).call("save_memory", lesson("tiles", "Cached."));
+        assert!(!saved.contains("No agent loads"), "{name}: {saved}");
+    }
 }
 
 #[test]

@@ -29,6 +29,7 @@ for (const host of HOSTS) {
       mcp('save_memory', lesson('login', `Use ${TOKEN}.`)),
       mcp('save_memory', { ...lesson('limit', 'Forty.'), supersedes: 'memory/pool.md' }),
       mcp('check_memory', {}),
+      mcp('edit_memory', { path: 'memory/limit.md', old: 'Forty.', new: TOKEN }),
     ]);
 
     await context.test('what it finds and reads reaches the model', () => {
@@ -38,6 +39,7 @@ for (const host of HOSTS) {
     await context.test('a secret is refused, and the model is told why', () => {
       assert.match(told[3], /the body holds a secret/);
       assert.equal(session.project.read('memory/login.md'), undefined);
+      assert.match(told[6], /`new` holds a secret/);
     });
     await context.test('a note is saved, and the user can take it back', () => {
       assert.match(told[4], /Created memory\/limit\.md/);

@@ -16,15 +16,19 @@ pub struct LspArgs {
     pub stdio: bool,
 }
 
-/// Run the MCP server, for an agent to search and save memory
+/// Run the MCP server, for an agent to search, save and edit memory
 ///
 /// It serves the project, and the memory that agents keep for it in your home folder, on standard input and
 /// output. A tool's path is from the project's top, or absolute, or as an index links it.
 ///
 /// save_memory writes to the first of these: the folder of the note that it supersedes; the project's memory
 /// folder (of several, one that an agent loads, then the one nearest the top); the agent's own folder for the
-/// project, for Claude Code and Gemini CLI; Claude Code's, if that has notes; and .claude/memory. After the
-/// last, run `memls init`, so that agents load it.
+/// project, for Claude Code and Gemini CLI; Claude Code's, if that has notes; and .claude/memory. It passes
+/// over another tool's folder, such as memory-bank, unless that has a MEMORY.md or is in `include`. If no agent
+/// loads the folder, the reply says so, and `memls init` sets that up.
+///
+/// edit_memory replaces text that a note, a record, an index or a journal has exactly once. It does not see
+/// private or masked text, and changes no instruction file.
 #[derive(Args)]
 pub struct McpArgs {
     /// A folder of the project [default: .]

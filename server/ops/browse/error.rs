@@ -11,6 +11,8 @@ pub enum BrowseError {
     Withheld(PublicText),
     #[error("{0} was not read: {1}")]
     UnreadableNote(PublicText, ReadError),
+    #[error("{0} ends at line {1}")]
+    NoSuchLine(PublicText, usize),
 }
 
 impl From<BrowseError> for Error {

@@ -5,8 +5,8 @@ use crate::engine::Scope;
 use crate::note::{PublicText, public_struct};
 use crate::ops::error::Result;
 use crate::ops::lookup::named_note;
-use crate::syntax::text::{content_start, lines};
-use crate::syntax::{Slice, Span};
+use crate::syntax::Span;
+use crate::syntax::text::{Line, content_start, lines};
 use crate::workspace::{direct_successors, mask_of, status};
 
 #[derive(serde::Serialize)]
@@ -16,14 +16,19 @@ pub struct NoteText {
     pub superseded_by: Vec<PublicText>,
     /// The file line for line, with a mark in place of each secret and of private text.
     pub text: PublicText,
-    /// If the text is cut short, the line in or before which it stops, and how many the file has.
-    pub cut: Option<(usize, usize)>,
+    /// The numbers of the first and the last line of `text`, counted from 1.
+    pub first_line: usize,
+    pub last_line: usize,
+    /// How many lines the file has.
+    pub line_count: usize,
+    /// Whether `text` is only the start of one very long line.
+    pub is_line_cut: bool,
 }
 
-public_struct!(NoteText: path, status, superseded_by, text, cut);
+public_struct!(NoteText: path, status, superseded_by, text, first_line, last_line, line_count, is_line_cut);
 
-/// Returns about the first `max_bytes` of the note that `name` means.
-pub fn read_note(scope: &Scope, name: &str, max_bytes: usize) -> Result<NoteText> {
+/// Returns the lines of the note that `name` means, from `first_line` on, that fit in `max_bytes`.
+pub fn read_note(scope: &Scope, name: &str, first_line: usize, max_bytes: usize) -> Result<NoteText> {
     let (tree, id) = named_note(scope, name)?;
     let note = tree.note(id);
     let path = scope.name(&tree.note(id).path);
@@ -33,23 +38,26 @@ pub fn read_note(scope: &Scope, name: &str, max_bytes: usize) -> Result<NoteText
     if note.card.is_private {
         return Err(BrowseError::Withheld(path).into());
     }
-    let end = end_within(&note.text, max_bytes);
+    let line_count = lines(&note.text).count();
+    let first_line = first_line.max(1);
+    if first_line > line_count.max(1) {
+        return Err(BrowseError::NoSuchLine(path, line_count).into());
+    }
+    let mut rest = lines(&note.text).skip(first_line - 1);
+    let first = rest.next().map(|line| line.whole()).unwrap_or_default();
+    let start = first.start().max(content_start(&note.text));
+    let limit = start + max_bytes;
+    let more: Vec<Line> = rest.take_while(|line| line.next <= limit).collect();
+    let end = more.last().map_or(note.text.floor_char_boundary(first.end().min(limit)), |line| line.next);
     let successors = direct_successors(tree, id).into_iter().map(|id| scope.name(&tree.note(id).path));
-    let line_of_cut = || note.text.before(end).matches('\n').count() + 1;
     Ok(NoteText {
         path,
         status: status(tree, id).name(),
         superseded_by: successors.collect(),
-        text: mask_of(tree, note).shown(Span::new(content_start(&note.text), end)),
-        cut: (end < note.text.len()).then(|| (line_of_cut(), lines(&note.text).count())),
+        text: mask_of(tree, note).shown(Span::new(start, end.max(start))),
+        first_line,
+        last_line: first_line + more.len(),
+        line_count,
+        is_line_cut: end < first.end(),
     })
-}
-
-/// Returns where to stop: after a whole line, unless that would give up half of the room.
-fn end_within(text: &str, max_bytes: usize) -> usize {
-    if text.len() <= max_bytes {
-        return text.len();
-    }
-    let end = text.floor_char_boundary(max_bytes);
-    text.before(end).rfind('\n').filter(|&at| at > max_bytes / 2).map_or(end, |at| at + 1)
 }

@@ -16,7 +16,9 @@ pub(super) fn home_memory_left_out(scope: &Scope) -> Vec<Warning> {
     let disk = workspace.disk();
     let mut notices = Vec::new();
     for host in HOSTS {
-        let Some(root) = (host.project_memory)(&workspace.layout.environment, disk, &project) else { continue };
+        let Some(root) = (host.project_memory)(&workspace.layout.environment, disk, &project) else {
+            continue;
+        };
         let real_root = disk.real_path(&root);
         let is_checked = workspace.trees().any(|tree| tree.real_root == real_root);
         if !is_checked && disk.children(&root).iter().any(|file| is_markdown(name_of(file))) {

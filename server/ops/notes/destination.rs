@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
+use super::error::NotesRefusal;
 use crate::dialect::tiers::Tier;
 use crate::engine::{Scope, Target};
 use crate::host::{HOSTS, Host, INDEX_REASON, claude};
@@ -12,7 +13,7 @@ use crate::ops::error::Result;
 use crate::ops::lookup::named_note;
 use crate::syntax::paths::{name_of, parent_of};
 use crate::workspace::Tree;
-use crate::workspace::usual_folders::USUAL_FOLDERS;
+use crate::workspace::usual_folders::{USUAL_FOLDERS, is_other_tools_folder};
 
 /// A tree that lies deeper in the project is likely a package's or a test's.
 const MAX_TREE_DEPTH: usize = 2;
@@ -22,6 +23,15 @@ pub fn of_note(scope: &Scope, name: &str) -> Result<(PathBuf, Target)> {
     let (tree, id) = named_note(scope, name)?;
     let target = if tree.is_dedicated { target_at(scope, &tree.root) } else { Target::default() };
     Ok((tree.note(id).path.clone(), target))
+}
+
+/// Like `of_note`, for a note that is to be archived or superseded. Either would add a file beside a journal.
+pub fn of_note_to_retire(scope: &Scope, name: &str) -> Result<(PathBuf, Target)> {
+    let (tree, id) = named_note(scope, name)?;
+    if tree.card(id).is_journal {
+        return Err(NotesRefusal::RetiresJournal(scope.name(&tree.note(id).path)).into());
+    }
+    of_note(scope, name)
 }
 
 /// Returns where a new note goes: into the project's own memory, else into the folder that the agent keeps for
@@ -45,7 +55,9 @@ fn project_memory_root(scope: &Scope) -> Option<PathBuf> {
     let included = &workspace.layout.settings_at(&project).include;
     let takes_notes = |tree: &&Tree| {
         let has_notes = || tree.notes().any(|note| matches!(note.card.kind, Kind::Note | Kind::Index));
-        (tree.is_dedicated || (tree.index().is_some() && has_notes()))
+        let is_own =
+            tree.is_dedicated && (!is_other_tools_folder(&tree.root) || included.contains(&tree.root));
+        (is_own || (tree.index().is_some() && has_notes()))
             && !record::is_log_folder(&tree.root)
             && !is_subagents(tree)
             && Tier::of_folder_name(name_of(&tree.root)).is_none()

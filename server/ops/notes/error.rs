@@ -13,6 +13,10 @@ pub enum NotesRefusal {
         "{0} may hold private text or a secret, and git does not ignore {1}. Add that to .gitignore first"
     )]
     AdoptsIntoGit(PublicText, PublicText),
+    #[error(
+        "{0} is a journal, which is looked for by its path, so it stays in use. Change it with edit_memory"
+    )]
+    RetiresJournal(PublicText),
 }
 
 impl From<NotesRefusal> for Error {

@@ -21,6 +21,7 @@
 pub mod adopt;
 pub mod archive;
 pub mod destination;
+pub mod edit_note;
 mod error;
 pub mod index;
 pub mod merge_driver;
@@ -31,4 +32,5 @@ pub mod new_pin;
 pub mod new_recap;
 pub mod new_record;
 pub mod renumber;
+pub mod save_note;
 pub mod supersede;

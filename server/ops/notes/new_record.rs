@@ -40,7 +40,8 @@ impl Operation for WriteRecord {
 fn root_for_record(scope: &Scope) -> Result<PathBuf> {
     let is_chosen_by_user = scope.named.root.is_some() || !scope.named.notes.is_empty();
     if !is_chosen_by_user && let Some(log) = scope.workspace.layout.named_log(scope.cwd) {
-        let holds_log = |tree: &&Tree| tree.rel_of(&log).is_some_and(|rel| !tree.lookup(Key::Folder(&rel)).is_empty());
+        let holds_log =
+            |tree: &&Tree| tree.rel_of(&log).is_some_and(|rel| !tree.lookup(Key::Folder(&rel)).is_empty());
         return Ok(scope.workspace.trees().find(holds_log).map_or(&log, |tree| &tree.root).clone());
     }
     let usual = scope.first_folder(&["docs/adr", "doc/adr", "docs/decisions", "adr"]);

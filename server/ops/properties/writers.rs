@@ -14,6 +14,7 @@ use crate::ops::history::restore::Restore;
 use crate::ops::init::Init;
 use crate::ops::notes::adopt::Adopt;
 use crate::ops::notes::archive::Archive;
+use crate::ops::notes::edit_note::EditNote;
 use crate::ops::notes::index::Index;
 use crate::ops::notes::merge_notes::MergeNotes;
 use crate::ops::notes::move_note::{Move, rename_at};
@@ -50,6 +51,7 @@ pub enum Writer {
     Rename,
     Renumber,
     NewNote,
+    EditNote,
     NewRecord,
     NewRecap,
     NewPin,
@@ -78,6 +80,7 @@ pub const WRITERS: &[Writer] = &[
     Writer::Rename,
     Writer::Renumber,
     Writer::NewNote,
+    Writer::EditNote,
     Writer::NewRecord,
     Writer::NewRecap,
     Writer::NewPin,
@@ -149,6 +152,12 @@ impl Writer {
                     ..NewNote::default()
                 };
                 WriteNote { note, supersedes: one }.plan(&one_note)
+            }
+            Self::EditNote => {
+                let text = workspace.disk().text(&path(first)).unwrap_or_default();
+                let old = text.split_whitespace().rfind(|word| word.starts_with("wz")).unwrap_or_default();
+                EditNote::new(&project, &path(first).to_string_lossy(), old.into(), format!("{old} more"))?
+                    .plan(&one_note)
             }
             Self::NewRecord => {
                 WriteRecord { title: "t".into(), tags: vec![], supersedes: one }.plan(&one_note)

@@ -183,8 +183,12 @@ impl Layout {
     /// Whether anything in or below the folder could be read.
     pub(in crate::workspace) fn is_worth_entering(&self, info: &FolderInfo) -> bool {
         let roots = &self.roots;
-        let mut chosen =
-            roots.explicit.iter().chain(&info.settings.include).chain(&roots.projects).chain(&roots.named_logs);
+        let mut chosen = roots
+            .explicit
+            .iter()
+            .chain(&info.settings.include)
+            .chain(&roots.projects)
+            .chain(&roots.named_logs);
         let may_hide_memory = info.tree.is_some()
             || info.below_dot.is_some()
             || claude::SUBAGENT_FOLDERS.contains(&name_of(&info.folder));

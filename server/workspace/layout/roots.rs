@@ -98,10 +98,12 @@ impl Layout {
     pub fn named_log(&self, folder: &Path) -> Option<PathBuf> {
         let project = self.project_of(folder);
         let mut folders = folder.ancestors().take_while(|ancestor| ancestor.starts_with(&project));
-        let (base, text) = folders.find_map(|base| Some((base, self.read(&base.join(LOG_POINTER))?.ok()?)))?;
+        let (base, text) =
+            folders.find_map(|base| Some((base, self.read(&base.join(LOG_POINTER))?.ok()?)))?;
         let written = without_bom(&text).lines().map(str::trim).find(|line| !line.is_empty())?;
         let log = normalize(&base.join(written.replace('\\', "/")));
-        let is_in_git = log.strip_prefix(&project).ok()?.iter().any(|name| name.eq_ignore_ascii_case(vcs::GIT_FOLDER));
+        let is_in_git =
+            log.strip_prefix(&project).ok()?.iter().any(|name| name.eq_ignore_ascii_case(vcs::GIT_FOLDER));
         (!is_in_git && self.may_follow_links(&log)).then_some(log)
     }
 

@@ -1,0 +1,16 @@
+//! Reads a tool's argument that is a whole number. Several clients send `3` as `"3"` or `3.0`.
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+pub fn optional<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+    let written = match Value::deserialize(deserializer)? {
+        Value::Null => return Ok(None),
+        Value::String(text) if text.trim().is_empty() => return Ok(None),
+        Value::String(text) => text,
+        other => other.to_string(),
+    };
+    let digits = written.trim().trim_end_matches(".0");
+    digits.parse().map(Some).map_err(|_| D::Error::custom("`limit` and `line` take a whole number"))
+}

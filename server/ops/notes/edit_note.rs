@@ -1,0 +1,214 @@
+//! Replaces one piece of a note's text, for MCP's tool that corrects or extends a note.
+//!
+//! The caller has seen the note only through the mask. So the text to replace is looked for only in what the mask
+//! shows, which keeps a reply from telling whether a guess at hidden text was right, and the edit must leave hidden
+//! all that was.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use crate::change::{Change, Edit};
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::host::Environment;
+use crate::note::{Kind, Note, PublicText, public};
+use crate::ops::error::{Error, Result};
+use crate::ops::lookup::named_note;
+use crate::ops::operation::for_writing;
+use crate::ops::{Operation, Planned};
+use crate::refactor::Refusal;
+use crate::rules::guard::without_new_errors;
+use crate::rules::{Finding, Options, Rule, check_note};
+use crate::syntax::text::{content_start, with_line_ending_of};
+use crate::syntax::{Slice, Span};
+use crate::workspace::{NoteId, Severity, Tree, mask_of};
+
+#[derive(Debug, thiserror::Error)]
+pub enum EditRefusal {
+    #[error("{0} is not a note. Instructions, rules, pins and transcripts are for the user to change")]
+    NotANote(PublicText),
+    #[error("{0} is private or could not be read, so it is not changed")]
+    Withheld(PublicText),
+    #[error("`old` is empty. To add text, give the line above it as `old`, and both as `new`")]
+    EmptyOld,
+    #[error(
+        "`old` is not in the note. Copy it exactly, and leave out what is shown as ******** or [private]"
+    )]
+    OldNotFound,
+    #[error("`old` is in the note more than once. Add some of the text around it")]
+    OldNotUnique,
+    #[error("`new` holds a secret ({0}). Say where it is kept instead")]
+    NewSecret(PublicText),
+    #[error("the edit would change what is private or masked, which only the user may do")]
+    ChangesHiddenText,
+    #[error("the edit would silence a check that guards memory, which only the user may do")]
+    SilencesGuard,
+}
+
+impl From<EditRefusal> for Error {
+    fn from(reason: EditRefusal) -> Self {
+        Self::refused(reason)
+    }
+}
+
+pub struct EditNote {
+    path: PathBuf,
+    old: String,
+    new: String,
+}
+
+impl EditNote {
+    /// `name` is the note as the client names it. Its kind is judged here, since `plan` reads it as a named file,
+    /// and that makes a note even of an instruction file's import.
+    pub fn new(scope: &Scope, name: &str, old: String, new: String) -> Result<Self> {
+        let (tree, id) = named_note(scope, name)?;
+        let note = tree.note(id);
+        if !matches!(note.card.kind, Kind::Note | Kind::Record) && !note.card.kind.is_list() {
+            return Err(EditRefusal::NotANote(scope.name(&note.path)).into());
+        }
+        Ok(Self { path: note.path.clone(), old, new })
+    }
+}
+
+impl Operation for EditNote {
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        for_writing(environment, target, std::slice::from_ref(&self.path))
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let (tree, id) = scope.first_note()?;
+        let note = tree.note(id);
+        if note.card.is_private || note.skipped.is_some() {
+            return Err(EditRefusal::Withheld(scope.name(&note.path)).into());
+        }
+        let replaced = find_once(tree, note, &self.old)?;
+        let new = with_line_ending_of(&note.text, &self.new);
+        if new == note.slice(replaced) {
+            return Ok(Planned::new(Change::default(), ["Nothing to change.".into()]));
+        }
+        if let Some(secret) = tree.settings_for(&note.path).scanner.scan(&new).first() {
+            return Err(EditRefusal::NewSecret(PublicText::from_outside(&secret.name)).into());
+        }
+        let written = Span::sized(replaced.start(), new.len());
+        let discards_text = !new.contains(note.slice(replaced));
+        let change = Change::editing(note, [Edit::replace(replaced, new)]);
+        let tree_after = without_new_errors(tree, &change)?;
+        let before = Version { tree, id, edited: replaced };
+        let after = Version { tree: &tree_after, id, edited: written };
+        keep_hidden_text(&before, &after)?;
+        keep_guards(&before, &after)?;
+        let remarks = remarks_on(scope, &before, &after);
+        Ok(Planned { remarks, discards_text, ..Planned::with_callers_text(change) })
+    }
+}
+
+/// Returns the one place where the note shows `old`, with either kind of line ending.
+fn find_once(tree: &Tree, note: &Note, old: &str) -> Result<Span> {
+    if old.is_empty() {
+        return Err(EditRefusal::EmptyOld.into());
+    }
+    let with_lf = old.replace("\r\n", "\n");
+    let with_crlf = with_lf.replace('\n', "\r\n");
+    let splits_crlf =
+        |at: usize| note.text.before(at).ends_with('\r') && note.text.after(at).starts_with('\n');
+    let shown = mask_of(tree, note).public_parts(Span::new(content_start(&note.text), note.text.len()));
+    let mut found = None;
+    for spelling in BTreeSet::from([old, &with_lf, &with_crlf]) {
+        for part in &shown {
+            let mut from = part.start();
+            while let Some(at) = note.slice(Span::new(from, part.end())).find(spelling) {
+                let span = Span::sized(from + at, spelling.len());
+                if !splits_crlf(span.start()) && !splits_crlf(span.end()) && found.replace(span).is_some() {
+                    return Err(EditRefusal::OldNotUnique.into());
+                }
+                // The next match may overlap this one.
+                from = note.text.ceil_char_boundary(span.start() + 1);
+            }
+        }
+    }
+    found.ok_or(EditRefusal::OldNotFound.into())
+}
+
+/// The note before or after the edit.
+struct Version<'a> {
+    tree: &'a Tree,
+    id: NoteId,
+    /// Where the old or the new text lies in it.
+    edited: Span,
+}
+
+impl Version<'_> {
+    fn note(&self) -> &Note {
+        self.tree.note(self.id)
+    }
+
+    /// Returns the note as a reader sees it, above and below the edit.
+    fn shown_around_edit(&self) -> [PublicText; 2] {
+        let mask = mask_of(self.tree, self.note());
+        [Span::new(0, self.edited.start()), Span::new(self.edited.end(), self.note().text.len())]
+            .map(|span| mask.shown(span))
+    }
+
+    /// Returns the findings for which the hook would stop an agent's write.
+    fn guarded_findings(&self, overrides_ignores: bool) -> Vec<Finding> {
+        let runs = &|rule: &Rule| rule.stops_agents_from.is_some();
+        let mut findings =
+            check_note(self.tree, self.id, Options { runs, overrides_ignores, ..Options::default() });
+        findings
+            .retain(|finding| finding.rule.stops_agents_from.is_some_and(|least| finding.severity >= least));
+        findings
+    }
+
+    fn count_ignored_findings(&self) -> usize {
+        self.guarded_findings(true).len().saturating_sub(self.guarded_findings(false).len())
+    }
+
+    fn warnings(&self) -> Vec<Finding> {
+        let mut findings = check_note(self.tree, self.id, Options::default());
+        findings.retain(|finding| finding.severity == Severity::Warning);
+        findings
+    }
+}
+
+/// Refuses an edit that changes what the mask hides outside the new text, as a code fence around a `<private>` mark
+/// would, or that completes or disguises a secret.
+fn keep_hidden_text(before: &Version, after: &Version) -> Result<()> {
+    if before.shown_around_edit() != after.shown_around_edit()
+        || before.note().secrets.len() != after.note().secrets.len()
+        || after.note().card.is_private
+    {
+        return Err(EditRefusal::ChangesHiddenText.into());
+    }
+    Ok(())
+}
+
+/// Refuses an edit that writes a secret, hidden text or a leak, even under an ignore comment, or that ignores one.
+fn keep_guards(before: &Version, after: &Version) -> Result<()> {
+    let findings = after.guarded_findings(true);
+    let has_more = findings.len() > before.guarded_findings(true).len();
+    let in_new_text = findings.iter().find(|finding| finding.span.overlaps(after.edited));
+    if let Some(finding) = in_new_text.or(findings.first().filter(|_| has_more)) {
+        return Err(Refusal::WouldBeFault(finding.rule.name, finding.message.clone()).into());
+    }
+    if after.count_ignored_findings() > before.count_ignored_findings() {
+        return Err(EditRefusal::SilencesGuard.into());
+    }
+    Ok(())
+}
+
+/// Returns the warnings that the edit brings, and a reminder if the index may now describe the note wrongly.
+fn remarks_on(scope: &Scope, before: &Version, after: &Version) -> Vec<PublicText> {
+    let known: BTreeSet<PublicText> = before.warnings().into_iter().map(|finding| finding.message).collect();
+    let new = after.warnings().into_iter().filter(|finding| !known.contains(&finding.message));
+    let mut remarks: Vec<PublicText> =
+        new.map(|finding| public!("warning[{}]: {}", finding.rule.name, finding.message)).collect();
+    if before.note().card.description != after.note().card.description
+        && let Some(index) = after.tree.index()
+    {
+        let index = scope.name(&after.tree.note(index).path);
+        remarks.push(public!(
+            "The description has changed, and {} has not. Edit the note's line there too.",
+            index
+        ));
+    }
+    remarks
+}

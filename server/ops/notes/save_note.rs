@@ -1,0 +1,34 @@
+//! Writes a note for an agent, which did not choose the folder and so must hear if no agent will load it.
+
+use super::new_note::WriteNote;
+use crate::engine::{OpenOptions, Scope, Target};
+use crate::host::Environment;
+use crate::loading::{is_subagents, would_load};
+use crate::note::{INDEX_NAME, public};
+use crate::ops::error::Result;
+use crate::ops::{Operation, Planned};
+
+pub struct SaveNote(pub WriteNote);
+
+impl Operation for SaveNote {
+    fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
+        self.0.open_options(environment, target)
+    }
+
+    fn plan(&self, scope: &Scope) -> Result<Planned> {
+        let mut planned = self.0.plan(scope)?;
+        let tree = scope.tree_for_notes()?;
+        // The plan has said it already of a new tree, and the other two kinds load in their own ways.
+        if tree.is_empty() || is_subagents(&tree) || tree.traits().has_states {
+            return Ok(planned);
+        }
+        let workspace = scope.workspace;
+        let index = tree.root.join(INDEX_NAME);
+        // An agent that has no imports is told in a sentence to read the index.
+        if !would_load(workspace, scope.cwd, &index) && !workspace.layout.is_named_by_instructions(&index) {
+            let root = scope.name(&tree.root);
+            planned.remarks.push(public!("No agent loads {} at its start. `memls init` sets that up.", root));
+        }
+        Ok(planned)
+    }
+}
