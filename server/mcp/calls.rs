@@ -1,4 +1,7 @@
 //! Turns each tool's arguments into a request, and its result into text.
+//!
+//! Each public function below `Memory` carries out the tool of that name: `read` is `read_memory`. `live.ask` runs a
+//! query on the current memory, and `live.write` plans and writes a change to a *target*, the memory to open for it.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -21,18 +24,19 @@ use crate::ops::search::Question;
 
 const DEFAULT_HITS: usize = 5;
 pub const MAX_HITS: usize = 50;
-/// About 6,000 tokens of English, which hosts pass on whole.
+/// The most of a note that one reply holds. It is about 6,000 tokens of English, which hosts pass on whole.
 const MAX_NOTE_BYTES: usize = 24_000;
 
+/// A tool's text for the model, or why the call was refused.
 pub type Reply = Result<PublicText, ToolError>;
 
 /// The state of one MCP session: the project's memory, kept current, and what is known of the client.
 pub struct Memory {
     pub live: Arc<LiveMemory>,
     search: LiveSearch,
-    /// What the client calls itself.
+    /// What the client calls itself, which helps to choose the folder for a new note.
     pub client: String,
-    /// The warnings, as of skipped paths or broken settings, that the client has already been sent.
+    /// The warnings about skipped paths or broken settings that the client has already been sent.
     sent_notices: BTreeSet<PublicText>,
 }
 
@@ -74,6 +78,7 @@ struct ReadArguments {
     line: Option<usize>,
 }
 
+/// Returns a note from `line` on, counted from 1, as far as fits in one reply.
 pub fn read(memory: &Memory, arguments: Value) -> Reply {
     let ReadArguments { path, line } = serde_json::from_value(arguments)?;
     let note = memory.live.ask(|scope| read_note(scope, &path, line.unwrap_or(1), MAX_NOTE_BYTES))?;
@@ -92,6 +97,7 @@ struct SaveArguments {
     supersedes: Option<String>,
 }
 
+/// Writes a new note. One that supersedes another goes into that note's tree. An empty `supersedes` counts as none.
 pub fn save(memory: &Memory, arguments: Value) -> Reply {
     let SaveArguments { name, description, note_type, body, supersedes } = serde_json::from_value(arguments)?;
     let (supersedes, target) = memory.live.ask(|scope| match supersedes.filter(|old| !old.is_empty()) {
@@ -111,6 +117,7 @@ struct EditArguments {
     new: String,
 }
 
+/// Replaces the one occurrence of `old` in a note with `new`.
 pub fn edit(memory: &Memory, arguments: Value) -> Reply {
     let EditArguments { path, old, new } = serde_json::from_value(arguments)?;
     let (_, target) = memory.live.ask(|scope| destination::of_note(scope, &path))?;
@@ -126,6 +133,7 @@ struct RetireArguments {
     reason: String,
 }
 
+/// Moves a note to the archive, with the reason.
 pub fn retire(memory: &Memory, arguments: Value) -> Reply {
     let RetireArguments { path, reason } = serde_json::from_value(arguments)?;
     let (path, target) = memory.live.ask(|scope| destination::of_note_to_retire(scope, &path))?;
@@ -133,6 +141,7 @@ pub fn retire(memory: &Memory, arguments: Value) -> Reply {
     Ok(PublicText::render(&written, replies::written))
 }
 
+/// Lists the errors and warnings in all of the memory. It takes no arguments.
 pub fn check(memory: &Memory, _: Value) -> Reply {
     Ok(PublicText::render(&memory.live.check()?, replies::findings))
 }

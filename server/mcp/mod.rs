@@ -1,6 +1,6 @@
 //! `memls mcp`: the Model Context Protocol server, through which an agent searches, reads and saves memory.
-//! `tools.rs` declares the tools, `calls.rs` carries them out, and `replies.rs` words their results. Only this
-//! folder knows MCP's types.
+//! `tools.rs` declares the tools, `calls.rs` carries them out, `number.rs` reads their numeric arguments, and
+//! `replies.rs` words their results. Only this folder knows MCP's types.
 
 mod calls;
 mod number;
@@ -24,9 +24,11 @@ use crate::ops::{
 };
 use calls::Memory;
 
+/// What the client tells its model about this server.
 const INSTRUCTIONS: &str = "This project's memory: lessons and decisions from earlier sessions. \
     Search it before you start a task, and save what a later session should know.";
 
+/// Why the server could not start, or stopped before its input ended.
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
     #[error(transparent)]
@@ -50,6 +52,7 @@ pub fn run(environment: &Environment, folder: Option<&Path>) -> Result<(), Serve
     std::panic::set_hook(Box::new(|_| {}));
     // A client that does not fill in `${workspaceFolder}` passes it on as it is written.
     let folder = folder.filter(|folder| !folder.to_string_lossy().starts_with("${"));
+    // `Loaded` adds the home memory that an agent loads in this project.
     let server = Server {
         memory: Arc::new(Memory::new(LiveMemory::start(environment, folder, HomeScope::Loaded)?).into()),
     };
@@ -88,6 +91,8 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params("there is no such tool", None));
         };
         let mut memory = self.memory.clone().lock_owned().await;
+        // The first call waits for memory to be read, and the client may cancel it meanwhile (`ct` is the
+        // cancellation token).
         memory.live.ready().await;
         if context.ct.is_cancelled() {
             return Err(ErrorData::invalid_request("the call was cancelled", None));

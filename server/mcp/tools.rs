@@ -6,16 +6,19 @@ use serde_json::{Value, json};
 use super::calls::{self, Memory, Reply};
 use crate::note::MEMORY_TYPES;
 
+/// One MCP tool: what the client is told of it, and the function that carries it out.
 pub struct Tool {
     pub name: &'static str,
     description: &'static str,
     /// The schema of each argument, by name.
     arguments: fn() -> Value,
+    /// The names of the arguments that must be given.
     required: &'static [&'static str],
     effect: Effect,
     pub call: fn(&Memory, Value) -> Reply,
 }
 
+/// What a tool does to memory. A client may go by that in asking the user for permission.
 #[derive(Clone, Copy, PartialEq)]
 enum Effect {
     Reads,
@@ -107,6 +110,7 @@ fn string_schema(description: &str) -> Value {
 }
 
 impl Tool {
+    /// Returns the tool as MCP's `tools/list` gives it.
     pub fn describe(&self) -> rmcp::model::Tool {
         let schema = JsonObject::from_iter([
             ("type".into(), json!("object")),
@@ -114,6 +118,7 @@ impl Tool {
             ("required".into(), json!(self.required)),
         ]);
         let writes = self.effect == Effect::Writes;
+        // An "open world" tool is one that reaches outside systems, such as the web. None of these does.
         let hints = ToolAnnotations::new().read_only(!writes).destructive(writes).open_world(false);
         rmcp::model::Tool::new(self.name, self.description, schema).with_annotations(hints)
     }

@@ -23,7 +23,9 @@ const MAX_FULLY_INDEXED_BYTES: usize = 256 * 1024;
 
 /// Text of an ignored file that reaches a tracked one.
 pub struct Exposure {
+    /// The ignored file.
     pub from: PathBuf,
+    /// The file that git sees, which would receive the text.
     pub to: PathBuf,
     /// Whether it is more than a title or a short line, which two writers may hit on by chance.
     pub is_long: bool,
@@ -37,6 +39,8 @@ pub struct IgnoredText<'a> {
 }
 
 impl<'a> IgnoredText<'a> {
+    /// Indexes the wording of the ignored notes in `trees`. A file that memls generates from other notes is left out:
+    /// it may still hold words that have been made private since, and must not make them count as public.
     pub fn of(layout: &'a Layout, trees: impl IntoIterator<Item = &'a Tree>) -> Self {
         let is_ignored = |path: &Path| layout.git_ignores(path);
         let notes = trees.into_iter().flat_map(|tree| tree.notes()).filter(|note| !note.is_generated_copy());
@@ -63,6 +67,7 @@ impl<'a> IgnoredText<'a> {
             let Some(to) = file.destination() else { continue };
             // Each source, with whether more than a short phrase comes from it.
             let mut sources: BTreeMap<&Path, bool> = BTreeMap::new();
+            // An ignored file that is moved takes all of its text along.
             if file.outcome != FileOutcome::Stays && is_ignored(&file.path) {
                 sources.insert(&file.path, true);
             }
@@ -104,6 +109,7 @@ fn for_each_run(text: &str, mut visit: impl FnMut(u64, usize)) {
 
 /// Returns the hashes of the runs of words by which a quotation of the note is recognised.
 fn identifying_runs(note: &Note) -> Vec<u64> {
+    // Every run of a small note is indexed, and every `step`th run of a large one.
     let step = note.text.len() / MAX_FULLY_INDEXED_BYTES + 1;
     // memls writes the same words at the end of every note that it archives.
     let own_text = note.body().rsplit_once("**Archived:**").map_or(note.body(), |(text, _)| text);
@@ -113,10 +119,12 @@ fn identifying_runs(note: &Note) -> Vec<u64> {
     let card = &note.card;
     let titles =
         [&card.title, &card.description].into_iter().chain(card.record.as_ref().map(|record| &record.title));
-    // Headings, and lines of a word or two, are too often a format's own.
-    let lines = own_text.lines().filter(|line| step == 1 && !line.starts_with('#'));
-    // A cell or a quotation is copied without the rest of its line.
+    // Headings, and lines of a word or two, are too often a template's words (`## Why`) and not the writer's.
+    let is_fully_indexed = step == 1;
+    let lines = own_text.lines().filter(|line| is_fully_indexed && !line.starts_with('#'));
+    // A table's cell or a quoted phrase may be copied without the rest of its line. A part needs three words.
     let lines = lines.flat_map(|line| line.split(['|', '"'])).filter(|part| words(part).nth(2).is_some());
+    // If the note is an index, the summary of each entry may be copied without its link.
     let summaries = claude::entries(note).map(|entry| entry.summary());
     for phrase in titles
         .map(|title| &**title)

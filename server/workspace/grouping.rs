@@ -1,4 +1,8 @@
 //! Decides which files outside dedicated trees are memory, and sorts them into trees.
+//!
+//! Every Markdown file there is first read as a `Candidate`. `group` then judges them together, as a file may be
+//! memory only because of its neighbours, such as a `MEMORY.md` that links it. A *sub-index* is a further index, such
+//! as `MEMORY-db.md`. A *journal* is a file of memory outside any memory folder, such as `tasks/lessons.md`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -18,11 +22,13 @@ use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of};
 /// The little that is kept of a Markdown file that may not be memory.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Candidate {
-    /// Whether it has a note's front matter, or a category marker.
+    /// Whether it has a note's front matter, or the ConKeeper dialect's `<!-- @category: … -->` comment.
     pub looks_like_note: bool,
-    /// Whether it is memory because the user or the settings named it.
+    /// Whether it is memory because the user or the settings named it, or is `canonical-commands.md` under `.claude`.
     pub is_named: bool,
+    /// Whether it is a decision record.
     is_record: bool,
+    /// What it is read for if it is no ordinary note, such as instructions or a journal.
     purpose: Option<Purpose>,
     /// Whether it is an `INDEX.md` with a table of decision records.
     has_record_table: bool,
@@ -33,7 +39,7 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    /// Returns `None` if the file is gone.
+    /// Reads the file at `path`, whose folder `info` describes. Returns `None` if the file is gone.
     pub fn read(layout: &Layout, path: &Path, info: &FolderInfo) -> Option<Self> {
         let is_pins = name_of(path) == pins::FILE && path.iter().any(|name| name == ".claude");
         let is_named = is_pins || layout.is_named(info, path);
@@ -42,15 +48,18 @@ impl Candidate {
             .reread(layout, path)
     }
 
+    /// Returns a copy with all that depends on the file's text worked out anew. `None` if the file is gone.
     pub fn reread(&self, layout: &Layout, path: &Path) -> Option<Self> {
         let text = layout.disk.read(path)?.unwrap_or_default();
         let name = name_of(path);
         let note = || Note::read(path.to_owned(), name, Ok(text.clone()), &Scanner::default());
+        // The search for the word saves parsing nearly every file.
         let has_category =
             || memmem::find(text.as_bytes(), b"@category").is_some() && note().card.has_category;
         let is_index = self.purpose.is_none() && (name == INDEX_NAME || name.starts_with("MEMORY-"));
-        // A log's name and a full number are evidence enough for the folder, which saves parsing the file.
-        let is_in_named_log = || {
+        // A path such as `adr/0007-pool.md` is evidence enough, which saves parsing the file. With a number of only
+        // one or two digits, as in `adr/1-intro.md`, the text must show that it is a record.
+        let is_record_by_path = || {
             record::is_log_folder(parent_of(path))
                 && record::digits_of(name).is_none_or(|digits| digits.len() >= 3)
         };
@@ -59,7 +68,7 @@ impl Candidate {
         Some(Self {
             purpose,
             is_record: purpose == Some(Purpose::Record)
-                || (record::is_record_path(path) && (is_in_named_log() || note().card.record.is_some())),
+                || (record::is_record_path(path) && (is_record_by_path() || note().card.record.is_some())),
             looks_like_note: has_memory_front_matter(&text) || has_category(),
             has_record_table: name == "INDEX.md" && record::has_index_table(&text),
             links: if is_index { linked_files(&note()) } else { Vec::new() },
@@ -68,6 +77,9 @@ impl Candidate {
     }
 }
 
+/// Whether the front matter is a note's, and not that of a blog post or a page of docs. It needs a `description`, and
+/// either a `name` with a known `type` such as `feedback`, or Open Forge's tag `Memory` with another of that
+/// dialect's tags.
 fn has_memory_front_matter(text: &str) -> bool {
     let Ok(Some(front)) = FrontMatter::read(text) else { return false };
     let values = |key| front.find(text, key).map(|index| front.list(text, index)).unwrap_or_default();
@@ -80,6 +92,8 @@ fn has_memory_front_matter(text: &str) -> bool {
     front.find(text, "description").is_some() && (is_typed || is_tagged())
 }
 
+/// Returns the paths that an index links, which makes them memory. A link to a README does not: that is written for
+/// people.
 fn linked_files(index: &Note) -> Vec<PathBuf> {
     let paths = index.links.iter().map(|link| match link.target(index).text {
         text if link.form == Form::Wiki && !is_markdown(&text) => format!("{text}.md"),
@@ -101,23 +115,30 @@ pub(super) fn is_listed(layout: &Layout, folder: &Path, path: &Path) -> bool {
     path == index || linked.iter().any(|file| file == path || lists(file))
 }
 
-/// Returns the members of each tree, by root. Files under `elsewhere` are left out, as they are read through a
-/// symbolic link as a dedicated tree.
+/// Returns the members of each tree, by root. A file goes to the first of these that takes it: the outermost memory
+/// folder or log above it; the folder of the nearest `MEMORY.md`, if that links it or it looks like a note; its own
+/// folder, if it is memory by itself. Any other file is not memory. Files under `elsewhere` are left out, as they are
+/// read through a symbolic link as a dedicated tree.
 pub(super) fn group<'a>(
     files: &'a BTreeMap<PathBuf, Candidate>,
     elsewhere: &[&Path],
 ) -> BTreeMap<&'a Path, BTreeSet<&'a Path>> {
     // In these folders every file is memory.
     let mut memory_folders: BTreeSet<&Path> = BTreeSet::new();
+    // The folders that directly hold a decision record.
     let mut with_records: BTreeSet<&Path> = BTreeSet::new();
+    // For each folder with a `MEMORY.md`: that file, and what it and its sub-indexes link.
     let mut listed: BTreeMap<&Path, BTreeSet<&Path>> = BTreeMap::new();
     for (path, candidate) in files {
         let is_record = candidate.is_record;
         let is_index = name_of(path) == INDEX_NAME;
+        // A folder called `memory` may document a program's allocator. It takes one file of real memory to make it a
+        // tree.
         if candidate.looks_like_note || is_record || is_index {
             memory_folders.extend(candidate.named_like_memory.as_deref());
         }
         if is_record {
+            // A record lies in its log, or one folder below it.
             memory_folders
                 .extend(path.ancestors().skip(1).take(2).find(|ancestor| record::is_log_folder(ancestor)));
             with_records.insert(parent_of(path));

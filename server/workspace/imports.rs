@@ -1,4 +1,8 @@
 //! Follows the `@path` imports of an instruction file, by its host's rules.
+//!
+//! A line such as `See @docs/style.md` in `CLAUDE.md` makes the agent load that file too, and what it imports in turn.
+//! Each such step is a *hop*. `Importer` follows imports as a host would, and the `Workspace` methods take the imported
+//! files in, so that they are checked.
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
@@ -15,11 +19,13 @@ const MAX_HOPS: usize = 100;
 /// One host's way of importing, from one instruction file down.
 pub struct Importer<'a> {
     layout: &'a Layout,
+    /// What the host accepts as an import, and how far it follows one.
     rules: &'static Imports,
     /// The instruction file.
     top: &'a Path,
     /// How many imports deep the host goes.
     pub hops: usize,
+    /// See `filtered`.
     filter: Option<PathFilter<'a>>,
 }
 
@@ -41,7 +47,8 @@ impl<'a> Importer<'a> {
         Self { filter, ..self }
     }
 
-    /// Takes the rules of the host that the file's name shows, else Claude Code's.
+    /// Imports as the host that reads a file of this name does, such as Gemini CLI for `GEMINI.md`, or else as Claude
+    /// Code.
     pub fn of(layout: &'a Layout, top: &'a Path) -> Self {
         let rules = host::by_instruction_file(name_of(top)).and_then(|host| host.imports);
         Self::new(layout, rules.unwrap_or(&claude::IMPORTS), top)
@@ -49,7 +56,7 @@ impl<'a> Importer<'a> {
 
     /// Returns the path that the import `written` in `note` names. `None` if the host takes it for text.
     pub fn target(&self, note: &Note, written: &str) -> Option<PathBuf> {
-        // The host reads Markdown first, so closing emphasis is not a part of the path.
+        // The host reads Markdown first, so in `**@style.md**` the closing stars are not a part of the path.
         let path = self.layout.environment.expand(parent_of(&note.path), written.trim_end_matches('*'));
         let may_load =
             self.rules.may_leave_project || path.starts_with(self.layout.project_of(parent_of(self.top)));
@@ -62,8 +69,8 @@ impl<'a> Importer<'a> {
             .filter(|path| self.layout.disk.exists(path) && !self.layout.disk.is_folder(path))
     }
 
-    /// Whether memls may read the file that `note` imports. Outside the project it reads none, unless it reads the
-    /// user's own memory too: then a tracked file needs the user's trust for that.
+    /// Whether memls may read the file that `note` imports. A file outside the project is read only when home memory
+    /// is read too. Even then, if git tracks `note`, the user must have trusted the path.
     fn may_follow(&self, note: &Note, path: &Path) -> bool {
         let layout = self.layout;
         let is_in_project = || {
@@ -81,6 +88,7 @@ impl<'a> Importer<'a> {
         self.follow_within(self.hops, note, link, seen)
     }
 
+    /// Like `follow`, with `hops` hops left.
     fn follow_within(
         &self,
         hops: usize,
@@ -139,9 +147,12 @@ impl Workspace {
         }
     }
 
+    /// Returns the files that instruction files import at any depth, and the instruction files with unusual names
+    /// that a host's own settings tell it to load.
     fn find_imported(&self) -> BTreeSet<PathBuf> {
         let layout = &*self.layout;
-        // Without the user's own memory, the result must be the same on every machine.
+        // Unless home memory was asked for, the hosts' settings at home are not read, so that the result is the same
+        // on every machine.
         let has_home = !layout.roots.home_memory.is_empty();
         let no_home = Environment::default();
         let environment = if has_home { &layout.environment } else { &no_home };

@@ -8,6 +8,7 @@ use std::path::Path;
 use crate::note::INDEX_NAME;
 use crate::syntax::paths::{is_markdown, name_of};
 
+/// A pattern for the paths of journals, with the evidence that a file there must show.
 pub struct Place {
     /// The folder whose journals make one tree, from the top of a project or package. Letter case does not count.
     folder: &'static str,
@@ -19,17 +20,22 @@ pub struct Place {
 /// What shows that a file in a place is memory.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sign {
+    /// Its path is enough.
     Path,
     /// Its front matter has one of these keys.
     FrontMatter(&'static [&'static str]),
-    /// An instruction file mentions its path. A course has a `LESSONS.md` too.
+    /// An instruction file, such as `CLAUDE.md`, mentions its path. The name alone is not enough, as a `LESSONS.md`
+    /// may list the lessons of a course.
     NamedByInstructions,
 }
 
-/// The keys of compound engineering's write-ups, which the answers to a course's exercises lack.
+/// The compound-engineering plugin writes up solved problems in `docs/solutions`, with these keys. A course may keep
+/// the answers to its exercises there, without them.
 const SOLUTION: Sign =
     Sign::FrontMatter(&["problem_type", "symptoms", "root_cause", "applies_when", "component"]);
 
+/// Each row is a folder, the files in it, and their sign. A dot-folder is named after the tool that writes it. An
+/// empty folder stands for any folder.
 const PLACES: &[Place] = &[
     Place::new("tasks", "lessons.md", Sign::Path),
     Place::new(".learnings", "*.md", Sign::Path),
@@ -70,6 +76,7 @@ impl Place {
 
 /// Returns the place that `path` fits, and that place's folder. The file must still show the place's sign.
 pub fn place_of(path: &Path) -> Option<(&'static Place, &Path)> {
+    // A `MEMORY.md` is an index wherever it lies.
     if name_of(path) == INDEX_NAME {
         return None;
     }
@@ -90,7 +97,7 @@ pub fn is_on_the_way(project: &Path, folder: &Path) -> bool {
     })
 }
 
-/// Returns `path` without its last names, if those fit `pattern`.
+/// Returns `path` without its last names, if those fit `pattern`: `/p/inbox/a.md` and `inbox/*.md` give `/p`.
 fn strip_end<'a>(mut path: &'a Path, pattern: &str) -> Option<&'a Path> {
     for part in pattern.rsplit_terminator('/') {
         if !fits(name_of(path), part) {

@@ -14,8 +14,10 @@ pub(super) struct KeyIndex {
 }
 
 impl KeyIndex {
+    /// Makes room for the keys of this many notes.
     pub fn reserve(&mut self, notes: usize) {
-        // A path, a stem, a loose name, four shortcuts and eight bands.
+        // An estimate of the keys that a note shares with no other: three for its path and names, four `Shortcut`s,
+        // and eight hashes of its wording (`Key::Band`). See `keys.rs`.
         const UNIQUE_KEYS_PER_NOTE: usize = 15;
         self.single.reserve(notes * UNIQUE_KEYS_PER_NOTE);
     }
@@ -37,7 +39,8 @@ impl KeyIndex {
         }
     }
 
-    /// Takes the note at `position` out of the key's list.
+    /// Takes the note at `position` out of the key's list. If the key has only one note, that goes whatever
+    /// `position` is. An unknown key, or a position past the end of a longer list, changes nothing.
     pub fn remove(&mut self, key: u64, position: usize) {
         if self.single.remove(&key).is_none()
             && let Some(ids) = self.multiple.get_mut(&key).filter(|ids| position < ids.len())

@@ -14,9 +14,13 @@ use crate::syntax::text::{after_bullet, lines};
 /// A yes-or-no property by which notes can be looked up.
 #[derive(Clone, Copy, Debug, Hash)]
 pub enum Flag {
+    /// It has `relevance: always`, and so is loaded into every prompt.
     AlwaysOn,
+    /// It is an index of archived notes.
     ArchiveIndex,
+    /// The whole note is private.
     Private,
+    /// It is a decision record.
     Record,
 }
 
@@ -27,11 +31,11 @@ pub enum Key<'a> {
     Path(&'a str),
     /// The file name without its extension.
     Stem(&'a str),
-    /// The `loose_name` of a note's stem or name.
+    /// A note's stem or `name` without case, punctuation and type: `use-tabs` for `feedback_Use_Tabs.md`.
     Loose(&'a str),
     /// Notes with a reference to that loose name.
     Refers(&'a str),
-    /// The same, where the reference is a supersession or contradiction.
+    /// The same, where the reference states a relation, such as `supersedes` or `contradicts`.
     Relates(&'a str),
     /// The notes directly in this folder.
     Folder(&'a str),
@@ -47,13 +51,18 @@ pub enum Key<'a> {
     NoteKind(&'a str),
     /// A single statement of the refine format, as `refine::normalized_statement` normalises it.
     Atom(&'a str),
-    /// The hash of one part of a note's `Signature`. Nearly equal notes are likely to share a band.
+    /// The hash of one part, or band, of the MinHash `Signature` of a note's wording. Near copies are likely to share
+    /// one.
     Band(u64),
     Flag(Flag),
     // No note is indexed under the rest. They only name something that a check has read.
+    /// That note's card.
     Card(NoteId),
+    /// That note's whole text.
     Text(NoteId),
+    /// Whether `MEMORY.md` leads to that note.
     Reach(NoteId),
+    /// All the notes, so that any edit counts.
     EveryNote,
 }
 
@@ -64,7 +73,8 @@ impl Key<'_> {
 
     /// Records that the running check depends on this key.
     pub(super) fn was_read(self) {
-        // A check looks up only the bands of its own note, and `Touched::bands` covers those.
+        // A band need not be recorded. A check looks up only its own note's bands, and when a band changes, all the
+        // notes in it are checked again (`Touched::bands`).
         if !matches!(self, Self::Band(_)) {
             reads::record(self);
         }
@@ -82,7 +92,7 @@ fn plain_keys_of(note: &Note) -> Vec<u64> {
     let mut keys = Vec::with_capacity(16 + note.links.len());
     let mut add = |key: Key| keys.push(key.hashed());
     let name = loose_name(&card.name);
-    let has_entrypoint = open_forge::is_entrypoint(&card.rel) && !card.folder().is_empty();
+    let is_subfolder_entrypoint = open_forge::is_entrypoint(&card.rel) && !card.folder().is_empty();
     add(Key::Path(&card.rel));
     add(Key::Stem(card.stem()));
     add(Key::Loose(&loose_name(card.stem())));
@@ -91,7 +101,7 @@ fn plain_keys_of(note: &Note) -> Vec<u64> {
         (!name.is_empty(), Key::Loose(&name)),
         (!card.note_type.is_empty(), Key::Type(&card.note_type)),
         (!card.note_kind.is_empty(), Key::NoteKind(&card.note_kind)),
-        (has_entrypoint, Key::Entrypoints(folder(card.folder()))),
+        (is_subfolder_entrypoint, Key::Entrypoints(folder(card.folder()))),
         (card.is_always_on, Key::Flag(Flag::AlwaysOn)),
         (card.is_private, Key::Flag(Flag::Private)),
         (card.kind == Kind::ArchiveIndex, Key::Flag(Flag::ArchiveIndex)),
@@ -104,6 +114,7 @@ fn plain_keys_of(note: &Note) -> Vec<u64> {
     }
     for link in &note.links {
         let target = link.target(note);
+        // `[[0007]]` may mean record 7, but the target of a Markdown link is only ever a path.
         let number = record::number_in(&target.text).filter(|_| link.form != Form::Path).map(number_name);
         for name in [Some(loose_name(&target.text)), number].into_iter().flatten() {
             add(Key::Refers(&name));
@@ -113,13 +124,14 @@ fn plain_keys_of(note: &Note) -> Vec<u64> {
         }
     }
     note.signature.iter().flat_map(|signature| signature.bands()).for_each(|band| add(Key::Band(band)));
+    // Private text is not indexed, so that no finding can reveal that another note repeats it.
     for atom in refine::atoms(note).into_iter().filter(|atom| !note.is_private_at(atom.span)) {
         add(Key::Atom(&refine::normalized_statement(atom.statement)));
     }
     keys
 }
 
-/// Keys that only this module's own look-ups use. Each leads straight to an answer that would otherwise take a
+/// Keys that only the code under `workspace/` looks up. Each leads straight to an answer that would otherwise take a
 /// search through many notes.
 #[derive(Clone, Copy, Debug, Hash)]
 pub(super) enum Shortcut<'a> {
@@ -129,9 +141,10 @@ pub(super) enum Shortcut<'a> {
     FileName(&'a str),
     /// A folder, and the loose name of a note in it.
     LooseIn(&'a str, &'a str),
-    /// The statement of a current note's description, or of a bullet of `MEMORY.md`.
+    /// A current note's description, or a bullet of `MEMORY.md`, normalised as an atom is. It tells whether an atom's
+    /// fact is written down already.
     Statement(&'a str),
-    /// The title or description of a private note, as `padded_words` gives it.
+    /// The name, title or description of a private note, in lower case with a space around each word: ` pay review `.
     PrivatePhrase(&'a str),
     /// The first words of such a phrase, or all of them.
     PrivateOpening(&'a str),

@@ -12,8 +12,9 @@ use super::{Layout, Tree, Workspace, parallel_map, update_reach};
 
 pub struct ListedTree {
     pub root: PathBuf,
+    /// The root with every symbolic link followed.
     pub real_root: PathBuf,
-    /// In order of their paths' bytes.
+    /// The tree's files, in order of their paths' bytes.
     pub files: Vec<PathBuf>,
 }
 
@@ -24,18 +25,20 @@ impl ListedTree {
         let now = SystemTime::now();
         let stamps = parallel_map(&self.files, |path| layout.disk.stamp(path));
         let mut hasher = Xxh3Default::new();
+        // Another build of memls may read the same files differently.
         (crate::cache::build_id(), &stamps).hash(&mut hasher);
         for settings in layout.settings_under(&self.root) {
             settings.file.as_ref().map(|file| (file, layout.disk.text(file))).hash(&mut hasher);
-            // Some of the patterns come from other files.
+            // The secret patterns decide what is masked, and some are inherited from other settings files.
             settings.scanner.extra.iter().for_each(|(_, pattern)| pattern.as_str().hash(&mut hasher));
         }
         self.files.iter().for_each(|path| path.as_os_str().hash(&mut hasher));
         stamps.iter().all(|stamp| stamp.is_settled(now)).then(|| hasher.finish())
     }
 
+    /// Reads the files after all, into a tree. One that has gone since is left out.
     pub fn read(&self, layout: &Arc<Layout>) -> Tree {
-        let mut tree = Tree::new(layout, &self.root, true);
+        let mut tree = Tree::new_dedicated(layout, &self.root);
         let read = |path: &PathBuf| Some(tree.read_note(path, tree.disk.read(path)?).into());
         tree.put_all(parallel_map(&self.files, read).into_iter().flatten().collect());
         update_reach(&mut tree);
@@ -54,7 +57,8 @@ impl Workspace {
         Self { layout, only_lists_trees: true, ..Self::default() }
     }
 
-    /// Returns the trees that were only listed. Of two names for one folder, the real one is the tree.
+    /// Returns the trees that were only listed. If a folder was also found through a symbolic link, it is returned
+    /// once, under its real path.
     pub fn take_listed(&mut self) -> Vec<ListedTree> {
         let listed = std::mem::take(&mut self.listed).into_iter().map(|(root, mut files)| {
             files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));

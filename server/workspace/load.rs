@@ -2,6 +2,8 @@
 //!
 //! A file in a dedicated tree is memory by its place. Any other Markdown file is first a `Candidate`, and `regroup`
 //! decides from all the candidates which of them are memory, and in which tree.
+//!
+//! A *journal* is a file of memory outside any memory folder, such as `tasks/lessons.md`.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -15,7 +17,8 @@ use crate::note::{Note, record};
 use crate::syntax::paths::{name_of, parent_of};
 
 impl Workspace {
-    /// Reads the memory at or under `path`, with all of any tree that it is a part of.
+    /// Reads the memory at or under `path`, with all of any tree that it is a part of. A folder that has been scanned
+    /// already is not scanned again.
     pub fn load(&mut self, path: &Path) {
         let Some((folder, depth)) = self.folder_to_scan(path) else { return self.refresh(path) };
         let info = self.layout.folder_info(&folder);
@@ -23,6 +26,7 @@ impl Workspace {
             (*done == folder && how_deep >= depth)
                 || (info.is_walked_from(done) && how_deep == ScanDepth::All)
         });
+        // A scan from further up may have passed by a folder that the user named as a tree.
         let is_unread_tree = || self.layout.roots.is_explicit(&folder) && self.tree(&folder).is_none();
         if !is_scanned || (depth == ScanDepth::All && is_unread_tree()) {
             self.rescan(&folder, depth);
@@ -32,14 +36,17 @@ impl Workspace {
         }
     }
 
-    /// Returns the folder that must be scanned to judge `path`, and how deep. `None` if the file alone is
-    /// enough.
+    /// Returns the folder that must be scanned to judge `path`, and how deep. A note is checked against its whole
+    /// tree, so this is the root of the tree that it would be in: a memory folder, a log of records, the folder of a
+    /// `MEMORY.md`, a journal's folder, or else its own. `None` if the file alone is enough, as an instruction file
+    /// is, or if it is not memory.
     pub fn folder_to_scan(&self, path: &Path) -> Option<(PathBuf, ScanDepth)> {
         let is_folder = self.disk().is_folder(path);
         let info = self.layout.folder_info(if is_folder { path } else { parent_of(path) });
         if let Some(root) = info.tree.as_ref().or(info.named_like_memory.as_ref()) {
             return Some((root.to_path_buf(), ScanDepth::All));
         }
+        // A record lies in its log, or one folder below it.
         if let Some(log) = info.folder.ancestors().take(2).find(|ancestor| record::is_log_folder(ancestor)) {
             return Some((log.to_owned(), ScanDepth::All));
         }
@@ -95,7 +102,7 @@ impl Workspace {
             self.removed
                 .extend(tree.remove_where(|note| was_scanned(&note.path) && !kept.contains(&*note.card.rel)));
         }
-        // Of two names for one folder, the real one is the tree.
+        // If a folder was also found through a symbolic link, its real path goes first and becomes the tree.
         let mut by_root: Vec<_> = scan.notes.into_iter().collect();
         by_root.sort_by_key(|(root, _)| self.disk().real_path(root) != **root);
         for (root, notes) in by_root {
@@ -106,6 +113,7 @@ impl Workspace {
         self.regroup(&was_scanned);
         let depth = self.scanned.entry(scan.folder.clone()).or_insert(scan.depth);
         *depth = scan.depth.max(*depth);
+        // A buffer may have been edited while the scan ran, or may not be on the disk yet.
         for path in self.disk().open_paths().into_iter().filter(|path| path.starts_with(&scan.folder)) {
             self.refresh(&path);
         }
@@ -116,7 +124,7 @@ impl Workspace {
     /// Returns the tree at `root`, starting it if need be. `None` if the folder is a tree under another name.
     fn dedicated_tree(&mut self, root: &Path) -> Option<&mut Tree> {
         if !self.trees.contains_key(root) {
-            let tree = Tree::new(&self.layout, root, true);
+            let tree = Tree::new_dedicated(&self.layout, root);
             if self.trees().any(|other| other.is_dedicated && other.real_root == tree.real_root) {
                 return None;
             }
@@ -161,10 +169,11 @@ impl Workspace {
     pub(super) fn refresh_own(&mut self, path: &Path) {
         let member_of = self.find(path).map(|(tree, _)| (tree.root.clone(), tree.is_dedicated));
         match (member_of, self.candidates.get(path)) {
-            (Some((root, true)), _) => self.reread(&root, path),
+            (Some((root, is_dedicated)), _) if is_dedicated => self.reread(&root, path),
             (member_of, Some(old)) => {
                 let candidate = old.reread(&self.layout, path);
                 match member_of {
+                    // The edit may have changed which files are memory, as a new link in an index does.
                     _ if candidate.as_ref() != Some(old) => self.set_candidate(path, candidate),
                     Some((root, _)) => self.reread(&root, path),
                     None => {}
@@ -185,6 +194,7 @@ impl Workspace {
         }
         match &info.tree {
             Some(root) if self.dedicated_tree(root).is_some() => self.reread(root, path),
+            // The folder is a tree already, under another path.
             Some(_) => {}
             None => self.set_candidate(path, Candidate::read(&self.layout, path, info)),
         }
@@ -221,7 +231,8 @@ impl Workspace {
         let linked = self.trees().filter(|tree| tree.is_dedicated && tree.real_root != tree.root);
         let linked_roots: Vec<&Path> = linked.map(|tree| &*tree.real_root).collect();
         let mut groups = grouping::group(&self.candidates, &linked_roots);
-        // A file that is memory anyway stays what it is.
+        // An imported file that is memory anyway stays what it is. Any other joins a tree in its own folder. So does
+        // a misnamed one, such as `claude.md`, which the import loads in spite of its name.
         let is_grouped = |path: &Path| {
             path.ancestors().any(|root| groups.get(root).is_some_and(|group| group.contains(path)))
         };
@@ -246,7 +257,7 @@ impl Workspace {
             );
         }
         for (root, members) in groups {
-            let tree = self.trees.entry(root.into()).or_insert_with(|| Tree::new(&self.layout, root, false));
+            let tree = self.trees.entry(root.into()).or_insert_with(|| Tree::new_grouped(&self.layout, root));
             let imported = members.intersection(&only_imported).map(|path| path.to_path_buf()).collect();
             let was_imported = std::mem::replace(&mut tree.only_imported, imported);
             let is_unread = |path: &&Path| {

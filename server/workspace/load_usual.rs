@@ -9,8 +9,9 @@ use super::{ScanDepth, Workspace};
 use crate::note::record;
 
 impl Workspace {
-    /// Reads the memory and the journals at the top of each project and of `cwd`, in the home folder, and where the
-    /// settings or `.adr-dir` say.
+    /// Reads the memory at the top of each project and of `cwd`, with the journals there (files such as
+    /// `tasks/lessons.md`). It also reads home memory, what the settings include, and the log of decision records
+    /// that a project's `.adr-dir` file names.
     pub fn load_usual_places(&mut self, cwd: &Path) {
         let layout = self.layout.clone();
         let tops: BTreeSet<&Path> =

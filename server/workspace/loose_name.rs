@@ -3,7 +3,8 @@
 use crate::note::MEMORY_TYPES;
 use crate::syntax::paths::without_extension;
 
-/// Returns the name in lower case, with each run of punctuation as one hyphen.
+/// Returns the name in lower case and without its extension, with each run of ASCII punctuation or spaces as one
+/// hyphen: `Use_Tabs.md` gives `use-tabs`. Other characters stay, so that a name in any script keeps its letters.
 pub(super) fn simplify_name(name: &str) -> String {
     let mut simplified = String::with_capacity(name.len());
     for c in without_extension(name).chars() {
@@ -24,7 +25,8 @@ pub(super) fn without_type(name: &str) -> &str {
     MEMORY_TYPES.iter().find_map(|prefix| name.strip_prefix(prefix)?.strip_prefix('-')).unwrap_or(name)
 }
 
-/// Returns what all the ways of writing one note's name have in common.
+/// Returns what all the ways of writing one note's name have in common: `db/feedback_use_tabs.md` and `Use Tabs` both
+/// give `use-tabs`.
 pub(super) fn loose_name(name: &str) -> String {
     let mut name = simplify_name(name.rsplit(['/', '\\']).next().unwrap_or(name));
     name.drain(..name.len() - without_type(&name).len());

@@ -1,8 +1,39 @@
 //! All the memory that has been found: which files are memory, which tree each is in, and their current text.
 //!
-//! `Layout` says where memory lies, `load.rs` reads it into a `Workspace`, and a `Tree` holds the notes of one
-//! memory folder. The other files answer questions about a tree: what a link means, which notes are unreachable,
-//! what replaces what, and what must stay private.
+//! Where memory lies:
+//! - `layout`: which folders are projects or memory, and which files are read.
+//! - `settings`: `memls.toml` and the editor's settings.
+//! - `severity`: the levels that a finding can have, and the settings can give a rule.
+//! - `usual_folders`: the usual names of memory folders.
+//! - `journals`: the places of memory outside such folders, such as `tasks/lessons.md`.
+//! - `notices`: tells the user of broken settings and skipped paths.
+//!
+//! Reading it into a `Workspace`:
+//! - `scan`: walks a folder.
+//! - `load`: takes in a scan, or one changed file.
+//! - `load_usual`: reads only the usual places, for a hook.
+//! - `listed`: lists a tree's files without reading them, for search.
+//! - `grouping`: sorts the files outside dedicated trees into trees.
+//! - `imports`: follows the `@path` imports of instruction files.
+//! - `parallel`: spreads work over the cores.
+//!
+//! Holding it:
+//! - `tree`: the notes of one memory folder.
+//! - `note_id`: the handle of a note in its tree.
+//! - `keys`: what a note can be looked up by.
+//! - `key_index`: the map from those keys to notes.
+//! - `removed_names`: the names that a project's code has lost.
+//!
+//! Questions about it:
+//! - `resolve`: which note a link means.
+//! - `loose_name`: one spelling for all the ways of writing a note's name.
+//! - `reach`: which notes `MEMORY.md` does not lead to.
+//! - `reach_cache`: what is remembered of that between edits.
+//! - `supersession`: which notes replace which.
+//! - `near_copy`: which note says nearly the same as another.
+//! - `privacy`: which lines of an index give away a private note.
+//! - `private_phrases`: the phrases by which such a note is recognised.
+//! - `exposure`: whether a change copies git-ignored words into a file that git sees.
 
 mod exposure;
 mod grouping;
@@ -61,6 +92,7 @@ pub use severity::Severity;
 pub use supersession::{descends_from, direct_successors, named_by, related, status, successors};
 pub use tree::Tree;
 
+/// The trees that have been read, and what is needed to keep them current.
 #[derive(Default)]
 pub struct Workspace {
     pub layout: Arc<Layout>,
@@ -72,10 +104,11 @@ pub struct Workspace {
     imported: BTreeSet<PathBuf>,
     /// The folders that were scanned, and how deep.
     scanned: BTreeMap<PathBuf, ScanDepth>,
-    /// Files that have stopped being memory since this was last asked.
+    /// The files that have stopped being memory since `take_removed` was last called.
     removed: Vec<PathBuf>,
     /// Whether a scan only lists the files of dedicated trees, in `listed`.
     only_lists_trees: bool,
+    /// The files of the trees that were only listed, by root.
     listed: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
@@ -107,7 +140,7 @@ impl Workspace {
 
     /// Returns a copy of the tree at `root`, or an empty tree that could be started there.
     pub fn tree_or_new(&self, root: &Path) -> Tree {
-        self.tree(root).cloned().unwrap_or_else(|| Tree::new(&self.layout, root, true))
+        self.tree(root).cloned().unwrap_or_else(|| Tree::new_dedicated(&self.layout, root))
     }
 
     /// Returns the note at `path`, with its tree.
@@ -116,8 +149,8 @@ impl Workspace {
         trees.find_map(|tree| Some((tree, tree.at_path(path)?)))
     }
 
-    /// Like `find`, but returns `None` for source code, which is in a tree only because an instruction file imports
-    /// it.
+    /// Like `find`, but returns `None` for a file such as source code, which is in a tree only because an instruction
+    /// file imports it.
     pub fn find_prose(&self, path: &Path) -> Option<(&Tree, NoteId)> {
         self.find(path).filter(|_| is_readable_name(name_of(path)))
     }
@@ -129,6 +162,7 @@ impl Workspace {
             return path.to_owned();
         }
         let mut real = self.disk().real_path(path);
+        // A file that is new or gone has no real path of its own, but its folder may be a link.
         if real == path {
             real = self.disk().real_path(parent_of(path)).join(name_of(path));
         }
@@ -139,12 +173,12 @@ impl Workspace {
         self.trees().find_map(spelling_in).unwrap_or_else(|| path.to_owned())
     }
 
-    /// Returns the links and imports that lead to `path` from trees other than `home`, mostly instruction
-    /// files.
-    pub fn links_from_other_trees(&self, home: &Tree, path: &Path) -> Vec<(&Tree, &Note, &Link)> {
+    /// Returns the links and imports that lead to `path` from outside `own_tree`, mostly from instruction files. Each
+    /// comes with the tree and the note that hold it.
+    pub fn links_from_other_trees(&self, own_tree: &Tree, path: &Path) -> Vec<(&Tree, &Note, &Link)> {
         let mut links = Vec::new();
         let wanted = Destination::File(path.to_owned());
-        for tree in self.trees().filter(|tree| tree.root != home.root) {
+        for tree in self.trees().filter(|tree| tree.root != own_tree.root) {
             for note in tree.naming(name_of(path)).iter().map(|&id| tree.note(id)) {
                 let by_path = note
                     .links
@@ -182,6 +216,8 @@ impl Workspace {
     /// Like `file_changed`, for a file or folder that was created or removed. The folders above it, and all that is
     /// below it, may have been created or removed with it.
     pub fn path_created_or_removed(&mut self, path: &Path) {
+        // A path with a name such as `a.md` is taken for a file. For a folder, these are the paths below it that
+        // checks have read.
         let below =
             if is_readable_name(name_of(path)) { Vec::new() } else { self.disk().take_inputs_under(path) };
         path.ancestors().chain(below.iter().map(PathBuf::as_path)).for_each(|path| self.file_changed(path));
@@ -193,6 +229,7 @@ impl Workspace {
             tree.root.starts_with(folder)
                 || tree.rel_of(folder).is_some_and(|rel| !tree.lookup(Key::Folder(&rel)).is_empty())
         };
+        // Paths are sorted, so any candidate under `folder` comes directly after it.
         let next = self.candidates.range(folder.to_owned()..).next();
         next.is_some_and(|(path, _)| path != folder && path.starts_with(folder)) || self.trees().any(in_tree)
     }
@@ -210,7 +247,8 @@ impl Workspace {
         self.trees.values_mut().for_each(update_reach);
     }
 
-    /// Returns the trees that hold notes, and not only instruction files and rules.
+    /// Returns the trees that hold notes, and not only what instructs an agent: instruction files, its list of
+    /// commands (`Pins`) and its coding guidelines (`TierRule`).
     pub fn note_trees(&self) -> impl Iterator<Item = &Tree> {
         let is_note =
             |note: &Note| !matches!(note.card.kind, Kind::Instruction | Kind::Pins | Kind::TierRule);

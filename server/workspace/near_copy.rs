@@ -1,13 +1,18 @@
 //! Finds a note's near copy without comparing it with every other note. Only the notes that share a band of its
 //! `Signature` are compared word by word.
+//!
+//! A signature is a MinHash of a note's pairs of neighbouring words, and a band is the hash of one part of it. A tree
+//! indexes its notes by band.
 
 use super::{Key, NoteId, Tree, status};
 use crate::note::Note;
 use crate::note::signature::{overlap, word_pairs};
 
-/// Returns the current note most like `note`, if they are nearly the same.
+/// Returns the current note most like `note`, if they are nearly the same. A note with no signature has none.
 pub fn near_copy(tree: &Tree, note: &Note) -> Option<NoteId> {
+    // How much two notes' word pairs must overlap, from 0 to 1, for them to be near copies.
     const MIN_OVERLAP: f32 = 0.75;
+    // Signatures only estimate that, so the bar for being compared at all is lower.
     const MIN_SIGNATURE_AGREEMENT: f32 = 0.5;
     // Both bounds keep the cost of one note fixed, however many notes are alike.
     const MAX_PER_BAND: usize = 6;
@@ -19,6 +24,7 @@ pub fn near_copy(tree: &Tree, note: &Note) -> Option<NoteId> {
         others.filter_map(|&id| Some((tree.signature(id)?.agreement(&signature), id))).collect();
     candidates.retain(|(agreement, _)| *agreement >= MIN_SIGNATURE_AGREEMENT);
     let path = |id| tree.rel_untracked(id);
+    // The most alike first. Ties go by path, so that the answer does not depend on the order of edits.
     candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| path(a.1).cmp(path(b.1))));
     candidates.dedup();
     let pairs = std::cell::LazyCell::new(|| word_pairs(note));

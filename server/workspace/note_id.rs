@@ -5,5 +5,6 @@
 pub struct NoteId(pub(super) u32);
 
 impl NoteId {
+    /// The lowest id, which the first note added to a tree gets.
     pub const FIRST: Self = Self(0);
 }

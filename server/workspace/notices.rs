@@ -6,11 +6,13 @@ use super::Layout;
 use crate::note::{PublicText, public};
 use crate::trust::OutsidePath;
 
-/// Says where a tracked file leads, as a person in the folder `cwd` would name them.
+/// Says which tracked file leads out of its checkout, and where to: `memory/a.md leads to /srv/a.md`. Paths are shown
+/// as seen from `cwd`.
 pub fn describe_outside_path(cwd: &Path, path: &OutsidePath) -> PublicText {
     public!("{} leads to {}", PublicText::path(cwd, &path.source), PublicText::path(cwd, &path.target))
 }
 
+/// Tells the user that a path outside the checkout was not read, as they have not trusted it.
 pub fn skipped_notice(cwd: &Path, path: &OutsidePath) -> PublicText {
     public!(
         "{}, which did not come with this repository, so memls skipped it. The user can allow it with `memls trust`.",
@@ -29,6 +31,7 @@ impl Layout {
                 "The other settings hold"
             };
             let message = PublicText::from_outside(error);
+            // A message that ends in "did you mean `x`?" needs no full stop.
             notices.push(public!("{}{} {}.", message, if message.ends_with('?') { "" } else { "." }, effect));
         }
         let top = self.roots.projects.first().unwrap_or(&self.environment.cwd);

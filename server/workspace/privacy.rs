@@ -1,5 +1,9 @@
 //! Finds the lines of a public index that give away a private note, such as its title or a summary of it. Such
 //! lines are masked in every output, and a rule reports them.
+//!
+//! If `pay.md` is private, `- [Pay review](pay.md) — asking for a raise` gives it away. `leaks` finds the note's own
+//! words on a line, and `private_summaries` finds any other words in its entry. Text is compared as `padded_words`: in
+//! lower case with a space around each word, so that only whole words match.
 
 use super::keys::{Flag, Key, Shortcut};
 use super::private_phrases::{openings, padded_words};
@@ -24,10 +28,11 @@ pub fn private_summaries(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
     let mask = Mask::of(index);
     let summaries = claude::entries(index).filter_map(|entry| {
         let id = tree.follow(index, entry.link).filter(|&id| tree.card(id).is_private)?;
+        // An entry includes the lines that it wraps onto, up to a nested bullet.
         let below =
             lines_in(&index.text, entry.whole).skip(1).take_while(|line| after_bullet(line.text).is_none());
         let lines = below.fold(entry.line.span(), |whole, line| whole.join(line.span()));
-        // The file's name is public anyway.
+        // The file's name is public anyway, and the word "private" tells nothing. Any other word does.
         let known = padded_words(&format!("{} {} private", tree.card(id).rel, index.slice(entry.link.path)));
         let from_link = padded_words(&mask.public(Span::new(entry.link.span.start(), lines.end())));
         from_link.split_whitespace().any(|word| !known.contains(&format!(" {word} "))).then_some((lines, id))
@@ -41,7 +46,7 @@ pub fn leaks(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
     if index.card.is_private || private.is_empty() {
         return Vec::new();
     }
-    // Any note is an index as far as it lists a private one.
+    // A note that is no index is checked too, if it has an entry for a private note.
     let is_for_private =
         |entry: &Entry| tree.follow(index, entry.link).is_some_and(|id| tree.card(id).is_private);
     let private_entries: Vec<usize> =
@@ -57,8 +62,9 @@ pub fn leaks(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
         let linked: Vec<NoteId> = on_line.filter_map(|link| tree.follow(index, link)).collect();
         let shown = padded_words(&mask.public(line));
         let named = std::cell::LazyCell::new(|| named_private_notes(tree, index.slice(line), linked));
+        // A long phrase is a leak wherever it stands. A short one is only on a line that also names its note.
         let leaked = private_phrases_in(tree, &shown).filter_map(|(phrase, owners)| {
-            // Without a link to the note, a short phrase may be there by chance.
+            // A phrase up to this long, such as "pay review", may be there by chance.
             const MAX_CHANCE_PHRASE_BYTES: usize = 24;
             if phrase.len() > MAX_CHANCE_PHRASE_BYTES {
                 return owners.first().copied();
@@ -81,11 +87,13 @@ fn private_phrases_in<'a>(tree: &'a Tree, padded: &'a str) -> impl Iterator<Item
     with_owners.filter(|(_, owners)| !owners.is_empty())
 }
 
-/// Returns the private notes that a line links, or whose file name or label it holds, in order of path.
+/// Returns the private notes that a line links (`linked`), or whose file name or record label, such as `ADR-007`, it
+/// holds. They are in order of path.
 fn named_private_notes(tree: &Tree, line: &str, linked: Vec<NoteId>) -> Vec<NoteId> {
     const MAX_FILE_NAME_LEN: usize = 255;
     const MAX_DIGITS: usize = 10;
     let mut named = linked;
+    // A file name may hold spaces, so each possible start before `.md` is tried.
     for (dot, extension) in line.to_ascii_lowercase().match_indices(".md") {
         let head = line.before(dot + extension.len());
         for (at, _) in head.char_indices().rev().take(MAX_FILE_NAME_LEN).take_while(|(_, c)| *c != '/') {
@@ -114,7 +122,8 @@ pub fn kept_out_of<'a>(tree: &'a Tree, list: &'a Card) -> impl FnMut(&Card) -> b
     move |card| tree.layout.exposes(&tree.path_of(&card.rel), &tree.path_of(&list.rel))
 }
 
-/// The body's lines. A list item that starts at one of `items` comes with the lines that it wraps onto.
+/// Returns the body's lines that are not blank. A list item that starts at one of the byte offsets `items`, which are
+/// sorted, comes with the lines that it wraps onto.
 fn wrapped_lines(note: &Note, items: &[usize]) -> impl Iterator<Item = Span> {
     let mut lines = lines_from(&note.text, note.body_start()).peekable();
     std::iter::from_fn(move || {

@@ -8,6 +8,7 @@ use crate::syntax::words::words;
 
 /// Only the start of a long description is indexed.
 const MAX_PHRASE_CHARS: usize = 120;
+/// A phrase longer than this loses its last word, as an index's summary of it may be cut short.
 const LONG_PHRASE_BYTES: usize = 100;
 
 /// Returns the words in lower case with one space around each, as in ` pay review `. One such text then contains
@@ -21,7 +22,9 @@ pub(super) fn openings(padded: &str) -> impl Iterator<Item = &str> {
     padded.match_indices(' ').skip(1).map(|(at, _)| padded.before(at + 1))
 }
 
-/// Returns the note's names and description, less those that its file name gives away already.
+/// Returns the note's name, title and description as `padded_words`. A phrase that its path gives away already is
+/// left out, as `pay review` is for `pay-review.md`. The exception is a decision record's title of several words,
+/// which stays private even if the file is named after it.
 pub(super) fn private_phrases(note: &Note) -> Vec<String> {
     let keys = ["name", "title", "description"];
     let values = keys.into_iter().filter_map(|key| note.value(key)).map(|value| one_line(&value.text));
@@ -31,14 +34,15 @@ pub(super) fn private_phrases(note: &Note) -> Vec<String> {
     let phrases = values
         .chain(heading)
         .map(|text| padded_words(&text.chars().take(MAX_PHRASE_CHARS).collect::<String>()));
-    // A summary may be cut short, so the last word of a long phrase does not count.
+    // A long phrase loses its last word, which may be only a part of one.
     let whole_words =
         |phrase: String| match phrase.trim_end().rfind(' ').filter(|_| phrase.len() > LONG_PHRASE_BYTES) {
             Some(end) => phrase.before(end + 1).to_owned(),
             None => phrase,
         };
-    let is_title = |phrase: &str| is_record && phrase.trim().contains(' ');
-    let is_private =
-        |phrase: &String| !phrase.trim().is_empty() && (!file_name.contains(phrase) || is_title(phrase));
+    let is_record_title = |phrase: &str| is_record && phrase.trim().contains(' ');
+    let is_private = |phrase: &String| {
+        !phrase.trim().is_empty() && (!file_name.contains(phrase) || is_record_title(phrase))
+    };
     phrases.map(whole_words).filter(is_private).collect()
 }

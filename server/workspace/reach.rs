@@ -21,9 +21,11 @@ const MAX_STEPS_IF_PERSONAL: usize = 2;
 /// The notes that one note leads to.
 #[derive(Default, PartialEq)]
 struct Targets {
+    /// The notes that it links.
     notes: Vec<NoteId>,
     /// For each stem that is mentioned, the first of the notes that have it. A mention leads to them all.
     mentioned: BTreeSet<NoteId>,
+    /// The patterns in its text, such as `feedback_*.md`.
     wildcards: BTreeSet<String>,
 }
 
@@ -40,18 +42,22 @@ pub fn has_room_for_a_line(tree: &Tree) -> bool {
     tree.reach.has_room
 }
 
-/// The lists that `index` links, and that can take a public line.
+/// Returns the sub-indexes that `index` links: further indexes such as `MEMORY-db.md`. Private ones are left out, as
+/// a public note's entry does not belong there.
 pub fn sub_indexes(tree: &Tree, index: &Note) -> impl Iterator<Item = NoteId> {
     let linked = index.links.iter().filter_map(move |link| tree.follow(index, link));
     linked.filter(|&id| tree.card(id).kind == Kind::SubIndex && !tree.card(id).is_private)
 }
 
-/// Works out again which notes are out of reach. Findings are current only after this.
+/// Works out again which notes are out of reach. Findings are current only after this. The search is skipped if no
+/// edit since the last one has changed where a note leads.
 pub fn update_reach(tree: &mut Tree) {
     let edited = std::mem::take(&mut tree.reach.edited);
     let is_indexed = tree.traits().index.is_some_and(|dialect| dialect.is_indexed);
+    // With no readable index, or in a dialect whose agent does not use one, no note counts as unreachable.
     let Some(index) = tree.index().filter(|&id| is_indexed && !tree.note_untracked(id).card.is_unread) else {
-        return record_reach(tree, BTreeMap::new(), false);
+        let needs_mentions = false;
+        return record_reach(tree, BTreeMap::new(), needs_mentions);
     };
     if !tree.reach.is_current || edited.contains_key(&index) {
         let list = tree.note_untracked(index);
@@ -83,8 +89,8 @@ fn record_reach(tree: &mut Tree, missing: BTreeMap<NoteId, bool>, needs_mentions
     tree.touched.keys.extend(changed.map(|&id| Key::Reach(id).hashed()));
 }
 
-/// Searches from `index`, and returns what `ReachCache::missing` holds. It adds each note whose links it read to
-/// `followed`.
+/// Searches from `index` along links, and along mentions too if `with_mentions`. Returns the notes out of reach, each
+/// with true if it is reached but in too many steps. It adds each note whose links it read to `followed`.
 fn find_missing(
     tree: &Tree,
     index: NoteId,
@@ -95,7 +101,8 @@ fn find_missing(
     let is_wanted = |&id: &NoteId| !is_exempt(card(id)) && tree.dialect(card(id)).is_indexed;
     let wanted = parallel_map(&Vec::from_iter(tree.ids()), |id| is_wanted(id).then_some((*id, false)));
     let mut missing: BTreeMap<NoteId, bool> = wanted.into_iter().flatten().collect();
-    // What an archive index lists is history, wherever that index itself is named.
+    // The search also starts from each index of archived notes, linked or not: what it lists is history, and no
+    // fault.
     let mut level: Vec<NoteId> = tree.lookup(Key::Flag(super::Flag::ArchiveIndex)).to_vec();
     level.push(index);
     let mut visited: FxHashSet<NoteId> = level.iter().copied().collect();
@@ -138,17 +145,20 @@ fn targets_of(tree: &Tree, note: &Note, with_mentions: bool) -> Targets {
 
 /// Adds the notes whose file names stand in the text, and the wildcards that do.
 fn add_mentions(tree: &Tree, note: &Note, targets: &mut Targets) {
-    const MAX_WORDS_IN_A_NAME: usize = 8;
+    // How far back from `.md` the start of a file name is looked for.
+    const MAX_NAME_BYTES: usize = 120;
+    const MAX_BREAKS_IN_A_NAME: usize = 16;
     let text = note.text.as_str();
     let is_break = |c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_' | '.' | '/' | '*');
     for token in text.split(is_break).filter(|token| !token.is_empty()) {
         if token.bytes().all(|b| b.is_ascii_alphanumeric()) {
-            // "a" and "in" are words long before they are the names of notes.
+            // A word of one or two letters, such as "a" or "in", is taken for a note's name only after a backtick.
             if token.len() > 2 || text.before(note.span_of(token).start()).ends_with('`') {
                 targets.mentioned.extend(tree.lookup(Key::Stem(token)).first());
             }
             continue;
         }
+        // Drop a sentence's full stop and emphasis, as in `**pool.md**` or `_pool_`, but keep the star of `plan-*`.
         let word = token.trim_start_matches("**").trim_end_matches('.');
         let word = if token.starts_with("**") { word.trim_end_matches("**") } else { word };
         let name = file_name(word.trim_matches('*'));
@@ -158,12 +168,13 @@ fn add_mentions(tree: &Tree, note: &Note, targets: &mut Targets) {
         if is_wildcard(word) {
             targets.wildcards.insert(word.to_owned());
         }
-        // A file name may hold spaces and other marks, or follow CJK text with no space.
+        // A file name may hold spaces and other marks, as in `deploy notes.md`, or follow CJK text with no space. So
+        // each possible start before `.md` is tried.
         for (dot, _) in word.match_indices(".md") {
             let head = text.before(note.span_of(word).start() + dot);
-            let head = head.after(head.len().saturating_sub(120));
+            let head = head.after(head.len().saturating_sub(MAX_NAME_BYTES));
             let is_boundary = |c: char| is_break(c) || c == '/' || c == '*' || !c.is_ascii();
-            for (at, mark) in head.rmatch_indices(is_boundary).take(MAX_WORDS_IN_A_NAME * 2) {
+            for (at, mark) in head.rmatch_indices(is_boundary).take(MAX_BREAKS_IN_A_NAME) {
                 targets.mentioned.extend(tree.lookup(Key::Stem(head.after(at + mark.len()))).first());
             }
         }
@@ -180,6 +191,8 @@ fn is_wildcard(word: &str) -> bool {
     has_words && (word.ends_with('/') || (has_star && is_name))
 }
 
+/// Whether the note at `rel` fits the wildcard. One with a slash is matched against the whole path, and any other
+/// against the file name. `*` stands for any text, and `db/` for all below that folder.
 fn matches_glob(wildcard: &str, rel: &str) -> bool {
     let wildcard = without_extension(wildcard.trim_start_matches("./"));
     let subject = without_extension(if wildcard.contains('/') { rel } else { file_name(rel) });

@@ -10,8 +10,10 @@ use crate::note::{Card, Kind, Note};
 
 #[derive(Clone, Default)]
 pub(super) struct ReachCache {
-    /// The unreachable notes. The value is true for one that is reached, but in too many steps.
+    /// The notes that should be reachable from `MEMORY.md` and are not. The value is true for one that is reached,
+    /// but through more links than a note about the user or their feedback may be.
     pub missing: BTreeMap<NoteId, bool>,
+    /// Whether the last search still holds, apart from the edits in `edited`.
     pub is_current: bool,
     /// Whether links alone left some note unreachable, so that names mentioned in prose were followed too.
     pub needs_mentions: bool,
@@ -24,12 +26,15 @@ pub(super) struct ReachCache {
 }
 
 impl ReachCache {
+    /// Makes the next update search afresh.
     pub fn invalidate(&mut self) {
         self.is_current = false;
         self.edited.clear();
     }
 
-    /// `old` is `None` for a note that was added, and `new` for one that was removed.
+    /// Keeps the old version of an edited note, so that the next update can compare its links. Any other change, such
+    /// as a new name, needs a new search. `old` is `None` for a note that was added, and `new` for one that was
+    /// removed.
     pub fn note_changed(&mut self, id: NoteId, old: Option<Arc<Note>>, new: Option<&Note>) {
         match (old, new) {
             (Some(old), Some(new)) if self.is_current && are_reached_alike(&old.card, &new.card) => {
@@ -46,7 +51,9 @@ fn are_reached_alike(old: &Card, new: &Card) -> bool {
     old.name == new.name && old.relations == new.relations && flags(old) == flags(new)
 }
 
-/// Whether this is a note that people leave out of the index on purpose.
+/// Whether this is a note that people leave out of the index on purpose: a template, a README, a dot-file, a
+/// session's summary (a recap), or one that is private or no longer current. So are the files under `refine/`, which
+/// have a format of their own, and a file that could not be read.
 pub(super) fn is_exempt(card: &Card) -> bool {
     let is_hidden = card.file_name().starts_with('.')
         || card.stem().to_lowercase().trim_start_matches('_').starts_with("template");

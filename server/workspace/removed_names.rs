@@ -10,9 +10,11 @@ use rustc_hash::FxHashMap;
 use crate::disk::reads;
 use crate::vcs::code::Commit;
 
+/// One project's removed names, such as those of deleted functions. `removed` and `written` together tell whether a
+/// note's line was written before the name that it mentions was removed.
 #[derive(Default, PartialEq)]
 pub struct RemovedNames {
-    /// The oldest first.
+    /// The commits that `removed` and `written` point into, the oldest first.
     pub commits: Vec<Commit>,
     /// For each name, the index in `commits` of its last removal. One past the end if that is not committed.
     pub removed: FxHashMap<u64, u32>,
@@ -28,6 +30,7 @@ impl RemovedNamesByProject {
     /// A check that looks here is recorded to have read this key, so that it runs again when the answers change.
     pub const KEY: &str = "the names that are gone";
 
+    /// Returns the project's removed names, or `None` if they have not been gathered yet.
     pub fn of(&self, project: &Path) -> Option<Arc<RemovedNames>> {
         reads::record(Self::KEY);
         self.0.get(project).map(|names| names.clone())

@@ -1,4 +1,9 @@
 //! Which note a reference means, and which notes refer to one.
+//!
+//! A reference has a `Form`: a `Path` is `[text](db/pool.md)`, an `Import` is `@pool.md`, a `Wiki` link is `[[pool]]`,
+//! `Mem` is Serena's `mem:pool`, a `Number` is `ADR-007`, and a `Value` stands in front matter, as in
+//! `supersedes: pool`. A *loose name* is a name without its case, punctuation and type: `use-tabs` for
+//! `feedback_Use_Tabs.md`.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,6 +16,7 @@ use crate::syntax::paths::{
     file_name, folder, is_markdown, join, leaves_root, name_of, normalize, parent_of, without_extension,
 };
 
+/// Where a link leads.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Destination {
     Note(NoteId),
@@ -32,12 +38,14 @@ impl Tree {
     pub fn resolve(&self, from: &str, target: &Target) -> Option<NoteId> {
         let text = target.text.as_ref();
         match target.form {
+            // A link such as `[above](#setup)` stays in its own note.
             _ if text.is_empty() => self.at(from),
             Form::Path | Form::Import => self.by_path(folder(from), text),
             Form::Number => self.by_number(from, text),
             Form::Wiki | Form::Mem if !text.contains('/') => {
                 self.by_name(from, text).or_else(|| self.by_number(from, text))
             }
+            // `[[db/pool]]` and `supersedes: pool.md` may be paths, but do not say from which folder.
             Form::Wiki | Form::Mem | Form::Value => {
                 let by_path = self.bases(from).iter().find_map(|base| self.by_path(base, text));
                 by_path.or_else(|| self.by_name(from, text)).or_else(|| self.by_number(from, text))
@@ -50,6 +58,7 @@ impl Tree {
     pub fn resolve_as(&self, role: Role, from: &str, target: &Target) -> Option<NoteId> {
         let id = self.resolve(from, target)?;
         let text = target.text.as_ref();
+        // A bare name, such as `pool`, is neither a whole path nor a number.
         let is_bare = || {
             matches!(target.form, Form::Value | Form::Wiki | Form::Mem)
                 && !text.contains('/')
@@ -59,13 +68,14 @@ impl Tree {
         if !role.is_paired() || self.rel_untracked(id) != from || !is_bare() {
             return Some(id);
         }
+        // It means the one other note with that stem. With none or several, it means no note.
         let mut namesakes =
             self.lookup(Key::Stem(without_extension(text))).iter().filter(|other| **other != id);
         namesakes.next().copied().filter(|_| namesakes.next().is_none())
     }
 
-    /// The folders that a front-matter path may start from: the root, the note's own, the root's parent, the
-    /// project.
+    /// Returns the folders that a path in the front matter or a wiki link of the note `from` may start from, as paths
+    /// from the root and in the order to try: the root, the note's own folder, the root's parent, the project's top.
     pub fn bases(&self, from: &str) -> [String; 4] {
         let below_project = self.project.as_deref().and_then(|project| self.root.strip_prefix(project).ok());
         let project = "../".repeat(below_project.map_or(0, |path| path.iter().count()));
@@ -75,6 +85,7 @@ impl Tree {
     /// Returns the note at `path` from the folder `base`. The extension may be left out.
     pub fn by_path(&self, base: &str, path: &str) -> Option<NoteId> {
         let mut rel = join(base, path);
+        // A path may leave the tree and come back in by the root's name, as `../memory/a.md` does.
         if leaves_root(&rel) {
             rel = self.rel_of(&self.path_of(&rel)).filter(|_| rel.contains(name_of(&self.root)))?;
         }
@@ -85,6 +96,7 @@ impl Tree {
     /// from case and punctuation, and last one that differs by a type such as `feedback_`.
     fn by_name(&self, from: &str, name: &str) -> Option<NoteId> {
         let bare = without_extension(name);
+        // 0 is the best of the four matches above. `None` is no match.
         let rank = |card: &Card| {
             if &*card.name == name {
                 return Some(0);
@@ -94,9 +106,11 @@ impl Tree {
             }
             let wanted = simplify_name(file_name(bare));
             let rooted = |folder: &str| format!("/{}", folder.to_lowercase());
+            // `[[db/pool]]` matches only a note in a folder that ends in `db`.
             let in_folder =
                 || folder(bare).is_empty() || rooted(card.folder()).ends_with(&rooted(folder(bare)));
-            // A note is never a loose match for a name that it writes itself.
+            // A loose match is never the note that holds the link: `[[pool]]` in `project_pool.md` means another
+            // note.
             if wanted.is_empty() || &*card.rel == from || !in_folder() {
                 return None;
             }
@@ -120,7 +134,7 @@ impl Tree {
     /// Finds the record of that number, preferring the folder of `from`. `None` if two fit equally well.
     fn by_number(&self, from: &str, name: &str) -> Option<NoteId> {
         let records = self.lookup(Key::Number(record::number_in(name)?));
-        // A record comes before an essay or a review that shares its number.
+        // Within a folder, a file that is clearly a record comes before an essay or a review that shares its number.
         let rank = |id: NoteId| (self.card(id).folder() == folder(from), self.card(id).record_likelihood());
         let best = records.iter().map(|&id| rank(id)).max()?;
         let mut fitting = records.iter().copied().filter(|&id| rank(id) == best);
@@ -142,9 +156,11 @@ impl Tree {
         let candidates = match link.form {
             Form::Path => vec![self.path_of(&join(note.card.folder(), &text))],
             Form::Import => vec![expand(note.card.folder())],
+            // A value with no slash or dot, as in `supersedes: pool`, is a note's name and not a file's.
             Form::Value if text.contains(['/', '.']) => {
                 self.bases(note.rel()).map(|base| expand(&base)).into()
             }
+            // So is `[[pool]]` in a dedicated tree. Elsewhere, it may mean a neighbouring file that is not memory.
             Form::Wiki if text.contains(['/', '.']) || !self.is_dedicated => {
                 let with_extension = format!("{text}.md");
                 let paths =
@@ -171,7 +187,8 @@ impl Tree {
         }
     }
 
-    /// Whether a link's path works from the project's top, which is the agent's working folder.
+    /// Whether a link's path works from the project's top, which is the agent's working folder. It is false for a
+    /// bare file name, and for a tree whose root is that top, where the link has been tried from there already.
     pub fn exists_from_project(&self, path: &str) -> bool {
         let project = self.project.as_ref().filter(|project| **project != self.root && path.contains('/'));
         project.is_some_and(|project| self.disk.exists(&project.join(path)))
@@ -189,6 +206,7 @@ impl Tree {
         self.lookup_names(names.into_iter(), |name| Key::Refers(name))
     }
 
+    /// Returns the notes filed under the `key` of any of `names`, each once, in order of path.
     fn lookup_names(
         &self,
         names: impl Iterator<Item = String>,
@@ -205,7 +223,8 @@ impl Tree {
         self.lookup(Key::Refers(&loose_name(name)))
     }
 
-    /// Every reference to the note, with the note that holds it.
+    /// Every reference to the note, with the note that holds it. A link to a heading alone, such as `#setup`, is
+    /// none.
     pub fn backlinks(&self, id: NoteId) -> Vec<(&Note, &Link)> {
         let sources = self.referrers(self.card(id), |name| Key::Refers(name));
         let notes = sources.into_iter().map(|source| self.note(source));

@@ -1,5 +1,8 @@
 //! Walks a folder and reads the files that may be memory. `Workspace::merge_scan` takes the result. A scan needs no
 //! workspace, so a server can run one without holding its lock.
+//!
+//! A *journal* is a file of memory outside any memory folder, such as `tasks/lessons.md`. A *dot-folder* is one such as
+//! `.claude`; `FolderInfo::below_dot` counts the steps below it, and `depth` those below the project's top.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -23,6 +26,7 @@ pub enum ScanDepth {
     All,
 }
 
+/// What one walk of `folder` found.
 pub struct Scan {
     pub(super) folder: PathBuf,
     pub(super) depth: ScanDepth,
@@ -30,6 +34,7 @@ pub struct Scan {
     pub(super) left_out: Vec<PathBuf>,
     /// The notes of dedicated trees, by root.
     pub(super) notes: BTreeMap<Arc<Path>, Vec<Arc<Note>>>,
+    /// The files outside dedicated trees, which may or may not turn out to be memory.
     pub(super) candidates: Vec<(PathBuf, Candidate)>,
     /// The files of dedicated trees, by root, if they are only listed and not read.
     pub(super) listed: Option<BTreeMap<Arc<Path>, Vec<PathBuf>>>,
@@ -41,6 +46,7 @@ struct Listing {
     info: FolderInfo,
     files: Vec<PathBuf>,
     folders: Vec<FolderInfo>,
+    /// Why the folder could not be listed, if it exists.
     failure: Option<ReadError>,
 }
 
@@ -92,6 +98,9 @@ impl Scan {
         self
     }
 
+    /// Lists one folder, and picks the files to read and the subfolders to enter. A server starts to watch the folder
+    /// first, so that it misses no change. A symbolic link is followed only if it is trusted, makes no loop, and
+    /// leads to nothing that is found anyway.
     fn list(&self, layout: &Layout, info: FolderInfo) -> Listing {
         if let Some(watch) = layout.watch.as_ref().filter(|_| holds_memory(&info) || may_get_memory(&info)) {
             watch(&info.folder, holds_memory(&info));
@@ -118,10 +127,10 @@ impl Scan {
                 continue;
             }
             let path = info.folder.join(name);
-            let leads_up = || layout.disk.real_path(&info.folder).starts_with(layout.disk.real_path(&path));
+            let makes_loop = || layout.disk.real_path(&info.folder).starts_with(layout.disk.real_path(&path));
             let is_duplicate = || kind.is_symlink() && is_second_name(layout, &info, &path);
             let is_allowed = || !kind.is_symlink() || layout.may_follow_links(&path);
-            if kind.is_dir() || (kind.is_symlink() && layout.disk.is_folder(&path) && !leads_up()) {
+            if kind.is_dir() || (kind.is_symlink() && layout.disk.is_folder(&path) && !makes_loop()) {
                 let child = layout.child_info(&info, &path);
                 if self.reaches(&child) && (kind.is_dir() || follows_link_to(&child)) && is_allowed() {
                     folders.push(child);
@@ -147,6 +156,7 @@ impl Scan {
         }
     }
 
+    /// Reads the listed files: as notes in a dedicated tree, and as candidates elsewhere.
     fn read(&mut self, layout: &Layout, listings: &[Listing]) {
         let files =
             listings.iter().flat_map(|listing| listing.files.iter().map(move |path| (&listing.info, path)));
@@ -172,7 +182,7 @@ impl Scan {
             self.notes.entry(root).or_default().push(note);
         }
         let read =
-            parallel_map(&others, |&(info, it)| Some((it.clone(), Candidate::read(layout, it, info)?)));
+            parallel_map(&others, |&(info, path)| Some((path.clone(), Candidate::read(layout, path, info)?)));
         self.candidates.extend(read.into_iter().flatten());
     }
 }
@@ -182,8 +192,8 @@ fn is_usual(info: &FolderInfo) -> bool {
     info.tree.is_some() || info.below_dot.is_some_and(|steps| info.depth == usize::from(steps) + 1)
 }
 
-/// Whether a symbolic link to this folder is followed. Only one to a tree's root or to a project's own dot-folder
-/// is, so that no file is found twice.
+/// Whether a symbolic link at this folder is followed. So that no file is found twice, it is only if it stands for a
+/// tree's root, a dot-folder at the project's top, or the subagents' memory, as in `.claude/agent-memory`.
 fn follows_link_to(info: &FolderInfo) -> bool {
     match &info.tree {
         Some(root) => **root == info.folder,
@@ -192,12 +202,15 @@ fn follows_link_to(info: &FolderInfo) -> bool {
     }
 }
 
+/// Whether the folder is in a dedicated tree or a folder named like one, or is a log of records or directly in one.
 fn holds_memory(info: &FolderInfo) -> bool {
     let in_log = || info.folder.ancestors().take(2).any(record::is_log_folder);
     info.tree.is_some() || info.named_like_memory.is_some() || in_log()
 }
 
-/// Whether memory is likely to appear here. Watching every folder would use up the system's watches.
+/// Whether memory is likely to appear here: near the top, as in `src` or `docs/design`; in a dot-folder or directly
+/// below one, as in `pkg/.claude/rules`; or on the way to a journal. Watching every folder would use up the system's
+/// watches.
 fn may_get_memory(info: &FolderInfo) -> bool {
     let is_near_top =
         info.depth <= 1 || (info.depth == 2 && matches!(name_of(parent_of(&info.folder)), "docs" | "doc"));

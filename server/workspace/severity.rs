@@ -11,9 +11,11 @@ pub enum Severity {
     Error,
 }
 
+// A severity holds no text of a note, so it may be part of any output.
 crate::note::public_types!(Severity);
 
 impl Severity {
+    /// Every severity, the gravest first.
     pub const ALL: [Self; 4] = [Self::Error, Self::Warning, Self::Info, Self::Hint];
 
     pub fn name(self) -> &'static str {

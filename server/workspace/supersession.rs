@@ -9,7 +9,9 @@ use crate::note::{Card, Kind, Role, Status};
 /// Following a chain stops here, so that checking one note has a fixed cost.
 const MAX_CHAIN_LEN: usize = 200;
 
-/// Returns the note's own status, unless what other notes say of it goes further.
+/// Returns the status that the note declares, unless other notes retire it further. It is superseded if another note
+/// claims to replace it, and is history if only an archive's index lists it. `Status` is ordered: current, history,
+/// superseded, archived.
 pub fn status(tree: &Tree, id: NoteId) -> Status {
     let declared = tree.card(id).status;
     if declared < Status::Superseded && !named_by(tree, id, Role::Supersedes).is_empty() {
@@ -21,6 +23,7 @@ pub fn status(tree: &Tree, id: NoteId) -> Status {
     }
 }
 
+/// Whether some index links the note, and every index that does is one of archived notes.
 fn is_only_in_archive_index(tree: &Tree, id: NoteId) -> bool {
     if tree.lookup(Key::Flag(Flag::ArchiveIndex)).is_empty() {
         return false;
@@ -42,7 +45,9 @@ pub fn named_by(tree: &Tree, id: NoteId, role: Role) -> Vec<NoteId> {
     sources
 }
 
-/// Returns the chain of successors, which ends with the one in force.
+/// Follows each note's first "superseded by" link from `id`, and returns the notes met, without `id`. The last is the
+/// one in force, unless the chain is a cycle or too long. Unlike `direct_successors`, it does not count a claim that
+/// only the newer note makes.
 pub fn successors(tree: &Tree, id: NoteId) -> Vec<NoteId> {
     let mut chain = vec![id];
     while let Some(&last) = chain.last()
@@ -63,7 +68,8 @@ pub fn direct_successors(tree: &Tree, id: NoteId) -> Vec<NoteId> {
     [declared, claiming].concat()
 }
 
-/// Whether `later` is `earlier`, or replaces it through any number of steps.
+/// Whether `later` is `earlier`, or replaces it through any number of steps. It gives up, with false, after
+/// `MAX_CHAIN_LEN` notes.
 pub fn descends_from(tree: &Tree, later: NoteId, earlier: NoteId) -> bool {
     let mut seen = FxHashSet::default();
     let mut pending = vec![earlier];
@@ -90,6 +96,7 @@ fn rules_out_descent(tree: &Tree, later: NoteId, earlier: NoteId) -> bool {
         return false;
     }
     let order = tree.succession_order.get_or_init(|| order_of(tree));
+    // All that comes before a note with a position has a position too, and a lower one.
     order.get(&later).is_some_and(|place| order.get(&earlier).is_none_or(|other| other > place))
 }
 
@@ -102,6 +109,7 @@ fn order_of(tree: &Tree) -> FxHashMap<NoteId, usize> {
             successors.entry(old).or_default().push(id);
         }
     }
+    // For each note, how many of the notes that it replaces have no position yet.
     let mut unplaced_before: FxHashMap<NoteId, usize> = FxHashMap::default();
     successors.values().flatten().for_each(|&id| *unplaced_before.entry(id).or_default() += 1);
     let mut ready: Vec<NoteId> = tree.ids().filter(|id| !unplaced_before.contains_key(id)).collect();

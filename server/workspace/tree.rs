@@ -29,13 +29,17 @@ use rayon::prelude::*;
 pub struct Touched {
     /// Whether every note must be checked again. The lists below are then not kept.
     pub everything: bool,
+    /// The notes that were added, edited or removed.
     pub notes: Vec<NoteId>,
     /// The hash of each `Key` whose look-up now gives another answer.
     pub keys: Vec<u64>,
-    /// The bands (see `Key::Band`) that a note has joined or left. The notes in those bands must be checked again.
+    /// The groups of similarly worded notes (`Key::Band`) that a note has joined or left. The notes in them must be
+    /// checked again, as they may have gained or lost a near copy.
     pub bands: Vec<u64>,
 }
 
+/// The notes of one memory folder. A copy shares the notes themselves. A `rel` is a note's path from `root`, with
+/// forward slashes.
 #[derive(Clone)]
 pub struct Tree {
     pub root: PathBuf,
@@ -59,6 +63,7 @@ pub struct Tree {
     traits: Traits,
     /// The files that are here only because an instruction file imports them.
     pub(super) only_imported: BTreeSet<PathBuf>,
+    /// Which notes `MEMORY.md` does not lead to.
     pub(super) reach: ReachCache,
     /// Each note's position in an order that puts it before the notes that replace it. `supersession.rs` computes
     /// it when first needed, and it is dropped when any card changes.
@@ -77,12 +82,18 @@ fn new_revision() -> u64 {
 static NO_NOTE: LazyLock<Note> = LazyLock::new(Note::default);
 
 impl Tree {
-    pub(super) fn new(layout: &Arc<Layout>, root: &Path, is_dedicated: bool) -> Self {
+    /// Returns an empty tree for a folder whose place alone makes every file in it memory.
+    pub(super) fn new_dedicated(layout: &Arc<Layout>, root: &Path) -> Self {
+        Self { is_dedicated: true, ..Self::new_grouped(layout, root) }
+    }
+
+    /// Returns an empty tree for files that `grouping.rs` picks one by one.
+    pub(super) fn new_grouped(layout: &Arc<Layout>, root: &Path) -> Self {
         let info = layout.folder_info(root);
         Self {
             root: root.to_owned(),
             real_root: layout.disk.real_path(root),
-            is_dedicated,
+            is_dedicated: false,
             project: info.project.as_deref().map(Path::to_owned),
             settings: info.settings,
             layout: layout.clone(),
@@ -112,7 +123,7 @@ impl Tree {
 
     /// Returns a tree of one file, for the checks that can run before its neighbours have been read.
     pub fn of_one(layout: &Arc<Layout>, root: &Path, path: &Path, text: Arc<String>) -> (Self, NoteId) {
-        let mut tree = Self::new(layout, root, true);
+        let mut tree = Self::new_dedicated(layout, root);
         let id = tree.with_text(path, text);
         (tree, id)
     }
@@ -158,6 +169,7 @@ impl Tree {
         self.slots.get(id.0 as usize).and_then(Option::as_deref).unwrap_or(&NO_NOTE)
     }
 
+    /// Returns the MinHash of the note's wording, by which near copies are found.
     pub(super) fn signature(&self, id: NoteId) -> Option<Signature> {
         Key::Text(id).was_read();
         self.note_untracked(id).signature
@@ -170,6 +182,7 @@ impl Tree {
         self.note_untracked(id)
     }
 
+    /// Returns what other notes may know of this one. The running check runs again only when that changes.
     pub fn card(&self, id: NoteId) -> &Card {
         Key::Card(id).was_read();
         &self.note_untracked(id).card
@@ -240,12 +253,14 @@ impl Tree {
             .filter(|&id| !self.note_untracked(id).purpose.is_some_and(Purpose::rules_out_index))
     }
 
-    /// Whether memls may list notes in the tree's `MEMORY.md`, or start one.
+    /// Whether memls may list notes in the tree's `MEMORY.md`, or start one. It may not where a host keeps that file
+    /// as prose, or generates it.
     pub fn takes_index(&self) -> bool {
         !self.layout.purpose_of(&self.root.join(INDEX_NAME)).is_some_and(Purpose::rules_out_index)
     }
 
-    /// Whether it has journals and no notes of its own, so that its folder is another tool's, or no memory folder.
+    /// Whether all its memory is journals, files such as `tasks/lessons.md`. Its folder is then another tool's, or no
+    /// memory folder. Instruction files and an agent's list of commands (`Pins`) do not count.
     pub fn has_only_journals(&self) -> bool {
         let mut notes = self.notes().filter(|note| !matches!(note.card.kind, Kind::Instruction | Kind::Pins));
         notes.next().is_some_and(|first| first.card.is_journal) && notes.all(|note| note.card.is_journal)
@@ -273,6 +288,7 @@ impl Tree {
     pub fn read_note(&self, path: &Path, contents: Contents) -> Note {
         let rel = self.rel_of(path).unwrap_or_default();
         let purpose = match self.layout.purpose_of(path) {
+            // A file that is imported does load, even if its name is wrong, as `claude.md` is.
             None | Some(Purpose::Misnamed) if self.only_imported.contains(path) => Some(Purpose::Import),
             purpose => purpose,
         };
@@ -297,6 +313,7 @@ impl Tree {
         for batch in notes.chunks(BATCH_LEN).chain([&[][..]]) {
             let index_previous = || {
                 for (keys, id) in previous_keys.iter().zip(&mut ids) {
+                    // `usize::MAX` puts the note last in the key's list.
                     keys.iter().for_each(|&key| self.key_index.insert(key, usize::MAX, id));
                 }
             };
@@ -383,6 +400,8 @@ impl Tree {
         self.key_index.get(key).partition_point(|&other| other != id && self.rel_untracked(other) < rel)
     }
 
+    /// Works out the traits again. If they have changed, any note may be in another dialect, so all are checked
+    /// again.
     fn update_traits(&mut self) {
         let is_hosts_own = self.root.iter().any(|name| name == crate::host::claude::FOLDER)
             || self.layout.is_home_memory(&self.root);

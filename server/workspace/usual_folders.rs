@@ -11,7 +11,7 @@ pub const USUAL_FOLDERS: [&str; 5] = [".claude/memory", "memory", ".ai/memory", 
 /// The memory folders of tools with a format of their own. They are read and watched, but never chosen by default.
 const OTHER_TOOLS_FOLDERS: [&str; 2] = ["memories", "memory-bank"];
 
-/// The folders, from a project's top, in which a folder of decision records usually lies.
+/// The folders, from a project's top, in which a folder of decision records usually lies. The empty one is the top.
 pub const RECORD_LOG_PARENTS: [&str; 6] =
     ["", "doc", "docs", "architecture", "doc/architecture", "docs/architecture"];
 

@@ -19,6 +19,7 @@ pub(super) fn home_memory_left_out(scope: &Scope) -> Vec<Warning> {
         let Some(root) = (host.project_memory)(&workspace.layout.environment, disk, &project) else {
             continue;
         };
+        // It may have been checked under another path, such as a symbolic link in the project.
         let real_root = disk.real_path(&root);
         let is_checked = workspace.trees().any(|tree| tree.real_root == real_root);
         if !is_checked && disk.children(&root).iter().any(|file| is_markdown(name_of(file))) {

@@ -3,6 +3,9 @@
 //! The caller has seen the note only through the mask. So the text to replace is looked for only in what the mask
 //! shows, which keeps a reply from telling whether a guess at hidden text was right, and the edit must leave hidden
 //! all that was.
+//!
+//! A *guard* is a rule for which the hook refuses an agent's write, such as `secret`. An edit over MCP is held to the same
+//! rules.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -22,10 +25,13 @@ use crate::syntax::text::{content_start, with_line_ending_of};
 use crate::syntax::{Slice, Span};
 use crate::workspace::{NoteId, Severity, Tree, mask_of};
 
+/// Why an edit is refused. The messages are for the agent, and `old` and `new` are its tool's arguments.
 #[derive(Debug, thiserror::Error)]
 pub enum EditRefusal {
+    /// Holds the file's path. "Pins" are an agent's list of commands, `canonical-commands.md`.
     #[error("{0} is not a note. Instructions, rules, pins and transcripts are for the user to change")]
     NotANote(PublicText),
+    /// Holds the note's path.
     #[error("{0} is private or could not be read, so it is not changed")]
     Withheld(PublicText),
     #[error("`old` is empty. To add text, give the line above it as `old`, and both as `new`")]
@@ -36,6 +42,7 @@ pub enum EditRefusal {
     OldNotFound,
     #[error("`old` is in the note more than once. Add some of the text around it")]
     OldNotUnique,
+    /// Holds the name of the secret's pattern, and never its value.
     #[error("`new` holds a secret ({0}). Say where it is kept instead")]
     NewSecret(PublicText),
     #[error("the edit would change what is private or masked, which only the user may do")]
@@ -50,6 +57,7 @@ impl From<EditRefusal> for Error {
     }
 }
 
+/// Replaces the one occurrence of `old` in the note at `path` with `new`.
 pub struct EditNote {
     path: PathBuf,
     old: String,
@@ -57,8 +65,9 @@ pub struct EditNote {
 }
 
 impl EditNote {
-    /// `name` is the note as the client names it. Its kind is judged here, since `plan` reads it as a named file,
-    /// and that makes a note even of an instruction file's import.
+    /// `name` is the note as the client names it. Only a note, a record or an index may be edited. That is judged
+    /// here and not in `plan`: there the file has been opened by its path, which makes any file count as a note, even
+    /// one that an instruction file imports.
     pub fn new(scope: &Scope, name: &str, old: String, new: String) -> Result<Self> {
         let (tree, id) = named_note(scope, name)?;
         let note = tree.note(id);
@@ -74,8 +83,10 @@ impl Operation for EditNote {
         for_writing(environment, target, std::slice::from_ref(&self.path))
     }
 
+    /// Tries the edit on a copy of the tree, and refuses it if it adds a secret or an error, changes what is hidden,
+    /// or gets round a guard.
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let (tree, id) = scope.first_note()?;
+        let (tree, id) = scope.first_note()?; // The file that `open_options` named.
         let note = tree.note(id);
         if note.card.is_private || note.skipped.is_some() {
             return Err(EditRefusal::Withheld(scope.name(&note.path)).into());
@@ -89,6 +100,7 @@ impl Operation for EditNote {
             return Err(EditRefusal::NewSecret(PublicText::from_outside(&secret.name)).into());
         }
         let written = Span::sized(replaced.start(), new.len());
+        // An edit that drops words is written only if the history can keep the old version.
         let discards_text = !new.contains(note.slice(replaced));
         let change = Change::editing(note, [Edit::replace(replaced, new)]);
         let tree_after = without_new_errors(tree, &change)?;
@@ -108,6 +120,7 @@ fn find_once(tree: &Tree, note: &Note, old: &str) -> Result<Span> {
     }
     let with_lf = old.replace("\r\n", "\n");
     let with_crlf = with_lf.replace('\n', "\r\n");
+    // In a CRLF file, `\nfoo` also matches from the middle of a line ending. Replacing that would leave a stray `\r`.
     let splits_crlf =
         |at: usize| note.text.before(at).ends_with('\r') && note.text.after(at).starts_with('\n');
     let shown = mask_of(tree, note).public_parts(Span::new(content_start(&note.text), note.text.len()));
@@ -148,7 +161,8 @@ impl Version<'_> {
             .map(|span| mask.shown(span))
     }
 
-    /// Returns the findings for which the hook would stop an agent's write.
+    /// Returns the findings for which the hook would stop an agent's write. With `overrides_ignores`, that includes
+    /// those that an ignore comment covers.
     fn guarded_findings(&self, overrides_ignores: bool) -> Vec<Finding> {
         let runs = &|rule: &Rule| rule.stops_agents_from.is_some();
         let mut findings =
@@ -158,6 +172,7 @@ impl Version<'_> {
         findings
     }
 
+    /// Counts the guards' findings that an ignore comment silences.
     fn count_ignored_findings(&self) -> usize {
         self.guarded_findings(true).len().saturating_sub(self.guarded_findings(false).len())
     }
@@ -181,7 +196,8 @@ fn keep_hidden_text(before: &Version, after: &Version) -> Result<()> {
     Ok(())
 }
 
-/// Refuses an edit that writes a secret, hidden text or a leak, even under an ignore comment, or that ignores one.
+/// Refuses an edit that gives a guard something to report, even under an ignore comment, or that adds an ignore
+/// comment over a guard's finding. A finding that was already there, outside the new text, does not stop it.
 fn keep_guards(before: &Version, after: &Version) -> Result<()> {
     let findings = after.guarded_findings(true);
     let has_more = findings.len() > before.guarded_findings(true).len();

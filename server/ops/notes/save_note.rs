@@ -8,6 +8,7 @@ use crate::note::{INDEX_NAME, public};
 use crate::ops::error::Result;
 use crate::ops::{Operation, Planned};
 
+/// The operation behind MCP's `save_memory`. It writes what `WriteNote` does, and may add one remark.
 pub struct SaveNote(pub WriteNote);
 
 impl Operation for SaveNote {
@@ -18,13 +19,15 @@ impl Operation for SaveNote {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let mut planned = self.0.plan(scope)?;
         let tree = scope.tree_for_notes()?;
-        // The plan has said it already of a new tree, and the other two kinds load in their own ways.
+        // For a new tree, `WriteNote` has made the remark already. A subagent's memory, and a tree that sorts its
+        // notes by state as Open Forge does, are not loaded through the main agent's `MEMORY.md`.
         if tree.is_empty() || is_subagents(&tree) || tree.traits().has_states {
             return Ok(planned);
         }
         let workspace = scope.workspace;
         let index = tree.root.join(INDEX_NAME);
-        // An agent that has no imports is told in a sentence to read the index.
+        // An agent that has no `@path` imports, such as Codex, is instead told by a sentence in its instruction file
+        // to read the index.
         if !would_load(workspace, scope.cwd, &index) && !workspace.layout.is_named_by_instructions(&index) {
             let root = scope.name(&tree.root);
             planned.remarks.push(public!("No agent loads {} at its start. `memls init` sets that up.", root));

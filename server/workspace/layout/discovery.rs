@@ -2,6 +2,9 @@
 //!
 //! A folder's `FolderInfo` follows from its parent's, its name and the names of its files. A walk (`scan.rs`) and the
 //! look-up of a single file take these same steps down from the top of the disk, so they always agree.
+//!
+//! A *dot-folder* is one such as `.claude` or `.agents`, where tools keep their files. A *journal* is a file of memory
+//! outside any memory folder, such as `tasks/lessons.md`.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -40,20 +43,25 @@ impl Layout {
         let is_claude_folder = self.roots.claude_folder.as_deref() == Some(folder);
         let is_project_root = self.roots.projects.iter().any(|base| base == folder);
         let mut info = FolderInfo { folder: folder.to_owned(), depth: parent.depth + 1, ..parent.clone() };
+        // Claude Code's folder at home counts as a dot-folder even if it has been moved and renamed.
         let inherited = parent.below_dot.map(|steps| steps + 1).filter(|steps| *steps < MAX_DOT_FOLDER_DEPTH);
         info.below_dot = if name.starts_with('.') || is_claude_folder { Some(0) } else { inherited };
         let is_matched = parent.ignore_rules.ignores(folder, true);
         info.matches_ignore_rule |= is_matched;
         info.is_ignored |= is_matched;
+        // `target` is Cargo's output, but inside a tree it is only a folder of notes.
         info.is_excluded |= matches!(name, vcs::GIT_FOLDER | "node_modules")
             || (name == "target" && parent.tree.is_none())
             || parent.settings.excludes(folder);
         let is_chosen = self.roots.is_explicit(folder)
             || parent.settings.include.iter().any(|included| included == folder);
+        // What the user asked for is read even if it is ignored or lies in `node_modules`. Only `exclude` still
+        // holds.
         if is_project_root || is_chosen || self.roots.named_folders.iter().any(|named| named == folder) {
             info.is_excluded = parent.settings.excludes(folder);
             info.is_ignored = false;
         }
+        // In `~/memory/shop`, where `shop` is the project, `memory` is only a folder of projects.
         let is_above_project = || !parent.in_repository && self.roots.has_project_below(folder);
         if parent.tree.is_none() && (is_chosen || self.is_dedicated_folder(parent, folder)) {
             info.tree = Some(folder.into());
@@ -66,8 +74,9 @@ impl Layout {
         info
     }
 
-    /// Whether its place alone makes `folder` a memory folder: `memory` at a project's top or in a tool's
-    /// dot-folder, a subagent's folder, or a tier in `.claude`.
+    /// Whether its place alone makes `folder` a memory folder: `memory` at a project's top or in a tool's dot-folder,
+    /// `.memory` anywhere, a subagent's folder such as `agent-memory/reviewer`, or one of the folders of tier rules
+    /// (coding guidelines, see `dialect/tiers.rs`) in `.claude`.
     fn is_dedicated_folder(&self, parent: &FolderInfo, folder: &Path) -> bool {
         let name = name_of(folder);
         let parent_name = name_of(&parent.folder);
@@ -80,25 +89,29 @@ impl Layout {
             None => !self.roots.has_project_below(folder) || self.disk.exists(&folder.join(INDEX_NAME)),
         };
         let below_dot = parent.below_dot.is_some();
+        // `.claude/skills/memory` is a skill called "memory", and likewise for a command or a plugin.
         let in_tool_folder = below_dot && !matches!(parent_name, "skills" | "commands" | "plugins");
         (is_memory_name(name) && (is_top || in_tool_folder || name.starts_with('.')))
             || (claude::SUBAGENT_FOLDERS.contains(&parent_name) && (!parent.is_ignored || below_dot))
             || (in_claude && Tier::of_folder_name(name).is_some())
     }
 
-    /// Adds what the files directly in the folder tell. `has` says whether it has a file of that name.
+    /// Adds what the files directly in the folder tell: `.git` starts a project, and a settings file, a `MEMORY.md`
+    /// or an ignore file holds from here down. `has` says whether the folder has a file of that name.
     pub(in crate::workspace) fn add_contents(
         &self,
         mut info: FolderInfo,
         has: &dyn Fn(&str) -> bool,
     ) -> FolderInfo {
         if has(vcs::GIT_FOLDER) {
-            // A checkout that only has a memory's name, or lies in such a folder, is a project.
-            let is_hidden = |root: &Path| name_of(parent_of(root)).starts_with('.');
+            // A checkout that only has a name such as `memory`, or lies in such a folder, is a project and no tree.
+            // It stays a tree if more shows that it is memory kept in a repository of its own, as `.claude/memory`
+            // may be.
+            let is_in_dot_folder = |root: &Path| name_of(parent_of(root)).starts_with('.');
             let is_memory = |root: &Path| {
                 has(INDEX_NAME)
                     || self.roots.is_explicit(root)
-                    || is_hidden(root)
+                    || is_in_dot_folder(root)
                     || self.is_home_memory(root)
             };
             info.tree.take_if(|root| **root != info.folder || !is_memory(root));
@@ -106,6 +119,7 @@ impl Layout {
             if info.tree.is_none() && is_memory_name(name_of(&info.folder)) {
                 info.named_like_memory = Some(info.folder.as_path().into());
             }
+            // An ignored checkout, such as a vendored dependency, is somebody else's project.
             info.is_excluded |= info.is_ignored && info.tree.is_none();
             if info.tree.is_none() && vcs::is_nested_worktree(&self.disk, &info.folder) {
                 info.nested_worktree = Some(info.folder.as_path().into());
@@ -123,7 +137,8 @@ impl Layout {
         info
     }
 
-    /// Returns the settings that hold in a folder. `info` has those of its parent.
+    /// Returns the settings that hold in a folder. `info` has those of its parent, which hold on unless the folder
+    /// has a settings file, or is a project's top with no such file above it. Secret patterns are always inherited.
     fn settings_of(&self, info: &FolderInfo, has: &dyn Fn(&str) -> bool) -> Arc<Settings> {
         let folder = &info.folder;
         let outer = &info.settings;
@@ -132,6 +147,8 @@ impl Layout {
         let has_own = file_name.is_some() || (outer.file.is_none() && is_top);
         // A project's secret patterns cover the memory that it keeps elsewhere.
         let owner = self.roots.home_projects.get(folder).or(self.roots.owners.get(folder));
+        // An owner above or below the folder is left to the ordinary inheritance, and asking for its settings could
+        // recurse.
         let owner = owner.filter(|owner| !owner.starts_with(folder) && !folder.starts_with(owner));
         if !has_own && owner.is_none() {
             return outer.clone();
@@ -153,12 +170,15 @@ impl Layout {
         self.settings.insert(folder, settings)
     }
 
-    /// Whether to read the file at `path`. `info` describes its folder.
+    /// Whether to read the file at `path`. `info` describes its folder. Memory is often kept out of git, so a file
+    /// that is likely to be memory is read even if it is ignored. Other Markdown is read only if it is not.
     pub(in crate::workspace) fn should_read(&self, info: &FolderInfo, path: &Path) -> bool {
         let name = name_of(path);
+        // A file with a known purpose, such as a Cursor rule. It need not be Markdown.
         let is_agent_file =
             !is_instruction_name(name) && info.tree.is_none() && self.purpose_of(path).is_some();
-        let is_kept_folder = !info.is_ignored || name_of(&info.folder) == claude::FOLDER;
+        // `.claude` is often ignored whole, and its files are loaded all the same.
+        let is_folder_in_use = !info.is_ignored || name_of(&info.folder) == claude::FOLDER;
         // Agents load these whether or not git tracks them.
         let is_always_loaded =
             is_instruction_name(name) || name == "canonical-commands.md" || name == INDEX_NAME;
@@ -166,9 +186,10 @@ impl Layout {
             info.named_like_memory.is_some() || record::is_log_folder(&info.folder) || is_always_loaded;
         let is_visible = info.tree.is_some()
             || is_agent_file
-            // It is a candidate already, so that it becomes a journal as soon as it gets its place's sign.
+            // A possible journal is read now, so that it is noticed once its text or an instruction file shows it to
+            // be one.
             || journals::place_of(path).is_some()
-            || (is_kept_folder && reads_ignored_files)
+            || (is_folder_in_use && reads_ignored_files)
             || (!info.is_ignored && !info.ignore_rules.ignores(path, false));
         (is_agent_file || is_markdown(name))
             && ((is_visible && !info.is_excluded) || self.is_named(info, path))
@@ -196,11 +217,13 @@ impl Layout {
             || chosen.any(|root| root.starts_with(&info.folder))
     }
 
-    /// Turns on the cache of folders. Only a command may, as it ends before they change.
+    /// Turns on the cache of `FolderInfo`s, which is never refreshed. That suits a short-lived command, but not a
+    /// server.
     pub fn expect_no_changes(&mut self) {
         self.folder_cache = Some(DashMap::new());
     }
 
+    /// Like `folder_info`, but starts from the nearest cached folder above, if the cache is on.
     pub(super) fn cached_folder_info(&self, folder: &Path) -> FolderInfo {
         let Some(seen) = &self.folder_cache else { return self.folder_info(folder) };
         let unseen: Vec<&Path> =

@@ -15,6 +15,7 @@ pub(super) const MAX_DOT_FOLDER_DEPTH: u8 = 3;
 #[derive(Clone, Default)]
 pub struct FolderInfo {
     pub folder: PathBuf,
+    /// The top of the project that it is in.
     pub project: Option<Arc<Path>>,
     /// The root of the dedicated tree that it is in: a folder whose place alone makes every file in it
     /// memory.
@@ -29,15 +30,18 @@ pub struct FolderInfo {
     pub settings: Arc<Settings>,
     /// Steps below the project's top.
     pub depth: usize,
-    /// Steps below the nearest dot-folder, while within its reach.
+    /// Steps below the nearest folder whose name starts with a dot: 0 for `.claude`, 1 for `.claude/rules`. `None` if
+    /// there is none, or from `MAX_DOT_FOLDER_DEPTH` steps on.
     pub below_dot: Option<u8>,
-    /// Whether an ignore rule covers it or a folder above it.
+    /// Whether a pattern of an ignore file, such as `.gitignore`, covers it or a folder above it.
     pub(super) matches_ignore_rule: bool,
-    /// The same, unless the user has asked for it all the same.
+    /// Like `matches_ignore_rule`, but false again in a folder that the user or the settings named.
     pub(super) is_ignored: bool,
     /// Whether it is in a folder such as `.git` or `node_modules`, or is excluded by the settings.
     pub(super) is_excluded: bool,
+    /// Whether it, or a folder above it, has a `.git`.
     pub(super) in_repository: bool,
+    /// The patterns of the ignore files that hold here.
     pub(super) ignore_rules: IgnoreRules,
 }
 
@@ -48,7 +52,7 @@ impl FolderInfo {
             && self.nested_worktree.as_ref().is_none_or(|top| start.starts_with(top))
     }
 
-    /// Whether its project may have a journal in or below it.
+    /// Whether its project may have a journal, a file of memory such as `tasks/lessons.md`, in or below it.
     pub fn leads_to_journals(&self) -> bool {
         self.project.as_ref().is_some_and(|project| journals::is_on_the_way(project, &self.folder))
     }
@@ -56,7 +60,8 @@ impl FolderInfo {
     /// Makes this folder the top of a project, unless it lies in a memory folder.
     pub(super) fn start_project(&mut self) {
         if self.tree.is_none() {
-            // Only Claude's own folder reaches into a project that lies below it.
+            // A dot-folder above a project, as in `~/.work/shop`, does not make the project's folders a tool's.
+            // `.claude` is the exception, as Claude Code keeps memory for each project below it.
             let in_claude = self
                 .folder
                 .ancestors()

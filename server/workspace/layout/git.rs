@@ -14,7 +14,8 @@ use crate::workspace::removed_names::RemovedNamesByProject;
 pub struct GitState {
     /// The files that each project has, and those that were moved or deleted.
     pub files: KnownFiles,
-    /// What `drift::names` has found. It outlasts a reload, so that findings do not flicker.
+    /// The names, such as those of functions, that each project's code once had and has lost. They outlast a reload,
+    /// so that findings do not flicker.
     pub names: Arc<RemovedNamesByProject>,
     /// Asks git itself which paths it ignores.
     ignore_checker: IgnoreChecker,
@@ -23,6 +24,8 @@ pub struct GitState {
 }
 
 impl GitState {
+    /// Nothing is asked of git yet. With `UntilRead`, a later question about a project's files waits for git's
+    /// answer.
     pub(super) fn new(environment: &Environment) -> Self {
         Self {
             files: KnownFiles::new(environment.cache_folder.clone(), WaitPolicy::UntilRead),
@@ -38,6 +41,8 @@ impl Layout {
     pub fn is_left_out(&self, path: &Path) -> bool {
         let info = self.cached_folder_info(parent_of(path));
         let is_matched = |is_folder| info.ignore_rules.ignores(path, is_folder);
+        // The path may not exist, so it is tried both as a file and as a folder. A pattern such as `build/` fits only
+        // the latter.
         info.is_ignored || info.is_excluded || is_matched(false) || is_matched(true)
     }
 

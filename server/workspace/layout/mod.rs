@@ -1,5 +1,11 @@
 //! Where memory lies and which settings hold there. A `Layout` answers such questions about any path without reading
 //! a note. It is built once, and then shared by a workspace and all of its trees.
+//!
+//! - `roots`: the projects, and the folders and files that memls was told to read.
+//! - `folder_info`: what is known about one folder.
+//! - `discovery`: works that out, and decides which files are read.
+//! - `purpose`: what a file is for, if it is no ordinary note.
+//! - `git`: git's answers, such as which files it ignores.
 
 mod discovery;
 mod folder_info;
@@ -25,6 +31,7 @@ use roots::Roots;
 /// Is called with each folder worth watching, before it is read, and with whether it holds memory already.
 pub type Watch = Box<dyn Fn(&Path, bool) + Send + Sync>;
 
+/// The starting points of the search for memory, with the caches that all questions about paths share.
 #[derive(Default)]
 pub struct Layout {
     pub environment: Environment,
@@ -50,7 +57,8 @@ impl Layout {
         }
     }
 
-    /// Returns a layout with the same projects and settings, which sees only the saved files.
+    /// Returns a layout with the same projects and settings, which sees only the saved files and not an editor's
+    /// unsaved text.
     pub fn without_buffers(&self) -> Self {
         let mut layout = Self::new(self.environment.clone(), self.roots.projects.clone());
         layout.roots.home_projects = self.roots.home_projects.clone();
@@ -80,7 +88,9 @@ impl Layout {
         all
     }
 
-    /// Fails if a mistake in the settings read so far must stop the work.
+    /// Fails if a mistake in the settings read so far must stop the work. One that leaves unknown what is secret
+    /// always does. Any mistake does in a strict environment, which is that of a command whose user is there to mend
+    /// it.
     pub fn check_settings(&self) -> Result<(), SettingsError> {
         let stops_work = |error: &SettingsError| error.is_blocking || self.environment.is_strict;
         self.settings.errors().into_iter().find(stops_work).map_or(Ok(()), Err)
@@ -97,7 +107,8 @@ impl Layout {
         if self.may_follow_links(path) { self.disk.read(path) } else { None }
     }
 
-    /// Describes an agent that starts in `folder` of `project`.
+    /// Describes a main agent, not a subagent, that starts in `folder` of `project`. A host works out from that which
+    /// files it loads.
     pub fn start<'a>(&'a self, project: &'a Path, folder: &'a Path) -> Start<'a> {
         Start {
             environment: &self.environment,

@@ -1,4 +1,7 @@
 //! Decides what a file is for: by a host's conventions, as a record in the log that `.adr-dir` names, or as a journal.
+//!
+//! `.adr-dir` is the file in which adr-tools keeps the path of a project's decision records. A *journal* is a file of
+//! memory outside any memory folder, such as `tasks/lessons.md`; `journals.rs` lists their places.
 
 use std::path::Path;
 
@@ -20,6 +23,7 @@ impl Layout {
 
     /// Like `purpose_of`, but quicker, for a file of a dedicated tree, which is never a journal.
     pub(in crate::workspace) fn purpose_unless_journal(&self, path: &Path) -> Option<Purpose> {
+        // Some of a host's files are known not by their path, but by the files around them.
         let by_neighbours = || HOSTS.iter().find_map(|host| (host.recognises)(&self.disk, path));
         Purpose::of(&self.environment.with_default_folders(path))
             .or_else(by_neighbours)
@@ -27,8 +31,8 @@ impl Layout {
             .or_else(|| self.is_in_named_log(path).then_some(Purpose::Record))
     }
 
-    /// Whether a host would read the file if its name were right. That never holds in a memory folder, where every
-    /// file is a note.
+    /// Whether a host would read the file if its ending or letter case were right, as with `claude.md` for
+    /// `CLAUDE.md`. That never holds in a memory folder, where every file is a note.
     fn is_misnamed(&self, path: &Path) -> bool {
         Misnaming::of(&self.disk, path).is_some() && {
             let info = self.folder_info(parent_of(path));
@@ -36,7 +40,8 @@ impl Layout {
         }
     }
 
-    /// Whether the file is a decision record only because `.adr-dir` names its folder.
+    /// Whether the file is a decision record only because `.adr-dir` names its folder, as `design/0007-pool.md` may
+    /// be. One whose path shows it anyway, such as `adr/0007-pool.md`, needs no purpose.
     fn is_in_named_log(&self, path: &Path) -> bool {
         self.roots.named_logs.iter().any(|log| log == parent_of(path))
             && is_markdown(name_of(path))
@@ -45,6 +50,8 @@ impl Layout {
             && !record::is_record_path(path)
     }
 
+    /// Whether the file lies in a journal's place and shows the evidence that the place asks for. In a dedicated
+    /// tree, it is an ordinary note.
     fn is_journal(&self, path: &Path) -> bool {
         let Some((place, _)) = journals::place_of(path) else { return false };
         let has_sign = match place.sign {
@@ -55,6 +62,7 @@ impl Layout {
         has_sign && self.folder_info(parent_of(path)).tree.is_none()
     }
 
+    /// Whether the file's front matter has one of `keys`.
     fn has_any_key(&self, path: &Path, keys: &[&str]) -> bool {
         let Some(Ok(text)) = self.read(path) else { return false };
         let Ok(Some(front)) = FrontMatter::read(&text) else { return false };
@@ -78,6 +86,7 @@ impl Layout {
 /// Whether `text` has `path` whole, and not as the end of a longer one such as `course/LESSONS.md`.
 fn mentions_path(text: &str, path: &str) -> bool {
     text.match_indices(path).any(|(at, _)| {
+        // A leading `./` or `../` does not make it another path.
         let before = text.get(..at).unwrap_or_default().trim_end_matches(['.', '/']);
         !before.ends_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
     })

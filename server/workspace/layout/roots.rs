@@ -14,6 +14,7 @@ use crate::workspace::usual_folders::is_memory_name;
 /// The file in which adr-tools keeps the path of a project's decision records.
 pub const LOG_POINTER: &str = ".adr-dir";
 
+/// The starting points of a `Layout`. The methods below fill them in before anything is read.
 #[derive(Default)]
 pub struct Roots {
     /// The folders that the user is working in. Each is the top of a project.
@@ -26,13 +27,15 @@ pub struct Roots {
     pub home_projects: BTreeMap<PathBuf, PathBuf>,
     /// The folders of decision records that a `.adr-dir` names.
     pub named_logs: Vec<PathBuf>,
-    /// The folder whose secret patterns cover a tree that lies outside it, by the tree's root.
+    /// For a tree outside its project, such as one that `include` names: the folder whose settings' secret patterns
+    /// cover it too. The key is the tree's root.
     pub(super) owners: BTreeMap<PathBuf, PathBuf>,
     /// Files that are memory because the user named them.
     pub(super) named_files: Vec<PathBuf>,
     /// Folders that are looked into, though ignored, because the user named them.
     pub(super) named_folders: Vec<PathBuf>,
-    /// Claude Code's folder in the home folder, which every step of a walk compares with.
+    /// Claude Code's folder in the home folder, usually `~/.claude`. It is kept here because a walk compares every
+    /// folder with it.
     pub(super) claude_folder: Option<PathBuf>,
 }
 
@@ -41,6 +44,7 @@ impl Roots {
         self.explicit.iter().any(|root| root == folder)
     }
 
+    /// Whether a project's top lies strictly below `folder`.
     pub(super) fn has_project_below(&self, folder: &Path) -> bool {
         self.projects.iter().any(|project| project != folder && project.starts_with(folder))
     }
@@ -59,6 +63,7 @@ impl Layout {
     pub fn add_home_memory(&mut self) {
         self.add_home_projects();
         self.roots.home_memory.extend(self.roots.home_projects.keys().cloned());
+        // The memory that a host shares between all projects, which counts only when there is a project.
         if !self.roots.projects.is_empty() {
             let global = |host: &&Host| Some(self.environment.folder_of(host)?.join(host.global_memory?));
             self.roots.home_memory.extend(HOSTS.iter().filter_map(global).map(|folder| normalize(&folder)));
@@ -79,8 +84,9 @@ impl Layout {
         }
     }
 
-    /// Takes in a path from the command line. A file is memory because it was named, and so is a folder with
-    /// a memory's name.
+    /// Takes in a path from the command line. A file is memory because it was named. So is a folder with a name such
+    /// as `memory`, unless it is a checkout of a project called that. A folder in no checkout and no tree counts as a
+    /// project of its own. Any other folder is walked even if git ignores it.
     pub fn add_named_path(&mut self, path: &Path) {
         if !self.disk.is_folder(path) {
             self.roots.named_files.push(path.to_owned());
@@ -107,7 +113,8 @@ impl Layout {
         (!is_in_git && self.may_follow_links(&log)).then_some(log)
     }
 
-    /// Takes in what the settings of `folder` name outside it, as trees, and the log that its `.adr-dir` names.
+    /// Adds the log that the `.adr-dir` of `folder` names, and a tree for each folder outside `folder` that its own
+    /// settings `include`. An included folder inside it needs no root, as the walk comes to it.
     pub fn add_includes_of(&mut self, folder: &Path) {
         let log = self.named_log(if self.disk.is_folder(folder) { folder } else { parent_of(folder) });
         self.roots.named_logs.extend(log.filter(|log| !self.roots.named_logs.contains(log)));

@@ -11,7 +11,7 @@ use super::{Assignment, Settings, SettingsError};
 pub struct SettingsCache {
     /// The editor's settings. They hold in every folder, unless its settings file has the same key.
     pub from_editor: Vec<Assignment>,
-    /// The rule names that settings may use.
+    /// The names of all of memls's rules, against which the keys of `[rules]` are checked.
     pub rule_names: Vec<&'static str>,
     by_folder: DashMap<PathBuf, Arc<Settings>>,
 }
@@ -26,7 +26,8 @@ impl SettingsCache {
         self.by_folder.entry(folder.to_owned()).or_insert(Arc::new(settings)).clone()
     }
 
-    /// Returns the settings of the nearest settings file below `root` and at or above `folder`.
+    /// Returns the settings of the nearest settings file below `root` and at or above `folder`. It sees only those
+    /// that have been loaded.
     pub fn between(&self, root: &Path, folder: &Path) -> Option<Arc<Settings>> {
         let folders = folder.ancestors().take_while(|folder| *folder != root);
         folders.filter_map(|folder| self.get(folder)).find(|settings| settings.file.is_some())
@@ -42,6 +43,7 @@ impl SettingsCache {
     pub fn errors(&self) -> Vec<SettingsError> {
         let mut errors: Vec<_> = self.by_folder.iter().flat_map(|settings| settings.errors.clone()).collect();
         errors.sort_by_key(|error| (!error.is_blocking, error.to_string()));
+        // Several folders may hold the same error, such as one in the editor's settings.
         errors.dedup_by_key(|error| error.to_string());
         errors
     }

@@ -4,6 +4,7 @@ use super::Assignment;
 use super::problem::Problem;
 use crate::syntax::escape::controls;
 
+// `controls` escapes control characters, which a file's name or a key could otherwise send to the terminal.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}: {}", controls(.place), controls(&.problem.to_string()))]
 pub struct SettingsError {
@@ -22,6 +23,8 @@ impl SettingsError {
         Self { place, problem, is_blocking: true }
     }
 
+    /// For a mistake in one key. `file` is the settings file's path as it is shown, and is unused if the key is the
+    /// editor's.
     pub(super) fn of_key(file: &str, assignment: &Assignment, problem: Problem) -> Self {
         let place = match assignment.line {
             Some(line) => format!("{file}:{line}"),

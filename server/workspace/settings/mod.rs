@@ -1,4 +1,16 @@
 //! Loads the settings. Each key of `memls.toml` overrides the same key of the editor's settings.
+//!
+//! ```toml
+//! exclude = ["drafts"]
+//!
+//! [rules]
+//! stale-path = "warning"
+//! ```
+//!
+//! - `keys`: reads a file or the editor's settings as a list of keys with values.
+//! - `problem`: what can be wrong with one.
+//! - `error`: a problem with its place, and whether it stops memls.
+//! - `cache`: the loaded settings of each folder.
 
 mod cache;
 mod error;
@@ -27,6 +39,7 @@ use keys::{TABLES, TOP_KEYS};
 use problem::Problem;
 pub use problem::suggestion;
 
+/// The names of a settings file. If a folder has both, the first counts.
 pub const FILE_NAMES: [&str; 2] = ["memls.toml", ".memls.toml"];
 
 /// The keys of `[budget]`, beside those of the hosts' limits.
@@ -50,28 +63,39 @@ impl Default for HistoryLimits {
     }
 }
 
+/// The settings that hold in one folder. `docs/settings.md` describes each key.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     /// What `include` and `exclude` are relative to.
     pub folder: PathBuf,
+    /// The settings file. `None` if there are only the editor's settings and the defaults.
     pub file: Option<PathBuf>,
     /// What could not be used. Every other key holds.
     pub errors: Vec<SettingsError>,
+    /// More files and folders that are memory.
     pub include: Vec<PathBuf>,
     exclude: GlobSet,
-    /// A rule that is off has no severity.
+    /// The severity that is set for a rule, by its name. `None` turns the rule off.
     pub rules: BTreeMap<String, Option<Severity>>,
+    /// The size that a note's body may have, if it is set.
     pub body_bytes: Option<usize>,
+    /// How much of `MEMORY.md` Claude Code loads.
     pub index_limits: Limits,
     /// The hosts' limits that are changed, by their keys.
     host_limits: BTreeMap<&'static str, usize>,
+    /// How many `@path` imports deep an agent goes. `None` leaves that to each host.
     pub import_hops: Option<usize>,
+    /// This and the next three are `[vocabulary]`: the project's own values for a note's type, kind, category and
+    /// state.
     pub types: Vec<String>,
     pub kinds: Vec<String>,
     pub categories: Vec<String>,
     pub states: Vec<String>,
+    /// Finds secrets, with the patterns and exceptions of `[secrets]`.
     pub scanner: Scanner,
+    /// Whether the hook asks the agent to write a summary of its session.
     pub asks_for_recap: bool,
+    /// Whether the hook is kept from pointing the agent to notes that bear on a prompt.
     pub is_recall_off: bool,
     pub history: HistoryLimits,
     /// The model for search by meaning, as written: its name on the hub, or a folder. `None` is the default one.
@@ -96,7 +120,8 @@ struct SecretPattern {
 }
 
 impl Settings {
-    /// Loads the settings of `folder`, from its file called `name` if it has one.
+    /// Loads the settings of `folder`, from its file called `name` if it has one. A key with a mistake is skipped,
+    /// and is listed in `errors`.
     pub(super) fn load(sources: &SettingsSources, folder: &Path, name: Option<&str>) -> Self {
         let file = name.map(|name| folder.join(name));
         let base = sources.project.unwrap_or(folder);
@@ -110,6 +135,7 @@ impl Settings {
         for assignment in sources.from_editor.iter().chain(&in_file) {
             if let Err(problem) = settings.assign(sources, assignment) {
                 settings.errors.push(SettingsError::of_key(&shown, assignment, problem));
+                // Only `[history]` has keys such as `max-days`, so one elsewhere was meant for it.
                 has_broken_history_limit |=
                     assignment.table == "history" || assignment.key.starts_with("max");
             }
@@ -118,10 +144,13 @@ impl Settings {
             // The default limits could erase versions that the user meant to keep.
             settings.history = HistoryLimits { days: 100 * 365, megabytes: 100_000, ..settings.history };
         }
+        // From now on, text that belongs to no note, such as an error message, is masked with these patterns too.
         project_patterns::register(folder, &settings.scanner);
         settings
     }
 
+    /// Returns the keys of the settings file as it is saved, or none if there is no file. `shown` is its path for
+    /// errors.
     fn read_file(&self, sources: &SettingsSources, shown: &str) -> Result<Vec<Assignment>, SettingsError> {
         let Some(path) = &self.file else { return Ok(Vec::new()) };
         if !sources.environment.trust.allows_links(sources.disk, path) {
@@ -133,6 +162,7 @@ impl Settings {
         read_toml(&text).map_err(|(line, problem)| SettingsError::of_file(shown, Some(line), problem))
     }
 
+    /// Checks one key's value and stores it.
     fn assign(&mut self, sources: &SettingsSources, assignment: &Assignment) -> Result<(), Problem> {
         let texts = || assignment.parse::<Vec<String>>();
         let number = || assignment.parse::<usize>();
@@ -141,6 +171,8 @@ impl Settings {
                 let expand =
                     |path: &String| sources.environment.expand(&self.folder, &path.replace('\\', "/"));
                 self.include = texts()?.iter().map(expand).collect();
+                // Only a key from a file has a line. The file may have come with the repository, so a path that leads
+                // out needs trust. The editor's settings do not.
                 if let Some(file) = self.file.as_ref().filter(|_| assignment.line.is_some()) {
                     self.include.retain(|path| sources.environment.may_follow(sources.disk, file, path));
                 }
@@ -191,7 +223,7 @@ impl Settings {
         self.errors.extend(other.errors.iter().filter(|error| error.is_blocking).cloned());
     }
 
-    /// Whether it is unknown which secrets or files the user keeps out of sight.
+    /// Whether a mistake in the settings leaves unknown which secrets or files the user keeps out of sight.
     pub fn is_blocked(&self) -> bool {
         self.errors.iter().any(|error| error.is_blocking)
     }
@@ -201,12 +233,14 @@ impl Settings {
         self.host_limits.get(limit.setting).copied().unwrap_or(limit.max)
     }
 
+    /// Whether a pattern of `exclude` matches `path` or a folder above it.
     pub fn excludes(&self, path: &Path) -> bool {
         let is_match = |below: &Path| below.ancestors().any(|ancestor| self.exclude.is_match(ancestor));
         !self.exclude.is_empty() && path.strip_prefix(&self.folder).is_ok_and(is_match)
     }
 }
 
+/// Describes a key that `assign` does not know, and suggests the nearest known one.
 fn unknown_key(table: &str, key: &str) -> Problem {
     let known: Vec<&str> = match table {
         "" if TABLES.contains(&key) => return Problem::NotATable(key.to_owned()),
@@ -222,6 +256,7 @@ fn unknown_key(table: &str, key: &str) -> Problem {
     Problem::unknown("key", key, known)
 }
 
+/// Reads the severity that is set for the rule `name`. `None` stands for `off`.
 fn rule_level(
     sources: &SettingsSources,
     name: &str,
@@ -239,6 +274,8 @@ fn rule_level(
     Ok(severity)
 }
 
+/// Compiles a pattern. Only the last line of an error is kept, as the others quote the pattern, which may be a
+/// secret.
 fn regex(source: &str) -> Result<regex::Regex, Problem> {
     regex::Regex::new(source).map_err(|error| {
         let message = error.to_string();
@@ -255,7 +292,9 @@ fn globs(patterns: &[String]) -> Result<GlobSet, Problem> {
         let anchored =
             if bare.contains('/') { bare.trim_start_matches('/').to_owned() } else { format!("**/{bare}") };
         let glob = GlobBuilder::new(&anchored).literal_separator(true).build();
-        set.add(glob.map_err(|error| Problem::Glob(pattern.clone(), error.kind().clone()))?);
+        set.add(
+            glob.map_err(|error| Problem::Glob { pattern: pattern.clone(), reason: error.kind().clone() })?,
+        );
     }
     set.build().map_err(|error| Problem::Other(error.to_string()))
 }
