@@ -9,7 +9,6 @@ use crate::note::Note;
 use crate::refactor::git_merge::{Markers, git_merge};
 use crate::rules::fixer::fix_all;
 use crate::rules::{Options, Safety, check_note};
-use crate::search::{Collection, Filters, Query, Vector, in_order, score_all};
 use crate::syntax::Span;
 use crate::syntax::text::without_bom;
 use crate::vcs;
@@ -136,13 +135,7 @@ pub fn caches(bytes: &[u8]) {
             files.gone(tail).for_each(drop);
         }
     }
-    let Ok(((catalog, vectors), bulk)) = postcard::take_from_bytes(bytes) else { return };
-    let mut collection = Collection { catalog, vectors, ..Collection::default() };
-    (collection.catalog.postings, collection.vectors.values) = (bulk.to_vec(), bulk.to_vec());
-    collection.vectors.keep_only(&collection.catalog);
-    let meaning = Vector::mean_of(&[vec![0.6, 0.8]]);
-    let scored = score_all(&[&collection], &Query::new("pool a/b.rs"), Some(&meaning));
-    assert!(in_order(scored, &Filters::default()).len() <= collection.catalog.rows.len());
+    crate::search::search_cache_bytes(bytes);
 }
 
 /// The first byte picks the kind of file.

@@ -45,6 +45,16 @@ impl CacheFile {
         Self { path: cache_folder.map(|folder| folder.join(kind).join(name)) }
     }
 
+    /// Returns every file of the same kind, whatever its subject: the last used first.
+    pub fn all_of_its_kind(&self) -> Vec<Self> {
+        let entries = self.path.as_deref().and_then(|path| fs::read_dir(path.parent()?).ok());
+        let with_age = |entry: fs::DirEntry| Some((age(&entry.metadata().ok()?), entry.path()));
+        let mut files: Vec<(Duration, PathBuf)> =
+            entries.into_iter().flatten().flatten().filter_map(with_age).collect();
+        files.sort();
+        files.into_iter().map(|(_, path)| Self { path: Some(path) }).collect()
+    }
+
     /// Returns the value. `None` if the file is missing or damaged, or does not decode as a `T`.
     pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
         Some(self.read_with_bytes()?.0)

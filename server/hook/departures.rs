@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::drift::past::{is_said_to_be_gone, tells_of_the_past};
 use crate::host::Departure;
 use crate::note::{Mask, Note};
-use crate::ops::search::Recall;
+use crate::search::Recall;
 use crate::syntax::Span;
 use crate::syntax::paths::{name_of, with_forward_slashes};
 use crate::syntax::position::{LineIndex, Unit};
@@ -20,7 +20,7 @@ const INSTRUCTIONS: [&str; 4] = ["CLAUDE.md", "AGENTS.md", "GEMINI.md", ".claude
 /// past is left out, as the path was right at the time.
 pub fn left_behind(
     layout: &Layout,
-    recall: &mut Recall,
+    recall: &Recall,
     project: &Path,
     departure: &Departure,
 ) -> Vec<(PathBuf, usize)> {

@@ -11,6 +11,6 @@ pub fn report(call: &mut HookCall, changes: &[Observed]) -> Option<Reply> {
     let faults = faults::report(&mut call.workspace, &call.event, changes);
     let used_files = std::mem::take(&mut call.used_files).with_created(changes);
     let said_already = faults.as_deref().unwrap_or_default();
-    let recalled = recall::after_tool(&mut call.workspace, &call.event, &used_files, said_already);
+    let recalled = recall::after_tool(&call.workspace, &call.event, &used_files, said_already);
     paragraphs([faults, recalled]).map(Reply::Context)
 }

@@ -10,10 +10,10 @@ use tower_lsp_server::Client;
 use tower_lsp_server::jsonrpc::{Error, Result};
 
 use super::error::LspError;
-use super::searcher::EditorSearch;
 use super::session::{Outgoing, Session};
 use crate::engine::{self, Engine, Event, Stage};
 use crate::host::Environment;
+use crate::search::LiveSearcher;
 
 /// How long a request about the whole workspace waits for the walk of a large project.
 const WALK_TIMEOUT: Duration = Duration::from_secs(2);
@@ -22,7 +22,7 @@ pub struct Server {
     pub client: Client,
     pub engine: Arc<Engine<Session>>,
     /// Empty until the first search, so that a server in which nobody searches has no catalog and no model.
-    pub searcher: OnceLock<Arc<EditorSearch>>,
+    pub searcher: OnceLock<Arc<LiveSearcher>>,
 }
 
 impl Server {

@@ -7,12 +7,11 @@ use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 
 use super::connection::{Server, in_background};
-use super::searcher::EditorSearch;
 use super::session::{Session, file_uri};
 use crate::ide::hover;
-use crate::note::{Card, Note, PublicText, public};
+use crate::note::{Note, PublicText, public};
 use crate::ops::check::explain;
-use crate::search::neighbours;
+use crate::search::{LiveSearcher, closely_related};
 use crate::syntax::escape;
 
 const MAX_RELATED: usize = 3;
@@ -21,16 +20,19 @@ const MAX_CANDIDATES: usize = 12;
 
 /// The note that a hover is about, and the notes of its tree.
 struct Subject {
-    path: PathBuf,
-    card: Card,
+    note: Arc<Note>,
     tree: Vec<Arc<Note>>,
 }
 
 impl Subject {
-    fn related(&self, searcher: Option<&EditorSearch>) -> Vec<PathBuf> {
-        let by_meaning = searcher.and_then(|searcher| searcher.related(&self.path, MAX_CANDIDATES));
-        let by_words =
-            || neighbours(&self.card, &self.tree).into_iter().map(|note| note.path.clone()).collect();
+    fn related(&self, searcher: Option<&LiveSearcher>) -> Vec<PathBuf> {
+        let by_meaning = searcher.and_then(|searcher| searcher.related(&self.note.path, MAX_CANDIDATES));
+        let by_words = || {
+            closely_related(&self.note, self.tree.iter().map(|note| &**note))
+                .into_iter()
+                .map(|note| note.path.clone())
+                .collect()
+        };
         by_meaning.unwrap_or_else(by_words)
     }
 }
@@ -66,9 +68,9 @@ impl Session {
             if is_markdown { (MarkupKind::Markdown, "**") } else { (MarkupKind::PlainText, "") };
         let mut parts = vec![format!("{bold}{}{bold}", show(&found.title))];
         parts.extend(found.paragraphs.iter().map(show));
-        let subject = hover::note_to_relate(tree, id, offset).map(|id| {
-            let Note { path, card, .. } = tree.note(id);
-            Subject { path: path.clone(), card: card.clone(), tree: tree.shared_notes().cloned().collect() }
+        let subject = hover::note_to_relate(tree, id, offset).and_then(|id| {
+            let note = tree.shared_notes().find(|note| note.rel() == &*tree.card(id).rel)?.clone();
+            Some(Subject { note, tree: tree.shared_notes().cloned().collect() })
         });
         let range = self.positions_in(tree.note(id)).range(found.span);
         Some((MarkupContent { kind, value: parts.join("\n\n") }, range, subject))

@@ -37,7 +37,6 @@ mod hover;
 mod progress;
 mod requests;
 mod search;
-mod searcher;
 mod session;
 mod transport;
 

@@ -11,30 +11,24 @@ use crate::progress::Progress;
 
 const TIME_BETWEEN_REPORTS: Duration = Duration::from_millis(200);
 
-/// Holds how many notes still lack a vector, or `None` while none is being indexed.
-pub struct Indexing(watch::Sender<Option<u64>>);
+/// Holds how many passages still lack a vector, or `None` while none is being indexed.
+pub struct IndexingProgress(watch::Sender<Option<u64>>);
 
-impl Indexing {
-    /// With no client, nothing is shown.
-    pub fn shown_to(client: Option<Client>) -> Self {
+impl IndexingProgress {
+    pub fn shown_to(client: Client) -> Self {
         let (sender, left) = watch::channel(None);
-        if let Some(client) = client {
-            tokio::spawn(show(client, left));
-        }
+        tokio::spawn(show(client, left));
         Self(sender)
     }
 
-    pub fn is_running(&self) -> bool {
-        self.0.borrow().is_some()
-    }
-
-    pub fn finish(&self) {
-        self.0.send_replace(None);
+    /// For a client that cannot show progress.
+    pub fn hidden() -> Self {
+        Self(watch::Sender::new(None))
     }
 }
 
-impl Progress for Indexing {
-    /// Each turn counts from nought, so only what is left carries over.
+impl Progress for IndexingProgress {
+    /// The indexing runs in short turns, each of which counts from 0, so only what is left is shown.
     fn report(&self, _: &'static str, done: u64, total: u64) {
         self.0.send_replace(Some(total.saturating_sub(done)).filter(|&left| left > 0));
     }
@@ -49,10 +43,13 @@ async fn show(client: Client, mut left: watch::Receiver<Option<u64>>) {
         }
         let bar = client.progress(token, "Indexing notes").with_message("").with_percentage(0).begin().await;
         let mut latest = Some(total);
-        while let Some(notes) = latest {
-            let percent = 100 * total.saturating_sub(notes) / total;
-            bar.report_with_message(format!("{} left", counted(notes as usize, "note")), percent as u32)
-                .await;
+        while let Some(passages) = latest {
+            let percent = 100 * total.saturating_sub(passages) / total;
+            bar.report_with_message(
+                format!("{} left", counted(passages as usize, "passage")),
+                percent as u32,
+            )
+            .await;
             tokio::time::sleep(TIME_BETWEEN_REPORTS).await;
             latest = left.changed().await.ok().and_then(|()| *left.borrow_and_update());
         }

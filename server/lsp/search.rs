@@ -1,5 +1,8 @@
 //! Search in the editor: the command, and the symbol picker of an editor that has no other place for it.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{Error, Result};
@@ -7,12 +10,11 @@ use tower_lsp_server::ls_types::*;
 
 use super::connection::{Server, in_background};
 use super::error::LspError;
-use super::progress::Indexing;
+use super::progress::IndexingProgress;
 use super::requests::symbol_information;
-use super::searcher::EditorSearch;
 use super::session::Session;
-use crate::ops::search::Question;
-use crate::search::Hit;
+use crate::engine::{Engine, Event};
+use crate::search::{CorpusCopy, Hit, LiveSearcher, Question};
 
 const USAGE: &str = r#"memls.search takes words, or {"words", "about": URI, "limit", "lexical"}"#;
 
@@ -67,13 +69,38 @@ impl Server {
             Ok((about, session.features.shows_progress))
         };
         let (about, shows_progress) = self.ask_all(prepare).await?;
-        let indexing = || Indexing::shown_to(shows_progress.then(|| self.client.clone()));
-        let searcher =
-            self.searcher.get_or_init(|| EditorSearch::start(self.engine.clone(), indexing())).clone();
-        let question = Question { words, about, limit, lexical, ..Question::default() };
-        let hits = in_background(move || searcher.search(&question)).await?;
+        let start_searcher = || {
+            let engine = self.engine.clone();
+            let progress = if shows_progress {
+                IndexingProgress::shown_to(self.client.clone())
+            } else {
+                IndexingProgress::hidden()
+            };
+            Arc::new(LiveSearcher::start(move || Some(copy_corpus(&engine, None)), progress))
+        };
+        let searcher = self.searcher.get_or_init(start_searcher).clone();
+        let engine = self.engine.clone();
+        let question = Question { words, about, limit, lexical, is_being_typed: true, ..Question::default() };
+        let search = move || {
+            // The editor may have added a folder just now, for the sake of this search.
+            engine.catch_up();
+            searcher.search(&copy_corpus(&engine, question.about.as_deref()), &question)
+        };
+        let hits = in_background(search).await?;
         self.now(|session| hits.into_iter().filter_map(|hit| session.located(hit)).collect())
     }
+}
+
+/// Returns all of the memory. Its hits are named from the workspace folder that holds `file`, or else from the first.
+fn copy_corpus(engine: &Engine<Session>, file: Option<&Path>) -> CorpusCopy {
+    let copy = engine.with(|Session { live, .. }| {
+        live.read_edits();
+        live.workspace.update_reach();
+        let cwd = live.scope(file).cwd.to_owned();
+        CorpusCopy { workspace: live.workspace.copy_of_trees(), cwd, paths: live.scope(None).paths }
+    });
+    engine.send(Event::Wake);
+    copy
 }
 
 impl Session {

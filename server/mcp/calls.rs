@@ -20,7 +20,7 @@ use crate::ops::notes::destination;
 use crate::ops::notes::edit_note::EditNote;
 use crate::ops::notes::new_note::{NewNote, WriteNote};
 use crate::ops::notes::save_note::SaveNote;
-use crate::ops::search::Question;
+use crate::search::Question;
 
 const DEFAULT_HITS: usize = 5;
 pub const MAX_HITS: usize = 50;

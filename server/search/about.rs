@@ -1,8 +1,8 @@
-//! Finds the passages that name a file or folder.
+//! Finds the passages that name a file or folder, for `search --about` and for the hook after a file is used.
 
 use std::path::Path;
 
-use super::catalog::{Catalog, Row};
+use super::indexed_file::Document;
 use super::terms::{Class, Term, tails};
 use crate::syntax::paths::with_forward_slashes;
 use crate::syntax::words::is_among;
@@ -24,9 +24,9 @@ impl About {
         let whole = with_forward_slashes(path);
         let is_at_top = path.parent() == Some(project);
         let is_common = |part: &str| is_among(part.split('.').next().unwrap_or_default(), COMMON_STEMS);
-        let is_telling = |tail: &&str| project.join(tail) == path || !tail.split('/').all(is_common);
+        let is_distinctive = |tail: &&str| project.join(tail) == path || !tail.split('/').all(is_common);
         let mut terms = Vec::new();
-        for tail in tails(&whole).filter(is_telling) {
+        for tail in tails(&whole).filter(is_distinctive) {
             let parts = tail.split('/').count();
             terms.push((Class::File.term(tail), parts));
             if parts > 1 || is_at_top {
@@ -36,11 +36,19 @@ impl About {
         Self { terms }
     }
 
-    /// Returns `None` if the row does not name the path. A fuller path, and more mentions, score higher.
-    pub(super) fn score(&self, catalog: &Catalog, row: &Row) -> Option<f32> {
-        self.terms.iter().find_map(|&(term, parts)| {
-            let mentions = catalog.frequency(row, term)?;
-            Some(parts as f32 + mentions / (mentions + 1.0 + row.length / 200.0))
-        })
+    pub fn is_named_in(&self, document: &Document) -> bool {
+        self.terms.iter().any(|(term, _)| document.has(*term))
+    }
+
+    /// Returns the position of each passage that names the path, with a score. A fuller path scores higher, and so
+    /// does a document that names it more often for its length. A mention in the front matter counts for the first
+    /// passage.
+    pub fn passages_naming(&self, document: &Document) -> Vec<(usize, f32)> {
+        const USUAL_WORDS: f32 = 200.0;
+        let is_named = |(term, _): &&(Term, usize)| document.has(*term);
+        let Some(&(term, parts)) = self.terms.iter().find(is_named) else { return Vec::new() };
+        let mentions: f32 = document.occurrences(term).map(|found| found.frequency).sum();
+        let score = parts as f32 + mentions / (mentions + 1.0 + document.word_count() / USUAL_WORDS);
+        document.occurrences(term).map(|found| (found.passage.unwrap_or(0), score)).collect()
     }
 }

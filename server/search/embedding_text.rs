@@ -1,38 +1,38 @@
-//! The short, masked texts that stand for a passage's meaning. Its vector is the weighted mean of theirs.
+//! The masked text that the model is given. Each passage has a vector, and each document one more for what it is about
+//! as a whole: its *summary*, which is made from its name, its description and its first sentences.
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::vectors::VectorId;
 use crate::note::{Mask, Note};
-use crate::syntax::text::{lines_in, one_line};
+use crate::syntax::text::{lines_in, one_line, span_at};
 use crate::syntax::words::is_cjk;
 use crate::syntax::{Slice, Span};
 
-/// More of a note finds no more answers, and takes longer to index.
-const MAX_BYTES: usize = 600;
+/// The most that a summary takes of the body.
+pub const MAX_SUMMARY_BYTES: usize = 600;
 /// With fewer bytes of sentences, a note's meaning lies in its other lines.
 const MIN_BYTES: usize = 150;
 /// Sentences say more than a name, which is mostly terms that the words match already.
 const SENTENCES_WEIGHT: f32 = 2.0;
 
-/// A hash of a gist's texts.
-pub type GistId = u64;
-
+/// The vector is the weighted mean of those of the texts.
 pub struct EmbeddingText {
     /// Each text with its weight.
     pub texts: Vec<(String, f32)>,
 }
 
 impl EmbeddingText {
-    /// Takes what the note is called and how it is described, then the start of its body. An entry has only its text.
-    pub(super) fn of(note: &Note, mask: &Mask, entry: Option<Span>) -> Self {
+    /// Takes what the note is called and how it is described, then the start of its body. A dialect's item has only its text.
+    pub fn summary(note: &Note, mask: &Mask, item: Option<Span>) -> Self {
         let mut texts = Vec::new();
-        if entry.is_none() {
+        if item.is_none() {
             let title = note.card.title.replace(['-', '_'], " ");
             texts.push((opening(&format!("{title}. {}", note.card.description)), 1.0));
         }
         // Much is left out, so more is read than is kept.
-        let start =
-            note.span_of(note.slice(entry.unwrap_or(note.span_of(note.body()))).before(16 * MAX_BYTES));
+        let start = note
+            .span_of(note.slice(item.unwrap_or(note.span_of(note.body()))).before(16 * MAX_SUMMARY_BYTES));
         texts.push(match sentences(note, mask, start) {
             Some(text) => (opening(&text), SENTENCES_WEIGHT),
             None => (opening(&public_text(note, mask, start)), 1.0),
@@ -41,10 +41,45 @@ impl EmbeddingText {
         Self { texts }
     }
 
-    pub fn id(&self) -> GistId {
+    /// Takes the passage's text after its `context`: the headings above it, and the line that introduces its list.
+    /// Returns `None` if that leaves no word, as in the middle of a long block of code.
+    pub fn passage(note: &Note, mask: &Mask, context: &[Span], passage: Span) -> Option<Self> {
+        /// The nearest headings say what a passage is about. More would drown it.
+        const MAX_CONTEXT: usize = 2;
+        let own = readable_words(note, mask, passage);
+        if !own.contains(char::is_alphabetic) {
+            return None;
+        }
+        let nearest = context.iter().skip(context.len().saturating_sub(MAX_CONTEXT));
+        let mut parts: Vec<String> = nearest.map(|span| readable_words(note, mask, *span)).collect();
+        parts.push(own);
+        Some(Self { texts: vec![(parts.join(". "), 1.0)] })
+    }
+
+    pub fn id(&self) -> VectorId {
         let texts: Vec<&str> = self.texts.iter().map(|(text, _)| text.as_str()).collect();
         xxh3_64(texts.join("\n").as_bytes())
     }
+}
+
+/// Returns the words on one line, without what costs the model much time and tells it little: addresses, the rules
+/// of tables, and all but the start of a block of code. Search by words still finds those.
+fn readable_words(note: &Note, mask: &Mask, span: Span) -> String {
+    const MAX_CODE_BYTES: usize = 120;
+    let mut kept = String::new();
+    for line in lines_in(&note.text, span) {
+        let code = span_at(&note.markdown.code, line.start);
+        if code.is_some_and(|code| line.start > code.start() + MAX_CODE_BYTES) {
+            continue;
+        }
+        for word in public_text(note, mask, line.span()).split_whitespace() {
+            let word = word.split_once("](").map_or(word, |(link_text, _)| link_text);
+            if word.contains(char::is_alphanumeric) && !word.contains("://") {
+                kept.extend([if kept.is_empty() { "" } else { " " }, word]);
+            }
+        }
+    }
+    kept
 }
 
 /// Returns the first lines of running text, unless there is little. Headings, labels, tables and code are much
@@ -60,7 +95,7 @@ fn sentences(note: &Note, mask: &Mask, span: Span) -> Option<String> {
             text += &words;
             text.push(' ');
         }
-        if text.len() > MAX_BYTES {
+        if text.len() > MAX_SUMMARY_BYTES {
             break;
         }
     }
@@ -91,7 +126,7 @@ fn public_text(note: &Note, mask: &Mask, span: Span) -> String {
 /// Returns the first words, on one line.
 fn opening(text: &str) -> String {
     let line = one_line(text);
-    let most = line.before(MAX_BYTES);
+    let most = line.before(MAX_SUMMARY_BYTES);
     most.before(most.rfind(' ').filter(|_| most.len() < line.len()).unwrap_or(most.len())).to_owned()
 }
 
@@ -102,7 +137,7 @@ mod tests {
 
     fn body_of(text: &str) -> String {
         let note = sample("a.md", text);
-        EmbeddingText::of(&note, &Mask::withholding(&note, Vec::new()), None).texts.pop().unwrap().0
+        EmbeddingText::summary(&note, &Mask::withholding(&note, Vec::new()), None).texts.pop().unwrap().0
     }
 
     #[test]

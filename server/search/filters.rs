@@ -1,11 +1,11 @@
-//! Narrows a search by type, tag, date and place.
+//! Narrows a search by type, tag, date and place. To add a filter on something that a note says, give it a `Class` in
+//! `terms.rs`, list its values in `Source::for_each_label`, and add a field here.
 
 use std::path::PathBuf;
 
 use jiff::civil::Date;
 
-use super::Collection;
-use super::catalog::Row;
+use super::indexed_file::{Document, IndexedFile};
 use super::terms::Class;
 
 #[derive(Clone, Debug, Default)]
@@ -27,7 +27,7 @@ pub struct Filters {
 }
 
 impl Filters {
-    pub(super) fn allow(&self, collection: &Collection, row: &Row) -> bool {
+    pub(super) fn allow(&self, file: &IndexedFile, document: &Document) -> bool {
         let labels = [
             (Class::Type, &self.note_type),
             (Class::Kind, &self.kind),
@@ -36,15 +36,16 @@ impl Filters {
             (Class::Category, &self.category),
         ];
         let has_label = |(class, wanted): (Class, &Option<String>)| {
-            let term = wanted.as_ref().map(|it| class.term(it.trim_start_matches([':', '#'])));
-            term.is_none_or(|term| collection.catalog.has(row, term))
+            let term = wanted.as_ref().map(|value| class.term(value.trim_start_matches([':', '#'])));
+            term.is_none_or(|term| document.has(term))
         };
-        let (path, period) =
-            (collection.path_of(row), self.since.unwrap_or(Date::MIN)..self.before.unwrap_or(Date::MAX));
+        let path = file.path.as_path();
+        let period = self.since.unwrap_or(Date::MIN)..self.before.unwrap_or(Date::MAX);
         self.under.as_ref().is_none_or(|folder| path.starts_with(folder))
             && self.except.as_deref() != Some(path)
-            && self.status.is_none_or(|status| row.status == status)
+            && self.status.is_none_or(|status| file.status == status)
             && labels.into_iter().all(has_label)
-            && (self.since.or(self.before).is_none() || row.date.is_some_and(|date| period.contains(&date)))
+            && (self.since.or(self.before).is_none()
+                || file.date_of(document).is_some_and(|date| period.contains(&date)))
     }
 }

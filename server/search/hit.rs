@@ -1,9 +1,11 @@
-//! A found passage, as it is shown.
+//! A found passage as it is shown: where it is, and its masked text.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use super::Found;
+use super::language::Language;
+use super::order::Found;
+use super::passages::{self, Outline, Passage};
 use super::query::{Counts, Query};
 use crate::drift::stale_paths::{PathStatus, StalePath};
 use crate::note::{Mask, Note, PublicText, public, public_struct};
@@ -13,21 +15,30 @@ use crate::syntax::words::words;
 use crate::syntax::{Slice, Span};
 
 const MAX_TEXT_LEN: usize = 200;
+/// A note or a section up to this long is quoted whole.
+const MAX_QUOTE_BYTES: usize = 800;
 
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Hit {
+    /// The size of the note's body, or of the dialect's item.
     pub bytes: usize,
     pub date: Option<PublicText>,
     pub description: PublicText,
     /// The note's absolute path.
     #[serde(skip)]
     pub file: PathBuf,
-    /// The paths that it mentions and that have since moved or gone.
-    pub gone: Vec<Gone>,
-    /// The line that has the most of the query's words, from 1.
+    /// The paths that the passage mentions and that have since moved or gone.
+    pub gone: Vec<GonePath>,
+    /// The headings that the passage stands under, and the line that introduces its list, with ` > ` between them.
+    pub heading: PublicText,
+    /// The passage's line that has the most of the query's words, from 1.
     pub line: usize,
     /// The query's words that it has.
     pub matched: Vec<PublicText>,
+    /// The passage's own text, or all of a short note or section.
+    pub passage: PublicText,
+    /// The line on which that starts.
+    pub passage_line: usize,
     pub path: PublicText,
     /// Whose memory it is, in a search of several projects.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -37,119 +48,228 @@ pub struct Hit {
     /// What that line says. It is empty if the line is in the front matter, or nothing was asked.
     pub text: PublicText,
     pub title: PublicText,
+    /// What the front matter says that the note is about. Unlike `description`, it is empty if that says nothing.
+    #[serde(skip)]
+    pub own_description: PublicText,
 }
 
-public_struct!(Hit: bytes, date, description, file, gone, line, matched, path, project, score, status, text, title);
+public_struct!(Hit: bytes, date, description, file, gone, heading, line, matched, passage, passage_line, path, project,
+    score, status, text, title, own_description);
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
-pub struct Gone {
+pub struct GonePath {
     /// Where it is now, if git knows.
     pub moved_to: Option<PublicText>,
     pub path: PublicText,
 }
 
-public_struct!(Gone: moved_to, path);
+public_struct!(GonePath: moved_to, path);
 
 impl Hit {
-    /// `note` is that of the row that is shown. Returns `None` if it has changed since it was catalogued.
-    pub fn new(found: &Found, note: &Note, query: &Query, base: &Path, stale: &[StalePath]) -> Option<Self> {
-        let Found { matched, shown } = found;
-        let mask = shown.mask(note)?;
-        let span = shown.entry.unwrap_or(note.span_of(note.body()));
-        let (line, has_match) = best_line(note, &mask, shown.entry, query);
+    /// `note` is that of the document that is shown. Returns `None` if it has changed since it was indexed.
+    pub(super) fn new(
+        found: &Found,
+        note: &Note,
+        query: &Query,
+        base: &Path,
+        stale: &[StalePath],
+    ) -> Option<Self> {
+        let file = found.shown.file;
+        let document = found.shown.document;
+        let reader = Reader {
+            note,
+            mask: file.mask(note)?,
+            outline: Outline::of(note),
+            language: file.language,
+            query,
+        };
+        let whole = document.span(note);
+        let passages = passages::split(note, whole);
+        let from_passage = passages.get(position_shown(found, query)..)?;
+        let passage = from_passage.first()?;
+        let quoted = reader.span_to_quote(whole, from_passage);
+        let (line, has_match) = reader.best_line(document.item, passage);
         let is_in_body = line.start() >= note.body_start() && !query.is_empty();
-        let text = if is_in_body { line_text(note, &mask, line, query) } else { PublicText::default() };
-        let description = match shown.entry {
-            Some(entry) => mask.public(entry).map(bare_words),
+        let text = if is_in_body { reader.line_text(line) } else { PublicText::default() };
+        let description = match document.item {
+            Some(item) => reader.mask.public(item).map(bare_words),
             None if !note.card.description.is_empty() => note.card.description.clone(),
-            None if !has_match || line.start() <= span.start() => note.card.title.clone(),
+            None if !has_match || line.start() <= whole.start() => note.card.title.clone(),
             None => public!("{}: {}", note.card.title, text),
         };
-        let catalog = &matched.collection.catalog;
+        let is_whole_note = document.item.is_none() && (quoted == whole || query.is_empty());
+        let lines = LineIndex::new(&note.text, Unit::Byte);
         Some(Self {
-            bytes: span.len(),
-            date: shown.date.map(|date| public!("{}", date)),
+            bytes: whole.len(),
+            date: file.date_of(document).map(|date| public!("{}", date)),
             description: description.map(|text| shorten(text, MAX_TEXT_LEN)),
             file: note.path.clone(),
-            gone: gone(stale, &mask, shown.entry),
-            line: LineIndex::new(&note.text, Unit::Byte).line(line.start()) + 1,
-            matched: query.words_counted(&query.look_up(0.0, |term| catalog.frequency(matched.row, term))),
+            gone: reader
+                .gone_paths(stale, if is_whole_note { Span::new(0, note.text.len()) } else { quoted }),
+            heading: reader.heading(passage, quoted),
+            line: lines.line(line.start()) + 1,
+            matched: words_matched(found, query),
+            passage: reader.without_comments(quoted),
+            passage_line: lines.line(quoted.start()) + 1,
             path: PublicText::path(base, &note.path),
             project: None,
-            score: (f64::from(matched.score) * 100.0).round() / 100.0,
-            status: shown.status.name(),
+            score: (f64::from(found.matched.score) * 100.0).round() / 100.0,
+            status: file.status.name(),
             text,
             title: note.card.title.clone(),
+            own_description: note.card.description.map(|text| shorten(text, MAX_TEXT_LEN)),
         })
     }
 
     /// Returns a sentence that warns of the paths that have gone, if any has.
     pub fn staleness(&self) -> Option<PublicText> {
         const MAX_SHOWN: usize = 3;
-        let clause = |gone: &Gone| match &gone.moved_to {
+        if self.gone.is_empty() {
+            return None;
+        }
+        let clause = |gone: &GonePath| match &gone.moved_to {
             Some(to) => public!("{} is now {}", gone.path, to),
             None => public!("{} is gone", gone.path),
         };
-        let more = self.gone.len().saturating_sub(MAX_SHOWN);
-        let clauses = self
-            .gone
-            .iter()
-            .take(MAX_SHOWN)
-            .map(clause)
-            .chain((more > 0).then(|| public!("and {} more", more)));
-        (!self.gone.is_empty()).then(|| public!("May be out of date: {}.", PublicText::join(clauses, "; ")))
+        let mut clauses: Vec<PublicText> = self.gone.iter().take(MAX_SHOWN).map(clause).collect();
+        if self.gone.len() > MAX_SHOWN {
+            clauses.push(public!("and {} more", self.gone.len() - MAX_SHOWN));
+        }
+        Some(public!("May be out of date: {}.", PublicText::join(clauses, "; ")))
     }
 }
 
-/// Returns each of the public paths once. Those of a file's other entries say nothing of this one.
-fn gone(stale: &[StalePath], mask: &Mask, entry: Option<Span>) -> Vec<Gone> {
-    let mut all = Vec::new();
-    for StalePath { span, status } in
-        stale.iter().filter(|it| entry.is_none_or(|entry| entry.covers(it.span)))
-    {
-        let moved_to = match status {
-            PathStatus::Moved { to, .. } => Some(PublicText::from_outside(to)),
-            _ => None,
+/// Returns the position of the passage that matched, or in a successor of the first with the most of the query.
+fn position_shown(found: &Found, query: &Query) -> usize {
+    if !found.is_successor() {
+        return found.matched.position;
+    }
+    let counts = query.count_in_document(found.shown.document, found.shown.file.language);
+    let best = counts.passages.iter().enumerate().min_by_key(|(_, counts)| Reverse(counts.distinct()));
+    best.map_or(0, |(position, _)| position)
+}
+
+/// In a note of many lessons, the words of the other lessons say nothing of this one.
+fn words_matched(found: &Found, query: &Query) -> Vec<PublicText> {
+    let source = found.matched.source;
+    let mut counts = query.count_in_document(source.document, source.file.language);
+    match counts.passages.get_mut(found.matched.position) {
+        Some(in_passage) if source.document.has_many_topics() => {
+            in_passage.include(&counts.header);
+            query.words_counted(in_passage)
+        }
+        _ => query.words_counted(&counts.whole),
+    }
+}
+
+/// Takes the parts of a hit out of its note.
+struct Reader<'a> {
+    note: &'a Note,
+    mask: Mask<'a>,
+    outline: Outline<'a>,
+    language: Language,
+    query: &'a Query,
+}
+
+impl Reader<'_> {
+    /// Returns the most that is short enough and belongs to the first of `passages`: the `whole` document, a section,
+    /// or the passage with those that continue it. A lesson's rule often comes after the words that matched.
+    fn span_to_quote(&self, whole: Span, passages: &[Passage]) -> Span {
+        let Some(first) = passages.first().filter(|_| whole.len() > MAX_QUOTE_BYTES) else {
+            return whole.trimmed(&self.note.text);
         };
-        let gone = mask.unhidden(*span).map(|path| Gone { moved_to, path });
-        all.extend(gone.filter(|it| !all.contains(it)));
+        if !first.is_item {
+            let text = &self.note.text;
+            let headings = self.outline.headings_above(first.span);
+            let mut sections =
+                headings.into_iter().map(|heading| self.note.markdown.section(text, heading).trimmed(text));
+            if let Some(section) = sections.find(|section| section.len() <= MAX_QUOTE_BYTES) {
+                return section;
+            }
+        }
+        let continuing = passages.iter().take_while(|next| next.topic == first.topic);
+        let spans = continuing.map(|next| first.span.join(next.span));
+        spans.take_while(|span| span.len() <= MAX_QUOTE_BYTES).last().unwrap_or(first.span)
     }
-    all
-}
 
-/// Returns the first line with the most of the query's terms, and whether it has any. The body wins a tie.
-fn best_line(note: &Note, mask: &Mask, entry: Option<Span>, query: &Query) -> (Span, bool) {
-    let extent = entry.unwrap_or(Span::new(0, note.text.len()));
-    if query.is_empty() {
-        return (extent, false);
+    fn heading(&self, passage: &Passage, quoted: Span) -> PublicText {
+        let above = self.outline.context(passage).into_iter().filter(|span| !quoted.overlaps(*span));
+        let texts = above.map(|span| self.without_comments(span).map(one_line));
+        PublicText::join(texts.filter(|text| !text.is_empty()), " > ")
     }
-    let terms_on = |line: Span| {
+
+    /// A comment does not show where a person reads the note, so it is no part of what the note says.
+    fn without_comments(&self, span: Span) -> PublicText {
+        let mut parts = Vec::new();
+        let mut start = span.start();
+        for comment in self.note.markdown.comments.iter().filter(|comment| comment.overlaps(span)) {
+            parts.push(self.mask.public(Span::new(start, comment.start())));
+            start = comment.end();
+        }
+        parts.push(self.mask.public(Span::new(start, span.end())));
+        PublicText::join(parts, "").map(|text| text.trim().to_owned())
+    }
+
+    /// Returns each of the public paths within `span` once.
+    fn gone_paths(&self, stale: &[StalePath], span: Span) -> Vec<GonePath> {
+        let mut all = Vec::new();
+        for stale in stale.iter().filter(|stale| span.covers(stale.span)) {
+            let moved_to = match &stale.status {
+                PathStatus::Moved { to, .. } => Some(PublicText::from_outside(to)),
+                _ => None,
+            };
+            let gone = self.mask.unhidden(stale.span).map(|path| GonePath { moved_to, path });
+            all.extend(gone.filter(|gone| !all.contains(gone)));
+        }
+        all
+    }
+
+    fn count_terms(&self, span: Span) -> usize {
         let mut counts = Counts::default();
-        for part in mask.public_parts(line) {
-            query.count(&mut counts, note.slice(part), 1);
-            query.count_names(&mut counts, note.slice(part));
+        for part in self.mask.public_parts(span) {
+            self.query.count_in_text(&mut counts, self.note.slice(part), self.language, 1);
         }
         counts.distinct()
-    };
-    let lines = lines_in(&note.text, extent).filter(|line| !line.is_blank()).map(|line| line.span());
-    let counted = lines.map(|line| (line, terms_on(line)));
-    let best = counted.min_by_key(|(line, terms)| (Reverse(*terms), line.start() < note.body_start()));
-    best.map_or((extent, false), |(line, terms)| (line, terms > 0))
-}
-
-/// Returns the line's words. A long line is cut so that its first match shows.
-fn line_text(note: &Note, mask: &Mask, line: Span, query: &Query) -> PublicText {
-    const LEAD: usize = 50;
-    let public_words = mask.public_parts(line).into_iter().flat_map(|part| words(note.slice(part)));
-    let first_match = public_words.map(|word| note.span_of(word)).find(|it| query.has_word(note.slice(*it)));
-    let at = first_match.map_or(line.start(), |word| word.start());
-    if line.len() <= MAX_TEXT_LEN || at < line.start() + MAX_TEXT_LEN - LEAD {
-        return mask.public(line).map(|text| shorten(&bare_words(text), MAX_TEXT_LEN));
     }
-    let lead = note.text.before(at).after(note.text.ceil_char_boundary(at - LEAD));
-    let start = at - lead.split_once(' ').map_or(lead, |(_, whole_words)| whole_words).len();
-    mask.public(Span::new(start, line.end()))
-        .map(|text| shorten(&format!("…{}", one_line(text)), MAX_TEXT_LEN))
+
+    /// Returns the line with the most of the query's terms, and whether it has any. Of equals, one of the passage
+    /// comes before a heading above it, and that before one of the front matter.
+    fn best_line(&self, item: Option<Span>, passage: &Passage) -> (Span, bool) {
+        let note = self.note;
+        let start = item.unwrap_or(Span::new(0, note.text.len()));
+        if self.query.is_empty() {
+            return (start, false);
+        }
+        let mut places = vec![passage.span];
+        if item.is_none() {
+            let headings = self.outline.headings_above(passage.span).into_iter().rev();
+            places.extend(headings.filter_map(|position| Some(note.markdown.headings.get(position)?.span)));
+            places.push(note.front.span);
+        }
+        let lines =
+            places.into_iter().flat_map(|span| lines_in(&note.text, span)).filter(|line| !line.is_blank());
+        let counted = lines.map(|line| (line.span(), self.count_terms(line.span())));
+        counted
+            .min_by_key(|(_, terms)| Reverse(*terms))
+            .map_or((start, false), |(line, terms)| (line, terms > 0))
+    }
+
+    /// Returns the line's words. A long line is cut so that its first match shows.
+    fn line_text(&self, line: Span) -> PublicText {
+        const BYTES_BEFORE_MATCH: usize = 50;
+        let note = self.note;
+        let public_words = self.mask.public_parts(line).into_iter().flat_map(|part| words(note.slice(part)));
+        let first_match =
+            public_words.map(|word| note.span_of(word)).find(|word| self.count_terms(*word) > 0);
+        let offset = first_match.map_or(line.start(), |word| word.start());
+        if line.len() <= MAX_TEXT_LEN || offset < line.start() + MAX_TEXT_LEN - BYTES_BEFORE_MATCH {
+            return self.mask.public(line).map(|text| shorten(&bare_words(text), MAX_TEXT_LEN));
+        }
+        let lead = note.text.before(offset).after(note.text.ceil_char_boundary(offset - BYTES_BEFORE_MATCH));
+        let start = offset - lead.split_once(' ').map_or(lead, |(_, whole_words)| whole_words).len();
+        let rest = self.mask.public(Span::new(start, line.end()));
+        rest.map(|text| shorten(&format!("…{}", one_line(text)), MAX_TEXT_LEN))
+    }
 }
 
 /// Returns the text on one line, without its bullet, heading marks or comments.

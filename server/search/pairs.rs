@@ -1,8 +1,8 @@
-//! Finds the pairs of vectors that are close.
+//! Finds the pairs of vectors that are close, for the review's list of notes on one subject.
 
 use rayon::prelude::*;
 
-use super::Vector;
+use super::vectors::Vector;
 
 /// How many of a vector's nearest, by their signs, are compared in full.
 const MAX_COMPARED: usize = 12;
@@ -16,10 +16,10 @@ pub struct Pair {
     pub crowd: usize,
 }
 
-/// Returns the pairs whose cosine, with `floor` as its 0, is `least` or more: the closest first.
+/// Returns the pairs whose cosine, with `floor` as its 0, is `min_cosine` or more: the closest first.
 ///
 /// Every two are compared only by their signs, which takes a few instructions. A full comparison takes hundreds.
-pub fn close_pairs(vectors: &[Vector], floor: f32, least: f32) -> Vec<Pair> {
+pub fn close_pairs(vectors: &[Vector], floor: f32, min_cosine: f32) -> Vec<Pair> {
     let signs: Vec<[u64; 6]> = vectors.iter().map(Vector::signs).collect();
     let neighbours_of = |(position, (vector, own)): (usize, (&Vector, &[u64; 6]))| {
         // Each is a distance and a position, the nearest first.
@@ -35,7 +35,7 @@ pub fn close_pairs(vectors: &[Vector], floor: f32, least: f32) -> Vec<Pair> {
         let measured = nearest.into_iter().filter_map(|(_, other)| {
             Some((other, (vector.cosine(vectors.get(other)?)? - floor) / (1.0 - floor)))
         });
-        measured.filter(|(_, cosine)| *cosine >= least).collect::<Vec<_>>()
+        measured.filter(|(_, cosine)| *cosine >= min_cosine).collect::<Vec<_>>()
     };
     let neighbours: Vec<_> = vectors.par_iter().zip(&signs).enumerate().map(neighbours_of).collect();
     let mut pairs = Vec::new();

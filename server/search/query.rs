@@ -1,32 +1,33 @@
-//! The words of a question, and how well a text answers them: BM25 with weighted fields.
+//! The words and names of a question, and which of them a text has.
+
+use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
-use super::terms::{Class, Term, for_each_name, for_each_word, names, stem_term};
+use super::indexed_file::Document;
+use super::language::{LANGUAGE_COUNT, Language, composed};
+use super::terms::{Class, Term, for_each_name, for_each_word, names, stem_terms};
 use crate::note::PublicText;
 use crate::syntax::words::words;
-
-const SATURATION: f32 = 1.2;
-const LENGTH_EFFECT: f32 = 0.75;
-
-const STOP_WORDS: &str = "a about after all also an and any are as at be because been before but by can could did do does for from get has have \
-    how i if in into is it its me my of on or our should so than that the their then there these they this to us use was we were what when where \
-    which who why will with would you your";
 
 #[derive(Default)]
 pub struct Query {
     terms: Vec<QueryTerm>,
+    /// A question is too short to tell its language, so it is stemmed in that of each note. For each language, this
+    /// has the index terms to look for, each with the position of the query's term that it stands for.
+    index_terms: [OnceLock<Vec<(Term, usize)>>; LANGUAGE_COUNT],
 }
 
-struct QueryTerm {
-    term: Term,
+pub struct QueryTerm {
     /// The word as the query has it.
     asked: String,
-    role: Role,
+    pub role: Role,
+    /// Longer words that count as this one, as it may not have been typed to its end.
+    completions: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+pub enum Role {
     Word,
     /// Words with hyphens between them, which may be a name or plain English.
     Compound,
@@ -37,45 +38,48 @@ enum Role {
 /// What a query found in one text.
 #[derive(Clone, Debug, Default)]
 pub struct Counts {
-    /// The position of each term that occurs, and its weighted frequency.
-    terms_found: SmallVec<[(usize, f32); 4]>,
-    length: f32,
+    /// The position of each of the query's terms that occurs, and its weighted frequency.
+    found: SmallVec<[(u16, u16); 4]>,
+    /// How many words the text has.
+    pub length: f32,
 }
 
-/// How well one text answers by its words.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct WordScore {
-    pub bm25: f32,
-    /// BM25 on a scale that holds for every query: about 0.5 for a text that has most of it.
-    pub strength: f32,
-    /// The share of the query that it has, from 0 to 1. Rare words count for more.
-    pub coverage: f32,
-    /// How many of the query's words it has.
-    pub words: usize,
-    /// From 0 for a text with none of the query's exact names, to 1 for the only text with a name that is the whole query.
-    pub exactness: f32,
+/// What a query found in one document.
+#[derive(Default)]
+pub struct DocumentCounts {
+    pub whole: Counts,
+    /// In its name, description and tags.
+    pub header: Counts,
+    pub passages: Vec<Counts>,
 }
 
 impl Query {
     pub fn new(text: &str) -> Self {
         const MAX_NAMES: usize = 16;
         let mut query = Self::of_words(text);
-        for name in names(text).take(MAX_NAMES) {
+        for name in names(&composed(text)).take(MAX_NAMES) {
             let is_prose = name.contains('-') && name.chars().all(|c| c.is_alphabetic() || c == '-');
-            query.add(Class::Name.term(&name), &name, if is_prose { Role::Compound } else { Role::Exact });
+            let is_same =
+                |term: &QueryTerm| term.role != Role::Word && term.asked.eq_ignore_ascii_case(&name);
+            if !query.terms.iter().any(is_same) {
+                query.add(&name, if is_prose { Role::Compound } else { Role::Exact });
+            }
         }
         query
     }
 
     /// Like `new`, but a name counts only as its words.
-    pub(super) fn of_words(text: &str) -> Self {
+    pub fn of_words(text: &str) -> Self {
         const MAX_WORDS: usize = 48;
-        let lower = text.to_lowercase();
-        let is_keyword = |word: &&str| !STOP_WORDS.split(' ').any(|stop| stop == *word);
-        let has_keyword = words(&lower).any(|word| is_keyword(&word));
+        let lower = composed(text).to_lowercase();
+        let language = Language::of(&lower);
+        let is_keyword = |word: &str| !Language::ENGLISH.has_stop_word(word) && !language.has_stop_word(word);
+        let has_keyword = words(&lower).any(is_keyword);
         let mut query = Self::default();
         for word in words(&lower).filter(|word| !has_keyword || is_keyword(word)) {
-            query.add(stem_term(word), word, Role::Word);
+            if query.position_of_word(word).is_none() {
+                query.add(word, Role::Word);
+            }
             if query.terms.len() == MAX_WORDS {
                 break;
             }
@@ -83,119 +87,148 @@ impl Query {
         query
     }
 
-    fn add(&mut self, term: Term, asked: &str, role: Role) {
-        if self.position(term).is_none() {
-            self.terms.push(QueryTerm { term, asked: asked.to_owned(), role });
+    /// Lets each of `completions` count as the query's word `start`.
+    pub fn with_completions(self, start: &str, completions: Vec<String>) -> Self {
+        let position = self.position_of_word(start);
+        let mut terms = self.terms;
+        if let Some(term) = position.and_then(|position| terms.get_mut(position)) {
+            term.completions = completions;
         }
+        Self { terms, ..Self::default() }
+    }
+
+    fn add(&mut self, asked: &str, role: Role) {
+        self.terms.push(QueryTerm { asked: asked.to_owned(), role, completions: Vec::new() });
+    }
+
+    pub fn terms(&self) -> &[QueryTerm] {
+        &self.terms
     }
 
     pub fn is_empty(&self) -> bool {
         self.terms.is_empty()
     }
 
-    /// Returns how many different words it has, common ones aside.
-    pub(super) fn word_count(&self) -> usize {
-        self.terms.iter().filter(|it| it.role == Role::Word).count()
+    /// Returns how many different words it has, stop words aside.
+    pub fn word_count(&self) -> usize {
+        self.terms.iter().filter(|term| term.role == Role::Word).count()
     }
 
-    fn position(&self, term: Term) -> Option<usize> {
-        self.terms.iter().position(|it| it.term == term)
+    fn position_of_word(&self, word: &str) -> Option<usize> {
+        let stem_of = |word: &str| stem_terms(word, Language::ENGLISH).next();
+        let stem = stem_of(word);
+        self.terms.iter().position(|term| term.role == Role::Word && stem_of(&term.asked) == stem)
     }
 
-    pub(super) fn has_word(&self, word: &str) -> bool {
-        self.position(stem_term(word)).is_some()
+    /// Returns the positions of the words that a name is made of.
+    pub fn words_in<'a>(&'a self, name: &'a QueryTerm) -> impl Iterator<Item = usize> {
+        words(&name.asked).filter_map(|word| self.position_of_word(word))
     }
 
-    /// Adds the query's words that are in a field's text.
-    pub fn count(&self, counts: &mut Counts, text: &str, weight: u8) {
-        let length = for_each_word(text, |term| counts.add(self.position(term), weight.into()));
+    fn index_terms(&self, language: Language) -> &[(Term, usize)] {
+        let work_out = || {
+            let mut index_terms = Vec::new();
+            for (position, term) in self.terms.iter().enumerate() {
+                if term.role != Role::Word {
+                    index_terms.push((Class::Name.term(&term.asked), position));
+                    continue;
+                }
+                for word in std::iter::once(&term.asked).chain(&term.completions) {
+                    index_terms.extend(stem_terms(word, language).map(|stem| (stem, position)));
+                }
+            }
+            index_terms.sort_unstable();
+            index_terms.dedup();
+            index_terms
+        };
+        self.index_terms.get(language.position()).map_or(&[], |known| known.get_or_init(work_out))
+    }
+
+    /// Adds the query's words and names that are in `text`, each `weight` times.
+    pub fn count_in_text(&self, counts: &mut Counts, text: &str, language: Language, weight: u8) {
+        let index_terms = self.index_terms(language);
+        let mut add = |found: Term| {
+            for (_, position) in index_terms.iter().filter(|(term, _)| *term == found) {
+                counts.add(*position, weight.into());
+            }
+        };
+        let length = for_each_word(text, language, &mut add);
+        if self.terms.last().is_some_and(|term| term.role != Role::Word) {
+            for_each_name(text, add);
+        }
         counts.length += length as f32;
     }
 
-    /// Like `count`, for the query's names.
-    pub(super) fn count_names(&self, counts: &mut Counts, text: &str) {
-        for_each_name(text, |term| counts.add(self.position(term), 1.0));
-    }
-
-    /// Like `count`, for a text whose terms were counted before.
-    pub(super) fn look_up(&self, length: f32, frequency: impl Fn(Term) -> Option<f32>) -> Counts {
-        let found = self.terms.iter().enumerate().filter_map(|(at, it)| Some((at, frequency(it.term)?)));
-        Counts { terms_found: found.collect(), length }
+    /// Looks the query up in a document of the index.
+    pub fn count_in_document(&self, document: &Document, language: Language) -> DocumentCounts {
+        let mut counts = DocumentCounts {
+            whole: Counts::of_length(document.word_count()),
+            header: Counts::of_length(document.header_word_count as f32),
+            passages: document
+                .passages
+                .iter()
+                .map(|passage| Counts::of_length(passage.word_count as f32))
+                .collect(),
+        };
+        for &(term, position) in self.index_terms(language) {
+            for found in document.occurrences(term) {
+                counts.whole.add(position, found.frequency);
+                let part = match found.passage {
+                    Some(passage) => counts.passages.get_mut(passage),
+                    None => Some(&mut counts.header),
+                };
+                if let Some(part) = part {
+                    part.add(position, found.frequency);
+                }
+            }
+        }
+        counts
     }
 
     /// Returns the query's names and words that were counted. A name stands for the words in it.
-    pub(super) fn words_counted(&self, counts: &Counts) -> Vec<PublicText> {
-        let is_found = |at: usize| counts.terms_found.iter().any(|(term, _)| *term == at);
-        let found = self.terms.iter().enumerate().filter(|(at, _)| is_found(*at)).map(|(_, term)| term);
-        let (found_words, found_names): (Vec<_>, Vec<_>) = found.partition(|it| it.role == Role::Word);
-        let is_in_a_name = |word: &QueryTerm| {
-            found_names.iter().any(|name| words(&name.asked).any(|part| stem_term(part) == word.term))
-        };
-        let shown = found_names.iter().chain(found_words.iter().filter(|word| !is_in_a_name(word)));
-        shown.map(|term| PublicText::from_outside(&term.asked)).collect()
-    }
-
-    /// Scores each text against all the others.
-    pub(super) fn scores(&self, all: &[Counts]) -> Vec<WordScore> {
-        let mut texts_with = vec![0.0f32; self.terms.len()];
-        for (term, _) in all.iter().flat_map(|it| &it.terms_found) {
-            if let Some(count) = texts_with.get_mut(*term) {
-                *count += 1.0;
-            }
+    pub fn words_counted(&self, counts: &Counts) -> Vec<PublicText> {
+        let is_found = |position: usize| counts.found().any(|(found, _)| found == position);
+        let found = self.terms.iter().enumerate().filter(|(position, _)| is_found(*position));
+        let (mut found_words, found_names): (Vec<_>, Vec<_>) =
+            found.partition(|(_, term)| term.role == Role::Word);
+        for (_, name) in &found_names {
+            found_words.retain(|(position, _)| !self.words_in(name).any(|part| part == *position));
         }
-        let total = all.len() as f32;
-        // A word that no text has is as rare as one that a single text has.
-        let rarity_of = |texts: f32| (1.0 + (total - texts.max(1.0) + 0.5) / (texts.max(1.0) + 0.5)).ln();
-        let terms: Vec<(Role, f32)> =
-            self.terms.iter().zip(texts_with).map(|(term, texts)| (term.role, rarity_of(texts))).collect();
-        let whole: f32 = terms.iter().filter(|(role, _)| *role == Role::Word).map(|it| it.1).sum();
-        let (average, rarest) =
-            ((all.iter().map(|it| it.length).sum::<f32>() / total).max(1.0), rarity_of(1.0));
-        let word_count = self.word_count().max(1) as f32;
-        let share_of_name = |name: &QueryTerm| {
-            let parts = words(&name.asked).filter_map(|word| terms.get(self.position(stem_term(word))?));
-            (parts.map(|(_, rarity)| rarity).sum::<f32>() / whole).min(1.0)
-        };
-        let shares: Vec<f32> = self.terms.iter().map(share_of_name).collect();
-        let score = |counts: &Counts| {
-            let damping = SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * counts.length / average);
-            let (mut score, mut name_share) = (WordScore::default(), 0.0f32);
-            for (term, count) in &counts.terms_found {
-                let Some(&(role, rarity)) = terms.get(*term) else { continue };
-                score.bm25 += rarity * count * (SATURATION + 1.0) / (count + damping);
-                match role {
-                    Role::Word => {
-                        score.coverage += rarity / whole;
-                        score.words += 1;
-                    }
-                    Role::Exact => {
-                        score.exactness = score.exactness.max(rarity / rarest);
-                        name_share = name_share.max(shares.get(*term).copied().unwrap_or_default());
-                    }
-                    Role::Compound => {}
-                }
-            }
-            // A name decides only a question that the text answers for the most part.
-            score.exactness *= score.coverage.max(name_share).powi(2);
-            // A few words match by chance, so the query counts as if it had four more that no text has.
-            score.strength = score.bm25 / (whole * (1.0 + 4.0 / word_count)).max(f32::MIN_POSITIVE);
-            score
-        };
-        all.iter().map(score).collect()
+        found_names
+            .iter()
+            .chain(&found_words)
+            .map(|(_, term)| PublicText::from_outside(&term.asked))
+            .collect()
     }
 }
 
 impl Counts {
-    fn add(&mut self, term: Option<usize>, weight: f32) {
-        let Some(term) = term else { return };
-        match self.terms_found.iter_mut().find(|(it, _)| *it == term) {
-            Some((_, frequency)) => *frequency += weight,
-            None => self.terms_found.push((term, weight)),
+    fn of_length(length: f32) -> Self {
+        Self { length, ..Self::default() }
+    }
+
+    fn add(&mut self, position: usize, frequency: f32) {
+        match self.found.iter_mut().find(|(found, _)| usize::from(*found) == position) {
+            Some((_, total)) => *total = total.saturating_add(frequency as u16),
+            None => self.found.push((position as u16, frequency as u16)),
         }
     }
 
+    /// Adds what was found in another text, as if that were part of this one.
+    pub fn include(&mut self, other: &Self) {
+        self.length += other.length;
+        for (position, frequency) in other.found() {
+            self.add(position, frequency);
+        }
+    }
+
+    /// Returns the position in the query of each term that occurs, and its weighted frequency.
+    pub fn found(&self) -> impl Iterator<Item = (usize, f32)> {
+        self.found.iter().map(|&(position, frequency)| (position.into(), frequency.into()))
+    }
+
     pub fn distinct(&self) -> usize {
-        self.terms_found.len()
+        self.found.len()
     }
 }
 
@@ -204,9 +237,9 @@ mod tests {
     use super::*;
 
     fn matched(query: &str, text: &str) -> Vec<String> {
-        let (query, mut counts) = (Query::new(query), Counts::default());
-        query.count(&mut counts, text, 1);
-        query.count_names(&mut counts, text);
+        let query = Query::new(query);
+        let mut counts = Counts::default();
+        query.count_in_text(&mut counts, text, Language::of(text), 1);
         query.words_counted(&counts).iter().map(ToString::to_string).collect()
     }
 
@@ -222,5 +255,23 @@ mod tests {
     fn a_name_stands_for_its_words_and_a_path_is_found_by_its_tail() {
         assert_eq!(matched("pin 3.7.12", "Pinned to v3.7.12"), ["3.7.12", "pin"]);
         assert_eq!(matched("db/pool.ts", "In `src/db/pool.ts`"), ["db/pool.ts"]);
+    }
+
+    #[test]
+    fn words_match_without_accents_in_either_unicode_form_and_in_their_own_language() {
+        for (query, text) in [
+            ("resume", "Attach a résumé"),
+            ("café", "The cafe\u{301} closes"),
+            ("cafe\u{301}", "The cafe closes"),
+            ("strasse lodz", "Straße, Łódź"),
+            ("한", "\u{1112}\u{1161}\u{11ab}"),
+            ("таблица", "Не удаляйте таблицы"),
+            ("rechnung", "Die Rechnungen werden nicht gelöscht"),
+            ("configuración", "Las configuraciones del servidor"),
+            ("configuracion", "La configuración del servidor"),
+        ] {
+            assert_eq!(matched(query, text).len(), query.split(' ').count(), "{query}");
+        }
+        assert!(matched("か", "が").is_empty(), "a mark on a kana makes another letter");
     }
 }

@@ -1,104 +1,197 @@
 //! Scores every passage by words and by meaning, and judges what a score is worth.
 //!
-//! The weights and thresholds were tuned on the `tune` part of `tests/recall`, with the default model.
+//! A passage is scored together with its document, as a note that is about the question as a whole is a better answer
+//! than one that mentions it in passing. The weights and thresholds were tuned on the `tune` parts of `tests/recall`,
+//! with the default model.
 
-use super::Collection;
-use super::catalog::Row;
-use super::query::{Query, WordScore};
+use super::bm25::{Bm25, WordScore};
+use super::indexed_file::{Document, IndexedFile};
+use super::query::{DocumentCounts, Query};
+use super::tree_index::TreeIndex;
 use super::vectors::Vector;
 use crate::workspace::parallel_map;
 
 /// What the words' strength adds to the cosine.
-const WORDS_WEIGHT: f32 = 0.4;
-/// The usual cosine of a passage, for each unit of its words' strength. It stands in for a missing vector.
+const WORDS_WEIGHT: f32 = 0.55;
+/// How much of the score by words is the passage's own. The rest is its document's.
+const PASSAGE_SHARE_OF_WORDS: f32 = 0.4;
+/// The same for the cosine.
+const PASSAGE_SHARE_OF_COSINE: f32 = 0.6;
+/// The best of many passages is near any question by chance. So a document loses this for each unit of the logarithm
+/// of its number of passages, up to `MAX_PENALISED_PASSAGES`.
+const LENGTH_PENALTY: f32 = 0.03;
+const MAX_PENALISED_PASSAGES: usize = 64;
+/// The usual cosine of a text, for each unit of its words' strength. It stands in for a missing vector.
 const USUAL_COSINE: f32 = 0.7;
+
+/// A document, and where it is.
+#[derive(Clone, Copy)]
+pub struct Located<'a> {
+    pub tree: &'a TreeIndex,
+    pub file: &'a IndexedFile,
+    pub document: &'a Document,
+}
+
+/// How near a text is to the query.
+#[derive(Clone, Copy, Default)]
+pub struct Measures {
+    pub words: WordScore,
+    /// `None` if the text or the question has no vector.
+    pub cosine: Option<f32>,
+}
 
 /// A passage, and how well it answers.
 #[derive(Clone, Copy)]
 pub struct Scored<'a> {
-    pub collection: &'a Collection,
-    pub row: &'a Row,
-    pub words: WordScore,
-    /// `None` if the passage or the question has no vector.
-    pub cosine: Option<f32>,
+    pub source: Located<'a>,
+    /// The passage's position in its document.
+    pub position: usize,
+    pub passage: Measures,
+    pub document: Measures,
     pub score: f32,
-    /// How many passages were scored.
-    pub(super) rivals: usize,
+    /// How many passages were scored. The more there are, the likelier it is that one is near by chance.
+    pub competitors: usize,
 }
 
-/// Returns every passage with its score, in the order of the catalogs.
-pub fn score_all<'a>(
-    collections: &[&'a Collection],
-    query: &Query,
-    meaning: Option<&Vector>,
-) -> Vec<Scored<'a>> {
-    let rows: Vec<(&Collection, &Row)> =
-        collections.iter().flat_map(|&it| it.catalog.rows.iter().map(move |row| (it, row))).collect();
-    let measured = parallel_map(&rows, |(collection, row)| {
-        let counts = query.look_up(row.length, |term| collection.catalog.frequency(row, term));
-        (
-            counts,
-            meaning.filter(|_| !row.is_list).and_then(|meaning| collection.vectors.cosine(row.gist, meaning)),
-        )
-    });
-    let (counts, cosines): (Vec<_>, Vec<_>) = measured.into_iter().unzip();
-    let rivals = rows.len();
-    let word_scores = query.scores(&counts);
-    let best_bm25 = word_scores.iter().fold(0.0, |best, it| it.bm25.max(best));
-    let is_by_meaning = cosines.iter().any(Option::is_some);
-    let fuse = |words: WordScore, cosine: Option<f32>| {
-        if is_by_meaning {
-            // A word or two say little to the model, so a passage that has them comes first.
-            let has_them_all = 0.3 * words.coverage.powi(2) / query.word_count().max(1) as f32;
-            let by_words = WORDS_WEIGHT * words.strength + has_them_all + words.exactness;
-            cosine.unwrap_or(USUAL_COSINE * words.strength) + by_words
-        } else {
-            words.bm25 + words.exactness * best_bm25
+pub fn all_documents(trees: &[TreeIndex]) -> impl Iterator<Item = Located<'_>> {
+    let files = trees.iter().flat_map(|tree| tree.files().iter().map(move |file| (tree, file)));
+    files.flat_map(|(tree, file)| file.documents.iter().map(move |document| Located { tree, file, document }))
+}
+
+/// Returns every passage with its score. `question` is the query's vector.
+pub fn score_all<'a>(trees: &'a [TreeIndex], query: &Query, question: Option<&Vector>) -> Vec<Scored<'a>> {
+    let documents: Vec<Located> = all_documents(trees).collect();
+    let counts: Vec<DocumentCounts> = parallel_map(&documents, |source| {
+        let mut counts = query.count_in_document(source.document, source.file.language);
+        // What a note is called says what each of its passages is about.
+        for passage in &mut counts.passages {
+            passage.include(&counts.header);
         }
-    };
-    let scored =
-        rows.into_iter().zip(word_scores).zip(cosines).map(|(((collection, row), words), cosine)| Scored {
-            collection,
-            row,
-            words,
-            cosine,
-            score: fuse(words, cosine),
-            rivals,
-        });
-    scored.collect()
+        counts
+    });
+    let among_documents = Bm25::new(query, counts.iter().map(|counts| &counts.whole));
+    let among_passages = Bm25::new(query, counts.iter().flat_map(|counts| &counts.passages));
+    let competitors = documents.iter().map(|source| source.document.passages.len()).sum();
+    let mut scored = Vec::with_capacity(competitors);
+    for (&source, counts) in documents.iter().zip(&counts) {
+        let cosine_of = |id| {
+            let question = question.filter(|_| !source.file.is_list)?;
+            source.tree.vectors()?.cosine(id, question)
+        };
+        let document = Measures {
+            words: among_documents.score(&counts.whole),
+            cosine: cosine_of(source.document.summary),
+        };
+        for (position, (indexed, counts)) in source.document.passages.iter().zip(&counts.passages).enumerate()
+        {
+            let passage =
+                Measures { words: among_passages.score(counts), cosine: indexed.vector.and_then(cosine_of) };
+            scored.push(Scored { source, position, passage, document, score: 0.0, competitors });
+        }
+    }
+    let is_by_meaning = scored.iter().any(Scored::has_vector);
+    let best_bm25 = scored.iter().map(Scored::bm25).fold(0.0, f32::max);
+    for of_document in scored.chunk_by_mut(|a, b| std::ptr::eq(a.source.document, b.source.document)) {
+        let embedded = of_document.iter().filter(|scored| scored.passage.cosine.is_some()).count();
+        let penalty = LENGTH_PENALTY * (embedded.clamp(1, MAX_PENALISED_PASSAGES) as f32).ln();
+        for passage in of_document {
+            passage.score = if is_by_meaning {
+                passage.fused_score(query) - penalty
+            } else {
+                passage.bm25() + passage.passage.words.exactness * best_bm25
+            };
+        }
+    }
+    scored
 }
 
-impl Scored<'_> {
+fn blend(passage_share: f32, of_passage: f32, of_document: f32) -> f32 {
+    passage_share * of_passage + (1.0 - passage_share) * of_document
+}
+
+impl<'a> Scored<'a> {
+    /// Returns a passage that was chosen by other means than a query.
+    pub fn chosen(source: Located<'a>, position: usize, score: f32) -> Self {
+        Self {
+            source,
+            position,
+            passage: Measures::default(),
+            document: Measures::default(),
+            score,
+            competitors: 0,
+        }
+    }
+
+    fn has_vector(&self) -> bool {
+        self.passage.cosine.or(self.document.cosine).is_some()
+    }
+
+    fn bm25(&self) -> f32 {
+        blend(PASSAGE_SHARE_OF_WORDS, self.passage.words.bm25, self.document.words.bm25)
+    }
+
+    fn strength(&self) -> f32 {
+        blend(PASSAGE_SHARE_OF_WORDS, self.passage.words.strength, self.document.words.strength)
+    }
+
+    /// A passage counts as at least as near as its document, which is all that is known until it has been embedded.
+    fn cosine(&self) -> f32 {
+        let of_document = self.document.cosine.unwrap_or(USUAL_COSINE * self.document.words.strength);
+        let of_passage = self.passage.cosine.map_or(of_document, |cosine| cosine.max(of_document));
+        blend(PASSAGE_SHARE_OF_COSINE, of_passage, of_document)
+    }
+
+    fn fused_score(&self, query: &Query) -> f32 {
+        let words = self.passage.words;
+        // A word or two say little to the model, so a passage that has them comes first.
+        let has_them_all = 0.3 * words.coverage.powi(2) / query.word_count().max(1) as f32;
+        // Of passages that all count as near as their document, this puts the nearest first.
+        let tie_break = 0.01 * self.passage.cosine.unwrap_or(0.0);
+        self.cosine() + WORDS_WEIGHT * self.strength() + has_them_all + words.exactness + tie_break
+    }
+
     /// Whether it is worth showing to someone who asked. A short question is near some note by chance, and so is any
     /// question among many passages.
     pub fn may_answer(&self, query: &Query) -> bool {
-        let has_words =
-            self.words.coverage >= if self.cosine.is_some() || self.row.is_list { 0.5 } else { 0.25 };
+        let min_coverage = if self.has_vector() || self.source.file.is_list { 0.5 } else { 0.25 };
+        // Words alone may be spread over a note, as long as that has one subject.
+        let is_judged_alone = self.has_vector() || self.source.document.has_many_topics();
+        let coverage =
+            if is_judged_alone { self.passage.words.coverage } else { self.document.words.coverage };
+        let has_words = self.passage.words.words > 0 && coverage >= min_coverage;
         let missing_words = 4 - query.word_count().min(4);
-        let needed = 0.13 + 0.07 * missing_words as f32 + 0.018 * (self.rivals as f32).ln();
-        has_words || self.words.exactness > 0.0 || (self.cosine.is_some() && self.score >= needed)
+        let needed = 0.13 + 0.07 * missing_words as f32 + 0.018 * (self.competitors as f32).ln();
+        has_words || self.passage.words.exactness > 0.0 || (self.has_vector() && self.score >= needed)
     }
 
     /// Whether it is worth telling an agent that did not ask.
     pub fn is_confident(&self, query: &Query) -> bool {
-        let Some(cosine) = self.cosine else {
-            return self.words.words >= 2
-                && self.words.strength >= if self.rivals <= 30 { 0.38 } else { 0.5 };
-        };
+        const FEW_COMPETITORS: usize = 30;
+        let crowding = (self.competitors.max(FEW_COMPETITORS) as f32).ln();
+        let words = self.passage.words;
+        if !self.has_vector() {
+            let is_best_of_few =
+                self.competitors <= FEW_COMPETITORS && words.words >= 2 && words.strength >= 0.38;
+            return is_best_of_few
+                || (words.words >= 3 && self.strength() + 0.3 * words.coverage >= 0.52 + 0.03 * crowding);
+        }
         let missing_words = 8 - query.word_count().min(8);
-        let needed = 0.235 + 0.03 * missing_words as f32 + 0.02 * (self.rivals.max(30) as f32).ln();
-        query.word_count() >= 2 && cosine + 0.2 * self.words.strength >= needed
+        let needed = 0.197 + 0.04 * missing_words as f32 + 0.02 * crowding;
+        query.word_count() >= 2 && self.cosine() + 0.2 * self.strength() >= needed
     }
 
-    /// Whether it is on the subject of the note that the query was made from.
+    /// Whether its document is on the subject of the note that the query was made from.
     pub fn is_related(&self) -> bool {
-        self.cosine.map_or(self.words.coverage >= 0.3, |cosine| cosine >= 0.55)
+        self.document.cosine.map_or(self.document.words.coverage >= 0.3, |cosine| cosine >= 0.55)
     }
 
-    /// Whether it says what the note does that the query was made from.
+    /// Whether its document says what the note does that the query was made from.
     pub fn says_the_same(&self) -> bool {
-        let has_same_words = self.words.coverage >= 0.75 && self.words.words >= 5;
-        self.cosine
-            .map_or(has_same_words, |cosine| cosine >= 0.8 || (cosine >= 0.7 && self.words.coverage >= 0.5))
+        let WordScore { coverage, words, .. } = self.document.words;
+        match self.document.cosine {
+            Some(cosine) => cosine >= 0.8 || (cosine >= 0.7 && coverage >= 0.5),
+            // A long note has most words somewhere, so they must stand together.
+            None => self.passage.words.coverage >= 0.75 && words >= 5,
+        }
     }
 }

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 
-use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::language::{Language, composed, without_accents};
 use crate::syntax::Slice;
 use crate::syntax::words::{is_cjk, words};
 
@@ -34,38 +34,48 @@ pub enum Class {
 impl Class {
     pub fn term(self, text: &str) -> Term {
         let is_plain = text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
-        let lower = if is_plain { Cow::Borrowed(text) } else { Cow::Owned(text.to_lowercase()) };
+        let lower = if is_plain { Cow::Borrowed(text) } else { Cow::Owned(composed(text).to_lowercase()) };
         xxh3_64_with_seed(lower.as_bytes(), self as u64) as Term
     }
 }
 
-/// Returns the term of a word's English stem.
-pub fn stem_term(word: &str) -> Term {
+/// Returns the terms of a word's stem: one, or two for some words with accents. A stemmer needs the accents to know
+/// some endings, but the word must also be found by someone who types it without them.
+pub fn stem_terms(word: &str, language: Language) -> impl Iterator<Item = Term> + use<> {
     const MAX_KNOWN: usize = 50_000;
     thread_local! {
         /// Stemming is slow, and most words recur.
-        static KNOWN: RefCell<FxHashMap<u64, Term>> = RefCell::default();
+        static KNOWN: RefCell<FxHashMap<u64, [Term; 2]>> = RefCell::default();
     }
-    KNOWN.with_borrow_mut(|known| {
+    let stem = || {
+        let lower = word.to_lowercase();
+        let plain = Class::Stem.term(&language.stem(&without_accents(&lower)));
+        if lower.is_ascii() {
+            return [plain; 2];
+        }
+        [plain, Class::Stem.term(&without_accents(&language.stem(&lower)))]
+    };
+    let [plain, accented] = KNOWN.with_borrow_mut(|known| {
         if known.len() > MAX_KNOWN {
             known.clear();
         }
-        let stem = || Class::Stem.term(&Stemmer::create(Algorithm::English).stem(&word.to_lowercase()));
-        *known.entry(xxh3_64(word.as_bytes())).or_insert_with(stem)
-    })
+        *known.entry(xxh3_64_with_seed(word.as_bytes(), language.position() as u64)).or_insert_with(stem)
+    });
+    [plain, accented].into_iter().take(if plain == accented { 1 } else { 2 })
 }
 
-/// Calls `visit` with the term of each word, and of each part of a `camelCase` word or a CJK pair. Returns how many
+/// Calls `visit` with the terms of each word, and of each part of a `camelCase` word or a CJK pair. Returns how many
 /// words there were.
-pub fn for_each_word(text: &str, mut visit: impl FnMut(Term)) -> usize {
+pub fn for_each_word(text: &str, language: Language, mut visit: impl FnMut(Term)) -> usize {
+    let mut visit_stem = |word: &str| stem_terms(word, language).for_each(&mut visit);
     let mut count = 0;
-    for word in words(text) {
+    for word in words(&composed(text)) {
         count += 1;
-        visit(stem_term(word));
+        visit_stem(word);
         if word.starts_with(is_cjk) {
-            word.split_inclusive(is_cjk).for_each(|character| visit(stem_term(character)));
-        } else if has_hump(word) {
-            camel_parts(word).for_each(|part| visit(stem_term(part)));
+            word.split_inclusive(is_cjk).for_each(&mut visit_stem);
+        } else if is_camel_case(word) {
+            camel_parts(word).for_each(&mut visit_stem);
         }
     }
     count
@@ -73,6 +83,7 @@ pub fn for_each_word(text: &str, mut visit: impl FnMut(Term)) -> usize {
 
 /// Calls `visit` with the terms of each version, identifier and path. A path is also found by its tails.
 pub fn for_each_name(text: &str, mut visit: impl FnMut(Term)) {
+    let text = &composed(text);
     for name in names(text) {
         tails(&name).for_each(|tail| visit(Class::Name.term(tail)));
         if may_be_path(&name) {
@@ -109,11 +120,10 @@ pub fn tails(path: &str) -> impl Iterator<Item = &str> {
 /// Returns the versions, identifiers and paths, such as `3.7.12`, `load_tiles`, `loadTiles` and `src/db/pool.ts`.
 pub fn names(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
     // Most words are plain, and are passed over without decoding them.
-    let worth_a_look = |piece: &&str| !piece.bytes().all(|byte| byte.is_ascii_lowercase());
+    let may_be_name = |piece: &&str| !piece.bytes().all(|byte| byte.is_ascii_lowercase());
     let is_gap = |c: char| is_cjk(c) || !(c.is_alphanumeric() || "_-./\\@$+()[]".contains(c));
-    let pieces =
-        text.split_ascii_whitespace().filter(worth_a_look).flat_map(move |piece| piece.split(is_gap));
-    let unbracketed = pieces.filter(worth_a_look).flat_map(|piece| {
+    let pieces = text.split_ascii_whitespace().filter(may_be_name).flat_map(move |piece| piece.split(is_gap));
+    let unbracketed = pieces.filter(may_be_name).flat_map(|piece| {
         // Web frameworks name folders `(shop)` and `[id]`.
         let is_route = piece.contains("/(") || piece.contains("/[");
         piece.split(move |c| !is_route && matches!(c, '(' | ')' | '[' | ']'))
@@ -129,7 +139,7 @@ fn as_name(piece: &str) -> Option<Cow<'_, str>> {
     let name = name.trim_end_matches(|c: char| !c.is_alphanumeric());
     let name =
         name.strip_prefix('v').filter(|it| it.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(name);
-    let is_joined = name.contains(['_', '-', '.', '/', '\\']) || has_hump(name) || is_build_file(name);
+    let is_joined = name.contains(['_', '-', '.', '/', '\\']) || is_camel_case(name) || is_build_file(name);
     let is_abbreviation = name.len() == 3 && name.bytes().all(|it| it.is_ascii_lowercase() || it == b'.');
     let with_slashes = || if name.contains('\\') { name.replace('\\', "/").into() } else { name.into() };
     (is_joined && !is_abbreviation && name.len() <= MAX_NAME_LEN).then(with_slashes)
@@ -144,17 +154,18 @@ fn may_be_path(name: &str) -> bool {
     name.contains(['/', '.']) || is_build_file(name)
 }
 
-fn has_hump(word: &str) -> bool {
+fn is_camel_case(word: &str) -> bool {
     word.as_bytes().windows(2).any(|pair| matches!(pair, [b'a'..=b'z', b'A'..=b'Z']))
 }
 
 /// Splits a `camelCase` word.
 fn camel_parts(word: &str) -> impl Iterator<Item = &str> {
     let pairs = word.bytes().zip(word.bytes().skip(1)).enumerate();
-    let humps =
-        pairs.filter(|(_, (a, b))| a.is_ascii_lowercase() && b.is_ascii_uppercase()).map(|it| it.0 + 1);
-    let ends = humps.clone().chain([word.len()]);
-    std::iter::once(0).chain(humps).zip(ends).map(move |(start, end)| word.before(end).after(start))
+    let lower_then_upper =
+        pairs.filter(|(_, (first, second))| first.is_ascii_lowercase() && second.is_ascii_uppercase());
+    let later_starts = lower_then_upper.map(|(offset, _)| offset + 1);
+    let ends = later_starts.clone().chain([word.len()]);
+    std::iter::once(0).chain(later_starts).zip(ends).map(move |(start, end)| word.before(end).after(start))
 }
 
 #[cfg(test)]

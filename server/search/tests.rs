@@ -1,3 +1,6 @@
+use std::time::Duration;
+
+use super::tree_index::TreeIndex;
 use super::*;
 use crate::fixture::Fixture;
 use crate::workspace::Tree;
@@ -24,25 +27,30 @@ const FILES: &str = "
     - Exports are paged `:fact` (2026-03-01)
     ";
 
-fn collection(tree: &Tree, earlier: &Catalog) -> Collection {
-    let files: Vec<PathBuf> = tree.ids_by_path().iter().map(|&id| tree.note(id).path.clone()).collect();
-    Collection { catalog: Catalog::build(tree, &files, earlier, &()), files, ..Collection::default() }
+fn index_of(tree: &Tree) -> TreeIndex {
+    let mut index = TreeIndex::new(&tree.layout, &tree.root, Default::default());
+    index.update(tree, &());
+    index
+}
+
+fn hits(files: &str, words: &str, about: Option<&str>, filters: Filters) -> Vec<Hit> {
+    let fixture = Fixture::new(files);
+    let cwd = fixture.path("");
+    let workspace = fixture.workspace();
+    let corpus = Corpus { workspace: &workspace, listed: &[], cwd: &cwd, paths: std::slice::from_ref(&cwd) };
+    let searcher =
+        Searcher::open(corpus, GitTimeouts { dates: Duration::ZERO, moved_paths: Duration::ZERO }, &());
+    let question = Question {
+        words: words.into(),
+        about: about.map(|path| cwd.join(path)),
+        filters,
+        ..Question::default()
+    };
+    searcher.search(&question, &cwd)
 }
 
 fn found(words: &str, about: Option<&str>, filters: Filters) -> Vec<String> {
-    let fixture = Fixture::new(FILES);
-    let (tree, base, query) = (fixture.note("memory/new.md").0, fixture.path(""), Query::new(words));
-    let collection = collection(&tree, &Catalog::default());
-    let scored = score_all(&[&collection], &query, None).into_iter().filter_map(|it| match about {
-        Some(path) => it.about(&About::new(&base, &base.join(path))),
-        None => Some(it).filter(|it| words.is_empty() || it.may_answer(&query)),
-    });
-    let hit = |found: &Found| Hit::new(found, tree.note(tree.at_path(found.path())?), &query, &base, &[]);
-    in_order(scored, &filters)
-        .iter()
-        .filter_map(hit)
-        .map(|hit| format!("{}:{}", hit.path, hit.line))
-        .collect()
+    hits(FILES, words, about, filters).iter().map(|hit| format!("{}:{}", hit.path, hit.line)).collect()
 }
 
 #[test]
@@ -71,7 +79,7 @@ fn with_no_query_it_lists_the_newest_first() {
 fn a_file_is_named_by_any_tail_of_its_path_but_a_common_name() {
     let naming = |path| found("", Some(path), Filters::default());
     for path in ["src/db/pool.ts", "web/src/db/pool.ts", "src/db", "src", "src/lib.rs", "index.ts"] {
-        assert_eq!(naming(path), ["memory/new.md:1"], "{path}");
+        assert_eq!(naming(path), ["memory/new.md:4"], "{path}");
     }
     for path in ["lib/pool.ts", "src/index.ts", "crates/pay/src/lib.rs", "src/pay.ts"] {
         assert!(naming(path).is_empty(), "{path}");
@@ -82,7 +90,7 @@ fn a_file_is_named_by_any_tail_of_its_path_but_a_common_name() {
 fn a_path_with_spaces_is_named_in_backticks_or_quotes() {
     let naming = |path| found("", Some(path), Filters::default());
     for path in ["Design Notes/Pool sizes.txt", "Design Notes", "docs/My plan.pdf"] {
-        assert_eq!(naming(path), ["memory/new.md:1"], "{path}");
+        assert_eq!(naming(path), ["memory/new.md:5"], "{path}");
     }
     for path in ["Design Notes/Queue sizes.txt", "Your plan.pdf"] {
         assert!(naming(path).is_empty(), "{path}");
@@ -90,13 +98,47 @@ fn a_path_with_spaces_is_named_in_backticks_or_quotes() {
 }
 
 #[test]
-fn a_catalog_built_on_an_earlier_one_equals_a_fresh_one() {
+fn an_updated_index_equals_a_fresh_one() {
     let fixture = Fixture::new(FILES);
     let mut tree = fixture.note("memory/new.md").0.scratch_copy();
-    let earlier = collection(&tree, &Catalog::default()).catalog;
+    let mut index = index_of(&tree);
+    let earlier = index.files().to_vec();
     tree.with_text(&fixture.path("memory/a.md"), "---\nsupersedes: new.md\n---\nThirty.".to_owned().into());
     tree.with_text(&fixture.path("memory/MEMORY.md"), "- [Old](old.md) — sockets".to_owned().into());
-    let [reused, fresh] = [&earlier, &Catalog::default()].map(|it| collection(&tree, it).catalog);
-    assert!(reused.rows == fresh.rows && reused.postings == fresh.postings);
-    assert!(reused.rows != earlier.rows);
+    index.update(&tree, &());
+    assert!(index.files() == index_of(&tree).files());
+    assert!(index.files() != earlier);
+}
+
+fn lessons(more: &str) -> String {
+    let filler: String = (0..20)
+        .map(|n| format!("## Gadget {n}\n\nGadget {n} is oiled on the first of the month.\n\n"))
+        .collect();
+    format!("//- memory/lessons.md\n# Lessons\n\n{filler}{more}")
+}
+
+#[test]
+fn each_lesson_of_a_long_note_is_a_hit_with_its_own_line_and_text() {
+    let more = "## Locks\n\nTake the ledger lock first. <!-- unseen -->\n\n## Audits\n\nThe ledger <private>of Walnut </private>is audited.\n";
+    let hits = hits(&lessons(more), "ledger lock", None, Filters::default());
+    let shown: Vec<_> = hits.iter().map(|hit| (hit.line, hit.passage_line, &*hit.passage)).collect();
+    assert_eq!(
+        shown,
+        [
+            (85, 83, "## Locks\n\nTake the ledger lock first."),
+            (89, 87, "## Audits\n\nThe ledger is audited.")
+        ]
+    );
+}
+
+#[test]
+fn an_item_of_a_long_list_comes_with_what_introduces_the_list() {
+    let items: String = ["cache", "queue", "ledger", "mailer", "router", "indexer"]
+        .map(|name| format!("- Restart the {name} while the nightly export is still running\n"))
+        .concat();
+    let hits =
+        hits(&lessons(&format!("## Nights\n\nNever do these:\n{items}")), "mailer", None, Filters::default());
+    let [hit] = hits.as_slice() else { panic!("{hits:?}") };
+    assert_eq!(hit.heading, "Nights > Never do these:");
+    assert_eq!(hit.passage, "- Restart the mailer while the nightly export is still running");
 }

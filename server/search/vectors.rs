@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::catalog::Catalog;
-use super::embedding_text::GistId;
+/// A hash of the text that a vector was made from. The same text has the same id in every file and tree.
+pub type VectorId = u64;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Vectors {
@@ -12,10 +12,18 @@ pub struct Vectors {
     pub model: u64,
     /// The cosine that the model gives unrelated texts, which counts as 0. `None` until it is measured.
     pub floor: Option<f32>,
-    /// Where each vector's values start, how many there are, and what they are multiplied by.
-    places: FxHashMap<GistId, (usize, usize, f32)>,
+    places: FxHashMap<VectorId, Place>,
     #[serde(skip)]
     pub values: Vec<u8>,
+}
+
+/// Where a vector lies in `Vectors::values`.
+#[derive(Serialize, Deserialize)]
+struct Place {
+    start: usize,
+    len: usize,
+    /// What its values are multiplied by.
+    scale: f32,
 }
 
 /// A vector of length 1, in the form in which it is compared with many. It is empty if the model cannot read the text.
@@ -59,45 +67,54 @@ impl Vectors {
         Self { model, ..Self::default() }
     }
 
-    pub fn has(&self, gist: GistId) -> bool {
-        self.places.contains_key(&gist)
+    pub fn has(&self, id: VectorId) -> bool {
+        self.places.contains_key(&id)
     }
 
-    pub fn add(&mut self, gist: GistId, vector: &Vector) {
-        self.places.insert(gist, (self.values.len(), vector.values.len(), vector.scale));
+    pub fn add(&mut self, id: VectorId, vector: &Vector) {
+        self.places
+            .insert(id, Place { start: self.values.len(), len: vector.values.len(), scale: vector.scale });
         self.values.extend(vector.values.iter().map(|&value| value as u8));
     }
 
-    fn stored(&self, gist: GistId) -> Option<(&[u8], f32)> {
-        let &(start, count, scale) = self.places.get(&gist)?;
-        Some((self.values.get(start..)?.get(..count)?, scale))
+    fn stored(&self, id: VectorId) -> Option<(&[u8], f32)> {
+        let &Place { start, len, scale } = self.places.get(&id)?;
+        Some((self.values.get(start..)?.get(..len)?, scale))
     }
 
-    pub fn get(&self, gist: GistId) -> Option<Vector> {
-        let (values, scale) = self.stored(gist)?;
+    pub fn get(&self, id: VectorId) -> Option<Vector> {
+        let (values, scale) = self.stored(id)?;
         Some(Vector { values: values.iter().map(|&value| i16::from(value as i8)).collect(), scale })
     }
 
     /// Returns how alike the two are: about 0 for unrelated texts, and 1 for the same. `None` if either is unknown.
-    pub fn cosine(&self, gist: GistId, other: &Vector) -> Option<f32> {
+    pub fn cosine(&self, id: VectorId, other: &Vector) -> Option<f32> {
         let (values, scale) =
-            self.stored(gist).filter(|(it, _)| !it.is_empty() && it.len() == other.values.len())?;
+            self.stored(id).filter(|(values, _)| !values.is_empty() && values.len() == other.values.len())?;
         let products = values.iter().zip(&other.values).map(|(&a, &b)| i32::from(a as i8) * i32::from(b));
-        let (cosine, floor) = (products.sum::<i32>() as f32 * scale * other.scale, self.floor.unwrap_or(0.0));
+        let cosine = products.sum::<i32>() as f32 * scale * other.scale;
+        let floor = self.floor.unwrap_or(0.0);
         Some((cosine - floor) / (1.0 - floor))
     }
 
-    /// Forgets the vectors of text that is gone or has become private. Returns true if there were any.
-    pub fn keep_only(&mut self, catalog: &Catalog) -> bool {
-        let wanted: FxHashSet<GistId> =
-            catalog.rows.iter().map(|row| row.gist).filter(|&it| self.has(it)).collect();
-        if wanted.len() == self.places.len() {
+    /// Copies those of `wanted` that `other` has and this lacks.
+    pub fn copy_from(&mut self, other: &Self, wanted: &FxHashSet<VectorId>) {
+        self.floor = self.floor.or(other.floor);
+        for &id in wanted {
+            if let Some((values, scale)) = other.stored(id).filter(|_| !self.has(id)) {
+                self.places.insert(id, Place { start: self.values.len(), len: values.len(), scale });
+                self.values.extend_from_slice(values);
+            }
+        }
+    }
+
+    /// Forgets all other vectors, whose text is gone or has become private. Returns true if there were any.
+    pub fn keep_only(&mut self, wanted: &FxHashSet<VectorId>) -> bool {
+        if self.places.keys().all(|id| wanted.contains(id)) {
             return false;
         }
-        let mut kept = Self { floor: self.floor, ..Self::new(self.model) };
-        for (gist, vector) in wanted.into_iter().filter_map(|gist| Some((gist, self.get(gist)?))) {
-            kept.add(gist, &vector);
-        }
+        let mut kept = Self::new(self.model);
+        kept.copy_from(self, wanted);
         *self = kept;
         true
     }
@@ -115,6 +132,6 @@ mod tests {
         assert!((cosine + 0.48).abs() < 0.01, "{cosine}");
         vectors.add(8, &Vector::default());
         assert_eq!([vectors.cosine(8, &question), vectors.cosine(9, &question)], [None, None]);
-        assert!(vectors.keep_only(&Catalog::default()) && vectors.values.is_empty());
+        assert!(vectors.keep_only(&FxHashSet::default()) && vectors.values.is_empty());
     }
 }

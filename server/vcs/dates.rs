@@ -1,4 +1,5 @@
-//! The day on which a file last changed. A file's own time only tells when it was cloned or checked out.
+//! The day on which a file's text last changed, for notes that give no date. A file's own time only tells when it was
+//! cloned or checked out.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -7,112 +8,165 @@ use std::time::{Duration, Instant};
 use jiff::civil::Date;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checkout_of;
 use super::objects::texts;
 use super::program::{GitError, Subcommand, git};
+use super::{checkout_of, shared_folder};
 use crate::disk::Disk;
 use crate::syntax::Slice;
 use crate::syntax::front_matter::FrontMatter;
-use crate::syntax::paths::relative_to;
+use crate::syntax::paths::{file_name, relative_to};
 
-/// Returns a day for each of `files`, which lie under `folder`: that of its last commit, or if it has changed since
-/// or git does not know it, that on which it was saved. A change to front matter alone, as most fixes are, does not
-/// count if git has the version before it. Returns none if git takes longer than `timeout`.
+/// Returns a day for each of `files`, which lie under `folder`: that of the commit which gave it its wording, or that
+/// on which it was saved if that is earlier or git does not have this wording. A move does not count, nor does a change
+/// to front matter, spacing or the targets of links, which is what most fixes are.
+///
+/// A file that is older than the history of a shallow clone gets no day. Returns `None` if git takes longer than
+/// `timeout`.
 pub fn days_changed(
     disk: &Disk,
     folder: &Path,
     files: &[&Path],
     timeout: Duration,
-) -> FxHashMap<PathBuf, Date> {
-    let Some(committed) = days_committed(disk, folder, files, timeout) else { return FxHashMap::default() };
-    let saved = |file: &Path| Some(jiff::ZonedDateTime::try_from(disk.modified(file)?).ok()?.date());
-    let day = |file: &Path| committed.get(file).copied().or_else(|| saved(file));
-    files.iter().filter_map(|&file| Some((file.to_owned(), day(file)?))).collect()
-}
-
-/// Like `days_changed`, but leaves out the files that git has no day for. Returns `None` if git is out of time.
-pub fn days_committed(
-    disk: &Disk,
-    folder: &Path,
-    files: &[&Path],
-    timeout: Duration,
 ) -> Option<FxHashMap<PathBuf, Date>> {
-    match commit_days(disk, folder, files, timeout) {
-        Ok(days) => Some(days),
-        Err(GitError::Failed) => Some(FxHashMap::default()),
-        Err(GitError::TimedOut) => None,
-    }
+    let committed = match commit_days(disk, folder, files, Instant::now() + timeout) {
+        Ok(days) => days,
+        Err(GitError::Failed) => FxHashMap::default(),
+        Err(GitError::TimedOut) => return None,
+    };
+    let day_of = |file: &Path| {
+        let saved = jiff::ZonedDateTime::try_from(disk.modified(file)?).ok()?.date();
+        match committed.get(file) {
+            Some(day) => day.map(|day| day.min(saved)),
+            None => Some(saved),
+        }
+    };
+    Some(files.iter().filter_map(|&file| Some((file.to_owned(), day_of(file)?))).collect())
 }
 
-/// A file's committed versions, newest first: the day of each, and the id of its text.
-type Versions<'a> = VecDeque<(Date, &'a str)>;
+/// A committed version of a file.
+struct Version<'a> {
+    /// `None` in the oldest commit of a shallow clone, which seems to add every file.
+    day: Option<Date>,
+    blob: &'a str,
+}
 
-/// Returns the day of the commit that gave each file its body, for those whose body is committed.
+/// A file and its versions, the newest first.
+type FileVersions<'a> = (&'a Path, VecDeque<Version<'a>>);
+
+/// One file's line in `git log --raw`.
+struct LogLine<'a> {
+    name: &'a str,
+    old_blob: &'a str,
+    new_blob: &'a str,
+    /// `A` for added, `D` for deleted, and so on.
+    status: &'a str,
+}
+
+/// Returns the day of the commit that gave each file its wording, for those whose wording is committed.
 fn commit_days(
     disk: &Disk,
     folder: &Path,
     files: &[&Path],
-    timeout: Duration,
-) -> Result<FxHashMap<PathBuf, Date>, GitError> {
-    let deadline = Instant::now() + timeout;
+    deadline: Instant,
+) -> Result<FxHashMap<PathBuf, Option<Date>>, GitError> {
     let real_folder = disk.real_path(folder);
     let top = checkout_of(disk, &real_folder).ok_or(GitError::Failed)?;
-    let mut versions: FxHashMap<&Path, Versions> =
-        files.iter().map(|&file| (file, Versions::new())).collect();
     let pathspec = format!("./{}", relative_to(top, &real_folder));
-    let as_asked = |name: &str| Some(folder.join(top.join(name).strip_prefix(&real_folder).ok()?));
-    // A log of files that git never had would go through the whole history for nothing.
-    let tracked = git(top, Subcommand::LsFiles).args(["--", &pathspec]).timeout(timeout).output()?;
-    let tracked: FxHashSet<PathBuf> = tracked.split_terminator('\0').filter_map(as_asked).collect();
-    versions.retain(|file, _| tracked.contains(*file));
-    if versions.is_empty() {
-        return Ok(FxHashMap::default());
-    }
-    let options = ["--format=%x01%as", "--raw", "--no-abbrev", "--no-renames", "-z", "--", &pathspec];
-    let log = git(top, Subcommand::Log).args(options).timeout(time_left(deadline)).output()?;
-    for commit in log.split('\u{1}') {
-        let mut fields = commit.split_terminator('\0');
-        let Some(day) = fields.next().and_then(|day| day.parse().ok()) else { continue };
-        // Each file has its two modes, its two ids and a letter, and then its name.
-        while let (Some(facts), Some(name)) = (fields.next(), fields.next()) {
-            if let Some(versions) = as_asked(name).and_then(|file| versions.get_mut(&*file)) {
-                versions.extend(facts.split(' ').nth(3).map(|id| (day, id)));
-            }
+    let listing = git(top, Subcommand::LsTree).args(["-r", "--name-only", "HEAD", "--", &pathspec]);
+    let listing = listing.timeout(time_left(deadline)).output()?;
+    let in_head: FxHashSet<&str> = listing.split_terminator('\0').collect();
+    let missing = std::cell::LazyCell::new(|| {
+        in_head.iter().copied().filter(|name| !disk.exists(&top.join(name))).collect::<Vec<_>>()
+    });
+    // Each file by the name that it has in the commit which the log has come to.
+    let mut by_name: FxHashMap<&str, Vec<FileVersions>> = FxHashMap::default();
+    for &file in files {
+        let Ok(below) = file.strip_prefix(folder) else { continue };
+        let name = relative_to(top, &real_folder.join(below));
+        if let Some(name) = in_head.get(name.as_str()).copied().or_else(|| former_name(&name, &missing)) {
+            by_name.entry(name).or_default().push((file, VecDeque::new()));
         }
     }
-    days_of_same_body(disk, top, versions.into_iter().collect(), deadline)
+    // A log of files that git never had would go through the whole history for nothing.
+    if by_name.is_empty() {
+        return Ok(FxHashMap::default());
+    }
+    let options = ["--format=%x01%as %H", "--raw", "--no-abbrev", "--no-renames", "-z", "--", &pathspec];
+    let log = git(top, Subcommand::Log).args(options).timeout(time_left(deadline)).output()?;
+    let shallow_commits = disk.text(&shared_folder(disk, top).join("shallow")).unwrap_or_default();
+    for commit in log.split('\u{1}') {
+        let mut fields = commit.split_terminator('\0');
+        let Some((day, id)) = fields.next().and_then(|head| head.split_once(' ')) else { continue };
+        let day = day.parse().ok().filter(|_| !shallow_commits.contains(id));
+        let lines: Vec<LogLine> = std::iter::from_fn(|| log_line(fields.next()?, fields.next()?)).collect();
+        add_versions(&mut by_name, &lines, day);
+    }
+    days_of_same_wording(disk, top, by_name.into_values().flatten().collect(), deadline)
+}
+
+/// `facts` are two modes, two blob ids and a status letter.
+fn log_line<'a>(facts: &'a str, name: &'a str) -> Option<LogLine<'a>> {
+    let mut parts = facts.split(' ').skip(2);
+    Some(LogLine { name, old_blob: parts.next()?, new_blob: parts.next()?, status: parts.next()? })
+}
+
+/// Adds what one commit did to each file, and follows a file that the commit moved to its former name.
+fn add_versions<'a>(
+    by_name: &mut FxHashMap<&'a str, Vec<FileVersions<'a>>>,
+    lines: &[LogLine<'a>],
+    day: Option<Date>,
+) {
+    let deleted = lines.iter().filter(|line| line.status == "D");
+    let deleted_by_blob: FxHashMap<&str, &str> =
+        deleted.clone().map(|line| (line.old_blob, line.name)).collect();
+    let deleted_names: Vec<&str> = deleted.map(|line| line.name).collect();
+    for line in lines.iter().filter(|line| line.status != "D") {
+        let Some(mut files) = by_name.remove(line.name) else { continue };
+        for (_, versions) in &mut files {
+            versions.push_back(Version { day, blob: line.new_blob });
+        }
+        let mut name = line.name;
+        if line.status == "A" {
+            let with_same_text = deleted_by_blob.get(line.new_blob).copied();
+            name = with_same_text.or_else(|| former_name(name, &deleted_names)).unwrap_or(name);
+        }
+        by_name.entry(name).or_default().extend(files);
+    }
+}
+
+/// Guesses which of the files that have gone was moved to `name`. A wrong guess does no harm, as its text will differ.
+fn former_name<'a>(name: &str, gone: &[&'a str]) -> Option<&'a str> {
+    match gone {
+        [only] => Some(only),
+        _ => gone.iter().copied().find(|old| file_name(old) == file_name(name)),
+    }
 }
 
 fn time_left(deadline: Instant) -> Duration {
     deadline.saturating_duration_since(Instant::now())
 }
 
-/// Steps back through each file's versions for as long as they have its present body, and there is time. Returns the
-/// day of each file's last step.
-fn days_of_same_body(
+/// Steps back through each file's versions for as long as they have its present wording. Returns the day of each
+/// file's last step.
+fn days_of_same_wording(
     disk: &Disk,
     top: &Path,
-    mut pending: Vec<(&Path, Versions)>,
+    mut pending: Vec<FileVersions>,
     deadline: Instant,
-) -> Result<FxHashMap<PathBuf, Date>, GitError> {
-    const MAX_STEPS: usize = 5;
+) -> Result<FxHashMap<PathBuf, Option<Date>>, GitError> {
+    const MAX_STEPS: usize = 8;
     let mut days = FxHashMap::default();
-    for step in 0..MAX_STEPS {
+    for _ in 0..MAX_STEPS {
         pending.retain(|(_, versions)| !versions.is_empty());
-        let ids: Vec<&str> = pending.iter().filter_map(|(_, versions)| Some(versions.front()?.1)).collect();
-        if ids.is_empty() {
+        let blobs: Vec<&str> =
+            pending.iter().filter_map(|(_, versions)| Some(versions.front()?.blob)).collect();
+        if blobs.is_empty() {
             break;
         }
-        let older = match texts(top, &ids, time_left(deadline)) {
-            Ok(older) => older,
-            // Without the first step, no file is known to be as it was committed.
-            Err(error) if step == 0 => return Err(error),
-            Err(_) => break,
-        };
-        for ((file, versions), old) in pending.iter_mut().zip(older) {
-            let is_same = old.zip(disk.text(file)).is_some_and(|(old, new)| have_same_body(&old, &new));
+        for ((file, versions), old) in pending.iter_mut().zip(texts(top, &blobs, time_left(deadline))?) {
+            let is_same = old.zip(disk.text(file)).is_some_and(|(old, new)| have_same_wording(&old, &new));
             match versions.pop_front().filter(|_| is_same) {
-                Some((day, _)) => _ = days.insert(file.to_path_buf(), day),
+                Some(version) => _ = days.insert(file.to_path_buf(), version.day),
                 None => versions.clear(),
             }
         }
@@ -120,8 +174,18 @@ fn days_of_same_body(
     Ok(days)
 }
 
-/// A note with no body is all front matter, so any change to it counts.
-fn have_same_body(old: &str, new: &str) -> bool {
+fn have_same_wording(old: &str, new: &str) -> bool {
     let [old_body, new_body] = [old, new].map(|text| text.after(FrontMatter::end_in(text)).trim());
-    if new_body.is_empty() { old.lines().eq(new.lines()) } else { old_body.lines().eq(new_body.lines()) }
+    // A note with no body is all front matter, so any change to it counts.
+    if new_body.is_empty() {
+        return old.lines().eq(new.lines());
+    }
+    old_body == new_body || wording(old_body).eq(wording(new_body))
+}
+
+/// Returns the words of a text without the targets of its links, as in `[text](target)` and `[[target]]`.
+fn wording(text: &str) -> impl Iterator<Item = &str> {
+    text.split_whitespace()
+        .filter(|word| !word.contains("[["))
+        .map(|word| word.split("](").next().unwrap_or(word))
 }

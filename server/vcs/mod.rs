@@ -42,7 +42,7 @@ use crate::disk::Disk;
 use crate::syntax::paths::{normalize, parent_of};
 pub use branches::{current_branch, only_on_other_branches, repository_of};
 pub use check_ignore::IgnoreChecker;
-pub use dates::{days_changed, days_committed};
+pub use dates::days_changed;
 pub use files::{Files, PathChange, has_tail};
 pub use head::{head, head_folders};
 pub use ignore::{IgnoreCache, IgnoreRules, is_globally_ignored, is_ignore_file};

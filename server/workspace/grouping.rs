@@ -38,14 +38,36 @@ pub struct Candidate {
     links: Vec<PathBuf>,
 }
 
+/// What a candidate's text shows, apart from its links. This much may go into the cache.
+#[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct TextFacts {
+    looks_like_note: bool,
+    is_record: bool,
+    has_record_table: bool,
+}
+
 impl Candidate {
     /// Reads the file at `path`, whose folder `info` describes. Returns `None` if the file is gone.
     pub fn read(layout: &Layout, path: &Path, info: &FolderInfo) -> Option<Self> {
+        Self::unread(layout, path, info).reread(layout, path)
+    }
+
+    /// Returns `None` if there is more to know of its text.
+    pub fn facts(&self) -> Option<TextFacts> {
+        let Self { looks_like_note, is_record, has_record_table, .. } = *self;
+        Some(TextFacts { looks_like_note, is_record, has_record_table }).filter(|_| self.links.is_empty())
+    }
+
+    pub fn with_facts(self, TextFacts { looks_like_note, is_record, has_record_table }: TextFacts) -> Self {
+        Self { looks_like_note, is_record, has_record_table, ..self }
+    }
+
+    /// Returns what the file's place and name show.
+    pub fn unread(layout: &Layout, path: &Path, info: &FolderInfo) -> Self {
         let is_pins = name_of(path) == pins::FILE && path.iter().any(|name| name == ".claude");
         let is_named = is_pins || layout.is_named(info, path);
         let named_like_memory = info.named_like_memory.clone();
         Self { is_named, named_like_memory, purpose: layout.purpose_of(path), ..Self::default() }
-            .reread(layout, path)
     }
 
     /// Returns a copy with all that depends on the file's text worked out anew. `None` if the file is gone.
@@ -75,6 +97,35 @@ impl Candidate {
             ..self.clone()
         })
     }
+}
+
+/// Leaves in `groups` only the instruction files at the top of a project and what they import, which are read as
+/// usual. Returns the files of each group that has a note, by root. Skills, subagents and the like are no notes.
+pub fn take_out_for_listing(
+    groups: &mut BTreeMap<&Path, BTreeSet<&Path>>,
+    candidates: &BTreeMap<PathBuf, Candidate>,
+    only_imported: &BTreeSet<&Path>,
+    projects: &[PathBuf],
+) -> BTreeMap<PathBuf, Vec<PathBuf>> {
+    let purpose_of = |path: &Path| candidates.get(path).and_then(|candidate| candidate.purpose);
+    let mut listed = BTreeMap::new();
+    for (root, members) in groups.iter_mut() {
+        let own = members.iter().copied().filter(|path| !only_imported.contains(path));
+        let is_note = |path: &Path| {
+            matches!(purpose_of(path), None | Some(Purpose::Prose)) && name_of(path) != pins::FILE
+        };
+        if own.clone().any(is_note) {
+            listed.insert(root.to_path_buf(), own.map(Path::to_owned).collect());
+        }
+        // A folder such as `.claude` counts as the top.
+        let is_at_top =
+            root.ancestors().take(2).any(|folder| projects.iter().any(|project| project == folder));
+        members.retain(|path| {
+            (is_at_top && purpose_of(path) == Some(Purpose::Instructions)) || only_imported.contains(path)
+        });
+    }
+    groups.retain(|_, members| !members.is_empty());
+    listed
 }
 
 /// Whether the front matter is a note's, and not that of a blog post or a page of docs. It needs a `description`, and

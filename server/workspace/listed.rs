@@ -1,58 +1,69 @@
-//! A dedicated tree whose files were listed but not read. Search uses it to tell whether its cached index is
+//! A tree whose files were listed but not read. Search uses it to tell whether its cached index is
 //! current without reading every note.
 
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Layout, Tree, Workspace, parallel_map, update_reach};
+use super::{Layout, Tree, Workspace, parallel_map};
 
 pub struct ListedTree {
     pub root: PathBuf,
     /// The root with every symbolic link followed.
     pub real_root: PathBuf,
-    /// The tree's files, in order of their paths' bytes.
+    pub is_dedicated: bool,
     pub files: Vec<PathBuf>,
 }
 
 impl ListedTree {
-    /// Returns a value that differs once any file has come, gone or been written, or the settings have changed.
-    /// `None` if a file was written so lately that its next write might not show.
-    pub fn fingerprint(&self, layout: &Layout) -> Option<u64> {
-        let now = SystemTime::now();
-        let stamps = parallel_map(&self.files, |path| layout.disk.stamp(path));
+    /// Returns a hash of all but the files themselves that decides how they are read: the settings, and this build.
+    pub fn settings_hash(&self, layout: &Layout) -> u64 {
         let mut hasher = Xxh3Default::new();
-        // Another build of memls may read the same files differently.
-        (crate::cache::build_id(), &stamps).hash(&mut hasher);
+        crate::cache::build_id().hash(&mut hasher);
         for settings in layout.settings_under(&self.root) {
             settings.file.as_ref().map(|file| (file, layout.disk.text(file))).hash(&mut hasher);
             // The secret patterns decide what is masked, and some are inherited from other settings files.
             settings.scanner.extra.iter().for_each(|(_, pattern)| pattern.as_str().hash(&mut hasher));
         }
-        self.files.iter().for_each(|path| path.as_os_str().hash(&mut hasher));
-        stamps.iter().all(|stamp| stamp.is_settled(now)).then(|| hasher.finish())
+        hasher.finish()
+    }
+
+    /// Returns the same tree with only these files.
+    pub fn with_files(&self, files: Vec<PathBuf>) -> Self {
+        Self {
+            root: self.root.clone(),
+            real_root: self.real_root.clone(),
+            is_dedicated: self.is_dedicated,
+            files,
+        }
     }
 
     /// Reads the files after all, into a tree. One that has gone since is left out.
     pub fn read(&self, layout: &Arc<Layout>) -> Tree {
-        let mut tree = Tree::new_dedicated(layout, &self.root);
-        let read = |path: &PathBuf| Some(tree.read_note(path, tree.disk.read(path)?).into());
+        let mut tree = if self.is_dedicated {
+            Tree::new_dedicated(layout, &self.root)
+        } else {
+            Tree::new_grouped(layout, &self.root)
+        };
+        let contents_of =
+            |path: &Path| if self.is_dedicated { layout.disk.read(path) } else { layout.read(path) };
+        let read = |path: &PathBuf| Some(tree.read_note(path, contents_of(path)?).into());
         tree.put_all(parallel_map(&self.files, read).into_iter().flatten().collect());
-        update_reach(&mut tree);
         tree
     }
 
     /// Whether `path` is in this tree, or the tree is under `path`.
     pub fn overlaps(&self, path: &Path) -> bool {
-        path.starts_with(&self.root) || self.root.starts_with(path)
+        self.root.starts_with(path)
+            || (self.is_dedicated && path.starts_with(&self.root))
+            || self.files.iter().any(|file| file.starts_with(path))
     }
 }
 
 impl Workspace {
-    /// Returns a workspace that reads other memory as usual, but only lists dedicated trees.
+    /// Returns a workspace that reads instruction files, but only lists the files of trees.
     pub fn listing(layout: Arc<Layout>) -> Self {
         Self { layout, only_lists_trees: true, ..Self::default() }
     }
@@ -63,11 +74,19 @@ impl Workspace {
         let listed = std::mem::take(&mut self.listed).into_iter().map(|(root, mut files)| {
             files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
             files.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
-            ListedTree { real_root: self.disk().real_path(&root), root, files }
+            ListedTree { real_root: self.disk().real_path(&root), root, is_dedicated: true, files }
         });
         let mut trees: Vec<ListedTree> = listed.collect();
         trees.sort_by_cached_key(|tree| (tree.real_root.clone(), tree.root != tree.real_root));
         trees.dedup_by(|a, b| a.real_root == b.real_root);
+        for (root, files) in std::mem::take(&mut self.listed_groups) {
+            trees.push(ListedTree {
+                real_root: self.disk().real_path(&root),
+                root,
+                is_dedicated: false,
+                files,
+            });
+        }
         trees
     }
 }

@@ -250,6 +250,14 @@ impl Workspace {
         for path in &only_imported {
             groups.entry(parent_of(path)).or_default().insert(path);
         }
+        if self.only_lists_trees {
+            self.listed_groups = grouping::take_out_for_listing(
+                &mut groups,
+                &self.candidates,
+                &only_imported,
+                &self.layout.roots.projects,
+            );
+        }
         for tree in self.trees.values_mut().filter(|tree| !tree.is_dedicated) {
             let members = groups.get(tree.root.as_path());
             self.removed.extend(

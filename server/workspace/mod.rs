@@ -35,6 +35,7 @@
 //! - `private_phrases`: the phrases by which such a note is recognised.
 //! - `exposure`: whether a change copies git-ignored words into a file that git sees.
 
+mod candidate_cache;
 mod exposure;
 mod grouping;
 pub mod imports;
@@ -110,6 +111,8 @@ pub struct Workspace {
     only_lists_trees: bool,
     /// The files of the trees that were only listed, by root.
     listed: BTreeMap<PathBuf, Vec<PathBuf>>,
+    /// Then this has the files of the other trees that were not read, by root.
+    listed_groups: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
 impl Workspace {

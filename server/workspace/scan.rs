@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::candidate_cache::read_candidates;
 use super::grouping::Candidate;
 use super::layout::FolderInfo;
 use super::{Layout, journals, parallel_map};
@@ -78,6 +79,7 @@ impl Scan {
         let parent = folder.parent().map(|parent| layout.folder_info(parent)).unwrap_or_default();
         let mut level = vec![layout.child_info(&parent, folder)];
         level.retain(|info| layout.may_follow_links(&info.folder));
+        let mut outside_trees = Vec::new();
         while !level.is_empty() {
             level.retain(|info| layout.is_worth_entering(info) && !self.left_out.contains(&info.folder));
             let mut listings = parallel_map(&level, |info| self.list(layout, info.clone()));
@@ -93,8 +95,10 @@ impl Scan {
                     }
                 }
             }
-            self.read(layout, &listings);
+            self.read_notes(layout, &listings);
+            outside_trees.extend(listings.into_iter().filter(|listing| listing.info.tree.is_none()));
         }
+        self.read_candidates(layout, &outside_trees);
         self
     }
 
@@ -156,11 +160,10 @@ impl Scan {
         }
     }
 
-    /// Reads the listed files: as notes in a dedicated tree, and as candidates elsewhere.
-    fn read(&mut self, layout: &Layout, listings: &[Listing]) {
+    fn read_notes(&mut self, layout: &Layout, listings: &[Listing]) {
         let files =
             listings.iter().flat_map(|listing| listing.files.iter().map(move |path| (&listing.info, path)));
-        let (in_trees, others): (Vec<_>, Vec<_>) = files.partition(|(info, _)| info.tree.is_some());
+        let in_trees: Vec<_> = files.filter(|(info, _)| info.tree.is_some()).collect();
         let read = |info: &FolderInfo, path: &Path, contents| {
             let root = info.tree.clone()?;
             let rel = with_forward_slashes(path.strip_prefix(&root).ok()?);
@@ -181,9 +184,21 @@ impl Scan {
         for (root, note) in notes.into_iter().chain(unreadable).flatten() {
             self.notes.entry(root).or_default().push(note);
         }
-        let read =
-            parallel_map(&others, |&(info, path)| Some((path.clone(), Candidate::read(layout, path, info)?)));
-        self.candidates.extend(read.into_iter().flatten());
+    }
+
+    fn read_candidates(&mut self, layout: &Layout, listings: &[Listing]) {
+        let files = listings
+            .iter()
+            .flat_map(|listing| listing.files.iter().map(move |path| (&listing.info, path.as_path())));
+        let files: Vec<(&FolderInfo, &Path)> = files.collect();
+        let candidates = if self.listed.is_some() {
+            read_candidates(layout, &self.folder.join(format!("{:?}", self.depth)), &files)
+        } else {
+            parallel_map(&files, |&(info, path)| Candidate::read(layout, path, info))
+        };
+        let with_paths = files.iter().zip(candidates);
+        self.candidates
+            .extend(with_paths.filter_map(|((_, path), candidate)| Some((path.to_path_buf(), candidate?))));
     }
 }
 

@@ -68,6 +68,15 @@ fn a_search_sees_unsaved_text_and_the_notes_about_a_file() {
 }
 
 #[test]
+fn the_last_word_matches_as_a_prefix_while_it_is_being_typed() {
+    let mut client = started(Editor::VsCode);
+    assert_eq!(paths(&mut client, json!("tuesd")), [RELEASE]);
+    for nothing in ["tuesd ", "tu", "waln", "salar"] {
+        assert_eq!(paths(&mut client, json!(nothing)), [""; 0], "{nothing}");
+    }
+}
+
+#[test]
 fn a_wrong_argument_is_refused() {
     let mut client = started(Editor::Bare);
     for wrong in [json!(7), json!({"limit": -1}), json!({"query": "pool"})] {
@@ -109,8 +118,8 @@ fn with_a_model_a_search_finds_a_note_that_shares_no_word() {
     tiny_model::write(&folder);
     project.write("memls.toml", format!("[search]\nmodel = {}\n", json!(folder)));
     let mut client = Client::start(project, Editor::VsCode);
-    // The model drops accents, and the search by words does not.
-    let words = "pöol dätabase";
+    // The model drops an invisible character, and for the search by words it ends a word.
+    let words = "po\u{200b}ol da\u{200b}tabase";
     assert_eq!(paths(&mut client, json!({"words": words, "lexical": true})), [""; 0]);
     // On a busy machine the note may get its vector only after the first search.
     assert!((0..100).any(|_| paths(&mut client, json!(words)) == [POOL]));

@@ -13,9 +13,9 @@ fn search_ranks_and_a_superseded_note_gives_way_to_its_successor() {
         .claude/memory/staging-db.md:7  ([TODAY], current, 87 bytes; matches connections)
           How to reach the staging database
           > Connect with postgres://shop:<REDACTED:postgres-conn>@staging.internal/shop from the office network.
-        .claude/memory/export-paging.md:14  ([TODAY], current, 1,043 bytes; matches connections)
+        .claude/memory/export-paging.md:24  ([TODAY], current, 1,043 bytes; matches connections)
           Exports stream in pages of 5,000 rows
-          > With 5,000 it took 12 minutes and held one connection throughout. With 20,000 it took 11 minutes,
+          > holds its connection for the whole run, which is why the pool had to grow.
         [exit 0]
 
         $ memls search 'shipping every morning'
@@ -50,12 +50,15 @@ fn json_has_the_promised_fields() {
               "date": "[TODAY]",
               "description": "Pool size: 20 connections per worker",
               "gone": [],
+              "heading": "",
               "line": 3,
               "matched": [
                 "connections"
               ],
+              "passage": "Ten starved the nightly export. See [[export-paging]].",
+              "passage_line": 7,
               "path": ".claude/memory/pool-size.md",
-              "score": 2.11,
+              "score": 2.16,
               "status": "current",
               "text": "",
               "title": "pool-size"
@@ -81,19 +84,19 @@ fn like_finds_the_closest_notes() {
     project.transcript(
         r#"
         $ memls search --like .claude/memory/pool-size.md
-        .claude/memory/export-paging.md:8  ([TODAY], current, 1,043 bytes; matches db, billing, pool, 20, connections, worker and 3 more)
+        .claude/memory/export-paging.md:13  ([TODAY], current, 1,043 bytes; matches db, billing, pool, 20, connections, worker and 3 more)
           Exports stream in pages of 5,000 rows
-          > Exports stream in pages of 5,000 rows, keyed on the order id and not on an offset.
+          > With pages of 1,000 rows the export spent most of its time on round trips, and took 41 minutes.
         .claude/memory/staging-db.md:7  ([TODAY], current, 87 bytes; matches db, connections)
           How to reach the staging database
           > Connect with postgres://shop:<REDACTED:postgres-conn>@staging.internal/shop from the office network.
-        .claude/memory/decisions/ADR-002-queue-exports.md:1  (2026-03-02, current, 181 bytes; matches export)
-          ADR-002: Queue exports
-        .claude/memory/decisions/ADR-001-postgres.md:3  (2026-01-12, current, 198 bytes; matches db)
-          ADR-001: Keep orders in Postgres: **Status:** Accepted | **Date:** 2026-01-12 | **Tags:** db
+        .claude/memory/decisions/ADR-002-queue-exports.md:3  (2026-03-02, current, 181 bytes; matches export)
+          ADR-002: Queue exports: **Status:** Accepted | **Date:** 2026-03-02 | **Tags:** exports, queue
         .claude/memory/release-weekly.md:8  ([TODAY], current, 54 bytes; matches billing)
           We ship on Tuesdays
           > Daily releases left no time to watch the billing jobs.
+        .claude/memory/decisions/ADR-001-postgres.md:3  (2026-01-12, current, 198 bytes; matches db)
+          ADR-001: Keep orders in Postgres: **Status:** Accepted | **Date:** 2026-01-12 | **Tags:** db
         [exit 0]
 
         $ memls search --like gone.md
@@ -200,22 +203,15 @@ fn an_entry_is_a_hit_of_its_own() {
 }
 
 #[test]
-fn home_memory_is_searched_on_request() {
-    let project = Project::new(&[]);
+fn the_projects_memory_in_the_home_folder_is_searched_unless_a_path_is_given() {
+    let project = Project::new(&[("src/a.rs", ""), ("memory/tiles.md", &note("tiles", ""))]);
     project.write(project.home_memory().join("pool.md"), note("pool", ""));
-    project.transcript(
-        r#"
-        $ memls search pool
-        No memory found in this folder. memls looks for memory folders, MEMORY.md, decision records and instruction files. To name a folder, put include = ["folder"] in memls.toml. For Claude Code's own memory, pass --home.
-        [exit 0]
-
-        $ memls search pool --home
-        [HOME]/.claude/projects/[SLUG]/memory/pool.md:6  ([TODAY], current, 13 bytes; matches pool)
-          About pool
-          > Text of pool.
-        [exit 0]
-        "#,
-    );
+    project.run(&["search", "pool"]).exits(0).says("memory/pool.md:6");
+    project.run(&["search", "pool", "memory"]).exits(0).hides("pool.md");
+    project.run(&["search", "pool", "memory", "--home"]).exits(0).says("pool.md");
+    let mut from_source = project.command(crate::project::BINARY);
+    from_source.current_dir(project.root.join("src")).arg("search");
+    crate::project::finish(&mut from_source, "").exits(0).says("pool.md").says("tiles.md");
 }
 
 #[test]

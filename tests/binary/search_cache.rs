@@ -67,6 +67,70 @@ fn every_kind_of_change_shows_in_the_next_search() {
 }
 
 #[test]
+fn after_each_change_the_cache_answers_as_a_fresh_start_does() {
+    let project = shop();
+    for name in ["a", "b", "c", "d", "e", "f"] {
+        project.write(format!("memory/{name}.md"), format!("Note {name} is about the pool.\n"));
+    }
+    project.write("memory/MEMORY.md", "- [A](a.md) — harbour\n- [Soon](soon.md) — harbour\n");
+    project.write("memory/secret.md", "---\nname: Walnut harbour takeover plans\nprivate: true\n---\n");
+    for (path, text) in [
+        ("memory/a.md", "The pool is by the quay.\n"),
+        ("memory/new.md", "A new pool.\n"),
+        ("memory/soon.md", "The pool that was listed first.\n"),
+        ("memory/b.md", "- [Walnut harbour takeover plans](secret.md)\n\nThe pool.\n"),
+        ("memory/c.md", "---\nsupersedes: d.md\n---\nA larger pool.\n"),
+        ("memory/d.md", "The old pool in the harbour.\n"),
+        ("memory/c.md", "A larger pool.\n"),
+        ("memory/a.md", "---\nprivate: true\n---\nThe pool.\n"),
+    ] {
+        warm(&project);
+        project.write(path, text);
+        let answer =
+            || project.run(&["search", "harbour pool walnut", "--limit=20", "--format=json"]).exits(0).stdout;
+        let updated = answer();
+        fs::remove_dir_all(project.home().join(".cache/memls")).unwrap();
+        assert_eq!(updated, answer(), "{path}: {text}");
+        assert!(!updated.contains("takeover"));
+    }
+}
+
+#[test]
+fn a_file_outside_memory_folders_is_found_once_it_becomes_a_note() {
+    let project = shop();
+    for number in 0..20 {
+        project.write(format!("docs/{number}.md"), "The harbour is dredged.\n");
+    }
+    warm(&project);
+    assert!(found(&project, &["harbour"]).is_empty());
+    project.write("docs/7.md", "---\nname: dredging\ndescription: The harbour\ntype: project\n---\n");
+    warm(&project);
+    assert_eq!(found(&project, &["harbour"]), ["docs/7.md"]);
+}
+
+#[test]
+fn a_copy_of_a_tree_starts_with_the_vectors_of_the_first() {
+    let project = with_tiny_model();
+    warm(&project);
+    let before = vector_bytes(&project);
+    project.write("copy/memory/pool.md", POOL);
+    project.write("copy/memory/tiles.md", TILES);
+    for number in 0..5 {
+        project.write(format!("copy/memory/{number}.md"), format!("# New note {number}\n"));
+    }
+    project.write("copy/.git/HEAD", "");
+    project.write("copy/memls.toml", project.read("memls.toml"));
+    // The hook embeds nothing for a prompt that no note matches, so the second file holds only what was copied.
+    let event =
+        json!({"hook_event_name": "UserPromptSubmit", "cwd": project.root.join("copy"), "prompt": "zebra"});
+    finish(project.command(BINARY).arg("hook"), &event.to_string()).exits(0);
+    let sizes = Vec::from_iter(
+        cache_files(&project, "vectors").iter().map(|file| file.metadata().unwrap().len() as usize),
+    );
+    assert_eq!(sizes, [before; 2]);
+}
+
+#[test]
 fn an_unchanged_tree_is_answered_from_the_cache() {
     let project = with_tiny_model();
     warm(&project);
@@ -201,6 +265,33 @@ fn an_undated_note_has_the_day_of_its_last_commit_until_it_is_edited() {
     }
     project.write("memory/pool.md", POOL.replace("five", "six"));
     assert_eq!(found(&project, &["--before", "2021-03-05"]), ["memory/tiles.md"]);
+}
+
+#[test]
+fn a_move_a_fixed_link_or_a_shallow_clone_does_not_make_a_note_new() {
+    let project = shop();
+    let git = |arguments: &str| {
+        let identity = ["-c", "user.name=t", "-c", "user.email=t@example.com"];
+        finish(project.command("git").args(identity).args(arguments.split(' ')), "").exits(0);
+    };
+    let old_notes = || found(&project, &["--before", "2021-03-05"]);
+    project.write("memory/maps.md", "See [the tiles](tiles.md) first.\n");
+    fs::remove_dir_all(project.root.join(".git")).unwrap();
+    ["init -q", "add -A", "commit -qm start --date=2021-03-04T12:00:00Z"].into_iter().for_each(git);
+    project.write("memory/maps.md", "See [the tiles](cdn.md) first.\n");
+    project.write("memory/cdn.md", TILES.replace("name: tiles", "name: cdn"));
+    fs::remove_file(project.root.join("memory/tiles.md")).unwrap();
+    assert_eq!(old_notes(), ["memory/cdn.md", "memory/maps.md", "memory/pool.md"]);
+    ["add -A", "commit -qm move"].into_iter().for_each(git);
+    fs::remove_dir_all(project.home().join(".cache/memls")).unwrap();
+    assert_eq!(old_notes(), ["memory/cdn.md", "memory/maps.md", "memory/pool.md"]);
+
+    git("clone -q --no-local --depth=1 . shallow");
+    let hits = project.run(&["search", "pool", "shallow/memory", "--format=json"]).exits(0).json();
+    assert_eq!(
+        (&hits["hits"][0]["path"], &hits["hits"][0]["date"]),
+        (&json!("shallow/memory/pool.md"), &json!(null))
+    );
 }
 
 #[test]

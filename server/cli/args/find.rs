@@ -63,7 +63,7 @@ pub struct SearchArgs {
     /// Include superseded and archived notes
     #[arg(long)]
     pub all: bool,
-    /// Also search the memory that agents keep in your home folder
+    /// Also search what agents keep in your home folder for all projects. This project's is searched anyway, unless a path is given
     #[arg(long)]
     pub home: bool,
     /// Include every project that `memls projects` lists

@@ -11,7 +11,7 @@ use crate::note::PublicText;
 use crate::ops;
 use crate::ops::browse::projects;
 use crate::ops::live_memory::HomeScope;
-use crate::search::Filters;
+use crate::search::{Filters, Question};
 use crate::view::{Options, Server};
 
 pub fn search(environment: &Environment, args: SearchArgs) -> CliResult {
@@ -22,7 +22,7 @@ pub fn search(environment: &Environment, args: SearchArgs) -> CliResult {
     let path = args.path.or(args.query.as_ref().filter(|_| like.is_some()).map(Into::into));
     let words = args.query.unwrap_or_default();
     let question =
-        ops::search::Question { words, about: args.about, filters, skip: 0, limit, lexical: args.lexical };
+        Question { words, about: args.about, filters, limit, lexical: args.lexical, ..Question::default() };
     let search = ops::search::Search { question, like, path, home, all_projects: args.all_projects };
     let results = search.run(environment, &Bar::new())?;
     print_warnings(&results.warnings);

@@ -5,5 +5,5 @@ use crate::hook::recall;
 use crate::hook::reply::Reply;
 
 pub fn respond(call: &mut HookCall) -> Option<Reply> {
-    recall::at_prompt(&mut call.workspace, &call.event).map(Reply::Context)
+    recall::at_prompt(&call.workspace, &call.event).map(Reply::Context)
 }

@@ -1,4 +1,4 @@
-//! The values that a search can be narrowed by.
+//! The values that a search can be narrowed by, for the menus of the viewer's search.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -18,7 +18,9 @@ pub struct Facets {
 
 impl Facets {
     pub fn of(scope: &Scope) -> Self {
-        let (mut trees, mut types, mut tags) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+        let mut trees = Vec::new();
+        let mut types = BTreeSet::new();
+        let mut tags = BTreeSet::new();
         for tree in scope.workspace.note_trees().filter(|tree| scope.is_asked_for(&tree.root)) {
             trees.push((scope.name(&tree.root), tree.root.clone()));
             for note in tree.notes() {

@@ -1,4 +1,5 @@
-//! The notes in the order in which they last changed.
+//! The notes in the order of their dates, for the viewer's timeline. A note has the same date here as in a search. The
+//! timeline also remembers which notes have appeared or changed since the viewer started.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -12,10 +13,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::disk::Disk;
 use crate::engine::Scope;
-use crate::note::{Kind, Mask, Note, PublicText, public};
+use crate::note::{Kind, Mask, Note, PublicText};
 use crate::ops::error::Result;
 use crate::ops::live_memory::LiveMemory;
 use crate::ops::lookup::find_served;
+use crate::search::{WrittenDate, written_date};
 use crate::syntax::paths::name_of;
 use crate::syntax::text::{after_bullet, one_line, shorten};
 use crate::syntax::{Slice, Span};
@@ -26,37 +28,46 @@ const GIT_TIMEOUT: Duration = Duration::from_secs(5);
 const DAYS_IN_CHART: i64 = 60;
 const RECAP_SECTIONS: [&str; 4] = ["Request", "Learned", "Completed", "Next steps"];
 
-/// A note's absolute path. As plain bytes, it is hashed and compared faster.
-type Key = Arc<std::ffi::OsStr>;
+/// A note's absolute path. As plain bytes, it is hashed and compared faster than as a `Path`.
+type PathKey = Arc<std::ffi::OsStr>;
+
+/// Sorts by a note's date, and then by when it was saved.
+type NewestFirst = Reverse<(Option<Date>, SystemTime)>;
 
 pub struct Timeline {
-    /// When the watch began.
+    /// When the viewer started.
     start: SystemTime,
-    /// By absolute path.
-    seen: FxHashMap<Key, Seen>,
-    has_looked: bool,
-    /// The paths, the last changed first.
-    order: Vec<(Reverse<(Date, SystemTime)>, Key)>,
+    notes: FxHashMap<PathKey, DatedNote>,
+    has_been_updated: bool,
+    /// The newest first, and those without a date last.
+    order: Vec<(NewestFirst, PathKey)>,
 }
 
 #[derive(Clone)]
-struct Seen {
-    /// A note that is read again is a new one, so this tells at once whether it may have changed.
+struct DatedNote {
+    /// A note that is read again is a new allocation, so comparing pointers tells whether it may have changed.
     note: Weak<Note>,
-    day: Date,
+    day: Option<Date>,
     saved: SystemTime,
-    /// `new` or `changed`, if that happened since the first look.
+    /// `new` or `changed`, if that happened since the viewer started.
     news: Option<&'static str>,
 }
 
+/// The notes of one tree that the timeline shows.
+struct TreeNotes {
+    root: PathBuf,
+    notes: Vec<Arc<Note>>,
+}
+
 pub struct Page {
-    pub days: Vec<(Date, Vec<Entry>)>,
+    /// The notes that have no date come last, under `None`.
+    pub days: Vec<(Option<Date>, Vec<TimelineRow>)>,
     pub total: usize,
-    /// How many notes last changed on each day, up to the newest.
+    /// How many notes have each day as their date, up to the newest.
     pub activity: Vec<(Date, usize)>,
 }
 
-pub struct Entry {
+pub struct TimelineRow {
     pub path: PublicText,
     pub title: PublicText,
     pub summary: PublicText,
@@ -70,22 +81,27 @@ pub struct Entry {
 
 impl Timeline {
     pub fn starting_now() -> Self {
-        Self { start: SystemTime::now(), seen: FxHashMap::default(), has_looked: false, order: Vec::new() }
+        Self {
+            start: SystemTime::now(),
+            notes: FxHashMap::default(),
+            has_been_updated: false,
+            order: Vec::new(),
+        }
     }
 
-    /// Returns `count` entries, after the first `skip`.
+    /// Returns `count` rows, after the first `skip`.
     pub fn page(&mut self, memory: &LiveMemory, skip: usize, count: usize) -> Result<Page> {
         let (disk, trees) =
-            memory.ask(|scope| Ok((scope.workspace.layout.disk.clone(), listed_notes(scope))))?;
+            memory.ask(|scope| Ok((scope.workspace.layout.disk.clone(), notes_to_show(scope))))?;
         self.update(&disk, &trees);
-        let mut days: Vec<(Date, Vec<Entry>)> = Vec::new();
+        let mut days: Vec<(Option<Date>, Vec<TimelineRow>)> = Vec::new();
         memory.ask(|scope| {
             for (_, path) in self.order.iter().skip(skip).take(count) {
-                let Some(seen) = self.seen.get(path) else { continue };
-                let Some(entry) = Entry::new(scope, Path::new(path), seen) else { continue };
+                let Some(dated) = self.notes.get(path) else { continue };
+                let Some(row) = TimelineRow::new(scope, Path::new(path), dated) else { continue };
                 match days.last_mut() {
-                    Some((day, entries)) if *day == seen.day => entries.push(entry),
-                    _ => days.push((seen.day, vec![entry])),
+                    Some((day, rows)) if *day == dated.day => rows.push(row),
+                    _ => days.push((dated.day, vec![row])),
                 }
             }
             Ok(())
@@ -93,67 +109,44 @@ impl Timeline {
         Ok(Page { days, total: self.order.len(), activity: self.activity() })
     }
 
-    fn update(&mut self, disk: &Disk, trees: &[(PathBuf, Vec<Arc<Note>>)]) {
-        let has_looked = std::mem::replace(&mut self.has_looked, true);
-        let (mut earlier, mut seen) = (std::mem::take(&mut self.seen), FxHashMap::default());
+    fn update(&mut self, disk: &Disk, trees: &[TreeNotes]) {
+        let mut earlier = std::mem::take(&mut self.notes);
+        let removed = RemovedNotes::among(&earlier, trees);
         let mut has_changed = false;
-        let departed = departed(&earlier, trees);
-        for (root, notes) in trees {
-            let mut unknown = Vec::new();
+        for TreeNotes { root, notes } in trees {
+            let mut changed = Vec::new();
             for note in notes {
-                match earlier.remove_entry(note.path.as_os_str()) {
+                let known = match earlier.remove_entry(note.path.as_os_str()) {
                     Some((path, known)) if known.note.as_ptr() == Arc::as_ptr(note) => {
-                        _ = seen.insert(path, known)
+                        self.notes.insert(path, known);
+                        continue;
                     }
-                    known => unknown.push((note, known.map(|(_, known)| known))),
-                }
-            }
-            has_changed |= !unknown.is_empty();
-            // On this thread, as the others may all be cataloguing the tree for search.
-            let saved = |note: &Note| disk.modified(&note.path).unwrap_or(SystemTime::UNIX_EPOCH);
-            let times: Vec<SystemTime> = unknown.iter().map(|(note, _)| saved(note)).collect();
-            // A note that has been moved is no new one: it has kept its time of saving, or its file name.
-            for ((note, known), saved) in
-                unknown.iter_mut().zip(&times).filter(|((_, known), _)| known.is_none())
-            {
-                let by_name = || departed.by_name.get(name_of(&note.path));
-                *known = departed.by_time.get(saved).or_else(by_name).cloned();
-            }
-            // After a clone, only git knows when a note changed. One that changes while memls watches changed now.
-            let older = unknown
-                .iter()
-                .zip(&times)
-                .filter(|((_, known), saved)| known.is_none() && **saved < self.start);
-            let paths: Vec<&Path> = older.map(|((note, _), _)| &*note.path).collect();
-            let days = if paths.is_empty() {
-                FxHashMap::default()
-            } else {
-                vcs::days_committed(disk, root, &paths, GIT_TIMEOUT).unwrap_or_default()
-            };
-            for ((note, known), saved) in unknown.into_iter().zip(times) {
-                let day =
-                    days.get(&note.path).copied().or(local(saved).map(|it| it.date())).unwrap_or_default();
-                let (day, news) = match known {
-                    Some(known) if known.saved == saved => (known.day, known.news),
-                    Some(known) => (day, known.news.or(Some("changed"))),
-                    None => (day, (has_looked && saved >= self.start).then_some("new")),
+                    known => known.map(|(_, known)| known),
                 };
-                seen.insert(
-                    note.path.as_os_str().into(),
-                    Seen { note: Arc::downgrade(note), day, saved, news },
-                );
+                let saved = disk.modified(&note.path).unwrap_or(SystemTime::UNIX_EPOCH);
+                let news = match known.as_ref().or_else(|| removed.moved_to(&note.path, saved)) {
+                    Some(known) if known.saved == saved => known.news,
+                    Some(known) => known.news.or(Some("changed")),
+                    None if self.has_been_updated && saved >= self.start => Some("new"),
+                    None => None,
+                };
+                changed.push((&**note, DatedNote { note: Arc::downgrade(note), day: None, saved, news }));
             }
+            has_changed |= !changed.is_empty();
+            add_dates(disk, root, &mut changed);
+            self.notes.extend(changed.into_iter().map(|(note, dated)| (note.path.as_os_str().into(), dated)));
         }
+        self.has_been_updated = true;
         if has_changed || !earlier.is_empty() {
-            self.order =
-                seen.iter().map(|(path, it)| (Reverse((it.day, it.saved)), Arc::clone(path))).collect();
+            let in_order =
+                |(path, dated): (&PathKey, &DatedNote)| (Reverse((dated.day, dated.saved)), path.clone());
+            self.order = self.notes.iter().map(in_order).collect();
             self.order.sort_unstable();
         }
-        self.seen = seen;
     }
 
     fn activity(&self) -> Vec<(Date, usize)> {
-        let days = self.order.iter().map(|(Reverse((day, _)), _)| *day);
+        let days = self.order.iter().filter_map(|(Reverse((day, _)), _)| *day);
         let Some(newest) = days.clone().next() else { return Vec::new() };
         let first = newest.saturating_sub((DAYS_IN_CHART - 1).days());
         let mut counts: BTreeMap<Date, usize> =
@@ -163,41 +156,75 @@ impl Timeline {
     }
 }
 
-/// The notes that have left their places since the last look.
-#[derive(Default)]
-struct Departed {
-    by_time: FxHashMap<SystemTime, Seen>,
-    by_name: FxHashMap<String, Seen>,
+fn add_dates(disk: &Disk, root: &Path, notes: &mut [(&Note, DatedNote)]) {
+    let mut undated = Vec::new();
+    for (note, dated) in notes {
+        match written_date(note) {
+            WrittenDate::Day(day) => dated.day = Some(day),
+            WrittenDate::Unreadable => {}
+            WrittenDate::Absent => undated.push((note.path.as_path(), dated)),
+        }
+    }
+    if undated.is_empty() {
+        return;
+    }
+    let paths: Vec<&Path> = undated.iter().map(|(path, _)| *path).collect();
+    let days = vcs::days_changed(disk, root, &paths, GIT_TIMEOUT).unwrap_or_default();
+    for (path, dated) in undated {
+        dated.day = days.get(path).copied();
+    }
 }
 
-fn departed(earlier: &FxHashMap<Key, Seen>, trees: &[(PathBuf, Vec<Arc<Note>>)]) -> Departed {
-    let present: FxHashSet<_> =
-        trees.iter().flat_map(|(_, notes)| notes).map(|it| it.path.as_os_str()).collect();
-    let mut departed = Departed::default();
-    for (path, seen) in earlier.iter().filter(|(path, _)| !present.contains(&***path)) {
-        departed.by_time.insert(seen.saved, seen.clone());
-        departed.by_name.insert(name_of(Path::new(path)).to_owned(), seen.clone());
+/// The notes that have left their paths since the last update. One of them may only have been moved, and is then not
+/// new where it appears.
+#[derive(Default)]
+struct RemovedNotes {
+    by_time: FxHashMap<SystemTime, DatedNote>,
+    by_name: FxHashMap<String, DatedNote>,
+}
+
+impl RemovedNotes {
+    fn among(earlier: &FxHashMap<PathKey, DatedNote>, trees: &[TreeNotes]) -> Self {
+        let present: FxHashSet<_> =
+            trees.iter().flat_map(|tree| &tree.notes).map(|note| note.path.as_os_str()).collect();
+        let mut removed = Self::default();
+        for (path, dated) in earlier.iter().filter(|(path, _)| !present.contains(&***path)) {
+            removed.by_time.insert(dated.saved, dated.clone());
+            removed.by_name.insert(name_of(Path::new(path)).to_owned(), dated.clone());
+        }
+        removed
     }
-    departed
+
+    /// A note that was moved has kept its time of saving, or its file name.
+    fn moved_to(&self, path: &Path, saved: SystemTime) -> Option<&DatedNote> {
+        self.by_time.get(&saved).or_else(|| self.by_name.get(name_of(path)))
+    }
 }
 
 fn local(time: SystemTime) -> Option<ZonedDateTime> {
     ZonedDateTime::try_from(time).ok()
 }
 
-/// Returns each tree's root with its notes, less its indexes and what hosts read as instructions.
-fn listed_notes(scope: &Scope) -> Vec<(PathBuf, Vec<Arc<Note>>)> {
-    let is_listed =
+/// Returns each tree's notes, less its indexes and what hosts read as instructions.
+fn notes_to_show(scope: &Scope) -> Vec<TreeNotes> {
+    let is_shown =
         |note: &&Arc<Note>| matches!(note.card.kind, Kind::Note | Kind::Record | Kind::TierRule | Kind::Pins);
     let trees = scope.workspace.note_trees().filter(|tree| scope.is_asked_for(&tree.root));
-    trees.map(|tree| (tree.root.clone(), tree.shared_notes().filter(is_listed).cloned().collect())).collect()
+    trees
+        .map(|tree| TreeNotes {
+            root: tree.root.clone(),
+            notes: tree.shared_notes().filter(is_shown).cloned().collect(),
+        })
+        .collect()
 }
 
-impl Entry {
-    fn new(scope: &Scope, path: &Path, seen: &Seen) -> Option<Self> {
+impl TimelineRow {
+    fn new(scope: &Scope, path: &Path, dated: &DatedNote) -> Option<Self> {
         let (tree, id) = find_served(scope, path)?;
-        let (note, status) = (tree.note(id), status(tree, id));
-        let (card, mask) = (&note.card, mask_of(tree, note));
+        let note = tree.note(id);
+        let status = status(tree, id);
+        let card = &note.card;
+        let mask = mask_of(tree, note);
         let labels = [
             (card.is_private, "private".into()),
             (card.is_recap, "recap".into()),
@@ -210,13 +237,13 @@ impl Entry {
             .filter(|_| card.is_recap)
             .filter_map(|title| Some((title, section(note, &mask, title)?)))
             .collect();
-        let time = local(seen.saved).filter(|time| time.date() == seen.day);
+        let time = local(dated.saved).filter(|time| Some(time.date()) == dated.day);
         Some(Self {
             path: scope.name(path),
             title: card.title.clone(),
             summary: if sections.is_empty() { summary(note, &mask) } else { card.description.clone() },
-            time: time.map(|time| public!("{}", PublicText::from_outside(time.strftime("%H:%M")))),
-            news: seen.news,
+            time: time.map(|time| PublicText::from_outside(time.strftime("%H:%M"))),
+            news: dated.news,
             labels: labels.into_iter().filter_map(|(applies, label)| applies.then_some(label)).collect(),
             sections,
         })

@@ -27,9 +27,9 @@ use crate::ops::notes::supersede::Supersede;
 use crate::ops::review::Review;
 use crate::ops::routines::refine::Refine;
 use crate::ops::routines::sync::{Answer, Sync};
-use crate::ops::search::Searcher;
 use crate::ops::select::SelectError;
 use crate::ops::{Error, Operation, Planned};
+use crate::search::Searcher;
 
 use crate::rules::{Options, Safety};
 use crate::syntax::Span;

@@ -21,12 +21,13 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use super::error::Result;
-use super::search::Searcher;
+use super::search::{corpus_of, model_warning};
 use crate::engine::{OpenOptions, Scope, Snapshot};
 use crate::host::Environment;
 use crate::note::{Kind, Note, PublicText, public_struct};
 use crate::progress::Progress;
 use crate::rules::{Finding, Options, check_tree, wanted_names};
+use crate::search::{GitTimeouts, Searcher};
 use crate::syntax::Span;
 use crate::syntax::position::{LineIndex, Unit};
 use crate::workspace::{NoteId, Severity, Tree, status};
@@ -73,21 +74,18 @@ impl Review {
         progress: &dyn Progress,
     ) -> Result<(Worklist, Vec<Warning>)> {
         let snapshot = Snapshot::open(environment, &OpenOptions::of_paths(self.paths.clone(), self.home))?;
-        let (scope, mut searcher) = (snapshot.scope(), Searcher::default());
+        let scope = snapshot.scope();
         wanted_names(scope.workspace.trees()).gather(progress);
-        searcher.refresh(&scope);
-        searcher.complete();
+        let mut searcher = Searcher::open(corpus_of(&scope), GitTimeouts::COMMAND, progress);
         searcher.embed(INDEXING_TIMEOUT, progress);
         let worklist = self.list(&scope, &searcher, progress)?;
         let mut warnings = warnings::missing_includes(&scope);
-        warnings.extend(searcher.model_warning());
-        // The process is about to end, which is quicker than freeing these.
-        std::mem::forget(searcher);
+        warnings.extend(model_warning(&searcher));
         snapshot.drop_in_background();
         Ok((worklist, warnings))
     }
 
-    /// Lists the scope. `searcher` must have been refreshed from it and asked to embed, which also dates the notes.
+    /// Lists the scope. `searcher` is of the same scope.
     /// A slow rule is silent until its evidence has been gathered, which the live engine does by itself.
     pub fn list(&self, scope: &Scope, searcher: &Searcher, progress: &dyn Progress) -> Result<Worklist> {
         let checked = check(scope, progress);

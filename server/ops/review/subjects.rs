@@ -8,8 +8,8 @@ use super::{Action, Checked, Draft, Evidence, ItemKind, NoteUnderReview};
 use crate::loading::subagent_of;
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Note, PublicText, public};
-use crate::ops::search::Searcher;
 use crate::rules::Topic;
+use crate::search::Searcher;
 use crate::syntax::words::words;
 
 /// From this cosine similarity of their vectors on, two notes are on one subject.

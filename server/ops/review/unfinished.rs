@@ -8,7 +8,7 @@ use super::{Evidence, NoteUnderReview, line_of};
 use crate::engine::Scope;
 use crate::note::links::means_none;
 use crate::note::{Note, public};
-use crate::ops::search::Searcher;
+use crate::search::Searcher;
 use crate::syntax::Span;
 use crate::syntax::text::{Line, after_bullet, lines, lines_from};
 use crate::syntax::words::words;

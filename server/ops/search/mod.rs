@@ -1,12 +1,6 @@
-//! Finds notes and entries.
+//! The `search` command, and the indexing that follows `model fetch`.
 
-pub mod cached_index;
-pub mod embedder;
 mod error;
-mod pairs;
-mod recall;
-mod related;
-pub mod searcher;
 
 use error::{SearchError, SearchRefusal};
 
@@ -14,22 +8,18 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::error::Result;
-use crate::engine::{Extent, OpenOptions, Scope, Snapshot};
-use crate::host::Environment;
+use crate::disk::Disk;
+use crate::engine::{Extent, ExtraTree, OpenOptions, Scope, Snapshot};
+use crate::host::{Environment, HOSTS};
 use crate::note::{PublicText, public_struct};
 use crate::ops::home_memories::LocatedHomeMemory;
 use crate::progress::Progress;
-use crate::search::Hit;
+use crate::search::{Corpus, GitTimeouts, Hit, Question, Searcher};
 use crate::syntax::paths::normalize;
 use crate::write::warnings::{self, Warning};
-pub use recall::Recall;
-pub use searcher::{Question, Searcher};
 
 /// How long one search may spend on notes that have no vector yet. The next one goes on from there.
 const INDEXING_TIMEOUT: Duration = Duration::from_secs(60);
-
-/// How long a search waits to learn which paths have gone.
-const GIT_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Search {
     /// Its `about` may be relative.
@@ -62,44 +52,52 @@ impl Search {
         options.extent = if self.like.is_some() { Extent::Named } else { Extent::Listing };
         let home_memories = if self.all_projects { LocatedHomeMemory::all(environment)? } else { Vec::new() };
         LocatedHomeMemory::add_to(&home_memories, &mut options.named);
+        let own_home_memory = if self.path.is_none() && !options.home {
+            home_memory_of_project(environment)
+        } else {
+            Vec::new()
+        };
+        options.named.more_trees.extend(own_home_memory.iter().cloned());
         // A typo in another project's settings is no reason to stop.
         let environment = &Environment { is_strict: !self.all_projects, ..environment.clone() };
         let (mut snapshot, mut searcher) = with_searcher(Snapshot::open(environment, &options)?, progress);
         // Whoever asks from a source folder means the project's memory.
         let project = snapshot.scope().project();
-        if searcher.trees.is_empty() && self.path.is_none() && project != environment.cwd {
+        let is_at_home = |root: &Path| own_home_memory.iter().any(|tree| tree.root == root);
+        if searcher.roots().all(is_at_home) && self.path.is_none() && project != environment.cwd {
             options.named.paths.splice(..1, [project]);
             (snapshot, searcher) = with_searcher(Snapshot::open(environment, &options)?, progress);
         }
-        let (scope, question) = (snapshot.scope(), &mut self.question);
+        let scope = snapshot.scope();
+        let question = &mut self.question;
         question.filters.under =
             scope.named.paths.first().filter(|_| self.path.is_some() && !options.home).cloned();
         question.about = question.about.as_ref().map(|path| normalize(&scope.cwd.join(path)));
         let is_by_meaning = !question.lexical && (self.like.is_some() || !question.words.trim().is_empty());
-        searcher.complete();
         let is_indexed = !is_by_meaning || searcher.embed(INDEXING_TIMEOUT, progress);
         let mut hits = match scope.named.notes.first() {
-            Some(note) => like(&mut searcher, &scope, note, question)?,
+            Some(note) => like(&searcher, &scope, note, question)?,
             None => searcher.search(question, scope.cwd),
         };
         if self.all_projects {
             name_projects(&mut hits, &home_memories, &scope);
         }
-        let mut warnings = warnings::unread(&scope, searcher.unread_notes());
-        warnings
-            .extend(searcher.meaning.failure().map(|it| Warning::ModelFailed(PublicText::from_outside(it))));
-        warnings.extend((!is_indexed).then_some(Warning::NotAllIndexed));
-        let nothing_found = scope.nothing_found().filter(|_| searcher.trees.is_empty());
-        let lacks_model = is_by_meaning && self.like.is_none() && !searcher.meaning.has_model();
-        // The process is about to end, which is quicker than freeing these.
-        std::mem::forget(searcher);
+        let mut warnings = warnings::unread(&scope, searcher.unread_notes().iter());
+        warnings.extend(model_warning(&searcher));
+        if !is_indexed {
+            warnings.push(Warning::NotAllIndexed);
+        }
+        let nothing_found = scope.nothing_found().filter(|_| searcher.roots().next().is_none());
+        let lacks_model =
+            is_by_meaning && self.like.is_none() && !searcher.has_model() && searcher.model_error().is_none();
         snapshot.drop_in_background();
         Ok(Results { hits, nothing_found, lacks_model, warnings })
     }
 
     /// Returns the file or folder to search.
     fn place(&mut self) -> Result<PathBuf> {
-        let (disk, words) = (crate::disk::Disk::default(), &mut self.question.words);
+        let disk = Disk::default();
+        let words = &mut self.question.words;
         // With `--about` there need be no words, so a lone argument may be the place.
         if self.path.is_none() && self.question.about.is_some() && disk.is_folder(Path::new(words)) {
             self.path = Some(std::mem::take(words).into());
@@ -117,34 +115,45 @@ impl Search {
 pub fn index_project(environment: &Environment, progress: &dyn Progress) -> Result<usize> {
     let options = OpenOptions { home: true, extent: Extent::Listing, ..OpenOptions::default() };
     let (_, mut searcher) = with_searcher(Snapshot::open(environment, &options)?, progress);
-    searcher.complete();
     searcher.embed(Duration::MAX, progress);
-    if !searcher.trees.iter().all(cached_index::CachedIndex::has_saved_vectors) {
+    if !searcher.has_saved_vectors() {
         return Err(SearchError::CacheNotWritten.into());
     }
-    let notes = |tree: &cached_index::CachedIndex| {
-        tree.collection.catalog.rows.chunk_by(|a, b| a.file == b.file).count()
-    };
-    Ok(searcher.trees.iter().map(notes).sum())
+    Ok(searcher.note_count())
+}
+
+/// Returns the memory that a request covers, for a workspace whose trees have all been read.
+pub fn corpus_of<'a>(scope: &'a Scope) -> Corpus<'a> {
+    Corpus { workspace: scope.workspace, listed: &[], cwd: scope.cwd, paths: &scope.paths }
+}
+
+pub fn model_warning(searcher: &Searcher) -> Option<Warning> {
+    searcher.model_error().map(|error| Warning::ModelFailed(PublicText::from_outside(error)))
+}
+
+/// Returns the folders in which agents keep this project's memory in the home folder.
+fn home_memory_of_project(environment: &Environment) -> Vec<ExtraTree> {
+    let disk = Disk::default();
+    let project = crate::vcs::checkout_of(&disk, &environment.cwd).unwrap_or(&environment.cwd);
+    let roots = HOSTS.iter().filter_map(|host| (host.project_memory)(environment, &disk, &environment.cwd));
+    let existing = roots.filter(|root| disk.is_folder(root));
+    existing.map(|root| ExtraTree { root: normalize(&root), owner: Some(project.to_owned()) }).collect()
 }
 
 fn with_searcher(mut snapshot: Snapshot, progress: &dyn Progress) -> (Snapshot, Searcher) {
-    let (listed, mut searcher) = (snapshot.workspace.take_listed(), Searcher::default());
-    searcher.refresh_with_listed(&snapshot.scope(), listed, progress);
-    searcher.wait_for_git(&snapshot.workspace.layout, GIT_TIMEOUT);
+    let listed = snapshot.workspace.take_listed();
+    let scope = snapshot.scope();
+    let searcher =
+        Searcher::open(Corpus { listed: &listed, ..corpus_of(&scope) }, GitTimeouts::COMMAND, progress);
     (snapshot, searcher)
 }
 
-fn like(searcher: &mut Searcher, scope: &Scope, note: &Path, question: &Question) -> Result<Vec<Hit>> {
+fn like(searcher: &Searcher, scope: &Scope, note: &Path, question: &Question) -> Result<Vec<Hit>> {
     let (tree, id) = scope.note_at(note)?;
     if tree.card(id).is_private {
         return Err(SearchRefusal::PrivateNote.into());
     }
-    let Some((query, mut found)) = searcher.alike(note, question.filters.clone()) else {
-        return Ok(Vec::new());
-    };
-    found.retain(|it| it.matched.cosine.is_none() || it.matched.may_answer(&query));
-    Ok(searcher.hits(&found, &query, question.limit.unwrap_or(10), scope.cwd))
+    Ok(searcher.like(note, question, scope.cwd))
 }
 
 /// A hit that lies in no home memory is from the project that was searched.

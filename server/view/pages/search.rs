@@ -4,8 +4,7 @@ use askama::Template;
 
 use crate::note::{PublicText, Status};
 use crate::ops::browse::facets::Facets;
-use crate::ops::search::Question;
-use crate::search::{Filters, Hit};
+use crate::search::{Filters, Hit, Question};
 use crate::view::page::{Frame, Paging, Reply, Request, html};
 use crate::view::urls;
 
@@ -56,6 +55,7 @@ pub fn show(request: &Request) -> Reply {
         filters,
         skip: request.skipped(HITS_PER_PAGE),
         limit: Some(HITS_PER_PAGE + 1),
+        is_being_typed: true,
         ..Question::default()
     };
     let mut hits = request.app.search.find(&question)?;

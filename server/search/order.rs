@@ -1,0 +1,77 @@
+//! Turns scored passages into the list of results: applies the filters and the notes' statuses, and keeps one passage
+//! of each note, or a few of a note that holds many lessons.
+
+use std::cmp::{Ordering, Reverse};
+
+use rustc_hash::FxHashMap;
+
+use super::filters::Filters;
+use super::indexed_file::Document;
+use super::rank::{Located, Scored};
+
+/// The most hits from one note of many lessons.
+const MAX_PER_DOCUMENT: usize = 3;
+/// What a further passage of a note keeps of its score, so that it comes after other notes that are nearly as good.
+const FURTHER_PASSAGE_SHARE: f32 = 0.8;
+
+/// A passage that was found, and the document that is shown for it: its own, or that of its successor.
+#[derive(Clone, Copy)]
+pub struct Found<'a> {
+    pub matched: Scored<'a>,
+    pub shown: Located<'a>,
+    /// Whether a better passage of the same document was found too.
+    pub is_further: bool,
+}
+
+impl<'a> Found<'a> {
+    /// Applies the policy on status: a superseded note gives way to its successor, and a retired one is left out.
+    fn new(matched: Scored<'a>, filters: &Filters) -> Option<Self> {
+        let mut shown = matched.source;
+        if !filters.all && shown.file.in_force != Some(shown.file.id) {
+            shown.file = shown.tree.file(shown.file.in_force?)?;
+            shown.document = shown.file.documents.first()?;
+        }
+        if !filters.allow(shown.file, shown.document) {
+            return None;
+        }
+        Some(Self { matched, shown, is_further: false })
+    }
+
+    pub fn is_successor(&self) -> bool {
+        self.shown.file.id != self.matched.source.file.id
+    }
+}
+
+/// Returns the results: the best first, and of equals the newest.
+pub fn in_order<'a>(passages: impl IntoIterator<Item = Scored<'a>>, filters: &Filters) -> Vec<Found<'a>> {
+    let mut found: Vec<Found> =
+        passages.into_iter().filter_map(|passage| Found::new(passage, filters)).collect();
+    found.sort_by(best_first);
+    let mut topics_shown: FxHashMap<*const Document, Vec<Option<u32>>> = FxHashMap::default();
+    found.retain_mut(|result| {
+        let document = result.shown.document;
+        let topics = topics_shown.entry(document).or_default();
+        let topic = document.passages.get(result.matched.position).map(|passage| passage.topic);
+        if !topics.is_empty() {
+            let is_new_lesson =
+                topics.len() < MAX_PER_DOCUMENT && !topics.contains(&topic) && !result.is_successor();
+            if !is_new_lesson || !document.has_many_topics() {
+                return false;
+            }
+            result.is_further = true;
+            result.matched.score *= FURTHER_PASSAGE_SHARE;
+        }
+        topics.push(topic);
+        true
+    });
+    found.sort_by(best_first);
+    found
+}
+
+fn best_first(a: &Found, b: &Found) -> Ordering {
+    let newest = |found: &Found| Reverse(found.shown.file.date_of(found.shown.document));
+    let by_score = b.matched.score.total_cmp(&a.matched.score);
+    by_score
+        .then_with(|| newest(a).cmp(&newest(b)))
+        .then_with(|| a.shown.file.path.as_os_str().cmp(b.shown.file.path.as_os_str()))
+}

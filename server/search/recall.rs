@@ -1,0 +1,134 @@
+//! The searches that the hook makes for an agent that did not ask. They answer from the cache, wait little for git or
+//! the model, and give only what they are confident of.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::embedder::{Embedder, MissingVector, missing_passages, missing_summaries};
+use super::filters::Filters;
+use super::hit::Hit;
+use super::order::{Found, in_order};
+use super::query::Query;
+use super::rank::{Located, score_all};
+use super::searcher::{Corpus, GitTimeouts, Searcher, query_for_path};
+use super::tree_index::TreeIndex;
+use crate::note::Status;
+use crate::syntax::Slice;
+use crate::workspace::{Layout, Workspace};
+
+const MAX_HITS: usize = 6;
+/// A longer prompt is mostly pasted text.
+const MAX_PROMPT_LEN: usize = 1_000;
+/// How many vectors one call may make. The notes of one turn fit, and a first indexing does not.
+const MAX_EMBEDDED: usize = 4;
+/// Where more are missing, only a passage whose words match this well is worth the wait.
+const MIN_STRENGTH: f32 = 0.15;
+
+const GIT_TIMEOUT: Duration = Duration::from_millis(150);
+const AT_PROMPT: GitTimeouts = GitTimeouts { dates: GIT_TIMEOUT, moved_paths: GIT_TIMEOUT };
+/// Tools are used far more often than prompts are sent, so a note that has changed is dated at the next prompt.
+const AFTER_TOOL: GitTimeouts = GitTimeouts { dates: Duration::ZERO, moved_paths: GIT_TIMEOUT };
+
+pub struct Recall {
+    searcher: Searcher,
+    cwd: PathBuf,
+}
+
+impl Recall {
+    /// Opens the project's memory, for the questions that follow a tool.
+    pub fn open(layout: &Arc<Layout>, cwd: &Path) -> Self {
+        Self::with_timeouts(layout, cwd, AFTER_TOOL)
+    }
+
+    /// While the settings are broken it finds nothing, as they may have been meant to hide something.
+    fn with_timeouts(layout: &Arc<Layout>, cwd: &Path, timeouts: GitTimeouts) -> Self {
+        let mut workspace = Workspace::listing(layout.clone());
+        workspace.load_usual_places(cwd);
+        workspace.load_usual_logs();
+        let listed = workspace.take_listed();
+        let mut paths: Vec<PathBuf> = Vec::new();
+        if layout.check_settings().is_ok() {
+            paths.extend(workspace.trees().map(|tree| tree.root.clone()));
+            paths.extend(listed.iter().map(|tree| tree.root.clone()));
+        }
+        let corpus = Corpus { workspace: &workspace, listed: &listed, cwd, paths: &paths };
+        Self { searcher: Searcher::open(corpus, timeouts, &()), cwd: cwd.to_owned() }
+    }
+
+    /// Returns the passages that bear on what the user has asked.
+    pub fn for_prompt(layout: &Arc<Layout>, cwd: &Path, prompt: &str) -> Vec<Hit> {
+        let prompt = prompt.trim().before(MAX_PROMPT_LEN);
+        let query = Query::new(prompt);
+        let embedder = Embedder::for_folder(layout, cwd);
+        // The model and the index each take about half of the time, so they are loaded side by side.
+        let (mut recall, vector) = std::thread::scope(|threads| {
+            let vector = threads.spawn(|| embedder.embed_question(prompt));
+            let recall = Self::with_timeouts(layout, cwd, AT_PROMPT);
+            recall.searcher.trees.iter().for_each(|tree| _ = tree.vectors());
+            (recall, vector.join().ok().flatten())
+        });
+        recall.searcher.embedder = embedder;
+        recall.embed_a_few(&query, |tree| [missing_summaries(tree), missing_passages(tree)].concat());
+        let mut passages = score_all(&recall.searcher.trees, &query, vector.as_ref());
+        passages.retain(|passage| passage.is_confident(&query));
+        recall.hits(in_order(passages, &Filters::default()), &query)
+    }
+
+    /// Returns the passages of current notes that name a file, and the notes that replace one that does.
+    pub fn naming(&self, file: &Path) -> Vec<Hit> {
+        let filters = Filters { except: Some(file.to_owned()), ..Filters::default() };
+        let mut found = in_order(self.searcher.passages_naming(file), &filters);
+        found.retain(|found| found.shown.file.status.is_current());
+        self.hits(found, &query_for_path(file))
+    }
+
+    /// Returns the other notes that already say what this one does.
+    pub fn same_as(&mut self, note: &Path, description: &str) -> Vec<Hit> {
+        let described = Query::of_words(description);
+        self.embed_a_few(&described, missing_summaries);
+        let Some((query, mut found)) = self.searcher.rank_against(note, &Filters::default(), true) else {
+            return Vec::new();
+        };
+        found.retain(|found| found.matched.source.file.status.is_current());
+        found.truncate(MAX_HITS);
+        found.retain(|found| found.matched.says_the_same() || is_described_by(found.shown, &described));
+        self.hits(found, &query)
+    }
+
+    /// Makes the vectors that `list_missing` gives. If they are many, it takes those that match the query best.
+    fn embed_a_few(&mut self, query: &Query, list_missing: fn(&TreeIndex) -> Vec<MissingVector>) {
+        let Searcher { trees, embedder, .. } = &mut self.searcher;
+        let mut missing: Vec<Vec<MissingVector>> = trees.iter().map(list_missing).collect();
+        if missing.iter().map(Vec::len).sum::<usize>() > MAX_EMBEDDED {
+            let mut best = score_all(trees, query, None);
+            best.retain(|scored| scored.passage.words.strength >= MIN_STRENGTH);
+            best.sort_by(|a, b| b.score.total_cmp(&a.score));
+            let mut wanted = Vec::new();
+            for scored in best.iter().take(MAX_EMBEDDED) {
+                let document = scored.source.document;
+                wanted.push(document.summary);
+                wanted.extend(document.passages.get(scored.position).and_then(|passage| passage.vector));
+            }
+            for missing in &mut missing {
+                missing.retain(|vector| wanted.contains(&vector.id));
+            }
+        }
+        for (tree, missing) in trees.iter_mut().zip(missing).filter(|(_, missing)| !missing.is_empty()) {
+            embedder.embed(tree, &missing);
+            tree.save_vectors();
+        }
+    }
+
+    fn hits(&self, mut found: Vec<Found>, query: &Query) -> Vec<Hit> {
+        found.retain(|found| !found.shown.file.is_list && found.shown.file.status < Status::Superseded);
+        self.searcher.hits(&found, query, MAX_HITS, &self.cwd)
+    }
+}
+
+/// Whether the document's name and description have nearly all of the words, and enough for that to mean something.
+fn is_described_by(source: Located, words: &Query) -> bool {
+    const MIN_WORDS: usize = 3;
+    let shared = words.count_in_document(source.document, source.file.language).header.distinct();
+    shared >= MIN_WORDS && shared * 5 >= words.word_count() * 4
+}

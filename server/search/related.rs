@@ -1,0 +1,103 @@
+//! Finds the notes that are on the same subject as another, from the index: for `search --like`, the hover, the hook
+//! and the review.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::filters::Filters;
+use super::hit::Hit;
+use super::order::{Found, in_order};
+use super::pairs::{Pair, close_pairs};
+use super::query::Query;
+use super::rank::score_all;
+use super::searcher::{Question, Searcher};
+use super::vectors::Vector;
+use crate::note::{Mask, Note};
+use crate::syntax::Slice;
+use crate::syntax::words::words;
+
+impl Searcher {
+    /// Returns the notes most like the one at `path`, for a user who asked. The question's words are not used.
+    pub fn like(&self, path: &Path, question: &Question, base: &Path) -> Vec<Hit> {
+        const DEFAULT_LIMIT: usize = 10;
+        let Some((query, mut found)) = self.rank_against(path, &question.filters, !question.lexical) else {
+            return Vec::new();
+        };
+        found.retain(|found| found.matched.document.cosine.is_none() || found.matched.may_answer(&query));
+        self.hits(&found, &query, question.limit.unwrap_or(DEFAULT_LIMIT), base)
+    }
+
+    /// Returns the notes that are plainly on the subject of this one, the closest first. `None` if it has no vector.
+    pub(super) fn related(&self, path: &Path) -> Option<Vec<&Path>> {
+        self.summary_vector(path)?;
+        let (_, found) = self.rank_against(path, &Filters::default(), true)?;
+        Some(
+            found
+                .iter()
+                .filter(|found| found.matched.is_related())
+                .map(|found| &*found.shown.file.path)
+                .collect(),
+        )
+    }
+
+    /// Returns the query that stands for a note, and each other note that has anything in common with it, the best
+    /// first.
+    pub(super) fn rank_against(
+        &self,
+        path: &Path,
+        filters: &Filters,
+        is_by_meaning: bool,
+    ) -> Option<(Query, Vec<Found<'_>>)> {
+        let (tree, file) = self.file_at(path).filter(|(_, file)| !file.documents.is_empty())?;
+        let note = tree.read_note(file)?;
+        let query = query_like(&note, &file.mask(&note)?);
+        let vector = if is_by_meaning { self.summary_vector(path) } else { None };
+        let mut others = score_all(&self.trees, &query, vector.as_ref());
+        others.retain(|other| other.score > 0.0 && !other.source.file.is_list);
+        let mut found = in_order(others, &Filters { except: Some(path.to_owned()), ..filters.clone() });
+        found.retain(|found| !found.is_further);
+        Some((query, found))
+    }
+
+    fn summary_vector(&self, path: &Path) -> Option<Vector> {
+        let (tree, file) = self.file_at(path)?;
+        tree.vectors()?.get(file.documents.first()?.summary)
+    }
+
+    /// Returns the pairs among `paths` whose cosine is `min_cosine` or more, the closest first, and how many notes
+    /// have no vector yet. A file of several documents has no one subject, and is in no pair.
+    pub fn close_pairs(&self, paths: &[&Path], min_cosine: f32) -> (Vec<Pair>, usize) {
+        let Some(floor) = self.trees.iter().find_map(|tree| tree.vectors()?.floor) else {
+            return (Vec::new(), if self.has_model() { paths.len() } else { 0 });
+        };
+        let mut missing = 0;
+        let mut vectors = Vec::new();
+        for path in paths {
+            let has_one_subject =
+                self.file_at(path).is_some_and(|(_, file)| file.embedded_documents().len() == 1);
+            let vector = if has_one_subject { self.summary_vector(path) } else { Some(Vector::default()) };
+            missing += usize::from(vector.is_none());
+            vectors.push(vector.unwrap_or_default());
+        }
+        (close_pairs(&vectors, floor, min_cosine), missing)
+    }
+}
+
+/// Builds a query for notes like this one: its tags and what it is called, and then its most repeated words.
+fn query_like(note: &Note, mask: &Mask) -> Query {
+    const MAX_BYTES: usize = 20_000;
+    let body = mask.public(note.span_of(note.body().before(MAX_BYTES))).to_lowercase();
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for word in words(&body).filter(|word| word.len() > 3) {
+        *counts.entry(word).or_default() += 1;
+    }
+    let mut commonest: Vec<&str> = counts.keys().copied().collect();
+    commonest.sort_by_key(|word| Reverse(counts.get(word)));
+    let scopes = note.list("scope");
+    let mut parts: Vec<&str> = note.card.tags.iter().map(|tag| &**tag).collect();
+    parts.extend(scopes.iter().filter(|scope| !mask.hides(scope.span)).map(|scope| &*scope.text));
+    parts.extend([&*note.card.title, &note.card.description]);
+    parts.extend(commonest);
+    Query::of_words(&parts.join(" "))
+}

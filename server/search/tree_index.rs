@@ -1,0 +1,333 @@
+//! The search index of one tree, kept in step with its files and with the cache.
+
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, SystemTime};
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3DefaultBuilder;
+
+use super::indexed_file::{FileId, IndexedFile, file_id};
+use super::source::{Source, index_lines};
+use super::vectors::{VectorId, Vectors};
+use crate::cache::CacheFile;
+use crate::drift::mentions::path_mentions;
+use crate::drift::stale_paths::{Code, StalePath};
+use crate::note::Note;
+use crate::progress::Progress;
+use crate::syntax::paths::{parent_of, with_forward_slashes};
+use crate::vcs;
+use crate::workspace::{Layout, ListedTree, NoteId, Tree, parallel_map};
+
+/// The names of the two folders of the cache.
+const WORDS: &str = "words";
+const VECTORS: &str = "vectors";
+
+/// The part of the index that is saved under `WORDS`.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Catalog {
+    /// The files' stamps show that nothing has changed only while the settings have this hash.
+    settings_hash: u64,
+    /// The longest time in which git has failed to date the notes. It is no use to ask it for less.
+    failed_dates_timeout: Duration,
+    /// In order of id.
+    files: Vec<IndexedFile>,
+}
+
+pub struct TreeIndex {
+    pub root: PathBuf,
+    layout: Arc<Layout>,
+    catalog: Catalog,
+    is_catalog_saved: bool,
+    /// Whether the cache may have vectors of text that is gone or has become private.
+    has_unused_vectors: bool,
+    /// That of the tree that was indexed last, if it was read whole.
+    revision: Option<u64>,
+    /// The id of the model in use.
+    model: Option<u64>,
+    /// They are read when first needed, as a search by words needs none.
+    vectors: OnceLock<Vectors>,
+}
+
+impl TreeIndex {
+    /// Returns what the cache has for the tree. It must be updated before it is searched.
+    pub fn from_cache(layout: &Arc<Layout>, root: &Path) -> Self {
+        Self::new(layout, root, cache_file(layout, WORDS, root).read().unwrap_or_default())
+    }
+
+    pub fn new(layout: &Arc<Layout>, root: &Path, catalog: Catalog) -> Self {
+        Self {
+            root: root.to_owned(),
+            layout: layout.clone(),
+            catalog,
+            is_catalog_saved: true,
+            has_unused_vectors: false,
+            revision: None,
+            model: None,
+            vectors: OnceLock::new(),
+        }
+    }
+
+    pub fn files(&self) -> &[IndexedFile] {
+        &self.catalog.files
+    }
+
+    pub fn file(&self, id: FileId) -> Option<&IndexedFile> {
+        self.files().get(self.files().binary_search_by_key(&id, |file| file.id).ok()?)
+    }
+
+    pub fn file_at(&self, path: &Path) -> Option<&IndexedFile> {
+        self.file(file_id(&self.path_in_tree(path)?))
+    }
+
+    fn path_in_tree(&self, path: &Path) -> Option<String> {
+        path.strip_prefix(&self.root).ok().map(with_forward_slashes)
+    }
+
+    /// Takes in a tree that has been read. Only the notes that have changed are indexed again.
+    pub fn update(&mut self, tree: &Tree, progress: &dyn Progress) {
+        if self.revision.replace(tree.revision()) == Some(tree.revision()) {
+            return;
+        }
+        self.layout = tree.layout.clone();
+        let mut earlier = self.take_files();
+        self.catalog.files = self.index(tree, tree.ids().collect(), &mut earlier, progress);
+        if !earlier.is_empty() {
+            self.is_catalog_saved = false;
+            self.has_unused_vectors = true;
+        }
+        self.catalog.files.sort_unstable_by_key(|file| file.id);
+    }
+
+    /// Takes in a tree whose files were only listed, and reads as few of them as it can.
+    pub fn update_from_listing(&mut self, listed: &ListedTree, progress: &dyn Progress) {
+        let now = SystemTime::now();
+        let id_and_stamp = |path: &PathBuf| {
+            let stamp = Some(self.layout.disk.stamp(path)).filter(|stamp| stamp.is_settled(now));
+            let id = file_id(&self.path_in_tree(path).unwrap_or_default());
+            (id, stamp.map(|stamp| Xxh3DefaultBuilder.hash_one(stamp)))
+        };
+        let stamps = parallel_map(&listed.files, id_and_stamp);
+        let settings_hash = listed.settings_hash(&self.layout);
+        let has_same_settings =
+            std::mem::replace(&mut self.catalog.settings_hash, settings_hash) == settings_hash;
+        let mut changed = Vec::new();
+        let mut known_count = 0;
+        for (path, &(id, stamp)) in listed.files.iter().zip(&stamps) {
+            let known = self.file_mut(id);
+            known_count += usize::from(known.is_some());
+            match known {
+                Some(file) if stamp.is_some() && file.stamp == stamp => file.path.clone_from(path),
+                _ => changed.push(path.clone()),
+            }
+        }
+        let may_keep_the_rest = has_same_settings && known_count == self.files().len();
+        if may_keep_the_rest && changed.is_empty() {
+            return;
+        }
+        if !may_keep_the_rest || !self.update_alone(listed, changed) {
+            self.update(&listed.read(&self.layout), progress);
+        }
+        for (id, stamp) in stamps {
+            if let Some(file) = self.file_mut(id) {
+                file.stamp = stamp;
+            }
+        }
+        self.is_catalog_saved = false;
+    }
+
+    /// Indexes the changed files in a tree of only them and the notes that affect others. Returns false if one of them
+    /// affects others itself, now or before the change, so that the whole tree must be read.
+    fn update_alone(&mut self, listed: &ListedTree, changed: Vec<PathBuf>) -> bool {
+        let was_plain = |path: &PathBuf| self.file_at(path).is_none_or(|file| !file.affects_others);
+        if changed.len() * 2 > listed.files.len() || !changed.iter().all(was_plain) {
+            return false;
+        }
+        let affecting = self.files().iter().filter(|file| file.affects_others).map(|file| file.path.clone());
+        let tree = listed.with_files(affecting.chain(changed.clone()).collect()).read(&self.layout);
+        let Some(ids) = changed.iter().map(|path| tree.at_path(path)).collect() else { return false };
+        let known = changed.iter().filter_map(|path| self.file_at(path));
+        let mut earlier = known.map(|file| (file.id, file.clone())).collect();
+        let indexed = self.index(&tree, ids, &mut earlier, &());
+        // An index's entry is searched as part of the index until it leads to a note.
+        let had_index_line = |id| self.file(id).is_some_and(|file| file.has_index_line);
+        if indexed.iter().any(|file| file.affects_others || file.has_index_line != had_index_line(file.id)) {
+            return false;
+        }
+        let mut files = self.take_files();
+        files.extend(indexed.into_iter().map(|file| (file.id, file)));
+        self.catalog.files = files.into_values().collect();
+        self.catalog.files.sort_unstable_by_key(|file| file.id);
+        true
+    }
+
+    /// Indexes the notes, and takes what was known of each out of `earlier`.
+    fn index(
+        &mut self,
+        tree: &Tree,
+        ids: Vec<NoteId>,
+        earlier: &mut FxHashMap<FileId, IndexedFile>,
+        progress: &dyn Progress,
+    ) -> Vec<IndexedFile> {
+        const NOTES_BETWEEN_REPORTS: usize = 2048;
+        let index_lines = index_lines(tree);
+        let mut files = Vec::with_capacity(ids.len());
+        for batch in ids.chunks(NOTES_BETWEEN_REPORTS) {
+            let notes: Vec<_> =
+                batch.iter().map(|&id| (id, earlier.remove(&file_id(&tree.card(id).rel)))).collect();
+            let index_note =
+                |(id, earlier)| IndexedFile::new(&Source::new(tree, id, index_lines.get(&id)), earlier);
+            let indexed = notes.into_par_iter().map(index_note);
+            for (file, has_changed) in indexed.collect::<Vec<_>>() {
+                self.is_catalog_saved &= !has_changed;
+                self.has_unused_vectors |= has_changed;
+                files.push(file);
+            }
+            if ids.len() > NOTES_BETWEEN_REPORTS {
+                progress.report("Reading words", files.len() as u64, ids.len() as u64);
+            }
+        }
+        files
+    }
+
+    fn take_files(&mut self) -> FxHashMap<FileId, IndexedFile> {
+        self.catalog.files.drain(..).map(|file| (file.id, file)).collect()
+    }
+
+    fn file_mut(&mut self, id: FileId) -> Option<&mut IndexedFile> {
+        let position = self.files().binary_search_by_key(&id, |file| file.id).ok()?;
+        self.catalog.files.get_mut(position)
+    }
+
+    /// Gives each note that has no date of its own the day on which it changed, if git can tell within `timeout`.
+    pub fn add_dates(&mut self, timeout: Duration) {
+        let needs_date = |file: &IndexedFile| file.needs_date && !file.documents.is_empty();
+        let paths: Vec<&Path> =
+            self.files().iter().filter(|file| needs_date(file)).map(|file| &*file.path).collect();
+        if paths.is_empty() || timeout <= self.catalog.failed_dates_timeout {
+            return;
+        }
+        let days = vcs::days_changed(&self.layout.disk, &self.root, &paths, timeout);
+        self.is_catalog_saved = false;
+        let Some(days) = days else {
+            self.catalog.failed_dates_timeout = timeout;
+            return;
+        };
+        self.catalog.failed_dates_timeout = Duration::ZERO;
+        for file in self.catalog.files.iter_mut().filter(|file| needs_date(file)) {
+            file.date = days.get(&file.path).copied();
+            file.needs_date = false;
+        }
+    }
+
+    /// Writes the catalog if it has changed. The cache then loses the vectors of text that is gone or now private.
+    pub fn save(&mut self) {
+        if !std::mem::replace(&mut self.is_catalog_saved, true) {
+            cache_file(&self.layout, WORDS, &self.root).write(&self.catalog);
+        }
+        if std::mem::take(&mut self.has_unused_vectors)
+            && let Some(mut vectors) = read_vectors(&self.vectors_file())
+            && vectors.keep_only(&self.vector_ids())
+        {
+            self.vectors_file().write_with_bytes(&vectors, &vectors.values);
+        }
+    }
+
+    pub fn use_model(&mut self, model: Option<u64>) {
+        if std::mem::replace(&mut self.model, model) != model {
+            self.vectors.take();
+        }
+    }
+
+    /// Returns `None` if there is no model.
+    pub fn vectors(&self) -> Option<&Vectors> {
+        let model = self.model?;
+        Some(self.vectors.get_or_init(|| {
+            let own = read_vectors(&self.vectors_file()).filter(|vectors| vectors.model == model);
+            own.unwrap_or_else(|| self.vectors_from_other_trees(model))
+        }))
+    }
+
+    pub fn vectors_mut(&mut self) -> Option<&mut Vectors> {
+        self.vectors()?;
+        self.vectors.get_mut()
+    }
+
+    /// A new worktree, clone or copy has the same texts as a tree that was embedded before, so it starts with their
+    /// vectors.
+    fn vectors_from_other_trees(&self, model: u64) -> Vectors {
+        const MAX_TREES: usize = 64;
+        let wanted = self.vector_ids();
+        let mut vectors = Vectors::new(model);
+        for file in self.vectors_file().all_of_its_kind().iter().take(MAX_TREES) {
+            if wanted.iter().all(|id| vectors.has(*id)) {
+                break;
+            }
+            if let Some(other) = read_vectors(file).filter(|other| other.model == model) {
+                vectors.copy_from(&other, &wanted);
+            }
+        }
+        if !wanted.is_empty() {
+            self.vectors_file().write_with_bytes(&vectors, &vectors.values);
+        }
+        vectors
+    }
+
+    fn vector_ids(&self) -> FxHashSet<VectorId> {
+        self.files().iter().flat_map(IndexedFile::vector_ids).collect()
+    }
+
+    fn vectors_file(&self) -> CacheFile {
+        cache_file(&self.layout, VECTORS, &self.root)
+    }
+
+    pub fn has_saved_vectors(&self) -> bool {
+        self.vector_ids().is_empty() || read_vectors(&self.vectors_file()).is_some()
+    }
+
+    pub fn save_vectors(&mut self) {
+        let wanted = self.vector_ids();
+        let file = self.vectors_file();
+        if let Some(vectors) = self.vectors_mut() {
+            vectors.keep_only(&wanted);
+            file.write_with_bytes(vectors, &vectors.values);
+        }
+    }
+
+    /// Reads a file's note again. The index keeps no text, so a server holds none that is out of date.
+    pub fn read_note(&self, file: &IndexedFile) -> Option<Note> {
+        let path = &file.path;
+        let contents = self.layout.disk.read(path)?;
+        let settings = self.layout.settings_at(parent_of(path));
+        let purpose = self.layout.purpose_of(path);
+        Some(Note::read_as(purpose, path.clone(), &self.path_in_tree(path)?, contents, &settings.scanner))
+    }
+
+    /// Returns the note's paths that git shows to have moved or gone. Without a history, git is not asked.
+    pub fn stale_paths(&self, note: &Note, files: &vcs::KnownFiles) -> Vec<StalePath> {
+        if path_mentions(note).next().is_none() {
+            return Vec::new();
+        }
+        let layout = &*self.layout;
+        let own_project = || Some(layout.folder_info(&self.root).project?.to_path_buf());
+        let has_history = |project: &PathBuf| {
+            vcs::checkout_of(&layout.disk, project).is_some_and(|top| vcs::head(&layout.disk, top).is_some())
+        };
+        let project = layout.roots.home_projects.get(&self.root).cloned().or_else(own_project);
+        let Some(project) = project.filter(has_history) else { return Vec::new() };
+        Code { layout, files, project: &project, root: &self.root }.stale_paths(note)
+    }
+}
+
+fn cache_file(layout: &Layout, kind: &str, root: &Path) -> CacheFile {
+    CacheFile::new(layout.environment.cache_folder.as_deref(), kind, root)
+}
+
+fn read_vectors(file: &CacheFile) -> Option<Vectors> {
+    let (mut vectors, values) = file.read_with_bytes::<Vectors>()?;
+    vectors.values = values;
+    Some(vectors)
+}

@@ -1,0 +1,46 @@
+//! Remembers what the text of each Markdown file outside memory folders showed, for a workspace that only lists. A
+//! project may have thousands of such files, and the hook would otherwise read them all at every event.
+
+use std::hash::BuildHasher;
+use std::path::Path;
+use std::time::SystemTime;
+
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::Xxh3DefaultBuilder;
+
+use super::grouping::{Candidate, TextFacts};
+use super::layout::FolderInfo;
+use super::{Layout, parallel_map};
+use crate::cache::{CacheFile, build_id};
+
+/// Like `Candidate::read` of each file, but reads only those that have changed since the last scan. `scan_name` tells
+/// that scan from others.
+pub fn read_candidates(
+    layout: &Layout,
+    scan_name: &Path,
+    files: &[(&FolderInfo, &Path)],
+) -> Vec<Option<Candidate>> {
+    /// Fewer files are read sooner than the cache is.
+    const MIN_FILES: usize = 16;
+    let cache_folder = layout.environment.cache_folder.as_deref().filter(|_| files.len() >= MIN_FILES);
+    let cache = CacheFile::new(cache_folder, "candidates", scan_name);
+    // Each key is a hash of a file's path and stamp.
+    let known: FxHashMap<u64, TextFacts> = cache.read().unwrap_or_default();
+    let now = SystemTime::now();
+    let keyed = parallel_map(files, |&(info, path)| {
+        let stamp = layout.disk.stamp(path);
+        let key = Xxh3DefaultBuilder.hash_one((build_id(), path.as_os_str(), stamp));
+        let unread = Candidate::unread(layout, path, info);
+        let candidate = match known.get(&key) {
+            Some(&facts) => Some(unread.with_facts(facts)),
+            None => unread.reread(layout, path),
+        };
+        (Some(key).filter(|_| stamp.is_settled(now)), candidate)
+    });
+    let to_keep = keyed.iter().filter_map(|(key, candidate)| Some(((*key)?, candidate.as_ref()?.facts()?)));
+    let current: FxHashMap<u64, TextFacts> = to_keep.collect();
+    if current != known {
+        cache.write(&current);
+    }
+    keyed.into_iter().map(|(_, candidate)| candidate).collect()
+}
