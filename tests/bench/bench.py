@@ -23,6 +23,7 @@ PARTS = {
     "hook": scenarios.hook,
     "history": history.history,
     "recall": recall.recall,
+    "real": recall.real,
     "drift": drift.drift,
     "view": view.view,
     "refine": scenarios.refine,
@@ -34,7 +35,7 @@ PARTS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all but real)")
     parser.add_argument("--bin", type=Path, default=Path("target/release/memls"))
     parser.add_argument("--sizes", default="100,1000,10000", help="notes in each tree")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the generated trees between runs")
@@ -44,7 +45,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = (options.keep or Path(temporary)).resolve()
         bench = Bench(str(options.bin.resolve()), folder, [int(size) for size in options.sizes.split(",")])
-        for part in options.parts or PARTS:
+        for part in options.parts or [part for part in PARTS if part != "real"]:
             print(f"\n{part}", flush=True)
             PARTS[part](bench)
 

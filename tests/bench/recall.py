@@ -4,7 +4,10 @@ import json
 import os
 import shutil
 import statistics
+import subprocess
+import time
 import uuid
+from collections import Counter
 from pathlib import Path
 
 from measure import Bench, duration, row
@@ -12,6 +15,7 @@ from measure import Bench, duration, row
 CAT = ["find", "memory", "-type", "f", "-exec", "cat", "{}", "+"]
 PROMPT = "the nightly export keeps timing out against the staging database, can you find out why and fix it"
 MAX_EMBEDDED = 10_000
+CODE = (".py", ".rs", ".go", ".ts", ".js", ".ps1")
 
 
 def prompt_hook(bench: Bench, project: Path) -> float:
@@ -19,10 +23,14 @@ def prompt_hook(bench: Bench, project: Path) -> float:
     return bench.once([bench.memls, "hook"], project, json.dumps(payload).encode())
 
 
+def required(variable: str, meaning: str) -> str:
+    if variable not in os.environ:
+        raise SystemExit(f"set {variable} to {meaning}")
+    return os.environ[variable]
+
+
 def recall(bench: Bench) -> None:
-    model = os.environ.get("MEMLS_TEST_MODEL")
-    if model is None:
-        raise SystemExit("recall: set MEMLS_TEST_MODEL to the folder of a fetched model")
+    model = required("MEMLS_TEST_MODEL", "the folder of a fetched model")
     row("Notes", "cat", "check", "First search by words", "By words", "First indexing", "By meaning", "Prompt hook")
     for count in bench.sizes:
         project, runs = bench.memory(count).parent, 21
@@ -40,3 +48,58 @@ def recall(bench: Bench) -> None:
             settings.unlink(missing_ok=True)
         cat, check, words, *meaning, hook = (duration(statistics.median(it)) for it in zip(*rounds, strict=True))
         row(count, cat, check, duration(first), words, indexing, *(meaning or ["not run"]), hook)
+
+
+def tool_hook(bench: Bench, project: Path, moment: str, tool: str, tool_input: dict[str, str], session: str) -> float:
+    payload = {"hook_event_name": moment, "session_id": session, "tool_name": tool, "tool_input": tool_input}
+    return bench.once([bench.memls, "hook"], project, json.dumps(payload).encode())
+
+
+def write_hook(bench: Bench, project: Path, note: Path, text: str) -> float:
+    """Writes a note as an agent does, and times the hook after it."""
+    tool_input, session = {"file_path": str(note), "content": text}, str(uuid.uuid4())
+    tool_hook(bench, project, "PreToolUse", "Write", tool_input, session)
+    note.write_text(text, encoding="utf-8")
+    return tool_hook(bench, project, "PostToolUse", "Write", tool_input, session)
+
+
+def output(bench: Bench, project: Path, *command: str) -> str:
+    return subprocess.run(command, cwd=project, env=bench.env, capture_output=True, text=True, check=True).stdout
+
+
+def real(bench: Bench) -> None:
+    """The hook in each checkout under MEMLS_TEST_TREES. One note in each is rewritten, and put back."""
+    model = Path(required("MEMLS_TEST_MODEL", "the folder of a fetched model"))
+    projects = sorted(Path(required("MEMLS_TEST_TREES", "a folder of checkouts that have memory")).resolve().iterdir())
+    columns = ["check", "After a read", "Share", "After a note's write", "Share", "At a prompt", "First indexing"]
+    row("Project", "Notes", "Process start", *columns)
+    for project in projects:
+        cache = Path(bench.env["XDG_CACHE_HOME"])
+        shutil.rmtree(cache, ignore_errors=True)
+        shutil.copytree(model, cache / "memls/models/sentence-transformers--all-MiniLM-L6-v2")
+        indexing = bench.once([bench.memls, "model", "fetch"], project)
+        hits = json.loads(output(bench, project, bench.memls, "search", "--limit", "100000", "--format", "json"))["hits"]
+        notes = sorted({hit["path"] for hit in hits if hit["status"] == "current"})
+        # The note of median size, and the source file that has changed most of late, which notes are likely to name.
+        note = project / sorted(notes, key=lambda path: (project / path).stat().st_size)[len(notes) // 2]
+        changed = Counter(output(bench, project, "git", "log", "-200", "--format=", "--name-only").splitlines())
+        source = next(path for path, _ in changed.most_common() if path.endswith(CODE) and (project / path).is_file())
+        original, rounds = note.read_bytes(), []
+        try:
+            for number in range(12):
+                start = bench.once([bench.memls, "--version"], project)
+                check = bench.once([bench.memls, "check"], project)
+                write = write_hook(bench, project, note, f"{original.decode()}\nThe export took {number} minutes.\n")
+                # The first prompt after a write dates the note and embeds its new passage; the second is warm.
+                time.sleep(0.05)
+                prompt_hook(bench, project)
+                prompt = prompt_hook(bench, project)
+                read = tool_hook(bench, project, "PostToolUse", "Read", {"file_path": source}, str(uuid.uuid4()))
+                rounds.append([start, check, read, write, prompt])
+        finally:
+            note.write_bytes(original)
+        start, check, read, write, prompt = (statistics.median(times) for times in zip(*rounds[1:], strict=True))
+        cells = [duration(start), duration(check)]
+        for hook in read, write:
+            cells += [duration(hook), f"1/{(check - start) / (hook - start):.1f}"]
+        row(project.name, len({hit["path"] for hit in hits}), *cells, duration(prompt), duration(indexing))

@@ -39,6 +39,7 @@ class Memls:
         # An agent that runs this script sets variables that would point memls at the agent's own project.
         env = {name: value for name, value in os.environ.items() if not name.startswith("CLAUDE")}
         env |= {name: str(self.home / folder) for name, folder in folders.items()}
+        env["HF_HUB_OFFLINE"] = "1"
         command = [str(self.binary), *arguments]
         done = subprocess.run(
             command, cwd=tree, env=env, input=stdin, capture_output=True, encoding="utf-8", check=False
@@ -47,6 +48,11 @@ class Memls:
             sys.exit(f"{command} exited {done.returncode} in {tree}: {done.stderr}")
         return done.stdout
 
+    def index(self, tree: Path) -> None:
+        """Embeds all of the tree, if there is a model. One search would stop after a minute."""
+        if (self.home / ".cache/memls/models").exists():
+            self.run(["model", "fetch"], tree)
+
     def search(self, words: str, tree: Path) -> list[str]:
         """The paths of the hits, best first."""
         flags = ["--lexical"] if self.lexical else []
@@ -54,7 +60,7 @@ class Memls:
         return [hit["path"] for hit in json.loads(reply)["hits"]]
 
     def hook(self, prompt: str, tree: Path) -> str:
-        # The hook names a note only once in a session, so each prompt has a session of its own.
+        # The hook quotes a passage only once in a session, so each prompt has a session of its own.
         session = str(uuid.uuid4())
         event = {"hook_event_name": "UserPromptSubmit", "session_id": session, "cwd": str(tree), "prompt": prompt}
         return self.run(["hook"], tree, json.dumps(event))
@@ -85,7 +91,7 @@ class Results:
 
 def measure(memls: Memls, tree: Path, questions: list[Record], prompts: list[Record], misses: bool) -> Results:
     results = Results()
-    # The searches come first because they fill the cache, which the hook has no time to do.
+    memls.index(tree)
     searches = [memls.search(question["text"], tree) for question in questions]
     for question, hits in zip(questions, searches, strict=True):
         answers = question["answers"]
@@ -162,15 +168,19 @@ def check_trees(data: Record, folder: Path) -> None:
                 sys.exit(f"{path} is missing: check out github.com/{tree['source']} at {tree['commit']}")
 
 
+def add_run_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--bin", type=Path, default=Path("target/release/memls"))
+    parser.add_argument("--model", type=Path, help="the folder memls/models of a cache (default: no model)")
+    parser.add_argument("--lexical", action="store_true", help="search by words, and give the hook no model")
+    parser.add_argument("--keep", type=Path, metavar="HOME", help="a folder in which to keep the cache between runs")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, default=Path("target/release/memls"))
     parser.add_argument("--trees", type=Path, required=True, help="a folder with a checkout of each tree, by name")
-    parser.add_argument("--model", type=Path, help="the folder memls/models of a cache (default: no model)")
     parser.add_argument("--part", choices=["tune", "held-out", "all"], default="tune", help="(default: tune)")
-    parser.add_argument("--lexical", action="store_true", help="search by words, and give the hook no model")
     parser.add_argument("--misses", action="store_true", help="list each miss and each needless reply of the hook")
-    parser.add_argument("--keep", type=Path, metavar="HOME", help="a folder in which to keep the cache between runs")
+    add_run_options(parser)
     options = parser.parse_args()
     if options.model and not options.model.is_dir():
         parser.error(f"no such folder: {options.model}")
