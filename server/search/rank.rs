@@ -82,10 +82,16 @@ pub fn score_all<'a>(trees: &'a [TreeIndex], query: &Query, question: Option<&Ve
             words: among_documents.score(&counts.whole),
             cosine: cosine_of(source.document.summary),
         };
-        for (position, (indexed, counts)) in source.document.passages.iter().zip(&counts.passages).enumerate()
+        for (position, (indexed, in_passage)) in
+            source.document.passages.iter().zip(&counts.passages).enumerate()
         {
-            let passage =
-                Measures { words: among_passages.score(counts), cosine: indexed.vector.and_then(cosine_of) };
+            let passage = Measures {
+                words: among_passages.score(in_passage),
+                cosine: indexed.vector.and_then(cosine_of),
+            };
+            // If only the note's name or summary matches, its opening says the most.
+            let has_own_words = !in_passage.found().eq(counts.header.found());
+            let position = if has_own_words || passage.cosine > document.cosine { position } else { 0 };
             scored.push(Scored { source, position, passage, document, score: 0.0, competitors });
         }
     }

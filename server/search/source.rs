@@ -15,7 +15,7 @@ use crate::note::{Card, Kind, Mask, Note, PublicText};
 use crate::syntax::Span;
 use crate::syntax::dates::date_in;
 use crate::syntax::text::{join_overlapping, span_at};
-use crate::workspace::{NoteId, Tree, leaks, mask_of, parallel_map};
+use crate::workspace::{NoteId, Tree, leaks, mask_of, parallel_map, private_summaries};
 
 /// How many times a word counts, by where it stands. In the body it counts once.
 pub const TITLE_WEIGHT: u8 = 3;
@@ -66,7 +66,8 @@ pub fn index_lines(tree: &Tree) -> FxHashMap<NoteId, PublicText> {
 impl<'a> Source<'a> {
     pub fn new(tree: &'a Tree, id: NoteId, index_line: Option<&'a PublicText>) -> Self {
         let note = tree.note(id);
-        let mut withheld: Vec<Span> = leaks(tree, note).into_iter().map(|(line, _)| line).collect();
+        let about_private_notes = leaks(tree, note).into_iter().chain(private_summaries(tree, note));
+        let mut withheld: Vec<Span> = about_private_notes.map(|(lines, _)| lines).collect();
         if note.card.kind.is_list() {
             let entries = claude::entries(note).filter(|entry| tree.follow(note, entry.link).is_some());
             withheld.extend(entries.map(|entry| entry.line.span()));

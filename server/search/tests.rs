@@ -142,3 +142,18 @@ fn an_item_of_a_long_list_comes_with_what_introduces_the_list() {
     assert_eq!(hit.heading, "Nights > Never do these:");
     assert_eq!(hit.passage, "- Restart the mailer while the nightly export is still running");
 }
+
+#[test]
+fn a_note_that_matches_by_its_name_alone_shows_its_opening() {
+    let opening = "Drain the queue first. ".repeat(30);
+    let files =
+        format!("//- memory/failover.md\n{opening}\n\n## Also\n\nSee above.\n\n## End\n\n{opening}\n");
+    assert_eq!(hits(&files, "failover", None, Filters::default())[0].passage, opening.trim());
+}
+
+#[test]
+fn a_passage_of_an_index_says_nothing_of_a_private_note() {
+    let files = "//- memory/MEMORY.md\nShip on Tuesdays.\n\n- [Pay](pay.md) — who\n  earns the most\n\
+        //- memory/pay.md\n---\nprivate: true\n---\n";
+    assert_eq!(hits(files, "tuesdays", None, Filters::default())[0].passage, "Ship on Tuesdays.");
+}
