@@ -6,7 +6,7 @@ use super::{HOSTS, is_instruction_name};
 use crate::syntax::paths::{is_markdown, name_of, with_forward_slashes};
 
 /// What a host reads a file for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
     /// `CLAUDE.md` and its like, which may import other files.
     Instructions,

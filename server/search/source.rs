@@ -94,7 +94,7 @@ impl<'a> Source<'a> {
         let mut hasher = Xxh3Default::new();
         (crate::cache::build_id(), self.text_hash, &self.withheld).hash(&mut hasher);
         (self.index_line.map(|line| &**line), self.tree.dialect(&self.note.card).name).hash(&mut hasher);
-        self.is_searched().hash(&mut hasher);
+        (self.is_searched(), self.note.purpose).hash(&mut hasher);
         // The settings decide what is a secret.
         self.note.secrets_and_copies().for_each(|secret| secret.span.hash(&mut hasher));
         hasher.finish()

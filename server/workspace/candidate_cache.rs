@@ -24,13 +24,13 @@ pub fn read_candidates(
     const MIN_FILES: usize = 16;
     let cache_folder = layout.environment.cache_folder.as_deref().filter(|_| files.len() >= MIN_FILES);
     let cache = CacheFile::new(cache_folder, "candidates", scan_name);
-    // Each key is a hash of a file's path and stamp.
+    // Each key is a hash of a file's path, stamp and purpose.
     let known: FxHashMap<u64, TextFacts> = cache.read().unwrap_or_default();
     let now = SystemTime::now();
     let keyed = parallel_map(files, |&(info, path)| {
         let stamp = layout.disk.stamp(path);
-        let key = Xxh3DefaultBuilder.hash_one((build_id(), path.as_os_str(), stamp));
         let unread = Candidate::unread(layout, path, info);
+        let key = Xxh3DefaultBuilder.hash_one((build_id(), path.as_os_str(), stamp, unread.purpose));
         let candidate = match known.get(&key) {
             Some(&facts) => Some(unread.with_facts(facts)),
             None => unread.reread(layout, path),

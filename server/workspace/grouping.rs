@@ -29,7 +29,7 @@ pub struct Candidate {
     /// Whether it is a decision record.
     is_record: bool,
     /// What it is read for if it is no ordinary note, such as instructions or a journal.
-    purpose: Option<Purpose>,
+    pub purpose: Option<Purpose>,
     /// Whether it is an `INDEX.md` with a table of decision records.
     has_record_table: bool,
     /// The folder at or above it with a name such as `memory`.
@@ -111,9 +111,8 @@ pub fn take_out_for_listing(
     let mut listed = BTreeMap::new();
     for (root, members) in groups.iter_mut() {
         let own = members.iter().copied().filter(|path| !only_imported.contains(path));
-        let is_note = |path: &Path| {
-            matches!(purpose_of(path), None | Some(Purpose::Prose)) && name_of(path) != pins::FILE
-        };
+        let is_note =
+            |path: &Path| purpose_of(path).is_none_or(Purpose::is_memory) && name_of(path) != pins::FILE;
         if own.clone().any(is_note) {
             listed.insert(root.to_path_buf(), own.map(Path::to_owned).collect());
         }
