@@ -14,6 +14,7 @@ use super::snapshot::new_layout;
 use super::watcher::Watcher;
 use crate::host::is_readable_name;
 use crate::syntax::paths::{name_of, parent_of};
+use crate::trust::Trust;
 use crate::vcs::{KnownFiles, is_ignore_file};
 use crate::workspace::settings::is_settings_file;
 use crate::workspace::{LOG_POINTER, Layout, Scan, ScanDepth, Workspace};
@@ -170,12 +171,16 @@ impl<S: Subscriber> Background<S> {
         }
         let layout = live.workspace.layout.clone();
         layout.notices().into_iter().for_each(|notice| live.report_once(notice));
-        let trust = &layout.environment.trust;
-        if let Some(file) = trust.file_to_watch() {
-            self.watcher.watch_nearest(parent_of(file));
-        }
+        self.watch_grants(&layout.environment.trust);
         if has_changed {
             live.updates.push(Update::FilesChanged);
+        }
+    }
+
+    /// Watches the file that `memls trust` writes, if any path depends on it.
+    fn watch_grants(&self, trust: &Trust) {
+        if let Some(file) = trust.file_to_watch() {
+            self.watcher.watch_nearest(parent_of(file));
         }
     }
 
@@ -233,6 +238,9 @@ impl<S: Subscriber> Background<S> {
     /// Returns the layout for a new load. It reads the settings afresh, but keeps the open buffers and git's answers.
     fn next_layout(&self, live: &LiveState) -> Layout {
         let environment = &live.workspace.layout.environment;
+        // `memls trust` makes the folder first, which is what may have caused this load. The folder is watched before
+        // the grants are read again, or the file could arrive unseen in between.
+        self.watch_grants(&environment.trust);
         environment.trust.forget_answers();
         let mut layout = new_layout(environment, live.folders.clone());
         let watcher = self.watcher.clone();

@@ -74,7 +74,12 @@ impl Watcher {
     /// It gives up if none of the nearest few exists.
     pub fn watch_nearest(&self, folder: &Path) {
         const MAX_LEVELS: usize = 5;
-        folder.ancestors().take(MAX_LEVELS).find(|folder| self.watch(folder, true));
+        let missing: Vec<&Path> =
+            folder.ancestors().take(MAX_LEVELS).take_while(|folder| !self.watch(folder, true)).collect();
+        // One of these may have been made just before the watch above it began, and then no event tells of it.
+        for folder in missing.into_iter().rev() {
+            self.watch(folder, true);
+        }
     }
 
     /// Drops the watches at and under a folder that has gone or been replaced. Returns true if there were any.
