@@ -90,10 +90,6 @@ def hook(bench: Bench) -> None:
         payload = json.dumps({"hook_event_name": event, "cwd": str(root.parent), **tool}).encode()
         base, seconds = bench.race([[bench.memls, "--version"], [bench.memls, "hook"]], root.parent, 200, payload)
         row(label, duration(seconds), f"{seconds / base:.1f} times --version")
-    project = bench.memory(10_000).parent
-    payload = json.dumps({"hook_event_name": "SessionStart", "cwd": str(project)}).encode()
-    base, seconds = bench.race([[bench.memls, "check"], [bench.memls, "hook"]], project, 15, payload)
-    row("Session start with 10,000 unchanged notes", duration(seconds), f"{seconds / base:.2f} times check")
 
 
 def refine(bench: Bench) -> None:
