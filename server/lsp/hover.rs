@@ -1,4 +1,5 @@
-//! The hover. One that is about a note ends with related notes, which are found without the engine's lock.
+//! Answers the editor's hover request. A hover about a note ends with a line of related notes. Finding those may be
+//! slow, so it is done without the engine's lock.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use crate::search::{LiveSearcher, closely_related};
 use crate::syntax::escape;
 
 const MAX_RELATED: usize = 3;
-/// More are looked for than are shown, as some may have been retired or made private since the last search.
+/// More are looked for than are shown, as some may have been superseded, archived or made private since the last search.
 const MAX_CANDIDATES: usize = 12;
 
 /// The note that a hover is about, and the notes of its tree.
@@ -25,6 +26,8 @@ struct Subject {
 }
 
 impl Subject {
+    /// Returns the related notes by meaning, or else by shared words: there is no searcher before the first search, and
+    /// it may be busy or have no vector for this note.
     fn related(&self, searcher: Option<&LiveSearcher>) -> Vec<PathBuf> {
         let by_meaning = searcher.and_then(|searcher| searcher.related(&self.note.path, MAX_CANDIDATES));
         let by_words = || {
@@ -55,6 +58,8 @@ impl Server {
 }
 
 impl Session {
+    /// Returns the hover's text, the range that it applies to, and the note to list related notes for, if there is one.
+    /// The first of four sources that has something to say at the cursor gives the text.
     fn hover(&self, place: &TextDocumentPositionParams) -> Option<(MarkupContent, Range, Option<Subject>)> {
         let (tree, id, offset) = self.cursor_at(place)?;
         let found = hover::hover(tree, tree.note(id), offset)
@@ -76,20 +81,22 @@ impl Session {
         Some((MarkupContent { kind, value: parts.join("\n\n") }, range, subject))
     }
 
-    /// Names the first few of the notes that may be offered to the reader of `here`.
+    /// Names the first few of `related` that are public and current, apart from `here`, the file under the cursor.
     fn names_of(&self, related: &[PathBuf], here: &Uri) -> Vec<String> {
         let here = self.path_of(here.as_str());
         let others = related.iter().filter(|path| Some(*path) != here.as_ref());
         others.filter_map(|path| self.name_of(path)).take(MAX_RELATED).collect()
     }
 
+    /// Returns a link to the note, or plain text if the editor shows no Markdown. Returns `None` unless the note is
+    /// public and current.
     fn name_of(&self, path: &Path) -> Option<String> {
         let (tree, id) = self.live.workspace.find(path).filter(|(tree, id)| hover::is_offered(tree, *id))?;
         let card = tree.card(id);
         if !self.features.markdown_hover {
             return Some(public!("{}", card).escaped().to_string());
         }
-        // The client's own spelling of a URI may have brackets, which would end the link.
+        // The URI is made anew, as the client's own spelling of it may have brackets, which would end the link.
         let target = file_uri(path)?;
         Some(format!("[{}]({})", escape::markdown(&card.title), target.as_str()))
     }

@@ -1,4 +1,5 @@
-//! Shows the client how far the indexing of notes has come.
+//! Shows the client how far the indexing of notes has come. Indexing gives each passage a vector, with which search
+//! goes by meaning. It runs on another thread, which reports through a channel to a task that talks to the client.
 
 use std::time::Duration;
 
@@ -15,6 +16,7 @@ const TIME_BETWEEN_REPORTS: Duration = Duration::from_millis(200);
 pub struct IndexingProgress(watch::Sender<Option<u64>>);
 
 impl IndexingProgress {
+    /// Starts the task that shows the progress. It ends after this value is dropped.
     pub fn shown_to(client: Client) -> Self {
         let (sender, left) = watch::channel(None);
         tokio::spawn(show(client, left));
@@ -34,8 +36,11 @@ impl Progress for IndexingProgress {
     }
 }
 
+/// Shows one progress bar for each run of indexing, from when passages are left until none is. It stops for good if the
+/// client refuses a bar.
 async fn show(client: Client, mut left: watch::Receiver<Option<u64>>) {
     for run in 1.. {
+        // The first count of a run is its 100%. It is never 0, as `report` sends `None` for that.
         let Ok(Some(total)) = left.wait_for(Option::is_some).await.map(|it| *it) else { return };
         let token = ProgressToken::String(format!("memls/indexing/{run}"));
         if client.create_work_done_progress(token.clone()).await.is_err() {

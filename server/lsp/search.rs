@@ -1,4 +1,5 @@
-//! Search in the editor: the command, and the symbol picker of an editor that has no other place for it.
+//! Search in the editor: the command `memls.search`, and the request for workspace symbols. An editor that has no
+//! other place for a search, such as Helix, gets the hits in its symbol picker.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -18,16 +19,20 @@ use crate::search::{CorpusCopy, Hit, LiveSearcher, Question};
 
 const USAGE: &str = r#"memls.search takes words, or {"words", "about": URI, "limit", "lexical"}"#;
 
+/// The argument of `memls.search`.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Request {
     words: String,
+    /// The URI of a file or folder that the passages must mention.
     about: Option<String>,
     limit: Option<usize>,
+    /// Whether to go by words alone, and not by meaning too.
     lexical: bool,
 }
 
 impl Server {
+    /// Runs `memls.search`, and answers `{"hits": […]}`. Each hit has an LSP `location` beside its own fields.
     pub async fn search_command(&self, argument: Value) -> Result<Option<Value>> {
         let request = match argument {
             Value::Null => Request::default(),
@@ -43,8 +48,9 @@ impl Server {
         Ok(Some(json!({"hits": hits})))
     }
 
-    /// Lists the notes that are called so. If none is, several words are taken as a question; one word is more
-    /// likely a mistyped name, which is no reason to load the model.
+    /// Lists the notes whose name, path or description has the query's words. If none has, and the editor's picker can
+    /// show hits, several words are searched for as a question. One word is more likely a mistyped name, which is no
+    /// reason to load the search model.
     pub async fn symbols(&self, query: String) -> Result<Vec<SymbolInformation>> {
         let named = self.ask_all(|session| Ok(session.notes_matching(&query))).await?;
         let is_question = named.is_empty() && query.split_whitespace().count() > 1;
@@ -52,14 +58,15 @@ impl Server {
             return Ok(named);
         }
         let symbol = |(hit, location): (Hit, Location)| {
-            let said = if hit.text.is_empty() { &hit.description } else { &hit.text };
-            let [title, said] = [&hit.title, said].map(|text| text.escaped().to_string());
-            symbol_information(title, SymbolKind::FILE, location, Some(said))
+            let excerpt = if hit.text.is_empty() { &hit.description } else { &hit.text };
+            let [title, excerpt] = [&hit.title, excerpt].map(|text| text.escaped().to_string());
+            symbol_information(title, SymbolKind::FILE, location, Some(excerpt))
         };
         let hits = self.search(Request { words: query, ..Request::default() }).await?;
         Ok(hits.into_iter().map(symbol).collect())
     }
 
+    /// Searches on another thread. The first search starts the searcher, which from then on indexes in the background.
     async fn search(
         &self,
         Request { words, about, limit, lexical }: Request,
@@ -91,7 +98,8 @@ impl Server {
     }
 }
 
-/// Returns all of the memory. Its hits are named from the workspace folder that holds `file`, or else from the first.
+/// Copies all the trees, so that a search need not hold the engine's lock. The paths of hits will be relative to the
+/// workspace folder that holds `file`, or else to the first one.
 fn copy_corpus(engine: &Engine<Session>, file: Option<&Path>) -> CorpusCopy {
     let copy = engine.with(|Session { live, .. }| {
         live.read_edits();
@@ -99,11 +107,13 @@ fn copy_corpus(engine: &Engine<Session>, file: Option<&Path>) -> CorpusCopy {
         let cwd = live.scope(file).cwd.to_owned();
         CorpusCopy { workspace: live.workspace.copy_of_trees(), cwd, paths: live.scope(None).paths }
     });
+    // The edits that were just read may leave other notes for the background thread to check.
     engine.send(Event::Wake);
     copy
 }
 
 impl Session {
+    /// Pairs the hit with the start of its line. Returns `None` if its path has no URI.
     fn located(&self, hit: Hit) -> Option<(Hit, Location)> {
         let start = Position::new(hit.line.saturating_sub(1) as u32, 0);
         let location = Location::new(self.uri_of(&hit.file)?, Range::new(start, start));

@@ -1,5 +1,6 @@
-//! Search and review for MCP and the viewer: a `LiveSearcher` over a `LiveMemory`, which shows only the notes that they
-//! may serve.
+//! Search and review for the two long-running servers, MCP and the viewer. `LiveMemory` keeps their workspace current,
+//! and `LiveSearcher` indexes it on a thread of its own. Results are cut down to the notes that a server may show to
+//! its client, which `find_served` decides.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,8 +12,8 @@ use super::search::corpus_of;
 use crate::ops::lookup::find_served;
 use crate::search::{CorpusCopy, GitTimeouts, Hit, LiveSearcher, Question, Searcher};
 
-/// Enough to embed the few notes that are new since the last review.
-const TIME_BEFORE_A_REVIEW: Duration = Duration::from_millis(300);
+/// Enough for the search model to give a vector to the few notes that are new since the last review.
+const REVIEW_INDEXING_TIMEOUT: Duration = Duration::from_millis(300);
 
 pub struct LiveSearch {
     memory: Arc<LiveMemory>,
@@ -20,6 +21,7 @@ pub struct LiveSearch {
 }
 
 impl LiveSearch {
+    /// Starts the indexing in the background. Here and below, `()` stands for a progress display that shows nothing.
     pub fn start(memory: Arc<LiveMemory>) -> Self {
         let for_thread = memory.clone();
         // Broken settings are reported to the next search.
@@ -36,15 +38,18 @@ impl LiveSearch {
         })
     }
 
+    /// Whether there is a model, with which search goes by meaning as well as by words.
     pub fn has_model(&self) -> bool {
         self.searcher.has_model()
     }
 
+    /// Returns the list of `memls review`: what in memory needs a decision. An item is left out unless all of its notes
+    /// may be shown.
     pub fn review(&self) -> Result<Worklist> {
         self.memory.with_copy(|scope| {
             // A searcher of its own reads the vectors from the cache, and keeps no search waiting.
             let mut searcher = Searcher::open(corpus_of(scope), GitTimeouts::SERVER, &());
-            searcher.embed(TIME_BEFORE_A_REVIEW, &());
+            searcher.embed(REVIEW_INDEXING_TIMEOUT, &());
             let mut worklist = Review::default().list(scope, &searcher, &())?;
             worklist
                 .items
@@ -54,6 +59,7 @@ impl LiveSearch {
     }
 }
 
+/// Copies the trees to search, so that indexing and searching do not hold the lock on the workspace.
 fn copy_corpus(memory: &LiveMemory) -> Result<CorpusCopy> {
     memory.ask(|scope| {
         let workspace = scope.workspace.copy_of_trees();

@@ -30,6 +30,7 @@ pub fn days_changed(
 ) -> Option<FxHashMap<PathBuf, Date>> {
     let committed = match commit_days(disk, folder, files, Instant::now() + timeout) {
         Ok(days) => days,
+        // Outside a repository, for example, the days of saving are all that there is.
         Err(GitError::Failed) => FxHashMap::default(),
         Err(GitError::TimedOut) => return None,
     };
@@ -62,7 +63,8 @@ struct LogLine<'a> {
     status: &'a str,
 }
 
-/// Returns the day of the commit that gave each file its wording, for those whose wording is committed.
+/// Returns the day of the commit that gave each file its wording, for those whose wording is committed. The day is
+/// `None` if that commit is the oldest of a shallow clone.
 fn commit_days(
     disk: &Disk,
     folder: &Path,
@@ -75,10 +77,11 @@ fn commit_days(
     let listing = git(top, Subcommand::LsTree).args(["-r", "--name-only", "HEAD", "--", &pathspec]);
     let listing = listing.timeout(time_left(deadline)).output()?;
     let in_head: FxHashSet<&str> = listing.split_terminator('\0').collect();
+    // A file that is in `HEAD` but not on disk may have been moved since the last commit.
     let missing = std::cell::LazyCell::new(|| {
         in_head.iter().copied().filter(|name| !disk.exists(&top.join(name))).collect::<Vec<_>>()
     });
-    // Each file by the name that it has in the commit which the log has come to.
+    // The log is read from the newest commit back. Each file is kept under the name that it had at that point.
     let mut by_name: FxHashMap<&str, Vec<FileVersions>> = FxHashMap::default();
     for &file in files {
         let Ok(below) = file.strip_prefix(folder) else { continue };
@@ -91,8 +94,11 @@ fn commit_days(
     if by_name.is_empty() {
         return Ok(FxHashMap::default());
     }
+    // Each commit is printed as the byte 1, its day and its id, followed by two fields for each file: the change and
+    // the name. A NUL ends each field. Moves are printed as a deletion and an addition, which `add_versions` pairs.
     let options = ["--format=%x01%as %H", "--raw", "--no-abbrev", "--no-renames", "-z", "--", &pathspec];
     let log = git(top, Subcommand::Log).args(options).timeout(time_left(deadline)).output()?;
+    // Git's file `shallow` lists the commits at which a shallow clone's history is cut off.
     let shallow_commits = disk.text(&shared_folder(disk, top).join("shallow")).unwrap_or_default();
     for commit in log.split('\u{1}') {
         let mut fields = commit.split_terminator('\0');
@@ -104,9 +110,9 @@ fn commit_days(
     days_of_same_wording(disk, top, by_name.into_values().flatten().collect(), deadline)
 }
 
-/// `facts` are two modes, two blob ids and a status letter.
-fn log_line<'a>(facts: &'a str, name: &'a str) -> Option<LogLine<'a>> {
-    let mut parts = facts.split(' ').skip(2);
+/// `change` has two modes, two blob ids and a status letter, as in `:100644 100644 5be4a4a… 0123abc… M`.
+fn log_line<'a>(change: &'a str, name: &'a str) -> Option<LogLine<'a>> {
+    let mut parts = change.split(' ').skip(2);
     Some(LogLine { name, old_blob: parts.next()?, new_blob: parts.next()?, status: parts.next()? })
 }
 
@@ -134,7 +140,8 @@ fn add_versions<'a>(
     }
 }
 
-/// Guesses which of the files that have gone was moved to `name`. A wrong guess does no harm, as its text will differ.
+/// Guesses which of the files that have gone was moved to `name`: the only one, or else one with the same file name. A
+/// wrong guess does no harm, as its text will differ.
 fn former_name<'a>(name: &str, gone: &[&'a str]) -> Option<&'a str> {
     match gone {
         [only] => Some(only),
@@ -147,13 +154,14 @@ fn time_left(deadline: Instant) -> Duration {
 }
 
 /// Steps back through each file's versions for as long as they have its present wording. Returns the day of each
-/// file's last step.
+/// file's last step, which is the oldest commit with that wording. Each step asks git once, for all files together.
 fn days_of_same_wording(
     disk: &Disk,
     top: &Path,
     mut pending: Vec<FileVersions>,
     deadline: Instant,
 ) -> Result<FxHashMap<PathBuf, Option<Date>>, GitError> {
+    /// This bounds the calls to git. A file with more versions of one wording gets the day of the last one reached.
     const MAX_STEPS: usize = 8;
     let mut days = FxHashMap::default();
     for _ in 0..MAX_STEPS {
@@ -174,6 +182,7 @@ fn days_of_same_wording(
     Ok(days)
 }
 
+/// Whether two versions differ only in front matter, spacing or the targets of links.
 fn have_same_wording(old: &str, new: &str) -> bool {
     let [old_body, new_body] = [old, new].map(|text| text.after(FrontMatter::end_in(text)).trim());
     // A note with no body is all front matter, so any change to it counts.

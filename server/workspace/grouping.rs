@@ -52,20 +52,22 @@ impl Candidate {
         Self::unread(layout, path, info).reread(layout, path)
     }
 
-    /// Returns `None` if there is more to know of its text.
+    /// Returns what the cache may keep in place of reading the file. Returns `None` for an index with links, as the cache
+    /// holds no file names, so that such a file is read every time.
     pub fn facts(&self) -> Option<TextFacts> {
         let Self { looks_like_note, is_record, has_record_table, .. } = *self;
         Some(TextFacts { looks_like_note, is_record, has_record_table }).filter(|_| self.links.is_empty())
     }
 
+    /// Adds what the cache knows of the file's text.
     pub fn with_facts(self, TextFacts { looks_like_note, is_record, has_record_table }: TextFacts) -> Self {
         Self { looks_like_note, is_record, has_record_table, ..self }
     }
 
-    /// Returns what the file's place and name show.
+    /// Returns a candidate with only what the file's place and name show. `reread` or `with_facts` adds the rest.
     pub fn unread(layout: &Layout, path: &Path, info: &FolderInfo) -> Self {
-        let is_pins = name_of(path) == pins::FILE && path.iter().any(|name| name == ".claude");
-        let is_named = is_pins || layout.is_named(info, path);
+        let is_command_list = name_of(path) == pins::FILE && path.iter().any(|name| name == ".claude");
+        let is_named = is_command_list || layout.is_named(info, path);
         let named_like_memory = info.named_like_memory.clone();
         Self { is_named, named_like_memory, purpose: layout.purpose_of(path), ..Self::default() }
     }
@@ -99,8 +101,11 @@ impl Candidate {
     }
 }
 
-/// Leaves in `groups` only the instruction files at the top of a project and what they import, which are read as
-/// usual. Returns the files of each group that has a note, by root. Skills, subagents and the like are no notes.
+/// Splits the result of `group` for search and the hook, which list the files of trees and do not read them.
+///
+/// Returns the files to list, by root: those of each group that has a note. Skills, subagents and the like are not
+/// notes. Leaves in `groups` the files to read all the same: the instruction files at the top of one of `projects`, and
+/// `only_imported`, the files that are in a group only because an instruction file imports them.
 pub fn take_out_for_listing(
     groups: &mut BTreeMap<&Path, BTreeSet<&Path>>,
     candidates: &BTreeMap<PathBuf, Candidate>,
@@ -111,6 +116,7 @@ pub fn take_out_for_listing(
     let mut listed = BTreeMap::new();
     for (root, members) in groups.iter_mut() {
         let own = members.iter().copied().filter(|path| !only_imported.contains(path));
+        // `pins::FILE` is `canonical-commands.md`, a list of commands.
         let is_note =
             |path: &Path| purpose_of(path).is_none_or(Purpose::is_memory) && name_of(path) != pins::FILE;
         if own.clone().any(is_note) {
@@ -203,6 +209,7 @@ pub(super) fn group<'a>(
     let mut groups: BTreeMap<&Path, BTreeSet<&Path>> = BTreeMap::new();
     let is_elsewhere = |path: &Path| elsewhere.iter().any(|root| path.starts_with(root));
     for (path, candidate) in files.iter().filter(|(path, _)| !is_elsewhere(path)) {
+        // An instruction file does not join the tree of a `MEMORY.md`, even if that links it.
         let is_instruction = candidate.purpose.is_some_and(|purpose| !purpose.is_memory());
         let folder = match candidate.purpose {
             // Each skill has a folder to itself, and all of them make one tree.

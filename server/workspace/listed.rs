@@ -13,12 +13,14 @@ pub struct ListedTree {
     pub root: PathBuf,
     /// The root with every symbolic link followed.
     pub real_root: PathBuf,
+    /// Whether every file under the root is memory. If not, the tree is a group of only those files that were judged to
+    /// be.
     pub is_dedicated: bool,
     pub files: Vec<PathBuf>,
 }
 
 impl ListedTree {
-    /// Returns a hash of all but the files themselves that decides how they are read: the settings, and this build.
+    /// Returns a hash of what decides how the files are read, other than their text: the settings, and this build of memls.
     pub fn settings_hash(&self, layout: &Layout) -> u64 {
         let mut hasher = Xxh3Default::new();
         crate::cache::build_id().hash(&mut hasher);
@@ -47,6 +49,8 @@ impl ListedTree {
         } else {
             Tree::new_grouped(layout, &self.root)
         };
+        // `layout.read` also checks that any symbolic link on the way is trusted, which the walk of a dedicated tree
+        // has done.
         let contents_of =
             |path: &Path| if self.is_dedicated { layout.disk.read(path) } else { layout.read(path) };
         let read = |path: &PathBuf| Some(tree.read_note(path, contents_of(path)?).into());
@@ -63,20 +67,22 @@ impl ListedTree {
 }
 
 impl Workspace {
-    /// Returns a workspace that reads instruction files, but only lists the files of trees.
+    /// Returns an empty workspace that will read instruction files, such as `CLAUDE.md`, but only list the files of trees.
     pub fn listing(layout: Arc<Layout>) -> Self {
         Self { layout, only_lists_trees: true, ..Self::default() }
     }
 
-    /// Returns the trees that were only listed. If a folder was also found through a symbolic link, it is returned
-    /// once, under its real path.
+    /// Takes out the trees that were only listed, so a second call returns none. If a dedicated tree was also found
+    /// through a symbolic link, it is returned once, under its real path.
     pub fn take_listed(&mut self) -> Vec<ListedTree> {
         let listed = std::mem::take(&mut self.listed).into_iter().map(|(root, mut files)| {
+            // Paths compare faster as plain bytes than by their components.
             files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
             files.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
             ListedTree { real_root: self.disk().real_path(&root), root, is_dedicated: true, files }
         });
         let mut trees: Vec<ListedTree> = listed.collect();
+        // Among the names of one folder the real one sorts first, and so is the one that is kept.
         trees.sort_by_cached_key(|tree| (tree.real_root.clone(), tree.root != tree.real_root));
         trees.dedup_by(|a, b| a.real_root == b.real_root);
         for (root, files) in std::mem::take(&mut self.listed_groups) {

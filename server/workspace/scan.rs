@@ -3,6 +3,7 @@
 //!
 //! A *journal* is a file of memory outside any memory folder, such as `tasks/lessons.md`. A *dot-folder* is one such as
 //! `.claude`; `FolderInfo::below_dot` counts the steps below it, and `depth` those below the project's top.
+//! `FolderInfo::tree` is the root of the dedicated tree that a folder is in, if any.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -83,9 +84,12 @@ impl Scan {
         while !level.is_empty() {
             level.retain(|info| layout.is_worth_entering(info) && !self.left_out.contains(&info.folder));
             let mut listings = parallel_map(&level, |info| self.list(layout, info.clone()));
+            // Only its contents show that a folder is a nested worktree, so such a folder is left out after it is
+            // listed.
             let not_entered = listings.iter().filter(|listing| !listing.info.is_walked_from(&self.folder));
             self.left_out.extend(not_entered.map(|listing| listing.info.folder.clone()).collect::<Vec<_>>());
             level = listings.iter_mut().flat_map(|listing| std::mem::take(&mut listing.folders)).collect();
+            // This moves the files out of the listings, so `read_notes` below does not read them.
             if let Some(listed) = &mut self.listed {
                 for Listing { info, files, .. } in
                     listings.iter_mut().filter(|listing| !listing.files.is_empty())
@@ -107,6 +111,7 @@ impl Scan {
     /// leads to nothing that is found anyway.
     fn list(&self, layout: &Layout, info: FolderInfo) -> Listing {
         if let Some(watch) = layout.watch.as_ref().filter(|_| holds_memory(&info) || may_get_memory(&info)) {
+            // The second argument tells a folder that holds memory from one in which memory may only appear.
             watch(&info.folder, holds_memory(&info));
         }
         let entries = match layout.disk.list(&info.folder) {
@@ -160,6 +165,7 @@ impl Scan {
         }
     }
 
+    /// Reads the listed files that are in dedicated trees, in parallel. One that has gone since is left out.
     fn read_notes(&mut self, layout: &Layout, listings: &[Listing]) {
         let files =
             listings.iter().flat_map(|listing| listing.files.iter().map(move |path| (&listing.info, path)));
@@ -186,12 +192,14 @@ impl Scan {
         }
     }
 
+    /// Reads the files outside dedicated trees for signs of being memory. A scan that only lists uses a cache for that.
     fn read_candidates(&mut self, layout: &Layout, listings: &[Listing]) {
         let files = listings
             .iter()
             .flat_map(|listing| listing.files.iter().map(move |path| (&listing.info, path.as_path())));
         let files: Vec<(&FolderInfo, &Path)> = files.collect();
         let candidates = if self.listed.is_some() {
+            // The path is no file. It names the cache, of which each folder has one for each depth.
             read_candidates(layout, &self.folder.join(format!("{:?}", self.depth)), &files)
         } else {
             parallel_map(&files, |&(info, path)| Candidate::read(layout, path, info))
@@ -204,10 +212,11 @@ impl Scan {
 
 /// Whether the folder is in a dedicated tree, or in a dot-folder at its project's top.
 fn is_usual(info: &FolderInfo) -> bool {
+    // A dot-folder at the top has depth 1 and 0 steps, and both grow by one with each folder below it.
     info.tree.is_some() || info.below_dot.is_some_and(|steps| info.depth == usize::from(steps) + 1)
 }
 
-/// Whether a symbolic link at this folder is followed. So that no file is found twice, it is only if it stands for a
+/// Whether a symbolic link at this folder is followed. So that no file is found twice, the link must stand for a
 /// tree's root, a dot-folder at the project's top, or the subagents' memory, as in `.claude/agent-memory`.
 fn follows_link_to(info: &FolderInfo) -> bool {
     match &info.tree {

@@ -12,11 +12,13 @@ const MAX_VALUES: usize = 300;
 pub struct Facets {
     /// Each tree's name and root.
     pub trees: Vec<(PublicText, PathBuf)>,
+    /// The notes' types, such as `feedback`.
     pub types: Vec<PublicText>,
     pub tags: Vec<PublicText>,
 }
 
 impl Facets {
+    /// Collects the values from the trees that were asked for. Types and tags are sorted, and cut off at `MAX_VALUES`.
     pub fn of(scope: &Scope) -> Self {
         let mut trees = Vec::new();
         let mut types = BTreeSet::new();
@@ -28,9 +30,9 @@ impl Facets {
                 tags.extend(&note.card.tags);
             }
         }
-        let first = |values: BTreeSet<&PublicText>| {
+        let menu_of = |values: BTreeSet<&PublicText>| {
             values.into_iter().filter(|value| !value.is_empty()).take(MAX_VALUES).cloned().collect()
         };
-        Self { trees, types: first(types), tags: first(tags) }
+        Self { trees, types: menu_of(types), tags: menu_of(tags) }
     }
 }

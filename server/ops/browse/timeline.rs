@@ -26,6 +26,7 @@ use crate::workspace::{mask_of, status};
 
 const GIT_TIMEOUT: Duration = Duration::from_secs(5);
 const DAYS_IN_CHART: i64 = 60;
+/// A *recap* is a note that summarises one session. Its row shows the text under these headings.
 const RECAP_SECTIONS: [&str; 4] = ["Request", "Learned", "Completed", "Next steps"];
 
 /// A note's absolute path. As plain bytes, it is hashed and compared faster than as a `Path`.
@@ -34,10 +35,12 @@ type PathKey = Arc<std::ffi::OsStr>;
 /// Sorts by a note's date, and then by when it was saved.
 type NewestFirst = Reverse<(Option<Date>, SystemTime)>;
 
+/// The date of every note, kept between requests so that git is asked only about notes that have changed.
 pub struct Timeline {
     /// When the viewer started.
     start: SystemTime,
     notes: FxHashMap<PathKey, DatedNote>,
+    /// False until the first update, in which every note is unknown and yet none counts as new.
     has_been_updated: bool,
     /// The newest first, and those without a date last.
     order: Vec<(NewestFirst, PathKey)>,
@@ -62,8 +65,9 @@ struct TreeNotes {
 pub struct Page {
     /// The notes that have no date come last, under `None`.
     pub days: Vec<(Option<Date>, Vec<TimelineRow>)>,
+    /// How many notes all the pages have together.
     pub total: usize,
-    /// How many notes have each day as their date, up to the newest.
+    /// For the chart: how many notes have each of the `DAYS_IN_CHART` days up to the newest note's as their date.
     pub activity: Vec<(Date, usize)>,
 }
 
@@ -74,8 +78,9 @@ pub struct TimelineRow {
     /// The time of day, if the file was saved on its day.
     pub time: Option<PublicText>,
     pub news: Option<&'static str>,
+    /// Short badges, such as `private`, `decision` or `superseded`.
     pub labels: Vec<PublicText>,
-    /// A recap's sections, as Markdown.
+    /// If the note is a recap, the title and the Markdown of each of its `RECAP_SECTIONS`.
     pub sections: Vec<(&'static str, PublicText)>,
 }
 
@@ -109,6 +114,8 @@ impl Timeline {
         Ok(Page { days, total: self.order.len(), activity: self.activity() })
     }
 
+    /// Brings `notes` and `order` up to date with `trees`. A note counts as changed if its time of saving differs, and
+    /// as new if it is unknown and was saved after the viewer started. A new note that changes stays new.
     fn update(&mut self, disk: &Disk, trees: &[TreeNotes]) {
         let mut earlier = std::mem::take(&mut self.notes);
         let removed = RemovedNotes::among(&earlier, trees);
@@ -137,6 +144,7 @@ impl Timeline {
             self.notes.extend(changed.into_iter().map(|(note, dated)| (note.path.as_os_str().into(), dated)));
         }
         self.has_been_updated = true;
+        // What is left in `earlier` has been removed.
         if has_changed || !earlier.is_empty() {
             let in_order =
                 |(path, dated): (&PathKey, &DatedNote)| (Reverse((dated.day, dated.saved)), path.clone());
@@ -156,6 +164,8 @@ impl Timeline {
     }
 }
 
+/// Gives each note the date that it states itself, or else the day on which its wording last changed. A note stays
+/// undated if its own date is ambiguous, as `01/02/2024` is, or if git takes too long.
 fn add_dates(disk: &Disk, root: &Path, notes: &mut [(&Note, DatedNote)]) {
     let mut undated = Vec::new();
     for (note, dated) in notes {
@@ -195,18 +205,19 @@ impl RemovedNotes {
         removed
     }
 
-    /// A note that was moved has kept its time of saving, or its file name.
+    /// Returns the removed note that is now at `path`. A note that was moved has kept its time of saving, or its file name.
     fn moved_to(&self, path: &Path, saved: SystemTime) -> Option<&DatedNote> {
         self.by_time.get(&saved).or_else(|| self.by_name.get(name_of(path)))
     }
 }
 
-fn local(time: SystemTime) -> Option<ZonedDateTime> {
+fn local_time(time: SystemTime) -> Option<ZonedDateTime> {
     ZonedDateTime::try_from(time).ok()
 }
 
 /// Returns each tree's notes, less its indexes and what hosts read as instructions.
 fn notes_to_show(scope: &Scope) -> Vec<TreeNotes> {
+    // A tier rule is a coding guideline, and `Pins` is `canonical-commands.md`, a list of the commands to use.
     let is_shown =
         |note: &&Arc<Note>| matches!(note.card.kind, Kind::Note | Kind::Record | Kind::TierRule | Kind::Pins);
     let trees = scope.workspace.note_trees().filter(|tree| scope.is_asked_for(&tree.root));
@@ -219,12 +230,14 @@ fn notes_to_show(scope: &Scope) -> Vec<TreeNotes> {
 }
 
 impl TimelineRow {
+    /// Returns `None` if the note has gone, or is not one that the viewer may show.
     fn new(scope: &Scope, path: &Path, dated: &DatedNote) -> Option<Self> {
         let (tree, id) = find_served(scope, path)?;
         let note = tree.note(id);
         let status = status(tree, id);
         let card = &note.card;
         let mask = mask_of(tree, note);
+        // The label `recap` stands in for a recap's type and status.
         let labels = [
             (card.is_private, "private".into()),
             (card.is_recap, "recap".into()),
@@ -237,7 +250,7 @@ impl TimelineRow {
             .filter(|_| card.is_recap)
             .filter_map(|title| Some((title, section(note, &mask, title)?)))
             .collect();
-        let time = local(dated.saved).filter(|time| Some(time.date()) == dated.day);
+        let time = local_time(dated.saved).filter(|time| Some(time.date()) == dated.day);
         Some(Self {
             path: scope.name(path),
             title: card.title.clone(),
@@ -252,19 +265,24 @@ impl TimelineRow {
 
 /// Returns the description, or else the first paragraph of prose.
 fn summary(note: &Note, mask: &Mask) -> PublicText {
+    /// How much of the body is looked through.
     const MAX_BYTES: usize = 4_000;
+    const MAX_SUMMARY_LEN: usize = 200;
+    /// A shorter paragraph, such as `Status: done`, is taken for a label.
+    const MIN_WORDS: usize = 6;
     if !note.card.description.is_empty() {
-        return note.card.description.map(|text| shorten(text, 200));
+        return note.card.description.map(|text| shorten(text, MAX_SUMMARY_LEN));
     }
     mask.public(note.span_of(note.body().before(MAX_BYTES))).map(|text| {
         let lines: Vec<&str> =
             text.lines().map(|line| if line.starts_with('#') { "" } else { line.trim() }).collect();
         let paragraphs = lines.split(|line| line.is_empty()).map(|lines| lines.join(" ").replace('*', ""));
+        // A table, HTML or a block of code makes no summary.
         let is_prose = |text: &String| {
-            text.split(' ').count() > 5 && !text.starts_with(['|', '<']) && !text.starts_with("```")
+            text.split(' ').count() >= MIN_WORDS && !text.starts_with(['|', '<']) && !text.starts_with("```")
         };
         let first = paragraphs.into_iter().find(is_prose).unwrap_or_default();
-        shorten(&one_line(after_bullet(&first).unwrap_or(&first)), 200)
+        shorten(&one_line(after_bullet(&first).unwrap_or(&first)), MAX_SUMMARY_LEN)
     })
 }
 

@@ -1,4 +1,17 @@
-//! The owner's worklist: what in memory needs a decision, the most harmful first.
+//! `memls review`: a list of what in memory needs the user's decision, the most harmful first.
+//!
+//! Four modules find the items, and this file sorts and finishes them:
+//! - `faults`: what the rules found in one note.
+//! - `unfinished`: old notes that still say that their work is in progress.
+//! - `copies`: groups of notes with nearly the same words.
+//! - `subjects`: pairs of notes on one subject, which may disagree. It compares the vectors of the search model.
+//!
+//! The others describe the list:
+//! - `item`: one item, with its notes and evidence.
+//! - `kind`: the kinds of item, in order of harm.
+//! - `action`: the ways to settle an item, and the shell command for each.
+//! - `dismissals`: the items that the user has set aside, each until one of its notes changes.
+//! - `error`: why a request failed.
 
 mod action;
 mod copies;
@@ -40,19 +53,21 @@ pub use kind::ItemKind;
 
 /// How long one review may spend on notes that have no vector yet. The next one goes on from there.
 const INDEXING_TIMEOUT: Duration = Duration::from_secs(5);
-/// Pairs are only suspicions, so all but this many wait at the end of the list.
+/// A pair of notes on one subject is only a suspicion, so all but this many pairs go to the end of the list.
 const MAX_PAIRS_IN_PLACE: usize = 5;
 
 #[derive(Default)]
 pub struct Review {
     /// As the user gave them. With none, the working folder is reviewed.
     pub paths: Vec<PathBuf>,
+    /// Whether to add home memory.
     pub home: bool,
 }
 
 #[derive(Clone, Serialize)]
 pub struct Worklist {
     pub items: Vec<Item>,
+    /// The items that the user has set aside.
     pub dismissed: Vec<Item>,
     /// How many warnings `check` has that are in no item.
     pub other_warnings: usize,
@@ -67,7 +82,7 @@ pub struct Worklist {
 public_struct!(Worklist: items, dismissed, other_warnings, has_model, not_compared, nothing_found);
 
 impl Review {
-    /// Reads the memory once, and lists it.
+    /// Reads the memory from disk, and returns what needs a decision.
     pub fn run(
         &self,
         environment: &Environment,
@@ -75,6 +90,7 @@ impl Review {
     ) -> Result<(Worklist, Vec<Warning>)> {
         let snapshot = Snapshot::open(environment, &OpenOptions::of_paths(self.paths.clone(), self.home))?;
         let scope = snapshot.scope();
+        // Asks git's history whether the code has lost the functions and types that notes mention.
         wanted_names(scope.workspace.trees()).gather(progress);
         let mut searcher = Searcher::open(corpus_of(&scope), GitTimeouts::COMMAND, progress);
         searcher.embed(INDEXING_TIMEOUT, progress);
@@ -85,8 +101,8 @@ impl Review {
         Ok((worklist, warnings))
     }
 
-    /// Lists the scope. `searcher` is of the same scope.
-    /// A slow rule is silent until its evidence has been gathered, which the live engine does by itself.
+    /// Returns what needs a decision in `scope`, which `searcher` must cover. A rule that needs git's history finds
+    /// nothing until that has been gathered: `run` does so first, and a server's engine does so by itself.
     pub fn list(&self, scope: &Scope, searcher: &Searcher, progress: &dyn Progress) -> Result<Worklist> {
         let checked = check(scope, progress);
         let notes = comparable_notes(scope);
@@ -94,7 +110,7 @@ impl Review {
         let copies = copies::find(&checked, &notes);
         let (pairs, not_compared) = subjects::find(searcher, &checked, &notes, &copies);
         drafts.extend(copies.into_iter().chain(pairs));
-        drafts.retain(|draft| draft.notes.iter().any(|entry| scope.is_asked_for(&entry.note().path)));
+        drafts.retain(|draft| draft.notes.iter().any(|reviewed| scope.is_asked_for(&reviewed.note().path)));
         drafts.sort_by_key(|it| (it.kind, Reverse(it.weight), it.notes.first().map(|it| &it.note().path)));
 
         let items = drafts.into_iter().map(|draft| self.finish(scope, searcher, draft)).collect();
@@ -119,6 +135,7 @@ impl Review {
         })
     }
 
+    /// Gives the item its id, adds the choice to dismiss it, and words the command for each choice.
     fn finish(&self, scope: &Scope, searcher: &Searcher, draft: Draft) -> Item {
         let Draft { kind, notes, evidence, mut actions, .. } = draft;
         let dismissal = Dismissal::of(scope, kind, &notes);
@@ -127,15 +144,16 @@ impl Review {
         let offer =
             |(title, action): Offer| Choice { command: action.command(scope, self, &id), title, action };
         let actions = actions.into_iter().map(offer).collect();
-        let describe = |(entry, position): (&NoteUnderReview, usize)| {
-            let (note, own) = (entry.note(), evidence.iter().find(|it| it.note == Some(position)));
+        let describe = |(reviewed, position): (&NoteUnderReview, usize)| {
+            let (note, own_evidence) =
+                (reviewed.note(), evidence.iter().find(|it| it.note == Some(position)));
             ItemNote {
                 path: scope.name(&note.path),
                 file: note.path.clone(),
-                line: own.and_then(|it| it.line).unwrap_or_else(|| line_of(note, note.head())),
+                line: own_evidence.and_then(|it| it.line).unwrap_or_else(|| line_of(note, note.head())),
                 title: note.card.title.clone(),
                 description: note.card.description.clone(),
-                date: entry.date(searcher),
+                date: reviewed.date(searcher),
             }
         };
         let notes = notes.iter().zip(0..).map(describe).collect();
@@ -175,7 +193,7 @@ impl<'a> NoteUnderReview<'a> {
         searcher.date_of(&self.note().path)
     }
 
-    /// Offers to edit the note where it is.
+    /// Offers to open the note in an editor. `title` is the label of the offer.
     fn edit(&self, title: PublicText) -> Offer {
         let note = self.note();
         (title, Action::Edit { file: self.path(), line: line_of(note, note.head()) })
@@ -188,7 +206,7 @@ type Offer = (PublicText, Action);
 /// A note with its findings.
 type Checked<'a> = (NoteUnderReview<'a>, Vec<Finding>);
 
-/// An item, before it has an id and its commands are worded.
+/// An item, before it has an id and its commands are worded. It is not the glossary's draft, a copy of a tree.
 struct Draft<'a> {
     kind: ItemKind,
     /// Among items of one kind, the heavier comes first.
@@ -198,6 +216,8 @@ struct Draft<'a> {
     actions: Vec<Offer>,
 }
 
+/// Runs the rules on the notes that were asked for, in batches so that progress can be shown. The result is in order of
+/// path.
 fn check<'a>(scope: &Scope<'a>, progress: &dyn Progress) -> Vec<Checked<'a>> {
     const BATCH: usize = 256;
     let (selected, mut checked) = (scope.selected(), Vec::new());
@@ -210,29 +230,31 @@ fn check<'a>(scope: &Scope<'a>, progress: &dyn Progress) -> Vec<Checked<'a>> {
             progress.report("Checking notes", done as u64, total as u64);
         }
     }
-    checked.sort_by_key(|(entry, _)| &entry.note().path);
+    checked.sort_by_key(|(reviewed, _)| &reviewed.note().path);
     // A file that is a link to another is one file, and needs one decision.
     let mut seen = BTreeSet::new();
-    checked.retain(|(entry, _)| seen.insert(entry.tree.disk.real_path(&entry.note().path)));
+    checked.retain(|(reviewed, _)| seen.insert(reviewed.tree.disk.real_path(&reviewed.note().path)));
     checked
 }
 
-/// Returns the plain notes that an agent takes to be true now, in order of path. They are of whole trees, as a
-/// note that was asked for may clash with one that was not.
+/// Returns the ordinary notes that an agent takes to be true now, in order of path. That leaves out indexes, records,
+/// instruction files, journals and recaps (summaries of one session). The notes come from whole trees, as a note that
+/// was asked for may clash with one that was not.
 fn comparable_notes<'a>(scope: &Scope<'a>) -> Vec<NoteUnderReview<'a>> {
-    let is_comparable = |entry: &NoteUnderReview| {
-        let (note, card) = (entry.note(), &entry.note().card);
+    let is_comparable = |reviewed: &NoteUnderReview| {
+        let (note, card) = (reviewed.note(), &reviewed.note().card);
         let is_plain = card.kind == Kind::Note && note.purpose.is_none() && !card.is_recap;
         let is_statement = !card.is_readme() && !card.is_template() && !card.is_private && !card.is_unread;
-        is_plain && is_statement && status(entry.tree, entry.id).is_current()
+        is_plain && is_statement && status(reviewed.tree, reviewed.id).is_current()
     };
     let trees = scope.selected().into_iter().map(|(tree, _)| tree);
     let all = trees.flat_map(|tree| tree.ids().map(move |id| NoteUnderReview { tree, id }));
     let mut notes: Vec<NoteUnderReview> = all.filter(is_comparable).collect();
-    notes.sort_by_key(|entry| &entry.note().path);
+    notes.sort_by_key(|reviewed| &reviewed.note().path);
     notes
 }
 
+/// Returns the line on which `span` starts, counted from 1.
 fn line_of(note: &Note, span: Span) -> usize {
     LineIndex::new(&note.text, Unit::Char).line(span.start()) + 1
 }

@@ -1,4 +1,7 @@
-//! The `search` command, and the indexing that follows `model fetch`.
+//! The `search` command, and the indexing that follows `model fetch`. `error` says why either fails.
+//!
+//! A search goes by words, and also by meaning once the user has fetched a language model. The model *embeds* each
+//! passage as a vector, which is kept in a cache. This file chooses the trees to search; `crate::search` ranks.
 
 mod error;
 
@@ -21,14 +24,17 @@ use crate::write::warnings::{self, Warning};
 /// How long one search may spend on notes that have no vector yet. The next one goes on from there.
 const INDEXING_TIMEOUT: Duration = Duration::from_secs(60);
 
+/// The arguments of `memls search`.
 pub struct Search {
-    /// Its `about` may be relative.
+    /// Its `about`, the file or folder that passages must mention, may be relative to the working folder.
     pub question: Question,
-    /// A note to find the like of, in place of words.
+    /// With `--like`: the search is for notes that resemble this one, and not for words.
     pub like: Option<PathBuf>,
+    /// The file or folder to search. With none, the working folder and this project's home memory are searched.
     pub path: Option<PathBuf>,
+    /// Whether to add the home memory that agents load in every project.
     pub home: bool,
-    /// Whether to add the memory that agents keep at home for every project.
+    /// Whether to add the memory that agents keep in the home folder for each of the user's other projects.
     pub all_projects: bool,
 }
 
@@ -45,10 +51,11 @@ pub struct Results {
 public_struct!(Results: hits, nothing_found, lacks_model, warnings);
 
 impl Search {
+    /// Opens the trees that the arguments cover, embeds for a while what has no vector yet, and searches.
     pub fn run(mut self, environment: &Environment, progress: &dyn Progress) -> Result<Results> {
-        let mut options = OpenOptions::of_paths(vec![self.place()?], self.home || self.all_projects);
+        let mut options = OpenOptions::of_paths(vec![self.path_to_search()?], self.home || self.all_projects);
         options.named.notes.extend(self.like.clone());
-        // The note to find the like of has to be read with its tree.
+        // The note given to `--like` has to be read with its tree. Otherwise files are only listed, for the cache.
         options.extent = if self.like.is_some() { Extent::Named } else { Extent::Listing };
         let home_memories = if self.all_projects { LocatedHomeMemory::all(environment)? } else { Vec::new() };
         LocatedHomeMemory::add_to(&home_memories, &mut options.named);
@@ -61,7 +68,7 @@ impl Search {
         // A typo in another project's settings is no reason to stop.
         let environment = &Environment { is_strict: !self.all_projects, ..environment.clone() };
         let (mut snapshot, mut searcher) = with_searcher(Snapshot::open(environment, &options)?, progress);
-        // Whoever asks from a source folder means the project's memory.
+        // Whoever asks from a folder with no memory, such as `src`, means the project's. So open its top in place of `.`.
         let project = snapshot.scope().project();
         let is_at_home = |root: &Path| own_home_memory.iter().any(|tree| tree.root == root);
         if searcher.roots().all(is_at_home) && self.path.is_none() && project != environment.cwd {
@@ -70,13 +77,14 @@ impl Search {
         }
         let scope = snapshot.scope();
         let question = &mut self.question;
+        // A path may be only a part of a tree, so it also filters the hits. That would hide those from home memory.
         question.filters.under =
             scope.named.paths.first().filter(|_| self.path.is_some() && !options.home).cloned();
         question.about = question.about.as_ref().map(|path| normalize(&scope.cwd.join(path)));
         let is_by_meaning = !question.lexical && (self.like.is_some() || !question.words.trim().is_empty());
         let is_indexed = !is_by_meaning || searcher.embed(INDEXING_TIMEOUT, progress);
         let mut hits = match scope.named.notes.first() {
-            Some(note) => like(&searcher, &scope, note, question)?,
+            Some(note) => similar_notes(&searcher, &scope, note, question)?,
             None => searcher.search(question, scope.cwd),
         };
         if self.all_projects {
@@ -95,14 +103,15 @@ impl Search {
     }
 
     /// Returns the file or folder to search.
-    fn place(&mut self) -> Result<PathBuf> {
+    fn path_to_search(&mut self) -> Result<PathBuf> {
         let disk = Disk::default();
         let words = &mut self.question.words;
-        // With `--about` there need be no words, so a lone argument may be the place.
+        // With `--about` there need be no words, so a lone argument may be the folder to search.
         if self.path.is_none() && self.question.about.is_some() && disk.is_folder(Path::new(words)) {
             self.path = Some(std::mem::take(words).into());
         }
         match &self.path {
+            // A path that does not exist is most likely the second word of a question without quotes.
             Some(path) if !words.is_empty() && !disk.exists(path) => {
                 Err(SearchError::NoPlaceToSearch(path.clone()).into())
             }
@@ -127,6 +136,7 @@ pub fn corpus_of<'a>(scope: &'a Scope) -> Corpus<'a> {
     Corpus { workspace: scope.workspace, listed: &[], cwd: scope.cwd, paths: &scope.paths }
 }
 
+/// Returns a warning if there is a model but it could not be used.
 pub fn model_warning(searcher: &Searcher) -> Option<Warning> {
     searcher.model_error().map(|error| Warning::ModelFailed(PublicText::from_outside(error)))
 }
@@ -140,6 +150,7 @@ fn home_memory_of_project(environment: &Environment) -> Vec<ExtraTree> {
     existing.map(|root| ExtraTree { root: normalize(&root), owner: Some(project.to_owned()) }).collect()
 }
 
+/// Opens a searcher over the snapshot's trees, both those that were read and those that were only listed.
 fn with_searcher(mut snapshot: Snapshot, progress: &dyn Progress) -> (Snapshot, Searcher) {
     let listed = snapshot.workspace.take_listed();
     let scope = snapshot.scope();
@@ -148,7 +159,8 @@ fn with_searcher(mut snapshot: Snapshot, progress: &dyn Progress) -> (Snapshot, 
     (snapshot, searcher)
 }
 
-fn like(searcher: &Searcher, scope: &Scope, note: &Path, question: &Question) -> Result<Vec<Hit>> {
+/// Returns the notes that resemble `note`. A private note is refused, as the hits would tell what it says.
+fn similar_notes(searcher: &Searcher, scope: &Scope, note: &Path, question: &Question) -> Result<Vec<Hit>> {
     let (tree, id) = scope.note_at(note)?;
     if tree.card(id).is_private {
         return Err(SearchRefusal::PrivateNote.into());
@@ -156,7 +168,7 @@ fn like(searcher: &Searcher, scope: &Scope, note: &Path, question: &Question) ->
     Ok(searcher.like(note, question, scope.cwd))
 }
 
-/// A hit that lies in no home memory is from the project that was searched.
+/// Sets each hit's `project`. A hit that lies in no home memory is from the project that was searched.
 fn name_projects(hits: &mut [Hit], home_memories: &[LocatedHomeMemory], scope: &Scope) {
     let disk = scope.workspace.disk();
     // A home memory may be a link, to a project's own folder or to another home memory.

@@ -1,4 +1,4 @@
-//! `/search`: the search form, with its filters, and the hits.
+//! The viewer's page `/search`: the search form, with its filters, and the hits.
 
 use askama::Template;
 
@@ -9,7 +9,8 @@ use crate::view::page::{Frame, Paging, Reply, Request, html};
 use crate::view::urls;
 
 const HITS_PER_PAGE: usize = 20;
-/// The options of the status filter: the form's value, its label, and the status that it asks for.
+/// The options of the status filter: the form's value, its label, and the status that it asks for. Two ask for no
+/// one status: "In force" leaves out superseded and archived notes, and "Any" leaves out nothing.
 const STATUSES: [(&str, &str, Option<Status>); 6] = [
     ("", "In force", None),
     ("current", "Current", Some(Status::Current)),
@@ -22,14 +23,19 @@ const STATUSES: [(&str, &str, Option<Status>); 6] = [
 #[derive(Template)]
 #[template(path = "search.html")]
 struct SearchPage<'a> {
+    /// What every page has around its content.
     frame: Frame,
     request: &'a Request,
+    /// The trees, types and tags that the filters' menus offer.
     facets: Facets,
     hits: Vec<Hit>,
+    /// Whether there is a model, with which search goes by meaning as well as by words.
     has_model: bool,
     paging: Paging,
 }
 
+/// Answers a request such as `/search?q=pool&type=feedback&since=2026-03-01`. A tree or date that cannot be understood
+/// filters nothing.
 pub fn show(request: &Request) -> Reply {
     let facets = request.app.memory.ask(|scope| Ok(Facets::of(scope)))?;
     let chosen = |name| Some(request.field(name).to_owned()).filter(|value| !value.is_empty());
@@ -45,8 +51,10 @@ pub fn show(request: &Request) -> Reply {
             .iter()
             .find(|(value, ..)| *value == request.field("status"))
             .and_then(|(_, _, status)| *status),
+        // Any choice but the default lets superseded and archived notes in, and `status` may then narrow them.
         all: chosen("status").is_some(),
         since: request.field("since").parse().ok(),
+        // "Until" includes its day, and `before` does not.
         before: request.field("until").parse().ok().and_then(|day: jiff::civil::Date| day.tomorrow().ok()),
         ..Filters::default()
     };
@@ -54,7 +62,9 @@ pub fn show(request: &Request) -> Reply {
         words: request.field("q").to_owned(),
         filters,
         skip: request.skipped(HITS_PER_PAGE),
+        // The extra hit tells whether there is a next page.
         limit: Some(HITS_PER_PAGE + 1),
+        // The last word also matches the words that start with it.
         is_being_typed: true,
         ..Question::default()
     };
@@ -71,6 +81,7 @@ impl SearchPage<'_> {
         PublicText::from_outside(self.request.field(name))
     }
 
+    /// Returns the HTML attribute for an `<option>`, if it is the one that the user chose.
     fn selected(&self, name: &str, value: &str) -> &'static str {
         if self.request.field(name) == value { "selected" } else { "" }
     }
@@ -78,18 +89,21 @@ impl SearchPage<'_> {
 
 /// Cuts a hit's line into pieces, each with whether it is a word that matched.
 fn pieces(hit: &Hit) -> Vec<(&str, bool)> {
+    const MAX_ENDING_LEN: usize = 3;
+    const MIN_STEM_LEN: usize = 4;
     let is_match = |piece: &str| {
         let word = piece.to_lowercase();
         // A rough test for another form of the same word, as "pooling" is of "pool". It only decides the highlight.
         let is_form_of = |asked: &PublicText| {
-            (word.starts_with(&**asked) && word.len() <= asked.len() + 3)
-                || (word.len() > 3 && asked.starts_with(&word))
+            (word.starts_with(&**asked) && word.len() <= asked.len() + MAX_ENDING_LEN)
+                || (word.len() >= MIN_STEM_LEN && asked.starts_with(&word))
         };
         piece.starts_with(char::is_alphanumeric) && hit.matched.iter().any(is_form_of)
     };
     let mut pieces = Vec::new();
     for part in hit.text.split_inclusive(|c: char| !c.is_alphanumeric()) {
         let (word, gap) = part.split_at(part.trim_end_matches(|c: char| !c.is_alphanumeric()).len());
+        // The stars of `**bold**` are dropped. In a line with no `**`, such as `rm *.log`, a star is kept.
         let is_emphasis = gap == "*" && hit.text.contains("**");
         pieces.extend([(word, is_match(word)), (if is_emphasis { "" } else { gap }, false)]);
     }
