@@ -1,4 +1,8 @@
 //! Finds the passages that name a file or folder, for `search --about` and for the hook after a file is used.
+//!
+//! A *tail* is a path without some of its first folders: `db/pool.ts` and `pool.ts` are tails of `src/db/pool.ts`. A
+//! `Term` is the hash under which a mention of a file or folder was indexed. A *document* is a whole note, or one item
+//! of a dialect whose items are found one by one, such as an atom.
 
 use std::path::Path;
 
@@ -19,7 +23,8 @@ pub struct About {
 }
 
 impl About {
-    /// `path` is absolute.
+    /// Collects the tails that tell the absolute `path` from others. One such as `src/index.ts` does so only if it is
+    /// the whole path from the top of `project`.
     pub fn new(project: &Path, path: &Path) -> Self {
         let whole = with_forward_slashes(path);
         let is_at_top = path.parent() == Some(project);
@@ -29,6 +34,7 @@ impl About {
         for tail in tails(&whole).filter(is_distinctive) {
             let parts = tail.split('/').count();
             terms.push((Class::File.term(tail), parts));
+            // A lone folder name, as in `db/pool.ts`, is taken to mean the folder at the project's top.
             if parts > 1 || is_at_top {
                 terms.push((Class::Folder.term(tail), parts));
             }
@@ -44,10 +50,12 @@ impl About {
     /// does a document that names it more often for its length. A mention in the front matter counts for the first
     /// passage.
     pub fn passages_naming(&self, document: &Document) -> Vec<(usize, f32)> {
+        /// The length of a document in which the length weighs as much as one mention.
         const USUAL_WORDS: f32 = 200.0;
         let is_named = |(term, _): &&(Term, usize)| document.has(*term);
         let Some(&(term, parts)) = self.terms.iter().find(is_named) else { return Vec::new() };
         let mentions: f32 = document.occurrences(term).map(|found| found.frequency).sum();
+        // The fraction is below 1, so it only orders the documents that give equally much of the path.
         let score = parts as f32 + mentions / (mentions + 1.0 + document.word_count() / USUAL_WORDS);
         document.occurrences(term).map(|found| (found.passage.unwrap_or(0), score)).collect()
     }

@@ -1,4 +1,8 @@
 //! Scores how well a text answers a query by its words: BM25, with a bonus for an exact name.
+//!
+//! A query's *terms* are its words and its *names*. A name is a version, identifier or path such as `db/pool.ts`
+//! (`Role::Exact`), or hyphenated words such as `read-only` (`Role::Compound`), which get no bonus. `Counts` says how
+//! often one text has each term, by the term's position in the query.
 
 use super::query::{Counts, Query, Role};
 
@@ -74,6 +78,7 @@ impl Bm25 {
         }
     }
 
+    /// Scores one of the texts that `new` was given.
     pub fn score(&self, counts: &Counts) -> WordScore {
         let damping =
             SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * counts.length / self.average_length);
@@ -94,7 +99,8 @@ impl Bm25 {
                 Role::Compound => {}
             }
         }
-        // A name decides only a question that the text answers for the most part.
+        // The bonus shrinks fast unless the text has most of the query, or the name is most of it. So a name that a
+        // long question mentions in passing does not decide the ranking.
         score.exactness *= score.coverage.max(name_share).powi(2);
         // A few words match by chance, so the query counts as if it had four more that no text has.
         score.strength = score.bm25 / (self.total_idf * (1.0 + 4.0 / self.word_count)).max(f32::MIN_POSITIVE);

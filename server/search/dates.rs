@@ -7,6 +7,7 @@ use crate::note::{Mask, Note};
 use crate::syntax::dates::{date_in, names_a_year};
 use crate::syntax::text::lines_from;
 
+/// The keys of the front matter that give a date. The first that has one wins.
 const DATE_KEYS: [&str; 4] = ["updated", "modified", "date", "created"];
 /// The same as labels at the top of the body, as in "**Last updated:** 2026-03-04".
 const DATE_LABELS: [&str; 4] = ["last updated", "updated", "date", "created"];
@@ -15,7 +16,8 @@ const MAX_LABEL_LINES: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum WrittenDate {
     Day(Date),
-    /// A date such as 01/02/2024 can be read in two ways, but the day of the file is surely not it.
+    /// The note gives a date that cannot be read, such as 01/02/2024, which may be in January or February. It then has
+    /// no date, as the day on which its file changed would mislead.
     Unreadable,
     Absent,
 }
@@ -33,7 +35,7 @@ pub fn written_date(note: &Note) -> WrittenDate {
     }
 }
 
-/// A label below a second heading is the date of that section only.
+/// Finds a line such as `Updated: 2026-03-04` at the top of the body. One below a `##` heading dates only that section.
 fn labelled_date(note: &Note) -> Option<Date> {
     let mask = Mask::of(note);
     let lines = lines_from(&note.text, note.body_start()).take(MAX_LABEL_LINES);

@@ -1,4 +1,7 @@
 //! The model's part in a search: the question's vector, and the vectors that the trees still lack.
+//!
+//! To *embed* a text is to have the sentence model turn it into a vector for its meaning. Each passage has a vector,
+//! and each note, or item that is found on its own, has one for its *summary*: here its name, description and opening.
 
 use std::cmp::Reverse;
 use std::path::Path;
@@ -17,6 +20,7 @@ use crate::model::{Model, ModelError, ModelFiles};
 use crate::progress::Progress;
 use crate::workspace::Layout;
 
+/// The name under which progress is reported.
 pub const TASK: &str = "Indexing notes";
 /// How many vectors are made between two looks at the clock.
 const BATCH: usize = 48;
@@ -25,6 +29,7 @@ const TIME_BETWEEN_SAVES: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Embedder {
+    /// `None` if no model has been fetched.
     files: Option<ModelFiles>,
     /// It is loaded when first needed.
     model: OnceLock<Result<Model, ModelError>>,
@@ -60,6 +65,7 @@ impl Embedder {
         self.model.get()?.as_ref().err()
     }
 
+    /// Returns `None` if there is no working model, or it cannot read the question's script.
     pub fn embed_question(&self, text: &str) -> Option<Vector> {
         let model = self.model().filter(|model| model.can_read(text))?;
         Some(Vector::mean_of(&[model.embed_query(text).ok()?]))
@@ -81,6 +87,7 @@ impl Embedder {
             let Some(tree) = trees.get_mut(position).filter(|_| start.elapsed() < budget) else { break };
             let mut saved = Instant::now();
             for batch in missing.chunks(BATCH).take_while(|_| start.elapsed() < budget) {
+                // The model has failed, so calling again would not help.
                 if self.embed(tree, batch).is_none() {
                     return true;
                 }
@@ -103,6 +110,8 @@ impl Embedder {
         let mut inputs: Vec<EmbeddingText> =
             by_file.par_iter().filter_map(|missing| read_texts(tree, missing)).flatten().collect();
         let ids: Vec<VectorId> = inputs.iter().map(EmbeddingText::id).collect();
+        // The ids were taken first, as they stand for all of the texts. If the model can read none, the vector is
+        // empty, and no longer counts as missing.
         for input in &mut inputs {
             input.texts.retain(|(text, _)| model.can_read(text));
         }
@@ -110,6 +119,8 @@ impl Embedder {
             inputs.iter().flat_map(|input| &input.texts).map(|(text, _)| text.as_str()).collect();
         let mut embedded = model.embed_passages(&texts).ok()?.into_iter();
         let vectors = tree.vectors_mut()?;
+        // The floor is the cosine that this model gives unrelated texts. It is measured once, and saved with the
+        // vectors.
         if vectors.floor.is_none() {
             vectors.floor = Some(model.floor().ok()?);
         }
@@ -153,6 +164,7 @@ pub fn missing_summaries(tree: &TreeIndex) -> Vec<MissingVector> {
     missing_vectors(tree, |file| file.embedded_documents().iter().map(|document| document.summary))
 }
 
+/// Leaves out a short note's only passage, which shares the summary's vector.
 pub fn missing_passages(tree: &TreeIndex) -> Vec<MissingVector> {
     missing_vectors(tree, |file| {
         let documents = file.embedded_documents().iter();
@@ -160,7 +172,8 @@ pub fn missing_passages(tree: &TreeIndex) -> Vec<MissingVector> {
     })
 }
 
-/// Returns each once: those of current notes first, and of these the newest.
+/// Returns each of the ids that has no vector, once. Current notes come first, and of these the newest, as the time may
+/// run out.
 fn missing_vectors<'a, Ids: Iterator<Item = VectorId>>(
     tree: &'a TreeIndex,
     ids_of: impl Fn(&'a IndexedFile) -> Ids,

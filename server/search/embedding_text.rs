@@ -1,5 +1,8 @@
 //! The masked text that the model is given. Each passage has a vector, and each document one more for what it is about
 //! as a whole: its *summary*, which is made from its name, its description and its first sentences.
+//!
+//! The model is the sentence model, which turns a text into a vector for its meaning. A *document* is a whole note, or
+//! one item of a dialect whose items are found one by one, such as an atom.
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -23,7 +26,8 @@ pub struct EmbeddingText {
 }
 
 impl EmbeddingText {
-    /// Takes what the note is called and how it is described, then the start of its body. A dialect's item has only its text.
+    /// Takes what the note is called and how it is described, then the start of its body. With `item`, the span of a
+    /// dialect's item, it takes only that item's text.
     pub fn summary(note: &Note, mask: &Mask, item: Option<Span>) -> Self {
         let mut texts = Vec::new();
         if item.is_none() {
@@ -56,6 +60,7 @@ impl EmbeddingText {
         Some(Self { texts: vec![(parts.join(". "), 1.0)] })
     }
 
+    /// Returns a hash of the texts, so that the same text is embedded only once, wherever it stands.
     pub fn id(&self) -> VectorId {
         let texts: Vec<&str> = self.texts.iter().map(|(text, _)| text.as_str()).collect();
         xxh3_64(texts.join("\n").as_bytes())
@@ -73,6 +78,7 @@ fn readable_words(note: &Note, mask: &Mask, span: Span) -> String {
             continue;
         }
         for word in public_text(note, mask, line.span()).split_whitespace() {
+            // Of `[plan](docs/plan.md)`, this keeps `[plan`.
             let word = word.split_once("](").map_or(word, |(link_text, _)| link_text);
             if word.contains(char::is_alphanumeric) && !word.contains("://") {
                 kept.extend([if kept.is_empty() { "" } else { " " }, word]);
@@ -110,6 +116,8 @@ fn after_label(line: &str) -> &str {
         .map_or(line, |(_, rest)| rest.trim_start_matches(':'))
 }
 
+/// Whether the line has enough plain words to be a sentence. Chinese and the like have no spaces, so two characters
+/// count as a word.
 fn is_running_text(line: &str) -> bool {
     const MIN_WORDS: usize = 5;
     let is_plain =

@@ -1,5 +1,8 @@
 //! Narrows a search by type, tag, date and place. To add a filter on something that a note says, give it a `Class` in
 //! `terms.rs`, list its values in `Source::for_each_label`, and add a field here.
+//!
+//! A *document* is a whole note, or one item of a dialect whose items are found one by one, such as an atom. Its type,
+//! kind, scope, category and tags are its *labels*, each indexed as a hash, or *term*.
 
 use std::path::PathBuf;
 
@@ -10,14 +13,20 @@ use super::terms::Class;
 
 #[derive(Clone, Debug, Default)]
 pub struct Filters {
+    /// The note's `type`, such as `feedback`, or an atom's, such as `fact`.
     pub note_type: Option<String>,
+    /// The note's kind, or its dialect's default. A record's is `decision`.
     pub kind: Option<String>,
+    /// One of the values of `scope` in the front matter.
     pub scope: Option<String>,
+    /// The value of an item's `@category` comment.
     pub category: Option<String>,
     pub tag: Option<String>,
+    /// The first day to keep. With this or `before`, a note with no date is left out.
     pub since: Option<Date>,
+    /// The first day to leave out.
     pub before: Option<Date>,
-    /// Whether to include superseded and archived notes.
+    /// Whether to include superseded and archived notes. `order.rs` applies this one.
     pub all: bool,
     pub status: Option<crate::note::Status>,
     /// Keeps only what lies at or under this path.
@@ -27,6 +36,7 @@ pub struct Filters {
 }
 
 impl Filters {
+    /// Whether the document passes every filter that is set.
     pub(super) fn allow(&self, file: &IndexedFile, document: &Document) -> bool {
         let labels = [
             (Class::Type, &self.note_type),
@@ -36,6 +46,7 @@ impl Filters {
             (Class::Category, &self.category),
         ];
         let has_label = |(class, wanted): (Class, &Option<String>)| {
+            // A user may write a value as the note does: `:fact` or `#deploy`.
             let term = wanted.as_ref().map(|value| class.term(value.trim_start_matches([':', '#'])));
             term.is_none_or(|term| document.has(term))
         };

@@ -1,4 +1,7 @@
 //! A found passage as it is shown: where it is, and its masked text.
+//!
+//! A *document* is a whole note, or one item of a dialect whose items are found one by one, such as an atom. If a
+//! superseded note matched, the document that is shown is its successor's.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -23,6 +26,7 @@ pub struct Hit {
     /// The size of the note's body, or of the dialect's item.
     pub bytes: usize,
     pub date: Option<PublicText>,
+    /// A line to list it by: the item's text, the note's description, or else its title and the line that matched.
     pub description: PublicText,
     /// The note's absolute path.
     #[serde(skip)]
@@ -33,11 +37,11 @@ pub struct Hit {
     pub heading: PublicText,
     /// The passage's line that has the most of the query's words, from 1.
     pub line: usize,
-    /// The query's words that it has.
+    /// The query's words that the note has.
     pub matched: Vec<PublicText>,
     /// The passage's own text, or all of a short note or section.
     pub passage: PublicText,
-    /// The line on which that starts.
+    /// The line on which `passage` starts.
     pub passage_line: usize,
     pub path: PublicText,
     /// Whose memory it is, in a search of several projects.
@@ -45,7 +49,7 @@ pub struct Hit {
     pub project: Option<PublicText>,
     pub score: f64,
     pub status: &'static str,
-    /// What that line says. It is empty if the line is in the front matter, or nothing was asked.
+    /// What `line` says. It is empty if the line is in the front matter, or the query has no words.
     pub text: PublicText,
     pub title: PublicText,
     /// What the front matter says that the note is about. Unlike `description`, it is empty if that says nothing.
@@ -66,7 +70,8 @@ pub struct GonePath {
 public_struct!(GonePath: moved_to, path);
 
 impl Hit {
-    /// `note` is that of the document that is shown. Returns `None` if it has changed since it was indexed.
+    /// Builds the hit from `note`, the file that is shown, whose moved or missing paths are `stale`. Its path is given
+    /// from `base`. Returns `None` if the note has changed since it was indexed.
     pub(super) fn new(
         found: &Found,
         note: &Note,
@@ -97,6 +102,7 @@ impl Hit {
             None if !has_match || line.start() <= whole.start() => note.card.title.clone(),
             None => public!("{}: {}", note.card.title, text),
         };
+        // A hit that stands for the whole note warns of all its paths, those in the front matter too.
         let is_whole_note = document.item.is_none() && (quoted == whole || query.is_empty());
         let lines = LineIndex::new(&note.text, Unit::Byte);
         Some(Self {
@@ -139,7 +145,8 @@ impl Hit {
     }
 }
 
-/// Returns the position of the passage that matched, or in a successor of the first with the most of the query.
+/// Returns the position of the passage that matched. If a successor is shown instead, it is the first of the
+/// successor's passages with the most of the query's words.
 fn position_shown(found: &Found, query: &Query) -> usize {
     if !found.is_successor() {
         return found.matched.position;
@@ -149,7 +156,8 @@ fn position_shown(found: &Found, query: &Query) -> usize {
     best.map_or(0, |(position, _)| position)
 }
 
-/// In a note of many lessons, the words of the other lessons say nothing of this one.
+/// Returns the query's words that the document has. In a note of many lessons, only those of the passage and of the
+/// note's name, description and tags count, as the other lessons say nothing of this one.
 fn words_matched(found: &Found, query: &Query) -> Vec<PublicText> {
     let source = found.matched.source;
     let mut counts = query.count_in_document(source.document, source.file.language);
@@ -172,8 +180,8 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Returns the most that is short enough and belongs to the first of `passages`: the `whole` document, a section,
-    /// or the passage with those that continue it. A lesson's rule often comes after the words that matched.
+    /// Returns the longest text around the first of `passages` that is short enough: the `whole` document, a section,
+    /// or the passage with those that continue it. A lesson's advice often comes after the words that matched.
     fn span_to_quote(&self, whole: Span, passages: &[Passage]) -> Span {
         let Some(first) = passages.first().filter(|_| whole.len() > MAX_QUOTE_BYTES) else {
             return whole.trimmed(&self.note.text);
@@ -192,6 +200,7 @@ impl Reader<'_> {
         spans.take_while(|span| span.len() <= MAX_QUOTE_BYTES).last().unwrap_or(first.span)
     }
 
+    /// Joins the headings above the passage, apart from those that `quoted` shows already.
     fn heading(&self, passage: &Passage, quoted: Span) -> PublicText {
         let above = self.outline.context(passage).into_iter().filter(|span| !quoted.overlaps(*span));
         let texts = above.map(|span| self.without_comments(span).map(one_line));
@@ -224,6 +233,7 @@ impl Reader<'_> {
         all
     }
 
+    /// Returns how many of the query's different words and identifiers the public text of `span` has.
     fn count_terms(&self, span: Span) -> usize {
         let mut counts = Counts::default();
         for part in self.mask.public_parts(span) {

@@ -1,4 +1,7 @@
 //! What search knows of one note without its text. This is what the cache keeps, so it holds hashes and numbers only.
+//!
+//! A *term* is the hash of a word's stem, of an identifier or path, or of a *label*, which is a value that a search can
+//! be filtered by. A *posting* says how often one passage has one term. "The model" is the sentence model.
 
 use std::path::PathBuf;
 
@@ -33,19 +36,22 @@ pub struct IndexedFile {
     #[serde(skip)]
     pub path: PathBuf,
     pub id: FileId,
-    /// A hash of the file's stamp on the disk, taken before it was read. While that is the same, so is its text.
+    /// A hash of the file's stamp, taken before it was read. While that is the same, so is its text. `TreeIndex` sets
+    /// it.
     pub stamp: Option<u64>,
     text_hash: u64,
     /// A hash of all that `documents` were made from.
     inputs_hash: u64,
     /// Whether the note has a say in how others are indexed, as an index, a private note or a successor has.
     pub affects_others: bool,
+    /// Whether an index, such as `MEMORY.md`, has an entry for the note.
     pub has_index_line: bool,
     /// The file that stands for this one: itself, or its last successor. `None` if that is retired or private.
     pub in_force: Option<FileId>,
     pub status: Status,
     /// Whether it is an index or a template, which says nothing itself.
     pub is_list: bool,
+    /// Whether the file could not be read.
     pub is_unread: bool,
     pub date: Option<Date>,
     /// Whether the note gives no date, and git has not been asked for one yet.
@@ -53,6 +59,7 @@ pub struct IndexedFile {
     pub language: Language,
     /// What the mask hides because of other notes.
     withheld: Vec<Span>,
+    /// Empty if the note is not searched, as when it is private.
     pub documents: Vec<Document>,
 }
 
@@ -76,7 +83,7 @@ pub struct Document {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct IndexedPassage {
     pub word_count: u32,
-    /// As in `Passage::topic`.
+    /// The passages of one section, or of one long list item, have the same number here.
     pub topic: u32,
     /// `None` if it has no text for the model.
     pub vector: Option<VectorId>,
@@ -94,8 +101,8 @@ pub fn file_id(path_in_tree: &str) -> FileId {
 }
 
 impl IndexedFile {
-    /// Indexes a note. What `earlier` has of the same text is not worked out again. Also returns whether the result
-    /// differs from `earlier`.
+    /// Indexes a note. The documents of `earlier` are kept if their inputs are the same, but the status is always
+    /// worked out again, as other notes decide it. Also returns whether the result differs from `earlier`.
     pub fn new(source: &Source, earlier: Option<Self>) -> (Self, bool) {
         let &Source { tree, id, note, .. } = source;
         let mut file = earlier.unwrap_or_default();
@@ -115,6 +122,7 @@ impl IndexedFile {
         (file, has_changed)
     }
 
+    /// Works out all that follows from the note's text: its date, its language and its documents.
     fn read(&mut self, source: &Source) {
         let note = source.note;
         // Asking git is slow, so its answer is kept for as long as the text is the same.
@@ -132,6 +140,7 @@ impl IndexedFile {
         self.is_list = note.card.kind.is_list() || note.card.is_template();
         self.is_unread = note.card.is_unread;
         self.withheld.clone_from(&source.withheld);
+        // The opening is enough to tell the language.
         let opening = source.mask().public(note.span_of(note.body().before(2_000)));
         self.language = Language::of(&format!("{} {opening}", note.card.description));
         let outline = Outline::of(note);
@@ -163,6 +172,8 @@ impl IndexedFile {
 }
 
 impl Document {
+    /// Indexes the header and each passage. An item's header lacks the note's name, description and tags. A passage
+    /// takes in the words of the headings above it.
     fn new(source: &Source, outline: &Outline, item: Option<Span>, language: Language) -> Self {
         let note = source.note;
         let mask = source.mask();
@@ -180,6 +191,7 @@ impl Document {
         let summary = EmbeddingText::summary(note, mask, item).id();
         let span = item.unwrap_or(note.span_of(note.body()));
         let cut = passages::split(note, span);
+        // The summary's text holds all of one short passage, so one vector serves for both.
         let is_all_in_summary = cut.len() == 1 && span.len() <= MAX_SUMMARY_BYTES;
         let mut passages = Vec::with_capacity(cut.len());
         for (passage, position) in cut.iter().zip(0..HEADER) {
@@ -225,6 +237,7 @@ impl Document {
         self.passages.chunk_by(|a, b| a.topic == b.topic).nth(MIN_TOPICS - 1).is_some()
     }
 
+    /// Decodes the term's postings: one for each passage that has it, and one for the header if that does.
     pub fn occurrences(&self, term: Term) -> impl Iterator<Item = Occurrence> {
         let (postings, _): (&[Posting], _) = self.postings.as_chunks();
         let term_of = |posting: &Posting| (u64::from_be_bytes(*posting) >> 32) as Term;
@@ -264,6 +277,7 @@ impl PostingsBuilder {
     fn finish(mut self) -> Vec<u8> {
         self.found.sort_unstable();
         let mut postings = Vec::new();
+        // Without the last byte, which is the weight, a posting is its term and its passage.
         for same in self.found.chunk_by(|a, b| a >> 8 == b >> 8) {
             let frequency = same.iter().fold(0, |sum: u8, posting| sum.saturating_add(*posting as u8));
             if let Some(first) = same.first() {
@@ -278,6 +292,7 @@ impl PostingsBuilder {
 /// Returns the end of the note's chain of successors, unless that is retired or private.
 fn version_in_force(tree: &Tree, id: NoteId) -> Option<NoteId> {
     const MAX_CHAIN_LEN: usize = 200;
+    // Notes may supersede one another in a circle, which the filter and the limit both end.
     let next = |&last: &NoteId| direct_successors(tree, last).first().copied().filter(|&next| next != id);
     let last = std::iter::successors(Some(id), next).take(MAX_CHAIN_LEN).last()?;
     let card = tree.card(last);
@@ -287,7 +302,8 @@ fn version_in_force(tree: &Tree, id: NoteId) -> Option<NoteId> {
     if is_retired || card.is_private { None } else { Some(last) }
 }
 
-/// Lists all the ways in which `IndexedFile::new` of another note can depend on this one.
+/// Whether `IndexedFile::new` of another note can depend on this one. It must name every such way, as a tree that is
+/// read only in part has just these notes and the changed ones.
 fn affects_others(tree: &Tree, id: NoteId) -> bool {
     let card = tree.card(id);
     let is_in_succession = !card.relations.is_empty()

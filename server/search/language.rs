@@ -52,7 +52,7 @@ const LANGUAGES: [(Algorithm, &str); 15] = [
 
 pub const LANGUAGE_COUNT: usize = LANGUAGES.len();
 
-/// The languages in which each stop word is one.
+/// For each stop word, the languages that have it.
 static STOP_WORDS: LazyLock<FxHashMap<&str, Vec<Language>>> = LazyLock::new(|| {
     let mut languages_of: FxHashMap<&str, Vec<Language>> = FxHashMap::default();
     for (position, (_, stop_words)) in LANGUAGES.iter().enumerate() {
@@ -75,6 +75,8 @@ impl Language {
         const MAX_BYTES: usize = 2_000;
         /// A terse English note may have a `de` or a `die` by chance.
         const MIN_STOP_WORDS: usize = 2;
+        /// A longer one may have more.
+        const MAX_WORDS_PER_STOP_WORD: usize = 25;
         let start = composed(text.before(MAX_BYTES)).to_lowercase();
         let distinct_words: FxHashSet<&str> = words(&start).collect();
         let mut counts = [0; LANGUAGE_COUNT];
@@ -89,7 +91,9 @@ impl Language {
         }
         // Of equals, `max_by_key` takes the last, which in reverse is English.
         match counts.into_iter().enumerate().rev().max_by_key(|(_, count)| *count) {
-            Some((position, count)) if count >= MIN_STOP_WORDS && count * 25 >= distinct_words.len() => {
+            Some((position, count))
+                if count >= MIN_STOP_WORDS && count * MAX_WORDS_PER_STOP_WORD >= distinct_words.len() =>
+            {
                 Self(position)
             }
             _ => Self::ENGLISH,
@@ -135,6 +139,8 @@ pub fn without_accents(word: &str) -> Cow<'_, str> {
     let mut plain = String::with_capacity(word.len());
     for letter in word.chars() {
         match letter {
+            // Unicode does not split these into a letter and an accent, or, for the Russian `ё`, the range below omits
+            // it.
             'ß' => plain.push_str("ss"),
             'æ' => plain.push_str("ae"),
             'œ' => plain.push_str("oe"),
@@ -143,6 +149,7 @@ pub fn without_accents(word: &str) -> Cow<'_, str> {
             'đ' => plain.push('d'),
             'ı' => plain.push('i'),
             'ё' => plain.push('е'),
+            // Latin and Greek, and the two blocks of their further accented letters.
             ..='\u{3ff}' | '\u{1e00}'..='\u{1fff}' => decompose_canonical(letter, |part| {
                 if !is_combining_mark(part) {
                     plain.push(part);

@@ -1,5 +1,7 @@
 //! Search in a server: the editor's, MCP's and the viewer's. It keeps one `Searcher` in step with the memory, and a
 //! thread that makes the missing vectors and writes the cache meanwhile.
+//!
+//! The vectors come from the sentence model, and let a search go by meaning. To *embed* a text is to make its vector.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -22,7 +24,8 @@ use crate::syntax::text::strip_prefix_any_case;
 use crate::syntax::words::{is_cjk, words};
 use crate::workspace::{Workspace, parallel_map};
 
-/// Enough for the few notes that are new since the last search. The rest rank by words until their turn.
+/// How long a search may first spend on embedding: enough for the few notes that are new since the last search. The
+/// rest rank by words until the background thread reaches them.
 const TIME_BEFORE_A_SEARCH: Duration = Duration::from_millis(300);
 /// How long the background thread may keep a search waiting.
 const TURN_TIMEOUT: Duration = Duration::from_millis(500);
@@ -35,6 +38,7 @@ pub struct CorpusCopy {
     pub workspace: Workspace,
     /// The folder from which hits are named.
     pub cwd: PathBuf,
+    /// Each tree that has a note at or under one of these paths is searched.
     pub paths: Vec<PathBuf>,
 }
 
@@ -72,7 +76,7 @@ impl LiveSearcher {
             loop {
                 for_thread.index_all(&copy_corpus, &progress);
                 let Ok(()) = woken.recv() else { return };
-                // The search that woke this thread may be the first of a few keystrokes.
+                // More keystrokes may follow the search that woke this thread, and they should find the lock free.
                 std::thread::sleep(TURN_TIMEOUT);
             }
         });
@@ -112,6 +116,8 @@ impl LiveSearcher {
 }
 
 impl Shared {
+    /// Takes in the memory as it is now, saves the cache, and makes every missing vector. It gives up the lock between
+    /// turns, and does nothing while the memory cannot be read.
     fn index_all(&self, copy_corpus: &dyn Fn() -> Option<CorpusCopy>, progress: &dyn Progress) {
         let mut searcher = self.searcher.lock();
         let Some(memory) = copy_corpus() else { return };
@@ -125,6 +131,7 @@ impl Shared {
             MutexGuard::bump(&mut searcher);
         }
         self.is_indexing.store(false, Ordering::Relaxed);
+        // Nothing is left to do, which ends the report.
         progress.report(TASK, 0, 0);
     }
 }
@@ -141,7 +148,8 @@ fn unfinished_word(question: &Question) -> Option<String> {
     Some(last.to_owned())
 }
 
-/// Returns the public words of the notes that begin with `start`. The index cannot tell, as it has only hashes.
+/// Returns the shortest public words of the notes that begin with `start`. They come from the notes' text, as the
+/// searcher has only hashes.
 fn completions(corpus: Corpus, start: &str) -> Vec<String> {
     const MAX_COMPLETIONS: usize = 64;
     let start = without_accents(start);

@@ -6,6 +6,32 @@
 //! few notes that are shown.
 //!
 //! A command opens a `Searcher`, a server keeps a `LiveSearcher`, and the hook uses `Recall`.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `language` | Tells a text's language, and has its stop words and stemmer |
+//! | `terms` | Turns words, identifiers and paths into *terms*, the hashes that are looked up |
+//! | `passages` | Cuts a note into passages |
+//! | `dates` | Reads the date that a note gives itself |
+//! | `source` | Decides what may be indexed of a note |
+//! | `embedding_text` | Chooses the text that the sentence model is given |
+//! | `vectors` | Keeps the model's vectors, and compares them |
+//! | `indexed_file` | What is kept of one note |
+//! | `tree_index` | What is kept of one tree, and its cache |
+//! | `embedder` | Runs the model on the question and on the passages that lack a vector |
+//! | `query` | The terms of a question |
+//! | `about` | Finds the passages that name a path |
+//! | `bm25` | Scores a text by its words |
+//! | `rank` | Joins the scores by words and by meaning, and holds the thresholds |
+//! | `filters` | Narrows a search by label, date and place |
+//! | `order` | Chooses and sorts the results |
+//! | `hit` | A result as it is shown |
+//! | `searcher` | Answers a question over several trees |
+//! | `live` | Keeps a searcher current in a server |
+//! | `recall` | The hook's searches |
+//! | `pairs` | Finds the close pairs among many vectors |
+//! | `related` | Finds the notes on another's subject |
+//! | `related_cards` | Does the same from cards alone, with nothing indexed |
 
 mod about;
 mod bm25;

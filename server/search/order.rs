@@ -1,5 +1,8 @@
 //! Turns scored passages into the list of results: applies the filters and the notes' statuses, and keeps one passage
 //! of each note, or a few of a note that holds many lessons.
+//!
+//! A *document* is a whole note, or one item of a dialect whose items are found one by one, such as an atom. A
+//! passage's *topic* numbers its section or long list item, which stands for one lesson.
 
 use std::cmp::{Ordering, Reverse};
 
@@ -24,7 +27,9 @@ pub struct Found<'a> {
 }
 
 impl<'a> Found<'a> {
-    /// Applies the policy on status: a superseded note gives way to its successor, and a retired one is left out.
+    /// Applies the filters, and the policy on status: unless `filters.all` is set, a superseded note gives way to its
+    /// successor, and a retired one is left out. `in_force` is the file that stands for a note: itself, its last
+    /// successor, or none.
     fn new(matched: Scored<'a>, filters: &Filters) -> Option<Self> {
         let mut shown = matched.source;
         if !filters.all && shown.file.in_force != Some(shown.file.id) {
@@ -42,11 +47,13 @@ impl<'a> Found<'a> {
     }
 }
 
-/// Returns the results: the best first, and of equals the newest.
+/// Returns the results: the best first, and of equals the newest. A document gives its best passage. One of many
+/// lessons may give more, each from another topic, unless it is shown in place of a note that it supersedes.
 pub fn in_order<'a>(passages: impl IntoIterator<Item = Scored<'a>>, filters: &Filters) -> Vec<Found<'a>> {
     let mut found: Vec<Found> =
         passages.into_iter().filter_map(|passage| Found::new(passage, filters)).collect();
     found.sort_by(best_first);
+    // A document has no id, so its address tells it from the others.
     let mut topics_shown: FxHashMap<*const Document, Vec<Option<u32>>> = FxHashMap::default();
     found.retain_mut(|result| {
         let document = result.shown.document;
@@ -64,6 +71,7 @@ pub fn in_order<'a>(passages: impl IntoIterator<Item = Scored<'a>>, filters: &Fi
         topics.push(topic);
         true
     });
+    // The scores of further passages were lowered.
     found.sort_by(best_first);
     found
 }

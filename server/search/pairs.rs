@@ -1,4 +1,7 @@
 //! Finds the pairs of vectors that are close, for the review's list of notes on one subject.
+//!
+//! Each vector stands for a note's meaning. Its *signs* are one bit for each of its first 384 values, set if the value
+//! is positive. The closer two vectors are, the fewer of their signs differ.
 
 use rayon::prelude::*;
 
@@ -12,11 +15,12 @@ pub struct Pair {
     /// Their positions among those that were given, the lower first.
     pub notes: [usize; 2],
     pub cosine: f32,
-    /// How many are close to whichever of the two has the more neighbours.
+    /// How many close neighbours one of the two notes has, whichever has more. It is 1 if they have only each other.
     pub crowd: usize,
 }
 
-/// Returns the pairs whose cosine, with `floor` as its 0, is `min_cosine` or more: the closest first.
+/// Returns the pairs whose cosine is `min_cosine` or more, the closest first. `floor` is the cosine that the model gives
+/// unrelated texts, and each cosine is rescaled so that this counts as 0.
 ///
 /// Every two are compared only by their signs, which takes a few instructions. A full comparison takes hundreds.
 pub fn close_pairs(vectors: &[Vector], floor: f32, min_cosine: f32) -> Vec<Pair> {

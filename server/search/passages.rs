@@ -1,5 +1,8 @@
 //! Cuts a note into passages, the unit that search scores and shows: a section, an item of a long list, or a run of
 //! paragraphs. The index keeps only a passage's position, so the same text must always be cut in the same way.
+//!
+//! A *block* is a paragraph, a list's item, a table or a piece of code. "The model" is the sentence model, which reads
+//! a passage for its meaning.
 
 use crate::note::Note;
 use crate::note::blocks::blocks;
@@ -15,6 +18,7 @@ const MAX_BYTES: usize = 800;
 const MIN_ITEMS: usize = 6;
 /// A shorter item is a fragment, which says nothing without its neighbours.
 const MIN_ITEM_BYTES: usize = 50;
+/// The same for a row of a table, without its padding.
 const MIN_ROW_BYTES: usize = 120;
 /// No more of a heading counts, as it is repeated for each passage below it.
 const MAX_CONTEXT_BYTES: usize = 200;
@@ -75,6 +79,8 @@ struct Splitter<'a> {
 }
 
 impl Splitter<'_> {
+    /// Adds the blocks under one heading. Each long item of a long list, and each long row of a long table, is a
+    /// passage of its own. The rest are joined into runs.
     fn add_section(&mut self, blocks: &[Span]) {
         let text = self.text;
         let is_list_item = |block: &Span| after_bullet(block.of(text)).is_some();
@@ -86,6 +92,7 @@ impl Splitter<'_> {
             if is_list_item(block) {
                 self.add_text(span, is_long_list && span.len() >= MIN_ITEM_BYTES, introduction);
             } else if span.of(text).starts_with('|') && lines_in(text, span).count() >= MIN_ITEMS + 2 {
+                // The two further lines that a long table needs are its header and the `|---|` below that.
                 let first_row = lines_in(text, span).next().map(|row| row.span());
                 for row in lines_in(text, span).map(|row| row.span()) {
                     let letters = row.of(text).split_whitespace().filter(|word| !word.contains("---"));
@@ -94,6 +101,7 @@ impl Splitter<'_> {
                     self.add_text(row, is_item, first_row);
                 }
             } else {
+                // The colon may be inside bold marks, as in `**Never do these:**`.
                 let is_introduction = span.of(text).trim_end_matches('*').ends_with(':');
                 introduction = Some(line_at(text, span.end()).span()).filter(|_| is_introduction);
                 self.add_text(span, false, None);
@@ -124,7 +132,8 @@ impl Splitter<'_> {
     }
 }
 
-/// Returns where to cut a text: nowhere if it is short, and else at the end of a sentence, a line or a word.
+/// Returns where to cut a text: nowhere if it is short, and else at the end of a sentence or a table's row, a line or a
+/// word, in that order of choice. A place in the first third would leave too small a piece.
 fn first_piece_len(text: &str) -> usize {
     if text.len() <= MAX_BYTES {
         return text.len();
@@ -149,6 +158,7 @@ pub struct Outline<'a> {
 impl<'a> Outline<'a> {
     pub fn of(note: &'a Note) -> Self {
         let mut parents = Vec::new();
+        // The position and level of each heading whose section has not ended yet.
         let mut open: Vec<(usize, u8)> = Vec::new();
         for (position, heading) in note.markdown.headings.iter().enumerate() {
             open.retain(|(_, level)| *level < heading.level);
@@ -169,6 +179,7 @@ impl<'a> Outline<'a> {
         let parent_of = |position: &usize| self.parents.get(*position).copied().flatten();
         let nearest = headings.partition_point(|heading| heading.span.start() <= span.start()).checked_sub(1);
         let mut chain: Vec<usize> = std::iter::successors(nearest, parent_of).collect();
+        // A heading with no text below it is a passage itself, and does not stand under itself.
         chain.retain(|&position| headings.get(position).is_some_and(|heading| !heading.span.overlaps(span)));
         chain.reverse();
         chain

@@ -1,4 +1,8 @@
 //! The words and names of a question, and which of them a text has.
+//!
+//! A *name* is a version, identifier or path, such as `3.7.12` or `db/pool.ts`. Each word and name is a `QueryTerm`,
+//! known by its position in the query. An *index term* (`Term`) is the hash under which a stem or a name was indexed. A
+//! *document* is a whole note, or one item of a dialect whose items are found one by one, such as an atom.
 
 use std::sync::OnceLock;
 
@@ -54,6 +58,7 @@ pub struct DocumentCounts {
 }
 
 impl Query {
+    /// Takes the text's words, and then its names. `db/pool.ts` gives three words and one name.
     pub fn new(text: &str) -> Self {
         const MAX_NAMES: usize = 16;
         let mut query = Self::of_words(text);
@@ -68,7 +73,8 @@ impl Query {
         query
     }
 
-    /// Like `new`, but a name counts only as its words.
+    /// Like `new`, but a name counts only as its words. Stop words, such as "the", are left out unless there are no
+    /// others.
     pub fn of_words(text: &str) -> Self {
         const MAX_WORDS: usize = 48;
         let lower = composed(text).to_lowercase();
@@ -114,6 +120,7 @@ impl Query {
         self.terms.iter().filter(|term| term.role == Role::Word).count()
     }
 
+    /// Finds the query's word with the same English stem, so that "pool" and "pools" are one term.
     fn position_of_word(&self, word: &str) -> Option<usize> {
         let stem_of = |word: &str| stem_terms(word, Language::ENGLISH).next();
         let stem = stem_of(word);
@@ -153,6 +160,7 @@ impl Query {
             }
         };
         let length = for_each_word(text, language, &mut add);
+        // Names come last in a query. If it has none, the text's need not be found.
         if self.terms.last().is_some_and(|term| term.role != Role::Word) {
             for_each_name(text, add);
         }
@@ -227,6 +235,7 @@ impl Counts {
         self.found.iter().map(|&(position, frequency)| (position.into(), frequency.into()))
     }
 
+    /// Returns how many of the query's terms occur.
     pub fn distinct(&self) -> usize {
         self.found.len()
     }

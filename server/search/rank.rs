@@ -3,6 +3,11 @@
 //! A passage is scored together with its document, as a note that is about the question as a whole is a better answer
 //! than one that mentions it in passing. The weights and thresholds were tuned on the `tune` parts of `tests/recall`,
 //! with the default model.
+//!
+//! A *document* is a whole note, or one item of a dialect whose items are found one by one, such as an atom. The
+//! *cosine* of a text's vector with the question's says how near they are in meaning. The measures by words are
+//! `strength`, which is BM25 on a scale common to all queries, `coverage`, the share of the query that a text has, and
+//! `exactness`, the bonus for an identifier or path. Every bare number below is such a tuned weight or threshold.
 
 use super::bm25::{Bm25, WordScore};
 use super::indexed_file::{Document, IndexedFile};
@@ -58,7 +63,8 @@ pub fn all_documents(trees: &[TreeIndex]) -> impl Iterator<Item = Located<'_>> {
     files.flat_map(|(tree, file)| file.documents.iter().map(move |document| Located { tree, file, document }))
 }
 
-/// Returns every passage with its score. `question` is the query's vector.
+/// Returns every passage with its score. `question` is the query's vector. If no cosine is known, as without a model,
+/// the score is BM25, and an exact name adds up to the best BM25 of all so that it comes first.
 pub fn score_all<'a>(trees: &'a [TreeIndex], query: &Query, question: Option<&Vector>) -> Vec<Scored<'a>> {
     let documents: Vec<Located> = all_documents(trees).collect();
     let counts: Vec<DocumentCounts> = parallel_map(&documents, |source| {
@@ -147,6 +153,7 @@ impl<'a> Scored<'a> {
         blend(PASSAGE_SHARE_OF_COSINE, of_passage, of_document)
     }
 
+    /// Joins meaning and words into one score.
     fn fused_score(&self, query: &Query) -> f32 {
         let words = self.passage.words;
         // A word or two say little to the model, so a passage that has them comes first.
@@ -156,11 +163,12 @@ impl<'a> Scored<'a> {
         self.cosine() + WORDS_WEIGHT * self.strength() + has_them_all + words.exactness + tie_break
     }
 
-    /// Whether it is worth showing to someone who asked. A short question is near some note by chance, and so is any
-    /// question among many passages.
+    /// Whether it is worth showing to someone who asked: it has enough of the words, an exact name, or a high score.
+    /// The score must be higher for a short question and among many passages, where some note is near by chance.
     pub fn may_answer(&self, query: &Query) -> bool {
+        // Without a vector, words are the only evidence, so fewer will do. An index never has a vector.
         let min_coverage = if self.has_vector() || self.source.file.is_list { 0.5 } else { 0.25 };
-        // Words alone may be spread over a note, as long as that has one subject.
+        // Without a vector, the words may be spread over the whole note, as long as that has one subject.
         let is_judged_alone = self.has_vector() || self.source.document.has_many_topics();
         let coverage =
             if is_judged_alone { self.passage.words.coverage } else { self.document.words.coverage };
@@ -170,7 +178,8 @@ impl<'a> Scored<'a> {
         has_words || self.passage.words.exactness > 0.0 || (self.has_vector() && self.score >= needed)
     }
 
-    /// Whether it is worth telling an agent that did not ask.
+    /// Whether it is worth telling an agent that did not ask. Without a vector it needs three of the words, or two in a
+    /// small memory. With one, the bar rises for a short prompt and with the number of passages.
     pub fn is_confident(&self, query: &Query) -> bool {
         const FEW_COMPETITORS: usize = 30;
         let crowding = (self.competitors.max(FEW_COMPETITORS) as f32).ln();
@@ -186,12 +195,12 @@ impl<'a> Scored<'a> {
         query.word_count() >= 2 && self.cosine() + 0.2 * self.strength() >= needed
     }
 
-    /// Whether its document is on the subject of the note that the query was made from.
+    /// For a query that was made from a note: whether this document is on that note's subject.
     pub fn is_related(&self) -> bool {
         self.document.cosine.map_or(self.document.words.coverage >= 0.3, |cosine| cosine >= 0.55)
     }
 
-    /// Whether its document says what the note does that the query was made from.
+    /// For a query that was made from a note: whether this document repeats that note.
     pub fn says_the_same(&self) -> bool {
         let WordScore { coverage, words, .. } = self.document.words;
         match self.document.cosine {

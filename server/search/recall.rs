@@ -1,5 +1,8 @@
 //! The searches that the hook makes for an agent that did not ask. They answer from the cache, wait little for git or
 //! the model, and give only what they are confident of.
+//!
+//! The model is the sentence model, whose vectors let a search go by meaning. A note has one vector for each passage,
+//! and one for its *summary*, which here means its name, description and opening.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,7 +23,8 @@ use crate::workspace::{Layout, Workspace};
 const MAX_HITS: usize = 6;
 /// A longer prompt is mostly pasted text.
 const MAX_PROMPT_LEN: usize = 1_000;
-/// How many vectors one call may make. The notes of one turn fit, and a first indexing does not.
+/// Up to this many missing vectors are all made, which covers the notes that an agent writes in one turn. If more are
+/// missing, only those of this many passages, and of their notes' summaries, are made.
 const MAX_EMBEDDED: usize = 4;
 /// Where more are missing, only a passage whose words match this well is worth the wait.
 const MIN_STRENGTH: f32 = 0.15;
@@ -36,7 +40,7 @@ pub struct Recall {
 }
 
 impl Recall {
-    /// Opens the project's memory, for the questions that follow a tool.
+    /// Opens the project's memory, for the searches that are made after an agent has used a tool.
     pub fn open(layout: &Arc<Layout>, cwd: &Path) -> Self {
         Self::with_timeouts(layout, cwd, AFTER_TOOL)
     }
@@ -83,11 +87,14 @@ impl Recall {
         self.hits(found, &query_for_path(file))
     }
 
-    /// Returns the other notes that already say what this one does.
+    /// Returns the other current notes that already say what `note` does, or that are named and described in the words
+    /// of its `description`.
     pub fn same_as(&mut self, note: &Path, description: &str) -> Vec<Hit> {
         let described = Query::of_words(description);
         self.embed_a_few(&described, missing_summaries);
-        let Some((query, mut found)) = self.searcher.rank_against(note, &Filters::default(), true) else {
+        let is_by_meaning = true;
+        let Some((query, mut found)) = self.searcher.rank_against(note, &Filters::default(), is_by_meaning)
+        else {
             return Vec::new();
         };
         found.retain(|found| found.matched.source.file.status.is_current());
@@ -120,13 +127,15 @@ impl Recall {
         }
     }
 
+    /// Reads the best results. An agent is never told of an index or a template, nor of a note that is superseded or
+    /// further out of use, which is how `Status` is ordered.
     fn hits(&self, mut found: Vec<Found>, query: &Query) -> Vec<Hit> {
         found.retain(|found| !found.shown.file.is_list && found.shown.file.status < Status::Superseded);
         self.searcher.hits(&found, query, MAX_HITS, &self.cwd)
     }
 }
 
-/// Whether the document's name and description have nearly all of the words, and enough for that to mean something.
+/// Whether the note's name and description have four fifths of the words, and enough for that to mean something.
 fn is_described_by(source: Located, words: &Query) -> bool {
     const MIN_WORDS: usize = 3;
     let shared = words.count_in_document(source.document, source.file.language).header.distinct();

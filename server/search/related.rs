@@ -1,5 +1,9 @@
 //! Finds the notes that are on the same subject as another, from the index: for `search --like`, the hover, the hook
 //! and the review.
+//!
+//! The note stands in for a question. Its commonest words are the query, and its meaning is its *summary vector*, which
+//! the sentence model makes from its name, description and opening. A *document* is a whole note, or one item of a
+//! dialect whose items are found one by one, such as an atom.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -24,6 +28,8 @@ impl Searcher {
         let Some((query, mut found)) = self.rank_against(path, &question.filters, !question.lexical) else {
             return Vec::new();
         };
+        // By meaning every note is a little near, so it must pass search's threshold. By words, any shared word will
+        // do.
         found.retain(|found| found.matched.document.cosine.is_none() || found.matched.may_answer(&query));
         self.hits(&found, &query, question.limit.unwrap_or(DEFAULT_LIMIT), base)
     }
@@ -31,7 +37,8 @@ impl Searcher {
     /// Returns the notes that are plainly on the subject of this one, the closest first. `None` if it has no vector.
     pub(super) fn related(&self, path: &Path) -> Option<Vec<&Path>> {
         self.summary_vector(path)?;
-        let (_, found) = self.rank_against(path, &Filters::default(), true)?;
+        let is_by_meaning = true;
+        let (_, found) = self.rank_against(path, &Filters::default(), is_by_meaning)?;
         Some(
             found
                 .iter()
@@ -56,6 +63,7 @@ impl Searcher {
         let mut others = score_all(&self.trees, &query, vector.as_ref());
         others.retain(|other| other.score > 0.0 && !other.source.file.is_list);
         let mut found = in_order(others, &Filters { except: Some(path.to_owned()), ..filters.clone() });
+        // Each note is listed once, by its best passage.
         found.retain(|found| !found.is_further);
         Some((query, found))
     }
@@ -68,6 +76,7 @@ impl Searcher {
     /// Returns the pairs among `paths` whose cosine is `min_cosine` or more, the closest first, and how many notes
     /// have no vector yet. A file of several documents has no one subject, and is in no pair.
     pub fn close_pairs(&self, paths: &[&Path], min_cosine: f32) -> (Vec<Pair>, usize) {
+        // The floor is the cosine of unrelated texts. It is known as soon as any vector has been made.
         let Some(floor) = self.trees.iter().find_map(|tree| tree.vectors()?.floor) else {
             return (Vec::new(), if self.has_model() { paths.len() } else { 0 });
         };
@@ -89,6 +98,7 @@ fn query_like(note: &Note, mask: &Mask) -> Query {
     const MAX_BYTES: usize = 20_000;
     let body = mask.public(note.span_of(note.body().before(MAX_BYTES))).to_lowercase();
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    // Short words are mostly too common to tell a subject.
     for word in words(&body).filter(|word| word.len() > 3) {
         *counts.entry(word).or_default() += 1;
     }

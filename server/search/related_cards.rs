@@ -1,5 +1,8 @@
-//! Ranks notes against another by their names, descriptions and tags alone, with the terms and the scoring of the
-//! index. It is for callers that answer at a keystroke or inside a plan, and so cannot wait for an index.
+//! Ranks notes against another by their names, descriptions and tags alone, with the stems and the scoring of
+//! search. It is for callers that answer at a keystroke or inside a plan, and so cannot wait for a tree to be indexed.
+//!
+//! The scoring is BM25. A score's `words` is how many of the note's words the other note has, and its `coverage` is
+//! their share of all of them, in which rare words count for more.
 
 use super::bm25::{Bm25, WordScore};
 use super::language::Language;
@@ -9,7 +12,8 @@ use crate::dialect::{open_forge, tags};
 use crate::note::{Card, Note};
 use crate::workspace::{NoteId, Tree, parallel_map};
 
-/// Scores each of `others` for how much it has in common with `note`, which has `own_tags`.
+/// Scores each of `others` for how much it has in common with `note`. Their tags and `scope` values count only if
+/// `own_tags`, those of `note`, has any.
 fn scores(note: &Note, own_tags: Vec<&str>, others: &[&Note]) -> Vec<WordScore> {
     let has_tags = !own_tags.is_empty();
     let text = format!("{} {} {}", own_tags.join(" "), note.card.title, note.card.description);
@@ -37,7 +41,8 @@ pub fn similarity(tree: &Tree, note: &Note, candidates: &[NoteId]) -> Vec<(NoteI
     candidates.iter().zip(scores(note, own_tags, &others)).map(|(&id, score)| (id, score.bm25)).collect()
 }
 
-/// Returns up to `limit` current notes, the most like `note` first.
+/// Returns up to `limit` current notes, the most like `note` first. They are public, no entrypoints, and the same kind
+/// of file as `note`, so an index is never offered for an ordinary note.
 pub fn most_similar(tree: &Tree, note: &Note, limit: usize) -> Vec<NoteId> {
     let is_candidate = |card: &Card| {
         let is_offered =
@@ -57,13 +62,14 @@ pub fn closely_related<'a>(note: &Note, notes: impl Iterator<Item = &'a Note>) -
     // The note itself is counted too, so that a word which two notes share weighs less than one of its own.
     let candidates: Vec<&Note> =
         notes.filter(|other| other.card.kind == note.card.kind && !other.card.is_private).collect();
-    let mut scored: Vec<_> = candidates.iter().copied().zip(scores(note, Vec::new(), &candidates)).collect();
+    let no_tags = Vec::new();
+    let mut scored: Vec<_> = candidates.iter().copied().zip(scores(note, no_tags, &candidates)).collect();
     scored.retain(|(other, score)| other.path != note.path && is_close(score));
     scored.sort_by(|(a, first), (b, second)| second.bm25.total_cmp(&first.bm25).then(a.path.cmp(&b.path)));
     scored.into_iter().map(|(other, _)| other).collect()
 }
 
-/// One shared word is chance, and two count only if they are much of what the note is called.
+/// One shared word is chance. Two count if they are a third of the note's name and description, and more need less.
 fn is_close(score: &WordScore) -> bool {
     match score.words {
         0 | 1 => false,

@@ -1,5 +1,9 @@
 //! Answers questions over several trees. A command or a hook opens one `Searcher` and drops it; a server keeps one in a
 //! `LiveSearcher`.
+//!
+//! A search goes by words, and also by meaning if the sentence model has been fetched. To *embed* a text is to have
+//! that model make its vector. A *document* is a whole note, or one item of a dialect whose items are found one by one,
+//! such as an atom.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -80,7 +84,9 @@ impl Question {
 pub struct Searcher {
     pub(super) trees: Vec<TreeIndex>,
     pub(super) embedder: Embedder,
+    /// The top of the project that the user is in.
     pub(super) project: PathBuf,
+    /// What git knows of the project's files, to tell which paths in a hit have moved or gone.
     git_files: KnownFiles,
 }
 
@@ -94,6 +100,7 @@ impl Corpus<'_> {
         })
     }
 
+    /// Returns the trees to search that the workspace has only listed.
     fn listed_trees(&self) -> impl Iterator<Item = &ListedTree> {
         let is_repeated = |tree: &ListedTree| !tree.is_dedicated && self.is_in_listed_folder(&tree.real_root);
         self.listed.iter().filter(move |tree| self.reaches(tree) && !is_repeated(tree))
@@ -103,7 +110,8 @@ impl Corpus<'_> {
         self.paths.iter().any(|path| tree.overlaps(path))
     }
 
-    /// A memory folder may be a link to a folder whose notes were found under their own names too.
+    /// Whether the path lies in a dedicated tree that is searched. A memory folder may be a link to a folder whose
+    /// notes were found under their own names too, and they must not be hits twice.
     fn is_in_listed_folder(&self, real_path: &Path) -> bool {
         self.listed
             .iter()
@@ -120,7 +128,7 @@ impl Searcher {
         searcher
     }
 
-    /// Takes in what has changed. A tree that has not costs next to nothing.
+    /// Takes in what has changed. A tree with no change costs next to nothing.
     pub(super) fn update(&mut self, corpus: Corpus, timeouts: GitTimeouts, progress: &dyn Progress) {
         let layout = &corpus.workspace.layout;
         self.project = layout.project_of(corpus.cwd);
@@ -173,7 +181,7 @@ impl Searcher {
 
     /// Like `search`, with the query that stands for the question's words.
     pub(super) fn search_for(&self, query: &Query, question: &Question, base: &Path) -> Vec<Hit> {
-        // Marks alone match nothing, and must not list everything.
+        // A question of only punctuation, such as `???`, has no words, but is no request to list everything.
         if query.is_empty() && !question.words.trim().is_empty() {
             return Vec::new();
         }
@@ -182,6 +190,7 @@ impl Searcher {
             Some(path) => self.passages_naming(path),
             None => {
                 let documents = all_documents(&self.trees).filter(|source| !source.file.is_list);
+                // Each is shown by its first passage. All score the same, so they are sorted by date.
                 documents.map(|source| Scored::chosen(source, 0, 0.0)).collect()
             }
         };
@@ -195,6 +204,7 @@ impl Searcher {
         }
     }
 
+    /// Returns the passages that are good enough to show, from the documents that name `question.about` if it is set.
     fn answers(&self, query: &Query, question: &Question) -> Vec<Scored<'_>> {
         let vector =
             if question.is_by_meaning() { self.embedder.embed_question(&question.words) } else { None };
@@ -207,6 +217,7 @@ impl Searcher {
         passages
     }
 
+    /// Returns the passages that mention the file or folder, apart from those of indexes and templates.
     pub(super) fn passages_naming(&self, path: &Path) -> Vec<Scored<'_>> {
         let about = About::new(&self.project, path);
         let mut passages = Vec::new();
@@ -217,7 +228,8 @@ impl Searcher {
         passages
     }
 
-    /// Reads the notes of the first results, until there are `limit` hits.
+    /// Reads the notes of the first results, until there are `limit` hits. A note that is gone or has changed since it
+    /// was indexed is passed over.
     pub(super) fn hits(&self, found: &[Found], query: &Query, limit: usize, base: &Path) -> Vec<Hit> {
         let mut hits = Vec::new();
         // The items of one file often follow one another, and it is read once for them.

@@ -1,5 +1,8 @@
 //! What the index may take from one note: its documents, and their texts and labels. Private text and secrets are
 //! never offered.
+//!
+//! A *document* is a whole note, or one item of a dialect whose items are found one by one, such as an atom. A *label*
+//! is a value that a search can be filtered by, such as a tag.
 
 use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
@@ -30,8 +33,8 @@ pub struct Source<'a> {
     pub note: &'a Note,
     /// The note's line in an index, which describes it as well as its own description does.
     pub index_line: Option<&'a PublicText>,
-    /// What is hidden because of other notes: what the note leaks of a private one, and an index's entries, which
-    /// count towards the notes that they name.
+    /// What is hidden because of other notes: what the note repeats or says of a private one, and an index's entries,
+    /// which are searched as part of the notes that they lead to.
     pub withheld: Vec<Span>,
     pub text_hash: u64,
     mask: OnceCell<Mask<'a>>,
@@ -40,7 +43,8 @@ pub struct Source<'a> {
     categories: OnceCell<Vec<(Span, &'a str)>>,
 }
 
-/// Calls `visit` with each text that names the note, and its weight.
+/// Calls `visit` with the note's title, description and file name, each with its weight. A file name that is the title
+/// is not counted twice.
 pub fn card_fields(card: &Card, visit: &mut impl FnMut(&str, u8)) {
     visit(&card.title, TITLE_WEIGHT);
     visit(&card.description, DESCRIPTION_WEIGHT);
@@ -100,15 +104,19 @@ impl<'a> Source<'a> {
         hasher.finish()
     }
 
+    /// Whether the note may be found at all. Instruction files, inboxes, lists of records and raw transcripts never
+    /// are.
     fn is_searched(&self) -> bool {
         let card = &self.note.card;
         let is_memory =
             !matches!(card.kind, Kind::Instruction | Kind::Inbox | Kind::RecordIndex | Kind::Transcript);
+        // A file that sets a token budget configures the memory, and is no part of it.
         let is_settings = card.token_budget.is_some();
         is_memory && !is_settings && !card.is_private && !card.is_unread
     }
 
-    /// Returns the `item` of each of the note's documents.
+    /// Returns the `item` of each of the note's documents: one `None` if its dialect finds no items in it, and nothing
+    /// if it is not searched.
     pub fn items(&self) -> Vec<Option<Span>> {
         let note = self.note;
         if !self.is_searched() {
@@ -143,6 +151,7 @@ impl<'a> Source<'a> {
         visit(Class::Type, &card.note_type);
         // An atom gives its type as in `:fact`.
         for part in item.map(|item| self.mask().public_parts(item)).unwrap_or_default() {
+            // The type is in a code span, so it runs from a backtick and a colon to the next backtick.
             let types = note.slice(part).split("`:").skip(1).filter_map(|rest| rest.split_once('`'));
             types.for_each(|(name, _)| visit(Class::Type, name));
         }
@@ -153,6 +162,7 @@ impl<'a> Source<'a> {
         self.categories(item).for_each(|category| visit(Class::Category, category));
     }
 
+    /// Returns the tags that stand in the item, or anywhere in the note.
     fn tags(&self, item: Option<Span>) -> impl Iterator<Item = &'a str> {
         let note = self.note;
         let within = item.unwrap_or(Span::new(0, note.text.len()));
@@ -161,6 +171,8 @@ impl<'a> Source<'a> {
         from_here.take_while(move |tag| within.covers(**tag)).map(|tag| note.slice(*tag))
     }
 
+    /// Returns the categories of the item, or of all items. A comment such as `<!-- @category: bugfix -->` gives one to
+    /// the item above it.
     fn categories(&self, item: Option<Span>) -> impl Iterator<Item = &'a str> {
         let note = self.note;
         let within = item.unwrap_or(Span::new(0, note.text.len()));

@@ -1,4 +1,7 @@
 //! Turns text into terms. A term is a hash, so the cache holds none of a note's words.
+//!
+//! Text gives two sorts: one for each word's stem, and one for each *name*, which is a version, identifier or path
+//! taken whole. So `db/pool.ts` is found by "pools", and ranks higher for `pool.ts`.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -24,6 +27,7 @@ pub enum Class {
     File,
     /// A folder above such a file.
     Folder,
+    /// This and those below are the values that a search can be filtered by, as in `--type feedback`.
     Type,
     Kind,
     Scope,
@@ -32,6 +36,7 @@ pub enum Class {
 }
 
 impl Class {
+    /// Returns the text's term in this class. Case and Unicode's two forms of an accent make no difference.
     pub fn term(self, text: &str) -> Term {
         let is_plain = text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
         let lower = if is_plain { Cow::Borrowed(text) } else { Cow::Owned(composed(text).to_lowercase()) };
@@ -81,7 +86,8 @@ pub fn for_each_word(text: &str, language: Language, mut visit: impl FnMut(Term)
     count
 }
 
-/// Calls `visit` with the terms of each version, identifier and path. A path is also found by its tails.
+/// Calls `visit` with the terms of each version, identifier and path. `src/db/pool.ts` also gives the names
+/// `db/pool.ts` and `pool.ts`, a file, and the folders `src` and `src/db`.
 pub fn for_each_name(text: &str, mut visit: impl FnMut(Term)) {
     let text = &composed(text);
     for name in names(text) {
@@ -93,6 +99,7 @@ pub fn for_each_name(text: &str, mut visit: impl FnMut(Term)) {
     }
     for path in spaced_paths(text) {
         visit(Class::File.term(path));
+        // A folder with no space in its path was found above, as part of a name.
         let folders = path.match_indices('/').map(|(at, _)| path.before(at));
         folders.filter(|it| it.contains(' ')).for_each(|folder| visit(Class::Folder.term(folder)));
     }
@@ -131,15 +138,19 @@ pub fn names(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
     unbracketed.filter_map(as_name)
 }
 
+/// Returns the piece without the punctuation around it, if it is a name and not a plain word. A Windows path gets
+/// forward slashes.
 fn as_name(piece: &str) -> Option<Cow<'_, str>> {
     let start = piece.find(char::is_alphanumeric)?;
     // The dot of `.env` and the underscores of `__init__.py` belong to the name, but not the dots of `../`.
     let lead = piece.before(start).trim_end_matches('_');
     let name = piece.after(lead.strip_suffix('.').unwrap_or(lead).len());
     let name = name.trim_end_matches(|c: char| !c.is_alphanumeric());
+    // `v3.7.12` and `3.7.12` are one version.
     let name =
         name.strip_prefix('v').filter(|it| it.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(name);
     let is_joined = name.contains(['_', '-', '.', '/', '\\']) || is_camel_case(name) || is_build_file(name);
+    // Such as `e.g` and `i.e`, whose last dot was trimmed above.
     let is_abbreviation = name.len() == 3 && name.bytes().all(|it| it.is_ascii_lowercase() || it == b'.');
     let with_slashes = || if name.contains('\\') { name.replace('\\', "/").into() } else { name.into() };
     (is_joined && !is_abbreviation && name.len() <= MAX_NAME_LEN).then(with_slashes)

@@ -1,4 +1,7 @@
 //! The search index of one tree, kept in step with its files and with the cache.
+//!
+//! It is saved in two cache files: the `Catalog` of each note's hashed words under `words/`, and the sentence model's
+//! vectors under `vectors/`. "An index" alone means a file that lists notes, as it does elsewhere.
 
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
@@ -44,7 +47,7 @@ pub struct TreeIndex {
     is_catalog_saved: bool,
     /// Whether the cache may have vectors of text that is gone or has become private.
     has_unused_vectors: bool,
-    /// That of the tree that was indexed last, if it was read whole.
+    /// The revision of the `Tree` that `update` last took in. While it is the same, no note has changed.
     revision: Option<u64>,
     /// The id of the model in use.
     model: Option<u64>,
@@ -102,10 +105,12 @@ impl TreeIndex {
         self.catalog.files.sort_unstable_by_key(|file| file.id);
     }
 
-    /// Takes in a tree whose files were only listed, and reads as few of them as it can.
+    /// Takes in a tree whose files were only listed, and reads as few of them as it can: none if every stamp is as it
+    /// was, and all if the settings have changed or a file is gone. Otherwise `update_alone` is tried first.
     pub fn update_from_listing(&mut self, listed: &ListedTree, progress: &dyn Progress) {
         let now = SystemTime::now();
         let id_and_stamp = |path: &PathBuf| {
+            // A file that was saved just now could change again and keep its stamp, so it counts as having none.
             let stamp = Some(self.layout.disk.stamp(path)).filter(|stamp| stamp.is_settled(now));
             let id = file_id(&self.path_in_tree(path).unwrap_or_default());
             (id, stamp.map(|stamp| Xxh3DefaultBuilder.hash_one(stamp)))
@@ -139,8 +144,9 @@ impl TreeIndex {
         self.is_catalog_saved = false;
     }
 
-    /// Indexes the changed files in a tree of only them and the notes that affect others. Returns false if one of them
-    /// affects others itself, now or before the change, so that the whole tree must be read.
+    /// Indexes the changed files in a tree of only them and the notes that affect others. Returns false if the whole
+    /// tree must be read: if one of them affects others itself, now or before the change, or if most files have
+    /// changed, so that little would be saved.
     fn update_alone(&mut self, listed: &ListedTree, changed: Vec<PathBuf>) -> bool {
         let was_plain = |path: &PathBuf| self.file_at(path).is_none_or(|file| !file.affects_others);
         if changed.len() * 2 > listed.files.len() || !changed.iter().all(was_plain) {
@@ -152,7 +158,8 @@ impl TreeIndex {
         let known = changed.iter().filter_map(|path| self.file_at(path));
         let mut earlier = known.map(|file| (file.id, file.clone())).collect();
         let indexed = self.index(&tree, ids, &mut earlier, &());
-        // An index's entry is searched as part of the index until it leads to a note.
+        // An entry is searched as part of its index until it leads to a note. So if a note gains or loses its entry,
+        // the index's own words change too.
         let had_index_line = |id| self.file(id).is_some_and(|file| file.has_index_line);
         if indexed.iter().any(|file| file.affects_others || file.has_index_line != had_index_line(file.id)) {
             return false;
@@ -236,6 +243,7 @@ impl TreeIndex {
         }
     }
 
+    /// Sets the model by its id, and drops the loaded vectors if they are another model's.
     pub fn use_model(&mut self, model: Option<u64>) {
         if std::mem::replace(&mut self.model, model) != model {
             self.vectors.take();
@@ -284,10 +292,12 @@ impl TreeIndex {
         cache_file(&self.layout, VECTORS, &self.root)
     }
 
+    /// Whether the cache has a readable file of vectors for the tree, or the tree needs none.
     pub fn has_saved_vectors(&self) -> bool {
         self.vector_ids().is_empty() || read_vectors(&self.vectors_file()).is_some()
     }
 
+    /// Writes the vectors that are still in use. It does nothing if there is no model.
     pub fn save_vectors(&mut self) {
         let wanted = self.vector_ids();
         let file = self.vectors_file();
@@ -306,7 +316,8 @@ impl TreeIndex {
         Some(Note::read_as(purpose, path.clone(), &self.path_in_tree(path)?, contents, &settings.scanner))
     }
 
-    /// Returns the note's paths that git shows to have moved or gone. Without a history, git is not asked.
+    /// Returns the paths that the note mentions and that git shows to have moved or gone. There are none if its project
+    /// has no commit.
     pub fn stale_paths(&self, note: &Note, files: &vcs::KnownFiles) -> Vec<StalePath> {
         if path_mentions(note).next().is_none() {
             return Vec::new();
@@ -316,6 +327,7 @@ impl TreeIndex {
         let has_history = |project: &PathBuf| {
             vcs::checkout_of(&layout.disk, project).is_some_and(|top| vcs::head(&layout.disk, top).is_some())
         };
+        // Home memory lies outside the project that it is about.
         let project = layout.roots.home_projects.get(&self.root).cloned().or_else(own_project);
         let Some(project) = project.filter(has_history) else { return Vec::new() };
         Code { layout, files, project: &project, root: &self.root }.stale_paths(note)

@@ -1,4 +1,7 @@
 //! The vectors of a tree's passages, at a byte for each dimension.
+//!
+//! The sentence model turns a text into a vector, and the cosine of two says how near they are in meaning. Each value
+//! is rounded to a signed byte, and one `scale` for each vector turns its bytes back into the values.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -13,6 +16,7 @@ pub struct Vectors {
     /// The cosine that the model gives unrelated texts, which counts as 0. `None` until it is measured.
     pub floor: Option<f32>,
     places: FxHashMap<VectorId, Place>,
+    /// All the vectors, end to end. The cache writes them as raw bytes beside the serialized fields.
     #[serde(skip)]
     pub values: Vec<u8>,
 }
@@ -34,7 +38,7 @@ pub struct Vector {
 }
 
 impl Vector {
-    /// Returns the direction of the mean of `parts`.
+    /// Returns the direction of the mean of `parts`, rounded so that its largest value just fits a signed byte.
     pub fn mean_of(parts: &[Vec<f32>]) -> Self {
         let mut sum = vec![0.0; parts.first().map_or(0, Vec::len)];
         for part in parts {
@@ -52,7 +56,8 @@ impl Vector {
         are_comparable.then(|| products.sum::<i32>() as f32 * (self.scale * other.scale))
     }
 
-    /// Returns a bit for the sign of each of the first values. The closer two vectors, the fewer of these differ.
+    /// Returns a bit for the sign of each of the first 384 values, which are all that the default model gives. The
+    /// closer two vectors, the fewer of these differ.
     pub(super) fn signs(&self) -> [u64; 6] {
         let mut signs = [0; 6];
         for (bits, values) in signs.iter_mut().zip(self.values.chunks(64)) {
@@ -77,6 +82,7 @@ impl Vectors {
         self.values.extend(vector.values.iter().map(|&value| value as u8));
     }
 
+    /// Returns the vector's bytes and its scale.
     fn stored(&self, id: VectorId) -> Option<(&[u8], f32)> {
         let &Place { start, len, scale } = self.places.get(&id)?;
         Some((self.values.get(start..)?.get(..len)?, scale))
