@@ -110,7 +110,7 @@ impl<'a> Source<'a> {
         let card = &self.note.card;
         let is_memory =
             !matches!(card.kind, Kind::Instruction | Kind::Inbox | Kind::RecordIndex | Kind::Transcript);
-        // A file that sets a token budget configures the memory, and is no part of it.
+        // Only ConKeeper's settings file, `.memory-config.md`, has this field.
         let is_settings = card.token_budget.is_some();
         is_memory && !is_settings && !card.is_private && !card.is_unread
     }
