@@ -44,6 +44,7 @@ pub fn region(note: &Note) -> Option<Span> {
 pub fn pins(note: &Note) -> Vec<Pin> {
     let Some(region) = region(note) else { return Vec::new() };
     let headings = note.markdown.headings.iter().enumerate();
+    // Each `###` heading in the region starts a pin, unless it is the region's own heading.
     let verbs = headings.filter(|(_, heading)| {
         heading.level == 3
             && region.covers(heading.span)
@@ -109,6 +110,7 @@ pub fn pin_text(verb: &str, command: &str, why: &str) -> String {
 /// Puts the command in a fence that is longer than any run of backticks in it.
 pub fn fenced(command: &str) -> String {
     let longest_run = command.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    // A fence has at least three backticks.
     let fence = "`".repeat(longest_run.max(2) + 1);
     format!("{fence}sh\n{}\n{fence}", command.trim())
 }

@@ -29,6 +29,7 @@ pub const SECTIONS: [(&str, &str); 6] = [
 /// Returns the sections of the summary that say something, in their fixed order. No word is dropped:
 /// a repeated element or summary joins the first, and text outside any element goes to the last section.
 pub fn read_summary(xml: &str) -> Vec<(&'static str, String)> {
+    /// How many `<summary` tags are tried, from the end.
     const MAX_CANDIDATES: usize = 16;
     let lower = xml.to_ascii_lowercase();
     // The model's remarks may name the tag or show the empty form, and it may write two summaries. So each
@@ -44,6 +45,7 @@ pub fn read_summary(xml: &str) -> Vec<(&'static str, String)> {
         // A `<summary>` that is only quoted inside a section is followed by that section's closing tag.
         let past_its_end = rest.split_once("</summary>").map_or("", |(_, after)| after);
         let is_quoted = || closes_before_it_opens(past_its_end) && is_in_a_section(lower.before(at));
+        // Skips a `<summary>` that no section follows, and one that is only mentioned inside a section.
         if next_section(rest).is_none() || closes_before_it_opens(rest) || is_quoted() {
             continue;
         }
@@ -82,7 +84,8 @@ fn elements(xml: &str, lower: &str, mut left: Span) -> Vec<(usize, String)> {
         };
         let rest = left.of(lower).after(start);
         let close = format!("</{}>", SECTIONS.get(section).map_or("", |(tag, _)| tag));
-        // One left open runs to the next section.
+        // An element with no closing tag runs to the next section. `len` is the length of its contents, and `used`
+        // includes the closing tag.
         let closed = rest.find(&close).map(|len| (len, len + close.len()));
         let (len, used) = closed.unwrap_or_else(|| {
             next_section(rest).map_or((rest.len(), rest.len()), |next| (next.start, next.start))

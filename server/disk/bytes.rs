@@ -11,7 +11,8 @@ impl Disk {
     /// `None` if it cannot be read. Like all in this file, it looks at the saved file and not at an editor's buffer.
     pub fn opening(&self, path: &Path, max_bytes: u64) -> Option<String> {
         let mut bytes = Vec::new();
-        open(path).ok()?.0.take(max_bytes).read_to_end(&mut bytes).ok()?;
+        let (file, _size) = open(path).ok()?;
+        file.take(max_bytes).read_to_end(&mut bytes).ok()?;
         Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 

@@ -21,7 +21,8 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
-    /// Whether so many projects have the task that general advice names it.
+    /// Whether so many projects have the task that general advice names it. Only its first part counts, as
+    /// `test` in `test:unit`.
     pub fn is_common(self) -> bool {
         self.task.split([':', '-']).next().is_some_and(|first| is_among(first, lists::COMMON_TASKS))
     }
@@ -60,6 +61,7 @@ pub fn call<'a>(words: &[&'a str]) -> Option<Call<'a>> {
         |rest: &[&str]| rest.iter().filter(|word| word.chars().all(char::is_alphabetic)).count() > 1;
     let (runner, task) = match *words {
         ["npm" | "pnpm", "run" | "run-script", task, ..] => (Runner::Package, task),
+        // `npm test` is short for `npm run test`.
         ["npm", task @ "test", ..] => (Runner::Package, task),
         // These fall back on a program of that name, and no program has a colon in its name.
         ["yarn" | "bun", "run", task, ..] | ["pnpm" | "yarn" | "bun", task, ..] if task.contains(':') => {
@@ -102,6 +104,7 @@ impl Runner {
 
     /// Whether a file with this text has any task. One that has none says nothing of how the project is run.
     pub fn has_tasks(self, text: &str) -> bool {
+        // Every make target and just recipe has a colon after its name.
         text.contains(if self == Self::Package { "\"scripts\"" } else { ":" })
     }
 
@@ -124,6 +127,7 @@ impl Runner {
                     || line.replace('\\', "").contains(&format!("{task}:"))
                     || may_define_unnamed(line, task)
             }),
+            // A justfile may indent a recipe with spaces too. The keywords bring in the recipes of other files.
             Self::Just => outside_recipes.filter(|line| !line.starts_with(' ')).any(|line| {
                 names_it(line)
                     || ["import", "mod ", "mod?", "set fallback"]
@@ -144,6 +148,7 @@ fn may_define_unnamed(line: &str, task: &str) -> bool {
             target.split_once('%').is_some_and(|(start, end)| task.starts_with(start) && task.ends_with(end));
         fits_pattern || target.contains('$') || target == ".DEFAULT"
     };
+    // A line such as `A := b` or `A = b:c` sets a variable, and has no targets.
     let targets =
         line.split_once(':').filter(|(targets, rest)| !targets.contains('=') && !rest.starts_with('='));
     (includes && !line.contains(".env"))

@@ -68,6 +68,7 @@ fn resolve(disk: &Disk, cwd: &Path, options: &OpenOptions) -> Result<Named, Open
     let mut named = options.named.clone();
     named.root = named.root.map(|root| normalize(&cwd.join(root)));
     for note in &mut named.notes {
+        // `root` is the tree that the user named. A note is looked for there only if the working folder lacks it.
         let in_root = named.root.as_ref().map(|root| root.join(&note)).filter(|path| disk.exists(path));
         if let Some(in_root) = in_root.filter(|_| !disk.exists(&cwd.join(&note))) {
             *note = in_root;
@@ -102,7 +103,9 @@ fn add_named(layout: &mut Layout, named: &Named, options: &OpenOptions) -> Vec<P
     for tree in &named.more_trees {
         layout.add_tree(&tree.root, tree.owner.as_deref());
     }
+    // The `explicit` roots are dedicated trees, whatever their folders are called.
     layout.roots.explicit.extend(named.root.clone());
+    // To name a path can make it memory, which must not happen to the working folder.
     paths.iter().filter(|path| **path != cwd).for_each(|path| layout.add_named_path(path));
     paths.iter().for_each(|path| layout.add_includes_of(path));
     let roots: Vec<PathBuf> =
@@ -124,6 +127,7 @@ impl Snapshot {
         }
         let mut layout = new_layout(environment, vec![cwd.clone()]);
         let project = layout.project_of(&cwd);
+        // No note is read now. The caller, such as a hook, loads what it needs, and checks the settings itself.
         if options.extent == Extent::OnDemand {
             layout.git.files.wait_policy = WaitPolicy::Timeout(ON_DEMAND_GIT_TIMEOUT);
             layout.roots.projects = vec![project];
@@ -140,6 +144,7 @@ impl Snapshot {
         // A snapshot is short-lived, so the layout may keep what it learns of the disk.
         layout.expect_no_changes();
         let mut workspace = match options.extent {
+            // The files of a dedicated tree are listed and not read, for a caller that has a cache of them.
             Extent::Listing => Workspace::listing(layout.into()),
             _ => Workspace::new(layout),
         };

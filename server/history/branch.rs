@@ -12,8 +12,8 @@ impl History {
     /// Returns the ids of memls's changes in this project and on this branch that are not undone, newest first.
     pub fn undoable_ids(&mut self) -> Result<Vec<i64>> {
         let mut ids = Vec::new();
-        for (id, branch) in self.not_undone()? {
-            if branch.is_none() || self.change(id)?.is_some_and(|change| self.can_undo_here(&change)) {
+        for (id, other_branch) in self.not_undone()? {
+            if other_branch.is_none() || self.change(id)?.is_some_and(|change| self.can_undo_here(&change)) {
                 ids.push(id);
             }
         }
@@ -32,6 +32,7 @@ impl History {
 
     /// Returns each change that is not undone, with its branch unless that is the one checked out.
     fn not_undone(&mut self) -> Result<Vec<(i64, Option<String>)>> {
+        // A change that is only `begun` was cut off halfway, and can be undone too.
         let query = "SELECT id, nullif(branch, ?2) FROM changes
             WHERE project = ?1 AND state IN ('begun', 'done') ORDER BY id DESC";
         let project = self.project.clone();
@@ -52,6 +53,7 @@ impl History {
                 && !self.layout.git_ignores(&recorded_file.path)
         };
         // The bytes of a copied binary file are not stored, so it is enough that the file is there.
+        // `new` is the version that the change left at the path, or `None` if it left no file.
         let is_as_left = |recorded_file: &&RecordedFile| match (
             &recorded_file.new,
             disk.read_saved(&recorded_file.path),

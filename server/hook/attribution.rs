@@ -34,7 +34,7 @@ impl<'a> Session<'a> {
         Self { layout, event, own: SessionMarks::in_context(&layout.environment, event) }
     }
 
-    /// Returns the history's newest change at the time of the session's last event.
+    /// Returns the id of the history's newest change at the time of the session's last event.
     pub fn last_seen_change(&self) -> Option<i64> {
         self.own.get("last seen change")
     }
@@ -45,8 +45,8 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Notes that the session is about to write a file, which will then have `bytes`. `last_change` is the history's
-    /// newest. It does nothing for an event with no session id.
+    /// Notes that the session is about to write a file, which will then have `bytes`. `last_change` is the id of the
+    /// history's newest change. It does nothing for an event with no session id.
     pub fn announce(&self, path: &Path, bytes: usize, last_change: i64) {
         if !self.event.session.is_empty() {
             self.own.set(("write", path), &last_change);
@@ -54,7 +54,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Ends the announcement of a write, and returns the change that was the newest before it.
+    /// Ends the announcement of a write, and returns the id of the change that was the newest before it.
     pub fn finish_write(&self, path: &Path) -> Option<i64> {
         let announcements = self.announcements(path);
         if announcements.get::<Announcement>("write").is_some_and(|it| it.session == self.id()) {

@@ -34,6 +34,7 @@ pub static HOST: Host = Host {
     keep_going: |reason| json!({"followup_message": reason}),
     payload_mark: Some("cursor_version"),
     wiring: Some(Wiring {
+        // Cursor lists an event's hooks directly, and not in groups as Claude Code does.
         hook_form: HookForm::Flat,
         mcp: Some(super::McpSettings {
             file: ".cursor/mcp.json",

@@ -52,7 +52,7 @@ impl Misnaming {
         }
         let holds_it =
             |rules: &&RuleFolder| folder.ancestors().any(|ancestor| ancestor.ends_with(rules.folder));
-        // This runs for every note, and to compare paths part by part is slow.
+        // This runs for every note, and to compare paths part by part is slow. So a search of the text comes first.
         let text = folder.to_string_lossy();
         let mut likely = RULE_FOLDERS.iter().filter(|rules| text.contains(file_name(rules.folder)));
         if let Some(rules) = likely.find(holds_it) {

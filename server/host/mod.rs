@@ -91,7 +91,7 @@ pub struct Host {
     pub title: &'static str,
     /// The host's folder, in the home folder and in a project.
     pub folder: &'static str,
-    /// The environment variable that moves the folder in the home folder.
+    /// The environment variable that names another place for its folder in the home folder, such as `CODEX_HOME`.
     pub folder_variable: Option<&'static str>,
     /// Other environment variables that change what it loads.
     pub variables: &'static [&'static str],
@@ -112,17 +112,19 @@ pub struct Host {
     pub limits: &'static [Limit],
     /// The limit on one of its rule files that does not load at start, but only when it is needed.
     pub limit_on_demand: Option<Limit>,
-    /// The folders, within its own in the home folder, that hold memory which belongs to no project.
+    /// The folders, within its own in the home folder, that hold memory which belongs to no project, such as Claude
+    /// Code's `agent-memory`. They are read with the user's own files, under `--home`.
     pub user_memory: &'static [&'static str],
     /// The files that it loads in each folder, from the project's top down.
     pub instruction_files: &'static [&'static str],
     /// The files and folders that are one person's own, and not the team's.
     pub personal_files: &'static [&'static str],
-    /// `None` if an `@` is only text.
+    /// How it follows an import, such as `@docs/style.md` in an instruction file. `None` if an `@` is only text.
     pub imports: Option<&'static Imports>,
     /// Returns where it keeps its memory of the project that a folder is in.
     pub project_memory: fn(&Environment, &Disk, &Path) -> Option<PathBuf>,
-    /// The folder, within its own in the home folder, of the memory that goes with every project.
+    /// The folder, within its own in the home folder, of the memory that goes with every project. Unlike
+    /// `user_memory`, it is read as a part of each project's home memory.
     pub global_memory: Option<&'static str>,
     /// Its hook events, by name.
     pub events: &'static [(&'static str, Moment)],
@@ -138,7 +140,7 @@ pub struct Host {
     pub compaction_trigger: Option<&'static str>,
     /// Whether a hook can put a question to the user.
     pub can_ask: bool,
-    /// Builds the reply that stops a write, from the decision and its reason.
+    /// Builds the reply that stops a write, from the decision (`deny` or `ask`) and its reason.
     pub stop_write: fn(&str, &str) -> Value,
     /// Builds the reply that the model reads, from the event's name and the text.
     pub add_context: fn(&str, &str) -> Value,

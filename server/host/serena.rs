@@ -35,5 +35,6 @@ fn write_to(input: &Value) -> Option<FileWrite> {
     let name = string_at(input, "memory_name").or_else(|| string_at(input, "memory_file_name"))?;
     let parts: Vec<&str> = without_extension(&name).split(['/', '\\']).filter(|part| *part != "..").collect();
     let path = PathBuf::from(format!(".serena/memories/{}.md", parts.join("/")));
+    // Serena takes the path from the top of its project, which need not be the agent's working folder.
     Some(FileWrite { below_top: Some((PROJECT_FILE, path.clone())), path, ..FileWrite::default() })
 }

@@ -41,7 +41,7 @@ impl FileWrite {
     /// Corrects `path` for the tools that do not take it from the working folder. With `below_top` it starts at the
     /// project's top. With `search_suffix` it is the nearest matching file outside ignored folders.
     pub fn find_file(&mut self, disk: &Disk, cwd: &Path, is_ignored: impl Fn(&Path) -> bool) {
-        // The host stops at 50 folders. It may take them in another order, so this goes further.
+        // The host's own search stops at 50 folders. It may take them in another order, so this one goes further.
         const MAX_FOLDERS: usize = 500;
         if let Some((mark, below)) = &self.below_top
             && let Some(top) = cwd.ancestors().find(|folder| disk.exists(&folder.join(mark)))

@@ -33,6 +33,7 @@ pub(super) fn about_note(tree: &Tree, id: NoteId, span: Span) -> Hover {
         card.description.clone(),
         PublicText::join(details.iter().filter(|part| !part.is_empty()), " · "),
     ];
+    // The note that replaces it, then the one that replaces that, and so on.
     let chain = PublicText::join(successors(tree, id).into_iter().map(|id| tree.card(id)), " → ");
     if !chain.is_empty() {
         paragraphs.push(public!("Superseded by {}", chain));

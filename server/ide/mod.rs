@@ -12,7 +12,7 @@
 //! - `navigation`: go to definition, find references and rename.
 //! - `outline`: symbols, folding and selection ranges.
 //! - `template`: the text that an empty file starts with.
-//! - `tiers`: finds the tier rule, a coding rule for agents, that a file overrides.
+//! - `tiers`: finds the rule that a file overrides, among the coding guidelines that `dialect::tiers` describes.
 
 pub mod actions;
 pub mod budget;

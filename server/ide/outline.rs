@@ -83,6 +83,7 @@ pub fn notes_matching<'a>(workspace: &'a Workspace, query: &str) -> Vec<&'a Note
         let name = format!("{} {}", card.title, card.rel).to_lowercase();
         let by_name = has_all(&name);
         let is_match = by_name || has_all(&format!("{name} {}", card.description.to_lowercase()));
+        // The inbox is the scratch file of `memls refine`, which holds parts of transcripts.
         if is_match && !card.is_private && card.kind != Kind::Inbox {
             matches.push((by_name, tree, id));
         }

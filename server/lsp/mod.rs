@@ -16,7 +16,6 @@
 //! | `commands` | Runs the `memls.*` commands |
 //! | `history` | Shows and restores a note's earlier versions |
 //! | `search` | Answers search requests |
-//! | `searcher` | Keeps what a search needs up to date |
 //! | `progress` | Tells the editor how far slow work has got |
 //! | `apply_change` | Hands a planned change to the editor |
 //! | `convert` | Positions and edits, to LSP's types and back |
@@ -74,5 +73,6 @@ pub fn run(environment: &Environment) -> ExitCode {
         };
         tokio::select! { () = serving => {}, () = abandoned => {} }
     });
+    // LSP asks for exit code 1 if the client sends `exit` without a `shutdown` request.
     if state.exited_abruptly.load(Ordering::SeqCst) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }

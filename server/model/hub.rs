@@ -18,6 +18,7 @@ use crate::progress::Progress;
 
 /// The default model is fetched as it was when search was tuned to it, whatever the hub says today.
 const DEFAULT_REVISION: &str = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
+/// The SHA-256 of each of the default model's files, at that revision.
 const DEFAULT_CHECKSUMS: [(&str, &str); 5] = [
     (CONFIG, "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41"),
     (TOKENIZER, "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"),
@@ -68,6 +69,7 @@ impl<'a> Hub<'a> {
         let config = Agent::config_builder()
             .tls_config(tls.build())
             .user_agent(concat!("memls/", env!("CARGO_PKG_VERSION")))
+            // `ask` reads the status and follows redirects itself.
             .http_status_as_error(false)
             .max_redirects(0)
             .timeout_connect(timeout)
@@ -121,6 +123,7 @@ impl<'a> Hub<'a> {
                 request = request.header("Authorization", format!("Bearer {token}"));
             }
             let response = request.call().map_err(|error| failed(error.to_string()))?;
+            // In a redirect, the hub gives the checksum of the file that it leads to in this header.
             checksum = checksum.or_else(|| checksum_in(&response, "x-linked-etag"));
             match (response.status().as_u16(), header(&response, "location")) {
                 (200, _) => {
@@ -161,6 +164,7 @@ fn header<'a>(response: &'a Response<Body>, name: &str) -> Option<&'a str> {
 
 /// The hub tags a large file with its SHA-256, and a small one with its id in git.
 fn checksum_in(response: &Response<Body>, name: &str) -> Option<String> {
+    // `W/` marks a weak ETag. A git id has 40 hex digits, and a SHA-256 has 64.
     let tag = header(response, name)?.trim_start_matches("W/").trim_matches('"');
     (matches!(tag.len(), 40 | 64) && tag.chars().all(|c| c.is_ascii_hexdigit())).then(|| tag.to_lowercase())
 }
@@ -196,6 +200,7 @@ fn has_checksum(path: &Path, sha256: Context, expected: &str) -> Result<bool, Mo
     }
     let bytes = fs::read(path).map_err(|error| ModelError::Unreadable { path: path.to_owned(), error })?;
     let mut git_id = Context::new(&SHA1_FOR_LEGACY_USE_ONLY);
+    // Git hashes a file with this header before it.
     git_id.update(format!("blob {}\0", bytes.len()).as_bytes());
     git_id.update(&bytes);
     Ok(hex(git_id) == expected)

@@ -16,7 +16,7 @@ use super::ModelError;
 use super::files::{TOKENIZER, read_text};
 use super::vocabulary::Vocabulary;
 
-/// No piece is longer, so no more of a text is looked at than this for each token that is wanted.
+/// No piece is longer. So to get `n` tokens, it is enough to read `n` times this many characters.
 const MAX_PIECE_CHARS: usize = 24;
 /// WordPiece takes a longer word for one unknown token.
 const MAX_WORD_CHARS: usize = 100;
@@ -82,6 +82,7 @@ impl Tokenizer {
     }
 
     /// Returns the tokens of `prefix` and `text` between the marks of start and end, cut to `most` in all.
+    /// `prefix` is the text that some models want before a query or a passage, such as `query: `.
     pub fn encode(&self, prefix: &str, text: &str, most: usize) -> Vec<u32> {
         let characters = prefix.chars().chain(text.trim_start().chars()).take(most * MAX_PIECE_CHARS);
         let spaced = match self.method {
@@ -100,6 +101,7 @@ impl Tokenizer {
                 Method::Unigram => self.likeliest_pieces(&format!("▁{word}")),
             });
         }
+        // This leaves room for the closing token.
         tokens.truncate(most.saturating_sub(1));
         tokens.push(self.last);
         tokens
@@ -118,6 +120,7 @@ impl Tokenizer {
                 spelling.pop()?;
             }
             tokens.push(self.vocabulary.get(&spelling)?.token);
+            // A match of no more than the `##` mark spells nothing, so the word is unknown.
             rest = rest.strip_prefix(spelling.strip_prefix(mark).filter(|it| !it.is_empty())?)?;
         }
         Some(tokens)
@@ -162,6 +165,7 @@ impl Tokenizer {
 /// Cleans text as BERT does, and puts spaces around each punctuation mark and each Chinese character.
 fn space_out(characters: impl Iterator<Item = char>, lowercases: bool, strips_accents: bool) -> String {
     use GeneralCategory::{Control, Format, NonspacingMark, PrivateUse};
+    // U+FFFD stands in for bytes that were not valid text.
     let is_noise = |c: char| c == '\u{fffd}' || matches!(c.general_category(), Control | Format | PrivateUse);
     let mut text: String = characters.filter(|&c| matches!(c, '\t' | '\n' | '\r') || !is_noise(c)).collect();
     if strips_accents {
@@ -183,6 +187,8 @@ fn space_out(characters: impl Iterator<Item = char>, lowercases: bool, strips_ac
 
 /// Cleans text as SentencePiece does by default: NFKC, no control characters, and spaces for invisible marks.
 fn fold_compatible(characters: impl Iterator<Item = char>) -> String {
+    // These are the zero-width and direction marks, Unigram's own word mark, the byte-order mark and the stand-in for
+    // invalid bytes.
     let is_gap = |c| matches!(c, '\u{200b}'..='\u{200f}' | '▁' | '\u{feff}' | '\u{fffd}');
     let visible = characters.filter(|c| c.is_whitespace() || !c.is_control());
     visible.nfkc().map(|c| if is_gap(c) { ' ' } else { c }).collect()

@@ -29,7 +29,8 @@ pub enum Kind {
     Transcript,
     /// A file that a host reads and that is not memory: `CLAUDE.md` and its imports, a Cursor rule, a skill.
     Instruction,
-    /// A coding guideline in a folder such as `~/.claude/architectural-rules`. See `dialect::tiers`.
+    /// A coding guideline in a folder such as `~/.claude/architectural-rules`. Such folders form tiers, and a rule in
+    /// one tier may override a rule in another. See `dialect::tiers`.
     TierRule,
     /// `canonical-commands.md`, which lists the one right command for each task. See `dialect::pins`.
     Pins,
@@ -46,19 +47,21 @@ impl Kind {
 
         let is_record_index =
             || record::is_log_folder(parent_of(&note.path)) || record::has_index_table(&note.text);
-        let in_tier = name_of(root).starts_with("architectural-rules");
+        let in_tier_folder = name_of(root).starts_with("architectural-rules");
+        // A file has a `purpose` if a host or another tool reads it for its name or place, as with a skill or an
+        // import. An ordinary note of a memory folder has none.
         match name {
             _ if is_instruction_name(name) => Self::Instruction,
             "canonical-commands.md" => Self::Pins,
             _ if note.purpose == Some(Purpose::Record) => Self::Record,
-            // This memory is read as it stands, so it is no index whatever its name.
+            // This is memory outside a memory folder, such as a journal. It is no index, whatever its name.
             _ if note.purpose.is_some_and(Purpose::is_memory) => Self::Note,
             _ if note.purpose.is_some() => Self::Instruction,
             _ if note.rel() == INDEX_NAME => Self::Index,
             ".inbox.md" => Self::Inbox,
             _ if record::is_record_path(&note.path) => Self::Record,
             "INDEX.md" if is_record_index() => Self::RecordIndex,
-            _ if in_tier && !is_list_name(name) && name != "README.md" => Self::TierRule,
+            _ if in_tier_folder && !is_list_name(name) && name != "README.md" => Self::TierRule,
             _ => Self::Note,
         }
     }
@@ -72,12 +75,14 @@ impl Kind {
         };
         // A file of `.claude/rules/` is a tier rule only if its front matter says so.
         let is_claude_rule = note.purpose == Some(Purpose::Instructions) && !is_instruction_name(name);
-        let is_styled = || FrontMatterStyle::of(note) != FrontMatterStyle::Other;
+        let has_front_matter_of_a_note = || FrontMatterStyle::of(note) != FrontMatterStyle::Other;
         match Self::by_path(note) {
             Self::Instruction if is_claude_rule && is_tier_rule() => Self::TierRule,
+            // Memory that loads as it stands (`Prose`) and a journal stay notes, even if they are mostly links.
             Self::Note if matches!(note.purpose, Some(Purpose::Prose | Purpose::Journal)) => Self::Note,
-            // A dated note in a tree's `decisions/` is a note.
-            Self::Record if record::number_of(name).is_none() && is_styled() => Self::Note,
+            // A file such as `decisions/2026-03-02-pool.md` has no record's number. If its front matter is that of a
+            // memory note, it is one.
+            Self::Record if record::number_of(name).is_none() && has_front_matter_of_a_note() => Self::Note,
             Self::Record if RecordLikelihood::of(note) == RecordLikelihood::NotARecord => Self::Note,
             Self::Note if is_transcript(note) => Self::Transcript,
             Self::Note if is_list_name(name) || is_mostly_links(note, links) => {
@@ -128,6 +133,7 @@ pub fn is_user_turn(line: &str) -> bool {
 /// Whether the note lies under `sessions/`, and has a line that opens a user's message.
 fn is_transcript(note: &Note) -> bool {
     let text = note.text.as_bytes();
+    // The first line may follow a byte-order mark.
     let starts_line = |&at: &usize| at <= BOM.len() || matches!(text.get(at - 1), Some(b'\n' | b'\r'));
     let is_turn = |at| is_user_turn(line_at(&note.text, at).text);
     note.card.is_under("sessions") && memmem::find_iter(text, b"## [").filter(starts_line).any(is_turn)

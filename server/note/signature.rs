@@ -77,6 +77,7 @@ pub fn overlap(a: &FxHashSet<u64>, b: &FxHashSet<u64>) -> f32 {
 }
 
 /// Calls `visit` with a hash of each pair of neighbouring words. The first word is scrambled, so that order counts.
+/// The rotations and multipliers in this file serve only to spread bits.
 fn for_each_pair(note: &Note, mut visit: impl FnMut(u64)) {
     let parts = Mask::of(note).public_parts(Span::locate(&note.text, note.body().before(MAX_BYTES)));
     let mut previous = 0u64;

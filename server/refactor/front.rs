@@ -65,6 +65,8 @@ pub fn add_value(note: &Note, key: &str, text: &str) -> Vec<Edit> {
     let values = note.front.list(&note.text, index);
     let raw = note.slice(field.raw);
     let last = values.last().filter(|last| values.len() > 1 || !means_none(&last.text));
+    // The first of the pair is the last `- item` line of a block list. The second is the last value, unless the key
+    // has only a placeholder.
     let edit = match (note.front.children(index).last(), last) {
         // A block list that holds only a placeholder: `- none`.
         (Some((_, item)), None) if means_none(note.slice(item.raw)) => {
@@ -91,6 +93,7 @@ pub fn add_value(note: &Note, key: &str, text: &str) -> Vec<Edit> {
 /// note uses that key for something other than a list of maps.
 pub fn add_relation(note: &Note, relation: &str, target: &str) -> Option<Edit> {
     let target = yaml::scalar(target);
+    // The relation on one line, for a list in brackets.
     let flow = format!("{{type: {relation}, target: {target}}}");
     let Some(index) = note.field("relations") else {
         let indent = note.entry("type").map(|(_, it)| indent_at(note, it.key.start())).unwrap_or_default();
@@ -121,6 +124,7 @@ pub fn replace_text(note: &Note, span: Span, text: &str) -> Edit {
     // `head` is the value's text before the span. A quote opens the whole value, or else just this item, as in
     // `['old']`.
     let quote = head.chars().next().filter(|c| "\"'".contains(*c)).or_else(|| head.chars().next_back());
+    // YAML's flow style is `[a, b]` or `{k: v}`. Two brackets open a wiki link instead.
     let is_in_flow = head.starts_with(['[', '{']) && !head.ends_with("[[");
     // Unquoted text can be given quotes only if it is a whole value or a whole item.
     let is_whole = head.trim_end().is_empty() || (is_in_flow && head.trim_end().ends_with(['[', ',', ':']));
@@ -137,16 +141,20 @@ pub fn replace_text(note: &Note, span: Span, text: &str) -> Edit {
 pub fn remove_value(note: &Note, span: Span) -> Option<Edit> {
     let front = &note.front;
     let text = note.text.as_str();
+    // Whether the field holds `span`, and is a key of the note itself: at the top, or directly under a wrapper.
     let owns = |&index: &usize| {
         front.fields.get(index).is_some_and(|it| front.is_own(text, it)) && front.extent(index).covers(span)
     };
     let index = (0..front.fields.len()).rfind(owns)?;
+    // A relation is a map, such as `{type: supersedes, target: a.md}`, and is removed whole.
     let maps = front.maps(text, index).into_iter().filter(|(_, entries)| !entries.is_empty());
     let maps: Vec<Span> = maps.map(|(span, _)| span).collect();
     let items =
         if maps.is_empty() { front.list(text, index).iter().map(|it| it.outer).collect() } else { maps };
     let at = items.iter().position(|item| item.meets(span))?;
     let item = *items.get(at)?;
+    // The pair is the item's neighbours. With none, the whole key goes. In a block list the item's lines go, and in a
+    // list on one line it takes a comma along.
     Some(match (at.checked_sub(1).and_then(|at| items.get(at)), items.get(at + 1)) {
         (None, None) => Edit::delete_lines(text, front.extent(index)),
         _ if front.children(index).next().is_some() => Edit::delete_lines(text, item),

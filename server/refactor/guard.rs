@@ -34,13 +34,17 @@ impl<'a> Guard<'a> {
         if let Some(outside) = places.find(|path| !path.starts_with(&tree.root)) {
             return Err(Refusal::OutsideTree(self.name(outside), tree.root.clone()));
         }
+        // The host writes such a file itself, so memls never does.
         if tree.layout.purpose_of(&file.path) == Some(Purpose::Generated) {
             return Err(Refusal::Generated(self.name(&file.path)));
         }
-        let skipped = tree.at_path(&file.path).and_then(|id| tree.note(id).skipped.as_ref());
-        if let (Some(reason), Some(_)) = (skipped, &file.before) {
+        // A file that could not be read, as one that is not UTF-8, has no text to edit. `before` is `None` for a
+        // new file.
+        let read_error = tree.at_path(&file.path).and_then(|id| tree.note(id).skipped.as_ref());
+        if let (Some(reason), Some(_)) = (read_error, &file.before) {
             return Err(Refusal::Unreadable(self.name(&file.path), reason.clone()));
         }
+        // Only a file that is created or moved takes a new name.
         let Some(place) = file.new_place() else { return Ok(()) };
         if tree.is_taken(place) || self.spellings(place).iter().any(|other| other == place) {
             return Err(Refusal::Exists(self.name(place)));

@@ -36,7 +36,9 @@ pub fn compare<'a>(tree: &'a Tree, readme: &Note) -> Option<Stale<'a>> {
     }
     let tables = adr::tables(readme);
     let header = tables.first()?.header.span();
+    // A record that git ignores must not be listed in a README that git tracks. Nor must a private one.
     let mut is_kept_out = kept_out_of(tree, &readme.card);
+    // The records for which no row has been found yet.
     let mut by_number: BTreeMap<u32, Vec<&Card>> = BTreeMap::new();
     for card in cards_under(tree, Key::Folder(readme.card.folder())) {
         if let Some(number) = record::number_of(card.file_name())
@@ -57,15 +59,16 @@ pub fn compare<'a>(tree: &'a Tree, readme: &Note) -> Option<Stale<'a>> {
             continue;
         }
         listed += 1;
+        // If two records share the number, it is not known whose status the row gives.
         if let Some(&[card]) = by_number.remove(&number).as_deref() {
             let stale = cells_in(table, row, Column::Status).find(|cell| is_left_behind(cell, card));
             statuses.extend(stale.map(|cell| (readme.span_of(cell), card)));
         }
     }
-    // A short table, or one that leaves out many records, is a selection. A retired record need not be listed
-    // either.
+    // A short table, or one that leaves out many records, is only a selection, and is not reported.
     let is_whole = listed >= MIN_ROWS && listed >= MIN_LISTED_PER_UNLISTED * by_number.len();
     let mut unlisted: Vec<&Card> = by_number.into_values().flatten().collect();
+    // A retired record need not be listed, nor one that the README mentions outside the table.
     unlisted.retain(|card| card.status.is_current() && !readme.text.contains(card.file_name()));
     (is_whole && !(unlisted.is_empty() && statuses.is_empty())).then_some(Stale {
         header,

@@ -8,6 +8,7 @@ use crate::note::with_commas;
 pub static RULE: Rule = Rule {
     name: "always-on-budget",
     severity: Severity::Warning,
+    // These are the dialects in which `MEMORY.md` lists the notes.
     applies: super::INDEXED,
     summary: "Too many, or too large, notes with `relevance: always`.",
     details: "They are paid for in every prompt, and should stay within 20 files and 60,000 bytes. It \
@@ -29,6 +30,7 @@ relevance: always
 };
 
 fn check(cx: &mut Check) {
+    // The budget is the whole tree's, so it is reported once, on `MEMORY.md`.
     if cx.note.card.kind != Kind::Index {
         return;
     }

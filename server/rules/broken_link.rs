@@ -74,6 +74,7 @@ fn check(cx: &mut Check) {
         if !is_reference || stale_list.as_ref().is_some_and(|stale| stale.extent.covers(link.span)) {
             continue;
         }
+        // A `mem:` link holds a name and not a path, so the file's name does not show which note it means.
         let fixes = match moved_note(cx, &target).filter(|_| link.form != Form::Mem) {
             Some(only) => {
                 let title = public!("Point at {}", cx.shown_unless_hidden(link.path, &tree.card(only).rel));
@@ -85,6 +86,7 @@ fn check(cx: &mut Check) {
             "'{}' does not exist, so the agent finds nothing there. Correct the link or remove it.",
             cx.quote(link.path)
         );
+        // A broken link matters less in a note that is retired or tells of the past.
         let severity = if *is_current { Severity::Warning } else { Severity::Info };
         cx.report(link.path, message).severity(severity).fixes(fixes);
     }
@@ -100,8 +102,10 @@ fn moved_note(cx: &Check, target: &str) -> Option<NoteId> {
     let written = join("", target).to_lowercase();
     let ending = format!("/{}", written.trim_start_matches("../"));
     let fits_path = format!("/{}", card.rel.to_lowercase()).ends_with(&ending);
+    // The link may mean a file of the project, from its top.
     let is_projects_file =
         || tree.project.as_ref().is_some_and(|project| tree.disk.exists(&project.join(target)));
+    // A README's name is too common to show that this is the same file.
     let is_certain = fits_path && !leaves_root(&rel) && only != cx.id && !card.is_readme();
     if is_certain && !is_projects_file() { Some(only) } else { None }
 }
@@ -111,7 +115,8 @@ fn can_be_judged(cx: &Check, target: &str) -> bool {
     let Check { tree, note, .. } = *cx;
     let rel = join(note.card.folder(), target);
     let has_folder = || tree.disk.is_folder(&tree.path_of(folder(&rel)));
-    // Memory kept outside its project links to the project's files as the agent sees them.
+    // A link out of the tree, or from home memory, may be meant from the agent's working folder. It is judged only if
+    // the folder that it names exists from here.
     if (leaves_root(&rel) || tree.layout.is_home_memory(&tree.root)) && !has_folder() {
         return false;
     }
@@ -132,7 +137,9 @@ fn is_broken_in_instructions(cx: &Check, link: &Link, target: &str) -> bool {
         || target.contains("path/to")
         || words(target).any(|word| SAMPLE_LINK_WORDS.contains(&word));
     // It is excused if it works from another folder, if git ignores its target (which may then be on another
-    // machine), or if its sentence or its file is only an example. A skill may be about another project.
+    // machine), or if its sentence or its file is only an example. `is_left_out` asks the project's ignore files and
+    // settings, for the path from the file's folder and then from the project's top. A skill or a subagent may be
+    // about another project, so its link counts only if the target has moved.
     path.starts_with(project)
         && !is_sample
         && ![project, parent_of(&real)].iter().any(|base| tree.disk.exists(&base.join(target)))

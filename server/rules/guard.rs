@@ -14,6 +14,8 @@ pub fn without_new_errors(tree: &Tree, change: &Change) -> Plan<Tree> {
     let errors = |tree: &Tree, path| {
         let Some(id) = tree.at_path(path) else { return Vec::new() };
         let mut findings = check_note(tree, id, Options::default());
+        // `stops_commands` marks a milder rule that counts too: no command may write a file that memls could not read
+        // back.
         findings.retain(|finding| finding.severity == Severity::Error || finding.rule.stops_commands);
         findings
     };

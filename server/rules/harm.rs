@@ -46,10 +46,10 @@ pub struct Judge<'a> {
     files: FxHashMap<PathBuf, FileState>,
 }
 
-/// What is worked out once for each file in a run, since no fix may alter it.
+/// What is worked out once for each file in a run, since no fix may alter it, apart from `has_conflict`.
 struct FileState {
     is_read_only: bool,
-    /// The exception: a conflict ends when its own fix is made.
+    /// Whether it has git's conflict markers. This turns false once the conflict's own fix is made.
     has_conflict: bool,
     /// Whether it shows the title or description of a private note.
     has_leaks: bool,
@@ -66,7 +66,8 @@ impl<'a> Judge<'a> {
     /// Fails if `change`, the bulk fix of `finding`, would do harm to `tree` as it now stands.
     pub fn check(&mut self, tree: &Tree, finding: &Finding, change: &Change) -> Result<(), Harm> {
         let name = |path: &Path| tree.rel_of(path).unwrap_or_default();
-        let keeps_words = finding.has_fix(Safety::Safe) && !finding.rule.fix_replaces_words;
+        // A safe fix must keep every word, unless its rule exists to correct words, such as a misspelt key.
+        let must_keep_words = finding.has_fix(Safety::Safe) && !finding.rule.fix_replaces_words;
         for file in &change.files {
             let Some(note) = tree.at_path(&file.path).map(|id| tree.note(id)) else { continue };
             let state = self.files.entry(file.path.clone()).or_insert_with(|| FileState {
@@ -76,7 +77,8 @@ impl<'a> Judge<'a> {
                 rereadings: 0,
             });
             state.has_conflict = state.has_conflict && !conflicts(note).is_empty();
-            // A finding in private text has already had its own edits made a choice.
+            // A fix that edits private text of its own note is already a `Safety::Choice`, which `--fix` never takes. A
+            // planned fix, whose edits are worked out only when it runs, has yet to be checked for that.
             let is_planned = finding.bulk_fix().is_some_and(|fix| fix.own_edits().is_none());
             let touches_private = is_planned && file.edits.iter().any(|edit| note.is_private_at(edit.span));
             // Each of these variants is a function that takes the name of the file.
@@ -88,7 +90,7 @@ impl<'a> Judge<'a> {
                 Harm::Protected
             } else if silences(tree, note, file, finding, state) {
                 Harm::Silences
-            } else if keeps_words && file.edits.iter().any(|edit| drops_a_word(note, edit, change)) {
+            } else if must_keep_words && file.edits.iter().any(|edit| drops_a_word(note, edit, change)) {
                 Harm::DropsWords
             } else {
                 continue;
@@ -106,6 +108,7 @@ impl<'a> Judge<'a> {
 /// Whether a secret or a leak that is reported now would stay in the file unreported, as when a fix rewords the
 /// `password:` before it. To tell, the file is parsed as the fix would leave it.
 fn silences(tree: &Tree, note: &Note, file: &FileChange, finding: &Finding, state: &mut FileState) -> bool {
+    // The fix of such a finding is meant to remove the secret or the leak.
     let removes_it = matches!(finding.rule.topic, Topic::Secret | Topic::PrivateLeak);
     let is_beside_secret = |edit: &Edit| {
         let lines =
@@ -119,6 +122,7 @@ fn silences(tree: &Tree, note: &Note, file: &FileChange, finding: &Finding, stat
         return false;
     }
     state.rereadings += 1;
+    // The fix is held back unjudged.
     if state.rereadings > MAX_REREADINGS {
         return true;
     }

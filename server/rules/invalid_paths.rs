@@ -27,6 +27,7 @@ Validate all input.
 fn check(cx: &mut Check) {
     let root = &cx.tree.root;
     let note = cx.note;
+    // The second case is the user's own `rules` folder, when `CLAUDE_CONFIG_DIR` gives `~/.claude` another name.
     let is_claude_rule =
         is_rules_folder(root) || (root.ends_with("rules") && cx.tree.layout.is_home_memory(root));
     if !is_claude_rule {

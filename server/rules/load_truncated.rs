@@ -35,12 +35,14 @@ Run the tests before each commit.
 
 /// Reports the first host whose limit the file exceeds: at the first line that is cut, or else as a full file.
 fn check(cx: &mut Check) {
-    // A note of a memory tree has no purpose; only a file that a host loads by its name or place has one.
+    // `purpose` says what a host reads a file for, as `Instructions` does for `AGENTS.md`. An ordinary note has none,
+    // and no host's limit applies to it.
     if cx.note.purpose.is_none() {
         return;
     }
     let Some((host, fit)) = HOSTS.iter().find_map(|&host| Some((host, overflow(cx, host)?))) else { return };
     let (note, limit) = (cx.note, fit.amount(fit.limit.max));
+    // No text is cut, so this is a host that refuses new entries once the file is full.
     let Some(lost) = fit.lost else {
         let message = public!(
             "{} keeps this file to {} and it has {}, so no new entry is saved. Shorten it.",
@@ -76,13 +78,14 @@ fn overflow(cx: &Check, host: &Host) -> Option<Fit> {
     let overflows = |fit: &Fit| {
         fit.lost.is_some() || (fit.limit.overflow == Overflow::NewEntries && fit.size > fit.limit.max)
     };
+    // Whether the file is in the host's own folder in the user's home, such as `~/.codex`.
     let is_at_home = layout.environment.folder_of(host).is_some_and(|home| note.path.starts_with(home));
     // A project's rule file for this host, such as `.windsurf/rules/a.md`, has a limit to itself. So no earlier file
     // has taken any of it, which is the `0`.
     if let Some(limit) = host.limit_on_demand.filter(|_| !is_at_home && host.has_rule(&note.path)) {
         return Some(Fit::of(note, note.body_start(), limit, 0, cx.settings)).filter(overflows);
     }
-    // Such a host limits no other file of a project.
+    // The host has no limits, or in a project it limits only the rule files that were judged above.
     if host.limits.is_empty() || (!is_at_home && host.limit_on_demand.is_some()) {
         return None;
     }

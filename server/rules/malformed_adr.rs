@@ -30,6 +30,7 @@ fn check(cx: &mut Check) {
     if note.card.kind != Kind::Record || note.text.trim().is_empty() || !belongs_to_the_log(cx) {
         return;
     }
+    // The heading's number, if it has one, and its title. `written` is that number, and `digits` is the file name's.
     let heading = record::heading_parts(note);
     if let (Some((Some(written), _)), Some(digits)) = (heading, record::digits_of(note.card.file_name()))
         && written.parse::<u32>().ok() != digits.parse().ok()

@@ -36,6 +36,7 @@ fn check(cx: &mut Check) {
         let span = atom.span;
         match refine::home(atom_type) {
             Some(home) if home != name => {
+                // The home lies directly in the `refine/` folder that this note is under.
                 let above_refine = note.rel().before(note.rel().rfind("refine/").unwrap_or(0));
                 let rel = format!("{above_refine}refine/{home}");
                 let fix = Fix::planned(public!("Move it to {}", home), move |tree| {

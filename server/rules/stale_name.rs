@@ -38,6 +38,7 @@ fn check(cx: &mut Check) {
     };
     for name in mentioned_names(note) {
         let span = note.span_of(name);
+        // There is a removal only if the code lost the name after the note's line was written.
         let Some(removal) = removal(&removed, &tree.disk, note, span) else {
             continue;
         };

@@ -61,6 +61,7 @@ pub fn in_assignment(text: &str, keyword: Span) -> Option<Secret> {
         }
         None => in_sentence(before, word, after)?,
     };
+    // The whole name may have `_`, `-` and spaces between its words, as `stripe api key` has.
     let name = trailing_name(text.before(keyword.end()), MAX_NAME_BYTES, "_- ").to_ascii_lowercase();
     if is("pass") || is("pw") {
         context = context_of_short_name(before, word, after, &name)?;
@@ -71,7 +72,9 @@ pub fn in_assignment(text: &str, keyword: Span) -> Option<Secret> {
 /// Returns the secret that `rest`, a part of `text`, starts with.
 /// `name` and `context` decide how much the value must look like a credential by itself.
 pub fn secret_at(text: &str, rest: &str, name: &ValueName, context: ValueContext) -> Option<Secret> {
+    const MIN_COLUMN_PASSWORD_LEN: usize = 7;
     let (value, enclosure) = leading_value(rest);
+    // A cmdlet is a PowerShell command that fetches the value, such as `Get-Secret`.
     if is_placeholder(value) || is_cmdlet(value) {
         return None;
     }
@@ -81,11 +84,12 @@ pub fn secret_at(text: &str, rest: &str, name: &ValueName, context: ValueContext
         ValueName::Key(name) if is_key_name(name) && is_key(name, head) => (head, "generic-api-key"),
         ValueName::Key(_) => return None,
         ValueName::Password => {
+            // Text in brackets is often a remark or a placeholder, so it too must look strong.
             let is_doubtful = context == ValueContext::Doubtful || enclosure == Enclosure::Brackets;
             // A column also holds the names of methods, such as `AES-256` and `OAuth2`.
             // Those are short, or have no small letter.
-            let is_method =
-                context == ValueContext::Column && (value.len() < 7 || !value.contains(char::is_lowercase));
+            let is_method = context == ValueContext::Column
+                && (value.len() < MIN_COLUMN_PASSWORD_LEN || !value.contains(char::is_lowercase));
             let fits = |candidate| {
                 is_password(candidate, enclosure == Enclosure::Quotes)
                     && (!is_doubtful || is_strong(candidate))
@@ -119,6 +123,7 @@ fn ends_in_netrc_entry(before: &str) -> bool {
 /// test's result. `name` is the whole name that it ends. `None` if it names no password here.
 fn context_of_short_name(before: &str, word: &str, after: &str, name: &str) -> Option<ValueContext> {
     let logins = ["db_pass", "smtp_pass", "admin_pass", "user_pass"];
+    // An environment variable such as `REDIS_PASS`, or one of the usual names.
     if (before.ends_with('_') && word == "PASS") || logins.iter().any(|end| name.ends_with(end)) {
         return Some(ValueContext::Assignment);
     }
@@ -149,6 +154,8 @@ fn context_of_short_name(before: &str, word: &str, after: &str, name: &str) -> O
 
 /// Returns the text in which a value would start after a name. `None` if nothing is assigned there.
 pub fn after_operator<'a>(before: &str, after: &'a str) -> Option<&'a str> {
+    const MAX_REMARK_BYTES: usize = 24;
+    const MAX_WIDE_REMARK_BYTES: usize = 36;
     // Rails calls its secret `SECRET_KEY_BASE`.
     let after = after.strip_prefix("_BASE").or(after.strip_prefix("_base")).unwrap_or(after);
     // The name may end in a quote or in markup, as in `"password": …` and `**Password**: …`.
@@ -156,11 +163,11 @@ pub fn after_operator<'a>(before: &str, after: &'a str) -> Option<&'a str> {
         after.trim_start_matches(['"', '\'', '”', '’', '`', '*', ']']).trim_start_matches(is_space);
     // A short remark may come first, as in `Password (staging): …`, or in wide brackets, as in `密码（测试）：…`.
     if after.starts_with(is_space)
-        && let Some(end) = operator.strip_prefix('(').and_then(|rest| rest.before(24).find(')'))
+        && let Some(end) = operator.strip_prefix('(').and_then(|rest| rest.before(MAX_REMARK_BYTES).find(')'))
     {
         operator = operator.after(end + "()".len()).trim_start_matches('*');
     } else if let Some((remark, _)) =
-        operator.strip_prefix('（').and_then(|rest| rest.before(36).split_once('）'))
+        operator.strip_prefix('（').and_then(|rest| rest.before(MAX_WIDE_REMARK_BYTES).split_once('）'))
     {
         operator = operator.after(remark.len() + "（）".len()).trim_start_matches('*');
     }
@@ -194,7 +201,8 @@ fn in_sentence<'a>(before: &str, word: &str, after: &'a str) -> Option<(&'a str,
     }
     let rest = if let Some(owner) = rest.strip_prefix("for ") {
         // The owner, such as "staging", is a few words within the same clause.
-        let near = owner.before(40).split(['\n', ',']).next()?;
+        const MAX_OWNER_BYTES: usize = 40;
+        let near = owner.before(MAX_OWNER_BYTES).split(['\n', ',']).next()?;
         let (head, _) = near.split_once(": ").or(near.split_once(" is "))?;
         owner.after(head.len() + 1).trim_start_matches("is ")
     } else {
@@ -254,6 +262,7 @@ fn is_key(name: &str, value: &str) -> bool {
     let is_git_hash = is_hash && !name.contains("api") && !name.contains('_');
     // These open a publishable key, a hex number, a flag or CSS variable, and paths.
     let is_public = ["pk_", "0x", "--", "/", "./", "~/"].iter().any(|prefix| value.starts_with(prefix));
+    // As in git's `signingkey = 3AA5C34371567BD2`, which names a key and is not secret.
     let is_key_id = value.len() == GPG_KEY_ID_LEN && name.contains("signing");
     let is_harmless = is_key_id || is_public || is_git_hash;
     value.len() >= MIN_KEY_LEN && is_token_text && !is_harmless && !is_uuid(value) && looks_random(value)

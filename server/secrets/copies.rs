@@ -41,6 +41,7 @@ pub fn copies(text: &str, secrets: &[Secret]) -> Vec<(usize, Secret)> {
         return Vec::new();
     }
     let mut builder = AhoCorasick::builder();
+    // This kind of automaton is the quickest to build, and it is used only once.
     builder.match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::NoncontiguousNFA));
     let Ok(search) = builder.build(originals.keys().map(|value| value.as_bytes())) else { return Vec::new() };
     let originals: Vec<_> = originals.into_values().collect();

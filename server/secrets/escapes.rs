@@ -16,8 +16,10 @@ impl<'a> Unescaped<'a> {
     pub fn new(written: &'a str, joins_lines: bool) -> Self {
         let mut text = String::new();
         let mut ends = Vec::new();
+        // How much of `written` has been copied to `text`.
         let mut done = 0;
         for at in memchr::memchr2_iter(b'\\', b'&', written.as_bytes()) {
+            // This mark is inside the escape that was just decoded, as the second backslash of `\\` is.
             if at < done {
                 continue;
             }

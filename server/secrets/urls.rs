@@ -22,6 +22,7 @@ pub fn in_url(text: &str, at: usize) -> Option<Secret> {
     }
     // A password may hold `@` itself, so the host starts at the last one before the path.
     let first_at = tail.find('@')?;
+    // The `password@host` part.
     let authority =
         tail.before(tail.after(first_at).find(['/', '?', ',', ')']).map_or(tail.len(), |end| first_at + end));
     let (password, host) = authority.rsplit_once('@')?;

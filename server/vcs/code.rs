@@ -54,7 +54,7 @@ pub fn first_parents(checkout: &Path) -> Vec<Commit> {
 }
 
 /// Returns the ids of the commits that may have moved code into a submodule that is not checked out. `None` if git
-/// cannot tell.
+/// cannot tell. A name that such a commit removes may live on where it cannot be searched for.
 pub fn moves_into_absent_submodules(disk: &Disk, checkout: &Path) -> Option<Vec<String>> {
     if !submodules::any_is_absent(disk, checkout) {
         return Some(Vec::new());
@@ -86,6 +86,7 @@ pub fn read_patches(
 ) {
     /// What `--format=%x01` prints before each commit's patch.
     const COMMIT_MARK: u8 = 1;
+    // The log has just these commits, in the order given, and compares a merge with its first parent.
     let log = git(checkout, Subcommand::LogOfPatterns)
         // `--sparse` keeps the commits that touch no file of interest, so that each gets its mark.
         .args(["--no-walk=unsorted", "--sparse", "--full-history", "--first-parent", "-m", "--format=%x01"])
@@ -125,6 +126,7 @@ pub fn old_texts_of_changed_files(disk: &Disk, top: &Path, filter: &FileFilter) 
         listing.split_terminator('\0').filter_map(parse_blob).filter(|blob| filter.matches(blob.path));
     let (deleted, mut present): (Vec<Blob>, Vec<Blob>) =
         blobs.partition(|blob| disk.is_missing(&top.join(blob.path)));
+    // One file that cannot be opened would make `hash-object` fail for all.
     present.retain(|blob| disk.try_open(&top.join(blob.path)).is_ok());
     let request = present.iter().map(|blob| format!("./{}\n", blob.path)).collect();
     let ids = git(top, Subcommand::HashFiles).timeout(HISTORY_TIMEOUT).output_for(request).ok()?;

@@ -78,6 +78,7 @@ impl KnownFiles {
     /// Returns true if they have changed.
     pub fn refresh(&self, disk: &Disk, project: &Path) -> bool {
         let earlier = self.by_project.lock().get(project).cloned().flatten();
+        // A list that was read with no HEAD, as before the first commit, is always read again.
         let is_current =
             |known: &Arc<Files>| known.head.is_some() && known.head == super::head(disk, &known.top);
         if earlier.as_ref().is_some_and(is_current) {

@@ -111,7 +111,8 @@ pub(super) fn git(top: &Path, subcommand: Subcommand) -> GitCommand {
     for name in INHERITED_VARIABLES {
         command.env_remove(name);
     }
-    // A partial clone must not fetch what it lacks. A git too old for the first variable is left with no protocol.
+    // A partial clone must not fetch what it lacks. An older git ignores the first variable, so the second
+    // allows it no protocol to fetch by.
     command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
     GitCommand { command, timeout: DEFAULT_TIMEOUT }
 }
@@ -191,6 +192,7 @@ pub(super) struct Running {
 
 /// The thread that ends git at its timeout, and collects its exit code.
 struct Watchdog {
+    /// Nothing is ever sent. Dropping this tells the thread to stop waiting for the timeout.
     done: mpsc::Sender<()>,
     thread: JoinHandle<Result<i32, GitError>>,
 }

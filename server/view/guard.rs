@@ -123,6 +123,7 @@ impl Guard {
         }
         let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
         let parts = request.uri().query().unwrap_or_default().split('&');
+        // A key counts only in a request that reads. A write needs the cookie.
         let key = parts.clone().find_map(|part| part.strip_prefix("key=")).filter(|_| is_read);
         let page = self.below_root(request.uri().path());
         if let Some(key) = key.filter(|key| self.accepts_key(key)) {

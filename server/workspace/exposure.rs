@@ -17,8 +17,8 @@ use crate::syntax::words::words;
 
 /// This many words in a row are a quotation. Fewer are one only if they are a whole title or line.
 const MIN_QUOTE_WORDS: usize = 6;
-/// Of a larger note, only some runs of words are indexed. Such a note is a transcript, and what is copied from one
-/// is long enough to hit them.
+/// Of a larger note, only some runs of words are indexed. Such a note is most likely a transcript, and what is copied
+/// from one is long enough to hit them.
 const MAX_FULLY_INDEXED_BYTES: usize = 256 * 1024;
 
 /// Text of an ignored file that reaches a tracked one.
@@ -69,7 +69,7 @@ impl<'a> IgnoredText<'a> {
             let mut sources: BTreeMap<&Path, bool> = BTreeMap::new();
             // An ignored file that is moved takes all of its text along.
             if file.outcome != FileOutcome::Stays && is_ignored(&file.path) {
-                sources.insert(&file.path, true);
+                sources.insert(&file.path, /* is_long */ true);
             }
             for edit in file.edits.iter().filter(|_| !self.runs.is_empty()) {
                 for_each_run(&in_context(file.old_text(), edit), |run, length| {
@@ -126,6 +126,7 @@ fn identifying_runs(note: &Note) -> Vec<u64> {
     let lines = lines.flat_map(|line| line.split(['|', '"'])).filter(|part| words(part).nth(2).is_some());
     // If the note is an index, the summary of each entry may be copied without its link.
     let summaries = claude::entries(note).map(|entry| entry.summary());
+    // A phrase of one word is too common to show where it came from.
     for phrase in titles
         .map(|title| &**title)
         .chain(lines)

@@ -25,6 +25,7 @@ impl Layout {
     pub fn notices(&self) -> Vec<PublicText> {
         let mut notices = Vec::new();
         for error in self.settings.errors() {
+            // A mistake is blocking if it may be in a setting that says which files are read or what is secret.
             let effect = if error.is_blocking {
                 "Until that is mended, memls cannot tell what is secret, so it does not recall, record or write memory"
             } else {

@@ -34,7 +34,7 @@ pub(super) fn private_phrases(note: &Note) -> Vec<String> {
     let phrases = values
         .chain(heading)
         .map(|text| padded_words(&text.chars().take(MAX_PHRASE_CHARS).collect::<String>()));
-    // A long phrase loses its last word, which may be only a part of one.
+    // A long phrase loses its last word, which the cut above may have split.
     let whole_words =
         |phrase: String| match phrase.trim_end().rfind(' ').filter(|_| phrase.len() > LONG_PHRASE_BYTES) {
             Some(end) => phrase.before(end + 1).to_owned(),

@@ -65,6 +65,8 @@ impl Tree {
                 && record::number_in(text).is_none()
                 && self.by_path("", text) != Some(id)
         };
+        // Only `supersedes`, `superseded_by` and `contradicts` are paired roles, which join two different notes. Any
+        // other link, and one that led to another note, stands as it was resolved.
         if !role.is_paired() || self.rel_untracked(id) != from || !is_bare() {
             return Some(id);
         }
@@ -122,8 +124,10 @@ impl Tree {
         if alike.len() <= 1 {
             return alike.first().copied().filter(|&id| rank(self.card(id)).is_some());
         }
-        // The best rank wins, and within it a note beside `from`. Thousands may be alike, so each rank is
-        // looked for where its first note is soon found.
+        // The best rank wins, and within it a note beside `from`. Thousands may be alike, so `by_rank` holds the
+        // shortest list of candidates for each of the four ranks.
+        //
+        // A `Shortcut` is a narrower look-up. This one gives the notes of that loose name in the folder of `from`.
         let beside = self.shortcut(Shortcut::LooseIn(folder(from), &loose_name(name)));
         let by_rank = [self.shortcut(Shortcut::Name(name)), self.lookup(Key::Stem(bare)), alike, alike];
         (0..).zip(by_rank).filter(|(_, ids)| !ids.is_empty()).find_map(|(wanted, ids)| {
@@ -194,8 +198,8 @@ impl Tree {
         project.is_some_and(|project| self.disk.exists(&project.join(path)))
     }
 
-    /// Returns the notes that may refer to `card`, in order of path. `key` is `Key::Refers` or
-    /// `Key::Relates`.
+    /// Returns the notes that may refer to `card`, in order of path. `key` is `Key::Refers` for any reference, or
+    /// `Key::Relates` for a relation such as `supersedes`.
     pub(super) fn referrers(&self, card: &Card, key: impl Fn(&str) -> Key<'_>) -> Vec<NoteId> {
         self.lookup_names(names_of(card), key)
     }

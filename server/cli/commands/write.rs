@@ -26,6 +26,8 @@ pub fn new(environment: &Environment, what: New) -> CliResult {
     match what {
         New::Note(args) => {
             let NoteArgs { name, description, note_type, kind, scope, relevance, state, redact, .. } = args;
+            // With `--tier`, the note is a coding guideline, and the tier picks the folder of guidelines that it goes
+            // to.
             let tier = Tier::ALL.into_iter().find(|tier| Some(tier.name()) == args.tier.as_deref());
             let body = standard_input()?;
             let note =
@@ -90,6 +92,7 @@ pub fn index(environment: &Environment, args: IndexArgs) -> CliResult {
 
 /// Answers the lines of ConKeeper's queue of corrections, from the flags or by asking, and carries the answers out.
 pub fn sync(environment: &Environment, args: &SyncArgs) -> CliResult {
+    // With `--auto` no line of the queue is answered, so it is not read here.
     let mut sync =
         if args.auto { Sync::default() } else { Sync::with_queue(environment, &args.options.target())? };
     // Each is `2` or `2=glossary.md`.
@@ -114,6 +117,7 @@ fn ask_about_queue(sync: &mut Sync) -> CliResult {
         let Some(typed) = ask("   [a]ccept, [r]eject, a file name, or Enter to leave it: ")? else { break };
         let answer = match typed.as_str() {
             "" => continue,
+            // With no file named, the line goes to the suggested one.
             "a" | "accept" | "y" => Answer::Accept(None),
             "r" | "reject" => Answer::Reject,
             file => Answer::Accept(Some(file)),

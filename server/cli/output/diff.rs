@@ -2,15 +2,15 @@
 
 use anstyle::AnsiColor;
 
-use crate::syntax::escape::controls;
+use crate::syntax::escape::controls as escape_controls;
 use crate::write::diff::FileDiff;
 
 /// Returns a unified diff, which is what a dry run prints.
 pub fn unified(files: &[FileDiff]) -> String {
     let diffs = files.iter().map(|file| {
-        let [old, new] =
-            [&file.old_path, &file.new_path].map(|path| controls(path.as_deref().unwrap_or("/dev/null")));
-        format!("--- {old}\n+++ {new}\n{}", coloured(&file.lines, ""))
+        let [old, new] = [&file.old_path, &file.new_path]
+            .map(|path| escape_controls(path.as_deref().unwrap_or("/dev/null")));
+        format!("--- {old}\n+++ {new}\n{}", coloured(&file.lines, /* indent */ ""))
     });
     diffs.collect()
 }
@@ -24,7 +24,7 @@ pub fn listing(files: &[FileDiff]) -> String {
             (Some(path), None) => format!("Removed {path}"),
             (None, path) => format!("Created {}", path.unwrap_or_default()),
         };
-        format!("{}\n{}", controls(&done), coloured(&file.lines, "  "))
+        format!("{}\n{}", escape_controls(&done), coloured(&file.lines, "  "))
     });
     lines.collect()
 }
@@ -38,7 +38,8 @@ pub fn coloured(diff: &str, indent: &str) -> String {
             Some('@') => AnsiColor::Cyan.on_default(),
             _ => anstyle::Style::new(),
         };
-        format!("{indent}{style}{}{style:#}\n", controls(line))
+        // `{style:#}` ends the colour.
+        format!("{indent}{style}{}{style:#}\n", escape_controls(line))
     });
     lines.collect()
 }

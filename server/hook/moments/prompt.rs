@@ -5,5 +5,7 @@ use crate::hook::recall;
 use crate::hook::reply::Reply;
 
 pub fn respond(call: &mut HookCall) -> Option<Reply> {
+    // To recall is to search memory for the prompt's words. `Reply::Context` adds what is found to what the model
+    // reads.
     recall::at_prompt(&call.workspace, &call.event).map(Reply::Context)
 }

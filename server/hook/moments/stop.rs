@@ -12,10 +12,12 @@ const RECAP_REQUEST: &str = "This project keeps a recap of each session. If this
     to `memls new recap` (with --home for Claude Code's own memory).";
 
 pub fn respond(call: &mut HookCall) -> Option<Reply> {
-    // An agent that was kept going once may stop. What it changed meanwhile is told at the next event.
+    // `is_retry` means that a hook has kept the agent going once already, or that its turn was broken off. It may then
+    // stop, and what it changed meanwhile is told at the next event.
     if call.event.is_retry {
         return None;
     }
+    // These are the writes that no event announced, such as a script's. The history records them now.
     let changes = call.recorder.after_unseen_writes(&call.workspace.layout, &call.event);
     let faults = faults::report(&mut call.workspace, &call.event, &changes);
     paragraphs([faults, recap_request(call)]).map(Reply::KeepGoing)
@@ -26,6 +28,7 @@ pub fn respond(call: &mut HookCall) -> Option<Reply> {
 fn recap_request(call: &HookCall) -> Option<PublicText> {
     let layout = &call.workspace.layout;
     let marks = SessionMarks::in_session(&layout.environment, &call.event);
+    // `mark` is true only the first time.
     if layout.settings_at(&call.event.cwd).asks_for_recap && marks.mark(("recap", &call.event.cwd)) {
         return Some(RECAP_REQUEST.into());
     }

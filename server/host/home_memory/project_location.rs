@@ -40,10 +40,11 @@ pub(super) fn of_recorded(disk: &Disk, mut paths: Vec<PathBuf>) -> ProjectLocati
 /// Whether a name that `folder` lacks has really been removed. The mount point of a disk that is not attached is
 /// empty or absent, and then the name may come back.
 fn is_mounted(disk: &Disk, folder: &Path) -> bool {
-    disk.holds_more_than(folder, 0)
+    disk.holds_more_than(folder, /* entries */ 0)
 }
 
-/// Finds the project from Claude Code's slug alone. `-home-me-my-shop` may be `/home/me/my-shop` or
+/// Finds the project from Claude Code's slug alone, which is its path with a hyphen for each character that is no ASCII
+/// letter or digit. `-home-me-my-shop` may be `/home/me/my-shop` or
 /// `/home/me/my/shop`, so this walks down from the top of the disk, through every folder whose name fits the next
 /// part.
 pub(super) fn of_slug(disk: &Disk, whole: &str) -> ProjectLocation {
@@ -69,6 +70,7 @@ pub(super) fn of_slug(disk: &Disk, whole: &str) -> ProjectLocation {
             ends.push((folder, rest));
         }
     }
+    // The walk gave up, or ended in a folder whose disk may not be attached, so nothing is known.
     if !pending.is_empty() || !ends.iter().all(|(folder, _)| is_mounted(disk, folder)) {
         return ProjectLocation::default();
     }
@@ -84,6 +86,7 @@ pub(super) fn of_slug(disk: &Disk, whole: &str) -> ProjectLocation {
 /// Splits a slug into the top of its disk and the rest. `None` if it was not made from a path of this system.
 fn top_of(whole: &str) -> Option<(PathBuf, &str)> {
     if cfg!(windows) {
+        // `C:\shop` gives `C--shop`.
         let (drive, rest) = whole.split_once("--").filter(|(drive, _)| drive.len() == 1)?;
         return Some((format!("{drive}:\\").into(), rest));
     }

@@ -17,6 +17,7 @@ static SCANNERS: RwLock<BTreeMap<PathBuf, Scanner>> = RwLock::new(BTreeMap::new(
 /// of what was registered for that folder before.
 pub fn register(folder: &Path, scanner: &Scanner) {
     let mut scanners = SCANNERS.write();
+    // `extra` holds the patterns that the settings add to the built-in ones.
     if scanner.extra.is_empty() {
         scanners.remove(folder);
     } else {

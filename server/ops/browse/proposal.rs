@@ -56,10 +56,12 @@ impl Proposal {
             // An edit by hand is nothing that memls can apply, so the page must have shown an older list.
             Action::Edit { .. } => return Err(ReviewError::ItemGone.into()),
             Action::Fix { rule, files, .. } => Self::of(title, FixRule { rule: rule.into(), files }),
+            // To fold an index is to move its lines into sub-indexes, until it is `percent` full.
             Action::Fold { root, percent } => {
                 Self::of(title, Index { paths: vec![root], fit: Some(percent) })
             }
             Action::Merge { files, into } => Self::of(title, MergeNotes { notes: files, into }),
+            // The last of the notes is the one that replaces the others.
             Action::Supersede { files, by } => {
                 Self::of(title, Supersede { notes: [files, vec![by]].concat() })
             }
@@ -85,7 +87,8 @@ impl Proposal {
         Ok(Self::of("Restore an earlier version", restore))
     }
 
-    /// `folder` must be one that an agent keeps its memory in.
+    /// Copies a home memory into this project, as `memls adopt` does. `folder` must be one that an agent
+    /// keeps its memory in.
     pub fn adopt(scope: &Scope, folder: &str) -> Result<Self> {
         let layout = &scope.workspace.layout;
         let home_memories = HomeMemories::new(&layout.environment, &layout.disk).all();
@@ -102,6 +105,7 @@ impl Proposal {
     }
 
     /// Writes the change, unless it differs from the one that was shown.
+    /// `shown` is the `fingerprint` of the preview.
     pub fn apply(&self, environment: &Environment, shown: u64) -> Result<Written> {
         Run::open(environment, self, &Target::default())?.write(Some(shown))
     }
@@ -135,6 +139,7 @@ fn check_is_memory(scope: &Scope, path: &Path) -> Result<()> {
         Some((tree, id)) => {
             let may_lead_anywhere =
                 workspace.disk().is_link(path) || tree.note(id).purpose == Some(Purpose::Import);
+            // `is_served` tells whether the real file behind it is a note of some tree.
             may_lead_anywhere && !is_served(scope, tree, id)
         }
         None => workspace.disk().is_link(path),

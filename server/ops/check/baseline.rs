@@ -104,7 +104,8 @@ impl Baseline {
         }
     }
 
-    /// Returns the identities under which the finding may be recorded, the exact one first.
+    /// Returns the identities under which the finding may be recorded, the exact one first. The second has no
+    /// `fingerprint`, as a stored finding may lack one.
     fn identities(&self, note: &Note, mask: &Mask, finding: &Finding) -> [Identity; 2] {
         let exact = self.identity(note, mask, finding);
         [exact.clone(), Identity { fingerprint: None, ..exact }]

@@ -32,6 +32,7 @@ pub fn plan_fixes(
         planned.warnings.extend(reasons.into_iter().map(Warning::FixRefused));
         count += fixed.count;
     }
+    // An unsafe fix may drop words, so it is written only if the history can keep the old version.
     planned.discards_text = max_safety == Safety::Unsafe;
     // A note that is a link to another is one file, and gets one edit.
     let mut real_paths = BTreeSet::new();
@@ -41,6 +42,7 @@ pub fn plan_fixes(
 
 /// Plans every safe fix in scope, with a remark if there is none.
 pub fn safe_fixes(scope: &Scope) -> Planned {
+    // The closure picks every finding.
     let (mut planned, count) = plan_fixes(scope, Safety::Safe, Options::default(), &|_, _, _| true);
     if count == 0 {
         planned.remarks.push("There is nothing that a safe fix would repair.".into());
@@ -62,6 +64,8 @@ impl Operation for FixRule {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let options = Options { runs: &|rule| rule.name == self.rule, ..Options::default() };
-        Ok(plan_fixes(scope, Safety::Unsafe, options, &|_, _, _| true).0)
+        // Only that rule runs, so the closure picks every finding.
+        let (planned, _count) = plan_fixes(scope, Safety::Unsafe, options, &|_, _, _| true);
+        Ok(planned)
     }
 }

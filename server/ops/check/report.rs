@@ -31,7 +31,7 @@ pub struct Report {
     pub findings: Vec<Row>,
     /// How many fixes were applied.
     pub fixed: usize,
-    /// Whether the history has the fixes.
+    /// Whether the history has recorded the fixes, so that `memls undo` can take them back.
     #[serde(skip)]
     pub can_undo: bool,
     /// This is counted only for output that a person reads.
@@ -43,7 +43,7 @@ pub struct Report {
     pub nearly_full: Vec<(PublicText, usize)>,
     /// How many findings the baseline hid.
     pub in_baseline: usize,
-    /// The findings, hints aside, that are too mild to be shown.
+    /// How many findings, hints aside, are milder than `--level` and so not shown.
     pub below_level: usize,
     /// Whether a finding reaches `--fail-on`.
     pub has_failed: bool,
@@ -100,6 +100,7 @@ pub struct FixRow {
     pub safe: bool,
 }
 
+// These check at compile time that every field may be shown.
 public_struct!(Report: trees, findings, fixed, can_undo, would_fix, nearly_full, in_baseline, below_level, has_failed, nothing_found, arguments);
 public_struct!(TreeRow: dialects, files, root, checked);
 public_struct!(Row: path, repository_path, line, column, end_line, end_column, rule, severity, message, fix, excerpt);
@@ -126,6 +127,8 @@ impl Report {
         {
             let index = LineIndex::new(&note.text, Unit::Char);
             let mask = LazyCell::new(|| mask_of(tree, note));
+            // A file below the working folder's checkout is named from that top, even if it lies in a nested
+            // checkout.
             let checkout = own_checkout.filter(|top| note.path.starts_with(top));
             let top = checkout.or_else(|| checkout_of(disk, &tree.root)).unwrap_or(scope.cwd);
             let repository_path = PublicText::path(top, &note.path);
@@ -133,9 +136,11 @@ impl Report {
                 let count = counts.entry(finding.rule.name).and_modify(|count| *count += 1).or_insert(1);
                 let excerpt = (*count <= excerpts_per_rule).then(|| excerpt(&note.text, &mask, finding.span));
                 let [start, end] = [finding.span.start(), finding.span.end()].map(|at| index.position(at));
-                // It tells whether a fix would do harm, in which case `--fix` would hold it back.
-                let judge = judges.entry(&tree.root).or_insert_with(|| Judge::new(tree, true));
-                // A fix that spans files is too costly to plan for every row. `--fix` judges it when it runs.
+                // A judge tells whether a fix would do harm, in which case `--fix` would hold it back.
+                let is_preview = true;
+                let judge = judges.entry(&tree.root).or_insert_with(|| Judge::new(tree, is_preview));
+                // A fix without `own_edits` may span files, and is too costly to plan for every row. It is named
+                // here, and `--fix` judges it when it runs.
                 let fix = finding.bulk_fix().filter(|fix| {
                     fix.own_edits().is_none()
                         || fix
@@ -167,6 +172,7 @@ pub(super) fn nearly_full(scope: &Scope) -> Vec<(PublicText, usize)> {
     const NEARLY_FULL: std::ops::RangeInclusive<usize> = 85..=100;
     let measured = scope.workspace.note_trees().filter_map(|tree| {
         let index = tree.note(tree.index()?);
+        // Only in a dialect that `is_indexed` does the agent find its notes through `MEMORY.md`.
         let is_measured = tree.dialect(&index.card).is_indexed && scope.is_asked_for(&index.path);
         is_measured.then(|| {
             (scope.name(&index.path), crate::dialect::claude::load(index, tree.settings.index_limits).percent)
@@ -181,7 +187,7 @@ fn excerpt(text: &str, mask: &Mask, span: Span) -> (PublicText, PublicText, Publ
     let [from, to] = [span.start().saturating_sub(MARGIN_BYTES), span.start() + 2 * MARGIN_BYTES];
     let window = Span::new(text.floor_char_boundary(from), text.floor_char_boundary(to));
     let line = line_at(window.of(text), span.start() - window.start()).span().shifted(window.start());
-    // One hidden stretch is one mark, wherever in it the finding lies.
+    // A finding inside a secret or private text marks all of it, as the mask shows that as one placeholder.
     let marked = mask.widened(span);
     let start = marked.start().max(line.start());
     let end = marked.end().min(line.end());

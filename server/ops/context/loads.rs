@@ -22,7 +22,7 @@ pub struct Loads {
 }
 
 pub struct AgentLoad {
-    /// The agent's name, or the folder of a subagent's memory.
+    /// What tells it from the others: the agent's name, such as `claude`, or the folder of a subagent's memory.
     pub key: PublicText,
     pub title: PublicText,
     pub is_subagent: bool,
@@ -55,6 +55,7 @@ impl Loads {
         for tree in
             scope.workspace.trees().filter(|tree| is_subagents(tree) && scope.is_asked_for(&tree.root))
         {
+            // Of its memory folder, a subagent loads the index.
             let Some(id) = tree.index() else { continue };
             let title = public!("{}", PublicText::from_outside(name_of(&tree.root)));
             agents.push(load(
@@ -101,12 +102,15 @@ impl LoadedFile {
     pub fn text(&self, scope: &Scope) -> Option<PublicText> {
         let workspace = scope.workspace;
         let path = &self.loaded.path;
+        // All of the text after any byte-order mark.
         let whole = |text: &str| Span::new(content_start(text), text.len());
         if let Some((tree, id)) = workspace.find(&workspace.known_path(path)) {
             let note = tree.note(id);
+            // `is_served` is false for a note that is really another file, such as an imported `.env`.
             return is_served(scope, tree, id).then(|| mask_of(tree, note).shown(whole(&note.text)));
         }
-        // The user's own instructions lie outside the workspace.
+        // The user's own instructions, such as `~/.claude/CLAUDE.md`, lie outside the workspace. A path has a purpose
+        // only if a host reads it for its name or place, so a file that is merely imported is not shown.
         let is_users = !path.starts_with(scope.cwd) && workspace.layout.purpose_of(path).is_some();
         let note = read_alone(&workspace.layout, path).filter(|_| is_users)?;
         Some(Mask::of(&note).shown(whole(&note.text)))

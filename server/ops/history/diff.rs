@@ -33,11 +33,11 @@ const MAX_LOSSY_READ_BYTES: u64 = 32 * 1024 * 1024;
 pub struct VersionDiffer<'a> {
     scope: &'a Scope<'a>,
     /// The folders whose history has been read.
-    folders: Vec<PathBuf>,
+    learnt_folders: Vec<PathBuf>,
     /// The files that have or had private text, under each path that the history knows them by.
-    files: BTreeSet<PathBuf>,
+    private_files: BTreeSet<PathBuf>,
     /// Those of them that are or were private as a whole.
-    whole_files: BTreeSet<PathBuf>,
+    wholly_private_files: BTreeSet<PathBuf>,
     /// All private text, as `pieces_of` cuts it.
     pieces: BTreeSet<String>,
     /// The texts with private parts whose earlier names have yet to be looked for.
@@ -50,9 +50,9 @@ impl<'a> VersionDiffer<'a> {
     pub fn new(scope: &'a Scope<'a>) -> Self {
         Self {
             scope,
-            folders: Vec::new(),
-            files: BTreeSet::new(),
-            whole_files: BTreeSet::new(),
+            learnt_folders: Vec::new(),
+            private_files: BTreeSet::new(),
+            wholly_private_files: BTreeSet::new(),
             pieces: BTreeSet::new(),
             new_texts: Vec::new(),
             searcher: None,
@@ -84,13 +84,15 @@ impl<'a> VersionDiffer<'a> {
         let current = disk.text(path).or_else(|| disk.opening(path, MAX_LOSSY_READ_BYTES).map(Arc::new));
         let current = current.unwrap_or_default();
         let notes = [old, new, &current].map(|text| self.read(path, text));
-        // Cursor's rule is made of other files' text, so any of it may be private by now.
-        let is_private = self.files.contains(&History::stored_path(path))
+        // The rule that memls generates for Cursor is made of other files' text. Once any file is private, so may be
+        // any of that text.
+        let is_private = self.private_files.contains(&History::stored_path(path))
             || notes.iter().any(|note| !note.private.is_empty())
-            || (path.ends_with(CURSOR_RULE) && !self.files.is_empty());
+            || (path.ends_with(CURSOR_RULE) && !self.private_files.is_empty());
         if is_private {
             return Ok(WITHHELD.into());
         }
+        // A secret of any of the three versions is hidden in all, as another version may have it without its label.
         let secrets: Vec<&str> =
             notes.iter().flat_map(|note| note.secrets.iter().map(|it| note.slice(it.span))).collect();
         let [old, new, current] =
@@ -111,13 +113,14 @@ impl<'a> VersionDiffer<'a> {
     /// Learns what is private in any version of the project's memory, and of the files in `folder`.
     fn learn_history(&mut self, folder: &Path) -> Result<()> {
         let is_read = |folders: &[PathBuf], folder: &Path| folders.iter().any(|it| folder.starts_with(it));
-        if is_read(&self.folders, folder) {
+        if is_read(&self.learnt_folders, folder) {
             return Ok(());
         }
         let workspace = self.scope.workspace;
         let mut history = history_of(self.scope);
         let worktrees = history.removed_worktrees()?;
-        if self.folders.is_empty() {
+        // The first call also learns from the notes as they are now.
+        if self.learnt_folders.is_empty() {
             for note in workspace.trees().flat_map(|tree| tree.notes()).filter(|it| !it.private.is_empty()) {
                 // A server may have let go of the note's text.
                 self.learn(&self.read(&note.path, &workspace.disk().text(&note.path).unwrap_or_default()));
@@ -128,7 +131,7 @@ impl<'a> VersionDiffer<'a> {
         wanted.extend(workspace.trees().map(|tree| tree.root.clone()));
         wanted.extend(worktrees.iter().cloned().chain([folder.to_owned()]));
         for folder in wanted {
-            if is_read(&self.folders, &folder) {
+            if is_read(&self.learnt_folders, &folder) {
                 continue;
             }
             history.each_text_under(&History::stored_folder(&folder), |path, text| {
@@ -137,17 +140,18 @@ impl<'a> VersionDiffer<'a> {
                     self.learn(&Note::read_any_size(path.clone(), name_of(&path), text, &Default::default()));
                 }
             })?;
-            self.folders.push(folder);
+            self.learnt_folders.push(folder);
         }
         // A file that is gone may be an earlier name of a private one, if something other than memls renamed it.
         let texts = std::mem::take(&mut self.new_texts);
         if !texts.is_empty() {
-            self.files
+            self.private_files
                 .extend(history.gone_files_like(&texts.iter().map(|it| it.as_str()).collect::<Vec<_>>())?);
         }
-        // A removed worktree's file is another version of the project's.
+        // A file that was private in a git worktree, since removed, is private at the same place in the project, and
+        // the other way round.
         let checkouts: Vec<&PathBuf> = worktrees.iter().chain([&project]).collect();
-        for files in [&mut self.files, &mut self.whole_files] {
+        for files in [&mut self.private_files, &mut self.wholly_private_files] {
             let in_checkout = |path: &PathBuf| {
                 checkouts.iter().find_map(|top| path.strip_prefix(top).ok()).map(Path::to_owned)
             };
@@ -174,9 +178,9 @@ impl<'a> VersionDiffer<'a> {
             // The rest of the front matter reads the same in many notes.
             texts = vec![note.body()];
             texts.extend(description.as_ref().map(|value| &*value.text));
-            self.whole_files.insert(path.clone());
+            self.wholly_private_files.insert(path.clone());
         }
-        self.files.insert(path);
+        self.private_files.insert(path);
         self.new_texts.push(note.text.clone());
         for line in texts.into_iter().flat_map(str::lines) {
             self.pieces.extend(pieces_of(line));
@@ -194,7 +198,8 @@ impl<'a> VersionDiffer<'a> {
     /// Returns the masked text, with the lines that link to a private note hidden too. An index's entry sums such a
     /// note up in words that need not be the note's own, so the search for pieces would miss it.
     fn without_private_entries(&self, note: &Note) -> PublicText {
-        let names: BTreeSet<&str> = self.whole_files.iter().map(|path| stem(name_of(path))).collect();
+        let names: BTreeSet<&str> =
+            self.wholly_private_files.iter().map(|path| stem(name_of(path))).collect();
         let links: Vec<String> = names
             .into_iter()
             .flat_map(|name| {
@@ -211,6 +216,7 @@ impl<'a> VersionDiffer<'a> {
                 hidden.push(line.span());
             }
         }
+        // `leaks` finds the lines of an index that show a private note's title or description.
         if let Some(tree) = note.path.ancestors().find_map(|root| self.scope.workspace.tree(root)) {
             let in_tree = tree.read_note(&note.path, Ok(note.text.clone()));
             hidden.extend(crate::workspace::leaks(tree, &in_tree).into_iter().map(|(line, _)| line));

@@ -109,6 +109,7 @@ impl Operation for EditNote {
         keep_hidden_text(&before, &after)?;
         keep_guards(&before, &after)?;
         let remarks = remarks_on(scope, &before, &after);
+        // The agent typed this text itself, so the check for exposure is lenient with it.
         Ok(Planned { remarks, discards_text, ..Planned::with_callers_text(change) })
     }
 }
@@ -140,6 +141,10 @@ fn find_once(tree: &Tree, note: &Note, old: &str) -> Result<Span> {
     }
     found.ok_or(EditRefusal::OldNotFound.into())
 }
+
+/// The values of `overrides_ignores`: whether the findings that an ignore comment covers are included.
+const WITH_IGNORED: bool = true;
+const WITHOUT_IGNORED: bool = false;
 
 /// The note before or after the edit.
 struct Version<'a> {
@@ -174,7 +179,7 @@ impl Version<'_> {
 
     /// Counts the guards' findings that an ignore comment silences.
     fn count_ignored_findings(&self) -> usize {
-        self.guarded_findings(true).len().saturating_sub(self.guarded_findings(false).len())
+        self.guarded_findings(WITH_IGNORED).len().saturating_sub(self.guarded_findings(WITHOUT_IGNORED).len())
     }
 
     fn warnings(&self) -> Vec<Finding> {
@@ -199,8 +204,8 @@ fn keep_hidden_text(before: &Version, after: &Version) -> Result<()> {
 /// Refuses an edit that gives a guard something to report, even under an ignore comment, or that adds an ignore
 /// comment over a guard's finding. A finding that was already there, outside the new text, does not stop it.
 fn keep_guards(before: &Version, after: &Version) -> Result<()> {
-    let findings = after.guarded_findings(true);
-    let has_more = findings.len() > before.guarded_findings(true).len();
+    let findings = after.guarded_findings(WITH_IGNORED);
+    let has_more = findings.len() > before.guarded_findings(WITH_IGNORED).len();
     let in_new_text = findings.iter().find(|finding| finding.span.overlaps(after.edited));
     if let Some(finding) = in_new_text.or(findings.first().filter(|_| has_more)) {
         return Err(Refusal::WouldBeFault(finding.rule.name, finding.message.clone()).into());

@@ -7,6 +7,8 @@
 //! | `new_record` | Writes a decision record |
 //! | `new_pin` | Records the one right command for a task |
 //! | `new_recap` | Writes the summary of a session |
+//! | `save_note` | Writes a note for an agent, over MCP |
+//! | `edit_note` | Replaces a piece of a note's text, over MCP |
 //! | `destination` | Chooses the folder that MCP writes a note to |
 //! | `move_note` | Moves or renames a note |
 //! | `renumber` | Gives a decision record the next free number |

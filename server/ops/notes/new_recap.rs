@@ -22,6 +22,7 @@ impl Operation for WriteRecap {
         let tree = scope.tree_for_notes()?;
         let date = self.date.unwrap_or_else(|| jiff::ZonedDateTime::now().date());
         let change = new_recap(&tree, &self.summary, date, name_of(&scope.project()), self.redact)?;
+        // This refuses a recap in which `memls check` would find an error.
         without_new_errors(&tree, &change)?;
         Ok(Planned::adding_to(scope, &tree, change))
     }

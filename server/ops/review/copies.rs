@@ -1,7 +1,8 @@
 //! Finds groups of notes that have nearly the same words, for `memls review`.
 //!
 //! Likeness is the share of pairs of adjacent words that two notes have in common. A note's *signature* is a short
-//! sketch of those pairs, which tells cheaply whether two notes are worth comparing.
+//! sketch of those pairs, which tells cheaply whether two notes are worth comparing. A `Draft` here is a review item
+//! that has no id yet, and not a copy of a tree. Each `Checked` is a note with its findings.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -98,12 +99,14 @@ fn draft(mut notes: Vec<NoteUnderReview>) -> Option<Draft> {
     let share = shares.min()?;
     let message = public!("They share {}% of their wording, and will drift apart.", share);
     let mut evidence = vec![Evidence { rule: Some(DUPLICATE_MEMORY.name), ..Evidence::about_all(message) }];
+    // `subagent_of` names the subagent whose memory a tree is, and gives `None` for the main agent's.
     let actions = if others.iter().all(|other| subagent_of(other.tree) == subagent_of(fullest.tree)) {
         vec![keep_one(fullest, others)]
     } else {
         evidence.push(Evidence::of_different_agents());
         keep_one_for_each_agent(&notes)
     };
+    // Among the near copies, the most alike are listed first.
     Some(Draft { kind: ItemKind::NearCopy, weight: share, notes, evidence, actions })
 }
 

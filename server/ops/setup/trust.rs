@@ -20,6 +20,7 @@ use crate::write::{self, HistoryMode};
 
 /// Reads all that any command would, and returns what had to be skipped. `links` are further paths to look at.
 pub fn find_untrusted(environment: &Environment, links: &[PathBuf]) -> Result<Vec<OutsidePath>> {
+    // The workspace is opened as for `memls context` with no folder given.
     match Snapshot::open(environment, &context::open_options(&None)) {
         // Working out what agents load follows their imports. Only the refusals on the way are wanted.
         Ok(snapshot) => drop(Context::of(&snapshot.scope(), &environment.cwd)),
@@ -28,8 +29,9 @@ pub fn find_untrusted(environment: &Environment, links: &[PathBuf]) -> Result<Ve
         Err(error) => return Err(error.into()),
     }
     // Asking is enough: a link that is refused joins the skipped paths.
+    let disk = crate::disk::Disk::default();
     for link in links {
-        environment.trust.allows_links(&Default::default(), &normalize(&environment.cwd.join(link)));
+        environment.trust.allows_links(&disk, &normalize(&environment.cwd.join(link)));
     }
     let skipped = environment.trust.skipped();
     // What is cached about these paths will not hold once the user has answered.
@@ -67,6 +69,7 @@ impl Operation for ChangeTrust {
             },
         };
         let change = Change { files: file.set(Some(grants.to_json())).into_iter().collect() };
+        // The list of trusted paths is memls's own file, so the history keeps no version of it.
         Ok(Planned { history: HistoryMode::NotMemory, ..Planned::new(change, [remark]) })
     }
 

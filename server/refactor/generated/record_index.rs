@@ -25,7 +25,7 @@ use crate::syntax::Span;
 use crate::syntax::paths::{file_name, join, name_of};
 use crate::workspace::{Flag, Key, Tree, kept_out_of};
 
-/// A row's text, after the number of its record if it has one.
+/// The number of a row's record, if it has one, and the row's text.
 type Row = (Option<u32>, String);
 
 /// Creates an empty index for each `ADR-NNN` log that has none.
@@ -52,6 +52,7 @@ pub(super) fn rebuild(tree: &Tree, index: &Note, removals: RemovalScope) -> Opti
     let mut tables = adr::tables(index);
     // A numbered list of something else may stand above the log's table.
     tables.drain(..tables.iter().position(is_of_records).unwrap_or(0));
+    // The records named `ADR-NNN` that have no row yet, by number.
     let mut unlisted: BTreeMap<u32, VecDeque<&Card>> = BTreeMap::new();
     let beside_index = cards_under(tree, Key::Folder(index.card.folder()));
     let records: Vec<&Card> = beside_index.filter(|card| card.kind == Kind::Record).collect();
@@ -65,7 +66,8 @@ pub(super) fn rebuild(tree: &Tree, index: &Note, removals: RemovalScope) -> Opti
     let first = tables.first()?;
     let anchor = first.header.span();
     let mut rebuild = Rebuild { anchor, extent: anchor, ..Rebuild::default() };
-    // No row is ever removed from a hand-written table.
+    // No row is ever removed from a hand-written table. `Only` allows the removal of the listed files' rows, so an
+    // empty list allows none.
     let rows_of = |table| {
         let removals = match removals {
             RemovalScope::Full if is_hand_written(table, first, &unlisted) => RemovalScope::Only(&[]),
@@ -140,6 +142,7 @@ fn kept_rows<'t>(
 ) -> Vec<Row> {
     let mut kept = Vec::new();
     for row in &table.rows {
+        // A row in private text counts as having no number, so it is kept as it is.
         let number = number_of(table, row.text).filter(|_| !index.is_private_at(row.span()));
         let has_own_cell = || cells_in(table, row.text, Column::Own).any(|cell| !means_none(cell));
         let is_meant = |it: &Card| row.text.contains(it.file_name()) || (it.is_archived() && has_own_cell());
@@ -154,6 +157,8 @@ fn kept_rows<'t>(
             let record = records.find(|it| it.folder() == index.card.folder() || it.is_archived());
             has_own_cell() || is_worded_by_hand(tree, table, row.text, record)
         };
+        // Whether this rebuild may remove the row. One that is a step of another change removes only the rows of that
+        // change's files.
         let may_go = |number| removals.covers(|rel| record::number_of(file_name(rel)) == Some(number));
         let is_being_archived = |number| {
             let RemovalScope::Only(rels) = removals else { return false };
@@ -163,6 +168,7 @@ fn kept_rows<'t>(
         let take_own = |cards: &mut VecDeque<&'t Card>| {
             cards.remove(cards.iter().position(|card| names(table, row.text, card)).unwrap_or(0))
         };
+        // The pair is the row's number, and the record beside the index that has it, if any.
         match number.map(|number| (number, unlisted.get_mut(&number).and_then(take_own))) {
             // A private record's row goes, apart from the owner's cells.
             Some((it, Some(card))) if card.is_private && may_go(it) => {

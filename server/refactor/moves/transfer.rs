@@ -25,12 +25,14 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
     check_new_name(to)?;
     let note = from.note();
     let place = tree.path_of(to);
+    // `publishes` tells whether the move brings the text into a repository, where git may commit it.
     if (!note.private.is_empty() || !note.secrets.is_empty()) && publishes(&tree.layout, from.path(), &place)
     {
         return Err(Refusal::PublishesHiddenText(from.name()));
     }
     let mut drafts = Drafts::default();
-    let text = text_relinked_for(from.tree, note, tree, &place, |_| true)?;
+    let every_link = |_: &crate::note::Link| true;
+    let text = text_relinked_for(from.tree, note, tree, &place, every_link)?;
     let draft = drafts.of(tree);
     draft.apply(Change::creating(place.clone(), text))?;
     // A name such as `MEMORY.md` would make it something other than a note.
@@ -46,10 +48,12 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
     // This gathers the words that only its old index line or entrypoint line had.
     let old_summary =
         index::own_summaries(from.tree, &[from.id]).into_values().flatten().map(|(_, words)| words);
-    let ending = entrypoint::ending_of(from.tree, from.id, note.card.folder());
+    let entrypoint_words = entrypoint::ending_of(from.tree, from.id, note.card.folder());
     let old_summary: Vec<String> =
-        old_summary.chain([ending]).filter(|words| !words.trim().is_empty()).collect();
-    add_index_line(draft, to, &old_summary.join("; "), tree.index().is_some() || tree.is_empty())?;
+        old_summary.chain([entrypoint_words]).filter(|words| !words.trim().is_empty()).collect();
+    // A new tree starts an index. One that has notes and no index is left without.
+    let takes_line = tree.index().is_some() || tree.is_empty();
+    add_index_line(draft, to, &old_summary.join("; "), takes_line)?;
 
     drafts.of(from.tree).step(|tree| Ok(index::remove_entries(tree, &[from.id])))?;
     // Links in a generated index are left to its rebuild.
@@ -77,10 +81,11 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
 }
 
 /// Gives the note at `rel` its index line. `old_summary` is what only its old line had, and goes to the end of the
-/// note if the new line cannot hold it. There is no new line unless `takes_line` is set, nor for a private or a
-/// superseded note.
+/// note if the new line cannot hold it. There is no new line unless `takes_line` is set, nor for a private,
+/// superseded or archived note.
 fn add_index_line(draft: &mut Draft, rel: &str, old_summary: &str, takes_line: bool) -> Plan<()> {
     let mut card = draft.tree.card(note_at(&draft.tree, rel)?).clone();
+    // The new line is worded from the card's description, so this copy of the card gets the old line's words.
     if !old_summary.is_empty() {
         card.description = PublicText::from_outside(old_summary);
     }

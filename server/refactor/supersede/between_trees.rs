@@ -24,8 +24,10 @@ pub(super) fn supersede_between_trees(drafts: &mut Drafts, old: Located, new: Lo
     let rel = old.note().rel();
     let draft = drafts.of(old.tree);
     let index_summaries = index::own_summaries(&draft.tree, &[old.id]).into_values().flatten();
+    // These lines go at the end of the old note. They keep the words of its index line, which is about to be removed.
     let mut closing_lines: Vec<String> =
         index_summaries.map(|(_, it)| format!("**The index said:** {}", inline(&it))).collect();
+    // `value_for` gives the path to write in front matter, or `None` if no path would work in another clone.
     match value_for(old.tree, new.path()) {
         Some(path) => draft.edit(rel, |note| front::add_value(note, "superseded_by", &path))?,
         None => {
@@ -38,13 +40,14 @@ pub(super) fn supersede_between_trees(drafts: &mut Drafts, old: Located, new: Lo
             let note = tree.note(old.id);
             let mut change =
                 Change::editing(note, [Edit::append_block(&note.text, &closing_lines.join("\n"))]);
+            // This has the note saved before the index loses those words, so that a killed process drops none.
             change.file(note, |file| file.receives_text = true);
             Ok(change)
         })?;
     }
     draft.step(|tree| Ok(index::remove_entries(tree, &[old.id])))?;
     generated::rebuild_around(draft, &[rel])?;
-    // A relation is written only where both sides can have it.
+    // `new` gets `supersedes` only if `old` got `superseded_by` above, and a path works in this direction too.
     if let Some(path) = value_for(old.tree, new.path()).and(value_for(new.tree, old.path())) {
         drafts.of(new.tree).edit(new.note().rel(), |note| front::add_value(note, "supersedes", &path))?;
     }

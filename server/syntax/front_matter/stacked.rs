@@ -23,6 +23,7 @@ use crate::syntax::{Span, yaml};
 /// Returns the lines of the `second` block that the `first` lacks. `None` if the two disagree, or would
 /// not load as one.
 pub fn lines_to_add(text: &str, first: Span, second: Span) -> Option<String> {
+    // YAML that is too large or too deep is not loaded, as that could take a great deal of memory.
     limits::check(second.of(text)).ok()?;
     limits::check(first.of(text)).ok()?;
     // A `memls-ignore` line in the second block is body text now, but would silence findings once it is in the first.

@@ -22,10 +22,14 @@ struct HistoryPage {
 
 pub fn show(request: &Request) -> Reply {
     let skip = request.skipped(CHANGES_PER_PAGE);
+    // Reading the history is slow, so it works on a copy of the trees and keeps no other request waiting.
     let (path, title, listing) =
         request.app.memory.with_copy(|scope| of_note(scope, &request.note(), skip, CHANGES_PER_PAGE))?;
-    let paging = request.paging(listing.older > 0);
-    html(&HistoryPage { frame: request.frame(""), path, title, listing, paging })
+    let has_older_changes = listing.older > 0;
+    let paging = request.paging(has_older_changes);
+    // This page is under none of the links in the site's header, so none is marked.
+    let no_section = "";
+    html(&HistoryPage { frame: request.frame(no_section), path, title, listing, paging })
 }
 
 impl HistoryPage {

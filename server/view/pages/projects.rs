@@ -21,13 +21,16 @@ struct ProjectsPage<'a> {
 
 pub fn show(request: &Request) -> Reply {
     let app = &request.app;
-    let skipped = request.skipped(ROWS_PER_PAGE);
+    let rows_before_page = request.skipped(ROWS_PER_PAGE);
     let environment = app.memory.environment().clone();
-    let (overview, _) = app.projects.get(app.memory.version(), move || Overview::read(&environment));
+    // Reading is slow, so this gives the last result while a thread works out the next.
+    let (overview, _is_updating) =
+        app.projects.get(app.memory.version(), move || Overview::read(&environment));
     let overview = overview.transpose().map_err(PageError::of_reading)?;
-    let mut all = overview.iter().flat_map(|overview| &overview.rows).skip(skipped);
+    let mut all = overview.iter().flat_map(|overview| &overview.rows).skip(rows_before_page);
     let rows = all.by_ref().take(ROWS_PER_PAGE).collect();
-    let paging = request.paging(all.next().is_some());
+    let has_next_page = all.next().is_some();
+    let paging = request.paging(has_next_page);
     html(&ProjectsPage { frame: request.frame("/projects"), overview: overview.as_deref(), rows, paging })
 }
 
