@@ -21,6 +21,7 @@ pub static DIALECT: Dialect = Dialect {
     name: "adr",
     recognises: |card| matches!(card.kind, Kind::Record | Kind::RecordIndex),
     keys: &[RECORD_KEYS, TAG_KEYS, COMMON_KEYS],
+    // ConKeeper limits the size of a record, if its settings file is there.
     budget: |note, preset| conkeeper::budget(note, preset).or(Some(Budget::large(note))),
     ..Dialect::BASE
 };
@@ -125,7 +126,8 @@ pub fn tables(note: &Note) -> Vec<Table<'_>> {
         let Some(delimiter) = lines.next_if(is_delimiter) else { continue };
         let rows: Vec<Line> = std::iter::from_fn(|| lines.next_if(is_row)).collect();
         let columns: Vec<Column> = table::cells(header.text).into_iter().map(Column::named).collect();
-        // Below the log's own table, a column of numbers may count anything.
+        // The first table is the log's own. In a later one the numbers may count anything, so it needs another known
+        // column or the word "ADR".
         let is_of_records = tables.is_empty()
             || columns.iter().any(|column| !matches!(column, Column::Number | Column::Own))
             || rows.iter().chain([&header]).any(|row| row.text.contains("ADR"));
@@ -147,6 +149,7 @@ pub fn new_record(
     today: &str,
 ) -> String {
     let title = escape::inline(title);
+    // A bar separates the facts on the status line, so a tag cannot hold one.
     let tag_list = escape::inline(&tags.join(", ").replace('|', "/"));
     let Some(model) = model.filter(|model| !model.card.is_private && record::heading_parts(model).is_some())
     else {
@@ -162,6 +165,7 @@ pub fn new_record(
         (Some((Some(old), old_title)), Some(digits), Some(heading)) => {
             let old = model.span_of(old);
             let old_title = model.span_of(old_title);
+            // Zeros lead the number only if they do in the model's heading, or if the two numbers are equally long.
             let is_padded = model.slice(old).starts_with('0') || old.len() == digits.len();
             let number = if is_padded { digits } else { digits.trim_start_matches('0') };
             let prefix = model.slice(Span::new(heading.title.start(), old.start()));
@@ -188,12 +192,14 @@ pub fn new_record(
     // separator are copied.
     let facts = match status_line.unwrap_or_default() {
         _ if has_section => {
+            // The status is the first label, and gets the section instead.
             let others = labels.skip(1).map(|(label, value)| format!("{label}: {value}\n\n"));
             format!("{}## Status\n\n{accepted}", others.collect::<String>())
         }
         line => {
             let bullet = ["- ", "* "].into_iter().find(|bullet| line.starts_with(bullet)).unwrap_or_default();
             let rest = line.after(bullet.len()).trim_start();
+            // The three forms are `**Status**:`, `**Status:**` and `Status:`.
             let (open, close) = match rest.strip_prefix("**").and_then(|bold| bold.split_once("**")) {
                 Some((_, after)) if after.starts_with(':') => ("**", "**:"),
                 Some(_) => ("**", ":**"),
@@ -213,6 +219,7 @@ pub fn new_record(
 fn sections_of(model: Option<&Note>) -> String {
     const CONKEEPER: [&str; 6] =
         ["Context", "Decision", "Rationale", "Consequences", "Alternatives Considered", "Superseded By"];
+    // MADR is a widely used template, Markdown Architectural Decision Records.
     const MADR: [&str; 5] = [
         "Context and Problem Statement",
         "Decision Drivers",

@@ -4,6 +4,7 @@ use crate::note::{Note, public_types, with_commas};
 
 /// A rough estimate, as the agent's tokenizer is not at hand.
 const CHARS_PER_TOKEN: usize = 4;
+/// The size from which a note is costly to read, where its dialect sets no limit.
 const LARGE_NOTE_BYTES: usize = 8_000;
 
 /// Looks up the preset, such as `economy`, by which the ConKeeper dialect picks its limits. It is the `token_budget`

@@ -20,6 +20,7 @@ pub static DIALECT: Dialect = Dialect {
     recognises: |card| card.style == FrontMatterStyle::Claude,
     // A hidden file is a tool's state or settings, and needs no description.
     required_keys: |card| if card.file_name().starts_with('.') { &[] } else { &["description"] },
+    // Claude Code reads what it can of broken front matter, and lets any key hold any value.
     loader: Loader::Forgives,
     budget: |note, _| Some(Budget::large(note)),
     is_indexed: true,
@@ -83,8 +84,8 @@ impl Load {
 /// Returns the lines that the host counts: all but front matter, block comments and outer blank lines.
 pub fn counted_lines(note: &Note) -> impl Iterator<Item = Line<'_>> {
     let end = note.span_of(note.body()).end();
-    // The latest comment that opened a line. Only lines wholly inside such a comment are free; `text <!-- a -->`
-    // counts.
+    // The latest comment that opened a line. The host skips only the lines that lie wholly inside such a comment, so
+    // `text <!-- a -->` counts.
     let mut block_comment = Span::default();
     let mut is_comment = move |line: &Line| {
         let content = Span::locate(&note.text, line.text.trim());
@@ -144,7 +145,9 @@ pub fn entries(note: &Note) -> impl Iterator<Item = Entry<'_>> {
         let link = links.next_if(|link| link.span.start() < line.next)?;
         let other_links = std::iter::from_fn(|| links.next_if(|link| link.span.start() < line.next)).count();
         let item = after_bullet(line.text).or_else(|| line.text.strip_prefix('|'))?;
+        // The text between the bullet and the link.
         let lead = Span::new(note.span_of(item).start(), link.span.start()).of(&note.text);
+        // The indented lines that continue the entry.
         let below = lines_from(&note.text, line.next)
             .take_while(|next| !next.is_blank() && next.indent() > line.indent())
             .take(MAX_LINES);
@@ -200,6 +203,7 @@ impl LineStyle {
 
     /// Returns the line for a note that lies at `path` from the index.
     pub fn line(&self, card: &Card, path: &str) -> String {
+        // With the `…` that marks a cut, a summary has at most 150 characters.
         const MAX_SUMMARY_LEN: usize = 149;
         let summary = escape::inline(&shorten(&card.description, MAX_SUMMARY_LEN));
         let title = if self.titles_are_file_names { card.file_name() } else { &card.title };

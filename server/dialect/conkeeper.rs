@@ -17,7 +17,9 @@ use crate::syntax::{Span, escape, yaml};
 
 pub static DIALECT: Dialect = Dialect {
     name: "conkeeper",
+    // A tree is ConKeeper's if a note has a `@category` comment, or it has one of these two files.
     marks_tree: |card| card.has_category || matches!(&*card.rel, CONFIG | "active-context.md"),
+    // In such a tree, these files are ConKeeper's unless another dialect recognises them.
     claims: |card, _| FILES.contains(&&*card.rel) || matches!(card.folder(), "sessions" | "decisions"),
     budget,
     has_markers: true,
@@ -98,7 +100,8 @@ pub(super) fn budget(note: &Note, preset: PresetLookup) -> Option<Budget> {
     let is_numbered = record::prefixed_digits(card.file_name()).is_some();
     // The limits in tokens, one for each preset.
     let [economy, light, standard, detailed] = match &*card.rel {
-        // A decision record (`ADR-007-…`) has a budget only beside a settings file, and 500 if that names no preset.
+        // A decision record (`ADR-007-…`) has no budget without a settings file, which is when `preset` is `None`. It
+        // has 500 if that file names no preset.
         _ if is_numbered && preset?.is_empty() => return Some(Budget::tokens(note, 500)),
         _ if is_numbered => [500, 600, 800, 1_000],
         "active-context.md" => [400, 500, 600, 800],

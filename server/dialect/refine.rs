@@ -63,7 +63,7 @@ pub struct Atom<'a> {
     pub span: Span,
     pub statement: &'a str,
     pub atom_type: Option<&'a str>,
-    /// What follows the type.
+    /// What follows the type, such as the date.
     pub tail: &'a str,
 }
 
@@ -74,6 +74,7 @@ pub fn atoms(note: &Note) -> Vec<Atom<'_>> {
         return Vec::new();
     }
     let mut items: Vec<Span> = Vec::new();
+    // Whether the next indented line would continue the last bullet.
     let mut is_open = false;
     for line in lines_from(&note.text, note.body_start()) {
         if line.text.starts_with("- ") || line.text.starts_with("* ") {
@@ -95,9 +96,9 @@ pub fn atoms(note: &Note) -> Vec<Atom<'_>> {
         });
         // The statement may itself quote something like `:symbol`. So the type is the last known one, or else the
         // last of any name, which can then be reported.
-        let first = markers.clone().next();
+        let last = markers.clone().next();
         let known = markers.find(|(_, name)| meaning(ATOM_TYPES, name).is_some());
-        let Some((at, name)) = known.or(first) else {
+        let Some((at, name)) = known.or(last) else {
             return Atom { span, statement: text.trim(), atom_type: None, tail: text.after(text.len()) };
         };
         let tail = text.after(at + name.len() + "`:`".len());
@@ -152,6 +153,7 @@ pub fn public_turn(transcript: &Note, turn: Span, scanner: &Scanner) -> PublicTe
         // A tag that ends its line and closes an earlier turn's block shows that the text above it is private.
         let ends_line = rest_of_line(text, tag.end()).is_blank();
         if fault == TagFault::Unopened && ends_line && transcript.is_private_at(tag.shifted(turn.start())) {
+            // The first line is the turn's heading, which stays.
             private.push(Span::new(line_at(text, 0).next, tag.end()));
         }
     }
@@ -167,10 +169,11 @@ pub fn public_turn(transcript: &Note, turn: Span, scanner: &Scanner) -> PublicTe
 
 /// Finds the private blocks of `text` as if it were a file of its own.
 fn privacy_of(text: &str) -> Privacy {
+    // Text with no `<` has no `<private>` tag, and need not be parsed.
     if !text.contains('<') {
         return Privacy::default();
     }
-    let markdown = Markdown::read(text, 0).0;
+    let markdown = Markdown::read(text, /* body starts at */ 0).0;
     privacy::scan(&Note { text: Arc::new(text.to_owned()), markdown, ..Note::default() })
 }
 

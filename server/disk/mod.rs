@@ -154,6 +154,7 @@ impl Disk {
 
     /// Returns the path with every symbolic link followed, or as given if that fails.
     pub fn real_path(&self, path: &Path) -> PathBuf {
+        // A file that a planned change will write may not exist yet.
         if self.assumed(path).is_some() {
             return self.resolve_links(path);
         }

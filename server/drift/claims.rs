@@ -47,6 +47,7 @@ pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
             || enclosing_labels(note, mention).any(|label| introduces_work(note, label))
     };
     has_phrase(&before_mention, lists::EXAMPLE_PHRASES)
+        // Such as "if present" or "to be created".
         || has_phrase(&whole, lists::DOUBT_PHRASES)
         || is_rejected(&before_mention)
         || enclosing_labels(note, mention).any(|label| forbids_making(note.slice(label)))
@@ -58,6 +59,7 @@ pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
 
 /// Whether the mention is what to avoid, as in "Use `a`, not `b`".
 fn is_rejected(before_mention: &str) -> bool {
+    // The mention stands in backticks, so this is the text before its opening one.
     let Some((before_code, _)) = before_mention.rsplit_once('`') else { return false };
     ends_with_any(before_code, lists::REJECTIONS)
 }
@@ -79,9 +81,11 @@ fn is_quoted(note: &Note, mention: Span) -> bool {
     last.is_some_and(|at| at >= note.body_start() && note.text.before(at).ends_with([' ', '\n']))
 }
 
-/// Whether the name is listed as an environment variable, which a library or a host may read with no code of the project's.
+/// Whether the name is listed as an environment variable. A library or a host may read one, so the project's own code
+/// need not have its name.
 pub fn is_an_environment_variable(note: &Note, name: Span) -> bool {
     let mut contexts = enclosing_labels(note, name).chain([sentence_around(note, name)]);
+    // Such a variable's name is in capitals.
     !note.slice(name).contains(char::is_lowercase)
         && contexts.any(|context| has_word(note.slice(context), lists::ENVIRONMENT_WORDS))
 }
@@ -162,6 +166,8 @@ fn parent_item(note: &Note, mention: Span) -> Option<Span> {
 /// Whether the sentence tells what someone did, as "Added `a.rs`" does. Both texts are in lower case.
 fn reports_past_work(before_mention: &str, sentence: &str) -> bool {
     let opens_with_past_verb = |text| opens_with_any(text, lists::REPORTING_VERBS);
+    // The verb may also follow a label, as in "Login: added `a.rs`". The lists have phrases such as "extracted from"
+    // (`ORIGINS`), "first seen" (`SIGHTINGS`), "this session" (`OCCASIONS`) and "(new)" (`CHANGE_MARKS`).
     opens_with_past_verb(before_mention)
         || before_mention
             .split_once(':')
@@ -174,7 +180,8 @@ fn reports_past_work(before_mention: &str, sentence: &str) -> bool {
         || has_phrase(sentence, lists::CHANGE_MARKS)
 }
 
-/// Returns the headings that enclose the mention, but for the title, the labels over its list, and the one that opens its line.
+/// Returns the labels that apply to the mention: the headings that enclose it (but not the note's title), the labels
+/// over its list, and the label that opens its line.
 fn enclosing_labels(note: &Note, mention: Span) -> impl Iterator<Item = Span> {
     let mut level = u8::MAX;
     let earlier =

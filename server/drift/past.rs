@@ -11,10 +11,12 @@ use crate::syntax::{Slice, Span};
 /// Whether the whole note is history or a decision, by its status, its kind or its name.
 pub fn tells_of_the_past(card: &Card) -> bool {
     !card.status.is_current()
+        // A recap is the summary of one session with an agent.
         || card.is_recap
         || matches!(card.kind, Kind::Record | Kind::RecordIndex | Kind::Transcript)
         || &*card.note_kind == "decision"
         || card.is_under("decisions")
+        // An instruction file applies today, whatever its folder is called.
         || (card.kind != Kind::Instruction && without_extension(&card.rel).split('/').any(is_history_name))
 }
 
@@ -33,12 +35,13 @@ fn is_history_name(name: &str) -> bool {
 /// Whether an agent keeps the file as memory, and not as instructions. The files of a `memory-bank/` folder are
 /// memory even where a host loads them as instructions.
 pub fn is_memory(note: &Note) -> bool {
+    // A note of a memory tree has no purpose. `Prose` is memory that a host loads as it stands.
     matches!(note.purpose, None | Some(Purpose::Prose | Purpose::Journal))
         || name_of(parent_of(&note.path)) == "memory-bank"
 }
 
-/// Whether the note is an account of one piece of work, which nobody means to keep true. File names are mostly
-/// English whatever the note's language, and dates and ticks belong to none.
+/// Whether the note is an account of one piece of work, which nobody means to keep true. The signs work in any
+/// language: file names are mostly English anyway, and dates and ticked boxes need no words.
 pub fn is_an_account_of_work(note: &Note) -> bool {
     // An instruction file is never an account, but a file that it imports may be.
     let may_be_one = is_memory(note) || note.purpose == Some(Purpose::Import);
@@ -58,6 +61,7 @@ pub fn is_an_account_of_work(note: &Note) -> bool {
         |name: &str| words(name).flat_map(camel_case_parts).any(|word| is_among(word, lists::WORK_NAMES));
     let has_maintained_title = has_word(title, lists::MAINTAINED_NAMES);
     names_work(note.card.stem())
+        // As in `decisionLog.md`.
         || note.card.stem().ends_with("Log")
         || (!has_maintained_title && (names_work(title) || dates_an_event(title) || has_a_date_line(note)))
         || is_mostly_ticked(note)
@@ -82,6 +86,7 @@ pub fn is_kept_up_to_date(note: &Note) -> bool {
         words(note.card.stem()).flat_map(camel_case_parts).fold(false, |is_maintained, part| {
             is_among(part, lists::MAINTAINED_NAMES) || (is_maintained && !is_among(part, lists::WORK_NAMES))
         });
+    // An index is kept true, and so is a personal note: one of type `user` or `feedback`, which steers the agent.
     is_maintained || note.card.kind.is_list() || note.card.is_personal()
 }
 
@@ -191,6 +196,7 @@ pub fn sentence_around(note: &Note, mention: Span) -> Span {
     // Whether a sentence ends with the byte at this offset.
     let is_end = |&at: &usize| match text.byte(at) {
         Some(b'.' | b'!' | b'?') => {
+            // The dot of an abbreviation ends no sentence.
             let is_short_form = ["e.g", "i.e", " vs"].iter().any(|short| text.before(at).ends_with(short));
             let rest = text.after(at + 1).trim_start_matches(['*', ')']);
             rest.starts_with(char::is_whitespace) && !is_short_form && !note.markdown.in_code(at)

@@ -1,4 +1,6 @@
 //! Keeps findings current as files change, by checking again only the notes that read what changed.
+//!
+//! A *key* is something that a check can look up, such as a note's path or name. Keys are kept as hashes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -99,7 +101,7 @@ impl Dependencies {
 
     /// Replaces the keys that the note depends on with `read`, the hashed keys that its latest check looked up.
     fn record(&mut self, id: NoteId, read: Vec<u64>) {
-        // A note is checked again on its own every change anyway.
+        // A note is checked again whenever it changes itself, so its own text and card need no entry.
         let own_keys = [Key::Text(id), Key::Card(id)].map(Key::hashed);
         let mut keys: Vec<u64> = read.into_iter().filter(|key| !own_keys.contains(key)).collect();
         keys.sort_unstable();

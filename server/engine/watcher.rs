@@ -29,8 +29,10 @@ impl Watcher {
     pub fn new(events: Sender<Event>) -> Self {
         // A send fails only when the process is ending.
         let forward = move |event: notify::Result<notify::Event>| match event {
+            // The system has dropped some events, so anything may have changed.
             Ok(event) if event.need_rescan() => _ = events.send(Event::Reload),
             Ok(event) => {
+                // A rename is reported as a modification of the name, but counts as a removal and a creation.
                 let is_edit =
                     matches!(event.kind, EventKind::Modify(kind) if !matches!(kind, ModifyKind::Name(_)));
                 for path in event.paths {
@@ -74,11 +76,16 @@ impl Watcher {
     /// It gives up if none of the nearest few exists.
     pub fn watch_nearest(&self, folder: &Path) {
         const MAX_LEVELS: usize = 5;
-        let missing: Vec<&Path> =
-            folder.ancestors().take(MAX_LEVELS).take_while(|folder| !self.watch(folder, true)).collect();
+        // Memory may appear there, so these watches do not count towards `MAX_OPTIONAL`.
+        let holds_memory = true;
+        let missing: Vec<&Path> = folder
+            .ancestors()
+            .take(MAX_LEVELS)
+            .take_while(|folder| !self.watch(folder, holds_memory))
+            .collect();
         // One of these may have been made just before the watch above it began, and then no event tells of it.
         for folder in missing.into_iter().rev() {
-            self.watch(folder, true);
+            self.watch(folder, holds_memory);
         }
     }
 

@@ -30,6 +30,7 @@ impl History {
         if store::exists(&folder) {
             count = self.write(|store| erase(store, &project, &keys, names.clone(), &texts))?;
         }
+        // Rebuilds the database file, in which SQLite may have left a copy of an erased row.
         self.vacuum()?;
         // A damaged store that was set aside may hold the texts too, and can only be removed whole.
         store::remove_damaged(&folder)?;
@@ -68,6 +69,7 @@ fn erase(
             break copies;
         }
     };
+    // The other files lose only the matching versions. A change that has lost a file can no longer be undone.
     for (name, text) in &copies {
         let recorded_files = "FROM steps WHERE path = ?1 AND ?2 IN (old, new)";
         for id in ids(store, &format!("SELECT change {recorded_files}"), params![name, text])? {
@@ -76,6 +78,7 @@ fn erase(
         store.execute(&format!("DELETE {recorded_files}"), params![name, text])?;
         store.execute("DELETE FROM seen WHERE path = ? AND text = ?", params![name, text])?;
     }
+    // The forgotten files lose all their versions.
     for name in &names {
         for id in ids(store, "SELECT change FROM steps WHERE path = ?", [name])? {
             bar_from_undo(store, id)?;

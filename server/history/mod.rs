@@ -71,7 +71,8 @@ type Result<T> = std::result::Result<T, StoreError>;
 
 /// One project's view of the store. The database is opened when it is first needed.
 pub struct History {
-    /// A layout of its own, so that the caller's workspace stays free to change.
+    /// A copy of the caller's layout, so that the workspace stays free to change. It has no open buffers, as only
+    /// saved text is recorded.
     layout: Layout,
     /// The project's folder, with links resolved.
     top: PathBuf,
@@ -95,6 +96,7 @@ impl History {
         let is_editor = matches!(layout.environment.command.as_deref(), None | Some("lsp"));
         Self {
             layout: layout.without_buffers(),
+            // A secret in a folder's name must not reach the store.
             project: keys::masked(&top, &settings.scanner).to_string_lossy().into_owned(),
             top,
             settings,
@@ -114,7 +116,7 @@ impl History {
         keeps_history(&self.settings)
     }
 
-    /// Whether the store could not be used, as against being turned off.
+    /// Whether the store could not be used. A history that is merely turned off has not failed.
     pub fn has_failed(&self) -> bool {
         self.has_failed
     }
@@ -146,6 +148,7 @@ impl History {
     /// Runs `work` whole or not at all, while no other process writes.
     fn write<T>(&mut self, work: impl Fn(&Connection) -> Result<T>) -> Result<T> {
         let result = self.transact(TransactionBehavior::Immediate, &work)?;
+        // The store works, so its next failure is to be reported again.
         if self.warning.is_none() {
             store::unmark_as_warned(self.folder());
         }
@@ -189,6 +192,7 @@ impl History {
             }
         };
         let transaction = connection.transaction_with_behavior(behavior)?;
+        // Each write also notes the identity of the project's folder, by which it is found again after a rename.
         if matches!(behavior, TransactionBehavior::Immediate) {
             self.register(&transaction)?;
         }

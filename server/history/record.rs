@@ -49,18 +49,20 @@ impl History {
     ) -> Option<PendingChange> {
         self.run_or_warn(|history| {
             let Some(mut recorded_files) = history.recorded_files_of(change) else { return Ok(None) };
-            // A file that the settings exclude is stored only so that `undo` can put it back, and `undo` passes over
-            // `Seen`.
+            // A file that the settings exclude is stored only so that `undo` can put it back. A change in the state
+            // `Seen` is never undone, so there such a file is left out.
             recorded_files.retain(|recorded_file| {
                 state != ChangeState::Seen || !history.is_excluded(&recorded_file.path)
             });
             if recorded_files.is_empty() {
                 return Ok(None);
             }
+            // With no command, memls runs as the language server.
             let author = format!("memls {}", history.layout.environment.command.as_deref().unwrap_or("lsp"));
             let branch = history.current_branch();
             let origin = Origin { branch, ..history.origin(&author) };
             let unknown_origin = history.origin(BY_ANOTHER_PROGRAM);
+            // A secret in a file's name must not reach the store either.
             let stored: Vec<RecordedFile> = recorded_files
                 .iter()
                 .map(|recorded_file| recorded_file.clone().renamed(&|path| history.masked(path)))
@@ -80,6 +82,7 @@ impl History {
                 }
                 Ok((add_change(store, &origin, state, &stored, &folders)?, is_scrubbed))
             })?;
+            // A secret was cut out of older versions. Rebuilding the database file leaves no stale copy of it.
             if is_scrubbed {
                 _ = history.vacuum();
             }
@@ -94,6 +97,7 @@ impl History {
         let mut now_on_disk = Vec::new();
         for recorded_file in &pending.recorded_files {
             let stored = recorded_file.clone().renamed(&|path| self.masked(path));
+            // A copy of a binary file has no text to keep, and an excluded file is not followed any further.
             let version =
                 stored.new.filter(|new| new.copy_of().is_none() && !self.is_excluded(&recorded_file.path));
             // An empty stamp matches no file, so the next `observe` reads this one again.

@@ -34,7 +34,8 @@ pub struct RecordedFile {
 /// Whether `undo` can take a change back.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ChangeState {
-    /// It is listed, and its versions can be restored, but `undo` passes over it. Changes by other programs are so.
+    /// It is listed, and its versions can be restored, but `undo` passes over it. Other programs' changes have
+    /// this state.
     Seen,
     /// It may have reached the disk wholly, in part or not at all: memls was killed, or an editor has yet to save.
     Begun,

@@ -23,6 +23,7 @@ pub(super) const WITH_TEXTS_BY_PATH: &str = "WITH used (path, text) AS (
     SELECT path, old FROM steps UNION SELECT path, new FROM steps UNION SELECT path, text FROM seen)";
 
 /// An SQL condition for a row of `texts` that is not blank. That two files were both blank does not relate them.
+/// The characters are tab, line feed, carriage return and space.
 pub(super) const IS_NOT_BLANK: &str = "trim(body, char(9, 10, 13, 32)) != ''";
 
 /// An SQL condition for the rows at or under a path. Its three parameters come from `bounds`.
@@ -147,6 +148,7 @@ pub(super) fn drop_unused(store: &Connection) -> Result<()> {
 }
 
 /// Takes a change off the list for `undo`. Once one of its files is erased, it cannot be taken back whole.
+/// `seen` is the state that `undo` passes over.
 pub(super) fn bar_from_undo(store: &Connection, id: i64) -> Result<()> {
     store.execute("UPDATE changes SET state = 'seen' WHERE id = ? AND state IN ('begun', 'done')", [id])?;
     Ok(())
@@ -159,7 +161,7 @@ pub(super) fn project_paths(store: &Connection, project: &str) -> Result<BTreeSe
     Ok(paths(store, query, project)?.into_iter().collect())
 }
 
-/// Returns the ids of all the texts that are kept under these names, but for blank ones.
+/// Returns the ids of all the texts that are kept under the keys in `names`, but for blank ones.
 pub(super) fn texts_of(store: &Connection, names: &BTreeSet<String>) -> Result<BTreeSet<i64>> {
     let query = format!(
         "SELECT id FROM texts WHERE id IN (SELECT old FROM steps WHERE path = ?1

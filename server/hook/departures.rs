@@ -1,4 +1,6 @@
 //! After an agent has moved or deleted a file: finds the notes that still name its old path.
+//!
+//! A `Departure` is such a move or deletion. `Recall` is the hook's search of the notes.
 
 use std::path::{Path, PathBuf};
 
@@ -28,7 +30,8 @@ pub fn left_behind(
     // A link, such as `CLAUDE.md` to `AGENTS.md`, would report one line twice.
     files.retain(|file| !layout.disk.is_link(file) && !layout.settings_at(project).excludes(file));
     let mut hits = recall.naming(&departure.from);
-    // With no extension it may be a folder, and a note may write `src/billing/tax.rs` as `billing/tax.rs`.
+    // A path with no extension may be a folder, such as `src/billing`. It is searched for by its last name too, as a
+    // note may write `src/billing/tax.rs` as `billing/tax.rs`.
     if departure.from.extension().is_none() {
         hits.extend(recall.naming(&project.join(name_of(&departure.from))));
     }
@@ -50,6 +53,7 @@ pub fn left_behind(
 fn first_mention(layout: &Layout, note: &Note, project: &Path, departure: &Departure) -> Option<Span> {
     let from = with_forward_slashes(&departure.from);
     let to = departure.to.as_deref().map(with_forward_slashes).unwrap_or_default();
+    // Whether the word is also the end of the path of a file that the project still has.
     let fits_another = |word: &str| {
         let files = layout.git.files.of(&layout.disk, project);
         files.is_some_and(|files| files.ending_with(word).any(|it| layout.disk.exists(&files.top.join(it))))
@@ -61,12 +65,14 @@ fn first_mention(layout: &Layout, note: &Note, project: &Path, departure: &Depar
             && !layout.disk.exists(&project.join(word))
             && !fits_another(word)
     };
+    // Private text and secrets are not searched.
     let parts = Mask::of(note).public_parts(Span::new(0, note.text.len()));
     let words = parts
         .into_iter()
         .flat_map(|part| note.slice(part).split(|c: char| !c.is_alphanumeric() && !"/._-".contains(c)));
     let paths = words
         .map(|word| word.trim_start_matches("./").trim_end_matches('.'))
+        // A word with no slash or dot is taken for plain prose.
         .filter(|word| word.contains(['/', '.']));
     paths
         .filter(|word| is_broken(word))

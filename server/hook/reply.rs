@@ -37,7 +37,7 @@ impl Reply {
                 let reason = clipped(reason);
                 let (decision, reason) = match decision {
                     WriteDecision::Ask if host.can_ask => ("ask", reason),
-                    // Such a host would take `ask` for a yes.
+                    // A host that cannot ask its user would take `ask` for a yes, so the write is denied.
                     WriteDecision::Ask => {
                         ("deny", public!("{} If that is meant, the user can make the edit.", reason))
                     }

@@ -26,6 +26,7 @@ const CHAIN: Limit = Limit {
     unit: Unit::Byte,
     overflow: Overflow::End,
 };
+/// Of a longer summary, Codex keeps equal parts of the start and the end.
 const SUMMARY: Limit = Limit {
     setting: "codex-summary-bytes",
     about: "The bytes of its memory summary that Codex loads",
@@ -39,6 +40,7 @@ pub static HOST: Host = Host {
     title: "Codex",
     folder: ".codex",
     folder_variable: Some("CODEX_HOME"),
+    // The files that show Codex to be in use. `AGENTS.md` does not, as other agents read it too.
     signs: &[".codex", "AGENTS.override.md"],
     loads,
     files: &[
@@ -59,6 +61,7 @@ pub static HOST: Host = Host {
     ],
     tools: &[("apply_patch", read_tool_input)],
     shell_tools: &["Bash"],
+    // How `memls init` sets Codex up. `by_hand` is the step that it leaves to the user.
     wiring: Some(Wiring {
         by_hand: Some("start Codex here, trust the project, and trust the new hooks under /hooks."),
         instruction_file: |start| {
@@ -117,6 +120,7 @@ fn setting(start: &Start, key: &str) -> Option<toml::Value> {
 fn fallback_names(start: &Start) -> Vec<String> {
     let names = setting(start, "project_doc_fallback_filenames").and_then(|names| names.try_into().ok());
     let mut names: Vec<String> = names.unwrap_or_default();
+    // A repository's own settings must not lead memls out of the folder, as `../x` would.
     names.retain(|name| stays_below(name));
     names
 }
@@ -151,6 +155,7 @@ fn read_patch(patch: &str) -> Vec<FileWrite> {
         }
     }
     for write in &mut writes {
+        // A hunk that changes nothing is dropped, such as the empty one before the first `@@`.
         write.replacements.retain(|hunk| hunk.old != hunk.new);
     }
     writes

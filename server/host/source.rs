@@ -13,7 +13,7 @@ pub struct Source {
     pub reason: &'static str,
     pub part: Part,
     pub limit: Option<Limit>,
-    /// A limit that it shares with the other files that have it, in their order.
+    /// A limit on the total size of all the files that have it. They use it up in the order in which they load.
     pub shared_limit: Option<Limit>,
     /// Whether the host also loads the files that this one names with `@path`.
     pub has_imports: bool,

@@ -85,6 +85,7 @@ pub fn is_offered(tree: &Tree, id: NoteId) -> bool {
 fn is_public_note(tree: &Tree, id: NoteId) -> bool {
     let card = tree.card(id);
     let has_subject = matches!(card.kind, Kind::Note | Kind::Record) && !open_forge::is_entrypoint(&card.rel);
+    // A file has a `purpose` only if it is no ordinary note, such as a journal or a file that a host generates.
     has_subject && !card.is_private && tree.note(id).purpose.is_none()
 }
 

@@ -28,6 +28,7 @@ pub fn template(tree: &Tree, note: &Note) -> Option<(&'static str, String)> {
             let title = card.title_from_file_name();
             ("decision record", adr::new_record(model, digits, &title, /* tags */ &[], &today()) + "$0")
         }
+        // The `INDEX.md` of a folder of decision records.
         Kind::RecordIndex => ("decision index", format!("{}$0", adr::NEW_INDEX)),
         Kind::Index => ("index", "# Memory\n\n$0".to_owned()),
         // A note under `sessions/` is a recap, the summary of one session with an agent.

@@ -16,14 +16,14 @@ use crate::workspace::imports::read_alone;
 pub fn lower_tiers(tree: &Tree, rule: &str) -> Vec<(Tier, Option<Note>)> {
     // Joining works out any `..`, so that a path which leads out of its tier can be refused below.
     let rel = join("", &format!("{}.md", without_extension(rule)));
-    let Some(top) = Tier::of_folder_name(name_of(&tree.root)) else { return Vec::new() };
+    let Some(own_tier) = Tier::of_folder_name(name_of(&tree.root)) else { return Vec::new() };
     let Some(claude_folder) = tree.layout.environment.folder_of(&claude::HOST) else { return Vec::new() };
     // A project's lower tiers are in Claude Code's folder. Any other tier has them beside itself, which also holds
     // where they are all kept elsewhere, as in a repository of dotfiles.
-    let parent = if top == Tier::Project { &claude_folder } else { parent_of(&tree.root) };
+    let parent = if own_tier == Tier::Project { &claude_folder } else { parent_of(&tree.root) };
     let read = |tier: Tier| {
         if leaves_root(&rel) { None } else { read_alone(&tree.layout, &tier.folder(parent).join(&rel)) }
     };
-    let is_present = |tier: &Tier| *tier < top && tree.disk.is_folder(&tier.folder(parent));
+    let is_present = |tier: &Tier| *tier < own_tier && tree.disk.is_folder(&tier.folder(parent));
     Tier::ALL.into_iter().rev().filter(is_present).map(|tier| (tier, read(tier))).collect()
 }

@@ -41,9 +41,10 @@ pub fn not_loaded(workspace: &Workspace, folder: &Path) -> Vec<PathBuf> {
         // The tree is in the project, or the user named it.
         let is_here = tree.root.starts_with(&project) || layout.roots.is_explicit(&tree.root);
         let dialect = tree.dialect(&index.card);
-        // A `MEMORY.md` of no clear dialect counts if it lists notes.
+        // It is for agents if its dialect has them find notes through it. One of no clear dialect counts if it lists
+        // notes.
         let is_for_agents = dialect.is_indexed || (dialect.is_fallback() && entries(index).next().is_some());
-        // A package's own agent starts in the package.
+        // An agent may also start in any folder of the project above the tree, such as a package's in a monorepo.
         let mut starts =
             tree.root.ancestors().filter(|ancestor| ancestor.starts_with(&project)).chain([folder]);
         if is_here && is_for_agents && !starts.any(|start| would_load(workspace, start, &index.path)) {

@@ -19,7 +19,7 @@ pub struct Fit {
 }
 
 impl Fit {
-    /// Measures the text of `note` from `from` on. `limit` is the host's, which `settings` may change.
+    /// Measures the text of `note` from the byte `from` on. `limit` is the host's, which `settings` may change.
     pub fn of(note: &Note, from: usize, limit: Limit, taken: usize, settings: &Settings) -> Self {
         let limit = Limit { max: settings.size_of(limit), ..limit };
         let text = note.text.after(from);
@@ -47,6 +47,7 @@ impl Fit {
             // The file loads whole; the host only stops adding to it.
             Overflow::NewEntries => None,
         };
+        // If only white space is cut off, nothing is lost.
         Self { limit, taken, size, lost: lost.filter(|span| !note.slice(*span).trim().is_empty()) }
     }
 

@@ -31,6 +31,7 @@ pub fn memory_files(workspace: &Workspace, folder: &Path) -> Vec<Loaded> {
 fn of_tree(tree: &Tree) -> Vec<Loaded> {
     let mut all = Vec::new();
     if let Some(note) = tree.index().map(|id| tree.note(id)) {
+        // Claude Code's limits apply only where an agent finds its notes through `MEMORY.md`.
         let has_limits = tree.dialect(&note.card).is_indexed;
         all.push(if has_limits { index(tree, note) } else { measure_whole(tree, note, INDEX_REASON) });
     }
@@ -41,7 +42,13 @@ fn of_tree(tree: &Tree) -> Vec<Loaded> {
 
 /// Measures a note of a tree that loads in full.
 fn measure_whole(tree: &Tree, note: &Note, reason: &'static str) -> Loaded {
-    measure(note, &mask_of(tree, note), reason, lines_from(&note.text, note.body_start()), None)
+    measure(
+        note,
+        &mask_of(tree, note),
+        reason,
+        lines_from(&note.text, note.body_start()),
+        /* cut */ None,
+    )
 }
 
 /// Returns the notes with `relevance: always`, but for superseded and archived ones, and the index, which is listed
@@ -55,6 +62,7 @@ pub fn always_on(tree: &Tree) -> Vec<&Note> {
 /// Returns the Open Forge notes that load by their tags. A tag acts only if the entrypoint of the note's folder is
 /// loaded, so this walks down from the root through tagged entrypoints.
 fn loaded_by_tag(tree: &Tree) -> Vec<&Note> {
+    // Only an Open Forge tree has states, which are folders such as `emerging/`.
     if !tree.traits().has_states {
         return Vec::new();
     }
@@ -66,10 +74,12 @@ fn loaded_by_tag(tree: &Tree) -> Vec<&Note> {
         let notes = tree.lookup(Key::Folder(folder)).iter().filter(is_note);
         tree.lookup(Key::Entrypoints(folder)).iter().chain(notes).copied().filter(is_tagged)
     };
+    // The root folder is `""`. Its entrypoint loads whatever its tags, and a second one there would be a fault.
     let mut loaded: Vec<NoteId> =
         entrypoint::of_folder(tree, "").into_iter().take(1).chain(children("")).collect();
     let mut next = 0;
     while let Some(card) = loaded.get(next).map(|&id| tree.card(id)) {
+        // The root's children are in the list already.
         if open_forge::is_entrypoint(&card.rel) && !card.folder().is_empty() {
             loaded.extend(children(card.folder()));
         }

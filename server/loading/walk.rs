@@ -42,7 +42,7 @@ pub fn fit(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) ->
         }
         let Some(note) = read_alone(layout, &source.path) else { continue };
         let from = part_start(&note, source.part);
-        let mut fit = source.limit.map(|limit| Fit::of(&note, from, limit, 0, &settings));
+        let mut fit = source.limit.map(|limit| Fit::of(&note, from, limit, /* taken */ 0, &settings));
         // A limit on several files together. Each takes only as much of it as its own limit lets through.
         if let Some(limit) = source.shared_limit {
             let taken = taken.entry(limit.setting).or_default();
@@ -55,6 +55,7 @@ pub fn fit(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) ->
         let mut imported = Vec::new();
         seen.push(source.path.clone());
         if let Some(rules) = host.imports.filter(|_| source.has_imports) {
+            // `start.filter` can hide one person's own files, to show what a teammate would load.
             let importer = Importer::new(layout, rules, &source.path).filtered(start.filter);
             imported.extend(
                 links::imports(&note).iter().flat_map(|link| importer.follow(&note, link, &mut seen)),

@@ -66,6 +66,8 @@ impl Server {
                 // An editor that refuses an edit of several parts may have applied some of them.
                 let is_one_edit =
                     matches!(for_editor.files.as_slice(), [only] if only.outcome == FileOutcome::Stays);
+                // The editor has surely changed nothing only if it answered, and refused a single edit. Otherwise the
+                // files that received moved text keep it.
                 let has_kept_copy = pending.abandon(is_one_edit && answer.is_ok());
                 let kept = "; the files that were to receive text have kept a copy of it";
                 return Err(LspError::NotApplied(if has_kept_copy { kept } else { "" }).into());

@@ -1,4 +1,7 @@
 //! The protocol's methods. Each hands its parameters to the session.
+//!
+//! `now` runs at once on what has been read so far. `ask` first waits for the trees of the open documents, and
+//! `ask_all` for the whole workspace. `notify` runs at once, and then sends the background thread an event.
 
 use std::time::Duration;
 
@@ -103,6 +106,7 @@ impl LanguageServer for Server {
         let is_slow = self.now(|session| session.live.is_slow_to_load(&path)) == Ok(true);
         let stage = if is_slow { Stage::Reading } else { Stage::Usable };
         _ = timeout(LOAD_TIMEOUT, self.engine.wait_for(stage)).await;
+        // If the tree is still being read, this runs the rules that need only the file's own text.
         _ = self.now(|session| session.live.check_early(&path));
         // If the file differs from the history's last version as it is opened, something else wrote it.
         _ = self.now(|session| session.record_version(&uri, crate::history::BY_ANOTHER_PROGRAM));
@@ -115,8 +119,9 @@ impl LanguageServer for Server {
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
         // The save may come after the close, when only the disk has the new text. The file is neither created nor
         // removed.
-        self.file_changed(&params.text_document.uri, false);
+        self.file_changed(&params.text_document.uri, /* created_or_removed */ false);
         _ = self.now(|session| session.record_version(&params.text_document.uri, "the editor"));
+        // There is a searcher only after the first search. It now catalogs the saved text.
         if let Some(searcher) = self.searcher.get() {
             searcher.wake();
         }

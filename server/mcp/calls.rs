@@ -60,6 +60,7 @@ impl Memory {
 #[derive(Deserialize)]
 struct SearchArguments {
     query: String,
+    // Some clients send a number as a string, which `number::optional` accepts too.
     #[serde(default, deserialize_with = "number::optional")]
     limit: Option<usize>,
 }

@@ -23,7 +23,8 @@ use super::weights::{Tensor, Weights};
 
 /// The rows of weights that a thread takes at a time. The tile height of every kernel divides it.
 const BLOCK_ROWS: usize = 48;
-/// Columns are padded to whole tiles, which are quicker, and treat a token alike wherever it stands.
+/// A kernel works on a *tile* of the matrix at a time. Columns are padded to whole tiles, which is quicker, and gives a
+/// token the same result in whichever column it stands.
 const TILE_COLUMNS: usize = 32;
 
 // Each thread's buffer for `BLOCK_ROWS` rows of weights.
@@ -144,7 +145,9 @@ enum Output {
 /// One run of some texts through the encoder. They stand side by side, and only attention tells them apart.
 struct Pass<'a> {
     encoder: &'a Encoder,
+    /// Multiplies matrices of `f32`, for attention.
     kernel: GemmExecutor,
+    /// Multiplies matrices that were rounded to 8 bits, for the weights.
     byte_kernel: Kernel,
     /// The columns of each text.
     spans: Vec<Range<usize>>,
@@ -171,6 +174,7 @@ impl<'a> Pass<'a> {
     fn look_up(&self, texts: &[Vec<u32>]) -> Result<Vec<f32>> {
         let Encoder { weights, shape, words, positions, token_types, .. } = self.encoder;
         let [mut word, mut position, mut token_type] = [shape.width; 3].map(|width| vec![0.0; width]);
+        // BERT's token types tell the two texts of a pair apart. A single text has type 0 throughout.
         weights.read_rows(*token_types, 0, &mut token_type)?;
         let mut state = vec![0.0; shape.width * self.columns];
         for (column, (place, &token)) in texts.iter().flat_map(|it| it.iter().enumerate()).enumerate() {

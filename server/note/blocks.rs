@@ -9,6 +9,7 @@ use crate::syntax::text::{after_bullet, line_at, lines_in, span_at};
 /// what it follows, and headings belong to no block.
 pub fn blocks(note: &Note, within: Span) -> Vec<Span> {
     let mut blocks: Vec<Span> = Vec::new();
+    // Whether a blank line, or a heading, has come since the last line of a block.
     let mut after_gap = true;
     let mut after_heading = true;
     for line in lines_in(&note.text, within) {
@@ -29,6 +30,7 @@ pub fn blocks(note: &Note, within: Span) -> Vec<Span> {
         } else {
             // A comment such as `<!-- @category: bugfix -->` describes the block above it, even across a blank line.
             let is_marker = line.text.starts_with("<!-- @");
+            // The line joins the last block if it is indented, or follows it directly and starts no new item.
             let is_attached = is_continued || is_marker || line.indent() > 0 || !(after_gap || is_item);
             match blocks.last_mut().filter(|_| is_attached && !after_heading) {
                 Some(last) => *last = last.join(line.whole()),

@@ -30,6 +30,7 @@ pub fn entry_above(note: &Note, offset: usize) -> Span {
     const MAX_LINES: usize = 40;
     let own = line_at(&note.text, offset);
     let mut entry: Option<Span> = None;
+    // Walks up from the marker, past blank lines and other comments, to a bullet, a heading or the paragraph's top.
     for line in std::iter::once(own).chain(lines_above(&note.text, note.body_start(), own)).take(MAX_LINES) {
         let is_content = !line.is_blank() && !line.text.trim_start().starts_with("<!--");
         if is_content {
@@ -86,7 +87,7 @@ fn ignored_span(note: &Note, comment: Span) -> Span {
         return line.span();
     }
     let mut next = rest_of_line(&note.text, line.next);
-    // Formatters put a blank line after a comment.
+    // Passes over further ignore comments, and over blank lines, which formatters put after a comment.
     for _ in 0..MAX_LINES_BETWEEN {
         let is_ignore = next.text.contains("memls-ignore:") && next.text.trim_start().starts_with(['<', '#']);
         if !next.is_blank() && !is_ignore {

@@ -140,21 +140,22 @@ impl<'a> Run<'a> {
         if is_dry_run { Ok(self.preview()?.0) } else { self.write(None) }
     }
 
-    /// Returns what would be written, and its fingerprint.
+    /// Returns what would be written, and its fingerprint: a hash by which `write` can tell that its plan is the same.
     pub fn preview(&mut self) -> Result<(Written, u64)> {
         let planned = write::preview(self)?;
-        let files = self.operation.diffs(&self.scope(), &planned.change, true)?;
+        let files = self.operation.diffs(&self.scope(), &planned.change, /* is_dry_run */ true)?;
         let fingerprint = planned.fingerprint();
         Ok((self.report(planned, files, None), fingerprint))
     }
 
-    /// Writes the change, unless its fingerprint is not the one that was `shown`.
+    /// Writes the change. If `shown` is the fingerprint of a preview, it refuses a change that differs from that.
     pub fn write(&mut self, shown: Option<u64>) -> Result<Written> {
         let prepared = write::prepare(self)?;
         if shown.is_some_and(|shown| shown != prepared.planned().fingerprint()) {
             return Err(Error::failed(NotAsShown));
         }
-        let files = self.operation.diffs(&self.scope(), &prepared.planned().change, false)?;
+        let files =
+            self.operation.diffs(&self.scope(), &prepared.planned().change, /* is_dry_run */ false)?;
         let (planned, change_id) = prepared.commit(&self.scope(), EditsBy::Memls)?.finish();
         Ok(self.report(planned, files, change_id))
     }

@@ -91,6 +91,7 @@ impl<'a> Scope<'a> {
         let is_near = |tree: &&Tree| {
             tree.root.starts_with(self.cwd) || (self.cwd.starts_with(&tree.root) && tree.is_dedicated)
         };
+        // A journal belongs to another tool or habit, so a tree of nothing else is chosen only by name.
         let candidates = || self.workspace.note_trees().filter(|tree| !tree.has_only_journals());
         let near: Vec<&Tree> = candidates().filter(is_near).collect();
         let trees = if near.is_empty() { candidates().collect() } else { near };
@@ -144,12 +145,14 @@ impl<'a> Scope<'a> {
         let project = self.project();
         let advice = match self.paths.iter().find(|path| layout.settings_at(parent_of(path)).excludes(path)) {
             Some(excluded) => public!("The settings exclude {}.", name(excluded)),
+            // The user named the working folder, and that is only a part of the project.
             None if !self.is_asked_for(&project) && self.named.paths.iter().any(|it| it == self.cwd) => {
                 let root = PublicText::from_outside(relative_to(self.cwd, &project));
                 public!("For the whole project, name its root: {}/ from here.", root)
             }
             None => NAME_A_FOLDER.into(),
         };
+        // The hint is given only if no home memory was read.
         let home = if layout.roots.home_memory.is_empty() {
             " For Claude Code's own memory, pass --home."
         } else {

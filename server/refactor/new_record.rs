@@ -26,7 +26,8 @@ pub fn new_record(tree: &Tree, title: &str, tags: &[String], supersedes: &[NoteI
 /// latest record is the model for the file name, and its latest public one for the layout.
 pub(super) fn create_in(draft: &mut Draft, title: &str, tags: &[String], log: Option<&str>) -> Plan<String> {
     let tree = &draft.tree;
-    refuse_secrets(tree, "the title or a tag", &format!("{title}\n{}", tags.join("\n")), "Take it out")?;
+    let advice = "Take it out";
+    refuse_secrets(tree, "the title or a tag", &format!("{title}\n{}", tags.join("\n")), advice)?;
     if !Note::of_text(&format!("{title} {}", tags.join(" ")), &tree.settings.scanner).private.is_empty() {
         return Err(Refusal::PrivateTitle);
     }
@@ -35,6 +36,7 @@ pub(super) fn create_in(draft: &mut Draft, title: &str, tags: &[String], log: Op
     }
     let mut records = tree.lookup(Key::Flag(Flag::Record)).to_vec();
     records.retain(|&id| !tree.card(id).is_archived());
+    // How many records each log has.
     let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
     for &id in &records {
         *sizes.entry(tree.card(id).folder()).or_default() += 1;
@@ -42,6 +44,7 @@ pub(super) fn create_in(draft: &mut Draft, title: &str, tags: &[String], log: Op
     let largest = sizes.into_iter().max_by_key(|(_, size)| *size).map(|(folder, _)| folder);
     // With no log yet, one starts in `decisions/`, unless the tree itself is a folder such as `adr/`.
     let usual = if record::is_log_folder(&tree.root) { "" } else { "decisions" };
+    // The log that a `.adr-dir` file names, if it is in this tree.
     let named = tree.layout.roots.named_logs.iter().find_map(|log| tree.rel_of(log));
     let log = log.or(named.as_deref()).or(largest).unwrap_or(usual).to_owned();
     let mut of_log: Vec<NoteId> = records.into_iter().filter(|&id| tree.card(id).folder() == log).collect();
@@ -50,12 +53,15 @@ pub(super) fn create_in(draft: &mut Draft, title: &str, tags: &[String], log: Op
     // `.adr-dir`, finds only the records whose names start with a number.
     let before_first = if named.is_some() { "0000-first.md" } else { "ADR-000-first.md" };
     let latest_name = of_log.last().map_or(before_first, |&id| tree.card(id).file_name());
+    // The next free number, padded like the latest. `None` if the log's files have no numbers.
     let digits = record::digits_of(latest_name).map(|like| numbering::next_digits(tree, &log, like));
     let rel = join(&log, &file_name(latest_name, digits.as_deref(), &slug(title)));
     let mut latest_first = of_log.iter().rev().map(|&id| tree.note(id));
+    // A record with no title has no heading to copy.
     let model = latest_first.find(|note| !note.card.is_private && record::heading_parts(note).is_some());
     let text = adr::new_record(model, digits.as_deref(), title, tags, &today());
     draft.apply(new_file(tree, &rel, &text))?;
+    // A log of `ADR-…` files gets an `INDEX.md` if it has none, and the new record is then listed.
     draft.step(|tree| Ok(record_index::create_missing(tree)))?;
     generated::rebuild_around(draft, &[&rel]).map(|()| rel)
 }

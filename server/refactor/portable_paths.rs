@@ -12,6 +12,7 @@ use crate::workspace::{Layout, Tree};
 fn is_in_agent_home(tree: &Tree, path: &Path) -> bool {
     let environment = &tree.layout.environment;
     let below_home = environment.home.as_deref().and_then(|home| path.strip_prefix(home).ok());
+    // Any hidden folder at home counts. Claude Code's may have been moved to one that is not hidden.
     below_home.is_some_and(|it| it.to_string_lossy().starts_with('.'))
         || environment.folder_of(&claude::HOST).is_some_and(|folder| path.starts_with(folder))
 }
@@ -41,7 +42,8 @@ pub fn link_for(tree: &Tree, from: &Path, to: &Path) -> Option<String> {
     if !is_for_one_project { Some(format!("~/{}", relative_to(Path::new(""), below_home))) } else { None }
 }
 
-/// Returns the path to `to` for front matter in `tree`. `None` if it would be a broken relation in another clone.
+/// Returns the path to `to` for a front-matter key such as `superseded_by` in `tree`. `None` if it would lead nowhere
+/// in another clone.
 pub fn value_for(tree: &Tree, to: &Path) -> Option<String> {
     let is_shared = checkout_of(&tree.disk, &tree.root).is_none_or(|top| to.starts_with(top));
     if is_shared && !reveals_home_folder(tree, to) { Some(relative_to(&tree.root, to)) } else { None }

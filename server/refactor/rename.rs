@@ -30,6 +30,7 @@ pub fn rename_name(tree: &Tree, id: NoteId, name: &str) -> Plan {
         // as `[[pool-size]]` does for `project_pool_size.md`.
         let by_name =
             written == old.text || !normalised(note.card.stem()).ends_with(&normalised(stem(written)));
+        // Only `[[name]]` and a front-matter value such as `superseded_by: name` can use a name.
         if matches!(link.form, Form::Wiki | Form::Value) && by_name {
             change.edit(source, [replace_link_name(source, link, name)]);
         }
@@ -43,6 +44,7 @@ pub fn rename_tag(tree: &Tree, old: &str, new: &str) -> Plan {
     let new = new.trim_start_matches('#');
     let mut change = Change::default();
     let notes = tree.ids_by_path().into_iter().map(|id| tree.note(id));
+    // A transcript is a record of what was said, and stays as it is.
     for note in notes.filter(|note| note.card.kind != Kind::Transcript) {
         let dialect = tree.dialect(&note.card);
         let mut uses = tags::of(note, dialect);

@@ -51,6 +51,7 @@ fn check(cx: &mut Check) {
         return;
     }
     let importer = Importer::of(layout, &note.path);
+    // The files that the imports have reached so far.
     let mut seen = vec![note.path.clone()];
     for link in note.links.iter().filter(|link| link.form == Form::Import) {
         let written = link.target(note).text;
@@ -77,7 +78,7 @@ fn check(cx: &mut Check) {
         let bare = written.trim_end_matches(TRAILING_PUNCTUATION);
         if bare.len() < written.len() && loads(bare) {
             let end = link.path.end() - (written.len() - bare.len()).min(link.path.len());
-            // Only these two marks are known to break it.
+            // Only `:` and `,` are known to break an import, so any other mark gets a lower level.
             let severity =
                 if note.text.after(end).starts_with([':', ',']) { Severity::Warning } else { Severity::Info };
             let fix = Fix::edits("Put a space after the path", [Edit::insert(end, " ")]).safe();
@@ -98,6 +99,7 @@ fn check(cx: &mut Check) {
 fn link_as_text(cx: &Check) -> Option<Span> {
     let note = cx.note;
     let path = without_bom(&note.text).trim();
+    // The fix makes the path an import, so the file's host must have imports.
     host::by_instruction_file(note.card.file_name())?.imports?;
     if !is_markdown(path) || path.contains(char::is_whitespace) {
         return None;
@@ -106,7 +108,8 @@ fn link_as_text(cx: &Check) -> Option<Span> {
     if target != note.path { Some(note.span_of(path)) } else { None }
 }
 
-/// Codex takes an `@` for text. So `AGENTS.md` has imports only where a host with imports is there to load it.
+/// Whether any host follows the imports of this file. Codex takes an `@` for plain text. So `AGENTS.md` has imports
+/// only if a host with imports loads it, as through a `CLAUDE.md` that imports it or is a link to it.
 fn imports_are_read(cx: &Check) -> bool {
     let layout = &*cx.tree.layout;
     let path = &cx.note.path;
@@ -146,6 +149,7 @@ fn report_missing(cx: &mut Check, link: &Link, bare: &str, written: &str) {
     let is_rule = from_project.as_ref().is_some_and(|path| path.ancestors().any(claude::is_rules_folder));
     let finding =
         cx.report(link.span, message).severity(if is_rule { Severity::Info } else { Severity::Warning });
+    // With punctuation after it, the corrected path would still not load.
     if let Some(path) = from_project.filter(|_| bare == written) {
         let edit = path_edit(note, link, &relative_to(parent_of(&note.path), &path));
         finding.fix(Fix::edits("Make the path relative to this file", [edit]).safe());
@@ -156,6 +160,7 @@ fn report_missing(cx: &mut Check, link: &Link, bare: &str, written: &str) {
 fn check_depth(cx: &mut Check, importer: &Importer, link: &Link, seen: &mut Vec<PathBuf>) {
     let hops = importer.hops;
     let chain = importer.follow(cx.note, link, seen);
+    // A file that is too deep on this route is not lost if a shorter one reaches it.
     if let Some((lost, _)) = chain.iter().find(|(lost, loads)| !loads && !seen.contains(&lost.path)) {
         let card = &lost.card;
         let message = public!(
@@ -194,6 +199,7 @@ fn is_surely_missing(cx: &Check, path: &str) -> bool {
         // These mark a pattern or a blank to fill in, as in `@docs/<topic>.md`.
         && !path.contains(['*', '{', '<', '[', '$', '@'])
         && !cx.tree.disk.exists(&target)
+        // A file that the project's ignore files or settings leave out may be there on another machine.
         && !cx.tree.layout.is_left_out(&target)
 }
 

@@ -15,7 +15,8 @@ pub static RULE: Rule = Rule {
         a heading underlined with `=` is fine.",
     fix: "Unsafe, in an index: keep both sides' entries. It is a choice if they word one entry in two ways, \
         or differ in prose. `memls init --git` prevents most such conflicts.",
-    // `(N times) text` stands for N lines of that text.
+    // `(N times) text` stands for N lines of that text. Here it keeps the markers from starting a line, where they
+    // would look like a real conflict in this file.
     example: "
 //- memory/pool.md
 (1 times) <<<<<<< HEAD
@@ -42,6 +43,7 @@ fn check(cx: &mut Check) {
             continue;
         };
         let fix = Fix::edits("Keep both sides' entries", [edit]);
+        // A fix is a choice unless it is marked otherwise. `unsafe_` lets `--fix --unsafe-fixes` apply it.
         if may_disagree {
             let message = "This merge conflict is unresolved. Keep both sides' entries, and settle what they word differently.";
             cx.report(opening, message).fix(fix);

@@ -2,6 +2,9 @@
 //!
 //! It works in passes over a draft of the tree. Each pass checks the notes and takes every fix that does not collide
 //! with one already taken, that is, edit the same text. The others are planned afresh in a later pass.
+//!
+//! A *planned* fix is one that is worked out from the whole tree only when it is needed, and may change several files.
+//! Any other is a ready list of edits to its own note. The `Judge` holds back a fix that would do harm.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -69,6 +72,7 @@ pub fn fix_all(
             }
         }
         let change = Change { files: pass.files.into_values().map(|(file, _)| file).collect() };
+        // Whether the pass has changed nothing.
         let mut is_idle = change.is_empty();
         if let Err(refusal) = fixed.draft.apply(change) {
             pass.refusals.push(refusal);
@@ -81,7 +85,7 @@ pub fn fix_all(
         }
         fixed.count += if is_idle { 0 } else { pass.count };
         update_reach(&mut fixed.draft.tree);
-        // A repair can uncover a fault in any note, so the last pass looks at them all.
+        // A repair can uncover a fault in any note, so once no note waits, a full pass looks at them all.
         is_full_pass = is_idle || pass.waiting.is_empty();
         let all_notes =
             paths.iter().filter_map(|path| fixed.draft.tree.at_path(path)).map(|id| (id, Wait::NextPass));
@@ -189,6 +193,7 @@ impl Pass {
                 other.overlaps(span) || (other.meets(span) && (other.is_empty() || span.is_empty()))
             })
         };
+        // Two new items at the very same place do not collide.
         let clashes = |edit: &Edit| is_claimed(edit.span) && !(is_item(edit) && claimed.contains(&edit.span));
         merged.outcome != FileOutcome::Stays
             || file.outcome != FileOutcome::Stays

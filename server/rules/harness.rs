@@ -21,7 +21,8 @@ use crate::syntax::Span;
 use crate::syntax::words::words;
 use crate::workspace::{Severity, Tree};
 
-/// Every finding of the project, with its choices, under the name of its file.
+/// Returns every finding of the project, with the name of its file. The fixes include those of `Safety::Choice`,
+/// which are otherwise worked out only at an editor's cursor.
 pub fn findings(fixture: &Fixture) -> Vec<(String, Finding)> {
     let options = Options { choices_at: Some(Span::new(0, usize::MAX)), ..Options::default() };
     let workspace = fixture.workspace();
@@ -58,8 +59,8 @@ pub fn check_marks(rule: &Rule, files: &str) {
     verify_all_fixes(rule, files);
 }
 
-/// Like `check_marks`; and after the first finding's best fix, which is of that safety, some file
-/// holds `expected`, in which `^` stands for the start of the file.
+/// Does what `check_marks` does. It also checks that the first fix of the first finding has this `safety`, and that
+/// afterwards some file holds `expected`. A `^` in `expected` stands for the start of the file.
 #[track_caller]
 pub fn check_fix(rule: &Rule, files: &str, safety: Safety, expected: &str) {
     check_marks(rule, files);
@@ -107,6 +108,7 @@ fn verify_fix(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
     let change = fix.change(&tree, tree.note(id)).unwrap_or_else(|refusal| panic!("{fix:?}: {refusal:?}"));
     if fix.safety != Safety::Choice {
         let options = Options { runs: &|it| it.name == rule.name, ..Options::default() };
+        // A fix that is no choice must also work through `--fix`. The last argument takes every finding.
         let run = |tree: &Tree| fix_all(tree, &tree.ids_by_path(), fix.safety, options, &|_, _, _| true);
         let first = run(&tree);
         assert!(first.count > 0, "a bulk run passes over {fix:?}");
@@ -152,7 +154,7 @@ fn verify_fix(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
 
 #[test]
 fn every_rules_example_shows_its_fault() {
-    // A slow rule's example needs a history, which its own tests give it.
+    // A slow rule reads git's history. Its example needs one, which only its own tests set up.
     for rule in RULES.iter().filter(|rule| !rule.is_slow) {
         let files = super::manual::expand_example(rule.example);
         assert!(!of_rule(&Fixture::new(&files), rule).is_empty(), "{}", rule.name);
@@ -168,6 +170,7 @@ fn every_message_in_a_rules_file_is_in_its_tests() {
     for rule in RULES {
         let path = format!("{}/server/rules/{}.rs", env!("CARGO_MANIFEST_DIR"), rule.name.replace('-', "_"));
         let source = std::fs::read_to_string(path).unwrap();
+        // A rule's summary and details stand above its field `check`, and its messages below.
         let (_, below_the_text) = source.split_once("    check,").unwrap();
         let (code, tests) = below_the_text.split_once("mod tests {").unwrap();
         for (_, [message]) in sentence.captures_iter(code).map(|captures| captures.extract()) {

@@ -8,6 +8,7 @@ use crate::syntax::front_matter::Scalar;
 pub static RULE: Rule = Rule {
     name: "invalid-value",
     severity: Severity::Warning,
+    // The dialects in which `MEMORY.md` lists the notes.
     applies: super::INDEXED,
     summary: "A `type`, `kind`, `relevance`, `origin`, `mode` or relation type outside its vocabulary.",
     details: "Loaders filter on these values, so a note with an unknown one is passed over. A `type` \
@@ -69,7 +70,7 @@ fn is_valid(cx: &Check, key: &str, value: &str) -> bool {
         return true;
     }
     match key {
-        // The type of a session's recap is left to `malformed-recap`.
+        // A recap is the summary of one session. Its type is left to the rule `malformed-recap`.
         "type" => cx.note.card.is_recap || is_trees_own(&cx.settings.types, Key::Type(value)),
         "kind" => is_trees_own(&cx.settings.kinds, Key::NoteKind(value)),
         "relevance" => vocabulary::is_relevance(value),
@@ -79,6 +80,7 @@ fn is_valid(cx: &Check, key: &str, value: &str) -> bool {
 
 /// Reports the value with the nearest of `terms`. `what` is the key, as the message names it.
 fn report(cx: &mut Check, what: &'static str, terms: &[vocabulary::Term], value: &Scalar) {
+    // A term that ends in a hyphen is only the start of a value, and so is not offered.
     let valid = by_likeness(&value.text, vocabulary::words(terms).filter(|word| !word.ends_with('-')));
     let Some(nearest) = valid.first() else { return };
     // Claude Code's loader gives a meaning only to `type`. Its other keys are free to use, so only a near miss

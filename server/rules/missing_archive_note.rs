@@ -29,12 +29,15 @@ fn check(cx: &mut Check) {
         ["reason", "because", "why", "replaced", "replacement", "supersede", "archived", "no longer"];
     let note = cx.note;
     let is_archived = open_forge::state_of(note.rel()) == Some("archived");
+    // A folder's entrypoint or README describes the folder, and was not itself archived.
     if !is_archived || !open_forge::is_record(&note.card) || note.card.is_readme() {
         return;
     }
     let text = note.text.to_lowercase();
     if !REASON_WORDS.iter().any(|word| text.contains(word)) {
-        let fix = Fix::edits("Add a line for the reason", [Edit::append(&note.text, "**Reason:**", true)]);
+        let as_block = true;
+        let fix =
+            Fix::edits("Add a line for the reason", [Edit::append(&note.text, "**Reason:**", as_block)]);
         cx.report(note.head(), "This record does not say why it was archived or what replaced it. Add that.")
             .fix(fix);
     }

@@ -8,6 +8,7 @@ use crate::refactor::states::change_state;
 pub static RULE: Rule = Rule {
     name: "state-mismatch",
     severity: Severity::Warning,
+    // Only Open Forge has states.
     applies: Applies::Dialects(|dialect| dialect.has_states),
     summary: "A status tag at odds with the record's state folder.",
     details: "Records under `crystallized/` are `CurrentTruth`, and all others `Contextual`. With the \
@@ -28,6 +29,7 @@ Perhaps.
 fn check(cx: &mut Check) {
     let Check { note, id, .. } = *cx;
     let Some(state) = open_forge::state_of(note.rel()) else { return };
+    // An entrypoint or a hidden file is no record.
     if !open_forge::is_record(&note.card) {
         return;
     }
@@ -41,6 +43,7 @@ fn check(cx: &mut Check) {
         state,
         wanted
     );
+    // A change to the state that the note is in already only sets its tag.
     cx.report(tag.span, message)
         .fix(Fix::planned(public!("Change the tag to {}", wanted), move |tree| change_state(tree, id, state)))
         .fix(Fix::planned(public!("Move to {}/", other), move |tree| change_state(tree, id, other)));

@@ -115,6 +115,7 @@ fn tags(note: &Note) -> impl Iterator<Item = Tag<'_>> {
         let name = written.rsplit(':').next()?;
         let span = Span::sized(note.body_start() + at, inside.len() + "<>".len());
         let is_known = OUTPUT_TAGS.contains(&name) || CALL_TAGS.contains(&name);
+        // A tag that closes itself, such as `<file/>`, wraps nothing.
         let is_tag = !inside.ends_with('/') && !inside.contains(['<', '\n', '\r']);
         let tag = Tag { span, name, is_closing: inside.starts_with('/') };
         if is_known && is_tag && note.markdown.is_prose(span.start()) { Some(tag) } else { None }
@@ -222,6 +223,7 @@ fn check_line_numbers(cx: &mut Check) {
 /// Whether numbered lines are a tool's listing of a file, rather than a person's list or table.
 fn is_a_listing(first: &LineNumber, run: &[LineNumber]) -> bool {
     let is_heading = |text: &str| text.starts_with('#') && text.trim_start_matches('#').starts_with(' ');
+    // Nobody numbers a heading or the `---` of front matter by hand.
     let has_markdown = run.iter().any(|line| line.text == "---" || is_heading(line.text));
     let has_tools_shape = match first.mark {
         // "1→2" is a step between versions, and "1→ Build" an item of a list.

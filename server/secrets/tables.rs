@@ -43,6 +43,7 @@ pub fn below(text: &str, header: Line) -> Option<(Vec<Secret>, usize)> {
 
 /// Returns what a column with this heading holds. `None` if that is no credential.
 fn name_of_column(heading: &str) -> Option<ValueName> {
+    // `**Password** (staging)` becomes `Password`.
     let heading = heading.split('(').next()?.trim_matches(|c: char| !c.is_alphanumeric());
     let heading = heading.to_lowercase();
     // A column such as "Forgot password" is about a feature.

@@ -25,7 +25,7 @@ pub fn is_markdown(path: &str) -> bool {
 
 /// Strips `.md` in any letter case, and no other extension.
 pub fn without_extension(path: &str) -> &str {
-    let dot = path.len().saturating_sub(3);
+    let dot = path.len().saturating_sub(".md".len());
     if path.after(dot).eq_ignore_ascii_case(".md") { path.before(dot) } else { path }
 }
 

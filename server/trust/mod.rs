@@ -45,6 +45,7 @@ impl Trust {
 
     /// Whether each symbolic link on the way to `path` may be followed.
     pub fn allows_links(&self, disk: &Disk, path: &Path) -> bool {
+        // There is no link on the way.
         if disk.resolve_links(path) == path {
             return true;
         }
@@ -109,7 +110,7 @@ impl Trust {
 }
 
 /// Whether `target` came with the repository. Git's own files, and an untracked file such as `.env`, lie in the
-/// checkout but did not. A Markdown file, or one that cannot be opened, passes without a question to git.
+/// checkout but did not. Git is asked only about a readable file that is not Markdown.
 fn is_part_of_clone(disk: &Disk, checkout: &Path, target: &Path) -> bool {
     let Ok(below) = target.strip_prefix(checkout) else { return false };
     let is_other_file = || !is_markdown(name_of(target)) && disk.try_open(target).is_ok();

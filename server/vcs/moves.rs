@@ -1,4 +1,6 @@
 //! Asks git for the files at HEAD and for every move and deletion before it, and keeps the answer in the cache.
+//!
+//! A `Step` is one move or deletion of a file or folder, with the commit that made it.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -40,7 +42,8 @@ pub(super) fn read_files(
         .read::<CachedFiles>()
         .filter(|cached| cached.build == build_id() && cached.boundary == boundary);
     let mut files = stored.map(|cached| cached.files);
-    // A hook that ran out of time must not do so again at every event.
+    // A hook that ran out of time must not do so again at every event. So the HEAD and the timeout are kept, and git is
+    // asked again only for another HEAD or with more time.
     let too_slow = CacheFile::new(cache_folder, "slow-moves", top);
     let timed_out_before =
         || too_slow.read::<(String, Duration)>().is_some_and(|(at, time)| at == head && time >= timeout);
@@ -62,7 +65,8 @@ pub(super) fn read_files(
 fn walk(disk: &Disk, top: &Path) -> Files {
     let paths = disk.project_files(top, Skip::Named(super::GIT_FOLDER));
     let paths: Vec<String> = paths.iter().map(|path| crate::syntax::paths::relative_to(top, path)).collect();
-    Files::new(top.to_owned(), None, &paths.iter().map(String::as_str).collect::<Vec<_>>(), Vec::new())
+    let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
+    Files::new(top.to_owned(), /* head */ None, &paths, /* steps */ Vec::new())
 }
 
 /// Reads the files at `head` and the moves before it. If `earlier` is of an ancestor of `head`, only the commits
@@ -72,7 +76,7 @@ fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -
         let time_left = deadline.saturating_duration_since(Instant::now());
         git(top, subcommand).args(arguments).timeout(time_left).output()
     };
-    // With git's `reftable` format, `head` is no id.
+    // In a repository that keeps its refs in the `reftable` format, `head` is not a commit's id, so git resolves HEAD.
     let commit = if is_commit_id(head) { head } else { "HEAD" };
     let listing = ask(Subcommand::LsTree, &["-r", "--name-only", commit])?;
     let is_ancestor = |id: &str| is_commit_id(id) && ask(Subcommand::IsAncestor, &[id, commit]).is_ok();
@@ -131,6 +135,8 @@ fn folder_moves<'a>(moves: &[(&'a str, Option<&'a str>)]) -> Vec<(&'a str, Optio
     let mut votes: BTreeMap<&str, BTreeMap<Option<&str>, usize>> = BTreeMap::new();
     for &(from, to) in moves {
         for folder in folders_above(from) {
+            // If `a/x.rs` became `b/x.rs`, it votes that `a/` went to `b/`. A file that was deleted or got another name
+            // votes `None`.
             let new_folder = to.zip(from.strip_prefix(folder)).and_then(|(to, below)| to.strip_suffix(below));
             *votes
                 .entry(folder)

@@ -5,8 +5,9 @@ use std::path::Path;
 use super::{SUBMODULES_FILE, is_checkout};
 use crate::disk::Disk;
 
-/// Makes git print the id of each commit that changed the list of submodules, and those of its parents:
-/// code is often taken out in one commit and linked in the next.
+/// A *split* is a commit that may have moved code into a submodule.
+/// These arguments make `git log` print the id of each commit that changed the list of submodules, and those of its
+/// parents: code is often taken out in one commit and linked in the next.
 pub(super) const LOG_OF_SPLITS: [&str; 3] = ["--format=%H %P", "--", SUBMODULES_FILE];
 
 /// Whether the checkout has a submodule whose files are not on disk. `.gitmodules` names each on a line such as `path

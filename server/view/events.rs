@@ -29,6 +29,7 @@ pub async fn stream(State(app): State<Arc<App>>) -> impl IntoResponse {
                 changed = finished.changed() => changed.ok()?,
             }
             tokio::time::sleep(DEBOUNCE).await;
+            // This event also covers whatever happened during the sleep.
             changes.mark_unchanged();
             finished.mark_unchanged();
             Some((

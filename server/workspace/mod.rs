@@ -14,6 +14,7 @@
 //! - `load_usual`: reads only the usual places, for a hook.
 //! - `listed`: lists a tree's files without reading them, for search.
 //! - `grouping`: sorts the files outside dedicated trees into trees.
+//! - `candidate_cache`: remembers what the text of those files showed, so that a hook need not read them again.
 //! - `imports`: follows the `@path` imports of instruction files.
 //! - `parallel`: spreads work over the cores.
 //!
@@ -111,7 +112,7 @@ pub struct Workspace {
     only_lists_trees: bool,
     /// The files of the trees that were only listed, by root.
     listed: BTreeMap<PathBuf, Vec<PathBuf>>,
-    /// Then this has the files of the other trees that were not read, by root.
+    /// With `only_lists_trees`, the unread files of the trees that are not dedicated, by root.
     listed_groups: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
@@ -183,6 +184,7 @@ impl Workspace {
         let wanted = Destination::File(path.to_owned());
         for tree in self.trees().filter(|tree| tree.root != own_tree.root) {
             for note in tree.naming(name_of(path)).iter().map(|&id| tree.note(id)) {
+                // The forms that can spell a path into another tree: `[text](a.md)`, `@a.md` and `[[reviewer/a]]`.
                 let by_path = note
                     .links
                     .iter()

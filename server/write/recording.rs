@@ -26,7 +26,8 @@ pub(super) struct Recording {
 }
 
 impl Recording {
-    /// Stores `change`, which is the plan's change restated for the saved files.
+    /// Stores `change`. It is the plan's change, but against the saved files, where the plan may be against an
+    /// editor's unsaved buffers.
     ///
     /// If the store fails, a change that discards text is refused, as that text would be lost. With the history
     /// turned off it goes ahead, since the user has chosen to do without `undo`.
@@ -35,6 +36,7 @@ impl Recording {
         let (state, new_folders) = match mode {
             HistoryMode::ForUndo => (ChangeState::Begun, new_folders),
             HistoryMode::UndoOf(_) => (ChangeState::Undo, new_folders),
+            // Too little of these is kept to take them back, so they get the state that `undo` passes over.
             HistoryMode::MarkdownOnly | HistoryMode::NotMemory => (ChangeState::Seen, Default::default()),
         };
         let files = change.files.iter().filter(|file| is_recorded(file, mode)).cloned().collect();

@@ -44,12 +44,14 @@ pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
         select: args.select,
         ignore: args.ignore,
         level: args.level,
+        // A program gets every finding, and can filter them itself.
         default_level: if is_for_people { Severity::Warning } else { Severity::Hint },
         fail_on: args.fail_on.severity(),
         fix: if args.fix || args.diff { Some(safety) } else { None },
         is_dry_run: args.diff,
         baseline: args.baseline,
         write_baseline: args.write_baseline,
+        // Counting takes a dry run of the fixes, which only the summary for people needs.
         counts_fixes: is_for_people,
         excerpts_per_rule,
     };
@@ -79,8 +81,10 @@ pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
         CheckFormat::Text | CheckFormat::Github if args.statistics => findings::statistics,
         CheckFormat::Text if is_first_screen => first_screen::render,
         CheckFormat::Text => findings::findings,
-        CheckFormat::Json if args.statistics => |report: &_| formats::json(report, true),
-        CheckFormat::Json => |report: &_| formats::json(report, false),
+        CheckFormat::Json if args.statistics => {
+            |report: &_| formats::json(report, /* with_statistics */ true)
+        }
+        CheckFormat::Json => |report: &_| formats::json(report, /* with_statistics */ false),
         CheckFormat::Github => formats::github,
         CheckFormat::Sarif => formats::sarif,
     };
@@ -97,6 +101,7 @@ pub fn review(environment: &Environment, args: ReviewArgs) -> CliResult {
         let options = WriteOptions::from_dry_run(args.dry_run);
         return writing::run(environment, &list.dismiss(&args.dismiss)?, &options);
     }
+    // `--dismissed` lists the items that were set aside earlier.
     let items = if args.dismissed { &list.dismissed } else { &list.items };
     let (shown, rest) = items.split_at(args.limit.min(items.len()));
     match (args.format, &list.nothing_found) {

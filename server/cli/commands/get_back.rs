@@ -1,5 +1,5 @@
-//! `memls undo`, `restore`, `history` and `adopt`. Each turns its arguments into a request of `ops/`, and prints the
-//! result.
+//! The commands that get text back: `memls undo`, `restore`, `history` and `adopt`, which copies in the notes of
+//! another memory folder. Each turns its arguments into a request of `ops/`, and prints the result.
 
 use crate::cli::args::{AdoptArgs, HistoryArgs, PlainFormat, RestoreArgs, UndoArgs, WriteOptions};
 use crate::cli::console::{CliResult, eprint_line, print, print_line};
@@ -27,6 +27,7 @@ pub fn history(environment: &Environment, args: HistoryArgs) -> CliResult {
     if let Some(path) = args.forget {
         return print_line(forget(environment, &path)?);
     }
+    // The project used to be at `old`, and takes over the history that was recorded there.
     if let Some(old) = args.moved_from {
         return print_line(take_over(environment, &old)?);
     }
@@ -37,6 +38,7 @@ pub fn history(environment: &Environment, args: HistoryArgs) -> CliResult {
         PlainFormat::Json => {
             print(&PublicText::render(&listing, |listing| formats::pretty(&serde_json::json!(listing))))
         }
+        // `older` counts the changes that `--limit` left out.
         PlainFormat::Text if listing.changes.is_empty() && listing.older == 0 => {
             print_line("No change is recorded.")
         }

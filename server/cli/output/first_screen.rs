@@ -11,7 +11,7 @@ use crate::syntax::escape::controls;
 /// How many findings of one rule are shown, at most.
 pub const MAX_PER_RULE: usize = 2;
 const MAX_SHOWN: usize = 5;
-/// These keep a quoted line within the terminal's width.
+/// How much of a quoted line is shown before, at and after the finding, so that it fits the terminal's width.
 const EXCERPT_LIMITS: ExcerptLimits = ExcerptLimits { before: 24, marked: 40, after: 12 };
 /// Sentences are wrapped to the narrowest usual terminal, which would itself break them within a word.
 const WIDTH: usize = 80;
@@ -20,6 +20,7 @@ pub fn render(report: &Report) -> String {
     // Each rule gets one finding shown before any gets two.
     let mut rules = BTreeSet::new();
     let mut ranked = Vec::new();
+    // Only the first `MAX_PER_RULE` findings of each rule come with an excerpt, the quoted line.
     for row in report.findings.iter().filter(|row| row.excerpt.is_some()) {
         let is_repeat = !rules.insert(row.rule);
         ranked.push(((Reverse(row.severity), is_repeat), row));
@@ -36,7 +37,8 @@ pub fn render(report: &Report) -> String {
         text += &wrapped(&line, "");
     }
     text += &wrapped(summary_naming_trees(report, report.trees.len() <= MAX_TREES_NAMED).trim_end(), "");
-    // These are empty or start with a space, so they follow a command directly.
+    // The paths that the suggested commands need, to cover the same files. The text is empty or starts with a space,
+    // so it follows a command directly.
     let paths = controls(&report.arguments);
     // The advice that may apply, the most useful first. Only two pieces are given.
     let steps = [

@@ -54,6 +54,7 @@ pub fn is_compound(word: &str) -> bool {
 
 /// Returns the line without its comment. `extension` is that of the file's name. In doubt, text counts as code.
 pub fn without_comment<'a>(line: &'a str, extension: &str) -> &'a str {
+    // What starts a whole line of comment, and what starts a comment after code.
     let (openers, trailing): (&[&str], _) = match extension {
         "py" | "rb" | "sh" | "ps1" | "ex" | "yml" | "yaml" | "toml" => (&["#"], " # "),
         "sql" | "lua" => (&["--"], " -- "),
@@ -70,8 +71,9 @@ pub fn without_comment<'a>(line: &'a str, extension: &str) -> &'a str {
 pub fn declared_name(line: &str) -> Option<&str> {
     let is_top_level = !line.starts_with([' ', '\t']);
     let code = line.trim_start();
+    // C's `#define` loses its `#`, and is then read as the keyword `define`.
     let code = code.strip_prefix("#define").map_or(code, |_| code.trim_start_matches('#'));
-    // `const x = require("x")` and `type X,` in a list of imports bring in another's name.
+    // A declaration starts with a word. `const x = require("x")` only brings in a name that is declared elsewhere.
     if !code.starts_with(is_name_char) || code.contains("require(") {
         return None;
     }
@@ -100,10 +102,12 @@ pub fn declared_name(line: &str) -> Option<&str> {
             {
                 None
             } else if is_declared {
+                // `type X,` and `type X as Y` are items of an import.
                 if !after.starts_with(',') && !after.starts_with("as ") { Some(word) } else { None }
             } else if is_visible || (is_bound && (is_top_level || is_constant)) {
                 member_name(code)
             } else {
+                // A constant with no keyword, as in Python's `MAX_SIZE = 10`.
                 if is_top_level && is_constant { Some(word) } else { None }
             };
         }

@@ -5,6 +5,7 @@ use crate::hook::reply::Reply;
 use crate::hook::tool_report;
 
 pub fn respond(call: &mut HookCall) -> Option<Reply> {
+    // A hook reads no note until it needs one, so the written files are read now.
     for write in &call.event.writes {
         call.workspace.load(&write.path);
     }

@@ -37,7 +37,7 @@ pub struct HomeMemory {
 /// Whose memory a home memory is.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Owner {
-    /// One project, under the host's name for it.
+    /// One project, by its slug.
     Project(String),
     /// One named agent or subagent, in every project.
     Agent(String),
@@ -123,10 +123,12 @@ impl<'a> HomeMemories<'a> {
             }
         }
         let at_home = |host, name| Some(self.environment.folder_of(host)?.join(name));
+        // `super::Limit` is a host's limit on one file.
         let limit = |memory: super::Limit, user: super::Limit| {
             Limit::Characters([("MEMORY.md", memory.max), ("USER.md", user.max)])
         };
-        // OpenClaw's `workspace` holds other work too, so it is not dedicated.
+        // Hermes and OpenClaw, like Letta below, are agents that keep memory at home. OpenClaw's `workspace`
+        // holds other work too, so it is not dedicated.
         for (host, name, limit) in [
             (&codex::HOST, "memories", Limit::None),
             (&hermes::HOST, "memories", limit(hermes::MEMORY, hermes::USER)),
@@ -190,6 +192,7 @@ impl<'a> HomeMemories<'a> {
             paths.extend(self.path_in_sessions(host_folder, slug));
         }
         let recorded = project_location::of_recorded(self.disk, paths);
+        // A slug that was cut short no longer spells the whole path, so the disk cannot be searched for it.
         if recorded.presence == Presence::Found || slug.len() > MAX_SLUG_BYTES {
             return Some(recorded);
         }
@@ -224,6 +227,7 @@ impl<'a> HomeMemories<'a> {
         let worktrees = vcs::linked_worktrees(self.disk, &main);
         // The host's own worktrees are known by their place, even after git has forgotten them.
         let own_worktrees = claude::slug(&main.join(".claude/worktrees/").to_string_lossy());
+        // How the slug of a project with the same folder name ends, such as `-shop`.
         let ending = format!("-{}", claude::slug(name_of(&main)));
         let has_notes = |home_memory: &HomeMemory| {
             self.disk.children(&home_memory.folder).iter().any(|child| is_markdown(name_of(child)))
@@ -239,6 +243,7 @@ impl<'a> HomeMemories<'a> {
                 return has_notes(home_memory).then(|| Evidence::FormerPath(path.clone()));
             }
             // Most home memories are ruled out by their names, with no file read.
+            // Gemini's slug is not the path, so it rules nothing out.
             if !(home_memory.is_geminis() || slug.ends_with(&ending)) || !has_notes(home_memory) {
                 return None;
             }

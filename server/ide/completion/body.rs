@@ -77,6 +77,7 @@ pub(super) fn wiki_link<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
         short_name.unwrap_or(without_extension(&card.rel)).to_owned()
     };
     let mut items = offers::notes(cursor, typed, name_of);
+    // Sibling notes are those of the other subagents, whose memory folders lie beside this one.
     items.extend(offers::sibling_notes(cursor, typed, |path| without_extension(path).to_owned()));
     Some((typed, with_closer(cursor, items, "]]")))
 }
@@ -111,7 +112,7 @@ fn comment<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     };
     let typed = value.trim_start();
     let items = match key {
-        "tag" => offers::tags(cursor, typed, &[]),
+        "tag" => offers::tags(cursor, typed, /* present */ &[]),
         "category" => {
             let suggested =
                 conkeeper::suggested_category(cursor.note.slice(entry_above(cursor.note, cursor.offset)));
@@ -140,7 +141,11 @@ fn tag<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     // At the start of a line, a bare `#` is the start of a heading.
     let starts_word = head.ends_with(' ') || (head.is_empty() && !typed.is_empty());
     let is_tag = is_word && starts_word && cursor.tree.dialect(&cursor.note.card).has_states;
-    if is_tag { Some((typed, offers::tags(cursor, typed, &[]))) } else { None }
+    if is_tag {
+        Some((typed, offers::tags(cursor, typed, /* present */ &[])))
+    } else {
+        None
+    }
 }
 
 /// Completes the type that ends an atom, such as `:fact` in backticks, in a note under `refine/`.
@@ -154,10 +159,12 @@ fn atom_type<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
 fn index_line<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     let tree = cursor.tree;
     let list = cursor.note;
+    // What is typed after the bullet. `cursor.before` and `cursor.after` are the two parts of the cursor's line.
     let item = if cursor.before.is_empty() { cursor.before } else { after_bullet(cursor.before)? };
     // The editor has added `]` by itself after the user's `[`.
     let is_auto_closed = cursor.after == "]" && item.starts_with('[');
     let is_at_end = cursor.after.trim().is_empty() || is_auto_closed;
+    // Only an index that is kept by hand gets offers, and not a generated one or an archive's.
     if !index::is_live_list(&list.card) || item.contains(']') || !is_at_end {
         return None;
     }

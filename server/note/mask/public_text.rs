@@ -20,7 +20,8 @@ pub trait Part: Public + Display {}
 
 impl<T: Public + Display> Part for T {}
 
-/// Like `format!`, for parts that are `Public`. Each is named after the template, not inside it.
+/// Like `format!`, for parts that are `Public`. The parts follow the template, as in `public!("{}", name)`;
+/// `{name}` does not work.
 macro_rules! public {
     ($template:literal $(, $part:expr)* $(,)?) => {{
         // This only has the compiler count the parts.
@@ -108,6 +109,7 @@ impl PublicText {
 
     /// Puts each part in the place of a `{}`. This is what `public!` expands to.
     pub fn fill(template: &'static str, parts: &[&dyn Part]) -> Self {
+        // The template has one more piece of text than it has parts, so an empty part pairs with the last piece.
         let parts = parts.iter().map(ToString::to_string).chain([String::new()]);
         Self(template.split("{}").zip(parts).map(|(words, part)| words.to_owned() + &part).collect())
     }

@@ -1,4 +1,6 @@
 //! Why a check was refused or failed.
+//!
+//! A *baseline* is a file that lists the findings known so far, so that a later check reports only new ones.
 
 use std::path::PathBuf;
 

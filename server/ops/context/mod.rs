@@ -42,7 +42,8 @@ pub struct Request {
 
 /// What loads at the start of a session in one folder.
 pub struct Context {
-    /// What the chosen agent loads. With none chosen, what any agent in use does, or a memory format's own loader.
+    /// What the chosen agent loads. With none chosen, it has what any agent in use loads, and the notes that a
+    /// dialect's own tooling loads, such as those with `relevance: always`.
     pub files: Vec<Loaded>,
     /// With no agent chosen, every `MEMORY.md` that applies here, whether or not an agent loads it.
     pub indexes: Vec<Loaded>,
@@ -90,7 +91,10 @@ pub fn agent_names() -> Vec<&'static str> {
 /// Returns the options that read all that an agent may load if it starts in `path`, or in the working folder. That
 /// includes home memory.
 pub(super) fn open_options(path: &Option<PathBuf>) -> OpenOptions {
-    OpenOptions { extent: Extent::WholeProject, ..OpenOptions::of_paths(path.as_slice().to_vec(), true) }
+    OpenOptions {
+        extent: Extent::WholeProject,
+        ..OpenOptions::of_paths(path.as_slice().to_vec(), /* home */ true)
+    }
 }
 
 /// Returns the folder that the agent starts in: the named one, that of a named file, or the working folder.
@@ -198,6 +202,7 @@ impl Context {
                     .collect(),
             };
             let memory = memory_files(workspace, folder);
+            // Skills are left out. Only their names and descriptions load, and the report has them under each agent.
             let by_agents =
                 all.agents.iter().flat_map(|agent| &agent.files).filter(|file| file.reason != SKILL_REASON);
             let by_formats = memory.iter().filter(|file| FORMAT_REASONS.contains(&file.reason));
@@ -212,6 +217,8 @@ impl Context {
                 index.strip_prefix(top).map_or(true, |below| below.iter().count() > MAX_INDEX_PATH_PARTS)
             };
             indexes.retain(|index| {
+                // An index stays if it is outside the project, or near its top, or near the folder where the agent
+                // starts.
                 !index.starts_with(&project) || !is_deep(index, &project) || !is_deep(index, folder)
             });
             for index in indexes {
@@ -237,6 +244,7 @@ fn remedy(scope: &Scope, start: &Start, index: &Path) -> PublicText {
         return "Import it from a CLAUDE.md.".into();
     }
     let in_use = host::hosts_in_use(&Start { folder: start.project, ..*start });
+    // Whether `init` would make this host load the index. It can set up only a host that has `wiring`.
     let would_lead = |host| init::would_lead_to(scope, start.project, host, index);
     if in_use.iter().copied().any(would_lead) {
         "`memls init` sets that up.".into()

@@ -17,8 +17,10 @@ pub fn has_changes(scope: &Scope, path: &Path) -> bool {
 /// who the history names for it. It does nothing for a file that is not memory.
 pub fn observe_in_background(scope: &Scope, path: &Path, author: &'static str) {
     if scope.workspace.find(path).is_some() {
+        // The language server's own timeout is short, but this thread holds up no request and can wait longer.
         let mut history = history_of(scope).with_timeout(DEFAULT_TIMEOUT);
         let files = [path.to_owned()];
-        _ = std::thread::Builder::new().spawn(move || history.observe(&[], &files, author));
+        _ = std::thread::Builder::new()
+            .spawn(move || history.observe(/* folders */ &[], &files, author));
     }
 }

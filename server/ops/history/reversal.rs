@@ -39,8 +39,8 @@ pub(super) fn diffs(scope: &Scope, change: &Change, has_lines: bool) -> Result<V
     let mut diffs = Vec::new();
     for file in &change.files {
         if is_cursor_rule_path(&file.path) || file.removes_copy() {
-            // The Cursor rule may quote the earlier version, and a copy that `adopt` made, such as a picture, is not
-            // text.
+            // No lines are shown of these. The Cursor rule that memls generates may quote the earlier version, and a
+            // copy that `memls adopt` made, such as a picture, is not text.
             diffs.push(diff::without_lines(scope, file));
         } else {
             diffs.push(differ.diff_of(file, has_lines)?);
@@ -71,6 +71,7 @@ pub(super) fn bring_back(
             path: path.to_owned(),
             edits: edits::between(&current, &text),
             outcome: if path == to { FileOutcome::Stays } else { FileOutcome::MovesTo(to.to_owned()) },
+            // A file that grows may be getting text back from another, so it is written first.
             receives_text: text.len() > current.len(),
             before: Some(current),
             ..FileChange::default()

@@ -22,7 +22,7 @@ use crate::write::warnings::masked_name;
 pub enum Undo {
     /// The last change. A dry run only words its remark differently.
     Last { is_dry_run: bool },
-    /// One change, even if others have followed it, as long as its files are as it left them.
+    /// The change with this id, even if others have followed it, as long as its files are as it left them.
     Change(i64),
 }
 
@@ -65,7 +65,7 @@ fn plan_last(scope: &Scope, is_dry_run: bool) -> Result<Planned> {
         // A plan with no edit may still have a warning to give, about a file that it must leave in place.
         let has_nothing_to_do = planned.change.is_empty() && planned.warnings.is_empty();
         let remark = match (has_nothing_to_do, recorded.state) {
-            // It never reached the disk.
+            // The change never reached the disk, so the one before it is tried.
             (true, ChangeState::Begun) => continue,
             (true, _) => public!("The files are already as they were before {}.", name),
             (false, _) if is_dry_run => public!("Would undo {}.", name),
@@ -77,6 +77,7 @@ fn plan_last(scope: &Scope, is_dry_run: bool) -> Result<Planned> {
     if let Some(branch) = history.other_branch_with_changes()? {
         return Err(HistoryRefusal::OnlyOnOtherBranch(PublicText::from_outside(branch)).into());
     }
+    // A warning here says that the store was damaged or cannot be used, which is the better explanation.
     Err(history.take_warning().map_or(HistoryRefusal::NothingToUndo, HistoryRefusal::HistoryLost).into())
 }
 
@@ -94,6 +95,7 @@ fn is_same_content(version: Option<&Version>, text: Option<&Arc<String>>) -> boo
 fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
     // The files that are still as the change left them, each with its present text.
     let mut applied: BTreeMap<&Path, (&RecordedFile, Option<Arc<String>>)> = BTreeMap::new();
+    // The names of the files that something else has edited since.
     let mut changed = Vec::new();
     // The files that `adopt` copied and that are not text, each with its original.
     let mut copies = Vec::new();
@@ -106,12 +108,15 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
             continue;
         }
         let current = saved_text(scope, &recorded_file.path)?;
+        // The Cursor rule is a file that memls generates from what the other agents load.
         let is_cursor_rule =
             is_cursor_rule_path(&recorded_file.path) && current.as_ref().is_some_and(|it| is_generated(it));
         if is_cursor_rule && recorded_file.old.is_some() && recorded_file.new.is_some() {
             // It is made afresh from the files that come back.
             continue;
         }
+        // The file is as the change left it. A Cursor rule that the change created counts too, even if it has been
+        // generated again since.
         if is_same_content(recorded_file.new.as_ref(), current.as_ref())
             || (is_cursor_rule && recorded_file.old.is_none())
         {
@@ -119,6 +124,7 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
         } else if !is_same_content(recorded_file.old.as_ref(), current.as_ref()) {
             changed.push(masked_name(scope, &recorded_file.path));
         } else {
+            // The file is as it was before, so this part of the change never reached the disk or has been reverted.
             is_partly_applied = true;
         }
     }
@@ -149,6 +155,7 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
     for (&path, (recorded_file, current)) in &applied {
         let moves_back = recorded_file.moved_from.as_deref().is_some_and(|from| applied.contains_key(from));
         let size = |version: &Option<Version>| version.as_ref().map(|it| it.text.len());
+        // A file that grew may hold the only saved copy of the moved text, so it is left as it is.
         if editor_may_not_have_saved
             && recorded_file.moved_from.is_none()
             && size(&recorded_file.new) > size(&recorded_file.old)
@@ -179,6 +186,7 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
     for (copy, original) in copies {
         // The history does not have its bytes, so it goes only while the original has them.
         let disk = scope.workspace.disk();
+        // If a link makes the two paths one file, to remove the copy would remove the original.
         if disk.have_same_bytes(&copy, &original) && disk.real_path(&copy) != disk.real_path(&original) {
             planned.change.files.push(FileChange::removing_copy(original, copy));
         } else {

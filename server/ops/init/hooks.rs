@@ -22,8 +22,10 @@ use crate::note::public;
 use crate::ops::error::Result;
 
 const PLAIN_COMMAND: &str = "memls hook";
-/// The settings are shared with people who may not have memls, and a host can take "not found" for a refusal.
+/// Does nothing if memls is not installed. The settings are shared with people who may not have it, and a host can take
+/// the shell's "not found" for a refusal of the tool call.
 const GUARDED_COMMAND: &str = "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook";
+/// The guard needs a POSIX shell, which Windows lacks.
 const COMMAND: &str = if cfg!(windows) { PLAIN_COMMAND } else { GUARDED_COMMAND };
 
 /// Adds to the project's shared settings the hooks that none of the host's settings has yet. It adds none if the memls
@@ -51,6 +53,7 @@ pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
     for &(event, moment) in host.events {
         let present: Vec<Hook> = all.iter().flat_map(|(_, settings)| hooks_at(settings, event)).collect();
         let Some(item) = missing_item(host, wiring, &writers, moment, &present) else { continue };
+        // A new file of the flat form starts with its version. The empty path `&[]` means the file's top-level object.
         if wiring.hook_form == HookForm::Flat
             && settings.get(&["version"]).is_none()
             && settings.is_empty(&[])
@@ -215,6 +218,8 @@ fn missing_item(
         Moment::Compaction => Vec::from_iter(host.compaction_trigger),
         Moment::SessionStart | Moment::Stop | Moment::Prompt => Vec::new(),
     };
+    // An event with no tools needs one hook, without a matcher. Any other needs a matcher for the tools not yet
+    // covered.
     let matcher = if tools.is_empty() {
         present.is_empty().then(String::new)?
     } else {

@@ -36,9 +36,11 @@ impl Operation for MergeNotes {
             others.retain(|it| it.path() != survivor.path());
         }
         let change = merge(scope.workspace, &others, survivor)?;
-        let mut planned = Planned::of_refactoring(scope, survivor.tree, change, &[])?;
+        let mut planned = Planned::of_refactoring(scope, survivor.tree, change, /* retired */ &[])?;
         for other in others {
+            // Warns if text from outside the repository enters a file that git may commit.
             planned.warn_if_published(scope, other.path(), survivor.path());
+            // Each subagent loads only its own memory, so the agent that had this note would no longer see its text.
             if subagent_of(other.tree) != subagent_of(survivor.tree) {
                 planned
                     .warnings

@@ -26,6 +26,8 @@ use crate::write::{self, state_file::StateFile};
 
 const FILE_NAME: &str = ".memls-dismissed";
 const VERSION: u64 = 1;
+const ID_BYTES: usize = 4;
+const HASH_BYTES: usize = 8;
 const HEADER: &str = "# Items of `memls review` that were dismissed: an id, and a hash of its notes.";
 
 /// The line that dismisses an item, and the file that it belongs in.
@@ -39,7 +41,8 @@ pub(super) struct Dismissal {
 public_struct!(Dismissal: file, id, hash);
 
 impl Dismissal {
-    /// Stored dismissals depend on how the two hashes are made.
+    /// Returns the dismissal of the item of this kind about `notes`. The way that the two hashes are made must not
+    /// change, or the stored dismissals would no longer match.
     pub fn of(scope: &Scope, kind: ItemKind, notes: &[NoteUnderReview]) -> Self {
         // The file goes to the project's top. If a note lies outside the project, it goes to that note's tree instead
         // (`false` sorts first), and so stays out of what a team shares.
@@ -48,8 +51,8 @@ impl Dismissal {
             None => (false, reviewed.tree.root.clone()),
         });
         let folder = homes.min().map(|(_, folder)| folder).unwrap_or_default();
-        // A secret or a private word could be guessed from its hash, so only public text counts. For an error, so does
-        // each secret's short fingerprint, so that a new key brings the item back.
+        // A secret or a private word could be guessed from its hash, so only public text counts. For an item that
+        // reports an error, each secret's short fingerprint counts too, so that a newly pasted key brings it back.
         let described = |reviewed: &NoteUnderReview| {
             let note = reviewed.note();
             let secrets =
@@ -59,8 +62,8 @@ impl Dismissal {
         };
         let by_path: BTreeMap<String, String> = notes.iter().map(described).collect();
         Self {
-            id: short_hash([kind.name()].into_iter().chain(by_path.keys().map(String::as_str)), 4),
-            hash: short_hash(by_path.values().map(String::as_str), 8),
+            id: short_hash([kind.name()].into_iter().chain(by_path.keys().map(String::as_str)), ID_BYTES),
+            hash: short_hash(by_path.values().map(String::as_str), HASH_BYTES),
             file: folder.join(FILE_NAME),
         }
     }

@@ -50,6 +50,7 @@ fn state(tree: &Tree, rel: &str) -> Result<StateFile> {
 /// Plans to write each turn that is not yet distilled to the inbox, without secrets or private text. With no such turn,
 /// the inbox is removed.
 fn prepare(tree: &Tree) -> Result<Planned> {
+    // The ids of the turns that are distilled, and then also of those that this run has taken.
     let mut seen: BTreeSet<String> = state(tree, WATERMARK)?.ids("seen")?.1.into_iter().collect();
     let mut inbox = String::new();
     let mut pending = Vec::new();
@@ -57,9 +58,9 @@ fn prepare(tree: &Tree) -> Result<Planned> {
     let mut distilled = 0_usize;
     let mut dropped = 0_usize;
     for note in tree.ids_by_path().into_iter().map(|id| tree.note(id)) {
-        // A transcript may outgrow the size of a note, and is still to be distilled.
-        let is_unread = note.skipped.is_some() && note.card.is_under("sessions");
-        let note = match is_unread.then(|| tree.disk.read_whole(&note.path)).flatten() {
+        // A transcript that was skipped as too large for a note must still be distilled, so it is read whole here.
+        let was_skipped = note.skipped.is_some() && note.card.is_under("sessions");
+        let note = match was_skipped.then(|| tree.disk.read_whole(&note.path)).flatten() {
             Some(Ok(text)) => {
                 &Note::read_any_size(note.path.clone(), note.rel(), text, &tree.settings.scanner)
             }
@@ -72,6 +73,7 @@ fn prepare(tree: &Tree) -> Result<Planned> {
         };
         // These are the `<private>` blocks that may span several turns.
         let stretches = marked_stretches(&note.text);
+        // The turns that go to the inbox.
         let mut unread = Vec::new();
         // An echo is a turn that only asks for the distilling itself.
         let identify = |&turn: &Span| (turn, turn_id(note.slice(turn)), is_echo(&note.text, turn));

@@ -16,13 +16,13 @@ pub fn changes_privacy(texts: [&str; 3], merged: &str) -> bool {
         let same = (line, is_private);
         let opposite = (line, !is_private);
         // This side moved the line into or out of a private block, and the merge has undone that.
-        let is_changed_by = |side: &BTreeSet<_>| {
+        let undoes_change_of = |side: &BTreeSet<_>| {
             !side.contains(&same) && side.contains(&opposite) && !base.contains(&opposite)
         };
         // Or a side has the line the other way, and neither has it as the merge does.
-        let is_known = ours.contains(&opposite) || theirs.contains(&opposite);
-        let is_wanted = ours.contains(&same) || theirs.contains(&same);
-        is_changed_by(&ours) || is_changed_by(&theirs) || (is_known && !is_wanted)
+        let a_side_has_opposite = ours.contains(&opposite) || theirs.contains(&opposite);
+        let a_side_has_same = ours.contains(&same) || theirs.contains(&same);
+        undoes_change_of(&ours) || undoes_change_of(&theirs) || (a_side_has_opposite && !a_side_has_same)
     })
 }
 

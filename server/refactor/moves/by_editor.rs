@@ -11,8 +11,6 @@ use crate::refactor::{Draft, Refusal};
 use crate::syntax::paths::{name_of, normalize};
 use crate::workspace::Tree;
 
-/// Plans the moves that an editor is about to make itself. Each pair is a file or a folder, from and to.
-///
 /// Plans the moves that an editor is about to make itself, with the edits to their references. Each pair is a file
 /// or a folder, from and to. The editor cannot be refused, so a move that memls would refuse, such as one out of
 /// the tree, is logged and gets no edits. The other moves still get theirs.
@@ -24,8 +22,10 @@ pub fn references_for(tree: &Tree, pairs: &[(PathBuf, PathBuf)]) -> Change {
         return Change::default();
     }
     let mut moves = Vec::new();
+    // The guard refuses a move that is not allowed, such as one onto a name that is taken.
     let mut guard = Guard::of(tree);
     let notes = tree.ids_by_path().into_iter().map(|id| tree.note(id));
+    // A tree may also hold a file such as source code that an instruction file imports. That is no note.
     for note in notes.filter(|note| is_readable_name(name_of(&note.path))) {
         let place_by = |from: &Path| Some(targets.get(from)?.join(note.path.strip_prefix(from).ok()?));
         let Some(place) = note.path.ancestors().find_map(place_by) else { continue };

@@ -21,7 +21,7 @@ struct LoadsPage<'a> {
     loads: &'a Loads,
     /// The file whose text is shown, and its agent.
     chosen: Option<(&'a AgentLoad, &'a LoadedFile)>,
-    /// `None` if the file is not one to show.
+    /// This page of the chosen file's lines. `None` if no file is chosen, or it is an import that is not memory.
     lines: Option<Vec<Line>>,
     paging: Paging,
 }
@@ -51,6 +51,7 @@ pub fn show(request: &Request) -> Reply {
         Ok((loads, text))
     })?;
     let chosen = choose(&loads, request);
+    // The lines on earlier pages.
     let skipped = request.skipped(LINES_PER_PAGE);
     let lost = chosen
         .and_then(|(_, file)| file.loaded.cut.as_ref())
@@ -80,6 +81,7 @@ impl LoadsPage<'_> {
     }
 }
 
+/// Returns the link to this page with the agent, and perhaps one of its files, chosen.
 fn address(agent: &AgentLoad, file: Option<&LoadedFile>) -> String {
     urls::with_query(
         "/loads",
@@ -104,5 +106,6 @@ fn fullness(percent: &usize) -> &'static str {
 
 /// Returns the file's size as a share of the agent's largest.
 fn bar_percent(agent: &AgentLoad, file: &LoadedFile) -> usize {
+    // An agent's files are sorted with the largest first.
     (file.loaded.bytes * 100).div_ceil(agent.files.first().map_or(1, |largest| largest.loaded.bytes.max(1)))
 }

@@ -16,6 +16,9 @@ const MAX_DRAWN: usize = 6;
 const MAX_BACKLINKS: usize = 30;
 /// The height of one note in the graph, in SVG units.
 const ROW_HEIGHT: usize = 28;
+const MAX_LABEL_CHARS: usize = 32;
+/// A note's page belongs to no section of the navigation bar, so none is marked.
+const NO_SECTION: &str = "";
 
 #[derive(Template)]
 #[template(path = "note.html")]
@@ -33,6 +36,7 @@ struct NotePage<'a> {
 #[derive(Template)]
 #[template(path = "finding.html")]
 struct Finding<'a> {
+    /// What each of the viewer's addresses starts with.
     root: &'a str,
     row: &'a Row,
 }
@@ -55,6 +59,7 @@ struct Node<'a> {
 
 pub fn show(request: &Request) -> Reply {
     let note = request.app.memory.ask(|scope| details(scope, &request.note()))?;
+    // `first_line` is the line of the file at which the body starts.
     let (text, first_line) = &note.body;
     let (in_fields, in_body): (Vec<&Row>, Vec<&Row>) =
         note.findings.iter().partition(|row| row.line < *first_line);
@@ -70,7 +75,7 @@ pub fn show(request: &Request) -> Reply {
         is_excerpt: false,
     };
     html(&NotePage {
-        frame: request.frame(""),
+        frame: request.frame(NO_SECTION),
         note: &note,
         fields: fields(&note.front_matter),
         field_findings: in_fields.into_iter().map(|row| Markup::of(&Finding { root, row })).collect(),
@@ -127,5 +132,5 @@ impl<'a> LinkGraph<'a> {
 
 /// Returns a title short enough for the graph.
 fn label(note: &Neighbour) -> String {
-    shorten(&note.title, 32)
+    shorten(&note.title, MAX_LABEL_CHARS)
 }

@@ -46,13 +46,14 @@ impl Layout {
         // Claude Code's folder at home counts as a dot-folder even if it has been moved and renamed.
         let inherited = parent.below_dot.map(|steps| steps + 1).filter(|steps| *steps < MAX_DOT_FOLDER_DEPTH);
         info.below_dot = if name.starts_with('.') || is_claude_folder { Some(0) } else { inherited };
-        let is_matched = parent.ignore_rules.ignores(folder, true);
+        let is_matched = parent.ignore_rules.ignores(folder, /* is_folder */ true);
         info.matches_ignore_rule |= is_matched;
         info.is_ignored |= is_matched;
         // `target` is Cargo's output, but inside a tree it is only a folder of notes.
         info.is_excluded |= matches!(name, vcs::GIT_FOLDER | "node_modules")
             || (name == "target" && parent.tree.is_none())
             || parent.settings.excludes(folder);
+        // The user has made the folder a tree, whatever its name.
         let is_chosen = self.roots.is_explicit(folder)
             || parent.settings.include.iter().any(|included| included == folder);
         // What the user asked for is read even if it is ignored or lies in `node_modules`. Only `exclude` still
@@ -83,6 +84,7 @@ impl Layout {
         let in_claude =
             parent_name == claude::FOLDER || self.roots.claude_folder.as_ref() == Some(&parent.folder);
         let is_project_root = || self.roots.projects.iter().any(|base| base == folder);
+        // Whether the folder lies directly in a project's top folder, or counts as if it did.
         let is_top = match &parent.project {
             Some(project) => **project == parent.folder || (!parent.in_repository && is_project_root()),
             // In no project, a memory folder stands on its own, unless a project lies inside it.
@@ -92,6 +94,7 @@ impl Layout {
         // `.claude/skills/memory` is a skill called "memory", and likewise for a command or a plugin.
         let in_tool_folder = below_dot && !matches!(parent_name, "skills" | "commands" | "plugins");
         (is_memory_name(name) && (is_top || in_tool_folder || name.starts_with('.')))
+            // A dot-folder such as `.claude` is often ignored whole, and its subagents' memory still counts.
             || (claude::SUBAGENT_FOLDERS.contains(&parent_name) && (!parent.is_ignored || below_dot))
             || (in_claude && Tier::of_folder_name(name).is_some())
     }
@@ -145,7 +148,8 @@ impl Layout {
         let is_top = info.project.as_deref() == Some(folder) || folder.parent().is_none();
         let file_name = settings::FILE_NAMES.into_iter().find(|name| has(name));
         let has_own = file_name.is_some() || (outer.file.is_none() && is_top);
-        // A project's secret patterns cover the memory that it keeps elsewhere.
+        // A project's secret patterns cover the memory that it keeps elsewhere, as in the home folder. That project is
+        // the folder's `owner`.
         let owner = self.roots.home_projects.get(folder).or(self.roots.owners.get(folder));
         // An owner above or below the folder is left to the ordinary inheritance, and asking for its settings could
         // recurse.
@@ -174,12 +178,14 @@ impl Layout {
     /// that is likely to be memory is read even if it is ignored. Other Markdown is read only if it is not.
     pub(in crate::workspace) fn should_read(&self, info: &FolderInfo, path: &Path) -> bool {
         let name = name_of(path);
-        // A file with a known purpose, such as a Cursor rule. It need not be Markdown.
+        // A file that a host reads for some other purpose than instructions, such as a Cursor rule. It need not be
+        // Markdown.
         let is_agent_file =
             !is_instruction_name(name) && info.tree.is_none() && self.purpose_of(path).is_some();
         // `.claude` is often ignored whole, and its files are loaded all the same.
         let is_folder_in_use = !info.is_ignored || name_of(&info.folder) == claude::FOLDER;
-        // Agents load these whether or not git tracks them.
+        // Agents load these whether or not git tracks them. `canonical-commands.md` lists the one right command for
+        // each task.
         let is_always_loaded =
             is_instruction_name(name) || name == "canonical-commands.md" || name == INDEX_NAME;
         let reads_ignored_files =
@@ -190,7 +196,7 @@ impl Layout {
             // be one.
             || journals::place_of(path).is_some()
             || (is_folder_in_use && reads_ignored_files)
-            || (!info.is_ignored && !info.ignore_rules.ignores(path, false));
+            || (!info.is_ignored && !info.ignore_rules.ignores(path, /* is_folder */ false));
         (is_agent_file || is_markdown(name))
             && ((is_visible && !info.is_excluded) || self.is_named(info, path))
             && !info.settings.excludes(path)
@@ -210,6 +216,7 @@ impl Layout {
             .chain(&info.settings.include)
             .chain(&roots.projects)
             .chain(&roots.named_logs);
+        // In such a folder, memory is read even if git ignores it.
         let may_hide_memory = info.tree.is_some()
             || info.below_dot.is_some()
             || claude::SUBAGENT_FOLDERS.contains(&name_of(&info.folder));

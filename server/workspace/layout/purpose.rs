@@ -25,6 +25,7 @@ impl Layout {
     pub(in crate::workspace) fn purpose_unless_journal(&self, path: &Path) -> Option<Purpose> {
         // Some of a host's files are known not by their path, but by the files around them.
         let by_neighbours = || HOSTS.iter().find_map(|host| (host.recognises)(&self.disk, path));
+        // A host's folder that a variable has moved is matched as if it were in its usual place.
         Purpose::of(&self.environment.with_default_folders(path))
             .or_else(by_neighbours)
             .or_else(|| self.is_misnamed(path).then_some(Purpose::Misnamed))

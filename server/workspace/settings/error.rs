@@ -17,7 +17,7 @@ pub struct SettingsError {
 }
 
 impl SettingsError {
-    /// For a file of which no key could be read.
+    /// For a file of which no key could be read. That always blocks, as any of its keys may have protected data.
     pub(super) fn of_file(file: &str, line: Option<usize>, problem: Problem) -> Self {
         let place = line.map_or_else(|| file.to_owned(), |line| format!("{file}:{line}"));
         Self { place, problem, is_blocking: true }
@@ -26,6 +26,7 @@ impl SettingsError {
     /// For a mistake in one key. `file` is the settings file's path as it is shown, and is unused if the key is the
     /// editor's.
     pub(super) fn of_key(file: &str, assignment: &Assignment, problem: Problem) -> Self {
+        // Only a key from the editor has no line.
         let place = match assignment.line {
             Some(line) => format!("{file}:{line}"),
             None => "the editor's memls settings".to_owned(),

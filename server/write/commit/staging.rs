@@ -47,8 +47,8 @@ impl Staging {
         file
     }
 
-    /// Saves a backup of the file `of` from being removed, as `.memls-kept-…/NAME.orig`. If it cannot be moved there,
-    /// it stays in its staging folder. Returns where it is.
+    /// Keeps `backup`, which holds the old text of the file `of`, as `.memls-kept-…/NAME.orig`. It would otherwise be
+    /// removed with its staging folder. If it cannot be moved, that folder is kept instead. Returns where it is.
     pub fn keep(&mut self, mut backup: TempPath, of: &Path) -> PathBuf {
         let moved = ignored_folder(parent_of(of), KEPT_PREFIX, "").and_then(|folder| {
             let kept = folder.keep().join(name_of(&of.with_added_extension("orig")));
@@ -67,6 +67,7 @@ impl Staging {
     }
 }
 
+/// Makes a temporary folder whose `.gitignore` covers all that is in it.
 fn ignored_folder(parent: &Path, prefix: &str, suffix: &str) -> io::Result<TempDir> {
     let folder = tempfile::Builder::new().prefix(prefix).suffix(suffix).tempdir_in(parent)?;
     fs::write(folder.path().join(IGNORE_FILE), "*\n")?;
