@@ -40,6 +40,7 @@ const CAPTURE_KEYS: &[Term] = &[
     ("relations", "Typed links to other notes"),
 ];
 
+/// The most that one note's body may hold, and the size that it should aim for.
 const MAX_BODY_BYTES: usize = 1_000;
 const PREFERRED_BODY_BYTES: usize = 600;
 
@@ -47,6 +48,7 @@ const PREFERRED_BODY_BYTES: usize = 600;
 pub const MAX_ALWAYS_ON_FILES: usize = 20;
 pub const MAX_ALWAYS_ON_BYTES: usize = 60_000;
 
+/// Returns the front-matter keys that the note must have. Tier rules and recaps need fewer than other notes.
 fn required_keys(card: &Card) -> &'static [&'static str] {
     match card.kind {
         Kind::TierRule => &["name", "description"],
@@ -63,7 +65,8 @@ fn budget(note: &Note, _: PresetLookup) -> Option<Budget> {
     })
 }
 
-/// Returns the folder for a new note: that of its `kind`, such as `lessons`, or else that of its `type`.
+/// Returns the folder for a new note: that of its `kind`, such as `lessons`, or else that of its `type`. A tier rule
+/// goes in a sub-folder for its `scope`, and a recap in `sessions`.
 fn folder_for(note_type: &str, kind: Option<&str>, scope: &str) -> String {
     match (kind, note_type) {
         (Some("architectural-rule"), _) => format!("architectural-rules/{scope}"),

@@ -20,6 +20,8 @@ use crate::syntax::{Slice, Span, escape, yaml};
 pub static DIALECT: Dialect = Dialect {
     name: "open-forge",
     marks_tree,
+    // In a tree with state folders, any note that shows no other dialect is of this one. The exception is `MEMORY.md`,
+    // which has the dialect in `traits.index`.
     claims: |card, traits| card.kind != Kind::Index || traits.index.is_none(),
     keys: &[COMMON_KEYS, TAG_KEYS],
     required_keys: |card| if is_record(card) { &["description", "tags"] } else { &[] },
@@ -29,12 +31,14 @@ pub static DIALECT: Dialect = Dialect {
     ..Dialect::BASE
 };
 
+/// The state folders, from work in hand through ideas and accepted knowledge to history.
 pub const STATES: [&str; 4] = ["working", "emerging", "crystallized", "archived"];
 /// The tags that go with a state. `status_tag` picks one.
 pub const STATUS_TAGS: [&str; 2] = ["Contextual", "CurrentTruth"];
 /// The one line of an entrypoint that lists nothing.
 pub const NO_ENTRIES: &str = "- none - No entries - #Empty";
 
+/// The tags that Open Forge defines, each with its meaning. A note's parent is the entrypoint that lists it.
 pub const TAGS: &[Term] = &[
     ("Memory", "A memory record"),
     ("Contextual", "Useful, but not the accepted truth"),
@@ -57,6 +61,8 @@ fn marks_tree(card: &Card) -> bool {
     match state_of(&card.rel) {
         Some("emerging" | "crystallized") => true,
         Some(state) => {
+            // The signs are an entrypoint such as `_working.md`, one of `TAGS`, or in `working/` a description without
+            // the `type` that Claude Code's notes have.
             is_entrypoint(&card.rel) && card.stem().starts_with('_')
                 || has_defined_tag(card)
                 || (state == "working" && card.note_type.is_empty() && !card.description.is_empty())
@@ -102,7 +108,8 @@ pub fn is_entrypoint(rel: &str) -> bool {
         || name.strip_prefix('_').and_then(|rest| rest.strip_suffix(".md")).is_some_and(is_named_after)
 }
 
-/// Whether it is a file that an entrypoint lists: any but an entrypoint, a hidden file or an `….overwrite.md`.
+/// Whether it is a file that an entrypoint lists: any but an entrypoint, a hidden file or one named like
+/// `tiles.overwrite.md`, which Open Forge does not list.
 pub fn is_record(card: &Card) -> bool {
     !is_entrypoint(&card.rel) && !card.rel.ends_with(".overwrite.md") && !card.file_name().starts_with('.')
 }
@@ -115,9 +122,14 @@ pub fn is_tag(tag: &str) -> bool {
 
 /// The `#Tag`s of a note's prose, without the `#`.
 pub fn prose_tags(note: &Note) -> impl Iterator<Item = Span> {
+    const MAX_TAG_BYTES: usize = 80;
     let text = note.text.as_str();
     memchr::memchr_iter(b'#', text.as_bytes()).filter(|&at| at >= note.body_start()).filter_map(move |at| {
-        let word = text.after(at + 1).before(80).split(|c: char| !c.is_alphanumeric() && c != '-').next()?;
+        let word = text
+            .after(at + 1)
+            .before(MAX_TAG_BYTES)
+            .split(|c: char| !c.is_alphanumeric() && c != '-')
+            .next()?;
         let starts_word = at == note.body_start() || text.before(at).ends_with(char::is_whitespace);
         if starts_word && is_tag(word) && note.markdown.is_prose(at) {
             Some(note.span_of(word))
@@ -136,6 +148,7 @@ pub fn entries_section(note: &Note) -> Option<(Span, Vec<Line<'_>>)> {
     Some((heading, lines.filter(|line| is_entry(line.text) && note.markdown.is_prose(line.start)).collect()))
 }
 
+/// Whether the line is a list item that is not indented.
 pub fn is_entry(line: &str) -> bool {
     ["- ", "* ", "+ "].iter().any(|bullet| line.starts_with(bullet))
 }

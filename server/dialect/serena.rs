@@ -22,6 +22,7 @@ pub fn is_reference(note: &Note, link: &Link) -> bool {
     let after = note.text.after(link.span.end());
     // Serena's own form is a code span that holds the reference and nothing else.
     let is_whole_code_span = before.ends_with('`') && after.starts_with('`') && !after.starts_with("``");
+    // In prose, text such as `mem:512` is more likely an amount of memory than a link.
     let is_in_prose = note.markdown.is_prose(link.span.start()) && name.starts_with(char::is_alphabetic);
     // `mem:api/<topic>` and `mem:task_{id}` stand for many names.
     let is_pattern = name.ends_with(['/', '-', '_']) || after.starts_with(['<', '{', '$', '…']);
@@ -29,6 +30,6 @@ pub fn is_reference(note: &Note, link: &Link) -> bool {
     let sentence = before.replace("e.g. ", "e.g.").rsplit(". ").next().unwrap_or_default().to_lowercase();
     let is_sample = SAMPLE_PHRASES.iter().any(|sign| sentence.contains(sign))
         || PLACEHOLDERS.iter().any(|word| name.eq_ignore_ascii_case(word));
-    // Global memories are kept in the user's home.
+    // `mem:global/style` names a memory that Serena keeps in the user's home, and so none of this project.
     (is_whole_code_span || is_in_prose) && !is_pattern && !is_sample && !name.starts_with("global/")
 }

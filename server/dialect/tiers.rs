@@ -1,6 +1,8 @@
 //! Tier rules: coding guidelines for an agent, which the `capture` dialect calls architectural rules. They are notes,
-//! and no checks of memls's. They lie in four folders called tiers, and one in a higher tier overrides the one of the
-//! same name below it. A patch is an override that changes only single bullets, which it names by id:
+//! and have nothing to do with the rules that memls checks. They lie in four folders called tiers, and one in a higher
+//! tier overrides the one of the same name below it.
+//!
+//! A patch is an override that changes only single bullets, which it names by id:
 //!
 //! ```text
 //! ---
@@ -34,7 +36,7 @@ impl Tier {
     /// Lowest first.
     pub const ALL: [Self; 4] = [Self::Shipped, Self::Company, Self::User, Self::Project];
 
-    /// Returns the tier's name as the `origin` key spells it.
+    /// Returns the tier's name as the `origin` key of a tier rule's front matter spells it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Shipped => "shipped",

@@ -61,8 +61,8 @@ impl Census {
     /// `step` is 1 for a note that is added, and -1 for one that is removed.
     pub fn count(&mut self, card: &Card, step: isize) {
         self.dialects.resize(DIALECTS.len(), DialectCounts::default());
-        // Instruction files and lists of commands are no memory, journals have no dialect, and the index's own dialect
-        // is worked out from these counts.
+        // Instruction files and `Pins`, the list in `canonical-commands.md`, are no memory, journals have no dialect,
+        // and the index's own dialect is worked out from these counts.
         let is_counted =
             !card.is_journal && !matches!(card.kind, Kind::Instruction | Kind::Pins | Kind::Index);
         let its_dialect = DIALECTS.iter().find(|dialect| is_counted && (dialect.recognises)(card));
@@ -73,7 +73,8 @@ impl Census {
         self.entrypoints += step * isize::from(open_forge::is_entrypoint(&card.rel));
     }
 
-    /// Returns the wanted dialect that most notes have. A tie goes to a fallback dialect, such as Claude Code's.
+    /// Returns the wanted dialect that most notes have. A tie goes to a fallback dialect, which is one that a note may
+    /// get without showing any sign of it: the plain one or Claude Code's.
     fn most_common(&self, is_wanted: fn(&Dialect) -> bool) -> Option<&'static Dialect> {
         let counts =
             DIALECTS.iter().zip(&self.dialects).map(|(dialect, counts)| (*dialect, counts.recognised));
@@ -89,7 +90,8 @@ impl Census {
             marked |= u64::from(counts.marking > 0) << bit;
         }
         let with_states = Traits { marked, ..Traits::default() }.marked().find(|dialect| dialect.has_states);
-        // The agent loads MEMORY.md however many records and atoms lie beside it.
+        // A dialect `is_indexed` if the agent finds its notes through MEMORY.md. Such a one is preferred for the index,
+        // as the agent loads that file however many records and atoms lie beside it.
         let indexed =
             self.most_common(|dialect| dialect.is_indexed).or(is_hosts_folder.then_some(&claude::DIALECT));
         let index = indexed.or(self.most_common(|_| true)).or(with_states).unwrap_or(&PLAIN);
@@ -106,7 +108,7 @@ impl Census {
     pub fn main_dialect(&self, traits: Traits) -> &'static Dialect {
         let indexed = self.most_common(|dialect| dialect.is_indexed);
         let with_states = traits.marked().find(|dialect| dialect.has_states);
-        // Where the agent finds typed notes through MEMORY.md, a state folder beside them changes nothing.
+        // With a MEMORY.md, a new note joins those that it lists, even if Open Forge's state folders lie beside them.
         let preferred =
             if traits.index.is_some() { indexed.or(with_states) } else { with_states.or(indexed) };
         preferred.unwrap_or(&claude::DIALECT)

@@ -51,11 +51,13 @@ fn lines_of_code(code: &str) -> impl Iterator<Item = &str> {
 
 /// Whether the mention's command makes, mounts, moves or removes the path, and so does not count on finding it.
 pub fn is_made_or_removed(note: &Note, mention: Mention) -> bool {
+    // How many bytes before the path the start of its command is looked for.
     const MAX_DISTANCE: usize = 400;
     let start = mention.span.start();
     let before_mention =
         note.text.before(start).after(start.saturating_sub(MAX_DISTANCE)).trim_end_matches("./");
     let command = before_mention.rsplit(['\n', '\r', '`', ';', '&', '|']).next().unwrap_or_default();
+    // A prompt sign, `sudo` and the `git` of `git rm` stand before the word that says what is done.
     let mut parts = command.split_whitespace().skip_while(|word| matches!(*word, "$" | "sudo" | "git"));
     let changes_it = match parts.next() {
         Some("rm" | "rmdir" | "mv" | "mkdir" | "touch" | "del" | "Remove-Item") => true,
@@ -79,6 +81,7 @@ fn as_path(word: &str) -> Option<&str> {
     if is_address || !path.contains(['/', '.']) || path.starts_with(['/', '-', '@']) || path.ends_with('.') {
         return None;
     }
+    // Brackets and parentheses occur in real paths, such as `app/(shop)/[id]/page.tsx`.
     let is_literal = path.chars().all(|c| c.is_alphanumeric() || "/._-@+[]()".contains(c))
         && !path.trim_start_matches("../").contains("..")
         && !path.contains("//");
@@ -88,9 +91,10 @@ fn as_path(word: &str) -> Option<&str> {
 
 /// Whether the path ends as a file's name does, and not as `pkg.Type` or `v1.2` do.
 pub fn has_extension(path: &str) -> bool {
+    const MAX_EXTENSION_LEN: usize = 7;
     let extension = file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension);
     extension.starts_with(|c: char| c.is_ascii_lowercase())
-        && extension.len() <= 7
+        && extension.len() <= MAX_EXTENSION_LEN
         && extension.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
 }
 

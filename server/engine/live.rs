@@ -75,6 +75,7 @@ impl LiveState {
     /// Its working folder is the innermost open folder that holds `path`, or else the first open folder, or else the
     /// root of a tree.
     pub fn scope(&self, path: Option<&Path>) -> Scope<'_> {
+        // All of these lie above `path`, so the greatest is the innermost.
         let holding =
             self.folders.iter().filter(|folder| path.is_some_and(|path| path.starts_with(folder))).max();
         let tree =
@@ -94,6 +95,7 @@ impl LiveState {
     /// Stores the editor's settings. Returns true if they changed.
     pub fn set_editor_settings(&mut self, section: serde_json::Value) -> bool {
         let settings = read_editor_section(section);
+        // `replace` returns the old settings.
         std::mem::replace(&mut self.editor_settings, settings) != self.editor_settings
     }
 

@@ -16,7 +16,7 @@ pub struct Scope<'a> {
     /// The files and folders to work on: those that the user gave, and the memory that comes with them, such as the
     /// folders that the settings include.
     pub paths: Vec<PathBuf>,
-    /// Only what the user gave, sorted by the role of each argument.
+    /// Only what the user gave, with a field for each role: paths to look at, notes to act on, and so on.
     pub named: &'a Named,
 }
 
@@ -47,6 +47,7 @@ impl<'a> Scope<'a> {
             // The longest match counts: `.claude/memory` is two levels below its project, though it also ends in
             // `memory`.
             let depth = usual.map(|usual| Path::new(usual).iter().count()).max()?;
+            // A folder above the working one counts only if it was read as a tree, as its name alone may be chance.
             let is_memory = root == self.cwd || self.workspace.tree(root).is_some();
             root.ancestors().nth(depth).filter(|_| is_memory).map(Path::to_owned)
         };

@@ -19,13 +19,14 @@ pub(super) struct Move {
     pub change: i64,
     pub from: String,
     pub to: String,
-    /// Whether the original stayed, as it does for `adopt`.
+    /// Whether the original stayed, as it does when `memls adopt` copies in another folder's memory.
     pub is_copy: bool,
 }
 
 impl History {
     /// Returns `paths` with every earlier and later name of their files.
     pub fn with_other_names(&mut self, paths: &BTreeSet<PathBuf>) -> Result<BTreeSet<PathBuf>> {
+        // A key is the path with any secret in it masked.
         let keys: BTreeSet<String> =
             paths.iter().map(|path| self.masked(path).to_string_lossy().into()).collect();
         let names = self.read(|store| with_other_names(store, keys.clone()))?;
@@ -61,6 +62,7 @@ fn moves_by_others(store: &Connection, recorded: &[Move]) -> Result<Vec<Move>> {
         recorded.iter().map(|moved| (moved.change, moved.from.as_str())).collect();
     // The keys of the deleted files, by the ids of the change and of the text.
     let mut deleted: BTreeMap<(i64, i64), Vec<String>> = BTreeMap::new();
+    // Blank files are left out: that two files were both blank does not relate them.
     let deletions = format!(
         "SELECT change, old, path FROM steps JOIN texts ON id = old WHERE new IS NULL AND {IS_NOT_BLANK}"
     );
@@ -69,7 +71,8 @@ fn moves_by_others(store: &Connection, recorded: &[Move]) -> Result<Vec<Move>> {
             deleted.entry((change, text)).or_default().push(path);
         }
     }
-    // Files with the same text are paired in the order of their paths.
+    // Files with the same text are paired in the order of their paths. The deleted ones were sorted backwards for
+    // that, as `pop` takes the last.
     let created =
         rows_of("SELECT change, new, path FROM steps WHERE old IS NULL AND new NOT NULL ORDER BY path")?;
     let paired = created.into_iter().filter_map(|(change, text, to)| {
@@ -81,6 +84,7 @@ fn moves_by_others(store: &Connection, recorded: &[Move]) -> Result<Vec<Move>> {
 /// Adds every earlier and later name of the files.
 pub(super) fn with_other_names(store: &Connection, mut names: BTreeSet<String>) -> Result<BTreeSet<String>> {
     let moves = moves(store)?;
+    // A file may have moved many times, so this repeats until a pass adds no name.
     loop {
         let count = names.len();
         for Move { from, to, .. } in &moves {

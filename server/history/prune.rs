@@ -24,6 +24,7 @@ fn drop_change(store: &Connection, id: i64, keeps_last_versions: bool) -> Result
     let query = format!("DELETE FROM steps WHERE change = ? AND NOT (? AND {IS_LAST_VERSION})");
     let has_dropped = store.prepare_cached(&query)?.execute(params![id, keeps_last_versions])? > 0;
     if has_dropped {
+        // With some of its files erased, the change can no longer be taken back whole.
         bar_from_undo(store, id)?;
     }
     Ok(has_dropped)
@@ -39,14 +40,17 @@ pub(super) fn to_limits(store: &Connection, project: &str, limits: HistoryLimits
     let now = jiff::Timestamp::now().as_second();
     let mut has_dropped = false;
     // The first pass spares the last versions of deleted files. The second erases those too, at a greater age.
-    for (seconds_per_day, keeps_last_versions) in
+    for (seconds_per_allowed_day, keeps_last_versions) in
         [(SECONDS_PER_DAY, true), (SECONDS_PER_DAY * LAST_VERSION_AGE_FACTOR, false)]
     {
-        for id in ids(store, "SELECT id FROM changes WHERE time + days * ? < ?", [seconds_per_day, now])? {
+        for id in
+            ids(store, "SELECT id FROM changes WHERE time + days * ? < ?", [seconds_per_allowed_day, now])?
+        {
             has_dropped |= drop_change(store, id, keeps_last_versions)?;
         }
     }
     has_dropped |= to_size(store, project, i64::from(limits.megabytes) * 1024 * 1024)?;
+    // The texts themselves go only once no row refers to them.
     if has_dropped { drop_unused(store) } else { Ok(()) }
 }
 

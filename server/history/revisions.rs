@@ -2,6 +2,9 @@
 //! had before, and in removed worktrees. `memls history PATH`, `restore` and `--forget` use it.
 //!
 //! A *key* is the path under which the store has a file.
+//!
+//! A key has any secret in the path `masked`. The table `steps` has a row for each file of each change, with its `old`
+//! and `new` texts. The table `seen` has each file's *last seen version*: its text when memls last looked at it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -25,8 +28,8 @@ pub struct Revision {
     names: BTreeMap<PathBuf, PathBuf>,
 }
 
-/// The range of changes during which `key` was the name of the file that is at `current_path` today. After `a.md` is moved to
-/// `b.md`, that file has two periods: `a.md` until the move, and `b.md` with no end.
+/// The range of changes during which `key` was the name of the file that is at `current_path` today. After `a.md` is
+/// moved to `b.md`, that file has two periods: `a.md` until the move, and `b.md` with no end.
 struct NamePeriod {
     key: String,
     current_path: PathBuf,
@@ -57,6 +60,7 @@ impl History {
     pub fn revisions(&mut self, path: &Path) -> Result<Vec<Revision>> {
         let own_keys = self.keys_of(path);
         let mut revisions = self.revisions_of_keys(path, &own_keys, Checkout::Current)?;
+        // A removed worktree had the same file at the same path from its own top.
         let below = own_keys.first().and_then(|key| key.strip_prefix(&self.project).ok()).map(Path::to_owned);
         if let Some(below) = below {
             let keys: Vec<PathBuf> = self.removed_worktrees()?.iter().map(|top| top.join(&below)).collect();
@@ -131,6 +135,7 @@ impl History {
         if gone.is_empty() {
             return Ok(Vec::new());
         }
+        // A file that a recorded move brought here has a known origin. For any other, its oldest text is compared.
         let move_targets: BTreeSet<&str> = moves.iter().map(|moved| moved.to.as_str()).collect();
         let mut first_texts = Vec::new();
         for period in periods.iter().filter(|period| !move_targets.contains(period.key.as_str())) {
@@ -161,7 +166,10 @@ impl History {
         let stored = |path: PathBuf| {
             let text = self.layout.disk.read_saved(&path)?.ok()?;
             let scanner = &self.layout.settings_at(parent_of(&path)).scanner;
-            Some((files::file_key(&path).into(), Version::new(&text, scanner, &[], &[], None).text))
+            // Stored texts have their secrets cut out, so this one must too. The empty arguments describe a change
+            // and the file's permissions, which do not matter here.
+            let version = Version::new(&text, scanner, &[], &[], None);
+            Some((files::file_key(&path).into(), version.text))
         };
         under.chain([path.to_owned()]).filter_map(stored).collect()
     }
@@ -189,6 +197,7 @@ fn add_earlier_names(periods: &mut Vec<NamePeriod>, moves: &[Move]) {
         // Before this move, `from` named another file than it did later, so the later file's period starts here.
         if !is_copy
             && let Some(later) = current.remove(from).and_then(|index| periods.get_mut(index))
+            // A period that this same change ends cannot also start at it.
             && later.until != Some(*change)
         {
             later.since = *change;
@@ -245,6 +254,7 @@ fn unrecorded_deletion(store: &Connection, revision: &Revision) -> Result<Record
         }
     }
 
+    // Its id, time and author are unknown. The state `Seen` keeps `undo` away from it.
     Ok(RecordedChange {
         id: 0,
         time: Timestamp::default(),

@@ -15,6 +15,7 @@ use crate::workspace::settings::is_settings_file;
 /// Returns the name under which the file at `path` is memory, or `path` if it has no other.
 pub fn name_in_memory(layout: &Layout, path: &Path) -> PathBuf {
     let is_memory = |path: &Path| layout.dedicated_root(path).is_some() || is_instruction_name(name_of(path));
+    // The name as given already shows what the file is: a note of a memory folder, or memls's settings.
     if layout.dedicated_root(path).is_some() || is_settings_file(path) {
         return path.to_owned();
     }
@@ -22,10 +23,12 @@ pub fn name_in_memory(layout: &Layout, path: &Path) -> PathBuf {
     if real != path && layout.dedicated_root(&real).is_some() {
         return real;
     }
+    // An instruction file keeps its name, unless it is a link into a memory folder, which was tested above.
     if is_instruction_name(name_of(path)) {
         return path.to_owned();
     }
     // The write may be to the target of a link, which only a search for the link can show.
+    // The `explicit` roots, which count as memory folders whatever their names, may be such links too.
     for place in layout.roots.explicit.iter().cloned().chain(links_near_the_top(layout)) {
         if let Ok(below) = real.strip_prefix(layout.disk.real_path(&place)) {
             let other_name: PathBuf = place.components().chain(below.components()).collect();

@@ -66,6 +66,7 @@ pub fn respond(environment: &Environment, payload: &str) -> Result<HookOutput, H
     if matches!(event.moment, Moment::BeforeWrite | Moment::AfterWrite) && event.writes.is_empty() {
         return Ok(HookOutput::default());
     }
+    // The agent's working folder counts, and not the hook's own. No note is read until a moment needs it.
     let snapshot = Snapshot::open(&environment.serving(&event.cwd), &OpenOptions::on_demand())?;
     let mut call = HookCall::new(snapshot.workspace, event);
     let reply = moments::respond(&mut call);

@@ -28,13 +28,17 @@ pub static HOST: Host = Host {
     title: "Hermes",
     folder: ".hermes",
     folder_variable: Some("HERMES_HOME"),
+    // A project that has this file uses Hermes.
     signs: &[".hermes.md"],
+    // The memory files are `Prose`: they load as they stand, and are no index. The others steer the agent, as a host's
+    // rule files do.
     files: &[
         (".hermes/memories/MEMORY.md", Purpose::Prose),
         (".hermes/memories/USER.md", Purpose::Prose),
         (".hermes/SOUL.md", Purpose::Rule),
         (".hermes.md", Purpose::Rule),
     ],
+    // A pattern in `files` must start with a dot, so this name is tested here.
     recognises: |_, path| (name_of(path) == "HERMES.md").then_some(Purpose::Rule),
     loads,
     limits: &[MEMORY, USER],
@@ -59,6 +63,7 @@ fn loads(start: &Start) -> Vec<Source> {
 /// Returns the project's instructions. Only the first kind that it has loads: Hermes's own file, `AGENTS.md`,
 /// `CLAUDE.md`, or Cursor rules.
 fn project_files(start: &Start) -> Vec<PathBuf> {
+    // These are the folders from the project's top down to the working folder.
     let chain = start.chain();
     if let Some(own) =
         chain.iter().rev().find_map(|folder| start.first_of(folder, &[".hermes.md", "HERMES.md"]))

@@ -17,13 +17,14 @@ pub enum Purpose {
     Rule,
     /// A `SKILL.md`, of which only the name and the description load at start.
     Skill,
-    /// Memory that loads as it stands. It is no index, whatever its name.
+    /// Memory that loads as it stands, such as Hermes's `MEMORY.md`. It is no index, whatever its name.
     Prose,
     /// Memory in a place of another tool or habit, such as `tasks/lessons.md`. See `workspace/journals.rs`.
     Journal,
-    /// A decision record in a folder that only `.adr-dir` shows to be a log. Once read, it is like any other record.
+    /// A decision record in a folder that is known to be a log only because the project's `.adr-dir` file names it.
+    /// Once read, it is like any other record.
     Record,
-    /// A file that its host writes, and memls never does.
+    /// A file that its host writes, and memls never does, such as those in `~/.codex/memories`.
     Generated,
     /// A file that a host would read if its ending or its letter case were right.
     Misnamed,
@@ -35,6 +36,7 @@ impl Purpose {
         matches!(self, Self::Prose | Self::Journal | Self::Record)
     }
 
+    /// Whether `@path` in such a file makes the host load that file too.
     pub fn has_imports(self) -> bool {
         matches!(self, Self::Instructions | Self::Import)
     }

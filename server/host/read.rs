@@ -55,6 +55,7 @@ impl Reads {
             if disk.is_folder(&target) { target } else { folder }
         };
         let commands = self.0.iter().filter(|command| command.words.first().is_some_and(|it| it != "cd"));
+        // `folders` has the target of each `cd` that came before the command.
         commands.map(|command| (command.folders.iter().fold(cwd.to_owned(), enter), command)).collect()
     }
 
@@ -64,6 +65,7 @@ impl Reads {
         for (folder, command) in self.commands(disk, environment, cwd) {
             for word in possible_paths(command) {
                 let path = environment.expand(&folder, word);
+                // A device, as in `2>/dev/null`, is no file that the agent has read.
                 let is_file = || !path.starts_with("/dev") && disk.exists(&path) && !disk.is_folder(&path);
                 if files.len() < MAX_FILES && !files.contains(&path) && is_file() {
                     files.push(path);
@@ -114,6 +116,7 @@ impl Reads {
 /// Returns the commands in a shell tool's input. A folder that the input names counts as a first `cd`.
 pub(super) fn commands_of_shell_tool(input: &Value, environment: &Environment) -> Vec<SimpleCommand> {
     let string = |key| input.get(key).and_then(Value::as_str);
+    // Each host has its own key for the folder.
     let folder = ["dir_path", "workdir", "working_directory"].into_iter().find_map(string);
     let mut commands = shell::commands(string("command").unwrap_or_default(), &environment.variables);
     for command in &mut commands {

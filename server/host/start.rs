@@ -93,6 +93,7 @@ impl<'a> Start<'a> {
             let (folder, ending) = pattern.split_once("**")?;
             let folder = match folder.strip_prefix(host.folder) {
                 Some(below) => self.at_home(host, below.strip_prefix('/')?)?,
+                // The pattern lies outside the host's own folder, which a variable may have moved.
                 None => self.environment.home.as_ref()?.join(folder),
             };
             Some((folder, ending, purpose))
@@ -111,6 +112,7 @@ impl<'a> Start<'a> {
         for folder in at_home.map(|(folder, ..)| folder).chain(in_project) {
             skills.extend(self.disk.children(&folder).into_iter().map(|skill| skill.join("SKILL.md")));
         }
+        // Only a skill's summary, which is its name and description, loads at start.
         skills.into_iter().map(|path| Source::new(path, SKILL_REASON, Part::Summary)).collect()
     }
 
@@ -120,6 +122,7 @@ impl<'a> Start<'a> {
         for host in HOSTS {
             paths.extend((host.loads)(self).into_iter().chain(self.skills(host)).map(|source| source.path));
             for (folder, ending, purpose) in self.patterns_at_home(host) {
+                // Skills were added above, and memory is added below.
                 if matches!(purpose, Purpose::Instructions | Purpose::Rule | Purpose::Generated) {
                     paths.extend(self.files_under(&folder, ending));
                 }

@@ -27,7 +27,7 @@ pub struct Loaded {
     pub costliest: Vec<(usize, usize, PublicText)>,
     /// The text that loads, less private text and secrets.
     pub text: PublicText,
-    /// Whether only one person's own instructions import it.
+    /// Whether only one person's own instructions, such as `CLAUDE.local.md`, import it, so that teammates lack it.
     pub is_personal: bool,
 }
 
@@ -41,6 +41,7 @@ pub struct Cut {
     pub entries: Vec<PublicText>,
 }
 
+// These declare that every field is safe to show.
 public_struct!(Loaded: path, reason, lines, bytes, share, cut, costliest, text, is_personal);
 public_struct!(Cut: line, lost_lines, entries);
 
@@ -53,6 +54,7 @@ pub fn index(tree: &Tree, note: &Note) -> Loaded {
         note,
         &mask_of(tree, note),
         INDEX_REASON,
+        // Front matter and lines that are wholly comments do not count towards the limit.
         claude::counted_lines(note),
         cut_at.map(|at| Span::new(at, note.text.len())),
     );
@@ -70,7 +72,9 @@ pub(super) fn measure<'a>(
     lines: impl Iterator<Item = Line<'a>>,
     cut: Option<Span>,
 ) -> Loaded {
+    // Only a line longer than this is worth naming in `Loaded::costliest`.
     const COSTLY_CHARS: usize = 200;
+    const MAX_COSTLIEST: usize = 3;
     let lines: Vec<Line> = lines.collect();
     let (lost, kept): (Vec<Line>, Vec<Line>) =
         lines.iter().partition(|line| cut.is_some_and(|cut| cut.overlaps(line.whole())));
@@ -99,7 +103,7 @@ pub(super) fn measure<'a>(
         bytes: note.text.len(),
         share: None,
         cut: cut.map(|cut| Cut { line: index.line(cut.start()) + 1, lost_lines, entries: Vec::new() }),
-        costliest: longest.into_iter().take(3).map(describe).collect(),
+        costliest: longest.into_iter().take(MAX_COSTLIEST).map(describe).collect(),
         is_personal: false,
         text: PublicText::join(lines.iter().map(text_of), ""),
     }
@@ -107,9 +111,11 @@ pub(super) fn measure<'a>(
 
 /// Returns the notes that an index first links to past `cut`, or if there are none, its headings there.
 pub fn lost_entries(tree: &Tree, index: &Note, cut: usize) -> Vec<PublicText> {
+    const MAX_HEADING_LEN: usize = 40;
     let mask = mask_of(tree, index);
     let mut seen = rustc_hash::FxHashSet::default();
     let mut lost = Vec::new();
+    // A link with no path leads to a heading of the index itself.
     for link in index.links.iter().filter(|link| !link.path.is_empty() && !mask.hides(link.span)) {
         if let Some(id) = tree.follow(index, link).filter(|&id| seen.insert(id) && link.span.start() >= cut) {
             lost.push(public!("{}", tree.card(id)));
@@ -123,7 +129,7 @@ pub fn lost_entries(tree: &Tree, index: &Note, cut: usize) -> Vec<PublicText> {
         .headings
         .iter()
         .filter(|heading| heading.span.start() >= cut && !mask.hides(heading.span));
-    headings.map(|heading| mask.excerpt(heading.title).map(|title| shorten(title, 40))).collect()
+    headings.map(|heading| mask.excerpt(heading.title).map(|title| shorten(title, MAX_HEADING_LEN))).collect()
 }
 
 /// Lists up to `most` of `lost_entries` for a sentence, with quotes around each heading.

@@ -57,6 +57,7 @@ impl Session {
     /// Answers `textDocument/codeAction`. A client that takes no edits in actions gets only those with a command.
     pub fn code_actions(&mut self, params: &CodeActionParams) -> Option<CodeActionResponse> {
         let plan = |session: &Self| session.actions_with_changes(params);
+        // The closure lists the planned changes. If a file of theirs is out of date, the actions are planned again.
         let actions =
             self.plan_on_current_files(plan, |all| all.iter().flatten().flat_map(|it| &it.1).collect())?;
         let converted = actions.into_iter().filter_map(|(mut action, change)| {
@@ -93,8 +94,9 @@ impl Session {
             }
             let is_refactoring = matches!(offer.kind, OfferKind::Refactoring(_));
             let mut change = None;
-            // The change is planned now if the action is to carry it: always where a command could not send its
-            // edit, and otherwise for a fix.
+            // The change is planned now if the action is to carry it. That is always so if the client takes no edit
+            // from the server (`applies_edits`), as a command could then do nothing. Otherwise it is so for a fix, if
+            // the client takes actions with edits in them (`action_literals`).
             if !features.applies_edits || (features.action_literals && !is_refactoring) {
                 // An offer that is refused, or would change nothing, is left out of the menu.
                 let Some(planned) = offer.change(&scope, tree).ok().filter(|it| !it.is_empty()) else {
@@ -110,6 +112,7 @@ impl Session {
                         && exposes(&scope, &planned));
                 change = (!needs_command).then_some(planned);
             }
+            // It would take a command, whose edit this client could not receive.
             if change.is_none() && !features.applies_edits {
                 continue;
             }
@@ -129,6 +132,7 @@ impl Session {
             actions.push((action, change));
         }
         if is_wanted(&CodeActionKind::SOURCE, params.context.only.as_deref().unwrap_or_default()) {
+            // These are about the file's earlier versions. Each is a command.
             actions.extend(self.history_actions(uri).into_iter().map(|action| (action, None)));
         }
         Some(actions)

@@ -43,7 +43,8 @@ pub struct Session {
     pub features: ClientFeatures,
     /// The open documents, by the path that the workspace knows each under.
     pub documents: FxHashMap<PathBuf, OpenDocument>,
-    /// Each file that the client shows findings for: under which URI, and a hash of them.
+    /// Each file that the client shows findings for: under which URI, and a hash of them, so that unchanged findings
+    /// need not be sent again.
     pub published: FxHashMap<PathBuf, (Uri, u64)>,
     outbox: UnboundedSender<Outgoing>,
 }
@@ -51,6 +52,7 @@ pub struct Session {
 impl Session {
     pub fn new(environment: &Environment, outbox: UnboundedSender<Outgoing>) -> Self {
         Self {
+            // `serving` makes it go on past a mistake in the settings, where that is safe.
             live: LiveState::new(environment.serving(&environment.cwd)),
             features: ClientFeatures::default(),
             documents: FxHashMap::default(),
@@ -105,6 +107,7 @@ impl Session {
             };
             match change.range.map(|range| Span::at(offset(range.start)).join(Span::at(offset(range.end)))) {
                 Some(span) => open.document.replace(span, &change.text),
+                // A change with no range holds the whole new text.
                 None => open.document = Document::new(&change.text),
             }
         }

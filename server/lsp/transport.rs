@@ -1,6 +1,6 @@
 //! Standard input and output for the protocol library. A thread reads each message and has `frames` repair it.
-//! Where that had to percent-encode a URI, the output puts the client's own spelling back, or it would not know the
-//! file.
+//! Where that had to percent-encode a URI, the output puts the client's own spelling back, or the client would not
+//! know the file. A *frame* is one message with its `Content-Length` header.
 
 use std::io::{self, Write};
 use std::pin::Pin;
@@ -52,6 +52,7 @@ fn read_all(state: &TransportState, sender: &mpsc::UnboundedSender<Vec<u8>>) {
     let mut is_shut_down = false;
     while let Some(body) = next_frame(&mut input) {
         match repair(&body) {
+            // The guard sends the error reply. If that fails, the client has gone.
             Repaired::Refused(reply) if write_all(&to_frame(&reply.to_string())).is_err() => return,
             Repaired::Refused(_) => {}
             Repaired::Message(message, respelt) => {

@@ -29,6 +29,7 @@ impl Status {
         let card = &note.card;
         // A note named `2026-03-02-deploy.md` tells of that day. A dated decision record stays in force.
         let is_dated = card.kind != Kind::Record && date_in(card.stem()).is_some();
+        // `sessions/` holds logs and summaries of past conversations, and an `ArchiveIndex` lists archived notes.
         let is_past = is_dated || card.is_under("sessions") || card.kind == Kind::ArchiveIndex;
         if card.is_under("archive") || card.is_under("archived") {
             Self::Archived
@@ -56,6 +57,7 @@ impl Status {
 }
 
 /// The words that say of a note that it no longer holds.
+/// `superceded` is a common misspelling.
 const RETIRED: [&str; 6] = ["superseded", "superceded", "deprecated", "obsolete", "retired", "outdated"];
 
 fn is_among(word: &str, list: &[&str]) -> bool {
@@ -72,6 +74,7 @@ fn has_retiring_status(note: &Note) -> bool {
         let first = words(status).next().unwrap_or_default();
         let is_retiring =
             is_among(first, &RETIRED) || is_among(first, &["replaced", "archived", "withdrawn"]);
+        // With "superseded in part by b.md", the rest of the note holds. Words after "by" only name the successor.
         is_retiring && !is_partial(status.split(" by ").next().unwrap_or_default())
     };
     let is_set = |key| note.value(key).is_some_and(|value| is_among(&value.text, &["true", "yes"]));
@@ -80,12 +83,14 @@ fn has_retiring_status(note: &Note) -> bool {
 
 /// Whether the note's name, description or opening says that it is moved, split, deprecated or resolved.
 fn says_it_is_retired(note: &Note) -> bool {
+    // Only an ordinary note is judged by its prose. A record has a status for this, and an index speaks of other notes.
     if note.card.kind != Kind::Note {
         return false;
     }
     let mut opening =
         lines_from(&note.text, note.body_start()).filter(|line| !line.is_blank()).map(|line| line.text);
     let first = opening.next();
+    // If the body opens with a heading, the line below it counts as the opening too.
     let below_heading = opening.next().filter(|_| first.is_some_and(|line| line.starts_with('#')));
     let description = note.value("description");
     let description = description.as_ref().map(|value| value.text.as_ref());
@@ -100,10 +105,12 @@ fn has_retired_label(text: &str) -> bool {
     let text = text.trim_matches(|c| !is_word_part(c));
     let first = text.split(|c| !is_word_part(c)).next().unwrap_or_default();
     let last = text.rsplit(|c| !is_word_part(c)).next().unwrap_or_default();
-    // "deprecated-apis" and "Why v1 is deprecated" are about something else that is deprecated.
+    // "deprecated-apis" and "Why v1 is deprecated" are about something else that is deprecated. So the word must be
+    // set off by punctuation, or stand out in capitals among small letters.
     let stands_out = |word: &str| !word.contains(char::is_lowercase) && text.contains(char::is_lowercase);
     let after_first = text.after(first.len());
     let before_last = text.before(text.len() - last.len());
+    // As in "Deprecated: old syntax", and for `closes` as in "Old syntax (deprecated)".
     let opens = [":", "]", ")", " —", " –", " - "].iter().any(|mark| after_first.starts_with(mark));
     let closes = ["(", "[", ".", ", ", "— ", "– ", " - "].iter().any(|mark| before_last.ends_with(mark));
     let ends_sentence = [" is ", " are ", " now "].iter().any(|verb| before_last.ends_with(verb));
@@ -131,6 +138,7 @@ fn says_retired(line: &str) -> bool {
     let verb = rest.split(|c: char| !c.is_alphanumeric() && c != '-').next().unwrap_or_default();
     let is_move = is_among(verb, &["moved", "split", "merged"]);
     if !is_move && !is_among(verb, &RETIRED) && !is_among(verb, &["resolved", "archived"]) {
+        // The verb is an ordinary one, but a later clause may still retire the note.
         return names_itself && adds_that_it_is_retired(rest);
     }
     // A word in capitals is a label, as in "MERGED to main". "MOVED to" must still name a document, which is tested
@@ -163,6 +171,7 @@ fn adds_that_it_is_retired(rest: &str) -> bool {
 fn names_a_document(text: &str) -> bool {
     let clause = text.split(". ").next().unwrap_or_default().split([';', ',']).next().unwrap_or_default();
     let is_place = |word: &str| word.starts_with("http") || word.trim_end_matches(['`', '.']).ends_with('/');
+    // The signs are a file name, a wiki link, and a link in the form of the Serena toolkit.
     [".md", "[[", "mem:"].iter().any(|sign| clause.contains(sign)) || clause.split(' ').any(is_place)
 }
 

@@ -13,8 +13,8 @@ pub fn with_commas(number: usize) -> PublicText {
     }
 }
 
-/// Writes a number with its noun: `1 note`, `2 notes`, `3 entries`. Any final `y` becomes `ies`, so it does not suit
-/// a noun such as "day".
+/// Writes a number with its noun: `1 note`, `2 notes`, `3 entries`, `4 fixes`. Any final `y` becomes `ies`, so it
+/// does not suit a noun such as "day".
 pub fn counted(number: usize, noun: &'static str) -> PublicText {
     match noun.strip_suffix('y') {
         _ if number == 1 => public!("1 {}", noun),

@@ -67,6 +67,7 @@ impl<'a> Mentions<'a> {
             // A path without `.md` counts only in code, as in prose `client/server` is two words. And `./deploy` is
             // a command anywhere.
             (true, false) if source.markdown.in_code(span.start()) && !written.starts_with("./") => {
+                // The path must lead to the note, and to no other file, both without `.md` and with it.
                 let path = new_path_for(written).and(new_path_for(&format!("{written}.md")))?;
                 return Some(Edit::replace(span, without_extension(&path)));
             }
@@ -76,6 +77,7 @@ impl<'a> Mentions<'a> {
             (false, false) if means_the_note(source, span, &moved.card, self.is_linked(id)) => stem(to),
             (_, false) => return None,
         };
+        // A bare name that a file of the project has too may mean that file, so it is not changed.
         if new == written || !self.has_same_named_file(moved) { Some(Edit::replace(span, new)) } else { None }
     }
 
@@ -124,17 +126,19 @@ fn is_another_file(tree: &Tree, path: &Path, note: &Note) -> bool {
 fn whole_name(source: &Note, stem_span: Span) -> Option<Span> {
     const MAX_PATH_LEN: usize = 300;
     let text = source.text.as_str();
+    // Chinese and Japanese put no space between a name and the words around it, so their characters end a name.
     let is_name_char =
         |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c) || (c.is_alphanumeric() && !is_cjk(c));
     let head = text.before(stem_span.start()).after(stem_span.start().saturating_sub(MAX_PATH_LEN));
     let lead = head.trim_end_matches(is_name_char);
     let extension = if text.after(stem_span.end()).starts_with(".md") { ".md".len() } else { 0 };
     let span = Span::new(source.span_of(lead).end(), stem_span.end() + extension);
+    // As in `pool-size` or `pool.rs` for the stem `pool`. A dot that ends a sentence does not count.
     let goes_on = text.after(span.end()).trim_start_matches('.').starts_with(is_name_char);
     // A table's bar or a link's closing bracket ends a word too.
     let word_before = lead.rsplit(|c: char| c.is_whitespace() || "|)".contains(c)).next().unwrap_or_default();
-    // `docs\a.md`, `~/a.md`, `/a.md`, `?f=a.md` and a URL name some other file, and `mem:a` and `@a.md` are links.
-    // But `==a.md==` is only highlighted.
+    // `docs\a.md`, `~/a.md`, `/a.md`, `?f=a.md` and a URL name some other file, and Serena's `mem:a` and the import
+    // `@a.md` are links. But `==a.md==` is only highlighted.
     let is_elsewhere = (lead.ends_with([':', '@', '\\', '=']) && !lead.ends_with("=="))
         || span.of(text).starts_with('/')
         || word_before.contains("://");
@@ -164,9 +168,11 @@ fn means_the_note(source: &Note, span: Span, moved: &Card, is_linked: bool) -> b
     // As in `- pool-size — twenty` or `| pool-size | twenty |`.
     let heads_an_entry = (after_bullet(head) == Some("") || head.trim_end().ends_with('|'))
         && (tail.is_empty() || tail.starts_with(['|', ':', '-', '—', '–']));
+    // In an index, bold type is enough of a sign. A code span or the head of an entry is the weaker one.
     let is_listed = source.card.kind.is_list() && (is_bold || (!is_linked && (is_marked || heads_an_entry)));
     // As in `feedback_testing`, which starts with a type of note.
     let is_typed = stem.split_once('_').is_some_and(|(prefix, _)| MEMORY_TYPES.contains(&prefix));
+    // As in "see pool-size" or "see also: pool-size".
     let mut words_before = head.rsplit([' ', ':', '(']).filter(|word| !word.is_empty() && *word != "also");
     let is_cited = words_before.next().is_some_and(|word| word.eq_ignore_ascii_case("see"));
     // One plain word is too weak. And a stem that is also the `name` in the note's front matter stays true after a

@@ -28,8 +28,9 @@ pub fn renumber(tree: &Tree, id: NoteId) -> Plan {
     })
 }
 
-/// Puts a record's new number in its row, so that the owner's cells stay with it. If two records share the old
-/// number, the row must also have this one's file name or title. Does nothing if the log's index has no such row.
+/// Puts a record's new number in its row of the log's index. Otherwise the rebuild of that table would make a new
+/// row, without the cells that a person filled in. If two records share the old number, the row must also have this
+/// one's file name or title. Does nothing if the index has no such row.
 fn renumber_row(tree: &Tree, card: &Card, digits: &str) -> Plan {
     let index = tree.at(&join(card.folder(), adr::INDEX_FILE)).map(|id| tree.note(id));
     let (Some(index), Some(number)) = (index, record::number_of(card.file_name())) else {
@@ -38,15 +39,16 @@ fn renumber_row(tree: &Tree, card: &Card, digits: &str) -> Plan {
     if !conflicts(index).is_empty() {
         return Err(Refusal::Conflicted(index.rel().into()));
     }
-    let is_alone =
+    let is_only_one_with_number =
         cards_under(tree, Key::Number(number)).filter(|it| it.folder() == card.folder()).count() == 1;
     let tables = adr::tables(index);
     let mut rows = tables
         .iter()
         .filter(|it| is_of_records(it))
         .flat_map(|it| it.rows.iter().map(move |row| (it, row.text)));
-    let own = rows
-        .find(|(table, row)| number_of(table, row) == Some(number) && (is_alone || names(table, row, card)));
+    let own = rows.find(|(table, row)| {
+        number_of(table, row) == Some(number) && (is_only_one_with_number || names(table, row, card))
+    });
     let cell = own.and_then(|(table, row)| cells_in(table, row, Column::Number).next());
     let old = cell.and_then(|cell| cell.split(|c: char| !c.is_ascii_digit()).find(|run| !run.is_empty()));
     Ok(Change::editing(index, old.map(|old| Edit::replace(index.span_of(old), padded_like(old, digits)))))
@@ -61,7 +63,9 @@ fn renumber_text(tree: &Tree, id: NoteId, digits: &str) -> Change {
     let mut change = Change::editing(note, in_heading.map(|old| renumber(note, old)));
     for (source, link) in tree.editable_backlinks(id) {
         let label = match link.form {
+            // In `[7. Use Postgres](0007-postgres.md)`, this is all that stands before the path.
             Form::Path => source.slice(Span::new(link.span.start(), link.path.start())),
+            // A reference such as `ADR-007` is its own label.
             _ if record::number_in(source.slice(link.path)).is_some() => source.slice(link.path),
             _ => continue,
         };

@@ -45,7 +45,8 @@ fn check(cx: &mut Check) {
     let Some(target) = note.value("override") else { return };
     // Each lower tier that is on this machine, with its file of that name if it has one.
     let lower = lower_tiers(tree, &target.text);
-    // The lower tiers may be on another machine.
+    // With no lower tier here, nothing can be told: they may be on another machine. An override that is no patch
+    // replaces the whole file, and names no ids.
     if lower.is_empty() || note.value("mode").is_none_or(|mode| mode.text != "patch") {
         return;
     }
@@ -61,6 +62,7 @@ fn check(cx: &mut Check) {
     for id in tiers::patched_ids(note).into_iter().filter(|id| !known.contains(id)) {
         let span = note.span_of(id);
         let choices = cx.choices(span, || {
+            // A fix shows its id, so ids in private text or secrets are not offered.
             let public_ids = rules.iter().flat_map(|rule| {
                 let mask = mask_of(tree, rule);
                 tiers::ids(rule).into_iter().filter_map(move |id| mask.unhidden(rule.span_of(id)))

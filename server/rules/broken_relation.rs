@@ -35,12 +35,15 @@ Every Tuesday.
 fn check(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
     let sentences = LazyCell::new(|| sentence_values(note));
+    // A `Form::Value` link is a front-matter value. One that is a sentence, and has no `.md`, names no file.
     let is_prose = |link: &Link| {
         link.form == Form::Value && !is_markdown(note.slice(link.path)) && overlaps_any(&sentences, link.path)
     };
+    // A `Plain` link is an ordinary one, and no relation.
     for link in note.links.iter().filter(|link| link.role != Role::Plain) {
         let target = link.target(note).text;
-        // Two records of one number have a rule of their own.
+        // A target such as `ADR-7` also leads nowhere if two records have that number. `duplicate-adr-number` reports
+        // that.
         let is_ambiguous =
             || record::number_in(&target).is_some_and(|number| !tree.lookup(Key::Number(number)).is_empty());
         let is_missing = tree.destination(note, link) == Destination::Missing;
@@ -109,6 +112,7 @@ fn sentence_values(note: &Note) -> Vec<Span> {
     let values = written.flat_map(|(index, field)| {
         let is_list = note.slice(field.raw).starts_with('[');
         note.front.values(&note.text, index).into_iter().filter(move |value| {
+            // `outer` includes the quotes, and `span` does not.
             let is_quoted = value.outer != value.span;
             !is_list || is_quoted
         })

@@ -30,12 +30,12 @@ fn check(cx: &mut Check) {
     }
     let Some(number) = record::number_of(note.card.file_name()) else { return };
     // `0007-queue.de.md` is a translation of `0007-queue.md`.
-    let subject = |stem: &'_ str| stem.split('.').next().map(str::to_owned);
+    let without_language = |stem: &'_ str| stem.split('.').next().map(str::to_owned);
     let has_same_number = |&&other: &&NoteId| {
         let card = tree.card(other);
         other != id
             && card.folder() == note.card.folder()
-            && subject(card.stem()) != subject(note.card.stem())
+            && without_language(card.stem()) != without_language(note.card.stem())
             && are_both_records(card, &note.card)
     };
     let Some(&other) = tree.lookup(Key::Number(number)).iter().find(has_same_number) else { return };
@@ -51,6 +51,7 @@ fn check(cx: &mut Check) {
 fn are_both_records(one: &Card, other: &Card) -> bool {
     let numbering = |card: &Card| {
         let name = card.file_name();
+        // The prefix is the `ADR-` of `ADR-001-a.md`.
         let has_prefix = record::prefixed_digits(name).is_some();
         let digit_count = record::digits_of(name).map(str::len);
         (has_prefix, digit_count)

@@ -36,6 +36,7 @@ fn check(cx: &mut Check) {
     for (statement, _) in &atoms {
         *counts.entry(statement).or_default() += 1;
     }
+    // A statement of nothing but punctuation is empty once normalised, and is no copy of another such.
     for (statement, span) in atoms.iter().filter(|(statement, _)| !statement.is_empty()) {
         let place = if let Some(&other) = tree.lookup(Key::Atom(statement)).iter().find(|&&id| id != cx.id) {
             public!("{}", tree.card(other))

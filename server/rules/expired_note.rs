@@ -35,7 +35,8 @@ fn check(cx: &mut Check) {
     let Some(value) = KEYS.iter().find_map(|key| note.value(key)) else { return };
     let Some(last_day) = date_in(&value.text) else { return };
     // The statuses above `History` are superseded and archived. `History` itself is no excuse, since any note with a
-    // date in its file name has it. A session's log only tells of the past.
+    // date in its file name has it. A session's log, under `sessions/`, only tells of the past. A template's date is a
+    // sample.
     let is_retired = status(cx.tree, cx.id) > crate::note::Status::History || note.card.is_under("sessions");
     if last_day >= jiff::ZonedDateTime::now().date()
         || value.text.split_whitespace().count() > MAX_WORDS

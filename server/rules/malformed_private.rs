@@ -40,7 +40,8 @@ fn check(cx: &mut Check) {
         let finding = cx.report(span, message);
         // `tag` is the right spelling.
         if let TagFault::Misspelt(tag) = fault {
-            // The exact tag has no attributes, so any that were written would be lost.
+            // The exact tag has no attributes, so any that were written would be lost. Such a fix is only offered
+            // in the editor, as a choice, and `--fix` does not apply it.
             let safety = if note.slice(span).contains('=') { Safety::Choice } else { Safety::Safe };
             finding.fix(Fix::replace(public!("Change to {}", tag), span, tag).rated(safety));
         }

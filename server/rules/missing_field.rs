@@ -10,6 +10,7 @@ use crate::syntax::yaml;
 pub static RULE: Rule = Rule {
     name: "missing-field",
     severity: Severity::Warning,
+    // These are the dialects whose notes are listed in `MEMORY.md`, and Open Forge, which has state folders.
     applies: Applies::Dialects(|dialect| dialect.is_indexed || dialect.has_states),
     summary: "A required key that is missing or empty.",
     details: "A `capture` note needs `name`, `description`, `type`, `scope` and, unless it is a recap, \
@@ -33,6 +34,7 @@ fn check(cx: &mut Check) {
     let card = &note.card;
     // In broken front matter a key may be there and only unreadable. A superseded note is no longer looked up, and an
     // empty one is left to `empty-note`.
+    // A README is no note for the agent, and Serena finds its memories by name alone.
     let is_exempt = !note.front.block_faults.is_empty()
         || card.says_superseded()
         || card.is_readme()
@@ -45,6 +47,7 @@ fn check(cx: &mut Check) {
     // Claude Code's forgiving loader needs no front matter at all. Front matter that only marks the note private, or
     // relates it to others, counts as none.
     let only_flags = note.front.fields.iter().all(|field| {
+        // A list item is a field with no key, and belongs to the key above it.
         field.is_item() || note.slice(field.key) == "private" || Role::of_key(note.slice(field.key)).is_some()
     });
     if only_flags && cx.dialect.loader == Loader::Forgives {

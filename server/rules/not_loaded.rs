@@ -96,6 +96,7 @@ fn report_name(cx: &mut Check, right: PathBuf, message: PublicText) {
     if tree.disk.children(parent_of(&right)).contains(&right) && tree.disk.exists(&right) {
         return;
     }
+    // The new name must be free, and must not turn a file that git ignores into one that it sees.
     let can_move = !tree.is_taken(&right) && !tree.layout.exposes(&note.path, &right);
     let title = public!("Rename to {}", PublicText::from_outside(name_of(&right)));
     let id = cx.id;
@@ -132,6 +133,7 @@ fn check_pointer(cx: &mut Check) {
     const MAX_BYTES: usize = 500;
     let layout = &*cx.tree.layout;
     let note = cx.note;
+    // A longer file has instructions of its own. One with an `@path` import may load `AGENTS.md` that way.
     if note.body().len() > MAX_BYTES || note.links.iter().any(|link| link.form == Form::Import) {
         return;
     }
@@ -151,6 +153,8 @@ fn check_pointer(cx: &mut Check) {
         read_alone(layout, &beside(other_claude_md)).is_some_and(|other_claude_md| {
             is_target(&other_claude_md.path) || !links::imports(&other_claude_md).is_empty()
         });
+    // Nothing is said if `AGENTS.md` is missing, if this file is a symbolic link to it, if it loads already, or if git
+    // ignores it but not this file.
     if !disk.exists(&target)
         || is_target(&note.path)
         || other_claude_md_loads_it

@@ -41,6 +41,8 @@ fn check(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
     let Some(project) = tree.described_project() else { return };
     let calls = calls(tree, note, project);
+    // A note about the past, a template, and a sample such as a test's fixture do not claim that a command works here
+    // today.
     if calls.is_empty()
         || tells_of_the_past(&note.card)
         || note.card.is_template()
@@ -56,6 +58,7 @@ fn check(cx: &mut Check) {
     // A file that names an uncommon task of this project, and gets most tasks right, was written for it.
     let is_written_for_it = with(TaskStatus::Defined).any(|call| !call.is_common())
         && with(TaskStatus::Defined).count() > with(TaskStatus::Missing).count();
+    // A note that speaks of repositories may be about another one than this.
     let tells_of_repositories = LazyCell::new(|| has_word(&note.text, REPOSITORY_WORDS));
     for call in calls {
         let Call { runner, task } = call;
@@ -64,6 +67,7 @@ fn check(cx: &mut Check) {
             continue;
         }
         // The likelier a file is to be about another project, the more proof it takes.
+        // A `purpose` says what a host reads the file for. An ordinary note of a memory folder has none.
         let is_meant_for_here = match note.purpose {
             // A skill or a subagent's definition is often installed from elsewhere.
             _ if may_be_third_party(note) => is_written_for_it,
@@ -74,6 +78,7 @@ fn check(cx: &mut Check) {
             // A note is about this project, unless it shows signs of another.
             None => knows_a_task || !(*tells_of_repositories || is_beside_a_foreign_path(tree, note, span)),
         };
+        // A call is hedged if its sentence gives it only as an example or a plan.
         if !is_meant_for_here || is_said_to_be_gone(note, span) || is_hedged(note, span) {
             continue;
         }
@@ -95,17 +100,19 @@ fn check(cx: &mut Check) {
 /// Returns the note's calls. It leaves out those that follow a step out of the project, such as `cd ../other` or
 /// `ssh`, in the same code block or span.
 fn calls<'a>(tree: &Tree, note: &'a Note, project: &Path) -> Vec<Call<'a>> {
-    let is_known = |folder: &str| {
+    // A folder that ignore files or the settings leave out, such as `node_modules`, is not the project's own.
+    let is_own_folder = |folder: &str| {
         let path = normalize(&project.join(folder));
         path.starts_with(project) && tree.disk.is_folder(&path) && !tree.layout.is_left_out(&path)
     };
     let mut calls = Vec::new();
+    // The latest code block or span in which a command stepped out of the project.
     let mut block_that_left = None;
     for line in commands_and_spans(note) {
         let code = || span_at(&note.markdown.code, note.span_of(line).start());
         for words in commands(line) {
             match *words {
-                ["cd" | "pushd", folder] if is_known(folder) => {}
+                ["cd" | "pushd", folder] if is_own_folder(folder) => {}
                 ["cd" | "pushd" | "ssh", ..] | ["git", "clone", ..] => block_that_left = code(),
                 _ => calls.extend(call(&words).filter(|_| block_that_left != code())),
             }
@@ -116,6 +123,7 @@ fn calls<'a>(tree: &Tree, note: &'a Note, project: &Path) -> Vec<Call<'a>> {
 
 /// Whether the sentence also names a file that the project never had, and so is likely about another.
 fn is_beside_a_foreign_path(tree: &Tree, note: &Note, span: Span) -> bool {
+    // Without a list of the project's files nothing can be told, so the call gets the benefit of the doubt.
     let Some(files) = project_files(tree) else { return true };
     let sentence = sentence_around(note, span);
     let mut paths = path_mentions(note).filter(|mention| {
@@ -136,7 +144,8 @@ enum TaskStatus {
     Unknown,
 }
 
-/// Returns the runner's files in the note's folder and above. They need not be committed.
+/// Returns the text of the runner's files, such as `package.json`, in the note's folder and above. They need not be
+/// committed.
 fn nearby_task_files(tree: &Tree, note: &Note, project: &Path, runner: Runner) -> Vec<Arc<String>> {
     let above = parent_of(&note.path)
         .ancestors()

@@ -80,6 +80,7 @@ pub fn scan(text: &str) -> Vec<Secret> {
         match trigger {
             Trigger::Pattern(index) => {
                 if let (Some(pattern), Some(flag)) = (PATTERNS.get(index), triggered.get_mut(index)) {
+                    // `may_start` is a cheap test of the text at the keyword, which spares most texts the regex.
                     *flag = *flag || pattern.may_start(text, at, word);
                 }
             }
@@ -111,7 +112,9 @@ pub fn scan(text: &str) -> Vec<Secret> {
             secrets.extend(pattern.find(regex, text));
         }
     }
+    // The order is from the most specific kind to the least.
     let mut secrets = [secrets, in_commands, by_context, in_tables].concat();
+    // Some keys look like secrets but are meant to be published.
     secrets.retain(|secret| !public_keys::is_public(text, secret));
     secrets
 }

@@ -24,7 +24,7 @@ const PLACEHOLDER_WORDS: [&str; 15] = [
 /// A value that is one of these followed by `123` is a manual's example.
 const SAMPLE_WORDS: [&str; 4] = ["password", "test", "testpass", "testpassword"];
 
-/// Whether dots cut a token short at `span`, where too little of it is shown to be of use.
+/// Whether the token at `span` ends in dots, as `sk-abc123...` does, and too little of it is shown to be of use.
 pub fn is_cut_short(text: &str, span: Span) -> bool {
     const MIN_USABLE_BYTES: usize = 32;
     let rest = text.after(span.end());
@@ -46,6 +46,7 @@ pub fn is_placeholder(value: &str) -> bool {
     let lower = value.to_lowercase();
     let is_template =
         value.starts_with(['<', '{', '[', '(']) || ["${", "{{", "$("].iter().any(|mark| value.contains(mark));
+    // As in `$DB_PASS`, `%DB_PASS%` on Windows, and `$env:DB_PASS` in PowerShell.
     let variable = value.strip_prefix(['$', '%']).map(|name| name.trim_end_matches('%'));
     let is_variable = variable.is_some_and(|name| is_identifier(name) || name.starts_with("env:"));
     // As in `xxxx`, a host under the reserved domain `.test`, and one character repeated, such as `0000000000`.
@@ -73,7 +74,7 @@ fn is_identifier(name: &str) -> bool {
         && !(has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase) && has(u8::is_ascii_digit))
 }
 
-/// Whether `offset` lies inside a `<REDACTED:name>` placeholder.
+/// Whether `offset` lies inside a `<REDACTED:name>` placeholder, which memls leaves in place of a secret.
 pub fn in_redaction(text: &str, offset: usize) -> bool {
     const MAX_PLACEHOLDER_BYTES: usize = 80;
     let head = text.before(offset + 1);

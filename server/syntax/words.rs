@@ -44,7 +44,8 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// A quick path for plain ASCII. Returns the first word, or `None` if another character comes before it ends.
+/// A quick path for plain ASCII. Returns the first word, or `None` if a non-ASCII character comes before it
+/// ends.
 fn ascii_word(text: &str) -> Option<&str> {
     let start = text.bytes().position(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())?;
     let rest = text.get(start..)?;
@@ -96,10 +97,15 @@ pub fn by_likeness<T: std::ops::Deref<Target = str>>(
 
 /// Returns the first `YYYY-MM-DD` in `text`, whether or not there is such a day.
 pub fn date_shape(text: &str) -> Option<&str> {
+    const DATE_LEN: usize = "YYYY-MM-DD".len();
+    const DASH_POSITIONS: [usize; 2] = [4, 7];
     let fits = |window: &[u8]| {
-        window.iter().enumerate().all(|(i, b)| if i == 4 || i == 7 { *b == b'-' } else { b.is_ascii_digit() })
+        window
+            .iter()
+            .enumerate()
+            .all(|(i, b)| if DASH_POSITIONS.contains(&i) { *b == b'-' } else { b.is_ascii_digit() })
     };
-    text.as_bytes().windows(10).position(fits).map(|at| text.after(at).before(10))
+    text.as_bytes().windows(DATE_LEN).position(fits).map(|at| text.after(at).before(DATE_LEN))
 }
 
 #[cfg(test)]

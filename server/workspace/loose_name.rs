@@ -20,7 +20,7 @@ pub(super) fn simplify_name(name: &str) -> String {
     simplified
 }
 
-/// Drops a leading type of memory from a simplified name: `feedback-use-tabs` gives `use-tabs`.
+/// Drops a note's `type` from the start of a simplified name: `feedback-use-tabs` gives `use-tabs`.
 pub(super) fn without_type(name: &str) -> &str {
     MEMORY_TYPES.iter().find_map(|prefix| name.strip_prefix(prefix)?.strip_prefix('-')).unwrap_or(name)
 }

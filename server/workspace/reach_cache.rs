@@ -10,14 +10,15 @@ use crate::note::{Card, Kind, Note};
 
 #[derive(Clone, Default)]
 pub(super) struct ReachCache {
-    /// The notes that should be reachable from `MEMORY.md` and are not. The value is true for one that is reached,
-    /// but through more links than a note about the user or their feedback may be.
+    /// The notes that should be reachable from `MEMORY.md` and are not. The value is false if nothing leads to the
+    /// note. It is true if the note is only too many links away: one of type `user` or `feedback`, which
+    /// `Card::is_personal` tests for, steers the agent and so must be close to the index.
     pub missing: BTreeMap<NoteId, bool>,
     /// Whether the last search still holds, apart from the edits in `edited`.
     pub is_current: bool,
     /// Whether links alone left some note unreachable, so that names mentioned in prose were followed too.
     pub needs_mentions: bool,
-    /// Whether `MEMORY.md`, or a sub-index that it links, can take another line.
+    /// Whether `MEMORY.md`, or a sub-index that it links, can take another line within its size limit.
     pub has_room: bool,
     /// The notes whose links were followed. The links of any other note cannot change the result.
     pub followed: FxHashSet<NoteId>,
@@ -53,7 +54,7 @@ fn are_reached_alike(old: &Card, new: &Card) -> bool {
 
 /// Whether this is a note that people leave out of the index on purpose: a template, a README, a dot-file, a
 /// session's summary (a recap), or one that is private or no longer current. So are the files under `refine/`, which
-/// have a format of their own, and a file that could not be read.
+/// have a format of their own, and a file that could not be read. Such a note is exempt from having to be reachable.
 pub(super) fn is_exempt(card: &Card) -> bool {
     let is_hidden = card.file_name().starts_with('.')
         || card.stem().to_lowercase().trim_start_matches('_').starts_with("template");

@@ -10,11 +10,13 @@ use crate::engine::Scope;
 use crate::syntax::paths::parent_of;
 
 /// Returns the root of each tree that the change writes to, and the folder of each Cursor rule that it may refresh.
+/// That rule is a file which memls generates from a project's memory, so that Cursor loads it.
 pub(super) fn folders_to_lock(scope: &Scope, change: &Change) -> BTreeSet<PathBuf> {
     let workspace = scope.workspace;
     // A file in no tree is covered by a lock on its own folder. Links are resolved, so that one folder has one lock.
     let root_of = |path: &Path| {
         let tree = path.ancestors().find_map(|root| workspace.tree(root));
+        // A tree that is not dedicated may have other files in its folder, so it counts only for its own notes.
         let known = tree.filter(|tree| tree.is_dedicated || workspace.find(path).is_some());
         let root = workspace.layout.dedicated_root(path);
         let folder = root.as_deref().or(known.map(|tree| &*tree.root)).unwrap_or(parent_of(path));
@@ -23,6 +25,7 @@ pub(super) fn folders_to_lock(scope: &Scope, change: &Change) -> BTreeSet<PathBu
     let mut folders = BTreeSet::new();
     for file in &change.files {
         folders.insert(root_of(&file.path));
+        // A file that moves into another memory folder needs that folder's lock too.
         let in_tree = file.destination().filter(|to| workspace.layout.dedicated_root(to).is_some());
         folders.extend(in_tree.map(root_of));
     }

@@ -48,7 +48,7 @@ pub fn preview<P: Planner>(planner: &mut P) -> Result<Planned, P::Error> {
 /// made again under the locks, so that of several processes at once, each sees what the last one wrote.
 pub fn prepare<P: Planner>(planner: &mut P) -> Result<Prepared, P::Error> {
     let mut planned = first_plan(planner)?;
-    // Locking makes a new tree's folder, which a refusal should not leave behind.
+    // Locking makes a new tree's folder, which a refusal should not leave behind. So the checks run before it too.
     check_is_allowed(&planner.scope(), &planned)?;
     exposure::check(&planner.scope(), &planned)?;
     let mut locked_folders = BTreeSet::new();
@@ -74,6 +74,7 @@ fn complete(scope: &Scope, mut planned: Planned) -> Result<Planned, Error> {
     check_is_allowed(scope, &planned)?;
     let exposures = exposure::check(scope, &planned)?;
     planned.warnings.extend(exposures);
+    // The history keeps no secrets, so `undo` could not bring back one that this change removes.
     if planned.history == HistoryMode::ForUndo {
         planned.warnings.extend(warnings::secrets_removed(scope, &planned.change));
     }
@@ -83,6 +84,7 @@ fn complete(scope: &Scope, mut planned: Planned) -> Result<Planned, Error> {
 
 /// Refuses a change while the settings are broken, and one through a link that the user has not trusted.
 fn check_is_allowed(scope: &Scope, planned: &Planned) -> Result<(), Error> {
+    // `NotMemory` marks a change to a file of memls's own, outside every project, to which neither check applies.
     if planned.change.is_empty() || planned.history == HistoryMode::NotMemory {
         return Ok(());
     }

@@ -33,12 +33,13 @@ pub struct ExcerptLimits {
     pub after: usize,
 }
 
-/// Shows each finding that has an excerpt, and counts the rest.
+/// Shows each finding that has an excerpt, and counts the rest. Without `--all`, the report gives one only to the first
+/// few findings of each rule.
 pub fn findings(report: &Report) -> String {
     let mut text = String::new();
     let mut left_out = BTreeMap::new();
     for row in &report.findings {
-        match snippet(row, None) {
+        match snippet(row, /* limits */ None) {
             Some(snippet) => text += &format!("{snippet}\n\n"),
             None => *left_out.entry(row.rule).or_default() += 1,
         }
@@ -144,7 +145,7 @@ pub fn rule_counts(report: &Report) -> String {
 }
 
 pub fn summary(report: &Report) -> String {
-    summary_naming_trees(report, true)
+    summary_naming_trees(report, /* names_trees */ true)
 }
 
 /// Returns the closing line: what was fixed, what was found, and what other flags would do. With `names_trees`, it
@@ -162,6 +163,7 @@ pub fn summary_naming_trees(report: &Report, names_trees: bool) -> String {
     let files = counted(trees.iter().map(|tree| tree.checked).sum(), "file");
     let names =
         if names_trees { format!(" ({})", list_some(&roots, MAX_TREES_NAMED)) } else { String::new() };
+    // `safe` counts what `--fix` would repair, and `all` what it would with `--unsafe-fixes`.
     let FixCounts { safe, all } = report.would_fix;
     let not_safe = all.saturating_sub(safe);
     let more = if safe > 0 { " more" } else { "" };
@@ -179,6 +181,7 @@ pub fn summary_naming_trees(report: &Report, names_trees: bool) -> String {
     if not_safe > 0 {
         sentences.push(format!("--fix --unsafe-fixes would repair {not_safe}{more}."));
     }
+    // The baseline is a file of findings that the project has accepted for now.
     if report.in_baseline > 0 {
         sentences.push(format!("The baseline hides {}.", with_commas(report.in_baseline)));
     }

@@ -73,7 +73,7 @@ pub fn summary(list: &Worklist, rest: &[Item]) -> Vec<PublicText> {
 
 /// Renders one item. One that `is_dismissed` is not offered for dismissal again.
 pub fn text(item: &Item, is_dismissed: bool) -> String {
-    // The kinds are ordered by harm. Errors, and text that an agent never loads, are red.
+    // The kinds are ordered by harm. Those up to `Cut` are red: errors, and text that an agent never loads.
     let colour = if item.kind <= ItemKind::Cut { AnsiColor::Red } else { AnsiColor::Yellow };
     let label = colour.on_default().bold();
     let dim = Style::new().dimmed();
@@ -121,6 +121,7 @@ fn evidence(item: &Item) -> Vec<String> {
     for pieces in by_rule {
         let mut last_message = None;
         for piece in pieces.iter().take(max_pieces) {
+            // If the item has only one note, its first line has named it already.
             let note =
                 piece.note.and_then(|position| item.notes.get(position)).filter(|_| item.notes.len() > 1);
             let is_repeat = last_message.replace(&piece.message) == Some(&piece.message);

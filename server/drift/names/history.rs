@@ -18,6 +18,7 @@ use crate::vcs::code::{self, Commit, FileFilter, PatchLine};
 
 /// A first reading goes back no further than this.
 const MAX_COMMITS: usize = 5_000;
+/// How many commits one run of git is asked for. The runs go on in parallel.
 const COMMITS_PER_PROCESS: usize = 50;
 /// Git stops at a commit whose files are absent, and is then started again after it. In a partial clone that is
 /// nearly every commit, so the tries are limited.
@@ -30,7 +31,7 @@ const FOREIGN_FOLDERS: [&str; 6] = ["node_modules", "vendor", "third_party", "di
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct History {
     /// The id of the memls build that read it, and that of the oldest commit, which changes when a shallow clone is
-    /// deepened.
+    /// deepened. If either differs now, the cache is not used.
     origin: (u64, String),
     /// The oldest first.
     pub commits: Vec<Commit>,
@@ -70,13 +71,14 @@ impl History {
             }
             cache.write(&history);
         }
-        // No line is added, as one that is not committed may have been written long ago.
+        // Changes that are not committed count as one more commit. It has no `written_lines`, as a line of Markdown
+        // that is not committed may have been written long ago.
         let removed_names = names_in_changed_files(disk, checkout);
         history.add(Patch { removed_names, ..Patch::default() });
         history
     }
 
-    /// Records the patch as that of the next commit, which the caller has not pushed yet.
+    /// Records the patch as that of the next commit, which the caller has not added to `commits` yet.
     fn add(&mut self, patch: Patch) {
         let index = self.commits.len() as u32;
         self.removed.extend(patch.removed_names.into_iter().map(|name| (name, index)));
@@ -93,7 +95,8 @@ fn names_in_changed_files(disk: &Disk, checkout: &Path) -> Vec<u64> {
     old_texts.iter().flat_map(|text| text.lines()).filter_map(declared_compound).collect()
 }
 
-/// Returns the hash of the name that a line of code declares, if that name has several words.
+/// Returns the hash of the name that a line of code declares, if that name has several words, as `retry_limit` has.
+/// A single word in a note need not mean the code.
 fn declared_compound(line: &str) -> Option<u64> {
     declared_name(line).filter(|name| is_compound(name)).map(hash)
 }
@@ -114,6 +117,7 @@ fn patches_of(checkout: &Path, commits: &[Commit], progress: &dyn Progress) -> V
         for _ in 0..TRIES_PER_BATCH {
             let Some(rest) = batch.get(patches.len()..).filter(|rest| !rest.is_empty()) else { break };
             let read = read_patches(checkout, rest);
+            // If git failed at the very first commit, that gets an empty patch, so that the next try starts after it.
             patches.extend(if read.is_empty() { vec![Patch::default()] } else { read });
         }
         patches.resize_with(batch.len(), Patch::default);

@@ -27,7 +27,8 @@ pub fn removal<'a>(names: &'a RemovedNames, disk: &Disk, note: &Note, mention: S
     let line = line_at(&note.text, mention.start()).text;
     let is_line_older = match names.written.get(&hash(line)) {
         Some(&written_at) => written_at < removed_at,
-        // A line that no commit has is as old as its file.
+        // A line that no commit has is dated by its file's last change. If the removal is not committed either, there
+        // is no time to compare that with, and `commit?` gives up.
         None => Timestamp::try_from(disk.modified(&note.path)?).ok()?.as_second() < commit?.timestamp,
     };
     is_line_older.then_some(commit.map_or(Removal::NotCommitted, Removal::By))

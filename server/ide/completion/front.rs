@@ -54,6 +54,7 @@ fn parent<'a>(cursor: &Cursor, above: &[Line<'a>]) -> Option<&'a str> {
 
 /// Decides from the cursor's line, and the key that it is nested under, whether a key or a value is being typed.
 pub(super) fn complete<'a>(cursor: &Cursor<'a>, above: &[Line<'a>]) -> Offer<'a> {
+    // A `[[link]]` may stand in any value, and is completed as in the body.
     if let Some(offer) = body::wiki_link(cursor) {
         return Some(offer);
     }
@@ -88,7 +89,7 @@ fn keys(cursor: &Cursor, above: &[Line]) -> Vec<Item> {
     let text = cursor.note.text.as_str();
     let below = lines_from(text, line_at(text, cursor.offset).next)
         .take_while(|line| line.text.trim_end() != "---" && !line.is_blank());
-    // A key that is one step in may be under `metadata`, and so counts as present.
+    // A key that is indented by one step, two spaces, may be under `metadata`, and so counts as present.
     let outer = above.iter().copied().chain(below).filter(|line| line.indent() <= 2);
     let present: BTreeSet<&str> = outer.filter_map(|line| Some(key_of(line.text.trim_start())?.0)).collect();
     let dialect = cursor.tree.dialect(&cursor.note.card);
@@ -125,6 +126,7 @@ fn relation_keys<'a>(cursor: &Cursor<'a>, above: &[Line], typed: &'a str) -> (&'
             |&(key, meaning): &Term| Item::new(ItemKind::Key, key, meaning).inserting(&format!("{key}: "));
         return (typed, RELATION_KEYS.iter().filter(|(key, _)| !has(key)).map(item).collect());
     }
+    // If the user has not typed `- ` yet, the item brings its own.
     let (typed, dash) = if start.starts_with("- ") { (typed, "") } else { (start, "- ") };
     let whole = |(name, meaning): &Term| {
         Item::new(ItemKind::Template, public!("{}type: {}", dash, name), *meaning)
@@ -140,6 +142,7 @@ fn values<'a>(cursor: &Cursor<'a>, key: &str, value: &'a str, in_relation: bool)
     let typed = item.trim_start_matches(['"', '\'']);
     let items = match key {
         "type" if in_relation => RELATION_TYPES.iter().map(Item::of_term).collect(),
+        // The values of these keys come from a known list.
         "type" | "kind" | "relevance" | "origin" | "mode" => known_values(cursor, key, typed),
         "scope" | "tags" => {
             // Tags that the note has are not offered again. A list that is still open does not parse, so the line is
@@ -185,7 +188,7 @@ fn holds_references(cursor: &Cursor, key: &str) -> bool {
         let in_front = note.links.iter().take_while(|link| link.span.start() < note.body_start());
         let is_under_key =
             |link: &&Link| note.field(key).is_some_and(|at| note.front.extent(at).covers(link.path));
-        // A `mem:name` link can stand in any prose, so it says nothing about the key.
+        // A `mem:name` link, the Serena toolkit's form, can stand in any prose, so it says nothing about the key.
         let mut links = in_front.filter(|link| link.form != Form::Mem).filter(is_under_key);
         links.any(|link| cursor.tree.follow(note, link).is_some())
     };

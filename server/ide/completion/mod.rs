@@ -98,6 +98,7 @@ pub fn complete(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) 
     let before = line.text.before(column);
     let after = line.text.after(column);
     let cursor = Cursor { workspace, tree, note, offset, before, after };
+    // The file holds no more than the line being typed.
     let is_new_file = note.body().len() <= before.len() && !note.has_front_matter();
     let offered = match front::lines_above(&cursor) {
         Some(above) => front::complete(&cursor, &above),
@@ -109,6 +110,7 @@ pub fn complete(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) 
     items.retain(|item| item.kind == ItemKind::Note || offers::starts_a_word(typed, &item.label));
     let is_incomplete = items.len() > MAX_ITEMS;
     items.truncate(MAX_ITEMS);
+    // Text of several lines takes the note's line endings, such as `\r\n`, which may move the cursor's offset.
     for item in items.iter_mut().filter(|item| item.text.contains('\n')) {
         item.cursor = item.cursor.map(|at| with_line_ending_of(&note.text, item.text.before(at)).len());
         item.text = with_line_ending_of(&note.text, &item.text);

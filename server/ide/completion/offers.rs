@@ -13,6 +13,7 @@ use crate::workspace::NoteId;
 
 /// Whether `typed` starts `label`, or one of the words in it.
 pub(super) fn starts_a_word(typed: &str, label: &str) -> bool {
+    // A word also starts after the `@` of `@category` and the `[` of a link.
     let later_words = label.match_indices(['-', '_', '/', ' ', '@', '[']).map(|(at, _)| at + 1);
     let mut starts = std::iter::once(0).chain(later_words).filter_map(|at| label.get(at..));
     starts.any(|rest| strip_prefix_any_case(rest, typed).is_some())

@@ -14,12 +14,14 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     let word = code.rsplit(' ').next()?;
     let is_alone = word == code;
     // Most words of a command are not paths, so a later word, as in `cat src/`, needs a slash.
+    // One that starts with `/` or `~` is not a path from the project.
     if (!is_alone && !word.contains('/')) || word.starts_with(['/', '~']) {
         return None;
     }
     let (folder, typed) = word.rsplit_once('/').unwrap_or(("", word));
     let project = cursor.tree.described_project()?;
-    // An instruction file, the only kind with a `purpose`, may lie in a subfolder and write paths from there.
+    // A file with a `purpose` is one that a host reads, such as `web/AGENTS.md`, and no note of a memory folder. It may
+    // lie in a subfolder and write paths from there.
     let own_folder = cursor.note.purpose.map(|_| parent_of(&cursor.note.path)).filter(|it| *it != project);
     let mut items: Vec<Item> = Vec::new();
     for base in own_folder.into_iter().chain([project]) {
@@ -45,6 +47,7 @@ fn files_in(cursor: &Cursor, project: &Path, folder: &Path, typed: &str) -> Vec<
     let items = listing.iter().filter_map(|(name, file_type)| {
         let name = name.to_str().filter(|name| strip_prefix_any_case(name, typed).is_some())?;
         let path = folder.join(name);
+        // Dot-files are offered once the user has typed the dot, but `.git` never is.
         let is_hidden = name == crate::vcs::GIT_FOLDER || (name.starts_with('.') && typed.is_empty());
         let is_private = || cursor.workspace.find(&path).is_some_and(|(tree, id)| tree.card(id).is_private);
         if is_hidden || is_private() || cursor.tree.layout.is_left_out(&path) {

@@ -1,4 +1,8 @@
 //! Renders a `Context` as text and as JSON, for the command line and the editors.
+//!
+//! A `Context` is the answer of `memls context`: what each agent loads at start. A file's `share` is the percentage of
+//! its size limit that it uses, with that limit in words. Its `cut` is the part over the limit, which the agent never
+//! sees. `controls` escapes the characters that could steer a terminal.
 
 use serde_json::{Value, json};
 
@@ -11,7 +15,7 @@ use crate::syntax::paths::display;
 
 /// From this share of a limit on, a file's longest lines are worth naming.
 const NEAR_LIMIT_PERCENT: usize = 80;
-/// How many files of one agent are listed among those of others.
+/// How many of an agent's files are listed, unless the request named that agent.
 const MAX_FILES_LISTED: usize = 6;
 /// How many of the entries past the cut are named.
 const MAX_LOST_NAMED: usize = 8;
@@ -36,6 +40,7 @@ impl Context {
     /// Returns the text report: a block for each agent, and then what no agent loads by itself.
     pub fn report(&self) -> String {
         let mut blocks: Vec<Vec<String>> = self.agents.iter().map(|agent| self.block(agent)).collect();
+        // These are notes that a dialect's own tooling loads, such as those with `relevance: always`.
         let by_format: Vec<&Loaded> =
             self.files.iter().filter(|file| FORMAT_REASONS.contains(&file.reason)).collect();
         if !by_format.is_empty() {
@@ -49,6 +54,7 @@ impl Context {
                 "Subagents with memory of their own: {names}. --subagent NAME shows what one loads."
             )]);
         }
+        // These indexes do not load, but an instruction file asks the agent to read them.
         let told = self.told_to_read.iter().map(|told| {
             let [index, file] = [&told.index, &told.file].map(|path| display(&self.base, path));
             format!("{} is told to read {index}, in {file}.", told.agent)
@@ -74,7 +80,9 @@ impl Context {
             agent.files.iter().partition(|file| file.reason == SKILL_REASON);
         let mut unlisted = 0;
         for (position, file) in files.into_iter().enumerate() {
-            if self.is_chosen || position < MAX_FILES_LISTED || file.share.is_some() {
+            let has_limit = file.share.is_some();
+            // `is_chosen` is set if the request named the agent, as with `--agent`.
+            if self.is_chosen || position < MAX_FILES_LISTED || has_limit {
                 lines.extend(self.file_lines(file));
             } else {
                 unlisted += 1;
@@ -151,6 +159,7 @@ impl Context {
 }
 
 impl Agent {
+    /// Returns the size of the text that loads. `Loaded::bytes` is that of the whole file, with any part that is cut.
     fn bytes(&self) -> usize {
         self.files.iter().map(|file| file.text.len()).sum()
     }

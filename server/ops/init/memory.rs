@@ -45,6 +45,7 @@ pub fn add(plan: &mut InitPlan, host: &'static Host) -> Result<()> {
             ));
             continue;
         };
+        // A file that git sees must not name an index that git ignores, as teammates do not have it.
         if !plan.scope.workspace.layout.exposes(&index, &plan.disk().real_path(&shared)) {
             add_line_for_index(plan, host, &shared, &index)?;
         } else if let Some(personal) = personal_instruction_file(plan, host) {
@@ -86,6 +87,7 @@ pub fn remove(plan: &mut InitPlan, host: &'static Host) -> Result<()> {
         if after == before {
             continue;
         }
+        // Another host needs the line if it loads this file, and relies on the form that is being taken out.
         let needs_line = |other: &&&Host| {
             let real = plan.disk().real_path(&file);
             label_used_by(other, &before).starts_with(&label)
@@ -96,6 +98,7 @@ pub fn remove(plan: &mut InitPlan, host: &'static Host) -> Result<()> {
             plan.remark(public!("{} keeps its line about memory, which {} needs.", name, other.title));
             continue;
         }
+        // `add` wrote through the link, so it is the link's target that changes or goes.
         let place = if plan.disk().is_link(&file) { plan.disk().real_path(&file) } else { file };
         // While the file stays, so must the import of what it displaces.
         if is_new_file(&before, &[MEMORY_LABEL, DISPLACED_LABEL]) && !has_line(&after, MEMORY_LABEL) {
@@ -132,7 +135,9 @@ fn unloaded_indexes(plan: &mut InitPlan, host: &Host) -> Vec<PathBuf> {
     for tree in workspace.note_trees().filter(|tree| !loading::is_subagents(tree)) {
         let Some(index) = tree.index().map(|id| tree.note(id)) else { continue };
         let Ok(below) = tree.root.strip_prefix(&plan.project) else { continue };
+        // The user has listed the folder under `include` in the settings, and so vouches for it.
         let is_included = workspace.layout.settings_at(&plan.project).include.contains(&tree.root);
+        // A `MEMORY.md` that lists no notes may be an ordinary document that only has that name.
         let lists_notes = tree.dialect(&index.card).is_indexed || claude::entries(index).next().is_some();
         let is_for_agents = is_included || (index.card.kind == Kind::Index && lists_notes);
         if !is_for_agents || loaded.contains(&plan.disk().real_path(&index.path)) {
@@ -154,6 +159,7 @@ fn shared_file(plan: &InitPlan, host: &Host) -> Option<PathBuf> {
     let common = plan.project.join(COMMON_INSTRUCTIONS);
     match &host.wiring {
         Some(wiring) => Some((wiring.instruction_file)(&start)),
+        // A host that `init` cannot connect otherwise can still be led through `AGENTS.md`, if it loads that.
         None => (host.loads)(&start).iter().any(|source| source.path == common).then_some(common),
     }
 }
@@ -197,11 +203,13 @@ fn add_line_for_index(plan: &mut InitPlan, host: &Host, file: &Path, index: &Pat
         return Ok(());
     }
     let from_project = relative_to(&plan.project, index);
+    // A space would end the import's path, so it is escaped.
     let from_file = relative_to(parent_of(file), index).replace(' ', "\\ ");
     // Some hosts take an import only if it starts with `./`.
     let spellings = [from_file.clone(), format!("./{from_file}")];
     let import = host.imports.and_then(|imports| spellings.into_iter().find(|path| (imports.accepts)(path)));
     let settings = plan.scope.workspace.layout.settings_at(&plan.project);
+    // A line of the user's own may already name the index. One in private text, code or a comment has no effect.
     let is_named =
         effective_lines(&text, &settings.scanner).iter().any(|line| names_path(line, &from_project));
     let line = match import {

@@ -17,9 +17,9 @@ use crate::write::{self, Planned};
 pub struct InitPlan<'a> {
     pub scope: &'a Scope<'a>,
     pub project: PathBuf,
-    /// The hosts that stay set up while others are taken out.
+    /// With `init --remove`, the hosts that stay set up while others are taken out.
     pub remaining_hosts: Vec<&'static Host>,
-    /// The indexes that a new line leads to.
+    /// The indexes, such as `memory/MEMORY.md`, for which this plan adds a line to an instruction file.
     pub linked_indexes: Vec<PathBuf>,
     /// The changed files by real path, so that two names of one file are one change.
     files: BTreeMap<PathBuf, PlannedFile>,
@@ -28,7 +28,9 @@ pub struct InitPlan<'a> {
 
 struct PlannedFile {
     path: PathBuf,
+    /// The text on disk. `None` if there is no such file.
     before: Option<Arc<String>>,
+    /// The planned text. `None` if the file is to be removed.
     after: Option<String>,
 }
 
@@ -69,8 +71,8 @@ impl<'a> InitPlan<'a> {
         Ok(())
     }
 
-    /// Removes a file that has nothing left in it. One that git tracks may be older than the set-up, so it stays, with
-    /// `text_if_tracked`, such as `{}` for JSON.
+    /// Removes a file that has nothing left in it. One that git tracks may have been there before `init`, so it stays,
+    /// with `text_if_tracked`, such as `{}` for JSON.
     pub fn discard(&mut self, path: &Path, text_if_tracked: String) -> Result<()> {
         if !vcs::may_be_tracked(self.disk(), path) {
             return self.write(path, None);
@@ -80,6 +82,7 @@ impl<'a> InitPlan<'a> {
         self.write(path, Some(text_if_tracked))
     }
 
+    /// Returns the text on disk, without what is planned. `None` if there is no such file.
     fn saved(&self, path: &Path) -> Result<Option<Arc<String>>> {
         self.disk()
             .read_saved(path)

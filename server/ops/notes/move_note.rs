@@ -55,7 +55,7 @@ impl Operation for Move {
         let snapshot = Snapshot::open(environment, &options)?;
         let scope = snapshot.scope();
         let (tree, _) = scope.first_note()?;
-        // A tree outside the project is read only when it is named.
+        // A tree outside the project is read only when it is named, so the one that receives the note is added here.
         let is_unread = |root: &PathBuf| scope.workspace.tree(root).is_none() && tree.disk.is_folder(root);
         let other = other_root(&scope, tree, &self.place(&scope, tree)).filter(is_unread);
         options.named.more_trees.extend(other.map(|root| ExtraTree { root, owner: None }));
@@ -69,15 +69,17 @@ impl Operation for Move {
         let other = other_root(scope, tree, &to).map(|root| scope.workspace.tree_or_new(&root));
         let receiver = other.as_ref().unwrap_or(tree);
         let change = move_to(scope.workspace, from, receiver, &relative_to(&receiver.root, &to))?;
-        let mut planned = Planned::of_refactoring(scope, tree, change, &[])?;
+        let mut planned = Planned::of_refactoring(scope, tree, change, /* retired */ &[])?;
         if let Some(other) = &other {
+            // The note may be entering a repository, where git could commit it.
             planned.warn_if_published(scope, from.path(), &to);
             if arrives_unlisted(&planned.change, from, other) {
                 let root = PublicText::arguments_to_reach(scope.cwd, [&other.root]);
                 planned.warnings.push(Warning::Unreachable(scope.name(&to), root));
             }
         }
-        // A user who moves a note to where git sees it also chooses to have it listed there.
+        // A user who moves a note to where git sees it also chooses to have it listed there. So every file of the
+        // change counts as named by the user, and may receive words that git ignored before.
         if !scope.workspace.layout.git_ignores(&to) {
             planned.name_all_places();
         }
@@ -88,6 +90,7 @@ impl Operation for Move {
 /// Whether `change` brings a note that belongs in an index to `tree`, and gives it no line there.
 fn arrives_unlisted(change: &Change, note: Located, tree: &Tree) -> bool {
     let card = &note.note().card;
+    // Any other file that changes in the receiving tree is taken to be an index that gains the line.
     let edits_index =
         change.files.iter().any(|file| file.path.starts_with(&tree.root) && file.path != note.path());
     !edits_index && tree.index().is_some() && card.status.is_current() && !card.is_private
@@ -95,9 +98,11 @@ fn arrives_unlisted(change: &Change, note: Located, tree: &Tree) -> bool {
 
 /// Renames the file, `name` or tag that stands at `offset` in a note.
 pub fn rename_at(scope: &Scope, tree: &Tree, id: NoteId, offset: usize, new: &str) -> Result<Planned> {
-    let mut planned = Planned::of_refactoring(scope, tree, navigation::rename(tree, id, offset, new)?, &[])?;
-    // The user typed the new name, and so chose where the file goes. The check for exposure allows for both.
+    let change = navigation::rename(tree, id, offset, new)?;
+    let mut planned = Planned::of_refactoring(scope, tree, change, /* retired */ &[])?;
+    // The user typed the new name, so it is no exposure if a git-ignored note happens to have the same words.
     planned.is_callers_text = true;
+    // The user also chose where the file goes, so that place may receive git-ignored text.
     planned.named_places =
         planned.change.files.iter().filter_map(|it| it.new_place()).map(Into::into).collect();
     Ok(planned)

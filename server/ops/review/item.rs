@@ -64,6 +64,7 @@ impl Evidence {
     }
 }
 
+// These declare that the types hold no raw text of a note, and so may be shown.
 public_types!(ItemKind);
 public_struct!(Item: id, kind, notes, evidence, actions, dismissal);
 public_struct!(ItemNote: path, file, line, title, description, date);
@@ -73,6 +74,7 @@ public_struct!(Evidence: note, line, rule, message);
 pub(super) fn split_off_dismissed(scope: &Scope, items: Vec<Item>) -> Result<(Vec<Item>, Vec<Item>)> {
     let mut stored = BTreeMap::new();
     for path in items.iter().map(|item| &item.dismissal.file).collect::<BTreeSet<_>>() {
+        // Each file of dismissals is read once. The second part of the result is its lines.
         stored.insert(path.clone(), dismissals::read(scope, path)?.1);
     }
     let is_dismissed = |it: &Dismissal| stored.get(&it.file).is_some_and(|lines| lines.contains(&it.line()));

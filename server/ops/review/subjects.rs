@@ -1,4 +1,7 @@
 //! Pairs of notes on one subject. memls cannot tell whether they disagree: it shows them, and the reader judges.
+//!
+//! A `Draft` here is an item of the review list that has no id yet. Its `weight` orders it among those of its kind, the
+//! heaviest first.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -23,7 +26,8 @@ const LOG_WORDS: &str =
     "changelog handoff handoffs history journal log logs retro retrospective retrospectives session sessions";
 
 /// Returns an item for each pair that is declared to contradict or is close in meaning, and how many notes could not be
-/// compared. A note is in one pair at most, and in none if it is among the `copies`.
+/// compared. A note is in one pair at most, and in none if it is in one of `copies`, the items about notes that have
+/// nearly the same text.
 pub(super) fn find<'a>(
     searcher: &Searcher,
     checked: &[Checked<'a>],
@@ -66,8 +70,9 @@ fn tells_of_one_occasion(note: &Note) -> bool {
     words(note.rel()).any(|word| LOG_WORDS.split(' ').any(|it| it.eq_ignore_ascii_case(word)))
 }
 
-/// Whether their likeness is no news to their author.
+/// Whether their likeness is no news to their author, so that the pair need not be shown.
 fn is_expected(a: NoteUnderReview, b: NoteUnderReview) -> bool {
+    // One note is kept in two memory folders: an overlap of 1 means that the wording matches in full.
     let is_mirrored =
         || a.tree.root != b.tree.root && overlap(&word_pairs(a.note()), &word_pairs(b.note())) >= 1.0;
     refers_to(a, b)
@@ -118,6 +123,7 @@ fn draft<'a>(
         by: new.path(),
     };
     let mut evidence = vec![Evidence::about_all(message)];
+    // Each subagent loads only its own memory, so retiring one of two agents' notes would leave that agent with none.
     let actions = if subagent_of(newer.tree) == subagent_of(older.tree) {
         vec![
             ("If only the first holds".into(), supersede(older, newer)),

@@ -1,7 +1,11 @@
-//! `memls sync`, the last step of the ConKeeper format's routine.
+//! `memls sync`, the last step of the routine by which an agent updates memory in the ConKeeper format.
 //!
-//! Its queue is a file with a line for each correction that the user gave an agent. A person accepts or rejects each line,
-//! and an accepted one moves to a note. Then `INDEX.md` is rebuilt, and the time is written to `.last-sync`.
+//! Its queue is a file with a line for each correction that the user gave an agent. A person accepts or rejects each
+//! line, and an accepted one moves to a note. Then `INDEX.md`, the table of decision records, is rebuilt, and the time
+//! is written to `.last-sync`.
+//!
+//! A `Route` is one of ConKeeper's usual places for a line. A `Routing` is what happens to one line: it takes a route,
+//! goes to some other file, or is rejected.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -126,6 +130,7 @@ impl Sync {
         };
         self.answers
             .insert(index, routing)
+            // `insert` returns the earlier answer, if there was one.
             .map_or(Ok(()), |_| Err(SyncError::AnsweredTwice(number.into()).into()))
     }
 
@@ -155,16 +160,18 @@ impl Sync {
 
     /// Plans to move or drop each answered line. `seen` is the queue as it was shown, which may have grown since.
     fn route(&self, tree: &Tree, seen: &[QueueLine]) -> Result<Planned> {
-        let mut open = queue(tree);
+        let mut unanswered = queue(tree);
         let mut routings: Vec<(Correction, Routing)> = Vec::new();
         for (&index, routing) in &self.answers {
             let text = seen.get(index).map_or("", |line| &line.text);
-            // Of several equal lines, the answer is for the one at the same rank.
+            // Of several equal lines, an answer for the second that was shown is for the second that is there now.
             let duplicates_above = seen.iter().take(index).filter(|line| line.text == text).count();
-            let mut equal = open.iter().filter(|(note, correction)| note.slice(correction.line) == text);
+            let mut equal =
+                unanswered.iter().filter(|(note, correction)| note.slice(correction.line) == text);
             routings.push((equal.nth(duplicates_above).ok_or(SyncRefusal::QueueChanged)?.1, routing.clone()));
         }
-        open.retain(|(_, correction)| routings.iter().all(|(answered, _)| answered.line != correction.line));
+        unanswered
+            .retain(|(_, correction)| routings.iter().all(|(answered, _)| answered.line != correction.line));
         let mut draft = Draft::of(tree);
         if let Some(queue) = tree.at(QUEUE) {
             draft.step(|tree| route::settle(tree, queue, &routings))?;
@@ -172,12 +179,14 @@ impl Sync {
         draft.apply(record_index::create_missing(&draft.tree))?;
         draft.apply(generated::rebuild_all(&draft.tree))?;
         let waiting = "These wait for a person's word: memls sync --accept N[=FILE], or --reject N.";
-        let closing = if open.is_empty() { "The queue is empty." } else { waiting };
-        let listed = describe(tree, &open).into_iter().map(|line| line.listed);
+        let closing = if unanswered.is_empty() { "The queue is empty." } else { waiting };
+        let listed = describe(tree, &unanswered).into_iter().map(|line| line.listed);
         let mut planned = Planned::new(draft.finish(), listed.chain([closing.into()]));
         for routing in self.answers.values() {
             match routing {
+                // The history will have the only copy of a rejected line.
                 Routing::Reject => planned.discards_text = true,
+                // The user named this file, so it may receive the line even if git ignores the queue.
                 Routing::File(rel) => planned.named_places.push(tree.path_of(rel)),
                 Routing::Route(_) => {}
             }
@@ -194,14 +203,16 @@ impl Operation for Sync {
             None => Planned::default(),
         };
         if self.lines.is_some() {
+            // These name the indexes that a merge conflict kept from being rebuilt.
             planned.remarks.extend(conflict_remarks(scope, tree));
         }
-        let stamp = tree.path_of(".last-sync");
-        if tree.disk.is_link(&stamp) {
-            planned.warnings.push(Warning::NotStamped(scope.name(&stamp)));
+        let last_sync = tree.path_of(".last-sync");
+        // Writing through a link would overwrite some other file with the time.
+        if tree.disk.is_link(&last_sync) {
+            planned.warnings.push(Warning::NotStamped(scope.name(&last_sync)));
         } else {
             let now = format!("{}\n", jiff::Timestamp::now().as_second());
-            planned.change.files.extend(StateFile::read(stamp, &tree.disk)?.set(Some(now)));
+            planned.change.files.extend(StateFile::read(last_sync, &tree.disk)?.set(Some(now)));
         }
         Ok(planned)
     }

@@ -39,6 +39,7 @@ impl FoldPlanner<'_> {
         let headings = &self.index.markdown.headings;
         let mut index = self.heading_above(block)?;
         // The title's date is that of the whole index, and says nothing of one line.
+        // `sections` has the positions of the outermost headings below the title, so the climb ends at one of those.
         while Some(&index) >= self.sections.first() {
             let heading = headings.get(index)?;
             if let Some(date) = day_or_month_in(self.index.slice(heading.title)) {
@@ -83,6 +84,7 @@ impl FoldPlanner<'_> {
         pieces =
             pieces.into_iter().filter_map(|it| if is_dated(&it) { older.next() } else { Some(it) }).collect();
         let first_guidance = pieces.partition_point(|piece| piece.priority != Priority::Guidance);
+        // The `skip` leaves out the last of them, which is the very newest.
         pieces.splice(first_guidance..first_guidance, recent.into_iter().rev().skip(1).rev());
         pieces
     }
@@ -107,6 +109,7 @@ impl FoldPlanner<'_> {
         let mut under_heading: BTreeMap<Option<usize>, isize> = BTreeMap::new();
         for ((above, first), (below, second)) in self.dated.iter().zip(self.dated.iter().skip(1)) {
             let heading = self.heading_above(*above);
+            // 1 if the date rises down the page, and -1 if it falls.
             let step = second.cmp(first) as isize;
             if heading == self.heading_above(*below) {
                 *under_heading.entry(heading).or_default() += step;
@@ -138,6 +141,7 @@ fn date_of_note(note: &Note) -> Option<Date> {
 
 /// Finds a full date, or else a month of this century such as `2026-03`, which counts as its first day.
 fn day_or_month_in(text: &str) -> Option<Date> {
+    // Such a month starts with `20`, and takes 7 characters.
     let month_at = |(at, _)| format!("{}-01", text.after(at).before(7)).parse().ok();
     date_in(text).or_else(|| text.match_indices("20").find_map(month_at))
 }

@@ -33,7 +33,7 @@ use outline::{marked_to_keep, outermost_sections};
 
 /// The percentage of the host's limit that an overlong index is folded down to, which leaves it room to grow.
 pub const USUAL_PERCENT: usize = 80;
-/// The pointer to a sub-index this small would save next to nothing.
+/// Moving so little out would save next to nothing, as its pointer takes a line too.
 const MIN_SUB_INDEX_SIZE: Limits = Limits { lines: 2, chars: 500 };
 
 /// A heading with one of these words has `Priority::Guidance`.
@@ -68,6 +68,7 @@ struct FoldPlanner<'a> {
     /// For each line that counts towards the host's limit: its offset, and the UTF-16 units before it. A last pair,
     /// at `usize::MAX`, holds the total.
     counted: Vec<(usize, usize)>,
+    /// The size to fold down to. Its `chars` are units.
     target: Limits,
     /// The indexes of the headings at the outermost level below the title.
     sections: Vec<usize>,
@@ -80,7 +81,9 @@ struct FoldPlanner<'a> {
 /// One way to fold, and how well the index fits after it.
 struct Attempt {
     change: Change,
+    /// Whether the index is down to the percentage that was asked for.
     reaches_target: bool,
+    /// Whether it is at least within the host's limit.
     loads_whole: bool,
 }
 
@@ -168,9 +171,11 @@ impl<'a> FoldPlanner<'a> {
             return None;
         }
         let title = self.title(heading).to_lowercase();
+        // A plural counts too, as in "Rules".
         let has_word =
             |list: &str| words(&title).any(|word| list.split(' ').any(|it| it == word.trim_end_matches('s')));
         let links_only_past = !cards.is_empty() && cards.iter().all(|card| !card.status.is_current());
+        // A personal note is one of type `user` or `feedback`.
         let priority = if cards.iter().any(|card| card.is_personal()) || has_word(GUIDANCE_WORDS) {
             Priority::Guidance
         } else if has_word(HISTORY_WORDS) || links_only_past {
@@ -194,8 +199,8 @@ impl<'a> FoldPlanner<'a> {
             is_worth_a_file && can_spare && !self.mixes_ages(piece.span)
         };
         let mut sections: Vec<Piece> = Vec::new();
-        // The heading of the current outermost section, if it is a diary whose mixed dates keep it from going
-        // whole.
+        // The heading of the current outermost section, if it is a *diary*: a section with both old and newer lines,
+        // which therefore cannot go whole.
         let mut diary: Option<usize> = None;
         let end = self.index.markdown.headings.len();
         for index in self.sections.first().copied().unwrap_or(end)..end {
@@ -240,6 +245,7 @@ impl<'a> FoldPlanner<'a> {
             after_bullet(self.index.slice(piece.span)).is_none()
                 || sizes.get(&piece.group) <= Some(&too_small)
         };
+        // Each piece is paired with whether it is a last resort, which a whole section never is.
         let mut pieces: Vec<(bool, Piece)> = sections.into_iter().map(|piece| (false, piece)).collect();
         pieces.extend(entries.iter().map(|piece| (is_last_resort(piece), *piece)));
         pieces.sort_by_key(|(is_last, piece)| {
@@ -252,6 +258,7 @@ impl<'a> FoldPlanner<'a> {
         self.take_until_it_fits(pieces.into_iter().map(|(_, piece)| piece).collect())
     }
 
+    /// Returns how much of the target the lines at `span` take up. It serves only to compare sizes.
     fn weight(&self, span: Span) -> usize {
         let (lines, units) = self.cost(span);
         self.weight_of(lines, units)
@@ -266,6 +273,7 @@ impl<'a> FoldPlanner<'a> {
     fn sections_with_headings(&self) -> Vec<Piece> {
         let section = |index| self.piece(self.index.markdown.section(&self.index.text, index), Some(index));
         let whole = self.sections.iter().copied().filter_map(section);
+        // With no group, they all share one sub-index, and so cost only one pointer.
         let mut pieces: Vec<Piece> = whole.map(|piece| Piece { group: None, ..piece }).collect();
         pieces.sort_by_key(|piece| (piece.priority, piece.date.is_none(), piece.date));
         self.take_until_it_fits(pieces)

@@ -22,6 +22,7 @@ use crate::syntax::{Slice, Span, escape};
 impl FoldPlanner<'_> {
     /// Returns one new file for each heading that the pieces come from.
     pub(super) fn extractions(&self, pieces: &[Piece]) -> Vec<Extraction> {
+        // A group is the position of a heading among the index's headings, or `None` for pieces that belong to none.
         let mut groups: BTreeMap<Option<usize>, Vec<Span>> = BTreeMap::new();
         for piece in pieces {
             groups.entry(piece.group).or_default().push(piece.span);
@@ -35,15 +36,18 @@ impl FoldPlanner<'_> {
                 *last = if touches { last.join(*next) } else { *last };
                 touches
             });
+            // The blank lines around the last span stay in the index.
             if let Some(last) = spans.last_mut() {
                 *last = tight(self.index, *last);
             }
             let is_whole = group.is_some_and(|index| spans == [section_body(self.index, index)]);
             let title = self.title(group);
-            // The first heading may be the title of the whole index, which names no topic.
+            // The first heading may be the title of the whole index, which names no topic. It is not the title if it
+            // is among `sections`, the outermost headings below any title.
             let is_topic = !slug(&title).is_empty() && (group != Some(0) || self.sections.contains(&0));
             let name = if is_topic { file_stem(&title) } else { "more".to_owned() };
-            let rel = free_rel(self.tree, "", &format!("MEMORY-{name}"), &taken);
+            // The file goes in the tree's root, under a name that is not taken.
+            let rel = free_rel(self.tree, /* folder */ "", &format!("MEMORY-{name}"), &taken);
             taken.push(rel.clone());
             let label = if is_whole { "Full section" } else { "More" };
             let pointer = self.style.line_with(label, &rel, &self.summary(&spans));
@@ -75,7 +79,8 @@ impl FoldPlanner<'_> {
             used += topic.chars().count() + 2;
             used <= MAX_CHARS
         });
-        let size = counted(spans.iter().map(|span| self.cost(*span).0).sum(), "line");
+        let line_counts = spans.iter().map(|span| self.cost(*span)).map(|(lines, _units)| lines);
+        let size = counted(line_counts.sum(), "line");
         let list = escape::inline(&topics.join("; "));
         if topics.is_empty() { size.to_string() } else { format!("{size}: {list}") }
     }
@@ -83,12 +88,14 @@ impl FoldPlanner<'_> {
 
 /// The words that an item opens with: its link's title, its bold label, or what precedes its colon.
 fn opening_words(item: &str) -> Option<String> {
+    const MAX_LEN: usize = 40;
+    // The words end at the first of these.
     const MARKS: [&str; 9] = ["](", "]]", ": ", ":*", " — ", " (", ". ", ", ", "; "];
     let end = MARKS.iter().filter_map(|mark| item.find(mark)).min().unwrap_or(item.len());
     let words = item.before(end).replace(['*', '`', '[', ']'], "");
     // A single word may be a file's path, of which the stem is enough.
     let words = if words.contains(' ') { &words } else { stem(&words) };
-    Some(shorten(words.trim_end_matches([':', '.']).trim(), 40)).filter(|it| !it.is_empty())
+    Some(shorten(words.trim_end_matches([':', '.']).trim(), MAX_LEN)).filter(|it| !it.is_empty())
 }
 
 /// A heading as a short file name, without the date or status that often follows in brackets.

@@ -23,8 +23,12 @@ use crate::syntax::text::{Line, line_at, lines_in};
 use crate::syntax::{Slice, Span};
 use crate::workspace::{Destination, Key, NoteId, Tree, kept_out_of};
 
+/// An entry's link comes right after its bullet.
+const BULLET_LEN: usize = "- ".len();
+
 /// Returns the folder's entrypoints. More than one is a fault.
 pub fn of_folder(tree: &Tree, folder: &str) -> Vec<NoteId> {
+    // The root's entrypoint is named without a leading dot: `.memory` has `_memory.md`.
     let name =
         if folder.is_empty() { name_of(&tree.root).trim_start_matches('.') } else { file_name(folder) };
     let found = open_forge::entrypoint_names(name).filter_map(|name| tree.at(&join(folder, &name)));
@@ -53,6 +57,7 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
     let (heading, entries) = open_forge::entries_section(note)?;
     let children = children(tree, note);
     let mut unlisted: BTreeSet<NoteId> = children.iter().copied().collect();
+    // The extent starts at the end of the line above the first entry, so the loop skips that line.
     let above = entries.first().map_or(heading.end(), |first| line_at(&note.text, first.start - 1).end());
     let extent = Span::new(above, entries.last().map_or(above, Line::end));
     let mut rebuild = Rebuild { anchor: heading, extent: heading.join(extent), ..Rebuild::default() };
@@ -62,8 +67,7 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
     for line in lines_in(&note.text, extent).skip(1).filter(|line| !is_placeholder(line)) {
         let first_link = note.links.get(note.links.partition_point(|it| it.path.start() < line.start));
         let is_public_entry = open_forge::is_entry(line.text) && !note.is_private_at(line.span());
-        // An entry's link comes right after the two bytes of `- `.
-        let link = first_link.filter(|link| is_public_entry && link.span.start() == line.start + 2);
+        let link = first_link.filter(|link| is_public_entry && link.span.start() == line.start + BULLET_LEN);
         let may_go = |link: &Link| {
             let target = join(note.card.folder(), &link.target(note).text);
             removals.covers(|rel| rel == target)
@@ -74,15 +78,18 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
         };
         let entry = ListedChild::at(note, link);
         let has_ending = !plain_words(entry.ending).trim().is_empty();
-        // Whether the line can go without losing words. In a move it always can, as the note takes the owner's
-        // words to its new entrypoint.
-        let is_copy = |card| {
+        // Whether the line can go without losing words. In a move, which has the scope `Only`, it always can, as the
+        // note takes the owner's words to its new entrypoint.
+        let can_go_without_loss = |card| {
             matches!(removals, RemovalScope::Only(_)) || !(has_ending || entry.is_worded_by_hand(card))
         };
         match tree.destination(note, link) {
+            // A private note's line is withdrawn, unless the owner has added words to it.
             Destination::Note(id) if tree.card(id).is_private && may_go(link) && !has_ending => {
                 rebuild.withdrawn += 1
             }
+            // This is a child's first line. An update that would lose words is made only if the line could also be
+            // removed.
             Destination::Note(id) if unlisted.remove(&id) && !tree.card(id).is_private => {
                 let card = tree.card(id);
                 let loses_words = entry.says_more_than(card);
@@ -92,7 +99,9 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
                 lines.push(updated.unwrap_or_else(|| line.text.to_owned()));
             }
             // The note exists, but is no child of this folder or has had its line already.
-            Destination::Note(id) if may_go(link) && !tree.card(id).is_private && is_copy(tree.card(id)) => {
+            Destination::Note(id)
+                if may_go(link) && !tree.card(id).is_private && can_go_without_loss(tree.card(id)) =>
+            {
                 rebuild.dropped += 1
             }
             Destination::Missing if may_go(link) && !has_ending => rebuild.dropped += 1,
@@ -102,20 +111,22 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
     let mut is_kept_out = kept_out_of(tree, &note.card);
     // A child gets a new line unless it is private, is not Open Forge content, or is ignored by git while the
     // entrypoint is not.
-    let is_due = |card: &&Card| {
+    let needs_line = |card: &&Card| {
         let is_plain = matches!(card.kind, Kind::Instruction | Kind::Index | Kind::Transcript)
             || (card.is_readme() && card.tags.is_empty());
         !card.is_private && !is_plain && !is_kept_out(card)
     };
-    let due = children.iter().filter(|id| unlisted.contains(id)).map(|&id| tree.card(id)).filter(is_due);
+    let to_add =
+        children.iter().filter(|id| unlisted.contains(id)).map(|&id| tree.card(id)).filter(needs_line);
     let before = lines.len();
-    lines.extend(due.map(|card| open_forge::entry_line(card, &relative(note.card.folder(), &card.rel))));
+    lines.extend(to_add.map(|card| open_forge::entry_line(card, &relative(note.card.folder(), &card.rel))));
     rebuild.added = lines.len() - before;
     if rebuild.added + rebuild.changed + rebuild.dropped + rebuild.withdrawn > 0 {
         if lines.is_empty() {
             lines.push(NO_ENTRIES.to_owned());
         }
         if entries.is_empty() {
+            // A blank line parts the heading from a new list.
             lines.insert(0, String::new());
         }
         rebuild.edits = replace_lines(note, extent, &lines);
@@ -154,7 +165,8 @@ impl<'a> ListedChild<'a> {
         (!card.description.is_empty() && self.text_says_more_than(card)) || !self.tags.iter().all(is_known)
     }
 
-    /// A generated line has its record's tags, so other text without them is the owner's and no outdated copy.
+    /// Whether a person wrote the link's text, as opposed to its being an outdated description. A generated line needs
+    /// a record with a description, and has tags just if the record has some. Any other line is a person's.
     fn is_worded_by_hand(&self, card: &Card) -> bool {
         let could_be_generated = !card.description.is_empty() && self.tags.is_empty() == card.tags.is_empty();
         !could_be_generated && self.text_says_more_than(card)
@@ -163,9 +175,11 @@ impl<'a> ListedChild<'a> {
     /// Returns the line as it should be, or `None` if it agrees with its record.
     fn updated(&self, entrypoint: &Note, card: &Card) -> Option<String> {
         let wanted_tags: BTreeSet<&str> = card.tags.iter().map(|tag| &**tag).collect();
+        // A malformed tag is never written to a line, so with one the two sets could never agree.
         let has_tags = self.tags == wanted_tags || wanted_tags.iter().any(|tag| !open_forge::is_tag(tag));
         let has_text =
             card.description.is_empty() || plain_words(self.link) == plain_words(&inline(&card.description));
+        // Nothing is known of a file that could not be read, so its line stays.
         if card.is_unread || (has_tags && has_text) {
             return None;
         }
@@ -191,7 +205,7 @@ fn tail_of(tree: &Tree, id: NoteId) -> Option<(&Note, &Link, Span)> {
     let note = tree.note(*of_folder(tree, tree.card(id).folder()).first()?);
     let (_, lines) = open_forge::entries_section(note)?;
     note.links.iter().filter(|link| tree.follow(note, link) == Some(id)).find_map(|link| {
-        let line = lines.iter().find(|line| line.start + 2 == link.span.start())?;
+        let line = lines.iter().find(|line| line.start + BULLET_LEN == link.span.start())?;
         (!note.is_private_at(line.span())).then(|| (note, link, Span::new(link.span.end(), line.end())))
     })
 }

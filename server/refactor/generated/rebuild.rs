@@ -21,7 +21,7 @@ pub struct Rebuild {
     /// How many lines go because their note is private. They are counted apart, as the rule on private text reports
     /// them.
     pub withdrawn: usize,
-    /// Cells and lines that change although the owner may have worded them.
+    /// How many cells and lines change although a person may have worded them, so that their words would be lost.
     pub overwritten: usize,
     /// Whether the rows were out of order.
     pub is_reordered: bool,

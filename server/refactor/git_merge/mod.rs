@@ -7,6 +7,8 @@
 //!
 //! `entries` recognises entries, `hunk` handles one conflict, `encoding` sets line endings aside, and `privacy`
 //! checks the result. `keep_both` resolves a conflict that is in a file already.
+//!
+//! An entry's `Subject` is what identifies it in all three versions, even after its line is reworded.
 
 mod encoding;
 mod entries;
@@ -32,6 +34,7 @@ pub struct Markers<'a> {
     pub size: usize,
     /// The names after the markers, for ours, the base and theirs.
     pub labels: [&'a str; 3],
+    /// Whether a conflict has the base's lines between the two sides, as in git's `diff3` style.
     pub shows_base: bool,
 }
 
@@ -96,9 +99,9 @@ fn merge_entries<E>(
     let resolved_entries = Resolutions::of(&entries);
     let [ours, base, theirs] = &versions;
     let settled = [
-        resolved_entries.applied(ours, false),
-        resolved_entries.applied(base, true),
-        resolved_entries.applied(theirs, false),
+        resolved_entries.applied(ours, /* is_base */ false),
+        resolved_entries.applied(base, /* is_base */ true),
+        resolved_entries.applied(theirs, /* is_base */ false),
     ];
     // No line of the texts can be taken for a marker of this size.
     let marks = |line: &&str| line.len() - line.trim_start_matches(['<', '|', '=', '>']).len();
@@ -121,7 +124,7 @@ fn merge_entries<E>(
                 Vec::new()
             });
         }
-        // Both sides may have added or moved one entry, each to a place of its own.
+        // Both sides may have added or moved one entry, each to a place of its own. Only the first is written.
         for line in run.into_iter().filter(|line| !is_entry(line) || written.insert(*line)) {
             match resolved_entries.disputed.get(line) {
                 Some(hunk) => hunk.write(&markers, &mut text),
@@ -135,7 +138,9 @@ fn merge_entries<E>(
     let (old, kept): (BTreeSet<&str>, BTreeSet<&str>) =
         (base.iter().copied().collect(), text.split_inclusive('\n').collect());
     let is_whole = ours.iter().chain(theirs).all(|line| old.contains(line) || kept.contains(line));
-    let is_worse = by_git.1 && !is_clean && resolved_entries.disputed.is_empty();
+    // A conflict that git does not have is worth it only if the sides really disagree about an entry.
+    let (_, is_clean_by_git) = *by_git;
+    let is_worse = is_clean_by_git && !is_clean && resolved_entries.disputed.is_empty();
     Ok(if is_whole && !is_worse { Some((encoding.apply_to(&text), is_clean)) } else { None })
 }
 
@@ -158,6 +163,7 @@ impl<'a> Resolutions<'a> {
         let mut resolved_entries = Self::default();
         for (&subject, &[ours, base, theirs]) in entries.iter().filter(|(_, [_, base, _])| base.is_some()) {
             let line = three_way(ours, base, theirs).unwrap_or_else(|| {
+                // Git is shown one side's line in every version, and the conflict is written in its place afterwards.
                 let placeholder = ours.or(theirs)?;
                 let [ours, base, theirs] = [ours, base, theirs].map(Vec::from_iter);
                 resolved_entries.disputed.insert(placeholder, Hunk { ours, base, theirs });
@@ -173,7 +179,8 @@ impl<'a> Resolutions<'a> {
         let resolved_line = |line: &&'a str| {
             subject_of(line).and_then(|it| self.lines.get(&it).copied()).unwrap_or(Some(line))
         };
-        // An entry that one side removed and the other reworded must reach the result, so it passes as added.
+        // An entry that one side removed and the other reworded must reach the result, so it is left out of the
+        // base, and git takes it for an added line.
         let is_half_removed =
             |line: &str| self.disputed.get(line).is_some_and(|it| it.ours.is_empty() || it.theirs.is_empty());
         version.iter().filter_map(resolved_line).filter(|line| !(is_base && is_half_removed(line))).collect()

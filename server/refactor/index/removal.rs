@@ -23,6 +23,7 @@ fn entries_for(tree: &Tree, id: NoteId) -> Vec<(&Note, Entry<'_>)> {
 /// Like `entries_for`, with the note that each line is for. Each list is read once, however many the notes.
 fn entries_for_all<'a>(tree: &'a Tree, ids: &[NoteId]) -> Vec<(NoteId, &'a Note, Entry<'a>)> {
     let wanted: BTreeSet<NoteId> = ids.iter().copied().collect();
+    // A live list is `MEMORY.md` or a sub-index of current notes. `rebuild` gives `None` for one that is not generated.
     let lists = tree.referrers_of_any(ids).into_iter().filter(|&id| is_live_list(tree.card(id)));
     let by_hand = lists.map(|id| tree.note(id)).filter(|list| generated::rebuild(tree, list).is_none());
     let entries = by_hand.flat_map(|list| claude::entries(list).map(move |entry| (list, entry)));
@@ -30,7 +31,8 @@ fn entries_for_all<'a>(tree: &'a Tree, ids: &[NoteId]) -> Vec<(NoteId, &'a Note,
     followed.filter(|(id, ..)| wanted.contains(id)).collect()
 }
 
-/// Returns what the removable index lines say of each note beyond its name and description, each with its list.
+/// Returns what the index lines say of each note beyond its name and description, each with its list. Only lines that
+/// can be removed count: those that link nowhere else and have no items under them (`is_alone`).
 pub fn own_summaries<'a>(tree: &'a Tree, ids: &[NoteId]) -> BTreeMap<NoteId, Vec<(&'a Note, String)>> {
     let (mut summaries, mut masks) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
     for (id, list, entry) in entries_for_all(tree, ids).into_iter().filter(|(.., entry)| entry.is_alone) {
@@ -68,7 +70,8 @@ fn link_text(link: &str) -> Option<&str> {
     title.or_else(alias).map(|text| text.trim_matches(['[', ']']))
 }
 
-/// Like `replace_entries`, and moves what only the lines said to the end of the old note.
+/// Takes a superseded note's lines out of the index, as `replace_entries` does. Unlike that, it saves the words that
+/// only those lines had, by adding them to the end of the old note.
 pub fn retire_entries(tree: &Tree, old: NoteId, successor: NoteId) -> Change {
     let note = tree.note(old);
     let removed = entries_for(tree, old).into_iter().filter(|(list, entry)| is_removable(list, entry));
@@ -122,8 +125,8 @@ fn is_removable(list: &Note, entry: &Entry) -> bool {
     entry.is_alone && !list.is_private_at(entry.whole)
 }
 
-/// Takes a note's lines out of the index. A successor that has no line takes the first one's place. It does not in
-/// a table, whose cells memls cannot fill, nor if it is private or git ignores it but not the index.
+/// Takes a note's lines out of the index. A successor that has no line takes the first one's place. It gets no line
+/// in a table, whose cells memls cannot fill. Nor does it if it is private, or if git ignores it but not the index.
 pub fn replace_entries(tree: &Tree, old: NoteId, successor: Option<NoteId>) -> Change {
     let needs_line = |&new: &NoteId| entries_for(tree, new).is_empty() && !tree.card(new).is_private;
     let mut unlisted = successor.filter(needs_line).map(|new| tree.card(new));

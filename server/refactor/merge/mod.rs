@@ -26,6 +26,7 @@ use crate::workspace::{Tree, Workspace};
 /// Adds to `survivor` what the others have and it lacks, turns their links to it, and archives them.
 pub fn merge(workspace: &Workspace, others: &[Located], survivor: Located) -> Plan {
     check_mergeable(survivor)?;
+    // Text must not be merged into a note that is superseded or archived.
     survivor.require_in_force()?;
     let mut drafts = Drafts::default();
     for &other in others {
@@ -59,7 +60,7 @@ fn check_pair(other: Located, survivor: Located) -> Plan<()> {
         return Err(Refusal::MergesItself(other.name()));
     }
     check_mergeable(other)?;
-    // What was retired in favour of the survivor may still be merged into it, but no other dead text comes back.
+    // A superseded or archived note is not "in force", and is refused unless the survivor is what replaced it.
     let mut successors = other.note().relations(Role::SupersededBy);
     if !successors
         .any(|link| target_of(other.tree, other.note(), link).is_some_and(|it| it == survivor.path()))
@@ -74,6 +75,7 @@ fn check_pair(other: Located, survivor: Located) -> Plan<()> {
         let name = |it: Located| display(it.tree.project.as_deref().unwrap_or(&it.tree.root), it.path());
         return Err(Refusal::WouldExpose(name(other), name(survivor)));
     }
+    // Text in `<private>` tags must not enter a repository, where git may commit it.
     if !other.note().private.is_empty() && publishes(layout, other.path(), survivor.path()) {
         return Err(Refusal::PublishesHiddenText(other.name()));
     }
@@ -106,14 +108,15 @@ fn redirect_to_survivor(
     merged: &[Located],
 ) -> Plan<()> {
     drafts.of(other.tree).step(|tree| Ok(drop_repeated_items(tree, other, survivor, merged)))?;
-    // In the survivor, such a link would lead to the survivor itself.
+    // In the survivor, such a link would lead to the survivor itself, so it becomes plain words.
     drafts.of(survivor.tree).step(|tree| {
         let note = tree.note(survivor.id);
         let is_to_other = |link: &&Link| {
             target_of(tree, note, link).is_some_and(|it| it == other.path() || it == survivor.path())
                 && link.fragment.is_empty()
         };
-        let edits = note.links.iter().filter(is_to_other).filter_map(|link| unlink(note, link, ""));
+        let edits =
+            note.links.iter().filter(is_to_other).filter_map(|link| unlink(note, link, /* remark */ ""));
         Ok(Change::editing(note, edits))
     })?;
     let keeps_its_text =
@@ -127,12 +130,14 @@ fn redirect_to_survivor(
             && !keeps_its_text(source)
             && !is_removed_by_archiving(tree, source, link, survivor)
     })?;
+    // Mentions, which are names in prose without a link, can only be rewritten within one tree.
     if !other.shares_tree(survivor) {
         return Ok(());
     }
     drafts.of(other.tree).step(|tree| {
         let mentions = Mentions::of(tree, &BTreeMap::from([(other.id, survivor.note().rel())]));
         let mut change = Change::default();
+        // A transcript records what was said, and stays as it is. A `skipped` file could not be read.
         for note in tree.notes().filter(|it| it.card.kind != Kind::Transcript && it.skipped.is_none()) {
             // The index line of `other` is left as it is, for archiving to remove.
             let is_own_line = |offset| {
@@ -160,12 +165,14 @@ fn drop_repeated_items(tree: &Tree, other: Located, survivor: Located, merged: &
             |link: &Link, it: Located| target_of(tree, note, link).is_some_and(|path| path == it.path());
         let is_survivor = note.path == survivor.path();
         let has_survivor = is_survivor || note.links.iter().any(|link| leads_to(link, survivor));
+        // An index's lines are left to archiving, and the merged notes go to the archive unchanged.
         if note.card.kind != Kind::Note || !has_survivor || merged.iter().any(|it| it.path() == note.path) {
             continue;
         }
         for link in &note.links {
             let names = |it: Located| leads_to(link, it) && shows_only_name(note, link, it.note().rel());
             let line = line_at(&note.text, link.span.start());
+            // The item holds nothing but the link, and has no lines indented under it.
             let is_whole_item = after_bullet(line.text)
                 .is_some_and(|item| item.trim() == note.slice(link.span))
                 && rest_of_line(&note.text, line.next).indent() <= line.indent();

@@ -61,6 +61,7 @@ impl Moves<'_> {
         edits
     }
 
+    /// A quick test of a path as written: whether any part of it is the name of something that moves.
     fn may_affect(&self, written: &str) -> bool {
         written.split('/').any(|part| self.names.contains(part))
     }
@@ -82,6 +83,8 @@ impl Moves<'_> {
             return None;
         }
         let (base, from) = tree.linked_file(note, link)?;
+        // `base` is the folder that the link starts from. A link from the note's own folder starts from wherever the
+        // note will be.
         let base = if base == parent_of(&note.path) {
             parent_of(&self.place_after(&note.path)).to_owned()
         } else {
@@ -117,12 +120,14 @@ impl Moves<'_> {
         if is_bare && has_same_named_file() {
             return None;
         }
+        // The folder that the old path starts from is the first of these from which it leads to the file.
         let mut bases = [project, &tree.root, parent_of(&note.path)].into_iter().chain(from.ancestors());
         let base = self.place_after(bases.find(|base| normalize(&base.join(mention.path)) == from)?);
         // A path in a command must work from the folder that the command runs in. Elsewhere, a path from the
         // project's top reads better than one with a new `../`.
         let keeps_base = to.starts_with(&base) || mention.is_in_command || mention.path.starts_with("../");
         let path = relative_to(if keeps_base { &base } else { project }, &to);
+        // Such a character would end the code span, or split the command's argument.
         let breaks_code = |c: char| c == '`' || c.is_control() || (c == ' ' && mention.is_in_command);
         let slash = if mention.path.ends_with('/') { "/" } else { "" };
         if !path.is_empty() && !path.contains(breaks_code) {

@@ -26,6 +26,8 @@ fn read(text: &str) -> Note {
 /// Whether the change leaves text in the file that is no longer marked private.
 pub fn loses_marks(file: &FileChange) -> bool {
     let new_text = file.new_text();
+    // A file with no destination is deleted, and leaves no text. Otherwise marks are lost if `keep_marks` would have to
+    // add some, or cannot.
     file.destination().is_some() && keep_marks(file.old_text(), &new_text).is_none_or(|it| it != new_text)
 }
 
@@ -86,10 +88,11 @@ pub fn keep_marks(current: &str, earlier: &str) -> Option<String> {
     ];
     let mut note = note;
     for find in finders {
-        let open =
+        let unmarked =
             |note: &Note| find(note).into_iter().filter(|span| needs_marks(note, *span)).collect::<Vec<_>>();
-        note = read(&marked(&note, open(&note)));
-        if !open(&note).is_empty() {
+        note = read(&marked(&note, unmarked(&note)));
+        // A second search shows whether the tags took effect.
+        if !unmarked(&note).is_empty() {
             return None;
         }
     }
@@ -138,8 +141,8 @@ fn lines_like(note: &Note, others: &[String]) -> Vec<Span> {
     alike.map(|line| without_lead(line.span()).trimmed(&note.text)).collect()
 }
 
-/// Returns the text with tags around each span. `mark_text` takes in code whole, and where it refuses, as in front
-/// matter, the span is wrapped as it is.
+/// Returns the text with tags around each span. `mark_text` widens a span inside code to all of that code, as tags have
+/// no effect there. Where it refuses, as in front matter, the span is wrapped as it is.
 fn marked(note: &Note, mut spans: Vec<Span>) -> String {
     spans.sort();
     spans.dedup_by(|next, last| {

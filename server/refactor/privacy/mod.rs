@@ -20,11 +20,14 @@ pub fn mark_note(tree: &Tree, id: NoteId) -> Plan {
     in_steps(tree, |draft| {
         draft.edit(&tree.card(id).rel, |note| vec![front::set(note, "private", "true")])?;
         generated::rebuild_around(draft, &[&tree.card(id).rel])?;
+        // `MEMORY.md` is searched even if it has no link to the note, as it may still show the note's words.
         let lists = tree.backlinks(id).into_iter().map(|(source, _)| source.rel()).chain([INDEX_NAME]);
         // The lines are the user's words, so they are wrapped and not removed.
         lists.filter_map(|rel| tree.at(rel)).try_for_each(|list| {
             draft.step(|tree| {
                 let list = tree.note(list);
+                // These are the lines that show a private note's title or description, and the entries that sum one up
+                // in other words. Each comes with the id of that note.
                 let all = leaks(tree, list).into_iter().chain(private_summaries(tree, list));
                 let lines = all.filter(|(_, leaked)| *leaked == id).map(|(line, _)| line).collect();
                 let item = |line| after_bullet(list.slice(line)).map_or(line, |item| list.span_of(item));

@@ -59,6 +59,7 @@ fn block_below_comments(text: &str) -> Option<Block> {
         return None;
     }
     let mut block = block_at(text, opening).filter(|block| block.faults.is_empty())?;
+    // Unless its first line is a key such as `name:`, this may be prose between two horizontal rules.
     lines_in(text, block.inner).find(has_content).filter(has_usual_key)?;
     let comments = Span::new(start, opening.start).of(text).trim();
     let eol = line_ending(text);
@@ -152,6 +153,7 @@ fn stacked_block(text: &str, first: Span, first_closing: Line) -> Option<BlockFa
         rest.find(|line| is_fence(line) || line.is_blank() || !is_yaml_line(line)).filter(is_fence)?;
     let problem =
         "A second front matter block is read as body text, so its keys are lost. Merge it into the first.";
+    // `None` if the two blocks cannot be merged safely, and then no repair is offered.
     let added = stacked::lines_to_add(text, first, Span::new(opening.next, closing.start));
     let repair =
         added.map(|lines| Repair::new("Merge the two blocks", Span::new(first.end(), closing.start), lines));

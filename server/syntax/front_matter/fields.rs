@@ -9,6 +9,8 @@
 //!   - db
 //!   - billing
 //! ```
+//!
+//! *Flow* is YAML's word for a list or a map in brackets, such as `[db, billing]`.
 
 use super::Field;
 use super::block_fault::{BlockFault, Repair};
@@ -59,7 +61,8 @@ pub fn key_of(line: &str) -> Option<(&str, &str)> {
     }
 }
 
-/// Returns the key and value of a line whose common key has a wide colon, or no space after its colon.
+/// Returns the key and value of a line whose common key has the wide colon of Chinese and Japanese, or no space after
+/// its colon.
 /// For example, `type：user` or `type:user`.
 pub fn malformed_key(line: &str) -> Option<(&str, &str)> {
     COMMON_KEYS.iter().find_map(|key| {
@@ -120,7 +123,7 @@ impl<'a> Reader<'a> {
         while let Some(item) = after_dash(rest) {
             let at = Span::at(Span::locate(self.text, rest).start());
             let dash = column(rest);
-            self.close_fields(dash, true);
+            self.close_fields(dash, /* for_item */ true);
             if after_dash(item).is_none() && key_of(item).is_none() {
                 return self.read_value(at, dash, item);
             }
@@ -138,7 +141,7 @@ impl<'a> Reader<'a> {
                 repair: Some(Repair::new("Write ': ' after the key", gap, ": ".into())),
             });
         }
-        self.close_fields(column(rest), false);
+        self.close_fields(column(rest), /* for_item */ false);
         self.read_value(key, column(rest), value.trim_start_matches([' ', '\t']));
     }
 
@@ -165,6 +168,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Adds a field under the innermost open one. `raw` is its value as written, with any quotes.
     fn add_field(&mut self, key: Span, raw: Span, column: usize) {
         let parent = self.open.last().map(|open| open.index);
         self.open.push(OpenField { column, index: u32::try_from(self.fields.len()).unwrap_or(u32::MAX) });
@@ -183,6 +187,7 @@ impl<'a> Reader<'a> {
         let is_bare =
             value.is_empty() || value.starts_with('#') || (value.starts_with('&') && !value.contains(' '));
         let is_prose_below = is_prose && first_below.is_some_and(|line| line.indent() > column);
+        // A bare key above nested fields, such as `tags:` above `- db`, leaves those lines to be read as fields.
         if (!is_bare || !has_children || is_prose_below)
             && let Some((index, last)) = self.last_continuation(value, column, is_prose)
         {
@@ -202,6 +207,7 @@ impl<'a> Reader<'a> {
     /// Returns the last line of a value that runs over several, with its index in `lines`. `None` if the value ends
     /// on its first line, as a closed quote or a closed `[…]` does.
     fn last_continuation(&self, value: &str, column: usize, is_prose: bool) -> Option<(usize, Line<'a>)> {
+        // These marks open a block of text, a list, a map or a quote, all of which can run over several lines.
         let may_continue = value.is_empty()
             || is_prose
             || (value.starts_with(['|', '>', '[', '{', '"', '\'']) && yaml::whole_quoted(value).is_none());

@@ -4,13 +4,17 @@ use askama::Template;
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
 
+// `counted` and `urls` are for the template.
 use crate::note::counted;
 use crate::ops::browse::timeline::Page;
 use crate::view::page::{Frame, Paging, Reply, Request, html};
 use crate::view::{markdown, urls};
 
 const ROWS_PER_PAGE: usize = 40;
+/// Heights are in the units of the chart's `viewBox` in `timeline.html`.
 const CHART_HEIGHT: usize = 40;
+const HAIRLINE_HEIGHT: usize = 1;
+const MIN_BAR_HEIGHT: usize = 4;
 
 #[derive(Template)]
 #[template(path = "timeline.html")]
@@ -25,6 +29,7 @@ pub fn show(request: &Request) -> Reply {
     let skipped = request.skipped(ROWS_PER_PAGE);
     let page = app.timeline.lock().page(&app.memory, skipped, ROWS_PER_PAGE)?;
     let paging = request.paging(skipped + ROWS_PER_PAGE < page.total);
+    // The frame is what surrounds every page. The address says which link of its navigation to mark as current.
     html(&TimelinePage { frame: request.frame("/"), page, paging })
 }
 
@@ -33,8 +38,9 @@ impl TimelinePage {
     /// large import leaves the other days visible. A day with none gets a hairline, and any other a clearly taller
     /// bar.
     fn bar_height(&self, count: &usize) -> usize {
+        let min_height = if *count == 0 { HAIRLINE_HEIGHT } else { MIN_BAR_HEIGHT };
         let busiest = self.page.activity.iter().map(|(_, count)| *count).max().unwrap_or(1).max(1);
-        (count * CHART_HEIGHT * CHART_HEIGHT / busiest).isqrt().max(if *count == 0 { 1 } else { 4 })
+        (count * CHART_HEIGHT * CHART_HEIGHT / busiest).isqrt().max(min_height)
     }
 
     /// Returns how many notes the chart covers.

@@ -14,8 +14,8 @@ use crate::workspace::removed_names::RemovedNamesByProject;
 pub struct GitState {
     /// The files that each project has, and those that were moved or deleted.
     pub files: KnownFiles,
-    /// The names, such as those of functions, that each project's code once had and has lost. They outlast a reload,
-    /// so that findings do not flicker.
+    /// The names, such as those of functions, that each project's code once had and has lost. They outlast a reload of
+    /// the workspace, so that findings do not flicker.
     pub names: Arc<RemovedNamesByProject>,
     /// Asks git itself which paths it ignores.
     ignore_checker: IgnoreChecker,
@@ -36,14 +36,16 @@ impl GitState {
 }
 
 impl Layout {
-    /// Whether the project's own ignore files or settings leave out `path`, which need not exist. Unlike git's
-    /// answer, this is the same on every machine.
+    /// Whether the project's own ignore files or settings leave `path` out of what memls reads. It need not exist.
+    /// Unlike git's answer, this is the same on every machine.
     pub fn is_left_out(&self, path: &Path) -> bool {
         let info = self.cached_folder_info(parent_of(path));
         let is_matched = |is_folder| info.ignore_rules.ignores(path, is_folder);
+        // The folder is covered by an ignore file, or is excluded by the settings or by a name such as `node_modules`.
+        let is_folder_left_out = info.is_ignored || info.is_excluded;
         // The path may not exist, so it is tried both as a file and as a folder. A pattern such as `build/` fits only
         // the latter.
-        info.is_ignored || info.is_excluded || is_matched(false) || is_matched(true)
+        is_folder_left_out || is_matched(/* is_folder */ false) || is_matched(/* is_folder */ true)
     }
 
     /// Whether git leaves out `path`, which need not exist. Where there is no git to ask, as before `git init`, the
@@ -51,8 +53,10 @@ impl Layout {
     pub fn git_ignores(&self, path: &Path) -> bool {
         self.git.ignore_checker.ignores(&self.disk, path).unwrap_or_else(|| {
             let info = self.cached_folder_info(parent_of(path));
+            // Unlike `is_ignored`, this stays true in a folder that the user or the settings named, as it would for
+            // git.
             info.matches_ignore_rule
-                || info.ignore_rules.ignores(path, false)
+                || info.ignore_rules.ignores(path, /* is_folder */ false)
                 || vcs::checkout_of(&self.disk, path).is_some_and(|top| vcs::is_globally_ignored(top, path))
         })
     }

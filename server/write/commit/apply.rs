@@ -148,6 +148,7 @@ impl Transaction<'_> {
                 let staged = self.write_staged(&to, file)?;
                 operations.push(StagedOperation::Replace { staged, backup: self.back_up(&to)?, to });
             }
+            // The file is new, or moves. For a move, the old name is removed below.
             (Some(to), _) => {
                 self.make_folder(parent_of(to))?;
                 operations.push(StagedOperation::Create {
@@ -155,6 +156,7 @@ impl Transaction<'_> {
                     to: to.to_owned(),
                 });
             }
+            // A file with no destination is deleted.
             (None, _) => {}
         }
         if file.outcome != FileOutcome::Stays {
@@ -174,11 +176,13 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Writes the file's new text to a temporary file that can be renamed to `destination`, with the right permissions and
-    /// owner.
+    /// Writes the file's new text to a temporary file that can be renamed to `destination`, with the right permissions
+    /// and owner.
     fn write_staged(&mut self, destination: &Path, file: &FileChange) -> io::Result<TempPath> {
         (self.check_abort)()?;
         let mut staged = self.staging.file_for(destination, |path| fs::File::create_new(path))?;
+        // The permissions are the first of these that there is: the existing file's own, those that the plan gives,
+        // those of the file that this one copies, and those for any new file of the change.
         if file.before.is_some() {
             staged.as_file().set_permissions(fs::metadata(&file.path)?.permissions())?;
         } else if let Some(mode) = file.mode.and_then(permissions_of) {
@@ -189,6 +193,7 @@ impl Transaction<'_> {
             staged.as_file().set_permissions(mode.clone())?;
         }
         (self.check_abort)()?;
+        // An unedited copy is made byte for byte, as it need not be text.
         match file.copy_of.as_ref().filter(|_| file.edits.is_empty()) {
             Some(original) => _ = io::copy(&mut fs::File::open(original)?, staged.as_file_mut())?,
             None => staged.as_file_mut().write_all(file.new_text().as_bytes())?,
@@ -251,6 +256,7 @@ impl Transaction<'_> {
                         problems.push(self.keep(failure.path, &to));
                     }
                 }
+                // After a failure, new files and folders stay too.
                 _ if !problems.is_empty() => {}
                 // A folder that something else has written to stays.
                 RollbackAction::RemoveFolder(folder) => {
@@ -286,13 +292,14 @@ fn check_writable(file: &FileChange) -> io::Result<()> {
     if let Some(taken) = file.new_place().filter(|to| fs::symlink_metadata(to).is_ok()) {
         return Err(io::Error::other(format!("{} already exists", name_of(taken))));
     }
+    // A new file has no old text to protect.
     if file.before.is_none() {
         return Ok(());
     }
     if matches!(file.outcome, FileOutcome::MovesTo(_)) && file.path.is_symlink() {
         return Err(io::Error::other("it is a symbolic link, which has to be moved by hand"));
     }
-    // A rename would go past the file's own protection.
+    // Renaming over a read-only file would succeed, as it needs only the folder to be writable.
     if fs::metadata(&file.path)?.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
     }
