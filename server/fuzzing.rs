@@ -14,6 +14,7 @@ use crate::syntax::text::without_bom;
 use crate::vcs;
 use crate::workspace::{Layout, NoteId, Tree, update_reach};
 
+/// Paths that make a file one of several kinds, such as an index, a decision record or a session's recap.
 const NAMES: [&str; 8] = [
     "a.md",
     "MEMORY.md",
@@ -25,6 +26,7 @@ const NAMES: [&str; 8] = [
     "sessions/a.md",
 ];
 
+/// Returns a tree with `text` at `rel`. Two fixed notes stand beside it, so that rules which compare notes have some.
 fn tree_of(rel: &str, text: &str) -> (Tree, NoteId) {
     static LAYOUT: LazyLock<Arc<Layout>> = LazyLock::new(Arc::default);
     let root = Path::new("/nonexistent/.claude/memory");
@@ -45,6 +47,7 @@ fn assert_spans(note: &Note, spans: impl IntoIterator<Item = Span>) {
     });
 }
 
+/// Reads and checks `text` as the file `rel`. Every span that results must lie in the text.
 fn check(rel: &str, text: &str) {
     let (tree, id) = tree_of(rel, text);
     let note = tree.note(id);
@@ -65,6 +68,7 @@ pub fn links(text: &str) {
         &crate::workspace::Workspace::default(),
         &tree,
         tree.note(id),
+        // The cursor. Any place inside the text would do.
         text.floor_char_boundary(text.len() * 3 / 4),
     ));
     drop(
@@ -79,10 +83,12 @@ pub fn records(text: &str) {
     check("decisions/INDEX.md", text);
 }
 
+/// Reads the text as the summary of a session. No section that is found may be empty.
 pub fn summary(text: &str) {
     assert!(crate::dialect::recap::read_summary(text).iter().all(|(_, section)| !section.is_empty()));
 }
 
+/// Reads the text as a hook's event, and applies each of its writes to a small file. Neither may panic.
 pub fn hook_payload(text: &str) {
     crate::host::Event::read(text, &Default::default())
         .iter()
@@ -90,6 +96,7 @@ pub fn hook_payload(text: &str) {
         .for_each(|write| drop(write.new_text("one\r\ntwo\r\n")));
 }
 
+/// Reads the bytes as a stream of LSP messages, and repairs each. Neither may panic.
 pub fn frames(mut bytes: &[u8]) {
     while let Some(body) = crate::lsp::next_frame(&mut bytes) {
         drop(crate::lsp::repair(&body));
@@ -100,6 +107,7 @@ pub fn frames(mut bytes: &[u8]) {
 pub fn host_settings(text: &str) {
     use crate::ops::init::Json;
     let Ok(mut json) = Json::parse(text) else { return };
+    // The empty path means the whole file.
     let before = json.get(&[]);
     if json.get(&["memls"]).is_some() {
         return;
@@ -108,8 +116,12 @@ pub fn host_settings(text: &str) {
     assert_eq!(json.get(&["memls", "0"]), Some(1.into()));
     json.remove(&["memls"]);
     assert_eq!(json.get(&[]), before);
-    let marks = |text: &str| text.replace(char::is_whitespace, "");
-    assert!(marks(&json.text()) == marks(text) || !text.contains('{'), "a comment or a comma is lost");
+    let without_spaces = |text: &str| text.replace(char::is_whitespace, "");
+    // A blank file is read as `{}`, so it does not come back as it was.
+    assert!(
+        without_spaces(&json.text()) == without_spaces(text) || !text.contains('{'),
+        "a comment or a comma is lost"
+    );
 }
 
 /// Takes ours, the base and theirs, with a zero byte between them. No line that a side wrote is lost.
@@ -117,6 +129,7 @@ pub fn merge_driver(text: &str) {
     let Ok(texts @ [ours, base, theirs]) = <[&str; 3]>::try_from(text.split('\0').collect::<Vec<_>>()) else {
         return;
     };
+    // Git's conflict markers are 7 characters long, as in `<<<<<<<`.
     let markers = Markers { size: 7, labels: ["ours", "base", "theirs"], shows_base: false };
     let by_git = |texts: [&str; 3], markers: Markers| {
         vcs::merge::merge_lines(texts, markers.labels, markers.size, markers.shows_base)
@@ -138,12 +151,14 @@ pub fn caches(bytes: &[u8]) {
     crate::search::search_cache_bytes(bytes);
 }
 
-/// The first byte picks the kind of file.
+/// No fix may have edits that overlap or lie outside the text, and a second run of the safe fixes must find nothing.
+/// The first character picks the file's path from `NAMES`.
 pub fn fixes(text: &str) {
     let mut chars = text.chars();
     let Some(rel) = chars.next().and_then(|first| NAMES.get(first as usize % NAMES.len())) else { return };
     let (tree, id) = tree_of(rel, chars.as_str());
     let note = tree.note(id);
+    // `choices_at` covers the whole text, so that the fixes which only an editor offers are tried too.
     let findings =
         check_note(&tree, id, Options { choices_at: Some(Span::new(0, text.len())), ..Options::default() });
     for change in findings
@@ -165,6 +180,7 @@ pub fn fixes(text: &str) {
             drop(apply_edits(file.old_text(), &file.edits));
         }
     }
+    // This is `check --fix`. The closure picks the findings to fix, which here is all of them.
     let fix =
         |tree: &Tree| fix_all(tree, &tree.ids_by_path(), Safety::Safe, Options::default(), &|_, _, _| true);
     assert_eq!(fix(&fix(&tree).draft.tree).count, 0, "a second run fixes more");

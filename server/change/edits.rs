@@ -41,7 +41,7 @@ impl Edit {
 
     /// Puts `lines` below the last text of the file, after a blank line.
     pub fn append_block(text: &str, lines: &str) -> Self {
-        Self::append(text, lines, true)
+        Self::append(text, lines, /* as_block */ true)
     }
 
     /// Puts `lines` below the last text of the file, after a blank line if `as_block` is set.
@@ -127,6 +127,8 @@ fn minimal_edit(old: &str, span: Span, text: &str) -> Edit {
     let shared_len = |a: &mut dyn Iterator<Item = char>, b: &mut dyn Iterator<Item = char>| -> usize {
         a.zip(b).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
     };
+    // `head` and `tail` count the bytes that the two share at the start and at the end. Each gives one back if the edit
+    // would otherwise start or end right after a `\r`.
     let head = shared_len(&mut replaced.chars(), &mut text.chars());
     let head = head - usize::from(replaced.before(head).ends_with('\r'));
     let tail = shared_len(&mut replaced.after(head).chars().rev(), &mut text.after(head).chars().rev());

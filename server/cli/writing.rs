@@ -14,6 +14,7 @@ impl WriteOptions {
         Self { dry_run, ..Self::default() }
     }
 
+    /// Returns which memory the command is to work on, as `--root` and `--home` say.
     pub fn target(&self) -> Target {
         Target { root: self.root.clone(), home: self.home }
     }
@@ -24,7 +25,8 @@ pub fn run(environment: &Environment, operation: &dyn Operation, options: &Write
     let written = ops::run(environment, operation, &options.target(), options.dry_run)?;
     let render = if options.dry_run { diff::unified } else { diff::listing };
     print(&PublicText::render(&*written.files, render))?;
-    // What is wrong with the input goes to standard error. What the change leaves to do is a part of its result.
+    // A file that could not be read, or trouble with the history, goes to standard error. Other warnings tell what the
+    // change leaves to do, and are a part of its result.
     let is_about_input = |warning: &Warning| matches!(warning, Warning::NotRead(..) | Warning::History(_));
     let (about_input, about_change): (Vec<_>, Vec<_>) =
         written.warnings.into_iter().partition(is_about_input);

@@ -11,6 +11,7 @@ pub fn of(note: &Note, dialect: &Dialect) -> Vec<Span> {
     let listed = ["scope", "tags"].into_iter().flat_map(|key| note.list(key)).map(|tag| note.slice(tag.span));
     let marked = comments::markers(note).filter(|marker| marker.key == "tag").map(|marker| marker.value);
     let mut written: Vec<&str> = listed.chain(marked).collect();
+    // A decision record with no `tags` in its front matter may have a line such as `**Tags:** db, logs`.
     let may_have_line = note.card.kind == Kind::Record && note.field("tags").is_none();
     if may_have_line && let Some(line) = record::labelled_value(note, "Tags") {
         written.extend(note.slice(line).split(','));

@@ -37,6 +37,7 @@ fn walk_project(top: &Path, skip: Skip) -> impl Iterator<Item = DirEntry> {
         }
     };
     let mut walk = WalkBuilder::new(top);
+    // `require_git(false)` makes `.gitignore` count even before `git init`.
     walk.hidden(skip == Skip::Hidden).require_git(false).filter_entry(is_wanted);
     walk.build().flatten().take(MAX_PROJECT_ENTRIES)
 }

@@ -14,9 +14,11 @@ const PAUSE: Duration = Duration::from_secs(5);
 pub(super) fn start<S: Subscriber>(engine: Arc<Engine<S>>) -> mpsc::SyncSender<()> {
     let (sender, requests) = mpsc::sync_channel(1);
     std::thread::spawn(move || {
-        // The shared pool is used under the lock, so it must never be busy with git.
+        // Rayon's shared pool is used under the engine's lock, so it must never be busy with git. This work gets its
+        // own.
         let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(1).build() else { return };
         for () in requests {
+            // The lock is held only to collect the names that notes mention.
             let wanted = engine.with(|subscriber| wanted_names(subscriber.live().workspace.trees()));
             // `gather` returns true if the evidence has changed. Its argument is told of the progress, and `()`
             // ignores that.

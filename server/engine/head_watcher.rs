@@ -23,12 +23,14 @@ pub struct HeadWatcher {
 impl HeadWatcher {
     /// Starts the thread. It sends `Event::NewFiles` whenever a project's list has changed.
     pub fn start(cache_folder: Option<PathBuf>, events: Sender<Event>, watcher: Arc<Watcher>) -> Self {
+        // With `NoWait`, a check that finds no list goes on without one, and `follow_wanted` later has it made.
         let files = KnownFiles::new(cache_folder, WaitPolicy::NoWait);
         let (requests, inbox) = channel::<PathBuf>();
         let known = files.clone();
         std::thread::spawn(move || {
             let disk = Disk::default();
             while let Ok(first) = inbox.recv() {
+                // Requests that have piled up are taken together, so that each project is listed once.
                 for project in inbox.try_iter().chain([first]).collect::<BTreeSet<_>>() {
                     // The watch comes first, so that a commit during the reading is not missed.
                     let checkout = vcs::checkout_of(&disk, &project);

@@ -28,7 +28,8 @@ impl History {
     /// Returns the files that are gone, and seem to live on in one of `texts`.
     pub fn gone_files_like(&mut self, texts: &[&str]) -> Result<Vec<PathBuf>> {
         let project = self.project.clone();
-        let gone = self.read(|store| GoneFiles::read(store, &project, &BTreeSet::new(), &moves(store)?))?;
+        let none_known = BTreeSet::new();
+        let gone = self.read(|store| GoneFiles::read(store, &project, &none_known, &moves(store)?))?;
         Ok(texts
             .iter()
             .filter_map(|text| gone.most_like(text))
@@ -41,6 +42,7 @@ impl GoneFiles {
     /// Reads the project's gone files from the store. It leaves out the keys in `known`, and the files that `moves`
     /// account for.
     pub fn read(store: &Connection, project: &str, known: &BTreeSet<&str>, moves: &[Move]) -> Result<Self> {
+        // The store holds every project, so only the files at or below these paths count.
         let own_paths = project_paths(store, project)?;
         let moved_away: BTreeSet<(i64, &str)> =
             moves.iter().map(|moved| (moved.change, moved.from.as_str())).collect();

@@ -1,7 +1,8 @@
 //! Keeps a project's history with it when its folder is renamed, and a worktree's when that is removed.
 //!
 //! A folder is recognised by its *identity*: its inode and the time when it was made, which a rename keeps. A *key*
-//! is the path under which the store has a file or a folder.
+//! is the path under which the store has a file or a folder. `masked` makes one, by replacing any secret in the path.
+//! `tables.rs` describes the tables.
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
@@ -106,10 +107,12 @@ pub(super) fn repository_key(disk: &Disk, top: &Path) -> Option<String> {
 
 /// Moves all that is stored of the project at `old` to the project of `origin`.
 fn move_project(store: &Connection, old: &str, origin: &Origin) -> Result<()> {
-    // A file may have been seen in both places. Only one text can be the last seen, so a change keeps the other.
+    // A file may have been seen at both its old and its new path. Only one text can be the last seen, so a change from
+    // the old text to the new is recorded, which keeps both.
     let mut recorded_files = Vec::new();
     let query = "SELECT path FROM seen WHERE substr(path, 1, length(?1)) = ?1";
-    for old_key in paths(store, query, &range_under(old).0)? {
+    let (old_with_separator, _) = range_under(old);
+    for old_key in paths(store, query, &old_with_separator)? {
         let path = Path::new(&origin.project).join(old_key.strip_prefix(old).unwrap_or(&old_key));
         let Some(at_new_path) = last_seen(store, &path.to_string_lossy())? else { continue };
         let at_old_path = last_seen(store, &old_key.to_string_lossy())?;

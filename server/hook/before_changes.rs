@@ -24,6 +24,7 @@ impl TreesBefore {
             }
             let mut copy = tree.scratch_copy();
             for change in own {
+                // A file that had no earlier text was created by the change, so taking that back removes it.
                 if let Some(text) = &change.before {
                     copy.with_text(&change.path, Arc::new(text.clone()));
                 } else if let Some(id) = copy.at_path(&change.path) {

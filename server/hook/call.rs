@@ -26,7 +26,10 @@ impl HookCall {
     /// memory, and forgets what the agent was told if it has lost its context.
     pub fn new(mut workspace: Workspace, mut event: Event) -> Self {
         for write in &mut event.writes {
+            // Some tools search for the file that a partial path means. The search skips the folders that the project's
+            // ignore files or settings exclude.
             write.find_file(workspace.disk(), &event.cwd, |path| workspace.layout.is_left_out(path));
+            // Through a symbolic link, the file may be memory under another path.
             write.path = name_in_memory(&workspace.layout, &write.path);
         }
         if event.loses_context {
@@ -47,6 +50,7 @@ impl HookCall {
 /// so the instruction files are read to find out.
 fn may_concern_memory(workspace: &mut Workspace, path: &Path) -> bool {
     let layout = &workspace.layout;
+    // Imports matter only for a file that would not load by itself. A misnamed one, such as `claude.md`, does not.
     if matches!(layout.purpose_of(path), None | Some(Purpose::Misnamed))
         && layout.dedicated_root(path).is_none()
     {

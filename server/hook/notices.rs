@@ -26,9 +26,10 @@ pub fn add_to(
             );
             return Some(Reply::StopWrite(WriteDecision::Deny, reason));
         }
-        // An objection to a change of the settings quotes nothing.
+        // The only refusal that can remain here is of a change to the settings. It quotes nothing, so it is kept.
         Err(_) => reply.filter(|reply| matches!(reply, Reply::StopWrite(..))),
     };
+    // Only at these moments can a reply add text to what the model sees.
     let can_carry_context = match event.moment {
         Moment::SessionStart
         | Moment::Prompt
@@ -47,7 +48,7 @@ pub fn add_to(
     };
     let told = SessionMarks::in_context(&workspace.layout.environment, event);
     let mut notices = workspace.layout.notices();
-    // Each is told once, and again whenever a session starts.
+    // Each is told once, and again whenever a session starts. `mark` returns true only the first time.
     notices.retain(|notice| told.mark(("notice", &**notice)) || event.moment == Moment::SessionStart);
     let lines = history_warning.iter().chain(notices.iter().take(MAX_NOTICES));
     let lines = PublicText::join(lines.map(|notice| public!("- {}", notice.escaped())), "\n");
@@ -58,6 +59,7 @@ pub fn add_to(
 }
 
 fn writes_memory(workspace: &Workspace, event: &Event) -> bool {
+    // Any file that an instruction file imports reaches the agent, and so counts as memory.
     let is_imported = event.writes.iter().any(|write| workspace.is_imported(&write.path));
     is_imported || !written_memory(workspace, event).is_empty()
 }

@@ -41,6 +41,7 @@ impl Recorder {
         let (mut folders, mut files) = self.places(layout);
         // Folders of decision records, such as `docs/adr`, are watched too.
         let near_the_top = RECORD_LOG_PARENTS.map(|name| layout.disk.children(&self.project.join(name)));
+        // `is_left_out` is true of a folder that the project's ignore files or settings exclude.
         let is_log = |it: &PathBuf| record::is_log_folder(it) && !layout.is_left_out(it);
         folders.extend(near_the_top.into_iter().flatten().filter(is_log));
         for tree in workspace.trees() {
@@ -60,12 +61,14 @@ impl Recorder {
         let files = written_memory(workspace, event);
         // The guard has put the new text over each file's, as an open buffer, so that is taken away again.
         files.iter().for_each(|path| workspace.disk().set_buffer(path, None));
+        // Whatever differs from the history now was written before this tool ran, by nobody that memls knows of.
         self.observe(&workspace.layout, Vec::new(), files.clone(), BY_UNKNOWN);
         let session = Session::new(&workspace.layout, event);
         let Some(last_change) = self.remember_last_change(&session) else { return };
         for write in event.writes.iter().filter(|write| files.contains(&write.path)) {
             let before =
                 workspace.disk().text(write.from.as_ref().unwrap_or(&write.path)).unwrap_or_default();
+            // The length that the file will have helps other sessions to recognise this write.
             session.announce(&write.path, write.new_text(&before).len(), last_change);
         }
     }
@@ -79,7 +82,8 @@ impl Recorder {
         let own = self.observe(layout, Vec::new(), files.clone(), BY_TOOL);
         let mut changes = Vec::new();
         for path in files {
-            // Another session may have looked between the write and this event.
+            // Another session's hook may have recorded this write first, with an uncertain author. It is then missing
+            // from `own`, and is fetched from the history.
             let Some(last_change) = session.finish_write(&path) else { continue };
             let stored = History::stored_path(&path);
             let missed = self.history(layout).observed_after(last_change, UNCERTAIN_AUTHORS);
@@ -101,6 +105,7 @@ impl Recorder {
     /// command. Returns the changes that this session may have made.
     pub fn after_unseen_writes(&mut self, layout: &Layout, event: &Event) -> Vec<Observed> {
         let session = Session::new(layout, event);
+        // These are the files and folders that the session's shell command names.
         let named = session.named_places();
         let is_named = |change: &Observed| named.iter().any(|place| change.path.starts_with(place));
         let mut changes = self.recorded_by_others(layout, &session);
@@ -111,6 +116,7 @@ impl Recorder {
         self.remember_last_change(&session);
         own.retain(|change| !session.is_announced_by_other_session(change));
         // The first session whose command names a change is taken for its author, and no later one hears of it.
+        // For each change's id, this holds whether this session was the first to claim it.
         let mut claims: BTreeMap<i64, bool> = BTreeMap::new();
         for id in changes.iter().chain(own.iter().filter(|it| is_named(it))).filter_map(|it| it.change) {
             claims.entry(id).or_insert_with(|| session.claim(id));
@@ -124,6 +130,7 @@ impl Recorder {
     fn recorded_by_others(&mut self, layout: &Layout, session: &Session) -> Vec<Observed> {
         let Some(last_seen_change) = session.last_seen_change() else { return Vec::new() };
         let mut changes = self.history(layout).observed_after(last_seen_change, UNCERTAIN_AUTHORS);
+        // A deletion counts only if the file is still gone.
         changes.retain(|change| change.after.is_some() || layout.disk.is_missing(&change.path));
         // The history gives paths with links resolved, and the session knows the project by its own path.
         let real_project = History::stored_folder(&self.project);
@@ -152,6 +159,7 @@ impl Recorder {
             let is_same = |path: &Path, seen: &str, in_git: &str| is_same_text(layout, path, seen, in_git);
             replaced = vcs::replaced_by_git(&self.project, &files, &is_same);
         }
+        // There is one answer for each file, in order, or none at all if git was not asked.
         let mut replaced = replaced.into_iter();
         written.extend(inside.into_iter().filter(|_| replaced.next() != Some(true)));
         written
@@ -178,8 +186,10 @@ impl Recorder {
         let (mut folders, mut files) = self.history(layout).known_paths();
         let settings = layout.settings_at(&self.project);
         let usual = memory_folders().map(|name| self.project.join(name));
+        // A folder is a dedicated tree if a `MEMORY.md` in it would belong to one. That file need not exist.
         let is_tree = |folder: &PathBuf| layout.dedicated_root(&folder.join(INDEX_NAME)).is_some();
         let new: Vec<PathBuf> = usual.filter(|it| !folders.contains(it)).filter(is_tree).collect();
+        // The `explicit` roots are dedicated trees whatever their names.
         folders.extend(new.into_iter().chain(layout.roots.explicit.iter().cloned()));
         let of_subagents = claude::SUBAGENT_FOLDERS.map(|name| self.project.join(claude::FOLDER).join(name));
         folders.extend(of_subagents.into_iter().filter(|it| !settings.excludes(it)));

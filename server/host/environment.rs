@@ -16,7 +16,7 @@ pub struct Environment {
     pub home: Option<PathBuf>,
     /// `XDG_CONFIG_HOME`, if it is set.
     pub config_home: Option<PathBuf>,
-    /// The hosts' folders that a variable has moved: each one's usual name, and where it is.
+    /// The hosts' folders that a variable such as `CODEX_HOME` has moved: each one's usual name, and where it is.
     pub moved_folders: Vec<(&'static str, PathBuf)>,
     /// The values of the hosts' other variables.
     pub variables: Vec<(&'static str, String)>,

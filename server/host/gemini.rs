@@ -16,6 +16,7 @@ const USUAL_FILE: &str = "GEMINI.md";
 
 /// How it follows an `@path` in an instruction file.
 static IMPORTS: Imports = Imports {
+    // An imported file may import others, down to this depth.
     hops: 5,
     accepts: |path| {
         path.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.' || c == '/') && !path.contains(' ')
@@ -27,6 +28,7 @@ pub static HOST: Host = Host {
     name: "gemini",
     title: "Gemini CLI",
     folder: ".gemini",
+    // Either of these in a project shows that Gemini CLI is used there.
     signs: &[".gemini", "GEMINI.md"],
     loads,
     files: &[
@@ -47,13 +49,15 @@ pub static HOST: Host = Host {
         ("PreCompress", Moment::Compaction),
     ],
     tools: &[
-        ("write_file", |input| with_mention(input, read_write)),
-        ("replace", |input| with_mention(input, read_searching_edit)),
+        ("write_file", |input| with_and_without_at_sign(input, read_write)),
+        ("replace", |input| with_and_without_at_sign(input, read_searching_edit)),
     ],
     shell_tools: &["run_shell_command"],
     read_tools: &["read_file", "read_many_files"],
+    // It puts a `<hook_context>` block before the user's own words in a prompt.
     prompt_tags: &["hook_context"],
-    // The host sends `auto` before every request, whether or not it then compresses.
+    // Only a `PreCompress` event whose `trigger` is `manual` counts. The host sends one with `auto` before every
+    // request, whether or not it then compresses.
     compaction_trigger: Some("manual"),
     stop_write: |decision, reason| serde_json::json!({"decision": decision, "reason": reason}),
     wiring: Some(Wiring {
@@ -80,6 +84,7 @@ fn loads(start: &Start) -> Vec<Source> {
     if let Some(folder) = project_memory(start.environment, start.disk, start.folder) {
         sources.push(Source::new(folder.join("MEMORY.md"), INDEX_REASON, Part::Whole));
     }
+    // These are the folders from the project's top down to the working folder.
     let chain = start.chain().into_iter();
     let mut paths: Vec<PathBuf> =
         chain.flat_map(|folder| names.iter().map(|name| folder.join(name))).collect();
@@ -99,6 +104,7 @@ fn file_names(start: &Start) -> Vec<String> {
         Some(Value::Array(names)) => names.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
         _ => Vec::new(),
     };
+    // A name such as `../x.md` would lead out of the folder in which it is looked for.
     names.retain(|name| stays_below(name));
     if !names.iter().any(|name| name == USUAL_FILE) {
         names.push(USUAL_FILE.to_owned());
@@ -116,7 +122,10 @@ fn instruction_file(start: &Start) -> PathBuf {
 
 /// Reads a tool's input with `read`. The host takes `@notes/a.md` for `notes/a.md`, unless a path with the `@`
 /// exists. So a write to each of the two is returned.
-fn with_mention(input: &Value, read: fn(&Value) -> Option<Vec<FileWrite>>) -> Option<Vec<FileWrite>> {
+fn with_and_without_at_sign(
+    input: &Value,
+    read: fn(&Value) -> Option<Vec<FileWrite>>,
+) -> Option<Vec<FileWrite>> {
     let mut writes = read(input)?;
     if let Some(path) = input.get("file_path").and_then(Value::as_str).and_then(|path| path.strip_prefix('@'))
     {
@@ -134,6 +143,7 @@ pub(super) fn project_slugs(environment: &Environment, disk: &Disk) -> BTreeMap<
     super::project_list::read(disk, &folder.join("projects.json"))
 }
 
+/// Returns the project's home memory, such as `~/.gemini/tmp/shop/memory`.
 pub(super) fn memory_folder(environment: &Environment, slug: &str) -> Option<PathBuf> {
     Some(environment.folder_of(&HOST)?.join("tmp").join(slug).join("memory"))
 }

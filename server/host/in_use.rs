@@ -10,7 +10,7 @@ use crate::syntax::paths::name_of;
 pub fn hosts_in_use(start: &Start) -> Vec<&'static Host> {
     let loads =
         |host: &Host| (host.loads)(start).into_iter().filter(|source| start.disk.exists(&source.path));
-    // A project's `MEMORY.md` may lie in the home folder.
+    // A project's `MEMORY.md` may lie in the home folder, so it is known by the reason for which it loads.
     let is_of_project =
         |source: Source| source.path.starts_with(start.project) || source.reason == INDEX_REASON;
     // An empty folder is what is left when a host's last file has been removed.
@@ -24,6 +24,8 @@ pub fn hosts_in_use(start: &Start) -> Vec<&'static Host> {
     let is_in_use = |host: &&Host| {
         let is_installed =
             start.environment.folder_of(host).is_some_and(|folder| start.disk.is_folder(&folder));
+        // Each folder from the project's top down to the working folder is searched for the host's own files (`signs`).
+        // `is_here` is a host's further test, for what a name alone cannot show.
         start.chain().iter().any(|folder| {
             host.signs.iter().any(|name| is_sign(folder.join(name))) || (host.is_here)(start.disk, folder)
         }) || (is_installed && loads(host).any(is_of_project))

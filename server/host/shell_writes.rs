@@ -18,6 +18,7 @@ pub fn writes_of(commands: &[SimpleCommand], environment: &Environment, cwd: &Pa
         let words = words.strip_prefix(&["sudo"]).unwrap_or(&words);
         let input = command.input_text.clone().or(printed.take().filter(|_| command.is_piped));
         let Some((program, arguments)) = words.split_first() else { continue };
+        // This is the working folder after the `cd` commands that came before.
         let folder =
             command.folders.iter().fold(cwd.to_owned(), |folder, target| environment.expand(&folder, target));
         let mut outputs = Vec::from_iter(command.output.clone());
@@ -30,6 +31,7 @@ pub fn writes_of(commands: &[SimpleCommand], environment: &Environment, cwd: &Pa
                 }
                 None
             }
+            // `cat` passes on its input if it names no file, or `-`. The text of a named file is not known here.
             ("cat", _) if arguments.is_empty() || arguments.contains(&"-") => input,
             ("tee", _) => {
                 outputs.extend(files_of_tee(arguments));

@@ -13,7 +13,8 @@ pub fn budget(tree: &Tree, note: &Note) -> Option<Budget> {
     let card = &note.card;
     // Only a tree in the Open Forge format, which is known by its state folders, has entrypoints.
     let is_entrypoint = tree.traits().has_states && crate::dialect::open_forge::is_entrypoint(&card.rel);
-    // A tier rule is a file with a coding rule for agents, which they load as they do a note.
+    // A `TierRule` is a coding guideline in a folder such as `~/.claude/architectural-rules`. Agents load it as they do
+    // a note.
     let is_note = matches!(card.kind, Kind::Note | Kind::Record | Kind::TierRule);
     let is_past = matches!(card.status, Status::History | Status::Archived);
     if !is_note || is_past || card.is_recap || is_entrypoint {

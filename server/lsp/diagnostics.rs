@@ -29,16 +29,17 @@ impl Subscriber for Session {
                 let is_forced = is_reply && self.documents.contains_key(&path);
                 self.publish(&path, self.diagnostics(&path, &text, findings), is_forced);
             }
-            Update::NotMemory(path) => self.publish(&path, Vec::new(), false),
+            Update::NotMemory(path) => self.publish(&path, Vec::new(), /* is_forced */ false),
             Update::Renamed { from, to } => {
                 if let Some(open) = self.documents.remove(&from) {
                     self.documents.insert(to, open);
                 }
             }
+            // After a reload, the diagnostics of files that are no longer memory are cleared.
             Update::Reloaded => {
                 let gone = self.published.keys().filter(|path| self.live.workspace.find(path).is_none());
                 for path in gone.cloned().collect::<Vec<_>>() {
-                    self.publish(&path, Vec::new(), false);
+                    self.publish(&path, Vec::new(), /* is_forced */ false);
                 }
             }
             // Hints and lenses show only in open documents, so with none there is nothing to refresh.
@@ -61,6 +62,7 @@ impl Session {
         findings.iter().for_each(|finding| *totals.entry(finding.rule.name).or_default() += 1);
         findings.retain_mut(|finding| {
             let count = *counts.entry(finding.rule.name).and_modify(|count| *count += 1).or_insert(1);
+            // The first finding past the limit is kept, and its message counts the rest.
             if count == MAX_PER_RULE + 1 {
                 let rest = totals.get(finding.rule.name).map_or(0, |total| total - MAX_PER_RULE);
                 finding.message = public!("{} more of these from here on are not shown.", with_commas(rest));

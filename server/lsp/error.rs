@@ -35,6 +35,7 @@ impl From<crate::write::Error> for LspError {
 
 impl From<LspError> for jsonrpc::Error {
     fn from(failure: LspError) -> Self {
+        // LSP's code for a request that was valid, but could not be carried out.
         const REQUEST_FAILED: i64 = -32803;
         let message = format!("memls: {}", PublicText::from_outside(failure).escaped()).into();
         Self { code: ErrorCode::ServerError(REQUEST_FAILED), message, data: None }

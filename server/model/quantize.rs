@@ -37,6 +37,7 @@ impl RoundedState {
     pub fn multiply(&self, kernel: &Kernel, weights: &[f32], bias: &[f32], output: &mut [f32]) -> GemmResult {
         let (rows, columns) = (bias.len(), weights.len() / bias.len());
         // Older processors sum pairs of products in 16 bits, which leaves 7 for a weight.
+        // So the byte that stands for zero, in the middle of the range, is 64 there and 128 elsewhere.
         let zero = if kernel.may_saturate() { 64 } else { 128 };
         let mut bytes = vec![0; weights.len()];
         let row_scales = RoundRows { weights, columns, zero, bytes: &mut bytes }.dispatch();
@@ -80,6 +81,7 @@ impl SimdOp for RoundColumns<'_> {
         }
         // One step of the 255 is spare, so that rounding cannot overflow.
         let factors: Vec<f32> = lows.iter().zip(&highs).map(|(low, high)| 254.0 / (high - low)).collect();
+        // Each column's zero is chosen so that its lowest number lands at -128, the lowest byte.
         let zeros: Vec<i8> =
             lows.iter().zip(&factors).map(|(low, factor)| (-128.0 - low * factor).ceil() as i8).collect();
         for (bytes, row) in bytes.chunks_mut(columns).zip(state.chunks(columns)) {

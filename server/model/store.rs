@@ -49,12 +49,14 @@ pub fn fetch(
     progress: &dyn Progress,
 ) -> Result<(ModelFiles, bool), ModelError> {
     let folder = choice.folder(environment)?;
+    // A model is named either on the hub (Hugging Face) or by a folder of the user's own, which is only tried out.
     let Choice::Hub(name) = choice else { return Ok((working_model(&folder)?, false)) };
     let models = LockedFolder::lock(&models_folder(environment)?)?;
     if let Ok(files) = working_model(&folder) {
         return Ok((files, false));
     }
     download(name, &models.unfinished, progress)?;
+    // A broken copy may be in the way.
     delete(&folder)?;
     fs::rename(&models.unfinished, &folder)
         .map_err(|error| ModelError::Unwritable { path: folder.clone(), error })?;

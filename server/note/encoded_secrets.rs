@@ -31,6 +31,8 @@ fn in_value(note: &Note, key: &str, value: &Scalar, scanner: &Scanner) -> Vec<Se
     let decoded = scanner.scan(&entry);
     let Some(first) = decoded.first() else { return Vec::new() };
     let written = note.slice(value.span);
+    // `placed` collects the secrets whose place in the written text is known. It starts with those that the scan of the
+    // whole note found in this value.
     let from = note.secrets.partition_point(|secret| secret.span.end() <= value.span.start());
     let known = note.secrets.iter().skip(from).take_while(|secret| secret.span.start() < value.span.end());
     let mut placed: Vec<Secret> = known.cloned().collect();

@@ -15,7 +15,7 @@ pub enum Form {
     Wiki,
     /// `mem:name`, as the Serena toolkit links its memories.
     Mem,
-    /// A front-matter value.
+    /// A front-matter value, as in `supersedes: old.md`.
     Value,
     /// `ADR-007`, in a decision record.
     Number,
@@ -26,6 +26,7 @@ pub enum Form {
 /// What a link says about the note that it leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// An ordinary link, which states no relation.
     Plain,
     Supersedes,
     SupersededBy,
@@ -82,6 +83,7 @@ impl Link {
         let (path, fragment) = match target.split_once('#') {
             // A name such as `PR #12` holds no fragment.
             Some((path, fragment)) if !path.ends_with(' ') => (path, fragment),
+            // With no fragment, an empty slice at the end of the target gives its position.
             _ => (target, target.after(target.len())),
         };
         // A query, as in `a.md?plain=1`, is no part of the file's name.
@@ -95,6 +97,7 @@ impl Link {
     pub fn target<'a>(&self, note: &'a Note) -> Target<'a> {
         let written = note.slice(self.path);
         let text = match self.form {
+            // Only `\_` or `\(` shows that backslashes are escapes. Any other is left as it is written.
             Form::Path if written.contains('\\') && (written.contains("\\_") || written.contains("\\(")) => {
                 let unescaped = written.replace("\\_", "_").replace("\\(", "(").replace("\\)", ")");
                 percent_decoded(&unescaped).into_owned().into()

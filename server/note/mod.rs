@@ -70,7 +70,7 @@ pub use wording::{counted, list_some, with_commas};
 pub struct Note {
     pub path: PathBuf,
     pub text: Arc<String>,
-    /// What a host reads it for. A note of a memory tree has none.
+    /// What a host reads it for, such as instructions or a skill. An ordinary note of a memory folder has none.
     pub purpose: Option<Purpose>,
     /// Why the file was not read.
     pub skipped: Option<ReadError>,
@@ -115,7 +115,7 @@ impl Note {
             Ok(front) => note.read_text(front.unwrap_or_default(), scanner),
             Err(reason) => {
                 note.skipped = Some(reason);
-                // A limit is no way to get a secret past the checks.
+                // The text is still scanned, so that a file which is too large to parse cannot hide a secret.
                 note.secrets = scanner.scan(&note.text).into();
                 // Unread text may be anything, so none of it is shown.
                 note.private = [Span::new(0, note.text.len())].into();
@@ -123,7 +123,8 @@ impl Note {
                 note.card.status = Status::shown_by(&note);
             }
         }
-        // The note's kind now says this, and a record is treated the same however it was recognised.
+        // `Purpose::Record` only served to give the note `Kind::Record`. It is cleared, so that a record is treated the
+        // same however it was recognised.
         note.purpose.take_if(|purpose| *purpose == Purpose::Record);
         note
     }
@@ -133,7 +134,7 @@ impl Note {
         Self::read("text.md".into(), "text.md", Ok(Arc::new(text.to_owned())), scanner)
     }
 
-    /// Returns all the text that may go into a name or an index.
+    /// Returns the whole text with its secrets redacted and its private parts left out.
     pub fn public_text(&self) -> PublicText {
         Mask::of(self).public(Span::new(0, self.text.len()))
     }
@@ -208,6 +209,7 @@ impl Note {
         let is_comment = |line: &Line| span_at(&self.markdown.comments, line.start + line.indent()).is_some();
         let first = lines(&self.text).find(|line| !line.is_blank() && !is_comment(line));
         let first = first.unwrap_or_else(|| line_at(&self.text, 0)).span();
+        // If that line is a heading, only its title is marked, without the `#`.
         let title = self.markdown.headings.first().map(|heading| heading.title);
         title.filter(|title| first.covers(*title)).unwrap_or(first)
     }

@@ -30,6 +30,7 @@ impl RecordCard {
         let field = |label| labelled_value(note, label).map(public).unwrap_or_default();
         let front_title = note.value("title").map(|title| mask.public_value(&title));
         let parts = heading_parts(note);
+        // `parts` is `None` if the first heading is a section such as `## Status`, which is no title.
         let heading =
             note.markdown.headings.first().filter(|_| parts.is_some()).map(|heading| public(heading.title));
         let listed_tags = PublicText::join(note.list("tags").iter().map(|tag| mask.public_value(tag)), ", ");
@@ -48,6 +49,7 @@ impl RecordCard {
     /// "Partly superseded by ADR-6". "Superceded" is a common misspelling.
     pub fn says_superseded(&self) -> bool {
         let status = self.status.to_lowercase();
+        // memls keeps the earlier status in brackets when it supersedes a record: `Superseded by 6 (was Accepted)`.
         let current = status.split("(was").next().unwrap_or_default();
         (current.contains("superseded") || current.contains("superceded"))
             && !is_partial(current.split(" by ").next().unwrap_or_default())
@@ -55,7 +57,8 @@ impl RecordCard {
 }
 
 /// Returns the status without emphasis or a tick box, and with each link as its text. `[x] **Superseded** by
-/// [6](0006.md)` gives `Superseded by 6`. Braces are left over from MADR's template, as in `{accepted}`.
+/// [6](0006.md)` gives `Superseded by 6`. Braces, as in `{accepted}`, are left over from the template of MADR, a
+/// common format for records.
 fn plain_status(status: &str) -> String {
     let mut parts = status.trim_start_matches("[x] ").split("](");
     let mut text = parts.next().unwrap_or_default().to_owned();

@@ -23,7 +23,8 @@ const DECISION_STATES: &str =
 pub enum RecordLikelihood {
     /// It is a review, a note or an essay.
     NotARecord,
-    /// It may be a record, or be about the record of its number. Its folder decides.
+    /// It may be a record, or be about the record of its number. The `malformed-adr` rule then decides by the other
+    /// files of its folder.
     Doubtful,
     /// Nothing speaks against it, but it has neither a status nor a record's sections.
     #[default]
@@ -40,39 +41,44 @@ impl RecordLikelihood {
         let heading = first_heading(note);
         let status = labelled_value(note, "Status").map(|span| note.slice(span));
         let has_sections = has_usual_sections(note);
-        let has_shape = status.is_some() || has_sections;
+        let has_status_or_sections = status.is_some() || has_sections;
         let is_labelled = has_label_in_heading(note);
-        let is_prefixed = prefixed_digits(name).is_some();
+        // The file is named like `ADR-007-queues.md`, rather than `0007-queues.md`.
+        let has_adr_prefix = prefixed_digits(name).is_some();
         // The heading talks about a record, as `Security review of ADR-7` does.
-        let is_cited = !is_labelled && cites_a_record(heading);
+        let heading_cites_record = !is_labelled && cites_a_record(heading);
 
         // The chapters of a guide are numbered `01-overview.md`, while logs use three digits or more.
-        let is_chapter = !is_prefixed && digits_of(name).is_some_and(|digits| digits.len() < 3);
-        if is_chapter && !has_shape && !is_labelled {
+        let is_chapter = !has_adr_prefix && digits_of(name).is_some_and(|digits| digits.len() < 3);
+        if is_chapter && !has_status_or_sections && !is_labelled {
             return Self::NotARecord;
         }
-        let is_decided = status.is_some_and(|status| {
+        // The status is one that a decision has, even if that is only "Proposed" or "Draft".
+        let has_decision_status = status.is_some_and(|status| {
             plain_words(status).next().is_some_and(|first| is_one_of(first, DECISION_STATES))
         });
-        let is_whole = is_decided && has_sections && !is_cited;
+        let has_all_signs = has_decision_status && has_sections && !heading_cites_record;
         // `reviews/ADR-007-queues.md` is a review, unless it has everything that a record has.
-        if is_prefixed && !is_whole && has_word(name_of(parent_of(&note.path)), PLAIN_COMMENTARY) {
+        if has_adr_prefix && !has_all_signs && has_word(name_of(parent_of(&note.path)), PLAIN_COMMENTARY) {
             return Self::NotARecord;
         }
         let is_commentary = has_word(note.card.stem(), COMMENTARY) || has_word(heading, COMMENTARY);
-        let is_about_a_record = is_commentary && is_cited && !(is_decided && has_sections);
+        let is_about_a_record =
+            is_commentary && heading_cites_record && !(has_decision_status && has_sections);
         // `ADR-7 Audit trail` may be a record's own heading, which `Audit of ADR-7` is not.
         let opens_with_number = matches!(heading_parts(note), Some((Some(_), _)));
-        if is_about_a_record && !(opens_with_number && (is_decided || has_sections)) {
+        if is_about_a_record && !(opens_with_number && (has_decision_status || has_sections)) {
             return Self::NotARecord;
         }
-        if !has_sections && is_prefixed && is_titled_as_commentary(note) {
+        if !has_sections && has_adr_prefix && is_titled_as_commentary(note) {
             return Self::NotARecord;
         }
-        let is_doubtful = is_about_a_record || (is_commentary && !has_sections) || (is_cited && !has_shape);
+        let is_doubtful = is_about_a_record
+            || (is_commentary && !has_sections)
+            || (heading_cites_record && !has_status_or_sections);
         if is_doubtful || is_supplement(note) {
             Self::Doubtful
-        } else if has_shape {
+        } else if has_status_or_sections {
             Self::Clear
         } else {
             Self::NameOnly
@@ -97,7 +103,7 @@ fn first_heading(note: &Note) -> &str {
 /// Whether the text names a record by its number.
 fn cites_a_record(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
-    let after_prefix = |at: usize| lower.after(at + 3).trim_start_matches(['-', ' ', '_', '#']);
+    let after_prefix = |at: usize| lower.after(at + "adr".len()).trim_start_matches(['-', ' ', '_', '#']);
     lower.match_indices("adr").any(|(at, _)| after_prefix(at).starts_with(|c: char| c.is_ascii_digit()))
 }
 

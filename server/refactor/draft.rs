@@ -93,6 +93,7 @@ impl Draft {
         for (path, origin) in &self.touched {
             let Some(id) = self.tree.at_path(path) else { continue };
             let text = &self.tree.note(id).text;
+            // A file that a step created is simply created at its last path, even if a later step moved it.
             let Some(old) = &origin.text else {
                 let edits = vec![Edit::insert(0, text.as_str())];
                 files.push(FileChange { path: path.clone(), ..origin.change(edits, FileOutcome::Stays) });

@@ -17,7 +17,7 @@ pub(super) struct Extraction {
     pub opening: String,
     /// Whole lines, in order.
     pub spans: Vec<Span>,
-    /// The line that takes the place of the last of them.
+    /// The line that takes the place of the last of them, and leads the reader to the new file.
     pub pointer: String,
 }
 
@@ -30,6 +30,7 @@ pub(super) fn extract(tree: &Tree, id: NoteId, extractions: &[Extraction]) -> Ch
         let taker = extractions.iter().find(|it| it.spans.iter().any(|span| span.contains(offset)));
         taker.map_or(note.rel(), |it| &it.rel)
     };
+    // This is the file that the heading named by a link's `#fragment` ends up in.
     let heading_home = |source: &Note, link: &Link| {
         note.heading_for(source.slice(link.fragment)).map(|it| home(it.span.start()))
     };
@@ -41,6 +42,7 @@ pub(super) fn extract(tree: &Tree, id: NoteId, extractions: &[Extraction]) -> Ch
     // The note's links to its own headings, such as `[up](#pool)`, break if link and heading end up in different
     // files.
     let own_links = note.links.iter().filter(|link| tree.follow(note, link) == Some(id)).filter_map(|link| {
+        // Left as it is, a link with no path leads to the file that it ends up in, and any other to this note.
         let now_means = if link.path.is_empty() { home(link.span.start()) } else { note.rel() };
         heading_home(note, link).filter(|rel| *rel != now_means).map(|rel| point_at(note, link, rel))
     });
@@ -56,6 +58,8 @@ pub(super) fn extract(tree: &Tree, id: NoteId, extractions: &[Extraction]) -> Ch
                 edit.span = Span::sized(edit.span.start() - span.start(), edit.span.len());
             }
             let lines = apply_edits(note.slice(span), &inside);
+            // The first run of lines follows the opening directly, and a list item continues the list. Anything else
+            // needs a blank line.
             let gap = if index == 0 || after_bullet(&lines).is_some() { "" } else { note.eol() };
             text.extend([gap, &lines, if lines.ends_with(['\n', '\r']) { "" } else { note.eol() }]);
             let ending = if note.slice(span).ends_with(['\n', '\r']) { note.eol() } else { "" };
@@ -96,6 +100,7 @@ fn file_ignore_comments<'a>(note: &'a Note, text: &str) -> Vec<&'a str> {
 
 /// Returns the link and footnote definitions of `note` that `text` uses, directly or not, and lacks.
 fn definitions<'a>(note: &'a Note, text: &str) -> Vec<&'a str> {
+    // Every definition has `]:` after its label.
     if !note.text.contains("]:") {
         return Vec::new();
     }

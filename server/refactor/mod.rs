@@ -1,4 +1,5 @@
-//! Plans changes to memory. Nothing here writes: each plan returns a `Change` or a `Refusal`, and `ops/` carries it out.
+//! Plans changes to memory. Nothing here writes: each plan returns a `Change` or a `Refusal`, and `ops/` carries it
+//! out.
 //!
 //! | Plan | What it does |
 //! |---|---|
@@ -110,6 +111,7 @@ fn free_rel(tree: &Tree, folder: &str, stem: &str, reserved: &[String]) -> Strin
     let named = |count: usize| if count == 1 { format!("{stem}.md") } else { format!("{stem}-{count}.md") };
     let is_free = |name: &String| {
         let rel = join(folder, name);
+        // The name must also differ from those of notes in other folders, or a wiki link to it would be ambiguous.
         !tree.is_taken(&tree.path_of(&rel)) && !reserved.contains(&rel) && tree.alike(name).is_empty()
     };
     join(folder, &(1..).map(named).find(is_free).unwrap_or_default())

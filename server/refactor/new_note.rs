@@ -10,7 +10,8 @@
 //! ```
 //!
 //! That is Claude Code's form. A *typed* note (`docs/formats/capture.md`) also has `kind`, `scope` and `relevance`,
-//! and an Open Forge note has only `description` and `tags`.
+//! and an Open Forge note has only `description` and `tags`. Open Forge keeps its notes in a folder for each *state*,
+//! such as `emerging`, so `dialect.has_states` tests for that dialect.
 
 use super::{in_steps, index, new_entrypoint, new_file, note_at, supersede, without_secrets};
 use crate::change::Change;
@@ -38,8 +39,8 @@ pub struct NewNote {
     pub relevance: Vec<String>,
     /// Makes it an Open Forge note, in this state's folder, such as `emerging`.
     pub state: Option<String>,
-    /// Makes it a tier rule: an architectural rule of the company, the user or the project, each overriding the one
-    /// before.
+    /// Makes it a *tier rule*: a coding guideline for agents. Its tier says whose it is: the company's, the user's or
+    /// the project's, each overriding the one before. Below them all lies `Shipped`, which memls never writes.
     pub tier: Option<Tier>,
     pub body: String,
     /// Whether secrets are redacted. Otherwise a request that has one is refused.
@@ -70,6 +71,8 @@ pub fn new_note(tree: &Tree, request: &NewNote, supersedes: &[NoteId]) -> Plan<(
     let change = in_steps(tree, |draft| {
         draft.apply(new_file(tree, &rel, &text))?;
         let card = draft.tree.card(note_at(&draft.tree, &rel)?).clone();
+        // Some names would make the file an index, an instruction file or the like. `memory.md` is refused too, as it
+        // is `MEMORY.md` on a disk that ignores letter case.
         let is_plain_note = matches!(card.kind, Kind::Note | Kind::TierRule | Kind::SubIndex);
         if !is_plain_note || open_forge::is_entrypoint(&rel) || rel.eq_ignore_ascii_case("memory.md") {
             return Err(Refusal::ReservedName(rel.clone()));
@@ -124,6 +127,8 @@ impl NewNote {
     /// Chooses the path: the one that the name spells, or else the dialect's folder and the name as a slug. At the
     /// root, the type is a prefix, as in `project_pool-size.md`, if most notes have one.
     fn path(&self, tree: &Tree, dialect: &Dialect) -> String {
+        // The folder of a tier rule follows from its scope, and that of an Open Forge note from its state, whatever the
+        // name.
         if self.tier.is_none()
             && !dialect.has_states
             && let Some(rel) = path_in_name(tree, &self.name)
@@ -151,7 +156,7 @@ impl NewNote {
     /// Returns the YAML between the `---` lines.
     fn front_matter(&self, tree: &Tree, dialect: &Dialect) -> String {
         let list = |items: &[String]| items.iter().map(|item| scalar(item)).collect::<Vec<_>>().join(", ");
-        // The lines go under `wrapper` if most notes nest `key`.
+        // If most notes of the tree have `key` nested, as `type` is under `metadata:`, the lines go under `wrapper`.
         let nest_like = |key: &str, wrapper: &str, lines: String| {
             let is_nested = |note: &Note| note.entry(key).is_some_and(|(_, field)| field.parent().is_some());
             let indented: String = lines.lines().map(|line| format!("  {line}\n")).collect();
@@ -160,12 +165,14 @@ impl NewNote {
         let description = format!("description: {}\n", quoted(&self.description));
         if dialect.has_states {
             let status = open_forge::status_tag(self.state.as_deref().unwrap_or_default());
+            // An Open Forge note is tagged `Memory`, and with the tag that stands for its state.
             let mut tags = vec!["Memory".to_owned(), status.to_owned()];
             let scopes = self.scope.iter().map(|scope| public_slug(tree, scope).replace('_', "-"));
             tags.extend(scopes.filter(|tag| open_forge::is_tag(tag)));
             return nest_like("description", "open-forge", format!("{description}tags: [{}]\n", list(&tags)));
         }
-        // Two of these keys make a typed note, which then needs them all.
+        // A note with any two of `kind`, `scope` and `relevance` is read as a typed one, so it gets defaults for the
+        // rest.
         let given = [self.kind.is_some(), !self.scope.is_empty(), !self.relevance.is_empty()];
         let is_typed = dialect.has_key("relevance") || given.iter().filter(|it| **it).count() >= 2;
         let mut keys = format!("type: {}\n", scalar(&self.note_type));
@@ -187,6 +194,7 @@ impl NewNote {
             keys += "relevance: on-demand\n";
         }
         if let Some(tier) = self.tier {
+            // A tier rule names its tier under `origin`.
             keys += &format!("origin: {}\n", tier.name());
         }
         format!("name: {}\n{description}{}", scalar(&self.name), nest_like("type", "metadata", keys))
@@ -208,7 +216,7 @@ fn path_in_name(tree: &Tree, name: &str) -> Option<String> {
     }
     let rel = join(folders, &format!("{stem}.md"));
     let path = tree.path_of(&rel);
-    // A note behind a link, or in a folder that memls skips, would not be in this tree.
+    // A note behind a link, or in a folder that ignore files or the settings exclude, would not be in this tree.
     let mut below_root = path.ancestors().take_while(|it| *it != tree.root);
     if !below_root.any(|it| tree.disk.is_link(it)) && !tree.layout.is_left_out(&path) {
         Some(rel)

@@ -33,6 +33,7 @@ fn label<'a>(note: &'a Note, link: &Link) -> Option<&'a str> {
         _ if note.front.span.covers(link.span) => None,
         Form::Path => Some(written.strip_prefix('[')?.rsplit_once("](")?.0),
         Form::Wiki => written.strip_prefix("[[")?.strip_suffix("]]")?.rsplit('|').next(),
+        // `mem:pool`, as the Serena toolkit writes a link, shows just the name.
         Form::Mem => Some(note.slice(link.path)),
         _ => None,
     }
@@ -54,8 +55,10 @@ fn point_at(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Path) -> Op
         Form::Wiki if is_in_front => {
             Some(replace_link_name(note, link, without_extension(&value_for(tree, to)?)))
         }
+        // These are `supersedes: old.md` in front matter, and `ADR-007` in a decision record.
         Form::Value | Form::Number => Some(replace_link_name(note, link, &value_for(tree, to)?)),
-        // A name is looked up in one tree only, so it becomes a path.
+        // A name, as in `[[pool]]` or `mem:pool`, is looked up in one tree only, so it becomes a Markdown link. Inside
+        // code, where that would not be read as a link, it becomes the bare path.
         _ => {
             let path = destination(&link_for(tree, from, to)?);
             if note.markdown.in_code(link.span.start()) {
@@ -77,8 +80,8 @@ fn point_or_describe(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Pa
     edit.ok_or_else(|| Refusal::NeedsMachinePath(note.rel().into(), name_of(to).into()))
 }
 
-/// Returns the text of `note`, of the tree `old_tree`, as it must read in the file `place` of `tree`. Only the links that
-/// `is_wanted` picks are rewritten.
+/// Returns the text of `note`, of the tree `old_tree`, as it must read in the file `place` of `tree`. Only the links
+/// that `is_wanted` picks are rewritten.
 pub fn text_relinked_for(
     old_tree: &Tree,
     note: &Note,
@@ -88,6 +91,8 @@ pub fn text_relinked_for(
 ) -> Plan<String> {
     let rel = tree.rel_of(place).unwrap_or_default();
     let mut edits = Vec::new();
+    // An `@path` that imports a Markdown file is rewritten too, unless it starts at the home folder or the root, and so
+    // works from anywhere.
     let mut imports = links::imports(note);
     imports
         .retain(|link| is_markdown(note.slice(link.path)) && !note.slice(link.path).starts_with(['~', '/']));
@@ -123,6 +128,8 @@ pub(super) fn redirect(
     for original in workspace.trees() {
         let tree = drafts.current(original);
         let mut change = Change::default();
+        // The candidates are the notes that refer to the file by its file name or, in its own tree, by any other name
+        // that it has.
         let by_name = tree.at_path(old).map(|id| tree.referrers_of_any(&[id])).unwrap_or_default();
         let sources: BTreeSet<_> = tree.naming(name_of(old)).iter().copied().chain(by_name).collect();
         for source in sources.into_iter().map(|id| tree.note(id)) {

@@ -35,6 +35,7 @@ pub(super) fn append(tree: &Tree, rel: &str, heading: Option<&str>, lines: &str)
         Some(section) => Edit::below(&note.text, section.trimmed(&note.text).end(), lines),
         None => Edit::append(&note.text, &titled, needs_blank_line),
     };
+    // In a note that is otherwise public, the lines would land inside a `<private>` block and become private.
     if !note.card.is_private && note.is_private_at(Span::at(edit.span.start())) {
         return Err(Refusal::IntoPrivateBlock(rel.into()));
     }
@@ -88,6 +89,8 @@ fn deliver(draft: &mut Draft, queue: &Note, correction: &Correction, routing: &R
         return Err(Refusal::HiddenQueueLine);
     }
     let words = queue.slice(correction.text);
+    // `is_friction` is set if the queue marks the line as `friction`, something that got in the way, and not as a
+    // `correction`.
     let category = route.category(words, correction.is_friction);
     let said = escape::inline(&format!("{words} {}", origin(queue, correction)));
     let entry = format!("- {said}\n<!-- @category: {category} -->");
@@ -98,11 +101,13 @@ fn deliver(draft: &mut Draft, queue: &Note, correction: &Correction, routing: &R
     // If the correction goes on over more lines, its `| ref: …` is still among the words. The title leaves that
     // out.
     let title = words.split_once("| ref:").map_or(words, |(quoted, _)| quoted.trim().trim_matches('"'));
+    // The record gets only a title here. The correction is added to it in the next step.
     let rel = new_record::create_in(draft, &shorten(title, MAX_TITLE_LEN), &[], None)?;
     draft.step(|tree| {
         let record = tree.note(note_at(tree, &rel)?);
         let has_heading = |title: &&str| record.markdown.heading_named(&record.text, title).is_some();
-        // The new record copies the layout of its log, and the MADR template calls this section "Decision Outcome".
+        // The new record copies the layout of its log, and one common template (MADR) calls this section
+        // "Decision Outcome".
         let heading = ["Decision", "Decision Outcome"].into_iter().find(has_heading).unwrap_or("Decision");
         append(tree, &rel, Some(heading), &format!("\n{entry}"))
     })

@@ -24,7 +24,8 @@ Twenty.
 
 fn check(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
-    // An archive index may repeat itself, since no host loads it.
+    // Only `MEMORY.md` and other hand-kept lists of current notes are checked. An archive index may repeat itself,
+    // since no host loads it.
     if !index::is_live_list(&note.card) {
         return;
     }
@@ -33,6 +34,7 @@ fn check(cx: &mut Check) {
     for entry in claude::entries(note) {
         let Some(id) = tree.follow(note, entry.link) else { continue };
         let first = *first_entries.entry((id, note.slice(entry.link.fragment))).or_insert(entry);
+        // This entry is the first one itself, or stands on the same line.
         if first.line.start == entry.line.start {
             continue;
         }

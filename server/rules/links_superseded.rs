@@ -30,7 +30,7 @@ Every Tuesday.
 fn check(cx: &mut Check) {
     let Check { tree, note, id, .. } = *cx;
     let is_generated = note.card.kind == Kind::RecordIndex || open_forge::is_entrypoint(note.rel());
-    // History may link to anything, and a generated list names every record.
+    // A note about the past may link to anything, and a generated list names every record.
     if !note.card.status.is_current() || is_generated {
         return;
     }
@@ -40,6 +40,7 @@ fn check(cx: &mut Check) {
     // A paired link is a relation such as `supersedes`, which is meant to name the old note.
     for link in note.links.iter().filter(|link| !link.role.is_paired()) {
         let Some(old) = tree.follow(note, link) else { continue };
+        // Most notes name no successor, and then there is no chain to follow.
         if tree.card(old).targets(Role::SupersededBy).next().is_none() {
             continue;
         }

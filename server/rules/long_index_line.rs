@@ -44,10 +44,12 @@ fn check(cx: &mut Check) {
     };
     let mask = LazyCell::new(|| mask_of(tree, note));
     let entries = LazyCell::new(|| claude::entries(note).collect::<Vec<_>>());
+    // The length in bytes is tested first, as it is free and rules out most lines.
     for text in texts.into_iter().filter(|text| text.len() > max_chars && text.chars().count() > max_chars) {
         let size = public!("This {} has {} characters, over {}", what, text.chars().count(), max_chars);
         let message = public!("{}, and crowds out other entries. Move the detail into a note.", size);
         let span = note.span_of(text);
+        // This is the first entry that does not end before the long text does.
         let entry = entries.get(entries.partition_point(|entry| entry.line.end() < span.end()));
         // There is a fix only if the line is an entry, and shortening it would bring it within the limit.
         let shortening = entry
@@ -85,7 +87,8 @@ mod tests {
         let summary = format!("Never raise the pool above twenty connections. {}", "And `why`. ".repeat(30));
         let files = format!(
             "//- .claude/memory/MEMORY.md\n{}- [Pool](pool.md) — {}\n\
-             // < hint: This line has 396 characters, over 300, and crowds out other entries. Move the detail into a note.\n\
+             // < hint: This line has 396 characters, over 300, and crowds out other entries. Move the detail into a
+             // note.\n\
              //- .claude/memory/pool.md\nTwenty.\n",
             "- fact\n".repeat(180),
             summary.trim()
@@ -100,7 +103,8 @@ mod tests {
             &RULE,
             &format!(
                 "//- .claude/memory/MEMORY.md\n{}- {}\n\
-                 // < hint: This line has 301 characters, over 300, and crowds out other entries. Move the detail into a note.\n",
+                 // < hint: This line has 301 characters, over 300, and crowds out other entries. Move the detail into a
+                 // note.\n",
                 "- fact\n".repeat(180),
                 "a".repeat(299)
             ),

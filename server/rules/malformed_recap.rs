@@ -9,6 +9,7 @@ pub static RULE: Rule = Rule {
     name: "malformed-recap",
     severity: Severity::Warning,
     applies: Applies::Dialects(|dialect| *dialect == capture::DIALECT),
+    // Its safe fix overwrites a misspelt type. Without this, a safe fix that drops a word is held back.
     fix_replaces_words: true,
     summary: "A session recap whose file name, `type` or `date` is off.",
     details: "Recaps are found by their place, `sessions/YYYY-MM-DD-slug.md`, and by `type: \

@@ -70,6 +70,7 @@ fn check(cx: &mut Check) {
     for link in note.relations(Role::SupersededBy) {
         let Some(new) = tree.follow(note, link) else { continue };
         let card = tree.card(new);
+        // The last test finds a cycle, which is left to `supersedes-cycle`.
         if !can_hold_relations(card)
             || related(tree, card, Role::Supersedes).contains(&id)
             || descends_from(tree, id, new)
@@ -82,6 +83,7 @@ fn check(cx: &mut Check) {
             "{} does not say that it supersedes this note, so the trail runs one way. Add supersedes to it.",
             card
         );
+        // A choice is offered only in the editor, so no bulk fix edits a private note.
         let safety = if card.is_private { Safety::Choice } else { Safety::Safe };
         cx.report(link.span, message).severity(Severity::Warning).fix(fix.rated(safety));
     }
@@ -121,6 +123,7 @@ fn report<'a>(
     let names_another = retired.targets(Role::SupersededBy).next().is_some();
     let claimants = named_by(tree, old, Role::Supersedes);
     let is_contested = names_another || claimants.len() > 1;
+    // `is_personal` means that its type is `feedback` or `user`.
     let is_of_another_sort = (is_decision(retired) && !is_decision(successor))
         || (retired.is_personal() && retired.note_type != successor.note_type);
     let safety = if is_contested || retired.is_private || successor.is_private {
@@ -144,7 +147,9 @@ fn report<'a>(
     };
     let title = public!("Add superseded_by to {}", retired);
     let fix = Fix::planned(title, move |tree| Ok(back_pointer(tree, old, new)));
-    // The note may have been split, or its successors may be rivals. Either way it is no longer in force.
+    // If several notes claim to replace it, one more fix names them all. The note may have been split, or its
+    // successors may be rivals, but either way it is no longer in force. That fix is not offered for a decision record,
+    // or if it would involve a private note or close a cycle.
     let can_name_all = is_contested
         && !names_another
         && retired.kind != Kind::Record
@@ -163,7 +168,8 @@ mod tests {
     use super::*;
 
     const NEW: &str = "//- memory/new.md\n---\ntype: project\nsupersedes: old\n\
-         //          ^^^ error: old.md does not say that this supersedes it, so it is still followed. Add superseded_by to it.\n\
+         //          ^^^ error: old.md does not say that this supersedes it, so it is still followed. Add superseded_by
+         // to it.\n\
          ---\n";
 
     #[test]
@@ -172,7 +178,8 @@ mod tests {
             &RULE,
             &format!(
                 "{NEW}//- memory/old.md crlf\n---\nname: old\n\
-                 // < error: new.md supersedes this note, but this does not say so and is still followed. Add superseded_by.\n\
+                 // < error: new.md supersedes this note, but this does not say so and is still followed. Add
+                 // superseded_by.\n\
                  metadata:\n  type: project\n---\n"
             ),
             Safety::Safe,
@@ -182,7 +189,8 @@ mod tests {
             &RULE,
             &format!(
                 "{NEW}//- memory/old.md\nDaily.\n\
-                // < error: new.md supersedes this note, but this does not say so and is still followed. Add superseded_by.\n"
+                // < error: new.md supersedes this note, but this does not say so and is still followed. Add
+                // superseded_by.\n"
             ),
             Safety::Safe,
             "---\nsuperseded_by: new.md\n---\nDaily.",
@@ -195,7 +203,8 @@ mod tests {
             &RULE,
             &format!(
                 "{NEW}//- memory/old.md\n---\n\
-                // < error: new.md supersedes this note, but this does not say so and is still followed. Add superseded_by.\n\
+                // < error: new.md supersedes this note, but this does not say so and is still followed. Add
+                // superseded_by.\n\
                 type: feedback\n---\n"
             ),
             Safety::Unsafe,
@@ -208,7 +217,8 @@ mod tests {
             &RULE,
             &format!(
                 "//- memory/new.md\n---\nsupersedes: old\n\
-                // < error: new.md supersedes old.md, which names another successor. Decide which of the two is in force.\n\
+                // < error: new.md supersedes old.md, which names another successor. Decide which of the two is in
+                // force.\n\
                 ---\n{other}"
             ),
             Safety::Choice,
@@ -221,7 +231,8 @@ mod tests {
         check_fix(
             &RULE,
             "//- memory/a.md\n---\nsuperseded_by: b.md\n\
-             // < warning: b.md does not say that it supersedes this note, so the trail runs one way. Add supersedes to it.\n\
+             // < warning: b.md does not say that it supersedes this note, so the trail runs one way. Add supersedes to
+             // it.\n\
              ---\n//- memory/b.md\nB\n",
             Safety::Safe,
             "supersedes: a.md",
@@ -242,7 +253,8 @@ mod tests {
         check_fix(
             &RULE,
             "//- memory/a.md\n---\nsuperseded_by: b.md\n\
-             // < warning: b.md does not say that it supersedes this note, so the trail runs one way. Add supersedes to it.\n\
+             // < warning: b.md does not say that it supersedes this note, so the trail runs one way. Add supersedes to
+             // it.\n\
              ---\n//- memory/b.md\n---\nsupersedes: the plan we made in March, mostly\n---\n",
             Safety::Safe,
             "supersedes: [\"the plan we made in March, mostly\", a.md]",

@@ -11,7 +11,8 @@ pub static RULE: Rule = Rule {
     applies: Applies::EveryFile,
     topic: Topic::Secret,
     needs_only_the_file: true,
-    // A likely sample is only an info, and is no reason to stop a write.
+    // The hook refuses an agent's write that adds a warning or an error of this rule. A likely sample password is only
+    // an info, and passes.
     stops_agents_from: Some(Severity::Warning),
     summary: "A credential in the text.",
     details: "Memory is replayed into every later prompt, and often committed. memls knows the \
@@ -47,6 +48,8 @@ fn check(cx: &mut Check) {
             cx.report(secret.span, message).severity(Severity::Info).fix(fix);
             continue;
         }
+        // All of a file that was skipped, as for its size, is masked as if private. That does not make its secrets less
+        // urgent.
         let (severity, outcome) = if note.skipped.is_none() && note.is_private_at(secret.span) {
             (Severity::Warning, "is private, but still plain text on disk")
         } else {
@@ -85,11 +88,14 @@ mod tests {
     fn redacting_keeps_the_yaml_valid() {
         let files = format!(
             "//- memory/a.md\n---\ndescription: {0}\n\
-             // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and rotate it.\n\
+             // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and
+             // rotate it.\n\
              keys: [{0}, b]\n\
-             // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and rotate it.\n\
+             // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and
+             // rotate it.\n\
              ---\n```\n{0}\n\
-             // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and rotate it.\n\
+             // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and
+             // rotate it.\n\
              ```\n",
             github_token()
         );
@@ -105,7 +111,8 @@ mod tests {
                 "//- .claude/skills/a/SKILL.md\n{code}\n\
                 // < info: This looks like a sample password. If it is a real one, redact it and rotate it.\n```\n\
                 //- .cursor/rules/a.mdc\n{code}\n\
-                // < error: This secret (password-assignment) is replayed into every prompt that loads this file. Redact it, and rotate it.\n```\n"
+                // < error: This secret (password-assignment) is replayed into every prompt that loads this file. Redact
+                // it, and rotate it.\n```\n"
             ),
         );
     }
@@ -116,7 +123,8 @@ mod tests {
             &RULE,
             &format!(
                 "//- memory/a.md\n<private>{}</private>\n\
-                // < warning: This secret (github-token) is private, but still plain text on disk. Redact it, and rotate it.\n",
+                // < warning: This secret (github-token) is private, but still plain text on disk. Redact it, and rotate
+                // it.\n",
                 github_token()
             ),
             Safety::Choice,
@@ -126,7 +134,8 @@ mod tests {
             &RULE,
             &format!(
                 "//- memory/sessions/a.md\n## [1] User\n{}\n\
-                // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and rotate it.\n",
+                // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it,
+                // and rotate it.\n",
                 github_token()
             ),
             Safety::Choice,
@@ -138,7 +147,8 @@ mod tests {
     fn redacting_takes_the_copies_too() {
         let files = format!(
             "//- memory/a.md\nUse {0} there.\npassword: {0}\n\
-             // < error: This secret (password-assignment) is replayed into every prompt that loads this file. Redact it, and rotate it.\n",
+             // < error: This secret (password-assignment) is replayed into every prompt that loads this file. Redact
+             // it, and rotate it.\n",
             crate::secrets::samples::random(12)
         );
         check_fix(&RULE, &files, Safety::Unsafe, "Use <REDACTED:password-assignment> there.");

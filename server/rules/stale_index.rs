@@ -8,6 +8,8 @@ pub static RULE: Rule = Rule {
     name: "stale-index",
     severity: Severity::Warning,
     applies: Applies::Files("adr, open-forge"),
+    // Its safe fix overwrites outdated copies of what the files say. Without this, a safe fix that drops a word is held
+    // back.
     fix_replaces_words: true,
     summary: "A decision log's `INDEX.md` table, or an entrypoint's `## Entries` list, that disagrees \
         with its files.",
@@ -38,6 +40,7 @@ fn check(cx: &mut Check) {
     if stale.is_reordered {
         faults.push("out of order".into());
     }
+    // An index with none of these faults is not reported, even if a rebuild would edit it.
     if faults.is_empty() {
         return;
     }
@@ -45,6 +48,7 @@ fn check(cx: &mut Check) {
     // Words are lost with a line whose file has gone (dropped) or is now private (withdrawn), and where wording that
     // may be the owner's changes (overwritten).
     let safety = match stale.dropped + stale.withdrawn + stale.overwritten {
+        // A choice is offered only in the editor, so no bulk fix changes private text.
         _ if touches_private => Safety::Choice,
         0 => Safety::Safe,
         _ => Safety::Unsafe,
@@ -65,7 +69,8 @@ mod tests {
     #[test]
     fn only_the_cells_that_disagree_change() {
         let index = "//- adr/INDEX.md crlf\n| # | Owner | Status |\n\
-            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the wrong thing. Rebuild it.\n\
+            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the
+            // wrong thing. Rebuild it.\n\
             |---|---|---|\n| [ADR-002](ADR-002-b.md)  | Ops   | Accepted |\n\nFooter\n";
         let rows = "|\r\n| ADR-001 | — | Accepted |\r\n| [ADR-002](ADR-002-b.md)  | Ops   | Proposed |\r\n\r\nFooter";
         check_fix(&RULE, &format!("{RECORDS}{index}"), Safety::Safe, rows);
@@ -77,7 +82,8 @@ mod tests {
             &RULE,
             &format!(
                 "{RECORDS}//- adr/INDEX.md\n| # | Title |\n\
-                 // < warning: The index disagrees with its files (entries: 2 missing, 1 for no file here), so agents look up the wrong thing. Rebuild it.\n\
+                 // < warning: The index disagrees with its files (entries: 2 missing, 1 for no file here), so agents
+                 // look up the wrong thing. Rebuild it.\n\
                  |---|---|\n| ADR-009 | Gone |\n"
             ),
             Safety::Unsafe,
@@ -88,7 +94,8 @@ mod tests {
     #[test]
     fn so_is_overwriting_a_remark() {
         let index = "//- adr/INDEX.md\n| # | Status |\n\
-            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the wrong thing. Rebuild it.\n\
+            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the
+            // wrong thing. Rebuild it.\n\
             |---|---|\n| ADR-001 | Proposed, ask legal |\n";
         check_fix(
             &RULE,
@@ -117,7 +124,8 @@ mod tests {
             local.md
             //- memory/emerging/_emerging.md
             ## Entries
-            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the wrong thing. Rebuild it.
+            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the
+            // wrong thing. Rebuild it.
 
             - [z](z.md) - #Memory - applies to db
             //- memory/emerging/z.md
@@ -143,7 +151,8 @@ mod tests {
             &RULE,
             &format!(
                 "{RECORDS}//- adr/ADR-003-c.md\n# ADR-003: C\n//- adr/INDEX.md\n| # | Title |\n\
-                 // < warning: The index disagrees with its files (entries: out of order), so agents look up the wrong thing. Rebuild it.\n\
+                 // < warning: The index disagrees with its files (entries: out of order), so agents look up the wrong
+                 // thing. Rebuild it.\n\
                  |---|---|\n| ADR-002 | B |\n| ADR-003 | C |\n| ADR-001 | A \\| B |\n"
             ),
         );
@@ -152,7 +161,8 @@ mod tests {
     #[test]
     fn rewording_a_title_is_unsafe() {
         let index = "//- adr/INDEX.md\n| # | Title |\n\
-            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the wrong thing. Rebuild it.\n\
+            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the
+            // wrong thing. Rebuild it.\n\
             |---|---|\n| ADR-002 | All but billing |\n";
         check_fix(&RULE, &format!("{RECORDS}{index}"), Safety::Unsafe, "| B (was All but billing) |");
     }
@@ -165,7 +175,8 @@ mod tests {
             &RULE,
             &format!(
                 "//- memory/emerging/_emerging.md\n## Entries\n\
-                 // < warning: The index disagrees with its files (entries: 1 out of date), so agents look up the wrong thing. Rebuild it.\n\
+                 // < warning: The index disagrees with its files (entries: 1 out of date), so agents look up the wrong
+                 // thing. Rebuild it.\n\
                  \n- [Before any migration](z.md)\n{own}//- memory/crystallized/rule.md\n\
                  //- memory/emerging/z.md\n---\ndescription: Zed\ntags: [Memory]\n---\n"
             ),

@@ -50,7 +50,8 @@ fn check(cx: &mut Check) {
             continue;
         };
         let Some(new) = successors(tree, old).pop() else {
-            // If the successor that it names is missing, the line is all there is.
+            // No successor was found. A note that is retired names none, so its line can simply go. If it names one
+            // that is missing, the line is the only trace of the subject, and stays.
             if tree.card(old).is_retired() {
                 let fix =
                     Fix::planned("Remove the line", move |tree| Ok(index::replace_entries(tree, old, None)));
@@ -62,6 +63,7 @@ fn check(cx: &mut Check) {
             }
             continue;
         };
+        // Unlike `replace_entries`, this also moves the words that only the line had to the end of the old note.
         let fix = Fix::planned("Replace the line with the successor's", move |tree| {
             Ok(index::retire_entries(tree, old, new))
         });
@@ -82,6 +84,7 @@ fn check_instructions(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
     let links = note.links.iter().filter(|link| matches!(link.form, Form::Path | Form::Import));
     let mut cited: Vec<_> = links.map(|link| (link.span, link.target(note).text)).collect();
+    // A path that is one word of a command, as in `cat docs/old.md`, is not taken for a citation.
     for mention in path_mentions(note).filter(|mention| !mention.is_in_command) {
         // A link's text often repeats its path.
         if note.link_at(mention.span.start()).is_none() {
@@ -128,6 +131,7 @@ fn superseded_note(tree: &Tree, path: &Path) -> Option<Note> {
         return None;
     }
     let note = Note::read(path.to_owned(), name_of(path), Ok(text), &tree.settings.scanner);
+    // A template's status is only a placeholder.
     if note.card.says_superseded() && !note.card.is_template() { Some(note) } else { None }
 }
 
@@ -144,7 +148,8 @@ mod tests {
             &RULE,
             &format!(
                 "//- .claude/memory/MEMORY.md\n- [Old](old.md)\n\
-                // < warning: This note is superseded by new.md, but its line is still loaded in every session. Remove it.\n\
+                // < warning: This note is superseded by new.md, but its line is still loaded in every session. Remove
+                // it.\n\
                 - z\n{NOTES}"
             ),
             Safety::Unsafe,
@@ -154,7 +159,8 @@ mod tests {
             &RULE,
             &format!(
                 "//- .claude/memory/MEMORY.md\n- a\n- [[old]]\n\
-                // < warning: This note is superseded by new.md, but its line is still loaded in every session. Remove it.\n\
+                // < warning: This note is superseded by new.md, but its line is still loaded in every session. Remove
+                // it.\n\
                 - [[new]]\n{NOTES}"
             ),
             Safety::Unsafe,

@@ -73,11 +73,12 @@ impl Secret {
     pub fn fingerprint(&self, text: &str) -> Option<String> {
         const MIN_GENERATED_BYTES: usize = 16;
         let value = self.span.of(text);
-        // Base64 makes any password look random.
+        // A `basic-auth` value is a user and password in Base64, which makes any password look random.
         if self.name == "basic-auth" || value.len() < MIN_GENERATED_BYTES {
             return None;
         }
         let is_token_text = value.bytes().all(|b| b.is_ascii_alphanumeric() || b"+/=_-.~".contains(&b));
+        // A kind that `PATTERNS` lists has a shape of its own, so it is taken to come from a service.
         let is_issued = PATTERNS.iter().any(|pattern| pattern.name == self.name);
         let is_generated = is_issued || (is_token_text && placeholders::looks_random(value));
         if !is_generated {
@@ -139,6 +140,7 @@ impl Scanner {
 
     /// Replaces each secret in `text` with its placeholder, and repeats that until nothing matches.
     pub fn redact(&self, text: &str) -> String {
+        // The limit ends the loop even if some pattern should go on matching.
         const MAX_PASSES: usize = 8;
         let mut text = text.to_owned();
         for _ in 0..MAX_PASSES {
@@ -150,6 +152,7 @@ impl Scanner {
                 redacted.extend([Span::new(done, secret.span.start()).of(&text), &secret.placeholder()]);
                 done = secret.span.end();
             }
+            // `done` is the end of the last secret that was replaced, so 0 means that this pass found none.
             if done == 0 {
                 break;
             }

@@ -43,6 +43,7 @@ pub fn is_password(value: &str, is_quoted: bool) -> bool {
     };
     let joiners = ['-', '.', '/', '_', ','];
     let is_joined = value.contains(joiners) && value.split(joiners).all(is_word);
+    // Joined words are a phrase only if nothing else suggests a password: no quotes, no capitals and no random look.
     let is_phrase = is_joined && !is_quoted && lower == value && !looks_random(value);
     let is_scrambled = value.len() >= MIN_GENERATED_LEN && looks_random(value);
     let is_mixed = has_letter && (has_digit || has_symbol || is_scrambled);

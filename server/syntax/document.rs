@@ -158,6 +158,7 @@ impl SyntaxTree<'_> {
         let Some(query) = query.as_ref() else { return Vec::new() };
         let mut cursor = QueryCursor::new();
         if let Some(offset) = at {
+            // A byte on each side is included, so that a block which only touches the offset matches too.
             cursor.set_byte_range(offset.saturating_sub(1)..offset + 1);
         }
         let matches = cursor.matches(query, self.tree.root_node(), self.text.as_bytes());

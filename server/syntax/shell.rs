@@ -51,7 +51,7 @@ pub fn commands(script: &str, known: &[(&str, String)]) -> Vec<SimpleCommand> {
         variables,
         deadline: Instant::now() + PARSE_TIMEOUT,
     };
-    reader.read_script(script, 0);
+    reader.read_script(script, /* depth */ 0);
     reader.commands
 }
 
@@ -206,6 +206,7 @@ impl Reader {
                 let Some(path) = redirect.child_by_field_name("destination") else { return };
                 let path = self.word(path, script);
                 let descriptor = redirect.child_by_field_name("descriptor").map(|it| text_of(it, script));
+                // The operator, such as `>>`, is the one part that the grammar gives no name.
                 let operator = parts.iter().find(|part| !part.is_named()).map_or("", |part| part.kind());
                 // Only standard input (0) and output (1) matter, so `2> log` is ignored.
                 match (descriptor, operator) {
@@ -255,10 +256,12 @@ impl Reader {
 
     /// Returns the inside of `"…"`, with its escapes decoded and its known variables filled in.
     fn double_quoted(&self, node: Node, script: &str) -> String {
+        // Within double quotes, a backslash escapes only these characters.
         let plain = |from: usize, to: usize| {
             without_escapes(script.get(from..to).unwrap_or_default(), |c| "$`\"\\\n".contains(c))
         };
         let mut word = String::new();
+        // The text starts after the opening quote, and ends before the closing one.
         let mut done = node.start_byte() + 1;
         for part in
             children(node).into_iter().filter(|it| matches!(it.kind(), "simple_expansion" | "expansion"))

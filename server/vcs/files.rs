@@ -31,16 +31,19 @@ pub(super) struct Step {
     pub from: String,
     /// `None` for a deletion.
     pub to: Option<String>,
+    /// The commit's short id.
     pub commit: String,
 }
 
 /// What became of a path that HEAD does not have.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PathChange<'a> {
+    /// The path that was asked about.
     pub from: &'a str,
     /// Its path at HEAD, after every move. `None` if it was deleted.
     pub to: Option<&'a str>,
-    /// The last path from which it was moved or deleted. All earlier paths of one file have the same.
+    /// The path from which it was last moved, or at which it was deleted. After `a` → `b` → `c`, this is `b` for both
+    /// `a` and `b`, which shows that they are one file.
     pub last: &'a str,
     /// The short id of the commit that moved it there, or deleted it.
     pub commit: &'a str,

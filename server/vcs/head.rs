@@ -12,6 +12,8 @@ use crate::disk::Disk;
 /// asks runs again when HEAD changes. With git's `reftable` format the text is no id, but it still changes whenever
 /// HEAD does.
 pub fn head(disk: &Disk, checkout: &Path) -> Option<String> {
+    // A linked worktree has its own `HEAD`, but shares the branches with the main checkout. Elsewhere these are one
+    // folder.
     let own = git_folder(disk, checkout);
     let shared = shared_folder(disk, checkout);
     let text = disk.text(&own.join("HEAD"))?;
@@ -42,6 +44,7 @@ pub fn head_folders(disk: &Disk, checkout: &Path) -> Vec<PathBuf> {
     let text = disk.text(&own.join("HEAD")).unwrap_or_default();
     let branch = shared.join(text.strip_prefix("ref:").unwrap_or_default().trim());
     let mut folders = vec![own.join("reftable"), shared.join("reftable"), own];
+    // For the branch `refs/heads/fix/a`, these are `refs/heads/fix` and each folder above it, up to the shared one.
     folders.extend(
         branch.ancestors().skip(1).take_while(|ancestor| ancestor.starts_with(&shared)).map(Path::to_owned),
     );

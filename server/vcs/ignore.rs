@@ -16,8 +16,10 @@ const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
 /// Whether the user's own ignore file, which holds in every checkout, covers `path`. This is for when git is not there
 /// to say.
 pub fn is_globally_ignored(checkout: &Path, path: &Path) -> bool {
+    // An error in that file is passed over, and the rules that could be read count.
     let (rules, _) = GitignoreBuilder::new(checkout).build_global();
-    path.strip_prefix(checkout).is_ok_and(|below| rules.matched_path_or_any_parents(below, false).is_ignore())
+    path.strip_prefix(checkout)
+        .is_ok_and(|below| rules.matched_path_or_any_parents(below, /* is_dir */ false).is_ignore())
 }
 
 pub fn is_ignore_file(path: &Path) -> bool {
@@ -37,6 +39,7 @@ impl IgnoreRules {
         if has(GIT_FOLDER) {
             // No rule from outside a checkout holds inside it.
             *self = Self::default();
+            // This is `.git/info/exclude`. It goes first, as later patterns override earlier ones.
             files.insert(0, exclude_file(disk, folder));
         }
         // Git reads these files as bytes, so a comment in another encoding must not cost their rules.
@@ -63,7 +66,7 @@ pub struct IgnoreCache(DashMap<PathBuf, (Vec<String>, Arc<Gitignore>)>);
 
 impl IgnoreCache {
     fn get_or_compile(&self, folder: &Path, texts: Vec<String>) -> Arc<Gitignore> {
-        // A walk meets each folder once, and a large project has thousands.
+        // A large project has thousands of folders, and a walk meets each only once, so few are worth keeping.
         const MAX_KEPT: usize = 64;
         if let Some(kept) = self.0.get(folder).filter(|kept| kept.0 == texts) {
             return kept.1.clone();

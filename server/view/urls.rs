@@ -30,6 +30,7 @@ pub fn with_query<'a>(page: &str, fields: impl IntoIterator<Item = (&'a str, &'a
 
 /// Returns the name of each editor that has a link for opening a file, with that link.
 pub fn editors(file: &Path, line: usize) -> [(&'static str, String); 3] {
+    // With an empty base, the path stays absolute.
     let file = PublicText::path(Path::new(""), file);
     // An editor needs the colon of a Windows drive as it is.
     let file = encoded(file.trim_start_matches('/')).replacen("%3A/", ":/", 1);

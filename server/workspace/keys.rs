@@ -39,7 +39,7 @@ pub enum Key<'a> {
     Relates(&'a str),
     /// The notes directly in this folder.
     Folder(&'a str),
-    /// The entrypoints of the folders directly in this one.
+    /// The entrypoints (Open Forge's indexes) of the folders directly in this one.
     Entrypoints(&'a str),
     /// A decision record's number.
     Number(u32),
@@ -89,6 +89,7 @@ pub(super) fn number_name(number: u32) -> String {
 /// Returns the hash of each `Key` that `note` is indexed under. There may be repeats.
 fn plain_keys_of(note: &Note) -> Vec<u64> {
     let card = &note.card;
+    // An estimate: the keys that most notes have, and one for each link.
     let mut keys = Vec::with_capacity(16 + note.links.len());
     let mut add = |key: Key| keys.push(key.hashed());
     let name = loose_name(&card.name);
@@ -168,6 +169,7 @@ pub(super) fn keys_of(note: &Note) -> Vec<u64> {
         add(Shortcut::Name(&card.name));
         add(Shortcut::LooseIn(card.folder(), &loose_name(&card.name)));
     }
+    // Only a note with a `type`, such as `project`, counts as stating a fact in its description.
     if !card.note_type.is_empty() && card.status.is_current() {
         add(Shortcut::Statement(&refine::normalized_statement(&card.description)));
     }

@@ -19,6 +19,7 @@ impl Workspace {
         tops.into_iter().for_each(|folder| self.rescan(folder, ScanDepth::UsualPlaces));
         layout.roots.named_logs.iter().for_each(|log| self.rescan(log, ScanDepth::Files));
         let included = layout.roots.projects.iter().flat_map(|base| layout.settings_at(base).include.clone());
+        // The `explicit` roots are dedicated trees whatever their names.
         layout.roots.explicit.iter().cloned().chain(included).for_each(|root| self.load(&root));
     }
 

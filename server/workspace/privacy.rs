@@ -54,6 +54,8 @@ pub fn leaks(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
     if !is_index(&index.card) && private_entries.is_empty() {
         return Vec::new();
     }
+    // Paths serve here only to order notes. `owners` below is sorted by them, and a line that gives away several notes
+    // is reported for the first.
     let rel = |id: NoteId| tree.rel_untracked(id);
     let mask = Mask::of(index);
     let mut links = index.links.iter().peekable();
@@ -105,6 +107,7 @@ fn named_private_notes(tree: &Tree, line: &str, linked: Vec<NoteId>) -> Vec<Note
     }
     for (at, prefix) in line.match_indices("ADR-") {
         let rest = line.after(at + prefix.len());
+        // Each start of the number is tried: `ADR-0071` holds the label `ADR-007` too.
         let numbers = (1..=MAX_DIGITS).map_while(|digits| rest.get(..digits)?.parse().ok());
         let records = numbers.flat_map(|number| tree.lookup(Key::Number(number)));
         named.extend(

@@ -37,6 +37,7 @@ impl RemovedNamesByProject {
     }
 
     /// Returns true if `names` differs from what was known.
+    /// A project that was not known counts as having had no removed names.
     pub fn store(&self, project: &Path, names: RemovedNames) -> bool {
         let names = Arc::new(names);
         self.0.insert(project.to_owned(), names.clone()).unwrap_or_default() != names

@@ -25,6 +25,7 @@ pub fn status(tree: &Tree, id: NoteId) -> Status {
 
 /// Whether some index links the note, and every index that does is one of archived notes.
 fn is_only_in_archive_index(tree: &Tree, id: NoteId) -> bool {
+    // A tree with no archive index is spared the search for backlinks.
     if tree.lookup(Key::Flag(Flag::ArchiveIndex)).is_empty() {
         return false;
     }
@@ -40,6 +41,7 @@ pub fn related(tree: &Tree, card: &Card, role: Role) -> Vec<NoteId> {
 
 /// Returns the notes that refer to this one in a role, such as those that claim to supersede it.
 pub fn named_by(tree: &Tree, id: NoteId, role: Role) -> Vec<NoteId> {
+    // The look-up is by name and for any role, so it gives only candidates, whose links are then followed.
     let mut sources = tree.referrers(tree.card(id), |name| Key::Relates(name));
     sources.retain(|&source| related(tree, tree.card(source), role).contains(&id));
     sources
@@ -96,7 +98,8 @@ fn rules_out_descent(tree: &Tree, later: NoteId, earlier: NoteId) -> bool {
         return false;
     }
     let order = tree.succession_order.get_or_init(|| order_of(tree));
-    // All that comes before a note with a position has a position too, and a lower one.
+    // If `later` has a position, then every note that leads to it has one too, and a lower one. So an `earlier` with no
+    // position, or a higher one, cannot lead to it.
     order.get(&later).is_some_and(|place| order.get(&earlier).is_none_or(|other| other > place))
 }
 

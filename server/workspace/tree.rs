@@ -87,7 +87,8 @@ impl Tree {
         Self { is_dedicated: true, ..Self::new_grouped(layout, root) }
     }
 
-    /// Returns an empty tree for files that `grouping.rs` picks one by one.
+    /// Returns an empty tree that is not dedicated. `grouping.rs` picks its files one by one, as other files may lie
+    /// among them.
     pub(super) fn new_grouped(layout: &Arc<Layout>, root: &Path) -> Self {
         let info = layout.folder_info(root);
         Self {
@@ -226,6 +227,7 @@ impl Tree {
     /// current note. `statement` is the statement as `refine::normalized_statement` normalises it.
     pub fn stating(&self, statement: &str) -> Option<NoteId> {
         let ids = self.shortcut(Shortcut::Statement(statement));
+        // If several notes state it, the last by path is taken.
         self.index().filter(|index| ids.contains(index)).or(ids.last().copied())
     }
 
@@ -299,6 +301,7 @@ impl Tree {
     pub(super) fn put_all(&mut self, mut notes: Vec<Arc<Note>>) {
         // In order of path, each note lands at the end of its keys' lists.
         notes.sort_unstable_by(|a, b| a.card.rel.cmp(&b.card.rel));
+        // The parallel way below numbers the notes from 0, so it works only for an empty tree.
         if !self.slots.is_empty() || notes.len() < MIN_PARALLEL_ITEMS {
             for note in notes {
                 self.put(note);
@@ -403,6 +406,7 @@ impl Tree {
     /// Works out the traits again. If they have changed, any note may be in another dialect, so all are checked
     /// again.
     fn update_traits(&mut self) {
+        // The tree lies under `.claude`, or is a host's memory in the home folder.
         let is_hosts_own = self.root.iter().any(|name| name == crate::host::claude::FOLDER)
             || self.layout.is_home_memory(&self.root);
         let traits = self.census.traits(self.index().is_some(), is_hosts_own);

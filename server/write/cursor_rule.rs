@@ -67,6 +67,7 @@ pub fn generate(scope: &Scope, project: &Path, folder: Option<&Path>, change: &C
     let old_text = old.text().unwrap_or_default();
     let mut header = old_text.lines().take_while(|line| !line.is_empty());
     let recorded = header.find_map(|line| line.strip_prefix(WORKING_FOLDER_PREFIX)?.strip_suffix(" -->"));
+    // With no such comment, the folder is the project's top. So it is if the comment leads out of the project.
     let recorded = normalize(&project.join(recorded.unwrap_or_default()));
     let folder = folder.unwrap_or(if recorded.starts_with(project) { &recorded } else { project });
 
@@ -128,6 +129,7 @@ fn project_after(current: &Layout, project: &Path, change: &Change) -> Result<Wo
         if file.outcome != FileOutcome::Stays {
             files.push((file.path.clone(), None));
         }
+        // A copy with no edits has the text of its original.
         let text = match file.copy_of.as_ref().filter(|_| file.edits.is_empty()) {
             Some(original) => current.disk.text(original),
             None => Some(Arc::new(file.new_text())),
@@ -135,6 +137,7 @@ fn project_after(current: &Layout, project: &Path, change: &Change) -> Result<Wo
         files.extend(file.destination().map(|to| (to.to_owned(), text)));
     }
     let mut layout = Layout::new(current.environment.clone(), vec![project.to_owned()]);
+    // These are the names of memls's own rules, against which the `[rules]` of the settings are checked.
     layout.settings.rule_names = current.settings.rule_names.clone();
     layout.disk = Arc::new(Disk::assuming(files));
     let mut workspace = Workspace::new(layout);

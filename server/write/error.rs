@@ -39,7 +39,7 @@ pub enum Error {
     /// The name of a file that has unsaved edits in the editor.
     #[error("save {0} first: it is about to receive text, which must reach the disk")]
     Unsaved(String),
-    /// The path of a file that memls would generate, where the user has one of their own.
+    /// The path of a file that memls would generate, such as Cursor's rule, where the user has one of their own.
     #[error("{0} was not written by memls; move it out of the way")]
     NotGenerated(&'static str),
     #[error("{0} cannot be used: {1}")]
@@ -53,6 +53,7 @@ pub enum Error {
 
 impl Error {
     /// Whether the request was sound and memls declined it, as against a damaged input.
+    /// A command exits with 1 for a refusal, and with 2 for any other error.
     pub fn is_refusal(&self) -> bool {
         match self {
             Self::Disk(_)

@@ -1,5 +1,5 @@
-//! Reads and replaces the files in which memls keeps its own state, such as a baseline, the list of refined turns or
-//! Cursor's rule.
+//! Reads and replaces the files in which memls keeps its own state, such as a baseline (the findings that
+//! `memls check` is to pass over), the list of the transcript turns that `memls refine` has handled, or Cursor's rule.
 
 use std::path::PathBuf;
 use std::sync::Arc;

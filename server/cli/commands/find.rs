@@ -26,6 +26,7 @@ pub fn search(environment: &Environment, args: SearchArgs) -> CliResult {
     let search = ops::search::Search { question, like, path, home, all_projects: args.all_projects };
     let results = search.run(environment, &Bar::new())?;
     print_warnings(&results.warnings);
+    // `nothing_found` is set if there was no memory to search, and says where memls looked.
     match (args.format, results.nothing_found) {
         (PlainFormat::Json, _) => print(&PublicText::render(&results.hits, |hits| {
             formats::pretty(&json!({"version": 1, "hits": hits}))
@@ -56,6 +57,7 @@ pub fn view(environment: &Environment, args: ViewArgs) -> CliResult {
     if !args.no_open && server.open_browser().is_err() {
         eprint_line("No browser could be started, so open that address yourself.");
     }
+    // The address has a random path, which is all that keeps others from reading the memory.
     eprint_line("The address holds your key: keep it to yourself. Ctrl-C stops the server.");
     Ok(server.serve()?)
 }

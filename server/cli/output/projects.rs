@@ -24,8 +24,10 @@ fn project_text(row: &Row) -> String {
         Some(counted(row.notes, "note").to_string()),
         row.last_change.as_ref().map(|date| format!("changed {date}")),
         Some(counted(row.errors, "error").to_string()),
+        // This is how much of its agent's size limit the memory takes.
         row.percent_full.map(|percent| format!("{percent}% full")),
     ];
     let details = details.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    // `controls` escapes control characters, so that a path cannot steer the terminal.
     format!("{}  ({}{state})\n  {details}\n  {}\n", controls(&row.project), row.agent, controls(&row.memory))
 }

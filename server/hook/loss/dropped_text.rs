@@ -46,6 +46,7 @@ impl DroppedText {
         for word in lines(after).filter(|line| !old.contains(line)).flat_map(words) {
             *added.entry(word).or_default() += 1;
         }
+        // Each word of a new line makes up for one such word of a line that went.
         let mut dropped = 0;
         for word in gone.iter().flat_map(|line| words(line)) {
             match added.get_mut(word) {
@@ -61,12 +62,13 @@ impl DroppedText {
     /// likelier it is a rewording, so the more words must have gone.
     pub fn is_worth_telling(&self) -> bool {
         let is_most = self.words * 2 >= self.words_before;
-        let least = match self.words_after {
+        let min_dropped_words = match self.words_after {
+            // Emptying a note is told however short it was.
             0 => 1,
             left if left * 2 <= self.words_before => SENTENCE_WORDS,
             _ => PARAGRAPH_WORDS,
         };
-        (is_most && self.words >= least) || self.words >= PAGE_WORDS
+        (is_most && self.words >= min_dropped_words) || self.words >= PAGE_WORDS
     }
 
     /// Whether little was dropped: at most a quarter of the words, and less than a paragraph. A note that moves may

@@ -1,4 +1,5 @@
-//! The agent is about to write: the guard may stop it, and the history takes the files as they still are.
+//! The agent is about to write. The guard may refuse the write, as when it would add a secret. The history records the
+//! files as they still are, so that their text can be brought back.
 
 use crate::hook::call::HookCall;
 use crate::hook::guard;

@@ -24,7 +24,7 @@ pub const MASKED: &str = "********";
 /// What a reader sees in place of private text.
 pub const WITHHELD: &str = "[private]";
 
-/// Text to hide, with the secret's name if it is one.
+/// Text to hide, with the secret's name if it is one, and `None` if it is private.
 type Hidden<'a> = (Span, Option<&'a str>);
 
 /// A note's text, with the places in it that no output may show.
@@ -116,10 +116,15 @@ impl<'a> Mask<'a> {
 
     /// Returns text for a message: one short line, safe for a terminal.
     pub fn excerpt(&self, span: Span) -> PublicText {
-        // The excerpt has 80 characters, so only the start of a long span is masked.
-        let start =
-            Span::new(span.start(), self.text.floor_char_boundary(span.end().min(span.start() + 1024)));
-        self.shown(start).map(|text| escape::controls(&shorten(&one_line(text), 80)).into_owned())
+        const MAX_EXCERPT_CHARS: usize = 80;
+        // The excerpt is short, so only this much of a long span needs to be masked.
+        const MAX_SOURCE_BYTES: usize = 1024;
+        let start = Span::new(
+            span.start(),
+            self.text.floor_char_boundary(span.end().min(span.start() + MAX_SOURCE_BYTES)),
+        );
+        self.shown(start)
+            .map(|text| escape::controls(&shorten(&one_line(text), MAX_EXCERPT_CHARS)).into_owned())
     }
 
     /// Returns text for an index, a search or a generated file: secrets redacted, private text left out.

@@ -38,7 +38,8 @@ pub struct Offer<'a> {
 }
 
 impl Offer<'_> {
-    /// Plans the change alone, for an offer that has yet to be chosen.
+    /// Plans the change without its warnings, for an offer that has yet to be chosen. If it moves files, the links to
+    /// them in other trees are updated too.
     pub fn change(&self, scope: &Scope, tree: &Tree) -> Result<Change> {
         Ok(with_other_trees(scope.workspace, tree, (self.plan)()?))
     }
@@ -56,19 +57,22 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
     // The whole line counts, so that the cursor need not be on the fault itself.
     let lines =
         line_at(&note.text, selection.start()).span().join(line_at(&note.text, selection.end()).span());
+    // `choices_at` asks for the fixes that only an editor offers, which can be costly to work out.
     let mut findings = check_note(tree, id, Options { choices_at: Some(lines), ..Options::default() });
     let has_safe_fix = findings.iter().any(|finding| finding.has_fix(Safety::Safe));
     findings.retain(|finding| finding.span.meets(lines));
+    // Findings at the selection itself come first, and then the more severe.
     findings.sort_by_key(|finding| (!finding.span.meets(selection), Reverse(finding.severity)));
     let mut offers: Vec<Offer> = Vec::new();
     for mut finding in findings.into_iter().take(MAX_FINDINGS) {
         let merge_offers = merge_offers(scope, Located { tree, id }, &finding);
         // A finding's first offer is the preferred one, unless it only adds an ignore comment.
-        let first_rank = merge_offers.len();
+        let has_merge_offers = !merge_offers.is_empty();
         offers.extend(merge_offers);
         for (rank, fix) in std::mem::take(&mut finding.fixes).into_iter().enumerate() {
             let title = fix.title.clone();
-            let kind = OfferKind::Fix(finding.clone().into(), first_rank + rank == 0 && !fix.is_ignore());
+            let is_preferred = rank == 0 && !has_merge_offers && !fix.is_ignore();
+            let kind = OfferKind::Fix(finding.clone().into(), is_preferred);
             offers.push(Offer { title, kind, retires: None, plan: Box::new(move || fix.change(tree, note)) });
         }
     }
@@ -86,17 +90,19 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
     offers
 }
 
-/// Offers to merge near copies, either way. This is no fix of the rule's own, as it follows links in other trees.
+/// Offers to merge two notes with nearly the same wording, in either direction. This is no fix of the rule's own, as it
+/// follows links in other trees.
 fn merge_offers<'a>(scope: &'a Scope, this: Located<'a>, finding: &Finding) -> Vec<Offer<'a>> {
     let is_copy = finding.rule.topic == Topic::NearCopy;
     let Some(id) = is_copy.then(|| near_copy(this.tree, this.note())).flatten() else { return Vec::new() };
     let copy = Located { id, ..this };
-    let offer = |title, other: Located<'a>, survivor: Located<'a>, is_best| Offer {
+    let offer = |title, other: Located<'a>, survivor: Located<'a>, is_preferred| Offer {
         title,
-        kind: OfferKind::Fix(finding.clone().into(), is_best),
+        kind: OfferKind::Fix(finding.clone().into(), is_preferred),
         retires: None,
         plan: Box::new(move || merge(scope.workspace, &[other], survivor)),
     };
+    // The last argument makes the first of the two the one that the editor prefers.
     vec![
         offer(public!("Merge {} into this note", copy.note().card), copy, this, true),
         offer(public!("Merge this note into {}", copy.note().card), this, copy, false),

@@ -13,12 +13,14 @@ use crate::write::recording::history_of;
 
 /// Makes the history of the project that was at `old` this project's, and says so.
 pub fn take_over(environment: &Environment, old: &Path) -> Result<PublicText> {
+    // The workspace is opened as it is for `undo` and `restore`.
     let snapshot = Snapshot::open(environment, &reversal::open_options())?;
     let scope = snapshot.scope();
     let old = normalize(&scope.cwd.join(old));
     let name = PublicText::from_outside(old.display());
     // A folder with anything in it is still a project of its own, unless this project has moved into a folder below it.
-    if scope.workspace.disk().holds_more_than(&old, 0) && !scope.project().starts_with(&old) {
+    let has_contents = scope.workspace.disk().holds_more_than(&old, 0);
+    if has_contents && !scope.project().starts_with(&old) {
         return Err(HistoryError::ProjectStillThere(name).into());
     }
     if !history_of(&scope).take_over(&old)? {

@@ -14,13 +14,13 @@ use crate::change::edits::apply_edits;
 use crate::syntax::text::{content_start, line_at, line_ending, lines};
 use crate::syntax::{Slice, Span};
 
-/// Keys and list positions, from the top of the file down.
+/// Keys and list positions, from the top of the file down, as in `["hooks", "0"]`. An empty path is the whole file.
 pub type KeyPath<'a> = &'a [&'a str];
 
 /// The text of a settings file whose top is an object.
 pub struct Json {
     /// The byte order mark, if the file has one.
-    mark: String,
+    bom: String,
     text: String,
 }
 
@@ -30,17 +30,17 @@ pub struct BadLine(pub usize);
 impl Json {
     /// A blank file counts as an empty object.
     pub fn parse(text: &str) -> Result<Self, BadLine> {
-        let mark = text.before(content_start(text));
+        let bom = text.before(content_start(text));
         let text = text.after(content_start(text));
         let text = if text.trim().is_empty() { "{}\n" } else { text };
         match parse(text)?.value {
-            Some(Node::Object(_)) => Ok(Self { mark: mark.to_owned(), text: text.to_owned() }),
+            Some(Node::Object(_)) => Ok(Self { bom: bom.to_owned(), text: text.to_owned() }),
             _ => Err(BadLine(1)),
         }
     }
 
     pub fn text(&self) -> String {
-        format!("{}{}", self.mark, self.text)
+        format!("{}{}", self.bom, self.text)
     }
 
     pub fn get(&self, place: KeyPath) -> Option<Value> {
@@ -51,6 +51,7 @@ impl Json {
     pub fn is_empty(&self, place: KeyPath) -> bool {
         let is_empty = || {
             let root = parse(&self.text).ok()?.value?;
+            // For the whole file, a comment outside the braces counts too.
             let whole = if place.is_empty() {
                 &self.text
             } else {
@@ -159,6 +160,7 @@ fn edits_to_append(text: &str, place: KeyPath, item: &str) -> Option<Vec<Edit>> 
         None => item.to_owned(),
     };
     Some(match last_item {
+        // A list that ends in a comma still does afterwards.
         Some(_) if has_last_comma => vec![Edit::insert(end, added + ",")],
         Some(last) => vec![Edit::insert(last.end, ","), Edit::insert(end, added)],
         None => vec![Edit::insert(end, added)],

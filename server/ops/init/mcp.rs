@@ -19,15 +19,16 @@ const NAME: &str = "memls";
 const JSON_SERVERS: &str = "mcpServers";
 const TOML_SERVERS: &str = "mcp_servers";
 
-/// The host gives a server few of its variables. Without these, `memls undo` would look in another history.
+/// Codex passes few environment variables on to a server. Without those in `env_vars`, the server could record its
+/// changes in another history than the one in which the user's `memls undo` looks.
 const TOML_SERVER: &str = r#"[mcp_servers.memls]
 command = "memls"
 args = ["mcp"]
 env_vars = ["XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"]
 "#;
 
-/// Adds the server, unless the host has none to set up, or gets it already from the plugin, the project's settings or
-/// the user's own.
+/// Adds the server, unless the host has none to set up, or gets it already from the memls plugin, the project's
+/// settings or the user's own.
 pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
     let Some(mcp) = host.wiring.as_ref().and_then(|wiring| wiring.mcp.as_ref()) else { return Ok(()) };
     let path = plan.project.join(mcp.file);
@@ -66,6 +67,7 @@ pub fn remove(plan: &mut InitPlan, host: &Host) -> Result<()> {
         McpForm::Toml => without_toml_server(&text),
     };
     match after {
+        // A symbolic link is not removed. Its target is written instead.
         Some(after) if matches!(after.trim(), "" | "{}") && !plan.disk().is_link(&path) => {
             plan.discard(&path, after)
         }
@@ -106,6 +108,7 @@ fn parse_json(plan: &InitPlan, path: &Path, text: &str) -> Result<Json> {
 /// Returns the settings with the server's JSON added. `None` if `mcpServers` is not an object.
 fn with_json_server(mut settings: Json, server: &str) -> Option<String> {
     if settings.get(&[JSON_SERVERS]).is_none() {
+        // The empty path is the top of the file.
         settings.append(&[], &format!(r#""{JSON_SERVERS}": {{}}"#));
     }
     if !settings.get(&[JSON_SERVERS])?.is_object() {
@@ -126,6 +129,7 @@ fn without_json_server(mut settings: Json, server: &str) -> Option<String> {
         settings.remove(&[JSON_SERVERS]);
     }
     settings.collapse_if_empty();
+    // `remove` leaves an item that has a comment inside it.
     if settings.get(&place).is_none() { Some(settings.text()) } else { None }
 }
 

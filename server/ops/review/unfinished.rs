@@ -48,6 +48,7 @@ pub(super) fn find<'a>(
         let span = label(note)?;
         let words = mask_of(reviewed.tree, note).excerpt(span);
         let message = public!("It dates from {}, and still says: {}", date, words);
+        // `note` is a position among the notes of the review item, which here has just this one.
         Some(Evidence { note: Some(0), line: Some(line_of(note, span)), rule: None, message })
     });
     let found = notes.iter().zip(found).filter_map(|(reviewed, evidence)| Some((*reviewed, evidence?)));
@@ -67,6 +68,8 @@ fn label(note: &Note) -> Option<Span> {
             && !heads_nothing(note, line)
     };
     let line = lines(&note.text).find(is_label)?;
+    // The span starts at a word about `MAX_BYTES_BEFORE` before the end of the label, so that a short excerpt still
+    // shows it.
     let too_early = pattern.find(line.text)?.end().saturating_sub(MAX_BYTES_BEFORE);
     let skipped = line.text.bytes().take(too_early).rposition(|byte| byte == b' ').map_or(0, |at| at + 1);
     Some(Span::new(line.start + skipped, line.end()))

@@ -48,6 +48,7 @@ pub(super) fn carry_over(tree: &Tree, merged: &Tree, incoming: &Note, origin: &P
     }
     // The lines would push others past what the host loads. Or they are private by their file's front matter or by
     // a tag that never closes, which single lines cannot take along.
+    // The empty folder is the root of the tree, and no other names are reserved.
     let rel = free_rel(merged, "", "MEMORY-adopted", &[]);
     let line =
         LineStyle::of(index).line_with("Adopted memory", &rel, "the index that came with the adopted notes");
@@ -73,6 +74,7 @@ fn with_leaks_wrapped(merged: &Tree, incoming: &Note) -> Note {
 /// Returns the blocks that no index of the tree has yet, and a count of those left out because they are only
 /// another wording of the entry for a listed note.
 fn new_blocks(tree: &Tree, merged: &Tree, incoming: &Note) -> (Vec<Span>, usize) {
+    // Lines are compared without their `<private>` tags, which `with_leaks_wrapped` may have added.
     let words = |text: &str| one_line(&text.replace(OPEN, "").replace(CLOSE, ""));
     let mut known = BTreeSet::new();
     let mut listed = BTreeSet::new();
@@ -80,6 +82,7 @@ fn new_blocks(tree: &Tree, merged: &Tree, incoming: &Note) -> (Vec<Span>, usize)
         known.extend(list.text.lines().map(words));
         listed.extend(claude::entries(list).filter_map(|entry| merged.follow(list, entry.link)));
     }
+    // An entry that `is_alone` links to nothing else and has no items under it, so nothing else is lost with it.
     let is_listed = |entry: &claude::Entry| {
         entry.is_alone && merged.follow(incoming, entry.link).is_some_and(|id| listed.contains(&id))
     };
@@ -169,10 +172,12 @@ fn insertions(index: &Note, incoming: &Note, new: &[Span]) -> Vec<Edit> {
                 let gap = gap_between(index.slice(end), &text);
                 edits.push(Edit::below(&index.text, end.end(), &format!("{gap}{text}")));
             }
+            // The index has no such section, so the run brings its heading along.
             (None, Some(heading)) if end.is_none() => {
                 let headings = incoming.slice(with_headings_above(incoming, heading)).trim_end();
                 new_sections.push(format!("{}\n\n{text}", headings.replace("\r\n", "\n")));
             }
+            // The matching section is the index's last, or the run has no heading.
             (None, _) => edits.push(append(index, &text)),
         }
     }

@@ -40,7 +40,9 @@ type Places = BTreeMap<String, String>;
 pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
     let mut files = Vec::new();
     let mut left_out = Vec::new();
+    // The empty path is the root of the tree.
     list_files(source, "", &mut files, &mut left_out);
+    // If both trees have an index, the source's is not copied as a file. Its lines are carried over below.
     let source_index = readable(source, INDEX_NAME).filter(|_| tree.index().is_some());
     files.retain(|rel| rel != INDEX_NAME || source_index.is_none());
     let adopter = Adopter { tree, source };
@@ -50,6 +52,7 @@ pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
 
     let mut change = Change::default();
     let mut clashes = Vec::new();
+    // A place that is taken already holds this very file, or an earlier run's copy of it.
     for (rel, place) in places.iter().filter(|(_, place)| !adopter.is_taken(place)) {
         let text = readable(source, rel).map(|note| relinker.text_of(note));
         change.files.push(FileChange::copying(source.path_of(rel), tree.path_of(place), text));
@@ -67,6 +70,7 @@ pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
     }
 
     let mut after = tree.scratch_copy();
+    // A file with no edits is copied byte for byte, and is not a readable note.
     for file in change.files.iter().filter(|file| !file.edits.is_empty()) {
         after.with_text(&file.path, Arc::new(file.new_text()));
     }

@@ -49,6 +49,7 @@ impl<'a> Hunk<'a> {
         let prose = |lines: &[&'a str]| -> Vec<&'a str> {
             lines.iter().copied().filter(|it| !is_entry(it)).collect()
         };
+        // This is the prose that the result must have: that of the side which changed it, if either did.
         let wanted = super::three_way(prose(&self.ours), prose(&self.base), prose(&self.theirs))?;
         // If prose such as a heading or a parent item goes, an entry could land under another one than its own.
         let count = |lines: &[&str]| lines.iter().filter(|line| !line.trim().is_empty()).count();
@@ -77,6 +78,7 @@ impl<'a> Hunk<'a> {
             merged.extend(join(ours, theirs));
             merged.extend(self.base.get(at).filter(|_| !removed.contains(&at)));
         }
+        // Merging line by line may have repeated or reordered prose, and then a person must decide.
         if prose(&merged) == wanted { Some(merged) } else { None }
     }
 

@@ -41,9 +41,10 @@ pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Ed
     const PAST_WORDS: [&str; 4] = ["archive", "history", "completed", "superseded"];
     /// The most words in a heading that names a category. A longer one, such as "How this project works", has the
     /// word "project" by chance.
-    const MAX_LABEL_LEN: usize = 3;
+    const MAX_LABEL_WORDS: usize = 3;
     let headings = &list.markdown.headings;
-    // A section is keyed by the number of headings down to its own.
+    // A section is keyed by the number of headings down to its own, called `above`. So 1 is the first heading's
+    // section, and 0 is the text before any heading.
     let mut sections: BTreeMap<usize, Vec<Entry>> =
         (1..=headings.len()).map(|above| (above, Vec::new())).collect();
     // A section that has only a link to a sub-index (a further index file) is not a list of notes.
@@ -51,6 +52,7 @@ pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Ed
         |it: &Entry| tree.follow(list, it.link).is_some_and(|id| tree.card(id).kind == Kind::SubIndex);
     for entry in claude::entries(list).filter(|entry| !is_pointer(entry)) {
         let line = entry.line;
+        // Only entries that a new line can stand beside count: not a nested item, a table row or private text.
         if line.indent() == 0 && !line.text.starts_with('|') && !list.is_private_at(line.span()) {
             let above = headings.partition_point(|it| it.span.start() < line.start);
             sections.entry(above).or_default().push(entry);
@@ -70,7 +72,7 @@ pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Ed
         // The first heading is left out, as it is usually the file's title.
         let is_for_category = || {
             let has_prose = heading_of(**above).is_some_and(|it| opens_with_prose(list, it.span));
-            score >= CATEGORY_SCORE && **above > 1 && words(title).count() <= MAX_LABEL_LEN && !has_prose
+            score >= CATEGORY_SCORE && **above > 1 && words(title).count() <= MAX_LABEL_WORDS && !has_prose
         };
         let can_take_it = !entries.is_empty() || is_for_category();
         // Counting follows every link, so it is skipped where there is only one section to choose.
@@ -85,10 +87,13 @@ pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Ed
         if runs_newest_first(entries) {
             return Edit::above(text, first.line.start, line);
         }
+        // The line goes below any indented lines that belong to the last entry.
         let continued = lines_from(text, last.line.next)
             .take_while(|it| !it.is_blank() && it.indent() > 0 && !list.is_private_at(it.span()));
         return Edit::below(text, continued.last().unwrap_or(last.line).start, line);
     }
+    // The section has no entries. The line goes above its first item if it opens with a list, and otherwise right below
+    // its heading.
     let Some(heading) = heading_of(above) else { return at_end(list, line) };
     match lines_from(text, heading.span.end()).skip(1).find(|it| !it.is_blank()) {
         Some(item) if item.text.starts_with("- ") => Edit::above(text, item.start, line),

@@ -62,6 +62,7 @@ fn mark_record_superseded(old: &Note, link: &str) -> Vec<Edit> {
     let index = old.markdown.heading_named(text, "Superseded By");
     let section = index.and_then(|index| old.markdown.headings.get(index));
     let in_section = section.map(|heading| match record::section_lines(old, "Superseded By").next() {
+        // A placeholder such as "None" gives way to the link.
         Some(line) if means_none(after_bullet(line.text).unwrap_or(line.text)) => {
             Edit::replace(old.span_of(after_bullet(line.text).unwrap_or(line.text).trim()), link)
         }
@@ -76,6 +77,7 @@ fn mark_record_superseded(old: &Note, link: &str) -> Vec<Edit> {
     let verb = if was.starts_with(char::is_lowercase) { "superseded" } else { "Superseded" };
     let says_so_already = was.trim_matches(['*', '.', ' ']).eq_ignore_ascii_case("superseded");
     let new_status = if says_so_already { format!("{verb}{by}") } else { format!("{verb}{by} (was {was})") };
+    // A status in front matter is quoted, as a link in it could break the YAML.
     let in_status = match old.value("status").or_else(|| old.value("Status")) {
         Some(value) => Edit::replace(value.outer, yaml::quoted(&new_status)),
         None => Edit::replace(status, new_status),
@@ -148,11 +150,14 @@ pub fn supersede(olds: &[Located], new: Located) -> Plan {
 /// Does what `supersede` does, for two notes of one draft.
 pub fn supersede_in(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<()> {
     let (old, new) = write_pointers(draft, old_rel, new_rel)?;
+    // The old note's index line gives way to the new note's, and the words that only it had move to the end of the old
+    // note.
     draft.step(|tree| Ok(index::retire_entries(tree, old, new)))?;
     generated::rebuild_around(draft, &[old_rel, new_rel])
 }
 
-/// Like `supersede_in`, for a note that is being archived, whose closing lines will quote its index line.
+/// Like `supersede_in`, for a note that is being archived. `supersede_in` copies the words of the old note's index line
+/// to the end of that note. Archiving does so itself, so here the line is only replaced.
 pub fn supersede_to_archive(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<()> {
     let (old, new) = write_pointers(draft, old_rel, new_rel)?;
     draft.step(|tree| Ok(index::replace_entries(tree, old, Some(new))))?;
@@ -175,6 +180,7 @@ fn write_pointers(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<(Note
         return Err(Refusal::SupersededAlready(old_rel.into(), tree.card(other).to_string()));
     }
     for card in [tree.card(old), tree.card(new)] {
+        // A `TierRule` is a coding guideline for agents, and a `SubIndex` is a list of notes other than `MEMORY.md`.
         if !matches!(card.kind, Kind::Note | Kind::Record | Kind::TierRule | Kind::SubIndex) {
             return Err(Refusal::CannotSupersede(card.to_string()));
         }

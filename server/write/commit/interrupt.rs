@@ -31,8 +31,9 @@ pub(super) fn held_back<T>(write: impl FnOnce() -> T) -> T {
     SIGNALS.is_idle.store(false, SeqCst);
     let result = write();
     SIGNALS.is_idle.store(true, SeqCst);
+    // 0 means that no signal came.
     if let Ok(signal @ 1..) = i32::try_from(SIGNALS.held.load(SeqCst)) {
-        // This returns only for a signal that it does not know.
+        // This ends the process as the signal would have. It returns only for a signal that it does not know.
         _ = low_level::emulate_default_handler(signal);
     }
     result
