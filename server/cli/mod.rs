@@ -35,13 +35,14 @@ use crate::workspace::skipped_notice;
 /// Runs the `memls` command with this process's arguments.
 pub fn run() -> ExitCode {
     let environment = &Environment::of_process();
-    // `nth(1)` below is the command's name, which follows the program's.
+    // The command's name follows the program's.
+    let is_command = |name: &str| std::env::args_os().nth(1).is_some_and(|argument| argument == name);
     let asks_for_help = || std::env::args_os().any(|argument| argument == "--help" || argument == "-h");
     // The hook runs on an agent's every write, so it does not pay for building the parser.
-    if std::env::args_os().nth(1).is_some_and(|argument| argument == "hook") && !asks_for_help() {
+    if is_command("hook") && !asks_for_help() {
         return servers::hook(environment);
     }
-    if asks_for_help() || std::env::args_os().nth(1).is_some_and(|argument| argument == "help") {
+    if asks_for_help() || is_command("help") {
         // This prints the help and exits, unless `--help` is some flag's value.
         help::command().get_matches();
     }
@@ -104,6 +105,7 @@ fn finish(environment: &Environment, outcome: CliResult) -> ExitCode {
     }
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
+        // The command has printed why it fails, as `check` does with its findings.
         Err(CliError::AlreadyReported) => ExitCode::FAILURE,
         Err(error) => {
             eprint_line(public!("error: {}", PublicText::from_outside(&error)));

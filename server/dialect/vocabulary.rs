@@ -29,6 +29,7 @@ pub const RELATION_KEYS: &[Term] = &[
     ("note", "Why they are related"),
 ];
 
+/// The values of `type`.
 pub const TYPES: &[Term] = &[
     ("user", "Who the user is and how they work"),
     ("feedback", "A correction or preference that the user gave"),
@@ -36,6 +37,7 @@ pub const TYPES: &[Term] = &[
     ("reference", "Where to find something outside the project"),
     ("session-recap", "What one session did and learned"),
 ];
+/// The values of `kind`, which says what sort of knowledge a typed memory holds.
 pub const KINDS: &[Term] = &[
     ("lesson", "Something learned; the default"),
     ("decision", "A choice made, with its reason"),
@@ -54,6 +56,7 @@ pub const RELEVANCES: &[Term] = &[
     ("when-language-", "Loaded for work in the language named next"),
     ("when-domain-", "Loaded for work in the domain named next"),
 ];
+/// The values of `type` within an item of `relations`.
 pub const RELATION_TYPES: &[Term] = &[
     ("supersedes", "Replaces the target, which must say superseded_by"),
     ("contradicts", "Disagrees with the target"),

@@ -22,6 +22,7 @@ pub fn record(key: impl Hash) -> bool {
     KEYS_READ.with_borrow_mut(|keys| keys.as_mut().map(|keys| keys.push(hashed(key))).is_some())
 }
 
+/// Whether this thread is within a call of `tracked`.
 pub fn is_tracking() -> bool {
     KEYS_READ.with_borrow(Option::is_some)
 }

@@ -1,5 +1,8 @@
 //! Finds the paths in a note that git shows to have been moved or deleted, for the `stale-path` rule and for search.
 //! A note may give only the end of a path, called its tail, as `ui/button.rs` for `src/ui/button.rs`.
+//!
+//! A path is *left out* if the project's ignore files or memls's settings exclude it. Such a file may be generated or
+//! each user's own, so its absence is no fault. A folder's path ends in `/`.
 
 use std::cell::LazyCell;
 use std::path::Path;
@@ -64,7 +67,8 @@ impl<'a> Code<'a> {
     /// nothing is returned until it has answered.
     pub fn stale_paths(&self, note: &Note) -> Vec<StalePath> {
         let mentions: Vec<Mention> = path_mentions(note).collect();
-        // This is the quick part of `should_be_current`. The rest reads the whole note.
+        // A decision record, or a note that is no longer current, tells of its own day. This is the quick part of
+        // `should_be_current`. The rest reads the whole note.
         if mentions.is_empty() || note.card.kind == Kind::Record || !note.card.status.is_current() {
             return Vec::new();
         }
@@ -73,24 +77,29 @@ impl<'a> Code<'a> {
         let mut bases = vec![self.project, self.root, parent_of(&note.path)];
         bases.dedup();
         let exists = |path: &str| bases.iter().any(|base| disk.exists(&normalize(&base.join(path))));
-        // Code seldom lies among notes, so most paths are first tried only from the project's top.
-        let may_be_beside = |path: &str| note.purpose.is_some() || is_markdown(path) || path.starts_with('.');
+        // Code seldom lies among notes, so most paths are first tried only from the project's top. But a file with a
+        // purpose, such as `src/CLAUDE.md`, is no note of a memory folder, and may well lie among the code.
+        let may_lie_among_code = note.purpose.is_some();
+        let may_be_beside = |path: &str| may_lie_among_code || is_markdown(path) || path.starts_with('.');
         let is_in_place = |path: &str| {
             if may_be_beside(path) { exists(path) } else { disk.exists(&normalize(&self.project.join(path))) }
         };
-        let mut known = None;
+        let mut git_files = None;
         let mut stale = Vec::new();
         let mut known_to_be_absent = Vec::new();
         for &mention in
             mentions.iter().filter(|mention| is_specific(mention.path) && !is_in_place(mention.path))
         {
             let Mention { path, span, .. } = mention;
-            let Some(files) = known.get_or_insert_with(|| self.files.of(disk, self.project)) else { break };
+            let Some(files) = git_files.get_or_insert_with(|| self.files.of(disk, self.project)) else {
+                break;
+            };
             let Some(status) = self.status_of(files, note, path).filter(|_| !exists(path)) else { continue };
             if !*is_current {
                 break;
             }
             let is_deleted = matches!(status, PathStatus::Deleted { .. });
+            // "Write designs to `docs/`" names a place that need not exist yet, and `a.rs:12` cites what was once seen.
             if is_deleted && (is_a_destination(note, span) || cites_a_line(note, span)) {
                 continue;
             }
@@ -131,9 +140,11 @@ impl<'a> Code<'a> {
         {
             return None;
         }
+        // Nor is a file gone if it is now made from a template, or may have moved into a submodule.
         if gone.iter().any(|change| became_a_template(change) || files.may_be_in_a_submodule(change)) {
             return None;
         }
+        // Whether the note gives the whole path, from the project's top or from its own folder, and not just a tail.
         let is_full_path = |change: &&PathChange| {
             [self.project, parent_of(&note.path)]
                 .iter()
@@ -141,6 +152,8 @@ impl<'a> Code<'a> {
         };
         // A tail that several files had stands for a kind of file, and so does a lone folder such as `out/`.
         let has_folder_or_is_file = path.trim_end_matches('/').contains('/') || !path.ends_with('/');
+        // `last` is the path that a file had before its final move or deletion, so all the paths of one file
+        // share it.
         let common_change = gone
             .first()
             .filter(|first| has_folder_or_is_file && gone.iter().all(|change| change.last == first.last));
@@ -148,7 +161,7 @@ impl<'a> Code<'a> {
         if self.held_only_ignored_files(files, change.from) {
             return None;
         }
-        // As a module, `lib/ui` is as well the file `lib/ui.tsx` as the folder that it was.
+        // `lib/ui` may name a module, which was a folder and is now the file `lib/ui.tsx`.
         let is_a_file_now = |folder| files.with_stem(folder).next().is_some();
         if !path.ends_with('/') && change.from.strip_suffix('/').is_some_and(is_a_file_now) {
             return None;
@@ -184,14 +197,15 @@ impl<'a> Code<'a> {
             .all()
             .filter(|folder| folder.ends_with('/') && folder.matches('/').count() <= MAX_PARENT_DEPTH);
         let ignores = |parent: &str, path: &str| self.layout.is_left_out(&files.top.join(parent).join(path));
-        // A parent that ignores all that is in it says nothing of this folder.
+        // A parent that ignores all that is in it, even a made-up path, says nothing of this folder.
         tail.ends_with('/') && parents.any(|parent| ignores(parent, tail) && !ignores(parent, "any/other/"))
     }
 
-    /// Returns `to` as the note wrote `from`: from the same folder if it is still in that, and else from the project's top.
+    /// Returns `to` as the note wrote `from`: from the same folder if it is still in that, and else from the
+    /// project's top. If `src/ui/a.rs` was written as `ui/a.rs`, then `src/view/a.rs` gives `view/a.rs`.
     fn written_like(&self, written: &str, from: &str, to: &str, files: &Files) -> String {
-        let left_out = from.trim_end_matches('/').strip_suffix(written.trim_end_matches('/'));
-        let below = left_out.and_then(|folder| to.strip_prefix(folder)).filter(|rest| !rest.is_empty());
+        let omitted_folder = from.trim_end_matches('/').strip_suffix(written.trim_end_matches('/'));
+        let below = omitted_folder.and_then(|folder| to.strip_prefix(folder)).filter(|rest| !rest.is_empty());
         let path = below.map_or_else(|| relative_to(self.project, &files.top.join(to)), str::to_owned);
         let slash = if written.ends_with('/') && to.ends_with('/') { "/" } else { "" };
         format!("{}{slash}", path.trim_end_matches('/'))

@@ -1,5 +1,6 @@
-//! The words and phrases by which drift judges prose. They are all here, so that one can see what is covered before
-//! adding more. Add a word only for a real note that is misjudged without it.
+//! The words and phrases by which `drift` judges prose: whether a note claims that a path, a name or a command (a
+//! *mention*) exists today, or only tells of the past or gives an example. They are all here, so that one can see what
+//! is covered before adding more. Add a word only for a real note that is misjudged without it.
 //!
 //! A `&str` is a list of whole words with spaces between them. They match in any ASCII letter case, through
 //! `has_word` or `is_among`. A `&[&str]` is a list of phrases, which match exactly as they are written.
@@ -66,7 +67,8 @@ pub const ENVIRONMENT_WORDS: &str = "env environment";
 
 // A sentence says that something has gone, or tells of a past event.
 
-/// "was", "not" and "new" are left out, as they stand beside more paths that should exist than ones that are gone.
+/// The sentence says that a thing has gone. "was", "not" and "new" are left out, as they stand beside more paths that
+/// should exist than ones that are gone.
 pub const GONE_WORDS: &str = "removed removal deleted deletion moved rename renamed replaced replaces \
     dropped gone former formerly previously old legacy retire retired superseded supersedes obsolete deprecated \
     migrated relocated absent stale originally eliminado eliminada eliminados eliminó removido removida removidos \
@@ -134,7 +136,8 @@ pub const SAMPLE_LINK_WORDS: &[&str] = &["NNN", "NNNN", "XXX", "YYYY", "foo", "e
 pub const SAMPLE_FOLDERS: &[&str] = &[
     "template", "templates", "examples", "samples", "fixtures", "testdata", "tests",
 ];
-/// What follows "make" or "just" in English, and the names that stand for any task.
+/// A task is what `make` or `just` runs. These words name none: they follow "make" or "just" in English, as in "make
+/// sure", or stand for any task.
 pub const NOT_TASKS: &str = "a an the it this that these them sure sense no any some one changes use do run \
     in to as is for me you your my not be foo bar x xxx name script script-name target task command cmd recipe \
     something env";

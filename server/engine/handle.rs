@@ -31,7 +31,7 @@ pub enum Event {
     Opened,
     /// Everything must be read again, as when the settings have changed.
     Reload,
-    /// The sender is dropped once the events before this one have been handled.
+    /// Lets a caller wait for the earlier events. The sender is dropped once they have been handled, which wakes it.
     CatchUp(Sender<()>),
     /// A file or folder changed on the disk. If it was not created, removed or renamed, it was only edited.
     File { path: PathBuf, created_or_removed: bool },

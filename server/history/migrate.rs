@@ -39,6 +39,7 @@ pub fn from_version(store: &Connection, version: i64) -> Result<()> {
     }
     if version < 2 {
         store.execute_batch(VERSION_2)?;
+        // Fills the new `projects` table from the projects that the old tables name.
         for project in column(store, "SELECT project FROM changes UNION SELECT project FROM watched")? {
             let top = Path::new(&project);
             projects::register(store, &project, top, projects::repository_key(&Disk::default(), top))?;
@@ -52,7 +53,8 @@ pub fn from_version(store: &Connection, version: i64) -> Result<()> {
 fn mask_names(store: &Connection) -> Result<()> {
     let query = "SELECT path FROM steps UNION SELECT path FROM seen UNION SELECT path FROM watched
         UNION SELECT given FROM watched UNION SELECT path FROM projects ORDER BY 1 DESC";
-    // In this order, what is in a folder comes before the folder.
+    // In descending order, what is in a folder comes before the folder, so each path is renamed while it is still
+    // spelt as the query found it.
     for path in column(store, query)? {
         let masked = keys::masked(Path::new(&path), &Scanner::default());
         if masked != Path::new(&path) {

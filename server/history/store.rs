@@ -64,6 +64,7 @@ pub fn connect(folder: &Path, timeout: Duration) -> Result<Connection> {
     let version =
         |connection: &Connection| connection.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0));
     if version(&connection)? < FORMAT_VERSION {
+        // A new store has version 0, so this is where it becomes readable only by its owner.
         set_mode(&path, 0o600).map_err(|error| StoreError::Folder(path.clone(), error))?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         // Another process may have been first.
@@ -95,12 +96,13 @@ pub fn set_aside(folder: &Path, timeout: Duration) -> Result<Option<PathBuf>> {
         _ => {}
     }
     let aside = folder.join(DAMAGED_FILE);
+    // The damaged store's rollback journal must not be played into the new store.
     _ = fs::remove_file(folder.join(format!("{FILE}-journal")));
     fs::rename(folder.join(FILE), &aside).map_err(|error| StoreError::Folder(folder.to_owned(), error))?;
     Ok(Some(aside))
 }
 
-/// Removes the store that was set aside, from which no single file can be erased.
+/// Removes the damaged store that was set aside. One file's history cannot be erased from it, so all of it must go.
 pub fn remove_damaged(folder: &Path) -> Result<()> {
     let path = folder.join(DAMAGED_FILE);
     if path.exists() {
@@ -129,6 +131,7 @@ pub fn mark_as_warned(folder: Option<&Path>) -> bool {
             Err(_) => {}
         }
     }
+    // No marker can be made, so the warning is given each time.
     true
 }
 

@@ -1,7 +1,7 @@
 //! Decides whether to stop an agent's write. It stops only what the disk must never hold: a secret, hidden text, or a
 //! leak of private text. Every other fault is reported after the write, so that a refusal costs no memory.
 //!
-//! A *guarded* fault is a finding of a rule that has `stops_agents_from`.
+//! A *guarded* fault is a finding of a rule that has `stops_agents_from`: the lowest severity that stops a write.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -18,6 +18,7 @@ use crate::syntax::position::{LineIndex, Unit};
 use crate::workspace::settings::is_settings_file;
 use crate::workspace::{NoteId, Tree, Workspace, leaks};
 
+/// The most objections that are collected for one write.
 const MAX_OBJECTIONS: usize = 100;
 
 /// Returns the strongest objection to the event's writes, with all the reasons.
@@ -41,6 +42,7 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
     let path = &write.path;
     let name = PublicText::path(cwd, path);
     let before = workspace.disk().text(path).unwrap_or_default();
+    // If the write moves a file here, this is the text that it has at its old path.
     let moved = write.from.as_ref().and_then(|from| workspace.disk().text(from));
     let after = Arc::new(write.new_text(moved.as_ref().unwrap_or(&before)));
     if is_settings_file(path) {
@@ -69,7 +71,7 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
     let index = LineIndex::new(&after, Unit::Byte);
     let mut objections = Vec::new();
     for (identity, finding) in identified_faults(&tree, id) {
-        // A leak that grows says more than the old one did.
+        // An old fault excuses this one only if it was at least as long, as a leak that grows gives more away.
         let is_old =
             old_sizes.get_mut(&identity).and_then(|sizes| sizes.pop_if(|size| *size >= finding.span.len()));
         let is_ignored = !not_ignored.contains(&finding.span);
@@ -105,6 +107,7 @@ fn weakens_settings(before: &str, after: &str) -> bool {
         None => settings.get(path).cloned(),
     };
     let items = |settings, path| at(settings, path).and_then(|it| it.as_array().cloned()).unwrap_or_default();
+    // Whether the list at `path` has an item in the first settings that it lacks in the second.
     let has_more =
         |larger, smaller, path| items(larger, path).iter().any(|it| !items(smaller, path).contains(it));
     let is_lowered = |rule: &&Rule| {
@@ -138,7 +141,7 @@ fn tree_importing(workspace: &mut Workspace, path: &Path, after: &Arc<String>) -
     let project =
         workspace.layout.roots.projects.first().filter(|project| path.starts_with(project))?.clone();
     let (alone, id) = Tree::of_one(&workspace.layout, &project, path, after.clone());
-    if guarded_faults(&alone, id, true).is_empty() {
+    if guarded_faults(&alone, id, /* overrides_ignores */ true).is_empty() {
         return None;
     }
     workspace.load(&project);
@@ -149,7 +152,6 @@ fn tree_importing(workspace: &mut Workspace, path: &Path, after: &Arc<String>) -
 fn guarded_faults(tree: &Tree, id: NoteId, overrides_ignores: bool) -> Vec<Finding> {
     let runs = &|rule: &Rule| rule.stops_agents_from.is_some();
     let mut faults = check_note(tree, id, Options { runs, overrides_ignores, ..Options::default() });
-    // What the rule itself only doubts is no reason to stop a write. A level from the settings does not count.
     let is_set = |rule: &Rule| tree.settings_for(&tree.note(id).path).rules.contains_key(rule.name);
     // A finding that the rule itself rates lower is only a doubt, and stops no write. If the settings give the rule's
     // level, the severity no longer shows that, so every finding counts.
@@ -161,7 +163,7 @@ fn guarded_faults(tree: &Tree, id: NoteId, overrides_ignores: bool) -> Vec<Findi
 
 /// Returns where the guarded faults are that no comment ignores.
 fn reported_spans(tree: &Tree, id: NoteId) -> BTreeSet<Span> {
-    guarded_faults(tree, id, false).iter().map(|finding| finding.span).collect()
+    guarded_faults(tree, id, /* overrides_ignores */ false).iter().map(|finding| finding.span).collect()
 }
 
 /// A rule's name, with the text that it found or the private note that a line shows.
@@ -175,5 +177,8 @@ fn identified_faults(tree: &Tree, id: NoteId) -> Vec<(Identity, Finding)> {
         let leaked = leaks.get(&finding.span).map(|&it| &*tree.card(it).rel);
         (finding.rule.name, leaked.unwrap_or(note.slice(finding.span)).to_owned())
     };
-    guarded_faults(tree, id, true).into_iter().map(|finding| (identity(&finding), finding)).collect()
+    guarded_faults(tree, id, /* overrides_ignores */ true)
+        .into_iter()
+        .map(|finding| (identity(&finding), finding))
+        .collect()
 }

@@ -18,6 +18,7 @@ use crate::vcs;
 
 pub const FOLDER: &str = ".claude";
 /// How it follows an `@path` in an instruction file.
+/// Imports may nest four deep, and may name a file of any type, even outside the project.
 pub static IMPORTS: Imports = Imports { hops: 4, accepts: |_| true, may_leave_project: true };
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 const SHARED_SETTINGS: &str = ".claude/settings.json";
@@ -62,6 +63,7 @@ pub static HOST: Host = Host {
         ("Write", read_write),
         ("Edit", read_edit),
         ("MultiEdit", read_edits),
+        // Serena is an MCP server with memory files of its own. Its tools have the longer names when it is a plugin.
         ("mcp__serena__write_memory", serena::read_write),
         ("mcp__serena__edit_memory", serena::read_edit),
         ("mcp__plugin_serena_serena__write_memory", serena::read_write),
@@ -141,6 +143,7 @@ fn loads(start: &Start) -> Vec<Source> {
         Some(name) => {
             let definition = subagent_definition(start, name);
             let memory = subagent_memory(start, name, definition.as_deref());
+            // The definition loads before all else.
             sources.splice(..0, definition.map(|path| Source::new(path, "subagent definition", Part::Body)));
             memory
         }
@@ -162,6 +165,7 @@ fn instructions(start: &Start) -> Vec<Source> {
         unscoped.into_iter().map(|rule| Source { part: Part::Uncommented, ..rule }.with_imports())
     };
     let mut sources = Vec::new();
+    // The host's folder in the user's home, usually `~/.claude`.
     let own = start.environment.folder_of(&HOST);
     if let Some(own) = &own {
         sources.push(file(own.join("CLAUDE.md")));
@@ -230,6 +234,7 @@ pub fn subagent_memory(start: &Start, name: &str, definition: Option<&Path>) -> 
 
 /// Returns where the memory of the project that `folder` is in is kept, whether or not it has any yet.
 pub fn project_memory(environment: &Environment, disk: &Disk, folder: &Path) -> Option<PathBuf> {
+    // The slug is the name of the project's folder under `~/.claude/projects`. See `slug`.
     const MAX_SLUG_LEN: usize = 200;
     let user_folder = environment.folder_of(&HOST)?;
     let checkout = vcs::checkout_of(disk, folder).unwrap_or(folder);
@@ -237,7 +242,7 @@ pub fn project_memory(environment: &Environment, disk: &Disk, folder: &Path) -> 
     if let Some(chosen) = settings_files(&start).into_iter().find_map(|file| memory_setting(&start, file)) {
         return Some(chosen);
     }
-    // The host heeds this variable only beside the one that moves its folder.
+    // The host heeds `SLUG_VARIABLE` only if `CLAUDE_CONFIG_DIR` has moved its folder.
     let is_moved = environment.moved_folders.iter().any(|(name, _)| *name == FOLDER);
     if is_moved && let Some(name) = environment.variable(SLUG_VARIABLE) {
         return Some(user_folder.join("projects").join(name).join("memory"));
@@ -256,8 +261,10 @@ pub fn project_memory(environment: &Environment, disk: &Disk, folder: &Path) -> 
 fn memory_setting(start: &Start, file: PathBuf) -> Option<PathBuf> {
     let setting = start.setting(std::slice::from_ref(&file), "/autoMemoryDirectory")?;
     let written = setting.as_str().filter(|path| path.starts_with("~/") || Path::new(path).is_absolute())?;
+    // The path is absolute or starts with `~/`, so it needs no base folder.
     let folder = start.environment.expand(Path::new(""), written);
-    // The user's own settings may be in a repository too, but are no stranger's.
+    // A project's settings may have come with a clone, so the folder that they name needs trust. The user's own
+    // settings need none, even if they are kept in a repository.
     let is_users = start.at_home(&HOST, "settings.json").as_ref() == Some(&file);
     (is_users || start.environment.trust.allows_named(start.disk, &file, &folder)).then_some(folder)
 }

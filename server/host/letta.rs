@@ -9,7 +9,9 @@ pub static HOST: Host = Host {
     name: "letta",
     title: "Letta",
     folder: ".letta",
+    // Its presence shows that a project uses Letta.
     signs: &[".letta"],
+    // The folder under `~/.letta` whose memory belongs to no project.
     user_memory: &["agents"],
     recognises: |_, path| is_agents_memory_file(path).then_some(Purpose::Prose),
     loads,
@@ -43,5 +45,6 @@ fn loads(start: &Start) -> Vec<Source> {
     } else {
         start.files_under(&memory.join("system"), ".md")
     };
+    // "memory" is the reason for loading that `memls context` shows. `Body` is all but the front matter.
     loaded.into_iter().map(|path| Source::new(path, "memory", Part::Body)).collect()
 }

@@ -14,6 +14,7 @@ pub struct Wiring {
     pub hooks_file: &'static str,
     /// One person's settings, within the host's folder in a project. They may hold hooks too.
     pub personal_hooks_file: Option<&'static str>,
+    /// How a hook is written in those files.
     pub hook_form: HookForm,
     /// Whether the memls plugin can be enabled in those files. It brings every hook.
     pub has_plugin: bool,
@@ -21,7 +22,7 @@ pub struct Wiring {
     pub by_hand: Option<&'static str>,
     /// Returns the project's instruction file that should lead to its memory. It need not exist.
     pub instruction_file: fn(&Start) -> PathBuf,
-    /// The instruction file that leads to memory which git ignores.
+    /// One person's instruction file, such as `CLAUDE.local.md`. A line that leads to git-ignored memory goes there.
     pub personal_instructions: Option<&'static str>,
     /// The files that stop loading once the project has that personal file. With a `CLAUDE.local.md`, Claude Code no
     /// longer falls back to `AGENTS.md`.

@@ -32,6 +32,7 @@ pub fn hover(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> 
     if mask_of(tree, note).hides(span) {
         return None;
     }
+    // This finds a note, but no source file that is in a tree only because it is imported.
     if let Some((tree, id)) = workspace.find_prose(&path) {
         return Some(about_note(tree, id, span));
     }
@@ -116,7 +117,7 @@ fn mention_at(note: &Note, offset: usize) -> Option<Mention<'_>> {
     })
 }
 
-/// Returns the `:12` or `#L12` after `path`, and its digits.
+/// Returns the `:12`, `:L12` or `#L12` after `path`, and its digits.
 fn line_suffix(note: &Note, path: Span) -> Option<(Span, &str)> {
     let after = note.text.after(path.end());
     let rest = [":L", "#L", ":"].into_iter().find_map(|mark| after.strip_prefix(mark))?;

@@ -32,6 +32,7 @@ pub struct Hint {
 /// other note shows its size at the end of its front matter, if it has a limit.
 pub fn hints(tree: &Tree, id: NoteId) -> Vec<Hint> {
     let note = tree.note(id);
+    // The end of the first line, where hints about the whole note go.
     let top = line_at(&note.text, content_start(&note.text)).end();
     let mut hints = Vec::new();
     let mut add = |offset, topic, label| hints.push(Hint { offset, topic, label });

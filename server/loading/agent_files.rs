@@ -17,6 +17,7 @@ use crate::workspace::{Workspace, mask_of};
 /// Returns all that `host` loads at start, with the skills that it lists last.
 pub fn at_start(workspace: &Workspace, host: &Host, start: &Start) -> Vec<Loaded> {
     let mut sources = (host.loads)(start);
+    // Skills are listed for the main agent only.
     if start.subagent.is_none() {
         sources.extend(start.skills(host));
     }
@@ -33,6 +34,8 @@ fn describe(
     // Only its tree knows which lines of an index show a private note.
     let known = workspace.find(&workspace.known_path(&note.path)).map(|(tree, id)| (tree, tree.note(id)));
     let (note, mask) = match known {
+        // This is the Cursor rule that memls makes from other notes. A line that it would no longer be given may have
+        // been made private since, so the mask hides it.
         _ if note.is_generated_copy() => {
             let current = TeamContext::of(workspace, start.project, start.folder, &note.path);
             (note, Mask::of_copy(note, &current.text()))
@@ -45,6 +48,7 @@ fn describe(
         Part::Uncommented | Part::Index => counted_lines(note).collect(),
         part => lines_from(&note.text, part_start(note, part)).collect(),
     };
+    // An index is measured against its tree's limits. For any other file, `fit.lost` is the text past the host's limit.
     let mut loaded = match known.filter(|_| source.part == Part::Index) {
         Some((tree, _)) => measure::index(tree, note),
         None => measure(note, &mask, source.reason, lines.into_iter(), fit.and_then(|fit| fit.lost)),
@@ -52,6 +56,7 @@ fn describe(
     // Of a skill, only one line with its name and description loads at start.
     if source.part == Part::Summary {
         let card = &note.card;
+        // With this key only the user can call the skill, so the model is not told of it.
         let is_unlisted = note.value("disable-model-invocation").is_some_and(|value| value.text == "true");
         // For a skill with no description, Claude Code shows the start of its text. Other hosts drop the skill.
         let first_line = || {
@@ -63,6 +68,7 @@ fn describe(
             Some(line) => mask.public(line.span()),
             None => card.description.clone(),
         };
+        // The skill's own front matter must load. A second block, in its body, does no harm.
         let is_broken = !note.front.value_faults.is_empty()
             || note.front.block_faults.iter().any(|fault| fault.span.start() < note.body_start());
         if description.is_empty() || is_broken || is_unlisted {

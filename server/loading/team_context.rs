@@ -60,6 +60,7 @@ impl<'a> TeamContext<'a> {
     /// Returns what the agents that have instruction files would load for a teammate with a fresh clone.
     fn instructions(&self, folder: &Path) -> Vec<Fitted> {
         let layout = &self.workspace.layout;
+        // An empty environment has no home folder, so none of the user's own files load.
         let no_home = Environment::default();
         let admits = |path: &Path| self.admits(path);
         let start =
@@ -89,7 +90,9 @@ impl<'a> TeamContext<'a> {
             self.workspace.note_trees().flat_map(|tree| tree.notes().filter(|note| note.card.is_recap))
         {
             let card = &note.card;
-            if !card.is_private && card.status < Status::Superseded && self.is_shared(&note.path) {
+            // A recap tells of the past, so it need not be current. It must only be neither superseded nor archived.
+            let is_retired = card.status >= Status::Superseded;
+            if !card.is_private && !is_retired && self.is_shared(&note.path) {
                 let written = note.value("date").and_then(|date| date_in(&date.text));
                 recaps.extend(written.or_else(|| date_in(card.file_name())).map(|date| (date, note)));
             }
@@ -105,6 +108,7 @@ impl<'a> TeamContext<'a> {
     fn add_body(&mut self, note: &Note) {
         // Only its tree knows which lines of an index show a private note.
         let known = self.workspace.find(&self.workspace.known_path(&note.path));
+        // The mask's offsets are those of the tree's copy of the note, so that copy is the one to read.
         let (read, mask) = match known {
             Some((tree, id)) => (tree.note(id), mask_of(tree, tree.note(id))),
             None => (note, Mask::of(note)),
@@ -112,7 +116,8 @@ impl<'a> TeamContext<'a> {
         self.add(&note.path, &mask.public(Span::new(read.body_start(), read.text.len())));
     }
 
-    /// A file that loads in two ways is listed once, by the later, which knows its limit.
+    /// Adds a file's text, in place of any that was added for it before. So a `MEMORY.md` that is imported and also
+    /// loads as memory is listed once, with the text that the agent's limit on memory leaves of it.
     fn add(&mut self, path: &Path, text: &str) {
         let disk = self.workspace.disk();
         let real = disk.real_path(path);
@@ -164,6 +169,7 @@ impl<'a> TeamContext<'a> {
             return text.to_owned();
         }
         let note = Note::of_text(text, &self.workspace.layout.settings_at(self.project).scanner);
+        // A link with no path, such as `[Setup](#setup)`, stays within the text.
         let by_path = note.links.iter().filter(|link| link.form == Form::Path && !link.path.is_empty());
         let edits = by_path.map(|link| {
             let target = normalize(&parent_of(path).join(&*link.target(&note).text));

@@ -38,6 +38,7 @@ fn before_last_line_break(text: &str, edits: &[Edit]) -> Vec<Edit> {
     let Some(start) = at_end.first().map(|edit| edit.span.start().min(last_break)) else { return edits };
     match apply_edits(text, &at_end).after(start).strip_suffix(ending) {
         Some(new) => edits.push(Edit::replace(Span::new(start, last_break), new)),
+        // The edits remove the last line break, so they cannot be moved before it.
         None => edits.extend(at_end),
     }
     edits
@@ -94,7 +95,9 @@ impl Session {
     /// then is any file moved or deleted. Fails if the editor cannot do one of these.
     pub fn workspace_edit(&self, change: &Change) -> Result<WorkspaceEdit, LspError> {
         let mut operations = Vec::new();
+        // The moves and deletions, which go after all else.
         let mut last = Vec::new();
+        // The edits for a client that lacks `documentChanges`, and takes only a map from each file to its edits.
         let mut by_uri = HashMap::new();
         for file in &change.files {
             match self.file_operation(file)? {
@@ -128,6 +131,7 @@ impl Session {
         let uri = self.required_uri(&file.path)?;
         let annotation_id = None;
         Ok(Some(match &file.outcome {
+            // A file with earlier text is only edited. One with none is new.
             FileOutcome::Stays if file.before.is_some() => return Ok(None),
             FileOutcome::Stays if self.features.creates => {
                 ResourceOp::Create(CreateFile { uri, options: None, annotation_id })

@@ -20,6 +20,8 @@ const INVALID_REQUEST: i32 = -32600;
 
 /// A header that claims more than this is skipped like any other rubbish.
 const MAX_FRAME_BYTES: u64 = 256 * 1024 * 1024;
+/// This keeps input without line breaks from filling the memory.
+const MAX_LINE_BYTES: u64 = 64 * 1024;
 /// What a URI may not hold, besides control characters and non-ASCII ones.
 const NOT_IN_A_URI: &str = " \"<>[]\\^`{|}";
 
@@ -28,8 +30,7 @@ pub fn next_frame(input: &mut impl BufRead) -> Option<Vec<u8>> {
     let mut length: Option<u64> = None;
     loop {
         let mut line = Vec::new();
-        // The limit keeps input without line breaks from filling the memory.
-        input.by_ref().take(64 * 1024).read_until(b'\n', &mut line).ok().filter(|read| *read > 0)?;
+        input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).ok().filter(|read| *read > 0)?;
         let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
         // After a frame with a wrong length, the next header starts in the middle of a line.
         if let Some((_, value)) = line.rsplit_once("content-length:") {
@@ -75,6 +76,7 @@ pub fn repair(body: &[u8]) -> Repaired {
         _ => encode_uris(message.get_mut("params").unwrap_or(&mut Value::Null), &mut respelt),
     }
     let message = Value::Object(message);
+    // A request or a notification has a method, and a response has none.
     let is_valid = if method.is_some() {
         Request::deserialize(&message).is_ok()
     } else {

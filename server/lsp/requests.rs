@@ -44,6 +44,7 @@ impl Session {
     ) -> Option<T> {
         let path = self.path_of(uri.as_str())?;
         let (tree, note) = self.live.workspace.find(&path).map(|(tree, id)| (tree, tree.note(id)))?;
+        // A file that memls did not read, such as one that is too large, is not parsed either.
         let open = self.documents.get_mut(&path).filter(|_| note.skipped.is_none());
         let syntax = open.and_then(|open| open.document.syntax(&open.text, parse_timeout));
         Some(ask(tree, note, syntax.as_ref()))
@@ -93,6 +94,7 @@ impl Session {
                 ItemKind::Folder => CompletionItemKind::FOLDER,
                 ItemKind::Template => CompletionItemKind::SNIPPET,
             }),
+            // Clients sort by this as text, so the rank is padded with zeros.
             sort_text: Some(format!("{rank:03}")),
             // Clients drop an item that does not start with what was typed. But `size` should find `pool-size`, so
             // such an item is given a filter text that does.
@@ -102,6 +104,7 @@ impl Session {
             tags: (item.is_superseded && self.features.deprecated_items)
                 .then(|| vec![CompletionItemTag::DEPRECATED]),
             insert_text_format: is_snippet.then_some(InsertTextFormat::SNIPPET),
+            // `AS_IS` keeps the editor from indenting the further lines.
             insert_text_mode: item.text.contains('\n').then_some(InsertTextMode::AS_IS),
             text_edit: Some(TextEdit::new(range, new_text).into()),
             ..Default::default()
@@ -165,6 +168,7 @@ impl Session {
         })?;
         let edit = self.workspace_edit(&planned.change)?;
         self.show_outcome(planned);
+        // Outside a note the answer is `None`, and not an empty edit.
         Ok(self.cursor_at(&params.text_document_position).map(|_| edit))
     }
 
@@ -178,6 +182,7 @@ impl Session {
     pub fn will_rename(&mut self, files: &[FileRename]) -> Result<Option<WorkspaceEdit>, LspError> {
         let paths = |file: &FileRename| Some((self.path_of(&file.old_uri)?, self.path_of(&file.new_uri)?));
         let moves: Vec<_> = files.iter().filter_map(paths).collect();
+        // A scope for no particular path has every tree.
         let plan = |session: &Self| move_note::follow_moves(&session.live.scope(None), &moves);
         let change = self.plan_on_current_files(plan, |change| vec![change]);
         if change.is_empty() { Ok(None) } else { self.workspace_edit(&change).map(Some) }
@@ -193,6 +198,7 @@ impl Session {
             DocumentSymbol {
                 name: escape::controls(&symbol.name).into_owned(),
                 detail: None,
+                // LSP has no kind for a heading.
                 kind: SymbolKind::STRING,
                 tags: None,
                 deprecated: None,

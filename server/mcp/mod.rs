@@ -48,9 +48,9 @@ struct Server {
 
 /// Serves the project that `folder` is in, on standard input and output, until the input ends.
 pub fn run(environment: &Environment, folder: Option<&Path>) -> Result<(), ServeError> {
-    // A panic's own message may quote a note. The client hears of the failure in the reply.
+    // A panic's own message may quote a note, so it is not printed. The client hears of the failure in the reply.
     std::panic::set_hook(Box::new(|_| {}));
-    // A client that does not fill in `${workspaceFolder}` passes it on as it is written.
+    // A client that does not fill in `${workspaceFolder}` passes it on as it is written. That counts as no folder.
     let folder = folder.filter(|folder| !folder.to_string_lossy().starts_with("${"));
     // `Loaded` adds the home memory that an agent loads in this project.
     let server = Server {
@@ -99,6 +99,7 @@ impl ServerHandler for Server {
         }
         memory.client = context.client_info().map(|client| client.name).unwrap_or_default();
         let arguments = request.arguments.unwrap_or_default().into();
+        // The notices tell of mistakes in the settings, and of paths that were skipped. They follow the reply.
         let call = move || ((tool.call)(&memory, arguments), memory.new_notices());
         let outcome = tokio::task::spawn_blocking(call).await;
         let (reply, notices) = outcome.map_err(|_| ErrorData::internal_error("an internal error", None))?;

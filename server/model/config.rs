@@ -25,12 +25,16 @@ pub struct Shape {
     #[serde(rename = "num_hidden_layers")]
     pub layers: usize,
     #[serde(rename = "max_position_embeddings")]
+    /// The most tokens that the model can take in one text.
     pub positions: usize,
     #[serde(rename = "vocab_size")]
+    /// How many different tokens it knows.
     pub words: usize,
     #[serde(rename = "type_vocab_size")]
+    /// How many kinds of segment it tells apart, such as the first and the second sentence of a pair.
     pub token_types: usize,
     #[serde(rename = "layer_norm_eps")]
+    /// The small number that keeps normalisation from dividing by zero.
     pub epsilon: f32,
 }
 
@@ -88,6 +92,7 @@ fn read_shape(path: &Path) -> Result<Shape, ModelError> {
         }
     }
     let shape = Shape::deserialize(&config).map_err(|error| ModelError::damaged(path, error))?;
+    // The attention heads share the width equally, so their number must divide it.
     let has_empty_part = [shape.width, shape.inner_width, shape.heads].contains(&0);
     if has_empty_part || !shape.width.is_multiple_of(shape.heads) {
         return Err(ModelError::damaged(path, "its sizes do not fit together"));

@@ -31,7 +31,7 @@ const VECTORS_VERSION: u32 = 2;
 /// What `[search] model` names.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Choice {
-    /// A model of the hub, as `owner/name`.
+    /// A model of Hugging Face's hub, as `owner/name`.
     Hub(String),
     /// A folder of the user's own, which memls only reads.
     Folder(PathBuf),
@@ -62,7 +62,8 @@ pub fn models_folder(environment: &Environment) -> Result<PathBuf, ModelError> {
     Ok(environment.cache_folder.as_ref().ok_or(ModelError::NoCacheFolder)?.join("models"))
 }
 
-/// The name comes from a project's settings, and goes into a path and an address, so nothing else passes.
+/// Whether `text` has the form `owner/name`. It comes from a project's settings, and goes into a path and a URL, so
+/// only plain characters pass.
 fn is_hub_name(text: &str) -> bool {
     let is_part = |part: &str| {
         part.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -122,6 +123,7 @@ impl ModelFiles {
 
     /// Runs the model once, to learn whether it works.
     pub fn try_out(&self) -> Result<(), ModelError> {
+        // Any text will do.
         self.load()?.embed_query("memory").map(drop)
     }
 }

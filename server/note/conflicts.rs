@@ -12,9 +12,10 @@ use super::Note;
 use crate::syntax::Span;
 use crate::syntax::text::lines;
 
-/// Returns the first line of each conflict. It takes all three markers, in order. One that opens inside code is an
-/// example.
+/// Returns the first line of each conflict. A conflict counts only if it has all three markers, in order. One that
+/// opens inside a code block is only an example, and is left out.
 pub fn conflicts(note: &Note) -> Vec<Span> {
+    // Most notes have no marker, and this is quicker than to read their lines.
     if memchr::memmem::find(note.text.as_bytes(), b"<<<<<<<").is_none() {
         return Vec::new();
     }

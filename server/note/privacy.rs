@@ -56,18 +56,27 @@ fn has_own_flag(note: &Note) -> bool {
 
 /// Whether `head`, the start of the note, sets `private` to a yes: at any depth, in any style, sound or not.
 fn has_true_flag(note: &Note, head: &str) -> bool {
+    const MAX_BYTES_BEFORE_KEY: usize = 80;
+    const MAX_BYTES_AFTER_KEY: usize = 512;
     let first_brace = head.find('{');
     head.to_ascii_lowercase().match_indices("private").any(|(at, key)| {
         let before = head.before(at).trim_end_matches(['"', '\'']);
         // What stands before the word on its line. Only a short stretch is read on each side, so a huge line stays
         // quick.
-        let lead =
-            before.after(before.len().saturating_sub(80)).rsplit(['\n', '\r']).next().unwrap_or_default();
+        let lead = before
+            .after(before.len().saturating_sub(MAX_BYTES_BEFORE_KEY))
+            .rsplit(['\n', '\r'])
+            .next()
+            .unwrap_or_default();
         // The word is a key after `{` or `,`, as in `{a: b, private: true}`, or first on its line but for YAML's `?`,
         // a `!!tag` or an `&anchor`.
         let in_flow = first_brace.is_some_and(|brace| brace < at) && lead.trim_end().ends_with(['{', ',']);
         let is_key = in_flow || lead.split_whitespace().all(|word| word.starts_with(['?', '!', '&']));
-        let after = head.after(at + key.len()).before(512).trim_start_matches(['"', '\'']).trim_start();
+        let after = head
+            .after(at + key.len())
+            .before(MAX_BYTES_AFTER_KEY)
+            .trim_start_matches(['"', '\''])
+            .trim_start();
         let Some(value) = after.strip_prefix([':', '：']).map(first_word) else { return false };
         // An alias such as `*flag` may stand for true. `*word*` is only Markdown's emphasis.
         let is_alias = value.starts_with('*') && value.after(1).starts_with(char::is_alphanumeric);
@@ -93,11 +102,12 @@ pub fn scan(note: &Note) -> Privacy {
     let mut privacy = Privacy::default();
     let tags: Vec<Tag> = tags(note).collect();
     let last_close = tags.iter().rfind(|tag| tag.closes).map(|tag| tag.span);
+    // The opening tags that are not closed yet. A block ends only when all of them are.
     let mut open: Vec<Span> = Vec::new();
     for &Tag { span, closes } in &tags {
         let spelling = if closes { CLOSE } else { OPEN };
         let is_misspelt = note.slice(span) != spelling;
-        // `Key<Private>` is a type, unless something closes it.
+        // `Key<Private>` is a type, unless a closing tag comes after it.
         let follows_name = note.text.before(span.start()).ends_with(|c: char| c.is_ascii_alphanumeric());
         if is_misspelt && !closes && follows_name && last_close < Some(span) {
             continue;
@@ -148,6 +158,7 @@ fn tags(note: &Note) -> impl Iterator<Item = Tag> {
         let named =
             inner.split_once(' ').filter(|(name, attributes)| !name.is_empty() && attributes.contains('='));
         let word = named.map_or(inner, |(name, _)| name).trim_matches([' ', '/', '\\']);
+        // The length is a quick first test, as "private" with one letter wrong has six to eight.
         let is_near =
             (6..=8).contains(&word.len()) && strsim::osa_distance(&word.to_ascii_lowercase(), "private") <= 1;
         // A tag in backticks is only quoted. The Markdown reader does not see those in front matter.
@@ -155,6 +166,8 @@ fn tags(note: &Note) -> impl Iterator<Item = Tag> {
             || (note.text.before(at).ends_with('`') && note.front.span.contains(at));
         // "primate" is one letter off, but is a word of its own.
         let is_tag = is_near && !word.eq_ignore_ascii_case("primate") && !is_example;
+        // A slash of either kind, anywhere in a tag with no attributes, closes: `</private>`, `<\private>` or
+        // `<private/>`.
         let closes = named.is_none() && inner.contains(['/', '\\']);
         is_tag.then_some(Tag { span: Span::sized(at, inner.len() + "<>".len()), closes })
     })

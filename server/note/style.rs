@@ -2,13 +2,14 @@
 
 use super::Note;
 
-/// The values of `type` in Claude Code's auto memory.
+/// The values of `type` in Claude Code's auto memory, the notes that it writes by itself.
 pub const MEMORY_TYPES: [&str; 4] = ["user", "feedback", "project", "reference"];
 
 /// The dialect that a note's own front matter shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum FrontMatterStyle {
-    /// The `capture` dialect: it has at least two of `scope`, `relevance`, `kind` and `relations`, or is a recap.
+    /// The `capture` dialect, which the manual calls typed memories: it has at least two of `scope`, `relevance`,
+    /// `kind` and `relations`, or is a recap.
     Capture,
     /// Claude Code's auto memory: it has one of `MEMORY_TYPES`, or all of `type`, `name` and `description`.
     Claude,

@@ -33,6 +33,7 @@ const PHRASES: [(&str, Role); 5] = [
 /// Gives a role to the links, and adds the `ADR-NNN` names, by which a record states a supersession.
 pub(super) fn add_supersessions(note: &Note, links: &mut Vec<Link>) {
     let status = labelled_value(note, "Status").unwrap_or_default();
+    // `link_records` looks links up by their position.
     links.sort_by_key(|link| link.span);
     let mut added = Vec::new();
     for (role, text) in claims(note, status) {
@@ -86,6 +87,7 @@ fn claims(note: &Note, status: Span) -> Vec<(Role, &str)> {
 /// Gives `role` to the records that `text` starts by naming. Any words before the first name make it prose. A name
 /// that is one of `links` already changes its role; any other becomes a new link in `added`.
 fn link_records(note: &Note, role: Role, text: &str, links: &mut [Link], added: &mut Vec<Link>) {
+    // "Supersedes part of ADR-3" and "Supersedes: none" replace no record.
     if is_partial(text) || means_none(text) {
         return;
     }
@@ -100,6 +102,7 @@ fn link_records(note: &Note, role: Role, text: &str, links: &mut [Link], added: 
             return;
         };
         rest = rest.after(link.span.end() - start);
+        // In "Supersedes ADR-3 section 2", the rest of ADR-3 still holds.
         if role == Role::Supersedes && narrows_claim(rest) {
             return;
         }
@@ -119,6 +122,7 @@ fn narrows_claim(after_name: &str) -> bool {
     let is_label = word.starts_with(|c: char| c.is_ascii_uppercase())
         && word.contains(|c: char| c == '-' || c.is_ascii_digit())
         && !word.contains(char::is_lowercase)
+        // `ADR-4` is the next record, and no label of a part.
         && !word.starts_with("ADR");
     // "for cost reasons" says why, not how much.
     let gives_reason = following.take(4).any(|word| word.starts_with("reason"));
@@ -130,12 +134,14 @@ fn leading_record(note: &Note, role: Role, text: &str) -> Option<Link> {
     // Front matter holds links too, which the Markdown reader does not see.
     if let Some((_, tail)) = text.strip_prefix('[').and_then(|rest| rest.split_once("](")) {
         let (target, _) = tail.split_once(')').filter(|(target, _)| !is_external(target))?;
+        // The link ends with the `)` after its target.
         let span = Span::new(note.span_of(text).start(), note.span_of(target).end() + 1);
         return Some(Link::new(note, Form::Path, role, span, target));
     }
     let text = text.trim_start_matches('[');
     let word = text.split([' ', ',', ')', ']', '"']).next()?.trim_end_matches('.');
     if is_markdown(word) && !is_external(word) {
+        // A bare file name is resolved as a value in front matter is.
         return Some(Link::new(note, Form::Value, role, note.span_of(word), word));
     }
     let digits = strip_prefix_any_case(text, "ADR")?.trim_start_matches(['-', ' ', '_']);

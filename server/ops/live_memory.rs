@@ -69,6 +69,7 @@ struct State {
 }
 
 impl Subscriber for State {
+    // These servers take a slower start in return for less memory.
     const READS_ON_ONE_THREAD: bool = true;
 
     fn live(&mut self) -> &mut LiveState {
@@ -107,6 +108,7 @@ impl LiveMemory {
                 (HomeScope::AllProjects, _) | (HomeScope::Home, Owner::User | Owner::Agent(_))
                     if home_memory.is_dedicated =>
                 {
+                    // The project that the memory is about, whose secret patterns then cover it too.
                     let owner = home_memories.project_location(&home_memory).and_then(|it| it.path);
                     live.more_trees.push(ExtraTree { root: home_memory.folder, owner })
                 }
@@ -161,6 +163,7 @@ impl LiveMemory {
         self.engine.with(|State { live, .. }| {
             live.workspace.layout.check_settings().map_err(OpenError::Settings)?;
             live.workspace.update_reach();
+            // With no path given, the scope has every tree.
             let mut scope = live.scope(None);
             scope.paths.retain(|root| !self.left_out.iter().any(|home_memory| root.starts_with(home_memory)));
             question(&scope)
@@ -177,7 +180,8 @@ impl LiveMemory {
     /// Carries out an operation as its command does, and returns once the engine has read the result. The plan
     /// is made from the disk, under the trees' locks, as the engine may not have heard of another writer yet.
     pub fn write(&self, operation: &dyn Operation, target: &Target) -> Result<Written> {
-        let written = super::run(&self.environment, &ByAgent(operation), target, false)?;
+        let is_dry_run = false;
+        let written = super::run(&self.environment, &ByAgent(operation), target, is_dry_run)?;
         self.reload(&written);
         Ok(written)
     }
@@ -198,6 +202,7 @@ impl LiveMemory {
         self.ask(|scope| {
             let mut files = Vec::new();
             for (tree, mut ids) in scope.selected() {
+                // A client is shown only memory, and no other file that a link or an import brought in.
                 ids.retain(|&id| is_served(scope, tree, id));
                 for (id, mut findings) in check_tree(tree, &ids, Options::default()) {
                     findings.retain(|finding| finding.severity >= Severity::Warning);
@@ -206,7 +211,8 @@ impl LiveMemory {
                 }
             }
             files.sort_by(|a, b| a.path.cmp(&b.path));
-            Ok(Report::new(scope, &files, 0))
+            let excerpts_per_rule = 0;
+            Ok(Report::new(scope, &files, excerpts_per_rule))
         })
     }
 }

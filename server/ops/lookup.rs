@@ -32,6 +32,7 @@ fn notes_at<'a>(scope: &Scope<'a>, name: &str) -> Vec<(&'a Tree, NoteId)> {
     let workspace = scope.workspace;
     let path = workspace.known_path(&workspace.layout.environment.expand(scope.cwd, name));
     let mut found = Vec::from_iter(workspace.find(&path));
+    // A name that is a real file from the working folder means that file, even if it is no note.
     if found.is_empty() && !workspace.disk().exists(&path) {
         found.extend(workspace.trees().filter_map(|tree| Some((tree, tree.at(name)?))));
     }

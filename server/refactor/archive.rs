@@ -36,12 +36,14 @@ pub fn archive(tree: &Tree, ids: &[NoteId], reason: &str, successor: Option<Note
     let successor = successor.map(|id| tree.card(id));
     in_steps(tree, |draft| {
         let rels: Vec<&str> = ids.iter().map(|&id| tree.note(id).rel()).collect();
+        // What the index lines say beyond each note's name and description. It is read now, as `retire` removes those
+        // lines, and the closing lines keep it.
         let mut index_summaries = index::own_summaries(tree, ids);
         let places = retire(draft, &rels, successor)?;
         // The closing lines come last, or the move would rewrite the old paths that they record.
         for (&id, to) in ids.iter().zip(places) {
             let summaries: Vec<_> =
-                index_summaries.remove(&id).into_iter().flatten().map(|(_, it)| it).collect();
+                index_summaries.remove(&id).into_iter().flatten().map(|(_index, summary)| summary).collect();
             draft.edit(&to, |note| {
                 let link = successor.map(|successor| link_to(tree, note, successor));
                 let closing_lines = closing_lines(&tree.card(id).rel, &summaries, reason, link);
@@ -70,7 +72,8 @@ fn retire(draft: &mut Draft, rels: &[&str], successor: Option<&Card>) -> Plan<Ve
     Ok(moves.into_iter().map(|(_, to)| to).collect())
 }
 
-/// Links from an archived note to its successor, whose title stays out if git ignores only the successor.
+/// Returns a link from an archived note to its successor. If git ignores the successor but not the archived note, the
+/// link shows the file's stem, so that the title is not committed.
 fn link_to(tree: &Tree, from: &Note, successor: &Card) -> String {
     let is_withheld = tree.layout.exposes(&tree.path_of(&successor.rel), &from.path);
     let title = if is_withheld { successor.stem() } else { &successor.title };

@@ -29,8 +29,9 @@ pub fn path_edit(source: &Note, link: &Link, path: &str) -> Edit {
     // A link that spelt `é` as `%C3%A9` goes on doing so.
     let is_encoded = written.contains('%') && written.is_ascii() && !link.target(source).text.is_ascii();
     let path = match link.form {
+        // A space would end an `@path` import, so it takes a backslash.
         Form::Import => path.replace(' ', "\\ "),
-        // In `[a](<my note.md>)` a space needs no escape.
+        // In `[a](<my note.md>)` a space needs no escape, but a `%` would still be read as the start of one.
         _ if source.text.before(link.path.start()).ends_with('<') => path.replace('%', "%25"),
         _ if is_encoded => utf8_percent_encode(&destination(path), CONTROLS).to_string(),
         _ => destination(path),
@@ -39,8 +40,8 @@ pub fn path_edit(source: &Note, link: &Link, path: &str) -> Edit {
 }
 
 /// Points a reference of any form at the note `target`. A path stays a path, a number such as `ADR-007` a number,
-/// and a front matter value becomes the path in the tree. A wiki link gets the stem, or the path if that is
-/// ambiguous.
+/// and a front matter value becomes the path in the tree. A wiki link, or a Serena link such as `mem:pool`, gets
+/// the stem (the file name without `.md`), or the path if the stem would lead elsewhere.
 pub fn retarget(tree: &Tree, source: &Note, link: &Link, target: NoteId) -> Edit {
     let card = tree.card(target);
     let by_stem = Target { form: link.form, text: card.stem().into() };

@@ -16,6 +16,7 @@ pub fn create(tree: &Tree, folder: &str) -> Plan {
 /// Gives the folder `start`, and each folder above it, an entrypoint that lists what is in it. It creates none at
 /// the tree's root, nor in a tree that has no entrypoints at all.
 pub(super) fn ensure(draft: &mut Draft, start: &str) -> Plan<()> {
+    // Paths are relative to the tree's root, so the root is the empty one.
     for folder in std::iter::successors(Some(start), |it| Some(folder(it))).take_while(|it| !it.is_empty()) {
         if draft.tree.traits().has_entrypoints && entrypoint::of_folder(&draft.tree, folder).is_empty() {
             let name = file_name(folder);
@@ -23,6 +24,7 @@ pub(super) fn ensure(draft: &mut Draft, start: &str) -> Plan<()> {
             draft.step(|tree| Ok(new_file(tree, &rel, &open_forge::new_entrypoint(name))))?;
         }
     }
-    // This takes paths of files, so it is given a made-up one within `start`.
+    // This fills in the lists of the entrypoints around some files. It takes paths of files, so it is given a made-up
+    // one, `_`, within `start`.
     generated::rebuild_around(draft, &[&join(start, "_")])
 }

@@ -40,6 +40,7 @@ pub fn new_pin(tree: &Tree, file: Option<&Note>, pin: &NewPin) -> Plan {
     }
     let verb = inline(pin.verb);
     let text = pins::pin_text(&verb, pin.command, &inline(pin.why));
+    // The region is the part of the file that holds pins.
     let Some((note, region)) = file.and_then(|note| Some((note, pins::region(note)?))) else {
         return Ok(new_file(tree, pins::FILE, &format!("# {}\n\n{text}\n", pins::HEADING)));
     };
@@ -60,6 +61,7 @@ fn replacing(note: &Note, old: &Pin, new: &NewPin) -> Plan<Vec<Edit>> {
     let command = pins::fenced(new.command);
     let why = inline(new.why);
     let mut edits = vec![Edit::replace(old.verb, inline(new.verb))];
+    // A reason that the pin has is replaced where it stands, further down. Otherwise one goes below the command.
     let lines = if old.reason.is_some() { command } else { format!("{command}\n**Why:** {why}") };
     // Prose right below a new reason would be read as part of it.
     let gap_below = |end: usize| {
@@ -73,6 +75,8 @@ fn replacing(note: &Note, old: &Pin, new: &NewPin) -> Plan<Vec<Edit>> {
             return Err(Refusal::UnclosedPin);
         }
         // A fence inside a list item or a quotation must stay inside it.
+        // What stands before the fence, such as `- ` or `> `. The further lines keep its `>` and tabs, and get spaces
+        // for the rest.
         let opening = code.before(code.find(['`', '~']).unwrap_or(0));
         let indent = opening.replace(|c: char| c != '>' && c != '\t', " ");
         let lines =
@@ -95,6 +99,7 @@ pub fn holds_pins(tree: &Tree, note: &Note) -> bool {
         tree.disk.exists(&link) && tree.disk.real_path(&link) == tree.disk.real_path(&note.path)
     };
     pins::region(note).is_some()
+        // `Pins` is `canonical-commands.md`. The prefix covers `CLAUDE.md` and `CLAUDE.local.md`.
         && (note.card.kind == Kind::Pins || note.card.file_name().starts_with("CLAUDE") || is_linked())
 }
 

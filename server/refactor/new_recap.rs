@@ -26,12 +26,15 @@ pub fn new_recap(tree: &Tree, xml: &str, date: jiff::civil::Date, project: &str,
     let body: String = sections.iter().map(|(title, text)| format!("\n## {title}\n\n{text}\n")).collect();
     let body = without_secrets(tree, "the summary", &body, redact)?;
     let request = one_line(&Note::of_text(first, &tree.settings.scanner).public_text());
+    // The name is the first sentence, unless nothing in that could go into a file name.
     let name = match request.split(". ").next().unwrap_or_default().trim_end_matches('.') {
         sentence if slug(sentence).is_empty() => "Session".to_owned(),
         sentence => shorten(sentence, MAX_NAME_LEN),
     };
     let description = if request.is_empty() { name.clone() } else { shorten(&request, MAX_DESCRIPTION_LEN) };
-    let rel = free_rel(tree, "sessions", &format!("{date}-{}", slug(&name)), &[]);
+    let reserved_paths = [];
+    let rel = free_rel(tree, "sessions", &format!("{date}-{}", slug(&name)), &reserved_paths);
+    // `scope` is the front-matter key that says where a note applies, as in `scope: [project-shop]`.
     let scope = scalar(&format!("project-{}", slug(project)));
     let keys = format!("name: {}\ndescription: {}", scalar(&name), quoted(&description));
     let text = format!("---\n{keys}\ntype: session-recap\nscope: [{scope}]\ndate: {date}\n---\n{body}");

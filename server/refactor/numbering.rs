@@ -9,14 +9,15 @@ use crate::workspace::{Flag, Key, Tree};
 /// `0009`. A number that only the log's index lists counts as taken.
 pub fn next_digits(tree: &Tree, folder: &str, like: &str) -> String {
     let records = cards_under(tree, Key::Flag(Flag::Record));
-    // An archived record keeps its number.
+    // An archived record has left the log's folder, but keeps its number.
     let of_log = records.filter(|card| card.folder() == folder || card.is_archived());
     let written = of_log.filter_map(|card| record::number_of(card.file_name()));
     let highest = written.chain(record_index::listed_numbers(tree, folder)).max().unwrap_or(0);
     format!("{:0width$}", u64::from(highest) + 1, width = like.len())
 }
 
-/// Returns `digits`, padded with zeros only if `old` is: `0010` becomes `010` like `007`, and `10` like `7`.
+/// Returns `digits`, padded with zeros only if `old` is. So `0010` becomes `010` if `old` is `007`, and `10` if it is
+/// `7`.
 pub fn padded_like(old: &str, digits: &str) -> String {
     let width = if old.starts_with('0') { old.len() } else { 1 };
     format!("{:0>width$}", digits.trim_start_matches('0'))

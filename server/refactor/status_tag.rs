@@ -1,5 +1,5 @@
 //! Edits the tag that gives the state of a note in the Open Forge format, as `CurrentTruth` does in `tags: [Memory,
-//! CurrentTruth]`.
+//! CurrentTruth]`. There are two such *status tags*, `Contextual` and `CurrentTruth`, and a note should have one.
 
 use super::front;
 use crate::change::Edit;
@@ -14,6 +14,7 @@ pub fn retag(note: &Note, wanted: &str) -> Vec<Edit> {
         (STATUS_TAGS.contains(&text) && text != wanted) || (text == "Historical" && wanted == "CurrentTruth")
     };
     let has_wanted = tags.iter().any(|tag| tag.text == wanted);
+    // A block list has its items on the lines below `tags:`. It is added to even if they are all empty.
     let is_block_list = note.field("tags").is_some_and(|index| note.front.children(index).next().is_some());
     match tags.iter().find(|tag| is_other(&tag.text)) {
         Some(other) if has_wanted => front::remove_value(note, other.span).into_iter().collect(),

@@ -8,6 +8,7 @@ use crate::syntax::words::words;
 pub(super) fn plain_words(markdown: &str) -> String {
     // memls writes `<` as `&lt;`, which must not count as the word "lt".
     let text = markdown.replace("&lt;", " ").to_lowercase();
+    // Each part after the first starts with the target of a link, which runs up to the `)`.
     let mut parts = text.split("](");
     let first = parts.next();
     let after_targets = parts.map(|part| part.split_once(')').map_or(part, |(_, rest)| rest));

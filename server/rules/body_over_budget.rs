@@ -1,5 +1,8 @@
 //! The `body-over-budget` rule, which finds a note whose text after the front matter is too long. Each dialect sets
 //! its own budget, in bytes or tokens.
+//!
+//! The rule's text names dialects of `docs/formats/`. `capture` is that of typed memories, a *preset* is the size of
+//! budget that a user of ConKeeper chose, and a *tier rule* is a coding guideline in a folder of such rules.
 
 use super::prelude::*;
 use crate::dialect::budget::Budget;
@@ -12,7 +15,7 @@ pub static RULE: Rule = Rule {
     name: "body-over-budget",
     severity: Severity::Warning,
     applies: Applies::Notes,
-    // Splitting off one section need not be enough.
+    // Splitting off one section need not be enough, so the tests of its fixes allow the finding to stay.
     choice_may_leave_finding: true,
     summary: "A body longer than its dialect allows.",
     details: "Every byte of a note is paid for each time it is read. A `capture` note may have 1,000 \

@@ -111,8 +111,11 @@ impl Check<'_> {
             // An inbox holds the raw turns of a session that `memls refine prepare` hands over, and is no note.
             _ if kind == Kind::Inbox => false,
             Applies::EveryFile => true,
+            // The log of a conversation, and a file that could not be read, get only the rules for every file.
             _ if kind == Kind::Transcript || self.note.skipped.is_some() => false,
+            // A rule for certain files picks them out in its own check.
             Applies::NotesAndInstructions | Applies::Files(_) => true,
+            // A note's front matter must be YAML. Some hosts read that of their own files in another way.
             Applies::Yaml => self.note.purpose.is_none_or(Purpose::needs_yaml),
             Applies::Notes => kind != Kind::Instruction,
             Applies::Dialects(test) => test(self.dialect),
@@ -139,6 +142,7 @@ pub fn check_note(tree: &Tree, id: NoteId, options: Options) -> Vec<Finding> {
         findings: Vec::new(),
     };
     for &rule in RULES {
+        // In the settings, a level of `None` means `off`.
         let is_turned_off = || settings.rules.get(rule.name) == Some(&None);
         if check.is_subject_to(rule) && (options.runs)(rule) && !is_turned_off() {
             check.rule = rule;
@@ -184,11 +188,12 @@ fn finish(finding: &mut Finding, note: &Note, settings: &Settings, options: Opti
             !fix.own_edits().unwrap_or_default().iter().any(|edit| respells_a_secret(note, edit))
         });
     }
+    // A fix that only mends `<private>` tags may run in a private block, but not in a note that is private as a whole.
     let is_private =
         note.is_private_at(finding.span) && (note.card.is_private || !finding.rule.fix_edits_only_tags);
     // An imported file may be code or settings, which a fix made for Markdown would break.
     let is_foreign = note.purpose == Some(Purpose::Import) && !crate::syntax::paths::is_markdown(note.rel());
-    // Only its host writes such a file.
+    // A file that a host generates is written by that host alone, so it gets no fix.
     if note.purpose == Some(Purpose::Generated) {
         finding.fixes.clear();
         return;
@@ -208,6 +213,7 @@ fn respells_a_secret(note: &Note, edit: &Edit) -> bool {
     let from = note.secrets.partition_point(|secret| secret.span.end() <= edit.span.start());
     let mut touched =
         note.secrets.iter().skip(from).take_while(|secret| secret.span.start() < edit.span.end());
+    // An edit that only deletes writes no secret.
     !edit.text.is_empty() && touched.any(|secret| !edit.text.contains(note.slice(secret.span)))
 }
 

@@ -30,6 +30,7 @@ fn is_ignored(finding: &Finding, for_file: &[Ignore], for_lines: &[Ignore]) -> b
 pub(super) fn ignore_comment(note: &Note, finding: &Finding) -> Fix {
     let text = note.text.as_str();
     let name = finding.rule.name;
+    // Such a rule asks for a comment that covers the whole file.
     if finding.rule.is_ignored_by_file {
         return ignore_in_file(note, name);
     }
@@ -43,6 +44,7 @@ pub(super) fn ignore_comment(note: &Note, finding: &Finding) -> Fix {
     let edit = if note.front.inner.contains(start) && !in_value {
         Edit::above(text, start, &format!("{indent}# memls-ignore: {name}"))
     } else if note.front.span.contains(start) || note.body().is_empty() {
+        // A comment can go neither above a `---` nor inside a value, and an empty body has no line to mark.
         return ignore_in_file(note, name);
     } else if line.text.starts_with('|') {
         // A comment of its own between two rows would end the table.
@@ -56,8 +58,13 @@ pub(super) fn ignore_comment(note: &Note, finding: &Finding) -> Fix {
 /// Returns the fix that adds a comment for the whole file: below the front matter, or else as a last paragraph.
 fn ignore_in_file(note: &Note, name: &'static str) -> Fix {
     let comment = format!("<!-- memls-ignore-file: {name} -->");
+    // The span ends where the body starts, so its last byte is on the line of the closing `---`.
     let below_front = || Edit::below(&note.text, note.front.span.end() - 1, &comment);
-    let edit = if note.has_front_matter() { below_front() } else { Edit::append(&note.text, &comment, true) };
+    let edit = if note.has_front_matter() {
+        below_front()
+    } else {
+        Edit::append(&note.text, &comment, /* as_block */ true)
+    };
     Fix::edits(public!("Ignore {} in this file", name), [edit])
 }
 

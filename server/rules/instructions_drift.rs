@@ -76,7 +76,8 @@ fn check(cx: &mut Check) {
     let Some(other) = read_alone(layout, &note.path.with_file_name("CLAUDE.md")) else { return };
     let imports =
         |from: &Note, name| links::imports(from).iter().any(|link| from.slice(link.path).ends_with(name));
-    // A copy that git ignores is one person's own.
+    // Files that are equal, or of which one imports the other, have not drifted. If the project's ignore files or
+    // settings leave out only one of the two, that one is a person's own copy, and may differ.
     if other.text.len() > MAX_BYTES
         || other.text == note.text
         || imports(&other, "AGENTS.md")
@@ -144,6 +145,7 @@ fn differences<'a>(rows: &'a [Row], others: &[Row]) -> Option<Vec<Difference<'a>
     // All the other file's words in one line, to find a row that is only wrapped differently there.
     let unwrapped = others.iter().map(|row| row.words.trim_end()).collect::<String>() + " ";
     let mut differences = Vec::new();
+    // The words of the last shared row. They are empty above the first one.
     let mut after = "";
     // The level of the heading, while the rows are in a section that the other file lacks.
     let mut own_level = None;
@@ -153,6 +155,7 @@ fn differences<'a>(rows: &'a [Row], others: &[Row]) -> Option<Vec<Difference<'a>
         if row.heading_level.is_some() && index == 0 {
             continue;
         }
+        // A heading no deeper than the one that opened such a section ends it, and may open the next.
         if let Some(level) = row.heading_level.filter(|level| own_level.is_none_or(|own| *level <= own)) {
             own_level = (!is_shared).then_some(level);
         }
@@ -193,6 +196,7 @@ fn choices(agents: &Note, claude: &Note, for_claude: &str) -> [Fix; 2] {
     let keep_agents = rewrite(claude, &format!("{import}{gap}{for_claude}"));
     let mut keep_claude =
         rewrite(agents, &crate::syntax::text::with_line_ending_of(&agents.text, &claude.text));
+    // A file that receives text is written first, so a killed process cannot lose what `CLAUDE.md` said.
     keep_claude.file(agents, |file| file.receives_text = true);
     keep_claude.extend(rewrite(claude, &import));
     [

@@ -1,5 +1,6 @@
-//! The `invalid-category` rule, which finds an unknown category. In the ConKeeper dialect, a comment such as `<!--
-//! @category: bugfix -->` files the bullet or paragraph above it, which ConKeeper calls an entry.
+//! The `invalid-category` rule, which finds an unknown category. In the dialect of the ConKeeper memory tool, a
+//! comment such as `<!-- @category: bugfix -->` gives the category of the bullet or paragraph above it, which
+//! ConKeeper calls an entry.
 
 use super::prelude::*;
 use crate::note::comments::{entry_above, markers};

@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     name: "invalid-front-matter",
     severity: Severity::Error,
     applies: Applies::Yaml,
+    // It looks at no other note, so it can run before the rest of the tree is read.
     needs_only_the_file: true,
     summary: "Front matter that fails to load for a reason other than quoting.",
     details: "The block may be unclosed, have a key twice, stand below a comment or other text, or have a second \

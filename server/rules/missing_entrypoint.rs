@@ -1,6 +1,6 @@
 //! The `missing-entrypoint` rule, which checks that each folder of an Open Forge tree has one entrypoint, such as
 //! `ideas/_ideas.md`. Open Forge calls each of its notes a record, and keeps them in *state* folders such as
-//! `emerging/`.
+//! `emerging/`, which say how settled a note is.
 
 use super::prelude::*;
 use super::unknown_state::has_state;
@@ -44,6 +44,7 @@ fn check(cx: &mut Check) {
         }
         return;
     }
+    // A README, or a note of another dialect in the same folder, does not call for an entrypoint.
     let needs_listing = |&&id: &&NoteId| {
         let card = tree.card(id);
         open_forge::is_record(card) && !card.is_readme() && tree.dialect(card) == cx.dialect

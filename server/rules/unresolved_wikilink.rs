@@ -52,6 +52,7 @@ fn check(cx: &mut Check) {
                         .map(|heading| anchor(target.slice(heading.title)))
                         .collect()
                 });
+                // A file that could not be read shows no headings, so the link may be right.
                 if target.skipped.is_none()
                     && !known.contains(&anchor(&percent_decoded(note.slice(link.fragment))))
                 {
@@ -89,7 +90,9 @@ fn create_note(cx: &Check, link: &Link) -> Option<Fix> {
     if !is_file_name || mask_of(cx.tree, cx.note).hides(link.path) {
         return None;
     }
-    let rel = join(if name.contains('/') { "" } else { cx.note.card.folder() }, &format!("{name}.md"));
+    let tree_root = "";
+    let folder = if name.contains('/') { tree_root } else { cx.note.card.folder() };
+    let rel = join(folder, &format!("{name}.md"));
     let text = crate::syntax::text::with_line_ending_of(&cx.note.text, &format!("# {}\n", stem(&rel)));
     let title = public!("Create {}", cx.shown_unless_hidden(link.path, &rel));
     Some(Fix::planned(title, move |tree| Ok(Change::creating(tree.path_of(&rel), text.clone()))))

@@ -53,6 +53,7 @@ pub const COMMANDS: [Command; 21] = [
     command(&["sqlcmd ", "ipmitool ", "mosquitto_pub ", "mosquitto_sub ", "zip ", "unzip "], Argument::Flag(&["-P"])),
     command(&["ldapsearch ", "ldapadd ", "ldapmodify ", "ldapdelete ", "ldapwhoami "], Argument::Flag(&["-w"])),
     command(&["keytool ", "jarsigner "], Argument::Flag(&["-storepass", "-keypass", "-srcstorepass", "-deststorepass"])),
+    // OpenSSL takes `-passin pass:secret`, in which `pass` stands where a user would.
     command(&["openssl "], Argument::AfterUser(&["-pass", "-passin", "-passout", "-password"], ':')),
     command(&["wget "], Argument::Flag(&["--http-password", "--ftp-password", "--proxy-password"])),
     command(&["influx "], Argument::Flag(&["-password"])),
@@ -171,6 +172,7 @@ fn values_of<'a>(flags: &[&str], words: &[&'a str]) -> Vec<&'a str> {
     for (index, word) in words.iter().enumerate() {
         for (flag, rest) in flags.iter().filter_map(|flag| Some((flag, word.strip_prefix(flag)?))) {
             values.extend(match rest {
+                // The word is the flag alone, so its value is the next word.
                 "" => words.get(index + 1).copied(),
                 // Only a short flag, such as `-p`, can have its value joined to it.
                 _ if flag.len() <= 2 => Some(rest),
@@ -186,6 +188,7 @@ fn echoed(before: &str) -> Option<&str> {
     const MAX_ECHO_BYTES: usize = 256;
     let line = before.after(before.len().saturating_sub(MAX_ECHO_BYTES)).rsplit('\n').next()?;
     let (echo, _) = line.rsplit_once('|')?;
+    // `-n` is echo's own flag, and no password.
     words(echo.rsplit_once("echo ")?.1, "echo").into_iter().find(|word| *word != "-n")
 }
 

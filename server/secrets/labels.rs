@@ -29,7 +29,7 @@ const VERBS: [&str; 14] = [
 const PREPOSITIONS: [&str; 13] =
     ["für", "pour", "de", "du", "del", "para", "do", "da", "voor", "от", "для", "к", "dla"];
 
-/// Returns whether `label`, in small letters, names a password or a key. `None` if it names neither.
+/// Returns which of the two `label`, in small letters, names: a password or a key. `None` if it names neither.
 pub fn name_of(label: &str) -> Option<ValueName> {
     let ends_with = |word: &&str| label.strip_suffix(word).is_some_and(|head| may_end_word(head, word));
     if PASSWORDS.iter().any(ends_with) {
@@ -53,6 +53,8 @@ pub fn after_label(text: &str, label: Span) -> Option<Secret> {
     let before = text.before(label.start());
     let after = text.after(label.end()).before(MAX_LEN);
     let name = name_of(&label.of(text).to_lowercase()).filter(|_| may_end_word(before, label.of(text)))?;
+    // After `:` or `=` the value is plainly assigned. In a sentence an ordinary word may stand there, so the value is
+    // doubted, and must look like a credential by itself.
     match after_operator(before, after) {
         Some(rest) => secret_at(text, rest, &name, ValueContext::Assignment),
         None => secret_at(text, in_sentence(after)?, &name, ValueContext::Doubtful),

@@ -154,6 +154,7 @@ impl Pattern {
     /// Returns the secrets that `regex`, this pattern's compiled one, matches in `text`, less the examples.
     pub fn find(&self, regex: &Regex, text: &str) -> Vec<Secret> {
         let haystack = with_word_breaks(text, self.keywords);
+        // No regex has more than two groups, which are alternatives. Group 0 is the whole match.
         let spans =
             regex.captures_iter(haystack.as_ref()).filter_map(|hit| hit.get(1).or(hit.get(2)).or(hit.get(0)));
         let secrets = spans.map(|hit| Span::from(hit.range())).filter(|span| self.is_real(span.of(text)));

@@ -32,6 +32,7 @@ const MAX_BYTES_TO_NAME: usize = 80;
 /// for are considered, so a GitHub token stays a secret even if it is called `site_key`.
 pub fn is_public(text: &str, secret: &Secret) -> bool {
     let value = secret.span.of(text);
+    // Every JWT starts with `eyJ`, which is `{"` in Base64.
     let is_anonymous = || value.starts_with("eyJ") && ANONYMOUS_ROLE.iter().any(|role| value.contains(role));
     // Google's keys are all alike, but Firebase's web settings name their domain beside the key.
     let is_firebase = || {
@@ -46,6 +47,7 @@ pub fn is_public(text: &str, secret: &Secret) -> bool {
             let name = name_of(text, secret);
             let has_public_name =
                 NAMES.iter().any(|public| name.strip_suffix(public).is_some_and(|head| head.ends_with(' ')));
+            // Datadog's token for browsers is `pub` and hexadecimal digits.
             let is_datadog_client =
                 value.strip_prefix("pub").is_some_and(|rest| rest.bytes().all(|b| b.is_ascii_hexdigit()));
             PREFIXES.iter().any(|prefix| value.starts_with(prefix))
@@ -63,6 +65,7 @@ pub fn is_public(text: &str, secret: &Secret) -> bool {
 fn name_of(text: &str, secret: &Secret) -> String {
     let before = text.before(secret.span.start());
     let recent = before.after(before.len().saturating_sub(MAX_BYTES_TO_NAME));
+    // The quotes and the `=` before the value are dropped. The last argument is what may join the words of a name.
     let name = trailing_name(recent.trim_end_matches(|c: char| !c.is_alphanumeric()), MAX_NAME_BYTES, "_- ");
     format!(" {}", name.to_ascii_lowercase().replace(['_', '-'], " "))
 }

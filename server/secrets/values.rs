@@ -37,6 +37,7 @@ const ENCLOSURES: [(&str, &str, Enclosure); 16] = [
 
 /// Whether `c` is a space within a line, of any width.
 pub fn is_space(c: char) -> bool {
+    // U+200B is the zero-width space, which Unicode does not count as white space.
     (c.is_whitespace() && c != '\n' && c != '\r') || c == '\u{200b}'
 }
 
@@ -57,7 +58,8 @@ pub fn leading_value(rest: &str) -> (&str, Enclosure) {
         return leading_value(inner);
     }
     let word = inner.split(char::is_whitespace).next().unwrap_or_default();
-    // A quote with more of the word after it is a part of the value.
+    // A quote with more of the word after it is a part of the value, as in `'it's4me'`. One at the very start always
+    // closes, and the value is then empty, as in `""`.
     let closes = |&(at, mark): &(usize, &str)| {
         at == 0 || !word.after(at + mark.len()).starts_with(|c: char| c.is_ascii_alphanumeric())
     };
@@ -81,12 +83,15 @@ fn bare_word(rest: &str) -> &str {
             '"' | '\'' => !goes_on,
             // In pasted JSON, `\"` or `\n` follows the value.
             '\\' => !goes_on || next.starts_with(['n', 'r', 't']),
+            // A comma or a semicolon ends it before a space, a quote or the next field, but not in `ab,cd12`.
             ',' | ';' => {
                 !next.starts_with(is_typable) || next.starts_with(['"', '\'']) || starts_field(next, c)
             }
             '&' => starts_field(next, c),
             // A closing tag, or `<br>`.
             '<' => next.starts_with('/') || next.starts_with("br"),
+            // White space ends it, and so does a character that is on no Latin keyboard, as Chinese or Japanese prose
+            // follows a value with no space between.
             _ => !is_typable(c),
         }
     };

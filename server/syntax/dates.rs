@@ -72,6 +72,7 @@ fn year_first(year: i16, before: &str, after: &str) -> Option<Date> {
     }
     // As in `2020-05-04`, and not `2020-5-4`.
     let is_padded = month.len() == 2 && day.len() >= 2;
+    // The date is the whole text, with no other words around it.
     let is_alone = before.trim().is_empty() && rest.trim_matches([' ', '.']).is_empty();
     let second_gap = Span::new(Span::locate(after, month).end(), Span::locate(after, day).start()).of(after);
     let is_date = match gap {
@@ -83,7 +84,7 @@ fn year_first(year: i16, before: &str, after: &str) -> Option<Date> {
         _ => is_separator(gap) && is_separator(second_gap) && (is_padded || gap == second_gap),
     };
     // A time may be run on to the day, as in 2020-05-041030.
-    let day = if is_padded && day.len() >= 6 { day.before(2) } else { day };
+    let day = if is_padded && day.len() >= "DDhhmm".len() { day.before(2) } else { day };
     if is_date { real_day(year, small_number(month)?, small_number(day)?) } else { None }
 }
 
@@ -105,6 +106,7 @@ fn year_last(year: i16, before: &str) -> Option<Date> {
     let first_at = Span::locate(before, first);
     let second_at = Span::locate(before, second);
     let gap = Span::new(first_at.end(), second_at.start()).of(before);
+    // A date of numbers alone must have the same separator twice, as in 25/12/2020.
     if !is_separator(gap) || gap != before.after(second_at.end()) {
         return None;
     }
@@ -119,9 +121,11 @@ fn year_last(year: i16, before: &str) -> Option<Date> {
 
 /// Drops the time that `date` and git put before the year, as in "May 4 10:30:00 UTC 2020".
 fn without_time(before: &str) -> &str {
+    // The capitals are the time zone.
     let head = before.trim_end().trim_end_matches(|c: char| c.is_ascii_uppercase()).trim_end();
     let rest = head.trim_end_matches(|c: char| c.is_ascii_digit() || c == ':');
-    if head.after(rest.len()).matches(':').count() == 2 { rest } else { before }
+    let is_time = head.after(rest.len()).matches(':').count() == 2;
+    if is_time { rest } else { before }
 }
 
 /// Whether `gap` is exactly one of `SEPARATORS`.
@@ -163,6 +167,7 @@ fn small_number(part: &str) -> Option<i8> {
     if digits.len() > 2 { None } else { digits.parse().ok() }
 }
 
+/// Returns `None` for a day that no calendar has, such as 30 February.
 fn real_day(year: i16, month: i8, day: i8) -> Option<Date> {
     Date::new(year, month, day).ok()
 }

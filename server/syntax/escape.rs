@@ -19,6 +19,7 @@ pub fn is_invisible(c: char) -> bool {
 
 /// Spells out control characters, line breaks included, for a terminal or a message.
 pub fn controls(text: &str) -> Cow<'_, str> {
+    // A tab is harmless, and stays.
     let needs_escape = |c: char| (c.is_control() && c != '\t') || is_invisible(c);
     if !text.contains(needs_escape) {
         return text.into();

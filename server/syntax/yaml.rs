@@ -40,6 +40,7 @@ pub fn load(raw: &str) -> Loaded {
     if is_plain_text(raw) {
         return Loaded::Text(raw.to_owned());
     }
+    // Text in double quotes with no escape in it needs no parser either.
     if let Some(inner) = between(raw, '"')
         && !inner.contains(|c| c == '"' || c == '\\' || needs_escape(c))
     {
@@ -89,6 +90,7 @@ pub fn between(raw: &str, quote: char) -> Option<&str> {
 
 /// A plain value up to its comment.
 pub fn without_comment(raw: &str) -> &str {
+    // A `#` opens a comment at the start of the value or after white space, but not in `C#`.
     let opens_comment = |&at: &usize| at == 0 || raw.byte(at - 1).is_some_and(|b| b.is_ascii_whitespace());
     memchr::memchr_iter(b'#', raw.as_bytes()).find(opens_comment).map_or(raw, |at| raw.before(at).trim_end())
 }
@@ -99,6 +101,7 @@ pub fn quoted_len(raw: &str) -> Option<usize> {
     let mut at = 1;
     loop {
         match raw.byte(at)? {
+            // A backslash escapes the next byte in double quotes, and `''` is one quote in single quotes.
             b'\\' if quote == b'"' => at += 2,
             b'\'' if quote == b'\'' && raw.byte(at + 1) == Some(b'\'') => at += 2,
             b if b == quote => return Some(at + 1),
@@ -114,7 +117,8 @@ pub fn whole_quoted(raw: &str) -> Option<&str> {
     if rest.is_empty() || is_comment { Some(quoted) } else { None }
 }
 
-/// Returns what follows the quote that `raw` opens with. `None` if it closes, or is an apostrophe.
+/// Returns what follows the quote that `raw` opens with. `None` if it closes, is an apostrophe, or has nothing after
+/// it.
 pub fn after_unclosed_quote(raw: &str) -> Option<&str> {
     let rest = raw.strip_prefix(['"', '\''])?;
     let word = rest.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();

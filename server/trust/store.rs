@@ -27,8 +27,9 @@ pub struct Grants {
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Grant {
     project: String,
-    /// Relative to the top of the checkout.
+    /// The file that leads out, such as a symbolic link or one with an import, relative to the top of the checkout.
     source: String,
+    /// The place outside the checkout that the source leads to.
     target: String,
 }
 

@@ -44,7 +44,7 @@ impl IgnoreChecker {
         Self { variables, ..Self::default() }
     }
 
-    /// Whether git leaves out what is written to `path`, which need not exist. Returns `None` if git cannot say, as
+    /// Whether git ignores what is written to `path`, which need not exist. Returns `None` if git cannot say, as
     /// when the path is in no checkout.
     pub fn ignores(&self, disk: &Disk, path: &Path) -> Option<bool> {
         let (top, path) = place_in_checkout(disk, path)?;
@@ -66,7 +66,8 @@ impl IgnoreChecker {
     }
 
     fn start(&self, top: &Path) -> Session {
-        // With the index, git would go through all of it for each path.
+        // Without `--no-index`, git would go through all of its tracked files for each path. `--non-matching` makes it
+        // answer for every path, and `GIT_FLUSH` makes it do so at once.
         let options = ["--no-index", "--stdin", "-z", "--verbose", "--non-matching"];
         let mut command = git(top, Subcommand::CheckIgnore).args(options).env("GIT_FLUSH", "1");
         for (name, value) in &self.variables {

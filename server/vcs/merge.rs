@@ -57,6 +57,7 @@ pub fn with_attributes(text: &str, patterns: &[String]) -> String {
     let wanted = patterns.iter().map(|pattern| format!("{pattern}{ATTRIBUTE}"));
     let missing = wanted.filter(|wanted| !lines(text).any(|line| line.text == wanted));
     let added: String = missing.map(|line| line + "\n").collect();
+    // The patterns can go below the comment only if it has a line ending.
     let (at, added) = match lines(text).find(|line| line.text == COMMENT && line.next > line.end()) {
         _ if added.is_empty() => return text.to_owned(),
         Some(comment) => (comment.next, added),
@@ -67,6 +68,7 @@ pub fn with_attributes(text: &str, patterns: &[String]) -> String {
 
 /// Returns the text of `.gitattributes` without the lines that `with_attributes` adds.
 pub fn without_attributes(text: &str) -> String {
+    // A pattern of memls's has no space in it, so the attribute is all that follows the first one.
     let is_ours =
         |line: &str| line == COMMENT || line.split_once(' ').is_some_and(|it| it.1 == ATTRIBUTE.trim());
     keeping_lines(text, |line| !is_ours(line))
@@ -112,6 +114,7 @@ pub fn has_other_driver(checkout: &Path, path: &Path) -> bool {
 /// Whether the user has git show the common ancestor in a conflict.
 pub fn conflicts_show_base() -> bool {
     let style = git(Path::new(DRIVER_FOLDER), Subcommand::GetConfig).arg("merge.conflictStyle").output();
+    // The styles that do are `diff3` and `zdiff3`.
     style.is_ok_and(|style| style.trim().ends_with("diff3"))
 }
 

@@ -37,8 +37,10 @@ pub fn replaced_by_git(
     let stashes = search.reflog("refs/stash").into_iter();
     let stashes: Vec<String> = stashes.flat_map(|(commit, _)| [format!("{commit}^3"), commit]).collect();
     if !stashes.is_empty() {
-        // A stash of some files leaves no entry in the reflog of HEAD.
+        // A stash of only some files leaves no entry in the reflog of HEAD, git's list of where HEAD has been. So the
+        // search below would miss it.
         let as_committed = search.files_equal_to("HEAD").into_iter();
+        // `mark_recoverable` would mark a file that had no text without finding it in a stash, so those are left out.
         let had_text = |&index: &usize| files.get(index).is_some_and(|file| file.before.is_some());
         search.mark_recoverable(as_committed.filter(had_text).collect(), &stashes, &mut replaced);
     }
@@ -53,6 +55,7 @@ pub fn replaced_by_git(
         earlier.insert(0, "ORIG_HEAD".into());
         earlier.splice(earlier.len().min(FIRST_BATCH)..earlier.len().min(FIRST_BATCH), stashes);
         let mut switched = search.files_equal_to(&last_switch);
+        // The files that a stash explains are done with.
         switched.retain(|&index| replaced.get(index) == Some(&false));
         search.mark_recoverable(switched, &earlier, &mut replaced);
     }

@@ -110,6 +110,7 @@ impl Server {
             .route("/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
             .fallback(page::serve(page::not_found));
         let routes = Router::new()
+            // Every page lies below `root`, a path that the guard chooses.
             .nest(&format!("{}/", self.guard.root()), pages)
             .layer(axum::middleware::from_fn_with_state(self.guard, guard::admit))
             .with_state(self.app);

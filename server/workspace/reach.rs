@@ -32,6 +32,7 @@ struct Targets {
 /// Returns `None` for a note that is reachable or need not be, `Some(false)` for one that nothing leads to, and
 /// `Some(true)` for one that is reached only in too many steps.
 pub fn unreached(tree: &Tree, id: NoteId) -> Option<bool> {
+    // This records that the running check must run again when the note's reach changes.
     Key::Reach(id).was_read();
     tree.reach.missing.get(&id).copied()
 }
@@ -59,6 +60,7 @@ pub fn update_reach(tree: &mut Tree) {
         let needs_mentions = false;
         return record_reach(tree, BTreeMap::new(), needs_mentions);
     };
+    // Whether there is room for a line is worked out again only if the index may have changed.
     if !tree.reach.is_current || edited.contains_key(&index) {
         let list = tree.note_untracked(index);
         let has_room = claude::load(list, tree.settings.index_limits).percent < claude::NEARLY_FULL
@@ -67,14 +69,19 @@ pub fn update_reach(tree: &mut Tree) {
     }
     let with_mentions = tree.reach.needs_mentions;
     let targets = |note: &Note| targets_of(tree, note, with_mentions);
+    // `edited` has the old version of each edited note. Only one whose links the last search read can matter.
     let mut relevant = edited.iter().filter(|(id, _)| tree.reach.followed.contains(id));
     if tree.reach.is_current && relevant.all(|(&id, old)| targets(old) == targets(tree.note_untracked(id))) {
         return;
     }
     let mut followed = FxHashSet::default();
-    let by_references = find_missing(tree, index, false, &mut followed);
-    let needs_mentions = !by_references.is_empty();
-    let missing = if needs_mentions { find_missing(tree, index, true, &mut followed) } else { by_references };
+    let by_links = find_missing(tree, index, /* with_mentions */ false, &mut followed);
+    let needs_mentions = !by_links.is_empty();
+    let missing = if needs_mentions {
+        find_missing(tree, index, /* with_mentions */ true, &mut followed)
+    } else {
+        by_links
+    };
     tree.reach.followed = followed;
     record_reach(tree, missing, needs_mentions);
 }
@@ -99,6 +106,7 @@ fn find_missing(
 ) -> BTreeMap<NoteId, bool> {
     let card = |id| &tree.note_untracked(id).card;
     let is_wanted = |&id: &NoteId| !is_exempt(card(id)) && tree.dialect(card(id)).is_indexed;
+    // Every note that should be reachable starts as missing, with nothing leading to it (`false`).
     let wanted = parallel_map(&Vec::from_iter(tree.ids()), |id| is_wanted(id).then_some((*id, false)));
     let mut missing: BTreeMap<NoteId, bool> = wanted.into_iter().flatten().collect();
     // The search also starts from each index of archived notes, linked or not: what it lists is history, and no
@@ -107,7 +115,9 @@ fn find_missing(
     level.push(index);
     let mut visited: FxHashSet<NoteId> = level.iter().copied().collect();
     let mut mentioned_before = FxHashSet::default();
+    // `level` has the notes that the last step reached.
     for steps in 1.. {
+        // The search ends when no link is left to follow, or when every missing note has been found, though too far.
         if level.is_empty() || missing.values().all(|is_far| *is_far) {
             break;
         }
@@ -184,6 +194,7 @@ fn add_mentions(tree: &Tree, note: &Note, targets: &mut Targets) {
 /// Accepts `plan-*`, `feedback_*.md`, `db/*` and `db/`, but not emphasis, nor `*.md`, which matches
 /// everything.
 fn is_wildcard(word: &str) -> bool {
+    // A wildcard needs two letters or digits of its own, or it would match nearly every note.
     let has_words = without_extension(word).chars().filter(|c| c.is_alphanumeric()).count() >= 2;
     let has_star = ["-*", "_*", "/*", "*-", "*_", "*.md"].iter().any(|mark| word.contains(mark))
         || (word.ends_with('*') && word.matches('*').count() == 1);

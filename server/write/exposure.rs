@@ -20,7 +20,7 @@ pub(super) fn check(scope: &Scope, planned: &Planned) -> Result<Vec<Warning>> {
     for exposure in exposures(scope, &planned.change) {
         let from = scope.name(&exposure.from);
         let to = scope.name(&exposure.to);
-        // An undo only puts text back where it was.
+        // An undo only puts text back where it was, so it is never refused.
         if !matches!(planned.history, HistoryMode::UndoOf(_)) {
             if takes_hidden_text(scope, &planned.change, &exposure) {
                 return Err(Error::WouldExposeHidden(from, to));
@@ -51,7 +51,7 @@ fn exposures(scope: &Scope, change: &Change) -> Vec<Exposure> {
     let mut found = IgnoredText::of(&workspace.layout, workspace.trees()).exposed_by(change);
     // Text that moves out of the checkout cannot be committed to it.
     found.retain(|exposure| is_in_checkout(&exposure.to) || !is_in_checkout(&exposure.from));
-    // Cursor's rule is made only of the files that it may quote.
+    // The Cursor rule that memls generates has left out already each file that it would expose.
     found.retain(|exposure| !is_cursor_rule_path(&exposure.to));
     found
 }

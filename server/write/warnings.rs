@@ -43,7 +43,8 @@ pub enum Warning {
     Unreachable(PublicText, PublicText),
     #[error("{0} is not memory and was not changed, but may link to what moved.")]
     MayLinkToMoved(PublicText),
-    /// `memls sync` did not write the time to ConKeeper's `.last-sync`.
+    /// `memls sync` did not write the time to `.last-sync`, where the ConKeeper memory tool keeps that of its last
+    /// sync.
     #[error("warning: {0} is a symbolic link, so it is not stamped.")]
     NotStamped(PublicText),
     /// The history's own words on what went wrong with its store.
@@ -67,6 +68,7 @@ pub enum Warning {
         "warning: {0} stays as it is, as it may hold text that left a document which the editor has not saved."
     )]
     MayHoldMovedText(PublicText),
+    /// An index of decision records that the user keeps, and memls does not rebuild.
     #[error("warning: {0} lists the records by hand, and is out of date. Edit its table.")]
     TableByHand(PublicText),
     /// Why the fix was held back.
@@ -125,6 +127,7 @@ pub fn missing_includes(scope: &Scope) -> Vec<Warning> {
 /// Returns the warnings for a change to `tree` and the links into it, which supersedes or archives `retired`.
 pub fn after_change(scope: &Scope, tree: &Tree, change: &Change, retired: &[NoteId]) -> Result<Vec<Warning>> {
     let mut draft = Draft::of(tree);
+    // The change may also edit links in other trees. The draft takes only the new files and this tree's own.
     let own_files =
         change.files.iter().filter(|file| file.before.is_none() || tree.at_path(&file.path).is_some());
     draft.apply(Change { files: own_files.cloned().collect() })?;
@@ -160,6 +163,7 @@ impl BeforeAndAfter<'_> {
         let mut links = self.note_after(&note.path).map(|id| self.after.backlinks(id)).unwrap_or_default();
         let outside = self.scope.workspace.links_from_other_trees(self.before, &note.path);
         links.extend(outside.into_iter().map(|(_, source, link)| (source, link)));
+        // An agent follows only these by itself: an `@path` import, and an index of current notes that is kept by hand.
         links.retain(|(source, link)| link.form == Form::Import || is_live_list(&source.card));
         links.dedup_by_key(|(source, _)| &source.path);
         let warning = |source: &Note| {
@@ -181,6 +185,7 @@ impl BeforeAndAfter<'_> {
 
 /// Warns of each file from which the change takes a secret for good. A preview gives the same warning.
 pub(super) fn secrets_removed(scope: &Scope, change: &Change) -> Vec<Warning> {
+    // The new text of every file that stays. A secret that is in one of them has only moved.
     let results = LazyCell::new(|| {
         let kept = change.files.iter().filter(|file| file.destination().is_some());
         kept.map(FileChange::new_text).collect::<Vec<_>>()
@@ -197,6 +202,7 @@ pub(super) fn secrets_removed(scope: &Scope, change: &Change) -> Vec<Warning> {
 /// memls edits only memory, so other Markdown that names a moved file is pointed out instead.
 fn links_left_behind(scope: &Scope, change: &Change) -> Vec<Warning> {
     let moved = change.files.iter().filter(|file| file.outcome != FileOutcome::Stays);
+    // With the slash, `/pool.md` matches the end of a path, and not `old-pool.md`.
     let names: Vec<String> = moved.map(|file| format!("/{}", name_of(&file.path))).collect();
     let names_moved_file = |path: &&Path| {
         !names.is_empty()

@@ -3,6 +3,7 @@
 //! Some flags serve one dialect, each described in `docs/formats/`. `--kind`, `--scope` and `--relevance` are fields of
 //! typed memories, and `--state` is the Open Forge folder that a note goes into. `--tier` writes a tier rule: a
 //! standing instruction in one of four layered folders, of which a higher one overrides a lower.
+//! ConKeeper is a memory tool that queues the user's corrections; `sync` moves (*routes*) each into a memory file.
 
 use std::path::PathBuf;
 

@@ -11,6 +11,7 @@ use crate::search::Hit;
 use crate::syntax::escape::controls;
 
 pub fn text(hits: &[Hit]) -> String {
+    // How many of the matched words a hit lists.
     const MAX_WORDS: usize = 6;
     let lines = hits.iter().map(|hit| {
         let date = hit.date.as_ref().map(|date| format!("{date}, ")).unwrap_or_default();
@@ -18,6 +19,7 @@ pub fn text(hits: &[Hit]) -> String {
         let size = counted(hit.bytes, "byte");
         let words = list_some(&hit.matched, MAX_WORDS);
         let head = format!("{}:{}  ({date}{}, {size}{label}{words})", hit.path, hit.line, hit.status);
+        // A hit may say which project it is from, as a search can cover several.
         let project =
             hit.project.as_ref().map(|text| format!("  Project: {}\n", controls(text))).unwrap_or_default();
         // The matching line is left out if it only repeats the description. A description that was cut short ends in

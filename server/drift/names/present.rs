@@ -56,6 +56,7 @@ fn extension(file: &str) -> &str {
 fn is_prose(file: &str) -> bool {
     // Such as `.cursorrules`, which holds instructions for an agent.
     let is_rule_file = file.starts_with('.') && file.ends_with("rules");
+    // `CMakeLists.txt` is code, despite its extension.
     is_rule_file || (PROSE_EXTENSIONS.contains(&extension(file)) && !file.ends_with("CMakeLists.txt"))
 }
 

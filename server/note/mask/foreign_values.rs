@@ -70,6 +70,7 @@ fn is_name(text: &str, token: Span) -> bool {
     let starts_line = |before: &str| before.is_empty() || before.ends_with(['\n', '\u{feff}']);
     let is_table = before.ends_with('[')
         && starts_line(before.trim_end_matches('['))
+        // A line that opens an array, as `["--key"]` does, names no table.
         && token.of(text).starts_with(char::is_alphabetic);
     let may_be_key = starts_line(before) || before.ends_with(['{', ',']);
     is_table || (may_be_key && after.trim_start_matches(is_space).starts_with([':', '=']))

@@ -17,6 +17,7 @@ use crate::workspace::{NoteId, Severity, Tree, direct_successors, mask_of, named
 /// A longer body is cut short.
 const MAX_BYTES: usize = 256 * 1024;
 const MAX_FINDINGS: usize = 100;
+/// How many notes are followed each way along a chain of notes that replace one another.
 const MAX_CHAIN_LEN: usize = 20;
 
 pub struct NoteDetails {
@@ -53,8 +54,11 @@ impl Neighbour {
     fn new(scope: &Scope, tree: &Tree, id: NoteId) -> Self {
         let note = tree.note(id);
         // An index or another list of notes goes by its path.
-        let title =
-            if note.card.kind.is_list() { note.card.path_part(|rel| rel) } else { note.card.title.clone() };
+        let title = if note.card.kind.is_list() {
+            note.card.path_part(|whole_path| whole_path)
+        } else {
+            note.card.title.clone()
+        };
         Self { path: scope.name(&note.path), title, status: status(tree, id).name() }
     }
 
@@ -81,11 +85,13 @@ pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
         links_to.insert(target);
     }
     let own = Neighbour::new(scope, tree, id);
+    // A link to one of its own headings makes no neighbour.
     links_to.remove(&own);
     Ok(NoteDetails {
         file: note.path.clone(),
         description: note.card.description.clone(),
         is_private: note.card.is_private,
+        // A file with a purpose, such as a journal, is no ordinary note of a memory folder.
         can_archive: note.card.kind == Kind::Note && note.purpose.is_none() && !note.card.is_archived(),
         front_matter: mask.shown(Span::new(content_start(&note.text), note.body_start())),
         body: (
@@ -108,9 +114,11 @@ fn findings(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<Row> {
     let mut findings = check_note(tree, id, Options::default());
     findings.retain(|finding| finding.severity > Severity::Hint);
     findings.truncate(MAX_FINDINGS);
-    // The report's summary of the trees is not wanted.
+    // A report also sums up the trees of its scope. That is not wanted here, so the scope is given none.
     let scope = Scope { paths: Vec::new(), ..*scope };
-    Report::new(&scope, &[FileFindings { tree, note, path: scope.name(&note.path), findings }], 0).findings
+    let file = FileFindings { tree, note, path: scope.name(&note.path), findings };
+    let excerpts_per_rule = 0;
+    Report::new(&scope, &[file], excerpts_per_rule).findings
 }
 
 /// Returns the notes of any tree that link to this one. A link in private text is private too, and does not count.
@@ -126,6 +134,7 @@ fn linked_from(scope: &Scope, tree: &Tree, id: NoteId) -> BTreeSet<Neighbour> {
 /// Returns the notes that replaced one another, the oldest first. Where there are several on one side, it follows the
 /// first. It is empty if the note neither replaces another nor is replaced.
 fn chain(tree: &Tree, id: NoteId) -> Vec<NoteId> {
+    // Either side may state it: the later note with `supersedes`, or the earlier with `superseded_by`.
     let earlier = |&later: &NoteId| {
         let mut named = related(tree, tree.card(later), Role::Supersedes).into_iter();
         named.next().or_else(|| named_by(tree, later, Role::SupersededBy).first().copied())

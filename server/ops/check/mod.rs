@@ -8,6 +8,7 @@
 //! | `baseline` | The findings that a team has chosen to live with |
 //! | `explain` | Says what a rule is for |
 //! | `actions` | The fixes and refactorings that an editor offers at a place |
+//! | `home_memory` | Warns that the project has memory in the home folder, which the check left out |
 //! | `error` | Why a check was refused or failed |
 
 pub mod actions;

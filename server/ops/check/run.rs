@@ -23,12 +23,15 @@ use crate::write::warnings::{self, Warning};
 
 /// The arguments of `memls check`.
 pub struct Check {
+    /// Which files and folders to check.
     pub scope: OpenOptions,
     /// The rules to run; with none, all.
     pub select: Vec<String>,
+    /// The rules not to run.
     pub ignore: Vec<String>,
     /// The lowest severity that is reported or fixed, if the user chose one.
     pub level: Option<Severity>,
+    /// The lowest severity if the user chose neither a level nor any rules.
     pub default_level: Severity,
     /// The lowest severity that fails the check.
     pub fail_on: Option<Severity>,
@@ -36,11 +39,14 @@ pub struct Check {
     pub fix: Option<Safety>,
     /// Whether to show what the fixes would do, and write nothing.
     pub is_dry_run: bool,
+    /// A baseline to read: a file of findings that the team has chosen to live with, which are not reported.
     pub baseline: Option<PathBuf>,
+    /// Where to record the present findings as a baseline, in place of a report.
     pub write_baseline: Option<PathBuf>,
     /// How many findings of each rule come with the text around them.
     pub excerpts_per_rule: usize,
-    /// Whether to work out how many fixes there are to apply, which takes a dry run of them.
+    /// Whether to work out how many fixes there are to apply, which takes a dry run of them. It is set when a person
+    /// reads the report, so it also adds the other advice that is meant for people.
     pub counts_fixes: bool,
 }
 
@@ -118,17 +124,19 @@ impl Check {
         let mut report =
             Report { fixed, can_undo, ..self.report(&snapshot.scope(), options, level, baseline.clone()) };
         if self.counts_fixes {
+            // If no memory was found at all, the report says already where memls looked.
             if report.nothing_found.is_none() {
                 warnings.extend(home_memory_left_out(&snapshot.scope()));
             }
+            // The indexes that are close to the limit of what the agent loads.
             report.nearly_full = super::report::nearly_full(&snapshot.scope());
             // One fix may settle several findings or uncover another, so only a dry run gives the true number.
             let has_fix =
                 |safe| report.findings.iter().any(|row| row.fix.as_ref().is_some_and(|fix| fix.safe == safe));
             let count = |max_safety| plan_fixes(&snapshot.scope(), max_safety, options, &is_wanted).1;
-            let safe = if has_fix(true) { count(Safety::Safe) } else { 0 };
+            let safe = if has_fix(/* safe */ true) { count(Safety::Safe) } else { 0 };
             report.would_fix =
-                FixCounts { safe, all: if has_fix(false) { count(Safety::Unsafe) } else { safe } };
+                FixCounts { safe, all: if has_fix(/* safe */ false) { count(Safety::Unsafe) } else { safe } };
         }
         snapshot.drop_in_background();
         Ok((Checked::Report(report), warnings))
@@ -156,6 +164,7 @@ impl Check {
         let in_baseline = total - count(&files);
         let too_mild =
             files.iter_mut().flat_map(|file| file.findings.extract_if(.., |it| it.severity < level));
+        // The report says how many findings were too mild to show, but counts no hints.
         let below_level = too_mild.filter(|finding| finding.severity > Severity::Hint).count();
         let report = Report::new(scope, &files, self.excerpts_per_rule);
         let has_failed =

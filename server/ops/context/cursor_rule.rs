@@ -24,8 +24,10 @@ impl Operation for CursorRule {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let folder = context::start_folder(scope);
         let project = scope.workspace.layout.project_of(&folder);
-        let generated = generate(scope, &project, Some(&folder), &Change::default())?;
+        let no_pending_change = Change::default();
+        let generated = generate(scope, &project, Some(&folder), &no_pending_change)?;
         let mut remarks = Vec::new();
+        // There is a file to write only if its text would change.
         if generated.file.is_none() {
             remarks.push(public!("{} is up to date.", CURSOR_RULE));
         }
@@ -47,6 +49,8 @@ pub fn rebuild(scope: &Scope) -> Result<Change> {
     if !scope.is_asked_for(&path_in(&project)) || !has_rule(scope, &project) {
         return Ok(Change::default());
     }
-    let generated = generate(scope, &project, None, &Change::default())?;
+    // Given no start folder, `generate` keeps the one that the existing rule names.
+    let no_pending_change = Change::default();
+    let generated = generate(scope, &project, None, &no_pending_change)?;
     Ok(Change { files: generated.file.into_iter().collect() })
 }

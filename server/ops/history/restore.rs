@@ -24,7 +24,7 @@ use crate::write::warnings::masked_name;
 
 pub struct Restore {
     pub path: PathBuf,
-    /// A change: the files become what they were just before it.
+    /// The id of a change in the history. The files become what they were just before it.
     pub at: Option<i64>,
 }
 
@@ -58,6 +58,8 @@ impl Restore {
             // The editor keeps the byte-order mark and the line endings that it has.
             let text = [buffer.before(content_start(&buffer)), without_bom(&file.new_text())].concat();
             file.edits = edits::between(&buffer, &with_line_ending_of(&buffer, &text));
+            // The edits now apply to the buffer. Without `receives_text`, memls leaves the file to the editor, and does
+            // not write it to the disk first.
             (file.before, file.receives_text) = (Some(buffer), false);
         }
         Ok(planned)
@@ -75,7 +77,9 @@ impl Restore {
         let is_asked_for = |path: &Path| path == file || path.starts_with(&folder);
         // The versions that could come back, newest first.
         let mut versions: BTreeMap<PathBuf, Vec<Version>> = BTreeMap::new();
+        // A revision is one change to one of these files.
         let mut revisions = history.revisions(&given)?;
+        // Without `at`, the first candidate is the text that the history last saw in each file.
         if let Some(id) = self.at {
             revisions.retain(|revision| revision.change == Some(id));
             if revisions.is_empty() {
@@ -108,24 +112,25 @@ impl Restore {
             }
         }
         let mut planned = Planned::default();
+        // A note that only other git branches have was not deleted: a switch of branch took it away.
         let of_other_branches = LazyCell::new(|| vcs::only_on_other_branches(scope.workspace.disk(), &given));
-        let mut left_out = 0;
+        let mut on_other_branches = 0;
         for (stored, versions) in versions.iter().filter(|(_, versions)| !versions.is_empty()) {
             let mut path = given.clone();
             path.extend(stored.strip_prefix(&folder).unwrap_or(Path::new("")));
             let is_deleted =
                 !is_named(stored) && is_markdown(name_of(&path)) && scope.workspace.disk().is_missing(&path);
             if is_deleted && of_other_branches.contains(&path) {
-                left_out += 1;
+                on_other_branches += 1;
             } else if is_deleted || is_named(stored) {
                 restore_file(scope, &path, versions, &mut planned)?;
             }
         }
         if !planned.change.is_empty() {
-            planned.remarks.extend((left_out > 0).then(|| {
+            planned.remarks.extend((on_other_branches > 0).then(|| {
                 public!(
                     "This leaves out {} of other git branches. To restore one, name it.",
-                    counted(left_out, "note")
+                    counted(on_other_branches, "note")
                 )
             }));
             return Ok(planned);
@@ -133,7 +138,7 @@ impl Restore {
         let refusal = match (history.take_warning(), self.at) {
             (Some(warning), _) => HistoryRefusal::HistoryLost(warning),
             (None, Some(id)) => HistoryRefusal::NothingBefore { path: name, change_id: id },
-            (None, None) if left_out > 0 => HistoryRefusal::OnOtherBranches(name),
+            (None, None) if on_other_branches > 0 => HistoryRefusal::OnOtherBranches(name),
             (None, None) if scope.workspace.disk().is_folder(&given) => HistoryRefusal::NoDeletedNotes(name),
             (None, None) => HistoryRefusal::NoEarlierVersion(name),
         };
@@ -161,6 +166,7 @@ impl RestoreCursor {
         recorded_file: &'a RecordedFile,
     ) -> Option<&'a Version> {
         let text = |version: &Option<Version>| version.as_ref().map(|it| it.text.clone());
+        // A restore that was undone, or never finished, does not count as one.
         self.is_past_restores |= recorded.author != "memls restore" || recorded.state != ChangeState::Done;
         if !self.is_past_restores {
             self.restored = self.restored.take().or_else(|| text(&recorded_file.new));
@@ -168,6 +174,7 @@ impl RestoreCursor {
             return None;
         }
         let old = recorded_file.old.as_ref()?;
+        // The walk has come to the version that was brought back. It and those before it may be offered again.
         self.restored.take_if(|restored| *restored == old.text);
         if self.restored.is_none() && !self.replaced.contains(&old.text) { Some(old) } else { None }
     }
@@ -201,7 +208,8 @@ fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut 
         if current.is_some() && filled == text {
             continue;
         }
-        // An editor may hold marks that are not saved yet.
+        // Marks such as `<private>` tags are taken from the newest text, which an editor may not have saved yet, and
+        // from the other notes, to which the text may have moved.
         let newest = disk.buffer(path).or_else(|| current.clone()).unwrap_or_default();
         let notes = scope.workspace.trees().flat_map(|tree| tree.notes());
         let newest = format!("{newest}{}", private_lines_of(notes.filter(|note| note.path != path)));

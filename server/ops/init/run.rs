@@ -30,7 +30,7 @@ const STEPS: &[Step] = &[
 pub struct Init {
     /// With none, the agents in use are set up, or all are taken out.
     pub agents: Vec<String>,
-    /// Whether to set up merges. Agents are then set up only if they are named.
+    /// Whether to set up git's merge driver for indexes. Agents are then set up only if they are named.
     pub git: bool,
     /// Whether to take the set-up out instead of adding it.
     pub removes: bool,
@@ -41,6 +41,7 @@ impl Operation for Init {
         let mut plan = InitPlan::new(scope);
         let hosts = self.hosts(&plan)?;
         if self.removes {
+            // Hosts can share a file, such as `AGENTS.md`, so the steps must know which ones stay set up.
             plan.remaining_hosts = other_hosts_set_up(&plan, &hosts);
         }
         for host in &hosts {
@@ -78,11 +79,15 @@ impl Init {
     /// Returns the hosts in the order of `HOSTS`, so that the order of the names makes no difference.
     fn hosts(&self, plan: &InitPlan) -> Result<Vec<&'static Host>> {
         let named: Vec<&Host> = self.agents.iter().filter_map(|name| by_name(name)).collect();
-        let wanted = match (named.is_empty(), self.removes) {
-            (false, _) => named,
-            (true, _) if self.git => return Ok(Vec::new()),
-            (true, true) => HOSTS.to_vec(),
-            (true, false) => crate::host::hosts_in_use(&plan.start()),
+        let wanted = if !named.is_empty() {
+            named
+        } else if self.git {
+            // `--git` alone is about merges, and about no agent.
+            return Ok(Vec::new());
+        } else if self.removes {
+            HOSTS.to_vec()
+        } else {
+            crate::host::hosts_in_use(&plan.start())
         };
         if wanted.is_empty() {
             let with_hooks = HOSTS.iter().filter(|host| host.wiring.is_some()).map(|host| host.name);
@@ -92,7 +97,8 @@ impl Init {
     }
 }
 
-/// An empty folder of a host would go on showing it to be in use.
+/// Returns the hosts' folders, such as `.cursor`, from which the change deletes a file. Left empty, such a folder
+/// would go on showing its host to be in use.
 fn folders_to_remove_if_empty(change: &Change) -> Vec<PathBuf> {
     let deleted = change.files.iter().filter(|file| file.outcome == FileOutcome::Deleted);
     let folders = deleted.map(|file| parent_of(&file.path));

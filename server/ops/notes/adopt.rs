@@ -36,6 +36,7 @@ impl Operation for Adopt {
         let is_geminis = || home_memories.all().iter().any(|it| it.is_geminis() && it.folder == source);
         let root = match &target.root {
             Some(root) => normalize(&cwd.join(root)),
+            // `--home` asks for Claude Code's folder, whoever the source belongs to.
             None if !target.home && is_geminis() => {
                 // Gemini CLI may have been started in any folder from here up to the checkout's top.
                 let project = cwd
@@ -46,12 +47,14 @@ impl Operation for Adopt {
                     .next()
                     .ok_or(NotesError::NoGeminiMemory)?
             }
+            // This is Claude Code's memory folder for the project.
             None => home_memory(environment)?,
         };
         let real_root = disk.real_path(&root);
         if real_root.starts_with(&real_source) || real_source.starts_with(&real_root) {
             return Err(NotesError::AdoptsItself(source).into());
         }
+        // With an `owner`, this project's secret patterns cover the source too.
         let more_trees = vec![ExtraTree { root: source, owner: Some(cwd) }];
         Ok(OpenOptions {
             named: Named { root: Some(root), more_trees, ..Named::default() },
@@ -81,6 +84,7 @@ impl Adopt {
     /// Returns the memory folder that the user means.
     fn source(&self, home_memories: &HomeMemories, disk: &Disk, cwd: &Path) -> Result<PathBuf> {
         let given = normalize(&cwd.join(&self.folder));
+        // The path may be that of a project, even one that is gone, for which an agent keeps memory in the home folder.
         if let Some(home_memory) = home_memories.of_path(&given).into_iter().next() {
             return Ok(home_memory.folder);
         }
@@ -126,6 +130,7 @@ fn remarks(scope: &Scope, source: &Tree, adoption: &Adoption) -> Vec<PublicText>
     let root = PublicText::argument(scope.cwd, &tree.root);
     let created = adoption.change.files.iter().filter(|file| file.before.is_none());
     let unlisted = created.filter_map(|file| unreached(tree, tree.at_path(&file.path)?)).count();
+    // `cut` is the first line of the index that the agent does not load.
     if tree.index().is_some_and(|id| load(tree.note(id), tree.settings.index_limits).cut.is_some()) {
         remarks.push(public!(
             "warning: MEMORY.md is too long to load whole. `memls index --fit 80 {}` folds it.",
@@ -144,7 +149,8 @@ fn remarks(scope: &Scope, source: &Tree, adoption: &Adoption) -> Vec<PublicText>
 
 /// Warns if files that git did not see land where it does, and refuses if one has private text or a secret.
 fn check_exposure(scope: &Scope, source: &Tree, adoption: &Adoption) -> Result<Option<PublicText>> {
-    // The workspace looks into a folder that the user names even if git ignores it, so it cannot be asked.
+    // The workspace looks into a folder that the user names even if git ignores it, so it cannot be asked. A
+    // fresh layout, with no projects and no named folders, gives git's own answer.
     let layout = Layout::new(scope.workspace.layout.environment.clone(), Vec::new());
     let git_sees = |tree: &Tree, path: &Path| {
         let real = tree.real_root.join(path.strip_prefix(&tree.root).unwrap_or(path));

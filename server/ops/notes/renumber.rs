@@ -20,6 +20,7 @@ impl Operation for Renumber {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let (tree, id) = scope.first_note()?;
+        // No note is superseded or archived by this change.
         let retired = [];
         let mut planned = Planned::of_refactoring(scope, tree, renumber(tree, id)?, &retired)?;
         planned.remarks.push("Where text gives only the old number, check which record it means.".into());

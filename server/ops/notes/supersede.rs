@@ -8,7 +8,6 @@ use crate::ops::error::Result;
 use crate::ops::operation::for_writing;
 use crate::ops::select::SelectError;
 use crate::ops::{Operation, Planned};
-
 use crate::refactor::supersede::supersede;
 
 pub struct Supersede {
@@ -22,8 +21,10 @@ impl Operation for Supersede {
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
+        // The scope has the notes that `open_options` named, in that order. They may be in different trees.
         let mut olds = scope.notes_of_any_tree()?;
         let new = olds.pop().ok_or(SelectError::NoNote)?;
+        // The old notes are passed again as the retired ones, to warn of any line that still leads the agent to them.
         Planned::of_refactoring(scope, new.tree, supersede(&olds, new)?, &olds)
     }
 }

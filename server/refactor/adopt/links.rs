@@ -19,6 +19,7 @@ pub(super) struct Relinker<'a> {
 }
 
 impl Relinker<'_> {
+    /// Returns the path in the receiving tree of the source file at `rel`.
     fn place_of<'a>(&'a self, rel: &'a str) -> &'a str {
         self.places.get(rel).map_or(rel, String::as_str)
     }
@@ -50,6 +51,7 @@ impl Relinker<'_> {
         // The link is to a file that is not a note. One within the source is copied too, and one outside it stays
         // put.
         let new = match self.source.rel_of(&path) {
+            // The copy has the same path in its tree, so the link still leads to it.
             Some(rel) if self.place_of(&rel) == rel => return None,
             Some(rel) => self.merged.path_of(self.place_of(&rel)),
             None => path,
@@ -63,6 +65,7 @@ impl Relinker<'_> {
 pub(super) fn disambiguate_own_links(tree: &Tree, merged: &Tree) -> Change {
     let mut change = Change::default();
     for note in tree.notes().filter(|note| note.card.kind != Kind::Transcript) {
+        // As in `text_of`, a transcript is never rewritten. Any other link must keep the note that it has in `tree`.
         let edit = |link| lead_to(merged, note, note.rel(), link, &tree.card(tree.follow(note, link)?).rel);
         change.edit(note, note.links.iter().filter_map(edit));
     }

@@ -19,10 +19,12 @@ pub struct KeptBoth {
 /// Plans the edit for the conflict that `opening` starts. `None` if it holds no entry, or if a line would enter or
 /// leave a private block.
 pub fn keep_both(text: &str, opening: Span) -> Option<KeptBoth> {
+    // `Hunk::read` takes lines up to the closing marker, which leaves `end` at the end of the conflict.
     let mut end = opening.end();
     let below = lines_from(text, opening.start()).skip(1).inspect(|line| end = line.next);
     let Hunk { ours, base, theirs } =
         Hunk::read(&mut below.map(|line| line.whole().of(text)), super::DEFAULT_MARKER_SIZE);
+    // A line's subject is the note or the record that it lists. A line of prose has none.
     let is_entry = |line: &str| subject_of(line).is_some();
     if !ours.iter().chain(&theirs).any(|line| is_entry(line)) {
         return None;

@@ -17,6 +17,7 @@ const QUALIFIERS: [&str; 24] = [
     "not",
     "no",
     "none",
+    // What is left of "don't" once it is split at the apostrophe.
     "don",
     "don't",
     "cannot",
@@ -143,6 +144,8 @@ impl<'a> Piece<'a> {
             let is_english = !last_sentence.contains(|c: char| c.is_alphabetic() && !c.is_ascii());
             is_english && !plain_words(last_sentence).split(' ').any(|word| QUALIFIERS.contains(&word))
         });
+        // Without a colon, it can introduce only a list, a table or the like: no paragraph, and no tag such as
+        // `<private>`.
         !is_plain_statement && !next.is_paragraph() && !next.text.starts_with('<')
     }
 }
@@ -152,6 +155,7 @@ fn without_marks(text: &str) -> String {
     let parts = text.split('`').enumerate().map(|(number, part)| {
         let runs: Vec<&str> = part.split("**").collect();
         let mut bold = runs.iter().skip(1).step_by(2);
+        // The stars are bold marks only if they come in pairs, each of which opens on a letter or a digit.
         let is_bold = runs.len() % 2 == 1 && bold.all(|run| run.starts_with(char::is_alphanumeric));
         // The even parts are outside backticks.
         if number % 2 == 0 && is_bold { runs.concat() } else { part.to_owned() }
@@ -162,7 +166,8 @@ fn without_marks(text: &str) -> String {
 /// Returns the pieces of the body, in order.
 pub(super) fn pieces(note: &Note) -> Vec<Piece<'_>> {
     let private = privacy::scan(note).blocks;
-    // All of a private note is one private span, which would make it one block.
+    // All of a private note is one private span, which would make it one block. So it is cut up as a copy in which
+    // only the text between `<private>` tags is private.
     let outline = Note { private: private.clone().into(), ..note.clone() };
     let headings = &note.markdown.headings;
     let mut spans = blocks(&outline, Span::new(note.body_start(), note.text.len()));
@@ -246,6 +251,7 @@ pub(super) fn ignore_level_two_title(pieces: &mut [Piece], others: &[Piece]) {
         let mut headings = pieces.iter().filter(|it| is_below(it)).filter_map(|it| it.section.get(depth));
         headings.any(|heading| others.iter().any(|it| it.section.first() == Some(heading)))
     };
+    // Depth 0 is the opening heading itself, and depth 1 the sections right below it.
     if is_shared_at(0) || !is_shared_at(1) {
         return;
     }

@@ -79,6 +79,7 @@ fn is_simple(text: &str, inner: Span, fields: &[Field]) -> bool {
         };
         let list = raw.strip_prefix('[').and_then(|raw| raw.strip_suffix(']'));
         let is_word_list = || list.is_some_and(|list| list.split(", ").all(is_word));
+        // A quote, a backslash, a control character, or any character beyond ASCII that is no letter or digit.
         let is_special = |c: char| c == '"' || c == '\\' || c < ' ' || c > '\u{7e}' && !c.is_alphanumeric();
         let is_quoted = || yaml::between(raw, '"').is_some_and(|inner| !inner.contains(is_special));
         is_in_place
@@ -138,6 +139,7 @@ fn misread(text: &str, span: Span) -> Option<Misread> {
     let raw = span.of(text);
     let loaded = match yaml::load(raw) {
         Loaded::Fails => return Some(Misread::Fails(cause(raw))),
+        // The whole value is taken for a comment, so none of it is kept.
         Loaded::Other(_) if raw.starts_with('#') => {
             return Some(Misread::CutTo(Span::at(span.start()), COMMENT));
         }
@@ -152,6 +154,7 @@ fn misread(text: &str, span: Span) -> Option<Misread> {
     // typed and nothing loads, as with `> #1 cause`, the words were lost.
     let has_lost_its_words = loaded.is_empty() && raw.len() > ">-".len();
     let is_block = raw.starts_with(['|', '>']) && !has_lost_its_words;
+    // Nothing is lost from a block of text, or from a value that differs only in white space.
     if is_block || loaded.split_whitespace().eq(raw.split_whitespace()) {
         return None;
     }
@@ -261,6 +264,7 @@ fn remaining_failure(text: &str, inner: Span, faults: &[ValueFault]) -> Option<B
     // A line with no colon is noticed only on the line after it, but the message names the right one.
     let after_key = message.split_once("simple key at line ");
     let key_line = after_key.and_then(|(_, rest)| rest.split(' ').next()?.parse::<usize>().ok());
+    // Lines are counted from 1, within the block.
     let number = key_line.or(error.location().map(|place| place.line())).unwrap_or(1);
     let line = lines_in(text, inner).take(number.max(1)).last()?;
     // The loader puts the path of keys before some reasons, as in "metadata.type: …". That is the user's text, so it

@@ -123,6 +123,7 @@ impl FrontMatter {
         let is_named = |field: &Field| field.key.len() == key.len() && field.key.of(text) == key;
         let fields = self.fields.iter().enumerate();
         let named = fields.filter(|(_, field)| is_named(field) && self.is_own(text, field));
+        // A field at the top has no parent, and `None` sorts first.
         named.min_by_key(|(_, field)| field.parent).map(|(index, _)| index)
     }
 
@@ -136,6 +137,7 @@ impl FrontMatter {
     /// Returns all that is nested under the field, with indexes. Those fields follow it directly in `fields`.
     fn descendants(&self, index: usize) -> impl Iterator<Item = (usize, &Field)> {
         let following = self.fields.iter().enumerate().skip(index + 1);
+        // They end at the first field that is at the top, or whose parent stands before this one.
         following.take_while(move |(_, field)| field.parent() >= Some(index))
     }
 
@@ -157,7 +159,7 @@ impl FrontMatter {
         if is_null(text, &scalar) { None } else { Some(scalar) }
     }
 
-    /// The field's values: those of its flow or block list, or the one it has.
+    /// The field's values: those of its flow list (`[a, b]`) or block list (`- a` on each line), or the one it has.
     pub fn values<'a>(&self, text: &'a str, index: usize) -> Vec<Scalar<'a>> {
         let Some(field) = self.fields.get(index) else { return Vec::new() };
         if let Some(items) = fields::flow_items(text, field.raw) {
@@ -224,6 +226,7 @@ fn read_scalar(text: &str, raw: Span) -> Scalar<'_> {
     if quoted.is_none() && !written.starts_with(['|', '>']) {
         return plain_scalar(text, yaml::without_comment(written));
     }
+    // The text between the quotes, or the whole block.
     let inner = quoted.map_or(written, |quoted| quoted.before(quoted.len() - 1).after(1));
     let outer = Span::locate(text, quoted.unwrap_or(written));
     // Quoted text with no escape and no line break needs no loader. `''` is the escape for a single quote.

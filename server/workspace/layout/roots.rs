@@ -120,6 +120,7 @@ impl Layout {
         self.roots.named_logs.extend(log.filter(|log| !self.roots.named_logs.contains(log)));
         let settings = self.settings_at(folder);
         let disk = self.disk.clone();
+        // Settings that `folder` only inherits from a folder above it do not count here.
         let outside = settings
             .include
             .iter()

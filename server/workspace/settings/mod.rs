@@ -141,7 +141,7 @@ impl Settings {
             }
         }
         if has_broken_history_limit {
-            // The default limits could erase versions that the user meant to keep.
+            // The default limits could erase versions that the user meant to keep, so these are too high to be reached.
             settings.history = HistoryLimits { days: 100 * 365, megabytes: 100_000, ..settings.history };
         }
         // From now on, text that belongs to no note, such as an error message, is masked with these patterns too.
@@ -166,6 +166,7 @@ impl Settings {
     fn assign(&mut self, sources: &SettingsSources, assignment: &Assignment) -> Result<(), Problem> {
         let texts = || assignment.parse::<Vec<String>>();
         let number = || assignment.parse::<usize>();
+        // A key at the top of the file, above any table, has `""` as its table.
         match (assignment.table.as_str(), assignment.key.as_str()) {
             ("", "include") => {
                 let expand =
@@ -213,7 +214,8 @@ impl Settings {
         Ok(())
     }
 
-    /// Adds the secret patterns of other settings that cover the same files, and any error that hides some of them.
+    /// Adds the secret patterns of other settings that cover the same files. Their blocking errors come too, as such a
+    /// mistake may have kept a pattern from being read.
     pub(super) fn add_patterns_of(&mut self, other: &Self) {
         for (name, pattern) in &other.scanner.extra {
             if !self.scanner.extra.iter().any(|(_, own)| own.as_str() == pattern.as_str()) {
@@ -242,6 +244,7 @@ impl Settings {
 
 /// Describes a key that `assign` does not know, and suggests the nearest known one.
 fn unknown_key(table: &str, key: &str) -> Problem {
+    // The table `""` is the top of the file.
     let known: Vec<&str> = match table {
         "" if TABLES.contains(&key) => return Problem::NotATable(key.to_owned()),
         "budget" => BUDGET_KEYS.into_iter().chain(host::limits().map(|limit| limit.setting)).collect(),

@@ -41,19 +41,21 @@ impl Prepared {
         let mut as_saved = Change::default();
         let mut written = Change::default();
         for file in &planned.change.files {
+            // The change restated for the file on disk, whose byte-order mark and line endings an editor may hide.
             let saved = for_saved_file(scope.workspace.disk(), file.clone());
             if edits_by.is_for_disk(file) {
                 let saved = saved?;
                 written.files.push(saved.clone());
                 as_saved.files.push(saved);
             } else {
-                // Unsaved text goes into the history with the change.
+                // The editor applies this one. If it has unsaved edits, `saved` is an error, and the history takes the
+                // change as it is, with that unsaved text.
                 as_saved.files.push(saved.unwrap_or_else(|_| file.clone()));
             }
         }
         let mut recording = Recording::begin(scope, &planned, &as_saved, &Vec::from_iter(new_folders))?;
         if let Err(error) = apply(&written) {
-            // What a failure left half done stays on record, for `undo`.
+            // A change that was rolled back is taken off the record. One that was left half done stays, for `undo`.
             if matches!(error, WriteError::RolledBack { .. }) {
                 recording.cancel();
             }
