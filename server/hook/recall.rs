@@ -19,7 +19,7 @@ use crate::workspace::Workspace;
 
 const MAX_QUOTES: usize = 3;
 /// The room for the quotes of one reply. With its opening, that makes about 400 tokens.
-const MAX_QUOTED_BYTES: usize = 1_400;
+const MAX_QUOTED_BYTES: usize = 1_450;
 /// How many notes one reply lists as still mentioning a departed file.
 const MAX_OUTDATED_MENTIONS: usize = 10;
 const OPENING: &str = "memls: from this project's memory. Heed what applies. \
@@ -217,47 +217,58 @@ impl<'a> Quotes<'a> {
         self.told.set(self.workspace.disk().real_path(note), &true);
     }
 
-    /// Returns a line for each of the first hits that are new to the agent, as far as the reply has room.
+    /// Returns a line for each of the first hits that are new to the agent. Where the reply has no room for all of
+    /// their passages, the last ones are cut down to the line that matched.
     fn take(&mut self, hits: Vec<Hit>) -> Option<PublicText> {
-        let mut lines = Vec::new();
-        for hit in hits {
-            let line = quote(&hit);
-            // The first quote is given however long it is.
-            let has_room =
-                self.count == 0 || (self.count < MAX_QUOTES && self.bytes + line.len() <= MAX_QUOTED_BYTES);
+        let is_new = |hit: &&Hit| {
             let note = self.workspace.disk().real_path(&hit.file);
-            let is_unseen = || self.told.get::<bool>(&note).is_none();
-            if has_room && is_unseen() && self.told.mark((&note, &*hit.passage)) {
-                self.count += 1;
-                self.bytes += line.len();
-                lines.push(line);
+            self.told.get::<bool>(&note).is_none() && self.told.mark((&note, &*hit.passage))
+        };
+        let new: Vec<&Hit> = hits.iter().filter(is_new).take(MAX_QUOTES - self.count).collect();
+        let mut lines: Vec<PublicText> = new.iter().map(|hit| short_quote(hit)).collect();
+        self.count += lines.len();
+        self.bytes += lines.iter().map(|line| line.len()).sum::<usize>();
+        for (hit, line) in new.into_iter().zip(&mut lines) {
+            let full = full_quote(hit);
+            let bytes_with_full = self.bytes - line.len() + full.len();
+            if bytes_with_full <= MAX_QUOTED_BYTES {
+                self.bytes = bytes_with_full;
+                *line = full;
             }
         }
         if lines.is_empty() { None } else { Some(PublicText::join(lines, "\n")) }
     }
 }
 
-/// Returns a line such as `- memory/db.md:12 (2026-03-04): "Pool size" > "Never raise it above twenty."`, which goes from
-/// what the note is about, through the headings above the passage, to the passage itself.
-fn quote(hit: &Hit) -> PublicText {
+/// Quotes what the note is about, the headings above the passage, and the passage itself.
+fn full_quote(hit: &Hit) -> PublicText {
+    const MAX_CONTEXT_CHARS: usize = 200;
     let subject = if hit.own_description.is_empty() { &hit.title } else { &hit.own_description };
     let is_file_name = hit.file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(&**subject));
     let mut parts = Vec::new();
-    // The subject is left out if it would only repeat the path or the passage.
     if !is_file_name && !hit.passage.contains(&**subject) {
-        parts.push(subject.map(|text| shorten(text, 200)));
+        parts.push(subject.map(|text| shorten(text, MAX_CONTEXT_CHARS)));
     }
-    parts.extend([hit.heading.map(|text| shorten(text, 200)), hit.passage.clone()]);
+    parts.extend([hit.heading.map(|text| shorten(text, MAX_CONTEXT_CHARS)), hit.passage.clone()]);
     parts.retain(|part| !part.is_empty());
+    quote(hit, hit.passage_line, &parts)
+}
+
+/// Quotes the line that matched, or the description if that did.
+fn short_quote(hit: &Hit) -> PublicText {
+    let text = if hit.text.is_empty() { &hit.description } else { &hit.text };
+    quote(hit, hit.line, std::slice::from_ref(text))
+}
+
+/// Returns a line such as `- memory/db.md:12 (2026-03-04): "Pool size" > "Never raise it above twenty."`.
+fn quote(hit: &Hit, line: usize, parts: &[PublicText]) -> PublicText {
     let in_quotes = |text: &str| format!("\"{}\"", one_line(text).replace('\\', "\\\\").replace('"', "\\\""));
     let quoted = PublicText::join(parts.iter().map(|part| part.map(in_quotes)), " > ");
     let date = hit.date.as_ref().map(|date| public!(" ({})", date)).unwrap_or_default();
-    // A warning, if the passage mentions paths that no longer exist.
     let stale = hit.staleness().map(|warning| public!(" {}", warning)).unwrap_or_default();
-    as_text(&public!("- {}:{}{}: {}{}", hit.path, hit.passage_line, date, quoted, stale))
+    as_text(&public!("- {}:{}{}: {}{}", hit.path, line, date, quoted, stale))
 }
 
-/// Returns the file's path as the reply shows it.
 fn name(cwd: &Path, file: &Path) -> PublicText {
     as_text(&PublicText::path(cwd, file))
 }

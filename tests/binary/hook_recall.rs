@@ -321,11 +321,12 @@ fn each_lesson_of_a_long_note_is_quoted_once_with_its_line() {
 }
 
 #[test]
-fn a_reply_stays_short_and_what_did_not_fit_comes_next() {
+fn a_reply_stays_short_by_cutting_its_last_passages_down_to_a_line() {
     let section =
         |name: &str| format!("## {name}\n\nSee `src/app.ts`. {}\n\n", "It is long to tell. ".repeat(35));
     let project = lessons(&["One", "Two", "Three"].map(section).concat());
-    let replies = [(); 4].map(|()| told(&project, &read("src/app.ts")));
-    assert!(replies.iter().all(|reply| reply.len() < 1_700), "{replies:?}");
-    assert_eq!(replies.concat().matches("\n- memory/lessons.md:").count(), 3);
+    let reply = told(&project, &read("src/app.ts"));
+    let quotes = reply.lines().filter(|line| line.starts_with("- memory/lessons.md:"));
+    assert_eq!(Vec::from_iter(quotes.map(|quote| quote.len() > 700)), [true, false, false], "{reply}");
+    assert!(reply.len() < 1_700, "{reply}");
 }
