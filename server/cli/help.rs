@@ -88,6 +88,7 @@ pub fn command() -> Command {
         }
         listing.push('\n');
     }
+    // Doubled braces, as in `{{usage}}`, are placeholders that clap fills in.
     command.help_template(format!(
         "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{listing}{heading}Options:{heading:#}\n{{options}}\n\n\
          Start with `memls init`, then `memls check`. `memls help COMMAND` tells more."
@@ -108,6 +109,7 @@ fn with_examples_and_details(command: Command, parents: &[&str]) -> Command {
         }
     }
     let comment = command.get_long_about().map(ToString::to_string).unwrap_or_default();
+    // `-h` shows `after_help`, and `--help` shows `after_long_help`.
     let mut command = command.long_about(None).after_help(help.clone());
     if let Some((_summary, details)) = comment.split_once("\n\n") {
         let details = details.replace("\n\n", "\n\n  ");

@@ -53,7 +53,8 @@ pub static DIALECTS: &[&Dialect] = &[
     &conkeeper::DIALECT,
 ];
 
-/// Markdown in no particular format, instruction files included.
+/// Markdown in no particular format. Journals, instruction files and the list of commands (`Kind::Pins`) are always
+/// of this dialect.
 pub static PLAIN: Dialect = Dialect {
     name: "plain",
     recognises: |card| card.is_journal || matches!(card.kind, Kind::Instruction | Kind::Pins),
@@ -70,7 +71,8 @@ pub struct Dialect {
     pub recognises: fn(&Card) -> bool,
     /// Whether a note shows that its whole tree uses this dialect.
     pub marks_tree: fn(&Card) -> bool,
-    /// Whether, in a tree so marked, a note that no dialect recognises is of this one.
+    /// Whether, in a tree so marked, a note that no dialect recognises is of this one. `Traits` sum up what the
+    /// tree's notes show.
     pub claims: fn(&Card, Traits) -> bool,
     /// Its front-matter keys, in groups that dialects share.
     pub keys: &'static [&'static [Term]],
@@ -78,7 +80,8 @@ pub struct Dialect {
     /// The `kind` of a note that names none.
     pub default_kind: &'static str,
     pub loader: Loader,
-    /// Returns the note's size against its limit, if the dialect sets one.
+    /// Returns the note's size against its limit, if the dialect sets one. A preset is a named set of limits,
+    /// such as ConKeeper's `economy`.
     pub budget: fn(&Note, PresetLookup) -> Option<Budget>,
     /// Whether the agent finds its notes through `MEMORY.md`.
     pub is_indexed: bool,
@@ -94,7 +97,7 @@ pub struct Dialect {
     pub entries: fn(&Note) -> Vec<Span>,
     /// Returns what an empty file starts as, if the dialect has a template of its own.
     pub template: fn(&Card) -> Option<Template>,
-    /// Returns the folder for a new note, from its type, kind and first scope.
+    /// Returns the folder for a new note, from the `type`, `kind` and first `scope` of its front matter.
     pub folder_for: fn(&str, Option<&str>, &str) -> String,
 }
 

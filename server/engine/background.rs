@@ -36,6 +36,7 @@ type Changes = BTreeMap<PathBuf, bool>;
 struct Background<S> {
     engine: Arc<Engine<S>>,
     watcher: Arc<Watcher>,
+    /// Follows git's HEAD in each project, and keeps the list of the project's files current.
     heads: HeadWatcher,
     /// How many loads have started. The result of a walk for an earlier load is dropped.
     load_count: usize,
@@ -109,10 +110,13 @@ impl<S: Subscriber> Background<S> {
             match event {
                 Event::Reload => must_reload = true,
                 Event::CatchUp(sender) => waiting.push(sender),
+                // Git's list of the project's files was read again. The checks that used it are recorded under a
+                // made-up path, which is reported as changed.
                 Event::NewFiles(project) => {
                     self.with_live(|live| live.updates.push(Update::FilesChanged));
                     self.with_live(|live| live.workspace.file_changed(&KnownFiles::key(&project)))
                 }
+                // One of git's own files is never memory, but a check may have read it.
                 Event::File { path, created_or_removed } if is_git_internal(&path) => {
                     if created_or_removed {
                         self.watcher.forget(&path);
@@ -122,6 +126,7 @@ impl<S: Subscriber> Background<S> {
                 Event::File { path, created_or_removed } => {
                     *changes.entry(path).or_default() |= created_or_removed
                 }
+                // The walk panicked.
                 Event::Walked { scans: None, .. } => self.give_up_loading(),
                 Event::Walked { load_number, scans: Some(scans) } if load_number == self.load_count => {
                     self.with_live(|live| {
@@ -134,6 +139,7 @@ impl<S: Subscriber> Background<S> {
                 _ => {}
             }
         }
+        // Before the first load there is no workspace to apply changes to.
         let has_changes = self.load_count > 0 && !changes.is_empty();
         if must_reload || (has_changes && self.with_live(|live| needs_reload(&live.workspace, &changes))) {
             self.load();
@@ -154,6 +160,7 @@ impl<S: Subscriber> Background<S> {
             let has_checked = live.is_loaded && live.check_some(MAX_NOTES_PER_LOCK);
             self.watch_new_inputs(&mut live.workspace) || has_checked
         });
+        // The checks may have asked for the files of a project that is not followed yet.
         self.heads.follow_wanted();
         if has_more {
             self.engine.send(Event::Wake);
@@ -167,7 +174,7 @@ impl<S: Subscriber> Background<S> {
         let settings = live.workspace.trees().filter_map(|tree| tree.settings.file.as_ref());
         let files = notes_outside_dedicated_trees.map(|note| &note.path).chain(settings);
         for folder in files.map(|path| parent_of(path)).collect::<BTreeSet<_>>() {
-            self.watcher.watch(folder, true);
+            self.watcher.watch(folder, /* holds_memory */ true);
         }
         let layout = live.workspace.layout.clone();
         layout.notices().into_iter().for_each(|notice| live.report_once(notice));
@@ -177,7 +184,7 @@ impl<S: Subscriber> Background<S> {
         }
     }
 
-    /// Watches the file that `memls trust` writes, if any path depends on it.
+    /// Watches the file of *grants*, the paths that the user has allowed with `memls trust`, if any path depends on it.
     fn watch_grants(&self, trust: &Trust) {
         if let Some(file) = trust.file_to_watch() {
             self.watcher.watch_nearest(parent_of(file));
@@ -197,7 +204,7 @@ impl<S: Subscriber> Background<S> {
                 workspace.file_changed(&path);
                 needs_recheck = true;
             } else if workspace.layout.roots.projects.iter().any(|project| folder.starts_with(project)) {
-                self.watcher.watch(folder, false);
+                self.watcher.watch(folder, /* holds_memory */ false);
             }
         }
         needs_recheck
@@ -219,6 +226,7 @@ impl<S: Subscriber> Background<S> {
         // A reload shows nothing until it has everything, or findings would flicker.
         let depth = if is_first { ScanDepth::UsualPlaces } else { ScanDepth::All };
         tops.iter().for_each(|top| workspace.rescan(top, depth));
+        // `explicit` has the folders that are dedicated trees whatever their names. They need not exist yet.
         for root in &layout.roots.explicit {
             self.watcher.watch_nearest(root);
             workspace.rescan(root, ScanDepth::All);
@@ -292,7 +300,7 @@ impl<S: Subscriber> Background<S> {
             awaited.clone().for_each(|root| self.watcher.watch_nearest(root));
             // A folder is scanned without holding the lock.
             for folder in awaited.chain(is_folder.then_some(path)) {
-                let scan = Scan::run(&layout, folder, ScanDepth::All, &[]);
+                let scan = Scan::run(&layout, folder, ScanDepth::All, /* folders to skip */ &[]);
                 self.with_live(|live| live.workspace.merge_scan(scan));
             }
         }
@@ -300,6 +308,7 @@ impl<S: Subscriber> Background<S> {
 }
 
 /// Applies one change on disk. Returns true if the path is, or was, a folder that must be scanned.
+/// `was_watched` says that it was a watched folder, which the disk cannot tell once it is gone.
 fn apply_file_change(
     workspace: &mut Workspace,
     path: &Path,
@@ -332,6 +341,7 @@ fn needs_reload(workspace: &Workspace, changes: &Changes) -> bool {
         created_or_removed.filter(|path| is_readable_name(name_of(path)) && !in_dedicated_tree(path));
     let trust_file = workspace.layout.environment.trust.file_to_watch();
     let may_change_trust = |path: &Path| trust_file.is_some_and(|file| file.starts_with(path));
+    // `LOG_POINTER` is `.adr-dir`, which says where a project's decision records are.
     outside_trees.count() > MAX_NEW_FILES_OUTSIDE_TREES
         || changes.keys().any(|path| {
             is_settings_file(path)

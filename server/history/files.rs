@@ -17,6 +17,7 @@ use crate::vcs::GIT_FOLDER;
 
 /// Returns a folder's key: its path with links resolved, as far as it exists.
 pub fn folder_key(folder: &Path) -> String {
+    // The nearest folder that exists is resolved, and the rest of the path is added as it is.
     let resolve = |above: &Path| {
         let mut real = dunce::canonicalize(above).ok()?;
         real.extend(folder.strip_prefix(above).ok()?);
@@ -67,6 +68,7 @@ pub fn folder_identity(folder: &Path) -> Option<String> {
     let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
     #[cfg(not(unix))]
     let inode = 0;
+    // A time of zero is no real time of creation, and would tell no folders apart.
     (!made.is_zero()).then(|| format!("{inode} {}", made.as_nanos()))
 }
 

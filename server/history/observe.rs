@@ -1,8 +1,8 @@
 //! Records what other programs have written. The hook and the language server call `observe`, which lists the files,
 //! reads those whose stamp is not the stored one, and stores the differences as one change.
 //!
-//! A *key* is the path under which the store has a file. The table `seen` has each file as it was last seen, and
-//! `watched` the folders and files that have been looked at.
+//! A *key* is the path under which the store has a file, with any secret in a name masked. The table `seen` has each
+//! file as it was last seen, and `watched` the folders and files that have been looked at.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -62,9 +62,10 @@ impl History {
     /// Records how the Markdown under `folders`, and the single `files`, differ from what was last seen, as one
     /// change made by `author`. Returns the differences. There are none if the history is off or has failed.
     pub fn observe(&mut self, folders: &[PathBuf], files: &[PathBuf], author: &str) -> Vec<Observed> {
-        let folders = folders.iter().map(|given| self.watched_path(given, true));
-        let mut watched_paths: Vec<WatchedPath> =
-            folders.chain(files.iter().map(|given| self.watched_path(given, false))).collect();
+        let folders = folders.iter().map(|given| self.watched_path(given, /* is_folder */ true));
+        let mut watched_paths: Vec<WatchedPath> = folders
+            .chain(files.iter().map(|given| self.watched_path(given, /* is_folder */ false)))
+            .collect();
         watched_paths.retain(|watched| self.layout.may_follow_links(watched.given));
         self.run_or_warn(|history| history.observe_paths(&watched_paths, author)).unwrap_or_default()
     }
@@ -80,7 +81,9 @@ impl History {
                 .query_map(params![project, is_folder], |row| row.get::<_, String>(0).map(PathBuf::from))?;
             Ok(rows.collect::<rusqlite::Result<_>>()?)
         };
-        let both = |store: &Connection| Ok((list(store, true)?, list(store, false)?));
+        let both = |store: &Connection| {
+            Ok((list(store, /* is_folder */ true)?, list(store, /* is_folder */ false)?))
+        };
         let (folders, files) = self.run_or_warn(|history| history.read(both)).unwrap_or_default();
         let unmasked = |keys: Vec<PathBuf>| keys.iter().map(|key| self.unmasked(key)).collect();
         (unmasked(folders), unmasked(files))
@@ -123,18 +126,19 @@ impl History {
         let origin = self.origin(author);
         let project = &origin.project;
         let mut stale_files = StaleFiles::new();
-        let mut are_all_known = true;
+        let mut are_all_watched = true;
         for watched in watched_paths {
-            let (stamps, is_known) =
+            let (stamps, is_watched) =
                 self.read(|store| Ok((watched.stamps(store)?, watched.is_watched_for(store, project)?)))?;
             watched.add_stale_files(self, stamps, &mut stale_files);
-            are_all_known &= is_known;
+            are_all_watched &= is_watched;
         }
         let read_files: Vec<ReadFile> = stale_files
             .into_iter()
             .filter_map(|(key, (path, stamp))| self.read_file(key, path, stamp))
             .collect();
-        if read_files.is_empty() && are_all_known {
+        // With no file changed and no new path for `watched`, there is nothing to write.
+        if read_files.is_empty() && are_all_watched {
             return Ok(Vec::new());
         }
         let is_scrubbed = std::cell::Cell::new(false);
@@ -162,8 +166,9 @@ impl History {
                     }
                     continue;
                 }
+                // To scrub is to cut secrets out of the versions that are already stored.
                 if old.as_ref().is_some_and(|old| may_leave_a_secret(old, version.as_ref(), settings))
-                    && scrub(store, key, &settings.scanner, &[])?
+                    && scrub(store, key, &settings.scanner, /* known */ &[])?
                 {
                     is_scrubbed.set(true);
                     old = last_seen(store, key)?;
@@ -206,6 +211,7 @@ impl History {
             Ok(observed)
         })?;
         if is_scrubbed.get() {
+            // This rebuilds the database file, so that no stale page keeps the secret.
             _ = self.vacuum();
         }
         Ok(observed)
@@ -220,12 +226,20 @@ impl History {
         let mut is_text = true;
         let version = match stamp {
             Some(_) => {
+                // A file that is not UTF-8 is read again, whole, with its invalid bytes replaced.
                 let text = self.layout.disk.read_saved(&path)?;
                 is_text = !matches!(text, Err(ReadError::NotUtf8(_)));
                 let text =
                     if is_text { text.ok()? } else { self.layout.disk.opening(&path, u64::MAX)?.into() };
-                Some(Version::new(&text, &settings.scanner, &[], &[], files::mode(&path)))
+                Some(Version::new(
+                    &text,
+                    &settings.scanner,
+                    /* others */ &[],
+                    /* results */ &[],
+                    files::mode(&path),
+                ))
             }
+            // A file with no stamp is gone, or may not be looked at. Only the first counts as deleted.
             None if files::is_gone(&path) => None,
             None => return None,
         };
@@ -274,6 +288,7 @@ impl WatchedPath<'_> {
                 stale_files.insert(key, (self.given.join(below), Some(stamp)));
             }
         }
+        // What is left in `stored` was not found. Only Markdown was listed, so any other file may still be there.
         for key in stored.into_keys().filter(|key| is_markdown(key)) {
             let path = self.given.join(key.after(prefix.len()));
             stale_files.entry(key).or_insert((path, None));

@@ -1,6 +1,7 @@
 //! Reads recorded changes and versions back, for `memls history`, `undo` and `restore`.
 //!
-//! A *key* is the path under which the store has a file. `tables.rs` describes the tables.
+//! A *key* is the path under which the store has a file. Any secret in a name is masked in the key, and
+//! `unmasked` finds the real name again. `tables.rs` describes the tables.
 
 use std::path::{Path, PathBuf};
 
@@ -27,6 +28,7 @@ impl History {
 
     /// Calls `visit` with every text that is kept of the files at or under `path`.
     pub fn each_text_under(&mut self, path: &Path, mut visit: impl FnMut(PathBuf, &str)) -> Result<()> {
+        // `WITH_TEXTS_BY_PATH` defines `used`, which pairs each path with the ids of its texts.
         let query =
             format!("{WITH_TEXTS_BY_PATH} SELECT path, text FROM used WHERE text NOT NULL AND {AT_OR_UNDER}");
         for key in self.keys_of(path) {
@@ -49,11 +51,12 @@ impl History {
         Ok(())
     }
 
-    /// Returns the ids of the changes at or under `path`, newest first. With none, it returns those of this project
-    /// and its removed worktrees.
+    /// Returns the ids of the changes at or under `path`, newest first. With no `path`, it returns those of this
+    /// project and its removed worktrees.
     pub fn change_ids(&mut self, path: Option<&Path>) -> Result<Vec<i64>> {
         let mut found = Vec::new();
         if let Some(path) = path {
+            // A row of `steps` is what one change did to one file.
             let query = format!("SELECT change FROM steps WHERE {AT_OR_UNDER}");
             for key in self.keys_of(path) {
                 found.extend(self.read(|store| ids(store, &query, bounds(&key)))?);

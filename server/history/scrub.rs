@@ -11,6 +11,7 @@ use super::{History, Result, Version};
 use crate::secrets::{Scanner, Secret};
 
 /// Each place that holds a version: the table, the column for the text's id, and the column for its metadata.
+/// `steps` has a file before and after each change, and `seen` has each file as it was last seen.
 const VERSION_COLUMNS: [[&str; 3]; 3] =
     [["steps", "old", "old_facts"], ["steps", "new", "new_facts"], ["seen", "text", "facts"]];
 
@@ -23,13 +24,15 @@ impl History {
 }
 
 /// Cuts what `scanner` finds, and the values of `known`, out of each version of the file that is stored under the
-/// path `key` or under another of its names. Returns whether there was any.
+/// path `key` or under another of its names. Returns whether there was any. `known` has secrets that were found
+/// elsewhere, each with its value.
 pub(super) fn scrub(
     store: &Connection,
     key: &str,
     scanner: &Scanner,
     known: &[(String, Secret)],
 ) -> Result<bool> {
+    // A file's other names are the paths that it was moved from or to.
     let texts = texts_of(store, &with_other_names(store, BTreeSet::from([key.to_owned()]))?)?;
     let mut has_scrubbed = false;
     for [table, text, metadata] in VERSION_COLUMNS {
@@ -49,6 +52,7 @@ pub(super) fn scrub(
         }
     }
     if has_scrubbed {
+        // This erases the old texts, which still hold the secret.
         drop_unused(store)?;
     }
     Ok(has_scrubbed)

@@ -115,6 +115,7 @@ impl Version {
         self.metadata.copy_of.as_deref()
     }
 
+    /// Passes each path in the metadata through `rename`.
     pub(super) fn rename_paths(&mut self, rename: &dyn Fn(&Path) -> PathBuf) {
         let sources = self.metadata.redactions.iter_mut().filter_map(|redaction| redaction.source.as_mut());
         for path in sources.map(|(path, _)| path).chain(&mut self.metadata.copy_of) {
@@ -135,6 +136,7 @@ impl Version {
                 .filter(move |redaction| span.start() <= redaction.start && redaction.end <= span.end())
         };
         let mut found = secrets_and_values(&self.text, scanner, others);
+        // What is found within an old placeholder is no new secret.
         found.retain(|secret| {
             !self
                 .metadata
@@ -196,6 +198,7 @@ impl Version {
                 return false;
             };
             let redacted = after.strip_prefix(Span::new(redaction.start, redaction.end).of(&self.text));
+            // The text has either the placeholder here, or the secret, of which only the length is known.
             let Some(after) = redacted.or(after.get(redaction.bytes..)) else { return false };
             has_all_secrets &= redacted.is_none();
             rest = after;
@@ -221,7 +224,13 @@ impl Version {
     /// Returns the text with each secret that `present_text` still has on a line that reads the same, and how many
     /// stay redacted.
     pub fn filled_from(&self, present_text: &str, scanner: &Scanner) -> (String, usize) {
-        let current = Self::new(present_text, scanner, &[], &[], None);
+        let current = Self::new(
+            present_text,
+            scanner,
+            /* others */ &[],
+            /* results */ &[],
+            /* mode */ None,
+        );
         let mut current_secrets = Vec::new();
         // Where the last secret ends in `present_text`, and where its placeholder ends in the redacted text.
         let mut in_file = 0;

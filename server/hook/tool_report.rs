@@ -9,7 +9,9 @@ use crate::history::Observed;
 /// `changes` are the memory files that the history has just found changed. Returns `None` if there is nothing to say.
 pub fn report(call: &mut HookCall, changes: &[Observed]) -> Option<Reply> {
     let faults = faults::report(&mut call.workspace, &call.event, changes);
+    // The files that the tool read or wrote. For those that it created, the whole text counts as new.
     let used_files = std::mem::take(&mut call.used_files).with_created(changes);
+    // `recall` finds the notes about those files. It is given the report of faults, so as not to repeat that.
     let said_already = faults.as_deref().unwrap_or_default();
     let recalled = recall::after_tool(&call.workspace, &call.event, &used_files, said_already);
     paragraphs([faults, recalled]).map(Reply::Context)

@@ -1,5 +1,8 @@
 //! Describes Cline, and Roo Code, which grew from it: the rule files that they load at start. memls has no hook for
 //! them.
+//!
+//! `signs` are the paths that show the host to be in use in a project. `loose_value` reads one key of a file's front
+//! matter.
 
 use super::{Host, Purpose, Source, Start, loose_value};
 use crate::syntax::paths::parent_of;
@@ -33,18 +36,19 @@ fn loads(start: &Start) -> Vec<Source> {
     let in_home = |name: &str| start.environment.home.as_ref().map(|home| home.join(name));
     let mut sources = Vec::from_iter(in_home(".agents/AGENTS.md").map(Source::instructions));
     let at_home = in_home(USER_RULES).into_iter().chain(start.at_home(&HOST, "rules"));
-    let own = start.project.join(".clinerules");
-    for folder in at_home.chain([own.clone(), start.project.join(".cline/rules")]) {
+    let clinerules = start.project.join(".clinerules");
+    for folder in at_home.chain([clinerules.clone(), start.project.join(".cline/rules")]) {
         // Sub-folders hold workflows, hooks and skills. No rule loads from one.
         let rules = start.rules(&folder, ".md", is_always_on);
         sources.extend(rules.into_iter().filter(|rule| parent_of(&rule.path) == folder.as_path()));
     }
     // `.clinerules` may be a single file in place of a folder.
-    if !start.disk.is_folder(&own) {
-        sources.push(Source::instructions(own));
+    if !start.disk.is_folder(&clinerules) {
+        sources.push(Source::instructions(clinerules));
     }
     let shared = [".cursorrules", ".windsurfrules", "AGENTS.md"];
     sources.extend(shared.map(|name| Source::instructions(start.project.join(name))));
+    // Roo Code's rule files all load, whatever their front matter says.
     sources.extend(start.rules(&start.project.join(".roo/rules"), ".md", |_| true));
     sources
 }

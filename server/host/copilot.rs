@@ -1,5 +1,8 @@
 //! Describes GitHub Copilot, going by what its command-line tool loads at start. Its editor plugins read some of the
 //! same files. memls has no hook for it.
+//!
+//! `signs` are the paths that show the host to be in use in a project. `loose_value` reads one key of a file's front
+//! matter.
 
 use super::{Host, Purpose, Source, Start, loose_value};
 

@@ -53,7 +53,7 @@ pub struct Event {
     pub is_retry: bool,
     /// The files that the tool writes, with absolute paths.
     pub writes: Vec<FileWrite>,
-    /// What a shell or a reading tool has just been given.
+    /// The files that a shell command or a reading tool has just been asked to read.
     pub reads: Reads,
     /// The user's own words, cut short. It is empty for a slash command.
     pub prompt: String,
@@ -107,11 +107,14 @@ impl Event {
             _ => Reads::default(),
         };
         let loses_context = match moment {
+            // `source` says why the session starts. After these two, the agent has lost what it was told.
             Moment::SessionStart => matches!(field("source"), "clear" | "compact"),
             Moment::Compaction => host.compaction_trigger.is_none_or(|trigger| trigger == field("trigger")),
             _ => false,
         };
         let cwd = normalize(&environment.cwd.join(working_folder(&payload)));
+        // A tool that this host's description lacks is looked for among the others'. Each tool comes with the
+        // function that reads its input.
         let mut writes = match tool_of(host).or_else(|| HOSTS.iter().find_map(|host| tool_of(host))) {
             Some((_, read)) => payload.get("tool_input").and_then(read).ok_or(PayloadError::ToolInput)?,
             None if is_shell && moment == Moment::BeforeWrite => {

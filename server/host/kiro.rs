@@ -1,4 +1,7 @@
 //! Describes Kiro, whose rule files are called steering files. memls has no hook for it.
+//!
+//! `signs` are the paths that show the host to be in use in a project. `loose_value` reads one key of a file's front
+//! matter.
 
 use super::{Host, Purpose, Source, Start, loose_value};
 

@@ -16,6 +16,7 @@ pub(super) const FILE: Limit = Limit {
     about: "The UTF-16 units of one workspace file that OpenClaw loads",
     max: 20_000,
     unit: Unit::Utf16,
+    // OpenClaw cuts out the middle, and puts a notice of about 110 units there. The start gets 75% of the rest.
     overflow: Overflow::Middle { head_percent: 75, marker: 110 },
 };
 pub(super) const USER: Limit = Limit {
@@ -57,6 +58,7 @@ fn purpose_of(disk: &Disk, path: &Path) -> Option<Purpose> {
     if !FILES.contains(&name) || !is_workspace(disk, parent_of(path)) {
         return None;
     }
+    // OpenClaw's `MEMORY.md` holds the memory itself, and is no index of notes.
     Some(if name == "MEMORY.md" { Purpose::Prose } else { Purpose::Rule })
 }
 
@@ -81,6 +83,7 @@ fn loads(start: &Start) -> Vec<Source> {
         return Vec::new();
     };
     let source = |name: &str| {
+        // The reason is the label that `memls context` shows beside the file.
         let reason = if name == "MEMORY.md" { "memory" } else { "instructions" };
         let limit = if name == "USER.md" { user } else { file };
         Source::new(workspace.join(name), reason, Part::Whole).within(limit).sharing(total)

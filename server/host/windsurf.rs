@@ -1,21 +1,24 @@
 //! Describes Windsurf: the rule files that it loads at start, and how much of each. It reads `.devin` like
 //! `.windsurf`. memls has no hook for it.
+//!
+//! `signs` are the paths that show the host to be in use in a project. `loose_value` reads one key of a file's front
+//! matter.
 
 use super::{Host, Limit, Overflow, Purpose, Source, Start, loose_value};
 use crate::syntax::position::Unit;
 
-const RULE: Limit = Limit {
+const RULE_LIMIT: Limit = Limit {
     setting: "windsurf-rule-chars",
     about: "The characters of one rule that Windsurf loads",
     max: 12_000,
     unit: Unit::Char,
     overflow: Overflow::End,
 };
-const GLOBAL: Limit = Limit {
+const GLOBAL_LIMIT: Limit = Limit {
     setting: "windsurf-global-chars",
     about: "The characters of the global rules that Windsurf loads",
     max: 6_000,
-    ..RULE
+    ..RULE_LIMIT
 };
 
 pub static HOST: Host = Host {
@@ -34,8 +37,9 @@ pub static HOST: Host = Host {
         (".codeium/windsurf/skills/**/SKILL.md", Purpose::Skill),
     ],
     loads,
-    limits: &[RULE, GLOBAL],
-    limit_on_demand: Some(RULE),
+    limits: &[RULE_LIMIT, GLOBAL_LIMIT],
+    // A rule that loads only when it is needed has the same limit.
+    limit_on_demand: Some(RULE_LIMIT),
     ..Host::BASE
 };
 
@@ -43,15 +47,15 @@ pub static HOST: Host = Host {
 /// last the older `.windsurfrules`.
 fn loads(start: &Start) -> Vec<Source> {
     let global = start.at_home(&HOST, "memories/global_rules.md");
-    let mut sources = Vec::from_iter(global.map(|path| Source::instructions(path).within(GLOBAL)));
+    let mut sources = Vec::from_iter(global.map(|path| Source::instructions(path).within(GLOBAL_LIMIT)));
     let is_always_on = |text: &str| loose_value(text, "trigger") == Some("always_on");
     for folder in start.chain() {
         for name in [".devin/rules", ".windsurf/rules"] {
             let rules = start.rules(&folder.join(name), ".md", is_always_on);
-            sources.extend(rules.into_iter().map(|rule| rule.within(RULE)));
+            sources.extend(rules.into_iter().map(|rule| rule.within(RULE_LIMIT)));
         }
         sources.push(Source::instructions(folder.join("AGENTS.md")));
     }
-    sources.push(Source::instructions(start.project.join(".windsurfrules")).within(RULE));
+    sources.push(Source::instructions(start.project.join(".windsurfrules")).within(RULE_LIMIT));
     sources
 }

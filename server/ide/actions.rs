@@ -43,8 +43,8 @@ fn editing(title: PublicText, note: &Note, edit: Edit) -> Action<'_> {
 /// Returns the actions for the cursor or selection in the note. An empty file is offered only its template.
 pub fn actions(tree: &Tree, id: NoteId, selection: Span) -> Vec<Action<'_>> {
     let note = tree.note(id);
-    // A file that could not be read gets none. Nor does a conversation's log, refine's inbox or an instruction file
-    // such as `CLAUDE.md`, as these are not notes to refactor.
+    // A file that could not be read gets none. Nor does a conversation's log, the inbox in which `memls refine` hands
+    // such logs to an agent, or an instruction file such as `CLAUDE.md`, as these are not notes to refactor.
     if note.skipped.is_some() || matches!(note.card.kind, Kind::Transcript | Kind::Inbox | Kind::Instruction)
     {
         return Vec::new();
@@ -76,11 +76,13 @@ pub fn actions(tree: &Tree, id: NoteId, selection: Span) -> Vec<Action<'_>> {
 fn extraction(tree: &Tree, id: NoteId, line: Span) -> Option<Action<'_>> {
     let note = tree.note(id);
     let limits = tree.settings.index_limits.scaled_to(USUAL_PERCENT);
+    // A `cut` under the lowered limits means that the index is fuller than a fold would leave it.
     if note.card.kind == Kind::Index && claude::load(note, limits).cut.is_some() {
         return Some(rewrite("Fold the index into sub-indexes", || fold(tree, USUAL_PERCENT)));
     }
     let index = note.markdown.headings.iter().position(|heading| heading.span.meets(line))?;
     let section = note.markdown.section(&note.text, index);
+    // A part with no title is the second half of a note, and belongs to no heading.
     let part = split::parts(tree, note)
         .into_iter()
         .find(|part| part.title.is_some() && section.covers(part.span))?;
@@ -151,6 +153,7 @@ fn categories<'a>(tree: &Tree, note: &'a Note, line: Span) -> Vec<Action<'a>> {
     let Some(block) = body_blocks.into_iter().find(lacks_category) else { return Vec::new() };
     let suggested = conkeeper::suggested_category(note.slice(block));
     let mut categories = conkeeper::categories(&note.card);
+    // `false` sorts first, so the suggested category leads.
     categories.sort_by_key(|(name, _)| Some(*name) != suggested);
     // Below a list item the comment is indented if the note's others are, which keeps the list in one piece.
     let indent =

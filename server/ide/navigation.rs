@@ -63,9 +63,10 @@ pub fn target_without_tree(tree: &Tree, note: &Note, link: &Link) -> Option<File
     match link.form {
         // A `#heading` can be found only once its note has been read.
         _ if !link.fragment.is_empty() => None,
+        // A path names its file, whatever the other notes hold.
         Form::Path | Form::Import => target_of(tree, note, link),
-        // `[[pool]]` or `mem:pool` leads first to a note whose `name` is `pool`, and first to one in this folder. So
-        // if `pool.md` beside this note has that `name`, no unread note can win.
+        // `[[pool]]`, or `mem:pool` as the Serena toolkit writes it, leads first to a note whose `name` is `pool`,
+        // and first to one in this folder. So if `pool.md` beside this note has that `name`, no unread note can win.
         Form::Wiki | Form::Mem if !name.contains(['/', '\\']) => {
             let path = tree.path_of(&join(note.card.folder(), &format!("{name}.md")));
             let beside = tree.read_note(&path, tree.disk.read(&path)?);
@@ -84,6 +85,7 @@ pub fn linked_note<'a>(
 ) -> Option<(&'a Tree, NoteId)> {
     match tree.destination(note, link) {
         Destination::Note(id) => Some((tree, id)),
+        // `find_prose` leaves out a file such as source code, which is in a tree only as an import.
         Destination::File(path) => workspace.find_prose(&path),
         Destination::Missing => None,
     }
@@ -118,7 +120,7 @@ pub fn definition(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize
     }
     let cited = citations::citation_at(note, offset).into_iter();
     let records = cited.flat_map(|(_, number)| citations::records(workspace, tree, note, number));
-    Definition::Places(records.map(|(tree, id)| place_in(tree.note(id), "")).collect())
+    Definition::Places(records.map(|(tree, id)| place_in(tree.note(id), /* fragment */ "")).collect())
 }
 
 /// Returns the heading that `fragment` names, or else the start of the note.
@@ -191,6 +193,7 @@ fn rename_target<'a>(tree: &'a Tree, id: NoteId, offset: usize) -> Option<(Span,
 /// Returns the text that a rename at `offset` would replace, and the name to offer for editing.
 pub fn prepare_rename(tree: &Tree, id: NoteId, offset: usize) -> Option<(Span, PublicText)> {
     let (span, name, _) = rename_target(tree, id, offset)?;
+    // The name is raw text of the note, so any secret in it is redacted.
     Some((span, PublicText::from_outside(tree.settings.scanner.redact(name))))
 }
 

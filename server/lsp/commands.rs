@@ -31,6 +31,7 @@ impl Server {
             }
             FIX_ALL => self.apply_plan(|session| Ok(fix::safe_fixes(&session.scope_of(uri)?))).await,
             APPLY_ACTION => {
+                // The key says which of the offered code actions was chosen. It is planned only now.
                 let key: ActionKey = serde_json::from_value(argument.clone())
                     .map_err(|_| Error::invalid_params("memls.applyAction is run by code actions"))?;
                 self.apply_plan(|session| session.plan_action(&key)).await
@@ -39,6 +40,7 @@ impl Server {
             SHOW_HISTORY => self.show_history(uri).await,
             RESTORE => self.restore(uri, argument.get("at").and_then(Value::as_i64)).await,
             SHOW_CONTEXT => {
+                // `ask_all` waits for the whole workspace to be read.
                 let context = self.ask_all(|session| Ok(session.context(uri))).await?;
                 if argument.get("quiet") != Some(&Value::Bool(true)) {
                     self.client.show_message(MessageType::INFO, context.summary()).await;

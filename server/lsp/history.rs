@@ -26,6 +26,7 @@ impl Server {
             let scope = session.live.scope(Some(&path));
             Ok((scope.workspace.copy_of_trees(), scope.cwd.to_owned(), path))
         };
+        // `ask_all` waits for the whole workspace to be read, and runs `copy` under the engine's lock.
         let (workspace, cwd, path) = self.ask_all(copy).await?;
         // The store may be large or locked, so it is read outside the engine's lock, and typing goes on.
         let listing = in_background(move || {

@@ -42,9 +42,9 @@ pub use files::{Choice, ModelFiles};
 pub use store::{fetch, remove};
 use tokenizer::Tokenizer;
 
-/// Someone waits for a query, and its time grows with its length.
+/// A query is cut to this many tokens, as someone waits for it and its time grows with its length.
 const MAX_QUERY_TOKENS: usize = 128;
-/// Passages share one reading of the weights until they have this many tokens.
+/// Passages are encoded in batches, each of which reads the weights once. A batch is full at this many tokens.
 const BATCH_TOKENS: usize = 384;
 
 pub struct Model {
@@ -62,6 +62,7 @@ impl Model {
 
     /// Whether the text's vector would mean anything. To an English model, any two Chinese or Russian texts are alike.
     pub fn can_read(&self, text: &str) -> bool {
+        /// The end of Unicode's block Latin Extended-B.
         const LAST_LATIN: char = '\u{24f}';
         const MIN_MULTILINGUAL_WORDS: usize = 100_000;
         let letters = || text.chars().filter(|c| c.is_alphabetic());
@@ -85,6 +86,7 @@ impl Model {
     /// Returns a vector of length 1 for a question. Only the start of a long text counts.
     pub fn embed_query(&self, text: &str) -> Result<Vec<f32>, ModelError> {
         let most = self.config.max_tokens.min(MAX_QUERY_TOKENS);
+        // Some models were trained with a fixed text, such as `query: `, before each question.
         let tokens = self.tokenizer.encode(&self.config.query_prefix, text, most);
         // Inside the pool, each step hands work to the other threads without putting this one to sleep.
         let mut vectors = rayon::scope(|_| self.encoder.embed(&[tokens]))?;

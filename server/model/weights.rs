@@ -17,7 +17,11 @@ use serde::Deserialize;
 
 use super::ModelError;
 
+/// A longer table is taken for a sign of another format, and is not read into memory.
 const MAX_TABLE_BYTES: u64 = 1 << 24;
+/// The size of the length that opens the file.
+const LENGTH_BYTES: u64 = 8;
+/// The size of an `f32`.
 const NUMBER_BYTES: u64 = 4;
 
 /// One item of the table. Every field has a default, as the table also holds `__metadata__`, which has none of them.
@@ -32,6 +36,7 @@ struct TensorInfo {
 /// A matrix that is known to lie within the file. A vector is a matrix of one column.
 #[derive(Clone, Copy)]
 pub struct Tensor {
+    /// The offset of its first number in the file.
     start: u64,
     pub rows: usize,
     pub columns: usize,
@@ -51,16 +56,16 @@ impl Weights {
         let unreadable = |error| ModelError::Unreadable { path: path.to_owned(), error };
         let file = File::open(path).map_err(unreadable)?;
         let file_bytes = file.metadata().map_err(unreadable)?.len();
-        let mut length = [0; 8];
+        let mut length = [0; LENGTH_BYTES as usize];
         read_at(&file, &mut length, 0).map_err(unreadable)?;
         let table_bytes = u64::from_le_bytes(length);
-        if table_bytes > MAX_TABLE_BYTES || 8 + table_bytes > file_bytes {
+        if table_bytes > MAX_TABLE_BYTES || LENGTH_BYTES + table_bytes > file_bytes {
             return Err(ModelError::damaged(path, "it is not in the safetensors format"));
         }
         let mut table = vec![0; table_bytes as usize];
-        read_at(&file, &mut table, 8).map_err(unreadable)?;
+        read_at(&file, &mut table, LENGTH_BYTES).map_err(unreadable)?;
         let table = serde_json::from_slice(&table).map_err(|error| ModelError::damaged(path, error))?;
-        let numbers_start = 8 + table_bytes;
+        let numbers_start = LENGTH_BYTES + table_bytes;
         Ok(Self {
             path: path.to_owned(),
             file,

@@ -19,6 +19,7 @@ pub struct Card {
     /// The path from the tree's root, with `/`.
     pub rel: Box<str>,
     pub kind: Kind,
+    /// What the keys of its front matter show of its dialect.
     pub style: FrontMatterStyle,
     /// The front matter's `name` as written, for resolving links. It is not masked, so show `title` instead.
     pub name: Box<str>,
@@ -35,7 +36,7 @@ pub struct Card {
     /// Present only for a decision record.
     pub record: Option<Box<RecordCard>>,
     pub is_private: bool,
-    /// The status that the note shows by itself.
+    /// The status that the note shows by itself. `workspace::status` also counts what other notes say of it.
     pub status: Status,
     /// Whether it is a journal, whose front matter is its own tool's and no dialect's.
     pub is_journal: bool,
@@ -59,6 +60,7 @@ impl std::fmt::Display for Card {
     }
 }
 
+// This lets `public!` put a card into a message.
 public_types!(Card);
 
 impl Card {
@@ -77,7 +79,8 @@ impl Card {
         let mask = Mask::of(note);
         let public =
             |key| note.value(key).map(|value| mask.public_value(&value)).filter(|text| !text.is_empty());
-        // A heading that is an entry for another note may show a private one's title.
+        // A heading that is an entry for another note is not taken for the title, as that note may be private. It is
+        // an entry if it starts with a link or, in an index, has any.
         let is_index_entry = |heading: &Heading| {
             let mut links = note.links.iter().filter(|link| heading.span.covers(link.span));
             links.any(|link| note.card.kind.is_list() || link.span.start() == heading.title.start())
@@ -87,7 +90,9 @@ impl Card {
             Some(mask.public(first.title).map(one_line)).filter(|title| !title.is_empty())
         };
         let written = |key| note.value(key).map(|value| value.text.into()).unwrap_or_default();
+        // A file with these three keys is an ordinary note in Claude Code's format, even in a journal's place.
         let is_typed_note = || ["name", "description", "type"].iter().all(|key| note.field(key).is_some());
+        // The roles that are paired are those of `relations`.
         let paired = note.links.iter().filter(|link| link.role.is_paired());
         let public_tag = |tag| mask.public_value(&tag).map(|tag| tag.trim_start_matches('#').to_owned());
         Self {
@@ -148,6 +153,7 @@ impl Card {
 
     /// Whether it is a template, whose links and values are placeholders.
     pub fn is_template(&self) -> bool {
+        // `is_template_name` accepts a README too, whose links are real.
         record::is_template_name(self.file_name()) && !self.is_readme()
     }
 
@@ -174,7 +180,8 @@ impl Card {
             && self.targets(Role::SupersededBy).next().is_none()
     }
 
-    /// Notes of these types steer the agent, so they are kept closest to the index.
+    /// Whether it is about the user, or has their feedback. Such notes steer the agent, so they are kept closest to
+    /// the index.
     pub fn is_personal(&self) -> bool {
         matches!(&*self.note_type, "feedback" | "user")
     }

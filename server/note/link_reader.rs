@@ -1,4 +1,8 @@
 //! Collects a note's links from its front matter and its body, for `Note::read`.
+//!
+//! A link's `Form` is how it is written: `Path` is `[text](a.md)`, `Wiki` is `[[a]]`, `Mem` is the Serena toolkit's
+//! `mem:a`, and `Value` is a bare value in front matter. Its `Role` is what it says of the other note, such as
+//! `Supersedes`.
 
 use memchr::memmem;
 
@@ -25,7 +29,9 @@ pub(super) fn read(note: &Note, body_links: &[RawLink]) -> Vec<Link> {
     }
     links.extend(mem_links(note));
     match note.card.kind {
+        // A record may also say in its text that it supersedes another, or is superseded.
         Kind::Record => supersession::add_supersessions(note, &mut links),
+        // `@path` is an import in `CLAUDE.md` and what that imports, but not in a skill or a rule file.
         Kind::Instruction if note.purpose.is_some_and(Purpose::has_imports) => links.extend(imports(note)),
         _ => {}
     }
@@ -51,6 +57,7 @@ fn in_front_matter(note: &Note) -> Vec<Link> {
     let as_link = |role, value: &Scalar| value_link(note, role, value);
     for (index, field) in note.front.fields.iter().enumerate().filter(|(_, field)| !field.is_item()) {
         let key = field.key.of(text);
+        // A key such as `supersedes` counts only at the top, or directly under a wrapper such as `metadata:`.
         let role = Role::of_key(key).filter(|_| note.front.is_own(text, field));
         let parent = field.parent().and_then(|parent| note.front.fields.get(parent));
         let in_list = parent.is_some_and(|parent| parent.is_item());
@@ -62,6 +69,7 @@ fn in_front_matter(note: &Note) -> Vec<Link> {
             }
         }
         let wiki: Vec<_> = wiki_links(text, field.raw).collect();
+        // The `target` of an item of `relations` has been read above, with its role.
         let is_read_as_relation = in_list && key == "target";
         if !wiki.is_empty() && !is_read_as_relation {
             let role = role.unwrap_or(Role::Plain);
@@ -83,6 +91,7 @@ fn in_front_matter(note: &Note) -> Vec<Link> {
 fn holds_no_references(key: &str) -> bool {
     let describes = matches!(key, "name" | "title" | "aliases" | "description" | "tags" | "date");
     let classifies = matches!(key, "type" | "kind" | "scope" | "relevance" | "status" | "override");
+    // These say where the note came from, and for which files it loads.
     describes || classifies || matches!(key, "origin" | "originSessionId" | "paths" | "globs")
 }
 
@@ -105,6 +114,7 @@ fn value_link(note: &Note, role: Role, value: &Scalar) -> Option<Link> {
 /// A bare word counts only under a key made for references: `status: draft` does not name `draft.md`. Under any key,
 /// `a.md` and a file-like word such as `db-pool` count. A glob never does.
 fn may_name_a_note(key: &str, value: &str) -> bool {
+    // A key is made for references if it holds one of these, as `related` and `see_also` do.
     let stems = ["relat", "see", "link", "ref", "depend", "parent", "replace", "amend", "extend", "support"];
     let is_reference_key = stems.iter().any(|stem| key.contains(stem));
     let is_file_stem = value.contains(['-', '_']) && value.starts_with(char::is_alphabetic);

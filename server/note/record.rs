@@ -24,6 +24,7 @@ pub(super) fn is_partial(text: &str) -> bool {
     const PARTIAL: [&str; 5] = ["part", "parts", "partly", "partial", "partially"];
     let mut parts = text.split('[');
     let before_links = parts.next().into_iter();
+    // Each further part starts inside a link, which ends at `.md)`.
     let outside_links = before_links.chain(parts.filter_map(|part| Some(part.split_once(".md)")?.1)));
     outside_links.flat_map(words).any(|word| PARTIAL.iter().any(|partial| word.eq_ignore_ascii_case(partial)))
 }
@@ -129,9 +130,10 @@ pub fn heading_parts(note: &Note) -> Option<(Option<&str>, &str)> {
     let from_digits = prefixed.unwrap_or(heading);
     let rest = from_digits.trim_start_matches(|c: char| c.is_ascii_digit());
     let digits = from_digits.before(from_digits.len() - rest.len());
-    // "2 replicas per zone" and "3.11 as the baseline" only start with a figure.
+    // A number is set off from the title. "2 replicas per zone" and "3.11 as the baseline" only start with a figure.
     let is_set_off = [": ", " - ", " — ", " – "].iter().any(|mark| rest.starts_with(mark));
-    // So do "404 - pages" and "2024: freeze", in a log that has not counted that far.
+    // Nor are "404 - pages" and "2024: freeze" numbered, if the number in the file's name is far lower. A leading
+    // zero always shows a number.
     const MAX_AHEAD: u32 = 10;
     let is_in_range = number_of(note.card.file_name()).is_none_or(|in_name| {
         digits.starts_with('0')
@@ -176,7 +178,8 @@ fn below_label<'a>(note: &'a Note, label: &str, max_lines: usize) -> Option<&'a 
         [header, delimiter, row] if header.starts_with('|') && table::is_delimiter_row(delimiter) => {
             let headings = table::cells(header);
             let column = headings.iter().position(|heading| is_label(heading))?;
-            // In a table of two columns, the first row may be a label and its value.
+            // In a table of two columns, the first row may be a label and its value, as in `| Status | Accepted |`. It
+            // is a header only if both cells are labels.
             let is_header = headings.len() != 2 || headings.iter().filter(is_known).count() > 1;
             table::cells(row).get(column).copied().filter(|_| is_header)
         }
@@ -191,6 +194,7 @@ fn after_label<'a>(line: &'a str, label: &str) -> Option<&'a str> {
     const MAX_LINE_BYTES: usize = 2048;
     // In a table of more than two columns, the next cell is another label.
     let is_pair = || line.starts_with('|') && table::cells(line).len() <= 2;
+    // Several labels may share a line, parted by `|` or `·`.
     let mut parts = line.before(MAX_LINE_BYTES).split(['|', '·']);
     while let Some(part) = parts.next() {
         let part = part.trim_start_matches(|c: char| !c.is_alphanumeric());
@@ -203,6 +207,7 @@ fn after_label<'a>(line: &'a str, label: &str) -> Option<&'a str> {
             "" => continue,
             value => value,
         };
+        // A backslash at the end is Markdown's line break.
         return Some(value.trim_end_matches('\\').trim_end()).filter(|value| !value.is_empty());
     }
     None

@@ -49,7 +49,7 @@ impl Planned {
     }
 
     /// Wraps a change that writes text which the user or agent typed, to a place that they chose. The check for
-    /// exposure is lenient with such text.
+    /// exposure is lenient with such text, as a short phrase of it may match a git-ignored note by chance.
     pub(super) fn with_callers_text(change: Change) -> Self {
         let mut planned = Self { change, is_callers_text: true, ..Self::default() };
         planned.name_all_places();
@@ -65,6 +65,8 @@ impl Planned {
         if tree.is_empty() {
             planned.remarks.push(started);
             let index = tree.root.join(crate::note::INDEX_NAME);
+            // A new `MEMORY.md` is of no use until an agent loads it. A subagent's loads for that subagent alone, so it
+            // gets no such remark.
             if planned.change.files.iter().any(|file| file.path == index)
                 && !is_subagents(tree)
                 && !would_load(scope.workspace, scope.cwd, &index)

@@ -39,6 +39,7 @@ impl<'a> Located<'a> {
         if let Some(reason) = &note.skipped {
             return Err(Refusal::Unreadable(self.name(), reason.clone()));
         }
+        // An entrypoint has the kind of a note, but is an index.
         if note.card.kind != Kind::Note || open_forge::is_entrypoint(note.rel()) {
             return Err(Refusal::NotAPlainNote(self.name(), action));
         }
@@ -47,6 +48,7 @@ impl<'a> Located<'a> {
 
     /// Refuses a note that is superseded or archived.
     pub(super) fn require_in_force(self) -> Plan<()> {
+        // The statuses are ordered, and only `Archived` comes after `Superseded`.
         if status(self.tree, self.id) >= Status::Superseded {
             return Err(Refusal::Retired(self.name()));
         }

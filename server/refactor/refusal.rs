@@ -60,6 +60,7 @@ pub enum Refusal {
     UnlinkableFile,
     #[error("{0} already exists. Edit it, or choose another --name and pass --supersedes")]
     NoteExists(String),
+    /// A new note's file name that would make it something other than a note, such as `MEMORY.md`.
     #[error("{0} is the name of a file with another job. Choose another --name")]
     ReservedName(String),
     #[error("the name needs a letter or a digit outside private text, as the file is named after it")]
@@ -68,8 +69,8 @@ pub enum Refusal {
     EmptyDescription,
     #[error("the body is empty. Give it on standard input")]
     EmptyBody,
-    /// Tier rules lie in four folders, each overriding the one below. `shipped` is the lowest, and is not the
-    /// user's to write.
+    /// Coding guidelines lie in four folders, the *tiers*, each overriding the one below. `shipped` is the lowest,
+    /// and is not the user's to write.
     #[error("the shipped tier is never written. Override its rule with --tier company, user or project")]
     ShippedTier,
     /// Open Forge's usual states, such as `emerging`, joined by commas.
@@ -95,14 +96,18 @@ pub enum Refusal {
     PrivateTitle,
     #[error("the title needs a letter or a digit, as the file is named after it")]
     UnusableTitle,
+    /// A file that was to be renumbered as a decision record, but has no number such as the `0007` of `0007-queue.md`.
     #[error("{0} has no number")]
     NoNumber(String),
+    /// The editor's action that puts a selection between `<private>` tags found nothing to put there.
     #[error("select text in the body that is not private yet")]
     NothingToMark,
     #[error("a wiki link could not hold that name; leave out brackets, bars, slashes and '#'")]
     UnlinkableName,
+    /// The note that the name leads to at present.
     #[error("that name already means {0}; choose another")]
     NameTaken(String),
+    /// Its front matter has no `name` to rename.
     #[error("the note has no name")]
     NoName,
     #[error("{0} could not hold that tag; use letters, digits and hyphens")]

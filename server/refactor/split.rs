@@ -13,6 +13,9 @@ use crate::syntax::words::slug;
 use crate::syntax::{Slice, Span, escape, yaml};
 use crate::workspace::{NoteId, Tree, mask_of};
 
+/// A longer heading is cut short in the editor's menu.
+const MAX_MENU_TITLE_LEN: usize = 50;
+
 /// A part of a note that could move to a new note: the text under a heading, or the second half.
 #[derive(Clone, Debug)]
 pub struct Part {
@@ -25,7 +28,9 @@ impl Part {
     /// Returns what the editor's menu calls the split.
     pub fn action_title(&self) -> PublicText {
         match &self.title {
-            Some(title) => public!("Split '{}' into a linked note", title.map(|it| shorten(it, 50))),
+            Some(title) => {
+                public!("Split '{}' into a linked note", title.map(|it| shorten(it, MAX_MENU_TITLE_LEN)))
+            }
             None => "Split the second half into a linked note".into(),
         }
     }
@@ -47,13 +52,15 @@ pub fn parts(tree: &Tree, note: &Note) -> Vec<Part> {
         // memls reads a record's status and relations, and an entrypoint's list, from sections with these titles.
         let must_stay =
             ["status", "supersedes", "superseded by", "entries"].contains(&&*title.to_lowercase());
-        let is_all = note.markdown.section(&note.text, index).covers(body);
+        let is_whole_body = note.markdown.section(&note.text, index).covers(body);
         // A heading that does not start its line is within a quotation or a list item.
         let is_outermost = line_at(&note.text, heading.span.start()).start == heading.span.start();
-        if !must_stay && !is_all && is_outermost && !mask.hides(heading.span) {
+        if !must_stay && !is_whole_body && is_outermost && !mask.hides(heading.span) {
             parts.push(Part { title: Some(title), span: section_body(note, index) });
         }
     }
+    // With no section to offer, a plain note is split at the block that starts nearest its middle. The first block
+    // always stays.
     if parts.is_empty() && note.card.kind == Kind::Note {
         let all = blocks(note, Span::new(note.body_start(), note.text.len()));
         let half =
@@ -78,7 +85,7 @@ pub fn split(tree: &Tree, id: NoteId, part: &Part) -> Plan {
     let is_record = note.card.kind == Kind::Record;
     // A name that starts like a record's would be taken for one.
     let name = if is_record { format!("{topic}-of-{whole}") } else { format!("{whole}-{topic}") };
-    let rel = free_rel(tree, note.card.folder(), &slug(&name), &[]);
+    let rel = free_rel(tree, note.card.folder(), &slug(&name), /* reserved */ &[]);
     // Text of a git-ignored note must not land in a file that git sees.
     if tree.layout.exposes(&note.path, &tree.path_of(&rel)) {
         return Err(Refusal::WouldExpose(note.rel().into(), rel));
@@ -88,6 +95,7 @@ pub fn split(tree: &Tree, id: NoteId, part: &Part) -> Plan {
     let front = front_matter(note, stem(&rel), &description);
     let opening = format!("{front}# {}\n\n", heading.unwrap_or(&label));
     let follows_blank_line = note.text.before(part.span.start()).ends_with(&note.eol().repeat(2));
+    // The link that stays behind needs a blank line above it, unless it follows its heading.
     let gap = if heading.is_some() || follows_blank_line { "" } else { note.eol() };
     let pointer = format!("{gap}See [{label}]({}).", escape::destination(file_name(&rel)));
     let extraction = Extraction { rel: rel.clone(), opening, spans: vec![part.span], pointer };
@@ -99,16 +107,19 @@ pub fn split(tree: &Tree, id: NoteId, part: &Part) -> Plan {
 
 /// Returns the part's front matter, with the keys that classify the note, which hold for the part too.
 fn front_matter(note: &Note, name: &str, description: &str) -> String {
+    // A part of a decision record is no record, so it takes none of that front matter.
     if !note.has_front_matter() || note.card.kind == Kind::Record {
         return String::new();
     }
     let mask = Mask::of(note);
     let mut keys = vec![("name", yaml::scalar(name)), ("description", yaml::quoted(description))];
+    // The part gets a name or a description only if the note has one.
     keys.retain(|(key, _)| note.field(key).is_some());
     for key in ["type", "kind", "scope", "relevance", "tags"] {
         let values: Vec<_> = note.list(key).iter().map(|it| yaml::scalar(&mask.public_value(it))).collect();
         match values.as_slice() {
             [] => {}
+            // `scope` and `tags` are written as lists even with one value.
             [value] if !matches!(key, "scope" | "tags") => keys.push((key, value.clone())),
             _ => keys.push((key, format!("[{}]", values.join(", ")))),
         }

@@ -46,6 +46,7 @@ pub(super) fn keep_either(cx: &Check, span: Span, other: NoteId) -> Vec<Fix> {
     let replace = |title, old, new| {
         Fix::planned(title, move |tree| supersede(&[Located { tree, id: old }], Located { tree, id: new }))
     };
+    // `choices` works these out only when an editor asks for the fixes at `span`.
     cx.choices(span, || {
         let keep_this = replace(public!("Supersede {} with this note", card), other, cx.id);
         [keep_this, replace(public!("Supersede this note with {}", card), cx.id, other)]

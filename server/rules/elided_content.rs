@@ -77,7 +77,8 @@ const KEYWORDS: [&str; 11] = [
     "unchanged",
     "else",
 ];
-/// This and the next four are the parts of a placeholder, as in "(rest of) the (file) (unchanged) (below)".
+/// This and the next four are the parts of a placeholder. "Rest of the file unchanged below" is `WHICH`, `WHOLE_FILE`,
+/// `UNCHANGED` and `PLACE`. `PART` has the nouns for less than a whole file.
 const WHICH: &str = "(rest of|remainder of|remaining|previous|existing|other|earlier|original|prior)";
 const WHOLE_FILE: &str = "(file|document|documentation|doc|note|contents?|sections?|md)";
 const PART: &str =
@@ -98,6 +99,7 @@ struct Patterns {
 
 static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
     let whole = |pattern: String| Regex::new(&format!("^(keep |all |the |your )*({pattern}){PLACE}$")).ok();
+    // Up to four words may come between, as in "rest of the deploy notes".
     let subject = |nouns: &str| format!("{WHICH}( [a-z0-9]+){{0,4}} ({nouns})");
     let any_subject = subject(&format!("{WHOLE_FILE}|{PART}"));
     Some(Patterns {
@@ -109,6 +111,7 @@ static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
 
 /// Whether all of `text` is a placeholder: one of the `Patterns`, in brackets, in a comment or with an ellipsis.
 fn is_placeholder(text: &str) -> bool {
+    /// A placeholder is a short phrase, so longer text is not matched.
     const MAX_LEN: usize = 160;
     if text.len() > MAX_LEN {
         return false;
@@ -116,6 +119,7 @@ fn is_placeholder(text: &str) -> bool {
     let has_ellipsis = text.contains("...") || text.contains('…');
     let text = text.trim_matches(['*', '_', '.', '…', ' ']);
     let between = |open, close| text.strip_prefix(open)?.strip_suffix(close);
+    // Square brackets and comments set a phrase off more clearly than parentheses, which prose uses too.
     let marked = between("[", "]").or_else(|| between("<!--", "-->")).or_else(|| text.strip_prefix("//"));
     let Some(inner) = marked.or_else(|| between("(", ")")).or(has_ellipsis.then_some(text)) else {
         return false;

@@ -100,6 +100,7 @@ impl Fix {
         self.rated(Safety::Safe)
     }
 
+    /// Rates the fix `Unsafe`. The name has an underscore because `unsafe` is a keyword.
     pub fn unsafe_(self) -> Self {
         self.rated(Safety::Unsafe)
     }

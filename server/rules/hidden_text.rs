@@ -54,7 +54,9 @@ fn check(cx: &mut Check) {
     let text = cx.note.text.as_str();
     // The range holds Hebrew, Arabic and their neighbours.
     let has_right_to_left = LazyCell::new(|| text.contains(|c| matches!(c, '\u{590}'..='\u{8ff}')));
+    // Where the last run ended. A character before that has been judged with its run.
     let mut run_end = 0;
+    // Whether an override is open, so that the character that ends it is reported and removed too.
     let mut in_override = false;
     // In UTF-8, every character of `class_of` starts with one of these three bytes.
     for start in memchr::memchr3_iter(0xe2, 0xef, 0xf3, text.as_bytes()) {
@@ -73,6 +75,7 @@ fn check(cx: &mut Check) {
         let is_override = run.contains(['\u{202d}', '\u{202e}']);
         let is_hidden = match class {
             CharClass::Tag => !is_flag(before, run),
+            // Opening right-to-left text is harmless only in a file that has such a script.
             CharClass::Direction => {
                 let ends_override = in_override && run.contains('\u{202c}');
                 is_override

@@ -44,7 +44,7 @@ fn report_no_type(cx: &mut Check, atom: &Atom) {
     let end = Span::at(cx.note.span_of(statement).end());
     let mark_as = |name| Fix::replace(public!("Mark as :{}", name), end, format!(" `:{name}`{date}"));
     // Nothing was typed, so every type is as likely as any other.
-    let choices = cx.choices(atom.span, || types_like("").map(mark_as));
+    let choices = cx.choices(atom.span, || types_like(/* typed */ "").map(mark_as));
     let message = "This atom has no type, so it cannot be filed. Add one, such as `:fact`.";
     cx.report(atom.span, message).fixes(choices);
 }
@@ -69,6 +69,7 @@ fn check_date(cx: &mut Check, atom: &Atom) {
         return;
     }
     let (span, edit) = match date_shape(atom.tail) {
+        // `date_shape` finds any `YYYY-MM-DD`. One that is a real day passes, even if `date_in` did not take it.
         Some(date) if date.parse::<jiff::civil::Date>().is_ok() => return,
         Some(date) => (cx.note.span_of(date), Edit::replace(cx.note.span_of(date), today())),
         None => (atom.span, Edit::insert(cx.note.span_of(atom.tail).start(), format!(" ({})", today()))),

@@ -155,7 +155,7 @@ pub struct Rule {
     pub severity: Severity,
     pub applies: Applies,
     pub topic: Topic,
-    /// Whether it can be judged before the rest of the tree has been read.
+    /// Whether a note can be checked for it before the rest of the tree has been read.
     pub needs_only_the_file: bool,
     /// Whether it reads git's history. Such a rule reports nothing until a caller has run `gather` on the result of
     /// `wanted_names`.

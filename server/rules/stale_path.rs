@@ -28,6 +28,7 @@ fn check(cx: &mut Check) {
     // The files of the project that the notes are about, if there is one.
     let Some(code) = Code::of(cx.tree) else { return };
     for StalePath { span, status } in code.stale_paths(cx.note) {
+        // `shown_unless_hidden` withholds what it is given if the path at `span` is private or a secret.
         let change_to = |path: &str| {
             Fix::replace(public!("Change to {}", cx.shown_unless_hidden(span, path)), span, path)
         };
@@ -57,6 +58,7 @@ fn check(cx: &mut Check) {
                 });
                 ("has been moved or deleted since the last commit. Update the path.".into(), choices)
             }
+            // Git knows nothing of the path, but one file has its name.
             PathStatus::Elsewhere { at } => (
                 public!(
                     "is not in the project, but '{}' is. Update the path.",

@@ -143,6 +143,7 @@ fn without_private_tags(body: &str) -> Cow<'_, str> {
     body.replace("<private>", "|private|").replace("</private>", "|/private|").into()
 }
 
+/// Finds the title within the heading at `span`. An underlined heading has no `#`, and its first line is its title.
 fn heading(text: &str, level: u8, span: Span) -> Heading {
     let line = rest_of_line(text, span.start()).text.trim();
     let mut title = line;
@@ -188,7 +189,7 @@ fn html_links(text: &str, body: usize) -> impl Iterator<Item = RawLink> {
     const OPENER: &str = "<a href=\"";
     memmem::find_iter(text.after(body).as_bytes(), OPENER).filter_map(move |at| {
         let (target, _) = text.after(body + at + OPENER.len()).before(MAX_TARGET_BYTES).split_once('"')?;
-        let span = Span::sized(body + at, OPENER.len() + target.len() + 1);
+        let span = Span::sized(body + at, OPENER.len() + target.len() + "\"".len());
         if !target.contains('\n') {
             Some(RawLink { span, target: Span::locate(text, target), is_wiki: false })
         } else {
@@ -208,11 +209,13 @@ pub fn wiki_links(text: &str, within: Span) -> impl Iterator<Item = RawLink> {
         // In a table the bar is escaped: `[[target\|alias]]`.
         let target = inner.split('|').next()?.trim_end_matches('\\');
         // `[[ -f x ]]` is shell, and `a[[1]]` an index.
+        // A backslash before the brackets escapes them.
         let is_code = target.starts_with(' ')
             || source.before(at).ends_with(|c: char| c == '\\' || c.is_ascii_alphanumeric());
         if !rest.after(inner.len()).starts_with("]]") || is_code || target.trim().is_empty() {
             return None;
         }
+        // The span takes in the two brackets on each side.
         let span = Span::sized(Span::locate(text, inner).start() - 2, inner.len() + 4);
         Some(RawLink { span, target: Span::locate(text, target.trim_end()), is_wiki: true })
     })

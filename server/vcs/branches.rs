@@ -20,6 +20,7 @@ pub fn only_on_other_branches(disk: &Disk, folder: &Path) -> FxHashSet<PathBuf> 
             let names = log.args(commits).args(["--", &pathspec]).output().ok()?;
             Some(names.split_terminator('\0').map(|name| top.join(name)).collect::<FxHashSet<_>>())
         };
+        // The files of the commits that HEAD lacks. If there are none, HEAD's own history need not be read.
         let elsewhere =
             files_in(&["--branches", "--remotes", "--not", "HEAD"]).filter(|it| !it.is_empty())?;
         Some(&elsewhere - &files_in(&["HEAD"])?)

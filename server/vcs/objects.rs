@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::program::{GitError, Subcommand, git};
 
-/// Returns the text of each object, such as a blob by its id. One that is missing has none.
+/// Returns the text of each object, such as a blob by its id. One that is missing has none. `top` is the
+/// top folder of the checkout.
 pub(super) fn texts(
     top: &Path,
     objects: &[&str],
@@ -24,6 +25,7 @@ fn take_text(reply: &mut &[u8]) -> Option<String> {
     *reply = rest;
     let size = String::from_utf8_lossy(head).trim().parse().ok()?;
     let (text, rest) = rest.split_at_checked(size)?;
+    // A line break follows the text.
     *reply = rest.get(1..)?;
     Some(String::from_utf8_lossy(text).into_owned())
 }

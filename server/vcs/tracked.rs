@@ -27,6 +27,7 @@ pub fn may_be_tracked(disk: &Disk, path: &Path) -> bool {
     let Some(top) = checkout_of(disk, parent_of(&path)).filter(has_index) else { return false };
     // On a disk that is blind to letter case, the file may have been found under another spelling.
     let pathspec = format!(":(literal,icase){}", relative_to(top, &path));
+    // Only an empty answer shows that it is untracked. A failure counts as tracked.
     !git(top, Subcommand::LsFilesOfPatterns)
         .args(["--", &pathspec])
         .output()

@@ -33,7 +33,7 @@ impl Markup {
 /// What is needed, beside its text, to render one note.
 #[derive(Default)]
 pub struct Renderer<'a> {
-    /// What goes before the address of a note.
+    /// The start that all of the viewer's addresses share, which goes before a note's.
     pub root: &'a str,
     /// Each link's target as it is written, and the note that it leads to.
     pub links: BTreeMap<&'a str, &'a str>,
@@ -57,6 +57,7 @@ pub fn with_code(text: &str) -> Markup {
     // With an odd number of backticks, all of them stay text.
     let is_paired = text.matches('`').count().is_multiple_of(2);
     let parts = text.split(|c| c == '`' && is_paired).enumerate();
+    // Between backticks, the parts are text and code by turns.
     let events =
         parts.map(
             |(at, part)| {
@@ -83,6 +84,7 @@ impl Renderer<'_> {
         let mut closing_events = Vec::new();
         for (position, (event, range)) in parsed.iter().enumerate() {
             let line_after = || lines.line(range.end.saturating_sub(1)) + 1;
+            // Findings are drawn before a list starts and before an item ends, as a list may hold nothing but items.
             match event {
                 Event::Start(Tag::List(_)) => events.extend(self.findings_before(lines.line(range.start))),
                 Event::End(TagEnd::Item) => events.extend(self.findings_before(line_after())),
@@ -101,6 +103,7 @@ impl Renderer<'_> {
                 events.extend(self.findings_before(line_after()));
             }
         }
+        // Any findings that are left go at the end.
         events.extend(self.findings_before(usize::MAX));
         let mut markup = String::new();
         html::push_html(&mut markup, events.into_iter());
@@ -153,6 +156,7 @@ impl Renderer<'_> {
                 let text = heading_text(rest);
                 let id = Some(heading_id(&text).into());
                 let repeats_title = level == HeadingLevel::H1 && text == self.title;
+                // The style sheet hides the class `unseen`.
                 let classes = if repeats_title { vec!["unseen".into()] } else { Vec::new() };
                 Event::Start(Tag::Heading { level: at_most_h2(level), id, classes, attrs: Vec::new() })
             }

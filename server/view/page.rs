@@ -30,6 +30,7 @@ pub struct Request {
 
 /// The header and navigation around a page's own content. `templates/frame.html` draws it.
 pub struct Frame {
+    /// The start that all of the viewer's addresses share.
     pub root: String,
     pub project: PublicText,
     /// The address of the part of the site that the page is in.
@@ -102,7 +103,7 @@ impl Request {
         (self.page_number() - 1) * rows_per_page
     }
 
-    /// The upper bound keeps `skipped` from overflowing.
+    /// Returns the page that was asked for, counted from 1. The upper bound keeps `skipped` from overflowing.
     fn page_number(&self) -> usize {
         self.field("page").parse().unwrap_or(1).clamp(1, 1_000_000)
     }
@@ -153,6 +154,7 @@ impl PageError {
 impl From<ops::Error> for PageError {
     fn from(error: ops::Error) -> Self {
         let message = PublicText::from_outside(&error);
+        // A `LookupError` means that the address names no note.
         match error.downcast_ref::<LookupError>() {
             Some(_) => Self {
                 advice: "It may have been moved, archived or deleted. `memls history` tells which.",
@@ -186,7 +188,7 @@ pub fn serve(
         Box::pin(async move {
             app.memory.ready().await;
             let request = Request { app, uri, fields };
-            let frame = request.frame("");
+            let frame = request.frame(/* section */ "");
             let reply = tokio::task::spawn_blocking(move || show(&request)).await;
             reply.unwrap_or_else(|_| Err(PageError::internal())).unwrap_or_else(|failure| {
                 (failure.status, Html(ErrorPage { frame, failure }.render().unwrap_or_default()))

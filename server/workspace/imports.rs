@@ -25,7 +25,7 @@ pub struct Importer<'a> {
     top: &'a Path,
     /// How many imports deep the host goes.
     pub hops: usize,
-    /// See `filtered`.
+    /// If set, only the files that pass it are followed.
     filter: Option<PathFilter<'a>>,
 }
 
@@ -117,6 +117,7 @@ impl Workspace {
         self.imported.contains(path)
     }
 
+    /// Returns each path for which `is_imported` holds.
     pub fn imported(&self) -> impl Iterator<Item = &PathBuf> {
         self.imported.iter()
     }
@@ -125,6 +126,7 @@ impl Workspace {
     pub fn load_importers(&mut self, path: &Path) {
         let layout = self.layout.clone();
         let Some(project) = layout.roots.projects.first() else { return };
+        // An agent that works in the file's folder loads the instruction files from the project's top down to there.
         let start = layout.start(project, if path.starts_with(project) { parent_of(path) } else { project });
         for host in HOSTS.iter().filter(|host| host.imports.is_some()) {
             for source in (host.loads)(&start)
@@ -143,6 +145,7 @@ impl Workspace {
         let imported = self.find_imported();
         if imported != self.imported {
             self.imported = imported;
+            // Only the set of files has changed, so none that has been read needs reading again.
             self.regroup(&|_| false);
         }
     }
@@ -162,6 +165,7 @@ impl Workspace {
                 .flat_map(|host| (host.configured_files)(&Start { environment, ..layout.start(base, base) }))
                 .collect::<Vec<_>>()
         };
+        // A file that has a `Purpose` is known by its name, as `AGENTS.md` is, and has been taken in already.
         let mut imported: BTreeSet<PathBuf> = layout
             .roots
             .projects
@@ -193,6 +197,7 @@ impl Workspace {
                 .collect()
         };
         let project = LazyCell::new(|| layout.project_of(parent_of(&top.path)));
+        // Outside the projects, only Markdown is taken in, and only if home memory was asked for.
         let is_readable = |path: &Path| {
             layout.roots.projects.iter().any(|base| path.starts_with(base))
                 || path.starts_with(&*project)

@@ -31,6 +31,7 @@ impl Workspace {
         if !is_scanned || (depth == ScanDepth::All && is_unread_tree()) {
             self.rescan(&folder, depth);
         }
+        // The scan may have passed the file by. `is_readable_name` accepts Markdown and the hosts' rule files.
         if self.find(path).is_none() && is_readable_name(name_of(path)) {
             self.refresh(path);
         }
@@ -55,10 +56,12 @@ impl Workspace {
             return Some((index_folder.unwrap_or(path).to_owned(), ScanDepth::All));
         }
         let purpose = self.layout.purpose_of(path);
+        // A file that a host reads as its set-up, such as `CLAUDE.md` or a skill, belongs to no tree of notes.
         if purpose.is_some_and(|purpose| !purpose.is_memory()) {
             return None;
         }
         let candidate = Candidate::read(&self.layout, path, &info)?;
+        // A `MEMORY.md` above the file takes it into its tree if the file looks like a note, or if the index links it.
         let lists =
             |folder: &&Path| candidate.looks_like_note || grouping::is_listed(&self.layout, folder, path);
         if let Some(folder) = index_folder.filter(lists) {
@@ -73,21 +76,23 @@ impl Workspace {
             ));
         }
         let is_record = purpose == Some(Purpose::Record) || record::is_record_path(path);
+        // `is_named` means that the user or the settings named the file as memory.
         let is_memory = candidate.looks_like_note || candidate.is_named || is_record;
         is_memory.then_some((info.folder, ScanDepth::Files))
     }
 
     /// Scans `folder`, even if it has been scanned before.
     pub fn rescan(&mut self, folder: &Path, depth: ScanDepth) {
+        // A search may want only the names of the files in dedicated trees, as it has their text in its cache.
         let scan = if self.only_lists_trees { Scan::list_only } else { Scan::run };
-        self.merge_scan(scan(&self.layout, folder, depth, &[]));
+        self.merge_scan(scan(&self.layout, folder, depth, /* folders to skip */ &[]));
     }
 
     /// Adds a scan's files, in place of what was known of them. A file that the scan no longer found is removed.
     pub fn merge_scan(&mut self, scan: Scan) {
-        let is_left_out = |path: &Path| scan.left_out.iter().any(|root| path.starts_with(root));
+        let was_not_entered = |path: &Path| scan.left_out.iter().any(|root| path.starts_with(root));
         let was_scanned = |path: &Path| match scan.depth {
-            ScanDepth::All => path.starts_with(&scan.folder) && !is_left_out(path),
+            ScanDepth::All => path.starts_with(&scan.folder) && !was_not_entered(path),
             ScanDepth::Files | ScanDepth::UsualPlaces => parent_of(path) == scan.folder,
         };
         self.candidates.retain(|path, _| !was_scanned(path));
@@ -228,6 +233,8 @@ impl Workspace {
 
     /// Sorts the files outside dedicated trees into trees again. `is_stale` tells which to read anew.
     pub(super) fn regroup(&mut self, is_stale: &dyn Fn(&Path) -> bool) {
+        // A memory folder that is a symbolic link is a tree already, so the files at its real path must not form
+        // another.
         let linked = self.trees().filter(|tree| tree.is_dedicated && tree.real_root != tree.root);
         let linked_roots: Vec<&Path> = linked.map(|tree| &*tree.real_root).collect();
         let mut groups = grouping::group(&self.candidates, &linked_roots);
@@ -268,6 +275,8 @@ impl Workspace {
             let tree = self.trees.entry(root.into()).or_insert_with(|| Tree::new_grouped(&self.layout, root));
             let imported = members.intersection(&only_imported).map(|path| path.to_path_buf()).collect();
             let was_imported = std::mem::replace(&mut tree.only_imported, imported);
+            // A file is read if it is stale or new to the tree, or if it has started or stopped being only an import,
+            // which changes its kind.
             let is_unread = |path: &&Path| {
                 is_stale(path)
                     || tree.at_path(path).is_none()
@@ -281,7 +290,7 @@ impl Workspace {
     }
 }
 
-/// Whether reading `text` would give `note` again.
+/// Whether reading `text` would give `note` again. A note that was `skipped` as unreadable is always read anew.
 fn is_read_from(note: &Note, text: &str) -> bool {
     *note.text == text && note.skipped.is_none()
 }

@@ -8,7 +8,8 @@ use super::{Key, NoteId, Tree, status};
 use crate::note::Note;
 use crate::note::signature::{overlap, word_pairs};
 
-/// Returns the current note most like `note`, if they are nearly the same. A note with no signature has none.
+/// Returns the current note most like `note`, if they are nearly the same. A note with no signature has none: it
+/// is too short, is not current, or is neither a plain note nor a record.
 pub fn near_copy(tree: &Tree, note: &Note) -> Option<NoteId> {
     // How much two notes' word pairs must overlap, from 0 to 1, for them to be near copies.
     const MIN_OVERLAP: f32 = 0.75;
@@ -19,6 +20,7 @@ pub fn near_copy(tree: &Tree, note: &Note) -> Option<NoteId> {
     const MAX_COMPARED: usize = 3;
     let signature = note.signature?;
     let sharing = signature.bands().flat_map(|band| tree.lookup(Key::Band(band)).iter().take(MAX_PER_BAND));
+    // `rel_untracked` gives a path without making the running check depend on that note.
     let others = sharing.filter(|&&id| tree.rel_untracked(id) != note.rel());
     let mut candidates: Vec<(f32, NoteId)> =
         others.filter_map(|&id| Some((tree.signature(id)?.agreement(&signature), id))).collect();
@@ -26,6 +28,7 @@ pub fn near_copy(tree: &Tree, note: &Note) -> Option<NoteId> {
     let path = |id| tree.rel_untracked(id);
     // The most alike first. Ties go by path, so that the answer does not depend on the order of edits.
     candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| path(a.1).cmp(path(b.1))));
+    // A note that shares several bands was found once for each.
     candidates.dedup();
     let pairs = std::cell::LazyCell::new(|| word_pairs(note));
     let current = candidates.into_iter().map(|(_, id)| id).filter(|&id| status(tree, id).is_current());

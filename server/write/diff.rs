@@ -56,7 +56,7 @@ pub fn brief(scope: &Scope, change: &Change) -> Vec<FileDiff> {
         if !is_note || file.outcome != FileOutcome::Stays || (is_fold && file.before.is_none()) {
             return PublicText::default();
         }
-        let (lines, is_index) = hunks(scope, &after, file, 0);
+        let (lines, is_index) = hunks(scope, &after, file, /* context */ 0);
         if !is_index {
             return PublicText::default();
         }
@@ -78,6 +78,7 @@ pub fn without_lines(scope: &Scope, file: &FileChange) -> FileDiff {
 
 impl FileDiff {
     fn new(scope: &Scope, file: &FileChange, lines: PublicText) -> Self {
+        // A copy that is removed existed too, though its text is not kept in `before`.
         let existed = file.before.is_some() || file.removes_copy();
         let old_path = existed.then(|| scope.name(&file.path));
         Self { old_path, new_path: file.destination().map(|path| scope.name(path)), lines }
@@ -87,10 +88,12 @@ impl FileDiff {
 /// Returns the changed trees that have private notes, as they will be. Those decide which index lines are withheld.
 fn trees_after(scope: &Scope, change: &Change) -> Vec<Tree> {
     let mut trees: Vec<Tree> = Vec::new();
-    // Copies may bring a tree its first private note, or be its first notes of all.
+    // Files that are copied in, as by `memls adopt`, may bring a tree its first private note, or be its first notes
+    // of all.
     let has_copies = change.files.iter().any(|file| file.copy_of.is_some());
-    let unstarted = scope.named.root.iter().filter(|root| has_copies && scope.workspace.tree(root).is_none());
-    let new_trees: Vec<Tree> = unstarted.map(|root| scope.workspace.tree_or_new(root)).collect();
+    let roots_without_tree =
+        scope.named.root.iter().filter(|root| has_copies && scope.workspace.tree(root).is_none());
+    let new_trees: Vec<Tree> = roots_without_tree.map(|root| scope.workspace.tree_or_new(root)).collect();
     let may_have_private = |tree: &&Tree| has_copies || !tree.lookup(Key::Flag(Flag::Private)).is_empty();
     for tree in scope.workspace.trees().chain(&new_trees).filter(may_have_private) {
         let mut copy = None;
@@ -104,7 +107,8 @@ fn trees_after(scope: &Scope, change: &Change) -> Vec<Tree> {
     trees
 }
 
-/// Reads `text` as the file at `path`, in one of `trees` if it lies there, and masks it.
+/// Reads `text` as the file at `path`, in one of `trees` if it lies there, or else in the tree as it is now, and
+/// masks it.
 fn read_masked(scope: &Scope, trees: &[Tree], path: &Path, text: String) -> (Note, PublicText) {
     let tree_at = |root| trees.iter().find(|tree| tree.root == root).or(scope.workspace.tree(root));
     let tree = path.ancestors().find_map(tree_at);
@@ -125,7 +129,8 @@ fn read_masked(scope: &Scope, trees: &[Tree], path: &Path, text: String) -> (Not
 /// is what `trees_after` returns.
 fn hunks(scope: &Scope, after: &[Tree], file: &FileChange, context: usize) -> (PublicText, bool) {
     let new_text = if file.outcome == FileOutcome::Deleted { String::new() } else { file.new_text() };
-    let (old_note, mut old) = read_masked(scope, &[], &file.path, file.old_text().to_owned());
+    let (old_note, mut old) =
+        read_masked(scope, /* trees */ &[], &file.path, file.old_text().to_owned());
     let (new_note, mut new) = read_masked(scope, after, file.destination().unwrap_or(&file.path), new_text);
     // A generated copy, such as the Cursor rule, quotes other files.
     if new_note.is_generated_copy() && file.outcome == FileOutcome::Stays {

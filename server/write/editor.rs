@@ -17,7 +17,8 @@ pub enum EditsBy {
 }
 
 impl EditsBy {
-    /// Whether memls writes the file itself. Nobody should have to save a generated one.
+    /// Whether memls writes the file itself. It always writes one that receives moved text (`is_written_first`), and
+    /// the rule that it generates for Cursor, which nobody should have to save.
     pub(super) fn is_for_disk(self, file: &FileChange) -> bool {
         self == Self::Memls || file.is_written_first() || is_cursor_rule_path(&file.path)
     }
@@ -38,6 +39,7 @@ pub(super) fn for_saved_file(disk: &Disk, file: FileChange) -> Result<FileChange
     if saved == file.before {
         return Ok(file);
     }
+    // The buffer has no unsaved edits if it differs from the saved file only in what this strips.
     let plain = |text: &str| without_bom(text).replace("\r\n", "\n").trim_end().to_owned();
     let Some(saved) = saved.filter(|saved| plain(saved) == plain(file.old_text())) else {
         return Err(Error::Unsaved(name_of(&file.path).into()));

@@ -15,7 +15,8 @@ pub enum HistoryMode {
     /// All files are recorded, and `undo` can take the change back.
     #[default]
     ForUndo,
-    /// The agents' settings may hold tokens, so only the Markdown is kept. That is too little for `undo`.
+    /// For a change that also edits agents' settings. Those may hold access tokens, so only the Markdown is kept. That
+    /// is too little for `undo`.
     MarkdownOnly,
     /// A file of memls's own, outside every project. Nothing is kept.
     NotMemory,
@@ -53,7 +54,8 @@ impl Planned {
         self.named_places = places.map(PathBuf::from).collect();
     }
 
-    /// Returns a hash of each file's text before and after, by which a preview is known again.
+    /// Returns a hash of each file's text before and after, which tells whether this is still the change that a
+    /// preview showed.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = Xxh3Default::new();
         for file in &self.change.files {

@@ -92,7 +92,7 @@ pub enum FailOn {
 impl FailOn {
     /// Returns the severity of the same name, or `None` for `never`.
     pub fn severity(self) -> Option<Severity> {
-        Severity::from_str(self.to_possible_value()?.get_name(), false).ok()
+        Severity::from_str(self.to_possible_value()?.get_name(), /* ignore_case */ false).ok()
     }
 }
 

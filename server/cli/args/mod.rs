@@ -28,6 +28,7 @@ pub struct Arguments {
     pub command: Option<Command>,
 }
 
+// The blank lines part the groups of `--help`. The largest variants are boxed, to keep the enum small.
 #[derive(Subcommand)]
 pub enum Command {
     Check(CheckArgs),
@@ -81,6 +82,7 @@ pub struct WriteOptions {
     pub dry_run: bool,
 }
 
+// The values of `--format` for the commands that print only text or JSON.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum PlainFormat {
     Text,

@@ -22,6 +22,7 @@ pub fn init(environment: &Environment, args: InitArgs) -> CliResult {
     let request = Init { agents: args.agent, git: args.git, removes: args.remove };
     // `--git` with no agent named sets up git alone.
     let sets_up_agents = !request.removes && (!request.git || !request.agents.is_empty());
+    // A line that suggests fetching the model for search by meaning, if it is missing.
     let model_advice =
         if sets_up_agents && !args.dry_run { ops::setup::model::offer(environment) } else { None };
     // --yes answers for the set-up alone. Whatever stays untrusted is named when the command ends.
@@ -41,6 +42,7 @@ pub fn init(environment: &Environment, args: InitArgs) -> CliResult {
             );
             return Err(CliError::AlreadyReported);
         }
+        // `confirm` gives `None` if the input ends without an answer, which counts as no.
         if confirm("Make these changes? [y/N] ")? != Some(true) {
             return print_line("Nothing was written.");
         }

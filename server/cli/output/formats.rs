@@ -14,6 +14,9 @@ use crate::rules::RULES;
 use crate::syntax::escape::{controls, destination, is_invisible};
 use crate::workspace::Severity;
 
+/// The `version` field of the JSON report.
+const JSON_VERSION: u32 = 1;
+
 /// Returns indented JSON in which invisible and control characters are escaped, so that it is safe to print on a
 /// terminal.
 pub fn pretty(value: &impl Serialize) -> String {
@@ -41,7 +44,7 @@ pub fn json(report: &Report, with_statistics: bool) -> String {
         statistics: Option<Vec<RuleCount>>,
     }
     let statistics = with_statistics.then(|| counts_by_rule(report));
-    pretty(&Output { version: 1, trees: &report.trees, findings: &report.findings, statistics })
+    pretty(&Output { version: JSON_VERSION, trees: &report.trees, findings: &report.findings, statistics })
 }
 
 /// Returns a GitHub Actions workflow command for each finding, and then the summary:
@@ -50,12 +53,15 @@ pub fn json(report: &Report, with_statistics: bool) -> String {
 /// ::error file=memory/db.md,line=7,endLine=7,col=30,endColumn=38,title=memls secret::This secret …
 /// ```
 pub fn github(report: &Report) -> String {
+    // A workflow command is one line, in which `%` starts an escape.
     let escape = |text: &str| {
         controls(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned()
     };
     let annotations = report.findings.iter().map(|row| {
         let Row { line, column, end_line, end_column, rule, .. } = row;
+        // GitHub has only one level below `warning`.
         let level = if row.severity >= Severity::Warning { row.severity.name() } else { "notice" };
+        // `:` and `,` would end the value of a property.
         let file = escape(&row.repository_path).replace(':', "%3A").replace(',', "%2C");
         // GitHub takes columns only within one line.
         let columns =
@@ -69,6 +75,7 @@ pub fn github(report: &Report) -> String {
 
 /// Returns the report as SARIF 2.1.0, the format that code scanning services read.
 pub fn sarif(report: &Report) -> String {
+    // `info` and `hint` both become SARIF's `note`.
     let level = |severity: Severity| if severity >= Severity::Warning { severity.name() } else { "note" };
     let rules = RULES.iter().map(|rule| {
         json!({
@@ -84,6 +91,7 @@ pub fn sarif(report: &Report) -> String {
     let results = report.findings.iter().map(|row| {
         // It holds no position, so an alert stays the same one when its line moves.
         let identity = format!("{}\n{}\n{}", row.repository_path, row.rule, row.message);
+        // The hash is cut to eight bytes, and written in hex.
         let hash: String = Sha256::digest(identity).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
         let repeat = repeats.entry(hash.clone()).and_modify(|count| *count += 1).or_insert(1);
         let uri = uri_of(&row.repository_path);

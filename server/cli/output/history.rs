@@ -11,6 +11,7 @@ use crate::note::counted;
 use crate::ops::history::{FileRow, Listing};
 use crate::syntax::escape::controls;
 
+/// Returns the list. `controls` spells out control characters, so that a name cannot send commands to the terminal.
 pub fn text(listing: &Listing) -> String {
     let mut text = String::new();
     for change in &listing.changes {
@@ -19,7 +20,7 @@ pub fn text(listing: &Listing) -> String {
         for FileRow { path, action, moved_from, added, removed, diff } in &change.files {
             let from = moved_from.as_ref().map(|from| format!("{} to ", controls(from))).unwrap_or_default();
             text += &format!("  {action} {from}{}  +{added} -{removed}\n", controls(path));
-            text += &coloured(diff.as_deref().unwrap_or_default(), "    ");
+            text += &coloured(diff.as_deref().unwrap_or_default(), /* indent */ "    ");
         }
     }
     if listing.older > 0 {

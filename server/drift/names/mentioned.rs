@@ -8,18 +8,21 @@ use crate::drift::mentions::has_extension;
 use crate::note::Note;
 
 /// Returns the names in code spans such as `load_tiles(a)`, `Map::load_tiles` and `<TileSet>`. A template, or a note
-/// about the past, has none. Only names of several words count, as a single word may be plain English.
+/// about the past, has none. Only names of several words, such as `load_tiles`, count, as a single word may be
+/// plain English.
 pub fn mentioned_names(note: &Note) -> impl Iterator<Item = &str> {
     // Whether the note's names are to be checked at all. Finding out reads the whole note, so it waits until there is
     // a name.
     let is_judged = LazyCell::new(|| speaks_of_today(note) && !note.card.is_template());
-    let paths = note.markdown.code_spans(&note.text).filter_map(qualified_name);
-    paths.flat_map(identifiers).filter(|word| is_compound(word)).take_while(move |_| *is_judged)
+    let qualified_names = note.markdown.code_spans(&note.text).filter_map(qualified_name);
+    qualified_names.flat_map(identifiers).filter(|word| is_compound(word)).take_while(move |_| *is_judged)
 }
 
 /// Returns `Map::load` of `Map::load(a)`. `None` if the code is a file's name, a command or an expression.
 fn qualified_name(code: &str) -> Option<&str> {
+    // This drops arguments, type parameters, and the marks of a tag such as `<TileSet />`.
     let name = code.trim_start_matches('<').split(['(', '<', '>']).next()?.trim_end_matches([' ', '/']);
+    // `map.rs` is a file, but `map.rs()` would be a call.
     let is_file = has_extension(name) && !code.contains('(');
     // The parts of a name are joined by `.`, `::` or Ruby's `#`.
     if !is_file && name.chars().all(|c| is_name_char(c) || ".:#".contains(c)) { Some(name) } else { None }

@@ -65,6 +65,7 @@ fn removed_names(
     cache_folder: Option<&Path>,
     progress: &dyn Progress,
 ) -> RemovedNames {
+    // The kind names the cache file.
     let cache = |kind| CacheFile::new(cache_folder, kind, checkout);
     let Some(present) = present::names(disk, checkout, &cache("code-names"), progress) else {
         return RemovedNames::default();
@@ -72,6 +73,8 @@ fn removed_names(
     if mentioned.iter().all(|name| present.contains(&hash(name))) {
         return RemovedNames::default();
     }
+    // `removed` maps the hash of a name to the index in `commits` of the one that removed it. `written` gives, for each
+    // line of Markdown, the commit that first had it.
     let History { commits, mut removed, written, .. } =
         History::read(disk, checkout, &cache("removed-names"), progress);
     removed.retain(|name, _| !present.contains(name));

@@ -34,7 +34,8 @@ pub struct Row {
 public_struct!(Row: agent, project, project_path, project_state, memory, notes, last_change, errors, percent_full);
 
 impl LocatedHomeMemory {
-    /// A home memory may be a link, to a project's own folder or to another home memory.
+    /// Returns the trees in this home memory. Real paths are compared, as it may be a link, to a project's own
+    /// folder or to another home memory.
     fn trees<'a>(&self, workspace: &'a Workspace) -> Vec<&'a Tree> {
         let real = workspace.disk().real_path(&self.home_memory.folder);
         workspace.trees().filter(|tree| tree.real_root.starts_with(&real)).collect()
@@ -78,7 +79,7 @@ impl LocatedHomeMemory {
             Limit::Characters(files) => {
                 let length =
                     |name| Some(Unit::Char.measure(&disk.text(&self.home_memory.folder.join(name))?));
-                files.iter().filter_map(|(name, most)| Some(length(name)? * 100 / most)).max()
+                files.iter().filter_map(|(name, max_chars)| Some(length(name)? * 100 / max_chars)).max()
             }
         }
     }

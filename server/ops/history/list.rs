@@ -18,6 +18,9 @@ use crate::syntax::paths::normalize;
 use crate::write::recording::history_of;
 use crate::write::warnings::masked_name;
 
+/// After this, the counts of added and removed lines may be higher than they need be.
+const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
+
 /// A request for the recorded changes, newest first.
 pub struct ListChanges {
     /// A file or a folder, which may be gone. With none, the project's changes are listed.
@@ -63,18 +66,20 @@ pub struct FileRow {
     pub diff: Option<PublicText>,
 }
 
+// These check that every field is safe to show, so that each struct as a whole may be printed.
 public_struct!(Listing: version, changes, older, warning);
 public_struct!(ChangeRow: id, time, local_time, by, undone, files);
 public_struct!(FileRow: path, action, moved_from, added, removed, diff);
 
 impl ListChanges {
     pub fn run(&self, environment: &Environment) -> Result<Listing> {
+        // The workspace is opened as it is for `undo` and `restore`.
         self.list(&Snapshot::open(environment, &reversal::open_options())?.scope())
     }
 
     /// Like `run`, for a caller that has the workspace open already.
     pub fn list(&self, scope: &Scope) -> Result<Listing> {
-        self.list_after(0, scope)
+        self.list_after(/* skip */ 0, scope)
     }
 
     /// Lists up to `limit` changes after the newest `skip`. If a path was asked for, each shows only the files there.
@@ -85,6 +90,7 @@ impl ListChanges {
         let mut revisions = Vec::new();
         let mut ids = Vec::new();
         if let Some(path) = &path {
+            // A revision is one change in that path's history, and says which of the change's files are meant.
             revisions = history.revisions(path)?;
             ids.extend(revisions.iter().filter_map(|revision| revision.change));
             ids.sort_by(|one, other| other.cmp(one));
@@ -154,7 +160,7 @@ impl ListChanges {
         let origin = departure.unwrap_or(recorded_file);
         let [old, new] = [&origin.old, &recorded_file.new]
             .map(|it| it.as_ref().map_or("", |it: &Version| it.text.as_str()));
-        let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(old, new);
+        let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(old, new);
         let changed = || diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
         let action = match (departure, &recorded_file.old, &recorded_file.new) {
             (Some(_), ..) => "moved",

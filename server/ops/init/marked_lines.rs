@@ -21,14 +21,15 @@ pub fn effective_lines<'a>(text: &'a str, scanner: &Scanner) -> Vec<&'a str> {
     lines(text).filter(counts).map(|line| without_bom(line.text)).collect()
 }
 
-/// Adds `line` at the end, or at the top if the text ends in an open block. `None` if it takes effect at neither.
+/// Adds `line` at the end, or at the top if the text ends in an unclosed fence, comment or private block.
+/// `None` if it takes effect at neither.
 pub fn with_line(text: &str, line: &str, scanner: &Scanner) -> Option<String> {
     let insert = |at, added: String| Edit::insert(at, with_line_ending_of(text, &added));
     let at_end = if is_blank(text) {
         // The blank line above it shows `is_new_file` that the file was there before.
         insert(text.len(), format!("\n{line}\n"))
     } else {
-        Edit::append(text, line, true)
+        Edit::append(text, line, /* as_block */ true)
     };
     let at_top = insert(Note::of_text(text, scanner).body_start(), format!("{line}\n\n"));
     let mut results = [at_end, at_top].into_iter().map(|edit| apply_edits(text, &[edit]));
@@ -51,6 +52,7 @@ pub fn without_lines(text: &str, label: &str) -> String {
     let Some(at) = all.iter().rposition(|line| has_line(line.text, label)) else {
         return text.to_owned();
     };
+    // A byte-order mark stays, even if the first line goes.
     let start = |line: &Line| line.start.max(content_start(text));
     let span = match all.split_at(at) {
         // Added at the end: the line goes with the blank line above it.
@@ -67,6 +69,7 @@ pub fn without_lines(text: &str, label: &str) -> String {
         (_, [line, ..]) => Span::new(start(line), line.next),
         (_, []) => return text.to_owned(),
     };
+    // That was the last such line. Any others are taken out in the same way.
     without_lines(&apply_edits(text, &[Edit::delete(span)]), label)
 }
 

@@ -1,4 +1,4 @@
-//! Chooses the tree to write to, for a client that has no way to name one.
+//! Chooses the tree to write to, for a client that has no way to name one, such as an agent that uses MCP.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -21,6 +21,7 @@ const MAX_TREE_DEPTH: usize = 2;
 /// Returns the file of the note that `name` means, and the target under which an operation finds it.
 pub fn of_note(scope: &Scope, name: &str) -> Result<(PathBuf, Target)> {
     let (tree, id) = named_note(scope, name)?;
+    // With the default target the operation picks the tree itself, from the note's path.
     let target = if tree.is_dedicated { target_at(scope, &tree.root) } else { Target::default() };
     Ok((tree.note(id).path.clone(), target))
 }
@@ -53,6 +54,8 @@ fn project_memory_root(scope: &Scope) -> Option<PathBuf> {
     let workspace = scope.workspace;
     let project = scope.project();
     let included = &workspace.layout.settings_at(&project).include;
+    // A tree takes new notes if it is a memory folder that is not another tool's, such as Serena's, or else has a
+    // `MEMORY.md`. Decision logs, a subagent's memory and folders of coding guidelines (`Tier`) are for other things.
     let takes_notes = |tree: &&Tree| {
         let has_notes = || tree.notes().any(|note| matches!(note.card.kind, Kind::Note | Kind::Index));
         let is_own =
@@ -64,8 +67,10 @@ fn project_memory_root(scope: &Scope) -> Option<PathBuf> {
     };
     let ranked = workspace.note_trees().filter(takes_notes).filter_map(|tree| {
         let depth = match tree.root.strip_prefix(&project) {
+            // A folder that the settings `include` qualifies wherever it lies, and ranks as the deepest that may.
             _ if included.contains(&tree.root) => MAX_TREE_DEPTH,
             Ok(below) if !workspace.layout.roots.home_memory.contains(&tree.root) => below.iter().count(),
+            // It is outside the project, or is home memory, which `for_new_note` tries later.
             _ => return None,
         };
         let is_loaded = would_load(workspace, &project, &tree.root.join(INDEX_NAME));
@@ -84,10 +89,12 @@ fn home_memory_loaded_by(scope: &Scope, host: &Host) -> Option<PathBuf> {
     folders.find(|folder| layout.roots.home_memory.iter().any(|it| it == folder)).map(Path::to_owned)
 }
 
+/// Returns the folder at home in which Claude Code keeps this project's memory.
 fn claude_memory(scope: &Scope) -> Option<PathBuf> {
     claude::project_memory(&scope.workspace.layout.environment, scope.workspace.disk(), scope.cwd)
 }
 
+/// Returns the target for the tree at `root`, with `home` set if that is Claude Code's home memory.
 fn target_at(scope: &Scope, root: &Path) -> Target {
     Target { root: Some(root.to_owned()), home: claude_memory(scope).as_deref() == Some(root) }
 }

@@ -1,4 +1,6 @@
 //! Why a request to change notes was refused or failed. The reasons of the plans themselves are `refactor::Refusal`.
+//!
+//! To *adopt* is to copy into this project the memory that was kept for another path, such as its old name.
 
 use std::path::PathBuf;
 
@@ -13,6 +15,7 @@ pub enum NotesRefusal {
         "{0} may hold private text or a secret, and git does not ignore {1}. Add that to .gitignore first"
     )]
     AdoptsIntoGit(PublicText, PublicText),
+    /// The journal that was to be archived or superseded. `edit_memory` is a tool of the MCP server.
     #[error(
         "{0} is a journal, which is looked for by its path, so it stays in use. Change it with edit_memory"
     )]

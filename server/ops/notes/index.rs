@@ -41,7 +41,8 @@ impl Operation for Index {
             planned.change.files.extend(change.files);
             planned.remarks.extend(conflict_remarks(scope, tree));
         }
-        // After any other change, Cursor's rule follows by itself.
+        // memls may keep a rule file for Cursor that quotes what other agents load. Writing any change refreshes it, so
+        // it is rebuilt here only if nothing else changes.
         if planned.change.is_empty() {
             match cursor_rule::rebuild(scope) {
                 Ok(change) => planned.change = change,
@@ -99,12 +100,12 @@ pub fn conflict_remarks(scope: &Scope, tree: &Tree) -> Vec<PublicText> {
 
 /// Plans the index lines and tables that are missing or stale, and remarks on the notes that got no line.
 fn update(scope: &Scope, tree: &Tree, remarks: &mut Vec<PublicText>) -> Result<Change> {
-    let (change, left_out) = bring_up_to_date(tree)?;
+    let (change, unlisted) = bring_up_to_date(tree)?;
     let root = PublicText::arguments_to_reach(scope.cwd, [&tree.root]);
     let no_room = public!("as MEMORY.md is nearly full. Make room with `memls index --fit 80{}`", root);
     for (count, why) in [
-        (left_out.for_lack_of_room, no_room),
-        (left_out.ignored_by_git, "which git ignores while it tracks MEMORY.md".into()),
+        (unlisted.for_lack_of_room, no_room),
+        (unlisted.ignored_by_git, "which git ignores while it tracks MEMORY.md".into()),
     ] {
         if count > 0 {
             remarks.push(public!("{} left out, {}.", counted(count, "note"), why));
@@ -118,6 +119,7 @@ fn fit(scope: &Scope, tree: &Tree, index: NoteId, percent: usize, planned: &mut 
     // Folding comes first, to make room for the missing entries.
     let mut draft = Draft::of(tree);
     draft.step(|tree| fold(tree, percent))?;
+    // `update` lists the notes that nothing leads to, so that is worked out again for the folded index.
     update_reach(&mut draft.tree);
     draft.apply(update(scope, &draft.tree, &mut planned.remarks)?)?;
     // The lines just added count too. They never overflow the index, so it may end a little over the target.

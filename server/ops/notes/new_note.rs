@@ -39,6 +39,7 @@ impl Operation for WriteNote {
     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
         let mut target = target.clone();
         if let Some(tier) = self.note.tier {
+            // The project's tier lies in the checkout's `.claude`, and every other in the user's.
             let claude_folder = if tier == Tier::Project {
                 let cwd = &environment.cwd;
                 vcs::checkout_of(&Disk::default(), cwd).unwrap_or(cwd).join(host::claude::FOLDER)
@@ -90,6 +91,8 @@ fn remarks_on(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<PublicText> {
     if !similar.is_empty() {
         remarks.push(public!("Likely related: {}.", similar));
     }
+    // `rule` is the file of the same name in that tier, if there is one. A note that is no tier rule has no lower
+    // tiers.
     for (tier, _) in lower_tiers(tree, note.rel()).into_iter().filter(|(_, rule)| rule.is_some()) {
         let rule = note.card.path_part(without_extension);
         remarks.push(public!("It shadows {} of the {} tier.", rule, tier.name()));
@@ -105,6 +108,7 @@ fn remarks_on(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<PublicText> {
     remarks
 }
 
+/// Whether the note's writer is told of the finding. Errors have been refused already, so this is mostly warnings.
 /// A note that nothing leads to is only `info` if git ignores it, but its writer should know.
 fn is_worth_telling(finding: &Finding) -> bool {
     finding.severity == Severity::Warning || finding.rule.topic == Topic::Unreachable

@@ -16,6 +16,7 @@ pub use crate::refactor::new_pin::NewPin;
 
 impl Operation for NewPin<'_> {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
+        // The folder that the user gave with `--root`, if any.
         let root = scope.named.root.as_ref();
         let project = scope.project();
         let notes = scope.workspace.trees().flat_map(|tree| tree.notes().map(move |note| (tree, note)));
@@ -32,6 +33,7 @@ impl Operation for NewPin<'_> {
         let change = new_pin(&tree, file, self)?;
         // Refuse a pin that would bring an error, such as a secret in its command.
         without_new_errors(&tree, &change)?;
+        // `--replace` overwrites the old pin, whose words then remain only in the history.
         Ok(Planned { discards_text: self.replace, ..Planned::with_callers_text(change) })
     }
 }

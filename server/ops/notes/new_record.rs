@@ -29,7 +29,9 @@ impl Operation for WriteRecord {
         let tags: Vec<String> =
             self.tags.iter().map(|tag| tag.trim().to_owned()).filter(|tag| !tag.is_empty()).collect();
         let change = new_record(&tree, &self.title, &tags, &scope.optional_notes()?)?;
+        // This refuses a record that would bring an error, such as a secret, and gives the tree as it will be.
         let after = without_new_errors(&tree, &change)?;
+        // A README may list the records in a table that is kept by hand. `compare` gives `Some` if that is out of date.
         let stale = after.notes().filter(|note| record_readme::compare(&after, note).is_some());
         let warnings = stale.map(|readme| Warning::TableByHand(scope.name(&readme.path))).collect();
         Ok(Planned { warnings, ..Planned::adding_to(scope, &tree, change) })
@@ -37,15 +39,18 @@ impl Operation for WriteRecord {
 }
 
 /// Returns the tree for a new record: the one that the arguments or `.adr-dir` name, else the one that has records.
+/// `.adr-dir` is the file in which adr-tools keeps the path of the log.
 fn root_for_record(scope: &Scope) -> Result<PathBuf> {
     let is_chosen_by_user = scope.named.root.is_some() || !scope.named.notes.is_empty();
     if !is_chosen_by_user && let Some(log) = scope.workspace.layout.named_log(scope.cwd) {
+        // The log may be a subfolder of a larger tree, which is then the one to write to.
         let holds_log =
             |tree: &&Tree| tree.rel_of(&log).is_some_and(|rel| !tree.lookup(Key::Folder(&rel)).is_empty());
         return Ok(scope.workspace.trees().find(holds_log).map_or(&log, |tree| &tree.root).clone());
     }
     let usual = scope.first_folder(&["docs/adr", "doc/adr", "docs/decisions", "adr"]);
     let has_records = |tree: &Tree| !tree.lookup(Key::Flag(Flag::Record)).is_empty();
+    // A tree with records is preferred. A memory folder is taken only if the project has no usual folder for records.
     let root = scope.choose_root(&[&has_records, &|tree| usual.is_none() && tree.is_dedicated])?;
     Ok(root.or(usual).unwrap_or_else(|| scope.project().join("docs/adr")))
 }

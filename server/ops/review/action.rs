@@ -24,6 +24,7 @@ pub enum Action {
         rule: &'static str,
         #[serde(serialize_with = "all_lossy")]
         files: Vec<PathBuf>,
+        /// Whether all of the fixes are rated safe, so that the command needs no `--unsafe-fixes`.
         safe: bool,
     },
     /// Moves lines of a full index into sub-indexes until it is `percent` full, and adds the notes that it lacks.
@@ -63,6 +64,7 @@ pub struct Choice {
     pub command: Option<PublicText>,
 }
 
+// These declare both types safe to show, as they hold no raw text of a note.
 public_types!(Action);
 public_struct!(Choice: action, title, command);
 
@@ -72,7 +74,8 @@ impl Action {
     pub(super) fn command(&self, scope: &Scope, review: &Review, id: &PublicText) -> Option<PublicText> {
         let one = |path: &PathBuf| PublicText::argument(scope.cwd, path);
         let all = |paths: &[PathBuf]| PublicText::join(paths.iter().map(one), " ");
-        // A path is enough to reach memory in the home folder, where `--home` would take in all the rest of it.
+        // The commands that name files need no `--home`. A path is enough to reach memory in the home folder, and
+        // `--home` would take in all the rest of it.
         Some(match self {
             Self::Edit { .. } => return None,
             Self::Fix { rule, files, safe } => {

@@ -1,4 +1,6 @@
 //! The items of `memls review` that are about one note: what the rules found in it, and whether it is unfinished.
+//!
+//! A `Draft` here is an item before it has its id and commands, and an `Offer` is an action with its title.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -16,6 +18,7 @@ use crate::workspace::{Severity, has_room_for_a_line, status};
 /// Returns the kind of item that a finding belongs in, or `None` for one that is left to `check`.
 pub(super) fn kind_of(finding: &Finding) -> Option<ItemKind> {
     Some(match finding.rule.topic {
+        // `Cut` is text that the agent does not load. Milder findings of these topics are left to `check`.
         Topic::TruncatedIndex | Topic::NotLoaded => {
             (finding.severity >= Severity::Warning).then_some(ItemKind::Cut)?
         }
@@ -60,6 +63,7 @@ pub(super) fn find<'a>(
         let none = Faults { reviewed, findings: Vec::new(), unfinished: None };
         by_note.entry(&reviewed.note().path).or_insert(none).unfinished = Some(evidence);
     }
+    // Notes with a routine fault are grouped by their tree and its rule. Any other note is a group of its own.
     let mut groups: BTreeMap<(&Path, Option<&str>), Vec<Faults>> = BTreeMap::new();
     for (path, faults) in by_note {
         let rule = faults.routine_rule();
@@ -69,7 +73,11 @@ pub(super) fn find<'a>(
     let mut judges = BTreeMap::new();
     let drafts = groups.values().filter_map(|group| {
         let tree = group.first()?.reviewed.tree;
-        draft(scope, group, judges.entry(&tree.root).or_insert_with(|| Judge::new(tree, false)))
+        draft(
+            scope,
+            group,
+            judges.entry(&tree.root).or_insert_with(|| Judge::new(tree, /* is_preview */ false)),
+        )
     });
     drafts.collect()
 }
@@ -97,8 +105,10 @@ impl Faults<'_, '_> {
         const LOADED_WEIGHT: usize = 1_000;
         let has_secret = self.findings.iter().any(|(_, finding)| finding.rule.topic == Topic::Secret);
         let card = &self.reviewed.note().card;
-        let is_at_top = card.kind == Kind::Instruction && crate::host::is_instruction_name(card.file_name());
-        let is_loaded = is_at_top || card.kind == Kind::Index || card.is_always_on;
+        // `Kind::Instruction` also covers skills and rule files. Only a name such as `CLAUDE.md` shows that it loads.
+        let is_main_instructions =
+            card.kind == Kind::Instruction && crate::host::is_instruction_name(card.file_name());
+        let is_loaded = is_main_instructions || card.kind == Kind::Index || card.is_always_on;
         usize::from(has_secret) * SECRET_WEIGHT + usize::from(is_loaded) * LOADED_WEIGHT + self.findings.len()
     }
 }
@@ -127,12 +137,14 @@ fn draft<'a>(scope: &Scope, group: &[Faults<'a, '_>], judge: &mut Judge) -> Opti
     }
 
     let mut actions = Vec::new();
+    // The first note and line that no offered fix will put right.
     let mut to_edit = first.unfinished.as_ref().and_then(|it| Some((first.reviewed, it.line?)));
     for (rule, found) in &by_rule {
         let fix = fix_for(scope, rule, found, judge);
         let unfixed = found.iter().find(|(_, finding, _)| fix.is_none() || finding.bulk_fix().is_none());
         let is_unreachable = found.iter().any(|(_, finding, _)| finding.rule.topic == Topic::Unreachable);
         let lacks_room = is_unreachable && !has_room_for_a_line(tree);
+        // A full index cannot list the note. A fold makes room, by moving lines into sub-indexes.
         if fix.is_none() && lacks_room && fold(tree, USUAL_PERCENT).is_ok() {
             let action = Action::Fold { root: tree.root.clone(), percent: USUAL_PERCENT };
             actions.push(("Make room in the index, and add what it lacks".into(), action));
@@ -176,6 +188,7 @@ fn fix_for(
     let title = if is_one_title { fix.title.clone() } else { "Apply the fixes".into() };
     let mut files: Vec<_> = fixable.iter().map(|(reviewed, ..)| reviewed.path()).collect();
     files.dedup();
+    // The folder can stand for them only if all of it is memory, and all of it is under review.
     if files.len() > MAX_NAMED && tree.is_dedicated && scope.is_asked_for(&tree.root) {
         files = vec![tree.root.clone()];
     }

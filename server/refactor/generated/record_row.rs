@@ -44,7 +44,7 @@ pub fn number_of(table: &Table, row: &str) -> Option<u32> {
 
 /// Whether a row has the record's file name or title.
 pub fn names(table: &Table, row: &str, card: &Card) -> bool {
-    let title = Column::Title.cell(card, "");
+    let title = Column::Title.cell(card, /* successors */ "");
     row.contains(card.file_name())
         || cells_in(table, row, Column::Title).any(|cell| agrees(Column::Title, cell, &title))
 }
@@ -60,7 +60,7 @@ pub(super) fn is_worded_by_hand(tree: &Tree, table: &Table, row: &str, record: O
             Some(card) => has_own_wording(column, cell, &column.cell(card, &successors), card.stem()),
             // With its record gone, any plain title may be a copy.
             None if column == Column::Title => REMARK_MARKS.iter().any(|mark| cell.contains(mark)),
-            None => has_own_wording(column, cell, "", ""),
+            None => has_own_wording(column, cell, /* wanted */ "", /* stem */ ""),
         })
 }
 
@@ -68,11 +68,13 @@ pub(super) fn is_worded_by_hand(tree: &Tree, table: &Table, row: &str, record: O
 fn has_own_wording(column: Column, cell: &str, wanted: &str, stem: &str) -> bool {
     let without_numbers = || cell.replace(char::is_numeric, " ");
     match column {
+        // `UNREADABLE` is what memls itself writes for a title that it cannot read.
         _ if means_none(cell) || cell == adr::UNREADABLE || !says_more_than(cell, wanted) => false,
         Column::Title => says_more_than(cell, &format!("{wanted} {stem}")),
         // A tag is one word, so a space shows a remark.
         Column::Tags => cell.split(',').any(|tag| tag.trim().contains(' ')),
         Column::Status => says_more_than(&without_numbers(), STATUS_WORDS),
+        // A copy in these columns has only figures and `ADR`, as in `ADR-008`.
         Column::Number | Column::Date | Column::Successor => says_more_than(&without_numbers(), "adr"),
         Column::Own => true,
     }
@@ -100,6 +102,7 @@ fn successors(tree: &Tree, card: &Card) -> String {
     named.map(|it| adr::label(it).unwrap_or_else(|| it.file_name().to_owned())).collect::<Vec<_>>().join(", ")
 }
 
+/// Returns a fresh row for the record, with a cell for each of the table's columns.
 pub(super) fn new_row(tree: &Tree, table: &Table, card: &Card) -> String {
     let successors = successors(tree, card);
     let cells = table.columns.iter().map(|column| column.cell(card, &successors));
@@ -107,7 +110,8 @@ pub(super) fn new_row(tree: &Tree, table: &Table, card: &Card) -> String {
     format!("| {} |", cells.collect::<Vec<_>>().join(" | "))
 }
 
-/// Rewrites the cells that disagree with the record. The owner's wording stays, in brackets.
+/// Rewrites the cells that disagree with the record. The owner's wording stays, in brackets. `rebuild.overwritten`
+/// counts the changed cells that the owner may have worded.
 pub(super) fn updated_row(
     tree: &Tree,
     table: &Table,
@@ -129,7 +133,8 @@ pub(super) fn updated_row(
         let old = link.map_or(cell, |(text, _)| text);
         let is_own = has_own_wording(column, old, &wanted, card.stem());
         let is_wording = matches!(column, Column::Title | Column::Tags);
-        // The owner's own title or tags are touched only by a rebuild that the user asked for.
+        // The owner's own title or tags are touched only by a rebuild that the user asked for. `Only` marks
+        // one that is a step of some other change.
         if is_own && is_wording && matches!(removals, RemovalScope::Only(_)) {
             continue;
         }
@@ -147,12 +152,15 @@ fn agrees(column: Column, cell: &str, wanted: &str) -> bool {
     let has = plain_words(cell);
     let wants = plain_words(wanted);
     let remarks = REMARK_MARKS.iter().flat_map(|mark| cell.match_indices(mark));
+    // Each way to read the cell: up to one of its remarks, or whole.
     let mut values = remarks.map(|(at, _)| cell.before(at)).chain([cell]);
     match column {
+        // The row was matched to its record by this number.
         Column::Number => true,
         // The record's title could not be read, so any title in the table is better.
         Column::Title if wanted == adr::UNREADABLE => !means_none(cell),
         Column::Title => values.any(|title| plain_words(title) == wants),
+        // If the record has no tags, any in the table stay.
         Column::Tags => {
             wanted.is_empty()
                 || values.any(|tags| !says_more_than(tags, wanted) && !says_more_than(wanted, tags))

@@ -13,10 +13,11 @@ use crate::syntax::text::after_bullet;
 /// What an entry stands for, however it is worded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject<'a> {
+    /// A note, by the target of the entry's link.
     Note(&'a str),
     /// A decision record's number. A linked file is preferred, as two branches may give one number to two records.
     Number(u32),
-    /// The line of an entrypoint that has no entries.
+    /// The line `- none - No entries - #Empty`, which an entrypoint has while it lists nothing.
     Nothing,
 }
 
@@ -29,6 +30,7 @@ pub fn subject_of(line: &str) -> Option<Subject<'_>> {
         return Some(Subject::Nothing);
     }
     let first_cell = if table::is_row(line) { table::cells(line).first().copied() } else { None };
+    // An entry is a row, a list item, or a line that opens with a link.
     let head = first_cell.or_else(|| after_bullet(line)).or(line.starts_with('[').then_some(line))?;
     let number = || record::number_in(first_cell?.trim_matches(['*', '`'])).map(Subject::Number);
     let name = || {
@@ -49,6 +51,7 @@ fn linked_note(line: &str) -> Option<&str> {
     inline.into_iter().chain(wiki).min_by_key(|target| target.as_ptr())
 }
 
+/// Returns the length of the white space that the line starts with. A blank line has none.
 pub fn indent(line: &str) -> usize {
     if line.trim().is_empty() { 0 } else { line.len() - line.trim_start().len() }
 }
@@ -117,6 +120,7 @@ pub fn join<'a>(ours: &[&'a str], theirs: &[&'a str]) -> Vec<&'a str> {
         (depth, !lines.iter().all(is_entry), number)
     };
     let (first, second) = if order(theirs) < order(ours) { (theirs, ours) } else { (ours, theirs) };
+    // An entry that both sides added is kept once.
     let second = second.iter().filter(|line| !(is_entry(line) && first.contains(line)));
     start.iter().chain(first).chain(second).chain(end).copied().collect()
 }

@@ -34,7 +34,9 @@ fn list_for(tree: &Tree, card: &Card) -> Option<NoteId> {
     if claude::load(tree.note(id), tree.settings.index_limits).percent < NEARLY_FULL {
         return Some(id);
     }
+    // The note may be a sub-index, which must not list itself.
     let lists = sub_indexes(tree, tree.note(id)).filter(|&it| tree.card(it).rel != card.rel);
+    // A list that is in force wins over one that is superseded or archived, however well that suits.
     lists.max_by_key(|&it| (tree.card(it).status.is_current(), suitability(&tree.card(it).title, card)))
 }
 
@@ -69,6 +71,7 @@ pub(super) fn list_note(tree: &Tree, card: &Card) -> Change {
 /// Gives a note an index line if nothing leads to it, unless it is private.
 pub(super) fn list_if_unreached(draft: &mut Draft, id: NoteId) -> Plan<()> {
     update_reach(&mut draft.tree);
+    // `unreached` is `None` for a note that is reachable, or need not be.
     if unreached(&draft.tree, id).is_none() || draft.tree.card(id).is_private {
         return Ok(());
     }
@@ -87,6 +90,7 @@ pub fn add_missing_note(tree: &Tree, id: NoteId) -> Plan {
 /// Counts the unreachable notes that got no line.
 pub struct LeftOut {
     pub for_lack_of_room: usize,
+    /// Git ignores these notes and tracks the index, so a line would publish their words.
     pub ignored_by_git: usize,
 }
 
@@ -135,8 +139,10 @@ pub const MISSING_NOTE_RULE: &str = "missing-from-index";
 /// `MISSING_NOTE_RULE` off for it.
 fn is_wanted(tree: &Tree, id: NoteId) -> bool {
     let note = tree.note(id);
+    // A `memls-ignore` comment counts if it covers the head of the note, where the rule reports.
     let mut ignores = comments::ignores(note).into_iter().filter(|it| it.covers.touches(note.head().start()));
     let is_ignored = ignores.any(|ignore| ignore.names().any(|name| name == MISSING_NOTE_RULE));
+    // A rule's setting is `None` if it is turned off.
     !is_ignored
         && tree.settings_for(&note.path).rules.get(MISSING_NOTE_RULE) != Some(&None)
         && belongs_in_index(tree, id)

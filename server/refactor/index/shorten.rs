@@ -9,9 +9,9 @@ use crate::syntax::{Slice, Span};
 use crate::workspace::{NoteId, Tree, status};
 
 /// How many characters of a summary stay.
-const MAX_SUMMARY_LEN: usize = 120;
+const MAX_SUMMARY_CHARS: usize = 120;
 /// Fewer than this many bytes would not tell the agent when to open the note.
-const MIN_SUMMARY_LEN: usize = 40;
+const MIN_SUMMARY_BYTES: usize = 40;
 
 /// The plan for one entry: its summary is replaced by the opening words, and the note keeps it whole.
 pub struct Shortening {
@@ -28,7 +28,9 @@ impl Shortening {
         let note = tree.follow(index, entry.link)?;
         let card = tree.card(note);
         let summary = index.span_of(entry.summary());
+        // `is_unread` means that the file could not be read.
         let can_receive = card.kind == Kind::Note && !card.is_private && !card.is_unread;
+        // An entry may go on below its first line. Nested items can stay, but a wrapped sentence would be cut in two.
         let next = lines_from(&index.text, entry.line.next).next().filter(|it| it.start < entry.whole.end());
         let is_wrapped = next.is_some_and(|line| after_bullet(line.text).is_none());
         // A comment may mark the line itself, and a row's cells belong to its table.
@@ -54,6 +56,7 @@ impl Shortening {
         let words = index.slice(self.summary);
         let mut change = Change::editing(index, [Edit::replace(self.summary, &self.short)]);
         if !one_line(&note.text).contains(&one_line(words)) {
+            // So the note is written before the index loses the words.
             change.file(note, |file| file.receives_text = true);
             change.edit(note, [Edit::append_block(&note.text, &format!("**The index said:** {words}"))]);
         }
@@ -64,9 +67,9 @@ impl Shortening {
 /// Returns the first sentences that fit, or else the first words with a mark that there are more. `None` if the
 /// summary is short enough, or has no place at which it can be cut.
 fn opening(summary: &str) -> Option<String> {
-    let (limit, _) = summary.char_indices().nth(MAX_SUMMARY_LEN)?;
+    let (limit, _) = summary.char_indices().nth(MAX_SUMMARY_CHARS)?;
     let ends = summary.before(limit).char_indices().rev().map(|(at, _)| at);
-    let mut ends = ends.filter(|&at| at >= MIN_SUMMARY_LEN && is_closed(summary.before(at)));
+    let mut ends = ends.filter(|&at| at >= MIN_SUMMARY_BYTES && is_closed(summary.before(at)));
     let ends_sentence = |&at: &usize| {
         let is_abbreviation = ["e.g", "i.e", " vs", "incl"].iter().any(|it| summary.before(at).ends_with(it));
         !is_abbreviation && [". ", "; ", "。"].iter().any(|mark| summary.after(at).starts_with(mark))
@@ -74,6 +77,7 @@ fn opening(summary: &str) -> Option<String> {
     if let Some(end) = ends.clone().find(ends_sentence) {
         return Some(summary.before(end).to_owned());
     }
+    // Chinese, Japanese and Korean text need not have spaces, so it may be cut before any character.
     let end = ends.find(|&at| summary.after(at).starts_with(|c| c == ' ' || is_cjk(c)))?;
     Some(format!("{}…", summary.before(end).trim_end_matches([' ', ',', ':', '—', '–', '-', '+'])))
 }

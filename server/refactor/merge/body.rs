@@ -3,6 +3,9 @@
 //! When notes are merged, the *survivor* stays and receives the text of the *source*. Their pieces are called
 //! `ours` and `theirs`. A *piece* is a heading, paragraph, list item, table or fence, and a *lead-in* is a sentence
 //! that introduces the pieces below it, such as "Never run:".
+//!
+//! A piece's `under` has the headings above it, outermost first, and `section` has their words. Its `Key` is its
+//! section, lead-ins and wording, so two pieces with one key say the same.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,10 +21,12 @@ use crate::syntax::text::{line_at, lines_from, with_line_ending_of};
 /// Describes a fault that must be mended before a merge, as it would swallow the text around it or show private
 /// text.
 pub(super) fn merge_blocker(note: &Note) -> Option<&'static str> {
+    // A private block that opens in the front matter and closes in the body.
     let spills_from_front = |span: &Span| span.start() < note.body_start() && span.end() > note.body_start();
     let is_open_fence = |code: &Span| {
         let text = note.slice(*code).trim();
         let is_fence = text.starts_with("```") || text.starts_with("~~~");
+        // The second case is an opening line with nothing after it.
         is_fence && (!text.ends_with(['`', '~']) || text.trim_matches(['`', '~']).is_empty())
     };
     let privacy = privacy::scan(note);
@@ -47,6 +52,7 @@ fn choose<'p, 'a>(pieces: &'p [Piece<'a>], ours: &[Piece], known: &BTreeSet<Key>
         if piece.is_heading {
             // With nothing under it, a heading is a statement of its own.
             let is_bare = pieces.get(index + 1).is_none_or(|next| !next.under.starts_with(&piece.under));
+            // A heading with an empty `under` is the note's title, which stays behind.
             return is_bare && !ours.iter().any(|it| it.section == piece.section) && !piece.under.is_empty();
         }
         // This comment would silence a rule for all of the survivor, so it stays behind.
@@ -60,12 +66,14 @@ fn choose<'p, 'a>(pieces: &'p [Piece<'a>], ours: &[Piece], known: &BTreeSet<Key>
 /// `None` is the top of the body.
 fn place_for<'p, 'a>(piece: &Piece, ours: &'p [Piece<'a>], depth: usize) -> Option<&'p Piece<'a>> {
     let in_section = ours.iter().filter(|it| shared_depth(it, piece) == depth);
+    // The survivor lacks this heading, so the piece starts a new section.
     if let Some(heading) = piece.under.get(depth) {
         // After a higher heading, the new section would become a part of that one.
         return in_section
             .take_while(|it| it.under.get(depth).is_none_or(|it| it.level >= heading.level))
             .last();
     }
+    // The section's own pieces, without those of its subsections.
     let mut own = in_section.filter(|it| it.section.len() == depth);
     let last = own.clone().next_back()?;
     // At the end of the section, the piece could fall under a lead-in that is not its own. Then it goes above that.
@@ -105,6 +113,7 @@ pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
     refuse_clashing_labels(source, survivor)?;
     let mut theirs = pieces(source);
     let mut ours = pieces(survivor);
+    // A title that is written with `##` must not count as a section, or none of the sections below it would match.
     ignore_level_two_title(&mut theirs, &ours);
     ignore_level_two_title(&mut ours, &theirs);
     // The key is the offset, whether the text opens a new section, and its depth. So at one offset a section's own
@@ -114,6 +123,7 @@ pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
         let offset = last.map_or(survivor.body_start(), |it| line_at(&survivor.text, it.span.end()).end());
         (offset, Insertion { text: String::new(), ends_in_item: last.is_some_and(Piece::is_item) })
     };
+    // The source's spans that have been added, so that a heading or lead-in above several pieces comes only once.
     let mut written = BTreeSet::new();
     let (known, endings) = shared_sentences(&theirs, &ours);
     for piece in choose(&theirs, &ours, &known) {
@@ -132,9 +142,11 @@ pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
         }
     }
     if let Some(description) = differing_description(source, survivor) {
+        // The description goes at the end of the text above the first section.
         let (offset, empty) = place_after(ours.iter().rfind(|it| it.section.is_empty()));
-        let insertion = insertions.entry((offset, false, Reverse(0))).or_insert(empty);
-        insertion.push(&format!("**Also:** {description}"), false);
+        let (is_new_section, depth) = (false, 0);
+        let insertion = insertions.entry((offset, is_new_section, Reverse(depth))).or_insert(empty);
+        insertion.push(&format!("**Also:** {description}"), /* is_item */ false);
     }
     let mut by_offset: BTreeMap<usize, String> = BTreeMap::new();
     insertions.into_iter().for_each(|((offset, ..), it)| *by_offset.entry(offset).or_default() += &it.text);
@@ -142,6 +154,7 @@ pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
         by_offset.into_iter().map(|(offset, text)| (offset, insert(survivor, offset, &text))).collect();
     for (offset, ending) in endings {
         refuse_secret(source, source.span_of(ending))?;
+        // An ending continues its sentence, so it goes before any blocks that are added at the same offset.
         let below = edits.remove(&offset).map(|edit| edit.text).unwrap_or_default();
         edits.insert(offset, Edit::insert(offset, with_line_ending_of(&survivor.text, ending) + &below));
     }
@@ -160,8 +173,10 @@ fn shared_sentences<'a>(theirs: &[Piece<'a>], ours: &[Piece]) -> (BTreeSet<Key>,
         if known.contains(&piece.key()) {
             continue;
         }
+        // Each of our pieces takes one ending at most.
         let mut free = ours.iter().filter(|it| !endings.contains_key(&it.span.end()));
         let ending = free.find_map(|it| Some((it.span.end(), piece.continues(it)?)));
+        // If ours is the longer one, it says all that theirs does, and there is no ending to add.
         if ending.is_some() || ours.iter().any(|it| it.continues(piece).is_some()) {
             known.insert(piece.key());
             endings.extend(ending);
@@ -173,6 +188,7 @@ fn shared_sentences<'a>(theirs: &[Piece<'a>], ours: &[Piece]) -> (BTreeSet<Key>,
 /// Inserts `text` with a blank line between it and what follows. It opens with the line breaks that part it from
 /// the block above, which are dropped at the top of the body.
 fn insert(note: &Note, offset: usize, text: &str) -> Edit {
+    // The top is the start of the body's first line. With no front matter, a byte-order mark may come before it.
     let is_at_top = offset == note.body_start() && line_at(&note.text, offset).start == offset;
     let is_at_top = is_at_top || (offset == note.body_start() && !note.has_front_matter());
     let below = if is_at_top { offset } else { line_at(&note.text, offset).next };
@@ -186,6 +202,7 @@ fn insert(note: &Note, offset: usize, text: &str) -> Edit {
 /// Returns the source's description if it has words that neither body has, and cannot become the survivor's own.
 fn differing_description(source: &Note, survivor: &Note) -> Option<String> {
     let description = source.value("description").filter(|it| !Mask::of(source).hides(it.span))?;
+    // In this case `fields.rs` makes it the survivor's description.
     let takes_it = survivor.has_front_matter() && survivor.value("description").is_none();
     let is_new = says_more_than(&description.text, &format!("{} {}", survivor.text, source.body()));
     if is_new && !takes_it { Some(crate::syntax::escape::inline(&description.text)) } else { None }
@@ -202,6 +219,7 @@ fn refuse_secret(source: &Note, span: Span) -> Plan<()> {
     }
 }
 
+/// Refuses two notes that define one label differently.
 /// In one file, the first definition of a footnote or a link label would serve both notes' text.
 fn refuse_clashing_labels(source: &Note, survivor: &Note) -> Plan<()> {
     let ours = definitions(survivor);

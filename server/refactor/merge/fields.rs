@@ -7,10 +7,10 @@ use crate::note::{Mask, Note, Role};
 use crate::refactor::{Draft, Plan, front};
 use crate::syntax::yaml;
 
-/// These hold a list even when they are written as one value, or with commas.
+/// These keys hold a list even when they are written as one value, or with commas.
 const LIST_KEYS: [&str; 4] = ["tags", "aliases", "keywords", "related"];
 /// These say when a note is loaded, or what it replaces, so the survivor does not inherit them.
-const OWN_KEYS: [&str; 4] = ["paths", "globs", "relevance", "relations"];
+const UNINHERITED_KEYS: [&str; 4] = ["paths", "globs", "relevance", "relations"];
 
 /// Copies from `source` to the survivor at `rel`. The description is taken only if the survivor has none. A value
 /// with private text or a secret stays behind, as an index may show the front matter.
@@ -34,11 +34,12 @@ pub(super) fn take(draft: &mut Draft, source: &Note, rel: &str) -> Plan<()> {
     Ok(())
 }
 
-/// Returns the keys whose items can be inherited: lists of plain values, apart from `OWN_KEYS` and relations such
-/// as `supersedes`.
+/// Returns the keys whose items can be inherited: lists of plain values, apart from `UNINHERITED_KEYS` and relations
+/// such as `supersedes`.
 fn list_keys(note: &Note) -> Vec<&str> {
     let front = &note.front;
     let text = note.text.as_str();
+    // The note's own keys are those at the top, or directly under a wrapper such as `metadata:`.
     let own =
         front.fields.iter().enumerate().filter(|(_, field)| !field.is_item() && front.is_own(text, field));
     let lists = own.filter(|&(index, field)| {
@@ -48,12 +49,13 @@ fn list_keys(note: &Note) -> Vec<&str> {
         (is_list || LIST_KEYS.contains(&note.slice(field.key))) && !has_maps
     });
     let keys = lists.map(|(_, field)| note.slice(field.key));
-    keys.filter(|key| !OWN_KEYS.contains(key) && Role::of_key(key).is_none()).collect()
+    keys.filter(|key| !UNINHERITED_KEYS.contains(key) && Role::of_key(key).is_none()).collect()
 }
 
 /// Adds `value` to the list, unless it is there or would make the note refer to itself. A tag refers to no note.
 fn add_if_new(note: &Note, key: &str, value: &str) -> Vec<Edit> {
     let values = note.list(key);
+    // The value may be a wiki link, as `[[pool]]` is.
     let name = value.trim_matches(['[', ']']);
     let names_itself = key != "tags" && [note.rel(), note.card.stem(), note.card.file_name()].contains(&name);
     if names_itself || values.iter().any(|it| it.text.eq_ignore_ascii_case(value)) {

@@ -33,6 +33,7 @@ pub fn move_note(tree: &Tree, id: NoteId, to: &str) -> Plan {
     }
     let new_state = open_forge::state_of(to).filter(|state| Some(*state) != open_forge::state_of(note.rel()));
     in_steps(tree, |draft| {
+        // Only a tree in that format has states, and a note with no tags is given none.
         if let Some(state) = new_state.filter(|_| tree.traits().has_states && !note.card.tags.is_empty()) {
             draft.apply(Change::editing(note, status_tag::retag(note, open_forge::status_tag(state))))?;
         }
@@ -51,6 +52,7 @@ pub fn move_all_in(draft: &mut Draft, moves: &[Move]) -> Plan<()> {
     let endings = endings_of(&draft.tree, &changing_folder)?;
     draft.step(|tree| move_with_references(tree, moves))?;
     for new_folder in changing_folder.iter().map(|(_, to)| folder(to)).collect::<BTreeSet<_>>() {
+        // In the Open Forge format, a new folder needs an entrypoint to list its notes.
         new_entrypoint::ensure(draft, new_folder)?;
     }
     let rels: Vec<&str> = changing_folder.iter().flat_map(|(from, to)| [from.as_str(), to]).collect();
@@ -167,6 +169,8 @@ impl Mover<'_> {
     /// Returns the edit that keeps `link` leading where it did. `None` if it needs none, or none would work.
     fn edit_for(&self, source: &Note, link: &Link) -> Option<Edit> {
         let old = link.target(source);
+        // `from` is where the link's own note will be. An empty target, as in `[above](#setup)`, stays within that note
+        // and needs no edit.
         let from = self.place_after(self.before.at(source.rel()).filter(|_| !old.text.is_empty())?);
         let target = self.before.follow(source, link);
         let target_moves = target.is_some_and(|id| self.places.contains_key(&id));
@@ -177,6 +181,7 @@ impl Mover<'_> {
                 let is_missing = self.before.destination(source, link) == Destination::Missing;
                 is_missing && self.before.exists_from_project(&old.text)
             };
+            // A relative path must change when its own note moves to another folder.
             let changes_base = folder(from) != source.card.folder() && !old.text.starts_with(['~', '/']);
             let is_affected = target_moves || (changes_base && !is_from_project());
             let rel = target
@@ -190,6 +195,8 @@ impl Mover<'_> {
             let found = self.after.resolve(from, &Target { form: link.form, text: text.into() });
             found.is_some_and(|it| &*self.after.card(it).rel == wanted)
         };
+        // Serena's `mem:pool` counts as a path, as Serena itself finds a memory by its file's name. `Form::Number` is
+        // a reference such as `ADR-007`.
         let is_path = old.text.contains('/') || is_markdown(&old.text) || link.form == Form::Mem;
         let is_by_name = link.form == Form::Number || *self.before.card(id).name == *old.text;
         if leads_there(&old.text) && (!target_moves || (is_by_name && !is_path)) {

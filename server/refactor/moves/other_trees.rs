@@ -17,15 +17,19 @@ pub fn with_other_trees(workspace: &Workspace, own_tree: &Tree, mut change: Chan
     let names: BTreeSet<&str> = moves.keys().map(|from| name_of(from)).collect();
     let mut references = Change::default();
     for tree in workspace.trees().filter(|tree| tree.root != own_tree.root) {
+        // The notes with a reference that may mean one of the moved files.
         let naming: BTreeSet<&NoteId> = names.iter().flat_map(|name| tree.naming(name)).collect();
+        // A transcript records what was said, and stays as it is.
         for source in
             naming.into_iter().map(|&id| tree.note(id)).filter(|it| it.card.kind != Kind::Transcript)
         {
+            // The links that may spell a path, and so lead into another tree. `Form::Value` is a value in front matter.
             let by_path = source
                 .links
                 .iter()
                 .filter(|link| matches!(link.form, Form::Path | Form::Import | Form::Value | Form::Wiki));
             let edits = by_path.filter_map(|link| {
+                // A file outside the link's own tree is a `File`, and not a `Note`.
                 let Destination::File(from) = tree.destination(source, link) else { return None };
                 let to = moves.get(&from)?;
                 // A front matter value stays as it is if no path to the new place would work in another clone.
@@ -43,6 +47,7 @@ pub fn with_other_trees(workspace: &Workspace, own_tree: &Tree, mut change: Chan
             });
             references.files.extend(Change::editing(source, edits).files);
         }
+        // Agents' rule and skill files also name notes, in spellings of their own that are no Markdown links.
         references.extend(crate::refactor::host_references::follow(tree, &moves));
     }
     // A change that spans trees has seen to the references in the files that it edits.
@@ -55,6 +60,7 @@ pub fn with_other_trees(workspace: &Workspace, own_tree: &Tree, mut change: Chan
 fn wiki_path_edit(tree: &Tree, source: &Note, link: &Link, from: &Path, to: &Path) -> Option<Edit> {
     let written = source.slice(link.path);
     let file = format!("{}.md", without_extension(written));
+    // A wiki link's path may start from several folders, such as the tree's root or the note's own.
     let base = tree.bases(source.rel()).into_iter().find(|base| tree.path_of(&join(base, &file)) == from)?;
     let path = relative_to(&tree.path_of(&base), to);
     Some(replace_link_name(source, link, if is_markdown(written) { &path } else { without_extension(&path) }))

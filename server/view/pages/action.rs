@@ -19,6 +19,8 @@ use crate::write::diff::FileDiff;
 
 /// The diffs of further files are left out, and the files only named.
 const MAX_DIFFS: usize = 40;
+/// These pages belong to no part of the site, so no link of the navigation is marked.
+const NO_SECTION: &str = "";
 
 #[derive(Template)]
 #[template(path = "preview.html")]
@@ -57,7 +59,9 @@ fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
     app.memory.ask(|scope| match request.field("do") {
         "fix" => Proposal::fix(scope, note, request.field("rule")),
         "archive" => Proposal::archive(scope, note, request.field("reason")),
+        // `at` is the id of the change to go back before.
         "restore" => Proposal::restore(scope, note, request.field("at").parse().unwrap_or_default()),
+        // This takes over the home memory in `folder`, which was kept for the project's old path.
         "adopt" => Proposal::adopt(scope, request.field("folder")),
         _ => Err(SelectError::NoNote.into()),
     })
@@ -78,6 +82,7 @@ fn back(request: &Request) -> (String, &'static str) {
     match request.field("do") {
         "settle" => ("/review".into(), "Back to the review"),
         "adopt" => ("/projects".into(), "Back to the projects"),
+        // An undo has no `do`.
         "" => ("/".into(), "Go to the timeline"),
         _ => (urls::note(request.field("note")), "Back to the note"),
     }
@@ -103,7 +108,7 @@ pub fn preview(request: &Request) -> Reply {
         .and_then(|proposal| Ok((proposal.preview(request.app.memory.environment())?, proposal)));
     let (preview, proposal) = planned.map_err(|error| refusal(request, &error))?;
     html(&PreviewPage {
-        frame: request.frame(""),
+        frame: request.frame(NO_SECTION),
         title: &proposal.title,
         written: &preview.written,
         fields: action_fields(request),
@@ -136,9 +141,10 @@ fn finish(request: &Request, outcome: Outcome) -> Reply {
         .into_response())
 }
 
+/// Shows the outcome that `finish` stored under the number `n`.
 pub fn done(request: &Request) -> Reply {
     match request.field("n").parse().ok().and_then(|number| request.app.outcome(number)) {
-        Some(outcome) => html(&DonePage { frame: request.frame(""), outcome: &outcome }),
+        Some(outcome) => html(&DonePage { frame: request.frame(NO_SECTION), outcome: &outcome }),
         None => not_found(request),
     }
 }

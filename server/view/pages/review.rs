@@ -21,8 +21,9 @@ const MAX_NOTES: usize = 8;
 #[template(path = "review.html")]
 struct ReviewPage<'a> {
     frame: Frame,
-    /// `None` until the first one is worked out.
+    /// `None` until the first worklist is worked out.
     worklist: Option<&'a Worklist>,
+    /// Whether a newer worklist is being worked out.
     is_working: bool,
     /// Each kind that has items, with their number.
     kinds: Vec<(ItemKind, usize)>,
@@ -36,6 +37,8 @@ struct ReviewPage<'a> {
 /// Returns the last worklist, and whether a newer one is being worked out.
 pub fn latest(app: &App) -> (Option<Value<Worklist>>, bool) {
     let search = app.search.clone();
+    // The worklist is worked out again only if the memory's version has changed. It needs the search index to pair
+    // notes.
     app.worklist.get(app.memory.version(), move || search.review())
 }
 
@@ -51,6 +54,7 @@ pub fn show(request: &Request) -> Reply {
         all.filter(|item| chosen_kind.is_empty() || item.kind.name() == chosen_kind).skip(skipped);
     let items = request.app.memory.ask(|scope| {
         let texts = |item: &Item| {
+            // These two kinds of item are about a pair of notes, whose openings are shown for comparing.
             let is_pair = matches!(item.kind, ItemKind::NearCopy | ItemKind::SameSubject);
             let compared = item.notes.iter().take(if is_pair { 2 } else { 0 });
             compared.map(|note| markdown::excerpt(&opening(scope, &note.file))).collect()
@@ -68,6 +72,7 @@ pub fn show(request: &Request) -> Reply {
     })
 }
 
+/// Returns the label that `review.html` shows for a kind of item.
 fn kind_title(kind: &ItemKind) -> &'static str {
     match kind {
         ItemKind::Error => "Error",
@@ -90,6 +95,7 @@ fn choice_address(item: &Item, choice: &Choice, position: &usize) -> String {
                 item.notes.iter().find(|note| note.file == *file).map(|note| &note.path);
             urls::note(path.map_or("", |path| path))
         }
+        // `action.rs` reads these fields. `way` is the number of the choice.
         _ => urls::with_query(
             "/change",
             [("do", "settle"), ("item", &*item.id), ("way", &position.to_string())],

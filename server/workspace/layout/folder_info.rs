@@ -1,5 +1,7 @@
 //! What is known about one folder: its project, its settings, and whether it is memory or ignored. `discovery.rs`
 //! derives it from that of the parent folder.
+//!
+//! A *dot-folder* is one whose name starts with a dot, such as `.claude`. Tools keep their memory in such folders.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
