@@ -101,8 +101,7 @@ mod tests {
             &RULE,
             &format!(
                 "//- .claude/memory/MEMORY.md\n- first\n\
-                // < info: The index is 100% full (200 of 200 lines), and the agent never sees what goes past the limit.
-                // Fold it or shorten it.\n\
+                // < info: The index is 100% full (200 of 200 lines), and the agent never sees what goes past the limit. Fold it or shorten it.\n\
                 {}",
                 "- fact\n".repeat(199)
             ),
@@ -120,8 +119,7 @@ mod tests {
             &RULE,
             &format!(
                 "//- .claude/memory/MEMORY.md\n{}- [A](a.md)\n\
-                 // < error: The agent stops reading here (201 of 200 lines) and never sees 1 line, with a.md. Fold the
-                 // index.\n\
+                 // < error: The agent stops reading here (201 of 200 lines) and never sees 1 line, with a.md. Fold the index.\n\
                  //- .claude/memory/a.md\nA\n",
                 "- fact\n".repeat(200)
             ),

@@ -87,8 +87,7 @@ mod tests {
         let summary = format!("Never raise the pool above twenty connections. {}", "And `why`. ".repeat(30));
         let files = format!(
             "//- .claude/memory/MEMORY.md\n{}- [Pool](pool.md) — {}\n\
-             // < hint: This line has 396 characters, over 300, and crowds out other entries. Move the detail into a
-             // note.\n\
+             // < hint: This line has 396 characters, over 300, and crowds out other entries. Move the detail into a note.\n\
              //- .claude/memory/pool.md\nTwenty.\n",
             "- fact\n".repeat(180),
             summary.trim()
@@ -103,8 +102,7 @@ mod tests {
             &RULE,
             &format!(
                 "//- .claude/memory/MEMORY.md\n{}- {}\n\
-                 // < hint: This line has 301 characters, over 300, and crowds out other entries. Move the detail into a
-                 // note.\n",
+                 // < hint: This line has 301 characters, over 300, and crowds out other entries. Move the detail into a note.\n",
                 "- fact\n".repeat(180),
                 "a".repeat(299)
             ),

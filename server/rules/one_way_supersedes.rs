@@ -168,8 +168,7 @@ mod tests {
     use super::*;
 
     const NEW: &str = "//- memory/new.md\n---\ntype: project\nsupersedes: old\n\
-         //          ^^^ error: old.md does not say that this supersedes it, so it is still followed. Add superseded_by
-         // to it.\n\
+         //          ^^^ error: old.md does not say that this supersedes it, so it is still followed. Add superseded_by to it.\n\
          ---\n";
 
     #[test]
@@ -178,8 +177,7 @@ mod tests {
             &RULE,
             &format!(
                 "{NEW}//- memory/old.md crlf\n---\nname: old\n\
-                 // < error: new.md supersedes this note, but this does not say so and is still followed. Add
-                 // superseded_by.\n\
+                 // < error: new.md supersedes this note, but this does not say so and is still followed. Add superseded_by.\n\
                  metadata:\n  type: project\n---\n"
             ),
             Safety::Safe,
@@ -189,8 +187,7 @@ mod tests {
             &RULE,
             &format!(
                 "{NEW}//- memory/old.md\nDaily.\n\
-                // < error: new.md supersedes this note, but this does not say so and is still followed. Add
-                // superseded_by.\n"
+                // < error: new.md supersedes this note, but this does not say so and is still followed. Add superseded_by.\n"
             ),
             Safety::Safe,
             "---\nsuperseded_by: new.md\n---\nDaily.",
@@ -203,8 +200,7 @@ mod tests {
             &RULE,
             &format!(
                 "{NEW}//- memory/old.md\n---\n\
-                // < error: new.md supersedes this note, but this does not say so and is still followed. Add
-                // superseded_by.\n\
+                // < error: new.md supersedes this note, but this does not say so and is still followed. Add superseded_by.\n\
                 type: feedback\n---\n"
             ),
             Safety::Unsafe,
@@ -217,8 +213,7 @@ mod tests {
             &RULE,
             &format!(
                 "//- memory/new.md\n---\nsupersedes: old\n\
-                // < error: new.md supersedes old.md, which names another successor. Decide which of the two is in
-                // force.\n\
+                // < error: new.md supersedes old.md, which names another successor. Decide which of the two is in force.\n\
                 ---\n{other}"
             ),
             Safety::Choice,
@@ -231,8 +226,7 @@ mod tests {
         check_fix(
             &RULE,
             "//- memory/a.md\n---\nsuperseded_by: b.md\n\
-             // < warning: b.md does not say that it supersedes this note, so the trail runs one way. Add supersedes to
-             // it.\n\
+             // < warning: b.md does not say that it supersedes this note, so the trail runs one way. Add supersedes to it.\n\
              ---\n//- memory/b.md\nB\n",
             Safety::Safe,
             "supersedes: a.md",
@@ -253,8 +247,7 @@ mod tests {
         check_fix(
             &RULE,
             "//- memory/a.md\n---\nsuperseded_by: b.md\n\
-             // < warning: b.md does not say that it supersedes this note, so the trail runs one way. Add supersedes to
-             // it.\n\
+             // < warning: b.md does not say that it supersedes this note, so the trail runs one way. Add supersedes to it.\n\
              ---\n//- memory/b.md\n---\nsupersedes: the plan we made in March, mostly\n---\n",
             Safety::Safe,
             "supersedes: [\"the plan we made in March, mostly\", a.md]",

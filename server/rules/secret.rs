@@ -88,14 +88,11 @@ mod tests {
     fn redacting_keeps_the_yaml_valid() {
         let files = format!(
             "//- memory/a.md\n---\ndescription: {0}\n\
-             // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and
-             // rotate it.\n\
+             // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and rotate it.\n\
              keys: [{0}, b]\n\
-             // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and
-             // rotate it.\n\
+             // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and rotate it.\n\
              ---\n```\n{0}\n\
-             // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and
-             // rotate it.\n\
+             // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and rotate it.\n\
              ```\n",
             github_token()
         );
@@ -111,8 +108,7 @@ mod tests {
                 "//- .claude/skills/a/SKILL.md\n{code}\n\
                 // < info: This looks like a sample password. If it is a real one, redact it and rotate it.\n```\n\
                 //- .cursor/rules/a.mdc\n{code}\n\
-                // < error: This secret (password-assignment) is replayed into every prompt that loads this file. Redact
-                // it, and rotate it.\n```\n"
+                // < error: This secret (password-assignment) is replayed into every prompt that loads this file. Redact it, and rotate it.\n```\n"
             ),
         );
     }
@@ -123,8 +119,7 @@ mod tests {
             &RULE,
             &format!(
                 "//- memory/a.md\n<private>{}</private>\n\
-                // < warning: This secret (github-token) is private, but still plain text on disk. Redact it, and rotate
-                // it.\n",
+                // < warning: This secret (github-token) is private, but still plain text on disk. Redact it, and rotate it.\n",
                 github_token()
             ),
             Safety::Choice,
@@ -134,8 +129,7 @@ mod tests {
             &RULE,
             &format!(
                 "//- memory/sessions/a.md\n## [1] User\n{}\n\
-                // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it,
-                // and rotate it.\n",
+                // < error: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and rotate it.\n",
                 github_token()
             ),
             Safety::Choice,
@@ -147,8 +141,7 @@ mod tests {
     fn redacting_takes_the_copies_too() {
         let files = format!(
             "//- memory/a.md\nUse {0} there.\npassword: {0}\n\
-             // < error: This secret (password-assignment) is replayed into every prompt that loads this file. Redact
-             // it, and rotate it.\n",
+             // < error: This secret (password-assignment) is replayed into every prompt that loads this file. Redact it, and rotate it.\n",
             crate::secrets::samples::random(12)
         );
         check_fix(&RULE, &files, Safety::Unsafe, "Use <REDACTED:password-assignment> there.");

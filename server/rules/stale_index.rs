@@ -69,8 +69,7 @@ mod tests {
     #[test]
     fn only_the_cells_that_disagree_change() {
         let index = "//- adr/INDEX.md crlf\n| # | Owner | Status |\n\
-            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the
-            // wrong thing. Rebuild it.\n\
+            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the wrong thing. Rebuild it.\n\
             |---|---|---|\n| [ADR-002](ADR-002-b.md)  | Ops   | Accepted |\n\nFooter\n";
         let rows = "|\r\n| ADR-001 | — | Accepted |\r\n| [ADR-002](ADR-002-b.md)  | Ops   | Proposed |\r\n\r\nFooter";
         check_fix(&RULE, &format!("{RECORDS}{index}"), Safety::Safe, rows);
@@ -82,8 +81,7 @@ mod tests {
             &RULE,
             &format!(
                 "{RECORDS}//- adr/INDEX.md\n| # | Title |\n\
-                 // < warning: The index disagrees with its files (entries: 2 missing, 1 for no file here), so agents
-                 // look up the wrong thing. Rebuild it.\n\
+                 // < warning: The index disagrees with its files (entries: 2 missing, 1 for no file here), so agents look up the wrong thing. Rebuild it.\n\
                  |---|---|\n| ADR-009 | Gone |\n"
             ),
             Safety::Unsafe,
@@ -94,8 +92,7 @@ mod tests {
     #[test]
     fn so_is_overwriting_a_remark() {
         let index = "//- adr/INDEX.md\n| # | Status |\n\
-            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the
-            // wrong thing. Rebuild it.\n\
+            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the wrong thing. Rebuild it.\n\
             |---|---|\n| ADR-001 | Proposed, ask legal |\n";
         check_fix(
             &RULE,
@@ -124,8 +121,7 @@ mod tests {
             local.md
             //- memory/emerging/_emerging.md
             ## Entries
-            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the
-            // wrong thing. Rebuild it.
+            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the wrong thing. Rebuild it.
 
             - [z](z.md) - #Memory - applies to db
             //- memory/emerging/z.md
@@ -151,8 +147,7 @@ mod tests {
             &RULE,
             &format!(
                 "{RECORDS}//- adr/ADR-003-c.md\n# ADR-003: C\n//- adr/INDEX.md\n| # | Title |\n\
-                 // < warning: The index disagrees with its files (entries: out of order), so agents look up the wrong
-                 // thing. Rebuild it.\n\
+                 // < warning: The index disagrees with its files (entries: out of order), so agents look up the wrong thing. Rebuild it.\n\
                  |---|---|\n| ADR-002 | B |\n| ADR-003 | C |\n| ADR-001 | A \\| B |\n"
             ),
         );
@@ -161,8 +156,7 @@ mod tests {
     #[test]
     fn rewording_a_title_is_unsafe() {
         let index = "//- adr/INDEX.md\n| # | Title |\n\
-            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the
-            // wrong thing. Rebuild it.\n\
+            // < warning: The index disagrees with its files (entries: 1 missing, 1 out of date), so agents look up the wrong thing. Rebuild it.\n\
             |---|---|\n| ADR-002 | All but billing |\n";
         check_fix(&RULE, &format!("{RECORDS}{index}"), Safety::Unsafe, "| B (was All but billing) |");
     }
@@ -175,8 +169,7 @@ mod tests {
             &RULE,
             &format!(
                 "//- memory/emerging/_emerging.md\n## Entries\n\
-                 // < warning: The index disagrees with its files (entries: 1 out of date), so agents look up the wrong
-                 // thing. Rebuild it.\n\
+                 // < warning: The index disagrees with its files (entries: 1 out of date), so agents look up the wrong thing. Rebuild it.\n\
                  \n- [Before any migration](z.md)\n{own}//- memory/crystallized/rule.md\n\
                  //- memory/emerging/z.md\n---\ndescription: Zed\ntags: [Memory]\n---\n"
             ),

@@ -148,8 +148,7 @@ mod tests {
             &RULE,
             &format!(
                 "//- .claude/memory/MEMORY.md\n- [Old](old.md)\n\
-                // < warning: This note is superseded by new.md, but its line is still loaded in every session. Remove
-                // it.\n\
+                // < warning: This note is superseded by new.md, but its line is still loaded in every session. Remove it.\n\
                 - z\n{NOTES}"
             ),
             Safety::Unsafe,
@@ -159,8 +158,7 @@ mod tests {
             &RULE,
             &format!(
                 "//- .claude/memory/MEMORY.md\n- a\n- [[old]]\n\
-                // < warning: This note is superseded by new.md, but its line is still loaded in every session. Remove
-                // it.\n\
+                // < warning: This note is superseded by new.md, but its line is still loaded in every session. Remove it.\n\
                 - [[new]]\n{NOTES}"
             ),
             Safety::Unsafe,
