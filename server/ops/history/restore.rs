@@ -221,7 +221,7 @@ fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut 
         if marked != filled {
             planned
                 .remarks
-                .push(public!("What is private current is marked private in that version of {} too.", name));
+                .push(public!("What is private now is marked private in that version of {} too.", name));
         }
         bring_back(
             scope,
