@@ -20,6 +20,8 @@ use crate::workspace::Workspace;
 const MAX_QUOTES: usize = 3;
 /// The room for the quotes of one reply. With its opening, that makes about 400 tokens.
 const MAX_QUOTED_BYTES: usize = 1_450;
+/// Three such quotes fit in a reply, with their paths and dates.
+const MAX_SHORT_QUOTE_BYTES: usize = 360;
 /// How many notes one reply lists as still mentioning a departed file.
 const MAX_OUTDATED_MENTIONS: usize = 10;
 const OPENING: &str = "memls: from this project's memory. Heed what applies. \
@@ -224,7 +226,9 @@ impl<'a> Quotes<'a> {
             let note = self.workspace.disk().real_path(&hit.file);
             self.told.get::<bool>(&note).is_none() && self.told.mark((&note, &*hit.passage))
         };
-        let new: Vec<&Hit> = hits.iter().filter(is_new).take(MAX_QUOTES - self.count).collect();
+        // A quote leaves comments out, so it would show nothing of such a match.
+        let quotable = hits.iter().filter(|hit| !hit.matches_only_in_comments);
+        let new: Vec<&Hit> = quotable.filter(is_new).take(MAX_QUOTES - self.count).collect();
         let mut lines: Vec<PublicText> = new.iter().map(|hit| short_quote(hit)).collect();
         self.count += lines.len();
         self.bytes += lines.iter().map(|line| line.len()).sum::<usize>();
@@ -257,7 +261,8 @@ fn full_quote(hit: &Hit) -> PublicText {
 /// Quotes the line that matched, or the description if that did.
 fn short_quote(hit: &Hit) -> PublicText {
     let text = if hit.text.is_empty() { &hit.description } else { &hit.text };
-    quote(hit, hit.line, std::slice::from_ref(text))
+    // 200 characters take far more bytes in Chinese, or once each `<` is escaped. So the cut is in escaped bytes.
+    quote(hit, hit.line, &[as_text(text).cut_to(MAX_SHORT_QUOTE_BYTES)])
 }
 
 /// Returns a line such as `- memory/db.md:12 (2026-03-04): "Pool size" > "Never raise it above twenty."`.

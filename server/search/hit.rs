@@ -13,7 +13,7 @@ use super::query::{Counts, Query};
 use crate::drift::stale_paths::{PathStatus, StalePath};
 use crate::note::{Mask, Note, PublicText, public, public_struct};
 use crate::syntax::position::{LineIndex, Unit};
-use crate::syntax::text::{after_bullet, lines_in, one_line, shorten};
+use crate::syntax::text::{after_bullet, lines_in, one_line, shorten, span_at};
 use crate::syntax::words::words;
 use crate::syntax::{Slice, Span};
 
@@ -55,10 +55,13 @@ pub struct Hit {
     /// What the front matter says that the note is about. Unlike `description`, it is empty if that says nothing.
     #[serde(skip)]
     pub own_description: PublicText,
+    /// Whether the query's words are all in comments, which `text` shows and `passage` leaves out.
+    #[serde(skip)]
+    pub matches_only_in_comments: bool,
 }
 
 public_struct!(Hit: bytes, date, description, file, gone, heading, line, matched, passage, passage_line, path, project,
-    score, status, text, title, own_description);
+    score, status, text, title, own_description, matches_only_in_comments);
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct GonePath {
@@ -96,11 +99,12 @@ impl Hit {
         let (line, has_match) = reader.best_line(document.item, passage);
         let is_in_body = line.start() >= note.body_start() && !query.is_empty();
         let text = if is_in_body { reader.line_text(line) } else { PublicText::default() };
+        let title = note.card.title.map(|text| before_comment(text).to_owned());
         let description = match document.item {
             Some(item) => reader.mask.public(item).map(bare_words),
             None if !note.card.description.is_empty() => note.card.description.clone(),
-            None if !has_match || line.start() <= whole.start() => note.card.title.clone(),
-            None => public!("{}: {}", note.card.title, text),
+            None if !has_match || line.start() <= whole.start() => title.clone(),
+            None => public!("{}: {}", title, text),
         };
         // A hit that stands for the whole note warns of all its paths, those in the front matter too.
         let is_whole_note = document.item.is_none() && (quoted == whole || query.is_empty());
@@ -116,13 +120,14 @@ impl Hit {
             line: lines.line(line.start()) + 1,
             matched: words_matched(found, query),
             passage: reader.without_comments(quoted),
-            passage_line: lines.line(quoted.start()) + 1,
+            passage_line: lines.line(reader.first_shown(quoted)) + 1,
             path: PublicText::path(base, &note.path),
             project: None,
             score: (f64::from(found.matched.score) * 100.0).round() / 100.0,
             status: file.status.name(),
             text,
-            title: note.card.title.clone(),
+            title,
+            matches_only_in_comments: has_match && reader.matches_only_in_comments(line, quoted),
             own_description: note.card.description.map(|text| shorten(text, MAX_TEXT_LEN)),
         })
     }
@@ -208,15 +213,33 @@ impl Reader<'_> {
     }
 
     /// A comment does not show where a person reads the note, so it is no part of what the note says.
-    fn without_comments(&self, span: Span) -> PublicText {
+    fn outside_comments(&self, span: Span) -> Vec<Span> {
         let mut parts = Vec::new();
         let mut start = span.start();
         for comment in self.note.markdown.comments.iter().filter(|comment| comment.overlaps(span)) {
-            parts.push(self.mask.public(Span::new(start, comment.start())));
+            parts.push(Span::new(start, comment.start()));
             start = comment.end();
         }
-        parts.push(self.mask.public(Span::new(start, span.end())));
+        parts.push(Span::new(start, span.end()));
+        parts
+    }
+
+    fn without_comments(&self, span: Span) -> PublicText {
+        let parts = self.outside_comments(span).into_iter().map(|part| self.mask.public(part));
         PublicText::join(parts, "").map(|text| text.trim().to_owned())
+    }
+
+    /// Returns where the text of `without_comments` starts, which is below any comment or private text at the top.
+    fn first_shown(&self, span: Span) -> usize {
+        let public = self.outside_comments(span).into_iter().flat_map(|part| self.mask.public_parts(part));
+        let first = public.map(|part| part.trimmed(&self.note.text)).find(|part| !part.is_empty());
+        first.unwrap_or(span).start()
+    }
+
+    /// Whether the `best_line` starts in a comment, and what is `quoted` has no word of the query outside comments.
+    fn matches_only_in_comments(&self, best_line: Span, quoted: Span) -> bool {
+        span_at(&self.note.markdown.comments, best_line.trimmed(&self.note.text).start()).is_some()
+            && self.outside_comments(quoted).into_iter().all(|part| self.count_terms(part) == 0)
     }
 
     /// Returns each of the public paths within `span` once.
@@ -285,5 +308,9 @@ impl Reader<'_> {
 /// Returns the text on one line, without its bullet, heading marks or comments.
 fn bare_words(text: &str) -> String {
     let text = after_bullet(text).or_else(|| text.trim_start_matches('#').strip_prefix(' ')).unwrap_or(text);
-    one_line(text.split("<!--").next().unwrap_or_default())
+    one_line(before_comment(text))
+}
+
+fn before_comment(line: &str) -> &str {
+    line.split("<!--").next().unwrap_or_default().trim_end()
 }

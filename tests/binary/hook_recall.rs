@@ -330,3 +330,30 @@ fn a_reply_stays_short_by_cutting_its_last_passages_down_to_a_line() {
     assert_eq!(Vec::from_iter(quotes.map(|quote| quote.len() > 700)), [true, false, false], "{reply}");
     assert!(reply.len() < 1_700, "{reply}");
 }
+
+/// Returns what the prompt recalls once the note about the pool has this text.
+fn told_of(text: &str) -> String {
+    let project = shop();
+    project.write("memory/MEMORY.md", "- [Fonts](fonts.md) — local\n");
+    project.write("memory/pool.md", text);
+    told(&project, &prompt(PROMPT))
+}
+
+#[test]
+fn a_quote_gives_the_line_of_its_first_word_and_nothing_of_a_comment() {
+    for hidden in ["<private>\nzebra\n</private>", "<!--\nzebra\n-->"] {
+        let reply = told_of(&format!("{hidden}\n\n{POOL} for the workers.\n"));
+        assert!(reply.contains("memory/pool.md:5") && !reply.contains("zebra"), "{reply}");
+    }
+    let reply = told_of(&format!("# Limits <!-- zebra -->\n\n{POOL} for the workers.\n"));
+    assert!(reply.contains(POOL) && !reply.contains("zebra"), "{reply}");
+    assert_eq!(told_of(&format!("Hello there.\n\n<!-- {POOL} for the workers. -->\n")), "");
+}
+
+#[test]
+fn a_quote_that_grows_when_it_is_escaped_still_fits_the_reply() {
+    let filler = "<".repeat(700);
+    let reply =
+        told_of(&note("pool", &format!("{POOL} {filler}"), &format!("{POOL} for the workers {filler}")));
+    assert!(reply.contains(POINTER) && reply.len() < 1_600, "{reply}");
+}

@@ -6,6 +6,7 @@ use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
 use crate::secrets::Scanner;
+use crate::syntax::Slice;
 use crate::syntax::escape::shell_path;
 use crate::syntax::paths::display;
 
@@ -68,6 +69,12 @@ impl PublicText {
     /// Changes the text. `edit` is a plain function and no closure, so it has no other text to add.
     pub fn map(&self, edit: fn(&str) -> String) -> Self {
         Self(edit(self).into())
+    }
+
+    /// Returns no more than the first `max_bytes` of the text, with "…" after them if there was more.
+    pub fn cut_to(&self, max_bytes: usize) -> Self {
+        let ellipsis = if self.len() > max_bytes { "…" } else { "" };
+        Self(format!("{}{ellipsis}", self.before(max_bytes)).into())
     }
 
     /// Spells out control characters and line breaks, so that the text is safe as one line on a terminal.
