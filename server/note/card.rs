@@ -45,7 +45,7 @@ pub struct Card {
     /// Whether it has `relevance: always`, and so is loaded into every prompt.
     pub is_always_on: bool,
     /// Whether the file could not be read, so that only its path is known.
-    pub is_unread: bool,
+    pub is_unreadable: bool,
     /// Whether it has a `<!-- @category: … -->` comment, a sign of the ConKeeper dialect.
     pub has_category: bool,
     /// The `token_budget` key, such as `economy`, if this file is ConKeeper's `.memory-config.md`. It is empty if
@@ -70,7 +70,15 @@ impl Card {
         let record = (kind == Kind::Record).then(Box::default);
         let title = note.card.path_part(stem);
         let is_journal = note.purpose == Some(Purpose::Journal);
-        Self { rel: note.rel().into(), kind, title, record, is_journal, is_unread: true, ..Self::default() }
+        Self {
+            rel: note.rel().into(),
+            kind,
+            title,
+            record,
+            is_journal,
+            is_unreadable: true,
+            ..Self::default()
+        }
     }
 
     /// Builds the card. `note.card` must have its `rel`, `kind` and `is_private` already. `status` is left for the
@@ -112,7 +120,7 @@ impl Card {
             is_journal: note.purpose == Some(Purpose::Journal) && !is_typed_note(),
             is_recap: is_recap(note),
             is_always_on: note.list("relevance").iter().any(|when| when.text == "always"),
-            is_unread: false,
+            is_unreadable: false,
             has_category: comments::markers(note).any(|marker| marker.key == "category"),
             token_budget: (file_name(note.rel()) == ".memory-config.md").then(|| written("token_budget")),
         }

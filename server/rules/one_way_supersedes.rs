@@ -91,7 +91,7 @@ fn check(cx: &mut Check) {
 
 /// Whether a pointer can be expected in the file, and added to it.
 fn can_hold_relations(card: &Card) -> bool {
-    !card.is_unread && !matches!(card.kind, Kind::Transcript | Kind::Instruction | Kind::Index)
+    !card.is_unreadable && !matches!(card.kind, Kind::Transcript | Kind::Instruction | Kind::Index)
 }
 
 /// Whether `old` fails to say that `new` supersedes it. It may name any note of the chain instead: one that leads to

@@ -1,5 +1,5 @@
 //! Narrows a search by type, tag, date and place. To add a filter on something that a note says, give it a `Class` in
-//! `terms.rs`, list its values in `Source::for_each_label`, and add a field here.
+//! `terms.rs`, list its values in `Source::for_each_label`, and add a field here and its check in `allow`.
 //!
 //! A *document* is a whole note, or one item of a dialect whose items are found one by one, such as an atom. Its type,
 //! kind, scope, category and tags are its *labels*, each indexed as a hash, or *term*.

@@ -52,7 +52,7 @@ pub struct IndexedFile {
     /// Whether it is an index or a template, which says nothing itself.
     pub is_list: bool,
     /// Whether the file could not be read.
-    pub is_unread: bool,
+    pub is_unreadable: bool,
     pub date: Option<Date>,
     /// Whether the note gives no date, and git has not been asked for one yet.
     pub needs_date: bool,
@@ -138,7 +138,7 @@ impl IndexedFile {
         self.text_hash = source.text_hash;
         self.has_index_line = source.index_line.is_some();
         self.is_list = note.card.kind.is_list() || note.card.is_template();
-        self.is_unread = note.card.is_unread;
+        self.is_unreadable = note.card.is_unreadable;
         self.withheld.clone_from(&source.withheld);
         // The opening is enough to tell the language.
         let opening = source.mask().public(note.span_of(note.body().before(2_000)));

@@ -266,7 +266,7 @@ impl Searcher {
         let mut notes = Vec::new();
         for tree in &self.trees {
             notes.extend(
-                tree.files().iter().filter(|file| file.is_unread).filter_map(|file| tree.read_note(file)),
+                tree.files().iter().filter(|file| file.is_unreadable).filter_map(|file| tree.read_note(file)),
             );
         }
         notes.sort_by(|a, b| a.path.cmp(&b.path));

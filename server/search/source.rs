@@ -112,7 +112,7 @@ impl<'a> Source<'a> {
             !matches!(card.kind, Kind::Instruction | Kind::Inbox | Kind::RecordIndex | Kind::Transcript);
         // Only ConKeeper's settings file, `.memory-config.md`, has this field.
         let is_settings = card.token_budget.is_some();
-        is_memory && !is_settings && !card.is_private && !card.is_unread
+        is_memory && !is_settings && !card.is_private && !card.is_unreadable
     }
 
     /// Returns the `item` of each of the note's documents: one `None` if its dialect finds no items in it, and nothing

@@ -56,7 +56,8 @@ pub fn update_reach(tree: &mut Tree) {
     let edited = std::mem::take(&mut tree.reach.edited);
     let is_indexed = tree.traits().index.is_some_and(|dialect| dialect.is_indexed);
     // With no readable index, or in a dialect whose agent does not use one, no note counts as unreachable.
-    let Some(index) = tree.index().filter(|&id| is_indexed && !tree.note_untracked(id).card.is_unread) else {
+    let Some(index) = tree.index().filter(|&id| is_indexed && !tree.note_untracked(id).card.is_unreadable)
+    else {
         let needs_mentions = false;
         return record_reach(tree, BTreeMap::new(), needs_mentions);
     };

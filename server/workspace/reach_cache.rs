@@ -48,7 +48,7 @@ impl ReachCache {
 
 /// Whether two versions of a note agree in all that decides if it is reached, and if it must be.
 fn are_reached_alike(old: &Card, new: &Card) -> bool {
-    let flags = |card: &Card| (card.kind, card.is_unread, card.is_personal(), is_exempt(card));
+    let flags = |card: &Card| (card.kind, card.is_unreadable, card.is_personal(), is_exempt(card));
     old.name == new.name && old.relations == new.relations && flags(old) == flags(new)
 }
 
@@ -60,5 +60,5 @@ pub(super) fn is_exempt(card: &Card) -> bool {
         || card.stem().to_lowercase().trim_start_matches('_').starts_with("template");
     let is_set_apart = card.is_readme() || card.is_under("refine") || is_hidden;
     let is_listable = matches!(card.kind, Kind::Note | Kind::SubIndex) && !is_set_apart;
-    !is_listable || !card.status.is_current() || card.is_recap || card.is_private || card.is_unread
+    !is_listable || !card.status.is_current() || card.is_recap || card.is_private || card.is_unreadable
 }

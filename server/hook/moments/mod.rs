@@ -1,8 +1,10 @@
 //! What the hook does at each moment of an agent's session. Each file is named after its variant of `host::Moment`.
+//! `Compaction` gives no reply, and has no file.
 //!
 //! To add a moment:
 //!
-//! 1. Add a variant to `host::Moment`, and name the event in the `events` of each host that sends it.
+//! 1. Add a variant to `host::Moment`, and name the event in the `events` of each host that sends it. If another
+//!    moment has the same event, tell the two apart in `host/event.rs`.
 //! 2. Give it a file here with a `respond` function, and an arm below.
 //! 3. Say in the match in `ops/init/hooks.rs` which tools it is for, so that `memls init` registers it.
 //! 4. Say in the match in `hook/notices.rs` whether its reply can carry text for the model.

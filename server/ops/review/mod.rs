@@ -244,7 +244,8 @@ fn comparable_notes<'a>(scope: &Scope<'a>) -> Vec<NoteUnderReview<'a>> {
     let is_comparable = |reviewed: &NoteUnderReview| {
         let (note, card) = (reviewed.note(), &reviewed.note().card);
         let is_plain = card.kind == Kind::Note && note.purpose.is_none() && !card.is_recap;
-        let is_statement = !card.is_readme() && !card.is_template() && !card.is_private && !card.is_unread;
+        let is_statement =
+            !card.is_readme() && !card.is_template() && !card.is_private && !card.is_unreadable;
         is_plain && is_statement && status(reviewed.tree, reviewed.id).is_current()
     };
     let trees = scope.selected().into_iter().map(|(tree, _)| tree);

@@ -180,7 +180,7 @@ impl<'a> ListedChild<'a> {
         let has_text =
             card.description.is_empty() || plain_words(self.link) == plain_words(&inline(&card.description));
         // Nothing is known of a file that could not be read, so its line stays.
-        if card.is_unread || (has_tags && has_text) {
+        if card.is_unreadable || (has_tags && has_text) {
             return None;
         }
         let line = open_forge::entry_line(card, &relative(entrypoint.card.folder(), &card.rel));

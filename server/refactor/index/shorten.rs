@@ -28,8 +28,8 @@ impl Shortening {
         let note = tree.follow(index, entry.link)?;
         let card = tree.card(note);
         let summary = index.span_of(entry.summary());
-        // `is_unread` means that the file could not be read.
-        let can_receive = card.kind == Kind::Note && !card.is_private && !card.is_unread;
+        // `is_unreadable` means that the file could not be read.
+        let can_receive = card.kind == Kind::Note && !card.is_private && !card.is_unreadable;
         // An entry may go on below its first line. Nested items can stay, but a wrapped sentence would be cut in two.
         let next = lines_from(&index.text, entry.line.next).next().filter(|it| it.start < entry.whole.end());
         let is_wrapped = next.is_some_and(|line| after_bullet(line.text).is_none());
