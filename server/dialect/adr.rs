@@ -22,6 +22,7 @@ pub static DIALECT: Dialect = Dialect {
     recognises: |card| matches!(card.kind, Kind::Record | Kind::RecordIndex),
     keys: &[RECORD_KEYS, TAG_KEYS, COMMON_KEYS],
     // ConKeeper limits the size of a record, if its settings file is there.
+    // Otherwise its only limit is the size at which any note gets costly to read.
     budget: |note, preset| conkeeper::budget(note, preset).or(Some(Budget::large(note))),
     ..Dialect::BASE
 };

@@ -25,8 +25,10 @@ pub static DIALECT: Dialect = Dialect {
     keys: &[NAMED_KEYS, COMMON_KEYS, CAPTURE_KEYS],
     required_keys,
     default_kind: "lesson",
+    // The program that loads these notes silently leaves out one whose front matter is broken.
     loader: Loader::DropsNote,
     budget,
+    // The agent finds its notes through `MEMORY.md`.
     is_indexed: true,
     max_summary_chars: Some(150),
     folder_for,

@@ -154,7 +154,8 @@ pub fn entries(note: &Note) -> impl Iterator<Item = Entry<'_>> {
         let is_item_or_link = |line: Line| after_bullet(line.text).is_some() || line.text.contains('[');
         let is_alone = other_links == 0 && !below.clone().any(is_item_or_link);
         let whole = line.whole().join(below.last().unwrap_or(line).whole());
-        // A tick or an emoji may stand before the link, but no word.
+        // A tick or an emoji may stand before the link, but no word. A link with no path, such as `#setup`, leads to
+        // no other note.
         let opens_with_link = !lead.contains(char::is_alphabetic) && !link.path.is_empty();
         opens_with_link.then_some(Entry { line, link, whole, is_alone })
     })

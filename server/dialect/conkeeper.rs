@@ -22,9 +22,11 @@ pub static DIALECT: Dialect = Dialect {
     // In such a tree, these files are ConKeeper's unless another dialect recognises them.
     claims: |card, _| FILES.contains(&&*card.rel) || matches!(card.folder(), "sessions" | "decisions"),
     budget,
+    // Its list items carry comments such as `@category` and `@tag`.
     has_markers: true,
     is_tag,
     entries,
+    // The name and the text that an editor offers for an empty file. `$0` is where the cursor goes.
     template: |card| {
         let title = escape::inline(&card.title_from_file_name());
         if card.kind == Kind::Note {

@@ -143,6 +143,7 @@ fn next_section(lower: &str) -> Option<SectionTag> {
 fn find_opening_tag(lower: &str, tag: &str) -> Option<(usize, usize)> {
     lower.match_indices(&format!("<{tag}")).find_map(|(at, name)| {
         let (attributes, _) = lower.after(at + name.len()).before(MAX_TAG_BYTES).split_once('>')?;
+        // Without the space it is a tag with a longer name. One that closes itself, as `<notes />` does, opens nothing.
         let is_tag = attributes.is_empty() || (attributes.starts_with(' ') && !attributes.ends_with('/'));
         is_tag.then_some((at, at + name.len() + attributes.len() + 1))
     })

@@ -28,6 +28,7 @@ pub static DIALECT: Dialect = Dialect {
     template: |card| {
         let title = escape::inline(&card.title_from_file_name());
         if card.kind == Kind::Note {
+            // This is the template's name and its text, with `$0` where the cursor goes.
             Some(("atoms", format!("## {title}\n\n- $0 `:fact` ({})\n", super::today())))
         } else {
             None

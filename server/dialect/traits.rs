@@ -8,7 +8,7 @@ use crate::note::{Card, Kind};
 pub struct Traits {
     /// One bit for each of `DIALECTS`, set if some note marks the tree as using it.
     marked: u64,
-    /// Whether it has Open Forge's state folders.
+    /// Whether it has Open Forge's state folders, such as `emerging/`, which tell how far a note is accepted.
     pub has_states: bool,
     /// Whether those folders have entrypoints, the files that list their notes.
     pub has_entrypoints: bool,

@@ -13,7 +13,8 @@ use crate::syntax::{Slice, Span, table};
 
 /// Whether the note as a whole speaks of today, and is no history, decision or account of work.
 pub fn speaks_of_today(note: &Note) -> bool {
-    // Any note in a folder of decision records tells of its own day.
+    // Any note in a folder of decision records tells of its own day. An instruction file there, such as `AGENTS.md`,
+    // still holds today.
     let is_among_decisions =
         note.card.kind != Kind::Instruction && note.path.parent().is_some_and(record::is_log_folder);
     !tells_of_the_past(&note.card)
@@ -38,6 +39,7 @@ pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
     let before_mention = note.slice(Span::new(sentence.start(), mention.start())).to_lowercase();
     let whole = note.slice(sentence).to_lowercase();
     // In an instruction file, "Completed" may head a step to follow. Only a date shows an account there.
+    // `is_memory` is false for such a file, and for a skill or a host's rule.
     let is_an_account = || {
         if !is_memory(note) {
             return enclosing_labels(note, mention).any(|label| is_dated(note, label));

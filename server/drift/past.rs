@@ -14,6 +14,7 @@ pub fn tells_of_the_past(card: &Card) -> bool {
         // A recap is the summary of one session with an agent.
         || card.is_recap
         || matches!(card.kind, Kind::Record | Kind::RecordIndex | Kind::Transcript)
+        // An ordinary note with `kind: decision` in its front matter tells, like a record, what was chosen then.
         || &*card.note_kind == "decision"
         || card.is_under("decisions")
         // An instruction file applies today, whatever its folder is called.

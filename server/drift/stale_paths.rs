@@ -126,9 +126,11 @@ impl<'a> Code<'a> {
         let mut tracked = files.ending_with(path).peekable();
         if tracked.peek().is_some() {
             // Git tracks it, and the disk lacks it. In a sparse checkout that is normal.
+            // `head` is `None` if there is no commit, and the files were then listed from the disk, not by git.
             let is_gone = files.head.is_some() && !files.is_sparse && !tracked.any(on_disk);
             return is_gone.then_some(PathStatus::Uncommitted);
         }
+        // Each is an old path (`from`) with this tail, and its new one (`to`), which is `None` for a deletion.
         let gone: Vec<PathChange> = files.gone(path).collect();
         if gone.is_empty() {
             return self.elsewhere(files, path);

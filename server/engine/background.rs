@@ -156,6 +156,7 @@ impl<S: Subscriber> Background<S> {
         // This wakes the callers of `Engine::catch_up`.
         drop(waiting);
         let has_more = self.with_live(|live| {
+            // The editor's latest edits come before the other notes.
             live.read_edits();
             let has_checked = live.is_loaded && live.check_some(MAX_NOTES_PER_LOCK);
             self.watch_new_inputs(&mut live.workspace) || has_checked
@@ -318,12 +319,13 @@ fn apply_file_change(
     if created_or_removed {
         workspace.path_created_or_removed(path);
     }
-    // It cannot be memory, but a check may have read it.
+    // A path that no scan covers, and that is no known note, cannot be memory. But a check may have read it.
     if !workspace.is_scanned(path) && workspace.find(path).is_none() {
         workspace.file_changed(path);
         return false;
     }
     let is_folder = created_or_removed
+        // `knows_under` is true if the workspace has files below the path, which was then a folder.
         && (was_watched || workspace.disk().is_folder(path) || workspace.knows_under(path));
     if !is_folder {
         workspace.refresh(path);

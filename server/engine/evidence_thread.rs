@@ -24,6 +24,7 @@ pub(super) fn start<S: Subscriber>(engine: Arc<Engine<S>>) -> mpsc::SyncSender<(
             // ignores that.
             if pool.install(move || wanted.gather(&())) {
                 engine.with(|subscriber| subscriber.live().workspace.name_evidence_changed());
+                // This has the background thread check the notes that the evidence bears on.
                 engine.send(Event::Wake);
             }
             std::thread::sleep(PAUSE);

@@ -180,6 +180,8 @@ impl LiveState {
             let text = disk.buffer(&from);
             disk.set_buffer(&from, None);
             disk.set_buffer(&to, text);
+            // `to` is usually the same as `from`. It differs if the editor reached the file by another name, as
+            // through a symbolic link.
             self.updates.push(Update::Renamed { from, to: to.clone() });
             self.add_open_document(&to);
         }

@@ -88,6 +88,7 @@ fn resolve(disk: &Disk, cwd: &Path, options: &OpenOptions) -> Result<Named, Open
 fn add_named(layout: &mut Layout, named: &Named, options: &OpenOptions) -> Vec<PathBuf> {
     let cwd = layout.environment.cwd.clone();
     let mut paths: Vec<PathBuf> = named.paths.iter().chain(&named.notes).cloned().collect();
+    // The project around the first path is read too, so that the instruction files which lead to a note are seen.
     if options.extent == Extent::WholeProject {
         let start = named.paths.first().unwrap_or(&cwd);
         let start = if layout.disk.is_folder(start) { start } else { parent_of(start) };
@@ -100,6 +101,7 @@ fn add_named(layout: &mut Layout, named: &Named, options: &OpenOptions) -> Vec<P
         // A note of the project's home memory is about this project, however it was asked for.
         layout.add_home_projects();
     }
+    // These are further memory folders, such as another project's. The secret patterns of its `owner` hold in each.
     for tree in &named.more_trees {
         layout.add_tree(&tree.root, tree.owner.as_deref());
     }

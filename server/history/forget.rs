@@ -52,6 +52,7 @@ fn erase(
     }
     let mut texts = BTreeSet::new();
     for text in texts_on_disk {
+        // A blank text is passed over, as it does not show that two files are copies.
         texts.extend(ids(store, &format!("SELECT id FROM texts WHERE body = ? AND {IS_NOT_BLANK}"), [text])?);
     }
     // Each new name brings more texts, and each text may bring more names, so this goes on until none is new.
@@ -87,6 +88,7 @@ fn erase(
         store.execute("DELETE FROM seen WHERE path = ?", [name])?;
         store.execute("UPDATE steps SET moved_from = NULL WHERE moved_from = ?", [name])?;
     }
+    // `watched` lists the files and folders that the history has looked at for a project.
     for key in keys {
         store.execute(&format!("DELETE FROM watched WHERE {AT_OR_UNDER}"), bounds(key))?;
     }

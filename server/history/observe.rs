@@ -200,6 +200,7 @@ impl History {
                 )?;
             }
             if !recorded_files.is_empty() {
+                // A `Seen` change is another program's, which `undo` passes over. `&[]` is the folders it made.
                 let id = add_change(store, &origin, ChangeState::Seen, &recorded_files, &[])?;
                 for index in recorded {
                     if let Some(file) = observed.get_mut(index) {

@@ -111,6 +111,7 @@ fn move_project(store: &Connection, old: &str, origin: &Origin) -> Result<()> {
     // the old text to the new is recorded, which keeps both.
     let mut recorded_files = Vec::new();
     let query = "SELECT path FROM seen WHERE substr(path, 1, length(?1)) = ?1";
+    // The range of the paths under a folder starts at the folder's path with a separator after it.
     let (old_with_separator, _) = range_under(old);
     for old_key in paths(store, query, &old_with_separator)? {
         let path = Path::new(&origin.project).join(old_key.strip_prefix(old).unwrap_or(&old_key));
@@ -127,6 +128,7 @@ fn move_project(store: &Connection, old: &str, origin: &Origin) -> Result<()> {
     }
     rename(store, old, &origin.project)?;
     if !recorded_files.is_empty() {
+        // `Seen` marks a change that memls only found on the disk, which `undo` passes over.
         add_change(store, origin, ChangeState::Seen, &recorded_files, &[])?;
     }
     store.execute(

@@ -101,6 +101,7 @@ impl History {
         // The key for new versions is taken last, so its versions follow any that were stored under an older one.
         for asked_key in self.keys_of(path).into_iter().rev() {
             for key in self.read(|store| keys_under(store, &asked_key))? {
+                // The file that was asked for has its real name already. Only those below a folder need unmasking.
                 let path =
                     if asked_key == Path::new(&key) { file.clone() } else { self.unmasked(key.as_ref()) };
                 found.extend(self.read(|store| last_seen(store, &key))?.map(|version| (path, version)));

@@ -56,5 +56,6 @@ fn may_concern_memory(workspace: &mut Workspace, path: &Path) -> bool {
     {
         workspace.load_importers(path);
     }
+    // A readable name is that of a Markdown file, or of a host's rule file.
     is_readable_name(name_of(path)) || is_settings_file(path) || workspace.is_imported(path)
 }

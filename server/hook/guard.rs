@@ -60,6 +60,7 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
     let mut old_sizes: BTreeMap<Identity, Vec<usize>> = BTreeMap::new();
     let mut old_ignores: BTreeMap<Identity, usize> = BTreeMap::new();
     let not_ignored = reported_spans(&tree, old);
+    // They are stored last first, so that `pop_if` below takes them in the order of the text.
     for (identity, finding) in identified_faults(&tree, old).into_iter().rev() {
         if !not_ignored.contains(&finding.span) {
             *old_ignores.entry(identity.clone()).or_default() += 1;

@@ -44,6 +44,7 @@ pub fn add_to(
     let context = match reply {
         Some(Reply::Context(text)) => Some(text),
         None => None,
+        // A reply that stops a write, or keeps the agent going, takes no notices.
         other => return other,
     };
     let told = SessionMarks::in_context(&workspace.layout.environment, event);

@@ -247,6 +247,7 @@ impl<'a> Quotes<'a> {
 /// Quotes what the note is about, the headings above the passage, and the passage itself.
 fn full_quote(hit: &Hit) -> PublicText {
     const MAX_CONTEXT_CHARS: usize = 200;
+    // `own_description` is the front matter's alone, whereas `description` falls back on other text.
     let subject = if hit.own_description.is_empty() { &hit.title } else { &hit.own_description };
     let is_file_name = hit.file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(&**subject));
     let mut parts = Vec::new();
@@ -260,6 +261,7 @@ fn full_quote(hit: &Hit) -> PublicText {
 
 /// Quotes the line that matched, or the description if that did.
 fn short_quote(hit: &Hit) -> PublicText {
+    // `text` is empty if the match is in the front matter, or the query has no words.
     let text = if hit.text.is_empty() { &hit.description } else { &hit.text };
     // 200 characters take far more bytes in Chinese, or once each `<` is escaped. So the cut is in escaped bytes.
     quote(hit, hit.line, &[as_text(text).cut_to(MAX_SHORT_QUOTE_BYTES)])

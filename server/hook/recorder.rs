@@ -45,6 +45,7 @@ impl Recorder {
         let is_log = |it: &PathBuf| record::is_log_folder(it) && !layout.is_left_out(it);
         folders.extend(near_the_top.into_iter().flatten().filter(is_log));
         for tree in workspace.trees() {
+            // A dedicated tree is watched as a whole folder. Any other lies among files that are not memory.
             if tree.is_dedicated {
                 folders.push(tree.root.clone());
             } else {
@@ -59,7 +60,7 @@ impl Recorder {
     /// them.
     pub fn before_write(&mut self, workspace: &Workspace, event: &Event) {
         let files = written_memory(workspace, event);
-        // The guard has put the new text over each file's, as an open buffer, so that is taken away again.
+        // To judge the write, `guard` has put each file's new text in an open buffer, so that is taken away again.
         files.iter().for_each(|path| workspace.disk().set_buffer(path, None));
         // Whatever differs from the history now was written before this tool ran, by nobody that memls knows of.
         self.observe(&workspace.layout, Vec::new(), files.clone(), BY_UNKNOWN);
@@ -121,6 +122,7 @@ impl Recorder {
         for id in changes.iter().chain(own.iter().filter(|it| is_named(it))).filter_map(|it| it.change) {
             claims.entry(id).or_insert_with(|| session.claim(id));
         }
+        // An `Observed` is one file, and its `change` is the id of the history's change that it was recorded in.
         changes.retain(|change| change.change.is_some_and(|id| claims.get(&id) == Some(&true)));
         changes.extend(own);
         self.without_changes_by_git(layout, one_for_each_file(changes))

@@ -39,6 +39,7 @@ pub static HOST: Host = Host {
     loads,
     files: &[
         (".claude/rules/**.md", Purpose::Instructions),
+        // `Purpose::Rule` covers subagents' definitions. Claude Code's own rule files load as instructions do.
         (".claude/agents/**.md", Purpose::Rule),
         (".claude/skills/**/SKILL.md", Purpose::Skill),
     ],
@@ -79,6 +80,7 @@ pub static HOST: Host = Host {
         has_plugin: true,
         instruction_file,
         personal_instructions: Some("CLAUDE.local.md"),
+        // These stop loading once the project has a `CLAUDE.local.md`.
         displaced_files: &["AGENTS.md", ".claude/AGENTS.md"],
         mcp: Some(super::McpSettings {
             file: ".mcp.json",
@@ -157,6 +159,7 @@ fn loads(start: &Start) -> Vec<Source> {
 
 /// Returns the user's instructions, then those of every folder from the top of the disk down.
 fn instructions(start: &Start) -> Vec<Source> {
+    // `Part::Uncommented` means that a file loads without its front matter and block comments.
     let file = |path| Source::new(path, "instructions", Part::Uncommented).with_imports();
     // A rule file with `paths` in its front matter loads only when one of those paths is used.
     let rules = |folder: PathBuf| {

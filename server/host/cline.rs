@@ -23,6 +23,7 @@ pub static HOST: Host = Host {
         (".roo/rules/**.md", Purpose::Rule),
         (".cline/skills/**/SKILL.md", Purpose::Skill),
     ],
+    // The user's rules lie outside any project, so they are known by their folder.
     recognises: |_, path| parent_of(path).ends_with(USER_RULES).then_some(Purpose::Rule),
     loads,
     ..Host::BASE

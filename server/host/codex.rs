@@ -26,7 +26,8 @@ const CHAIN: Limit = Limit {
     unit: Unit::Byte,
     overflow: Overflow::End,
 };
-/// Of a longer summary, Codex keeps equal parts of the start and the end.
+/// Of a longer summary, Codex keeps equal parts of the start and the end. `marker` is the room that is counted for a
+/// notice in place of the middle.
 const SUMMARY: Limit = Limit {
     setting: "codex-summary-bytes",
     about: "The bytes of its memory summary that Codex loads",

@@ -14,6 +14,7 @@ pub static HOST: Host = Host {
     folder: ".copilot",
     folder_variable: Some("COPILOT_HOME"),
     signs: &[INSTRUCTIONS, ".github/instructions"],
+    // `Rule` is any file that steers the agent and is no skill, a subagent's definition included.
     files: &[
         (INSTRUCTIONS, Purpose::Rule),
         (".github/instructions/**.instructions.md", Purpose::Rule),

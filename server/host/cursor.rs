@@ -9,6 +9,7 @@ pub static HOST: Host = Host {
     name: "cursor",
     title: "Cursor",
     folder: ".cursor",
+    // A project that has one of these uses Cursor.
     signs: &[".cursor", ".cursorrules"],
     files: &[
         (".cursor/rules/**.mdc", Purpose::Rule),
@@ -29,9 +30,11 @@ pub static HOST: Host = Host {
     tools: &[("Write", read_write_or_edit), ("StrReplace", read_write_or_edit)],
     shell_tools: &["Shell"],
     read_tools: &["Read"],
+    // The hook's three replies: stop a write, give the model some text, and keep the agent from ending its turn.
     stop_write: |decision, reason| json!({"permission": decision, "user_message": reason, "agent_message": reason}),
     add_context: |_, text| json!({"additional_context": text}),
     keep_going: |reason| json!({"followup_message": reason}),
+    // Only Cursor's events have this JSON key, so it tells who sent one.
     payload_mark: Some("cursor_version"),
     wiring: Some(Wiring {
         // Cursor lists an event's hooks directly, and not in groups as Claude Code does.
@@ -43,6 +46,7 @@ pub static HOST: Host = Host {
             form: super::McpForm::Json(
                 r#"{"type": "stdio", "command": "memls", "args": ["mcp", "${workspaceFolder}"]}"#,
             ),
+            // The user need take no further step before the server runs.
             by_hand: None,
         }),
         ..Wiring::BASE

@@ -109,6 +109,7 @@ impl Event {
         let loses_context = match moment {
             // `source` says why the session starts. After these two, the agent has lost what it was told.
             Moment::SessionStart => matches!(field("source"), "clear" | "compact"),
+            // A host may send this event without compacting. Its `compaction_trigger` then marks the real ones.
             Moment::Compaction => host.compaction_trigger.is_none_or(|trigger| trigger == field("trigger")),
             _ => false,
         };
@@ -126,6 +127,7 @@ impl Event {
         };
         for write in &mut writes {
             write.path = normalize(&cwd.join(&write.path));
+            // `from` is where the file is now, if the write moves it.
             write.from = write.from.as_ref().map(|from| normalize(&cwd.join(from)));
         }
         // Claude Code sets `stop_hook_active`. Cursor gives `loop_count` and `status`.

@@ -32,6 +32,7 @@ pub static HOST: Host = Host {
     signs: &[".gemini", "GEMINI.md"],
     loads,
     files: &[
+        // A subagent's definition counts as a rule file.
         (".gemini/agents/**.md", Purpose::Rule),
         (".gemini/skills/**/SKILL.md", Purpose::Skill),
         (".agents/skills/**/SKILL.md", Purpose::Skill),
@@ -62,6 +63,7 @@ pub static HOST: Host = Host {
     stop_write: |decision, reason| serde_json::json!({"decision": decision, "reason": reason}),
     wiring: Some(Wiring {
         hooks_file: "settings.json",
+        // What the user must do before the new hooks run.
         by_hand: Some("start Gemini CLI at the project's top, and trust the folder if it asks."),
         instruction_file,
         mcp: Some(super::McpSettings {

@@ -37,6 +37,7 @@ pub static HOST: Host = Host {
     title: "OpenClaw",
     folder: ".openclaw",
     is_here: is_workspace,
+    // This folder, under `~/.openclaw`, holds memory that belongs to no project.
     user_memory: &["workspace/memory"],
     recognises: purpose_of,
     loads,
@@ -59,6 +60,7 @@ fn purpose_of(disk: &Disk, path: &Path) -> Option<Purpose> {
         return None;
     }
     // OpenClaw's `MEMORY.md` holds the memory itself, and is no index of notes.
+    // The other files are instructions that only this host loads, which is what `Purpose::Rule` stands for here.
     Some(if name == "MEMORY.md" { Purpose::Prose } else { Purpose::Rule })
 }
 
@@ -75,6 +77,7 @@ fn loads(start: &Start) -> Vec<Source> {
     let total = configured("bootstrapTotalMaxChars", TOTAL);
     // The host's setting can lower this limit, but not raise it.
     let user = Limit { max: USER.max.min(file.max), ..USER };
+    // `chain` runs from the project's top down to the working folder, so this finds the nearest workspace.
     let here = start.chain().into_iter().rfind(|folder| is_workspace(start.disk, folder));
     let chosen =
         setting("workspace").and_then(|value| Some(start.environment.expand(start.folder, value.as_str()?)));

@@ -36,5 +36,6 @@ fn write_to(input: &Value) -> Option<FileWrite> {
     let parts: Vec<&str> = without_extension(&name).split(['/', '\\']).filter(|part| *part != "..").collect();
     let path = PathBuf::from(format!(".serena/memories/{}.md", parts.join("/")));
     // Serena takes the path from the top of its project, which need not be the agent's working folder.
+    // So `below_top` gives the file that marks that top, and the path from there.
     Some(FileWrite { below_top: Some((PROJECT_FILE, path.clone())), path, ..FileWrite::default() })
 }

@@ -122,6 +122,7 @@ impl<'a> Start<'a> {
         for host in HOSTS {
             paths.extend((host.loads)(self).into_iter().chain(self.skills(host)).map(|source| source.path));
             for (folder, ending, purpose) in self.patterns_at_home(host) {
+                // `Generated` is a file that the host writes itself, as in `~/.codex/memories`.
                 // Skills were added above, and memory is added below.
                 if matches!(purpose, Purpose::Instructions | Purpose::Rule | Purpose::Generated) {
                     paths.extend(self.files_under(&folder, ending));

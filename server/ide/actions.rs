@@ -95,6 +95,7 @@ fn supersessions(tree: &Tree, id: NoteId, selection: Span, is_at_head: bool) -> 
     let note = tree.note(id);
     let is_current_note = |id| {
         matches!(tree.card(id).kind, Kind::Note | Kind::Record)
+            // An entrypoint only lists its folder's notes, so it neither replaces a note nor is replaced.
             && !open_forge::is_entrypoint(&tree.card(id).rel)
             && status(tree, id).is_current()
     };
@@ -135,6 +136,7 @@ fn for_whole_note(tree: &Tree, id: NoteId) -> Vec<Action<'_>> {
         let action = rewrite("Archive this note", plan);
         actions.push(Action { retires: Some(id), ..action });
     }
+    // A list is an index of any sort.
     if !card.is_private && !card.kind.is_list() {
         actions.push(rewrite("Mark this note as private", move || privacy::mark_note(tree, id)));
     }

@@ -34,6 +34,7 @@ pub fn records<'a>(
 ) -> Vec<(&'a Tree, NoteId)> {
     // A record cites its own log. If the number is not there, another log's record is not the one meant.
     let may_be_meant = |tree: &&Tree| {
+        // `described_project` is the project that a tree's notes are about, even if they lie in the home folder.
         let is_same_project =
             own.described_project().is_some() && tree.described_project() == own.described_project();
         tree.root == own.root || (is_same_project && note.card.kind != Kind::Record)

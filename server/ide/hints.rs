@@ -37,6 +37,7 @@ pub fn hints(tree: &Tree, id: NoteId) -> Vec<Hint> {
     let mut hints = Vec::new();
     let mut add = |offset, topic, label| hints.push(Hint { offset, topic, label });
     let end_of_line_before = |offset: usize| line_at(&note.text, offset.saturating_sub(1)).end();
+    // `is_indexed` says that the agent finds this dialect's notes through `MEMORY.md`, and so loads it.
     if note.card.kind == Kind::Index && tree.dialect(&note.card).is_indexed {
         let limits = tree.settings.index_limits;
         // Claude Code loads only the start of an index. `load.cut` is the first line that it leaves out.

@@ -78,6 +78,7 @@ fn describe(
         loaded = Loaded { lines: 1, bytes: text.len(), costliest: Vec::new(), text, ..loaded };
     }
     if let Some(fit) = fit {
+        // How much of its limit the file uses, and that limit in words, such as `200 lines`.
         loaded.share = Some((fit.percent(), fit.amount(fit.limit.max)));
     }
     Some(Loaded { path: source.path.clone(), is_personal: *is_personal, ..loaded })

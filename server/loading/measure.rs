@@ -134,6 +134,7 @@ pub fn lost_entries(tree: &Tree, index: &Note, cut: usize) -> Vec<PublicText> {
 
 /// Lists up to `most` of `lost_entries` for a sentence, with quotes around each heading.
 pub fn name_lost(entries: &[PublicText], most: usize) -> PublicText {
+    // An entry is a note's path, or else a heading.
     let quoted = |entry: &PublicText| if is_markdown(entry) { entry.clone() } else { public!("'{}'", entry) };
     list_some(&entries.iter().map(quoted).collect::<Vec<_>>(), most)
 }

@@ -23,6 +23,7 @@ pub fn memory_files(workspace: &Workspace, folder: &Path) -> Vec<Loaded> {
     let applies = |tree: &&Tree| {
         tree.root.starts_with(&project)
             || folder.starts_with(&tree.root)
+            // The user, a setting or a host named this tree for the project, so it applies wherever it lies.
             || workspace.layout.roots.is_explicit(&tree.root)
     };
     workspace.note_trees().filter(applies).flat_map(of_tree).collect()

@@ -24,6 +24,7 @@ pub struct Fitted {
 
 /// Returns the offset at which the loaded part of the file starts.
 pub(super) fn part_start(note: &Note, part: Part) -> usize {
+    // Any other part, such as the body, is measured from the end of the front matter.
     if part == Part::Whole { 0 } else { note.body_start() }
 }
 

@@ -30,6 +30,7 @@ impl<F: Fn(&Session) -> Result<Planned, LspError>> Planner for SessionPlanner<'_
     type Error = LspError;
 
     fn plan(&mut self) -> Result<Planned, LspError> {
+        // This plans once more if a file that the plan edits has changed on disk without the watcher's notice.
         let planned = self
             .session
             .plan_on_current_files(&self.plan, |planned| planned.iter().map(|plan| &plan.change).collect())?;
@@ -58,12 +59,14 @@ impl Server {
             pending.written_paths().for_each(|path| session.live.workspace.refresh(path));
             Ok((pending, for_editor, edit))
         };
+        // `ask_all` waits for the whole workspace to be read, and then runs `commit` on the session.
         let (pending, for_editor, edit) = self.ask_all(commit).await?;
         // Nothing is left for the editor if memls has written every file itself.
         if !for_editor.is_empty() {
             let answer = self.client.apply_edit(edit).await;
             if !answer.as_ref().is_ok_and(|answer| answer.applied) {
                 // An editor that refuses an edit of several parts may have applied some of them.
+                // `Stays` means that the file is only edited, and not moved or deleted.
                 let is_one_edit =
                     matches!(for_editor.files.as_slice(), [only] if only.outcome == FileOutcome::Stays);
                 // The editor has surely changed nothing only if it answered, and refused a single edit. Otherwise the

@@ -103,7 +103,8 @@ impl Session {
                     continue;
                 };
                 // Only a command can write a file before the editor applies the rest. And only a command can refuse
-                // to let git-ignored text reach a file that git sees, and say why.
+                // to let git-ignored text reach a file that git sees, and say why. An edit that stays within the note
+                // moves no text to another file, so it needs no such check.
                 let needs_command = planned.files.iter().any(|file| file.is_written_first())
                     || (planned
                         .files

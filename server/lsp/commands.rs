@@ -50,6 +50,7 @@ impl Server {
                 if let Some(fields) = report.as_object_mut() {
                     fields.insert("text".into(), json!(context.report()));
                     fields.insert("summary".into(), json!(context.summary()));
+                    // This is the folder in which Claude Code keeps the project's memory.
                     fields.insert("project_memory".into(), json!(context.project_memory));
                 }
                 Ok(Some(report))

@@ -109,6 +109,7 @@ impl Session {
 
     /// Sends a file's diagnostics if they differ from those that the client shows, or if `is_forced`.
     fn publish(&mut self, path: &Path, diagnostics: Vec<Diagnostic>, is_forced: bool) {
+        // The URI and the hash of what was last sent for this file. `None` if the client shows nothing.
         let shown = self.published.remove(path);
         if shown.is_none() && diagnostics.is_empty() && !is_forced {
             return;

@@ -104,6 +104,7 @@ impl LanguageServer for Server {
         // A small tree is worth a short wait, so that the first findings are complete. For a large one, it is
         // enough that reading has begun.
         let is_slow = self.now(|session| session.live.is_slow_to_load(&path)) == Ok(true);
+        // At `Reading` the settings have been read, and at `Usable` the trees of the open documents too.
         let stage = if is_slow { Stage::Reading } else { Stage::Usable };
         _ = timeout(LOAD_TIMEOUT, self.engine.wait_for(stage)).await;
         // If the tree is still being read, this runs the rules that need only the file's own text.

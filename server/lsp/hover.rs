@@ -62,6 +62,8 @@ impl Session {
     /// The first of four sources that has something to say at the cursor gives the text.
     fn hover(&self, place: &TextDocumentPositionParams) -> Option<(MarkupContent, Range, Option<Subject>)> {
         let (tree, id, offset) = self.cursor_at(place)?;
+        // They describe, in order: a link, tag or dialect's word within the note's tree; a file, note or record beyond
+        // it; a finding; and the note itself, on its title.
         let found = hover::hover(tree, tree.note(id), offset)
             .or_else(|| hover::beyond_links(&self.live.workspace, tree, tree.note(id), offset))
             .or_else(|| explain::finding_at(tree, id, offset))

@@ -143,6 +143,7 @@ impl Session {
         let (tree, id) = self.note_at(uri)?;
         let note = tree.note(id);
         let positions = self.positions_in(tree.note(id));
+        // A link with no path, such as `#heading`, leads to no other file.
         let links = note.links.iter().filter(|link| !link.path.is_empty()).filter_map(|link| {
             let target = self.uri_of(&navigation::file_of(tree, note, link)?);
             Some(DocumentLink { range: positions.range(link.path), target, tooltip: None, data: None })
@@ -175,6 +176,7 @@ impl Session {
     /// Whether any of the files may be a note, or a folder with notes in it.
     pub fn may_move_notes(&self, files: &[FileRename]) -> bool {
         let mut paths = files.iter().filter_map(|file| self.path_of(&file.old_uri));
+        // A readable name is that of a Markdown file or a host's rule file.
         paths.any(|path| is_readable_name(name_of(&path)) || self.live.workspace.disk().is_folder(&path))
     }
 
@@ -184,6 +186,7 @@ impl Session {
         let moves: Vec<_> = files.iter().filter_map(paths).collect();
         // A scope for no particular path has every tree.
         let plan = |session: &Self| move_note::follow_moves(&session.live.scope(None), &moves);
+        // It plans again if a file that the change edits is out of date. The closure lists the changes to look at.
         let change = self.plan_on_current_files(plan, |change| vec![change]);
         if change.is_empty() { Ok(None) } else { self.workspace_edit(&change).map(Some) }
     }

@@ -87,6 +87,7 @@ impl Server {
         };
         let searcher = self.searcher.get_or_init(start_searcher).clone();
         let engine = self.engine.clone();
+        // With `is_being_typed`, the last word also matches as the start of a longer one.
         let question = Question { words, about, limit, lexical, is_being_typed: true, ..Question::default() };
         let search = move || {
             // The editor may have added a folder just now, for the sake of this search.
@@ -115,6 +116,7 @@ fn copy_corpus(engine: &Engine<Session>, file: Option<&Path>) -> CorpusCopy {
 impl Session {
     /// Pairs the hit with the start of its line. Returns `None` if its path has no URI.
     fn located(&self, hit: Hit) -> Option<(Hit, Location)> {
+        // A hit counts lines from 1, and LSP from 0.
         let start = Position::new(hit.line.saturating_sub(1) as u32, 0);
         let location = Location::new(self.uri_of(&hit.file)?, Range::new(start, start));
         Some((hit, location))

@@ -97,6 +97,7 @@ impl ServerHandler for Server {
         if context.ct.is_cancelled() {
             return Err(ErrorData::invalid_request("the call was cancelled", None));
         }
+        // The client's name helps to choose the folder for a new note.
         memory.client = context.client_info().map(|client| client.name).unwrap_or_default();
         let arguments = request.arguments.unwrap_or_default().into();
         // The notices tell of mistakes in the settings, and of paths that were skipped. They follow the reply.

@@ -182,6 +182,7 @@ impl Card {
     }
 
     /// Whether the note's `status` retires it, and it names no successor.
+    /// A decision record never counts as retired.
     pub fn is_retired(&self) -> bool {
         self.status == Status::Superseded
             && self.record.is_none()

@@ -36,6 +36,7 @@ pub(super) fn read(note: &Note, body_links: &[RawLink]) -> Vec<Link> {
         _ => {}
     }
     // A link may be found twice, as `[a](mem:a)` is. The first reading is kept.
+    // A link's `path` is the span of its target in the text.
     links.sort_by_key(|link| link.path);
     links.dedup_by_key(|link| link.path);
     links

@@ -36,7 +36,8 @@ pub(super) fn is_private_file(note: &Note) -> bool {
     has_own_flag(note) || has_true_flag(note, note.text.before(end))
 }
 
-/// Whether the note's own `private` field holds anything but a clear no.
+/// Whether the note's own `private` field holds anything but a clear no. A field is its *own* if it stands at the top
+/// of the front matter, or directly under a wrapper such as `metadata:`.
 fn has_own_flag(note: &Note) -> bool {
     // A quoted key may be spelt with escapes, as in `"priv\x61te"`.
     let is_flag = |key: &str| {

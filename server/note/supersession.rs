@@ -55,6 +55,7 @@ fn claims(note: &Note, status: Span) -> Vec<(Role, &str)> {
         for text in section_lines(note, "Status").map(|line| line.text).chain([status_line]) {
             let lower = text.to_ascii_lowercase();
             for (phrase, role) in PHRASES {
+                // "Partly superseded by" leaves the record in force.
                 if let Some(at) = lower.find(phrase)
                     && !is_partial(lower.before(at))
                 {

@@ -94,6 +94,7 @@ impl LiveMemory {
         if !disk.exists(&path) {
             return Err(OpenError::Missing(given.into()).into());
         }
+        // The user may have named a file, and then its folder is meant.
         let folder = if disk.is_folder(&path) { &path } else { parent_of(&path) };
         let project = vcs::checkout_of(&disk, folder).unwrap_or(folder).to_owned();
         let environment = environment.serving(&project);
@@ -105,6 +106,8 @@ impl LiveMemory {
         let mut left_out = Vec::new();
         for home_memory in home_memories.all() {
             match (home_scope, &home_memory.owner) {
+                // `User` and `Agent` own the shared memory: the user's and a subagent's. A folder that is not dedicated
+                // holds other work too, so it is not added as a tree.
                 (HomeScope::AllProjects, _) | (HomeScope::Home, Owner::User | Owner::Agent(_))
                     if home_memory.is_dedicated =>
                 {

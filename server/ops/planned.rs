@@ -82,6 +82,7 @@ impl Planned {
 fn part_in(tree: &Tree, change: &Change) -> Change {
     let mut files = Vec::new();
     for file in &change.files {
+        // `before` is the old text, so a file without one is being created.
         let is_new_here = file.before.is_none() && file.path.starts_with(&tree.root);
         if !is_new_here && tree.at_path(&file.path).is_none() {
             continue;

@@ -91,6 +91,7 @@ impl<'a> Scope<'a> {
         let is_near = |tree: &&Tree| {
             tree.root.starts_with(self.cwd) || (self.cwd.starts_with(&tree.root) && tree.is_dedicated)
         };
+        // `note_trees` leaves out the trees that only instruct an agent, as with `CLAUDE.md`.
         // A journal belongs to another tool or habit, so a tree of nothing else is chosen only by name.
         let candidates = || self.workspace.note_trees().filter(|tree| !tree.has_only_journals());
         let near: Vec<&Tree> = candidates().filter(is_near).collect();

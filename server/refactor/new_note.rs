@@ -51,6 +51,7 @@ pub struct NewNote {
 /// the change, and the new note's path in the tree.
 pub fn new_note(tree: &Tree, request: &NewNote, supersedes: &[NoteId]) -> Plan<(Change, String)> {
     let request = request.validate(tree)?;
+    // An empty tree has no habit to follow, so a field that only typed notes have decides.
     let starts_typed_tree = tree.is_empty() && (request.kind.is_some() || !request.relevance.is_empty());
     let dialect = if request.state.is_some() {
         &open_forge::DIALECT
@@ -231,6 +232,7 @@ fn find_same_name(tree: &Tree, request: &NewNote, rel: &str, supersedes: &[NoteI
     let names = [stem(rel), &request.name, &with_type].map(bare_name);
     let is_twin = |id: &NoteId| {
         let card = tree.card(*id);
+        // A retired note gives up its `name`, but its file name stays taken. `MEMORY.md` is no note to compare with.
         let has_name = card.status.is_current() && names.contains(&bare_name(&card.name));
         card.kind != Kind::Index && (has_name || names.contains(&bare_name(card.stem())))
     };

@@ -22,6 +22,7 @@ const MAX_TITLE_LEN: usize = 60;
 pub(super) fn append(tree: &Tree, rel: &str, heading: Option<&str>, lines: &str) -> Plan {
     let titled = heading.map_or(lines.to_owned(), |heading| format!("## {heading}\n{lines}"));
     let Some(note) = tree.at(rel).map(|id| tree.note(id)) else {
+        // A new file gets its title from its name, so `_open-questions.md` is headed "Open questions".
         let title = capitalised(&stem(rel).trim_start_matches('_').replace('-', " "));
         return Ok(new_file(tree, rel, &format!("# {}\n\n{titled}\n", escape::inline(&title))));
     };

@@ -105,6 +105,7 @@ fn link_as_text(cx: &Check) -> Option<Span> {
         return None;
     }
     let target = Importer::of(&cx.tree.layout, &note.path).file_at(note, path)?;
+    // A file that holds its own name stands for no link.
     if target != note.path { Some(note.span_of(path)) } else { None }
 }
 
@@ -113,6 +114,8 @@ fn link_as_text(cx: &Check) -> Option<Span> {
 fn imports_are_read(cx: &Check) -> bool {
     let layout = &*cx.tree.layout;
     let path = &cx.note.path;
+    // The file is that of a host with imports, or its name is no host's, as with an imported file. Then it has imports
+    // if it is Markdown.
     if host::by_instruction_file(cx.note.card.file_name()).is_none_or(|host| host.imports.is_some()) {
         return is_markdown(cx.note.card.file_name());
     }

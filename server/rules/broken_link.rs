@@ -49,7 +49,8 @@ fn check(cx: &mut Check) {
         let resolved = in_front.filter(|link| tree.follow(note, link).is_some());
         resolved.map(|link| note.front.key_at(link.path.start())).collect::<BTreeSet<_>>()
     });
-    // Relations such as `supersedes`, wiki links and imports have rules of their own.
+    // Relations such as `supersedes`, wiki links and imports have rules of their own. `Path`, `Value` and `Mem` are
+    // the three forms that the top of this file lists, in that order.
     let is_plain =
         |link: &&Link| link.role == Role::Plain && matches!(link.form, Form::Path | Form::Value | Form::Mem);
     for link in note.links.iter().filter(is_plain) {
@@ -60,7 +61,9 @@ fn check(cx: &mut Check) {
         }
         // Whether it was surely meant to lead to a file, and is no sample or chance text, as `mem:512m` is.
         let is_reference = match link.form {
+            // An instruction file is no note of Serena's, and its front matter holds a host's settings.
             Form::Mem | Form::Value if note.card.kind == Kind::Instruction => false,
+            // Serena's memory may be on disk without being a note of this tree.
             Form::Mem => {
                 serena::is_memory_folder(&tree.root)
                     && serena::is_reference(note, link)

@@ -183,6 +183,7 @@ fn finish(finding: &mut Finding, note: &Note, settings: &Settings, options: Opti
         finding.severity =
             if finding.severity < finding.rule.severity { finding.severity.min(chosen) } else { chosen };
     }
+    // The fix for a secret is meant to replace it, and so is exempt. `own_edits` are a fix's ready edits to this note.
     if finding.rule.topic != Topic::Secret {
         finding.fixes.retain(|fix| {
             !fix.own_edits().unwrap_or_default().iter().any(|edit| respells_a_secret(note, edit))
@@ -203,6 +204,7 @@ fn finish(finding: &mut Finding, note: &Note, settings: &Settings, options: Opti
             fix.safety = Safety::Choice;
         }
     }
+    // A `skipped` file could not be read, so no comment can be added to it.
     if options.choices_at.is_some_and(|wanted| wanted.meets(finding.span)) && note.skipped.is_none() {
         finding.fixes.push(ignore_comment(note, finding));
     }

@@ -43,6 +43,7 @@ fn check(cx: &mut Check) {
         } else if counts.get(statement.as_str()).is_some_and(|count| *count > 1) {
             "this file".into()
         } else if let Some(other) = tree.index().and_then(|_| tree.stating(statement)) {
+            // `stating` finds such a bullet or description. Neither counts in a tree that has no `MEMORY.md`.
             public!("{}", tree.card(other))
         } else {
             continue;

@@ -39,6 +39,7 @@ static MARKS: LazyLock<Vec<Regex>> =
 /// Reports each line or HTML comment that is a placeholder, unless it is code or is shown as an example.
 fn check(cx: &mut Check) {
     let note = cx.note;
+    // A template is meant to hold placeholders.
     if note.card.is_template() {
         return;
     }

@@ -105,7 +105,7 @@ impl Fix {
         self.rated(Safety::Unsafe)
     }
 
-    /// Whether it only adds a `memls-ignore` comment.
+    /// Whether it only adds a `memls-ignore` comment. Such a fix is known by the first word of its title.
     pub fn is_ignore(&self) -> bool {
         self.title.starts_with(super::IGNORE_VERB)
     }

@@ -63,6 +63,7 @@ pub fn fix_all(
             for (id, findings) in check_tree(tree, &due, options) {
                 let note = tree.note(id);
                 for finding in &findings {
+                    // `Safe` sorts before `Unsafe`, so the lesser is the safer.
                     if finding.bulk_fix().is_some_and(|fix| fix.safety <= least_safe)
                         && is_wanted(tree, note, finding)
                     {

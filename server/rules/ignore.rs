@@ -41,6 +41,7 @@ pub(super) fn ignore_comment(note: &Note, finding: &Finding) -> Fix {
     // Within a YAML value of several lines, a comment could become a part of the value.
     let in_value =
         note.front.fields.iter().any(|field| field.raw.contains(start) && field.raw.start() < line.start);
+    // `front.inner` is the lines between the two `---`, and `front.span` takes in those two as well.
     let edit = if note.front.inner.contains(start) && !in_value {
         Edit::above(text, start, &format!("{indent}# memls-ignore: {name}"))
     } else if note.front.span.contains(start) || note.body().is_empty() {

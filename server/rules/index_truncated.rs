@@ -9,7 +9,8 @@ use crate::refactor::fold::{USUAL_PERCENT, fold};
 pub static RULE: Rule = Rule {
     name: "index-truncated",
     severity: Severity::Error,
-    // The fallback dialect is that of a folder with no sign of any format.
+    // A dialect `is_indexed` if the agent finds its notes through `MEMORY.md`. The fallback dialect is that of a folder
+    // with no sign of any format.
     applies: Applies::Dialects(|dialect| dialect.is_indexed || dialect.is_fallback()),
     topic: Topic::TruncatedIndex,
     summary: "`MEMORY.md` runs past what the host loads.",
@@ -43,7 +44,8 @@ fn check(cx: &mut Check) {
     let load = claude::load(note, limits);
     let size = load.usage(limits);
     if !cx.dialect.is_indexed {
-        // Nothing shows which agent reads this file, and others have other limits.
+        // This is the fallback dialect. Nothing shows which agent reads the file, and others have other limits. So it
+        // gets only a hint, and only in a folder whose place shows that it is memory.
         if cx.tree.is_dedicated && load.percent >= NEARLY_FULL {
             let message =
                 public!("If Claude Code loads this index, it is {}% full ({}).", load.percent, size);

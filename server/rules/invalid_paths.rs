@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     name: "invalid-paths",
     severity: Severity::Warning,
     applies: Applies::Files("`.claude/rules`"),
+    // The fix drops the word `globs`, which a safe fix may not do otherwise.
     fix_replaces_words: true,
     summary: "`globs:` in place of `paths:`, or a malformed glob.",
     details: "Claude Code reads only `paths:`. With `globs:` the rule loads in every session instead \

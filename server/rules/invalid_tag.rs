@@ -36,6 +36,7 @@ fn check(cx: &mut Check) {
         return;
     }
     let Some((index, field)) = note.entry("tags") else { return };
+    // `raw` is a value as written, with any comment. The children are the items of a list with one to a line.
     // YAML reads an unquoted `#Tag` as a comment, so it is not among the values.
     let written = [field.raw].into_iter().chain(note.front.children(index).map(|(_, item)| item.raw));
     let commented = written.filter(|raw| note.slice(*raw).strip_prefix('#').is_some_and(open_forge::is_tag));

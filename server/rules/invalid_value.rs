@@ -73,6 +73,7 @@ fn is_valid(cx: &Check, key: &str, value: &str) -> bool {
         // A recap is the summary of one session. Its type is left to the rule `malformed-recap`.
         "type" => cx.note.card.is_recap || is_trees_own(&cx.settings.types, Key::Type(value)),
         "kind" => is_trees_own(&cx.settings.kinds, Key::NoteKind(value)),
+        // Any `when-…` or `during-…` is valid too, whatever condition follows.
         "relevance" => vocabulary::is_relevance(value),
         _ => false,
     }
@@ -83,8 +84,8 @@ fn report(cx: &mut Check, what: &'static str, terms: &[vocabulary::Term], value:
     // A term that ends in a hyphen is only the start of a value, and so is not offered.
     let valid = by_likeness(&value.text, vocabulary::words(terms).filter(|word| !word.ends_with('-')));
     let Some(nearest) = valid.first() else { return };
-    // Claude Code's loader gives a meaning only to `type`. Its other keys are free to use, so only a near miss
-    // counts.
+    // A loader that `Forgives`, as Claude Code's does, gives a meaning only to `type`. Its other keys are free to use,
+    // so only a near miss counts.
     if cx.dialect.loader == Loader::Forgives && what != "type" && likeness(&value.text, nearest) < NEAR_MISS {
         return;
     }

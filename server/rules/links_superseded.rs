@@ -35,6 +35,7 @@ fn check(cx: &mut Check) {
         return;
     }
     // An index's entries are left to `superseded-in-index`.
+    // That rule covers the current lists that are kept by hand, in a dialect whose notes are found through `MEMORY.md`.
     let is_list = index::is_live_list(&note.card) && cx.dialect.is_indexed;
     let entries = LazyCell::new(|| claude::entries(note).map(|entry| entry.link.span).collect::<Vec<_>>());
     // A paired link is a relation such as `supersedes`, which is meant to name the old note.

@@ -74,6 +74,7 @@ fn belongs_to_the_log(cx: &Check) -> bool {
     let count = |key| tree.lookup(key).len();
     let is_among_records =
         || count(Key::ClearRecords(card.folder())) * 2 >= count(Key::Folder(card.folder()));
+    // The count of 1 is this file itself.
     let has_own_number =
         || record::number_of(card.file_name()).is_none_or(|number| count(Key::Number(number)) == 1);
     card.record_likelihood() != RecordLikelihood::Doubtful

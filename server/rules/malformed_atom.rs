@@ -69,7 +69,8 @@ fn check_date(cx: &mut Check, atom: &Atom) {
         return;
     }
     let (span, edit) = match date_shape(atom.tail) {
-        // `date_shape` finds any `YYYY-MM-DD`. One that is a real day passes, even if `date_in` did not take it.
+        // `date_shape` finds any `YYYY-MM-DD`. One that is a real day passes, even if `date_in` did not take it,
+        // as for an unlikely year.
         Some(date) if date.parse::<jiff::civil::Date>().is_ok() => return,
         Some(date) => (cx.note.span_of(date), Edit::replace(cx.note.span_of(date), today())),
         None => (atom.span, Edit::insert(cx.note.span_of(atom.tail).start(), format!(" ({})", today()))),

@@ -44,6 +44,7 @@ fn check(cx: &mut Check) {
         }
         return;
     }
+    // `is_record` is true of any file that an entrypoint would list, and has nothing to do with decision records.
     // A README, or a note of another dialect in the same folder, does not call for an entrypoint.
     let needs_listing = |&&id: &&NoteId| {
         let card = tree.card(id);

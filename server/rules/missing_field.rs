@@ -56,6 +56,7 @@ fn check(cx: &mut Check) {
     for key in (cx.dialect.required_keys)(card).iter() {
         // A value that breaks the YAML has a rule of its own.
         let is_unreadable = note.front.value_faults.iter().any(|fault| note.slice(fault.key) == *key);
+        // `list` gives a single value too, so it is empty only if the key is missing or has no value.
         if !note.list(key).is_empty() || is_unreadable {
             continue;
         }

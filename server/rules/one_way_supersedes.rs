@@ -119,11 +119,12 @@ fn report<'a>(
     let tree = cx.tree;
     let retired = tree.card(old);
     let successor = tree.card(new);
+    // A decision is a decision record, or a note with `kind: decision` in its front matter.
     let is_decision = |card: &Card| card.kind == Kind::Record || &*card.note_kind == "decision";
     let names_another = retired.targets(Role::SupersededBy).next().is_some();
     let claimants = named_by(tree, old, Role::Supersedes);
     let is_contested = names_another || claimants.len() > 1;
-    // `is_personal` means that its type is `feedback` or `user`.
+    // `is_personal` means that its `note_type`, the `type` in its front matter, is `feedback` or `user`.
     let is_of_another_sort = (is_decision(retired) && !is_decision(successor))
         || (retired.is_personal() && retired.note_type != successor.note_type);
     let safety = if is_contested || retired.is_private || successor.is_private {

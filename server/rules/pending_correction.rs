@@ -32,6 +32,7 @@ fn check(cx: &mut Check) {
         return;
     }
     for correction in conkeeper::corrections(note) {
+        // The closure runs only if an editor has asked for the fixes of this line.
         let choices = cx.choices(correction.line, || {
             let routes = Route::ranked(note.slice(correction.text))
                 .map(|route| (public!("Route to {}", route.place()), Routing::Route(route)));

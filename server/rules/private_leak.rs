@@ -39,6 +39,7 @@ fn check(cx: &mut Check) {
         if !overlaps_any(&leaked, line) {
             let message =
                 "This line tells every session about a private note. Remove it if it gives that away.";
+            // With no rating, the fix is a choice, which only the editor offers.
             let fix = Fix::edits("Remove the line", [Edit::delete_lines(&note.text, line)]);
             cx.report(line, message).severity(Severity::Info).fix(fix);
         }

@@ -44,6 +44,7 @@ fn check(cx: &mut Check) {
     for (index, secret) in note.secrets.iter().enumerate() {
         if is_likely_sample(note, secret) {
             let message = "This looks like a sample password. If it is a real one, redact it and rotate it.";
+            // A fix that is marked neither safe nor unsafe is offered only in the editor, so `--fix` leaves a sample.
             let fix = Fix::replace("Redact the secret", secret.span, secret.placeholder());
             cx.report(secret.span, message).severity(Severity::Info).fix(fix);
             continue;

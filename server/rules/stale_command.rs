@@ -126,10 +126,12 @@ fn is_beside_a_foreign_path(tree: &Tree, note: &Note, span: Span) -> bool {
     // Without a list of the project's files nothing can be told, so the call gets the benefit of the doubt.
     let Some(files) = project_files(tree) else { return true };
     let sentence = sentence_around(note, span);
+    // Only a path with a folder that stands by itself counts, and not a bare name or a command's argument.
     let mut paths = path_mentions(note).filter(|mention| {
         sentence.covers(mention.span) && !mention.is_in_command && mention.path.contains('/')
     });
     paths.any(|mention| {
+        // No file has this path now, and git knows of none that was moved or deleted.
         files.ending_with(mention.path).next().is_none() && files.gone(mention.path).next().is_none()
     })
 }

@@ -41,6 +41,7 @@ fn check(cx: &mut Check) {
     if note.card.kind == Kind::Instruction {
         return check_instructions(cx);
     }
+    // A dialect `is_indexed` if the agent finds its notes through `MEMORY.md`. A live list is a current, hand-kept one.
     // An archive index is where superseded notes belong.
     if !cx.dialect.is_indexed || !index::is_live_list(&note.card) {
         return;

@@ -76,6 +76,7 @@ fn report_heading(cx: &mut Check, link: &Link, id: NoteId) {
             .map(|title| Fix::replace(public!("Point at '{}'", title), link.fragment, &*title))
             .collect::<Vec<_>>()
     });
+    // The file's name is withheld if the link is in private text or a secret, as it would give the link away.
     let file = cx.shown_unless_hidden(link.path, target.rel());
     let heading = cx.quote(link.fragment);
     let message = public!("{} has no heading '{}'. Correct the link.", file, heading);

@@ -34,7 +34,8 @@ impl About {
         for tail in tails(&whole).filter(is_distinctive) {
             let parts = tail.split('/').count();
             terms.push((Class::File.term(tail), parts));
-            // A lone folder name, as in `db/pool.ts`, is taken to mean the folder at the project's top.
+            // `path` may be a folder too. A lone folder name in a note, as the `db` of `db/pool.ts`, is taken to mean
+            // the folder at the project's top.
             if parts > 1 || is_at_top {
                 terms.push((Class::Folder.term(tail), parts));
             }

@@ -125,6 +125,7 @@ impl Embedder {
             vectors.floor = Some(model.floor().ok()?);
         }
         for (id, input) in ids.into_iter().zip(&inputs) {
+            // A vector may be made from several texts, each with a weight that says how much it counts.
             let mut parts = Vec::new();
             for ((_, weight), vector) in input.texts.iter().zip(embedded.by_ref()) {
                 parts.push(vector.iter().map(|value| value * weight).collect());
@@ -160,6 +161,7 @@ fn read_texts(tree: &TreeIndex, missing: &[MissingVector]) -> Option<Vec<Embeddi
     Some(texts)
 }
 
+/// Like `missing_passages`, it leaves out indexes and templates, which have no `embedded_documents`.
 pub fn missing_summaries(tree: &TreeIndex) -> Vec<MissingVector> {
     missing_vectors(tree, |file| file.embedded_documents().iter().map(|document| document.summary))
 }

@@ -100,9 +100,11 @@ impl Hit {
         let is_in_body = line.start() >= note.body_start() && !query.is_empty();
         let text = if is_in_body { reader.line_text(line) } else { PublicText::default() };
         let title = note.card.title.map(|text| before_comment(text).to_owned());
+        // `item` is where the text of a dialect's item is, and `None` for a whole note.
         let description = match document.item {
             Some(item) => reader.mask.public(item).map(bare_words),
             None if !note.card.description.is_empty() => note.card.description.clone(),
+            // The body's first line is usually the title itself, and a line above it is front matter.
             None if !has_match || line.start() <= whole.start() => title.clone(),
             None => public!("{}: {}", title, text),
         };
@@ -191,6 +193,7 @@ impl Reader<'_> {
         let Some(first) = passages.first().filter(|_| whole.len() > MAX_QUOTE_BYTES) else {
             return whole.trimmed(&self.note.text);
         };
+        // A list's item stands alone, so it is not widened to its section.
         if !first.is_item {
             let text = &self.note.text;
             let headings = self.outline.headings_above(first.span);
@@ -200,6 +203,7 @@ impl Reader<'_> {
                 return section;
             }
         }
+        // The passages of one section, or of one long item, share a `topic`.
         let continuing = passages.iter().take_while(|next| next.topic == first.topic);
         let spans = continuing.map(|next| first.span.join(next.span));
         spans.take_while(|span| span.len() <= MAX_QUOTE_BYTES).last().unwrap_or(first.span)

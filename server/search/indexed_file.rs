@@ -129,6 +129,7 @@ impl IndexedFile {
         if self.text_hash != source.text_hash {
             (self.date, self.needs_date) = match written_date(note) {
                 WrittenDate::Day(day) => (Some(day), false),
+                // The note gives a date that is unclear, such as 01/02/2024. Git's date would mislead in its place.
                 WrittenDate::Unreadable => (None, false),
                 WrittenDate::Absent => (None, true),
             };
@@ -296,6 +297,8 @@ fn version_in_force(tree: &Tree, id: NoteId) -> Option<NoteId> {
     let next = |&last: &NoteId| direct_successors(tree, last).first().copied().filter(|&next| next != id);
     let last = std::iter::successors(Some(id), next).take(MAX_CHAIN_LEN).last()?;
     let card = tree.card(last);
+    // The last note may itself be out of force: it is archived, its `status` retires it without naming a successor
+    // (`Card::is_retired`, which is never true of a decision record), or it is a record that says it is superseded.
     let is_retired = card.is_archived()
         || card.is_retired()
         || card.record.as_ref().is_some_and(|record| record.says_superseded());
@@ -306,6 +309,8 @@ fn version_in_force(tree: &Tree, id: NoteId) -> Option<NoteId> {
 /// read only in part has just these notes and the changed ones.
 fn affects_others(tree: &Tree, id: NoteId) -> bool {
     let card = tree.card(id);
+    // `relations` are the note's own `supersedes`, `superseded_by` and `contradicts` links. `named_by` finds the notes
+    // whose links name this one.
     let is_in_succession = !card.relations.is_empty()
         || [Role::Supersedes, Role::SupersededBy]
             .into_iter()

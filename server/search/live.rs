@@ -58,6 +58,7 @@ struct Shared {
 
 impl CorpusCopy {
     fn corpus(&self) -> Corpus<'_> {
+        // A server has read all of its trees, so none is known only by a listing of its files.
         Corpus { workspace: &self.workspace, listed: &[], cwd: &self.cwd, paths: &self.paths }
     }
 }
@@ -90,6 +91,7 @@ impl LiveSearcher {
             query = query.with_completions(&start, completions(memory.corpus(), &start));
         }
         let mut searcher = self.shared.searcher.lock();
+        // `&()` reports no progress.
         searcher.update(memory.corpus(), GitTimeouts::SERVER, &());
         if question.is_by_meaning() && !self.shared.is_indexing.load(Ordering::Relaxed) {
             searcher.embed(TIME_BEFORE_A_SEARCH, &());

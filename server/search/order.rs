@@ -34,6 +34,7 @@ impl<'a> Found<'a> {
         let mut shown = matched.source;
         if !filters.all && shown.file.in_force != Some(shown.file.id) {
             shown.file = shown.tree.file(shown.file.in_force?)?;
+            // A successor has no documents if it is not searched, and then nothing is shown.
             shown.document = shown.file.documents.first()?;
         }
         if !filters.allow(shown.file, shown.document) {

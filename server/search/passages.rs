@@ -45,6 +45,7 @@ pub fn split(note: &Note, within: Span) -> Vec<Passage> {
     }
     for span in headings_without_text(note, within) {
         splitter.topic += 1;
+        // A heading is no item of a list, and so has no introduction.
         splitter.add_text(span, false, None);
     }
     let mut passages = splitter.passages;

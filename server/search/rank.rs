@@ -40,6 +40,7 @@ pub struct Located<'a> {
 /// How near a text is to the query.
 #[derive(Clone, Copy, Default)]
 pub struct Measures {
+    /// The measures by words. Its own field `words` counts the query's words that the text has.
     pub words: WordScore,
     /// `None` if the text or the question has no vector.
     pub cosine: Option<f32>,
@@ -81,11 +82,13 @@ pub fn score_all<'a>(trees: &'a [TreeIndex], query: &Query, question: Option<&Ve
     let mut scored = Vec::with_capacity(competitors);
     for (&source, counts) in documents.iter().zip(&counts) {
         let cosine_of = |id| {
+            // A file `is_list` if it is an index or a template. It says nothing itself, so it is found by words alone.
             let question = question.filter(|_| !source.file.is_list)?;
             source.tree.vectors()?.cosine(id, question)
         };
         let document = Measures {
             words: among_documents.score(&counts.whole),
+            // `summary` is the id of the vector for the document as a whole.
             cosine: cosine_of(source.document.summary),
         };
         for (position, (indexed, in_passage)) in
@@ -166,7 +169,8 @@ impl<'a> Scored<'a> {
     /// Whether it is worth showing to someone who asked: it has enough of the words, an exact name, or a high score.
     /// The score must be higher for a short question and among many passages, where some note is near by chance.
     pub fn may_answer(&self, query: &Query) -> bool {
-        // Without a vector, words are the only evidence, so fewer will do. An index never has a vector.
+        // Without a vector, words are the only evidence, so fewer will do. An index or a template never has a
+        // vector, and gets no such allowance.
         let min_coverage = if self.has_vector() || self.source.file.is_list { 0.5 } else { 0.25 };
         // Without a vector, the words may be spread over the whole note, as long as that has one subject.
         let is_judged_alone = self.has_vector() || self.source.document.has_many_topics();

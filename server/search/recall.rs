@@ -48,8 +48,10 @@ impl Recall {
     /// While the settings are broken it finds nothing, as they may have been meant to hide something.
     fn with_timeouts(layout: &Arc<Layout>, cwd: &Path, timeouts: GitTimeouts) -> Self {
         let mut workspace = Workspace::listing(layout.clone());
+        // These are the memory at the project's top and at home, and its usual folders of decision records.
         workspace.load_usual_places(cwd);
         workspace.load_usual_logs();
+        // A listed tree has not been read. Its files are only compared with the cache, by their stamps.
         let listed = workspace.take_listed();
         let mut paths: Vec<PathBuf> = Vec::new();
         if layout.check_settings().is_ok() {
@@ -57,7 +59,7 @@ impl Recall {
             paths.extend(listed.iter().map(|tree| tree.root.clone()));
         }
         let corpus = Corpus { workspace: &workspace, listed: &listed, cwd, paths: &paths };
-        Self { searcher: Searcher::open(corpus, timeouts, &()), cwd: cwd.to_owned() }
+        Self { searcher: Searcher::open(corpus, timeouts, /* no progress */ &()), cwd: cwd.to_owned() }
     }
 
     /// Returns the passages that bear on what the user has asked.
@@ -69,6 +71,7 @@ impl Recall {
         let (mut recall, vector) = std::thread::scope(|threads| {
             let vector = threads.spawn(|| embedder.embed_question(prompt));
             let recall = Self::with_timeouts(layout, cwd, AT_PROMPT);
+            // The first call of `vectors` reads them from the cache, which is done here while the model loads.
             recall.searcher.trees.iter().for_each(|tree| _ = tree.vectors());
             (recall, vector.join().ok().flatten())
         });
@@ -83,6 +86,7 @@ impl Recall {
     pub fn naming(&self, file: &Path) -> Vec<Hit> {
         let filters = Filters { except: Some(file.to_owned()), ..Filters::default() };
         let mut found = in_order(self.searcher.passages_naming(file), &filters);
+        // A result is `shown` as the note that `matched`, or as its successor if it has one.
         found.retain(|found| found.shown.file.status.is_current());
         self.hits(found, &query_for_path(file))
     }

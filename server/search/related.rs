@@ -56,11 +56,13 @@ impl Searcher {
         filters: &Filters,
         is_by_meaning: bool,
     ) -> Option<(Query, Vec<Found<'_>>)> {
+        // A file has no documents if it is not searched, as when it is private.
         let (tree, file) = self.file_at(path).filter(|(_, file)| !file.documents.is_empty())?;
         let note = tree.read_note(file)?;
         let query = query_like(&note, &file.mask(&note)?);
         let vector = if is_by_meaning { self.summary_vector(path) } else { None };
         let mut others = score_all(&self.trees, &query, vector.as_ref());
+        // `is_list` marks an index or a template, which says nothing itself.
         others.retain(|other| other.score > 0.0 && !other.source.file.is_list);
         let mut found = in_order(others, &Filters { except: Some(path.to_owned()), ..filters.clone() });
         // Each note is listed once, by its best passage.
@@ -83,8 +85,10 @@ impl Searcher {
         let mut missing = 0;
         let mut vectors = Vec::new();
         for path in paths {
+            // The embedded documents are those that get vectors. An index or a template has none.
             let has_one_subject =
                 self.file_at(path).is_some_and(|(_, file)| file.embedded_documents().len() == 1);
+            // An empty vector keeps the place of a file that is in no pair, and is not counted as missing.
             let vector = if has_one_subject { self.summary_vector(path) } else { Some(Vector::default()) };
             missing += usize::from(vector.is_none());
             vectors.push(vector.unwrap_or_default());

@@ -94,6 +94,7 @@ impl Corpus<'_> {
     /// Returns the trees to search that the workspace has read.
     pub(super) fn read_trees(&self) -> impl Iterator<Item = &Tree> {
         let is_asked_for = |path: &Path| self.paths.iter().any(|asked| path.starts_with(asked));
+        // `note_trees` leaves out a tree that only instructs an agent, such as one of just a `CLAUDE.md`.
         self.workspace.note_trees().filter(move |tree| {
             !self.is_in_listed_folder(&tree.real_root)
                 && (is_asked_for(&tree.root) || tree.notes().any(|note| is_asked_for(&note.path)))
@@ -189,6 +190,7 @@ impl Searcher {
             _ if !query.is_empty() => self.answers(query, question),
             Some(path) => self.passages_naming(path),
             None => {
+                // A list is an index or a template, which says nothing itself.
                 let documents = all_documents(&self.trees).filter(|source| !source.file.is_list);
                 // Each is shown by its first passage. All score the same, so they are sorted by date.
                 documents.map(|source| Scored::chosen(source, 0, 0.0)).collect()
@@ -234,6 +236,7 @@ impl Searcher {
         let mut hits = Vec::new();
         // The items of one file often follow one another, and it is read once for them.
         for of_one_file in found.chunk_by(|a, b| std::ptr::eq(a.shown.file, b.shown.file)) {
+            // `shown` is the document that matched, or its successor.
             let Some(Found { shown, .. }) = of_one_file.first().filter(|_| hits.len() < limit) else { break };
             let Some(note) = shown.tree.read_note(shown.file) else { continue };
             let stale = shown.tree.stale_paths(&note, &self.git_files);
@@ -257,6 +260,7 @@ impl Searcher {
         self.trees.iter().map(|tree| tree.root.as_path())
     }
 
+    /// Counts the notes that can be found. One that is not searched, as when it is private, has no documents.
     pub fn note_count(&self) -> usize {
         self.trees.iter().flat_map(TreeIndex::files).filter(|file| !file.documents.is_empty()).count()
     }

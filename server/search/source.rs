@@ -142,6 +142,8 @@ impl<'a> Source<'a> {
     pub fn for_each_label(&self, item: Option<Span>, visit: &mut impl FnMut(Class, &str)) {
         let note = self.note;
         let card = &note.card;
+        // The value for `--kind`. A decision record is a `decision`, whatever its front matter says. A note that names
+        // no `kind` gets its dialect's default, unless it is a recap, the summary of a session.
         let kind = match &*card.note_kind {
             _ if card.record.is_some() => "decision",
             "" if !card.is_recap => self.tree.dialect(card).default_kind,

@@ -98,6 +98,7 @@ impl TreeIndex {
         self.layout = tree.layout.clone();
         let mut earlier = self.take_files();
         self.catalog.files = self.index(tree, tree.ids().collect(), &mut earlier, progress);
+        // What is left in `earlier` belongs to files that are gone.
         if !earlier.is_empty() {
             self.is_catalog_saved = false;
             self.has_unused_vectors = true;
@@ -157,6 +158,7 @@ impl TreeIndex {
         let Some(ids) = changed.iter().map(|path| tree.at_path(path)).collect() else { return false };
         let known = changed.iter().filter_map(|path| self.file_at(path));
         let mut earlier = known.map(|file| (file.id, file.clone())).collect();
+        // `&()` reports no progress.
         let indexed = self.index(&tree, ids, &mut earlier, &());
         // An entry is searched as part of its index until it leads to a note. So if a note gains or loses its entry,
         // the index's own words change too.
@@ -211,6 +213,7 @@ impl TreeIndex {
 
     /// Gives each note that has no date of its own the day on which it changed, if git can tell within `timeout`.
     pub fn add_dates(&mut self, timeout: Duration) {
+        // A file with no documents is not searched, as when it is private, so its date would never be used.
         let needs_date = |file: &IndexedFile| file.needs_date && !file.documents.is_empty();
         let paths: Vec<&Path> =
             self.files().iter().filter(|file| needs_date(file)).map(|file| &*file.path).collect();

@@ -32,6 +32,7 @@ pub fn copies(text: &str, secrets: &[Secret]) -> Vec<(usize, Secret)> {
     // Each distinct value, with its escapes decoded, and the first secret that has it.
     let mut originals = std::collections::BTreeMap::new();
     for (index, secret) in secrets.iter().enumerate() {
+        // A quoted value may be continued by a backslash at the end of its line, which is no part of the secret.
         let value = Unescaped::new(secret.span.of(text), /* joins_lines */ true).text;
         if !may_be_ordinary_text(&value) {
             originals.entry(value).or_insert((index, secret));

@@ -110,7 +110,8 @@ impl Trust {
 }
 
 /// Whether `target` came with the repository. Git's own files, and an untracked file such as `.env`, lie in the
-/// checkout but did not. Git is asked only about a readable file that is not Markdown.
+/// checkout but did not. Git is asked only about a readable file that is not Markdown. Markdown, a folder and a missing
+/// file count as part of the clone, whether tracked or not.
 fn is_part_of_clone(disk: &Disk, checkout: &Path, target: &Path) -> bool {
     let Ok(below) = target.strip_prefix(checkout) else { return false };
     let is_other_file = || !is_markdown(name_of(target)) && disk.try_open(target).is_ok();

@@ -128,6 +128,7 @@ pub fn old_texts_of_changed_files(disk: &Disk, top: &Path, filter: &FileFilter) 
         blobs.partition(|blob| disk.is_missing(&top.join(blob.path)));
     // One file that cannot be opened would make `hash-object` fail for all.
     present.retain(|blob| disk.try_open(&top.join(blob.path)).is_ok());
+    // `HashFiles` is `git hash-object`. It takes a path on each line, and prints the id of each file as it is now.
     let request = present.iter().map(|blob| format!("./{}\n", blob.path)).collect();
     let ids = git(top, Subcommand::HashFiles).timeout(HISTORY_TIMEOUT).output_for(request).ok()?;
     let ids = String::from_utf8_lossy(&ids);

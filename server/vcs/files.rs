@@ -127,6 +127,7 @@ impl Files {
         // Git lists a submodule as it does a file, with no slash.
         let is_submodule = |folder: &str| self.has(folder.trim_end_matches('/'));
         change.to.is_none()
+            // `splits` is empty in a project that has no submodules.
             && !self.splits.is_empty()
             && (self.splits.iter().any(|id| id.starts_with(change.commit))
                 || folders_above(change.last).any(is_submodule))

@@ -81,6 +81,7 @@ impl Server {
     }
 
     pub fn open_browser(&self) -> std::io::Result<()> {
+        // The key in this address works only once, as a command line can be read by the machine's other users.
         open::that_detached(self.guard.single_use_address().to_string())
     }
 

@@ -80,6 +80,7 @@ impl Candidate {
         // The search for the word saves parsing nearly every file.
         let has_category =
             || memmem::find(text.as_bytes(), b"@category").is_some() && note().card.has_category;
+        // A `MEMORY.md` with a purpose, such as one that a host generates or reads as prose, is no index.
         let is_index = self.purpose.is_none() && (name == INDEX_NAME || name.starts_with("MEMORY-"));
         // A path such as `adr/0007-pool.md` is evidence enough, which saves parsing the file. With a number of only
         // one or two digits, as in `adr/1-intro.md`, the text must show that it is a record.
@@ -122,7 +123,7 @@ pub fn take_out_for_listing(
         if own.clone().any(is_note) {
             listed.insert(root.to_path_buf(), own.map(Path::to_owned).collect());
         }
-        // A folder such as `.claude` counts as the top.
+        // A folder directly below the top, such as `.claude`, counts as the top.
         let is_at_top =
             root.ancestors().take(2).any(|folder| projects.iter().any(|project| project == folder));
         members.retain(|path| {

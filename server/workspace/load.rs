@@ -22,6 +22,7 @@ impl Workspace {
     pub fn load(&mut self, path: &Path) {
         let Some((folder, depth)) = self.folder_to_scan(path) else { return self.refresh(path) };
         let info = self.layout.folder_info(&folder);
+        // A full scan from above has covered the folder, unless that lies in a nested worktree, which no walk enters.
         let is_scanned = self.scanned.iter().any(|(done, &how_deep)| {
             (*done == folder && how_deep >= depth)
                 || (info.is_walked_from(done) && how_deep == ScanDepth::All)
@@ -44,6 +45,8 @@ impl Workspace {
     pub fn folder_to_scan(&self, path: &Path) -> Option<(PathBuf, ScanDepth)> {
         let is_folder = self.disk().is_folder(path);
         let info = self.layout.folder_info(if is_folder { path } else { parent_of(path) });
+        // `tree` is the root of the dedicated tree that the folder is in. `named_like_memory` is a folder at or
+        // above it with a name such as `memory`, which is a tree only if its files look like memory.
         if let Some(root) = info.tree.as_ref().or(info.named_like_memory.as_ref()) {
             return Some((root.to_path_buf(), ScanDepth::All));
         }
@@ -90,6 +93,7 @@ impl Workspace {
 
     /// Adds a scan's files, in place of what was known of them. A file that the scan no longer found is removed.
     pub fn merge_scan(&mut self, scan: Scan) {
+        // `left_out` here has the folders that the scan skipped: trees that are known already, and nested worktrees.
         let was_not_entered = |path: &Path| scan.left_out.iter().any(|root| path.starts_with(root));
         let was_scanned = |path: &Path| match scan.depth {
             ScanDepth::All => path.starts_with(&scan.folder) && !was_not_entered(path),
@@ -140,6 +144,7 @@ impl Workspace {
 
     /// Reads one file again, from its buffer if it is open. It may be new, or gone.
     pub fn refresh(&mut self, path: &Path) {
+        // This marks as out of date the checks that read the file from the disk.
         self.file_changed(path);
         if is_readable_name(name_of(path)) {
             self.refresh_own(path);

@@ -172,6 +172,7 @@ impl Workspace {
         }
         let spelling_in = |tree: &Tree| {
             let respelt = normalize(&tree.root.join(real.strip_prefix(&tree.real_root).ok()?));
+            // Every file under a dedicated tree belongs to it, even a new one. Another tree has only its known notes.
             (tree.is_dedicated || tree.at_path(&respelt).is_some()).then_some(respelt)
         };
         self.trees().find_map(spelling_in).unwrap_or_else(|| path.to_owned())

@@ -82,6 +82,8 @@ pub fn leaks(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
 /// Finds the phrases of private notes in `padded`, which comes from `padded_words`. Each comes with the notes that
 /// have it.
 fn private_phrases_in<'a>(tree: &'a Tree, padded: &'a str) -> impl Iterator<Item = (&'a str, &'a [NoteId])> {
+    // `openings` gives ever longer runs of the first words. The tree keeps a look-up, a `Shortcut`, for each start of a
+    // private phrase, so the runs end as soon as no phrase starts that way.
     let opens_a_phrase = move |words: &&str| !tree.shortcut(Shortcut::PrivateOpening(words)).is_empty();
     let from_each_word = padded.match_indices(' ').map(|(at, _)| padded.after(at));
     let candidates = from_each_word.flat_map(move |rest| openings(rest).take_while(opens_a_phrase));

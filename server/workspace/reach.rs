@@ -14,8 +14,8 @@ use crate::note::{Kind, Note};
 use crate::syntax::Slice;
 use crate::syntax::paths::{file_name, without_extension};
 
-/// A note about the user or their feedback must be within this many links of the index, or the agent will not read
-/// it in time.
+/// A *personal* note, one about the user or their feedback, must be within this many links of the index, or the agent
+/// will not read it in time.
 const MAX_STEPS_IF_PERSONAL: usize = 2;
 
 /// The notes that one note leads to.
@@ -106,6 +106,7 @@ fn find_missing(
     followed: &mut FxHashSet<NoteId>,
 ) -> BTreeMap<NoteId, bool> {
     let card = |id| &tree.note_untracked(id).card;
+    // `is_exempt` holds for a note that is left out of the index on purpose, such as a template or a private one.
     let is_wanted = |&id: &NoteId| !is_exempt(card(id)) && tree.dialect(card(id)).is_indexed;
     // Every note that should be reachable starts as missing, with nothing leading to it (`false`).
     let wanted = parallel_map(&Vec::from_iter(tree.ids()), |id| is_wanted(id).then_some((*id, false)));

@@ -49,6 +49,7 @@ impl ReachCache {
 /// Whether two versions of a note agree in all that decides if it is reached, and if it must be.
 fn are_reached_alike(old: &Card, new: &Card) -> bool {
     let flags = |card: &Card| (card.kind, card.is_unreadable, card.is_personal(), is_exempt(card));
+    // `relations` are its `supersedes`, `superseded_by` and `contradicts` links, which bear on the other note too.
     old.name == new.name && old.relations == new.relations && flags(old) == flags(new)
 }
 

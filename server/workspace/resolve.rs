@@ -183,6 +183,7 @@ impl Tree {
         match (link.form, self.destination(note, link)) {
             (Form::Path | Form::Import, Destination::File(path)) => Some((parent_of(&note.path), path)),
             (Form::Path, Destination::Missing) => {
+                // This is the project that the notes are about, even if they are kept in the home folder.
                 let project = self.described_project()?;
                 let path = normalize(&project.join(&*link.target(note).text));
                 self.disk.exists(&path).then_some((project, path))

@@ -183,7 +183,7 @@ impl Scan {
             Some((root, Arc::new(note)))
         };
         let notes = parallel_map(&in_trees, |(info, path)| read(info, path, layout.disk.read(path)?));
-        // A folder that cannot be listed becomes an unread note, so that it is reported.
+        // A folder that cannot be listed becomes a note that holds only the error, so that it is reported.
         let unreadable = listings
             .iter()
             .map(|listing| read(&listing.info, &listing.info.folder, Err(listing.failure.clone()?)));
@@ -246,6 +246,7 @@ fn may_get_memory(info: &FolderInfo) -> bool {
 /// Whether `link` leads to a file that is read under its own name anyway, as from `CLAUDE.md` to `AGENTS.md`.
 fn is_second_name(layout: &Layout, info: &FolderInfo, link: &Path) -> bool {
     let real = layout.disk.real_path(link);
+    // Outside a tree, only an instruction file in the same folder is sure to be found.
     let is_beside =
         parent_of(&real) == layout.disk.real_path(&info.folder) && is_instruction_name(name_of(&real));
     let in_same_tree = info.tree.as_deref().is_some_and(|root| real.starts_with(layout.disk.real_path(root)));

@@ -30,6 +30,7 @@ fn is_only_in_archive_index(tree: &Tree, id: NoteId) -> bool {
         return false;
     }
     let sources = tree.backlinks(id).into_iter().map(|(source, _)| source.card.kind);
+    // A list is an index of any sort.
     let lists: Vec<Kind> = sources.filter(|kind| kind.is_list()).collect();
     !lists.is_empty() && lists.iter().all(|kind| *kind == Kind::ArchiveIndex)
 }

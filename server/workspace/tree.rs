@@ -130,6 +130,7 @@ impl Tree {
     }
 
     /// Like `of_one`, but returns `None` unless the file's place or name alone makes it memory.
+    /// A file outside any dedicated tree counts if it has a purpose, as `CLAUDE.md` does. Its folder is then the root.
     pub fn of_obvious_memory(layout: &Arc<Layout>, path: &Path, text: Arc<String>) -> Option<(Self, NoteId)> {
         let root = layout.dedicated_root(path).or_else(|| {
             let is_excluded = || layout.settings_at(parent_of(path)).excludes(path);

@@ -72,6 +72,7 @@ pub fn generate(scope: &Scope, project: &Path, folder: Option<&Path>, change: &C
     let folder = folder.unwrap_or(if recorded.starts_with(project) { &recorded } else { project });
 
     let workspace = project_after(&scope.workspace.layout, project, change)?;
+    // This is what the agents load for anyone who works on the project, so without one person's own files.
     let context = TeamContext::of(&workspace, project, folder, &path);
     let folder_comment = if folder == project {
         String::new()

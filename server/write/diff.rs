@@ -51,8 +51,9 @@ pub fn brief(scope: &Scope, change: &Change) -> Vec<FileDiff> {
     let after = trees_after(scope, change);
     let index_lines = |file: &FileChange| {
         let name = name_of(&file.path);
-        // A fold's lines are not lost, and are too many to repeat. So neither its new files nor its removals are shown.
         let is_note = is_markdown(name) && !name.starts_with('.');
+        // Only a Markdown file that stays in its place shows lines. A fold's lines are not lost, and are too many to
+        // repeat, so neither its new files nor its removals are shown. A new file has no text `before`.
         if !is_note || file.outcome != FileOutcome::Stays || (is_fold && file.before.is_none()) {
             return PublicText::default();
         }
@@ -129,6 +130,7 @@ fn read_masked(scope: &Scope, trees: &[Tree], path: &Path, text: String) -> (Not
 /// is what `trees_after` returns.
 fn hunks(scope: &Scope, after: &[Tree], file: &FileChange, context: usize) -> (PublicText, bool) {
     let new_text = if file.outcome == FileOutcome::Deleted { String::new() } else { file.new_text() };
+    // With no trees given, the old text is masked by its tree as it is now.
     let (old_note, mut old) =
         read_masked(scope, /* trees */ &[], &file.path, file.old_text().to_owned());
     let (new_note, mut new) = read_masked(scope, after, file.destination().unwrap_or(&file.path), new_text);

@@ -17,8 +17,8 @@ pub enum EditsBy {
 }
 
 impl EditsBy {
-    /// Whether memls writes the file itself. It always writes one that receives moved text (`is_written_first`), and
-    /// the rule that it generates for Cursor, which nobody should have to save.
+    /// Whether memls writes the file itself. It always writes one that is new or receives moved text
+    /// (`is_written_first`), and the rule that it generates for Cursor, which nobody should have to save.
     pub(super) fn is_for_disk(self, file: &FileChange) -> bool {
         self == Self::Memls || file.is_written_first() || is_cursor_rule_path(&file.path)
     }

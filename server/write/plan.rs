@@ -59,6 +59,7 @@ impl Planned {
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = Xxh3Default::new();
         for file in &self.change.files {
+            // `copy_of` is the original of a copied file, which supplies the bytes if the copy has no edits.
             (&file.path, &file.before, file.destination(), file.new_text(), &file.copy_of).hash(&mut hasher);
         }
         hasher.finish()

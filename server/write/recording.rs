@@ -64,7 +64,8 @@ impl Recording {
         };
         match (&self.pending, undone) {
             (Some(pending), _) => self.history.finish(pending, undone),
-            // If this fails, the next undo finds the files as they were, and tries again.
+            // The undo itself was not stored, but the change that it took back must still be marked. If that fails,
+            // the next undo finds the files as they were, and tries again.
             (None, Some(id)) => _ = self.history.mark_undone(id),
             (None, None) => {}
         }
@@ -85,7 +86,8 @@ impl Recording {
 /// Whether the history keeps this file's part of the change. The removal of a copy that is not text, such as an adopted
 /// picture, is not kept, as its original has the same bytes.
 fn is_recorded(file: &FileChange, mode: HistoryMode) -> bool {
-    // An undo makes Cursor's rule afresh, as an old copy may hold text that has become private.
+    // An edit or removal of the rule that memls generates for Cursor is not kept. An undo makes that rule afresh, as
+    // an old copy may hold text that has become private. Only a file that is created or moved has a `new_place`.
     let refreshes_rule =
         is_cursor_rule_path(&file.path) && file.before.is_some() && file.new_place().is_none();
     let is_kept = match mode {

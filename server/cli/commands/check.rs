@@ -26,6 +26,7 @@ const MAX_PER_RULE: usize = 8;
 /// Prints the findings, the diff of the fixes or what a baseline recorded. Exits 1 if a finding reaches `--fail-on`, or
 /// if `--diff` has something to show.
 pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
+    // GitHub's format counts too, as it becomes annotations that people read.
     let is_for_people = matches!(args.format, CheckFormat::Text | CheckFormat::Github);
     let shows_excerpts = args.format == CheckFormat::Text && !args.statistics;
     // On a terminal, the short report shows only the worst findings.
@@ -137,6 +138,7 @@ pub fn context(environment: &Environment, args: ContextArgs) -> CliResult {
         .run(environment)?;
     print_warnings(&context.warnings);
     print(&match args.format {
+        // `--print` shows the loaded text itself, in place of the report on it.
         _ if args.print => PublicText::render(&context, Context::loaded_text),
         PlainFormat::Text => PublicText::render(&context, Context::report),
         PlainFormat::Json => PublicText::render(&context, |context| formats::pretty(&context.json())),

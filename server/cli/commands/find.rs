@@ -17,10 +17,12 @@ use crate::view::{Options, Server};
 pub fn search(environment: &Environment, args: SearchArgs) -> CliResult {
     let SearchArgs { note_type, kind, scope, category, tag, since, before, all, like, home, limit, .. } =
         args;
+    // `all` takes in superseded and archived notes.
     let filters = Filters { note_type, kind, scope, category, tag, since, before, all, ..Filters::default() };
     // With --like there are no words, so a lone argument is the path.
     let path = args.path.or(args.query.as_ref().filter(|_| like.is_some()).map(Into::into));
     let words = args.query.unwrap_or_default();
+    // `about` keeps only the notes that name a file or folder, and `lexical` goes by words alone, with no model.
     let question =
         Question { words, about: args.about, filters, limit, lexical: args.lexical, ..Question::default() };
     let search = ops::search::Search { question, like, path, home, all_projects: args.all_projects };

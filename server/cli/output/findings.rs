@@ -185,6 +185,7 @@ pub fn summary_naming_trees(report: &Report, names_trees: bool) -> String {
     if report.in_baseline > 0 {
         sentences.push(format!("The baseline hides {}.", with_commas(report.in_baseline)));
     }
+    // These findings are milder than `--level`. Hints are not counted, so `info` would show them all.
     if report.below_level > 0 {
         sentences.push(format!("--level info shows {} more.", with_commas(report.below_level)));
     }

@@ -27,6 +27,7 @@ impl WantedNames {
             let Some(project) = tree.described_project() else { continue };
             let (_, notes) =
                 by_project.entry(project.to_owned()).or_insert((tree.layout.clone(), Vec::new()));
+            // These are all of its notes, each in an `Arc`, so that they outlive the lock.
             notes.extend(tree.shared_notes().cloned());
         }
         Self(by_project)

@@ -152,6 +152,7 @@ fn dropped_entries<'a>(tree: &Tree, new: &Note, old_tree: &Tree, old: &'a Note) 
     for entry in claude::entries(old) {
         let target = old_tree.follow(old, entry.link).and_then(|id| tree.at_path(&old_tree.note(id).path));
         match target {
+            // `kept` has the notes that this index still links. Their entries stayed, even if they are out of reach.
             Some(id) if is_unreachable(tree, id) && !kept.contains(&id) => entries.made_unreachable += 1,
             // The note is there but no index lists it, so the line counts as ordinary text that was dropped.
             Some(id) if !is_listed(id) => {}

@@ -51,6 +51,7 @@ fn headings(cursor: &Cursor, target: &Target, written: fn(&str) -> String) -> Op
         // such as `[[reviewer/style]]` starts from the folder above this tree.
         let base = if target.form == Form::Wiki { ".." } else { cursor.note.card.folder() };
         let rel = join(base, &format!("{}.md", without_extension(&target.text)));
+        // `find_prose` passes over source code that is in a tree only because it is imported.
         cursor.workspace.find_prose(&cursor.tree.path_of(&rel))
     })?;
     let note = tree.note(id);

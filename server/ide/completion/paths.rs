@@ -19,6 +19,7 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
         return None;
     }
     let (folder, typed) = word.rsplit_once('/').unwrap_or(("", word));
+    // This is the project that the notes are about, even if they are kept in the home folder.
     let project = cursor.tree.described_project()?;
     // A file with a `purpose` is one that a host reads, such as `web/AGENTS.md`, and no note of a memory folder. It may
     // lie in a subfolder and write paths from there.

@@ -25,6 +25,7 @@ static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
 /// such as `.claude/settings.json`, or git's `config`.
 fn is_settings(path: &Path) -> bool {
     let (name, folder) = (name_of(path), name_of(parent_of(path)));
+    // Markdown in a host's folder, such as `.claude/CLAUDE.md`, holds instructions and no settings.
     let is_hosts = name == ".mcp.json" || HOSTS.iter().any(|host| host.folder == folder);
     (is_hosts && !is_markdown(name)) || name == "config"
 }

@@ -61,6 +61,7 @@ impl<'a> Mask<'a> {
 
     fn new(note: &'a Note, extra: Vec<Span>) -> Self {
         let private = note.private.iter().copied().chain(extra).map(|span| (span, None));
+        // A copy is another place in the note where a secret's value stands.
         let secrets = note.secrets_and_copies();
         let mut all: Vec<Hidden> =
             private.chain(secrets.map(|it| (it.span, Some(it.name.as_ref())))).collect();

@@ -23,6 +23,7 @@ impl Facets {
         let mut trees = Vec::new();
         let mut types = BTreeSet::new();
         let mut tags = BTreeSet::new();
+        // `note_trees` leaves out the trees that hold nothing but instructions for an agent.
         for tree in scope.workspace.note_trees().filter(|tree| scope.is_asked_for(&tree.root)) {
             trees.push((scope.name(&tree.root), tree.root.clone()));
             for note in tree.notes() {

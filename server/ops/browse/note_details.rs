@@ -54,6 +54,7 @@ impl Neighbour {
     fn new(scope: &Scope, tree: &Tree, id: NoteId) -> Self {
         let note = tree.note(id);
         // An index or another list of notes goes by its path.
+        // `path_part` gives a part of the path, here all of it, as `PublicText`.
         let title = if note.card.kind.is_list() {
             note.card.path_part(|whole_path| whole_path)
         } else {
@@ -64,6 +65,7 @@ impl Neighbour {
 
     /// Returns `None` for a file that is not memory.
     fn at(scope: &Scope, path: &std::path::Path) -> Option<Self> {
+        // A file is *served* if a client may be shown it, which a link or an import alone does not allow.
         let (tree, id) = find_served(scope, path)?;
         Some(Self::new(scope, tree, id))
     }

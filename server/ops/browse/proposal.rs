@@ -142,6 +142,7 @@ fn check_is_memory(scope: &Scope, path: &Path) -> Result<()> {
             // `is_served` tells whether the real file behind it is a note of some tree.
             may_lead_anywhere && !is_served(scope, tree, id)
         }
+        // A file that is no note, such as one that the change creates, is refused only if it is a link.
         None => workspace.disk().is_link(path),
     };
     if is_foreign { Err(LookupError::NotInMemory(scope.name(path)).into()) } else { Ok(()) }

@@ -9,7 +9,7 @@ use crate::write::warnings::Warning;
 /// some files or folders gets none.
 pub(super) fn home_memory_left_out(scope: &Scope) -> Vec<Warning> {
     let project = scope.project();
-    // The user named a part of the project, and not all of it.
+    // If the project itself is not asked for, the user named only a part of it.
     if !scope.is_asked_for(&project) {
         return Vec::new();
     }

@@ -136,7 +136,8 @@ impl Report {
                 let count = counts.entry(finding.rule.name).and_modify(|count| *count += 1).or_insert(1);
                 let excerpt = (*count <= excerpts_per_rule).then(|| excerpt(&note.text, &mask, finding.span));
                 let [start, end] = [finding.span.start(), finding.span.end()].map(|at| index.position(at));
-                // A judge tells whether a fix would do harm, in which case `--fix` would hold it back.
+                // A judge tells whether a fix would do harm, in which case `--fix` would hold it back. As a preview, it
+                // does not count a read-only file against the fix.
                 let is_preview = true;
                 let judge = judges.entry(&tree.root).or_insert_with(|| Judge::new(tree, is_preview));
                 // A fix without `own_edits` may span files, and is too costly to plan for every row. It is named
@@ -170,6 +171,7 @@ impl Report {
 /// Returns the indexes in scope that still load whole, but not for much longer.
 pub(super) fn nearly_full(scope: &Scope) -> Vec<(PublicText, usize)> {
     const NEARLY_FULL: std::ops::RangeInclusive<usize> = 85..=100;
+    // `note_trees` leaves out a tree that only instructs an agent, such as one with just `CLAUDE.md`.
     let measured = scope.workspace.note_trees().filter_map(|tree| {
         let index = tree.note(tree.index()?);
         // Only in a dialect that `is_indexed` does the agent find its notes through `MEMORY.md`.

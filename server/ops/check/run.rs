@@ -197,6 +197,7 @@ pub fn plan_baseline(scope: &Scope, path: &Path, options: Options) -> Result<(Pl
         let mask = mask_of(file.tree, file.note);
         file.findings.iter().for_each(|finding| baseline.add(file.note, &mask, finding));
     }
+    // The user chose the baseline's place, so the check for exposure is lenient, as with text that a user typed.
     Ok((Planned::with_callers_text(baseline.save(scope, path)?), count(&files)))
 }
 

@@ -205,6 +205,7 @@ impl Context {
             // Skills are left out. Only their names and descriptions load, and the report has them under each agent.
             let by_agents =
                 all.agents.iter().flat_map(|agent| &agent.files).filter(|file| file.reason != SKILL_REASON);
+            // A file's `reason` says why it loads. `FORMAT_REASONS` are those of a dialect's own tooling.
             let by_formats = memory.iter().filter(|file| FORMAT_REASONS.contains(&file.reason));
             all.files = union(&layout.disk, by_agents.chain(by_formats));
             all.indexes = memory.into_iter().filter(|file| file.reason == INDEX_REASON).collect();

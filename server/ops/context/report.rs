@@ -28,6 +28,7 @@ impl Context {
     /// Returns the loaded text itself, each file under its name. It is meant for an agent that has no other way to
     /// load memory, so the indexes that no agent loads come too.
     pub fn loaded_text(&self) -> String {
+        // `indexes` has every `MEMORY.md` that applies here. One that an agent loads is in `files` too.
         let is_listed = |index: &Loaded| self.files.iter().any(|file| file.path == index.path);
         let files = self.files.iter().chain(self.indexes.iter().filter(|index| !is_listed(index)));
         let parts = files.filter(|file| !file.text.trim().is_empty()).map(|file| {
@@ -112,6 +113,7 @@ impl Context {
             lines.push(format!("    cut at line {}: the agent never sees {lost}{with}{entries}", cut.line));
         }
         if *percent >= NEAR_LIMIT_PERCENT {
+            // `costliest` has the file's longest lines.
             for (line, length, excerpt) in &file.costliest {
                 lines.push(format!("    line {line} takes {} characters: {excerpt}", with_commas(*length)));
             }

@@ -1,7 +1,7 @@
 //! Decides whether the diff of an earlier version may be shown, for `history`, `undo` and `restore`.
 //!
-//! An old version may hold text that was marked private later. So no line is shown of a file that has private text, had it
-//! in any version, or once held text that is private elsewhere now.
+//! An old version may hold text that was marked private later. So no line is shown of a file that has private text,
+//! had it in any version, or once held text that is private elsewhere now.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -137,6 +137,7 @@ impl<'a> VersionDiffer<'a> {
             history.each_text_under(&History::stored_folder(&folder), |path, text| {
                 if may_have_private_text(text) {
                     let text = Arc::new(text.to_owned());
+                    // Only private text is wanted here, so the default scanner for secrets will do.
                     self.learn(&Note::read_any_size(path.clone(), name_of(&path), text, &Default::default()));
                 }
             })?;

@@ -84,6 +84,7 @@ impl ListChanges {
 
     /// Lists up to `limit` changes after the newest `skip`. If a path was asked for, each shows only the files there.
     fn list_after(&self, skip: usize, scope: &Scope) -> Result<Listing> {
+        // The timeout is how long to wait for a store that another process has locked.
         let mut history = history_of(scope).with_timeout(DEFAULT_TIMEOUT);
         let mut differ = VersionDiffer::new(scope);
         let path = self.path.as_ref().map(|path| normalize(&scope.cwd.join(path)));
@@ -92,10 +93,12 @@ impl ListChanges {
         if let Some(path) = &path {
             // A revision is one change in that path's history, and says which of the change's files are meant.
             revisions = history.revisions(path)?;
+            // A revision has no `change` if it only holds the last seen text of a file under a former name.
             ids.extend(revisions.iter().filter_map(|revision| revision.change));
             ids.sort_by(|one, other| other.cmp(one));
             ids.dedup();
         } else {
+            // With no path, these are all of the project's changes, newest first.
             ids = history.change_ids(None)?;
         }
         let mut changes = Vec::new();

@@ -40,6 +40,7 @@ impl Operation for Restore {
         Ok(planned)
     }
 
+    /// A restore rewrites no links, so it cannot have missed one in a note that could not be read.
     fn warns_of_unread_files(&self) -> bool {
         false
     }
@@ -135,6 +136,7 @@ impl Restore {
             }));
             return Ok(planned);
         }
+        // The history has a warning if its store was damaged or cannot be opened.
         let refusal = match (history.take_warning(), self.at) {
             (Some(warning), _) => HistoryRefusal::HistoryLost(warning),
             (None, Some(id)) => HistoryRefusal::NothingBefore { path: name, change_id: id },

@@ -65,6 +65,7 @@ pub(super) fn bring_back(
     if redacted > 0 {
         planned.warnings.push(Warning::StaysRedacted(masked_name(scope, to), counted(redacted, "secret")));
     }
+    // The text that is replaced will then be only in the history, so the change is refused if that fails.
     planned.discards_text |= current.is_some();
     planned.change.files.push(match current {
         Some((path, current)) => FileChange {

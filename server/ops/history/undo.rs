@@ -42,6 +42,7 @@ impl Operation for Undo {
         }
     }
 
+    /// That warning is about links which a plan may have missed, and an undo rewrites no links.
     fn warns_of_unread_files(&self) -> bool {
         false
     }
@@ -144,7 +145,8 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
         .iter()
         .filter_map(|(to, (recorded_file, _))| Some((recorded_file.moved_from.as_deref()?, *to)))
         .collect();
-    // A document that the editor has yet to save may have lost text to a file that memls wrote.
+    // A document that the editor has yet to save may have lost text to a file that memls wrote. `memls lsp` is the
+    // author of a change made from the editor, and `Begun` means that not all of it is known to be on disk.
     let editor_may_not_have_saved =
         recorded.author == "memls lsp" && recorded.state == ChangeState::Begun && is_partly_applied;
     let mut planned = Planned {
@@ -165,6 +167,7 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
         }
         match &recorded_file.old {
             Some(old) => {
+                // `place` is where the file is now, which differs from `path` if the change moved it.
                 let place = moves.get(path).copied().unwrap_or(path);
                 let text = applied.get(place).and_then(|(_, text)| text.clone());
                 bring_back(scope, &mut planned, text.map(|text| (place, text)), path, old, filled(old));

@@ -93,6 +93,7 @@ pub fn remove(plan: &mut InitPlan, host: &Host) -> Result<()> {
         if wiring.hook_form == HookForm::Flat {
             settings.remove(&["version"]);
         }
+        // A symbolic link is kept, and the file that it leads to is written.
         if settings.is_empty(&[]) && !plan.disk().is_link(&path) {
             plan.discard(&path, text)?;
         } else {
@@ -211,6 +212,7 @@ fn missing_item(
     let readers = host.read_tools.iter().copied();
     let mut tools: Vec<&str> = match moment {
         Moment::BeforeWrite => writers.chain(shells).collect(),
+        // A host may have one event for the end of every tool, so this hook must hear of reads too.
         Moment::AfterWrite => writers.chain(shells).chain(readers).collect(),
         Moment::AfterShell => shells.collect(),
         Moment::AfterRead => readers.collect(),

@@ -69,6 +69,7 @@ pub fn remove(plan: &mut InitPlan, host: &Host) -> Result<()> {
     match after {
         // A symbolic link is not removed. Its target is written instead.
         Some(after) if matches!(after.trim(), "" | "{}") && !plan.disk().is_link(&path) => {
+            // This removes the file, unless git tracks it. Then it stays, with `after` as its text.
             plan.discard(&path, after)
         }
         Some(after) => plan.write(&path, Some(after)),

@@ -137,7 +137,8 @@ fn unloaded_indexes(plan: &mut InitPlan, host: &Host) -> Vec<PathBuf> {
         let Ok(below) = tree.root.strip_prefix(&plan.project) else { continue };
         // The user has listed the folder under `include` in the settings, and so vouches for it.
         let is_included = workspace.layout.settings_at(&plan.project).include.contains(&tree.root);
-        // A `MEMORY.md` that lists no notes may be an ordinary document that only has that name.
+        // A `MEMORY.md` that lists no notes may be an ordinary document that only has that name. It counts all the
+        // same in a dialect whose agents find their notes through `MEMORY.md` (`is_indexed`).
         let lists_notes = tree.dialect(&index.card).is_indexed || claude::entries(index).next().is_some();
         let is_for_agents = is_included || (index.card.kind == Kind::Index && lists_notes);
         if !is_for_agents || loaded.contains(&plan.disk().real_path(&index.path)) {
@@ -237,7 +238,7 @@ fn append(plan: &mut InitPlan, file: &Path, line: &str) -> Result<()> {
         plan.remark(public!("Left for you to do: name the project's memory in {}. A line added there would be private text, code or a comment.", name));
         return Ok(());
     }
-    // The diff names the file that really changes.
+    // A link is written under its target's name, so that the diff names the file that really changes.
     let place = if plan.disk().is_link(file) {
         file.with_file_name(name_of(&plan.disk().real_path(file)))
     } else {

@@ -59,8 +59,10 @@ fn patterns(plan: &mut InitPlan, checkout: &Path) -> Vec<String> {
     let mut patterns = vec![INDEX_NAME.to_owned()];
     patterns.extend(USUAL_LOGS.map(|log| format!("**/{log}/{}", adr::INDEX_FILE)));
     let exactly = |path: &Path| merge::pattern_for(&relative_to(checkout, path));
+    // `note_trees` leaves out the trees that hold only instructions.
     for tree in workspace.note_trees().filter(|tree| tree.root.starts_with(checkout)) {
         for note in tree.ids_by_path().into_iter().map(|id| tree.note(id)) {
+            // `has_states` marks a tree in the Open Forge format. A `RecordIndex` is the `INDEX.md` of a decision log.
             let is_entrypoint = tree.traits().has_states && open_forge::is_entrypoint(note.rel());
             let is_index = is_entrypoint || matches!(note.card.kind, Kind::Index | Kind::RecordIndex);
             if !is_index || workspace.layout.git_ignores(&note.path) {

@@ -90,6 +90,7 @@ impl Init {
             crate::host::hosts_in_use(&plan.start())
         };
         if wanted.is_empty() {
+            // A host's `wiring` says how to connect it. One that memls has no hook for has none.
             let with_hooks = HOSTS.iter().filter(|host| host.wiring.is_some()).map(|host| host.name);
             return Err(InitError::NoAgentInUse(PublicText::join(with_hooks, ", ")).into());
         }

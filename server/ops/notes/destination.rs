@@ -26,7 +26,8 @@ pub fn of_note(scope: &Scope, name: &str) -> Result<(PathBuf, Target)> {
     Ok((tree.note(id).path.clone(), target))
 }
 
-/// Like `of_note`, for a note that is to be archived or superseded. Either would add a file beside a journal.
+/// Like `of_note`, for a note that is to be archived or superseded. It refuses a journal, as either would add a file
+/// beside it, outside any memory folder.
 pub fn of_note_to_retire(scope: &Scope, name: &str) -> Result<(PathBuf, Target)> {
     let (tree, id) = named_note(scope, name)?;
     if tree.card(id).is_journal {
@@ -56,6 +57,7 @@ fn project_memory_root(scope: &Scope) -> Option<PathBuf> {
     let included = &workspace.layout.settings_at(&project).include;
     // A tree takes new notes if it is a memory folder that is not another tool's, such as Serena's, or else has a
     // `MEMORY.md`. Decision logs, a subagent's memory and folders of coding guidelines (`Tier`) are for other things.
+    // Another tool's folder counts as the project's own once the settings `include` it.
     let takes_notes = |tree: &&Tree| {
         let has_notes = || tree.notes().any(|note| matches!(note.card.kind, Kind::Note | Kind::Index));
         let is_own =

@@ -88,6 +88,7 @@ impl Operation for EditNote {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let (tree, id) = scope.first_note()?; // The file that `open_options` named.
         let note = tree.note(id);
+        // `skipped` holds the reason why a file could not be read.
         if note.card.is_private || note.skipped.is_some() {
             return Err(EditRefusal::Withheld(scope.name(&note.path)).into());
         }
@@ -169,6 +170,7 @@ impl Version<'_> {
     /// Returns the findings for which the hook would stop an agent's write. With `overrides_ignores`, that includes
     /// those that an ignore comment covers.
     fn guarded_findings(&self, overrides_ignores: bool) -> Vec<Finding> {
+        // Only a guard has `stops_agents_from`, the lowest severity at which it refuses a write.
         let runs = &|rule: &Rule| rule.stops_agents_from.is_some();
         let mut findings =
             check_note(self.tree, self.id, Options { runs, overrides_ignores, ..Options::default() });

@@ -50,6 +50,7 @@ impl Operation for Index {
             }
         }
         if planned.change.is_empty() && planned.remarks.is_empty() {
+            // `nothing_found` gives a message only if there is no memory at the paths asked for.
             planned.remarks.push(scope.nothing_found().unwrap_or("Every index is up to date.".into()));
         }
         Ok(planned)

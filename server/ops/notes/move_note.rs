@@ -33,6 +33,7 @@ impl Move {
         // If `from` does not exist in the working folder, it was given from the tree's root, and then so is `to`.
         let base = if tree.disk.exists(&scope.cwd.join(&self.from)) { scope.cwd } else { &tree.root };
         let to = normalize(&base.join(&self.to).join(if is_folder { name_of(&self.from) } else { "" }));
+        // A link can give a folder several paths. `known_path` returns the one that its tree uses.
         scope.workspace.known_path(parent_of(&to)).join(name_of(&to))
     }
 }

@@ -53,6 +53,7 @@ impl Operation for WriteNote {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let tree = scope.tree_for_notes()?;
+        // The notes that the user named are those of `self.supersedes`, and there may be none.
         let superseded = scope.optional_notes()?;
         let (change, rel) = new_note(&tree, &self.note, &superseded)?;
         // This refuses a note that would bring an error, such as a secret, and gives the tree as it will be.

@@ -43,7 +43,8 @@ impl Operation for WriteRecord {
 fn root_for_record(scope: &Scope) -> Result<PathBuf> {
     let is_chosen_by_user = scope.named.root.is_some() || !scope.named.notes.is_empty();
     if !is_chosen_by_user && let Some(log) = scope.workspace.layout.named_log(scope.cwd) {
-        // The log may be a subfolder of a larger tree, which is then the one to write to.
+        // The log may be a subfolder of a larger tree, which is then the one to write to. A tree holds the log if it
+        // has notes in that folder.
         let holds_log =
             |tree: &&Tree| tree.rel_of(&log).is_some_and(|rel| !tree.lookup(Key::Folder(&rel)).is_empty());
         return Ok(scope.workspace.trees().find(holds_log).map_or(&log, |tree| &tree.root).clone());

@@ -70,6 +70,7 @@ fn across_trees<'a>(notes: &[NoteUnderReview<'a>]) -> Vec<[NoteUnderReview<'a>; 
         notes.iter().filter(|reviewed| reviewed.tree.settings.rules.get(DUPLICATE_MEMORY.name) != Some(&None))
     {
         let note = reviewed.note();
+        // A note has none if it is too short, or is not of a sort to compare.
         let Some(signature) = note.signature else { continue };
         let is_copy = |other: &&NoteUnderReview| {
             other.tree.root != reviewed.tree.root

@@ -133,6 +133,7 @@ impl Operation for Dismiss {
         for path in self.dismissals.iter().map(|it| &it.file).collect::<BTreeSet<_>>() {
             let (file, mut lines) = read(scope, path)?;
             for dismissal in self.dismissals.iter().filter(|it| it.file == *path) {
+                // An earlier dismissal of the item has the hash of older texts, and is replaced.
                 lines.retain(|(id, _)| **id != *dismissal.id);
                 lines.insert(dismissal.line());
             }

@@ -108,6 +108,7 @@ impl Faults<'_, '_> {
         // `Kind::Instruction` also covers skills and rule files. Only a name such as `CLAUDE.md` shows that it loads.
         let is_main_instructions =
             card.kind == Kind::Instruction && crate::host::is_instruction_name(card.file_name());
+        // A note that `is_always_on` has `relevance: always`, which loads it into every prompt.
         let is_loaded = is_main_instructions || card.kind == Kind::Index || card.is_always_on;
         usize::from(has_secret) * SECRET_WEIGHT + usize::from(is_loaded) * LOADED_WEIGHT + self.findings.len()
     }
@@ -140,6 +141,7 @@ fn draft<'a>(scope: &Scope, group: &[Faults<'a, '_>], judge: &mut Judge) -> Opti
     // The first note and line that no offered fix will put right.
     let mut to_edit = first.unfinished.as_ref().and_then(|it| Some((first.reviewed, it.line?)));
     for (rule, found) in &by_rule {
+        // A finding's `bulk_fix` is the one that `--fix` may apply, as opposed to a choice that a person must make.
         let fix = fix_for(scope, rule, found, judge);
         let unfixed = found.iter().find(|(_, finding, _)| fix.is_none() || finding.bulk_fix().is_none());
         let is_unreachable = found.iter().any(|(_, finding, _)| finding.rule.topic == Topic::Unreachable);

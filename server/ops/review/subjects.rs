@@ -36,6 +36,7 @@ pub(super) fn find<'a>(
 ) -> (Vec<Draft<'a>>, usize) {
     // Each is a pair, its weight and its message. A declared contradiction outweighs any likeness.
     let mut candidates = Vec::new();
+    // `checked` has each note with its findings, and a finding on this topic names the two notes.
     for pair in found_by(Topic::Contradiction, checked) {
         candidates.push((pair, usize::MAX, "One says that it contradicts the other.".into()));
     }

@@ -33,6 +33,7 @@ pub enum Refine {
 
 impl Operation for Refine {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
+        // Work in the tree that has transcripts, or has `refine/`, the folder of the notes distilled from them.
         let is_refined = |note: &Note| note.card.kind == Kind::Transcript || note.card.is_under("refine");
         let tree = scope.existing_tree(&|tree| tree.notes().any(is_refined))?;
         match self {

@@ -138,6 +138,7 @@ impl Sync {
     /// A usual place may lack its `.md` or `/`, and `adr` means a new decision record.
     fn routing_to(&self, file: &str) -> Result<Routing> {
         let path = normalize(&self.cwd.join(file));
+        // Joining to the empty folder only tidies `file`, which is then a path from the tree's root.
         let rel = path.strip_prefix(&self.root).map_or(join("", file), with_forward_slashes);
         let is_in_tree = !leaves_root(&rel) && !Path::new(file).has_root();
         let is_named = |route: &Route| {
@@ -148,6 +149,7 @@ impl Sync {
             None if rel.eq_ignore_ascii_case("adr") => Ok(Routing::Route(Route::Decision)),
             None if is_in_tree && is_markdown(&rel) && rel != QUEUE => {
                 match self.files.iter().find(|known| is_typo_of(&rel, known)) {
+                    // A name that is itself a known file is no typo, however close it is to another.
                     Some(meant) if !self.files.contains(&rel) => {
                         Err(SyncError::MisspeltFile { typed: rel, meant: meant.clone() }.into())
                     }

@@ -65,7 +65,7 @@ impl Search {
             Vec::new()
         };
         options.named.more_trees.extend(own_home_memory.iter().cloned());
-        // A typo in another project's settings is no reason to stop.
+        // A typo in another project's settings is no reason to stop. With `is_strict`, any such mistake would be.
         let environment = &Environment { is_strict: !self.all_projects, ..environment.clone() };
         let (mut snapshot, mut searcher) = with_searcher(Snapshot::open(environment, &options)?, progress);
         // Whoever asks from a folder with no memory, such as `src`, means the project's. So open its top in place of `.`.
@@ -81,8 +81,10 @@ impl Search {
         question.filters.under =
             scope.named.paths.first().filter(|_| self.path.is_some() && !options.home).cloned();
         question.about = question.about.as_ref().map(|path| normalize(&scope.cwd.join(path)));
+        // `lexical` asks for a search by words alone.
         let is_by_meaning = !question.lexical && (self.like.is_some() || !question.words.trim().is_empty());
         let is_indexed = !is_by_meaning || searcher.embed(INDEXING_TIMEOUT, progress);
+        // The only note that can have been named is that of `--like`.
         let mut hits = match scope.named.notes.first() {
             Some(note) => similar_notes(&searcher, &scope, note, question)?,
             None => searcher.search(question, scope.cwd),

@@ -41,6 +41,7 @@ pub(super) fn carry_over(tree: &Tree, merged: &Tree, incoming: &Note, origin: &P
     }
     let edits = insertions(index, incoming, &new);
     let after = tree.read_note(&index.path, Ok(Arc::new(apply_edits(&index.text, &edits))));
+    // `cut` is the first line that Claude Code would not load.
     let fits = claude::load(&after, tree.settings.index_limits).cut.is_none();
     let is_unclosed = |span: &Span| !incoming.slice(*span).trim_end().ends_with(CLOSE);
     if fits && !incoming.card.is_private && !incoming.private.iter().any(is_unclosed) {

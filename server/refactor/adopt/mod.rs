@@ -78,12 +78,13 @@ pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
     Ok(Adoption { change, tree: after, clashes, left_out, listed_already })
 }
 
-/// Returns the note at `rel` if its text was read. Any other file is copied byte for byte.
+/// Returns the note at `rel`, unless an error had it `skipped`. Any other file is copied byte for byte.
 fn readable<'a>(tree: &'a Tree, rel: &str) -> Option<&'a Note> {
     tree.at(rel).map(|id| tree.note(id)).filter(|note| note.skipped.is_none())
 }
 
-/// Adds each file under the folder `below` to `files`, or to `left_out` if it cannot be copied.
+/// Adds each file under the folder `below` to `files`, or to `left_out` if it cannot be copied. A symbolic link
+/// can be copied only if `source` has read it as a note.
 fn list_files(source: &Tree, below: &str, files: &mut Vec<String>, left_out: &mut Vec<String>) {
     let Ok(mut entries) = source.disk.list(&source.path_of(below)) else {
         return left_out.push(below.to_owned());

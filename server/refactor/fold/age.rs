@@ -26,7 +26,8 @@ impl FoldPlanner<'_> {
     /// Returns the latest of a block's own date and its notes' dates, or else the date in a heading above it.
     fn date_of(&self, block: Span) -> Option<Date> {
         let notes: Vec<&Note> = self.linked(block).map(|id| self.tree.note(id)).collect();
-        // However new it is, a line for a replaced note is not the state of the work.
+        // However new it is, a line for a replaced note is not the state of the work. The statuses are ordered, and
+        // only `Archived` comes after `Superseded`.
         if !notes.is_empty() && notes.iter().all(|note| note.card.status >= Status::Superseded) {
             return None;
         }
@@ -119,6 +120,7 @@ impl FoldPlanner<'_> {
         }
         let place = |position: usize, trend: isize| if trend < 0 { usize::MAX - position } else { position };
         pieces.sort_by_cached_key(|piece| {
+            // Asking from its end gives a whole section its own heading, or the last one in it, and not the one before.
             let heading = self.heading_above(Span::at(piece.span.end()));
             let trend = under_heading.get(&heading).copied().unwrap_or(0);
             (

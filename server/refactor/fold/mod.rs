@@ -93,11 +93,12 @@ pub fn fold(tree: &Tree, percent: usize) -> Plan {
     let index = tree.note(id);
     let limits = tree.settings.index_limits;
     let planner = FoldPlanner::new(tree, index, limits.scaled_to(percent));
+    // `cut` is the part past the limits, which the host would not load.
     let fits = |note: &Note, limits| claude::load(note, limits).cut.is_none();
     if fits(index, planner.target) {
         return Ok(Change::default());
     }
-    // A fold could part the markers, and then nothing would report the conflict.
+    // A fold could part the markers of a merge conflict, and then nothing would report the conflict.
     if !conflicts(index).is_empty() {
         return Err(Refusal::Conflicted(index.rel().into()));
     }
@@ -253,6 +254,7 @@ impl<'a> FoldPlanner<'a> {
             // A few good-sized files serve the reader better than many scraps, so a group under a twelfth of the
             // target goes later.
             let is_small = size < Some(&self.weight_of(self.target.lines / 12, self.target.chars / 12));
+            // Among equals, the oldest go first and the undated last. After that, larger groups lead.
             (piece.priority, *is_last, is_small, piece.date.is_none(), piece.date, Reverse(size))
         });
         self.take_until_it_fits(pieces.into_iter().map(|(_, piece)| piece).collect())

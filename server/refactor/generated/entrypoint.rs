@@ -68,6 +68,8 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
         let first_link = note.links.get(note.links.partition_point(|it| it.path.start() < line.start));
         let is_public_entry = open_forge::is_entry(line.text) && !note.is_private_at(line.span());
         let link = first_link.filter(|link| is_public_entry && link.span.start() == line.start + BULLET_LEN);
+        // A rebuild that the user asked for may remove any line. One within another change may remove only the lines
+        // of that change's files.
         let may_go = |link: &Link| {
             let target = join(note.card.folder(), &link.target(note).text);
             removals.covers(|rel| rel == target)
@@ -95,6 +97,7 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
                 let loses_words = entry.says_more_than(card);
                 let updated = entry.updated(note, card).filter(|_| !loses_words || may_go(link));
                 rebuild.changed += usize::from(updated.is_some());
+                // `overwritten` counts the changed lines that lose words which a person may have written.
                 rebuild.overwritten += usize::from(updated.is_some() && loses_words);
                 lines.push(updated.unwrap_or_else(|| line.text.to_owned()));
             }

@@ -66,6 +66,7 @@ pub fn rebuild_all(tree: &Tree) -> Change {
 pub(super) fn rebuild_around(draft: &mut Draft, rels: &[&str]) -> Plan<()> {
     let mut done = std::collections::BTreeSet::new();
     for rel in rels.iter().filter(|rel| done.insert(folder(rel))) {
+        // The file's folder and each one above it, up to the tree's root, whose path is empty.
         let folders = std::iter::successors(Some(folder(rel)), |it| (!it.is_empty()).then(|| folder(it)));
         let entrypoints: Vec<_> = folders.flat_map(|it| entrypoint::of_folder(&draft.tree, it)).collect();
         for id in entrypoints.into_iter().chain(draft.tree.at(&join(folder(rel), adr::INDEX_FILE))) {

@@ -59,12 +59,14 @@ pub(super) fn rebuild(tree: &Tree, index: &Note, removals: RemovalScope) -> Opti
     for card in records.iter().filter(|card| adr::label(card).is_some()) {
         unlisted.entry(record::number_of(card.file_name()).unwrap_or(0)).or_default().push_back(card);
     }
-    // A log numbered in another way keeps its index by hand.
+    // A log numbered in another way keeps its index by hand. With no records at all, the index is rebuilt only if it
+    // has a log's table.
     if unlisted.is_empty() && (!records.is_empty() || !record::has_index_table(&index.text)) {
         return None;
     }
     let first = tables.first()?;
     let anchor = first.header.span();
+    // `anchor` is where a finding about the index goes, and `extent` grows to cover all of its tables.
     let mut rebuild = Rebuild { anchor, extent: anchor, ..Rebuild::default() };
     // No row is ever removed from a hand-written table. `Only` allows the removal of the listed files' rows, so an
     // empty list allows none.

@@ -149,6 +149,7 @@ pub(super) fn updated_row(
 
 /// Whether a cell says what its record does, with or without a remark after it.
 fn agrees(column: Column, cell: &str, wanted: &str) -> bool {
+    // Both are in lower case, without markup, and with spaces around each word, so only whole words match below.
     let has = plain_words(cell);
     let wants = plain_words(wanted);
     let remarks = REMARK_MARKS.iter().flat_map(|mark| cell.match_indices(mark));
@@ -168,6 +169,7 @@ fn agrees(column: Column, cell: &str, wanted: &str) -> bool {
         // Either may be the longer: `Superseded` agrees with `Superseded by ADR-008`.
         Column::Status => has.starts_with(&wants) || (!has.trim().is_empty() && wants.starts_with(&has)),
         Column::Date if date_in(cell).is_some() && date_in(cell) == date_in(wanted) => true,
+        // The cell may say more. If nothing is wanted, as in the owner's own column, any cell agrees.
         _ => has.contains(&wants),
     }
 }

@@ -23,6 +23,7 @@ pub(super) fn suitability(title: &str, card: &Card) -> usize {
     let is_same = |a: &str, b: &str| a.len() > 3 && a.trim_end_matches('s') == b.trim_end_matches('s');
     // "Memory" is in the headings of many indexes, and says nothing of a topic.
     let score = |word: &str| {
+        // `note_kind` and `note_type` are the values of `kind` and `type` in its front matter.
         let is_category =
             [&*card.note_kind, card.folder(), &*card.note_type].iter().any(|sort| is_same(word, sort));
         if is_category {
@@ -105,7 +106,7 @@ pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Ed
     }
 }
 
-/// Whether a paragraph follows the heading. A comment or a placeholder such as "(none yet)" is none.
+/// Whether a paragraph follows the heading. A comment, or a placeholder such as `(none yet)` or `_empty_`, is none.
 fn opens_with_prose(list: &Note, heading: Span) -> bool {
     let mut below = lines_from(&list.text, line_at(&list.text, heading.end()).next);
     let first = below.find(|it| !it.is_blank());
@@ -127,6 +128,7 @@ pub fn at_end(list: &Note, line: &str) -> Edit {
     let end = list.span_of(list.body()).end();
     let is_open_fence =
         |code: &&Span| code.end() >= end && !list.markdown.in_closed_code(&list.text, code.start());
+    // A wholly private file has one private span over all its text, which is no unclosed block.
     let open_private = list.private.last().filter(|span| {
         span.end() >= end && !list.card.is_private && !list.slice(**span).ends_with("</private>")
     });

@@ -28,7 +28,7 @@ impl Shortening {
         let note = tree.follow(index, entry.link)?;
         let card = tree.card(note);
         let summary = index.span_of(entry.summary());
-        // `is_unreadable` means that the file could not be read.
+        // Only an ordinary note takes the words. In a private one they would be hidden.
         let can_receive = card.kind == Kind::Note && !card.is_private && !card.is_unreadable;
         // An entry may go on below its first line. Nested items can stay, but a wrapped sentence would be cut in two.
         let next = lines_from(&index.text, entry.line.next).next().filter(|it| it.start < entry.whole.end());

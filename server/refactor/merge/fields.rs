@@ -18,6 +18,7 @@ pub(super) fn take(draft: &mut Draft, source: &Note, rel: &str) -> Plan<()> {
     let mask = Mask::of(source);
     if let Some(description) = source.value("description").filter(|it| !mask.hides(it.span)) {
         draft.edit(rel, |note| {
+            // A survivor with no front matter is not given any just for a description.
             let lacks_one = note.has_front_matter() && note.value("description").is_none();
             let edit = lacks_one.then(|| front::set(note, "description", &yaml::quoted(&description.text)));
             edit.into_iter().collect()

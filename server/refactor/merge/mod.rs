@@ -108,7 +108,8 @@ fn redirect_to_survivor(
     merged: &[Located],
 ) -> Plan<()> {
     drafts.of(other.tree).step(|tree| Ok(drop_repeated_items(tree, other, survivor, merged)))?;
-    // In the survivor, such a link would lead to the survivor itself, so it becomes plain words.
+    // In the survivor, such a link would lead to the survivor itself, so it becomes plain words. A link to a
+    // heading, which has a `fragment`, stays a link.
     drafts.of(survivor.tree).step(|tree| {
         let note = tree.note(survivor.id);
         let is_to_other = |link: &&Link| {
@@ -190,6 +191,7 @@ fn is_removed_by_archiving(tree: &Tree, list: &Note, link: &Link, survivor: Loca
     if generated::rebuild(tree, list).is_some_and(|it| it.extent.covers(link.span)) {
         return true;
     }
+    // Archiving otherwise edits only a hand-kept index of current notes, and only a line for a note of its own tree.
     if !index::is_live_list(&list.card) || tree.follow(list, link).is_none() {
         return false;
     }
@@ -199,6 +201,7 @@ fn is_removed_by_archiving(tree: &Tree, list: &Note, link: &Link, survivor: Loca
     // No line is made for a table, or for a note of another tree, so there the old one is kept and pointed at the
     // survivor.
     let can_be_replaced = tree.root == survivor.tree.root && !entry.line.text.starts_with('|');
+    // `is_alone` means that the line has no other link and no items under it.
     entry.is_alone && !list.is_private_at(entry.whole) && (is_listed || can_be_replaced)
 }
 

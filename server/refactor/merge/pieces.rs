@@ -180,6 +180,7 @@ pub(super) fn pieces(note: &Note) -> Vec<Piece<'_>> {
     for span in join_overlapping(spans) {
         let text = note.slice(span).trim_end();
         let span = note.span_of(text);
+        // A real heading is one of Markdown's own, as against a bold line that serves as one.
         let real = headings.iter().find(|it| it.span == span.trimmed(&note.text));
         let heading =
             real.map(|it| (it.level, note.slice(it.title))).or(bold_label(text).map(|it| (BOLD_LEVEL, it)));

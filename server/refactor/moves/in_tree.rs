@@ -93,6 +93,7 @@ pub(super) fn file_move(tree: &Tree, note: &Note, to: &str) -> Plan<FileChange> 
         return Err(Refusal::LeavesTree(tree.root.clone()));
     }
 
+    // This is the tree's `MEMORY.md`, which agents find by its name and place.
     if note.card.kind == Kind::Index {
         return Err(Refusal::MovesIndex);
     }
@@ -128,6 +129,7 @@ fn move_with_references(tree: &Tree, moves: &[Move]) -> Plan {
     let mover = Mover { before: tree, after: &after.tree, places: &places };
     let mentions = Mentions::of(tree, &places);
     let mut references = Change::default();
+    // A `skipped` note is one that could not be read, so it has no text to edit.
     for source in tree.notes().filter(|note| note.card.kind != Kind::Transcript && note.skipped.is_none()) {
         let imports = mover.imports_left_behind(source);
         let links = source.links.iter().chain(&imports).filter_map(|link| mover.edit_for(source, link));
@@ -204,6 +206,7 @@ impl Mover<'_> {
         }
         // A path is tried first from the same folder as before. Otherwise the shortest spelling that leads there is
         // used.
+        // The bases are the folders that a path may start from, such as the tree's root and the note's own folder.
         let mut bases = self.before.bases(source.rel()).into_iter().zip(self.after.bases(from));
         let same_base = bases.find(|(base, _)| self.before.by_path(base, &old.text) == Some(id));
         let by_path = same_base.filter(|_| is_path).map(|(_, base)| from_base(self.before, &base, wanted));

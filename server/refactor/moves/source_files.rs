@@ -103,6 +103,7 @@ impl Moves<'_> {
         let from = resolve_path(tree, note, mention.path)?;
         let to = self.new_place(&from)?;
         // When a note moves within its tree, the plan for that move has dealt with the mentions of it there.
+        // `is_readable_name` accepts Markdown and the hosts' rule files, and not source code that a tree only imports.
         let is_own_note = tree.at_path(&from).is_some() && is_readable_name(name_of(&from));
         if is_own_note && self.new_place(&tree.root).is_none() {
             return None;
@@ -111,6 +112,7 @@ impl Moves<'_> {
         // folders above, and may well stay true.
         let is_bare = !mention.path.contains('/') && !note.text.before(mention.span.start()).ends_with("./");
         let is_tail = is_bare || resolve_directly(tree, note, mention.path).is_none();
+        // A command needs a path that works as it is written, so there a true tail is not enough.
         if is_tail && !mention.is_in_command && to.ends_with(mention.path) {
             return None;
         }

@@ -39,6 +39,7 @@ pub fn private_lines_of<'a>(notes: impl Iterator<Item = &'a Note>) -> String {
     let mut marked_lines = String::new();
     for note in notes {
         for span in &note.private {
+            // In a wholly private note the span is all of the text, of which only the body is taken.
             let block =
                 without_tags(Span::new(span.start().max(note.body_start()), span.end()).of(&note.text));
             for line in block.lines().filter(|line| words(line).count() >= MIN_WORDS) {

@@ -49,6 +49,7 @@ pub fn mark_text(note: &Note, selection: Span) -> Plan {
     let code_at = |offset| span_at(&note.markdown.code, offset).or(span_at(&note.markdown.comments, offset));
     let ends = [selection.start(), selection.end().saturating_sub(1)];
     let span = ends.into_iter().filter_map(code_at).fold(selection, Span::join).trimmed(&note.text);
+    // There is nothing to mark in a blank selection, in the front matter, or in text that is private already.
     if span.is_empty() || span.start() < note.body_start() || note.is_private_at(span) {
         return Err(Refusal::NothingToMark);
     }

@@ -73,6 +73,7 @@ fn mark_record_superseded(old: &Note, link: &str) -> Vec<Edit> {
         return vec![in_section.unwrap_or_else(|| below_title(old, &format!("Superseded by {link}")))];
     };
     let was = old.slice(status);
+    // The link is written once: in the section if there is one, and otherwise in the status.
     let by = if in_section.is_some() { String::new() } else { format!(" by {link}") };
     let verb = if was.starts_with(char::is_lowercase) { "superseded" } else { "Superseded" };
     let says_so_already = was.trim_matches(['*', '.', ' ']).eq_ignore_ascii_case("superseded");
@@ -120,6 +121,7 @@ pub fn forward_pointer(tree: &Tree, new: NoteId, old: NoteId) -> Change {
 /// paragraph.
 fn supersedes_line_in_record(new: &Note, link: &str) -> Edit {
     let claim = format!("Supersedes {link}");
+    // A status in front matter can have no prose below it, so it counts as none.
     let Some(status) = record::labelled_value(new, "Status").filter(|status| !new.front.span.covers(*status))
     else {
         return below_title(new, &claim);

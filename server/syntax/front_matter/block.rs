@@ -173,6 +173,7 @@ fn has_note_keys(text: &str, inner: Span) -> bool {
 }
 
 /// Whether the line starts with one lower-case word and a colon, which a sentence seldom does.
+/// A common key with a mistyped colon, as in `type:user`, counts too.
 fn has_usual_key(line: &Line) -> bool {
     let is_usual = |key: &str| key.starts_with(|c: char| c.is_ascii_lowercase()) && !key.contains(' ');
     key_of(line.text.trim_start()).is_some_and(|(key, _)| is_usual(key)) || malformed_key(line.text).is_some()

@@ -49,6 +49,7 @@ fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
     let app = &request.app;
     let note = request.field("note");
     if request.field("do") == "settle" {
+        // The item is looked up in the last review that was finished, even if a newer one is under way.
         let worklist = review::latest(app).0.and_then(Result::ok).ok_or(ReviewError::ItemGone)?;
         return Proposal::settle(
             &worklist,
@@ -129,6 +130,7 @@ pub fn apply(request: &Request) -> Reply {
 pub fn undo(request: &Request) -> Reply {
     let undo = ops::history::undo::Undo::Change(request.field("change").parse().unwrap_or_default());
     let is_dry_run = false;
+    // The default `Target` names no tree, as the change's id says which files are meant.
     let undone = ops::run(request.app.memory.environment(), &undo, &Default::default(), is_dry_run);
     let written = undone.map_err(|error| refusal(request, &error))?;
     finish(request, Outcome { title: "The files are as they were".into(), written, is_undo: true })

@@ -53,6 +53,7 @@ pub fn show(request: &Request) -> Reply {
     let chosen = choose(&loads, request);
     // The lines on earlier pages.
     let skipped = request.skipped(LINES_PER_PAGE);
+    // The numbers of the lines that the agent does not load. They count from 1, so `0..0` marks none.
     let lost = chosen
         .and_then(|(_, file)| file.loaded.cut.as_ref())
         .map_or(0..0, |cut| cut.line..cut.line + cut.lost_lines);

@@ -62,6 +62,7 @@ pub fn show(request: &Request) -> Reply {
         Ok(listed.by_ref().take(ITEMS_PER_PAGE).map(|item| (item, texts(item))).collect())
     })?;
     html(&ReviewPage {
+        // The argument is the navigation link to mark as the current one.
         frame: request.frame("/review"),
         worklist: worklist.as_deref(),
         is_working,

@@ -72,6 +72,7 @@ pub fn show(request: &Request) -> Reply {
     let paging = request.paging(hits.len() > HITS_PER_PAGE);
     hits.truncate(HITS_PER_PAGE);
     let has_model = request.app.search.has_model();
+    // The argument of `frame` is the navigation link to mark as the current one.
     html(&SearchPage { frame: request.frame("/search"), request, facets, hits, has_model, paging })
 }
 

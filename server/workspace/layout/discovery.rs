@@ -86,6 +86,7 @@ impl Layout {
         let is_project_root = || self.roots.projects.iter().any(|base| base == folder);
         // Whether the folder lies directly in a project's top folder, or counts as if it did.
         let is_top = match &parent.project {
+            // Outside a repository, a folder that was itself opened as a project counts too.
             Some(project) => **project == parent.folder || (!parent.in_repository && is_project_root()),
             // In no project, a memory folder stands on its own, unless a project lies inside it.
             None => !self.roots.has_project_below(folder) || self.disk.exists(&folder.join(INDEX_NAME)),
@@ -131,9 +132,11 @@ impl Layout {
             info.start_project();
         }
         info.settings = self.settings_of(&info, has);
+        // A tree outside any project is read from its own root, so a `MEMORY.md` in it need not mark a folder.
         if has(INDEX_NAME) && (info.project.is_some() || info.tree.is_none()) {
             info.index_folder = Some(info.folder.as_path().into());
         }
+        // An ignore file above every project, as in the home folder, does not count.
         if info.project.is_some() {
             info.ignore_rules.enter(&info.folder, has, &self.disk, &self.git.ignore_files);
         }
@@ -210,6 +213,7 @@ impl Layout {
     /// Whether anything in or below the folder could be read.
     pub(in crate::workspace) fn is_worth_entering(&self, info: &FolderInfo) -> bool {
         let roots = &self.roots;
+        // The folders that the user, the settings or a `.adr-dir` file named. The way to each is always entered.
         let mut chosen = roots
             .explicit
             .iter()

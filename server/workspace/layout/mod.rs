@@ -61,6 +61,8 @@ impl Layout {
     /// unsaved text.
     pub fn without_buffers(&self) -> Self {
         let mut layout = Self::new(self.environment.clone(), self.roots.projects.clone());
+        // These say which project a tree in the home folder is about, which logs a `.adr-dir` file names, and whose
+        // secret patterns cover a tree outside its project.
         layout.roots.home_projects = self.roots.home_projects.clone();
         layout.roots.named_logs = self.roots.named_logs.clone();
         layout.roots.owners = self.roots.owners.clone();

@@ -116,6 +116,7 @@ impl Layout {
     /// Adds the log that the `.adr-dir` of `folder` names, and a tree for each folder outside `folder` that its own
     /// settings `include`. An included folder inside it needs no root, as the walk comes to it.
     pub fn add_includes_of(&mut self, folder: &Path) {
+        // Every path from the command line is passed here, so `folder` may be a file. It then takes its folder's log.
         let log = self.named_log(if self.disk.is_folder(folder) { folder } else { parent_of(folder) });
         self.roots.named_logs.extend(log.filter(|log| !self.roots.named_logs.contains(log)));
         let settings = self.settings_at(folder);
@@ -139,6 +140,7 @@ impl Layout {
     /// Whether `root` is memory that an agent keeps in the home folder.
     pub fn is_home_memory(&self, root: &Path) -> bool {
         self.roots.home_memory.iter().any(|home| home == root)
+            // A tree in Claude Code's folder counts even if home memory was not asked for, and so is not listed.
             || self.roots.claude_folder.as_ref().is_some_and(|claude| root.starts_with(claude))
     }
 }

@@ -142,6 +142,7 @@ impl Transaction<'_> {
     fn stage(&mut self, file: &FileChange) -> io::Result<Vec<StagedOperation>> {
         let mut operations = Vec::new();
         match (file.destination(), &file.outcome) {
+            // The file is edited in place. `before` is its old text, which a new file lacks.
             (Some(_), FileOutcome::Stays) if file.before.is_some() => {
                 // Writing where a link leads keeps the link.
                 let to = dunce::canonicalize(&file.path)?;
@@ -306,8 +307,8 @@ fn check_writable(file: &FileChange) -> io::Result<()> {
     check_unchanged(file)
 }
 
-/// Fails unless the file still has the text that the plan was made from. A copy that is to be removed must still equal
-/// its original.
+/// Fails unless the file still has the text that the plan was made from. A plan that removes a copy of another file
+/// (`copy_of`) holds no text for it, so that copy must still equal its original.
 fn check_unchanged(file: &FileChange) -> io::Result<()> {
     let metadata = fs::metadata(&file.path)?;
     let is_same = match file.copy_of.as_ref().filter(|_| file.removes_copy()) {
