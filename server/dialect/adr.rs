@@ -97,6 +97,7 @@ impl Column {
         match self {
             Self::Number => label(card).unwrap_or_default(),
             Self::Title if record.title.is_empty() => UNREADABLE.to_owned(),
+            // A title is escaped as a link's text already, so only the bar, which would end the cell, is left.
             Self::Title => as_link_text(&record.title).replace('|', "\\|"),
             Self::Status if record.says_superseded() => "Superseded".to_owned(),
             Self::Status => escape::cell(&record.status),
@@ -162,6 +163,7 @@ pub fn new_record(
     };
     // The heading keeps the model's form: after `# 9. A` comes `# 10. New`, and after `# ADR-041: A`, `# ADR-042:
     // New`.
+    // `heading_parts` gives the heading's number, if it has one, and the title after it.
     let heading = match (record::heading_parts(model), digits, model.markdown.headings.first()) {
         (Some((Some(old), old_title)), Some(digits), Some(heading)) => {
             let old = model.span_of(old);

@@ -127,6 +127,7 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
+    /// Returns the rest of the line, without the stars that close a bold link.
     fn after_link(&self) -> &'a str {
         self.line.text.after(self.link.span.end().saturating_sub(self.line.start)).trim_start_matches('*')
     }
@@ -151,6 +152,7 @@ pub fn entries(note: &Note) -> impl Iterator<Item = Entry<'_>> {
         let below = lines_from(&note.text, line.next)
             .take_while(|next| !next.is_blank() && next.indent() > line.indent())
             .take(MAX_LINES);
+        // Any `[` is taken for a link.
         let is_item_or_link = |line: Line| after_bullet(line.text).is_some() || line.text.contains('[');
         let is_alone = other_links == 0 && !below.clone().any(is_item_or_link);
         let whole = line.whole().join(below.last().unwrap_or(line).whole());

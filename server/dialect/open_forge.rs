@@ -179,6 +179,7 @@ pub fn new_entrypoint(name: &str) -> String {
 fn template(card: &Card) -> Option<Template> {
     let status = status_tag(state_of(&card.rel).unwrap_or_default());
     match card.kind {
+        // An entrypoint has no kind of its own. One with a name such as `index.md` may be sorted as a sub-index.
         Kind::Note | Kind::SubIndex if is_entrypoint(&card.rel) => {
             Some(("entrypoint", new_entrypoint(file_name(card.folder())) + "$0"))
         }

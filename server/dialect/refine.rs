@@ -179,6 +179,7 @@ fn privacy_of(text: &str) -> Privacy {
 }
 
 /// Returns the stretches that are plainly marked private, by a pair of tags that each have a line to themselves.
+/// A pair does not count if another line between them has such a tag, as it is then unclear which closes which.
 pub fn marked_stretches(text: &str) -> Vec<Span> {
     let mut stretches = Vec::new();
     let mut open = None;

@@ -32,7 +32,9 @@ impl Traits {
         let recognised = DIALECTS.iter().copied().find(|dialect| (dialect.recognises)(card));
         let claimed = || self.marked().find(|dialect| (dialect.claims)(card, self));
         recognised.or_else(claimed).unwrap_or(match self.index {
+            // The note is `MEMORY.md` itself.
             Some(index) if card.kind == Kind::Index => index,
+            // In a dialect that `is_indexed`, the agent finds its notes through `MEMORY.md`.
             Some(index) if index.is_indexed => &claude::DIALECT,
             _ => &PLAIN,
         })

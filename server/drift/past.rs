@@ -46,6 +46,7 @@ pub fn is_memory(note: &Note) -> bool {
 pub fn is_an_account_of_work(note: &Note) -> bool {
     // An instruction file is never an account, but a file that it imports may be.
     let may_be_one = is_memory(note) || note.purpose == Some(Purpose::Import);
+    // A stage outweighs a name that is otherwise kept true: `sprint12_architecture.md` tells of that sprint only.
     if may_be_one && (names_a_stage(note.card.stem()) || names_a_stage(&note.card.title)) {
         return true;
     }

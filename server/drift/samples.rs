@@ -13,6 +13,7 @@ use crate::syntax::{Slice, Span};
 /// Whether the file is a skill or a subagent's definition. Those are often installed from a collection.
 pub fn may_be_third_party(note: &Note) -> bool {
     // A subagent's definition has the purpose `Rule`, as a Cursor rule has, so only its folder tells them apart.
+    // `chatmodes` is an older name of Copilot's `agents` folder.
     let is_subagent = || note.path.iter().any(|name| name == "agents" || name == "chatmodes");
     note.purpose == Some(Purpose::Skill) || (note.purpose == Some(Purpose::Rule) && is_subagent())
 }

@@ -63,7 +63,7 @@ impl<'a> Code<'a> {
     }
 
     /// Returns the paths that the note claims to exist and that are gone. Examples, accounts of the past, and paths
-    /// that the note itself says are gone are left out. Git is asked only once a path is found to be absent, and
+    /// that the note itself says are gone are passed over. Git is asked only once a path is found to be absent, and
     /// nothing is returned until it has answered.
     pub fn stale_paths(&self, note: &Note) -> Vec<StalePath> {
         let mentions: Vec<Mention> = path_mentions(note).collect();
@@ -80,6 +80,7 @@ impl<'a> Code<'a> {
         // Code seldom lies among notes, so most paths are first tried only from the project's top. But a file with a
         // purpose, such as `src/CLAUDE.md`, is no note of a memory folder, and may well lie among the code.
         let may_lie_among_code = note.purpose.is_some();
+        // A Markdown file may be another note, and a path such as `./a` or `../a` may start from the note's folder.
         let may_be_beside = |path: &str| may_lie_among_code || is_markdown(path) || path.starts_with('.');
         let is_in_place = |path: &str| {
             if may_be_beside(path) { exists(path) } else { disk.exists(&normalize(&self.project.join(path))) }
@@ -94,6 +95,7 @@ impl<'a> Code<'a> {
             let Some(files) = git_files.get_or_insert_with(|| self.files.of(disk, self.project)) else {
                 break;
             };
+            // `is_in_place` may have tried only the project's top, so `exists` now tries the other folders too.
             let Some(status) = self.status_of(files, note, path).filter(|_| !exists(path)) else { continue };
             if !*is_current {
                 break;

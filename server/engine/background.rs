@@ -136,6 +136,7 @@ impl<S: Subscriber> Background<S> {
                     changes.extend(self.during_walk.take().unwrap_or_default());
                     self.engine.stage.send_replace(Stage::Complete);
                 }
+                // `Wake` only asks for the checks below, and the walk of an earlier load is out of date.
                 _ => {}
             }
         }
@@ -222,6 +223,7 @@ impl<S: Subscriber> Background<S> {
             self.with_live(|live| live.workspace.layout = layout.clone());
             self.engine.stage.send_replace(Stage::Reading);
         }
+        // `folder_to_scan` gives a folder and a depth. The depth is chosen below instead.
         let tops: Vec<PathBuf> =
             layout.roots.projects.iter().filter_map(|base| Some(workspace.folder_to_scan(base)?.0)).collect();
         // A reload shows nothing until it has everything, or findings would flicker.

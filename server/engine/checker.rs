@@ -41,6 +41,7 @@ impl Checker {
     fn collect_changes(&mut self, workspace: &mut Workspace) {
         self.trees.retain(|root, _| workspace.tree(root).is_some());
         for tree in workspace.trees_mut() {
+            // `everything` is set for a tree that is new, or whose every note must be checked again.
             let touched = tree.take_touched();
             if touched.everything {
                 self.trees.insert(

@@ -49,6 +49,7 @@ pub(super) fn new_layout(environment: &Environment, bases: Vec<PathBuf>) -> Layo
 }
 
 /// Makes a path from the command line absolute, and fails unless it is a folder or a Markdown file that can be read.
+/// A host's rule file, such as `.cursorrules`, counts as Markdown.
 fn readable_path(disk: &Disk, cwd: &Path, given: &Path) -> Result<PathBuf, OpenError> {
     let path = normalize(&cwd.join(given));
     let opened = if disk.is_folder(&path) {

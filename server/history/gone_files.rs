@@ -33,6 +33,7 @@ impl History {
         Ok(texts
             .iter()
             .filter_map(|text| gone.most_like(text))
+            // A key has a placeholder for any secret in the file's name, which `unmasked` tries to fill in again.
             .map(|key| self.unmasked(key.as_ref()))
             .collect())
     }

@@ -66,6 +66,7 @@ impl History {
         let mut watched_paths: Vec<WatchedPath> = folders
             .chain(files.iter().map(|given| self.watched_path(given, /* is_folder */ false)))
             .collect();
+        // A path behind a symbolic link that is not trusted is left out.
         watched_paths.retain(|watched| self.layout.may_follow_links(watched.given));
         self.run_or_warn(|history| history.observe_paths(&watched_paths, author)).unwrap_or_default()
     }
@@ -232,6 +233,8 @@ impl History {
                 is_text = !matches!(text, Err(ReadError::NotUtf8(_)));
                 let text =
                     if is_text { text.ok()? } else { self.layout.disk.opening(&path, u64::MAX)?.into() };
+                // This cuts out the secrets. `others` and `results` are for a change that memls itself makes: further
+                // secrets to cut, and the files in which one may live on.
                 Some(Version::new(
                     &text,
                     &settings.scanner,

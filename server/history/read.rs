@@ -1,7 +1,8 @@
 //! Reads recorded changes and versions back, for `memls history`, `undo` and `restore`.
 //!
 //! A *key* is the path under which the store has a file. Any secret in a name is masked in the key, and
-//! `unmasked` finds the real name again. `tables.rs` describes the tables.
+//! `unmasked` finds the real name again. `keys_of` also gives a path unmasked, as it may have been stored before its
+//! secret's pattern was added to the settings. `tables.rs` describes the tables.
 
 use std::path::{Path, PathBuf};
 

@@ -60,6 +60,7 @@ impl History {
             // With no command, memls runs as the language server.
             let author = format!("memls {}", history.layout.environment.command.as_deref().unwrap_or("lsp"));
             let branch = history.current_branch();
+            // Only memls's own change gets the branch. The other programs' edits were made at some earlier time.
             let origin = Origin { branch, ..history.origin(&author) };
             let unknown_origin = history.origin(BY_ANOTHER_PROGRAM);
             // A secret in a file's name must not reach the store either.
@@ -197,6 +198,7 @@ impl History {
                 .as_ref()
                 .map(|text| Version::new(text, &settings.scanner, &secrets, &sources, mode));
             let new = match after {
+                // `undo` brings back only old texts, so the new one needs no sources for its secrets.
                 Some(after) => Some(Version::new(&after.text, &settings.scanner, &secrets, &[], mode)),
                 None => file.copy_of.as_deref().map(Version::of_binary_copy),
             };

@@ -195,6 +195,7 @@ fn add_earlier_names(periods: &mut Vec<NamePeriod>, moves: &[Move]) {
             continue;
         }
         // Before this move, `from` named another file than it did later, so the later file's period starts here.
+        // A copy leaves the original under its name, so it starts no period.
         if !is_copy
             && let Some(later) = current.remove(from).and_then(|index| periods.get_mut(index))
             // A period that this same change ends cannot also start at it.

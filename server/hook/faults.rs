@@ -93,6 +93,7 @@ fn faults(
         );
     }
     let more = found.len().saturating_sub(MAX_FINDINGS);
+    // The folders to give `memls check`, with a space before each. It is empty if all are in the working folder.
     let roots =
         PublicText::arguments_to_reach(&event.cwd, found.iter().map(|(tree, ..)| &tree.root)).escaped();
     lines.push(if more > 0 {

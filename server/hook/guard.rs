@@ -128,7 +128,7 @@ fn tree_holding(workspace: &mut Workspace, path: &Path, after: &Arc<String>) -> 
     if let Some((tree, _)) = alone.filter(|(tree, id)| !lists_notes(tree.note(*id))) {
         return Some(tree);
     }
-    // The new text is tried first, as it may be what makes the file memory.
+    // The new text is tried first, as it may be what makes the file memory. `None` then tries the text on the disk.
     [Some(after.clone()), None].into_iter().find_map(|text| {
         workspace.disk().set_buffer(path, text);
         workspace.load(path);

@@ -60,7 +60,8 @@ pub fn add_to(
 }
 
 fn writes_memory(workspace: &Workspace, event: &Event) -> bool {
-    // Any file that an instruction file imports reaches the agent, and so counts as memory.
+    // Any file that an instruction file imports reaches the agent, and so counts as memory. `written_memory`
+    // has only the files that the history keeps, which an imported source file is not.
     let is_imported = event.writes.iter().any(|write| workspace.is_imported(&write.path));
     is_imported || !written_memory(workspace, event).is_empty()
 }

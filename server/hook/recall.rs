@@ -98,6 +98,7 @@ pub fn after_tool(
     }
     let layout = &workspace.layout;
     let mut quotes = Quotes::new(workspace, event)?;
+    // `is_readable_name` accepts the files that could be notes: Markdown, and the hosts' rule files.
     for file in used.files.iter().filter(|file| is_readable_name(name_of(file))) {
         quotes.mark_note_as_seen(file);
     }
@@ -222,6 +223,7 @@ impl<'a> Quotes<'a> {
     /// Returns a line for each of the first hits that are new to the agent. Where the reply has no room for all of
     /// their passages, the last ones are cut down to the line that matched.
     fn take(&mut self, hits: Vec<Hit>) -> Option<PublicText> {
+        // A key of the note alone means that the agent has seen all of it. With a passage, only that was quoted.
         let is_new = |hit: &&Hit| {
             let note = self.workspace.disk().real_path(&hit.file);
             self.told.get::<bool>(&note).is_none() && self.told.mark((&note, &*hit.passage))

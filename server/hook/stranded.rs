@@ -35,7 +35,7 @@ pub fn report(workspace: &Workspace, cwd: &Path) -> Option<PublicText> {
     // The history knows where this project was before it was moved. The agent is waiting, hence the timeout.
     let former_paths = History::open(layout, &project).with_timeout(STORE_TIMEOUT).former_paths();
     let mut stranded = home_memories.stranded(&project, &former_paths.unwrap_or_default());
-    // Gemini's old memory is no news if Gemini has a new one for this project.
+    // Gemini's old memory is no news if Gemini has a new one for this project. Claude Code's was tested above.
     stranded.retain(|(home_memory, _)| {
         !home_memory.is_geminis() || !home_memories.gemini_memory(&project).is_some_and(|it| has_files(&it))
     });

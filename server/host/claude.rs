@@ -35,6 +35,7 @@ pub static HOST: Host = Host {
     name: "claude",
     title: "Claude Code",
     variables: &[SLUG_VARIABLE, NO_MEMORY_VARIABLE, "CLAUDE_PROJECT_DIR"],
+    // Any of these shows that it is in use in a project.
     signs: &[FOLDER, "CLAUDE.md", "CLAUDE.local.md"],
     loads,
     files: &[
@@ -43,6 +44,7 @@ pub static HOST: Host = Host {
         (".claude/agents/**.md", Purpose::Rule),
         (".claude/skills/**/SKILL.md", Purpose::Skill),
     ],
+    // This and `global_memory` lie in `~/.claude`. This belongs to no project, while that goes with every project.
     user_memory: &["agent-memory"],
     folder: FOLDER,
     folder_variable: Some("CLAUDE_CONFIG_DIR"),
@@ -53,6 +55,7 @@ pub static HOST: Host = Host {
     global_memory: Some("memory"),
     events: &[
         ("PreToolUse", Moment::BeforeWrite),
+        // It follows any tool. After a shell or reading tool, `host/event.rs` makes it another moment.
         ("PostToolUse", Moment::AfterWrite),
         // A command that fails may have written files first.
         ("PostToolUseFailure", Moment::AfterShell),
@@ -72,7 +75,9 @@ pub static HOST: Host = Host {
     ],
     shell_tools: &["Bash", "PowerShell"],
     read_tools: &["Read"],
+    // The tags of the blocks that it puts before the user's own words in a prompt.
     prompt_tags: &["task-notification", "system-reminder", "ide_opened_file", "ide_selection"],
+    // A hook can put a question to the user.
     can_ask: true,
     wiring: Some(Wiring {
         hooks_file: "settings.json",

@@ -52,6 +52,7 @@ pub static HOST: Host = Host {
     configured_files: |start| fallback_names(start).iter().map(|name| start.project.join(name)).collect(),
     limits: &[CHAIN, SUMMARY],
     instruction_files: &["AGENTS.override.md", "AGENTS.md"],
+    // An override is one person's own, and not the team's.
     personal_files: &["AGENTS.override.md"],
     events: &[
         ("PreToolUse", Moment::BeforeWrite),

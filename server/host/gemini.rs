@@ -32,7 +32,7 @@ pub static HOST: Host = Host {
     signs: &[".gemini", "GEMINI.md"],
     loads,
     files: &[
-        // A subagent's definition counts as a rule file.
+        // A subagent's definition counts as a rule file: both have front matter that only their host interprets.
         (".gemini/agents/**.md", Purpose::Rule),
         (".gemini/skills/**/SKILL.md", Purpose::Skill),
         (".agents/skills/**/SKILL.md", Purpose::Skill),
@@ -51,6 +51,7 @@ pub static HOST: Host = Host {
     ],
     tools: &[
         ("write_file", |input| with_and_without_at_sign(input, read_write)),
+        // Unlike `write_file`, this tool searches the working folder for a file that is not at the given path.
         ("replace", |input| with_and_without_at_sign(input, read_searching_edit)),
     ],
     shell_tools: &["run_shell_command"],

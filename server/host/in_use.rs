@@ -16,6 +16,7 @@ pub fn hosts_in_use(start: &Start) -> Vec<&'static Host> {
     // An empty folder is what is left when a host's last file has been removed.
     let is_sign = |path: PathBuf| {
         if start.disk.is_folder(&path) {
+            // The `0` is a number of entries.
             start.disk.holds_more_than(&path, 0)
         } else {
             start.disk.exists(&path)

@@ -89,6 +89,7 @@ fn loads(start: &Start) -> Vec<Source> {
         // The reason is the label that `memls context` shows beside the file.
         let reason = if name == "MEMORY.md" { "memory" } else { "instructions" };
         let limit = if name == "USER.md" { user } else { file };
+        // `within` sets the file's own limit, and `sharing` the one for all of the files together.
         Source::new(workspace.join(name), reason, Part::Whole).within(limit).sharing(total)
     };
     FILES.map(source).into()

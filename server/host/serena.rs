@@ -32,6 +32,7 @@ pub(super) fn read_edit(input: &Value) -> Option<Vec<FileWrite>> {
 /// Returns a write, with no text yet, to the memory that the input names: `auth/login` is
 /// `.serena/memories/auth/login.md`. A `..` is dropped, so that the path stays in that folder.
 fn write_to(input: &Value) -> Option<FileWrite> {
+    // Serena's versions differ in which of these keys they use.
     let name = string_at(input, "memory_name").or_else(|| string_at(input, "memory_file_name"))?;
     let parts: Vec<&str> = without_extension(&name).split(['/', '\\']).filter(|part| *part != "..").collect();
     let path = PathBuf::from(format!(".serena/memories/{}.md", parts.join("/")));

@@ -58,6 +58,7 @@ impl<'a> Start<'a> {
 
     /// Returns the files in and below `folder` whose paths end with `ending`, in order of path.
     pub fn files_under(&self, folder: &Path, ending: &str) -> Vec<PathBuf> {
+        // The closure says which subfolders to enter: all of them.
         let mut files = self.disk.files_under(folder, |_| true);
         files.retain(|path| name_of(path).ends_with(ending));
         files.sort();
@@ -68,6 +69,7 @@ impl<'a> Start<'a> {
     /// file's text.
     pub fn rules(&self, folder: &Path, ending: &str, is_always_on: fn(&str) -> bool) -> Vec<Source> {
         let files = self.files_under(folder, ending).into_iter();
+        // Unlike `self.text`, this does not ask `filter`. Every source is put to that later, when it is loaded.
         files
             .filter(|path| self.disk.text(path).is_some_and(|text| is_always_on(&text)))
             .map(Source::rule)

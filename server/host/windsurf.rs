@@ -56,6 +56,7 @@ fn loads(start: &Start) -> Vec<Source> {
         }
         sources.push(Source::instructions(folder.join("AGENTS.md")));
     }
+    // `Source::instructions` loads a file whole, while the rule files above load without their front matter.
     sources.push(Source::instructions(start.project.join(".windsurfrules")).within(RULE_LIMIT));
     sources
 }

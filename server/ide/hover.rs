@@ -26,6 +26,7 @@ pub fn hover(tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
                 meaning.into_iter().chain([public!("Used in {}", counted(uses, "note"))]).collect();
             Some(Hover { span, title, paragraphs })
         }
+        // Anywhere else, only a word that a dialect defines has a hover. `unhidden` gives none for masked text.
         _ => {
             let (span, meaning) = in_front_matter(note, offset).or_else(|| in_body(note, offset))?;
             Some(Hover { span, title: mask_of(tree, note).unhidden(span)?, paragraphs: vec![meaning.into()] })
@@ -71,6 +72,7 @@ pub fn note_to_relate(tree: &Tree, id: NoteId, offset: usize) -> Option<NoteId> 
     let shown = match subject(tree, note, offset) {
         Subject::Link(link) => tree.follow(note, link)?,
         Subject::Tag(_) => return None,
+        // `Name` is the value of `name`, and `Note` is any other place in the note.
         Subject::Name(_) | Subject::Note => title_at(note, offset).map(|_| id)?,
     };
     is_public_note(tree, shown).then_some(shown)

@@ -59,6 +59,7 @@ pub fn folds(note: &Note, syntax: Option<&SyntaxTree>) -> Vec<Span> {
 /// Returns the ranges through which "expand selection" goes from `offset`, the smallest first.
 pub fn selections(note: &Note, syntax: Option<&SyntaxTree>, offset: usize) -> Vec<Span> {
     let of_links = note.link_at(offset).into_iter().flat_map(|link| [link.path, link.span]);
+    // A field's `raw` is its value as written, and its extent is the whole field, key included.
     let of_fields =
         note.front.fields.iter().enumerate().flat_map(|(index, field)| [field.raw, note.front.extent(index)]);
     let blocks =

@@ -20,7 +20,7 @@ pub fn template(tree: &Tree, note: &Note) -> Option<(&'static str, String)> {
     Some(match card.kind {
         Kind::Record => {
             let mut siblings = tree.lookup(Key::Folder(card.folder())).iter().rev().map(|&id| tree.note(id));
-            // A new record copies the style of another in its folder, which must have a title (`heading_parts`).
+            // A new record copies the style of the last one in its folder that has a title (`heading_parts`).
             let model = siblings
                 .find(|other| other.card.kind == Kind::Record && record::heading_parts(other).is_some());
             // The record's number is taken from its file name, such as `0002-use-redis.md`.

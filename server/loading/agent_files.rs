@@ -41,6 +41,7 @@ fn describe(
             (note, Mask::of_copy(note, &current.text()))
         }
         Some((tree, note)) => (note, mask_of(tree, note)),
+        // The file is in no tree, so only its own secrets and private text are hidden.
         None => (note, Mask::of(note)),
     };
     let lines: Vec<Line> = match source.part {
@@ -81,6 +82,7 @@ fn describe(
         // How much of its limit the file uses, and that limit in words, such as `200 lines`.
         loaded.share = Some((fit.percent(), fit.amount(fit.limit.max)));
     }
+    // A file `is_personal` if it is one person's own, as `CLAUDE.local.md` is, or only such a file imports it.
     Some(Loaded { path: source.path.clone(), is_personal: *is_personal, ..loaded })
 }
 

@@ -17,6 +17,7 @@ pub fn would_load(workspace: &Workspace, folder: &Path, path: &Path) -> bool {
     let wanted = real(path);
     let start = layout.start(&project, folder);
     let mut sources = HOSTS.iter().flat_map(|host| (host.loads)(&start));
+    // A file also loads if an instruction file imports it with `@path`.
     sources.any(|source| real(&source.path) == wanted)
         || workspace.imported().any(|imported| real(imported) == wanted)
 }

@@ -55,6 +55,7 @@ fn measure_whole(tree: &Tree, note: &Note, reason: &'static str) -> Loaded {
 /// Returns the notes with `relevance: always`, but for superseded and archived ones, and the index, which is listed
 /// anyway.
 pub fn always_on(tree: &Tree) -> Vec<&Note> {
+    // `Status` is ordered: current, history, superseded, archived.
     let loads =
         |&&id: &&NoteId| tree.card(id).status < Status::Superseded && tree.card(id).kind != Kind::Index;
     tree.lookup(Key::Flag(Flag::AlwaysOn)).iter().filter(loads).map(|&id| tree.note(id)).collect()

@@ -52,9 +52,11 @@ pub fn fit(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) ->
             let room = |fit: &Fit| fit.limit.max.saturating_sub(fit.taken);
             fit = fit.into_iter().chain([shared]).min_by_key(room);
         }
+        // A file outside the project, as in the home folder, is not shared with the team either.
         let is_personal = host::is_personal(&source.path) || !source.path.starts_with(start.project);
         let mut imported = Vec::new();
         seen.push(source.path.clone());
+        // `rules` say how this host follows imports, and `has_imports` whether it looks for them in this file.
         if let Some(rules) = host.imports.filter(|_| source.has_imports) {
             // `start.filter` can hide one person's own files, to show what a teammate would load.
             let importer = Importer::new(layout, rules, &source.path).filtered(start.filter);

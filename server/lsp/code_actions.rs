@@ -57,7 +57,8 @@ impl Session {
     /// Answers `textDocument/codeAction`. A client that takes no edits in actions gets only those with a command.
     pub fn code_actions(&mut self, params: &CodeActionParams) -> Option<CodeActionResponse> {
         let plan = |session: &Self| session.actions_with_changes(params);
-        // The closure lists the planned changes. If a file of theirs is out of date, the actions are planned again.
+        // The closure takes the change from each pair of an action and its change. If a file of those changes is out
+        // of date, the actions are planned again.
         let actions =
             self.plan_on_current_files(plan, |all| all.iter().flatten().flat_map(|it| &it.1).collect())?;
         let converted = actions.into_iter().filter_map(|(mut action, change)| {

@@ -21,7 +21,7 @@ const WALK_TIMEOUT: Duration = Duration::from_secs(2);
 pub struct Server {
     pub client: Client,
     pub engine: Arc<Engine<Session>>,
-    /// Empty until the first search, so that a server in which nobody searches has no catalog and no model.
+    /// Empty until the first search, so that a server in which nobody searches holds no search index and no model.
     pub searcher: OnceLock<Arc<LiveSearcher>>,
 }
 

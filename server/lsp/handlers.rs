@@ -1,7 +1,8 @@
 //! The protocol's methods. Each hands its parameters to the session.
 //!
 //! `now` runs at once on what has been read so far. `ask` first waits for the trees of the open documents, and
-//! `ask_all` for the whole workspace. `notify` runs at once, and then sends the background thread an event.
+//! `ask_all` for the whole workspace. `notify` runs at once, and then sends the background thread an event,
+//! such as `Wake`, which says that some notes may need checking again.
 
 use std::time::Duration;
 

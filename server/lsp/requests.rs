@@ -126,6 +126,7 @@ impl Session {
     /// Follows a link before the tree is loaded, as most links need only the file that they name. `None` if it
     /// cannot.
     pub fn early_definition(&self, place: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
+        // An early tree holds only this open document, and stands in while the workspace is being read.
         let (tree, id) = self.live.early_tree(&self.path_of(place.text_document.uri.as_str())?)?;
         let note = tree.note(id);
         let link = note.link_at(self.offset(note, place.position))?;

@@ -52,6 +52,7 @@ impl Server {
     /// show hits, several words are searched for as a question. One word is more likely a mistyped name, which is no
     /// reason to load the search model.
     pub async fn symbols(&self, query: String) -> Result<Vec<SymbolInformation>> {
+        // `ask_all` first waits for the whole workspace to be read, while `now` takes the session as it is.
         let named = self.ask_all(|session| Ok(session.notes_matching(&query))).await?;
         let is_question = named.is_empty() && query.split_whitespace().count() > 1;
         if !is_question || !self.now(|session| session.features.searches_by_symbols)? {
@@ -103,6 +104,7 @@ impl Server {
 /// workspace folder that holds `file`, or else to the first one.
 fn copy_corpus(engine: &Engine<Session>, file: Option<&Path>) -> CorpusCopy {
     let copy = engine.with(|Session { live, .. }| {
+        // The copy must have the latest typing, and know which notes `MEMORY.md` now leads to.
         live.read_edits();
         live.workspace.update_reach();
         let cwd = live.scope(file).cwd.to_owned();

@@ -84,6 +84,7 @@ impl Card {
     /// Builds the card. `note.card` must have its `rel`, `kind` and `is_private` already. `status` is left for the
     /// caller, as it is worked out from the finished card.
     pub(super) fn of(note: &Note) -> Self {
+        // A card is built from its file alone, so this mask knows nothing of other notes that are private.
         let mask = Mask::of(note);
         let public =
             |key| note.value(key).map(|value| mask.public_value(&value)).filter(|text| !text.is_empty());
@@ -182,7 +183,7 @@ impl Card {
     }
 
     /// Whether the note's `status` retires it, and it names no successor.
-    /// A decision record never counts as retired.
+    /// A decision record never counts as retired, as its status has a vocabulary of its own, which `record` reads.
     pub fn is_retired(&self) -> bool {
         self.status == Status::Superseded
             && self.record.is_none()

@@ -53,6 +53,7 @@ impl Kind {
         match name {
             _ if is_instruction_name(name) => Self::Instruction,
             "canonical-commands.md" => Self::Pins,
+            // This purpose marks a record in the log that the project's `.adr-dir` file names.
             _ if note.purpose == Some(Purpose::Record) => Self::Record,
             // This is memory outside a memory folder, such as a journal. It is no index, whatever its name.
             _ if note.purpose.is_some_and(Purpose::is_memory) => Self::Note,
@@ -73,7 +74,8 @@ impl Kind {
             note.field("override").is_some()
                 || note.value("kind").is_some_and(|kind| kind.text == "architectural-rule")
         };
-        // A file of `.claude/rules/` is a tier rule only if its front matter says so.
+        // A file of `.claude/rules/` is a tier rule only if its front matter says so. It has the same purpose as
+        // `CLAUDE.md`, so only the name tells the two apart.
         let is_claude_rule = note.purpose == Some(Purpose::Instructions) && !is_instruction_name(name);
         let has_front_matter_of_a_note = || FrontMatterStyle::of(note) != FrontMatterStyle::Other;
         match Self::by_path(note) {

@@ -56,6 +56,7 @@ fn in_front_matter(note: &Note) -> Vec<Link> {
     let text = note.text.as_str();
     let mut links = Vec::new();
     let as_link = |role, value: &Scalar| value_link(note, role, value);
+    // The items of a list are fields too. They are skipped here, and read along with their list's key.
     for (index, field) in note.front.fields.iter().enumerate().filter(|(_, field)| !field.is_item()) {
         let key = field.key.of(text);
         // A key such as `supersedes` counts only at the top, or directly under a wrapper such as `metadata:`.

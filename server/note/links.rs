@@ -97,7 +97,7 @@ impl Link {
     pub fn target<'a>(&self, note: &'a Note) -> Target<'a> {
         let written = note.slice(self.path);
         let text = match self.form {
-            // Only `\_` or `\(` shows that backslashes are escapes. Any other is left as it is written.
+            // Only `\_` or `\(` shows that backslashes are escapes. Any other stays, as in the path `docs\a.md`.
             Form::Path if written.contains('\\') && (written.contains("\\_") || written.contains("\\(")) => {
                 let unescaped = written.replace("\\_", "_").replace("\\(", "(").replace("\\)", ")");
                 percent_decoded(&unescaped).into_owned().into()

@@ -134,7 +134,8 @@ impl Note {
         Self::read("text.md".into(), "text.md", Ok(Arc::new(text.to_owned())), scanner)
     }
 
-    /// Returns the whole text with its secrets redacted and its private parts left out.
+    /// Returns the whole text with its secrets redacted and its private parts left out. It knows only this note, so
+    /// unlike `workspace::mask_of` it keeps what the note repeats of a private one.
     pub fn public_text(&self) -> PublicText {
         Mask::of(self).public(Span::new(0, self.text.len()))
     }
@@ -165,6 +166,7 @@ impl Note {
         self.card.kind = Kind::of(self, &body_links);
         self.links = link_reader::read(self, &body_links).into();
         self.card = Card::of(self);
+        // This is only what the note shows by itself. Other notes may retire it further, as `workspace::status` tells.
         self.card.status = Status::shown_by(self);
         self.signature = Signature::of(self);
     }

@@ -33,6 +33,7 @@ pub(super) fn is_private_file(note: &Note) -> bool {
     // A fault can put the flag outside what was read as front matter.
     let is_in_doubt = !note.front.is_sound() || (!note.has_front_matter() && note.body().starts_with("---"));
     let end = if is_in_doubt { note.front.span.end() + MAX_BYTES_PAST_FAULT } else { note.front.span.end() };
+    // The first test takes any value but a clear no. The second looks in more places, so it takes only a clear yes.
     has_own_flag(note) || has_true_flag(note, note.text.before(end))
 }
 

@@ -119,7 +119,8 @@ pub fn has_index_table(text: &str) -> bool {
 pub fn heading_parts(note: &Note) -> Option<(Option<&str>, &str)> {
     let first = note.markdown.headings.first().filter(|heading| heading.level <= 2)?;
     let heading = note.slice(first.title);
-    // These three are sections at either level. The other usual sections count only at level 2.
+    // These three are sections at either level. The other usual sections count only at level 2, as a heading of level 1
+    // is normally the title.
     let is_section =
         ["status", "context", "decision"].iter().any(|section| heading.eq_ignore_ascii_case(section));
     // `## 1. Context` numbers a section, not the record.

@@ -110,6 +110,8 @@ fn cites_a_record(text: &str) -> bool {
 /// Whether the title says only what sort of writing this is, as `ADR-7: Debate log` does.
 fn is_titled_as_commentary(note: &Note) -> bool {
     let title = heading_parts(note).map_or("", |(_, title)| title);
+    // "Note" and "comment" may open such a title, though they are not plain enough as a folder's name. "Log" and
+    // "round" may only follow, as in `Debate log` and `Review round 2`.
     let mut words = plain_words(title);
     words.next().is_some_and(|first| is_one_of(first, PLAIN_COMMENTARY) || is_one_of(first, "note comment"))
         && words.all(|word| is_one_of(word, COMMENTARY) || is_one_of(word, "log round"))

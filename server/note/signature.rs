@@ -79,6 +79,7 @@ pub fn overlap(a: &FxHashSet<u64>, b: &FxHashSet<u64>) -> f32 {
 /// Calls `visit` with a hash of each pair of neighbouring words. The first word is scrambled, so that order counts.
 /// The rotations and multipliers in this file serve only to spread bits.
 fn for_each_pair(note: &Note, mut visit: impl FnMut(u64)) {
+    // These are the stretches of the body's start that hold no secret and no private text.
     let parts = Mask::of(note).public_parts(Span::locate(&note.text, note.body().before(MAX_BYTES)));
     let mut previous = 0u64;
     for part in parts {

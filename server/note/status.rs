@@ -72,6 +72,7 @@ fn has_retiring_status(note: &Note) -> bool {
     }
     let retires = |status: &str| {
         let first = words(status).next().unwrap_or_default();
+        // These three further words are plain as a status. They are not in `RETIRED`, which is also sought in prose.
         let is_retiring =
             is_among(first, &RETIRED) || is_among(first, &["replaced", "archived", "withdrawn"]);
         // With "superseded in part by b.md", the rest of the note holds. Words after "by" only name the successor.
@@ -81,7 +82,8 @@ fn has_retiring_status(note: &Note) -> bool {
     note.value("status").is_some_and(|status| retires(&status.text)) || RETIRED.into_iter().any(is_set)
 }
 
-/// Whether the note's name, description or opening says that it is moved, split, deprecated or resolved.
+/// Whether the note's name, description or opening says that it is moved, split, deprecated or resolved. Such prose
+/// makes it only `History`. It is `Superseded` if it names a successor, or a field such as `status` retires it.
 fn says_it_is_retired(note: &Note) -> bool {
     // Only an ordinary note is judged by its prose. A record has a status for this, and an index speaks of other notes.
     if note.card.kind != Kind::Note {
@@ -122,8 +124,9 @@ fn has_retired_label(text: &str) -> bool {
 /// b.md" do.
 fn says_retired(line: &str) -> bool {
     let mut rest = line.trim_start_matches(|c: char| !c.is_alphanumeric());
-    // Skips the words before the verb, in the order in which a sentence has them. `has_subject` is set by "Status" or
-    // "This", and `names_itself` only by the plainer "This note" or "This file".
+    // Skips the words before the verb, in the order in which a sentence has them. "Status", "This" and "Content" make
+    // the note the subject (`has_subject`). "Note", "file" and "memory" alone do not, as "File moved to src" may mean
+    // any file. After a subject, as in "This file", they leave no doubt (`names_itself`).
     let mut has_subject = false;
     let mut names_itself = false;
     for lead in
@@ -137,12 +140,13 @@ fn says_retired(line: &str) -> bool {
     }
     let verb = rest.split(|c: char| !c.is_alphanumeric() && c != '-').next().unwrap_or_default();
     let is_move = is_among(verb, &["moved", "split", "merged"]);
+    // "Resolved" and "archived" count as a line's verb, but not as a label or a key, so they are not in `RETIRED`.
     if !is_move && !is_among(verb, &RETIRED) && !is_among(verb, &["resolved", "archived"]) {
         // The verb is an ordinary one, but a later clause may still retire the note.
         return names_itself && adds_that_it_is_retired(rest);
     }
-    // A word in capitals is a label, as in "MERGED to main". "MOVED to" must still name a document, which is tested
-    // below.
+    // A word in capitals is a label, as in "MERGED to main", and is enough. The exception is "MOVED", as "MOVED to
+    // pnpm" tells of the project even in capitals. What follows that word is tested below.
     let is_label = !verb.contains(char::is_lowercase);
     if has_subject || (is_label && verb != "MOVED") {
         return true;

@@ -103,7 +103,8 @@ fn link_records(note: &Note, role: Role, text: &str, links: &mut [Link], added: 
             return;
         };
         rest = rest.after(link.span.end() - start);
-        // In "Supersedes ADR-3 section 2", the rest of ADR-3 still holds.
+        // In "Supersedes ADR-3 section 2", the rest of ADR-3 still holds. But "Superseded by ADR-3 section 2" only
+        // says where the replacement is, and this record is replaced in full.
         if role == Role::Supersedes && narrows_claim(rest) {
             return;
         }

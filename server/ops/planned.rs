@@ -52,6 +52,7 @@ impl Planned {
     /// exposure is lenient with such text, as a short phrase of it may match a git-ignored note by chance.
     pub(super) fn with_callers_text(change: Change) -> Self {
         let mut planned = Self { change, is_callers_text: true, ..Self::default() };
+        // Each file of the change counts as named by the user, and so may get words that git ignores.
         planned.name_all_places();
         planned
     }

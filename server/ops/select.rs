@@ -87,7 +87,8 @@ impl<'a> Scope<'a> {
             let tree = self.workspace.find(path).map(|(tree, _)| tree).or(enclosing);
             return Ok(Some(tree.map_or(path, |tree| &tree.root).clone()));
         }
-        // Trees below the working folder, or around it, are preferred to the rest of the project's.
+        // Trees below the working folder, or around it, are preferred to the rest of the project's. Only a dedicated
+        // tree counts as around it, as any other may share its folder with the project's code.
         let is_near = |tree: &&Tree| {
             tree.root.starts_with(self.cwd) || (self.cwd.starts_with(&tree.root) && tree.is_dedicated)
         };
@@ -144,6 +145,7 @@ impl<'a> Scope<'a> {
         let name = |path: &PathBuf| if path == self.cwd { "this folder".into() } else { self.name(path) };
         let layout = &self.workspace.layout;
         let project = self.project();
+        // `self.paths` has all that was searched, and `self.named.paths` only what the user gave.
         let advice = match self.paths.iter().find(|path| layout.settings_at(parent_of(path)).excludes(path)) {
             Some(excluded) => public!("The settings exclude {}.", name(excluded)),
             // The user named the working folder, and that is only a part of the project.

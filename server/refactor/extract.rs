@@ -92,13 +92,15 @@ fn point_at(source: &Note, link: &Link, rel: &str) -> Edit {
 /// Returns the `<!-- memls-ignore-file: … -->` comments of `note` that `text` lacks, so that the rules they turn
 /// off stay off for the moved lines.
 fn file_ignore_comments<'a>(note: &'a Note, text: &str) -> Vec<&'a str> {
+    // A comment that is private or holds a secret is not copied.
     let mask = Mask::of(note);
     let public =
         note.markdown.comments.iter().filter(|span| !mask.hides(**span)).map(|span| note.slice(*span));
     public.filter(|comment| comment.contains("memls-ignore-file:") && !text.contains(comment)).collect()
 }
 
-/// Returns the link and footnote definitions of `note` that `text` uses, directly or not, and lacks.
+/// Returns the link and footnote definitions of `note` that `text` uses, directly or not, and lacks. One that
+/// holds private text or a secret is not copied.
 fn definitions<'a>(note: &'a Note, text: &str) -> Vec<&'a str> {
     // Every definition has `]:` after its label.
     if !note.text.contains("]:") {

@@ -40,7 +40,7 @@ impl<'a> Located<'a> {
         if let Some(reason) = &note.skipped {
             return Err(Refusal::Unreadable(self.name(), reason.clone()));
         }
-        // An entrypoint has the kind of a note, but is an index.
+        // An entrypoint may have the kind of a note, but is an index.
         if note.card.kind != Kind::Note || open_forge::is_entrypoint(note.rel()) {
             return Err(Refusal::NotAPlainNote(self.name(), action));
         }

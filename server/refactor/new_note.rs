@@ -74,6 +74,7 @@ pub fn new_note(tree: &Tree, request: &NewNote, supersedes: &[NoteId]) -> Plan<(
         let card = draft.tree.card(note_at(&draft.tree, &rel)?).clone();
         // Some names would make the file an index, an instruction file or the like. `memory.md` is refused too, as it
         // is `MEMORY.md` on a disk that ignores letter case.
+        // A note that is mostly links is read as a sub-index, which is no reason to refuse it.
         let is_plain_note = matches!(card.kind, Kind::Note | Kind::TierRule | Kind::SubIndex);
         if !is_plain_note || open_forge::is_entrypoint(&rel) || rel.eq_ignore_ascii_case("memory.md") {
             return Err(Refusal::ReservedName(rel.clone()));
@@ -211,6 +212,7 @@ fn path_in_name(tree: &Tree, name: &str) -> Option<String> {
     let is_like_a_path = folders.split('/').all(is_plain) && !last.contains(' ');
     let has_notes =
         !folders.is_empty() && !leaves_root(folders) && !tree.lookup(Key::Folder(folders)).is_empty();
+    // A name with `<private>` text is not taken as a path, which would show that text.
     let is_public = Note::of_text(name, &tree.settings.scanner).private.is_empty();
     if stem.is_empty() || !is_public || !(has_notes || is_like_a_path) {
         return None;
@@ -258,6 +260,7 @@ fn public_slug(tree: &Tree, text: &str) -> String {
 
 /// Whether most notes with front matter have the habit.
 fn most_notes(tree: &Tree, has_habit: impl Fn(&Note) -> bool) -> bool {
+    // A recap, the summary of one session, has a form of its own and shows no habit.
     let notes =
         || tree.notes().filter(|it| it.has_front_matter() && it.card.kind == Kind::Note && !it.card.is_recap);
     notes().filter(|note| has_habit(note)).count() * 2 > notes().count()

@@ -28,6 +28,7 @@ pub(super) fn create_in(draft: &mut Draft, title: &str, tags: &[String], log: Op
     let tree = &draft.tree;
     let advice = "Take it out";
     refuse_secrets(tree, "the title or a tag", &format!("{title}\n{}", tags.join("\n")), advice)?;
+    // The title goes into the file's name, where `<private>` tags can hide nothing.
     if !Note::of_text(&format!("{title} {}", tags.join(" ")), &tree.settings.scanner).private.is_empty() {
         return Err(Refusal::PrivateTitle);
     }

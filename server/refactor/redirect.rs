@@ -139,6 +139,7 @@ pub(super) fn redirect(
             let leads_to_old = |link: &&Link| target_of(tree, source, link).is_some_and(|it| it == old);
             for link in source.links.iter().filter(leads_to_old).filter(|link| is_wanted(tree, source, link))
             {
+                // If the new file is a note of this tree, the link can keep its form. Otherwise it needs a path.
                 let edit = match tree.at_path(new) {
                     Some(id) => retarget(tree, source, link, id),
                     None => point_or_describe(tree, &source.path, source, link, new)?,

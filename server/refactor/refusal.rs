@@ -56,6 +56,7 @@ pub enum Refusal {
     NotMarkdown(String),
     #[error("the agent loads MEMORY.md by that name, so it cannot move")]
     MovesIndex,
+    /// The path that a note was to move to. `UnlinkableName` says the same of a new `name` in its front matter.
     #[error("a wiki link could not name that file; leave out brackets, bars, quotes and '#'")]
     UnlinkableFile,
     #[error("{0} already exists. Edit it, or choose another --name and pass --supersedes")]

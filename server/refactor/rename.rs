@@ -23,6 +23,7 @@ pub fn rename_name(tree: &Tree, id: NoteId, name: &str) -> Plan {
     }
     let Some(old) = note.value("name") else { return Err(Refusal::NoName) };
     let mut change = Change::editing(note, [front::replace_text(note, old.span, name)]);
+    // These are all the links to the note but those in transcripts.
     for (source, link) in tree.editable_backlinks(id) {
         let written = source.slice(link.path);
         let normalised = |text: &str| slug(text).replace('_', "-");

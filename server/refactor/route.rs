@@ -30,7 +30,7 @@ pub(super) fn append(tree: &Tree, rel: &str, heading: Option<&str>, lines: &str)
     let section = index.map(|index| note.markdown.section(&note.text, index));
     let last = line_at(&note.text, note.span_of(note.body()).end()).text;
     // At the end of the file, a line follows a list item or its `<!-- @category -->` comment directly, and anything
-    // else after a blank line.
+    // else after a blank line. A new heading always gets a blank line.
     let needs_blank_line = heading.is_some() || !last.starts_with(['-', '*', '<']);
     let edit = match section {
         Some(section) => Edit::below(&note.text, section.trimmed(&note.text).end(), lines),
@@ -96,13 +96,15 @@ fn deliver(draft: &mut Draft, queue: &Note, correction: &Correction, routing: &R
     let said = escape::inline(&format!("{words} {}", origin(queue, correction)));
     let entry = format!("- {said}\n<!-- @category: {category} -->");
     if route != Route::Decision {
+        // ConKeeper keeps conventions in a section of `patterns.md`. Any other correction goes at the end of its file.
         let heading = (route == Route::Conventions).then_some("Code Conventions");
         return draft.step(|tree| append(tree, rel, heading, &entry));
     }
     // If the correction goes on over more lines, its `| ref: …` is still among the words. The title leaves that
     // out.
     let title = words.split_once("| ref:").map_or(words, |(quoted, _)| quoted.trim().trim_matches('"'));
-    // The record gets only a title here. The correction is added to it in the next step.
+    // The record gets only a title here, with no tags (`&[]`), and goes in the largest log (`None`). The correction is
+    // added to it in the next step.
     let rel = new_record::create_in(draft, &shorten(title, MAX_TITLE_LEN), &[], None)?;
     draft.step(|tree| {
         let record = tree.note(note_at(tree, &rel)?);

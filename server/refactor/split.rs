@@ -111,6 +111,7 @@ fn front_matter(note: &Note, name: &str, description: &str) -> String {
     if !note.has_front_matter() || note.card.kind == Kind::Record {
         return String::new();
     }
+    // Unlike `mask_of`, this does not hide the lines that give away a private note. Those are never in front matter.
     let mask = Mask::of(note);
     let mut keys = vec![("name", yaml::scalar(name)), ("description", yaml::quoted(description))];
     // The part gets a name or a description only if the note has one.

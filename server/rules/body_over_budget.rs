@@ -85,6 +85,7 @@ fn check(cx: &mut Check) {
             shown_limit
         ),
     };
+    // `cx.choices` works the fixes out only if an editor has asked for those at `span`.
     let choices = cx.choices(span, || {
         let parts = split::parts(tree, note).into_iter().take(MAX_CHOICES);
         parts.map(|part| Fix::planned(part.action_title(), move |tree| split::split(tree, id, &part)))

@@ -195,6 +195,7 @@ fn is_surely_missing(cx: &Check, path: &str) -> bool {
         || (extension.starts_with(char::is_alphabetic) && first_folder_exists())
         || path == "package.json";
     let target = cx.tree.layout.environment.expand(folder, path);
+    // A file outside the project, as in a home folder, may be there on another machine.
     let is_inside = cx.tree.project.as_ref().is_none_or(|project| target.starts_with(project))
         && !path.starts_with(['~', '/']);
     is_file

@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     name: "broken-link",
     severity: Severity::Warning,
     applies: Applies::Files("all dialects and instruction files"),
+    // Its safe fix overwrites the link's path. Without this, a safe fix that drops a word is held back.
     fix_replaces_words: true,
     summary: "A relative link to a Markdown file that is not on disk.",
     details: "The agent follows it and finds nothing. A file name in front matter counts too, under a \

@@ -59,6 +59,7 @@ fn check(cx: &mut Check) {
         {
             continue;
         }
+        // The fixes are worked out only if an editor has asked for those at this place.
         let choices = cx.choices(link.span, || {
             let mut fixes = point_at_likely(cx, link);
             if note.front.span.covers(link.span)

@@ -36,6 +36,8 @@ fn check(cx: &mut Check) {
     let twin = tree.card(other);
     let message =
         public!("This note is nearly the same as {}, and the two will drift apart. Keep one.", twin);
+    // The choices to merge are no fixes of this rule, as a merge follows links in other trees. They are added later to
+    // any finding with `Topic::NearCopy`.
     let choices = keep_either(cx, note.head(), other);
     cx.report(note.head(), message).related_note(tree.note(other), "the near copy").fixes(choices);
 }

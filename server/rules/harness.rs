@@ -115,6 +115,7 @@ fn verify_fix(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
         assert_eq!(run(&first.draft.tree).count, 0, "a second run of {fix:?} changes the file again");
     }
     fixture.apply(&change);
+    // `fix_replaces_words` marks a rule whose fix corrects words, such as a misspelt key, and so drops the old ones.
     if fix.safety == Safety::Safe && !rule.fix_replaces_words {
         let lost = &all_words(&expected) - &all_words(&fixture.snapshot());
         assert!(lost.is_empty(), "the safe fix of {} loses {lost:?}", rule.name);

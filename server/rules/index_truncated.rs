@@ -53,6 +53,8 @@ fn check(cx: &mut Check) {
         }
         return;
     }
+    // As it stands, the fix is a choice, offered only in the editor. Once lines are lost it is rated unsafe instead, so
+    // that `--fix --unsafe-fixes` applies it.
     let fix = Fix::planned("Fold the index into sub-indexes", |tree| fold(tree, USUAL_PERCENT));
     // `cut` is where the host stops reading. There is none if the whole index loads.
     let Some(cut) = load.cut else {
@@ -73,6 +75,7 @@ fn check(cx: &mut Check) {
         if entries.is_empty() { "".into() } else { public!(", with {}", name_lost(&entries, MAX_NAMED)) };
     let loss = public!("{}{}", counted(lost, "line"), named);
     let message = public!("The agent stops reading here ({}) and never sees {}. Fold the index.", size, loss);
+    // The editor dims the text that the agent never reads.
     let unread = Span::new(cut.start(), note.span_of(note.body()).end());
     cx.report(cut, message).fix(fix.unsafe_()).decoration = Decoration::Dimming(unread);
 }

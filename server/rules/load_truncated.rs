@@ -82,6 +82,7 @@ fn overflow(cx: &Check, host: &Host) -> Option<Fit> {
     let is_at_home = layout.environment.folder_of(host).is_some_and(|home| note.path.starts_with(home));
     // A project's rule file for this host, such as `.windsurf/rules/a.md`, has a limit to itself. So no earlier file
     // has taken any of it, which is the `0`.
+    // `limit_on_demand` is that limit, which holds even for a rule that loads only when it is needed.
     if let Some(limit) = host.limit_on_demand.filter(|_| !is_at_home && host.has_rule(&note.path)) {
         return Some(Fit::of(note, note.body_start(), limit, 0, cx.settings)).filter(overflows);
     }

@@ -9,6 +9,7 @@ impl Rule {
     fn applies_to(&self) -> String {
         match self.applies {
             Applies::EveryFile => "every file".to_owned(),
+            // These are the notes, and the instruction files whose host reads front matter as YAML.
             Applies::Yaml => "all dialects, instruction files and skills".to_owned(),
             Applies::NotesAndInstructions => "all dialects and instruction files".to_owned(),
             Applies::Notes => "all dialects".to_owned(),
@@ -18,6 +19,7 @@ impl Rule {
                 .map(|dialect| dialect.name)
                 .collect::<Vec<_>>()
                 .join(", "),
+            // Such a rule picks out its own files, and `files` describes them in words.
             Applies::Files(files) => files.to_owned(),
         }
     }

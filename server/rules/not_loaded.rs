@@ -43,6 +43,7 @@ fn check(cx: &mut Check) {
         Some(Purpose::Misnamed) => check_name(cx),
         Some(Purpose::Skill) => check_skill(cx),
         Some(Purpose::Instructions) if cx.note.card.file_name() == "CLAUDE.md" => check_pointer(cx),
+        // A fault of a whole memory folder is reported once, on its `MEMORY.md`.
         None if cx.note.rel() == INDEX_NAME => check_subagent_folder(cx),
         None if cx.note.rel().eq_ignore_ascii_case(INDEX_NAME) => check_index_name(cx),
         _ => {}
@@ -93,6 +94,7 @@ fn report_case(cx: &mut Check, name: &'static str) {
 fn report_name(cx: &mut Check, right: PathBuf, message: PublicText) {
     let Check { tree, note, .. } = *cx;
     // Only the listing tells two names apart on a disk that ignores letter case.
+    // `exists` also records that this check depends on that file, and knows if a planned change removes it.
     if tree.disk.children(parent_of(&right)).contains(&right) && tree.disk.exists(&right) {
         return;
     }

@@ -134,7 +134,7 @@ fn report<'a>(
     } else {
         Safety::Safe
     };
-    // A record that says it is superseded, but not by what, misleads nobody.
+    // A note or record that says it is superseded, but not by what, misleads nobody.
     let severity =
         if retired.says_superseded() && !names_another { Severity::Warning } else { Severity::Error };
     let message = if names_another {

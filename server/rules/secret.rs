@@ -38,6 +38,7 @@ fn check(cx: &mut Check) {
     // A secret's value may recur without the label that gave it away, such as `password:`. Such a copy is masked only
     // while the secret is there, so the fix must redact it too. These are the edits, by the secret's index.
     let mut copies: BTreeMap<usize, Vec<Edit>> = BTreeMap::new();
+    // A copy in private text stays masked without the secret, and so is left as it is.
     for (index, copy) in note.secret_copies.iter().filter(|(_, copy)| !note.is_private_at(copy.span)) {
         copies.entry(*index).or_default().push(Edit::replace(copy.span, copy.placeholder()));
     }

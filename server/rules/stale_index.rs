@@ -40,7 +40,8 @@ fn check(cx: &mut Check) {
     if stale.is_reordered {
         faults.push("out of order".into());
     }
-    // An index with none of these faults is not reported, even if a rebuild would edit it.
+    // An index with none of these faults is not reported, even if a rebuild would edit it. A private note's line,
+    // for one, is left to `private-leak`.
     if faults.is_empty() {
         return;
     }

@@ -33,6 +33,7 @@ fn check(cx: &mut Check) {
     const SHORT_ID_LEN: usize = 7;
     let Check { tree, note, .. } = *cx;
     // The names that the project has lost. They are `None` until a caller has asked git, which a check never does.
+    // `described_project` is the project that the notes are about, even if they lie in the home folder.
     let Some(removed) = tree.described_project().and_then(|project| tree.layout.git.names.of(project)) else {
         return;
     };

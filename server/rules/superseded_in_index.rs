@@ -99,6 +99,7 @@ fn check_instructions(cx: &mut Check) {
         };
         let successor = old.card.targets(Role::SupersededBy).next().map(|target| target.text.as_ref());
         let sentence = note.slice(sentence_around(note, span));
+        // A file that names itself sends the agent nowhere.
         if old.path == note.path
             || is_said_to_be_gone(note, span)
             || successor.is_some_and(|name| sentence.contains(file_name(name)))

@@ -228,6 +228,7 @@ fn is_a_listing(first: &LineNumber, run: &[LineNumber]) -> bool {
     let has_tools_shape = match first.mark {
         // "1→2" is a step between versions, and "1→ Build" an item of a list.
         "→" => run.iter().any(|line| !line.text.starts_with(|c: char| c.is_ascii_digit() || c == ' ')),
+        // A table's rows may start so too, but without the padding.
         "\t" | "|" => first.is_padded,
         // People write `1: Build` and `1 | Build` too.
         _ => false,

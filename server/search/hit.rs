@@ -86,6 +86,7 @@ impl Hit {
         let document = found.shown.document;
         let reader = Reader {
             note,
+            // This is `None` if the note's text is not the one that was indexed.
             mask: file.mask(note)?,
             outline: Outline::of(note),
             language: file.language,

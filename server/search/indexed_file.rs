@@ -154,6 +154,7 @@ impl IndexedFile {
         if xxh3_64(note.text.as_bytes()) != self.text_hash {
             return None;
         }
+        // `withheld` has positions, which hold only for that same text.
         Some(Mask::withholding(note, self.withheld.clone()))
     }
 
@@ -315,6 +316,7 @@ fn affects_others(tree: &Tree, id: NoteId) -> bool {
         || [Role::Supersedes, Role::SupersededBy]
             .into_iter()
             .any(|role| !named_by(tree, id, role).is_empty());
+    // Such a note is a sign of the whole tree's dialect, which decides how the others are cut into documents.
     let decides_dialect =
         DIALECTS.iter().any(|dialect| (dialect.marks_tree)(card)) || open_forge::is_entrypoint(&card.rel);
     card.kind.is_list() || card.is_private || is_in_succession || decides_dialect

@@ -77,6 +77,7 @@ impl Query {
     /// others.
     pub fn of_words(text: &str) -> Self {
         const MAX_WORDS: usize = 48;
+        // `composed` joins a letter and its separate accent into one character, so that both spellings match.
         let lower = composed(text).to_lowercase();
         let language = Language::of(&lower);
         let is_keyword = |word: &str| !Language::ENGLISH.has_stop_word(word) && !language.has_stop_word(word);

@@ -101,6 +101,7 @@ impl Recall {
         else {
             return Vec::new();
         };
+        // The note that `matched` is tested. A superseded one is `shown` as its successor, which may not say the same.
         found.retain(|found| found.matched.source.file.status.is_current());
         found.truncate(MAX_HITS);
         found.retain(|found| found.matched.says_the_same() || is_described_by(found.shown, &described));
@@ -132,7 +133,7 @@ impl Recall {
     }
 
     /// Reads the best results. An agent is never told of an index or a template, nor of a note that is superseded or
-    /// further out of use, which is how `Status` is ordered.
+    /// archived, the last two in the order of `Status`. One that only tells of the past, such as a session's, may pass.
     fn hits(&self, mut found: Vec<Found>, query: &Query) -> Vec<Hit> {
         found.retain(|found| !found.shown.file.is_list && found.shown.file.status < Status::Superseded);
         self.searcher.hits(&found, query, MAX_HITS, &self.cwd)

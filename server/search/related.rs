@@ -59,6 +59,7 @@ impl Searcher {
         // A file has no documents if it is not searched, as when it is private.
         let (tree, file) = self.file_at(path).filter(|(_, file)| !file.documents.is_empty())?;
         let note = tree.read_note(file)?;
+        // There is no mask if the note has changed since it was indexed.
         let query = query_like(&note, &file.mask(&note)?);
         let vector = if is_by_meaning { self.summary_vector(path) } else { None };
         let mut others = score_all(&self.trees, &query, vector.as_ref());

@@ -103,6 +103,7 @@ impl Corpus<'_> {
 
     /// Returns the trees to search that the workspace has only listed.
     fn listed_trees(&self) -> impl Iterator<Item = &ListedTree> {
+        // A dedicated tree lies in its own folder, which does not make it a repeat.
         let is_repeated = |tree: &ListedTree| !tree.is_dedicated && self.is_in_listed_folder(&tree.real_root);
         self.listed.iter().filter(move |tree| self.reaches(tree) && !is_repeated(tree))
     }

@@ -191,6 +191,7 @@ impl<'a> Source<'a> {
     /// Returns the date that an item gives itself. An atom's stands after its type.
     pub fn date_of_item(&self, item: Option<Span>) -> Option<Date> {
         let span = item.filter(|span| !self.note.is_private_at(*span))?;
+        // The type opens with a backtick and a colon. With no type, the date may be anywhere in the item.
         date_in(self.note.slice(span).rsplit("`:").next()?)
     }
 }

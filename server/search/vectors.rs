@@ -49,7 +49,8 @@ impl Vector {
         Self { values: sum.iter().map(|value| (value / step).round() as i16).collect(), scale: step / length }
     }
 
-    /// Returns `None` if either is empty, or they are from different models.
+    /// Returns the plain cosine, with no `floor` taken off as in `Vectors::cosine`.
+    /// `None` if either is empty, or they are from different models.
     pub(super) fn cosine(&self, other: &Self) -> Option<f32> {
         let products = self.values.iter().zip(&other.values).map(|(&a, &b)| i32::from(a) * i32::from(b));
         let are_comparable = !self.values.is_empty() && self.values.len() == other.values.len();

@@ -47,6 +47,7 @@ pub fn copies(text: &str, secrets: &[Secret]) -> Vec<(usize, Secret)> {
     let Ok(search) = builder.build(originals.keys().map(|value| value.as_bytes())) else { return Vec::new() };
     let originals: Vec<_> = originals.into_values().collect();
     let known: Vec<Span> = secrets.iter().map(|secret| secret.span).collect();
+    // As in `Scanner::scan`, the lines of a whole text are not joined: most of it is no quoted value.
     let unescaped = Unescaped::new(text, /* joins_lines */ false);
     let mut copies = Vec::new();
     for hit in search.find_iter(&*unescaped.text) {

@@ -44,6 +44,7 @@ pub fn name_of(label: &str) -> Option<ValueName> {
 /// short one must start a word, as it ends others by chance: `resenha` (review) is no `senha` (password).
 fn may_end_word(before: &str, label: &str) -> bool {
     const MAX_SHORT_LABEL_BYTES: usize = 6;
+    // Only a label in ASCII counts as short. `密码` has six bytes too, but Chinese puts no space before a word.
     let is_short = label.is_ascii() && label.len() <= MAX_SHORT_LABEL_BYTES;
     !(is_short && before.ends_with(char::is_alphabetic))
 }

@@ -78,7 +78,8 @@ impl Secret {
             return None;
         }
         let is_token_text = value.bytes().all(|b| b.is_ascii_alphanumeric() || b"+/=_-.~".contains(&b));
-        // A kind that `PATTERNS` lists has a shape of its own, so it is taken to come from a service.
+        // A kind that `PATTERNS` lists has a shape of its own, so it is taken to come from a service. This is laxer
+        // than `is_unguessable`, which allows a longer hash of the secret to be kept.
         let is_issued = PATTERNS.iter().any(|pattern| pattern.name == self.name);
         let is_generated = is_issued || (is_token_text && placeholders::looks_random(value));
         if !is_generated {

@@ -53,6 +53,7 @@ fn name_of_column(heading: &str) -> Option<ValueName> {
     // The last word decides, as in "Admin password". `labels` knows the words of other languages.
     match heading.rsplit([' ', '_', '-', '/']).next()? {
         "password" | "passwords" | "passwd" | "passphrase" | "pwd" | "pw" => Some(ValueName::Password),
+        // A `Key` keeps the whole name, such as `stripe api key`, by which `secret_at` judges whether it is secret.
         "key" | "token" | "secret" => Some(ValueName::Key(heading)),
         _ => labels::name_of(&heading),
     }

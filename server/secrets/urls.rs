@@ -49,6 +49,7 @@ fn is_sample_password(password: &str) -> bool {
     let is_usual = ["pwd", "pw", "p", "postgres", "root", "test", "guest", "dev"].contains(&lower.as_str());
     let is_name = password.bytes().all(|b| b.is_ascii_alphabetic() || b"_-".contains(&b))
         && ["pass", "token", "secret", "key"].iter().any(|word| lower.contains(word));
+    // A `<` opens a blank to fill in, such as `<password>`, or a regex's named group.
     let is_pattern = [".*", "[^", "<"].iter().any(|mark| password.contains(mark));
     is_usual || is_name || is_pattern || password.chars().all(|c| c == '*') || is_placeholder(password)
 }

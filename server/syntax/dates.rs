@@ -93,6 +93,7 @@ fn year_last(year: i16, before: &str) -> Option<Date> {
     let before = without_time(before);
     let (rest, second) = last_part(before)?;
     let (rest, first) = last_part(rest.strip_suffix(" of ").unwrap_or(rest))?;
+    // The month comes first in "May 4, 2020", and second in "4 May 2020" or "4th of May 2020".
     if let Some(month) = month_named(first) {
         return real_day(year, month, small_number(second)?);
     }

@@ -115,6 +115,7 @@ impl Markdown {
     /// The contents of each code span; fences are left out.
     pub fn code_spans<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
         let code = self.code.iter().map(|span| span.of(text));
+        // A fence has several lines, unless it is only an opening line such as `~~~` at the end of the text.
         let inline = code.filter(|code| !code.contains('\n') && !code.starts_with("~~~"));
         inline.map(|code| code.trim_matches('`').trim())
     }

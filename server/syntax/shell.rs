@@ -161,6 +161,7 @@ impl Reader {
     fn follow_cd(&mut self, words: &[String]) {
         match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
             ["cd", "-"] | ["popd"] => _ = self.folders.pop(),
+            // Each command gets a copy of `folders`, so its length is limited too.
             ["cd" | "pushd", target] if self.folders.len() < MAX_DEPTH => {
                 self.folders.push(target.to_string())
             }

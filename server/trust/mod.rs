@@ -61,6 +61,7 @@ impl Trust {
         if vcs::checkout_of(disk, parent_of(source)).is_some_and(|top| path.starts_with(top)) {
             return self.allows_links(disk, path);
         }
+        // The naming file is judged where it really lies. If it is reached through a link, that needs trust as well.
         let target = disk.resolve_links(path);
         self.allows(disk, &disk.resolve_links(source), &target) && self.allows_links(disk, source)
     }

@@ -87,6 +87,7 @@ pub fn read_patches(
     /// What `--format=%x01` prints before each commit's patch.
     const COMMIT_MARK: u8 = 1;
     // The log has just these commits, in the order given, and compares a merge with its first parent.
+    // `LogOfPatterns` is `Log` with its paths read as patterns, such as `*.rs`.
     let log = git(checkout, Subcommand::LogOfPatterns)
         // `--sparse` keeps the commits that touch no file of interest, so that each gets its mark.
         .args(["--no-walk=unsorted", "--sparse", "--full-history", "--first-parent", "-m", "--format=%x01"])

@@ -91,6 +91,7 @@ impl KnownFiles {
     }
 
     fn read(&self, disk: &Disk, project: &Path, timeout: Duration) -> Option<Arc<Files>> {
+        // Outside a checkout, the files come from a walk of the project's folder.
         let top = checkout_of(disk, project).unwrap_or(project);
         read_files(disk, top, self.cache_folder.as_deref(), timeout).map(Arc::new)
     }

@@ -103,6 +103,7 @@ fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -
     let mut splits = Vec::new();
     if files.contains(&SUBMODULES_FILE) {
         match ask(Subcommand::Log, &[&[commit], &LOG_OF_SPLITS[..]].concat()) {
+            // As with the moves, a failure only leaves these unknown. A timeout is passed on.
             Err(GitError::Failed) => {}
             ids => splits.extend(ids?.split_whitespace().map(str::to_owned)),
         }

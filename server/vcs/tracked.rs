@@ -25,7 +25,8 @@ pub fn may_be_tracked(disk: &Disk, path: &Path) -> bool {
     // A repository with no `.git/index` tracks nothing yet.
     let has_index = |top: &&Path| disk.exists(&git_folder(disk, top).join("index"));
     let Some(top) = checkout_of(disk, parent_of(&path)).filter(has_index) else { return false };
-    // On a disk that is blind to letter case, the file may have been found under another spelling.
+    // On a disk that is blind to letter case, the file may have been found under another spelling. `icase` allows
+    // for that, and needs `LsFilesOfPatterns`, as `LsFiles` would take it for a part of the name.
     let pathspec = format!(":(literal,icase){}", relative_to(top, &path));
     // Only an empty answer shows that it is untracked. A failure counts as tracked.
     !git(top, Subcommand::LsFilesOfPatterns)

@@ -154,7 +154,7 @@ impl PageError {
 impl From<ops::Error> for PageError {
     fn from(error: ops::Error) -> Self {
         let message = PublicText::from_outside(&error);
-        // A `LookupError` means that the address names no note.
+        // A `LookupError` means that the address names no note. Any other error is shown as a failure to read.
         match error.downcast_ref::<LookupError>() {
             Some(_) => Self {
                 advice: "It may have been moved, archived or deleted. `memls history` tells which.",

@@ -133,7 +133,7 @@ impl Workspace {
                 .iter()
                 .filter(|source| source.has_imports && layout.disk.exists(&source.path))
             {
-                // The imports are followed once, below, and not after each file.
+                // This reads the file itself. The imports are followed once, below, and not after each file.
                 self.refresh_own(&source.path);
             }
         }

@@ -75,6 +75,7 @@ impl Workspace {
     /// Takes out the trees that were only listed, so a second call returns none. If a dedicated tree was also found
     /// through a symbolic link, it is returned once, under its real path.
     pub fn take_listed(&mut self) -> Vec<ListedTree> {
+        // `listed` has the files of the dedicated trees by root, and `listed_groups` those of the other trees.
         let listed = std::mem::take(&mut self.listed).into_iter().map(|(root, mut files)| {
             // Paths compare faster as plain bytes than by their components.
             files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));

@@ -97,6 +97,7 @@ impl Workspace {
         let was_not_entered = |path: &Path| scan.left_out.iter().any(|root| path.starts_with(root));
         let was_scanned = |path: &Path| match scan.depth {
             ScanDepth::All => path.starts_with(&scan.folder) && !was_not_entered(path),
+            // `UsualPlaces` enters only some subfolders, so a file that it did not find below may still be there.
             ScanDepth::Files | ScanDepth::UsualPlaces => parent_of(path) == scan.folder,
         };
         self.candidates.retain(|path, _| !was_scanned(path));
@@ -225,6 +226,7 @@ impl Workspace {
     fn reread(&mut self, root: &Path, path: &Path) {
         let Some(tree) = self.trees.get_mut(root) else { return };
         let old = tree.at_path(path);
+        // `note_untracked` gets the note without recording that a check depends on it.
         match (self.layout.read(path), old) {
             (Some(Ok(text)), Some(id)) if is_read_from(tree.note_untracked(id), &text) => return,
             (Some(contents), _) => _ = tree.put(tree.read_note(path, contents)),
@@ -263,6 +265,7 @@ impl Workspace {
             groups.entry(parent_of(path)).or_default().insert(path);
         }
         if self.only_lists_trees {
+            // A search has these trees' text in its cache, so their files are only listed, and not read below.
             self.listed_groups = grouping::take_out_for_listing(
                 &mut groups,
                 &self.candidates,

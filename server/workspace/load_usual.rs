@@ -16,6 +16,7 @@ impl Workspace {
         let layout = self.layout.clone();
         let tops: BTreeSet<&Path> =
             layout.roots.projects.iter().map(|base| base.as_path()).chain([cwd]).collect();
+        // `rescan` goes only as deep as it is told, while `load` reads all that is under a folder.
         tops.into_iter().for_each(|folder| self.rescan(folder, ScanDepth::UsualPlaces));
         layout.roots.named_logs.iter().for_each(|log| self.rescan(log, ScanDepth::Files));
         let included = layout.roots.projects.iter().flat_map(|base| layout.settings_at(base).include.clone());

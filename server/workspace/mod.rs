@@ -184,6 +184,7 @@ impl Workspace {
         let mut links = Vec::new();
         let wanted = Destination::File(path.to_owned());
         for tree in self.trees().filter(|tree| tree.root != own_tree.root) {
+            // `naming` gives the notes with a reference that may mean a file of this name.
             for note in tree.naming(name_of(path)).iter().map(|&id| tree.note(id)) {
                 // The forms that can spell a path into another tree: `[text](a.md)`, `@a.md` and `[[reviewer/a]]`.
                 let by_path = note
@@ -244,6 +245,7 @@ impl Workspace {
     pub fn is_scanned(&self, path: &Path) -> bool {
         let info = self.layout.folder_info(path);
         self.scanned.iter().any(|(folder, depth)| {
+            // `Files` covers only the folder's own files. Any other scan goes deeper, but not into a nested worktree.
             if *depth == ScanDepth::Files { parent_of(path) == folder } else { info.is_walked_from(folder) }
         })
     }

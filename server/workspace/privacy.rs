@@ -25,6 +25,7 @@ pub fn private_summaries(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
     if index.card.is_private || !is_index(&index.card) || tree.lookup(Key::Flag(Flag::Private)).is_empty() {
         return Vec::new();
     }
+    // `Mask::of` hides only the index's own secrets and private text. `mask_of` would also hide the lines sought here.
     let mask = Mask::of(index);
     let summaries = claude::entries(index).filter_map(|entry| {
         let id = tree.follow(index, entry.link).filter(|&id| tree.card(id).is_private)?;

@@ -24,7 +24,8 @@ pub(super) fn openings(padded: &str) -> impl Iterator<Item = &str> {
 
 /// Returns the note's name, title and description as `padded_words`. A phrase that its path gives away already is
 /// left out, as `pay review` is for `pay-review.md`. The exception is a decision record's title of several words,
-/// which stays private even if the file is named after it.
+/// which stays private even if the file is named after it: a log's index may show that title beside only the
+/// record's number, with no path.
 pub(super) fn private_phrases(note: &Note) -> Vec<String> {
     let keys = ["name", "title", "description"];
     let values = keys.into_iter().filter_map(|key| note.value(key)).map(|value| one_line(&value.text));

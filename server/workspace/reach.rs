@@ -1,6 +1,9 @@
 //! Finds the notes that an agent cannot get to from `MEMORY.md`, for the rule that reports them. It is a
 //! breadth-first search along links. If that leaves notes out, a second search also follows mentions: a file's
 //! name, or a wildcard such as `feedback_*.md`, in plain text.
+//!
+//! Notes are read with `note_untracked`, which does not record that a running check depends on them. A check depends
+//! only on the result, through `Key::Reach`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -54,6 +57,7 @@ pub fn sub_indexes(tree: &Tree, index: &Note) -> impl Iterator<Item = NoteId> {
 /// edit since the last one has changed where a note leads.
 pub fn update_reach(tree: &mut Tree) {
     let edited = std::mem::take(&mut tree.reach.edited);
+    // `traits().index` is the dialect of `MEMORY.md`.
     let is_indexed = tree.traits().index.is_some_and(|dialect| dialect.is_indexed);
     // With no readable index, or in a dialect whose agent does not use one, no note counts as unreachable.
     let Some(index) = tree.index().filter(|&id| is_indexed && !tree.note_untracked(id).card.is_unreadable)

@@ -67,6 +67,7 @@ impl Tree {
         };
         // Only `supersedes`, `superseded_by` and `contradicts` are paired roles, which join two different notes. Any
         // other link, and one that led to another note, stands as it was resolved.
+        // `rel_untracked` is a note's path, read without making the running check depend on that note.
         if !role.is_paired() || self.rel_untracked(id) != from || !is_bare() {
             return Some(id);
         }
@@ -171,6 +172,7 @@ impl Tree {
                     |base: String| [&*text, &with_extension].map(|file| self.path_of(&join(&base, file)));
                 self.bases(note.rel()).into_iter().flat_map(paths).collect()
             }
+            // What is left is a bare name, a record's number or a `mem:` link, each of which can mean only a note.
             _ => Vec::new(),
         };
         let existing = candidates.into_iter().find(|path| *path != note.path && self.disk.exists(path));
@@ -218,6 +220,7 @@ impl Tree {
         key: impl Fn(&str) -> Key<'_>,
     ) -> Vec<NoteId> {
         let mut ids: Vec<NoteId> = names.flat_map(|name| self.lookup(key(&name)).to_vec()).collect();
+        // The paths only give the order, so the running check need not depend on them.
         ids.sort_by_key(|&id| self.rel_untracked(id));
         ids.dedup();
         ids

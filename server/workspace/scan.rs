@@ -174,6 +174,7 @@ impl Scan {
             let root = info.tree.clone()?;
             let rel = with_forward_slashes(path.strip_prefix(&root).ok()?);
             let note = Note::read_as(
+                // A file of a dedicated tree is never a journal, so that test is spared.
                 layout.purpose_unless_journal(path),
                 path.to_owned(),
                 &rel,

@@ -51,6 +51,7 @@ pub fn brief(scope: &Scope, change: &Change) -> Vec<FileDiff> {
     let after = trees_after(scope, change);
     let index_lines = |file: &FileChange| {
         let name = name_of(&file.path);
+        // A dot-file, such as `.inbox.md` or `.memory-config.md`, is a tool's own.
         let is_note = is_markdown(name) && !name.starts_with('.');
         // Only a Markdown file that stays in its place shows lines. A fold's lines are not lost, and are too many to
         // repeat, so neither its new files nor its removals are shown. A new file has no text `before`.
@@ -79,7 +80,8 @@ pub fn without_lines(scope: &Scope, file: &FileChange) -> FileDiff {
 
 impl FileDiff {
     fn new(scope: &Scope, file: &FileChange, lines: PublicText) -> Self {
-        // A copy that is removed existed too, though its text is not kept in `before`.
+        // `removes_copy` marks the deletion of a file that was copied in from elsewhere. It existed too, though its
+        // text is not kept in `before`.
         let existed = file.before.is_some() || file.removes_copy();
         let old_path = existed.then(|| scope.name(&file.path));
         Self { old_path, new_path: file.destination().map(|path| scope.name(path)), lines }
@@ -92,6 +94,7 @@ fn trees_after(scope: &Scope, change: &Change) -> Vec<Tree> {
     // Files that are copied in, as by `memls adopt`, may bring a tree its first private note, or be its first notes
     // of all.
     let has_copies = change.files.iter().any(|file| file.copy_of.is_some());
+    // `named.root` is the folder that the user gave as the tree to act on.
     let roots_without_tree =
         scope.named.root.iter().filter(|root| has_copies && scope.workspace.tree(root).is_none());
     let new_trees: Vec<Tree> = roots_without_tree.map(|root| scope.workspace.tree_or_new(root)).collect();
@@ -122,6 +125,8 @@ fn read_masked(scope: &Scope, trees: &[Tree], path: &Path, text: String) -> (Not
             Note::read(path.into(), name_of(path), text, &settings.scanner)
         }
     };
+    // `Mask::of` hides a note's own secrets and private text. `mask_of` also hides its lines that show a private note
+    // of the tree.
     let shown = tree.map_or_else(|| Mask::of(&note), |tree| mask_of(tree, &note)).shown(all);
     (note, shown)
 }

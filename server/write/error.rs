@@ -52,7 +52,8 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the request was sound and memls declined it, as against a damaged input.
+    /// Whether the request was sound and memls declined it, as against a damaged input. A write that failed
+    /// (`Disk`) counts as declined too, as nothing was wrong with the request.
     /// A command exits with 1 for a refusal, and with 2 for any other error.
     pub fn is_refusal(&self) -> bool {
         match self {

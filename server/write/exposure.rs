@@ -49,7 +49,8 @@ fn exposures(scope: &Scope, change: &Change) -> Vec<Exposure> {
     let workspace = scope.workspace;
     let is_in_checkout = |path: &Path| checkout_of(workspace.disk(), parent_of(path)).is_some();
     let mut found = IgnoredText::of(&workspace.layout, workspace.trees()).exposed_by(change);
-    // Text that moves out of the checkout cannot be committed to it.
+    // Text that moves out of the checkout cannot be committed to it. Where there is no checkout, as before `git init`,
+    // the ignore files still say what is to stay out of git.
     found.retain(|exposure| is_in_checkout(&exposure.to) || !is_in_checkout(&exposure.from));
     // The Cursor rule that memls generates has left out already each file that it would expose.
     found.retain(|exposure| !is_cursor_rule_path(&exposure.to));

@@ -18,6 +18,7 @@ pub(super) fn folders_to_lock(scope: &Scope, change: &Change) -> BTreeSet<PathBu
         let tree = path.ancestors().find_map(|root| workspace.tree(root));
         // A tree that is not dedicated may have other files in its folder, so it counts only for its own notes.
         let known = tree.filter(|tree| tree.is_dedicated || workspace.find(path).is_some());
+        // The layout also knows a memory folder that has not been read, or does not exist yet.
         let root = workspace.layout.dedicated_root(path);
         let folder = root.as_deref().or(known.map(|tree| &*tree.root)).unwrap_or(parent_of(path));
         workspace.disk().resolve_links(folder)

@@ -92,7 +92,9 @@ fn is_recorded(file: &FileChange, mode: HistoryMode) -> bool {
         is_cursor_rule_path(&file.path) && file.before.is_some() && file.new_place().is_none();
     let is_kept = match mode {
         HistoryMode::ForUndo | HistoryMode::UndoOf(_) => true,
+        // Such a change also edits agents' settings, which may hold access tokens.
         HistoryMode::MarkdownOnly => is_markdown(name_of(&file.path)),
+        // The file is memls's own, such as its list of trusted paths.
         HistoryMode::NotMemory => false,
     };
     is_kept && !file.removes_copy() && !(refreshes_rule && super::cursor_rule::is_generated(file.old_text()))

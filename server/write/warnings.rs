@@ -176,6 +176,7 @@ impl BeforeAndAfter<'_> {
     /// mention of its name which could also be an ordinary word, as those are not rewritten.
     fn made_unreachable(&self, file: &FileChange) -> Option<Warning> {
         let FileOutcome::MovesTo(to) = &file.outcome else { return None };
+        // `unreached` says why a note cannot be reached, and is `None` if it can be or need not be.
         let was_reached = unreached(self.before, self.before.at_path(&file.path)?).is_none();
         let is_lost = was_reached && unreached(self.after, self.after.at_path(to)?).is_some();
         let root = PublicText::arguments_to_reach(self.scope.cwd, [&self.after.root]);

@@ -92,7 +92,7 @@ pub fn index(environment: &Environment, args: IndexArgs) -> CliResult {
 
 /// Answers the lines of ConKeeper's queue of corrections, from the flags or by asking, and carries the answers out.
 pub fn sync(environment: &Environment, args: &SyncArgs) -> CliResult {
-    // With `--auto` no line of the queue is answered, so it is not read here.
+    // `--auto` only records the time of the sync and answers no line, so the queue is not read here.
     let mut sync =
         if args.auto { Sync::default() } else { Sync::with_queue(environment, &args.options.target())? };
     // Each is `2` or `2=glossary.md`.

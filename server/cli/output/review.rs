@@ -28,6 +28,8 @@ fn count_by_kind(items: &[Item]) -> BTreeMap<ItemKind, usize> {
     counts
 }
 
+/// `shown` and `rest` are the list's items within `--limit` and past it. `not_compared` counts the notes that there was
+/// no time to compare by meaning.
 pub fn json(&(list, shown, rest): &(&Worklist, &[Item], &[Item])) -> String {
     formats::pretty(&json!({
         "version": 1,

@@ -46,7 +46,8 @@ pub fn report(
         let Some(before) = &change.before else { continue };
         if change.after.is_some() {
             losses.extend(shortened(workspace, earlier, change, &gained, cwd));
-        // The file was deleted, so its old text is compared with none.
+        // The file was deleted, so its old text is compared with none. The bar is lower than in `shortened`: a
+        // deletion is told unless nearly all of the text has moved.
         } else if !DroppedText::between(before, "", |line| gained.contains(line)).is_negligible() {
             deleted.entry(parent_of(&change.path)).or_default().push(change);
         }

@@ -50,6 +50,7 @@ fn report_errors(workspace: &Workspace, cwd: &Path) -> Option<PublicText> {
     lines.extend(errors.iter().take(MAX_ERRORS).map(|(note, finding)| finding_line(note, finding, cwd)));
     if errors.len() > MAX_ERRORS {
         let more = counted(errors.len() - MAX_ERRORS, "error");
+        // This is the path that the command needs at its end, or nothing if it finds the project from `cwd`.
         let project = PublicText::arguments_to_reach(cwd, [&workspace.layout.project_of(cwd)]).escaped();
         lines.push(public!("- {} more; `memls check --home{}` lists them.", more, project));
     }

@@ -101,6 +101,7 @@ fn keys(cursor: &Cursor, above: &[Line]) -> Vec<Item> {
         Item::new(ItemKind::Key, key, meaning).inserting(&match key {
             _ if cursor.after.contains(':') => key.to_owned(),
             "description" => "description: \"$0\"".to_owned(),
+            // These two hold lists, and `private` has only one useful value.
             "scope" | "tags" => format!("{key}: [$0]"),
             "private" => "private: true".to_owned(),
             "relations" => format!("relations:\n{indent}  - type: related_to\n{indent}    target: "),
@@ -174,6 +175,7 @@ fn known_values(cursor: &Cursor, key: &str, typed: &str) -> Vec<Item> {
     };
     let mut words: BTreeSet<PublicText> = in_settings.iter().map(PublicText::from_outside).collect();
     for note in cursor.tree.notes().filter(|note| note.rel() != cursor.note.rel()) {
+        // A value that is private or a secret is not offered.
         words.extend(note.list(key).iter().filter_map(|value| Mask::of(note).unhidden(value.span)));
     }
     words.retain(|word| **word != *typed && vocabulary::meaning(defined, word).is_none());

@@ -84,7 +84,8 @@ pub(super) fn sibling_notes(cursor: &Cursor, typed: &str, text_of: impl Fn(&str)
     found.iter().take(MAX_ITEMS + 1).map(|(path, card)| note_item(card, text_of(path))).collect()
 }
 
-/// Whether to offer the note as a link's target. `MEMORY.md` and refine's inbox of unsorted text are not offered.
+/// Whether to offer the note as a link's target. `MEMORY.md` only lists notes, and refine's inbox only holds a
+/// session's unsorted text, so neither is offered.
 fn is_linkable(card: &Card) -> bool {
     let is_hidden = card.is_private || card.file_name().starts_with('.');
     !is_hidden && !matches!(card.kind, Kind::Inbox | Kind::Index)

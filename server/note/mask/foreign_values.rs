@@ -68,6 +68,7 @@ fn values(text: &str) -> impl Iterator<Item = Span> {
 fn is_name(text: &str, token: Span) -> bool {
     let is_space = [' ', '\t'];
     let (before, after) = (text.before(token.start()).trim_end_matches(is_space), text.after(token.end()));
+    // U+FEFF is the byte-order mark, which may stand before the first line.
     let starts_line = |before: &str| before.is_empty() || before.ends_with(['\n', '\u{feff}']);
     let is_table = before.ends_with('[')
         && starts_line(before.trim_end_matches('['))

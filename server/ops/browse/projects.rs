@@ -61,6 +61,7 @@ impl LocatedHomeMemory {
             project_path: self.project_path(),
             project_state: self.project_location.as_ref().map(state),
             memory: PublicText::from_outside(self.home_memory.folder.display()),
+            // A list is `MEMORY.md` or another index.
             notes: files.iter().filter(|note| is_prose || !note.card.kind.is_list()).count(),
             last_change: changed.map(|time| public!("{}", time.date())),
             errors: trees.iter().map(|tree| count_errors(tree)).sum(),

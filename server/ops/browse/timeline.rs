@@ -291,6 +291,7 @@ fn section(note: &Note, mask: &Mask, title: &str) -> Option<PublicText> {
     let mut headings = note.markdown.headings.iter();
     let own = headings.find(|it| note.slice(it.title).eq_ignore_ascii_case(title) && !mask.hides(it.span))?;
     let end = headings.find(|it| it.level <= own.level).map_or(note.text.len(), |next| next.span.start());
+    // `shown` leaves a mark where text is hidden, while `public`, as in `summary`, leaves private text out.
     let text = mask.shown(Span::new(own.span.end(), end)).map(|text| shorten(text.trim(), 600));
     (!text.is_empty()).then_some(text)
 }

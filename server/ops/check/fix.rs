@@ -58,6 +58,7 @@ pub struct FixRule {
 
 impl Operation for FixRule {
     fn open_options(&self, _: &Environment, _: &Target) -> Result<OpenOptions> {
+        // A path is enough to reach a note in the home folder, so the rest of the memory there is not read.
         let with_home_memory = false;
         Ok(OpenOptions::of_paths(self.files.clone(), with_home_memory))
     }

@@ -133,6 +133,7 @@ impl Check {
             // One fix may settle several findings or uncover another, so only a dry run gives the true number.
             let has_fix =
                 |safe| report.findings.iter().any(|row| row.fix.as_ref().is_some_and(|fix| fix.safe == safe));
+            // `plan_fixes` returns the plan and the number of fixes in it.
             let count = |max_safety| plan_fixes(&snapshot.scope(), max_safety, options, &is_wanted).1;
             let safe = if has_fix(/* safe */ true) { count(Safety::Safe) } else { 0 };
             report.would_fix =

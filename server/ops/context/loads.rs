@@ -113,6 +113,7 @@ impl LoadedFile {
         // only if a host reads it for its name or place, so a file that is merely imported is not shown.
         let is_users = !path.starts_with(scope.cwd) && workspace.layout.purpose_of(path).is_some();
         let note = read_alone(&workspace.layout, path).filter(|_| is_users)?;
+        // The file is in no tree, so there are no private notes beside it for `mask_of` to hide lines about.
         Some(Mask::of(&note).shown(whole(&note.text)))
     }
 }

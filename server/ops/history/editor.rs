@@ -7,7 +7,8 @@ use crate::engine::Scope;
 use crate::history::DEFAULT_TIMEOUT;
 use crate::write::recording::history_of;
 
-/// Whether the history has a change to the file. If its store is busy, this does not wait, and answers yes.
+/// Whether the history has a change to the file. The answer only decides whether the editor's menu offers earlier
+/// versions, so if the store is busy, this does not wait, and answers yes.
 pub fn has_changes(scope: &Scope, path: &Path) -> bool {
     let mut history = history_of(scope).with_timeout(Duration::ZERO);
     history.is_on() && !history.change_ids(Some(path)).is_ok_and(|ids| ids.is_empty())

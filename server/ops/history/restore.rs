@@ -99,6 +99,7 @@ impl Restore {
                 recorded.recorded_files.iter().filter(|recorded_file| is_asked_for(&recorded_file.path))
             {
                 if is_named(&recorded_file.path) {
+                    // With `at` the user has chosen the version. Without it, earlier restores decide which is next.
                     let old = if self.at.is_some() {
                         recorded_file.old.as_ref()
                     } else {
@@ -225,6 +226,7 @@ fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut 
                 .remarks
                 .push(public!("What is private now is marked private in that version of {} too.", name));
         }
+        // The first pair is the file's place and text now, if it exists. `redacted` counts the secrets still cut out.
         bring_back(
             scope,
             planned,

@@ -19,10 +19,12 @@ pub fn take_over(environment: &Environment, old: &Path) -> Result<PublicText> {
     let old = normalize(&scope.cwd.join(old));
     let name = PublicText::from_outside(old.display());
     // A folder with anything in it is still a project of its own, unless this project has moved into a folder below it.
+    // The `0` is a number of entries.
     let has_contents = scope.workspace.disk().holds_more_than(&old, 0);
     if has_contents && !scope.project().starts_with(&old) {
         return Err(HistoryError::ProjectStillThere(name).into());
     }
+    // The answer is false if the store has nothing under that path.
     if !history_of(&scope).take_over(&old)? {
         return Err(HistoryError::NoHistoryAt(name).into());
     }

@@ -94,6 +94,7 @@ pub fn remove(plan: &mut InitPlan, host: &Host) -> Result<()> {
             settings.remove(&["version"]);
         }
         // A symbolic link is kept, and the file that it leads to is written.
+        // `discard` removes the file, unless git tracks it. Then it stays, with `text`.
         if settings.is_empty(&[]) && !plan.disk().is_link(&path) {
             plan.discard(&path, text)?;
         } else {

@@ -102,6 +102,7 @@ pub fn remove(plan: &mut InitPlan, host: &'static Host) -> Result<()> {
         let place = if plan.disk().is_link(&file) { plan.disk().real_path(&file) } else { file };
         // While the file stays, so must the import of what it displaces.
         if is_new_file(&before, &[MEMORY_LABEL, DISPLACED_LABEL]) && !has_line(&after, MEMORY_LABEL) {
+            // `discard` deletes the file. One that git tracks may be older than `init`, and is only emptied.
             let text_if_tracked = String::new();
             plan.discard(&place, text_if_tracked)?;
         } else {
@@ -128,8 +129,10 @@ fn label_used_by(host: &Host, text: &str) -> String {
 fn unloaded_indexes(plan: &mut InitPlan, host: &Host) -> Vec<PathBuf> {
     let workspace = plan.scope.workspace;
     let start = plan.start();
+    // `fit` reads the host's files that exist, along with those that they import.
     let loaded = loading::fit(&workspace.layout, host, (host.loads)(&start), &start);
     let loaded: Vec<PathBuf> = loaded.iter().map(|file| plan.disk().real_path(&file.note.path)).collect();
+    // A deep index is worth a remark only if no other host loads it either.
     let loaded_by_none = loading::not_loaded(workspace, &plan.project);
     let mut indexes = Vec::new();
     for tree in workspace.note_trees().filter(|tree| !loading::is_subagents(tree)) {
@@ -215,6 +218,7 @@ fn add_line_for_index(plan: &mut InitPlan, host: &Host, file: &Path, index: &Pat
         effective_lines(&text, &settings.scanner).iter().any(|line| names_path(line, &from_project));
     let line = match import {
         Some(path) => format!("{MEMORY_LABEL} @{path}"),
+        // A request to read would only repeat that line. An import is added all the same, as it loads the index.
         None if is_named => return Ok(()),
         None => format!("{MEMORY_LABEL} read `{from_project}` before you start."),
     };

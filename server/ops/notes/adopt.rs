@@ -66,6 +66,7 @@ impl Operation for Adopt {
         // `open_options` named the receiving folder as the root, and the source as the one extra tree.
         let (Some(root), [ExtraTree { root: source, .. }]) = (&scope.named.root, &*scope.named.more_trees)
         else {
+            // This cannot happen with the options from `open_options`.
             return Err(SelectError::NoMemory.into());
         };
         let source =
@@ -129,6 +130,7 @@ fn remarks(scope: &Scope, source: &Tree, adoption: &Adoption) -> Vec<PublicText>
     }
     let root = PublicText::argument(scope.cwd, &tree.root);
     let created = adoption.change.files.iter().filter(|file| file.before.is_none());
+    // `unreached` is `Some` for a note that `MEMORY.md` does not lead to, or only in too many steps.
     let unlisted = created.filter_map(|file| unreached(tree, tree.at_path(&file.path)?)).count();
     // `cut` is the first line of the index that the agent does not load.
     if tree.index().is_some_and(|id| load(tree.note(id), tree.settings.index_limits).cut.is_some()) {

@@ -76,6 +76,7 @@ fn project_memory_root(scope: &Scope) -> Option<PathBuf> {
             _ => return None,
         };
         let is_loaded = would_load(workspace, &project, &tree.root.join(INDEX_NAME));
+        // A tree that an agent loads is in use, however deep it lies.
         (is_loaded || depth <= MAX_TREE_DEPTH).then_some((!is_loaded, depth, Reverse(tree.len()), &tree.root))
     });
     ranked.min().map(|(.., root)| root.clone())

@@ -27,6 +27,7 @@ pub struct Index {
 impl Operation for Index {
     fn open_options(&self, _: &Environment, target: &Target) -> Result<OpenOptions> {
         let mut options = OpenOptions::of_paths(self.paths.clone(), target.home);
+        // `root` is the folder that the user gave as the tree to write to, if any.
         options.named.root = target.root.clone();
         Ok(options)
     }
@@ -72,6 +73,7 @@ impl Index {
         let snapshot = Snapshot::open(environment, &self.open_options(environment, target)?)?;
         let scope = snapshot.scope();
         let trees = scope.selected();
+        // Only generated files are compared. An entry that a hand-written `MEMORY.md` lacks does not make it stale.
         let files = trees.iter().flat_map(|(tree, _)| generated::rebuild_all(tree).files);
         let stale = diff::whole(
             &scope,

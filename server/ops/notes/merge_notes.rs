@@ -36,6 +36,8 @@ impl Operation for MergeNotes {
             others.retain(|it| it.path() != survivor.path());
         }
         let change = merge(scope.workspace, &others, survivor)?;
+        // None counts as retired, which would warn of lines that still lead to it: the merge turns its links to the
+        // survivor.
         let mut planned = Planned::of_refactoring(scope, survivor.tree, change, /* retired */ &[])?;
         for other in others {
             // Warns if text from outside the repository enters a file that git may commit.

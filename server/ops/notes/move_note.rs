@@ -28,6 +28,7 @@ pub struct Move {
 impl Move {
     /// Returns the note's new path.
     fn place(&self, scope: &Scope, tree: &Tree) -> PathBuf {
+        // A name such as `a.md`, with no slash after it, means the note's file even if a folder has that name.
         let is_folder = self.to.to_string_lossy().ends_with(['/', '\\'])
             || (tree.disk.is_folder(&scope.cwd.join(&self.to)) && !is_markdown(name_of(&self.to)));
         // If `from` does not exist in the working folder, it was given from the tree's root, and then so is `to`.
@@ -59,6 +60,7 @@ impl Operation for Move {
         // A tree outside the project is read only when it is named, so the one that receives the note is added here.
         let is_unread = |root: &PathBuf| scope.workspace.tree(root).is_none() && tree.disk.is_folder(root);
         let other = other_root(&scope, tree, &self.place(&scope, tree)).filter(is_unread);
+        // An `owner` would be a project whose secret patterns mask that tree's notes.
         options.named.more_trees.extend(other.map(|root| ExtraTree { root, owner: None }));
         Ok(options)
     }

@@ -80,6 +80,7 @@ fn is_expected(a: NoteUnderReview, b: NoteUnderReview) -> bool {
         || refers_to(b, a)
         || are_siblings(a.note(), b.note())
         || is_mirrored()
+        // One is a symbolic link to the other.
         || is_one_file(a, b)
 }
 

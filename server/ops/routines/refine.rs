@@ -52,6 +52,7 @@ fn state(tree: &Tree, rel: &str) -> Result<StateFile> {
 /// the inbox is removed.
 fn prepare(tree: &Tree) -> Result<Planned> {
     // The ids of the turns that are distilled, and then also of those that this run has taken.
+    // `ids` returns the file's whole JSON object, and then the list under that key.
     let mut seen: BTreeSet<String> = state(tree, WATERMARK)?.ids("seen")?.1.into_iter().collect();
     let mut inbox = String::new();
     let mut pending = Vec::new();
@@ -107,6 +108,7 @@ fn prepare(tree: &Tree) -> Result<Planned> {
     }
     // The inbox comes first, so that a kill between the two leaves no id pending without its turn.
     let files = [
+        // `set` plans the file's new text, and deletes the file if given `None`.
         state(tree, INBOX)?.set(has_turns.then(|| inbox.trim_end().to_owned() + "\n")),
         state(tree, PENDING)?.set(has_turns.then(|| format!("{:#}\n", json!({"hashes": pending})))),
     ];

@@ -98,6 +98,7 @@ impl Search {
             warnings.push(Warning::NotAllIndexed);
         }
         let nothing_found = scope.nothing_found().filter(|_| searcher.roots().next().is_none());
+        // This prompts the advice to fetch a model when a search for words finds nothing. `--like` asks for no words.
         let lacks_model =
             is_by_meaning && self.like.is_none() && !searcher.has_model() && searcher.model_error().is_none();
         snapshot.drop_in_background();

@@ -79,6 +79,7 @@ impl FoldPlanner<'_> {
             used += topic.chars().count() + 2;
             used <= MAX_CHARS
         });
+        // `cost` gives what the host counts in a span against its limits: the lines, and their size.
         let line_counts = spans.iter().map(|span| self.cost(*span)).map(|(lines, _units)| lines);
         let size = counted(line_counts.sum(), "line");
         let list = escape::inline(&topics.join("; "));

@@ -115,6 +115,7 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
     // A child gets a new line unless it is private, is not Open Forge content, or is ignored by git while the
     // entrypoint is not.
     let needs_line = |card: &&Card| {
+        // An instruction file, `MEMORY.md` and a transcript have other jobs. A README is content only if it has tags.
         let is_plain = matches!(card.kind, Kind::Instruction | Kind::Index | Kind::Transcript)
             || (card.is_readme() && card.tags.is_empty());
         !card.is_private && !is_plain && !is_kept_out(card)
@@ -218,6 +219,7 @@ pub fn ending_of(tree: &Tree, id: NoteId, to: &str) -> String {
     let Some((note, link, tail)) = tail_of(tree, id) else { return String::new() };
     let start = tail.start() + end_of_tags(note.slice(tail));
     let links = note.links.iter().filter(|link| link.form == Form::Path && tail.covers(link.path));
+    // Only a link that is written as a path depends on its folder. A wiki name or a bare `#setup` stays as it is.
     let rebased = links.filter(|link| !link.path.is_empty()).map(|link| {
         path_edit(note, link, &from_base(tree, to, &join(note.card.folder(), &link.target(note).text)))
     });

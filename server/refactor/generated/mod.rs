@@ -25,6 +25,7 @@ pub fn rebuild(tree: &Tree, note: &Note) -> Option<Rebuild> {
     rebuild_with(tree, note, RemovalScope::Full)
 }
 
+/// `removals` says whose lines may go: those of any file (`Full`), or `Only` those of some.
 fn rebuild_with(tree: &Tree, note: &Note, removals: RemovalScope) -> Option<Rebuild> {
     if !may_be_generated(tree, &note.card) {
         None
@@ -39,6 +40,7 @@ fn rebuild_with(tree: &Tree, note: &Note, removals: RemovalScope) -> Option<Rebu
 }
 
 /// A file named like an entrypoint is one only in a tree with Open Forge's state folders, such as `emerging/`.
+/// A private index is left alone, as private text is never changed in bulk.
 fn may_be_generated(tree: &Tree, card: &Card) -> bool {
     let is_entrypoint = || open_forge::is_entrypoint(&card.rel) && tree.traits().has_states;
     !card.is_private && (card.kind == Kind::RecordIndex || is_entrypoint())

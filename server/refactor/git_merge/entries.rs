@@ -66,6 +66,7 @@ pub fn by_subject<'a>(versions: &[Vec<&'a str>; 3]) -> BTreeMap<Subject<'a>, [Op
         let mut in_private = false;
         for (at, line) in lines.iter().enumerate() {
             in_code ^= ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
+            // The tags are matched loosely, so that `<Private>` and `<private why='pay'>` count too.
             let lowercase = line.to_lowercase();
             in_private |= lowercase.contains("<private");
             if let Some(subject) = subject_of(line) {

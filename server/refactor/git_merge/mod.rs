@@ -106,6 +106,7 @@ fn merge_entries<E>(
     // No line of the texts can be taken for a marker of this size.
     let marks = |line: &&str| line.len() - line.trim_start_matches(['<', '|', '=', '>']).len();
     let size = versions.iter().flatten().map(marks).max().unwrap_or(0) + DEFAULT_MARKER_SIZE;
+    // Git's conflicts are read back below, with the base's lines. Only those that remain get the user's `markers`.
     let (git_result, _) =
         merge_lines(settled.each_ref().map(String::as_str), Markers { size, shows_base: true, ..markers })?;
 

@@ -56,6 +56,7 @@ pub(super) fn list_note(tree: &Tree, card: &Card) -> Change {
     if !tree.takes_index() {
         return Change::default();
     }
+    // With no sub-index, a nearly full `MEMORY.md` still takes the line, if it fits before the cut.
     let Some(list) = list_for(tree, card).or(tree.index()) else {
         let line = LineStyle::default().line(card, &card.rel);
         return new_file(tree, INDEX_NAME, &format!("# Memory\n\n{line}\n"));
@@ -101,6 +102,7 @@ pub fn bring_up_to_date(tree: &Tree) -> Plan<(Change, LeftOut)> {
     draft.step(|tree| Ok(generated::rebuild_all(tree)))?;
     let mut missing = tree.ids_by_path();
     missing.retain(|&id| unreached(tree, id).is_some() && is_wanted(tree, id));
+    // `kept_out_of` makes a test for the notes that git ignores while it tracks the index.
     let mut is_kept_out = tree.index().map(|index| kept_out_of(tree, tree.card(index)));
     let ignored_by_git =
         missing.extract_if(.., |id| is_kept_out.as_mut().is_some_and(|it| it(tree.card(*id)))).count();

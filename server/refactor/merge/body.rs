@@ -29,6 +29,7 @@ pub(super) fn merge_blocker(note: &Note) -> Option<&'static str> {
         // The second case is an opening line with nothing after it.
         is_fence && (!text.ends_with(['`', '~']) || text.trim_matches(['`', '~']).is_empty())
     };
+    // A misspelt tag is no obstacle, as it still pairs up and its text stays private.
     let privacy = privacy::scan(note);
     if !note.front.block_faults.is_empty() {
         Some("broken front matter")
@@ -201,6 +202,7 @@ fn insert(note: &Note, offset: usize, text: &str) -> Edit {
 
 /// Returns the source's description if it has words that neither body has, and cannot become the survivor's own.
 fn differing_description(source: &Note, survivor: &Note) -> Option<String> {
+    // A description with a secret or private text in it stays behind.
     let description = source.value("description").filter(|it| !Mask::of(source).hides(it.span))?;
     // In this case `fields.rs` makes it the survivor's description.
     let takes_it = survivor.has_front_matter() && survivor.value("description").is_none();

@@ -71,6 +71,8 @@ fn check_pair(other: Located, survivor: Located) -> Plan<()> {
         return Err(Refusal::MergesPrivateNote(other.name(), survivor.name()));
     }
     let layout = &survivor.tree.layout;
+    // `exposes` means that git ignores `other` but not the survivor. `publishes`, below, means that git sees the
+    // survivor, and `other` lies outside that repository.
     if layout.exposes(other.path(), survivor.path()) {
         let name = |it: Located| display(it.tree.project.as_deref().unwrap_or(&it.tree.root), it.path());
         return Err(Refusal::WouldExpose(name(other), name(survivor)));
@@ -120,6 +122,7 @@ fn redirect_to_survivor(
             note.links.iter().filter(is_to_other).filter_map(|link| unlink(note, link, /* remark */ ""));
         Ok(Change::editing(note, edits))
     })?;
+    // The survivor's links were dealt with above, and the merged notes go to the archive with their words unchanged.
     let keeps_its_text =
         |note: &Note| note.path == survivor.path() || merged.iter().any(|it| it.path() == note.path);
     redirect(workspace, drafts, other.path(), survivor.path(), |tree, source, link| {

@@ -70,6 +70,7 @@ impl<'a> Piece<'a> {
     }
 
     pub fn is_paragraph(&self) -> bool {
+        // These open a fence, a table, a quotation, indented code, or a tag or comment.
         let is_other_block = ["```", "~~~", "|", ">", "    ", "<"].iter().any(|it| self.text.starts_with(it));
         !self.is_heading && !self.is_item() && !self.is_thematic_break() && !is_other_block
     }

@@ -32,6 +32,7 @@ pub fn follow(workspace: &Workspace, pairs: &[(PathBuf, PathBuf)], change: &mut 
                 continue;
             }
             let mut edits = moves.edits_in(tree, note);
+            // `tells_of_the_past` sees only the note itself, while `status` also knows if another note has retired it.
             if edits.is_empty() || tells_of_the_past(&note.card) || !status(tree, id).is_current() {
                 continue;
             }
@@ -99,6 +100,7 @@ impl Moves<'_> {
         if !self.may_affect(mention.path) {
             return None;
         }
+        // This is the project that the notes are about, even if they are kept in the home folder.
         let project = tree.described_project()?;
         let from = resolve_path(tree, note, mention.path)?;
         let to = self.new_place(&from)?;

@@ -47,6 +47,7 @@ fn record_link(tree: &Tree, from: &Note, to: &Card) -> String {
         return adr::link(to, &path);
     }
     let has_own_number = |number| tree.lookup(Key::Number(number)).len() == 1;
+    // The digits keep the file name's leading zeros. A number is enough only if no other record has it.
     match record::digits_of(to.file_name()) {
         Some(digits) if record::number_of(to.file_name()).is_some_and(has_own_number) => {
             format!("ADR-{digits}")

@@ -50,6 +50,7 @@ fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
     let note = request.field("note");
     if request.field("do") == "settle" {
         // The item is looked up in the last review that was finished, even if a newer one is under way.
+        // `latest` returns that review, if there is one, and then whether such work is going on.
         let worklist = review::latest(app).0.and_then(Result::ok).ok_or(ReviewError::ItemGone)?;
         return Proposal::settle(
             &worklist,
@@ -64,6 +65,7 @@ fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
         "restore" => Proposal::restore(scope, note, request.field("at").parse().unwrap_or_default()),
         // This takes over the home memory in `folder`, which was kept for the project's old path.
         "adopt" => Proposal::adopt(scope, request.field("folder")),
+        // No page sends any other action, so that has no error of its own. This one reads "name a note".
         _ => Err(SelectError::NoNote.into()),
     })
 }

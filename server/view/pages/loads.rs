@@ -68,6 +68,7 @@ pub fn show(request: &Request) -> Reply {
     let paging =
         request.paging(text.as_ref().is_some_and(|text| text.lines().count() > skipped + LINES_PER_PAGE));
     html(&LoadsPage {
+        // The frame is what all pages share, such as the menu, in which this address is marked.
         frame: request.frame("/loads"),
         loads: &loads,
         chosen,

@@ -71,6 +71,7 @@ pub fn show(request: &Request) -> Reply {
             .into_iter()
             .map(|row| (row.line - first_line, Markup::of(&Finding { root, row })))
             .collect(),
+        // `own` is the note itself, as against its neighbours. A top heading that repeats this title is hidden.
         title: &note.own.title,
         is_excerpt: false,
     };

@@ -31,10 +31,11 @@ pub fn show(request: &Request) -> Reply {
     let rows = all.by_ref().take(ROWS_PER_PAGE).collect();
     let has_next_page = all.next().is_some();
     let paging = request.paging(has_next_page);
+    // The frame is what surrounds every page. Its link to `/projects` is marked as the current one.
     html(&ProjectsPage { frame: request.frame("/projects"), overview: overview.as_deref(), rows, paging })
 }
 
-/// Returns the link that previews `memls adopt`, which copies that memory into this project.
+/// Returns the link that previews `memls adopt`, which copies that memory into this project. The template calls it.
 fn adopt_address(row: &Row) -> String {
     urls::with_query("/change", [("do", "adopt"), ("folder", &*row.memory)])
 }

@@ -10,7 +10,8 @@ use crate::view::urls;
 
 const HITS_PER_PAGE: usize = 20;
 /// The options of the status filter: the form's value, its label, and the status that it asks for. Two ask for no
-/// one status: "In force" leaves out superseded and archived notes, and "Any" leaves out nothing.
+/// one status: "In force" leaves out superseded and archived notes, and "Any" leaves out nothing. "History" is a note
+/// that tells of the past, such as a session's.
 const STATUSES: [(&str, &str, Option<Status>); 6] = [
     ("", "In force", None),
     ("current", "Current", Some(Status::Current)),

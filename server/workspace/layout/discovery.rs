@@ -47,8 +47,10 @@ impl Layout {
         let inherited = parent.below_dot.map(|steps| steps + 1).filter(|steps| *steps < MAX_DOT_FOLDER_DEPTH);
         info.below_dot = if name.starts_with('.') || is_claude_folder { Some(0) } else { inherited };
         let is_matched = parent.ignore_rules.ignores(folder, /* is_folder */ true);
+        // The two differ only in that `is_ignored` is cleared again, below, in a folder that the user asked for.
         info.matches_ignore_rule |= is_matched;
         info.is_ignored |= is_matched;
+        // Memory may still be read in an ignored folder, but not in an excluded one.
         // `target` is Cargo's output, but inside a tree it is only a folder of notes.
         info.is_excluded |= matches!(name, vcs::GIT_FOLDER | "node_modules")
             || (name == "target" && parent.tree.is_none())
@@ -152,7 +154,8 @@ impl Layout {
         let file_name = settings::FILE_NAMES.into_iter().find(|name| has(name));
         let has_own = file_name.is_some() || (outer.file.is_none() && is_top);
         // A project's secret patterns cover the memory that it keeps elsewhere, as in the home folder. That project is
-        // the folder's `owner`.
+        // the folder's `owner`. `home_projects` has it for home memory, and `owners` for other trees outside their
+        // project, such as one that `include` names.
         let owner = self.roots.home_projects.get(folder).or(self.roots.owners.get(folder));
         // An owner above or below the folder is left to the ordinary inheritance, and asking for its settings could
         // recurse.
