@@ -78,7 +78,8 @@ def real(bench: Bench) -> None:
         shutil.rmtree(cache, ignore_errors=True)
         shutil.copytree(model, cache / "memls/models/sentence-transformers--all-MiniLM-L6-v2")
         indexing = bench.once([bench.memls, "model", "fetch"], project)
-        hits = json.loads(output(bench, project, bench.memls, "search", "--limit", "100000", "--format", "json"))["hits"]
+        listing = output(bench, project, bench.memls, "search", "--limit", "100000", "--format", "json")
+        hits = json.loads(listing)["hits"]
         notes = sorted({hit["path"] for hit in hits if hit["status"] == "current"})
         # The note of median size, and the source file that has changed most of late, which notes are likely to name.
         note = project / sorted(notes, key=lambda path: (project / path).stat().st_size)[len(notes) // 2]
