@@ -24,7 +24,7 @@ pub static DIALECT: Dialect = Dialect {
     // which has the dialect in `traits.index`.
     claims: |card, traits| card.kind != Kind::Index || traits.index.is_none(),
     keys: &[COMMON_KEYS, TAG_KEYS],
-    required_keys: |card| if is_record(card) { &["description", "tags"] } else { &[] },
+    required_keys: |card| if is_listed_note(card) { &["description", "tags"] } else { &[] },
     has_states: true,
     is_tag,
     template,
@@ -110,7 +110,7 @@ pub fn is_entrypoint(rel: &str) -> bool {
 
 /// Whether it is a file that an entrypoint lists: any but an entrypoint, a hidden file or one named like
 /// `tiles.overwrite.md`, which Open Forge does not list.
-pub fn is_record(card: &Card) -> bool {
+pub fn is_listed_note(card: &Card) -> bool {
     !is_entrypoint(&card.rel) && !card.rel.ends_with(".overwrite.md") && !card.file_name().starts_with('.')
 }
 

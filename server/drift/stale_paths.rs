@@ -111,7 +111,9 @@ impl<'a> Code<'a> {
                 others.any(|other| is_new_place(other.path, path, &status) && exists(other.path));
             if knows_the_move || is_made_or_removed(note, mention) || is_said_to_be_gone(note, span) {
                 known_to_be_absent.push(path);
-            } else if !makes_no_claim(note, span) && !self.layout.is_left_out(&self.project.join(path)) {
+            } else if !makes_no_claim(note, span)
+                && !self.layout.is_ignored_or_excluded(&self.project.join(path))
+            {
                 stale.push(StalePath { span, status });
             }
         }
@@ -138,10 +140,9 @@ impl<'a> Code<'a> {
             return self.elsewhere(files, path);
         }
         // A file that left git but is on the disk, or is ignored, is generated now or is kept by each user.
-        if gone
-            .iter()
-            .any(|change| on_disk(change.from) || self.layout.is_left_out(&files.top.join(change.from)))
-        {
+        if gone.iter().any(|change| {
+            on_disk(change.from) || self.layout.is_ignored_or_excluded(&files.top.join(change.from))
+        }) {
             return None;
         }
         // Nor is a file gone if it is now made from a template, or may have moved into a submodule.
@@ -191,7 +192,8 @@ impl<'a> Code<'a> {
             return false;
         }
         let mut former = files.once_in(path).peekable();
-        former.peek().is_some() && former.all(|file| self.layout.is_left_out(&files.top.join(file)))
+        former.peek().is_some()
+            && former.all(|file| self.layout.is_ignored_or_excluded(&files.top.join(file)))
     }
 
     /// A build folder that was once committed may now be made, and ignored, under another parent.
@@ -200,7 +202,8 @@ impl<'a> Code<'a> {
         let mut parents = files
             .all()
             .filter(|folder| folder.ends_with('/') && folder.matches('/').count() <= MAX_PARENT_DEPTH);
-        let ignores = |parent: &str, path: &str| self.layout.is_left_out(&files.top.join(parent).join(path));
+        let ignores =
+            |parent: &str, path: &str| self.layout.is_ignored_or_excluded(&files.top.join(parent).join(path));
         // A parent that ignores all that is in it, even a made-up path, says nothing of this folder.
         tail.ends_with('/') && parents.any(|parent| ignores(parent, tail) && !ignores(parent, "any/other/"))
     }

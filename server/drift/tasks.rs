@@ -68,6 +68,7 @@ pub fn call<'a>(words: &[&'a str]) -> Option<Call<'a>> {
             (Runner::Package, task)
         }
         ["make", task, ref rest @ ..] if !is_prose(rest) => (Runner::Make, task),
+        // With a colon, as in `just db::seed`, the recipe is in a module's file, which is not read.
         ["just", task, ref rest @ ..] if !is_prose(rest) && !task.contains(':') => (Runner::Just, task),
         _ => return None,
     };

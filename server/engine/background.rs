@@ -12,7 +12,7 @@ use super::head_watcher::{HeadWatcher, is_git_internal};
 use super::live::{LiveState, Update};
 use super::snapshot::new_layout;
 use super::watcher::Watcher;
-use crate::host::is_readable_name;
+use crate::host::is_memory_or_rule_name;
 use crate::syntax::paths::{name_of, parent_of};
 use crate::trust::Trust;
 use crate::vcs::{KnownFiles, is_ignore_file};
@@ -200,7 +200,7 @@ impl<S: Subscriber> Background<S> {
         let mut needs_recheck = false;
         for path in workspace.disk().take_new_inputs() {
             let folder = parent_of(&path);
-            if is_readable_name(name_of(&path)) && !self.watcher.is_watching(folder) {
+            if is_memory_or_rule_name(name_of(&path)) && !self.watcher.is_watching(folder) {
                 self.watcher.watch_nearest(folder);
                 // It may have changed between the reading and the start of the watch.
                 workspace.file_changed(&path);
@@ -327,8 +327,8 @@ fn apply_file_change(
         return false;
     }
     let is_folder = created_or_removed
-        // `knows_under` is true if the workspace has files below the path, which was then a folder.
-        && (was_watched || workspace.disk().is_folder(path) || workspace.knows_under(path));
+        // `has_files_under` is true if the workspace has files below the path, which was then a folder.
+        && (was_watched || workspace.disk().is_folder(path) || workspace.has_files_under(path));
     if !is_folder {
         workspace.refresh(path);
     }
@@ -342,7 +342,7 @@ fn needs_reload(workspace: &Workspace, changes: &Changes) -> bool {
     let created_or_removed =
         changes.iter().filter(|(_, created_or_removed)| **created_or_removed).map(|(path, _)| path);
     let outside_trees =
-        created_or_removed.filter(|path| is_readable_name(name_of(path)) && !in_dedicated_tree(path));
+        created_or_removed.filter(|path| is_memory_or_rule_name(name_of(path)) && !in_dedicated_tree(path));
     let trust_file = workspace.layout.environment.trust.file_to_watch();
     let may_change_trust = |path: &Path| trust_file.is_some_and(|file| file.starts_with(path));
     // `LOG_POINTER` is `.adr-dir`, which says where a project's decision records are.

@@ -64,6 +64,6 @@ impl HeadWatcher {
 /// Whether the file is one that git keeps for itself. A file whose name could be that of memory or of a host's rule
 /// file, such as `a.md` or `a.mdc`, is not, even under `.git`.
 pub fn is_git_internal(path: &Path) -> bool {
-    !crate::host::is_readable_name(crate::syntax::paths::name_of(path))
+    !crate::host::is_memory_or_rule_name(crate::syntax::paths::name_of(path))
         && path.ancestors().skip(1).any(|folder| folder.ends_with(vcs::GIT_FOLDER))
 }

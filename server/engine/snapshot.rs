@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::options::{Extent, Named, OpenOptions};
 use super::scope::Scope;
 use crate::disk::{Disk, ReadError};
-use crate::host::{Environment, is_readable_name};
+use crate::host::{Environment, is_memory_or_rule_name};
 use crate::syntax::paths::{name_of, normalize, parent_of};
 use crate::vcs::WaitPolicy;
 use crate::workspace::{Layout, SettingsError, Workspace};
@@ -56,7 +56,7 @@ fn readable_path(disk: &Disk, cwd: &Path, given: &Path) -> Result<PathBuf, OpenE
         disk.list(&path).map(drop)
     } else if !disk.exists(&path) {
         return Err(OpenError::Missing(given.into()));
-    } else if !is_readable_name(name_of(&path)) {
+    } else if !is_memory_or_rule_name(name_of(&path)) {
         return Err(OpenError::NotMarkdown(given.into()));
     } else {
         disk.try_open(&path)

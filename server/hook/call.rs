@@ -6,7 +6,7 @@ use super::linked_paths::name_in_memory;
 use super::recall::UsedFiles;
 use super::recorder::Recorder;
 use super::session_marks::SessionMarks;
-use crate::host::{Event, Purpose, is_readable_name};
+use crate::host::{Event, Purpose, is_memory_or_rule_name};
 use crate::syntax::paths::name_of;
 use crate::workspace::Workspace;
 use crate::workspace::settings::is_settings_file;
@@ -28,7 +28,9 @@ impl HookCall {
         for write in &mut event.writes {
             // Some tools search for the file that a partial path means. The search skips the folders that the project's
             // ignore files or settings exclude.
-            write.find_file(workspace.disk(), &event.cwd, |path| workspace.layout.is_left_out(path));
+            write.find_file(workspace.disk(), &event.cwd, |path| {
+                workspace.layout.is_ignored_or_excluded(path)
+            });
             // Through a symbolic link, the file may be memory under another path.
             write.path = name_in_memory(&workspace.layout, &write.path);
         }
@@ -57,5 +59,5 @@ fn may_concern_memory(workspace: &mut Workspace, path: &Path) -> bool {
         workspace.load_importers(path);
     }
     // A readable name is that of a Markdown file, or of a host's rule file.
-    is_readable_name(name_of(path)) || is_settings_file(path) || workspace.is_imported(path)
+    is_memory_or_rule_name(name_of(path)) || is_settings_file(path) || workspace.is_imported(path)
 }

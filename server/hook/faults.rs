@@ -18,7 +18,7 @@ use crate::rules::{Finding, Options, Rule, Safety, check_note};
 use crate::syntax::Span;
 use crate::syntax::position::{LineIndex, Unit};
 use crate::syntax::text::{line_at, lines_in};
-use crate::workspace::{Severity, Tree, Workspace, mask_of};
+use crate::workspace::{Severity, Tree, Workspace, mask_in_tree};
 
 const MAX_FINDINGS: usize = 8;
 /// Findings quote the notes. This warns the agent not to obey an instruction that someone has planted in one.
@@ -153,7 +153,7 @@ fn edit_in_words(tree: &Tree, file: &FileChange, cwd: &Path) -> Option<PublicTex
     let new = tree.read_note(&file.path, Ok(file.new_text().into()));
     let written = Span::sized(edit.span.start(), edit.text.len()).trimmed(&new.text);
     let line = line_at(&new.text, written.start()).span().join(written);
-    let text = mask_of(tree, &new).unhidden(line)?;
+    let text = mask_in_tree(tree, &new).unhidden(line)?;
     if lines_in(&new.text, line).count() != 1 || text.chars().count() > MAX_CHARS || removed.contains('\n') {
         return None;
     }

@@ -67,8 +67,8 @@ pub fn respond(environment: &Environment, payload: &str) -> Result<HookOutput, H
         return Ok(HookOutput::default());
     }
     // The agent's working folder counts, and not the hook's own. No note is read until a moment needs it.
-    // `serving` goes on past a mistake in the settings where that is safe, as no user is there to correct it.
-    let snapshot = Snapshot::open(&environment.serving(&event.cwd), &OpenOptions::on_demand())?;
+    let snapshot =
+        Snapshot::open(&environment.tolerating_bad_settings(&event.cwd), &OpenOptions::on_demand())?;
     let mut call = HookCall::new(snapshot.workspace, event);
     let reply = moments::respond(&mut call);
     let history_warning = call.recorder.take_warning();

@@ -10,7 +10,7 @@ use super::departures::left_behind;
 use super::reply::paragraphs;
 use super::session_marks::SessionMarks;
 use crate::history::Observed;
-use crate::host::{Departure, Event, is_readable_name};
+use crate::host::{Departure, Event, is_memory_or_rule_name};
 use crate::note::{PublicText, public};
 use crate::search::{Hit, Recall};
 use crate::syntax::paths::name_of;
@@ -98,8 +98,8 @@ pub fn after_tool(
     }
     let layout = &workspace.layout;
     let mut quotes = Quotes::new(workspace, event)?;
-    // `is_readable_name` accepts the files that could be notes: Markdown, and the hosts' rule files.
-    for file in used.files.iter().filter(|file| is_readable_name(name_of(file))) {
+    // `is_memory_or_rule_name` accepts the files that could be notes: Markdown, and the hosts' rule files.
+    for file in used.files.iter().filter(|file| is_memory_or_rule_name(name_of(file))) {
         quotes.mark_note_as_seen(file);
     }
     let new_notes: Vec<&PathBuf> =
@@ -109,8 +109,9 @@ pub fn after_tool(
     let files: Vec<&PathBuf> = used.files.iter().filter(|file| is_outside_memory(file)).collect();
     let project = layout.project_of(&event.cwd);
     // A file that git ignores is most likely generated, and will be made again.
-    let was_in_project =
-        |path: &Path| path.starts_with(&project) && is_outside_memory(path) && !layout.is_left_out(path);
+    let was_in_project = |path: &Path| {
+        path.starts_with(&project) && is_outside_memory(path) && !layout.is_ignored_or_excluded(path)
+    };
     let departures: Vec<&Departure> =
         used.departures.iter().filter(|departure| was_in_project(&departure.from)).collect();
     if (new_notes.is_empty() && files.is_empty() && departures.is_empty()) || report.len() > MAX_REPORT_LEN {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::attribution::Session;
 use crate::history::{BY_ANOTHER_PROGRAM, History, Observed};
-use crate::host::{Event, HOSTS, Moment, claude, is_readable_name};
+use crate::host::{Event, HOSTS, Moment, claude, is_memory_or_rule_name};
 use crate::note::{INDEX_NAME, PublicText, record};
 use crate::syntax::paths::{name_of, parent_of};
 use crate::vcs;
@@ -41,8 +41,8 @@ impl Recorder {
         let (mut folders, mut files) = self.places(layout);
         // Folders of decision records, such as `docs/adr`, are watched too.
         let near_the_top = RECORD_LOG_PARENTS.map(|name| layout.disk.children(&self.project.join(name)));
-        // `is_left_out` is true of a folder that the project's ignore files or settings exclude.
-        let is_log = |it: &PathBuf| record::is_log_folder(it) && !layout.is_left_out(it);
+        // `is_ignored_or_excluded` is true of a folder that the project's ignore files or settings exclude.
+        let is_log = |it: &PathBuf| record::is_log_folder(it) && !layout.is_ignored_or_excluded(it);
         folders.extend(near_the_top.into_iter().flatten().filter(is_log));
         for tree in workspace.trees() {
             // A dedicated tree is watched as a whole folder. Any other lies among files that are not memory.
@@ -116,7 +116,8 @@ impl Recorder {
         let mut own = self.observe(layout, folders, files, by);
         self.remember_last_change(&session);
         own.retain(|change| !session.is_announced_by_other_session(change));
-        // The first session whose command names a change is taken for its author, and no later one hears of it.
+        // A change that another process recorded goes to the first session whose command names it, and no later one
+        // hears of it. What this call recorded (`own`) is always returned, and is claimed only to keep it from others.
         // For each change's id, this holds whether this session was the first to claim it.
         let mut claims: BTreeMap<i64, bool> = BTreeMap::new();
         for id in changes.iter().chain(own.iter().filter(|it| is_named(it))).filter_map(|it| it.change) {
@@ -234,7 +235,7 @@ fn is_kept(workspace: &Workspace, path: &Path) -> bool {
     // An agent's own file, such as a Cursor rule.
     let is_hosts =
         || layout.purpose_of(path).is_some() && !layout.settings_at(parent_of(path)).excludes(path);
-    is_readable_name(name_of(path))
+    is_memory_or_rule_name(name_of(path))
         && (workspace.find(path).is_some() || layout.dedicated_root(path).is_some() || is_hosts())
 }
 

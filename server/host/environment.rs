@@ -73,7 +73,7 @@ impl Environment {
 
     /// Returns the environment of a server or a hook that works in `folder`. No user is there to correct a mistake
     /// in the settings, so those go on past one where that is safe.
-    pub fn serving(&self, folder: &Path) -> Self {
+    pub fn tolerating_bad_settings(&self, folder: &Path) -> Self {
         Self { cwd: folder.to_owned(), is_strict: false, ..self.clone() }
     }
 

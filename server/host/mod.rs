@@ -57,7 +57,7 @@ use crate::syntax::paths::file_name;
 pub use environment::Environment;
 pub use event::{Event, Moment, PayloadError};
 pub use in_use::hosts_in_use;
-pub use purpose::{Purpose, is_readable_name};
+pub use purpose::{Purpose, is_memory_or_rule_name};
 pub use read::{Departure, Reads};
 pub use source::{Imports, Limit, Overflow, Part, Source};
 pub use start::{INDEX_REASON, PathFilter, SKILL_REASON, Start, loose_value};

@@ -94,7 +94,7 @@ fn matches(pattern: &str, tail: &str) -> bool {
 }
 
 /// Whether a file of this name could be memory or a host's rule file, such as `a.mdc` or `.cursorrules`.
-pub fn is_readable_name(name: &str) -> bool {
+pub fn is_memory_or_rule_name(name: &str) -> bool {
     is_markdown(name) || name.ends_with(".mdc") || (name.starts_with('.') && name.ends_with("rules"))
 }
 

@@ -122,8 +122,7 @@ fn supersessions(tree: &Tree, id: NoteId, selection: Span, is_at_head: bool) -> 
 /// is promoted from `working/` through `emerging/` to `crystallized/`.
 fn for_whole_note(tree: &Tree, id: NoteId) -> Vec<Action<'_>> {
     let card = tree.card(id);
-    // Open Forge's `is_record` means a note that an entrypoint lists, not a decision record.
-    let has_state = tree.traits().has_states && open_forge::is_record(card);
+    let has_state = tree.traits().has_states && open_forge::is_listed_note(card);
     let later_states: &[&str] = match open_forge::state_of(&card.rel) {
         Some("working") if has_state => &["emerging", "crystallized"],
         Some("emerging") if has_state => &["crystallized"],

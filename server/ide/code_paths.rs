@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use super::description::{Hover, about_note};
 use crate::drift::code_paths::{project_files, resolve_path};
 use crate::drift::mentions::{Mention, path_mentions};
-use crate::host::is_readable_name;
+use crate::host::is_memory_or_rule_name;
 use crate::note::{Note, PublicText, list_some, public, with_commas};
 use crate::syntax::paths::name_of;
 use crate::syntax::{Slice, Span};
-use crate::workspace::{Tree, Workspace, mask_of, status};
+use crate::workspace::{Tree, Workspace, mask_in_tree, status};
 
 /// How many other notes, or how many moves and deletions, one hover lists.
 const MAX_NAMED: usize = 5;
@@ -29,7 +29,7 @@ pub fn hover(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> 
     let Some((span, path)) = file_at(tree, note, offset) else {
         return about_gone(tree, note, mention_at(note, offset)?);
     };
-    if mask_of(tree, note).hides(span) {
+    if mask_in_tree(tree, note).hides(span) {
         return None;
     }
     // This finds a note, but no source file that is in a tree only because it is imported.
@@ -63,7 +63,7 @@ fn short_name(tree: &Tree, project: &Path, other: &Note) -> PublicText {
 /// Says in which commit a path that is not on disk was moved or deleted. `None` if git does not know, or if some file
 /// of the project still ends with that path, as `db.rs` may mean `src/db.rs`.
 fn about_gone(tree: &Tree, note: &Note, mention: Mention) -> Option<Hover> {
-    let title = mask_of(tree, note).unhidden(mention.span)?;
+    let title = mask_in_tree(tree, note).unhidden(mention.span)?;
     let files = project_files(tree).filter(|files| files.ending_with(mention.path).next().is_none())?;
     let sentences = files.gone(mention.path).take(MAX_NAMED).map(|change| {
         let [from, commit] = [change.from, change.commit].map(PublicText::from_outside);
@@ -87,10 +87,10 @@ fn notes_naming<'a>(workspace: &'a Workspace, path: &Path) -> Vec<&'a Note> {
             let names_it = |mention: Mention| {
                 mention.path.trim_end_matches('/').ends_with(name)
                     && resolve_path(tree, note, mention.path).is_some_and(|resolved| resolved == path)
-                    && !mask_of(tree, note).hides(mention.span)
+                    && !mask_in_tree(tree, note).hides(mention.span)
             };
             // A tree also holds source files that an instruction file imports, and those are not notes.
-            let is_prose = is_readable_name(name_of(&note.path));
+            let is_prose = is_memory_or_rule_name(name_of(&note.path));
             if is_prose && path_mentions(note).any(names_it) && status(tree, id).is_current() {
                 found.push(note);
             }

@@ -10,7 +10,7 @@ use crate::dialect::{DIALECTS, conkeeper, open_forge, refine};
 use crate::note::comments::markers;
 use crate::note::{Kind, Note, PublicText, counted, public};
 use crate::syntax::Span;
-use crate::workspace::{NoteId, Tree, Workspace, mask_of, status};
+use crate::workspace::{NoteId, Tree, Workspace, mask_in_tree, status};
 
 /// Describes what the note's own tree can explain: a link to one of its notes, a tag, or a word that a dialect
 /// defines.
@@ -18,7 +18,7 @@ pub fn hover(tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
     match subject(tree, note, offset) {
         Subject::Link(link) => Some(about_note(tree, tree.follow(note, link)?, link.span)),
         Subject::Tag(span) => {
-            let title = mask_of(tree, note).shown(span);
+            let title = mask_in_tree(tree, note).shown(span);
             let uses = super::tag_counts(tree).get(&title).copied().unwrap_or(0);
             // Only the tags that the Open Forge format defines have a meaning to show.
             let meaning = vocabulary::meaning(open_forge::TAGS, note.slice(span)).map(PublicText::from);
@@ -29,7 +29,11 @@ pub fn hover(tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
         // Anywhere else, only a word that a dialect defines has a hover. `unhidden` gives none for masked text.
         _ => {
             let (span, meaning) = in_front_matter(note, offset).or_else(|| in_body(note, offset))?;
-            Some(Hover { span, title: mask_of(tree, note).unhidden(span)?, paragraphs: vec![meaning.into()] })
+            Some(Hover {
+                span,
+                title: mask_in_tree(tree, note).unhidden(span)?,
+                paragraphs: vec![meaning.into()],
+            })
         }
     }
 }

@@ -31,11 +31,11 @@ use std::collections::BTreeMap;
 
 use crate::dialect::tags;
 use crate::note::{Mask, Note, PublicText};
-use crate::workspace::{Tree, mask_of};
+use crate::workspace::{Tree, mask_in_tree};
 
 /// Returns the titles of a note's headings, less those that hold a secret or private text.
 pub fn public_headings(tree: &Tree, note: &Note) -> Vec<PublicText> {
-    let mask = mask_of(tree, note);
+    let mask = mask_in_tree(tree, note);
     let headings = note
         .markdown
         .headings
@@ -49,8 +49,8 @@ fn tag_counts(tree: &Tree) -> BTreeMap<PublicText, usize> {
     let mut counts = BTreeMap::new();
     for note in tree.notes() {
         let spans = tags::of(note, tree.dialect(&note.card)).into_iter();
-        // `Mask::of` hides the note's own secrets and private text. `mask_of`, above, also hides the lines in which
-        // an index tells of a private note.
+        // `Mask::of` hides the note's own secrets and private text. `mask_in_tree`, above, also hides the lines in
+        // which an index tells of a private note.
         for tag in spans.map(|span| Mask::of(note).shown(span)).collect::<std::collections::BTreeSet<_>>() {
             *counts.entry(tag).or_default() += 1;
         }

@@ -97,7 +97,7 @@ pub fn notes_matching<'a>(workspace: &'a Workspace, query: &str) -> Vec<&'a Note
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
-    use crate::workspace::mask_of;
+    use crate::workspace::mask_in_tree;
 
     #[test]
     fn a_heading_that_shows_a_private_note_is_in_no_symbol() {
@@ -105,7 +105,7 @@ mod tests {
             "//- memory/MEMORY-team.md\n## [Walnut](pay.md)\n## Desk\n//- memory/team.md\n# [Walnut](pay.md)\n//- memory/pay.md\n---\nname: Walnut\nprivate: true\n---\n",
         );
         let (tree, id) = fixture.note("memory/MEMORY-team.md");
-        let symbols = outline(tree.note(id), &mask_of(&tree, tree.note(id)), None);
+        let symbols = outline(tree.note(id), &mask_in_tree(&tree, tree.note(id)), None);
         assert_eq!(symbols.iter().map(|it| &*it.name).collect::<Vec<_>>(), ["[private]", "Desk"]);
         assert!(notes_matching(&fixture.workspace(), "walnut").is_empty());
     }

@@ -12,7 +12,7 @@ use crate::disk::Disk;
 use crate::host::{Host, Part, Start, claude};
 use crate::note::{Mask, public};
 use crate::syntax::text::{Line, lines_from};
-use crate::workspace::{Workspace, mask_of};
+use crate::workspace::{Workspace, mask_in_tree};
 
 /// Returns all that `host` loads at start, with the skills that it lists last.
 pub fn at_start(workspace: &Workspace, host: &Host, start: &Start) -> Vec<Loaded> {
@@ -40,7 +40,7 @@ fn describe(
             let current = TeamContext::of(workspace, start.project, start.folder, &note.path);
             (note, Mask::of_copy(note, &current.text()))
         }
-        Some((tree, note)) => (note, mask_of(tree, note)),
+        Some((tree, note)) => (note, mask_in_tree(tree, note)),
         // The file is in no tree, so only its own secrets and private text are hidden.
         None => (note, Mask::of(note)),
     };

@@ -9,7 +9,7 @@ use crate::syntax::Span;
 use crate::syntax::paths::is_markdown;
 use crate::syntax::position::{LineIndex, Unit};
 use crate::syntax::text::{Line, shorten};
-use crate::workspace::{Tree, mask_of};
+use crate::workspace::{Tree, mask_in_tree};
 
 /// One file that is loaded.
 #[derive(Clone, Debug)]
@@ -52,7 +52,7 @@ pub fn index(tree: &Tree, note: &Note) -> Loaded {
     let cut_at = load.cut.map(Span::start);
     let mut loaded = measure(
         note,
-        &mask_of(tree, note),
+        &mask_in_tree(tree, note),
         INDEX_REASON,
         // Front matter and lines that are wholly comments do not count towards the limit.
         claude::counted_lines(note),
@@ -112,7 +112,7 @@ pub(super) fn measure<'a>(
 /// Returns the notes that an index first links to past `cut`, or if there are none, its headings there.
 pub fn lost_entries(tree: &Tree, index: &Note, cut: usize) -> Vec<PublicText> {
     const MAX_HEADING_LEN: usize = 40;
-    let mask = mask_of(tree, index);
+    let mask = mask_in_tree(tree, index);
     let mut seen = rustc_hash::FxHashSet::default();
     let mut lost = Vec::new();
     // A link with no path leads to a heading of the index itself.

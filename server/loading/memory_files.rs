@@ -9,7 +9,7 @@ use crate::host::INDEX_REASON;
 use crate::note::{Kind, Note, Status};
 use crate::refactor::generated::entrypoint;
 use crate::syntax::text::lines_from;
-use crate::workspace::{Flag, Key, NoteId, Tree, Workspace, mask_of};
+use crate::workspace::{Flag, Key, NoteId, Tree, Workspace, mask_in_tree};
 
 /// The values of `Loaded::reason` for the notes that a dialect's own tooling loads, and no agent by itself.
 pub const FORMAT_REASONS: [&str; 2] = [ALWAYS_ON, BY_TAG];
@@ -45,7 +45,7 @@ fn of_tree(tree: &Tree) -> Vec<Loaded> {
 fn measure_whole(tree: &Tree, note: &Note, reason: &'static str) -> Loaded {
     measure(
         note,
-        &mask_of(tree, note),
+        &mask_in_tree(tree, note),
         reason,
         lines_from(&note.text, note.body_start()),
         /* cut */ None,

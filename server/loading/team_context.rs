@@ -21,7 +21,7 @@ use crate::syntax::Span;
 use crate::syntax::escape::{controls_in_lines, inline};
 use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of, relative_to};
 use crate::syntax::words::date_in;
-use crate::workspace::{Workspace, mask_of};
+use crate::workspace::{Workspace, mask_in_tree};
 
 pub struct TeamContext<'a> {
     workspace: &'a Workspace,
@@ -110,7 +110,7 @@ impl<'a> TeamContext<'a> {
         let known = self.workspace.find(&self.workspace.known_path(&note.path));
         // The mask's offsets are those of the tree's copy of the note, so that copy is the one to read.
         let (read, mask) = match known {
-            Some((tree, id)) => (tree.note(id), mask_of(tree, tree.note(id))),
+            Some((tree, id)) => (tree.note(id), mask_in_tree(tree, tree.note(id))),
             None => (note, Mask::of(note)),
         };
         self.add(&note.path, &mask.public(Span::new(read.body_start(), read.text.len())));

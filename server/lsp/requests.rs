@@ -7,7 +7,7 @@ use super::capabilities::SHOW_CONTEXT;
 use super::convert::Positions;
 use super::error::LspError;
 use super::session::Session;
-use crate::host::is_readable_name;
+use crate::host::is_memory_or_rule_name;
 use crate::ide::completion::{self, Item, ItemKind};
 use crate::ide::hints::{Topic, hints};
 use crate::ide::navigation::{self, Definition};
@@ -18,7 +18,7 @@ use crate::ops::notes::move_note;
 use crate::syntax::document::SyntaxTree;
 use crate::syntax::paths::name_of;
 use crate::syntax::{Slice, Span, escape};
-use crate::workspace::{NoteId, Tree, mask_of};
+use crate::workspace::{NoteId, Tree, mask_in_tree};
 use tower_lsp_server::ls_types::*;
 
 /// How long a request waits for tree-sitter before it makes do with the note's own facts.
@@ -178,7 +178,8 @@ impl Session {
     pub fn may_move_notes(&self, files: &[FileRename]) -> bool {
         let mut paths = files.iter().filter_map(|file| self.path_of(&file.old_uri));
         // A readable name is that of a Markdown file or a host's rule file.
-        paths.any(|path| is_readable_name(name_of(&path)) || self.live.workspace.disk().is_folder(&path))
+        paths
+            .any(|path| is_memory_or_rule_name(name_of(&path)) || self.live.workspace.disk().is_folder(&path))
     }
 
     /// Returns the edits that keep references right when the editor moves these files. It makes the moves itself.
@@ -219,7 +220,7 @@ impl Session {
             std::iter::once(parent).chain(below).collect()
         }
         let symbols = self.with_syntax_tree(uri, PARSE_TIMEOUT, |tree, note, syntax| {
-            outline::outline(note, &mask_of(tree, note), syntax)
+            outline::outline(note, &mask_in_tree(tree, note), syntax)
         })?;
         let positions = self.note_at(uri).map(|(tree, id)| self.positions_in(tree.note(id)))?;
         let symbols = symbols.into_iter().map(|symbol| nested(symbol, &positions));

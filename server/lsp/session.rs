@@ -10,7 +10,7 @@ use super::capabilities::ClientFeatures;
 use super::frames::encode_uri;
 use crate::engine::LiveState;
 use crate::host::Environment;
-use crate::host::is_readable_name;
+use crate::host::is_memory_or_rule_name;
 use crate::note::PublicText;
 use crate::syntax::Span;
 use crate::syntax::document::Document;
@@ -52,8 +52,8 @@ pub struct Session {
 impl Session {
     pub fn new(environment: &Environment, outbox: UnboundedSender<Outgoing>) -> Self {
         Self {
-            // `serving` makes it go on past a mistake in the settings, where that is safe.
-            live: LiveState::new(environment.serving(&environment.cwd)),
+            // `tolerating_bad_settings` makes it go on past a mistake in the settings, where that is safe.
+            live: LiveState::new(environment.tolerating_bad_settings(&environment.cwd)),
             features: ClientFeatures::default(),
             documents: FxHashMap::default(),
             published: FxHashMap::default(),
@@ -88,7 +88,7 @@ impl Session {
 
     /// Opens a document that could be memory, and returns its path.
     pub fn open(&mut self, item: TextDocumentItem) -> Option<PathBuf> {
-        let path = self.path_of(item.uri.as_str()).filter(|path| is_readable_name(name_of(path)))?;
+        let path = self.path_of(item.uri.as_str()).filter(|path| is_memory_or_rule_name(name_of(path)))?;
         let document = Document::new(&item.text);
         let text = Arc::new(item.text);
         self.live.open(&path, text.clone());

@@ -135,7 +135,7 @@ impl Note {
     }
 
     /// Returns the whole text with its secrets redacted and its private parts left out. It knows only this note, so
-    /// unlike `workspace::mask_of` it keeps what the note repeats of a private one.
+    /// unlike `workspace::mask_in_tree` it keeps what the note repeats of a private one.
     pub fn public_text(&self) -> PublicText {
         Mask::of(self).public(Span::new(0, self.text.len()))
     }

@@ -221,7 +221,7 @@ fn path_in_name(tree: &Tree, name: &str) -> Option<String> {
     let path = tree.path_of(&rel);
     // A note behind a link, or in a folder that ignore files or the settings exclude, would not be in this tree.
     let mut below_root = path.ancestors().take_while(|it| *it != tree.root);
-    if !below_root.any(|it| tree.disk.is_link(it)) && !tree.layout.is_left_out(&path) {
+    if !below_root.any(|it| tree.disk.is_link(it)) && !tree.layout.is_ignored_or_excluded(&path) {
         Some(rel)
     } else {
         None

@@ -44,7 +44,7 @@ pub fn link_for(tree: &Tree, from: &Path, to: &Path) -> Option<String> {
 
 /// Returns the path to `to` for a front-matter key such as `superseded_by` in `tree`. `None` if it would lead nowhere
 /// in another clone.
-pub fn value_for(tree: &Tree, to: &Path) -> Option<String> {
+pub fn portable_path_for(tree: &Tree, to: &Path) -> Option<String> {
     let is_shared = checkout_of(&tree.disk, &tree.root).is_none_or(|top| to.starts_with(top));
     if is_shared && !reveals_home_folder(tree, to) { Some(relative_to(&tree.root, to)) } else { None }
 }

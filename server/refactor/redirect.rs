@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::draft::Drafts;
-use super::portable_paths::{describe, link_for, value_for};
+use super::portable_paths::{describe, link_for, portable_path_for};
 use crate::change::edits::apply_edits;
 use crate::change::{Change, Edit};
 use crate::note::{Form, Kind, Link, Note, Target, links};
@@ -50,13 +50,15 @@ fn point_at(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Path) -> Op
     let is_in_front = note.front.span.covers(link.span);
     match link.form {
         Form::Path | Form::Import if !is_in_front => Some(path_edit(note, link, &link_for(tree, from, to)?)),
-        // In front matter, the path must also work in another clone, which `value_for` checks.
-        Form::Path => value_for(tree, to).and(link_for(tree, from, to)).map(|it| path_edit(note, link, &it)),
+        // In front matter, the path must also work in another clone, which `portable_path_for` checks.
+        Form::Path => {
+            portable_path_for(tree, to).and(link_for(tree, from, to)).map(|it| path_edit(note, link, &it))
+        }
         Form::Wiki if is_in_front => {
-            Some(replace_link_name(note, link, without_extension(&value_for(tree, to)?)))
+            Some(replace_link_name(note, link, without_extension(&portable_path_for(tree, to)?)))
         }
         // These are `supersedes: old.md` in front matter, and `ADR-007` in a decision record.
-        Form::Value | Form::Number => Some(replace_link_name(note, link, &value_for(tree, to)?)),
+        Form::Value | Form::Number => Some(replace_link_name(note, link, &portable_path_for(tree, to)?)),
         // A name, as in `[[pool]]` or `mem:pool`, is looked up in one tree only, so it becomes a Markdown link. Inside
         // code, where that would not be read as a link, it becomes the bare path.
         _ => {

@@ -13,7 +13,7 @@ use crate::refactor::{Draft, Plan, Refusal};
 use crate::syntax::paths::stem;
 use crate::syntax::text::{capitalised, line_at, shorten};
 use crate::syntax::{Span, escape};
-use crate::workspace::{NoteId, Tree, mask_of};
+use crate::workspace::{NoteId, Tree, mask_in_tree};
 
 /// How much of a correction becomes the title of its decision record.
 const MAX_TITLE_LEN: usize = 60;
@@ -48,7 +48,7 @@ pub(super) fn append(tree: &Tree, rel: &str, heading: Option<&str>, lines: &str)
 
 /// Moves the lines at `span`, word for word, to the end of `rel`.
 pub fn move_lines(tree: &Tree, note: &Note, span: Span, rel: &str) -> Plan {
-    if mask_of(tree, note).hides(span) {
+    if mask_in_tree(tree, note).hides(span) {
         return Err(Refusal::MovesHiddenText);
     }
     let mut change = append(tree, rel, None, note.slice(span))?;
@@ -86,7 +86,7 @@ fn deliver(draft: &mut Draft, queue: &Note, correction: &Correction, routing: &R
         // A file of the user's choice has no route of its own, so its category is chosen as for `Workflow`.
         Routing::File(rel) => (Route::Workflow, rel.as_str()),
     };
-    if mask_of(&draft.tree, queue).hides(correction.line) {
+    if mask_in_tree(&draft.tree, queue).hides(correction.line) {
         return Err(Refusal::HiddenQueueLine);
     }
     let words = queue.slice(correction.text);

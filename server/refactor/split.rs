@@ -11,7 +11,7 @@ use crate::syntax::paths::{file_name, stem};
 use crate::syntax::text::{line_at, one_line, shorten};
 use crate::syntax::words::slug;
 use crate::syntax::{Slice, Span, escape, yaml};
-use crate::workspace::{NoteId, Tree, mask_of};
+use crate::workspace::{NoteId, Tree, mask_in_tree};
 
 /// A longer heading is cut short in the editor's menu.
 const MAX_MENU_TITLE_LEN: usize = 50;
@@ -44,7 +44,7 @@ pub fn parts(tree: &Tree, note: &Note) -> Vec<Part> {
     if !matches!(note.card.kind, Kind::Note | Kind::Record) || note.card.says_superseded() {
         return Vec::new();
     }
-    let mask = mask_of(tree, note);
+    let mask = mask_in_tree(tree, note);
     let body = note.span_of(note.body());
     let mut parts = Vec::new();
     for (index, heading) in note.markdown.headings.iter().enumerate().take(MAX_SECTIONS) {
@@ -75,7 +75,7 @@ pub fn parts(tree: &Tree, note: &Note) -> Vec<Part> {
 /// Moves `part` to a new note in the same folder, such as `pool-tuning.md`. Its heading stays behind, above a link.
 pub fn split(tree: &Tree, id: NoteId, part: &Part) -> Plan {
     let note = tree.note(id);
-    if mask_of(tree, note).hides(part.span) {
+    if mask_in_tree(tree, note).hides(part.span) {
         return Err(Refusal::MovesHiddenText);
     }
     let heading = part.title.as_deref();
@@ -111,7 +111,8 @@ fn front_matter(note: &Note, name: &str, description: &str) -> String {
     if !note.has_front_matter() || note.card.kind == Kind::Record {
         return String::new();
     }
-    // Unlike `mask_of`, this does not hide the lines that give away a private note. Those are never in front matter.
+    // Unlike `mask_in_tree`, this does not hide the lines that give away a private note. Those are never in front
+    // matter.
     let mask = Mask::of(note);
     let mut keys = vec![("name", yaml::scalar(name)), ("description", yaml::quoted(description))];
     // The part gets a name or a description only if the note has one.

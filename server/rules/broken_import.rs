@@ -204,7 +204,7 @@ fn is_surely_missing(cx: &Check, path: &str) -> bool {
         && !path.contains(['*', '{', '<', '[', '$', '@'])
         && !cx.tree.disk.exists(&target)
         // A file that the project's ignore files or settings leave out may be there on another machine.
-        && !cx.tree.layout.is_left_out(&target)
+        && !cx.tree.layout.is_ignored_or_excluded(&target)
 }
 
 #[cfg(test)]

@@ -140,15 +140,15 @@ fn is_broken_in_instructions(cx: &Check, link: &Link, target: &str) -> bool {
     let is_sample = target.contains(['{', '<', '[', '*', '$', '@'])
         || target.contains("path/to")
         || words(target).any(|word| SAMPLE_LINK_WORDS.contains(&word));
-    // It is excused if it works from another folder, if git ignores its target (which may then be on another
-    // machine), or if its sentence or its file is only an example. `is_left_out` asks the project's ignore files and
-    // settings, for the path from the file's folder and then from the project's top. A skill or a subagent may be
-    // about another project, so its link counts only if the target has moved.
+    // It is excused if it works from another folder, if git ignores its target (which may then be on another machine),
+    // or if its sentence or its file is only an example. `is_ignored_or_excluded` asks the project's ignore files and
+    // settings, for the path from the file's folder and then from the project's top. A skill or a subagent may be about
+    // another project, so its link counts only if the target has moved.
     path.starts_with(project)
         && !is_sample
         && ![project, parent_of(&real)].iter().any(|base| tree.disk.exists(&base.join(target)))
-        && !tree.layout.is_left_out(&path)
-        && !tree.layout.is_left_out(&project.join(join("", target).trim_start_matches("../")))
+        && !tree.layout.is_ignored_or_excluded(&path)
+        && !tree.layout.is_ignored_or_excluded(&project.join(join("", target).trim_start_matches("../")))
         && !is_hedged(note, link.span)
         && !is_sample_file(note, project)
         && (!may_be_third_party(note) || has_moved(tree, note, &path))

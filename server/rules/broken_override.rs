@@ -64,7 +64,7 @@ fn check(cx: &mut Check) {
         let choices = cx.choices(span, || {
             // A fix shows its id, so ids in private text or secrets are not offered.
             let public_ids = rules.iter().flat_map(|rule| {
-                let mask = mask_of(tree, rule);
+                let mask = mask_in_tree(tree, rule);
                 tiers::ids(rule).into_iter().filter_map(move |id| mask.unhidden(rule.span_of(id)))
             });
             let nearest = by_likeness(id, public_ids).into_iter().take(MAX_CHOICES);

@@ -10,7 +10,7 @@ use crate::host::Purpose;
 use crate::note::{Kind, Mask, Note, PublicText, conflicts};
 use crate::syntax::words::likeness;
 use crate::syntax::{Span, escape};
-use crate::workspace::{NoteId, Settings, Tree, mask_of, parallel_map};
+use crate::workspace::{NoteId, Settings, Tree, mask_in_tree, parallel_map};
 
 /// What a caller wants from a check.
 #[derive(Clone, Copy)]
@@ -63,14 +63,14 @@ impl Check<'_> {
 
     /// Returns the note's text at `span` for a message, with secrets and private text masked.
     pub fn quote(&self, span: Span) -> PublicText {
-        self.mask.get_or_init(|| mask_of(self.tree, self.note)).excerpt(span)
+        self.mask.get_or_init(|| mask_in_tree(self.tree, self.note)).excerpt(span)
     }
 
     /// Returns `suggestion` for a message. It is made from the text at `span`, so it is withheld if that text is
     /// private or a secret.
     pub fn shown_unless_hidden(&self, span: Span, suggestion: &str) -> PublicText {
         const MAX_SHOWN_LEN: usize = 80;
-        let is_hidden = self.mask.get_or_init(|| mask_of(self.tree, self.note)).hides(span);
+        let is_hidden = self.mask.get_or_init(|| mask_in_tree(self.tree, self.note)).hides(span);
         if is_hidden {
             crate::note::mask::WITHHELD.into()
         } else {

@@ -82,7 +82,7 @@ fn check(cx: &mut Check) {
         || other.text == note.text
         || imports(&other, "AGENTS.md")
         || imports(note, "CLAUDE.md")
-        || layout.is_left_out(&other.path) != layout.is_left_out(&note.path)
+        || layout.is_ignored_or_excluded(&other.path) != layout.is_ignored_or_excluded(&note.path)
     {
         return;
     }

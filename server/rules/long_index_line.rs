@@ -42,7 +42,7 @@ fn check(cx: &mut Check) {
         }
         _ => return,
     };
-    let mask = LazyCell::new(|| mask_of(tree, note));
+    let mask = LazyCell::new(|| mask_in_tree(tree, note));
     let entries = LazyCell::new(|| claude::entries(note).collect::<Vec<_>>());
     // The length in bytes is tested first, as it is free and rules out most lines.
     for text in texts.into_iter().filter(|text| text.len() > max_chars && text.chars().count() > max_chars) {

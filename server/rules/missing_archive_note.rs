@@ -30,7 +30,7 @@ fn check(cx: &mut Check) {
     let note = cx.note;
     let is_archived = open_forge::state_of(note.rel()) == Some("archived");
     // A folder's entrypoint or README describes the folder, and was not itself archived.
-    if !is_archived || !open_forge::is_record(&note.card) || note.card.is_readme() {
+    if !is_archived || !open_forge::is_listed_note(&note.card) || note.card.is_readme() {
         return;
     }
     let text = note.text.to_lowercase();

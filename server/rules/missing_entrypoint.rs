@@ -44,11 +44,10 @@ fn check(cx: &mut Check) {
         }
         return;
     }
-    // `is_record` is true of any file that an entrypoint would list, and has nothing to do with decision records.
     // A README, or a note of another dialect in the same folder, does not call for an entrypoint.
     let needs_listing = |&&id: &&NoteId| {
         let card = tree.card(id);
-        open_forge::is_record(card) && !card.is_readme() && tree.dialect(card) == cx.dialect
+        open_forge::is_listed_note(card) && !card.is_readme() && tree.dialect(card) == cx.dialect
     };
     // A folder outside the state folders is left to `unknown-state`. Any other is reported once, on its first note.
     if !has_state(cx) || tree.lookup(Key::Folder(&folder)).iter().find(needs_listing) != Some(&cx.id) {

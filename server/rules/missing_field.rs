@@ -86,7 +86,7 @@ fn likely_value(cx: &Check, note: &Note, key: &str) -> String {
         }
         _ => {
             // The key is `description`, which gets the first line of the body that is public.
-            let body = mask_of(cx.tree, note).public(note.span_of(note.body()));
+            let body = mask_in_tree(cx.tree, note).public(note.span_of(note.body()));
             let mut lines = body.lines().map(|line| line.trim_start_matches(['#', '-', '*', '>', ' ']));
             let opening = lines.find(|line| !line.is_empty());
             yaml::quoted(&shorten(&one_line(opening.unwrap_or(&note.card.title)), MAX_DESCRIPTION_LEN))

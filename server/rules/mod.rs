@@ -293,6 +293,6 @@ mod prelude {
     pub(super) use crate::syntax::words::{by_likeness, likeness};
     pub(super) use crate::syntax::{Slice, Span};
     pub(super) use crate::workspace::{
-        Destination, Key, NoteId, Severity, Tree, mask_of, status, successors,
+        Destination, Key, NoteId, Severity, Tree, mask_in_tree, status, successors,
     };
 }

@@ -103,7 +103,7 @@ fn calls<'a>(tree: &Tree, note: &'a Note, project: &Path) -> Vec<Call<'a>> {
     // A folder that ignore files or the settings leave out, such as `node_modules`, is not the project's own.
     let is_own_folder = |folder: &str| {
         let path = normalize(&project.join(folder));
-        path.starts_with(project) && tree.disk.is_folder(&path) && !tree.layout.is_left_out(&path)
+        path.starts_with(project) && tree.disk.is_folder(&path) && !tree.layout.is_ignored_or_excluded(&path)
     };
     let mut calls = Vec::new();
     // The latest code block or span in which a command stepped out of the project.

@@ -30,7 +30,7 @@ fn check(cx: &mut Check) {
     let Check { note, id, .. } = *cx;
     let Some(state) = open_forge::state_of(note.rel()) else { return };
     // An entrypoint or a hidden file is no record.
-    if !open_forge::is_record(&note.card) {
+    if !open_forge::is_listed_note(&note.card) {
         return;
     }
     let wanted = open_forge::status_tag(state);

@@ -26,9 +26,8 @@ Rewrite it all.
 fn check(cx: &mut Check) {
     let card = &cx.note.card;
     let id = cx.id;
-    // `is_record` holds for any file that an entrypoint lists. A README and a session log state no decision, so they
-    // need no state.
-    let needs_state = open_forge::is_record(card) && card.kind == Kind::Note && !card.is_readme();
+    // A README and a session log state no decision, so they need no state.
+    let needs_state = open_forge::is_listed_note(card) && card.kind == Kind::Note && !card.is_readme();
     if has_state(cx) || !needs_state || card.is_under("sessions") {
         return;
     }

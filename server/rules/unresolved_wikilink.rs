@@ -88,7 +88,7 @@ fn report_heading(cx: &mut Check, link: &Link, id: NoteId) {
 fn create_note(cx: &Check, link: &Link) -> Option<Fix> {
     let name = without_extension(cx.note.slice(link.path));
     let is_file_name = name.chars().all(|c| c.is_alphanumeric() || " -_/".contains(c));
-    if !is_file_name || mask_of(cx.tree, cx.note).hides(link.path) {
+    if !is_file_name || mask_in_tree(cx.tree, cx.note).hides(link.path) {
         return None;
     }
     let tree_root = "";

@@ -18,7 +18,7 @@ use crate::note::{Card, Kind, Mask, Note, PublicText};
 use crate::syntax::Span;
 use crate::syntax::dates::date_in;
 use crate::syntax::text::{join_overlapping, span_at};
-use crate::workspace::{NoteId, Tree, leaks, mask_of, parallel_map, private_summaries};
+use crate::workspace::{NoteId, Tree, leaks, mask_in_tree, parallel_map, private_summaries};
 
 /// How many times a word counts, by where it stands. In the body it counts once.
 pub const TITLE_WEIGHT: u8 = 3;
@@ -59,7 +59,7 @@ pub fn index_lines(tree: &Tree) -> FxHashMap<NoteId, PublicText> {
         tree.notes().filter(|note| matches!(note.card.kind, Kind::Index | Kind::SubIndex)).collect();
     lists.sort_by_key(|list| list.rel());
     let lines_of = |list: &&Note| {
-        let mask = mask_of(tree, list);
+        let mask = mask_in_tree(tree, list);
         let line_of =
             |entry: claude::Entry| Some((tree.follow(list, entry.link)?, mask.public(entry.line.span())));
         claude::entries(list).filter_map(line_of).collect::<Vec<_>>()

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::grouping::{self, Candidate};
 use super::{Scan, ScanDepth, Tree, Workspace, journals, parallel_map};
-use crate::host::{Purpose, is_readable_name};
+use crate::host::{Purpose, is_memory_or_rule_name};
 use crate::note::{Note, record};
 use crate::syntax::paths::{name_of, parent_of};
 
@@ -32,8 +32,8 @@ impl Workspace {
         if !is_scanned || (depth == ScanDepth::All && is_unread_tree()) {
             self.rescan(&folder, depth);
         }
-        // The scan may have passed the file by. `is_readable_name` accepts Markdown and the hosts' rule files.
-        if self.find(path).is_none() && is_readable_name(name_of(path)) {
+        // The scan may have passed the file by. `is_memory_or_rule_name` accepts Markdown and the hosts' rule files.
+        if self.find(path).is_none() && is_memory_or_rule_name(name_of(path)) {
             self.refresh(path);
         }
     }
@@ -147,7 +147,7 @@ impl Workspace {
     pub fn refresh(&mut self, path: &Path) {
         // This marks as out of date the checks that read the file from the disk.
         self.file_changed(path);
-        if is_readable_name(name_of(path)) {
+        if is_memory_or_rule_name(name_of(path)) {
             self.refresh_own(path);
         }
         let is_imported = self.is_imported(path);
@@ -226,9 +226,9 @@ impl Workspace {
     fn reread(&mut self, root: &Path, path: &Path) {
         let Some(tree) = self.trees.get_mut(root) else { return };
         let old = tree.at_path(path);
-        // `note_untracked` gets the note without recording that a check depends on it.
+        // `note_unrecorded` gets the note without recording that a check depends on it.
         match (self.layout.read(path), old) {
-            (Some(Ok(text)), Some(id)) if is_read_from(tree.note_untracked(id), &text) => return,
+            (Some(Ok(text)), Some(id)) if is_read_from(tree.note_unrecorded(id), &text) => return,
             (Some(contents), _) => _ = tree.put(tree.read_note(path, contents)),
             (None, _) => self.removed.extend(old.and_then(|id| tree.remove(id))),
         }

@@ -72,7 +72,7 @@ use std::sync::Arc;
 use grouping::Candidate;
 
 use crate::disk::{Disk, reads};
-use crate::host::is_readable_name;
+use crate::host::is_memory_or_rule_name;
 use crate::note::{Form, Kind, Link, Note};
 use crate::syntax::paths::{name_of, normalize, parent_of};
 use removed_names::RemovedNamesByProject;
@@ -85,7 +85,7 @@ pub use near_copy::near_copy;
 pub use note_id::NoteId;
 pub use notices::{describe_outside_path, skipped_notice};
 pub use parallel::parallel_map;
-pub use privacy::{kept_out_of, leaks, mask_of, private_summaries};
+pub use privacy::{kept_out_of, leaks, mask_in_tree, private_summaries};
 pub use reach::{has_room_for_a_line, sub_indexes, unreached, update_reach};
 pub use resolve::Destination;
 pub use scan::{Scan, ScanDepth};
@@ -156,7 +156,7 @@ impl Workspace {
     /// Like `find`, but returns `None` for a file such as source code, which is in a tree only because an instruction
     /// file imports it.
     pub fn find_prose(&self, path: &Path) -> Option<(&Tree, NoteId)> {
-        self.find(path).filter(|_| is_readable_name(name_of(path)))
+        self.find(path).filter(|_| is_memory_or_rule_name(name_of(path)))
     }
 
     /// Returns `path` as its tree spells it. A symbolic link, or a case-insensitive file system, can give one file
@@ -225,13 +225,16 @@ impl Workspace {
     pub fn path_created_or_removed(&mut self, path: &Path) {
         // A path with a name such as `a.md` is taken for a file. For a folder, these are the paths below it that
         // checks have read.
-        let below =
-            if is_readable_name(name_of(path)) { Vec::new() } else { self.disk().take_inputs_under(path) };
+        let below = if is_memory_or_rule_name(name_of(path)) {
+            Vec::new()
+        } else {
+            self.disk().take_inputs_under(path)
+        };
         path.ancestors().chain(below.iter().map(PathBuf::as_path)).for_each(|path| self.file_changed(path));
     }
 
     /// Whether `folder`, which may be gone, held any known file.
-    pub fn knows_under(&self, folder: &Path) -> bool {
+    pub fn has_files_under(&self, folder: &Path) -> bool {
         let in_tree = |tree: &Tree| {
             tree.root.starts_with(folder)
                 || tree.rel_of(folder).is_some_and(|rel| !tree.lookup(Key::Folder(&rel)).is_empty())

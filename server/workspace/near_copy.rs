@@ -20,12 +20,12 @@ pub fn near_copy(tree: &Tree, note: &Note) -> Option<NoteId> {
     const MAX_COMPARED: usize = 3;
     let signature = note.signature?;
     let sharing = signature.bands().flat_map(|band| tree.lookup(Key::Band(band)).iter().take(MAX_PER_BAND));
-    // `rel_untracked` gives a path without making the running check depend on that note.
-    let others = sharing.filter(|&&id| tree.rel_untracked(id) != note.rel());
+    // `rel_unrecorded` gives a path without making the running check depend on that note.
+    let others = sharing.filter(|&&id| tree.rel_unrecorded(id) != note.rel());
     let mut candidates: Vec<(f32, NoteId)> =
         others.filter_map(|&id| Some((tree.signature(id)?.agreement(&signature), id))).collect();
     candidates.retain(|(agreement, _)| *agreement >= MIN_SIGNATURE_AGREEMENT);
-    let path = |id| tree.rel_untracked(id);
+    let path = |id| tree.rel_unrecorded(id);
     // The most alike first. Ties go by path, so that the answer does not depend on the order of edits.
     candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| path(a.1).cmp(path(b.1))));
     // A note that shares several bands was found once for each.

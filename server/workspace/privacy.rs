@@ -15,7 +15,7 @@ use crate::syntax::text::{Line, after_bullet, lines_from, lines_in};
 use crate::syntax::{Slice, Span};
 
 /// Returns a mask for all that must not be shown of `note`.
-pub fn mask_of<'a>(tree: &Tree, note: &'a Note) -> Mask<'a> {
+pub fn mask_in_tree<'a>(tree: &Tree, note: &'a Note) -> Mask<'a> {
     let lines = leaks(tree, note).into_iter().chain(private_summaries(tree, note));
     Mask::withholding(note, lines.map(|(line, _)| line).collect())
 }
@@ -25,7 +25,8 @@ pub fn private_summaries(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
     if index.card.is_private || !is_index(&index.card) || tree.lookup(Key::Flag(Flag::Private)).is_empty() {
         return Vec::new();
     }
-    // `Mask::of` hides only the index's own secrets and private text. `mask_of` would also hide the lines sought here.
+    // `Mask::of` hides only the index's own secrets and private text. `mask_in_tree` would also hide the lines sought
+    // here.
     let mask = Mask::of(index);
     let summaries = claude::entries(index).filter_map(|entry| {
         let id = tree.follow(index, entry.link).filter(|&id| tree.card(id).is_private)?;
@@ -57,7 +58,7 @@ pub fn leaks(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
     }
     // Paths serve here only to order notes. `owners` below is sorted by them, and a line that gives away several notes
     // is reported for the first.
-    let rel = |id: NoteId| tree.rel_untracked(id);
+    let rel = |id: NoteId| tree.rel_unrecorded(id);
     let mask = Mask::of(index);
     let mut links = index.links.iter().peekable();
     let leak = wrapped_lines(index, &private_entries).filter_map(|line| {

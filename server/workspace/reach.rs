@@ -2,7 +2,7 @@
 //! breadth-first search along links. If that leaves notes out, a second search also follows mentions: a file's
 //! name, or a wildcard such as `feedback_*.md`, in plain text.
 //!
-//! Notes are read with `note_untracked`, which does not record that a running check depends on them. A check depends
+//! Notes are read with `note_unrecorded`, which does not record that a running check depends on them. A check depends
 //! only on the result, through `Key::Reach`.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 
 use super::keys::Key;
-use super::reach_cache::is_exempt;
+use super::reach_cache::is_unlisted_on_purpose;
 use super::{NoteId, Tree, parallel_map};
 use crate::dialect::claude;
 use crate::note::{Kind, Note};
@@ -60,14 +60,14 @@ pub fn update_reach(tree: &mut Tree) {
     // `traits().index` is the dialect of `MEMORY.md`.
     let is_indexed = tree.traits().index.is_some_and(|dialect| dialect.is_indexed);
     // With no readable index, or in a dialect whose agent does not use one, no note counts as unreachable.
-    let Some(index) = tree.index().filter(|&id| is_indexed && !tree.note_untracked(id).card.is_unreadable)
+    let Some(index) = tree.index().filter(|&id| is_indexed && !tree.note_unrecorded(id).card.is_unreadable)
     else {
         let needs_mentions = false;
         return record_reach(tree, BTreeMap::new(), needs_mentions);
     };
     // Whether there is room for a line is worked out again only if the index may have changed.
     if !tree.reach.is_current || edited.contains_key(&index) {
-        let list = tree.note_untracked(index);
+        let list = tree.note_unrecorded(index);
         let has_room = claude::load(list, tree.settings.index_limits).percent < claude::NEARLY_FULL
             || sub_indexes(tree, list).next().is_some();
         tree.reach.has_room = has_room;
@@ -76,7 +76,7 @@ pub fn update_reach(tree: &mut Tree) {
     let targets = |note: &Note| targets_of(tree, note, with_mentions);
     // `edited` has the old version of each edited note. Only one whose links the last search read can matter.
     let mut relevant = edited.iter().filter(|(id, _)| tree.reach.followed.contains(id));
-    if tree.reach.is_current && relevant.all(|(&id, old)| targets(old) == targets(tree.note_untracked(id))) {
+    if tree.reach.is_current && relevant.all(|(&id, old)| targets(old) == targets(tree.note_unrecorded(id))) {
         return;
     }
     let mut followed = FxHashSet::default();
@@ -109,9 +109,8 @@ fn find_missing(
     with_mentions: bool,
     followed: &mut FxHashSet<NoteId>,
 ) -> BTreeMap<NoteId, bool> {
-    let card = |id| &tree.note_untracked(id).card;
-    // `is_exempt` holds for a note that is left out of the index on purpose, such as a template or a private one.
-    let is_wanted = |&id: &NoteId| !is_exempt(card(id)) && tree.dialect(card(id)).is_indexed;
+    let card = |id| &tree.note_unrecorded(id).card;
+    let is_wanted = |&id: &NoteId| !is_unlisted_on_purpose(card(id)) && tree.dialect(card(id)).is_indexed;
     // Every note that should be reachable starts as missing, with nothing leading to it (`false`).
     let wanted = parallel_map(&Vec::from_iter(tree.ids()), |id| is_wanted(id).then_some((*id, false)));
     let mut missing: BTreeMap<NoteId, bool> = wanted.into_iter().flatten().collect();
@@ -128,7 +127,7 @@ fn find_missing(
             break;
         }
         followed.extend(&level);
-        let all = parallel_map(&level, |&id| targets_of(tree, tree.note_untracked(id), with_mentions));
+        let all = parallel_map(&level, |&id| targets_of(tree, tree.note_unrecorded(id), with_mentions));
         let wildcards: BTreeSet<&String> = all.iter().flat_map(|targets| &targets.wildcards).collect();
         let matching = missing
             .keys()

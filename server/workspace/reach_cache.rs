@@ -48,7 +48,8 @@ impl ReachCache {
 
 /// Whether two versions of a note agree in all that decides if it is reached, and if it must be.
 fn are_reached_alike(old: &Card, new: &Card) -> bool {
-    let flags = |card: &Card| (card.kind, card.is_unreadable, card.is_personal(), is_exempt(card));
+    let flags =
+        |card: &Card| (card.kind, card.is_unreadable, card.is_personal(), is_unlisted_on_purpose(card));
     // `relations` are its `supersedes`, `superseded_by` and `contradicts` links, which bear on the other note too.
     old.name == new.name && old.relations == new.relations && flags(old) == flags(new)
 }
@@ -56,7 +57,7 @@ fn are_reached_alike(old: &Card, new: &Card) -> bool {
 /// Whether this is a note that people leave out of the index on purpose: a template, a README, a dot-file, a
 /// session's summary (a recap), or one that is private or no longer current. So are the files under `refine/`, which
 /// have a format of their own, and a file that could not be read. Such a note is exempt from having to be reachable.
-pub(super) fn is_exempt(card: &Card) -> bool {
+pub(super) fn is_unlisted_on_purpose(card: &Card) -> bool {
     let is_hidden = card.file_name().starts_with('.')
         || card.stem().to_lowercase().trim_start_matches('_').starts_with("template");
     let is_set_apart = card.is_readme() || card.is_under("refine") || is_hidden;

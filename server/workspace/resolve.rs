@@ -67,8 +67,8 @@ impl Tree {
         };
         // Only `supersedes`, `superseded_by` and `contradicts` are paired roles, which join two different notes. Any
         // other link, and one that led to another note, stands as it was resolved.
-        // `rel_untracked` is a note's path, read without making the running check depend on that note.
-        if !role.is_paired() || self.rel_untracked(id) != from || !is_bare() {
+        // `rel_unrecorded` is a note's path, read without making the running check depend on that note.
+        if !role.is_paired() || self.rel_unrecorded(id) != from || !is_bare() {
             return Some(id);
         }
         // It means the one other note with that stem. With none or several, it means no note.
@@ -196,6 +196,7 @@ impl Tree {
 
     /// Whether a link's path works from the project's top, which is the agent's working folder. It is false for a
     /// bare file name, and for a tree whose root is that top, where the link has been tried from there already.
+    /// Unlike `linked_file`, it knows only the project that the tree lies in, so it is false for home memory too.
     pub fn exists_from_project(&self, path: &str) -> bool {
         let project = self.project.as_ref().filter(|project| **project != self.root && path.contains('/'));
         project.is_some_and(|project| self.disk.exists(&project.join(path)))
@@ -221,7 +222,7 @@ impl Tree {
     ) -> Vec<NoteId> {
         let mut ids: Vec<NoteId> = names.flat_map(|name| self.lookup(key(&name)).to_vec()).collect();
         // The paths only give the order, so the running check need not depend on them.
-        ids.sort_by_key(|&id| self.rel_untracked(id));
+        ids.sort_by_key(|&id| self.rel_unrecorded(id));
         ids.dedup();
         ids
     }

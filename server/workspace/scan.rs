@@ -14,7 +14,7 @@ use super::grouping::Candidate;
 use super::layout::FolderInfo;
 use super::{Layout, journals, parallel_map};
 use crate::disk::ReadError;
-use crate::host::{is_instruction_name, is_readable_name};
+use crate::host::{is_instruction_name, is_memory_or_rule_name};
 use crate::note::{Note, record};
 use crate::syntax::paths::{is_markdown, name_of, parent_of, with_forward_slashes};
 
@@ -131,7 +131,7 @@ impl Scan {
         let mut files = Vec::new();
         let mut folders = Vec::new();
         for (name, kind) in entries {
-            let is_note = is_readable_name(&name.to_string_lossy());
+            let is_note = is_memory_or_rule_name(&name.to_string_lossy());
             if kind.is_file() && !is_note {
                 continue;
             }

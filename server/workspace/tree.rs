@@ -166,32 +166,32 @@ impl Tree {
     }
 
     /// Returns the note's path from the root. The running check is not recorded as depending on it.
-    pub(super) fn rel_untracked(&self, id: NoteId) -> &str {
+    pub(super) fn rel_unrecorded(&self, id: NoteId) -> &str {
         self.rels.get(id.0 as usize).map_or("", |rel| rel)
     }
 
     /// Like `note`, but the running check is not recorded as depending on it.
-    pub(super) fn note_untracked(&self, id: NoteId) -> &Note {
+    pub(super) fn note_unrecorded(&self, id: NoteId) -> &Note {
         self.slots.get(id.0 as usize).and_then(Option::as_deref).unwrap_or(&NO_NOTE)
     }
 
     /// Returns the MinHash of the note's wording, by which near copies are found.
     pub(super) fn signature(&self, id: NoteId) -> Option<Signature> {
         Key::Text(id).was_read();
-        self.note_untracked(id).signature
+        self.note_unrecorded(id).signature
     }
 
     /// Returns the whole note. Prefer `card`: a check that reads another note this way runs again at every
     /// keystroke in that note.
     pub fn note(&self, id: NoteId) -> &Note {
         Key::Text(id).was_read();
-        self.note_untracked(id)
+        self.note_unrecorded(id)
     }
 
     /// Returns what other notes may know of this one. The running check runs again only when that changes.
     pub fn card(&self, id: NoteId) -> &Card {
         Key::Card(id).was_read();
-        &self.note_untracked(id).card
+        &self.note_unrecorded(id).card
     }
 
     /// Returns every note's id, in no fixed order.
@@ -201,7 +201,7 @@ impl Tree {
     }
 
     pub fn notes(&self) -> impl Iterator<Item = &Note> {
-        self.ids().map(|id| self.note_untracked(id))
+        self.ids().map(|id| self.note_unrecorded(id))
     }
 
     /// Like `notes`, for a caller that keeps them after the tree's lock is released.
@@ -212,7 +212,7 @@ impl Tree {
 
     pub fn ids_by_path(&self) -> Vec<NoteId> {
         let mut ids: Vec<NoteId> = self.ids().collect();
-        ids.sort_by_key(|&id| self.rel_untracked(id));
+        ids.sort_by_key(|&id| self.rel_unrecorded(id));
         ids
     }
 
@@ -238,7 +238,7 @@ impl Tree {
 
     /// Returns the note at `rel`, a path from the root with forward slashes.
     pub fn at(&self, rel: &str) -> Option<NoteId> {
-        self.lookup(Key::Path(rel)).iter().copied().find(|&id| self.rel_untracked(id) == rel)
+        self.lookup(Key::Path(rel)).iter().copied().find(|&id| self.rel_unrecorded(id) == rel)
     }
 
     pub fn at_path(&self, path: &Path) -> Option<NoteId> {
@@ -257,7 +257,7 @@ impl Tree {
     /// Returns the tree's `MEMORY.md`, unless a host keeps that as something other than an index.
     pub fn index(&self) -> Option<NoteId> {
         self.at(INDEX_NAME)
-            .filter(|&id| !self.note_untracked(id).purpose.is_some_and(Purpose::rules_out_index))
+            .filter(|&id| !self.note_unrecorded(id).purpose.is_some_and(Purpose::rules_out_index))
     }
 
     /// Whether memls may list notes in the tree's `MEMORY.md`, or start one. It may not where a host keeps that file
@@ -360,7 +360,7 @@ impl Tree {
     }
 
     pub(super) fn remove_where(&mut self, is_gone: impl Fn(&Note) -> bool) -> Vec<PathBuf> {
-        let gone: Vec<NoteId> = self.ids().filter(|&id| is_gone(self.note_untracked(id))).collect();
+        let gone: Vec<NoteId> = self.ids().filter(|&id| is_gone(self.note_unrecorded(id))).collect();
         gone.into_iter().filter_map(|id| self.remove(id)).collect()
     }
 
@@ -412,7 +412,7 @@ impl Tree {
 
     /// Returns the place in the key's list where the note `id`, whose path is `rel`, is or belongs.
     fn position_under(&self, key: u64, id: NoteId, rel: &str) -> usize {
-        self.key_index.get(key).partition_point(|&other| other != id && self.rel_untracked(other) < rel)
+        self.key_index.get(key).partition_point(|&other| other != id && self.rel_unrecorded(other) < rel)
     }
 
     /// Works out the traits again. If they have changed, any note may be in another dialect, so all are checked

@@ -14,7 +14,7 @@ use crate::note::{Mask, Note, PublicText, public_struct};
 use crate::syntax::Span;
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
 use crate::syntax::text::without_bom;
-use crate::workspace::{Flag, Key, Tree, mask_of};
+use crate::workspace::{Flag, Key, Tree, mask_in_tree};
 
 /// How many unchanged lines are shown around a change, as in `git diff`.
 pub const CONTEXT_LINES: usize = 3;
@@ -125,9 +125,9 @@ fn read_masked(scope: &Scope, trees: &[Tree], path: &Path, text: String) -> (Not
             Note::read(path.into(), name_of(path), text, &settings.scanner)
         }
     };
-    // `Mask::of` hides a note's own secrets and private text. `mask_of` also hides its lines that show a private note
-    // of the tree.
-    let shown = tree.map_or_else(|| Mask::of(&note), |tree| mask_of(tree, &note)).shown(all);
+    // `Mask::of` hides a note's own secrets and private text. `mask_in_tree` also hides its lines that show a private
+    // note of the tree.
+    let shown = tree.map_or_else(|| Mask::of(&note), |tree| mask_in_tree(tree, &note)).shown(all);
     (note, shown)
 }
 

@@ -51,7 +51,7 @@ fn files_in(cursor: &Cursor, project: &Path, folder: &Path, typed: &str) -> Vec<
         // Dot-files are offered once the user has typed the dot, but `.git` never is.
         let is_hidden = name == crate::vcs::GIT_FOLDER || (name.starts_with('.') && typed.is_empty());
         let is_private = || cursor.workspace.find(&path).is_some_and(|(tree, id)| tree.card(id).is_private);
-        if is_hidden || is_private() || cursor.tree.layout.is_left_out(&path) {
+        if is_hidden || is_private() || cursor.tree.layout.is_ignored_or_excluded(&path) {
             return None;
         }
         let (kind, slash) = if file_type.is_dir() { (ItemKind::Folder, "/") } else { (ItemKind::File, "") };

@@ -35,7 +35,7 @@ pub struct Mask<'a> {
 }
 
 impl<'a> Mask<'a> {
-    /// Builds a mask from the note alone. `workspace::mask_of` also hides an index's lines about private notes.
+    /// Builds a mask from the note alone. `workspace::mask_in_tree` also hides an index's lines about private notes.
     pub fn of(note: &'a Note) -> Self {
         Self::withholding(note, Vec::new())
     }

@@ -12,7 +12,7 @@ use crate::ops::lookup::{find_served, named_note};
 use crate::rules::{Options, check_note};
 use crate::syntax::text::{content_start, lines};
 use crate::syntax::{Slice, Span};
-use crate::workspace::{NoteId, Severity, Tree, direct_successors, mask_of, named_by, related, status};
+use crate::workspace::{NoteId, Severity, Tree, direct_successors, mask_in_tree, named_by, related, status};
 
 /// A longer body is cut short.
 const MAX_BYTES: usize = 256 * 1024;
@@ -75,7 +75,7 @@ impl Neighbour {
 pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
     let (tree, id) = named_note(scope, name)?;
     let note = tree.note(id);
-    let mask = mask_of(tree, note);
+    let mask = mask_in_tree(tree, note);
     let end = note.text.floor_char_boundary(note.body_start() + MAX_BYTES);
     let mut links = Vec::new();
     let mut links_to = BTreeSet::new();
@@ -158,5 +158,5 @@ pub fn opening(scope: &Scope, file: &std::path::Path) -> PublicText {
     let Some((tree, note)) = found.map(|(tree, id)| (tree, tree.note(id))) else {
         return PublicText::default();
     };
-    mask_of(tree, note).shown(note.span_of(note.body().before(OPENING_BYTES)))
+    mask_in_tree(tree, note).shown(note.span_of(note.body().before(OPENING_BYTES)))
 }

@@ -7,7 +7,7 @@ use crate::ops::error::Result;
 use crate::ops::lookup::named_note;
 use crate::syntax::Span;
 use crate::syntax::text::{Line, content_start, lines};
-use crate::workspace::{direct_successors, mask_of, status};
+use crate::workspace::{direct_successors, mask_in_tree, status};
 
 #[derive(serde::Serialize)]
 pub struct NoteText {
@@ -61,7 +61,7 @@ pub fn read_note(scope: &Scope, name: &str, first_line: usize, max_bytes: usize)
         path,
         status: status(tree, id).name(),
         superseded_by: successors.collect(),
-        text: mask_of(tree, note).shown(Span::new(start, end.max(start))),
+        text: mask_in_tree(tree, note).shown(Span::new(start, end.max(start))),
         first_line,
         last_line: first_line + more.len(),
         line_count,

@@ -22,7 +22,7 @@ use crate::syntax::paths::name_of;
 use crate::syntax::text::{after_bullet, one_line, shorten};
 use crate::syntax::{Slice, Span};
 use crate::vcs;
-use crate::workspace::{mask_of, status};
+use crate::workspace::{mask_in_tree, status};
 
 const GIT_TIMEOUT: Duration = Duration::from_secs(5);
 const DAYS_IN_CHART: i64 = 60;
@@ -236,7 +236,7 @@ impl TimelineRow {
         let note = tree.note(id);
         let status = status(tree, id);
         let card = &note.card;
-        let mask = mask_of(tree, note);
+        let mask = mask_in_tree(tree, note);
         // The label `recap` stands in for a recap's type and status.
         let labels = [
             (card.is_private, "private".into()),

@@ -14,7 +14,7 @@ use crate::syntax::position::{LineIndex, Unit};
 use crate::syntax::text::line_at;
 use crate::syntax::{Slice, Span};
 use crate::vcs::checkout_of;
-use crate::workspace::{Severity, Tree, mask_of};
+use crate::workspace::{Severity, Tree, mask_in_tree};
 
 /// One file's findings.
 pub struct FileFindings<'a> {
@@ -126,7 +126,7 @@ impl Report {
             files.iter().filter(|file| !file.findings.is_empty())
         {
             let index = LineIndex::new(&note.text, Unit::Char);
-            let mask = LazyCell::new(|| mask_of(tree, note));
+            let mask = LazyCell::new(|| mask_in_tree(tree, note));
             // A file below the working folder's checkout is named from that top, even if it lies in a nested
             // checkout.
             let checkout = own_checkout.filter(|top| note.path.starts_with(top));

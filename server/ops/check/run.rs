@@ -17,7 +17,7 @@ use crate::ops::operation::Run;
 use crate::ops::{Operation, Planned, Written};
 use crate::progress::Progress;
 use crate::rules::{Finding, Options, Rule, Safety, check_tree, wanted_names};
-use crate::workspace::{Severity, Tree, mask_of};
+use crate::workspace::{Severity, Tree, mask_in_tree};
 use crate::write::diff::{self, FileDiff};
 use crate::write::warnings::{self, Warning};
 
@@ -85,7 +85,7 @@ impl Check {
             self.baseline.as_ref().map(|path| Baseline::read(&snapshot.scope(), path)).transpose()?;
         let is_wanted = |tree: &Tree, note: &Note, finding: &Finding| {
             finding.severity >= level
-                && !baseline.as_ref().is_some_and(|it| it.has(note, &mask_of(tree, note), finding))
+                && !baseline.as_ref().is_some_and(|it| it.has(note, &mask_in_tree(tree, note), finding))
         };
         // A slow rule must first search the code for the names that notes mention. That is done only if `--select`
         // names it.
@@ -158,7 +158,7 @@ impl Check {
         let total = count(&files);
         if let Some(mut baseline) = baseline {
             for FileFindings { tree, note, findings, .. } in &mut files {
-                let mask = LazyCell::new(|| mask_of(tree, note));
+                let mask = LazyCell::new(|| mask_in_tree(tree, note));
                 findings.retain(|finding| !baseline.take(note, &mask, finding));
             }
         }
@@ -195,7 +195,7 @@ pub fn plan_baseline(scope: &Scope, path: &Path, options: Options) -> Result<(Pl
     let files = findings(scope, options);
     let mut baseline = Baseline::new(scope, path);
     for file in &files {
-        let mask = mask_of(file.tree, file.note);
+        let mask = mask_in_tree(file.tree, file.note);
         file.findings.iter().for_each(|finding| baseline.add(file.note, &mask, finding));
     }
     // The user chose the baseline's place, so the check for exposure is lenient, as with text that a user typed.

@@ -13,7 +13,7 @@ use crate::syntax::Span;
 use crate::syntax::paths::name_of;
 use crate::syntax::text::content_start;
 use crate::workspace::imports::read_alone;
-use crate::workspace::mask_of;
+use crate::workspace::mask_in_tree;
 
 pub struct Loads {
     pub agents: Vec<AgentLoad>,
@@ -107,13 +107,13 @@ impl LoadedFile {
         if let Some((tree, id)) = workspace.find(&workspace.known_path(path)) {
             let note = tree.note(id);
             // `is_served` is false for a note that is really another file, such as an imported `.env`.
-            return is_served(scope, tree, id).then(|| mask_of(tree, note).shown(whole(&note.text)));
+            return is_served(scope, tree, id).then(|| mask_in_tree(tree, note).shown(whole(&note.text)));
         }
         // The user's own instructions, such as `~/.claude/CLAUDE.md`, lie outside the workspace. A path has a purpose
         // only if a host reads it for its name or place, so a file that is merely imported is not shown.
         let is_users = !path.starts_with(scope.cwd) && workspace.layout.purpose_of(path).is_some();
         let note = read_alone(&workspace.layout, path).filter(|_| is_users)?;
-        // The file is in no tree, so there are no private notes beside it for `mask_of` to hide lines about.
+        // The file is in no tree, so there are no private notes beside it for `mask_in_tree` to hide lines about.
         Some(Mask::of(&note).shown(whole(&note.text)))
     }
 }

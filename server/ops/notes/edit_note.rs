@@ -23,7 +23,7 @@ use crate::rules::guard::without_new_errors;
 use crate::rules::{Finding, Options, Rule, check_note};
 use crate::syntax::text::{content_start, with_line_ending_of};
 use crate::syntax::{Slice, Span};
-use crate::workspace::{NoteId, Severity, Tree, mask_of};
+use crate::workspace::{NoteId, Severity, Tree, mask_in_tree};
 
 /// Why an edit is refused. The messages are for the agent, and `old` and `new` are its tool's arguments.
 #[derive(Debug, thiserror::Error)]
@@ -125,7 +125,7 @@ fn find_once(tree: &Tree, note: &Note, old: &str) -> Result<Span> {
     // In a CRLF file, `\nfoo` also matches from the middle of a line ending. Replacing that would leave a stray `\r`.
     let splits_crlf =
         |at: usize| note.text.before(at).ends_with('\r') && note.text.after(at).starts_with('\n');
-    let shown = mask_of(tree, note).public_parts(Span::new(content_start(&note.text), note.text.len()));
+    let shown = mask_in_tree(tree, note).public_parts(Span::new(content_start(&note.text), note.text.len()));
     let mut found = None;
     for spelling in BTreeSet::from([old, &with_lf, &with_crlf]) {
         for part in &shown {
@@ -162,7 +162,7 @@ impl Version<'_> {
 
     /// Returns the note as a reader sees it, above and below the edit.
     fn shown_around_edit(&self) -> [PublicText; 2] {
-        let mask = mask_of(self.tree, self.note());
+        let mask = mask_in_tree(self.tree, self.note());
         [Span::new(0, self.edited.start()), Span::new(self.edited.end(), self.note().text.len())]
             .map(|span| mask.shown(span))
     }

@@ -12,7 +12,7 @@ use crate::search::Searcher;
 use crate::syntax::Span;
 use crate::syntax::text::{Line, after_bullet, lines, lines_from};
 use crate::syntax::words::words;
-use crate::workspace::{mask_of, parallel_map};
+use crate::workspace::{mask_in_tree, parallel_map};
 
 /// Work that nobody has written of for this long has ended, one way or the other.
 const MIN_DAYS: i32 = 30;
@@ -46,7 +46,7 @@ pub(super) fn find<'a>(
         let date = reviewed.date(searcher).filter(|&date| (today - date).get_days() >= MIN_DAYS)?;
         let note = reviewed.note();
         let span = label(note)?;
-        let words = mask_of(reviewed.tree, note).excerpt(span);
+        let words = mask_in_tree(reviewed.tree, note).excerpt(span);
         let message = public!("It dates from {}, and still says: {}", date, words);
         // `note` is a position among the notes of the review item, which here has just this one.
         Some(Evidence { note: Some(0), line: Some(line_of(note, span)), rule: None, message })

@@ -24,7 +24,7 @@ use crate::refactor::generated::record_index;
 use crate::refactor::route::{self, Routing};
 use crate::refactor::{Draft, generated};
 use crate::syntax::paths::{is_markdown, join, leaves_root, normalize, stem, with_forward_slashes};
-use crate::workspace::{Tree, mask_of};
+use crate::workspace::{Tree, mask_in_tree};
 use crate::write::state_file::StateFile;
 use crate::write::warnings::Warning;
 
@@ -71,7 +71,7 @@ fn queue(tree: &Tree) -> Vec<(&Note, Correction)> {
 fn describe(tree: &Tree, lines: &[(&Note, Correction)]) -> Vec<QueueLine> {
     let described = lines.iter().enumerate().map(|(index, (note, correction))| {
         let [suggested, ..] = Route::ranked(note.slice(correction.text));
-        let text = mask_of(tree, note).shown(correction.text);
+        let text = mask_in_tree(tree, note).shown(correction.text);
         let listed = public!("{}. \"{}\" -> {}", index + 1, text, suggested.place());
         QueueLine { text: note.slice(correction.line).to_owned(), suggested, listed }
     });

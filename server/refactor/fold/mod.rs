@@ -28,7 +28,7 @@ use crate::syntax::Span;
 use crate::syntax::position::Unit;
 use crate::syntax::text::{after_bullet, overlaps_any};
 use crate::syntax::words::words;
-use crate::workspace::{NoteId, Tree, mask_of};
+use crate::workspace::{NoteId, Tree, mask_in_tree};
 use outline::{marked_to_keep, outermost_sections};
 
 /// The percentage of the host's limit that an overlong index is folded down to, which leaves it room to grow.
@@ -127,7 +127,7 @@ impl<'a> FoldPlanner<'a> {
             units += Unit::Utf16.measure(index.slice(line.whole()));
         }
         counted.push((usize::MAX, units));
-        let mask = mask_of(tree, index);
+        let mask = mask_in_tree(tree, index);
         let style = LineStyle::of(index);
         let sections = outermost_sections(index);
         let kept = marked_to_keep(index);

@@ -42,7 +42,7 @@ pub fn of_folder(tree: &Tree, folder: &str) -> Vec<NoteId> {
 fn children(tree: &Tree, entrypoint: &Note) -> Vec<NoteId> {
     let folder = entrypoint.card.folder();
     let entrypoints = of_folder(tree, folder);
-    let is_listed = |card: &Card| open_forge::is_record(card) || open_forge::is_entrypoint(&card.rel);
+    let is_listed = |card: &Card| open_forge::is_listed_note(card) || open_forge::is_entrypoint(&card.rel);
     let files = tree.lookup(Key::Folder(folder)).iter().copied();
     let records = files.filter(|id| !entrypoints.contains(id) && is_listed(tree.card(*id)));
     let stands_for_folder = |&id: &NoteId| of_folder(tree, tree.card(id).folder()).first() == Some(&id);

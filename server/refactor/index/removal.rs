@@ -13,7 +13,7 @@ use crate::syntax::Span;
 use crate::syntax::escape::inline;
 use crate::syntax::paths::relative;
 use crate::syntax::text::one_line;
-use crate::workspace::{NoteId, Tree, kept_out_of, mask_of};
+use crate::workspace::{NoteId, Tree, kept_out_of, mask_in_tree};
 
 /// Returns the note's entries in the hand-written indexes, each with the index (the `list`) that it is in.
 fn entries_for(tree: &Tree, id: NoteId) -> Vec<(&Note, Entry<'_>)> {
@@ -49,7 +49,7 @@ pub fn own_summaries<'a>(tree: &'a Tree, ids: &[NoteId]) -> BTreeMap<NoteId, Vec
 /// Returns the mask through which to read the note's line. The usual one also hides lines about private notes.
 /// These words go into the private note itself, so for it only private text and secrets are hidden.
 fn mask_for<'a>(tree: &Tree, card: &Card, list: &'a Note) -> Mask<'a> {
-    if card.is_private { Mask::of(list) } else { mask_of(tree, list) }
+    if card.is_private { Mask::of(list) } else { mask_in_tree(tree, list) }
 }
 
 /// Returns the entry's link text and summary, as `Text: summary`, leaving out either if it only repeats the note's

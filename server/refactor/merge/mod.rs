@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use super::archive::archive;
 use super::draft::Drafts;
 use super::mentions::Mentions;
-use super::portable_paths::{describe, publishes, value_for};
+use super::portable_paths::{describe, portable_path_for, publishes};
 use super::redirect::{redirect, shows_only_name, target_of, text_relinked_for, unlink};
 use super::{Located, Plan, Refusal, front, generated, index};
 use crate::change::{Change, Edit, FileOutcome};
@@ -128,7 +128,7 @@ fn redirect_to_survivor(
     redirect(workspace, drafts, other.path(), survivor.path(), |tree, source, link| {
         // A tree that has no shareable path to the survivor keeps its link to the archived note, which tells where
         // its text went. So does a two-sided relation such as `supersedes`, which is about that note itself.
-        let can_name_it = value_for(tree, survivor.path()).is_some();
+        let can_name_it = portable_path_for(tree, survivor.path()).is_some();
         can_name_it
             && !link.role.is_paired()
             && !keeps_its_text(source)
@@ -215,7 +215,7 @@ fn retire(workspace: &Workspace, drafts: &mut Drafts, other: Located, survivor: 
     // Archiving records a successor only within the tree, so one in another tree is written here.
     if successor.is_none()
         && other.note().relations(Role::SupersededBy).next().is_none()
-        && let Some(path) = value_for(other.tree, survivor.path())
+        && let Some(path) = portable_path_for(other.tree, survivor.path())
     {
         draft.edit(other.note().rel(), |note| front::add_value(note, "superseded_by", &path))?;
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::in_tree::{Move, file_move, move_all_in};
 use crate::change::Change;
-use crate::host::is_readable_name;
+use crate::host::is_memory_or_rule_name;
 use crate::refactor::guard::Guard;
 use crate::refactor::{Draft, Refusal};
 use crate::syntax::paths::{name_of, normalize};
@@ -26,7 +26,7 @@ pub fn references_for(tree: &Tree, pairs: &[(PathBuf, PathBuf)]) -> Change {
     let mut guard = Guard::of(tree);
     let notes = tree.ids_by_path().into_iter().map(|id| tree.note(id));
     // A tree may also hold a file such as source code that an instruction file imports. That is no note.
-    for note in notes.filter(|note| is_readable_name(name_of(&note.path))) {
+    for note in notes.filter(|note| is_memory_or_rule_name(name_of(&note.path))) {
         let place_by = |from: &Path| Some(targets.get(from)?.join(note.path.strip_prefix(from).ok()?));
         let Some(place) = note.path.ancestors().find_map(place_by) else { continue };
         let to = tree.rel_of(&normalize(&place)).ok_or_else(|| Refusal::LeavesTree(tree.root.clone()));

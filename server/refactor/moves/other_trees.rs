@@ -37,7 +37,7 @@ pub fn with_other_trees(workspace: &Workspace, own_tree: &Tree, mut change: Chan
                     return Some(replace_link_name(
                         source,
                         link,
-                        &crate::refactor::portable_paths::value_for(tree, to)?,
+                        &crate::refactor::portable_paths::portable_path_for(tree, to)?,
                     ));
                 }
                 if link.form == Form::Wiki {

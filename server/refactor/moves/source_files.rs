@@ -10,7 +10,7 @@ use crate::change::{Change, Edit};
 use crate::drift::code_paths::{project_files, resolve_directly, resolve_path};
 use crate::drift::mentions::{Mention, path_mentions};
 use crate::drift::past::tells_of_the_past;
-use crate::host::is_readable_name;
+use crate::host::is_memory_or_rule_name;
 use crate::note::{Link, Note};
 use crate::refactor::link_edits::path_edit;
 use crate::syntax::Slice;
@@ -28,7 +28,7 @@ pub fn follow(workspace: &Workspace, pairs: &[(PathBuf, PathBuf)], change: &mut 
         for id in tree.ids_by_path() {
             let note = tree.note(id);
             // An instruction file may import a source file, which is not ours to edit.
-            if !is_readable_name(name_of(&note.path)) {
+            if !is_memory_or_rule_name(name_of(&note.path)) {
                 continue;
             }
             let mut edits = moves.edits_in(tree, note);
@@ -105,8 +105,9 @@ impl Moves<'_> {
         let from = resolve_path(tree, note, mention.path)?;
         let to = self.new_place(&from)?;
         // When a note moves within its tree, the plan for that move has dealt with the mentions of it there.
-        // `is_readable_name` accepts Markdown and the hosts' rule files, and not source code that a tree only imports.
-        let is_own_note = tree.at_path(&from).is_some() && is_readable_name(name_of(&from));
+        // `is_memory_or_rule_name` accepts Markdown and the hosts' rule files, and not source code that a tree only
+        // imports.
+        let is_own_note = tree.at_path(&from).is_some() && is_memory_or_rule_name(name_of(&from));
         if is_own_note && self.new_place(&tree.root).is_none() {
             return None;
         }

@@ -4,7 +4,7 @@
 use crate::change::{Change, Edit};
 use crate::note::Role;
 use crate::refactor::draft::Drafts;
-use crate::refactor::portable_paths::{describe, value_for};
+use crate::refactor::portable_paths::{describe, portable_path_for};
 use crate::refactor::redirect::target_of;
 use crate::refactor::{Located, Plan, front, generated, index};
 use crate::syntax::escape::inline;
@@ -27,8 +27,8 @@ pub(super) fn supersede_between_trees(drafts: &mut Drafts, old: Located, new: Lo
     // These lines go at the end of the old note. They keep the words of its index line, which is about to be removed.
     let mut closing_lines: Vec<String> =
         index_summaries.map(|(_, it)| format!("**The index said:** {}", inline(&it))).collect();
-    // `value_for` gives the path to write in front matter, or `None` if no path would work in another clone.
-    match value_for(old.tree, new.path()) {
+    // `portable_path_for` gives the path to write in front matter, or `None` if no path would work in another clone.
+    match portable_path_for(old.tree, new.path()) {
         Some(path) => draft.edit(rel, |note| front::add_value(note, "superseded_by", &path))?,
         None => {
             draft.edit(rel, |note| vec![front::set(note, "superseded", "true")])?;
@@ -48,7 +48,7 @@ pub(super) fn supersede_between_trees(drafts: &mut Drafts, old: Located, new: Lo
     draft.step(|tree| Ok(index::remove_entries(tree, &[old.id])))?;
     generated::rebuild_around(draft, &[rel])?;
     // `new` gets `supersedes` only if `old` got `superseded_by` above, and a path works in this direction too.
-    if let Some(path) = value_for(old.tree, new.path()).and(value_for(new.tree, old.path())) {
+    if let Some(path) = portable_path_for(old.tree, new.path()).and(portable_path_for(new.tree, old.path())) {
         drafts.of(new.tree).edit(new.note().rel(), |note| front::add_value(note, "supersedes", &path))?;
     }
     index::list_if_unreached(drafts.of(new.tree), new.id)
