@@ -77,6 +77,7 @@ fn erase(
             bar_from_undo(store, id)?;
         }
         store.execute(&format!("DELETE {recorded_files}"), params![name, text])?;
+        // `seen` has the text that each file had when it was last looked at.
         store.execute("DELETE FROM seen WHERE path = ? AND text = ?", params![name, text])?;
     }
     // The forgotten files lose all their versions.

@@ -17,7 +17,8 @@ use crate::workspace::{Layout, Workspace};
 const BY_TOOL: &str = "agent";
 const BY_SHELL: &str = "shell";
 const BY_UNKNOWN: &str = "outside";
-/// A change with one of these authors was only noticed afterwards, so any session may have made it.
+/// A change with one of these authors was only noticed afterwards, so any session may have made it. The last is
+/// what a memls that is no hook records, such as a command that finds a file changed.
 const UNCERTAIN_AUTHORS: [&str; 3] = [BY_SHELL, BY_UNKNOWN, BY_ANOTHER_PROGRAM];
 
 /// The agent is waiting, and what is missed while the store is locked is seen at the next event.
@@ -116,8 +117,8 @@ impl Recorder {
         let mut own = self.observe(layout, folders, files, by);
         self.remember_last_change(&session);
         own.retain(|change| !session.is_announced_by_other_session(change));
-        // A change that another process recorded goes to the first session whose command names it, and no later one
-        // hears of it. What this call recorded (`own`) is always returned, and is claimed only to keep it from others.
+        // A change that another process recorded is reported only to the first session whose command names it, as its
+        // likely author. What this call recorded (`own`) is always returned, and is claimed to keep it from others.
         // For each change's id, this holds whether this session was the first to claim it.
         let mut claims: BTreeMap<i64, bool> = BTreeMap::new();
         for id in changes.iter().chain(own.iter().filter(|it| is_named(it))).filter_map(|it| it.change) {

@@ -75,13 +75,13 @@ impl Workspace {
         {
             return Some((
                 root.to_owned(),
-                if place.has_subfolders() { ScanDepth::All } else { ScanDepth::Files },
+                if place.has_subfolders() { ScanDepth::All } else { ScanDepth::OwnFiles },
             ));
         }
         let is_record = purpose == Some(Purpose::Record) || record::is_record_path(path);
         // `is_named` means that the user or the settings named the file as memory.
         let is_memory = candidate.looks_like_note || candidate.is_named || is_record;
-        is_memory.then_some((info.folder, ScanDepth::Files))
+        is_memory.then_some((info.folder, ScanDepth::OwnFiles))
     }
 
     /// Scans `folder`, even if it has been scanned before.
@@ -98,7 +98,7 @@ impl Workspace {
         let was_scanned = |path: &Path| match scan.depth {
             ScanDepth::All => path.starts_with(&scan.folder) && !was_not_entered(path),
             // `UsualPlaces` enters only some subfolders, so a file that it did not find below may still be there.
-            ScanDepth::Files | ScanDepth::UsualPlaces => parent_of(path) == scan.folder,
+            ScanDepth::OwnFiles | ScanDepth::UsualPlaces => parent_of(path) == scan.folder,
         };
         self.candidates.retain(|path, _| !was_scanned(path));
         self.candidates.extend(scan.candidates);

@@ -18,7 +18,7 @@ impl Workspace {
             layout.roots.projects.iter().map(|base| base.as_path()).chain([cwd]).collect();
         // `rescan` goes only as deep as it is told, while `load` reads all that is under a folder.
         tops.into_iter().for_each(|folder| self.rescan(folder, ScanDepth::UsualPlaces));
-        layout.roots.named_logs.iter().for_each(|log| self.rescan(log, ScanDepth::Files));
+        layout.roots.named_logs.iter().for_each(|log| self.rescan(log, ScanDepth::OwnFiles));
         let included = layout.roots.projects.iter().flat_map(|base| layout.settings_at(base).include.clone());
         // The `explicit` roots are dedicated trees whatever their names.
         layout.roots.explicit.iter().cloned().chain(included).for_each(|root| self.load(&root));

@@ -249,7 +249,11 @@ impl Workspace {
         let info = self.layout.folder_info(path);
         self.scanned.iter().any(|(folder, depth)| {
             // `Files` covers only the folder's own files. Any other scan goes deeper, but not into a nested worktree.
-            if *depth == ScanDepth::Files { parent_of(path) == folder } else { info.is_walked_from(folder) }
+            if *depth == ScanDepth::OwnFiles {
+                parent_of(path) == folder
+            } else {
+                info.is_walked_from(folder)
+            }
         })
     }
 

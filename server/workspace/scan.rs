@@ -22,7 +22,7 @@ use crate::syntax::paths::{is_markdown, name_of, parent_of, with_forward_slashes
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ScanDepth {
     /// The folder's own files.
-    Files,
+    OwnFiles,
     /// Those, and the places where memory usually is, which takes no longer in a huge project.
     UsualPlaces,
     All,
@@ -159,7 +159,7 @@ impl Scan {
     /// Whether the scan goes deep enough to take in `child`.
     fn reaches(&self, child: &FolderInfo) -> bool {
         match self.depth {
-            ScanDepth::Files => false,
+            ScanDepth::OwnFiles => false,
             ScanDepth::UsualPlaces => is_usual(child) || child.leads_to_journals(),
             ScanDepth::All => true,
         }

@@ -13,7 +13,7 @@ use super::PlainFormat;
 /// writes or your own, use `memls restore`, and for init, `memls init --remove`. If the editor has not
 /// saved its part of a change, the files that gained text stay as they are, and undo names them.
 ///
-/// A change belongs to the git branch that it was made on, unless its files have come along unchanged, are
+/// It passes over a change that was made on another git branch, unless its files are still as it left them, are
 /// ignored by git or lie outside the checkout.
 ///
 /// It exits 1 and writes nothing if there is nothing to undo, or if one of the change's files has been edited

@@ -8,6 +8,7 @@
 //! 2. Give it a file here with a `respond` function, and an arm below.
 //! 3. Say in the match in `ops/init/hooks.rs` which tools it is for, so that `memls init` registers it.
 //! 4. Say in the match in `hook/notices.rs` whether its reply can carry text for the model.
+//! 5. If files are written at it, see how `mod.rs`, `recorder.rs` and `faults.rs` in `hook/` use `Moment`.
 
 mod after_read;
 mod after_shell;

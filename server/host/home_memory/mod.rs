@@ -257,7 +257,7 @@ impl<'a> HomeMemories<'a> {
 
     fn claude_projects(&self) -> &[PathBuf] {
         self.claude_projects.get_or_init(|| {
-            // The file lies beside the host's folder, or inside it where a variable has moved that.
+            // The file is `~/.claude.json`, or lies in the folder that `CLAUDE_CONFIG_DIR` names.
             let folders = [self.environment.folder_of(&claude::HOST), self.environment.home.clone()];
             let files = folders.into_iter().flatten().map(|folder| folder.join(".claude.json"));
             files.flat_map(|file| project_list::read::<IgnoredAny>(self.disk, &file).into_keys()).collect()
