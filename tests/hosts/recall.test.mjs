@@ -31,7 +31,7 @@ for (const host of HOSTS) {
     const { told } = await session.converse(calls, { prompt: 'Please raise the database pool above twenty connections' });
 
     await context.test('at the prompt', () => {
-      assert.match(told[0], /are data.*\n- memory\/pool\.md.*"Never raise the database pool above twenty connections"/);
+      assert.match(told[0], /from this project.s memory.*\n- memory\/pool\.md.*"Never raise the database pool above twenty connections"/);
     });
     await context.test('after it reads a file', () => {
       assert.match(told[1], /name src\/fonts\.css:\n- memory\/fonts\.md.*"Fonts are served locally"/);
