@@ -55,9 +55,6 @@ pub struct Tree {
     /// The notes, by `NoteId`. A removed note leaves `None`, and its id goes into `free`.
     slots: Vec<Option<Arc<Note>>>,
     free: Vec<NoteId>,
-    /// Each slot's `rel`, or "" if it is free. Every link that is followed compares one, and here they lie close
-    /// together in memory, where the notes are scattered.
-    rels: Vec<Arc<str>>,
     /// Each list is in order of path, so that answers do not depend on the order of edits.
     key_index: KeyIndex,
     /// Counts of the notes by their features, from which `traits` follows.
@@ -104,7 +101,6 @@ impl Tree {
             disk: layout.disk.clone(),
             slots: Vec::new(),
             free: Vec::new(),
-            rels: Vec::new(),
             key_index: KeyIndex::default(),
             census: Census::default(),
             traits: Traits::default(),
@@ -167,7 +163,7 @@ impl Tree {
 
     /// Returns the note's path from the root. The running check is not recorded as depending on it.
     pub(super) fn rel_unrecorded(&self, id: NoteId) -> &str {
-        self.rels.get(id.0 as usize).map_or("", |rel| rel)
+        &self.note_unrecorded(id).card.rel
     }
 
     /// Like `note`, but the running check is not recorded as depending on it.
@@ -305,7 +301,7 @@ impl Tree {
     /// Adds or replaces many notes. Filling an empty tree, as every command does, runs on all cores.
     pub(super) fn put_all(&mut self, mut notes: Vec<Arc<Note>>) {
         // In order of path, each note lands at the end of its keys' lists.
-        notes.par_sort_unstable_by(|a, b| a.card.rel.cmp(&b.card.rel));
+        notes.sort_unstable_by(|a, b| a.card.rel.cmp(&b.card.rel));
         // The parallel way below numbers the notes from 0, so it works only for an empty tree.
         if !self.slots.is_empty() || notes.len() < MIN_PARALLEL_ITEMS {
             for note in notes {
@@ -328,10 +324,7 @@ impl Tree {
             let compute_keys = || batch.par_iter().map(|note| keys_of(note)).collect();
             previous_keys = rayon::join(index_previous, compute_keys).1;
         }
-        for note in &notes {
-            self.census.count(&note.card, 1);
-            self.rels.push(note.rel().into());
-        }
+        notes.iter().for_each(|note| self.census.count(&note.card, 1));
         self.slots = notes.into_iter().map(Some).collect();
         self.revision = new_revision();
         self.succession_order.take();
@@ -344,7 +337,6 @@ impl Tree {
         let note: Arc<Note> = note.into();
         let id = self.at(&note.card.rel).or_else(|| self.free.pop()).unwrap_or_else(|| {
             self.slots.push(None);
-            self.rels.push(Arc::default());
             NoteId(u32::try_from(self.slots.len() - 1).unwrap_or(u32::MAX))
         });
         self.replace_slot(id, Some(note));
@@ -368,9 +360,6 @@ impl Tree {
     fn replace_slot(&mut self, id: NoteId, new: Option<Arc<Note>>) {
         let Some(slot) = self.slots.get_mut(id.0 as usize) else { return };
         let old = std::mem::replace(slot, new.clone());
-        if let Some(rel) = self.rels.get_mut(id.0 as usize) {
-            *rel = new.as_deref().map_or("", Note::rel).into();
-        }
         self.revision = new_revision();
         let [old_keys, new_keys] = [&old, &new].map(|note| note.as_deref().map(keys_of).unwrap_or_default());
         let rel = new.as_ref().or(old.as_ref()).map_or("", |note| &note.card.rel);
