@@ -151,4 +151,9 @@ impl Change {
     pub fn is_empty(&self) -> bool {
         self.files.is_empty()
     }
+
+    /// Returns each file's path, and where the file ends up. One that stays where it is comes twice.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().flat_map(|file| [Some(file.path.as_path()), file.destination()]).flatten()
+    }
 }

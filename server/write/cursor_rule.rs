@@ -94,8 +94,7 @@ pub(super) fn projects_with_rule(scope: &Scope, change: &Change) -> BTreeSet<Pat
     let project_of = |path: &Path| {
         vcs::checkout_of(scope.workspace.disk(), path).map_or_else(|| scope.owning_project(), Path::to_owned)
     };
-    let paths = change.files.iter().flat_map(|file| [Some(file.path.as_path()), file.destination()]);
-    let mut projects: BTreeSet<PathBuf> = paths.flatten().map(project_of).collect();
+    let mut projects: BTreeSet<PathBuf> = change.paths().map(project_of).collect();
     projects.retain(|project| has_rule(scope, project));
     projects
 }

@@ -90,8 +90,7 @@ fn check_is_allowed(scope: &Scope, planned: &Planned) -> Result<(), Error> {
     }
     let layout = &scope.workspace.layout;
     layout.check_settings().map_err(Error::Settings)?;
-    let paths = planned.change.files.iter().flat_map(|file| [Some(file.path.as_path()), file.destination()]);
-    match paths.flatten().find(|path| !layout.may_follow_links(path)) {
+    match planned.change.paths().find(|path| !layout.may_follow_links(path)) {
         Some(path) => Err(Error::Untrusted(scope.name(path), PublicText::argument(scope.cwd, path))),
         None => Ok(()),
     }
