@@ -3,6 +3,7 @@
 
 use super::Note;
 use crate::syntax::text::lines;
+use crate::syntax::words::is_one_of;
 use crate::syntax::yaml::{self, Loaded};
 use crate::syntax::{Slice, Span};
 
@@ -93,10 +94,6 @@ fn first_word(value: &str) -> &str {
     let mut words = lines(value).flat_map(|line| yaml::without_comment(line.text).split_whitespace());
     let word = words.find(|word| !word.starts_with(['!', '&', '|', '>'])).unwrap_or_default();
     word.split([',', '}']).next().unwrap_or_default().trim_matches(['"', '\''])
-}
-
-fn is_one_of(word: &str, words: &[&str]) -> bool {
-    words.iter().any(|listed| word.eq_ignore_ascii_case(listed))
 }
 
 /// Pairs the private tags. A block that never closes runs to the end of the text.

@@ -5,7 +5,7 @@ use super::{Kind, Note};
 use crate::syntax::Slice;
 use crate::syntax::dates::date_in;
 use crate::syntax::text::{lines_from, strip_prefix_any_case};
-use crate::syntax::words::words;
+use crate::syntax::words::{is_one_of, words};
 
 /// A card has the status that its note shows by itself; `workspace::status` adds what other notes say.
 /// Where two apply, the later one here wins.
@@ -60,10 +60,6 @@ impl Status {
 /// `superceded` is a common misspelling.
 const RETIRED: [&str; 6] = ["superseded", "superceded", "deprecated", "obsolete", "retired", "outdated"];
 
-fn is_among(word: &str, list: &[&str]) -> bool {
-    list.iter().any(|listed| word.eq_ignore_ascii_case(listed))
-}
-
 /// Whether the front matter has `status: superseded`, `deprecated: true` or the like.
 fn has_retiring_status(note: &Note) -> bool {
     // A record's status has a vocabulary of its own.
@@ -74,11 +70,11 @@ fn has_retiring_status(note: &Note) -> bool {
         let first = words(status).next().unwrap_or_default();
         // These three further words are plain as a status. They are not in `RETIRED`, which is also sought in prose.
         let is_retiring =
-            is_among(first, &RETIRED) || is_among(first, &["replaced", "archived", "withdrawn"]);
+            is_one_of(first, &RETIRED) || is_one_of(first, &["replaced", "archived", "withdrawn"]);
         // With "superseded in part by b.md", the rest of the note holds. Words after "by" only name the successor.
         is_retiring && !is_partial(status.split(" by ").next().unwrap_or_default())
     };
-    let is_set = |key| note.value(key).is_some_and(|value| is_among(&value.text, &["true", "yes"]));
+    let is_set = |key| note.value(key).is_some_and(|value| is_one_of(&value.text, &["true", "yes"]));
     note.value("status").is_some_and(|status| retires(&status.text)) || RETIRED.into_iter().any(is_set)
 }
 
@@ -116,8 +112,8 @@ fn has_retired_label(text: &str) -> bool {
     let opens = [":", "]", ")", " —", " –", " - "].iter().any(|mark| after_first.starts_with(mark));
     let closes = ["(", "[", ".", ", ", "— ", "– ", " - "].iter().any(|mark| before_last.ends_with(mark));
     let ends_sentence = [" is ", " are ", " now "].iter().any(|verb| before_last.ends_with(verb));
-    (is_among(first, &RETIRED) && (opens || stands_out(first)))
-        || (is_among(last, &RETIRED) && (closes || (stands_out(last) && !ends_sentence)))
+    (is_one_of(first, &RETIRED) && (opens || stands_out(first)))
+        || (is_one_of(last, &RETIRED) && (closes || (stands_out(last) && !ends_sentence)))
 }
 
 /// Whether a line says of the note itself that it no longer holds, as "DEPRECATED" and "This note has been moved to
@@ -139,9 +135,9 @@ fn says_retired(line: &str) -> bool {
         }
     }
     let verb = rest.split(|c: char| !c.is_alphanumeric() && c != '-').next().unwrap_or_default();
-    let is_move = is_among(verb, &["moved", "split", "merged"]);
+    let is_move = is_one_of(verb, &["moved", "split", "merged"]);
     // "Resolved" and "archived" count as a line's verb, but not as a label or a key, so they are not in `RETIRED`.
-    if !is_move && !is_among(verb, &RETIRED) && !is_among(verb, &["resolved", "archived"]) {
+    if !is_move && !is_one_of(verb, &RETIRED) && !is_one_of(verb, &["resolved", "archived"]) {
         // The verb is an ordinary one, but a later clause may still retire the note.
         return names_itself && adds_that_it_is_retired(rest);
     }
@@ -153,9 +149,9 @@ fn says_retired(line: &str) -> bool {
     }
     let after = rest.after(verb.len()).trim_start_matches(['*', '_', ' ']);
     let (next, object) = after.split_once(' ').unwrap_or((after, ""));
-    let is_preposition = is_among(next, &["to", "into", "by", "in", "on", "as"]);
+    let is_preposition = is_one_of(next, &["to", "into", "by", "in", "on", "as"]);
     // "Moved to pnpm" tells of the project, and "Moved to tools.md" of the note.
-    if is_among(next, &["to", "into"]) || (is_move && is_preposition) {
+    if is_one_of(next, &["to", "into"]) || (is_move && is_preposition) {
         return names_a_document(object);
     }
     // "Split large PRs" and "Moved 3 services" only start with the word.
@@ -168,7 +164,7 @@ fn adds_that_it_is_retired(rest: &str) -> bool {
     let sentence = rest.split(". ").next().unwrap_or_default();
     let clauses = [" and is ", " and is now ", " and has been "].map(|link| sentence.split_once(link));
     let mut next_words = clauses.into_iter().flatten().filter_map(|(_, after)| words(after).next());
-    next_words.any(|word| is_among(word, &RETIRED))
+    next_words.any(|word| is_one_of(word, &RETIRED))
 }
 
 /// Whether the first clause of `text` names a note, a folder or a page.

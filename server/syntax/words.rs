@@ -84,6 +84,11 @@ pub fn is_among(word: &str, list: &str) -> bool {
     list.as_bytes().split(|&byte| byte == b' ').any(|listed| word.as_bytes().eq_ignore_ascii_case(listed))
 }
 
+/// Like `is_among`, for a list that is a slice of words.
+pub fn is_one_of(word: &str, list: &[&str]) -> bool {
+    list.iter().any(|listed| word.eq_ignore_ascii_case(listed))
+}
+
 /// Sorts `candidates` so that the one most like `typed` comes first.
 pub fn by_likeness<T: std::ops::Deref<Target = str>>(
     typed: &str,
