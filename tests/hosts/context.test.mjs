@@ -12,6 +12,23 @@ const SUMMARY = { '.codex/memories/memory_summary.md': 'v1\nSummary words.\n' };
 
 /** Each has the user's files, the project's, the folder to start in, and words that must and must not be sent. */
 const PROJECTS = {
+  claude: {
+    'files from the top down, with imports': {
+      home: { '.claude/CLAUDE.md': 'Home words.\n' },
+      files: {
+        ...MEMORY,
+        ...Object.fromEntries(chain(8)),
+        'CLAUDE.md': 'Root words.\n<!-- Commented words. -->\n@./docs/0.md\nLater words.\n',
+        'CLAUDE.local.md': 'Local words.\n',
+        'AGENTS.md': 'Codex words.\n',
+        '.claude/rules/always.md': 'Rule words.\n',
+        '.claude/rules/scoped.md': '---\npaths: src/**\n---\nScoped words.\n',
+        'web/CLAUDE.md': 'Web words.\n',
+      },
+      sent: ['Home words', 'twenty connections', 'Hop 3', 'Rule words', 'Local words'],
+      unsent: ['Codex words', 'Commented words', 'Hop 4', 'Scoped words', 'Web words'],
+    },
+  },
   codex: {
     'a chain of files, with an override and a cut': {
       home: { '.codex/AGENTS.md': 'Home words.\n' },

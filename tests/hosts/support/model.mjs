@@ -29,6 +29,8 @@ export async function startModel(host, calls) {
     requests.push(JSON.parse(body));
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     for (const event of host.answer(calls[requests.length - 1], requests.length)) {
+      // Anthropic's API names each event on a line of its own.
+      if (event.type) response.write(`event: ${event.type}\n`);
       response.write(`data: ${JSON.stringify(event)}\n\n`);
     }
     response.end();

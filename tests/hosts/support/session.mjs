@@ -9,6 +9,7 @@ import { promisify } from 'node:util';
 
 import { Folder } from '../../editors/support/sandbox.mjs';
 import { PATIENCE_MS } from '../../editors/support/wait.mjs';
+import { claude } from './claude.mjs';
 import { codex } from './codex.mjs';
 import { gemini } from './gemini.mjs';
 import { startModel, stringsOf } from './model.mjs';
@@ -19,7 +20,7 @@ assert.ok(addresses.every((it) => it.internal), 'there is a network, and no agen
 
 /** The agents that were asked for. */
 export const HOSTS = process.env.MEMLS_HOSTS.split(' ').map(
-  (name) => ({ codex, gemini })[name] ?? assert.fail(`Unknown agent '${name}': choose from codex and gemini.`),
+  (name) => ({ claude, codex, gemini })[name] ?? assert.fail(`Unknown agent '${name}': choose from claude, codex and gemini.`),
 );
 
 export class Session {
@@ -58,7 +59,7 @@ export class Session {
     const model = await startModel(this.host, calls);
     try {
       const { args, env } = this.host.prepare(this, model.url, prompt);
-      const program = path.join(import.meta.dirname, '../node_modules/.bin', this.host.name);
+      const program = path.join(import.meta.dirname, '../node_modules', this.host.program ?? `.bin/${this.host.name}`);
       const options = { cwd: this.project.path(folder), env: { ...this.env, ...env }, timeout: PATIENCE_MS };
       const running = promisify(execFile)(process.execPath, [program, ...args], options);
       running.child.stdin.end();
