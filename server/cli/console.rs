@@ -82,9 +82,21 @@ pub fn ask(question: &'static str) -> CliResult<Option<String>> {
     Ok(answer.map(|line| line.trim().to_owned()))
 }
 
-/// Asks a question whose usual answer is no. Returns `None` at the end of input.
-pub fn confirm(question: &'static str) -> CliResult<Option<bool>> {
-    Ok(ask(question)?.map(|answer| matches!(&*answer.to_lowercase(), "y" | "yes")))
+#[derive(PartialEq)]
+pub enum Confirmation {
+    Yes,
+    No,
+    /// The input ended before a line was typed.
+    NoAnswer,
+}
+
+/// Asks a question whose usual answer is no.
+pub fn confirm(question: &'static str) -> CliResult<Confirmation> {
+    Ok(match ask(question)?.map(|answer| answer.to_lowercase()).as_deref() {
+        Some("y" | "yes") => Confirmation::Yes,
+        Some(_) => Confirmation::No,
+        None => Confirmation::NoAnswer,
+    })
 }
 
 /// Whether a person can both see a question and answer it.

@@ -25,19 +25,19 @@ pub fn citation_at(note: &Note, offset: usize) -> Option<(Span, u32)> {
 }
 
 /// Returns the records of that number that lie nearest to `note`. There are several if they fit equally well.
-/// `own` is the tree of `note`. Nearest means with the most leading folders of the path in common.
+/// Nearest means with the most leading folders of the path in common.
 pub fn records<'a>(
     workspace: &'a Workspace,
-    own: &Tree,
+    notes_tree: &Tree,
     note: &Note,
     number: u32,
 ) -> Vec<(&'a Tree, NoteId)> {
     // A record cites its own log. If the number is not there, another log's record is not the one meant.
     let may_be_meant = |tree: &&Tree| {
         // `described_project` is the project that a tree's notes are about, even if they lie in the home folder.
-        let is_same_project =
-            own.described_project().is_some() && tree.described_project() == own.described_project();
-        tree.root == own.root || (is_same_project && note.card.kind != Kind::Record)
+        let is_same_project = notes_tree.described_project().is_some()
+            && tree.described_project() == notes_tree.described_project();
+        tree.root == notes_tree.root || (is_same_project && note.card.kind != Kind::Record)
     };
     let mut found = Vec::new();
     for tree in workspace.trees().filter(may_be_meant) {

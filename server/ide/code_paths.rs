@@ -101,8 +101,10 @@ fn notes_naming<'a>(workspace: &'a Workspace, path: &Path) -> Vec<&'a Note> {
 
 /// Returns the path at `offset`, in a link or in code, and the file or folder that it names.
 fn file_at(tree: &Tree, note: &Note, offset: usize) -> Option<(Span, PathBuf)> {
-    // `linked_file` gives the folder that the link starts from, and then the file.
-    let linked = note.link_at(offset).and_then(|link| Some((link.path, tree.linked_file(note, link)?.1)));
+    let linked = note.link_at(offset).and_then(|link| {
+        let (_base_folder, file) = tree.linked_file(note, link)?;
+        Some((link.path, file))
+    });
     linked.or_else(|| {
         let mention = mention_at(note, offset)?;
         Some((mention.span, resolve_path(tree, note, mention.path)?))

@@ -14,7 +14,7 @@ use crate::workspace::{NoteId, Tree, Workspace, mask_in_tree, status};
 
 /// Describes what the note's own tree can explain: a link to one of its notes, a tag, or a word that a dialect
 /// defines.
-pub fn hover(tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
+pub fn within_tree(tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
     match subject(tree, note, offset) {
         Subject::Link(link) => Some(about_note(tree, tree.follow(note, link)?, link.span)),
         Subject::Tag(span) => {
@@ -40,7 +40,7 @@ pub fn hover(tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
 
 /// Describes what lies outside the note's own tree, or is not linked: another tree's note, a file of the
 /// project, or a cited record.
-pub fn beyond_links(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
+pub fn beyond_tree(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
     if let Some(link) = note.link_at(offset)
         && let Some((tree, id)) = linked_note(workspace, tree, note, link)
     {
@@ -65,7 +65,7 @@ fn cited_record(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) 
 }
 
 /// Describes the note itself, if the cursor is on its name or its title.
-pub fn own_title(tree: &Tree, id: NoteId, offset: usize) -> Option<Hover> {
+pub fn on_title(tree: &Tree, id: NoteId, offset: usize) -> Option<Hover> {
     Some(about_note(tree, id, title_at(tree.note(id), offset)?))
 }
 
@@ -83,7 +83,7 @@ pub fn note_to_relate(tree: &Tree, id: NoteId, offset: usize) -> Option<NoteId> 
 }
 
 /// Whether a hover may list the note among the related ones.
-pub fn is_offered(tree: &Tree, id: NoteId) -> bool {
+pub fn may_list_as_related(tree: &Tree, id: NoteId) -> bool {
     is_public_note(tree, id) && status(tree, id).is_current()
 }
 
@@ -145,7 +145,7 @@ mod tests {
     fn hover_text(text: &str) -> String {
         let others = "//- memory/b.md\n---\ndescription: Bee\nscope: db\nsuperseded_by: c\n---\nText\n//- memory/c.md\n---\nname: Walnut\nprivate: true\n---\n";
         let (tree, id, offset) = Fixture::new(&format!("//- memory/a.md\n{text}\n{others}")).at_cursor();
-        hover(&tree, tree.note(id), offset)
+        within_tree(&tree, tree.note(id), offset)
             .map(|it| format!("{}|{}", it.title, PublicText::join(it.paragraphs, "|")))
             .unwrap_or_default()
     }

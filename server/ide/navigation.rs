@@ -50,7 +50,7 @@ pub fn file_of(tree: &Tree, note: &Note, link: &Link) -> Option<PathBuf> {
 /// Returns the file that a link leads to, and the heading that the link names in it.
 pub fn target_of(tree: &Tree, note: &Note, link: &Link) -> Option<FileSpan> {
     match tree.destination(note, link) {
-        Destination::Note(id) => Some(place_in(tree.note(id), note.slice(link.fragment))),
+        Destination::Note(id) => Some(heading_or_start(tree.note(id), note.slice(link.fragment))),
         Destination::File(path) => Some((path, Span::at(0))),
         Destination::Missing => None,
     }
@@ -104,7 +104,10 @@ pub fn definition(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize
     let places = match subject(tree, note, offset) {
         Subject::Link(link) => {
             let target = linked_note(workspace, tree, note, link);
-            target.map(|(tree, id)| place_in(tree.note(id), note.slice(link.fragment))).into_iter().collect()
+            target
+                .map(|(tree, id)| heading_or_start(tree.note(id), note.slice(link.fragment)))
+                .into_iter()
+                .collect()
         }
         Subject::Tag(tag) => tag_uses(tree, note.slice(tag)),
         Subject::Name(_) | Subject::Note => Vec::new(),
@@ -120,11 +123,11 @@ pub fn definition(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize
     }
     let cited = citations::citation_at(note, offset).into_iter();
     let records = cited.flat_map(|(_, number)| citations::records(workspace, tree, note, number));
-    Definition::Places(records.map(|(tree, id)| place_in(tree.note(id), /* fragment */ "")).collect())
+    Definition::Places(records.map(|(tree, id)| heading_or_start(tree.note(id), /* fragment */ "")).collect())
 }
 
 /// Returns the heading that `fragment` names, or else the start of the note.
-fn place_in(note: &Note, fragment: &str) -> FileSpan {
+fn heading_or_start(note: &Note, fragment: &str) -> FileSpan {
     (note.path.clone(), note.heading_for(fragment).map_or(Span::at(0), |heading| heading.title))
 }
 

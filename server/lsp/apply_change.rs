@@ -23,7 +23,7 @@ struct SessionPlanner<'a, F> {
     session: &'a mut Session,
     plan: F,
     /// A file of the last plan, which shows in which of the editor's folders it writes.
-    place: Option<PathBuf>,
+    planned_file: Option<PathBuf>,
 }
 
 impl<F: Fn(&Session) -> Result<Planned, LspError>> Planner for SessionPlanner<'_, F> {
@@ -34,12 +34,12 @@ impl<F: Fn(&Session) -> Result<Planned, LspError>> Planner for SessionPlanner<'_
         let planned = self
             .session
             .plan_on_current_files(&self.plan, |planned| planned.iter().map(|plan| &plan.change).collect())?;
-        self.place = planned.change.files.first().map(|file| file.path.clone());
+        self.planned_file = planned.change.files.first().map(|file| file.path.clone());
         Ok(planned)
     }
 
     fn scope(&self) -> Scope<'_> {
-        self.session.live.scope(self.place.as_deref())
+        self.session.live.scope(self.planned_file.as_deref())
     }
 }
 
@@ -51,7 +51,7 @@ impl Server {
     ) -> jsonrpc::Result<Option<Value>> {
         let commit = |session: &mut Session| {
             let edits_by = if session.features.applies_edits { EditsBy::Editor } else { EditsBy::Memls };
-            let mut planner = SessionPlanner { session, plan, place: None };
+            let mut planner = SessionPlanner { session, plan, planned_file: None };
             let prepared = write::prepare(&mut planner)?;
             let for_editor = edits_by.editors_part(&prepared.planned().change);
             let edit = planner.session.workspace_edit(&for_editor)?;
@@ -59,8 +59,7 @@ impl Server {
             pending.written_paths().for_each(|path| session.live.workspace.refresh(path));
             Ok((pending, for_editor, edit))
         };
-        // `ask_all` waits for the whole workspace to be read, and then runs `commit` on the session.
-        let (pending, for_editor, edit) = self.ask_all(commit).await?;
+        let (pending, for_editor, edit) = self.with_whole_workspace(commit).await?;
         // Nothing is left for the editor if memls has written every file itself.
         if !for_editor.is_empty() {
             let answer = self.client.apply_edit(edit).await;
@@ -77,7 +76,7 @@ impl Server {
             }
         }
         let (planned, _) = pending.finish();
-        self.now(|session| session.show_outcome(planned)).map(|()| None)
+        self.with_session(|session| session.show_outcome(planned)).map(|()| None)
     }
 }
 
@@ -87,7 +86,7 @@ impl Session {
         &mut self,
         plan: impl Fn(&Self) -> Result<Planned, LspError>,
     ) -> Result<Planned, LspError> {
-        write::preview(&mut SessionPlanner { session: self, plan, place: None })
+        write::preview(&mut SessionPlanner { session: self, plan, planned_file: None })
     }
 
     /// Shows the plan's remarks and warnings as messages. A message has its own level, so the "warning: " prefix

@@ -22,15 +22,15 @@ pub const FIX_ALL_KIND: CodeActionKind = CodeActionKind::new("source.fixAll.meml
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ClientFeatures {
     /// What the columns of a position count.
-    pub unit: Unit,
+    pub column_unit: Unit,
     /// Whether the server may send it an edit to apply (`workspace/applyEdit`).
     pub applies_edits: bool,
     /// Whether an edit may be a list of versioned edits and file operations, and not only edits by URI.
     pub document_changes: bool,
-    /// Whether a workspace edit may create files. The next two say the same of renaming and deleting.
-    pub creates: bool,
-    pub renames: bool,
-    pub deletes: bool,
+
+    pub creates_files: bool,
+    pub renames_files: bool,
+    pub deletes_files: bool,
     /// Whether the server may ask it for settings.
     pub configuration: bool,
     pub registers_watchers: bool,
@@ -62,14 +62,14 @@ impl ClientFeatures {
         let lists = |path: &str, word: &str| list_at(path).is_some_and(|words| words.contains(&word.into()));
         let can = |operation| lists("/workspace/workspaceEdit/resourceOperations", operation);
         Self {
-            unit: if lists("/general/positionEncodings", "utf-8") { Unit::Byte } else { Unit::Utf16 },
+            column_unit: if lists("/general/positionEncodings", "utf-8") { Unit::Byte } else { Unit::Utf16 },
             applies_edits: has("/workspace/applyEdit"),
             // Neovim declares file operations but not `documentChanges`, which is the only way to send them.
             document_changes: has("/workspace/workspaceEdit/documentChanges")
                 || ["create", "rename", "delete"].into_iter().any(can),
-            creates: can("create"),
-            renames: can("rename"),
-            deletes: can("delete"),
+            creates_files: can("create"),
+            renames_files: can("rename"),
+            deletes_files: can("delete"),
             configuration: has("/workspace/configuration"),
             registers_watchers: has("/workspace/didChangeWatchedFiles/dynamicRegistration"),
             related_information: has("/textDocument/publishDiagnostics/relatedInformation"),
@@ -110,8 +110,11 @@ impl ClientFeatures {
             save: Some(true.into()),
             ..Default::default()
         };
-        let encoding =
-            if self.unit == Unit::Byte { PositionEncodingKind::UTF8 } else { PositionEncodingKind::UTF16 };
+        let encoding = if self.column_unit == Unit::Byte {
+            PositionEncodingKind::UTF8
+        } else {
+            PositionEncodingKind::UTF16
+        };
         ServerCapabilities {
             position_encoding: Some(encoding),
             text_document_sync: Some(sync.into()),

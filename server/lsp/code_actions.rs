@@ -38,7 +38,7 @@ fn hash_of(text: &str) -> String {
 
 fn kind_of(offer: &OfferKind) -> CodeActionKind {
     match offer {
-        OfferKind::Fix(..) => CodeActionKind::QUICKFIX,
+        OfferKind::Fix { .. } => CodeActionKind::QUICKFIX,
         OfferKind::Refactoring(ActionKind::Extract) => CodeActionKind::REFACTOR_EXTRACT,
         OfferKind::Refactoring(ActionKind::Rewrite) => CodeActionKind::REFACTOR_REWRITE,
         OfferKind::FixAll => FIX_ALL_KIND,
@@ -59,8 +59,9 @@ impl Session {
         let plan = |session: &Self| session.actions_with_changes(params);
         // The closure takes the change from each pair of an action and its change. If a file of those changes is out
         // of date, the actions are planned again.
-        let actions =
-            self.plan_on_current_files(plan, |all| all.iter().flatten().flat_map(|it| &it.1).collect())?;
+        let actions = self.plan_on_current_files(plan, |all| {
+            all.iter().flatten().flat_map(|(_, change)| change).collect()
+        })?;
         let converted = actions.into_iter().filter_map(|(mut action, change)| {
             // An action that this editor could not carry out is not offered.
             action.edit = change.map(|change| self.workspace_edit(&change)).transpose().ok()?;
@@ -84,7 +85,7 @@ impl Session {
             let title = offer.title.escaped().to_string();
             let kind = kind_of(&offer.kind);
             let (finding, is_preferred) = match &offer.kind {
-                OfferKind::Fix(finding, is_preferred) => (Some(finding), *is_preferred),
+                OfferKind::Fix { finding, is_preferred } => (Some(finding), *is_preferred),
                 _ => (None, false),
             };
             // Several findings may offer a fix of one title. It is listed once, but a finding's preferred fix
@@ -100,18 +101,17 @@ impl Session {
             // the client takes actions with edits in them (`action_literals`).
             if !features.applies_edits || (features.action_literals && !is_refactoring) {
                 // An offer that is refused, or would change nothing, is left out of the menu.
-                let Some(planned) = offer.change(&scope, tree).ok().filter(|it| !it.is_empty()) else {
+                let Some(planned) = offer.change(&scope, tree).ok().filter(|change| !change.is_empty())
+                else {
                     continue;
                 };
                 // Only a command can write a file before the editor applies the rest. And only a command can refuse
                 // to let git-ignored text reach a file that git sees, and say why. An edit that stays within the note
                 // moves no text to another file, so it needs no such check.
-                let needs_command = planned.files.iter().any(|file| file.is_written_first())
-                    || (planned
-                        .files
-                        .iter()
-                        .any(|file| file.path != note.path || file.new_place().is_some())
-                        && exposes(&scope, &planned));
+                let receives_moved_text = planned.files.iter().any(|file| file.is_written_first());
+                let leaves_note =
+                    planned.files.iter().any(|file| file.path != note.path || file.new_place().is_some());
+                let needs_command = receives_moved_text || (leaves_note && exposes(&scope, &planned));
                 change = (!needs_command).then_some(planned);
             }
             // It would take a command, whose edit this client could not receive.

@@ -40,8 +40,7 @@ impl Server {
             SHOW_HISTORY => self.show_history(uri).await,
             RESTORE => self.restore(uri, argument.get("at").and_then(Value::as_i64)).await,
             SHOW_CONTEXT => {
-                // `ask_all` waits for the whole workspace to be read.
-                let context = self.ask_all(|session| Ok(session.context(uri))).await?;
+                let context = self.with_whole_workspace(|session| Ok(session.context(uri))).await?;
                 if argument.get("quiet") != Some(&Value::Bool(true)) {
                     self.client.show_message(MessageType::INFO, context.summary()).await;
                 }

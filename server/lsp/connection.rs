@@ -38,22 +38,22 @@ impl Server {
 
     /// Runs `work` on the session without awaiting anything, so that edits keep their order. A panic becomes an
     /// error, and the panic hook logs it.
-    pub fn now<T>(&self, work: impl FnOnce(&mut Session) -> T) -> Result<T> {
+    pub fn with_session<T>(&self, work: impl FnOnce(&mut Session) -> T) -> Result<T> {
         catch_unwind(AssertUnwindSafe(|| self.engine.with(work))).map_err(|_| Error::internal_error())
     }
 
     /// Handles a notification, and then sends the background thread `event`.
     pub fn notify<T>(&self, event: Event, work: impl FnOnce(&mut Session) -> T) -> Option<T> {
-        let result = self.now(work).ok();
+        let result = self.with_session(work).ok();
         self.engine.send(event);
         result
     }
 
     /// Answers a request about one tree. It waits until the trees of open documents are loaded, and first reads the
     /// edits that are pending.
-    pub async fn ask<T>(&self, work: impl FnOnce(&mut Session) -> T) -> Result<T> {
+    pub async fn with_open_trees<T>(&self, work: impl FnOnce(&mut Session) -> T) -> Result<T> {
         self.engine.wait_for(Stage::Usable).await;
-        self.now(|session| {
+        self.with_session(|session| {
             session.live.read_edits();
             work(session)
         })
@@ -61,13 +61,13 @@ impl Server {
 
     /// Answers a request that reads or changes more than one tree. It waits up to `WALK_TIMEOUT` for the whole
     /// workspace, and afterwards wakes the background thread to check what the work changed.
-    pub async fn ask_all<T>(
+    pub async fn with_whole_workspace<T>(
         &self,
         work: impl FnOnce(&mut Session) -> std::result::Result<T, LspError>,
     ) -> Result<T> {
         // If the walk takes longer, the answer is from what has been read so far.
         _ = tokio::time::timeout(WALK_TIMEOUT, self.engine.wait_for(Stage::Complete)).await;
-        let answer = self.ask(|session| {
+        let answer = self.with_open_trees(|session| {
             session.live.workspace.update_reach();
             work(session)
         });
@@ -86,7 +86,9 @@ pub async fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 
 async fn send_outgoing(client: Client, mut outgoing: UnboundedReceiver<Outgoing>) {
     while let Some(message) = outgoing.recv().await {
         match message {
-            Outgoing::Diagnostics(it) => client.publish_diagnostics(it.uri, it.diagnostics, it.version).await,
+            Outgoing::Diagnostics(params) => {
+                client.publish_diagnostics(params.uri, params.diagnostics, params.version).await
+            }
             Outgoing::Message(level, text) => {
                 client.show_message(level, format!("memls: {}", text.escaped())).await
             }
@@ -115,7 +117,10 @@ mod tests {
     async fn a_panic_in_one_handler_is_an_error_and_the_next_is_served() {
         let (service, _socket) =
             tower_lsp_server::LspService::new(|client| Server::new(client, &Environment::default()));
-        assert_eq!(service.inner().now(|_| panic!("a bug")).map(|()| 0), Err(Error::internal_error()));
-        assert_eq!(service.inner().now(|session| session.documents.len()), Ok(0));
+        assert_eq!(
+            service.inner().with_session(|_| panic!("a bug")).map(|()| 0),
+            Err(Error::internal_error())
+        );
+        assert_eq!(service.inner().with_session(|session| session.documents.len()), Ok(0));
     }
 }

@@ -52,7 +52,7 @@ impl Session {
     }
 
     pub fn positions<'a>(&self, path: &Path, text: &'a str) -> Positions<'a> {
-        Positions(LineIndex::starting_at(text, self.first_column(path, text), self.features.unit))
+        Positions(LineIndex::starting_at(text, self.first_column(path, text), self.features.column_unit))
     }
 
     pub fn positions_in<'a>(&self, note: &'a Note) -> Positions<'a> {
@@ -64,7 +64,7 @@ impl Session {
         let line =
             lines_from(&note.text, self.first_column(&note.path, &note.text)).nth(position.line as usize);
         line.map_or(note.text.len(), |line| {
-            line.start + self.features.unit.advance(line.text, position.character as usize)
+            line.start + self.features.column_unit.advance(line.text, position.character as usize)
         })
     }
 
@@ -75,8 +75,8 @@ impl Session {
     /// Converts (file, span) pairs to locations. A file that is not a note has no text here, so its spans become
     /// its start. A file with no URI is left out.
     pub fn locations(&self, places: &[FileSpan]) -> Vec<Location> {
-        let by_file = places.chunk_by(|a, b| a.0 == b.0).filter_map(|places| {
-            let path = &places.first()?.0;
+        let by_file = places.chunk_by(|(path, _), (next_path, _)| path == next_path).filter_map(|places| {
+            let (path, _) = places.first()?;
             let text = self.live.workspace.find(path).map_or("", |(tree, id)| &tree.note(id).text);
             let uri = self.uri_of(path)?;
             let positions = self.positions(path, text);
@@ -95,14 +95,13 @@ impl Session {
     /// then is any file moved or deleted. Fails if the editor cannot do one of these.
     pub fn workspace_edit(&self, change: &Change) -> Result<WorkspaceEdit, LspError> {
         let mut operations = Vec::new();
-        // The moves and deletions, which go after all else.
-        let mut last = Vec::new();
+        let mut moves_and_deletions = Vec::new();
         // The edits for a client that lacks `documentChanges`, and takes only a map from each file to its edits.
         let mut by_uri = HashMap::new();
         for file in &change.files {
             match self.file_operation(file)? {
                 Some(create @ ResourceOp::Create(_)) => operations.push(DocumentChangeOperation::Op(create)),
-                other => last.extend(other.map(DocumentChangeOperation::Op)),
+                other => moves_and_deletions.extend(other.map(DocumentChangeOperation::Op)),
             }
             let uri = self.required_uri(&file.path)?;
             let edits = self.text_edits(file);
@@ -118,7 +117,7 @@ impl Session {
         if !self.features.document_changes {
             return Ok(WorkspaceEdit::new(by_uri));
         }
-        let document_changes = Some(DocumentChanges::Operations([operations, last].concat()));
+        let document_changes = Some(DocumentChanges::Operations([operations, moves_and_deletions].concat()));
         Ok(WorkspaceEdit { document_changes, ..Default::default() })
     }
 
@@ -133,13 +132,13 @@ impl Session {
         Ok(Some(match &file.outcome {
             // A file with earlier text is only edited. One with none is new.
             FileOutcome::Stays if file.before.is_some() => return Ok(None),
-            FileOutcome::Stays if self.features.creates => {
+            FileOutcome::Stays if self.features.creates_files => {
                 ResourceOp::Create(CreateFile { uri, options: None, annotation_id })
             }
-            FileOutcome::Deleted if self.features.deletes => {
+            FileOutcome::Deleted if self.features.deletes_files => {
                 ResourceOp::Delete(DeleteFile { uri, options: None, annotation_id })
             }
-            FileOutcome::MovesTo(to) if self.features.renames => {
+            FileOutcome::MovesTo(to) if self.features.renames_files => {
                 let new_uri = self.required_uri(to)?;
                 ResourceOp::Rename(RenameFile { old_uri: uri, new_uri, options: None, annotation_id })
             }

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use std::path::Path;
 
 use super::convert::Positions;
-use super::session::{Outgoing, Session, file_uri};
+use super::session::{Outgoing, Published, Session, file_uri};
 use crate::engine::{LiveState, Subscriber, Update};
 use crate::note::{public, with_commas};
 use crate::rules::{Decoration, Finding};
@@ -58,7 +58,8 @@ impl Session {
         if findings.is_empty() {
             return Vec::new();
         }
-        let (mut totals, mut counts) = (BTreeMap::<&str, usize>::new(), BTreeMap::<&str, usize>::new());
+        let mut totals = BTreeMap::<&str, usize>::new();
+        let mut counts = BTreeMap::<&str, usize>::new();
         findings.iter().for_each(|finding| *totals.entry(finding.rule.name).or_default() += 1);
         findings.retain_mut(|finding| {
             let count = *counts.entry(finding.rule.name).and_modify(|count| *count += 1).or_insert(1);
@@ -85,9 +86,9 @@ impl Session {
             }
             _ => (finding.span, None),
         };
-        let related = finding.related.iter().filter_map(|place| {
-            let location = self.locations(&[(place.path.clone(), place.span)]).pop()?;
-            Some(DiagnosticRelatedInformation { location, message: place.message.to_owned() })
+        let related = finding.related.iter().filter_map(|related| {
+            let location = self.locations(&[(related.path.clone(), related.span)]).pop()?;
+            Some(DiagnosticRelatedInformation { location, message: related.message.to_owned() })
         });
         let has_related = self.features.related_information && !finding.related.is_empty();
         Diagnostic {
@@ -109,24 +110,27 @@ impl Session {
 
     /// Sends a file's diagnostics if they differ from those that the client shows, or if `is_forced`.
     fn publish(&mut self, path: &Path, diagnostics: Vec<Diagnostic>, is_forced: bool) {
-        // The URI and the hash of what was last sent for this file. `None` if the client shows nothing.
-        let shown = self.published.remove(path);
-        if shown.is_none() && diagnostics.is_empty() && !is_forced {
+        let last_sent = self.published.remove(path);
+        if last_sent.is_none() && diagnostics.is_empty() && !is_forced {
             return;
         }
         let open = self.documents.get(path);
-        let known_uri = open.map(|open| &open.uri).or(shown.as_ref().map(|(uri, _)| uri));
+        let known_uri = open.map(|open| &open.uri).or(last_sent.as_ref().map(|last_sent| &last_sent.uri));
         let Some(uri) = known_uri.cloned().or_else(|| file_uri(path)) else { return };
         let version = open.map(|open| open.version).filter(|_| self.features.diagnostic_versions);
         // If the URI's spelling has changed, the old one is cleared, or each finding would show twice.
-        if let Some((old, _)) = shown.as_ref().filter(|(old, _)| *old != uri) {
-            self.send(Outgoing::Diagnostics(PublishDiagnosticsParams::new(old.clone(), Vec::new(), None)));
+        if let Some(old) = last_sent.as_ref().filter(|old| old.uri != uri) {
+            self.send(Outgoing::Diagnostics(PublishDiagnosticsParams::new(
+                old.uri.clone(),
+                Vec::new(),
+                None,
+            )));
         }
         let hash = rustc_hash::FxBuildHasher.hash_one(serde_json::to_vec(&diagnostics).unwrap_or_default());
         if !diagnostics.is_empty() {
-            self.published.insert(path.to_owned(), (uri.clone(), hash));
+            self.published.insert(path.to_owned(), Published { uri: uri.clone(), hash });
         }
-        if is_forced || shown != Some((uri.clone(), hash)) {
+        if is_forced || last_sent != Some(Published { uri: uri.clone(), hash }) {
             self.send(Outgoing::Diagnostics(PublishDiagnosticsParams::new(uri, diagnostics, version)));
         }
     }

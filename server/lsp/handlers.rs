@@ -1,8 +1,8 @@
 //! The protocol's methods. Each hands its parameters to the session.
 //!
-//! `now` runs at once on what has been read so far. `ask` first waits for the trees of the open documents, and
-//! `ask_all` for the whole workspace. `notify` runs at once, and then sends the background thread an event,
-//! such as `Wake`, which says that some notes may need checking again.
+//! `with_session` runs at once on what has been read so far. `with_open_trees` first waits for the trees of the open
+//! documents, and `with_whole_workspace` for all trees. `notify` runs at once, and then sends the background thread an
+//! event, such as `Wake`, which says that some notes may need checking again.
 
 use std::time::Duration;
 
@@ -26,7 +26,7 @@ const RENAME_TIMEOUT: Duration = Duration::from_millis(300);
 impl Server {
     /// Takes the `memls` section of the editor's settings, and reloads the workspace if that changed them.
     fn store_settings(&self, section: Value) {
-        if self.now(|session| session.live.set_editor_settings(section)) == Ok(true) {
+        if self.with_session(|session| session.live.set_editor_settings(section)) == Ok(true) {
             self.engine.send(Event::Reload);
         }
     }
@@ -34,7 +34,7 @@ impl Server {
     /// Asks the editor for its `memls` settings. An empty answer is passed over, so those given at start stay.
     async fn pull_settings(&self) {
         let item = ConfigurationItem { scope_uri: None, section: Some("memls".into()) };
-        if self.now(|session| session.features.configuration) == Ok(true)
+        if self.with_session(|session| session.features.configuration) == Ok(true)
             && let Ok(mut sections) = self.client.configuration(vec![item]).await
             && let Some(section) =
                 sections.pop_if(|section| section.as_object().is_some_and(|keys| !keys.is_empty()))
@@ -50,7 +50,7 @@ impl Server {
         let id = "memls".into();
         let method = "workspace/didChangeWatchedFiles".into();
         let registration = Registration { id, method, register_options: Some(json!({"watchers": watchers})) };
-        if self.now(|session| session.features.registers_watchers) == Ok(true)
+        if self.with_session(|session| session.features.registers_watchers) == Ok(true)
             && let Err(error) = self.client.register_capability(vec![registration]).await
         {
             tracing::warn!("the editor will not report changed files: {error}");
@@ -76,7 +76,7 @@ impl LanguageServer for Server {
         let root =
             params.root_uri.and_then(|uri| file_path(uri.as_str())).or(params.root_path.map(Into::into));
         let folders = paths_of(&params.workspace_folders.unwrap_or_default());
-        self.now(|session| {
+        self.with_session(|session| {
             session.features = features;
             session.live.folders = if folders.is_empty() { root.into_iter().collect() } else { folders };
             session.live.set_editor_settings(params.initialization_options.unwrap_or_default());
@@ -104,14 +104,14 @@ impl LanguageServer for Server {
         let Some(path) = opened.flatten() else { return };
         // A small tree is worth a short wait, so that the first findings are complete. For a large one, it is
         // enough that reading has begun.
-        let is_slow = self.now(|session| session.live.is_slow_to_load(&path)) == Ok(true);
+        let is_slow = self.with_session(|session| session.live.is_slow_to_load(&path)) == Ok(true);
         // At `Reading` the settings have been read, and at `Usable` the trees of the open documents too.
         let stage = if is_slow { Stage::Reading } else { Stage::Usable };
         _ = timeout(LOAD_TIMEOUT, self.engine.wait_for(stage)).await;
         // If the tree is still being read, this runs the rules that need only the file's own text.
-        _ = self.now(|session| session.live.check_early(&path));
+        _ = self.with_session(|session| session.live.check_early(&path));
         // If the file differs from the history's last version as it is opened, something else wrote it.
-        _ = self.now(|session| session.record_version(&uri, crate::history::BY_ANOTHER_PROGRAM));
+        _ = self.with_session(|session| session.record_version(&uri, crate::history::BY_ANOTHER_PROGRAM));
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
@@ -122,7 +122,7 @@ impl LanguageServer for Server {
         // The save may come after the close, when only the disk has the new text. The file is neither created nor
         // removed.
         self.file_changed(&params.text_document.uri, /* created_or_removed */ false);
-        _ = self.now(|session| session.record_version(&params.text_document.uri, "the editor"));
+        _ = self.with_session(|session| session.record_version(&params.text_document.uri, "the editor"));
         // There is a searcher only after the first search. It now catalogs the saved text.
         if let Some(searcher) = self.searcher.get() {
             searcher.wake();
@@ -159,11 +159,11 @@ impl LanguageServer for Server {
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        self.ask(|session| session.completion(&params.text_document_position)).await
+        self.with_open_trees(|session| session.completion(&params.text_document_position)).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        self.ask(|session| session.code_actions(&params)).await
+        self.with_open_trees(|session| session.code_actions(&params)).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
@@ -175,38 +175,38 @@ impl LanguageServer for Server {
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        let place = &params.text_document_position_params;
+        let cursor = &params.text_document_position_params;
         // Most links can be followed before the tree is loaded. The others wait for it.
-        match self.now(|session| session.early_definition(place))? {
-            None => self.ask(|session| session.definition(place)).await,
+        match self.with_session(|session| session.early_definition(cursor))? {
+            None => self.with_open_trees(|session| session.definition(cursor)).await,
             early => Ok(early),
         }
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        self.ask_all(|session| Ok(session.references(&params))).await
+        self.with_whole_workspace(|session| Ok(session.references(&params))).await
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        self.ask(|session| session.document_links(&params.text_document.uri)).await
+        self.with_open_trees(|session| session.document_links(&params.text_document.uri)).await
     }
 
     async fn prepare_rename(&self, at: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
-        self.ask(|session| session.prepare_rename(&at)).await
+        self.with_open_trees(|session| session.prepare_rename(&at)).await
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        self.ask_all(|session| session.rename(&params)).await
+        self.with_whole_workspace(|session| session.rename(&params)).await
     }
 
     async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
-        if self.now(|session| session.may_move_notes(&params.files))? {
-            return self.ask_all(|session| session.will_rename(&params.files)).await;
+        if self.with_session(|session| session.may_move_notes(&params.files))? {
+            return self.with_whole_workspace(|session| session.will_rename(&params.files)).await;
         }
         // Only source files move. The editor holds every rename back for this answer, so after a short wait it is
         // given from what has been read so far.
         _ = timeout(RENAME_TIMEOUT, self.engine.wait_for(Stage::Complete)).await;
-        let edit = self.now(|session| {
+        let edit = self.with_session(|session| {
             session.live.read_edits();
             session.will_rename(&params.files)
         });
@@ -215,7 +215,7 @@ impl LanguageServer for Server {
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        self.ask(|session| session.outline(&params.text_document.uri)).await
+        self.with_open_trees(|session| session.outline(&params.text_document.uri)).await
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
@@ -223,18 +223,18 @@ impl LanguageServer for Server {
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
-        self.ask(|session| session.folds(&params.text_document.uri)).await
+        self.with_open_trees(|session| session.folds(&params.text_document.uri)).await
     }
 
     async fn selection_range(&self, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
-        self.ask(|session| session.selections(&params)).await
+        self.with_open_trees(|session| session.selections(&params)).await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.ask(|session| session.inlay_hints(&params)).await
+        self.with_open_trees(|session| session.inlay_hints(&params)).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.ask(|session| session.code_lenses(&params.text_document.uri)).await
+        self.with_open_trees(|session| session.code_lenses(&params.text_document.uri)).await
     }
 }

@@ -13,7 +13,7 @@ use super::error::LspError;
 use super::session::Session;
 use crate::engine::Scope;
 use crate::ops::history::restore::Restore;
-use crate::ops::history::{ListChanges, has_changes, observe_in_background};
+use crate::ops::history::{ListChanges, has_recorded_changes, record_in_background};
 
 /// How many changes are listed, which is as many as an editor's message has room for.
 const MAX_CHANGES: usize = 10;
@@ -26,8 +26,7 @@ impl Server {
             let scope = session.live.scope(Some(&path));
             Ok((scope.workspace.copy_of_trees(), scope.cwd.to_owned(), path))
         };
-        // `ask_all` waits for the whole workspace to be read, and runs `copy` under the engine's lock.
-        let (workspace, cwd, path) = self.ask_all(copy).await?;
+        let (workspace, cwd, path) = self.with_whole_workspace(copy).await?;
         // The store may be large or locked, so it is read outside the engine's lock, and typing goes on.
         let listing = in_background(move || {
             let scope = Scope::new(&workspace, &cwd, vec![path.clone()]);
@@ -58,7 +57,7 @@ impl Session {
     /// Returns the two actions, or none if the history has no change to this note.
     pub fn history_actions(&self, uri: &Uri) -> Vec<CodeAction> {
         let path = self.path_of(uri.as_str());
-        if !path.is_some_and(|path| has_changes(&self.live.scope(Some(&path)), &path)) {
+        if !path.is_some_and(|path| has_recorded_changes(&self.live.scope(Some(&path)), &path)) {
             return Vec::new();
         }
         let action = |(title, command): (&str, &str)| CodeAction {
@@ -72,11 +71,11 @@ impl Session {
             .into()
     }
 
-    /// Has the history record the file if it has changed. `by` is the author that a listing shows, such as "the
+    /// Has the history record the file if it has changed. A listing shows `author`, such as "the
     /// editor".
-    pub fn record_version(&self, uri: &Uri, by: &'static str) {
+    pub fn record_version(&self, uri: &Uri, author: &'static str) {
         if let Some(path) = self.path_of(uri.as_str()) {
-            observe_in_background(&self.live.scope(Some(&path)), &path, by);
+            record_in_background(&self.live.scope(Some(&path)), &path, author);
         }
     }
 }

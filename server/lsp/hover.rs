@@ -25,6 +25,14 @@ struct Subject {
     tree: Vec<Arc<Note>>,
 }
 
+/// A hover, before its line of related notes is added.
+struct HoverStart {
+    content: MarkupContent,
+    range: Range,
+    /// The note to list related notes for, if the hover is about one.
+    subject: Option<Subject>,
+}
+
 impl Subject {
     /// Returns the related notes by meaning, or else by shared words: there is no searcher before the first search, and
     /// it may be busy or have no vector for this note.
@@ -41,14 +49,17 @@ impl Subject {
 }
 
 impl Server {
-    pub async fn hover_at(&self, place: &TextDocumentPositionParams) -> Result<Option<Hover>> {
-        let Some((mut content, range, subject)) = self.ask(|session| session.hover(place)).await? else {
+    pub async fn hover_at(&self, cursor: &TextDocumentPositionParams) -> Result<Option<Hover>> {
+        let Some(HoverStart { mut content, range, subject }) =
+            self.with_open_trees(|session| session.hover(cursor)).await?
+        else {
             return Ok(None);
         };
         if let Some(subject) = subject {
             let searcher = self.searcher.get().cloned();
             let related = in_background(move || subject.related(searcher.as_deref())).await?;
-            let names = self.ask(|session| session.names_of(&related, &place.text_document.uri)).await?;
+            let names =
+                self.with_open_trees(|session| session.names_of(&related, &cursor.text_document.uri)).await?;
             if !names.is_empty() {
                 content.value += &format!("\n\nRelated: {}", names.join(" · "));
             }
@@ -58,16 +69,13 @@ impl Server {
 }
 
 impl Session {
-    /// Returns the hover's text, the range that it applies to, and the note to list related notes for, if there is one.
     /// The first of four sources that has something to say at the cursor gives the text.
-    fn hover(&self, place: &TextDocumentPositionParams) -> Option<(MarkupContent, Range, Option<Subject>)> {
-        let (tree, id, offset) = self.cursor_at(place)?;
-        // They describe, in order: a link, tag or dialect's word within the note's tree; a file, note or record beyond
-        // it; a finding; and the note itself, on its title.
-        let found = hover::hover(tree, tree.note(id), offset)
-            .or_else(|| hover::beyond_links(&self.live.workspace, tree, tree.note(id), offset))
+    fn hover(&self, cursor: &TextDocumentPositionParams) -> Option<HoverStart> {
+        let (tree, id, offset) = self.cursor_at(cursor)?;
+        let found = hover::within_tree(tree, tree.note(id), offset)
+            .or_else(|| hover::beyond_tree(&self.live.workspace, tree, tree.note(id), offset))
             .or_else(|| explain::finding_at(tree, id, offset))
-            .or_else(|| hover::own_title(tree, id, offset))?;
+            .or_else(|| hover::on_title(tree, id, offset))?;
         let is_markdown = self.features.markdown_hover;
         let show =
             |text: &PublicText| if is_markdown { escape::markdown(text) } else { text.escaped().to_string() };
@@ -80,20 +88,21 @@ impl Session {
             Some(Subject { note, tree: tree.shared_notes().cloned().collect() })
         });
         let range = self.positions_in(tree.note(id)).range(found.span);
-        Some((MarkupContent { kind, value: parts.join("\n\n") }, range, subject))
+        Some(HoverStart { content: MarkupContent { kind, value: parts.join("\n\n") }, range, subject })
     }
 
-    /// Names the first few of `related` that are public and current, apart from `here`, the file under the cursor.
-    fn names_of(&self, related: &[PathBuf], here: &Uri) -> Vec<String> {
-        let here = self.path_of(here.as_str());
-        let others = related.iter().filter(|path| Some(*path) != here.as_ref());
+    /// Names the first few of `related` that are public and current, apart from `hovered_file`, the file under the cursor.
+    fn names_of(&self, related: &[PathBuf], hovered_file: &Uri) -> Vec<String> {
+        let hovered_file = self.path_of(hovered_file.as_str());
+        let others = related.iter().filter(|path| Some(*path) != hovered_file.as_ref());
         others.filter_map(|path| self.name_of(path)).take(MAX_RELATED).collect()
     }
 
     /// Returns a link to the note, or plain text if the editor shows no Markdown. Returns `None` unless the note is
     /// public and current.
     fn name_of(&self, path: &Path) -> Option<String> {
-        let (tree, id) = self.live.workspace.find(path).filter(|(tree, id)| hover::is_offered(tree, *id))?;
+        let (tree, id) =
+            self.live.workspace.find(path).filter(|(tree, id)| hover::may_list_as_related(tree, *id))?;
         let card = tree.card(id);
         if !self.features.markdown_hover {
             return Some(public!("{}", card).escaped().to_string());

@@ -13,35 +13,40 @@ use crate::progress::Progress;
 const TIME_BETWEEN_REPORTS: Duration = Duration::from_millis(200);
 
 /// Holds how many passages still lack a vector, or `None` while none is being indexed.
-pub struct IndexingProgress(watch::Sender<Option<u64>>);
+pub struct IndexingProgress {
+    passages_left: watch::Sender<Option<u64>>,
+}
 
 impl IndexingProgress {
     /// Starts the task that shows the progress. It ends after this value is dropped.
     pub fn shown_to(client: Client) -> Self {
-        let (sender, left) = watch::channel(None);
-        tokio::spawn(show(client, left));
-        Self(sender)
+        let (sender, passages_left) = watch::channel(None);
+        tokio::spawn(show(client, passages_left));
+        Self { passages_left: sender }
     }
 
     /// For a client that cannot show progress.
     pub fn hidden() -> Self {
-        Self(watch::Sender::new(None))
+        Self { passages_left: watch::Sender::new(None) }
     }
 }
 
 impl Progress for IndexingProgress {
     /// The indexing runs in short turns, each of which counts from 0, so only what is left is shown.
     fn report(&self, _: &'static str, done: u64, total: u64) {
-        self.0.send_replace(Some(total.saturating_sub(done)).filter(|&left| left > 0));
+        self.passages_left
+            .send_replace(Some(total.saturating_sub(done)).filter(|&passages_left| passages_left > 0));
     }
 }
 
 /// Shows one progress bar for each run of indexing, from when passages are left until none is. It stops for good if the
 /// client refuses a bar.
-async fn show(client: Client, mut left: watch::Receiver<Option<u64>>) {
+async fn show(client: Client, mut passages_left: watch::Receiver<Option<u64>>) {
     for run in 1.. {
         // The first count of a run is its 100%. It is never 0, as `report` sends `None` for that.
-        let Ok(Some(total)) = left.wait_for(Option::is_some).await.map(|it| *it) else { return };
+        let Ok(Some(total)) = passages_left.wait_for(Option::is_some).await.map(|count| *count) else {
+            return;
+        };
         let token = ProgressToken::String(format!("memls/indexing/{run}"));
         if client.create_work_done_progress(token.clone()).await.is_err() {
             return;
@@ -56,7 +61,7 @@ async fn show(client: Client, mut left: watch::Receiver<Option<u64>>) {
             )
             .await;
             tokio::time::sleep(TIME_BETWEEN_REPORTS).await;
-            latest = left.changed().await.ok().and_then(|()| *left.borrow_and_update());
+            latest = passages_left.changed().await.ok().and_then(|()| *passages_left.borrow_and_update());
         }
         bar.finish().await;
     }

@@ -30,9 +30,9 @@ const MAX_SELECTION_DEPTH: usize = 64;
 
 impl Session {
     /// Returns the note that a position is in, with its tree and the byte offset.
-    pub fn cursor_at(&self, place: &TextDocumentPositionParams) -> Option<(&Tree, NoteId, usize)> {
-        let (tree, id) = self.note_at(&place.text_document.uri)?;
-        Some((tree, id, self.offset(tree.note(id), place.position)))
+    pub fn cursor_at(&self, cursor: &TextDocumentPositionParams) -> Option<(&Tree, NoteId, usize)> {
+        let (tree, id) = self.note_at(&cursor.text_document.uri)?;
+        Some((tree, id, self.offset(tree.note(id), cursor.position)))
     }
 
     /// Runs `ask` on a note, with its syntax tree if it is open and parses in time.
@@ -51,8 +51,8 @@ impl Session {
     }
 
     /// Returns what can be typed at the cursor. Nothing is offered inside code in the body.
-    pub fn completion(&mut self, place: &TextDocumentPositionParams) -> Option<CompletionResponse> {
-        let (tree, id, offset) = self.cursor_at(place)?;
+    pub fn completion(&mut self, cursor: &TextDocumentPositionParams) -> Option<CompletionResponse> {
+        let (tree, id, offset) = self.cursor_at(cursor)?;
         let found = completion::complete(&self.live.workspace, tree, tree.note(id), offset);
         let note = tree.note(id);
         let range = self.positions_in(note).range(found.span);
@@ -68,7 +68,7 @@ impl Session {
                 )
         };
         if items.is_empty()
-            || self.with_syntax_tree(&place.text_document.uri, PARSE_TIMEOUT_WHILE_TYPING, in_code)?
+            || self.with_syntax_tree(&cursor.text_document.uri, PARSE_TIMEOUT_WHILE_TYPING, in_code)?
         {
             return None;
         }
@@ -111,8 +111,8 @@ impl Session {
         }
     }
 
-    pub fn definition(&self, place: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
-        let (tree, id, offset) = self.cursor_at(place)?;
+    pub fn definition(&self, cursor: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
+        let (tree, id, offset) = self.cursor_at(cursor)?;
         let locations = match navigation::definition(&self.live.workspace, tree, tree.note(id), offset) {
             Definition::Places(places) => self.locations(&places),
             Definition::Line(path, line) => {
@@ -125,11 +125,11 @@ impl Session {
 
     /// Follows a link before the tree is loaded, as most links need only the file that they name. `None` if it
     /// cannot.
-    pub fn early_definition(&self, place: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
+    pub fn early_definition(&self, cursor: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
         // An early tree holds only this open document, and stands in while the workspace is being read.
-        let (tree, id) = self.live.early_tree(&self.path_of(place.text_document.uri.as_str())?)?;
+        let (tree, id) = self.live.early_tree(&self.path_of(cursor.text_document.uri.as_str())?)?;
         let note = tree.note(id);
-        let link = note.link_at(self.offset(note, place.position))?;
+        let link = note.link_at(self.offset(note, cursor.position))?;
         Some(self.locations(&[navigation::target_without_tree(&tree, note, link)?]).into())
     }
 
@@ -152,8 +152,8 @@ impl Session {
         Some(links.collect())
     }
 
-    pub fn prepare_rename(&self, place: &TextDocumentPositionParams) -> Option<PrepareRenameResponse> {
-        let (tree, id, offset) = self.cursor_at(place)?;
+    pub fn prepare_rename(&self, cursor: &TextDocumentPositionParams) -> Option<PrepareRenameResponse> {
+        let (tree, id, offset) = self.cursor_at(cursor)?;
         let (span, placeholder) = navigation::prepare_rename(tree, id, offset)?;
         let range = self.positions_in(tree.note(id)).range(span);
         Some(PrepareRenameResponse::RangeWithPlaceholder { range, placeholder: placeholder.to_string() })

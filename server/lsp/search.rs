@@ -52,10 +52,9 @@ impl Server {
     /// show hits, several words are searched for as a question. One word is more likely a mistyped name, which is no
     /// reason to load the search model.
     pub async fn symbols(&self, query: String) -> Result<Vec<SymbolInformation>> {
-        // `ask_all` first waits for the whole workspace to be read, while `now` takes the session as it is.
-        let named = self.ask_all(|session| Ok(session.notes_matching(&query))).await?;
+        let named = self.with_whole_workspace(|session| Ok(session.notes_matching(&query))).await?;
         let is_question = named.is_empty() && query.split_whitespace().count() > 1;
-        if !is_question || !self.now(|session| session.features.searches_by_symbols)? {
+        if !is_question || !self.with_session(|session| session.features.searches_by_symbols)? {
             return Ok(named);
         }
         let symbol = |(hit, location): (Hit, Location)| {
@@ -76,7 +75,7 @@ impl Server {
             let about = about.map(|uri| session.path_of(&uri).ok_or(LspError::NotAFileUri)).transpose()?;
             Ok((about, session.features.shows_progress))
         };
-        let (about, shows_progress) = self.ask_all(prepare).await?;
+        let (about, shows_progress) = self.with_whole_workspace(prepare).await?;
         let start_searcher = || {
             let engine = self.engine.clone();
             let progress = if shows_progress {
@@ -96,7 +95,7 @@ impl Server {
             searcher.search(&copy_corpus(&engine, question.about.as_deref()), &question)
         };
         let hits = in_background(search).await?;
-        self.now(|session| hits.into_iter().filter_map(|hit| session.located(hit)).collect())
+        self.with_session(|session| hits.into_iter().filter_map(|hit| session.located(hit)).collect())
     }
 }
 

@@ -26,6 +26,14 @@ pub enum Outgoing {
     Refresh(ClientFeatures),
 }
 
+/// The diagnostics that were last sent for a file.
+#[derive(PartialEq)]
+pub struct Published {
+    pub uri: Uri,
+    /// A hash of the diagnostics, so that unchanged ones need not be sent again.
+    pub hash: u64,
+}
+
 /// A file that is open in the editor, and may have unsaved changes.
 pub struct OpenDocument {
     /// The URI as the client spells it.
@@ -43,9 +51,8 @@ pub struct Session {
     pub features: ClientFeatures,
     /// The open documents, by the path that the workspace knows each under.
     pub documents: FxHashMap<PathBuf, OpenDocument>,
-    /// Each file that the client shows findings for: under which URI, and a hash of them, so that unchanged findings
-    /// need not be sent again.
-    pub published: FxHashMap<PathBuf, (Uri, u64)>,
+    /// Each file that the client shows findings for.
+    pub published: FxHashMap<PathBuf, Published>,
     outbox: UnboundedSender<Outgoing>,
 }
 
@@ -103,7 +110,7 @@ impl Session {
         let Some(open) = self.documents.get_mut(&path) else { return };
         for change in params.content_changes {
             let offset = |at: Position| {
-                open.document.offset(at.line as usize, at.character as usize, self.features.unit)
+                open.document.offset(at.line as usize, at.character as usize, self.features.column_unit)
             };
             match change.range.map(|range| Span::at(offset(range.start)).join(Span::at(offset(range.end)))) {
                 Some(span) => open.document.replace(span, &change.text),

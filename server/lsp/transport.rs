@@ -32,7 +32,9 @@ pub struct Input {
     current: io::Cursor<Vec<u8>>,
 }
 
-pub struct Output(Arc<TransportState>);
+pub struct Output {
+    state: Arc<TransportState>,
+}
 
 /// Starts the thread that reads standard input.
 pub fn open() -> (Input, Output, Arc<TransportState>) {
@@ -43,7 +45,7 @@ pub fn open() -> (Input, Output, Arc<TransportState>) {
         read_all(&reader, &sender);
         reader.ended.notify_one();
     });
-    (Input { frames, current: io::Cursor::default() }, Output(state.clone()), state)
+    (Input { frames, current: io::Cursor::default() }, Output { state: state.clone() }, state)
 }
 
 /// Forwards each message until `exit` or the end of input. One that cannot be repaired is answered here.
@@ -92,7 +94,7 @@ impl AsyncRead for Input {
 impl AsyncWrite for Output {
     /// The library hands over whole frames, and they are written whole, so the reader's replies never cut into one.
     fn poll_write(self: Pin<&mut Self>, _: &mut Context<'_>, frames: &[u8]) -> Poll<io::Result<usize>> {
-        let spellings = &self.0.spellings;
+        let spellings = &self.state.spellings;
         if spellings.is_empty() {
             return Poll::Ready(write_all(frames).map(|()| frames.len()));
         }

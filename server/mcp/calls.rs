@@ -35,7 +35,7 @@ pub struct Memory {
     pub live: Arc<LiveMemory>,
     search: LiveSearch,
     /// What the client calls itself, which helps to choose the folder for a new note.
-    pub client: String,
+    pub client_name: String,
     /// The warnings about skipped paths or broken settings that the client has already been sent.
     sent_notices: BTreeSet<PublicText>,
 }
@@ -46,7 +46,7 @@ impl Memory {
         Self {
             search: LiveSearch::start(live.clone()),
             live,
-            client: String::new(),
+            client_name: String::new(),
             sent_notices: BTreeSet::new(),
         }
     }
@@ -60,8 +60,8 @@ impl Memory {
 #[derive(Deserialize)]
 struct SearchArguments {
     query: String,
-    // Some clients send a number as a string, which `number::optional` accepts too.
-    #[serde(default, deserialize_with = "number::optional")]
+    // Some clients send a number as a string, which `number::deserialize_lenient` accepts too.
+    #[serde(default, deserialize_with = "number::deserialize_lenient")]
     limit: Option<usize>,
 }
 
@@ -75,7 +75,7 @@ pub fn search(memory: &Memory, arguments: Value) -> Reply {
 #[derive(Deserialize)]
 struct ReadArguments {
     path: String,
-    #[serde(default, deserialize_with = "number::optional")]
+    #[serde(default, deserialize_with = "number::deserialize_lenient")]
     line: Option<usize>,
 }
 
@@ -103,10 +103,10 @@ pub fn save(memory: &Memory, arguments: Value) -> Reply {
     let SaveArguments { name, description, note_type, body, supersedes } = serde_json::from_value(arguments)?;
     let (supersedes, target) = memory.live.ask(|scope| match supersedes.filter(|old| !old.is_empty()) {
         Some(old) => destination::of_note_to_retire(scope, &old).map(|(path, target)| (vec![path], target)),
-        None => Ok((Vec::new(), destination::for_new_note(scope, &memory.client))),
+        None => Ok((Vec::new(), destination::for_new_note(scope, &memory.client_name))),
     })?;
     let note = NewNote { name, description, note_type, body, ..NewNote::default() };
-    let written = memory.live.write(&SaveNote(WriteNote { note, supersedes }), &target)?;
+    let written = memory.live.write(&SaveNote { write: WriteNote { note, supersedes } }, &target)?;
     Ok(PublicText::render(&written, replies::written))
 }
 

@@ -98,7 +98,7 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_request("the call was cancelled", None));
         }
         // The client's name helps to choose the folder for a new note.
-        memory.client = context.client_info().map(|client| client.name).unwrap_or_default();
+        memory.client_name = context.client_info().map(|client| client.name).unwrap_or_default();
         let arguments = request.arguments.unwrap_or_default().into();
         // The notices tell of mistakes in the settings, and of paths that were skipped. They follow the reply.
         let call = move || ((tool.call)(&memory, arguments), memory.new_notices());

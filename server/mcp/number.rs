@@ -6,7 +6,7 @@ use serde_json::Value;
 
 /// For serde's `deserialize_with`. `null` and a blank string count as an argument that was not given. The error names
 /// the only two arguments that are numbers, as serde does not say which it is reading.
-pub fn optional<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+pub fn deserialize_lenient<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
     let written = match Value::deserialize(deserializer)? {
         Value::Null => return Ok(None),
         Value::String(text) if text.trim().is_empty() => return Ok(None),

@@ -35,7 +35,7 @@ impl LocatedHomeMemory {
     pub fn add_to(all: &[Self], named: &mut Named) {
         for Self { home_memory, project_location } in all {
             if home_memory.is_dedicated {
-                let owner = project_location.as_ref().and_then(|it| it.path.clone());
+                let owner = project_location.as_ref().and_then(|location| location.path.clone());
                 named.more_trees.push(ExtraTree { root: home_memory.folder.clone(), owner });
             } else {
                 named.paths.push(home_memory.folder.clone());

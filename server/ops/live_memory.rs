@@ -30,7 +30,7 @@ pub struct LiveMemory {
     /// Its working folder is the project's top.
     environment: Environment,
     /// The home memory folders that the engine reads, but that the `HomeScope` does not include.
-    left_out: Vec<PathBuf>,
+    home_memory_out_of_scope: Vec<PathBuf>,
     /// A number that grows whenever files have changed.
     version: watch::Receiver<u64>,
 }
@@ -50,15 +50,17 @@ pub enum HomeScope {
 
 /// An operation that an agent asks for. Only the user may choose to put git-ignored text where git sees it, so the
 /// plan's list of files that are allowed such text is emptied.
-struct ByAgent<'a>(&'a dyn Operation);
+struct ByAgent<'a> {
+    operation: &'a dyn Operation,
+}
 
 impl Operation for ByAgent<'_> {
     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
-        self.0.open_options(environment, target)
+        self.operation.open_options(environment, target)
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        Ok(Planned { named_places: Vec::new(), ..self.0.plan(scope)? })
+        Ok(Planned { named_places: Vec::new(), ..self.operation.plan(scope)? })
     }
 }
 
@@ -103,7 +105,7 @@ impl LiveMemory {
         let home_memories = HomeMemories::new(&environment, &disk);
         // The engine finds by itself what agents load here. A wider scope adds folders to that, and the narrowest hides
         // the shared ones, unless the project is in one or holds one.
-        let mut left_out = Vec::new();
+        let mut home_memory_out_of_scope = Vec::new();
         for home_memory in home_memories.all() {
             match (home_scope, &home_memory.owner) {
                 // `User` and `Agent` own the shared memory: the user's and a subagent's. A folder that is not dedicated
@@ -112,14 +114,15 @@ impl LiveMemory {
                     if home_memory.is_dedicated =>
                 {
                     // The project that the memory is about, whose secret patterns then cover it too.
-                    let owner = home_memories.project_location(&home_memory).and_then(|it| it.path);
+                    let owner =
+                        home_memories.project_location(&home_memory).and_then(|location| location.path);
                     live.more_trees.push(ExtraTree { root: home_memory.folder, owner })
                 }
                 (HomeScope::Project, Owner::User | Owner::Agent(_))
                     if !project.starts_with(&home_memory.folder)
                         && !home_memory.folder.starts_with(&project) =>
                 {
-                    left_out.push(home_memory.folder)
+                    home_memory_out_of_scope.push(home_memory.folder)
                 }
                 _ => {}
             }
@@ -127,7 +130,7 @@ impl LiveMemory {
         let (sender, version) = watch::channel(0);
         let engine = engine::start(State { live, version: sender });
         engine.send(Event::Reload);
-        Ok(Self { engine, environment, left_out, version })
+        Ok(Self { engine, environment, home_memory_out_of_scope, version })
     }
 
     /// Returns a number that grows whenever files have changed.
@@ -168,13 +171,15 @@ impl LiveMemory {
             live.workspace.update_reach();
             // With no path given, the scope has every tree.
             let mut scope = live.scope(None);
-            scope.paths.retain(|root| !self.left_out.iter().any(|home_memory| root.starts_with(home_memory)));
+            scope.paths.retain(|root| {
+                !self.home_memory_out_of_scope.iter().any(|home_memory| root.starts_with(home_memory))
+            });
             question(&scope)
         })
     }
 
     /// Like `ask`, for slow work. It is done on a copy of the trees, so that the engine and other requests go on.
-    pub fn with_copy<T>(&self, question: impl FnOnce(&Scope) -> Result<T>) -> Result<T> {
+    pub fn ask_on_copy<T>(&self, question: impl FnOnce(&Scope) -> Result<T>) -> Result<T> {
         let (workspace, paths) =
             self.ask(|scope| Ok((scope.workspace.copy_of_trees(), scope.paths.clone())))?;
         question(&Scope::new(&workspace, self.project(), paths))
@@ -184,7 +189,7 @@ impl LiveMemory {
     /// is made from the disk, under the trees' locks, as the engine may not have heard of another writer yet.
     pub fn write(&self, operation: &dyn Operation, target: &Target) -> Result<Written> {
         let is_dry_run = false;
-        let written = super::run(&self.environment, &ByAgent(operation), target, is_dry_run)?;
+        let written = super::run(&self.environment, &ByAgent { operation }, target, is_dry_run)?;
         self.reload(&written);
         Ok(written)
     }

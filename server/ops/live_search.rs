@@ -46,7 +46,7 @@ impl LiveSearch {
     /// Returns the list of `memls review`: what in memory needs a decision. An item is left out unless all of its notes
     /// may be shown.
     pub fn review(&self) -> Result<Worklist> {
-        self.memory.with_copy(|scope| {
+        self.memory.ask_on_copy(|scope| {
             // A searcher of its own reads the vectors from the cache, and keeps no search waiting.
             let mut searcher = Searcher::open(corpus_of(scope), GitTimeouts::SERVER, &());
             searcher.embed(REVIEW_INDEXING_TIMEOUT, &());

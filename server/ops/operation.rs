@@ -24,11 +24,11 @@ use crate::write::{self, Planned, Planner, Warning, warnings};
 /// ```text
 /// impl Operation for Renumber {
 ///     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
-///         for_writing(environment, target, &[self.record.clone()])
+///         options_for_writing(environment, target, &[self.record.clone()])
 ///     }
 ///
 ///     fn plan(&self, scope: &Scope) -> Result<Planned> {
-///         let (tree, id) = scope.first_note()?;
+///         let (tree, id) = scope.first_named_note()?;
 ///         Planned::of_refactoring(scope, tree, renumber(tree, id)?, &[])
 ///     }
 /// }
@@ -38,7 +38,7 @@ use crate::write::{self, Planned, Planner, Warning, warnings};
 pub trait Operation {
     /// Says which files to read. The notes that are named here are what `Scope::notes` and its kin return in `plan`.
     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
-        for_writing(environment, target, &[])
+        options_for_writing(environment, target, &[])
     }
 
     /// Works out the change, and writes nothing. A real run calls it twice: once to learn which folders to lock, and
@@ -57,7 +57,7 @@ pub trait Operation {
 }
 
 /// Returns the options that read the whole project, with the target's tree and the notes to act on.
-pub(super) fn for_writing(
+pub(super) fn options_for_writing(
     environment: &Environment,
     target: &Target,
     notes: &[PathBuf],
@@ -137,7 +137,11 @@ impl<'a> Run<'a> {
 
     /// Previews the change in a dry run, and otherwise writes it.
     pub fn finish(&mut self, is_dry_run: bool) -> Result<Written> {
-        if is_dry_run { Ok(self.preview()?.0) } else { self.write(None) }
+        if !is_dry_run {
+            return self.write(None);
+        }
+        let (written, _fingerprint) = self.preview()?;
+        Ok(written)
     }
 
     /// Returns what would be written, and its fingerprint: a hash by which `write` can tell that its plan is the same.
@@ -148,10 +152,12 @@ impl<'a> Run<'a> {
         Ok((self.report(planned, files, None), fingerprint))
     }
 
-    /// Writes the change. If `shown` is the fingerprint of a preview, it refuses a change that differs from that.
-    pub fn write(&mut self, shown: Option<u64>) -> Result<Written> {
+    /// Writes the change. Given the fingerprint of a preview, it refuses a change that differs from that preview.
+    pub fn write(&mut self, previewed_fingerprint: Option<u64>) -> Result<Written> {
         let prepared = write::prepare(self)?;
-        if shown.is_some_and(|shown| shown != prepared.planned().fingerprint()) {
+        if previewed_fingerprint
+            .is_some_and(|previewed_fingerprint| previewed_fingerprint != prepared.planned().fingerprint())
+        {
             return Err(Error::failed(NotAsShown));
         }
         let files =

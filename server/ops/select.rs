@@ -51,7 +51,7 @@ impl<'a> Scope<'a> {
         self.workspace.find(path).ok_or_else(|| SelectError::NotANote(self.name(path)).into())
     }
 
-    pub(super) fn first_note(&self) -> Result<(&'a Tree, NoteId)> {
+    pub(super) fn first_named_note(&self) -> Result<(&'a Tree, NoteId)> {
         self.note_at(self.named.notes.first().ok_or(SelectError::NoNote)?)
     }
 
@@ -68,14 +68,18 @@ impl<'a> Scope<'a> {
     }
 
     /// Returns the named notes, each with its tree.
-    pub(super) fn notes_of_any_tree(&self) -> Result<Vec<Located<'a>>> {
+    pub(super) fn named_notes_of_any_tree(&self) -> Result<Vec<Located<'a>>> {
         let located = |path: &PathBuf| self.note_at(path).map(|(tree, id)| Located { tree, id });
         self.named.notes.iter().map(located).collect()
     }
 
     /// Like `notes`, where naming none is fine.
-    pub(super) fn optional_notes(&self) -> Result<Vec<NoteId>> {
-        if self.named.notes.is_empty() { Ok(Vec::new()) } else { Ok(self.notes()?.1) }
+    pub(super) fn named_notes_if_any(&self) -> Result<Vec<NoteId>> {
+        if self.named.notes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (_tree, ids) = self.notes()?;
+        Ok(ids)
     }
 
     /// Returns the root to act on: that of the first named note, else the named root, else that of the one tree
@@ -83,7 +87,7 @@ impl<'a> Scope<'a> {
     pub(super) fn choose_root(&self, tests: &[&dyn Fn(&Tree) -> bool]) -> Result<Option<PathBuf>> {
         if let Some(path) = self.named.notes.first().or(self.named.root.as_ref()) {
             let enclosing =
-                path.ancestors().find_map(|root| self.workspace.tree(root)).filter(|it| it.is_dedicated);
+                path.ancestors().find_map(|root| self.workspace.tree(root)).filter(|tree| tree.is_dedicated);
             let tree = self.workspace.find(path).map(|(tree, _)| tree).or(enclosing);
             return Ok(Some(tree.map_or(path, |tree| &tree.root).clone()));
         }
@@ -119,21 +123,21 @@ impl<'a> Scope<'a> {
 
     /// Returns the tree for a new note, which is empty if the project has no memory yet. A folder of decision records
     /// or instruction files is not chosen unless it is named.
-    pub(super) fn tree_for_notes(&self) -> Result<Tree> {
+    pub(super) fn tree_for_new_note(&self) -> Result<Tree> {
         let is_log_file = |kind| matches!(kind, Kind::Record | Kind::RecordIndex | Kind::Instruction);
         let is_log = |tree: &Tree| {
-            record::is_log_folder(&tree.root) || tree.notes().all(|it| is_log_file(it.card.kind))
+            record::is_log_folder(&tree.root) || tree.notes().all(|note| is_log_file(note.card.kind))
         };
         let chosen = self.choose_root(&[&|tree| tree.is_dedicated || !is_log(tree)])?;
         // This asks which memory folder a file here would be in. The file's name does not matter.
         let around_cwd = || self.workspace.layout.dedicated_root(&self.cwd.join("any.md"));
-        let usual = || self.first_folder(&USUAL_FOLDERS);
+        let usual = || self.first_existing_folder(&USUAL_FOLDERS);
         let root = chosen.or_else(around_cwd).or_else(usual);
         Ok(self.workspace.tree_or_new(&root.unwrap_or_else(|| self.project().join(".claude/memory"))))
     }
 
     /// Returns the first of these folders that the project has.
-    pub(super) fn first_folder(&self, names: &[&str]) -> Option<PathBuf> {
+    pub(super) fn first_existing_folder(&self, names: &[&str]) -> Option<PathBuf> {
         names.iter().map(|name| self.project().join(name)).find(|path| self.workspace.disk().is_folder(path))
     }
 
@@ -149,20 +153,20 @@ impl<'a> Scope<'a> {
         let advice = match self.paths.iter().find(|path| layout.settings_at(parent_of(path)).excludes(path)) {
             Some(excluded) => public!("The settings exclude {}.", name(excluded)),
             // The user named the working folder, and that is only a part of the project.
-            None if !self.is_asked_for(&project) && self.named.paths.iter().any(|it| it == self.cwd) => {
+            None if !self.is_asked_for(&project) && self.named.paths.iter().any(|path| path == self.cwd) => {
                 let root = PublicText::from_outside(relative_to(self.cwd, &project));
                 public!("For the whole project, name its root: {}/ from here.", root)
             }
             None => NAME_A_FOLDER.into(),
         };
         // The hint is given only if no home memory was read.
-        let home = if layout.roots.home_memory.is_empty() {
+        let home_hint = if layout.roots.home_memory.is_empty() {
             " For Claude Code's own memory, pass --home."
         } else {
             ""
         };
-        let places = PublicText::join(self.paths.iter().map(name), ", ");
-        Some(public!("No memory found in {}. {}{}", places, advice, home))
+        let searched = PublicText::join(self.paths.iter().map(name), ", ");
+        Some(public!("No memory found in {}. {}{}", searched, advice, home_hint))
     }
 }
 

@@ -46,14 +46,26 @@ pub struct Paging {
     pub next: Option<String>,
 }
 
+/// A link to a page of the viewer.
+pub struct Link {
+    pub address: String,
+    pub label: &'static str,
+}
+
+impl Link {
+    pub fn new(address: impl Into<String>, label: &'static str) -> Self {
+        Self { address: address.into(), label }
+    }
+}
+
 /// Why a page cannot be shown, as the error page tells it.
 pub struct PageError {
     pub status: StatusCode,
     pub title: &'static str,
     pub message: PublicText,
     pub advice: &'static str,
-    /// The address and the label of the next thing to do.
-    pub next_link: (String, &'static str),
+    /// The next thing to do.
+    pub next_link: Link,
 }
 
 #[derive(Template)]
@@ -81,14 +93,13 @@ impl Request {
     }
 
     /// Returns the `<path>` of an address such as `/note/<path>` or `/history/<path>`.
-    pub fn note(&self) -> String {
+    pub fn note_path(&self) -> String {
         // The parts are the empty text before the first slash, the page's name, and the rest.
         percent_decoded(self.uri.path().splitn(3, '/').nth(2).unwrap_or_default()).into_owned()
     }
 
-    /// Returns the frame with the link to `section` marked, which is an address of `Frame::SECTIONS`. An empty one
-    /// marks none.
-    pub fn frame(&self, section: &'static str) -> Frame {
+    /// Returns the frame with the link to `section` marked, which is an address of `Frame::SECTIONS`.
+    pub fn frame_in_section(&self, section: &'static str) -> Frame {
         let memory = &self.app.memory;
         Frame {
             root: self.app.root.clone(),
@@ -98,12 +109,17 @@ impl Request {
         }
     }
 
+    /// Returns the frame for a page that is under none of the links of the navigation.
+    pub fn frame_outside_sections(&self) -> Frame {
+        self.frame_in_section("")
+    }
+
     /// Returns how many rows come before the page that was asked for.
-    pub fn skipped(&self, rows_per_page: usize) -> usize {
+    pub fn rows_before_page(&self, rows_per_page: usize) -> usize {
         (self.page_number() - 1) * rows_per_page
     }
 
-    /// Returns the page that was asked for, counted from 1. The upper bound keeps `skipped` from overflowing.
+    /// Returns the page that was asked for, counted from 1. The upper bound keeps `rows_before_page` from overflowing.
     fn page_number(&self) -> usize {
         self.field("page").parse().unwrap_or(1).clamp(1, 1_000_000)
     }
@@ -130,7 +146,7 @@ impl Request {
 impl PageError {
     pub fn new(status: StatusCode, title: &'static str, message: PublicText) -> Self {
         let message = message.map(|text| format!("{}.", capitalised(text).trim_end_matches('.')));
-        Self { status, title, message, advice: "", next_link: ("/".into(), "Go to the timeline") }
+        Self { status, title, message, advice: "", next_link: Link::new("/", "Go to the timeline") }
     }
 
     /// For a failure to read the memory, which would be the same for any request.
@@ -158,7 +174,7 @@ impl From<ops::Error> for PageError {
         match error.downcast_ref::<LookupError>() {
             Some(_) => Self {
                 advice: "It may have been moved, archived or deleted. `memls history` tells which.",
-                next_link: ("/search?status=all".into(), "Search all notes"),
+                next_link: Link::new("/search?status=all", "Search all notes"),
                 ..Self::new(
                     StatusCode::NOT_FOUND,
                     "No such note",
@@ -188,7 +204,7 @@ pub fn serve(
         Box::pin(async move {
             app.memory.ready().await;
             let request = Request { app, uri, fields };
-            let frame = request.frame(/* section */ "");
+            let frame = request.frame_outside_sections();
             let reply = tokio::task::spawn_blocking(move || show(&request)).await;
             reply.unwrap_or_else(|_| Err(PageError::internal())).unwrap_or_else(|failure| {
                 (failure.status, Html(ErrorPage { frame, failure }.render().unwrap_or_default()))

@@ -14,7 +14,7 @@ use crate::engine::OpenOptions;
 use crate::host::Environment;
 use crate::note::{PublicText, counted, public};
 use crate::ops;
-use crate::ops::check::{Check, Checked};
+use crate::ops::check::{Check, CheckOutcome};
 use crate::ops::context::Context;
 use crate::ops::review::Review;
 use crate::rules::Safety;
@@ -41,7 +41,7 @@ pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
     };
     let safety = if args.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
     let request = Check {
-        scope: OpenOptions::of_paths(args.paths, args.home),
+        open_options: OpenOptions::of_paths(args.paths, args.home),
         select: args.select,
         ignore: args.ignore,
         level: args.level,
@@ -52,21 +52,20 @@ pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
         is_dry_run: args.diff,
         baseline: args.baseline,
         write_baseline: args.write_baseline,
-        // Counting takes a dry run of the fixes, which only the summary for people needs.
-        counts_fixes: is_for_people,
+        is_for_people,
         excerpts_per_rule,
     };
     let (checked, warnings) = request.run(environment, &Bar::new())?;
     print_warnings(&warnings);
     let report = match checked {
-        Checked::Report(report) => report,
-        Checked::Fixes { files, count } => {
+        CheckOutcome::Report(report) => report,
+        CheckOutcome::Fixes { files, count } => {
             print(&PublicText::render(&*files, diff::unified))?;
             let would_apply = public!("Would apply {}.", counted(count, "fix"));
             eprint_line(if files.is_empty() { "Nothing to fix.".into() } else { would_apply });
             return fail_if(!files.is_empty());
         }
-        Checked::Recorded { count, can_undo } => {
+        CheckOutcome::Recorded { count, can_undo } => {
             let file = PublicText::from_outside(request.write_baseline.unwrap_or_default().display());
             let undo = if can_undo { " `memls undo` takes this back." } else { "" };
             return print_line(public!("Recorded {} in {}.{}", counted(count, "finding"), file, undo));
@@ -141,7 +140,7 @@ pub fn context(environment: &Environment, args: ContextArgs) -> CliResult {
         // `--print` shows the loaded text itself, in place of the report on it.
         _ if args.print => PublicText::render(&context, Context::loaded_text),
         PlainFormat::Text => PublicText::render(&context, Context::report),
-        PlainFormat::Json => PublicText::render(&context, |context| formats::pretty(&context.json())),
+        PlainFormat::Json => PublicText::render(&context, |context| formats::pretty_json(&context.json())),
     })
 }
 

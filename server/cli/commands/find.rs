@@ -31,7 +31,7 @@ pub fn search(environment: &Environment, args: SearchArgs) -> CliResult {
     // `nothing_found` is set if there was no memory to search, and says where memls looked.
     match (args.format, results.nothing_found) {
         (PlainFormat::Json, _) => print(&PublicText::render(&results.hits, |hits| {
-            formats::pretty(&json!({"version": 1, "hits": hits}))
+            formats::pretty_json(&json!({"version": 1, "hits": hits}))
         })),
         (_, Some(advice)) => print_line(advice),
         _ if limit == Some(0) => print_line("Nothing is listed, as --limit is 0."),
@@ -68,7 +68,7 @@ pub fn projects(environment: &Environment, args: ProjectsArgs) -> CliResult {
     let rows = projects::list(environment)?;
     match args.format {
         PlainFormat::Json => print(&PublicText::render(&rows, |rows| {
-            formats::pretty(&json!({"version": 1, "projects": rows}))
+            formats::pretty_json(&json!({"version": 1, "projects": rows}))
         })),
         PlainFormat::Text if rows.is_empty() => print_line("No agent keeps memory in the home folder."),
         PlainFormat::Text => print(&PublicText::render(&*rows, output::projects::text)),

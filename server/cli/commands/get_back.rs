@@ -36,7 +36,7 @@ pub fn history(environment: &Environment, args: HistoryArgs) -> CliResult {
     listing.warning.iter().for_each(|warning| eprint_line(public!("warning: {}", warning)));
     match args.format {
         PlainFormat::Json => {
-            print(&PublicText::render(&listing, |listing| formats::pretty(&serde_json::json!(listing))))
+            print(&PublicText::render(&listing, |listing| formats::pretty_json(&serde_json::json!(listing))))
         }
         // `older` counts the changes that `--limit` left out.
         PlainFormat::Text if listing.changes.is_empty() && listing.older == 0 => {

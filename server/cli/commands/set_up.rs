@@ -3,7 +3,9 @@
 use clap::CommandFactory;
 
 use crate::cli::args::{Arguments, CompletionsArgs, InitArgs, ModelAction, TrustArgs, WriteOptions};
-use crate::cli::console::{CliError, CliResult, confirm, eprint_line, is_interactive, print, print_line};
+use crate::cli::console::{
+    CliError, CliResult, Confirmation, confirm, eprint_line, is_interactive, print, print_line,
+};
 use crate::cli::output::diff;
 use crate::cli::progress::Bar;
 use crate::cli::writing;
@@ -22,9 +24,8 @@ pub fn init(environment: &Environment, args: InitArgs) -> CliResult {
     let request = Init { agents: args.agent, git: args.git, removes: args.remove };
     // `--git` with no agent named sets up git alone.
     let sets_up_agents = !request.removes && (!request.git || !request.agents.is_empty());
-    // A line that suggests fetching the model for search by meaning, if it is missing.
     let model_advice =
-        if sets_up_agents && !args.dry_run { ops::setup::model::offer(environment) } else { None };
+        if sets_up_agents && !args.dry_run { ops::setup::model::advice_to_fetch(environment) } else { None };
     // --yes answers for the set-up alone. Whatever stays untrusted is named when the command ends.
     if sets_up_agents && !args.yes && !args.dry_run && is_interactive() {
         offer_trust(environment)?;
@@ -42,8 +43,7 @@ pub fn init(environment: &Environment, args: InitArgs) -> CliResult {
             );
             return Err(CliError::AlreadyReported);
         }
-        // `confirm` gives `None` if the input ends without an answer, which counts as no.
-        if confirm("Make these changes? [y/N] ")? != Some(true) {
+        if confirm("Make these changes? [y/N] ")? != Confirmation::Yes {
             return print_line("Nothing was written.");
         }
     }
@@ -61,11 +61,11 @@ pub fn trust(environment: &Environment, args: TrustArgs) -> CliResult {
         return print_line("Nothing here waits for your trust.");
     }
     list_untrusted(environment, &paths)?;
-    let answer = if args.yes { Some(true) } else { confirm(TRUST_QUESTION)? };
+    let answer = if args.yes { Confirmation::Yes } else { confirm(TRUST_QUESTION)? };
     match answer {
-        Some(true) => record_trust(environment, &ChangeTrust::Grant(paths)),
-        Some(false) => print_line("Nothing was trusted."),
-        None => {
+        Confirmation::Yes => record_trust(environment, &ChangeTrust::Grant(paths)),
+        Confirmation::No => print_line("Nothing was trusted."),
+        Confirmation::NoAnswer => {
             eprint_line("Nothing was trusted, as no answer came. Add --yes to trust these paths.");
             Err(CliError::AlreadyReported)
         }
@@ -79,7 +79,7 @@ fn offer_trust(environment: &Environment) -> CliResult {
         return Ok(());
     }
     list_untrusted(environment, &paths)?;
-    if confirm(TRUST_QUESTION)? == Some(true) {
+    if confirm(TRUST_QUESTION)? == Confirmation::Yes {
         record_trust(environment, &ChangeTrust::Grant(paths))
     } else {
         Ok(())

@@ -83,7 +83,7 @@ pub fn index(environment: &Environment, args: IndexArgs) -> CliResult {
     if !args.check {
         return writing::run(environment, &request, &args.options);
     }
-    let ops::notes::index::Checked { stale, verdict, is_current } =
+    let ops::notes::index::StaleIndexes { stale, verdict, is_current } =
         request.check(environment, &args.options.target())?;
     print(&PublicText::render(&*stale, diff::unified))?;
     print_line(verdict)?;

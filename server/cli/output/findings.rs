@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use crate::note::{counted, list_some, with_commas};
-use crate::ops::check::report::{FixCounts, Report, Row};
+use crate::ops::check::report::{Excerpt, FixCounts, Report, Row};
 
 use crate::syntax::Slice;
 use crate::syntax::escape::controls;
@@ -53,7 +53,7 @@ pub fn findings(report: &Report) -> String {
 
 /// Renders one finding with its line, shortened to `limits` if there are any. `None` if it has no excerpt.
 pub fn snippet(row: &Row, limits: Option<ExcerptLimits>) -> Option<String> {
-    let (before, marked, after) = row.excerpt.as_ref()?;
+    let Excerpt { before, marked, after } = row.excerpt.as_ref()?;
     let [before, marked, after, path] = [before, marked, after, &row.path].map(|text| controls(text));
     let [before, marked, after] = match limits {
         Some(limits) => trimmed([&before, &marked, &after], &row.message, limits),
@@ -95,7 +95,8 @@ fn trimmed([before, marked, after]: [&str; 3], message: &str, limits: ExcerptLim
     };
     // The marked text is too long to show whole. A message may quote the faulty part, as in "YAML reads ': ' as the
     // start of another key". If cutting would hide that part, the text around it is shown instead of the start.
-    let quoted = message.split_once(" '").and_then(|(_, rest)| Some(rest.split_once('\'')?.0));
+    let quoted =
+        message.split_once(" '").and_then(|(_, rest)| rest.split_once('\'')).map(|(quoted, _)| quoted);
     let fault = quoted.and_then(|text| Some((marked.find(text)?, text.len())));
     let shown = match fault.filter(|(at, length)| at + length > cut) {
         Some((at, _)) => {

@@ -56,14 +56,14 @@ pub fn render(report: &Report) -> String {
 fn with_wrapped_sentences(snippet: &str) -> String {
     let lines = snippet.lines().enumerate().map(|(number, line)| {
         // The message is the first line, and the fix is the line `= fix: …`.
-        let is_sentence = number == 0 || plain(line).trim_start().starts_with("= ");
+        let is_sentence = number == 0 || without_colour(line).trim_start().starts_with("= ");
         if is_sentence { wrapped(line, "    ") } else { format!("{line}\n") }
     });
     lines.collect()
 }
 
 /// Returns the text without its colour codes.
-fn plain(styled: &str) -> String {
+fn without_colour(styled: &str) -> String {
     anstream::adapter::strip_str(styled).to_string()
 }
 
@@ -71,22 +71,22 @@ fn plain(styled: &str) -> String {
 /// line.
 fn wrapped(line: &str, indent: &str) -> String {
     // The backtick or quote that has yet to be closed.
-    let mut open = None;
+    let mut open_quote = None;
     let mut previous = ' ';
     let pieces = line.split(|c: char| {
-        match open {
-            Some(mark) if c == mark => open = None,
+        match open_quote {
+            Some(mark) if c == mark => open_quote = None,
             // An apostrophe within a word, as in "note's", opens no quote.
-            None if c == '`' || (c == '\'' && previous == ' ') => open = Some(c),
+            None if c == '`' || (c == '\'' && previous == ' ') => open_quote = Some(c),
             _ => {}
         }
         previous = c;
-        c == ' ' && open.is_none()
+        c == ' ' && open_quote.is_none()
     });
     let mut text = String::new();
     let mut column = 0;
     for (number, piece) in pieces.enumerate() {
-        let width = plain(piece).chars().count();
+        let width = without_colour(piece).chars().count();
         if number > 0 && column + 1 + width > WIDTH {
             text += &format!("\n{indent}");
             column = indent.len();
@@ -103,6 +103,7 @@ fn wrapped(line: &str, indent: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ops::check::report::Excerpt;
     use crate::ops::check::report::Row;
     use crate::workspace::Severity;
 
@@ -119,7 +120,7 @@ mod tests {
             severity,
             message: "Wrong.".into(),
             fix: None,
-            excerpt: Some((long.into(), "fault".into(), long.into())),
+            excerpt: Some(Excerpt { before: long.into(), marked: "fault".into(), after: long.into() }),
         }
     }
 
@@ -147,7 +148,7 @@ mod tests {
         let finding = Row {
             message: "Strict loaders fail on this front matter: YAML reads ': ' as the start of another key."
                 .into(),
-            excerpt: Some(("description: ".into(), value.into(), "".into())),
+            excerpt: Some(Excerpt { before: "description: ".into(), marked: value.into(), after: "".into() }),
             ..row("unquoted-description", Severity::Error)
         };
         let tree = |_| crate::ops::check::report::TreeRow {
@@ -158,7 +159,7 @@ mod tests {
         };
         let report =
             Report { findings: vec![finding], trees: (0..4).map(tree).collect(), ..Report::default() };
-        let text = plain(&render(&report));
+        let text = without_colour(&render(&report));
         assert!(text.lines().all(|line| line.len() <= WIDTH), "{text}");
         assert!(text.contains("YAML\n    reads ': ' as") && text.contains("old system: threads"), "{text}");
         assert!(text.contains("1 error in 4 files of 4 memory folders.\n"), "{text}");

@@ -19,15 +19,15 @@ const JSON_VERSION: u32 = 1;
 
 /// Returns indented JSON in which invisible and control characters are escaped, so that it is safe to print on a
 /// terminal.
-pub fn pretty(value: &impl Serialize) -> String {
+pub fn pretty_json(value: &impl Serialize) -> String {
     let text = serde_json::to_string_pretty(value).unwrap_or_default() + "\n";
     let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
+    for character in text.chars() {
         // `serde_json` has escaped the ASCII ones up to `~` already, and the line breaks that are left are its own.
-        if c > '~' && (c.is_control() || is_invisible(c)) {
-            escaped.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        if character > '~' && (character.is_control() || is_invisible(character)) {
+            escaped.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
         } else {
-            escaped.push(c);
+            escaped.push(character);
         }
     }
     escaped
@@ -44,7 +44,12 @@ pub fn json(report: &Report, with_statistics: bool) -> String {
         statistics: Option<Vec<RuleCount>>,
     }
     let statistics = with_statistics.then(|| counts_by_rule(report));
-    pretty(&Output { version: JSON_VERSION, trees: &report.trees, findings: &report.findings, statistics })
+    pretty_json(&Output {
+        version: JSON_VERSION,
+        trees: &report.trees,
+        findings: &report.findings,
+        statistics,
+    })
 }
 
 /// Returns a GitHub Actions workflow command for each finding, and then the summary:
@@ -66,8 +71,8 @@ pub fn github(report: &Report) -> String {
         // GitHub takes columns only within one line.
         let columns =
             if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
-        let place = format!("file={file},line={line},endLine={end_line}{columns}");
-        format!("::{level} {place},title=memls {rule}::{}\n", escape(&row.message))
+        let location = format!("file={file},line={line},endLine={end_line}{columns}");
+        format!("::{level} {location},title=memls {rule}::{}\n", escape(&row.message))
     });
     // The runner takes `##[…]` for a command too, and a folder's name in the summary could hold that.
     annotations.collect::<String>() + &summary(report).replace("##[", "# #[")
@@ -107,7 +112,7 @@ pub fn sarif(report: &Report) -> String {
     });
     let driver =
         json!({"name": "memls", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>()});
-    pretty(&json!({
+    pretty_json(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results.collect::<Vec<_>>()}],

@@ -1,7 +1,7 @@
 //! The worklist of `memls review`, as text and as JSON.
 //!
 //! As text, an item is a line with its kind, its note and its id, then its evidence, and a `→` line for each way to
-//! settle it. `rest` always means the items that `--limit` leaves out.
+//! settle it.
 
 use std::collections::BTreeMap;
 
@@ -28,13 +28,13 @@ fn count_by_kind(items: &[Item]) -> BTreeMap<ItemKind, usize> {
     counts
 }
 
-/// `shown` and `rest` are the list's items within `--limit` and past it. `not_compared` counts the notes that there was
-/// no time to compare by meaning.
-pub fn json(&(list, shown, rest): &(&Worklist, &[Item], &[Item])) -> String {
-    formats::pretty(&json!({
+/// `shown` and `past_limit` are the list's items within `--limit` and past it. `not_compared` counts the notes that
+/// there was no time to compare by meaning.
+pub fn json(&(list, shown, past_limit): &(&Worklist, &[Item], &[Item])) -> String {
+    formats::pretty_json(&json!({
         "version": 1,
         "items": shown,
-        "not_shown": count_by_kind(rest),
+        "not_shown": count_by_kind(past_limit),
         "dismissed": list.dismissed.len(),
         "has_model": list.has_model,
         "not_compared": list.not_compared,
@@ -42,21 +42,21 @@ pub fn json(&(list, shown, rest): &(&Worklist, &[Item], &[Item])) -> String {
 }
 
 /// Counts, by kind, the items that `--limit` leaves out.
-pub fn not_shown(rest: &[Item]) -> PublicText {
-    if rest.is_empty() {
+pub fn not_shown(past_limit: &[Item]) -> PublicText {
+    if past_limit.is_empty() {
         return PublicText::default();
     }
-    let counts = count_by_kind(rest)
+    let counts = count_by_kind(past_limit)
         .into_iter()
         .map(|(kind, count)| public!("{} {}", with_commas(count), kind.name()));
     public!(" Past --limit: {}.", PublicText::join(counts, ", "))
 }
 
 /// Returns the closing lines: how many items there are, and what the list leaves out.
-pub fn summary(list: &Worklist, rest: &[Item]) -> Vec<PublicText> {
+pub fn summary(list: &Worklist, past_limit: &[Item]) -> Vec<PublicText> {
     let mut lines = vec![match list.items.len() {
         0 => "Nothing to review.".into(),
-        count => public!("{} to review.{}", counted(count, "item"), not_shown(rest)),
+        count => public!("{} to review.{}", counted(count, "item"), not_shown(past_limit)),
     }];
     if !list.dismissed.is_empty() {
         lines.push(public!("--dismissed lists {} set aside.", counted(list.dismissed.len(), "item")));

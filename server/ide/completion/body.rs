@@ -1,7 +1,7 @@
 //! Completes in a note's body: links, `<!-- @key: value -->` comments, tags, index lines, and the types of refine's
 //! atoms.
 
-use super::{Cursor, Item, ItemKind, Offer, offers, paths};
+use super::{Candidates, Cursor, Item, ItemKind, offers, paths};
 use crate::dialect::claude::LineStyle;
 use crate::dialect::{conkeeper, refine};
 use crate::ide::public_headings;
@@ -16,7 +16,7 @@ use crate::workspace::{NoteId, status};
 
 /// Tries each thing that the cursor may be in, and returns the first that fits: what has been typed of it, and the
 /// items that may replace that.
-pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
+pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     let in_code_span = cursor.before.matches('`').count() % 2 == 1;
     if in_code_span {
         return atom_type(cursor).or_else(|| paths::complete(cursor));
@@ -36,8 +36,8 @@ fn typed_after<'a>(cursor: &Cursor<'a>, opener: &str, closers: &[char]) -> Optio
 /// Adds `closer` to each item, unless the line has it further on.
 fn with_closer(cursor: &Cursor, mut items: Vec<Item>, closer: &str) -> Vec<Item> {
     // A closer after the next opening bracket belongs to another link or comment.
-    let rest_of_it = cursor.after.split(['[', '(', '<']).next().unwrap_or_default();
-    if !rest_of_it.contains(closer.trim()) {
+    let rest_of_link = cursor.after.split(['[', '(', '<']).next().unwrap_or_default();
+    if !rest_of_link.contains(closer.trim()) {
         items.iter_mut().for_each(|item| item.text.push_str(closer));
     }
     items
@@ -45,8 +45,8 @@ fn with_closer(cursor: &Cursor, mut items: Vec<Item>, closer: &str) -> Vec<Item>
 
 /// Offers the headings of the note that `target` names. `written` turns a title into the form that the link needs.
 fn headings(cursor: &Cursor, target: &Target, written: fn(&str) -> String) -> Option<Vec<Item>> {
-    let own = cursor.tree.resolve(cursor.note.rel(), target).map(|id| (cursor.tree, id));
-    let (tree, id) = own.or_else(|| {
+    let in_this_tree = cursor.tree.resolve(cursor.note.rel(), target).map(|id| (cursor.tree, id));
+    let (tree, id) = in_this_tree.or_else(|| {
         // The note may be in another tree. Claude Code's subagents have memory folders side by side, so a wiki link
         // such as `[[reviewer/style]]` starts from the folder above this tree.
         let base = if target.form == Form::Wiki { ".." } else { cursor.note.card.folder() };
@@ -62,7 +62,7 @@ fn headings(cursor: &Cursor, target: &Target, written: fn(&str) -> String) -> Op
 }
 
 /// Completes `[[name` with notes, and `[[name#` with that note's headings.
-pub(super) fn wiki_link<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
+pub(super) fn wiki_link<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     let typed = typed_after(cursor, "[[", &[']', '|'])?;
     if let Some((name, typed)) = typed.split_once('#') {
         let items = headings(cursor, &Target { form: Form::Wiki, text: name.into() }, str::to_owned)?;
@@ -84,7 +84,7 @@ pub(super) fn wiki_link<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
 }
 
 /// Completes `[text](path` with notes, and `[text](path#` with headings. After a colon it is a URL, and gets nothing.
-fn path_link<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
+fn path_link<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     let typed = typed_after(cursor, "](", &[')', ' ', ':'])?;
     if let Some((path, typed)) = typed.split_once('#') {
         let items = headings(cursor, &Target { form: Form::Path, text: percent_decoded(path) }, anchor)?;
@@ -101,7 +101,7 @@ fn path_link<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
 
 /// Completes the key or the value of ConKeeper's `<!-- @category: … -->` and `<!-- @tag: … -->`, which label the
 /// paragraph or list item above them. The category that its words suggest comes first.
-fn comment<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
+fn comment<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     let typed = typed_after(cursor, "<!--", &['>'])?.trim_start().strip_prefix('@')?;
     let Some((key, value)) = typed.split_once(':') else {
         let end = if cursor.after.contains("-->") { "" } else { " -->" };
@@ -130,7 +130,7 @@ fn comment<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
 
 /// Completes a tag in a decision record's `**Tags:** a, b`, or a `#Tag` in the Open Forge format, which is the
 /// dialect that `has_states`.
-fn tag<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
+fn tag<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     if cursor.note.card.kind == Kind::Record {
         let list = typed_after(cursor, "Tags:", &['|'])?.trim_start_matches('*');
         let mut listed: Vec<&str> = list.split(',').map(str::trim_start).collect();
@@ -150,14 +150,14 @@ fn tag<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
 }
 
 /// Completes the type that ends an atom, such as `:fact` in backticks, in a note under `refine/`.
-fn atom_type<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
+fn atom_type<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     let typed = typed_after(cursor, "`:", &['`', ' ']).filter(|_| cursor.note.card.is_under("refine"))?;
     Some((typed, with_closer(cursor, refine::ATOM_TYPES.iter().map(Item::of_term).collect(), "`")))
 }
 
 /// In an index, on an empty line or a list item that is being typed, offers a whole entry for each current note that
 /// no index lists yet.
-fn index_line<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
+fn index_line<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     let tree = cursor.tree;
     let list = cursor.note;
     // What is typed after the bullet. `cursor.before` and `cursor.after` are the two parts of the cursor's line.

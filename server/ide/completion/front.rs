@@ -11,7 +11,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Cursor, Item, ItemKind, Offer, body, offers};
+use super::{Candidates, Cursor, Item, ItemKind, body, offers};
 use crate::dialect::vocabulary::{self, RELATION_KEYS, RELATION_TYPES, Term};
 use crate::note::{Form, Link, Mask, Note, PublicText, Role, public};
 use crate::syntax::front_matter::key_of;
@@ -53,7 +53,7 @@ fn parent<'a>(cursor: &Cursor, above: &[Line<'a>]) -> Option<&'a str> {
 }
 
 /// Decides from the cursor's line, and the key that it is nested under, whether a key or a value is being typed.
-pub(super) fn complete<'a>(cursor: &Cursor<'a>, above: &[Line<'a>]) -> Offer<'a> {
+pub(super) fn complete<'a>(cursor: &Cursor<'a>, above: &[Line<'a>]) -> Candidates<'a> {
     // A `[[link]]` may stand in any value, and is completed as in the body.
     if let Some(offer) = body::wiki_link(cursor) {
         return Some(offer);
@@ -91,7 +91,8 @@ fn keys(cursor: &Cursor, above: &[Line]) -> Vec<Item> {
         .take_while(|line| line.text.trim_end() != "---" && !line.is_blank());
     // A key that is indented by one step, two spaces, may be under `metadata`, and so counts as present.
     let outer = above.iter().copied().chain(below).filter(|line| line.indent() <= 2);
-    let present: BTreeSet<&str> = outer.filter_map(|line| Some(key_of(line.text.trim_start())?.0)).collect();
+    let present: BTreeSet<&str> =
+        outer.filter_map(|line| key_of(line.text.trim_start())).map(|(key, _)| key).collect();
     let dialect = cursor.tree.dialect(&cursor.note.card);
     // A note that shows no sign of any dialect yet is offered the keys of its tree's main one.
     let dialect = if dialect.is_fallback() { cursor.tree.main_dialect() } else { dialect };
@@ -138,7 +139,7 @@ fn relation_keys<'a>(cursor: &Cursor<'a>, above: &[Line], typed: &'a str) -> (&'
 
 /// Offers values for `key`. `value` is what has been typed after the colon, which may be an open list such as `[a,
 /// b`.
-fn values<'a>(cursor: &Cursor<'a>, key: &str, value: &'a str, in_relation: bool) -> Offer<'a> {
+fn values<'a>(cursor: &Cursor<'a>, key: &str, value: &'a str, in_relation: bool) -> Candidates<'a> {
     let item = value.rsplit([',', '[']).next()?.trim_start();
     let typed = item.trim_start_matches(['"', '\'']);
     let items = match key {

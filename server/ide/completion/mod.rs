@@ -100,12 +100,12 @@ pub fn complete(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) 
     let cursor = Cursor { workspace, tree, note, offset, before, after };
     // The file holds no more than the line being typed.
     let is_new_file = note.body().len() <= before.len() && !note.has_front_matter();
-    let offered = match front::lines_above(&cursor) {
+    let candidates = match front::lines_above(&cursor) {
         Some(above) => front::complete(&cursor, &above),
         None if is_new_file && before.chars().all(char::is_alphanumeric) => templates(&cursor),
         None => body::complete(&cursor),
     };
-    let Some((typed, mut items)) = offered else { return Completion::default() };
+    let Some((typed, mut items)) = candidates else { return Completion::default() };
     // Notes have been filtered already, by their title as well as their path.
     items.retain(|item| item.kind == ItemKind::Note || offers::starts_a_word(typed, &item.label));
     let is_incomplete = items.len() > MAX_ITEMS;
@@ -120,10 +120,10 @@ pub fn complete(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) 
 }
 
 /// The part of the word that has been typed, and what may replace it. `None` if the cursor is not in such a word.
-type Offer<'a> = Option<(&'a str, Vec<Item>)>;
+type Candidates<'a> = Option<(&'a str, Vec<Item>)>;
 
 /// Offers the one template that suits a new file in this place.
-fn templates<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
+fn templates<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     let (name, text) = template(cursor.tree, cursor.note)?;
     let item = Item::new(
         ItemKind::Template,

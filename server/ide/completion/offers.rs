@@ -65,12 +65,15 @@ pub(super) fn notes(cursor: &Cursor, typed: &str, text_of: impl Fn(NoteId, &Card
 /// from the folder that holds all the subagents.
 /// Claude Code gives each subagent a memory folder, side by side in one parent. Any other tree has no siblings.
 pub(super) fn sibling_notes(cursor: &Cursor, typed: &str, text_of: impl Fn(&str) -> String) -> Vec<Item> {
-    let own = &cursor.tree.root;
-    if !SUBAGENT_FOLDERS.contains(&name_of(parent_of(own))) {
+    let own_root = &cursor.tree.root;
+    if !SUBAGENT_FOLDERS.contains(&name_of(parent_of(own_root))) {
         return Vec::new();
     }
     let typed = typed.trim_start_matches(['.', '/']);
-    let siblings = cursor.workspace.trees().filter(|it| it.root != *own && it.root.parent() == own.parent());
+    let siblings = cursor
+        .workspace
+        .trees()
+        .filter(|tree| tree.root != *own_root && tree.root.parent() == own_root.parent());
     let mut found = Vec::new();
     for tree in siblings {
         for card in tree.notes().map(|note| &note.card).filter(|card| is_linkable(card)) {

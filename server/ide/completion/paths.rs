@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::{Cursor, Item, ItemKind, MAX_ITEMS, Offer};
+use super::{Candidates, Cursor, Item, ItemKind, MAX_ITEMS};
 use crate::note::PublicText;
 use crate::syntax::paths::{normalize, parent_of};
 use crate::syntax::text::strip_prefix_any_case;
 
 /// Returns the part of a name that has been typed, and the files and folders that may replace it: for `src/d`, those
 /// in `src` that start with `d`. The cursor must be in a code span. Nothing outside the project is offered.
-pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
+pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     let (_, code) = cursor.before.rsplit_once('`')?;
     let word = code.rsplit(' ').next()?;
     let is_alone = word == code;
@@ -23,7 +23,8 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
     let project = cursor.tree.described_project()?;
     // A file with a `purpose` is one that a host reads, such as `web/AGENTS.md`, and no note of a memory folder. It may
     // lie in a subfolder and write paths from there.
-    let own_folder = cursor.note.purpose.map(|_| parent_of(&cursor.note.path)).filter(|it| *it != project);
+    let own_folder =
+        cursor.note.purpose.map(|_| parent_of(&cursor.note.path)).filter(|folder| *folder != project);
     let mut items: Vec<Item> = Vec::new();
     for base in own_folder.into_iter().chain([project]) {
         let folder = normalize(&base.join(folder));
@@ -44,7 +45,7 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Offer<'a> {
 /// Returns what `folder` holds whose name starts with `typed`, less what is ignored, hidden or private.
 fn files_in(cursor: &Cursor, project: &Path, folder: &Path, typed: &str) -> Vec<Item> {
     let mut listing = cursor.tree.disk.list(folder).unwrap_or_default();
-    listing.sort_by(|a, b| a.0.cmp(&b.0));
+    listing.sort_by(|(name, _), (other_name, _)| name.cmp(other_name));
     let items = listing.iter().filter_map(|(name, file_type)| {
         let name = name.to_str().filter(|name| strip_prefix_any_case(name, typed).is_some())?;
         let path = folder.join(name);

@@ -22,7 +22,7 @@ const MAX_CHAIN_LEN: usize = 20;
 
 pub struct NoteDetails {
     /// The note's own path, title and status.
-    pub own: Neighbour,
+    pub this_note: NoteLabel,
     /// The absolute path.
     pub file: PathBuf,
     pub description: PublicText,
@@ -30,27 +30,29 @@ pub struct NoteDetails {
     pub can_archive: bool,
     /// The front matter, masked and with its line breaks.
     pub front_matter: PublicText,
-    /// The masked text after it, and the number of its first line.
-    pub body: (PublicText, usize),
+    /// The masked text after the front matter.
+    pub body: PublicText,
+    /// The line of the file at which the body starts, counted from 1.
+    pub body_first_line: usize,
     pub is_cut_short: bool,
     /// Each link's target as it is written, and the note that it leads to.
     pub links: Vec<(PublicText, PublicText)>,
     pub findings: Vec<Row>,
-    pub links_to: Vec<Neighbour>,
-    pub linked_from: Vec<Neighbour>,
+    pub links_to: Vec<NoteLabel>,
+    pub linked_from: Vec<NoteLabel>,
     /// The notes that it replaces, itself, and those that replace it, the oldest first.
-    pub chain: Vec<Neighbour>,
+    pub supersession_chain: Vec<NoteLabel>,
 }
 
 /// A note as it is named in a list of links.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Neighbour {
+pub struct NoteLabel {
     pub path: PublicText,
     pub title: PublicText,
     pub status: &'static str,
 }
 
-impl Neighbour {
+impl NoteLabel {
     fn new(scope: &Scope, tree: &Tree, id: NoteId) -> Self {
         let note = tree.note(id);
         // An index or another list of notes goes by its path.
@@ -80,15 +82,15 @@ pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
     let mut links = Vec::new();
     let mut links_to = BTreeSet::new();
     for link in note.links.iter().filter(|link| link.span.start() < end && !mask.hides(link.span)) {
-        let Some(target) = file_of(tree, note, link).and_then(|file| Neighbour::at(scope, &file)) else {
+        let Some(target) = file_of(tree, note, link).and_then(|file| NoteLabel::at(scope, &file)) else {
             continue;
         };
         links.extend(mask.unhidden(link.path).map(|written| (written, target.path.clone())));
         links_to.insert(target);
     }
-    let own = Neighbour::new(scope, tree, id);
+    let this_note = NoteLabel::new(scope, tree, id);
     // A link to one of its own headings makes no neighbour.
-    links_to.remove(&own);
+    links_to.remove(&this_note);
     Ok(NoteDetails {
         file: note.path.clone(),
         description: note.card.description.clone(),
@@ -96,17 +98,18 @@ pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
         // A file with a purpose, such as a journal, is no ordinary note of a memory folder.
         can_archive: note.card.kind == Kind::Note && note.purpose.is_none() && !note.card.is_archived(),
         front_matter: mask.shown(Span::new(content_start(&note.text), note.body_start())),
-        body: (
-            mask.shown(Span::new(note.body_start(), end)),
-            lines(note.text.before(note.front.span.end())).count() + 1,
-        ),
+        body: mask.shown(Span::new(note.body_start(), end)),
+        body_first_line: lines(note.text.before(note.front.span.end())).count() + 1,
         is_cut_short: end < note.text.len(),
         links,
         findings: findings(scope, tree, id),
         links_to: links_to.into_iter().collect(),
-        linked_from: linked_from(scope, tree, id).into_iter().filter(|it| *it != own).collect(),
-        chain: chain(tree, id).into_iter().map(|id| Neighbour::new(scope, tree, id)).collect(),
-        own,
+        linked_from: linked_from(scope, tree, id).into_iter().filter(|source| *source != this_note).collect(),
+        supersession_chain: supersession_chain(tree, id)
+            .into_iter()
+            .map(|id| NoteLabel::new(scope, tree, id))
+            .collect(),
+        this_note,
     })
 }
 
@@ -124,35 +127,36 @@ fn findings(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<Row> {
 }
 
 /// Returns the notes of any tree that link to this one. A link in private text is private too, and does not count.
-fn linked_from(scope: &Scope, tree: &Tree, id: NoteId) -> BTreeSet<Neighbour> {
+fn linked_from(scope: &Scope, tree: &Tree, id: NoteId) -> BTreeSet<NoteLabel> {
     let from_others = scope.workspace.links_from_other_trees(tree, &tree.note(id).path);
     let all =
         tree.backlinks(id).into_iter().chain(from_others.into_iter().map(|(_, note, link)| (note, link)));
     let public: Vec<&Note> =
         all.filter(|(note, link)| !note.is_private_at(link.span)).map(|(note, _)| note).collect();
-    public.into_iter().filter_map(|note| Neighbour::at(scope, &note.path)).collect()
+    public.into_iter().filter_map(|note| NoteLabel::at(scope, &note.path)).collect()
 }
 
 /// Returns the notes that replaced one another, the oldest first. Where there are several on one side, it follows the
 /// first. It is empty if the note neither replaces another nor is replaced.
-fn chain(tree: &Tree, id: NoteId) -> Vec<NoteId> {
+fn supersession_chain(tree: &Tree, id: NoteId) -> Vec<NoteId> {
     // Either side may state it: the later note with `supersedes`, or the earlier with `superseded_by`.
     let earlier = |&later: &NoteId| {
         let mut named = related(tree, tree.card(later), Role::Supersedes).into_iter();
         named.next().or_else(|| named_by(tree, later, Role::SupersededBy).first().copied())
     };
-    let mut chain: Vec<NoteId> = std::iter::successors(Some(id), earlier).take(MAX_CHAIN_LEN).collect();
-    chain.reverse();
+    let mut supersession_chain: Vec<NoteId> =
+        std::iter::successors(Some(id), earlier).take(MAX_CHAIN_LEN).collect();
+    supersession_chain.reverse();
     let later = std::iter::successors(Some(id), |&last| direct_successors(tree, last).first().copied());
-    chain.extend(later.take(MAX_CHAIN_LEN));
+    supersession_chain.extend(later.take(MAX_CHAIN_LEN));
     // The note itself is in both halves, and notes may replace one another in a circle.
     let mut seen = BTreeSet::new();
-    chain.retain(|id| seen.insert(*id));
-    if chain.len() > 1 { chain } else { Vec::new() }
+    supersession_chain.retain(|id| seen.insert(*id));
+    if supersession_chain.len() > 1 { supersession_chain } else { Vec::new() }
 }
 
 /// Returns the start of a note's body, masked and with its line breaks. It is empty for a file that is not memory.
-pub fn opening(scope: &Scope, file: &std::path::Path) -> PublicText {
+pub fn masked_opening(scope: &Scope, file: &std::path::Path) -> PublicText {
     const OPENING_BYTES: usize = 4_000;
     let found = find_served(scope, file);
     let Some((tree, note)) = found.map(|(tree, id)| (tree, tree.note(id))) else {

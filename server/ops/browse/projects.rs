@@ -45,12 +45,12 @@ impl LocatedHomeMemory {
     fn row(&self, workspace: &Workspace) -> Option<Row> {
         let trees = self.trees(workspace);
         let files: Vec<_> = trees.iter().flat_map(|tree| tree.notes()).collect();
-        let changed = files.iter().filter_map(|note| workspace.disk().modified(&note.path)).max();
-        let changed = changed.and_then(|time| jiff::ZonedDateTime::try_from(time).ok());
+        let last_change = files.iter().filter_map(|note| workspace.disk().modified(&note.path)).max();
+        let last_change = last_change.and_then(|time| jiff::ZonedDateTime::try_from(time).ok());
         // Agents that limit characters keep the memory itself in `MEMORY.md`, so there it counts as a note, not as an
         // index.
         let is_prose = matches!(self.home_memory.limit, Limit::Characters(_));
-        let state = |it: &ProjectLocation| match it.presence {
+        let state = |location: &ProjectLocation| match location.presence {
             Presence::Found => "found",
             Presence::Gone => "gone",
             Presence::Unknown => "unknown",
@@ -63,7 +63,7 @@ impl LocatedHomeMemory {
             memory: PublicText::from_outside(self.home_memory.folder.display()),
             // A list is `MEMORY.md` or another index.
             notes: files.iter().filter(|note| is_prose || !note.card.kind.is_list()).count(),
-            last_change: changed.map(|time| public!("{}", time.date())),
+            last_change: last_change.map(|time| public!("{}", time.date())),
             errors: trees.iter().map(|tree| count_errors(tree)).sum(),
             percent_full: self.percent_full(workspace.disk(), &trees),
         })
@@ -104,7 +104,7 @@ pub fn list(environment: &Environment) -> Result<Vec<Row>> {
     // list.
     options.named.more_trees.iter_mut().for_each(|tree| tree.owner = None);
     let snapshot = Snapshot::open(environment, &options)?;
-    let mut rows: Vec<Row> = all.iter().filter_map(|it| it.row(&snapshot.workspace)).collect();
+    let mut rows: Vec<Row> = all.iter().filter_map(|located| located.row(&snapshot.workspace)).collect();
     rows.sort_by(|a, b| b.last_change.cmp(&a.last_change));
 
     Ok(rows)
@@ -127,8 +127,10 @@ impl Overview {
             History::open(&Layout::new(environment.clone(), Vec::new()), project).former_paths();
         let home_memories =
             HomeMemories::new(environment, &disk).stranded(project, &former_paths.unwrap_or_default());
-        let stranded: Vec<_> =
-            home_memories.iter().map(|(it, _)| PublicText::from_outside(it.folder.display())).collect();
+        let stranded: Vec<_> = home_memories
+            .iter()
+            .map(|(memory, _)| PublicText::from_outside(memory.folder.display()))
+            .collect();
         let mut rows = list(environment)?;
         rows.sort_by_key(|row| !stranded.contains(&row.memory));
         Ok(Self { rows, stranded })

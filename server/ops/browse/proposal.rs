@@ -81,9 +81,9 @@ impl Proposal {
         Ok(Self::of("Archive this note", Archive { notes, reason: reason.into(), replaced_by: None }))
     }
 
-    /// Makes the note what it was just before the change `at`.
-    pub fn restore(scope: &Scope, note: &str, at: i64) -> Result<Self> {
-        let restore = Restore { path: note_path(scope, note)?, at: Some(at) };
+    /// Makes the note what it was just before the change `change_id`.
+    pub fn restore(scope: &Scope, note: &str, change_id: i64) -> Result<Self> {
+        let restore = Restore { path: note_path(scope, note)?, at: Some(change_id) };
         Ok(Self::of("Restore an earlier version", restore))
     }
 
@@ -105,9 +105,8 @@ impl Proposal {
     }
 
     /// Writes the change, unless it differs from the one that was shown.
-    /// `shown` is the `fingerprint` of the preview.
-    pub fn apply(&self, environment: &Environment, shown: u64) -> Result<Written> {
-        Run::open(environment, self, &Target::default())?.write(Some(shown))
+    pub fn apply(&self, environment: &Environment, previewed_fingerprint: u64) -> Result<Written> {
+        Run::open(environment, self, &Target::default())?.write(Some(previewed_fingerprint))
     }
 }
 
@@ -135,7 +134,7 @@ impl Operation for Proposal {
 /// machine, and the preview's diff would show it.
 fn check_is_memory(scope: &Scope, path: &Path) -> Result<()> {
     let workspace = scope.workspace;
-    let is_foreign = match workspace.find(path) {
+    let is_not_memory = match workspace.find(path) {
         Some((tree, id)) => {
             let may_lead_anywhere =
                 workspace.disk().is_link(path) || tree.note(id).purpose == Some(Purpose::Import);
@@ -145,5 +144,5 @@ fn check_is_memory(scope: &Scope, path: &Path) -> Result<()> {
         // A file that is no note, such as one that the change creates, is refused only if it is a link.
         None => workspace.disk().is_link(path),
     };
-    if is_foreign { Err(LookupError::NotInMemory(scope.name(path)).into()) } else { Ok(()) }
+    if is_not_memory { Err(LookupError::NotInMemory(scope.name(path)).into()) } else { Ok(()) }
 }

@@ -25,6 +25,7 @@ use crate::vcs;
 use crate::workspace::{mask_in_tree, status};
 
 const GIT_TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_SECTION_LEN: usize = 600;
 const DAYS_IN_CHART: i64 = 60;
 /// A *recap* is a note that summarises one session. Its row shows the text under these headings.
 const RECAP_SECTIONS: [&str; 4] = ["Request", "Learned", "Completed", "Next steps"];
@@ -51,9 +52,9 @@ struct DatedNote {
     /// A note that is read again is a new allocation, so comparing pointers tells whether it may have changed.
     note: Weak<Note>,
     day: Option<Date>,
-    saved: SystemTime,
+    saved_at: SystemTime,
     /// `new` or `changed`, if that happened since the viewer started.
-    news: Option<&'static str>,
+    change_badge: Option<&'static str>,
 }
 
 /// The notes of one tree that the timeline shows.
@@ -77,7 +78,7 @@ pub struct TimelineRow {
     pub summary: PublicText,
     /// The time of day, if the file was saved on its day.
     pub time: Option<PublicText>,
-    pub news: Option<&'static str>,
+    pub change_badge: Option<&'static str>,
     /// Short badges, such as `private`, `decision` or `superseded`.
     pub labels: Vec<PublicText>,
     /// If the note is a recap, the title and the Markdown of each of its `RECAP_SECTIONS`.
@@ -123,21 +124,25 @@ impl Timeline {
         for TreeNotes { root, notes } in trees {
             let mut changed = Vec::new();
             for note in notes {
-                let known = match earlier.remove_entry(note.path.as_os_str()) {
-                    Some((path, known)) if known.note.as_ptr() == Arc::as_ptr(note) => {
-                        self.notes.insert(path, known);
+                let last_seen = match earlier.remove_entry(note.path.as_os_str()) {
+                    Some((path, last_seen)) if last_seen.note.as_ptr() == Arc::as_ptr(note) => {
+                        self.notes.insert(path, last_seen);
                         continue;
                     }
-                    known => known.map(|(_, known)| known),
+                    last_seen => last_seen.map(|(_, last_seen)| last_seen),
                 };
-                let saved = disk.modified(&note.path).unwrap_or(SystemTime::UNIX_EPOCH);
-                let news = match known.as_ref().or_else(|| removed.moved_to(&note.path, saved)) {
-                    Some(known) if known.saved == saved => known.news,
-                    Some(known) => known.news.or(Some("changed")),
-                    None if self.has_been_updated && saved >= self.start => Some("new"),
+                let saved_at = disk.modified(&note.path).unwrap_or(SystemTime::UNIX_EPOCH);
+                let change_badge = match last_seen.as_ref().or_else(|| removed.moved_to(&note.path, saved_at))
+                {
+                    Some(last_seen) if last_seen.saved_at == saved_at => last_seen.change_badge,
+                    Some(last_seen) => last_seen.change_badge.or(Some("changed")),
+                    None if self.has_been_updated && saved_at >= self.start => Some("new"),
                     None => None,
                 };
-                changed.push((&**note, DatedNote { note: Arc::downgrade(note), day: None, saved, news }));
+                changed.push((
+                    &**note,
+                    DatedNote { note: Arc::downgrade(note), day: None, saved_at, change_badge },
+                ));
             }
             has_changed |= !changed.is_empty();
             add_dates(disk, root, &mut changed);
@@ -147,7 +152,7 @@ impl Timeline {
         // What is left in `earlier` has been removed.
         if has_changed || !earlier.is_empty() {
             let in_order =
-                |(path, dated): (&PathKey, &DatedNote)| (Reverse((dated.day, dated.saved)), path.clone());
+                |(path, dated): (&PathKey, &DatedNote)| (Reverse((dated.day, dated.saved_at)), path.clone());
             self.order = self.notes.iter().map(in_order).collect();
             self.order.sort_unstable();
         }
@@ -199,15 +204,15 @@ impl RemovedNotes {
             trees.iter().flat_map(|tree| &tree.notes).map(|note| note.path.as_os_str()).collect();
         let mut removed = Self::default();
         for (path, dated) in earlier.iter().filter(|(path, _)| !present.contains(&***path)) {
-            removed.by_time.insert(dated.saved, dated.clone());
+            removed.by_time.insert(dated.saved_at, dated.clone());
             removed.by_name.insert(name_of(Path::new(path)).to_owned(), dated.clone());
         }
         removed
     }
 
     /// Returns the removed note that is now at `path`. A note that was moved has kept its time of saving, or its file name.
-    fn moved_to(&self, path: &Path, saved: SystemTime) -> Option<&DatedNote> {
-        self.by_time.get(&saved).or_else(|| self.by_name.get(name_of(path)))
+    fn moved_to(&self, path: &Path, saved_at: SystemTime) -> Option<&DatedNote> {
+        self.by_time.get(&saved_at).or_else(|| self.by_name.get(name_of(path)))
     }
 }
 
@@ -250,13 +255,13 @@ impl TimelineRow {
             .filter(|_| card.is_recap)
             .filter_map(|title| Some((title, section(note, &mask, title)?)))
             .collect();
-        let time = local_time(dated.saved).filter(|time| Some(time.date()) == dated.day);
+        let time = local_time(dated.saved_at).filter(|time| Some(time.date()) == dated.day);
         Some(Self {
             path: scope.name(path),
             title: card.title.clone(),
             summary: if sections.is_empty() { summary(note, &mask) } else { card.description.clone() },
             time: time.map(|time| PublicText::from_outside(time.strftime("%H:%M"))),
-            news: dated.news,
+            change_badge: dated.change_badge,
             labels: labels.into_iter().filter_map(|(applies, label)| applies.then_some(label)).collect(),
             sections,
         })
@@ -289,9 +294,12 @@ fn summary(note: &Note, mask: &Mask) -> PublicText {
 /// Returns the start of the text under a heading.
 fn section(note: &Note, mask: &Mask, title: &str) -> Option<PublicText> {
     let mut headings = note.markdown.headings.iter();
-    let own = headings.find(|it| note.slice(it.title).eq_ignore_ascii_case(title) && !mask.hides(it.span))?;
-    let end = headings.find(|it| it.level <= own.level).map_or(note.text.len(), |next| next.span.start());
+    let heading = headings
+        .find(|heading| note.slice(heading.title).eq_ignore_ascii_case(title) && !mask.hides(heading.span))?;
+    let end =
+        headings.find(|later| later.level <= heading.level).map_or(note.text.len(), |next| next.span.start());
     // `shown` leaves a mark where text is hidden, while `public`, as in `summary`, leaves private text out.
-    let text = mask.shown(Span::new(own.span.end(), end)).map(|text| shorten(text.trim(), 600));
+    let text =
+        mask.shown(Span::new(heading.span.end(), end)).map(|text| shorten(text.trim(), MAX_SECTION_LEN));
     (!text.is_empty()).then_some(text)
 }

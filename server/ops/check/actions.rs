@@ -22,8 +22,11 @@ use crate::workspace::{NoteId, Tree, near_copy};
 const MAX_FINDINGS: usize = 20;
 
 pub enum OfferKind {
-    /// A fix for this finding. The flag is set on the fix that the editor should prefer.
-    Fix(Box<Finding>, bool),
+    Fix {
+        finding: Box<Finding>,
+        /// Whether the editor should prefer this among the fixes of the finding.
+        is_preferred: bool,
+    },
     Refactoring(ActionKind),
     FixAll,
 }
@@ -72,7 +75,7 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
         for (rank, fix) in std::mem::take(&mut finding.fixes).into_iter().enumerate() {
             let title = fix.title.clone();
             let is_preferred = rank == 0 && !has_merge_offers && !fix.is_ignore();
-            let kind = OfferKind::Fix(finding.clone().into(), is_preferred);
+            let kind = OfferKind::Fix { finding: finding.clone().into(), is_preferred };
             offers.push(Offer { title, kind, retires: None, plan: Box::new(move || fix.change(tree, note)) });
         }
     }
@@ -98,7 +101,7 @@ fn merge_offers<'a>(scope: &'a Scope, this: Located<'a>, finding: &Finding) -> V
     let copy = Located { id, ..this };
     let offer = |title, other: Located<'a>, survivor: Located<'a>, is_preferred| Offer {
         title,
-        kind: OfferKind::Fix(finding.clone().into(), is_preferred),
+        kind: OfferKind::Fix { finding: finding.clone().into(), is_preferred },
         retires: None,
         plan: Box::new(move || merge(scope.workspace, &[other], survivor)),
     };

@@ -65,23 +65,28 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    /// Starts an empty baseline for the file `given`.
-    pub fn new(scope: &Scope, given: &Path) -> Self {
-        Self { path: normalize(&scope.cwd.join(given)), counts: BTreeMap::new() }
+    /// Starts an empty baseline for the file `typed_path`.
+    pub fn new(scope: &Scope, typed_path: &Path) -> Self {
+        Self { path: normalize(&scope.cwd.join(typed_path)), counts: BTreeMap::new() }
     }
 
-    /// Reads the baseline at `given`, the path as the user typed it. One that is missing, damaged or newer is an error.
-    pub fn read(scope: &Scope, given: &Path) -> Result<Self> {
-        let mut baseline = Self::new(scope, given);
+    /// Reads the baseline at `typed_path`, the path as the user typed it. One that is missing, damaged or newer is an error.
+    pub fn read(scope: &Scope, typed_path: &Path) -> Result<Self> {
+        let mut baseline = Self::new(scope, typed_path);
         let disk = scope.workspace.disk();
-        let contents = disk.read_whole(&baseline.path).ok_or_else(|| CheckError::NoBaseline(given.into()))?;
-        let text = contents.map_err(|error| OpenError::Unreadable(given.into(), error))?;
+        let contents =
+            disk.read_whole(&baseline.path).ok_or_else(|| CheckError::NoBaseline(typed_path.into()))?;
+        let text = contents.map_err(|error| OpenError::Unreadable(typed_path.into(), error))?;
         let text = without_bom(&text);
-        let damaged =
-            |error: serde_json::Error| CheckError::DamagedBaseline { path: given.into(), line: error.line() };
+        let damaged = |error: serde_json::Error| CheckError::DamagedBaseline {
+            path: typed_path.into(),
+            line: error.line(),
+        };
         let json: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
-        if let Some(version) = json.get("version").and_then(|it| it.as_u64()).filter(|it| *it > VERSION) {
-            return Err(CheckError::NewerBaseline { path: given.into(), version }.into());
+        if let Some(version) =
+            json.get("version").and_then(|version| version.as_u64()).filter(|version| *version > VERSION)
+        {
+            return Err(CheckError::NewerBaseline { path: typed_path.into(), version }.into());
         }
         let file: BaselineFile = serde_json::from_str(text).map_err(damaged)?;
         baseline.counts.extend(file.findings.into_iter().map(|counted| (counted.identity, counted.count)));
@@ -132,10 +137,10 @@ impl Baseline {
     }
 
     /// Returns the change that saves it. It refuses to overwrite a file that does not look like a baseline.
-    pub fn save(self, scope: &Scope, given: &Path) -> Result<Change> {
+    pub fn save(self, scope: &Scope, typed_path: &Path) -> Result<Change> {
         let old = StateFile::read(self.path, scope.workspace.disk())?;
         if old.text().is_some_and(|text| !text.trim().is_empty() && !text.contains("\"findings\"")) {
-            return Err(CheckRefusal::OverwritesOtherFile(given.into()).into());
+            return Err(CheckRefusal::OverwritesOtherFile(typed_path.into()).into());
         }
         let findings =
             self.counts.into_iter().map(|(identity, count)| CountedFinding { identity, count }).collect();
@@ -155,7 +160,7 @@ fn secret_of<'a>(note: &'a Note, finding: &Finding) -> Option<&'a Secret> {
     if finding.rule.topic != Topic::Secret {
         return None;
     }
-    note.secrets.get(note.secrets.binary_search_by_key(&finding.span, |it| it.span).ok()?)
+    note.secrets.get(note.secrets.binary_search_by_key(&finding.span, |secret| secret.span).ok()?)
 }
 
 /// Returns a hash that tells this secret from others. A long random token is hashed itself. A password could be guessed

@@ -28,7 +28,8 @@ pub fn explain(name: Option<&str>) -> Result<PublicText> {
 
 /// Returns the hover that says why the rule of the finding at `offset` matters, without the backticks of its Markdown.
 pub fn finding_at(tree: &Tree, id: NoteId, offset: usize) -> Option<Hover> {
-    let finding = check_note(tree, id, Options::default()).into_iter().find(|it| it.span.contains(offset))?;
+    let finding =
+        check_note(tree, id, Options::default()).into_iter().find(|finding| finding.span.contains(offset))?;
     let paragraphs = vec![PublicText::render(finding.rule, |rule| rule.details.replace('`', ""))];
     Some(Hover { span: finding.span, title: finding.rule.name.into(), paragraphs })
 }

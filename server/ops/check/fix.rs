@@ -14,14 +14,20 @@ use crate::rules::{Finding, Options, Safety};
 use crate::workspace::Tree;
 use crate::write::warnings::Warning;
 
-/// Plans the fixes, up to `max_safety`, of the findings in scope that `is_wanted` picks. Also returns their number. A
-/// fix that is refused or would do harm becomes a warning.
+/// A plan, with the number of fixes that it applies or of findings that it records.
+pub struct CountedPlan {
+    pub planned: Planned,
+    pub count: usize,
+}
+
+/// Plans the fixes, up to `max_safety`, of the findings in scope that `is_wanted` picks.
+/// A fix that is refused or would do harm becomes a warning.
 pub fn plan_fixes(
     scope: &Scope,
     max_safety: Safety,
     options: Options,
     is_wanted: &dyn Fn(&Tree, &Note, &Finding) -> bool,
-) -> (Planned, usize) {
+) -> CountedPlan {
     let mut planned = Planned::default();
     let mut count = 0;
     for (tree, ids) in scope.selected() {
@@ -37,13 +43,13 @@ pub fn plan_fixes(
     // A note that is a link to another is one file, and gets one edit.
     let mut real_paths = BTreeSet::new();
     planned.change.files.retain(|file| real_paths.insert(scope.workspace.disk().real_path(&file.path)));
-    (planned, count)
+    CountedPlan { planned, count }
 }
 
 /// Plans every safe fix in scope, with a remark if there is none.
 pub fn safe_fixes(scope: &Scope) -> Planned {
-    // The closure picks every finding.
-    let (mut planned, count) = plan_fixes(scope, Safety::Safe, Options::default(), &|_, _, _| true);
+    let CountedPlan { mut planned, count } =
+        plan_fixes(scope, Safety::Safe, Options::default(), &any_finding);
     if count == 0 {
         planned.remarks.push("There is nothing that a safe fix would repair.".into());
     }
@@ -65,8 +71,10 @@ impl Operation for FixRule {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let options = Options { runs: &|rule| rule.name == self.rule, ..Options::default() };
-        // Only that rule runs, so the closure picks every finding.
-        let (planned, _count) = plan_fixes(scope, Safety::Unsafe, options, &|_, _, _| true);
-        Ok(planned)
+        Ok(plan_fixes(scope, Safety::Unsafe, options, &any_finding).planned)
     }
+}
+
+fn any_finding(_: &Tree, _: &Note, _: &Finding) -> bool {
+    true
 }

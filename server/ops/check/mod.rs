@@ -20,4 +20,4 @@ mod home_memory;
 pub mod report;
 pub mod run;
 
-pub use run::{Check, Checked};
+pub use run::{Check, CheckOutcome};

@@ -54,6 +54,14 @@ pub struct Report {
     pub arguments: PublicText,
 }
 
+/// A finding's line: the text before the finding, the text that it marks, and the text after.
+#[derive(Clone, Debug)]
+pub struct Excerpt {
+    pub before: PublicText,
+    pub marked: PublicText,
+    pub after: PublicText,
+}
+
 /// How many fixes there are to apply.
 #[derive(Clone, Copy, Default)]
 pub struct FixCounts {
@@ -89,9 +97,8 @@ pub struct Row {
     pub severity: Severity,
     pub message: PublicText,
     pub fix: Option<FixRow>,
-    /// Its line: the text before it, the text that it marks, and the text after.
     #[serde(skip)]
-    pub excerpt: Option<(PublicText, PublicText, PublicText)>,
+    pub excerpt: Option<Excerpt>,
 }
 
 #[derive(Serialize)]
@@ -104,6 +111,7 @@ pub struct FixRow {
 public_struct!(Report: trees, findings, fixed, can_undo, would_fix, nearly_full, in_baseline, below_level, has_failed, nothing_found, arguments);
 public_struct!(TreeRow: dialects, files, root, checked);
 public_struct!(Row: path, repository_path, line, column, end_line, end_column, rule, severity, message, fix, excerpt);
+public_struct!(Excerpt: before, marked, after);
 public_struct!(FixRow: title, safe);
 public_struct!(FixCounts: safe, all);
 
@@ -125,7 +133,7 @@ impl Report {
         for FileFindings { tree, note, path, findings } in
             files.iter().filter(|file| !file.findings.is_empty())
         {
-            let index = LineIndex::new(&note.text, Unit::Char);
+            let line_index = LineIndex::new(&note.text, Unit::Char);
             let mask = LazyCell::new(|| mask_in_tree(tree, note));
             // A file below the working folder's checkout is named from that top, even if it lies in a nested
             // checkout.
@@ -135,7 +143,8 @@ impl Report {
             for finding in findings {
                 let count = counts.entry(finding.rule.name).and_modify(|count| *count += 1).or_insert(1);
                 let excerpt = (*count <= excerpts_per_rule).then(|| excerpt(&note.text, &mask, finding.span));
-                let [start, end] = [finding.span.start(), finding.span.end()].map(|at| index.position(at));
+                let (line, column) = line_index.position(finding.span.start());
+                let (end_line, end_column) = line_index.position(finding.span.end());
                 // A judge tells whether a fix would do harm, in which case `--fix` would hold it back. As a preview, it
                 // does not count a read-only file against the fix.
                 let is_preview = true;
@@ -151,14 +160,14 @@ impl Report {
                 report.findings.push(Row {
                     path: path.clone(),
                     repository_path: repository_path.clone(),
-                    line: start.0 + 1,
-                    column: start.1 + 1,
-                    end_line: end.0 + 1,
-                    end_column: end.1 + 1,
+                    line: line + 1,
+                    column: column + 1,
+                    end_line: end_line + 1,
+                    end_column: end_column + 1,
                     rule: finding.rule.name,
                     severity: finding.severity,
                     message: finding.message.clone(),
-                    fix: fix.map(|it| FixRow { title: it.title.clone(), safe: it.safety == Safety::Safe }),
+                    fix: fix.map(|fix| FixRow { title: fix.title.clone(), safe: fix.safety == Safety::Safe }),
                     excerpt,
                 });
             }
@@ -184,7 +193,7 @@ pub(super) fn nearly_full(scope: &Scope) -> Vec<(PublicText, usize)> {
 }
 
 /// Cuts the line of `span` into what stands before it, in it and after it. A long line is cut short around it.
-fn excerpt(text: &str, mask: &Mask, span: Span) -> (PublicText, PublicText, PublicText) {
+fn excerpt(text: &str, mask: &Mask, span: Span) -> Excerpt {
     const MARGIN_BYTES: usize = 120;
     let [from, to] = [span.start().saturating_sub(MARGIN_BYTES), span.start() + 2 * MARGIN_BYTES];
     let window = Span::new(text.floor_char_boundary(from), text.floor_char_boundary(to));
@@ -194,11 +203,12 @@ fn excerpt(text: &str, mask: &Mask, span: Span) -> (PublicText, PublicText, Publ
     let start = marked.start().max(line.start());
     let end = marked.end().min(line.end());
     // Dots mark an end of the excerpt at which the line goes on.
-    let dots_at =
-        |offset| if text.byte(offset).is_some_and(|it| it != b'\n' && it != b'\r') { "..." } else { "" };
+    let dots_at = |offset| {
+        if text.byte(offset).is_some_and(|byte| byte != b'\n' && byte != b'\r') { "..." } else { "" }
+    };
     // The first three bytes may be a byte-order mark.
     let lead = if line.start() > 3 { dots_at(line.start() - 1) } else { "" };
     let before = public!("{}{}", lead, mask.shown(Span::new(line.start(), start)));
     let after = public!("{}{}", mask.shown(Span::new(end, line.end())), dots_at(line.end()));
-    (before, mask.shown(Span::new(start, end)), after)
+    Excerpt { before, marked: mask.shown(Span::new(start, end)), after }
 }

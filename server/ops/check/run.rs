@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::baseline::Baseline;
 use super::explain::rule_named;
-use super::fix::plan_fixes;
+use super::fix::{CountedPlan, plan_fixes};
 use super::home_memory::home_memory_left_out;
 use super::report::{FileFindings, FixCounts, Report};
 use crate::change::Change;
@@ -24,7 +24,7 @@ use crate::write::warnings::{self, Warning};
 /// The arguments of `memls check`.
 pub struct Check {
     /// Which files and folders to check.
-    pub scope: OpenOptions,
+    pub open_options: OpenOptions,
     /// The rules to run; with none, all.
     pub select: Vec<String>,
     /// The rules not to run.
@@ -45,13 +45,12 @@ pub struct Check {
     pub write_baseline: Option<PathBuf>,
     /// How many findings of each rule come with the text around them.
     pub excerpts_per_rule: usize,
-    /// Whether to work out how many fixes there are to apply, which takes a dry run of them. It is set when a person
-    /// reads the report, so it also adds the other advice that is meant for people.
-    pub counts_fixes: bool,
+    /// Whether a person reads the report. It then gets advice, and the number of fixes, which takes a dry run of them.
+    pub is_for_people: bool,
 }
 
 /// The result of a check, which depends on what was asked for.
-pub enum Checked {
+pub enum CheckOutcome {
     Report(Report),
     /// A dry run of `--fix`: the diffs, and the number of fixes.
     Fixes {
@@ -67,25 +66,31 @@ pub enum Checked {
 
 impl Check {
     /// Applies the fixes if asked, then writes the baseline if asked, and otherwise reports what is left.
-    pub fn run(&self, environment: &Environment, progress: &dyn Progress) -> Result<(Checked, Vec<Warning>)> {
+    pub fn run(
+        &self,
+        environment: &Environment,
+        progress: &dyn Progress,
+    ) -> Result<(CheckOutcome, Vec<Warning>)> {
         let rules =
             |names: &[String]| names.iter().map(|name| rule_named(name.trim())).collect::<Result<Vec<_>>>();
         let selected = rules(&self.select)?;
         let ignored = rules(&self.ignore)?;
-        let is_in = |rules: &[&Rule], rule: &Rule| rules.iter().any(|it| it.name == rule.name);
+        let is_in = |rules: &[&Rule], rule: &Rule| rules.iter().any(|listed| listed.name == rule.name);
         let runs = |rule: &Rule| (selected.is_empty() || is_in(&selected, rule)) && !is_in(&ignored, rule);
         let options = Options { runs: &runs, is_preview: self.is_dry_run, ..Options::default() };
         // Whatever fails the check is shown, and by default so is a rule that was asked for by name.
         let usual = if selected.is_empty() { self.default_level } else { Severity::Hint };
         let level = self.level.unwrap_or(usual).min(self.fail_on.unwrap_or(Severity::Error));
 
-        let mut snapshot = Snapshot::open(environment, &self.scope)?;
+        let mut snapshot = Snapshot::open(environment, &self.open_options)?;
         let mut warnings = warnings::missing_includes(&snapshot.scope());
         let baseline =
             self.baseline.as_ref().map(|path| Baseline::read(&snapshot.scope(), path)).transpose()?;
         let is_wanted = |tree: &Tree, note: &Note, finding: &Finding| {
             finding.severity >= level
-                && !baseline.as_ref().is_some_and(|it| it.has(note, &mask_in_tree(tree, note), finding))
+                && !baseline
+                    .as_ref()
+                    .is_some_and(|baseline| baseline.has(note, &mask_in_tree(tree, note), finding))
         };
         // A slow rule must first search the code for the names that notes mention. That is done only if `--select`
         // names it.
@@ -102,13 +107,13 @@ impl Check {
             (written, fixed, snapshot) = self.write(snapshot, &plan)?;
             // Where a secret goes for good, its warning says how much `undo` takes back.
             can_undo = written.can_undo
-                && !written.warnings.iter().any(|it| matches!(it, Warning::SecretNotKept(_)));
+                && !written.warnings.iter().any(|warning| matches!(warning, Warning::SecretNotKept(_)));
             warnings.extend(written.warnings);
             if self.is_dry_run {
-                return Ok((Checked::Fixes { files: written.files, count: fixed }, warnings));
+                return Ok((CheckOutcome::Fixes { files: written.files, count: fixed }, warnings));
             }
             if !written.files.is_empty() {
-                snapshot = Snapshot::open(environment, &self.scope)?;
+                snapshot = Snapshot::open(environment, &self.open_options)?;
             }
         }
         if let Some(path) = &self.write_baseline {
@@ -118,34 +123,32 @@ impl Check {
             };
             let (written, count, _) = self.write(snapshot, &plan)?;
             warnings.extend(written.warnings);
-            return Ok((Checked::Recorded { count, can_undo: written.can_undo }, warnings));
+            return Ok((CheckOutcome::Recorded { count, can_undo: written.can_undo }, warnings));
         }
         gather_evidence(&snapshot.scope());
         let mut report =
             Report { fixed, can_undo, ..self.report(&snapshot.scope(), options, level, baseline.clone()) };
-        if self.counts_fixes {
+        if self.is_for_people {
             // If no memory was found at all, the report says already where memls looked.
             if report.nothing_found.is_none() {
                 warnings.extend(home_memory_left_out(&snapshot.scope()));
             }
-            // The indexes that are close to the limit of what the agent loads.
             report.nearly_full = super::report::nearly_full(&snapshot.scope());
             // One fix may settle several findings or uncover another, so only a dry run gives the true number.
             let has_fix =
                 |safe| report.findings.iter().any(|row| row.fix.as_ref().is_some_and(|fix| fix.safe == safe));
-            // `plan_fixes` returns the plan and the number of fixes in it.
-            let count = |max_safety| plan_fixes(&snapshot.scope(), max_safety, options, &is_wanted).1;
+            let count = |max_safety| plan_fixes(&snapshot.scope(), max_safety, options, &is_wanted).count;
             let safe = if has_fix(/* safe */ true) { count(Safety::Safe) } else { 0 };
             report.would_fix =
                 FixCounts { safe, all: if has_fix(/* safe */ false) { count(Safety::Unsafe) } else { safe } };
         }
         snapshot.drop_in_background();
-        Ok((Checked::Report(report), warnings))
+        Ok((CheckOutcome::Report(report), warnings))
     }
 
     /// Carries out `plan`, first on `snapshot`. Returns the result, the plan's count, and the files as last read.
     fn write(&self, snapshot: Snapshot, plan: CountingPlan) -> Result<(Written, usize, Snapshot)> {
-        let operation = CheckOperation { scope: &self.scope, plan, count: Cell::new(0) };
+        let operation = CheckOperation { open_options: &self.open_options, plan, count: Cell::new(0) };
         let target = Target::default();
         let mut run = Run::starting_from(snapshot, &operation, &target);
         let written = run.finish(self.is_dry_run)?;
@@ -163,8 +166,9 @@ impl Check {
             }
         }
         let in_baseline = total - count(&files);
-        let too_mild =
-            files.iter_mut().flat_map(|file| file.findings.extract_if(.., |it| it.severity < level));
+        let too_mild = files
+            .iter_mut()
+            .flat_map(|file| file.findings.extract_if(.., |finding| finding.severity < level));
         // The report says how many findings were too mild to show, but counts no hints.
         let below_level = too_mild.filter(|finding| finding.severity > Severity::Hint).count();
         let report = Report::new(scope, &files, self.excerpts_per_rule);
@@ -190,8 +194,8 @@ fn count(files: &[FileFindings]) -> usize {
     files.iter().map(|file| file.findings.len()).sum()
 }
 
-/// Plans to record every finding in the baseline at `path`. Also returns their number.
-pub fn plan_baseline(scope: &Scope, path: &Path, options: Options) -> Result<(Planned, usize)> {
+/// Plans to record every finding in the baseline at `path`.
+pub fn plan_baseline(scope: &Scope, path: &Path, options: Options) -> Result<CountedPlan> {
     let files = findings(scope, options);
     let mut baseline = Baseline::new(scope, path);
     for file in &files {
@@ -199,15 +203,16 @@ pub fn plan_baseline(scope: &Scope, path: &Path, options: Options) -> Result<(Pl
         file.findings.iter().for_each(|finding| baseline.add(file.note, &mask, finding));
     }
     // The user chose the baseline's place, so the check for exposure is lenient, as with text that a user typed.
-    Ok((Planned::with_callers_text(baseline.save(scope, path)?), count(&files)))
+    let planned = Planned::with_callers_text(baseline.save(scope, path)?);
+    Ok(CountedPlan { planned, count: count(&files) })
 }
 
 /// Plans a change, and counts the fixes or findings in it.
-type CountingPlan<'a> = &'a dyn Fn(&Scope) -> Result<(Planned, usize)>;
+type CountingPlan<'a> = &'a dyn Fn(&Scope) -> Result<CountedPlan>;
 
 /// One of the writes that a check can make.
 struct CheckOperation<'a> {
-    scope: &'a OpenOptions,
+    open_options: &'a OpenOptions,
     plan: CountingPlan<'a>,
     /// The count of the last plan, which is the one that is written.
     count: Cell<usize>,
@@ -215,11 +220,11 @@ struct CheckOperation<'a> {
 
 impl Operation for CheckOperation<'_> {
     fn open_options(&self, _: &Environment, _: &Target) -> Result<OpenOptions> {
-        Ok(self.scope.clone())
+        Ok(self.open_options.clone())
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let (planned, count) = (self.plan)(scope)?;
+        let CountedPlan { planned, count } = (self.plan)(scope)?;
         self.count.set(count);
         Ok(planned)
     }

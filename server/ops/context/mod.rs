@@ -50,7 +50,7 @@ pub struct Context {
     /// The chosen agent, or those in use.
     pub agents: Vec<Agent>,
     /// Whether the request named an agent or a subagent.
-    pub is_chosen: bool,
+    pub is_for_named_agent: bool,
     /// The indexes that no agent loads or is told to read, each with the way to mend that.
     pub not_loaded: Vec<(PathBuf, PublicText)>,
     /// The indexes that no agent loads, but that instructions name.
@@ -80,7 +80,7 @@ pub struct NamedIndex {
 }
 
 public_struct!(NamedIndex: index, agent, file);
-public_struct!(Context: files, indexes, agents, is_chosen, not_loaded, told_to_read, subagents, base, project_memory, warnings);
+public_struct!(Context: files, indexes, agents, is_for_named_agent, not_loaded, told_to_read, subagents, base, project_memory, warnings);
 public_struct!(Agent: name, title, files);
 
 /// Returns the names that `--agent` takes.
@@ -122,14 +122,14 @@ impl Request {
         if let Some(name) = &self.subagent
             && host.name == claude::HOST.name
         {
-            let main: Vec<PathBuf> = (host.loads)(&Start { subagent: None, ..start })
+            let main_agents_files: Vec<PathBuf> = (host.loads)(&Start { subagent: None, ..start })
                 .into_iter()
                 .map(|source| source.path)
                 .collect();
-            let has_own = (host.loads)(&start)
+            let loads_own_file = (host.loads)(&start)
                 .iter()
-                .any(|source| layout.disk.exists(&source.path) && !main.contains(&source.path));
-            if !has_own {
+                .any(|source| layout.disk.exists(&source.path) && !main_agents_files.contains(&source.path));
+            if !loads_own_file {
                 return Err(ContextError::NoSubagent(name.clone()).into());
             }
         }
@@ -137,7 +137,7 @@ impl Request {
             files: agent.files.clone(),
             agents: vec![agent],
             indexes: Vec::new(),
-            is_chosen: true,
+            is_for_named_agent: true,
             subagents: Vec::new(),
             ..context
         })
@@ -179,11 +179,11 @@ impl Context {
     pub fn of(scope: &Scope, folder: &Path) -> Self {
         let workspace = scope.workspace;
         let layout = &scope.workspace.layout;
-        let mut all = Self {
+        let mut context = Self {
             files: Vec::new(),
             indexes: Vec::new(),
             agents: Vec::new(),
-            is_chosen: false,
+            is_for_named_agent: false,
             not_loaded: Vec::new(),
             told_to_read: Vec::new(),
             subagents: Vec::new(),
@@ -194,7 +194,7 @@ impl Context {
         if folder.is_absolute() {
             let project = layout.project_of(folder);
             let start = layout.start(&project, folder);
-            all.agents = match Agent::of_home_memory(scope, folder) {
+            context.agents = match Agent::of_home_memory(scope, folder) {
                 Some(agent) => vec![agent],
                 None => host::hosts_in_use(&start)
                     .into_iter()
@@ -203,15 +203,18 @@ impl Context {
             };
             let memory = memory_files(workspace, folder);
             // Skills are left out. Only their names and descriptions load, and the report has them under each agent.
-            let by_agents =
-                all.agents.iter().flat_map(|agent| &agent.files).filter(|file| file.reason != SKILL_REASON);
+            let by_agents = context
+                .agents
+                .iter()
+                .flat_map(|agent| &agent.files)
+                .filter(|file| file.reason != SKILL_REASON);
             // A file's `reason` says why it loads. `FORMAT_REASONS` are those of a dialect's own tooling.
             let by_formats = memory.iter().filter(|file| FORMAT_REASONS.contains(&file.reason));
-            all.files = union(&layout.disk, by_agents.chain(by_formats));
-            all.indexes = memory.into_iter().filter(|file| file.reason == INDEX_REASON).collect();
+            context.files = union(&layout.disk, by_agents.chain(by_formats));
+            context.indexes = memory.into_iter().filter(|file| file.reason == INDEX_REASON).collect();
             let mut indexes = not_loaded(workspace, folder);
             indexes.retain(|index| {
-                !all.agents.iter().flat_map(|agent| &agent.files).any(|file| file.path == *index)
+                !context.agents.iter().flat_map(|agent| &agent.files).any(|file| file.path == *index)
             });
             // Memory deep in the project belongs to a sample, a test or a package that is not being worked in.
             let is_deep = |index: &Path, top: &Path| {
@@ -223,19 +226,19 @@ impl Context {
                 !index.starts_with(&project) || !is_deep(index, &project) || !is_deep(index, folder)
             });
             for index in indexes {
-                let told: Vec<NamedIndex> =
-                    all.agents.iter().filter_map(|agent| agent.mention_of(&project, &index)).collect();
-                if told.is_empty() {
+                let mentions: Vec<NamedIndex> =
+                    context.agents.iter().filter_map(|agent| agent.mention_of(&project, &index)).collect();
+                if mentions.is_empty() {
                     let remedy = remedy(scope, &start, &index);
-                    all.not_loaded.push((index, remedy));
+                    context.not_loaded.push((index, remedy));
                 }
-                all.told_to_read.extend(told);
+                context.told_to_read.extend(mentions);
             }
             let subagents = workspace.trees().filter(|tree| is_subagents(tree) && tree.index().is_some());
-            all.subagents = subagents.map(|tree| PublicText::from_outside(name_of(&tree.root))).collect();
-            all.project_memory = claude::project_memory(&layout.environment, &layout.disk, folder);
+            context.subagents = subagents.map(|tree| PublicText::from_outside(name_of(&tree.root))).collect();
+            context.project_memory = claude::project_memory(&layout.environment, &layout.disk, folder);
         }
-        all
+        context
     }
 }
 

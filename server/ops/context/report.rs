@@ -56,11 +56,11 @@ impl Context {
             )]);
         }
         // These indexes do not load, but an instruction file asks the agent to read them.
-        let told = self.told_to_read.iter().map(|told| {
-            let [index, file] = [&told.index, &told.file].map(|path| display(&self.base, path));
-            format!("{} is told to read {index}, in {file}.", told.agent)
+        let told_to_read = self.told_to_read.iter().map(|named| {
+            let [index, file] = [&named.index, &named.file].map(|path| display(&self.base, path));
+            format!("{} is told to read {index}, in {file}.", named.agent)
         });
-        blocks.extend(Some(told.collect::<Vec<_>>()).filter(|block| !block.is_empty()));
+        blocks.extend(Some(told_to_read.collect::<Vec<_>>()).filter(|block| !block.is_empty()));
         for (index, remedy) in &self.not_loaded {
             let name = display(&self.base, index);
             blocks.push(vec![format!("No agent loads {name}, so its notes are not found. {remedy}")]);
@@ -82,8 +82,7 @@ impl Context {
         let mut unlisted = 0;
         for (position, file) in files.into_iter().enumerate() {
             let has_limit = file.share.is_some();
-            // `is_chosen` is set if the request named the agent, as with `--agent`.
-            if self.is_chosen || position < MAX_FILES_LISTED || has_limit {
+            if self.is_for_named_agent || position < MAX_FILES_LISTED || has_limit {
                 lines.extend(self.file_lines(file));
             } else {
                 unlisted += 1;
@@ -134,7 +133,7 @@ impl Context {
     pub fn json(&self) -> Value {
         let files = |files: &[Loaded]| files.iter().map(|file| self.file_json(file)).collect::<Vec<_>>();
         let agent = |agent: &Agent| json!({"name": agent.name, "title": agent.title, "bytes": agent.bytes(), "files": files(&agent.files)});
-        let told = |named: &NamedIndex| json!({"path": display(&self.base, &named.index), "agent": named.agent, "in": display(&self.base, &named.file)});
+        let told_to_read = |named: &NamedIndex| json!({"path": display(&self.base, &named.index), "agent": named.agent, "in": display(&self.base, &named.file)});
         let indexes = self.files.iter().chain(&self.indexes).filter(|file| file.reason == INDEX_REASON);
         json!({
             "version": 1,
@@ -142,20 +141,20 @@ impl Context {
             "files": files(&self.files),
             "agents": self.agents.iter().map(agent).collect::<Vec<_>>(),
             "not_loaded": self.not_loaded.iter().map(|(path, _)| display(&self.base, path)).collect::<Vec<_>>(),
-            "told_to_read": self.told_to_read.iter().map(told).collect::<Vec<_>>(),
+            "told_to_read": self.told_to_read.iter().map(told_to_read).collect::<Vec<_>>(),
         })
     }
 
-    fn file_json(&self, it: &Loaded) -> Value {
+    fn file_json(&self, file: &Loaded) -> Value {
         json!({
-            "path": display(&self.base, &it.path),
-            "reason": it.reason,
-            "lines": it.lines,
-            "bytes": it.bytes,
-            "percent": it.share.as_ref().map(|(percent, _)| percent),
-            "limit": it.share.as_ref().map(|(_, limit)| limit),
-            "cut": it.cut.as_ref().map(|cut| json!({"line": cut.line, "lost_lines": cut.lost_lines, "entries": cut.entries})),
-            "costliest": it.costliest.iter().map(|(line, chars, text)| json!({"line": line, "characters": chars, "text": text})).collect::<Vec<_>>(),
+            "path": display(&self.base, &file.path),
+            "reason": file.reason,
+            "lines": file.lines,
+            "bytes": file.bytes,
+            "percent": file.share.as_ref().map(|(percent, _)| percent),
+            "limit": file.share.as_ref().map(|(_, limit)| limit),
+            "cut": file.cut.as_ref().map(|cut| json!({"line": cut.line, "lost_lines": cut.lost_lines, "entries": cut.entries})),
+            "costliest": file.costliest.iter().map(|(line, chars, text)| json!({"line": line, "characters": chars, "text": text})).collect::<Vec<_>>(),
         })
     }
 }
@@ -190,6 +189,6 @@ impl Agent {
 /// Draws a share as `[#####---------------]`.
 fn bar(percent: usize) -> String {
     const WIDTH: usize = 20;
-    let filled = (percent * WIDTH).div_ceil(100).min(WIDTH);
-    format!("[{}{}]", "#".repeat(filled), "-".repeat(WIDTH - filled))
+    let full_cells = (percent * WIDTH).div_ceil(100).min(WIDTH);
+    format!("[{}{}]", "#".repeat(full_cells), "-".repeat(WIDTH - full_cells))
 }

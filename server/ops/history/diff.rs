@@ -41,9 +41,9 @@ pub struct VersionDiffer<'a> {
     /// All private text, as `pieces_of` cuts it.
     pieces: BTreeSet<String>,
     /// The texts with private parts whose earlier names have yet to be looked for.
-    new_texts: Vec<Arc<String>>,
+    texts_to_trace_renames_of: Vec<Arc<String>>,
     /// Finds the pieces. It is built again when more are learnt.
-    searcher: Option<AhoCorasick>,
+    piece_finder: Option<AhoCorasick>,
 }
 
 impl<'a> VersionDiffer<'a> {
@@ -54,8 +54,8 @@ impl<'a> VersionDiffer<'a> {
             private_files: BTreeSet::new(),
             wholly_private_files: BTreeSet::new(),
             pieces: BTreeSet::new(),
-            new_texts: Vec::new(),
-            searcher: None,
+            texts_to_trace_renames_of: Vec::new(),
+            piece_finder: None,
         }
     }
 
@@ -94,7 +94,7 @@ impl<'a> VersionDiffer<'a> {
         }
         // A secret of any of the three versions is hidden in all, as another version may have it without its label.
         let secrets: Vec<&str> =
-            notes.iter().flat_map(|note| note.secrets.iter().map(|it| note.slice(it.span))).collect();
+            notes.iter().flat_map(|note| note.secrets.iter().map(|secret| note.slice(secret.span))).collect();
         let [old, new, current] =
             notes.each_ref().map(|note| self.without_private_entries(note).hiding(&secrets));
         // Text may have been moved to a private note, and its removal here would show it.
@@ -112,8 +112,9 @@ impl<'a> VersionDiffer<'a> {
 
     /// Learns what is private in any version of the project's memory, and of the files in `folder`.
     fn learn_history(&mut self, folder: &Path) -> Result<()> {
-        let is_read = |folders: &[PathBuf], folder: &Path| folders.iter().any(|it| folder.starts_with(it));
-        if is_read(&self.learnt_folders, folder) {
+        let is_learnt =
+            |folders: &[PathBuf], folder: &Path| folders.iter().any(|learnt| folder.starts_with(learnt));
+        if is_learnt(&self.learnt_folders, folder) {
             return Ok(());
         }
         let workspace = self.scope.workspace;
@@ -121,17 +122,19 @@ impl<'a> VersionDiffer<'a> {
         let worktrees = history.removed_worktrees()?;
         // The first call also learns from the notes as they are now.
         if self.learnt_folders.is_empty() {
-            for note in workspace.trees().flat_map(|tree| tree.notes()).filter(|it| !it.private.is_empty()) {
+            for note in
+                workspace.trees().flat_map(|tree| tree.notes()).filter(|note| !note.private.is_empty())
+            {
                 // A server may have let go of the note's text.
                 self.learn(&self.read(&note.path, &workspace.disk().text(&note.path).unwrap_or_default()));
             }
         }
         let project = History::stored_folder(&self.scope.project());
-        let mut wanted = vec![self.scope.project()];
-        wanted.extend(workspace.trees().map(|tree| tree.root.clone()));
-        wanted.extend(worktrees.iter().cloned().chain([folder.to_owned()]));
-        for folder in wanted {
-            if is_read(&self.learnt_folders, &folder) {
+        let mut folders_to_learn = vec![self.scope.project()];
+        folders_to_learn.extend(workspace.trees().map(|tree| tree.root.clone()));
+        folders_to_learn.extend(worktrees.iter().cloned().chain([folder.to_owned()]));
+        for folder in folders_to_learn {
+            if is_learnt(&self.learnt_folders, &folder) {
                 continue;
             }
             history.each_text_under(&History::stored_folder(&folder), |path, text| {
@@ -144,10 +147,11 @@ impl<'a> VersionDiffer<'a> {
             self.learnt_folders.push(folder);
         }
         // A file that is gone may be an earlier name of a private one, if something other than memls renamed it.
-        let texts = std::mem::take(&mut self.new_texts);
+        let texts = std::mem::take(&mut self.texts_to_trace_renames_of);
         if !texts.is_empty() {
-            self.private_files
-                .extend(history.gone_files_like(&texts.iter().map(|it| it.as_str()).collect::<Vec<_>>())?);
+            self.private_files.extend(
+                history.gone_files_like(&texts.iter().map(|text| text.as_str()).collect::<Vec<_>>())?,
+            );
         }
         // A file that was private in a git worktree, since removed, is private at the same place in the project, and
         // the other way round.
@@ -161,7 +165,7 @@ impl<'a> VersionDiffer<'a> {
             }
             *files = history.with_other_names(files)?;
         }
-        self.searcher = AhoCorasick::new(&self.pieces).ok();
+        self.piece_finder = AhoCorasick::new(&self.pieces).ok();
         Ok(())
     }
 
@@ -182,7 +186,7 @@ impl<'a> VersionDiffer<'a> {
             self.wholly_private_files.insert(path.clone());
         }
         self.private_files.insert(path);
-        self.new_texts.push(note.text.clone());
+        self.texts_to_trace_renames_of.push(note.text.clone());
         for line in texts.into_iter().flat_map(str::lines) {
             self.pieces.extend(pieces_of(line));
         }
@@ -190,10 +194,13 @@ impl<'a> VersionDiffer<'a> {
 
     /// Returns the private pieces that the text has, by their numbers.
     fn pieces_in(&self, text: &str) -> BTreeSet<usize> {
-        let Some(searcher) = self.searcher.as_ref().filter(|_| !self.pieces.is_empty()) else {
+        let Some(piece_finder) = self.piece_finder.as_ref().filter(|_| !self.pieces.is_empty()) else {
             return BTreeSet::new();
         };
-        searcher.find_overlapping_iter(&letters_of(text)).map(|found| found.pattern().as_usize()).collect()
+        piece_finder
+            .find_overlapping_iter(&letters_of(text))
+            .map(|found| found.pattern().as_usize())
+            .collect()
     }
 
     /// Returns the masked text, with the lines that link to a private note hidden too. An index's entry sums such a
@@ -234,7 +241,7 @@ fn may_have_private_text(text: &str) -> bool {
 
 /// Returns only the letters and digits, so that text is found again however it is wrapped or marked up.
 fn letters_of(text: &str) -> String {
-    text.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    text.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Cuts a private line into pieces, so that it is still found after an edit to one of them. A short remainder is

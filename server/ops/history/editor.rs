@@ -9,14 +9,14 @@ use crate::write::recording::history_of;
 
 /// Whether the history has a change to the file. The answer only decides whether the editor's menu offers earlier
 /// versions, so if the store is busy, this does not wait, and answers yes.
-pub fn has_changes(scope: &Scope, path: &Path) -> bool {
+pub fn has_recorded_changes(scope: &Scope, path: &Path) -> bool {
     let mut history = history_of(scope).with_timeout(Duration::ZERO);
     history.is_on() && !history.change_ids(Some(path)).is_ok_and(|ids| ids.is_empty())
 }
 
 /// Records the saved text of a note that an editor has opened or saved, on a thread that nobody waits for. `author` is
 /// who the history names for it. It does nothing for a file that is not memory.
-pub fn observe_in_background(scope: &Scope, path: &Path, author: &'static str) {
+pub fn record_in_background(scope: &Scope, path: &Path, author: &'static str) {
     if scope.workspace.find(path).is_some() {
         // The language server's own timeout is short, but this thread holds up no request and can wait longer.
         let mut history = history_of(scope).with_timeout(DEFAULT_TIMEOUT);

@@ -104,19 +104,19 @@ impl ListChanges {
         let mut changes = Vec::new();
         for &id in ids.iter().skip(skip).take(self.limit) {
             let Some(recorded) = history.change(id)? else { continue };
-            let own_revisions: Vec<&Revision> =
+            let revisions_of_change: Vec<&Revision> =
                 revisions.iter().filter(|revision| revision.change == Some(id)).collect();
             let is_asked_for = |file: &Path| {
-                path.is_none() || own_revisions.iter().any(|revision| history.is_about(revision, file))
+                path.is_none() || revisions_of_change.iter().any(|revision| history.is_about(revision, file))
             };
             // A move is recorded at both its places, but listed only at the new one.
-            let departures: BTreeSet<&Path> = recorded
+            let paths_moved_from: BTreeSet<&Path> = recorded
                 .recorded_files
                 .iter()
                 .filter_map(|recorded_file| recorded_file.moved_from.as_deref())
                 .collect();
             let is_listed = |recorded_file: &&RecordedFile| {
-                !departures.contains(&*recorded_file.path)
+                !paths_moved_from.contains(&*recorded_file.path)
                     && (is_asked_for(&recorded_file.path)
                         || recorded_file.moved_from.as_deref().is_some_and(is_asked_for))
             };
@@ -127,9 +127,9 @@ impl ListChanges {
                 .collect();
             let files = recorded.recorded_files.iter().filter(is_listed).map(|recorded_file| {
                 // A copy names its original in `moved_from` too, but the change has no record of that file.
-                let departure =
+                let record_at_old_path =
                     recorded_file.moved_from.as_deref().and_then(|from| by_path.get(from).copied());
-                self.row(scope, recorded_file, departure, &mut differ)
+                self.row(scope, recorded_file, record_at_old_path, &mut differ)
             });
             changes.push(ChangeRow {
                 id: usize::try_from(id).unwrap_or_default(),
@@ -142,30 +142,30 @@ impl ListChanges {
                 files: files.collect::<Result<_>>()?,
             });
         }
-        let off =
+        let warning_if_off =
             || (!history_of(scope).is_on()).then(|| "history is off here, so nothing new is kept".into());
         Ok(Listing {
             version: 1,
             changes,
             older: ids.len().saturating_sub(skip.saturating_add(self.limit)),
-            warning: history.take_warning().or_else(off),
+            warning: history.take_warning().or_else(warning_if_off),
         })
     }
 
-    /// Describes what the change did to one file. If the file was moved, `departure` is its record at the old place.
+    /// Describes what the change did to one file. Only a moved file has a `record_at_old_path`.
     fn row(
         &self,
         scope: &Scope,
         recorded_file: &RecordedFile,
-        departure: Option<&RecordedFile>,
+        record_at_old_path: Option<&RecordedFile>,
         differ: &mut VersionDiffer,
     ) -> Result<FileRow> {
-        let origin = departure.unwrap_or(recorded_file);
+        let origin = record_at_old_path.unwrap_or(recorded_file);
         let [old, new] = [&origin.old, &recorded_file.new]
-            .map(|it| it.as_ref().map_or("", |it: &Version| it.text.as_str()));
+            .map(|version| version.as_ref().map_or("", |version: &Version| version.text.as_str()));
         let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(old, new);
         let changed = || diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
-        let action = match (departure, &recorded_file.old, &recorded_file.new) {
+        let action = match (record_at_old_path, &recorded_file.old, &recorded_file.new) {
             (Some(_), ..) => "moved",
             (_, None, _) => "created",
             (_, _, None) => "deleted",
@@ -174,7 +174,7 @@ impl ListChanges {
         Ok(FileRow {
             path: masked_name(scope, &recorded_file.path),
             action,
-            moved_from: departure.map(|recorded_file| masked_name(scope, &recorded_file.path)),
+            moved_from: record_at_old_path.map(|recorded_file| masked_name(scope, &recorded_file.path)),
             added: changed().map(|op| op.new_range().len()).sum(),
             removed: changed().map(|op| op.old_range().len()).sum(),
             diff: self.with_diffs.then(|| differ.diff(&recorded_file.path, old, new)).transpose()?,
@@ -186,15 +186,15 @@ impl Listing {
     /// Returns one line for each change, for an editor's message.
     pub fn summary(&self) -> PublicText {
         let lines = self.changes.iter().flat_map(|change| {
-            let line = |it: &FileRow| {
+            let line = |file: &FileRow| {
                 public!(
                     "{}: {}, {} by {} (+{} -{})",
                     change.id,
                     change.local_time,
-                    it.action,
+                    file.action,
                     change.by,
-                    it.added,
-                    it.removed
+                    file.added,
+                    file.removed
                 )
             };
             change.files.iter().map(line)
@@ -203,15 +203,21 @@ impl Listing {
     }
 }
 
-/// Returns the path and the title of the note that `name` means, and `count` of its changes after the first `skip`.
-pub fn of_note(
-    scope: &Scope,
-    name: &str,
-    skip: usize,
-    count: usize,
-) -> Result<(PublicText, PublicText, Listing)> {
+/// One page of a note's history.
+pub struct NoteHistory {
+    pub path: PublicText,
+    pub title: PublicText,
+    pub listing: Listing,
+}
+
+/// Returns the note that `name` means, with `count` of its changes after the first `skip`.
+pub fn note_history(scope: &Scope, name: &str, skip: usize, count: usize) -> Result<NoteHistory> {
     let (tree, id) = crate::ops::lookup::named_note(scope, name)?;
     let note = tree.note(id);
     let request = ListChanges { path: Some(note.path.clone()), with_diffs: true, limit: count };
-    Ok((scope.name(&note.path), note.card.title.clone(), request.list_after(skip, scope)?))
+    Ok(NoteHistory {
+        path: scope.name(&note.path),
+        title: note.card.title.clone(),
+        listing: request.list_after(skip, scope)?,
+    })
 }

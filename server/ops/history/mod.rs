@@ -22,7 +22,7 @@ mod reversal;
 mod take_over;
 pub mod undo;
 
-pub use editor::{has_changes, observe_in_background};
+pub use editor::{has_recorded_changes, record_in_background};
 pub use forget::forget;
-pub use list::{ChangeRow, FileRow, ListChanges, Listing, of_note};
+pub use list::{ChangeRow, FileRow, ListChanges, Listing, NoteHistory, note_history};
 pub use take_over::take_over;

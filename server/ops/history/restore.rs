@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::error::HistoryError;
 use super::error::HistoryRefusal;
-use super::reversal::{self, bring_back, history_if_on};
+use super::reversal::{self, CurrentFile, RestoredText, bring_back, history_if_on};
 use crate::change::{Change, edits};
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::history::{ChangeState, History, RecordedChange, RecordedFile, Version};
@@ -61,7 +61,8 @@ impl Restore {
             file.edits = edits::between(&buffer, &with_line_ending_of(&buffer, &text));
             // The edits now apply to the buffer. Without `receives_text`, memls leaves the file to the editor, and does
             // not write it to the disk first.
-            (file.before, file.receives_text) = (Some(buffer), false);
+            file.before = Some(buffer);
+            file.receives_text = false;
         }
         Ok(planned)
     }
@@ -91,19 +92,19 @@ impl Restore {
                 .extend(history.last_seen_under(&given)?.into_iter().map(|(path, seen)| (path, vec![seen])));
         }
         // A file that the user singled out, by its path or by `at`, comes back even over an existing one.
-        let is_named = |path: &Path| path == file || self.at.is_some();
+        let is_singled_out = |path: &Path| path == file || self.at.is_some();
         let mut cursor = RestoreCursor::default();
         for revision in &revisions {
             let Some(recorded) = history.change_with_current_paths(revision)? else { continue };
             for recorded_file in
                 recorded.recorded_files.iter().filter(|recorded_file| is_asked_for(&recorded_file.path))
             {
-                if is_named(&recorded_file.path) {
+                if is_singled_out(&recorded_file.path) {
                     // With `at` the user has chosen the version. Without it, earlier restores decide which is next.
                     let old = if self.at.is_some() {
                         recorded_file.old.as_ref()
                     } else {
-                        cursor.offer(&recorded, recorded_file)
+                        cursor.candidate_before(&recorded, recorded_file)
                     };
                     versions.entry(recorded_file.path.clone()).or_default().extend(old.cloned());
                 } else {
@@ -115,24 +116,26 @@ impl Restore {
         }
         let mut planned = Planned::default();
         // A note that only other git branches have was not deleted: a switch of branch took it away.
-        let of_other_branches = LazyCell::new(|| vcs::only_on_other_branches(scope.workspace.disk(), &given));
-        let mut on_other_branches = 0;
+        let paths_on_other_branches =
+            LazyCell::new(|| vcs::only_on_other_branches(scope.workspace.disk(), &given));
+        let mut count_on_other_branches = 0;
         for (stored, versions) in versions.iter().filter(|(_, versions)| !versions.is_empty()) {
             let mut path = given.clone();
             path.extend(stored.strip_prefix(&folder).unwrap_or(Path::new("")));
-            let is_deleted =
-                !is_named(stored) && is_markdown(name_of(&path)) && scope.workspace.disk().is_missing(&path);
-            if is_deleted && of_other_branches.contains(&path) {
-                on_other_branches += 1;
-            } else if is_deleted || is_named(stored) {
+            let is_deleted = !is_singled_out(stored)
+                && is_markdown(name_of(&path))
+                && scope.workspace.disk().is_missing(&path);
+            if is_deleted && paths_on_other_branches.contains(&path) {
+                count_on_other_branches += 1;
+            } else if is_deleted || is_singled_out(stored) {
                 restore_file(scope, &path, versions, &mut planned)?;
             }
         }
         if !planned.change.is_empty() {
-            planned.remarks.extend((on_other_branches > 0).then(|| {
+            planned.remarks.extend((count_on_other_branches > 0).then(|| {
                 public!(
                     "This leaves out {} of other git branches. To restore one, name it.",
-                    counted(on_other_branches, "note")
+                    counted(count_on_other_branches, "note")
                 )
             }));
             return Ok(planned);
@@ -141,7 +144,7 @@ impl Restore {
         let refusal = match (history.take_warning(), self.at) {
             (Some(warning), _) => HistoryRefusal::HistoryLost(warning),
             (None, Some(id)) => HistoryRefusal::NothingBefore { path: name, change_id: id },
-            (None, None) if on_other_branches > 0 => HistoryRefusal::OnOtherBranches(name),
+            (None, None) if count_on_other_branches > 0 => HistoryRefusal::OnOtherBranches(name),
             (None, None) if scope.workspace.disk().is_folder(&given) => HistoryRefusal::NoDeletedNotes(name),
             (None, None) => HistoryRefusal::NoEarlierVersion(name),
         };
@@ -163,12 +166,12 @@ struct RestoreCursor {
 impl RestoreCursor {
     /// Is called for each change to one file, newest first. Returns the version before that change, if it may come
     /// back.
-    fn offer<'a>(
+    fn candidate_before<'a>(
         &mut self,
         recorded: &RecordedChange,
         recorded_file: &'a RecordedFile,
     ) -> Option<&'a Version> {
-        let text = |version: &Option<Version>| version.as_ref().map(|it| it.text.clone());
+        let text = |version: &Option<Version>| version.as_ref().map(|version| version.text.clone());
         // A restore that was undone, or never finished, does not count as one.
         self.is_past_restores |= recorded.author != "memls restore" || recorded.state != ChangeState::Done;
         if !self.is_past_restores {
@@ -189,11 +192,11 @@ fn deleted_by(recorded: &RecordedChange, recorded_file: &RecordedFile) -> Option
         .old
         .as_ref()
         .filter(|_| recorded_file.new.is_none() && recorded.state != ChangeState::Undo)?;
-    let is_its_new_place = |other: &RecordedFile| {
+    let is_move_destination = |other: &RecordedFile| {
         let has_same_text = other.old.is_none() && other.new.as_ref().is_some_and(|new| new.text == old.text);
         has_same_text || other.moved_from.as_ref() == Some(&recorded_file.path)
     };
-    if !recorded.recorded_files.iter().any(is_its_new_place) { Some(old.clone()) } else { None }
+    if !recorded.recorded_files.iter().any(is_move_destination) { Some(old.clone()) } else { None }
 }
 
 /// Plans the first of `versions` that the file does not hold already, or nothing if there is none. What is private now
@@ -207,8 +210,8 @@ fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut 
     let text = current.as_deref().map_or("", String::as_str);
     for version in versions.iter().filter(|version| current.is_none() || !version.matches(text)) {
         // The history keeps no secrets. Those that the file still has are put back, and the rest are counted.
-        let (filled, redacted) = version.filled_from(text, &settings.scanner);
-        if current.is_some() && filled == text {
+        let (with_secrets, redacted) = version.filled_from(text, &settings.scanner);
+        if current.is_some() && with_secrets == text {
             continue;
         }
         // Marks such as `<private>` tags are taken from the newest text, which an editor may not have saved yet, and
@@ -216,25 +219,19 @@ fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut 
         let newest = disk.buffer(path).or_else(|| current.clone()).unwrap_or_default();
         let notes = scope.workspace.trees().flat_map(|tree| tree.notes());
         let newest = format!("{newest}{}", private_lines_of(notes.filter(|note| note.path != path)));
-        let marked =
-            keep_marks(&newest, &filled).ok_or_else(|| HistoryRefusal::CannotStayPrivate(name.clone()))?;
+        let marked = keep_marks(&newest, &with_secrets)
+            .ok_or_else(|| HistoryRefusal::CannotStayPrivate(name.clone()))?;
         if current.is_some() && marked == text {
             return Err(HistoryRefusal::OnlyMarksDiffer(name).into());
         }
-        if marked != filled {
+        if marked != with_secrets {
             planned
                 .remarks
                 .push(public!("What is private now is marked private in that version of {} too.", name));
         }
-        // The first pair is the file's place and text now, if it exists. `redacted` counts the secrets still cut out.
-        bring_back(
-            scope,
-            planned,
-            current.clone().map(|current| (path, current)),
-            path,
-            version,
-            (marked, redacted),
-        );
+        let replaced = current.clone().map(|text| CurrentFile { path, text });
+        let restored = RestoredText { text: marked, secrets_still_redacted: redacted };
+        bring_back(scope, planned, replaced, path, version, restored);
         break;
     }
     Ok(())

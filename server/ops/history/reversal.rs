@@ -49,26 +49,38 @@ pub(super) fn diffs(scope: &Scope, change: &Change, has_lines: bool) -> Result<V
     Ok(diffs)
 }
 
-/// Plans to make `version` the file at `to`. `current` is the path and text of the file that it replaces, if any.
-///
-/// The history keeps no secrets. `filled` is the version's text with those that could be put back, and the number that
-/// stay redacted.
+/// The file that an earlier version is to replace, as it is now.
+pub(super) struct CurrentFile<'a> {
+    pub path: &'a Path,
+    pub text: Arc<String>,
+}
+
+/// The text of an earlier version. The history keeps no secrets, so they are put back from files that still have them.
+pub(super) struct RestoredText {
+    pub text: String,
+    /// How many secrets could not be put back.
+    pub secrets_still_redacted: usize,
+}
+
+/// Plans to make `version` the file at `to`, in place of `current` if there is such a file.
 pub(super) fn bring_back(
     scope: &Scope,
     planned: &mut Planned,
-    current: Option<(&Path, Arc<String>)>,
+    current: Option<CurrentFile>,
     to: &Path,
     version: &Version,
-    filled: (String, usize),
+    restored: RestoredText,
 ) {
-    let (text, redacted) = filled;
-    if redacted > 0 {
-        planned.warnings.push(Warning::StaysRedacted(masked_name(scope, to), counted(redacted, "secret")));
+    let RestoredText { text, secrets_still_redacted } = restored;
+    if secrets_still_redacted > 0 {
+        planned
+            .warnings
+            .push(Warning::StaysRedacted(masked_name(scope, to), counted(secrets_still_redacted, "secret")));
     }
     // The text that is replaced will then be only in the history, so the change is refused if that fails.
     planned.discards_text |= current.is_some();
     planned.change.files.push(match current {
-        Some((path, current)) => FileChange {
+        Some(CurrentFile { path, text: current }) => FileChange {
             path: path.to_owned(),
             edits: edits::between(&current, &text),
             outcome: if path == to { FileOutcome::Stays } else { FileOutcome::MovesTo(to.to_owned()) },

@@ -11,21 +11,21 @@ use crate::ops::error::Result;
 use crate::syntax::paths::normalize;
 use crate::write::recording::history_of;
 
-/// Makes the history of the project that was at `old` this project's, and says so.
-pub fn take_over(environment: &Environment, old: &Path) -> Result<PublicText> {
+/// Makes the history of the project that was at `old_project` this project's, and says so.
+pub fn take_over(environment: &Environment, old_project: &Path) -> Result<PublicText> {
     // The workspace is opened as it is for `undo` and `restore`.
     let snapshot = Snapshot::open(environment, &reversal::open_options())?;
     let scope = snapshot.scope();
-    let old = normalize(&scope.cwd.join(old));
-    let name = PublicText::from_outside(old.display());
+    let old_project = normalize(&scope.cwd.join(old_project));
+    let name = PublicText::from_outside(old_project.display());
     // A folder with anything in it is still a project of its own, unless this project has moved into a folder below it.
     // The `0` is a number of entries.
-    let has_contents = scope.workspace.disk().holds_more_than(&old, 0);
-    if has_contents && !scope.project().starts_with(&old) {
+    let has_contents = scope.workspace.disk().holds_more_than(&old_project, 0);
+    if has_contents && !scope.project().starts_with(&old_project) {
         return Err(HistoryError::ProjectStillThere(name).into());
     }
-    // The answer is false if the store has nothing under that path.
-    if !history_of(&scope).take_over(&old)? {
+    let had_history = history_of(&scope).take_over(&old_project)?;
+    if !had_history {
         return Err(HistoryError::NoHistoryAt(name).into());
     }
     Ok(public!("This project now has the history of {}.", name))

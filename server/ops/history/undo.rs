@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::error::HistoryRefusal;
-use super::reversal::{self, bring_back, history_if_on, saved_text};
+use super::reversal::{self, CurrentFile, RestoredText, bring_back, history_if_on, saved_text};
 use crate::change::{Change, FileChange, FileOutcome};
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::history::{ChangeState, RecordedChange, RecordedFile, Version};
@@ -42,7 +42,7 @@ impl Operation for Undo {
         }
     }
 
-    /// That warning is about links which a plan may have missed, and an undo rewrites no links.
+    /// The warning of unread files is about links which a plan may have missed, and an undo rewrites no links.
     fn warns_of_unread_files(&self) -> bool {
         false
     }
@@ -90,14 +90,19 @@ fn is_same_content(version: Option<&Version>, text: Option<&Arc<String>>) -> boo
     }
 }
 
+/// A file that is still as a recorded change left it.
+struct AppliedFile<'a> {
+    recorded_file: &'a RecordedFile,
+    /// `None` if the change deleted the file, or moved it away.
+    current_text: Option<Arc<String>>,
+}
+
 /// Plans the opposite of a recorded change, or refuses if a file has been edited since.
 ///
 /// A file that is already as it was before is left alone, so a change that was killed halfway can be undone too.
 fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
-    // The files that are still as the change left them, each with its present text.
-    let mut applied: BTreeMap<&Path, (&RecordedFile, Option<Arc<String>>)> = BTreeMap::new();
-    // The names of the files that something else has edited since.
-    let mut changed = Vec::new();
+    let mut applied: BTreeMap<&Path, AppliedFile> = BTreeMap::new();
+    let mut names_edited_since = Vec::new();
     // The files that `adopt` copied and that are not text, each with its original.
     let mut copies = Vec::new();
     let mut is_partly_applied = false;
@@ -110,10 +115,10 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
         }
         let current = saved_text(scope, &recorded_file.path)?;
         // The Cursor rule is a file that memls generates from what the other agents load.
-        let is_cursor_rule =
-            is_cursor_rule_path(&recorded_file.path) && current.as_ref().is_some_and(|it| is_generated(it));
+        let is_cursor_rule = is_cursor_rule_path(&recorded_file.path)
+            && current.as_ref().is_some_and(|text| is_generated(text));
         if is_cursor_rule && recorded_file.old.is_some() && recorded_file.new.is_some() {
-            // It is made afresh from the files that come back.
+            // The rule is made afresh from the files that come back.
             continue;
         }
         // The file is as the change left it. A Cursor rule that the change created counts too, even if it has been
@@ -121,29 +126,32 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
         if is_same_content(recorded_file.new.as_ref(), current.as_ref())
             || (is_cursor_rule && recorded_file.old.is_none())
         {
-            applied.insert(&recorded_file.path, (recorded_file, current));
+            applied.insert(&recorded_file.path, AppliedFile { recorded_file, current_text: current });
         } else if !is_same_content(recorded_file.old.as_ref(), current.as_ref()) {
-            changed.push(masked_name(scope, &recorded_file.path));
+            names_edited_since.push(masked_name(scope, &recorded_file.path));
         } else {
             // The file is as it was before, so this part of the change never reached the disk or has been reverted.
             is_partly_applied = true;
         }
     }
-    if !changed.is_empty() {
+    if !names_edited_since.is_empty() {
         return Err(HistoryRefusal::ChangedSince {
-            files: PublicText::join(changed, ", "),
+            files: PublicText::join(names_edited_since, ", "),
             command: recorded.author.clone(),
             change_id: recorded.id,
         }
         .into());
     }
     // The history keeps no secrets, so they are taken from the files as the change left them.
-    let filled =
-        |version: &Version| version.filled_from_results(|path| Some(applied.get(path)?.1.as_ref()?.as_str()));
+    let with_secrets = |version: &Version| {
+        let (text, secrets_still_redacted) =
+            version.filled_from_results(|path| Some(applied.get(path)?.current_text.as_ref()?.as_str()));
+        RestoredText { text, secrets_still_redacted }
+    };
     // Each moved file's old path, with its new one.
     let moves: BTreeMap<&Path, &Path> = applied
         .iter()
-        .filter_map(|(to, (recorded_file, _))| Some((recorded_file.moved_from.as_deref()?, *to)))
+        .filter_map(|(to, file)| Some((file.recorded_file.moved_from.as_deref()?, *to)))
         .collect();
     // A document that the editor has yet to save may have lost text to a file that memls wrote. `memls lsp` is the
     // author of a change made from the editor, and `Begun` means that not all of it is known to be on disk.
@@ -154,9 +162,9 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
         folders_to_remove_if_empty: recorded.new_folders.clone(),
         ..Planned::default()
     };
-    for (&path, (recorded_file, current)) in &applied {
+    for (&path, AppliedFile { recorded_file, current_text }) in &applied {
         let moves_back = recorded_file.moved_from.as_deref().is_some_and(|from| applied.contains_key(from));
-        let size = |version: &Option<Version>| version.as_ref().map(|it| it.text.len());
+        let size = |version: &Option<Version>| version.as_ref().map(|version| version.text.len());
         // A file that grew may hold the only saved copy of the moved text, so it is left as it is.
         if editor_may_not_have_saved
             && recorded_file.moved_from.is_none()
@@ -167,19 +175,19 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
         }
         match &recorded_file.old {
             Some(old) => {
-                // `place` is where the file is now, which differs from `path` if the change moved it.
-                let place = moves.get(path).copied().unwrap_or(path);
-                let text = applied.get(place).and_then(|(_, text)| text.clone());
-                bring_back(scope, &mut planned, text.map(|text| (place, text)), path, old, filled(old));
+                let current_path = moves.get(path).copied().unwrap_or(path);
+                let text = applied.get(current_path).and_then(|file| file.current_text.clone());
+                let current = text.map(|text| CurrentFile { path: current_path, text });
+                bring_back(scope, &mut planned, current, path, old, with_secrets(old));
             }
-            // This is a moved file's new place. The turn of its old place moves it back.
+            // This is a moved file's new path. The record of its old path moves it back.
             None if moves_back => {}
             // The change created the file.
             None => {
                 planned.discards_text = true;
                 planned.change.files.push(FileChange {
                     path: path.to_owned(),
-                    before: current.clone(),
+                    before: current_text.clone(),
                     outcome: FileOutcome::Deleted,
                     ..FileChange::default()
                 });
@@ -187,7 +195,7 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
         }
     }
     for (copy, original) in copies {
-        // The history does not have its bytes, so it goes only while the original has them.
+        // The history lacks the copy's bytes, so the copy is removed only while the original still has them.
         let disk = scope.workspace.disk();
         // If a link makes the two paths one file, to remove the copy would remove the original.
         if disk.have_same_bytes(&copy, &original) && disk.real_path(&copy) != disk.real_path(&original) {

@@ -33,7 +33,8 @@ impl Operation for Adopt {
         let cwd = environment.cwd.clone();
         let source = self.source(&home_memories, &disk, &cwd)?;
         let real_source = disk.real_path(&source);
-        let is_geminis = || home_memories.all().iter().any(|it| it.is_geminis() && it.folder == source);
+        let is_geminis =
+            || home_memories.all().iter().any(|memory| memory.is_geminis() && memory.folder == source);
         let root = match &target.root {
             Some(root) => normalize(&cwd.join(root)),
             // `--home` asks for Claude Code's folder, whoever the source belongs to.
@@ -41,9 +42,9 @@ impl Operation for Adopt {
                 // Gemini CLI may have been started in any folder from here up to the checkout's top.
                 let project = cwd
                     .ancestors()
-                    .take_while(|it| it.starts_with(vcs::checkout_of(&disk, &cwd).unwrap_or(&cwd)));
+                    .take_while(|folder| folder.starts_with(vcs::checkout_of(&disk, &cwd).unwrap_or(&cwd)));
                 project
-                    .filter_map(|it| home_memories.gemini_memory(it))
+                    .filter_map(|folder| home_memories.gemini_memory(folder))
                     .next()
                     .ok_or(NotesError::NoGeminiMemory)?
             }
@@ -96,11 +97,12 @@ impl Adopt {
         let has_index = disk.exists(&given.join(INDEX_NAME)) && !vcs::is_checkout(disk, &given);
         let is_memory = has_index
             || name_of(&given) == "memory"
-            || home_memories.all().iter().any(|it| it.folder == given);
+            || home_memories.all().iter().any(|memory| memory.folder == given);
         let inside = ["memory", ".claude/memory"].map(|name| given.join(name));
-        let source = if is_memory { Some(given) } else { inside.into_iter().find(|it| disk.is_folder(it)) };
+        let source =
+            if is_memory { Some(given) } else { inside.into_iter().find(|folder| disk.is_folder(folder)) };
         source
-            .filter(|it| disk.is_folder(it))
+            .filter(|folder| disk.is_folder(folder))
             .ok_or_else(|| NotesError::NothingToAdopt(self.folder.clone()).into())
     }
 }
@@ -110,11 +112,11 @@ fn remarks(scope: &Scope, source: &Tree, adoption: &Adoption) -> Vec<PublicText>
     let tree = &adoption.tree;
     let name = |rel: &String| PublicText::from_outside(rel);
     let mut remarks = Vec::new();
-    for (rel, place) in &adoption.clashes {
+    for (rel, adopted_as) in &adoption.clashes {
         remarks.push(public!(
             "Both have {}, and they differ: the adopted one is {}.",
             name(rel),
-            name(place)
+            name(adopted_as)
         ));
     }
     for rel in &adoption.left_out {

@@ -6,7 +6,7 @@ use super::error::NotesError;
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::host::Environment;
 use crate::ops::error::Result;
-use crate::ops::operation::for_writing;
+use crate::ops::operation::options_for_writing;
 use crate::ops::{Operation, Planned};
 use crate::refactor::Located;
 use crate::refactor::archive::archive;
@@ -23,7 +23,7 @@ impl Operation for Archive {
         if self.reason.trim().is_empty() {
             return Err(NotesError::EmptyReason.into());
         }
-        for_writing(environment, target, &[&self.notes, self.replaced_by.as_slice()].concat())
+        options_for_writing(environment, target, &[&self.notes, self.replaced_by.as_slice()].concat())
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {

@@ -43,7 +43,8 @@ pub fn for_new_note(scope: &Scope, client: &str) -> Target {
     let host = HOSTS.iter().find(|host| client.contains(host.name));
     let loaded_by_agent = || host.and_then(|host| home_memory_loaded_by(scope, host));
     let in_use_at_home = || claude_memory(scope).filter(|root| scope.workspace.tree(root).is_some());
-    let usual = || scope.first_folder(&USUAL_FOLDERS).unwrap_or(scope.project().join(".claude/memory"));
+    let usual =
+        || scope.first_existing_folder(&USUAL_FOLDERS).unwrap_or(scope.project().join(".claude/memory"));
     target_at(
         scope,
         &project_memory_root(scope).or_else(loaded_by_agent).or_else(in_use_at_home).unwrap_or_else(usual),
@@ -60,9 +61,9 @@ fn project_memory_root(scope: &Scope) -> Option<PathBuf> {
     // Another tool's folder counts as the project's own once the settings `include` it.
     let takes_notes = |tree: &&Tree| {
         let has_notes = || tree.notes().any(|note| matches!(note.card.kind, Kind::Note | Kind::Index));
-        let is_own =
+        let is_projects_own =
             tree.is_dedicated && (!is_other_tools_folder(&tree.root) || included.contains(&tree.root));
-        (is_own || (tree.index().is_some() && has_notes()))
+        (is_projects_own || (tree.index().is_some() && has_notes()))
             && !record::is_log_folder(&tree.root)
             && !is_subagents(tree)
             && Tier::of_folder_name(name_of(&tree.root)).is_none()
@@ -89,7 +90,7 @@ fn home_memory_loaded_by(scope: &Scope, host: &Host) -> Option<PathBuf> {
     let sources = (host.loads)(&layout.start(&project, &project));
     let indexes = sources.iter().filter(|source| source.reason == INDEX_REASON);
     let mut folders = indexes.map(|source| parent_of(&source.path));
-    folders.find(|folder| layout.roots.home_memory.iter().any(|it| it == folder)).map(Path::to_owned)
+    folders.find(|folder| layout.roots.home_memory.iter().any(|home| home == folder)).map(Path::to_owned)
 }
 
 /// Returns the folder at home in which Claude Code keeps this project's memory.

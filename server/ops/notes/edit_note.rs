@@ -16,7 +16,7 @@ use crate::host::Environment;
 use crate::note::{Kind, Note, PublicText, public};
 use crate::ops::error::{Error, Result};
 use crate::ops::lookup::named_note;
-use crate::ops::operation::for_writing;
+use crate::ops::operation::options_for_writing;
 use crate::ops::{Operation, Planned};
 use crate::refactor::Refusal;
 use crate::rules::guard::without_new_errors;
@@ -80,13 +80,13 @@ impl EditNote {
 
 impl Operation for EditNote {
     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
-        for_writing(environment, target, std::slice::from_ref(&self.path))
+        options_for_writing(environment, target, std::slice::from_ref(&self.path))
     }
 
     /// Tries the edit on a copy of the tree, and refuses it if it adds a secret or an error, changes what is hidden,
     /// or gets round a guard.
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let (tree, id) = scope.first_note()?; // The file that `open_options` named.
+        let (tree, id) = scope.first_named_note()?; // The file that `open_options` named.
         let note = tree.note(id);
         // `skipped` holds the reason why a file could not be read.
         if note.card.is_private || note.skipped.is_some() {
@@ -105,10 +105,10 @@ impl Operation for EditNote {
         let discards_text = !new.contains(note.slice(replaced));
         let change = Change::editing(note, [Edit::replace(replaced, new)]);
         let tree_after = without_new_errors(tree, &change)?;
-        let before = Version { tree, id, edited: replaced };
-        let after = Version { tree: &tree_after, id, edited: written };
-        keep_hidden_text(&before, &after)?;
-        keep_guards(&before, &after)?;
+        let before = NoteVersion { tree, id, edited: replaced };
+        let after = NoteVersion { tree: &tree_after, id, edited: written };
+        refuse_if_hidden_text_changes(&before, &after)?;
+        refuse_if_guard_objects(&before, &after)?;
         let remarks = remarks_on(scope, &before, &after);
         // The agent typed this text itself, so the check for exposure is lenient with it.
         Ok(Planned { remarks, discards_text, ..Planned::with_callers_text(change) })
@@ -143,19 +143,22 @@ fn find_once(tree: &Tree, note: &Note, old: &str) -> Result<Span> {
     found.ok_or(EditRefusal::OldNotFound.into())
 }
 
-/// The values of `overrides_ignores`: whether the findings that an ignore comment covers are included.
-const WITH_IGNORED: bool = true;
-const WITHOUT_IGNORED: bool = false;
+/// Whether the findings that an ignore comment covers are included.
+#[derive(PartialEq)]
+enum Ignored {
+    Included,
+    LeftOut,
+}
 
 /// The note before or after the edit.
-struct Version<'a> {
+struct NoteVersion<'a> {
     tree: &'a Tree,
     id: NoteId,
     /// Where the old or the new text lies in it.
     edited: Span,
 }
 
-impl Version<'_> {
+impl NoteVersion<'_> {
     fn note(&self) -> &Note {
         self.tree.note(self.id)
     }
@@ -167,9 +170,9 @@ impl Version<'_> {
             .map(|span| mask.shown(span))
     }
 
-    /// Returns the findings for which the hook would stop an agent's write. With `overrides_ignores`, that includes
-    /// those that an ignore comment covers.
-    fn guarded_findings(&self, overrides_ignores: bool) -> Vec<Finding> {
+    /// Returns the findings for which the hook would stop an agent's write.
+    fn guarded_findings(&self, ignored: Ignored) -> Vec<Finding> {
+        let overrides_ignores = ignored == Ignored::Included;
         // Only a guard has `stops_agents_from`, the lowest severity at which it refuses a write.
         let runs = &|rule: &Rule| rule.stops_agents_from.is_some();
         let mut findings =
@@ -181,7 +184,9 @@ impl Version<'_> {
 
     /// Counts the guards' findings that an ignore comment silences.
     fn count_ignored_findings(&self) -> usize {
-        self.guarded_findings(WITH_IGNORED).len().saturating_sub(self.guarded_findings(WITHOUT_IGNORED).len())
+        self.guarded_findings(Ignored::Included)
+            .len()
+            .saturating_sub(self.guarded_findings(Ignored::LeftOut).len())
     }
 
     fn warnings(&self) -> Vec<Finding> {
@@ -193,7 +198,7 @@ impl Version<'_> {
 
 /// Refuses an edit that changes what the mask hides outside the new text, as a code fence around a `<private>` mark
 /// would, or that completes or disguises a secret.
-fn keep_hidden_text(before: &Version, after: &Version) -> Result<()> {
+fn refuse_if_hidden_text_changes(before: &NoteVersion, after: &NoteVersion) -> Result<()> {
     if before.shown_around_edit() != after.shown_around_edit()
         || before.note().secrets.len() != after.note().secrets.len()
         || after.note().card.is_private
@@ -205,9 +210,9 @@ fn keep_hidden_text(before: &Version, after: &Version) -> Result<()> {
 
 /// Refuses an edit that gives a guard something to report, even under an ignore comment, or that adds an ignore
 /// comment over a guard's finding. A finding that was already there, outside the new text, does not stop it.
-fn keep_guards(before: &Version, after: &Version) -> Result<()> {
-    let findings = after.guarded_findings(WITH_IGNORED);
-    let has_more = findings.len() > before.guarded_findings(WITH_IGNORED).len();
+fn refuse_if_guard_objects(before: &NoteVersion, after: &NoteVersion) -> Result<()> {
+    let findings = after.guarded_findings(Ignored::Included);
+    let has_more = findings.len() > before.guarded_findings(Ignored::Included).len();
     let in_new_text = findings.iter().find(|finding| finding.span.overlaps(after.edited));
     if let Some(finding) = in_new_text.or(findings.first().filter(|_| has_more)) {
         return Err(Refusal::WouldBeFault(finding.rule.name, finding.message.clone()).into());
@@ -219,9 +224,10 @@ fn keep_guards(before: &Version, after: &Version) -> Result<()> {
 }
 
 /// Returns the warnings that the edit brings, and a reminder if the index may now describe the note wrongly.
-fn remarks_on(scope: &Scope, before: &Version, after: &Version) -> Vec<PublicText> {
-    let known: BTreeSet<PublicText> = before.warnings().into_iter().map(|finding| finding.message).collect();
-    let new = after.warnings().into_iter().filter(|finding| !known.contains(&finding.message));
+fn remarks_on(scope: &Scope, before: &NoteVersion, after: &NoteVersion) -> Vec<PublicText> {
+    let earlier_warnings: BTreeSet<PublicText> =
+        before.warnings().into_iter().map(|finding| finding.message).collect();
+    let new = after.warnings().into_iter().filter(|finding| !earlier_warnings.contains(&finding.message));
     let mut remarks: Vec<PublicText> =
         new.map(|finding| public!("warning[{}]: {}", finding.rule.name, finding.message)).collect();
     if before.note().card.description != after.note().card.description

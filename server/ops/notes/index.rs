@@ -59,7 +59,7 @@ impl Operation for Index {
 }
 
 /// The result of `index --check`.
-pub struct Checked {
+pub struct StaleIndexes {
     /// The diff that would bring each stale index up to date.
     pub stale: Vec<FileDiff>,
     /// The lines that sum it up.
@@ -69,7 +69,7 @@ pub struct Checked {
 
 impl Index {
     /// Compares the generated indexes with their files. Nothing is written.
-    pub fn check(&self, environment: &Environment, target: &Target) -> Result<Checked> {
+    pub fn check(&self, environment: &Environment, target: &Target) -> Result<StaleIndexes> {
         let snapshot = Snapshot::open(environment, &self.open_options(environment, target)?)?;
         let scope = snapshot.scope();
         let trees = scope.selected();
@@ -88,7 +88,7 @@ impl Index {
         if is_current {
             lines.push(scope.nothing_found().unwrap_or("Every generated index is up to date.".into()));
         }
-        Ok(Checked { stale, verdict: PublicText::join(lines, "\n"), is_current })
+        Ok(StaleIndexes { stale, verdict: PublicText::join(lines, "\n"), is_current })
     }
 }
 

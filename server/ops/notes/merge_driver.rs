@@ -30,7 +30,7 @@ impl MergeDriver {
         let theirs = read(&self.theirs)?;
         // Before 2.44, git passes the placeholders of the labels, such as `%X`, on as they are.
         let label = |at: usize, usual| {
-            self.labels.get(at).filter(|it| !it.starts_with('%')).map_or(usual, String::as_str)
+            self.labels.get(at).filter(|label| !label.starts_with('%')).map_or(usual, String::as_str)
         };
         // The labels come with the base first, but a conflict shows ours first.
         let markers = Markers {

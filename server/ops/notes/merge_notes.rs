@@ -6,7 +6,7 @@ use crate::engine::{OpenOptions, Scope, Target};
 use crate::host::Environment;
 use crate::loading::subagent_of;
 use crate::ops::error::Result;
-use crate::ops::operation::for_writing;
+use crate::ops::operation::options_for_writing;
 use crate::ops::select::SelectError;
 use crate::ops::{Operation, Planned};
 use crate::refactor::merge::merge;
@@ -20,20 +20,20 @@ pub struct MergeNotes {
 
 impl Operation for MergeNotes {
     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
-        for_writing(environment, target, &[&self.notes, std::slice::from_ref(&self.into)].concat())
+        options_for_writing(environment, target, &[&self.notes, std::slice::from_ref(&self.into)].concat())
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let mut others = scope.notes_of_any_tree()?;
-        // `open_options` named it last.
+        let mut others = scope.named_notes_of_any_tree()?;
+        // `open_options` named `into` last.
         let survivor = others.pop().ok_or(SelectError::NoNote)?;
         // A note that is named twice is merged once, where it was first named.
-        others.sort_by_key(|it| scope.named.notes.iter().position(|path| path == it.path()));
-        others.dedup_by_key(|it| it.path());
+        others.sort_by_key(|note| scope.named.notes.iter().position(|path| path == note.path()));
+        others.dedup_by_key(|note| note.path());
         // If the survivor is the only note named, it stays in the list, so that `merge` refuses to merge it into
         // itself.
         if others.len() > 1 {
-            others.retain(|it| it.path() != survivor.path());
+            others.retain(|note| note.path() != survivor.path());
         }
         let change = merge(scope.workspace, &others, survivor)?;
         // None counts as retired, which would warn of lines that still lead to it: the merge turns its links to the

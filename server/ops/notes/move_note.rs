@@ -9,7 +9,7 @@ use crate::ide::navigation;
 use crate::note::PublicText;
 use crate::ops::Warning;
 use crate::ops::error::Result;
-use crate::ops::operation::for_writing;
+use crate::ops::operation::options_for_writing;
 use crate::ops::{Operation, Planned};
 use crate::refactor::Located;
 use crate::refactor::moves::by_editor::references_for;
@@ -27,7 +27,7 @@ pub struct Move {
 
 impl Move {
     /// Returns the note's new path.
-    fn place(&self, scope: &Scope, tree: &Tree) -> PathBuf {
+    fn new_path(&self, scope: &Scope, tree: &Tree) -> PathBuf {
         // A name such as `a.md`, with no slash after it, means the note's file even if a folder has that name.
         let is_folder = self.to.to_string_lossy().ends_with(['/', '\\'])
             || (tree.disk.is_folder(&scope.cwd.join(&self.to)) && !is_markdown(name_of(&self.to)));
@@ -39,37 +39,37 @@ impl Move {
     }
 }
 
-/// Returns the root of the tree that `place` is in, if that is not the note's `own_tree`. The tree need not exist yet.
+/// Returns the root of the tree that `new_path` is in, if that is not the note's `own_tree`. The tree need not exist yet.
 /// A folder counts if it is dedicated, or has an index and lies outside `own_tree`.
-fn other_root(scope: &Scope, own_tree: &Tree, place: &Path) -> Option<PathBuf> {
+fn root_of_other_tree(scope: &Scope, own_tree: &Tree, new_path: &Path) -> Option<PathBuf> {
     let indexed = || {
-        let mut trees = place.ancestors().filter_map(|root| scope.workspace.tree(root));
+        let mut trees = new_path.ancestors().filter_map(|root| scope.workspace.tree(root));
         trees.find(|tree| tree.is_dedicated || tree.index().is_some()).map(|tree| tree.root.clone())
     };
-    let root = scope.workspace.layout.dedicated_root(place);
-    root.or_else(|| indexed().filter(|_| !place.starts_with(&own_tree.root)))
+    let root = scope.workspace.layout.dedicated_root(new_path);
+    root.or_else(|| indexed().filter(|_| !new_path.starts_with(&own_tree.root)))
         .filter(|root| *root != own_tree.root)
 }
 
 impl Operation for Move {
     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
-        let mut options = for_writing(environment, target, std::slice::from_ref(&self.from))?;
+        let mut options = options_for_writing(environment, target, std::slice::from_ref(&self.from))?;
         let snapshot = Snapshot::open(environment, &options)?;
         let scope = snapshot.scope();
-        let (tree, _) = scope.first_note()?;
+        let (tree, _) = scope.first_named_note()?;
         // A tree outside the project is read only when it is named, so the one that receives the note is added here.
         let is_unread = |root: &PathBuf| scope.workspace.tree(root).is_none() && tree.disk.is_folder(root);
-        let other = other_root(&scope, tree, &self.place(&scope, tree)).filter(is_unread);
+        let other = root_of_other_tree(&scope, tree, &self.new_path(&scope, tree)).filter(is_unread);
         // An `owner` would be a project whose secret patterns mask that tree's notes.
         options.named.more_trees.extend(other.map(|root| ExtraTree { root, owner: None }));
         Ok(options)
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let (tree, id) = scope.first_note()?;
+        let (tree, id) = scope.first_named_note()?;
         let from = Located { tree, id };
-        let to = self.place(scope, tree);
-        let other = other_root(scope, tree, &to).map(|root| scope.workspace.tree_or_new(&root));
+        let to = self.new_path(scope, tree);
+        let other = root_of_other_tree(scope, tree, &to).map(|root| scope.workspace.tree_or_new(&root));
         let receiver = other.as_ref().unwrap_or(tree);
         let change = move_to(scope.workspace, from, receiver, &relative_to(&receiver.root, &to))?;
         let mut planned = Planned::of_refactoring(scope, tree, change, /* retired */ &[])?;
@@ -107,7 +107,7 @@ pub fn rename_at(scope: &Scope, tree: &Tree, id: NoteId, offset: usize, new: &st
     planned.is_callers_text = true;
     // The user also chose where the file goes, so that place may receive git-ignored text.
     planned.named_places =
-        planned.change.files.iter().filter_map(|it| it.new_place()).map(Into::into).collect();
+        planned.change.files.iter().filter_map(|file| file.new_place()).map(Into::into).collect();
     Ok(planned)
 }
 

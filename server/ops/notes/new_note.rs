@@ -14,7 +14,7 @@ use crate::ide::budget::budget;
 use crate::ide::tiers::lower_tiers;
 use crate::note::{PublicText, counted, public};
 use crate::ops::error::Result;
-use crate::ops::operation::for_writing;
+use crate::ops::operation::options_for_writing;
 use crate::ops::{Operation, Planned};
 use crate::refactor::new_note::new_note;
 use crate::rules::{Finding, Options, check_note};
@@ -48,13 +48,12 @@ impl Operation for WriteNote {
             };
             target.root = Some(tier.folder(&claude_folder));
         }
-        for_writing(environment, &target, &self.supersedes)
+        options_for_writing(environment, &target, &self.supersedes)
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let tree = scope.tree_for_notes()?;
-        // The notes that the user named are those of `self.supersedes`, and there may be none.
-        let superseded = scope.optional_notes()?;
+        let tree = scope.tree_for_new_note()?;
+        let superseded = scope.named_notes_if_any()?;
         let (change, rel) = new_note(&tree, &self.note, &superseded)?;
         // This refuses a note that would bring an error, such as a secret, and gives the tree as it will be.
         let after = without_new_errors(&tree, &change)?;
@@ -83,7 +82,7 @@ fn remarks_on(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<PublicText> {
     let mut remarks = vec![public!("Body: {}.", size)];
     let copy = near_copy(tree, note);
     if let Some(other) = copy.map(|other| tree.note(other)) {
-        let [old, new] = [other, note].map(|it| PublicText::argument(scope.cwd, &it.path));
+        let [old, new] = [other, note].map(|note| PublicText::argument(scope.cwd, &note.path));
         let command = public!("memls supersede {} {}", old, new);
         remarks.push(public!("Nearly the same as {}. If it replaces that: {}", other.card, command));
     }
@@ -105,7 +104,7 @@ fn remarks_on(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<PublicText> {
         remarks.push(public!("MEMORY.md is {}% full. Make room with `memls index --fit 80{}`.", share, root));
     }
     let findings = check_note(tree, id, Options::default()).into_iter().filter(is_worth_telling);
-    remarks.extend(findings.map(|it| public!("warning[{}]: {}", it.rule.name, it.message)));
+    remarks.extend(findings.map(|finding| public!("warning[{}]: {}", finding.rule.name, finding.message)));
     remarks
 }
 

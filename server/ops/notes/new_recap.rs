@@ -19,7 +19,7 @@ pub struct WriteRecap {
 
 impl Operation for WriteRecap {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let tree = scope.tree_for_notes()?;
+        let tree = scope.tree_for_new_note()?;
         let date = self.date.unwrap_or_else(|| jiff::ZonedDateTime::now().date());
         let change = new_recap(&tree, &self.summary, date, name_of(&scope.project()), self.redact)?;
         // This refuses a recap in which `memls check` would find an error.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::host::Environment;
 use crate::ops::error::Result;
-use crate::ops::operation::for_writing;
+use crate::ops::operation::options_for_writing;
 use crate::ops::{Operation, Planned};
 use crate::refactor::new_record::new_record;
 use crate::refactor::record_readme;
@@ -21,14 +21,14 @@ pub struct WriteRecord {
 
 impl Operation for WriteRecord {
     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
-        for_writing(environment, target, &self.supersedes)
+        options_for_writing(environment, target, &self.supersedes)
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let tree = scope.workspace.tree_or_new(&root_for_record(scope)?);
         let tags: Vec<String> =
             self.tags.iter().map(|tag| tag.trim().to_owned()).filter(|tag| !tag.is_empty()).collect();
-        let change = new_record(&tree, &self.title, &tags, &scope.optional_notes()?)?;
+        let change = new_record(&tree, &self.title, &tags, &scope.named_notes_if_any()?)?;
         // This refuses a record that would bring an error, such as a secret, and gives the tree as it will be.
         let after = without_new_errors(&tree, &change)?;
         // A README may list the records in a table that is kept by hand. `compare` gives `Some` if that is out of date.
@@ -49,7 +49,7 @@ fn root_for_record(scope: &Scope) -> Result<PathBuf> {
             |tree: &&Tree| tree.rel_of(&log).is_some_and(|rel| !tree.lookup(Key::Folder(&rel)).is_empty());
         return Ok(scope.workspace.trees().find(holds_log).map_or(&log, |tree| &tree.root).clone());
     }
-    let usual = scope.first_folder(&["docs/adr", "doc/adr", "docs/decisions", "adr"]);
+    let usual = scope.first_existing_folder(&["docs/adr", "doc/adr", "docs/decisions", "adr"]);
     let has_records = |tree: &Tree| !tree.lookup(Key::Flag(Flag::Record)).is_empty();
     // A tree with records is preferred. A memory folder is taken only if the project has no usual folder for records.
     let root = scope.choose_root(&[&has_records, &|tree| usual.is_none() && tree.is_dedicated])?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::host::Environment;
 use crate::ops::error::Result;
-use crate::ops::operation::for_writing;
+use crate::ops::operation::options_for_writing;
 use crate::ops::{Operation, Planned};
 use crate::refactor::renumber::renumber;
 
@@ -15,11 +15,11 @@ pub struct Renumber {
 
 impl Operation for Renumber {
     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
-        for_writing(environment, target, std::slice::from_ref(&self.record))
+        options_for_writing(environment, target, std::slice::from_ref(&self.record))
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let (tree, id) = scope.first_note()?;
+        let (tree, id) = scope.first_named_note()?;
         // No note is superseded or archived by this change.
         let retired = [];
         let mut planned = Planned::of_refactoring(scope, tree, renumber(tree, id)?, &retired)?;

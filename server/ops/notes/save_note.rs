@@ -9,16 +9,18 @@ use crate::ops::error::Result;
 use crate::ops::{Operation, Planned};
 
 /// The operation behind MCP's `save_memory`. It writes what `WriteNote` does, and may add one remark.
-pub struct SaveNote(pub WriteNote);
+pub struct SaveNote {
+    pub write: WriteNote,
+}
 
 impl Operation for SaveNote {
     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
-        self.0.open_options(environment, target)
+        self.write.open_options(environment, target)
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let mut planned = self.0.plan(scope)?;
-        let tree = scope.tree_for_notes()?;
+        let mut planned = self.write.plan(scope)?;
+        let tree = scope.tree_for_new_note()?;
         // For a new tree, `WriteNote` has made the remark already. A subagent's memory, and a tree that sorts its
         // notes by state as Open Forge does, are not loaded through the main agent's `MEMORY.md`.
         if tree.is_empty() || is_subagents(&tree) || tree.traits().has_states {

@@ -128,9 +128,11 @@ impl Writer {
         match self {
             Self::SafeFixes => Ok(safe_fixes(&folder)),
             Self::UnsafeFixes => {
-                Ok(plan_fixes(&folder, Safety::Unsafe, Options::default(), &|_, _, _| true).0)
+                Ok(plan_fixes(&folder, Safety::Unsafe, Options::default(), &|_, _, _| true).planned)
             }
-            Self::Baseline => Ok(plan_baseline(&folder, Path::new("baseline.json"), Options::default())?.0),
+            Self::Baseline => {
+                Ok(plan_baseline(&folder, Path::new("baseline.json"), Options::default())?.planned)
+            }
             Self::Index => Index::default().plan(&folder),
             Self::Fold => Index { fit: Some(80), ..Index::default() }.plan(&folder),
             Self::Supersede => Supersede { notes: two }.plan(&two_notes),

@@ -15,38 +15,38 @@ use crate::syntax::escape::{shell_path, shell_word};
 pub enum Action {
     /// Only a person or an agent can put it right.
     Edit {
-        #[serde(serialize_with = "lossy")]
+        #[serde(serialize_with = "masked_path")]
         file: PathBuf,
         line: usize,
     },
     /// Applies one rule's fixes to these files, or to all in a folder.
     Fix {
         rule: &'static str,
-        #[serde(serialize_with = "all_lossy")]
+        #[serde(serialize_with = "masked_paths")]
         files: Vec<PathBuf>,
         /// Whether all of the fixes are rated safe, so that the command needs no `--unsafe-fixes`.
         safe: bool,
     },
     /// Moves lines of a full index into sub-indexes until it is `percent` full, and adds the notes that it lacks.
     Fold {
-        #[serde(serialize_with = "lossy")]
+        #[serde(serialize_with = "masked_path")]
         root: PathBuf,
         percent: usize,
     },
     Merge {
-        #[serde(serialize_with = "all_lossy")]
+        #[serde(serialize_with = "masked_paths")]
         files: Vec<PathBuf>,
-        #[serde(serialize_with = "lossy")]
+        #[serde(serialize_with = "masked_path")]
         into: PathBuf,
     },
     Supersede {
-        #[serde(serialize_with = "all_lossy")]
+        #[serde(serialize_with = "masked_paths")]
         files: Vec<PathBuf>,
-        #[serde(serialize_with = "lossy")]
+        #[serde(serialize_with = "masked_path")]
         by: PathBuf,
     },
     Archive {
-        #[serde(serialize_with = "lossy")]
+        #[serde(serialize_with = "masked_path")]
         file: PathBuf,
         reason: &'static str,
     },
@@ -72,21 +72,27 @@ impl Action {
     /// Returns the shell command that carries the action out, or `None` for an edit. To dismiss the item `id`, the
     /// command must repeat the arguments of the `review` that listed it.
     pub(super) fn command(&self, scope: &Scope, review: &Review, id: &PublicText) -> Option<PublicText> {
-        let one = |path: &PathBuf| PublicText::argument(scope.cwd, path);
-        let all = |paths: &[PathBuf]| PublicText::join(paths.iter().map(one), " ");
+        let argument = |path: &PathBuf| PublicText::argument(scope.cwd, path);
+        let arguments = |paths: &[PathBuf]| PublicText::join(paths.iter().map(argument), " ");
         // The commands that name files need no `--home`. A path is enough to reach memory in the home folder, and
         // `--home` would take in all the rest of it.
         Some(match self {
             Self::Edit { .. } => return None,
             Self::Fix { rule, files, safe } => {
-                let more = if *safe { "" } else { " --unsafe-fixes" };
-                public!("memls check --select {} --fix{} {}", rule, more, all(files))
+                let unsafe_flag = if *safe { "" } else { " --unsafe-fixes" };
+                public!("memls check --select {} --fix{} {}", rule, unsafe_flag, arguments(files))
             }
-            Self::Fold { root, percent } => public!("memls index --fit {} {}", percent, one(root)),
-            Self::Merge { files, into } => public!("memls merge {} --into {}", all(files), one(into)),
-            Self::Supersede { files, by } => public!("memls supersede {} {}", all(files), one(by)),
+            Self::Fold { root, percent } => public!("memls index --fit {} {}", percent, argument(root)),
+            Self::Merge { files, into } => {
+                public!("memls merge {} --into {}", arguments(files), argument(into))
+            }
+            Self::Supersede { files, by } => public!("memls supersede {} {}", arguments(files), argument(by)),
             Self::Archive { file, reason } => {
-                public!("memls archive {} --reason {}", one(file), PublicText::from(*reason).map(shell_word))
+                public!(
+                    "memls archive {} --reason {}",
+                    argument(file),
+                    PublicText::from(*reason).map(shell_word)
+                )
             }
             Self::Dismiss => {
                 let given = |path: &PathBuf| PublicText::from_outside(path.display()).map(shell_path);
@@ -101,10 +107,10 @@ impl Action {
 
 /// Serializes a path as masked text. Serde's own way fails on a name that is not Unicode, and would show a secret in
 /// one.
-pub(super) fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+pub(super) fn masked_path<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
     PublicText::from_outside(path.display()).serialize(serializer)
 }
 
-fn all_lossy<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
+fn masked_paths<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(paths.iter().map(|path| PublicText::from_outside(path.display())))
 }

@@ -1,15 +1,14 @@
 //! Finds groups of notes that have nearly the same words, for `memls review`.
 //!
 //! Likeness is the share of pairs of adjacent words that two notes have in common. A note's *signature* is a short
-//! sketch of those pairs, which tells cheaply whether two notes are worth comparing. A `Draft` here is a review item
-//! that has no id yet, and not a copy of a tree. Each `Checked` is a note with its findings.
+//! sketch of those pairs, which tells cheaply whether two notes are worth comparing.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::{Action, Checked, Draft, Evidence, ItemKind, NoteUnderReview, Offer};
+use super::{Action, Evidence, ItemKind, ItemOutline, NoteUnderReview, NoteWithFindings, TitledAction};
 use crate::loading::subagent_of;
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Kind, PublicText, public};
@@ -17,12 +16,15 @@ use crate::rules::{DUPLICATE_MEMORY, Topic};
 
 /// Returns an item for each group of near copies, within a tree or across trees. A pair joins the group that one of its
 /// notes is in already.
-pub(super) fn find<'a>(checked: &[Checked<'a>], notes: &[NoteUnderReview<'a>]) -> Vec<Draft<'a>> {
+pub(super) fn find<'a>(
+    checked: &[NoteWithFindings<'a>],
+    notes: &[NoteUnderReview<'a>],
+) -> Vec<ItemOutline<'a>> {
     let mut groups: Vec<Vec<NoteUnderReview>> = Vec::new();
     let mut group_of: BTreeMap<&Path, usize> = BTreeMap::new();
-    for pair in found_by(Topic::NearCopy, checked).into_iter().chain(across_trees(notes)) {
-        let known = pair.iter().find_map(|reviewed| group_of.get(&*reviewed.note().path).copied());
-        let position = known.unwrap_or(groups.len());
+    for pair in pairs_with_finding(Topic::NearCopy, checked).into_iter().chain(across_trees(notes)) {
+        let existing_group = pair.iter().find_map(|reviewed| group_of.get(&*reviewed.note().path).copied());
+        let position = existing_group.unwrap_or(groups.len());
         groups.resize_with(groups.len().max(position + 1), Vec::new);
         for reviewed in pair {
             group_of.entry(&reviewed.note().path).or_insert_with(|| {
@@ -31,17 +33,20 @@ pub(super) fn find<'a>(checked: &[Checked<'a>], notes: &[NoteUnderReview<'a>]) -
             });
         }
     }
-    groups.into_iter().filter_map(draft).collect()
+    groups.into_iter().filter_map(outline).collect()
 }
 
 /// Returns the pairs of notes that the findings on `topic` point at. The second is the finding's related file, or else
 /// the target of the link that it marks.
-pub(super) fn found_by<'a>(topic: Topic, checked: &[Checked<'a>]) -> Vec<[NoteUnderReview<'a>; 2]> {
+pub(super) fn pairs_with_finding<'a>(
+    topic: Topic,
+    checked: &[NoteWithFindings<'a>],
+) -> Vec<[NoteUnderReview<'a>; 2]> {
     let mut pairs = Vec::new();
     for &(reviewed, ref findings) in checked {
         let (tree, note) = (reviewed.tree, reviewed.note());
         for finding in findings.iter().filter(|finding| finding.rule.topic == topic) {
-            let related = finding.related.first().and_then(|it| tree.at_path(&it.path));
+            let related = finding.related.first().and_then(|related| tree.at_path(&related.path));
             let other = related.or_else(|| tree.follow(note, note.link_at(finding.span.start())?));
             let pair = other.map(|id| [reviewed, NoteUnderReview { tree, id }]);
             pairs.extend(pair.filter(|&[a, b]| !is_one_file(a, b)));
@@ -74,16 +79,16 @@ fn across_trees<'a>(notes: &[NoteUnderReview<'a>]) -> Vec<[NoteUnderReview<'a>; 
         let Some(signature) = note.signature else { continue };
         let is_copy = |other: &&NoteUnderReview| {
             other.tree.root != reviewed.tree.root
-                && other.note().signature.is_some_and(|it| it.agreement(&signature) >= WORTH_COMPARING)
+                && other.note().signature.is_some_and(|other| other.agreement(&signature) >= WORTH_COMPARING)
                 && (NEARLY_THE_SAME..1.0).contains(&overlap(&word_pairs(note), &word_pairs(other.note())))
         };
-        let mut sharing = signature.bands().filter_map(|band| by_band.get(&band)).flatten();
-        pairs.extend(sharing.find(is_copy).map(|&other| [other, reviewed]));
-        drop(sharing);
+        let mut notes_sharing_a_band = signature.bands().filter_map(|band| by_band.get(&band)).flatten();
+        pairs.extend(notes_sharing_a_band.find(is_copy).map(|&other| [other, reviewed]));
+        drop(notes_sharing_a_band);
         for band in signature.bands() {
-            let filed = by_band.entry(band).or_default();
-            if filed.len() < MAX_PER_BAND {
-                filed.push(reviewed);
+            let notes_in_band = by_band.entry(band).or_default();
+            if notes_in_band.len() < MAX_PER_BAND {
+                notes_in_band.push(reviewed);
             }
         }
     }
@@ -91,7 +96,7 @@ fn across_trees<'a>(notes: &[NoteUnderReview<'a>]) -> Vec<[NoteUnderReview<'a>; 
 }
 
 /// Makes the item for one group. `None` for a group of fewer than two.
-fn draft(mut notes: Vec<NoteUnderReview>) -> Option<Draft> {
+fn outline(mut notes: Vec<NoteUnderReview>) -> Option<ItemOutline> {
     // The fullest note survives, as the others then have the least to add.
     notes.sort_by_key(|reviewed| (std::cmp::Reverse(reviewed.note().body().len()), &reviewed.note().path));
     let (fullest, others) = notes.split_first()?;
@@ -108,34 +113,37 @@ fn draft(mut notes: Vec<NoteUnderReview>) -> Option<Draft> {
         keep_one_for_each_agent(&notes)
     };
     // Among the near copies, the most alike are listed first.
-    Some(Draft { kind: ItemKind::NearCopy, weight: share, notes, evidence, actions })
+    Some(ItemOutline { kind: ItemKind::NearCopy, weight: share, notes, evidence, actions })
 }
 
 /// Offers to merge the others into the fullest. Only ordinary notes can be merged, so other kinds are superseded.
-fn keep_one(fullest: &NoteUnderReview, others: &[NoteUnderReview]) -> Offer {
+fn keep_one(fullest: &NoteUnderReview, others: &[NoteUnderReview]) -> TitledAction {
     let files = others.iter().map(NoteUnderReview::path).collect();
     if others.iter().chain([fullest]).all(|reviewed| reviewed.note().card.kind == Kind::Note) {
-        ("Merge them into the first, with nothing lost".into(), Action::Merge { files, into: fullest.path() })
+        TitledAction::new(
+            "Merge them into the first, with nothing lost",
+            Action::Merge { files, into: fullest.path() },
+        )
     } else {
-        ("Keep the first".into(), Action::Supersede { files, by: fullest.path() })
+        TitledAction::new("Keep the first", Action::Supersede { files, by: fullest.path() })
     }
 }
 
 /// A subagent loads only its own memory, so only the copies that one agent has can become one note.
-fn keep_one_for_each_agent(notes: &[NoteUnderReview]) -> Vec<Offer> {
+fn keep_one_for_each_agent(notes: &[NoteUnderReview]) -> Vec<TitledAction> {
     let mut by_agent: BTreeMap<Option<&str>, Vec<NoteUnderReview>> = BTreeMap::new();
     for &reviewed in notes {
         by_agent.entry(subagent_of(reviewed.tree)).or_default().push(reviewed);
     }
     let mut offers = Vec::new();
-    for (subagent, own) in by_agent {
-        let Some((fullest, others)) = own.split_first() else { continue };
+    for (subagent, agents_notes) in by_agent {
+        let Some((fullest, others)) = agents_notes.split_first() else { continue };
         let agent = subagent.map_or("the main agent".into(), PublicText::from_outside);
         if others.is_empty() {
             offers.push(fullest.edit(public!("Bring the note of {} in line with the rest", agent)));
         } else {
-            let (_, action) = keep_one(fullest, others);
-            offers.push((public!("Keep one note for {}", agent), action));
+            let action = keep_one(fullest, others).action;
+            offers.push(TitledAction::new(public!("Keep one note for {}", agent), action));
         }
     }
     offers

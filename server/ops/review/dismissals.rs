@@ -44,19 +44,20 @@ impl Dismissal {
     /// Returns the dismissal of the item of this kind about `notes`. The way that the two hashes are made must not
     /// change, or the stored dismissals would no longer match.
     pub fn of(scope: &Scope, kind: ItemKind, notes: &[NoteUnderReview]) -> Self {
-        // The file goes to the project's top. If a note lies outside the project, it goes to that note's tree instead
-        // (`false` sorts first), and so stays out of what a team shares.
-        let homes = notes.iter().map(|reviewed| match project_around(scope, reviewed) {
-            Some(project) => (true, project),
-            None => (false, reviewed.tree.root.clone()),
-        });
-        let folder = homes.min().map(|(_, folder)| folder).unwrap_or_default();
+        // The file goes to the project's top. If a note lies outside the project, it goes to that note's tree instead,
+        // and so stays out of what a team shares.
+        let outside_project = notes.iter().filter(|reviewed| project_around(scope, reviewed).is_none());
+        let outside_root = outside_project.map(|reviewed| reviewed.tree.root.clone()).min();
+        let project = || notes.iter().filter_map(|reviewed| project_around(scope, reviewed)).min();
+        let folder = outside_root.or_else(project).unwrap_or_default();
         // A secret or a private word could be guessed from its hash, so only public text counts. For an item that
         // reports an error, each secret's short fingerprint counts too, so that a newly pasted key brings it back.
         let described = |reviewed: &NoteUnderReview| {
             let note = reviewed.note();
-            let secrets =
-                note.secrets.iter().filter(|it| kind == ItemKind::Error && !note.is_private_at(it.span));
+            let secrets = note
+                .secrets
+                .iter()
+                .filter(|secret| kind == ItemKind::Error && !note.is_private_at(secret.span));
             let fingerprints: String = secrets.filter_map(|secret| secret.fingerprint(&note.text)).collect();
             (relative_to(&folder, &note.path), one_line(&note.public_text()) + &fingerprints)
         };
@@ -68,8 +69,8 @@ impl Dismissal {
         }
     }
 
-    pub fn line(&self) -> (String, String) {
-        (self.id.to_string(), self.hash.to_string())
+    pub fn line(&self) -> StoredLine {
+        StoredLine { id: self.id.to_string(), hash: self.hash.to_string() }
     }
 }
 
@@ -87,11 +88,17 @@ fn short_hash<'a>(parts: impl Iterator<Item = &'a str>, bytes: usize) -> PublicT
     let digest = Sha256::digest(parts.collect::<Vec<_>>().join("\n"));
     // `PublicText::render` takes only values that are known to be public, as `usize` is.
     let numbers: Vec<usize> = digest.iter().take(bytes).map(|&byte| byte.into()).collect();
-    PublicText::render(&numbers, |numbers| hex(&numbers.iter().map(|&it| it as u8).collect::<Vec<_>>()))
+    PublicText::render(&numbers, |numbers| hex(&numbers.iter().map(|&byte| byte as u8).collect::<Vec<_>>()))
 }
 
-/// Each id with its hash.
-type Lines = BTreeSet<(String, String)>;
+/// One line of `.memls-dismissed`.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct StoredLine {
+    id: String,
+    hash: String,
+}
+
+type Lines = BTreeSet<StoredLine>;
 
 fn parse(path: &Path, text: &str) -> Result<Lines> {
     let is_hash = |word: &str| word.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -108,7 +115,7 @@ fn parse(path: &Path, text: &str) -> Result<Lines> {
                 }
             }
             [id, hash] if is_hash(id) && is_hash(hash) => {
-                lines.insert((id.to_string(), hash.to_string()));
+                lines.insert(StoredLine { id: id.to_string(), hash: hash.to_string() });
             }
             _ => return Err(write::Error::Damaged(path.into(), public!("at line {}", number)).into()),
         }
@@ -130,14 +137,15 @@ pub struct Dismiss {
 impl Operation for Dismiss {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let mut planned = Planned::default();
-        for path in self.dismissals.iter().map(|it| &it.file).collect::<BTreeSet<_>>() {
+        for path in self.dismissals.iter().map(|dismissal| &dismissal.file).collect::<BTreeSet<_>>() {
             let (file, mut lines) = read(scope, path)?;
-            for dismissal in self.dismissals.iter().filter(|it| it.file == *path) {
+            for dismissal in self.dismissals.iter().filter(|dismissal| dismissal.file == *path) {
                 // An earlier dismissal of the item has the hash of older texts, and is replaced.
-                lines.retain(|(id, _)| **id != *dismissal.id);
+                lines.retain(|line| *line.id != *dismissal.id);
                 lines.insert(dismissal.line());
             }
-            let listed: String = lines.iter().map(|(id, hash)| format!("{id} {hash}\n")).collect();
+            let listed: String =
+                lines.iter().map(|StoredLine { id, hash }| format!("{id} {hash}\n")).collect();
             let text = format!("{HEADER}\nversion {VERSION}\n{listed}");
             let text = with_line_ending_of(file.text().unwrap_or_default(), &text);
             planned.change.files.extend(file.set(Some(text)));
@@ -161,7 +169,12 @@ mod tests {
         let text =
             "version 1\r\n<<<<<<< ours\r\n0a 1b\r\n=======\r\nversion 1\r\n2c 3d\r\n>>>>>>> theirs\r\n";
         let lines = parse(Path::new("a"), text).unwrap();
-        assert_eq!(lines, [("0a", "1b"), ("2c", "3d")].map(|(id, hash)| (id.into(), hash.into())).into());
+        assert_eq!(
+            lines,
+            [("0a", "1b"), ("2c", "3d")]
+                .map(|(id, hash)| StoredLine { id: id.into(), hash: hash.into() })
+                .into()
+        );
     }
 
     #[test]

@@ -1,11 +1,9 @@
 //! The items of `memls review` that are about one note: what the rules found in it, and whether it is unfinished.
-//!
-//! A `Draft` here is an item before it has its id and commands, and an `Offer` is an action with its title.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Action, Checked, Draft, Evidence, ItemKind, NoteUnderReview, Offer};
+use super::{Action, Evidence, ItemKind, ItemOutline, NoteUnderReview, NoteWithFindings, TitledAction};
 use crate::engine::Scope;
 use crate::note::Kind;
 use crate::refactor::archive::can_archive;
@@ -30,6 +28,13 @@ pub(super) fn kind_of(finding: &Finding) -> Option<ItemKind> {
     })
 }
 
+/// A finding, with its note and its line number.
+struct LocatedFinding<'a, 'f> {
+    reviewed: NoteUnderReview<'a>,
+    finding: &'f Finding,
+    line: usize,
+}
+
 /// All that is wrong with one note.
 struct Faults<'a, 'f> {
     reviewed: NoteUnderReview<'a>,
@@ -42,12 +47,13 @@ struct Faults<'a, 'f> {
 /// Returns an item for each note with faults. The notes of a tree that have only the same routine fault share one.
 pub(super) fn find<'a>(
     scope: &Scope,
-    checked: &[Checked<'a>],
+    checked: &[NoteWithFindings<'a>],
     unfinished: Vec<(NoteUnderReview<'a>, Evidence)>,
-) -> Vec<Draft<'a>> {
+) -> Vec<ItemOutline<'a>> {
     let mut by_note: BTreeMap<&Path, Faults> = BTreeMap::new();
     for &(reviewed, ref findings) in checked {
-        let mut findings: Vec<_> = findings.iter().filter_map(|it| Some((kind_of(it)?, it))).collect();
+        let mut findings: Vec<_> =
+            findings.iter().filter_map(|finding| Some((kind_of(finding)?, finding))).collect();
         // What is past or private misleads nobody by being out of date.
         findings.retain(|(kind, finding)| {
             *kind != ItemKind::Outdated
@@ -60,32 +66,33 @@ pub(super) fn find<'a>(
         }
     }
     for (reviewed, evidence) in unfinished {
-        let none = Faults { reviewed, findings: Vec::new(), unfinished: None };
-        by_note.entry(&reviewed.note().path).or_insert(none).unfinished = Some(evidence);
+        let no_faults = Faults { reviewed, findings: Vec::new(), unfinished: None };
+        by_note.entry(&reviewed.note().path).or_insert(no_faults).unfinished = Some(evidence);
     }
     // Notes with a routine fault are grouped by their tree and its rule. Any other note is a group of its own.
     let mut groups: BTreeMap<(&Path, Option<&str>), Vec<Faults>> = BTreeMap::new();
     for (path, faults) in by_note {
         let rule = faults.routine_rule();
-        let place = if rule.is_some() { &faults.reviewed.tree.root } else { path };
-        groups.entry((place, rule)).or_default().push(faults);
+        let root_or_file = if rule.is_some() { &faults.reviewed.tree.root } else { path };
+        groups.entry((root_or_file, rule)).or_default().push(faults);
     }
     let mut judges = BTreeMap::new();
-    let drafts = groups.values().filter_map(|group| {
+    let outlines = groups.values().filter_map(|group| {
         let tree = group.first()?.reviewed.tree;
-        draft(
+        outline(
             scope,
             group,
             judges.entry(&tree.root).or_insert_with(|| Judge::new(tree, /* is_preview */ false)),
         )
     });
-    drafts.collect()
+    outlines.collect()
 }
 
 impl Faults<'_, '_> {
     /// Returns the rule, if the note's one fault takes so little thought that a tree's cases can be one item.
     fn routine_rule(&self) -> Option<&'static str> {
-        let rule = self.findings.first()?.1.rule.name;
+        let (_, first) = self.findings.first()?;
+        let rule = first.rule.name;
         let is_routine = |(kind, finding): &(ItemKind, &Finding)| {
             finding.rule.name == rule && (*kind == ItemKind::Unreachable || finding.has_fix(Safety::Safe))
         };
@@ -116,22 +123,22 @@ impl Faults<'_, '_> {
 
 /// Makes the item for a group of notes. It offers each rule's fix, an edit by hand for what those leave, and for a
 /// single note to archive it. `judge` tells whether a fix would do harm.
-fn draft<'a>(scope: &Scope, group: &[Faults<'a, '_>], judge: &mut Judge) -> Option<Draft<'a>> {
+fn outline<'a>(scope: &Scope, group: &[Faults<'a, '_>], judge: &mut Judge) -> Option<ItemOutline<'a>> {
     let first = group.first()?;
     let kind = first.kind()?;
     let tree = first.reviewed.tree;
     let mut evidence = Vec::new();
-    // Each rule's name, with the note, the finding and the line number of all that it found.
-    let mut by_rule = Vec::<(&'static str, Vec<_>)>::new();
+    let mut by_rule = Vec::<(&'static str, Vec<LocatedFinding>)>::new();
     for (position, faults) in group.iter().enumerate() {
         let lines = LineIndex::new(&faults.reviewed.note().text, Unit::Char);
         for &(_, finding) in &faults.findings {
             let (rule, line) = (finding.rule.name, lines.line(finding.span.start()) + 1);
             let message = finding.message.clone();
             evidence.push(Evidence { note: Some(position), line: Some(line), rule: Some(rule), message });
+            let located = LocatedFinding { reviewed: faults.reviewed, finding, line };
             match by_rule.iter_mut().find(|(name, _)| *name == rule) {
-                Some((_, found)) => found.push((faults.reviewed, finding, line)),
-                None => by_rule.push((rule, vec![(faults.reviewed, finding, line)])),
+                Some((_, found)) => found.push(located),
+                None => by_rule.push((rule, vec![located])),
             }
         }
         evidence.extend(faults.unfinished.clone());
@@ -139,46 +146,55 @@ fn draft<'a>(scope: &Scope, group: &[Faults<'a, '_>], judge: &mut Judge) -> Opti
 
     let mut actions = Vec::new();
     // The first note and line that no offered fix will put right.
-    let mut to_edit = first.unfinished.as_ref().and_then(|it| Some((first.reviewed, it.line?)));
+    let mut to_edit = first.unfinished.as_ref().and_then(|evidence| Some((first.reviewed, evidence.line?)));
     for (rule, found) in &by_rule {
-        // A finding's `bulk_fix` is the one that `--fix` may apply, as opposed to a choice that a person must make.
-        let fix = fix_for(scope, rule, found, judge);
-        let unfixed = found.iter().find(|(_, finding, _)| fix.is_none() || finding.bulk_fix().is_none());
-        let is_unreachable = found.iter().any(|(_, finding, _)| finding.rule.topic == Topic::Unreachable);
+        let fix = fix_action(scope, rule, found, judge);
+        let unfixed = found.iter().find(|located| fix.is_none() || located.finding.bulk_fix().is_none());
+        let is_unreachable = found.iter().any(|located| located.finding.rule.topic == Topic::Unreachable);
         let lacks_room = is_unreachable && !has_room_for_a_line(tree);
         // A full index cannot list the note. A fold makes room, by moving lines into sub-indexes.
         if fix.is_none() && lacks_room && fold(tree, USUAL_PERCENT).is_ok() {
             let action = Action::Fold { root: tree.root.clone(), percent: USUAL_PERCENT };
-            actions.push(("Make room in the index, and add what it lacks".into(), action));
-        } else if let Some(&(reviewed, _, line)) = unfixed {
+            actions.push(TitledAction::new("Make room in the index, and add what it lacks", action));
+        } else if let Some(&LocatedFinding { reviewed, line, .. }) = unfixed {
             to_edit.get_or_insert((reviewed, line));
         }
         actions.extend(fix);
     }
     if let Some((reviewed, line)) = to_edit {
         let title = if actions.is_empty() { "Correct it by hand" } else { "Correct the rest by hand" };
-        actions.push((title.into(), Action::Edit { file: reviewed.path(), line }));
+        actions.push(TitledAction::new(title, Action::Edit { file: reviewed.path(), line }));
     }
     if group.len() == 1 {
-        actions.extend(archiving(first.reviewed, kind));
+        actions.extend(archive_action(first.reviewed, kind));
     }
     let weight = group.iter().map(Faults::weight).sum();
-    Some(Draft { kind, weight, notes: group.iter().map(|it| it.reviewed).collect(), evidence, actions })
+    Some(ItemOutline {
+        kind,
+        weight,
+        notes: group.iter().map(|faults| faults.reviewed).collect(),
+        evidence,
+        actions,
+    })
 }
 
-/// Offers the rule's fix, if `--fix` would really make it. `found` has each finding with its note and line number.
-fn fix_for(
+/// Offers the rule's fix, if `--fix` would really make it.
+fn fix_action(
     scope: &Scope,
     rule: &'static str,
-    found: &[(NoteUnderReview, &Finding, usize)],
+    found: &[LocatedFinding],
     judge: &mut Judge,
-) -> Option<Offer> {
+) -> Option<TitledAction> {
     /// Planning a fix can be costly, and those of one rule mostly fare alike.
     const MAX_TRIED: usize = 3;
     /// With more files, the command names their folder, so that it can still be read.
     const MAX_NAMED: usize = 4;
-    let fixable: Vec<_> =
-        found.iter().filter_map(|&(reviewed, it, _)| Some((reviewed, it, it.bulk_fix()?))).collect();
+    let fixable: Vec<_> = found
+        .iter()
+        .filter_map(|&LocatedFinding { reviewed, finding, .. }| {
+            Some((reviewed, finding, finding.bulk_fix()?))
+        })
+        .collect();
     let (NoteUnderReview { tree, .. }, _, fix) =
         fixable.iter().take(MAX_TRIED).find(|(reviewed, finding, fix)| {
             let change = fix.change(reviewed.tree, reviewed.note());
@@ -195,11 +211,11 @@ fn fix_for(
         files = vec![tree.root.clone()];
     }
     let safe = fixable.iter().all(|(.., fix)| fix.safety == Safety::Safe);
-    Some((title, Action::Fix { rule, files, safe }))
+    Some(TitledAction::new(title, Action::Fix { rule, files, safe }))
 }
 
 /// Offers to archive the note, for the kinds of fault that suggest that it is no longer needed.
-fn archiving(reviewed: NoteUnderReview, kind: ItemKind) -> Option<Offer> {
+fn archive_action(reviewed: NoteUnderReview, kind: ItemKind) -> Option<TitledAction> {
     let reason = match kind {
         ItemKind::Outdated => "It is out of date",
         ItemKind::Unfinished => "The work is over",
@@ -209,5 +225,6 @@ fn archiving(reviewed: NoteUnderReview, kind: ItemKind) -> Option<Offer> {
     // A decision is superseded by another, and stays in its log.
     let card = &reviewed.note().card;
     let action = Action::Archive { file: reviewed.path(), reason };
-    (card.kind == Kind::Note && can_archive(card)).then(|| ("Archive it, if none of it holds".into(), action))
+    (card.kind == Kind::Note && can_archive(card))
+        .then(|| TitledAction::new("Archive it, if none of it holds", action))
 }

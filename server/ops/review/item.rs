@@ -32,7 +32,7 @@ pub struct ItemNote {
     /// The path from the working folder.
     pub path: PublicText,
     /// The absolute path.
-    #[serde(serialize_with = "super::action::lossy")]
+    #[serde(serialize_with = "super::action::masked_path")]
     pub file: PathBuf,
     /// The line to open it at, from 1.
     pub line: usize,
@@ -74,9 +74,11 @@ public_struct!(Evidence: note, line, rule, message);
 pub(super) fn split_off_dismissed(scope: &Scope, items: Vec<Item>) -> Result<(Vec<Item>, Vec<Item>)> {
     let mut stored = BTreeMap::new();
     for path in items.iter().map(|item| &item.dismissal.file).collect::<BTreeSet<_>>() {
-        // Each file of dismissals is read once. The second part of the result is its lines.
-        stored.insert(path.clone(), dismissals::read(scope, path)?.1);
+        let (_file, lines) = dismissals::read(scope, path)?;
+        stored.insert(path.clone(), lines);
     }
-    let is_dismissed = |it: &Dismissal| stored.get(&it.file).is_some_and(|lines| lines.contains(&it.line()));
+    let is_dismissed = |dismissal: &Dismissal| {
+        stored.get(&dismissal.file).is_some_and(|lines| lines.contains(&dismissal.line()))
+    };
     Ok(items.into_iter().partition(|item| !is_dismissed(&item.dismissal)))
 }

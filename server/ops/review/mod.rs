@@ -106,14 +106,17 @@ impl Review {
     pub fn list(&self, scope: &Scope, searcher: &Searcher, progress: &dyn Progress) -> Result<Worklist> {
         let checked = check(scope, progress);
         let notes = comparable_notes(scope);
-        let mut drafts = faults::find(scope, &checked, unfinished::find(scope, searcher, &notes));
+        let mut outlines = faults::find(scope, &checked, unfinished::find(scope, searcher, &notes));
         let copies = copies::find(&checked, &notes);
         let (pairs, not_compared) = subjects::find(searcher, &checked, &notes, &copies);
-        drafts.extend(copies.into_iter().chain(pairs));
-        drafts.retain(|draft| draft.notes.iter().any(|reviewed| scope.is_asked_for(&reviewed.note().path)));
-        drafts.sort_by_key(|it| (it.kind, Reverse(it.weight), it.notes.first().map(|it| &it.note().path)));
+        outlines.extend(copies.into_iter().chain(pairs));
+        outlines
+            .retain(|outline| outline.notes.iter().any(|reviewed| scope.is_asked_for(&reviewed.note().path)));
+        outlines.sort_by_key(|outline| {
+            (outline.kind, Reverse(outline.weight), outline.notes.first().map(|first| &first.note().path))
+        });
 
-        let items = drafts.into_iter().map(|draft| self.finish(scope, searcher, draft)).collect();
+        let items = outlines.into_iter().map(|outline| self.finish(scope, searcher, outline)).collect();
         let (mut items, dismissed) = item::split_off_dismissed(scope, items)?;
         let mut pairs_seen = 0;
         let is_further_pair = |item: &mut Item| {
@@ -124,11 +127,12 @@ impl Review {
         items.extend(further_pairs);
 
         let findings = checked.iter().flat_map(|(_, findings)| findings);
-        let is_other = |it: &&Finding| it.severity == Severity::Warning && faults::kind_of(it).is_none();
+        let is_unlisted_warning =
+            |finding: &&Finding| finding.severity == Severity::Warning && faults::kind_of(finding).is_none();
         Ok(Worklist {
             items,
             dismissed,
-            other_warnings: findings.filter(is_other).count(),
+            other_warnings: findings.filter(is_unlisted_warning).count(),
             has_model: searcher.has_model(),
             not_compared,
             nothing_found: scope.nothing_found(),
@@ -136,21 +140,24 @@ impl Review {
     }
 
     /// Gives the item its id, adds the choice to dismiss it, and words the command for each choice.
-    fn finish(&self, scope: &Scope, searcher: &Searcher, draft: Draft) -> Item {
-        let Draft { kind, notes, evidence, mut actions, .. } = draft;
+    fn finish(&self, scope: &Scope, searcher: &Searcher, outline: ItemOutline) -> Item {
+        let ItemOutline { kind, notes, evidence, mut actions, .. } = outline;
         let dismissal = Dismissal::of(scope, kind, &notes);
         let id = dismissal.id.clone();
-        actions.push(("Leave it as it is".into(), Action::Dismiss));
-        let offer =
-            |(title, action): Offer| Choice { command: action.command(scope, self, &id), title, action };
+        actions.push(TitledAction::new("Leave it as it is", Action::Dismiss));
+        let offer = |TitledAction { title, action }| Choice {
+            command: action.command(scope, self, &id),
+            title,
+            action,
+        };
         let actions = actions.into_iter().map(offer).collect();
         let describe = |(reviewed, position): (&NoteUnderReview, usize)| {
-            let (note, own_evidence) =
-                (reviewed.note(), evidence.iter().find(|it| it.note == Some(position)));
+            let note = reviewed.note();
+            let own_evidence = evidence.iter().find(|piece| piece.note == Some(position));
             ItemNote {
                 path: scope.name(&note.path),
                 file: note.path.clone(),
-                line: own_evidence.and_then(|it| it.line).unwrap_or_else(|| line_of(note, note.head())),
+                line: own_evidence.and_then(|piece| piece.line).unwrap_or_else(|| line_of(note, note.head())),
                 title: note.card.title.clone(),
                 description: note.card.description.clone(),
                 date: reviewed.date(searcher),
@@ -166,7 +173,7 @@ impl Worklist {
     pub fn dismiss(&self, ids: &[String]) -> Result<Dismiss> {
         let find = |id: &String| {
             let item = self.items.iter().chain(&self.dismissed).find(|item| *item.id == **id);
-            item.map(|it| it.dismissal.clone()).ok_or_else(|| ReviewError::NoSuchItem(id.clone()).into())
+            item.map(|item| item.dismissal.clone()).ok_or_else(|| ReviewError::NoSuchItem(id.clone()).into())
         };
         let ids: BTreeSet<&String> = ids.iter().collect();
         Ok(Dismiss { dismissals: ids.into_iter().map(find).collect::<Result<_>>()? })
@@ -194,36 +201,46 @@ impl<'a> NoteUnderReview<'a> {
     }
 
     /// Offers to open the note in an editor. `title` is the label of the offer.
-    fn edit(&self, title: PublicText) -> Offer {
+    fn edit(&self, title: PublicText) -> TitledAction {
         let note = self.note();
-        (title, Action::Edit { file: self.path(), line: line_of(note, note.head()) })
+        TitledAction::new(title, Action::Edit { file: self.path(), line: line_of(note, note.head()) })
     }
 }
 
-/// An action with its title.
-type Offer = (PublicText, Action);
+/// An action, before its command is worded.
+struct TitledAction {
+    title: PublicText,
+    action: Action,
+}
 
-/// A note with its findings.
-type Checked<'a> = (NoteUnderReview<'a>, Vec<Finding>);
+impl TitledAction {
+    fn new(title: impl Into<PublicText>, action: Action) -> Self {
+        Self { title: title.into(), action }
+    }
+}
 
-/// An item, before it has an id and its commands are worded. It is not the glossary's draft, a copy of a tree.
-struct Draft<'a> {
+type NoteWithFindings<'a> = (NoteUnderReview<'a>, Vec<Finding>);
+
+/// An item, before it has an id and its commands are worded.
+struct ItemOutline<'a> {
     kind: ItemKind,
     /// Among items of one kind, the heavier comes first.
     weight: usize,
     notes: Vec<NoteUnderReview<'a>>,
     evidence: Vec<Evidence>,
-    actions: Vec<Offer>,
+    actions: Vec<TitledAction>,
 }
 
 /// Runs the rules on the notes that were asked for, in batches so that progress can be shown. The result is in order of
 /// path.
-fn check<'a>(scope: &Scope<'a>, progress: &dyn Progress) -> Vec<Checked<'a>> {
-    const BATCH: usize = 256;
-    let (selected, mut checked) = (scope.selected(), Vec::new());
-    let (mut done, total) = (0, selected.iter().map(|(_, ids)| ids.len()).sum::<usize>());
+fn check<'a>(scope: &Scope<'a>, progress: &dyn Progress) -> Vec<NoteWithFindings<'a>> {
+    const NOTES_PER_BATCH: usize = 256;
+    let selected = scope.selected();
+    let total: usize = selected.iter().map(|(_, ids)| ids.len()).sum();
+    let mut checked = Vec::new();
+    let mut done = 0;
     for (tree, ids) in selected {
-        for batch in ids.chunks(BATCH) {
+        for batch in ids.chunks(NOTES_PER_BATCH) {
             let found = check_tree(tree, batch, Options::default());
             checked.extend(found.into_iter().map(|(id, findings)| (NoteUnderReview { tree, id }, findings)));
             done += batch.len();
@@ -232,8 +249,8 @@ fn check<'a>(scope: &Scope<'a>, progress: &dyn Progress) -> Vec<Checked<'a>> {
     }
     checked.sort_by_key(|(reviewed, _)| &reviewed.note().path);
     // A file that is a link to another is one file, and needs one decision.
-    let mut seen = BTreeSet::new();
-    checked.retain(|(reviewed, _)| seen.insert(reviewed.tree.disk.real_path(&reviewed.note().path)));
+    let mut real_paths = BTreeSet::new();
+    checked.retain(|(reviewed, _)| real_paths.insert(reviewed.tree.disk.real_path(&reviewed.note().path)));
     checked
 }
 

@@ -1,13 +1,10 @@
 //! Pairs of notes on one subject. memls cannot tell whether they disagree: it shows them, and the reader judges.
-//!
-//! A `Draft` here is an item of the review list that has no id yet. Its `weight` orders it among those of its kind, the
-//! heaviest first.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::copies::{found_by, is_one_file};
-use super::{Action, Checked, Draft, Evidence, ItemKind, NoteUnderReview};
+use super::copies::{is_one_file, pairs_with_finding};
+use super::{Action, Evidence, ItemKind, ItemOutline, NoteUnderReview, NoteWithFindings, TitledAction};
 use crate::loading::subagent_of;
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Note, PublicText, public};
@@ -16,63 +13,71 @@ use crate::search::Searcher;
 use crate::syntax::words::words;
 
 /// From this cosine similarity of their vectors on, two notes are on one subject.
-const ONE_SUBJECT: f32 = 0.75;
+const ONE_SUBJECT_COSINE: f32 = 0.75;
 /// From this one on, they are nearly always the same lesson.
-const ONE_LESSON: f32 = 0.85;
+const ONE_LESSON_COSINE: f32 = 0.85;
 /// A note that is close to more than this many is one of a series, written to a pattern.
 const MAX_NEIGHBOURS: usize = 3;
 /// A note with one of these in its path tells of one occasion, so another like it is no contradiction.
 const LOG_WORDS: &str =
     "changelog handoff handoffs history journal log logs retro retrospective retrospectives session sessions";
 
+/// Two notes that may become an item.
+struct Candidate<'a> {
+    pair: [NoteUnderReview<'a>; 2],
+    /// The heaviest pair is listed first.
+    weight: usize,
+    message: PublicText,
+}
+
 /// Returns an item for each pair that is declared to contradict or is close in meaning, and how many notes could not be
 /// compared. A note is in one pair at most, and in none if it is in one of `copies`, the items about notes that have
 /// nearly the same text.
 pub(super) fn find<'a>(
     searcher: &Searcher,
-    checked: &[Checked<'a>],
+    checked: &[NoteWithFindings<'a>],
     notes: &[NoteUnderReview<'a>],
-    copies: &[Draft<'a>],
-) -> (Vec<Draft<'a>>, usize) {
-    // Each is a pair, its weight and its message. A declared contradiction outweighs any likeness.
+    copies: &[ItemOutline<'a>],
+) -> (Vec<ItemOutline<'a>>, usize) {
+    // A declared contradiction outweighs any likeness.
     let mut candidates = Vec::new();
-    // `checked` has each note with its findings, and a finding on this topic names the two notes.
-    for pair in found_by(Topic::Contradiction, checked) {
-        candidates.push((pair, usize::MAX, "One says that it contradicts the other.".into()));
+    for pair in pairs_with_finding(Topic::Contradiction, checked) {
+        let message = "One says that it contradicts the other.".into();
+        candidates.push(Candidate { pair, weight: usize::MAX, message });
     }
     let notes: Vec<NoteUnderReview> =
         notes.iter().copied().filter(|reviewed| !tells_of_one_occasion(reviewed.note())).collect();
     let paths: Vec<&Path> = notes.iter().map(|reviewed| &*reviewed.note().path).collect();
-    let (pairs, not_compared) = searcher.close_pairs(&paths, ONE_SUBJECT);
+    let (pairs, not_compared) = searcher.close_pairs(&paths, ONE_SUBJECT_COSINE);
     // `crowd` counts the notes that the pair's notes are close to.
     for pair in pairs.into_iter().filter(|pair| pair.crowd <= MAX_NEIGHBOURS) {
         let [Some(&a), Some(&b)] = pair.notes.map(|position| notes.get(position)) else { continue };
-        if !is_expected(a, b) {
+        if !is_likeness_expected(a, b) {
             let percent = (pair.cosine.min(1.0) * 100.0) as usize;
-            let guess = if pair.cosine >= ONE_LESSON { "be one lesson" } else { "disagree" };
+            let guess = if pair.cosine >= ONE_LESSON_COSINE { "be one lesson" } else { "disagree" };
             let message = public!("They are {}% alike in meaning, and may {}. Read both.", percent, guess);
-            candidates.push(([a, b], percent, message));
+            candidates.push(Candidate { pair: [a, b], weight: percent, message });
         }
     }
-    let mut shown: BTreeSet<&Path> =
-        copies.iter().flat_map(|it| &it.notes).map(|it| &*it.note().path).collect();
-    let mut drafts = Vec::new();
-    for (pair, weight, message) in candidates {
+    let mut listed_paths: BTreeSet<&Path> =
+        copies.iter().flat_map(|item| &item.notes).map(|reviewed| &*reviewed.note().path).collect();
+    let mut outlines = Vec::new();
+    for Candidate { pair, weight, message } in candidates {
         let paths = pair.map(|reviewed| &*reviewed.note().path);
-        if !paths.iter().any(|path| shown.contains(path)) {
-            shown.extend(paths);
-            drafts.push(draft(searcher, pair, weight, message));
+        if !paths.iter().any(|path| listed_paths.contains(path)) {
+            listed_paths.extend(paths);
+            outlines.push(outline(searcher, pair, weight, message));
         }
     }
-    (drafts, not_compared)
+    (outlines, not_compared)
 }
 
 fn tells_of_one_occasion(note: &Note) -> bool {
-    words(note.rel()).any(|word| LOG_WORDS.split(' ').any(|it| it.eq_ignore_ascii_case(word)))
+    words(note.rel()).any(|word| LOG_WORDS.split(' ').any(|log_word| log_word.eq_ignore_ascii_case(word)))
 }
 
 /// Whether their likeness is no news to their author, so that the pair need not be shown.
-fn is_expected(a: NoteUnderReview, b: NoteUnderReview) -> bool {
+fn is_likeness_expected(a: NoteUnderReview, b: NoteUnderReview) -> bool {
     // One note is kept in two memory folders: an overlap of 1 means that the wording matches in full.
     let is_mirrored =
         || a.tree.root != b.tree.root && overlap(&word_pairs(a.note()), &word_pairs(b.note())) >= 1.0;
@@ -104,7 +109,12 @@ fn are_siblings(a: &Note, b: &Note) -> bool {
     let (first, second) = (numbers(a), numbers(b));
     let are_numbered = !first.is_empty() && !second.is_empty() && first != second;
     let headings = |note: &Note| -> BTreeSet<String> {
-        note.markdown.headings.iter().skip(1).map(|it| note.slice(it.title).to_lowercase()).collect()
+        note.markdown
+            .headings
+            .iter()
+            .skip(1)
+            .map(|heading| note.slice(heading.title).to_lowercase())
+            .collect()
     };
     let (first, second) = (headings(a), headings(b));
     let shared = first.intersection(&second).count();
@@ -112,12 +122,12 @@ fn are_siblings(a: &Note, b: &Note) -> bool {
 }
 
 /// Makes the item, with the newer note first. Notes that different agents load are only offered for editing.
-fn draft<'a>(
+fn outline<'a>(
     searcher: &Searcher,
     mut pair: [NoteUnderReview<'a>; 2],
     weight: usize,
     message: PublicText,
-) -> Draft<'a> {
+) -> ItemOutline<'a> {
     pair.sort_by_key(|reviewed| (std::cmp::Reverse(reviewed.date(searcher)), &reviewed.note().path));
     let [newer, older] = pair;
     let supersede = |old: NoteUnderReview, new: NoteUnderReview| Action::Supersede {
@@ -128,10 +138,10 @@ fn draft<'a>(
     // Each subagent loads only its own memory, so retiring one of two agents' notes would leave that agent with none.
     let actions = if subagent_of(newer.tree) == subagent_of(older.tree) {
         vec![
-            ("If only the first holds".into(), supersede(older, newer)),
-            ("If only the second holds".into(), supersede(newer, older)),
-            (
-                "If they are one lesson".into(),
+            TitledAction::new("If only the first holds", supersede(older, newer)),
+            TitledAction::new("If only the second holds", supersede(newer, older)),
+            TitledAction::new(
+                "If they are one lesson",
                 Action::Merge { files: vec![older.path()], into: newer.path() },
             ),
         ]
@@ -142,5 +152,5 @@ fn draft<'a>(
             newer.edit("If only the second holds, correct the first".into()),
         ]
     };
-    Draft { kind: ItemKind::SameSubject, weight, notes: pair.into(), evidence, actions }
+    ItemOutline { kind: ItemKind::SameSubject, weight, notes: pair.into(), evidence, actions }
 }

@@ -45,7 +45,7 @@ pub(super) fn find<'a>(
     let found = parallel_map(notes, |reviewed| {
         let date = reviewed.date(searcher).filter(|&date| (today - date).get_days() >= MIN_DAYS)?;
         let note = reviewed.note();
-        let span = label(note)?;
+        let span = in_progress_label(note)?;
         let words = mask_in_tree(reviewed.tree, note).excerpt(span);
         let message = public!("It dates from {}, and still says: {}", date, words);
         // `note` is a position among the notes of the review item, which here has just this one.
@@ -56,7 +56,7 @@ pub(super) fn find<'a>(
 }
 
 /// Returns the first line that labels the note, or a part of it, as in progress. A long one starts near the label.
-fn label(note: &Note) -> Option<Span> {
+fn in_progress_label(note: &Note) -> Option<Span> {
     const MAX_BYTES_BEFORE: usize = 60;
     let pattern = LABEL.as_ref()?;
     let is_label = |line: &Line| {
@@ -82,7 +82,7 @@ fn heads_nothing(note: &Note, line: &Line) -> bool {
     if level(line.text) == 0 {
         return false;
     }
-    let Some(next) = lines_from(&note.text, line.next).find(|it| !it.is_blank()) else { return true };
+    let Some(next) = lines_from(&note.text, line.next).find(|next| !next.is_blank()) else { return true };
     let item = after_bullet(next.text).unwrap_or(next.text);
     let says_none = words(item).next().is_some_and(means_none) || means_none(item);
     says_none || item.starts_with("<!--") || (1..=level(line.text)).contains(&level(next.text))
@@ -93,7 +93,7 @@ mod tests {
     use super::*;
 
     fn is_labelled(text: &str) -> bool {
-        label(&Note::of_text(text, &Default::default())).is_some()
+        in_progress_label(&Note::of_text(text, &Default::default())).is_some()
     }
 
     #[test]

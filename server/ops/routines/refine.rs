@@ -44,7 +44,7 @@ impl Operation for Refine {
 }
 
 /// Reads one of the three files above, which may not exist yet.
-fn state(tree: &Tree, rel: &str) -> Result<StateFile> {
+fn read_state_file(tree: &Tree, rel: &str) -> Result<StateFile> {
     Ok(StateFile::read(tree.path_of(rel), &tree.disk)?)
 }
 
@@ -52,8 +52,8 @@ fn state(tree: &Tree, rel: &str) -> Result<StateFile> {
 /// the inbox is removed.
 fn prepare(tree: &Tree) -> Result<Planned> {
     // The ids of the turns that are distilled, and then also of those that this run has taken.
-    // `ids` returns the file's whole JSON object, and then the list under that key.
-    let mut seen: BTreeSet<String> = state(tree, WATERMARK)?.ids("seen")?.1.into_iter().collect();
+    let (_json, distilled_ids) = read_state_file(tree, WATERMARK)?.ids("seen")?;
+    let mut handled_ids: BTreeSet<String> = distilled_ids.into_iter().collect();
     let mut inbox = String::new();
     let mut pending = Vec::new();
     let mut remarks = Vec::new();
@@ -74,18 +74,18 @@ fn prepare(tree: &Tree) -> Result<Planned> {
             None => continue,
         };
         // These are the `<private>` blocks that may span several turns.
-        let stretches = marked_stretches(&note.text);
-        // The turns that go to the inbox.
-        let mut unread = Vec::new();
+        let private_stretches = marked_stretches(&note.text);
+        let mut turns_for_inbox = Vec::new();
         // An echo is a turn that only asks for the distilling itself.
         let identify = |&turn: &Span| (turn, turn_id(note.slice(turn)), is_echo(&note.text, turn));
         for (turn, id, is_echo) in parallel_map(&turns(&note.text), identify) {
             // A turn that is wholly private is not shown, so it is never recorded as read.
-            let is_private = span_at(&stretches, turn.start()).is_some_and(|stretch| stretch.covers(turn));
+            let is_private =
+                span_at(&private_stretches, turn.start()).is_some_and(|stretch| stretch.covers(turn));
             if is_echo || is_private || note.card.is_private {
                 dropped += 1;
-            } else if seen.insert(id.clone()) {
-                unread.push(turn);
+            } else if handled_ids.insert(id.clone()) {
+                turns_for_inbox.push(turn);
                 pending.push(id);
             } else {
                 distilled += 1;
@@ -93,10 +93,10 @@ fn prepare(tree: &Tree) -> Result<Planned> {
         }
         // Refuse to copy a git-ignored transcript to where git sees it. The check that every change gets would miss one
         // that is too large to be read as a note.
-        if !unread.is_empty() && tree.layout.exposes(&note.path, &tree.path_of(INBOX)) {
+        if !turns_for_inbox.is_empty() && tree.layout.exposes(&note.path, &tree.path_of(INBOX)) {
             return Err(Refusal::WouldExpose(note.card.to_string(), INBOX.into()).into());
         }
-        for turn in parallel_map(&unread, |&turn| public_turn(note, turn, &tree.settings.scanner)) {
+        for turn in parallel_map(&turns_for_inbox, |&turn| public_turn(note, turn, &tree.settings.scanner)) {
             inbox.extend([turn.replace("\r\n", "\n").trim(), "\n\n"]);
         }
     }
@@ -109,27 +109,27 @@ fn prepare(tree: &Tree) -> Result<Planned> {
     // The inbox comes first, so that a kill between the two leaves no id pending without its turn.
     let files = [
         // `set` plans the file's new text, and deletes the file if given `None`.
-        state(tree, INBOX)?.set(has_turns.then(|| inbox.trim_end().to_owned() + "\n")),
-        state(tree, PENDING)?.set(has_turns.then(|| format!("{:#}\n", json!({"hashes": pending})))),
+        read_state_file(tree, INBOX)?.set(has_turns.then(|| inbox.trim_end().to_owned() + "\n")),
+        read_state_file(tree, PENDING)?.set(has_turns.then(|| format!("{:#}\n", json!({"hashes": pending})))),
     ];
     Ok(Planned::new(Change { files: files.into_iter().flatten().collect() }, remarks))
 }
 
 /// Plans to record the pending turns as distilled, and to remove the inbox. Other keys of the watermark file stay.
 fn commit(tree: &Tree) -> Result<Planned> {
-    let watermark = state(tree, WATERMARK)?;
-    let pending = state(tree, PENDING)?;
-    let (mut object, seen) = watermark.ids("seen")?;
+    let watermark = read_state_file(tree, WATERMARK)?;
+    let pending = read_state_file(tree, PENDING)?;
+    let (mut object, handled_ids) = watermark.ids("seen")?;
     let (_, new) = pending.ids("hashes")?;
     if new.is_empty() {
         let remark = "Nothing is pending. Run `memls refine prepare` first.";
         return Ok(Planned::new(Change::default(), [remark.into()]));
     }
     let remark = public!("Recorded {} as distilled.", counted(new.len(), "turn"));
-    let all: BTreeSet<String> = seen.into_iter().chain(new).collect();
+    let all: BTreeSet<String> = handled_ids.into_iter().chain(new).collect();
     object.insert("seen".to_owned(), all.into_iter().collect());
     let watermark = watermark.set(Some(format!("{:#}\n", Value::Object(object))));
-    let files = [watermark, state(tree, INBOX)?.set(None), pending.set(None)];
+    let files = [watermark, read_state_file(tree, INBOX)?.set(None), pending.set(None)];
     Ok(Planned::new(Change { files: files.into_iter().flatten().collect() }, [remark]))
 }
 

@@ -18,7 +18,7 @@ use crate::host::Environment;
 use crate::note::{Note, PublicText, public};
 use crate::ops::error::Result;
 use crate::ops::notes::index::conflict_remarks;
-use crate::ops::operation::for_writing;
+use crate::ops::operation::options_for_writing;
 use crate::ops::{Operation, Planned};
 use crate::refactor::generated::record_index;
 use crate::refactor::route::{self, Routing};
@@ -78,22 +78,22 @@ fn describe(tree: &Tree, lines: &[(&Note, Correction)]) -> Vec<QueueLine> {
     described.collect()
 }
 
-/// Whether `typed` is `known` in another case, or with one character wrong, missing, extra or out of place.
-fn is_typo_of(typed: &str, known: &str) -> bool {
+/// Whether `typed` is `existing_name` in another case, or with one character wrong, missing, extra or out of place.
+fn is_typo_of(typed: &str, existing_name: &str) -> bool {
     // Short names such as `api` and `app` are often one letter apart, and so are the files of a numbered series.
     const MIN_STEM_LEN: usize = 4;
     let typed = typed.to_lowercase();
-    let known = known.to_lowercase();
+    let existing_name = existing_name.to_lowercase();
     let without_digits = |name: &str| name.replace(char::is_numeric, "");
-    let may_be_intended =
-        stem(&known).chars().count() < MIN_STEM_LEN || without_digits(&typed) == without_digits(&known);
-    typed == known || (!may_be_intended && strsim::osa_distance(&typed, &known) == 1)
+    let may_be_intended = stem(&existing_name).chars().count() < MIN_STEM_LEN
+        || without_digits(&typed) == without_digits(&existing_name);
+    typed == existing_name || (!may_be_intended && strsim::osa_distance(&typed, &existing_name) == 1)
 }
 
 impl Sync {
     /// Reads the queue from the disk, with no line answered yet.
     pub fn with_queue(environment: &Environment, target: &Target) -> Result<Self> {
-        Self::reading(&Snapshot::open(environment, &for_writing(environment, target, &[])?)?.scope())
+        Self::reading(&Snapshot::open(environment, &options_for_writing(environment, target, &[])?)?.scope())
     }
 
     /// Like `with_queue`, for a workspace that is open already.
@@ -128,10 +128,11 @@ impl Sync {
             Answer::Accept(Some(file)) => self.routing_to(file)?,
             Answer::Reject => Routing::Reject,
         };
-        self.answers
-            .insert(index, routing)
-            // `insert` returns the earlier answer, if there was one.
-            .map_or(Ok(()), |_| Err(SyncError::AnsweredTwice(number.into()).into()))
+        let earlier_answer = self.answers.insert(index, routing);
+        if earlier_answer.is_some() {
+            return Err(SyncError::AnsweredTwice(number.into()).into());
+        }
+        Ok(())
     }
 
     /// Works out where a typed `file` sends a line. It is named from the working folder, or else from the tree's root.
@@ -148,7 +149,7 @@ impl Sync {
             Some(route) => Ok(Routing::Route(route)),
             None if rel.eq_ignore_ascii_case("adr") => Ok(Routing::Route(Route::Decision)),
             None if is_in_tree && is_markdown(&rel) && rel != QUEUE => {
-                match self.files.iter().find(|known| is_typo_of(&rel, known)) {
+                match self.files.iter().find(|existing_name| is_typo_of(&rel, existing_name)) {
                     // A name that is itself a known file is no typo, however close it is to another.
                     Some(meant) if !self.files.contains(&rel) => {
                         Err(SyncError::MisspeltFile { typed: rel, meant: meant.clone() }.into())
@@ -160,17 +161,18 @@ impl Sync {
         }
     }
 
-    /// Plans to move or drop each answered line. `seen` is the queue as it was shown, which may have grown since.
-    fn route(&self, tree: &Tree, seen: &[QueueLine]) -> Result<Planned> {
+    /// Plans to move or drop each answered line. `shown_lines` is the queue as it was shown, which may have grown since.
+    fn route(&self, tree: &Tree, shown_lines: &[QueueLine]) -> Result<Planned> {
         let mut unanswered = queue(tree);
         let mut routings: Vec<(Correction, Routing)> = Vec::new();
         for (&index, routing) in &self.answers {
-            let text = seen.get(index).map_or("", |line| &line.text);
+            let text = shown_lines.get(index).map_or("", |line| &line.text);
             // Of several equal lines, an answer for the second that was shown is for the second that is there now.
-            let duplicates_above = seen.iter().take(index).filter(|line| line.text == text).count();
+            let duplicates_above = shown_lines.iter().take(index).filter(|line| line.text == text).count();
             let mut equal =
                 unanswered.iter().filter(|(note, correction)| note.slice(correction.line) == text);
-            routings.push((equal.nth(duplicates_above).ok_or(SyncRefusal::QueueChanged)?.1, routing.clone()));
+            let &(_, correction) = equal.nth(duplicates_above).ok_or(SyncRefusal::QueueChanged)?;
+            routings.push((correction, routing.clone()));
         }
         unanswered
             .retain(|(_, correction)| routings.iter().all(|(answered, _)| answered.line != correction.line));
@@ -201,7 +203,7 @@ impl Operation for Sync {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let tree = conkeeper_tree(scope)?;
         let mut planned = match &self.lines {
-            Some(seen) => self.route(tree, seen)?,
+            Some(shown_lines) => self.route(tree, shown_lines)?,
             None => Planned::default(),
         };
         if self.lines.is_some() {
@@ -229,9 +231,10 @@ mod tests {
         for typed in ["glosary.md", "glossray.md", "Glossary.md", "glossarys.md", "glossery.md"] {
             assert!(is_typo_of(typed, "glossary.md"), "{typed}");
         }
-        for (typed, known) in [("api.md", "app.md"), ("week-2.md", "week-1.md"), ("gloss.md", "glossary.md")]
+        for (typed, existing_name) in
+            [("api.md", "app.md"), ("week-2.md", "week-1.md"), ("gloss.md", "glossary.md")]
         {
-            assert!(!is_typo_of(typed, known), "{typed}");
+            assert!(!is_typo_of(typed, existing_name), "{typed}");
         }
     }
 }

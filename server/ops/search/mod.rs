@@ -59,19 +59,19 @@ impl Search {
         options.extent = if self.like.is_some() { Extent::Named } else { Extent::Listing };
         let home_memories = if self.all_projects { LocatedHomeMemory::all(environment)? } else { Vec::new() };
         LocatedHomeMemory::add_to(&home_memories, &mut options.named);
-        let own_home_memory = if self.path.is_none() && !options.home {
+        let projects_home_memory = if self.path.is_none() && !options.home {
             home_memory_of_project(environment)
         } else {
             Vec::new()
         };
-        options.named.more_trees.extend(own_home_memory.iter().cloned());
+        options.named.more_trees.extend(projects_home_memory.iter().cloned());
         // A typo in another project's settings is no reason to stop. With `is_strict`, any such mistake would be.
         let environment = &Environment { is_strict: !self.all_projects, ..environment.clone() };
         let (mut snapshot, mut searcher) = with_searcher(Snapshot::open(environment, &options)?, progress);
         // Whoever asks from a folder with no memory, such as `src`, means the project's. So open its top in place of `.`.
         let project = snapshot.scope().project();
-        let is_at_home = |root: &Path| own_home_memory.iter().any(|tree| tree.root == root);
-        if searcher.roots().all(is_at_home) && self.path.is_none() && project != environment.cwd {
+        let is_home_memory = |root: &Path| projects_home_memory.iter().any(|tree| tree.root == root);
+        if searcher.roots().all(is_home_memory) && self.path.is_none() && project != environment.cwd {
             options.named.paths.splice(..1, [project]);
             (snapshot, searcher) = with_searcher(Snapshot::open(environment, &options)?, progress);
         }
@@ -176,7 +176,7 @@ fn name_projects(hits: &mut [Hit], home_memories: &[LocatedHomeMemory], scope: &
     let disk = scope.workspace.disk();
     // A home memory may be a link, to a project's own folder or to another home memory.
     let folders: Vec<_> =
-        home_memories.iter().map(|it| (disk.real_path(&it.home_memory.folder), it)).collect();
+        home_memories.iter().map(|located| (disk.real_path(&located.home_memory.folder), located)).collect();
     let searched =
         scope.workspace.layout.project_of(scope.named.paths.first().map_or(scope.cwd, PathBuf::as_path));
     for hit in hits {

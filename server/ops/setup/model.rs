@@ -8,13 +8,13 @@ use crate::ops::error::Result;
 use crate::progress::Progress;
 
 /// The model that the settings of the working folder name.
-struct Chosen {
+struct ConfiguredModel {
     environment: Environment,
     choice: Choice,
 }
 
-impl Chosen {
-    fn here(environment: &Environment) -> Result<Self> {
+impl ConfiguredModel {
+    fn read(environment: &Environment) -> Result<Self> {
         let snapshot = Snapshot::open(environment, &OpenOptions::on_demand())?;
         let layout = &snapshot.workspace.layout;
         let settings = layout.settings_at(&environment.cwd);
@@ -47,10 +47,10 @@ impl Chosen {
 
 /// Downloads the model, unless a working one is there, and indexes this project. Returns the lines to show.
 pub fn fetch(environment: &Environment, progress: &dyn Progress) -> Result<Vec<PublicText>> {
-    let chosen = Chosen::here(environment)?;
-    let (files, is_new) = model::fetch(&chosen.environment, &chosen.choice, progress)?;
+    let configured = ConfiguredModel::read(environment)?;
+    let (files, is_new) = model::fetch(&configured.environment, &configured.choice, progress)?;
     let verdict = if is_new { "Fetched" } else { "Nothing to fetch: search uses" };
-    let mut lines = vec![public!("{} {}.", verdict, chosen.describe(&files)?)];
+    let mut lines = vec![public!("{} {}.", verdict, configured.describe(&files)?)];
     match crate::ops::search::index_project(environment, progress)? {
         0 => {}
         notes => lines.push(public!("Indexed {} of this project.", crate::note::counted(notes, "note"))),
@@ -61,18 +61,18 @@ pub fn fetch(environment: &Environment, progress: &dyn Progress) -> Result<Vec<P
 /// Returns the lines that say which model search uses, after trying it. A missing or broken model is an error only in
 /// the user's own folder, as a downloaded one can be fetched again.
 pub fn status(environment: &Environment) -> Result<Vec<PublicText>> {
-    let chosen = Chosen::here(environment)?;
-    let files = match (chosen.files(), &chosen.choice) {
+    let configured = ConfiguredModel::read(environment)?;
+    let files = match (configured.files(), &configured.choice) {
         (Some(files), _) => files,
         (None, Choice::Folder(folder)) => return Err(ModelError::NotAModel(folder.clone()).into()),
         (None, Choice::Hub(_)) => {
             let advice =
-                public!("`memls model fetch` downloads {}, to search by meaning too.", chosen.name());
+                public!("`memls model fetch` downloads {}, to search by meaning too.", configured.name());
             return Ok(vec!["There is no model yet, so search goes by words alone.".into(), advice]);
         }
     };
-    Ok(match (files.try_out(), &chosen.choice) {
-        (Ok(()), _) => vec![public!("Search goes by meaning too, with {}.", chosen.describe(&files)?)],
+    Ok(match (files.try_out(), &configured.choice) {
+        (Ok(()), _) => vec![public!("Search goes by meaning too, with {}.", configured.describe(&files)?)],
         (Err(error), Choice::Folder(_)) => return Err(error.into()),
         (Err(error), Choice::Hub(_)) => vec![
             public!("{}.", PublicText::from_outside(error)),
@@ -83,21 +83,21 @@ pub fn status(environment: &Environment) -> Result<Vec<PublicText>> {
 
 /// Deletes a downloaded model, but never the user's own folder. Returns the line to show.
 pub fn remove(environment: &Environment) -> Result<Vec<PublicText>> {
-    let chosen = Chosen::here(environment)?;
-    let line = match (model::remove(&chosen.environment, &chosen.choice)?, &chosen.choice) {
-        (true, _) => public!("Removed {}. Search now goes by words alone.", chosen.name()),
-        (false, Choice::Hub(_)) => public!("Nothing to remove: {} has not been fetched.", chosen.name()),
+    let configured = ConfiguredModel::read(environment)?;
+    let line = match (model::remove(&configured.environment, &configured.choice)?, &configured.choice) {
+        (true, _) => public!("Removed {}. Search now goes by words alone.", configured.name()),
+        (false, Choice::Hub(_)) => public!("Nothing to remove: {} has not been fetched.", configured.name()),
         (false, Choice::Folder(_)) => public!(
             "Nothing was removed, as {} is your own folder. To stop using it, change `[search] model`.",
-            chosen.name()
+            configured.name()
         ),
     };
     Ok(vec![line])
 }
 
 /// Returns a line of advice for `init`, if there is a model to fetch.
-pub fn offer(environment: &Environment) -> Option<PublicText> {
-    let chosen = Chosen::here(environment).ok()?;
-    (matches!(chosen.choice, Choice::Hub(_)) && chosen.files().is_none())
+pub fn advice_to_fetch(environment: &Environment) -> Option<PublicText> {
+    let configured = ConfiguredModel::read(environment).ok()?;
+    (matches!(configured.choice, Choice::Hub(_)) && configured.files().is_none())
         .then(|| "To find notes by meaning as well as by words, run `memls model fetch` once.".into())
 }

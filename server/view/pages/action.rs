@@ -13,14 +13,12 @@ use crate::ops::select::SelectError;
 use crate::ops::{self, Written};
 use crate::view::app::Outcome;
 use crate::view::diff::Diff;
-use crate::view::page::{Frame, PageError, Reply, Request, html, not_found};
+use crate::view::page::{Frame, Link, PageError, Reply, Request, html, not_found};
 use crate::view::urls;
 use crate::write::diff::FileDiff;
 
 /// The diffs of further files are left out, and the files only named.
 const MAX_DIFFS: usize = 40;
-/// These pages belong to no part of the site, so no link of the navigation is marked.
-const NO_SECTION: &str = "";
 
 #[derive(Template)]
 #[template(path = "preview.html")]
@@ -32,8 +30,8 @@ struct PreviewPage<'a> {
     fields: Vec<(&'a str, &'a str)>,
     /// A hash of the change as it is shown. The form posts it as `shown`.
     fingerprint: u64,
-    /// The address and the label of the link that leaves without a change.
-    back: (String, &'static str),
+    /// The link that leaves without a change.
+    back: Link,
 }
 
 #[derive(Template)]
@@ -50,8 +48,8 @@ fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
     let note = request.field("note");
     if request.field("do") == "settle" {
         // The item is looked up in the last review that was finished, even if a newer one is under way.
-        // `latest` returns that review, if there is one, and then whether such work is going on.
-        let worklist = review::latest(app).0.and_then(Result::ok).ok_or(ReviewError::ItemGone)?;
+        let (last_review, _is_updating) = review::latest(app);
+        let worklist = last_review.and_then(Result::ok).ok_or(ReviewError::ItemGone)?;
         return Proposal::settle(
             &worklist,
             request.field("item"),
@@ -80,14 +78,14 @@ fn action_fields(request: &Request) -> Vec<(&str, &str)> {
         .collect()
 }
 
-/// Returns the address of the page that the action started from, and the label for a link to it.
-fn back(request: &Request) -> (String, &'static str) {
+/// Returns the link to the page that the action started from.
+fn back(request: &Request) -> Link {
     match request.field("do") {
-        "settle" => ("/review".into(), "Back to the review"),
-        "adopt" => ("/projects".into(), "Back to the projects"),
+        "settle" => Link::new("/review", "Back to the review"),
+        "adopt" => Link::new("/projects", "Back to the projects"),
         // An undo has no `do`.
-        "" => ("/".into(), "Go to the timeline"),
-        _ => (urls::note(request.field("note")), "Back to the note"),
+        "" => Link::new("/", "Go to the timeline"),
+        _ => Link::new(urls::note(request.field("note")), "Back to the note"),
     }
 }
 
@@ -95,9 +93,10 @@ fn back(request: &Request) -> (String, &'static str) {
 /// one.
 fn refusal(request: &Request, error: &ops::Error) -> PageError {
     let next_link = match error.downcast_ref() {
-        Some(ops::NotAsShown) => {
-            (urls::with_query("/change", action_fields(request)), "See the change as it would be now")
-        }
+        Some(ops::NotAsShown) => Link::new(
+            urls::with_query("/change", action_fields(request)),
+            "See the change as it would be now",
+        ),
         None => back(request),
     };
     PageError {
@@ -111,7 +110,7 @@ pub fn preview(request: &Request) -> Reply {
         .and_then(|proposal| Ok((proposal.preview(request.app.memory.environment())?, proposal)));
     let (preview, proposal) = planned.map_err(|error| refusal(request, &error))?;
     html(&PreviewPage {
-        frame: request.frame(NO_SECTION),
+        frame: request.frame_outside_sections(),
         title: &proposal.title,
         written: &preview.written,
         fields: action_fields(request),
@@ -148,7 +147,7 @@ fn finish(request: &Request, outcome: Outcome) -> Reply {
 /// Shows the outcome that `finish` stored under the number `n`.
 pub fn done(request: &Request) -> Reply {
     match request.field("n").parse().ok().and_then(|number| request.app.outcome(number)) {
-        Some(outcome) => html(&DonePage { frame: request.frame(NO_SECTION), outcome: &outcome }),
+        Some(outcome) => html(&DonePage { frame: request.frame_outside_sections(), outcome: &outcome }),
         None => not_found(request),
     }
 }

@@ -3,7 +3,7 @@
 use askama::Template;
 
 use crate::note::PublicText;
-use crate::ops::history::{ChangeRow, Listing, of_note};
+use crate::ops::history::{ChangeRow, Listing, NoteHistory, note_history};
 use crate::view::diff::Diff;
 use crate::view::page::{Frame, Paging, Reply, Request, html};
 use crate::view::urls;
@@ -21,15 +21,16 @@ struct HistoryPage {
 }
 
 pub fn show(request: &Request) -> Reply {
-    let skip = request.skipped(CHANGES_PER_PAGE);
+    let skip = request.rows_before_page(CHANGES_PER_PAGE);
     // Reading the history is slow, so it works on a copy of the trees and keeps no other request waiting.
-    let (path, title, listing) =
-        request.app.memory.with_copy(|scope| of_note(scope, &request.note(), skip, CHANGES_PER_PAGE))?;
+    let NoteHistory { path, title, listing } = request
+        .app
+        .memory
+        .ask_on_copy(|scope| note_history(scope, &request.note_path(), skip, CHANGES_PER_PAGE))?;
     let has_older_changes = listing.older > 0;
     let paging = request.paging(has_older_changes);
-    // This page is under none of the links in the site's header, so none is marked.
-    let no_section = "";
-    html(&HistoryPage { frame: request.frame(no_section), path, title, listing, paging })
+
+    html(&HistoryPage { frame: request.frame_outside_sections(), path, title, listing, paging })
 }
 
 impl HistoryPage {

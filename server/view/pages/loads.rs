@@ -52,7 +52,7 @@ pub fn show(request: &Request) -> Reply {
     })?;
     let chosen = choose(&loads, request);
     // The lines on earlier pages.
-    let skipped = request.skipped(LINES_PER_PAGE);
+    let skipped = request.rows_before_page(LINES_PER_PAGE);
     // The numbers of the lines that the agent does not load. They count from 1, so `0..0` marks none.
     let lost = chosen
         .and_then(|(_, file)| file.loaded.cut.as_ref())
@@ -68,8 +68,7 @@ pub fn show(request: &Request) -> Reply {
     let paging =
         request.paging(text.as_ref().is_some_and(|text| text.lines().count() > skipped + LINES_PER_PAGE));
     html(&LoadsPage {
-        // The frame is what all pages share, such as the menu, in which this address is marked.
-        frame: request.frame("/loads"),
+        frame: request.frame_in_section("/loads"),
         loads: &loads,
         chosen,
         lines: text.as_ref().map(page_of),

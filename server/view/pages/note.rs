@@ -3,7 +3,7 @@
 use askama::Template;
 
 use crate::note::PublicText;
-use crate::ops::browse::note_details::{Neighbour, NoteDetails, details};
+use crate::ops::browse::note_details::{NoteDetails, NoteLabel, details};
 use crate::ops::check::report::Row;
 use crate::syntax::text::shorten;
 use crate::view::markdown::{Markup, Renderer};
@@ -17,8 +17,6 @@ const MAX_BACKLINKS: usize = 30;
 /// The height of one note in the graph, in SVG units.
 const ROW_HEIGHT: usize = 28;
 const MAX_LABEL_CHARS: usize = 32;
-/// A note's page belongs to no section of the navigation bar, so none is marked.
-const NO_SECTION: &str = "";
 
 #[derive(Template)]
 #[template(path = "note.html")]
@@ -52,17 +50,16 @@ struct LinkGraph<'a> {
 }
 
 struct Node<'a> {
-    note: &'a Neighbour,
+    note: &'a NoteLabel,
     y: usize,
     is_incoming: bool,
 }
 
 pub fn show(request: &Request) -> Reply {
-    let note = request.app.memory.ask(|scope| details(scope, &request.note()))?;
-    // `first_line` is the line of the file at which the body starts.
-    let (text, first_line) = &note.body;
+    let note = request.app.memory.ask(|scope| details(scope, &request.note_path()))?;
+    let first_line = note.body_first_line;
     let (in_fields, in_body): (Vec<&Row>, Vec<&Row>) =
-        note.findings.iter().partition(|row| row.line < *first_line);
+        note.findings.iter().partition(|row| row.line < first_line);
     let root = &request.app.root;
     let renderer = Renderer {
         root,
@@ -71,16 +68,15 @@ pub fn show(request: &Request) -> Reply {
             .into_iter()
             .map(|row| (row.line - first_line, Markup::of(&Finding { root, row })))
             .collect(),
-        // `own` is the note itself, as against its neighbours. A top heading that repeats this title is hidden.
-        title: &note.own.title,
+        title: &note.this_note.title,
         is_excerpt: false,
     };
     html(&NotePage {
-        frame: request.frame(NO_SECTION),
+        frame: request.frame_outside_sections(),
         note: &note,
         fields: fields(&note.front_matter),
         field_findings: in_fields.into_iter().map(|row| Markup::of(&Finding { root, row })).collect(),
-        body: renderer.render(text),
+        body: renderer.render(&note.body),
         link_graph: LinkGraph::of(&note),
     })
 }
@@ -132,6 +128,6 @@ impl<'a> LinkGraph<'a> {
 }
 
 /// Returns a title short enough for the graph.
-fn label(note: &Neighbour) -> String {
+fn label(note: &NoteLabel) -> String {
     shorten(&note.title, MAX_LABEL_CHARS)
 }

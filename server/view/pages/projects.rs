@@ -21,7 +21,7 @@ struct ProjectsPage<'a> {
 
 pub fn show(request: &Request) -> Reply {
     let app = &request.app;
-    let rows_before_page = request.skipped(ROWS_PER_PAGE);
+    let rows_before_page = request.rows_before_page(ROWS_PER_PAGE);
     let environment = app.memory.environment().clone();
     // Reading is slow, so this gives the last result while a thread works out the next.
     let (overview, _is_updating) =
@@ -31,8 +31,12 @@ pub fn show(request: &Request) -> Reply {
     let rows = all.by_ref().take(ROWS_PER_PAGE).collect();
     let has_next_page = all.next().is_some();
     let paging = request.paging(has_next_page);
-    // The frame is what surrounds every page. Its link to `/projects` is marked as the current one.
-    html(&ProjectsPage { frame: request.frame("/projects"), overview: overview.as_deref(), rows, paging })
+    html(&ProjectsPage {
+        frame: request.frame_in_section("/projects"),
+        overview: overview.as_deref(),
+        rows,
+        paging,
+    })
 }
 
 /// Returns the link that previews `memls adopt`, which copies that memory into this project. The template calls it.

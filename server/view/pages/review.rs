@@ -5,7 +5,7 @@ use std::sync::Arc;
 use askama::Template;
 
 use crate::note::{PublicText, counted};
-use crate::ops::browse::note_details::opening;
+use crate::ops::browse::note_details::masked_opening;
 use crate::ops::review::{Action, Choice, Item, ItemKind, Worklist};
 use crate::view::app::App;
 use crate::view::latest::Value;
@@ -49,7 +49,7 @@ pub fn show(request: &Request) -> Reply {
     let mut kinds = std::collections::BTreeMap::new();
     all.clone().for_each(|item| *kinds.entry(item.kind).or_default() += 1);
     let chosen_kind = request.field("kind");
-    let skipped = request.skipped(ITEMS_PER_PAGE);
+    let skipped = request.rows_before_page(ITEMS_PER_PAGE);
     let mut listed =
         all.filter(|item| chosen_kind.is_empty() || item.kind.name() == chosen_kind).skip(skipped);
     let items = request.app.memory.ask(|scope| {
@@ -57,13 +57,12 @@ pub fn show(request: &Request) -> Reply {
             // These two kinds of item are about a pair of notes, whose openings are shown for comparing.
             let is_pair = matches!(item.kind, ItemKind::NearCopy | ItemKind::SameSubject);
             let compared = item.notes.iter().take(if is_pair { 2 } else { 0 });
-            compared.map(|note| markdown::excerpt(&opening(scope, &note.file))).collect()
+            compared.map(|note| markdown::excerpt(&masked_opening(scope, &note.file))).collect()
         };
         Ok(listed.by_ref().take(ITEMS_PER_PAGE).map(|item| (item, texts(item))).collect())
     })?;
     html(&ReviewPage {
-        // The argument is the navigation link to mark as the current one.
-        frame: request.frame("/review"),
+        frame: request.frame_in_section("/review"),
         worklist: worklist.as_deref(),
         is_working,
         kinds: kinds.into_iter().collect(),

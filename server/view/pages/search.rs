@@ -9,16 +9,22 @@ use crate::view::page::{Frame, Paging, Reply, Request, html};
 use crate::view::urls;
 
 const HITS_PER_PAGE: usize = 20;
-/// The options of the status filter: the form's value, its label, and the status that it asks for. Two ask for no
-/// one status: "In force" leaves out superseded and archived notes, and "Any" leaves out nothing. "History" is a note
-/// that tells of the past, such as a session's.
-const STATUSES: [(&str, &str, Option<Status>); 6] = [
-    ("", "In force", None),
-    ("current", "Current", Some(Status::Current)),
-    ("history", "History", Some(Status::History)),
-    ("superseded", "Superseded", Some(Status::Superseded)),
-    ("archived", "Archived", Some(Status::Archived)),
-    ("all", "Any", None),
+/// One `<option>` of the status filter.
+struct StatusOption {
+    value: &'static str,
+    label: &'static str,
+    status: Option<Status>,
+}
+
+/// The options of the status filter. Two ask for no one status: "In force" leaves out superseded and archived notes,
+/// and "Any" leaves out nothing. "History" is a note that tells of the past, such as a session's.
+const STATUSES: [StatusOption; 6] = [
+    StatusOption { value: "", label: "In force", status: None },
+    StatusOption { value: "current", label: "Current", status: Some(Status::Current) },
+    StatusOption { value: "history", label: "History", status: Some(Status::History) },
+    StatusOption { value: "superseded", label: "Superseded", status: Some(Status::Superseded) },
+    StatusOption { value: "archived", label: "Archived", status: Some(Status::Archived) },
+    StatusOption { value: "all", label: "Any", status: None },
 ];
 
 #[derive(Template)]
@@ -50,8 +56,8 @@ pub fn show(request: &Request) -> Reply {
         tag: chosen("tag"),
         status: STATUSES
             .iter()
-            .find(|(value, ..)| *value == request.field("status"))
-            .and_then(|(_, _, status)| *status),
+            .find(|option| option.value == request.field("status"))
+            .and_then(|option| option.status),
         // Any choice but the default lets superseded and archived notes in, and `status` may then narrow them.
         all: chosen("status").is_some(),
         since: request.field("since").parse().ok(),
@@ -62,7 +68,7 @@ pub fn show(request: &Request) -> Reply {
     let question = Question {
         words: request.field("q").to_owned(),
         filters,
-        skip: request.skipped(HITS_PER_PAGE),
+        skip: request.rows_before_page(HITS_PER_PAGE),
         // The extra hit tells whether there is a next page.
         limit: Some(HITS_PER_PAGE + 1),
         // The last word also matches the words that start with it.
@@ -73,8 +79,7 @@ pub fn show(request: &Request) -> Reply {
     let paging = request.paging(hits.len() > HITS_PER_PAGE);
     hits.truncate(HITS_PER_PAGE);
     let has_model = request.app.search.has_model();
-    // The argument of `frame` is the navigation link to mark as the current one.
-    html(&SearchPage { frame: request.frame("/search"), request, facets, hits, has_model, paging })
+    html(&SearchPage { frame: request.frame_in_section("/search"), request, facets, hits, has_model, paging })
 }
 
 impl SearchPage<'_> {

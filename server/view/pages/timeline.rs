@@ -26,11 +26,10 @@ struct TimelinePage {
 
 pub fn show(request: &Request) -> Reply {
     let app = &request.app;
-    let skipped = request.skipped(ROWS_PER_PAGE);
+    let skipped = request.rows_before_page(ROWS_PER_PAGE);
     let page = app.timeline.lock().page(&app.memory, skipped, ROWS_PER_PAGE)?;
     let paging = request.paging(skipped + ROWS_PER_PAGE < page.total);
-    // The frame is what surrounds every page. The address says which link of its navigation to mark as current.
-    html(&TimelinePage { frame: request.frame("/"), page, paging })
+    html(&TimelinePage { frame: request.frame_in_section("/"), page, paging })
 }
 
 impl TimelinePage {
