@@ -41,19 +41,19 @@ impl Edit {
 
     /// Puts `lines` below the last text of the file, after a blank line.
     pub fn append_block(text: &str, lines: &str) -> Self {
-        Self::append(text, lines, /* as_block */ true)
+        Self::append(text, lines, /* needs_blank_line */ true)
     }
 
-    /// Puts `lines` below the last text of the file, after a blank line if `as_block` is set.
+    /// Puts `lines` below the last text of the file, after a blank line if `needs_blank_line` is set.
     /// A file that is all white space is replaced.
-    pub fn append(text: &str, lines: &str, as_block: bool) -> Self {
+    pub fn append(text: &str, lines: &str, needs_blank_line: bool) -> Self {
         let start = content_start(text);
         let len = text.after(start).trim_end().len();
         if len == 0 {
             let added = with_line_ending_of(text, &format!("{lines}\n"));
             return Self::replace(Span::new(start, text.len()), added);
         }
-        let gap = if as_block { "\n" } else { "" };
+        let gap = if needs_blank_line { "\n" } else { "" };
         Self::below(text, start + len, &format!("{gap}{lines}"))
     }
 
@@ -79,12 +79,12 @@ pub fn ordered(edits: &[Edit]) -> Vec<&Edit> {
 /// Returns `text` with the edits made. Their spans all refer to `text` as it was given.
 pub fn apply_edits(text: &str, edits: &[Edit]) -> String {
     let mut result = String::with_capacity(text.len());
-    let mut done = 0;
+    let mut copied_to = 0;
     for edit in ordered(edits) {
-        result.extend([Span::new(done, edit.span.start()).of(text), &edit.text]);
-        done = done.max(edit.span.end());
+        result.extend([Span::new(copied_to, edit.span.start()).of(text), &edit.text]);
+        copied_to = copied_to.max(edit.span.end());
     }
-    result + text.after(done)
+    result + text.after(copied_to)
 }
 
 /// Returns small edits that turn `old` into `new`.

@@ -87,7 +87,7 @@ impl FileChange {
     }
 
     /// Returns the destination of a file that is created or moved, where nothing may exist yet.
-    pub fn new_place(&self) -> Option<&Path> {
+    pub fn new_path(&self) -> Option<&Path> {
         self.destination().filter(|_| self.before.is_none() || self.outcome != FileOutcome::Stays)
     }
 
@@ -115,7 +115,7 @@ impl Change {
     }
 
     /// Lets `amend` alter the note's part of this change, which is added if there is none yet.
-    pub fn file(&mut self, note: &Note, amend: impl FnOnce(&mut FileChange)) {
+    pub fn amend_file(&mut self, note: &Note, amend: impl FnOnce(&mut FileChange)) {
         if let Some(file) = self.files.iter_mut().find(|file| file.path == note.path) {
             return amend(file);
         }
@@ -127,9 +127,10 @@ impl Change {
 
     /// Adds edits to the note, leaving out those that would change nothing.
     pub fn edit(&mut self, note: &Note, edits: impl IntoIterator<Item = Edit>) {
-        let real: Vec<Edit> = edits.into_iter().filter(|edit| note.slice(edit.span) != edit.text).collect();
-        if !real.is_empty() {
-            self.file(note, |file| file.edits.extend(real));
+        let effective_edits: Vec<Edit> =
+            edits.into_iter().filter(|edit| note.slice(edit.span) != edit.text).collect();
+        if !effective_edits.is_empty() {
+            self.amend_file(note, |file| file.edits.extend(effective_edits));
         }
     }
 
@@ -138,9 +139,10 @@ impl Change {
     pub fn extend(&mut self, other: Self) {
         let mut added = other.files;
         let mut merged = BTreeSet::new();
-        let places: FxHashMap<PathBuf, usize> = added.iter().map(|file| file.path.clone()).zip(0..).collect();
+        let index_by_path: FxHashMap<PathBuf, usize> =
+            added.iter().map(|file| file.path.clone()).zip(0..).collect();
         for existing in &mut self.files {
-            if let Some(file) = places.get(&existing.path).and_then(|&place| added.get_mut(place)) {
+            if let Some(file) = index_by_path.get(&existing.path).and_then(|&index| added.get_mut(index)) {
                 existing.edits.append(&mut file.edits);
                 merged.insert(existing.path.clone());
             }

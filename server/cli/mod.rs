@@ -100,7 +100,7 @@ fn dispatch(environment: &Environment, command: Command) -> ExitCode {
 /// Prints the paths that were skipped as untrusted, and the error if there is one. The exit code is 1 for findings
 /// and refusals, and 2 for any other error.
 fn finish(environment: &Environment, outcome: CliResult) -> ExitCode {
-    for path in environment.trust.skipped() {
+    for path in environment.trust.refused_paths() {
         eprint_line(public!("warning: {}", skipped_notice(&environment.cwd, &path)));
     }
     match outcome {

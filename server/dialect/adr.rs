@@ -1,21 +1,11 @@
-//! The dialect of decision records (ADRs). It reads and fills the table in a log's `INDEX.md`, which `NEW_INDEX`
-//! shows, and writes a new record in the style of the log's latest. An empty log gets the style of the ConKeeper
-//! plugin:
-//!
-//! ```text
-//! # ADR-007: Queues
-//!
-//! **Status:** Accepted | **Date:** 2026-03-02
-//!
-//! ## Context
-//! ```
+//! The dialect of decision records (ADRs). It reads and fills the table in a log's `INDEX.md`, which `NEW_INDEX` shows.
 
 use super::budget::Budget;
 use super::vocabulary::{COMMON_KEYS, TAG_KEYS, Term};
 use super::{Dialect, conkeeper};
 use crate::note::{Card, Kind, Note, RecordCard, record};
-use crate::syntax::text::{Line, line_at, lines_from};
-use crate::syntax::{Slice, Span, escape, table, yaml};
+use crate::syntax::text::{Line, lines_from};
+use crate::syntax::{escape, table};
 
 pub static DIALECT: Dialect = Dialect {
     name: "adr",
@@ -74,7 +64,7 @@ pub enum Column {
     /// "Superseded By".
     Successor,
     /// One that the owner added and fills in by hand.
-    Own,
+    HandFilled,
 }
 
 impl Column {
@@ -86,7 +76,7 @@ impl Column {
             "date" => Self::Date,
             "tags" => Self::Tags,
             "superseded by" => Self::Successor,
-            _ => Self::Own,
+            _ => Self::HandFilled,
         }
     }
 
@@ -104,7 +94,7 @@ impl Column {
             Self::Date => escape::cell(&record.date),
             Self::Tags => escape::cell(&record.tags),
             Self::Successor => escape::cell(successors),
-            Self::Own => String::new(),
+            Self::HandFilled => String::new(),
         }
     }
 }
@@ -131,159 +121,11 @@ pub fn tables(note: &Note) -> Vec<Table<'_>> {
         // The first table is the log's own. In a later one the numbers may count anything, so it needs another known
         // column or the word "ADR".
         let is_of_records = tables.is_empty()
-            || columns.iter().any(|column| !matches!(column, Column::Number | Column::Own))
+            || columns.iter().any(|column| !matches!(column, Column::Number | Column::HandFilled))
             || rows.iter().chain([&header]).any(|row| row.text.contains("ADR"));
         if columns.contains(&Column::Number) && is_of_records {
             tables.push(Table { header, delimiter, columns, rows });
         }
     }
     tables
-}
-
-/// Returns the text of a new record with the number `digits`. It copies the style of `model`, the latest record of
-/// its log: the form of the heading, where the status stands, and the sections. With no model, or one that is private
-/// or has no title, it takes ConKeeper's style.
-pub fn new_record(
-    model: Option<&Note>,
-    digits: Option<&str>,
-    title: &str,
-    tags: &[String],
-    today: &str,
-) -> String {
-    let title = escape::inline(title);
-    // A bar separates the facts on the status line, so a tag cannot hold one.
-    let tag_list = escape::inline(&tags.join(", ").replace('|', "/"));
-    let Some(model) = model.filter(|model| !model.card.is_private && record::heading_parts(model).is_some())
-    else {
-        let digits = digits.unwrap_or_default();
-        let sections = sections_of(None);
-        let tags = if tags.is_empty() { String::new() } else { format!(" | **Tags:** {tag_list}") };
-        let facts = format!("**Status:** Accepted | **Date:** {today}{tags}");
-        return format!("# ADR-{digits}: {title}\n\n{facts}\n{sections}");
-    };
-    // The heading keeps the model's form: after `# 9. A` comes `# 10. New`, and after `# ADR-041: A`, `# ADR-042:
-    // New`.
-    // `heading_parts` gives the heading's number, if it has one, and the title after it.
-    let heading = match (record::heading_parts(model), digits, model.markdown.headings.first()) {
-        (Some((Some(old), old_title)), Some(digits), Some(heading)) => {
-            let old = model.span_of(old);
-            let old_title = model.span_of(old_title);
-            // Zeros lead the number only if they do in the model's heading, or if the two numbers are equally long.
-            let is_padded = model.slice(old).starts_with('0') || old.len() == digits.len();
-            let number = if is_padded { digits } else { digits.trim_start_matches('0') };
-            let prefix = model.slice(Span::new(heading.title.start(), old.start()));
-            let separator = model.slice(Span::new(old.end(), old_title.start()));
-            format!("{prefix}{number}{separator}{title}")
-        }
-        _ => title,
-    };
-    let status = record::labelled_value(model, "Status");
-    let is_lower = status.is_some_and(|span| model.slice(span).starts_with(char::is_lowercase));
-    let accepted = if is_lower { "accepted" } else { "Accepted" };
-    let labels = [("Status", accepted), ("Date", today), ("Tags", &tag_list)];
-    let labels = labels.into_iter().filter(|(_, value)| !value.is_empty());
-    let sections = sections_of(Some(model));
-    let status_line = status.map(|span| line_at(&model.text, span.start()).text.trim_start());
-    let has_section = model.markdown.heading_named(&model.text, "Status").is_some();
-    // The model has its status in front matter, or has none.
-    if status.is_none_or(|span| model.front.span.covers(span)) {
-        let tags: Vec<String> = tags.iter().map(|tag| yaml::scalar(tag)).collect();
-        let tags = if tags.is_empty() { String::new() } else { format!("tags: [{}]\n", tags.join(", ")) };
-        return format!("---\nstatus: accepted\ndate: {today}\n{tags}---\n# {heading}\n{sections}");
-    }
-    // The model has a `## Status` section, or else a line such as `- **Status:** Accepted`, whose bullet, bold and
-    // separator are copied.
-    let facts = match status_line.unwrap_or_default() {
-        _ if has_section => {
-            // The status is the first label, and gets the section instead.
-            let others = labels.skip(1).map(|(label, value)| format!("{label}: {value}\n\n"));
-            format!("{}## Status\n\n{accepted}", others.collect::<String>())
-        }
-        line => {
-            let bullet = ["- ", "* "].into_iter().find(|bullet| line.starts_with(bullet)).unwrap_or_default();
-            let rest = line.after(bullet.len()).trim_start();
-            // The three forms are `**Status**:`, `**Status:**` and `Status:`.
-            let (open, close) = match rest.strip_prefix("**").and_then(|bold| bold.split_once("**")) {
-                Some((_, after)) if after.starts_with(':') => ("**", "**:"),
-                Some(_) => ("**", ":**"),
-                None => ("", ":"),
-            };
-            let separator =
-                if !open.is_empty() && line.contains('|') { " | ".into() } else { format!("\n{bullet}") };
-            let facts: Vec<String> =
-                labels.map(|(label, value)| format!("{open}{label}{close} {value}")).collect();
-            format!("{bullet}{}", facts.join(&separator))
-        }
-    };
-    format!("# {heading}\n\n{facts}\n{sections}")
-}
-
-/// Returns the usual sections that `model` has, empty. Sections on its own subject are not carried over.
-fn sections_of(model: Option<&Note>) -> String {
-    const CONKEEPER: [&str; 6] =
-        ["Context", "Decision", "Rationale", "Consequences", "Alternatives Considered", "Superseded By"];
-    // MADR is a widely used template, Markdown Architectural Decision Records.
-    const MADR: [&str; 5] = [
-        "Context and Problem Statement",
-        "Decision Drivers",
-        "Considered Options",
-        "Decision Outcome",
-        "Pros and Cons of the Options",
-    ];
-    let is_usual =
-        |title: &&str| CONKEEPER.iter().chain(&MADR).any(|usual| usual.eq_ignore_ascii_case(title));
-    let mut titles: Vec<&str> = Vec::new();
-    if let Some(model) = model {
-        let headings = model.markdown.headings.iter().filter(|heading| heading.level == 2);
-        titles.extend(headings.map(|heading| model.slice(heading.title)).filter(is_usual));
-    }
-    // With too few to copy, records named `ADR-…` get ConKeeper's sections, and others the classic three.
-    if titles.len() < 2 {
-        let is_conkeepers = model.is_none_or(|model| label(&model.card).is_some());
-        titles = if is_conkeepers { CONKEEPER.to_vec() } else { vec!["Context", "Decision", "Consequences"] };
-    }
-    let body = |title: &str| if title.eq_ignore_ascii_case("Superseded By") { "\nNone\n" } else { "" };
-    titles.iter().map(|title| format!("\n## {title}\n{}", body(title))).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::note::sample;
-
-    fn after(name: &str, text: &str, digits: &str) -> String {
-        new_record(Some(&sample(name, text)), Some(digits), "New", &[], "2026-03-02")
-    }
-
-    #[test]
-    fn a_new_record_takes_its_logs_style() {
-        assert!(
-            after("adr/0009-a.md", "# 9. A\n\n## Status\n\nAccepted\n", "0010")
-                .starts_with("# 10. New\n\nDate: 2026-03-02\n\n## Status\n\nAccepted\n\n## Context\n")
-        );
-        assert!(
-            after("adr/0009-a.md", "# A\n\n* Status: proposed\n", "0010")
-                .starts_with("# New\n\n* Status: accepted\n* Date: 2026-03-02\n")
-        );
-        assert!(
-            after("adr/0009-a.md", "---\nstatus: x\n---\n# A\n", "0010")
-                .starts_with("---\nstatus: accepted\ndate: 2026-03-02\n---\n# New\n")
-        );
-        assert!(
-            after("ADR-041-a.md", "# ADR-041: A\n\n**Status:** Old | **Date:** x\n", "042")
-                .starts_with("# ADR-042: New\n\n**Status:** Accepted | **Date:** 2026-03-02\n")
-        );
-    }
-
-    #[test]
-    fn a_new_record_writes_its_labels_as_the_log_does() {
-        for form in ["- **LABEL:** ", "* **LABEL**: ", "**LABEL**: ", "- LABEL: ", "LABEL: "] {
-            let [status, date] = ["Status", "Date"].map(|label| form.replace("LABEL", label));
-            let text = after("adr/0009-a.md", &format!("# ADR-0009: A\n\n{status}Proposed\n"), "0010");
-            assert!(
-                text.starts_with(&format!("# ADR-0010: New\n\n{status}Accepted\n{date}2026-03-02\n\n")),
-                "{text}"
-            );
-        }
-    }
 }

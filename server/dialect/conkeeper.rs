@@ -22,8 +22,7 @@ pub static DIALECT: Dialect = Dialect {
     // In such a tree, these files are ConKeeper's unless another dialect recognises them.
     claims: |card, _| FILES.contains(&&*card.rel) || matches!(card.folder(), "sessions" | "decisions"),
     budget,
-    // Its list items carry comments such as `@category` and `@tag`.
-    has_markers: true,
+    has_marker_comments: true,
     is_tag,
     entries,
     // The name and the text that an editor offers for an empty file. `$0` is where the cursor goes.
@@ -171,7 +170,7 @@ impl Route {
         [Self::Conventions, Self::Decision, Self::Glossary, Self::Product, Self::Workflow];
 
     /// The file, or for a decision the folder, that takes the line.
-    pub fn place(self) -> &'static str {
+    pub fn destination(self) -> &'static str {
         match self {
             Self::Conventions => "patterns.md",
             Self::Decision => "decisions/",

@@ -11,6 +11,7 @@
 //! The other modules define no `Dialect`:
 //!
 //! - `budget` limits a note's size.
+//! - `new_record` writes a decision record in the style of its log.
 //! - `pins` reads the list of the one right command for each task.
 //! - `recap` reads a model's summary of a session.
 //! - `serena` judges the `mem:name` links of the Serena toolkit.
@@ -24,6 +25,7 @@ pub mod budget;
 pub mod capture;
 pub mod claude;
 pub mod conkeeper;
+pub mod new_record;
 pub mod open_forge;
 pub mod pins;
 pub mod recap;
@@ -90,7 +92,7 @@ pub struct Dialect {
     /// Whether its notes lie in state folders with entrypoints, are archived by a change of state, and have `#Tags`.
     pub has_states: bool,
     /// Whether its list items are marked with comments such as `<!-- @category: bugfix -->`.
-    pub has_markers: bool,
+    pub has_marker_comments: bool,
     /// Whether a tag is well formed.
     pub is_tag: fn(&str) -> bool,
     /// Splits a note into the items that search finds one by one. With none, the dialect does not split the note.
@@ -133,7 +135,7 @@ impl Dialect {
         is_indexed: false,
         max_summary_chars: None,
         has_states: false,
-        has_markers: false,
+        has_marker_comments: false,
         is_tag: tags::is_plain_tag,
         entries: |_| Vec::new(),
         template: |_| None,

@@ -61,11 +61,11 @@ fn marks_tree(card: &Card) -> bool {
     match state_of(&card.rel) {
         Some("emerging" | "crystallized") => true,
         Some(state) => {
-            // The signs are an entrypoint such as `_working.md`, one of `TAGS`, or in `working/` a description without
-            // the `type` that Claude Code's notes have.
-            is_entrypoint(&card.rel) && card.stem().starts_with('_')
-                || has_defined_tag(card)
-                || (state == "working" && card.note_type.is_empty() && !card.description.is_empty())
+            let is_underscored_entrypoint = is_entrypoint(&card.rel) && card.stem().starts_with('_');
+            // Claude Code's notes have a description too, but also a `type`.
+            let is_untyped_working_note =
+                state == "working" && card.note_type.is_empty() && !card.description.is_empty();
+            is_underscored_entrypoint || has_defined_tag(card) || is_untyped_working_note
         }
         None => false,
     }
@@ -139,13 +139,19 @@ pub fn prose_tags(note: &Note) -> impl Iterator<Item = Span> {
     })
 }
 
-/// The `## Entries` heading and the list lines below it.
-pub fn entries_section(note: &Note) -> Option<(Span, Vec<Line<'_>>)> {
+/// An entrypoint's `## Entries` heading, and the list lines below it.
+pub struct EntriesSection<'a> {
+    pub heading: Span,
+    pub entries: Vec<Line<'a>>,
+}
+
+pub fn entries_section(note: &Note) -> Option<EntriesSection<'_>> {
     let index = note.markdown.heading_named(&note.text, "Entries")?;
     let heading = note.markdown.headings.get(index)?.span;
     let end = note.markdown.headings.get(index + 1).map_or(note.text.len(), |next| next.span.start());
     let lines = lines_in(&note.text, Span::new(heading.end(), end));
-    Some((heading, lines.filter(|line| is_entry(line.text) && note.markdown.is_prose(line.start)).collect()))
+    let entries = lines.filter(|line| is_entry(line.text) && note.markdown.is_prose(line.start)).collect();
+    Some(EntriesSection { heading, entries })
 }
 
 /// Whether the line is a list item that is not indented.

@@ -10,6 +10,8 @@
 //! </summary>
 //! ```
 
+use std::ops::Range;
+
 use crate::note::privacy::{CLOSE, OPEN};
 use crate::syntax::text::line_at;
 use crate::syntax::{Slice, Span};
@@ -38,7 +40,9 @@ pub fn read_summary(xml: &str) -> Vec<(&'static str, String)> {
     let mut parts = Vec::new();
     for (at, _) in lower.rmatch_indices("<summary").take(MAX_CANDIDATES) {
         // The tag must start right here: `<summary-x>` is none. `start` is where it ends.
-        let Some((0, start)) = find_opening_tag(lower.after(at).before(MAX_TAG_BYTES), "summary") else {
+        let Some(Range { start: 0, end: start }) =
+            find_opening_tag(lower.after(at).before(MAX_TAG_BYTES), "summary")
+        else {
             continue;
         };
         let rest = lower.before(end).after(at + start);
@@ -71,30 +75,30 @@ fn is_in_a_section(lower: &str) -> bool {
     SECTIONS.iter().any(|(tag, _)| lower.rfind(&format!("<{tag}>")) > lower.rfind(&format!("</{tag}>")))
 }
 
-/// Returns each stretch of one summary's text that says something, with the index of its section. `left` is the
+/// Returns each stretch of one summary's text that says something, with the index of its section. `unread` is the
 /// summary's contents, and shrinks as they are read.
-fn elements(xml: &str, lower: &str, mut left: Span) -> Vec<(usize, String)> {
+fn elements(xml: &str, lower: &str, mut unread: Span) -> Vec<(usize, String)> {
     const MAX_ELEMENTS: usize = 200;
     let mut parts: Vec<(usize, Span)> = Vec::new();
     // Text outside any section goes to the last one, "Notes".
     let stray = |span: Span| is_more_than_tags(span.of(xml)).then_some((SECTIONS.len() - 1, span));
     for _ in 0..MAX_ELEMENTS {
-        let Some(SectionTag { section, start: open, end: start }) = next_section(left.of(lower)) else {
+        let Some(SectionTag { section, start: open, end: start }) = next_section(unread.of(lower)) else {
             break;
         };
-        let rest = left.of(lower).after(start);
+        let rest = unread.of(lower).after(start);
         let close = format!("</{}>", SECTIONS.get(section).map_or("", |(tag, _)| tag));
-        // An element with no closing tag runs to the next section. `len` is the length of its contents, and `used`
-        // includes the closing tag.
+        // An element with no closing tag runs to the next section. `len` is the length of its contents, and
+        // `len_with_closing_tag` includes the closing tag.
         let closed = rest.find(&close).map(|len| (len, len + close.len()));
-        let (len, used) = closed.unwrap_or_else(|| {
+        let (len, len_with_closing_tag) = closed.unwrap_or_else(|| {
             next_section(rest).map_or((rest.len(), rest.len()), |next| (next.start, next.start))
         });
-        parts.extend(stray(Span::sized(left.start(), open)));
-        parts.push((section, Span::sized(left.start() + start, len)));
-        left = Span::new(left.start() + start + used, left.end());
+        parts.extend(stray(Span::sized(unread.start(), open)));
+        parts.push((section, Span::sized(unread.start() + start, len)));
+        unread = Span::new(unread.start() + start + len_with_closing_tag, unread.end());
     }
-    parts.extend(stray(left));
+    parts.extend(stray(unread));
     let texts = parts.into_iter().filter_map(|(section, span)| {
         let text = text_of(span.of(xml), line_at(xml, span.start()).indent());
         // Dots alone are the placeholder of the empty form.
@@ -133,19 +137,19 @@ struct SectionTag {
 /// Returns the first tag in `lower` that opens a section.
 fn next_section(lower: &str) -> Option<SectionTag> {
     let tags = SECTIONS.iter().enumerate().filter_map(|(section, (name, _))| {
-        let (start, end) = find_opening_tag(lower, name)?;
+        let Range { start, end } = find_opening_tag(lower, name)?;
         Some(SectionTag { section, start, end })
     });
     tags.min_by_key(|tag| tag.start)
 }
 
 /// Returns where the first `<tag>` starts and ends.
-fn find_opening_tag(lower: &str, tag: &str) -> Option<(usize, usize)> {
+fn find_opening_tag(lower: &str, tag: &str) -> Option<Range<usize>> {
     lower.match_indices(&format!("<{tag}")).find_map(|(at, name)| {
         let (attributes, _) = lower.after(at + name.len()).before(MAX_TAG_BYTES).split_once('>')?;
         // Without the space it is a tag with a longer name. One that closes itself, as `<notes />` does, opens nothing.
         let is_tag = attributes.is_empty() || (attributes.starts_with(' ') && !attributes.ends_with('/'));
-        is_tag.then_some((at, at + name.len() + attributes.len() + 1))
+        is_tag.then_some(at..at + name.len() + attributes.len() + 1)
     })
 }
 

@@ -45,7 +45,7 @@ pub const ATOM_TYPES: &[Term] = &[
 ];
 
 /// The one file that atoms of a type belong in, if they have one.
-pub fn home(atom_type: &str) -> Option<&'static str> {
+pub fn file_for_type(atom_type: &str) -> Option<&'static str> {
     match atom_type {
         "preference" => Some("_user.md"),
         "backlog" => Some("_backlog.md"),
@@ -196,7 +196,7 @@ pub fn marked_stretches(text: &str) -> Vec<Span> {
 }
 
 /// Whether the user's message only asks for the distilling itself. Such a turn has nothing worth keeping.
-pub fn is_echo(text: &str, turn: Span) -> bool {
+pub fn only_asks_to_refine(text: &str, turn: Span) -> bool {
     let reply = lines_in(text, turn).skip(1).find(|line| opens_message(line.text));
     let asked = Span::new(turn.start(), reply.map_or(turn.end(), |line| line.start)).of(text).to_lowercase();
     let names_the_command = asked.contains("refine-memory") || asked.contains("/memls:refine");
@@ -217,7 +217,7 @@ mod tests {
     fn only_the_users_words_make_an_echo() {
         let text = "x\n## [1] User\nHi\n## [2] Assistant\nrefine-memory\n## [3] User\nDistill into refine/\n## [4] User\n/memls:refine\n";
         assert_eq!(
-            turns(text).into_iter().map(|turn| is_echo(text, turn)).collect::<Vec<_>>(),
+            turns(text).into_iter().map(|turn| only_asks_to_refine(text, turn)).collect::<Vec<_>>(),
             [false, true, true]
         );
     }

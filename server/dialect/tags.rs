@@ -6,13 +6,13 @@ use crate::note::{Kind, Note, comments, record};
 use crate::syntax::Span;
 
 /// Returns the note's tags, without any `#`. Private ones are left out.
-pub fn of(note: &Note, dialect: &Dialect) -> Vec<Span> {
+pub fn spans_in(note: &Note, dialect: &Dialect) -> Vec<Span> {
     // The `capture` dialect keeps its tags under `scope`.
     let listed = ["scope", "tags"].into_iter().flat_map(|key| note.list(key)).map(|tag| note.slice(tag.span));
     let marked = comments::markers(note).filter(|marker| marker.key == "tag").map(|marker| marker.value);
     let mut written: Vec<&str> = listed.chain(marked).collect();
     // A decision record with no `tags` in its front matter may have a line such as `**Tags:** db, logs`.
-    let may_have_line = note.card.kind == Kind::Record && note.field("tags").is_none();
+    let may_have_line = note.card.kind == Kind::Record && note.field_index("tags").is_none();
     if may_have_line && let Some(line) = record::labelled_value(note, "Tags") {
         written.extend(note.slice(line).split(','));
     }

@@ -77,7 +77,7 @@ pub fn patched_ids(patch: &Note) -> Vec<&str> {
 
 /// Returns what a patch may name in `lower`, the tier rule that it overrides: each `<!-- id: x -->`, and each
 /// bullet's text on either side of such a comment.
-pub fn ids(lower: &Note) -> Vec<&str> {
+pub fn patchable_ids(lower: &Note) -> Vec<&str> {
     let anchors = lower.markdown.comments.iter().filter_map(|span| {
         let comment = lower.slice(*span).strip_prefix("<!--")?.strip_suffix("-->")?;
         comment.trim().strip_prefix("id:").map(str::trim)

@@ -60,19 +60,19 @@ struct DialectCounts {
 }
 
 impl Census {
-    /// `step` is 1 for a note that is added, and -1 for one that is removed.
-    pub fn count(&mut self, card: &Card, step: isize) {
+    /// `count_change` is 1 for a note that is added, and -1 for one that is removed.
+    pub fn count(&mut self, card: &Card, count_change: isize) {
         self.dialects.resize(DIALECTS.len(), DialectCounts::default());
         // Instruction files and `Pins`, the list in `canonical-commands.md`, are no memory, journals have no dialect,
         // and the index's own dialect is worked out from these counts.
         let is_counted =
             !card.is_journal && !matches!(card.kind, Kind::Instruction | Kind::Pins | Kind::Index);
-        let its_dialect = DIALECTS.iter().find(|dialect| is_counted && (dialect.recognises)(card));
+        let recognising_dialect = DIALECTS.iter().find(|dialect| is_counted && (dialect.recognises)(card));
         for (dialect, counts) in DIALECTS.iter().zip(&mut self.dialects) {
-            counts.recognised += step * isize::from(its_dialect == Some(dialect));
-            counts.marking += step * isize::from((dialect.marks_tree)(card));
+            counts.recognised += count_change * isize::from(recognising_dialect == Some(dialect));
+            counts.marking += count_change * isize::from((dialect.marks_tree)(card));
         }
-        self.entrypoints += step * isize::from(open_forge::is_entrypoint(&card.rel));
+        self.entrypoints += count_change * isize::from(open_forge::is_entrypoint(&card.rel));
     }
 
     /// Returns the wanted dialect that most notes have. A tie goes to a fallback dialect, which is one that a note may

@@ -9,7 +9,7 @@ use super::{Disk, ReadError, open};
 impl Disk {
     /// Returns the first bytes of a file as text. The last line may be cut short.
     /// `None` if it cannot be read. Like all in this file, it looks at the saved file and not at an editor's buffer.
-    pub fn opening(&self, path: &Path, max_bytes: u64) -> Option<String> {
+    pub fn read_start_lossy(&self, path: &Path, max_bytes: u64) -> Option<String> {
         let mut bytes = Vec::new();
         let (file, _size) = open(path).ok()?;
         file.take(max_bytes).read_to_end(&mut bytes).ok()?;

@@ -110,7 +110,7 @@ impl Disk {
 
     /// Reads a file that is not a note, and so has no limit of size. It looks only at the real disk, and not at an open
     /// buffer or a planned change.
-    pub fn read_whole(&self, path: &Path) -> Option<Contents> {
+    pub fn read_without_limit(&self, path: &Path) -> Option<Contents> {
         // `read_text` adds one to the limit, which must not overflow.
         read_if_there(path, u64::MAX - 1)
     }

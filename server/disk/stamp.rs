@@ -13,7 +13,7 @@ pub struct Stamp {
     size: u64,
     inode: u64,
     /// Counted from 1970.
-    changed: Duration,
+    changed_at: Duration,
 }
 
 impl Stamp {
@@ -28,14 +28,15 @@ impl Stamp {
     fn of(file: &Metadata) -> Self {
         use std::os::unix::fs::MetadataExt;
         let seconds = Duration::from_secs(file.ctime().unsigned_abs());
-        let changed = seconds.saturating_add(Duration::from_nanos(file.ctime_nsec().unsigned_abs()));
-        Self { size: file.len(), inode: file.ino(), changed }
+        let changed_at = seconds.saturating_add(Duration::from_nanos(file.ctime_nsec().unsigned_abs()));
+        Self { size: file.len(), inode: file.ino(), changed_at }
     }
 
     #[cfg(not(unix))]
     fn of(file: &Metadata) -> Self {
-        let changed = file.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
-        Self { size: file.len(), inode: 0, changed: changed.unwrap_or_default() }
+        let changed_at =
+            file.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+        Self { size: file.len(), inode: 0, changed_at: changed_at.unwrap_or_default() }
     }
 
     pub fn size(&self) -> u64 {
@@ -47,9 +48,9 @@ impl Stamp {
     pub fn is_settled(&self, now: SystemTime) -> bool {
         // A time with no fraction suggests a file system that counts in seconds, and FAT counts in steps of two.
         // Elsewhere the clock ticks at least every 16 ms.
-        let counts_seconds = self.changed.subsec_nanos() == 0;
+        let counts_seconds = self.changed_at.subsec_nanos() == 0;
         let tick = Duration::from_millis(if counts_seconds { 2_000 } else { 16 });
-        now.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|now| now.abs_diff(self.changed) > tick)
+        now.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|now| now.abs_diff(self.changed_at) > tick)
     }
 }
 
@@ -57,7 +58,14 @@ impl Stamp {
 /// makes the history read the file again.
 impl fmt::Display for Stamp {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {}.{} {}", self.size, self.changed.as_secs(), self.changed.subsec_nanos(), self.inode)
+        write!(
+            f,
+            "{} {}.{} {}",
+            self.size,
+            self.changed_at.as_secs(),
+            self.changed_at.subsec_nanos(),
+            self.inode
+        )
     }
 }
 

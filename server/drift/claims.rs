@@ -37,20 +37,20 @@ fn is_a_report(note: &Note) -> bool {
 pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
     let sentence = sentence_around(note, mention);
     let before_mention = note.slice(Span::new(sentence.start(), mention.start())).to_lowercase();
-    let whole = note.slice(sentence).to_lowercase();
+    let lower_sentence = note.slice(sentence).to_lowercase();
     // In an instruction file, "Completed" may head a step to follow. Only a date shows an account there.
     // `is_memory` is false for such a file, and for a skill or a host's rule.
     let is_an_account = || {
         if !is_memory(note) {
             return enclosing_labels(note, mention).any(|label| is_dated(note, label));
         }
-        reports_past_work(&before_mention, &whole)
+        reports_past_work(&before_mention, &lower_sentence)
             || is_ticked(line_at(&note.text, mention.start()).text)
             || enclosing_labels(note, mention).any(|label| introduces_work(note, label))
     };
     has_phrase(&before_mention, lists::EXAMPLE_PHRASES)
         // Such as "if present" or "to be created".
-        || has_phrase(&whole, lists::DOUBT_PHRASES)
+        || has_phrase(&lower_sentence, lists::DOUBT_PHRASES)
         || is_rejected(&before_mention)
         || enclosing_labels(note, mention).any(|label| forbids_making(note.slice(label)))
         || is_quoted(note, mention)
@@ -96,13 +96,13 @@ pub fn is_an_environment_variable(note: &Note, name: Span) -> bool {
 fn is_in_a_column_of_the_past(note: &Note, mention: Span) -> bool {
     const MAX_ROWS_ABOVE: usize = 99;
     let is_row = |line: &Line| table::is_row(line.text);
-    let own = line_at(&note.text, mention.start());
-    if !is_row(&own) {
+    let mention_line = line_at(&note.text, mention.start());
+    if !is_row(&mention_line) {
         return false;
     }
     let holds_mention = |cell: &&str| note.span_of(cell).touches(mention.start());
-    let Some(column) = table::cells(own.text).iter().position(holds_mention) else { return false };
-    let above = lines_above(&note.text, note.body_start(), own).take(MAX_ROWS_ABOVE);
+    let Some(column) = table::cells(mention_line.text).iter().position(holds_mention) else { return false };
+    let above = lines_above(&note.text, note.body_start(), mention_line).take(MAX_ROWS_ABOVE);
     let Some(header) = above.take_while(is_row).last() else { return false };
     let Some(&heading) = table::cells(header.text).get(column) else { return false };
     says_something_is_gone(note, note.span_of(heading)) || has_word(heading, lists::PAST_COLUMNS)

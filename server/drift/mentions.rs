@@ -59,7 +59,7 @@ pub fn is_made_or_removed(note: &Note, mention: Mention) -> bool {
     let command = before_mention.rsplit(['\n', '\r', '`', ';', '&', '|']).next().unwrap_or_default();
     // A prompt sign, `sudo` and the `git` of `git rm` stand before the word that says what is done.
     let mut parts = command.split_whitespace().skip_while(|word| matches!(*word, "$" | "sudo" | "git"));
-    let changes_it = match parts.next() {
+    let changes_path = match parts.next() {
         Some("rm" | "rmdir" | "mv" | "mkdir" | "touch" | "del" | "Remove-Item") => true,
         // With an argument before it, the path is the copy's destination.
         Some("cp") => parts.any(|argument| !argument.starts_with('-')),
@@ -68,7 +68,7 @@ pub fn is_made_or_removed(note: &Note, mention: Mention) -> bool {
     let is_output = matches!(command.split_whitespace().next_back(), Some(">" | ">>" | "-o" | "--output"));
     // A container's volume, as in `./data:/var/data`.
     let is_mounted = note.text.after(mention.span.end()).starts_with(":/");
-    is_mounted || (mention.is_in_command && (changes_it || is_output))
+    is_mounted || (mention.is_in_command && (changes_path || is_output))
 }
 
 /// Returns the relative path that a word of code spells, as `src/a.rs` for `./src/a.rs:12`. `None` for a URL, an

@@ -45,12 +45,12 @@ pub fn is_memory(note: &Note) -> bool {
 /// language: file names are mostly English anyway, and dates and ticked boxes need no words.
 pub fn is_an_account_of_work(note: &Note) -> bool {
     // An instruction file is never an account, but a file that it imports may be.
-    let may_be_one = is_memory(note) || note.purpose == Some(Purpose::Import);
+    let may_be_an_account = is_memory(note) || note.purpose == Some(Purpose::Import);
     // A stage outweighs a name that is otherwise kept true: `sprint12_architecture.md` tells of that sprint only.
-    if may_be_one && (names_a_stage(note.card.stem()) || names_a_stage(&note.card.title)) {
+    if may_be_an_account && (names_a_stage(note.card.stem()) || names_a_stage(&note.card.title)) {
         return true;
     }
-    if !may_be_one || is_kept_up_to_date(note) {
+    if !may_be_an_account || is_kept_up_to_date(note) {
         return false;
     }
     let title = note
@@ -153,14 +153,15 @@ pub(super) fn list_labels(note: &Note, mention: Span) -> impl Iterator<Item = Sp
     const MAX_DISTANCE: usize = 40;
     const MAX_WORDS: usize = 10;
     let indent = |text: &str| text.len() - text.trim_start().len();
-    let own = line_at(&note.text, mention.start());
-    let earlier =
-        lines_above(&note.text, note.body_start(), own).filter(|line| !line.is_blank()).take(MAX_DISTANCE);
-    let mut depth = indent(own.text);
-    let mut is_in_list = after_bullet(own.text).is_some();
+    let mention_line = line_at(&note.text, mention.start());
+    let earlier = lines_above(&note.text, note.body_start(), mention_line)
+        .filter(|line| !line.is_blank())
+        .take(MAX_DISTANCE);
+    let mut depth = indent(mention_line.text);
+    let mut is_in_list = after_bullet(mention_line.text).is_some();
     // Walks up the list, and stops after the first line that is not of it. That line is a label if it ends in a colon
     // or in bold.
-    let over = earlier.map(|line| line.text).map_while(move |line| {
+    let lines_over_item = earlier.map(|line| line.text).map_while(move |line| {
         if !is_in_list {
             return None;
         }
@@ -170,7 +171,10 @@ pub(super) fn list_labels(note: &Note, mention: Span) -> impl Iterator<Item = Sp
         let is_label = !is_in_list && line.trim_end().ends_with([':', '：', '*']) && !line.starts_with('#');
         Some((is_parent || is_label).then_some(line))
     });
-    over.flatten().filter(|line| words(line).nth(MAX_WORDS).is_none()).map(|line| note.span_of(line))
+    lines_over_item
+        .flatten()
+        .filter(|line| words(line).nth(MAX_WORDS).is_none())
+        .map(|line| note.span_of(line))
 }
 
 /// Whether the text at `span` has a word such as "removed" or "no longer". Words in code do not count.

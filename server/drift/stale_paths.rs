@@ -41,7 +41,7 @@ pub enum PathStatus {
 }
 
 /// The project that a note's paths are checked against.
-pub struct Code<'a> {
+pub struct ProjectCode<'a> {
     pub layout: &'a Layout,
     pub files: &'a KnownFiles,
     pub project: &'a Path,
@@ -49,7 +49,7 @@ pub struct Code<'a> {
     pub root: &'a Path,
 }
 
-impl<'a> Code<'a> {
+impl<'a> ProjectCode<'a> {
     /// Returns `None` if the tree describes no project.
     pub fn of(tree: &'a crate::workspace::Tree) -> Option<Self> {
         let layout = &*tree.layout;
@@ -82,20 +82,20 @@ impl<'a> Code<'a> {
         let may_lie_among_code = note.purpose.is_some();
         // A Markdown file may be another note, and a path such as `./a` or `../a` may start from the note's folder.
         let may_be_beside = |path: &str| may_lie_among_code || is_markdown(path) || path.starts_with('.');
-        let is_in_place = |path: &str| {
+        let is_where_expected = |path: &str| {
             if may_be_beside(path) { exists(path) } else { disk.exists(&normalize(&self.project.join(path))) }
         };
         let mut git_files = None;
         let mut stale = Vec::new();
         let mut known_to_be_absent = Vec::new();
         for &mention in
-            mentions.iter().filter(|mention| is_specific(mention.path) && !is_in_place(mention.path))
+            mentions.iter().filter(|mention| is_specific(mention.path) && !is_where_expected(mention.path))
         {
             let Mention { path, span, .. } = mention;
             let Some(files) = git_files.get_or_insert_with(|| self.files.of(disk, self.project)) else {
                 break;
             };
-            // `is_in_place` may have tried only the project's top, so `exists` now tries the other folders too.
+            // `is_where_expected` may have tried only the project's top, so `exists` now tries the other folders too.
             let Some(status) = self.status_of(files, note, path).filter(|_| !exists(path)) else { continue };
             if !*is_current {
                 break;
@@ -137,7 +137,7 @@ impl<'a> Code<'a> {
         // Each is an old path (`from`) with this tail, and its new one (`to`), which is `None` for a deletion.
         let gone: Vec<PathChange> = files.gone(path).collect();
         if gone.is_empty() {
-            return self.elsewhere(files, path);
+            return self.only_file_of_same_name(files, path);
         }
         // A file that left git but is on the disk, or is ignored, is generated now or is kept by each user.
         if gone.iter().any(|change| {
@@ -180,7 +180,7 @@ impl<'a> Code<'a> {
         }
         let commit = change.commit.to_owned();
         Some(match change.to {
-            Some(to) => PathStatus::Moved { to: self.written_like(path, change.from, to, files), commit },
+            Some(to) => PathStatus::Moved { to: self.respelt_like(path, change.from, to, files), commit },
             None => PathStatus::Deleted { commit },
         })
     }
@@ -210,7 +210,7 @@ impl<'a> Code<'a> {
 
     /// Returns `to` as the note wrote `from`: from the same folder if it is still in that, and else from the
     /// project's top. If `src/ui/a.rs` was written as `ui/a.rs`, then `src/view/a.rs` gives `view/a.rs`.
-    fn written_like(&self, written: &str, from: &str, to: &str, files: &Files) -> String {
+    fn respelt_like(&self, written: &str, from: &str, to: &str, files: &Files) -> String {
         let omitted_folder = from.trim_end_matches('/').strip_suffix(written.trim_end_matches('/'));
         let below = omitted_folder.and_then(|folder| to.strip_prefix(folder)).filter(|rest| !rest.is_empty());
         let path = below.map_or_else(|| relative_to(self.project, &files.top.join(to)), str::to_owned);
@@ -220,7 +220,7 @@ impl<'a> Code<'a> {
 
     /// In a project with no commits, finds the one file of the same name under the same first folder. Where there are
     /// commits, a path that git never had is an example, a plan or from another project.
-    fn elsewhere(&self, files: &Files, path: &str) -> Option<PathStatus> {
+    fn only_file_of_same_name(&self, files: &Files, path: &str) -> Option<PathStatus> {
         let (first, _) = path.split_once('/').filter(|_| files.head.is_none() && has_extension(path))?;
         let mut same_name = files.ending_with(file_name(path));
         let only = same_name.next().filter(|_| same_name.next().is_none())?;

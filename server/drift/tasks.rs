@@ -112,7 +112,7 @@ impl Runner {
     /// Whether a file with this text has the task, or might have it. In doubt the answer is yes, as for broken JSON
     /// or a justfile that imports others, so that no working command is reported.
     pub fn may_define(self, text: &str, task: &str) -> bool {
-        let names_it = |line: &str| {
+        let names_task = |line: &str| {
             line.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).any(|word| word == task)
         };
         // A line that starts with a tab is a recipe's shell code, and defines nothing.
@@ -124,13 +124,13 @@ impl Runner {
             }),
             // A colon in a target is escaped, as in `test\:unit:`.
             Self::Make => outside_recipes.any(|line| {
-                names_it(line)
+                names_task(line)
                     || line.replace('\\', "").contains(&format!("{task}:"))
                     || may_define_unnamed(line, task)
             }),
             // A justfile may indent a recipe with spaces too. The keywords bring in the recipes of other files.
             Self::Just => outside_recipes.filter(|line| !line.starts_with(' ')).any(|line| {
-                names_it(line)
+                names_task(line)
                     || ["import", "mod ", "mod?", "set fallback"]
                         .iter()
                         .any(|keyword| line.starts_with(keyword))

@@ -235,14 +235,14 @@ impl<S: Subscriber> Background<S> {
             workspace.rescan(root, ScanDepth::All);
         }
         // The dedicated trees have been read in full, so the walk skips them.
-        let read_whole =
+        let read_without_limit =
             workspace.trees().filter(|tree| tree.is_dedicated).map(|tree| tree.root.clone()).collect();
         workspace.update_reach();
         self.with_live(|live| live.replace_workspace(workspace));
         self.during_walk = is_first.then(Changes::new);
         self.engine.stage.send_replace(if is_first { Stage::Usable } else { Stage::Complete });
         if is_first {
-            self.walk(layout, tops, read_whole);
+            self.walk(layout, tops, read_without_limit);
         }
     }
 

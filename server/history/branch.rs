@@ -3,6 +3,13 @@
 use super::{History, RecordedChange, RecordedFile, Result};
 use crate::vcs;
 
+/// One of memls's changes that has not been undone.
+struct StandingChange {
+    id: i64,
+    /// The branch that it was made on, unless that is the one checked out.
+    other_branch: Option<String>,
+}
+
 impl History {
     /// Returns the name of the branch that is checked out, as it is stored: without any secret in it.
     pub(super) fn current_branch(&self) -> Option<String> {
@@ -12,8 +19,10 @@ impl History {
     /// Returns the ids of memls's changes in this project and on this branch that are not undone, newest first.
     pub fn undoable_ids(&mut self) -> Result<Vec<i64>> {
         let mut ids = Vec::new();
-        for (id, other_branch) in self.not_undone()? {
-            if other_branch.is_none() || self.change(id)?.is_some_and(|change| self.can_undo_here(&change)) {
+        for StandingChange { id, other_branch } in self.standing_changes()? {
+            if other_branch.is_none()
+                || self.recorded_change(id)?.is_some_and(|change| self.can_undo_here(&change))
+            {
                 ids.push(id);
             }
         }
@@ -24,14 +33,14 @@ impl History {
     pub fn other_branch_with_changes(&mut self) -> Result<Option<String>> {
         let offered = self.undoable_ids()?;
         Ok(self
-            .not_undone()?
+            .standing_changes()?
             .into_iter()
-            .find(|(id, _)| !offered.contains(id))
-            .and_then(|(_, branch)| branch))
+            .find(|change| !offered.contains(&change.id))
+            .and_then(|change| change.other_branch))
     }
 
-    /// Returns each change that is not undone, with its branch unless that is the one checked out.
-    fn not_undone(&mut self) -> Result<Vec<(i64, Option<String>)>> {
+    /// Returns this project's changes that are not undone, newest first.
+    fn standing_changes(&mut self) -> Result<Vec<StandingChange>> {
         // A change that is only `begun` was cut off halfway, and can be undone too.
         let query = "SELECT id, nullif(branch, ?2) FROM changes
             WHERE project = ?1 AND state IN ('begun', 'done') ORDER BY id DESC";
@@ -39,7 +48,9 @@ impl History {
         let branch = self.current_branch();
         self.read(|store| {
             let mut query = store.prepare(query)?;
-            let rows = query.query_map((&project, &branch), |row| row.try_into())?;
+            let rows = query.query_map((&project, &branch), |row| {
+                Ok(StandingChange { id: row.get(0)?, other_branch: row.get(1)? })
+            })?;
             Ok(rows.collect::<rusqlite::Result<_>>()?)
         })
     }

@@ -34,7 +34,7 @@ pub fn file_key(path: &Path) -> String {
 }
 
 /// Returns the bounds for an SQL `BETWEEN` that selects every key under a folder.
-pub fn range_under(key: &str) -> (String, String) {
+pub fn key_range_under(key: &str) -> (String, String) {
     let start = format!("{}{MAIN_SEPARATOR}", key.trim_end_matches(MAIN_SEPARATOR));
     let end = format!("{start}{}", char::MAX);
     (start, end)

@@ -10,8 +10,8 @@ use rusqlite::{Connection, params};
 
 use super::moves::with_other_names;
 use super::tables::{
-    AT_OR_UNDER, IS_NOT_BLANK, WITH_TEXTS_BY_PATH, bar_from_undo, bounds, drop_unused, ids, keys_under,
-    project_paths, texts_of,
+    AT_OR_UNDER, IS_NOT_BLANK, WITH_TEXTS_BY_PATH, at_or_under_params, bar_from_undo, drop_unused,
+    keys_under, project_paths, query_ids, text_ids_of,
 };
 use super::{History, Result, Revision, files, store};
 
@@ -21,14 +21,14 @@ impl History {
     pub fn forget(&mut self, path: &Path) -> Result<usize> {
         let Some(folder) = self.folder().map(Path::to_owned) else { return Ok(0) };
         let project = self.project.clone();
-        let keys = self.keys_of(path);
+        let keys = self.possible_keys(path);
         let texts: Vec<String> = self.texts_on_disk(path).into_iter().map(|(_, text)| text).collect();
         let revisions = self.revisions(path)?;
-        let names: BTreeSet<String> =
+        let file_keys: BTreeSet<String> =
             revisions.iter().flat_map(Revision::keys).map(|key| key.to_string_lossy().into_owned()).collect();
         let mut count = 0;
         if store::exists(&folder) {
-            count = self.write(|store| erase(store, &project, &keys, names.clone(), &texts))?;
+            count = self.write(|store| erase(store, &project, &keys, file_keys.clone(), &texts))?;
         }
         // Rebuilds the database file, in which SQLite may have left a copy of an erased row.
         self.vacuum()?;
@@ -38,75 +38,82 @@ impl History {
     }
 }
 
-/// Erases the files at or under `keys`, and those whose keys are in `names`. Any other file loses only the versions
+/// Erases the files at or under `keys`, and those whose keys are in `file_keys`. Any other file loses only the versions
 /// that have the same text as one of those, or as one of `texts_on_disk`. Returns how many files lost a version.
 fn erase(
     store: &Connection,
     project: &str,
     keys: &[PathBuf],
-    mut names: BTreeSet<String>,
+    mut file_keys: BTreeSet<String>,
     texts_on_disk: &[String],
 ) -> Result<usize> {
     for key in keys {
-        names.extend(keys_under(store, key)?);
+        file_keys.extend(keys_under(store, key)?);
     }
     let mut texts = BTreeSet::new();
     for text in texts_on_disk {
         // A blank text is passed over, as it does not show that two files are copies.
-        texts.extend(ids(store, &format!("SELECT id FROM texts WHERE body = ? AND {IS_NOT_BLANK}"), [text])?);
+        texts.extend(query_ids(
+            store,
+            &format!("SELECT id FROM texts WHERE body = ? AND {IS_NOT_BLANK}"),
+            [text],
+        )?);
     }
     // Each new name brings more texts, and each text may bring more names, so this goes on until none is new.
     let copies = loop {
-        names = with_other_names(store, names)?;
-        texts.extend(texts_of(store, &names)?);
+        file_keys = with_other_names(store, file_keys)?;
+        texts.extend(text_ids_of(store, &file_keys)?);
         let mut copies = files_with_texts(store, project, &texts)?;
-        copies.retain(|(name, _)| !names.contains(name));
+        copies.retain(|(file_key, _)| !file_keys.contains(file_key));
         // A file that had the same text and is gone counts as an earlier name, so its other versions go too.
-        let count = names.len();
-        names.extend(
-            copies.iter().map(|(name, _)| name.clone()).filter(|name| files::is_gone(Path::new(name))),
+        let count = file_keys.len();
+        file_keys.extend(
+            copies
+                .iter()
+                .map(|(file_key, _)| file_key.clone())
+                .filter(|file_key| files::is_gone(Path::new(file_key))),
         );
-        if names.len() == count {
+        if file_keys.len() == count {
             break copies;
         }
     };
     // The other files lose only the matching versions. A change that has lost a file can no longer be undone.
-    for (name, text) in &copies {
+    for (file_key, text) in &copies {
         let recorded_files = "FROM steps WHERE path = ?1 AND ?2 IN (old, new)";
-        for id in ids(store, &format!("SELECT change {recorded_files}"), params![name, text])? {
+        for id in query_ids(store, &format!("SELECT change {recorded_files}"), params![file_key, text])? {
             bar_from_undo(store, id)?;
         }
-        store.execute(&format!("DELETE {recorded_files}"), params![name, text])?;
+        store.execute(&format!("DELETE {recorded_files}"), params![file_key, text])?;
         // `seen` has the text that each file had when it was last looked at.
-        store.execute("DELETE FROM seen WHERE path = ? AND text = ?", params![name, text])?;
+        store.execute("DELETE FROM seen WHERE path = ? AND text = ?", params![file_key, text])?;
     }
     // The forgotten files lose all their versions.
-    for name in &names {
-        for id in ids(store, "SELECT change FROM steps WHERE path = ?", [name])? {
+    for file_key in &file_keys {
+        for id in query_ids(store, "SELECT change FROM steps WHERE path = ?", [file_key])? {
             bar_from_undo(store, id)?;
         }
-        store.execute("DELETE FROM steps WHERE path = ?", [name])?;
-        store.execute("DELETE FROM seen WHERE path = ?", [name])?;
-        store.execute("UPDATE steps SET moved_from = NULL WHERE moved_from = ?", [name])?;
+        store.execute("DELETE FROM steps WHERE path = ?", [file_key])?;
+        store.execute("DELETE FROM seen WHERE path = ?", [file_key])?;
+        store.execute("UPDATE steps SET moved_from = NULL WHERE moved_from = ?", [file_key])?;
     }
     // `watched` lists the files and folders that the history has looked at for a project.
     for key in keys {
-        store.execute(&format!("DELETE FROM watched WHERE {AT_OR_UNDER}"), bounds(key))?;
+        store.execute(&format!("DELETE FROM watched WHERE {AT_OR_UNDER}"), at_or_under_params(key))?;
     }
     drop_unused(store)?;
-    names.extend(copies.into_iter().map(|(name, _)| name));
-    Ok(names.len())
+    file_keys.extend(copies.into_iter().map(|(file_key, _)| file_key));
+    Ok(file_keys.len())
 }
 
 /// Returns the key of each of the project's files that has had one of `texts`, with that text's id.
 fn files_with_texts(store: &Connection, project: &str, texts: &BTreeSet<i64>) -> Result<Vec<(String, i64)>> {
-    let own = project_paths(store, project)?;
+    let memory_paths = project_paths(store, project)?;
     let mut query =
         store.prepare(&format!("{WITH_TEXTS_BY_PATH} SELECT path, text FROM used WHERE text NOT NULL"))?;
     let mut all: Vec<(String, i64)> =
         query.query_map([], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?;
-    all.retain(|(name, text)| {
-        texts.contains(text) && Path::new(name).ancestors().any(|folder| own.contains(folder))
+    all.retain(|(file_key, text)| {
+        texts.contains(text) && Path::new(file_key).ancestors().any(|folder| memory_paths.contains(folder))
     });
     Ok(all)
 }

@@ -33,20 +33,24 @@ impl History {
         Ok(texts
             .iter()
             .filter_map(|text| gone.most_like(text))
-            // A key has a placeholder for any secret in the file's name, which `unmasked` tries to fill in again.
-            .map(|key| self.unmasked(key.as_ref()))
+            .map(|key| self.path_of_key(key.as_ref()))
             .collect())
     }
 }
 
 impl GoneFiles {
-    /// Reads the project's gone files from the store. It leaves out the keys in `known`, and the files that `moves`
-    /// account for.
-    pub fn read(store: &Connection, project: &str, known: &BTreeSet<&str>, moves: &[Move]) -> Result<Self> {
+    /// Reads the project's gone files from the store. It leaves out the keys in `known_keys`, and the files that
+    /// `moves` account for.
+    pub fn read(
+        store: &Connection,
+        project: &str,
+        known_keys: &BTreeSet<&str>,
+        moves: &[Move],
+    ) -> Result<Self> {
         // The store holds every project, so only the files at or below these paths count.
-        let own_paths = project_paths(store, project)?;
+        let memory_paths = project_paths(store, project)?;
         let moved_away: BTreeSet<(i64, &str)> =
-            moves.iter().map(|moved| (moved.change, moved.from.as_str())).collect();
+            moves.iter().map(|moved| (moved.change_id, moved.from.as_str())).collect();
         // The files that were there when last seen, and those whose newest record is a deletion. Each row is a key,
         // the id of the last text, and the id of the change that deleted the file, or 0.
         let mut query = store.prepare(
@@ -56,12 +60,12 @@ impl GoneFiles {
         )?;
         let mut gone = Self::default();
         for row in query.query_map([], |row| <(String, i64, i64)>::try_from(row))? {
-            let (key, text, change) = row?;
+            let (key, text, change_id) = row?;
             let path = Path::new(&key);
             let is_accounted_for =
-                known.contains(key.as_str()) || moved_away.contains(&(change, key.as_str()));
+                known_keys.contains(key.as_str()) || moved_away.contains(&(change_id, key.as_str()));
             if !is_accounted_for
-                && path.ancestors().any(|folder| own_paths.contains(folder))
+                && path.ancestors().any(|folder| memory_paths.contains(folder))
                 && files::is_gone(path)
             {
                 let mut body = store.prepare_cached("SELECT body FROM texts WHERE id = ?")?;
@@ -92,10 +96,10 @@ impl GoneFiles {
                 *shared_bytes.entry(file).or_default() += line.len();
             }
         }
-        let own_size = total_bytes(&lines);
+        let text_size = total_bytes(&lines);
         let alike = shared_bytes.into_iter().filter_map(|(file, bytes)| {
             let (key, size) = self.files.get(file)?;
-            (bytes * 2 > own_size.max(*size)).then_some((bytes, key.as_str()))
+            (bytes * 2 > text_size.max(*size)).then_some((bytes, key.as_str()))
         });
         alike.max().map(|(_, key)| key)
     }

@@ -14,12 +14,12 @@ const PLACEHOLDER: &str = "REDACTED-";
 
 impl History {
     /// Returns the key under which a path is stored. The path's links must have been resolved.
-    pub(super) fn masked(&self, path: &Path) -> PathBuf {
+    pub(super) fn masked_key(&self, path: &Path) -> PathBuf {
         masked(path, &self.settings.scanner)
     }
 
     /// Returns the path that a key stands for. A name whose file is gone keeps its placeholder.
-    pub(super) fn unmasked(&self, key: &Path) -> PathBuf {
+    pub(super) fn path_of_key(&self, key: &Path) -> PathBuf {
         if !key.to_string_lossy().contains(PLACEHOLDER) {
             return key.to_owned();
         }
@@ -30,18 +30,18 @@ impl History {
                 entries = self.layout.disk.list(&path).unwrap_or_default();
             }
             let mut names = entries.into_iter().map(|(name, _)| name);
-            let real = names.find(|real| self.masked(Path::new(real)) == Path::new(name));
+            let real = names.find(|real| self.masked_key(Path::new(real)) == Path::new(name));
             path.push(real.unwrap_or_else(|| name.to_owned()));
         }
         path
     }
 
     /// Returns each key under which versions of `path` may be stored, the one for new versions first.
-    pub(super) fn keys_of(&self, path: &Path) -> Vec<PathBuf> {
+    pub(super) fn possible_keys(&self, path: &Path) -> Vec<PathBuf> {
         // A secret's pattern may have been added to the settings after the name was stored, so the unmasked name
         // counts too.
         let plain = PathBuf::from(files::file_key(path));
-        let mut keys = vec![self.masked(&plain), plain];
+        let mut keys = vec![self.masked_key(&plain), plain];
         keys.dedup();
         keys
     }

@@ -40,7 +40,8 @@ pub fn from_version(store: &Connection, version: i64) -> Result<()> {
     if version < 2 {
         store.execute_batch(VERSION_2)?;
         // Fills the new `projects` table from the projects that the old tables name.
-        for project in column(store, "SELECT project FROM changes UNION SELECT project FROM watched")? {
+        for project in query_strings(store, "SELECT project FROM changes UNION SELECT project FROM watched")?
+        {
             let top = Path::new(&project);
             projects::register(store, &project, top, projects::repository_key(&Disk::default(), top))?;
         }
@@ -55,7 +56,7 @@ fn mask_names(store: &Connection) -> Result<()> {
         UNION SELECT given FROM watched UNION SELECT path FROM projects ORDER BY 1 DESC";
     // In descending order, what is in a folder comes before the folder, so each path is renamed while it is still
     // spelt as the query found it.
-    for path in column(store, query)? {
+    for path in query_strings(store, query)? {
         let masked = keys::masked(Path::new(&path), &Scanner::default());
         if masked != Path::new(&path) {
             projects::rename(store, &path, &masked.to_string_lossy())?;
@@ -65,6 +66,6 @@ fn mask_names(store: &Connection) -> Result<()> {
 }
 
 /// Runs a query that selects one column of text.
-fn column(store: &Connection, query: &str) -> Result<Vec<String>> {
+fn query_strings(store: &Connection, query: &str) -> Result<Vec<String>> {
     Ok(store.prepare(query)?.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
 }

@@ -52,12 +52,12 @@ use rusqlite::{Connection, TransactionBehavior};
 use crate::note::{PublicText, public};
 use crate::syntax::paths::parent_of;
 use crate::workspace::{Layout, Settings};
-pub use observe::Observed;
+pub use observe::{Observed, WatchedPaths};
 pub use record::PendingChange;
 pub use recorded::{ChangeState, RecordedChange, RecordedFile};
 pub use revisions::Revision;
 pub use store::StoreError;
-pub use version::Version;
+pub use version::{RestoredText, Version};
 
 /// How long to wait for a locked store: long enough for twenty processes to take their turns on a slow disk.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);

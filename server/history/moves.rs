@@ -16,7 +16,7 @@ use super::{History, Result};
 
 /// A change in which a file went from one key to another.
 pub(super) struct Move {
-    pub change: i64,
+    pub change_id: i64,
     pub from: String,
     pub to: String,
     /// Whether the original stayed, as it does when `memls adopt` copies in another folder's memory.
@@ -26,11 +26,10 @@ pub(super) struct Move {
 impl History {
     /// Returns `paths` with every earlier and later name of their files.
     pub fn with_other_names(&mut self, paths: &BTreeSet<PathBuf>) -> Result<BTreeSet<PathBuf>> {
-        // A key is the path with any secret in it masked.
         let keys: BTreeSet<String> =
-            paths.iter().map(|path| self.masked(path).to_string_lossy().into()).collect();
+            paths.iter().map(|path| self.masked_key(path).to_string_lossy().into()).collect();
         let names = self.read(|store| with_other_names(store, keys.clone()))?;
-        Ok(names.iter().map(|key| self.unmasked(key.as_ref())).chain(paths.iter().cloned()).collect())
+        Ok(names.iter().map(|key| self.path_of_key(key.as_ref())).chain(paths.iter().cloned()).collect())
     }
 }
 
@@ -43,11 +42,11 @@ pub(super) fn moves(store: &Connection) -> Result<Vec<Move>> {
         FROM steps WHERE moved_from IS NOT NULL",
     )?;
     let rows = query.query_map([], |row| {
-        Ok(Move { change: row.get(0)?, from: row.get(1)?, to: row.get(2)?, is_copy: row.get(3)? })
+        Ok(Move { change_id: row.get(0)?, from: row.get(1)?, to: row.get(2)?, is_copy: row.get(3)? })
     })?;
     let mut moves = rows.collect::<rusqlite::Result<Vec<_>>>()?;
     moves.extend(moves_by_others(store, &moves)?);
-    moves.sort_by_key(|moved| Reverse(moved.change));
+    moves.sort_by_key(|moved| Reverse(moved.change_id));
     Ok(moves)
 }
 
@@ -59,24 +58,24 @@ fn moves_by_others(store: &Connection, recorded: &[Move]) -> Result<Vec<Move>> {
         Ok(store.prepare(query)?.query_map([], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?)
     };
     let moved_away: BTreeSet<(i64, &str)> =
-        recorded.iter().map(|moved| (moved.change, moved.from.as_str())).collect();
+        recorded.iter().map(|moved| (moved.change_id, moved.from.as_str())).collect();
     // The keys of the deleted files, by the ids of the change and of the text.
     let mut deleted: BTreeMap<(i64, i64), Vec<String>> = BTreeMap::new();
     // Blank files are left out: that two files were both blank does not relate them.
     let deletions = format!(
         "SELECT change, old, path FROM steps JOIN texts ON id = old WHERE new IS NULL AND {IS_NOT_BLANK}"
     );
-    for (change, text, path) in rows_of(&format!("{deletions} ORDER BY path DESC"))? {
-        if !moved_away.contains(&(change, path.as_str())) {
-            deleted.entry((change, text)).or_default().push(path);
+    for (change_id, text_id, path) in rows_of(&format!("{deletions} ORDER BY path DESC"))? {
+        if !moved_away.contains(&(change_id, path.as_str())) {
+            deleted.entry((change_id, text_id)).or_default().push(path);
         }
     }
     // Files with the same text are paired in the order of their paths. The deleted ones were sorted backwards for
     // that, as `pop` takes the last.
     let created =
         rows_of("SELECT change, new, path FROM steps WHERE old IS NULL AND new NOT NULL ORDER BY path")?;
-    let paired = created.into_iter().filter_map(|(change, text, to)| {
-        Some(Move { change, from: deleted.get_mut(&(change, text))?.pop()?, to, is_copy: false })
+    let paired = created.into_iter().filter_map(|(change_id, text_id, to)| {
+        Some(Move { change_id, from: deleted.get_mut(&(change_id, text_id))?.pop()?, to, is_copy: false })
     });
     Ok(paired.collect())
 }

@@ -11,9 +11,9 @@ use std::sync::Arc;
 use rusqlite::{Connection, params};
 use rustc_hash::FxHashMap;
 
-use super::files::{self, file_key, folder_key, range_under};
+use super::files::{self, file_key, folder_key, key_range_under};
 use super::scrub::scrub;
-use super::tables::{add_change, ids, last_seen, set_seen};
+use super::tables::{add_change, last_seen, query_ids, set_last_seen};
 use super::{ChangeState, History, RecordedFile, Result, Version, prune};
 use crate::disk::ReadError;
 use crate::syntax::Slice;
@@ -29,8 +29,15 @@ pub struct Observed {
     pub after: Option<String>,
     /// Whether the store had never looked at the file or its folder. The file is then new only to the store.
     pub is_first_sight: bool,
-    /// The change that it was recorded in, for `restore --at`.
-    pub change: Option<i64>,
+    /// The history's change that this difference was recorded in, for `restore --at`.
+    pub change_id: Option<i64>,
+}
+
+/// The folders and the single files that the history has looked at for a project.
+#[derive(Debug, Default, PartialEq)]
+pub struct WatchedPaths {
+    pub folders: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
 }
 
 /// A folder or a single file to look at.
@@ -43,9 +50,15 @@ struct WatchedPath<'a> {
     is_folder: bool,
 }
 
-/// The files whose stamps are not the stored ones, by key: each one's path as given, and its stamp unless it is
-/// gone.
-type StaleFiles = BTreeMap<String, (PathBuf, Option<String>)>;
+/// The files whose stamps are not the stored ones, by key.
+type StaleFiles = BTreeMap<String, StaleFile>;
+
+struct StaleFile {
+    /// The path as the caller gave it.
+    path: PathBuf,
+    /// `None` if the file is gone.
+    stamp: Option<String>,
+}
 
 /// A file whose stamp is not the stored one, as it has just been read. It has no stamp and no version if it is gone.
 struct ReadFile {
@@ -62,17 +75,16 @@ impl History {
     /// Records how the Markdown under `folders`, and the single `files`, differ from what was last seen, as one
     /// change made by `author`. Returns the differences. There are none if the history is off or has failed.
     pub fn observe(&mut self, folders: &[PathBuf], files: &[PathBuf], author: &str) -> Vec<Observed> {
-        let folders = folders.iter().map(|given| self.watched_path(given, /* is_folder */ true));
-        let mut watched_paths: Vec<WatchedPath> = folders
-            .chain(files.iter().map(|given| self.watched_path(given, /* is_folder */ false)))
-            .collect();
+        let folders = folders.iter().map(|given| self.watched_folder(given));
+        let files = files.iter().map(|given| self.watched_file(given));
+        let mut watched_paths: Vec<WatchedPath> = folders.chain(files).collect();
         // A path behind a symbolic link that is not trusted is left out.
         watched_paths.retain(|watched| self.layout.may_follow_links(watched.given));
         self.run_or_warn(|history| history.observe_paths(&watched_paths, author)).unwrap_or_default()
     }
 
     /// Returns the folders and the files that were observed before for this project.
-    pub fn known_paths(&mut self) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    pub fn watched_paths(&mut self) -> WatchedPaths {
         let project = self.project.clone();
         let list = |store: &Connection, is_folder: bool| -> Result<Vec<PathBuf>> {
             let mut query = store.prepare(
@@ -82,16 +94,17 @@ impl History {
                 .query_map(params![project, is_folder], |row| row.get::<_, String>(0).map(PathBuf::from))?;
             Ok(rows.collect::<rusqlite::Result<_>>()?)
         };
-        let both = |store: &Connection| {
+        let folders_and_files = |store: &Connection| {
             Ok((list(store, /* is_folder */ true)?, list(store, /* is_folder */ false)?))
         };
-        let (folders, files) = self.run_or_warn(|history| history.read(both)).unwrap_or_default();
-        let unmasked = |keys: Vec<PathBuf>| keys.iter().map(|key| self.unmasked(key)).collect();
-        (unmasked(folders), unmasked(files))
+        let (folders, files) =
+            self.run_or_warn(|history| history.read(folders_and_files)).unwrap_or_default();
+        let unmasked = |keys: Vec<PathBuf>| keys.iter().map(|key| self.path_of_key(key)).collect();
+        WatchedPaths { folders: unmasked(folders), files: unmasked(files) }
     }
 
     /// Returns the id of the newest change in the store, or 0. `None` if the history is off or has failed.
-    pub fn last_id(&mut self) -> Option<i64> {
+    pub fn newest_change_id(&mut self) -> Option<i64> {
         let query = "SELECT coalesce(max(id), 0) FROM changes";
         self.run_or_warn(|history| history.read(|store| Ok(store.query_row(query, [], |row| row.get(0))?)))
     }
@@ -102,12 +115,18 @@ impl History {
         let [first, second, third] = authors;
         let list = |history: &mut Self| {
             let mut observed = Vec::new();
-            for id in history.read(|store| ids(store, query, (id, first, second, third)))? {
+            for id in history.read(|store| query_ids(store, query, (id, first, second, third)))? {
                 for RecordedFile { path, old, new, .. } in
-                    history.change(id)?.into_iter().flat_map(|change| change.recorded_files)
+                    history.recorded_change(id)?.into_iter().flat_map(|change| change.recorded_files)
                 {
                     let [before, after] = [&old, &new].map(text_of);
-                    observed.push(Observed { path, before, after, is_first_sight: false, change: Some(id) });
+                    observed.push(Observed {
+                        path,
+                        before,
+                        after,
+                        is_first_sight: false,
+                        change_id: Some(id),
+                    });
                 }
             }
             Ok(observed)
@@ -115,10 +134,14 @@ impl History {
         self.run_or_warn(list).unwrap_or_default()
     }
 
-    fn watched_path<'a>(&self, given: &'a Path, is_folder: bool) -> WatchedPath<'a> {
-        let real = if is_folder { folder_key(given) } else { file_key(given) };
-        let key = self.masked(real.as_ref()).to_string_lossy().into_owned();
-        WatchedPath { given, stored_as_given: self.masked(given), key, is_folder }
+    fn watched_folder<'a>(&self, given: &'a Path) -> WatchedPath<'a> {
+        let key = self.masked_key(folder_key(given).as_ref()).to_string_lossy().into_owned();
+        WatchedPath { given, stored_as_given: self.masked_key(given), key, is_folder: true }
+    }
+
+    fn watched_file<'a>(&self, given: &'a Path) -> WatchedPath<'a> {
+        let key = self.masked_key(file_key(given).as_ref()).to_string_lossy().into_owned();
+        WatchedPath { given, stored_as_given: self.masked_key(given), key, is_folder: false }
     }
 
     /// Finds and reads the changed files first, and only then locks the store to record them. A file that is seen for
@@ -136,7 +159,7 @@ impl History {
         }
         let read_files: Vec<ReadFile> = stale_files
             .into_iter()
-            .filter_map(|(key, (path, stamp))| self.read_file(key, path, stamp))
+            .filter_map(|(key, StaleFile { path, stamp })| self.read_file(key, path, stamp))
             .collect();
         // With no file changed and no new path for `watched`, there is nothing to write.
         if read_files.is_empty() && are_all_watched {
@@ -147,7 +170,7 @@ impl History {
             let mut observed = Vec::new();
             let mut recorded_files = Vec::new();
             // The indexes in `observed` of the files that go into the change.
-            let mut recorded = Vec::new();
+            let mut indexes_in_change = Vec::new();
             // A file that was written again while this process waited is left for the next look.
             for ReadFile { key, path, stamp, version, is_text, settings } in
                 read_files.iter().filter(|file| files::stamp(&file.path) == file.stamp)
@@ -155,26 +178,32 @@ impl History {
                 let mut old = last_seen(store, key)?;
                 // If no earlier version is stored, what can be read of a file that is not UTF-8 is kept. UTF-16 is
                 // not: the NUL in every other byte would hide its secrets from the scanner.
-                let is_best_copy =
-                    old.is_none() && version.as_ref().is_some_and(|it| !it.text.contains('\0'));
-                if !is_text && !is_best_copy {
+                let is_only_readable_copy =
+                    old.is_none() && version.as_ref().is_some_and(|version| !version.text.contains('\0'));
+                if !is_text && !is_only_readable_copy {
                     // The last text that could be read stays the last seen, for `restore` to bring back.
                     store.execute("UPDATE seen SET stamp = ? WHERE path = ?", params![stamp, key])?;
                     let [before, after] = [&old, version].map(text_of);
                     if before.is_some() {
                         let path = path.clone();
-                        observed.push(Observed { path, before, after, is_first_sight: false, change: None });
+                        observed.push(Observed {
+                            path,
+                            before,
+                            after,
+                            is_first_sight: false,
+                            change_id: None,
+                        });
                     }
                     continue;
                 }
                 // To scrub is to cut secrets out of the versions that are already stored.
                 if old.as_ref().is_some_and(|old| may_leave_a_secret(old, version.as_ref(), settings))
-                    && scrub(store, key, &settings.scanner, /* known */ &[])?
+                    && scrub(store, key, &settings.scanner, /* known_secrets */ &[])?
                 {
                     is_scrubbed.set(true);
                     old = last_seen(store, key)?;
                 }
-                set_seen(store, key, stamp.as_deref().zip(version.as_ref()))?;
+                set_last_seen(store, key, stamp.as_deref().zip(version.as_ref()))?;
                 match (&old, version) {
                     (None, None) => continue,
                     (Some(old), Some(new)) if old.is_same_as(new) => continue,
@@ -182,9 +211,15 @@ impl History {
                 }
                 let is_first_sight = old.is_none() && !was_looked_at(store, key)?;
                 let [before, after] = [&old, version].map(text_of);
-                observed.push(Observed { path: path.clone(), before, after, is_first_sight, change: None });
+                observed.push(Observed {
+                    path: path.clone(),
+                    before,
+                    after,
+                    is_first_sight,
+                    change_id: None,
+                });
                 if !is_first_sight {
-                    recorded.push(observed.len() - 1);
+                    indexes_in_change.push(observed.len() - 1);
                     recorded_files.push(RecordedFile {
                         path: key.into(),
                         moved_from: None,
@@ -203,12 +238,12 @@ impl History {
             if !recorded_files.is_empty() {
                 // A `Seen` change is another program's, which `undo` passes over. `&[]` is the folders it made.
                 let id = add_change(store, &origin, ChangeState::Seen, &recorded_files, &[])?;
-                for index in recorded {
+                for index in indexes_in_change {
                     if let Some(file) = observed.get_mut(index) {
-                        file.change = Some(id);
+                        file.change_id = Some(id);
                     }
                 }
-                prune::to_limits(store, project, origin.limits)?;
+                prune::erase_beyond_limits(store, project, origin.limits)?;
             }
             Ok(observed)
         })?;
@@ -231,17 +266,12 @@ impl History {
                 // A file that is not UTF-8 is read again, whole, with its invalid bytes replaced.
                 let text = self.layout.disk.read_saved(&path)?;
                 is_text = !matches!(text, Err(ReadError::NotUtf8(_)));
-                let text =
-                    if is_text { text.ok()? } else { self.layout.disk.opening(&path, u64::MAX)?.into() };
-                // This cuts out the secrets. `others` and `results` are for a change that memls itself makes: further
-                // secrets to cut, and the files in which one may live on.
-                Some(Version::new(
-                    &text,
-                    &settings.scanner,
-                    /* others */ &[],
-                    /* results */ &[],
-                    files::mode(&path),
-                ))
+                let text = if is_text {
+                    text.ok()?
+                } else {
+                    self.layout.disk.read_start_lossy(&path, u64::MAX)?.into()
+                };
+                Some(Version::without_secrets(&text, &settings.scanner, files::mode(&path)))
             }
             // A file with no stamp is gone, or may not be looked at. Only the first counts as deleted.
             None if files::is_gone(&path) => None,
@@ -255,7 +285,7 @@ impl WatchedPath<'_> {
     /// Returns the stored stamps of its files, by key.
     fn stamps(&self, store: &Connection) -> Result<FxHashMap<String, String>> {
         let (start, end) =
-            if self.is_folder { range_under(&self.key) } else { (self.key.clone(), self.key.clone()) };
+            if self.is_folder { key_range_under(&self.key) } else { (self.key.clone(), self.key.clone()) };
         let mut query = store.prepare_cached("SELECT path, stamp FROM seen WHERE path BETWEEN ? AND ?")?;
         let rows = query.query_map([start, end], |row| Ok((row.get(0)?, row.get(1)?)))?;
         Ok(rows.collect::<rusqlite::Result<_>>()?)
@@ -277,25 +307,25 @@ impl WatchedPath<'_> {
         if !self.is_folder {
             let stamp = files::stamp(self.given);
             if stored.remove(&self.key) != stamp {
-                stale_files.insert(self.key.clone(), (self.given.to_owned(), stamp));
+                stale_files.insert(self.key.clone(), StaleFile { path: self.given.to_owned(), stamp });
             }
             return;
         }
-        let (prefix, _) = range_under(&self.key);
+        let (prefix, _) = key_range_under(&self.key);
         for (below, stamp) in files::markdown_under(self.given) {
             let mut key = format!("{prefix}{below}");
             // Most names are stored as they are, and need no scan for secrets.
             if stored.get(&key) != Some(&stamp) {
-                key = format!("{prefix}{}", history.masked(below.as_ref()).display());
+                key = format!("{prefix}{}", history.masked_key(below.as_ref()).display());
             }
             if stored.remove(&key).as_ref() != Some(&stamp) {
-                stale_files.insert(key, (self.given.join(below), Some(stamp)));
+                stale_files.insert(key, StaleFile { path: self.given.join(below), stamp: Some(stamp) });
             }
         }
         // What is left in `stored` was not found. Only Markdown was listed, so any other file may still be there.
         for key in stored.into_keys().filter(|key| is_markdown(key)) {
             let path = self.given.join(key.after(prefix.len()));
-            stale_files.entry(key).or_insert((path, None));
+            stale_files.entry(key).or_insert(StaleFile { path, stamp: None });
         }
     }
 }

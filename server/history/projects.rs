@@ -1,15 +1,15 @@
 //! Keeps a project's history with it when its folder is renamed, and a worktree's when that is removed.
 //!
 //! A folder is recognised by its *identity*: its inode and the time when it was made, which a rename keeps. A *key*
-//! is the path under which the store has a file or a folder. `masked` makes one, by replacing any secret in the path.
-//! `tables.rs` describes the tables.
+//! is the path under which the store has a file or a folder. `masked_key` makes one, by replacing any secret in the
+//! path. `tables.rs` describes the tables.
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
-use super::files::{self, folder_identity, folder_key, range_under};
-use super::tables::{Origin, add_change, drop_unused, last_seen, paths};
+use super::files::{self, folder_identity, folder_key, key_range_under};
+use super::tables::{Origin, add_change, drop_unused, last_seen, query_paths};
 use super::{BY_ANOTHER_PROGRAM, ChangeState, History, RecordedFile, Result};
 use crate::disk::Disk;
 use crate::vcs;
@@ -35,7 +35,7 @@ const JSON_COLUMNS: [(&str, &str); 4] =
 impl History {
     /// Takes over the history of the project that was at `old`. Returns whether the store had any.
     pub fn take_over(&mut self, old: &Path) -> Result<bool> {
-        let old = self.masked(Path::new(&folder_key(old))).to_string_lossy().into_owned();
+        let old = self.masked_key(Path::new(&folder_key(old))).to_string_lossy().into_owned();
         let query = "SELECT 1 FROM changes WHERE project = ?1 UNION SELECT 1 FROM watched WHERE project = ?1";
         if old == self.project || !self.read(|store| Ok(store.prepare(query)?.exists([&old])?))? {
             return Ok(false);
@@ -48,16 +48,16 @@ impl History {
     /// Returns the paths that the project had before it was renamed.
     pub fn former_paths(&mut self) -> Result<Vec<PathBuf>> {
         let project = self.project.clone();
-        self.read(|store| paths(store, "SELECT path FROM former_paths WHERE project = ?", &project))
+        self.read(|store| query_paths(store, "SELECT path FROM former_paths WHERE project = ?", &project))
     }
 
     /// Returns the other checkouts of the project's repository that are gone. Their history counts as the project's.
     pub fn removed_worktrees(&mut self) -> Result<Vec<PathBuf>> {
         let Some(repository) = repository_key(&self.layout.disk, &self.top) else { return Ok(Vec::new()) };
-        let repository = self.masked(Path::new(&repository)).to_string_lossy().into_owned();
+        let repository = self.masked_key(Path::new(&repository)).to_string_lossy().into_owned();
         let query = "SELECT path FROM projects WHERE repository = ?";
-        let mut checkouts = self.read(|store| paths(store, query, &repository))?;
-        checkouts.retain(|checkout| files::is_gone(&self.unmasked(checkout)));
+        let mut checkouts = self.read(|store| query_paths(store, query, &repository))?;
+        checkouts.retain(|checkout| files::is_gone(&self.path_of_key(checkout)));
         Ok(checkouts)
     }
 
@@ -65,7 +65,8 @@ impl History {
     /// `removed_worktrees` recognize it later.
     pub(super) fn register(&self, store: &Connection) -> Result<()> {
         let repository = repository_key(&self.layout.disk, &self.top);
-        let repository = repository.map(|key| self.masked(Path::new(&key)).to_string_lossy().into_owned());
+        let repository =
+            repository.map(|key| self.masked_key(Path::new(&key)).to_string_lossy().into_owned());
         register(store, &self.project, &self.top, repository)
     }
 
@@ -112,8 +113,8 @@ fn move_project(store: &Connection, old: &str, origin: &Origin) -> Result<()> {
     let mut recorded_files = Vec::new();
     let query = "SELECT path FROM seen WHERE substr(path, 1, length(?1)) = ?1";
     // The range of the paths under a folder starts at the folder's path with a separator after it.
-    let (old_with_separator, _) = range_under(old);
-    for old_key in paths(store, query, &old_with_separator)? {
+    let (old_with_separator, _) = key_range_under(old);
+    for old_key in query_paths(store, query, &old_with_separator)? {
         let path = Path::new(&origin.project).join(old_key.strip_prefix(old).unwrap_or(&old_key));
         let Some(at_new_path) = last_seen(store, &path.to_string_lossy())? else { continue };
         let at_old_path = last_seen(store, &old_key.to_string_lossy())?;
@@ -140,7 +141,7 @@ fn move_project(store: &Connection, old: &str, origin: &Origin) -> Result<()> {
 
 /// Replaces `old` with `new` in every path at or under it. Where both have a row, that of `new` stays.
 pub(super) fn rename(store: &Connection, old: &str, new: &str) -> Result<()> {
-    let (start, end) = range_under(old);
+    let (start, end) = key_range_under(old);
     // `?1` is `old`, `?2` and `?3` bound the paths under it, `?4` is `new`, and `?5` is `new` with a separator.
     for (table, column) in PATH_COLUMNS {
         let is_old = format!("({column} = ?1 OR {column} BETWEEN ?2 AND ?3)");
@@ -151,7 +152,7 @@ pub(super) fn rename(store: &Connection, old: &str, new: &str) -> Result<()> {
         let is_new = format!("({column} = ?4 OR substr({column}, 1, length(?5)) = ?5)");
         // `?5 IS NULL` is never true. It is there because each statement must use all five parameters.
         let is_moved = if Path::new(new).starts_with(old) { is_new.as_str() } else { "(?5 IS NULL)" };
-        let values = [old, &start, &end, new, &range_under(new).0];
+        let values = [old, &start, &end, new, &key_range_under(new).0];
         store.execute(&format!("{update} AND NOT {is_moved}"), values)?;
         // The rows that are left clashed with one of `new`. If `old` lies under `new`, they may be moved ones, and
         // stay.

@@ -1,8 +1,8 @@
 //! Reads recorded changes and versions back, for `memls history`, `undo` and `restore`.
 //!
 //! A *key* is the path under which the store has a file. Any secret in a name is masked in the key, and
-//! `unmasked` finds the real name again. `keys_of` also gives a path unmasked, as it may have been stored before its
-//! secret's pattern was added to the settings. `tables.rs` describes the tables.
+//! `path_of_key` finds the real name again. `possible_keys` also gives a path unmasked, as it may have been stored
+//! before its secret's pattern was added to the settings. `tables.rs` describes the tables.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,9 @@ use jiff::Timestamp;
 use rusqlite::OptionalExtension;
 
 use super::files::{file_key, folder_key};
-use super::tables::{AT_OR_UNDER, WITH_TEXTS_BY_PATH, bounds, ids, keys_under, last_seen, recorded_files_of};
+use super::tables::{
+    AT_OR_UNDER, WITH_TEXTS_BY_PATH, at_or_under_params, keys_under, last_seen, query_ids, recorded_files_of,
+};
 use super::{ChangeState, History, RecordedChange, Result, Version};
 
 /// How many texts are read in one transaction.
@@ -32,10 +34,12 @@ impl History {
         // `WITH_TEXTS_BY_PATH` defines `used`, which pairs each path with the ids of its texts.
         let query =
             format!("{WITH_TEXTS_BY_PATH} SELECT path, text FROM used WHERE text NOT NULL AND {AT_OR_UNDER}");
-        for key in self.keys_of(path) {
+        for key in self.possible_keys(path) {
             let texts: Vec<(String, i64)> = self.read(|store| {
                 let mut query = store.prepare(&query)?;
-                Ok(query.query_map(bounds(&key), |row| row.try_into())?.collect::<rusqlite::Result<_>>()?)
+                Ok(query
+                    .query_map(at_or_under_params(&key), |row| row.try_into())?
+                    .collect::<rusqlite::Result<_>>()?)
             })?;
             // Few are read at a time, so that the store is not locked while `visit` works.
             for batch in texts.chunks(TEXTS_PER_BATCH) {
@@ -45,7 +49,7 @@ impl History {
                     Ok(batch.iter().map(body).collect::<rusqlite::Result<_>>()?)
                 })?;
                 for ((key, _), body) in batch.iter().zip(bodies) {
-                    visit(self.unmasked(key.as_ref()), &body.unwrap_or_default());
+                    visit(self.path_of_key(key.as_ref()), &body.unwrap_or_default());
                 }
             }
         }
@@ -59,13 +63,13 @@ impl History {
         if let Some(path) = path {
             // A row of `steps` is what one change did to one file.
             let query = format!("SELECT change FROM steps WHERE {AT_OR_UNDER}");
-            for key in self.keys_of(path) {
-                found.extend(self.read(|store| ids(store, &query, bounds(&key)))?);
+            for key in self.possible_keys(path) {
+                found.extend(self.read(|store| query_ids(store, &query, at_or_under_params(&key)))?);
             }
         } else {
             let query = "SELECT id FROM changes WHERE project = ?";
             for project in self.removed_worktrees()?.into_iter().chain([self.project.clone().into()]) {
-                found.extend(self.read(|store| ids(store, query, [project.to_string_lossy()]))?);
+                found.extend(self.read(|store| query_ids(store, query, [project.to_string_lossy()]))?);
             }
         }
         found.sort_by(|one, other| other.cmp(one));
@@ -74,12 +78,12 @@ impl History {
     }
 
     /// Returns the change with this id. `None` if it has been erased.
-    pub fn change(&mut self, id: i64) -> Result<Option<RecordedChange>> {
-        Ok(self.stored_change(id)?.map(|change| change.renamed(&|key| self.unmasked(key))))
+    pub fn recorded_change(&mut self, id: i64) -> Result<Option<RecordedChange>> {
+        Ok(self.change_with_masked_paths(id)?.map(|change| change.renamed(&|key| self.path_of_key(key))))
     }
 
     /// Returns a change with its paths as they are stored, so with any secret in a name still masked.
-    pub(super) fn stored_change(&mut self, id: i64) -> Result<Option<RecordedChange>> {
+    pub(super) fn change_with_masked_paths(&mut self, id: i64) -> Result<Option<RecordedChange>> {
         self.read(|store| {
             let query = "SELECT time, author, state, folders FROM changes WHERE id = ?";
             let row = store.query_row(query, [id], |row| <(i64, String, String, String)>::try_from(row));
@@ -100,11 +104,11 @@ impl History {
         let mut found = Vec::new();
         let file = Self::stored_path(path);
         // The key for new versions is taken last, so its versions follow any that were stored under an older one.
-        for asked_key in self.keys_of(path).into_iter().rev() {
+        for asked_key in self.possible_keys(path).into_iter().rev() {
             for key in self.read(|store| keys_under(store, &asked_key))? {
                 // The file that was asked for has its real name already. Only those below a folder need unmasking.
                 let path =
-                    if asked_key == Path::new(&key) { file.clone() } else { self.unmasked(key.as_ref()) };
+                    if asked_key == Path::new(&key) { file.clone() } else { self.path_of_key(key.as_ref()) };
                 found.extend(self.read(|store| last_seen(store, &key))?.map(|version| (path, version)));
             }
         }

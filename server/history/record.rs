@@ -8,11 +8,11 @@ use rusqlite::Connection;
 
 use super::files::{self, file_key, folder_key};
 use super::scrub::scrub;
-use super::tables::{Origin, add_change, drop_unused, last_seen, set_seen};
-use super::version::secrets_of;
+use super::tables::{Origin, add_change, drop_unused, last_seen, set_last_seen};
+use super::version::{KnownSecret, secrets_of};
 use super::{BY_ANOTHER_PROGRAM, ChangeState, History, RecordedFile, Result, Version, prune};
 use crate::change::{Change, FileChange};
-use crate::secrets::Secret;
+
 use crate::syntax::paths::parent_of;
 use crate::workspace::Settings;
 
@@ -28,7 +28,7 @@ struct SecretRemoval {
     key: String,
     settings: Arc<Settings>,
     /// Each secret that the file had, with its value.
-    secrets: Vec<(String, Secret)>,
+    secrets: Vec<KnownSecret>,
 }
 
 /// A file as a change leaves it.
@@ -64,12 +64,12 @@ impl History {
             let origin = Origin { branch, ..history.origin(&author) };
             let unknown_origin = history.origin(BY_ANOTHER_PROGRAM);
             // A secret in a file's name must not reach the store either.
-            let stored: Vec<RecordedFile> = recorded_files
+            let masked_files: Vec<RecordedFile> = recorded_files
                 .iter()
-                .map(|recorded_file| recorded_file.clone().renamed(&|path| history.masked(path)))
+                .map(|recorded_file| recorded_file.clone().renamed(&|path| history.masked_key(path)))
                 .collect();
             let folders: Vec<PathBuf> =
-                new_folders.iter().map(|folder| history.masked(folder_key(folder).as_ref())).collect();
+                new_folders.iter().map(|folder| history.masked_key(folder_key(folder).as_ref())).collect();
             let removals: Vec<SecretRemoval> =
                 change.files.iter().filter_map(|file| history.secret_removal(file)).collect();
             let (id, is_scrubbed) = history.write(|store| {
@@ -77,11 +77,11 @@ impl History {
                 for SecretRemoval { key, settings, secrets } in &removals {
                     is_scrubbed |= scrub(store, key, &settings.scanner, secrets)?;
                 }
-                let missed = unseen_edits(store, &stored)?;
-                if !missed.is_empty() {
-                    add_change(store, &unknown_origin, ChangeState::Seen, &missed, &[])?;
+                let unseen_files = unseen_edits(store, &masked_files)?;
+                if !unseen_files.is_empty() {
+                    add_change(store, &unknown_origin, ChangeState::Seen, &unseen_files, &[])?;
                 }
-                Ok((add_change(store, &origin, state, &stored, &folders)?, is_scrubbed))
+                Ok((add_change(store, &origin, state, &masked_files, &folders)?, is_scrubbed))
             })?;
             // A secret was cut out of older versions. Rebuilding the database file leaves no stale copy of it.
             if is_scrubbed {
@@ -91,31 +91,33 @@ impl History {
         })?
     }
 
-    /// Notes that the change is on the disk. If it is an undo, `undone` is the id of the change that it took back.
-    pub fn finish(&mut self, pending: &PendingChange, undone: Option<i64>) {
+    /// Notes that the change is on the disk. If it is an undo, `undone_change_id` is the id of the change that it took
+    /// back.
+    pub fn finish(&mut self, pending: &PendingChange, undone_change_id: Option<i64>) {
         let project = self.project.clone();
         let limits = self.settings.history;
         let mut now_on_disk = Vec::new();
         for recorded_file in &pending.recorded_files {
-            let stored = recorded_file.clone().renamed(&|path| self.masked(path));
+            let masked_files = recorded_file.clone().renamed(&|path| self.masked_key(path));
             // A copy of a binary file has no text to keep, and an excluded file is not followed any further.
-            let version =
-                stored.new.filter(|new| new.copy_of().is_none() && !self.is_excluded(&recorded_file.path));
+            let version = masked_files
+                .new
+                .filter(|new| new.copy_of().is_none() && !self.is_excluded(&recorded_file.path));
             // An empty stamp matches no file, so the next `observe` reads this one again.
             let stamp = self.stamp_if_unchanged(recorded_file).unwrap_or_default();
-            now_on_disk.push((stored.path, stamp, version));
+            now_on_disk.push((masked_files.path, stamp, version));
         }
         let work = |store: &Connection| {
             store.execute(
                 "UPDATE changes SET state = 'done' WHERE id = ? AND state = 'begun'",
                 [pending.id],
             )?;
-            store.execute("UPDATE changes SET state = 'undone' WHERE id = ?", [undone])?;
+            store.execute("UPDATE changes SET state = 'undone' WHERE id = ?", [undone_change_id])?;
             for (key, stamp, version) in &now_on_disk {
                 let seen = version.as_ref().map(|version| (stamp.as_str(), version));
-                set_seen(store, &key.to_string_lossy(), seen)?;
+                set_last_seen(store, &key.to_string_lossy(), seen)?;
             }
-            prune::to_limits(store, &project, limits)
+            prune::erase_beyond_limits(store, &project, limits)
         };
         self.run_or_warn(|history| history.write(work));
     }
@@ -162,12 +164,13 @@ impl History {
     fn secret_removal(&self, file: &FileChange) -> Option<SecretRemoval> {
         let settings = self.settings_for(&file.path)?;
         let secrets = secrets_of(file.old_text(), &settings.scanner);
-        let is_removed =
-            |(value, _): &(String, Secret)| file.destination().is_none() || !file.new_text().contains(value);
+        let is_removed = |KnownSecret { value, .. }: &KnownSecret| {
+            file.destination().is_none() || !file.new_text().contains(value)
+        };
         if !secrets.iter().any(is_removed) {
             return None;
         }
-        let key = self.masked(file_key(&file.path).as_ref()).to_string_lossy().into_owned();
+        let key = self.masked_key(file_key(&file.path).as_ref()).to_string_lossy().into_owned();
         Some(SecretRemoval { key, settings, secrets })
     }
 
@@ -237,14 +240,14 @@ impl History {
 
 /// Returns what other programs did to these files since they were last seen, so that those versions are kept too.
 fn unseen_edits(store: &Connection, recorded_files: &[RecordedFile]) -> Result<Vec<RecordedFile>> {
-    let mut missed = Vec::new();
+    let mut unseen_files = Vec::new();
     for recorded_file in recorded_files {
         let key = recorded_file.path.to_string_lossy();
         let Some(seen) = last_seen(store, &key)? else { continue };
         if !recorded_file.old.as_ref().is_some_and(|old| old.is_same_as(&seen)) {
             // The stamp is empty, so that the next `observe` reads the file again.
-            set_seen(store, &key, recorded_file.old.as_ref().map(|old| ("", old)))?;
-            missed.push(RecordedFile {
+            set_last_seen(store, &key, recorded_file.old.as_ref().map(|old| ("", old)))?;
+            unseen_files.push(RecordedFile {
                 path: recorded_file.path.clone(),
                 moved_from: None,
                 old: Some(seen),
@@ -252,5 +255,5 @@ fn unseen_edits(store: &Connection, recorded_files: &[RecordedFile]) -> Result<V
             });
         }
     }
-    Ok(missed)
+    Ok(unseen_files)
 }

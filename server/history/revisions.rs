@@ -1,10 +1,10 @@
 //! Lists the revisions of a file or a folder, as `git log --follow` does: under its name, under the names that it
 //! had before, and in removed worktrees. `memls history PATH`, `restore` and `--forget` use it.
 //!
-//! A *key* is the path under which the store has a file.
+//! A *key* is the path under which the store has a file, with any secret in it masked.
 //!
-//! A key has any secret in the path `masked`. The table `steps` has a row for each file of each change, with its `old`
-//! and `new` texts. The table `seen` has each file's *last seen version*: its text when memls last looked at it.
+//! The table `steps` has a row for each file of each change, with its `old` and `new` texts. The table `seen` has each
+//! file's *last seen version*: its text when memls last looked at it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use rusqlite::Connection;
 use super::files::{self, file_key, folder_key};
 use super::gone_files::GoneFiles;
 use super::moves::{Move, moves};
-use super::tables::{ids, keys_under, last_seen};
+use super::tables::{keys_under, last_seen, query_ids};
 use super::{ChangeState, History, RecordedChange, RecordedFile, Result, Version};
 use crate::syntax::paths::parent_of;
 
@@ -23,9 +23,9 @@ use crate::syntax::paths::parent_of;
 #[derive(Debug)]
 pub struct Revision {
     /// The change's id. `None` stands for the last seen versions of files under names that they no longer have.
-    pub change: Option<i64>,
+    pub change_id: Option<i64>,
     /// The present path of each file, by its key in the change.
-    names: BTreeMap<PathBuf, PathBuf>,
+    current_paths_by_key: BTreeMap<PathBuf, PathBuf>,
 }
 
 /// The range of changes during which `key` was the name of the file that is at `current_path` today. After `a.md` is
@@ -34,9 +34,9 @@ struct NamePeriod {
     key: String,
     current_path: PathBuf,
     /// The change that took an earlier file of this name away, or 0. What is older is that file's history.
-    since: i64,
+    after_change_id: i64,
     /// The change that took the file to its next name. `None` if it has not moved on, or no change recorded that.
-    until: Option<i64>,
+    last_change_id: Option<i64>,
     /// Whether the key is one that was asked for, and no earlier name.
     is_asked_for: bool,
 }
@@ -51,17 +51,18 @@ enum Checkout {
 /// Where a revision sorts among the others. A last seen version comes just after its file's newest change.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Position {
-    change: i64,
+    change_id: i64,
     is_last_seen: bool,
 }
 
 impl History {
     /// Returns the history of the files at or under `path`, newest first. That of removed worktrees comes last.
     pub fn revisions(&mut self, path: &Path) -> Result<Vec<Revision>> {
-        let own_keys = self.keys_of(path);
-        let mut revisions = self.revisions_of_keys(path, &own_keys, Checkout::Current)?;
+        let current_keys = self.possible_keys(path);
+        let mut revisions = self.revisions_of_keys(path, &current_keys, Checkout::Current)?;
         // A removed worktree had the same file at the same path from its own top.
-        let below = own_keys.first().and_then(|key| key.strip_prefix(&self.project).ok()).map(Path::to_owned);
+        let below =
+            current_keys.first().and_then(|key| key.strip_prefix(&self.project).ok()).map(Path::to_owned);
         if let Some(below) = below {
             let keys: Vec<PathBuf> = self.removed_worktrees()?.iter().map(|top| top.join(&below)).collect();
             revisions.extend(self.revisions_of_keys(path, &keys, Checkout::RemovedWorktree)?);
@@ -71,17 +72,20 @@ impl History {
 
     /// Returns the change of a revision, with the files that it is about under their present names.
     pub fn change_with_current_paths(&mut self, revision: &Revision) -> Result<Option<RecordedChange>> {
-        let recorded = match revision.change {
-            Some(id) => self.stored_change(id)?,
+        let recorded = match revision.change_id {
+            Some(id) => self.change_with_masked_paths(id)?,
             None => self.read(|store| unrecorded_deletion(store, revision).map(Some))?,
         };
-        let rename = |key: &Path| revision.names.get(key).cloned().unwrap_or_else(|| self.unmasked(key));
+        let rename = |key: &Path| {
+            revision.current_paths_by_key.get(key).cloned().unwrap_or_else(|| self.path_of_key(key))
+        };
         Ok(recorded.map(|recorded| recorded.renamed(&rename)))
     }
 
     /// Whether the revision is about the file that had this path at the time.
     pub fn is_about(&self, revision: &Revision, path: &Path) -> bool {
-        revision.names.contains_key(path) || revision.names.contains_key(&self.masked(path))
+        revision.current_paths_by_key.contains_key(path)
+            || revision.current_paths_by_key.contains_key(&self.masked_key(path))
     }
 
     /// Returns the revisions of the files that are stored at or under `keys`, and of their earlier names. `path` is
@@ -99,7 +103,13 @@ impl History {
         for asked_key in keys {
             for key in self.read(|store| keys_under(store, asked_key))? {
                 let current_path = self.present_path(path, asked_key, Path::new(&key));
-                periods.push(NamePeriod { key, current_path, since: 0, until: None, is_asked_for: true });
+                periods.push(NamePeriod {
+                    key,
+                    current_path,
+                    after_change_id: 0,
+                    last_change_id: None,
+                    is_asked_for: true,
+                });
             }
         }
         let moves = self.read(moves)?;
@@ -116,7 +126,7 @@ impl History {
     fn present_path(&self, asked: &Path, asked_key: &Path, key: &Path) -> PathBuf {
         let folder = PathBuf::from(folder_key(asked_key));
         match key.strip_prefix(&folder) {
-            Ok(below) if key != asked_key => self.unmasked(&Path::new(&folder_key(asked)).join(below)),
+            Ok(below) if key != asked_key => self.path_of_key(&Path::new(&folder_key(asked)).join(below)),
             _ => file_key(asked).into(),
         }
     }
@@ -129,9 +139,9 @@ impl History {
         periods: &[NamePeriod],
         moves: &[Move],
     ) -> Result<Vec<NamePeriod>> {
-        let known: BTreeSet<&str> = periods.iter().map(|period| period.key.as_str()).collect();
+        let known_keys: BTreeSet<&str> = periods.iter().map(|period| period.key.as_str()).collect();
         let project = self.project.clone();
-        let gone = self.read(|store| GoneFiles::read(store, &project, &known, moves))?;
+        let gone = self.read(|store| GoneFiles::read(store, &project, &known_keys, moves))?;
         if gone.is_empty() {
             return Ok(Vec::new());
         }
@@ -152,8 +162,8 @@ impl History {
             Some(NamePeriod {
                 key: gone.most_like(&text)?.to_owned(),
                 current_path,
-                since: 0,
-                until: None,
+                after_change_id: 0,
+                last_change_id: None,
                 is_asked_for: false,
             })
         };
@@ -166,9 +176,7 @@ impl History {
         let stored = |path: PathBuf| {
             let text = self.layout.disk.read_saved(&path)?.ok()?;
             let scanner = &self.layout.settings_at(parent_of(&path)).scanner;
-            // Stored texts have their secrets cut out, so this one must too. The empty arguments describe a change
-            // and the file's permissions, which do not matter here.
-            let version = Version::new(&text, scanner, &[], &[], None);
+            let version = Version::without_secrets(&text, scanner, /* mode */ None);
             Some((files::file_key(&path).into(), version.text))
         };
         under.chain([path.to_owned()]).filter_map(stored).collect()
@@ -177,7 +185,7 @@ impl History {
 
 impl Revision {
     pub(super) fn keys(&self) -> impl Iterator<Item = &Path> {
-        self.names.keys().map(PathBuf::as_path)
+        self.current_paths_by_key.keys().map(PathBuf::as_path)
     }
 }
 
@@ -187,7 +195,7 @@ fn add_earlier_names(periods: &mut Vec<NamePeriod>, moves: &[Move]) {
     // For each key, the index of its period at the time of the move that the loop has reached.
     let mut current: BTreeMap<String, usize> =
         periods.iter().enumerate().map(|(index, period)| (period.key.clone(), index)).collect();
-    for Move { change, from, to, is_copy } in moves {
+    for Move { change_id, from, to, is_copy } in moves {
         let period_of = |key: &str| current.get(key).and_then(|&index| periods.get(index));
         let current_path = period_of(to).map(|period| period.current_path.clone());
         // A name that was asked for keeps all that ever happened under it.
@@ -199,17 +207,17 @@ fn add_earlier_names(periods: &mut Vec<NamePeriod>, moves: &[Move]) {
         if !is_copy
             && let Some(later) = current.remove(from).and_then(|index| periods.get_mut(index))
             // A period that this same change ends cannot also start at it.
-            && later.until != Some(*change)
+            && later.last_change_id != Some(*change_id)
         {
-            later.since = *change;
+            later.after_change_id = *change_id;
         }
         if let Some(current_path) = current_path {
             current.insert(from.clone(), periods.len());
             periods.push(NamePeriod {
                 key: from.clone(),
                 current_path,
-                since: 0,
-                until: Some(*change),
+                after_change_id: 0,
+                last_change_id: Some(*change_id),
                 is_asked_for: false,
             });
         }
@@ -218,25 +226,27 @@ fn add_earlier_names(periods: &mut Vec<NamePeriod>, moves: &[Move]) {
 
 /// Returns the revisions that fall within `periods`, newest first.
 fn revisions_within(store: &Connection, periods: &[NamePeriod], checkout: Checkout) -> Result<Vec<Revision>> {
-    let mut names_at: BTreeMap<Position, BTreeMap<PathBuf, PathBuf>> = BTreeMap::new();
-    for NamePeriod { key, current_path, since, until, is_asked_for } in periods {
+    let mut paths_by_position: BTreeMap<Position, BTreeMap<PathBuf, PathBuf>> = BTreeMap::new();
+    for NamePeriod { key, current_path, after_change_id, last_change_id, is_asked_for } in periods {
         let query = "SELECT change FROM steps WHERE path = ? AND change > ? AND change <= ? ORDER BY change";
-        let changes = ids(store, query, (key, since, until.unwrap_or(i64::MAX)))?;
+        let changes = query_ids(store, query, (key, after_change_id, last_change_id.unwrap_or(i64::MAX)))?;
         let mut positions: Vec<Position> =
-            changes.iter().map(|&change| Position { change, is_last_seen: false }).collect();
+            changes.iter().map(|&change_id| Position { change_id, is_last_seen: false }).collect();
         // If the file left this name with no record, its last version there is in no change.
         let is_present_name = checkout == Checkout::Current && *is_asked_for;
-        if until.is_none() && !is_present_name {
-            positions
-                .push(Position { change: changes.last().copied().unwrap_or_default(), is_last_seen: true });
+        if last_change_id.is_none() && !is_present_name {
+            positions.push(Position {
+                change_id: changes.last().copied().unwrap_or_default(),
+                is_last_seen: true,
+            });
         }
         for position in positions {
-            names_at.entry(position).or_default().insert(key.into(), current_path.clone());
+            paths_by_position.entry(position).or_default().insert(key.into(), current_path.clone());
         }
     }
-    let revisions = names_at.into_iter().rev().map(|(position, names)| Revision {
-        change: if position.is_last_seen { None } else { Some(position.change) },
-        names,
+    let revisions = paths_by_position.into_iter().rev().map(|(position, current_paths_by_key)| Revision {
+        change_id: if position.is_last_seen { None } else { Some(position.change_id) },
+        current_paths_by_key,
     });
     Ok(revisions.collect())
 }

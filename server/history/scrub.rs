@@ -6,9 +6,10 @@ use std::collections::BTreeSet;
 use rusqlite::{Connection, params};
 
 use super::moves::with_other_names;
-use super::tables::{drop_unused, texts_of};
+use super::tables::{drop_unused, text_ids_of};
+use super::version::KnownSecret;
 use super::{History, Result, Version};
-use crate::secrets::{Scanner, Secret};
+use crate::secrets::Scanner;
 
 /// Each place that holds a version: the table, the column for the text's id, and the column for its metadata.
 /// `steps` has a file before and after each change, and `seen` has each file as it was last seen.
@@ -23,30 +24,34 @@ impl History {
     }
 }
 
-/// Cuts what `scanner` finds, and the values of `known`, out of each version of the file that is stored under the
-/// path `key` or under another of its names. Returns whether there was any. `known` has secrets that were found
-/// elsewhere, each with its value.
+/// Cuts what `scanner` finds, and the values of `known_secrets`, out of each version of the file that is stored under
+/// the path `key` or under another of its names. Returns whether there was any. `known_secrets` has secrets that were
+/// found elsewhere.
 pub(super) fn scrub(
     store: &Connection,
     key: &str,
     scanner: &Scanner,
-    known: &[(String, Secret)],
+    known_secrets: &[KnownSecret],
 ) -> Result<bool> {
     // A file's other names are the paths that it was moved from or to.
-    let texts = texts_of(store, &with_other_names(store, BTreeSet::from([key.to_owned()]))?)?;
+    let text_ids = text_ids_of(store, &with_other_names(store, BTreeSet::from([key.to_owned()]))?)?;
     let mut has_scrubbed = false;
-    for [table, text, metadata] in VERSION_COLUMNS {
-        let mut query = store
-            .prepare(&format!("SELECT DISTINCT {text}, {metadata} FROM {table} WHERE {text} NOT NULL"))?;
+    for [table, text_column, metadata_column] in VERSION_COLUMNS {
+        let mut query = store.prepare(&format!(
+            "SELECT DISTINCT {text_column}, {metadata_column} FROM {table} WHERE {text_column} NOT NULL"
+        ))?;
         let rows = query
             .query_map([], |row| <(i64, String)>::try_from(row))?
             .collect::<rusqlite::Result<Vec<_>>>()?;
-        for (id, old_metadata) in rows.into_iter().filter(|(id, _)| texts.contains(id)) {
+        for (id, old_metadata) in rows.into_iter().filter(|(id, _)| text_ids.contains(id)) {
             let version = Version::load(store, Some(id), Some(old_metadata.clone()))?;
-            let Some(clean) = version.and_then(|version| version.scrubbed(scanner, known)) else { continue };
+            let Some(clean) = version.and_then(|version| version.scrubbed(scanner, known_secrets)) else {
+                continue;
+            };
             let (new_id, new_metadata) = clean.save(store)?;
-            let update =
-                format!("UPDATE {table} SET {text} = ?, {metadata} = ? WHERE {text} = ? AND {metadata} = ?");
+            let update = format!(
+                "UPDATE {table} SET {text_column} = ?, {metadata_column} = ? WHERE {text_column} = ? AND {metadata_column} = ?"
+            );
             store.execute(&update, params![new_id, new_metadata, id, old_metadata])?;
             has_scrubbed = true;
         }

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
-use super::files::{file_key, folder_key, range_under};
+use super::files::{file_key, folder_key, key_range_under};
 use super::{ChangeState, RecordedFile, Result, Version};
 use crate::workspace::HistoryLimits;
 
@@ -26,12 +26,12 @@ pub(super) const WITH_TEXTS_BY_PATH: &str = "WITH used (path, text) AS (
 /// The characters are tab, line feed, carriage return and space.
 pub(super) const IS_NOT_BLANK: &str = "trim(body, char(9, 10, 13, 32)) != ''";
 
-/// An SQL condition for the rows at or under a path. Its three parameters come from `bounds`.
+/// An SQL condition for the rows at or under a path. Its three parameters come from `at_or_under_params`.
 pub(super) const AT_OR_UNDER: &str = "(path = ?1 OR path BETWEEN ?2 AND ?3)";
 
 /// Returns the parameters of `AT_OR_UNDER`: the key of `path` as a file, and the range of keys under it as a folder.
-pub(super) fn bounds(path: &Path) -> [String; 3] {
-    let (start, end) = range_under(&folder_key(path));
+pub(super) fn at_or_under_params(path: &Path) -> [String; 3] {
+    let (start, end) = key_range_under(&folder_key(path));
     [file_key(path), start, end]
 }
 
@@ -39,11 +39,14 @@ pub(super) fn bounds(path: &Path) -> [String; 3] {
 pub(super) fn keys_under(store: &Connection, path: &Path) -> Result<Vec<String>> {
     let query =
         format!("SELECT path FROM steps WHERE {AT_OR_UNDER} UNION SELECT path FROM seen WHERE {AT_OR_UNDER}");
-    Ok(store.prepare(&query)?.query_map(bounds(path), |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
+    Ok(store
+        .prepare(&query)?
+        .query_map(at_or_under_params(path), |row| row.get(0))?
+        .collect::<rusqlite::Result<_>>()?)
 }
 
 /// Runs a query that selects one column of ids.
-pub(super) fn ids(store: &Connection, query: &str, values: impl Params) -> Result<Vec<i64>> {
+pub(super) fn query_ids(store: &Connection, query: &str, values: impl Params) -> Result<Vec<i64>> {
     Ok(store.prepare_cached(query)?.query_map(values, |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
 }
 
@@ -124,7 +127,7 @@ pub(super) fn add_change(
 }
 
 /// Stores a file's stamp and version as the last seen, or with `None` that it is gone.
-pub(super) fn set_seen(store: &Connection, key: &str, on_disk: Option<(&str, &Version)>) -> Result<()> {
+pub(super) fn set_last_seen(store: &Connection, key: &str, on_disk: Option<(&str, &Version)>) -> Result<()> {
     match on_disk {
         Some((stamp, version)) => {
             let (text, facts) = version.save(store)?;
@@ -158,24 +161,24 @@ pub(super) fn bar_from_undo(store: &Connection, id: i64) -> Result<()> {
 pub(super) fn project_paths(store: &Connection, project: &str) -> Result<BTreeSet<PathBuf>> {
     let query = "SELECT path FROM watched WHERE project = ?1 UNION SELECT ?1
         UNION SELECT path FROM steps JOIN changes ON id = change WHERE project = ?1";
-    Ok(paths(store, query, project)?.into_iter().collect())
+    Ok(query_paths(store, query, project)?.into_iter().collect())
 }
 
 /// Returns the ids of all the texts that are kept under the keys in `names`, but for blank ones.
-pub(super) fn texts_of(store: &Connection, names: &BTreeSet<String>) -> Result<BTreeSet<i64>> {
+pub(super) fn text_ids_of(store: &Connection, names: &BTreeSet<String>) -> Result<BTreeSet<i64>> {
     let query = format!(
         "SELECT id FROM texts WHERE id IN (SELECT old FROM steps WHERE path = ?1
             UNION SELECT new FROM steps WHERE path = ?1 UNION SELECT text FROM seen WHERE path = ?1) AND {IS_NOT_BLANK}"
     );
     let mut texts = BTreeSet::new();
     for name in names {
-        texts.extend(ids(store, &query, [name])?);
+        texts.extend(query_ids(store, &query, [name])?);
     }
     Ok(texts)
 }
 
 /// Runs a query that has one parameter, and selects one column of paths.
-pub(super) fn paths(store: &Connection, query: &str, value: &str) -> Result<Vec<PathBuf>> {
+pub(super) fn query_paths(store: &Connection, query: &str, value: &str) -> Result<Vec<PathBuf>> {
     let mut query = store.prepare(query)?;
     let rows = query.query_map([value], |row| row.get::<_, String>(0).map(PathBuf::from))?;
     Ok(rows.collect::<rusqlite::Result<_>>()?)

@@ -38,13 +38,16 @@ fn only_a_difference_after_the_first_look_is_news() {
         before: before.map(Into::into),
         after: after.map(Into::into),
         is_first_sight: false,
-        change: Some(1),
+        change_id: Some(1),
     };
     assert_eq!(
         look(&fixture),
         [news("CLAUDE.md", None, Some("new\n")), news("memory/deep/b.md", Some("two\n"), None)]
     );
-    assert_eq!(open(&fixture).known_paths(), (vec![fixture.path("memory")], vec![fixture.path("CLAUDE.md")]));
+    assert_eq!(
+        open(&fixture).watched_paths(),
+        super::WatchedPaths { folders: vec![fixture.path("memory")], files: vec![fixture.path("CLAUDE.md")] }
+    );
 }
 
 #[test]
@@ -155,7 +158,7 @@ fn a_store_that_was_locked_for_the_known_paths_is_not_tried_again() {
     let other = Connection::open(fixture.path("../state/history.db")).unwrap();
     other.execute_batch("BEGIN EXCLUSIVE").unwrap();
     let mut history = open(&fixture).with_timeout(Duration::ZERO);
-    assert_eq!(history.known_paths(), (vec![], vec![]));
+    assert_eq!(history.watched_paths(), super::WatchedPaths::default());
     drop(other);
     assert_eq!(history.observe(&[fixture.path("memory")], &[], "a test"), []);
     assert!(history.take_warning().unwrap().contains("locked"));
@@ -201,7 +204,11 @@ fn a_secret_that_was_not_known_for_one_leaves_the_store_with_the_file() {
         assert_eq!(["acme-123456", "walnut", "hazel"].map(|it| store_has(&fixture, it)), [false, true, true]);
         assert_eq!(open(&fixture).change_ids(None).unwrap().len(), 2);
         assert!(
-            open(&fixture).change(1).unwrap().unwrap().recorded_files[0].new.as_ref().unwrap().matches(&text)
+            open(&fixture).recorded_change(1).unwrap().unwrap().recorded_files[0]
+                .new
+                .as_ref()
+                .unwrap()
+                .matches(&text)
         );
     }
 }
@@ -264,9 +271,12 @@ fn a_store_of_version_1_opens_whole() {
     let mut history = open(&fixture);
     assert_eq!(history.change_ids(None).unwrap(), [2, 1]);
     assert_eq!(history.undoable_ids().unwrap(), [2]);
-    assert_eq!(history.known_paths(), (vec![top.join("memory")], vec![]));
+    assert_eq!(
+        history.watched_paths(),
+        super::WatchedPaths { folders: vec![top.join("memory")], files: vec![] }
+    );
 
-    let edit = history.change(1).unwrap().unwrap();
+    let edit = history.recorded_change(1).unwrap().unwrap();
     assert_eq!(
         (edit.time.as_second(), &*edit.author, edit.state),
         (1_700_000_000, "shell", ChangeState::Seen)
@@ -276,11 +286,11 @@ fn a_store_of_version_1_opens_whole() {
         versions.each_ref().map(|it| (&*it.text, it.mode())),
         [("walnut", Some(0o600)), ("hazel", Some(0o644))]
     );
-    let moved = history.change(2).unwrap().unwrap();
+    let moved = history.recorded_change(2).unwrap().unwrap();
     assert_eq!(moved.new_folders, [top.join("memory/deep")]);
     assert_eq!(moved.recorded_files[1].moved_from, Some(top.join("memory/a.md")));
     let revisions = history.revisions(&top.join("memory/deep/b.md")).unwrap();
-    assert_eq!(revisions.iter().map(|it| it.change).collect::<Vec<_>>(), [Some(2), Some(1)]);
+    assert_eq!(revisions.iter().map(|revision| revision.change_id).collect::<Vec<_>>(), [Some(2), Some(1)]);
 
     let seen = history.last_seen_under(&top.join("memory")).unwrap();
     let seen: Vec<_> = seen.iter().map(|(path, version)| (path.clone(), &*version.text)).collect();

@@ -49,19 +49,34 @@ struct Redaction {
     source: Option<(PathBuf, usize)>,
 }
 
-/// Returns each secret of `text`, with its value.
-pub(super) fn secrets_of(text: &str, scanner: &Scanner) -> Vec<(String, Secret)> {
-    let note = Note::of_text(text, scanner);
-    note.secrets_and_copies().map(|secret| (secret.span.of(text).to_owned(), secret.clone())).collect()
+/// A secret with its value, by which it can be found again in another text.
+pub(super) struct KnownSecret {
+    pub value: String,
+    pub secret: Secret,
 }
 
-/// Returns the secrets of `text`, and each place where it repeats one of `others`, which are secrets with their
-/// values.
-fn secrets_and_values(text: &str, scanner: &Scanner, others: &[(String, Secret)]) -> Vec<Secret> {
+/// A version's text, with as many of its secrets put back as could be found.
+pub struct RestoredText {
+    pub text: String,
+    /// How many secrets are still placeholders.
+    pub redacted_count: usize,
+}
+
+pub(super) fn secrets_of(text: &str, scanner: &Scanner) -> Vec<KnownSecret> {
+    let note = Note::of_text(text, scanner);
+    let with_value =
+        |secret: &Secret| KnownSecret { value: secret.span.of(text).to_owned(), secret: secret.clone() };
+    note.secrets_and_copies().map(with_value).collect()
+}
+
+/// Returns the secrets of `text`, and each place where it repeats one of `known_secrets`.
+fn secrets_and_repeats(text: &str, scanner: &Scanner, known_secrets: &[KnownSecret]) -> Vec<Secret> {
     // A shorter value could as well be an ordinary word.
     const MIN_COPY_LEN: usize = 8;
-    let mut found: Vec<Secret> = secrets_of(text, scanner).into_iter().map(|(_, secret)| secret).collect();
-    for (value, secret) in others.iter().filter(|(value, _)| value.len() >= MIN_COPY_LEN) {
+    let mut found: Vec<Secret> = secrets_of(text, scanner).into_iter().map(|known| known.secret).collect();
+    for KnownSecret { value, secret } in
+        known_secrets.iter().filter(|known| known.value.len() >= MIN_COPY_LEN)
+    {
         let copy = |(at, _)| Secret { span: Span::sized(at, value.len()), name: secret.name.clone() };
         found.extend(text.match_indices(value.as_str()).map(copy));
     }
@@ -74,32 +89,38 @@ pub(super) fn checksum_of(text: &str) -> u8 {
 }
 
 impl Version {
-    /// Cuts out the secrets of `text`, and also the values of `others`: an edit can take away the words that showed
-    /// a value to be a secret. `results` are the files that the change leaves, in which a secret may live on.
+    /// Cuts out the secrets of `text`, and also the values of `known_secrets`: an edit can take away the words that
+    /// showed a value to be a secret. `files_after` are the files that the change leaves, in which a secret may live
+    /// on.
     pub(super) fn new(
         text: &str,
         scanner: &Scanner,
-        others: &[(String, Secret)],
-        results: &[(&Path, &str)],
+        known_secrets: &[KnownSecret],
+        files_after: &[(&Path, &str)],
         mode: Option<u32>,
     ) -> Self {
-        let mut kept = String::new();
+        let mut redacted_text = String::new();
         let mut redactions = Vec::new();
         let mut offset = 0;
-        for secret in secrets::merged(secrets_and_values(text, scanner, others)) {
+        for secret in secrets::merged(secrets_and_repeats(text, scanner, known_secrets)) {
             let value = secret.span.of(text);
             let source =
-                results.iter().find_map(|(path, text)| Some((path.to_path_buf(), text.find(value)?)));
-            kept += Span::new(offset, secret.span.start()).of(text);
-            let start = kept.len();
-            kept += &secret.placeholder();
-            redactions.push(Redaction { start, end: kept.len(), bytes: value.len(), source });
+                files_after.iter().find_map(|(path, text)| Some((path.to_path_buf(), text.find(value)?)));
+            redacted_text += Span::new(offset, secret.span.start()).of(text);
+            let start = redacted_text.len();
+            redacted_text += &secret.placeholder();
+            redactions.push(Redaction { start, end: redacted_text.len(), bytes: value.len(), source });
             offset = secret.span.end();
         }
         Self {
-            text: kept + text.after(offset),
+            text: redacted_text + text.after(offset),
             metadata: Metadata { redactions, check: checksum_of(text), mode, copy_of: None },
         }
+    }
+
+    /// Cuts out only the secrets that `text` shows by itself, for a text that no change of memls's replaces.
+    pub(super) fn without_secrets(text: &str, scanner: &Scanner, mode: Option<u32>) -> Self {
+        Self::new(text, scanner, /* known_secrets */ &[], /* files_after */ &[], mode)
     }
 
     /// Stands for a copy of a binary file, whose bytes are not stored.
@@ -128,14 +149,14 @@ impl Version {
     }
 
     /// Returns this version with the secrets cut out that were missed when it was stored. `None` if there are none.
-    pub(super) fn scrubbed(&self, scanner: &Scanner, others: &[(String, Secret)]) -> Option<Self> {
+    pub(super) fn scrubbed(&self, scanner: &Scanner, known_secrets: &[KnownSecret]) -> Option<Self> {
         let redactions_within = |span: Span| {
             self.metadata
                 .redactions
                 .iter()
                 .filter(move |redaction| span.start() <= redaction.start && redaction.end <= span.end())
         };
-        let mut found = secrets_and_values(&self.text, scanner, others);
+        let mut found = secrets_and_repeats(&self.text, scanner, known_secrets);
         // What is found within an old placeholder is no new secret.
         found.retain(|secret| {
             !self
@@ -153,31 +174,35 @@ impl Version {
                 name: name.clone(),
             }),
         );
-        let mut kept = String::new();
+        let mut redacted_text = String::new();
         let mut redactions = Vec::new();
         let mut offset = 0;
         for secret in secrets::merged(found) {
             let span = secret.span;
             // An old placeholder that no new secret overlaps is kept as it is.
-            let same =
+            let unchanged_redaction =
                 redactions_within(span).find(|redaction| redaction.end - redaction.start == span.len());
             // The length in the original text, in which each placeholder was its secret.
             let bytes = redactions_within(span).fold(span.len(), |bytes, redaction| {
                 bytes + redaction.bytes - (redaction.end - redaction.start)
             });
-            kept += Span::new(offset, span.start()).of(&self.text);
-            let start = kept.len();
-            kept += &if same.is_some() { span.of(&self.text).to_owned() } else { secret.placeholder() };
+            redacted_text += Span::new(offset, span.start()).of(&self.text);
+            let start = redacted_text.len();
+            redacted_text += &if unchanged_redaction.is_some() {
+                span.of(&self.text).to_owned()
+            } else {
+                secret.placeholder()
+            };
             redactions.push(Redaction {
                 start,
-                end: kept.len(),
+                end: redacted_text.len(),
                 bytes,
-                source: same.and_then(|redaction| redaction.source.clone()),
+                source: unchanged_redaction.and_then(|redaction| redaction.source.clone()),
             });
             offset = span.end();
         }
         Some(Self {
-            text: kept + self.text.after(offset),
+            text: redacted_text + self.text.after(offset),
             metadata: Metadata { redactions, ..self.metadata.clone() },
         })
     }
@@ -214,8 +239,8 @@ impl Version {
 
     /// Returns the text with each secret taken from where the change left it, and how many stay redacted.
     /// `read` returns the text of a file that is still as the change left it.
-    pub fn filled_from_results<'a>(&self, read: impl Fn(&Path) -> Option<&'a str>) -> (String, usize) {
-        self.filled(|redaction| {
+    pub fn with_secrets_from_results<'a>(&self, read: impl Fn(&Path) -> Option<&'a str>) -> RestoredText {
+        self.with_secrets(|redaction| {
             let (path, at) = redaction.source.as_ref()?;
             read(path)?.get(*at..at + redaction.bytes)
         })
@@ -223,25 +248,19 @@ impl Version {
 
     /// Returns the text with each secret that `present_text` still has on a line that reads the same, and how many
     /// stay redacted.
-    pub fn filled_from(&self, present_text: &str, scanner: &Scanner) -> (String, usize) {
-        let current = Self::new(
-            present_text,
-            scanner,
-            /* others */ &[],
-            /* results */ &[],
-            /* mode */ None,
-        );
+    pub fn with_secrets_from(&self, present_text: &str, scanner: &Scanner) -> RestoredText {
+        let current = Self::without_secrets(present_text, scanner, /* mode */ None);
         let mut current_secrets = Vec::new();
         // Where the last secret ends in `present_text`, and where its placeholder ends in the redacted text.
-        let mut in_file = 0;
+        let mut secret_end = 0;
         let mut offset = 0;
         for redaction in &current.metadata.redactions {
-            let secret = Span::sized(in_file + redaction.start - offset, redaction.bytes);
+            let secret = Span::sized(secret_end + redaction.start - offset, redaction.bytes);
             current_secrets.push((current.line_and_column(redaction), secret.of(present_text)));
-            in_file = secret.end();
+            secret_end = secret.end();
             offset = redaction.end;
         }
-        self.filled(|redaction| {
+        self.with_secrets(|redaction| {
             let mut values = current_secrets
                 .iter()
                 .filter(|(place, _)| *place == self.line_and_column(redaction))
@@ -258,20 +277,20 @@ impl Version {
     }
 
     /// Returns the text with each secret that `secret_of` can supply, and how many stay redacted.
-    fn filled<'a>(&self, secret_of: impl Fn(&Redaction) -> Option<&'a str>) -> (String, usize) {
+    fn with_secrets<'a>(&self, secret_of: impl Fn(&Redaction) -> Option<&'a str>) -> RestoredText {
         let mut text = String::new();
         let mut offset = 0;
-        let mut missing = 0;
+        let mut redacted_count = 0;
         for redaction in &self.metadata.redactions {
             match secret_of(redaction) {
                 Some(secret) => {
                     text.extend([Span::new(offset, redaction.start).of(&self.text), secret]);
                     offset = redaction.end;
                 }
-                None => missing += 1,
+                None => redacted_count += 1,
             }
         }
-        (text + self.text.after(offset), missing)
+        RestoredText { text: text + self.text.after(offset), redacted_count }
     }
 
     /// Stores the text unless it is there already. Returns its id, and the metadata to store beside that.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::attribution::Session;
-use crate::history::{BY_ANOTHER_PROGRAM, History, Observed};
+use crate::history::{BY_ANOTHER_PROGRAM, History, Observed, WatchedPaths};
 use crate::host::{Event, HOSTS, Moment, claude, is_memory_or_rule_name};
 use crate::note::{INDEX_NAME, PublicText, record};
 use crate::syntax::paths::{name_of, parent_of};
@@ -95,7 +95,7 @@ impl Recorder {
         changes.extend(own);
         if !roots.is_empty() {
             // A tree that is new to the history is watched from now on.
-            let (known, _) = self.history(layout).known_paths();
+            let known = self.history(layout).watched_paths().folders;
             roots.retain(|root| !known.iter().any(|folder| root.starts_with(folder)));
             self.observe(layout, roots, Vec::new(), BY_UNKNOWN);
         }
@@ -121,11 +121,10 @@ impl Recorder {
         // likely author. What this call recorded (`own`) is always returned, and is claimed to keep it from others.
         // For each change's id, this holds whether this session was the first to claim it.
         let mut claims: BTreeMap<i64, bool> = BTreeMap::new();
-        for id in changes.iter().chain(own.iter().filter(|it| is_named(it))).filter_map(|it| it.change) {
+        for id in changes.iter().chain(own.iter().filter(|it| is_named(it))).filter_map(|it| it.change_id) {
             claims.entry(id).or_insert_with(|| session.claim(id));
         }
-        // An `Observed` is one file, and its `change` is the id of the history's change that it was recorded in.
-        changes.retain(|change| change.change.is_some_and(|id| claims.get(&id) == Some(&true)));
+        changes.retain(|change| change.change_id.is_some_and(|id| claims.get(&id) == Some(&true)));
         changes.extend(own);
         self.without_changes_by_git(layout, one_for_each_file(changes))
     }
@@ -172,7 +171,7 @@ impl Recorder {
     /// Remembers the history's newest change, and returns it. The session's next event looks at those after it.
     /// `None` if the history has not been opened, is off or has failed.
     fn remember_last_change(&mut self, session: &Session) -> Option<i64> {
-        let last_change = self.history.as_mut()?.last_id()?;
+        let last_change = self.history.as_mut()?.newest_change_id()?;
         session.set_last_seen_change(last_change);
         Some(last_change)
     }
@@ -187,7 +186,7 @@ impl Recorder {
 
     /// Returns the folders and files that were watched before, and those where memory usually is. No note is read.
     fn places(&mut self, layout: &Layout) -> (Vec<PathBuf>, Vec<PathBuf>) {
-        let (mut folders, mut files) = self.history(layout).known_paths();
+        let WatchedPaths { mut folders, mut files } = self.history(layout).watched_paths();
         let settings = layout.settings_at(&self.project);
         let usual = memory_folders().map(|name| self.project.join(name));
         // A folder is a dedicated tree if a `MEMORY.md` in it would belong to one. That file need not exist.

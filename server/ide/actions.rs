@@ -45,19 +45,24 @@ pub fn actions(tree: &Tree, id: NoteId, selection: Span) -> Vec<Action<'_>> {
     let note = tree.note(id);
     // A file that could not be read gets none. Nor does a conversation's log, the inbox in which `memls refine` hands
     // such logs to an agent, or an instruction file such as `CLAUDE.md`, as these are not notes to refactor.
-    if note.skipped.is_some() || matches!(note.card.kind, Kind::Transcript | Kind::Inbox | Kind::Instruction)
+    if note.read_error.is_some()
+        || matches!(note.card.kind, Kind::Transcript | Kind::Inbox | Kind::Instruction)
     {
         return Vec::new();
     }
     if note.body().is_empty() && !note.has_front_matter() {
         let Some((name, text)) = template(tree, note) else { return Vec::new() };
         // `$0` marks the cursor's place in a template, which a code action cannot set.
-        let edit = Edit::append(&note.text, text.replacen("$0", "", 1).trim_end(), /* as_block */ false);
+        let edit = Edit::append(
+            &note.text,
+            text.replacen("$0", "", 1).trim_end(),
+            /* needs_blank_line */ false,
+        );
         return vec![editing(public!("Start from the {} template", name), note, edit)];
     }
     let line = line_at(&note.text, selection.start()).span();
     // Actions on the whole note are offered only in its front matter or on its title.
-    let is_at_head = note.front.span.contains(selection.start()) || line.meets(note.head());
+    let is_at_head = note.front.span.contains(selection.start()) || line.meets(note.headline());
     let mut actions = Vec::new();
     actions.extend(extraction(tree, id, line).map(|action| Action { kind: ActionKind::Extract, ..action }));
     actions.extend(supersessions(tree, id, selection, is_at_head));
@@ -145,7 +150,7 @@ fn for_whole_note(tree: &Tree, id: NoteId) -> Vec<Action<'_>> {
 /// Offers to add a `<!-- @category: … -->` comment below the block at `line`, the likeliest category first.
 /// The ConKeeper format marks its paragraphs and list items in this way, except in its queue of corrections.
 fn categories<'a>(tree: &Tree, note: &'a Note, line: Span) -> Vec<Action<'a>> {
-    if !tree.dialect(&note.card).has_markers || note.rel() == conkeeper::QUEUE {
+    if !tree.dialect(&note.card).has_marker_comments || note.rel() == conkeeper::QUEUE {
         return Vec::new();
     }
     let body_blocks = blocks(note, Span::new(note.body_start(), note.text.len()));

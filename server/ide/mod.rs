@@ -48,7 +48,7 @@ pub fn public_headings(tree: &Tree, note: &Note) -> Vec<PublicText> {
 fn tag_counts(tree: &Tree) -> BTreeMap<PublicText, usize> {
     let mut counts = BTreeMap::new();
     for note in tree.notes() {
-        let spans = tags::of(note, tree.dialect(&note.card)).into_iter();
+        let spans = tags::spans_in(note, tree.dialect(&note.card)).into_iter();
         // `Mask::of` hides the note's own secrets and private text. `mask_in_tree`, above, also hides the lines in
         // which an index tells of a private note.
         for tag in spans.map(|span| Mask::of(note).shown(span)).collect::<std::collections::BTreeSet<_>>() {

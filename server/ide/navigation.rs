@@ -25,7 +25,7 @@ pub fn subject<'a>(tree: &Tree, note: &'a Note, offset: usize) -> Subject<'a> {
     if let Some(link) = note.link_at(offset) {
         return Subject::Link(link);
     }
-    let tags = tags::of(note, tree.dialect(&note.card));
+    let tags = tags::spans_in(note, tree.dialect(&note.card));
     if let Some(tag) = tags.into_iter().find(|tag| tag.touches(offset)) {
         return Subject::Tag(tag);
     }
@@ -134,7 +134,7 @@ fn heading_or_start(note: &Note, fragment: &str) -> FileSpan {
 fn tag_uses(tree: &Tree, tag: &str) -> Vec<FileSpan> {
     let mut uses = Vec::new();
     for note in tree.ids_by_path().into_iter().map(|id| tree.note(id)) {
-        let tags = tags::of(note, tree.dialect(&note.card)).into_iter();
+        let tags = tags::spans_in(note, tree.dialect(&note.card)).into_iter();
         uses.extend(tags.filter(|span| note.slice(*span) == tag).map(|span| (note.path.clone(), span)));
     }
     uses
@@ -160,7 +160,7 @@ pub fn references(
     let target = tree.note(wanted);
     let outside = workspace.links_from_other_trees(tree, &target.path).into_iter();
     let links = tree.backlinks(wanted).into_iter().chain(outside.map(|(_, note, link)| (note, link)));
-    let declaration = with_declaration.then(|| (target.path.clone(), target.head()));
+    let declaration = with_declaration.then(|| (target.path.clone(), target.headline()));
     declaration.into_iter().chain(links.map(|(source, link)| (source.path.clone(), link.span))).collect()
 }
 

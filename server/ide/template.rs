@@ -1,5 +1,6 @@
 //! The text that an empty memory file starts with, by its kind and dialect. Completion and a code action offer it.
 
+use crate::dialect::new_record::new_record_text;
 use crate::dialect::{adr, recap, today};
 use crate::note::{Kind, MEMORY_TYPES, Note, record};
 use crate::syntax::words::date_in;
@@ -20,13 +21,13 @@ pub fn template(tree: &Tree, note: &Note) -> Option<(&'static str, String)> {
     Some(match card.kind {
         Kind::Record => {
             let mut siblings = tree.lookup(Key::Folder(card.folder())).iter().rev().map(|&id| tree.note(id));
-            // A new record copies the style of the last one in its folder that has a title (`heading_parts`).
+            // A new record copies the style of the last one in its folder that has a title (`record_heading`).
             let model = siblings
-                .find(|other| other.card.kind == Kind::Record && record::heading_parts(other).is_some());
+                .find(|other| other.card.kind == Kind::Record && record::record_heading(other).is_some());
             // The record's number is taken from its file name, such as `0002-use-redis.md`.
             let digits = record::digits_of(card.file_name());
             let title = card.title_from_file_name();
-            ("decision record", adr::new_record(model, digits, &title, /* tags */ &[], &today()) + "$0")
+            ("decision record", new_record_text(model, digits, &title, /* tags */ &[], &today()) + "$0")
         }
         // The `INDEX.md` of a folder of decision records.
         Kind::RecordIndex => ("decision index", format!("{}$0", adr::NEW_INDEX)),

@@ -15,6 +15,7 @@ use super::session::{Outgoing, Session};
 use crate::change::FileOutcome;
 use crate::engine::Scope;
 use crate::note::public;
+use crate::write::EditorState;
 use crate::write::editor::EditsBy;
 use crate::write::{self, Planned, Planner};
 
@@ -70,7 +71,12 @@ impl Server {
                     matches!(for_editor.files.as_slice(), [only] if only.outcome == FileOutcome::Stays);
                 // The editor has surely changed nothing only if it answered, and refused a single edit. Otherwise the
                 // files that received moved text keep it.
-                let has_kept_copy = pending.abandon(is_one_edit && answer.is_ok());
+                let editor = if is_one_edit && answer.is_ok() {
+                    EditorState::Unchanged
+                } else {
+                    EditorState::MayBePartlyEdited
+                };
+                let has_kept_copy = pending.abandon(editor);
                 let kept = "; the files that were to receive text have kept a copy of it";
                 return Err(LspError::NotApplied(if has_kept_copy { kept } else { "" }).into());
             }

@@ -110,7 +110,7 @@ impl Session {
                 // moves no text to another file, so it needs no such check.
                 let receives_moved_text = planned.files.iter().any(|file| file.is_written_first());
                 let leaves_note =
-                    planned.files.iter().any(|file| file.path != note.path || file.new_place().is_some());
+                    planned.files.iter().any(|file| file.path != note.path || file.new_path().is_some());
                 let needs_command = receives_moved_text || (leaves_note && exposes(&scope, &planned));
                 change = (!needs_command).then_some(planned);
             }

@@ -45,7 +45,7 @@ impl Session {
         let path = self.path_of(uri.as_str())?;
         let (tree, note) = self.live.workspace.find(&path).map(|(tree, id)| (tree, tree.note(id)))?;
         // A file that memls did not read, such as one that is too large, is not parsed either.
-        let open = self.documents.get_mut(&path).filter(|_| note.skipped.is_none());
+        let open = self.documents.get_mut(&path).filter(|_| note.read_error.is_none());
         let syntax = open.and_then(|open| open.document.syntax(&open.text, parse_timeout));
         Some(ask(tree, note, syntax.as_ref()))
     }
@@ -235,7 +235,7 @@ impl Session {
     /// container.
     pub fn notes_matching(&self, query: &str) -> Vec<SymbolInformation> {
         let symbols = outline::notes_matching(&self.live.workspace, query).into_iter().filter_map(|note| {
-            let location = self.locations(&[(note.path.clone(), note.head())]).pop()?;
+            let location = self.locations(&[(note.path.clone(), note.headline())]).pop()?;
             let [title, description] =
                 [&note.card.title, &note.card.description].map(|text| text.escaped().to_string());
             let container = (!description.is_empty()).then_some(description);

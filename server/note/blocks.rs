@@ -43,7 +43,7 @@ pub fn blocks(note: &Note, within: Span) -> Vec<Span> {
 }
 
 /// Returns `span` without the blank lines at each end.
-pub fn tight(note: &Note, span: Span) -> Span {
+pub fn without_outer_blank_lines(note: &Note, span: Span) -> Span {
     let mut lines = lines_in(&note.text, span).filter(|line| !line.is_blank()).map(|line| line.whole());
     let first = lines.next().unwrap_or(Span::at(span.end()));
     lines.last().map_or(first, |last| first.join(last))
@@ -53,5 +53,5 @@ pub fn tight(note: &Note, span: Span) -> Span {
 pub fn section_body(note: &Note, index: usize) -> Span {
     let heading_end =
         note.markdown.headings.get(index).map_or(0, |heading| line_at(&note.text, heading.span.end()).next);
-    tight(note, Span::new(heading_end, note.markdown.section(&note.text, index).end()))
+    without_outer_blank_lines(note, Span::new(heading_end, note.markdown.section(&note.text, index).end()))
 }

@@ -100,9 +100,9 @@ impl Card {
         };
         let written = |key| note.value(key).map(|value| value.text.into()).unwrap_or_default();
         // A file with these three keys is an ordinary note in Claude Code's format, even in a journal's place.
-        let is_typed_note = || ["name", "description", "type"].iter().all(|key| note.field(key).is_some());
-        // The roles that are paired are those of `relations`.
-        let paired = note.links.iter().filter(|link| link.role.is_paired());
+        let is_typed_note =
+            || ["name", "description", "type"].iter().all(|key| note.field_index(key).is_some());
+        let relation_links = note.links.iter().filter(|link| link.role.affects_target());
         let public_tag = |tag| mask.public_value(&tag).map(|tag| tag.trim_start_matches('#').to_owned());
         Self {
             rel: note.rel().into(),
@@ -114,7 +114,7 @@ impl Card {
             tags: note.list("tags").into_iter().map(public_tag).filter(|tag| !tag.is_empty()).collect(),
             note_type: public("type").unwrap_or_default(),
             note_kind: public("kind").unwrap_or_default(),
-            relations: paired.map(|link| (link.role, link.target(note).into_owned())).collect(),
+            relations: relation_links.map(|link| (link.role, link.target(note).into_owned())).collect(),
             record: (note.card.kind == Kind::Record).then(|| Box::new(RecordCard::of(note, &mask))),
             is_private: note.card.is_private,
             status: Status::Current,

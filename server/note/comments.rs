@@ -28,10 +28,13 @@ pub fn markers(note: &Note) -> impl Iterator<Item = Marker<'_>> {
 /// Returns the list item or paragraph that the marker at `offset` describes. The span is empty if none is above it.
 pub fn entry_above(note: &Note, offset: usize) -> Span {
     const MAX_LINES: usize = 40;
-    let own = line_at(&note.text, offset);
+    let marker_line = line_at(&note.text, offset);
     let mut entry: Option<Span> = None;
     // Walks up from the marker, past blank lines and other comments, to a bullet, a heading or the paragraph's top.
-    for line in std::iter::once(own).chain(lines_above(&note.text, note.body_start(), own)).take(MAX_LINES) {
+    for line in std::iter::once(marker_line)
+        .chain(lines_above(&note.text, note.body_start(), marker_line))
+        .take(MAX_LINES)
+    {
         let is_content = !line.is_blank() && !line.text.trim_start().starts_with("<!--");
         if is_content {
             entry = Some(entry.map_or(line.span(), |entry| entry.join(line.span())));

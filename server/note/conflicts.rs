@@ -22,17 +22,17 @@ pub fn conflicts(note: &Note) -> Vec<Span> {
     let is_marker = |line: &str, marker| {
         line.strip_prefix(marker).is_some_and(|rest: &str| rest.is_empty() || rest.starts_with(' '))
     };
-    let mut openings = Vec::new();
-    let mut open = None;
+    let mut conflict_starts = Vec::new();
+    let mut open_marker = None;
     let mut is_divided = false;
     for line in lines(&note.text) {
         if is_marker(line.text, "<<<<<<<") && !note.markdown.in_code(line.start) {
-            open = Some(line.span());
+            open_marker = Some(line.span());
             is_divided = false;
         } else if is_marker(line.text, ">>>>>>>") && is_divided {
-            openings.extend(open.take());
+            conflict_starts.extend(open_marker.take());
         }
         is_divided |= line.text.trim_end() == "=======";
     }
-    openings
+    conflict_starts
 }

@@ -31,17 +31,18 @@ fn in_value(note: &Note, key: &str, value: &Scalar, scanner: &Scanner) -> Vec<Se
     let decoded = scanner.scan(&entry);
     let Some(first) = decoded.first() else { return Vec::new() };
     let written = note.slice(value.span);
-    // `placed` collects the secrets whose place in the written text is known. It starts with those that the scan of the
-    // whole note found in this value.
+    // `located` collects the secrets whose place in the written text is known. It starts with those that the scan of
+    // the whole note found in this value.
     let from = note.secrets.partition_point(|secret| secret.span.end() <= value.span.start());
-    let known = note.secrets.iter().skip(from).take_while(|secret| secret.span.start() < value.span.end());
-    let mut placed: Vec<Secret> = known.cloned().collect();
+    let already_found =
+        note.secrets.iter().skip(from).take_while(|secret| secret.span.start() < value.span.end());
+    let mut located: Vec<Secret> = already_found.cloned().collect();
     // The scan of the text as written has found them all, unless a backslash continues one on the next line.
-    if placed.len() >= decoded.len() && !written.contains("\\\n") && !written.contains("\\\r") {
+    if located.len() >= decoded.len() && !written.contains("\\\n") && !written.contains("\\\r") {
         return Vec::new();
     }
-    for secret in scanner.scan_continued(written) {
-        placed.push(Secret { span: secret.span.shifted(value.span.start()), ..secret });
+    for secret in scanner.scan_joining_lines(written) {
+        located.push(Secret { span: secret.span.shifted(value.span.start()), ..secret });
     }
     // A secret that is itself written plainly is looked up by its text: the nth copy in the decoded value is the nth
     // in the written one.
@@ -49,12 +50,12 @@ fn in_value(note: &Note, key: &str, value: &Scalar, scanner: &Scanner) -> Vec<Se
         let text = secret.span.of(&entry);
         let copies_before = entry.before(secret.span.start()).matches(text).count();
         if let Some(copy) = written.matches(text).nth(copies_before) {
-            placed.push(Secret { span: note.span_of(copy), name: secret.name.clone() });
+            located.push(Secret { span: note.span_of(copy), name: secret.name.clone() });
         }
     }
-    let placed = merged(placed);
+    let located = merged(located);
     // If no span holds just the secret, all of the value stands for it.
-    if placed.len() < decoded.len() { vec![Secret { span: value.span, ..first.clone() }] } else { placed }
+    if located.len() < decoded.len() { vec![Secret { span: value.span, ..first.clone() }] } else { located }
 }
 
 #[cfg(test)]

@@ -71,7 +71,7 @@ impl Kind {
     pub(super) fn of(note: &Note, links: &[RawLink]) -> Self {
         let name = file_name(note.rel());
         let is_tier_rule = || {
-            note.field("override").is_some()
+            note.field_index("override").is_some()
                 || note.value("kind").is_some_and(|kind| kind.text == "architectural-rule")
         };
         // A file of `.claude/rules/` is a tier rule only if its front matter says so. It has the same purpose as

@@ -60,7 +60,7 @@ fn in_front_matter(note: &Note) -> Vec<Link> {
     for (index, field) in note.front.fields.iter().enumerate().filter(|(_, field)| !field.is_item()) {
         let key = field.key.of(text);
         // A key such as `supersedes` counts only at the top, or directly under a wrapper such as `metadata:`.
-        let role = Role::of_key(key).filter(|_| note.front.is_own(text, field));
+        let role = Role::of_key(key).filter(|_| note.front.is_top_level(text, field));
         let parent = field.parent().and_then(|parent| note.front.fields.get(parent));
         let in_list = parent.is_some_and(|parent| parent.is_item());
         if key == "relations" {
@@ -135,9 +135,8 @@ fn mem_links(note: &Note) -> impl Iterator<Item = Link> {
             rest.split(|c: char| !c.is_alphanumeric() && !"_-/.".contains(c)).next()?.trim_end_matches('.');
         let starts_word = !note.text.before(at).ends_with(|c: char| c.is_alphanumeric() || c == ':');
         if starts_word && !name.is_empty() {
-            Some({
-                Link::new(note, Form::Mem, Role::Plain, Span::sized(at, PREFIX.len() + name.len()), name)
-            })
+            let span = Span::sized(at, PREFIX.len() + name.len());
+            Some(Link::new(note, Form::Mem, Role::Plain, span, name))
         } else {
             None
         }

@@ -37,7 +37,7 @@ pub enum Role {
 
 impl Role {
     /// Whether a link with this role also affects the findings of the note it leads to.
-    pub fn is_paired(self) -> bool {
+    pub fn affects_target(self) -> bool {
         matches!(self, Self::Supersedes | Self::SupersededBy | Self::Contradicts)
     }
 

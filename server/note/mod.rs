@@ -73,14 +73,14 @@ pub struct Note {
     /// What a host reads it for, such as instructions or a skill. An ordinary note of a memory folder has none.
     pub purpose: Option<Purpose>,
     /// Why the file was not read.
-    pub skipped: Option<ReadError>,
+    pub read_error: Option<ReadError>,
     pub front: FrontMatter,
     pub markdown: Markdown,
     /// The links, in order of position.
     pub links: Box<[Link]>,
     pub secrets: Box<[Secret]>,
-    /// The other places that have a secret's value, each with that secret's index. They are masked like it.
-    pub secret_copies: Box<[(usize, Secret)]>,
+    /// The other places that have a secret's value. They are masked like the secret.
+    pub secret_copies: Box<[secrets::SecretCopy]>,
     /// The private spans in order, their tags included. In a private file this is the whole text.
     pub private: Box<[Span]>,
     /// A hash of its wording, for finding near copies. `None` if the note is too short, or is not one to compare.
@@ -114,7 +114,7 @@ impl Note {
         match front {
             Ok(front) => note.read_text(front.unwrap_or_default(), scanner),
             Err(reason) => {
-                note.skipped = Some(reason);
+                note.read_error = Some(reason);
                 // The text is still scanned, so that a file which is too large to parse cannot hide a secret.
                 note.secrets = scanner.scan(&note.text).into();
                 // Unread text may be anything, so none of it is shown.
@@ -204,8 +204,8 @@ impl Note {
     }
 
     /// Where a finding about the whole note goes: its first line that says something.
-    pub fn head(&self) -> Span {
-        if let Some((_, field)) = self.entry("name").or_else(|| self.entry("description")) {
+    pub fn headline(&self) -> Span {
+        if let Some((_, field)) = self.indexed_field("name").or_else(|| self.indexed_field("description")) {
             return field.key;
         }
         let is_comment = |line: &Line| span_at(&self.markdown.comments, line.start + line.indent()).is_some();
@@ -217,27 +217,27 @@ impl Note {
     }
 
     /// Returns the index in `front.fields` of the front-matter key.
-    pub fn field(&self, key: &str) -> Option<usize> {
+    pub fn field_index(&self, key: &str) -> Option<usize> {
         self.front.find(&self.text, key)
     }
 
     /// Returns the index in `front.fields` of the front-matter key, and the field itself.
-    pub fn entry(&self, key: &str) -> Option<(usize, &Field)> {
-        self.field(key).and_then(|index| Some((index, self.front.fields.get(index)?)))
+    pub fn indexed_field(&self, key: &str) -> Option<(usize, &Field)> {
+        self.field_index(key).and_then(|index| Some((index, self.front.fields.get(index)?)))
     }
 
     /// Returns the value of a front-matter key. `None` if it is absent, empty or null.
     pub fn value(&self, key: &str) -> Option<Scalar<'_>> {
-        self.front.value(&self.text, self.field(key)?)
+        self.front.value(&self.text, self.field_index(key)?)
     }
 
     /// Returns the items of a list in the front matter, in flow, block or comma style.
     pub fn list(&self, key: &str) -> Vec<Scalar<'_>> {
-        self.field(key).map(|index| self.front.list(&self.text, index)).unwrap_or_default()
+        self.field_index(key).map(|index| self.front.list(&self.text, index)).unwrap_or_default()
     }
 
     pub fn secrets_and_copies(&self) -> impl Iterator<Item = &Secret> {
-        self.secrets.iter().chain(self.secret_copies.iter().map(|(_, copy)| copy))
+        self.secrets.iter().chain(self.secret_copies.iter().map(|found| &found.copy))
     }
 
     pub fn is_private_at(&self, span: Span) -> bool {

@@ -35,12 +35,12 @@ pub(super) fn is_private_file(note: &Note) -> bool {
     let is_in_doubt = !note.front.is_sound() || (!note.has_front_matter() && note.body().starts_with("---"));
     let end = if is_in_doubt { note.front.span.end() + MAX_BYTES_PAST_FAULT } else { note.front.span.end() };
     // The first test takes any value but a clear no. The second looks in more places, so it takes only a clear yes.
-    has_own_flag(note) || has_true_flag(note, note.text.before(end))
+    has_top_level_flag(note) || has_true_flag_anywhere(note, note.text.before(end))
 }
 
-/// Whether the note's own `private` field holds anything but a clear no. A field is its *own* if it stands at the top
-/// of the front matter, or directly under a wrapper such as `metadata:`.
-fn has_own_flag(note: &Note) -> bool {
+/// Whether the top-level `private` field holds anything but a clear no. One directly under a wrapper such as
+/// `metadata:` counts too.
+fn has_top_level_flag(note: &Note) -> bool {
     // A quoted key may be spelt with escapes, as in `"priv\x61te"`.
     let is_flag = |key: &str| {
         key.eq_ignore_ascii_case("private")
@@ -49,7 +49,7 @@ fn has_own_flag(note: &Note) -> bool {
     let mut fields = note.front.fields.iter();
     fields.any(|field| {
         is_flag(note.slice(field.key))
-            && note.front.is_own(&note.text, field)
+            && note.front.is_top_level(&note.text, field)
             && !is_one_of(
                 first_word(note.slice(field.raw)),
                 &["", "false", "no", "n", "off", "0", "null", "~"],
@@ -58,7 +58,7 @@ fn has_own_flag(note: &Note) -> bool {
 }
 
 /// Whether `head`, the start of the note, sets `private` to a yes: at any depth, in any style, sound or not.
-fn has_true_flag(note: &Note, head: &str) -> bool {
+fn has_true_flag_anywhere(note: &Note, head: &str) -> bool {
     const MAX_BYTES_BEFORE_KEY: usize = 80;
     const MAX_BYTES_AFTER_KEY: usize = 512;
     let first_brace = head.find('{');
@@ -66,15 +66,16 @@ fn has_true_flag(note: &Note, head: &str) -> bool {
         let before = head.before(at).trim_end_matches(['"', '\'']);
         // What stands before the word on its line. Only a short stretch is read on each side, so a huge line stays
         // quick.
-        let lead = before
+        let before_key = before
             .after(before.len().saturating_sub(MAX_BYTES_BEFORE_KEY))
             .rsplit(['\n', '\r'])
             .next()
             .unwrap_or_default();
         // The word is a key after `{` or `,`, as in `{a: b, private: true}`, or first on its line but for YAML's `?`,
         // a `!!tag` or an `&anchor`.
-        let in_flow = first_brace.is_some_and(|brace| brace < at) && lead.trim_end().ends_with(['{', ',']);
-        let is_key = in_flow || lead.split_whitespace().all(|word| word.starts_with(['?', '!', '&']));
+        let in_flow =
+            first_brace.is_some_and(|brace| brace < at) && before_key.trim_end().ends_with(['{', ',']);
+        let is_key = in_flow || before_key.split_whitespace().all(|word| word.starts_with(['?', '!', '&']));
         let after = head
             .after(at + key.len())
             .before(MAX_BYTES_AFTER_KEY)

@@ -104,9 +104,9 @@ pub fn is_record_path(path: &Path) -> bool {
     // A record lies in a log or one folder below it. Files in `sessions/` are numbered too, but tell of sessions.
     let in_log =
         || path.ancestors().skip(1).take(2).any(is_log_folder) && name_of(parent_of(path)) != "sessions";
-    is_markdown(name)
-        && (prefixed_digits(name).is_some() || (leading_digits(stem(name)).is_some() && in_log()))
-        && !is_template_name(name)
+    let is_numbered =
+        || prefixed_digits(name).is_some() || (leading_digits(stem(name)).is_some() && in_log());
+    is_markdown(name) && is_numbered() && !is_template_name(name)
 }
 
 /// Whether the text looks like a log's index: it has a row such as `| ADR-007 |`, or the usual heading.
@@ -114,9 +114,16 @@ pub fn has_index_table(text: &str) -> bool {
     text.contains("| ADR-") || text.contains("# Decision Index")
 }
 
-/// The first heading's number, if it has one, and the title that follows. `# ADR-7: Queues` gives `7` and `Queues`.
-/// `None` if the record has no title, and opens with a section such as `## Status`.
-pub fn heading_parts(note: &Note) -> Option<(Option<&str>, &str)> {
+/// A record's first heading. `# ADR-7: Queues` has the number `7` and the title `Queues`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RecordHeading<'a> {
+    /// The digits as they are written.
+    pub number: Option<&'a str>,
+    pub title: &'a str,
+}
+
+/// Reads the first heading. `None` if the record has no title, and opens with a section such as `## Status`.
+pub fn record_heading(note: &Note) -> Option<RecordHeading<'_>> {
     let first = note.markdown.headings.first().filter(|heading| heading.level <= 2)?;
     let heading = note.slice(first.title);
     // These three are sections at either level. The other usual sections count only at level 2, as a heading of level 1
@@ -147,9 +154,12 @@ pub fn heading_parts(note: &Note) -> Option<(Option<&str>, &str)> {
     let is_number =
         prefixed.is_some() || rest.starts_with(". ") || (is_set_off && is_in_range) || repeats_name;
     if digits.is_empty() || !is_number {
-        return Some((None, heading));
+        return Some(RecordHeading { number: None, title: heading });
     }
-    Some((Some(digits), rest.trim_start_matches([':', '.', '-', '—', '–', ' '])))
+    Some(RecordHeading {
+        number: Some(digits),
+        title: rest.trim_start_matches([':', '.', '-', '—', '–', ' ']),
+    })
 }
 
 /// Finds the value of a label such as `Status`: in front matter, after the label on a line, in a table,

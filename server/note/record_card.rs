@@ -1,6 +1,6 @@
 //! What other notes may know of a decision record, which is what its row in the log's index shows.
 
-use super::record::{heading_parts, is_partial, labelled_value};
+use super::record::{is_partial, labelled_value, record_heading};
 use super::record_likelihood::RecordLikelihood;
 use super::{Mask, Note, PublicText, public};
 use crate::syntax::Span;
@@ -29,7 +29,7 @@ impl RecordCard {
         let public = |span: Span| mask.public(span).map(one_line);
         let field = |label| labelled_value(note, label).map(public).unwrap_or_default();
         let front_title = note.value("title").map(|title| mask.public_value(&title));
-        let parts = heading_parts(note);
+        let parts = record_heading(note);
         // `parts` is `None` if the first heading is a section such as `## Status`, which is no title.
         let heading =
             note.markdown.headings.first().filter(|_| parts.is_some()).map(|heading| public(heading.title));
@@ -37,7 +37,10 @@ impl RecordCard {
         let date = field("Date");
         Self {
             heading: heading.or(front_title.clone()).unwrap_or_default(),
-            title: parts.map(|(_, title)| public(note.span_of(title))).or(front_title).unwrap_or_default(),
+            title: parts
+                .map(|heading| public(note.span_of(heading.title)))
+                .or(front_title)
+                .unwrap_or_default(),
             status: field("Status").map(plain_status),
             date: date_in(&date).map_or(date, |day| public!("{}", day)),
             tags: if listed_tags.is_empty() { field("Tags") } else { listed_tags },

@@ -2,7 +2,9 @@
 //! number, so the name alone does not settle it.
 
 use super::Note;
-use super::record::{digits_of, heading_parts, is_usual_section, labelled_value, prefixed_digits};
+use super::record::{
+    RecordHeading, digits_of, is_usual_section, labelled_value, prefixed_digits, record_heading,
+};
 use crate::syntax::paths::{name_of, parent_of};
 use crate::syntax::{Slice, Span};
 
@@ -55,18 +57,22 @@ impl RecordLikelihood {
         }
         // The status is one that a decision has, even if that is only "Proposed" or "Draft".
         let has_decision_status = status.is_some_and(|status| {
-            plain_words(status).next().is_some_and(|first| is_one_of(first, DECISION_STATES))
+            plain_words(status).next().is_some_and(|first| is_listed_or_plural(first, DECISION_STATES))
         });
         let has_all_signs = has_decision_status && has_sections && !heading_cites_record;
         // `reviews/ADR-007-queues.md` is a review, unless it has everything that a record has.
-        if has_adr_prefix && !has_all_signs && has_word(name_of(parent_of(&note.path)), PLAIN_COMMENTARY) {
+        if has_adr_prefix
+            && !has_all_signs
+            && has_listed_word(name_of(parent_of(&note.path)), PLAIN_COMMENTARY)
+        {
             return Self::NotARecord;
         }
-        let is_commentary = has_word(note.card.stem(), COMMENTARY) || has_word(heading, COMMENTARY);
+        let is_commentary =
+            has_listed_word(note.card.stem(), COMMENTARY) || has_listed_word(heading, COMMENTARY);
         let is_about_a_record =
             is_commentary && heading_cites_record && !(has_decision_status && has_sections);
         // `ADR-7 Audit trail` may be a record's own heading, which `Audit of ADR-7` is not.
-        let opens_with_number = matches!(heading_parts(note), Some((Some(_), _)));
+        let opens_with_number = record_heading(note).is_some_and(|heading| heading.number.is_some());
         if is_about_a_record && !(opens_with_number && (has_decision_status || has_sections)) {
             return Self::NotARecord;
         }
@@ -89,7 +95,7 @@ impl RecordLikelihood {
 /// Whether the heading opens with a number as its label, as `ADR-7: Queues` does. In `ADR-7 revisited`
 /// the number is the subject.
 pub fn has_label_in_heading(note: &Note) -> bool {
-    let Some((Some(digits), title)) = heading_parts(note) else { return false };
+    let Some(RecordHeading { number: Some(digits), title }) = record_heading(note) else { return false };
     let between = note.slice(Span::new(note.span_of(digits).end(), note.span_of(title).start()));
     // A label is set off by a mark with a space (`: `, ` - `) or by a colon. A space alone, or the hyphen of
     // `ADR-7-v2`, is not enough.
@@ -109,21 +115,22 @@ fn cites_a_record(text: &str) -> bool {
 
 /// Whether the title says only what sort of writing this is, as `ADR-7: Debate log` does.
 fn is_titled_as_commentary(note: &Note) -> bool {
-    let title = heading_parts(note).map_or("", |(_, title)| title);
+    let title = record_heading(note).map_or("", |heading| heading.title);
     // "Note" and "comment" may open such a title, though they are not plain enough as a folder's name. "Log" and
     // "round" may only follow, as in `Debate log` and `Review round 2`.
     let mut words = plain_words(title);
-    words.next().is_some_and(|first| is_one_of(first, PLAIN_COMMENTARY) || is_one_of(first, "note comment"))
-        && words.all(|word| is_one_of(word, COMMENTARY) || is_one_of(word, "log round"))
+    words.next().is_some_and(|first| {
+        is_listed_or_plural(first, PLAIN_COMMENTARY) || is_listed_or_plural(first, "note comment")
+    }) && words.all(|word| is_listed_or_plural(word, COMMENTARY) || is_listed_or_plural(word, "log round"))
 }
 
 /// Whether it adds to the record of its number, or is a later version of it, as `ADR-7-v2: Queues` is.
 fn is_supplement(note: &Note) -> bool {
-    let title = heading_parts(note).map_or("", |(_, title)| title);
+    let title = record_heading(note).map_or("", |heading| heading.title);
     let is_version =
         title.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    has_word(note.card.stem(), SUPPLEMENTS)
-        || (!has_label_in_heading(note) && (is_version || has_word(title, SUPPLEMENTS)))
+    has_listed_word(note.card.stem(), SUPPLEMENTS)
+        || (!has_label_in_heading(note) && (is_version || has_listed_word(title, SUPPLEMENTS)))
 }
 
 /// Whether it has at least two sections such as "Context" and "Decision". Any essay may have one.
@@ -136,12 +143,12 @@ fn plain_words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
 }
 
-fn has_word(text: &str, list: &str) -> bool {
-    plain_words(text).any(|word| is_one_of(word, list))
+fn has_listed_word(text: &str, list: &str) -> bool {
+    plain_words(text).any(|word| is_listed_or_plural(word, list))
 }
 
 /// Whether the word is in the list, in any letter case and in the singular or the plural.
-fn is_one_of(word: &str, list: &str) -> bool {
+fn is_listed_or_plural(word: &str, list: &str) -> bool {
     let singular = word.strip_suffix(['s', 'S']).unwrap_or(word);
     list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word) || listed.eq_ignore_ascii_case(singular))
 }

@@ -1,8 +1,8 @@
 //! A MinHash signature of a note's wording, for finding near copies.
 //!
 //! Each pair of neighbouring words is hashed into one of `BINS` bins, which keeps its smallest hash. A band is a group
-//! of `ROWS` bins. Only notes that agree on a whole band are compared, so the time grows in step with the number of
-//! notes.
+//! of `BINS_PER_BAND` bins. Only notes that agree on a whole band are compared, so the time grows in step with the
+//! number of notes.
 
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
@@ -14,8 +14,8 @@ use crate::syntax::words::is_cjk;
 use crate::syntax::{Slice, Span};
 
 const BANDS: usize = 8;
-const ROWS: usize = 3;
-const BINS: usize = BANDS * ROWS;
+const BINS_PER_BAND: usize = 3;
+const BINS: usize = BANDS * BINS_PER_BAND;
 /// Shorter notes are alike by chance.
 const MIN_PAIRS: usize = 12;
 /// Two notes that start alike for this long are alike enough to look at.

@@ -35,7 +35,7 @@ impl Status {
             Self::Archived
         } else if card.says_superseded() || has_retiring_status(note) {
             Self::Superseded
-        } else if is_past || says_it_is_retired(note) {
+        } else if is_past || prose_retires_note(note) {
             Self::History
         } else {
             Self::Current
@@ -80,7 +80,7 @@ fn has_retiring_status(note: &Note) -> bool {
 
 /// Whether the note's name, description or opening says that it is moved, split, deprecated or resolved. Such prose
 /// makes it only `History`. It is `Superseded` if it names a successor, or a field such as `status` retires it.
-fn says_it_is_retired(note: &Note) -> bool {
+fn prose_retires_note(note: &Note) -> bool {
     // Only an ordinary note is judged by its prose. A record has a status for this, and an index speaks of other notes.
     if note.card.kind != Kind::Note {
         return false;
@@ -93,7 +93,7 @@ fn says_it_is_retired(note: &Note) -> bool {
     let description = note.value("description");
     let description = description.as_ref().map(|value| value.text.as_ref());
     let labels = [Some(note.card.stem()), Some(&*note.card.name), description];
-    [first, below_heading, description].into_iter().flatten().any(says_retired)
+    [first, below_heading, description].into_iter().flatten().any(line_retires_note)
         || labels.into_iter().flatten().any(has_retired_label)
 }
 
@@ -108,17 +108,21 @@ fn has_retired_label(text: &str) -> bool {
     let stands_out = |word: &str| !word.contains(char::is_lowercase) && text.contains(char::is_lowercase);
     let after_first = text.after(first.len());
     let before_last = text.before(text.len() - last.len());
-    // As in "Deprecated: old syntax", and for `closes` as in "Old syntax (deprecated)".
-    let opens = [":", "]", ")", " —", " –", " - "].iter().any(|mark| after_first.starts_with(mark));
-    let closes = ["(", "[", ".", ", ", "— ", "– ", " - "].iter().any(|mark| before_last.ends_with(mark));
+    // As in "Deprecated: old syntax" and "Old syntax (deprecated)".
+    let is_first_set_off =
+        [":", "]", ")", " —", " –", " - "].iter().any(|mark| after_first.starts_with(mark));
+    let is_last_set_off =
+        ["(", "[", ".", ", ", "— ", "– ", " - "].iter().any(|mark| before_last.ends_with(mark));
     let ends_sentence = [" is ", " are ", " now "].iter().any(|verb| before_last.ends_with(verb));
-    (is_one_of(first, &RETIRED) && (opens || stands_out(first)))
-        || (is_one_of(last, &RETIRED) && (closes || (stands_out(last) && !ends_sentence)))
+    let starts_with_label = is_one_of(first, &RETIRED) && (is_first_set_off || stands_out(first));
+    let ends_with_label =
+        is_one_of(last, &RETIRED) && (is_last_set_off || (stands_out(last) && !ends_sentence));
+    starts_with_label || ends_with_label
 }
 
 /// Whether a line says of the note itself that it no longer holds, as "DEPRECATED" and "This note has been moved to
 /// b.md" do.
-fn says_retired(line: &str) -> bool {
+fn line_retires_note(line: &str) -> bool {
     let mut rest = line.trim_start_matches(|c: char| !c.is_alphanumeric());
     // Skips the words before the verb, in the order in which a sentence has them. "Status", "This" and "Content" make
     // the note the subject (`has_subject`). "Note", "file" and "memory" alone do not, as "File moved to src" may mean

@@ -19,7 +19,7 @@ pub enum FrontMatterStyle {
 
 impl FrontMatterStyle {
     pub(super) fn of(note: &Note) -> Self {
-        let has = |key| note.field(key).is_some();
+        let has = |key| note.field_index(key).is_some();
         let capture_keys =
             ["scope", "relevance", "kind", "relations"].into_iter().filter(|key| has(key)).count();
         match note.value("type") {

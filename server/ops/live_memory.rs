@@ -60,7 +60,7 @@ impl Operation for ByAgent<'_> {
     }
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        Ok(Planned { named_places: Vec::new(), ..self.operation.plan(scope)? })
+        Ok(Planned { named_destinations: Vec::new(), ..self.operation.plan(scope)? })
     }
 }
 

@@ -52,7 +52,7 @@ pub trait Operation {
 
     /// Returns what the user is shown of each file. By default that is the whole diff in a dry run, else a summary.
     fn diffs(&self, scope: &Scope, change: &Change, is_dry_run: bool) -> Result<Vec<FileDiff>> {
-        Ok(if is_dry_run { diff::whole(scope, change) } else { diff::brief(scope, change) })
+        Ok(if is_dry_run { diff::full_diffs(scope, change) } else { diff::brief_diffs(scope, change) })
     }
 }
 

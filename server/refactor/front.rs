@@ -29,7 +29,7 @@ fn add_key(note: &Note, key: &str, value: &str) -> Edit {
         let block = with_line_ending_of(&note.text, &format!("---\n{key}: {value}\n---\n"));
         return Edit::insert(content_start(&note.text), block);
     }
-    let neighbour = ["type", "tags", "description"].into_iter().find_map(|key| note.entry(key));
+    let neighbour = ["type", "tags", "description"].into_iter().find_map(|key| note.indexed_field(key));
     // Claude Code leaves the name and the description at the top when it nests the other keys under `metadata`.
     let is_metadata =
         |index: usize| front.fields.get(index).is_some_and(|it| note.slice(it.key) == "metadata");
@@ -49,7 +49,7 @@ fn add_key(note: &Note, key: &str, value: &str) -> Edit {
 
 /// Gives `key` the one value, which is YAML already.
 pub fn set(note: &Note, key: &str, value: &str) -> Edit {
-    let Some((index, field)) = note.entry(key) else { return add_key(note, key, value) };
+    let Some((index, field)) = note.indexed_field(key) else { return add_key(note, key, value) };
     let old = note.front.value(&note.text, index).map(|it| it.outer);
     let old = old.unwrap_or_else(|| note.span_of(yaml::without_comment(note.slice(field.raw))));
     // An empty value, as in `k:` or `k: # why`, has no spaces around it yet.
@@ -61,7 +61,7 @@ pub fn set(note: &Note, key: &str, value: &str) -> Edit {
 /// Adds `text` to the values of `key`, making a list of a single value. A placeholder such as `none` is replaced.
 pub fn add_value(note: &Note, key: &str, text: &str) -> Vec<Edit> {
     let value = yaml::scalar(text);
-    let Some((index, field)) = note.entry(key) else { return vec![add_key(note, key, &value)] };
+    let Some((index, field)) = note.indexed_field(key) else { return vec![add_key(note, key, &value)] };
     let values = note.front.list(&note.text, index);
     let raw = note.slice(field.raw);
     let last = values.last().filter(|last| values.len() > 1 || !means_none(&last.text));
@@ -95,8 +95,9 @@ pub fn add_relation(note: &Note, relation: &str, target: &str) -> Option<Edit> {
     let target = yaml::scalar(target);
     // The relation on one line, for a list in brackets.
     let flow = format!("{{type: {relation}, target: {target}}}");
-    let Some(index) = note.field("relations") else {
-        let indent = note.entry("type").map(|(_, it)| indent_at(note, it.key.start())).unwrap_or_default();
+    let Some(index) = note.field_index("relations") else {
+        let indent =
+            note.indexed_field("type").map(|(_, it)| indent_at(note, it.key.start())).unwrap_or_default();
         let item = format!("\n{indent}  - type: {relation}\n{indent}    target: {target}");
         let mut edit = add_key(note, "relations", &item);
         // The value starts on the next line, so the space after the colon would trail.
@@ -143,7 +144,8 @@ pub fn remove_value(note: &Note, span: Span) -> Option<Edit> {
     let text = note.text.as_str();
     // Whether the field holds `span`, and is a key of the note itself: at the top, or directly under a wrapper.
     let owns = |&index: &usize| {
-        front.fields.get(index).is_some_and(|it| front.is_own(text, it)) && front.extent(index).covers(span)
+        front.fields.get(index).is_some_and(|it| front.is_top_level(text, it))
+            && front.extent(index).covers(span)
     };
     let index = (0..front.fields.len()).rfind(owns)?;
     // A relation is a map, such as `{type: supersedes, target: a.md}`, and is removed whole.

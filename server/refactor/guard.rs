@@ -40,12 +40,12 @@ impl<'a> Guard<'a> {
         }
         // A file that could not be read, as one that is not UTF-8, has no text to edit. `before` is `None` for a
         // new file.
-        let read_error = tree.at_path(&file.path).and_then(|id| tree.note(id).skipped.as_ref());
+        let read_error = tree.at_path(&file.path).and_then(|id| tree.note(id).read_error.as_ref());
         if let (Some(reason), Some(_)) = (read_error, &file.before) {
             return Err(Refusal::Unreadable(self.name(&file.path), reason.clone()));
         }
         // Only a file that is created or moved takes a new name.
-        let Some(place) = file.new_place() else { return Ok(()) };
+        let Some(place) = file.new_path() else { return Ok(()) };
         if tree.is_taken(place) || self.spellings(place).iter().any(|other| other == place) {
             return Err(Refusal::Exists(self.name(place)));
         }

@@ -36,8 +36,7 @@ impl<'a> Located<'a> {
     /// `action` ends the message "… is not an ordinary note, so it cannot", as in "be merged".
     pub(super) fn require_plain_note(self, action: &'static str) -> Plan<()> {
         let note = self.note();
-        // `skipped` says why the file could not be read, as when it is too large or not UTF-8.
-        if let Some(reason) = &note.skipped {
+        if let Some(reason) = &note.read_error {
             return Err(Refusal::Unreadable(self.name(), reason.clone()));
         }
         // An entrypoint may have the kind of a note, but is an index.

@@ -160,7 +160,8 @@ impl NewNote {
         let list = |items: &[String]| items.iter().map(|item| scalar(item)).collect::<Vec<_>>().join(", ");
         // If most notes of the tree have `key` nested, as `type` is under `metadata:`, the lines go under `wrapper`.
         let nest_like = |key: &str, wrapper: &str, lines: String| {
-            let is_nested = |note: &Note| note.entry(key).is_some_and(|(_, field)| field.parent().is_some());
+            let is_nested =
+                |note: &Note| note.indexed_field(key).is_some_and(|(_, field)| field.parent().is_some());
             let indented: String = lines.lines().map(|line| format!("  {line}\n")).collect();
             if most_notes(tree, is_nested) { format!("{wrapper}:\n{indented}") } else { lines }
         };

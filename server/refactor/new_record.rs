@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::generated::record_index;
 use super::{generated, in_steps, new_file, numbering, refuse_secrets, supersede};
-use crate::dialect::{adr, today};
+use crate::dialect::new_record::new_record_text;
+use crate::dialect::today;
 use crate::note::{Card, Note, record};
 use crate::refactor::{Draft, Plan, Refusal};
 use crate::syntax::paths::join;
@@ -59,8 +60,8 @@ pub(super) fn create_in(draft: &mut Draft, title: &str, tags: &[String], log: Op
     let rel = join(&log, &file_name(latest_name, digits.as_deref(), &slug(title)));
     let mut latest_first = of_log.iter().rev().map(|&id| tree.note(id));
     // A record with no title has no heading to copy.
-    let model = latest_first.find(|note| !note.card.is_private && record::heading_parts(note).is_some());
-    let text = adr::new_record(model, digits.as_deref(), title, tags, &today());
+    let model = latest_first.find(|note| !note.card.is_private && record::record_heading(note).is_some());
+    let text = new_record_text(model, digits.as_deref(), title, tags, &today());
     draft.apply(new_file(tree, &rel, &text))?;
     // A log of `ADR-…` files gets an `INDEX.md` if it has none, and the new record is then listed.
     draft.step(|tree| Ok(record_index::create_missing(tree)))?;

@@ -48,7 +48,7 @@ pub fn rename_tag(tree: &Tree, old: &str, new: &str) -> Plan {
     // A transcript is a record of what was said, and stays as it is.
     for note in notes.filter(|note| note.card.kind != Kind::Transcript) {
         let dialect = tree.dialect(&note.card);
-        let mut uses = tags::of(note, dialect);
+        let mut uses = tags::spans_in(note, dialect);
         uses.retain(|span| note.slice(*span) == old);
         if !uses.is_empty() && !(dialect.is_tag)(new) {
             return Err(Refusal::InvalidTag(note.rel().into()));

@@ -58,7 +58,7 @@ fn renumber_row(tree: &Tree, card: &Card, digits: &str) -> Plan {
 /// `[7. Use Postgres](0007-postgres.md)`.
 fn renumber_text(tree: &Tree, id: NoteId, digits: &str) -> Change {
     let note = tree.note(id);
-    let in_heading = record::heading_parts(note).and_then(|(number, _)| number);
+    let in_heading = record::record_heading(note).and_then(|heading| heading.number);
     let renumber = |note: &Note, old: &str| Edit::replace(note.span_of(old), padded_like(old, digits));
     let mut change = Change::editing(note, in_heading.map(|old| renumber(note, old)));
     for (source, link) in tree.editable_backlinks(id) {

@@ -41,7 +41,7 @@ pub(super) fn append(tree: &Tree, rel: &str, heading: Option<&str>, lines: &str)
         return Err(Refusal::IntoPrivateBlock(rel.into()));
     }
     let mut change = Change::default();
-    change.file(note, |file| file.receives_text = true);
+    change.amend_file(note, |file| file.receives_text = true);
     change.edit(note, [edit]);
     Ok(change)
 }
@@ -82,7 +82,7 @@ pub fn settle(tree: &Tree, queue: NoteId, routings: &[(Correction, Routing)]) ->
 fn deliver(draft: &mut Draft, queue: &Note, correction: &Correction, routing: &Routing) -> Plan<()> {
     let (route, rel) = match routing {
         Routing::Reject => return Ok(()),
-        Routing::Route(route) => (*route, route.place()),
+        Routing::Route(route) => (*route, route.destination()),
         // A file of the user's choice has no route of its own, so its category is chosen as for `Workflow`.
         Routing::File(rel) => (Route::Workflow, rel.as_str()),
     };

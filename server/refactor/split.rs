@@ -116,7 +116,7 @@ fn front_matter(note: &Note, name: &str, description: &str) -> String {
     let mask = Mask::of(note);
     let mut keys = vec![("name", yaml::scalar(name)), ("description", yaml::quoted(description))];
     // The part gets a name or a description only if the note has one.
-    keys.retain(|(key, _)| note.field(key).is_some());
+    keys.retain(|(key, _)| note.field_index(key).is_some());
     for key in ["type", "kind", "scope", "relevance", "tags"] {
         let values: Vec<_> = note.list(key).iter().map(|it| yaml::scalar(&mask.public_value(it))).collect();
         match values.as_slice() {
@@ -129,7 +129,7 @@ fn front_matter(note: &Note, name: &str, description: &str) -> String {
     // Each key stays under the key that it is nested in, such as Claude Code's `metadata:`.
     let mut by_wrapper: BTreeMap<Option<&str>, Vec<String>> = BTreeMap::new();
     for (key, value) in keys {
-        let parent = note.entry(key).and_then(|(_, field)| note.front.fields.get(field.parent()?));
+        let parent = note.indexed_field(key).and_then(|(_, field)| note.front.fields.get(field.parent()?));
         by_wrapper.entry(parent.map(|it| note.slice(it.key))).or_default().push(format!("{key}: {value}\n"));
     }
     let groups = by_wrapper.into_iter().map(|(wrapper, lines)| match wrapper {

@@ -15,7 +15,8 @@ pub fn retag(note: &Note, wanted: &str) -> Vec<Edit> {
     };
     let has_wanted = tags.iter().any(|tag| tag.text == wanted);
     // A block list has its items on the lines below `tags:`. It is added to even if they are all empty.
-    let is_block_list = note.field("tags").is_some_and(|index| note.front.children(index).next().is_some());
+    let is_block_list =
+        note.field_index("tags").is_some_and(|index| note.front.children(index).next().is_some());
     match tags.iter().find(|tag| is_other(&tag.text)) {
         Some(other) if has_wanted => front::remove_value(note, other.span).into_iter().collect(),
         Some(other) => vec![Edit::replace(other.span, wanted)],

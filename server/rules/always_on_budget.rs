@@ -46,7 +46,7 @@ fn check(cx: &mut Check) {
         used,
         budget
     );
-    cx.report(cx.note.head(), message);
+    cx.report(cx.note.headline(), message);
 }
 
 #[cfg(test)]

@@ -58,14 +58,14 @@ fn check(cx: &mut Check) {
         cx.report(target.span, message);
         return;
     }
-    let known: Vec<&str> = rules.iter().flat_map(|rule| tiers::ids(rule)).collect();
+    let known: Vec<&str> = rules.iter().flat_map(|rule| tiers::patchable_ids(rule)).collect();
     for id in tiers::patched_ids(note).into_iter().filter(|id| !known.contains(id)) {
         let span = note.span_of(id);
         let choices = cx.choices(span, || {
             // A fix shows its id, so ids in private text or secrets are not offered.
             let public_ids = rules.iter().flat_map(|rule| {
                 let mask = mask_in_tree(tree, rule);
-                tiers::ids(rule).into_iter().filter_map(move |id| mask.unhidden(rule.span_of(id)))
+                tiers::patchable_ids(rule).into_iter().filter_map(move |id| mask.unhidden(rule.span_of(id)))
             });
             let nearest = by_likeness(id, public_ids).into_iter().take(MAX_CHOICES);
             nearest.map(|id| {

@@ -2,7 +2,7 @@
 //! such as `supersedes: daily.md` in front matter, or `Supersedes ADR-7` in a decision record.
 
 use super::prelude::*;
-use crate::drift::stale_paths::Code;
+use crate::drift::stale_paths::ProjectCode;
 use crate::note::links::is_sentence;
 use crate::syntax::paths::{is_markdown, stem};
 use crate::syntax::text::overlaps_any;
@@ -52,7 +52,7 @@ fn check(cx: &mut Check) {
         }
         // It is fine to delete a note that was replaced, except in a decision log, which keeps its records.
         let was_deleted =
-            || Code::of(tree).is_some_and(|code| code.has_deleted(&format!("{}.md", stem(&target))));
+            || ProjectCode::of(tree).is_some_and(|code| code.has_deleted(&format!("{}.md", stem(&target))));
         if link.role == Role::Supersedes
             && note.card.kind != Kind::Record
             && (is_in_another_memory_folder(cx, &target) || was_deleted())

@@ -112,7 +112,7 @@ impl Check<'_> {
             _ if kind == Kind::Inbox => false,
             Applies::EveryFile => true,
             // The log of a conversation, and a file that could not be read, get only the rules for every file.
-            _ if kind == Kind::Transcript || self.note.skipped.is_some() => false,
+            _ if kind == Kind::Transcript || self.note.read_error.is_some() => false,
             // A rule for certain files picks them out in its own check.
             Applies::NotesAndInstructions | Applies::Files(_) => true,
             // A note's front matter must be YAML. Some hosts read that of their own files in another way.
@@ -204,8 +204,8 @@ fn finish(finding: &mut Finding, note: &Note, settings: &Settings, options: Opti
             fix.safety = Safety::Choice;
         }
     }
-    // A `skipped` file could not be read, so no comment can be added to it.
-    if options.choices_at.is_some_and(|wanted| wanted.meets(finding.span)) && note.skipped.is_none() {
+    // No comment can be added to a file that could not be read.
+    if options.choices_at.is_some_and(|wanted| wanted.meets(finding.span)) && note.read_error.is_none() {
         finding.fixes.push(ignore_comment(note, finding));
     }
 }

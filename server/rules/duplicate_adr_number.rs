@@ -43,7 +43,7 @@ fn check(cx: &mut Check) {
     let message =
         public!("{}, so a reference to it could mean either. Run `memls renumber` on the newer one.", clash);
     let fix = Fix::planned("Give this record the next free number", move |tree| renumber(tree, id));
-    cx.report(note.head(), message).related_note(tree.note(other), "the other record").fix(fix);
+    cx.report(note.headline(), message).related_note(tree.note(other), "the other record").fix(fix);
 }
 
 /// Whether two files with one number are both records. If they are numbered alike, their names are enough. If not, as

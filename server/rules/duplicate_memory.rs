@@ -38,8 +38,8 @@ fn check(cx: &mut Check) {
         public!("This note is nearly the same as {}, and the two will drift apart. Keep one.", twin);
     // The choices to merge are no fixes of this rule, as a merge follows links in other trees. They are added later to
     // any finding with `Topic::NearCopy`.
-    let choices = keep_either(cx, note.head(), other);
-    cx.report(note.head(), message).related_note(tree.note(other), "the near copy").fixes(choices);
+    let choices = keep_either(cx, note.headline(), other);
+    cx.report(note.headline(), message).related_note(tree.note(other), "the near copy").fixes(choices);
 }
 
 /// Returns the two choices of superseding one of the notes with the other. `span` is that of the finding.

@@ -29,11 +29,11 @@ fn check(cx: &mut Check) {
     }
     let delete = Fix::planned("Delete the note and its index line", move |tree| {
         let mut change = index::unlink_entries(tree, id);
-        change.file(tree.note(id), |file| file.outcome = FileOutcome::Deleted);
+        change.amend_file(tree.note(id), |file| file.outcome = FileOutcome::Deleted);
         Ok(change)
     });
     let message = "This note is empty, so whatever it was meant to hold is lost. Write it or delete it.";
-    cx.report(note.head(), message).fix(delete);
+    cx.report(note.headline(), message).fix(delete);
 }
 
 #[cfg(test)]

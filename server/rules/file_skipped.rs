@@ -27,7 +27,7 @@ description: >
 };
 
 fn check(cx: &mut Check) {
-    if let Some(reason) = &cx.note.skipped {
+    if let Some(reason) = &cx.note.read_error {
         cx.report(Span::at(0), public!("Not checked: {}.", PublicText::from_outside(reason)));
     }
 }

@@ -152,7 +152,7 @@ impl Finding {
 
     /// Like `related`, pointing at the start of `note`.
     pub fn related_note(&mut self, note: &Note, message: &'static str) -> &mut Self {
-        self.related(note, note.head(), message)
+        self.related(note, note.headline(), message)
     }
 
     /// Whether the fix that `--fix` would take (see `bulk_fix`) has exactly this safety.

@@ -61,11 +61,7 @@ fn ignore_in_file(note: &Note, name: &'static str) -> Fix {
     let comment = format!("<!-- memls-ignore-file: {name} -->");
     // The span ends where the body starts, so its last byte is on the line of the closing `---`.
     let below_front = || Edit::below(&note.text, note.front.span.end() - 1, &comment);
-    let edit = if note.has_front_matter() {
-        below_front()
-    } else {
-        Edit::append(&note.text, &comment, /* as_block */ true)
-    };
+    let edit = if note.has_front_matter() { below_front() } else { Edit::append_block(&note.text, &comment) };
     Fix::edits(public!("Ignore {} in this file", name), [edit])
 }
 

@@ -49,7 +49,7 @@ fn check(cx: &mut Check) {
         if cx.tree.is_dedicated && load.percent >= NEARLY_FULL {
             let message =
                 public!("If Claude Code loads this index, it is {}% full ({}).", load.percent, size);
-            cx.report(note.head(), message).severity(Severity::Hint);
+            cx.report(note.headline(), message).severity(Severity::Hint);
         }
         return;
     }
@@ -64,7 +64,7 @@ fn check(cx: &mut Check) {
                 load.percent,
                 size
             );
-            cx.report(note.head(), message).severity(Severity::Info).fix(fix);
+            cx.report(note.headline(), message).severity(Severity::Info).fix(fix);
         }
         return;
     };

@@ -107,12 +107,12 @@ fn check(cx: &mut Check) {
             "CLAUDE.md is a near copy of this file, but not of this line. Keep one file, and import it.",
         ),
         (None, Some(missing)) => (
-            own_rows.iter().find(|row| row.words == missing.after).map_or(note.head(), |row| row.span),
+            own_rows.iter().find(|row| row.words == missing.after).map_or(note.headline(), |row| row.span),
             "CLAUDE.md is a near copy of this file, but says more here. Keep one file, and import it.",
         ),
         (None, None) => return,
     };
-    let other_span = there.iter().find(is_drift).map_or(other.head(), |difference| difference.row.span);
+    let other_span = there.iter().find(is_drift).map_or(other.headline(), |difference| difference.row.span);
     let fixes = cx.choices(span, || choices(note, &other, &own_sections(&other, &other_rows, &there)));
     cx.report(span, message).related(&other, other_span, "The other copy").fixes(fixes);
 }
@@ -197,7 +197,7 @@ fn choices(agents: &Note, claude: &Note, for_claude: &str) -> [Fix; 2] {
     let mut keep_claude =
         rewrite(agents, &crate::syntax::text::with_line_ending_of(&agents.text, &claude.text));
     // A file that receives text is written first, so a killed process cannot lose what `CLAUDE.md` said.
-    keep_claude.file(agents, |file| file.receives_text = true);
+    keep_claude.amend_file(agents, |file| file.receives_text = true);
     keep_claude.extend(rewrite(claude, &import));
     [
         Fix::planned("Keep this file, and import it in place of the copy in CLAUDE.md", move |_| {

@@ -34,13 +34,14 @@ fn check(cx: &mut Check) {
     if !is_claude_rule {
         return;
     }
-    let values = |key| note.field(key).map(|index| note.front.values(&note.text, index)).unwrap_or_default();
+    let values =
+        |key| note.field_index(key).map(|index| note.front.values(&note.text, index)).unwrap_or_default();
     // A file that is shared with Cursor may have both keys. With Cursor's `alwaysApply: true`, or no glob at all, it
     // is meant to load in every session.
     let is_meant_always =
         note.value("alwaysApply").is_some_and(|value| value.text == "true") || values("globs").is_empty();
-    if let Some((_, field)) = note.entry("globs")
-        && note.field("paths").is_none()
+    if let Some((_, field)) = note.indexed_field("globs")
+        && note.field_index("paths").is_none()
         && !is_meant_always
     {
         let message =

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     name: "invalid-tag",
     severity: Severity::Warning,
     // ConKeeper has markers, and Open Forge has states.
-    applies: Applies::Dialects(|dialect| dialect.has_markers || dialect.has_states),
+    applies: Applies::Dialects(|dialect| dialect.has_marker_comments || dialect.has_states),
     summary: "A tag outside its dialect's grammar.",
     details: "A search by tag misses it. ConKeeper's `@tag` is lower-case letters, digits and hyphens. \
         An Open Forge tag starts with a letter and holds letters, digits and single inner \
@@ -27,7 +27,7 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &mut Check) {
     let note = cx.note;
-    if cx.dialect.has_markers {
+    if cx.dialect.has_marker_comments {
         let grammar = "lower-case letters, digits and hyphens, one tag to a comment";
         for marker in markers(note).filter(|marker| marker.key == "tag" && !conkeeper::is_tag(marker.value)) {
             let repaired = join_with_hyphens(&marker.value.to_lowercase());
@@ -35,7 +35,7 @@ fn check(cx: &mut Check) {
         }
         return;
     }
-    let Some((index, field)) = note.entry("tags") else { return };
+    let Some((index, field)) = note.indexed_field("tags") else { return };
     // `raw` is a value as written, with any comment. The children are the items of a list with one to a line.
     // YAML reads an unquoted `#Tag` as a comment, so it is not among the values.
     let written = [field.raw].into_iter().chain(note.front.children(index).map(|(_, item)| item.raw));

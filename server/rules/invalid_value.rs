@@ -50,7 +50,7 @@ fn check(cx: &mut Check) {
     }
     // Each is a map, such as `{type: supports, target: b.md}`. Its type may also be a key like `superseded_by`.
     let relations =
-        note.field("relations").map(|index| note.front.maps(&note.text, index)).unwrap_or_default();
+        note.field_index("relations").map(|index| note.front.maps(&note.text, index)).unwrap_or_default();
     for (_, value) in relations.iter().flat_map(|(_, entries)| entries).filter(|(key, _)| *key == "type") {
         if vocabulary::meaning(vocabulary::RELATION_TYPES, &value.text).is_none()
             && Role::of_key(&value.text).is_none()

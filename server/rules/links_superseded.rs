@@ -39,7 +39,7 @@ fn check(cx: &mut Check) {
     let is_list = index::is_live_list(&note.card) && cx.dialect.is_indexed;
     let entries = LazyCell::new(|| claude::entries(note).map(|entry| entry.link.span).collect::<Vec<_>>());
     // A paired link is a relation such as `supersedes`, which is meant to name the old note.
-    for link in note.links.iter().filter(|link| !link.role.is_paired()) {
+    for link in note.links.iter().filter(|link| !link.role.affects_target()) {
         let Some(old) = tree.follow(note, link) else { continue };
         // Most notes name no successor, and then there is no chain to follow.
         if tree.card(old).targets(Role::SupersededBy).next().is_none() {

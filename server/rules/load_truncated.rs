@@ -50,7 +50,7 @@ fn check(cx: &mut Check) {
             limit,
             fit.amount(fit.size)
         );
-        cx.report(note.head(), message);
+        cx.report(note.headline(), message);
         return;
     };
     let lost = lost.trimmed(&note.text);

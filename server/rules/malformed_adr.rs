@@ -30,9 +30,10 @@ fn check(cx: &mut Check) {
     if note.card.kind != Kind::Record || note.text.trim().is_empty() || !belongs_to_the_log(cx) {
         return;
     }
-    // The heading's number, if it has one, and its title. `written` is that number, and `digits` is the file name's.
-    let heading = record::heading_parts(note);
-    if let (Some((Some(written), _)), Some(digits)) = (heading, record::digits_of(note.card.file_name()))
+    // `written` is the heading's number, and `digits` is the file name's.
+    let heading = record::record_heading(note);
+    if let (Some(written), Some(digits)) =
+        (heading.and_then(|heading| heading.number), record::digits_of(note.card.file_name()))
         && written.parse::<u32>().ok() != digits.parse().ok()
     {
         let span = note.span_of(written);
@@ -51,7 +52,7 @@ fn check(cx: &mut Check) {
     if adr::label(&note.card).is_none() {
         return;
     }
-    let has_title = heading.is_some_and(|(_, title)| !title.is_empty()) || note.value("title").is_some();
+    let has_title = heading.is_some_and(|heading| !heading.title.is_empty()) || note.value("title").is_some();
     let lacking = match (has_title, has_status(note)) {
         (true, true) => return,
         (false, true) => "title",
@@ -62,7 +63,7 @@ fn check(cx: &mut Check) {
         "This record has no readable {}, so its index cannot describe it. Add a '# ADR-NNN: Title' heading and a '**Status:**' line.",
         lacking
     );
-    cx.report(note.head(), message);
+    cx.report(note.headline(), message);
 }
 
 /// Whether to judge the file as a record. A doubtful one, such as `ADR-001-notes.md`, may only be about a record. It

@@ -47,14 +47,14 @@ fn check(cx: &mut Check) {
     let Some(date) = leading_date(note.card.stem()).filter(|_| note.card.is_under("sessions")) else {
         let message =
             "A recap is looked for as sessions/YYYY-MM-DD-slug.md, so this one is missed. Rename it.";
-        cx.report(note.head(), message);
+        cx.report(note.headline(), message);
         return;
     };
     let title = public!("Set the date to {}", PublicText::from_outside(date));
     let fix = Fix::edits(title, [front::set(note, "date", date)]);
     let Some(value) = note.value("date") else {
         let message = "This recap has no date, so it sorts nowhere. Add the one in its file name.";
-        cx.report(note.head(), message).fix(fix.safe());
+        cx.report(note.headline(), message).fix(fix.safe());
         return;
     };
     let message = match date_in(&value.text) {

@@ -34,7 +34,7 @@ fn check(cx: &mut Check) {
             continue;
         };
         let span = atom.span;
-        match refine::home(atom_type) {
+        match refine::file_for_type(atom_type) {
             Some(home) if home != name => {
                 // The home lies directly in the `refine/` folder that this note is under.
                 let above_refine = note.rel().before(note.rel().rfind("refine/").unwrap_or(0));
@@ -47,7 +47,7 @@ fn check(cx: &mut Check) {
                 cx.report(span, message).fix(fix.safe());
             }
             // The atom belongs under a topic, but this file is the home of another type.
-            None if vocabulary::words(ATOM_TYPES).any(|known| refine::home(known) == Some(name)) => {
+            None if vocabulary::words(ATOM_TYPES).any(|known| refine::file_for_type(known) == Some(name)) => {
                 let message = public!(
                     "A :{} is looked for under its topic, so it is missed here. Move it to a topic file.",
                     atom_type

@@ -38,8 +38,11 @@ fn check(cx: &mut Check) {
         let as_block = true;
         let fix =
             Fix::edits("Add a line for the reason", [Edit::append(&note.text, "**Reason:**", as_block)]);
-        cx.report(note.head(), "This record does not say why it was archived or what replaced it. Add that.")
-            .fix(fix);
+        cx.report(
+            note.headline(),
+            "This record does not say why it was archived or what replaced it. Add that.",
+        )
+        .fix(fix);
     }
 }
 

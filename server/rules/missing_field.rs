@@ -41,7 +41,10 @@ fn check(cx: &mut Check) {
         || serena::is_memory_folder(&cx.tree.root)
         || note.text.trim().is_empty();
     // A tier rule is a file of coding guidelines in the `capture` dialect. With `override`, it only amends another.
-    if is_exempt || !matches!(card.kind, Kind::Note | Kind::TierRule) || note.field("override").is_some() {
+    if is_exempt
+        || !matches!(card.kind, Kind::Note | Kind::TierRule)
+        || note.field_index("override").is_some()
+    {
         return;
     }
     // Claude Code's forgiving loader needs no front matter at all. Front matter that only marks the note private, or
@@ -60,7 +63,7 @@ fn check(cx: &mut Check) {
         if !note.list(key).is_empty() || is_unreadable {
             continue;
         }
-        let span = note.entry(key).map_or(note.head(), |(_, field)| field.key);
+        let span = note.indexed_field(key).map_or(note.headline(), |(_, field)| field.key);
         let choices = cx.choices(span, || {
             [Fix::edits(public!("Add {}", key), [front::set(note, key, &likely_value(cx, note, key))])]
         });

@@ -42,7 +42,7 @@ fn check(cx: &mut Check) {
     // A note that git ignores must not be named in an index that is shared.
     if tree.index().is_some_and(|index| kept_out_of(tree, tree.card(index))(&cx.note.card)) {
         let message = "The agent is unlikely to find this note. Git ignores it, so it gets no line in the shared MEMORY.md.";
-        cx.report(cx.note.head(), message).severity(Severity::Info);
+        cx.report(cx.note.headline(), message).severity(Severity::Info);
         return;
     }
     let message = if is_only_far {
@@ -51,7 +51,7 @@ fn check(cx: &mut Check) {
         "Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it."
     };
     let fix = Fix::planned("Add it to the index", move |tree| index::add_missing_note(tree, id));
-    let finding = cx.report(cx.note.head(), message);
+    let finding = cx.report(cx.note.headline(), message);
     if has_room_for_a_line(tree) {
         finding.fix(fix.unsafe_());
     }

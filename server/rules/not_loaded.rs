@@ -104,10 +104,10 @@ fn report_name(cx: &mut Check, right: PathBuf, message: PublicText) {
     let id = cx.id;
     let rename = Fix::planned(title, move |tree| {
         let mut change = Change::default();
-        change.file(tree.note(id), |file| file.outcome = FileOutcome::MovesTo(right.clone()));
+        change.amend_file(tree.note(id), |file| file.outcome = FileOutcome::MovesTo(right.clone()));
         Ok(change)
     });
-    let finding = cx.report(note.head(), message);
+    let finding = cx.report(note.headline(), message);
     if can_move {
         finding.fix(rename.unsafe_());
     }
@@ -126,7 +126,7 @@ fn check_skill(cx: &mut Check) {
             "{} drops a skill that has no description. Add one to the front matter, saying when to use the skill.",
             host.title
         );
-        cx.report(note.head(), message);
+        cx.report(note.headline(), message);
     }
 }
 
@@ -216,7 +216,7 @@ fn check_subagent_folder(cx: &mut Check) {
             "This subagent loads its memory from {}, and not from this second folder. Move these notes there.",
             PublicText::from_outside(display(&tree.layout.project_of(owner), &right))
         );
-        cx.report(cx.note.head(), message);
+        cx.report(cx.note.headline(), message);
     }
 }
 

@@ -60,8 +60,8 @@ fn check(cx: &mut Check) {
             "{} supersedes this note, but this does not say so and is still followed. Add superseded_by.",
             successor.card
         );
-        let claim = claim.map_or(successor.head(), |link| link.span);
-        report(cx, note.head(), message, id, new).related(successor, claim, "superseded here");
+        let claim = claim.map_or(successor.headline(), |link| link.span);
+        report(cx, note.headline(), message, id, new).related(successor, claim, "superseded here");
     }
     // Between decision records it is normal that only the old one says so.
     if note.card.kind == Kind::Record {

@@ -35,7 +35,7 @@ fn check(cx: &mut Check) {
         // The closure runs only if an editor has asked for the fixes of this line.
         let choices = cx.choices(correction.line, || {
             let routes = Route::ranked(note.slice(correction.text))
-                .map(|route| (public!("Route to {}", route.place()), Routing::Route(route)));
+                .map(|route| (public!("Route to {}", route.destination()), Routing::Route(route)));
             let routings = routes.into_iter().chain([("Reject the correction".into(), Routing::Reject)]);
             routings.map(move |(title, routing)| {
                 Fix::planned(title, move |tree| settle(tree, id, &[(correction, routing.clone())]))

@@ -4,6 +4,7 @@
 use super::prelude::*;
 use crate::host::Purpose;
 use crate::secrets::Secret;
+use crate::secrets::SecretCopy;
 
 pub static RULE: Rule = Rule {
     name: "secret",
@@ -39,7 +40,9 @@ fn check(cx: &mut Check) {
     // while the secret is there, so the fix must redact it too. These are the edits, by the secret's index.
     let mut copies: BTreeMap<usize, Vec<Edit>> = BTreeMap::new();
     // A copy in private text stays masked without the secret, and so is left as it is.
-    for (index, copy) in note.secret_copies.iter().filter(|(_, copy)| !note.is_private_at(copy.span)) {
+    for SecretCopy { original_index: index, copy } in
+        note.secret_copies.iter().filter(|found| !note.is_private_at(found.copy.span))
+    {
         copies.entry(*index).or_default().push(Edit::replace(copy.span, copy.placeholder()));
     }
     for (index, secret) in note.secrets.iter().enumerate() {
@@ -52,7 +55,7 @@ fn check(cx: &mut Check) {
         }
         // All of a file that was skipped, as for its size, is masked as if private. That does not make its secrets less
         // urgent.
-        let (severity, outcome) = if note.skipped.is_none() && note.is_private_at(secret.span) {
+        let (severity, outcome) = if note.read_error.is_none() && note.is_private_at(secret.span) {
             (Severity::Warning, "is private, but still plain text on disk")
         } else {
             (Severity::Error, "is replayed into every prompt that loads this file")

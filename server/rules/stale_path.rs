@@ -2,7 +2,7 @@
 //! those are, and this file words the message and the fix for each cause.
 
 use super::prelude::*;
-use crate::drift::stale_paths::{Code, PathStatus, StalePath};
+use crate::drift::stale_paths::{PathStatus, ProjectCode, StalePath};
 
 pub static RULE: Rule = Rule {
     name: "stale-path",
@@ -26,7 +26,7 @@ Totals are worked out in `src/invoice.rs`.
 
 fn check(cx: &mut Check) {
     // The files of the project that the notes are about, if there is one.
-    let Some(code) = Code::of(cx.tree) else { return };
+    let Some(code) = ProjectCode::of(cx.tree) else { return };
     for StalePath { span, status } in code.stale_paths(cx.note) {
         // `shown_unless_hidden` withholds what it is given if the path at `span` is private or a secret.
         let change_to = |path: &str| {

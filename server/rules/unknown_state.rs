@@ -34,7 +34,7 @@ fn check(cx: &mut Check) {
     let moves = open_forge::STATES
         .map(|state| Fix::planned(public!("Move to {}/", state), move |tree| change_state(tree, id, state)));
     let message = "This record is in no state, so the agent cannot tell whether it holds. Move it into one.";
-    cx.report(cx.note.head(), message).fixes(moves);
+    cx.report(cx.note.headline(), message).fixes(moves);
 }
 
 /// Whether the note lies in a state folder, built in or from the settings.

@@ -53,7 +53,7 @@ fn check(cx: &mut Check) {
                         .collect()
                 });
                 // A file that could not be read shows no headings, so the link may be right.
-                if target.skipped.is_none()
+                if target.read_error.is_none()
                     && !known.contains(&anchor(&percent_decoded(note.slice(link.fragment))))
                 {
                     report_heading(cx, link, id);

@@ -36,7 +36,7 @@ fn scores(note: &Note, own_tags: Vec<&str>, others: &[&Note]) -> Vec<WordScore> 
 /// Returns each candidate with a score for how much it has in common with `note`. No score is negative.
 pub fn similarity(tree: &Tree, note: &Note, candidates: &[NoteId]) -> Vec<(NoteId, f32)> {
     let own_tags =
-        tags::of(note, tree.dialect(&note.card)).into_iter().map(|span| note.slice(span)).collect();
+        tags::spans_in(note, tree.dialect(&note.card)).into_iter().map(|span| note.slice(span)).collect();
     let others: Vec<&Note> = candidates.iter().map(|&id| tree.note(id)).collect();
     candidates.iter().zip(scores(note, own_tags, &others)).map(|(&id, score)| (id, score.bm25)).collect()
 }

@@ -168,7 +168,8 @@ impl<'a> Source<'a> {
     fn tags(&self, item: Option<Span>) -> impl Iterator<Item = &'a str> {
         let note = self.note;
         let within = item.unwrap_or(Span::new(0, note.text.len()));
-        let all = self.tags.get_or_init(|| join_overlapping(tags::of(note, self.tree.dialect(&note.card))));
+        let all =
+            self.tags.get_or_init(|| join_overlapping(tags::spans_in(note, self.tree.dialect(&note.card))));
         let from_here = all.iter().skip(all.partition_point(|tag| tag.start() < within.start()));
         from_here.take_while(move |tag| within.covers(**tag)).map(|tag| note.slice(*tag))
     }

@@ -18,7 +18,7 @@ use super::source::{Source, index_lines};
 use super::vectors::{VectorId, Vectors};
 use crate::cache::CacheFile;
 use crate::drift::mentions::path_mentions;
-use crate::drift::stale_paths::{Code, StalePath};
+use crate::drift::stale_paths::{ProjectCode, StalePath};
 use crate::note::Note;
 use crate::progress::Progress;
 use crate::syntax::paths::{parent_of, with_forward_slashes};
@@ -333,7 +333,7 @@ impl TreeIndex {
         // Home memory lies outside the project that it is about.
         let project = layout.roots.home_projects.get(&self.root).cloned().or_else(own_project);
         let Some(project) = project.filter(has_history) else { return Vec::new() };
-        Code { layout, files, project: &project, root: &self.root }.stale_paths(note)
+        ProjectCode { layout, files, project: &project, root: &self.root }.stale_paths(note)
     }
 }
 

@@ -90,10 +90,8 @@ pub fn secret_at(text: &str, rest: &str, name: &ValueName, context: ValueContext
             // Those are short, or have no small letter.
             let is_method = context == ValueContext::Column
                 && (value.len() < MIN_COLUMN_PASSWORD_LEN || !value.contains(char::is_lowercase));
-            let fits = |candidate| {
-                is_password(candidate, enclosure == Enclosure::Quotes)
-                    && (!is_doubtful || is_strong(candidate))
-            };
+            let fits =
+                |candidate| is_password(candidate, enclosure) && (!is_doubtful || is_strong(candidate));
             if is_method || !(fits(head) || (fits(value) && is_strong(value))) {
                 return None;
             }

@@ -3,7 +3,7 @@
 use super::Secret;
 use super::passwords::is_password;
 use super::placeholders::is_placeholder;
-use super::values::leading_value;
+use super::values::{Enclosure, leading_value};
 use crate::syntax::{Slice, Span};
 
 /// A command is read no further than this, which keeps a very long line quick to scan.
@@ -75,12 +75,12 @@ impl Command {
         }
         let words = words(text.after(program.end()).before(MAX_BYTES), program.of(text).trim_end());
         let values = match self.argument {
-            Argument::Flag(flags) => values_of(flags, options(&words)),
+            Argument::Flag(flags) => values_of(flags, words_before_prose(&words)),
             Argument::Joined(flag) => {
-                options(&words).iter().filter_map(|word| word.strip_prefix(flag)).collect()
+                words_before_prose(&words).iter().filter_map(|word| word.strip_prefix(flag)).collect()
             }
             Argument::AfterUser(flags, separator) => {
-                let logins = values_of(flags, options(&words)).into_iter().map(unquoted);
+                let logins = values_of(flags, words_before_prose(&words)).into_iter().map(unquoted);
                 let passwords = logins.filter_map(|login| login.split_once(separator));
                 let passwords = passwords.filter(|(user, _)| is_user(user)).map(|(_, password)| password);
                 // Oracle's form goes on with `@database`.
@@ -93,8 +93,9 @@ impl Command {
             Argument::FirstFlag(flag) => {
                 // In `sshpass -v -p secret ssh -p 22`, only the flag and value that follow any `-v` are sshpass's
                 // own.
-                let own = words.iter().copied().skip_while(|word| *word == "-v").take(2).collect::<Vec<_>>();
-                values_of(&[flag], &own).into_iter().take(1).collect()
+                let sshpass_words =
+                    words.iter().copied().skip_while(|word| *word == "-v").take(2).collect::<Vec<_>>();
+                values_of(&[flag], &sshpass_words).into_iter().take(1).collect()
             }
             Argument::Operand(position) => words
                 .iter()
@@ -103,9 +104,9 @@ impl Command {
                 .nth(position)
                 .into_iter()
                 .collect(),
-            Argument::Piped => echoed(before).into_iter().collect(),
+            Argument::Piped => echoed_word(before).into_iter().collect(),
         };
-        let passwords = values.into_iter().map(unquoted).filter(|value| is_real(value));
+        let passwords = values.into_iter().map(unquoted).filter(|value| is_real_password(value));
         passwords
             .map(|password| Secret { span: Span::locate(text, password), name: "command-password".into() })
             .collect()
@@ -152,7 +153,7 @@ fn word_end(text: &str) -> usize {
 
 /// Returns the words up to where a sentence seems to go on: two plain words in a row, neither of them a flag's value.
 /// So in "Start mongo and then mkdir -p Data2024", the `-p` is not taken for mongo's.
-fn options<'w, 'a>(words: &'w [&'a str]) -> &'w [&'a str] {
+fn words_before_prose<'w, 'a>(words: &'w [&'a str]) -> &'w [&'a str] {
     let is_plain = |word: &str| word.trim_end_matches([',', '.', ':']).chars().all(char::is_alphabetic);
     let mut plain_in_a_row = 0;
     let mut is_value = false;
@@ -184,7 +185,7 @@ fn values_of<'a>(flags: &[&str], words: &[&'a str]) -> Vec<&'a str> {
 }
 
 /// Returns the word in `echo word | …`, where `before` is the text up to a place in the command after the pipe.
-fn echoed(before: &str) -> Option<&str> {
+fn echoed_word(before: &str) -> Option<&str> {
     const MAX_ECHO_BYTES: usize = 256;
     let line = before.after(before.len().saturating_sub(MAX_ECHO_BYTES)).rsplit('\n').next()?;
     let (echo, _) = line.rsplit_once('|')?;
@@ -205,7 +206,7 @@ fn is_user(name: &str) -> bool {
 }
 
 /// Whether the argument is a password, and not a placeholder or a port.
-fn is_real(value: &str) -> bool {
+fn is_real_password(value: &str) -> bool {
     // `-p` publishes a port too, as in `docker run --name mongo -p 27017:27017/tcp`.
     let is_port = value
         .trim_end_matches("/tcp")
@@ -213,7 +214,7 @@ fn is_real(value: &str) -> bool {
         .rsplit_once(':')
         .is_some_and(|(_, port)| port.parse::<u16>().is_ok());
     // A password in quotes may have spaces, which `is_password` does not allow.
-    !is_port && !is_placeholder(value) && is_password(&value.replace(' ', ""), /* is_quoted */ false)
+    !is_port && !is_placeholder(value) && is_password(&value.replace(' ', ""), Enclosure::None)
 }
 
 #[cfg(test)]

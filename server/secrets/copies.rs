@@ -4,7 +4,7 @@
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 use super::Secret;
-use super::escapes::Unescaped;
+use super::escapes::{TrailingBackslash, Unescaped};
 use crate::syntax::text::overlaps_any;
 use crate::syntax::{Slice, Span};
 
@@ -26,14 +26,21 @@ fn may_be_ordinary_text(value: &str) -> bool {
     value.len() < MIN_PASSPHRASE_BYTES && value.bytes().all(|b| b.is_ascii_lowercase() || b"-_".contains(&b))
 }
 
-/// Returns the other places where `text` has the value of one of its `secrets`, in order. Each comes with
-/// the index of the first secret that has that value.
-pub fn copies(text: &str, secrets: &[Secret]) -> Vec<(usize, Secret)> {
+/// A place where the value of a secret stands again.
+#[derive(Clone, Debug)]
+pub struct SecretCopy {
+    /// The index, among the text's secrets, of the first that has this value.
+    pub original_index: usize,
+    pub copy: Secret,
+}
+
+/// Returns the other places where `text` has the value of one of its `secrets`, in order.
+pub fn copies(text: &str, secrets: &[Secret]) -> Vec<SecretCopy> {
     // Each distinct value, with its escapes decoded, and the first secret that has it.
     let mut originals = std::collections::BTreeMap::new();
     for (index, secret) in secrets.iter().enumerate() {
         // A quoted value may be continued by a backslash at the end of its line, which is no part of the secret.
-        let value = Unescaped::new(secret.span.of(text), /* joins_lines */ true).text;
+        let value = Unescaped::new(secret.span.of(text), TrailingBackslash::JoinsLines).text;
         if !may_be_ordinary_text(&value) {
             originals.entry(value).or_insert((index, secret));
         }
@@ -46,9 +53,9 @@ pub fn copies(text: &str, secrets: &[Secret]) -> Vec<(usize, Secret)> {
     builder.match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::NoncontiguousNFA));
     let Ok(search) = builder.build(originals.keys().map(|value| value.as_bytes())) else { return Vec::new() };
     let originals: Vec<_> = originals.into_values().collect();
-    let known: Vec<Span> = secrets.iter().map(|secret| secret.span).collect();
+    let secret_spans: Vec<Span> = secrets.iter().map(|secret| secret.span).collect();
     // As in `Scanner::scan`, the lines of a whole text are not joined: most of it is no quoted value.
-    let unescaped = Unescaped::new(text, /* joins_lines */ false);
+    let unescaped = Unescaped::new(text, TrailingBackslash::Literal);
     let mut copies = Vec::new();
     for hit in search.find_iter(&*unescaped.text) {
         let is_inside_word = unescaped.text.before(hit.start()).ends_with(char::is_alphanumeric)
@@ -56,11 +63,14 @@ pub fn copies(text: &str, secrets: &[Secret]) -> Vec<(usize, Secret)> {
         if hit.len() < MIN_DISTINCT_BYTES && is_inside_word {
             continue;
         }
-        let span = unescaped.written(hit.range().into());
+        let span = unescaped.span_as_written(hit.range().into());
         if let Some((index, secret)) = originals.get(hit.pattern().as_usize())
-            && !overlaps_any(&known, span)
+            && !overlaps_any(&secret_spans, span)
         {
-            copies.push((*index, Secret { span, name: secret.name.clone() }));
+            copies.push(SecretCopy {
+                original_index: *index,
+                copy: Secret { span, name: secret.name.clone() },
+            });
         }
     }
     copies

@@ -7,45 +7,59 @@ use crate::syntax::{Slice, Span};
 /// Text with the escapes of Markdown, YAML, JSON and HTML decoded, and the way back to where it was written.
 pub struct Unescaped<'a> {
     pub text: Cow<'a, str>,
-    /// For each escape, in order: the offset of its end in `text`, and the same in the text as it was written.
-    ends: Vec<(usize, usize)>,
+    /// One for each escape, in order.
+    ends: Vec<EscapeEnd>,
+}
+
+/// Where one escape ends.
+struct EscapeEnd {
+    in_decoded: usize,
+    in_written: usize,
+}
+
+/// What a backslash at the end of a line means.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TrailingBackslash {
+    /// The line continues on the next, as in a quoted YAML value.
+    JoinsLines,
+    Literal,
 }
 
 impl<'a> Unescaped<'a> {
-    /// With `joins_lines`, a backslash at the end of a line continues it, as in a quoted YAML value.
-    pub fn new(written: &'a str, joins_lines: bool) -> Self {
+    pub fn new(written: &'a str, backslash: TrailingBackslash) -> Self {
+        let joins_lines = backslash == TrailingBackslash::JoinsLines;
         let mut text = String::new();
         let mut ends = Vec::new();
         // How much of `written` has been copied to `text`.
-        let mut done = 0;
+        let mut copied_to = 0;
         for at in memchr::memchr2_iter(b'\\', b'&', written.as_bytes()) {
             // This mark is inside the escape that was just decoded, as the second backslash of `\\` is.
-            if at < done {
+            if at < copied_to {
                 continue;
             }
             let rest = written.after(at);
             if joins_lines && (rest.starts_with("\\\n") || rest.starts_with("\\\r")) {
-                text.push_str(Span::new(done, at).of(written));
-                done = written.len() - rest.after(1).trim_start().len();
+                text.push_str(Span::new(copied_to, at).of(written));
+                copied_to = written.len() - rest.after(1).trim_start().len();
             } else if let Some((meant, len)) = backslash_escape(rest).or_else(|| entity(rest)) {
-                text.push_str(Span::new(done, at).of(written));
+                text.push_str(Span::new(copied_to, at).of(written));
                 text.push(meant);
-                done = at + len;
+                copied_to = at + len;
             } else {
                 continue;
             }
-            ends.push((text.len(), done));
+            ends.push(EscapeEnd { in_decoded: text.len(), in_written: copied_to });
         }
-        let text = if ends.is_empty() { written.into() } else { (text + written.after(done)).into() };
+        let text = if ends.is_empty() { written.into() } else { (text + written.after(copied_to)).into() };
         Self { text, ends }
     }
 
     /// Returns where `span` of the decoded text stands in the written one.
-    pub fn written(&self, span: Span) -> Span {
+    pub fn span_as_written(&self, span: Span) -> Span {
         let [start, end] = [span.start(), span.end()].map(|offset| {
-            let passed = self.ends.partition_point(|(end, _)| *end <= offset);
+            let passed = self.ends.partition_point(|end| end.in_decoded <= offset);
             let last = passed.checked_sub(1).and_then(|index| self.ends.get(index));
-            last.map_or(offset, |(decoded, written)| written + offset - decoded)
+            last.map_or(offset, |end| end.in_written + offset - end.in_decoded)
         });
         Span::new(start, end)
     }

@@ -34,8 +34,8 @@ mod values;
 
 use std::borrow::Cow;
 
-pub use copies::copies;
-use escapes::Unescaped;
+pub use copies::{SecretCopy, copies};
+use escapes::{TrailingBackslash, Unescaped};
 use patterns::PATTERNS;
 use sha2::{Digest, Sha256};
 
@@ -101,12 +101,12 @@ pub struct Scanner {
 impl Scanner {
     /// The secrets of `text`, in order and without overlap.
     pub fn scan(&self, text: &str) -> Vec<Secret> {
-        self.scan_unescaped(text, &Unescaped::new(text, /* joins_lines */ false))
+        self.scan_unescaped(text, &Unescaped::new(text, TrailingBackslash::Literal))
     }
 
     /// Like `scan`, for a quoted YAML value, in which a backslash joins two lines.
-    pub fn scan_continued(&self, text: &str) -> Vec<Secret> {
-        self.scan_unescaped(text, &Unescaped::new(text, /* joins_lines */ true))
+    pub fn scan_joining_lines(&self, text: &str) -> Vec<Secret> {
+        self.scan_unescaped(text, &Unescaped::new(text, TrailingBackslash::JoinsLines))
     }
 
     /// Scans both the text as it is `written` and its decoded form. The spans returned are in the written text.
@@ -120,7 +120,9 @@ impl Scanner {
         decoded.extend(built_in::scan(text));
         decoded.retain(|secret| !is_allowed(secret.span.of(text)));
         secrets.extend(
-            decoded.into_iter().map(|secret| Secret { span: unescaped.written(secret.span), ..secret }),
+            decoded
+                .into_iter()
+                .map(|secret| Secret { span: unescaped.span_as_written(secret.span), ..secret }),
         );
         secrets.retain(|secret| !is_allowed(secret.span.of(written)));
         merged(secrets)
@@ -146,18 +148,18 @@ impl Scanner {
         let mut text = text.to_owned();
         for _ in 0..MAX_PASSES {
             let mut redacted = String::new();
-            let mut done = 0;
+            let mut copied_to = 0;
             let secrets = self.scan(&text);
-            let copies = copies(&text, &secrets).into_iter().map(|(_, copy)| copy);
+            let copies = copies(&text, &secrets).into_iter().map(|found| found.copy);
             for secret in merged(secrets.iter().cloned().chain(copies).collect()) {
-                redacted.extend([Span::new(done, secret.span.start()).of(&text), &secret.placeholder()]);
-                done = secret.span.end();
+                redacted.extend([Span::new(copied_to, secret.span.start()).of(&text), &secret.placeholder()]);
+                copied_to = secret.span.end();
             }
-            // `done` is the end of the last secret that was replaced, so 0 means that this pass found none.
-            if done == 0 {
+            // `copied_to` is the end of the last secret that was replaced, so 0 means that this pass found none.
+            if copied_to == 0 {
                 break;
             }
-            text = redacted + text.after(done);
+            text = redacted + text.after(copied_to);
         }
         text
     }
@@ -168,9 +170,9 @@ pub fn merged(secrets: Vec<Secret>) -> Vec<Secret> {
     // A secret's rank is its position in the list.
     let mut ranked: Vec<(usize, Secret)> = secrets.into_iter().enumerate().collect();
     ranked.sort_by_key(|(rank, secret)| (secret.span.start(), *rank));
-    let mut kept: Vec<(usize, Secret)> = Vec::new();
+    let mut disjoint: Vec<(usize, Secret)> = Vec::new();
     for (rank, secret) in ranked {
-        match kept.last_mut().filter(|(_, last)| last.span.overlaps(secret.span)) {
+        match disjoint.last_mut().filter(|(_, last)| last.span.overlaps(secret.span)) {
             Some((last_rank, last)) => {
                 let span = last.span.join(secret.span);
                 // A private key keeps its name, as its long body can hold another token's shape by chance.
@@ -180,10 +182,10 @@ pub fn merged(secrets: Vec<Secret>) -> Vec<Secret> {
                 }
                 last.span = span;
             }
-            None => kept.push((rank, secret)),
+            None => disjoint.push((rank, secret)),
         }
     }
-    kept.into_iter().map(|(_, secret)| secret).collect()
+    disjoint.into_iter().map(|(_, secret)| secret).collect()
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Tells a real password from the other things that often follow the word "password": prose, names and code.
 
 use super::placeholders::looks_random;
+use super::values::{Enclosure, is_typable};
 use crate::syntax::Slice;
 
 const MIN_PASSWORD_LEN: usize = 6;
@@ -9,9 +10,10 @@ const MIN_STRONG_LEN: usize = 8;
 const MIN_GENERATED_LEN: usize = 12;
 
 /// Whether `value` can be a password, where the text around it says that it is one.
-/// It must have letters and also a digit, a symbol or a random look, and not be code, a name or a phrase. `is_quoted`
-/// says that it stood in quotes, which makes it likelier to be a literal value.
-pub fn is_password(value: &str, is_quoted: bool) -> bool {
+/// It must have letters and also a digit, a symbol or a random look, and not be code, a name or a phrase. Quotes
+/// around it make it likelier to be a literal value.
+pub fn is_password(value: &str, enclosure: Enclosure) -> bool {
+    let is_quoted = enclosure == Enclosure::Quotes;
     let lower = value.to_ascii_lowercase();
     // Brackets that end the value hold the arguments of a call or a type.
     let is_random_text = looks_random(value) && !value.ends_with([')', ']', '>']);
@@ -72,10 +74,4 @@ pub fn is_strong(value: &str) -> bool {
     value.len() >= MIN_STRONG_LEN
         && (is_chosen || is_generated)
         && !value.to_ascii_lowercase().starts_with("your")
-}
-
-/// Whether `c` is on a keyboard for the Latin alphabet, whose accented letters end at U+0250. Any other character
-/// ends a value, as Chinese or Japanese prose follows one with no space between.
-pub fn is_typable(c: char) -> bool {
-    c.is_ascii_graphic() || "£€§".contains(c) || (c.is_alphabetic() && c < '\u{250}')
 }

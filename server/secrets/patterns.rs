@@ -15,17 +15,17 @@ pub struct Pattern {
     pub regex: &'static str,
     /// Whether random characters follow each keyword at once. If so, an ordinary word such as `path` does not make
     /// the scanner compile the regex for the keyword `pat`.
-    is_prefix: bool,
+    is_followed_by_random_text: bool,
 }
 
 /// A pattern whose regex is run whatever follows its keyword.
 const fn pattern(name: &'static str, keywords: &'static [&'static str], regex: &'static str) -> Pattern {
-    Pattern { name, keywords, regex, is_prefix: false }
+    Pattern { name, keywords, regex, is_followed_by_random_text: false }
 }
 
 /// A pattern whose keywords are followed at once by generated text.
 const fn token(name: &'static str, keywords: &'static [&'static str], regex: &'static str) -> Pattern {
-    Pattern { name, keywords, regex, is_prefix: true }
+    Pattern { name, keywords, regex, is_followed_by_random_text: true }
 }
 
 /// Each row is a name, keywords and a regex. The more specific of two that can overlap stands first.
@@ -143,7 +143,9 @@ impl Pattern {
         let may_be_in_word =
             keyword.starts_with(['@', '.', '_']) || keyword.ends_with("Q~") || keyword.starts_with("secret");
         let starts_word = !in_word || may_be_in_word || follows_escape(text, at);
-        has_case && starts_word && (!self.is_prefix || may_be_generated(text.after(at + keyword.len())))
+        has_case
+            && starts_word
+            && (!self.is_followed_by_random_text || may_be_generated(text.after(at + keyword.len())))
     }
 
     pub fn compile(&self) -> Option<Regex> {

@@ -1,14 +1,14 @@
 //! Made-up secrets for tests, put together at run time so that no scanner flags the repository.
 
 /// Returns `len` characters of `alphabet`, the same on every run. The arithmetic only serves to scramble them.
-fn from(alphabet: &str, len: usize) -> String {
+fn scrambled(alphabet: &str, len: usize) -> String {
     let letters: Vec<char> = alphabet.chars().collect();
     (0..len).map(|i| letters[(i * i * 7 + i * 23 + len) % letters.len()]).collect()
 }
 
 /// Returns letters and digits that look generated, and are the same on every run.
 pub fn random(len: usize) -> String {
-    from("aB3cD4eF5gH6iJ7kL8mN9oP1qR2sTuVwYzZ0K", len)
+    scrambled("aB3cD4eF5gH6iJ7kL8mN9oP1qR2sTuVwYzZ0K", len)
 }
 
 pub fn github_token() -> String {
@@ -17,8 +17,8 @@ pub fn github_token() -> String {
 
 /// Returns a sample of each kind of secret: the kind's name, and a text that holds one such secret.
 pub fn all() -> Vec<(&'static str, String)> {
-    let hex = |len| from("0a1b2c3d4e5f6789a", len);
-    let upper = |len| from("ABCDEFGH234567JKLMN", len);
+    let hex = |len| scrambled("0a1b2c3d4e5f6789a", len);
+    let upper = |len| scrambled("ABCDEFGH234567JKLMN", len);
     let key = |edge| format!("-----{edge} EC PRIVATE {}-----", "KEY");
     let r = random;
     [

@@ -1,7 +1,6 @@
 //! Finds where a value that may be a credential starts and ends, among the quotes, brackets and punctuation around
 //! it. `rest` is always the text from the value on, such as what follows `password: `.
 
-use super::passwords::is_typable;
 use crate::syntax::Slice;
 
 /// The marks around a value, which say how likely it is to be a literal one.
@@ -39,6 +38,12 @@ const ENCLOSURES: [(&str, &str, Enclosure); 16] = [
 pub fn is_space(c: char) -> bool {
     // U+200B is the zero-width space, which Unicode does not count as white space.
     (c.is_whitespace() && c != '\n' && c != '\r') || c == '\u{200b}'
+}
+
+/// Whether `c` is on a keyboard for the Latin alphabet, whose accented letters end at U+0250. Any other character
+/// ends a value, as Chinese or Japanese prose follows one with no space between.
+pub fn is_typable(c: char) -> bool {
+    c.is_ascii_graphic() || "£€§".contains(c) || (c.is_alphabetic() && c < '\u{250}')
 }
 
 /// Returns the value that `rest` starts with, and what encloses it.

@@ -94,7 +94,8 @@ fn may_open_import(before: &str, after: &str) -> bool {
 fn may_open_tag(after: &str) -> bool {
     const MAX_TAG_BYTES: usize = 120;
     let is_one_word = |inner: &str| !inner.trim_matches([' ', '/', '\\']).contains(' ');
-    !after.starts_with(' ') && !after.is_empty()
+    let has_name_at_once = !after.starts_with(' ') && !after.is_empty();
+    has_name_at_once
         || after.before(MAX_TAG_BYTES).split_once('>').is_some_and(|(inner, _)| is_one_word(inner))
 }
 

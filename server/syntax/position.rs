@@ -34,14 +34,21 @@ impl Unit {
     }
 }
 
+/// An offset, and the column that was worked out for it.
+#[derive(Clone, Copy, Default)]
+struct ColumnAt {
+    offset: usize,
+    column: usize,
+}
+
 /// The starts of a text's lines, found once, so that many offsets can be looked up quickly.
 pub struct LineIndex<'a> {
     text: &'a str,
     /// The offset at which each line starts.
     starts: Vec<usize>,
     unit: Unit,
-    /// The last offset asked for and its column, so that many findings on one long line cost one pass.
-    last: std::cell::Cell<(usize, usize)>,
+    /// Kept so that many findings on one long line cost one pass.
+    last_answer: std::cell::Cell<ColumnAt>,
 }
 
 impl<'a> LineIndex<'a> {
@@ -55,7 +62,12 @@ impl<'a> LineIndex<'a> {
     pub fn starting_at(text: &'a str, start: usize, unit: Unit) -> Self {
         // Each line ending starts another line, even at the very end of the text.
         let later = lines_from(text, start).filter(|line| line.next > line.end()).map(|line| line.next);
-        Self { text, starts: std::iter::once(start).chain(later).collect(), unit, last: Default::default() }
+        Self {
+            text,
+            starts: std::iter::once(start).chain(later).collect(),
+            unit,
+            last_answer: Default::default(),
+        }
     }
 
     /// Returns the line that holds `offset`, counted from 0.
@@ -70,14 +82,15 @@ impl<'a> LineIndex<'a> {
         let start = self.starts.get(line).copied().unwrap_or(0);
         let between = |from: usize, to: usize| self.unit.measure(self.text.before(to).after(from));
         // If the last offset was on this line, only the text between the two is measured, forwards or backwards.
-        let column = match self.last.get() {
-            (last, column) if last > start && last <= offset => column + between(last, offset),
-            (last, column) if offset > start && last > offset && self.line(last) == line => {
-                column.saturating_sub(between(offset, last))
-            }
-            _ => between(start, offset),
+        let last = self.last_answer.get();
+        let column = if last.offset > start && last.offset <= offset {
+            last.column + between(last.offset, offset)
+        } else if offset > start && last.offset > offset && self.line(last.offset) == line {
+            last.column.saturating_sub(between(offset, last.offset))
+        } else {
+            between(start, offset)
         };
-        self.last.set((offset, column));
+        self.last_answer.set(ColumnAt { offset, column });
         (line, column)
     }
 }

@@ -39,12 +39,13 @@ pub struct OutputFile {
 }
 
 /// Returns the commands in the order in which they run, those of subshells and of `sh -c` included. A script with a
-/// syntax error gives the commands that can still be made out. `known` are variables that the script starts with.
-pub fn commands(script: &str, known: &[(&str, String)]) -> Vec<SimpleCommand> {
+/// syntax error gives the commands that can still be made out. `initial_variables` are variables that the script starts
+/// with.
+pub fn commands(script: &str, initial_variables: &[(&str, String)]) -> Vec<SimpleCommand> {
     // `$HOME/a` and `$PWD/a` become `~/a` and `./a`, which the caller resolves like any other path.
     let mut variables =
         BTreeMap::from([("HOME".to_owned(), "~".to_owned()), ("PWD".to_owned(), ".".to_owned())]);
-    variables.extend(known.iter().map(|(name, value)| (name.to_string(), value.clone())));
+    variables.extend(initial_variables.iter().map(|(name, value)| (name.to_string(), value.clone())));
     let mut reader = Reader {
         commands: Vec::new(),
         folders: Vec::new(),
@@ -127,9 +128,9 @@ impl Reader {
     fn read_children(&mut self, node: Node, script: &str, depth: usize) {
         let mut follows_pipe = false;
         for child in children(node) {
-            let first = self.commands.len();
+            let first_command_index = self.commands.len();
             self.read_node(child, script, depth + 1);
-            if let Some(command) = self.commands.get_mut(first) {
+            if let Some(command) = self.commands.get_mut(first_command_index) {
                 command.is_piped |= follows_pipe;
             }
             follows_pipe = matches!(child.kind(), "|" | "|&");
@@ -143,7 +144,7 @@ impl Reader {
         let mut parts = Vec::from_iter(node.child_by_field_name("name"));
         parts.extend(node.children_by_field_name("argument", &mut node.walk()));
         let words: Vec<String> = parts.into_iter().map(|part| self.word(part, script)).collect();
-        let first = self.commands.len();
+        let first_command_index = self.commands.len();
         if let Some(inner) = inline_script(&words) {
             self.in_subshell(|reader| reader.read_script(inner, depth + 1));
         } else {
@@ -152,7 +153,7 @@ impl Reader {
             self.commands.push(SimpleCommand { words, folders, ..SimpleCommand::default() });
         }
         for redirect in node.children_by_field_name("redirect", &mut node.walk()) {
-            self.apply_redirect(redirect, script, first);
+            self.apply_redirect(redirect, script, first_command_index);
         }
     }
 
@@ -172,7 +173,7 @@ impl Reader {
     /// Reads a statement with redirections, such as `echo a > b` or `{ a; b; } > c`.
     fn read_redirected(&mut self, node: Node, script: &str, depth: usize) {
         let body = node.child_by_field_name("body");
-        let mut first = self.commands.len();
+        let mut first_command_index = self.commands.len();
         match body {
             Some(body) => self.read_node(body, script, depth + 1),
             // `> file` alone has no program, but still empties the file.
@@ -180,16 +181,16 @@ impl Reader {
         }
         // In `a && b > file` only `b` is redirected, though the grammar hangs the redirection on the whole list.
         if body.is_some_and(|body| matches!(body.kind(), "command" | "list" | "pipeline")) {
-            first = self.commands.len().saturating_sub(1);
+            first_command_index = self.commands.len().saturating_sub(1);
         }
         let redirects: Vec<Node> = children(node).into_iter().filter(|child| Some(*child) != body).collect();
-        redirects.iter().for_each(|redirect| self.apply_redirect(*redirect, script, first));
+        redirects.iter().for_each(|redirect| self.apply_redirect(*redirect, script, first_command_index));
         // The grammar puts the rest of the line, as in `cat <<EOF | tee a`, inside the here-document's node.
         redirects.iter().for_each(|redirect| self.read_node(*redirect, script, depth + 1));
     }
 
-    /// Applies a redirection to the commands from the position `first` on.
-    fn apply_redirect(&mut self, redirect: Node, script: &str, first: usize) {
+    /// Applies a redirection to the commands from the position `first_command_index` on.
+    fn apply_redirect(&mut self, redirect: Node, script: &str, first_command_index: usize) {
         let parts = children(redirect);
         let mut input_text = None;
         let mut input_file = None;
@@ -199,14 +200,14 @@ impl Reader {
                 let body = parts.iter().find(|part| part.kind() == "heredoc_body");
                 input_text = Some(body.map_or("", |body| text_of(*body, script)).to_owned());
                 for inner in parts.iter().filter(|part| part.kind() == "file_redirect") {
-                    self.apply_redirect(*inner, script, first);
+                    self.apply_redirect(*inner, script, first_command_index);
                 }
             }
             "herestring_redirect" => input_text = parts.last().map(|text| self.word(*text, script) + "\n"),
             "file_redirect" => {
                 let Some(path) = redirect.child_by_field_name("destination") else { return };
                 let path = self.word(path, script);
-                let descriptor = redirect.child_by_field_name("descriptor").map(|it| text_of(it, script));
+                let descriptor = redirect.child_by_field_name("descriptor").map(|node| text_of(node, script));
                 // The operator, such as `>>`, is the one part that the grammar gives no name.
                 let operator = parts.iter().find(|part| !part.is_named()).map_or("", |part| part.kind());
                 // Only standard input (0) and output (1) matter, so `2> log` is ignored.
@@ -221,7 +222,7 @@ impl Reader {
             }
             _ => {}
         }
-        let mut redirected = self.commands.iter_mut().skip(first);
+        let mut redirected = self.commands.iter_mut().skip(first_command_index);
         let Some(command) = redirected.next() else { return };
         command.input_text = input_text.or(command.input_text.take());
         command.input_file = input_file.or(command.input_file.take());
@@ -263,15 +264,15 @@ impl Reader {
         };
         let mut word = String::new();
         // The text starts after the opening quote, and ends before the closing one.
-        let mut done = node.start_byte() + 1;
+        let mut copied_to = node.start_byte() + 1;
         for part in
-            children(node).into_iter().filter(|it| matches!(it.kind(), "simple_expansion" | "expansion"))
+            children(node).into_iter().filter(|part| matches!(part.kind(), "simple_expansion" | "expansion"))
         {
-            word += &plain(done, part.start_byte());
+            word += &plain(copied_to, part.start_byte());
             word += &self.word(part, script);
-            done = part.end_byte();
+            copied_to = part.end_byte();
         }
-        word + &plain(done, node.end_byte().saturating_sub(1))
+        word + &plain(copied_to, node.end_byte().saturating_sub(1))
     }
 }
 

@@ -67,7 +67,7 @@ impl Trust {
     }
 
     /// Returns the paths that have been refused so far.
-    pub fn skipped(&self) -> Vec<OutsidePath> {
+    pub fn refused_paths(&self) -> Vec<OutsidePath> {
         self.answers
             .lock()
             .iter()
@@ -125,9 +125,9 @@ fn links_followed_to(disk: &Disk, path: &Path) -> BTreeSet<PathBuf> {
     let mut links = BTreeSet::new();
     let mut pending = vec![path.to_owned()];
     while let Some(path) = pending.pop() {
-        for step in path.ancestors() {
-            let Some((name, target)) = step.file_name().zip(disk.link_target(step)) else { continue };
-            let folder = disk.resolve_links(parent_of(step));
+        for ancestor in path.ancestors() {
+            let Some((name, target)) = ancestor.file_name().zip(disk.link_target(ancestor)) else { continue };
+            let folder = disk.resolve_links(parent_of(ancestor));
             if links.insert(folder.join(name)) {
                 pending.push(folder.join(target));
             }

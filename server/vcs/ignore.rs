@@ -44,7 +44,7 @@ impl IgnoreRules {
         }
         // Git reads these files as bytes, so a comment in another encoding must not cost their rules.
         let texts: Vec<_> =
-            files.iter().filter_map(|file| disk.opening(file, MAX_FILE_BYTES as u64)).collect();
+            files.iter().filter_map(|file| disk.read_start_lossy(file, MAX_FILE_BYTES as u64)).collect();
         if !texts.is_empty() {
             *self = Self(Some(Arc::new((cache.get_or_compile(folder, texts), self.clone()))));
         }

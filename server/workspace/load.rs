@@ -298,7 +298,7 @@ impl Workspace {
     }
 }
 
-/// Whether reading `text` would give `note` again. A note that was `skipped` as unreadable is always read anew.
+/// Whether reading `text` would give `note` again. A note that could not be read is always read anew.
 fn is_read_from(note: &Note, text: &str) -> bool {
-    *note.text == text && note.skipped.is_none()
+    *note.text == text && note.read_error.is_none()
 }

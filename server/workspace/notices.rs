@@ -36,7 +36,7 @@ impl Layout {
             notices.push(public!("{}{} {}.", message, if message.ends_with('?') { "" } else { "." }, effect));
         }
         let top = self.roots.projects.first().unwrap_or(&self.environment.cwd);
-        notices.extend(self.environment.trust.skipped().iter().map(|path| skipped_notice(top, path)));
+        notices.extend(self.environment.trust.refused_paths().iter().map(|path| skipped_notice(top, path)));
         notices
     }
 }

@@ -29,7 +29,7 @@ pub(super) fn openings(padded: &str) -> impl Iterator<Item = &str> {
 pub(super) fn private_phrases(note: &Note) -> Vec<String> {
     let keys = ["name", "title", "description"];
     let values = keys.into_iter().filter_map(|key| note.value(key)).map(|value| one_line(&value.text));
-    let heading = crate::note::record::heading_parts(note).map(|(_, title)| title.to_owned());
+    let heading = crate::note::record::record_heading(note).map(|heading| heading.title.to_owned());
     let is_record = note.card.kind == Kind::Record;
     let file_name = padded_words(note.rel());
     let phrases = values

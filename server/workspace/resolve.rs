@@ -68,7 +68,7 @@ impl Tree {
         // Only `supersedes`, `superseded_by` and `contradicts` are paired roles, which join two different notes. Any
         // other link, and one that led to another note, stands as it was resolved.
         // `rel_unrecorded` is a note's path, read without making the running check depend on that note.
-        if !role.is_paired() || self.rel_unrecorded(id) != from || !is_bare() {
+        if !role.affects_target() || self.rel_unrecorded(id) != from || !is_bare() {
             return Some(id);
         }
         // It means the one other note with that stem. With none or several, it means no note.

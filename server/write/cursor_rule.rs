@@ -45,7 +45,7 @@ pub fn is_generated(text: &str) -> bool {
 /// Whether the project has a rule that memls generated.
 pub fn has_rule(scope: &Scope, project: &Path) -> bool {
     // A rule behind a symbolic link that is not trusted does not count, as memls may not write through that.
-    let text = scope.workspace.disk().read_whole(&path_in(project));
+    let text = scope.workspace.disk().read_without_limit(&path_in(project));
     // A rule that cannot be read counts, so that its user hears of it.
     project.is_absolute()
         && text.is_some_and(|text| text.ok().is_none_or(|text| is_generated(&text)))

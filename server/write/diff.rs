@@ -34,21 +34,21 @@ pub struct FileDiff {
 public_struct!(FileDiff: old_path, new_path, lines);
 
 /// Returns each file's full diff, as a dry run shows it.
-pub fn whole(scope: &Scope, change: &Change) -> Vec<FileDiff> {
-    let after = trees_after(scope, change);
+pub fn full_diffs(scope: &Scope, change: &Change) -> Vec<FileDiff> {
+    let changed_trees = trees_after(scope, change);
     change
         .files
         .iter()
-        .map(|file| FileDiff::new(scope, file, hunks(scope, &after, file, CONTEXT_LINES).0))
+        .map(|file| FileDiff::new(scope, file, hunks(scope, &changed_trees, file, CONTEXT_LINES).lines))
         .collect()
 }
 
 /// Returns what happens to each file, with only the lines that an index gains or loses.
-pub fn brief(scope: &Scope, change: &Change) -> Vec<FileDiff> {
+pub fn brief_diffs(scope: &Scope, change: &Change) -> Vec<FileDiff> {
     // A fold moves lines of `MEMORY.md` into new sub-indexes, named `MEMORY-….md`.
     let is_fold =
         change.files.iter().any(|file| file.before.is_none() && name_of(&file.path).starts_with("MEMORY-"));
-    let after = trees_after(scope, change);
+    let changed_trees = trees_after(scope, change);
     let index_lines = |file: &FileChange| {
         let name = name_of(&file.path);
         // A dot-file, such as `.inbox.md` or `.memory-config.md`, is a tool's own.
@@ -58,7 +58,7 @@ pub fn brief(scope: &Scope, change: &Change) -> Vec<FileDiff> {
         if !is_note || file.outcome != FileOutcome::Stays || (is_fold && file.before.is_none()) {
             return PublicText::default();
         }
-        let (lines, is_index) = hunks(scope, &after, file, /* context */ 0);
+        let Hunks { lines, is_index } = hunks(scope, &changed_trees, file, /* context */ 0);
         if !is_index {
             return PublicText::default();
         }
@@ -131,14 +131,21 @@ fn read_masked(scope: &Scope, trees: &[Tree], path: &Path, text: String) -> (Not
     (note, shown)
 }
 
-/// Returns the file's unified diff with `context` lines around each change, and whether the file is an index. `after`
-/// is what `trees_after` returns.
-fn hunks(scope: &Scope, after: &[Tree], file: &FileChange, context: usize) -> (PublicText, bool) {
+/// One file's masked unified diff.
+struct Hunks {
+    lines: PublicText,
+    /// Whether the file is an index after the change.
+    is_index: bool,
+}
+
+/// Returns the file's diff with `context` lines around each change. `changed_trees` is what `trees_after` returns.
+fn hunks(scope: &Scope, changed_trees: &[Tree], file: &FileChange, context: usize) -> Hunks {
     let new_text = if file.outcome == FileOutcome::Deleted { String::new() } else { file.new_text() };
     // With no trees given, the old text is masked by its tree as it is now.
     let (old_note, mut old) =
         read_masked(scope, /* trees */ &[], &file.path, file.old_text().to_owned());
-    let (new_note, mut new) = read_masked(scope, after, file.destination().unwrap_or(&file.path), new_text);
+    let (new_note, mut new) =
+        read_masked(scope, changed_trees, file.destination().unwrap_or(&file.path), new_text);
     // A generated copy, such as the Cursor rule, quotes other files.
     if new_note.is_generated_copy() && file.outcome == FileOutcome::Stays {
         // The new copy was made just now. A line that only the old one has may have become private.
@@ -147,7 +154,10 @@ fn hunks(scope: &Scope, after: &[Tree], file: &FileChange, context: usize) -> (P
     }
     // An edit can take away the words that showed a value to be a secret.
     let secrets: Vec<&str> = old_note.secrets.iter().map(|secret| old_note.slice(secret.span)).collect();
-    (masked_diff(&file.path, &old, &new, &secrets, context), is_index(&new_note.card))
+    Hunks {
+        lines: masked_diff(&file.path, &old, &new, &secrets, context),
+        is_index: is_index(&new_note.card),
+    }
 }
 
 /// Returns the unified diff of two masked texts of the file at `path`. Every diff that memls shows is made here.

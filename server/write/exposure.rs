@@ -27,7 +27,7 @@ pub(super) fn check(scope: &Scope, planned: &Planned) -> Result<Vec<Warning>> {
             }
             // A short phrase that the user or agent typed may match an ignored note by chance.
             let may_be_chance = planned.is_callers_text && !exposure.is_long;
-            if !planned.named_places.contains(&exposure.to) && !may_be_chance {
+            if !planned.named_destinations.contains(&exposure.to) && !may_be_chance {
                 return Err(Error::WouldExpose(from, to));
             }
         }
@@ -61,7 +61,7 @@ fn exposures(scope: &Scope, change: &Change) -> Vec<Exposure> {
 fn takes_hidden_text(scope: &Scope, change: &Change, exposure: &Exposure) -> bool {
     let Some((tree, id)) = scope.workspace.find(&exposure.from) else { return false };
     let note = tree.note(id);
-    let takes_it = |file: &FileChange| {
+    let takes_hidden_piece = |file: &FileChange| {
         // The note itself moves, with all that it holds.
         if file.path == note.path {
             return hidden_pieces(note).next().is_some();
@@ -69,7 +69,7 @@ fn takes_hidden_text(scope: &Scope, change: &Change, exposure: &Exposure) -> boo
         let new_text = file.new_text();
         hidden_pieces(note).any(|piece| new_text.contains(piece) && !file.old_text().contains(piece))
     };
-    change.files.iter().filter(|file| file.destination() == Some(&exposure.to)).any(takes_it)
+    change.files.iter().filter(|file| file.destination() == Some(&exposure.to)).any(takes_hidden_piece)
 }
 
 /// Returns the note's secrets, and the lines of its private text.

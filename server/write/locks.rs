@@ -17,18 +17,19 @@ pub(super) fn folders_to_lock(scope: &Scope, change: &Change) -> BTreeSet<PathBu
     let root_of = |path: &Path| {
         let tree = path.ancestors().find_map(|root| workspace.tree(root));
         // A tree that is not dedicated may have other files in its folder, so it counts only for its own notes.
-        let known = tree.filter(|tree| tree.is_dedicated || workspace.find(path).is_some());
+        let owning_tree = tree.filter(|tree| tree.is_dedicated || workspace.find(path).is_some());
         // The layout also knows a memory folder that has not been read, or does not exist yet.
         let root = workspace.layout.dedicated_root(path);
-        let folder = root.as_deref().or(known.map(|tree| &*tree.root)).unwrap_or(parent_of(path));
+        let folder = root.as_deref().or(owning_tree.map(|tree| &*tree.root)).unwrap_or(parent_of(path));
         workspace.disk().resolve_links(folder)
     };
     let mut folders = BTreeSet::new();
     for file in &change.files {
         folders.insert(root_of(&file.path));
         // A file that moves into another memory folder needs that folder's lock too.
-        let in_tree = file.destination().filter(|to| workspace.layout.dedicated_root(to).is_some());
-        folders.extend(in_tree.map(root_of));
+        let destination_in_tree =
+            file.destination().filter(|to| workspace.layout.dedicated_root(to).is_some());
+        folders.extend(destination_in_tree.map(root_of));
     }
     let projects = cursor_rule::projects_with_rule(scope, change);
     folders.extend(projects.iter().map(|project| root_of(&cursor_rule::path_in(project))));

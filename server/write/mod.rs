@@ -35,7 +35,7 @@ pub mod warnings;
 
 #[cfg(test)]
 pub use commit::apply_for_test;
-pub use commit::replace_merge_result;
+pub use commit::{EditorState, replace_merge_result};
 pub use error::Error;
 pub use exposure::exposes;
 pub use plan::{HistoryMode, Planned};

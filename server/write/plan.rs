@@ -35,7 +35,7 @@ pub struct Planned {
     /// Whether it drops some of the user's words, of which the history will then have the only copy.
     pub discards_text: bool,
     /// The files that the user's own command names. Only these may get text from a file that git ignores.
-    pub named_places: Vec<PathBuf>,
+    pub named_destinations: Vec<PathBuf>,
     /// Whether the user or agent typed the new text, rather than memls moving it from another file. A short phrase
     /// of it may then match a git-ignored note by chance, which is no reason to refuse.
     pub is_callers_text: bool,
@@ -49,9 +49,9 @@ impl Planned {
     }
 
     /// Counts every file of the change as named by the user, so that each may get text from a file that git ignores.
-    pub fn name_all_places(&mut self) {
-        let places = self.change.files.iter().filter_map(|file| file.destination());
-        self.named_places = places.map(PathBuf::from).collect();
+    pub fn name_all_destinations(&mut self) {
+        let destinations = self.change.files.iter().filter_map(|file| file.destination());
+        self.named_destinations = destinations.map(PathBuf::from).collect();
     }
 
     /// Returns a hash of each file's text before and after, which tells whether this is still the change that a

@@ -41,7 +41,7 @@ impl Prepared {
 /// Returns the change that `prepare` would, without locking.
 pub fn preview<P: Planner>(planner: &mut P) -> Result<Planned, P::Error> {
     let planned = first_plan(planner)?;
-    Ok(complete(&planner.scope(), planned)?)
+    Ok(check_and_complete(&planner.scope(), planned)?)
 }
 
 /// Plans a change under the locks of the folders that it writes to. A first plan shows which those are. It is then
@@ -66,11 +66,16 @@ pub fn prepare<P: Planner>(planner: &mut P) -> Result<Prepared, P::Error> {
         locks = lock(&locked_folders)?;
         planned = planner.plan()?;
     }
-    Ok(Prepared { planned: complete(&planner.scope(), planned)?, locked_folders, locks, new_folders })
+    Ok(Prepared {
+        planned: check_and_complete(&planner.scope(), planned)?,
+        locked_folders,
+        locks,
+        new_folders,
+    })
 }
 
 /// Refuses a plan that may not be written. To any other it adds its warnings and the generated files.
-fn complete(scope: &Scope, mut planned: Planned) -> Result<Planned, Error> {
+fn check_and_complete(scope: &Scope, mut planned: Planned) -> Result<Planned, Error> {
     check_is_allowed(scope, &planned)?;
     let exposures = exposure::check(scope, &planned)?;
     planned.warnings.extend(exposures);
@@ -108,8 +113,8 @@ fn first_plan<P: Planner>(planner: &mut P) -> Result<Planned, P::Error> {
 /// Returns the folders that must be created for the change's new files.
 fn missing_folders(scope: &Scope, change: &Change) -> Vec<PathBuf> {
     let disk = scope.workspace.disk();
-    let places = change.files.iter().filter_map(|file| file.new_place());
+    let new_paths = change.files.iter().filter_map(|file| file.new_path());
     let missing =
-        places.flat_map(|path| path.ancestors().skip(1).take_while(|folder| disk.is_missing(folder)));
+        new_paths.flat_map(|path| path.ancestors().skip(1).take_while(|folder| disk.is_missing(folder)));
     missing.map(PathBuf::from).collect()
 }

@@ -58,12 +58,12 @@ impl Recording {
 
     /// Notes that all of the change is on the disk.
     pub fn finish(&mut self) {
-        let undone = match self.mode {
+        let undone_change_id = match self.mode {
             HistoryMode::UndoOf(id) => Some(id),
             _ => None,
         };
-        match (&self.pending, undone) {
-            (Some(pending), _) => self.history.finish(pending, undone),
+        match (&self.pending, undone_change_id) {
+            (Some(pending), _) => self.history.finish(pending, undone_change_id),
             // The undo itself was not stored, but the change that it took back must still be marked. If that fails,
             // the next undo finds the files as they were, and tries again.
             (None, Some(id)) => _ = self.history.mark_undone(id),
@@ -87,9 +87,9 @@ impl Recording {
 /// picture, is not kept, as its original has the same bytes.
 fn is_recorded(file: &FileChange, mode: HistoryMode) -> bool {
     // An edit or removal of the rule that memls generates for Cursor is not kept. An undo makes that rule afresh, as
-    // an old copy may hold text that has become private. Only a file that is created or moved has a `new_place`.
+    // an old copy may hold text that has become private.
     let refreshes_rule =
-        is_cursor_rule_path(&file.path) && file.before.is_some() && file.new_place().is_none();
+        is_cursor_rule_path(&file.path) && file.before.is_some() && file.new_path().is_none();
     let is_kept = match mode {
         HistoryMode::ForUndo | HistoryMode::UndoOf(_) => true,
         // Such a change also edits agents' settings, which may hold access tokens.
@@ -97,5 +97,6 @@ fn is_recorded(file: &FileChange, mode: HistoryMode) -> bool {
         // The file is memls's own, such as its list of trusted paths.
         HistoryMode::NotMemory => false,
     };
-    is_kept && !file.removes_copy() && !(refreshes_rule && super::cursor_rule::is_generated(file.old_text()))
+    let refreshes_generated_rule = refreshes_rule && super::cursor_rule::is_generated(file.old_text());
+    is_kept && !file.removes_copy() && !refreshes_generated_rule
 }

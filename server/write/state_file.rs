@@ -21,7 +21,7 @@ pub struct StateFile {
 
 impl StateFile {
     pub fn read(path: PathBuf, disk: &Disk) -> Result<Self> {
-        let contents = disk.read_whole(&path).transpose();
+        let contents = disk.read_without_limit(&path).transpose();
         let text = contents.map_err(|error| Error::Unreadable(path.clone(), error))?;
         Ok(Self { path, text })
     }

@@ -112,7 +112,7 @@ pub fn unread(
     notes: impl Iterator<Item = impl std::ops::Deref<Target = Note>>,
 ) -> Vec<Warning> {
     let warnings = notes.filter_map(|note| {
-        Some(Warning::NotRead(scope.name(&note.path), PublicText::from_outside(note.skipped.as_ref()?)))
+        Some(Warning::NotRead(scope.name(&note.path), PublicText::from_outside(note.read_error.as_ref()?)))
     });
     warnings.take(MAX_NAMED).collect()
 }

@@ -29,16 +29,23 @@ const FOREIGN_FOLDERS: [&str; 6] = ["node_modules", "vendor", "third_party", "di
 
 /// What the commits did, as it is cached. The caller must still drop the names that came back or only moved.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct History {
-    /// The id of the memls build that read it, and that of the oldest commit, which changes when a shallow clone is
-    /// deepened. If either differs now, the cache is not used.
-    origin: (u64, String),
+pub(super) struct CommitHistory {
+    /// If this differs now, the cache is not used.
+    origin: Origin,
     /// The oldest first.
     pub commits: Vec<Commit>,
     /// For each name, the index in `commits` of its last removal. One past the end if that is not committed.
     pub removed: FxHashMap<u64, u32>,
     /// For each line of Markdown, the index in `commits` of the first that had it.
     pub written: FxHashMap<u64, u32>,
+}
+
+/// What a reading of the history depends on, beside the commits that it lists.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct Origin {
+    memls_build_id: u64,
+    /// This changes when a shallow clone is deepened.
+    oldest_commit_id: String,
 }
 
 /// What one commit did.
@@ -48,12 +55,12 @@ struct Patch {
     written_lines: Vec<u64>,
 }
 
-impl History {
+impl CommitHistory {
     /// Reads the commits that the cache lacks, and then the changes that are not committed.
     pub(super) fn read(disk: &Disk, checkout: &Path, cache: &CacheFile, progress: &dyn Progress) -> Self {
         let commits = code::first_parents(checkout);
         let Some(oldest) = commits.first() else { return Self::default() };
-        let origin = (build_id(), oldest.id.clone());
+        let origin = Origin { memls_build_id: build_id(), oldest_commit_id: oldest.id.clone() };
         // The cache serves if it has the same origin, and its last commit is still on this branch.
         let resume = |cached: Self| {
             let last = commits.iter().rposition(|commit| Some(commit) == cached.commits.last())?;

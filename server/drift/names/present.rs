@@ -19,7 +19,7 @@ const PROSE_EXTENSIONS: [&str; 10] =
     ["md", "mdx", "mdc", "markdown", "txt", "rst", "log", "jsonl", "patch", "diff"];
 
 /// Returns the hash of each name in the files that git tracks or does not ignore. `None` if git cannot list them.
-pub(super) fn names(
+pub(super) fn names_in_code(
     disk: &Disk,
     checkout: &Path,
     cache: &CacheFile,
@@ -28,12 +28,12 @@ pub(super) fn names(
     let mut files = vcs::code::files(checkout)?;
     files.retain(|file| !is_prose(file));
     // The cache has the names of each file, under a hash of memls's build, the file's path and its time of change.
-    let known: FxHashMap<u64, Vec<u64>> = cache.read().unwrap_or_default();
+    let cached_names: FxHashMap<u64, Vec<u64>> = cache.read().unwrap_or_default();
     let done = AtomicU64::new(0);
     let read = |file: &String| {
         let path = checkout.join(file);
         let key = reads::hashed((build_id(), file, disk.modified(&path)?));
-        let names = known.get(&key).cloned().unwrap_or_else(|| {
+        let names = cached_names.get(&key).cloned().unwrap_or_else(|| {
             let text = disk.read_saved(&path).and_then(Result::ok).unwrap_or_default();
             names_in(file, &text)
         });
@@ -43,7 +43,7 @@ pub(super) fn names(
         progress.report("Reading the code", done.fetch_add(1, Ordering::Relaxed) + 1, files.len() as u64)
     };
     let by_file: FxHashMap<u64, Vec<u64>> = files.par_iter().inspect(count).filter_map(read).collect();
-    if by_file != known {
+    if by_file != cached_names {
         cache.write(&by_file);
     }
     Some(by_file.into_values().flatten().collect())

@@ -98,8 +98,9 @@ pub fn declared_name(line: &str) -> Option<&str> {
             let is_constant = !word.contains(char::is_lowercase) && after.starts_with(['=', ':']);
             // Punctuation before it shows a use and no declaration, as in `const { readFile } = fs` or `type:
             // TileSet`.
-            return if !before.is_empty() && !before.ends_with([' ', '.']) || before.contains(['{', '=', ':'])
-            {
+            let follows_mark = !before.is_empty() && !before.ends_with([' ', '.']);
+            let is_a_use = follows_mark || before.contains(['{', '=', ':']);
+            return if is_a_use {
                 None
             } else if is_declared {
                 // `type X,` and `type X as Y` are items of an import.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::history::History;
+use super::history::CommitHistory;
 use super::{hash, mentioned_names, present};
 use crate::cache::CacheFile;
 use crate::disk::Disk;
@@ -18,25 +18,33 @@ use crate::workspace::{Layout, Tree};
 
 /// The notes whose names are to be looked up, with their layout, by the folder of their project. It is quick to make
 /// under the engine's lock, and needs no lock afterwards.
-pub struct WantedNames(BTreeMap<PathBuf, (Arc<Layout>, Vec<Arc<Note>>)>);
+pub struct WantedNames {
+    by_project: BTreeMap<PathBuf, ProjectNotes>,
+}
+
+struct ProjectNotes {
+    layout: Arc<Layout>,
+    notes: Vec<Arc<Note>>,
+}
 
 impl WantedNames {
     pub fn of<'a>(trees: impl Iterator<Item = &'a Tree>) -> Self {
         let mut by_project = BTreeMap::new();
         for tree in trees {
             let Some(project) = tree.described_project() else { continue };
-            let (_, notes) =
-                by_project.entry(project.to_owned()).or_insert((tree.layout.clone(), Vec::new()));
+            let ProjectNotes { notes, .. } = by_project
+                .entry(project.to_owned())
+                .or_insert(ProjectNotes { layout: tree.layout.clone(), notes: Vec::new() });
             // These are all of its notes, each in an `Arc`, so that they outlive the lock.
             notes.extend(tree.shared_notes().cloned());
         }
-        Self(by_project)
+        Self { by_project }
     }
 
     /// Asks git, and stores the answers with each project's layout. Returns true if they have changed.
     pub fn gather(self, progress: &dyn Progress) -> bool {
         let mut has_changed = false;
-        for (project, (layout, notes)) in self.0 {
+        for (project, ProjectNotes { layout, notes }) in self.by_project {
             let Layout { disk, environment, .. } = &*layout;
             // A home folder that is kept in git is no project, and is far too large to read.
             let checkout =
@@ -68,7 +76,7 @@ fn removed_names(
 ) -> RemovedNames {
     // The kind names the cache file.
     let cache = |kind| CacheFile::new(cache_folder, kind, checkout);
-    let Some(present) = present::names(disk, checkout, &cache("code-names"), progress) else {
+    let Some(present) = present::names_in_code(disk, checkout, &cache("code-names"), progress) else {
         return RemovedNames::default();
     };
     if mentioned.iter().all(|name| present.contains(&hash(name))) {
@@ -76,8 +84,8 @@ fn removed_names(
     }
     // `removed` maps the hash of a name to the index in `commits` of the one that removed it. `written` gives, for each
     // line of Markdown, the commit that first had it.
-    let History { commits, mut removed, written, .. } =
-        History::read(disk, checkout, &cache("removed-names"), progress);
+    let CommitHistory { commits, mut removed, written, .. } =
+        CommitHistory::read(disk, checkout, &cache("removed-names"), progress);
     removed.retain(|name, _| !present.contains(name));
     // A commit that moved code into a submodule only seems to remove its names. If that submodule is not checked out,
     // its code could not be searched, so such commits do not count.

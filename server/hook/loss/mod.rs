@@ -237,7 +237,7 @@ fn names(paths: &[&Path], from: &Path) -> PublicText {
 /// after later edits.
 fn to_restore(path: &Path, loss: &Observed, cwd: &Path) -> PublicText {
     let at = loss
-        .change
+        .change_id
         .and_then(|id| usize::try_from(id).ok())
         .map(|id| public!(" --at {}", id))
         .unwrap_or_default();

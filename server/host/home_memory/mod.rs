@@ -211,7 +211,7 @@ impl<'a> HomeMemories<'a> {
         }
         let files = self.disk.children(host_folder);
         let sessions = files.iter().filter(|path| name_of(path).ends_with(".jsonl")).take(MAX_SESSIONS);
-        sessions.filter_map(|path| self.disk.opening(path, MAX_BYTES)).find_map(|text| {
+        sessions.filter_map(|path| self.disk.read_start_lossy(path, MAX_BYTES)).find_map(|text| {
             let mut lines = text.lines().filter_map(|line| serde_json::from_str::<Line>(line).ok());
             // A session may have started in a folder below the project's top.
             lines.find_map(|line| {

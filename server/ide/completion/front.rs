@@ -190,7 +190,7 @@ fn holds_references(cursor: &Cursor, key: &str) -> bool {
     let refers = |note: &Note| {
         let in_front = note.links.iter().take_while(|link| link.span.start() < note.body_start());
         let is_under_key =
-            |link: &&Link| note.field(key).is_some_and(|at| note.front.extent(at).covers(link.path));
+            |link: &&Link| note.field_index(key).is_some_and(|at| note.front.extent(at).covers(link.path));
         // A `mem:name` link, the Serena toolkit's form, can stand in any prose, so it says nothing about the key.
         let mut links = in_front.filter(|link| link.form != Form::Mem).filter(is_under_key);
         links.any(|link| cursor.tree.follow(note, link).is_some())

@@ -24,10 +24,11 @@ static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
 /// Whether the file is one of the settings files that `init` edits. That is `.mcp.json`, a file in a host's folder
 /// such as `.claude/settings.json`, or git's `config`.
 fn is_settings(path: &Path) -> bool {
-    let (name, folder) = (name_of(path), name_of(parent_of(path)));
+    let name = name_of(path);
+    let folder = name_of(parent_of(path));
     // Markdown in a host's folder, such as `.claude/CLAUDE.md`, holds instructions and no settings.
-    let is_hosts = name == ".mcp.json" || HOSTS.iter().any(|host| host.folder == folder);
-    (is_hosts && !is_markdown(name)) || name == "config"
+    let belongs_to_host = name == ".mcp.json" || HOSTS.iter().any(|host| host.folder == folder);
+    (belongs_to_host && !is_markdown(name)) || name == "config"
 }
 
 /// Returns the two sides of a change to the file at `path`. Any file but a host's settings stays as it is.
@@ -39,33 +40,36 @@ pub fn hide(path: &Path, old: PublicText, new: PublicText) -> [PublicText; 2] {
 fn masked(old: &str, new: &str) -> [String; 2] {
     // For each value, how many more times the new text has it than the old. At 0, the change left it alone.
     let mut surplus: BTreeMap<&str, isize> = BTreeMap::new();
-    for (text, step) in [(old, -1), (new, 1)] {
+    for (text, count_change) in [(old, -1), (new, 1)] {
         for value in values(text) {
-            *surplus.entry(value.of(text)).or_default() += step;
+            *surplus.entry(value.of(text)).or_default() += count_change;
         }
     }
     [old, new].map(|text| {
-        let (mut shown, mut done) = (String::new(), 0);
-        for value in values(text).filter(|it| surplus.get(it.of(text)) == Some(&0)) {
+        let mut shown = String::new();
+        let mut copied_to = 0;
+        for value in values(text).filter(|value| surplus.get(value.of(text)) == Some(&0)) {
             let quote = if value.of(text).starts_with('"') { "\"" } else { "" };
             // The lines stay, so that the diff's numbers hold.
             let breaks = "\n".repeat(value.of(text).matches('\n').count());
-            shown.extend([Span::new(done, value.start()).of(text), quote, MASKED, &breaks, quote]);
-            done = value.end();
+            shown.extend([Span::new(copied_to, value.start()).of(text), quote, MASKED, &breaks, quote]);
+            copied_to = value.end();
         }
-        shown + text.after(done)
+        shown + text.after(copied_to)
     })
 }
 
 /// Returns the tokens that may hold a credential: all but keys, table names, `true`, `false` and `null`.
 fn values(text: &str) -> impl Iterator<Item = Span> {
-    let tokens = TOKEN.iter().flat_map(|token| token.find_iter(text)).map(|it| Span::from(it.range()));
-    tokens.filter(|&token| !is_name(text, token) && !["true", "false", "null"].contains(&token.of(text)))
+    let tokens = TOKEN.iter().flat_map(|token| token.find_iter(text)).map(|found| Span::from(found.range()));
+    tokens.filter(|&token| {
+        !is_key_or_table_name(text, token) && !["true", "false", "null"].contains(&token.of(text))
+    })
 }
 
 /// Whether the token is a key or a table's name. A key is followed by `:` or `=`, and a table's name opens a line
 /// such as `[servers.docs]`.
-fn is_name(text: &str, token: Span) -> bool {
+fn is_key_or_table_name(text: &str, token: Span) -> bool {
     let is_space = [' ', '\t'];
     let (before, after) = (text.before(token.start()).trim_end_matches(is_space), text.after(token.end()));
     // U+FEFF is the byte-order mark, which may stand before the first line.

@@ -24,8 +24,13 @@ pub const MASKED: &str = "********";
 /// What a reader sees in place of private text.
 pub const WITHHELD: &str = "[private]";
 
-/// Text to hide, with the secret's name if it is one, and `None` if it is private.
-type Hidden<'a> = (Span, Option<&'a str>);
+/// A secret or private text in a note.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Hidden<'a> {
+    span: Span,
+    /// `None` for private text.
+    secret_name: Option<&'a str>,
+}
 
 /// A note's text, with the places in it that no output may show.
 pub struct Mask<'a> {
@@ -61,17 +66,22 @@ impl<'a> Mask<'a> {
     }
 
     fn new(note: &'a Note, extra: Vec<Span>) -> Self {
-        let private = note.private.iter().copied().chain(extra).map(|span| (span, None));
+        let private =
+            note.private.iter().copied().chain(extra).map(|span| Hidden { span, secret_name: None });
         // A copy is another place in the note where a secret's value stands.
         let secrets = note.secrets_and_copies();
-        let mut all: Vec<Hidden> =
-            private.chain(secrets.map(|it| (it.span, Some(it.name.as_ref())))).collect();
+        let mut all: Vec<Hidden> = private
+            .chain(
+                secrets.map(|secret| Hidden { span: secret.span, secret_name: Some(secret.name.as_ref()) }),
+            )
+            .collect();
         all.sort();
         // Overlapping spans become one. If either is private text, the whole is, and has no secret's name.
         all.dedup_by(|next, last| {
-            let overlaps = last.0.overlaps(next.0);
+            let overlaps = last.span.overlaps(next.span);
             if overlaps {
-                *last = (last.0.join(next.0), last.1.and(next.1));
+                last.span = last.span.join(next.span);
+                last.secret_name = last.secret_name.and(next.secret_name);
             }
             overlaps
         });
@@ -79,9 +89,9 @@ impl<'a> Mask<'a> {
     }
 
     fn hidden_in(&self, span: Span) -> impl Iterator<Item = &Hidden<'a>> {
-        let first = self.hidden.partition_point(|(hidden, _)| hidden.end() <= span.start());
+        let first = self.hidden.partition_point(|hidden| hidden.span.end() <= span.start());
         let rest = self.hidden.get(first..).unwrap_or_default();
-        rest.iter().take_while(move |(hidden, _)| hidden.start() < span.end())
+        rest.iter().take_while(move |hidden| hidden.span.start() < span.end())
     }
 
     pub fn hides(&self, span: Span) -> bool {
@@ -90,19 +100,20 @@ impl<'a> Mask<'a> {
 
     /// Returns `span`, widened to take in all of any hidden text that it cuts into.
     pub fn widened(&self, span: Span) -> Span {
-        self.hidden_in(span).fold(span, |all, (hidden, _)| all.join(*hidden))
+        self.hidden_in(span).fold(span, |widened, hidden| widened.join(hidden.span))
     }
 
     /// Returns the text at `span`, with each hidden part replaced by what `stand_in` gives for its span and, if it is
     /// a secret, its name.
     fn render(&self, span: Span, stand_in: impl Fn(Span, Option<&str>) -> String) -> PublicText {
-        let (mut shown, mut done) = (String::new(), span.start());
-        for &(hidden, name) in self.hidden_in(span) {
-            let part = Span::new(hidden.start().max(done), hidden.end().min(span.end()));
-            shown.extend([Span::new(done, part.start()).of(self.text), &stand_in(part, name)]);
-            done = part.end();
+        let mut shown = String::new();
+        let mut copied_to = span.start();
+        for &Hidden { span: hidden, secret_name } in self.hidden_in(span) {
+            let part = Span::new(hidden.start().max(copied_to), hidden.end().min(span.end()));
+            shown.extend([Span::new(copied_to, part.start()).of(self.text), &stand_in(part, secret_name)]);
+            copied_to = part.end();
         }
-        PublicText((shown + Span::new(done, span.end()).of(self.text)).into())
+        PublicText((shown + Span::new(copied_to, span.end()).of(self.text)).into())
     }
 
     /// Returns text for a reader: line for line as in the file, with a mark where something is hidden.
@@ -150,12 +161,13 @@ impl<'a> Mask<'a> {
 
     /// The parts of `span` that hide nothing.
     pub fn public_parts(&self, span: Span) -> Vec<Span> {
-        let (mut parts, mut done) = (Vec::new(), span.start());
-        for (hidden, _) in self.hidden_in(span) {
-            parts.push(Span::new(done, hidden.start()));
-            done = hidden.end();
+        let mut parts = Vec::new();
+        let mut copied_to = span.start();
+        for Hidden { span: hidden, .. } in self.hidden_in(span) {
+            parts.push(Span::new(copied_to, hidden.start()));
+            copied_to = hidden.end();
         }
-        parts.push(Span::new(done, span.end()));
+        parts.push(Span::new(copied_to, span.end()));
         parts.retain(|part| !part.is_empty());
         parts
     }

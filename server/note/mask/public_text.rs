@@ -86,7 +86,7 @@ impl PublicText {
     /// is empty, so that nothing leaks.
     pub fn hiding(&self, secrets: &[&str]) -> Self {
         let hidden = aho_corasick::AhoCorasick::new(secrets)
-            .map(|it| it.replace_all(self, &vec![super::MASKED; secrets.len()]));
+            .map(|search| search.replace_all(self, &vec![super::MASKED; secrets.len()]));
         Self(hidden.unwrap_or_default().into())
     }
 

@@ -36,7 +36,7 @@ pub fn read_note(scope: &Scope, name: &str, first_line: usize, max_bytes: usize)
     let (tree, id) = named_note(scope, name)?;
     let note = tree.note(id);
     let path = scope.name(&tree.note(id).path);
-    if let Some(reason) = &note.skipped {
+    if let Some(reason) = &note.read_error {
         return Err(BrowseError::UnreadableNote(path, reason.clone()).into());
     }
     if note.card.is_private {

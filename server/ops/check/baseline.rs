@@ -74,8 +74,9 @@ impl Baseline {
     pub fn read(scope: &Scope, typed_path: &Path) -> Result<Self> {
         let mut baseline = Self::new(scope, typed_path);
         let disk = scope.workspace.disk();
-        let contents =
-            disk.read_whole(&baseline.path).ok_or_else(|| CheckError::NoBaseline(typed_path.into()))?;
+        let contents = disk
+            .read_without_limit(&baseline.path)
+            .ok_or_else(|| CheckError::NoBaseline(typed_path.into()))?;
         let text = contents.map_err(|error| OpenError::Unreadable(typed_path.into(), error))?;
         let text = without_bom(&text);
         let damaged = |error: serde_json::Error| CheckError::DamagedBaseline {

@@ -237,7 +237,7 @@ impl Operation for CheckOperation<'_> {
     /// After a write, the check only says how many fixes it applied.
     fn diffs(&self, scope: &Scope, change: &Change, is_dry_run: bool) -> Result<Vec<FileDiff>> {
         if is_dry_run {
-            return Ok(diff::whole(scope, change));
+            return Ok(diff::full_diffs(scope, change));
         }
         Ok(change.files.iter().map(|file| diff::without_lines(scope, file)).collect())
     }

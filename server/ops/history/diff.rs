@@ -73,7 +73,8 @@ impl<'a> VersionDiffer<'a> {
         })
     }
 
-    /// Returns the diff from `old` to `new`, two versions of the file at `path`, or a line that says why it is withheld.
+    /// Returns the diff from `old` to `new`, two versions of the file at `path`, or a line that says why it is
+    /// withheld.
     pub fn diff(&mut self, path: &Path, old: &str, new: &str) -> Result<PublicText> {
         if old == new {
             return Ok(PublicText::default());
@@ -81,7 +82,8 @@ impl<'a> VersionDiffer<'a> {
         self.learn_history(parent_of(path))?;
         let disk = self.scope.workspace.disk();
         // A file that is not valid UTF-8 is still read, as a stray byte must not hide its `<private>` tags.
-        let current = disk.text(path).or_else(|| disk.opening(path, MAX_LOSSY_READ_BYTES).map(Arc::new));
+        let current =
+            disk.text(path).or_else(|| disk.read_start_lossy(path, MAX_LOSSY_READ_BYTES).map(Arc::new));
         let current = current.unwrap_or_default();
         let notes = [old, new, &current].map(|text| self.read(path, text));
         // The rule that memls generates for Cursor is made of other files' text. Once any file is private, so may be

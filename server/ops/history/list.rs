@@ -93,8 +93,8 @@ impl ListChanges {
         if let Some(path) = &path {
             // A revision is one change in that path's history, and says which of the change's files are meant.
             revisions = history.revisions(path)?;
-            // A revision has no `change` if it only holds the last seen text of a file under a former name.
-            ids.extend(revisions.iter().filter_map(|revision| revision.change));
+            // A revision has no `change_id` if it only holds the last seen text of a file under a former name.
+            ids.extend(revisions.iter().filter_map(|revision| revision.change_id));
             ids.sort_by(|one, other| other.cmp(one));
             ids.dedup();
         } else {
@@ -103,9 +103,9 @@ impl ListChanges {
         }
         let mut changes = Vec::new();
         for &id in ids.iter().skip(skip).take(self.limit) {
-            let Some(recorded) = history.change(id)? else { continue };
+            let Some(recorded) = history.recorded_change(id)? else { continue };
             let revisions_of_change: Vec<&Revision> =
-                revisions.iter().filter(|revision| revision.change == Some(id)).collect();
+                revisions.iter().filter(|revision| revision.change_id == Some(id)).collect();
             let is_asked_for = |file: &Path| {
                 path.is_none() || revisions_of_change.iter().any(|revision| history.is_about(revision, file))
             };

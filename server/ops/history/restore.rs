@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use super::error::HistoryError;
 use super::error::HistoryRefusal;
-use super::reversal::{self, CurrentFile, RestoredText, bring_back, history_if_on};
+use super::reversal::{self, CurrentFile, bring_back, history_if_on};
 use crate::change::{Change, edits};
 use crate::engine::{OpenOptions, Scope, Target};
-use crate::history::{ChangeState, History, RecordedChange, RecordedFile, Version};
+use crate::history::{ChangeState, History, RecordedChange, RecordedFile, RestoredText, Version};
 use crate::host::Environment;
 use crate::note::{counted, public};
 use crate::ops::error::Result;
@@ -36,7 +36,7 @@ impl Operation for Restore {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let mut planned = self.choose_versions(scope)?;
         // The user chose these files, so they may get text that a git-ignored file has too.
-        planned.name_all_places();
+        planned.name_all_destinations();
         Ok(planned)
     }
 
@@ -83,7 +83,7 @@ impl Restore {
         let mut revisions = history.revisions(&given)?;
         // Without `at`, the first candidate is the text that the history last saw in each file.
         if let Some(id) = self.at {
-            revisions.retain(|revision| revision.change == Some(id));
+            revisions.retain(|revision| revision.change_id == Some(id));
             if revisions.is_empty() {
                 return Err(HistoryError::NoSuchChange { change_id: id, path: name }.into());
             }
@@ -210,8 +210,8 @@ fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut 
     let text = current.as_deref().map_or("", String::as_str);
     for version in versions.iter().filter(|version| current.is_none() || !version.matches(text)) {
         // The history keeps no secrets. Those that the file still has are put back, and the rest are counted.
-        let (with_secrets, redacted) = version.filled_from(text, &settings.scanner);
-        if current.is_some() && with_secrets == text {
+        let restored = version.with_secrets_from(text, &settings.scanner);
+        if current.is_some() && restored.text == text {
             continue;
         }
         // Marks such as `<private>` tags are taken from the newest text, which an editor may not have saved yet, and
@@ -219,18 +219,18 @@ fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut 
         let newest = disk.buffer(path).or_else(|| current.clone()).unwrap_or_default();
         let notes = scope.workspace.trees().flat_map(|tree| tree.notes());
         let newest = format!("{newest}{}", private_lines_of(notes.filter(|note| note.path != path)));
-        let marked = keep_marks(&newest, &with_secrets)
+        let marked = keep_marks(&newest, &restored.text)
             .ok_or_else(|| HistoryRefusal::CannotStayPrivate(name.clone()))?;
         if current.is_some() && marked == text {
             return Err(HistoryRefusal::OnlyMarksDiffer(name).into());
         }
-        if marked != with_secrets {
+        if marked != restored.text {
             planned
                 .remarks
                 .push(public!("What is private now is marked private in that version of {} too.", name));
         }
         let replaced = current.clone().map(|text| CurrentFile { path, text });
-        let restored = RestoredText { text: marked, secrets_still_redacted: redacted };
+        let restored = RestoredText { text: marked, ..restored };
         bring_back(scope, planned, replaced, path, version, restored);
         break;
     }

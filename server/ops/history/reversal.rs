@@ -7,7 +7,7 @@ use super::diff::VersionDiffer;
 use super::error::HistoryRefusal;
 use crate::change::{Change, Edit, FileChange, FileOutcome, edits};
 use crate::engine::{OpenOptions, Scope};
-use crate::history::{History, Version};
+use crate::history::{History, RestoredText, Version};
 use crate::note::{counted, is_cursor_rule_path};
 use crate::ops::error::Result;
 use crate::ops::{Planned, Warning};
@@ -55,13 +55,6 @@ pub(super) struct CurrentFile<'a> {
     pub text: Arc<String>,
 }
 
-/// The text of an earlier version. The history keeps no secrets, so they are put back from files that still have them.
-pub(super) struct RestoredText {
-    pub text: String,
-    /// How many secrets could not be put back.
-    pub secrets_still_redacted: usize,
-}
-
 /// Plans to make `version` the file at `to`, in place of `current` if there is such a file.
 pub(super) fn bring_back(
     scope: &Scope,
@@ -71,11 +64,11 @@ pub(super) fn bring_back(
     version: &Version,
     restored: RestoredText,
 ) {
-    let RestoredText { text, secrets_still_redacted } = restored;
-    if secrets_still_redacted > 0 {
+    let RestoredText { text, redacted_count } = restored;
+    if redacted_count > 0 {
         planned
             .warnings
-            .push(Warning::StaysRedacted(masked_name(scope, to), counted(secrets_still_redacted, "secret")));
+            .push(Warning::StaysRedacted(masked_name(scope, to), counted(redacted_count, "secret")));
     }
     // The text that is replaced will then be only in the history, so the change is refused if that fails.
     planned.discards_text |= current.is_some();

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::error::HistoryRefusal;
-use super::reversal::{self, CurrentFile, RestoredText, bring_back, history_if_on, saved_text};
+use super::reversal::{self, CurrentFile, bring_back, history_if_on, saved_text};
 use crate::change::{Change, FileChange, FileOutcome};
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::history::{ChangeState, RecordedChange, RecordedFile, Version};
@@ -36,7 +36,8 @@ impl Operation for Undo {
             Self::Last { is_dry_run } => plan_last(scope, is_dry_run),
             Self::Change(id) => {
                 let mut history = history_if_on(scope)?;
-                let recorded = if history.undoable_ids()?.contains(&id) { history.change(id)? } else { None };
+                let recorded =
+                    if history.undoable_ids()?.contains(&id) { history.recorded_change(id)? } else { None };
                 reverse(scope, &recorded.ok_or(HistoryRefusal::NothingToUndo)?)
             }
         }
@@ -56,7 +57,7 @@ impl Operation for Undo {
 fn plan_last(scope: &Scope, is_dry_run: bool) -> Result<Planned> {
     let mut history = history_if_on(scope)?;
     for id in history.undoable_ids()? {
-        let Some(recorded) = history.change(id)? else { continue };
+        let Some(recorded) = history.recorded_change(id)? else { continue };
         let mut planned = reverse(scope, &recorded)?;
         let name = public!(
             "`{}` (change {})",
@@ -144,9 +145,7 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
     }
     // The history keeps no secrets, so they are taken from the files as the change left them.
     let with_secrets = |version: &Version| {
-        let (text, secrets_still_redacted) =
-            version.filled_from_results(|path| Some(applied.get(path)?.current_text.as_ref()?.as_str()));
-        RestoredText { text, secrets_still_redacted }
+        version.with_secrets_from_results(|path| Some(applied.get(path)?.current_text.as_ref()?.as_str()))
     };
     // Each moved file's old path, with its new one.
     let moves: BTreeMap<&Path, &Path> = applied

@@ -29,7 +29,7 @@ pub fn with_line(text: &str, line: &str, scanner: &Scanner) -> Option<String> {
         // The blank line above it shows `is_new_file` that the file was there before.
         insert(text.len(), format!("\n{line}\n"))
     } else {
-        Edit::append(text, line, /* as_block */ true)
+        Edit::append_block(text, line)
     };
     let at_top = insert(Note::of_text(text, scanner).body_start(), format!("{line}\n\n"));
     let mut results = [at_end, at_top].into_iter().map(|edit| apply_edits(text, &[edit]));

@@ -60,7 +60,7 @@ impl Operation for Init {
         planned.history = HistoryMode::MarkdownOnly;
         planned.folders_to_remove_if_empty = folders_to_remove_if_empty(&planned.change);
         // The new lines are memls's own words. A git-ignored instruction file may have them too, which is no exposure.
-        planned.name_all_places();
+        planned.name_all_destinations();
         if planned.change.is_empty() {
             let titles =
                 PublicText::join(hosts.iter().map(|host| host.title).chain(self.git.then_some("git")), ", ");

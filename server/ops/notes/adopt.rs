@@ -77,7 +77,7 @@ impl Operation for Adopt {
         remarks.extend(check_exposure(scope, source, &adoption)?);
         let mut planned = Planned::new(adoption.change, remarks);
         // `check_exposure` has judged these files, so the usual check need not refuse them.
-        planned.name_all_places();
+        planned.name_all_destinations();
         Ok(planned)
     }
 }

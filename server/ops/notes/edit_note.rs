@@ -4,8 +4,8 @@
 //! shows, which keeps a reply from telling whether a guess at hidden text was right, and the edit must leave hidden
 //! all that was.
 //!
-//! A *guard* is a rule for which the hook refuses an agent's write, such as `secret`. An edit over MCP is held to the same
-//! rules.
+//! A *guard* is a rule for which the hook refuses an agent's write, such as `secret`. An edit over MCP is held to the
+//! same rules.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -88,8 +88,7 @@ impl Operation for EditNote {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let (tree, id) = scope.first_named_note()?; // The file that `open_options` named.
         let note = tree.note(id);
-        // `skipped` holds the reason why a file could not be read.
-        if note.card.is_private || note.skipped.is_some() {
+        if note.card.is_private || note.read_error.is_some() {
             return Err(EditRefusal::Withheld(scope.name(&note.path)).into());
         }
         let replaced = find_once(tree, note, &self.old)?;

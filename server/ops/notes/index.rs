@@ -75,7 +75,7 @@ impl Index {
         let trees = scope.selected();
         // Only generated files are compared. An entry that a hand-written `MEMORY.md` lacks does not make it stale.
         let files = trees.iter().flat_map(|(tree, _)| generated::rebuild_all(tree).files);
-        let stale = diff::whole(
+        let stale = diff::full_diffs(
             &scope,
             &Change { files: files.chain(cursor_rule::rebuild(&scope)?.files).collect() },
         );

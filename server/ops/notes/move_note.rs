@@ -84,7 +84,7 @@ impl Operation for Move {
         // A user who moves a note to where git sees it also chooses to have it listed there. So every file of the
         // change counts as named by the user, and may receive words that git ignored before.
         if !scope.workspace.layout.git_ignores(&to) {
-            planned.name_all_places();
+            planned.name_all_destinations();
         }
         Ok(planned)
     }
@@ -106,8 +106,8 @@ pub fn rename_at(scope: &Scope, tree: &Tree, id: NoteId, offset: usize, new: &st
     // The user typed the new name, so it is no exposure if a git-ignored note happens to have the same words.
     planned.is_callers_text = true;
     // The user also chose where the file goes, so that place may receive git-ignored text.
-    planned.named_places =
-        planned.change.files.iter().filter_map(|file| file.new_place()).map(Into::into).collect();
+    planned.named_destinations =
+        planned.change.files.iter().filter_map(|file| file.new_path()).map(Into::into).collect();
     Ok(planned)
 }
 

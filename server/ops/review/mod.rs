@@ -157,7 +157,9 @@ impl Review {
             ItemNote {
                 path: scope.name(&note.path),
                 file: note.path.clone(),
-                line: own_evidence.and_then(|piece| piece.line).unwrap_or_else(|| line_of(note, note.head())),
+                line: own_evidence
+                    .and_then(|piece| piece.line)
+                    .unwrap_or_else(|| line_of(note, note.headline())),
                 title: note.card.title.clone(),
                 description: note.card.description.clone(),
                 date: reviewed.date(searcher),
@@ -203,7 +205,7 @@ impl<'a> NoteUnderReview<'a> {
     /// Offers to open the note in an editor. `title` is the label of the offer.
     fn edit(&self, title: PublicText) -> TitledAction {
         let note = self.note();
-        TitledAction::new(title, Action::Edit { file: self.path(), line: line_of(note, note.head()) })
+        TitledAction::new(title, Action::Edit { file: self.path(), line: line_of(note, note.headline()) })
     }
 }
 

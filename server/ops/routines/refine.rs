@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::change::Change;
-use crate::dialect::refine::{is_echo, marked_stretches, public_turn, turn_id, turns};
+use crate::dialect::refine::{marked_stretches, only_asks_to_refine, public_turn, turn_id, turns};
 use crate::engine::Scope;
 use crate::note::{Kind, Note, PublicText, counted, public};
 use crate::ops::error::Result;
@@ -61,8 +61,8 @@ fn prepare(tree: &Tree) -> Result<Planned> {
     let mut dropped = 0_usize;
     for note in tree.ids_by_path().into_iter().map(|id| tree.note(id)) {
         // A transcript that was skipped as too large for a note must still be distilled, so it is read whole here.
-        let was_skipped = note.skipped.is_some() && note.card.is_under("sessions");
-        let note = match was_skipped.then(|| tree.disk.read_whole(&note.path)).flatten() {
+        let was_skipped = note.read_error.is_some() && note.card.is_under("sessions");
+        let note = match was_skipped.then(|| tree.disk.read_without_limit(&note.path)).flatten() {
             Some(Ok(text)) => {
                 &Note::read_any_size(note.path.clone(), note.rel(), text, &tree.settings.scanner)
             }
@@ -76,13 +76,13 @@ fn prepare(tree: &Tree) -> Result<Planned> {
         // These are the `<private>` blocks that may span several turns.
         let private_stretches = marked_stretches(&note.text);
         let mut turns_for_inbox = Vec::new();
-        // An echo is a turn that only asks for the distilling itself.
-        let identify = |&turn: &Span| (turn, turn_id(note.slice(turn)), is_echo(&note.text, turn));
-        for (turn, id, is_echo) in parallel_map(&turns(&note.text), identify) {
+        let identify =
+            |&turn: &Span| (turn, turn_id(note.slice(turn)), only_asks_to_refine(&note.text, turn));
+        for (turn, id, only_asks_to_refine) in parallel_map(&turns(&note.text), identify) {
             // A turn that is wholly private is not shown, so it is never recorded as read.
             let is_private =
                 span_at(&private_stretches, turn.start()).is_some_and(|stretch| stretch.covers(turn));
-            if is_echo || is_private || note.card.is_private {
+            if only_asks_to_refine || is_private || note.card.is_private {
                 dropped += 1;
             } else if handled_ids.insert(id.clone()) {
                 turns_for_inbox.push(turn);

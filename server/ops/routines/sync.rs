@@ -72,7 +72,7 @@ fn describe(tree: &Tree, lines: &[(&Note, Correction)]) -> Vec<QueueLine> {
     let described = lines.iter().enumerate().map(|(index, (note, correction))| {
         let [suggested, ..] = Route::ranked(note.slice(correction.text));
         let text = mask_in_tree(tree, note).shown(correction.text);
-        let listed = public!("{}. \"{}\" -> {}", index + 1, text, suggested.place());
+        let listed = public!("{}. \"{}\" -> {}", index + 1, text, suggested.destination());
         QueueLine { text: note.slice(correction.line).to_owned(), suggested, listed }
     });
     described.collect()
@@ -143,7 +143,8 @@ impl Sync {
         let rel = path.strip_prefix(&self.root).map_or(join("", file), with_forward_slashes);
         let is_in_tree = !leaves_root(&rel) && !Path::new(file).has_root();
         let is_named = |route: &Route| {
-            rel == route.place().trim_end_matches('/') || rel == route.place().trim_end_matches(".md")
+            rel == route.destination().trim_end_matches('/')
+                || rel == route.destination().trim_end_matches(".md")
         };
         match Route::ALL.into_iter().find(is_named) {
             Some(route) => Ok(Routing::Route(route)),
@@ -191,7 +192,7 @@ impl Sync {
                 // The history will have the only copy of a rejected line.
                 Routing::Reject => planned.discards_text = true,
                 // The user named this file, so it may receive the line even if git ignores the queue.
-                Routing::File(rel) => planned.named_places.push(tree.path_of(rel)),
+                Routing::File(rel) => planned.named_destinations.push(tree.path_of(rel)),
                 Routing::Route(_) => {}
             }
         }

@@ -25,7 +25,7 @@ pub fn find_untrusted(environment: &Environment, links: &[PathBuf]) -> Result<Ve
         // Working out what agents load follows their imports. Only the refusals on the way are wanted.
         Ok(snapshot) => drop(Context::of(&snapshot.scope(), &environment.cwd)),
         // The settings file may itself be a link that waits for trust.
-        Err(OpenError::Settings(_)) if !environment.trust.skipped().is_empty() => {}
+        Err(OpenError::Settings(_)) if !environment.trust.refused_paths().is_empty() => {}
         Err(error) => return Err(error.into()),
     }
     // Asking is enough: a link that is refused joins the skipped paths.
@@ -33,7 +33,7 @@ pub fn find_untrusted(environment: &Environment, links: &[PathBuf]) -> Result<Ve
     for link in links {
         environment.trust.allows_links(&disk, &normalize(&environment.cwd.join(link)));
     }
-    let skipped = environment.trust.skipped();
+    let skipped = environment.trust.refused_paths();
     // What is cached about these paths will not hold once the user has answered.
     environment.trust.forget_answers();
     Ok(skipped)

@@ -31,7 +31,7 @@ pub(super) struct CarriedLines {
 /// `origin`, and its links are already right for `merged`.
 pub(super) fn carry_over(tree: &Tree, merged: &Tree, incoming: &Note, origin: &Path) -> Plan<CarriedLines> {
     let index = tree.note(note_at(tree, INDEX_NAME)?);
-    if let Some(reason) = &index.skipped {
+    if let Some(reason) = &index.read_error {
         return Err(Refusal::Unreadable(INDEX_NAME.into(), reason.clone()));
     }
     let incoming = &with_leaks_wrapped(merged, incoming);

@@ -78,9 +78,9 @@ pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
     Ok(Adoption { change, tree: after, clashes, left_out, listed_already })
 }
 
-/// Returns the note at `rel`, unless an error had it `skipped`. Any other file is copied byte for byte.
+/// Returns the note at `rel`, unless it could not be read. Any other file is copied byte for byte.
 fn readable<'a>(tree: &'a Tree, rel: &str) -> Option<&'a Note> {
-    tree.at(rel).map(|id| tree.note(id)).filter(|note| note.skipped.is_none())
+    tree.at(rel).map(|id| tree.note(id)).filter(|note| note.read_error.is_none())
 }
 
 /// Adds each file under the folder `below` to `files`, or to `left_out` if it cannot be copied. A symbolic link

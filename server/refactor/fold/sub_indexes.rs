@@ -10,7 +10,7 @@
 use std::collections::BTreeMap;
 
 use super::{FoldPlanner, Piece};
-use crate::note::blocks::{section_body, tight};
+use crate::note::blocks::{section_body, without_outer_blank_lines};
 use crate::note::counted;
 use crate::refactor::extract::Extraction;
 use crate::refactor::free_rel;
@@ -38,7 +38,7 @@ impl FoldPlanner<'_> {
             });
             // The blank lines around the last span stay in the index.
             if let Some(last) = spans.last_mut() {
-                *last = tight(self.index, *last);
+                *last = without_outer_blank_lines(self.index, *last);
             }
             let is_whole = group.is_some_and(|index| spans == [section_body(self.index, index)]);
             let title = self.title(group);

@@ -54,7 +54,7 @@ fn children(tree: &Tree, entrypoint: &Note) -> Vec<NoteId> {
 /// private are removed as far as `removals` allows, and missing ones are added at the end. Prose and private lines
 /// stay. `None` if the note has no such section.
 pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Option<Rebuild> {
-    let (heading, entries) = open_forge::entries_section(note)?;
+    let open_forge::EntriesSection { heading, entries } = open_forge::entries_section(note)?;
     let children = children(tree, note);
     let mut unlisted: BTreeSet<NoteId> = children.iter().copied().collect();
     // The extent starts at the end of the line above the first entry, so the loop skips that line.
@@ -207,7 +207,7 @@ fn end_of_tags(tail: &str) -> usize {
 /// Returns the entrypoint of the record's folder, its link there, and the rest of that line.
 fn tail_of(tree: &Tree, id: NoteId) -> Option<(&Note, &Link, Span)> {
     let note = tree.note(*of_folder(tree, tree.card(id).folder()).first()?);
-    let (_, lines) = open_forge::entries_section(note)?;
+    let lines = open_forge::entries_section(note)?.entries;
     note.links.iter().filter(|link| tree.follow(note, link) == Some(id)).find_map(|link| {
         let line = lines.iter().find(|line| line.start + BULLET_LEN == link.span.start())?;
         (!note.is_private_at(line.span())).then(|| (note, link, Span::new(link.span.end(), line.end())))

@@ -7,7 +7,7 @@
 //! | ADR-001 | Use Postgres | Accepted | Ask Ops |
 //! ```
 //!
-//! A column that memls cannot fill from a record, such as `Notes`, is `Column::Own`: its cells are the owner's.
+//! A column that memls cannot fill from a record, such as `Notes`, is `Column::HandFilled`: its cells are the owner's.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -146,7 +146,7 @@ fn kept_rows<'t>(
     for row in &table.rows {
         // A row in private text counts as having no number, so it is kept as it is.
         let number = number_of(table, row.text).filter(|_| !index.is_private_at(row.span()));
-        let has_own_cell = || cells_in(table, row.text, Column::Own).any(|cell| !means_none(cell));
+        let has_own_cell = || cells_in(table, row.text, Column::HandFilled).any(|cell| !means_none(cell));
         let is_meant = |it: &Card| row.text.contains(it.file_name()) || (it.is_archived() && has_own_cell());
         // Whether the row is for a record in another folder: it names that file, or has the owner's words on an
         // archived record.

@@ -2,8 +2,8 @@
 //!
 //! A cell is either a copy of something in the record, which may be rewritten, or the owner's own words, which stay.
 //!
-//! A column that memls cannot fill from a record, such as `Notes`, is `Column::Own`. Throughout, `wanted` is what a
-//! cell would hold if it were written afresh.
+//! A column that memls cannot fill from a record, such as `Notes`, is `Column::HandFilled`. Throughout, `wanted` is
+//! what a cell would hold if it were written afresh.
 
 use super::rebuild::{Rebuild, RemovalScope};
 use crate::change::{Edit, edits};
@@ -27,7 +27,7 @@ const STATUS_WORDS: &str =
 
 /// Whether a numbered table lists records: it has a column such as Title or Status, or says "ADR" somewhere.
 pub fn is_of_records(table: &Table) -> bool {
-    table.columns.iter().any(|column| !matches!(column, Column::Number | Column::Own))
+    table.columns.iter().any(|column| !matches!(column, Column::Number | Column::HandFilled))
         || table.rows.iter().chain([&table.header]).any(|row| row.text.contains("ADR"))
 }
 
@@ -76,14 +76,14 @@ fn has_own_wording(column: Column, cell: &str, wanted: &str, stem: &str) -> bool
         Column::Status => says_more_than(&without_numbers(), STATUS_WORDS),
         // A copy in these columns has only figures and `ADR`, as in `ADR-008`.
         Column::Number | Column::Date | Column::Successor => says_more_than(&without_numbers(), "adr"),
-        Column::Own => true,
+        Column::HandFilled => true,
     }
 }
 
 /// Empties the cells that were copied from a record which is now private.
 pub(super) fn only_own_cells(table: &Table, row: &str) -> String {
     let cells = table::cells(row).into_iter().zip(&table.columns);
-    let copied = cells.filter(|(_, column)| !matches!(column, Column::Number | Column::Own));
+    let copied = cells.filter(|(_, column)| !matches!(column, Column::Number | Column::HandFilled));
     let edits: Vec<Edit> = copied.map(|(cell, _)| Edit::replace(Span::locate(row, cell), NOTHING)).collect();
     edits::apply_edits(row, &edits)
 }

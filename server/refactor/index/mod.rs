@@ -142,7 +142,8 @@ pub const MISSING_NOTE_RULE: &str = "missing-from-index";
 fn is_wanted(tree: &Tree, id: NoteId) -> bool {
     let note = tree.note(id);
     // A `memls-ignore` comment counts if it covers the head of the note, where the rule reports.
-    let mut ignores = comments::ignores(note).into_iter().filter(|it| it.covers.touches(note.head().start()));
+    let mut ignores =
+        comments::ignores(note).into_iter().filter(|it| it.covers.touches(note.headline().start()));
     let is_ignored = ignores.any(|ignore| ignore.names().any(|name| name == MISSING_NOTE_RULE));
     // A rule's setting is `None` if it is turned off.
     !is_ignored

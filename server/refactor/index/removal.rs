@@ -88,7 +88,7 @@ pub fn retire_entries(tree: &Tree, old: NoteId, successor: NoteId) -> Change {
         if note.card.kind == Kind::Record {
             lines.insert(0, "## Index line\n".to_owned());
         }
-        change.file(note, |file| file.receives_text = true);
+        change.amend_file(note, |file| file.receives_text = true);
         change.edit(note, [Edit::append_block(&note.text, &lines.join("\n"))]);
     }
     change

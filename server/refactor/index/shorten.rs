@@ -57,7 +57,7 @@ impl Shortening {
         let mut change = Change::editing(index, [Edit::replace(self.summary, &self.short)]);
         if !one_line(&note.text).contains(&one_line(words)) {
             // So the note is written before the index loses the words.
-            change.file(note, |file| file.receives_text = true);
+            change.amend_file(note, |file| file.receives_text = true);
             change.edit(note, [Edit::append_block(&note.text, &format!("**The index said:** {words}"))]);
         }
         change

@@ -41,8 +41,11 @@ fn list_keys(note: &Note) -> Vec<&str> {
     let front = &note.front;
     let text = note.text.as_str();
     // The note's own keys are those at the top, or directly under a wrapper such as `metadata:`.
-    let own =
-        front.fields.iter().enumerate().filter(|(_, field)| !field.is_item() && front.is_own(text, field));
+    let own = front
+        .fields
+        .iter()
+        .enumerate()
+        .filter(|(_, field)| !field.is_item() && front.is_top_level(text, field));
     let lists = own.filter(|&(index, field)| {
         let is_list =
             note.slice(field.raw).starts_with('[') || front.children(index).any(|(_, it)| it.is_item());
@@ -62,7 +65,7 @@ fn add_if_new(note: &Note, key: &str, value: &str) -> Vec<Edit> {
     if names_itself || values.iter().any(|it| it.text.eq_ignore_ascii_case(value)) {
         return Vec::new();
     }
-    if note.field(key).is_none() {
+    if note.field_index(key).is_none() {
         return vec![front::set(note, key, &format!("[{}]", yaml::scalar(value)))];
     }
     front::add_value(note, key, value)

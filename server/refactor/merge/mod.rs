@@ -95,7 +95,7 @@ fn take_text(drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()>
     draft.step(|tree| {
         let note = tree.note(survivor.id);
         let mut change = Change::editing(note, body::additions(&source, note)?);
-        change.file(note, |file| file.receives_text = true);
+        change.amend_file(note, |file| file.receives_text = true);
         Ok(change)
     })?;
     fields::take(draft, &source, survivor.note().rel())
@@ -130,7 +130,7 @@ fn redirect_to_survivor(
         // its text went. So does a two-sided relation such as `supersedes`, which is about that note itself.
         let can_name_it = portable_path_for(tree, survivor.path()).is_some();
         can_name_it
-            && !link.role.is_paired()
+            && !link.role.affects_target()
             && !keeps_its_text(source)
             && !is_removed_by_archiving(tree, source, link, survivor)
     })?;
@@ -141,8 +141,8 @@ fn redirect_to_survivor(
     drafts.of(other.tree).step(|tree| {
         let mentions = Mentions::of(tree, &BTreeMap::from([(other.id, survivor.note().rel())]));
         let mut change = Change::default();
-        // A transcript records what was said, and stays as it is. A `skipped` file could not be read.
-        for note in tree.notes().filter(|it| it.card.kind != Kind::Transcript && it.skipped.is_none()) {
+        // A transcript records what was said, and stays as it is.
+        for note in tree.notes().filter(|it| it.card.kind != Kind::Transcript && it.read_error.is_none()) {
             // The index line of `other` is left as it is, for archiving to remove.
             let is_own_line = |offset| {
                 let mut entries = claude::entries(note).filter(|entry| entry.whole.contains(offset));

@@ -129,8 +129,9 @@ fn move_with_references(tree: &Tree, moves: &[Move]) -> Plan {
     let mover = Mover { before: tree, after: &after.tree, places: &places };
     let mentions = Mentions::of(tree, &places);
     let mut references = Change::default();
-    // A `skipped` note is one that could not be read, so it has no text to edit.
-    for source in tree.notes().filter(|note| note.card.kind != Kind::Transcript && note.skipped.is_none()) {
+    // A note that could not be read has no text to edit.
+    for source in tree.notes().filter(|note| note.card.kind != Kind::Transcript && note.read_error.is_none())
+    {
         let imports = mover.imports_left_behind(source);
         let links = source.links.iter().chain(&imports).filter_map(|link| mover.edit_for(source, link));
         references.files.extend(Change::editing(source, links.chain(mentions.rewrite(source))).files);

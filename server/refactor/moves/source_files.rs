@@ -68,13 +68,13 @@ impl Moves<'_> {
     }
 
     /// Returns where `path` will be, if it or a folder above it moves.
-    fn new_place(&self, path: &Path) -> Option<PathBuf> {
+    fn new_path(&self, path: &Path) -> Option<PathBuf> {
         let place_by = |from: &Path| Some(self.targets.get(from)?.join(path.strip_prefix(from).ok()?));
         path.ancestors().find_map(place_by).map(|place| normalize(&place))
     }
 
     fn place_after(&self, path: &Path) -> PathBuf {
-        self.new_place(path).unwrap_or_else(|| path.to_owned())
+        self.new_path(path).unwrap_or_else(|| path.to_owned())
     }
 
     /// Returns the edit for a relative link whose file moves. The note that holds it may be moving too.
@@ -91,7 +91,7 @@ impl Moves<'_> {
         } else {
             self.place_after(base)
         };
-        Some(path_edit(note, link, &relative_to(&base, &self.new_place(&from)?)))
+        Some(path_edit(note, link, &relative_to(&base, &self.new_path(&from)?)))
     }
 
     /// Returns the edit for a mention whose file moves, or `None` if it stays true or may mean another file. The
@@ -103,12 +103,12 @@ impl Moves<'_> {
         // This is the project that the notes are about, even if they are kept in the home folder.
         let project = tree.described_project()?;
         let from = resolve_path(tree, note, mention.path)?;
-        let to = self.new_place(&from)?;
+        let to = self.new_path(&from)?;
         // When a note moves within its tree, the plan for that move has dealt with the mentions of it there.
         // `is_memory_or_rule_name` accepts Markdown and the hosts' rule files, and not source code that a tree only
         // imports.
         let is_own_note = tree.at_path(&from).is_some() && is_memory_or_rule_name(name_of(&from));
-        if is_own_note && self.new_place(&tree.root).is_none() {
+        if is_own_note && self.new_path(&tree.root).is_none() {
             return None;
         }
         // A bare name (`db.rs`), or the tail of a path (`models/db.rs` for `src/models/db.rs`), says nothing of the

@@ -63,7 +63,7 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
     let draft = drafts.of(from.tree);
     draft.step(|tree| {
         let mut change = Change::default();
-        change.file(tree.note(from.id), |file| file.outcome = FileOutcome::Deleted);
+        change.amend_file(tree.note(from.id), |file| file.outcome = FileOutcome::Deleted);
         Ok(change)
     })?;
     generated::rebuild_around(draft, &[note.rel()])?;
@@ -72,7 +72,7 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
     let mut change = drafts.finish();
     let created = change.files.extract_if(.., |file| file.path == place).last();
     if let Some(created) = created {
-        change.file(note, |file| {
+        change.amend_file(note, |file| {
             file.edits = edits::between(&note.text, &created.new_text());
             file.outcome = FileOutcome::MovesTo(place.clone());
         });

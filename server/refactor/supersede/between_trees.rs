@@ -41,7 +41,7 @@ pub(super) fn supersede_between_trees(drafts: &mut Drafts, old: Located, new: Lo
             let mut change =
                 Change::editing(note, [Edit::append_block(&note.text, &closing_lines.join("\n"))]);
             // This has the note saved before the index loses those words, so that a killed process drops none.
-            change.file(note, |file| file.receives_text = true);
+            change.amend_file(note, |file| file.receives_text = true);
             Ok(change)
         })?;
     }

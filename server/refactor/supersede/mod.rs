@@ -24,7 +24,7 @@ pub fn back_pointer(tree: &Tree, old: NoteId, new: NoteId) -> Change {
     let old = tree.note(old);
     let new = tree.card(new);
     let keys = ["superseded-by", "supersededBy", "superseded_by"];
-    let edits = match keys.into_iter().find(|key| old.field(key).is_some()) {
+    let edits = match keys.into_iter().find(|key| old.field_index(key).is_some()) {
         None if old.card.kind == Kind::Record => mark_record_superseded(old, &record_link(tree, old, new)),
         key => front::add_value(old, key.unwrap_or("superseded_by"), &new.rel),
     };
@@ -101,13 +101,13 @@ fn below_title(note: &Note, paragraph: &str) -> Edit {
 pub fn forward_pointer(tree: &Tree, new: NoteId, old: NoteId) -> Change {
     let new = tree.note(new);
     let old = tree.card(old);
-    if new.card.kind == Kind::Record && new.field("supersedes").is_none() {
+    if new.card.kind == Kind::Record && new.field_index("supersedes").is_none() {
         return Change::editing(new, [supersedes_line_in_record(new, &record_link(tree, new, old))]);
     }
-    let uses_key = |note: &Note| note.field("supersedes").is_some();
+    let uses_key = |note: &Note| note.field_index("supersedes").is_some();
     let uses_relation = |note: &Note| {
         let has_relation = !uses_key(note) && note.relations(Role::Supersedes).next().is_some();
-        has_relation && note.field("relations").is_some()
+        has_relation && note.field_index("relations").is_some()
     };
     let count = |uses: &dyn Fn(&Note) -> bool| tree.notes().filter(|note| uses(note)).count();
     let is_the_habit = || uses_relation(new) || count(&uses_relation) > count(&uses_key);

@@ -141,7 +141,7 @@ fn misread(text: &str, span: Span) -> Option<Misread> {
         Loaded::Fails => return Some(Misread::Fails(cause(raw))),
         // The whole value is taken for a comment, so none of it is kept.
         Loaded::Other(_) if raw.starts_with('#') => {
-            return Some(Misread::CutTo(Span::at(span.start()), COMMENT));
+            return Some(Misread::CutTo(Span::at(span.start()), COMMENT_CAUSE));
         }
         Loaded::Other(what) => return Some(Misread::NotText(what)),
         Loaded::Text(loaded) => loaded,
@@ -159,12 +159,13 @@ fn misread(text: &str, span: Span) -> Option<Misread> {
         return None;
     }
     // Part of the value was dropped: an anchor or a tag at its start, as in `&more text`, or a comment at its end.
-    let kept = raw.find(&loaded).map_or(yaml::without_comment(raw), |at| raw.after(at).before(loaded.len()));
-    let cause = if raw.starts_with(['&', '!']) { cause(raw) } else { COMMENT };
-    Some(Misread::CutTo(Span::locate(text, kept), cause))
+    let loaded_part =
+        raw.find(&loaded).map_or(yaml::without_comment(raw), |at| raw.after(at).before(loaded.len()));
+    let cause = if raw.starts_with(['&', '!']) { cause(raw) } else { COMMENT_CAUSE };
+    Some(Misread::CutTo(Span::locate(text, loaded_part), cause))
 }
 
-const COMMENT: &str = "YAML reads ' #' as a comment";
+const COMMENT_CAUSE: &str = "YAML reads ' #' as a comment";
 
 /// Says why YAML misreads `raw`, in words that complete a message.
 fn cause(raw: &str) -> &'static str {
@@ -176,7 +177,7 @@ fn cause(raw: &str) -> &'static str {
         Some('"' | '\'') if yaml::whole_quoted(raw).is_none() => "its quotes do not enclose the whole value",
         Some('[' | '{') => "YAML reads a leading bracket as a list or map",
         Some('*' | '&' | '!') => "YAML reads a leading '*', '&' or '!' as an alias, anchor or tag",
-        Some('#') => COMMENT,
+        Some('#') => COMMENT_CAUSE,
         _ if raw.starts_with(['`', '@', '%', ',', '|', '>', ']', '}'])
             || matches!(raw.before(2), "- " | "? ") =>
         {
@@ -249,12 +250,12 @@ fn duplicate_keys(text: &str, fields: &[Field]) -> Vec<BlockFault> {
 /// What the loader still objects to once every faulty value is quoted.
 fn remaining_failure(text: &str, inner: Span, faults: &[ValueFault]) -> Option<BlockFault> {
     let mut repaired = String::new();
-    let mut done = inner.start();
+    let mut copied_to = inner.start();
     for fault in faults {
-        repaired.extend([Span::new(done, fault.span.start()).of(text), &fault.quoted]);
-        done = fault.span.end();
+        repaired.extend([Span::new(copied_to, fault.span.start()).of(text), &fault.quoted]);
+        copied_to = fault.span.end();
     }
-    repaired.push_str(Span::new(done, inner.end()).of(text));
+    repaired.push_str(Span::new(copied_to, inner.end()).of(text));
     let error = load_error(&repaired)?;
     // A message reads like "could not find expected ':' at line 3 column 1, while scanning a simple key at line 2
     // column 1". The reason is the part before the first place.

@@ -86,6 +86,12 @@ struct OpenField {
     index: u32,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum LineKind {
+    Key,
+    ListItem,
+}
+
 struct Reader<'a> {
     text: &'a str,
     lines: Vec<Line<'a>>,
@@ -123,7 +129,7 @@ impl<'a> Reader<'a> {
         while let Some(item) = after_dash(rest) {
             let at = Span::at(Span::locate(self.text, rest).start());
             let dash = column(rest);
-            self.close_fields(dash, /* for_item */ true);
+            self.close_fields(dash, LineKind::ListItem);
             if after_dash(item).is_none() && key_of(item).is_none() {
                 return self.read_value(at, dash, item);
             }
@@ -141,7 +147,7 @@ impl<'a> Reader<'a> {
                 repair: Some(Repair::new("Write ': ' after the key", gap, ": ".into())),
             });
         }
-        self.close_fields(column(rest), /* for_item */ false);
+        self.close_fields(column(rest), LineKind::Key);
         self.read_value(key, column(rest), value.trim_start_matches([' ', '\t']));
     }
 
@@ -157,11 +163,11 @@ impl<'a> Reader<'a> {
     }
 
     /// Ends the fields that a line at `column` cannot belong to. A list may stand level with its key.
-    /// `for_item` says that the line is a list item.
-    fn close_fields(&mut self, column: usize, for_item: bool) {
+    fn close_fields(&mut self, column: usize, kind: LineKind) {
         while let Some(&OpenField { column: open, index }) = self.open.last() {
             let is_key = self.fields.get(index as usize).is_some_and(|field| !field.is_item());
-            if open < column || (open == column && for_item && is_key) {
+            let is_list_level_with_key = open == column && kind == LineKind::ListItem && is_key;
+            if open < column || is_list_level_with_key {
                 break;
             }
             self.open.pop();

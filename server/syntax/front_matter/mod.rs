@@ -111,18 +111,18 @@ impl FrontMatter {
         self.value_faults.is_empty() && self.block_faults.is_empty()
     }
 
-    /// Whether the field is one of the note's own: at the top, or directly under a wrapper.
-    pub fn is_own(&self, text: &str, field: &Field) -> bool {
+    /// Whether the field counts as top-level: it is at the top, or directly under a wrapper.
+    pub fn is_top_level(&self, text: &str, field: &Field) -> bool {
         let parent = field.parent().and_then(|index| self.fields.get(index));
         !field.is_item()
             && parent.is_none_or(|parent| parent.parent.is_none() && WRAPPERS.contains(&parent.key.of(text)))
     }
 
-    /// Returns the index of the note's own field `key`. One at the top wins over one under a wrapper.
+    /// Returns the index of the top-level field `key`. One at the top wins over one under a wrapper.
     pub fn find(&self, text: &str, key: &str) -> Option<usize> {
         let is_named = |field: &Field| field.key.len() == key.len() && field.key.of(text) == key;
         let fields = self.fields.iter().enumerate();
-        let named = fields.filter(|(_, field)| is_named(field) && self.is_own(text, field));
+        let named = fields.filter(|(_, field)| is_named(field) && self.is_top_level(text, field));
         // A field at the top has no parent, and `None` sorts first.
         named.min_by_key(|(_, field)| field.parent).map(|(index, _)| index)
     }

@@ -30,10 +30,10 @@ pub fn lines_to_add(text: &str, first: Span, second: Span) -> Option<String> {
     if second.of(text).contains("memls-ignore") {
         return None;
     }
-    let known: HashMap<_, _> = top_fields(text, first).into_iter().collect();
+    let first_fields: HashMap<_, _> = top_fields(text, first).into_iter().collect();
     let mut added = String::new();
     for (key, field) in top_fields(text, second) {
-        match known.get(key) {
+        match first_fields.get(key) {
             Some(other) if says_the_same(field.of(text), other.of(text)) => {}
             Some(_) => return None,
             None => added.push_str(field.of(text)),

@@ -25,7 +25,7 @@ use crate::syntax::paths::{name_of, parent_of};
 type AbortCheck<'a> = &'a mut dyn FnMut() -> io::Result<()>;
 
 pub(super) fn apply(change: &Change) -> Result<(), WriteError> {
-    interrupt::held_back(|| apply_unless_aborted(change, &mut interrupt::check))
+    interrupt::with_signals_held_back(|| apply_unless_aborted(change, &mut interrupt::check))
 }
 
 fn apply_unless_aborted(change: &Change, check_abort: AbortCheck) -> Result<(), WriteError> {
@@ -249,12 +249,12 @@ impl Transaction<'_> {
         while let Some(rollback) = self.rollback.pop() {
             match rollback {
                 RollbackAction::Restore { backup, to } if !problems.is_empty() => {
-                    problems.push(self.keep(backup, &to))
+                    problems.push(self.keep_backup(backup, &to))
                 }
                 RollbackAction::Restore { backup, to } => {
                     if let Err(failure) = backup.persist(&to) {
                         problems.push(format!("{}: {}", to.display(), failure.error));
-                        problems.push(self.keep(failure.path, &to));
+                        problems.push(self.keep_backup(failure.path, &to));
                     }
                 }
                 // After a failure, new files and folders stay too.
@@ -275,8 +275,12 @@ impl Transaction<'_> {
     }
 
     /// Saves a backup from being dropped, and says where it is.
-    fn keep(&mut self, backup: TempPath, of: &Path) -> String {
-        format!("the old text of {} is in {}", name_of(of), self.staging.keep(backup, of).display())
+    fn keep_backup(&mut self, backup: TempPath, original: &Path) -> String {
+        format!(
+            "the old text of {} is in {}",
+            name_of(original),
+            self.staging.keep_backup(backup, original).display()
+        )
     }
 }
 
@@ -290,7 +294,7 @@ pub(super) fn remove_empty_folders(folders: &[PathBuf]) {
 /// Fails if the change would overwrite another file, move a symbolic link, or touch a file that is read-only or has
 /// changed.
 fn check_writable(file: &FileChange) -> io::Result<()> {
-    if let Some(taken) = file.new_place().filter(|to| fs::symlink_metadata(to).is_ok()) {
+    if let Some(taken) = file.new_path().filter(|to| fs::symlink_metadata(to).is_ok()) {
         return Err(io::Error::other(format!("{} already exists", name_of(taken))));
     }
     // A new file has no old text to protect.

@@ -11,14 +11,14 @@ struct Signals {
     /// While this is true, a signal ends the process as usual.
     is_idle: Arc<AtomicBool>,
     /// The signal that came meanwhile, or 0.
-    held: Arc<AtomicUsize>,
+    held_signal: Arc<AtomicUsize>,
 }
 
 static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-    let signals = Signals { is_idle: Arc::new(true.into()), held: Arc::default() };
+    let signals = Signals { is_idle: Arc::new(true.into()), held_signal: Arc::default() };
     for signal in [SIGINT, SIGTERM] {
         let registered = flag::register_conditional_default(signal, signals.is_idle.clone())
-            .and_then(|_| flag::register_usize(signal, signals.held.clone(), signal as usize));
+            .and_then(|_| flag::register_usize(signal, signals.held_signal.clone(), signal as usize));
         if let Err(error) = registered {
             tracing::warn!("an interrupted write will not be rolled back: {error}");
         }
@@ -27,12 +27,12 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
 });
 
 /// Runs `write`, which should stop once `check` fails. A signal that came meanwhile takes effect afterwards.
-pub(super) fn held_back<T>(write: impl FnOnce() -> T) -> T {
+pub(super) fn with_signals_held_back<T>(write: impl FnOnce() -> T) -> T {
     SIGNALS.is_idle.store(false, SeqCst);
     let result = write();
     SIGNALS.is_idle.store(true, SeqCst);
     // 0 means that no signal came.
-    if let Ok(signal @ 1..) = i32::try_from(SIGNALS.held.load(SeqCst)) {
+    if let Ok(signal @ 1..) = i32::try_from(SIGNALS.held_signal.load(SeqCst)) {
         // This ends the process as the signal would have. It returns only for a signal that it does not know.
         _ = low_level::emulate_default_handler(signal);
     }
@@ -41,5 +41,5 @@ pub(super) fn held_back<T>(write: impl FnOnce() -> T) -> T {
 
 /// Fails if a signal has been held back.
 pub(super) fn check() -> io::Result<()> {
-    if SIGNALS.held.load(SeqCst) == 0 { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
+    if SIGNALS.held_signal.load(SeqCst) == 0 { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
 }

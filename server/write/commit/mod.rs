@@ -71,6 +71,14 @@ impl Prepared {
     }
 }
 
+/// What is known of an editor's documents after it failed to apply its part of a change.
+#[derive(Clone, Copy, PartialEq)]
+pub enum EditorState {
+    Unchanged,
+    /// The editor may have removed some of the moved text already.
+    MayBePartlyEdited,
+}
+
 impl Committed {
     pub fn written_paths(&self) -> impl Iterator<Item = &Path> {
         self.written.files.iter().map(|file| file.path.as_path())
@@ -82,10 +90,10 @@ impl Committed {
         (self.planned, self.recording.change_id())
     }
 
-    /// Reverts what was written, because the editor did not apply its part. Unless `is_editor_unchanged`, the editor
-    /// may have removed some of the moved text already, so the files that received it stay. Returns whether any
-    /// written file stays.
-    pub fn abandon(mut self, is_editor_unchanged: bool) -> bool {
+    /// Reverts what was written, because the editor did not apply its part. If the editor may have removed
+    /// moved text, the files that received that text stay. Returns whether any written file stays.
+    pub fn abandon(mut self, editor: EditorState) -> bool {
+        let is_editor_unchanged = editor == EditorState::Unchanged;
         // A generated Cursor rule never holds the only copy of any text, so it is always reverted.
         let (to_revert, kept): (Vec<_>, Vec<_>) = self
             .written

@@ -25,7 +25,9 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(60);
 
 /// One staging folder inside each folder that is written, so that a rename never crosses file systems.
 #[derive(Default)]
-pub struct Staging(BTreeMap<PathBuf, TempDir>);
+pub struct Staging {
+    by_parent: BTreeMap<PathBuf, TempDir>,
+}
 
 impl Staging {
     /// Lets `make` create a temporary file that can be renamed to `destination`.
@@ -35,7 +37,7 @@ impl Staging {
         make: impl FnMut(&Path) -> io::Result<F>,
     ) -> io::Result<NamedTempFile<F>> {
         let parent = parent_of(destination);
-        let folder = match self.0.remove(parent) {
+        let folder = match self.by_parent.remove(parent) {
             Some(folder) => folder,
             None => {
                 remove_leftovers(parent);
@@ -43,27 +45,28 @@ impl Staging {
             }
         };
         let file = tempfile::Builder::new().prefix(PREFIX).suffix(SUFFIX).make_in(&folder, make);
-        self.0.insert(parent.to_owned(), folder);
+        self.by_parent.insert(parent.to_owned(), folder);
         file
     }
 
-    /// Keeps `backup`, which holds the old text of the file `of`, as `.memls-kept-…/NAME.orig`. It would otherwise be
-    /// removed with its staging folder. If it cannot be moved, that folder is kept instead. Returns where it is.
-    pub fn keep(&mut self, mut backup: TempPath, of: &Path) -> PathBuf {
-        let moved = ignored_folder(parent_of(of), KEPT_PREFIX, "").and_then(|folder| {
-            let kept = folder.keep().join(name_of(&of.with_added_extension("orig")));
+    /// Keeps `backup`, which holds the old text of the file `original`, as `.memls-kept-…/NAME.orig`. It would
+    /// otherwise be removed with its staging folder. If it cannot be moved, that folder is kept instead. Returns where
+    /// it is.
+    pub fn keep_backup(&mut self, mut backup: TempPath, original: &Path) -> PathBuf {
+        let moved = ignored_folder(parent_of(original), KEPT_PREFIX, "").and_then(|folder| {
+            let kept = folder.keep().join(name_of(&original.with_added_extension("orig")));
             fs::rename(&backup, &kept).map(|()| kept)
         });
         backup.disable_cleanup(true);
         moved.unwrap_or_else(|_| {
-            self.0.remove(parent_of(of)).map(TempDir::keep);
+            self.by_parent.remove(parent_of(original)).map(TempDir::keep);
             backup.to_path_buf()
         })
     }
 
     /// Removes the staging folder inside `folder`.
     pub fn clear(&mut self, folder: &Path) {
-        self.0.remove(folder);
+        self.by_parent.remove(folder);
     }
 }
 
