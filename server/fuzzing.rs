@@ -90,7 +90,7 @@ pub fn summary(text: &str) {
 
 /// Reads the text as a hook's event, and applies each of its writes to a small file. Neither may panic.
 pub fn hook_payload(text: &str) {
-    crate::host::Event::read(text, &Default::default())
+    crate::host::Event::read(text, None, &Default::default())
         .iter()
         .flat_map(|event| &event.writes)
         .for_each(|write| drop(write.new_text("one\r\ntwo\r\n")));

@@ -1,13 +1,18 @@
 //! Standard input, output and error. Every command prints through here, and only `PublicText`. Colour follows the
 //! terminal and `NO_COLOR`.
 
-use std::io::{self, ErrorKind, IsTerminal, Read, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, IsTerminal, Read, Write};
+
+use serde::de::IgnoredAny;
 
 use crate::disk::MAX_FILE_BYTES;
 use crate::hook::HookError;
 use crate::note::{PublicText, public};
 use crate::ops;
 use crate::syntax::text::without_bom;
+
+/// A hook's payload holds a file as JSON, which can be twice its size.
+const MAX_INPUT_BYTES: usize = 2 * MAX_FILE_BYTES;
 
 /// Why a command did not exit 0.
 #[derive(Debug, thiserror::Error)]
@@ -64,15 +69,53 @@ pub fn standard_input() -> CliResult<String> {
     if io::stdin().is_terminal() {
         eprint_line("Reading standard input; end it with Ctrl-D.");
     }
-    // A hook's payload holds a file as JSON, which can be twice its size.
-    let max_bytes = 2 * MAX_FILE_BYTES;
     let mut text = String::new();
-    if io::stdin().lock().take(max_bytes as u64 + 1).read_to_string(&mut text).map_err(CliError::Input)?
-        > max_bytes
+    if io::stdin()
+        .lock()
+        .take(MAX_INPUT_BYTES as u64 + 1)
+        .read_to_string(&mut text)
+        .map_err(CliError::Input)?
+        > MAX_INPUT_BYTES
     {
         return Err(CliError::InputTooLarge);
     }
     Ok(without_bom(&text).to_owned())
+}
+
+/// Reads standard input up to the end of its first JSON object, as a host may leave the input open after that. What
+/// comes before the object is dropped, such as the byte order marks that PowerShell adds. If the input is no such
+/// object, neither is the result.
+pub fn json_object_input() -> CliResult<String> {
+    if io::stdin().is_terminal() {
+        eprint_line("Reading a JSON object from standard input.");
+    }
+    let mut input = io::stdin().lock().take(MAX_INPUT_BYTES as u64);
+    input.skip_until(b'{').map_err(CliError::Input)?;
+    let mut recording = RecordingReader { source: b"{".chain(&mut input), bytes: Vec::new() };
+    let mut values =
+        serde_json::Deserializer::from_reader(BufReader::new(&mut recording)).into_iter::<IgnoredAny>();
+    let is_whole = matches!(values.next(), Some(Ok(_)));
+    let length = values.byte_offset();
+    let mut bytes = recording.bytes;
+    if !is_whole && input.limit() == 0 {
+        return Err(CliError::InputTooLarge);
+    }
+    bytes.truncate(length);
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// A reader that keeps a copy of all that is read through it.
+struct RecordingReader<R> {
+    source: R,
+    bytes: Vec<u8>,
+}
+
+impl<R: Read> Read for RecordingReader<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.source.read(buffer)?;
+        self.bytes.extend_from_slice(buffer.get(..count).unwrap_or_default());
+        Ok(count)
+    }
 }
 
 /// Asks the person at the terminal for a line. Returns `None` at the end of input.

@@ -40,7 +40,7 @@ pub fn run() -> ExitCode {
     let asks_for_help = || std::env::args_os().any(|argument| argument == "--help" || argument == "-h");
     // The hook runs on an agent's every write, so it does not pay for building the parser.
     if is_command("hook") && !asks_for_help() {
-        return servers::hook(environment);
+        return servers::hook(environment, servers::agent_argument().as_deref());
     }
     if asks_for_help() || is_command("help") {
         // This prints the help and exits, unless `--help` is some flag's value.
@@ -90,7 +90,7 @@ fn dispatch(environment: &Environment, command: Command) -> ExitCode {
 
         // The protocols of these two say what their exit codes are.
         Command::Lsp(_) => return crate::lsp::run(environment),
-        Command::Hook(_) => return servers::hook(environment),
+        Command::Hook(args) => return servers::hook(environment, args.agent.as_deref()),
         Command::Mcp(args) => servers::mcp(environment, args),
         Command::MergeDriver(args) => servers::merge_driver(args),
     };

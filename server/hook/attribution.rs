@@ -78,7 +78,7 @@ impl<'a> Session<'a> {
         let Layout { disk, environment, .. } = self.layout;
         let project = self.layout.project_of(&self.event.cwd);
         // `places` takes each word of the command for a path, whether or not anything is there, as it may be deleted.
-        let mut named = self.event.reads.places(disk, environment, &self.event.cwd);
+        let mut named = self.event.reads().places(disk, environment);
         named.retain(|place| !project.starts_with(place));
         named
     }

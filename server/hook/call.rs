@@ -28,7 +28,7 @@ impl HookCall {
         for write in &mut event.writes {
             // Some tools search for the file that a partial path means. The search skips the folders that the project's
             // ignore files or settings exclude.
-            write.find_file(workspace.disk(), &event.cwd, |path| {
+            write.find_file(workspace.disk(), &event.working_folder, |path| {
                 workspace.layout.is_ignored_or_excluded(path)
             });
             // Through a symbolic link, the file may be memory under another path.

@@ -6,6 +6,7 @@
 //! The parts:
 //!
 //! - `call`: one run of the hook, which each moment is handed.
+//! - `session_folder`: the project that the session began in.
 //! - `linked_paths`: the name under which a linked file is memory.
 //! - `guard`: whether to stop a write.
 //! - `recorder`: keeping the history current.
@@ -13,6 +14,7 @@
 //! - `before_changes`: memory as it was before a change.
 //! - `tool_report`: what is said after a write or a command.
 //! - `faults`: the new faults in changed files.
+//! - `cut_values`: front matter that the host cut short as it saved a note.
 //! - `loss`: the text that has gone from memory.
 //! - `recall`: the notes that bear on a prompt or a file.
 //! - `departures`: the notes that name a file which was just moved or deleted.
@@ -24,6 +26,7 @@
 mod attribution;
 mod before_changes;
 mod call;
+mod cut_values;
 mod departures;
 mod faults;
 mod guard;
@@ -34,14 +37,19 @@ mod notices;
 mod recall;
 mod recorder;
 pub mod reply;
+mod session_folder;
 mod session_marks;
 mod stranded;
 mod tool_report;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use crate::engine::{OpenError, OpenOptions, Snapshot};
-use crate::host::{Environment, Event, Moment, PayloadError};
+use crate::host::{Environment, Event, Host, Moment, PayloadError};
 use crate::note::PublicText;
 use call::HookCall;
+use reply::Answer;
+use session_marks::SessionMarks;
 
 #[derive(Debug, thiserror::Error)]
 pub enum HookError {
@@ -53,28 +61,48 @@ pub enum HookError {
 
 #[derive(Default)]
 pub struct HookOutput {
-    /// A line of JSON for the host, or nothing.
+    /// The JSON for the host, or nothing.
     pub reply: PublicText,
-    /// For standard error, as not every kind of event takes a reply that could carry it.
+    /// For standard error, as not every host can show its user a warning.
     pub history_warning: Option<PublicText>,
 }
 
-/// Answers one payload, the JSON that a host sends for an event.
-pub fn respond(environment: &Environment, payload: &str) -> Result<HookOutput, HookError> {
-    let event = Event::read(payload, environment)?;
+/// Answers one payload, the JSON that a host sends for an event. `agent` is the host that `--agent` names.
+pub fn respond(
+    environment: &Environment,
+    agent: Option<&'static Host>,
+    payload: &str,
+) -> Result<HookOutput, HookError> {
+    let event = Event::read(payload, agent, environment)?;
     // Most tools and commands write no file, and need no workspace to be opened.
-    if matches!(event.moment, Moment::BeforeWrite | Moment::AfterWrite) && event.writes.is_empty() {
+    let writes_nothing =
+        matches!(event.moment, Moment::BeforeWrite | Moment::AfterWrite) && event.writes.is_empty();
+    if writes_nothing || is_answered_already(environment, &event) {
         return Ok(HookOutput::default());
     }
-    // The agent's working folder counts, and not the hook's own. No note is read until a moment needs it.
+    let Event { host, name, .. } = event;
+    catch_unwind(AssertUnwindSafe(|| answer(environment, event))).unwrap_or_else(|_| {
+        let warning = Some("memls: an internal error; this step of the agent went unchecked.".into());
+        Ok(HookOutput { reply: Answer { reply: None, warning }.to_json(host, name), history_warning: None })
+    })
+}
+
+/// Whether the host has run memls for this very event from another settings file. A write is judged each time, so that
+/// no mistake here can let a secret through.
+fn is_answered_already(environment: &Environment, event: &Event) -> bool {
+    let Some(fingerprint) = event.fingerprint else { return false };
+    let marks = SessionMarks::in_session(environment, event);
+    event.moment != Moment::BeforeWrite && marks.is_second_mark(("event", event.name, fingerprint))
+}
+
+fn answer(environment: &Environment, mut event: Event) -> Result<HookOutput, HookError> {
+    // The agent's folder counts, and not the hook's own. No note is read until a moment needs it.
+    event.cwd = session_folder::find(environment, &event.working_folder);
     let snapshot =
         Snapshot::open(&environment.tolerating_bad_settings(&event.cwd), &OpenOptions::on_demand())?;
     let mut call = HookCall::new(snapshot.workspace, event);
-    let reply = moments::respond(&mut call);
+    let reply = moments::respond(&mut call).map(|reply| session_folder::explain_paths(reply, &call.event));
     let history_warning = call.recorder.take_warning();
-    let reply = notices::add_to(reply, &call.workspace, &call.event, history_warning.clone());
-    Ok(HookOutput {
-        reply: reply.map(|reply| reply.to_json(&call.event)).unwrap_or_default(),
-        history_warning,
-    })
+    let answer = notices::add_to(reply, &call.workspace, &call.event, history_warning.clone());
+    Ok(HookOutput { reply: answer.to_json(call.event.host, call.event.name), history_warning })
 }

@@ -1,62 +1,70 @@
-//! Puts memls's own troubles into the reply, as hosts show nobody the standard error of a hook.
+//! Puts memls's own troubles into the answer, as most hosts show nobody the standard error of a hook.
 
 use super::recorder::written_memory;
-use super::reply::{Reply, WriteDecision, paragraphs};
+use super::reply::{Answer, Reply, WriteDecision, paragraphs};
 use super::session_marks::SessionMarks;
-use crate::host::{Event, Moment};
+use crate::host::{Event, Moment, UserMessage};
 use crate::note::{PublicText, public};
 use crate::workspace::Workspace;
 
 const MAX_NOTICES: usize = 5;
 
-/// Adds what the agent has yet to hear about the settings, skipped paths and the history. If the settings leave
-/// unknown what is secret, the reply is dropped, as it could quote a secret, and a write to memory is refused.
+/// Adds what has yet to be told about the settings, skipped paths and the history. The user is shown it where the
+/// host allows. The agent hears it too, as it may be working with nobody watching.
 pub fn add_to(
     reply: Option<Reply>,
     workspace: &Workspace,
     event: &Event,
     history_warning: Option<PublicText>,
-) -> Option<Reply> {
-    let reply = match workspace.layout.check_settings() {
+) -> Answer {
+    let reply = allowed_by_settings(reply, workspace, event);
+    let mut notices = Vec::from_iter(history_warning);
+    if event.moment.takes_context() {
+        notices.extend(untold_notices(workspace, event));
+    }
+    if notices.is_empty() {
+        return Answer { reply, warning: None };
+    }
+    let warning = PublicText::join(notices.iter().map(|notice| public!("memls: {}", notice.escaped())), "\n");
+    let opening = match event.host.user_message {
+        UserMessage::Unsupported => "memls asks you to tell the user:",
+        UserMessage::SystemMessage | UserMessage::ProgressLine => "memls has warned the user:",
+    };
+    let lines = PublicText::join(notices.iter().map(|notice| public!("- {}", notice.escaped())), "\n");
+    let for_agent = public!("{}\n{}", opening, lines);
+    let reply = match reply {
+        Some(Reply::Context(text)) => paragraphs([Some(for_agent), Some(text)]).map(Reply::Context),
+        None if event.moment.takes_context() => Some(Reply::Context(for_agent)),
+        // A reply that stops a write, or keeps the agent going, takes no notices.
+        other => other,
+    };
+    Answer { reply, warning: Some(warning) }
+}
+
+/// If the settings leave unknown what is secret, the reply is dropped, as it could quote a secret, and a write to
+/// memory is refused.
+fn allowed_by_settings(reply: Option<Reply>, workspace: &Workspace, event: &Event) -> Option<Reply> {
+    match workspace.layout.check_settings() {
         Ok(()) => reply,
         Err(error) if event.moment == Moment::BeforeWrite && writes_memory(workspace, event) => {
             let reason = public!(
                 "memls stopped this write, and nothing was saved. It cannot tell what is secret until its settings are mended:\n- {}\nMend that, or ask the user to, and then write it again.",
                 PublicText::from_outside(error)
             );
-            return Some(Reply::StopWrite(WriteDecision::Deny, reason));
+            Some(Reply::StopWrite(WriteDecision::Deny, reason))
         }
         // The only refusal that can remain here is of a change to the settings. It quotes nothing, so it is kept.
         Err(_) => reply.filter(|reply| matches!(reply, Reply::StopWrite(..))),
-    };
-    // Only at these moments can a reply add text to what the model sees.
-    let can_carry_context = match event.moment {
-        Moment::SessionStart
-        | Moment::Prompt
-        | Moment::AfterWrite
-        | Moment::AfterShell
-        | Moment::AfterRead => true,
-        Moment::BeforeWrite | Moment::Compaction | Moment::Stop => false,
-    };
-    if !can_carry_context {
-        return reply;
     }
-    let context = match reply {
-        Some(Reply::Context(text)) => Some(text),
-        None => None,
-        // A reply that stops a write, or keeps the agent going, takes no notices.
-        other => return other,
-    };
+}
+
+/// Each notice is told once, and again whenever a session starts.
+fn untold_notices(workspace: &Workspace, event: &Event) -> Vec<PublicText> {
     let told = SessionMarks::in_context(&workspace.layout.environment, event);
     let mut notices = workspace.layout.notices();
-    // Each is told once, and again whenever a session starts. `mark` returns true only the first time.
     notices.retain(|notice| told.mark(("notice", &**notice)) || event.moment == Moment::SessionStart);
-    let lines = history_warning.iter().chain(notices.iter().take(MAX_NOTICES));
-    let lines = PublicText::join(lines.map(|notice| public!("- {}", notice.escaped())), "\n");
-    if lines.is_empty() {
-        return context.map(Reply::Context);
-    }
-    paragraphs([Some(public!("memls asks you to tell the user:\n{}", lines)), context]).map(Reply::Context)
+    notices.truncate(MAX_NOTICES);
+    notices
 }
 
 fn writes_memory(workspace: &Workspace, event: &Event) -> bool {

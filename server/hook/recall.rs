@@ -52,8 +52,9 @@ impl UsedFiles {
     /// Collects the files that the event's tool read, wrote, moved or deleted.
     pub fn by(workspace: &Workspace, event: &Event) -> Self {
         let (disk, environment) = (workspace.disk(), &workspace.layout.environment);
-        let files = event.reads.files(disk, environment, &event.cwd);
-        let departures = event.reads.departures(disk, environment, &event.cwd);
+        let reads = event.reads();
+        let files = reads.files(disk, environment);
+        let departures = reads.departures(disk, environment);
         let mut used = Self { files, departures, ..Self::default() };
         for write in &event.writes {
             // `write.from` is set if the write also moves the file.

@@ -1,10 +1,13 @@
 //! What the hook can answer, and how each answer is written for a host.
 
-use crate::host::{Event, Host};
-use crate::note::{PublicText, public, public_types};
+use serde_json::{Value, json};
+
+use crate::host::{Host, UserMessage};
+use crate::note::{PublicText, public_types};
 use crate::syntax::Slice;
 
-/// Every reply costs the user tokens. Past 10,000 characters, Claude Code shows the model only a preview of it.
+/// Every reply costs the user tokens. Past 10,000 characters, Claude Code saves it to a file and shows the model
+/// only a preview.
 const MAX_REPLY_BYTES: usize = 6_000;
 
 pub enum Reply {
@@ -25,42 +28,63 @@ pub enum WriteDecision {
     Deny,
 }
 
-// A host's description holds no text of a user's, so it may be an argument of `PublicText::render`.
-public_types!(Host);
+/// All that one run of the hook prints.
+#[derive(Default)]
+pub struct Answer {
+    pub reply: Option<Reply>,
+    /// Text for the user to see, where the host can show it.
+    pub warning: Option<PublicText>,
+}
 
-impl Reply {
-    /// Returns the line of JSON that the event's host understands.
-    pub fn to_json(&self, event: &Event) -> PublicText {
-        let host = event.host;
-        match self {
-            Self::StopWrite(decision, reason) => {
-                let reason = clipped(reason);
-                let (decision, reason) = match decision {
-                    WriteDecision::Ask if host.can_ask => ("ask", reason),
-                    // A host that cannot ask its user would take `ask` for a yes, so the write is denied.
-                    WriteDecision::Ask => {
-                        ("deny", public!("{} If that is meant, the user can make the edit.", reason))
-                    }
-                    WriteDecision::Deny => ("deny", reason),
-                };
-                PublicText::render(&(host, decision, reason), |(host, decision, reason)| {
-                    format!("{}\n", (host.stop_write)(decision, reason))
-                })
+// Neither holds any text of a user's but `PublicText`, so they may be arguments of `PublicText::render`.
+public_types!(Host, Answer);
+
+impl Answer {
+    /// Returns the lines of JSON that `host` understands at the event that it calls `event_name`. They are empty if
+    /// there is nothing to say.
+    pub fn to_json(&self, host: &Host, event_name: &'static str) -> PublicText {
+        PublicText::render(&(self, host, event_name), |(answer, host, event_name)| {
+            answer.values(host, event_name).iter().map(|value| format!("{value}\n")).collect()
+        })
+    }
+
+    fn values(&self, host: &Host, event_name: &str) -> Vec<Value> {
+        let reply = self.reply.as_ref().map(|reply| reply.to_value(host, event_name));
+        let Some(warning) = self.warning.as_ref().map(clipped) else { return Vec::from_iter(reply) };
+        match host.user_message {
+            UserMessage::SystemMessage => {
+                let mut members = reply.and_then(|reply| reply.as_object().cloned()).unwrap_or_default();
+                members.insert("systemMessage".to_owned(), warning.into());
+                vec![Value::Object(members)]
             }
-            Self::Context(text) => {
-                PublicText::render(&(host, event.name, clipped(text)), |(host, name, text)| {
-                    format!("{}\n", (host.add_context)(name, text))
-                })
+            UserMessage::ProgressLine => {
+                std::iter::once(json!({"type": "progress", "message": warning})).chain(reply).collect()
             }
-            Self::KeepGoing(reason) => PublicText::render(&(host, clipped(reason)), |(host, reason)| {
-                format!("{}\n", (host.keep_going)(reason))
-            }),
+            UserMessage::Unsupported => Vec::from_iter(reply),
         }
     }
 }
 
-fn clipped(text: &PublicText) -> PublicText {
-    text.map(|text| text.before(MAX_REPLY_BYTES).to_owned())
+impl Reply {
+    fn to_value(&self, host: &Host, event_name: &str) -> Value {
+        match self {
+            Self::StopWrite(WriteDecision::Deny, reason) => (host.stop_write)("deny", clipped(reason)),
+            Self::StopWrite(WriteDecision::Ask, reason) if host.can_ask => {
+                (host.stop_write)("ask", clipped(reason))
+            }
+            // A host that cannot ask its user would take `ask` for a yes, so the write is denied.
+            Self::StopWrite(WriteDecision::Ask, reason) => {
+                let reason = format!("{} If that is meant, the user can make the edit.", clipped(reason));
+                (host.stop_write)("deny", &reason)
+            }
+            Self::Context(text) => (host.add_context)(event_name, clipped(text)),
+            Self::KeepGoing(reason) => (host.keep_going)(clipped(reason)),
+        }
+    }
+}
+
+fn clipped(text: &PublicText) -> &str {
+    text.before(MAX_REPLY_BYTES)
 }
 
 /// Joins the parts that are present. Returns `None` if none is.

@@ -51,16 +51,25 @@ impl SessionMarks {
     /// Marks the thing as told, and returns whether to tell it. What cannot be marked is not told, as it would be
     /// told again at every event. With no session, everything is told.
     pub fn mark(&self, key: impl Hash) -> bool {
-        let Some(folders) = &self.folders else { return true };
+        self.folders.is_none() || self.create(key).is_ok()
+    }
+
+    /// Marks the key, and returns whether it was marked before. What cannot be marked counts as new.
+    pub fn is_second_mark(&self, key: impl Hash) -> bool {
+        self.create(key) == Err(ErrorKind::AlreadyExists)
+    }
+
+    /// Creates the key's file in the first folder that can be written.
+    fn create(&self, key: impl Hash) -> Result<(), ErrorKind> {
         let name = hashed(key);
-        for folder in folders {
+        for folder in self.folders.iter().flatten() {
             match make_private_folder(folder).map(|()| File::create_new(folder.join(&name))) {
-                Ok(Ok(_)) => return true,
-                Ok(Err(error)) if error.kind() == ErrorKind::AlreadyExists => return false,
+                Ok(Ok(_)) => return Ok(()),
+                Ok(Err(error)) if error.kind() == ErrorKind::AlreadyExists => return Err(error.kind()),
                 _ => {}
             }
         }
-        false
+        Err(ErrorKind::NotFound)
     }
 
     /// Keeps a small value in the key's file. It does nothing with no session, or if no folder can be written.

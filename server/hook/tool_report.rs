@@ -3,7 +3,7 @@
 
 use super::call::HookCall;
 use super::reply::{Reply, paragraphs};
-use super::{faults, recall};
+use super::{cut_values, faults, recall};
 use crate::history::Observed;
 
 /// `changes` are the memory files that the history has just found changed. Returns `None` if there is nothing to say.
@@ -14,5 +14,5 @@ pub fn report(call: &mut HookCall, changes: &[Observed]) -> Option<Reply> {
     // `recall` finds the notes about those files. It is given the report of faults, so as not to repeat that.
     let said_already = faults.as_deref().unwrap_or_default();
     let recalled = recall::after_tool(&call.workspace, &call.event, &used_files, said_already);
-    paragraphs([faults, recalled]).map(Reply::Context)
+    paragraphs([cut_values::report(&call.workspace, &call.event), faults, recalled]).map(Reply::Context)
 }

@@ -77,8 +77,11 @@ pub static HOST: Host = Host {
     read_tools: &["Read"],
     // The tags of the blocks that it puts before the user's own words in a prompt.
     prompt_tags: &["task-notification", "system-reminder", "ide_opened_file", "ide_selection"],
+    message_tags: &["teammate-message", "cross-session-message", "agent-message"],
     // A hook can put a question to the user.
     can_ask: true,
+    // It takes the default reply too, but shows that as an error of the hook.
+    keep_going: |reason| add_context("Stop", reason),
     wiring: Some(Wiring {
         hooks_file: "settings.json",
         personal_hooks_file: Some("settings.local.json"),
@@ -108,11 +111,6 @@ pub(super) fn stop_write(decision: &str, reason: &str) -> Value {
 /// Builds the reply whose `text` the model reads.
 pub(super) fn add_context(event: &str, text: &str) -> Value {
     json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}})
-}
-
-/// Builds the reply that blocks the end of a turn, so that the agent works on `reason`.
-pub(super) fn keep_going(reason: &str) -> Value {
-    json!({"decision": "block", "reason": reason})
 }
 
 /// Returns the file in which `memls init` points to the memory. That is `AGENTS.md` where the host loads one, as a

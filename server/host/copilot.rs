@@ -1,10 +1,16 @@
-//! Describes GitHub Copilot, going by what its command-line tool loads at start. Its editor plugins read some of the
-//! same files. memls has no hook for it.
+//! Describes GitHub Copilot, going by its command-line tool: what it loads at start, and its hook events and tools.
+//! Its editor plugins read some of the same files.
 //!
 //! `signs` are the paths that show the host to be in use in a project. `loose_value` reads one key of a file's front
 //! matter.
 
-use super::{Host, Purpose, Source, Start, loose_value};
+use serde_json::json;
+
+use super::patch::read_any_input;
+use super::{
+    HookForm, Host, McpForm, McpSettings, Moment, Purpose, Source, Start, Timeout, UserMessage, Wiring,
+    loose_value,
+};
 
 const INSTRUCTIONS: &str = ".github/copilot-instructions.md";
 
@@ -13,7 +19,7 @@ pub static HOST: Host = Host {
     title: "GitHub Copilot",
     folder: ".copilot",
     folder_variable: Some("COPILOT_HOME"),
-    signs: &[INSTRUCTIONS, ".github/instructions"],
+    signs: &[INSTRUCTIONS, ".github/instructions", ".github/hooks"],
     // `Rule` is any file that steers the agent and is no skill, a subagent's definition included.
     files: &[
         (INSTRUCTIONS, Purpose::Rule),
@@ -27,6 +33,43 @@ pub static HOST: Host = Host {
         (".copilot/skills/**/SKILL.md", Purpose::Skill),
     ],
     loads,
+    // Each event also has a name in camel case. Under the names here, its payload is close to Claude Code's.
+    events: &[
+        ("PreToolUse", Moment::BeforeWrite),
+        ("PostToolUse", Moment::AfterWrite),
+        ("PostToolUseFailure", Moment::AfterShell),
+        ("SessionStart", Moment::SessionStart),
+        ("Stop", Moment::Stop),
+        ("UserPromptSubmit", Moment::Prompt),
+        ("PreCompact", Moment::Compaction),
+    ],
+    // Payloads give its tools Claude Code's names, but keep its own keys, such as `file_text` and `old_str`.
+    tools: &[("Write", read_any_input), ("Edit", read_any_input)],
+    shell_tools: &["Bash"],
+    read_tools: &["Read"],
+    can_ask: true,
+    add_context: |_, text| json!({"additionalContext": text}),
+    user_message: UserMessage::ProgressLine,
+    // The two keys that it lacks are Claude Code's, which is so told apart even if it gains a `timestamp`.
+    is_sender: |payload| {
+        payload.has("timestamp") && !payload.has("tool_use_id") && !payload.has("permission_mode")
+    },
+    event_stamp: Some("timestamp"),
+    wiring: Some(Wiring {
+        project_folder: Some(".github"),
+        hooks_file: "hooks/memls.json",
+        hook_form: HookForm::Flat,
+        timeout: Timeout::Seconds("timeoutSec"),
+        by_hand: Some("start GitHub Copilot here, and trust the folder."),
+        // It reads `.mcp.json` too, but taking Claude Code's server out of that file must not take out this one.
+        mcp: Some(McpSettings {
+            file: ".github/mcp.json",
+            user_file: Some("mcp-config.json"),
+            form: McpForm::PLAIN_JSON,
+            by_hand: None,
+        }),
+        ..Wiring::BASE
+    }),
     ..Host::BASE
 };
 

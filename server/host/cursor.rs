@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
+use super::patch::read_any_input;
 use super::write::read_write_or_edit;
-use super::{HookForm, Host, Moment, Purpose, Source, Start, Wiring, loose_value};
+use super::{HookForm, Host, Moment, Purpose, Source, Start, UserMessage, Wiring, loose_value};
 
 pub static HOST: Host = Host {
     name: "cursor",
@@ -18,24 +19,33 @@ pub static HOST: Host = Host {
         (".cursor/skills/**/SKILL.md", Purpose::Skill),
     ],
     loads,
-    // `beforeSubmitPrompt` is absent, as Cursor's documentation gives it no way to add context.
     events: &[
         ("preToolUse", Moment::BeforeWrite),
         ("postToolUse", Moment::AfterWrite),
         ("sessionStart", Moment::SessionStart),
         ("stop", Moment::Stop),
+        // That this event can add context is undocumented. It has been seen with Cursor 3.20.17.
+        ("beforeSubmitPrompt", Moment::Prompt),
         ("preCompact", Moment::Compaction),
     ],
-    // The documentation has `Write` for edits too. Users have also seen `StrReplace`.
-    tools: &[("Write", read_write_or_edit), ("StrReplace", read_write_or_edit)],
+    // The documentation has `Write` for edits too. Users have also seen `StrReplace` and `ApplyPatch`.
+    tools: &[
+        ("Write", read_write_or_edit),
+        ("StrReplace", read_write_or_edit),
+        ("ApplyPatch", read_any_input),
+    ],
     shell_tools: &["Shell"],
     read_tools: &["Read"],
     // The hook's three replies: stop a write, give the model some text, and keep the agent from ending its turn.
     stop_write: |decision, reason| json!({"permission": decision, "user_message": reason, "agent_message": reason}),
-    add_context: |_, text| json!({"additional_context": text}),
+    add_context: |event, text| match event {
+        "beforeSubmitPrompt" => json!({"continue": true, "additional_context": text}),
+        _ => json!({"additional_context": text}),
+    },
     keep_going: |reason| json!({"followup_message": reason}),
-    // Only Cursor's events have this JSON key, so it tells who sent one.
-    payload_mark: Some("cursor_version"),
+    user_message: UserMessage::Unsupported,
+    is_sender: |payload| payload.has("cursor_version"),
+    event_stamp: Some("generation_id"),
     wiring: Some(Wiring {
         // Cursor lists an event's hooks directly, and not in groups as Claude Code does.
         hook_form: HookForm::Flat,
@@ -43,9 +53,10 @@ pub static HOST: Host = Host {
             file: ".cursor/mcp.json",
             user_file: Some("mcp.json"),
             // Cursor does not promise to start a server in the project, so the folder is an argument.
-            form: super::McpForm::Json(
-                r#"{"type": "stdio", "command": "memls", "args": ["mcp", "${workspaceFolder}"]}"#,
-            ),
+            form: super::McpForm::Json {
+                key: "mcpServers",
+                server: r#"{"type": "stdio", "command": "memls", "args": ["mcp", "${workspaceFolder}"]}"#,
+            },
             // The user need take no further step before the server runs.
             by_hand: None,
         }),

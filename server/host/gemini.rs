@@ -62,8 +62,11 @@ pub static HOST: Host = Host {
     // request, whether or not it then compresses.
     compaction_trigger: Some("manual"),
     stop_write: |decision, reason| serde_json::json!({"decision": decision, "reason": reason}),
+    is_sender: |payload| payload.has("timestamp") && payload.has("transcript_path"),
     wiring: Some(Wiring {
         hooks_file: "settings.json",
+        timeout: super::Timeout::Milliseconds("timeout"),
+        shows_standard_error: true,
         // What the user must do before the new hooks run.
         by_hand: Some("start Gemini CLI at the project's top, and trust the folder if it asks."),
         instruction_file,

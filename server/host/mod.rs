@@ -2,8 +2,8 @@
 //! loads, its limits and its hooks. Other code goes through `HOSTS`, so that adding an agent needs no change
 //! elsewhere.
 //!
-//! The hosts are `claude`, `cline`, `codex`, `copilot`, `cursor`, `gemini`, `hermes`, `kiro`, `letta`, `openclaw` and
-//! `windsurf`. The other modules:
+//! The hosts are `claude`, `cline`, `codex`, `copilot`, `cursor`, `gemini`, `hermes`, `kiro`, `letta`, `openclaw`,
+//! `opencode` and `windsurf`. The other modules:
 //!
 //! - `environment`: the process's folders and variables.
 //! - `start`: an agent that is starting, and the look-ups that `Host::loads` needs.
@@ -14,10 +14,13 @@
 //! - `home_memory`: the memory folders in the home folder.
 //! - `project_list`: a host's list of the projects that it has run in.
 //! - `wiring`: which files `memls init` edits to connect a host.
-//! - `event`: a hook's payload.
+//! - `payload`: the JSON that a hook is sent, and which host sent it.
+//! - `event`: what that JSON says, in one form for every host.
+//! - `tool_call`: what the event's tool does.
 //! - `prompt`: the user's own words in a prompt.
 //! - `read`: the files that a tool or a command has read, moved or deleted.
 //! - `write`: the write that a tool is about to make.
+//! - `patch`: the writes in a patch.
 //! - `shell_writes`: the writes that a shell command is about to make.
 //! - `serena`: the writing tools of Serena, an MCP server.
 
@@ -36,6 +39,9 @@ mod kiro;
 mod letta;
 pub mod misnamed;
 mod openclaw;
+mod opencode;
+mod patch;
+mod payload;
 mod project_list;
 mod prompt;
 mod purpose;
@@ -44,6 +50,7 @@ pub mod serena;
 mod shell_writes;
 mod source;
 mod start;
+mod tool_call;
 mod windsurf;
 mod wiring;
 mod write;
@@ -55,22 +62,25 @@ use serde_json::Value;
 use crate::disk::Disk;
 use crate::syntax::paths::file_name;
 pub use environment::Environment;
-pub use event::{Event, Moment, PayloadError};
+pub use event::{Event, Moment};
 pub use in_use::hosts_in_use;
+use payload::Payload;
+pub use payload::PayloadError;
 pub use purpose::{Purpose, is_memory_or_rule_name};
 pub use read::{Departure, Reads};
 pub use source::{Imports, Limit, Overflow, Part, Source};
 pub use start::{INDEX_REASON, PathFilter, SKILL_REASON, Start, loose_value};
-pub use wiring::{COMMON_INSTRUCTIONS, HookForm, McpForm, McpSettings, Wiring};
+pub use wiring::{COMMON_INSTRUCTIONS, HookForm, McpForm, McpSettings, Timeout, Wiring};
 pub use write::FileWrite;
 
-/// Every host. Where two send the same hook event, the one that owns the tool is meant, else the first.
+/// Every host. Where a hook's payload could be from several, the first is meant.
 pub static HOSTS: &[&Host] = &[
     &claude::HOST,
     &codex::HOST,
     &gemini::HOST,
     &cursor::HOST,
     &copilot::HOST,
+    &opencode::HOST,
     &windsurf::HOST,
     &kiro::HOST,
     &cline::HOST,
@@ -81,6 +91,16 @@ pub static HOSTS: &[&Host] = &[
 
 /// Turns a tool's input into the writes that it makes. Returns `None` if the input is not as documented.
 type ToolReader = fn(&Value) -> Option<Vec<FileWrite>>;
+
+/// How a hook's reply shows a text to the user.
+#[derive(Clone, Copy, Debug)]
+pub enum UserMessage {
+    /// The reply has the key `systemMessage`.
+    SystemMessage,
+    /// A line `{"type": "progress", "message": …}` comes before the reply.
+    ProgressLine,
+    Unsupported,
+}
 
 /// The description of one agent, which "it" means in the comments below.
 #[derive(Debug)]
@@ -136,6 +156,8 @@ pub struct Host {
     pub read_tools: &'static [&'static str],
     /// The tags of the blocks that it puts before the user's own words in a prompt.
     pub prompt_tags: &'static [&'static str],
+    /// The tags that mark a prompt as another agent's message.
+    pub message_tags: &'static [&'static str],
     /// If set, only a compaction event with this `trigger` means that the context is compacted.
     pub compaction_trigger: Option<&'static str>,
     /// Whether a hook can put a question to the user.
@@ -146,8 +168,12 @@ pub struct Host {
     pub add_context: fn(&str, &str) -> Value,
     /// Builds the reply that keeps the agent from ending its turn, from the reason.
     pub keep_going: fn(&str) -> Value,
-    /// A JSON key that only its hook payloads have, by which they are recognised.
-    pub payload_mark: Option<&'static str>,
+    pub user_message: UserMessage,
+    /// Whether a payload has the keys that mark it as this host's.
+    is_sender: fn(&Payload) -> bool,
+    /// The key by which its payloads for two like events differ. It is set if the host runs Claude Code's hooks
+    /// besides its own, and so may send memls one event twice.
+    pub event_stamp: Option<&'static str>,
     /// How `memls init` connects it. `None` if memls has no hook for it.
     pub wiring: Option<Wiring>,
 }
@@ -179,14 +205,28 @@ impl Host {
         shell_tools: &[],
         read_tools: &[],
         prompt_tags: &[],
+        message_tags: &[],
         compaction_trigger: None,
         can_ask: false,
         stop_write: claude::stop_write,
         add_context: claude::add_context,
-        keep_going: claude::keep_going,
-        payload_mark: None,
+        keep_going: |reason| serde_json::json!({"decision": "block", "reason": reason}),
+        user_message: UserMessage::SystemMessage,
+        is_sender: |_| false,
+        event_stamp: None,
         wiring: None,
     };
+
+    /// Returns its event of that name. Letter case is ignored, as Cursor may send `preToolUse` in Claude Code's
+    /// spelling.
+    fn event(&self, name: &str) -> Option<(&'static str, Moment)> {
+        self.events.iter().copied().find(|(own, _)| own.eq_ignore_ascii_case(name))
+    }
+
+    /// Returns the function that reads the input of its writing tool of that name.
+    fn writing_tool(&self, name: &str) -> Option<ToolReader> {
+        self.tools.iter().find(|(own, _)| *own == name).map(|(_, read)| *read)
+    }
 }
 
 pub fn by_name(name: &str) -> Option<&'static Host> {

@@ -3,12 +3,10 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use super::Environment;
 use crate::disk::Disk;
 use crate::syntax::paths::name_of;
-use crate::syntax::shell::{self, SimpleCommand};
+use crate::syntax::shell::SimpleCommand;
 
 /// Each word costs a look at the disk, and the agent is waiting.
 const MAX_WORDS: usize = 200;
@@ -16,8 +14,11 @@ const MAX_WORDS: usize = 200;
 const MAX_FILES: usize = 12;
 
 /// The commands that an agent has run. A tool that reads files counts as one command that names them.
-#[derive(Debug, Default)]
-pub struct Reads(Vec<SimpleCommand>);
+pub struct Reads {
+    commands: Vec<SimpleCommand>,
+    /// The folder in which the first command ran.
+    cwd: PathBuf,
+}
 
 /// A file or folder that an agent has moved or deleted.
 #[derive(Debug, PartialEq)]
@@ -28,41 +29,40 @@ pub struct Departure {
 }
 
 impl Reads {
-    /// Takes the paths from a reading tool's input. Hosts differ in the key, and Gemini's `include` is a list.
-    pub(super) fn of_read_tool(input: &Value) -> Self {
-        let values = ["file_path", "path", "include"].into_iter().filter_map(|key| input.get(key));
-        let names = values.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
-        let words = names.filter_map(Value::as_str).take(MAX_WORDS).map(str::to_owned).collect();
-        Self(vec![SimpleCommand { words, ..SimpleCommand::default() }])
+    pub(super) fn of_paths(paths: &[String], cwd: &Path) -> Self {
+        let words = paths.iter().take(MAX_WORDS).cloned().collect();
+        Self { commands: vec![SimpleCommand { words, ..SimpleCommand::default() }], cwd: cwd.to_owned() }
     }
 
     /// Keeps the first `MAX_WORDS` words of the commands.
-    pub(super) fn of_commands(mut commands: Vec<SimpleCommand>) -> Self {
+    pub(super) fn of_commands(commands: &[SimpleCommand], cwd: &Path) -> Self {
+        let mut commands = commands.to_vec();
         let mut words_left = MAX_WORDS;
         commands.retain_mut(|command| {
             command.words.truncate(words_left);
             words_left -= command.words.len();
             !command.words.is_empty()
         });
-        Self(commands)
+        Self { commands, cwd: cwd.to_owned() }
     }
 
     /// Returns each command but `cd`, with the folder that it ran in.
-    fn commands(&self, disk: &Disk, environment: &Environment, cwd: &Path) -> Vec<(PathBuf, &SimpleCommand)> {
+    fn commands(&self, disk: &Disk, environment: &Environment) -> Vec<(PathBuf, &SimpleCommand)> {
         // A host may give the folder that the command ended in as `cwd`, and then a `cd`'s target is not found.
         let enter = |folder: PathBuf, target: &String| {
             let target = environment.expand(&folder, target);
             if disk.is_folder(&target) { target } else { folder }
         };
-        let commands = self.0.iter().filter(|command| command.words.first().is_some_and(|it| it != "cd"));
+        let commands =
+            self.commands.iter().filter(|command| command.words.first().is_some_and(|it| it != "cd"));
         // `folders` has the target of each `cd` that came before the command.
-        commands.map(|command| (command.folders.iter().fold(cwd.to_owned(), enter), command)).collect()
+        commands.map(|command| (command.folders.iter().fold(self.cwd.clone(), enter), command)).collect()
     }
 
     /// Returns those of the words that are files, each once.
-    pub fn files(&self, disk: &Disk, environment: &Environment, cwd: &Path) -> Vec<PathBuf> {
+    pub fn files(&self, disk: &Disk, environment: &Environment) -> Vec<PathBuf> {
         let mut files = Vec::new();
-        for (folder, command) in self.commands(disk, environment, cwd) {
+        for (folder, command) in self.commands(disk, environment) {
             for word in possible_paths(command) {
                 let path = environment.expand(&folder, word);
                 // A device, as in `2>/dev/null`, is no file that the agent has read.
@@ -77,9 +77,9 @@ impl Reads {
 
     /// Returns each word as a path, whether or not anything is there. A glob gives its folder: `notes/*.md` gives
     /// `notes`.
-    pub fn places(&self, disk: &Disk, environment: &Environment, cwd: &Path) -> Vec<PathBuf> {
+    pub fn places(&self, disk: &Disk, environment: &Environment) -> Vec<PathBuf> {
         let mut places = Vec::new();
-        for (folder, command) in self.commands(disk, environment, cwd) {
+        for (folder, command) in self.commands(disk, environment) {
             for word in possible_paths(command) {
                 let path = environment.expand(&folder, word);
                 let plain = path.iter().take_while(|name| !name.to_string_lossy().contains('*'));
@@ -90,9 +90,9 @@ impl Reads {
     }
 
     /// Returns what `mv`, `rm`, `git mv` and `git rm` were given, if it is indeed no longer there.
-    pub fn departures(&self, disk: &Disk, environment: &Environment, cwd: &Path) -> Vec<Departure> {
+    pub fn departures(&self, disk: &Disk, environment: &Environment) -> Vec<Departure> {
         let mut all = Vec::new();
-        for (folder, command) in self.commands(disk, environment, cwd) {
+        for (folder, command) in self.commands(disk, environment) {
             let words: Vec<&str> =
                 command.words.iter().map(String::as_str).filter(|word| !word.starts_with('-')).collect();
             let (sources, target) = match words.strip_prefix(&["git"]).unwrap_or(&words) {
@@ -111,18 +111,6 @@ impl Reads {
         all.truncate(MAX_FILES);
         all
     }
-}
-
-/// Returns the commands in a shell tool's input. A folder that the input names counts as a first `cd`.
-pub(super) fn commands_of_shell_tool(input: &Value, environment: &Environment) -> Vec<SimpleCommand> {
-    let string = |key| input.get(key).and_then(Value::as_str);
-    // Each host has its own key for the folder.
-    let folder = ["dir_path", "workdir", "working_directory"].into_iter().find_map(string);
-    let mut commands = shell::commands(string("command").unwrap_or_default(), &environment.variables);
-    for command in &mut commands {
-        command.folders.splice(..0, folder.map(str::to_owned));
-    }
-    commands
 }
 
 /// Returns the command's redirected files, and its words other than options.

@@ -3,12 +3,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Environment, FileWrite};
+use super::{Environment, FileWrite, patch};
 use crate::syntax::paths::file_name;
 use crate::syntax::shell::{OutputFile, SimpleCommand, with_c_escapes};
 
 /// Returns the writes of `commands`, which run in order from `cwd`. It follows text from `echo`, `printf` or a
-/// here-document, through `cat` and `tee`, to a redirection.
+/// here-document, through `cat` and `tee`, to a redirection. It also knows `apply_patch`, and PowerShell's strings and
+/// writing commands.
 pub fn writes_of(commands: &[SimpleCommand], environment: &Environment, cwd: &Path) -> Vec<FileWrite> {
     let mut writes: Vec<FileWrite> = Vec::new();
     // What the last command printed, if that is known.
@@ -39,7 +40,19 @@ pub fn writes_of(commands: &[SimpleCommand], environment: &Environment, cwd: &Pa
             }
             ("echo", _) => Some(echo(arguments)),
             ("printf", [format, values @ ..]) => Some(printf(format, values)),
-            _ => None,
+            // Codex takes `apply_patch <<EOF` in a command for a call of its patch tool.
+            ("apply_patch", _) => {
+                let text = input.as_deref().or(arguments.first().copied()).unwrap_or_default();
+                writes.extend(patch::read_patch(text).into_iter().map(|write| write.starting_from(&folder)));
+                None
+            }
+            _ => match PowerShellWrite::of(program, arguments) {
+                Some(write) => {
+                    outputs.push(write.output);
+                    write.value.or(input)
+                }
+                None => powershell_string(words),
+            },
         };
         let Some(text) = &printed else { continue };
         for output in outputs {
@@ -89,6 +102,60 @@ fn printf(format: &str, values: &[&str]) -> String {
     text
 }
 
+/// A PowerShell command that writes a file, such as `Set-Content -Path a.md -Value 'Text'` or `Out-File a.md -Append`.
+struct PowerShellWrite {
+    output: OutputFile,
+    /// `None` if the text comes through a pipe.
+    value: Option<String>,
+}
+
+impl PowerShellWrite {
+    fn of(program: &str, arguments: &[&str]) -> Option<Self> {
+        let mut appends = match &*program.to_ascii_lowercase() {
+            "set-content" | "out-file" => false,
+            "add-content" => true,
+            _ => return None,
+        };
+        let mut path = None;
+        let mut value = None;
+        let mut unnamed = Vec::new();
+        let mut arguments = arguments.iter().copied();
+        while let Some(argument) = arguments.next() {
+            match &*argument.to_ascii_lowercase() {
+                "-path" | "-literalpath" | "-filepath" => path = arguments.next(),
+                "-value" | "-inputobject" => value = arguments.next(),
+                "-encoding" => _ = arguments.next(),
+                "-append" => appends = true,
+                "-force" | "-nonewline" => {}
+                _ => unnamed.push(argument),
+            }
+        }
+        let mut unnamed = unnamed.into_iter();
+        let path = path.or_else(|| unnamed.next())?.to_owned();
+        Some(Self {
+            output: OutputFile { path, appends },
+            value: value.or_else(|| unnamed.next()).map(powershell_text),
+        })
+    }
+}
+
+/// Returns what PowerShell prints for a string that stands alone, as in `'Some text' > a.md`. Read as bash, that is a
+/// program with white space in its name. One that starts like a path may really be a program.
+fn powershell_string(words: &[&str]) -> Option<String> {
+    match words {
+        [word] if word.contains(char::is_whitespace) && !word.starts_with(['.', '/', '~', '$']) => {
+            Some(powershell_text(word))
+        }
+        _ => None,
+    }
+}
+
+/// Returns a string as PowerShell writes it. Read as bash, a here-string `@'…'@` has lost its quotes, but not its `@`s.
+fn powershell_text(word: &str) -> String {
+    let here_string = word.strip_prefix("@\n").and_then(|rest| rest.strip_suffix("\n@"));
+    format!("{}\n", here_string.unwrap_or(word))
+}
+
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
@@ -104,6 +171,12 @@ mod tests {
             ("echo a | sudo tee -a a.md > /dev/null", "/dev/null a\n, /shop/a.md Old\na\n"),
             ("(cd src && ls); pushd m; popd; cd n; cd -; echo a > \"$PWD/a.md\"", "/shop/a.md a\n"),
             ("git rm -f a.md", "/shop/a.md "),
+            ("cd m; apply_patch <<'EOF'\n*** Add File: a.md\n+New\nEOF", "/shop/m/a.md New\n"),
+            ("Set-Content -Encoding utf8 -Path a.md -Value 'a b'", "/shop/a.md a b\n"),
+            ("add-content a.md 'a'", "/shop/a.md Old\na\n"),
+            ("@'\na\nb\n'@ | Out-File a.md -Append", "/shop/a.md Old\na\nb\n"),
+            ("'a b' > a.md", "/shop/a.md a b\n"),
+            ("'./my tools/report' > a.md", ""),
             ("echo a | sha1sum > a.md", ""),
             ("echo a; cat > a.md", ""),
             ("grep key a.md > b.md", ""),

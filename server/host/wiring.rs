@@ -1,6 +1,6 @@
 //! Where `memls init` connects a host to memls. The hooks themselves follow from the host's events and tools.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Start;
 
@@ -10,12 +10,20 @@ pub const COMMON_INSTRUCTIONS: &str = "AGENTS.md";
 /// The files that `memls init` edits to connect one host: those for its hooks, its instructions and its MCP servers.
 #[derive(Debug)]
 pub struct Wiring {
+    /// The host's folder in a project, if that has another name than its folder at home.
+    pub project_folder: Option<&'static str>,
     /// The file that holds hooks, within the host's folder in a project or at home.
     pub hooks_file: &'static str,
     /// One person's settings, within the host's folder in a project. They may hold hooks too.
     pub personal_hooks_file: Option<&'static str>,
+    /// A TOML file beside `hooks_file` that may hold the hooks instead. The host warns if both hold some.
+    pub toml_hooks_file: Option<&'static str>,
     /// How a hook is written in those files.
     pub hook_form: HookForm,
+    /// How a hook's time limit is written.
+    pub timeout: Timeout,
+    /// Whether the user sees the standard error of a hook that succeeds.
+    pub shows_standard_error: bool,
     /// Whether the memls plugin can be enabled in those files. It brings every hook.
     pub has_plugin: bool,
     /// What the user must do before new hooks run.
@@ -46,31 +54,45 @@ pub struct McpSettings {
 /// How memls is written into the list of servers.
 #[derive(Clone, Copy, Debug)]
 pub enum McpForm {
-    /// This JSON, as a member of the object `mcpServers`.
-    Json(&'static str),
+    /// The JSON `server`, as a member of the object at `key`.
+    Json { key: &'static str, server: &'static str },
     /// A table under `mcp_servers`.
     Toml,
 }
 
 impl McpForm {
-    pub(super) const PLAIN_JSON: Self = Self::Json(r#"{"command": "memls", "args": ["mcp"]}"#);
+    pub(super) const PLAIN_JSON: Self =
+        Self::Json { key: "mcpServers", server: r#"{"command": "memls", "args": ["mcp"]}"# };
 }
 
-/// How a hook is written in the list of its event.
+/// The unit of a hook's time limit, with the key that holds it.
+#[derive(Clone, Copy, Debug)]
+pub enum Timeout {
+    Seconds(&'static str),
+    Milliseconds(&'static str),
+}
+
+/// How the hooks are written.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum HookForm {
     /// `{"matcher": …, "hooks": [{"type": "command", "command": …}]}`
     Grouped,
     /// `{"matcher": …, "command": …}`, in a file that states `"version": 1`.
     Flat,
+    /// The host runs no commands as hooks. The file is a plugin with this source, which runs memls.
+    Script(&'static str),
 }
 
 impl Wiring {
     /// The defaults that a description starts from.
     pub(super) const BASE: Self = Self {
+        project_folder: None,
         hooks_file: "hooks.json",
         personal_hooks_file: None,
+        toml_hooks_file: None,
         hook_form: HookForm::Grouped,
+        timeout: Timeout::Seconds("timeout"),
+        shows_standard_error: false,
         has_plugin: false,
         by_hand: None,
         instruction_file: |start| start.project.join(COMMON_INSTRUCTIONS),
@@ -78,4 +100,11 @@ impl Wiring {
         displaced_files: &[],
         mcp: None,
     };
+
+    /// Whether `path` is the host's file of hooks or of MCP servers. A plugin's script holds no settings.
+    pub fn names_settings(&self, path: &Path) -> bool {
+        let is_script = matches!(self.hook_form, HookForm::Script(_));
+        (path.ends_with(self.hooks_file) && !is_script)
+            || self.mcp.as_ref().is_some_and(|mcp| path.ends_with(mcp.file))
+    }
 }

@@ -38,6 +38,13 @@ pub struct Replacement {
 }
 
 impl FileWrite {
+    /// Makes the paths absolute. `folder` is where relative ones start.
+    pub(super) fn starting_from(mut self, folder: &Path) -> Self {
+        self.path = normalize(&folder.join(&self.path));
+        self.from = self.from.map(|from| normalize(&folder.join(from)));
+        self
+    }
+
     /// Corrects `path` for the tools that do not take it from the working folder. With `below_top` it starts at the
     /// project's top. With `search_suffix` it is the nearest matching file outside ignored folders.
     pub fn find_file(&mut self, disk: &Disk, cwd: &Path, is_ignored: impl Fn(&Path) -> bool) {
@@ -110,25 +117,36 @@ pub(super) fn string_at(input: &Value, key: &str) -> Option<String> {
     input.get(key)?.as_str().map(str::to_owned)
 }
 
-/// Reads one edit. Hosts have three ways to ask that every match be replaced, and not only the first.
+/// Returns the string at the first of `keys` that has one. Each host has its own spelling of a key.
+fn string_at_any(input: &Value, keys: &[&str]) -> Option<String> {
+    keys.iter().find_map(|key| string_at(input, key))
+}
+
+/// Reads one edit. Hosts have several ways to ask that every match be replaced, and not only the first.
 fn replacement(edit: &Value) -> Option<Replacement> {
     let is_set = |key| edit.get(key) == Some(&Value::Bool(true));
     let expected = edit.get("expected_replacements").and_then(Value::as_u64);
-    let replaces_all = is_set("replace_all") || is_set("allow_multiple") || expected > Some(1);
-    let old = string_at(edit, "old_string")?;
-    let new = string_at(edit, "new_string")?;
+    let replaces_all =
+        ["replace_all", "replaceAll", "allow_multiple"].into_iter().any(is_set) || expected > Some(1);
+    let new = string_at_any(edit, &["new_string", "new_str", "newString"])?;
+    // An insertion has no old text.
+    let old = string_at_any(edit, &["old_string", "old_str", "oldString"]).unwrap_or_default();
     Some(Replacement { old, new, replaces_all })
+}
+
+fn whole_text(input: &Value) -> Option<String> {
+    string_at_any(input, &["content", "contents", "file_text"])
 }
 
 fn one_write(input: &Value, content: Option<String>, edits: &[Value]) -> Option<Vec<FileWrite>> {
     let replacements = edits.iter().filter_map(replacement).collect();
-    let path = string_at(input, "file_path").or_else(|| string_at(input, "path"))?.into();
+    let path = string_at_any(input, &["file_path", "filePath", "path"])?.into();
     Some(vec![FileWrite { path, content, replacements, ..FileWrite::default() }])
 }
 
 /// Reads a tool input of `file_path` and `content`.
 pub(super) fn read_write(input: &Value) -> Option<Vec<FileWrite>> {
-    one_write(input, string_at(input, "content"), &[])
+    one_write(input, whole_text(input), &[])
 }
 
 /// Reads a tool input of `file_path`, `old_string` and `new_string`.
@@ -152,7 +170,6 @@ pub(super) fn read_searching_edit(input: &Value) -> Option<Vec<FileWrite>> {
 
 /// Reads a tool input that may be a whole text or an edit, under any of the usual keys.
 pub(super) fn read_write_or_edit(input: &Value) -> Option<Vec<FileWrite>> {
-    let content = string_at(input, "content").or_else(|| string_at(input, "contents"));
     let edits = input.get("edits").and_then(Value::as_array);
-    one_write(input, content, edits.map_or(std::slice::from_ref(input), Vec::as_slice))
+    one_write(input, whole_text(input), edits.map_or(std::slice::from_ref(input), Vec::as_slice))
 }

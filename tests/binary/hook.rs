@@ -109,7 +109,7 @@ fn a_recap_is_asked_for_once_a_session_and_only_by_setting() {
         r#"
         $ memls hook
         < {"hook_event_name": "Stop", "cwd": "[ROOT]", "session_id": "first", "transcript_path": null}
-        {"decision":"block","reason":"This project keeps a recap of each session. If this one did or learned anything worth keeping, pipe <summary><request/><investigated/><learned/><completed/><next_steps/><notes/></summary>, filled in, to `memls new recap` (with --home for Claude Code's own memory)."}
+        {"hookSpecificOutput":{"additionalContext":"This project keeps a recap of each session. If this one did or learned anything worth keeping, pipe <summary><request/><investigated/><learned/><completed/><next_steps/><notes/></summary>, filled in, to `memls new recap` (with --home for Claude Code's own memory).","hookEventName":"Stop"}}
         [exit 0]
 
         $ memls hook
@@ -153,7 +153,7 @@ fn what_is_not_understood_gets_one_line_on_standard_error() {
 
         $ memls hook
         < []
-        2> memls hook: the payload has no hook_event_name that memls answers
+        2> memls hook: the payload is not JSON
         [exit 0]
 
         $ memls hook

@@ -115,7 +115,7 @@ fn nothing_is_said_of_other_prompts_and_files_or_with_recall_off() {
     let project = shop();
     for event in [
         prompt("Write a haiku about the autumn wind over the mountains"),
-        prompt(&format!("/review {PROMPT}")),
+        prompt(&format!("<teammate-message from=\"qa\">{PROMPT}</teammate-message>")),
         prompt(&format!("<task-notification>{PROMPT}</task-notification>")),
         prompt(&"池 ".repeat(500_000)),
         json!({"hook_event_name": "UserPromptSubmit", "prompt": 7}),

@@ -1,4 +1,4 @@
-//! `memls init`. The transcripts show the hook's command for a POSIX shell.
+//! `memls init`.
 #![cfg(unix)]
 
 use crate::project::Project;
@@ -19,21 +19,21 @@ fn it_shows_the_change_and_writes_only_when_told() {
              ********
              "hooks": {
         -        "Stop": [{"hooks": [{"command": "********"}]}]
-        +        "Stop": [{"hooks": [{"command": "********"}]}, {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}],
+        +        "Stop": [{"hooks": [{"command": "********"}]}, {"hooks": [{"type": "command", "command": "memls hook --agent claude; exit 0", "timeout": 30}]}],
         +        "PreToolUse": [
-        +            {"matcher": "Write|Edit|MultiEdit|Bash|PowerShell", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +            {"matcher": "Write|Edit|MultiEdit|Bash|PowerShell", "hooks": [{"type": "command", "command": "memls hook --agent claude; exit 0", "timeout": 30}]}
         +        ],
         +        "PostToolUse": [
-        +            {"matcher": "Write|Edit|MultiEdit|Bash|PowerShell|Read", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +            {"matcher": "Write|Edit|MultiEdit|Bash|PowerShell|Read", "hooks": [{"type": "command", "command": "memls hook --agent claude; exit 0", "timeout": 30}]}
         +        ],
         +        "PostToolUseFailure": [
-        +            {"matcher": "Bash|PowerShell", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +            {"matcher": "Bash|PowerShell", "hooks": [{"type": "command", "command": "memls hook --agent claude; exit 0", "timeout": 30}]}
         +        ],
         +        "SessionStart": [
-        +            {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +            {"hooks": [{"type": "command", "command": "memls hook --agent claude; exit 0", "timeout": 30}]}
         +        ],
         +        "UserPromptSubmit": [
-        +            {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +            {"hooks": [{"type": "command", "command": "memls hook --agent claude; exit 0", "timeout": 30}]}
         +        ]
              }
          }
@@ -105,42 +105,45 @@ fn each_agent_is_set_up_in_its_own_files() {
         +{
         +  "hooks": {
         +    "PreToolUse": [
-        +      {"matcher": "apply_patch|Bash", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"matcher": "apply_patch|Bash", "hooks": [{"type": "command", "command": "memls hook --agent codex; exit 0", "timeout": 30}]}
         +    ],
         +    "PostToolUse": [
-        +      {"matcher": "apply_patch|Bash", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"matcher": "apply_patch|Bash", "hooks": [{"type": "command", "command": "memls hook --agent codex; exit 0", "timeout": 30}]}
         +    ],
         +    "SessionStart": [
-        +      {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"hooks": [{"type": "command", "command": "memls hook --agent codex; exit 0", "timeout": 30}]}
         +    ],
         +    "Stop": [
-        +      {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"hooks": [{"type": "command", "command": "memls hook --agent codex; exit 0", "timeout": 30}]}
         +    ],
         +    "UserPromptSubmit": [
-        +      {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"hooks": [{"type": "command", "command": "memls hook --agent codex; exit 0", "timeout": 30}]}
         +    ]
         +  }
         +}
         --- /dev/null
         +++ .cursor/hooks.json
-        @@ -0,0 +1,20 @@
+        @@ -0,0 +1,23 @@
         +{
         +  "version": 1,
         +  "hooks": {
         +    "preToolUse": [
-        +      {"matcher": "Write|StrReplace|Shell", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}
+        +      {"matcher": "Write|StrReplace|ApplyPatch|Shell", "type": "command", "command": "memls hook --agent cursor; exit 0", "timeout": 30}
         +    ],
         +    "postToolUse": [
-        +      {"matcher": "Write|StrReplace|Shell|Read", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}
+        +      {"matcher": "Write|StrReplace|ApplyPatch|Shell|Read", "type": "command", "command": "memls hook --agent cursor; exit 0", "timeout": 30}
         +    ],
         +    "sessionStart": [
-        +      {"command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}
+        +      {"type": "command", "command": "memls hook --agent cursor; exit 0", "timeout": 30}
         +    ],
         +    "stop": [
-        +      {"command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}
+        +      {"type": "command", "command": "memls hook --agent cursor; exit 0", "timeout": 30}
+        +    ],
+        +    "beforeSubmitPrompt": [
+        +      {"type": "command", "command": "memls hook --agent cursor; exit 0", "timeout": 30}
         +    ],
         +    "preCompact": [
-        +      {"command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}
+        +      {"type": "command", "command": "memls hook --agent cursor; exit 0", "timeout": 30}
         +    ]
         +  }
         +}
@@ -158,24 +161,61 @@ fn each_agent_is_set_up_in_its_own_files() {
         +{
         +  "hooks": {
         +    "BeforeTool": [
-        +      {"matcher": "write_file|replace|run_shell_command", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"matcher": "write_file|replace|run_shell_command", "hooks": [{"type": "command", "command": "echo `# | Out-Null; try { memls hook --agent gemini } catch {}; exit 0 #` >/dev/null; memls hook --agent gemini 2>/dev/null; exit 0", "timeout": 30000}]}
         +    ],
         +    "AfterTool": [
-        +      {"matcher": "write_file|replace|run_shell_command|read_file|read_many_files", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"matcher": "write_file|replace|run_shell_command|read_file|read_many_files", "hooks": [{"type": "command", "command": "echo `# | Out-Null; try { memls hook --agent gemini } catch {}; exit 0 #` >/dev/null; memls hook --agent gemini 2>/dev/null; exit 0", "timeout": 30000}]}
         +    ],
         +    "SessionStart": [
-        +      {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"hooks": [{"type": "command", "command": "echo `# | Out-Null; try { memls hook --agent gemini } catch {}; exit 0 #` >/dev/null; memls hook --agent gemini 2>/dev/null; exit 0", "timeout": 30000}]}
         +    ],
         +    "AfterAgent": [
-        +      {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"hooks": [{"type": "command", "command": "echo `# | Out-Null; try { memls hook --agent gemini } catch {}; exit 0 #` >/dev/null; memls hook --agent gemini 2>/dev/null; exit 0", "timeout": 30000}]}
         +    ],
         +    "BeforeAgent": [
-        +      {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"hooks": [{"type": "command", "command": "echo `# | Out-Null; try { memls hook --agent gemini } catch {}; exit 0 #` >/dev/null; memls hook --agent gemini 2>/dev/null; exit 0", "timeout": 30000}]}
         +    ],
         +    "PreCompress": [
-        +      {"matcher": "manual", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"matcher": "manual", "hooks": [{"type": "command", "command": "echo `# | Out-Null; try { memls hook --agent gemini } catch {}; exit 0 #` >/dev/null; memls hook --agent gemini 2>/dev/null; exit 0", "timeout": 30000}]}
         +    ]
         +  },
+        +  "mcpServers": {
+        +    "memls": {"command": "memls", "args": ["mcp"]}
+        +  }
+        +}
+        --- /dev/null
+        +++ .github/hooks/memls.json
+        @@ -0,0 +1,26 @@
+        +{
+        +  "version": 1,
+        +  "hooks": {
+        +    "PreToolUse": [
+        +      {"matcher": "Write|Edit|Bash", "type": "command", "command": "memls hook --agent copilot; exit 0", "timeoutSec": 30}
+        +    ],
+        +    "PostToolUse": [
+        +      {"matcher": "Write|Edit|Bash|Read", "type": "command", "command": "memls hook --agent copilot; exit 0", "timeoutSec": 30}
+        +    ],
+        +    "PostToolUseFailure": [
+        +      {"matcher": "Bash", "type": "command", "command": "memls hook --agent copilot; exit 0", "timeoutSec": 30}
+        +    ],
+        +    "SessionStart": [
+        +      {"type": "command", "command": "memls hook --agent copilot; exit 0", "timeoutSec": 30}
+        +    ],
+        +    "Stop": [
+        +      {"type": "command", "command": "memls hook --agent copilot; exit 0", "timeoutSec": 30}
+        +    ],
+        +    "UserPromptSubmit": [
+        +      {"type": "command", "command": "memls hook --agent copilot; exit 0", "timeoutSec": 30}
+        +    ],
+        +    "PreCompact": [
+        +      {"type": "command", "command": "memls hook --agent copilot; exit 0", "timeoutSec": 30}
+        +    ]
+        +  }
+        +}
+        --- /dev/null
+        +++ .github/mcp.json
+        @@ -0,0 +1,5 @@
+        +{
         +  "mcpServers": {
         +    "memls": {"command": "memls", "args": ["mcp"]}
         +  }
@@ -190,7 +230,7 @@ fn each_agent_is_set_up_in_its_own_files() {
         +Project memory (added by memls init): @.claude/memory/MEMORY.md
         Left for you to do: start Codex here, trust the project, and trust the new hooks under /hooks.
         Left for you to do: start Gemini CLI at the project's top, and trust the folder if it asks.
-        memls has no hook for GitHub Copilot; run `memls check` before a commit instead.
+        Left for you to do: start GitHub Copilot here, and trust the folder.
         memls has no hook for Kiro; run `memls check` before a commit instead.
         Dry run: nothing was written.
         [exit 0]
@@ -222,12 +262,12 @@ fn a_wrong_call_or_an_unreadable_file_changes_nothing() {
     Project::new(&[]).transcript(
         r#"
         $ memls init --yes
-        2> error: no agent is in use here; name one with --agent: claude, codex, gemini, cursor
+        2> error: no agent is in use here; name one with --agent: claude, codex, gemini, cursor, copilot, opencode
         [exit 2]
 
         $ memls init --yes --agent cloud
         2> error: invalid value 'cloud' for '--agent <NAME>...'
-        2>   [possible values: claude, codex, gemini, cursor, copilot, windsurf, kiro, cline, openclaw, hermes, letta]
+        2>   [possible values: claude, codex, gemini, cursor, copilot, opencode, windsurf, kiro, cline, openclaw, hermes, letta]
         2>
         2>   tip: a similar value exists: 'claude'
         2>
@@ -281,16 +321,16 @@ fn no_hook_is_given_twice() {
         +{
         +  "hooks": {
         +    "BeforeTool": [
-        +      {"matcher": "replace|run_shell_command", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"matcher": "replace|run_shell_command", "hooks": [{"type": "command", "command": "echo `# | Out-Null; try { memls hook --agent gemini } catch {}; exit 0 #` >/dev/null; memls hook --agent gemini 2>/dev/null; exit 0", "timeout": 30000}]}
         +    ],
         +    "AfterTool": [
-        +      {"matcher": "write_file|replace|run_shell_command|read_file|read_many_files", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"matcher": "write_file|replace|run_shell_command|read_file|read_many_files", "hooks": [{"type": "command", "command": "echo `# | Out-Null; try { memls hook --agent gemini } catch {}; exit 0 #` >/dev/null; memls hook --agent gemini 2>/dev/null; exit 0", "timeout": 30000}]}
         +    ],
         +    "BeforeAgent": [
-        +      {"hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"hooks": [{"type": "command", "command": "echo `# | Out-Null; try { memls hook --agent gemini } catch {}; exit 0 #` >/dev/null; memls hook --agent gemini 2>/dev/null; exit 0", "timeout": 30000}]}
         +    ],
         +    "PreCompress": [
-        +      {"matcher": "manual", "hooks": [{"type": "command", "command": "command -v memls >/dev/null 2>&1 || exit 0; exec memls hook"}]}
+        +      {"matcher": "manual", "hooks": [{"type": "command", "command": "echo `# | Out-Null; try { memls hook --agent gemini } catch {}; exit 0 #` >/dev/null; memls hook --agent gemini 2>/dev/null; exit 0", "timeout": 30000}]}
         +    ]
         +  },
         +  "mcpServers": {

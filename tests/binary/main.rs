@@ -29,11 +29,13 @@ mod hook_guards;
 mod hook_hosts;
 #[cfg(unix)]
 mod hook_loss;
+mod hook_protocol;
 mod hook_recall;
 #[cfg(unix)]
 mod hostile;
 mod index;
 mod init;
+mod init_hooks;
 mod journals;
 mod mcp;
 mod merge_notes;

@@ -44,7 +44,8 @@ fn the_hooks_run_with_memls_on_the_path_and_stay_out_of_the_way_without_it() {
         let input =
             json!({"file_path": project.root.join("memory/a.md"), "content": format!("{0} {0}", token())});
         let payload = json!({"hook_event_name": event, "cwd": project.root, "session_id": "s", "tool_name": "Write", "tool_input": input}).to_string();
-        let command = entry["hooks"][0]["command"].as_str().unwrap();
+        // A host's shell goes on after a command fails.
+        let command = &format!("set +e; {}", entry["hooks"][0]["command"].as_str().unwrap());
         shell(&project, command, true, &payload).exits(0).says(expected).json();
         let without = shell(&project, command, false, &payload).exits(0);
         assert_eq!(without.all.contains("not on PATH"), event == "SessionStart", "{}", without.all);

@@ -84,12 +84,21 @@ const PROJECTS = {
       unsent: [],
     },
   },
+  opencode: {
+    'AGENTS.md from the working folder up, and no CLAUDE.md beside it': {
+      home: { '.claude/CLAUDE.md': 'Home words.\n' },
+      files: { ...MEMORY, 'AGENTS.md': 'Root words.\n', 'CLAUDE.md': 'Claude words.\n', 'services/AGENTS.md': 'Service words.\n' },
+      folder: 'services',
+      sent: ['Home words', 'Root words', 'Service words'],
+      unsent: ['Claude words'],
+    },
+  },
 };
 
 const linesOf = (text) => text.split('\n').map((line) => line.trim()).filter(Boolean);
 
 for (const host of HOSTS) {
-  for (const [title, { home = {}, files, folder, sent, unsent }] of Object.entries(PROJECTS[host.name])) {
+  for (const [title, { home = {}, files, folder, sent, unsent }] of Object.entries(PROJECTS[host.name] ?? {})) {
     test(`${host.name} loads what memls says: ${title}`, async (context) => {
       const session = new Session(context, host, files);
       session.home.write(home);

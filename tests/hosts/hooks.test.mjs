@@ -48,7 +48,7 @@ for (const host of HOSTS) {
     await context.test('the agent can run memls itself', () => {
       assert.match(told[4], /memory\/pool\.md/);
     });
-    await context.test('a recap is asked for, once', () => {
+    await context.test('a recap is asked for, once', { skip: host.lacksStopHook }, () => {
       assert.match(told[5], /memls new recap/);
       assert.equal(told.length, 6);
     });

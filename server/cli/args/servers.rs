@@ -39,18 +39,23 @@ pub struct McpArgs {
 ///
 /// The event and the reply are JSON, and the exit code is always 0. With nothing to say the hook prints
 /// nothing, and an event that it does not understand passes with a line on standard error. A reply is at most
-/// 6,000 bytes, with secrets and private text masked and a note's text marked as data.
+/// 6,000 bytes, with secrets and private text masked and a note's text marked as data. The hook answers as
+/// soon as the event is whole, even if its input stays open.
+///
+/// Other agents run the hooks in Claude Code's settings too, so with `--agent claude`, as with no --agent, the
+/// event itself shows who sent it. One that Copilot or Cursor sends from two settings files is answered once.
 ///
 /// Before a write (PreToolUse, BeforeTool or preToolUse), it judges the file as it would be, and never blocks
 /// on a fault that the file already had. It never replies `allow`, which would skip your own permission
 /// prompt. A shell command counts as a write if it sends a here-document, or the words of echo or printf, to
-/// a file, by a redirection or through tee. A note too large to check is still searched for secrets. Memory behind a symbolic link, at the
-/// project's top or in a dot-folder there, is guarded under its real path too.
+/// a file, by a redirection or through tee. So does apply_patch, and a string that PowerShell's Set-Content,
+/// Add-Content or Out-File writes. A note too large to check is still searched for secrets. Memory behind a
+/// symbolic link, at the project's top or in a dot-folder there, is guarded under its real path too.
 ///
 /// It asks you when a write puts a secret, hidden text or a private leak under an ignore comment, or weakens
 /// memls.toml: lowers one of those rules, adds to `allow` or `exclude`, or loses one of its `patterns` or
-/// `include` paths. Only Claude Code gets `ask`, as Codex and Cursor would let the write through and Gemini
-/// CLI has no such reply. They get `deny`.
+/// `include` paths. Only Claude Code and Copilot get `ask`, as Codex and Cursor would let the write through
+/// and the others have no such reply. They get `deny`.
 ///
 /// After a tool (PostToolUse, PostToolUseFailure, AfterTool or postToolUse), it lists up to eight of the
 /// file's errors and warnings, and changes no file. Those that the file had before are told once a session.
@@ -68,17 +73,22 @@ pub struct McpArgs {
 /// it. At session start (SessionStart or sessionStart) it names up to 20 index entries past the cut and four
 /// errors, without walking the whole project.
 ///
-/// Recall (at UserPromptSubmit or BeforeAgent, and after a tool) gives at most three notes, and none that is
+/// Recall (at a prompt, and after a tool) gives at most three notes, and none that is
 /// private or retired. A note is told once a session, and not if the agent has read or written it; in Claude
 /// Code and Codex, a subagent counts apart. It can be told again once the context is cleared or compacted,
 /// which in Gemini CLI only /compress shows. After mv, rm, git mv, git rm or a patch, up to ten files that
 /// still mention the old path are named.
 ///
-/// A slash command recalls nothing, and of a long prompt the first and last 500 bytes count. In a command, up
-/// to twelve plain arguments that are files count; patterns and variables are not expanded. Nothing is
+/// Of a slash command the arguments count, and of a long prompt the first and last 500 bytes. Text that Claude
+/// Code marks as pasted counts only if nothing is typed beside it, and another agent's message never. In a
+/// command, up to twelve plain arguments that are files count; patterns and variables are not expanded. Nothing is
 /// recalled while memls.toml is broken, as it may exclude files or name secrets.
 #[derive(Args)]
-pub struct HookArgs {}
+pub struct HookArgs {
+    /// The agent in whose settings this hook stands [default: told from the event]
+    #[arg(long, value_name = "NAME")]
+    pub agent: Option<String>,
+}
 
 /// Merge two versions of an index by entry, for git
 ///

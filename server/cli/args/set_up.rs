@@ -11,11 +11,11 @@ use clap::{Args, Subcommand};
 /// their layout, comments and other entries; if one file does not parse, nothing is written.
 ///
 /// A hook that the plugin, your own settings or an earlier run already gives is not added again. Nor is the
-/// MCP server, where the project's settings have it, or your own for Codex, Gemini CLI or Cursor. After an
-/// upgrade of memls, run init again: it adds the events and tools that your hooks lack.
+/// MCP server, where the project's settings have it, or your own for Codex, Gemini CLI, Cursor or Copilot.
+/// After an upgrade of memls, run init again: it renews its hooks, and adds the events and tools that they lack.
 ///
-/// For a colleague without memls on PATH the hooks do nothing, and the agent reports an MCP server that did
-/// not start. On Windows the hook is a bare `memls hook`, which then fails.
+/// Each hook runs in a POSIX shell and in PowerShell, and has 30 seconds. For a colleague without memls on PATH
+/// the hooks do nothing, and the agent reports an MCP server that did not start.
 ///
 /// init leads agents to each MEMORY.md up to two folders below the project's top, or in a project folder that
 /// `include` names. Its line goes at the end of the instruction file, or at the top if that ends in an open

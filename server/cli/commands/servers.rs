@@ -3,16 +3,29 @@
 use std::process::ExitCode;
 
 use crate::cli::args::{McpArgs, MergeDriverArgs};
-use crate::cli::console::{CliResult, eprint_line, fail_if, print, standard_input};
-use crate::host::Environment;
+use crate::cli::console::{CliResult, eprint_line, fail_if, json_object_input, print};
+use crate::host::{self, Environment};
 use crate::note::{PublicText, public};
 use crate::ops::notes::merge_driver::MergeDriver;
 
-/// Always exits 0: any other code would block the agent's tool or alarm its user.
-pub fn hook(environment: &Environment) -> ExitCode {
+/// Returns the value of the hook's `--agent`, without the cost of building the parser. Other arguments are ignored, as
+/// the settings may have been written by a colleague's newer memls.
+pub fn agent_argument() -> Option<String> {
+    let arguments = std::env::args_os().filter_map(|argument| argument.into_string().ok());
+    let mut from_flag = arguments.skip_while(|argument| !argument.starts_with("--agent"));
+    match from_flag.next()?.split_once('=') {
+        Some((_, name)) => Some(name.to_owned()),
+        None => from_flag.next(),
+    }
+}
+
+/// Always exits 0: any other code would block the agent's tool or alarm its user. So an `agent` that memls has no hook
+/// for is no error, and the host is then told from the payload.
+pub fn hook(environment: &Environment, agent: Option<&str>) -> ExitCode {
+    let agent = agent.and_then(host::by_name).filter(|host| !host.events.is_empty());
     let warn = |problem: PublicText| eprint_line(public!("memls hook: {}", problem));
     let answer = || -> CliResult {
-        let output = crate::hook::respond(environment, &standard_input()?)?;
+        let output = crate::hook::respond(environment, agent, &json_object_input()?)?;
         output.history_warning.into_iter().for_each(warn);
         print(&output.reply)
     };

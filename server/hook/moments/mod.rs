@@ -6,8 +6,8 @@
 //! 1. Add a variant to `host::Moment`, and name the event in the `events` of each host that sends it. If another
 //!    moment has the same event, tell the two apart in `host/event.rs`.
 //! 2. Give it a file here with a `respond` function, and an arm below.
-//! 3. Say in the match in `ops/init/hooks.rs` which tools it is for, so that `memls init` registers it.
-//! 4. Say in the match in `hook/notices.rs` whether its reply can carry text for the model.
+//! 3. Say in the match in `ops/init/hook_items.rs` which tools it is for, so that `memls init` registers it.
+//! 4. Say in `Moment::takes_context` whether its reply can carry text for the model.
 //! 5. If files are written at it, see how `mod.rs`, `recorder.rs` and `faults.rs` in `hook/` use `Moment`.
 
 mod after_read;

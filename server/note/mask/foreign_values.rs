@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{MASKED, PublicText};
-use crate::host::HOSTS;
+use crate::host::{HOSTS, Host};
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
 use crate::syntax::{Slice, Span};
 
@@ -21,13 +21,14 @@ static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&format!(r"{strings}|(?s:/\*.*?\*/)|(?://|[#;])[^\r\n]*|[^\s{{}}\[\],:=]+")).ok()
 });
 
-/// Whether the file is one of the settings files that `init` edits. That is `.mcp.json`, a file in a host's folder
-/// such as `.claude/settings.json`, or git's `config`.
+/// Whether the file is one of the settings files that `init` edits. That is a file that a host's `Wiring` names, any
+/// other in a host's folder, or git's `config`.
 fn is_settings(path: &Path) -> bool {
     let name = name_of(path);
     let folder = name_of(parent_of(path));
     // Markdown in a host's folder, such as `.claude/CLAUDE.md`, holds instructions and no settings.
-    let belongs_to_host = name == ".mcp.json" || HOSTS.iter().any(|host| host.folder == folder);
+    let is_named_by = |host: &Host| host.wiring.as_ref().is_some_and(|wiring| wiring.names_settings(path));
+    let belongs_to_host = HOSTS.iter().any(|host| host.folder == folder || is_named_by(host));
     (belongs_to_host && !is_markdown(name)) || name == "config"
 }
 

@@ -76,6 +76,15 @@ impl Json {
         self.text = apply_edits(&self.text, &edits);
     }
 
+    /// Puts the JSON text `value` in place of the value at `place`. It does nothing if there is none.
+    pub fn replace(&mut self, place: KeyPath, value: &str) {
+        let old =
+            parse(&self.text).ok().and_then(|parsed| Some(span(find(&parsed.value?, place)?.1.range())));
+        if let Some(old) = old {
+            self.text = [self.text.before(old.start()), value, self.text.after(old.end())].concat();
+        }
+    }
+
     /// Undoes `append`, or does nothing if `place` does not exist. An item with a comment inside it stays, as those are
     /// someone's words.
     pub fn remove(&mut self, place: KeyPath) {

@@ -1,22 +1,20 @@
 //! Registers `memls mcp` in a host's settings for the project.
 //!
-//! Most hosts take a `"memls": {…}` under `mcpServers` in a JSON file. Codex takes the TOML table below.
+//! Most hosts take a `"memls": {…}` under a key such as `mcpServers` in a JSON file. Codex takes the TOML table below.
 
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::error::InitError;
 use super::hooks::has_plugin;
-use super::json::{BadLine, Json};
+use super::json::Json;
 use super::plan::InitPlan;
+use super::toml_tables;
 use crate::host::{Host, McpForm, McpSettings};
 use crate::note::public;
 use crate::ops::error::Result;
-use crate::syntax::text::{line_ending, with_line_ending_of, without_bom};
 
 const NAME: &str = "memls";
-const JSON_SERVERS: &str = "mcpServers";
 const TOML_SERVERS: &str = "mcp_servers";
 
 /// Codex passes few environment variables on to a server. Without those in `env_vars`, the server could record its
@@ -37,8 +35,8 @@ pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
         return Ok(());
     }
     let after = match mcp.form {
-        McpForm::Json(server) => with_json_server(parse_json(plan, &path, &text)?, server),
-        McpForm::Toml => with_toml_server(&text),
+        McpForm::Json { key, server } => with_json_server(plan.read_json(&path)?, key, server),
+        McpForm::Toml => toml_tables::append(&text, TOML_SERVER),
     };
     let Some(after) = after else {
         let name = plan.scope.name(&path);
@@ -63,8 +61,8 @@ pub fn remove(plan: &mut InitPlan, host: &Host) -> Result<()> {
         return Ok(());
     }
     let after = match mcp.form {
-        McpForm::Json(server) => without_json_server(parse_json(plan, &path, &text)?, server),
-        McpForm::Toml => without_toml_server(&text),
+        McpForm::Json { key, server } => without_json_server(plan.read_json(&path)?, key, server),
+        McpForm::Toml => toml_tables::remove(&text, TOML_SERVER),
     };
     match after {
         // A symbolic link is not removed. Its target is written instead.
@@ -90,70 +88,45 @@ fn is_registered_at_home(plan: &InitPlan, host: &Host, mcp: &McpSettings) -> boo
 /// Whether the settings have a server of that name, or one under another name that runs `memls mcp`.
 fn has_server(mcp: &McpSettings, text: &str) -> bool {
     let servers = match mcp.form {
-        McpForm::Json(_) => Json::parse(text).ok().and_then(|settings| settings.get(&[JSON_SERVERS])),
-        McpForm::Toml => parse_toml(text).and_then(|settings| Some(json!(settings.get(TOML_SERVERS)?))),
-    };
-    let runs_memls = |server: &Value| {
-        let program = Path::new(server.get("command").and_then(Value::as_str).unwrap_or_default());
-        program.file_stem().is_some_and(|stem| stem == NAME)
-            && server.pointer("/args/0") == Some(&json!("mcp"))
+        McpForm::Json { key, .. } => Json::parse(text).ok().and_then(|settings| settings.get(&[key])),
+        McpForm::Toml => toml_tables::parse(text).and_then(|settings| settings.get(TOML_SERVERS).cloned()),
     };
     let mut servers = servers.iter().filter_map(Value::as_object).flatten();
     servers.any(|(name, server)| name == NAME || runs_memls(server))
 }
 
-fn parse_json(plan: &InitPlan, path: &Path, text: &str) -> Result<Json> {
-    Json::parse(text).map_err(|BadLine(line)| InitError::NotJsonSettings(plan.scope.name(path), line).into())
+/// Whether a server's settings start `memls mcp`. OpenCode's `command` is a list of the program and its arguments.
+fn runs_memls(server: &Value) -> bool {
+    let word =
+        |pointers: [&str; 2]| pointers.iter().find_map(|at| server.pointer(at)?.as_str()).unwrap_or_default();
+    let program = Path::new(word(["/command", "/command/0"]));
+    program.file_stem().is_some_and(|stem| stem == NAME) && word(["/args/0", "/command/1"]) == "mcp"
 }
 
-/// Returns the settings with the server's JSON added. `None` if `mcpServers` is not an object.
-fn with_json_server(mut settings: Json, server: &str) -> Option<String> {
-    if settings.get(&[JSON_SERVERS]).is_none() {
+/// Returns the settings with the server's JSON added. `None` if the value at `key` is not an object.
+fn with_json_server(mut settings: Json, key: &str, server: &str) -> Option<String> {
+    if settings.get(&[key]).is_none() {
         // The empty path is the top of the file.
-        settings.append(&[], &format!(r#""{JSON_SERVERS}": {{}}"#));
+        settings.append(&[], &format!(r#""{key}": {{}}"#));
     }
-    if !settings.get(&[JSON_SERVERS])?.is_object() {
+    if !settings.get(&[key])?.is_object() {
         return None;
     }
-    settings.append(&[JSON_SERVERS], &format!(r#""{NAME}": {server}"#));
+    settings.append(&[key], &format!(r#""{NAME}": {server}"#));
     Some(settings.text())
 }
 
 /// Returns `None` unless the server is as `add` wrote it.
-fn without_json_server(mut settings: Json, server: &str) -> Option<String> {
-    let place = [JSON_SERVERS, NAME];
+fn without_json_server(mut settings: Json, key: &str, server: &str) -> Option<String> {
+    let place = [key, NAME];
     if settings.get(&place)? != serde_json::from_str::<Value>(server).ok()? {
         return None;
     }
     settings.remove(&place);
-    if settings.is_empty(&[JSON_SERVERS]) {
-        settings.remove(&[JSON_SERVERS]);
+    if settings.is_empty(&[key]) {
+        settings.remove(&[key]);
     }
     settings.collapse_if_empty();
     // `remove` leaves an item that has a comment inside it.
     if settings.get(&place).is_none() { Some(settings.text()) } else { None }
-}
-
-fn parse_toml(text: &str) -> Option<toml::Table> {
-    without_bom(text).parse().ok()
-}
-
-/// Returns `None` if the result does not parse, as when the servers are an inline table.
-fn with_toml_server(text: &str) -> Option<String> {
-    let gap = if text.is_empty() { "" } else { line_ending(text) };
-    let after = format!("{text}{gap}{}", with_line_ending_of(text, TOML_SERVER));
-    parse_toml(&after).map(|_| after)
-}
-
-/// Returns `None` unless the server is as `add` wrote it. A key added below it would pass to the table above.
-fn without_toml_server(text: &str) -> Option<String> {
-    let server_in = |text: &str| parse_toml(text)?.get(TOML_SERVERS)?.get(NAME).cloned();
-    if server_in(text)? != server_in(TOML_SERVER)? {
-        return None;
-    }
-    let (above, below) = text.split_once(&*with_line_ending_of(text, TOML_SERVER))?;
-    // The line break that `add` put above the table goes too, unless that would join two lines.
-    let without_gap = above.strip_suffix(line_ending(text));
-    let above = without_gap.filter(|rest| below.is_empty() || rest.ends_with('\n')).unwrap_or(above);
-    Some(format!("{above}{below}"))
 }

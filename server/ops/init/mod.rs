@@ -4,11 +4,14 @@
 //! |---|---|
 //! | `run` | Chooses the agents, and takes the steps for each |
 //! | `hooks` | The step that registers `memls hook` |
+//! | `hook_items` | What a hook looks like in the settings, and which ones are missing |
+//! | `hook_files` | Edits the file that holds the hooks, in each of its forms |
 //! | `mcp` | The step that registers `memls mcp` |
 //! | `memory` | The step that leads an agent to the project's `MEMORY.md` |
 //! | `merges` | The step of `--git`, which sets up the merge driver |
 //! | `plan` | What the steps have decided so far |
 //! | `json` | Edits JSON settings, and keeps their layout |
+//! | `toml_tables` | Adds and removes a table of TOML settings |
 //! | `marked_lines` | Adds and removes a line of an instruction file |
 //! | `error` | Why `init` failed |
 //!
@@ -16,6 +19,8 @@
 //! needs only its line in the host's description.
 
 mod error;
+mod hook_files;
+mod hook_items;
 mod hooks;
 mod json;
 mod marked_lines;
@@ -24,6 +29,7 @@ mod memory;
 mod merges;
 mod plan;
 mod run;
+mod toml_tables;
 
 #[cfg(feature = "fuzzing")]
 pub use json::Json;

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::error::InitError;
+use super::json::{BadLine, Json};
 use crate::change::edits::between;
 use crate::change::{Change, FileChange, FileOutcome};
 use crate::disk::Disk;
@@ -61,6 +63,13 @@ impl<'a> InitPlan<'a> {
             Some(file) => Ok(file.after.clone()),
             None => Ok(self.saved(path)?.map(|text| text.to_string())),
         }
+    }
+
+    /// Returns a file of JSON settings. One that does not exist counts as empty.
+    pub fn read_json(&self, path: &Path) -> Result<Json> {
+        let text = self.read(path)?.unwrap_or_default();
+        Json::parse(&text)
+            .map_err(|BadLine(line)| InitError::NotJsonSettings(self.scope.name(path), line).into())
     }
 
     /// Gives the file this text, or with `None` removes it. A symbolic link is never removed: its target is emptied.

@@ -11,7 +11,7 @@ use crate::host::{HOSTS, Host, by_name};
 use crate::note::{PublicText, public};
 use crate::ops::error::Result;
 use crate::ops::{Operation, Planned};
-use crate::syntax::paths::{name_of, parent_of};
+use crate::syntax::paths::parent_of;
 use crate::write::HistoryMode;
 
 /// One part of a host's set-up. Both halves do nothing if their work is done already.
@@ -58,7 +58,7 @@ impl Operation for Init {
         let mut planned = plan.finish();
         // The agents' settings may hold tokens, which the history must not keep.
         planned.history = HistoryMode::MarkdownOnly;
-        planned.folders_to_remove_if_empty = folders_to_remove_if_empty(&planned.change);
+        planned.folders_to_remove_if_empty = folders_to_remove_if_empty(&planned.change, &scope.project());
         // The new lines are memls's own words. A git-ignored instruction file may have them too, which is no exposure.
         planned.name_all_destinations();
         if planned.change.is_empty() {
@@ -98,12 +98,19 @@ impl Init {
     }
 }
 
-/// Returns the hosts' folders, such as `.cursor`, from which the change deletes a file. Left empty, such a folder
-/// would go on showing its host to be in use.
-fn folders_to_remove_if_empty(change: &Change) -> Vec<PathBuf> {
+/// Returns the folders within the project, such as `.cursor` or `.github/hooks`, from which the change deletes a file.
+/// Left empty, such a folder would go on showing its host to be in use.
+fn folders_to_remove_if_empty(change: &Change, project: &Path) -> Vec<PathBuf> {
     let deleted = change.files.iter().filter(|file| file.outcome == FileOutcome::Deleted);
-    let folders = deleted.map(|file| parent_of(&file.path));
-    folders.filter(|it| HOSTS.iter().any(|host| host.folder == name_of(it))).map(PathBuf::from).collect()
+    let folders = deleted.flat_map(|file| parent_of(&file.path).ancestors());
+    let is_hosts = |folder: &&Path| {
+        let mut names = HOSTS
+            .iter()
+            .flat_map(|host| [Some(host.folder), host.wiring.as_ref().and_then(|it| it.project_folder)])
+            .flatten();
+        names.any(|name| folder.starts_with(project.join(name)))
+    };
+    folders.filter(is_hosts).map(PathBuf::from).collect()
 }
 
 /// Returns the hosts besides `hosts` that are set up. One that memls has no hook for counts if it is in use.

@@ -21,14 +21,15 @@ export function stringsOf(value) {
   return Object.values(value ?? {}).flatMap(stringsOf);
 }
 
-export async function startModel(host, calls) {
+export async function startModel(session, calls) {
+  const { host } = session;
   const requests = [];
   const server = http.createServer(async (request, response) => {
     const body = await text(request);
     if (!host.isTurn(request.url, body)) return response.writeHead(404).end();
     requests.push(JSON.parse(body));
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    for (const event of host.answer(calls[requests.length - 1], requests.length)) {
+    for (const event of host.answer(calls[requests.length - 1], requests.length, session)) {
       // Anthropic's API names each event on a line of its own.
       if (event.type) response.write(`event: ${event.type}\n`);
       response.write(`data: ${JSON.stringify(event)}\n\n`);

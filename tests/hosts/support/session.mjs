@@ -11,16 +11,19 @@ import { Folder } from '../../editors/support/sandbox.mjs';
 import { PATIENCE_MS } from '../../editors/support/wait.mjs';
 import { claude } from './claude.mjs';
 import { codex } from './codex.mjs';
+import { copilot } from './copilot.mjs';
 import { gemini } from './gemini.mjs';
 import { startModel, stringsOf } from './model.mjs';
+import { opencode } from './opencode.mjs';
 
 assert.ok(process.env.MEMLS_HOSTS, 'start the tests with tests/hosts/run');
 const addresses = Object.values(os.networkInterfaces()).flat();
 assert.ok(addresses.every((it) => it.internal), 'there is a network, and no agent is run with one');
 
+const KNOWN_HOSTS = { claude, codex, copilot, gemini, opencode };
 /** The agents that were asked for. */
 export const HOSTS = process.env.MEMLS_HOSTS.split(' ').map(
-  (name) => ({ claude, codex, gemini })[name] ?? assert.fail(`Unknown agent '${name}': choose from claude, codex and gemini.`),
+  (name) => KNOWN_HOSTS[name] ?? assert.fail(`Unknown agent '${name}': choose from ${Object.keys(KNOWN_HOSTS).join(', ')}.`),
 );
 
 export class Session {
@@ -56,12 +59,13 @@ export class Session {
    * is new in each: `told[0]` is the start, and `told[1]` follows the first call.
    */
   async converse(calls, { folder = '.', prompt = 'Carry on.' } = {}) {
-    const model = await startModel(this.host, calls);
+    const model = await startModel(this, calls);
     try {
       const { args, env } = this.host.prepare(this, model.url, prompt);
-      const program = path.join(import.meta.dirname, '../node_modules', this.host.program ?? `.bin/${this.host.name}`);
+      const program = path.join(import.meta.dirname, '../node_modules', this.host.binary ?? this.host.program ?? `.bin/${this.host.name}`);
       const options = { cwd: this.project.path(folder), env: { ...this.env, ...env }, timeout: PATIENCE_MS };
-      const running = promisify(execFile)(process.execPath, [program, ...args], options);
+      const [file, ...script] = this.host.binary ? [program] : [process.execPath, program];
+      const running = promisify(execFile)(file, [...script, ...args], options);
       running.child.stdin.end();
       const { stderr } = await running;
       assert.ok(model.requests.length > calls.length, `the agent stopped early:\n${stderr}`);

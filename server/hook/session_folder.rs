@@ -1,0 +1,48 @@
+//! Keeps the hook on the project that the session began in.
+//!
+//! A payload's folder follows the agent's `cd`. In a submodule, or in any subfolder of a project without git, that
+//! folder would seem to be another project, with no memory.
+
+use std::path::{Path, PathBuf};
+
+use super::reply::Reply;
+use crate::disk::Disk;
+use crate::host::{Environment, Event};
+use crate::note::{PublicText, public};
+use crate::syntax::paths::normalize;
+use crate::vcs;
+use crate::workspace::usual_folders::memory_folders;
+
+/// The folder that the session began in. Claude Code, Copilot, Cursor and Gemini CLI all set it for a hook.
+const START_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
+
+/// Returns the folder from which to find the project. That is `working_folder`, unless it lies within the session's
+/// project and would not lead to it.
+pub fn find(environment: &Environment, working_folder: &Path) -> PathBuf {
+    let Some(start) = environment.variable(START_VARIABLE) else { return working_folder.to_owned() };
+    let start = normalize(Path::new(start));
+    let disk = Disk::default();
+    let session_project = vcs::checkout_of(&disk, &start).unwrap_or(&start);
+    let project_here = vcs::checkout_of(&disk, working_folder).unwrap_or(working_folder);
+    // A worktree has its own copy of the project's memory.
+    let is_same_repository =
+        || vcs::main_checkout(&disk, project_here) == vcs::main_checkout(&disk, session_project);
+    // The session may have begun in a folder that only holds several projects.
+    let has_own_memory = || memory_folders().any(|name| disk.is_folder(&project_here.join(name)));
+    let is_nested = project_here != session_project && project_here.starts_with(session_project);
+    if is_nested && !is_same_repository() && !has_own_memory() { start } else { working_folder.to_owned() }
+}
+
+/// Says where the reply's paths start, if that is not where the agent is.
+pub fn explain_paths(reply: Reply, event: &Event) -> Reply {
+    if event.cwd == event.working_folder {
+        return reply;
+    }
+    let folder = PublicText::from_outside(event.cwd.display()).escaped();
+    let explained = |text: PublicText| public!("{}\nThese paths and commands start from {}.", text, folder);
+    match reply {
+        Reply::StopWrite(decision, reason) => Reply::StopWrite(decision, explained(reason)),
+        Reply::Context(text) => Reply::Context(explained(text)),
+        Reply::KeepGoing(reason) => Reply::KeepGoing(explained(reason)),
+    }
+}

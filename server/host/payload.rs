@@ -1,0 +1,112 @@
+//! The JSON that a host writes to the hook's standard input, and how to tell which host sent it.
+//!
+//! Claude Code's payload looks like this, and the other hosts' are variations on it:
+//!
+//! ```json
+//! {"hook_event_name": "PreToolUse", "session_id": "1f", "cwd": "/shop",
+//!  "tool_name": "Write", "tool_input": {"file_path": "a.md", "content": "…"}}
+//! ```
+
+use std::hash::BuildHasher;
+
+use serde_json::Value;
+
+use super::{HOSTS, Host, claude};
+use crate::syntax::escape::without_lone_surrogates;
+
+const EVENT_KEY: &str = "hook_event_name";
+
+/// It may hold a secret, so it has no `Debug`.
+pub struct Payload(Value);
+
+/// None of these quotes the payload, which may hold a secret.
+#[derive(Debug, thiserror::Error)]
+pub enum PayloadError {
+    #[error("the payload is not JSON")]
+    NotJson,
+    #[error("the payload has no hook_event_name that memls answers")]
+    UnknownEvent,
+    #[error("the tool's input is not as documented")]
+    ToolInput,
+}
+
+impl Payload {
+    pub(super) fn parse(json: &str) -> Result<Self, PayloadError> {
+        // A host written in JavaScript can cut a text within an emoji, and serde rejects the half that is left.
+        let parsed =
+            serde_json::from_str(json).or_else(|_| serde_json::from_str(&without_lone_surrogates(json)));
+        parsed.map(Self).map_err(|_| PayloadError::NotJson)
+    }
+
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.0.get(key).is_some()
+    }
+
+    /// Returns the value of a key, or `null` if there is no such key.
+    pub(super) fn value(&self, key: &str) -> &Value {
+        self.0.get(key).unwrap_or(&Value::Null)
+    }
+
+    /// Returns the string at a key, or an empty one.
+    pub(super) fn text(&self, key: &str) -> &str {
+        self.value(key).as_str().unwrap_or_default()
+    }
+
+    pub(super) fn event_name(&self) -> &str {
+        self.text(EVENT_KEY)
+    }
+
+    pub(super) fn tool_name(&self) -> &str {
+        self.text("tool_name")
+    }
+
+    /// Returns the host that sent the payload. `named` is the host in whose settings the hook stands, if the command
+    /// says so with `--agent`.
+    pub(super) fn sender(&self, named: Option<&'static Host>) -> Option<&'static Host> {
+        // Other hosts run the hooks in Claude Code's settings too, so that name alone does not settle it.
+        if named.is_some_and(|host| host.name != claude::HOST.name) {
+            return named;
+        }
+        let is_sender = |host: &&Host| (host.is_sender)(self) && host.event(self.event_name()).is_some();
+        HOSTS.iter().copied().find(is_sender).or(named).or_else(|| self.likeliest_sender())
+    }
+
+    /// Of the hosts that spell an event just so, returns the one that has the tool, or else the first.
+    fn likeliest_sender(&self) -> Option<&'static Host> {
+        let has_event = |host: &&Host| host.events.iter().any(|(name, _)| *name == self.event_name());
+        HOSTS
+            .iter()
+            .copied()
+            .filter(has_event)
+            .min_by_key(|host| host.writing_tool(self.tool_name()).is_none())
+    }
+
+    /// Returns the session's id, or an empty text. Cursor calls a session a conversation.
+    pub(super) fn session(&self) -> &str {
+        let ids = [self.text("session_id"), self.text("conversation_id")];
+        ids.into_iter().find(|id| !id.is_empty()).unwrap_or_default()
+    }
+
+    /// Returns the agent's working folder. An editor may give no `cwd`, and only the folders that it has open.
+    pub(super) fn working_folder(&self) -> &str {
+        let given = ["/cwd", "/workspace_roots/0"].map(|at| self.0.pointer(at).and_then(Value::as_str));
+        let folder = given.into_iter().flatten().find(|folder| !folder.is_empty()).unwrap_or_default();
+        // On Windows such a folder is written as in a URI: `/c:/shop`.
+        folder.strip_prefix('/').filter(|rest| cfg!(windows) && rest.get(1..2) == Some(":")).unwrap_or(folder)
+    }
+
+    /// Whether the agent is stopping again after a hook told it to go on, or its turn was broken off.
+    pub(super) fn is_retry(&self) -> bool {
+        // Cursor gives `loop_count` and `status`, and the other hosts `stop_hook_active`.
+        self.value("stop_hook_active").as_bool() == Some(true)
+            || self.value("loop_count").as_u64() > Some(0)
+            || matches!(self.text("status"), "aborted" | "error")
+    }
+
+    /// Returns a hash of all but the event's name, which each settings file may spell in its own way.
+    pub(super) fn fingerprint(&self) -> u64 {
+        let members = self.0.as_object().into_iter().flatten();
+        let members: Vec<_> = members.filter(|(key, _)| *key != EVENT_KEY).collect();
+        rustc_hash::FxBuildHasher.hash_one(members)
+    }
+}
