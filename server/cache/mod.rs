@@ -1,6 +1,10 @@
 //! Files in the user's cache folder. Any of them may be missing or damaged at any time, so nothing here fails:
 //! what cannot be read is worked out again, and what cannot be written is not kept.
+//!
+//! `by_stamp` is a cache file with a value for each of many files.
 #![allow(clippy::disallowed_methods, reason = "this module owns the files of the cache")]
+
+mod by_stamp;
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -11,6 +15,8 @@ use std::time::{Duration, SystemTime};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+
+pub use by_stamp::{StampCache, StampKey};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// A file that nothing has used for so many days is removed.

@@ -36,7 +36,7 @@ pub mod tiers;
 mod traits;
 pub mod vocabulary;
 
-pub use traits::{Census, Traits};
+pub use traits::{Census, Traits, Vote};
 
 use budget::{Budget, PresetLookup};
 use vocabulary::{COMMON_KEYS, NAMED_KEYS, Term};

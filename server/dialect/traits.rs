@@ -59,20 +59,43 @@ struct DialectCounts {
     marking: isize,
 }
 
-impl Census {
-    /// `count_change` is 1 for a note that is added, and -1 for one that is removed.
-    pub fn count(&mut self, card: &Card, count_change: isize) {
-        self.dialects.resize(DIALECTS.len(), DialectCounts::default());
+/// What one note adds to a `Census`. A dialect is given by its position in `DIALECTS`.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct Vote {
+    /// The dialect that recognises the note.
+    recognised: Option<usize>,
+    /// One bit for each dialect that the note shows the whole tree to use.
+    marked: u64,
+    is_entrypoint: bool,
+}
+
+impl Vote {
+    pub fn of(card: &Card) -> Self {
         // Instruction files and `Pins`, the list in `canonical-commands.md`, are no memory, journals have no dialect,
         // and the index's own dialect is worked out from these counts.
         let is_counted =
             !card.is_journal && !matches!(card.kind, Kind::Instruction | Kind::Pins | Kind::Index);
-        let recognising_dialect = DIALECTS.iter().find(|dialect| is_counted && (dialect.recognises)(card));
-        for (dialect, counts) in DIALECTS.iter().zip(&mut self.dialects) {
-            counts.recognised += count_change * isize::from(recognising_dialect == Some(dialect));
-            counts.marking += count_change * isize::from((dialect.marks_tree)(card));
+        let mut marked = 0;
+        for (bit, dialect) in DIALECTS.iter().enumerate() {
+            marked |= u64::from((dialect.marks_tree)(card)) << bit;
         }
-        self.entrypoints += count_change * isize::from(open_forge::is_entrypoint(&card.rel));
+        Self {
+            recognised: DIALECTS.iter().position(|dialect| is_counted && (dialect.recognises)(card)),
+            marked,
+            is_entrypoint: open_forge::is_entrypoint(&card.rel),
+        }
+    }
+}
+
+impl Census {
+    /// `count_change` is 1 for a note that is added, and -1 for one that is removed.
+    pub fn count(&mut self, vote: Vote, count_change: isize) {
+        self.dialects.resize(DIALECTS.len(), DialectCounts::default());
+        for (position, counts) in self.dialects.iter_mut().enumerate() {
+            counts.recognised += count_change * isize::from(vote.recognised == Some(position));
+            counts.marking += count_change * isize::from(vote.marked >> position & 1 == 1);
+        }
+        self.entrypoints += count_change * isize::from(vote.is_entrypoint);
     }
 
     /// Returns the wanted dialect that most notes have. A tie goes to a fallback dialect, which is one that a note may

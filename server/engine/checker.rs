@@ -219,6 +219,55 @@ mod tests {
         }
     }
 
+    /// Checks one note as the hook does. Also returns how many notes that has read.
+    fn check_in_part(fixture: &Fixture, name: &str) -> (Vec<String>, usize) {
+        let mut layout = fixture.layout();
+        layout.environment.cache_folder = Some(fixture.path(".cache"));
+        let mut workspace = Workspace::new(layout);
+        let path = fixture.path(name);
+        let mut partial_trees = crate::workspace::PartialTrees::load(&mut workspace, &[&path]);
+        loop {
+            workspace.update_reach();
+            let (tree, id) = workspace.find(&path).unwrap();
+            let notes_read = tree.len();
+            let (found, keys_read) = tracked(|| check_note(tree, id, Options::default()));
+            if !partial_trees.read_more(&mut workspace, &keys_read) {
+                return (describe(&found), notes_read);
+            }
+        }
+    }
+
+    /// The cache passes over a file that was saved just now.
+    fn let_stamps_settle() {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+
+    proptest! {
+        #![proptest_config(seeded(60))]
+        #[test]
+        fn a_tree_that_is_read_in_part_gives_the_findings_of_the_whole(files in prop::collection::btree_map(select(&FILES[..13]), text(), 2..12)) {
+            let fixture = Fixture::new("");
+            files.iter().for_each(|(name, text)| fixture.write(name, text));
+            let_stamps_settle();
+            // The first check fills the cache, so each note is checked again after it.
+            for name in files.keys().take(1).chain(files.keys()) {
+                let (tree, id) = fixture.note(name);
+                let whole = describe(&check_note(&tree, id, Options::default()));
+                prop_assert_eq!(check_in_part(&fixture, name).0, whole, "{}", name);
+            }
+        }
+    }
+
+    #[test]
+    fn a_check_in_part_reads_only_the_index_and_the_notes_that_it_asks_about() {
+        let fixture = Fixture::new(
+            "//- memory/MEMORY.md\n[[a]] [[b]] [[c]]\n//- memory/a.md\n[[b]]\n//- memory/b.md\nB\n//- memory/c.md\nC\n",
+        );
+        let_stamps_settle();
+        assert_eq!(check_in_part(&fixture, "memory/a.md").1, 4);
+        assert_eq!(check_in_part(&fixture, "memory/a.md").1, 3);
+    }
+
     #[test]
     fn a_keystroke_in_prose_rechecks_no_other_note() {
         let fixture = Fixture::new(

@@ -72,6 +72,14 @@ impl SessionMarks {
         Err(ErrorKind::NotFound)
     }
 
+    /// Returns what `mark` would, without marking anything.
+    pub fn is_new(&self, key: impl Hash) -> bool {
+        let Some(folders) = &self.folders else { return true };
+        let name = hashed(key);
+        let is_marked = folders.iter().any(|folder| folder.join(&name).exists());
+        !is_marked && folders.iter().any(|folder| make_private_folder(folder).is_ok())
+    }
+
     /// Keeps a small value in the key's file. It does nothing with no session, or if no folder can be written.
     pub fn set(&self, key: impl Hash, value: &impl Serialize) {
         let name = hashed(key);

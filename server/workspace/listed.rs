@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Layout, Tree, Workspace, parallel_map};
+use super::{Layout, Scan, ScanDepth, Tree, Workspace, parallel_map};
 
 pub struct ListedTree {
     pub root: PathBuf,
@@ -20,6 +20,17 @@ pub struct ListedTree {
 }
 
 impl ListedTree {
+    /// Lists the dedicated tree at `root`. `None` if it has no notes.
+    pub(super) fn of_dedicated(layout: &Layout, root: &Path) -> Option<Self> {
+        let files = Scan::list_only(layout, root, ScanDepth::All, &[]).listed?.remove(root)?;
+        Some(Self {
+            root: root.to_owned(),
+            real_root: layout.disk.real_path(root),
+            is_dedicated: true,
+            files,
+        })
+    }
+
     /// Returns a hash of what decides how the files are read, other than their text: the settings, and this build of memls.
     pub fn settings_hash(&self, layout: &Layout) -> u64 {
         let mut hasher = Xxh3Default::new();

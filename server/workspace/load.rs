@@ -132,7 +132,7 @@ impl Workspace {
     }
 
     /// Returns the tree at `root`, starting it if need be. `None` if the folder is a tree under another name.
-    fn dedicated_tree(&mut self, root: &Path) -> Option<&mut Tree> {
+    pub(super) fn dedicated_tree(&mut self, root: &Path) -> Option<&mut Tree> {
         if !self.trees.contains_key(root) {
             let tree = Tree::new_dedicated(&self.layout, root);
             if self.trees().any(|other| other.is_dedicated && other.real_root == tree.real_root) {

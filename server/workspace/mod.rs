@@ -13,6 +13,7 @@
 //! - `load`: takes in a scan, or one changed file.
 //! - `load_usual`: reads only the usual places, for a hook.
 //! - `listed`: lists a tree's files without reading them, for search.
+//! - `partial`: reads only the notes of a tree that a check of a few needs, for a hook.
 //! - `grouping`: sorts the files outside dedicated trees into trees.
 //! - `candidate_cache`: remembers what the text of those files showed, so that a hook need not read them again.
 //! - `imports`: follows the `@path` imports of instruction files.
@@ -52,6 +53,7 @@ mod near_copy;
 mod note_id;
 mod notices;
 mod parallel;
+mod partial;
 mod privacy;
 mod private_phrases;
 mod reach;
@@ -85,6 +87,7 @@ pub use near_copy::near_copy;
 pub use note_id::NoteId;
 pub use notices::{describe_outside_path, skipped_notice};
 pub use parallel::parallel_map;
+pub use partial::PartialTrees;
 pub use privacy::{kept_out_of, leaks, mask_in_tree, private_summaries};
 pub use reach::{has_room_for_a_line, sub_indexes, unreached, update_reach};
 pub use resolve::Destination;

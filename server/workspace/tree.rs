@@ -13,10 +13,10 @@ use rustc_hash::FxHashMap;
 
 use super::key_index::KeyIndex;
 use super::keys::{Key, Shortcut, keys_of};
-use super::parallel::MIN_PARALLEL_ITEMS;
+use super::parallel::{MIN_PARALLEL_ITEMS, parallel_map};
 use super::reach_cache::ReachCache;
 use super::{Layout, NoteId, Settings};
-use crate::dialect::{Census, Dialect, Traits};
+use crate::dialect::{Census, Dialect, Traits, Vote};
 use crate::disk::{Contents, Disk, reads};
 use crate::host::Purpose;
 use crate::note::signature::Signature;
@@ -324,11 +324,20 @@ impl Tree {
             let compute_keys = || batch.par_iter().map(|note| keys_of(note)).collect();
             previous_keys = rayon::join(index_previous, compute_keys).1;
         }
-        notes.iter().for_each(|note| self.census.count(&note.card, 1));
+        parallel_map(&notes, |note| Vote::of(&note.card))
+            .into_iter()
+            .for_each(|vote| self.census.count(vote, 1));
         self.slots = notes.into_iter().map(Some).collect();
         self.revision = new_revision();
         self.succession_order.take();
         self.reach.invalidate();
+        self.update_traits();
+    }
+
+    /// Lets notes that have not been read count towards the traits. `step` is 1 to add their votes, and -1 to take
+    /// them out again.
+    pub(super) fn count_unread(&mut self, votes: impl Iterator<Item = Vote>, step: isize) {
+        votes.for_each(|vote| self.census.count(vote, step));
         self.update_traits();
     }
 
@@ -377,10 +386,10 @@ impl Tree {
             touched.push(Key::Card(id).hashed());
             self.succession_order.take();
             if let Some(card) = old_card {
-                self.census.count(card, -1);
+                self.census.count(Vote::of(card), -1);
             }
             if let Some(card) = new_card {
-                self.census.count(card, 1);
+                self.census.count(Vote::of(card), 1);
             }
             self.update_traits();
         }

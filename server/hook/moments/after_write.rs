@@ -5,9 +5,11 @@ use crate::hook::reply::Reply;
 use crate::hook::tool_report;
 
 pub fn respond(call: &mut HookCall) -> Option<Reply> {
-    // A hook reads no note until it needs one, so the written files are read now.
+    // Outside a dedicated tree, a file must be read to learn whether it is memory that the history keeps.
     for write in &call.event.writes {
-        call.workspace.load(&write.path);
+        if call.workspace.layout.dedicated_root(&write.path).is_none() {
+            call.workspace.load(&write.path);
+        }
     }
     let changes = call.recorder.after_write(&call.workspace, &call.event);
     tool_report::report(call, &changes)
