@@ -135,6 +135,7 @@ impl Snapshot {
             layout.git.files.wait_policy = WaitPolicy::Timeout(ON_DEMAND_GIT_TIMEOUT);
             layout.roots.projects = vec![project];
             layout.add_outside_memory();
+            layout.expect_no_changes();
             return Ok(Self {
                 workspace: Workspace::new(layout),
                 cwd,

@@ -5,6 +5,7 @@
 
 use std::path::PathBuf;
 
+use bytes::Bytes;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -76,8 +77,11 @@ pub struct Document {
     word_count: u32,
     /// In the order of `passages::split`.
     pub passages: Vec<IndexedPassage>,
-    #[serde(with = "serde_bytes")]
-    postings: Vec<u8>,
+    /// The cache keeps the postings of all documents in one run of bytes, which they share once it is read.
+    #[serde(skip)]
+    pub postings: Bytes,
+    /// How many of those bytes are this document's.
+    pub postings_len: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -209,6 +213,7 @@ impl Document {
             };
             passages.push(IndexedPassage { word_count, topic: passage.topic as u32, vector });
         }
+        let postings = Bytes::from(postings.finish());
         Self {
             item,
             date: source.date_of_item(item),
@@ -216,7 +221,8 @@ impl Document {
             header_word_count,
             word_count: header_word_count + passages.iter().map(|passage| passage.word_count).sum::<u32>(),
             passages,
-            postings: postings.finish(),
+            postings_len: postings.len(),
+            postings,
         }
     }
 

@@ -25,7 +25,7 @@ use crate::note::Note;
 use crate::progress::Progress;
 use crate::syntax::paths::name_of;
 use crate::vcs::{KnownFiles, WaitPolicy};
-use crate::workspace::{ListedTree, Tree, Workspace};
+use crate::workspace::{ListedTree, Tree, Workspace, parallel_map};
 
 const DEFAULT_LIMIT: usize = 10;
 /// The same for a question without words.
@@ -223,10 +223,12 @@ impl Searcher {
     /// Returns the passages that mention the file or folder, apart from those of indexes and templates.
     pub(super) fn passages_naming(&self, path: &Path) -> Vec<Scored<'_>> {
         let about = About::new(&self.project, path);
+        let sources: Vec<_> = all_documents(&self.trees).filter(|source| !source.file.is_list).collect();
+        let naming = parallel_map(&sources, |source| about.passages_naming(source.document));
         let mut passages = Vec::new();
-        for source in all_documents(&self.trees).filter(|source| !source.file.is_list) {
-            let naming = about.passages_naming(source.document).into_iter();
-            passages.extend(naming.map(|(position, score)| Scored::chosen(source, position, score)));
+        for (source, naming) in sources.into_iter().zip(naming) {
+            passages
+                .extend(naming.into_iter().map(|(position, score)| Scored::chosen(source, position, score)));
         }
         passages
     }
@@ -301,9 +303,12 @@ pub(super) fn query_for_path(path: &Path) -> Query {
 #[cfg(feature = "fuzzing")]
 pub fn search_cache_bytes(bytes: &[u8]) {
     use super::vectors::{Vector, Vectors};
-    let Ok(((catalog, mut vectors), values)) = postcard::take_from_bytes::<(_, Vectors)>(bytes) else {
+    type Saved = (super::tree_index::Catalog, Vec<u8>);
+    let Ok(((catalog, mut vectors), values)) = postcard::take_from_bytes::<(Saved, Vectors)>(bytes) else {
         return;
     };
+    let (catalog, postings) = catalog;
+    let Some(catalog) = catalog.with_postings(postings.into()) else { return };
     vectors.values = values.to_vec();
     let trees = [TreeIndex::new(&Default::default(), Path::new("/nonexistent"), catalog)];
     let question = Vector::mean_of(&[vec![0.6, 0.8]]);

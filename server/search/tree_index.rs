@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
+use bytes::Bytes;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -40,6 +41,19 @@ pub struct Catalog {
     files: Vec<IndexedFile>,
 }
 
+impl Catalog {
+    /// Hands each document its part of `postings`, in order. `None` if they do not add up.
+    pub fn with_postings(mut self, mut postings: Bytes) -> Option<Self> {
+        for document in self.files.iter_mut().flat_map(|file| &mut file.documents) {
+            if document.postings_len > postings.len() {
+                return None;
+            }
+            document.postings = postings.split_to(document.postings_len);
+        }
+        postings.is_empty().then_some(self)
+    }
+}
+
 pub struct TreeIndex {
     pub root: PathBuf,
     layout: Arc<Layout>,
@@ -58,7 +72,9 @@ pub struct TreeIndex {
 impl TreeIndex {
     /// Returns what the cache has for the tree. It must be updated before it is searched.
     pub fn from_cache(layout: &Arc<Layout>, root: &Path) -> Self {
-        Self::new(layout, root, cache_file(layout, WORDS, root).read().unwrap_or_default())
+        let saved = cache_file(layout, WORDS, root).read_with_bytes::<Catalog>();
+        let catalog = saved.and_then(|(catalog, postings)| catalog.with_postings(postings.into()));
+        Self::new(layout, root, catalog.unwrap_or_default())
     }
 
     pub fn new(layout: &Arc<Layout>, root: &Path, catalog: Catalog) -> Self {
@@ -236,7 +252,9 @@ impl TreeIndex {
     /// Writes the catalog if it has changed. The cache then loses the vectors of text that is gone or now private.
     pub fn save(&mut self) {
         if !std::mem::replace(&mut self.is_catalog_saved, true) {
-            cache_file(&self.layout, WORDS, &self.root).write(&self.catalog);
+            let documents = self.files().iter().flat_map(|file| &file.documents);
+            let postings: Vec<&[u8]> = documents.map(|document| &*document.postings).collect();
+            cache_file(&self.layout, WORDS, &self.root).write_with_bytes(&self.catalog, &postings.concat());
         }
         if std::mem::take(&mut self.has_unused_vectors)
             && let Some(mut vectors) = read_vectors(&self.vectors_file())
@@ -326,7 +344,7 @@ impl TreeIndex {
             return Vec::new();
         }
         let layout = &*self.layout;
-        let own_project = || Some(layout.folder_info(&self.root).project?.to_path_buf());
+        let own_project = || Some(layout.cached_folder_info(&self.root).project?.to_path_buf());
         let has_history = |project: &PathBuf| {
             vcs::checkout_of(&layout.disk, project).is_some_and(|top| vcs::head(&layout.disk, top).is_some())
         };

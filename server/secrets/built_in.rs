@@ -3,14 +3,14 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::bytes::Regex;
 
 use super::commands::COMMANDS;
+use super::keywords::{Hit, Keywords};
 use super::patterns::PATTERNS;
 use super::{Secret, assignments, labels, public_keys, tables, urls};
-use crate::syntax::text::{line_at, strip_prefix_any_case};
-use crate::syntax::{Slice, Span};
+use crate::syntax::Span;
+use crate::syntax::text::line_at;
 
 /// What to look for where a keyword is found. A number is an index into `PATTERNS` or `COMMANDS`.
 #[derive(Clone, Copy)]
@@ -27,17 +27,7 @@ enum Trigger {
     Url,
 }
 
-/// The automaton that finds all keywords at once. A hit's pattern number is an index into `triggers`, which has the
-/// whole keyword and what to do there. `search` is `None` only if it could not be built.
-struct Keywords {
-    search: Option<AhoCorasick>,
-    triggers: Vec<(&'static str, Trigger)>,
-}
-
-/// The automaton is built at every start, so it holds only this much of each keyword. A hit checks the rest.
-const KEYWORD_PREFIX_LEN: usize = 4;
-
-static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| {
+static KEYWORDS: LazyLock<Keywords<Trigger>> = LazyLock::new(|| {
     let mut triggers = Vec::new();
     for (index, pattern) in PATTERNS.iter().enumerate() {
         triggers.extend(pattern.keywords.iter().map(|word| (*word, Trigger::Pattern(index))));
@@ -48,11 +38,7 @@ static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| {
         triggers.extend(command.programs.iter().map(|word| (*word, Trigger::Command(index))));
     }
     triggers.push(("://", Trigger::Url));
-    let mut builder = AhoCorasick::builder();
-    builder.ascii_case_insensitive(true).prefilter(false).kind(Some(AhoCorasickKind::DFA));
-    let search = builder.build(triggers.iter().map(|(word, _)| word.before(KEYWORD_PREFIX_LEN)));
-    let search = search.inspect_err(|error| tracing::error!("secret keywords: {error}")).ok();
-    Keywords { search, triggers }
+    Keywords::new(triggers)
 });
 
 /// The regex of each of `PATTERNS`, compiled when its keyword is first seen.
@@ -68,12 +54,7 @@ pub fn scan(text: &str) -> Vec<Secret> {
     let mut triggered = [false; PATTERNS.len()];
     // The offset up to which tables have been read, so that a table with many keywords is read once.
     let mut tables_read_to = 0;
-    for hit in KEYWORDS.search.iter().flat_map(|search| search.find_overlapping_iter(text)) {
-        let at = hit.start();
-        let Some(&(word, trigger)) = KEYWORDS.triggers.get(hit.pattern().as_usize()) else { continue };
-        if strip_prefix_any_case(text.after(at), word).is_none() {
-            continue;
-        }
+    KEYWORDS.for_each_hit(text, |Hit { start: at, keyword: word, value: trigger }| {
         let keyword = Span::sized(at, word.len());
         // A keyword inside the secret that was just found, or before it, starts no other.
         let is_new = by_context.last().is_none_or(|last| last.span.end() <= at);
@@ -105,7 +86,7 @@ pub fn scan(text: &str) -> Vec<Secret> {
             Trigger::Url if is_new => by_context.extend(urls::in_url(text, at)),
             _ => {}
         }
-    }
+    });
     let mut secrets = Vec::new();
     for ((pattern, compiled), is_triggered) in PATTERNS.iter().zip(&COMPILED).zip(triggered) {
         if is_triggered && let Some(regex) = compiled.get_or_init(|| pattern.compile()) {

@@ -2,6 +2,7 @@
 //! keyword has been seen, so text with no secret pays for no pattern.
 //!
 //! - `built_in` makes that pass, and calls the six finders that follow.
+//! - `keywords` finds all the keywords at once.
 //! - `patterns`: tokens with a shape of their own, such as `ghp_…`.
 //! - `assignments`: a value after a name such as `password`.
 //! - `labels`: the same in other languages than English.
@@ -21,6 +22,7 @@ mod built_in;
 mod commands;
 mod copies;
 mod escapes;
+mod keywords;
 mod labels;
 mod passwords;
 mod patterns;

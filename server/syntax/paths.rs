@@ -77,7 +77,8 @@ pub fn normalize(path: &Path) -> PathBuf {
 }
 
 pub fn with_forward_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    let text = path.to_string_lossy();
+    if cfg!(windows) { text.replace('\\', "/") } else { text.into_owned() }
 }
 
 /// Returns the relative path from the folder `base` to `path`, both absolute.

@@ -5,10 +5,12 @@
 //! as `MEMORY-db.md`. A *journal* is a file of memory outside any memory folder, such as `tasks/lessons.md`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use memchr::memmem;
+use rustc_hash::FxHashMap;
 
 use super::layout::FolderInfo;
 use super::{Layout, journals};
@@ -172,6 +174,16 @@ pub(super) fn is_listed(layout: &Layout, folder: &Path, path: &Path) -> bool {
     path == index || linked.iter().any(|file| file == path || lists(file))
 }
 
+/// What lies in and above a folder. `group` works it out once for all the folder's files.
+struct Surroundings<'a, 'b> {
+    /// The outermost memory folder or log at or above it.
+    memory_folder: Option<&'a Path>,
+    /// The folder of the nearest `MEMORY.md`, and the files that this index lists.
+    index: Option<(&'a Path, &'b BTreeSet<&'a Path>)>,
+    /// Whether it directly holds a decision record.
+    has_records: bool,
+}
+
 /// Returns the members of each tree, by root. A file goes to the first of these that takes it: the outermost memory
 /// folder or log above it; the folder of the nearest `MEMORY.md`, if that links it or it looks like a note; its own
 /// folder, if it is memory by itself. Any other file is not memory. Files under `elsewhere` are left out, as they are
@@ -208,6 +220,7 @@ pub(super) fn group<'a>(
         }
     }
     let mut groups: BTreeMap<&Path, BTreeSet<&Path>> = BTreeMap::new();
+    let mut by_folder: FxHashMap<&OsStr, Surroundings> = FxHashMap::default();
     let is_elsewhere = |path: &Path| elsewhere.iter().any(|root| path.starts_with(root));
     for (path, candidate) in files.iter().filter(|(path, _)| !is_elsewhere(path)) {
         // An instruction file does not join the tree of a `MEMORY.md`, even if that links it.
@@ -221,17 +234,19 @@ pub(super) fn group<'a>(
             Some(Purpose::Journal) => journals::place_of(path).map_or(folder, |(_, root)| root),
             _ => folder,
         };
-        let outermost = folder.ancestors().filter(|ancestor| memory_folders.contains(ancestor)).last();
+        let around = by_folder.entry(folder.as_os_str()).or_insert_with(|| Surroundings {
+            memory_folder: folder.ancestors().filter(|ancestor| memory_folders.contains(ancestor)).last(),
+            index: folder.ancestors().find_map(|ancestor| Some((ancestor, listed.get(ancestor)?))),
+            has_records: with_records.contains(folder),
+        });
         let index_folder = || {
-            let (root, links) = folder.ancestors().find_map(|ancestor| listed.get_key_value(ancestor))?;
-            (!is_instruction && (candidate.looks_like_note || links.contains(path.as_path())))
-                .then_some(*root)
+            let (root, links) = around.index?;
+            (!is_instruction && (candidate.looks_like_note || links.contains(path.as_path()))).then_some(root)
         };
-        let is_log_file =
-            with_records.contains(folder) && (candidate.has_record_table || record::is_record_path(path));
+        let is_log_file = around.has_records && (candidate.has_record_table || record::is_record_path(path));
         let is_memory =
             candidate.looks_like_note || candidate.is_named || candidate.purpose.is_some() || is_log_file;
-        if let Some(root) = outermost.or_else(index_folder).or(is_memory.then_some(own_root)) {
+        if let Some(root) = around.memory_folder.or_else(index_folder).or(is_memory.then_some(own_root)) {
             groups.entry(root).or_default().insert(path);
         }
     }

@@ -4,6 +4,7 @@
 //! and saves no new note beside it. This file only matches paths; `layout/purpose.rs` looks for each place's `Sign`.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use crate::note::INDEX_NAME;
 use crate::syntax::paths::{is_markdown, name_of};
@@ -62,6 +63,15 @@ const PLACES: &[Place] = &[
     Place::new("", "mistakes.md", Sign::NamedByInstructions),
 ];
 
+/// The most names in a place's folder and files together, as in `docs/solutions/*/*/*.md`.
+const MAX_PATTERN_PARTS: usize = 5;
+
+/// For each of `PLACES`, the parts of its pattern from the file's name up: `lessons.md`, then `tasks`.
+static REVERSED_PATTERNS: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| {
+    let parts = |place: &Place| place.files.rsplit('/').chain(place.folder.rsplit_terminator('/')).collect();
+    PLACES.iter().map(parts).collect()
+});
+
 impl Place {
     const fn new(folder: &'static str, files: &'static str, sign: Sign) -> Self {
         Self { folder, files, sign }
@@ -80,11 +90,14 @@ pub fn place_of(path: &Path) -> Option<(&'static Place, &Path)> {
     if name_of(path) == INDEX_NAME {
         return None;
     }
-    PLACES.iter().find_map(|place| {
-        let folder = strip_end(path, place.files)?;
-        strip_end(folder, place.folder)?;
-        Some((place, folder))
-    })
+    // This runs for every Markdown file of a project, so the path and the patterns are each taken apart only once.
+    let mut names = path.iter().rev().map(|name| name.to_str().unwrap_or_default());
+    let last_names: [Option<&str>; MAX_PATTERN_PARTS] = std::array::from_fn(|_| names.next());
+    let fits_path = |parts: &[&str]| {
+        parts.iter().zip(last_names).all(|(part, name)| name.is_some_and(|name| fits(name, part)))
+    };
+    let (place, _) = PLACES.iter().zip(&*REVERSED_PATTERNS).find(|(_, parts)| fits_path(parts))?;
+    Some((place, path.ancestors().nth(place.files.split('/').count())?))
 }
 
 /// Whether a place of `project` is in or below `folder`. A walk enters such a folder even if git ignores it.
@@ -98,21 +111,20 @@ pub fn is_on_the_way(project: &Path, folder: &Path) -> bool {
     })
 }
 
-/// Returns `path` without its last names, if those fit `pattern`: `/p/inbox/a.md` and `inbox/*.md` give `/p`.
-fn strip_end<'a>(mut path: &'a Path, pattern: &str) -> Option<&'a Path> {
-    for part in pattern.rsplit_terminator('/') {
-        if !fits(name_of(path), part) {
-            return None;
-        }
-        path = path.parent()?;
-    }
-    Some(path)
-}
-
 fn fits(name: &str, pattern: &str) -> bool {
     match pattern {
         "*" => true,
         "*.md" => is_markdown(name),
         _ => name.eq_ignore_ascii_case(pattern),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_pattern_is_longer_than_what_is_compared() {
+        assert_eq!(REVERSED_PATTERNS.iter().map(Vec::len).max(), Some(MAX_PATTERN_PARTS));
     }
 }

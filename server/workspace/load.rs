@@ -8,6 +8,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use rayon::slice::ParallelSliceMut;
 use rustc_hash::FxHashSet;
 
 use super::grouping::{self, Candidate};
@@ -101,7 +102,10 @@ impl Workspace {
             ScanDepth::OwnFiles | ScanDepth::UsualPlaces => parent_of(path) == scan.folder,
         };
         self.candidates.retain(|path, _| !was_scanned(path));
-        self.candidates.extend(scan.candidates);
+        // Paths are slow to compare, so they are sorted on all cores, and then enter the map in one pass.
+        let mut candidates = scan.candidates;
+        candidates.par_sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
+        self.candidates.append(&mut candidates.into_iter().collect());
         for (root, files) in scan.listed.into_iter().flatten() {
             self.listed.entry(root.to_path_buf()).or_default().extend(files);
         }

@@ -152,8 +152,9 @@ fn read_note(tree: &Tree, path: &Path) -> Option<Arc<Note>> {
 fn wanted_keys(tree: &Tree, checked: &[PathBuf], keys_read: &FxHashSet<u64>) -> FxHashSet<u64> {
     let mut keys = keys_read.clone();
     // A note's near copies share one of its bands.
-    let signatures = checked.iter().filter_map(|path| tree.note(tree.at_path(path)?).signature);
-    keys.extend(signatures.flat_map(|signature| signature.bands()).map(|band| Key::Band(band).hashed()));
+    for signature in checked.iter().filter_map(|path| tree.note(tree.at_path(path)?).signature) {
+        keys.extend(signature.bands().map(|band| Key::Band(band).hashed()));
+    }
     // The search for reach follows links unrecorded. `[[pool]]` must not lead to one note for want of a better match.
     for card in tree.notes().map(|note| &note.card) {
         keys.extend([card.stem(), &card.name].map(|name| Key::Loose(&loose_name(name)).hashed()));

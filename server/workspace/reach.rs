@@ -148,7 +148,7 @@ fn find_missing(
 }
 
 fn targets_of(tree: &Tree, note: &Note, with_mentions: bool) -> Targets {
-    let notes = note.links.iter().filter_map(|link| tree.follow(note, link)).collect();
+    let notes = parallel_map(&note.links, |link| tree.follow(note, link)).into_iter().flatten().collect();
     let mut targets = Targets { notes, ..Targets::default() };
     if with_mentions {
         add_mentions(tree, note, &mut targets);

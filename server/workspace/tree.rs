@@ -90,7 +90,7 @@ impl Tree {
     /// Returns an empty tree that is not dedicated. `grouping.rs` picks its files one by one, as other files may lie
     /// among them.
     pub(super) fn new_grouped(layout: &Arc<Layout>, root: &Path) -> Self {
-        let info = layout.folder_info(root);
+        let info = layout.cached_folder_info(root);
         Self {
             root: root.to_owned(),
             real_root: layout.disk.real_path(root),
@@ -301,7 +301,7 @@ impl Tree {
     /// Adds or replaces many notes. Filling an empty tree, as every command does, runs on all cores.
     pub(super) fn put_all(&mut self, mut notes: Vec<Arc<Note>>) {
         // In order of path, each note lands at the end of its keys' lists.
-        notes.sort_unstable_by(|a, b| a.card.rel.cmp(&b.card.rel));
+        notes.par_sort_unstable_by(|a, b| a.card.rel.cmp(&b.card.rel));
         // The parallel way below numbers the notes from 0, so it works only for an empty tree.
         if !self.slots.is_empty() || notes.len() < MIN_PARALLEL_ITEMS {
             for note in notes {
@@ -334,10 +334,10 @@ impl Tree {
         self.update_traits();
     }
 
-    /// Lets notes that have not been read count towards the traits. `step` is 1 to add their votes, and -1 to take
+    /// Lets notes that have not been read count towards the traits. `count_change` is 1 to add their votes, and -1 to take
     /// them out again.
-    pub(super) fn count_unread(&mut self, votes: impl Iterator<Item = Vote>, step: isize) {
-        votes.for_each(|vote| self.census.count(vote, step));
+    pub(super) fn count_unread(&mut self, votes: impl Iterator<Item = Vote>, count_change: isize) {
+        votes.for_each(|vote| self.census.count(vote, count_change));
         self.update_traits();
     }
 

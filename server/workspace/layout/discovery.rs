@@ -187,7 +187,7 @@ impl Layout {
         // A file that a host reads for some other purpose than instructions, such as a Cursor rule. It need not be
         // Markdown.
         let is_agent_file =
-            !is_instruction_name(name) && info.tree.is_none() && self.purpose_of(path).is_some();
+            || !is_instruction_name(name) && info.tree.is_none() && self.purpose_of(path).is_some();
         // `.claude` is often ignored whole, and its files are loaded all the same.
         let is_folder_in_use = !info.is_ignored || name_of(&info.folder) == claude::FOLDER;
         // Agents load these whether or not git tracks them. `canonical-commands.md` lists the one right command for
@@ -195,15 +195,16 @@ impl Layout {
         let is_always_loaded =
             is_instruction_name(name) || name == "canonical-commands.md" || name == INDEX_NAME;
         let reads_ignored_files =
-            info.named_like_memory.is_some() || record::is_log_folder(&info.folder) || is_always_loaded;
+            || info.named_like_memory.is_some() || is_always_loaded || record::is_log_folder(&info.folder);
+        // The cheap tests that settle most files come first.
         let is_visible = info.tree.is_some()
-            || is_agent_file
+            || (!info.is_ignored && !info.ignore_rules.ignores(path, /* is_folder */ false))
+            || (is_folder_in_use && reads_ignored_files())
             // A possible journal is read now, so that it is noticed once its text or an instruction file shows it to
             // be one.
             || journals::place_of(path).is_some()
-            || (is_folder_in_use && reads_ignored_files)
-            || (!info.is_ignored && !info.ignore_rules.ignores(path, /* is_folder */ false));
-        (is_agent_file || is_markdown(name))
+            || is_agent_file();
+        (is_markdown(name) || is_agent_file())
             && ((is_visible && !info.is_excluded) || self.is_named(info, path))
             && !info.settings.excludes(path)
     }
@@ -238,7 +239,7 @@ impl Layout {
     }
 
     /// Like `folder_info`, but starts from the nearest cached folder above, if the cache is on.
-    pub(super) fn cached_folder_info(&self, folder: &Path) -> FolderInfo {
+    pub fn cached_folder_info(&self, folder: &Path) -> FolderInfo {
         let Some(seen) = &self.folder_cache else { return self.folder_info(folder) };
         let unseen: Vec<&Path> =
             folder.ancestors().take_while(|ancestor| !seen.contains_key(*ancestor)).collect();

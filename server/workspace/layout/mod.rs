@@ -124,7 +124,7 @@ impl Layout {
 
     /// Returns the settings that hold in `folder`.
     pub fn settings_at(&self, folder: &Path) -> Arc<Settings> {
-        self.folder_info(folder).settings
+        self.cached_folder_info(folder).settings
     }
 
     /// Returns the checkout that `folder` is in, or else `folder` itself.
