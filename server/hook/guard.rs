@@ -1,7 +1,7 @@
 //! Decides whether to stop an agent's write. It stops only what the disk must never hold: a secret, hidden text, or a
 //! leak of private text. Every other fault is reported after the write, so that a refusal costs no memory.
 //!
-//! A *guarded* fault is a finding of a rule that has `stops_agents_from`: the lowest severity that stops a write.
+//! A *guarded* fault is a finding of a rule that has `min_severity_to_block_agent`: the lowest severity that stops a write.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -115,7 +115,7 @@ fn weakens_settings(before: &str, after: &str) -> bool {
         let [old, new] = [&before, &after].map(|settings| at(settings, &format!("rules.{}", rule.name)));
         new != old && new.is_some_and(|level| level.as_str() != Some("error"))
     };
-    RULES.iter().filter(|rule| rule.stops_agents_from.is_some()).any(is_lowered)
+    RULES.iter().filter(|rule| rule.min_severity_to_block_agent.is_some()).any(is_lowered)
         || ["exclude", "secrets.allow"].into_iter().any(|path| has_more(&after, &before, path))
         || ["include", "secrets.patterns"].into_iter().any(|path| has_more(&before, &after, path))
 }
@@ -151,13 +151,14 @@ fn tree_importing(workspace: &mut Workspace, path: &Path, after: &Arc<String>) -
 
 /// Returns the note's guarded faults. With `overrides_ignores`, those that a comment ignores are included.
 fn guarded_faults(tree: &Tree, id: NoteId, overrides_ignores: bool) -> Vec<Finding> {
-    let runs = &|rule: &Rule| rule.stops_agents_from.is_some();
+    let runs = &|rule: &Rule| rule.min_severity_to_block_agent.is_some();
     let mut faults = check_note(tree, id, Options { runs, overrides_ignores, ..Options::default() });
     let is_set = |rule: &Rule| tree.settings_for(&tree.note(id).path).rules.contains_key(rule.name);
     // A finding that the rule itself rates lower is only a doubt, and stops no write. If the settings give the rule's
     // level, the severity no longer shows that, so every finding counts.
     faults.retain(|fault| {
-        fault.rule.stops_agents_from.is_some_and(|least| fault.severity >= least) || is_set(fault.rule)
+        fault.rule.min_severity_to_block_agent.is_some_and(|least| fault.severity >= least)
+            || is_set(fault.rule)
     });
     faults
 }

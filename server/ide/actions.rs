@@ -6,7 +6,7 @@ use crate::change::{Change, Edit};
 use crate::dialect::{claude, conkeeper, open_forge};
 use crate::note::blocks::blocks;
 use crate::note::{Kind, Note, PublicText, Role, public};
-use crate::refactor::fold::{USUAL_PERCENT, fold};
+use crate::refactor::fold::{DEFAULT_FOLD_PERCENT, fold};
 use crate::refactor::{Located, Plan, archive, privacy, split, states, supersede};
 use crate::search::most_similar;
 use crate::syntax::Span;
@@ -77,13 +77,13 @@ pub fn actions(tree: &Tree, id: NoteId, selection: Span) -> Vec<Action<'_>> {
 }
 
 /// Offers to fold an index that is too long, or to move the section whose heading is on `line` to a note of its own.
-/// To *fold* is to move entries into sub-indexes, until the index uses only `USUAL_PERCENT` of what the agent loads.
+/// To *fold* is to move entries into sub-indexes, until the index uses only `DEFAULT_FOLD_PERCENT` of what the agent loads.
 fn extraction(tree: &Tree, id: NoteId, line: Span) -> Option<Action<'_>> {
     let note = tree.note(id);
-    let limits = tree.settings.index_limits.scaled_to(USUAL_PERCENT);
+    let limits = tree.settings.index_limits.scaled_to(DEFAULT_FOLD_PERCENT);
     // A `cut` under the lowered limits means that the index is fuller than a fold would leave it.
     if note.card.kind == Kind::Index && claude::load(note, limits).cut.is_some() {
-        return Some(rewrite("Fold the index into sub-indexes", || fold(tree, USUAL_PERCENT)));
+        return Some(rewrite("Fold the index into sub-indexes", || fold(tree, DEFAULT_FOLD_PERCENT)));
     }
     let index = note.markdown.headings.iter().position(|heading| heading.span.meets(line))?;
     let section = note.markdown.section(&note.text, index);

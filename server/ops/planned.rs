@@ -9,7 +9,7 @@ use crate::loading::{is_subagents, would_load};
 use crate::note::public;
 use crate::refactor::Located;
 use crate::refactor::moves::other_trees::with_other_trees;
-use crate::refactor::portable_paths::publishes;
+use crate::refactor::portable_paths::enters_repository;
 use crate::workspace::{NoteId, Tree};
 use crate::write::{Planned, Warning, warnings};
 
@@ -43,7 +43,7 @@ impl Planned {
 
     /// Warns if text from outside a repository, such as the user's own memory, enters a file that git may commit.
     pub(super) fn warn_if_published(&mut self, scope: &Scope, from: &Path, to: &Path) {
-        if publishes(&scope.workspace.layout, from, to) {
+        if enters_repository(&scope.workspace.layout, from, to) {
             self.warnings.push(Warning::EntersRepository(scope.name(from), scope.name(to)));
         }
     }

@@ -8,7 +8,7 @@
 //! ```
 
 use super::moves::in_tree;
-use super::{in_steps, index, note_at, refuse_secrets, states, supersede};
+use super::{index, note_at, plan_in_draft, refuse_secrets, states, supersede};
 use crate::change::Edit;
 use crate::dialect::{open_forge, today};
 use crate::note::{Card, Kind, Note};
@@ -34,16 +34,15 @@ pub fn archive(tree: &Tree, ids: &[NoteId], reason: &str, successor: Option<Note
         return Err(Refusal::SuccessorArchived);
     }
     let successor = successor.map(|id| tree.card(id));
-    in_steps(tree, |draft| {
+    plan_in_draft(tree, |draft| {
         let rels: Vec<&str> = ids.iter().map(|&id| tree.note(id).rel()).collect();
-        // What the index lines say beyond each note's name and description. It is read now, as `retire` removes those
+        // What the index lines say beyond each note's name and description. It is read now, as `unlist_and_move` removes those
         // lines, and the closing lines keep it.
-        let mut index_summaries = index::own_summaries(tree, ids);
-        let places = retire(draft, &rels, successor)?;
+        let mut index_summaries = index::unique_summaries(tree, ids);
+        let archived_rels = unlist_and_move(draft, &rels, successor)?;
         // The closing lines come last, or the move would rewrite the old paths that they record.
-        for (&id, to) in ids.iter().zip(places) {
-            let summaries: Vec<_> =
-                index_summaries.remove(&id).into_iter().flatten().map(|(_index, summary)| summary).collect();
+        for (&id, to) in ids.iter().zip(archived_rels) {
+            let summaries = index_summaries.remove(&id).unwrap_or_default();
             draft.edit(&to, |note| {
                 let link = successor.map(|successor| link_to(tree, note, successor));
                 let closing_lines = closing_lines(&tree.card(id).rel, &summaries, reason, link);
@@ -55,7 +54,7 @@ pub fn archive(tree: &Tree, ids: &[NoteId], reason: &str, successor: Option<Note
 }
 
 /// Takes the notes out of the index and moves them to the archive. Returns their new paths.
-fn retire(draft: &mut Draft, rels: &[&str], successor: Option<&Card>) -> Plan<Vec<String>> {
+fn unlist_and_move(draft: &mut Draft, rels: &[&str], successor: Option<&Card>) -> Plan<Vec<String>> {
     if let Some(successor) = successor {
         rels.iter().try_for_each(|rel| supersede::supersede_to_archive(draft, rel, &successor.rel))?;
     }
@@ -67,24 +66,32 @@ fn retire(draft: &mut Draft, rels: &[&str], successor: Option<&Card>) -> Plan<Ve
     if draft.tree.traits().has_states {
         return states::change_states_in(draft, rels, "archived");
     }
-    let moves: Vec<_> = rels.iter().map(|&rel| (rel.to_owned(), format!("archive/{rel}"))).collect();
+    let moves: Vec<_> = rels
+        .iter()
+        .map(|&rel| in_tree::Move { from: rel.to_owned(), to: format!("archive/{rel}") })
+        .collect();
     in_tree::move_all_in(draft, &moves)?;
-    Ok(moves.into_iter().map(|(_, to)| to).collect())
+    Ok(moves.into_iter().map(|note_move| note_move.to).collect())
 }
 
 /// Returns a link from an archived note to its successor. If git ignores the successor but not the archived note, the
 /// link shows the file's stem, so that the title is not committed.
 fn link_to(tree: &Tree, from: &Note, successor: &Card) -> String {
-    let is_withheld = tree.layout.exposes(&tree.path_of(&successor.rel), &from.path);
-    let title = if is_withheld { successor.stem() } else { &successor.title };
+    let would_expose_title = tree.layout.exposes(&tree.path_of(&successor.rel), &from.path);
+    let title = if would_expose_title { successor.stem() } else { &successor.title };
     let path = escape::destination(&relative(from.card.folder(), &successor.rel)).to_string();
     format!("[{}]({path})", escape::inline(title))
 }
 
-/// `from` is the note's old path, `summaries` are what its index lines said, and `successor` is a Markdown link.
-fn closing_lines(from: &str, summaries: &[String], reason: &str, successor: Option<String>) -> String {
-    let mut lines = format!("**Archived:** {}, from {}\n", today(), escape::inline(from));
-    if let Some(link) = successor {
+/// Returns the lines that the top of this file shows. `summaries` are what the note's index lines said.
+fn closing_lines(
+    old_rel: &str,
+    summaries: &[String],
+    reason: &str,
+    successor_link: Option<String>,
+) -> String {
+    let mut lines = format!("**Archived:** {}, from {}\n", today(), escape::inline(old_rel));
+    if let Some(link) = successor_link {
         lines += &format!("**Replaced by:** {link}\n");
     }
     for summary in summaries {

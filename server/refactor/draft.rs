@@ -15,13 +15,13 @@ use crate::workspace::Tree;
 pub struct Draft {
     pub tree: Tree,
     /// Each file touched so far, by where it is now.
-    touched: BTreeMap<PathBuf, Origin>,
-    deleted: Vec<Origin>,
+    touched: BTreeMap<PathBuf, OriginalFile>,
+    deleted: Vec<OriginalFile>,
 }
 
 /// A file as it was before the first step.
 #[derive(Clone)]
-struct Origin {
+struct OriginalFile {
     path: PathBuf,
     /// `None` if a step created the file.
     text: Option<Arc<String>>,
@@ -29,7 +29,7 @@ struct Origin {
     receives_text: bool,
 }
 
-impl Origin {
+impl OriginalFile {
     fn change(&self, edits: Vec<Edit>, outcome: FileOutcome) -> FileChange {
         let path = self.path.clone();
         let before = self.text.clone();
@@ -67,20 +67,20 @@ impl Draft {
         let mut guard = Guard::of(&self.tree);
         change.files.iter().try_for_each(|file| guard.admit(file))?;
         for file in change.files {
-            let fresh =
-                || Origin { path: file.path.clone(), text: file.before.clone(), receives_text: false };
-            let mut origin = self.touched.remove(&file.path).unwrap_or_else(fresh);
-            origin.receives_text |= file.receives_text;
-            let leaves_its_place = file.outcome != FileOutcome::Stays;
-            if leaves_its_place && let Some(id) = self.tree.at_path(&file.path) {
+            let first_seen =
+                || OriginalFile { path: file.path.clone(), text: file.before.clone(), receives_text: false };
+            let mut original = self.touched.remove(&file.path).unwrap_or_else(first_seen);
+            original.receives_text |= file.receives_text;
+            let is_moved_or_deleted = file.outcome != FileOutcome::Stays;
+            if is_moved_or_deleted && let Some(id) = self.tree.at_path(&file.path) {
                 self.tree.remove(id);
             }
             match file.destination() {
                 Some(path) => {
                     self.tree.with_text(path, Arc::new(file.new_text()));
-                    self.touched.insert(path.to_owned(), origin);
+                    self.touched.insert(path.to_owned(), original);
                 }
-                None => self.deleted.push(origin),
+                None => self.deleted.push(original),
             }
         }
         Ok(())
@@ -90,25 +90,27 @@ impl Draft {
     /// created and then deleted does not appear.
     pub fn finish(&self) -> Change {
         let mut files = Vec::new();
-        for (path, origin) in &self.touched {
+        for (path, original) in &self.touched {
             let Some(id) = self.tree.at_path(path) else { continue };
             let text = &self.tree.note(id).text;
             // A file that a step created is simply created at its last path, even if a later step moved it.
-            let Some(old) = &origin.text else {
+            let Some(old) = &original.text else {
                 let edits = vec![Edit::insert(0, text.as_str())];
-                files.push(FileChange { path: path.clone(), ..origin.change(edits, FileOutcome::Stays) });
+                files.push(FileChange { path: path.clone(), ..original.change(edits, FileOutcome::Stays) });
                 continue;
             };
             let edits = edits::between(old, text);
-            if *path != origin.path {
-                files.push(origin.change(edits, FileOutcome::MovesTo(path.clone())));
+            if *path != original.path {
+                files.push(original.change(edits, FileOutcome::MovesTo(path.clone())));
             } else if !edits.is_empty() {
-                files.push(origin.change(edits, FileOutcome::Stays));
+                files.push(original.change(edits, FileOutcome::Stays));
             }
         }
-        for origin in self.deleted.iter().filter(|origin| origin.text.is_some()) {
-            files
-                .push(FileChange { receives_text: false, ..origin.change(Vec::new(), FileOutcome::Deleted) });
+        for original in self.deleted.iter().filter(|original| original.text.is_some()) {
+            files.push(FileChange {
+                receives_text: false,
+                ..original.change(Vec::new(), FileOutcome::Deleted)
+            });
         }
         Change { files }
     }

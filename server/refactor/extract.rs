@@ -25,30 +25,34 @@ pub(super) struct Extraction {
 /// that moves are pointed at its new file, and each file gets the link and footnote definitions that it uses.
 pub(super) fn extract(tree: &Tree, id: NoteId, extractions: &[Extraction]) -> Change {
     let note = tree.note(id);
-    // This is the file that the text at `offset` ends up in.
-    let home = |offset: usize| {
-        let taker = extractions.iter().find(|it| it.spans.iter().any(|span| span.contains(offset)));
-        taker.map_or(note.rel(), |it| &it.rel)
+    let new_file_of = |offset: usize| {
+        let extraction =
+            extractions.iter().find(|extraction| extraction.spans.iter().any(|span| span.contains(offset)));
+        extraction.map_or(note.rel(), |extraction| &extraction.rel)
     };
     // This is the file that the heading named by a link's `#fragment` ends up in.
-    let heading_home = |source: &Note, link: &Link| {
-        note.heading_for(source.slice(link.fragment)).map(|it| home(it.span.start()))
+    let new_file_of_heading = |source: &Note, link: &Link| {
+        note.heading_for(source.slice(link.fragment)).map(|heading| new_file_of(heading.span.start()))
     };
     let mut change = Change::default();
     for (source, link) in tree.editable_backlinks(id).filter(|(source, _)| source.rel() != note.rel()) {
-        let moved = heading_home(source, link).filter(|rel| *rel != note.rel());
+        let moved = new_file_of_heading(source, link).filter(|rel| *rel != note.rel());
         change.edit(source, moved.map(|rel| point_at(source, link, rel)));
     }
     // The note's links to its own headings, such as `[up](#pool)`, break if link and heading end up in different
     // files.
-    let own_links = note.links.iter().filter(|link| tree.follow(note, link) == Some(id)).filter_map(|link| {
-        // Left as it is, a link with no path leads to the file that it ends up in, and any other to this note.
-        let now_means = if link.path.is_empty() { home(link.span.start()) } else { note.rel() };
-        heading_home(note, link).filter(|rel| *rel != now_means).map(|rel| point_at(note, link, rel))
-    });
-    let mut edits: Vec<Edit> = own_links.collect();
+    let edits_to_self_links =
+        note.links.iter().filter(|link| tree.follow(note, link) == Some(id)).filter_map(|link| {
+            // Left as it is, a link with no path leads to the file that it ends up in, and any other to this note.
+            let unedited_target =
+                if link.path.is_empty() { new_file_of(link.span.start()) } else { note.rel() };
+            new_file_of_heading(note, link)
+                .filter(|rel| *rel != unedited_target)
+                .map(|rel| point_at(note, link, rel))
+        });
+    let mut edits: Vec<Edit> = edits_to_self_links.collect();
     let as_paragraphs =
-        |texts: Vec<&str>| texts.iter().map(|it| format!("{0}{it}{0}", note.eol())).collect::<String>();
+        |texts: Vec<&str>| texts.iter().map(|text| format!("{0}{text}{0}", note.eol())).collect::<String>();
     for extraction in extractions {
         let mut text = with_line_ending_of(&note.text, &extraction.opening);
         for (index, &span) in extraction.spans.iter().enumerate() {
@@ -67,12 +71,12 @@ pub(super) fn extract(tree: &Tree, id: NoteId, extractions: &[Extraction]) -> Ch
             let pointer = if is_last { format!("{}{ending}", extraction.pointer) } else { String::new() };
             edits.push(Edit::replace(span, pointer));
         }
-        text += &as_paragraphs(definitions(note, &text));
+        text += &as_paragraphs(missing_definitions(note, &text));
         text += &as_paragraphs(file_ignore_comments(note, &text));
         change.files.extend(Change::creating(tree.path_of(&extraction.rel), text).files);
     }
     // What stays may use a definition that has just moved out.
-    let needed = as_paragraphs(definitions(note, &apply_edits(&note.text, &edits)));
+    let needed = as_paragraphs(missing_definitions(note, &apply_edits(&note.text, &edits)));
     edits.push(Edit::insert(note.text.len(), needed));
     change.edit(note, edits);
     change
@@ -101,40 +105,56 @@ fn file_ignore_comments<'a>(note: &'a Note, text: &str) -> Vec<&'a str> {
 
 /// Returns the link and footnote definitions of `note` that `text` uses, directly or not, and lacks. One that
 /// holds private text or a secret is not copied.
-fn definitions<'a>(note: &'a Note, text: &str) -> Vec<&'a str> {
+fn missing_definitions<'a>(note: &'a Note, text: &str) -> Vec<&'a str> {
     // Every definition has `]:` after its label.
     if !note.text.contains("]:") {
         return Vec::new();
     }
     let mask = Mask::of(note);
     let all = lines(&note.text).filter_map(|line| definition_at(note, line));
-    let mut unused: Vec<(String, Span)> =
-        all.filter(|(_, span)| !mask.hides(*span) && !text.contains(note.slice(*span))).collect();
+    let mut unused: Vec<Definition> = all
+        .filter(|Definition { span, .. }| !mask.hides(*span) && !text.contains(note.slice(*span)))
+        .collect();
     let mut needed: Vec<Span> = Vec::new();
     // Two rounds: what the text uses, and then what those use, as a footnote may hold a reference link.
-    let mut users = text.to_lowercase();
+    let mut referring_text = text.to_lowercase();
     for _ in 0..2 {
-        let used = unused.extract_if(.., |(label, _)| users.contains(label.as_str()));
-        needed.extend(used.map(|(_, span)| span));
-        users = needed.iter().map(|span| note.slice(*span).to_lowercase()).collect();
+        let used = unused.extract_if(.., |definition| referring_text.contains(definition.label.as_str()));
+        needed.extend(used.map(|definition| definition.span));
+        referring_text = needed.iter().map(|span| note.slice(*span).to_lowercase()).collect();
     }
     needed.into_iter().map(|span| note.slice(span)).collect()
 }
 
-/// Reads a definition that starts on `line`, such as `[g]: https://example.com` or `[^why]: It timed out`. Returns
-/// its label, in lower case and with its brackets, and all its lines.
-fn definition_at(note: &Note, line: Line) -> Option<(String, Span)> {
+/// A link or footnote definition, such as `[g]: https://example.com` or `[^why]: It timed out`.
+struct Definition {
+    /// In lower case, and with its brackets.
+    label: String,
+    /// All its lines.
+    span: Span,
+}
+
+fn definition_at(note: &Note, line: Line) -> Option<Definition> {
     let end = line.text.strip_prefix('[')?.find("]:")? + 1;
     let label = line.text.before(end + 1);
     let is_footnote = label.starts_with("[^");
     // Indented lines continue any definition. A footnote also goes on past blank lines, and its first paragraph may
     // wrap without indentation until a line opens another block.
     let mut is_wrapping = is_footnote;
-    let below = lines_from(&note.text, line.next).take_while(|it| {
-        is_wrapping &= !it.is_blank();
-        let opens_block = it.text.starts_with(['[', '#', '-', '*', '>', '<', '`', '~', '|']);
-        if it.is_blank() { is_footnote } else { it.indent() > 0 || (is_wrapping && !opens_block) }
+    let below = lines_from(&note.text, line.next).take_while(|next_line| {
+        is_wrapping &= !next_line.is_blank();
+        let opens_block = next_line.text.starts_with(['[', '#', '-', '*', '>', '<', '`', '~', '|']);
+        if next_line.is_blank() {
+            is_footnote
+        } else {
+            next_line.indent() > 0 || (is_wrapping && !opens_block)
+        }
     });
-    let whole = line.span().join(below.filter(|it| !it.is_blank()).last().unwrap_or(line).span());
-    if note.markdown.is_prose(line.start) { Some((label.to_lowercase(), whole)) } else { None }
+    let whole =
+        line.span().join(below.filter(|next_line| !next_line.is_blank()).last().unwrap_or(line).span());
+    if note.markdown.is_prose(line.start) {
+        Some(Definition { label: label.to_lowercase(), span: whole })
+    } else {
+        None
+    }
 }

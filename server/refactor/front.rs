@@ -1,7 +1,7 @@
 //! Edits to a note's front matter, for every plan that sets or removes a key. Each keeps the style that the note has.
 //!
-//! A *field* is a key or a list item of the YAML, and `index` is its position among the note's fields. A *wrapper*
-//! is a key under which a format nests the others, as Claude Code does with `metadata:`.
+//! A *field* is a key or a list item of the YAML. A *wrapper* is a key under which a format nests the others, as Claude
+//! Code does with `metadata:`.
 
 use crate::change::Edit;
 use crate::note::Note;
@@ -13,11 +13,11 @@ fn indent_at(note: &Note, offset: usize) -> String {
     " ".repeat(offset - line_at(&note.text, offset).start)
 }
 
-/// Puts `lines` below all of the field at `index`, indented as far as `sibling` is.
-fn below_field(note: &Note, index: usize, sibling: Span, lines: &str) -> Edit {
+/// Puts `lines` below all of the field at `field_index`, indented as far as `sibling` is.
+fn below_field(note: &Note, field_index: usize, sibling: Span, lines: &str) -> Edit {
     let indent = indent_at(note, sibling.start());
     let lines = lines.replace('\n', &format!("\n{indent}"));
-    Edit::below(&note.text, note.front.extent(index).end(), &format!("{indent}{lines}"))
+    Edit::below(&note.text, note.front.extent(field_index).end(), &format!("{indent}{lines}"))
 }
 
 /// Adds `key: value`, making front matter if there is none. It goes last at the level of the note's `type`, `tags`
@@ -31,17 +31,18 @@ fn add_key(note: &Note, key: &str, value: &str) -> Edit {
     }
     let neighbour = ["type", "tags", "description"].into_iter().find_map(|key| note.indexed_field(key));
     // Claude Code leaves the name and the description at the top when it nests the other keys under `metadata`.
-    let is_metadata =
-        |index: usize| front.fields.get(index).is_some_and(|it| note.slice(it.key) == "metadata");
+    let is_metadata = |field_index: usize| {
+        front.fields.get(field_index).is_some_and(|field| note.slice(field.key) == "metadata")
+    };
     let stays_on_top = |wrapper: usize| matches!(key, "name" | "description") && is_metadata(wrapper);
-    let wrapper = neighbour.and_then(|(_, field)| field.parent()).filter(|&it| !stays_on_top(it));
+    let wrapper = neighbour.and_then(|(_, field)| field.parent()).filter(|&parent| !stays_on_top(parent));
     let siblings =
         || front.fields.iter().enumerate().filter(|(_, field)| field.parent() == wrapper && !field.is_item());
     let name = siblings().find(|(_, field)| key == "description" && note.slice(field.key) == "name");
     match name.or(siblings().next_back()) {
-        Some((index, field)) => {
+        Some((field_index, field)) => {
             let indent = indent_at(note, field.key.start());
-            Edit::below(&note.text, front.extent(index).end(), &format!("{indent}{key}: {value}"))
+            Edit::below(&note.text, front.extent(field_index).end(), &format!("{indent}{key}: {value}"))
         }
         None => Edit::below(&note.text, front.span.start(), &format!("{key}: {value}")),
     }
@@ -49,8 +50,8 @@ fn add_key(note: &Note, key: &str, value: &str) -> Edit {
 
 /// Gives `key` the one value, which is YAML already.
 pub fn set(note: &Note, key: &str, value: &str) -> Edit {
-    let Some((index, field)) = note.indexed_field(key) else { return add_key(note, key, value) };
-    let old = note.front.value(&note.text, index).map(|it| it.outer);
+    let Some((field_index, field)) = note.indexed_field(key) else { return add_key(note, key, value) };
+    let old = note.front.value(&note.text, field_index).map(|value| value.outer);
     let old = old.unwrap_or_else(|| note.span_of(yaml::without_comment(note.slice(field.raw))));
     // An empty value, as in `k:` or `k: # why`, has no spaces around it yet.
     let space = if note.text.before(old.start()).ends_with(':') { " " } else { "" };
@@ -61,18 +62,17 @@ pub fn set(note: &Note, key: &str, value: &str) -> Edit {
 /// Adds `text` to the values of `key`, making a list of a single value. A placeholder such as `none` is replaced.
 pub fn add_value(note: &Note, key: &str, text: &str) -> Vec<Edit> {
     let value = yaml::scalar(text);
-    let Some((index, field)) = note.indexed_field(key) else { return vec![add_key(note, key, &value)] };
-    let values = note.front.list(&note.text, index);
+    let Some((field_index, field)) = note.indexed_field(key) else { return vec![add_key(note, key, &value)] };
+    let values = note.front.list(&note.text, field_index);
     let raw = note.slice(field.raw);
-    let last = values.last().filter(|last| values.len() > 1 || !means_none(&last.text));
-    // The first of the pair is the last `- item` line of a block list. The second is the last value, unless the key
-    // has only a placeholder.
-    let edit = match (note.front.children(index).last(), last) {
+    let last_value = values.last().filter(|last| values.len() > 1 || !means_none(&last.text));
+    let last_block_item = note.front.children(field_index).last();
+    let edit = match (last_block_item, last_value) {
         // A block list that holds only a placeholder: `- none`.
         (Some((_, item)), None) if means_none(note.slice(item.raw)) => {
             Edit::replace(item.raw, format!("{}{value}", if item.raw.is_empty() { " " } else { "" }))
         }
-        (Some((_, item)), _) => below_field(note, index, item.key, &format!("- {value}")),
+        (Some((_, item)), _) => below_field(note, field_index, item.key, &format!("- {value}")),
         (None, None) => set(note, key, &value),
         // A list in brackets: `[a.md]`. Two brackets open a wiki link instead.
         (None, Some(last)) if raw.starts_with('[') && !raw.starts_with("[[") => {
@@ -80,8 +80,8 @@ pub fn add_value(note: &Note, key: &str, text: &str) -> Vec<Edit> {
         }
         // A bare value. `a.md, b.md` is two items, but the commas of a sentence separate nothing.
         (None, Some(last)) => {
-            let old = note.front.value(&note.text, index).unwrap_or_else(|| last.clone());
-            let items: Vec<String> = values.iter().map(|it| yaml::scalar(&it.text)).collect();
+            let old = note.front.value(&note.text, field_index).unwrap_or_else(|| last.clone());
+            let items: Vec<String> = values.iter().map(|value| yaml::scalar(&value.text)).collect();
             let items = if is_sentence(&old.text) { yaml::quoted(&old.text) } else { items.join(", ") };
             Edit::replace(old.outer, format!("[{items}, {value}]"))
         }
@@ -95,19 +95,22 @@ pub fn add_relation(note: &Note, relation: &str, target: &str) -> Option<Edit> {
     let target = yaml::scalar(target);
     // The relation on one line, for a list in brackets.
     let flow = format!("{{type: {relation}, target: {target}}}");
-    let Some(index) = note.field_index("relations") else {
-        let indent =
-            note.indexed_field("type").map(|(_, it)| indent_at(note, it.key.start())).unwrap_or_default();
+    let Some(field_index) = note.field_index("relations") else {
+        let indent = note
+            .indexed_field("type")
+            .map(|(_, field)| indent_at(note, field.key.start()))
+            .unwrap_or_default();
         let item = format!("\n{indent}  - type: {relation}\n{indent}    target: {target}");
         let mut edit = add_key(note, "relations", &item);
         // The value starts on the next line, so the space after the colon would trail.
         edit.text = edit.text.replace("relations: ", "relations:");
         return Some(edit);
     };
-    match (note.front.children(index).last(), note.front.maps(&note.text, index).last()) {
+    let last_block_item = note.front.children(field_index).last();
+    match (last_block_item, note.front.maps(&note.text, field_index).last()) {
         (Some((_, item)), _) => {
             let lines = format!("- type: {relation}\n  target: {target}");
-            if item.is_item() { Some(below_field(note, index, item.key, &lines)) } else { None }
+            if item.is_item() { Some(below_field(note, field_index, item.key, &lines)) } else { None }
         }
         (None, Some((last, _))) => Some(Edit::insert(last.end(), format!(", {flow}"))),
         (None, None) => {
@@ -128,12 +131,13 @@ pub fn replace_text(note: &Note, span: Span, text: &str) -> Edit {
     // YAML's flow style is `[a, b]` or `{k: v}`. Two brackets open a wiki link instead.
     let is_in_flow = head.starts_with(['[', '{']) && !head.ends_with("[[");
     // Unquoted text can be given quotes only if it is a whole value or a whole item.
-    let is_whole = head.trim_end().is_empty() || (is_in_flow && head.trim_end().ends_with(['[', ',', ':']));
-    let is_to_end = note.text.after(span.end()).starts_with([',', ']', '}', ' ', '\r', '\n']);
+    let starts_item =
+        head.trim_end().is_empty() || (is_in_flow && head.trim_end().ends_with(['[', ',', ':']));
+    let ends_item = note.text.after(span.end()).starts_with([',', ']', '}', ' ', '\r', '\n']);
     match quote {
         Some('"') => Edit::replace(span, yaml::escaped(text)),
         Some('\'') => Edit::replace(span, text.replace('\'', "''")),
-        _ if is_whole && is_to_end => Edit::replace(span, yaml::scalar(text)),
+        _ if starts_item && ends_item => Edit::replace(span, yaml::scalar(text)),
         _ => Edit::replace(span, text),
     }
 }
@@ -143,23 +147,28 @@ pub fn remove_value(note: &Note, span: Span) -> Option<Edit> {
     let front = &note.front;
     let text = note.text.as_str();
     // Whether the field holds `span`, and is a key of the note itself: at the top, or directly under a wrapper.
-    let owns = |&index: &usize| {
-        front.fields.get(index).is_some_and(|it| front.is_top_level(text, it))
-            && front.extent(index).covers(span)
+    let is_key_holding_span = |&field_index: &usize| {
+        front.fields.get(field_index).is_some_and(|field| front.is_top_level(text, field))
+            && front.extent(field_index).covers(span)
     };
-    let index = (0..front.fields.len()).rfind(owns)?;
+    let field_index = (0..front.fields.len()).rfind(is_key_holding_span)?;
     // A relation is a map, such as `{type: supersedes, target: a.md}`, and is removed whole.
-    let maps = front.maps(text, index).into_iter().filter(|(_, entries)| !entries.is_empty());
+    let maps = front.maps(text, field_index).into_iter().filter(|(_, entries)| !entries.is_empty());
     let maps: Vec<Span> = maps.map(|(span, _)| span).collect();
-    let items =
-        if maps.is_empty() { front.list(text, index).iter().map(|it| it.outer).collect() } else { maps };
+    let items = if maps.is_empty() {
+        front.list(text, field_index).iter().map(|value| value.outer).collect()
+    } else {
+        maps
+    };
     let at = items.iter().position(|item| item.meets(span))?;
     let item = *items.get(at)?;
-    // The pair is the item's neighbours. With none, the whole key goes. In a block list the item's lines go, and in a
-    // list on one line it takes a comma along.
-    Some(match (at.checked_sub(1).and_then(|at| items.get(at)), items.get(at + 1)) {
-        (None, None) => Edit::delete_lines(text, front.extent(index)),
-        _ if front.children(index).next().is_some() => Edit::delete_lines(text, item),
+    // If the item has no neighbours, the whole key goes. In a block list the item's lines go, and in a list on one line
+    // it takes a comma along.
+    let previous = at.checked_sub(1).and_then(|at| items.get(at));
+    let next = items.get(at + 1);
+    Some(match (previous, next) {
+        (None, None) => Edit::delete_lines(text, front.extent(field_index)),
+        _ if front.children(field_index).next().is_some() => Edit::delete_lines(text, item),
         (_, Some(next)) => Edit::delete(Span::new(item.start(), next.start())),
         (Some(previous), None) => Edit::delete(Span::new(previous.end(), item.end())),
     })

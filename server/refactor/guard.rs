@@ -30,43 +30,45 @@ impl<'a> Guard<'a> {
     /// Refuses the file's change, or notes the name that it takes so that no later file can take it too.
     pub fn admit(&mut self, file: &FileChange) -> Plan<()> {
         let tree = self.tree;
-        let mut places = std::iter::once(file.path.as_path()).chain(file.destination());
-        if let Some(outside) = places.find(|path| !path.starts_with(&tree.root)) {
-            return Err(Refusal::OutsideTree(self.name(outside), tree.root.clone()));
+        let mut paths = std::iter::once(file.path.as_path()).chain(file.destination());
+        if let Some(outside) = paths.find(|path| !path.starts_with(&tree.root)) {
+            return Err(Refusal::OutsideTree(self.shown_path(outside), tree.root.clone()));
         }
         // The host writes such a file itself, so memls never does.
         if tree.layout.purpose_of(&file.path) == Some(Purpose::Generated) {
-            return Err(Refusal::Generated(self.name(&file.path)));
+            return Err(Refusal::Generated(self.shown_path(&file.path)));
         }
         // A file that could not be read, as one that is not UTF-8, has no text to edit. `before` is `None` for a
         // new file.
         let read_error = tree.at_path(&file.path).and_then(|id| tree.note(id).read_error.as_ref());
         if let (Some(reason), Some(_)) = (read_error, &file.before) {
-            return Err(Refusal::Unreadable(self.name(&file.path), reason.clone()));
+            return Err(Refusal::Unreadable(self.shown_path(&file.path), reason.clone()));
         }
         // Only a file that is created or moved takes a new name.
-        let Some(place) = file.new_path() else { return Ok(()) };
-        if tree.is_taken(place) || self.spellings(place).iter().any(|other| other == place) {
-            return Err(Refusal::Exists(self.name(place)));
+        let Some(new_path) = file.new_path() else { return Ok(()) };
+        if tree.is_taken(new_path) || self.paths_in_any_case(new_path).iter().any(|other| other == new_path) {
+            return Err(Refusal::Exists(self.shown_path(new_path)));
         }
-        self.refuse_other_case(place, &file.path)?;
-        self.spellings(place).push(place.to_owned());
+        self.refuse_other_case(new_path, &file.path)?;
+        self.paths_in_any_case(new_path).push(new_path.to_owned());
         Ok(())
     }
 
-    /// Refuses `place` if its folder has the same name in another case. `from` is the file that moves there. It and
-    /// its own folders do not count, so `a.md` can be renamed to `A.md`.
-    pub fn refuse_other_case(&mut self, place: &Path, from: &Path) -> Plan<()> {
-        match self.spellings(place).iter().find(|other| !from.starts_with(other)).cloned() {
-            Some(other) => Err(Refusal::DiffersOnlyByCase(self.name(place), self.name(&other))),
+    /// Refuses `new_path` if its folder has the same name in another case. The file `from`, which moves there, and the
+    /// folders above that file do not count, so `a.md` can be renamed to `A.md`.
+    pub fn refuse_other_case(&mut self, new_path: &Path, from: &Path) -> Plan<()> {
+        match self.paths_in_any_case(new_path).iter().find(|other| !from.starts_with(other)).cloned() {
+            Some(other) => {
+                Err(Refusal::DiffersOnlyByCase(self.shown_path(new_path), self.shown_path(&other)))
+            }
             None => Ok(()),
         }
     }
 
-    /// Returns what lies in the folder of `place` under its name, in any case.
-    fn spellings(&mut self, place: &Path) -> &mut Vec<PathBuf> {
+    /// Returns what lies in the folder of `new_path` under its name, in any case.
+    fn paths_in_any_case(&mut self, new_path: &Path) -> &mut Vec<PathBuf> {
         let tree = self.tree;
-        let folder = parent_of(place);
+        let folder = parent_of(new_path);
         let names = self.folders.entry(folder.to_owned()).or_insert_with(|| {
             let notes = tree.lookup(Key::Folder(&tree.rel_of(folder).unwrap_or_default()));
             let paths = notes.iter().map(|&id| tree.note(id).path.clone()).chain(tree.disk.children(folder));
@@ -74,11 +76,11 @@ impl<'a> Guard<'a> {
             paths.for_each(|path| names.entry(name_of(&path).to_lowercase()).or_default().push(path));
             names
         });
-        names.entry(name_of(place).to_lowercase()).or_default()
+        names.entry(name_of(new_path).to_lowercase()).or_default()
     }
 
     /// Returns the path as a refusal shows it: from the tree's root, if it is inside.
-    fn name(&self, path: &Path) -> String {
+    fn shown_path(&self, path: &Path) -> String {
         self.tree.rel_of(path).unwrap_or_else(|| with_forward_slashes(path))
     }
 }

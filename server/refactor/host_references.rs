@@ -20,7 +20,7 @@ static REFERENCE: LazyLock<Option<Regex>> =
 
 /// Returns the edits to the rule and skill files of `tree`. `moves` maps each old path to the new. A dedicated
 /// tree is left alone, as every file in it is memory. So is one outside any project, which has no top to start from.
-pub(super) fn follow(tree: &Tree, moves: &BTreeMap<PathBuf, PathBuf>) -> Change {
+pub(super) fn edits_for_moves(tree: &Tree, moves: &BTreeMap<PathBuf, PathBuf>) -> Change {
     let mut change = Change::default();
     let Some(project) = tree.project.as_ref().filter(|_| !tree.is_dedicated && !moves.is_empty()) else {
         return change;

@@ -22,12 +22,12 @@ pub(super) fn replace_link_name(source: &Note, link: &Link, name: &str) -> Edit 
 /// Points a Markdown link or an `@path` import at `path`. It keeps the old link's `./`, its closing `/` and its
 /// lack of an extension.
 pub fn path_edit(source: &Note, link: &Link, path: &str) -> Edit {
-    let written = source.slice(link.path);
-    let path = if is_markdown(written) { path } else { without_extension(path) };
-    let dot = if written.starts_with("./") && !path.starts_with("../") { "./" } else { "" };
-    let slash = if written.ends_with('/') { "/" } else { "" };
+    let old_path = source.slice(link.path);
+    let path = if is_markdown(old_path) { path } else { without_extension(path) };
+    let dot = if old_path.starts_with("./") && !path.starts_with("../") { "./" } else { "" };
+    let slash = if old_path.ends_with('/') { "/" } else { "" };
     // A link that spelt `é` as `%C3%A9` goes on doing so.
-    let is_encoded = written.contains('%') && written.is_ascii() && !link.target(source).text.is_ascii();
+    let is_encoded = old_path.contains('%') && old_path.is_ascii() && !link.target(source).text.is_ascii();
     let path = match link.form {
         // A space would end an `@path` import, so it takes a backslash.
         Form::Import => path.replace(' ', "\\ "),
@@ -47,7 +47,7 @@ pub fn retarget(tree: &Tree, source: &Note, link: &Link, target: NoteId) -> Edit
     let by_stem = Target { form: link.form, text: card.stem().into() };
     let text = match link.form {
         Form::Path | Form::Import => {
-            return path_edit(source, link, &from_base(tree, source.card.folder(), &card.rel));
+            return path_edit(source, link, &path_from_folder(tree, source.card.folder(), &card.rel));
         }
         Form::Number => adr::label(card).unwrap_or_else(|| card.file_name().to_owned()),
         Form::Value => card.rel.to_string(),
@@ -58,7 +58,7 @@ pub fn retarget(tree: &Tree, source: &Note, link: &Link, target: NoteId) -> Edit
 }
 
 /// Returns the path from the folder `base` to `rel`, either of which may lie outside the tree.
-pub(super) fn from_base(tree: &Tree, base: &str, rel: &str) -> String {
+pub(super) fn path_from_folder(tree: &Tree, base: &str, rel: &str) -> String {
     let is_outside = leaves_root(base) || leaves_root(rel);
     if is_outside { relative_to(&tree.path_of(base), &tree.path_of(rel)) } else { relative(base, rel) }
 }

@@ -28,7 +28,7 @@ impl<'a> Located<'a> {
     }
 
     /// Returns its path in its tree, by which a refusal names it.
-    pub(super) fn name(self) -> String {
+    pub(super) fn owned_rel(self) -> String {
         self.note().rel().to_owned()
     }
 
@@ -36,12 +36,13 @@ impl<'a> Located<'a> {
     /// `action` ends the message "… is not an ordinary note, so it cannot", as in "be merged".
     pub(super) fn require_plain_note(self, action: &'static str) -> Plan<()> {
         let note = self.note();
+
         if let Some(reason) = &note.read_error {
-            return Err(Refusal::Unreadable(self.name(), reason.clone()));
+            return Err(Refusal::Unreadable(self.owned_rel(), reason.clone()));
         }
         // An entrypoint may have the kind of a note, but is an index.
         if note.card.kind != Kind::Note || open_forge::is_entrypoint(note.rel()) {
-            return Err(Refusal::NotAPlainNote(self.name(), action));
+            return Err(Refusal::NotAPlainNote(self.owned_rel(), action));
         }
         Ok(())
     }
@@ -50,7 +51,7 @@ impl<'a> Located<'a> {
     pub(super) fn require_in_force(self) -> Plan<()> {
         // The statuses are ordered, and only `Archived` comes after `Superseded`.
         if status(self.tree, self.id) >= Status::Superseded {
-            return Err(Refusal::Retired(self.name()));
+            return Err(Refusal::Retired(self.owned_rel()));
         }
         Ok(())
     }

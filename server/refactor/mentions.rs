@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use aho_corasick::AhoCorasick;
 
-use super::link_edits::from_base;
+use super::link_edits::path_from_folder;
 use crate::change::Edit;
 use crate::disk::Skip;
 use crate::note::{Card, MEMORY_TYPES, Note};
@@ -33,9 +33,9 @@ pub(super) struct Mentions<'a> {
 }
 
 impl<'a> Mentions<'a> {
-    /// `places` has the new path of each note that moves.
-    pub fn of(tree: &'a Tree, places: &BTreeMap<NoteId, &'a str>) -> Self {
-        let moved: Vec<_> = places.iter().map(|(&id, &to)| (id, to)).collect();
+    /// `new_rels` has the new path of each note that moves.
+    pub fn of(tree: &'a Tree, new_rels: &BTreeMap<NoteId, &'a str>) -> Self {
+        let moved: Vec<_> = new_rels.iter().map(|(&id, &to)| (id, to)).collect();
         let stems = AhoCorasick::new(moved.iter().map(|&(id, _)| tree.card(id).stem())).ok();
         Self { tree, moved, stems, linked: OnceCell::new(), project_files: OnceCell::new() }
     }
@@ -50,7 +50,7 @@ impl<'a> Mentions<'a> {
         // One name can be a part of another, as `plan.md` is of `old plan.md`. The longer is meant.
         let mut edits: Vec<Edit> = edits.collect();
         edits.sort_by_key(|edit| (edit.span.start(), std::cmp::Reverse(edit.span.end())));
-        edits.dedup_by(|next, kept| kept.span.overlaps(next.span));
+        edits.dedup_by(|next, earlier| earlier.span.overlaps(next.span));
         edits
     }
 
@@ -61,8 +61,9 @@ impl<'a> Mentions<'a> {
         let moved = self.tree.note(id);
         let written = source.slice(span);
         let new_path_for = |path: &str| moved_path(self.tree, source, path, moved, to);
-        // The pair says whether a folder precedes the stem, and whether `.md` follows it.
-        let new = match (span.start() < stem_span.start(), span.end() > stem_span.end()) {
+        let has_folder = span.start() < stem_span.start();
+        let has_extension = span.end() > stem_span.end();
+        let new = match (has_folder, has_extension) {
             (true, true) => return Some(Edit::replace(span, new_path_for(written)?)),
             // A path without `.md` counts only in code, as in prose `client/server` is two words. And `./deploy` is
             // a command anywhere.
@@ -85,7 +86,10 @@ impl<'a> Mentions<'a> {
         let tree = self.tree;
         let targets_of = |source: NoteId| {
             let note = tree.note(source);
-            note.links.iter().filter_map(move |link| tree.follow(note, link)).filter(move |it| *it != source)
+            note.links
+                .iter()
+                .filter_map(move |link| tree.follow(note, link))
+                .filter(move |target| *target != source)
         };
         self.linked.get_or_init(|| tree.ids().flat_map(targets_of).collect()).contains(&id)
     }
@@ -130,16 +134,17 @@ fn whole_name(source: &Note, stem_span: Span) -> Option<Span> {
     let is_name_char =
         |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c) || (c.is_alphanumeric() && !is_cjk(c));
     let head = text.before(stem_span.start()).after(stem_span.start().saturating_sub(MAX_PATH_LEN));
-    let lead = head.trim_end_matches(is_name_char);
+    let text_before = head.trim_end_matches(is_name_char);
     let extension = if text.after(stem_span.end()).starts_with(".md") { ".md".len() } else { 0 };
-    let span = Span::new(source.span_of(lead).end(), stem_span.end() + extension);
+    let span = Span::new(source.span_of(text_before).end(), stem_span.end() + extension);
     // As in `pool-size` or `pool.rs` for the stem `pool`. A dot that ends a sentence does not count.
-    let goes_on = text.after(span.end()).trim_start_matches('.').starts_with(is_name_char);
+    let name_continues = text.after(span.end()).trim_start_matches('.').starts_with(is_name_char);
     // A table's bar or a link's closing bracket ends a word too.
-    let word_before = lead.rsplit(|c: char| c.is_whitespace() || "|)".contains(c)).next().unwrap_or_default();
+    let word_before =
+        text_before.rsplit(|c: char| c.is_whitespace() || "|)".contains(c)).next().unwrap_or_default();
     // `docs\a.md`, `~/a.md`, `/a.md`, `?f=a.md` and a URL name some other file, and Serena's `mem:a` and the import
     // `@a.md` are links. But `==a.md==` is only highlighted.
-    let is_elsewhere = (lead.ends_with([':', '@', '\\', '=']) && !lead.ends_with("=="))
+    let is_elsewhere = (text_before.ends_with([':', '@', '\\', '=']) && !text_before.ends_with("=="))
         || span.of(text).starts_with('/')
         || word_before.contains("://");
     let next_link = source.links.get(source.links.partition_point(|link| link.path.end() <= span.start()));
@@ -147,11 +152,8 @@ fn whole_name(source: &Note, stem_span: Span) -> Option<Span> {
     // In code, only a span that holds the name and nothing else is a mention.
     let is_example = span_at(&source.markdown.code, stem_span.start())
         .is_some_and(|code| code.of(text).trim_matches('`') != span.of(text));
-    if !goes_on && !is_elsewhere && !in_link && !is_example && !source.is_private_at(span) {
-        Some(span)
-    } else {
-        None
-    }
+    let is_mention = !name_continues && !is_elsewhere && !in_link && !is_example;
+    if is_mention && !source.is_private_at(span) { Some(span) } else { None }
 }
 
 /// Whether a bare stem refers to the note. It is too often only a word or a command, such as `docker-compose`, and
@@ -171,14 +173,14 @@ fn means_the_note(source: &Note, span: Span, moved: &Card, is_linked: bool) -> b
     // In an index, bold type is enough of a sign. A code span or the head of an entry is the weaker one.
     let is_listed = source.card.kind.is_list() && (is_bold || (!is_linked && (is_marked || heads_an_entry)));
     // As in `feedback_testing`, which starts with a type of note.
-    let is_typed = stem.split_once('_').is_some_and(|(prefix, _)| MEMORY_TYPES.contains(&prefix));
+    let has_type_prefix = stem.split_once('_').is_some_and(|(prefix, _)| MEMORY_TYPES.contains(&prefix));
     // As in "see pool-size" or "see also: pool-size".
     let mut words_before = head.rsplit([' ', ':', '(']).filter(|word| !word.is_empty() && *word != "also");
     let is_cited = words_before.next().is_some_and(|word| word.eq_ignore_ascii_case("see"));
     // One plain word is too weak. And a stem that is also the `name` in the note's front matter stays true after a
     // move.
     let is_a_name = stem.contains(['-', '_']) && *moved.name != *stem;
-    is_listed || (is_a_name && (is_typed || is_cited || (is_marked && !is_linked)))
+    is_listed || (is_a_name && (has_type_prefix || is_cited || (is_marked && !is_linked)))
 }
 
 /// Returns the path to `to`, from the same folder that `written` starts from. A path in prose may start from
@@ -190,5 +192,5 @@ fn moved_path(tree: &Tree, source: &Note, written: &str, moved: &Note, to: &str)
     let base = bases.iter().find(|base| leads_to_moved(base))?;
     let is_ambiguous =
         bases.iter().any(|base| is_another_file(tree, &tree.path_of(&join(base, written)), moved));
-    if !is_ambiguous { Some(from_base(tree, base, to)) } else { None }
+    if !is_ambiguous { Some(path_from_folder(tree, base, to)) } else { None }
 }

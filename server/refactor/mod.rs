@@ -95,7 +95,7 @@ pub use refusal::Refusal;
 pub type Plan<T = Change> = Result<T, Refusal>;
 
 /// Runs steps that build on one another, and returns them as one change.
-fn in_steps(tree: &Tree, steps: impl FnOnce(&mut Draft) -> Plan<()>) -> Plan {
+fn plan_in_draft(tree: &Tree, steps: impl FnOnce(&mut Draft) -> Plan<()>) -> Plan {
     let mut draft = Draft::of(tree);
     steps(&mut draft)?;
     Ok(draft.finish())
@@ -107,7 +107,7 @@ fn note_at(tree: &Tree, rel: &str) -> Plan<NoteId> {
 }
 
 /// Returns a path in `folder` that neither a file nor `reserved` has: `stem.md`, `stem-2.md`, ….
-fn free_rel(tree: &Tree, folder: &str, stem: &str, reserved: &[String]) -> String {
+fn unused_rel(tree: &Tree, folder: &str, stem: &str, reserved: &[String]) -> String {
     let named = |count: usize| if count == 1 { format!("{stem}.md") } else { format!("{stem}-{count}.md") };
     let is_free = |name: &String| {
         let rel = join(folder, name);

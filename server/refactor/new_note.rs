@@ -13,7 +13,7 @@
 //! and an Open Forge note has only `description` and `tags`. Open Forge keeps its notes in a folder for each *state*,
 //! such as `emerging`, so `dialect.has_states` tests for that dialect.
 
-use super::{in_steps, index, new_entrypoint, new_file, note_at, supersede, without_secrets};
+use super::{index, new_entrypoint, new_file, note_at, plan_in_draft, supersede, without_secrets};
 use crate::change::Change;
 use crate::dialect::tiers::Tier;
 use crate::dialect::{Dialect, capture, open_forge};
@@ -69,7 +69,7 @@ pub fn new_note(tree: &Tree, request: &NewNote, supersedes: &[NoteId]) -> Plan<(
     if let Some(existing) = find_same_name(tree, &request, &rel, supersedes) {
         return Err(Refusal::NoteExists(tree.card(existing).to_string()));
     }
-    let change = in_steps(tree, |draft| {
+    let change = plan_in_draft(tree, |draft| {
         draft.apply(new_file(tree, &rel, &text))?;
         let card = draft.tree.card(note_at(&draft.tree, &rel)?).clone();
         // Some names would make the file an index, an instruction file or the like. `memory.md` is refused too, as it
@@ -98,19 +98,21 @@ pub fn new_note(tree: &Tree, request: &NewNote, supersedes: &[NoteId]) -> Plan<(
 impl NewNote {
     /// Returns the request without its secrets, or refuses one that is incomplete.
     fn validate(&self, tree: &Tree) -> Plan<Self> {
-        let clean = |what, text: &str| without_secrets(tree, what, text, self.redact);
-        let all = |what, texts: &[String]| texts.iter().map(|it| clean(what, it.trim())).collect::<Plan<_>>();
+        let screen = |what, text: &str| without_secrets(tree, what, text, self.redact);
+        let screen_each =
+            |what, texts: &[String]| texts.iter().map(|text| screen(what, text.trim())).collect::<Plan<_>>();
         let checked = Self {
-            name: clean("the name", self.name.trim())?,
-            description: clean("the description", &self.description)?,
-            note_type: clean("the type", &self.note_type)?,
-            kind: self.kind.as_deref().map(|kind| clean("the kind", kind)).transpose()?,
-            scope: all("the scope", &self.scope)?,
-            relevance: all("the relevance", &self.relevance)?,
-            body: clean("the body", &self.body)?,
+            name: screen("the name", self.name.trim())?,
+            description: screen("the description", &self.description)?,
+            note_type: screen("the type", &self.note_type)?,
+            kind: self.kind.as_deref().map(|kind| screen("the kind", kind)).transpose()?,
+            scope: screen_each("the scope", &self.scope)?,
+            relevance: screen_each("the relevance", &self.relevance)?,
+            body: screen("the body", &self.body)?,
             ..self.clone()
         };
-        let is_state = |it: &String| open_forge::STATES.contains(&&**it) || tree.settings.states.contains(it);
+        let is_state =
+            |state: &String| open_forge::STATES.contains(&&**state) || tree.settings.states.contains(state);
         if public_slug(tree, &checked.name).is_empty() {
             Err(Refusal::UnusableName)
         } else if checked.description.trim().is_empty() {
@@ -150,8 +152,9 @@ impl NewNote {
         };
         let prefix = format!("{note_type}_");
         let has_prefix = |note: &Note| note.card.stem().starts_with(&format!("{}_", note.card.note_type));
-        let takes_prefix =
-            folder.is_empty() && !stem.replace('-', "_").starts_with(&prefix) && most_notes(tree, has_prefix);
+        let takes_prefix = folder.is_empty()
+            && !stem.replace('-', "_").starts_with(&prefix)
+            && is_habit_of_most_notes(tree, has_prefix);
         join(&folder, &format!("{}{stem}.md", if takes_prefix { &prefix } else { "" }))
     }
 
@@ -163,7 +166,7 @@ impl NewNote {
             let is_nested =
                 |note: &Note| note.indexed_field(key).is_some_and(|(_, field)| field.parent().is_some());
             let indented: String = lines.lines().map(|line| format!("  {line}\n")).collect();
-            if most_notes(tree, is_nested) { format!("{wrapper}:\n{indented}") } else { lines }
+            if is_habit_of_most_notes(tree, is_nested) { format!("{wrapper}:\n{indented}") } else { lines }
         };
         let description = format!("description: {}\n", quoted(&self.description));
         if dialect.has_states {
@@ -177,7 +180,8 @@ impl NewNote {
         // A note with any two of `kind`, `scope` and `relevance` is read as a typed one, so it gets defaults for the
         // rest.
         let given = [self.kind.is_some(), !self.scope.is_empty(), !self.relevance.is_empty()];
-        let is_typed = dialect.has_key("relevance") || given.iter().filter(|it| **it).count() >= 2;
+        let is_typed =
+            dialect.has_key("relevance") || given.iter().filter(|is_given| **is_given).count() >= 2;
         let mut keys = format!("type: {}\n", scalar(&self.note_type));
         let kind = if self.tier.is_some() { Some("architectural-rule") } else { self.kind.as_deref() };
         // `lesson` is the default, and is not written.
@@ -221,8 +225,8 @@ fn path_in_name(tree: &Tree, name: &str) -> Option<String> {
     let rel = join(folders, &format!("{stem}.md"));
     let path = tree.path_of(&rel);
     // A note behind a link, or in a folder that ignore files or the settings exclude, would not be in this tree.
-    let mut below_root = path.ancestors().take_while(|it| *it != tree.root);
-    if !below_root.any(|it| tree.disk.is_link(it)) && !tree.layout.is_ignored_or_excluded(&path) {
+    let mut below_root = path.ancestors().take_while(|ancestor| *ancestor != tree.root);
+    if !below_root.any(|ancestor| tree.disk.is_link(ancestor)) && !tree.layout.is_ignored_or_excluded(&path) {
         Some(rel)
     } else {
         None
@@ -233,13 +237,17 @@ fn path_in_name(tree: &Tree, name: &str) -> Option<String> {
 fn find_same_name(tree: &Tree, request: &NewNote, rel: &str, supersedes: &[NoteId]) -> Option<NoteId> {
     let with_type = format!("{} {}", request.note_type, request.name);
     let names = [stem(rel), &request.name, &with_type].map(bare_name);
-    let is_twin = |id: &NoteId| {
+    let has_same_name = |id: &NoteId| {
         let card = tree.card(*id);
         // A retired note gives up its `name`, but its file name stays taken. `MEMORY.md` is no note to compare with.
         let has_name = card.status.is_current() && names.contains(&bare_name(&card.name));
         card.kind != Kind::Index && (has_name || names.contains(&bare_name(card.stem())))
     };
-    tree.lookup(Key::Folder(folder(rel))).iter().copied().filter(|id| !supersedes.contains(id)).find(is_twin)
+    tree.lookup(Key::Folder(folder(rel)))
+        .iter()
+        .copied()
+        .filter(|id| !supersedes.contains(id))
+        .find(has_same_name)
 }
 
 /// Returns a name without its case, spaces and punctuation. `1.12` and `11.2` stay apart.
@@ -260,10 +268,12 @@ fn public_slug(tree: &Tree, text: &str) -> String {
 }
 
 /// Whether most notes with front matter have the habit.
-fn most_notes(tree: &Tree, has_habit: impl Fn(&Note) -> bool) -> bool {
+fn is_habit_of_most_notes(tree: &Tree, has_habit: impl Fn(&Note) -> bool) -> bool {
     // A recap, the summary of one session, has a form of its own and shows no habit.
-    let notes =
-        || tree.notes().filter(|it| it.has_front_matter() && it.card.kind == Kind::Note && !it.card.is_recap);
+    let notes = || {
+        tree.notes()
+            .filter(|note| note.has_front_matter() && note.card.kind == Kind::Note && !note.card.is_recap)
+    };
     notes().filter(|note| has_habit(note)).count() * 2 > notes().count()
 }
 

@@ -48,7 +48,7 @@ pub fn new_pin(tree: &Tree, file: Option<&Note>, pin: &NewPin) -> Plan {
     let edit = match old_pin {
         Some(_) if !pin.replace => return Err(Refusal::PinnedAlready(verb, note.rel().into())),
         Some(old) if note.is_private_at(old.section) => return Err(Refusal::PrivatePin),
-        Some(old) => return Ok(Change::editing(note, replacing(note, &old, pin)?)),
+        Some(old) => return Ok(Change::editing(note, edits_replacing(note, &old, pin)?)),
         None if region.trimmed(&note.text).is_empty() => Edit::append_block(&note.text, &text),
         None => Edit::below(&note.text, region.trimmed(&note.text).end(), &format!("\n{text}")),
     };
@@ -56,7 +56,7 @@ pub fn new_pin(tree: &Tree, file: Option<&Note>, pin: &NewPin) -> Plan {
 }
 
 /// Replaces the command and the reason where they stand, so that the prose around them stays.
-fn replacing(note: &Note, old: &Pin, new: &NewPin) -> Plan<Vec<Edit>> {
+fn edits_replacing(note: &Note, old: &Pin, new: &NewPin) -> Plan<Vec<Edit>> {
     let text = note.text.as_str();
     let command = pins::fenced(new.command);
     let why = inline(new.why);

@@ -6,7 +6,7 @@
 //!
 //! Each element becomes a section of `sessions/<date>-<name>.md`. `docs/formats/recaps.md` has the format.
 
-use super::{free_rel, new_file, without_secrets};
+use super::{new_file, unused_rel, without_secrets};
 use crate::dialect::recap::read_summary;
 use crate::note::Note;
 use crate::refactor::{Plan, Refusal};
@@ -33,7 +33,7 @@ pub fn new_recap(tree: &Tree, xml: &str, date: jiff::civil::Date, project: &str,
     };
     let description = if request.is_empty() { name.clone() } else { shorten(&request, MAX_DESCRIPTION_LEN) };
     let reserved_paths = [];
-    let rel = free_rel(tree, "sessions", &format!("{date}-{}", slug(&name)), &reserved_paths);
+    let rel = unused_rel(tree, "sessions", &format!("{date}-{}", slug(&name)), &reserved_paths);
     // `scope` is the front-matter key that says where a note applies, as in `scope: [project-shop]`.
     let scope = scalar(&format!("project-{}", slug(project)));
     let keys = format!("name: {}\ndescription: {}", scalar(&name), quoted(&description));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::generated::record_index;
-use super::{generated, in_steps, new_file, numbering, refuse_secrets, supersede};
+use super::{generated, new_file, numbering, plan_in_draft, refuse_secrets, supersede};
 use crate::dialect::new_record::new_record_text;
 use crate::dialect::today;
 use crate::note::{Card, Note, record};
@@ -15,11 +15,11 @@ use crate::workspace::{Flag, Key, NoteId, Tree};
 
 /// Plans the record, and marks those that it `supersedes`. If one of them is a record, the new one joins its log.
 pub fn new_record(tree: &Tree, title: &str, tags: &[String], supersedes: &[NoteId]) -> Plan {
-    let olds: Vec<&Card> = supersedes.iter().map(|&id| tree.card(id)).collect();
-    in_steps(tree, |draft| {
-        let log = olds.iter().find(|old| old.record.is_some()).map(|old| old.folder());
+    let superseded: Vec<&Card> = supersedes.iter().map(|&id| tree.card(id)).collect();
+    plan_in_draft(tree, |draft| {
+        let log = superseded.iter().find(|old| old.record.is_some()).map(|old| old.folder());
         let rel = create_in(draft, title, tags, log)?;
-        olds.iter().try_for_each(|old| supersede::supersede_in(draft, &old.rel, &rel))
+        superseded.iter().try_for_each(|old| supersede::supersede_in(draft, &old.rel, &rel))
     })
 }
 
@@ -38,27 +38,27 @@ pub(super) fn create_in(draft: &mut Draft, title: &str, tags: &[String], log: Op
     }
     let mut records = tree.lookup(Key::Flag(Flag::Record)).to_vec();
     records.retain(|&id| !tree.card(id).is_archived());
-    // How many records each log has.
-    let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut record_counts: BTreeMap<&str, usize> = BTreeMap::new();
     for &id in &records {
-        *sizes.entry(tree.card(id).folder()).or_default() += 1;
+        *record_counts.entry(tree.card(id).folder()).or_default() += 1;
     }
-    let largest = sizes.into_iter().max_by_key(|(_, size)| *size).map(|(folder, _)| folder);
+    let largest = record_counts.into_iter().max_by_key(|(_, size)| *size).map(|(folder, _)| folder);
     // With no log yet, one starts in `decisions/`, unless the tree itself is a folder such as `adr/`.
-    let usual = if record::is_log_folder(&tree.root) { "" } else { "decisions" };
+    let default_log = if record::is_log_folder(&tree.root) { "" } else { "decisions" };
     // The log that a `.adr-dir` file names, if it is in this tree.
-    let named = tree.layout.roots.named_logs.iter().find_map(|log| tree.rel_of(log));
-    let log = log.or(named.as_deref()).or(largest).unwrap_or(usual).to_owned();
-    let mut of_log: Vec<NoteId> = records.into_iter().filter(|&id| tree.card(id).folder() == log).collect();
-    of_log.sort_by_key(|&id| record::number_of(tree.card(id).file_name()));
+    let configured_log = tree.layout.roots.named_logs.iter().find_map(|log| tree.rel_of(log));
+    let log = log.or(configured_log.as_deref()).or(largest).unwrap_or(default_log).to_owned();
+    let mut log_records: Vec<NoteId> =
+        records.into_iter().filter(|&id| tree.card(id).folder() == log).collect();
+    log_records.sort_by_key(|&id| record::number_of(tree.card(id).file_name()));
     // In an empty log, a made-up record 0 makes the first one `ADR-001-….md`. But adr-tools, which writes
     // `.adr-dir`, finds only the records whose names start with a number.
-    let before_first = if named.is_some() { "0000-first.md" } else { "ADR-000-first.md" };
-    let latest_name = of_log.last().map_or(before_first, |&id| tree.card(id).file_name());
+    let before_first = if configured_log.is_some() { "0000-first.md" } else { "ADR-000-first.md" };
+    let latest_name = log_records.last().map_or(before_first, |&id| tree.card(id).file_name());
     // The next free number, padded like the latest. `None` if the log's files have no numbers.
     let digits = record::digits_of(latest_name).map(|like| numbering::next_digits(tree, &log, like));
     let rel = join(&log, &file_name(latest_name, digits.as_deref(), &slug(title)));
-    let mut latest_first = of_log.iter().rev().map(|&id| tree.note(id));
+    let mut latest_first = log_records.iter().rev().map(|&id| tree.note(id));
     // A record with no title has no heading to copy.
     let model = latest_first.find(|note| !note.card.is_private && record::record_heading(note).is_some());
     let text = new_record_text(model, digits.as_deref(), title, tags, &today());
@@ -80,10 +80,11 @@ fn file_name(latest: &str, digits: Option<&str>, slug: &str) -> String {
     let rest = latest.after(old.end());
     let count_digits = |part: &str| part.bytes().all(|b| b.is_ascii_digit()).then_some(part.len());
     // Some logs put the date and the time after the number: `ADR-010-20260302-0915-a.md`.
-    let has_stamp = rest.split('-').skip(1).take(2).map(count_digits).eq([Some(8), Some(4)]);
-    let stamp = if has_stamp { now.strftime("-%Y%m%d-%H%M").to_string() } else { String::new() };
+    let has_timestamp =
+        rest.split('-').skip(1).take(2).map(count_digits).eq([Some("YYYYMMDD".len()), Some("HHMM".len())]);
+    let timestamp = if has_timestamp { now.strftime("-%Y%m%d-%H%M").to_string() } else { String::new() };
     let separator = if rest.starts_with('_') { '_' } else { '-' };
-    format!("{}{digits}{stamp}{separator}{slug}.md", latest.before(old.start()))
+    format!("{}{digits}{timestamp}{separator}{slug}.md", latest.before(old.start()))
 }
 
 #[cfg(test)]

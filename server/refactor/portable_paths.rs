@@ -13,7 +13,7 @@ fn is_in_agent_home(tree: &Tree, path: &Path) -> bool {
     let environment = &tree.layout.environment;
     let below_home = environment.home.as_deref().and_then(|home| path.strip_prefix(home).ok());
     // Any hidden folder at home counts. Claude Code's may have been moved to one that is not hidden.
-    below_home.is_some_and(|it| it.to_string_lossy().starts_with('.'))
+    below_home.is_some_and(|below| below.to_string_lossy().starts_with('.'))
         || environment.folder_of(&claude::HOST).is_some_and(|folder| path.starts_with(folder))
 }
 
@@ -31,7 +31,7 @@ fn reveals_home_folder(tree: &Tree, to: &Path) -> bool {
 
 /// Returns the path to `to` for a link or an import in the file `from` of `tree`: a relative one, or else one from
 /// `~/`. `None` if neither can be shared.
-pub fn link_for(tree: &Tree, from: &Path, to: &Path) -> Option<String> {
+pub fn portable_link_path(tree: &Tree, from: &Path, to: &Path) -> Option<String> {
     if !reveals_home_folder(tree, to) {
         return Some(relative_to(parent_of(from), to));
     }
@@ -50,7 +50,7 @@ pub fn portable_path_for(tree: &Tree, to: &Path) -> Option<String> {
 }
 
 /// Names `to` in the prose of a note of `tree`: by its path, or in words if that would reveal the home folder.
-pub fn describe(tree: &Tree, to: &Path) -> String {
+pub fn describe_location(tree: &Tree, to: &Path) -> String {
     if reveals_home_folder(tree, to) {
         return format!("{} in the user's own memory", name_of(to));
     }
@@ -59,7 +59,7 @@ pub fn describe(tree: &Tree, to: &Path) -> String {
 
 /// Whether moving text from the file `from` to the file `to` would bring it into a repository, where git may commit
 /// it.
-pub fn publishes(layout: &Layout, from: &Path, to: &Path) -> bool {
+pub fn enters_repository(layout: &Layout, from: &Path, to: &Path) -> bool {
     checkout_of(&layout.disk, parent_of(to)).is_some_and(|top| !from.starts_with(top))
         && !layout.git_ignores(to)
 }

@@ -177,7 +177,7 @@ proptest! {
         let fixture = Fixture::new(&format!("//- {ROOT}/MEMORY.md\n{text}"));
         let (tree, _) = fixture.note(&format!("{ROOT}/MEMORY.md"));
         // With much private text, which never moves, there may be no way to fit.
-        let Ok(change) = fold::fold(&tree, fold::USUAL_PERCENT) else { return Err(TestCaseError::reject("cannot fit")) };
+        let Ok(change) = fold::fold(&tree, fold::DEFAULT_FOLD_PERCENT) else { return Err(TestCaseError::reject("cannot fit")) };
         fixture.apply(&change);
         let lines = reachable_lines(&fixture, "MEMORY.md");
         prop_assert_eq!(text.lines().find(|line| !lines.contains(*line)), None);

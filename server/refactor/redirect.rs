@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::draft::Drafts;
-use super::portable_paths::{describe, link_for, portable_path_for};
+use super::portable_paths::{describe_location, portable_link_path, portable_path_for};
 use crate::change::edits::apply_edits;
 use crate::change::{Change, Edit};
 use crate::note::{Form, Kind, Link, Note, Target, links};
@@ -49,11 +49,13 @@ pub fn unlink(note: &Note, link: &Link, remark: &str) -> Option<Edit> {
 fn point_at(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Path) -> Option<Edit> {
     let is_in_front = note.front.span.covers(link.span);
     match link.form {
-        Form::Path | Form::Import if !is_in_front => Some(path_edit(note, link, &link_for(tree, from, to)?)),
-        // In front matter, the path must also work in another clone, which `portable_path_for` checks.
-        Form::Path => {
-            portable_path_for(tree, to).and(link_for(tree, from, to)).map(|it| path_edit(note, link, &it))
+        Form::Path | Form::Import if !is_in_front => {
+            Some(path_edit(note, link, &portable_link_path(tree, from, to)?))
         }
+        // In front matter, the path must also work in another clone, which `portable_path_for` checks.
+        Form::Path => portable_path_for(tree, to)
+            .and(portable_link_path(tree, from, to))
+            .map(|path| path_edit(note, link, &path)),
         Form::Wiki if is_in_front => {
             Some(replace_link_name(note, link, without_extension(&portable_path_for(tree, to)?)))
         }
@@ -62,7 +64,7 @@ fn point_at(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Path) -> Op
         // A name, as in `[[pool]]` or `mem:pool`, is looked up in one tree only, so it becomes a Markdown link. Inside
         // code, where that would not be read as a link, it becomes the bare path.
         _ => {
-            let path = destination(&link_for(tree, from, to)?);
+            let path = destination(&portable_link_path(tree, from, to)?);
             if note.markdown.in_code(link.span.start()) {
                 return Some(Edit::replace(link.span, path));
             }
@@ -77,55 +79,59 @@ fn point_at(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Path) -> Op
 
 /// Like `point_at`, but where no path can be written the link gives way to words that say where the file is.
 fn point_or_describe(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Path) -> Plan<Edit> {
-    let tell = || unlink(note, link, &format!(" ({})", inline(&describe(tree, to))));
-    let edit = point_at(tree, from, note, link, to).or_else(tell);
+    let replace_with_words = || unlink(note, link, &format!(" ({})", inline(&describe_location(tree, to))));
+    let edit = point_at(tree, from, note, link, to).or_else(replace_with_words);
     edit.ok_or_else(|| Refusal::NeedsMachinePath(note.rel().into(), name_of(to).into()))
 }
 
-/// Returns the text of `note`, of the tree `old_tree`, as it must read in the file `place` of `tree`. Only the links
-/// that `is_wanted` picks are rewritten.
+/// Returns the text of `note`, of the tree `old_tree`, as it must read in the file `new_path` of `tree`. Only the links
+/// that `should_rewrite` picks are rewritten.
 pub fn text_relinked_for(
     old_tree: &Tree,
     note: &Note,
     tree: &Tree,
-    place: &Path,
-    is_wanted: impl Fn(&Link) -> bool,
+    new_path: &Path,
+    should_rewrite: impl Fn(&Link) -> bool,
 ) -> Plan<String> {
-    let rel = tree.rel_of(place).unwrap_or_default();
+    let rel = tree.rel_of(new_path).unwrap_or_default();
     let mut edits = Vec::new();
     // An `@path` that imports a Markdown file is rewritten too, unless it starts at the home folder or the root, and so
     // works from anywhere.
     let mut imports = links::imports(note);
     imports
         .retain(|link| is_markdown(note.slice(link.path)) && !note.slice(link.path).starts_with(['~', '/']));
-    for link in note.links.iter().chain(&imports).filter(|link| !link.path.is_empty() && is_wanted(link)) {
+    for link in note.links.iter().chain(&imports).filter(|link| !link.path.is_empty() && should_rewrite(link))
+    {
         let target = link.target(note);
         // Within one tree, a dead link goes on pointing at the same missing file, unless it works from the
         // project's top.
         let is_dead_path = link.form == Form::Path && !old_tree.exists_from_project(&target.text);
-        let aim = || old_tree.path_of(&join(note.card.folder(), &target.text));
+        let missing_file = || old_tree.path_of(&join(note.card.folder(), &target.text));
         let is_one_tree = old_tree.root == tree.root;
-        let found = target_of(old_tree, note, link).or_else(|| (is_dead_path && is_one_tree).then(aim));
-        let Some(to) = found.map(|to| if to == note.path { place.to_owned() } else { to }) else { continue };
+        let found =
+            target_of(old_tree, note, link).or_else(|| (is_dead_path && is_one_tree).then(missing_file));
+        let Some(to) = found.map(|to| if to == note.path { new_path.to_owned() } else { to }) else {
+            continue;
+        };
         let leads_there =
             |target: &Target| tree.resolve(&rel, target).is_some_and(|id| tree.note(id).path == to);
         // In the same folder, a link to another file needs no change.
-        let is_beside = parent_of(place) == parent_of(&note.path) && to != place;
-        if !is_beside && !leads_there(&target) {
-            edits.push(point_or_describe(tree, place, note, link, &to)?);
+        let stays_in_folder = parent_of(new_path) == parent_of(&note.path) && to != new_path;
+        if !stays_in_folder && !leads_there(&target) {
+            edits.push(point_or_describe(tree, new_path, note, link, &to)?);
         }
     }
     Ok(apply_edits(&note.text, &edits))
 }
 
-/// Points the references to the file `old` at the file `new`, in every tree. `is_wanted` picks among the links.
+/// Points the references to the file `old` at the file `new`, in every tree. `should_rewrite` picks among the links.
 /// Transcripts record what was said, and stay as they are.
 pub(super) fn redirect(
     workspace: &Workspace,
     drafts: &mut Drafts,
     old: &Path,
     new: &Path,
-    is_wanted: impl Fn(&Tree, &Note, &Link) -> bool,
+    should_rewrite: impl Fn(&Tree, &Note, &Link) -> bool,
 ) -> Plan<()> {
     for original in workspace.trees() {
         let tree = drafts.current(original);
@@ -138,16 +144,17 @@ pub(super) fn redirect(
             if source.card.kind == Kind::Transcript || source.path == old {
                 continue;
             }
-            let leads_to_old = |link: &&Link| target_of(tree, source, link).is_some_and(|it| it == old);
-            for link in source.links.iter().filter(leads_to_old).filter(|link| is_wanted(tree, source, link))
+            let leads_to_old = |link: &&Link| target_of(tree, source, link).is_some_and(|path| path == old);
+            for link in
+                source.links.iter().filter(leads_to_old).filter(|link| should_rewrite(tree, source, link))
             {
                 // If the new file is a note of this tree, the link can keep its form. Otherwise it needs a path.
                 let edit = match tree.at_path(new) {
                     Some(id) => retarget(tree, source, link, id),
                     None => point_or_describe(tree, &source.path, source, link, new)?,
                 };
-                let renamed =
-                    rename_label(tree, source, link, old, new).filter(|it| !it.span.overlaps(edit.span));
+                let renamed = rename_label(tree, source, link, old, new)
+                    .filter(|label_edit| !label_edit.span.overlaps(edit.span));
                 change.edit(source, renamed.into_iter().chain([edit]));
             }
         }
@@ -157,7 +164,7 @@ pub(super) fn redirect(
         // Cursor rules and skills name files from the project's top, so they can follow only within the project.
         if original.project.as_ref().is_some_and(|project| new.starts_with(project)) {
             let moves = BTreeMap::from([(old.to_owned(), new.to_owned())]);
-            let change = host_references::follow(drafts.current(original), &moves);
+            let change = host_references::edits_for_moves(drafts.current(original), &moves);
             if !change.is_empty() {
                 drafts.of(original).apply(change)?;
             }
@@ -173,7 +180,7 @@ fn rename_label(tree: &Tree, note: &Note, link: &Link, old: &Path, new: &Path) -
     let name = if shown == stem(name_of(old)) {
         name_of(new).to_owned()
     } else if shown == without_extension(note.slice(link.path)) {
-        link_for(tree, &note.path, new)?
+        portable_link_path(tree, &note.path, new)?
     } else {
         return None;
     };

@@ -29,10 +29,10 @@ pub fn rename_name(tree: &Tree, id: NoteId, name: &str) -> Plan {
         let normalised = |text: &str| slug(text).replace('_', "-");
         // A link uses the name if it spells it exactly, or if it does not match the file's stem or the end of that,
         // as `[[pool-size]]` does for `project_pool_size.md`.
-        let by_name =
+        let uses_name =
             written == old.text || !normalised(note.card.stem()).ends_with(&normalised(stem(written)));
         // Only `[[name]]` and a front-matter value such as `superseded_by: name` can use a name.
-        if matches!(link.form, Form::Wiki | Form::Value) && by_name {
+        if matches!(link.form, Form::Wiki | Form::Value) && uses_name {
             change.edit(source, [replace_link_name(source, link, name)]);
         }
     }

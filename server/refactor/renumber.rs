@@ -1,9 +1,9 @@
 //! Gives a decision record the next free number, as after two branches have used the same one.
 
-use super::generated::record_row::{cells_in, is_of_records, names, number_of};
+use super::generated::record_row::{cells_in, lists_records, names_record, number_of};
 use super::moves::in_tree;
 use super::numbering::{next_digits, padded_like};
-use super::{Plan, Refusal, cards_under, generated, in_steps};
+use super::{Plan, Refusal, cards_under, generated, plan_in_draft};
 use crate::change::{Change, Edit};
 use crate::dialect::adr::{self, Column};
 use crate::note::{Card, Form, Kind, Note, conflicts, record};
@@ -20,7 +20,7 @@ pub fn renumber(tree: &Tree, id: NoteId) -> Plan {
     let digits = next_digits(tree, card.folder(), old);
     let at = Span::locate(name, old);
     let to = join(card.folder(), &[name.before(at.start()), &digits, name.after(at.end())].concat());
-    in_steps(tree, |draft| {
+    plan_in_draft(tree, |draft| {
         draft.step(|tree| renumber_row(tree, card, &digits))?;
         draft.step(|tree| Ok(renumber_text(tree, id, &digits)))?;
         in_tree::move_in(draft, &card.rel, &to)?;
@@ -40,16 +40,16 @@ fn renumber_row(tree: &Tree, card: &Card, digits: &str) -> Plan {
         return Err(Refusal::Conflicted(index.rel().into()));
     }
     let is_only_one_with_number =
-        cards_under(tree, Key::Number(number)).filter(|it| it.folder() == card.folder()).count() == 1;
+        cards_under(tree, Key::Number(number)).filter(|other| other.folder() == card.folder()).count() == 1;
     let tables = adr::tables(index);
     let mut rows = tables
         .iter()
-        .filter(|it| is_of_records(it))
-        .flat_map(|it| it.rows.iter().map(move |row| (it, row.text)));
-    let own = rows.find(|(table, row)| {
-        number_of(table, row) == Some(number) && (is_only_one_with_number || names(table, row, card))
+        .filter(|table| lists_records(table))
+        .flat_map(|table| table.rows.iter().map(move |row| (table, row.text)));
+    let record_row = rows.find(|(table, row)| {
+        number_of(table, row) == Some(number) && (is_only_one_with_number || names_record(table, row, card))
     });
-    let cell = own.and_then(|(table, row)| cells_in(table, row, Column::Number).next());
+    let cell = record_row.and_then(|(table, row)| cells_in(table, row, Column::Number).next());
     let old = cell.and_then(|cell| cell.split(|c: char| !c.is_ascii_digit()).find(|run| !run.is_empty()));
     Ok(Change::editing(index, old.map(|old| Edit::replace(index.span_of(old), padded_like(old, digits)))))
 }
@@ -70,9 +70,9 @@ fn renumber_text(tree: &Tree, id: NoteId, digits: &str) -> Change {
             _ => continue,
         };
         let number = label.split(|c: char| !c.is_ascii_digit()).find(|run| !run.is_empty());
-        let is_its_number = |run: &&str| run.parse().ok() == record::number_of(note.card.file_name());
+        let is_old_number = |run: &&str| run.parse().ok() == record::number_of(note.card.file_name());
         // A label with `.md` is a file name, which is left to the move.
-        let old = number.filter(|run| is_its_number(run) && !label.contains(".md"));
+        let old = number.filter(|run| is_old_number(run) && !label.contains(".md"));
         change.edit(source, old.map(|old| renumber(source, old)));
     }
     change

@@ -5,7 +5,7 @@
 //! - **2026-03-02 09:15:00** | correction | "we chose Postgres" | ref: previous message
 //! ```
 
-use super::{in_steps, new_file, new_record, note_at};
+use super::{new_file, new_record, note_at, plan_in_draft};
 use crate::change::{Change, Edit};
 use crate::dialect::conkeeper::{Correction, Route};
 use crate::note::Note;
@@ -68,10 +68,11 @@ pub enum Routing {
 }
 
 /// Takes the answered lines out of the queue, and adds each accepted one to its file.
-pub fn settle(tree: &Tree, queue: NoteId, routings: &[(Correction, Routing)]) -> Plan {
+pub fn apply_routings(tree: &Tree, queue: NoteId, routings: &[(Correction, Routing)]) -> Plan {
     let note = tree.note(queue);
-    in_steps(tree, |draft| {
-        let deletions = routings.iter().map(|(it, _)| Edit::delete_lines(&note.text, it.line));
+    plan_in_draft(tree, |draft| {
+        let deletions =
+            routings.iter().map(|(correction, _)| Edit::delete_lines(&note.text, correction.line));
         draft.apply(Change::editing(note, deletions))?;
         routings.iter().try_for_each(|(correction, routing)| deliver(draft, note, correction, routing))
     })
@@ -93,8 +94,8 @@ fn deliver(draft: &mut Draft, queue: &Note, correction: &Correction, routing: &R
     // `is_friction` is set if the queue marks the line as `friction`, something that got in the way, and not as a
     // `correction`.
     let category = route.category(words, correction.is_friction);
-    let said = escape::inline(&format!("{words} {}", origin(queue, correction)));
-    let entry = format!("- {said}\n<!-- @category: {category} -->");
+    let quotation = escape::inline(&format!("{words} {}", time_and_source(queue, correction)));
+    let entry = format!("- {quotation}\n<!-- @category: {category} -->");
     if route != Route::Decision {
         // ConKeeper keeps conventions in a section of `patterns.md`. Any other correction goes at the end of its file.
         let heading = (route == Route::Conventions).then_some("Code Conventions");
@@ -117,7 +118,7 @@ fn deliver(draft: &mut Draft, queue: &Note, correction: &Correction, routing: &R
 }
 
 /// Returns when and where a correction was made, in brackets, or nothing if its line does not say.
-fn origin(queue: &Note, correction: &Correction) -> String {
+fn time_and_source(queue: &Note, correction: &Correction) -> String {
     let mut parts = vec![queue.slice(correction.time).to_owned()];
     if let Some(source) = correction.source.filter(|source| !source.is_empty()) {
         parts.push(format!("ref: {}", queue.slice(source)));
@@ -149,7 +150,8 @@ mod tests {
         let (tree, queue) = fixture.note("memory/corrections-queue.md");
         let routings = [Routing::Route(Route::Decision), Routing::Route(Route::Glossary), Routing::Reject];
         fixture.apply(
-            &settle(&tree, queue, &corrections(tree.note(queue)).zip(routings).collect::<Vec<_>>()).unwrap(),
+            &apply_routings(&tree, queue, &corrections(tree.note(queue)).zip(routings).collect::<Vec<_>>())
+                .unwrap(),
         );
         assert_eq!(fixture.read("memory/corrections-queue.md"), "# Queue\n");
         assert_eq!(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::extract::{Extraction, extract};
-use super::{free_rel, generated, in_steps};
+use super::{generated, plan_in_draft, unused_rel};
 use crate::note::blocks::{blocks, section_body};
 use crate::note::{Kind, Mask, Note, PublicText, public};
 use crate::refactor::{Plan, Refusal};
@@ -29,7 +29,10 @@ impl Part {
     pub fn action_title(&self) -> PublicText {
         match &self.title {
             Some(title) => {
-                public!("Split '{}' into a linked note", title.map(|it| shorten(it, MAX_MENU_TITLE_LEN)))
+                public!(
+                    "Split '{}' into a linked note",
+                    title.map(|title| shorten(title, MAX_MENU_TITLE_LEN))
+                )
             }
             None => "Split the second half into a linked note".into(),
         }
@@ -54,8 +57,8 @@ pub fn parts(tree: &Tree, note: &Note) -> Vec<Part> {
             ["status", "supersedes", "superseded by", "entries"].contains(&&*title.to_lowercase());
         let is_whole_body = note.markdown.section(&note.text, index).covers(body);
         // A heading that does not start its line is within a quotation or a list item.
-        let is_outermost = line_at(&note.text, heading.span.start()).start == heading.span.start();
-        if !must_stay && !is_whole_body && is_outermost && !mask.hides(heading.span) {
+        let starts_its_line = line_at(&note.text, heading.span.start()).start == heading.span.start();
+        if !must_stay && !is_whole_body && starts_its_line && !mask.hides(heading.span) {
             parts.push(Part { title: Some(title), span: section_body(note, index) });
         }
     }
@@ -80,12 +83,12 @@ pub fn split(tree: &Tree, id: NoteId, part: &Part) -> Plan {
     }
     let heading = part.title.as_deref();
     let title = heading.map_or_else(|| format!("{}, continued", note.card.title), str::to_owned);
-    let topic = heading.map(slug).filter(|it| !it.is_empty()).unwrap_or("continued".to_owned());
-    let whole = note.card.stem();
+    let topic = heading.map(slug).filter(|topic| !topic.is_empty()).unwrap_or("continued".to_owned());
+    let note_stem = note.card.stem();
     let is_record = note.card.kind == Kind::Record;
     // A name that starts like a record's would be taken for one.
-    let name = if is_record { format!("{topic}-of-{whole}") } else { format!("{whole}-{topic}") };
-    let rel = free_rel(tree, note.card.folder(), &slug(&name), /* reserved */ &[]);
+    let name = if is_record { format!("{topic}-of-{note_stem}") } else { format!("{note_stem}-{topic}") };
+    let rel = unused_rel(tree, note.card.folder(), &slug(&name), /* reserved */ &[]);
     // Text of a git-ignored note must not land in a file that git sees.
     if tree.layout.exposes(&note.path, &tree.path_of(&rel)) {
         return Err(Refusal::WouldExpose(note.rel().into(), rel));
@@ -99,7 +102,7 @@ pub fn split(tree: &Tree, id: NoteId, part: &Part) -> Plan {
     let gap = if heading.is_some() || follows_blank_line { "" } else { note.eol() };
     let pointer = format!("{gap}See [{label}]({}).", escape::destination(file_name(&rel)));
     let extraction = Extraction { rel: rel.clone(), opening, spans: vec![part.span], pointer };
-    in_steps(tree, |draft| {
+    plan_in_draft(tree, |draft| {
         draft.apply(extract(tree, id, &[extraction]))?;
         generated::rebuild_around(draft, &[&rel])
     })
@@ -118,7 +121,8 @@ fn front_matter(note: &Note, name: &str, description: &str) -> String {
     // The part gets a name or a description only if the note has one.
     keys.retain(|(key, _)| note.field_index(key).is_some());
     for key in ["type", "kind", "scope", "relevance", "tags"] {
-        let values: Vec<_> = note.list(key).iter().map(|it| yaml::scalar(&mask.public_value(it))).collect();
+        let values: Vec<_> =
+            note.list(key).iter().map(|value| yaml::scalar(&mask.public_value(value))).collect();
         match values.as_slice() {
             [] => {}
             // `scope` and `tags` are written as lists even with one value.
@@ -130,7 +134,10 @@ fn front_matter(note: &Note, name: &str, description: &str) -> String {
     let mut by_wrapper: BTreeMap<Option<&str>, Vec<String>> = BTreeMap::new();
     for (key, value) in keys {
         let parent = note.indexed_field(key).and_then(|(_, field)| note.front.fields.get(field.parent()?));
-        by_wrapper.entry(parent.map(|it| note.slice(it.key))).or_default().push(format!("{key}: {value}\n"));
+        by_wrapper
+            .entry(parent.map(|field| note.slice(field.key)))
+            .or_default()
+            .push(format!("{key}: {value}\n"));
     }
     let groups = by_wrapper.into_iter().map(|(wrapper, lines)| match wrapper {
         Some(wrapper) => format!("{wrapper}:\n  {}", lines.join("  ")),

@@ -2,7 +2,7 @@
 
 use super::moves::in_tree;
 use super::status_tag::retag;
-use super::{generated, in_steps};
+use super::{generated, plan_in_draft};
 use crate::dialect::open_forge;
 use crate::refactor::{Draft, Plan};
 use crate::workspace::{NoteId, Tree};
@@ -10,25 +10,25 @@ use crate::workspace::{NoteId, Tree};
 /// Moves the note to the state's folder, sets its tag, and rebuilds the entrypoints of the old folder and the new.
 /// From `app/emerging/a.md`, the state `crystallized` gives `app/crystallized/a.md` with the tag `CurrentTruth`.
 pub fn change_state(tree: &Tree, id: NoteId, state: &str) -> Plan {
-    in_steps(tree, |draft| change_states_in(draft, &[&tree.card(id).rel], state).map(drop))
+    plan_in_draft(tree, |draft| change_states_in(draft, &[&tree.card(id).rel], state).map(drop))
 }
 
 /// Does the same for several notes within a draft, and returns their new paths. One that is in the state's folder
 /// already only has its tag set.
 pub(super) fn change_states_in(draft: &mut Draft, rels: &[&str], state: &str) -> Plan<Vec<String>> {
-    let mut places = Vec::new();
+    let mut new_rels = Vec::new();
     let mut moves = Vec::new();
     for &rel in rels {
         draft.edit(rel, |note| retag(note, open_forge::status_tag(state)))?;
         let to = open_forge::in_state(rel, state);
         if to != rel {
-            moves.push((rel.to_owned(), to.clone()));
+            moves.push(in_tree::Move { from: rel.to_owned(), to: to.clone() });
         }
-        places.push(to);
+        new_rels.push(to);
     }
     in_tree::move_all_in(draft, &moves)?;
-    generated::rebuild_around(draft, &places.iter().map(String::as_str).collect::<Vec<_>>())?;
-    Ok(places)
+    generated::rebuild_around(draft, &new_rels.iter().map(String::as_str).collect::<Vec<_>>())?;
+    Ok(new_rels)
 }
 
 #[cfg(test)]

@@ -10,14 +10,14 @@ use crate::note::Note;
 pub fn retag(note: &Note, wanted: &str) -> Vec<Edit> {
     let tags = note.list("tags");
     // `Historical` may stand beside a status tag, but it contradicts `CurrentTruth`.
-    let is_other = |text: &str| {
+    let contradicts_wanted = |text: &str| {
         (STATUS_TAGS.contains(&text) && text != wanted) || (text == "Historical" && wanted == "CurrentTruth")
     };
     let has_wanted = tags.iter().any(|tag| tag.text == wanted);
     // A block list has its items on the lines below `tags:`. It is added to even if they are all empty.
     let is_block_list =
         note.field_index("tags").is_some_and(|index| note.front.children(index).next().is_some());
-    match tags.iter().find(|tag| is_other(&tag.text)) {
+    match tags.iter().find(|tag| contradicts_wanted(&tag.text)) {
         Some(other) if has_wanted => front::remove_value(note, other.span).into_iter().collect(),
         Some(other) => vec![Edit::replace(other.span, wanted)],
         None if has_wanted => Vec::new(),

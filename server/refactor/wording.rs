@@ -15,8 +15,8 @@ pub(super) fn plain_words(markdown: &str) -> String {
     first.into_iter().chain(after_targets).flat_map(words).flat_map(|word| [" ", word]).chain([" "]).collect()
 }
 
-/// Whether `markdown` has a word that `known` lacks.
-pub(super) fn says_more_than(markdown: &str, known: &str) -> bool {
-    let known = plain_words(known);
-    plain_words(markdown).split_whitespace().any(|word| !known.contains(&format!(" {word} ")))
+/// Whether `markdown` has a word that `other` lacks.
+pub(super) fn says_more_than(markdown: &str, other: &str) -> bool {
+    let other = plain_words(other);
+    plain_words(markdown).split_whitespace().any(|word| !other.contains(&format!(" {word} ")))
 }

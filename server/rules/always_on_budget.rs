@@ -8,8 +8,7 @@ use crate::note::with_commas;
 pub static RULE: Rule = Rule {
     name: "always-on-budget",
     severity: Severity::Warning,
-    // These are the dialects in which `MEMORY.md` lists the notes.
-    applies: super::INDEXED,
+    applies: super::DIALECTS_WITH_MEMORY_MD,
     summary: "Too many, or too large, notes with `relevance: always`.",
     details: "They are paid for in every prompt, and should stay within 20 files and 60,000 bytes. It \
         is shown once, on the index.",

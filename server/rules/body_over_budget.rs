@@ -67,26 +67,30 @@ fn check(cx: &mut Check) {
     let span = Span::new(start, line_at(&note.text, start).end());
     let size = public!("The body is {} {}", with_commas(budget.used), budget.unit);
     // For a hint, `limit` is the preferred size, and the message gives the real limit too.
-    let shown_limit = with_commas(if severity == Severity::Hint { budget.limit } else { limit });
+    let limit_in_message = with_commas(if severity == Severity::Hint { budget.limit } else { limit });
     let message = match severity {
         Severity::Warning => {
             public!(
                 "{}, over its budget of {}, which runs out here. Shorten it or split it.",
                 size,
-                shown_limit
+                limit_in_message
             )
         }
         Severity::Hint => {
-            public!("{}; past {} it nears its budget of {}. Shorten it if you can.", size, limit, shown_limit)
+            public!(
+                "{}; past {} it nears its budget of {}. Shorten it if you can.",
+                size,
+                limit,
+                limit_in_message
+            )
         }
         _ => public!(
             "{}, past the {} where a note gets costly to read. Consider splitting it.",
             size,
-            shown_limit
+            limit_in_message
         ),
     };
-    // `cx.choices` works the fixes out only if an editor has asked for those at `span`.
-    let choices = cx.choices(span, || {
+    let choices = cx.choices_if_requested(span, || {
         let parts = split::parts(tree, note).into_iter().take(MAX_CHOICES);
         parts.map(|part| Fix::planned(part.action_title(), move |tree| split::split(tree, id, &part)))
     });

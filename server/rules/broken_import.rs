@@ -39,10 +39,10 @@ const TRAILING_PUNCTUATION: [char; 9] = [':', ',', '.', ';', ')', '!', '?', '"',
 fn check(cx: &mut Check) {
     let layout = &*cx.tree.layout;
     let note = cx.note;
-    if let Some(path) = link_as_text(cx) {
+    if let Some(path) = symlink_target_as_text(cx) {
         let message = "This file holds only a path, like a symbolic link checked out as text, so nothing loads. Import the path.";
         cx.report(path, message)
-            .fix(Fix::edits("Make it an import", [Edit::insert(path.start(), "@")]).safe());
+            .fix(Fix::edits("Make it an import", [Edit::insert(path.start(), "@")]).rated_safe());
     }
     if note.card.kind != Kind::Instruction
         || !note.links.iter().any(|link| link.form == Form::Import)
@@ -51,15 +51,14 @@ fn check(cx: &mut Check) {
         return;
     }
     let importer = Importer::of(layout, &note.path);
-    // The files that the imports have reached so far.
-    let mut seen = vec![note.path.clone()];
+    let mut reached_files = vec![note.path.clone()];
     for link in note.links.iter().filter(|link| link.form == Form::Import) {
         let written = link.target(note).text;
         let loads = |path: &str| importer.file_at(note, path).is_some();
         if loads(&written) {
             // Hops count from the file that the host loads by itself, not from one that is imported.
             if note.purpose != Some(Purpose::Import) {
-                check_depth(cx, &importer, link, &mut seen);
+                check_depth(cx, &importer, link, &mut reached_files);
             }
             continue;
         }
@@ -75,28 +74,29 @@ fn check(cx: &mut Check) {
             );
             continue;
         }
-        let bare = written.trim_end_matches(TRAILING_PUNCTUATION);
-        if bare.len() < written.len() && loads(bare) {
-            let end = link.path.end() - (written.len() - bare.len()).min(link.path.len());
+        let unpunctuated = written.trim_end_matches(TRAILING_PUNCTUATION);
+        if unpunctuated.len() < written.len() && loads(unpunctuated) {
+            let end = link.path.end() - (written.len() - unpunctuated.len()).min(link.path.len());
             // Only `:` and `,` are known to break an import, so any other mark gets a lower level.
             let severity =
                 if note.text.after(end).starts_with([':', ',']) { Severity::Warning } else { Severity::Info };
-            let fix = Fix::edits("Put a space after the path", [Edit::insert(end, " ")]).safe();
+            let fix = Fix::edits("Put a space after the path", [Edit::insert(end, " ")]).rated_safe();
             let message = "The mark after this path is read as a part of it, so the file does not load. Put a space between.";
             cx.report(link.span, message).severity(severity).fix(fix);
         } else if let Some(path) = path_with_spaces(cx, link).filter(|span| loads(note.slice(*span))) {
-            let fix = Fix::replace("Escape the spaces", path, note.slice(path).replace(' ', "\\ ")).safe();
+            let fix =
+                Fix::replace("Escape the spaces", path, note.slice(path).replace(' ', "\\ ")).rated_safe();
             let message =
                 "An import ends at a space, so this file does not load. Escape the spaces, or rename it.";
             cx.report(link.span, message).fix(fix);
-        } else if is_surely_missing(cx, bare) {
-            report_missing(cx, link, bare, &written);
+        } else if is_surely_missing(cx, unpunctuated) {
+            report_missing(cx, link, unpunctuated, &written);
         }
     }
 }
 
 /// Where git cannot make a symbolic link, it writes a file that holds the link's target. Returns that path.
-fn link_as_text(cx: &Check) -> Option<Span> {
+fn symlink_target_as_text(cx: &Check) -> Option<Span> {
     let note = cx.note;
     let path = without_bom(&note.text).trim();
     // The fix makes the path an import, so the file's host must have imports.
@@ -120,7 +120,7 @@ fn imports_are_read(cx: &Check) -> bool {
         return is_markdown(cx.note.card.file_name());
     }
     let folder = parent_of(path);
-    let leads_here = |other: &Note| {
+    let loads_this_file = |other: &Note| {
         let importer = Importer::of(layout, &other.path);
         layout.disk.real_path(&other.path) == layout.disk.real_path(path)
             || links::imports(other)
@@ -136,35 +136,35 @@ fn imports_are_read(cx: &Check) -> bool {
     let is_fallback = others.is_empty()
         && path.ends_with("AGENTS.md")
         && layout.disk.is_folder(&folder.join(claude::FOLDER));
-    is_fallback || others.iter().any(leads_here)
+    is_fallback || others.iter().any(loads_this_file)
 }
 
-/// Reports a missing file, with a fix if the path works from the project's top. `bare` is the path as `written`,
-/// without the punctuation after it.
-fn report_missing(cx: &mut Check, link: &Link, bare: &str, written: &str) {
+/// Reports a missing file, with a fix if the path works from the project's top.
+fn report_missing(cx: &mut Check, link: &Link, unpunctuated: &str, written: &str) {
     let Check { tree, note, .. } = *cx;
-    let shown = cx.quote(Span::sized(link.path.start(), bare.len()));
+    let shown = cx.quote(Span::sized(link.path.start(), unpunctuated.len()));
     let message =
         public!("'{}' does not exist from this file, so nothing is loaded. Correct the path.", shown);
     let from_project =
-        tree.project.as_ref().map(|project| project.join(bare)).filter(|path| tree.disk.exists(path));
+        tree.project.as_ref().map(|project| project.join(unpunctuated)).filter(|path| tree.disk.exists(path));
     // A file in `.claude/rules` loads by itself, so nothing is lost with its import.
     let is_rule = from_project.as_ref().is_some_and(|path| path.ancestors().any(claude::is_rules_folder));
     let finding =
         cx.report(link.span, message).severity(if is_rule { Severity::Info } else { Severity::Warning });
     // With punctuation after it, the corrected path would still not load.
-    if let Some(path) = from_project.filter(|_| bare == written) {
+    if let Some(path) = from_project.filter(|_| unpunctuated == written) {
         let edit = path_edit(note, link, &relative_to(parent_of(&note.path), &path));
-        finding.fix(Fix::edits("Make the path relative to this file", [edit]).safe());
+        finding.fix(Fix::edits("Make the path relative to this file", [edit]).rated_safe());
     }
 }
 
 /// Reports an import that leads, through further imports, deeper than the host follows.
-fn check_depth(cx: &mut Check, importer: &Importer, link: &Link, seen: &mut Vec<PathBuf>) {
+fn check_depth(cx: &mut Check, importer: &Importer, link: &Link, reached_files: &mut Vec<PathBuf>) {
     let hops = importer.hops;
-    let chain = importer.follow(cx.note, link, seen);
+    let chain = importer.follow(cx.note, link, reached_files);
     // A file that is too deep on this route is not lost if a shorter one reaches it.
-    if let Some((lost, _)) = chain.iter().find(|(lost, loads)| !loads && !seen.contains(&lost.path)) {
+    if let Some((lost, _)) = chain.iter().find(|(lost, loads)| !loads && !reached_files.contains(&lost.path))
+    {
         let card = &lost.card;
         let message = public!(
             "Imports stop after {} hops, so {} does not load. Import it from nearer the top.",
@@ -198,13 +198,13 @@ fn is_surely_missing(cx: &Check, path: &str) -> bool {
     // A file outside the project, as in a home folder, may be there on another machine.
     let is_inside = cx.tree.project.as_ref().is_none_or(|project| target.starts_with(project))
         && !path.starts_with(['~', '/']);
-    is_file
-        && is_inside
-        // These mark a pattern or a blank to fill in, as in `@docs/<topic>.md`.
-        && !path.contains(['*', '{', '<', '[', '$', '@'])
-        && !cx.tree.disk.exists(&target)
-        // A file that the project's ignore files or settings leave out may be there on another machine.
-        && !cx.tree.layout.is_ignored_or_excluded(&target)
+    // As in `@docs/<topic>.md`.
+    let is_pattern = path.contains(['*', '{', '<', '[', '$', '@']);
+    if !is_file || !is_inside || is_pattern {
+        return false;
+    }
+    // A file that the project's ignore files or settings leave out may be there on another machine.
+    !cx.tree.disk.exists(&target) && !cx.tree.layout.is_ignored_or_excluded(&target)
 }
 
 #[cfg(test)]

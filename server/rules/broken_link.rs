@@ -14,8 +14,8 @@ pub static RULE: Rule = Rule {
     name: "broken-link",
     severity: Severity::Warning,
     applies: Applies::Files("all dialects and instruction files"),
-    // Its safe fix overwrites the link's path. Without this, a safe fix that drops a word is held back.
-    fix_replaces_words: true,
+    // Its safe fix overwrites the link's path.
+    safe_fix_may_drop_words: true,
     summary: "A relative link to a Markdown file that is not on disk.",
     details: "The agent follows it and finds nothing. A file name in front matter counts too, under a \
         key whose other values name notes. In a note that is not current it is an info. A link that leaves the tree \
@@ -42,7 +42,8 @@ fn check(cx: &mut Check) {
         return;
     }
     // If this note is a generated index with lines for files that have gone, this tells where its list is.
-    let stale_list = LazyCell::new(|| generated::rebuild(tree, note).filter(|stale| stale.dropped > 0));
+    let stale_list =
+        LazyCell::new(|| generated::rebuild(tree, note).filter(|stale| stale.removed_as_stale > 0));
     let is_current = LazyCell::new(|| status(tree, id).is_current());
     // A key such as `files` may list anything, so its values count only if one of them is a note.
     let keys_that_name_notes = LazyCell::new(|| {
@@ -72,19 +73,21 @@ fn check(cx: &mut Check) {
             }
             Form::Value => keys_that_name_notes.contains(&note.front.key_at(link.path.start())),
             _ if note.card.kind == Kind::Instruction => is_broken_in_instructions(cx, link, &target),
-            _ => can_be_judged(cx, &target),
+            _ => is_broken_in_note(cx, &target),
         };
         // In a generated index, the cause is that it is stale, which has a rule of its own.
         if !is_reference || stale_list.as_ref().is_some_and(|stale| stale.extent.covers(link.span)) {
             continue;
         }
         // A `mem:` link holds a name and not a path, so the file's name does not show which note it means.
-        let fixes = match moved_note(cx, &target).filter(|_| link.form != Form::Mem) {
+        let fixes = match intended_note(cx, &target).filter(|_| link.form != Form::Mem) {
             Some(only) => {
-                let title = public!("Point at {}", cx.shown_unless_hidden(link.path, &tree.card(only).rel));
-                vec![Fix::edits(title, [link_edits::retarget(tree, note, link, only)]).safe()]
+                let title = public!("Point at {}", cx.mask_if_hidden_at(link.path, &tree.card(only).rel));
+                vec![Fix::edits(title, [link_edits::retarget(tree, note, link, only)]).rated_safe()]
             }
-            None => cx.choices(link.path, || super::broken_relation::point_at_likely(cx, link)),
+            None => {
+                cx.choices_if_requested(link.path, || super::broken_relation::fixes_to_likely_notes(cx, link))
+            }
         };
         let message = public!(
             "'{}' does not exist, so the agent finds nothing there. Correct the link or remove it.",
@@ -97,7 +100,7 @@ fn check(cx: &mut Check) {
 }
 
 /// Returns the note that a broken link must mean. `None` if that would be a guess.
-fn moved_note(cx: &Check, target: &str) -> Option<NoteId> {
+fn intended_note(cx: &Check, target: &str) -> Option<NoteId> {
     let tree = cx.tree;
     let rel = join(cx.note.card.folder(), target);
     let &[only] = tree.with_file_name(file_name(&rel)).as_slice() else { return None };
@@ -115,7 +118,7 @@ fn moved_note(cx: &Check, target: &str) -> Option<NoteId> {
 }
 
 /// Whether a link of a note that leads nowhere is surely broken, and not a pattern or meant from another folder.
-fn can_be_judged(cx: &Check, target: &str) -> bool {
+fn is_broken_in_note(cx: &Check, target: &str) -> bool {
     let Check { tree, note, .. } = *cx;
     let rel = join(note.card.folder(), target);
     let has_folder = || tree.disk.is_folder(&tree.path_of(folder(&rel)));
@@ -130,7 +133,7 @@ fn can_be_judged(cx: &Check, target: &str) -> bool {
     !is_pattern && !tree.exists_from_project(target)
 }
 
-/// Like `can_be_judged`, for an instruction file. That is read from the project's top, often through a symbolic link,
+/// Like `is_broken_in_note`, for an instruction file. That is read from the project's top, often through a symbolic link,
 /// and tends to hold examples.
 fn is_broken_in_instructions(cx: &Check, link: &Link, target: &str) -> bool {
     let Check { tree, note, .. } = *cx;
@@ -140,18 +143,20 @@ fn is_broken_in_instructions(cx: &Check, link: &Link, target: &str) -> bool {
     let is_sample = target.contains(['{', '<', '[', '*', '$', '@'])
         || target.contains("path/to")
         || words(target).any(|word| SAMPLE_LINK_WORDS.contains(&word));
-    // It is excused if it works from another folder, if git ignores its target (which may then be on another machine),
-    // or if its sentence or its file is only an example. `is_ignored_or_excluded` asks the project's ignore files and
-    // settings, for the path from the file's folder and then from the project's top. A skill or a subagent may be about
-    // another project, so its link counts only if the target has moved.
-    path.starts_with(project)
-        && !is_sample
-        && ![project, parent_of(&real)].iter().any(|base| tree.disk.exists(&base.join(target)))
-        && !tree.layout.is_ignored_or_excluded(&path)
-        && !tree.layout.is_ignored_or_excluded(&project.join(join("", target).trim_start_matches("../")))
-        && !is_hedged(note, link.span)
-        && !is_sample_file(note, project)
-        && (!may_be_third_party(note) || has_moved(tree, note, &path))
+    if !path.starts_with(project) || is_sample {
+        return false;
+    }
+    let works_from_another_folder =
+        || [project, parent_of(&real)].iter().any(|base| tree.disk.exists(&base.join(target)));
+    // An ignored target may be there on another machine.
+    let is_ignored = || {
+        tree.layout.is_ignored_or_excluded(&path)
+            || tree.layout.is_ignored_or_excluded(&project.join(join("", target).trim_start_matches("../")))
+    };
+    let is_example = || is_hedged(note, link.span) || is_sample_file(note, project);
+    // A skill or a subagent may be about another project, so its link counts only if the target has moved.
+    let may_mean_another_project = || may_be_third_party(note) && !has_moved(tree, note, &path);
+    !(works_from_another_folder() || is_ignored() || is_example() || may_mean_another_project())
 }
 
 /// Whether git shows that the file was once there, or the note's folder has it deeper down.
@@ -160,7 +165,7 @@ fn has_moved(tree: &Tree, note: &Note, path: &Path) -> bool {
     let rel = relative_to(&files.top, path);
     let folder = parent_of(&note.path);
     let is_below = |other: &str| path.starts_with(folder) && files.top.join(other).starts_with(folder);
-    files.gone(&rel).any(|went| went.from == rel) || files.ending_with(file_name(&rel)).any(is_below)
+    files.gone(&rel).any(|removal| removal.from == rel) || files.ending_with(file_name(&rel)).any(is_below)
 }
 
 #[cfg(test)]

@@ -50,20 +50,20 @@ fn check(cx: &mut Check) {
     if lower.is_empty() || note.value("mode").is_none_or(|mode| mode.text != "patch") {
         return;
     }
-    let rules: Vec<_> = lower.iter().filter_map(|(_, rule)| rule.as_ref()).collect();
-    if rules.is_empty() {
+    let lower_rules: Vec<_> = lower.iter().filter_map(|(_, rule)| rule.as_ref()).collect();
+    if lower_rules.is_empty() {
         let name = cx.quote(target.span);
         let message =
             public!("No lower tier has the rule '{}', so this patch does nothing. Correct the name.", name);
         cx.report(target.span, message);
         return;
     }
-    let known: Vec<&str> = rules.iter().flat_map(|rule| tiers::patchable_ids(rule)).collect();
-    for id in tiers::patched_ids(note).into_iter().filter(|id| !known.contains(id)) {
+    let lower_ids: Vec<&str> = lower_rules.iter().flat_map(|rule| tiers::patchable_ids(rule)).collect();
+    for id in tiers::patched_ids(note).into_iter().filter(|id| !lower_ids.contains(id)) {
         let span = note.span_of(id);
-        let choices = cx.choices(span, || {
+        let choices = cx.choices_if_requested(span, || {
             // A fix shows its id, so ids in private text or secrets are not offered.
-            let public_ids = rules.iter().flat_map(|rule| {
+            let public_ids = lower_rules.iter().flat_map(|rule| {
                 let mask = mask_in_tree(tree, rule);
                 tiers::patchable_ids(rule).into_iter().filter_map(move |id| mask.unhidden(rule.span_of(id)))
             });

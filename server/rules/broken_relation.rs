@@ -59,9 +59,8 @@ fn check(cx: &mut Check) {
         {
             continue;
         }
-        // The fixes are worked out only if an editor has asked for those at this place.
-        let choices = cx.choices(link.span, || {
-            let mut fixes = point_at_likely(cx, link);
+        let choices = cx.choices_if_requested(link.span, || {
+            let mut fixes = fixes_to_likely_notes(cx, link);
             if note.front.span.covers(link.span)
                 && let Some(edit) = front::remove_value(note, link.path)
             {
@@ -97,7 +96,7 @@ fn may_lie_elsewhere(note: &Note, link: &Link) -> bool {
 }
 
 /// Returns a fix for each note that the link may have meant.
-pub(super) fn point_at_likely(cx: &Check, link: &Link) -> Vec<Fix> {
+pub(super) fn fixes_to_likely_notes(cx: &Check, link: &Link) -> Vec<Fix> {
     cx.likely_notes(&link.target(cx.note).text).into_iter().map(|id| point_at(cx, link, id)).collect()
 }
 

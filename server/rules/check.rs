@@ -68,7 +68,7 @@ impl Check<'_> {
 
     /// Returns `suggestion` for a message. It is made from the text at `span`, so it is withheld if that text is
     /// private or a secret.
-    pub fn shown_unless_hidden(&self, span: Span, suggestion: &str) -> PublicText {
+    pub fn mask_if_hidden_at(&self, span: Span, suggestion: &str) -> PublicText {
         const MAX_SHOWN_LEN: usize = 80;
         let is_hidden = self.mask.get_or_init(|| mask_in_tree(self.tree, self.note)).hides(span);
         if is_hidden {
@@ -79,8 +79,11 @@ impl Check<'_> {
     }
 
     /// Calls `choices` for the fixes of a finding at `span`, but only if an editor has asked for the fixes there.
-    /// Otherwise it returns none.
-    pub fn choices<F: IntoIterator<Item = Fix>>(&self, span: Span, choices: impl FnOnce() -> F) -> Vec<Fix> {
+    pub fn choices_if_requested<F: IntoIterator<Item = Fix>>(
+        &self,
+        span: Span,
+        choices: impl FnOnce() -> F,
+    ) -> Vec<Fix> {
         if self.choices_at.is_some_and(|wanted| wanted.meets(span)) {
             choices().into_iter().collect()
         } else {
@@ -101,7 +104,9 @@ impl Check<'_> {
                 scored.push((score, &card.rel, id));
             }
         }
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(b.1)));
+        scored.sort_by(|(score, rel, _), (other_score, other_rel, _)| {
+            other_score.total_cmp(score).then_with(|| rel.cmp(other_rel))
+        });
         scored.into_iter().take(MAX_SUGGESTIONS).map(|(_, _, id)| id).collect()
     }
 
@@ -158,7 +163,7 @@ pub fn check_note(tree: &Tree, id: NoteId, options: Options) -> Vec<Finding> {
     let has_conflict =
         findings.iter().any(|finding| finding.bulk_fix().is_some()) && !conflicts(note).is_empty();
     for finding in &mut findings {
-        finish(finding, note, &settings, options);
+        adjust_severity_and_fixes(finding, note, &settings, options);
         if has_conflict && finding.rule.topic != Topic::MergeConflict {
             finding.fixes.iter_mut().for_each(|fix| fix.safety = Safety::Choice);
         }
@@ -177,29 +182,33 @@ pub fn check_tree(tree: &Tree, ids: &[NoteId], options: Options) -> Vec<(NoteId,
 
 /// Applies the severity from the settings, and offers the ignore comment. It also drops a fix that would unmask a
 /// secret, and leaves to a person any fix in private text or a transcript.
-fn finish(finding: &mut Finding, note: &Note, settings: &Settings, options: Options) {
-    if let Some(&Some(chosen)) = settings.rules.get(finding.rule.name) {
+fn adjust_severity_and_fixes(finding: &mut Finding, note: &Note, settings: &Settings, options: Options) {
+    if let Some(&Some(configured)) = settings.rules.get(finding.rule.name) {
         // A finding that the rule itself rates below its usual severity can be lowered by a setting, but not raised.
-        finding.severity =
-            if finding.severity < finding.rule.severity { finding.severity.min(chosen) } else { chosen };
+        finding.severity = if finding.severity < finding.rule.severity {
+            finding.severity.min(configured)
+        } else {
+            configured
+        };
     }
-    // The fix for a secret is meant to replace it, and so is exempt. `own_edits` are a fix's ready edits to this note.
+    // The fix for a secret is meant to replace it, and so is exempt.
     if finding.rule.topic != Topic::Secret {
         finding.fixes.retain(|fix| {
-            !fix.own_edits().unwrap_or_default().iter().any(|edit| respells_a_secret(note, edit))
+            !fix.ready_edits().unwrap_or_default().iter().any(|edit| respells_a_secret(note, edit))
         });
     }
     // A fix that only mends `<private>` tags may run in a private block, but not in a note that is private as a whole.
     let is_private =
         note.is_private_at(finding.span) && (note.card.is_private || !finding.rule.fix_edits_only_tags);
     // An imported file may be code or settings, which a fix made for Markdown would break.
-    let is_foreign = note.purpose == Some(Purpose::Import) && !crate::syntax::paths::is_markdown(note.rel());
+    let is_imported_non_markdown =
+        note.purpose == Some(Purpose::Import) && !crate::syntax::paths::is_markdown(note.rel());
     // A file that a host generates is written by that host alone, so it gets no fix.
     if note.purpose == Some(Purpose::Generated) {
         finding.fixes.clear();
         return;
     }
-    if is_private || is_foreign || note.card.kind == Kind::Transcript {
+    if is_private || is_imported_non_markdown || note.card.kind == Kind::Transcript {
         for fix in &mut finding.fixes {
             fix.safety = Safety::Choice;
         }

@@ -44,14 +44,13 @@ fn check(cx: &mut Check) {
             continue;
         };
         let fix = Fix::edits("Keep both sides' entries", [edit]);
-        // A fix is a choice unless it is marked otherwise. `unsafe_` lets `--fix --unsafe-fixes` apply it.
         if may_disagree {
             let message = "This merge conflict is unresolved. Keep both sides' entries, and settle what they word differently.";
             cx.report(opening, message).fix(fix);
         } else {
             let message =
                 "This merge conflict is unresolved. Keep both sides' entries, or their notes are not found.";
-            cx.report(opening, message).fix(fix.unsafe_());
+            cx.report(opening, message).fix(fix.rated_unsafe());
         }
     }
 }

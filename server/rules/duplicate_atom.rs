@@ -38,18 +38,21 @@ fn check(cx: &mut Check) {
     }
     // A statement of nothing but punctuation is empty once normalised, and is no copy of another such.
     for (statement, span) in atoms.iter().filter(|(statement, _)| !statement.is_empty()) {
-        let place = if let Some(&other) = tree.lookup(Key::Atom(statement)).iter().find(|&&id| id != cx.id) {
-            public!("{}", tree.card(other))
-        } else if counts.get(statement.as_str()).is_some_and(|count| *count > 1) {
-            "this file".into()
-        } else if let Some(other) = tree.index().and_then(|_| tree.stating(statement)) {
-            // `stating` finds such a bullet or description. Neither counts in a tree that has no `MEMORY.md`.
-            public!("{}", tree.card(other))
-        } else {
-            continue;
-        };
-        let message =
-            public!("The same statement is in {}, so a correction would reach only one. Keep one.", place);
+        let copy_location =
+            if let Some(&other) = tree.lookup(Key::Atom(statement)).iter().find(|&&id| id != cx.id) {
+                public!("{}", tree.card(other))
+            } else if counts.get(statement.as_str()).is_some_and(|count| *count > 1) {
+                "this file".into()
+            } else if let Some(other) = tree.index().and_then(|_| tree.stating(statement)) {
+                // `stating` finds such a bullet or description. Neither counts in a tree that has no `MEMORY.md`.
+                public!("{}", tree.card(other))
+            } else {
+                continue;
+            };
+        let message = public!(
+            "The same statement is in {}, so a correction would reach only one. Keep one.",
+            copy_location
+        );
         cx.report(*span, message)
             .fix(Fix::edits("Remove this copy", [Edit::delete_lines(&note.text, *span)]));
     }

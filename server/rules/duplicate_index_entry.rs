@@ -6,7 +6,7 @@ use crate::syntax::text::rest_of_line;
 pub static RULE: Rule = Rule {
     name: "duplicate-index-entry",
     severity: Severity::Info,
-    applies: super::INDEXED,
+    applies: super::DIALECTS_WITH_MEMORY_MD,
     summary: "Two index lines for one note.",
     details: "The second uses up room that the host limits. Lines that point at different headings of \
         a note are different entries.",
@@ -26,7 +26,7 @@ fn check(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
     // Only `MEMORY.md` and other hand-kept lists of current notes are checked. An archive index may repeat itself,
     // since no host loads it.
-    if !index::is_live_list(&note.card) {
+    if !index::is_current_hand_kept_index(&note.card) {
         return;
     }
     // The first entry for each note and `#heading`.
@@ -44,7 +44,8 @@ fn check(cx: &mut Check) {
         // If the line went, those indented below it would pass to the entry above.
         let has_children = rest_of_line(&note.text, entry.line.next).indent() > entry.line.indent();
         if first.line.text == entry.line.text && !has_children {
-            finding.fix(Fix::edits("Remove the repeated line", [Edit::delete(entry.line.whole())]).safe());
+            finding
+                .fix(Fix::edits("Remove the repeated line", [Edit::delete(entry.line.whole())]).rated_safe());
         }
     }
 }

@@ -33,23 +33,22 @@ fn check(cx: &mut Check) {
     if !status(tree, cx.id).is_current() {
         return;
     }
-    let twin = tree.card(other);
+    let copy = tree.card(other);
     let message =
-        public!("This note is nearly the same as {}, and the two will drift apart. Keep one.", twin);
+        public!("This note is nearly the same as {}, and the two will drift apart. Keep one.", copy);
     // The choices to merge are no fixes of this rule, as a merge follows links in other trees. They are added later to
     // any finding with `Topic::NearCopy`.
-    let choices = keep_either(cx, note.headline(), other);
+    let choices = supersede_either_way(cx, note.headline(), other);
     cx.report(note.headline(), message).related_note(tree.note(other), "the near copy").fixes(choices);
 }
 
 /// Returns the two choices of superseding one of the notes with the other. `span` is that of the finding.
-pub(super) fn keep_either(cx: &Check, span: Span, other: NoteId) -> Vec<Fix> {
+pub(super) fn supersede_either_way(cx: &Check, span: Span, other: NoteId) -> Vec<Fix> {
     let card = cx.tree.card(other);
     let replace = |title, old, new| {
         Fix::planned(title, move |tree| supersede(&[Located { tree, id: old }], Located { tree, id: new }))
     };
-    // `choices` works these out only when an editor asks for the fixes at `span`.
-    cx.choices(span, || {
+    cx.choices_if_requested(span, || {
         let keep_this = replace(public!("Supersede {} with this note", card), other, cx.id);
         [keep_this, replace(public!("Supersede this note with {}", card), cx.id, other)]
     })

@@ -78,15 +78,15 @@ const KEYWORDS: [&str; 11] = [
     "unchanged",
     "else",
 ];
-/// This and the next four are the parts of a placeholder. "Rest of the file unchanged below" is `WHICH`, `WHOLE_FILE`,
-/// `UNCHANGED` and `PLACE`. `PART` has the nouns for less than a whole file.
-const WHICH: &str = "(rest of|remainder of|remaining|previous|existing|other|earlier|original|prior)";
+/// This and the next four are the parts of a placeholder. "Rest of the file unchanged below" is `QUALIFIER`, `WHOLE_FILE`,
+/// `UNCHANGED` and `POSITION`. `PART` has the nouns for less than a whole file.
+const QUALIFIER: &str = "(rest of|remainder of|remaining|previous|existing|other|earlier|original|prior)";
 const WHOLE_FILE: &str = "(file|document|documentation|doc|note|contents?|sections?|md)";
 const PART: &str =
     "(entries|notes|memory|memories|index|text|lines|rules|instructions|guidelines|list|items|code|log)";
 const UNCHANGED: &str = "((remains?|stays?|is|are|continues?|kept|left) )?(exactly )?\
     (unchanged|(the )?same( as before)?|as before|as is|preserved|intact|omitted|truncated)|continues?|follows?|remains?";
-const PLACE: &str = "( (here|above|below|for brevity)| (until|up to|through|from) .*)?";
+const POSITION: &str = "( (here|above|below|for brevity)| (until|up to|through|from) .*)?";
 
 /// The phrases of a placeholder. The vaguer the phrase, the more clearly it must be set off to count.
 struct Patterns {
@@ -99,9 +99,10 @@ struct Patterns {
 }
 
 static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
-    let whole = |pattern: String| Regex::new(&format!("^(keep |all |the |your )*({pattern}){PLACE}$")).ok();
+    let whole =
+        |pattern: String| Regex::new(&format!("^(keep |all |the |your )*({pattern}){POSITION}$")).ok();
     // Up to four words may come between, as in "rest of the deploy notes".
-    let subject = |nouns: &str| format!("{WHICH}( [a-z0-9]+){{0,4}} ({nouns})");
+    let subject = |nouns: &str| format!("{QUALIFIER}( [a-z0-9]+){{0,4}} ({nouns})");
     let any_subject = subject(&format!("{WHOLE_FILE}|{PART}"));
     Some(Patterns {
         whole_file: whole(format!("{} ({UNCHANGED})", subject(WHOLE_FILE)))?,
@@ -121,8 +122,9 @@ fn is_placeholder(text: &str) -> bool {
     let text = text.trim_matches(['*', '_', '.', '…', ' ']);
     let between = |open, close| text.strip_prefix(open)?.strip_suffix(close);
     // Square brackets and comments set a phrase off more clearly than parentheses, which prose uses too.
-    let marked = between("[", "]").or_else(|| between("<!--", "-->")).or_else(|| text.strip_prefix("//"));
-    let Some(inner) = marked.or_else(|| between("(", ")")).or(has_ellipsis.then_some(text)) else {
+    let clearly_marked =
+        between("[", "]").or_else(|| between("<!--", "-->")).or_else(|| text.strip_prefix("//"));
+    let Some(inner) = clearly_marked.or_else(|| between("(", ")")).or(has_ellipsis.then_some(text)) else {
         return false;
     };
     // A link or a quotation is not a placeholder.
@@ -137,7 +139,7 @@ fn is_placeholder(text: &str) -> bool {
     }
     let Some(patterns) = PATTERNS.as_ref() else { return false };
     patterns.whole_file.is_match(&phrase)
-        || ((has_ellipsis || marked.is_some()) && patterns.part.is_match(&phrase))
+        || ((has_ellipsis || clearly_marked.is_some()) && patterns.part.is_match(&phrase))
         || (has_ellipsis && patterns.bare.is_match(&phrase))
 }
 

@@ -14,7 +14,7 @@ pub(super) fn text_above<'a>(note: &'a Note, line: Line<'a>) -> impl Iterator<It
 /// Whether the line is quoted, or follows an introduction such as "Never write placeholders like:".
 pub(super) fn is_shown_as_example(note: &Note, line: Line) -> bool {
     // An introduction ends in a colon and has one of these words. `don` is what is left of "don't" as a word.
-    const CUES: [&str; 13] = [
+    const INTRODUCTION_WORDS: [&str; 13] = [
         "placeholder",
         "placeholders",
         "example",
@@ -34,7 +34,8 @@ pub(super) fn is_shown_as_example(note: &Note, line: Line) -> bool {
     let is_sibling = |above: &Line| is_item(&line) && is_item(above) && above.indent() >= line.indent();
     let introduces = |above: Line| {
         above.text.trim_end_matches(['*', '_', ' ']).ends_with(':')
-            && words(above.text).any(|word| CUES.iter().any(|cue| word.eq_ignore_ascii_case(cue)))
+            && words(above.text)
+                .any(|word| INTRODUCTION_WORDS.iter().any(|cue| word.eq_ignore_ascii_case(cue)))
     };
     line.text.trim_start().starts_with('>')
         || text_above(note, line).find(|above| !is_sibling(above)).is_some_and(introduces)

@@ -25,24 +25,23 @@ Hold every merge.
 };
 
 /// The ways in which people spell the front-matter key for that day.
-const KEYS: [&str; 6] = ["valid_until", "valid-until", "validUntil", "expires", "expires_at", "expires_on"];
+const EXPIRY_KEYS: [&str; 6] =
+    ["valid_until", "valid-until", "validUntil", "expires", "expires_at", "expires_on"];
 /// A date has at most this many words, as in `31 January 2020`. A longer value holds a condition, such as `the audit
 /// of 2020-01-31 is closed`, and cannot be judged.
-const MAX_WORDS: usize = 3;
+const MAX_DATE_WORDS: usize = 3;
 
 fn check(cx: &mut Check) {
     let note = cx.note;
-    let Some(value) = KEYS.iter().find_map(|key| note.value(key)) else { return };
+    let Some(value) = EXPIRY_KEYS.iter().find_map(|key| note.value(key)) else { return };
     let Some(last_day) = date_in(&value.text) else { return };
     // The statuses above `History` are superseded and archived. `History` itself is no excuse, since any note with a
     // date in its file name has it. A session's log, under `sessions/`, only tells of the past. A template's date is a
     // sample.
     let is_retired = status(cx.tree, cx.id) > crate::note::Status::History || note.card.is_under("sessions");
-    if last_day >= jiff::ZonedDateTime::now().date()
-        || value.text.split_whitespace().count() > MAX_WORDS
-        || is_retired
-        || note.card.is_template()
-    {
+    let has_passed = last_day < jiff::ZonedDateTime::now().date();
+    let is_condition = value.text.split_whitespace().count() > MAX_DATE_WORDS;
+    if !has_passed || is_condition || is_retired || note.card.is_template() {
         return;
     }
     let message = public!(

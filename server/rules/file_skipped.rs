@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     applies: Applies::EveryFile,
     needs_only_the_file: true,
     // It is only a warning, but no command may write a file that memls could not read back.
-    stops_commands: true,
+    blocks_commands: true,
     summary: "A file that could not be checked.",
     details: "It is unreadable, not UTF-8, or past a limit: 32 MiB for a file; 64 KiB, 64 levels or \
         100 aliases for its front matter. Everything else is still checked.",

@@ -96,22 +96,21 @@ impl Fix {
         Self { safety, ..self }
     }
 
-    pub fn safe(self) -> Self {
+    pub fn rated_safe(self) -> Self {
         self.rated(Safety::Safe)
     }
 
-    /// Rates the fix `Unsafe`. The name has an underscore because `unsafe` is a keyword.
-    pub fn unsafe_(self) -> Self {
+    pub fn rated_unsafe(self) -> Self {
         self.rated(Safety::Unsafe)
     }
 
     /// Whether it only adds a `memls-ignore` comment. Such a fix is known by the first word of its title.
-    pub fn is_ignore(&self) -> bool {
+    pub fn adds_ignore_comment(&self) -> bool {
         self.title.starts_with(super::IGNORE_VERB)
     }
 
     /// Returns the edits, if they are all to the finding's own note.
-    pub fn own_edits(&self) -> Option<&[Edit]> {
+    pub fn ready_edits(&self) -> Option<&[Edit]> {
         match &self.repair {
             Repair::Edits(edits) => Some(edits),
             Repair::Planned(_) => None,

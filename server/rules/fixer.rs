@@ -38,14 +38,14 @@ pub struct Fixed {
     pub harms: Vec<Harm>,
 }
 
-/// Repairs what `is_wanted` picks among the findings of `ids`, until nothing is left to repair.
+/// Repairs what `should_fix` picks among the findings of `ids`, until nothing is left to repair.
 /// `least_safe` is `Safety::Safe` for `--fix`, and `Safety::Unsafe` for `--unsafe-fixes`.
 pub fn fix_all(
     tree: &Tree,
     ids: &[NoteId],
     least_safe: Safety,
     options: Options,
-    is_wanted: &dyn Fn(&Tree, &Note, &Finding) -> bool,
+    should_fix: &dyn Fn(&Tree, &Note, &Finding) -> bool,
 ) -> Fixed {
     let mut fixed = Fixed { draft: Draft::of(tree), count: 0, refusals: Vec::new(), harms: Vec::new() };
     let mut judge = Judge::new(tree, options.is_preview);
@@ -58,36 +58,38 @@ pub fn fix_all(
         let mut pass = Pass::default();
         pending.sort_by_key(|&(id, _)| &tree.card(id).rel);
         for batch in pending.chunks(if is_full_pass { usize::MAX } else { BATCH_SIZE }) {
-            let due: Vec<NoteId> =
-                batch.iter().filter(|&&(id, wait)| !pass.defers(id, wait)).map(|&(id, _)| id).collect();
+            let due: Vec<NoteId> = batch
+                .iter()
+                .filter(|&&(id, wait)| !pass.postpone_if_rule_is_blocked(id, wait))
+                .map(|&(id, _)| id)
+                .collect();
             for (id, findings) in check_tree(tree, &due, options) {
                 let note = tree.note(id);
                 for finding in &findings {
                     // `Safe` sorts before `Unsafe`, so the lesser is the safer.
                     if finding.bulk_fix().is_some_and(|fix| fix.safety <= least_safe)
-                        && is_wanted(tree, note, finding)
+                        && should_fix(tree, note, finding)
                     {
-                        pass.offer(tree, id, finding, &mut judge);
+                        pass.try_fix(tree, id, finding, &mut judge);
                     }
                 }
             }
         }
-        let change = Change { files: pass.files.into_values().map(|(file, _)| file).collect() };
-        // Whether the pass has changed nothing.
-        let mut is_idle = change.is_empty();
+        let change = Change { files: pass.files.into_values().map(|file| file.merged).collect() };
+        let mut changed_nothing = change.is_empty();
         if let Err(refusal) = fixed.draft.apply(change) {
             pass.refusals.push(refusal);
-            is_idle = true;
+            changed_nothing = true;
         }
-        if is_idle && is_full_pass {
+        if changed_nothing && is_full_pass {
             fixed.refusals = pass.refusals;
             fixed.harms = pass.harms;
             break;
         }
-        fixed.count += if is_idle { 0 } else { pass.count };
+        fixed.count += if changed_nothing { 0 } else { pass.count };
         update_reach(&mut fixed.draft.tree);
         // A repair can uncover a fault in any note, so once no note waits, a full pass looks at them all.
-        is_full_pass = is_idle || pass.waiting.is_empty();
+        is_full_pass = changed_nothing || pass.waiting.is_empty();
         let all_notes =
             paths.iter().filter_map(|path| fixed.draft.tree.at_path(path)).map(|id| (id, Wait::NextPass));
         pending = if is_full_pass { all_notes.collect() } else { pass.waiting.into_iter().collect() };
@@ -103,11 +105,17 @@ enum Wait {
     TurnOf(&'static str),
 }
 
+/// One file's change so far in a pass.
+struct PendingFile {
+    merged: FileChange,
+    /// The spans of its edits.
+    claimed: BTreeSet<Span>,
+}
+
 /// The fixes that one pass has taken, and those that it has put off or refused.
 #[derive(Default)]
 struct Pass {
-    /// Each file's change so far, with the spans that its edits have claimed.
-    files: BTreeMap<PathBuf, (FileChange, BTreeSet<Span>)>,
+    files: BTreeMap<PathBuf, PendingFile>,
     count: usize,
     /// How many fixes have collided, by the name of their rule.
     collisions: BTreeMap<&'static str, usize>,
@@ -118,11 +126,11 @@ struct Pass {
 
 impl Pass {
     /// Takes the finding's fix into this pass, unless it collides with another or would do harm.
-    fn offer(&mut self, tree: &Tree, id: NoteId, finding: &Finding, judge: &mut Judge) {
+    fn try_fix(&mut self, tree: &Tree, id: NoteId, finding: &Finding, judge: &mut Judge) {
         let Some(fix) = finding.bulk_fix() else { return };
-        let is_planned = fix.own_edits().is_none();
+        let is_planned = fix.ready_edits().is_none();
         let wait = if is_planned { Wait::TurnOf(finding.rule.name) } else { Wait::NextPass };
-        if self.defers(id, wait) {
+        if self.postpone_if_rule_is_blocked(id, wait) {
             return;
         }
         let change = match fix.change(tree, tree.note(id)) {
@@ -137,42 +145,46 @@ impl Pass {
             if !change.files.iter().all(|file| self.has_already(file)) {
                 *self.collisions.entry(finding.rule.name).or_default() += 1;
             }
-            return self.keep_waiting(id, wait);
+            return self.postpone(id, wait);
         }
         if let Err(harm) = judge.check(tree, finding, &change) {
             return self.harms.push(harm);
         }
         self.count += 1;
         for file in change.files {
-            let unedited = || (FileChange { edits: Vec::new(), ..file.clone() }, BTreeSet::new());
-            let (merged, claimed) = self.files.entry(file.path.clone()).or_insert_with(unedited);
+            let unedited = || PendingFile {
+                merged: FileChange { edits: Vec::new(), ..file.clone() },
+                claimed: BTreeSet::new(),
+            };
+            let PendingFile { merged, claimed } =
+                self.files.entry(file.path.clone()).or_insert_with(unedited);
             claimed.extend(file.edits.iter().map(|edit| edit.span));
             merged.receives_text |= file.receives_text;
             merged.edits.extend(file.edits);
         }
     }
 
-    /// Leaves the note for a later pass if what it waits for cannot come in this one. Returns true if so.
-    fn defers(&mut self, id: NoteId, wait: Wait) -> bool {
+    /// Leaves the note for a later pass, and returns true, if it waits for a rule whose fixes have collided too often.
+    fn postpone_if_rule_is_blocked(&mut self, id: NoteId, wait: Wait) -> bool {
         let Wait::TurnOf(rule) = wait else { return false };
         let has_collided_too_often = self.collisions.get(rule).is_some_and(|count| *count >= MAX_COLLISIONS);
         if has_collided_too_often {
-            self.keep_waiting(id, wait);
+            self.postpone(id, wait);
         }
         has_collided_too_often
     }
 
     /// Puts the note off. If it waits for two different things, it is checked in the very next pass.
-    fn keep_waiting(&mut self, id: NoteId, wait: Wait) {
-        let known = self.waiting.entry(id).or_insert(wait);
-        if *known != wait {
-            *known = Wait::NextPass;
+    fn postpone(&mut self, id: NoteId, wait: Wait) {
+        let earlier_wait = self.waiting.entry(id).or_insert(wait);
+        if *earlier_wait != wait {
+            *earlier_wait = Wait::NextPass;
         }
     }
 
     /// Whether this pass has taken every one of these edits already.
     fn has_already(&self, file: &FileChange) -> bool {
-        let Some((merged, _)) = self.files.get(&file.path) else { return false };
+        let Some(PendingFile { merged, .. }) = self.files.get(&file.path) else { return false };
         !file.edits.is_empty() && file.edits.iter().all(|edit| merged.edits.contains(edit))
     }
 
@@ -184,7 +196,7 @@ impl Pass {
         let is_list = file.receives_text
             || tree.at_path(&file.path).is_some_and(|id| tree.card(id).kind == Kind::SubIndex);
         let is_item = |edit: &Edit| is_list && edit.adds_an_item();
-        let Some((merged, claimed)) = self.files.get(&file.path) else { return false };
+        let Some(PendingFile { merged, claimed }) = self.files.get(&file.path) else { return false };
         let is_claimed = |span: Span| {
             // Claimed spans do not overlap, so it is enough to look at the last two that start by the end of `span`.
             // One of them may only touch that end.
@@ -246,12 +258,12 @@ mod tests {
             Fixture::new(&format!("//- memory/n00.md\nText\n{}", (1..=60).map(note).collect::<String>()));
         let (tree, _) = fixture.note("memory/n00.md");
         let offers = std::cell::Cell::new(0);
-        let is_wanted = |_: &Tree, _: &Note, finding: &Finding| {
+        let should_fix = |_: &Tree, _: &Note, finding: &Finding| {
             let is_one_way = finding.rule.name == "one-way-supersedes";
             offers.set(offers.get() + usize::from(is_one_way));
             is_one_way
         };
-        let fixed = fix_all(&tree, &tree.ids_by_path(), Safety::Safe, Options::default(), &is_wanted);
+        let fixed = fix_all(&tree, &tree.ids_by_path(), Safety::Safe, Options::default(), &should_fix);
         assert_eq!((fixed.count, offers.get()), (60, 120));
     }
 }

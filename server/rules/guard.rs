@@ -11,17 +11,15 @@ pub fn without_new_errors(tree: &Tree, change: &Change) -> Plan<Tree> {
     let mut draft = Draft::of(tree);
     draft.apply(change.clone())?;
     update_reach(&mut draft.tree);
-    let errors = |tree: &Tree, path| {
+    let blocking_findings = |tree: &Tree, path| {
         let Some(id) = tree.at_path(path) else { return Vec::new() };
         let mut findings = check_note(tree, id, Options::default());
-        // `stops_commands` marks a milder rule that counts too: no command may write a file that memls could not read
-        // back.
-        findings.retain(|finding| finding.severity == Severity::Error || finding.rule.stops_commands);
+        findings.retain(|finding| finding.severity == Severity::Error || finding.rule.blocks_commands);
         findings
     };
     for file in &change.files {
-        let before = errors(tree, &file.path);
-        let after = file.destination().map(|path| errors(&draft.tree, path)).unwrap_or_default();
+        let before = blocking_findings(tree, &file.path);
+        let after = file.destination().map(|path| blocking_findings(&draft.tree, path)).unwrap_or_default();
         let count =
             |all: &[super::Finding], rule| all.iter().filter(|finding| finding.rule.name == rule).count();
         if let Some(new) =

@@ -53,7 +53,7 @@ struct FileState {
     has_conflict: bool,
     /// Whether it shows the title or description of a private note.
     has_leaks: bool,
-    /// How often `silences` has parsed the file again.
+    /// How often `hides_secret_or_leak` has parsed the file again.
     rereadings: usize,
 }
 
@@ -67,7 +67,7 @@ impl<'a> Judge<'a> {
     pub fn check(&mut self, tree: &Tree, finding: &Finding, change: &Change) -> Result<(), Harm> {
         let name = |path: &Path| tree.rel_of(path).unwrap_or_default();
         // A safe fix must keep every word, unless its rule exists to correct words, such as a misspelt key.
-        let must_keep_words = finding.has_fix(Safety::Safe) && !finding.rule.fix_replaces_words;
+        let must_keep_words = finding.has_fix(Safety::Safe) && !finding.rule.safe_fix_may_drop_words;
         for file in &change.files {
             let Some(note) = tree.at_path(&file.path).map(|id| tree.note(id)) else { continue };
             let state = self.files.entry(file.path.clone()).or_insert_with(|| FileState {
@@ -79,7 +79,7 @@ impl<'a> Judge<'a> {
             state.has_conflict = state.has_conflict && !conflicts(note).is_empty();
             // A fix that edits private text of its own note is already a `Safety::Choice`, which `--fix` never takes. A
             // planned fix, whose edits are worked out only when it runs, has yet to be checked for that.
-            let is_planned = finding.bulk_fix().is_some_and(|fix| fix.own_edits().is_none());
+            let is_planned = finding.bulk_fix().is_some_and(|fix| fix.ready_edits().is_none());
             let touches_private = is_planned && file.edits.iter().any(|edit| note.is_private_at(edit.span));
             // Each of these variants is a function that takes the name of the file.
             let harm = if state.is_read_only {
@@ -88,7 +88,7 @@ impl<'a> Judge<'a> {
                 Harm::Conflict
             } else if touches_private || note.card.kind == Kind::Transcript {
                 Harm::Protected
-            } else if silences(tree, note, file, finding, state) {
+            } else if hides_secret_or_leak(tree, note, file, finding, state) {
                 Harm::Silences
             } else if must_keep_words && file.edits.iter().any(|edit| drops_a_word(note, edit, change)) {
                 Harm::DropsWords
@@ -107,18 +107,23 @@ impl<'a> Judge<'a> {
 
 /// Whether a secret or a leak that is reported now would stay in the file unreported, as when a fix rewords the
 /// `password:` before it. To tell, the file is parsed as the fix would leave it.
-fn silences(tree: &Tree, note: &Note, file: &FileChange, finding: &Finding, state: &mut FileState) -> bool {
+fn hides_secret_or_leak(
+    tree: &Tree,
+    note: &Note,
+    file: &FileChange,
+    finding: &Finding,
+    state: &mut FileState,
+) -> bool {
     // The fix of such a finding is meant to remove the secret or the leak.
-    let removes_it = matches!(finding.rule.topic, Topic::Secret | Topic::PrivateLeak);
+    let is_meant_to_remove = matches!(finding.rule.topic, Topic::Secret | Topic::PrivateLeak);
     let is_beside_secret = |edit: &Edit| {
         let lines =
             line_at(&note.text, edit.span.start()).span().join(line_at(&note.text, edit.span.end()).span());
         let next = note.secrets.get(note.secrets.partition_point(|secret| secret.span.end() < lines.start()));
         next.is_some_and(|secret| secret.span.meets(lines))
     };
-    if removes_it
-        || !(state.has_leaks || (!note.secrets.is_empty() && file.edits.iter().any(is_beside_secret)))
-    {
+    let edits_beside_secret = || !note.secrets.is_empty() && file.edits.iter().any(is_beside_secret);
+    if is_meant_to_remove || !(state.has_leaks || edits_beside_secret()) {
         return false;
     }
     state.rereadings += 1;
@@ -137,14 +142,14 @@ fn silences(tree: &Tree, note: &Note, file: &FileChange, finding: &Finding, stat
 /// Whether the edit removes a word that the change does not write again, and that the note has nowhere else.
 fn drops_a_word(note: &Note, edit: &Edit, change: &Change) -> bool {
     let removed = note.slice(edit.span);
-    let written = change.files.iter().flat_map(|file| &file.edits).map(|edit| edit.text.to_lowercase());
-    let written = std::cell::LazyCell::new(|| written.collect::<Vec<_>>().join(" "));
+    let inserted = change.files.iter().flat_map(|file| &file.edits).map(|edit| edit.text.to_lowercase());
+    let inserted = std::cell::LazyCell::new(|| inserted.collect::<Vec<_>>().join(" "));
     let before = note.text.before(edit.span.start());
     let after = note.text.after(edit.span.end());
-    let is_kept =
-        |word: &str| written.contains(&word.to_lowercase()) || before.contains(word) || after.contains(word);
+    let survives =
+        |word: &str| inserted.contains(&word.to_lowercase()) || before.contains(word) || after.contains(word);
     // A value such as `null` or `none` says nothing, so it may go.
-    !means_none(removed) && !words(removed).all(is_kept)
+    !means_none(removed) && !words(removed).all(survives)
 }
 
 #[cfg(test)]
@@ -160,7 +165,7 @@ mod tests {
         let (tree, id) = Fixture::new(files).note("memory/a.md");
         let note = tree.note(id);
         let span = Span::sized(note.text.find(old).unwrap(), old.len());
-        let fix = Fix::replace("A fix", span, new).safe();
+        let fix = Fix::replace("A fix", span, new).rated_safe();
         let change = fix.change(&tree, note).unwrap();
         let (rule, message, decoration) =
             (&crate::rules::unquoted_value::RULE, "A fault".into(), Decoration::Underlined);

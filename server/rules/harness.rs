@@ -115,8 +115,8 @@ fn verify_fix(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
         assert_eq!(run(&first.draft.tree).count, 0, "a second run of {fix:?} changes the file again");
     }
     fixture.apply(&change);
-    // `fix_replaces_words` marks a rule whose fix corrects words, such as a misspelt key, and so drops the old ones.
-    if fix.safety == Safety::Safe && !rule.fix_replaces_words {
+    // `safe_fix_may_drop_words` marks a rule whose fix corrects words, such as a misspelt key, and so drops the old ones.
+    if fix.safety == Safety::Safe && !rule.safe_fix_may_drop_words {
         let lost = &all_words(&expected) - &all_words(&fixture.snapshot());
         assert!(lost.is_empty(), "the safe fix of {} loses {lost:?}", rule.name);
     }
@@ -156,7 +156,7 @@ fn verify_fix(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
 #[test]
 fn every_rules_example_shows_its_fault() {
     // A slow rule reads git's history. Its example needs one, which only its own tests set up.
-    for rule in RULES.iter().filter(|rule| !rule.is_slow) {
+    for rule in RULES.iter().filter(|rule| !rule.needs_git_history) {
         let files = super::manual::expand_example(rule.example);
         assert!(!of_rule(&Fixture::new(&files), rule).is_empty(), "{}", rule.name);
         verify_all_fixes(rule, &files);

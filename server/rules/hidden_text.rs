@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
     applies: Applies::NotesAndInstructions,
     needs_only_the_file: true,
     // `Hint` is the lowest severity, so the hook refuses any write that adds such text.
-    stops_agents_from: Some(Severity::Hint),
+    min_severity_to_block_agent: Some(Severity::Hint),
     summary: "Text that a model reads and a person cannot see.",
     details: "Unicode tag characters can spell out whole instructions, direction overrides make text \
         read differently than it is stored, and a zero-width character inside a word defeats a \
@@ -74,7 +74,7 @@ fn check(cx: &mut Check) {
         // U+202D and U+202E start an override, and U+202C ends it. U+202B and U+2067 open right-to-left text.
         let is_override = run.contains(['\u{202d}', '\u{202e}']);
         let is_hidden = match class {
-            CharClass::Tag => !is_flag(before, run),
+            CharClass::Tag => !ends_flag_emoji(before, run),
             // Opening right-to-left text is harmless only in a file that has such a script.
             CharClass::Direction => {
                 let ends_override = in_override && run.contains('\u{202c}');
@@ -88,7 +88,7 @@ fn check(cx: &mut Check) {
         if !is_hidden {
             continue;
         }
-        let what = match class {
+        let class_name = match class {
             CharClass::Tag => "invisible tag character",
             CharClass::Direction => "direction override",
             CharClass::ZeroWidth => "zero-width character",
@@ -98,15 +98,16 @@ fn check(cx: &mut Check) {
             in_override = is_override;
         }
         let span = Span::new(start, run_end);
-        let hidden = counted(count, what);
+        let hidden = counted(count, class_name);
         let message =
             public!("Hidden here: {}, which a model reads and a person cannot see. Remove it.", hidden);
-        cx.report(span, message).fix(Fix::edits("Remove the hidden text", [Edit::delete(span)]).unsafe_());
+        cx.report(span, message)
+            .fix(Fix::edits("Remove the hidden text", [Edit::delete(span)]).rated_unsafe());
     }
 }
 
 /// Whether `run` ends the flag of a region, such as Scotland's: a black flag, a short code in tags, and the cancel tag.
-fn is_flag(before: &str, run: &str) -> bool {
+fn ends_flag_emoji(before: &str, run: &str) -> bool {
     let Some(code) = run.strip_suffix('\u{e007f}') else { return false };
     // The tag forms of `0` to `9` and `a` to `z`. A region's code, such as `gbsct`, has three to seven of them.
     let is_code_char = |c| matches!(c, '\u{e0030}'..='\u{e0039}' | '\u{e0061}'..='\u{e007a}');

@@ -30,8 +30,7 @@ fn is_ignored(finding: &Finding, for_file: &[Ignore], for_lines: &[Ignore]) -> b
 pub(super) fn ignore_comment(note: &Note, finding: &Finding) -> Fix {
     let text = note.text.as_str();
     let name = finding.rule.name;
-    // Such a rule asks for a comment that covers the whole file.
-    if finding.rule.is_ignored_by_file {
+    if finding.rule.needs_file_wide_ignore {
         return ignore_in_file(note, name);
     }
     // In code the comment would be mere text, so it goes above the code's start.

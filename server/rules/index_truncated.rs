@@ -4,7 +4,7 @@
 use super::prelude::*;
 use crate::dialect::claude::NEARLY_FULL;
 use crate::loading::{lost_entries, name_lost};
-use crate::refactor::fold::{USUAL_PERCENT, fold};
+use crate::refactor::fold::{DEFAULT_FOLD_PERCENT, fold};
 
 pub static RULE: Rule = Rule {
     name: "index-truncated",
@@ -55,7 +55,7 @@ fn check(cx: &mut Check) {
     }
     // As it stands, the fix is a choice, offered only in the editor. Once lines are lost it is rated unsafe instead, so
     // that `--fix --unsafe-fixes` applies it.
-    let fix = Fix::planned("Fold the index into sub-indexes", |tree| fold(tree, USUAL_PERCENT));
+    let fix = Fix::planned("Fold the index into sub-indexes", |tree| fold(tree, DEFAULT_FOLD_PERCENT));
     // `cut` is where the host stops reading. There is none if the whole index loads.
     let Some(cut) = load.cut else {
         if load.percent >= NEARLY_FULL {
@@ -68,16 +68,16 @@ fn check(cx: &mut Check) {
         }
         return;
     };
-    let lost =
+    let lost_line_count =
         claude::counted_lines(note).filter(|line| line.start >= cut.start() && !line.is_blank()).count();
     let entries = lost_entries(cx.tree, note, cut.start());
-    let named =
+    let lost_names =
         if entries.is_empty() { "".into() } else { public!(", with {}", name_lost(&entries, MAX_NAMED)) };
-    let loss = public!("{}{}", counted(lost, "line"), named);
+    let loss = public!("{}{}", counted(lost_line_count, "line"), lost_names);
     let message = public!("The agent stops reading here ({}) and never sees {}. Fold the index.", size, loss);
     // The editor dims the text that the agent never reads.
     let unread = Span::new(cut.start(), note.span_of(note.body()).end());
-    cx.report(cut, message).fix(fix.unsafe_()).decoration = Decoration::Dimming(unread);
+    cx.report(cut, message).fix(fix.rated_unsafe()).decoration = Decoration::Dimming(unread);
 }
 
 #[cfg(test)]

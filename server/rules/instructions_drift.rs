@@ -50,7 +50,7 @@ const MIN_SHARED_PERCENT: usize = 70;
 const MAX_BYTES: usize = 200_000;
 
 /// A line that has words.
-struct Row {
+struct WordedLine {
     span: Span,
     /// In lower case, with a space before and after each, so that a search for them matches only whole words.
     words: String,
@@ -59,11 +59,11 @@ struct Row {
 
 /// A row that the other file lacks.
 struct Difference<'a> {
-    row: &'a Row,
+    row: &'a WordedLine,
     /// The words of the last shared row above it, which place it in both files.
-    after: &'a str,
+    shared_row_above: &'a str,
     /// Whether it is under a heading that the other file lacks. Such a section was added on purpose.
-    is_in_own_section: bool,
+    is_in_unshared_section: bool,
 }
 
 /// Reports the first difference that looks like an oversight: one in a shared section, where no agent is named.
@@ -73,52 +73,59 @@ fn check(cx: &mut Check) {
     if note.card.file_name() != "AGENTS.md" || note.text.len() > MAX_BYTES {
         return;
     }
-    let Some(other) = read_alone(layout, &note.path.with_file_name("CLAUDE.md")) else { return };
+    let Some(claude) = read_alone(layout, &note.path.with_file_name("CLAUDE.md")) else { return };
     let imports =
         |from: &Note, name| links::imports(from).iter().any(|link| from.slice(link.path).ends_with(name));
     // Files that are equal, or of which one imports the other, have not drifted. If the project's ignore files or
     // settings leave out only one of the two, that one is a person's own copy, and may differ.
-    if other.text.len() > MAX_BYTES
-        || other.text == note.text
-        || imports(&other, "AGENTS.md")
+    if claude.text.len() > MAX_BYTES
+        || claude.text == note.text
+        || imports(&claude, "AGENTS.md")
         || imports(note, "CLAUDE.md")
-        || layout.is_ignored_or_excluded(&other.path) != layout.is_ignored_or_excluded(&note.path)
+        || layout.is_ignored_or_excluded(&claude.path) != layout.is_ignored_or_excluded(&note.path)
     {
         return;
     }
-    let own_rows = rows(note);
-    let other_rows = rows(&other);
-    let (Some(here), Some(there)) =
-        (differences(&own_rows, &other_rows), differences(&other_rows, &own_rows))
+    let agents_rows = rows(note);
+    let claude_rows = rows(&claude);
+    let (Some(only_in_agents), Some(only_in_claude)) =
+        (differences(&agents_rows, &claude_rows), differences(&claude_rows, &agents_rows))
     else {
         return;
     };
     // Where either file speaks of an agent, both may differ on purpose.
-    let for_one_agent = here
+    let for_one_agent = only_in_agents
         .iter()
-        .chain(&there)
-        .filter(|difference| !difference.is_in_own_section && names_an_agent(difference.row));
-    let deliberate: BTreeSet<&str> = for_one_agent.map(|difference| difference.after).collect();
-    let is_drift =
-        |difference: &&Difference| !difference.is_in_own_section && !deliberate.contains(difference.after);
-    let (span, message) = match (here.iter().find(is_drift), there.iter().find(is_drift)) {
-        (Some(own), _) => (
-            own.row.span,
+        .chain(&only_in_claude)
+        .filter(|difference| !difference.is_in_unshared_section && names_an_agent(difference.row));
+    let deliberate: BTreeSet<&str> = for_one_agent.map(|difference| difference.shared_row_above).collect();
+    let is_drift = |difference: &&Difference| {
+        !difference.is_in_unshared_section && !deliberate.contains(difference.shared_row_above)
+    };
+    let (span, message) = match (only_in_agents.iter().find(is_drift), only_in_claude.iter().find(is_drift)) {
+        (Some(extra), _) => (
+            extra.row.span,
             "CLAUDE.md is a near copy of this file, but not of this line. Keep one file, and import it.",
         ),
         (None, Some(missing)) => (
-            own_rows.iter().find(|row| row.words == missing.after).map_or(note.headline(), |row| row.span),
+            agents_rows
+                .iter()
+                .find(|row| row.words == missing.shared_row_above)
+                .map_or(note.headline(), |row| row.span),
             "CLAUDE.md is a near copy of this file, but says more here. Keep one file, and import it.",
         ),
         (None, None) => return,
     };
-    let other_span = there.iter().find(is_drift).map_or(other.headline(), |difference| difference.row.span);
-    let fixes = cx.choices(span, || choices(note, &other, &own_sections(&other, &other_rows, &there)));
-    cx.report(span, message).related(&other, other_span, "The other copy").fixes(fixes);
+    let claude_span =
+        only_in_claude.iter().find(is_drift).map_or(claude.headline(), |difference| difference.row.span);
+    let fixes = cx.choices_if_requested(span, || {
+        keep_either_file(note, &claude, &unshared_sections(&claude, &claude_rows, &only_in_claude))
+    });
+    cx.report(span, message).related(&claude, claude_span, "The other copy").fixes(fixes);
 }
 
 /// Returns the lines of the body that have words, apart from comments.
-fn rows(note: &Note) -> Vec<Row> {
+fn rows(note: &Note) -> Vec<WordedLine> {
     let markdown = &note.markdown;
     let rows = lines_from(&note.text, note.body_start()).filter_map(|line| {
         let text = line.text.to_lowercase();
@@ -127,7 +134,7 @@ fn rows(note: &Note) -> Vec<Row> {
         let marks = line.text.bytes().take_while(|byte| *byte == b'#').count();
         let heading_level = (marks > 0 && markdown.is_prose(line.start)).then_some(marks);
         if !words.trim().is_empty() && !is_comment {
-            Some(Row { span: line.span(), words, heading_level })
+            Some(WordedLine { span: line.span(), words, heading_level })
         } else {
             None
         }
@@ -136,9 +143,9 @@ fn rows(note: &Note) -> Vec<Row> {
 }
 
 /// Returns the rows that `others` lack, or `None` if they are too many for a copy.
-fn differences<'a>(rows: &'a [Row], others: &[Row]) -> Option<Vec<Difference<'a>>> {
-    let known: BTreeSet<&str> = others.iter().map(|row| row.words.as_str()).collect();
-    let shared = rows.iter().filter(|row| known.contains(row.words.as_str())).count();
+fn differences<'a>(rows: &'a [WordedLine], others: &[WordedLine]) -> Option<Vec<Difference<'a>>> {
+    let other_words: BTreeSet<&str> = others.iter().map(|row| row.words.as_str()).collect();
+    let shared = rows.iter().filter(|row| other_words.contains(row.words.as_str())).count();
     if shared < MIN_SHARED_ROWS || shared * 100 < rows.len() * MIN_SHARED_PERCENT {
         return None;
     }
@@ -146,48 +153,55 @@ fn differences<'a>(rows: &'a [Row], others: &[Row]) -> Option<Vec<Difference<'a>
     let unwrapped = others.iter().map(|row| row.words.trim_end()).collect::<String>() + " ";
     let mut differences = Vec::new();
     // The words of the last shared row. They are empty above the first one.
-    let mut after = "";
+    let mut shared_row_above = "";
     // The level of the heading, while the rows are in a section that the other file lacks.
-    let mut own_level = None;
+    let mut unshared_section_level = None;
     for (index, row) in rows.iter().enumerate() {
-        let is_shared = known.contains(row.words.as_str());
+        let is_shared = other_words.contains(row.words.as_str());
         // The title opens no section of its own, and is free to differ.
         if row.heading_level.is_some() && index == 0 {
             continue;
         }
         // A heading no deeper than the one that opened such a section ends it, and may open the next.
-        if let Some(level) = row.heading_level.filter(|level| own_level.is_none_or(|own| *level <= own)) {
-            own_level = (!is_shared).then_some(level);
+        if let Some(level) = row
+            .heading_level
+            .filter(|level| unshared_section_level.is_none_or(|open_level| *level <= open_level))
+        {
+            unshared_section_level = (!is_shared).then_some(level);
         }
-        if own_level.is_some() || !(is_shared || unwrapped.contains(&row.words)) {
-            differences.push(Difference { row, after, is_in_own_section: own_level.is_some() });
+        if unshared_section_level.is_some() || !(is_shared || unwrapped.contains(&row.words)) {
+            differences.push(Difference {
+                row,
+                shared_row_above,
+                is_in_unshared_section: unshared_section_level.is_some(),
+            });
         } else if is_shared {
-            after = &row.words;
+            shared_row_above = &row.words;
         }
     }
     Some(differences)
 }
 
-fn names_an_agent(row: &Row) -> bool {
+fn names_an_agent(row: &WordedLine) -> bool {
     let names = HOSTS.iter().map(|host| host.name).chain(["agent", "agents", "anthropic", "openai"]);
     names.into_iter().any(|name| row.words.split(' ').any(|word| word == name))
 }
 
 /// Returns the text of the sections that only `note` has.
-fn own_sections(note: &Note, rows: &[Row], differences: &[Difference]) -> String {
-    let own: BTreeSet<Span> = differences
+fn unshared_sections(note: &Note, rows: &[WordedLine], differences: &[Difference]) -> String {
+    let unshared_spans: BTreeSet<Span> = differences
         .iter()
-        .filter(|difference| difference.is_in_own_section)
+        .filter(|difference| difference.is_in_unshared_section)
         .map(|difference| difference.row.span)
         .collect();
     let ends = rows.iter().skip(1).map(|row| row.span.start()).chain([note.text.len()]);
-    let kept = rows.iter().zip(ends).filter(|(row, _)| own.contains(&row.span));
-    kept.map(|(row, end)| note.slice(Span::new(row.span.start(), end))).collect()
+    let unshared_rows = rows.iter().zip(ends).filter(|(row, _)| unshared_spans.contains(&row.span));
+    unshared_rows.map(|(row, end)| note.slice(Span::new(row.span.start(), end))).collect()
 }
 
 /// Returns the fixes that keep the text of one file or the other in `AGENTS.md`, and import that from `CLAUDE.md`.
 /// `for_claude` is what stays in `CLAUDE.md`, below the import, when the text of `AGENTS.md` is kept.
-fn choices(agents: &Note, claude: &Note, for_claude: &str) -> [Fix; 2] {
+fn keep_either_file(agents: &Note, claude: &Note, for_claude: &str) -> [Fix; 2] {
     let rewrite =
         |note: &Note, text: &str| Change::editing(note, crate::change::edits::between(&note.text, text));
     let eol = claude.eol();

@@ -38,8 +38,8 @@ fn check(cx: &mut Check) {
         let change_to =
             |word| Fix::replace(public!("Change to '{}'", PublicText::from_outside(word)), span, word);
         let fixes = match valid.iter().find(|word| word.eq_ignore_ascii_case(marker.value)) {
-            Some(&word) => vec![change_to(word).safe()],
-            None => cx.choices(span, || {
+            Some(&word) => vec![change_to(word).rated_safe()],
+            None => cx.choices_if_requested(span, || {
                 let entry = note.slice(entry_above(note, span.start()));
                 likeliest_first(&valid, marker.value, entry).into_iter().map(change_to)
             }),

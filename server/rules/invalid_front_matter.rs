@@ -31,23 +31,25 @@ The block above never ends.
 
 fn check(cx: &mut Check) {
     let note = cx.note;
-    if note.front.block_faults.is_empty() || has_conflict(note) {
+    if note.front.block_faults.is_empty() || has_conflict_in_front_matter(note) {
         return;
     }
     // A skill's body may be a pasted file, with front matter of its own. If the skill has a description, its first
     // block has loaded, and the second does no harm.
-    let is_whole_skill =
+    let is_loaded_skill =
         note.purpose == Some(crate::host::Purpose::Skill) && !note.card.description.is_empty();
     let is_in_body = |span: Span| span.start() >= note.body_start();
-    for fault in note.front.block_faults.iter().filter(|fault| !(is_whole_skill && is_in_body(fault.span))) {
-        let fix =
-            fault.repair.as_ref().map(|repair| Fix::replace(repair.title, repair.span, &repair.text).safe());
+    for fault in note.front.block_faults.iter().filter(|fault| !(is_loaded_skill && is_in_body(fault.span))) {
+        let fix = fault
+            .repair
+            .as_ref()
+            .map(|repair| Fix::replace(repair.title, repair.span, &repair.text).rated_safe());
         cx.report(fault.span, PublicText::from_outside(&fault.problem)).fixes(fix);
     }
 }
 
 /// Whether a merge conflict reaches into the front matter. It is then the one cause, and has its own rule.
-pub(super) fn has_conflict(note: &Note) -> bool {
+pub(super) fn has_conflict_in_front_matter(note: &Note) -> bool {
     let head = note.text.before(note.front.span.end());
     head.contains("<<<<<<<")
         && crate::note::conflicts(note).iter().any(|conflict| conflict.start() < head.len())

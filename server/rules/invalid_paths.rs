@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     applies: Applies::Files("`.claude/rules`"),
     // The fix drops the word `globs`, which a safe fix may not do otherwise.
-    fix_replaces_words: true,
+    safe_fix_may_drop_words: true,
     summary: "`globs:` in place of `paths:`, or a malformed glob.",
     details: "Claude Code reads only `paths:`. With `globs:` the rule loads in every session instead \
         of for its files, and a malformed glob matches nothing.",
@@ -46,7 +46,7 @@ fn check(cx: &mut Check) {
     {
         let message =
             "Claude Code ignores globs, so this rule loads in every session. Rename the key to paths.";
-        cx.report(field.key, message).fix(Fix::replace("Rename to paths", field.key, "paths").safe());
+        cx.report(field.key, message).fix(Fix::replace("Rename to paths", field.key, "paths").rated_safe());
     }
     for value in values("paths") {
         let Err(error) = globset::Glob::new(&value.text) else { continue };

@@ -62,7 +62,7 @@ fn join_with_hyphens(tag: &str) -> String {
 /// `repaired` is the valid tag that was meant, if there is one. `grammar` tells the user what a tag may hold.
 fn report(cx: &mut Check, span: Span, repaired: Option<String>, grammar: &'static str) {
     let fix = repaired.map(|tag| {
-        Fix::replace(public!("Change to '{}'", cx.shown_unless_hidden(span, &tag)), span, tag).safe()
+        Fix::replace(public!("Change to '{}'", cx.mask_if_hidden_at(span, &tag)), span, tag).rated_safe()
     });
     let message =
         public!("'{}' is not a valid tag, so a search by tag misses it. Use {}.", cx.quote(span), grammar);

@@ -8,8 +8,7 @@ use crate::syntax::front_matter::Scalar;
 pub static RULE: Rule = Rule {
     name: "invalid-value",
     severity: Severity::Warning,
-    // The dialects in which `MEMORY.md` lists the notes.
-    applies: super::INDEXED,
+    applies: super::DIALECTS_WITH_MEMORY_MD,
     summary: "A `type`, `kind`, `relevance`, `origin`, `mode` or relation type outside its vocabulary.",
     details: "Loaders filter on these values, so a note with an unknown one is passed over. A `type` \
         or `kind` that five notes of the tree share is the tree's own, as is one listed under \
@@ -62,8 +61,8 @@ fn check(cx: &mut Check) {
 
 /// Whether the value is in the key's built-in vocabulary, or in the tree's own.
 fn is_valid(cx: &Check, key: &str, value: &str) -> bool {
-    let is_trees_own = |listed: &[String], key| {
-        listed.iter().any(|own| own == value) || cx.tree.lookup(key).len() >= MIN_NOTES_SHARING
+    let is_in_tree_vocabulary = |listed: &[String], key| {
+        listed.iter().any(|word| word == value) || cx.tree.lookup(key).len() >= MIN_NOTES_SHARING
     };
     // A term that ends in a hyphen, such as `when-touching-`, is only the start of a value.
     if vocabulary::meaning(vocabulary::values(key), value).is_some() && !value.ends_with('-') {
@@ -71,31 +70,34 @@ fn is_valid(cx: &Check, key: &str, value: &str) -> bool {
     }
     match key {
         // A recap is the summary of one session. Its type is left to the rule `malformed-recap`.
-        "type" => cx.note.card.is_recap || is_trees_own(&cx.settings.types, Key::Type(value)),
-        "kind" => is_trees_own(&cx.settings.kinds, Key::NoteKind(value)),
+        "type" => cx.note.card.is_recap || is_in_tree_vocabulary(&cx.settings.types, Key::Type(value)),
+        "kind" => is_in_tree_vocabulary(&cx.settings.kinds, Key::NoteKind(value)),
         // Any `when-…` or `during-…` is valid too, whatever condition follows.
         "relevance" => vocabulary::is_relevance(value),
         _ => false,
     }
 }
 
-/// Reports the value with the nearest of `terms`. `what` is the key, as the message names it.
-fn report(cx: &mut Check, what: &'static str, terms: &[vocabulary::Term], value: &Scalar) {
+/// Reports the value with the nearest of `terms`.
+fn report(cx: &mut Check, key_name: &'static str, terms: &[vocabulary::Term], value: &Scalar) {
     // A term that ends in a hyphen is only the start of a value, and so is not offered.
     let valid = by_likeness(&value.text, vocabulary::words(terms).filter(|word| !word.ends_with('-')));
     let Some(nearest) = valid.first() else { return };
     // A loader that `Forgives`, as Claude Code's does, gives a meaning only to `type`. Its other keys are free to use,
     // so only a near miss counts.
-    if cx.dialect.loader == Loader::Forgives && what != "type" && likeness(&value.text, nearest) < NEAR_MISS {
+    if cx.dialect.loader == Loader::Forgives
+        && key_name != "type"
+        && likeness(&value.text, nearest) < NEAR_MISS
+    {
         return;
     }
-    let fault = public!("'{}' is not a known {}", cx.quote(value.span), what);
+    let fault = public!("'{}' is not a known {}", cx.quote(value.span), key_name);
     let message =
         public!("{}, so loaders that filter on it pass the note over. The nearest is '{}'.", fault, nearest);
     let change_to = |word: &&'static str| {
         Fix::edits(public!("Change to '{}'", word), [front::replace_text(cx.note, value.span, word)])
     };
-    let choices = cx.choices(value.span, || valid.iter().map(change_to));
+    let choices = cx.choices_if_requested(value.span, || valid.iter().map(change_to));
     cx.report(value.span, message).fixes(choices);
 }
 

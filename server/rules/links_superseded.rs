@@ -36,7 +36,7 @@ fn check(cx: &mut Check) {
     }
     // An index's entries are left to `superseded-in-index`.
     // That rule covers the current lists that are kept by hand, in a dialect whose notes are found through `MEMORY.md`.
-    let is_list = index::is_live_list(&note.card) && cx.dialect.is_indexed;
+    let is_list = index::is_current_hand_kept_index(&note.card) && cx.dialect.is_indexed;
     let entries = LazyCell::new(|| claude::entries(note).map(|entry| entry.link.span).collect::<Vec<_>>());
     // A paired link is a relation such as `supersedes`, which is meant to name the old note.
     for link in note.links.iter().filter(|link| !link.role.affects_target()) {
@@ -51,7 +51,7 @@ fn check(cx: &mut Check) {
         if chain.contains(&id) || (is_list && entries.binary_search(&link.span).is_ok()) {
             continue;
         }
-        let choices = cx.choices(link.span, || [point_at(cx, link, new)]);
+        let choices = cx.choices_if_requested(link.span, || [point_at(cx, link, new)]);
         let message = public!("This note is superseded; {} is in force. Link to that.", tree.card(new));
         cx.report(link.span, message).fixes(choices).decoration = Decoration::StruckThrough;
     }

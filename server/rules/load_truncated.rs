@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     applies: Applies::Files("files that a host loads"),
     topic: Topic::NotLoaded,
     // A comment above the host's cut would itself move the cut.
-    is_ignored_by_file: true,
+    needs_file_wide_ignore: true,
     summary: "A host cuts this file, so the agent never sees a part of it.",
     details: "Codex gives all the `AGENTS.md` files from the project's top down to the working folder one limit \
         between them, so a large one at the top starves those below it. Windsurf drops the end of a long rule, \
@@ -41,7 +41,8 @@ fn check(cx: &mut Check) {
         return;
     }
     let Some((host, fit)) = HOSTS.iter().find_map(|&host| Some((host, overflow(cx, host)?))) else { return };
-    let (note, limit) = (cx.note, fit.amount(fit.limit.max));
+    let note = cx.note;
+    let limit = fit.amount(fit.limit.max);
     // No text is cut, so this is a host that refuses new entries once the file is full.
     let Some(lost) = fit.lost else {
         let message = public!(
@@ -54,8 +55,8 @@ fn check(cx: &mut Check) {
         return;
     };
     let lost = lost.trimmed(&note.text);
-    let index = LineIndex::new(&note.text, Unit::Byte);
-    let [first, last] = [lost.start(), lost.end()].map(|offset| index.line(offset) + 1);
+    let line_index = LineIndex::new(&note.text, Unit::Byte);
+    let [first, last] = [lost.start(), lost.end()].map(|offset| line_index.line(offset) + 1);
     let lines =
         if first == last { public!("line {}", first) } else { public!("lines {} to {}", first, last) };
     let message = if fit.taken > 0 {
@@ -74,26 +75,28 @@ fn check(cx: &mut Check) {
 
 /// Returns how the note overflows a limit of `host`, if it does.
 fn overflow(cx: &Check, host: &Host) -> Option<Fit> {
-    let (layout, note) = (&*cx.tree.layout, cx.note);
+    let layout = &*cx.tree.layout;
+    let note = cx.note;
     let overflows = |fit: &Fit| {
         fit.lost.is_some() || (fit.limit.overflow == Overflow::NewEntries && fit.size > fit.limit.max)
     };
     // Whether the file is in the host's own folder in the user's home, such as `~/.codex`.
-    let is_at_home = layout.environment.folder_of(host).is_some_and(|home| note.path.starts_with(home));
+    let is_in_host_folder =
+        layout.environment.folder_of(host).is_some_and(|home| note.path.starts_with(home));
     // A project's rule file for this host, such as `.windsurf/rules/a.md`, has a limit to itself. So no earlier file
     // has taken any of it, which is the `0`.
     // `limit_on_demand` is that limit, which holds even for a rule that loads only when it is needed.
-    if let Some(limit) = host.limit_on_demand.filter(|_| !is_at_home && host.has_rule(&note.path)) {
+    if let Some(limit) = host.limit_on_demand.filter(|_| !is_in_host_folder && host.has_rule(&note.path)) {
         return Some(Fit::of(note, note.body_start(), limit, 0, cx.settings)).filter(overflows);
     }
     // The host has no limits, or in a project it limits only the rule files that were judged above.
-    if host.limits.is_empty() || (!is_at_home && host.limit_on_demand.is_some()) {
+    if host.limits.is_empty() || (!is_in_host_folder && host.limit_on_demand.is_some()) {
         return None;
     }
     let folder = parent_of(&note.path);
     // A project's file is judged without the user's own files and settings, so that every machine agrees.
-    let no_home = Environment::default();
-    let environment = if is_at_home { &layout.environment } else { &no_home };
+    let without_home = Environment::default();
+    let environment = if is_in_host_folder { &layout.environment } else { &without_home };
     // Work out what the host loads if it is started in the note's folder.
     let start = Start { environment, ..layout.start(cx.tree.project.as_deref().unwrap_or(folder), folder) };
     let sources = (host.loads)(&start);
@@ -101,9 +104,9 @@ fn overflow(cx: &Check, host: &Host) -> Option<Fit> {
         return None;
     }
     let files = fit(layout, host, sources, &start);
-    let own = files.iter().find(|file| file.note.path == note.path)?.fit?;
+    let note_fit = files.iter().find(|file| file.note.path == note.path)?.fit?;
     // If earlier files have overrun a shared limit already, the finding is on the one that did so.
-    (overflows(&own) && own.taken <= own.limit.max).then_some(own)
+    (overflows(&note_fit) && note_fit.taken <= note_fit.limit.max).then_some(note_fit)
 }
 
 #[cfg(test)]

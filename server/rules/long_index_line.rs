@@ -7,7 +7,7 @@ use crate::dialect::claude::NEARLY_FULL;
 pub static RULE: Rule = Rule {
     name: "long-index-line",
     severity: Severity::Hint,
-    applies: super::INDEXED,
+    applies: super::DIALECTS_WITH_MEMORY_MD,
     topic: Topic::LongIndexLine,
     summary: "An index line that takes more than its share.",
     details: "In a `capture` index a hook should stay within 150 characters. In a `claude` index a \
@@ -35,7 +35,7 @@ fn check(cx: &mut Check) {
         return;
     }
     // A `capture` index limits the summary after each link, which it calls a hook. Others limit whole lines.
-    let (what, max_chars, texts): (_, _, Vec<&str>) = match cx.dialect.max_summary_chars {
+    let (measured_part, max_chars, texts): (_, _, Vec<&str>) = match cx.dialect.max_summary_chars {
         Some(max_chars) => ("hook", max_chars, claude::entries(note).map(|entry| entry.summary()).collect()),
         _ if claude::load(note, cx.settings.index_limits).percent >= NEARLY_FULL => {
             ("line", MAX_LINE_LEN, claude::counted_lines(note).map(|line| line.text).collect())
@@ -46,7 +46,8 @@ fn check(cx: &mut Check) {
     let entries = LazyCell::new(|| claude::entries(note).collect::<Vec<_>>());
     // The length in bytes is tested first, as it is free and rules out most lines.
     for text in texts.into_iter().filter(|text| text.len() > max_chars && text.chars().count() > max_chars) {
-        let size = public!("This {} has {} characters, over {}", what, text.chars().count(), max_chars);
+        let size =
+            public!("This {} has {} characters, over {}", measured_part, text.chars().count(), max_chars);
         let message = public!("{}, and crowds out other entries. Move the detail into a note.", size);
         let span = note.span_of(text);
         // This is the first entry that does not end before the long text does.
@@ -58,7 +59,7 @@ fn check(cx: &mut Check) {
             .filter(|shortening| text.chars().count() <= max_chars + shortening.characters_saved(note));
         let fix = shortening.map(|shortening| {
             let title = "Shorten the line, and move its words into the note";
-            Fix::planned(title, move |tree| Ok(shortening.change(tree, tree.note(id)))).unsafe_()
+            Fix::planned(title, move |tree| Ok(shortening.change(tree, tree.note(id)))).rated_unsafe()
         });
         cx.report(span, message).fixes(fix);
     }

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     name: "malformed-adr",
     severity: Severity::Warning,
     applies: Applies::Dialects(|dialect| *dialect == adr::DIALECT),
-    fix_replaces_words: true,
+    safe_fix_may_drop_words: true,
     summary: "An `ADR-NNN` record with no readable title or status, or a heading number unlike its \
         file's.",
     details: "The index cannot describe the record, and the agent cannot tell whether it is in force, \
@@ -30,23 +30,23 @@ fn check(cx: &mut Check) {
     if note.card.kind != Kind::Record || note.text.trim().is_empty() || !belongs_to_the_log(cx) {
         return;
     }
-    // `written` is the heading's number, and `digits` is the file name's.
     let heading = record::record_heading(note);
-    if let (Some(written), Some(digits)) =
+    if let (Some(heading_digits), Some(file_digits)) =
         (heading.and_then(|heading| heading.number), record::digits_of(note.card.file_name()))
-        && written.parse::<u32>().ok() != digits.parse().ok()
+        && heading_digits.parse::<u32>().ok() != file_digits.parse().ok()
     {
-        let span = note.span_of(written);
-        let right = PublicText::from_outside(padded_like(written, digits));
+        let span = note.span_of(heading_digits);
+        let corrected = PublicText::from_outside(padded_like(heading_digits, file_digits));
         let message = public!(
             "The heading's number is not the file's, so the record is cited by two. Change it to {}.",
-            right
+            corrected
         );
         // The heading may be citing another record: one that has that number, or as in `# ADR-003 revisited`.
-        let is_taken = written.parse().is_ok_and(|number| !cx.tree.lookup(Key::Number(number)).is_empty());
+        let is_taken =
+            heading_digits.parse().is_ok_and(|number| !cx.tree.lookup(Key::Number(number)).is_empty());
         let safety = if is_taken || !has_label_in_heading(note) { Safety::Unsafe } else { Safety::Safe };
         cx.report(span, message)
-            .fix(Fix::replace(public!("Change to {}", right), span, &*right).rated(safety));
+            .fix(Fix::replace(public!("Change to {}", corrected), span, &*corrected).rated(safety));
     }
     // Only the `ADR-NNN` style requires a title and a status.
     if adr::label(&note.card).is_none() {
@@ -76,18 +76,19 @@ fn belongs_to_the_log(cx: &Check) -> bool {
     let is_among_records =
         || count(Key::ClearRecords(card.folder())) * 2 >= count(Key::Folder(card.folder()));
     // The count of 1 is this file itself.
-    let has_own_number =
+    let has_unique_number =
         || record::number_of(card.file_name()).is_none_or(|number| count(Key::Number(number)) == 1);
     card.record_likelihood() != RecordLikelihood::Doubtful
-        || (has_own_number() && (has_label_in_heading(cx.note) || is_among_records()))
+        || (has_unique_number() && (has_label_in_heading(cx.note) || is_among_records()))
 }
 
 /// Whether a reader can see a status: under the label `Status`, as a badge image, or under that label in another
 /// language.
 fn has_status(note: &Note) -> bool {
-    const SIGNS: [&str; 8] =
+    const OTHER_STATUS_LABELS: [&str; 8] =
         ["badge/status", "Estado", "Statut", "Stato", "Статус", "状态", "ステータス", "상태"];
-    record::labelled_value(note, "Status").is_some() || SIGNS.iter().any(|sign| note.text.contains(sign))
+    record::labelled_value(note, "Status").is_some()
+        || OTHER_STATUS_LABELS.iter().any(|sign| note.text.contains(sign))
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     applies: Applies::Notes,
     needs_only_the_file: true,
-    fix_replaces_words: true,
+    safe_fix_may_drop_words: true,
     fix_edits_only_tags: true,
     summary: "A `<private>` tag that is unclosed, nested or misspelt.",
     details: "Other tools honour only the exact pair, so they would show the text. memls itself treats \
@@ -35,15 +35,14 @@ fn check(cx: &mut Check) {
             TagFault::Unclosed => "This private block never closes, so other tools may show it. Add the closing tag.".into(),
             TagFault::Nested => "Private blocks do not nest, so other tools end this one early and show the rest. Close the first, or remove this tag.".into(),
             TagFault::Unopened => "No private block is open here, so the text above is public. Add the opening tag.".into(),
-            TagFault::Misspelt(tag) => public!("Other tools honour only the exact tag, and would show this text. Write {}.", tag),
+            TagFault::Misspelt(correct_tag) => public!("Other tools honour only the exact tag, and would show this text. Write {}.", correct_tag),
         };
         let finding = cx.report(span, message);
-        // `tag` is the right spelling.
-        if let TagFault::Misspelt(tag) = fault {
+        if let TagFault::Misspelt(correct_tag) = fault {
             // The exact tag has no attributes, so any that were written would be lost. Such a fix is only offered
             // in the editor, as a choice, and `--fix` does not apply it.
             let safety = if note.slice(span).contains('=') { Safety::Choice } else { Safety::Safe };
-            finding.fix(Fix::replace(public!("Change to {}", tag), span, tag).rated(safety));
+            finding.fix(Fix::replace(public!("Change to {}", correct_tag), span, correct_tag).rated(safety));
         }
     }
 }

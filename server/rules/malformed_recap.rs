@@ -9,8 +9,8 @@ pub static RULE: Rule = Rule {
     name: "malformed-recap",
     severity: Severity::Warning,
     applies: Applies::Dialects(|dialect| *dialect == capture::DIALECT),
-    // Its safe fix overwrites a misspelt type. Without this, a safe fix that drops a word is held back.
-    fix_replaces_words: true,
+    // Its safe fix overwrites a misspelt type.
+    safe_fix_may_drop_words: true,
     summary: "A session recap whose file name, `type` or `date` is off.",
     details: "Recaps are found by their place, `sessions/YYYY-MM-DD-slug.md`, and by `type: \
         session-recap` and `date`. A file with no front matter is never a recap.",
@@ -42,7 +42,7 @@ fn check(cx: &mut Check) {
         let is_misspelt = ["recap", "session"].iter().any(|word| value.text.to_lowercase().contains(word));
         let fix = Fix::replace("Change to 'session-recap'", value.span, "session-recap");
         let message = "A recap with another type is taken for a lasting note. Make it session-recap.";
-        cx.report(value.span, message).fix(if is_misspelt { fix.safe() } else { fix });
+        cx.report(value.span, message).fix(if is_misspelt { fix.rated_safe() } else { fix });
     }
     let Some(date) = leading_date(note.card.stem()).filter(|_| note.card.is_under("sessions")) else {
         let message =
@@ -54,7 +54,7 @@ fn check(cx: &mut Check) {
     let fix = Fix::edits(title, [front::set(note, "date", date)]);
     let Some(value) = note.value("date") else {
         let message = "This recap has no date, so it sorts nowhere. Add the one in its file name.";
-        cx.report(note.headline(), message).fix(fix.safe());
+        cx.report(note.headline(), message).fix(fix.rated_safe());
         return;
     };
     let message = match date_in(&value.text) {

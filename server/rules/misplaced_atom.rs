@@ -29,7 +29,8 @@ fn check(cx: &mut Check) {
     let name = note.card.file_name();
     for atom in refine::atoms(note) {
         // A missing or unknown type is left to `malformed-atom`.
-        let Some(atom_type) = vocabulary::words(ATOM_TYPES).find(|known| Some(*known) == atom.atom_type)
+        let Some(atom_type) =
+            vocabulary::words(ATOM_TYPES).find(|known_type| Some(*known_type) == atom.atom_type)
         else {
             continue;
         };
@@ -44,10 +45,12 @@ fn check(cx: &mut Check) {
                 });
                 let message =
                     public!("A :{} is looked for in {}, so it is missed here. Move it.", atom_type, home);
-                cx.report(span, message).fix(fix.safe());
+                cx.report(span, message).fix(fix.rated_safe());
             }
             // The atom belongs under a topic, but this file is the home of another type.
-            None if vocabulary::words(ATOM_TYPES).any(|known| refine::file_for_type(known) == Some(name)) => {
+            None if vocabulary::words(ATOM_TYPES)
+                .any(|known_type| refine::file_for_type(known_type) == Some(name)) =>
+            {
                 let message = public!(
                     "A :{} is looked for under its topic, so it is missed here. Move it to a topic file.",
                     atom_type

@@ -56,7 +56,7 @@ fn check(cx: &mut Check) {
     let folder = card.path_part(crate::syntax::paths::folder);
     let message = public!("{}/ has no entrypoint, so the agent never finds its records. Create one.", folder);
     let fix = Fix::planned("Create the entrypoint", move |tree| new_entrypoint::create(tree, &folder));
-    cx.report(cx.note.headline(), message).fix(fix.safe());
+    cx.report(cx.note.headline(), message).fix(fix.rated_safe());
 }
 
 #[cfg(test)]

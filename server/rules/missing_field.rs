@@ -49,11 +49,11 @@ fn check(cx: &mut Check) {
     }
     // Claude Code's forgiving loader needs no front matter at all. Front matter that only marks the note private, or
     // relates it to others, counts as none.
-    let only_flags = note.front.fields.iter().all(|field| {
+    let has_only_flags = note.front.fields.iter().all(|field| {
         // A list item is a field with no key, and belongs to the key above it.
         field.is_item() || note.slice(field.key) == "private" || Role::of_key(note.slice(field.key)).is_some()
     });
-    if only_flags && cx.dialect.loader == Loader::Forgives {
+    if has_only_flags && cx.dialect.loader == Loader::Forgives {
         return;
     }
     for key in (cx.dialect.required_keys)(card).iter() {
@@ -64,14 +64,14 @@ fn check(cx: &mut Check) {
             continue;
         }
         let span = note.indexed_field(key).map_or(note.headline(), |(_, field)| field.key);
-        let choices = cx.choices(span, || {
+        let choices = cx.choices_if_requested(span, || {
             [Fix::edits(public!("Add {}", key), [front::set(note, key, &likely_value(cx, note, key))])]
         });
-        let outcome = match *key {
+        let consequence = match *key {
             "description" => "the agent cannot tell when to read it",
             _ => "its loader cannot place it",
         };
-        cx.report(span, public!("This note has no {}, so {}. Add one.", key, outcome)).fixes(choices);
+        cx.report(span, public!("This note has no {}, so {}. Add one.", key, consequence)).fixes(choices);
     }
 }
 

@@ -6,7 +6,7 @@ use crate::workspace::{has_room_for_a_line, kept_out_of, unreached};
 pub static RULE: Rule = Rule {
     name: index::MISSING_NOTE_RULE,
     severity: Severity::Warning,
-    applies: super::INDEXED,
+    applies: super::DIALECTS_WITH_MEMORY_MD,
     topic: Topic::Unreachable,
     summary: "A note that cannot be reached from `MEMORY.md`.",
     details: "The agent loads only the index, and opens a note only if something leads there: a link, \
@@ -53,7 +53,7 @@ fn check(cx: &mut Check) {
     let fix = Fix::planned("Add it to the index", move |tree| index::add_missing_note(tree, id));
     let finding = cx.report(cx.note.headline(), message);
     if has_room_for_a_line(tree) {
-        finding.fix(fix.unsafe_());
+        finding.fix(fix.rated_unsafe());
     }
 }
 

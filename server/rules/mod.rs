@@ -157,18 +157,17 @@ pub struct Rule {
     pub topic: Topic,
     /// Whether a note can be checked for it before the rest of the tree has been read.
     pub needs_only_the_file: bool,
-    /// Whether it reads git's history. Such a rule reports nothing until a caller has run `gather` on the result of
-    /// `wanted_names`.
-    pub is_slow: bool,
+    /// A rule that needs git's history reports nothing until a caller has run `gather` on the result of `wanted_names`.
+    pub needs_git_history: bool,
     /// The hook refuses an agent's write that adds a finding of this severity or above. With `None`, it never does.
-    pub stops_agents_from: Option<Severity>,
+    pub min_severity_to_block_agent: Option<Severity>,
     /// Whether memls's own commands refuse to write a new finding of it, as they do for any error.
-    stops_commands: bool,
+    blocks_commands: bool,
     /// Whether the offer to ignore a finding adds a comment for the whole file, and not one above the line.
-    is_ignored_by_file: bool,
+    needs_file_wide_ignore: bool,
     /// Whether its safe fix may drop words, because it corrects a misspelt key or tag, or an outdated copy of what a
     /// file or its name says. Any other safe fix that drops a word is held back.
-    fix_replaces_words: bool,
+    safe_fix_may_drop_words: bool,
     /// Whether its fix edits only `<private>` tags. Any other fix in private text is left for a person to choose.
     fix_edits_only_tags: bool,
     /// Whether a finding may remain after one of its fixes of `Safety::Choice` is applied.
@@ -231,7 +230,7 @@ pub enum Applies {
 pub const IGNORE_VERB: &str = "Ignore ";
 
 /// The dialects in which `MEMORY.md` lists the notes.
-const INDEXED: Applies = Applies::Dialects(|dialect| dialect.is_indexed);
+const DIALECTS_WITH_MEMORY_MD: Applies = Applies::Dialects(|dialect| dialect.is_indexed);
 
 impl Rule {
     /// The defaults that a rule starts from.
@@ -241,11 +240,11 @@ impl Rule {
         applies: Applies::Notes,
         topic: Topic::General,
         needs_only_the_file: false,
-        is_slow: false,
-        stops_agents_from: None,
-        stops_commands: false,
-        is_ignored_by_file: false,
-        fix_replaces_words: false,
+        needs_git_history: false,
+        min_severity_to_block_agent: None,
+        blocks_commands: false,
+        needs_file_wide_ignore: false,
+        safe_fix_may_drop_words: false,
         fix_edits_only_tags: false,
         choice_may_leave_finding: false,
         summary: "",
@@ -256,14 +255,14 @@ impl Rule {
     };
 }
 
-/// Returns what the slow rules need from git's history: whether the code has lost the functions and types that notes
-/// mention. Trees that turn those rules off are left out.
+/// Returns what rules need from git's history: whether the code has lost the functions and types that notes mention.
+/// Trees that turn those rules off are left out.
 pub fn wanted_names<'a>(trees: impl Iterator<Item = &'a Tree>) -> WantedNames {
-    let runs_a_slow_rule = |tree: &&Tree| {
+    let needs_history = |tree: &&Tree| {
         // A rule's setting is `None` if it is turned off.
-        RULES.iter().any(|rule| rule.is_slow && tree.settings.rules.get(rule.name) != Some(&None))
+        RULES.iter().any(|rule| rule.needs_git_history && tree.settings.rules.get(rule.name) != Some(&None))
     };
-    WantedNames::of(trees.filter(runs_a_slow_rule))
+    WantedNames::of(trees.filter(needs_history))
 }
 
 pub fn names() -> Vec<&'static str> {

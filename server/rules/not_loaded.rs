@@ -42,7 +42,7 @@ fn check(cx: &mut Check) {
     match cx.note.purpose {
         Some(Purpose::Misnamed) => check_name(cx),
         Some(Purpose::Skill) => check_skill(cx),
-        Some(Purpose::Instructions) if cx.note.card.file_name() == "CLAUDE.md" => check_pointer(cx),
+        Some(Purpose::Instructions) if cx.note.card.file_name() == "CLAUDE.md" => check_link_to_agents_md(cx),
         // A fault of a whole memory folder is reported once, on its `MEMORY.md`.
         None if cx.note.rel() == INDEX_NAME => check_subagent_folder(cx),
         None if cx.note.rel().eq_ignore_ascii_case(INDEX_NAME) => check_index_name(cx),
@@ -55,7 +55,7 @@ fn check_name(cx: &mut Check) {
     let note = cx.note;
     let Some(misnaming) = Misnaming::of(&cx.tree.disk, &note.path) else { return };
     let has_key = |key: &&str| loose_value(&note.text, key).is_some();
-    let right = misnaming.right_path(&note.path);
+    let loadable_path = misnaming.right_path(&note.path);
     match misnaming {
         // Only a key such as `globs` or `alwaysApply` shows that the file was meant for the host.
         Misnaming::Ending(rules) if rules.keys.iter().any(has_key) => {
@@ -64,7 +64,7 @@ fn check_name(cx: &mut Check) {
                 rules.host.title,
                 rules.ending
             );
-            report_name(cx, right, message);
+            report_name(cx, loadable_path, message);
         }
         // With one of these keys, a `gemini.md` is a page of a website.
         Misnaming::Case(name) if !["title", "layout", "permalink"].iter().any(has_key) => {
@@ -78,9 +78,9 @@ fn check_name(cx: &mut Check) {
 /// `~/.claude/projects/<project>/memory`.
 fn check_index_name(cx: &mut Check) {
     let root = &cx.tree.root;
-    let is_claudes_own =
+    let is_claude_project_memory =
         cx.tree.layout.is_home_memory(root) && parent_of(parent_of(root)).ends_with("projects");
-    if is_subagents(cx.tree) || is_claudes_own {
+    if is_subagents(cx.tree) || is_claude_project_memory {
         report_case(cx, INDEX_NAME);
     }
 }
@@ -90,26 +90,28 @@ fn report_case(cx: &mut Check, name: &'static str) {
     report_name(cx, cx.note.path.with_file_name(name), message);
 }
 
-/// Reports the file, with a fix that renames it to `right`. It says nothing if a file of that name is there too.
-fn report_name(cx: &mut Check, right: PathBuf, message: PublicText) {
+/// Reports the file, with a fix that renames it to `loadable_path`. It says nothing if a file of that name is there too.
+fn report_name(cx: &mut Check, loadable_path: PathBuf, message: PublicText) {
     let Check { tree, note, .. } = *cx;
     // Only the listing tells two names apart on a disk that ignores letter case.
     // `exists` also records that this check depends on that file, and knows if a planned change removes it.
-    if tree.disk.children(parent_of(&right)).contains(&right) && tree.disk.exists(&right) {
+    if tree.disk.children(parent_of(&loadable_path)).contains(&loadable_path)
+        && tree.disk.exists(&loadable_path)
+    {
         return;
     }
     // The new name must be free, and must not turn a file that git ignores into one that it sees.
-    let can_move = !tree.is_taken(&right) && !tree.layout.exposes(&note.path, &right);
-    let title = public!("Rename to {}", PublicText::from_outside(name_of(&right)));
+    let can_move = !tree.is_taken(&loadable_path) && !tree.layout.exposes(&note.path, &loadable_path);
+    let title = public!("Rename to {}", PublicText::from_outside(name_of(&loadable_path)));
     let id = cx.id;
     let rename = Fix::planned(title, move |tree| {
         let mut change = Change::default();
-        change.amend_file(tree.note(id), |file| file.outcome = FileOutcome::MovesTo(right.clone()));
+        change.amend_file(tree.note(id), |file| file.outcome = FileOutcome::MovesTo(loadable_path.clone()));
         Ok(change)
     });
     let finding = cx.report(note.headline(), message);
     if can_move {
-        finding.fix(rename.unsafe_());
+        finding.fix(rename.rated_unsafe());
     }
 }
 
@@ -131,7 +133,7 @@ fn check_skill(cx: &mut Check) {
 }
 
 /// Reports a `CLAUDE.md` that does little but send its reader to `AGENTS.md`.
-fn check_pointer(cx: &mut Check) {
+fn check_link_to_agents_md(cx: &mut Check) {
     const MAX_BYTES: usize = 500;
     let layout = &*cx.tree.layout;
     let note = cx.note;
@@ -144,9 +146,12 @@ fn check_pointer(cx: &mut Check) {
         return;
     };
     // Claude Code loads both `CLAUDE.md` and `.claude/CLAUDE.md`, so the other of the two may do the importing.
-    let is_in_own_folder = name_of(parent_of(&note.path)) == host::claude::FOLDER;
-    let (import, other_claude_md) =
-        if is_in_own_folder { ("../AGENTS.md", "../CLAUDE.md") } else { ("AGENTS.md", ".claude/CLAUDE.md") };
+    let is_in_claude_folder = name_of(parent_of(&note.path)) == host::claude::FOLDER;
+    let (import, other_claude_md) = if is_in_claude_folder {
+        ("../AGENTS.md", "../CLAUDE.md")
+    } else {
+        ("AGENTS.md", ".claude/CLAUDE.md")
+    };
     let beside = |name| crate::syntax::paths::normalize(&parent_of(&note.path).join(name));
     let target = beside(import);
     let disk = &layout.disk;
@@ -171,7 +176,7 @@ fn check_pointer(cx: &mut Check) {
         "Claude Code loads this file in place of AGENTS.md, and follows no link. Import it with @{}.",
         import
     );
-    cx.report(line.span(), message).fix(Fix::edits("Import AGENTS.md", [edit]).unsafe_());
+    cx.report(line.span(), message).fix(Fix::edits("Import AGENTS.md", [edit]).rated_unsafe());
 }
 
 /// Whether the line sends its reader to `AGENTS.md`, by a link or a word such as `see`, and has no negation. `don` is
@@ -198,12 +203,12 @@ fn check_subagent_folder(cx: &mut Check) {
     }
     let owner = parent_of(claude_folder);
     // A package with a set-up of its own is a place where the agent is started.
-    let is_set_up =
+    let has_agent_setup =
         ["agents", "settings.json"].iter().any(|child| tree.disk.exists(&claude_folder.join(child)));
-    let project = if is_set_up { owner.to_owned() } else { tree.layout.project_of(owner) };
+    let project = if has_agent_setup { owner.to_owned() } else { tree.layout.project_of(owner) };
     // The user's own definitions are left out, so that the result is the same on every machine.
     let start = Start { environment: &no_home, ..tree.layout.start(&project, &project) };
-    let right = match host::claude::subagent_definition(&start, name) {
+    let loadable_path = match host::claude::subagent_definition(&start, name) {
         Some(definition) => host::claude::subagent_memory(&start, name, Some(&definition)),
         None => {
             // With no definition to go by, a folder of the same name at the project's top is taken for the right one.
@@ -211,10 +216,12 @@ fn check_subagent_folder(cx: &mut Check) {
             at_top.filter(|folder| tree.disk.is_folder(folder))
         }
     };
-    if let Some(right) = right.filter(|right| tree.disk.real_path(right) != tree.real_root) {
+    if let Some(loadable_path) =
+        loadable_path.filter(|loadable_path| tree.disk.real_path(loadable_path) != tree.real_root)
+    {
         let message = public!(
             "This subagent loads its memory from {}, and not from this second folder. Move these notes there.",
-            PublicText::from_outside(display(&tree.layout.project_of(owner), &right))
+            PublicText::from_outside(display(&tree.layout.project_of(owner), &loadable_path))
         );
         cx.report(cx.note.headline(), message);
     }

@@ -2,7 +2,7 @@
 //! old.md` (the *forward pointer*), and the old one `superseded_by: new.md` (the *back pointer*).
 
 use super::prelude::*;
-use crate::refactor::supersede::{back_pointer, back_pointers, forward_pointer};
+use crate::refactor::supersede::{add_all_superseded_by, add_superseded_by, add_supersedes};
 use crate::workspace::{descends_from, named_by, related};
 
 pub static RULE: Rule = Rule {
@@ -78,7 +78,7 @@ fn check(cx: &mut Check) {
             continue;
         }
         let title = public!("Add supersedes to {}", card);
-        let fix = Fix::planned(title, move |tree| Ok(forward_pointer(tree, new, id)));
+        let fix = Fix::planned(title, move |tree| Ok(add_supersedes(tree, new, id)));
         let message = public!(
             "{} does not say that it supersedes this note, so the trail runs one way. Add supersedes to it.",
             card
@@ -97,12 +97,12 @@ fn can_hold_relations(card: &Card) -> bool {
 /// Whether `old` fails to say that `new` supersedes it. It may name any note of the chain instead: one that leads to
 /// `new`, or one that has since replaced `new`. A cycle is left to `supersedes-cycle`.
 fn lacks_back_pointer(tree: &Tree, old: NoteId, new: NoteId) -> bool {
-    let named = related(tree, tree.card(old), Role::SupersededBy);
-    if !can_hold_relations(tree.card(old)) || named.contains(&new) {
+    let named_successors = related(tree, tree.card(old), Role::SupersededBy);
+    if !can_hold_relations(tree.card(old)) || named_successors.contains(&new) {
         return false;
     }
     let chain = successors(tree, old);
-    let joins_later = || named.iter().any(|&later| descends_from(tree, later, new));
+    let joins_later = || named_successors.iter().any(|&later| descends_from(tree, later, new));
     !chain.contains(&new) && !descends_from(tree, old, new) && !joins_later()
 }
 
@@ -147,7 +147,7 @@ fn report<'a>(
         message
     };
     let title = public!("Add superseded_by to {}", retired);
-    let fix = Fix::planned(title, move |tree| Ok(back_pointer(tree, old, new)));
+    let fix = Fix::planned(title, move |tree| Ok(add_superseded_by(tree, old, new)));
     // If several notes claim to replace it, one more fix names them all. The note may have been split, or its
     // successors may be rivals, but either way it is no longer in force. That fix is not offered for a decision record,
     // or if it would involve a private note or close a cycle.
@@ -159,7 +159,9 @@ fn report<'a>(
     let finding = cx.report(span, message).severity(severity);
     if can_name_all {
         let title = public!("Add all {} successors to {}", claimants.len(), retired);
-        finding.fix(Fix::planned(title, move |tree| back_pointers(tree, old, &claimants)).unsafe_());
+        finding.fix(
+            Fix::planned(title, move |tree| add_all_superseded_by(tree, old, &claimants)).rated_unsafe(),
+        );
     }
     finding.fix(fix.rated(safety))
 }

@@ -35,7 +35,7 @@ fn check(cx: &mut Check) {
         if other == id || !status(tree, other).is_current() || !status(tree, id).is_current() {
             continue;
         }
-        let choices = super::duplicate_memory::keep_either(cx, link.span, other);
+        let choices = super::duplicate_memory::supersede_either_way(cx, link.span, other);
         let rival = tree.card(other);
         let message =
             public!("This contradicts {}, and the agent is told both. Supersede one of them.", rival);

@@ -45,9 +45,11 @@ fn check(cx: &mut Check) {
         );
         cx.report(stale.header, message);
     }
-    // Each is the status cell of a row, and the record whose own status differs from it.
-    for (cell, card) in stale.statuses {
-        cx.report(cell, public!("{} no longer has this status. Correct the row.", card.path_part(file_name)));
+    for cell in stale.outdated_statuses {
+        cx.report(
+            cell.span,
+            public!("{} no longer has this status. Correct the row.", cell.record.path_part(file_name)),
+        );
     }
 }
 

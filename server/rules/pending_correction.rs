@@ -4,7 +4,7 @@
 
 use super::prelude::*;
 use crate::dialect::conkeeper::Route;
-use crate::refactor::route::{Routing, settle};
+use crate::refactor::route::{Routing, apply_routings};
 
 pub static RULE: Rule = Rule {
     name: "pending-correction",
@@ -32,13 +32,12 @@ fn check(cx: &mut Check) {
         return;
     }
     for correction in conkeeper::corrections(note) {
-        // The closure runs only if an editor has asked for the fixes of this line.
-        let choices = cx.choices(correction.line, || {
+        let choices = cx.choices_if_requested(correction.line, || {
             let routes = Route::ranked(note.slice(correction.text))
                 .map(|route| (public!("Route to {}", route.destination()), Routing::Route(route)));
             let routings = routes.into_iter().chain([("Reject the correction".into(), Routing::Reject)]);
             routings.map(move |(title, routing)| {
-                Fix::planned(title, move |tree| settle(tree, id, &[(correction, routing.clone())]))
+                Fix::planned(title, move |tree| apply_routings(tree, id, &[(correction, routing.clone())]))
             })
         });
         let message = "The agent does not act on this until it is routed. Route it or reject it.";

@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     applies: Applies::Notes,
     topic: Topic::PrivateLeak,
     // `Hint` is the lowest severity, so the hook refuses any write that adds such a line.
-    stops_agents_from: Some(Severity::Hint),
+    min_severity_to_block_agent: Some(Severity::Hint),
     summary: "A public index that shows the title or description of a private note.",
     details: "The index is loaded in every session, which undoes the note's `private: true`. The line \
         is withheld from all of memls's output. So is a line that sums the note up in other words, which is \
@@ -45,7 +45,7 @@ fn check(cx: &mut Check) {
         }
     }
     for line in leaked {
-        let fix = Fix::edits("Remove the line", [Edit::delete_lines(&note.text, line)]).unsafe_();
+        let fix = Fix::edits("Remove the line", [Edit::delete_lines(&note.text, line)]).rated_unsafe();
         let message =
             "This line shows the title or description of a private note to every session. Remove it.";
         cx.report(line, message).fix(fix);

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     needs_only_the_file: true,
     // The hook refuses an agent's write that adds a warning or an error of this rule. A likely sample password is only
     // an info, and passes.
-    stops_agents_from: Some(Severity::Warning),
+    min_severity_to_block_agent: Some(Severity::Warning),
     summary: "A credential in the text.",
     details: "Memory is replayed into every later prompt, and often committed. memls knows the \
         prefixed tokens of the common services, private keys, JWTs, bearer tokens, passwords in \
@@ -40,12 +40,12 @@ fn check(cx: &mut Check) {
     // while the secret is there, so the fix must redact it too. These are the edits, by the secret's index.
     let mut copies: BTreeMap<usize, Vec<Edit>> = BTreeMap::new();
     // A copy in private text stays masked without the secret, and so is left as it is.
-    for SecretCopy { original_index: index, copy } in
+    for SecretCopy { original_index: secret_index, copy } in
         note.secret_copies.iter().filter(|found| !note.is_private_at(found.copy.span))
     {
-        copies.entry(*index).or_default().push(Edit::replace(copy.span, copy.placeholder()));
+        copies.entry(*secret_index).or_default().push(Edit::replace(copy.span, copy.placeholder()));
     }
-    for (index, secret) in note.secrets.iter().enumerate() {
+    for (secret_index, secret) in note.secrets.iter().enumerate() {
         if is_likely_sample(note, secret) {
             let message = "This looks like a sample password. If it is a real one, redact it and rotate it.";
             // A fix that is marked neither safe nor unsafe is offered only in the editor, so `--fix` leaves a sample.
@@ -55,17 +55,17 @@ fn check(cx: &mut Check) {
         }
         // All of a file that was skipped, as for its size, is masked as if private. That does not make its secrets less
         // urgent.
-        let (severity, outcome) = if note.read_error.is_none() && note.is_private_at(secret.span) {
+        let (severity, consequence) = if note.read_error.is_none() && note.is_private_at(secret.span) {
             (Severity::Warning, "is private, but still plain text on disk")
         } else {
             (Severity::Error, "is replayed into every prompt that loads this file")
         };
-        let mut edits = copies.remove(&index).unwrap_or_default();
+        let mut edits = copies.remove(&secret_index).unwrap_or_default();
         edits.push(Edit::replace(secret.span, secret.placeholder()));
         edits.sort_by_key(|edit| edit.span);
-        let fix = Fix::edits("Redact the secret", edits).unsafe_();
+        let fix = Fix::edits("Redact the secret", edits).rated_unsafe();
         let name = PublicText::from_outside(&secret.name);
-        let message = public!("This secret ({}) {}. Redact it, and rotate it.", name, outcome);
+        let message = public!("This secret ({}) {}. Redact it, and rotate it.", name, consequence);
         cx.report(secret.span, message).severity(severity).fix(fix);
     }
 }

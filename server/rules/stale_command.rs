@@ -53,11 +53,12 @@ fn check(cx: &mut Check) {
     let distinct: BTreeSet<Call> = calls.iter().copied().collect();
     let statuses: BTreeMap<Call, TaskStatus> =
         distinct.into_iter().map(|call| (call, task_status(tree, note, project, call))).collect();
-    let with = |wanted| statuses.iter().filter(move |(_, status)| **status == wanted).map(|(call, _)| *call);
-    let knows_a_task = with(TaskStatus::Defined).next().is_some();
+    let calls_with =
+        |wanted| statuses.iter().filter(move |(_, status)| **status == wanted).map(|(call, _)| *call);
+    let names_a_defined_task = calls_with(TaskStatus::Defined).next().is_some();
     // A file that names an uncommon task of this project, and gets most tasks right, was written for it.
-    let is_written_for_it = with(TaskStatus::Defined).any(|call| !call.is_common())
-        && with(TaskStatus::Defined).count() > with(TaskStatus::Missing).count();
+    let is_written_for_project = calls_with(TaskStatus::Defined).any(|call| !call.is_common())
+        && calls_with(TaskStatus::Defined).count() > calls_with(TaskStatus::Missing).count();
     // A note that speaks of repositories may be about another one than this.
     let tells_of_repositories = LazyCell::new(|| has_word(&note.text, REPOSITORY_WORDS));
     for call in calls {
@@ -68,18 +69,21 @@ fn check(cx: &mut Check) {
         }
         // The likelier a file is to be about another project, the more proof it takes.
         // A `purpose` says what a host reads the file for. An ordinary note of a memory folder has none.
-        let is_meant_for_here = match note.purpose {
+        let is_about_project = match note.purpose {
             // A skill or a subagent's definition is often installed from elsewhere.
-            _ if may_be_third_party(note) => is_written_for_it,
+            _ if may_be_third_party(note) => is_written_for_project,
             // A Cursor rule or its like may be a copied one, and those name common tasks such as `build`.
-            Some(Purpose::Rule) => is_written_for_it || !call.is_common(),
+            Some(Purpose::Rule) => is_written_for_project || !call.is_common(),
             // An instruction file is about the folder that it is in.
-            Some(_) => knows_a_task || !nearby_task_files(tree, note, project, runner).is_empty(),
+            Some(_) => names_a_defined_task || !nearby_task_files(tree, note, project, runner).is_empty(),
             // A note is about this project, unless it shows signs of another.
-            None => knows_a_task || !(*tells_of_repositories || is_beside_a_foreign_path(tree, note, span)),
+            None => {
+                names_a_defined_task
+                    || !(*tells_of_repositories || is_beside_a_foreign_path(tree, note, span))
+            }
         };
         // A call is hedged if its sentence gives it only as an example or a plan.
-        if !is_meant_for_here || is_said_to_be_gone(note, span) || is_hedged(note, span) {
+        if !is_about_project || is_said_to_be_gone(note, span) || is_hedged(note, span) {
             continue;
         }
         let (file, kind) = match runner {
@@ -101,7 +105,7 @@ fn check(cx: &mut Check) {
 /// `ssh`, in the same code block or span.
 fn calls<'a>(tree: &Tree, note: &'a Note, project: &Path) -> Vec<Call<'a>> {
     // A folder that ignore files or the settings leave out, such as `node_modules`, is not the project's own.
-    let is_own_folder = |folder: &str| {
+    let is_project_folder = |folder: &str| {
         let path = normalize(&project.join(folder));
         path.starts_with(project) && tree.disk.is_folder(&path) && !tree.layout.is_ignored_or_excluded(&path)
     };
@@ -112,7 +116,7 @@ fn calls<'a>(tree: &Tree, note: &'a Note, project: &Path) -> Vec<Call<'a>> {
         let code = || span_at(&note.markdown.code, note.span_of(line).start());
         for words in commands(line) {
             match *words {
-                ["cd" | "pushd", folder] if is_own_folder(folder) => {}
+                ["cd" | "pushd", folder] if is_project_folder(folder) => {}
                 ["cd" | "pushd" | "ssh", ..] | ["git", "clone", ..] => block_that_left = code(),
                 _ => calls.extend(call(&words).filter(|_| block_that_left != code())),
             }
@@ -158,8 +162,8 @@ fn nearby_task_files(tree: &Tree, note: &Note, project: &Path, runner: Runner) -
 
 /// Looks for the task in the files near the note, and then in all of the project's.
 fn task_status(tree: &Tree, note: &Note, project: &Path, Call { runner, task }: Call) -> TaskStatus {
-    let near = nearby_task_files(tree, note, project, runner);
-    if near.iter().any(|text| runner.may_define(text, task)) {
+    let nearby_files = nearby_task_files(tree, note, project, runner);
+    if nearby_files.iter().any(|text| runner.may_define(text, task)) {
         return TaskStatus::Defined;
     }
     // In a sparse checkout, the file that defines it may not be on the disk.
@@ -171,10 +175,11 @@ fn task_status(tree: &Tree, note: &Note, project: &Path, Call { runner, task }: 
     let all: Vec<_> = all.filter(|text| runner.has_tasks(text)).collect();
     // An opaque file, such as `CMakeLists.txt`, makes tasks that memls cannot list. A submodule's files are not
     // listed either, and the command may be meant for one.
-    let has_unread = named(runner.opaque_files()).next().is_some() || files.has(crate::vcs::SUBMODULES_FILE);
+    let has_unlisted_tasks =
+        named(runner.opaque_files()).next().is_some() || files.has(crate::vcs::SUBMODULES_FILE);
     if all.iter().any(|text| runner.may_define(text, task)) {
         TaskStatus::Defined
-    } else if has_unread || (near.is_empty() && all.is_empty()) {
+    } else if has_unlisted_tasks || (nearby_files.is_empty() && all.is_empty()) {
         TaskStatus::Unknown
     } else {
         TaskStatus::Missing

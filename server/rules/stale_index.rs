@@ -8,9 +8,8 @@ pub static RULE: Rule = Rule {
     name: "stale-index",
     severity: Severity::Warning,
     applies: Applies::Files("adr, open-forge"),
-    // Its safe fix overwrites outdated copies of what the files say. Without this, a safe fix that drops a word is held
-    // back.
-    fix_replaces_words: true,
+    // Its safe fix overwrites outdated copies of what the files say.
+    safe_fix_may_drop_words: true,
     summary: "A decision log's `INDEX.md` table, or an entrypoint's `## Entries` list, that disagrees \
         with its files.",
     details: "Agents use these as look-up tables, so a record that is missing from one is not read, \
@@ -33,8 +32,11 @@ pub static RULE: Rule = Rule {
 fn check(cx: &mut Check) {
     // This works out the edits that would bring the index up to date, and counts them by kind.
     let Some(stale) = rebuild(cx.tree, cx.note) else { return };
-    let counts =
-        [(stale.added, "missing"), (stale.changed, "out of date"), (stale.dropped, "for no file here")];
+    let counts = [
+        (stale.added, "missing"),
+        (stale.changed, "out of date"),
+        (stale.removed_as_stale, "for no file here"),
+    ];
     let nonzero = counts.iter().filter(|(count, _)| *count > 0);
     let mut faults: Vec<_> = nonzero.map(|(count, what)| public!("{} {}", count, what)).collect();
     if stale.is_reordered {
@@ -46,9 +48,8 @@ fn check(cx: &mut Check) {
         return;
     }
     let touches_private = stale.edits.iter().any(|edit| cx.note.is_private_at(edit.span));
-    // Words are lost with a line whose file has gone (dropped) or is now private (withdrawn), and where wording that
-    // may be the owner's changes (overwritten).
-    let safety = match stale.dropped + stale.withdrawn + stale.overwritten {
+    // Words are lost with a line that is removed, and where wording that may be the owner's changes.
+    let safety = match stale.removed_as_stale + stale.removed_as_private + stale.overwritten_wordings {
         // A choice is offered only in the editor, so no bulk fix changes private text.
         _ if touches_private => Safety::Choice,
         0 => Safety::Safe,

@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Info,
     applies: Applies::Files("all dialects and instruction files"),
     topic: Topic::Outdated,
-    is_slow: true,
+    needs_git_history: true,
     summary: "A name in backticks that the project declared and that no code has now.",
     details: "The agent looks for a function or a type that was renamed or removed. Only a name of several \
         words counts, such as `load_tiles` or `TileSet`, on a line that is older than the removal. A comment \
@@ -100,7 +100,8 @@ mod tests {
         let mut workspace = Workspace::new(layout);
         workspace.load(&fixture.path(""));
         let (tree, id) = workspace.find(&fixture.path(NOTE)).unwrap();
-        let run = || check_note(tree, id, Options { runs: &|rule| rule.is_slow, ..Options::default() });
+        let run =
+            || check_note(tree, id, Options { runs: &|rule| rule.needs_git_history, ..Options::default() });
         assert!(run().is_empty(), "a check by itself runs no git");
         crate::rules::wanted_names(workspace.trees()).gather(&());
         run().iter().map(|finding| finding.message.to_string()).collect()

@@ -28,30 +28,28 @@ fn check(cx: &mut Check) {
     // The files of the project that the notes are about, if there is one.
     let Some(code) = ProjectCode::of(cx.tree) else { return };
     for StalePath { span, status } in code.stale_paths(cx.note) {
-        // `shown_unless_hidden` withholds what it is given if the path at `span` is private or a secret.
-        let change_to = |path: &str| {
-            Fix::replace(public!("Change to {}", cx.shown_unless_hidden(span, path)), span, path)
-        };
-        let (what, fixes) = match &status {
+        let change_to =
+            |path: &str| Fix::replace(public!("Change to {}", cx.mask_if_hidden_at(span, path)), span, path);
+        let (fate, fixes) = match &status {
             PathStatus::Moved { to, commit } => {
-                let shown = cx.shown_unless_hidden(span, to);
-                let commit = cx.shown_unless_hidden(span, commit);
+                let shown = cx.mask_if_hidden_at(span, to);
+                let commit = cx.mask_if_hidden_at(span, commit);
                 // The fix is unsafe, as git detects a move by similar contents and may pair the wrong files.
                 (
                     public!("was moved to '{}' in commit {}. Update the path.", shown, commit),
-                    vec![change_to(to).unsafe_()],
+                    vec![change_to(to).rated_unsafe()],
                 )
             }
             PathStatus::Deleted { commit } => {
                 let advice = "Update what is said of it, or say that it is gone.";
                 (
-                    public!("was deleted in commit {}. {}", cx.shown_unless_hidden(span, commit), advice),
+                    public!("was deleted in commit {}. {}", cx.mask_if_hidden_at(span, commit), advice),
                     Vec::new(),
                 )
             }
             // Git cannot say where it went, so the only file of that name, if there is one, is offered.
             PathStatus::Uncommitted => {
-                let choices = cx.choices(span, || {
+                let choices = cx.choices_if_requested(span, || {
                     let found = cx.tree.disk.files_named(code.project, file_name(cx.note.slice(span)));
                     let [only] = &found[..] else { return None };
                     Some(change_to(&crate::syntax::paths::relative_to(code.project, only)))
@@ -62,12 +60,12 @@ fn check(cx: &mut Check) {
             PathStatus::Elsewhere { at } => (
                 public!(
                     "is not in the project, but '{}' is. Update the path.",
-                    cx.shown_unless_hidden(span, at)
+                    cx.mask_if_hidden_at(span, at)
                 ),
                 vec![change_to(at)],
             ),
         };
-        let message = public!("'{}' {}", cx.quote(span), what);
+        let message = public!("'{}' {}", cx.quote(span), fate);
         cx.report(span, message).fixes(fixes);
     }
 }

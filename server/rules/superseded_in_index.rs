@@ -43,7 +43,7 @@ fn check(cx: &mut Check) {
     }
     // A dialect `is_indexed` if the agent finds its notes through `MEMORY.md`. A live list is a current, hand-kept one.
     // An archive index is where superseded notes belong.
-    if !cx.dialect.is_indexed || !index::is_live_list(&note.card) {
+    if !cx.dialect.is_indexed || !index::is_current_hand_kept_index(&note.card) {
         return;
     }
     for entry in claude::entries(note) {
@@ -59,7 +59,7 @@ fn check(cx: &mut Check) {
                 let message = "This note's status retires it, but its line is still loaded in every session. Remove it.";
                 let finding = cx.report(entry.link.span, message);
                 if entry.is_alone {
-                    finding.fix(fix.unsafe_());
+                    finding.fix(fix.rated_unsafe());
                 }
             }
             continue;
@@ -74,7 +74,7 @@ fn check(cx: &mut Check) {
         );
         let finding = cx.report(entry.link.span, message);
         if entry.is_alone {
-            finding.fix(fix.unsafe_());
+            finding.fix(fix.rated_unsafe());
         }
     }
 }
@@ -107,8 +107,9 @@ fn check_instructions(cx: &mut Check) {
             continue;
         }
         // The successor is named only if it is found from the old note's folder, and that note is public.
-        let beside = successor.filter(|_| !old.card.is_private).map(|name| parent_of(&old.path).join(name));
-        let message = match beside.filter(|path| tree.disk.exists(path)) {
+        let successor_path =
+            successor.filter(|_| !old.card.is_private).map(|name| parent_of(&old.path).join(name));
+        let message = match successor_path.filter(|path| tree.disk.exists(path)) {
             Some(new) => public!(
                 "This is superseded by {}, but the agent is still sent to it. Cite that instead.",
                 PublicText::from_outside(name_of(&new))

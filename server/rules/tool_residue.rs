@@ -101,7 +101,7 @@ fn check_tags(cx: &mut Check) {
     });
     let fix = Fix::edits("Remove the tool's tags", edits);
     cx.report(first, "This tag belongs to a tool's call or output, not to the text. Remove it.")
-        .fix(fix.unsafe_());
+        .fix(fix.rated_unsafe());
 }
 
 /// Returns the tags with a tool's name for them, outside code and comments.
@@ -114,11 +114,11 @@ fn tags(note: &Note) -> impl Iterator<Item = Tag<'_>> {
         // Some models put a namespace before the name, as in `</x:function_call>`.
         let name = written.rsplit(':').next()?;
         let span = Span::sized(note.body_start() + at, inside.len() + "<>".len());
-        let is_known = OUTPUT_TAGS.contains(&name) || CALL_TAGS.contains(&name);
+        let is_tool_tag = OUTPUT_TAGS.contains(&name) || CALL_TAGS.contains(&name);
         // A tag that closes itself, such as `<file/>`, wraps nothing.
         let is_tag = !inside.ends_with('/') && !inside.contains(['<', '\n', '\r']);
         let tag = Tag { span, name, is_closing: inside.starts_with('/') };
-        if is_known && is_tag && note.markdown.is_prose(span.start()) { Some(tag) } else { None }
+        if is_tool_tag && is_tag && note.markdown.is_prose(span.start()) { Some(tag) } else { None }
     })
 }
 
@@ -146,7 +146,7 @@ fn is_set_apart(note: &Note, tag: &Tag) -> bool {
     let after = Span::new(tag.span.end(), line.end()).of(&note.text).trim_end();
     // Four spaces would make it a code block.
     let starts_line = before.trim().is_empty() && before.len() < 4;
-    let is_placed = if tag.is_closing {
+    let stands_apart = if tag.is_closing {
         // A file's text may run straight into the tag that ends it, as in `done.</content>`. A backslash escapes the
         // tag.
         let is_run_on = before.ends_with(|c: char| !c.is_whitespace() && c != '\\');
@@ -155,7 +155,7 @@ fn is_set_apart(note: &Note, tag: &Tag) -> bool {
         // One of these after it makes it the first word of a sentence, as in `<system-reminder> tags come from…`.
         starts_line && !after.starts_with([' ', ':', ',', '.'])
     };
-    is_placed && !is_shown_as_example(note, line)
+    stands_apart && !is_shown_as_example(note, line)
 }
 
 /// The number before a line, as a tool that reads files shows it.
@@ -215,7 +215,7 @@ fn check_line_numbers(cx: &mut Check) {
             let fix =
                 Fix::edits("Remove the line numbers", run.iter().map(|prefix| Edit::delete(prefix.span)));
             let message = "These line numbers were copied from a tool's view of a file, and undo its Markdown. Remove them.";
-            cx.report(first.span, message).fix(fix.unsafe_());
+            cx.report(first.span, message).fix(fix.rated_unsafe());
         }
     }
 }

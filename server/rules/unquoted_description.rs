@@ -34,7 +34,7 @@ Twenty.
 fn check(cx: &mut Check) {
     let note = cx.note;
     // A merge conflict in the front matter is the real cause, and has its own rule.
-    if super::invalid_front_matter::has_conflict(note) {
+    if super::invalid_front_matter::has_conflict_in_front_matter(note) {
         return;
     }
     let mut faults =
@@ -64,7 +64,7 @@ pub(super) fn report(cx: &mut Check, fault: &ValueFault, title: &'static str) {
             "Loads with a control character: a backslash in double quotes starts an escape. Double it.".into()
         }
     };
-    cx.report(fault.span, message).fix(Fix::replace(title, fault.span, &fault.quoted).safe());
+    cx.report(fault.span, message).fix(Fix::replace(title, fault.span, &fault.quoted).rated_safe());
 }
 
 /// Hints at quotes for a description that loads well today, but that a later edit could break.
@@ -74,7 +74,7 @@ fn suggest_quotes(cx: &mut Check) {
     if !cx.note.slice(value.outer).starts_with(['"', '\'', '|', '>']) {
         let fix = Fix::replace("Quote the description", value.outer, yaml::quoted(&value.text));
         let message = "One ': ' in this description would make the loader drop the note. Quote it.";
-        cx.report(value.outer, message).severity(Severity::Hint).fix(fix.safe());
+        cx.report(value.outer, message).severity(Severity::Hint).fix(fix.rated_safe());
     }
 }
 

@@ -29,7 +29,7 @@ Never.
 fn check(cx: &mut Check) {
     let note = cx.note;
     // A merge conflict in the front matter is the real cause, and has its own rule.
-    if super::invalid_front_matter::has_conflict(note) {
+    if super::invalid_front_matter::has_conflict_in_front_matter(note) {
         return;
     }
     for fault in note.front.value_faults.iter().filter(|fault| note.slice(fault.key) != "description") {

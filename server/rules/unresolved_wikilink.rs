@@ -32,8 +32,10 @@ fn check(cx: &mut Check) {
     for link in note.links.iter().filter(|link| link.form == Form::Wiki && link.role == Role::Plain) {
         match tree.destination(note, link) {
             Destination::Missing => {
-                let choices = cx.choices(link.span, || {
-                    super::broken_relation::point_at_likely(cx, link).into_iter().chain(create_note(cx, link))
+                let choices = cx.choices_if_requested(link.span, || {
+                    super::broken_relation::fixes_to_likely_notes(cx, link)
+                        .into_iter()
+                        .chain(create_note(cx, link))
                 });
                 let name = cx.quote(link.path);
                 let message = public!("No note is called '{}'. Correct the name, or write the note.", name);
@@ -44,7 +46,7 @@ fn check(cx: &mut Check) {
                 if !link.fragment.is_empty() && !note.slice(link.fragment).starts_with('^') =>
             {
                 let target = tree.note(id);
-                let known = anchors.entry(id).or_insert_with(|| {
+                let target_anchors = anchors.entry(id).or_insert_with(|| {
                     target
                         .markdown
                         .headings
@@ -54,7 +56,7 @@ fn check(cx: &mut Check) {
                 });
                 // A file that could not be read shows no headings, so the link may be right.
                 if target.read_error.is_none()
-                    && !known.contains(&anchor(&percent_decoded(note.slice(link.fragment))))
+                    && !target_anchors.contains(&anchor(&percent_decoded(note.slice(link.fragment))))
                 {
                     report_heading(cx, link, id);
                 }
@@ -69,7 +71,7 @@ fn report_heading(cx: &mut Check, link: &Link, id: NoteId) {
     const MAX_CHOICES: usize = 3;
     let target = cx.tree.note(id);
     let wanted = cx.note.slice(link.fragment);
-    let choices = cx.choices(link.span, || {
+    let choices = cx.choices_if_requested(link.span, || {
         let nearest =
             by_likeness(wanted, crate::ide::public_headings(cx.tree, target)).into_iter().take(MAX_CHOICES);
         nearest
@@ -77,7 +79,7 @@ fn report_heading(cx: &mut Check, link: &Link, id: NoteId) {
             .collect::<Vec<_>>()
     });
     // The file's name is withheld if the link is in private text or a secret, as it would give the link away.
-    let file = cx.shown_unless_hidden(link.path, target.rel());
+    let file = cx.mask_if_hidden_at(link.path, target.rel());
     let heading = cx.quote(link.fragment);
     let message = public!("{} has no heading '{}'. Correct the link.", file, heading);
     cx.report(link.span, message).fixes(choices);
@@ -95,7 +97,7 @@ fn create_note(cx: &Check, link: &Link) -> Option<Fix> {
     let folder = if name.contains('/') { tree_root } else { cx.note.card.folder() };
     let rel = join(folder, &format!("{name}.md"));
     let text = crate::syntax::text::with_line_ending_of(&cx.note.text, &format!("# {}\n", stem(&rel)));
-    let title = public!("Create {}", cx.shown_unless_hidden(link.path, &rel));
+    let title = public!("Create {}", cx.mask_if_hidden_at(link.path, &rel));
     Some(Fix::planned(title, move |tree| Ok(Change::creating(tree.path_of(&rel), text.clone()))))
 }
 

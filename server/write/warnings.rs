@@ -11,7 +11,7 @@ use crate::change::{Change, FileChange, FileOutcome};
 use crate::engine::Scope;
 use crate::note::{Form, Note, PublicText, public_types};
 use crate::refactor::Draft;
-use crate::refactor::index::is_live_list;
+use crate::refactor::index::is_current_hand_kept_index;
 use crate::syntax::paths::{file_name, name_of, parent_of};
 use crate::workspace::{NoteId, Tree, unreached, update_reach};
 
@@ -164,7 +164,7 @@ impl BeforeAndAfter<'_> {
         let outside = self.scope.workspace.links_from_other_trees(self.before, &note.path);
         links.extend(outside.into_iter().map(|(_, source, link)| (source, link)));
         // An agent follows only these by itself: an `@path` import, and an index of current notes that is kept by hand.
-        links.retain(|(source, link)| link.form == Form::Import || is_live_list(&source.card));
+        links.retain(|(source, link)| link.form == Form::Import || is_current_hand_kept_index(&source.card));
         links.dedup_by_key(|(source, _)| &source.path);
         let warning = |source: &Note| {
             Warning::StillLoaded(self.scope.name(&source.path), note.card.path_part(file_name))

@@ -166,7 +166,7 @@ fn index_line<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     let is_auto_closed = cursor.after == "]" && item.starts_with('[');
     let is_at_end = cursor.after.trim().is_empty() || is_auto_closed;
     // Only an index that is kept by hand gets offers, and not a generated one or an archive's.
-    if !index::is_live_list(&list.card) || item.contains(']') || !is_at_end {
+    if !index::is_current_hand_kept_index(&list.card) || item.contains(']') || !is_at_end {
         return None;
     }
     let lists = tree.notes().filter(|note| note.card.kind.is_list());

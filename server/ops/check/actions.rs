@@ -74,7 +74,7 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
         offers.extend(merge_offers);
         for (rank, fix) in std::mem::take(&mut finding.fixes).into_iter().enumerate() {
             let title = fix.title.clone();
-            let is_preferred = rank == 0 && !has_merge_offers && !fix.is_ignore();
+            let is_preferred = rank == 0 && !has_merge_offers && !fix.adds_ignore_comment();
             let kind = OfferKind::Fix { finding: finding.clone().into(), is_preferred };
             offers.push(Offer { title, kind, retires: None, plan: Box::new(move || fix.change(tree, note)) });
         }

@@ -149,10 +149,10 @@ impl Report {
                 // does not count a read-only file against the fix.
                 let is_preview = true;
                 let judge = judges.entry(&tree.root).or_insert_with(|| Judge::new(tree, is_preview));
-                // A fix without `own_edits` may span files, and is too costly to plan for every row. It is named
+                // A fix without `ready_edits` may span files, and is too costly to plan for every row. It is named
                 // here, and `--fix` judges it when it runs.
                 let fix = finding.bulk_fix().filter(|fix| {
-                    fix.own_edits().is_none()
+                    fix.ready_edits().is_none()
                         || fix
                             .change(tree, note)
                             .is_ok_and(|change| judge.check(tree, finding, &change).is_ok())

@@ -95,7 +95,7 @@ impl Check {
         // A slow rule must first search the code for the names that notes mention. That is done only if `--select`
         // names it.
         let gather_evidence = |scope: &Scope| {
-            if selected.iter().any(|rule| rule.is_slow && runs(rule)) {
+            if selected.iter().any(|rule| rule.needs_git_history && runs(rule)) {
                 wanted_names(scope.workspace.trees()).gather(progress);
             }
         };

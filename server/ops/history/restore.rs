@@ -14,7 +14,7 @@ use crate::host::Environment;
 use crate::note::{counted, public};
 use crate::ops::error::Result;
 use crate::ops::{Operation, Planned};
-use crate::refactor::privacy::{keep_marks, private_lines_of};
+use crate::refactor::privacy::{carry_over_private_marks, private_lines_of};
 use crate::syntax::Slice;
 use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of};
 use crate::syntax::text::{content_start, with_line_ending_of, without_bom};
@@ -219,7 +219,7 @@ fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut 
         let newest = disk.buffer(path).or_else(|| current.clone()).unwrap_or_default();
         let notes = scope.workspace.trees().flat_map(|tree| tree.notes());
         let newest = format!("{newest}{}", private_lines_of(notes.filter(|note| note.path != path)));
-        let marked = keep_marks(&newest, &restored.text)
+        let marked = carry_over_private_marks(&newest, &restored.text)
             .ok_or_else(|| HistoryRefusal::CannotStayPrivate(name.clone()))?;
         if current.is_some() && marked == text {
             return Err(HistoryRefusal::OnlyMarksDiffer(name).into());

@@ -13,7 +13,7 @@ use crate::host::Environment;
 use crate::note::{PublicText, is_cursor_rule_path, public};
 use crate::ops::error::Result;
 use crate::ops::{Operation, Planned, Warning};
-use crate::refactor::privacy::loses_marks;
+use crate::refactor::privacy::loses_private_marks;
 use crate::write::HistoryMode;
 use crate::write::cursor_rule::is_generated;
 use crate::write::diff::FileDiff;
@@ -204,7 +204,7 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
         }
     }
     // Warn if text stops being private. A diff withholds private lines, and so would not show that.
-    for file in planned.change.files.iter().filter(|file| loses_marks(file)) {
+    for file in planned.change.files.iter().filter(|file| loses_private_marks(file)) {
         planned.warnings.push(Warning::NoLongerPrivate(masked_name(scope, &file.path)));
     }
     Ok(planned)

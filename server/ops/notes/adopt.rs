@@ -14,7 +14,7 @@ use crate::ops::error::Result;
 use crate::ops::operation::home_memory;
 use crate::ops::select::SelectError;
 use crate::ops::{Operation, Planned};
-use crate::refactor::adopt::{Adoption, adopt};
+use crate::refactor::adopt::{Adoption, NameClash, adopt};
 use crate::syntax::paths::{name_of, normalize, parent_of};
 use crate::vcs;
 use crate::workspace::{Layout, Tree, unreached};
@@ -112,11 +112,11 @@ fn remarks(scope: &Scope, source: &Tree, adoption: &Adoption) -> Vec<PublicText>
     let tree = &adoption.tree;
     let name = |rel: &String| PublicText::from_outside(rel);
     let mut remarks = Vec::new();
-    for (rel, adopted_as) in &adoption.clashes {
+    for NameClash { rel, new_rel } in &adoption.clashes {
         remarks.push(public!(
             "Both have {}, and they differ: the adopted one is {}.",
             name(rel),
-            name(adopted_as)
+            name(new_rel)
         ));
     }
     for rel in &adoption.left_out {

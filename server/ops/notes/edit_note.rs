@@ -172,12 +172,13 @@ impl NoteVersion<'_> {
     /// Returns the findings for which the hook would stop an agent's write.
     fn guarded_findings(&self, ignored: Ignored) -> Vec<Finding> {
         let overrides_ignores = ignored == Ignored::Included;
-        // Only a guard has `stops_agents_from`, the lowest severity at which it refuses a write.
-        let runs = &|rule: &Rule| rule.stops_agents_from.is_some();
+        // Only a guard has `min_severity_to_block_agent`.
+        let runs = &|rule: &Rule| rule.min_severity_to_block_agent.is_some();
         let mut findings =
             check_note(self.tree, self.id, Options { runs, overrides_ignores, ..Options::default() });
-        findings
-            .retain(|finding| finding.rule.stops_agents_from.is_some_and(|least| finding.severity >= least));
+        findings.retain(|finding| {
+            finding.rule.min_severity_to_block_agent.is_some_and(|least| finding.severity >= least)
+        });
         findings
     }
 

@@ -94,7 +94,7 @@ impl Index {
 
 /// Returns a line for each generated index that a merge conflict keeps from being rebuilt.
 pub fn conflict_remarks(scope: &Scope, tree: &Tree) -> Vec<PublicText> {
-    let names = generated::conflicted(tree).into_iter().map(|note| scope.name(&note.path));
+    let names = generated::conflicted_indexes(tree).into_iter().map(|note| scope.name(&note.path));
     let root = PublicText::arguments_to_reach(scope.cwd, [&tree.root]);
     names
         .map(|name| public!("{} has a merge conflict. Resolve it, then run `memls index{}`.", name, root))

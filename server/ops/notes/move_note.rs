@@ -12,7 +12,7 @@ use crate::ops::error::Result;
 use crate::ops::operation::options_for_writing;
 use crate::ops::{Operation, Planned};
 use crate::refactor::Located;
-use crate::refactor::moves::by_editor::references_for;
+use crate::refactor::moves::by_editor::plan_editor_moves;
 use crate::refactor::moves::other_trees::with_other_trees;
 use crate::refactor::moves::source_files;
 use crate::refactor::moves::transfer::move_to;
@@ -115,7 +115,7 @@ pub fn rename_at(scope: &Scope, tree: &Tree, id: NoteId, offset: usize, new: &st
 pub fn follow_moves(scope: &Scope, moves: &[(PathBuf, PathBuf)]) -> Change {
     let mut all = Change::default();
     for tree in scope.workspace.trees() {
-        let mut change = with_other_trees(scope.workspace, tree, references_for(tree, moves));
+        let mut change = with_other_trees(scope.workspace, tree, plan_editor_moves(tree, moves));
         // The editor does the moving, so only the edits to existing files are kept.
         change.files.retain(|file| file.before.is_some() && !file.edits.is_empty());
         change.files.iter_mut().for_each(|file| file.outcome = FileOutcome::Stays);

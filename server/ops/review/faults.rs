@@ -7,7 +7,7 @@ use super::{Action, Evidence, ItemKind, ItemOutline, NoteUnderReview, NoteWithFi
 use crate::engine::Scope;
 use crate::note::Kind;
 use crate::refactor::archive::can_archive;
-use crate::refactor::fold::{USUAL_PERCENT, fold};
+use crate::refactor::fold::{DEFAULT_FOLD_PERCENT, fold};
 use crate::rules::harm::Judge;
 use crate::rules::{Finding, Safety, Topic};
 use crate::syntax::position::{LineIndex, Unit};
@@ -153,8 +153,8 @@ fn outline<'a>(scope: &Scope, group: &[Faults<'a, '_>], judge: &mut Judge) -> Op
         let is_unreachable = found.iter().any(|located| located.finding.rule.topic == Topic::Unreachable);
         let lacks_room = is_unreachable && !has_room_for_a_line(tree);
         // A full index cannot list the note. A fold makes room, by moving lines into sub-indexes.
-        if fix.is_none() && lacks_room && fold(tree, USUAL_PERCENT).is_ok() {
-            let action = Action::Fold { root: tree.root.clone(), percent: USUAL_PERCENT };
+        if fix.is_none() && lacks_room && fold(tree, DEFAULT_FOLD_PERCENT).is_ok() {
+            let action = Action::Fold { root: tree.root.clone(), percent: DEFAULT_FOLD_PERCENT };
             actions.push(TitledAction::new("Make room in the index, and add what it lacks", action));
         } else if let Some(&LocatedFinding { reviewed, line, .. }) = unfixed {
             to_edit.get_or_insert((reviewed, line));

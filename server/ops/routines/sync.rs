@@ -179,7 +179,7 @@ impl Sync {
             .retain(|(_, correction)| routings.iter().all(|(answered, _)| answered.line != correction.line));
         let mut draft = Draft::of(tree);
         if let Some(queue) = tree.at(QUEUE) {
-            draft.step(|tree| route::settle(tree, queue, &routings))?;
+            draft.step(|tree| route::apply_routings(tree, queue, &routings))?;
         }
         draft.apply(record_index::create_missing(&draft.tree))?;
         draft.apply(generated::rebuild_all(&draft.tree))?;

@@ -13,7 +13,7 @@ use crate::dialect::claude::{self, LineStyle};
 use crate::note::privacy::{CLOSE, OPEN};
 use crate::note::{INDEX_NAME, Note};
 use crate::refactor::index::at_end;
-use crate::refactor::{Plan, Refusal, free_rel, note_at};
+use crate::refactor::{Plan, Refusal, note_at, unused_rel};
 use crate::syntax::Span;
 use crate::syntax::markdown::Heading;
 use crate::syntax::text::{after_bullet, lines_from, one_line, span_at};
@@ -35,22 +35,22 @@ pub(super) fn carry_over(tree: &Tree, merged: &Tree, incoming: &Note, origin: &P
         return Err(Refusal::Unreadable(INDEX_NAME.into(), reason.clone()));
     }
     let incoming = &with_leaks_wrapped(merged, incoming);
-    let (new, listed_already) = new_blocks(tree, merged, incoming);
-    if new.is_empty() {
+    let NewBlocks { spans: missing_blocks, listed_already } = new_blocks(tree, merged, incoming);
+    if missing_blocks.is_empty() {
         return Ok(CarriedLines { listed_already, ..CarriedLines::default() });
     }
-    let edits = insertions(index, incoming, &new);
-    let after = tree.read_note(&index.path, Ok(Arc::new(apply_edits(&index.text, &edits))));
+    let edits = insertions(index, incoming, &missing_blocks);
+    let index_after = tree.read_note(&index.path, Ok(Arc::new(apply_edits(&index.text, &edits))));
     // `cut` is the first line that Claude Code would not load.
-    let fits = claude::load(&after, tree.settings.index_limits).cut.is_none();
+    let fits = claude::load(&index_after, tree.settings.index_limits).cut.is_none();
     let is_unclosed = |span: &Span| !incoming.slice(*span).trim_end().ends_with(CLOSE);
-    if fits && !incoming.card.is_private && !incoming.private.iter().any(is_unclosed) {
+    let can_move_by_line = !incoming.card.is_private && !incoming.private.iter().any(is_unclosed);
+    if fits && can_move_by_line {
         return Ok(CarriedLines { change: Change::editing(index, edits), listed_already });
     }
-    // The lines would push others past what the host loads. Or they are private by their file's front matter or by
-    // a tag that never closes, which single lines cannot take along.
-    // The empty folder is the root of the tree, and no other names are reserved.
-    let rel = free_rel(merged, "", "MEMORY-adopted", &[]);
+    // The lines would push others past what the host loads. Or they are private by their file's front matter or by a
+    // tag that never closes, which single lines cannot take along.
+    let rel = unused_rel(merged, /* folder */ "", "MEMORY-adopted", /* reserved */ &[]);
     let line =
         LineStyle::of(index).line_with("Adopted memory", &rel, "the index that came with the adopted notes");
     let mut change = Change::editing(index, [at_end(index, &line)]);
@@ -72,15 +72,20 @@ fn with_leaks_wrapped(merged: &Tree, incoming: &Note) -> Note {
     merged.read_note(&incoming.path, Ok(Arc::new(apply_edits(&incoming.text, &edits))))
 }
 
-/// Returns the blocks that no index of the tree has yet, and a count of those left out because they are only
-/// another wording of the entry for a listed note.
-fn new_blocks(tree: &Tree, merged: &Tree, incoming: &Note) -> (Vec<Span>, usize) {
+struct NewBlocks {
+    spans: Vec<Span>,
+    /// How many blocks were left out because they are only another wording of the entry for a listed note.
+    listed_already: usize,
+}
+
+/// Returns the blocks that no index of the tree has yet.
+fn new_blocks(tree: &Tree, merged: &Tree, incoming: &Note) -> NewBlocks {
     // Lines are compared without their `<private>` tags, which `with_leaks_wrapped` may have added.
     let words = |text: &str| one_line(&text.replace(OPEN, "").replace(CLOSE, ""));
-    let mut known = BTreeSet::new();
+    let mut existing_lines = BTreeSet::new();
     let mut listed = BTreeSet::new();
     for list in tree.notes().filter(|note| note.card.kind.is_list()) {
-        known.extend(list.text.lines().map(words));
+        existing_lines.extend(list.text.lines().map(words));
         listed.extend(claude::entries(list).filter_map(|entry| merged.follow(list, entry.link)));
     }
     // An entry that `is_alone` links to nothing else and has no items under it, so nothing else is lost with it.
@@ -90,10 +95,14 @@ fn new_blocks(tree: &Tree, merged: &Tree, incoming: &Note) -> (Vec<Span>, usize)
     let repeats: Vec<Span> = claude::entries(incoming).filter(is_listed).map(|entry| entry.whole).collect();
     let mut new = blocks(incoming);
     new.retain(|block| {
-        incoming.slice(*block).lines().map(words).any(|it| !it.is_empty() && !known.contains(&it))
+        incoming
+            .slice(*block)
+            .lines()
+            .map(words)
+            .any(|line| !line.is_empty() && !existing_lines.contains(&line))
     });
     let reworded = new.extract_if(.., |block| repeats.iter().any(|entry| entry.covers(*block))).count();
-    (new, reworded)
+    NewBlocks { spans: new, listed_already: reworded }
 }
 
 /// Splits the body, headings aside, into what must stay together: a list item with all below it, a
@@ -103,7 +112,9 @@ fn blocks(note: &Note) -> Vec<Span> {
     let mut is_after_gap = true;
     for line in lines_from(&note.text, note.body_start()) {
         let is_enclosed = is_enclosed(note, line.start);
-        if !is_enclosed && (line.is_blank() || sections(note).any(|it| it.span.overlaps(line.span()))) {
+        if !is_enclosed
+            && (line.is_blank() || public_headings(note).any(|heading| heading.span.overlaps(line.span())))
+        {
             is_after_gap = true;
             continue;
         }
@@ -125,15 +136,19 @@ fn is_enclosed(note: &Note, offset: usize) -> bool {
 }
 
 /// Returns the headings that text can be put under or taken from.
-fn sections(note: &Note) -> impl Iterator<Item = &Heading> {
+fn public_headings(note: &Note) -> impl Iterator<Item = &Heading> {
     note.markdown.headings.iter().filter(|heading| !note.is_private_at(heading.span))
 }
 
 /// Returns the heading above `offset`, unless that is the title of the whole file.
 fn heading_above(note: &Note, offset: usize) -> Option<&Heading> {
-    let is_title =
-        |it: &Heading| it.span.start() == note.span_of(note.body()).start() && note.body().starts_with("# ");
-    sections(note).take_while(|it| it.span.start() <= offset).last().filter(|it| !is_title(it))
+    let is_title = |heading: &Heading| {
+        heading.span.start() == note.span_of(note.body()).start() && note.body().starts_with("# ")
+    };
+    public_headings(note)
+        .take_while(|heading| heading.span.start() <= offset)
+        .last()
+        .filter(|heading| !is_title(heading))
 }
 
 /// Widens a heading to those right above it, which have no text of their own to be carried with.
@@ -150,23 +165,26 @@ fn with_headings_above(note: &Note, heading: &Heading) -> Span {
 
 /// Puts each run of blocks at the end of the section with the same heading, which is added if need be.
 fn insertions(index: &Note, incoming: &Note, new: &[Span]) -> Vec<Edit> {
-    let title =
-        |note: &Note, offset| heading_above(note, offset).map(|it| note.slice(it.title).to_lowercase());
-    let own_blocks = blocks(index);
+    let title = |note: &Note, offset| {
+        heading_above(note, offset).map(|heading| note.slice(heading.title).to_lowercase())
+    };
+    let index_blocks = blocks(index);
     let mut edits = Vec::new();
     let mut new_sections = Vec::new();
     for run in new.chunk_by(|a, b| title(incoming, a.start()) == title(incoming, b.start())) {
         let Some(first) = run.first() else { continue };
-        let wanted = title(incoming, first.start());
+        let run_title = title(incoming, first.start());
         let text = joined(incoming, run);
-        let last_block = own_blocks.iter().rfind(|it| title(index, it.start()) == wanted).copied();
-        let own_heading = sections(index).map(|it| it.span).find(|it| title(index, it.start()) == wanted);
+        let last_block = index_blocks.iter().rfind(|block| title(index, block.start()) == run_title).copied();
+        let index_heading = public_headings(index)
+            .map(|heading| heading.span)
+            .find(|span| title(index, span.start()) == run_title);
         // This is where the matching section ends, if the index has one.
-        let end = last_block.or(own_heading).map(|it| it.trimmed(&index.text));
+        let end = last_block.or(index_heading).map(|span| span.trimmed(&index.text));
         // A private block or fence that never closes runs to the end of the file, and nothing may land in it. So
         // text for the very end goes through `append`, which stays above such a block.
         match (
-            end.filter(|it| it.end() < index.span_of(index.body()).end()),
+            end.filter(|span| span.end() < index.span_of(index.body()).end()),
             heading_above(incoming, first.start()),
         ) {
             (Some(end), _) => {

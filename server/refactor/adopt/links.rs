@@ -1,6 +1,6 @@
 //! Keeps each link leading where it did, when `memls adopt` copies the notes of one tree (the source) into another.
 
-use super::Places;
+use super::NewRels;
 use crate::change::edits::apply_edits;
 use crate::change::{Change, Edit};
 use crate::note::{Form, Kind, Link, Note, Target};
@@ -15,35 +15,41 @@ pub(super) struct Relinker<'a> {
     /// The receiving tree, with the copies in it.
     pub merged: &'a Tree,
     /// Each source file's path in the receiving tree. It differs from the old one if that name was taken.
-    pub places: &'a Places,
+    pub new_rels: &'a NewRels,
 }
 
 impl Relinker<'_> {
     /// Returns the path in the receiving tree of the source file at `rel`.
-    fn place_of<'a>(&'a self, rel: &'a str) -> &'a str {
-        self.places.get(rel).map_or(rel, String::as_str)
+    fn new_rel_of<'a>(&'a self, rel: &'a str) -> &'a str {
+        self.new_rels.get(rel).map_or(rel, String::as_str)
     }
 
     /// Returns the text of the note's copy, with its links and its mentions of renamed notes brought up to date.
-    pub(super) fn text_of(&self, note: &Note) -> String {
+    pub(super) fn text_of_copy(&self, note: &Note) -> String {
         // A transcript records what was said, so it is never rewritten.
         if note.card.kind == Kind::Transcript {
             return note.text.to_string();
         }
         let mut edits: Vec<Edit> = note.links.iter().filter_map(|link| self.edit_for(note, link)).collect();
-        let renamed = self.places.iter().filter(|(rel, place)| rel != place);
-        let places =
-            renamed.filter_map(|(rel, place)| Some((self.source.at(rel)?, place.as_str()))).collect();
-        edits.extend(mentions::Mentions::of(self.source, &places).rewrite(note));
+        let renamed = self.new_rels.iter().filter(|(rel, new_rel)| rel != new_rel);
+        let renamed =
+            renamed.filter_map(|(rel, new_rel)| Some((self.source.at(rel)?, new_rel.as_str()))).collect();
+        edits.extend(mentions::Mentions::of(self.source, &renamed).rewrite(note));
         apply_edits(&note.text, &edits)
     }
 
     /// Returns the edit that `link` needs in the copy, if any.
     fn edit_for(&self, note: &Note, link: &Link) -> Option<Edit> {
-        let from = self.place_of(note.rel());
+        let from = self.new_rel_of(note.rel());
         let path = match self.source.destination(note, link) {
             Destination::Note(id) => {
-                return lead_to(self.merged, note, from, link, self.place_of(&self.source.card(id).rel));
+                return edit_leading_to(
+                    self.merged,
+                    note,
+                    from,
+                    link,
+                    self.new_rel_of(&self.source.card(id).rel),
+                );
             }
             Destination::File(path) if link.form == Form::Path => path,
             _ => return None,
@@ -52,8 +58,8 @@ impl Relinker<'_> {
         // put.
         let new = match self.source.rel_of(&path) {
             // The copy has the same path in its tree, so the link still leads to it.
-            Some(rel) if self.place_of(&rel) == rel => return None,
-            Some(rel) => self.merged.path_of(self.place_of(&rel)),
+            Some(rel) if self.new_rel_of(&rel) == rel => return None,
+            Some(rel) => self.merged.path_of(self.new_rel_of(&rel)),
             None => path,
         };
         Some(path_edit(note, link, &relative_to(parent_of(&self.merged.path_of(from)), &new)))
@@ -62,33 +68,36 @@ impl Relinker<'_> {
 
 /// Spells out the receiving tree's own links that an adopted note's name would otherwise take over. `[[cache]]`
 /// becomes `[[db/cache]]` if it would now lead to an adopted `cache.md`.
-pub(super) fn disambiguate_own_links(tree: &Tree, merged: &Tree) -> Change {
+pub(super) fn disambiguate_existing_links(tree: &Tree, merged: &Tree) -> Change {
     let mut change = Change::default();
     for note in tree.notes().filter(|note| note.card.kind != Kind::Transcript) {
-        // As in `text_of`, a transcript is never rewritten. Any other link must keep the note that it has in `tree`.
-        let edit = |link| lead_to(merged, note, note.rel(), link, &tree.card(tree.follow(note, link)?).rel);
+        // As in `text_of_copy`, a transcript is never rewritten. Any other link must keep the note that it has in `tree`.
+        let edit =
+            |link| edit_leading_to(merged, note, note.rel(), link, &tree.card(tree.follow(note, link)?).rel);
         change.edit(note, note.links.iter().filter_map(edit));
     }
     change
 }
 
-/// Returns the edit that makes `link`, in a note that is at `from`, lead to `wanted`. `None` if it needs none.
-fn lead_to(merged: &Tree, note: &Note, from: &str, link: &Link, wanted: &str) -> Option<Edit> {
+/// Returns the edit that makes `link`, in a note that is at `from`, lead to `target_rel`. `None` if it needs none.
+fn edit_leading_to(merged: &Tree, note: &Note, from: &str, link: &Link, target_rel: &str) -> Option<Edit> {
     let old = link.target(note).text;
     let leads_there = |text: &str| {
         let found = merged.resolve(from, &Target { form: link.form, text: text.into() });
-        found.is_some_and(|id| &*merged.card(id).rel == wanted)
+        found.is_some_and(|id| &*merged.card(id).rel == target_rel)
     };
     // A link by number, such as `ADR-007`, has no longer spelling to change to.
     if leads_there(&old) || link.form == Form::Number {
         return None;
     }
     if matches!(link.form, Form::Path | Form::Import) {
-        return Some(path_edit(note, link, &relative(note.card.folder(), wanted)));
+        return Some(path_edit(note, link, &relative(note.card.folder(), target_rel)));
     }
     // The shortest spelling that leads to the right note is used.
-    [file_name(wanted).to_owned(), wanted.to_owned(), format!("./{wanted}")].iter().find_map(|path| {
-        let text = if is_markdown(&old) { path } else { without_extension(path) };
-        leads_there(text).then(|| replace_link_name(note, link, text))
-    })
+    [file_name(target_rel).to_owned(), target_rel.to_owned(), format!("./{target_rel}")].iter().find_map(
+        |path| {
+            let text = if is_markdown(&old) { path } else { without_extension(path) };
+            leads_there(text).then(|| replace_link_name(note, link, text))
+        },
+    )
 }

@@ -16,49 +16,59 @@ use crate::syntax::{Slice, Span};
 /// Lines within this many days of the newest are taken to be about work in progress.
 const RECENT_DAYS: i32 = 14;
 
+pub(super) struct DatedBlock {
+    span: Span,
+    date: Date,
+}
+
 impl FoldPlanner<'_> {
     /// Returns each block of the index that has a date, in order.
-    pub(super) fn dated_blocks(&self) -> Vec<(Span, Date)> {
+    pub(super) fn find_dated_blocks(&self) -> Vec<DatedBlock> {
         let body = Span::new(self.index.body_start(), self.index.text.len());
-        blocks(self.index, body).into_iter().filter_map(|span| Some((span, self.date_of(span)?))).collect()
+        blocks(self.index, body)
+            .into_iter()
+            .filter_map(|span| Some(DatedBlock { span, date: self.date_of(span)? }))
+            .collect()
     }
 
     /// Returns the latest of a block's own date and its notes' dates, or else the date in a heading above it.
     fn date_of(&self, block: Span) -> Option<Date> {
-        let notes: Vec<&Note> = self.linked(block).map(|id| self.tree.note(id)).collect();
+        let notes: Vec<&Note> = self.linked_notes(block).map(|id| self.tree.note(id)).collect();
         // However new it is, a line for a replaced note is not the state of the work. The statuses are ordered, and
         // only `Archived` comes after `Superseded`.
         if !notes.is_empty() && notes.iter().all(|note| note.card.status >= Status::Superseded) {
             return None;
         }
-        let own = notes.into_iter().filter_map(date_of_note).chain(day_or_month_in(self.index.slice(block)));
-        own.max().or_else(|| self.date_above(block))
+        let dates =
+            notes.into_iter().filter_map(date_of_note).chain(day_or_month_in(self.index.slice(block)));
+        dates.max().or_else(|| self.date_above(block))
     }
 
     /// Returns the date in the nearest heading that the block stands under, as in `## Session 2026-03-02`.
     fn date_above(&self, block: Span) -> Option<Date> {
         let headings = &self.index.markdown.headings;
-        let mut index = self.heading_above(block)?;
+        let mut heading_index = self.heading_index_above(block)?;
         // The title's date is that of the whole index, and says nothing of one line.
         // `sections` has the positions of the outermost headings below the title, so the climb ends at one of those.
-        while Some(&index) >= self.sections.first() {
-            let heading = headings.get(index)?;
+        while Some(&heading_index) >= self.sections.first() {
+            let heading = headings.get(heading_index)?;
             if let Some(date) = day_or_month_in(self.index.slice(heading.title)) {
                 return Some(date);
             }
-            if self.sections.binary_search(&index).is_ok() {
+            if self.sections.binary_search(&heading_index).is_ok() {
                 break;
             }
-            index = headings.get(..index)?.iter().rposition(|above| above.level < heading.level)?;
+            heading_index =
+                headings.get(..heading_index)?.iter().rposition(|above| above.level < heading.level)?;
         }
         None
     }
 
     /// Returns the dates of the blocks in `span`.
     pub(super) fn dates_in(&self, span: Span) -> impl Iterator<Item = Date> {
-        let first = self.dated.partition_point(|(block, _)| block.start() < span.start());
-        let from_first = self.dated.get(first..).unwrap_or_default().iter();
-        from_first.take_while(move |(block, _)| block.start() < span.end()).map(|(_, date)| *date)
+        let first = self.dated_blocks.partition_point(|block| block.span.start() < span.start());
+        let from_first = self.dated_blocks.get(first..).unwrap_or_default().iter();
+        from_first.take_while(move |block| block.span.start() < span.end()).map(|block| block.date)
     }
 
     /// Whether the section's dates differ, and either it holds the newest line of the index or a line elsewhere
@@ -69,7 +79,7 @@ impl FoldPlanner<'_> {
             return false;
         };
         let outside =
-            || self.dated.iter().filter(|(block, _)| !section.covers(*block)).map(|(_, date)| *date);
+            || self.dated_blocks.iter().filter(|block| !section.covers(block.span)).map(|block| block.date);
         oldest < newest && outside().filter(|date| *date > oldest).min().is_none_or(|next| next <= newest)
     }
 
@@ -82,10 +92,12 @@ impl FoldPlanner<'_> {
         self.sort_by_age(&mut dated);
         let recent = dated.split_off(dated.len() - self.count_recent(&dated));
         let mut older = dated.into_iter();
-        pieces =
-            pieces.into_iter().filter_map(|it| if is_dated(&it) { older.next() } else { Some(it) }).collect();
+        pieces = pieces
+            .into_iter()
+            .filter_map(|piece| if is_dated(&piece) { older.next() } else { Some(piece) })
+            .collect();
         let first_guidance = pieces.partition_point(|piece| piece.priority != Priority::Guidance);
-        // The `skip` leaves out the last of them, which is the very newest.
+        // The `skip` leaves out the last recent piece, which is the very newest.
         pieces.splice(first_guidance..first_guidance, recent.into_iter().rev().skip(1).rev());
         pieces
     }
@@ -108,25 +120,26 @@ impl FoldPlanner<'_> {
     fn sort_by_age(&self, pieces: &mut [Piece]) {
         let mut across_sections = 0;
         let mut under_heading: BTreeMap<Option<usize>, isize> = BTreeMap::new();
-        for ((above, first), (below, second)) in self.dated.iter().zip(self.dated.iter().skip(1)) {
-            let heading = self.heading_above(*above);
+        for (above, below) in self.dated_blocks.iter().zip(self.dated_blocks.iter().skip(1)) {
+            let heading = self.heading_index_above(above.span);
             // 1 if the date rises down the page, and -1 if it falls.
-            let step = second.cmp(first) as isize;
-            if heading == self.heading_above(*below) {
-                *under_heading.entry(heading).or_default() += step;
+            let trend = below.date.cmp(&above.date) as isize;
+            if heading == self.heading_index_above(below.span) {
+                *under_heading.entry(heading).or_default() += trend;
             } else {
-                across_sections += step;
+                across_sections += trend;
             }
         }
-        let place = |position: usize, trend: isize| if trend < 0 { usize::MAX - position } else { position };
+        let in_age_order =
+            |position: usize, trend: isize| if trend < 0 { usize::MAX - position } else { position };
         pieces.sort_by_cached_key(|piece| {
             // Asking from its end gives a whole section its own heading, or the last one in it, and not the one before.
-            let heading = self.heading_above(Span::at(piece.span.end()));
+            let heading = self.heading_index_above(Span::at(piece.span.end()));
             let trend = under_heading.get(&heading).copied().unwrap_or(0);
             (
                 piece.date,
-                place(heading.map_or(0, |it| it + 1), across_sections),
-                place(piece.span.start(), trend),
+                in_age_order(heading.map_or(0, |heading_index| heading_index + 1), across_sections),
+                in_age_order(piece.span.start(), trend),
             )
         });
     }
@@ -143,7 +156,7 @@ fn date_of_note(note: &Note) -> Option<Date> {
 
 /// Finds a full date, or else a month of this century such as `2026-03`, which counts as its first day.
 fn day_or_month_in(text: &str) -> Option<Date> {
-    // Such a month starts with `20`, and takes 7 characters.
-    let month_at = |(at, _)| format!("{}-01", text.after(at).before(7)).parse().ok();
+    // Such a month starts with `20`.
+    let month_at = |(at, _)| format!("{}-01", text.after(at).before("YYYY-MM".len())).parse().ok();
     date_in(text).or_else(|| text.match_indices("20").find_map(month_at))
 }

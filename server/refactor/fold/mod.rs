@@ -32,7 +32,7 @@ use crate::workspace::{NoteId, Tree, mask_in_tree};
 use outline::{marked_to_keep, outermost_sections};
 
 /// The percentage of the host's limit that an overlong index is folded down to, which leaves it room to grow.
-pub const USUAL_PERCENT: usize = 80;
+pub const DEFAULT_FOLD_PERCENT: usize = 80;
 /// Moving so little out would save next to nothing, as its pointer takes a line too.
 const MIN_SUB_INDEX_SIZE: Limits = Limits { lines: 2, chars: 500 };
 
@@ -60,22 +60,32 @@ struct Piece {
     date: Option<Date>,
 }
 
+struct CountedLine {
+    start: usize,
+    units_before: usize,
+}
+
+/// What some lines take up of the host's two limits.
+struct Cost {
+    lines: usize,
+    units: usize,
+}
+
 struct FoldPlanner<'a> {
     tree: &'a Tree,
     index: &'a Note,
     mask: Mask<'a>,
     style: LineStyle,
-    /// For each line that counts towards the host's limit: its offset, and the UTF-16 units before it. A last pair,
-    /// at `usize::MAX`, holds the total.
-    counted: Vec<(usize, usize)>,
+    /// The lines that count towards the host's limit. A last one, which starts at `usize::MAX`, holds the total.
+    counted_lines: Vec<CountedLine>,
     /// The size to fold down to. Its `chars` are units.
     target: Limits,
     /// The indexes of the headings at the outermost level below the title.
     sections: Vec<usize>,
     /// What the owner has marked to stay, in order.
-    kept: Vec<Span>,
+    marked_to_keep: Vec<Span>,
     /// The blocks that have a date, in order.
-    dated: Vec<(Span, Date)>,
+    dated_blocks: Vec<age::DatedBlock>,
 }
 
 /// One way to fold, and how well the index fits after it.
@@ -110,8 +120,8 @@ pub fn fold(tree: &Tree, percent: usize) -> Plan {
         Attempt { change, reaches_target: fits(&folded, planner.target), loads_whole: fits(&folded, limits) }
     };
     // Reaching the target is best, and loading whole is next. Headings go only if that does better.
-    let keeping_headings = attempt(planner.sections_then_entries());
-    let moving_headings = attempt(planner.sections_with_headings());
+    let keeping_headings = attempt(planner.choose_keeping_headings());
+    let moving_headings = attempt(planner.choose_moving_headings());
     let score = |attempt: &Attempt| (attempt.reaches_target, attempt.loads_whole);
     let best =
         if score(&moving_headings) > score(&keeping_headings) { moving_headings } else { keeping_headings };
@@ -121,65 +131,82 @@ pub fn fold(tree: &Tree, percent: usize) -> Plan {
 impl<'a> FoldPlanner<'a> {
     fn new(tree: &'a Tree, index: &'a Note, target: Limits) -> Self {
         let mut units = 0;
-        let mut counted: Vec<(usize, usize)> = Vec::new();
+        let mut counted_lines = Vec::new();
         for line in claude::counted_lines(index) {
-            counted.push((line.start, units));
+            counted_lines.push(CountedLine { start: line.start, units_before: units });
             units += Unit::Utf16.measure(index.slice(line.whole()));
         }
-        counted.push((usize::MAX, units));
+        counted_lines.push(CountedLine { start: usize::MAX, units_before: units });
         let mask = mask_in_tree(tree, index);
         let style = LineStyle::of(index);
         let sections = outermost_sections(index);
-        let kept = marked_to_keep(index);
-        let planner = Self { tree, index, mask, style, counted, target, sections, kept, dated: Vec::new() };
-        Self { dated: planner.dated_blocks(), ..planner }
+        let marked_to_keep = marked_to_keep(index);
+        let planner = Self {
+            tree,
+            index,
+            mask,
+            style,
+            counted_lines,
+            target,
+            sections,
+            marked_to_keep,
+            dated_blocks: Vec::new(),
+        };
+        Self { dated_blocks: planner.find_dated_blocks(), ..planner }
     }
 
-    /// Returns the lines and units that the host counts in `span`.
-    fn cost(&self, span: Span) -> (usize, usize) {
-        let at =
-            |offset| self.counted.partition_point(|(start, _)| *start < offset).min(self.counted.len() - 1);
-        let units = |line: usize| self.counted.get(line).map_or(0, |(_, units)| *units);
-        let first = at(span.start());
-        let last = at(span.end());
-        (last - first, units(last) - units(first))
+    fn cost(&self, span: Span) -> Cost {
+        let line_index_at = |offset| {
+            self.counted_lines.partition_point(|line| line.start < offset).min(self.counted_lines.len() - 1)
+        };
+        let units_before =
+            |line_index: usize| self.counted_lines.get(line_index).map_or(0, |line| line.units_before);
+        let first = line_index_at(span.start());
+        let last = line_index_at(span.end());
+        Cost { lines: last - first, units: units_before(last) - units_before(first) }
     }
 
     /// Returns the position, among the index's headings, of the last one before `span`.
-    fn heading_above(&self, span: Span) -> Option<usize> {
-        self.index.markdown.headings.partition_point(|it| it.span.start() < span.start()).checked_sub(1)
+    fn heading_index_above(&self, span: Span) -> Option<usize> {
+        self.index
+            .markdown
+            .headings
+            .partition_point(|heading| heading.span.start() < span.start())
+            .checked_sub(1)
     }
 
     /// Returns the notes that the lines at `span` link to.
-    fn linked(&self, span: Span) -> impl Iterator<Item = NoteId> {
+    fn linked_notes(&self, span: Span) -> impl Iterator<Item = NoteId> {
         let first = self.index.links.partition_point(|link| link.path.start() < span.start());
         let links = self.index.links.get(first..).unwrap_or_default().iter();
         let inside = links.take_while(move |link| link.path.start() < span.end());
         inside.filter_map(|link| self.tree.follow(self.index, link))
     }
 
-    fn title(&self, group: Option<usize>) -> String {
+    fn group_title(&self, group: Option<usize>) -> String {
         let heading = group.and_then(|index| self.index.markdown.headings.get(index));
-        heading.map(|it| self.mask.public(it.title).to_string()).unwrap_or_default()
+        heading.map(|heading| self.mask.public(heading.title).to_string()).unwrap_or_default()
     }
 
     /// Rates the lines at `span`. `None` if they must stay: they are private, hold a secret, are marked to keep, or
     /// point to a sub-index.
-    fn piece(&self, span: Span, heading: Option<usize>) -> Option<Piece> {
-        let cards: Vec<_> = self.linked(span).map(|id| self.tree.card(id)).collect();
-        let must_stay = self.mask.hides(span) || overlaps_any(&self.kept, span);
+    fn movable_piece(&self, span: Span, heading: Option<usize>) -> Option<Piece> {
+        let cards: Vec<_> = self.linked_notes(span).map(|id| self.tree.card(id)).collect();
+        let must_stay = self.mask.hides(span) || overlaps_any(&self.marked_to_keep, span);
         if span.is_empty() || must_stay || cards.iter().any(|card| card.kind == Kind::SubIndex) {
             return None;
         }
-        let title = self.title(heading).to_lowercase();
+        let title = self.group_title(heading).to_lowercase();
         // A plural counts too, as in "Rules".
-        let has_word =
-            |list: &str| words(&title).any(|word| list.split(' ').any(|it| it == word.trim_end_matches('s')));
-        let links_only_past = !cards.is_empty() && cards.iter().all(|card| !card.status.is_current());
+        let has_word = |list: &str| {
+            words(&title)
+                .any(|word| list.split(' ').any(|listed_word| listed_word == word.trim_end_matches('s')))
+        };
+        let links_only_past_notes = !cards.is_empty() && cards.iter().all(|card| !card.status.is_current());
         // A personal note is one of type `user` or `feedback`.
         let priority = if cards.iter().any(|card| card.is_personal()) || has_word(GUIDANCE_WORDS) {
             Priority::Guidance
-        } else if has_word(HISTORY_WORDS) || links_only_past {
+        } else if has_word(HISTORY_WORDS) || links_only_past_notes {
             Priority::History
         } else {
             Priority::Ordinary
@@ -190,7 +217,7 @@ impl<'a> FoldPlanner<'a> {
     /// The sections that can go whole. One that is too large, or must partly stay, is tried by its subsections.
     fn whole_sections(&self) -> Vec<Piece> {
         let can_go_whole = |piece: &Piece| {
-            let (lines, units) = self.cost(piece.span);
+            let Cost { lines, units } = self.cost(piece.span);
             // An ordinary section goes whole only if it is at most half the target. Of a larger one, some entries
             // stay.
             let is_modest = lines * 2 <= self.target.lines && units * 2 <= self.target.chars;
@@ -204,22 +231,25 @@ impl<'a> FoldPlanner<'a> {
         // which therefore cannot go whole.
         let mut diary: Option<usize> = None;
         let end = self.index.markdown.headings.len();
-        for index in self.sections.first().copied().unwrap_or(end)..end {
-            let body = section_body(self.index, index);
+        for heading_index in self.sections.first().copied().unwrap_or(end)..end {
+            let body = section_body(self.index, heading_index);
             if sections.last().is_some_and(|last| last.span.covers(body)) {
                 continue;
             }
-            if self.sections.binary_search(&index).is_ok() {
-                diary = self.mixes_ages(body).then_some(index);
+            if self.sections.binary_search(&heading_index).is_ok() {
+                diary = self.mixes_ages(body).then_some(heading_index);
             }
-            let piece = self.piece(body, Some(index));
-            match diary.filter(|heading| *heading != index) {
+            let piece = self.movable_piece(body, Some(heading_index));
+            match diary.filter(|heading| *heading != heading_index) {
                 // A diary's dated subsections take their headings along, and share one file.
                 Some(heading)
-                    if piece.is_some_and(|it| it.date.is_some() && it.priority != Priority::Guidance) =>
+                    if piece.is_some_and(|piece| {
+                        piece.date.is_some() && piece.priority != Priority::Guidance
+                    }) =>
                 {
-                    let whole = self.index.markdown.section(&self.index.text, index);
-                    sections.extend(self.piece(whole, Some(heading)).filter(|_| !self.mixes_ages(whole)));
+                    let whole = self.index.markdown.section(&self.index.text, heading_index);
+                    sections
+                        .extend(self.movable_piece(whole, Some(heading)).filter(|_| !self.mixes_ages(whole)));
                 }
                 _ => sections.extend(piece.filter(can_go_whole)),
             }
@@ -228,14 +258,14 @@ impl<'a> FoldPlanner<'a> {
     }
 
     /// Chooses whole sections and single entries to move, and leaves every heading in place.
-    fn sections_then_entries(&self) -> Vec<Piece> {
+    fn choose_keeping_headings(&self) -> Vec<Piece> {
         let sections = self.whole_sections();
-        let taken: Vec<Span> = sections.iter().map(|piece| piece.span).collect();
+        let section_spans: Vec<Span> = sections.iter().map(|piece| piece.span).collect();
 
         let body = Span::new(self.index.body_start(), self.index.text.len());
-        let rest = blocks(self.index, body).into_iter().filter(|span| !overlaps_any(&taken, *span));
+        let rest = blocks(self.index, body).into_iter().filter(|span| !overlaps_any(&section_spans, *span));
         let entries: Vec<Piece> =
-            rest.filter_map(|span| self.piece(span, self.heading_above(span))).collect();
+            rest.filter_map(|span| self.movable_piece(span, self.heading_index_above(span))).collect();
         let mut sizes: BTreeMap<Option<usize>, usize> = BTreeMap::new();
         for piece in sections.iter().chain(&entries) {
             *sizes.entry(piece.group).or_default() += self.weight(piece.span);
@@ -249,20 +279,20 @@ impl<'a> FoldPlanner<'a> {
         // Each piece is paired with whether it is a last resort, which a whole section never is.
         let mut pieces: Vec<(bool, Piece)> = sections.into_iter().map(|piece| (false, piece)).collect();
         pieces.extend(entries.iter().map(|piece| (is_last_resort(piece), *piece)));
-        pieces.sort_by_key(|(is_last, piece)| {
+        pieces.sort_by_key(|(is_last_resort, piece)| {
             let size = sizes.get(&piece.group);
             // A few good-sized files serve the reader better than many scraps, so a group under a twelfth of the
             // target goes later.
             let is_small = size < Some(&self.weight_of(self.target.lines / 12, self.target.chars / 12));
             // Among equals, the oldest go first and the undated last. After that, larger groups lead.
-            (piece.priority, *is_last, is_small, piece.date.is_none(), piece.date, Reverse(size))
+            (piece.priority, *is_last_resort, is_small, piece.date.is_none(), piece.date, Reverse(size))
         });
         self.take_until_it_fits(pieces.into_iter().map(|(_, piece)| piece).collect())
     }
 
     /// Returns how much of the target the lines at `span` take up. It serves only to compare sizes.
     fn weight(&self, span: Span) -> usize {
-        let (lines, units) = self.cost(span);
+        let Cost { lines, units } = self.cost(span);
         self.weight_of(lines, units)
     }
 
@@ -272,8 +302,9 @@ impl<'a> FoldPlanner<'a> {
     }
 
     /// Chooses pieces for an index of so many small sections that their headings alone overflow it.
-    fn sections_with_headings(&self) -> Vec<Piece> {
-        let section = |index| self.piece(self.index.markdown.section(&self.index.text, index), Some(index));
+    fn choose_moving_headings(&self) -> Vec<Piece> {
+        let section =
+            |index| self.movable_piece(self.index.markdown.section(&self.index.text, index), Some(index));
         let whole = self.sections.iter().copied().filter_map(section);
         // With no group, they all share one sub-index, and so cost only one pointer.
         let mut pieces: Vec<Piece> = whole.map(|piece| Piece { group: None, ..piece }).collect();
@@ -285,14 +316,14 @@ impl<'a> FoldPlanner<'a> {
     /// The first piece of each group also adds a pointer to the index.
     fn take_until_it_fits(&self, pieces: Vec<Piece>) -> Vec<Piece> {
         const MAX_POINTER_LEN: usize = 200;
-        let (mut lines, mut units) = self.cost(Span::new(0, self.index.text.len()));
+        let Cost { mut lines, mut units } = self.cost(Span::new(0, self.index.text.len()));
         let mut groups = std::collections::BTreeSet::new();
         let needed = self.oldest_first(pieces).into_iter().take_while(|piece| {
             let is_over = lines > self.target.lines || units > self.target.chars;
             let pointers = usize::from(groups.insert(piece.group));
-            let (saved_lines, saved_units) = self.cost(piece.span);
-            lines = lines + pointers - saved_lines;
-            units = units + pointers * MAX_POINTER_LEN - saved_units;
+            let saved = self.cost(piece.span);
+            lines = lines + pointers - saved.lines;
+            units = units + pointers * MAX_POINTER_LEN - saved.units;
             is_over
         });
         needed.collect()
@@ -306,7 +337,7 @@ mod tests {
 
     fn folded(index: &str, others: &str) -> Fixture {
         let fixture = Fixture::new(&format!("//- .claude/memory/MEMORY.md\n{index}\n{others}"));
-        fixture.apply(&fold(&fixture.note(".claude/memory/MEMORY.md").0, USUAL_PERCENT).unwrap());
+        fixture.apply(&fold(&fixture.note(".claude/memory/MEMORY.md").0, DEFAULT_FOLD_PERCENT).unwrap());
         assert_eq!(fixture.problems(), [""; 0]);
         fixture
     }

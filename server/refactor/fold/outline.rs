@@ -11,17 +11,21 @@ pub(super) fn outermost_sections(index: &Note) -> Vec<usize> {
     let headings = &index.markdown.headings;
     // The first heading is a title if it outranks all the others. If it is the only one, it must be a `#`.
     let has_title = headings.first().is_some_and(|first| {
-        headings.iter().skip(1).all(|it| it.level > first.level) && (first.level == 1 || headings.len() > 1)
+        headings.iter().skip(1).all(|heading| heading.level > first.level)
+            && (first.level == 1 || headings.len() > 1)
     });
     let below_title = || headings.iter().enumerate().skip(has_title.into());
-    let level = below_title().map(|(_, it)| it.level).min();
-    below_title().filter(|(_, it)| Some(it.level) == level).map(|(index, _)| index).collect()
+    let level = below_title().map(|(_, heading)| heading.level).min();
+    below_title()
+        .filter(|(_, heading)| Some(heading.level) == level)
+        .map(|(heading_index, _)| heading_index)
+        .collect()
 }
 
 /// Returns what each `<!-- memls-keep -->` covers: its own line, the next one too if it stands alone, and
 /// the whole section if that line is a heading.
 pub(super) fn marked_to_keep(index: &Note) -> Vec<Span> {
-    let mut kept = Vec::new();
+    let mut marked = Vec::new();
     for &comment in &index.markdown.comments {
         let text = index.slice(comment).trim();
         if !text.trim_start_matches("<!--").trim_start().starts_with("memls-keep") {
@@ -31,9 +35,9 @@ pub(super) fn marked_to_keep(index: &Note) -> Vec<Span> {
         if line.text.trim() == text {
             line = lines_from(&index.text, line.next).find(|below| !below.is_blank()).unwrap_or(line);
         }
-        let heading = index.markdown.headings.iter().position(|it| it.span.overlaps(line.span()));
+        let heading = index.markdown.headings.iter().position(|heading| heading.span.overlaps(line.span()));
         let covered = heading.map_or(line.span(), |heading| index.markdown.section(&index.text, heading));
-        kept.push(covered.join(comment.trimmed(&index.text)));
+        marked.push(covered.join(comment.trimmed(&index.text)));
     }
-    join_overlapping(kept)
+    join_overlapping(marked)
 }

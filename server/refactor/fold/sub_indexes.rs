@@ -13,7 +13,7 @@ use super::{FoldPlanner, Piece};
 use crate::note::blocks::{section_body, without_outer_blank_lines};
 use crate::note::counted;
 use crate::refactor::extract::Extraction;
-use crate::refactor::free_rel;
+use crate::refactor::unused_rel;
 use crate::syntax::paths::stem;
 use crate::syntax::text::{after_bullet, lines_in, shorten};
 use crate::syntax::words::slug;
@@ -27,7 +27,7 @@ impl FoldPlanner<'_> {
         for piece in pieces {
             groups.entry(piece.group).or_default().push(piece.span);
         }
-        let mut taken: Vec<String> = Vec::new();
+        let mut chosen_rels: Vec<String> = Vec::new();
         let extractions = groups.into_iter().map(|(group, mut spans)| {
             spans.sort();
             // Spans with only blank lines between them are joined.
@@ -40,16 +40,16 @@ impl FoldPlanner<'_> {
             if let Some(last) = spans.last_mut() {
                 *last = without_outer_blank_lines(self.index, *last);
             }
-            let is_whole = group.is_some_and(|index| spans == [section_body(self.index, index)]);
-            let title = self.title(group);
+            let is_whole_section = group.is_some_and(|index| spans == [section_body(self.index, index)]);
+            let title = self.group_title(group);
             // The first heading may be the title of the whole index, which names no topic. It is not the title if it
             // is among `sections`, the outermost headings below any title.
             let is_topic = !slug(&title).is_empty() && (group != Some(0) || self.sections.contains(&0));
             let name = if is_topic { file_stem(&title) } else { "more".to_owned() };
             // The file goes in the tree's root, under a name that is not taken.
-            let rel = free_rel(self.tree, /* folder */ "", &format!("MEMORY-{name}"), &taken);
-            taken.push(rel.clone());
-            let label = if is_whole { "Full section" } else { "More" };
+            let rel = unused_rel(self.tree, /* folder */ "", &format!("MEMORY-{name}"), &chosen_rels);
+            chosen_rels.push(rel.clone());
+            let label = if is_whole_section { "Full section" } else { "More" };
             let pointer = self.style.line_with(label, &rel, &self.summary(&spans));
             let opening = format!("# {}\n\n", if is_topic { &title } else { "More memory" });
             Extraction { rel, opening, spans, pointer }
@@ -66,7 +66,8 @@ impl FoldPlanner<'_> {
         let lines = lines.filter(|line| !line.is_blank() && self.index.markdown.is_prose(line.start));
         let (headings, others): (Vec<_>, Vec<_>) = lines.partition(|line| line.text.starts_with('#'));
         let mut topics: Vec<String> = if headings.is_empty() {
-            let items = others.iter().filter(|it| it.indent() == 0).filter_map(|it| after_bullet(it.text));
+            let items =
+                others.iter().filter(|line| line.indent() == 0).filter_map(|line| after_bullet(line.text));
             items.filter_map(opening_words).take(MAX_TOPICS).collect()
         } else {
             let titles = headings.iter().map(|line| line.text.trim_start_matches(['#', ' ']));
@@ -79,8 +80,7 @@ impl FoldPlanner<'_> {
             used += topic.chars().count() + 2;
             used <= MAX_CHARS
         });
-        // `cost` gives what the host counts in a span against its limits: the lines, and their size.
-        let line_counts = spans.iter().map(|span| self.cost(*span)).map(|(lines, _units)| lines);
+        let line_counts = spans.iter().map(|span| self.cost(*span).lines);
         let size = counted(line_counts.sum(), "line");
         let list = escape::inline(&topics.join("; "));
         if topics.is_empty() { size.to_string() } else { format!("{size}: {list}") }
@@ -96,7 +96,7 @@ fn opening_words(item: &str) -> Option<String> {
     let words = item.before(end).replace(['*', '`', '[', ']'], "");
     // A single word may be a file's path, of which the stem is enough.
     let words = if words.contains(' ') { &words } else { stem(&words) };
-    Some(shorten(words.trim_end_matches([':', '.']).trim(), MAX_LEN)).filter(|it| !it.is_empty())
+    Some(shorten(words.trim_end_matches([':', '.']).trim(), MAX_LEN)).filter(|words| !words.is_empty())
 }
 
 /// A heading as a short file name, without the date or status that often follows in brackets.

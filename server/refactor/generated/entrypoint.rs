@@ -9,7 +9,7 @@
 use std::collections::BTreeSet;
 
 use super::rebuild::{Rebuild, RemovalScope, replace_lines};
-use crate::refactor::link_edits::{from_base, path_edit};
+use crate::refactor::link_edits::{path_edit, path_from_folder};
 use crate::refactor::wording::{plain_words, says_more_than};
 
 use crate::change::edits::apply_edits;
@@ -65,12 +65,12 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
     // This is the line of an empty list, `- none - No entries - #Empty`, with any bullet.
     let is_placeholder = |line: &Line| line.text.after(1).trim_end() == NO_ENTRIES.after(1);
     for line in lines_in(&note.text, extent).skip(1).filter(|line| !is_placeholder(line)) {
-        let first_link = note.links.get(note.links.partition_point(|it| it.path.start() < line.start));
+        let first_link = note.links.get(note.links.partition_point(|link| link.path.start() < line.start));
         let is_public_entry = open_forge::is_entry(line.text) && !note.is_private_at(line.span());
         let link = first_link.filter(|link| is_public_entry && link.span.start() == line.start + BULLET_LEN);
         // A rebuild that the user asked for may remove any line. One within another change may remove only the lines
         // of that change's files.
-        let may_go = |link: &Link| {
+        let may_remove = |link: &Link| {
             let target = join(note.card.folder(), &link.target(note).text);
             removals.covers(|rel| rel == target)
         };
@@ -87,27 +87,26 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
         };
         match tree.destination(note, link) {
             // A private note's line is withdrawn, unless the owner has added words to it.
-            Destination::Note(id) if tree.card(id).is_private && may_go(link) && !has_ending => {
-                rebuild.withdrawn += 1
+            Destination::Note(id) if tree.card(id).is_private && may_remove(link) && !has_ending => {
+                rebuild.removed_as_private += 1
             }
             // This is a child's first line. An update that would lose words is made only if the line could also be
             // removed.
             Destination::Note(id) if unlisted.remove(&id) && !tree.card(id).is_private => {
                 let card = tree.card(id);
                 let loses_words = entry.says_more_than(card);
-                let updated = entry.updated(note, card).filter(|_| !loses_words || may_go(link));
+                let updated = entry.updated(note, card).filter(|_| !loses_words || may_remove(link));
                 rebuild.changed += usize::from(updated.is_some());
-                // `overwritten` counts the changed lines that lose words which a person may have written.
-                rebuild.overwritten += usize::from(updated.is_some() && loses_words);
+                rebuild.overwritten_wordings += usize::from(updated.is_some() && loses_words);
                 lines.push(updated.unwrap_or_else(|| line.text.to_owned()));
             }
             // The note exists, but is no child of this folder or has had its line already.
             Destination::Note(id)
-                if may_go(link) && !tree.card(id).is_private && can_go_without_loss(tree.card(id)) =>
+                if may_remove(link) && !tree.card(id).is_private && can_go_without_loss(tree.card(id)) =>
             {
-                rebuild.dropped += 1
+                rebuild.removed_as_stale += 1
             }
-            Destination::Missing if may_go(link) && !has_ending => rebuild.dropped += 1,
+            Destination::Missing if may_remove(link) && !has_ending => rebuild.removed_as_stale += 1,
             _ => lines.push(line.text.to_owned()),
         }
     }
@@ -116,16 +115,16 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
     // entrypoint is not.
     let needs_line = |card: &&Card| {
         // An instruction file, `MEMORY.md` and a transcript have other jobs. A README is content only if it has tags.
-        let is_plain = matches!(card.kind, Kind::Instruction | Kind::Index | Kind::Transcript)
+        let has_another_job = matches!(card.kind, Kind::Instruction | Kind::Index | Kind::Transcript)
             || (card.is_readme() && card.tags.is_empty());
-        !card.is_private && !is_plain && !is_kept_out(card)
+        !card.is_private && !has_another_job && !is_kept_out(card)
     };
     let to_add =
         children.iter().filter(|id| unlisted.contains(id)).map(|&id| tree.card(id)).filter(needs_line);
     let before = lines.len();
     lines.extend(to_add.map(|card| open_forge::entry_line(card, &relative(note.card.folder(), &card.rel))));
     rebuild.added = lines.len() - before;
-    if rebuild.added + rebuild.changed + rebuild.dropped + rebuild.withdrawn > 0 {
+    if rebuild.added + rebuild.changed + rebuild.removed_as_stale + rebuild.removed_as_private > 0 {
         if lines.is_empty() {
             lines.push(NO_ENTRIES.to_owned());
         }
@@ -164,9 +163,11 @@ impl<'a> ListedChild<'a> {
 
     /// Whether the text or the tags hold a word that the record does not. A status tag changes with the state.
     fn says_more_than(&self, card: &Card) -> bool {
-        let is_known =
-            |tag: &&str| open_forge::STATUS_TAGS.contains(tag) || card.tags.iter().any(|it| **it == **tag);
-        (!card.description.is_empty() && self.text_says_more_than(card)) || !self.tags.iter().all(is_known)
+        let is_generated = |tag: &&str| {
+            open_forge::STATUS_TAGS.contains(tag) || card.tags.iter().any(|card_tag| **card_tag == **tag)
+        };
+        (!card.description.is_empty() && self.text_says_more_than(card))
+            || !self.tags.iter().all(is_generated)
     }
 
     /// Whether a person wrote the link's text, as opposed to its being an outdated description. A generated line needs
@@ -180,19 +181,19 @@ impl<'a> ListedChild<'a> {
     fn updated(&self, entrypoint: &Note, card: &Card) -> Option<String> {
         let wanted_tags: BTreeSet<&str> = card.tags.iter().map(|tag| &**tag).collect();
         // A malformed tag is never written to a line, so with one the two sets could never agree.
-        let has_tags = self.tags == wanted_tags || wanted_tags.iter().any(|tag| !open_forge::is_tag(tag));
-        let has_text =
+        let tags_agree = self.tags == wanted_tags || wanted_tags.iter().any(|tag| !open_forge::is_tag(tag));
+        let text_agrees =
             card.description.is_empty() || plain_words(self.link) == plain_words(&inline(&card.description));
         // Nothing is known of a file that could not be read, so its line stays.
-        if card.is_unreadable || (has_tags && has_text) {
+        if card.is_unreadable || (tags_agree && text_agrees) {
             return None;
         }
         let line = open_forge::entry_line(card, &relative(entrypoint.card.folder(), &card.rel));
-        Some(line + &self.own_text(card) + self.ending)
+        Some(line + &self.hand_worded_ending(card) + self.ending)
     }
 
     /// Returns the link's text as an ending, if the owner worded it.
-    fn own_text(&self, card: &Card) -> String {
+    fn hand_worded_ending(&self, card: &Card) -> String {
         if self.is_worded_by_hand(card) { format!(" - {}", self.text) } else { String::new() }
     }
 }
@@ -204,32 +205,49 @@ fn end_of_tags(tail: &str) -> usize {
     generated.filter(|word| word.starts_with('#')).last().map_or(0, |last| Span::locate(tail, last).end())
 }
 
-/// Returns the entrypoint of the record's folder, its link there, and the rest of that line.
-fn tail_of(tree: &Tree, id: NoteId) -> Option<(&Note, &Link, Span)> {
+/// A record's line in the entrypoint of its folder.
+struct ListingLine<'a> {
+    entrypoint: &'a Note,
+    link: &'a Link,
+    /// The rest of the line, after the link.
+    tail: Span,
+}
+
+fn line_listing(tree: &Tree, id: NoteId) -> Option<ListingLine<'_>> {
     let note = tree.note(*of_folder(tree, tree.card(id).folder()).first()?);
     let lines = open_forge::entries_section(note)?.entries;
     note.links.iter().filter(|link| tree.follow(note, link) == Some(id)).find_map(|link| {
         let line = lines.iter().find(|line| line.start + BULLET_LEN == link.span.start())?;
-        (!note.is_private_at(line.span())).then(|| (note, link, Span::new(link.span.end(), line.end())))
+        (!note.is_private_at(line.span())).then(|| ListingLine {
+            entrypoint: note,
+            link,
+            tail: Span::new(link.span.end(), line.end()),
+        })
     })
 }
 
 /// Returns the owner's words at the end of the record's line, as they must read in the folder `to`.
 pub fn ending_of(tree: &Tree, id: NoteId, to: &str) -> String {
-    let Some((note, link, tail)) = tail_of(tree, id) else { return String::new() };
+    let Some(ListingLine { entrypoint: note, link, tail }) = line_listing(tree, id) else {
+        return String::new();
+    };
     let start = tail.start() + end_of_tags(note.slice(tail));
     let links = note.links.iter().filter(|link| link.form == Form::Path && tail.covers(link.path));
     // Only a link that is written as a path depends on its folder. A wiki name or a bare `#setup` stays as it is.
     let rebased = links.filter(|link| !link.path.is_empty()).map(|link| {
-        path_edit(note, link, &from_base(tree, to, &join(note.card.folder(), &link.target(note).text)))
+        path_edit(note, link, &path_from_folder(tree, to, &join(note.card.folder(), &link.target(note).text)))
     });
     let head = apply_edits(note.text.before(tail.end()), &rebased.collect::<Vec<_>>());
-    ListedChild::at(note, link).own_text(tree.card(id)) + head.after(start).trim_end()
+    ListedChild::at(note, link).hand_worded_ending(tree.card(id)) + head.after(start).trim_end()
 }
 
 /// Appends `ending` to the note's line in its entrypoint. Does nothing if it has no line, or the line has those
 /// words.
 pub fn add_ending(tree: &Tree, id: NoteId, ending: &str) -> Change {
-    let bare = tail_of(tree, id).filter(|(note, _, tail)| !note.slice(*tail).contains(ending));
-    bare.map(|(note, _, tail)| Change::editing(note, [Edit::insert(tail.end(), ending)])).unwrap_or_default()
+    match line_listing(tree, id) {
+        Some(ListingLine { entrypoint, tail, .. }) if !entrypoint.slice(tail).contains(ending) => {
+            Change::editing(entrypoint, [Edit::insert(tail.end(), ending)])
+        }
+        _ => Change::default(),
+    }
 }

@@ -25,7 +25,6 @@ pub fn rebuild(tree: &Tree, note: &Note) -> Option<Rebuild> {
     rebuild_with(tree, note, RemovalScope::Full)
 }
 
-/// `removals` says whose lines may go: those of any file (`Full`), or `Only` those of some.
 fn rebuild_with(tree: &Tree, note: &Note, removals: RemovalScope) -> Option<Rebuild> {
     if !may_be_generated(tree, &note.card) {
         None
@@ -47,14 +46,14 @@ fn may_be_generated(tree: &Tree, card: &Card) -> bool {
 }
 
 /// Returns the generated indexes that a merge conflict keeps from being rebuilt.
-pub fn conflicted(tree: &Tree) -> Vec<&Note> {
+pub fn conflicted_indexes(tree: &Tree) -> Vec<&Note> {
     let notes = tree.ids_by_path().into_iter().map(|id| tree.note(id));
     notes.filter(|note| may_be_generated(tree, &note.card) && !conflicts(note).is_empty()).collect()
 }
 
 fn rebuild_change(tree: &Tree, id: NoteId, removals: RemovalScope) -> Change {
     let note = tree.note(id);
-    Change::editing(note, rebuild_with(tree, note, removals).map(|it| it.edits).unwrap_or_default())
+    Change::editing(note, rebuild_with(tree, note, removals).map(|rebuilt| rebuilt.edits).unwrap_or_default())
 }
 
 /// Brings every generated index that exists up to date.
@@ -66,11 +65,13 @@ pub fn rebuild_all(tree: &Tree) -> Change {
 /// Rebuilds the indexes that list, or listed, the files at `rels`. These are the entrypoints of each file's folder
 /// and of those above it, and the table of records beside it. No other file's line is removed.
 pub(super) fn rebuild_around(draft: &mut Draft, rels: &[&str]) -> Plan<()> {
-    let mut done = std::collections::BTreeSet::new();
-    for rel in rels.iter().filter(|rel| done.insert(folder(rel))) {
+    let mut rebuilt_folders = std::collections::BTreeSet::new();
+    for rel in rels.iter().filter(|rel| rebuilt_folders.insert(folder(rel))) {
         // The file's folder and each one above it, up to the tree's root, whose path is empty.
-        let folders = std::iter::successors(Some(folder(rel)), |it| (!it.is_empty()).then(|| folder(it)));
-        let entrypoints: Vec<_> = folders.flat_map(|it| entrypoint::of_folder(&draft.tree, it)).collect();
+        let folders =
+            std::iter::successors(Some(folder(rel)), |child| (!child.is_empty()).then(|| folder(child)));
+        let entrypoints: Vec<_> =
+            folders.flat_map(|ancestor| entrypoint::of_folder(&draft.tree, ancestor)).collect();
         for id in entrypoints.into_iter().chain(draft.tree.at(&join(folder(rel), adr::INDEX_FILE))) {
             draft.step(|tree| Ok(rebuild_change(tree, id, RemovalScope::Only(rels))))?;
         }

@@ -17,12 +17,12 @@ pub struct Rebuild {
     /// How many lines are added, changed and removed.
     pub added: usize,
     pub changed: usize,
-    pub dropped: usize,
+    pub removed_as_stale: usize,
     /// How many lines go because their note is private. They are counted apart, as the rule on private text reports
     /// them.
-    pub withdrawn: usize,
+    pub removed_as_private: usize,
     /// How many cells and lines change although a person may have worded them, so that their words would be lost.
-    pub overwritten: usize,
+    pub overwritten_wordings: usize,
     /// Whether the rows were out of order.
     pub is_reordered: bool,
 }

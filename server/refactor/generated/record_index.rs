@@ -13,8 +13,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::rebuild::{Rebuild, RemovalScope, replace_lines};
 use super::record_row::{
-    as_archived, cells_in, is_of_records, is_worded_by_hand, names, new_row, number_of, only_own_cells,
-    updated_row,
+    as_archived, cells_in, is_worded_by_hand, lists_records, names_record, new_row, number_of, updated_row,
+    without_copied_cells,
 };
 use crate::change::Change;
 use crate::dialect::adr::{self, Column, Table};
@@ -25,8 +25,11 @@ use crate::syntax::Span;
 use crate::syntax::paths::{file_name, join, name_of};
 use crate::workspace::{Flag, Key, Tree, kept_out_of};
 
-/// The number of a row's record, if it has one, and the row's text.
-type Row = (Option<u32>, String);
+struct Row {
+    /// The number of its record, if it has one.
+    number: Option<u32>,
+    text: String,
+}
 
 /// Creates an empty index for each `ADR-NNN` log that has none.
 pub fn create_missing(tree: &Tree) -> Change {
@@ -37,7 +40,7 @@ pub fn create_missing(tree: &Tree) -> Change {
     let mut change = Change::default();
     for log in logs {
         let rel = join(log, adr::INDEX_FILE);
-        let has_index = tree.disk.children(&tree.path_of(log)).iter().any(|it| is_index(name_of(it)));
+        let has_index = tree.disk.children(&tree.path_of(log)).iter().any(|path| is_index(name_of(path)));
         if !has_index && !tree.is_taken(&tree.path_of(&rel)) {
             change.extend(new_file(tree, &rel, adr::NEW_INDEX));
         }
@@ -51,7 +54,7 @@ pub fn create_missing(tree: &Tree) -> Change {
 pub(super) fn rebuild(tree: &Tree, index: &Note, removals: RemovalScope) -> Option<Rebuild> {
     let mut tables = adr::tables(index);
     // A numbered list of something else may stand above the log's table.
-    tables.drain(..tables.iter().position(is_of_records).unwrap_or(0));
+    tables.drain(..tables.iter().position(lists_records).unwrap_or(0));
     // The records named `ADR-NNN` that have no row yet, by number.
     let mut unlisted: BTreeMap<u32, VecDeque<&Card>> = BTreeMap::new();
     let beside_index = cards_under(tree, Key::Folder(index.card.folder()));
@@ -75,22 +78,22 @@ pub(super) fn rebuild(tree: &Tree, index: &Note, removals: RemovalScope) -> Opti
             RemovalScope::Full if is_hand_written(table, first, &unlisted) => RemovalScope::Only(&[]),
             _ => removals,
         };
-        kept_rows(tree, index, table, removals, &mut unlisted, &mut rebuild)
+        surviving_rows(tree, index, table, removals, &mut unlisted, &mut rebuild)
     };
     let mut all_rows: Vec<Vec<Row>> = tables.iter().map(rows_of).collect();
     let mut is_kept_out = kept_out_of(tree, &index.card);
     let mut new_rows = Vec::new();
     for (number, cards) in unlisted {
         let public = cards.into_iter().filter(|card| !card.is_private && !is_kept_out(card));
-        new_rows.extend(public.map(|card| (Some(number), new_row(tree, first, card))));
+        new_rows.extend(public.map(|card| Row { number: Some(number), text: new_row(tree, first, card) }));
     }
     rebuild.added = new_rows.len();
     if let Some(rows) = all_rows.first_mut() {
-        rebuild.is_reordered = arrange(rows, new_rows);
+        rebuild.is_reordered = insert_in_order(rows, new_rows);
     }
     for (table, rows) in tables.iter().zip(all_rows) {
         let extent = Span::new(table.delimiter.end(), table.rows.last().unwrap_or(&table.delimiter).end());
-        let lines: Vec<String> = rows.into_iter().map(|(_, row)| row).collect();
+        let lines: Vec<String> = rows.into_iter().map(|row| row.text).collect();
         rebuild.edits.extend(replace_lines(index, extent, &lines));
         rebuild.extent = rebuild.extent.join(extent);
     }
@@ -106,23 +109,22 @@ fn is_hand_written(table: &Table, first: &Table, unlisted: &BTreeMap<u32, VecDeq
 }
 
 /// Puts new rows in their places. Returns true if the others were out of order.
-fn arrange(rows: &mut Vec<Row>, new_rows: Vec<Row>) -> bool {
-    let last = rows.iter().rposition(|(number, _)| number.is_some()).map_or(0, |at| at + 1);
+fn insert_in_order(rows: &mut Vec<Row>, new_rows: Vec<Row>) -> bool {
+    let last = rows.iter().rposition(|row| row.number.is_some()).map_or(0, |at| at + 1);
     // A row without a number, such as `| **Web** | | |`, heads a group, and only the owner knows what goes where.
     // So nothing is sorted, and new rows follow the highest number.
-    if rows.iter().take(last).any(|(number, _)| number.is_none()) {
-        let newest =
-            rows.iter().enumerate().max_by_key(|(_, (number, _))| *number).map_or(0, |(at, _)| at + 1);
+    if rows.iter().take(last).any(|row| row.number.is_none()) {
+        let newest = rows.iter().enumerate().max_by_key(|(_, row)| row.number).map_or(0, |(at, _)| at + 1);
         rows.splice(newest..newest, new_rows);
         return false;
     }
-    let numbers = || rows.iter().filter_map(|(number, _)| *number);
+    let numbers = || rows.iter().filter_map(|row| row.number);
     // An owner who keeps the newest on top has chosen to.
     let is_descending = numbers().next() > numbers().next_back() && numbers().rev().is_sorted();
     let was_out_of_order = !is_descending && !numbers().is_sorted();
     rows.extend(new_rows);
     let direction = if is_descending { -1 } else { 1 };
-    rows.sort_by_key(|(number, _)| number.map_or(i64::MAX, |number| direction * i64::from(number)));
+    rows.sort_by_key(|row| row.number.map_or(i64::MAX, |number| direction * i64::from(number)));
     was_out_of_order
 }
 
@@ -134,7 +136,7 @@ pub fn listed_numbers(tree: &Tree, folder: &str) -> Vec<u32> {
 }
 
 /// Returns the rows that stay, brought up to date, and takes their records out of `unlisted`.
-fn kept_rows<'t>(
+fn surviving_rows<'t>(
     tree: &Tree,
     index: &Note,
     table: &Table,
@@ -142,54 +144,64 @@ fn kept_rows<'t>(
     unlisted: &mut BTreeMap<u32, VecDeque<&'t Card>>,
     rebuild: &mut Rebuild,
 ) -> Vec<Row> {
-    let mut kept = Vec::new();
+    let mut surviving = Vec::new();
     for row in &table.rows {
         // A row in private text counts as having no number, so it is kept as it is.
         let number = number_of(table, row.text).filter(|_| !index.is_private_at(row.span()));
-        let has_own_cell = || cells_in(table, row.text, Column::HandFilled).any(|cell| !means_none(cell));
-        let is_meant = |it: &Card| row.text.contains(it.file_name()) || (it.is_archived() && has_own_cell());
+        let has_manual_cell = || cells_in(table, row.text, Column::HandFilled).any(|cell| !means_none(cell));
+        let is_row_for =
+            |card: &Card| row.text.contains(card.file_name()) || (card.is_archived() && has_manual_cell());
         // Whether the row is for a record in another folder: it names that file, or has the owner's words on an
         // archived record.
         let is_elsewhere = |number| {
             cards_under(tree, Key::Number(number))
-                .any(|it| it.folder() != index.card.folder() && is_meant(it))
+                .any(|card| card.folder() != index.card.folder() && is_row_for(card))
         };
-        let has_own_words = |number| {
-            let mut records = cards_under(tree, Key::Number(number)).filter(|it| it.kind == Kind::Record);
-            let record = records.find(|it| it.folder() == index.card.folder() || it.is_archived());
-            has_own_cell() || is_worded_by_hand(tree, table, row.text, record)
+        let has_manual_words = |number| {
+            let mut records = cards_under(tree, Key::Number(number)).filter(|card| card.kind == Kind::Record);
+            let record = records.find(|card| card.folder() == index.card.folder() || card.is_archived());
+            has_manual_cell() || is_worded_by_hand(tree, table, row.text, record)
         };
         // Whether this rebuild may remove the row. One that is a step of another change removes only the rows of that
         // change's files.
-        let may_go = |number| removals.covers(|rel| record::number_of(file_name(rel)) == Some(number));
+        let may_remove = |number| removals.covers(|rel| record::number_of(file_name(rel)) == Some(number));
         let is_being_archived = |number| {
             let RemovalScope::Only(rels) = removals else { return false };
-            cards_under(tree, Key::Number(number)).any(|it| it.is_archived() && rels.contains(&&*it.rel))
+            cards_under(tree, Key::Number(number))
+                .any(|card| card.is_archived() && rels.contains(&&*card.rel))
         };
         // After a merge, two records may share a number. The row takes the one that it names, or else the first.
-        let take_own = |cards: &mut VecDeque<&'t Card>| {
-            cards.remove(cards.iter().position(|card| names(table, row.text, card)).unwrap_or(0))
+        let take_matching_record = |cards: &mut VecDeque<&'t Card>| {
+            cards.remove(cards.iter().position(|card| names_record(table, row.text, card)).unwrap_or(0))
         };
         // The pair is the row's number, and the record beside the index that has it, if any.
-        match number.map(|number| (number, unlisted.get_mut(&number).and_then(take_own))) {
+        match number.map(|number| (number, unlisted.get_mut(&number).and_then(take_matching_record))) {
             // A private record's row goes, apart from the owner's cells.
-            Some((it, Some(card))) if card.is_private && may_go(it) => {
-                let left = has_own_cell().then(|| only_own_cells(table, row.text));
-                rebuild.withdrawn += usize::from(left.as_deref() != Some(row.text));
-                kept.extend(left.map(|row| (number, row)));
+            Some((record_number, Some(card))) if card.is_private && may_remove(record_number) => {
+                let left = has_manual_cell().then(|| without_copied_cells(table, row.text));
+                rebuild.removed_as_private += usize::from(left.as_deref() != Some(row.text));
+                surviving.extend(left.map(|text| Row { number, text }));
             }
             Some((_, Some(card))) if !card.is_private => {
                 let updated = updated_row(tree, table, row.text, card, removals, rebuild);
                 rebuild.changed += usize::from(updated != row.text);
-                kept.push((number, updated));
+                surviving.push(Row { number, text: updated });
             }
             // The record is gone, and the row says nothing that a rebuild could not have written.
-            Some((it, None)) if !is_elsewhere(it) && may_go(it) && !has_own_words(it) => rebuild.dropped += 1,
-            Some((it, None)) if is_being_archived(it) => kept.push((number, as_archived(table, row.text))),
-            _ => kept.push((number, row.text.to_owned())),
+            Some((record_number, None))
+                if !is_elsewhere(record_number)
+                    && may_remove(record_number)
+                    && !has_manual_words(record_number) =>
+            {
+                rebuild.removed_as_stale += 1
+            }
+            Some((record_number, None)) if is_being_archived(record_number) => {
+                surviving.push(Row { number, text: as_archived(table, row.text) })
+            }
+            _ => surviving.push(Row { number, text: row.text.to_owned() }),
         }
     }
-    kept
+    surviving
 }
 
 #[cfg(test)]
@@ -264,11 +276,11 @@ mod tests {
 
     #[test]
     fn a_rebuild_drops_only_rows_that_it_could_have_written() {
-        let kept = "| 001 | A | Accepted | |\n| 001 | Amended for billing | Accepted | |\n| 002 | B | Accepted | |\n\
+        let surviving = "| 001 | A | Accepted | |\n| 001 | Amended for billing | Accepted | |\n| 002 | B | Accepted | |\n\
             | 003 | C | Reserved | |\n| 004 | D | Accepted | Ask Ops |\n| 005 | E (on paper) | Accepted | |\n";
         assert_eq!(
-            rebuilt(&format!("{TABLE}{kept}| 006 | Gone | Accepted | — |\n")),
-            format!("{TABLE}{kept}")
+            rebuilt(&format!("{TABLE}{surviving}| 006 | Gone | Accepted | — |\n")),
+            format!("{TABLE}{surviving}")
         );
     }
 

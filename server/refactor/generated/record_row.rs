@@ -26,14 +26,14 @@ const STATUS_WORDS: &str =
     "proposed draft accepted approved implemented rejected deprecated superseded by adr";
 
 /// Whether a numbered table lists records: it has a column such as Title or Status, or says "ADR" somewhere.
-pub fn is_of_records(table: &Table) -> bool {
+pub fn lists_records(table: &Table) -> bool {
     table.columns.iter().any(|column| !matches!(column, Column::Number | Column::HandFilled))
         || table.rows.iter().chain([&table.header]).any(|row| row.text.contains("ADR"))
 }
 
 pub fn cells_in<'a>(table: &Table, row: &'a str, column: Column) -> impl Iterator<Item = &'a str> {
     let cells = table::cells(row).into_iter().zip(&table.columns);
-    cells.filter(move |(_, it)| **it == column).map(|(cell, _)| cell)
+    cells.filter(move |(_, cell_column)| **cell_column == column).map(|(cell, _)| cell)
 }
 
 /// Returns the number of the record that a row is for.
@@ -43,7 +43,7 @@ pub fn number_of(table: &Table, row: &str) -> Option<u32> {
 }
 
 /// Whether a row has the record's file name or title.
-pub fn names(table: &Table, row: &str, card: &Card) -> bool {
+pub fn names_record(table: &Table, row: &str, card: &Card) -> bool {
     let title = Column::Title.cell(card, /* successors */ "");
     row.contains(card.file_name())
         || cells_in(table, row, Column::Title).any(|cell| agrees(Column::Title, cell, &title))
@@ -57,15 +57,15 @@ pub(super) fn is_worded_by_hand(tree: &Tree, table: &Table, row: &str, record: O
     let has_extra_cell = cells.iter().skip(table.columns.len()).any(|cell| !means_none(cell));
     has_extra_cell
         || cells.into_iter().zip(&table.columns).any(|(cell, &column)| match record {
-            Some(card) => has_own_wording(column, cell, &column.cell(card, &successors), card.stem()),
+            Some(card) => is_hand_worded_cell(column, cell, &column.cell(card, &successors), card.stem()),
             // With its record gone, any plain title may be a copy.
             None if column == Column::Title => REMARK_MARKS.iter().any(|mark| cell.contains(mark)),
-            None => has_own_wording(column, cell, /* wanted */ "", /* stem */ ""),
+            None => is_hand_worded_cell(column, cell, /* wanted */ "", /* stem */ ""),
         })
 }
 
 /// Whether a cell holds more than an outdated copy. A record's file `stem` usually keeps its first title.
-fn has_own_wording(column: Column, cell: &str, wanted: &str, stem: &str) -> bool {
+fn is_hand_worded_cell(column: Column, cell: &str, wanted: &str, stem: &str) -> bool {
     let without_numbers = || cell.replace(char::is_numeric, " ");
     match column {
         // `UNREADABLE` is what memls itself writes for a title that it cannot read.
@@ -81,7 +81,7 @@ fn has_own_wording(column: Column, cell: &str, wanted: &str, stem: &str) -> bool
 }
 
 /// Empties the cells that were copied from a record which is now private.
-pub(super) fn only_own_cells(table: &Table, row: &str) -> String {
+pub(super) fn without_copied_cells(table: &Table, row: &str) -> String {
     let cells = table::cells(row).into_iter().zip(&table.columns);
     let copied = cells.filter(|(_, column)| !matches!(column, Column::Number | Column::HandFilled));
     let edits: Vec<Edit> = copied.map(|(cell, _)| Edit::replace(Span::locate(row, cell), NOTHING)).collect();
@@ -99,7 +99,10 @@ pub(super) fn as_archived(table: &Table, row: &str) -> String {
 /// Returns the records that supersede this one, as in `ADR-008, ADR-009`.
 fn successors(tree: &Tree, card: &Card) -> String {
     let named = related(tree, card, Role::SupersededBy).into_iter().map(|id| tree.card(id));
-    named.map(|it| adr::label(it).unwrap_or_else(|| it.file_name().to_owned())).collect::<Vec<_>>().join(", ")
+    named
+        .map(|successor| adr::label(successor).unwrap_or_else(|| successor.file_name().to_owned()))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// Returns a fresh row for the record, with a cell for each of the table's columns.
@@ -110,7 +113,7 @@ pub(super) fn new_row(tree: &Tree, table: &Table, card: &Card) -> String {
     format!("| {} |", cells.collect::<Vec<_>>().join(" | "))
 }
 
-/// Rewrites the cells that disagree with the record. The owner's wording stays, in brackets. `rebuild.overwritten`
+/// Rewrites the cells that disagree with the record. The owner's wording stays, in brackets. `rebuild.overwritten_wordings`
 /// counts the changed cells that the owner may have worded.
 pub(super) fn updated_row(
     tree: &Tree,
@@ -131,17 +134,17 @@ pub(super) fn updated_row(
         let link = cell.strip_prefix('[').and_then(|rest| rest.split_once("]("));
         let link = link.filter(|_| column == Column::Title);
         let old = link.map_or(cell, |(text, _)| text);
-        let is_own = has_own_wording(column, old, &wanted, card.stem());
-        let is_wording = matches!(column, Column::Title | Column::Tags);
+        let is_hand_worded = is_hand_worded_cell(column, old, &wanted, card.stem());
+        let is_free_text = matches!(column, Column::Title | Column::Tags);
         // The owner's own title or tags are touched only by a rebuild that the user asked for. `Only` marks
         // one that is a step of some other change.
-        if is_own && is_wording && matches!(removals, RemovalScope::Only(_)) {
+        if is_hand_worded && is_free_text && matches!(removals, RemovalScope::Only(_)) {
             continue;
         }
         let loses_a_tag = column == Column::Tags && !means_none(cell) && says_more_than(cell, &wanted);
-        rebuild.overwritten += usize::from(is_own || loses_a_tag);
+        rebuild.overwritten_wordings += usize::from(is_hand_worded || loses_a_tag);
         let new = link.map_or(wanted.clone(), |(_, target)| format!("[{wanted}]({target}"));
-        let text = if is_own { format!("{new} (was {old})") } else { new };
+        let text = if is_hand_worded { format!("{new} (was {old})") } else { new };
         edits.push(Edit::replace(Span::locate(row, cell), text));
     }
     edits::apply_edits(row, &edits)
@@ -150,8 +153,8 @@ pub(super) fn updated_row(
 /// Whether a cell says what its record does, with or without a remark after it.
 fn agrees(column: Column, cell: &str, wanted: &str) -> bool {
     // Both are in lower case, without markup, and with spaces around each word, so only whole words match below.
-    let has = plain_words(cell);
-    let wants = plain_words(wanted);
+    let cell_words = plain_words(cell);
+    let wanted_words = plain_words(wanted);
     let remarks = REMARK_MARKS.iter().flat_map(|mark| cell.match_indices(mark));
     // Each way to read the cell: up to one of its remarks, or whole.
     let mut values = remarks.map(|(at, _)| cell.before(at)).chain([cell]);
@@ -160,16 +163,19 @@ fn agrees(column: Column, cell: &str, wanted: &str) -> bool {
         Column::Number => true,
         // The record's title could not be read, so any title in the table is better.
         Column::Title if wanted == adr::UNREADABLE => !means_none(cell),
-        Column::Title => values.any(|title| plain_words(title) == wants),
+        Column::Title => values.any(|title| plain_words(title) == wanted_words),
         // If the record has no tags, any in the table stay.
         Column::Tags => {
             wanted.is_empty()
                 || values.any(|tags| !says_more_than(tags, wanted) && !says_more_than(wanted, tags))
         }
         // Either may be the longer: `Superseded` agrees with `Superseded by ADR-008`.
-        Column::Status => has.starts_with(&wants) || (!has.trim().is_empty() && wants.starts_with(&has)),
+        Column::Status => {
+            cell_words.starts_with(&wanted_words)
+                || (!cell_words.trim().is_empty() && wanted_words.starts_with(&cell_words))
+        }
         Column::Date if date_in(cell).is_some() && date_in(cell) == date_in(wanted) => true,
         // The cell may say more. If nothing is wanted, as in the owner's own column, any cell agrees.
-        _ => has.contains(&wants),
+        _ => cell_words.contains(&wanted_words),
     }
 }

@@ -8,7 +8,7 @@ use crate::syntax::text::{BOM, content_start};
 pub struct Encoding {
     has_bom: bool,
     is_crlf: bool,
-    lacks_last_break: bool,
+    lacks_final_line_break: bool,
 }
 
 impl Encoding {
@@ -16,7 +16,7 @@ impl Encoding {
     /// mark, LF endings and a final line break. If any text mixes LF and CRLF, every line keeps its own ending.
     pub fn normalize(texts: [&str; 3]) -> (Self, [String; 3]) {
         // Each property merges three ways: theirs counts unless our side changed it.
-        let merged = |test: &dyn Fn(&str) -> bool| {
+        let merge_property = |test: &dyn Fn(&str) -> bool| {
             let [ours, base, theirs] = texts.map(test);
             if ours == base { theirs } else { ours }
         };
@@ -24,23 +24,23 @@ impl Encoding {
         let is_uniform = !texts.iter().any(is_mixed);
         let any_crlf = texts.iter().any(|text| text.contains("\r\n"));
         let encoding = Self {
-            has_bom: merged(&|text| text.starts_with(BOM)),
+            has_bom: merge_property(&|text| text.starts_with(BOM)),
             // A text with no line break shows no preference, so it follows the others.
             is_crlf: is_uniform
-                && merged(&|text| if text.contains('\n') { text.contains("\r\n") } else { any_crlf }),
-            lacks_last_break: merged(&|text| !text.is_empty() && !text.ends_with('\n')),
+                && merge_property(&|text| if text.contains('\n') { text.contains("\r\n") } else { any_crlf }),
+            lacks_final_line_break: merge_property(&|text| !text.is_empty() && !text.ends_with('\n')),
         };
-        let plain = |text: &str| {
+        let normalized = |text: &str| {
             let text = text.after(content_start(text));
             let text = if is_uniform { text.replace("\r\n", "\n") } else { text.to_owned() };
             if text.is_empty() || text.ends_with('\n') { text } else { text + "\n" }
         };
-        (encoding, texts.map(plain))
+        (encoding, texts.map(normalized))
     }
 
     /// Gives the merged text this encoding.
     pub fn apply_to(self, mut text: &str) -> String {
-        if self.lacks_last_break {
+        if self.lacks_final_line_break {
             text = text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text);
         }
         let mark = if self.has_bom { BOM } else { "" };

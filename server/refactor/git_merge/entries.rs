@@ -59,9 +59,9 @@ pub fn indent(line: &str) -> usize {
 /// Returns each subject's line in each version. A subject is left out, and so merges as prose, if in any
 /// version it has two lines, has lines nested under it, or stands in code or private text.
 pub fn by_subject<'a>(versions: &[Vec<&'a str>; 3]) -> BTreeMap<Subject<'a>, [Option<&'a str>; 3]> {
-    let mut found: BTreeMap<Subject, [Option<&str>; 3]> = BTreeMap::new();
+    let mut lines_by_subject: BTreeMap<Subject, [Option<&str>; 3]> = BTreeMap::new();
     let mut unclear = BTreeSet::new();
-    for (side, lines) in versions.iter().enumerate() {
+    for (version_index, lines) in versions.iter().enumerate() {
         let mut in_code = false;
         let mut in_private = false;
         for (at, line) in lines.iter().enumerate() {
@@ -71,44 +71,57 @@ pub fn by_subject<'a>(versions: &[Vec<&'a str>; 3]) -> BTreeMap<Subject<'a>, [Op
             in_private |= lowercase.contains("<private");
             if let Some(subject) = subject_of(line) {
                 let is_parent = lines.get(at + 1).is_some_and(|next| indent(next) > indent(line));
-                let earlier = found.entry(subject).or_default().get_mut(side).and_then(|it| it.replace(line));
-                if earlier.is_some() || is_parent || in_code || in_private {
+                let earlier = lines_by_subject
+                    .entry(subject)
+                    .or_default()
+                    .get_mut(version_index)
+                    .and_then(|slot| slot.replace(line));
+                let is_repeated = earlier.is_some();
+                if is_repeated || is_parent || in_code || in_private {
                     unclear.insert(subject);
                 }
             }
             in_private &= !lowercase.contains("</private");
         }
     }
-    found.retain(|subject, _| !unclear.contains(subject));
-    found
+    lines_by_subject.retain(|subject, _| !unclear.contains(subject));
+    lines_by_subject
 }
 
 /// Whether the two sides have different lines for one note.
 pub fn differ_about_one_note(ours: &[&str], theirs: &[&str]) -> bool {
     let notes_only_in = |one: &[&str], other: &[&str]| -> BTreeSet<String> {
-        let own = one.iter().filter(|line| !other.contains(line));
-        own.filter_map(|line| match subject_of(line) {
-            Some(Subject::Note(note)) => Some(note.to_owned()),
-            _ => None,
-        })
-        .collect()
+        let unshared = one.iter().filter(|line| !other.contains(line));
+        unshared
+            .filter_map(|line| match subject_of(line) {
+                Some(Subject::Note(note)) => Some(note.to_owned()),
+                _ => None,
+            })
+            .collect()
     };
     !notes_only_in(ours, theirs).is_disjoint(&notes_only_in(theirs, ours))
 }
 
-/// Splits two runs of lines into the start that they share, the middle of each, and the end that they share.
-pub fn split_shared<'s, 'a>(ours: &'s [&'a str], theirs: &'s [&'a str]) -> [&'s [&'a str]; 4] {
+/// Two runs of lines, as the start and the end that they share, and the middle of each.
+pub struct SplitRuns<'s, 'a> {
+    pub start: &'s [&'a str],
+    pub ours: &'s [&'a str],
+    pub theirs: &'s [&'a str],
+    pub end: &'s [&'a str],
+}
+
+pub fn split_shared<'s, 'a>(ours: &'s [&'a str], theirs: &'s [&'a str]) -> SplitRuns<'s, 'a> {
     let shared = ours.iter().zip(theirs).take_while(|(a, b)| a == b).count();
     let ((start, ours), (_, theirs)) = (ours.split_at(shared), theirs.split_at(shared));
     let shared = ours.iter().rev().zip(theirs.iter().rev()).take_while(|(a, b)| a == b).count();
     let ((ours, end), (theirs, _)) =
         (ours.split_at(ours.len() - shared), theirs.split_at(theirs.len() - shared));
-    [start, ours, theirs, end]
+    SplitRuns { start, ours, theirs, end }
 }
 
 /// Joins the lines that two sides put in one place, so that each stays under the item or heading it had.
-pub fn join<'a>(ours: &[&'a str], theirs: &[&'a str]) -> Vec<&'a str> {
-    let [start, ours, theirs, end] = split_shared(ours, theirs);
+pub fn join_additions<'a>(ours: &[&'a str], theirs: &[&'a str]) -> Vec<&'a str> {
+    let SplitRuns { start, ours, theirs, end } = split_shared(ours, theirs);
     let is_entry = |line: &&str| subject_of(line).is_some();
     // The more deeply indented run goes first, to stay under the item above. Then a run of only entries, as the
     // other may open a new section. Then the lower record number. In a tie, ours is first.

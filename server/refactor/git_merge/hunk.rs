@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use similar::{DiffTag, TextDiff};
 
 use super::Markers;
-use super::entries::{differ_about_one_note, indent, join, split_shared};
+use super::entries::{SplitRuns, differ_about_one_note, indent, join_additions, split_shared};
 
 /// The lines of each version within one conflict, with their line endings.
 #[derive(Clone, Default)]
@@ -18,25 +18,25 @@ pub struct Hunk<'a> {
     pub theirs: Vec<&'a str>,
 }
 
-/// Whether `line` opens with exactly `size` of `sign`, followed by a label or nothing.
-pub fn is_marker(line: &str, sign: char, size: usize) -> bool {
+/// Whether `line` opens with exactly `marker_size` of `sign`, followed by a label or nothing.
+pub fn is_marker(line: &str, sign: char, marker_size: usize) -> bool {
     let rest = line.trim_start_matches(sign);
-    line.len() - rest.len() == size && rest.chars().next().is_none_or(char::is_whitespace)
+    line.len() - rest.len() == marker_size && rest.chars().next().is_none_or(char::is_whitespace)
 }
 
 impl<'a> Hunk<'a> {
     /// Reads the lines that follow an opening marker, up to and with the closing one.
-    pub fn read(lines: &mut impl Iterator<Item = &'a str>, size: usize) -> Self {
+    pub fn read(lines: &mut impl Iterator<Item = &'a str>, marker_size: usize) -> Self {
         let mut hunk = Self::default();
         let mut in_base = false;
         let mut in_theirs = false;
         for line in lines {
             match line {
-                _ if in_theirs && is_marker(line, '>', size) => break,
+                _ if in_theirs && is_marker(line, '>', marker_size) => break,
                 _ if in_theirs => hunk.theirs.push(line),
-                _ if is_marker(line, '=', size) => in_theirs = true,
+                _ if is_marker(line, '=', marker_size) => in_theirs = true,
                 _ if in_base => hunk.base.push(line),
-                _ if is_marker(line, '|', size) => in_base = true,
+                _ if is_marker(line, '|', marker_size) => in_base = true,
                 _ => hunk.ours.push(line),
             }
         }
@@ -47,15 +47,15 @@ impl<'a> Hunk<'a> {
     /// prose, which is every line but the entries, or they word one note's entry differently.
     pub fn resolve(&self, is_entry: &dyn Fn(&str) -> bool) -> Option<Vec<&'a str>> {
         let prose = |lines: &[&'a str]| -> Vec<&'a str> {
-            lines.iter().copied().filter(|it| !is_entry(it)).collect()
+            lines.iter().copied().filter(|line| !is_entry(line)).collect()
         };
         // This is the prose that the result must have: that of the side which changed it, if either did.
-        let wanted = super::three_way(prose(&self.ours), prose(&self.base), prose(&self.theirs))?;
+        let merged_prose = super::three_way(prose(&self.ours), prose(&self.base), prose(&self.theirs))?;
         // If prose such as a heading or a parent item goes, an entry could land under another one than its own.
-        let count = |lines: &[&str]| lines.iter().filter(|line| !line.trim().is_empty()).count();
-        let loses_prose = count(&wanted) < count(&prose(&self.base));
+        let count_nonblank = |lines: &[&str]| lines.iter().filter(|line| !line.trim().is_empty()).count();
+        let loses_prose = count_nonblank(&merged_prose) < count_nonblank(&prose(&self.base));
         let is_nested = || self.ours.iter().chain(&self.theirs).any(|line| indent(line) > 0);
-        let changes_parent = !prose(&self.base).iter().all(|line| wanted.contains(line)) && is_nested();
+        let changes_parent = !prose(&self.base).iter().all(|line| merged_prose.contains(line)) && is_nested();
         if loses_prose || changes_parent || differ_about_one_note(&self.ours, &self.theirs) {
             return None;
         }
@@ -63,11 +63,11 @@ impl<'a> Hunk<'a> {
         let mut removed = BTreeSet::new();
         let [ours, theirs] = [&self.ours, &self.theirs].map(|side| {
             let mut added: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
-            for step in TextDiff::from_slices(&self.base, side).ops() {
-                if step.tag() != DiffTag::Equal {
-                    removed.extend(step.old_range());
-                    let lines = side.get(step.new_range()).unwrap_or_default();
-                    added.entry(step.old_range().start).or_default().extend(lines);
+            for difference in TextDiff::from_slices(&self.base, side).ops() {
+                if difference.tag() != DiffTag::Equal {
+                    removed.extend(difference.old_range());
+                    let lines = side.get(difference.new_range()).unwrap_or_default();
+                    added.entry(difference.old_range().start).or_default().extend(lines);
                 }
             }
             added
@@ -75,19 +75,20 @@ impl<'a> Hunk<'a> {
         let mut merged = Vec::new();
         for at in 0..=self.base.len() {
             let [ours, theirs] = [&ours, &theirs].map(|added| added.get(&at).map_or(&[][..], Vec::as_slice));
-            merged.extend(join(ours, theirs));
+            merged.extend(join_additions(ours, theirs));
             merged.extend(self.base.get(at).filter(|_| !removed.contains(&at)));
         }
         // Merging line by line may have repeated or reordered prose, and then a person must decide.
-        if prose(&merged) == wanted { Some(merged) } else { None }
+        if prose(&merged) == merged_prose { Some(merged) } else { None }
     }
 
     /// Appends the conflict with its markers. As in git, lines that both sides share go outside them, unless the
     /// base is shown.
     pub fn write(&self, markers: &Markers, text: &mut String) {
-        let [start, ours, theirs, end] = match markers.shows_base {
-            true => [&[][..], &self.ours, &self.theirs, &[]],
-            false => split_shared(&self.ours, &self.theirs),
+        let SplitRuns { start, ours, theirs, end } = if markers.shows_base {
+            SplitRuns { start: &[], ours: &self.ours, theirs: &self.theirs, end: &[] }
+        } else {
+            split_shared(&self.ours, &self.theirs)
         };
         let is_crlf = self.ours.iter().chain(&self.theirs).all(|line| line.ends_with("\r\n"));
         let eol = if is_crlf { "\r\n" } else { "\n" };

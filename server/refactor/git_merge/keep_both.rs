@@ -3,7 +3,7 @@
 //! This is the fix for a conflict marker. *Ours* and *theirs* are the two sides, and the *base* is their common
 //! ancestor, which git shows only in its `diff3` styles.
 
-use super::entries::{differ_about_one_note, join, subject_of};
+use super::entries::{differ_about_one_note, join_additions, subject_of};
 use super::hunk::Hunk;
 use super::privacy::changes_privacy;
 use crate::change::Edit;
@@ -36,7 +36,9 @@ pub fn keep_both(text: &str, opening: Span) -> Option<KeptBoth> {
     });
     let is_prose = |line: &str| !is_entry(line) && !line.trim().is_empty() && !line.starts_with('#');
     let is_one_sided = |line: &&str| ours.contains(line) != theirs.contains(line);
-    let has_subject = |lines: &[&str], line: &str| lines.iter().any(|it| subject_of(it) == subject_of(line));
+    let has_subject = |lines: &[&str], line: &str| {
+        lines.iter().any(|other_line| subject_of(other_line) == subject_of(line))
+    };
     // A line of the base that neither side kept as it was, while at least one still lists its note.
     let is_disputed = |line: &&str| {
         is_entry(line)
@@ -47,7 +49,7 @@ pub fn keep_both(text: &str, opening: Span) -> Option<KeptBoth> {
     let may_disagree = differ_about_one_note(&our_lines, &their_lines)
         || base.iter().any(is_disputed)
         || ours.iter().chain(&theirs).any(|line| is_prose(line) && is_one_sided(line));
-    let joined = join(&our_lines, &their_lines);
+    let joined = join_additions(&our_lines, &their_lines);
     let resolved = |lines: &[&str]| [text.before(opening.start()), &lines.concat(), text.after(end)].concat();
     // Only a `<private>` tag within the conflict can change what is private. The check reads the whole file, so it
     // is skipped if there is no `<`.

@@ -96,16 +96,16 @@ fn merge_entries<E>(
     if entries.is_empty() {
         return Ok(None);
     }
-    let resolved_entries = Resolutions::of(&entries);
+    let resolutions = Resolutions::of(&entries);
     let [ours, base, theirs] = &versions;
     let settled = [
-        resolved_entries.applied(ours, /* is_base */ false),
-        resolved_entries.applied(base, /* is_base */ true),
-        resolved_entries.applied(theirs, /* is_base */ false),
+        resolutions.applied(ours, Version::Side),
+        resolutions.applied(base, Version::Base),
+        resolutions.applied(theirs, Version::Side),
     ];
     // No line of the texts can be taken for a marker of this size.
-    let marks = |line: &&str| line.len() - line.trim_start_matches(['<', '|', '=', '>']).len();
-    let size = versions.iter().flatten().map(marks).max().unwrap_or(0) + DEFAULT_MARKER_SIZE;
+    let marker_length = |line: &&str| line.len() - line.trim_start_matches(['<', '|', '=', '>']).len();
+    let size = versions.iter().flatten().map(marker_length).max().unwrap_or(0) + DEFAULT_MARKER_SIZE;
     // Git's conflicts are read back below, with the base's lines. Only those that remain get the user's `markers`.
     let (git_result, _) =
         merge_lines(settled.each_ref().map(String::as_str), Markers { size, shows_base: true, ..markers })?;
@@ -120,29 +120,30 @@ fn merge_entries<E>(
         if is_marker(line, '<', size) {
             let hunk = Hunk::read(&mut lines, size);
             run = hunk.resolve(&is_entry).unwrap_or_else(|| {
-                resolved_entries.restored(&hunk).write(&markers, &mut text);
+                resolutions.with_disputes_restored(&hunk).write(&markers, &mut text);
                 is_clean = false;
                 Vec::new()
             });
         }
         // Both sides may have added or moved one entry, each to a place of its own. Only the first is written.
         for line in run.into_iter().filter(|line| !is_entry(line) || written.insert(*line)) {
-            match resolved_entries.disputed.get(line) {
+            match resolutions.disputed.get(line) {
                 Some(hunk) => hunk.write(&markers, &mut text),
                 None => text += line,
             }
         }
     }
-    is_clean &= resolved_entries.disputed.is_empty();
+    is_clean &= resolutions.disputed.is_empty();
 
     // Git's result stands if this one is no better, or lacks a line that a side wrote.
-    let (old, kept): (BTreeSet<&str>, BTreeSet<&str>) =
-        (base.iter().copied().collect(), text.split_inclusive('\n').collect());
-    let is_whole = ours.iter().chain(theirs).all(|line| old.contains(line) || kept.contains(line));
+    let base_lines: BTreeSet<&str> = base.iter().copied().collect();
+    let merged_lines: BTreeSet<&str> = text.split_inclusive('\n').collect();
+    let has_every_new_line =
+        ours.iter().chain(theirs).all(|line| base_lines.contains(line) || merged_lines.contains(line));
     // A conflict that git does not have is worth it only if the sides really disagree about an entry.
     let (_, is_clean_by_git) = *by_git;
-    let is_worse = is_clean_by_git && !is_clean && resolved_entries.disputed.is_empty();
-    Ok(if is_whole && !is_worse { Some((encoding.apply_to(&text), is_clean)) } else { None })
+    let is_worse = is_clean_by_git && !is_clean && resolutions.disputed.is_empty();
+    Ok(if has_every_new_line && !is_worse { Some((encoding.apply_to(&text), is_clean)) } else { None })
 }
 
 /// Returns the one change that was made, or `None` if the sides made different ones.
@@ -150,52 +151,62 @@ fn three_way<T: PartialEq>(ours: T, base: T, theirs: T) -> Option<T> {
     if ours == base { Some(theirs) } else { (theirs == base || ours == theirs).then_some(ours) }
 }
 
+enum Version {
+    Base,
+    /// Ours or theirs.
+    Side,
+}
+
 /// What becomes of the entries that the base has.
 #[derive(Default)]
 struct Resolutions<'a> {
-    /// The line that each takes, or `None` if it is removed.
+    /// The line that each entry gets, or `None` if it is removed.
     lines: BTreeMap<Subject<'a>, Option<&'a str>>,
-    /// Those that the sides changed in different ways, by the line that stands in for the conflict.
+    /// The entries that the sides changed in different ways, by the line that stands in for the conflict.
     disputed: BTreeMap<&'a str, Hunk<'a>>,
 }
 
 impl<'a> Resolutions<'a> {
     fn of(entries: &BTreeMap<Subject<'a>, [Option<&'a str>; 3]>) -> Self {
-        let mut resolved_entries = Self::default();
+        let mut resolutions = Self::default();
         for (&subject, &[ours, base, theirs]) in entries.iter().filter(|(_, [_, base, _])| base.is_some()) {
             let line = three_way(ours, base, theirs).unwrap_or_else(|| {
                 // Git is shown one side's line in every version, and the conflict is written in its place afterwards.
                 let placeholder = ours.or(theirs)?;
                 let [ours, base, theirs] = [ours, base, theirs].map(Vec::from_iter);
-                resolved_entries.disputed.insert(placeholder, Hunk { ours, base, theirs });
+                resolutions.disputed.insert(placeholder, Hunk { ours, base, theirs });
                 Some(placeholder)
             });
-            resolved_entries.lines.insert(subject, line);
+            resolutions.lines.insert(subject, line);
         }
-        resolved_entries
+        resolutions
     }
 
     /// Returns a version with each entry as it will be.
-    fn applied(&self, version: &[&'a str], is_base: bool) -> String {
+    fn applied(&self, lines: &[&'a str], version: Version) -> String {
+        let is_base = matches!(version, Version::Base);
         let resolved_line = |line: &&'a str| {
-            subject_of(line).and_then(|it| self.lines.get(&it).copied()).unwrap_or(Some(line))
+            subject_of(line).and_then(|subject| self.lines.get(&subject).copied()).unwrap_or(Some(line))
         };
         // An entry that one side removed and the other reworded must reach the result, so it is left out of the
         // base, and git takes it for an added line.
-        let is_half_removed =
-            |line: &str| self.disputed.get(line).is_some_and(|it| it.ours.is_empty() || it.theirs.is_empty());
-        version.iter().filter_map(resolved_line).filter(|line| !(is_base && is_half_removed(line))).collect()
+        let is_half_removed = |line: &str| {
+            self.disputed
+                .get(line)
+                .is_some_and(|dispute| dispute.ours.is_empty() || dispute.theirs.is_empty())
+        };
+        lines.iter().filter_map(resolved_line).filter(|line| !(is_base && is_half_removed(line))).collect()
     }
 
     /// Gives each side of a wider conflict its own wording of the disputed entries back.
-    fn restored(&self, hunk: &Hunk<'a>) -> Hunk<'a> {
+    fn with_disputes_restored(&self, hunk: &Hunk<'a>) -> Hunk<'a> {
         let restore = |lines: &[&'a str], side: fn(&Hunk<'a>) -> Vec<&'a str>| {
             lines.iter().flat_map(|line| self.disputed.get(line).map_or_else(|| vec![*line], side)).collect()
         };
         Hunk {
-            ours: restore(&hunk.ours, |it| it.ours.clone()),
-            base: restore(&hunk.base, |it| it.base.clone()),
-            theirs: restore(&hunk.theirs, |it| it.theirs.clone()),
+            ours: restore(&hunk.ours, |dispute| dispute.ours.clone()),
+            base: restore(&hunk.base, |dispute| dispute.base.clone()),
+            theirs: restore(&hunk.theirs, |dispute| dispute.theirs.clone()),
         }
     }
 }

@@ -11,10 +11,9 @@ use crate::syntax::text::{lines, overlaps_any, without_bom};
 /// Whether the merge made a line private or public by accident, as when one side adds a line where the other side puts a
 /// private block. If a side wrapped or unwrapped the line on purpose, and the other left it alone, that is no accident.
 pub fn changes_privacy(texts: [&str; 3], merged: &str) -> bool {
-    let [ours, base, theirs] = texts.map(marked_lines);
-    marked_lines(merged).into_iter().any(|(line, is_private)| {
-        let same = (line, is_private);
-        let opposite = (line, !is_private);
+    let [ours, base, theirs] = texts.map(lines_with_privacy);
+    lines_with_privacy(merged).into_iter().any(|same| {
+        let opposite = LinePrivacy { is_private: !same.is_private, ..same };
         // This side moved the line into or out of a private block, and the merge has undone that.
         let undoes_change_of = |side: &BTreeSet<_>| {
             !side.contains(&same) && side.contains(&opposite) && !base.contains(&opposite)
@@ -26,10 +25,19 @@ pub fn changes_privacy(texts: [&str; 3], merged: &str) -> bool {
     })
 }
 
-/// Returns each line that is not blank, with whether any of it is private.
-fn marked_lines(text: &str) -> BTreeSet<(&str, bool)> {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct LinePrivacy<'a> {
+    text: &'a str,
+    /// Whether any of the line is private.
+    is_private: bool,
+}
+
+/// Returns each line that is not blank.
+fn lines_with_privacy(text: &str) -> BTreeSet<LinePrivacy<'_>> {
     let text = without_bom(text);
     let blocks = privacy::scan(&Note::of_text(text, &Scanner::default())).blocks;
-    let written = lines(text).filter(|line| !line.is_blank());
-    written.map(|line| (line.text, overlaps_any(&blocks, line.span()))).collect()
+    let nonblank = lines(text).filter(|line| !line.is_blank());
+    nonblank
+        .map(|line| LinePrivacy { text: line.text, is_private: overlaps_any(&blocks, line.span()) })
+        .collect()
 }

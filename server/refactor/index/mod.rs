@@ -11,7 +11,7 @@ mod removal;
 mod shorten;
 
 pub(super) use placement::at_end;
-pub use removal::{own_summaries, remove_entries, replace_entries, retire_entries, unlink_entries};
+pub use removal::{remove_entries, replace_entries, retire_entries, unique_summaries, unlink_entries};
 pub use shorten::Shortening;
 
 use std::path::Path;
@@ -35,9 +35,9 @@ fn list_for(tree: &Tree, card: &Card) -> Option<NoteId> {
         return Some(id);
     }
     // The note may be a sub-index, which must not list itself.
-    let lists = sub_indexes(tree, tree.note(id)).filter(|&it| tree.card(it).rel != card.rel);
+    let lists = sub_indexes(tree, tree.note(id)).filter(|&list| tree.card(list).rel != card.rel);
     // A list that is in force wins over one that is superseded or archived, however well that suits.
-    lists.max_by_key(|&it| (tree.card(it).status.is_current(), suitability(&tree.card(it).title, card)))
+    lists.max_by_key(|&list| (tree.card(list).status.is_current(), suitability(&tree.card(list).title, card)))
 }
 
 fn add_line(tree: &Tree, list: NoteId, card: &Card) -> Change {
@@ -49,7 +49,7 @@ fn add_line(tree: &Tree, list: NoteId, card: &Card) -> Change {
 /// Lists a note wherever there is room, and makes `MEMORY.md` if there is none. The change is empty if memls may
 /// not keep an index in this tree, if git ignores the note but not the list, or if the index would overflow.
 pub(super) fn list_note(tree: &Tree, card: &Card) -> Change {
-    let is_cut = |file: &FileChange| {
+    let overflows = |file: &FileChange| {
         let index = tree.read_note(&file.path, Ok(file.new_text().into()));
         claude::load(&index, tree.settings.index_limits).cut.is_some()
     };
@@ -66,11 +66,11 @@ pub(super) fn list_note(tree: &Tree, card: &Card) -> Change {
     }
     let change = add_line(tree, list, card);
     // A line past the cut would only look like one that the agent sees.
-    if Some(list) == tree.index() && change.files.iter().any(is_cut) { Change::default() } else { change }
+    if Some(list) == tree.index() && change.files.iter().any(overflows) { Change::default() } else { change }
 }
 
 /// Gives a note an index line if nothing leads to it, unless it is private.
-pub(super) fn list_if_unreached(draft: &mut Draft, id: NoteId) -> Plan<()> {
+pub(super) fn list_if_unreachable(draft: &mut Draft, id: NoteId) -> Plan<()> {
     update_reach(&mut draft.tree);
     // `unreached` is `None` for a note that is reachable, or need not be.
     if unreached(&draft.tree, id).is_none() || draft.tree.card(id).is_private {
@@ -101,19 +101,20 @@ pub fn bring_up_to_date(tree: &Tree) -> Plan<(Change, LeftOut)> {
     draft.step(|tree| Ok(record_index::create_missing(tree)))?;
     draft.step(|tree| Ok(generated::rebuild_all(tree)))?;
     let mut missing = tree.ids_by_path();
-    missing.retain(|&id| unreached(tree, id).is_some() && is_wanted(tree, id));
+    missing.retain(|&id| unreached(tree, id).is_some() && should_get_line(tree, id));
     // `kept_out_of` makes a test for the notes that git ignores while it tracks the index.
     let mut is_kept_out = tree.index().map(|index| kept_out_of(tree, tree.card(index)));
-    let ignored_by_git =
-        missing.extract_if(.., |id| is_kept_out.as_mut().is_some_and(|it| it(tree.card(*id)))).count();
-    let left_out = add_lines(&mut draft, &missing)?;
-    Ok((draft.finish(), LeftOut { for_lack_of_room: left_out, ignored_by_git }))
+    let ignored_by_git = missing
+        .extract_if(.., |id| is_kept_out.as_mut().is_some_and(|is_kept_out| is_kept_out(tree.card(*id))))
+        .count();
+    let for_lack_of_room = add_lines(&mut draft, &missing)?;
+    Ok((draft.finish(), LeftOut { for_lack_of_room, ignored_by_git }))
 }
 
 /// Adds a line for each note, and returns how many found no room. `MEMORY.md` takes one line at a time, as each
 /// fills it further. A sub-index has no limit, so lines that only extend its list are gathered into one step.
 fn add_lines(draft: &mut Draft, ids: &[NoteId]) -> Plan<usize> {
-    let mut at_once = Change::default();
+    let mut batched = Change::default();
     let mut left_out = 0;
     for &id in ids {
         let tree = &draft.tree;
@@ -125,13 +126,13 @@ fn add_lines(draft: &mut Draft, ids: &[NoteId]) -> Plan<usize> {
             && let change = add_line(tree, list, tree.card(id))
             && change.files.iter().flat_map(|file| &file.edits).all(Edit::adds_an_item)
         {
-            at_once.extend(change);
+            batched.extend(change);
         } else {
-            draft.apply(std::mem::take(&mut at_once))?;
+            draft.apply(std::mem::take(&mut batched))?;
             draft.step(|tree| Ok(add_line(tree, list, tree.card(id))))?;
         }
     }
-    draft.apply(at_once).map(|()| left_out)
+    draft.apply(batched).map(|()| left_out)
 }
 
 /// The name of the rule that reports a note with no line. Where it is off or ignored, no line is added either.
@@ -139,11 +140,11 @@ pub const MISSING_NOTE_RULE: &str = "missing-from-index";
 
 /// Whether the note should get a line: it belongs in the index, and no setting or comment has turned
 /// `MISSING_NOTE_RULE` off for it.
-fn is_wanted(tree: &Tree, id: NoteId) -> bool {
+fn should_get_line(tree: &Tree, id: NoteId) -> bool {
     let note = tree.note(id);
     // A `memls-ignore` comment counts if it covers the head of the note, where the rule reports.
     let mut ignores =
-        comments::ignores(note).into_iter().filter(|it| it.covers.touches(note.headline().start()));
+        comments::ignores(note).into_iter().filter(|ignore| ignore.covers.touches(note.headline().start()));
     let is_ignored = ignores.any(|ignore| ignore.names().any(|name| name == MISSING_NOTE_RULE));
     // A rule's setting is `None` if it is turned off.
     !is_ignored
@@ -159,7 +160,7 @@ pub fn belongs_in_index(tree: &Tree, id: NoteId) -> bool {
 
 /// Whether the note is `MEMORY.md`, or a list of current notes that is likewise kept by hand. A name such as
 /// `_db.md` is an Open Forge entrypoint's, which is generated.
-pub fn is_live_list(card: &Card) -> bool {
+pub fn is_current_hand_kept_index(card: &Card) -> bool {
     let is_list = matches!(card.kind, Kind::Index | Kind::SubIndex);
     is_list && card.status.is_current() && !card.stem().starts_with('_')
 }

@@ -18,89 +18,107 @@ const CATEGORY_SCORE: usize = 4;
 
 /// Scores how well a heading suits a note.
 pub(super) fn suitability(title: &str, card: &Card) -> usize {
-    let about = format!("{} {}", card.title, card.description).to_lowercase();
+    let title_and_description = format!("{} {}", card.title, card.description).to_lowercase();
     // Plurals match. Words of up to three letters, such as "the", say too little.
-    let is_same = |a: &str, b: &str| a.len() > 3 && a.trim_end_matches('s') == b.trim_end_matches('s');
+    let is_same_word = |a: &str, b: &str| a.len() > 3 && a.trim_end_matches('s') == b.trim_end_matches('s');
     // "Memory" is in the headings of many indexes, and says nothing of a topic.
     let score = |word: &str| {
         // `note_kind` and `note_type` are the values of `kind` and `type` in its front matter.
         let is_category =
-            [&*card.note_kind, card.folder(), &*card.note_type].iter().any(|sort| is_same(word, sort));
+            [&*card.note_kind, card.folder(), &*card.note_type].iter().any(|sort| is_same_word(word, sort));
         if is_category {
             CATEGORY_SCORE
         } else {
-            usize::from(word != "memory" && words(&about).any(|it| is_same(word, it)))
+            usize::from(
+                word != "memory"
+                    && words(&title_and_description).any(|note_word| is_same_word(word, note_word)),
+            )
         }
     };
     words(&title.to_lowercase()).map(score).sum()
 }
 
+/// How well a section suits a new line. The fields are compared in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct SectionRank {
+    /// Whether the section is not about the past.
+    is_current: bool,
+    /// The `suitability` of its heading.
+    score: usize,
+    /// How many of its entries are for notes of the same type and folder.
+    alike_entries: usize,
+}
+
 /// Returns the edit that adds `line`, the entry for `card`, to the section of `list` that suits the note best.
-/// Sections about the past come last. Otherwise the heading's `suitability` decides, and then the number of entries
-/// there with the note's type and folder.
 pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Edit {
-    const PAST_WORDS: [&str; 4] = ["archive", "history", "completed", "superseded"];
+    const PAST_SECTION_WORDS: [&str; 4] = ["archive", "history", "completed", "superseded"];
     /// The most words in a heading that names a category. A longer one, such as "How this project works", has the
     /// word "project" by chance.
     const MAX_LABEL_WORDS: usize = 3;
     let headings = &list.markdown.headings;
-    // A section is keyed by the number of headings down to its own, called `above`. So 1 is the first heading's
-    // section, and 0 is the text before any heading.
+    // A section's number is the count of headings down to and with its own. So 1 is the first heading's section, and 0
+    // is the text before any heading.
     let mut sections: BTreeMap<usize, Vec<Entry>> =
-        (1..=headings.len()).map(|above| (above, Vec::new())).collect();
+        (1..=headings.len()).map(|section_number| (section_number, Vec::new())).collect();
     // A section that has only a link to a sub-index (a further index file) is not a list of notes.
     let is_pointer =
-        |it: &Entry| tree.follow(list, it.link).is_some_and(|id| tree.card(id).kind == Kind::SubIndex);
+        |entry: &Entry| tree.follow(list, entry.link).is_some_and(|id| tree.card(id).kind == Kind::SubIndex);
     for entry in claude::entries(list).filter(|entry| !is_pointer(entry)) {
         let line = entry.line;
         // Only entries that a new line can stand beside count: not a nested item, a table row or private text.
         if line.indent() == 0 && !line.text.starts_with('|') && !list.is_private_at(line.span()) {
-            let above = headings.partition_point(|it| it.span.start() < line.start);
-            sections.entry(above).or_default().push(entry);
+            let section_number = headings.partition_point(|heading| heading.span.start() < line.start);
+            sections.entry(section_number).or_default().push(entry);
         }
     }
-    let heading_of =
-        |above: usize| headings.get(above.checked_sub(1)?).filter(|it| !list.is_private_at(it.span));
-    let rank = |(above, entries): &(&usize, &Vec<Entry>)| {
-        let title = heading_of(**above).map_or("", |it| list.slice(it.title));
+    let heading_of = |section_number: usize| {
+        headings.get(section_number.checked_sub(1)?).filter(|heading| !list.is_private_at(heading.span))
+    };
+    let rank = |(section_number, entries): &(&usize, &Vec<Entry>)| {
+        let title = heading_of(**section_number).map_or("", |heading| list.slice(heading.title));
         let is_alike = |entry: &&Entry| {
             let listed = tree.follow(list, entry.link).map(|id| tree.card(id));
-            listed.is_some_and(|it| it.note_type == card.note_type && it.folder() == card.folder())
+            listed
+                .is_some_and(|listed| listed.note_type == card.note_type && listed.folder() == card.folder())
         };
-        let is_past = PAST_WORDS.iter().any(|word| title.to_lowercase().contains(word));
+        let is_past = PAST_SECTION_WORDS.iter().any(|word| title.to_lowercase().contains(word));
         let score = suitability(title, card);
         // A section with no entries takes a line only if it is meant for notes of this sort, as `## Feedback` is.
         // The first heading is left out, as it is usually the file's title.
         let is_for_category = || {
-            let has_prose = heading_of(**above).is_some_and(|it| opens_with_prose(list, it.span));
-            score >= CATEGORY_SCORE && **above > 1 && words(title).count() <= MAX_LABEL_WORDS && !has_prose
+            let has_prose =
+                heading_of(**section_number).is_some_and(|heading| opens_with_prose(list, heading.span));
+            score >= CATEGORY_SCORE
+                && **section_number > 1
+                && words(title).count() <= MAX_LABEL_WORDS
+                && !has_prose
         };
-        let can_take_it = !entries.is_empty() || is_for_category();
+        let can_take_line = !entries.is_empty() || is_for_category();
         // Counting follows every link, so it is skipped where there is only one section to choose.
-        let alike = || if sections.len() > 1 { entries.iter().filter(is_alike).count() } else { 0 };
-        can_take_it.then(|| (!is_past, score, alike()))
+        let count_alike = || if sections.len() > 1 { entries.iter().filter(is_alike).count() } else { 0 };
+        can_take_line.then(|| SectionRank { is_current: !is_past, score, alike_entries: count_alike() })
     };
     let best =
         sections.iter().filter_map(|section| Some((rank(&section)?, section))).max_by_key(|(rank, _)| *rank);
     let text = list.text.as_str();
-    let Some((_, (&above, entries))) = best else { return outside_prose(list, line) };
+    let Some((_, (&section_number, entries))) = best else { return outside_prose(list, line) };
     if let (Some(first), Some(last)) = (entries.first(), entries.last()) {
         if runs_newest_first(entries) {
             return Edit::above(text, first.line.start, line);
         }
         // The line goes below any indented lines that belong to the last entry.
         let continued = lines_from(text, last.line.next)
-            .take_while(|it| !it.is_blank() && it.indent() > 0 && !list.is_private_at(it.span()));
+            .take_while(|line| !line.is_blank() && line.indent() > 0 && !list.is_private_at(line.span()));
         return Edit::below(text, continued.last().unwrap_or(last.line).start, line);
     }
     // The section has no entries. The line goes above its first item if it opens with a list, and otherwise right below
     // its heading.
-    let Some(heading) = heading_of(above) else { return at_end(list, line) };
-    match lines_from(text, heading.span.end()).skip(1).find(|it| !it.is_blank()) {
+    let Some(heading) = heading_of(section_number) else { return at_end(list, line) };
+    match lines_from(text, heading.span.end()).skip(1).find(|line| !line.is_blank()) {
         Some(item) if item.text.starts_with("- ") => Edit::above(text, item.start, line),
         _ => {
             let below = lines_from(text, line_at(text, heading.span.end()).next).next();
-            let gap = if below.is_some_and(|it| !it.is_blank()) { "\n" } else { "" };
+            let gap = if below.is_some_and(|line| !line.is_blank()) { "\n" } else { "" };
             Edit::below(text, heading.span.end(), &format!("\n{line}{gap}"))
         }
     }
@@ -109,13 +127,14 @@ pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Ed
 /// Whether a paragraph follows the heading. A comment, or a placeholder such as `(none yet)` or `_empty_`, is none.
 fn opens_with_prose(list: &Note, heading: Span) -> bool {
     let mut below = lines_from(&list.text, line_at(&list.text, heading.end()).next);
-    let first = below.find(|it| !it.is_blank());
-    first.is_some_and(|it| after_bullet(it.text).is_none() && !it.text.starts_with(['#', '<', '(', '_']))
+    let first = below.find(|line| !line.is_blank());
+    first
+        .is_some_and(|line| after_bullet(line.text).is_none() && !line.text.starts_with(['#', '<', '(', '_']))
 }
 
 /// Puts `line` at the end, or above all sections if it would read as a part of the last one's prose.
 fn outside_prose(list: &Note, line: &str) -> Edit {
-    let mut sections = list.markdown.headings.iter().filter(|it| it.level > 1);
+    let mut sections = list.markdown.headings.iter().filter(|heading| heading.level > 1);
     let ends_in_prose = sections.clone().next_back().is_some_and(|last| opens_with_prose(list, last.span));
     match sections.next().filter(|first| ends_in_prose && !list.is_private_at(first.span)) {
         Some(first) => Edit::above(&list.text, first.span.start(), &format!("{line}\n")),

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::is_live_list;
+use super::is_current_hand_kept_index;
 use crate::change::{Change, Edit};
 use crate::dialect::claude::{self, Entry, LineStyle};
 use crate::note::{Card, Kind, Mask, Note};
@@ -17,30 +17,42 @@ use crate::workspace::{NoteId, Tree, kept_out_of, mask_in_tree};
 
 /// Returns the note's entries in the hand-written indexes, each with the index (the `list`) that it is in.
 fn entries_for(tree: &Tree, id: NoteId) -> Vec<(&Note, Entry<'_>)> {
-    entries_for_all(tree, &[id]).into_iter().map(|(_, list, entry)| (list, entry)).collect()
+    entries_for_all(tree, &[id]).into_iter().map(|listing| (listing.list, listing.entry)).collect()
 }
 
-/// Like `entries_for`, with the note that each line is for. Each list is read once, however many the notes.
-fn entries_for_all<'a>(tree: &'a Tree, ids: &[NoteId]) -> Vec<(NoteId, &'a Note, Entry<'a>)> {
+/// An entry of the index `list`, for the note `id`.
+struct Listing<'a> {
+    id: NoteId,
+    list: &'a Note,
+    entry: Entry<'a>,
+}
+
+/// Like `entries_for`, for several notes. Each list is read once, however many the notes.
+fn entries_for_all<'a>(tree: &'a Tree, ids: &[NoteId]) -> Vec<Listing<'a>> {
     let wanted: BTreeSet<NoteId> = ids.iter().copied().collect();
-    // A live list is `MEMORY.md` or a sub-index of current notes. `rebuild` gives `None` for one that is not generated.
-    let lists = tree.referrers_of_any(ids).into_iter().filter(|&id| is_live_list(tree.card(id)));
+    // `rebuild` gives `None` for one that is not generated.
+    let lists =
+        tree.referrers_of_any(ids).into_iter().filter(|&id| is_current_hand_kept_index(tree.card(id)));
     let by_hand = lists.map(|id| tree.note(id)).filter(|list| generated::rebuild(tree, list).is_none());
     let entries = by_hand.flat_map(|list| claude::entries(list).map(move |entry| (list, entry)));
-    let followed = entries.filter_map(|(list, entry)| Some((tree.follow(list, entry.link)?, list, entry)));
-    followed.filter(|(id, ..)| wanted.contains(id)).collect()
+    let followed =
+        entries.filter_map(|(list, entry)| Some(Listing { id: tree.follow(list, entry.link)?, list, entry }));
+    followed.filter(|listing| wanted.contains(&listing.id)).collect()
 }
 
-/// Returns what the index lines say of each note beyond its name and description, each with its list. Only lines that
-/// can be removed count: those that link nowhere else and have no items under them (`is_alone`).
-pub fn own_summaries<'a>(tree: &'a Tree, ids: &[NoteId]) -> BTreeMap<NoteId, Vec<(&'a Note, String)>> {
-    let (mut summaries, mut masks) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
-    for (id, list, entry) in entries_for_all(tree, ids).into_iter().filter(|(.., entry)| entry.is_alone) {
+/// Returns what the index lines say of each note beyond its name and description. Only lines that can be removed count:
+/// those that link nowhere else and have no items under them (`is_alone`).
+pub fn unique_summaries(tree: &Tree, ids: &[NoteId]) -> BTreeMap<NoteId, Vec<String>> {
+    let mut summaries: BTreeMap<NoteId, Vec<String>> = BTreeMap::new();
+    let mut masks = BTreeMap::new();
+    for Listing { id, list, entry } in
+        entries_for_all(tree, ids).into_iter().filter(|listing| listing.entry.is_alone)
+    {
         let card = tree.card(id);
         let mask = masks.entry((list.rel(), card.is_private)).or_insert_with(|| mask_for(tree, card, list));
-        let words = own_words(card, list, mask, &entry);
+        let words = unique_words(card, list, mask, &entry);
         if !words.is_empty() {
-            summaries.entry(id).or_default().push((list, words));
+            summaries.entry(id).or_default().push(words);
         }
     }
     summaries
@@ -54,12 +66,12 @@ fn mask_for<'a>(tree: &Tree, card: &Card, list: &'a Note) -> Mask<'a> {
 
 /// Returns the entry's link text and summary, as `Text: summary`, leaving out either if it only repeats the note's
 /// title, path or description.
-fn own_words(card: &Card, list: &Note, mask: &Mask, entry: &Entry) -> String {
-    let known = plain_words(&format!("{} {} {}", card.title, card.rel, card.description));
+fn unique_words(card: &Card, list: &Note, mask: &Mask, entry: &Entry) -> String {
+    let note_words = plain_words(&format!("{} {} {}", card.title, card.rel, card.description));
     let link = mask.public(entry.link.span);
     let summary = mask.public(Span::new(list.span_of(entry.summary()).start(), entry.whole.end()));
     let parts = [link_text(&link).unwrap_or_default(), &summary];
-    let new = parts.into_iter().filter(|part| !known.contains(&plain_words(part)));
+    let new = parts.into_iter().filter(|part| !note_words.contains(&plain_words(part)));
     new.map(one_line).collect::<Vec<_>>().join(": ")
 }
 
@@ -75,9 +87,9 @@ fn link_text(link: &str) -> Option<&str> {
 pub fn retire_entries(tree: &Tree, old: NoteId, successor: NoteId) -> Change {
     let note = tree.note(old);
     let removed = entries_for(tree, old).into_iter().filter(|(list, entry)| is_removable(list, entry));
-    let said =
-        removed.map(|(list, entry)| own_words(&note.card, list, &mask_for(tree, &note.card, list), &entry));
-    let mut lines: Vec<String> = said
+    let saved_words = removed
+        .map(|(list, entry)| unique_words(&note.card, list, &mask_for(tree, &note.card, list), &entry));
+    let mut lines: Vec<String> = saved_words
         .filter(|words| !words.is_empty())
         .map(|words| format!("**The index said:** {}", inline(&words)))
         .collect();
@@ -99,7 +111,7 @@ pub fn unlink_entries(tree: &Tree, id: NoteId) -> Change {
     let card = tree.card(id);
     let mut change = Change::default();
     for (list, entry) in entries_for(tree, id).into_iter().filter(|(list, entry)| is_removable(list, entry)) {
-        let edit = if own_words(card, list, &mask_for(tree, card, list), &entry).is_empty() {
+        let edit = if unique_words(card, list, &mask_for(tree, card, list), &entry).is_empty() {
             Edit::delete(entry.whole)
         } else {
             Edit::replace(entry.link.span, link_text(list.slice(entry.link.span)).unwrap_or(card.stem()))
@@ -112,7 +124,7 @@ pub fn unlink_entries(tree: &Tree, id: NoteId) -> Change {
 /// Takes the lines of all these notes out of the index.
 pub fn remove_entries(tree: &Tree, ids: &[NoteId]) -> Change {
     let mut change = Change::default();
-    for (_, list, entry) in entries_for_all(tree, ids) {
+    for Listing { list, entry, .. } in entries_for_all(tree, ids) {
         if is_removable(list, &entry) {
             change.edit(list, [Edit::delete(entry.whole)]);
         }
@@ -125,8 +137,9 @@ fn is_removable(list: &Note, entry: &Entry) -> bool {
     entry.is_alone && !list.is_private_at(entry.whole)
 }
 
-/// Takes a note's lines out of the index. A successor that has no line takes the first one's place. It gets no line
-/// in a table, whose cells memls cannot fill. Nor does it if it is private, or if git ignores it but not the index.
+/// Takes a note's lines out of the index. A successor that has no line takes the first one's place. The successor gets
+/// no line in a table, whose cells memls cannot fill, nor if the successor is private, or ignored by git while the
+/// index is not.
 pub fn replace_entries(tree: &Tree, old: NoteId, successor: Option<NoteId>) -> Change {
     let needs_line = |&new: &NoteId| entries_for(tree, new).is_empty() && !tree.card(new).is_private;
     let mut unlisted = successor.filter(needs_line).map(|new| tree.card(new));

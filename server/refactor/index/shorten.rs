@@ -19,7 +19,7 @@ pub struct Shortening {
     /// Where the summary is in the index.
     summary: Span,
     /// What replaces it.
-    short: String,
+    short_summary: String,
 }
 
 impl Shortening {
@@ -31,7 +31,8 @@ impl Shortening {
         // Only an ordinary note takes the words. In a private one they would be hidden.
         let can_receive = card.kind == Kind::Note && !card.is_private && !card.is_unreadable;
         // An entry may go on below its first line. Nested items can stay, but a wrapped sentence would be cut in two.
-        let next = lines_from(&index.text, entry.line.next).next().filter(|it| it.start < entry.whole.end());
+        let next =
+            lines_from(&index.text, entry.line.next).next().filter(|line| line.start < entry.whole.end());
         let is_wrapped = next.is_some_and(|line| after_bullet(line.text).is_none());
         // A comment may mark the line itself, and a row's cells belong to its table.
         let is_plain = !entry.line.text.starts_with('|') && !entry.summary().contains("<!--");
@@ -43,18 +44,18 @@ impl Shortening {
         if !can_move || !can_receive || !status(tree, note).is_current() {
             return None;
         }
-        Some(Self { note, summary, short: opening(entry.summary())? })
+        Some(Self { note, summary, short_summary: shortened_summary(entry.summary())? })
     }
 
     pub fn characters_saved(&self, index: &Note) -> usize {
-        index.slice(self.summary).chars().count().saturating_sub(self.short.chars().count())
+        index.slice(self.summary).chars().count().saturating_sub(self.short_summary.chars().count())
     }
 
     /// Shortens the line, and adds the full summary to the end of the note unless the note has those words already.
     pub fn change(&self, tree: &Tree, index: &Note) -> Change {
         let note = tree.note(self.note);
         let words = index.slice(self.summary);
-        let mut change = Change::editing(index, [Edit::replace(self.summary, &self.short)]);
+        let mut change = Change::editing(index, [Edit::replace(self.summary, &self.short_summary)]);
         if !one_line(&note.text).contains(&one_line(words)) {
             // So the note is written before the index loses the words.
             change.amend_file(note, |file| file.receives_text = true);
@@ -66,12 +67,14 @@ impl Shortening {
 
 /// Returns the first sentences that fit, or else the first words with a mark that there are more. `None` if the
 /// summary is short enough, or has no place at which it can be cut.
-fn opening(summary: &str) -> Option<String> {
+fn shortened_summary(summary: &str) -> Option<String> {
     let (limit, _) = summary.char_indices().nth(MAX_SUMMARY_CHARS)?;
     let ends = summary.before(limit).char_indices().rev().map(|(at, _)| at);
-    let mut ends = ends.filter(|&at| at >= MIN_SUMMARY_BYTES && is_closed(summary.before(at)));
+    let mut ends = ends.filter(|&at| at >= MIN_SUMMARY_BYTES && ends_outside_markup(summary.before(at)));
     let ends_sentence = |&at: &usize| {
-        let is_abbreviation = ["e.g", "i.e", " vs", "incl"].iter().any(|it| summary.before(at).ends_with(it));
+        let is_abbreviation = ["e.g", "i.e", " vs", "incl"]
+            .iter()
+            .any(|abbreviation| summary.before(at).ends_with(abbreviation));
         !is_abbreviation && [". ", "; ", "。"].iter().any(|mark| summary.after(at).starts_with(mark))
     };
     if let Some(end) = ends.clone().find(ends_sentence) {
@@ -83,7 +86,7 @@ fn opening(summary: &str) -> Option<String> {
 }
 
 /// Whether the text ends outside code, emphasis and brackets.
-fn is_closed(text: &str) -> bool {
+fn ends_outside_markup(text: &str) -> bool {
     let count = |mark: &str| text.matches(mark).count();
     ["`", "**", "~~"].iter().all(|mark| count(mark).is_multiple_of(2))
         && count("[") <= count("]")
@@ -97,11 +100,11 @@ mod tests {
     #[test]
     fn a_summary_is_cut_after_a_sentence_or_a_word_and_never_inside_code() {
         let start = "Never raise the pool above twenty connections";
-        let cut = |rest: &str| opening(&format!("{start}{rest} {}", "x".repeat(130))).unwrap();
+        let cut = |rest: &str| shortened_summary(&format!("{start}{rest} {}", "x".repeat(130))).unwrap();
         assert_eq!(cut(". Five workers share"), start);
         assert_eq!(cut(", as `a. b c"), format!("{start}, as…"));
         assert_eq!(cut(" (see. this"), format!("{start}…"));
-        assert_eq!(opening(&"池".repeat(200)).unwrap().chars().count(), 120);
-        assert_eq!(opening(start), None);
+        assert_eq!(shortened_summary(&"池".repeat(200)).unwrap().chars().count(), 120);
+        assert_eq!(shortened_summary(start), None);
     }
 }

@@ -4,8 +4,8 @@
 //! `ours` and `theirs`. A *piece* is a heading, paragraph, list item, table or fence, and a *lead-in* is a sentence
 //! that introduces the pieces below it, such as "Never run:".
 //!
-//! A piece's `under` has the headings above it, outermost first, and `section` has their words. Its `Key` is its
-//! section, lead-ins and wording, so two pieces with one key say the same.
+//! A piece's `section` has the words of the headings above it. Its `Key` is its section, lead-ins and wording, so two
+//! pieces with one key say the same.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -39,50 +39,61 @@ pub(super) fn merge_blocker(note: &Note) -> Option<&'static str> {
         Some("private tags that do not pair up")
     } else if note.markdown.code.iter().any(is_open_fence) {
         Some("a code fence that never closes")
-    } else if note.markdown.comments.iter().any(|it| !note.slice(*it).ends_with("-->")) {
+    } else if note.markdown.comments.iter().any(|comment| !note.slice(*comment).ends_with("-->")) {
         Some("a comment that never closes")
     } else {
         None
     }
 }
 
-/// Returns which of `pieces` to add. Headings and lead-ins come with what stands under them. `known` has the keys
+/// Returns which of `pieces` to add. Headings and lead-ins come with what stands under them. `present_keys` has the keys
 /// of what the survivor says already.
-fn choose<'p, 'a>(pieces: &'p [Piece<'a>], ours: &[Piece], known: &BTreeSet<Key>) -> Vec<&'p Piece<'a>> {
+fn pieces_to_add<'p, 'a>(
+    pieces: &'p [Piece<'a>],
+    ours: &[Piece],
+    present_keys: &BTreeSet<Key>,
+) -> Vec<&'p Piece<'a>> {
     let is_new = |(index, piece): &(usize, &Piece)| {
         if piece.is_heading {
             // With nothing under it, a heading is a statement of its own.
-            let is_bare = pieces.get(index + 1).is_none_or(|next| !next.under.starts_with(&piece.under));
-            // A heading with an empty `under` is the note's title, which stays behind.
-            return is_bare && !ours.iter().any(|it| it.section == piece.section) && !piece.under.is_empty();
+            let is_bare =
+                pieces.get(index + 1).is_none_or(|next| !next.heading_path.starts_with(&piece.heading_path));
+            // A heading with an empty `heading_path` is the note's title, which stays behind.
+            return is_bare
+                && !ours.iter().any(|our_piece| our_piece.section == piece.section)
+                && !piece.heading_path.is_empty();
         }
         // This comment would silence a rule for all of the survivor, so it stays behind.
         let is_file_ignore = piece.text.starts_with("<!-- memls-ignore-file") && piece.text.ends_with("-->");
-        !piece.is_thematic_break() && !is_file_ignore && !known.contains(&piece.key())
+        !piece.is_thematic_break() && !is_file_ignore && !present_keys.contains(&piece.key())
     };
     pieces.iter().enumerate().filter(is_new).map(|(_, piece)| piece).collect()
 }
 
 /// Returns the survivor's piece after which `piece` keeps its meaning, given that `depth` of its headings are there.
 /// `None` is the top of the body.
-fn place_for<'p, 'a>(piece: &Piece, ours: &'p [Piece<'a>], depth: usize) -> Option<&'p Piece<'a>> {
-    let in_section = ours.iter().filter(|it| shared_depth(it, piece) == depth);
+fn piece_to_follow<'p, 'a>(piece: &Piece, ours: &'p [Piece<'a>], depth: usize) -> Option<&'p Piece<'a>> {
+    let in_section = ours.iter().filter(|our_piece| shared_depth(our_piece, piece) == depth);
     // The survivor lacks this heading, so the piece starts a new section.
-    if let Some(heading) = piece.under.get(depth) {
+    if let Some(heading) = piece.heading_path.get(depth) {
         // After a higher heading, the new section would become a part of that one.
         return in_section
-            .take_while(|it| it.under.get(depth).is_none_or(|it| it.level >= heading.level))
+            .take_while(|our_piece| {
+                our_piece.heading_path.get(depth).is_none_or(|our_heading| our_heading.level >= heading.level)
+            })
             .last();
     }
     // The section's own pieces, without those of its subsections.
-    let mut own = in_section.filter(|it| it.section.len() == depth);
-    let last = own.clone().next_back()?;
-    // At the end of the section, the piece could fall under a lead-in that is not its own. Then it goes above that.
+    let mut direct_pieces = in_section.filter(|our_piece| our_piece.section.len() == depth);
+    let last = direct_pieces.clone().next_back()?;
+    // At the end of the section, the piece could fall under a lead-in that is not its own. The piece then goes above
+    // that lead-in.
     let would_be_introduced =
         last.text.ends_with(':') || (!last.lead_ins.is_empty() && !piece.is_paragraph());
     if would_be_introduced && piece.lead_ins.is_empty() {
-        return own.rfind(|it| {
-            it.lead_ins.is_empty() && !it.is_lead_in && !it.text.ends_with(':') || it.is_heading
+        return direct_pieces.rfind(|our_piece| {
+            let introduces_something = our_piece.is_lead_in || our_piece.text.ends_with(':');
+            our_piece.is_heading || (our_piece.lead_ins.is_empty() && !introduces_something)
         });
     }
     Some(last)
@@ -91,6 +102,15 @@ fn place_for<'p, 'a>(piece: &Piece, ours: &'p [Piece<'a>], depth: usize) -> Opti
 /// Counts the headings, from the outermost, that both stand under.
 fn shared_depth(one: &Piece, other: &Piece) -> usize {
     one.section.iter().zip(&other.section).take_while(|(a, b)| a == b).count()
+}
+
+/// Orders the insertions. At one offset a section's own text comes first, and then new sections from the innermost
+/// outwards.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct InsertionOrder {
+    offset: usize,
+    is_new_section: bool,
+    depth: Reverse<usize>,
 }
 
 /// The text that goes in at one place of the survivor.
@@ -117,26 +137,30 @@ pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
     // A title that is written with `##` must not count as a section, or none of the sections below it would match.
     ignore_level_two_title(&mut theirs, &ours);
     ignore_level_two_title(&mut ours, &theirs);
-    // The key is the offset, whether the text opens a new section, and its depth. So at one offset a section's own
-    // text comes first, and then new sections from the innermost outwards.
-    let mut insertions: BTreeMap<(usize, bool, Reverse<usize>), Insertion> = BTreeMap::new();
-    let place_after = |last: Option<&Piece>| {
-        let offset = last.map_or(survivor.body_start(), |it| line_at(&survivor.text, it.span.end()).end());
+    let mut insertions: BTreeMap<InsertionOrder, Insertion> = BTreeMap::new();
+    let empty_insertion_after = |last: Option<&Piece>| {
+        let offset = last
+            .map_or(survivor.body_start(), |our_piece| line_at(&survivor.text, our_piece.span.end()).end());
         (offset, Insertion { text: String::new(), ends_in_item: last.is_some_and(Piece::is_item) })
     };
     // The source's spans that have been added, so that a heading or lead-in above several pieces comes only once.
     let mut written = BTreeSet::new();
-    let (known, endings) = shared_sentences(&theirs, &ours);
-    for piece in choose(&theirs, &ours, &known) {
-        let depth = ours.iter().map(|it| shared_depth(it, piece)).max().unwrap_or(0);
+    let Overlap { present_keys, endings } = shared_sentences(&theirs, &ours);
+    for piece in pieces_to_add(&theirs, &ours, &present_keys) {
+        let depth = ours.iter().map(|our_piece| shared_depth(our_piece, piece)).max().unwrap_or(0);
         // An item joins the survivor's list with the same lead-in, which then need not be repeated.
         let is_introduced_item = piece.is_item() && !piece.lead_ins.is_empty();
-        let list_end = ours.iter().rfind(|it| is_introduced_item && it.is_item() && it.shares_context(piece));
-        let (offset, empty) = place_after(list_end.or_else(|| place_for(piece, &ours, depth)));
+        let list_end = ours
+            .iter()
+            .rfind(|our_piece| is_introduced_item && our_piece.is_item() && our_piece.shares_context(piece));
+        let (offset, empty) =
+            empty_insertion_after(list_end.or_else(|| piece_to_follow(piece, &ours, depth)));
         let is_new_section = depth < piece.section.len();
-        let insertion = insertions.entry((offset, is_new_section, Reverse(depth))).or_insert(empty);
-        let headings = piece.under.iter().skip(depth).map(|it| it.span);
-        let lead_ins = piece.lead_ins.iter().filter(|_| list_end.is_none()).map(|(span, _)| *span);
+        let insertion = insertions
+            .entry(InsertionOrder { offset, is_new_section, depth: Reverse(depth) })
+            .or_insert(empty);
+        let headings = piece.heading_path.iter().skip(depth).map(|heading_above| heading_above.span);
+        let lead_ins = piece.lead_ins.iter().filter(|_| list_end.is_none()).map(|lead_in| lead_in.span);
         for span in headings.chain(lead_ins).chain([piece.span]).filter(|&span| written.insert(span)) {
             refuse_secret(source, span)?;
             insertion.push(source.slice(span), span == piece.span && piece.is_item());
@@ -144,15 +168,19 @@ pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
     }
     if let Some(description) = differing_description(source, survivor) {
         // The description goes at the end of the text above the first section.
-        let (offset, empty) = place_after(ours.iter().rfind(|it| it.section.is_empty()));
-        let (is_new_section, depth) = (false, 0);
-        let insertion = insertions.entry((offset, is_new_section, Reverse(depth))).or_insert(empty);
+        let (offset, empty) = empty_insertion_after(ours.iter().rfind(|piece| piece.section.is_empty()));
+
+        let insertion = insertions
+            .entry(InsertionOrder { offset, is_new_section: false, depth: Reverse(0) })
+            .or_insert(empty);
         insertion.push(&format!("**Also:** {description}"), /* is_item */ false);
     }
     let mut by_offset: BTreeMap<usize, String> = BTreeMap::new();
-    insertions.into_iter().for_each(|((offset, ..), it)| *by_offset.entry(offset).or_default() += &it.text);
+    for (order, insertion) in insertions {
+        *by_offset.entry(order.offset).or_default() += &insertion.text;
+    }
     let mut edits: BTreeMap<usize, Edit> =
-        by_offset.into_iter().map(|(offset, text)| (offset, insert(survivor, offset, &text))).collect();
+        by_offset.into_iter().map(|(offset, text)| (offset, insert_block(survivor, offset, &text))).collect();
     for (offset, ending) in endings {
         refuse_secret(source, source.span_of(ending))?;
         // An ending continues its sentence, so it goes before any blocks that are added at the same offset.
@@ -162,33 +190,40 @@ pub(super) fn additions(source: &Note, survivor: &Note) -> Plan<Vec<Edit>> {
     Ok(edits.into_values().collect())
 }
 
-/// Returns the keys of what the survivor says already. If ours is "Use 20." and theirs is "Use 20. Never more.",
-/// theirs counts as said, and its ending is returned by the offset in the survivor at which it belongs.
-fn shared_sentences<'a>(theirs: &[Piece<'a>], ours: &[Piece]) -> (BTreeSet<Key>, BTreeMap<usize, &'a str>) {
-    let mut known: BTreeSet<Key> = ours.iter().map(Piece::key).collect();
+/// What the two notes have in common. If ours is "Use 20." and theirs is "Use 20. Never more.", theirs counts as
+/// present, and " Never more." is its *ending*.
+struct Overlap<'a> {
+    /// The keys of what the survivor says already.
+    present_keys: BTreeSet<Key>,
+    /// Each ending, by the offset in the survivor at which it belongs.
+    endings: BTreeMap<usize, &'a str>,
+}
+
+fn shared_sentences<'a>(theirs: &[Piece<'a>], ours: &[Piece]) -> Overlap<'a> {
+    let mut present_keys: BTreeSet<Key> = ours.iter().map(Piece::key).collect();
     let mut endings = BTreeMap::new();
     // A piece that both notes have is not the start of another.
     let their_keys: BTreeSet<Key> = theirs.iter().map(Piece::key).collect();
-    let ours: Vec<&Piece> = ours.iter().filter(|it| !their_keys.contains(&it.key())).collect();
+    let ours: Vec<&Piece> = ours.iter().filter(|our_piece| !their_keys.contains(&our_piece.key())).collect();
     for piece in theirs {
-        if known.contains(&piece.key()) {
+        if present_keys.contains(&piece.key()) {
             continue;
         }
         // Each of our pieces takes one ending at most.
-        let mut free = ours.iter().filter(|it| !endings.contains_key(&it.span.end()));
-        let ending = free.find_map(|it| Some((it.span.end(), piece.continues(it)?)));
+        let mut free = ours.iter().filter(|our_piece| !endings.contains_key(&our_piece.span.end()));
+        let ending = free.find_map(|our_piece| Some((our_piece.span.end(), piece.ending_after(our_piece)?)));
         // If ours is the longer one, it says all that theirs does, and there is no ending to add.
-        if ending.is_some() || ours.iter().any(|it| it.continues(piece).is_some()) {
-            known.insert(piece.key());
+        if ending.is_some() || ours.iter().any(|our_piece| our_piece.ending_after(piece).is_some()) {
+            present_keys.insert(piece.key());
             endings.extend(ending);
         }
     }
-    (known, endings)
+    Overlap { present_keys, endings }
 }
 
 /// Inserts `text` with a blank line between it and what follows. It opens with the line breaks that part it from
 /// the block above, which are dropped at the top of the body.
-fn insert(note: &Note, offset: usize, text: &str) -> Edit {
+fn insert_block(note: &Note, offset: usize, text: &str) -> Edit {
     // The top is the start of the body's first line. With no front matter, a byte-order mark may come before it.
     let is_at_top = offset == note.body_start() && line_at(&note.text, offset).start == offset;
     let is_at_top = is_at_top || (offset == note.body_start() && !note.has_front_matter());
@@ -203,11 +238,16 @@ fn insert(note: &Note, offset: usize, text: &str) -> Edit {
 /// Returns the source's description if it has words that neither body has, and cannot become the survivor's own.
 fn differing_description(source: &Note, survivor: &Note) -> Option<String> {
     // A description with a secret or private text in it stays behind.
-    let description = source.value("description").filter(|it| !Mask::of(source).hides(it.span))?;
+    let description = source.value("description").filter(|value| !Mask::of(source).hides(value.span))?;
     // In this case `fields.rs` makes it the survivor's description.
-    let takes_it = survivor.has_front_matter() && survivor.value("description").is_none();
+    let becomes_survivors_description =
+        survivor.has_front_matter() && survivor.value("description").is_none();
     let is_new = says_more_than(&description.text, &format!("{} {}", survivor.text, source.body()));
-    if is_new && !takes_it { Some(crate::syntax::escape::inline(&description.text)) } else { None }
+    if is_new && !becomes_survivors_description {
+        Some(crate::syntax::escape::inline(&description.text))
+    } else {
+        None
+    }
 }
 
 fn refuse_secret(source: &Note, span: Span) -> Plan<()> {
@@ -225,7 +265,10 @@ fn refuse_secret(source: &Note, span: Span) -> Plan<()> {
 /// In one file, the first definition of a footnote or a link label would serve both notes' text.
 fn refuse_clashing_labels(source: &Note, survivor: &Note) -> Plan<()> {
     let ours = definitions(survivor);
-    if definitions(source).iter().any(|(label, text)| ours.get(label).is_some_and(|it| it != text)) {
+    if definitions(source)
+        .iter()
+        .any(|(label, text)| ours.get(label).is_some_and(|our_text| our_text != text))
+    {
         return Err(Refusal::ClashingLabels(source.rel().into(), survivor.rel().into()));
     }
     Ok(())
@@ -237,7 +280,7 @@ fn definitions(note: &Note) -> BTreeMap<String, &str> {
     let defined = prose.filter_map(|line| line.text.strip_prefix('[')?.split_once("]:"));
     defined
         .filter(|(label, _)| !label.contains(']'))
-        .map(|(label, it)| (label.to_lowercase(), it.trim()))
+        .map(|(label, definition)| (label.to_lowercase(), definition.trim()))
         .collect()
 }
 

@@ -14,18 +14,19 @@ const UNINHERITED_KEYS: [&str; 4] = ["paths", "globs", "relevance", "relations"]
 
 /// Copies from `source` to the survivor at `rel`. The description is taken only if the survivor has none. A value
 /// with private text or a secret stays behind, as an index may show the front matter.
-pub(super) fn take(draft: &mut Draft, source: &Note, rel: &str) -> Plan<()> {
+pub(super) fn copy_to_survivor(draft: &mut Draft, source: &Note, rel: &str) -> Plan<()> {
     let mask = Mask::of(source);
-    if let Some(description) = source.value("description").filter(|it| !mask.hides(it.span)) {
+    if let Some(description) = source.value("description").filter(|value| !mask.hides(value.span)) {
         draft.edit(rel, |note| {
             // A survivor with no front matter is not given any just for a description.
-            let lacks_one = note.has_front_matter() && note.value("description").is_none();
-            let edit = lacks_one.then(|| front::set(note, "description", &yaml::quoted(&description.text)));
+            let lacks_description = note.has_front_matter() && note.value("description").is_none();
+            let edit =
+                lacks_description.then(|| front::set(note, "description", &yaml::quoted(&description.text)));
             edit.into_iter().collect()
         })?;
     }
     for key in list_keys(source) {
-        for value in source.list(key).iter().filter(|it| !mask.hides(it.span)) {
+        for value in source.list(key).iter().filter(|value| !mask.hides(value.span)) {
             // A tag such as Open Forge's `CurrentTruth` gives a note's state, and the survivor keeps its own.
             if key != "tags" || !STATUS_TAGS.contains(&&*value.text) {
                 draft.edit(rel, |note| add_if_new(note, key, &value.text))?;
@@ -41,14 +42,14 @@ fn list_keys(note: &Note) -> Vec<&str> {
     let front = &note.front;
     let text = note.text.as_str();
     // The note's own keys are those at the top, or directly under a wrapper such as `metadata:`.
-    let own = front
+    let note_keys = front
         .fields
         .iter()
         .enumerate()
         .filter(|(_, field)| !field.is_item() && front.is_top_level(text, field));
-    let lists = own.filter(|&(index, field)| {
+    let lists = note_keys.filter(|&(index, field)| {
         let is_list =
-            note.slice(field.raw).starts_with('[') || front.children(index).any(|(_, it)| it.is_item());
+            note.slice(field.raw).starts_with('[') || front.children(index).any(|(_, child)| child.is_item());
         let has_maps = front.maps(text, index).iter().any(|(_, entries)| !entries.is_empty());
         (is_list || LIST_KEYS.contains(&note.slice(field.key))) && !has_maps
     });
@@ -62,7 +63,7 @@ fn add_if_new(note: &Note, key: &str, value: &str) -> Vec<Edit> {
     // The value may be a wiki link, as `[[pool]]` is.
     let name = value.trim_matches(['[', ']']);
     let names_itself = key != "tags" && [note.rel(), note.card.stem(), note.card.file_name()].contains(&name);
-    if names_itself || values.iter().any(|it| it.text.eq_ignore_ascii_case(value)) {
+    if names_itself || values.iter().any(|existing| existing.text.eq_ignore_ascii_case(value)) {
         return Vec::new();
     }
     if note.field_index(key).is_none() {

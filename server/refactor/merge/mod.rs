@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use super::archive::archive;
 use super::draft::Drafts;
 use super::mentions::Mentions;
-use super::portable_paths::{describe, portable_path_for, publishes};
+use super::portable_paths::{describe_location, enters_repository, portable_path_for};
 use super::redirect::{redirect, shows_only_name, target_of, text_relinked_for, unlink};
 use super::{Located, Plan, Refusal, front, generated, index};
 use crate::change::{Change, Edit, FileOutcome};
@@ -31,61 +31,63 @@ pub fn merge(workspace: &Workspace, others: &[Located], survivor: Located) -> Pl
     let mut drafts = Drafts::default();
     for &other in others {
         check_pair(other, survivor)?;
-        take_text(&mut drafts, other, survivor)?;
+        copy_text(&mut drafts, other, survivor)?;
     }
     for &other in others {
         redirect_to_survivor(workspace, &mut drafts, other, survivor, others)?;
     }
     for &other in others {
-        retire(workspace, &mut drafts, other, survivor)?;
+        archive_merged(workspace, &mut drafts, other, survivor)?;
     }
-    index::list_if_unreached(drafts.of(survivor.tree), survivor.id)?;
+    index::list_if_unreachable(drafts.of(survivor.tree), survivor.id)?;
     generated::rebuild_around(drafts.of(survivor.tree), &[survivor.note().rel()])?;
     Ok(drafts.finish())
 }
 
 /// Refuses anything but an ordinary note with no merge conflict and no unclosed block.
-fn check_mergeable(it: Located) -> Plan<()> {
-    it.require_plain_note("be merged")?;
-    let note = it.note();
+fn check_mergeable(located: Located) -> Plan<()> {
+    located.require_plain_note("be merged")?;
+    let note = located.note();
     if conflicts(note).into_iter().next().is_some() {
-        return Err(Refusal::Conflicted(it.name()));
+        return Err(Refusal::Conflicted(located.owned_rel()));
     }
-    body::merge_blocker(note).map_or(Ok(()), |fault| Err(Refusal::FixBeforeMerging(it.name(), fault)))
+    body::merge_blocker(note)
+        .map_or(Ok(()), |fault| Err(Refusal::FixBeforeMerging(located.owned_rel(), fault)))
 }
 
 /// Refuses to merge `other` if that would revive retired text, or show private or git-ignored text to more people.
 fn check_pair(other: Located, survivor: Located) -> Plan<()> {
     if other.path() == survivor.path() {
-        return Err(Refusal::MergesItself(other.name()));
+        return Err(Refusal::MergesItself(other.owned_rel()));
     }
     check_mergeable(other)?;
     // A superseded or archived note is not "in force", and is refused unless the survivor is what replaced it.
     let mut successors = other.note().relations(Role::SupersededBy);
     if !successors
-        .any(|link| target_of(other.tree, other.note(), link).is_some_and(|it| it == survivor.path()))
+        .any(|link| target_of(other.tree, other.note(), link).is_some_and(|path| path == survivor.path()))
     {
         other.require_in_force()?;
     }
     if other.note().card.is_private && !survivor.note().card.is_private {
-        return Err(Refusal::MergesPrivateNote(other.name(), survivor.name()));
+        return Err(Refusal::MergesPrivateNote(other.owned_rel(), survivor.owned_rel()));
     }
     let layout = &survivor.tree.layout;
-    // `exposes` means that git ignores `other` but not the survivor. `publishes`, below, means that git sees the
-    // survivor, and `other` lies outside that repository.
+    // `exposes` means that git ignores `other` but not the survivor.
     if layout.exposes(other.path(), survivor.path()) {
-        let name = |it: Located| display(it.tree.project.as_deref().unwrap_or(&it.tree.root), it.path());
+        let name = |located: Located| {
+            display(located.tree.project.as_deref().unwrap_or(&located.tree.root), located.path())
+        };
         return Err(Refusal::WouldExpose(name(other), name(survivor)));
     }
     // Text in `<private>` tags must not enter a repository, where git may commit it.
-    if !other.note().private.is_empty() && publishes(layout, other.path(), survivor.path()) {
-        return Err(Refusal::PublishesHiddenText(other.name()));
+    if !other.note().private.is_empty() && enters_repository(layout, other.path(), survivor.path()) {
+        return Err(Refusal::PublishesHiddenText(other.owned_rel()));
     }
     Ok(())
 }
 
 /// Adds to the survivor what `other` has and it lacks, with links rewritten for the survivor's folder.
-fn take_text(drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
+fn copy_text(drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
     // Relations such as `supersedes` stay with the archived note, so their links need no rewriting.
     let is_moving = |link: &Link| link.role == Role::Plain;
     let text = text_relinked_for(other.tree, other.note(), survivor.tree, survivor.path(), is_moving)?;
@@ -98,7 +100,7 @@ fn take_text(drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()>
         change.amend_file(note, |file| file.receives_text = true);
         Ok(change)
     })?;
-    fields::take(draft, &source, survivor.note().rel())
+    fields::copy_to_survivor(draft, &source, survivor.note().rel())
 }
 
 /// Points the links to `other`, and the mentions of it, at the survivor. `merged` are all the notes that go.
@@ -115,7 +117,7 @@ fn redirect_to_survivor(
     drafts.of(survivor.tree).step(|tree| {
         let note = tree.note(survivor.id);
         let is_to_other = |link: &&Link| {
-            target_of(tree, note, link).is_some_and(|it| it == other.path() || it == survivor.path())
+            target_of(tree, note, link).is_some_and(|path| path == other.path() || path == survivor.path())
                 && link.fragment.is_empty()
         };
         let edits =
@@ -123,13 +125,14 @@ fn redirect_to_survivor(
         Ok(Change::editing(note, edits))
     })?;
     // The survivor's links were dealt with above, and the merged notes go to the archive with their words unchanged.
-    let keeps_its_text =
-        |note: &Note| note.path == survivor.path() || merged.iter().any(|it| it.path() == note.path);
+    let keeps_its_text = |note: &Note| {
+        note.path == survivor.path() || merged.iter().any(|located| located.path() == note.path)
+    };
     redirect(workspace, drafts, other.path(), survivor.path(), |tree, source, link| {
         // A tree that has no shareable path to the survivor keeps its link to the archived note, which tells where
         // its text went. So does a two-sided relation such as `supersedes`, which is about that note itself.
-        let can_name_it = portable_path_for(tree, survivor.path()).is_some();
-        can_name_it
+        let has_portable_path = portable_path_for(tree, survivor.path()).is_some();
+        has_portable_path
             && !link.role.affects_target()
             && !keeps_its_text(source)
             && !is_removed_by_archiving(tree, source, link, survivor)
@@ -142,16 +145,18 @@ fn redirect_to_survivor(
         let mentions = Mentions::of(tree, &BTreeMap::from([(other.id, survivor.note().rel())]));
         let mut change = Change::default();
         // A transcript records what was said, and stays as it is.
-        for note in tree.notes().filter(|it| it.card.kind != Kind::Transcript && it.read_error.is_none()) {
+        for note in
+            tree.notes().filter(|note| note.card.kind != Kind::Transcript && note.read_error.is_none())
+        {
             // The index line of `other` is left as it is, for archiving to remove.
-            let is_own_line = |offset| {
+            let is_line_of_other = |offset| {
                 let mut entries = claude::entries(note).filter(|entry| entry.whole.contains(offset));
                 entries.any(|entry| tree.follow(note, entry.link) == Some(other.id))
             };
             if !keeps_its_text(note) {
                 change.edit(
                     note,
-                    mentions.rewrite(note).into_iter().filter(|it| !is_own_line(it.span.start())),
+                    mentions.rewrite(note).into_iter().filter(|edit| !is_line_of_other(edit.span.start())),
                 );
             }
         }
@@ -163,24 +168,32 @@ fn redirect_to_survivor(
 /// the survivor, an item that names the survivor goes too.
 fn drop_repeated_items(tree: &Tree, other: Located, survivor: Located, merged: &[Located]) -> Change {
     let mut change = Change::default();
-    let ids: Vec<_> = [other, survivor].iter().filter_map(|it| tree.at_path(it.path())).collect();
+    let ids: Vec<_> = [other, survivor].iter().filter_map(|located| tree.at_path(located.path())).collect();
     for note in tree.referrers_of_any(&ids).into_iter().map(|id| tree.note(id)) {
-        let leads_to =
-            |link: &Link, it: Located| target_of(tree, note, link).is_some_and(|path| path == it.path());
+        let leads_to = |link: &Link, located: Located| {
+            target_of(tree, note, link).is_some_and(|path| path == located.path())
+        };
         let is_survivor = note.path == survivor.path();
         let has_survivor = is_survivor || note.links.iter().any(|link| leads_to(link, survivor));
         // An index's lines are left to archiving, and the merged notes go to the archive unchanged.
-        if note.card.kind != Kind::Note || !has_survivor || merged.iter().any(|it| it.path() == note.path) {
+        if note.card.kind != Kind::Note
+            || !has_survivor
+            || merged.iter().any(|located| located.path() == note.path)
+        {
             continue;
         }
         for link in &note.links {
-            let names = |it: Located| leads_to(link, it) && shows_only_name(note, link, it.note().rel());
+            let only_names = |located: Located| {
+                leads_to(link, located) && shows_only_name(note, link, located.note().rel())
+            };
             let line = line_at(&note.text, link.span.start());
             // The item holds nothing but the link, and has no lines indented under it.
             let is_whole_item = after_bullet(line.text)
                 .is_some_and(|item| item.trim() == note.slice(link.span))
                 && rest_of_line(&note.text, line.next).indent() <= line.indent();
-            if is_whole_item && link.fragment.is_empty() && (names(other) || (is_survivor && names(survivor)))
+            if is_whole_item
+                && link.fragment.is_empty()
+                && (only_names(other) || (is_survivor && only_names(survivor)))
             {
                 change.edit(note, [Edit::delete(line.whole())]);
             }
@@ -191,16 +204,18 @@ fn drop_repeated_items(tree: &Tree, other: Located, survivor: Located, merged: &
 
 /// Whether `link` is that of an index line which archiving removes, or replaces with the survivor's own.
 fn is_removed_by_archiving(tree: &Tree, list: &Note, link: &Link, survivor: Located) -> bool {
-    if generated::rebuild(tree, list).is_some_and(|it| it.extent.covers(link.span)) {
+    if generated::rebuild(tree, list).is_some_and(|rebuilt| rebuilt.extent.covers(link.span)) {
         return true;
     }
     // Archiving otherwise edits only a hand-kept index of current notes, and only a line for a note of its own tree.
-    if !index::is_live_list(&list.card) || tree.follow(list, link).is_none() {
+    if !index::is_current_hand_kept_index(&list.card) || tree.follow(list, link).is_none() {
         return false;
     }
     let Some(entry) = claude::entries(list).find(|entry| entry.link.span == link.span) else { return false };
-    let is_listed =
-        list.links.iter().any(|it| target_of(tree, list, it).is_some_and(|it| it == survivor.path()));
+    let is_listed = list
+        .links
+        .iter()
+        .any(|other_link| target_of(tree, list, other_link).is_some_and(|path| path == survivor.path()));
     // No line is made for a table, or for a note of another tree, so there the old one is kept and pointed at the
     // survivor.
     let can_be_replaced = tree.root == survivor.tree.root && !entry.line.text.starts_with('|');
@@ -209,7 +224,7 @@ fn is_removed_by_archiving(tree: &Tree, list: &Note, link: &Link, survivor: Loca
 }
 
 /// Archives `other`, and follows that move in the other trees.
-fn retire(workspace: &Workspace, drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
+fn archive_merged(workspace: &Workspace, drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
     let draft = drafts.of(other.tree);
     let successor = other.shares_tree(survivor).then_some(survivor.id);
     // Archiving records a successor only within the tree, so one in another tree is written here.
@@ -219,7 +234,7 @@ fn retire(workspace: &Workspace, drafts: &mut Drafts, other: Located, survivor: 
     {
         draft.edit(other.note().rel(), |note| front::add_value(note, "superseded_by", &path))?;
     }
-    let reason = format!("Merged into {}", describe(other.tree, survivor.path()));
+    let reason = format!("Merged into {}", describe_location(other.tree, survivor.path()));
     let change = archive(&draft.tree, &[other.id], &reason, successor)?;
     let archived: Option<PathBuf> = change.files.iter().find_map(|file| match &file.outcome {
         FileOutcome::MovesTo(to) if file.path == other.path() => Some(to.clone()),

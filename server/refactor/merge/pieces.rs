@@ -54,15 +54,26 @@ pub(super) struct Piece<'a> {
     /// Whether it introduces what follows, as "Never run:" does.
     pub is_lead_in: bool,
     /// The headings that it stands under, outermost first, and itself if it is one. The note's title is not among them.
-    pub under: Vec<Heading>,
+    pub heading_path: Vec<Heading>,
     /// The words of those headings, by which two notes' sections are matched.
     pub section: Vec<String>,
-    /// The place and the wording of each lead-in that introduces it, outermost first.
-    pub lead_ins: Vec<(Span, String)>,
+    /// The lead-ins that introduce it, outermost first.
+    pub lead_ins: Vec<LeadIn>,
 }
 
-/// Two pieces say the same if these are equal: the section, the lead-ins and the wording.
-pub(super) type Key = (Vec<String>, Vec<String>, String);
+#[derive(Clone)]
+pub(super) struct LeadIn {
+    pub span: Span,
+    wording: String,
+}
+
+/// Two pieces say the same if their keys are equal.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Key {
+    section: Vec<String>,
+    lead_ins: Vec<String>,
+    wording: String,
+}
 
 impl<'a> Piece<'a> {
     pub fn is_item(&self) -> bool {
@@ -71,7 +82,8 @@ impl<'a> Piece<'a> {
 
     pub fn is_paragraph(&self) -> bool {
         // These open a fence, a table, a quotation, indented code, or a tag or comment.
-        let is_other_block = ["```", "~~~", "|", ">", "    ", "<"].iter().any(|it| self.text.starts_with(it));
+        let is_other_block =
+            ["```", "~~~", "|", ">", "    ", "<"].iter().any(|opening| self.text.starts_with(opening));
         !self.is_heading && !self.is_item() && !self.is_thematic_break() && !is_other_block
     }
 
@@ -81,11 +93,15 @@ impl<'a> Piece<'a> {
     }
 
     pub fn key(&self) -> Key {
-        (self.section.clone(), self.lead_in_wordings().cloned().collect(), self.wording())
+        Key {
+            section: self.section.clone(),
+            lead_ins: self.lead_in_wordings().cloned().collect(),
+            wording: self.wording(),
+        }
     }
 
     fn lead_in_wordings(&self) -> impl Iterator<Item = &String> {
-        self.lead_ins.iter().map(|(_, wording)| wording)
+        self.lead_ins.iter().map(|lead_in| &lead_in.wording)
     }
 
     /// Whether both stand under the same headings and lead-ins.
@@ -118,7 +134,7 @@ impl<'a> Piece<'a> {
     }
 
     /// If it opens with all the sentences of `other`, in the same context, returns what it goes on to say.
-    pub fn continues(&self, other: &Piece) -> Option<&'a str> {
+    pub fn ending_after(&self, other: &Piece) -> Option<&'a str> {
         if !self.shares_context(other) || !other.text.ends_with(['.', '!', '?']) {
             return None;
         }
@@ -172,27 +188,30 @@ pub(super) fn pieces(note: &Note) -> Vec<Piece<'_>> {
     let outline = Note { private: private.clone().into(), ..note.clone() };
     let headings = &note.markdown.headings;
     let mut spans = blocks(&outline, Span::new(note.body_start(), note.text.len()));
-    spans.extend(headings.iter().map(|it| it.span.join(line_at(&note.text, it.span.start()).span())));
+    spans.extend(
+        headings.iter().map(|heading| heading.span.join(line_at(&note.text, heading.span.start()).span())),
+    );
     spans.extend(private.iter().filter(|span| span.start() >= note.body_start()));
     let title = title_of(note);
-    // `open` has the headings above the current piece, each with its words.
-    let (mut pieces, mut open): (Vec<Piece>, Vec<(Heading, String)>) = (Vec::new(), Vec::new());
+    let mut pieces: Vec<Piece> = Vec::new();
+    // The headings above the current piece, each with its words.
+    let mut open_headings: Vec<(Heading, String)> = Vec::new();
     // Private text is never parted from its tags, even where it starts in a heading.
     for span in join_overlapping(spans) {
         let text = note.slice(span).trim_end();
         let span = note.span_of(text);
-        // A real heading is one of Markdown's own, as against a bold line that serves as one.
-        let real = headings.iter().find(|it| it.span == span.trimmed(&note.text));
-        let heading =
-            real.map(|it| (it.level, note.slice(it.title))).or(bold_label(text).map(|it| (BOLD_LEVEL, it)));
+        let markdown_heading = headings.iter().find(|heading| heading.span == span.trimmed(&note.text));
+        let heading = markdown_heading
+            .map(|heading| (heading.level, note.slice(heading.title)))
+            .or(bold_label(text).map(|words| (BOLD_LEVEL, words)));
         if let Some((level, words)) = heading.filter(|_| title != Some(span.trimmed(&note.text))) {
-            open.retain(|(above, _)| above.level < level);
-            open.push((Heading { span, level }, section_name(words)));
+            open_headings.retain(|(above, _)| above.level < level);
+            open_headings.push((Heading { span, level }, section_name(words)));
         }
-        let (under, section) = open.iter().cloned().unzip();
+        let (heading_path, section) = open_headings.iter().cloned().unzip();
         let is_heading = heading.is_some();
         let mut piece =
-            Piece { span, text, is_heading, is_lead_in: false, under, section, lead_ins: Vec::new() };
+            Piece { span, text, is_heading, is_lead_in: false, heading_path, section, lead_ins: Vec::new() };
         if let Some(previous) = pieces.last_mut() {
             link_to_lead_ins(previous, &mut piece);
         }
@@ -206,7 +225,7 @@ fn link_to_lead_ins(previous: &mut Piece, piece: &mut Piece) {
     previous.is_lead_in = previous.introduces(piece);
     if previous.is_lead_in {
         piece.lead_ins = previous.lead_ins.iter().rev().take(MAX_LEAD_INS - 1).rev().cloned().collect();
-        piece.lead_ins.push((previous.span, previous.wording()));
+        piece.lead_ins.push(LeadIn { span: previous.span, wording: previous.wording() });
     } else if !previous.is_paragraph()
         && !piece.is_paragraph()
         && !piece.is_heading
@@ -223,7 +242,7 @@ fn title_of(note: &Note) -> Option<Span> {
     // "Do not" and "Don't" count too. The apostrophe splits off a "t".
     let is_qualifier =
         words.split_whitespace().all(|word| QUALIFIERS.contains(&word) || word == "do" || word == "t");
-    if first.level == 1 && others.iter().all(|it| it.level > 1) && !is_qualifier {
+    if first.level == 1 && others.iter().all(|heading| heading.level > 1) && !is_qualifier {
         Some(first.span)
     } else {
         None
@@ -247,18 +266,19 @@ fn section_name(heading: &str) -> String {
 /// Some notes write their title as `##`. An opening heading is a title if the other note lacks it, but has one of the
 /// sections below it.
 pub(super) fn ignore_level_two_title(pieces: &mut [Piece], others: &[Piece]) {
-    let Some(title) = pieces.first().and_then(|it| it.under.first().copied()) else { return };
-    let is_below = |piece: &Piece| piece.under.first() == Some(&title);
+    let Some(title) = pieces.first().and_then(|piece| piece.heading_path.first().copied()) else { return };
+    let is_below = |piece: &Piece| piece.heading_path.first() == Some(&title);
     let is_shared_at = |depth: usize| {
-        let mut headings = pieces.iter().filter(|it| is_below(it)).filter_map(|it| it.section.get(depth));
-        headings.any(|heading| others.iter().any(|it| it.section.first() == Some(heading)))
+        let mut headings =
+            pieces.iter().filter(|piece| is_below(piece)).filter_map(|piece| piece.section.get(depth));
+        headings.any(|heading| others.iter().any(|other| other.section.first() == Some(heading)))
     };
     // Depth 0 is the opening heading itself, and depth 1 the sections right below it.
     if is_shared_at(0) || !is_shared_at(1) {
         return;
     }
-    for piece in pieces.iter_mut().filter(|it| is_below(it)) {
-        piece.under.remove(0);
+    for piece in pieces.iter_mut().filter(|piece| is_below(piece)) {
+        piece.heading_path.remove(0);
         piece.section.remove(0);
     }
 }

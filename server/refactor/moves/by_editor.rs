@@ -11,14 +11,14 @@ use crate::refactor::{Draft, Refusal};
 use crate::syntax::paths::{name_of, normalize};
 use crate::workspace::Tree;
 
-/// Plans the moves that an editor is about to make itself, with the edits to their references. Each pair is a file
-/// or a folder, from and to. The editor cannot be refused, so a move that memls would refuse, such as one out of
-/// the tree, is logged and gets no edits. The other moves still get theirs.
-pub fn references_for(tree: &Tree, pairs: &[(PathBuf, PathBuf)]) -> Change {
+/// Plans the moves that an editor is about to make itself, with the edits to their references. Each of `renames` is the
+/// old and the new path of a file or a folder. The editor cannot be refused, so a move that memls would refuse, such as
+/// one out of the tree, is logged and gets no edits. The other moves still get theirs.
+pub fn plan_editor_moves(tree: &Tree, renames: &[(PathBuf, PathBuf)]) -> Change {
     // When the root or a folder above it moves, the notes move together and their links hold.
-    let inside = pairs.iter().filter(|(from, _)| from.starts_with(&tree.root) && *from != tree.root);
-    let targets: BTreeMap<&Path, &PathBuf> = inside.map(|(from, to)| (from.as_path(), to)).collect();
-    if targets.is_empty() {
+    let inside = renames.iter().filter(|(from, _)| from.starts_with(&tree.root) && *from != tree.root);
+    let new_paths: BTreeMap<&Path, &PathBuf> = inside.map(|(from, to)| (from.as_path(), to)).collect();
+    if new_paths.is_empty() {
         return Change::default();
     }
     let mut moves = Vec::new();
@@ -27,11 +27,12 @@ pub fn references_for(tree: &Tree, pairs: &[(PathBuf, PathBuf)]) -> Change {
     let notes = tree.ids_by_path().into_iter().map(|id| tree.note(id));
     // A tree may also hold a file such as source code that an instruction file imports. That is no note.
     for note in notes.filter(|note| is_memory_or_rule_name(name_of(&note.path))) {
-        let place_by = |from: &Path| Some(targets.get(from)?.join(note.path.strip_prefix(from).ok()?));
-        let Some(place) = note.path.ancestors().find_map(place_by) else { continue };
-        let to = tree.rel_of(&normalize(&place)).ok_or_else(|| Refusal::LeavesTree(tree.root.clone()));
+        let new_path_under =
+            |from: &Path| Some(new_paths.get(from)?.join(note.path.strip_prefix(from).ok()?));
+        let Some(new_path) = note.path.ancestors().find_map(new_path_under) else { continue };
+        let to = tree.rel_of(&normalize(&new_path)).ok_or_else(|| Refusal::LeavesTree(tree.root.clone()));
         match to.and_then(|to| guard.admit(&file_move(tree, note, &to)?).map(|()| to)) {
-            Ok(to) => moves.push((note.rel().to_owned(), to)),
+            Ok(to) => moves.push(Move { from: note.rel().to_owned(), to }),
             Err(refusal) => log_skipped_move(note.rel(), &refusal),
         }
     }
@@ -46,7 +47,7 @@ fn move_all_but_refused(draft: &mut Draft, moves: &[Move]) {
     let mut trial = draft.clone();
     match (move_all_in(&mut trial, moves), moves) {
         (Ok(()), _) => *draft = trial,
-        (Err(refusal), [(from, _)]) => log_skipped_move(from, &refusal),
+        (Err(refusal), [Move { from, .. }]) => log_skipped_move(from, &refusal),
         (Err(_), _) => {
             moves.chunks(moves.len().div_ceil(2).max(1)).for_each(|half| move_all_but_refused(draft, half))
         }

@@ -6,9 +6,9 @@ use crate::change::{Change, Edit, FileChange, FileOutcome};
 use crate::dialect::open_forge;
 use crate::refactor::generated::entrypoint;
 use crate::refactor::guard::Guard;
-use crate::refactor::link_edits::{from_base, path_edit, replace_link_name};
+use crate::refactor::link_edits::{path_edit, path_from_folder, replace_link_name};
 use crate::refactor::mentions::Mentions;
-use crate::refactor::{generated, in_steps, new_entrypoint, note_at, status_tag};
+use crate::refactor::{generated, new_entrypoint, note_at, plan_in_draft, status_tag};
 
 use crate::note::{Form, Kind, Link, Note, Target};
 use crate::refactor::{Draft, Plan, Refusal};
@@ -18,7 +18,10 @@ use crate::syntax::text::line_at;
 use crate::workspace::{Destination, NoteId, Tree};
 
 /// A note's path in its tree, and its new one.
-pub type Move = (String, String);
+pub struct Move {
+    pub from: String,
+    pub to: String,
+}
 
 /// Moves the note to `to`. In the Open Forge format a folder such as `emerging/` is a note's state, so a note that
 /// moves to another state also takes that state's tag.
@@ -26,13 +29,15 @@ pub fn move_note(tree: &Tree, id: NoteId, to: &str) -> Plan {
     let note = tree.note(id);
     let path = tree.path_of(to);
     // A new folder `DB/` beside `db/` would be the same folder on macOS and Windows.
-    let new_folders =
-        path.ancestors().skip(1).take_while(|it| it.starts_with(&tree.root) && !tree.disk.exists(it));
+    let new_folders = path
+        .ancestors()
+        .skip(1)
+        .take_while(|ancestor| ancestor.starts_with(&tree.root) && !tree.disk.exists(ancestor));
     if let Some(outermost) = new_folders.last() {
         Guard::of(tree).refuse_other_case(outermost, &note.path)?;
     }
     let new_state = open_forge::state_of(to).filter(|state| Some(*state) != open_forge::state_of(note.rel()));
-    in_steps(tree, |draft| {
+    plan_in_draft(tree, |draft| {
         // Only a tree in that format has states, and a note with no tags is given none.
         if let Some(state) = new_state.filter(|_| tree.traits().has_states && !note.card.tags.is_empty()) {
             draft.apply(Change::editing(note, status_tag::retag(note, open_forge::status_tag(state))))?;
@@ -43,19 +48,20 @@ pub fn move_note(tree: &Tree, id: NoteId, to: &str) -> Plan {
 
 /// Moves a note within a draft, with its references and its line in an entrypoint.
 pub fn move_in(draft: &mut Draft, from: &str, to: &str) -> Plan<()> {
-    move_all_in(draft, &[(from.to_owned(), to.to_owned())])
+    move_all_in(draft, &[Move { from: from.to_owned(), to: to.to_owned() }])
 }
 
 /// Like `move_in`, for many notes. The tree is gone through once, however many they are.
 pub fn move_all_in(draft: &mut Draft, moves: &[Move]) -> Plan<()> {
-    let changing_folder: Vec<&Move> = moves.iter().filter(|(from, to)| folder(from) != folder(to)).collect();
+    let changing_folder: Vec<&Move> =
+        moves.iter().filter(|Move { from, to }| folder(from) != folder(to)).collect();
     let endings = endings_of(&draft.tree, &changing_folder)?;
     draft.step(|tree| move_with_references(tree, moves))?;
-    for new_folder in changing_folder.iter().map(|(_, to)| folder(to)).collect::<BTreeSet<_>>() {
+    for new_folder in changing_folder.iter().map(|Move { to, .. }| folder(to)).collect::<BTreeSet<_>>() {
         // In the Open Forge format, a new folder needs an entrypoint to list its notes.
         new_entrypoint::ensure(draft, new_folder)?;
     }
-    let rels: Vec<&str> = changing_folder.iter().flat_map(|(from, to)| [from.as_str(), to]).collect();
+    let rels: Vec<&str> = changing_folder.iter().flat_map(|Move { from, to }| [from.as_str(), to]).collect();
     generated::rebuild_around(draft, &rels)?;
     for (to, ending) in endings {
         draft.step(|tree| Ok(entrypoint::add_ending(tree, note_at(tree, to)?, &ending)))?;
@@ -67,20 +73,24 @@ pub fn move_all_in(draft: &mut Draft, moves: &[Move]) -> Plan<()> {
 /// after the tags, which a rebuilt line would lack: `- [Shard](shard.md) - #Memory - applies to db`.
 fn endings_of<'a>(tree: &Tree, moves: &[&'a Move]) -> Plan<Vec<(&'a str, String)>> {
     // Finding one note's line takes a pass over its entrypoint, so those with only tags are ruled out first.
-    let mut with_words = BTreeSet::new();
-    let folders: BTreeSet<&str> = moves.iter().map(|(from, _)| folder(from)).collect();
-    for list in folders.into_iter().flat_map(|it| entrypoint::of_folder(tree, it)).map(|id| tree.note(id)) {
+    let mut notes_with_endings = BTreeSet::new();
+    let folders: BTreeSet<&str> = moves.iter().map(|Move { from, .. }| folder(from)).collect();
+    for list in folders
+        .into_iter()
+        .flat_map(|old_folder| entrypoint::of_folder(tree, old_folder))
+        .map(|id| tree.note(id))
+    {
         for link in &list.links {
             let tail = list.slice(Span::new(link.span.end(), line_at(&list.text, link.span.end()).end()));
             if tail.trim_start_matches([' ', '-']).split_whitespace().any(|word| !word.starts_with('#')) {
-                with_words.extend(tree.follow(list, link));
+                notes_with_endings.extend(tree.follow(list, link));
             }
         }
     }
     let mut endings = Vec::new();
-    for (from, to) in moves {
+    for Move { from, to } in moves {
         let id = note_at(tree, from)?;
-        if with_words.contains(&id) {
+        if notes_with_endings.contains(&id) {
             endings.push((to.as_str(), entrypoint::ending_of(tree, id, folder(to))));
         }
     }
@@ -118,16 +128,16 @@ pub(super) fn check_new_name(to: &str) -> Plan<()> {
 /// as they are.
 fn move_with_references(tree: &Tree, moves: &[Move]) -> Plan {
     let mut change = Change::default();
-    let mut places = BTreeMap::new();
-    for (from, to) in moves {
+    let mut new_rels = BTreeMap::new();
+    for Move { from, to } in moves {
         let id = note_at(tree, from)?;
         change.files.push(file_move(tree, tree.note(id), to)?);
-        places.insert(id, to.as_str());
+        new_rels.insert(id, to.as_str());
     }
     let mut after = Draft::of(tree);
     after.apply(change.clone())?;
-    let mover = Mover { before: tree, after: &after.tree, places: &places };
-    let mentions = Mentions::of(tree, &places);
+    let mover = Mover { before: tree, after: &after.tree, new_rels: &new_rels };
+    let mentions = Mentions::of(tree, &new_rels);
     let mut references = Change::default();
     // A note that could not be read has no text to edit.
     for source in tree.notes().filter(|note| note.card.kind != Kind::Transcript && note.read_error.is_none())
@@ -145,18 +155,18 @@ struct Mover<'a> {
     before: &'a Tree,
     after: &'a Tree,
     /// The new path of each note that moves.
-    places: &'a BTreeMap<NoteId, &'a str>,
+    new_rels: &'a BTreeMap<NoteId, &'a str>,
 }
 
 impl Mover<'_> {
-    fn place_after(&self, id: NoteId) -> &str {
-        self.places.get(&id).copied().unwrap_or(&self.before.card(id).rel)
+    fn rel_after(&self, id: NoteId) -> &str {
+        self.new_rels.get(&id).copied().unwrap_or(&self.before.card(id).rel)
     }
 
     /// Returns the `@path` imports of a moving note whose files stay. They are among a note's links only in an
     /// instruction file, but a note that is imported may import in turn.
     fn imports_left_behind(&self, source: &Note) -> Vec<Link> {
-        let is_moving = |id: Option<NoteId>| id.is_some_and(|id| self.places.contains_key(&id));
+        let is_moving = |id: Option<NoteId>| id.is_some_and(|id| self.new_rels.contains_key(&id));
         if source.card.kind == Kind::Instruction || !is_moving(self.before.at(source.rel())) {
             return Vec::new();
         }
@@ -172,11 +182,10 @@ impl Mover<'_> {
     /// Returns the edit that keeps `link` leading where it did. `None` if it needs none, or none would work.
     fn edit_for(&self, source: &Note, link: &Link) -> Option<Edit> {
         let old = link.target(source);
-        // `from` is where the link's own note will be. An empty target, as in `[above](#setup)`, stays within that note
-        // and needs no edit.
-        let from = self.place_after(self.before.at(source.rel()).filter(|_| !old.text.is_empty())?);
+        // An empty target, as in `[above](#setup)`, stays within that note and needs no edit.
+        let source_rel = self.rel_after(self.before.at(source.rel()).filter(|_| !old.text.is_empty())?);
         let target = self.before.follow(source, link);
-        let target_moves = target.is_some_and(|id| self.places.contains_key(&id));
+        let target_moves = target.is_some_and(|id| self.new_rels.contains_key(&id));
         if matches!(link.form, Form::Path | Form::Import) {
             // A path such as `docs/guide.md` that works only from the project's top does not depend on the note's
             // folder.
@@ -185,18 +194,20 @@ impl Mover<'_> {
                 is_missing && self.before.exists_from_project(&old.text)
             };
             // A relative path must change when its own note moves to another folder.
-            let changes_base = folder(from) != source.card.folder() && !old.text.starts_with(['~', '/']);
+            let changes_base =
+                folder(source_rel) != source.card.folder() && !old.text.starts_with(['~', '/']);
             let is_affected = target_moves || (changes_base && !is_from_project());
             let rel = target
-                .map_or_else(|| join(source.card.folder(), &old.text), |id| self.place_after(id).to_owned());
-            return is_affected.then(|| path_edit(source, link, &from_base(self.before, folder(from), &rel)));
+                .map_or_else(|| join(source.card.folder(), &old.text), |id| self.rel_after(id).to_owned());
+            return is_affected
+                .then(|| path_edit(source, link, &path_from_folder(self.before, folder(source_rel), &rel)));
         }
         // The other forms, such as `[[pool]]`, are looked up by name. One is rewritten if its note moves, or if a
         // moved note would now capture it. A record's number or a note's `name` does not change with the file.
-        let (id, wanted) = target.map(|id| (id, self.place_after(id)))?;
+        let (id, target_rel) = target.map(|id| (id, self.rel_after(id)))?;
         let leads_there = |text: &str| {
-            let found = self.after.resolve(from, &Target { form: link.form, text: text.into() });
-            found.is_some_and(|it| &*self.after.card(it).rel == wanted)
+            let found = self.after.resolve(source_rel, &Target { form: link.form, text: text.into() });
+            found.is_some_and(|found_id| &*self.after.card(found_id).rel == target_rel)
         };
         // Serena's `mem:pool` counts as a path, as Serena itself finds a memory by its file's name. `Form::Number` is
         // a reference such as `ADR-007`.
@@ -208,10 +219,11 @@ impl Mover<'_> {
         // A path is tried first from the same folder as before. Otherwise the shortest spelling that leads there is
         // used.
         // The bases are the folders that a path may start from, such as the tree's root and the note's own folder.
-        let mut bases = self.before.bases(source.rel()).into_iter().zip(self.after.bases(from));
+        let mut bases = self.before.bases(source.rel()).into_iter().zip(self.after.bases(source_rel));
         let same_base = bases.find(|(base, _)| self.before.by_path(base, &old.text) == Some(id));
-        let by_path = same_base.filter(|_| is_path).map(|(_, base)| from_base(self.before, &base, wanted));
-        let fallbacks = [file_name(wanted).to_owned(), wanted.to_owned(), format!("./{wanted}")];
+        let by_path =
+            same_base.filter(|_| is_path).map(|(_, base)| path_from_folder(self.before, &base, target_rel));
+        let fallbacks = [file_name(target_rel).to_owned(), target_rel.to_owned(), format!("./{target_rel}")];
         by_path.into_iter().chain(fallbacks).find_map(|path| {
             let text = if is_markdown(&old.text) { &path } else { without_extension(&path) };
             leads_there(text).then(|| replace_link_name(source, link, text))
@@ -223,7 +235,7 @@ impl Mover<'_> {
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
-    use crate::refactor::moves::by_editor::references_for;
+    use crate::refactor::moves::by_editor::plan_editor_moves;
     use crate::refactor::moves::other_trees::with_other_trees;
 
     fn moved(files: &str, from: &str, to: &str) -> Fixture {
@@ -293,7 +305,7 @@ mod tests {
         assert!(matches!(move_note(&tree, id, "working/a.md"), Err(Refusal::Exists(_))));
         let pairs = [("a.md", "working/a.md"), ("c.md", "../c.md"), ("b.md", "emerging/d.md")]
             .map(|(from, to)| (tree.path_of(&join("emerging", from)), tree.path_of(to)));
-        fixture.apply(&references_for(&tree, &pairs));
+        fixture.apply(&plan_editor_moves(&tree, &pairs));
         assert_eq!(fixture.read("memory/emerging/c.md"), "[a](a.md) [b](d.md)\n");
     }
 
@@ -369,7 +381,7 @@ mod tests {
              //- memory/old/b.md\n",
         );
         let (tree, _) = fixture.note("memory/MEMORY.md");
-        fixture.apply(&references_for(&tree, &[(tree.path_of("old"), tree.path_of("x/new"))]));
+        fixture.apply(&plan_editor_moves(&tree, &[(tree.path_of("old"), tree.path_of("x/new"))]));
         assert_eq!(fixture.read("memory/MEMORY.md"), "[a](x/new/a.md) [[x/new/b]] x/new/b.md\n");
         assert_eq!(fixture.read("memory/x/new/a.md"), "[b](./b.md) [[b]] [up](../../MEMORY.md)\n");
     }

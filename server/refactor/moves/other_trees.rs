@@ -12,16 +12,17 @@ use crate::workspace::{Destination, NoteId, Tree, Workspace};
 /// Adds to `change`, which moves files of `own_tree`, the edits to every other tree that refers to those files.
 /// Those are mostly instruction files.
 pub fn with_other_trees(workspace: &Workspace, own_tree: &Tree, mut change: Change) -> Change {
-    let all = change.files.iter().filter_map(|it| Some((it.path.clone(), it.destination()?.to_owned())));
+    let all =
+        change.files.iter().filter_map(|file| Some((file.path.clone(), file.destination()?.to_owned())));
     let moves: BTreeMap<PathBuf, PathBuf> = all.filter(|(from, to)| from != to).collect();
     let names: BTreeSet<&str> = moves.keys().map(|from| name_of(from)).collect();
     let mut references = Change::default();
     for tree in workspace.trees().filter(|tree| tree.root != own_tree.root) {
         // The notes with a reference that may mean one of the moved files.
-        let naming: BTreeSet<&NoteId> = names.iter().flat_map(|name| tree.naming(name)).collect();
+        let referrers: BTreeSet<&NoteId> = names.iter().flat_map(|name| tree.naming(name)).collect();
         // A transcript records what was said, and stays as it is.
         for source in
-            naming.into_iter().map(|&id| tree.note(id)).filter(|it| it.card.kind != Kind::Transcript)
+            referrers.into_iter().map(|&id| tree.note(id)).filter(|note| note.card.kind != Kind::Transcript)
         {
             // The links that may spell a path, and so lead into another tree. `Form::Value` is a value in front matter.
             let by_path = source
@@ -48,10 +49,10 @@ pub fn with_other_trees(workspace: &Workspace, own_tree: &Tree, mut change: Chan
             references.files.extend(Change::editing(source, edits).files);
         }
         // Agents' rule and skill files also name notes, in spellings of their own that are no Markdown links.
-        references.extend(crate::refactor::host_references::follow(tree, &moves));
+        references.extend(crate::refactor::host_references::edits_for_moves(tree, &moves));
     }
     // A change that spans trees has seen to the references in the files that it edits.
-    references.files.retain(|file| change.files.iter().all(|it| it.path != file.path));
+    references.files.retain(|file| change.files.iter().all(|edited| edited.path != file.path));
     change.extend(references);
     change
 }

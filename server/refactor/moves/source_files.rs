@@ -17,12 +17,12 @@ use crate::syntax::Slice;
 use crate::syntax::paths::{name_of, normalize, parent_of, relative_to};
 use crate::workspace::{Tree, Workspace, status};
 
-/// Adds to `change` the edits to the current notes and instruction files that name what is about to move. Each
-/// pair is a file or a folder, from and to. Text that `change` edits already is left to it.
-pub fn follow(workspace: &Workspace, pairs: &[(PathBuf, PathBuf)], change: &mut Change) {
+/// Adds to `change` the edits to the current notes and instruction files that name what is about to move. Each of
+/// `renames` is the old and the new path of a file or a folder. Text that `change` edits already is left to it.
+pub fn follow(workspace: &Workspace, renames: &[(PathBuf, PathBuf)], change: &mut Change) {
     let moves = Moves {
-        targets: pairs.iter().map(|(from, to)| (from.as_path(), to.as_path())).collect(),
-        names: pairs.iter().map(|(from, _)| name_of(from)).collect(),
+        new_paths: renames.iter().map(|(from, to)| (from.as_path(), to.as_path())).collect(),
+        names: renames.iter().map(|(from, _)| name_of(from)).collect(),
     };
     for tree in workspace.trees() {
         for id in tree.ids_by_path() {
@@ -38,8 +38,8 @@ pub fn follow(workspace: &Workspace, pairs: &[(PathBuf, PathBuf)], change: &mut 
             }
             let planned =
                 change.files.iter().filter(|file| file.path == note.path).flat_map(|file| &file.edits);
-            let taken: Vec<_> = planned.map(|edit| edit.span).collect();
-            edits.retain(|edit| !taken.iter().any(|span| span.meets(edit.span)));
+            let edited_spans: Vec<_> = planned.map(|edit| edit.span).collect();
+            edits.retain(|edit| !edited_spans.iter().any(|span| span.meets(edit.span)));
             change.edit(note, edits);
         }
     }
@@ -47,7 +47,7 @@ pub fn follow(workspace: &Workspace, pairs: &[(PathBuf, PathBuf)], change: &mut 
 
 struct Moves<'a> {
     /// The new path of each file or folder that moves, by its old one.
-    targets: BTreeMap<&'a Path, &'a Path>,
+    new_paths: BTreeMap<&'a Path, &'a Path>,
     /// The last part of each old path. Only a path that has one of them is looked for on the disk.
     names: BTreeSet<&'a str>,
 }
@@ -69,11 +69,12 @@ impl Moves<'_> {
 
     /// Returns where `path` will be, if it or a folder above it moves.
     fn new_path(&self, path: &Path) -> Option<PathBuf> {
-        let place_by = |from: &Path| Some(self.targets.get(from)?.join(path.strip_prefix(from).ok()?));
-        path.ancestors().find_map(place_by).map(|place| normalize(&place))
+        let new_path_under =
+            |from: &Path| Some(self.new_paths.get(from)?.join(path.strip_prefix(from).ok()?));
+        path.ancestors().find_map(new_path_under).map(|place| normalize(&place))
     }
 
-    fn place_after(&self, path: &Path) -> PathBuf {
+    fn path_after(&self, path: &Path) -> PathBuf {
         self.new_path(path).unwrap_or_else(|| path.to_owned())
     }
 
@@ -87,9 +88,9 @@ impl Moves<'_> {
         // `base` is the folder that the link starts from. A link from the note's own folder starts from wherever the
         // note will be.
         let base = if base == parent_of(&note.path) {
-            parent_of(&self.place_after(&note.path)).to_owned()
+            parent_of(&self.path_after(&note.path)).to_owned()
         } else {
-            self.place_after(base)
+            self.path_after(base)
         };
         Some(path_edit(note, link, &relative_to(&base, &self.new_path(&from)?)))
     }
@@ -107,8 +108,8 @@ impl Moves<'_> {
         // When a note moves within its tree, the plan for that move has dealt with the mentions of it there.
         // `is_memory_or_rule_name` accepts Markdown and the hosts' rule files, and not source code that a tree only
         // imports.
-        let is_own_note = tree.at_path(&from).is_some() && is_memory_or_rule_name(name_of(&from));
-        if is_own_note && self.new_path(&tree.root).is_none() {
+        let is_note_of_tree = tree.at_path(&from).is_some() && is_memory_or_rule_name(name_of(&from));
+        if is_note_of_tree && self.new_path(&tree.root).is_none() {
             return None;
         }
         // A bare name (`db.rs`), or the tail of a path (`models/db.rs` for `src/models/db.rs`), says nothing of the
@@ -127,7 +128,7 @@ impl Moves<'_> {
         }
         // The folder that the old path starts from is the first of these from which it leads to the file.
         let mut bases = [project, &tree.root, parent_of(&note.path)].into_iter().chain(from.ancestors());
-        let base = self.place_after(bases.find(|base| normalize(&base.join(mention.path)) == from)?);
+        let base = self.path_after(bases.find(|base| normalize(&base.join(mention.path)) == from)?);
         // A path in a command must work from the folder that the command runs in. Elsewhere, a path from the
         // project's top reads better than one with a new `../`.
         let keeps_base = to.starts_with(&base) || mention.is_in_command || mention.path.starts_with("../");

@@ -6,7 +6,7 @@ use crate::dialect::open_forge;
 use crate::note::PublicText;
 use crate::refactor::draft::Drafts;
 use crate::refactor::generated::entrypoint;
-use crate::refactor::portable_paths::publishes;
+use crate::refactor::portable_paths::enters_repository;
 use crate::refactor::redirect::{redirect, text_relinked_for};
 use crate::refactor::wording::says_more_than;
 use crate::refactor::{Draft, Located, Plan, Refusal, generated, index, new_entrypoint, note_at, status_tag};
@@ -24,17 +24,17 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
     from.require_plain_note("move to another memory folder")?;
     check_new_name(to)?;
     let note = from.note();
-    let place = tree.path_of(to);
-    // `publishes` tells whether the move brings the text into a repository, where git may commit it.
-    if (!note.private.is_empty() || !note.secrets.is_empty()) && publishes(&tree.layout, from.path(), &place)
+    let new_path = tree.path_of(to);
+    if (!note.private.is_empty() || !note.secrets.is_empty())
+        && enters_repository(&tree.layout, from.path(), &new_path)
     {
-        return Err(Refusal::PublishesHiddenText(from.name()));
+        return Err(Refusal::PublishesHiddenText(from.owned_rel()));
     }
     let mut drafts = Drafts::default();
     let every_link = |_: &crate::note::Link| true;
-    let text = text_relinked_for(from.tree, note, tree, &place, every_link)?;
+    let text = text_relinked_for(from.tree, note, tree, &new_path, every_link)?;
     let draft = drafts.of(tree);
-    draft.apply(Change::creating(place.clone(), text))?;
+    draft.apply(Change::creating(new_path.clone(), text))?;
     // A name such as `MEMORY.md` would make it something other than a note.
     if draft.tree.card(note_at(&draft.tree, to)?).kind != note.card.kind {
         return Err(Refusal::NameWithAnotherJob(to.into()));
@@ -46,8 +46,7 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
     new_entrypoint::ensure(draft, folder(to))?;
     generated::rebuild_around(draft, &[to])?;
     // This gathers the words that only its old index line or entrypoint line had.
-    let old_summary =
-        index::own_summaries(from.tree, &[from.id]).into_values().flatten().map(|(_, words)| words);
+    let old_summary = index::unique_summaries(from.tree, &[from.id]).into_values().flatten();
     let entrypoint_words = entrypoint::ending_of(from.tree, from.id, note.card.folder());
     let old_summary: Vec<String> =
         old_summary.chain([entrypoint_words]).filter(|words| !words.trim().is_empty()).collect();
@@ -57,7 +56,7 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
 
     drafts.of(from.tree).step(|tree| Ok(index::remove_entries(tree, &[from.id])))?;
     // Links in a generated index are left to its rebuild.
-    redirect(workspace, &mut drafts, from.path(), &place, |tree, source, link| {
+    redirect(workspace, &mut drafts, from.path(), &new_path, |tree, source, link| {
         !generated::rebuild(tree, source).is_some_and(|list| list.extent.covers(link.span))
     })?;
     let draft = drafts.of(from.tree);
@@ -70,11 +69,11 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
 
     // To each tree the note is new or gone, but to the user and the history it is one file that moves.
     let mut change = drafts.finish();
-    let created = change.files.extract_if(.., |file| file.path == place).last();
+    let created = change.files.extract_if(.., |file| file.path == new_path).last();
     if let Some(created) = created {
         change.amend_file(note, |file| {
             file.edits = edits::between(&note.text, &created.new_text());
-            file.outcome = FileOutcome::MovesTo(place.clone());
+            file.outcome = FileOutcome::MovesTo(new_path.clone());
         });
     }
     Ok(change)
@@ -91,10 +90,10 @@ fn add_index_line(draft: &mut Draft, rel: &str, old_summary: &str, takes_line: b
     }
     let is_listed = takes_line && !card.is_private && card.status < crate::note::Status::Superseded;
     let line = if is_listed { index::list_note(&draft.tree, &card) } else { Change::default() };
-    let written: String =
+    let line_text: String =
         line.files.iter().flat_map(|file| &file.edits).map(|edit| edit.text.as_str()).collect();
     draft.apply(line)?;
-    if !says_more_than(old_summary, &written) {
+    if !says_more_than(old_summary, &line_text) {
         return Ok(());
     }
     draft.edit(rel, |note| {

@@ -19,20 +19,21 @@ use crate::syntax::{Slice, Span};
 /// Finds the places in an earlier version that may need marks.
 type FindSpans<'a> = &'a dyn Fn(&Note) -> Vec<Span>;
 
-fn read(text: &str) -> Note {
+fn parse(text: &str) -> Note {
     Note::of_text(text, &Scanner::default())
 }
 
 /// Whether the change leaves text in the file that is no longer marked private.
-pub fn loses_marks(file: &FileChange) -> bool {
+pub fn loses_private_marks(file: &FileChange) -> bool {
     let new_text = file.new_text();
-    // A file with no destination is deleted, and leaves no text. Otherwise marks are lost if `keep_marks` would have to
+    // A file with no destination is deleted, and leaves no text. Otherwise marks are lost if `carry_over_private_marks` would have to
     // add some, or cannot.
-    file.destination().is_some() && keep_marks(file.old_text(), &new_text).is_none_or(|it| it != new_text)
+    file.destination().is_some()
+        && carry_over_private_marks(file.old_text(), &new_text).is_none_or(|marked| marked != new_text)
 }
 
 /// Returns the private lines of `notes`, each in tags of its own. A caller adds them to the `current` text of
-/// `keep_marks`, as text may have moved to another note when it became private. Lines of under three words are left
+/// `carry_over_private_marks`, as text may have moved to another note when it became private. Lines of under three words are left
 /// out, as they would match by chance.
 pub fn private_lines_of<'a>(notes: impl Iterator<Item = &'a Note>) -> String {
     const MIN_WORDS: usize = 3;
@@ -51,30 +52,30 @@ pub fn private_lines_of<'a>(notes: impl Iterator<Item = &'a Note>) -> String {
 }
 
 /// Returns `earlier` with marks around all that is private in `current`. `None` if some of that cannot be marked.
-pub fn keep_marks(current: &str, earlier: &str) -> Option<String> {
-    let current = read(current);
+pub fn carry_over_private_marks(current: &str, earlier: &str) -> Option<String> {
+    let current = parse(current);
     if current.private.is_empty() {
         return Some(earlier.to_owned());
     }
-    let note = read(earlier);
+    let note = parse(earlier);
     if note.card.is_private {
         return Some(earlier.to_owned());
     }
     if current.card.is_private {
         let text = apply_edits(earlier, &[front::set(&note, "private", "true")]);
-        return read(&text).card.is_private.then_some(text);
+        return parse(&text).card.is_private.then_some(text);
     }
     // There are three passes: for each private block word for word, for each of its lines, and for lines that are
     // only alike, which are marked whole.
     let blocks: Vec<String> = current.private.iter().map(|span| without_tags(current.slice(*span))).collect();
-    let pieces: Vec<&str> = blocks.iter().flat_map(|block| block.lines()).collect();
+    let block_lines: Vec<&str> = blocks.iter().flat_map(|block| block.lines()).collect();
     let public_lines: BTreeSet<&str> = lines(&current.text)
         .filter(|line| !overlaps_private(&current, line.span()))
         .map(|line| line.text)
         .collect();
     let private_lines: Vec<String> = lines(&current.text)
         .filter(|line| overlaps_private(&current, line.span()))
-        .map(|it| without_tags(it.text))
+        .map(|line| without_tags(line.text))
         .collect();
     let needs_marks = |note: &Note, span: Span| {
         let line = line_at(&note.text, span.start());
@@ -84,14 +85,14 @@ pub fn keep_marks(current: &str, earlier: &str) -> Option<String> {
     };
     let finders: [FindSpans; 3] = [
         &|note| blocks.iter().flat_map(|block| occurrences(&note.text, block)).collect(),
-        &|note| pieces.iter().flat_map(|piece| occurrences(&note.text, piece)).collect(),
-        &|note| lines_like(note, &private_lines),
+        &|note| block_lines.iter().flat_map(|piece| occurrences(&note.text, piece)).collect(),
+        &|note| lines_resembling(note, &private_lines),
     ];
     let mut note = note;
     for find in finders {
         let unmarked =
             |note: &Note| find(note).into_iter().filter(|span| needs_marks(note, *span)).collect::<Vec<_>>();
-        note = read(&marked(&note, unmarked(&note)));
+        note = parse(&with_tags_around(&note, unmarked(&note)));
         // A second search shows whether the tags took effect.
         if !unmarked(&note).is_empty() {
             return None;
@@ -117,20 +118,21 @@ fn occurrences(text: &str, phrase: &str) -> Vec<Span> {
     let is_letter = |c: char| c.is_ascii_alphanumeric();
     let spans = text.match_indices(phrase).map(|(at, _)| Span::sized(at, phrase.len()));
     spans
-        .filter(|it| {
-            !text.before(it.start()).ends_with(is_letter) && !text.after(it.end()).starts_with(is_letter)
+        .filter(|span| {
+            !text.before(span.start()).ends_with(is_letter) && !text.after(span.end()).starts_with(is_letter)
         })
         .collect()
 }
 
-/// Finds the lines that share half of their words with one of `others`, which may be the same line after an edit.
-fn lines_like(note: &Note, others: &[String]) -> Vec<Span> {
-    let others: Vec<BTreeSet<&str>> = others.iter().map(|line| words(line).collect()).collect();
+/// Finds the lines that share half of their words with one of `private_lines`, which may be the same line after an edit.
+fn lines_resembling(note: &Note, private_lines: &[String]) -> Vec<Span> {
+    let private_lines: Vec<BTreeSet<&str>> = private_lines.iter().map(|line| words(line).collect()).collect();
     let alike = lines(&note.text).filter(|line| {
-        let own: BTreeSet<&str> = words(line.text).collect();
-        let is_like =
-            |other: &BTreeSet<&str>| own.intersection(other).count() * 2 >= own.len().max(other.len());
-        !own.is_empty() && others.iter().any(is_like)
+        let line_words: BTreeSet<&str> = words(line.text).collect();
+        let is_like = |other: &BTreeSet<&str>| {
+            line_words.intersection(other).count() * 2 >= line_words.len().max(other.len())
+        };
+        !line_words.is_empty() && private_lines.iter().any(is_like)
     });
     // A front matter key or a bullet stays outside the tags.
     let without_lead = |line: Span| {
@@ -144,7 +146,7 @@ fn lines_like(note: &Note, others: &[String]) -> Vec<Span> {
 
 /// Returns the text with tags around each span. `mark_text` widens a span inside code to all of that code, as tags have
 /// no effect there. Where it refuses, as in front matter, the span is wrapped as it is.
-fn marked(note: &Note, mut spans: Vec<Span>) -> String {
+fn with_tags_around(note: &Note, mut spans: Vec<Span>) -> String {
     spans.sort();
     spans.dedup_by(|next, last| {
         let overlaps = last.overlaps(*next);
@@ -155,13 +157,13 @@ fn marked(note: &Note, mut spans: Vec<Span>) -> String {
     });
     let mut edits: Vec<Edit> = Vec::new();
     for span in spans {
-        let own = match mark_text(note, span) {
+        let tag_edits = match mark_text(note, span) {
             Ok(change) => change.files.into_iter().flat_map(|file| file.edits).collect(),
             Err(_) => wrap(span).to_vec(),
         };
         // Two spans in one piece of code ask for the same marks.
-        if !edits.ends_with(&own) {
-            edits.extend(own);
+        if !edits.ends_with(&tag_edits) {
+            edits.extend(tag_edits);
         }
     }
     apply_edits(&note.text, &edits)
@@ -205,7 +207,7 @@ mod tests {
                 "---\ndescription: For <private>Ada</private>\n---\nB\n",
             ),
         ] {
-            assert_eq!(keep_marks(current, earlier).as_deref(), Some(expected));
+            assert_eq!(carry_over_private_marks(current, earlier).as_deref(), Some(expected));
         }
     }
 
@@ -213,7 +215,7 @@ mod tests {
     fn other_text_stays_as_it_was() {
         let current = "Ask Ada.\nPay <private>Ada</private> by Friday noon.\n";
         for earlier in ["Ask Ada.\n", "Adapt the pool.\n", "Pay <private>Ada</private> by Monday noon.\n"] {
-            assert_eq!(keep_marks(current, earlier).as_deref(), Some(earlier));
+            assert_eq!(carry_over_private_marks(current, earlier).as_deref(), Some(earlier));
         }
     }
 }

@@ -3,9 +3,9 @@
 
 mod keep;
 
-pub use keep::{keep_marks, loses_marks, private_lines_of};
+pub use keep::{carry_over_private_marks, loses_private_marks, private_lines_of};
 
-use super::{front, generated, in_steps};
+use super::{front, generated, plan_in_draft};
 use crate::change::{Change, Edit};
 use crate::note::privacy::{CLOSE, OPEN};
 use crate::note::{INDEX_NAME, Note};
@@ -17,7 +17,7 @@ use crate::workspace::{NoteId, Tree, leaks, private_summaries};
 /// Sets `private: true`. The note leaves the generated indexes, and its lines in hand-written ones are put in
 /// private tags.
 pub fn mark_note(tree: &Tree, id: NoteId) -> Plan {
-    in_steps(tree, |draft| {
+    plan_in_draft(tree, |draft| {
         draft.edit(&tree.card(id).rel, |note| vec![front::set(note, "private", "true")])?;
         generated::rebuild_around(draft, &[&tree.card(id).rel])?;
         // `MEMORY.md` is searched even if it has no link to the note, as it may still show the note's words.

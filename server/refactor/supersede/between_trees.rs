@@ -4,7 +4,7 @@
 use crate::change::{Change, Edit};
 use crate::note::Role;
 use crate::refactor::draft::Drafts;
-use crate::refactor::portable_paths::{describe, portable_path_for};
+use crate::refactor::portable_paths::{describe_location, portable_path_for};
 use crate::refactor::redirect::target_of;
 use crate::refactor::{Located, Plan, front, generated, index};
 use crate::syntax::escape::inline;
@@ -12,27 +12,27 @@ use crate::syntax::escape::inline;
 /// Marks `old` as superseded and takes it out of its index, whose words for it move to the note's end. `new` gets a
 /// line in its own index if nothing leads to it. Does nothing if `old` names `new` as its successor already.
 pub(super) fn supersede_between_trees(drafts: &mut Drafts, old: Located, new: Located) -> Plan<()> {
-    [old, new]
-        .iter()
-        .try_for_each(|it| it.require_plain_note("take part in a supersession between memory folders"))?;
+    [old, new].iter().try_for_each(|located| {
+        located.require_plain_note("take part in a supersession between memory folders")
+    })?;
     new.require_in_force()?;
     let mut successors = old.note().relations(Role::SupersededBy);
-    if successors.any(|link| target_of(old.tree, old.note(), link).is_some_and(|it| it == new.path())) {
+    if successors.any(|link| target_of(old.tree, old.note(), link).is_some_and(|path| path == new.path())) {
         return Ok(());
     }
     old.require_in_force()?;
     let rel = old.note().rel();
     let draft = drafts.of(old.tree);
-    let index_summaries = index::own_summaries(&draft.tree, &[old.id]).into_values().flatten();
+    let index_summaries = index::unique_summaries(&draft.tree, &[old.id]).into_values().flatten();
     // These lines go at the end of the old note. They keep the words of its index line, which is about to be removed.
     let mut closing_lines: Vec<String> =
-        index_summaries.map(|(_, it)| format!("**The index said:** {}", inline(&it))).collect();
-    // `portable_path_for` gives the path to write in front matter, or `None` if no path would work in another clone.
+        index_summaries.map(|summary| format!("**The index said:** {}", inline(&summary))).collect();
     match portable_path_for(old.tree, new.path()) {
         Some(path) => draft.edit(rel, |note| front::add_value(note, "superseded_by", &path))?,
         None => {
             draft.edit(rel, |note| vec![front::set(note, "superseded", "true")])?;
-            closing_lines.insert(0, format!("**Replaced by:** {}", inline(&describe(old.tree, new.path()))));
+            closing_lines
+                .insert(0, format!("**Replaced by:** {}", inline(&describe_location(old.tree, new.path()))));
         }
     }
     if !closing_lines.is_empty() {
@@ -51,5 +51,5 @@ pub(super) fn supersede_between_trees(drafts: &mut Drafts, old: Located, new: Lo
     if let Some(path) = portable_path_for(old.tree, new.path()).and(portable_path_for(new.tree, old.path())) {
         drafts.of(new.tree).edit(new.note().rel(), |note| front::add_value(note, "supersedes", &path))?;
     }
-    index::list_if_unreached(drafts.of(new.tree), new.id)
+    index::list_if_unreachable(drafts.of(new.tree), new.id)
 }

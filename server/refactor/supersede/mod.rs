@@ -6,7 +6,7 @@
 pub mod between_trees;
 
 use super::draft::Drafts;
-use super::{Located, front, generated, in_steps, index, note_at};
+use super::{Located, front, generated, index, note_at, plan_in_draft};
 use crate::change::{Change, Edit};
 use crate::dialect::adr;
 use crate::note::links::means_none;
@@ -20,7 +20,7 @@ use between_trees::supersede_between_trees;
 
 /// Makes `old` say that `new` replaces it, under the spelling of the key that it has already. A record with no such
 /// key says so in its text.
-pub fn back_pointer(tree: &Tree, old: NoteId, new: NoteId) -> Change {
+pub fn add_superseded_by(tree: &Tree, old: NoteId, new: NoteId) -> Change {
     let old = tree.note(old);
     let new = tree.card(new);
     let keys = ["superseded-by", "supersededBy", "superseded_by"];
@@ -32,9 +32,9 @@ pub fn back_pointer(tree: &Tree, old: NoteId, new: NoteId) -> Change {
 }
 
 /// Makes `old` name each of the notes that replace it.
-pub fn back_pointers(tree: &Tree, old: NoteId, all: &[NoteId]) -> Plan {
-    in_steps(tree, |draft| {
-        all.iter().try_for_each(|&new| draft.step(|tree| Ok(back_pointer(tree, old, new))))
+pub fn add_all_superseded_by(tree: &Tree, old: NoteId, successors: &[NoteId]) -> Plan {
+    plan_in_draft(tree, |draft| {
+        successors.iter().try_for_each(|&new| draft.step(|tree| Ok(add_superseded_by(tree, old, new))))
     })
 }
 
@@ -46,10 +46,10 @@ fn record_link(tree: &Tree, from: &Note, to: &Card) -> String {
     if !tree.layout.exposes(&tree.path_of(&to.rel), &from.path) {
         return adr::link(to, &path);
     }
-    let has_own_number = |number| tree.lookup(Key::Number(number)).len() == 1;
+    let is_unique_number = |number| tree.lookup(Key::Number(number)).len() == 1;
     // The digits keep the file name's leading zeros. A number is enough only if no other record has it.
     match record::digits_of(to.file_name()) {
-        Some(digits) if record::number_of(to.file_name()).is_some_and(has_own_number) => {
+        Some(digits) if record::number_of(to.file_name()).is_some_and(is_unique_number) => {
             format!("ADR-{digits}")
         }
         _ => format!("[{}]({})", escape::inline(to.stem()), escape::destination(&path)),
@@ -60,8 +60,8 @@ fn record_link(tree: &Tree, from: &Note, to: &Card) -> String {
 /// "Superseded By" section, the link goes there instead. With neither, a paragraph below the title says it.
 fn mark_record_superseded(old: &Note, link: &str) -> Vec<Edit> {
     let text = old.text.as_str();
-    let index = old.markdown.heading_named(text, "Superseded By");
-    let section = index.and_then(|index| old.markdown.headings.get(index));
+    let heading_index = old.markdown.heading_named(text, "Superseded By");
+    let section = heading_index.and_then(|heading_index| old.markdown.headings.get(heading_index));
     let in_section = section.map(|heading| match record::section_lines(old, "Superseded By").next() {
         // A placeholder such as "None" gives way to the link.
         Some(line) if means_none(after_bullet(line.text).unwrap_or(line.text)) => {
@@ -73,12 +73,13 @@ fn mark_record_superseded(old: &Note, link: &str) -> Vec<Edit> {
     let Some(status) = record::labelled_value(old, "Status") else {
         return vec![in_section.unwrap_or_else(|| below_title(old, &format!("Superseded by {link}")))];
     };
-    let was = old.slice(status);
+    let old_status = old.slice(status);
     // The link is written once: in the section if there is one, and otherwise in the status.
     let by = if in_section.is_some() { String::new() } else { format!(" by {link}") };
-    let verb = if was.starts_with(char::is_lowercase) { "superseded" } else { "Superseded" };
-    let says_so_already = was.trim_matches(['*', '.', ' ']).eq_ignore_ascii_case("superseded");
-    let new_status = if says_so_already { format!("{verb}{by}") } else { format!("{verb}{by} (was {was})") };
+    let verb = if old_status.starts_with(char::is_lowercase) { "superseded" } else { "Superseded" };
+    let says_so_already = old_status.trim_matches(['*', '.', ' ']).eq_ignore_ascii_case("superseded");
+    let new_status =
+        if says_so_already { format!("{verb}{by}") } else { format!("{verb}{by} (was {old_status})") };
     // A status in front matter is quoted, as a link in it could break the YAML.
     let in_status = match old.value("status").or_else(|| old.value("Status")) {
         Some(value) => Edit::replace(value.outer, yaml::quoted(&new_status)),
@@ -88,7 +89,7 @@ fn mark_record_superseded(old: &Note, link: &str) -> Vec<Edit> {
 }
 
 fn below_title(note: &Note, paragraph: &str) -> Edit {
-    let Some(title) = note.markdown.headings.first().filter(|it| it.level == 1) else {
+    let Some(title) = note.markdown.headings.first().filter(|heading| heading.level == 1) else {
         return Edit::append_block(&note.text, paragraph);
     };
     let next_line = rest_of_line(&note.text, line_at(&note.text, title.span.end()).next);
@@ -98,7 +99,7 @@ fn below_title(note: &Note, paragraph: &str) -> Edit {
 
 /// Makes `new` say that it replaces `old`. A record says so in its text. A note uses the key `supersedes`, or an
 /// item under `relations` if that is its habit or the tree's.
-pub fn forward_pointer(tree: &Tree, new: NoteId, old: NoteId) -> Change {
+pub fn add_supersedes(tree: &Tree, new: NoteId, old: NoteId) -> Change {
     let new = tree.note(new);
     let old = tree.card(old);
     if new.card.kind == Kind::Record && new.field_index("supersedes").is_none() {
@@ -133,14 +134,14 @@ fn supersedes_line_in_record(new: &Note, link: &str) -> Edit {
         return Edit::below(&new.text, line.start, &format!("{bullet}{claim}"));
     }
     let paragraph =
-        lines_from(&new.text, line.start).take_while(|it| !it.is_blank() && !it.text.starts_with('#'));
+        lines_from(&new.text, line.start).take_while(|line| !line.is_blank() && !line.text.starts_with('#'));
     Edit::below(&new.text, paragraph.last().unwrap_or(line).start, &format!("\n{claim}"))
 }
 
 /// Writes both pointers, takes each old note out of the index and puts the new one in.
-pub fn supersede(olds: &[Located], new: Located) -> Plan {
+pub fn supersede(old_notes: &[Located], new: Located) -> Plan {
     let mut drafts = Drafts::default();
-    for &old in olds {
+    for &old in old_notes {
         if old.shares_tree(new) {
             supersede_in(drafts.of(new.tree), old.note().rel(), new.note().rel())?;
         } else {
@@ -179,7 +180,7 @@ fn write_pointers(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<(Note
     if descends_from(tree, old, new) {
         return Err(Refusal::Cycle(old_rel.into(), new_rel.into()));
     }
-    if let Some(&other) = direct_successors(tree, old).iter().find(|&&it| it != new) {
+    if let Some(&other) = direct_successors(tree, old).iter().find(|&&successor| successor != new) {
         return Err(Refusal::SupersededAlready(old_rel.into(), tree.card(other).to_string()));
     }
     for card in [tree.card(old), tree.card(new)] {
@@ -189,10 +190,10 @@ fn write_pointers(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<(Note
         }
     }
     if !related(tree, tree.card(old), Role::SupersededBy).contains(&new) {
-        draft.step(|tree| Ok(back_pointer(tree, old, new)))?;
+        draft.step(|tree| Ok(add_superseded_by(tree, old, new)))?;
     }
     if !related(&draft.tree, draft.tree.card(new), Role::Supersedes).contains(&old) {
-        draft.step(|tree| Ok(forward_pointer(tree, new, old)))?;
+        draft.step(|tree| Ok(add_supersedes(tree, new, old)))?;
     }
     Ok((old, new))
 }
@@ -203,9 +204,9 @@ mod tests {
     use crate::fixture::Fixture;
     use crate::workspace::successors;
 
-    fn supersede(tree: &Tree, olds: &[NoteId], new: NoteId) -> Plan {
-        let olds: Vec<Located> = olds.iter().map(|&id| Located { tree, id }).collect();
-        super::supersede(&olds, Located { tree, id: new })
+    fn supersede(tree: &Tree, old_notes: &[NoteId], new: NoteId) -> Plan {
+        let old_notes: Vec<Located> = old_notes.iter().map(|&id| Located { tree, id }).collect();
+        super::supersede(&old_notes, Located { tree, id: new })
     }
 
     fn retired(old: &str) -> String {
