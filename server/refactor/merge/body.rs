@@ -16,7 +16,7 @@ use crate::note::{Mask, Note, privacy};
 use crate::refactor::wording::says_more_than;
 use crate::refactor::{Plan, Refusal};
 use crate::syntax::Span;
-use crate::syntax::text::{line_at, lines_from, with_line_ending_of};
+use crate::syntax::text::{Line, line_at, lines_from, with_line_ending_of};
 
 /// Describes a fault that must be mended before a merge, as it would swallow the text around it or show private
 /// text.
@@ -29,6 +29,11 @@ pub(super) fn merge_blocker(note: &Note) -> Option<&'static str> {
         // The second case is an opening line with nothing after it.
         is_fence && (!text.ends_with(['`', '~']) || text.trim_matches(['`', '~']).is_empty())
     };
+    // A comment that closes is no prose. Within a line, or indented as code, an unclosed `<!--` is only text.
+    let opens_unclosed_comment = |line: Line| {
+        let text = line.text.trim_start();
+        text.starts_with("<!--") && line.indent() < 4 && note.markdown.is_prose(note.span_of(text).start())
+    };
     // A misspelt tag is no obstacle, as it still pairs up and its text stays private.
     let privacy = privacy::scan(note);
     if !note.front.block_faults.is_empty() {
@@ -39,7 +44,7 @@ pub(super) fn merge_blocker(note: &Note) -> Option<&'static str> {
         Some("private tags that do not pair up")
     } else if note.markdown.code.iter().any(is_open_fence) {
         Some("a code fence that never closes")
-    } else if note.markdown.comments.iter().any(|comment| !note.slice(*comment).ends_with("-->")) {
+    } else if lines_from(&note.text, note.body_start()).any(opens_unclosed_comment) {
         Some("a comment that never closes")
     } else {
         None
@@ -294,6 +299,17 @@ mod tests {
         let [survivor, source] = [survivor, source].map(|text| Note::of_text(text, &Scanner::default()));
         let change = Change::editing(&survivor, additions(&source, &survivor).unwrap());
         change.files.first().map_or(survivor.text.to_string(), |file| file.new_text())
+    }
+
+    #[test]
+    fn a_comment_that_never_closes_blocks_a_merge() {
+        let blocker = |text| merge_blocker(&Note::of_text(text, &Scanner::default()));
+        assert_eq!(blocker("One.\n\n<!-- draft\nTwo.\n"), Some("a comment that never closes"));
+        for sound in
+            ["<!-- a\n<!-- b -->\n", "```\n<!--\n```\n", "It starts with <!-- in HTML.\n", "    <!--\n"]
+        {
+            assert_eq!(blocker(sound), None, "{sound}");
+        }
     }
 
     #[test]
