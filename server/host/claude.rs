@@ -82,6 +82,7 @@ pub static HOST: Host = Host {
     can_ask: true,
     // It takes the default reply too, but shows that as an error of the hook.
     keep_going: |reason| add_context("Stop", reason),
+    others_run_its_hooks: true,
     wiring: Some(Wiring {
         hooks_file: "settings.json",
         personal_hooks_file: Some("settings.local.json"),

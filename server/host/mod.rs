@@ -169,6 +169,9 @@ pub struct Host {
     /// Builds the reply that keeps the agent from ending its turn, from the reason.
     pub keep_going: fn(&str) -> Value,
     pub user_message: UserMessage,
+    /// Whether other hosts run the hooks in its settings too, so that `--agent` with its name does not tell who sent
+    /// a payload.
+    others_run_its_hooks: bool,
     /// Whether a payload has the keys that mark it as this host's.
     is_sender: fn(&Payload) -> bool,
     /// The key by which its payloads for two like events differ. It is set if the host runs Claude Code's hooks
@@ -212,6 +215,7 @@ impl Host {
         add_context: claude::add_context,
         keep_going: |reason| serde_json::json!({"decision": "block", "reason": reason}),
         user_message: UserMessage::SystemMessage,
+        others_run_its_hooks: false,
         is_sender: |_| false,
         event_stamp: None,
         wiring: None,

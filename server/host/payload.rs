@@ -11,7 +11,7 @@ use std::hash::BuildHasher;
 
 use serde_json::Value;
 
-use super::{HOSTS, Host, claude};
+use super::{HOSTS, Host};
 use crate::syntax::escape::without_lone_surrogates;
 
 const EVENT_KEY: &str = "hook_event_name";
@@ -63,8 +63,7 @@ impl Payload {
     /// Returns the host that sent the payload. `named` is the host in whose settings the hook stands, if the command
     /// says so with `--agent`.
     pub(super) fn sender(&self, named: Option<&'static Host>) -> Option<&'static Host> {
-        // Other hosts run the hooks in Claude Code's settings too, so that name alone does not settle it.
-        if named.is_some_and(|host| host.name != claude::HOST.name) {
+        if named.is_some_and(|host| !host.others_run_its_hooks) {
             return named;
         }
         let is_sender = |host: &&Host| (host.is_sender)(self) && host.event(self.event_name()).is_some();
