@@ -32,11 +32,11 @@ fn tree_of(rel: &str, text: &str) -> (Tree, NoteId) {
     let root = Path::new("/nonexistent/.claude/memory");
     let (mut tree, _) =
         Tree::of_one(&LAYOUT, root, &root.join("active-context.md"), Arc::new("# Active\n".into()));
-    tree.with_text(
+    tree.put_text(
         &root.join("decisions/ADR-002-b.md"),
         Arc::new("# ADR-002: B\n**Status:** Accepted\n".into()),
     );
-    let id = tree.with_text(&root.join(rel), Arc::new(text.to_owned()));
+    let id = tree.put_text(&root.join(rel), Arc::new(text.to_owned()));
     update_reach(&mut tree);
     (tree, id)
 }

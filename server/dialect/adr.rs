@@ -18,7 +18,7 @@ pub static DIALECT: Dialect = Dialect {
 };
 
 const RECORD_KEYS: &[Term] =
-    &[("status", "Whether the decision is in force"), ("date", "When it was decided")];
+    &[Term::new("status", "Whether the decision is in force"), Term::new("date", "When it was decided")];
 
 pub const INDEX_FILE: &str = "INDEX.md";
 /// What the index shows in place of a title that cannot be read.

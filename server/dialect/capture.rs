@@ -36,10 +36,10 @@ pub static DIALECT: Dialect = Dialect {
 };
 
 const CAPTURE_KEYS: &[Term] = &[
-    ("kind", "What sort of knowledge this is; a lesson if left out"),
-    ("scope", "Tags for the areas that the note applies to"),
-    ("relevance", "When the note is loaded"),
-    ("relations", "Typed links to other notes"),
+    Term::new("kind", "What sort of knowledge this is; a lesson if left out"),
+    Term::new("scope", "Tags for the areas that the note applies to"),
+    Term::new("relevance", "When the note is loaded"),
+    Term::new("relations", "Typed links to other notes"),
 ];
 
 /// The most that one note's body may hold, and the size that it should aim for.

@@ -6,9 +6,9 @@
 //! <!-- @category: pattern -->
 //! ```
 
-use super::Dialect;
 use super::budget::{Budget, PresetLookup};
 use super::vocabulary::Term;
+use super::{Dialect, Template};
 use crate::note::blocks::blocks;
 use crate::note::{Card, Kind, Note, record};
 use crate::syntax::text::{after_bullet, lines_from};
@@ -29,7 +29,10 @@ pub static DIALECT: Dialect = Dialect {
     template: |card| {
         let title = escape::inline(&card.title_from_file_name());
         if card.kind == Kind::Note {
-            Some(("ConKeeper", format!("# {title}\n\n- $0\n<!-- @category: learning -->\n")))
+            Some(Template {
+                name: "ConKeeper",
+                text: format!("# {title}\n\n- $0\n<!-- @category: learning -->\n"),
+            })
         } else {
             None
         }
@@ -54,18 +57,18 @@ pub const FILES: [&str; 8] = [
 ];
 
 pub const CATEGORIES: &[Term] = &[
-    ("decision", "A choice that was made"),
-    ("pattern", "A way that things are always done here"),
-    ("bugfix", "A fault and what cured it"),
-    ("convention", "Naming, format or style"),
-    ("learning", "Something found out"),
+    Term::new("decision", "A choice that was made"),
+    Term::new("pattern", "A way that things are always done here"),
+    Term::new("bugfix", "A fault and what cured it"),
+    Term::new("convention", "Naming, format or style"),
+    Term::new("learning", "Something found out"),
 ];
 pub const RETRO_CATEGORIES: &[Term] = &[
-    ("efficiency", "Time lost or saved"),
-    ("quality", "Faults made or caught"),
-    ("ux", "How the work felt to the user"),
-    ("knowledge", "What was not known"),
-    ("architecture", "The shape of the system"),
+    Term::new("efficiency", "Time lost or saved"),
+    Term::new("quality", "Faults made or caught"),
+    Term::new("ux", "How the work felt to the user"),
+    Term::new("knowledge", "What was not known"),
+    Term::new("architecture", "The shape of the system"),
 ];
 
 /// Returns the categories that this file may use. A retrospective, named `…-retro.md`, has more.
@@ -202,11 +205,11 @@ impl Route {
         routes
     }
 
-    /// Returns the `@category` for a correction with this text, once it is filed here. Friction that tells of a fix
+    /// Returns the `@category` for `correction`, which says `text`, once it is filed here. Friction that tells of a fix
     /// is a `bugfix`. Otherwise the route and the text's own words decide.
-    pub fn category(self, text: &str, is_friction: bool) -> &'static str {
+    pub fn category(self, correction: &Correction, text: &str) -> &'static str {
         match (self, suggested_category(text)) {
-            (_, Some("bugfix")) if is_friction => "bugfix",
+            (_, Some("bugfix")) if correction.is_friction => "bugfix",
             (Self::Decision, _) => "decision",
             (_, Some(category @ ("convention" | "decision" | "pattern"))) => category,
             (Self::Conventions, _) => "convention",

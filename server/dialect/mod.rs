@@ -36,7 +36,7 @@ pub mod tiers;
 mod traits;
 pub mod vocabulary;
 
-pub use traits::{Census, Traits, Vote};
+pub use traits::{Census, Traits, TreeFacts, Vote};
 
 use budget::{Budget, PresetLookup};
 use vocabulary::{COMMON_KEYS, NAMED_KEYS, Term};
@@ -63,8 +63,12 @@ pub static PLAIN: Dialect = Dialect {
     ..Dialect::BASE
 };
 
-/// A template's name, and its text with `$0` where the cursor goes.
-pub type Template = (&'static str, String);
+/// What a new file starts with.
+pub struct Template {
+    pub name: &'static str,
+    /// It has `$0` where the cursor goes.
+    pub text: String,
+}
 
 #[derive(Debug)]
 pub struct Dialect {

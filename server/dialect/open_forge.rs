@@ -40,14 +40,14 @@ pub const NO_ENTRIES: &str = "- none - No entries - #Empty";
 
 /// The tags that Open Forge defines, each with its meaning. A note's parent is the entrypoint that lists it.
 pub const TAGS: &[Term] = &[
-    ("Memory", "A memory record"),
-    ("Contextual", "Useful, but not the accepted truth"),
-    ("CurrentTruth", "Accepted and current"),
-    ("LoadNow", "Loaded at the start, if its parent is"),
-    ("KeepInMind", "Loaded at the start and at each refresh, if its parent is"),
-    ("Evergreen", "Kept up to date"),
-    ("Core", "Part of the framework itself"),
-    ("Extension", "Added by an extension"),
+    Term::new("Memory", "A memory record"),
+    Term::new("Contextual", "Useful, but not the accepted truth"),
+    Term::new("CurrentTruth", "Accepted and current"),
+    Term::new("LoadNow", "Loaded at the start, if its parent is"),
+    Term::new("KeepInMind", "Loaded at the start and at each refresh, if its parent is"),
+    Term::new("Evergreen", "Kept up to date"),
+    Term::new("Core", "Part of the framework itself"),
+    Term::new("Extension", "Added by an extension"),
 ];
 
 /// Returns the state folder that `rel` lies in, at any depth: `emerging` for `maps/emerging/tiles.md`.
@@ -187,9 +187,12 @@ fn template(card: &Card) -> Option<Template> {
     match card.kind {
         // An entrypoint has no kind of its own. One with a name such as `index.md` may be sorted as a sub-index.
         Kind::Note | Kind::SubIndex if is_entrypoint(&card.rel) => {
-            Some(("entrypoint", new_entrypoint(file_name(card.folder())) + "$0"))
+            Some(Template { name: "entrypoint", text: new_entrypoint(file_name(card.folder())) + "$0" })
         }
-        Kind::Note => Some(("record", format!("---\ndescription: \"$0\"\ntags: [Memory, {status}]\n---\n"))),
+        Kind::Note => Some(Template {
+            name: "record",
+            text: format!("---\ndescription: \"$0\"\ntags: [Memory, {status}]\n---\n"),
+        }),
         _ => None,
     }
 }

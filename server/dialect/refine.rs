@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use super::Dialect;
 use super::vocabulary::{Term, meaning};
+use super::{Dialect, Template};
 use crate::note::privacy::{self, Privacy, TagFault};
 use crate::note::{Card, Kind, Note, PublicText, is_user_turn};
 use crate::secrets::{self, Scanner, Secret};
@@ -28,8 +28,10 @@ pub static DIALECT: Dialect = Dialect {
     template: |card| {
         let title = escape::inline(&card.title_from_file_name());
         if card.kind == Kind::Note {
-            // This is the template's name and its text, with `$0` where the cursor goes.
-            Some(("atoms", format!("## {title}\n\n- $0 `:fact` ({})\n", super::today())))
+            Some(Template {
+                name: "atoms",
+                text: format!("## {title}\n\n- $0 `:fact` ({})\n", super::today()),
+            })
         } else {
             None
         }
@@ -38,10 +40,10 @@ pub static DIALECT: Dialect = Dialect {
 };
 
 pub const ATOM_TYPES: &[Term] = &[
-    ("fact", "Something true; lives in a topic file"),
-    ("context", "Background to the work; lives in a topic file"),
-    ("preference", "How the user likes things; lives in _user.md"),
-    ("backlog", "Something still to do; lives in _backlog.md"),
+    Term::new("fact", "Something true; lives in a topic file"),
+    Term::new("context", "Background to the work; lives in a topic file"),
+    Term::new("preference", "How the user likes things; lives in _user.md"),
+    Term::new("backlog", "Something still to do; lives in _backlog.md"),
 ];
 
 /// The one file that atoms of a type belong in, if they have one.

@@ -87,6 +87,14 @@ impl Vote {
     }
 }
 
+/// What decides a tree's traits besides its `Census`.
+pub struct TreeFacts {
+    /// Whether the tree has a `MEMORY.md`.
+    pub has_index: bool,
+    /// Whether the tree lies where the agent itself keeps memory.
+    pub is_hosts_folder: bool,
+}
+
 impl Census {
     /// `count_change` is 1 for a note that is added, and -1 for one that is removed.
     pub fn count(&mut self, vote: Vote, count_change: isize) {
@@ -107,9 +115,8 @@ impl Census {
         present.max_by_key(|(dialect, count)| (*count, dialect.is_fallback())).map(|(dialect, _)| dialect)
     }
 
-    /// Works out the traits. `has_index` tells whether the tree has a `MEMORY.md`, and `is_hosts_folder` whether it
-    /// lies where the agent itself keeps memory.
-    pub fn traits(&self, has_index: bool, is_hosts_folder: bool) -> Traits {
+    /// Works out the traits from the counts and from what they cannot show.
+    pub fn traits(&self, TreeFacts { has_index, is_hosts_folder }: TreeFacts) -> Traits {
         let mut marked = 0;
         for (bit, counts) in self.dialects.iter().enumerate() {
             marked |= u64::from(counts.marking > 0) << bit;

@@ -16,8 +16,9 @@ use crate::host::is_memory_or_rule_name;
 use crate::syntax::paths::{name_of, parent_of};
 use crate::trust::Trust;
 use crate::vcs::{KnownFiles, is_ignore_file};
+use crate::workspace::WatchNeed;
 use crate::workspace::settings::is_settings_file;
-use crate::workspace::{LOG_POINTER, Layout, Scan, ScanDepth, Workspace};
+use crate::workspace::{ADR_DIR_FILE, Layout, Scan, ScanDepth, Workspace};
 
 /// How many notes are checked before the lock is released. So few are checked on this thread alone, as `parallel_map`
 /// uses other threads only for a longer list.
@@ -37,14 +38,14 @@ struct Background<S> {
     engine: Arc<Engine<S>>,
     watcher: Arc<Watcher>,
     /// Follows git's HEAD in each project, and keeps the list of the project's files current.
-    heads: HeadWatcher,
+    head_watcher: HeadWatcher,
     /// How many loads have started. The result of a walk for an earlier load is dropped.
     load_count: usize,
     /// Asks `evidence_thread` to find out again, from git's history, which names the code has lost.
-    evidence: mpsc::SyncSender<()>,
+    evidence_requests: mpsc::SyncSender<()>,
     /// What changed during the first walk of the whole project, which may have read it too early. It is applied again
     /// when the walk ends. `None` if no walk is under way.
-    during_walk: Option<Changes>,
+    changes_during_walk: Option<Changes>,
 }
 
 /// Starts an engine for `subscriber`. It reads nothing until it is sent `Event::Reload`.
@@ -60,10 +61,16 @@ pub fn start<S: Subscriber>(subscriber: S) -> Arc<Engine<S>> {
         let watcher = Arc::new(Watcher::new(engine.events.clone()));
         let cache_folder =
             engine.with(|subscriber| subscriber.live().workspace.layout.environment.cache_folder.clone());
-        let heads = HeadWatcher::start(cache_folder, engine.events.clone(), watcher.clone());
-        let evidence = super::evidence_thread::start(engine.clone());
-        let mut background =
-            Background { engine, watcher, heads, load_count: 0, evidence, during_walk: None };
+        let head_watcher = HeadWatcher::start(cache_folder, engine.events.clone(), watcher.clone());
+        let evidence_requests = super::evidence_thread::start(engine.clone());
+        let mut background = Background {
+            engine,
+            watcher,
+            head_watcher,
+            load_count: 0,
+            evidence_requests,
+            changes_during_walk: None,
+        };
         while let Ok(first) = inbox.recv() {
             if matches!(first, Event::File { .. }) {
                 std::thread::sleep(DEBOUNCE_DELAY);
@@ -103,7 +110,7 @@ impl<S: Subscriber> Background<S> {
             other => matches!(other, Event::Reload),
         };
         if batch.iter().any(may_move_head) {
-            self.heads.refresh_all();
+            self.head_watcher.refresh_all();
         }
         let mut waiting = Vec::new();
         for event in batch {
@@ -133,7 +140,7 @@ impl<S: Subscriber> Background<S> {
                         scans.into_iter().for_each(|scan| live.workspace.merge_scan(scan));
                         live.updates.push(Update::FilesChanged);
                     });
-                    changes.extend(self.during_walk.take().unwrap_or_default());
+                    changes.extend(self.changes_during_walk.take().unwrap_or_default());
                     self.engine.stage.send_replace(Stage::Complete);
                 }
                 // `Wake` only asks for the checks below, and the walk of an earlier load is out of date.
@@ -152,7 +159,7 @@ impl<S: Subscriber> Background<S> {
         }
         if has_outside_event && *self.engine.stage.borrow() == Stage::Complete {
             // It fails if a request is waiting already, and one is enough.
-            _ = self.evidence.try_send(());
+            _ = self.evidence_requests.try_send(());
         }
         // This wakes the callers of `Engine::catch_up`.
         drop(waiting);
@@ -163,7 +170,7 @@ impl<S: Subscriber> Background<S> {
             self.watch_new_inputs(&mut live.workspace) || has_checked
         });
         // The checks may have asked for the files of a project that is not followed yet.
-        self.heads.follow_wanted();
+        self.head_watcher.follow_wanted();
         if has_more {
             self.engine.send(Event::Wake);
         }
@@ -176,7 +183,7 @@ impl<S: Subscriber> Background<S> {
         let settings = live.workspace.trees().filter_map(|tree| tree.settings.file.as_ref());
         let files = notes_outside_dedicated_trees.map(|note| &note.path).chain(settings);
         for folder in files.map(|path| parent_of(path)).collect::<BTreeSet<_>>() {
-            self.watcher.watch(folder, /* holds_memory */ true);
+            self.watcher.watch(folder, WatchNeed::Required);
         }
         let layout = live.workspace.layout.clone();
         layout.notices().into_iter().for_each(|notice| live.report_once(notice));
@@ -206,7 +213,7 @@ impl<S: Subscriber> Background<S> {
                 workspace.file_changed(&path);
                 needs_recheck = true;
             } else if workspace.layout.roots.projects.iter().any(|project| folder.starts_with(project)) {
-                self.watcher.watch(folder, /* holds_memory */ false);
+                self.watcher.watch(folder, WatchNeed::Optional);
             }
         }
         needs_recheck
@@ -223,9 +230,13 @@ impl<S: Subscriber> Background<S> {
             self.with_live(|live| live.workspace.layout = layout.clone());
             self.engine.stage.send_replace(Stage::Reading);
         }
-        // `folder_to_scan` gives a folder and a depth. The depth is chosen below instead.
-        let tops: Vec<PathBuf> =
-            layout.roots.projects.iter().filter_map(|base| Some(workspace.folder_to_scan(base)?.0)).collect();
+        let tops: Vec<PathBuf> = layout
+            .roots
+            .projects
+            .iter()
+            .filter_map(|project| workspace.folder_to_scan(project))
+            .map(|(folder, _depth)| folder)
+            .collect();
         // A reload shows nothing until it has everything, or findings would flicker.
         let depth = if is_first { ScanDepth::UsualPlaces } else { ScanDepth::All };
         tops.iter().for_each(|top| workspace.rescan(top, depth));
@@ -235,14 +246,14 @@ impl<S: Subscriber> Background<S> {
             workspace.rescan(root, ScanDepth::All);
         }
         // The dedicated trees have been read in full, so the walk skips them.
-        let read_without_limit =
+        let fully_read_roots =
             workspace.trees().filter(|tree| tree.is_dedicated).map(|tree| tree.root.clone()).collect();
         workspace.update_reach();
         self.with_live(|live| live.replace_workspace(workspace));
-        self.during_walk = is_first.then(Changes::new);
+        self.changes_during_walk = is_first.then(Changes::new);
         self.engine.stage.send_replace(if is_first { Stage::Usable } else { Stage::Complete });
         if is_first {
-            self.walk(layout, tops, read_without_limit);
+            self.walk(layout, tops, fully_read_roots);
         }
     }
 
@@ -255,9 +266,9 @@ impl<S: Subscriber> Background<S> {
         environment.trust.forget_answers();
         let mut layout = new_layout(environment, live.folders.clone());
         let watcher = self.watcher.clone();
-        layout.watch = Some(Box::new(move |folder, holds_memory| _ = watcher.watch(folder, holds_memory)));
+        layout.watch = Some(Box::new(move |folder, need| _ = watcher.watch(folder, need)));
         layout.disk = live.workspace.layout.disk.clone();
-        layout.git.files = self.heads.files.clone();
+        layout.git.files = self.head_watcher.files.clone();
         layout.git.names = live.workspace.layout.git.names.clone();
         layout.settings.from_editor = live.editor_settings.clone();
         for tree in &live.more_trees {
@@ -284,8 +295,8 @@ impl<S: Subscriber> Background<S> {
 
     /// Applies changes on the disk to the workspace, one at a time.
     fn apply_file_changes(&mut self, changes: &Changes) {
-        if let Some(during_walk) = &mut self.during_walk {
-            during_walk.extend(changes.clone());
+        if let Some(changes_during_walk) = &mut self.changes_during_walk {
+            changes_during_walk.extend(changes.clone());
         }
         let layout = self.with_live(|live| live.workspace.layout.clone());
         // `.memls-*` are memls's own files, such as the staging folder of a write.
@@ -345,11 +356,10 @@ fn needs_reload(workspace: &Workspace, changes: &Changes) -> bool {
         created_or_removed.filter(|path| is_memory_or_rule_name(name_of(path)) && !in_dedicated_tree(path));
     let trust_file = workspace.layout.environment.trust.file_to_watch();
     let may_change_trust = |path: &Path| trust_file.is_some_and(|file| file.starts_with(path));
-    // `LOG_POINTER` is `.adr-dir`, which says where a project's decision records are.
     outside_trees.count() > MAX_NEW_FILES_OUTSIDE_TREES
         || changes.keys().any(|path| {
             is_settings_file(path)
-                || name_of(path) == LOG_POINTER
+                || name_of(path) == ADR_DIR_FILE
                 || is_ignore_file(path)
                 || may_change_trust(path)
         })

@@ -10,8 +10,13 @@ use crate::disk::reads::tracked;
 use crate::rules::{Finding, Options, check_note};
 use crate::workspace::{Key, NoteId, Tree, Workspace, parallel_map};
 
-/// A note's path, the text that was checked, and all its findings.
-pub type Checked = (PathBuf, Arc<String>, Vec<Finding>);
+/// The result of checking one note.
+pub struct Checked {
+    pub path: PathBuf,
+    /// The text that was checked.
+    pub text: Arc<String>,
+    pub findings: Vec<Finding>,
+}
 
 /// Remembers what each note's last check read, and so which notes a change puts out of date.
 #[derive(Default)]
@@ -30,7 +35,7 @@ struct Dependencies {
     /// The notes whose findings are out of date.
     dirty: BTreeSet<NoteId>,
     /// Changed keys whose readers have not been looked up yet.
-    changed: BTreeSet<u64>,
+    changed_keys: BTreeSet<u64>,
     /// The bands that a note has joined or left. A band is a hash of a part of a note's text, which near copies are
     /// likely to share. So each note in such a band may have gained or lost a near copy.
     changed_bands: BTreeSet<u64>,
@@ -51,7 +56,7 @@ impl Checker {
             } else if let Some(dependencies) = self.trees.get_mut(&tree.root) {
                 dependencies.dirty.extend(touched.notes);
                 dependencies.changed_bands.extend(touched.bands);
-                dependencies.changed.extend(touched.keys);
+                dependencies.changed_keys.extend(touched.keys);
             }
         }
     }
@@ -73,7 +78,7 @@ impl Checker {
             for band in std::mem::take(&mut dependencies.changed_bands) {
                 dependencies.dirty.extend(tree.lookup(Key::Band(band)));
             }
-            for key in std::mem::take(&mut dependencies.changed) {
+            for key in std::mem::take(&mut dependencies.changed_keys) {
                 let reading =
                     dependencies.by_key.range((key, NoteId::FIRST)..).take_while(|(read, _)| *read == key);
                 dependencies.dirty.extend(reading.map(|(_, id)| *id));
@@ -95,7 +100,11 @@ impl Dependencies {
         });
         let checked = ids.iter().zip(results).filter_map(|(&id, (findings, read))| {
             self.record(id, read);
-            Some((tree.note(id).path.clone(), tree.note(id).text.clone(), findings?))
+            Some(Checked {
+                path: tree.note(id).path.clone(),
+                text: tree.note(id).text.clone(),
+                findings: findings?,
+            })
         });
         checked.collect()
     }
@@ -207,9 +216,9 @@ mod tests {
                 text.map_or_else(|| fixture.remove(name), |text| fixture.write(name, text));
                 workspace.refresh(&path);
                 workspace.take_removed().iter().for_each(|gone| drop(shown.remove(gone)));
-                shown.extend(checker.check_now(&mut workspace, &path).map(|(_, _, found)| (path, describe(&found))));
+                shown.extend(checker.check_now(&mut workspace, &path).map(|note| (path, describe(&note.findings))));
                 while (drains || step == last) && let Some(checked) = checker.check_dirty(&mut workspace, 3) {
-                    shown.extend(checked.into_iter().map(|(path, _, found)| (path, describe(&found))));
+                    shown.extend(checked.into_iter().map(|note| (note.path, describe(&note.findings))));
                 }
             }
             shown.retain(|_, found| !found.is_empty());
@@ -289,7 +298,7 @@ mod tests {
         fixture.write("memory/b.md", text);
         workspace.refresh(&fixture.path("memory/b.md"));
         let checked = checker.check_dirty(&mut workspace, 9).unwrap();
-        let rules: Vec<_> = checked.iter().flat_map(|(_, _, found)| found).map(|it| it.rule.name).collect();
+        let rules: Vec<_> = checked.iter().flat_map(|note| &note.findings).map(|it| it.rule.name).collect();
         assert_eq!(rules, ["duplicate-memory"; 2]);
     }
 }

@@ -10,6 +10,7 @@ use super::handle::Event;
 use super::watcher::Watcher;
 use crate::disk::Disk;
 use crate::vcs::{self, KnownFiles, WaitPolicy};
+use crate::workspace::WatchNeed;
 
 pub struct HeadWatcher {
     /// The lists, which checks read. They outlive each layout, so that findings do not flicker at a reload.
@@ -35,8 +36,7 @@ impl HeadWatcher {
                     // The watch comes first, so that a commit during the reading is not missed.
                     let checkout = vcs::checkout_of(&disk, &project);
                     for folder in checkout.iter().flat_map(|top| vcs::head_folders(&disk, top)) {
-                        // `true` exempts the folder from the limit on watches.
-                        watcher.watch(&folder, true);
+                        watcher.watch(&folder, WatchNeed::Required);
                     }
                     if known.refresh(&disk, &project) {
                         _ = events.send(Event::NewFiles(project));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::checker::Checker;
+use super::checker::{Checked, Checker};
 use super::options::ExtraTree;
 use super::scope::Scope;
 use crate::host::Environment;
@@ -202,7 +202,7 @@ impl LiveState {
         self.report_removed();
         let path = path.to_owned();
         self.updates.push(match self.checker.check_now(&mut self.workspace, &path) {
-            Some((_, text, findings)) => Update::Checked { path, text, findings, is_reply: true },
+            Some(Checked { text, findings, .. }) => Update::Checked { path, text, findings, is_reply: true },
             None => Update::NotMemory(path),
         });
     }
@@ -211,7 +211,7 @@ impl LiveState {
     pub(super) fn check_some(&mut self, max_notes: usize) -> bool {
         self.report_removed();
         let Some(checked) = self.checker.check_dirty(&mut self.workspace, max_notes) else { return false };
-        for (path, text, findings) in checked {
+        for Checked { path, text, findings } in checked {
             self.updates.push(Update::Checked { path, text, findings, is_reply: false });
         }
         true

@@ -135,7 +135,7 @@ impl Snapshot {
             layout.git.files.wait_policy = WaitPolicy::Timeout(ON_DEMAND_GIT_TIMEOUT);
             layout.roots.projects = vec![project];
             layout.add_outside_memory();
-            layout.expect_no_changes();
+            layout.cache_folder_infos();
             return Ok(Self {
                 workspace: Workspace::new(layout),
                 cwd,
@@ -146,7 +146,7 @@ impl Snapshot {
         let mut named = resolve(&layout.disk, &cwd, options)?;
         let mut paths = add_named(&mut layout, &named, options);
         // A snapshot is short-lived, so the layout may keep what it learns of the disk.
-        layout.expect_no_changes();
+        layout.cache_folder_infos();
         let mut workspace = match options.extent {
             // The files of a dedicated tree are listed and not read, for a caller that has a cache of them.
             Extent::Listing => Workspace::listing(layout.into()),

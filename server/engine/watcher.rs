@@ -10,6 +10,7 @@ use notify::event::ModifyKind;
 use parking_lot::Mutex;
 
 use super::handle::Event;
+use crate::workspace::WatchNeed;
 use notify::{Config, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 /// The most folders that are watched although they hold no memory. The system allows only so many watches.
@@ -19,8 +20,8 @@ const MAX_OPTIONAL: usize = 256;
 pub struct Watcher {
     /// `None` if the system gave no watcher. Then no folder is ever watched.
     system: Option<Mutex<RecommendedWatcher>>,
-    /// Each watched folder, with whether it counts towards `MAX_OPTIONAL`.
-    folders: DashMap<PathBuf, bool>,
+    /// Each watched folder, with the need for which its watch began.
+    folders: DashMap<PathBuf, WatchNeed>,
     /// How many of `folders` count towards `MAX_OPTIONAL`.
     optional: AtomicUsize,
 }
@@ -54,13 +55,14 @@ impl Watcher {
     }
 
     /// Starts to watch the folder. Returns true if it is watched now.
-    /// Unless it `holds_memory`, it is passed over once `MAX_OPTIONAL` such folders are watched.
-    pub fn watch(&self, folder: &Path, holds_memory: bool) -> bool {
-        let is_allowed = holds_memory || self.optional.load(Ordering::Relaxed) < MAX_OPTIONAL;
+    /// An optional one is passed over once `MAX_OPTIONAL` such folders are watched.
+    pub fn watch(&self, folder: &Path, need: WatchNeed) -> bool {
+        let is_optional = need == WatchNeed::Optional;
+        let is_allowed = !is_optional || self.optional.load(Ordering::Relaxed) < MAX_OPTIONAL;
         if let Some(system) = self.system.as_ref().filter(|_| is_allowed && !self.is_watching(folder)) {
             match system.lock().watch(folder, RecursiveMode::NonRecursive) {
-                Ok(()) if self.folders.insert(folder.to_owned(), !holds_memory).is_none() => {
-                    self.optional.fetch_add(usize::from(!holds_memory), Ordering::Relaxed);
+                Ok(()) if self.folders.insert(folder.to_owned(), need).is_none() => {
+                    self.optional.fetch_add(usize::from(is_optional), Ordering::Relaxed);
                 }
                 Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
                     tracing::warn!("cannot watch {}: {error}", folder.display())
@@ -77,15 +79,12 @@ impl Watcher {
     pub fn watch_nearest(&self, folder: &Path) {
         const MAX_LEVELS: usize = 5;
         // Memory may appear there, so these watches do not count towards `MAX_OPTIONAL`.
-        let holds_memory = true;
-        let missing: Vec<&Path> = folder
-            .ancestors()
-            .take(MAX_LEVELS)
-            .take_while(|folder| !self.watch(folder, holds_memory))
-            .collect();
+        let need = WatchNeed::Required;
+        let missing: Vec<&Path> =
+            folder.ancestors().take(MAX_LEVELS).take_while(|folder| !self.watch(folder, need)).collect();
         // One of these may have been made just before the watch above it began, and then no event tells of it.
         for folder in missing.into_iter().rev() {
-            self.watch(folder, holds_memory);
+            self.watch(folder, need);
         }
     }
 
@@ -97,8 +96,8 @@ impl Watcher {
             .filter(|watched| watched.key().starts_with(folder))
             .map(|watched| watched.key().clone());
         let gone: Vec<PathBuf> = under.collect();
-        for (path, is_optional) in gone.iter().filter_map(|path| self.folders.remove(path)) {
-            self.optional.fetch_sub(usize::from(is_optional), Ordering::Relaxed);
+        for (path, need) in gone.iter().filter_map(|path| self.folders.remove(path)) {
+            self.optional.fetch_sub(usize::from(need == WatchNeed::Optional), Ordering::Relaxed);
             // The system has often dropped the watch with its folder.
             _ = self.system.as_ref().map(|system| system.lock().unwatch(&path));
         }
@@ -115,7 +114,9 @@ mod tests {
     fn a_folder_that_goes_gives_its_watch_back() {
         let (fixture, watcher) = (Fixture::new(""), Watcher::new(std::sync::mpsc::channel().0));
         for _ in 0..=MAX_OPTIONAL {
-            assert!(watcher.watch(&fixture.path(""), false) && watcher.forget(&fixture.path("")));
+            assert!(
+                watcher.watch(&fixture.path(""), WatchNeed::Optional) && watcher.forget(&fixture.path(""))
+            );
         }
     }
 }

@@ -26,30 +26,30 @@ pub struct Session<'a> {
     layout: &'a Layout,
     event: &'a Event,
     /// What only this agent or subagent needs to remember.
-    own: SessionMarks,
+    own_marks: SessionMarks,
 }
 
 impl<'a> Session<'a> {
     pub fn new(layout: &'a Layout, event: &'a Event) -> Self {
-        Self { layout, event, own: SessionMarks::in_context(&layout.environment, event) }
+        Self { layout, event, own_marks: SessionMarks::in_context(&layout.environment, event) }
     }
 
     /// Returns the id of the history's newest change at the time of the session's last event.
     pub fn last_seen_change(&self) -> Option<i64> {
-        self.own.get("last seen change")
+        self.own_marks.get("last seen change")
     }
 
     pub fn set_last_seen_change(&self, change: i64) {
         if self.last_seen_change() != Some(change) {
-            self.own.set("last seen change", &change);
+            self.own_marks.set("last seen change", &change);
         }
     }
 
-    /// Notes that the session is about to write a file, which will then have `bytes`. `last_change` is the id of the
+    /// Notes that the session is about to write a file, which will then have `bytes`. `last_change_id` is the id of the
     /// history's newest change. It does nothing for an event with no session id.
-    pub fn announce(&self, path: &Path, bytes: usize, last_change: i64) {
+    pub fn announce(&self, path: &Path, bytes: usize, last_change_id: i64) {
         if !self.event.session.is_empty() {
-            self.own.set(("write", path), &last_change);
+            self.own_marks.set(("write", path), &last_change_id);
             self.announcements(path).set("write", &Announcement { session: self.id(), bytes });
         }
     }
@@ -57,12 +57,12 @@ impl<'a> Session<'a> {
     /// Ends the announcement of a write, and returns the id of the change that was the newest before it.
     pub fn finish_write(&self, path: &Path) -> Option<i64> {
         let announcements = self.announcements(path);
-        if announcements.get::<Announcement>("write").is_some_and(|it| it.session == self.id()) {
+        if announcements.get::<Announcement>("write").is_some_and(|write| write.session == self.id()) {
             announcements.forget();
         }
-        let last_change = self.own.get(("write", path));
-        self.own.unmark(("write", path));
-        last_change
+        let last_change_id = self.own_marks.get(("write", path));
+        self.own_marks.unmark(("write", path));
+        last_change_id
     }
 
     /// Whether the change is a write that another session has announced, and so will hear of.

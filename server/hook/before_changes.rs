@@ -18,15 +18,15 @@ impl TreesBefore {
                 Some(_) => tree.at_path(&change.path).is_some(),
                 None => tree.is_dedicated && change.path.starts_with(&tree.root),
             };
-            let mut own = changes.iter().filter(is_in_tree).peekable();
-            if own.peek().is_none() {
+            let mut changes_in_tree = changes.iter().filter(is_in_tree).peekable();
+            if changes_in_tree.peek().is_none() {
                 continue;
             }
             let mut copy = tree.scratch_copy();
-            for change in own {
+            for change in changes_in_tree {
                 // A file that had no earlier text was created by the change, so taking that back removes it.
                 if let Some(text) = &change.before {
-                    copy.with_text(&change.path, Arc::new(text.clone()));
+                    copy.put_text(&change.path, Arc::new(text.clone()));
                 } else if let Some(id) = copy.at_path(&change.path) {
                     copy.remove(id);
                 }

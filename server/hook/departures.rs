@@ -18,14 +18,21 @@ use crate::workspace::imports::read_alone;
 /// These load in every session and are not in the search index, so they are always read.
 const INSTRUCTIONS: [&str; 4] = ["CLAUDE.md", "AGENTS.md", "GEMINI.md", ".claude/CLAUDE.md"];
 
-/// Returns each note that still has the old path, with the one-based line that mentions it. A note that tells of the
+/// A line of a note that still has the old path.
+pub struct StaleMention {
+    pub note: PathBuf,
+    /// It counts from 1.
+    pub line: usize,
+}
+
+/// Returns the first mention of the old path in each note that still has it. A note that tells of the
 /// past is left out, as the path was right at the time.
-pub fn left_behind(
+pub fn notes_naming_old_path(
     layout: &Layout,
     recall: &Recall,
     project: &Path,
     departure: &Departure,
-) -> Vec<(PathBuf, usize)> {
+) -> Vec<StaleMention> {
     let mut files = Vec::from(INSTRUCTIONS.map(|name| project.join(name)));
     // A link, such as `CLAUDE.md` to `AGENTS.md`, would report one line twice.
     files.retain(|file| !layout.disk.is_link(file) && !layout.settings_at(project).excludes(file));
@@ -44,7 +51,10 @@ pub fn left_behind(
         let note = read_alone(layout, &file)?;
         let mention =
             first_mention(layout, &note, project, departure).filter(|_| !tells_of_the_past(&note.card))?;
-        Some((file, LineIndex::new(&note.text, Unit::Byte).line(mention.start()) + 1))
+        Some(StaleMention {
+            note: file,
+            line: LineIndex::new(&note.text, Unit::Byte).line(mention.start()) + 1,
+        })
     };
     files.into_iter().filter_map(with_line).collect()
 }
@@ -56,7 +66,9 @@ fn first_mention(layout: &Layout, note: &Note, project: &Path, departure: &Depar
     // Whether the word is also the end of the path of a file that the project still has.
     let fits_another = |word: &str| {
         let files = layout.git.files.of(&layout.disk, project);
-        files.is_some_and(|files| files.ending_with(word).any(|it| layout.disk.exists(&files.top.join(it))))
+        files.is_some_and(|files| {
+            files.ending_with(word).any(|file| layout.disk.exists(&files.top.join(file)))
+        })
     };
     // The word, or a folder at its start, is the end of the old path and not of the new, and fits no other file.
     let is_broken = |word: &str| {

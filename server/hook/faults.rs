@@ -72,16 +72,15 @@ fn faults(
     let options =
         Options { runs: &|rule| can_reach(Severity::Warning, rule, workspace), ..Options::default() };
     let is_by_tool = event.moment == Moment::AfterWrite;
-    let (paths, opening): (Vec<&Path>, _) = if is_by_tool {
-        (
-            event.writes.iter().map(|it| it.path.as_path()).collect(),
-            "The write was saved, and memls found faults in it.",
-        )
+    let paths: Vec<&Path> = if is_by_tool {
+        event.writes.iter().map(|write| write.path.as_path()).collect()
     } else {
-        (
-            changes.iter().map(|it| it.path.as_path()).collect(),
-            "Memory has changed, and memls found new faults in it.",
-        )
+        changes.iter().map(|change| change.path.as_path()).collect()
+    };
+    let opening = if is_by_tool {
+        "The write was saved, and memls found faults in it."
+    } else {
+        "Memory has changed, and memls found new faults in it."
     };
     let mut found: Vec<(&Tree, &Note, Finding)> = Vec::new();
     for (tree, id) in paths.into_iter().filter_map(|path| workspace.find(path)) {
@@ -89,18 +88,21 @@ fn faults(
         let mut findings = check_note(tree, id, options);
         findings.retain(|finding| finding.severity >= Severity::Warning);
         // The faults that the file had before the change.
-        let mut old = BTreeSet::new();
+        let mut old_faults = BTreeSet::new();
         if !findings.is_empty()
             && let Some((old_tree, old_id)) = earlier.find(&note.path)
         {
             let findings = check_note(old_tree, old_id, options);
-            old.extend(findings.iter().map(|it| identity(old_tree.note(old_id), it)));
+            old_faults.extend(findings.iter().map(|finding| fault_identity(old_tree.note(old_id), finding)));
         }
         let mark_of = |rule| FaultMark { file: note.path.clone(), rule };
-        let mut untold: BTreeSet<&str> = findings.iter().map(|finding| finding.rule.name).collect();
-        untold.retain(|rule| is_by_tool && marks.is_new(mark_of(rule)));
-        new_marks.extend(untold.iter().map(|rule| mark_of(rule)));
-        findings.retain(|it| untold.contains(it.rule.name) || !old.contains(&identity(note, it)));
+        let mut unreported_rules: BTreeSet<&str> = findings.iter().map(|finding| finding.rule.name).collect();
+        unreported_rules.retain(|rule| is_by_tool && marks.is_new(mark_of(rule)));
+        new_marks.extend(unreported_rules.iter().map(|rule| mark_of(rule)));
+        findings.retain(|finding| {
+            unreported_rules.contains(finding.rule.name)
+                || !old_faults.contains(&fault_identity(note, finding))
+        });
         found.extend(findings.into_iter().map(|finding| (tree, note, finding)));
     }
     if found.is_empty() {
@@ -127,7 +129,7 @@ fn faults(
 }
 
 /// What stays the same about a fault when other lines of its file change.
-fn identity<'a>(note: &'a Note, finding: &Finding) -> (&'static str, &'a str) {
+fn fault_identity<'a>(note: &'a Note, finding: &Finding) -> (&'static str, &'a str) {
     (finding.rule.name, line_at(&note.text, finding.span.start()).text.trim())
 }
 

@@ -54,7 +54,7 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
     let Some(mut tree) = holding else { return Vec::new() };
     // A fault that moves within memory is an old one. One that comes in from outside is new.
     let was_memory = write.from.as_ref().is_some_and(|from| workspace.layout.dedicated_root(from).is_some());
-    let old = tree.with_text(path, moved.filter(|_| was_memory).unwrap_or(before));
+    let old = tree.put_text(path, moved.filter(|_| was_memory).unwrap_or(before));
     // The length of each fault before the write, and how many of them a comment ignored. Each excuses one fault
     // afterwards.
     let mut old_sizes: BTreeMap<Identity, Vec<usize>> = BTreeMap::new();
@@ -67,7 +67,7 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
         }
         old_sizes.entry(identity).or_default().push(finding.span.len());
     }
-    let id = tree.with_text(path, after.clone());
+    let id = tree.put_text(path, after.clone());
     let not_ignored = reported_spans(&tree, id);
     let index = LineIndex::new(&after, Unit::Byte);
     let mut objections = Vec::new();

@@ -42,7 +42,7 @@ pub fn name_in_memory(layout: &Layout, path: &Path) -> PathBuf {
 
 /// Follows every link in `path`, whose last steps need not exist yet.
 fn real_path(layout: &Layout, path: &Path) -> PathBuf {
-    let existing = path.ancestors().find(|it| layout.disk.exists(it)).unwrap_or(path);
+    let existing = path.ancestors().find(|ancestor| layout.disk.exists(ancestor)).unwrap_or(path);
     let missing = path.components().skip(existing.components().count());
     layout.disk.real_path(existing).components().chain(missing).collect()
 }

@@ -6,7 +6,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::departures::left_behind;
+use super::departures::notes_naming_old_path;
 use super::reply::paragraphs;
 use super::session_marks::SessionMarks;
 use crate::history::Observed;
@@ -156,21 +156,21 @@ fn outdated_mentions(
     let mut parts = Vec::new();
     let mut room = MAX_OUTDATED_MENTIONS;
     for departure in departures {
-        let mut notes = left_behind(layout, recall, &project, departure);
+        let mut notes = notes_naming_old_path(layout, recall, &project, departure);
         // This is news even of a note that the agent has seen.
-        notes.retain(|(note, _)| quotes.told.mark((note, &departure.from)));
+        notes.retain(|mention| quotes.told.mark((&mention.note, &departure.from)));
         notes.truncate(room);
         room -= notes.len();
         if notes.is_empty() {
             continue;
         }
-        notes.iter().for_each(|(note, _)| quotes.mark_note_as_seen(note));
+        notes.iter().for_each(|mention| quotes.mark_note_as_seen(&mention.note));
         let what_happened = match &departure.to {
             Some(to) => public!("has moved to {}", name(cwd, to)),
             None => "is gone".into(),
         };
         let places = PublicText::join(
-            notes.iter().map(|(note, line)| public!("- {}:{}", name(cwd, note), *line)),
+            notes.iter().map(|mention| public!("- {}:{}", name(cwd, &mention.note), mention.line)),
             "\n",
         );
         let file = name(cwd, &departure.from);

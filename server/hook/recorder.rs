@@ -39,18 +39,22 @@ impl Recorder {
     /// Records all the memory that was read, and the places where more may appear.
     pub fn at_session_start(&mut self, workspace: &Workspace, event: &Event) {
         let layout = &workspace.layout;
-        let (mut folders, mut files) = self.places(layout);
+        let WatchedPaths { mut folders, mut files } = self.paths_to_watch(layout);
         // Folders of decision records, such as `docs/adr`, are watched too.
         let near_the_top = RECORD_LOG_PARENTS.map(|name| layout.disk.children(&self.project.join(name)));
-        // `is_ignored_or_excluded` is true of a folder that the project's ignore files or settings exclude.
-        let is_log = |it: &PathBuf| record::is_log_folder(it) && !layout.is_ignored_or_excluded(it);
+        let is_log =
+            |folder: &PathBuf| record::is_log_folder(folder) && !layout.is_ignored_or_excluded(folder);
         folders.extend(near_the_top.into_iter().flatten().filter(is_log));
         for tree in workspace.trees() {
             // A dedicated tree is watched as a whole folder. Any other lies among files that are not memory.
             if tree.is_dedicated {
                 folders.push(tree.root.clone());
             } else {
-                files.extend(tree.notes().map(|note| note.path.clone()).filter(|it| is_kept(workspace, it)));
+                files.extend(
+                    tree.notes()
+                        .map(|note| note.path.clone())
+                        .filter(|path| is_kept_in_history(workspace, path)),
+                );
             }
         }
         self.observe(layout, folders, files, BY_UNKNOWN);
@@ -66,12 +70,12 @@ impl Recorder {
         // Whatever differs from the history now was written before this tool ran, by nobody that memls knows of.
         self.observe(&workspace.layout, Vec::new(), files.clone(), BY_UNKNOWN);
         let session = Session::new(&workspace.layout, event);
-        let Some(last_change) = self.remember_last_change(&session) else { return };
+        let Some(last_change_id) = self.remember_last_change(&session) else { return };
         for write in event.writes.iter().filter(|write| files.contains(&write.path)) {
             let before =
                 workspace.disk().text(write.from.as_ref().unwrap_or(&write.path)).unwrap_or_default();
             // The length that the file will have helps other sessions to recognise this write.
-            session.announce(&write.path, write.new_text(&before).len(), last_change);
+            session.announce(&write.path, write.new_text(&before).len(), last_change_id);
         }
     }
 
@@ -81,22 +85,22 @@ impl Recorder {
         let files = written_memory(workspace, event);
         let mut roots: Vec<PathBuf> = files.iter().filter_map(|path| layout.dedicated_root(path)).collect();
         let session = Session::new(layout, event);
-        let own = self.observe(layout, Vec::new(), files.clone(), BY_TOOL);
+        let recorded_now = self.observe(layout, Vec::new(), files.clone(), BY_TOOL);
         let mut changes = Vec::new();
         for path in files {
             // Another session's hook may have recorded this write first, with an uncertain author. It is then missing
-            // from `own`, and is fetched from the history.
-            let Some(last_change) = session.finish_write(&path) else { continue };
+            // from `recorded_now`, and is fetched from the history.
+            let Some(last_change_id) = session.finish_write(&path) else { continue };
             let stored = History::stored_path(&path);
-            let missed = self.history(layout).observed_after(last_change, UNCERTAIN_AUTHORS);
+            let missed = self.history(layout).observed_after(last_change_id, UNCERTAIN_AUTHORS);
             let missed = missed.into_iter().filter(|change| change.path == stored);
             changes.extend(missed.map(|change| Observed { path: path.clone(), ..change }));
         }
-        changes.extend(own);
+        changes.extend(recorded_now);
         if !roots.is_empty() {
             // A tree that is new to the history is watched from now on.
-            let known = self.history(layout).watched_paths().folders;
-            roots.retain(|root| !known.iter().any(|folder| root.starts_with(folder)));
+            let watched_folders = self.history(layout).watched_paths().folders;
+            roots.retain(|root| !watched_folders.iter().any(|folder| root.starts_with(folder)));
             self.observe(layout, roots, Vec::new(), BY_UNKNOWN);
         }
         self.remember_last_change(&session);
@@ -112,20 +116,24 @@ impl Recorder {
         let is_named = |change: &Observed| named.iter().any(|place| change.path.starts_with(place));
         let mut changes = self.recorded_by_others(layout, &session);
         changes.retain(is_named);
-        let (folders, files) = self.places(layout);
-        let by = if event.moment == Moment::AfterShell { BY_SHELL } else { BY_UNKNOWN };
-        let mut own = self.observe(layout, folders, files, by);
+        let WatchedPaths { folders, files } = self.paths_to_watch(layout);
+        let author = if event.moment == Moment::AfterShell { BY_SHELL } else { BY_UNKNOWN };
+        let mut recorded_now = self.observe(layout, folders, files, author);
         self.remember_last_change(&session);
-        own.retain(|change| !session.is_announced_by_other_session(change));
+        recorded_now.retain(|change| !session.is_announced_by_other_session(change));
         // A change that another process recorded is reported only to the first session whose command names it, as its
-        // likely author. What this call recorded (`own`) is always returned, and is claimed to keep it from others.
+        // likely author. What this call recorded is always returned, and is claimed to keep it from others.
         // For each change's id, this holds whether this session was the first to claim it.
         let mut claims: BTreeMap<i64, bool> = BTreeMap::new();
-        for id in changes.iter().chain(own.iter().filter(|it| is_named(it))).filter_map(|it| it.change_id) {
+        for id in changes
+            .iter()
+            .chain(recorded_now.iter().filter(|change| is_named(change)))
+            .filter_map(|change| change.change_id)
+        {
             claims.entry(id).or_insert_with(|| session.claim(id));
         }
         changes.retain(|change| change.change_id.is_some_and(|id| claims.get(&id) == Some(&true)));
-        changes.extend(own);
+        changes.extend(recorded_now);
         self.without_changes_by_git(layout, one_for_each_file(changes))
     }
 
@@ -151,15 +159,16 @@ impl Recorder {
             changes.into_iter().partition(|change| change.path.starts_with(&self.project));
         let files: Vec<vcs::ChangedFile> = inside
             .iter()
-            .map(|it| vcs::ChangedFile {
-                path: &it.path,
-                before: it.before.as_deref(),
-                after: it.after.as_deref(),
+            .map(|change| vcs::ChangedFile {
+                path: &change.path,
+                before: change.before.as_deref(),
+                after: change.after.as_deref(),
             })
             .collect();
         let mut replaced = Vec::new();
         if !files.is_empty() && vcs::is_checkout(&layout.disk, &self.project) {
-            let is_same = |path: &Path, seen: &str, in_git: &str| is_same_text(layout, path, seen, in_git);
+            let is_same =
+                |path: &Path, in_history: &str, in_git: &str| is_same_text(layout, path, in_history, in_git);
             replaced = vcs::replaced_by_git(&self.project, &files, &is_same);
         }
         // There is one answer for each file, in order, or none at all if git was not asked.
@@ -171,9 +180,9 @@ impl Recorder {
     /// Remembers the history's newest change, and returns it. The session's next event looks at those after it.
     /// `None` if the history has not been opened, is off or has failed.
     fn remember_last_change(&mut self, session: &Session) -> Option<i64> {
-        let last_change = self.history.as_mut()?.newest_change_id()?;
-        session.set_last_seen_change(last_change);
-        Some(last_change)
+        let last_change_id = self.history.as_mut()?.newest_change_id()?;
+        session.set_last_seen_change(last_change_id);
+        Some(last_change_id)
     }
 
     pub fn take_warning(&mut self) -> Option<PublicText> {
@@ -185,20 +194,21 @@ impl Recorder {
     }
 
     /// Returns the folders and files that were watched before, and those where memory usually is. No note is read.
-    fn places(&mut self, layout: &Layout) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    fn paths_to_watch(&mut self, layout: &Layout) -> WatchedPaths {
         let WatchedPaths { mut folders, mut files } = self.history(layout).watched_paths();
         let settings = layout.settings_at(&self.project);
         let usual = memory_folders().map(|name| self.project.join(name));
         // A folder is a dedicated tree if a `MEMORY.md` in it would belong to one. That file need not exist.
         let is_tree = |folder: &PathBuf| layout.dedicated_root(&folder.join(INDEX_NAME)).is_some();
-        let new: Vec<PathBuf> = usual.filter(|it| !folders.contains(it)).filter(is_tree).collect();
+        let new: Vec<PathBuf> = usual.filter(|folder| !folders.contains(folder)).filter(is_tree).collect();
         // The `explicit` roots are dedicated trees whatever their names.
         folders.extend(new.into_iter().chain(layout.roots.explicit.iter().cloned()));
         let of_subagents = claude::SUBAGENT_FOLDERS.map(|name| self.project.join(claude::FOLDER).join(name));
-        folders.extend(of_subagents.into_iter().filter(|it| !settings.excludes(it)));
+        folders.extend(of_subagents.into_iter().filter(|folder| !settings.excludes(folder)));
         let instructions = HOSTS.iter().flat_map(|host| host.instruction_files);
-        files.extend(instructions.map(|name| self.project.join(name)).filter(|it| !settings.excludes(it)));
-        (folders, files)
+        files
+            .extend(instructions.map(|name| self.project.join(name)).filter(|file| !settings.excludes(file)));
+        WatchedPaths { folders, files }
     }
 
     /// Records the places, and returns what changed there. A file that the history sees for the first time is left out.
@@ -207,7 +217,7 @@ impl Recorder {
         layout: &Layout,
         mut folders: Vec<PathBuf>,
         mut files: Vec<PathBuf>,
-        by: &str,
+        author: &str,
     ) -> Vec<Observed> {
         if folders.is_empty() && files.is_empty() {
             return Vec::new();
@@ -217,7 +227,7 @@ impl Recorder {
         folders.dedup_by(|next, last| next.starts_with(last));
         files.sort();
         files.dedup();
-        let mut changes = self.history(layout).observe(&folders, &files, by);
+        let mut changes = self.history(layout).observe(&folders, &files, author);
         changes.retain(|change| !change.is_first_sight);
         changes
     }
@@ -226,17 +236,17 @@ impl Recorder {
 /// Returns the memory files that the event writes, or moves away.
 pub fn written_memory(workspace: &Workspace, event: &Event) -> Vec<PathBuf> {
     let paths = event.writes.iter().flat_map(|write| write.from.iter().chain([&write.path]));
-    paths.filter(|path| is_kept(workspace, path)).cloned().collect()
+    paths.filter(|path| is_kept_in_history(workspace, path)).cloned().collect()
 }
 
 /// Whether the history keeps the file. A source file is not kept, even if an instruction file imports it.
-fn is_kept(workspace: &Workspace, path: &Path) -> bool {
+fn is_kept_in_history(workspace: &Workspace, path: &Path) -> bool {
     let layout = &workspace.layout;
     // An agent's own file, such as a Cursor rule.
-    let is_hosts =
+    let is_hosts_file =
         || layout.purpose_of(path).is_some() && !layout.settings_at(parent_of(path)).excludes(path);
     is_memory_or_rule_name(name_of(path))
-        && (workspace.find(path).is_some() || layout.dedicated_root(path).is_some() || is_hosts())
+        && (workspace.find(path).is_some() || layout.dedicated_root(path).is_some() || is_hosts_file())
 }
 
 /// Joins the changes to one file, which come oldest first, into one that goes from its first text to its last.
@@ -252,7 +262,8 @@ fn one_for_each_file(changes: Vec<Observed>) -> Vec<Observed> {
 }
 
 /// Compares a text of the history with one from git, which may have other line endings, and has the secrets.
-fn is_same_text(layout: &Layout, path: &Path, seen: &str, in_git: &str) -> bool {
+fn is_same_text(layout: &Layout, path: &Path, in_history: &str, in_git: &str) -> bool {
     let redacted = || layout.settings_at(parent_of(path)).scanner.redact(in_git);
-    seen.lines().eq(in_git.lines()) || (seen.contains("<REDACTED:") && seen.lines().eq(redacted().lines()))
+    in_history.lines().eq(in_git.lines())
+        || (in_history.contains("<REDACTED:") && in_history.lines().eq(redacted().lines()))
 }

@@ -37,7 +37,8 @@ pub fn report(workspace: &Workspace, cwd: &Path) -> Option<PublicText> {
     let mut stranded = home_memories.stranded(&project, &former_paths.unwrap_or_default());
     // Gemini's old memory is no news if Gemini has a new one for this project. Claude Code's was tested above.
     stranded.retain(|(home_memory, _)| {
-        !home_memory.is_geminis() || !home_memories.gemini_memory(&project).is_some_and(|it| has_files(&it))
+        !home_memory.is_geminis()
+            || !home_memories.gemini_memory(&project).is_some_and(|folder| has_files(&folder))
     });
     let lines = PublicText::join(stranded.iter().take(MAX_NAMED).map(line), "\n");
     if stranded.is_empty() { None } else { Some(public!("{}\n{}\n{}", OPENING, lines, ADVICE)) }

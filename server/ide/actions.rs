@@ -3,7 +3,7 @@
 
 use super::template::template;
 use crate::change::{Change, Edit};
-use crate::dialect::{claude, conkeeper, open_forge};
+use crate::dialect::{Template, claude, conkeeper, open_forge};
 use crate::note::blocks::blocks;
 use crate::note::{Kind, Note, PublicText, Role, public};
 use crate::refactor::fold::{DEFAULT_FOLD_PERCENT, fold};
@@ -51,7 +51,7 @@ pub fn actions(tree: &Tree, id: NoteId, selection: Span) -> Vec<Action<'_>> {
         return Vec::new();
     }
     if note.body().is_empty() && !note.has_front_matter() {
-        let Some((name, text)) = template(tree, note) else { return Vec::new() };
+        let Some(Template { name, text }) = template(tree, note) else { return Vec::new() };
         // `$0` marks the cursor's place in a template, which a code action cannot set.
         let edit = Edit::append(
             &note.text,
@@ -160,13 +160,17 @@ fn categories<'a>(tree: &Tree, note: &'a Note, line: Span) -> Vec<Action<'a>> {
     let suggested = conkeeper::suggested_category(note.slice(block));
     let mut categories = conkeeper::categories(&note.card);
     // `false` sorts first, so the suggested category leads.
-    categories.sort_by_key(|(name, _)| Some(*name) != suggested);
+    categories.sort_by_key(|category| Some(category.word) != suggested);
     // Below a list item the comment is indented if the note's others are, which keeps the list in one piece.
     let indent =
         if after_bullet(note.slice(block)).is_some() && note.text.contains("\n  <!-- @") { "  " } else { "" };
     let end = block.trimmed(&note.text).end();
     let add = |name| Edit::below(&note.text, end, &format!("{indent}<!-- @category: {name} -->"));
-    categories.iter().map(|&(name, _)| editing(public!("Add @category: {}", name), note, add(name))).collect()
+    categories
+        .iter()
+        .map(|category| category.word)
+        .map(|name| editing(public!("Add @category: {}", name), note, add(name)))
+        .collect()
 }
 
 #[cfg(test)]

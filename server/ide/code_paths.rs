@@ -33,7 +33,7 @@ pub fn hover(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> 
         return None;
     }
     // This finds a note, but no source file that is in a tree only because it is imported.
-    if let Some((tree, id)) = workspace.find_prose(&path) {
+    if let Some((tree, id)) = workspace.find_markdown(&path) {
         return Some(about_note(tree, id, span));
     }
     let project = tree.described_project().unwrap_or(&tree.root);

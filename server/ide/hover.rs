@@ -121,7 +121,7 @@ fn in_front_matter(note: &Note, offset: usize) -> Option<(Span, &'static str)> {
     let terms = if in_relation { RELATION_TYPES } else { vocabulary::values(key) };
     // A term that ends in a hyphen is a prefix: `when-touching-` explains `when-touching-db`.
     let is_value = |word: &str| word == value.text || (word.ends_with('-') && value.text.starts_with(word));
-    terms.iter().find(|(word, _)| is_value(word)).map(|(_, meaning)| (value.span, *meaning))
+    terms.iter().find(|term| is_value(term.word)).map(|term| (value.span, term.meaning))
 }
 
 /// Returns the word at `offset` and what it means, if it is the value of ConKeeper's `<!-- @category: … -->` or the

@@ -36,7 +36,11 @@ pub fn subject<'a>(tree: &Tree, note: &'a Note, offset: usize) -> Subject<'a> {
 }
 
 /// A file and a place in it. The place is the start of the file where nothing more exact is known.
-pub type FileSpan = (PathBuf, Span);
+#[derive(Debug, PartialEq)]
+pub struct FileSpan {
+    pub path: PathBuf,
+    pub span: Span,
+}
 
 /// Returns the file that a link leads to. `None` if the link is broken.
 pub fn file_of(tree: &Tree, note: &Note, link: &Link) -> Option<PathBuf> {
@@ -51,7 +55,7 @@ pub fn file_of(tree: &Tree, note: &Note, link: &Link) -> Option<PathBuf> {
 pub fn target_of(tree: &Tree, note: &Note, link: &Link) -> Option<FileSpan> {
     match tree.destination(note, link) {
         Destination::Note(id) => Some(heading_or_start(tree.note(id), note.slice(link.fragment))),
-        Destination::File(path) => Some((path, Span::at(0))),
+        Destination::File(path) => Some(FileSpan { path, span: Span::at(0) }),
         Destination::Missing => None,
     }
 }
@@ -70,7 +74,7 @@ pub fn target_without_tree(tree: &Tree, note: &Note, link: &Link) -> Option<File
         Form::Wiki | Form::Mem if !name.contains(['/', '\\']) => {
             let path = tree.path_of(&join(note.card.folder(), &format!("{name}.md")));
             let beside = tree.read_note(&path, tree.disk.read(&path)?);
-            (*beside.card.name == name).then_some((path, Span::at(0)))
+            (*beside.card.name == name).then_some(FileSpan { path, span: Span::at(0) })
         }
         _ => None,
     }
@@ -85,8 +89,7 @@ pub fn linked_note<'a>(
 ) -> Option<(&'a Tree, NoteId)> {
     match tree.destination(note, link) {
         Destination::Note(id) => Some((tree, id)),
-        // `find_prose` leaves out a file such as source code, which is in a tree only as an import.
-        Destination::File(path) => workspace.find_prose(&path),
+        Destination::File(path) => workspace.find_markdown(&path),
         Destination::Missing => None,
     }
 }
@@ -128,14 +131,20 @@ pub fn definition(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize
 
 /// Returns the heading that `fragment` names, or else the start of the note.
 fn heading_or_start(note: &Note, fragment: &str) -> FileSpan {
-    (note.path.clone(), note.heading_for(fragment).map_or(Span::at(0), |heading| heading.title))
+    FileSpan {
+        path: note.path.clone(),
+        span: note.heading_for(fragment).map_or(Span::at(0), |heading| heading.title),
+    }
 }
 
 fn tag_uses(tree: &Tree, tag: &str) -> Vec<FileSpan> {
     let mut uses = Vec::new();
     for note in tree.ids_by_path().into_iter().map(|id| tree.note(id)) {
         let tags = tags::spans_in(note, tree.dialect(&note.card)).into_iter();
-        uses.extend(tags.filter(|span| note.slice(*span) == tag).map(|span| (note.path.clone(), span)));
+        uses.extend(
+            tags.filter(|span| note.slice(*span) == tag)
+                .map(|span| FileSpan { path: note.path.clone(), span }),
+        );
     }
     uses
 }
@@ -160,8 +169,12 @@ pub fn references(
     let target = tree.note(wanted);
     let outside = workspace.links_from_other_trees(tree, &target.path).into_iter();
     let links = tree.backlinks(wanted).into_iter().chain(outside.map(|(_, note, link)| (note, link)));
-    let declaration = with_declaration.then(|| (target.path.clone(), target.headline()));
-    declaration.into_iter().chain(links.map(|(source, link)| (source.path.clone(), link.span))).collect()
+    let declaration =
+        with_declaration.then(|| FileSpan { path: target.path.clone(), span: target.headline() });
+    declaration
+        .into_iter()
+        .chain(links.map(|(source, link)| FileSpan { path: source.path.clone(), span: link.span }))
+        .collect()
 }
 
 /// What a rename changes: a note's file name, the `name` in its front matter, or a tag throughout the tree.

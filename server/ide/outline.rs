@@ -2,7 +2,7 @@
 
 use crate::note::{Kind, Mask, Note, PublicText};
 use crate::syntax::Span;
-use crate::syntax::document::SyntaxTree;
+use crate::syntax::document::{Section, SyntaxTree};
 use crate::syntax::text::one_line;
 use crate::workspace::Workspace;
 
@@ -19,13 +19,19 @@ pub struct Symbol {
 /// Returns the note's headings, nested by section, with secrets and private text masked. Without a syntax tree, as
 /// when parsing ran out of time, the headings come from the `Note`, and are not nested.
 pub fn outline(note: &Note, mask: &Mask, syntax: Option<&SyntaxTree>) -> Vec<Symbol> {
-    let from_note = || note.markdown.headings.iter().map(|heading| (heading.span, heading.title)).collect();
-    let mut headings: Vec<(Span, Span)> = syntax.map_or_else(from_note, SyntaxTree::outline);
+    let from_note = || {
+        note.markdown
+            .headings
+            .iter()
+            .map(|heading| Section { extent: heading.span, title: heading.title })
+            .collect()
+    };
+    let mut headings: Vec<Section> = syntax.map_or_else(from_note, SyntaxTree::outline);
     // The grammar can take the last line of front matter for an underlined heading.
-    headings.retain(|(_, title)| title.start() >= note.body_start());
-    headings.sort_by_key(|(_, title)| *title);
+    headings.retain(|section| section.title.start() >= note.body_start());
+    headings.sort_by_key(|section| section.title);
     let mut roots: Vec<Symbol> = Vec::new();
-    for (extent, title) in headings {
+    for Section { extent, title } in headings {
         let name = mask.shown(title).map(one_line);
         if !name.is_empty() {
             let extent = extent.join(title);

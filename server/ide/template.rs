@@ -1,15 +1,15 @@
 //! The text that an empty memory file starts with, by its kind and dialect. Completion and a code action offer it.
 
 use crate::dialect::new_record::new_record_text;
-use crate::dialect::{adr, recap, today};
+use crate::dialect::{Template, adr, recap, today};
 use crate::note::{Kind, MEMORY_TYPES, Note, record};
 use crate::syntax::words::date_in;
 use crate::syntax::yaml;
 use crate::workspace::{Key, Tree};
 
-/// Returns the template's name and text, with `$0` where the cursor goes. A dialect's own template comes first.
+/// Returns the template that suits the file. A dialect's own template comes first.
 /// `None` for a kind of file that has none, such as an instruction file.
-pub fn template(tree: &Tree, note: &Note) -> Option<(&'static str, String)> {
+pub fn template(tree: &Tree, note: &Note) -> Option<Template> {
     let card = &note.card;
     let name = yaml::scalar(card.stem());
     if let Some(template) = (tree.dialect(card).template)(card) {
@@ -27,24 +27,30 @@ pub fn template(tree: &Tree, note: &Note) -> Option<(&'static str, String)> {
             // The record's number is taken from its file name, such as `0002-use-redis.md`.
             let digits = record::digits_of(card.file_name());
             let title = card.title_from_file_name();
-            ("decision record", new_record_text(model, digits, &title, /* tags */ &[], &today()) + "$0")
+            Template {
+                name: "decision record",
+                text: new_record_text(model, digits, &title, /* tags */ &[], &today()) + "$0",
+            }
         }
         // The `INDEX.md` of a folder of decision records.
-        Kind::RecordIndex => ("decision index", format!("{}$0", adr::NEW_INDEX)),
-        Kind::Index => ("index", "# Memory\n\n$0".to_owned()),
+        Kind::RecordIndex => Template { name: "decision index", text: format!("{}$0", adr::NEW_INDEX) },
+        Kind::Index => Template { name: "index", text: "# Memory\n\n$0".to_owned() },
         // A note under `sessions/` is a recap, the summary of one session with an agent.
         Kind::Note if card.is_under("sessions") => {
             let date = date_in(card.stem()).map_or_else(today, |date| date.to_string());
             let sections: String =
                 recap::SECTIONS.iter().map(|(_, title)| format!("\n## {title}\n")).collect();
-            ("recap", format!("{opening}type: session-recap\nscope: [global]\ndate: {date}\n---\n{sections}"))
+            Template {
+                name: "recap",
+                text: format!("{opening}type: session-recap\nscope: [global]\ndate: {date}\n---\n{sections}"),
+            }
         }
         Kind::Note | Kind::TierRule => {
             // `scope` and `relevance` say when to load a note. They belong to tier rules, which are files of coding
             // rules for agents, and to some dialects.
             let has_relevance = card.kind == Kind::TierRule || tree.main_dialect().has_key("relevance");
             let relevance_keys = if has_relevance { "scope: [global]\nrelevance: on-demand\n" } else { "" };
-            ("note", format!("{opening}type: {note_type}\n{relevance_keys}---\n"))
+            Template { name: "note", text: format!("{opening}type: {note_type}\n{relevance_keys}---\n") }
         }
         _ => return None,
     })

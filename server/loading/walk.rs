@@ -7,7 +7,7 @@ use super::limits::Fit;
 use crate::host::{self, Host, Part, Source, Start};
 use crate::note::{Note, links};
 use crate::workspace::Layout;
-use crate::workspace::imports::{Importer, read_alone};
+use crate::workspace::imports::{ImportedFile, Importer, read_alone};
 
 /// Why an imported file loads, as `memls context` shows it.
 const IMPORT_REASON: &str = "import";
@@ -67,7 +67,7 @@ pub fn fit(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) ->
         let part = source.part;
         all.push(Fitted { source, note, fit, is_personal });
         // An import that is nested deeper than the host follows is listed, but does not load.
-        for (note, loads) in imported {
+        for ImportedFile { note, loads } in imported {
             if loads && real_paths.insert(layout.disk.real_path(&note.path)) {
                 all.push(Fitted {
                     source: Source::new(note.path.clone(), IMPORT_REASON, part),

@@ -81,7 +81,7 @@ impl Server {
                 return Err(LspError::NotApplied(if has_kept_copy { kept } else { "" }).into());
             }
         }
-        let (planned, _) = pending.finish();
+        let planned = pending.finish().planned;
         self.with_session(|session| session.show_outcome(planned)).map(|()| None)
     }
 }

@@ -72,15 +72,15 @@ impl Session {
         Span::at(self.offset(note, range.start)).join(Span::at(self.offset(note, range.end)))
     }
 
-    /// Converts (file, span) pairs to locations. A file that is not a note has no text here, so its spans become
+    /// Converts places in files to locations. A file that is not a note has no text here, so its spans become
     /// its start. A file with no URI is left out.
     pub fn locations(&self, places: &[FileSpan]) -> Vec<Location> {
-        let by_file = places.chunk_by(|(path, _), (next_path, _)| path == next_path).filter_map(|places| {
-            let (path, _) = places.first()?;
+        let by_file = places.chunk_by(|place, next| place.path == next.path).filter_map(|places| {
+            let path = &places.first()?.path;
             let text = self.live.workspace.find(path).map_or("", |(tree, id)| &tree.note(id).text);
             let uri = self.uri_of(path)?;
             let positions = self.positions(path, text);
-            Some(places.iter().map(move |(_, span)| Location::new(uri.clone(), positions.range(*span))))
+            Some(places.iter().map(move |place| Location::new(uri.clone(), positions.range(place.span))))
         });
         by_file.flatten().collect()
     }

@@ -7,6 +7,7 @@ use std::path::Path;
 use super::convert::Positions;
 use super::session::{Outgoing, Published, Session, file_uri};
 use crate::engine::{LiveState, Subscriber, Update};
+use crate::ide::navigation::FileSpan;
 use crate::note::{public, with_commas};
 use crate::rules::{Decoration, Finding};
 use crate::workspace::Severity;
@@ -87,7 +88,8 @@ impl Session {
             _ => (finding.span, None),
         };
         let related = finding.related.iter().filter_map(|related| {
-            let location = self.locations(&[(related.path.clone(), related.span)]).pop()?;
+            let location =
+                self.locations(&[FileSpan { path: related.path.clone(), span: related.span }]).pop()?;
             Some(DiagnosticRelatedInformation { location, message: related.message.to_owned() })
         });
         let has_related = self.features.related_information && !finding.related.is_empty();

@@ -10,7 +10,7 @@ use super::session::Session;
 use crate::host::is_memory_or_rule_name;
 use crate::ide::completion::{self, Item, ItemKind};
 use crate::ide::hints::{Topic, hints};
-use crate::ide::navigation::{self, Definition};
+use crate::ide::navigation::{self, Definition, FileSpan};
 use crate::ide::outline;
 use crate::note::Note;
 use crate::ops::Planned;
@@ -235,7 +235,8 @@ impl Session {
     /// container.
     pub fn notes_matching(&self, query: &str) -> Vec<SymbolInformation> {
         let symbols = outline::notes_matching(&self.live.workspace, query).into_iter().filter_map(|note| {
-            let location = self.locations(&[(note.path.clone(), note.headline())]).pop()?;
+            let location =
+                self.locations(&[FileSpan { path: note.path.clone(), span: note.headline() }]).pop()?;
             let [title, description] =
                 [&note.card.title, &note.card.description].map(|text| text.escaped().to_string());
             let container = (!description.is_empty()).then_some(description);

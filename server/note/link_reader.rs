@@ -64,8 +64,9 @@ fn in_front_matter(note: &Note) -> Vec<Link> {
         let parent = field.parent().and_then(|parent| note.front.fields.get(parent));
         let in_list = parent.is_some_and(|parent| parent.is_item());
         if key == "relations" {
-            for (_, entries) in note.front.maps(text, index) {
-                let entry = |name| entries.iter().find(|(key, _)| *key == name).map(|(_, value)| value);
+            for relation in note.front.maps(text, index) {
+                let entry =
+                    |name| relation.entries.iter().find(|entry| entry.key == name).map(|entry| &entry.value);
                 let role = entry("type").and_then(|value| Role::of_key(&value.text)).unwrap_or(Role::Related);
                 links.extend(entry("target").and_then(|target| as_link(role, target)));
             }

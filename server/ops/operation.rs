@@ -162,8 +162,8 @@ impl<'a> Run<'a> {
         }
         let files =
             self.operation.diffs(&self.scope(), &prepared.planned().change, /* is_dry_run */ false)?;
-        let (planned, change_id) = prepared.commit(&self.scope(), EditsBy::Memls)?.finish();
-        Ok(self.report(planned, files, change_id))
+        let finished = prepared.commit(&self.scope(), EditsBy::Memls)?.finish();
+        Ok(self.report(finished.planned, files, finished.change_id))
     }
 
     fn report(&self, planned: Planned, files: Vec<FileDiff>, change_id: Option<usize>) -> Written {

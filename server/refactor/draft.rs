@@ -77,7 +77,7 @@ impl Draft {
             }
             match file.destination() {
                 Some(path) => {
-                    self.tree.with_text(path, Arc::new(file.new_text()));
+                    self.tree.put_text(path, Arc::new(file.new_text()));
                     self.touched.insert(path.to_owned(), original);
                 }
                 None => self.deleted.push(original),

@@ -112,7 +112,7 @@ pub fn add_relation(note: &Note, relation: &str, target: &str) -> Option<Edit> {
             let lines = format!("- type: {relation}\n  target: {target}");
             if item.is_item() { Some(below_field(note, field_index, item.key, &lines)) } else { None }
         }
-        (None, Some((last, _))) => Some(Edit::insert(last.end(), format!(", {flow}"))),
+        (None, Some(last)) => Some(Edit::insert(last.span.end(), format!(", {flow}"))),
         (None, None) => {
             let is_unused = note.list("relations").iter().all(|value| means_none(&value.text));
             if is_unused { Some(set(note, "relations", &format!("[{flow}]"))) } else { None }
@@ -153,8 +153,8 @@ pub fn remove_value(note: &Note, span: Span) -> Option<Edit> {
     };
     let field_index = (0..front.fields.len()).rfind(is_key_holding_span)?;
     // A relation is a map, such as `{type: supersedes, target: a.md}`, and is removed whole.
-    let maps = front.maps(text, field_index).into_iter().filter(|(_, entries)| !entries.is_empty());
-    let maps: Vec<Span> = maps.map(|(span, _)| span).collect();
+    let maps = front.maps(text, field_index).into_iter().filter(|map| !map.entries.is_empty());
+    let maps: Vec<Span> = maps.map(|map| map.span).collect();
     let items = if maps.is_empty() {
         front.list(text, field_index).iter().map(|value| value.outer).collect()
     } else {

@@ -70,7 +70,7 @@ fn dead_links(fixture: &Fixture) -> Vec<String> {
     let (tree, _) = fixture.note(&format!("{ROOT}/MEMORY.md"));
     let links = tree.notes().flat_map(|note| note.links.iter().map(move |link| (note, link)));
     let dead = links.filter(|(note, link)| {
-        target_of(&tree, note, link).is_none_or(|(_, place)| place.is_empty() && !link.fragment.is_empty())
+        target_of(&tree, note, link).is_none_or(|target| target.span.is_empty() && !link.fragment.is_empty())
     });
     dead.map(|(note, link)| format!("{}: {}", note.rel(), note.slice(link.span))).collect()
 }

@@ -15,7 +15,7 @@ use crate::dialect::adr::{self, Column};
 use crate::note::{Card, Kind, Note, record};
 use crate::syntax::Span;
 use crate::syntax::words::words;
-use crate::workspace::{Key, Tree, kept_out_of};
+use crate::workspace::{Key, Tree, must_not_be_listed_in};
 
 /// Where a table disagrees with its records.
 pub struct OutdatedTable<'a> {
@@ -41,7 +41,7 @@ pub fn compare<'a>(tree: &'a Tree, readme: &Note) -> Option<OutdatedTable<'a>> {
     let tables = adr::tables(readme);
     let header = tables.first()?.header.span();
     // A record that git ignores must not be listed in a README that git tracks. Nor must a private one.
-    let mut is_kept_out = kept_out_of(tree, &readme.card);
+    let mut is_kept_out = must_not_be_listed_in(tree, &readme.card);
     let mut without_row: BTreeMap<u32, Vec<&Card>> = BTreeMap::new();
     for card in cards_under(tree, Key::Folder(readme.card.folder())) {
         if let Some(number) = record::number_of(card.file_name())

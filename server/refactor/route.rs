@@ -91,9 +91,7 @@ fn deliver(draft: &mut Draft, queue: &Note, correction: &Correction, routing: &R
         return Err(Refusal::HiddenQueueLine);
     }
     let words = queue.slice(correction.text);
-    // `is_friction` is set if the queue marks the line as `friction`, something that got in the way, and not as a
-    // `correction`.
-    let category = route.category(words, correction.is_friction);
+    let category = route.category(correction, words);
     let quotation = escape::inline(&format!("{words} {}", time_and_source(queue, correction)));
     let entry = format!("- {quotation}\n<!-- @category: {category} -->");
     if route != Route::Decision {

@@ -163,9 +163,8 @@ fn check_depth(cx: &mut Check, importer: &Importer, link: &Link, reached_files: 
     let hops = importer.hops;
     let chain = importer.follow(cx.note, link, reached_files);
     // A file that is too deep on this route is not lost if a shorter one reaches it.
-    if let Some((lost, _)) = chain.iter().find(|(lost, loads)| !loads && !reached_files.contains(&lost.path))
-    {
-        let card = &lost.card;
+    if let Some(lost) = chain.iter().find(|file| !file.loads && !reached_files.contains(&file.note.path)) {
+        let card = &lost.note.card;
         let message = public!(
             "Imports stop after {} hops, so {} does not load. Import it from nearer the top.",
             hops,

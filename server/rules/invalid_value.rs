@@ -50,7 +50,8 @@ fn check(cx: &mut Check) {
     // Each is a map, such as `{type: supports, target: b.md}`. Its type may also be a key like `superseded_by`.
     let relations =
         note.field_index("relations").map(|index| note.front.maps(&note.text, index)).unwrap_or_default();
-    for (_, value) in relations.iter().flat_map(|(_, entries)| entries).filter(|(key, _)| *key == "type") {
+    let entries = relations.iter().flat_map(|relation| &relation.entries);
+    for value in entries.filter(|entry| entry.key == "type").map(|entry| &entry.value) {
         if vocabulary::meaning(vocabulary::RELATION_TYPES, &value.text).is_none()
             && Role::of_key(&value.text).is_none()
         {

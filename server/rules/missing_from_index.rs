@@ -1,7 +1,7 @@
 //! The `missing-from-index` rule, which finds a note that the agent has no way to come across.
 
 use super::prelude::*;
-use crate::workspace::{has_room_for_a_line, kept_out_of, unreached};
+use crate::workspace::{Unreached, has_room_for_a_line, must_not_be_listed_in, unreached};
 
 pub static RULE: Rule = Rule {
     name: index::MISSING_NOTE_RULE,
@@ -33,19 +33,18 @@ Twenty.
 
 fn check(cx: &mut Check) {
     let Check { tree, id, .. } = *cx;
-    // `is_only_far` means that something does lead to the note, but in too many steps.
-    let Some(is_only_far) = unreached(tree, id) else { return };
+    let Some(reason) = unreached(tree, id) else { return };
     // An empty note has a rule of its own, and one that is not current needs no line.
     if !index::belongs_in_index(tree, id) {
         return;
     }
     // A note that git ignores must not be named in an index that is shared.
-    if tree.index().is_some_and(|index| kept_out_of(tree, tree.card(index))(&cx.note.card)) {
+    if tree.index().is_some_and(|index| must_not_be_listed_in(tree, tree.card(index))(&cx.note.card)) {
         let message = "The agent is unlikely to find this note. Git ignores it, so it gets no line in the shared MEMORY.md.";
         cx.report(cx.note.headline(), message).severity(Severity::Info);
         return;
     }
-    let message = if is_only_far {
+    let message = if reason == Unreached::TooFar {
         "This note steers the agent, but is more than two steps from MEMORY.md and unlikely to be read. Add a line for it."
     } else {
         "Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it."

@@ -18,8 +18,14 @@ const COMMON_STEMS: &str = "__init__ agents api app base build cargo changelog c
 
 /// The ways in which a note may write a path: whole, or any tail of it.
 pub struct About {
-    /// Each with how many of the path's parts it has, the longest first.
-    terms: Vec<(Term, usize)>,
+    /// The longest first.
+    tails: Vec<Tail>,
+}
+
+struct Tail {
+    term: Term,
+    /// How many of the path's parts it has: 2 for `db/pool.ts`.
+    parts: usize,
 }
 
 impl About {
@@ -30,21 +36,21 @@ impl About {
         let is_at_top = path.parent() == Some(project);
         let is_common = |part: &str| is_among(part.split('.').next().unwrap_or_default(), COMMON_STEMS);
         let is_distinctive = |tail: &&str| project.join(tail) == path || !tail.split('/').all(is_common);
-        let mut terms = Vec::new();
+        let mut distinctive = Vec::new();
         for tail in tails(&whole).filter(is_distinctive) {
             let parts = tail.split('/').count();
-            terms.push((Class::File.term(tail), parts));
+            distinctive.push(Tail { term: Class::File.term(tail), parts });
             // `path` may be a folder too. A lone folder name in a note, as the `db` of `db/pool.ts`, is taken to mean
             // the folder at the project's top.
             if parts > 1 || is_at_top {
-                terms.push((Class::Folder.term(tail), parts));
+                distinctive.push(Tail { term: Class::Folder.term(tail), parts });
             }
         }
-        Self { terms }
+        Self { tails: distinctive }
     }
 
     pub fn is_named_in(&self, document: &Document) -> bool {
-        self.terms.iter().any(|(term, _)| document.has(*term))
+        self.tails.iter().any(|tail| document.has(tail.term))
     }
 
     /// Returns the position of each passage that names the path, with a score. A fuller path scores higher, and so
@@ -53,8 +59,8 @@ impl About {
     pub fn passages_naming(&self, document: &Document) -> Vec<(usize, f32)> {
         /// The length of a document in which the length weighs as much as one mention.
         const USUAL_WORDS: f32 = 200.0;
-        let is_named = |(term, _): &&(Term, usize)| document.has(*term);
-        let Some(&(term, parts)) = self.terms.iter().find(is_named) else { return Vec::new() };
+        let is_named = |tail: &&Tail| document.has(tail.term);
+        let Some(&Tail { term, parts }) = self.tails.iter().find(is_named) else { return Vec::new() };
         let mentions: f32 = document.occurrences(term).map(|found| found.frequency).sum();
         // The fraction is below 1, so it only orders the documents that give equally much of the path.
         let score = parts as f32 + mentions / (mentions + 1.0 + document.word_count() / USUAL_WORDS);

@@ -19,7 +19,7 @@ pub struct WordScore {
     /// The share of the query that the text has, from 0 to 1. Rare words count for more.
     pub coverage: f32,
     /// How many of the query's words it has.
-    pub words: usize,
+    pub word_count: usize,
     /// From 0 for a text with none of the query's exact names, to 1 for the only text with a name that is the whole
     /// query.
     pub exactness: f32,
@@ -90,7 +90,7 @@ impl Bm25 {
             match term.role {
                 Role::Word => {
                     score.coverage += term.idf / self.total_idf;
-                    score.words += 1;
+                    score.word_count += 1;
                 }
                 Role::Exact => {
                     score.exactness = score.exactness.max(term.idf / self.max_idf);

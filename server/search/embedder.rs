@@ -113,10 +113,10 @@ impl Embedder {
         // The ids were taken first, as they stand for all of the texts. If the model can read none, the vector is
         // empty, and no longer counts as missing.
         for input in &mut inputs {
-            input.texts.retain(|(text, _)| model.can_read(text));
+            input.texts.retain(|part| model.can_read(&part.text));
         }
         let texts: Vec<&str> =
-            inputs.iter().flat_map(|input| &input.texts).map(|(text, _)| text.as_str()).collect();
+            inputs.iter().flat_map(|input| &input.texts).map(|part| part.text.as_str()).collect();
         let mut embedded = model.embed_passages(&texts).ok()?.into_iter();
         let vectors = tree.vectors_mut()?;
         // The floor is the cosine that this model gives unrelated texts. It is measured once, and saved with the
@@ -127,8 +127,8 @@ impl Embedder {
         for (id, input) in ids.into_iter().zip(&inputs) {
             // A vector may be made from several texts, each with a weight that says how much it counts.
             let mut parts = Vec::new();
-            for ((_, weight), vector) in input.texts.iter().zip(embedded.by_ref()) {
-                parts.push(vector.iter().map(|value| value * weight).collect());
+            for (text, vector) in input.texts.iter().zip(embedded.by_ref()) {
+                parts.push(vector.iter().map(|value| value * text.weight).collect());
             }
             vectors.add(id, &Vector::mean_of(&parts));
         }
@@ -145,7 +145,7 @@ fn read_texts(tree: &TreeIndex, missing: &[MissingVector]) -> Option<Vec<Embeddi
     let mut wanted: FxHashSet<VectorId> = missing.iter().map(|vector| vector.id).collect();
     let mut texts = Vec::new();
     for document in &file.documents {
-        if wanted.remove(&document.summary) {
+        if wanted.remove(&document.summary_vector_id) {
             texts.push(EmbeddingText::summary(&note, &mask, document.item));
         }
         if !document.passage_vectors().any(|id| wanted.contains(&id)) {
@@ -163,14 +163,15 @@ fn read_texts(tree: &TreeIndex, missing: &[MissingVector]) -> Option<Vec<Embeddi
 
 /// Like `missing_passages`, it leaves out indexes and templates, which have no `embedded_documents`.
 pub fn missing_summaries(tree: &TreeIndex) -> Vec<MissingVector> {
-    missing_vectors(tree, |file| file.embedded_documents().iter().map(|document| document.summary))
+    missing_vectors(tree, |file| file.embedded_documents().iter().map(|document| document.summary_vector_id))
 }
 
 /// Leaves out a short note's only passage, which shares the summary's vector.
 pub fn missing_passages(tree: &TreeIndex) -> Vec<MissingVector> {
     missing_vectors(tree, |file| {
         let documents = file.embedded_documents().iter();
-        documents.flat_map(|document| document.passage_vectors().filter(|id| *id != document.summary))
+        documents
+            .flat_map(|document| document.passage_vectors().filter(|id| *id != document.summary_vector_id))
     })
 }
 

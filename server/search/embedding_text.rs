@@ -15,14 +15,18 @@ use crate::syntax::{Slice, Span};
 /// The most that a summary takes of the body.
 pub const MAX_SUMMARY_BYTES: usize = 600;
 /// With fewer bytes of sentences, a note's meaning lies in its other lines.
-const MIN_BYTES: usize = 150;
+const MIN_SENTENCE_BYTES: usize = 150;
 /// Sentences say more than a name, which is mostly terms that the words match already.
 const SENTENCES_WEIGHT: f32 = 2.0;
 
 /// The vector is the weighted mean of those of the texts.
 pub struct EmbeddingText {
-    /// Each text with its weight.
-    pub texts: Vec<(String, f32)>,
+    pub texts: Vec<WeightedText>,
+}
+
+pub struct WeightedText {
+    pub text: String,
+    pub weight: f32,
 }
 
 impl EmbeddingText {
@@ -32,16 +36,19 @@ impl EmbeddingText {
         let mut texts = Vec::new();
         if item.is_none() {
             let title = note.card.title.replace(['-', '_'], " ");
-            texts.push((opening(&format!("{title}. {}", note.card.description)), 1.0));
+            texts.push(WeightedText {
+                text: opening(&format!("{title}. {}", note.card.description)),
+                weight: 1.0,
+            });
         }
         // Much is left out, so more is read than is kept.
         let start = note
             .span_of(note.slice(item.unwrap_or(note.span_of(note.body()))).before(16 * MAX_SUMMARY_BYTES));
         texts.push(match sentences(note, mask, start) {
-            Some(text) => (opening(&text), SENTENCES_WEIGHT),
-            None => (opening(&public_text(note, mask, start)), 1.0),
+            Some(text) => WeightedText { text: opening(&text), weight: SENTENCES_WEIGHT },
+            None => WeightedText { text: opening(&public_text(note, mask, start)), weight: 1.0 },
         });
-        texts.retain(|(text, _)| text.contains(char::is_alphabetic));
+        texts.retain(|part| part.text.contains(char::is_alphabetic));
         Self { texts }
     }
 
@@ -50,19 +57,19 @@ impl EmbeddingText {
     pub fn passage(note: &Note, mask: &Mask, context: &[Span], passage: Span) -> Option<Self> {
         /// The nearest headings say what a passage is about. More would drown it.
         const MAX_CONTEXT: usize = 2;
-        let own = readable_words(note, mask, passage);
-        if !own.contains(char::is_alphabetic) {
+        let passage_words = readable_words(note, mask, passage);
+        if !passage_words.contains(char::is_alphabetic) {
             return None;
         }
         let nearest = context.iter().skip(context.len().saturating_sub(MAX_CONTEXT));
         let mut parts: Vec<String> = nearest.map(|span| readable_words(note, mask, *span)).collect();
-        parts.push(own);
-        Some(Self { texts: vec![(parts.join(". "), 1.0)] })
+        parts.push(passage_words);
+        Some(Self { texts: vec![WeightedText { text: parts.join(". "), weight: 1.0 }] })
     }
 
     /// Returns a hash of the texts, so that the same text is embedded only once, wherever it stands.
     pub fn id(&self) -> VectorId {
-        let texts: Vec<&str> = self.texts.iter().map(|(text, _)| text.as_str()).collect();
+        let texts: Vec<&str> = self.texts.iter().map(|part| part.text.as_str()).collect();
         xxh3_64(texts.join("\n").as_bytes())
     }
 }
@@ -105,13 +112,14 @@ fn sentences(note: &Note, mask: &Mask, span: Span) -> Option<String> {
             break;
         }
     }
-    (text.len() >= MIN_BYTES).then_some(text)
+    (text.len() >= MIN_SENTENCE_BYTES).then_some(text)
 }
 
 /// Returns the line without a short bold label at its start, such as "**Why:**".
 fn after_label(line: &str) -> &str {
     const MAX_LABEL_LEN: usize = 25;
-    let bold = line.trim_start_matches([' ', '-', '>']).strip_prefix("**").and_then(|it| it.split_once("**"));
+    let bold =
+        line.trim_start_matches([' ', '-', '>']).strip_prefix("**").and_then(|rest| rest.split_once("**"));
     bold.filter(|(label, _)| label.len() <= MAX_LABEL_LEN)
         .map_or(line, |(_, rest)| rest.trim_start_matches(':'))
 }
@@ -145,7 +153,7 @@ mod tests {
 
     fn body_of(text: &str) -> String {
         let note = sample("a.md", text);
-        EmbeddingText::summary(&note, &Mask::withholding(&note, Vec::new()), None).texts.pop().unwrap().0
+        EmbeddingText::summary(&note, &Mask::withholding(&note, Vec::new()), None).texts.pop().unwrap().text
     }
 
     #[test]

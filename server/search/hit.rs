@@ -97,7 +97,7 @@ impl Hit {
         let from_passage = passages.get(position_shown(found, query)..)?;
         let passage = from_passage.first()?;
         let quoted = reader.span_to_quote(whole, from_passage);
-        let (line, has_match) = reader.best_line(document.item, passage);
+        let BestLine { line, has_match } = reader.best_line(document.item, passage);
         let is_in_body = line.start() >= note.body_start() && !query.is_empty();
         let text = if is_in_body { reader.line_text(line) } else { PublicText::default() };
         let title = note.card.title.map(|text| before_comment(text).to_owned());
@@ -176,6 +176,13 @@ fn words_matched(found: &Found, query: &Query) -> Vec<PublicText> {
         }
         _ => query.words_counted(&counts.whole),
     }
+}
+
+/// The line of a note that a hit points to.
+struct BestLine {
+    line: Span,
+    /// Whether the line has any of the query's terms.
+    has_match: bool,
 }
 
 /// Takes the parts of a hit out of its note.
@@ -270,13 +277,13 @@ impl Reader<'_> {
         counts.distinct()
     }
 
-    /// Returns the line with the most of the query's terms, and whether it has any. Of equals, one of the passage
+    /// Returns the line with the most of the query's terms. Of equals, one of the passage
     /// comes before a heading above it, and that before one of the front matter.
-    fn best_line(&self, item: Option<Span>, passage: &Passage) -> (Span, bool) {
+    fn best_line(&self, item: Option<Span>, passage: &Passage) -> BestLine {
         let note = self.note;
         let start = item.unwrap_or(Span::new(0, note.text.len()));
         if self.query.is_empty() {
-            return (start, false);
+            return BestLine { line: start, has_match: false };
         }
         let mut places = vec![passage.span];
         if item.is_none() {
@@ -287,9 +294,10 @@ impl Reader<'_> {
         let lines =
             places.into_iter().flat_map(|span| lines_in(&note.text, span)).filter(|line| !line.is_blank());
         let counted = lines.map(|line| (line.span(), self.count_terms(line.span())));
-        counted
-            .min_by_key(|(_, terms)| Reverse(*terms))
-            .map_or((start, false), |(line, terms)| (line, terms > 0))
+        counted.min_by_key(|(_, terms)| Reverse(*terms)).map_or(
+            BestLine { line: start, has_match: false },
+            |(line, terms)| BestLine { line, has_match: terms > 0 },
+        )
     }
 
     /// Returns the line's words. A long line is cut so that its first match shows.

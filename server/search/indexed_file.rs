@@ -72,7 +72,7 @@ pub struct Document {
     /// The date that the item gives itself.
     date: Option<Date>,
     /// The vector for what it is about as a whole.
-    pub summary: VectorId,
+    pub summary_vector_id: VectorId,
     pub header_word_count: u32,
     word_count: u32,
     /// In the order of `passages::split`.
@@ -116,13 +116,13 @@ impl IndexedFile {
             file.inputs_hash = inputs_hash;
             file.read(source);
         }
-        let standing = |file: &Self| (file.status, file.in_force, file.affects_others);
-        let earlier_standing = standing(&file);
+        let facts_from_tree = |file: &Self| (file.status, file.in_force, file.affects_others);
+        let earlier_facts = facts_from_tree(&file);
         file.path.clone_from(&note.path);
         file.status = status(tree, id);
         file.in_force = version_in_force(tree, id).map(|id| file_id(&tree.card(id).rel));
         file.affects_others = affects_others(tree, id);
-        let has_changed = has_new_inputs || standing(&file) != earlier_standing;
+        let has_changed = has_new_inputs || facts_from_tree(&file) != earlier_facts;
         (file, has_changed)
     }
 
@@ -173,7 +173,7 @@ impl IndexedFile {
 
     pub fn vector_ids(&self) -> impl Iterator<Item = VectorId> {
         let documents = self.embedded_documents().iter();
-        documents.flat_map(|document| document.passage_vectors().chain([document.summary]))
+        documents.flat_map(|document| document.passage_vectors().chain([document.summary_vector_id]))
     }
 }
 
@@ -217,7 +217,7 @@ impl Document {
         Self {
             item,
             date: source.date_of_item(item),
-            summary,
+            summary_vector_id: summary,
             header_word_count,
             word_count: header_word_count + passages.iter().map(|passage| passage.word_count).sum::<u32>(),
             passages,

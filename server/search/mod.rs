@@ -64,6 +64,7 @@ pub use filters::Filters;
 pub use hit::Hit;
 pub use live::{CorpusCopy, LiveSearcher};
 pub use recall::Recall;
+pub use related::ClosePairs;
 pub use related_cards::{closely_related, most_similar, similarity};
 #[cfg(feature = "fuzzing")]
 pub use searcher::search_cache_bytes;

@@ -31,7 +31,8 @@ pub fn close_pairs(vectors: &[Vector], floor: f32, min_cosine: f32) -> Vec<Pair>
         for (other, theirs) in signs.iter().enumerate() {
             let distance = own.iter().zip(theirs).map(|(a, b)| (a ^ b).count_ones()).sum();
             let [.., farthest] = &mut nearest;
-            if distance < farthest.0 && other != position {
+            let (farthest_distance, _) = *farthest;
+            if distance < farthest_distance && other != position {
                 *farthest = (distance, other);
                 nearest.sort_unstable();
             }

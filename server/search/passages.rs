@@ -45,8 +45,7 @@ pub fn split(note: &Note, within: Span) -> Vec<Passage> {
     }
     for span in headings_without_text(note, within) {
         splitter.topic += 1;
-        // A heading is no item of a list, and so has no introduction.
-        splitter.add_text(span, false, None);
+        splitter.add_text(span, Block::RunningText);
     }
     let mut passages = splitter.passages;
     passages.sort_by_key(|passage| passage.span.start());
@@ -73,6 +72,15 @@ fn headings_without_text(note: &Note, within: Span) -> Vec<Span> {
     found
 }
 
+/// Whether a block is understood without its neighbours.
+#[derive(Clone, Copy)]
+enum Block {
+    /// A heading, a paragraph, or a short item or row.
+    RunningText,
+    /// A long item of a long list or table. See `Passage::introduction`.
+    Item { introduction: Option<Span> },
+}
+
 struct Splitter<'a> {
     text: &'a str,
     passages: Vec<Passage>,
@@ -91,7 +99,8 @@ impl Splitter<'_> {
         for block in blocks {
             let span = block.trimmed(text);
             if is_list_item(block) {
-                self.add_text(span, is_long_list && span.len() >= MIN_ITEM_BYTES, introduction);
+                let is_item = is_long_list && span.len() >= MIN_ITEM_BYTES;
+                self.add_text(span, if is_item { Block::Item { introduction } } else { Block::RunningText });
             } else if span.of(text).starts_with('|') && lines_in(text, span).count() >= MIN_ITEMS + 2 {
                 // The two further lines that a long table needs are its header and the `|---|` below that.
                 let first_row = lines_in(text, span).next().map(|row| row.span());
@@ -99,19 +108,23 @@ impl Splitter<'_> {
                     let letters = row.of(text).split_whitespace().filter(|word| !word.contains("---"));
                     let is_item =
                         letters.map(str::len).sum::<usize>() >= MIN_ROW_BYTES && Some(row) != first_row;
-                    self.add_text(row, is_item, first_row);
+                    self.add_text(
+                        row,
+                        if is_item { Block::Item { introduction: first_row } } else { Block::RunningText },
+                    );
                 }
             } else {
                 // The colon may be inside bold marks, as in `**Never do these:**`.
                 let is_introduction = span.of(text).trim_end_matches('*').ends_with(':');
                 introduction = Some(line_at(text, span.end()).span()).filter(|_| is_introduction);
-                self.add_text(span, false, None);
+                self.add_text(span, Block::RunningText);
             }
         }
     }
 
     /// Adds a paragraph or an item. One that is not an item of a long list joins the passage before it if both fit.
-    fn add_text(&mut self, mut span: Span, is_item: bool, introduction: Option<Span>) {
+    fn add_text(&mut self, mut span: Span, block: Block) {
+        let is_item = matches!(block, Block::Item { .. });
         let follows_item = self.passages.last().is_some_and(|last| last.is_item);
         if is_item || follows_item {
             self.topic += 1;
@@ -123,7 +136,10 @@ impl Splitter<'_> {
             last.span = last.span.join(span);
             return;
         }
-        let introduction = introduction.filter(|_| is_item);
+        let introduction = match block {
+            Block::Item { introduction } => introduction,
+            Block::RunningText => None,
+        };
         while !span.is_empty() {
             let end = span.start() + first_piece_len(span.of(self.text));
             let piece = Span::new(span.start(), end).trimmed(self.text);

@@ -40,7 +40,6 @@ pub struct Located<'a> {
 /// How near a text is to the query.
 #[derive(Clone, Copy, Default)]
 pub struct Measures {
-    /// The measures by words. Its own field `words` counts the query's words that the text has.
     pub words: WordScore,
     /// `None` if the text or the question has no vector.
     pub cosine: Option<f32>,
@@ -88,8 +87,7 @@ pub fn score_all<'a>(trees: &'a [TreeIndex], query: &Query, question: Option<&Ve
         };
         let document = Measures {
             words: among_documents.score(&counts.whole),
-            // `summary` is the id of the vector for the document as a whole.
-            cosine: cosine_of(source.document.summary),
+            cosine: cosine_of(source.document.summary_vector_id),
         };
         for (position, (indexed, in_passage)) in
             source.document.passages.iter().zip(&counts.passages).enumerate()
@@ -176,7 +174,7 @@ impl<'a> Scored<'a> {
         let is_judged_alone = self.has_vector() || self.source.document.has_many_topics();
         let coverage =
             if is_judged_alone { self.passage.words.coverage } else { self.document.words.coverage };
-        let has_words = self.passage.words.words > 0 && coverage >= min_coverage;
+        let has_words = self.passage.words.word_count > 0 && coverage >= min_coverage;
         let missing_words = 4 - query.word_count().min(4);
         let needed = 0.13 + 0.07 * missing_words as f32 + 0.018 * (self.competitors as f32).ln();
         has_words || self.passage.words.exactness > 0.0 || (self.has_vector() && self.score >= needed)
@@ -190,9 +188,10 @@ impl<'a> Scored<'a> {
         let words = self.passage.words;
         if !self.has_vector() {
             let is_best_of_few =
-                self.competitors <= FEW_COMPETITORS && words.words >= 2 && words.strength >= 0.38;
+                self.competitors <= FEW_COMPETITORS && words.word_count >= 2 && words.strength >= 0.38;
             return is_best_of_few
-                || (words.words >= 3 && self.strength() + 0.3 * words.coverage >= 0.52 + 0.03 * crowding);
+                || (words.word_count >= 3
+                    && self.strength() + 0.3 * words.coverage >= 0.52 + 0.03 * crowding);
         }
         let missing_words = 8 - query.word_count().min(8);
         let needed = 0.197 + 0.04 * missing_words as f32 + 0.02 * crowding;
@@ -206,11 +205,11 @@ impl<'a> Scored<'a> {
 
     /// For a query that was made from a note: whether this document repeats that note.
     pub fn says_the_same(&self) -> bool {
-        let WordScore { coverage, words, .. } = self.document.words;
+        let WordScore { coverage, word_count, .. } = self.document.words;
         match self.document.cosine {
             Some(cosine) => cosine >= 0.8 || (cosine >= 0.7 && coverage >= 0.5),
             // A long note has most words somewhere, so they must stand together.
-            None => self.passage.words.coverage >= 0.75 && words >= 5,
+            None => self.passage.words.coverage >= 0.75 && word_count >= 5,
         }
     }
 }

@@ -14,6 +14,7 @@ use super::hit::Hit;
 use super::order::{Found, in_order};
 use super::query::Query;
 use super::rank::{Located, score_all};
+use super::related::CompareBy;
 use super::searcher::{Corpus, GitTimeouts, Searcher, query_for_path};
 use super::tree_index::TreeIndex;
 use crate::note::Status;
@@ -96,8 +97,9 @@ impl Recall {
     pub fn same_as(&mut self, note: &Path, description: &str) -> Vec<Hit> {
         let described = Query::of_words(description);
         self.embed_a_few(&described, missing_summaries);
-        let is_by_meaning = true;
-        let Some((query, mut found)) = self.searcher.rank_against(note, &Filters::default(), is_by_meaning)
+
+        let Some((query, mut found)) =
+            self.searcher.rank_against(note, &Filters::default(), CompareBy::WordsAndMeaning)
         else {
             return Vec::new();
         };
@@ -119,7 +121,7 @@ impl Recall {
             let mut wanted = Vec::new();
             for scored in best.iter().take(MAX_EMBEDDED) {
                 let document = scored.source.document;
-                wanted.push(document.summary);
+                wanted.push(document.summary_vector_id);
                 wanted.extend(document.passages.get(scored.position).and_then(|passage| passage.vector));
             }
             for missing in &mut missing {

@@ -21,11 +21,27 @@ use crate::note::{Mask, Note};
 use crate::syntax::Slice;
 use crate::syntax::words::words;
 
+/// What a note is compared with the others by.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum CompareBy {
+    Words,
+    WordsAndMeaning,
+}
+
+/// The notes that are close in meaning.
+pub struct ClosePairs {
+    /// The closest first.
+    pub pairs: Vec<Pair>,
+    /// How many notes were not compared, as they have no vector yet.
+    pub not_compared: usize,
+}
+
 impl Searcher {
     /// Returns the notes most like the one at `path`, for a user who asked. The question's words are not used.
     pub fn like(&self, path: &Path, question: &Question, base: &Path) -> Vec<Hit> {
         const DEFAULT_LIMIT: usize = 10;
-        let Some((query, mut found)) = self.rank_against(path, &question.filters, !question.lexical) else {
+        let compare_by = if question.lexical { CompareBy::Words } else { CompareBy::WordsAndMeaning };
+        let Some((query, mut found)) = self.rank_against(path, &question.filters, compare_by) else {
             return Vec::new();
         };
         // By meaning every note is a little near, so it must pass search's threshold. By words, any shared word will
@@ -37,8 +53,8 @@ impl Searcher {
     /// Returns the notes that are plainly on the subject of this one, the closest first. `None` if it has no vector.
     pub(super) fn related(&self, path: &Path) -> Option<Vec<&Path>> {
         self.summary_vector(path)?;
-        let is_by_meaning = true;
-        let (_, found) = self.rank_against(path, &Filters::default(), is_by_meaning)?;
+
+        let (_, found) = self.rank_against(path, &Filters::default(), CompareBy::WordsAndMeaning)?;
         Some(
             found
                 .iter()
@@ -54,14 +70,14 @@ impl Searcher {
         &self,
         path: &Path,
         filters: &Filters,
-        is_by_meaning: bool,
+        compare_by: CompareBy,
     ) -> Option<(Query, Vec<Found<'_>>)> {
         // A file has no documents if it is not searched, as when it is private.
         let (tree, file) = self.file_at(path).filter(|(_, file)| !file.documents.is_empty())?;
         let note = tree.read_note(file)?;
         // There is no mask if the note has changed since it was indexed.
         let query = query_like(&note, &file.mask(&note)?);
-        let vector = if is_by_meaning { self.summary_vector(path) } else { None };
+        let vector = if compare_by == CompareBy::WordsAndMeaning { self.summary_vector(path) } else { None };
         let mut others = score_all(&self.trees, &query, vector.as_ref());
         // `is_list` marks an index or a template, which says nothing itself.
         others.retain(|other| other.score > 0.0 && !other.source.file.is_list);
@@ -73,15 +89,18 @@ impl Searcher {
 
     fn summary_vector(&self, path: &Path) -> Option<Vector> {
         let (tree, file) = self.file_at(path)?;
-        tree.vectors()?.get(file.documents.first()?.summary)
+        tree.vectors()?.get(file.documents.first()?.summary_vector_id)
     }
 
-    /// Returns the pairs among `paths` whose cosine is `min_cosine` or more, the closest first, and how many notes
-    /// have no vector yet. A file of several documents has no one subject, and is in no pair.
-    pub fn close_pairs(&self, paths: &[&Path], min_cosine: f32) -> (Vec<Pair>, usize) {
+    /// Returns the pairs among `paths` whose cosine is `min_cosine` or more.
+    /// A file of several documents has no one subject, and is in no pair.
+    pub fn close_pairs(&self, paths: &[&Path], min_cosine: f32) -> ClosePairs {
         // The floor is the cosine of unrelated texts. It is known as soon as any vector has been made.
         let Some(floor) = self.trees.iter().find_map(|tree| tree.vectors()?.floor) else {
-            return (Vec::new(), if self.has_model() { paths.len() } else { 0 });
+            return ClosePairs {
+                pairs: Vec::new(),
+                not_compared: if self.has_model() { paths.len() } else { 0 },
+            };
         };
         let mut missing = 0;
         let mut vectors = Vec::new();
@@ -94,7 +113,7 @@ impl Searcher {
             missing += usize::from(vector.is_none());
             vectors.push(vector.unwrap_or_default());
         }
-        (close_pairs(&vectors, floor, min_cosine), missing)
+        ClosePairs { pairs: close_pairs(&vectors, floor, min_cosine), not_compared: missing }
     }
 }
 

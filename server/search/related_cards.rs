@@ -1,8 +1,8 @@
 //! Ranks notes against another by their names, descriptions and tags alone, with the stems and the scoring of
 //! search. It is for callers that answer at a keystroke or inside a plan, and so cannot wait for a tree to be indexed.
 //!
-//! The scoring is BM25. A score's `words` is how many of the note's words the other note has, and its `coverage` is
-//! their share of all of them, in which rare words count for more.
+//! The scoring is BM25. A score's `word_count` is how many of the note's words the other note has, and its `coverage`
+//! is their share of all of them, in which rare words count for more.
 
 use super::bm25::{Bm25, WordScore};
 use super::language::Language;
@@ -52,7 +52,9 @@ pub fn most_similar(tree: &Tree, note: &Note, limit: usize) -> Vec<NoteId> {
     let candidates: Vec<NoteId> = tree.ids().filter(|&id| is_candidate(tree.card(id))).collect();
     let mut scored = similarity(tree, note, &candidates);
     scored.retain(|(_, score)| *score > 0.0);
-    scored.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| tree.card(a.0).rel.cmp(&tree.card(b.0).rel)));
+    scored.sort_by(|(id, score), (other_id, other_score)| {
+        other_score.total_cmp(score).then_with(|| tree.card(*id).rel.cmp(&tree.card(*other_id).rel))
+    });
     scored.into_iter().take(limit).map(|(id, _)| id).collect()
 }
 
@@ -71,7 +73,7 @@ pub fn closely_related<'a>(note: &Note, notes: impl Iterator<Item = &'a Note>) -
 
 /// One shared word is chance. Two count if they are a third of the note's name and description, and more need less.
 fn is_close(score: &WordScore) -> bool {
-    match score.words {
+    match score.word_count {
         0 | 1 => false,
         2 => score.coverage >= 0.33,
         _ => score.coverage >= 0.22,

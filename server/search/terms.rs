@@ -47,10 +47,10 @@ impl Class {
 /// Returns the terms of a word's stem: one, or two for some words with accents. A stemmer needs the accents to know
 /// some endings, but the word must also be found by someone who types it without them.
 pub fn stem_terms(word: &str, language: Language) -> impl Iterator<Item = Term> + use<> {
-    const MAX_KNOWN: usize = 50_000;
+    const MAX_CACHED_STEMS: usize = 50_000;
     thread_local! {
         /// Stemming is slow, and most words recur.
-        static KNOWN: RefCell<FxHashMap<u64, [Term; 2]>> = RefCell::default();
+        static STEM_CACHE: RefCell<FxHashMap<u64, [Term; 2]>> = RefCell::default();
     }
     let stem = || {
         let lower = word.to_lowercase();
@@ -60,11 +60,11 @@ pub fn stem_terms(word: &str, language: Language) -> impl Iterator<Item = Term> 
         }
         [plain, Class::Stem.term(&without_accents(&language.stem(&lower)))]
     };
-    let [plain, accented] = KNOWN.with_borrow_mut(|known| {
-        if known.len() > MAX_KNOWN {
-            known.clear();
+    let [plain, accented] = STEM_CACHE.with_borrow_mut(|cache| {
+        if cache.len() > MAX_CACHED_STEMS {
+            cache.clear();
         }
-        *known.entry(xxh3_64_with_seed(word.as_bytes(), language.position() as u64)).or_insert_with(stem)
+        *cache.entry(xxh3_64_with_seed(word.as_bytes(), language.position() as u64)).or_insert_with(stem)
     });
     [plain, accented].into_iter().take(if plain == accented { 1 } else { 2 })
 }
@@ -101,7 +101,7 @@ pub fn for_each_name(text: &str, mut visit: impl FnMut(Term)) {
         visit(Class::File.term(path));
         // A folder with no space in its path was found above, as part of a name.
         let folders = path.match_indices('/').map(|(at, _)| path.before(at));
-        folders.filter(|it| it.contains(' ')).for_each(|folder| visit(Class::Folder.term(folder)));
+        folders.filter(|folder| folder.contains(' ')).for_each(|folder| visit(Class::Folder.term(folder)));
     }
 }
 
@@ -109,12 +109,12 @@ pub fn for_each_name(text: &str, mut visit: impl FnMut(Term)) {
 fn spaced_paths(text: &str) -> impl Iterator<Item = &str> {
     let marks = memchr::memchr2_iter(b'`', b'"', text.as_bytes());
     let enclosed = marks.clone().zip(marks.skip(1)).map(|(open, close)| text.before(close).after(open + 1));
-    let is_path = |it: &&str| {
-        it.len() <= MAX_NAME_LEN
-            && it.trim() == *it
-            && it.contains(' ')
-            && !it.contains(['\n', '\r'])
-            && may_be_path(it)
+    let is_path = |text: &&str| {
+        text.len() <= MAX_NAME_LEN
+            && text.trim() == *text
+            && text.contains(' ')
+            && !text.contains(['\n', '\r'])
+            && may_be_path(text)
     };
     enclosed.filter(is_path).map(|path| path.trim_start_matches("./"))
 }
@@ -148,10 +148,11 @@ fn as_name(piece: &str) -> Option<Cow<'_, str>> {
     let name = name.trim_end_matches(|c: char| !c.is_alphanumeric());
     // `v3.7.12` and `3.7.12` are one version.
     let name =
-        name.strip_prefix('v').filter(|it| it.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(name);
+        name.strip_prefix('v').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(name);
     let is_joined = name.contains(['_', '-', '.', '/', '\\']) || is_camel_case(name) || is_build_file(name);
     // Such as `e.g` and `i.e`, whose last dot was trimmed above.
-    let is_abbreviation = name.len() == 3 && name.bytes().all(|it| it.is_ascii_lowercase() || it == b'.');
+    let is_abbreviation =
+        name.len() == 3 && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'.');
     let with_slashes = || if name.contains('\\') { name.replace('\\', "/").into() } else { name.into() };
     (is_joined && !is_abbreviation && name.len() <= MAX_NAME_LEN).then(with_slashes)
 }

@@ -103,8 +103,8 @@ fn an_updated_index_equals_a_fresh_one() {
     let mut tree = fixture.note("memory/new.md").0.scratch_copy();
     let mut index = index_of(&tree);
     let earlier = index.files().to_vec();
-    tree.with_text(&fixture.path("memory/a.md"), "---\nsupersedes: new.md\n---\nThirty.".to_owned().into());
-    tree.with_text(&fixture.path("memory/MEMORY.md"), "- [Old](old.md) — sockets".to_owned().into());
+    tree.put_text(&fixture.path("memory/a.md"), "---\nsupersedes: new.md\n---\nThirty.".to_owned().into());
+    tree.put_text(&fixture.path("memory/MEMORY.md"), "- [Old](old.md) — sockets".to_owned().into());
     index.update(&tree, &());
     assert!(index.files() == index_of(&tree).files());
     assert!(index.files() != earlier);

@@ -113,7 +113,7 @@ impl TreeIndex {
         }
         self.layout = tree.layout.clone();
         let mut earlier = self.take_files();
-        self.catalog.files = self.index(tree, tree.ids().collect(), &mut earlier, progress);
+        self.catalog.files = self.index_notes(tree, tree.ids().collect(), &mut earlier, progress);
         // What is left in `earlier` belongs to files that are gone.
         if !earlier.is_empty() {
             self.is_catalog_saved = false;
@@ -123,7 +123,7 @@ impl TreeIndex {
     }
 
     /// Takes in a tree whose files were only listed, and reads as few of them as it can: none if every stamp is as it
-    /// was, and all if the settings have changed or a file is gone. Otherwise `update_alone` is tried first.
+    /// was, and all if the settings have changed or a file is gone. Otherwise `update_changed_only` is tried first.
     pub fn update_from_listing(&mut self, listed: &ListedTree, progress: &dyn Progress) {
         let now = SystemTime::now();
         let id_and_stamp = |path: &PathBuf| {
@@ -150,7 +150,7 @@ impl TreeIndex {
         if may_keep_the_rest && changed.is_empty() {
             return;
         }
-        if !may_keep_the_rest || !self.update_alone(listed, changed) {
+        if !may_keep_the_rest || !self.update_changed_only(listed, changed) {
             self.update(&listed.read(&self.layout), progress);
         }
         for (id, stamp) in stamps {
@@ -164,7 +164,7 @@ impl TreeIndex {
     /// Indexes the changed files in a tree of only them and the notes that affect others. Returns false if the whole
     /// tree must be read: if one of them affects others itself, now or before the change, or if most files have
     /// changed, so that little would be saved.
-    fn update_alone(&mut self, listed: &ListedTree, changed: Vec<PathBuf>) -> bool {
+    fn update_changed_only(&mut self, listed: &ListedTree, changed: Vec<PathBuf>) -> bool {
         let was_plain = |path: &PathBuf| self.file_at(path).is_none_or(|file| !file.affects_others);
         if changed.len() * 2 > listed.files.len() || !changed.iter().all(was_plain) {
             return false;
@@ -175,7 +175,7 @@ impl TreeIndex {
         let known = changed.iter().filter_map(|path| self.file_at(path));
         let mut earlier = known.map(|file| (file.id, file.clone())).collect();
         // `&()` reports no progress.
-        let indexed = self.index(&tree, ids, &mut earlier, &());
+        let indexed = self.index_notes(&tree, ids, &mut earlier, &());
         // An entry is searched as part of its index until it leads to a note. So if a note gains or loses its entry,
         // the index's own words change too.
         let had_index_line = |id| self.file(id).is_some_and(|file| file.has_index_line);
@@ -190,7 +190,7 @@ impl TreeIndex {
     }
 
     /// Indexes the notes, and takes what was known of each out of `earlier`.
-    fn index(
+    fn index_notes(
         &mut self,
         tree: &Tree,
         ids: Vec<NoteId>,

@@ -15,7 +15,7 @@ pub struct Vectors {
     pub model: u64,
     /// The cosine that the model gives unrelated texts, which counts as 0. `None` until it is measured.
     pub floor: Option<f32>,
-    places: FxHashMap<VectorId, Place>,
+    slots: FxHashMap<VectorId, Slot>,
     /// All the vectors, end to end. The cache writes them as raw bytes beside the serialized fields.
     #[serde(skip)]
     pub values: Vec<u8>,
@@ -23,7 +23,7 @@ pub struct Vectors {
 
 /// Where a vector lies in `Vectors::values`.
 #[derive(Serialize, Deserialize)]
-struct Place {
+struct Slot {
     start: usize,
     len: usize,
     /// What its values are multiplied by.
@@ -74,18 +74,18 @@ impl Vectors {
     }
 
     pub fn has(&self, id: VectorId) -> bool {
-        self.places.contains_key(&id)
+        self.slots.contains_key(&id)
     }
 
     pub fn add(&mut self, id: VectorId, vector: &Vector) {
-        self.places
-            .insert(id, Place { start: self.values.len(), len: vector.values.len(), scale: vector.scale });
+        self.slots
+            .insert(id, Slot { start: self.values.len(), len: vector.values.len(), scale: vector.scale });
         self.values.extend(vector.values.iter().map(|&value| value as u8));
     }
 
     /// Returns the vector's bytes and its scale.
     fn stored(&self, id: VectorId) -> Option<(&[u8], f32)> {
-        let &Place { start, len, scale } = self.places.get(&id)?;
+        let &Slot { start, len, scale } = self.slots.get(&id)?;
         Some((self.values.get(start..)?.get(..len)?, scale))
     }
 
@@ -109,7 +109,7 @@ impl Vectors {
         self.floor = self.floor.or(other.floor);
         for &id in wanted {
             if let Some((values, scale)) = other.stored(id).filter(|_| !self.has(id)) {
-                self.places.insert(id, Place { start: self.values.len(), len: values.len(), scale });
+                self.slots.insert(id, Slot { start: self.values.len(), len: values.len(), scale });
                 self.values.extend_from_slice(values);
             }
         }
@@ -117,7 +117,7 @@ impl Vectors {
 
     /// Forgets all other vectors, whose text is gone or has become private. Returns true if there were any.
     pub fn keep_only(&mut self, wanted: &FxHashSet<VectorId>) -> bool {
-        if self.places.keys().all(|id| wanted.contains(id)) {
+        if self.slots.keys().all(|id| wanted.contains(id)) {
             return false;
         }
         let mut kept = Self::new(self.model);

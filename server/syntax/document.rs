@@ -125,6 +125,13 @@ pub struct SyntaxTree<'a> {
     text: &'a str,
 }
 
+/// A heading with the text below it.
+pub struct Section {
+    pub extent: Span,
+    /// The words of the heading.
+    pub title: Span,
+}
+
 impl SyntaxTree<'_> {
     /// Whether `offset` is inside a fenced code block.
     pub fn in_code(&self, offset: usize) -> bool {
@@ -133,10 +140,12 @@ impl SyntaxTree<'_> {
         blocks.iter().any(|span| span.start() < offset && offset < span.end())
     }
 
-    /// Returns two spans for each heading: its extent and its title.
-    pub fn outline(&self) -> Vec<(Span, Span)> {
+    pub fn outline(&self) -> Vec<Section> {
         let headings = self.matches(&OUTLINE, None);
-        headings.iter().filter_map(|spans| Some((*spans.first()?, *spans.get(1)?))).collect()
+        headings
+            .iter()
+            .filter_map(|spans| Some(Section { extent: *spans.first()?, title: *spans.get(1)? }))
+            .collect()
     }
 
     /// Returns the blocks that the editor can fold.
@@ -187,7 +196,7 @@ mod tests {
         let syntax = document.syntax(&text, PATIENCE).unwrap();
         assert!(syntax.in_code(20));
         assert_eq!(
-            syntax.outline().iter().map(|(_, title)| title.of(&text)).collect::<Vec<_>>(),
+            syntax.outline().iter().map(|section| section.title.of(&text)).collect::<Vec<_>>(),
             ["One", "Two"]
         );
     }

@@ -29,6 +29,14 @@ pub struct Latest<T> {
     finished: watch::Sender<()>,
 }
 
+/// What `Latest` has at one moment.
+pub struct Reading<T> {
+    /// `None` until the first value has been computed.
+    pub value: Option<Value<T>>,
+    /// Whether a newer value is being computed.
+    pub is_working: bool,
+}
+
 struct State<T> {
     last: Option<Computed<T>>,
     is_working: bool,
@@ -50,13 +58,13 @@ impl<T: Send + Sync + 'static> Latest<T> {
         })
     }
 
-    /// Returns the last value, if any, and whether a newer one is being computed. `version` counts the changes to
+    /// Returns the last value. `version` counts the changes to
     /// memory. If the last value is out of date, `work` starts on a thread, unless one is at work already.
     pub fn get(
         self: &Arc<Self>,
         version: u64,
         work: impl FnOnce() -> Result<T, ops::Error> + Send + 'static,
-    ) -> (Option<Value<T>>, bool) {
+    ) -> Reading<T> {
         let mut state = self.state.lock();
         let is_current = state
             .last
@@ -68,7 +76,7 @@ impl<T: Send + Sync + 'static> Latest<T> {
             std::thread::spawn(move || latest.compute(version, work));
             self.work_done.wait_for(&mut state, MAX_WAIT);
         }
-        (state.last.as_ref().map(|last| last.value.clone()), state.is_working)
+        Reading { value: state.last.as_ref().map(|last| last.value.clone()), is_working: state.is_working }
     }
 
     fn compute(&self, version: u64, work: impl FnOnce() -> Result<T, ops::Error>) {

@@ -35,7 +35,7 @@ pub struct Candidate {
     /// Whether it is an `INDEX.md` with a table of decision records.
     has_record_table: bool,
     /// The folder at or above it with a name such as `memory`.
-    named_like_memory: Option<Arc<Path>>,
+    memory_named_folder: Option<Arc<Path>>,
     /// What the file links to, if it is `MEMORY.md` or a sub-index.
     links: Vec<PathBuf>,
 }
@@ -70,8 +70,8 @@ impl Candidate {
     pub fn unread(layout: &Layout, path: &Path, info: &FolderInfo) -> Self {
         let is_command_list = name_of(path) == pins::FILE && path.iter().any(|name| name == ".claude");
         let is_named = is_command_list || layout.is_named(info, path);
-        let named_like_memory = info.named_like_memory.clone();
-        Self { is_named, named_like_memory, purpose: layout.purpose_of(path), ..Self::default() }
+        let memory_named_folder = info.memory_named_folder.clone();
+        Self { is_named, memory_named_folder, purpose: layout.purpose_of(path), ..Self::default() }
     }
 
     /// Returns a copy with all that depends on the file's text worked out anew. `None` if the file is gone.
@@ -118,12 +118,12 @@ pub fn take_out_for_listing(
     let purpose_of = |path: &Path| candidates.get(path).and_then(|candidate| candidate.purpose);
     let mut listed = BTreeMap::new();
     for (root, members) in groups.iter_mut() {
-        let own = members.iter().copied().filter(|path| !only_imported.contains(path));
+        let not_imported = members.iter().copied().filter(|path| !only_imported.contains(path));
         // `pins::FILE` is `canonical-commands.md`, a list of commands.
         let is_note =
             |path: &Path| purpose_of(path).is_none_or(Purpose::is_memory) && name_of(path) != pins::FILE;
-        if own.clone().any(is_note) {
-            listed.insert(root.to_path_buf(), own.map(Path::to_owned).collect());
+        if not_imported.clone().any(is_note) {
+            listed.insert(root.to_path_buf(), not_imported.map(Path::to_owned).collect());
         }
         // A folder directly below the top, such as `.claude`, counts as the top.
         let is_at_top =
@@ -186,11 +186,11 @@ struct Surroundings<'a, 'b> {
 
 /// Returns the members of each tree, by root. A file goes to the first of these that takes it: the outermost memory
 /// folder or log above it; the folder of the nearest `MEMORY.md`, if that links it or it looks like a note; its own
-/// folder, if it is memory by itself. Any other file is not memory. Files under `elsewhere` are left out, as they are
-/// read through a symbolic link as a dedicated tree.
+/// folder, if it is memory by itself. Any other file is not memory. Files under `linked_roots` are left out, as they
+/// are read through a symbolic link as a dedicated tree.
 pub(super) fn group<'a>(
     files: &'a BTreeMap<PathBuf, Candidate>,
-    elsewhere: &[&Path],
+    linked_roots: &[&Path],
 ) -> BTreeMap<&'a Path, BTreeSet<&'a Path>> {
     // In these folders every file is memory.
     let mut memory_folders: BTreeSet<&Path> = BTreeSet::new();
@@ -204,7 +204,7 @@ pub(super) fn group<'a>(
         // A folder called `memory` may document a program's allocator. It takes one file of real memory to make it a
         // tree.
         if candidate.looks_like_note || is_record || is_index {
-            memory_folders.extend(candidate.named_like_memory.as_deref());
+            memory_folders.extend(candidate.memory_named_folder.as_deref());
         }
         if is_record {
             // A record lies in its log, or one folder below it.
@@ -221,8 +221,8 @@ pub(super) fn group<'a>(
     }
     let mut groups: BTreeMap<&Path, BTreeSet<&Path>> = BTreeMap::new();
     let mut by_folder: FxHashMap<&OsStr, Surroundings> = FxHashMap::default();
-    let is_elsewhere = |path: &Path| elsewhere.iter().any(|root| path.starts_with(root));
-    for (path, candidate) in files.iter().filter(|(path, _)| !is_elsewhere(path)) {
+    let is_in_linked_tree = |path: &Path| linked_roots.iter().any(|root| path.starts_with(root));
+    for (path, candidate) in files.iter().filter(|(path, _)| !is_in_linked_tree(path)) {
         // An instruction file does not join the tree of a `MEMORY.md`, even if that links it.
         let is_instruction = candidate.purpose.is_some_and(|purpose| !purpose.is_memory());
         let folder = match candidate.purpose {

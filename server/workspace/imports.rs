@@ -29,6 +29,13 @@ pub struct Importer<'a> {
     filter: Option<PathFilter<'a>>,
 }
 
+/// A file that an import brings in.
+pub struct ImportedFile {
+    pub note: Note,
+    /// It is false for the first file past the last hop, which the host does not load.
+    pub loads: bool,
+}
+
 /// Reads a file as a note that belongs to no tree. `None` if it is missing, or behind a link that may not be
 /// followed.
 pub fn read_alone(layout: &Layout, path: &Path) -> Option<Note> {
@@ -81,10 +88,9 @@ impl<'a> Importer<'a> {
             && (!layout.disk.exists(path) || layout.environment.may_follow(&layout.disk, &note.path, path))
     }
 
-    /// Returns the files that one import brings in, in order, each with whether it loads: the first file past the
-    /// last hop is listed but does not. `seen` has the files loaded so far. An import in private text is not
-    /// followed.
-    pub fn follow(&self, note: &Note, link: &Link, seen: &mut Vec<PathBuf>) -> Vec<(Note, bool)> {
+    /// Returns the files that one import brings in, in order. `seen` has the files loaded so far. An import
+    /// in private text is not followed.
+    pub fn follow(&self, note: &Note, link: &Link, seen: &mut Vec<PathBuf>) -> Vec<ImportedFile> {
         self.follow_within(self.hops, note, link, seen)
     }
 
@@ -95,19 +101,21 @@ impl<'a> Importer<'a> {
         note: &Note,
         link: &Link,
         seen: &mut Vec<PathBuf>,
-    ) -> Vec<(Note, bool)> {
+    ) -> Vec<ImportedFile> {
         let path = self
             .file_at(note, &link.target(note).text)
             .filter(|path| !seen.contains(path) && !note.is_private_at(link.span))
             .filter(|path| self.filter.is_none_or(|accepts| accepts(path)) && self.may_follow(note, path));
         let Some(imported) = path.and_then(|path| read_alone(self.layout, &path)) else { return Vec::new() };
-        let Some(hops_left) = hops.checked_sub(1) else { return vec![(imported, false)] };
+        let Some(hops_left) = hops.checked_sub(1) else {
+            return vec![ImportedFile { note: imported, loads: false }];
+        };
         seen.push(imported.path.clone());
         let mut further = Vec::new();
         for link in links::imports(&imported) {
             further.extend(self.follow_within(hops_left, &imported, &link, seen));
         }
-        std::iter::once((imported, true)).chain(further).collect()
+        std::iter::once(ImportedFile { note: imported, loads: true }).chain(further).collect()
     }
 }
 
@@ -133,8 +141,8 @@ impl Workspace {
                 .iter()
                 .filter(|source| source.has_imports && layout.disk.exists(&source.path))
             {
-                // This reads the file itself. The imports are followed once, below, and not after each file.
-                self.refresh_own(&source.path);
+                // The imports are followed once, below, and not after each file.
+                self.refresh_without_imports(&source.path);
             }
         }
         self.update_imported();

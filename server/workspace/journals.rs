@@ -101,7 +101,7 @@ pub fn place_of(path: &Path) -> Option<(&'static Place, &Path)> {
 }
 
 /// Whether a place of `project` is in or below `folder`. A walk enters such a folder even if git ignores it.
-pub fn is_on_the_way(project: &Path, folder: &Path) -> bool {
+pub fn leads_to_place(project: &Path, folder: &Path) -> bool {
     let Ok(below) = folder.strip_prefix(project) else { return false };
     // A place that may be in any folder is left out, or every folder would be entered.
     PLACES.iter().filter(|place| !place.folder.is_empty()).any(|place| {

@@ -72,7 +72,7 @@ impl Key<'_> {
     }
 
     /// Records that the running check depends on this key.
-    pub(super) fn was_read(self) {
+    pub(super) fn record_read(self) {
         // A band need not be recorded. A check looks up only its own note's bands, and when a band changes, all the
         // notes in it are checked again (`Touched::bands`).
         if !matches!(self, Self::Band(_)) {

@@ -80,14 +80,13 @@ impl ListedTree {
 impl Workspace {
     /// Returns an empty workspace that will read instruction files, such as `CLAUDE.md`, but only list the files of trees.
     pub fn listing(layout: Arc<Layout>) -> Self {
-        Self { layout, only_lists_trees: true, ..Self::default() }
+        Self { layout, is_listing_only: true, ..Self::default() }
     }
 
     /// Takes out the trees that were only listed, so a second call returns none. If a dedicated tree was also found
     /// through a symbolic link, it is returned once, under its real path.
     pub fn take_listed(&mut self) -> Vec<ListedTree> {
-        // `listed` has the files of the dedicated trees by root, and `listed_groups` those of the other trees.
-        let listed = std::mem::take(&mut self.listed).into_iter().map(|(root, mut files)| {
+        let listed = std::mem::take(&mut self.listed_dedicated).into_iter().map(|(root, mut files)| {
             // Paths compare faster as plain bytes than by their components.
             files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
             files.dedup_by(|a, b| a.as_os_str() == b.as_os_str());

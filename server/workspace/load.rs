@@ -33,7 +33,7 @@ impl Workspace {
         if !is_scanned || (depth == ScanDepth::All && is_unread_tree()) {
             self.rescan(&folder, depth);
         }
-        // The scan may have passed the file by. `is_memory_or_rule_name` accepts Markdown and the hosts' rule files.
+        // The scan may have passed the file by.
         if self.find(path).is_none() && is_memory_or_rule_name(name_of(path)) {
             self.refresh(path);
         }
@@ -46,9 +46,7 @@ impl Workspace {
     pub fn folder_to_scan(&self, path: &Path) -> Option<(PathBuf, ScanDepth)> {
         let is_folder = self.disk().is_folder(path);
         let info = self.layout.folder_info(if is_folder { path } else { parent_of(path) });
-        // `tree` is the root of the dedicated tree that the folder is in. `named_like_memory` is a folder at or
-        // above it with a name such as `memory`, which is a tree only if its files look like memory.
-        if let Some(root) = info.tree.as_ref().or(info.named_like_memory.as_ref()) {
+        if let Some(root) = info.tree.as_ref().or(info.memory_named_folder.as_ref()) {
             return Some((root.to_path_buf(), ScanDepth::All));
         }
         // A record lies in its log, or one folder below it.
@@ -80,7 +78,6 @@ impl Workspace {
             ));
         }
         let is_record = purpose == Some(Purpose::Record) || record::is_record_path(path);
-        // `is_named` means that the user or the settings named the file as memory.
         let is_memory = candidate.looks_like_note || candidate.is_named || is_record;
         is_memory.then_some((info.folder, ScanDepth::OwnFiles))
     }
@@ -88,14 +85,13 @@ impl Workspace {
     /// Scans `folder`, even if it has been scanned before.
     pub fn rescan(&mut self, folder: &Path, depth: ScanDepth) {
         // A search may want only the names of the files in dedicated trees, as it has their text in its cache.
-        let scan = if self.only_lists_trees { Scan::list_only } else { Scan::run };
+        let scan = if self.is_listing_only { Scan::list_only } else { Scan::run };
         self.merge_scan(scan(&self.layout, folder, depth, /* folders to skip */ &[]));
     }
 
     /// Adds a scan's files, in place of what was known of them. A file that the scan no longer found is removed.
     pub fn merge_scan(&mut self, scan: Scan) {
-        // `left_out` here has the folders that the scan skipped: trees that are known already, and nested worktrees.
-        let was_not_entered = |path: &Path| scan.left_out.iter().any(|root| path.starts_with(root));
+        let was_not_entered = |path: &Path| scan.skipped_folders.iter().any(|root| path.starts_with(root));
         let was_scanned = |path: &Path| match scan.depth {
             ScanDepth::All => path.starts_with(&scan.folder) && !was_not_entered(path),
             // `UsualPlaces` enters only some subfolders, so a file that it did not find below may still be there.
@@ -107,7 +103,7 @@ impl Workspace {
         candidates.par_sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
         self.candidates.append(&mut candidates.into_iter().collect());
         for (root, files) in scan.listed.into_iter().flatten() {
-            self.listed.entry(root.to_path_buf()).or_default().extend(files);
+            self.listed_dedicated.entry(root.to_path_buf()).or_default().extend(files);
         }
         let overlaps_scan = |root: &Path| root.starts_with(&scan.folder) || scan.folder.starts_with(root);
         for tree in self.trees.values_mut().filter(|tree| tree.is_dedicated && overlaps_scan(&tree.root)) {
@@ -152,7 +148,7 @@ impl Workspace {
         // This marks as out of date the checks that read the file from the disk.
         self.file_changed(path);
         if is_memory_or_rule_name(name_of(path)) {
-            self.refresh_own(path);
+            self.refresh_without_imports(path);
         }
         let is_imported = self.is_imported(path);
         if is_imported {
@@ -177,11 +173,11 @@ impl Workspace {
                 .is_some_and(|(place, _)| place.sign == journals::Sign::NamedByInstructions)
         };
         let paths: Vec<PathBuf> = self.candidates.keys().filter(needs_naming).cloned().collect();
-        paths.iter().for_each(|path| self.refresh_own(path));
+        paths.iter().for_each(|path| self.refresh_without_imports(path));
     }
 
     /// Reads a file again that may be memory by itself, and not through an import.
-    pub(super) fn refresh_own(&mut self, path: &Path) {
+    pub(super) fn refresh_without_imports(&mut self, path: &Path) {
         let member_of = self.find(path).map(|(tree, _)| (tree.root.clone(), tree.is_dedicated));
         match (member_of, self.candidates.get(path)) {
             (Some((root, is_dedicated)), _) if is_dedicated => self.reread(&root, path),
@@ -268,7 +264,7 @@ impl Workspace {
         for path in &only_imported {
             groups.entry(parent_of(path)).or_default().insert(path);
         }
-        if self.only_lists_trees {
+        if self.is_listing_only {
             // A search has these trees' text in its cache, so their files are only listed, and not read below.
             self.listed_groups = grouping::take_out_for_listing(
                 &mut groups,

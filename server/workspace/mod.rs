@@ -81,15 +81,16 @@ use removed_names::RemovedNamesByProject;
 
 pub use exposure::{Exposure, IgnoredText};
 pub use keys::{Flag, Key};
-pub use layout::{LOG_POINTER, Layout};
+pub use layout::{ADR_DIR_FILE, Layout, WatchNeed};
 pub use listed::ListedTree;
 pub use near_copy::near_copy;
 pub use note_id::NoteId;
 pub use notices::{describe_outside_path, skipped_notice};
 pub use parallel::parallel_map;
 pub use partial::PartialTrees;
-pub use privacy::{kept_out_of, leaks, mask_in_tree, private_summaries};
+pub use privacy::{leaks, mask_in_tree, must_not_be_listed_in, private_summaries};
 pub use reach::{has_room_for_a_line, sub_indexes, unreached, update_reach};
+pub use reach_cache::Unreached;
 pub use resolve::Destination;
 pub use scan::{Scan, ScanDepth};
 pub use settings::{HistoryLimits, Settings, SettingsError};
@@ -111,11 +112,11 @@ pub struct Workspace {
     scanned: BTreeMap<PathBuf, ScanDepth>,
     /// The files that have stopped being memory since `take_removed` was last called.
     removed: Vec<PathBuf>,
-    /// Whether a scan only lists the files of dedicated trees, in `listed`.
-    only_lists_trees: bool,
+    /// Whether a scan only lists the files of dedicated trees, in `listed_dedicated`.
+    is_listing_only: bool,
     /// The files of the trees that were only listed, by root.
-    listed: BTreeMap<PathBuf, Vec<PathBuf>>,
-    /// With `only_lists_trees`, the unread files of the trees that are not dedicated, by root.
+    listed_dedicated: BTreeMap<PathBuf, Vec<PathBuf>>,
+    /// With `is_listing_only`, the unread files of the trees that are not dedicated, by root.
     listed_groups: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
@@ -158,7 +159,7 @@ impl Workspace {
 
     /// Like `find`, but returns `None` for a file such as source code, which is in a tree only because an instruction
     /// file imports it.
-    pub fn find_prose(&self, path: &Path) -> Option<(&Tree, NoteId)> {
+    pub fn find_markdown(&self, path: &Path) -> Option<(&Tree, NoteId)> {
         self.find(path).filter(|_| is_memory_or_rule_name(name_of(path)))
     }
 
@@ -187,7 +188,6 @@ impl Workspace {
         let mut links = Vec::new();
         let wanted = Destination::File(path.to_owned());
         for tree in self.trees().filter(|tree| tree.root != own_tree.root) {
-            // `naming` gives the notes with a reference that may mean a file of this name.
             for note in tree.naming(name_of(path)).iter().map(|&id| tree.note(id)) {
                 // The forms that can spell a path into another tree: `[text](a.md)`, `@a.md` and `[[reviewer/a]]`.
                 let by_path = note
@@ -251,7 +251,7 @@ impl Workspace {
     pub fn is_scanned(&self, path: &Path) -> bool {
         let info = self.layout.folder_info(path);
         self.scanned.iter().any(|(folder, depth)| {
-            // `Files` covers only the folder's own files. Any other scan goes deeper, but not into a nested worktree.
+            // Any other scan goes below the folder's own files, but not into a nested worktree.
             if *depth == ScanDepth::OwnFiles {
                 parent_of(path) == folder
             } else {

@@ -27,7 +27,9 @@ pub fn near_copy(tree: &Tree, note: &Note) -> Option<NoteId> {
     candidates.retain(|(agreement, _)| *agreement >= MIN_SIGNATURE_AGREEMENT);
     let path = |id| tree.rel_unrecorded(id);
     // The most alike first. Ties go by path, so that the answer does not depend on the order of edits.
-    candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| path(a.1).cmp(path(b.1))));
+    candidates.sort_by(|(agreement, id), (other_agreement, other_id)| {
+        other_agreement.total_cmp(agreement).then_with(|| path(*id).cmp(path(*other_id)))
+    });
     // A note that shares several bands was found once for each.
     candidates.dedup();
     let pairs = std::cell::LazyCell::new(|| word_pairs(note));

@@ -81,7 +81,7 @@ impl PartialTrees {
                 wanted.append(&mut partial.unread);
             }
             has_read_more |= !wanted.is_empty();
-            tree.count_unread(wanted.iter().map(|(_, facts)| facts.vote), -1);
+            tree.count_unread_votes(wanted.iter().map(|(_, facts)| facts.vote), -1);
             let paths: Vec<&Path> = wanted.iter().map(|(path, _)| path.as_path()).collect();
             tree.put_all(parallel_map(&paths, |path| read_note(tree, path)).into_iter().flatten().collect());
         }
@@ -123,7 +123,7 @@ impl PartialTree {
         to_save.extend(new_entries.iter().flatten().map(|(stamp_key, facts)| (*stamp_key, facts)));
         cache.save(&to_save);
         tree.put_all(notes);
-        tree.count_unread(unread.iter().map(|(_, facts)| facts.vote), 1);
+        tree.count_unread_votes(unread.iter().map(|(_, facts)| facts.vote), 1);
         Some(Self { root, checked, unread })
     }
 

@@ -35,9 +35,13 @@ pub fn private_summaries(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
             lines_in(&index.text, entry.whole).skip(1).take_while(|line| after_bullet(line.text).is_none());
         let lines = below.fold(entry.line.span(), |whole, line| whole.join(line.span()));
         // The file's name is public anyway, and the word "private" tells nothing. Any other word does.
-        let known = padded_words(&format!("{} {} private", tree.card(id).rel, index.slice(entry.link.path)));
+        let harmless_words =
+            padded_words(&format!("{} {} private", tree.card(id).rel, index.slice(entry.link.path)));
         let from_link = padded_words(&mask.public(Span::new(entry.link.span.start(), lines.end())));
-        from_link.split_whitespace().any(|word| !known.contains(&format!(" {word} "))).then_some((lines, id))
+        from_link
+            .split_whitespace()
+            .any(|word| !harmless_words.contains(&format!(" {word} ")))
+            .then_some((lines, id))
     });
     summaries.collect()
 }
@@ -125,7 +129,7 @@ fn named_private_notes(tree: &Tree, line: &str, linked: Vec<NoteId>) -> Vec<Note
 
 /// Returns a test for the notes that must not be added to the index `list`: those that git ignores while it tracks
 /// the index. Listing one would publish its words.
-pub fn kept_out_of<'a>(tree: &'a Tree, list: &'a Card) -> impl FnMut(&Card) -> bool + 'a {
+pub fn must_not_be_listed_in<'a>(tree: &'a Tree, list: &'a Card) -> impl FnMut(&Card) -> bool + 'a {
     move |card| tree.layout.exposes(&tree.path_of(&card.rel), &tree.path_of(&list.rel))
 }
 

@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 
 use super::keys::Key;
+use super::reach_cache::Unreached;
 use super::reach_cache::is_unlisted_on_purpose;
 use super::{NoteId, Tree, parallel_map};
 use crate::dialect::claude;
@@ -20,6 +21,13 @@ use crate::syntax::paths::{file_name, without_extension};
 /// A *personal* note, one about the user or their feedback, must be within this many links of the index, or the agent
 /// will not read it in time.
 const MAX_STEPS_IF_PERSONAL: usize = 2;
+
+/// What counts as leading from one note to another.
+#[derive(Clone, Copy, PartialEq)]
+enum Follow {
+    Links,
+    LinksAndMentions,
+}
 
 /// The notes that one note leads to.
 #[derive(Default, PartialEq)]
@@ -32,11 +40,10 @@ struct Targets {
     wildcards: BTreeSet<String>,
 }
 
-/// Returns `None` for a note that is reachable or need not be, `Some(false)` for one that nothing leads to, and
-/// `Some(true)` for one that is reached only in too many steps.
-pub fn unreached(tree: &Tree, id: NoteId) -> Option<bool> {
+/// Returns why the note is out of reach, or `None` if it is reachable or need not be.
+pub fn unreached(tree: &Tree, id: NoteId) -> Option<Unreached> {
     // This records that the running check must run again when the note's reach changes.
-    Key::Reach(id).was_read();
+    Key::Reach(id).record_read();
     tree.reach.missing.get(&id).copied()
 }
 
@@ -72,18 +79,18 @@ pub fn update_reach(tree: &mut Tree) {
             || sub_indexes(tree, list).next().is_some();
         tree.reach.has_room = has_room;
     }
-    let with_mentions = tree.reach.needs_mentions;
-    let targets = |note: &Note| targets_of(tree, note, with_mentions);
+    let follow = if tree.reach.needs_mentions { Follow::LinksAndMentions } else { Follow::Links };
+    let targets = |note: &Note| targets_of(tree, note, follow);
     // `edited` has the old version of each edited note. Only one whose links the last search read can matter.
     let mut relevant = edited.iter().filter(|(id, _)| tree.reach.followed.contains(id));
     if tree.reach.is_current && relevant.all(|(&id, old)| targets(old) == targets(tree.note_unrecorded(id))) {
         return;
     }
     let mut followed = FxHashSet::default();
-    let by_links = find_missing(tree, index, /* with_mentions */ false, &mut followed);
+    let by_links = find_missing(tree, index, Follow::Links, &mut followed);
     let needs_mentions = !by_links.is_empty();
     let missing = if needs_mentions {
-        find_missing(tree, index, /* with_mentions */ true, &mut followed)
+        find_missing(tree, index, Follow::LinksAndMentions, &mut followed)
     } else {
         by_links
     };
@@ -92,7 +99,7 @@ pub fn update_reach(tree: &mut Tree) {
 }
 
 /// Stores the result, and marks the notes whose reach has changed as out of date.
-fn record_reach(tree: &mut Tree, missing: BTreeMap<NoteId, bool>, needs_mentions: bool) {
+fn record_reach(tree: &mut Tree, missing: BTreeMap<NoteId, Unreached>, needs_mentions: bool) {
     let old = std::mem::replace(&mut tree.reach.missing, missing);
     tree.reach.is_current = true;
     tree.reach.needs_mentions = needs_mentions;
@@ -101,19 +108,20 @@ fn record_reach(tree: &mut Tree, missing: BTreeMap<NoteId, bool>, needs_mentions
     tree.touched.keys.extend(changed.map(|&id| Key::Reach(id).hashed()));
 }
 
-/// Searches from `index` along links, and along mentions too if `with_mentions`. Returns the notes out of reach, each
-/// with true if it is reached but in too many steps. It adds each note whose links it read to `followed`.
+/// Searches from `index` along links, and along mentions too if `follow` says so. Returns the notes out of reach, each
+/// with the reason. It adds each note whose links it read to `followed`.
 fn find_missing(
     tree: &Tree,
     index: NoteId,
-    with_mentions: bool,
+    follow: Follow,
     followed: &mut FxHashSet<NoteId>,
-) -> BTreeMap<NoteId, bool> {
+) -> BTreeMap<NoteId, Unreached> {
     let card = |id| &tree.note_unrecorded(id).card;
     let is_wanted = |&id: &NoteId| !is_unlisted_on_purpose(card(id)) && tree.dialect(card(id)).is_indexed;
-    // Every note that should be reachable starts as missing, with nothing leading to it (`false`).
-    let wanted = parallel_map(&Vec::from_iter(tree.ids()), |id| is_wanted(id).then_some((*id, false)));
-    let mut missing: BTreeMap<NoteId, bool> = wanted.into_iter().flatten().collect();
+    // Every note that should be reachable starts as missing, with nothing leading to it.
+    let wanted =
+        parallel_map(&Vec::from_iter(tree.ids()), |id| is_wanted(id).then_some((*id, Unreached::NoRoute)));
+    let mut missing: BTreeMap<NoteId, Unreached> = wanted.into_iter().flatten().collect();
     // The search also starts from each index of archived notes, linked or not: what it lists is history, and no
     // fault.
     let mut level: Vec<NoteId> = tree.lookup(Key::Flag(super::Flag::ArchiveIndex)).to_vec();
@@ -123,11 +131,11 @@ fn find_missing(
     // `level` has the notes that the last step reached.
     for steps in 1.. {
         // The search ends when no link is left to follow, or when every missing note has been found, though too far.
-        if level.is_empty() || missing.values().all(|is_far| *is_far) {
+        if level.is_empty() || missing.values().all(|reason| *reason == Unreached::TooFar) {
             break;
         }
         followed.extend(&level);
-        let all = parallel_map(&level, |&id| targets_of(tree, tree.note_unrecorded(id), with_mentions));
+        let all = parallel_map(&level, |&id| targets_of(tree, tree.note_unrecorded(id), follow));
         let wildcards: BTreeSet<&String> = all.iter().flat_map(|targets| &targets.wildcards).collect();
         let matching = missing
             .keys()
@@ -139,7 +147,9 @@ fn find_missing(
         level = reached.copied().filter(|&id| visited.insert(id)).collect();
         for &id in &level {
             match missing.get_mut(&id) {
-                Some(is_far) if steps > MAX_STEPS_IF_PERSONAL && card(id).is_personal() => *is_far = true,
+                Some(reason) if steps > MAX_STEPS_IF_PERSONAL && card(id).is_personal() => {
+                    *reason = Unreached::TooFar
+                }
                 _ => _ = missing.remove(&id),
             }
         }
@@ -147,10 +157,10 @@ fn find_missing(
     missing
 }
 
-fn targets_of(tree: &Tree, note: &Note, with_mentions: bool) -> Targets {
+fn targets_of(tree: &Tree, note: &Note, follow: Follow) -> Targets {
     let notes = parallel_map(&note.links, |link| tree.follow(note, link)).into_iter().flatten().collect();
     let mut targets = Targets { notes, ..Targets::default() };
-    if with_mentions {
+    if follow == Follow::LinksAndMentions {
         add_mentions(tree, note, &mut targets);
     }
     targets.notes.sort_unstable();

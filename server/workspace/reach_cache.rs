@@ -8,12 +8,20 @@ use rustc_hash::FxHashSet;
 use super::NoteId;
 use crate::note::{Card, Kind, Note};
 
+/// Why a note that should be reachable from `MEMORY.md` is not.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unreached {
+    /// No link or mention leads to the note.
+    NoRoute,
+    /// The note is too many links away. One of type `user` or `feedback` (`Card::is_personal`) steers the agent, and
+    /// so must be close to the index.
+    TooFar,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct ReachCache {
-    /// The notes that should be reachable from `MEMORY.md` and are not. The value is false if nothing leads to the
-    /// note. It is true if the note is only too many links away: one of type `user` or `feedback`, which
-    /// `Card::is_personal` tests for, steers the agent and so must be close to the index.
-    pub missing: BTreeMap<NoteId, bool>,
+    /// The notes that should be reachable from `MEMORY.md` and are not.
+    pub missing: BTreeMap<NoteId, Unreached>,
     /// Whether the last search still holds, apart from the edits in `edited`.
     pub is_current: bool,
     /// Whether links alone left some note unreachable, so that names mentioned in prose were followed too.

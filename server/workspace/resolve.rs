@@ -25,6 +25,17 @@ pub enum Destination {
     Missing,
 }
 
+/// How a note matches a name, the best first.
+#[derive(Clone, Copy, PartialEq)]
+enum NameMatch {
+    ExactName,
+    ExactStem,
+    /// The `name` or the stem is the same apart from case and punctuation.
+    Simplified,
+    /// It also differs by a type such as `feedback_`.
+    ApartFromType,
+}
+
 /// Returns the names under which references to `card` are filed.
 fn names_of(card: &Card) -> impl Iterator<Item = String> {
     let number = record::number_of(card.file_name()).filter(|_| card.kind == Kind::Record).map(number_name);
@@ -95,17 +106,15 @@ impl Tree {
         if is_markdown(&rel) { self.at(&rel) } else { self.at(&(rel + ".md")) }
     }
 
-    /// Finds a note by name. The best match is an exact `name`, then an exact file stem, then either of them apart
-    /// from case and punctuation, and last one that differs by a type such as `feedback_`.
+    /// Finds the note with the best `NameMatch` for `name`.
     fn by_name(&self, from: &str, name: &str) -> Option<NoteId> {
         let bare = without_extension(name);
-        // 0 is the best of the four matches above. `None` is no match.
         let rank = |card: &Card| {
             if &*card.name == name {
-                return Some(0);
+                return Some(NameMatch::ExactName);
             }
             if card.stem() == bare {
-                return Some(1);
+                return Some(NameMatch::ExactStem);
             }
             let wanted = simplify_name(file_name(bare));
             let rooted = |folder: &str| format!("/{}", folder.to_lowercase());
@@ -119,7 +128,11 @@ impl Tree {
             }
             let names = [simplify_name(card.stem()), simplify_name(&card.name)];
             let differs_by_type = |own: &String| without_type(own) == wanted || without_type(&wanted) == own;
-            if names.contains(&wanted) { Some(2) } else { names.iter().any(differs_by_type).then_some(3) }
+            if names.contains(&wanted) {
+                Some(NameMatch::Simplified)
+            } else {
+                names.iter().any(differs_by_type).then_some(NameMatch::ApartFromType)
+            }
         };
         let alike = self.alike(name);
         if alike.len() <= 1 {
@@ -130,8 +143,13 @@ impl Tree {
         //
         // A `Shortcut` is a narrower look-up. This one gives the notes of that loose name in the folder of `from`.
         let beside = self.shortcut(Shortcut::LooseIn(folder(from), &loose_name(name)));
-        let by_rank = [self.shortcut(Shortcut::Name(name)), self.lookup(Key::Stem(bare)), alike, alike];
-        (0..).zip(by_rank).filter(|(_, ids)| !ids.is_empty()).find_map(|(wanted, ids)| {
+        let by_rank = [
+            (NameMatch::ExactName, self.shortcut(Shortcut::Name(name))),
+            (NameMatch::ExactStem, self.lookup(Key::Stem(bare))),
+            (NameMatch::Simplified, alike),
+            (NameMatch::ApartFromType, alike),
+        ];
+        by_rank.into_iter().filter(|(_, ids)| !ids.is_empty()).find_map(|(wanted, ids)| {
             beside.iter().chain(ids).copied().find(|&id| rank(self.card(id)) == Some(wanted))
         })
     }

@@ -2,7 +2,8 @@
 //! workspace, so a server can run one without holding its lock.
 //!
 //! A *journal* is a file of memory outside any memory folder, such as `tasks/lessons.md`. A *dot-folder* is one such as
-//! `.claude`; `FolderInfo::below_dot` counts the steps below it, and `depth` those below the project's top.
+//! `.claude`; `FolderInfo::steps_below_dot_folder` counts the steps below it, and `depth` those below the project's
+//! top.
 //! `FolderInfo::tree` is the root of the dedicated tree that a folder is in, if any.
 
 use std::collections::BTreeMap;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use super::candidate_cache::read_candidates;
 use super::grouping::Candidate;
 use super::layout::FolderInfo;
+use super::layout::WatchNeed;
 use super::{Layout, journals, parallel_map};
 use crate::disk::ReadError;
 use crate::host::{is_instruction_name, is_memory_or_rule_name};
@@ -33,7 +35,7 @@ pub struct Scan {
     pub(super) folder: PathBuf,
     pub(super) depth: ScanDepth,
     /// The folders that were not entered: trees that are known already, and nested worktrees.
-    pub(super) left_out: Vec<PathBuf>,
+    pub(super) skipped_folders: Vec<PathBuf>,
     /// The notes of dedicated trees, by root.
     pub(super) notes: BTreeMap<Arc<Path>, Vec<Arc<Note>>>,
     /// The files outside dedicated trees, which may or may not turn out to be memory.
@@ -53,21 +55,26 @@ struct Listing {
 }
 
 impl Scan {
-    /// Scans `folder`, without entering the folders in `left_out`.
-    pub fn run(layout: &Layout, folder: &Path, depth: ScanDepth, left_out: &[PathBuf]) -> Self {
-        Self::new(folder, depth, left_out).walk(layout)
+    /// Scans `folder`, without entering the folders in `skipped_folders`.
+    pub fn run(layout: &Layout, folder: &Path, depth: ScanDepth, skipped_folders: &[PathBuf]) -> Self {
+        Self::new(folder, depth, skipped_folders).walk(layout)
     }
 
     /// Like `run`, but only lists the files of dedicated trees.
-    pub(super) fn list_only(layout: &Layout, folder: &Path, depth: ScanDepth, left_out: &[PathBuf]) -> Self {
-        Self { listed: Some(BTreeMap::new()), ..Self::new(folder, depth, left_out) }.walk(layout)
+    pub(super) fn list_only(
+        layout: &Layout,
+        folder: &Path,
+        depth: ScanDepth,
+        skipped_folders: &[PathBuf],
+    ) -> Self {
+        Self { listed: Some(BTreeMap::new()), ..Self::new(folder, depth, skipped_folders) }.walk(layout)
     }
 
-    fn new(folder: &Path, depth: ScanDepth, left_out: &[PathBuf]) -> Self {
+    fn new(folder: &Path, depth: ScanDepth, skipped_folders: &[PathBuf]) -> Self {
         Self {
             folder: folder.to_owned(),
             depth,
-            left_out: left_out.to_vec(),
+            skipped_folders: skipped_folders.to_vec(),
             notes: BTreeMap::new(),
             candidates: Vec::new(),
             listed: None,
@@ -82,12 +89,15 @@ impl Scan {
         level.retain(|info| layout.may_follow_links(&info.folder));
         let mut outside_trees = Vec::new();
         while !level.is_empty() {
-            level.retain(|info| layout.is_worth_entering(info) && !self.left_out.contains(&info.folder));
+            level.retain(|info| {
+                layout.is_worth_entering(info) && !self.skipped_folders.contains(&info.folder)
+            });
             let mut listings = parallel_map(&level, |info| self.list(layout, info.clone()));
             // Only its contents show that a folder is a nested worktree, so such a folder is left out after it is
             // listed.
             let not_entered = listings.iter().filter(|listing| !listing.info.is_walked_from(&self.folder));
-            self.left_out.extend(not_entered.map(|listing| listing.info.folder.clone()).collect::<Vec<_>>());
+            self.skipped_folders
+                .extend(not_entered.map(|listing| listing.info.folder.clone()).collect::<Vec<_>>());
             level = listings.iter_mut().flat_map(|listing| std::mem::take(&mut listing.folders)).collect();
             // This moves the files out of the listings, so `read_notes` below does not read them.
             if let Some(listed) = &mut self.listed {
@@ -111,8 +121,7 @@ impl Scan {
     /// leads to nothing that is found anyway.
     fn list(&self, layout: &Layout, info: FolderInfo) -> Listing {
         if let Some(watch) = layout.watch.as_ref().filter(|_| holds_memory(&info) || may_get_memory(&info)) {
-            // The second argument tells a folder that holds memory from one in which memory may only appear.
-            watch(&info.folder, holds_memory(&info));
+            watch(&info.folder, if holds_memory(&info) { WatchNeed::Required } else { WatchNeed::Optional });
         }
         let entries = match layout.disk.list(&info.folder) {
             Ok(entries) => entries,
@@ -137,7 +146,7 @@ impl Scan {
             }
             let path = info.folder.join(name);
             let makes_loop = || layout.disk.real_path(&info.folder).starts_with(layout.disk.real_path(&path));
-            let is_duplicate = || kind.is_symlink() && is_second_name(layout, &info, &path);
+            let is_duplicate = || kind.is_symlink() && is_alias_of_read_file(layout, &info, &path);
             let is_allowed = || !kind.is_symlink() || layout.may_follow_links(&path);
             if kind.is_dir() || (kind.is_symlink() && layout.disk.is_folder(&path) && !makes_loop()) {
                 let child = layout.child_info(&info, &path);
@@ -214,7 +223,8 @@ impl Scan {
 /// Whether the folder is in a dedicated tree, or in a dot-folder at its project's top.
 fn is_usual(info: &FolderInfo) -> bool {
     // A dot-folder at the top has depth 1 and 0 steps, and both grow by one with each folder below it.
-    info.tree.is_some() || info.below_dot.is_some_and(|steps| info.depth == usize::from(steps) + 1)
+    info.tree.is_some()
+        || info.steps_below_dot_folder.is_some_and(|steps| info.depth == usize::from(steps) + 1)
 }
 
 /// Whether a symbolic link at this folder is followed. So that no file is found twice, the link must stand for a
@@ -222,7 +232,7 @@ fn is_usual(info: &FolderInfo) -> bool {
 fn follows_link_to(info: &FolderInfo) -> bool {
     match &info.tree {
         Some(root) => **root == info.folder,
-        None if info.depth == 1 => info.below_dot.is_some(),
+        None if info.depth == 1 => info.steps_below_dot_folder.is_some(),
         None => info.depth == 2 && name_of(&info.folder).starts_with("agent-memory"),
     }
 }
@@ -230,7 +240,7 @@ fn follows_link_to(info: &FolderInfo) -> bool {
 /// Whether the folder is in a dedicated tree or a folder named like one, or is a log of records or directly in one.
 fn holds_memory(info: &FolderInfo) -> bool {
     let in_log = || info.folder.ancestors().take(2).any(record::is_log_folder);
-    info.tree.is_some() || info.named_like_memory.is_some() || in_log()
+    info.tree.is_some() || info.memory_named_folder.is_some() || in_log()
 }
 
 /// Whether memory is likely to appear here: near the top, as in `src` or `docs/design`; in a dot-folder or directly
@@ -240,12 +250,12 @@ fn may_get_memory(info: &FolderInfo) -> bool {
     let is_near_top =
         info.depth <= 1 || (info.depth == 2 && matches!(name_of(parent_of(&info.folder)), "docs" | "doc"));
     is_near_top
-        || info.below_dot.is_some_and(|steps| steps <= 1 && info.depth <= 3)
+        || info.steps_below_dot_folder.is_some_and(|steps| steps <= 1 && info.depth <= 3)
         || info.leads_to_journals()
 }
 
 /// Whether `link` leads to a file that is read under its own name anyway, as from `CLAUDE.md` to `AGENTS.md`.
-fn is_second_name(layout: &Layout, info: &FolderInfo, link: &Path) -> bool {
+fn is_alias_of_read_file(layout: &Layout, info: &FolderInfo, link: &Path) -> bool {
     let real = layout.disk.real_path(link);
     // Outside a tree, only an instruction file in the same folder is sure to be found.
     let is_beside =

@@ -98,14 +98,14 @@ fn rules_out_descent(tree: &Tree, later: NoteId, earlier: NoteId) -> bool {
     if reads::is_tracking() {
         return false;
     }
-    let order = tree.succession_order.get_or_init(|| order_of(tree));
+    let order = tree.succession_order.get_or_init(|| succession_order_of(tree));
     // If `later` has a position, then every note that leads to it has one too, and a lower one. So an `earlier` with no
     // position, or a higher one, cannot lead to it.
-    order.get(&later).is_some_and(|place| order.get(&earlier).is_none_or(|other| other > place))
+    order.get(&later).is_some_and(|position| order.get(&earlier).is_none_or(|other| other > position))
 }
 
 /// Sorts the notes topologically, each before its successors. A note on a cycle, or after one, gets no position.
-fn order_of(tree: &Tree) -> FxHashMap<NoteId, usize> {
+fn succession_order_of(tree: &Tree) -> FxHashMap<NoteId, usize> {
     let mut successors: FxHashMap<NoteId, Vec<NoteId>> = FxHashMap::default();
     for id in tree.ids() {
         successors.entry(id).or_default().extend(related(tree, tree.card(id), Role::SupersededBy));
@@ -144,7 +144,7 @@ mod tests {
         let (mut tree, first) = fixture.note("memory/n0.md");
         let [early, late] = ["n1.md", "n15.md"].map(|rel| tree.at(rel).unwrap());
         assert!(descends_from(&tree, late, first) && !descends_from(&tree, early, late));
-        tree.with_text(&tree.path_of("n0.md"), "---\nsupersedes: n30.md\n---\n".to_owned().into());
+        tree.put_text(&tree.path_of("n0.md"), "---\nsupersedes: n30.md\n---\n".to_owned().into());
         assert!(descends_from(&tree, early, late));
     }
 }

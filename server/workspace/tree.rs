@@ -16,7 +16,7 @@ use super::keys::{Key, Shortcut, keys_of};
 use super::parallel::{MIN_PARALLEL_ITEMS, parallel_map};
 use super::reach_cache::ReachCache;
 use super::{Layout, NoteId, Settings};
-use crate::dialect::{Census, Dialect, Traits, Vote};
+use crate::dialect::{Census, Dialect, Traits, TreeFacts, Vote};
 use crate::disk::{Contents, Disk, reads};
 use crate::host::Purpose;
 use crate::note::signature::Signature;
@@ -125,7 +125,7 @@ impl Tree {
     /// Returns a tree of one file, for the checks that can run before its neighbours have been read.
     pub fn of_one(layout: &Arc<Layout>, root: &Path, path: &Path, text: Arc<String>) -> (Self, NoteId) {
         let mut tree = Self::new_dedicated(layout, root);
-        let id = tree.with_text(path, text);
+        let id = tree.put_text(path, text);
         (tree, id)
     }
 
@@ -145,7 +145,7 @@ impl Tree {
     }
 
     /// Puts `text` at `path` in this tree alone, not on the disk. It is meant for a scratch copy.
-    pub fn with_text(&mut self, path: &Path, text: Arc<String>) -> NoteId {
+    pub fn put_text(&mut self, path: &Path, text: Arc<String>) -> NoteId {
         self.put(self.read_note(path, Ok(text)))
     }
 
@@ -173,26 +173,26 @@ impl Tree {
 
     /// Returns the MinHash of the note's wording, by which near copies are found.
     pub(super) fn signature(&self, id: NoteId) -> Option<Signature> {
-        Key::Text(id).was_read();
+        Key::Text(id).record_read();
         self.note_unrecorded(id).signature
     }
 
     /// Returns the whole note. Prefer `card`: a check that reads another note this way runs again at every
     /// keystroke in that note.
     pub fn note(&self, id: NoteId) -> &Note {
-        Key::Text(id).was_read();
+        Key::Text(id).record_read();
         self.note_unrecorded(id)
     }
 
     /// Returns what other notes may know of this one. The running check runs again only when that changes.
     pub fn card(&self, id: NoteId) -> &Card {
-        Key::Card(id).was_read();
+        Key::Card(id).record_read();
         &self.note_unrecorded(id).card
     }
 
     /// Returns every note's id, in no fixed order.
     pub fn ids(&self) -> impl Iterator<Item = NoteId> {
-        Key::EveryNote.was_read();
+        Key::EveryNote.record_read();
         (0..).zip(&self.slots).filter(|(_, slot)| slot.is_some()).map(|(id, _)| NoteId(id))
     }
 
@@ -202,7 +202,7 @@ impl Tree {
 
     /// Like `notes`, for a caller that keeps them after the tree's lock is released.
     pub fn shared_notes(&self) -> impl Iterator<Item = &Arc<Note>> {
-        Key::EveryNote.was_read();
+        Key::EveryNote.record_read();
         self.slots.iter().flatten()
     }
 
@@ -214,7 +214,7 @@ impl Tree {
 
     /// The notes filed under `key`, in order of path.
     pub fn lookup(&self, key: Key) -> &[NoteId] {
-        key.was_read();
+        key.record_read();
         self.key_index.get(key.hashed())
     }
 
@@ -336,7 +336,7 @@ impl Tree {
 
     /// Lets notes that have not been read count towards the traits. `count_change` is 1 to add their votes, and -1 to take
     /// them out again.
-    pub(super) fn count_unread(&mut self, votes: impl Iterator<Item = Vote>, count_change: isize) {
+    pub(super) fn count_unread_votes(&mut self, votes: impl Iterator<Item = Vote>, count_change: isize) {
         votes.for_each(|vote| self.census.count(vote, count_change));
         self.update_traits();
     }
@@ -417,9 +417,9 @@ impl Tree {
     /// again.
     fn update_traits(&mut self) {
         // The tree lies under `.claude`, or is a host's memory in the home folder.
-        let is_hosts_own = self.root.iter().any(|name| name == crate::host::claude::FOLDER)
+        let is_hosts_folder = self.root.iter().any(|name| name == crate::host::claude::FOLDER)
             || self.layout.is_home_memory(&self.root);
-        let traits = self.census.traits(self.index().is_some(), is_hosts_own);
+        let traits = self.census.traits(TreeFacts { has_index: self.index().is_some(), is_hosts_folder });
         if std::mem::replace(&mut self.traits, traits) != traits {
             self.touched = Touched { everything: true, ..Touched::default() };
             self.reach.invalidate();

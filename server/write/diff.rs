@@ -103,7 +103,7 @@ fn trees_after(scope: &Scope, change: &Change) -> Vec<Tree> {
         let mut copy = None;
         for file in &change.files {
             if let Some(path) = file.destination().filter(|path| path.starts_with(&tree.root)) {
-                copy.get_or_insert_with(|| tree.scratch_copy()).with_text(path, Arc::new(file.new_text()));
+                copy.get_or_insert_with(|| tree.scratch_copy()).put_text(path, Arc::new(file.new_text()));
             }
         }
         trees.extend(copy);

@@ -17,7 +17,7 @@ use crate::host::{Event, HOSTS};
 use crate::note::{Note, PublicText, counted, public};
 use crate::refactor::index::belongs_in_index;
 use crate::syntax::paths::{name_of, parent_of};
-use crate::workspace::{NoteId, Tree, Workspace, unreached};
+use crate::workspace::{NoteId, Tree, Unreached, Workspace, unreached};
 use dropped_text::{DroppedText, gained_lines, lines};
 
 /// The most losses that a report lists, one on each line.
@@ -45,16 +45,16 @@ pub fn report(
     for change in changes {
         let Some(before) = &change.before else { continue };
         if change.after.is_some() {
-            losses.extend(shortened(workspace, earlier, change, &gained, cwd));
-        // The file was deleted, so its old text is compared with none. The bar is lower than in `shortened`: a
-        // deletion is told unless nearly all of the text has moved.
+            losses.extend(describe_shortening(workspace, earlier, change, &gained, cwd));
+        // The file was deleted, so its old text is compared with none. The bar is lower than for a shortened
+        // file: a deletion is told unless nearly all of the text has moved.
         } else if !DroppedText::between(before, "", |line| gained.contains(line)).is_negligible() {
             deleted.entry(parent_of(&change.path)).or_default().push(change);
         }
     }
     for (folder, mut files) in deleted {
         drop_those_kept_elsewhere(workspace, &mut files, cwd);
-        losses.extend(deletions(workspace, folder, &files, cwd));
+        losses.extend(describe_deletions(workspace, folder, &files, cwd));
     }
     if losses.is_empty() {
         return None;
@@ -77,7 +77,8 @@ pub fn report(
 
 /// With no earlier version to compare with, names every note that an index written whole does not lead to.
 pub fn left_out_of_index(workspace: &Workspace, event: &Event, changes: &[Observed]) -> Option<PublicText> {
-    let is_compared = |path: &Path| changes.iter().any(|it| it.path == path && it.before.is_some());
+    let is_compared =
+        |path: &Path| changes.iter().any(|change| change.path == path && change.before.is_some());
     // A write has `content` only if it replaces the whole file.
     let whole = event.writes.iter().filter(|write| write.content.is_some() && !is_compared(&write.path));
     let (tree, _) =
@@ -94,7 +95,7 @@ pub fn left_out_of_index(workspace: &Workspace, event: &Event, changes: &[Observ
 }
 
 /// Describes the loss in a file that is still there, if it is worth telling.
-fn shortened(
+fn describe_shortening(
     workspace: &Workspace,
     earlier: &TreesBefore,
     change: &Observed,
@@ -130,7 +131,7 @@ fn shortened(
         "- {} lost {}. {}",
         PublicText::path(cwd, path).escaped(),
         what,
-        to_restore(path, change, cwd)
+        restore_advice(path, change, cwd)
     ))
 }
 
@@ -144,17 +145,20 @@ struct DroppedEntries<'a> {
 }
 
 fn dropped_entries<'a>(tree: &Tree, new: &Note, old_tree: &Tree, old: &'a Note) -> DroppedEntries<'a> {
-    let kept: FxHashSet<NoteId> = new.links.iter().filter_map(|link| tree.follow(new, link)).collect();
+    let still_linked: FxHashSet<NoteId> =
+        new.links.iter().filter_map(|link| tree.follow(new, link)).collect();
     let is_listed = |id: NoteId| {
         let lists = |(note, _): &(&Note, _)| is_index(&note.card);
-        kept.contains(&id) || tree.backlinks(id).iter().any(lists)
+        still_linked.contains(&id) || tree.backlinks(id).iter().any(lists)
     };
     let mut entries = DroppedEntries::default();
     for entry in claude::entries(old) {
         let target = old_tree.follow(old, entry.link).and_then(|id| tree.at_path(&old_tree.note(id).path));
         match target {
-            // `kept` has the notes that this index still links. Their entries stayed, even if they are out of reach.
-            Some(id) if is_unreachable(tree, id) && !kept.contains(&id) => entries.made_unreachable += 1,
+            // The entry of a note that is still linked has stayed, even if the note is out of reach.
+            Some(id) if is_unreachable(tree, id) && !still_linked.contains(&id) => {
+                entries.made_unreachable += 1
+            }
             // The note is there but no index lists it, so the line counts as ordinary text that was dropped.
             Some(id) if !is_listed(id) => {}
             // So does a line whose link names no file, such as `[Setup](#setup)`.
@@ -168,7 +172,7 @@ fn dropped_entries<'a>(tree: &Tree, new: &Note, old_tree: &Tree, old: &'a Note) 
 /// Whether nothing at all leads from `MEMORY.md` to a note that belongs in it. One that is only too many links away
 /// does not count.
 fn is_unreachable(tree: &Tree, id: NoteId) -> bool {
-    let nothing_leads_to_it = unreached(tree, id).is_some_and(|is_only_too_far| !is_only_too_far);
+    let nothing_leads_to_it = unreached(tree, id) == Some(Unreached::NoRoute);
     nothing_leads_to_it && belongs_in_index(tree, id)
 }
 
@@ -189,7 +193,7 @@ fn drop_those_kept_elsewhere(workspace: &Workspace, files: &mut Vec<&Observed>, 
     // The files are from one folder, so they would have moved together. A namesake of the first shows where to.
     let namesakes = disk.files_named(&project, name_of(&first.path));
     files.retain(|file| {
-        let moved = namesakes.iter().map(|it| it.with_file_name(name_of(&file.path)));
+        let moved = namesakes.iter().map(|namesake| namesake.with_file_name(name_of(&file.path)));
         // The target of a removed link is looked for among the instruction files beside it, such as `AGENTS.md`.
         let names = HOSTS.iter().flat_map(|host| host.instruction_files);
         let mut places = moved.chain(names.map(|name| parent_of(&file.path).join(name)));
@@ -199,7 +203,12 @@ fn drop_those_kept_elsewhere(workspace: &Workspace, files: &mut Vec<&Observed>, 
 
 /// Returns the lines for the files deleted from one folder: one for each, or one for all if they are many or the
 /// folder has gone too.
-fn deletions(workspace: &Workspace, folder: &Path, files: &[&Observed], cwd: &Path) -> Vec<PublicText> {
+fn describe_deletions(
+    workspace: &Workspace,
+    folder: &Path,
+    files: &[&Observed],
+    cwd: &Path,
+) -> Vec<PublicText> {
     if let [first, _, ..] = files
         && (files.len() > MAX_DELETIONS_LISTED_SINGLY || !workspace.disk().exists(folder))
     {
@@ -211,14 +220,14 @@ fn deletions(workspace: &Workspace, folder: &Path, files: &[&Observed], cwd: &Pa
             place,
             count,
             names(&paths, folder),
-            to_restore(folder, first, cwd)
+            restore_advice(folder, first, cwd)
         )];
     }
     let line = |file: &&Observed| {
         public!(
             "- {} was deleted. {}",
             PublicText::path(cwd, &file.path).escaped(),
-            to_restore(&file.path, file, cwd)
+            restore_advice(&file.path, file, cwd)
         )
     };
     files.iter().map(line).collect()
@@ -235,7 +244,7 @@ fn names(paths: &[&Path], from: &Path) -> PublicText {
 
 /// Returns the advice to run `memls restore`. The command names the change, so that it still brings back this text
 /// after later edits.
-fn to_restore(path: &Path, loss: &Observed, cwd: &Path) -> PublicText {
+fn restore_advice(path: &Path, loss: &Observed, cwd: &Path) -> PublicText {
     let at = loss
         .change_id
         .and_then(|id| usize::try_from(id).ok())

@@ -51,8 +51,7 @@ fn headings(cursor: &Cursor, target: &Target, written: fn(&str) -> String) -> Op
         // such as `[[reviewer/style]]` starts from the folder above this tree.
         let base = if target.form == Form::Wiki { ".." } else { cursor.note.card.folder() };
         let rel = join(base, &format!("{}.md", without_extension(&target.text)));
-        // `find_prose` passes over source code that is in a tree only because it is imported.
-        cursor.workspace.find_prose(&cursor.tree.path_of(&rel))
+        cursor.workspace.find_markdown(&cursor.tree.path_of(&rel))
     })?;
     let note = tree.note(id);
     let item = |title: PublicText| {
@@ -118,7 +117,7 @@ fn comment<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
             let suggested =
                 conkeeper::suggested_category(cursor.note.slice(entry_above(cursor.note, cursor.offset)));
             let mut categories = conkeeper::categories(&cursor.note.card);
-            categories.sort_by_key(|(name, _)| Some(*name) != suggested);
+            categories.sort_by_key(|category| Some(category.word) != suggested);
             let custom = cursor.tree.settings.categories.iter().map(PublicText::from_outside);
             let custom = custom.map(|name| Item::new(ItemKind::Value, name, "From the settings"));
             categories.iter().map(Item::of_term).chain(custom).collect()

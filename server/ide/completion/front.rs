@@ -98,7 +98,7 @@ fn keys(cursor: &Cursor, above: &[Line]) -> Vec<Item> {
     let dialect = if dialect.is_fallback() { cursor.tree.main_dialect() } else { dialect };
     let indent = " ".repeat(cursor.before.len() - cursor.before.trim_start().len());
     // `$0` marks where the cursor goes. If the line has its colon already, only the key is inserted.
-    let item = |(key, meaning): Term| {
+    let item = |Term { word: key, meaning }| {
         Item::new(ItemKind::Key, key, meaning).inserting(&match key {
             _ if cursor.after.contains(':') => key.to_owned(),
             "description" => "description: \"$0\"".to_owned(),
@@ -109,7 +109,7 @@ fn keys(cursor: &Cursor, above: &[Line]) -> Vec<Item> {
             _ => format!("{key}: "),
         })
     };
-    dialect.keys().into_iter().filter(|(key, _)| !present.contains(key)).map(item).collect()
+    dialect.keys().into_iter().filter(|key| !present.contains(key.word)).map(item).collect()
 }
 
 /// Under `relations:`, offers the keys that the current list item lacks, or else a whole new item of each type.
@@ -124,13 +124,14 @@ fn relation_keys<'a>(cursor: &Cursor<'a>, above: &[Line], typed: &'a str) -> (&'
     {
         let has =
             |key: &str| list_item.iter().any(|line| without_dash(line.text).starts_with(&format!("{key}:")));
-        let item =
-            |&(key, meaning): &Term| Item::new(ItemKind::Key, key, meaning).inserting(&format!("{key}: "));
-        return (typed, RELATION_KEYS.iter().filter(|(key, _)| !has(key)).map(item).collect());
+        let item = |&Term { word: key, meaning }: &Term| {
+            Item::new(ItemKind::Key, key, meaning).inserting(&format!("{key}: "))
+        };
+        return (typed, RELATION_KEYS.iter().filter(|key| !has(key.word)).map(item).collect());
     }
     // If the user has not typed `- ` yet, the item brings its own.
     let (typed, dash) = if start.starts_with("- ") { (typed, "") } else { (start, "- ") };
-    let whole = |(name, meaning): &Term| {
+    let whole = |Term { word: name, meaning }: &Term| {
         Item::new(ItemKind::Template, public!("{}type: {}", dash, name), *meaning)
             .inserting(&format!("{dash}type: {name}\n{}  target: ", " ".repeat(indent)))
     };

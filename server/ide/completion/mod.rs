@@ -11,6 +11,7 @@ mod offers;
 mod paths;
 
 use super::template::template;
+use crate::dialect::Template;
 use crate::dialect::vocabulary::Term;
 use crate::note::{Note, PublicText, public};
 use crate::syntax::text::{line_at, with_line_ending_of};
@@ -67,7 +68,7 @@ impl Item {
     }
 
     /// Makes an item of a word that a dialect defines, with its meaning as the detail.
-    fn of_term(&(word, meaning): &Term) -> Self {
+    fn of_term(&Term { word, meaning }: &Term) -> Self {
         Self::new(ItemKind::Value, word, meaning)
     }
 
@@ -124,7 +125,7 @@ type Candidates<'a> = Option<(&'a str, Vec<Item>)>;
 
 /// Offers the one template that suits a new file in this place.
 fn templates<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
-    let (name, text) = template(cursor.tree, cursor.note)?;
+    let Template { name, text } = template(cursor.tree, cursor.note)?;
     let item = Item::new(
         ItemKind::Template,
         public!("{} template", name),

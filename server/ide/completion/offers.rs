@@ -29,9 +29,9 @@ pub(super) fn tags(cursor: &Cursor, typed: &str, present: &[&str]) -> Vec<Item> 
     let used =
         counts.iter().map(|(tag, count)| Item::new(ItemKind::Tag, tag.clone(), counted(*count, "note")));
     let defined = crate::dialect::open_forge::TAGS.iter().filter(|_| cursor.tree.traits().has_states);
-    let unused =
-        defined.filter(|(tag, _)| !present.contains(tag) && !counts.iter().any(|(used, _)| **used == **tag));
-    used.chain(unused.map(|(tag, meaning)| Item::new(ItemKind::Tag, *tag, *meaning))).collect()
+    let unused = defined
+        .filter(|tag| !present.contains(&tag.word) && !counts.iter().any(|(used, _)| **used == *tag.word));
+    used.chain(unused.map(|tag| Item::new(ItemKind::Tag, tag.word, tag.meaning))).collect()
 }
 
 /// Returns the other public notes that match `typed`, most similar first and superseded ones last.

@@ -9,10 +9,10 @@ use crate::ops::Error;
 pub enum BrowseError {
     #[error("{0} is private, so its text is withheld")]
     Withheld(PublicText),
-    #[error("{0} was not read: {1}")]
-    UnreadableNote(PublicText, ReadError),
-    #[error("{0} ends at line {1}")]
-    NoSuchLine(PublicText, usize),
+    #[error("{path} was not read: {reason}")]
+    UnreadableNote { path: PublicText, reason: ReadError },
+    #[error("{path} ends at line {line_count}")]
+    NoSuchLine { path: PublicText, line_count: usize },
 }
 
 impl From<BrowseError> for Error {

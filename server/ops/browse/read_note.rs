@@ -37,7 +37,7 @@ pub fn read_note(scope: &Scope, name: &str, first_line: usize, max_bytes: usize)
     let note = tree.note(id);
     let path = scope.name(&tree.note(id).path);
     if let Some(reason) = &note.read_error {
-        return Err(BrowseError::UnreadableNote(path, reason.clone()).into());
+        return Err(BrowseError::UnreadableNote { path, reason: reason.clone() }.into());
     }
     if note.card.is_private {
         return Err(BrowseError::Withheld(path).into());
@@ -46,7 +46,7 @@ pub fn read_note(scope: &Scope, name: &str, first_line: usize, max_bytes: usize)
     let first_line = first_line.max(1);
     // Line 1 of an empty file may be asked for.
     if first_line > line_count.max(1) {
-        return Err(BrowseError::NoSuchLine(path, line_count).into());
+        return Err(BrowseError::NoSuchLine { path, line_count }.into());
     }
     let mut rest = lines(&note.text).skip(first_line - 1);
     let first = rest.next().map(|line| line.whole()).unwrap_or_default();

@@ -24,8 +24,10 @@ pub enum HistoryRefusal {
         "{files} changed after `{command}`, so nothing was undone. To put one file back as it was before that: `memls restore PATH --at {change_id}`"
     )]
     ChangedSince { files: PublicText, command: String, change_id: i64 },
-    #[error("{0} cannot be replaced, as {1} and the history cannot keep it. Move it away, and restore again")]
-    NotText(PublicText, ReadError),
+    #[error(
+        "{path} cannot be replaced, as {reason} and the history cannot keep it. Move it away, and restore again"
+    )]
+    NotText { path: PublicText, reason: ReadError },
     /// The old version is the present text without what marks it private, such as `<private>` tags.
     #[error(
         "that version of {0} only lacks its private marks, which a restore never removes. For another, pass --at with a number from `memls history`"

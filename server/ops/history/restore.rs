@@ -204,8 +204,10 @@ fn deleted_by(recorded: &RecordedChange, recorded_file: &RecordedFile) -> Option
 fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut Planned) -> Result<()> {
     let disk = scope.workspace.disk();
     let name = masked_name(scope, path);
-    let current =
-        disk.read_saved(path).transpose().map_err(|reason| HistoryRefusal::NotText(name.clone(), reason))?;
+    let current = disk
+        .read_saved(path)
+        .transpose()
+        .map_err(|reason| HistoryRefusal::NotText { path: name.clone(), reason })?;
     let settings = scope.workspace.layout.settings_at(parent_of(path));
     let text = current.as_deref().map_or("", String::as_str);
     for version in versions.iter().filter(|version| current.is_none() || !version.matches(text)) {

@@ -7,8 +7,10 @@ use crate::ops::Error;
 #[derive(Debug, thiserror::Error)]
 pub enum InitError {
     /// The settings file's path, and the line at which it stops parsing.
-    #[error("{0} is not a JSON object (at line {1}), so nothing was changed; mend it and run this again")]
-    NotJsonSettings(PublicText, usize),
+    #[error(
+        "{path} is not a JSON object (at line {line}), so nothing was changed; mend it and run this again"
+    )]
+    NotJsonSettings { path: PublicText, line: usize },
     /// The settings file's path.
     #[error("{0} has `hooks` in a form that its agent does not read, so nothing was changed")]
     UnknownHookForm(PublicText),

@@ -69,7 +69,7 @@ impl<'a> InitPlan<'a> {
     pub fn read_json(&self, path: &Path) -> Result<Json> {
         let text = self.read(path)?.unwrap_or_default();
         Json::parse(&text)
-            .map_err(|BadLine(line)| InitError::NotJsonSettings(self.scope.name(path), line).into())
+            .map_err(|BadLine(line)| InitError::NotJsonSettings { path: self.scope.name(path), line }.into())
     }
 
     /// Gives the file this text, or with `None` removes it. A symbolic link is never removed: its target is emptied.

@@ -172,7 +172,9 @@ fn check_exposure(scope: &Scope, source: &Tree, adoption: &Adoption) -> Result<O
         }
         let note = source.at_path(&from).map(|id| source.note(id));
         if note.is_some_and(|note| !note.private.is_empty() || !note.secrets.is_empty()) {
-            return Err(NotesRefusal::AdoptsIntoGit(scope.name(&from), scope.name(&file.path)).into());
+            return Err(
+                NotesRefusal::AdoptsIntoGit { from: scope.name(&from), to: scope.name(&file.path) }.into()
+            );
         }
         let root = scope.name(&adoption.tree.root);
         warning =

@@ -12,9 +12,9 @@ use crate::ops::Error;
 pub enum NotesRefusal {
     /// The file to be adopted, and the place where git would see its copy.
     #[error(
-        "{0} may hold private text or a secret, and git does not ignore {1}. Add that to .gitignore first"
+        "{from} may hold private text or a secret, and git does not ignore {to}. Add that to .gitignore first"
     )]
-    AdoptsIntoGit(PublicText, PublicText),
+    AdoptsIntoGit { from: PublicText, to: PublicText },
     /// The journal that was to be archived or superseded. `edit_memory` is a tool of the MCP server.
     #[error(
         "{0} is a journal, which is looked for by its path, so it stays in use. Change it with edit_memory"

@@ -67,8 +67,8 @@ fn carry_out(fixture: &Fixture, edits_by: EditsBy, plan: PlanFn) -> Result<(Plan
     // The stamp of a sync holds the time.
     differing.retain(|name| written.get(*name) != expected.get(*name) && !name.ends_with(".last-sync"));
     assert_eq!(differing, [""; 0], "the write differs from its preview");
-    let (planned, change_id) = pending.finish();
-    Ok((planned, change_id.is_some()))
+    let finished = pending.finish();
+    Ok((finished.planned, finished.change_id.is_some()))
 }
 
 fn in_project(fixture: &Fixture, workspace: &Workspace, operation: &dyn Operation) -> Result<Planned, Error> {

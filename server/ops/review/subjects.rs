@@ -9,7 +9,7 @@ use crate::loading::subagent_of;
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Note, PublicText, public};
 use crate::rules::Topic;
-use crate::search::Searcher;
+use crate::search::{ClosePairs, Searcher};
 use crate::syntax::words::words;
 
 /// From this cosine similarity of their vectors on, two notes are on one subject.
@@ -48,7 +48,7 @@ pub(super) fn find<'a>(
     let notes: Vec<NoteUnderReview> =
         notes.iter().copied().filter(|reviewed| !tells_of_one_occasion(reviewed.note())).collect();
     let paths: Vec<&Path> = notes.iter().map(|reviewed| &*reviewed.note().path).collect();
-    let (pairs, not_compared) = searcher.close_pairs(&paths, ONE_SUBJECT_COSINE);
+    let ClosePairs { pairs, not_compared } = searcher.close_pairs(&paths, ONE_SUBJECT_COSINE);
     // `crowd` counts the notes that the pair's notes are close to.
     for pair in pairs.into_iter().filter(|pair| pair.crowd <= MAX_NEIGHBOURS) {
         let [Some(&a), Some(&b)] = pair.notes.map(|position| notes.get(position)) else { continue };

@@ -78,7 +78,7 @@ pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
     let mut after = tree.scratch_copy();
     // A file with no edits is copied byte for byte, and is not a readable note.
     for file in change.files.iter().filter(|file| !file.edits.is_empty()) {
-        after.with_text(&file.path, Arc::new(file.new_text()));
+        after.put_text(&file.path, Arc::new(file.new_text()));
     }
     update_reach(&mut after);
     Ok(Adoption { change, tree: after, clashes, left_out, listed_already })
@@ -194,7 +194,7 @@ impl Adopter<'_> {
         let mut merged = self.tree.scratch_copy();
         for (rel, new_rel) in new_rels.iter().filter(|(_, new_rel)| !self.is_taken(new_rel)) {
             if let Some(note) = readable_note(self.source, rel) {
-                merged.with_text(&self.tree.path_of(new_rel), note.text.clone());
+                merged.put_text(&self.tree.path_of(new_rel), note.text.clone());
             }
         }
         merged

@@ -21,7 +21,7 @@ use crate::syntax::escape::inline;
 use crate::syntax::paths::{file_name, join, name_of, relative};
 use crate::syntax::text::{Line, line_at, lines_in};
 use crate::syntax::{Slice, Span};
-use crate::workspace::{Destination, Key, NoteId, Tree, kept_out_of};
+use crate::workspace::{Destination, Key, NoteId, Tree, must_not_be_listed_in};
 
 /// An entry's link comes right after its bullet.
 const BULLET_LEN: usize = "- ".len();
@@ -110,7 +110,7 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
             _ => lines.push(line.text.to_owned()),
         }
     }
-    let mut is_kept_out = kept_out_of(tree, &note.card);
+    let mut is_kept_out = must_not_be_listed_in(tree, &note.card);
     // A child gets a new line unless it is private, is not Open Forge content, or is ignored by git while the
     // entrypoint is not.
     let needs_line = |card: &&Card| {

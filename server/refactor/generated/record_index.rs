@@ -23,7 +23,7 @@ use crate::note::{Card, Kind, Note, record};
 use crate::refactor::{cards_under, new_file};
 use crate::syntax::Span;
 use crate::syntax::paths::{file_name, join, name_of};
-use crate::workspace::{Flag, Key, Tree, kept_out_of};
+use crate::workspace::{Flag, Key, Tree, must_not_be_listed_in};
 
 struct Row {
     /// The number of its record, if it has one.
@@ -81,7 +81,7 @@ pub(super) fn rebuild(tree: &Tree, index: &Note, removals: RemovalScope) -> Opti
         surviving_rows(tree, index, table, removals, &mut unlisted, &mut rebuild)
     };
     let mut all_rows: Vec<Vec<Row>> = tables.iter().map(rows_of).collect();
-    let mut is_kept_out = kept_out_of(tree, &index.card);
+    let mut is_kept_out = must_not_be_listed_in(tree, &index.card);
     let mut new_rows = Vec::new();
     for (number, cards) in unlisted {
         let public = cards.into_iter().filter(|card| !card.is_private && !is_kept_out(card));

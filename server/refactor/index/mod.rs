@@ -25,7 +25,7 @@ use crate::dialect::claude::{self, LineStyle, NEARLY_FULL};
 use crate::note::{Card, INDEX_NAME, Kind, PublicText, comments};
 use crate::refactor::{Draft, Plan, Refusal};
 use crate::syntax::paths::relative;
-use crate::workspace::{NoteId, Tree, kept_out_of, status, sub_indexes, unreached, update_reach};
+use crate::workspace::{NoteId, Tree, must_not_be_listed_in, status, sub_indexes, unreached, update_reach};
 
 /// Returns the list that takes a new line: `MEMORY.md`, or once that is nearly full the sub-index whose title suits
 /// the note best. `None` if there is no such list.
@@ -61,7 +61,7 @@ pub(super) fn list_note(tree: &Tree, card: &Card) -> Change {
         let line = LineStyle::default().line(card, &card.rel);
         return new_file(tree, INDEX_NAME, &format!("# Memory\n\n{line}\n"));
     };
-    if kept_out_of(tree, tree.card(list))(card) {
+    if must_not_be_listed_in(tree, tree.card(list))(card) {
         return Change::default();
     }
     let change = add_line(tree, list, card);
@@ -102,8 +102,8 @@ pub fn bring_up_to_date(tree: &Tree) -> Plan<(Change, LeftOut)> {
     draft.step(|tree| Ok(generated::rebuild_all(tree)))?;
     let mut missing = tree.ids_by_path();
     missing.retain(|&id| unreached(tree, id).is_some() && should_get_line(tree, id));
-    // `kept_out_of` makes a test for the notes that git ignores while it tracks the index.
-    let mut is_kept_out = tree.index().map(|index| kept_out_of(tree, tree.card(index)));
+    // `must_not_be_listed_in` makes a test for the notes that git ignores while it tracks the index.
+    let mut is_kept_out = tree.index().map(|index| must_not_be_listed_in(tree, tree.card(index)));
     let ignored_by_git = missing
         .extract_if(.., |id| is_kept_out.as_mut().is_some_and(|is_kept_out| is_kept_out(tree.card(*id))))
         .count();

@@ -13,7 +13,7 @@ use crate::syntax::Span;
 use crate::syntax::escape::inline;
 use crate::syntax::paths::relative;
 use crate::syntax::text::one_line;
-use crate::workspace::{NoteId, Tree, kept_out_of, mask_in_tree};
+use crate::workspace::{NoteId, Tree, mask_in_tree, must_not_be_listed_in};
 
 /// Returns the note's entries in the hand-written indexes, each with the index (the `list`) that it is in.
 fn entries_for(tree: &Tree, id: NoteId) -> Vec<(&Note, Entry<'_>)> {
@@ -149,7 +149,7 @@ pub fn replace_entries(tree: &Tree, old: NoteId, successor: Option<NoteId>) -> C
             continue;
         }
         let is_row = entry.line.text.starts_with('|');
-        let edit = match unlisted.take_if(|new| !is_row && !kept_out_of(tree, &list.card)(new)) {
+        let edit = match unlisted.take_if(|new| !is_row && !must_not_be_listed_in(tree, &list.card)(new)) {
             Some(new) => {
                 let line = LineStyle::of(list).line(new, &relative(list.card.folder(), &new.rel));
                 Edit::replace(entry.whole.trimmed(&list.text), line)

@@ -50,7 +50,7 @@ fn list_keys(note: &Note) -> Vec<&str> {
     let lists = note_keys.filter(|&(index, field)| {
         let is_list =
             note.slice(field.raw).starts_with('[') || front.children(index).any(|(_, child)| child.is_item());
-        let has_maps = front.maps(text, index).iter().any(|(_, entries)| !entries.is_empty());
+        let has_maps = front.maps(text, index).iter().any(|map| !map.entries.is_empty());
         (is_list || LIST_KEYS.contains(&note.slice(field.key))) && !has_maps
     });
     let keys = lists.map(|(_, field)| note.slice(field.key));

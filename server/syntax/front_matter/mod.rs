@@ -77,6 +77,17 @@ pub struct Scalar<'a> {
 /// keys count as if they were at the top.
 const WRAPPERS: [&str; 2] = ["metadata", "open-forge"];
 
+/// One item of a list of maps, such as `{type: a, target: b}`.
+pub struct Map<'a> {
+    pub span: Span,
+    pub entries: Vec<MapEntry<'a>>,
+}
+
+pub struct MapEntry<'a> {
+    pub key: &'a str,
+    pub value: Scalar<'a>,
+}
+
 impl FrontMatter {
     /// Returns `None` if the text has no front matter.
     pub fn read(text: &str) -> Result<Option<Self>, LimitError> {
@@ -183,20 +194,25 @@ impl FrontMatter {
     }
 
     /// Reads a list of maps, such as `relations`, whether an item is written as `{type: a, target: b}` or on several
-    /// lines. Returns the span of each map, with its keys and their values.
-    pub fn maps<'a>(&self, text: &'a str, index: usize) -> Vec<(Span, Vec<(&'a str, Scalar<'a>)>)> {
+    /// lines.
+    pub fn maps<'a>(&self, text: &'a str, index: usize) -> Vec<Map<'a>> {
         let flow_map = |span: Span| {
             let entries = fields::flow_entries(text, span)?.into_iter();
-            Some((span, entries.map(|(key, value)| (key, read_scalar(text, value))).collect()))
+            Some(Map {
+                span,
+                entries: entries
+                    .map(|(key, value)| MapEntry { key, value: read_scalar(text, value) })
+                    .collect(),
+            })
         };
         if let Some(items) = self.fields.get(index).and_then(|field| fields::flow_items(text, field.raw)) {
             return items.into_iter().filter_map(flow_map).collect();
         }
         let block_map = |item: usize| {
-            let entries = self
-                .children(item)
-                .filter_map(|(at, field)| Some((field.key.of(text), self.value(text, at)?)));
-            (self.extent(item), entries.collect())
+            let entries = self.children(item).filter_map(|(at, field)| {
+                Some(MapEntry { key: field.key.of(text), value: self.value(text, at)? })
+            });
+            Map { span: self.extent(item), entries: entries.collect() }
         };
         let items = self.children(index).filter(|(_, child)| child.is_item());
         items.map(|(at, item)| flow_map(item.raw).unwrap_or_else(|| block_map(at))).collect()
@@ -280,7 +296,8 @@ mod tests {
         {
             let text = format!("---\n{yaml}\n---\n");
             let maps = FrontMatter::read(&text).unwrap().unwrap().maps(&text, 0);
-            let entries: Vec<_> = maps[0].1.iter().map(|(key, value)| (*key, value.text.as_ref())).collect();
+            let entries: Vec<_> =
+                maps[0].entries.iter().map(|entry| (entry.key, entry.value.text.as_ref())).collect();
             assert_eq!(entries, [("type", "a"), ("target", "b")], "{yaml}");
         }
     }

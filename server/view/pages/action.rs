@@ -48,7 +48,7 @@ fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
     let note = request.field("note");
     if request.field("do") == "settle" {
         // The item is looked up in the last review that was finished, even if a newer one is under way.
-        let (last_review, _is_updating) = review::latest(app);
+        let last_review = review::latest(app).value;
         let worklist = last_review.and_then(Result::ok).ok_or(ReviewError::ItemGone)?;
         return Proposal::settle(
             &worklist,

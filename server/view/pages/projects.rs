@@ -24,8 +24,7 @@ pub fn show(request: &Request) -> Reply {
     let rows_before_page = request.rows_before_page(ROWS_PER_PAGE);
     let environment = app.memory.environment().clone();
     // Reading is slow, so this gives the last result while a thread works out the next.
-    let (overview, _is_updating) =
-        app.projects.get(app.memory.version(), move || Overview::read(&environment));
+    let overview = app.projects.get(app.memory.version(), move || Overview::read(&environment)).value;
     let overview = overview.transpose().map_err(PageError::of_reading)?;
     let mut all = overview.iter().flat_map(|overview| &overview.rows).skip(rows_before_page);
     let rows = all.by_ref().take(ROWS_PER_PAGE).collect();

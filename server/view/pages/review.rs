@@ -8,7 +8,7 @@ use crate::note::{PublicText, counted};
 use crate::ops::browse::note_details::masked_opening;
 use crate::ops::review::{Action, Choice, Item, ItemKind, Worklist};
 use crate::view::app::App;
-use crate::view::latest::Value;
+use crate::view::latest::Reading;
 use crate::view::markdown::{self, Markup};
 use crate::view::page::{Frame, PageError, Paging, Reply, Request, html};
 use crate::view::urls;
@@ -35,7 +35,7 @@ struct ReviewPage<'a> {
 }
 
 /// Returns the last worklist, and whether a newer one is being worked out.
-pub fn latest(app: &App) -> (Option<Value<Worklist>>, bool) {
+pub fn latest(app: &App) -> Reading<Worklist> {
     let search = app.search.clone();
     // The worklist is worked out again only if the memory's version has changed. It needs the search index to pair
     // notes.
@@ -43,7 +43,7 @@ pub fn latest(app: &App) -> (Option<Value<Worklist>>, bool) {
 }
 
 pub fn show(request: &Request) -> Reply {
-    let (worklist, is_working) = latest(&request.app);
+    let Reading { value: worklist, is_working } = latest(&request.app);
     let worklist: Option<Arc<Worklist>> = worklist.transpose().map_err(PageError::of_reading)?;
     let all = worklist.iter().flat_map(|worklist| &worklist.items);
     let mut kinds = std::collections::BTreeMap::new();

@@ -44,8 +44,12 @@ impl Layout {
         let is_project_root = self.roots.projects.iter().any(|base| base == folder);
         let mut info = FolderInfo { folder: folder.to_owned(), depth: parent.depth + 1, ..parent.clone() };
         // Claude Code's folder at home counts as a dot-folder even if it has been moved and renamed.
-        let inherited = parent.below_dot.map(|steps| steps + 1).filter(|steps| *steps < MAX_DOT_FOLDER_DEPTH);
-        info.below_dot = if name.starts_with('.') || is_claude_folder { Some(0) } else { inherited };
+        let inherited = parent
+            .steps_below_dot_folder
+            .map(|steps| steps + 1)
+            .filter(|steps| *steps < MAX_DOT_FOLDER_DEPTH);
+        info.steps_below_dot_folder =
+            if name.starts_with('.') || is_claude_folder { Some(0) } else { inherited };
         let is_matched = parent.ignore_rules.ignores(folder, /* is_folder */ true);
         // The two differ only in that `is_ignored` is cleared again, below, in a folder that the user asked for.
         info.matches_ignore_rule |= is_matched;
@@ -69,7 +73,7 @@ impl Layout {
         if parent.tree.is_none() && (is_chosen || self.is_dedicated_folder(parent, folder)) {
             info.tree = Some(folder.into());
         } else if is_memory_name(name) && !info.is_ignored && !is_above_project() {
-            info.named_like_memory.get_or_insert_with(|| folder.into());
+            info.memory_named_folder.get_or_insert_with(|| folder.into());
         }
         if is_project_root {
             info.start_project();
@@ -93,13 +97,15 @@ impl Layout {
             // In no project, a memory folder stands on its own, unless a project lies inside it.
             None => !self.roots.has_project_below(folder) || self.disk.exists(&folder.join(INDEX_NAME)),
         };
-        let below_dot = parent.below_dot.is_some();
+        let is_in_dot_folder = parent.steps_below_dot_folder.is_some();
         // `.claude/skills/memory` is a skill called "memory", and likewise for a command or a plugin.
-        let in_tool_folder = below_dot && !matches!(parent_name, "skills" | "commands" | "plugins");
-        (is_memory_name(name) && (is_top || in_tool_folder || name.starts_with('.')))
-            // A dot-folder such as `.claude` is often ignored whole, and its subagents' memory still counts.
-            || (claude::SUBAGENT_FOLDERS.contains(&parent_name) && (!parent.is_ignored || below_dot))
-            || (in_claude && Tier::of_folder_name(name).is_some())
+        let in_tool_folder = is_in_dot_folder && !matches!(parent_name, "skills" | "commands" | "plugins");
+        let is_memory_folder = is_memory_name(name) && (is_top || in_tool_folder || name.starts_with('.'));
+        // A dot-folder such as `.claude` is often ignored whole, and its subagents' memory still counts.
+        let is_subagent_folder =
+            || claude::SUBAGENT_FOLDERS.contains(&parent_name) && (!parent.is_ignored || is_in_dot_folder);
+        let is_tier_folder = || in_claude && Tier::of_folder_name(name).is_some();
+        is_memory_folder || is_subagent_folder() || is_tier_folder()
     }
 
     /// Adds what the files directly in the folder tell: `.git` starts a project, and a settings file, a `MEMORY.md`
@@ -121,9 +127,9 @@ impl Layout {
                     || self.is_home_memory(root)
             };
             info.tree.take_if(|root| **root != info.folder || !is_memory(root));
-            info.named_like_memory.take_if(|root| **root != info.folder);
+            info.memory_named_folder.take_if(|root| **root != info.folder);
             if info.tree.is_none() && is_memory_name(name_of(&info.folder)) {
-                info.named_like_memory = Some(info.folder.as_path().into());
+                info.memory_named_folder = Some(info.folder.as_path().into());
             }
             // An ignored checkout, such as a vendored dependency, is somebody else's project.
             info.is_excluded |= info.is_ignored && info.tree.is_none();
@@ -152,7 +158,7 @@ impl Layout {
         let outer = &info.settings;
         let is_top = info.project.as_deref() == Some(folder) || folder.parent().is_none();
         let file_name = settings::FILE_NAMES.into_iter().find(|name| has(name));
-        let has_own = file_name.is_some() || (outer.file.is_none() && is_top);
+        let has_own_settings = file_name.is_some() || (outer.file.is_none() && is_top);
         // A project's secret patterns cover the memory that it keeps elsewhere, as in the home folder. That project is
         // the folder's `owner`. `home_projects` has it for home memory, and `owners` for other trees outside their
         // project, such as one that `include` names.
@@ -160,18 +166,18 @@ impl Layout {
         // An owner above or below the folder is left to the ordinary inheritance, and asking for its settings could
         // recurse.
         let owner = owner.filter(|owner| !owner.starts_with(folder) && !folder.starts_with(owner));
-        if !has_own && owner.is_none() {
+        if !has_own_settings && owner.is_none() {
             return outer.clone();
         }
         if let Some(known) = self.settings.get(folder) {
             return known;
         }
-        let mut settings = if has_own {
+        let mut settings = if has_own_settings {
             Settings::load(&self.settings_sources(), folder, file_name)
         } else {
             (**outer).clone()
         };
-        if has_own {
+        if has_own_settings {
             settings.add_patterns_of(outer);
         }
         if let Some(owner) = owner {
@@ -195,7 +201,7 @@ impl Layout {
         let is_always_loaded =
             is_instruction_name(name) || name == "canonical-commands.md" || name == INDEX_NAME;
         let reads_ignored_files =
-            || info.named_like_memory.is_some() || is_always_loaded || record::is_log_folder(&info.folder);
+            || info.memory_named_folder.is_some() || is_always_loaded || record::is_log_folder(&info.folder);
         // The cheap tests that settle most files come first.
         let is_visible = info.tree.is_some()
             || (!info.is_ignored && !info.ignore_rules.ignores(path, /* is_folder */ false))
@@ -226,7 +232,7 @@ impl Layout {
             .chain(&roots.named_logs);
         // In such a folder, memory is read even if git ignores it.
         let may_hide_memory = info.tree.is_some()
-            || info.below_dot.is_some()
+            || info.steps_below_dot_folder.is_some()
             || claude::SUBAGENT_FOLDERS.contains(&name_of(&info.folder));
         (!info.is_excluded && (!info.is_ignored || may_hide_memory || info.leads_to_journals()))
             || chosen.any(|root| root.starts_with(&info.folder))
@@ -234,20 +240,20 @@ impl Layout {
 
     /// Turns on the cache of `FolderInfo`s, which is never refreshed. That suits a short-lived command, but not a
     /// server.
-    pub fn expect_no_changes(&mut self) {
+    pub fn cache_folder_infos(&mut self) {
         self.folder_cache = Some(DashMap::new());
     }
 
     /// Like `folder_info`, but starts from the nearest cached folder above, if the cache is on.
     pub fn cached_folder_info(&self, folder: &Path) -> FolderInfo {
-        let Some(seen) = &self.folder_cache else { return self.folder_info(folder) };
-        let unseen: Vec<&Path> =
-            folder.ancestors().take_while(|ancestor| !seen.contains_key(*ancestor)).collect();
-        let nearest = folder.ancestors().nth(unseen.len()).and_then(|ancestor| seen.get(ancestor));
+        let Some(cache) = &self.folder_cache else { return self.folder_info(folder) };
+        let uncached: Vec<&Path> =
+            folder.ancestors().take_while(|ancestor| !cache.contains_key(*ancestor)).collect();
+        let nearest = folder.ancestors().nth(uncached.len()).and_then(|ancestor| cache.get(ancestor));
         let mut info = nearest.map(|cached| cached.clone()).unwrap_or_default();
-        for step in unseen.into_iter().rev() {
+        for step in uncached.into_iter().rev() {
             info = self.step_into(&info, step);
-            seen.insert(step.to_owned(), info.clone());
+            cache.insert(step.to_owned(), info.clone());
         }
         info
     }

@@ -24,7 +24,7 @@ pub struct FolderInfo {
     pub tree: Option<Arc<Path>>,
     /// The folder at or above it with a name such as `memory`. That is a tree only if its files look like
     /// memory.
-    pub named_like_memory: Option<Arc<Path>>,
+    pub memory_named_folder: Option<Arc<Path>>,
     /// The nearest folder of the project, this or above, with a `MEMORY.md`.
     pub index_folder: Option<Arc<Path>>,
     /// The nested worktree that it is in. That has another branch's memory, which is read only when asked for.
@@ -34,7 +34,7 @@ pub struct FolderInfo {
     pub depth: usize,
     /// Steps below the nearest folder whose name starts with a dot: 0 for `.claude`, 1 for `.claude/rules`. `None` if
     /// there is none, or from `MAX_DOT_FOLDER_DEPTH` steps on.
-    pub below_dot: Option<u8>,
+    pub steps_below_dot_folder: Option<u8>,
     /// Whether a pattern of an ignore file, such as `.gitignore`, covers it or a folder above it.
     pub(super) matches_ignore_rule: bool,
     /// Like `matches_ignore_rule`, but false again in a folder that the user or the settings named.
@@ -56,7 +56,7 @@ impl FolderInfo {
 
     /// Whether its project may have a journal, a file of memory such as `tasks/lessons.md`, in or below it.
     pub fn leads_to_journals(&self) -> bool {
-        self.project.as_ref().is_some_and(|project| journals::is_on_the_way(project, &self.folder))
+        self.project.as_ref().is_some_and(|project| journals::leads_to_place(project, &self.folder))
     }
 
     /// Makes this folder the top of a project, unless it lies in a memory folder.
@@ -69,7 +69,7 @@ impl FolderInfo {
                 .ancestors()
                 .take(MAX_DOT_FOLDER_DEPTH.into())
                 .any(|ancestor| name_of(ancestor) == claude::FOLDER);
-            self.below_dot = self.below_dot.filter(|_| in_claude);
+            self.steps_below_dot_folder = self.steps_below_dot_folder.filter(|_| in_claude);
             self.project = Some(self.folder.as_path().into());
             self.index_folder = None;
             self.depth = 0;

@@ -25,11 +25,20 @@ use crate::host::{Environment, Start, claude};
 use crate::vcs;
 pub use folder_info::FolderInfo;
 use git::GitState;
-pub use roots::LOG_POINTER;
+pub use roots::ADR_DIR_FILE;
 use roots::Roots;
 
-/// Is called with each folder worth watching, before it is read, and with whether it holds memory already.
-pub type Watch = Box<dyn Fn(&Path, bool) + Send + Sync>;
+/// Why a folder is watched.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WatchNeed {
+    /// It holds memory, or something that memory depends on.
+    Required,
+    /// It is watched only while there are watches to spare, as when memory may yet appear in it.
+    Optional,
+}
+
+/// Is called with each folder worth watching, before it is read.
+pub type Watch = Box<dyn Fn(&Path, WatchNeed) + Send + Sync>;
 
 /// The starting points of the search for memory, with the caches that all questions about paths share.
 #[derive(Default)]

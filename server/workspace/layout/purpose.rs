@@ -38,7 +38,7 @@ impl Layout {
         Misnaming::of(&self.disk, path).is_some() && {
             let info = self.folder_info(parent_of(path));
             // The file is neither in a dedicated tree, nor below a folder with a name such as `memory`.
-            info.tree.is_none() && info.named_like_memory.is_none()
+            info.tree.is_none() && info.memory_named_folder.is_none()
         }
     }
 

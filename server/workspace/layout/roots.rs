@@ -12,7 +12,7 @@ use crate::vcs;
 use crate::workspace::usual_folders::is_memory_name;
 
 /// The file in which adr-tools keeps the path of a project's decision records.
-pub const LOG_POINTER: &str = ".adr-dir";
+pub const ADR_DIR_FILE: &str = ".adr-dir";
 
 /// The starting points of a `Layout`. The methods below fill them in before anything is read.
 #[derive(Default)]
@@ -105,7 +105,7 @@ impl Layout {
         let project = self.project_of(folder);
         let mut folders = folder.ancestors().take_while(|ancestor| ancestor.starts_with(&project));
         let (base, text) =
-            folders.find_map(|base| Some((base, self.read(&base.join(LOG_POINTER))?.ok()?)))?;
+            folders.find_map(|base| Some((base, self.read(&base.join(ADR_DIR_FILE))?.ok()?)))?;
         let written = without_bom(&text).lines().map(str::trim).find(|line| !line.is_empty())?;
         let log = normalize(&base.join(written.replace('\\', "/")));
         let is_in_git =

@@ -79,15 +79,22 @@ pub enum EditorState {
     MayBePartlyEdited,
 }
 
+pub struct Finished {
+    /// The plan as it was carried out.
+    pub planned: Planned,
+    /// The id by which it can be undone, if the history recorded it.
+    pub change_id: Option<usize>,
+}
+
 impl Committed {
     pub fn written_paths(&self) -> impl Iterator<Item = &Path> {
         self.written.files.iter().map(|file| file.path.as_path())
     }
 
-    /// Returns the plan as it was carried out, and the id by which it can be undone.
-    pub fn finish(mut self) -> (Planned, Option<usize>) {
+    /// Ends the write, which can then no longer be abandoned.
+    pub fn finish(mut self) -> Finished {
         self.planned.warnings.extend(self.recording.take_warning());
-        (self.planned, self.recording.change_id())
+        Finished { planned: self.planned, change_id: self.recording.change_id() }
     }
 
     /// Reverts what was written, because the editor did not apply its part. If the editor may have removed
