@@ -4,6 +4,7 @@
 //! The *report* is the part of the same reply that lists the findings in what the agent wrote. A *departure* is a file
 //! or folder that the agent has moved or deleted.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::departures::notes_naming_old_path;
@@ -75,8 +76,10 @@ impl UsedFiles {
     }
 
     /// Counts as new texts the files that memls's history saw appear, as after `cat > note.md`. A file that the agent's
-    /// tool or command did not name is left out, as someone else may have made it.
+    /// tool or command did not name is left out, as someone else may have made it. A file that was written whole, but
+    /// has kept most of its text, was only edited.
     pub fn with_created(mut self, changes: &[Observed]) -> Self {
+        self.new_texts.retain(|file| !changes.iter().any(|change| change.path == *file && is_edit(change)));
         for change in changes.iter().filter(|it| it.before.is_none() && self.files.contains(&it.path)) {
             if !self.new_texts.contains(&change.path) {
                 self.new_texts.push(change.path.clone());
@@ -84,6 +87,14 @@ impl UsedFiles {
         }
         self
     }
+}
+
+/// Whether at least three quarters of the file's text is in lines that it had before.
+fn is_edit(change: &Observed) -> bool {
+    let (Some(before), Some(after)) = (&change.before, &change.after) else { return false };
+    let old_lines: HashSet<&str> = before.lines().collect();
+    let new_bytes: usize = after.lines().filter(|line| !old_lines.contains(line)).map(str::len).sum();
+    new_bytes * 4 <= after.len()
 }
 
 /// Returns what memory has on the files that were just used: notes that still mention a departed file, older notes that

@@ -85,11 +85,11 @@ fn dot_suffixes(path: &str) -> impl Iterator<Item = &str> {
 /// sub-folders included, except a memory folder: its notes are memory.
 fn matches(pattern: &str, tail: &str) -> bool {
     // This runs for every note, and nearly every pattern differs from the path within its first four bytes.
-    if pattern.get(..4) != tail.get(..4) {
+    if pattern.as_bytes().first_chunk::<4>() != tail.as_bytes().first_chunk() {
         return false;
     }
-    let Some((folder, ending)) = pattern.split_once("**") else { return tail == pattern };
-    let below = tail.strip_prefix(folder).filter(|below| below.ends_with(ending));
+    let Some((folder, ending)) = pattern.split_once('*') else { return tail == pattern };
+    let below = tail.strip_prefix(folder).filter(|below| below.ends_with(ending.trim_start_matches('*')));
     below.is_some_and(|below| !below.split('/').any(|name| matches!(name, "memory" | "memories")))
 }
 

@@ -9,11 +9,12 @@ use std::path::Path;
 use super::grouping::{Candidate, TextFacts};
 use super::layout::FolderInfo;
 use super::{Layout, parallel_map};
-use crate::cache::{CacheFile, StampCache, StampKey};
+use crate::cache::{CacheFile, StampCache};
 
 /// Like `Candidate::read` of each file, but reads only those that have changed since the last scan. `scan_name` names
 /// the cache file, so that scans of different folders or depths each have their own. `files` pairs each path with what
-/// is known of its folder. The results are in the same order, with `None` for a file that has gone.
+/// is known of its folder. The results are in the same order, with `None` for a file that has gone or cannot be
+/// memory.
 pub fn read_candidates(
     layout: &Layout,
     scan_name: &Path,
@@ -31,10 +32,10 @@ pub fn read_candidates(
             Some(&facts) => Some(unread.with_facts(facts)),
             None => unread.reread(layout, path),
         };
-        (key, candidate)
+        let entry = key.zip(candidate.as_ref().and_then(Candidate::facts));
+        (entry, candidate.filter(|candidate| candidate.may_be_memory(path, info)))
     });
-    let to_keep: Vec<(StampKey, TextFacts)> =
-        keyed.iter().filter_map(|(key, candidate)| Some(((*key)?, candidate.as_ref()?.facts()?))).collect();
-    cache.save(&to_keep.iter().map(|(key, facts)| (*key, facts)).collect());
+    let entries = keyed.iter().filter_map(|(entry, _)| entry.as_ref());
+    cache.save(&entries.map(|(key, facts)| (*key, facts)).collect());
     keyed.into_iter().map(|(_, candidate)| candidate).collect()
 }

@@ -61,6 +61,17 @@ impl Candidate {
         Some(TextFacts { looks_like_note, is_record, has_record_table }).filter(|_| self.links.is_empty())
     }
 
+    /// Whether `group` could put the file in a tree, by itself or because of its neighbours. `info` describes its folder.
+    pub fn may_be_memory(&self, path: &Path, info: &FolderInfo) -> bool {
+        let is_memory_by_itself = self.looks_like_note || self.is_named || self.purpose.is_some();
+        let may_be_gathered = || {
+            self.memory_named_folder.is_some()
+                || info.index_folder.is_some()
+                || info.folder.ancestors().any(record::is_log_folder)
+        };
+        is_memory_by_itself || self.has_record_table || record::is_record_path(path) || may_be_gathered()
+    }
+
     /// Adds what the cache knows of the file's text.
     pub fn with_facts(self, TextFacts { looks_like_note, is_record, has_record_table }: TextFacts) -> Self {
         Self { looks_like_note, is_record, has_record_table, ..self }

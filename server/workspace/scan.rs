@@ -10,6 +10,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::candidate_cache::read_candidates;
 use super::grouping::Candidate;
 use super::layout::FolderInfo;
@@ -19,6 +21,9 @@ use crate::disk::ReadError;
 use crate::host::{is_instruction_name, is_memory_or_rule_name};
 use crate::note::{Note, record};
 use crate::syntax::paths::{is_markdown, name_of, parent_of, with_forward_slashes};
+
+/// A level of the walk with fewer folders is listed on one thread.
+const MIN_PARALLEL_FOLDERS: usize = 8;
 
 /// How far below its folder a scan goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -92,7 +97,13 @@ impl Scan {
             level.retain(|info| {
                 layout.is_worth_entering(info) && !self.skipped_folders.contains(&info.folder)
             });
-            let mut listings = parallel_map(&level, |info| self.list(layout, info.clone()));
+            let list = |info: &FolderInfo| self.list(layout, info.clone());
+            // One folder may have a thousand files, so a few folders are work enough to share.
+            let mut listings: Vec<Listing> = if level.len() < MIN_PARALLEL_FOLDERS {
+                level.iter().map(list).collect()
+            } else {
+                level.par_iter().with_max_len(1).map(list).collect()
+            };
             // Only its contents show that a folder is a nested worktree, so such a folder is left out after it is
             // listed.
             let not_entered = listings.iter().filter(|listing| !listing.info.is_walked_from(&self.folder));
@@ -214,9 +225,9 @@ impl Scan {
         } else {
             parallel_map(&files, |&(info, path)| Candidate::read(layout, path, info))
         };
-        let with_paths = files.iter().zip(candidates);
-        self.candidates
-            .extend(with_paths.filter_map(|((_, path), candidate)| Some((path.to_path_buf(), candidate?))));
+        for ((_, path), candidate) in files.iter().zip(candidates) {
+            self.candidates.extend(candidate.map(|candidate| (path.to_path_buf(), candidate)));
+        }
     }
 }
 

@@ -68,11 +68,11 @@ def output(bench: Bench, project: Path, *command: str) -> str:
 
 
 def real(bench: Bench) -> None:
-    """The hook in each checkout under MEMLS_TEST_TREES. One note in each is rewritten, and put back."""
+    """The hook in each checkout under MEMLS_TEST_TREES. One note in each is rewritten and one added, for a time."""
     model = Path(required("MEMLS_TEST_MODEL", "the folder of a fetched model"))
     projects = sorted(Path(required("MEMLS_TEST_TREES", "a folder of checkouts that have memory")).resolve().iterdir())
-    columns = ["check", "After a read", "Share", "After a note's write", "Share", "At a prompt", "First indexing"]
-    row("Project", "Notes", "Process start", *columns)
+    columns = ["check", "After a read", "Share", "After a note's rewrite", "Share", "After a new note", "Share"]
+    row("Project", "Notes", "Process start", *columns, "At a prompt", "First indexing")
     for project in projects:
         cache = Path(bench.env["XDG_CACHE_HOME"])
         shutil.rmtree(cache, ignore_errors=True)
@@ -85,22 +85,26 @@ def real(bench: Bench) -> None:
         note = project / sorted(notes, key=lambda path: (project / path).stat().st_size)[len(notes) // 2]
         changed = Counter(output(bench, project, "git", "log", "-200", "--format=", "--name-only").splitlines())
         source = next(path for path, _ in changed.most_common() if path.endswith(CODE) and (project / path).is_file())
-        original, rounds = note.read_bytes(), []
+        original, new_note, rounds = note.read_bytes(), note.with_name("nightly-export-timing.md"), []
         try:
             for number in range(12):
                 start = bench.once([bench.memls, "--version"], project)
                 check = bench.once([bench.memls, "check"], project)
                 write = write_hook(bench, project, note, f"{original.decode()}\nThe export took {number} minutes.\n")
+                new_text = f"# Nightly export\n\nRun {number} of the export waits for the replica to catch up.\n"
+                create = write_hook(bench, project, new_note, new_text)
+                new_note.unlink()
                 # The first prompt after a write dates the note and embeds its new passage; the second is warm.
                 time.sleep(0.05)
                 prompt_hook(bench, project)
                 prompt = prompt_hook(bench, project)
                 read = tool_hook(bench, project, "PostToolUse", "Read", {"file_path": source}, str(uuid.uuid4()))
-                rounds.append([start, check, read, write, prompt])
+                rounds.append([start, check, read, write, create, prompt])
         finally:
             note.write_bytes(original)
-        start, check, read, write, prompt = (statistics.median(times) for times in zip(*rounds[1:], strict=True))
+            new_note.unlink(missing_ok=True)
+        start, check, *after_tools, prompt = (statistics.median(times) for times in zip(*rounds[1:], strict=True))
         cells = [duration(start), duration(check)]
-        for hook in read, write:
+        for hook in after_tools:
             cells += [duration(hook), f"1/{(check - start) / (hook - start):.1f}"]
         row(project.name, len({hit["path"] for hit in hits}), *cells, duration(prompt), duration(indexing))

@@ -197,6 +197,18 @@ fn a_notes_words_stay_text_and_nothing_hidden_is_told() {
 }
 
 #[test]
+fn a_note_that_is_written_whole_again_with_one_more_line_is_no_new_note() {
+    let copy = note("connections", POOL, &format!("{BODY} Mind that."));
+    let project = shop();
+    project.write("memory/connections.md", &copy);
+    told(&project, &json!({"hook_event_name": "SessionStart"}));
+    let longer = format!("{copy}\nAsk first.\n");
+    project.write("memory/connections.md", &longer);
+    let write = tool("Write", json!({"file_path": "memory/connections.md", "content": longer}));
+    assert!(!told(&project, &write).contains(POINTER));
+}
+
+#[test]
 fn a_new_note_is_told_which_note_says_the_same_but_not_twice_in_one_reply() {
     let copy = note("connections", POOL, &format!("{BODY} Mind that."));
     let write = tool("Write", json!({"file_path": "memory/connections.md", "content": copy}));
