@@ -18,6 +18,7 @@
 //! - `loss`: the text that has gone from memory.
 //! - `recall`: the notes that bear on a prompt or a file.
 //! - `departures`: the notes that name a file which was just moved or deleted.
+//! - `missing_index`: the index that an agent does not load itself.
 //! - `stranded`: the memory that a renamed project left behind.
 //! - `notices`: memls's own troubles.
 //! - `session_marks`: what an agent has been told already.
@@ -32,6 +33,7 @@ mod faults;
 mod guard;
 mod linked_paths;
 mod loss;
+mod missing_index;
 mod moments;
 mod notices;
 mod recall;

@@ -296,6 +296,6 @@ fn name(cwd: &Path, file: &Path) -> PublicText {
 }
 
 /// Keeps a note's words on their line, and from closing the tag that a host puts around the reply.
-fn as_text(text: &PublicText) -> PublicText {
+pub(super) fn as_text(text: &PublicText) -> PublicText {
     text.escaped().map(|text| text.replace('<', "&lt;"))
 }

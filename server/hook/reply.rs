@@ -8,7 +8,7 @@ use crate::syntax::Slice;
 
 /// Every reply costs the user tokens. Past 10,000 characters, Claude Code saves it to a file and shows the model
 /// only a preview.
-const MAX_REPLY_BYTES: usize = 6_000;
+pub(super) const MAX_REPLY_BYTES: usize = 6_000;
 
 pub enum Reply {
     /// The tool is not to run, for this reason.

@@ -9,18 +9,13 @@ use super::reply::Reply;
 use crate::disk::Disk;
 use crate::host::{Environment, Event};
 use crate::note::{PublicText, public};
-use crate::syntax::paths::normalize;
 use crate::vcs;
 use crate::workspace::usual_folders::memory_folders;
-
-/// The folder that the session began in. Claude Code, Copilot, Cursor and Gemini CLI all set it for a hook.
-const START_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
 
 /// Returns the folder from which to find the project. That is `working_folder`, unless it lies within the session's
 /// project and would not lead to it.
 pub fn find(environment: &Environment, working_folder: &Path) -> PathBuf {
-    let Some(start) = environment.variable(START_VARIABLE) else { return working_folder.to_owned() };
-    let start = normalize(Path::new(start));
+    let Some(start) = environment.session_start_folder() else { return working_folder.to_owned() };
     let disk = Disk::default();
     let session_project = vcs::checkout_of(&disk, &start).unwrap_or(&start);
     let project_here = vcs::checkout_of(&disk, working_folder).unwrap_or(working_folder);

@@ -65,12 +65,12 @@ pub static HOST: Host = Host {
     ..Host::BASE
 };
 
-/// Returns the Cursor rules with `alwaysApply: true`, the older `.cursorrules`, and each `AGENTS.md` from the
-/// project's top down.
+/// Returns the Cursor rules with `alwaysApply: true`, the older `.cursorrules`, the `CLAUDE.md` at the project's
+/// top, and each `AGENTS.md` from there down.
 fn loads(start: &Start) -> Vec<Source> {
     let is_always_on = |text: &str| loose_value(text, "alwaysApply") == Some("true");
     let mut sources = start.rules(&start.project.join(".cursor/rules"), ".mdc", is_always_on);
-    sources.push(Source::instructions(start.project.join(".cursorrules")));
+    sources.extend([".cursorrules", "CLAUDE.md"].map(|name| Source::instructions(start.project.join(name))));
     sources.extend(start.chain().iter().map(|folder| Source::instructions(folder.join("AGENTS.md"))));
     sources
 }

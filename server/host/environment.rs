@@ -8,6 +8,15 @@ use crate::disk::Disk;
 use crate::syntax::paths::normalize;
 use crate::trust::Trust;
 
+/// Where an organisation puts the Claude Code settings and the `CLAUDE.md` that hold for every user of the machine.
+const CLAUDE_MANAGED_FOLDER: &str = if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode"
+} else if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else {
+    "/etc/claude-code"
+};
+
 /// All that is read from the process, once, so that no other code reads a variable and a test can supply its own.
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
@@ -18,6 +27,8 @@ pub struct Environment {
     pub config_home: Option<PathBuf>,
     /// The hosts' folders that a variable such as `CODEX_HOME` has moved: each one's usual name, and where it is.
     pub moved_folders: Vec<(&'static str, PathBuf)>,
+    /// The folder of the Claude Code settings that an organisation lays down, such as `/etc/claude-code`.
+    pub claude_managed_folder: Option<PathBuf>,
     /// The values of the hosts' other variables.
     pub variables: Vec<(&'static str, String)>,
     /// Where memls keeps its history.
@@ -49,8 +60,10 @@ impl Environment {
     /// Call this once, in `main`.
     pub fn of_process() -> Self {
         let moved = HOSTS.iter().filter_map(|host| {
-            let folder = std::env::var_os(host.folder_variable?)?;
-            Some((host.folder, std::path::absolute(folder).ok()?))
+            // An empty value has no absolute path, and so counts as not set.
+            let named = |variable: Option<&str>| std::path::absolute(std::env::var_os(variable?)?).ok();
+            let in_moved_home = || Some(named(host.home_variable)?.join(host.folder));
+            Some((host.folder, named(host.folder_variable).or_else(in_moved_home)?))
         });
         let config_home =
             std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
@@ -62,6 +75,7 @@ impl Environment {
             home: std::env::home_dir(),
             config_home,
             moved_folders: moved.collect(),
+            claude_managed_folder: Some(CLAUDE_MANAGED_FOLDER.into()),
             variables,
             trust: Trust::new(state_folder.as_deref()),
             state_folder,
@@ -83,6 +97,12 @@ impl Environment {
             .iter()
             .find(|(it, value)| *it == name && !value.is_empty())
             .map(|(_, value)| value.as_str())
+    }
+
+    /// Returns the folder that the agent's session began in. Claude Code, Copilot, Cursor and Gemini CLI all set this
+    /// variable for a hook, and Claude Code for an MCP server too.
+    pub fn session_start_folder(&self) -> Option<PathBuf> {
+        Some(normalize(Path::new(self.variable("CLAUDE_PROJECT_DIR")?)))
     }
 
     /// Returns `path` with a moved host's folder under its usual name, so that patterns match it. With

@@ -22,12 +22,14 @@ static IMPORTS: Imports = Imports {
         path.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.' || c == '/') && !path.contains(' ')
     },
     may_leave_project: false,
+    needs_approval: |_, _, _| false,
 };
 
 pub static HOST: Host = Host {
     name: "gemini",
     title: "Gemini CLI",
     folder: ".gemini",
+    home_variable: Some("GEMINI_CLI_HOME"),
     // Either of these in a project shows that Gemini CLI is used there.
     signs: &[".gemini", "GEMINI.md"],
     loads,

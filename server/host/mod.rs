@@ -8,6 +8,7 @@
 //! - `environment`: the process's folders and variables.
 //! - `start`: an agent that is starting, and the look-ups that `Host::loads` needs.
 //! - `source`: a file that loads at start, and its limits.
+//! - `imports`: how a host follows an `@path`.
 //! - `purpose`: what a host reads a file for.
 //! - `misnamed`: files that a host would read if their names were right.
 //! - `in_use`: which hosts a project uses.
@@ -34,6 +35,7 @@ mod event;
 mod gemini;
 mod hermes;
 pub mod home_memory;
+mod imports;
 mod in_use;
 mod kiro;
 mod letta;
@@ -63,12 +65,13 @@ use crate::disk::Disk;
 use crate::syntax::paths::file_name;
 pub use environment::Environment;
 pub use event::{Event, Moment};
+pub use imports::Imports;
 pub use in_use::hosts_in_use;
 use payload::Payload;
 pub use payload::PayloadError;
 pub use purpose::{Purpose, is_memory_or_rule_name};
 pub use read::{Departure, Reads};
-pub use source::{Imports, Limit, Overflow, Part, Source};
+pub use source::{INSTRUCTIONS_REASON, Limit, Overflow, Part, Source};
 pub use start::{INDEX_REASON, PathFilter, SKILL_REASON, Start, loose_value};
 pub use wiring::{COMMON_INSTRUCTIONS, HookForm, McpForm, McpSettings, Timeout, Wiring};
 pub use write::FileWrite;
@@ -113,6 +116,8 @@ pub struct Host {
     pub folder: &'static str,
     /// The environment variable that names another place for its folder in the home folder, such as `CODEX_HOME`.
     pub folder_variable: Option<&'static str>,
+    /// The environment variable that stands in for the whole home folder, such as `GEMINI_CLI_HOME`.
+    pub home_variable: Option<&'static str>,
     /// Other environment variables that change what it loads.
     pub variables: &'static [&'static str],
     /// The files and folders that show it to be in use in a project.
@@ -141,6 +146,8 @@ pub struct Host {
     pub personal_files: &'static [&'static str],
     /// How it follows an import, such as `@docs/style.md` in an instruction file. `None` if an `@` is only text.
     pub imports: Option<&'static Imports>,
+    /// It skips an instruction file or an import that is larger than this.
+    pub max_instruction_bytes: usize,
     /// Returns where it keeps its memory of the project that a folder is in.
     pub project_memory: fn(&Environment, &Disk, &Path) -> Option<PathBuf>,
     /// The folder, within its own in the home folder, of the memory that goes with every project. Unlike
@@ -188,6 +195,7 @@ impl Host {
         title: "",
         folder: "",
         folder_variable: None,
+        home_variable: None,
         variables: &[],
         signs: &[],
         is_here: |_, _| false,
@@ -201,6 +209,7 @@ impl Host {
         instruction_files: &[],
         personal_files: &[],
         imports: None,
+        max_instruction_bytes: usize::MAX,
         project_memory: |_, _, _| None,
         global_memory: None,
         events: &[],

@@ -5,6 +5,9 @@ use std::path::PathBuf;
 
 use crate::syntax::position::Unit;
 
+/// The `Source::reason` of a file such as `CLAUDE.md` or `AGENTS.md`.
+pub const INSTRUCTIONS_REASON: &str = "instructions";
+
 /// A file that a host loads at start, if it exists.
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -58,24 +61,13 @@ pub enum Overflow {
     NewEntries,
 }
 
-/// How a host reads `@path`.
-#[derive(Debug)]
-pub struct Imports {
-    /// How many imports deep it goes.
-    pub hops: usize,
-    /// Whether a path, as written, is an import at all.
-    pub accepts: fn(&str) -> bool,
-    /// Whether it follows an import that leads out of the project.
-    pub may_leave_project: bool,
-}
-
 impl Source {
     pub fn new(path: PathBuf, reason: &'static str, part: Part) -> Self {
         Self { path, reason, part, limit: None, shared_limit: None, has_imports: false }
     }
 
     pub fn instructions(path: PathBuf) -> Self {
-        Self::new(path, "instructions", Part::Whole)
+        Self::new(path, INSTRUCTIONS_REASON, Part::Whole)
     }
 
     /// A host's rule file that applies in every session, such as a Cursor rule with `alwaysApply`.

@@ -18,6 +18,8 @@ pub struct Wiring {
     pub personal_hooks_file: Option<&'static str>,
     /// A TOML file beside `hooks_file` that may hold the hooks instead. The host warns if both hold some.
     pub toml_hooks_file: Option<&'static str>,
+    /// Whether it reads `hooks_file` only in the folder that it starts in. `init` then writes there too.
+    pub reads_only_start_folder: bool,
     /// How a hook is written in those files.
     pub hook_form: HookForm,
     /// How a hook's time limit is written.
@@ -90,6 +92,7 @@ impl Wiring {
         hooks_file: "hooks.json",
         personal_hooks_file: None,
         toml_hooks_file: None,
+        reads_only_start_folder: false,
         hook_form: HookForm::Grouped,
         timeout: Timeout::Seconds("timeout"),
         shows_standard_error: false,

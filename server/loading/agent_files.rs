@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::measure::{self, Loaded, measure};
 use super::team_context::TeamContext;
-use super::walk::{Fitted, fit, part_start};
+use super::walk::{Fitted, Skipped, part_start, walk};
 use crate::dialect::claude::counted_lines;
 use crate::disk::Disk;
 use crate::host::{Host, Part, Start, claude};
@@ -14,15 +14,22 @@ use crate::note::{Mask, public};
 use crate::syntax::text::{Line, lines_from};
 use crate::workspace::{Workspace, mask_in_tree};
 
-/// Returns all that `host` loads at start, with the skills that it lists last.
-pub fn at_start(workspace: &Workspace, host: &Host, start: &Start) -> Vec<Loaded> {
+/// What one agent does with its files at start.
+pub struct AtStart {
+    /// The skills that it lists come last.
+    pub files: Vec<Loaded>,
+    pub skipped: Vec<Skipped>,
+}
+
+pub fn at_start(workspace: &Workspace, host: &Host, start: &Start) -> AtStart {
     let mut sources = (host.loads)(start);
     // Skills are listed for the main agent only.
     if start.subagent.is_none() {
         sources.extend(start.skills(host));
     }
-    let fitted = fit(&workspace.layout, host, sources, start);
-    fitted.iter().filter_map(|file| describe(workspace, start, file)).collect()
+    let walk = walk(&workspace.layout, host, sources, start);
+    let files = walk.loaded.iter().filter_map(|file| describe(workspace, start, file)).collect();
+    AtStart { files, skipped: walk.skipped }
 }
 
 /// Masks and measures one file of the walk. Returns `None` for a skill that its host drops or does not list.

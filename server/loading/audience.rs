@@ -4,8 +4,21 @@ use std::path::{Path, PathBuf};
 
 use crate::dialect::claude::entries;
 use crate::host::{HOSTS, claude};
+use crate::note::INDEX_NAME;
 use crate::syntax::paths::{name_of, parent_of};
-use crate::workspace::{Tree, Workspace};
+use crate::workspace::{Layout, Tree, Workspace};
+
+/// Returns `folder`, unless that lies in a project's memory or in a host's own folder, such as `.claude`. No agent is
+/// started there, so whoever runs memls there means the folder above.
+pub fn usual_start_folder<'a>(layout: &Layout, folder: &'a Path) -> &'a Path {
+    let project = layout.project_of(folder);
+    let is_usual = |ancestor: &&Path| {
+        let below = ancestor.strip_prefix(&project).unwrap_or(ancestor);
+        let is_hosts = below.iter().any(|name| HOSTS.iter().any(|host| name == host.folder));
+        *ancestor == project || (!is_hosts && layout.dedicated_root(&ancestor.join(INDEX_NAME)).is_none())
+    };
+    folder.ancestors().take_while(|ancestor| ancestor.starts_with(&project)).find(is_usual).unwrap_or(folder)
+}
 
 /// Whether some agent that starts in `folder` would load the file at `path`, which need not exist yet.
 pub fn would_load(workspace: &Workspace, folder: &Path, path: &Path) -> bool {

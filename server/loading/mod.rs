@@ -7,6 +7,7 @@
 //! - `memory_files` adds what a memory folder itself means to have loaded.
 //! - `team_context` makes the text of the generated Cursor rule from both.
 //! - `audience` tells who loads a given memory, if anyone.
+//! - `unloaded` lists the indexes that one agent lacks.
 //! - `named_paths` tells whether instructions name a file.
 
 mod agent_files;
@@ -16,16 +17,18 @@ mod measure;
 mod memory_files;
 mod named_paths;
 mod team_context;
+mod unloaded;
 mod walk;
 
-pub use agent_files::{at_start, union};
-pub use audience::{is_subagents, not_loaded, subagent_of, would_load};
+pub use agent_files::{AtStart, at_start, union};
+pub use audience::{is_subagents, not_loaded, subagent_of, usual_start_folder, would_load};
 pub use limits::Fit;
 pub use measure::{Loaded, index, lost_entries, name_lost};
 pub use memory_files::{FORMAT_REASONS, always_on, memory_files};
 pub use named_paths::names_path;
 pub use team_context::TeamContext;
-pub use walk::fit;
+pub use unloaded::unloaded_indexes;
+pub use walk::{SkipCause, Skipped, fit};
 
 #[cfg(test)]
 mod tests;

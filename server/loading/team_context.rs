@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use super::memory_files::memory_files;
 use super::walk::{Fitted, fit};
 use crate::change::edits::apply_edits;
-use crate::host::{self, Environment, HOSTS, Start};
+use crate::host::{self, COMMON_INSTRUCTIONS, Environment, HOSTS, Start};
 use crate::note::{Form, Mask, Note, Status};
 use crate::refactor::link_edits::path_edit;
 use crate::syntax::Span;
@@ -41,7 +41,10 @@ impl<'a> TeamContext<'a> {
         let mut all =
             Self { workspace, project, destination, files: Vec::new(), ignored: RefCell::default() };
         for file in all.instructions(folder) {
-            all.add_body(&file.note);
+            // Cursor loads the `AGENTS.md` at the top by itself, though not what that imports.
+            if file.note.path != project.join(COMMON_INSTRUCTIONS) {
+                all.add_body(&file.note);
+            }
         }
         for loaded in memory_files(workspace, folder) {
             if all.admits(&loaded.path) {

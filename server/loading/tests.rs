@@ -9,7 +9,7 @@ fn loaded_by(agent: &str, subagent: Option<&str>, files: &str) -> (Vec<String>, 
     let fixture = Fixture::new(files);
     let (workspace, project) = (fixture.workspace(), fixture.path(""));
     let start = Start { subagent, ..workspace.layout.start(&project, &project) };
-    let all = at_start(&workspace, host::by_name(agent).unwrap(), &start);
+    let all = at_start(&workspace, host::by_name(agent).unwrap(), &start).files;
     (all.iter().map(|it| fixture.name(&it.path)).collect(), all.iter().map(|it| &*it.text).collect())
 }
 
@@ -21,6 +21,42 @@ fn names(agent: &str, files: &str) -> Vec<String> {
 fn claude_code_reads_agents_md_only_without_a_file_of_its_own() {
     assert_eq!(names("claude", "//- AGENTS.md\n@a.md\n//- a.md\nA\n"), ["AGENTS.md", "a.md"]);
     assert_eq!(names("claude", "//- AGENTS.md\nA\n//- CLAUDE.md\nC\n"), ["CLAUDE.md"]);
+}
+
+#[test]
+fn claude_code_takes_its_choice_of_files_from_the_users_settings() {
+    let chosen = |settings: &str, choice: &str| {
+        let setting = serde_json::json!({"pluginConfigs": {"cc-plugin-agents-md@builtin": {"options": {"instructionFiles": choice}}}});
+        names("claude", &format!("//- AGENTS.md\nA\n//- CLAUDE.md\nC\n//- {settings}\n{setting}\n"))
+    };
+    assert_eq!(
+        chosen("../home/.claude/settings.json", "claude-md-and-agents-md"),
+        ["CLAUDE.md", "AGENTS.md"]
+    );
+    assert_eq!(chosen("../home/.claude/settings.json", "managed-only"), [""; 0]);
+    assert_eq!(chosen(".claude/settings.json", "claude-md-and-agents-md"), ["CLAUDE.md"]);
+}
+
+#[test]
+fn an_organisations_files_come_first_for_claude_code() {
+    let fixture = Fixture::new(
+        "//- ../managed/CLAUDE.md\nOurs\n//- ../managed/managed-settings.json\n{\"autoMemoryDirectory\": \"~/a\"}\n\
+         //- ../managed/managed-settings.d/1.json\n{\"autoMemoryDirectory\": \"~/b\"}\n\
+         //- ../home/.claude/settings.json\n{\"autoMemoryDirectory\": \"~/c\"}\n\
+         //- ../home/b/MEMORY.md\nManaged\n//- AGENTS.md\nShared\n",
+    );
+    let workspace = fixture.workspace();
+    let project = fixture.path("");
+    let claude_managed_folder = Some(fixture.path("../managed"));
+    let environment = host::Environment { claude_managed_folder, ..workspace.layout.environment.clone() };
+    let start = Start { environment: &environment, ..workspace.layout.start(&project, &project) };
+    let loaded = at_start(&workspace, &host::claude::HOST, &start).files;
+    assert_eq!(loaded.iter().map(|file| &*file.text).collect::<String>(), "Ours\nShared\nManaged\n");
+}
+
+#[test]
+fn cursor_loads_the_claude_md_at_the_top() {
+    assert_eq!(names("cursor", "//- CLAUDE.md\n@a.md\n//- a.md\nA\n"), ["CLAUDE.md"]);
 }
 
 #[test]
@@ -117,7 +153,7 @@ fn loaded_by_any(fixture: &Fixture) -> Vec<Loaded> {
     let project = fixture.path("");
     let start = workspace.layout.start(&project, &project);
     let mut files: Vec<Loaded> =
-        host::hosts_in_use(&start).iter().flat_map(|host| at_start(&workspace, host, &start)).collect();
+        host::hosts_in_use(&start).iter().flat_map(|host| at_start(&workspace, host, &start).files).collect();
     files.extend(memory_files(&workspace, &project));
     union(workspace.disk(), &files)
 }

@@ -1,11 +1,14 @@
 //! Lists what an agent loads: the files that its `Host` names, each followed by its `@path` imports, and measured
 //! against its limits. `memls context`, the generated Cursor rule and the checks of size all start from this list.
 
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits::Fit;
 use crate::host::{self, Host, Part, Source, Start};
-use crate::note::{Note, links};
+use crate::note::{Note, links, public_struct, public_types};
 use crate::workspace::Layout;
 use crate::workspace::imports::{ImportedFile, Importer, read_alone};
 
@@ -22,16 +25,44 @@ pub struct Fitted {
     pub is_personal: bool,
 }
 
+/// A file that an agent would load, but passes over.
+pub struct Skipped {
+    pub path: PathBuf,
+    pub cause: SkipCause,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SkipCause {
+    TooLarge,
+    /// It is an import that the user has yet to approve.
+    NotApproved,
+}
+
+public_struct!(Skipped: path, cause);
+public_types!(SkipCause);
+
+/// All that one walk finds.
+#[derive(Default)]
+pub(super) struct Walk {
+    pub loaded: Vec<Fitted>,
+    pub skipped: Vec<Skipped>,
+}
+
 /// Returns the offset at which the loaded part of the file starts.
 pub(super) fn part_start(note: &Note, part: Part) -> usize {
     // Any other part, such as the body, is measured from the end of the front matter.
     if part == Part::Whole { 0 } else { note.body_start() }
 }
 
-/// Reads the sources that exist, each once and followed by its imports, and applies their limits.
+/// Returns the files that the agent loads of `sources`, with their imports.
 pub fn fit(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) -> Vec<Fitted> {
+    walk(layout, host, sources, start).loaded
+}
+
+/// Reads the sources that exist, each once and followed by its imports, and applies their limits.
+pub(super) fn walk(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) -> Walk {
     let settings = layout.settings_at(start.folder);
-    let mut all = Vec::new();
+    let mut walk = Walk::default();
     // The files that imports have reached, which ends a circle. `real_paths` also catches one file under two names.
     let mut seen = Vec::new();
     let mut real_paths = FxHashSet::default();
@@ -42,6 +73,10 @@ pub fn fit(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) ->
             continue;
         }
         let Some(note) = read_alone(layout, &source.path) else { continue };
+        if source.has_imports && note.text.len() > host.max_instruction_bytes {
+            walk.skipped.push(Skipped { path: source.path, cause: SkipCause::TooLarge });
+            continue;
+        }
         let from = part_start(&note, source.part);
         let mut fit = source.limit.map(|limit| Fit::of(&note, from, limit, /* taken */ 0, &settings));
         // A limit on several files together. Each takes only as much of it as its own limit lets through.
@@ -54,29 +89,62 @@ pub fn fit(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) ->
         }
         // A file outside the project, as in the home folder, is not shared with the team either.
         let is_personal = host::is_personal(&source.path) || !source.path.starts_with(start.project);
-        let mut imported = Vec::new();
         seen.push(source.path.clone());
-        // `rules` say how this host follows imports, and `has_imports` whether it looks for them in this file.
-        if let Some(rules) = host.imports.filter(|_| source.has_imports) {
-            // `start.filter` can hide one person's own files, to show what a teammate would load.
-            let importer = Importer::new(layout, rules, &source.path).filtered(start.filter);
-            imported.extend(
-                links::imports(&note).iter().flat_map(|link| importer.follow(&note, link, &mut seen)),
-            );
+        let mut imported = Vec::new();
+        if source.has_imports {
+            imported = read_imports(layout, host, start, &note, &mut seen, &mut walk.skipped);
         }
         let part = source.part;
-        all.push(Fitted { source, note, fit, is_personal });
-        // An import that is nested deeper than the host follows is listed, but does not load.
-        for ImportedFile { note, loads } in imported {
-            if loads && real_paths.insert(layout.disk.real_path(&note.path)) {
-                all.push(Fitted {
-                    source: Source::new(note.path.clone(), IMPORT_REASON, part),
-                    note,
-                    fit: None,
-                    is_personal,
-                });
+        walk.loaded.push(Fitted { source, note, fit, is_personal });
+        for note in imported {
+            if real_paths.insert(layout.disk.real_path(&note.path)) {
+                let source = Source::new(note.path.clone(), IMPORT_REASON, part);
+                walk.loaded.push(Fitted { source, note, fit: None, is_personal });
             }
         }
     }
-    all
+    // Two files can import the same one, and the user's own instructions may load what the project's could not.
+    walk.skipped.retain(|file| {
+        real_paths.insert(layout.disk.real_path(&file.path)) || file.cause == SkipCause::TooLarge
+    });
+    walk
+}
+
+/// Returns the files that the instruction file `top` brings in, at any depth. Those that the host passes over are added
+/// to `skipped`.
+fn read_imports(
+    layout: &Layout,
+    host: &Host,
+    start: &Start,
+    top: &Note,
+    seen: &mut Vec<PathBuf>,
+    skipped: &mut Vec<Skipped>,
+) -> Vec<Note> {
+    let Some(rules) = host.imports else { return Vec::new() };
+    let not_approved = RefCell::new(Vec::new());
+    let is_followed = |path: &Path| {
+        // `start.filter` can hide one person's own files, to show what a teammate would load.
+        if start.filter.is_some_and(|accepts| !accepts(path)) {
+            return false;
+        }
+        let needs_approval = (rules.needs_approval)(start, &top.path, path);
+        if needs_approval {
+            not_approved.borrow_mut().push(Skipped { path: path.to_owned(), cause: SkipCause::NotApproved });
+        }
+        !needs_approval
+    };
+    let importer = Importer::new(layout, rules, &top.path).filtered(Some(&is_followed));
+    let mut imported = Vec::new();
+    for link in links::imports(top) {
+        for ImportedFile { note, loads } in importer.follow(top, &link, seen) {
+            if note.text.len() > host.max_instruction_bytes {
+                skipped.push(Skipped { path: note.path, cause: SkipCause::TooLarge });
+            } else if loads {
+                // An import that is nested deeper than the host follows is listed too, but does not load.
+                imported.push(note);
+            }
+        }
+    }
+    skipped.extend(not_approved.take());
+    imported
 }

@@ -7,7 +7,7 @@ mod number;
 mod replies;
 mod tools;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rmcp::model::{
@@ -17,11 +17,13 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
+use crate::disk::Disk;
 use crate::host::Environment;
 use crate::ops::{
     self,
     live_memory::{HomeScope, LiveMemory},
 };
+use crate::vcs;
 use calls::Memory;
 
 /// What the client tells its model about this server.
@@ -52,6 +54,8 @@ pub fn run(environment: &Environment, folder: Option<&Path>) -> Result<(), Serve
     std::panic::set_hook(Box::new(|_| {}));
     // A client that does not fill in `${workspaceFolder}` passes it on as it is written. That counts as no folder.
     let folder = folder.filter(|folder| !folder.to_string_lossy().starts_with("${"));
+    let session_folder = session_folder(environment);
+    let folder = folder.or(session_folder.as_deref());
     // `Loaded` adds the home memory that an agent loads in this project.
     let server = Server {
         memory: Arc::new(Memory::new(LiveMemory::start(environment, folder, HomeScope::Loaded)?).into()),
@@ -65,6 +69,16 @@ pub fn run(environment: &Environment, folder: Option<&Path>) -> Result<(), Serve
             Err(_) => Err(ServeError::Handshake),
         }
     })
+}
+
+/// Returns the folder that the client's session began in, if the client has started the server somewhere else. Another
+/// worktree of the same repository has its own copy of the memory, so a server that starts in one stays there.
+fn session_folder(environment: &Environment) -> Option<PathBuf> {
+    let disk = Disk::default();
+    let start = environment.session_start_folder().filter(|folder| disk.is_folder(folder))?;
+    let repository = |folder: &Path| Some(vcs::main_checkout(&disk, vcs::checkout_of(&disk, folder)?));
+    let here = repository(&environment.cwd);
+    if here.is_some() && here == repository(&start) { None } else { Some(start) }
 }
 
 impl ServerHandler for Server {

@@ -5,7 +5,7 @@ use super::prelude::*;
 use crate::change::FileOutcome;
 use crate::host::misnamed::{Misnaming, host_needing_description};
 use crate::host::{self, Environment, Purpose, Start, loose_value};
-use crate::loading::is_subagents;
+use crate::loading::{fit, is_subagents};
 use crate::note::{INDEX_NAME, links};
 use crate::syntax::paths::{display, name_of, parent_of};
 use crate::syntax::text::{Line, lines_from};
@@ -20,7 +20,8 @@ pub static RULE: Rule = Rule {
     summary: "A file is written for an agent, and the agent never loads it.",
     details: "Cursor reads only `.mdc` rules, and Copilot only `.instructions.md`. On Linux, `Claude.md` or \
         `agents.md` at the project's top, a `skill.md` and a subagent's `memory.md` are not found. Claude Code \
-        follows no link from `CLAUDE.md` to `AGENTS.md`, and reads one memory folder for each subagent. Codex and \
+        follows no link from `CLAUDE.md` to `AGENTS.md`, stops loading `AGENTS.md` once there is a `CLAUDE.local.md`, \
+        and reads one memory folder for each subagent. Codex and \
         Gemini CLI drop a skill that has no description. A README, a page without a rule's front matter and a file \
         that is imported are left alone. So is a memory folder that someone's own settings may load: \
         `memls context` says whether yours do.",
@@ -43,6 +44,9 @@ fn check(cx: &mut Check) {
         Some(Purpose::Misnamed) => check_name(cx),
         Some(Purpose::Skill) => check_skill(cx),
         Some(Purpose::Instructions) if cx.note.card.file_name() == "CLAUDE.md" => check_link_to_agents_md(cx),
+        Some(Purpose::Instructions) if cx.note.card.file_name() == host::claude::PERSONAL_FILE => {
+            check_personal_file(cx);
+        }
         // A fault of a whole memory folder is reported once, on its `MEMORY.md`.
         None if cx.note.rel() == INDEX_NAME => check_subagent_folder(cx),
         None if cx.note.rel().eq_ignore_ascii_case(INDEX_NAME) => check_index_name(cx),
@@ -169,14 +173,52 @@ fn check_link_to_agents_md(cx: &mut Check) {
     {
         return;
     }
-    let eol = note.eol();
-    let gap = if note.text.ends_with('\n') { "" } else { eol };
-    let edit = Edit::insert(note.text.len(), format!("{gap}{eol}@{import}{eol}"));
     let message = public!(
         "Claude Code loads this file in place of AGENTS.md, and follows no link. Import it with @{}.",
         import
     );
-    cx.report(line.span(), message).fix(Fix::edits("Import AGENTS.md", [edit]).rated_unsafe());
+    cx.report(line.span(), message).fix(import_fix(note, import));
+}
+
+/// Reports a `CLAUDE.local.md` without which Claude Code would load the `AGENTS.md` beside it. The file is one person's
+/// own, so that person's settings count: they may have the host load both.
+fn check_personal_file(cx: &mut Check) {
+    let layout = &*cx.tree.layout;
+    let note = cx.note;
+    let host = &host::claude::HOST;
+    let folder = parent_of(&note.path);
+    let project = layout.project_of(folder);
+    let start = layout.start(&project, folder);
+    let is_other_file = |path: &Path| path != note.path;
+    let start_without = Start { filter: Some(&is_other_file), ..start };
+    let loads = |start: &Start, path: &Path| {
+        let files = fit(layout, host, (host.loads)(start), start);
+        files.iter().any(|file| layout.disk.real_path(&file.source.path) == layout.disk.real_path(path))
+    };
+    for name in host::claude::AGENTS_FILES {
+        let Some(shared) = read_alone(layout, &folder.join(name)) else { continue };
+        // A tool may have copied the shared instructions into the personal file. A blank file passes this test too.
+        let is_copied = note.text.contains(shared.body().trim());
+        // `loads` reads the disk, which does not have the import yet while a fix is being tried.
+        let is_imported = links::imports(note).iter().any(|link| link.target(note).text == name);
+        if !is_copied && !is_imported && !loads(&start, &shared.path) && loads(&start_without, &shared.path) {
+            let message = public!(
+                "Because of this file, Claude Code no longer loads {}. Import it with @{}.",
+                name,
+                name
+            );
+            cx.report(note.headline(), message).fix(import_fix(note, name));
+            return;
+        }
+    }
+}
+
+/// Adds an import of `path`, an `AGENTS.md`, at the end of the note.
+fn import_fix(note: &Note, path: &str) -> Fix {
+    let eol = note.eol();
+    let gap = if note.text.ends_with('\n') { "" } else { eol };
+    let edit = Edit::insert(note.text.len(), format!("{gap}{eol}@{path}{eol}"));
+    Fix::edits("Import AGENTS.md", [edit]).rated_unsafe()
 }
 
 /// Whether the line sends its reader to `AGENTS.md`, by a link or a word such as `see`, and has no negation. `don` is
@@ -276,6 +318,28 @@ mod tests {
         );
         for text in ["Do not read AGENTS.md.", "Keep AGENTS.md short.", "See AGENTS.md:\n@AGENTS.md"] {
             check_marks(&RULE, &format!("//- AGENTS.md\nA\n//- CLAUDE.md\n{text}\n"));
+        }
+    }
+
+    #[test]
+    fn a_personal_file_must_import_the_agents_md_that_it_displaces() {
+        check_fix(
+            &RULE,
+            "//- AGENTS.md\nUse tabs.\n//- CLAUDE.local.md\nMine.\n\
+             // < warning: Because of this file, Claude Code no longer loads AGENTS.md. Import it with @AGENTS.md.\n",
+            Safety::Unsafe,
+            "Mine.\n\n@AGENTS.md\n",
+        );
+        for personal in [
+            "",
+            "<!-- Nothing yet. -->\n",
+            "Use tabs.\nMine.\n",
+            "@mine.md\n//- mine.md\n@AGENTS.md\n",
+            "Mine.\n//- CLAUDE.md\nFor Claude Code.\n",
+            "Mine.\n//- .claude/rules/all.md\n@../../AGENTS.md\n",
+            "Mine.\n//- .claude/settings.json\n{\"claudeMdExcludes\": [\"**/AGENTS.md\"]}\n",
+        ] {
+            check_marks(&RULE, &format!("//- AGENTS.md\nUse tabs.\n//- CLAUDE.local.md\n{personal}"));
         }
     }
 

@@ -49,8 +49,7 @@ pub use ignore::{IgnoreCache, IgnoreRules, is_globally_ignored, is_ignore_file};
 pub use known_files::{KnownFiles, WaitPolicy};
 pub use replaced::{ChangedFile, replaced_by_git};
 pub use tracked::may_be_tracked;
-pub use worktrees::is_nested_worktree;
-pub use worktrees::linked_worktrees;
+pub use worktrees::{bare_repository_of, is_nested_worktree, linked_worktrees};
 
 /// The folder, or in a linked worktree the file, at the top of every checkout.
 pub const GIT_FOLDER: &str = ".git";

@@ -5,13 +5,22 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{GIT_FOLDER, checkout_of, git_folder};
+use super::{GIT_FOLDER, checkout_of, git_folder, shared_folder};
 use crate::disk::Disk;
 use crate::syntax::paths::{normalize, parent_of};
 
 /// Whether the checkout at `top` is a linked worktree that lies inside another checkout, as agents make them.
 pub fn is_nested_worktree(disk: &Disk, top: &Path) -> bool {
     disk.exists(&git_folder(disk, top).join("commondir")) && checkout_of(disk, parent_of(top)).is_some()
+}
+
+/// Returns the bare repository, such as `shop.git` or `.bare`, that the checkout is a linked worktree of. `None` for any
+/// other checkout.
+pub fn bare_repository_of(disk: &Disk, checkout: &Path) -> Option<PathBuf> {
+    let own = git_folder(disk, checkout);
+    let shared = shared_folder(disk, checkout);
+    // Only a folder that has this worktree on record is its repository, whatever `commondir` says.
+    (parent_of(&own) == shared.join("worktrees") && !shared.ends_with(GIT_FOLDER)).then_some(shared)
 }
 
 /// Returns the worktrees that git has on record for a main checkout. Some may have been deleted since.

@@ -105,7 +105,7 @@ impl<'a> Importer<'a> {
         let path = self
             .file_at(note, &link.target(note).text)
             .filter(|path| !seen.contains(path) && !note.is_private_at(link.span))
-            .filter(|path| self.filter.is_none_or(|accepts| accepts(path)) && self.may_follow(note, path));
+            .filter(|path| self.may_follow(note, path) && self.filter.is_none_or(|accepts| accepts(path)));
         let Some(imported) = path.and_then(|path| read_alone(self.layout, &path)) else { return Vec::new() };
         let Some(hops_left) = hops.checked_sub(1) else {
             return vec![ImportedFile { note: imported, loads: false }];

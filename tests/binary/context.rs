@@ -79,6 +79,7 @@ fn context_shows_what_loads_and_what_is_cut() {
                 }
               ],
               "name": "claude",
+              "skipped": [],
               "title": "Claude Code"
             }
           ],

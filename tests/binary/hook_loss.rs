@@ -37,7 +37,7 @@ fn started() -> Project {
         ("memory/deploy.md", &deploy),
         ("memory/pool.md", &pool),
     ]);
-    assert_eq!(send(&project, "SessionStart", json!({})), "");
+    assert!(send(&project, "SessionStart", json!({})).starts_with("memls: this is memory/MEMORY.md"));
     project
 }
 

@@ -157,7 +157,7 @@ fn a_note_is_told_again_only_to_a_context_that_lacks_it() {
         (with(named("PreCompress"), "trigger", "manual"), true),
         (cursor(named("preCompact")), true),
     ] {
-        assert_eq!(told(&project, &between), "");
+        assert!(!told(&project, &between).contains(POINTER));
         assert_eq!(is_told(&event), forgets, "{between}");
     }
     assert!(!is_told(&subagent));

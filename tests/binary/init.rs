@@ -58,6 +58,7 @@ fn it_shows_the_change_and_writes_only_when_told() {
         Updated .claude/settings.json
         Created .mcp.json
         Updated CLAUDE.md
+        Left for you to do: run `memls init` in each subfolder that you start Claude Code in, as it reads hooks only there.
         Left for you to do: approve the memls server when Claude Code asks.
         To find notes by meaning as well as by words, run `memls model fetch` once.
         [changed .claude/settings.json]
@@ -375,6 +376,8 @@ fn ignored_memory_is_named_only_in_a_personal_file() {
         Created .gemini/settings.json
         Created .mcp.json
         Created CLAUDE.local.md
+        Created GEMINI.md
+        Left for you to do: run `memls init` in each subfolder that you start Claude Code in, as it reads hooks only there.
         Left for you to do: approve the memls server when Claude Code asks.
         Left for you to do: have git ignore CLAUDE.local.md, as it does .claude/memory/MEMORY.md.
         Left for you to do: start Gemini CLI at the project's top, and trust the folder if it asks.
@@ -384,6 +387,7 @@ fn ignored_memory_is_named_only_in_a_personal_file() {
         [created .gemini/settings.json]
         [created .mcp.json]
         [created CLAUDE.local.md]
+        [created GEMINI.md]
         [exit 0]
 
         $ cat CLAUDE.local.md
@@ -396,10 +400,12 @@ fn ignored_memory_is_named_only_in_a_personal_file() {
         Removed .gemini/settings.json
         Removed .mcp.json
         Removed CLAUDE.local.md
+        Removed GEMINI.md
         [removed .claude/settings.json]
         [removed .gemini/settings.json]
         [removed .mcp.json]
         [removed CLAUDE.local.md]
+        [removed GEMINI.md]
         [exit 0]
         "#,
     );
@@ -421,6 +427,7 @@ fn a_link_that_cannot_take_the_line_and_memory_deep_in_the_project_are_left_alon
         $ memls init --yes --agent claude
         Created .claude/settings.json
         Created .mcp.json
+        Left for you to do: run `memls init` in each subfolder that you start Claude Code in, as it reads hooks only there.
         Left for you to do: approve the memls server when Claude Code asks.
         tests/demo/.claude/memory/MEMORY.md is left out, as it lies deep in the project. To load it, add its folder to `include` in memls.toml and run this again.
         Left for you to do: CLAUDE.md is a link, so name .claude/memory/MEMORY.md in the file that it leads to.

@@ -15,6 +15,7 @@ mod broken_settings;
 mod check;
 mod check_fixes;
 mod check_formats;
+mod claude_code;
 mod client;
 mod context;
 mod cursor_rule;
@@ -44,6 +45,7 @@ mod merges;
 mod model;
 mod moves;
 mod new;
+mod one_memory;
 #[cfg(unix)]
 mod plain_text;
 #[cfg(unix)]

@@ -90,6 +90,8 @@ impl Project {
             .current_dir(&self.root)
             .env("HOME", self.home())
             .env("USERPROFILE", self.home())
+            .env_remove("CLAUDE_PROJECT_DIR")
+            .env_remove("GEMINI_CLI_HOME")
             .env("CLAUDE_CONFIG_DIR", self.home().join(".claude"))
             .env("XDG_CONFIG_HOME", self.home().join(".config"))
             .env("XDG_CACHE_HOME", self.home().join(".cache"))

@@ -21,6 +21,10 @@ const WAYS_OUT: [&str; 8] = [
 
 fn project_with(way_out: &str) -> Project {
     let project = Project::new(&[("../home/Documents/diary.md", DIARY)]);
+    // Claude Code has its own question about an import from outside, to which the user has said yes.
+    let approval = json!({"hasClaudeMdExternalIncludesApproved": true});
+    let projects = json!({"projects": {project.root.to_str().unwrap(): approval}});
+    project.write("../home/.claude/.claude.json", projects.to_string());
     project.sh(&format!("rm -r .git; git init -q; {way_out}"));
     project
 }

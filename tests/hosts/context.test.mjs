@@ -28,6 +28,16 @@ const PROJECTS = {
       sent: ['Home words', 'twenty connections', 'Hop 3', 'Rule words', 'Local words'],
       unsent: ['Codex words', 'Commented words', 'Hop 4', 'Scoped words', 'Web words'],
     },
+    'both kinds of file, if its settings say so': {
+      home: {
+        '.claude/settings.json': JSON.stringify({
+          pluginConfigs: { 'cc-plugin-agents-md@builtin': { options: { instructionFiles: 'claude-md-and-agents-md' } } },
+        }),
+      },
+      files: { 'CLAUDE.md': 'Root words.\n', 'CLAUDE.local.md': 'Local words.\n', 'AGENTS.md': 'Shared words.\n' },
+      sent: ['Root words', 'Shared words'],
+      unsent: [],
+    },
   },
   codex: {
     'a chain of files, with an override and a cut': {

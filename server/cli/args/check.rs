@@ -170,7 +170,8 @@ pub struct ReviewArgs {
 /// JSON has `version` (1), `files`, `index_percent` (of the fullest MEMORY.md, or null), `agents` and
 /// `not_loaded` (the path of each MEMORY.md that no agent loads). With no agent chosen, `files` has what any
 /// agent in use loads, and --print adds each MEMORY.md that none does. An agent has `name` (as --agent takes
-/// it), `title`, the `bytes` that it loads, and `files`.
+/// it), `title`, the `bytes` that it loads, `files`, and `skipped` (the paths that are too large, or wait for
+/// your approval).
 ///
 /// A file has `path`, `reason`, `lines`, `bytes`, `percent` and `limit` (in words; both null if it has no
 /// limit), `costliest` (up to three of `line`, `characters`, `text`) and `cut`. That is null, or has the

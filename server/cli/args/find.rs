@@ -112,7 +112,7 @@ pub struct ViewArgs {
 /// another disk or machine, and memls says that it cannot tell.
 ///
 /// JSON has `version` (1) and `projects`. Each has `agent`, `project` (as shown), `project_path`,
-/// `project_state` (found, gone or unknown), `memory`, `notes`, `last_change`, `errors` and `percent_full`.
+/// `project_state` (found, gone or unknown), `shared_with`, `memory`, `notes`, `last_change`, `errors` and `percent_full`.
 /// What is not known, or does not apply, is null.
 #[derive(Args)]
 pub struct ProjectsArgs {

@@ -31,7 +31,7 @@ pub struct LspArgs {
 /// private or masked text, and changes no instruction file.
 #[derive(Args)]
 pub struct McpArgs {
-    /// A folder of the project [default: .]
+    /// A folder of the project [default: $CLAUDE_PROJECT_DIR, or else .]
     pub folder: Option<PathBuf>,
 }
 

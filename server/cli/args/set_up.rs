@@ -22,6 +22,11 @@ use clap::{Args, Subcommand};
 /// code fence, comment or private block. Memory that git ignores is imported in CLAUDE.local.md, and left out
 /// for the other agents.
 ///
+/// An agent with no instructions of its own gets a line that leads to another agent's, such as CLAUDE.md.
+///
+/// Claude Code reads a project's hooks only in the folder that it starts in. Run in a subfolder, init writes
+/// them there as well as at the top, and --remove takes out both.
+///
 /// --git names MEMORY.md, the INDEX.md of decision records and Open Forge's entrypoints in .gitattributes,
 /// and defines the merge driver in the clone's own .git/config. Run it again after you start an Open Forge
 /// folder, or decision records outside adr/ and decisions/.

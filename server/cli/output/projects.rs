@@ -29,5 +29,17 @@ fn project_text(row: &Row) -> String {
     ];
     let details = details.into_iter().flatten().collect::<Vec<_>>().join(", ");
     // `controls` escapes control characters, so that a path cannot steer the terminal.
-    format!("{}  ({}{state})\n  {details}\n  {}\n", controls(&row.project), row.agent, controls(&row.memory))
+    let mut text = format!(
+        "{}  ({}{state})\n  {details}\n  {}\n",
+        controls(&row.project),
+        row.agent,
+        controls(&row.memory)
+    );
+    for other in &row.shared_with {
+        text += &format!(
+            "  {} loads this memory too. Rename one of the two folders to part them.\n",
+            controls(other)
+        );
+    }
+    text
 }

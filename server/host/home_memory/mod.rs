@@ -4,6 +4,7 @@
 pub mod project_location;
 
 use std::cell::OnceCell;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -12,15 +13,12 @@ use serde::de::IgnoredAny;
 
 use super::{Environment, claude, codex, gemini, hermes, letta, openclaw, project_list};
 use crate::disk::Disk;
-use crate::syntax::Slice;
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
 use crate::vcs;
 pub use project_location::{Presence, ProjectLocation};
 
 const CLAUDE: &str = "claude";
 const GEMINI: &str = "gemini";
-/// Claude Code cuts a longer slug here, and adds a hash of its own.
-const MAX_SLUG_BYTES: usize = 200;
 
 /// One folder of memory in the home folder.
 #[derive(Clone, Debug)]
@@ -188,12 +186,10 @@ impl<'a> HomeMemories<'a> {
         }
         let mut paths: Vec<PathBuf> =
             self.claude_projects().iter().filter(|path| is_slug_of(slug, path)).cloned().collect();
-        if paths.is_empty() {
-            paths.extend(self.path_in_sessions(host_folder, slug));
-        }
+        paths.extend(self.paths_in_sessions(host_folder, slug));
         let recorded = project_location::of_recorded(self.disk, paths);
         // A slug that was cut short no longer spells the whole path, so the disk cannot be searched for it.
-        if recorded.presence == Presence::Found || slug.len() > MAX_SLUG_BYTES {
+        if recorded.presence == Presence::Found || slug.len() > claude::MAX_SLUG_BYTES {
             return Some(recorded);
         }
         // Several paths have one slug, and a project at any of them loads this memory.
@@ -201,23 +197,27 @@ impl<'a> HomeMemories<'a> {
         Some(if walked.presence == Presence::Found || recorded.path.is_none() { walked } else { recorded })
     }
 
-    /// Reads the project's path from the working folder that a session's first lines give.
-    fn path_in_sessions(&self, host_folder: &Path, slug: &str) -> Option<PathBuf> {
-        const MAX_SESSIONS: usize = 5;
+    /// Reads the project's path from the working folder in the first lines of each of the latest sessions. Two
+    /// projects can have one slug, as `shop-api` and `shop/api` do.
+    fn paths_in_sessions(&self, host_folder: &Path, slug: &str) -> Vec<PathBuf> {
+        const MAX_SESSIONS: usize = 20;
         const MAX_BYTES: u64 = 64 * 1024;
         #[derive(Deserialize)]
         struct Line {
             cwd: PathBuf,
         }
-        let files = self.disk.children(host_folder);
-        let sessions = files.iter().filter(|path| name_of(path).ends_with(".jsonl")).take(MAX_SESSIONS);
-        sessions.filter_map(|path| self.disk.read_start_lossy(path, MAX_BYTES)).find_map(|text| {
+        let mut sessions = self.disk.children(host_folder);
+        sessions.retain(|path| name_of(path).ends_with(".jsonl"));
+        sessions.sort_by_cached_key(|path| Reverse(self.disk.modified(path)));
+        let project_of = |session: &PathBuf| {
+            let text = self.disk.read_start_lossy(session, MAX_BYTES)?;
             let mut lines = text.lines().filter_map(|line| serde_json::from_str::<Line>(line).ok());
             // A session may have started in a folder below the project's top.
             lines.find_map(|line| {
                 line.cwd.ancestors().find(|ancestor| is_slug_of(slug, ancestor)).map(Path::to_owned)
             })
-        })
+        };
+        sessions.iter().take(MAX_SESSIONS).filter_map(project_of).collect()
     }
 
     /// Returns the home memories with notes that the project in `checkout` seems to have left behind: those of its
@@ -257,9 +257,7 @@ impl<'a> HomeMemories<'a> {
 
     fn claude_projects(&self) -> &[PathBuf] {
         self.claude_projects.get_or_init(|| {
-            // The file is `~/.claude.json`, or lies in the folder that `CLAUDE_CONFIG_DIR` names.
-            let folders = [self.environment.folder_of(&claude::HOST), self.environment.home.clone()];
-            let files = folders.into_iter().flatten().map(|folder| folder.join(".claude.json"));
+            let files = claude::project_lists(self.environment).into_iter();
             files.flat_map(|file| project_list::read::<IgnoredAny>(self.disk, &file).into_keys()).collect()
         })
     }
@@ -269,8 +267,7 @@ impl<'a> HomeMemories<'a> {
     }
 }
 
-/// Whether Claude Code would name the project at `path` so. Of a slug that it cut short, only the start is compared.
+/// Whether Claude Code would name the project at `path` so.
 fn is_slug_of(slug: &str, path: &Path) -> bool {
-    let whole = claude::slug(&path.to_string_lossy());
-    if whole.len() > MAX_SLUG_BYTES { slug.starts_with(whole.before(MAX_SLUG_BYTES)) } else { slug == whole }
+    slug == claude::project_slug(path)
 }

@@ -24,17 +24,30 @@ pub enum Presence {
 pub struct ProjectLocation {
     pub path: Option<PathBuf>,
     pub presence: Presence,
+    /// The other projects that are there and that the host has used this memory for, as their paths have the same slug.
+    pub shared_with: Vec<PathBuf>,
+}
+
+impl ProjectLocation {
+    fn new(path: Option<PathBuf>, presence: Presence) -> Self {
+        Self { path, presence, shared_with: Vec::new() }
+    }
 }
 
 /// Picks from the paths that a host has on record for one home memory. The project is gone only if all of them are.
 pub(super) fn of_recorded(disk: &Disk, mut paths: Vec<PathBuf>) -> ProjectLocation {
-    if let Some(found) = paths.iter().find(|path| path.is_absolute() && disk.is_folder(path)) {
-        return ProjectLocation { path: Some(found.clone()), presence: Presence::Found };
+    paths.sort();
+    paths.dedup();
+    let mut found = paths.iter().filter(|path| path.is_absolute() && disk.is_folder(path));
+    if let Some(first) = found.next() {
+        let shared_with =
+            found.filter(|other| disk.real_path(other) != disk.real_path(first)).cloned().collect();
+        return ProjectLocation { path: Some(first.clone()), presence: Presence::Found, shared_with };
     }
     let is_gone =
         |path: &PathBuf| path.is_absolute() && disk.is_missing(path) && is_mounted(disk, parent_of(path));
     let are_gone = !paths.is_empty() && paths.iter().all(is_gone);
-    ProjectLocation { path: paths.pop(), presence: if are_gone { Presence::Gone } else { Presence::Unknown } }
+    ProjectLocation::new(paths.pop(), if are_gone { Presence::Gone } else { Presence::Unknown })
 }
 
 /// Whether a name that `folder` lacks has really been removed. The mount point of a disk that is not attached is
@@ -59,7 +72,7 @@ pub(super) fn of_slug(disk: &Disk, whole: &str) -> ProjectLocation {
             let Some(after) = rest.strip_prefix(&slug(&name.to_string_lossy())) else { continue };
             let path = folder.join(name);
             if after.is_empty() && disk.is_folder(&path) {
-                return ProjectLocation { path: Some(path), presence: Presence::Found };
+                return ProjectLocation::new(Some(path), Presence::Found);
             }
             // A link that leads nowhere is followed too, so that it leaves the outcome in doubt.
             if !kind.is_file() && (after.is_empty() || after.starts_with('-')) {
@@ -77,7 +90,7 @@ pub(super) fn of_slug(disk: &Disk, whole: &str) -> ProjectLocation {
     // A hyphen may stand for a slash or any other mark, so the missing folder is known only if what is left has none.
     match ends.as_slice() {
         [(folder, rest)] if !rest.contains('-') => {
-            ProjectLocation { path: Some(folder.join(rest)), presence: Presence::Gone }
+            ProjectLocation::new(Some(folder.join(rest)), Presence::Gone)
         }
         _ => ProjectLocation::default(),
     }

@@ -22,6 +22,8 @@ pub struct Row {
     pub project_path: Option<PublicText>,
     /// `found`, `gone` or `unknown`. `None` for memory that belongs to no one project.
     pub project_state: Option<&'static str>,
+    /// The other projects that the agent has used this memory for.
+    pub shared_with: Vec<PublicText>,
     /// The folder's path.
     pub memory: PublicText,
     pub notes: usize,
@@ -31,7 +33,7 @@ pub struct Row {
     pub percent_full: Option<usize>,
 }
 
-public_struct!(Row: agent, project, project_path, project_state, memory, notes, last_change, errors, percent_full);
+public_struct!(Row: agent, project, project_path, project_state, shared_with, memory, notes, last_change, errors, percent_full);
 
 impl LocatedHomeMemory {
     /// Returns the trees in this home memory. Real paths are compared, as it may be a link, to a project's own
@@ -55,11 +57,13 @@ impl LocatedHomeMemory {
             Presence::Gone => "gone",
             Presence::Unknown => "unknown",
         };
+        let shared_with = self.project_location.iter().flat_map(|it| &it.shared_with);
         (!files.is_empty()).then(|| Row {
             agent: self.home_memory.agent,
             project: self.project(),
             project_path: self.project_path(),
             project_state: self.project_location.as_ref().map(state),
+            shared_with: shared_with.map(|path| PublicText::from_outside(path.display())).collect(),
             memory: PublicText::from_outside(self.home_memory.folder.display()),
             // A list is `MEMORY.md` or another index.
             notes: files.iter().filter(|note| is_prose || !note.card.kind.is_list()).count(),

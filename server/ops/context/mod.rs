@@ -22,7 +22,8 @@ use crate::engine::{Extent, OpenOptions, Scope, Snapshot};
 use crate::host::Environment;
 use crate::host::{self, HOSTS, Host, INDEX_REASON, SKILL_REASON, Start, claude};
 use crate::loading::{
-    FORMAT_REASONS, Loaded, at_start, is_subagents, memory_files, names_path, not_loaded, union,
+    AtStart, FORMAT_REASONS, Loaded, Skipped, at_start, is_subagents, memory_files, names_path, not_loaded,
+    union, usual_start_folder,
 };
 use crate::note::{PublicText, public_struct};
 use crate::syntax::paths::{name_of, parent_of, relative_to};
@@ -68,6 +69,9 @@ pub struct Agent {
     pub name: &'static str,
     pub title: &'static str,
     pub files: Vec<Loaded>,
+    pub skipped: Vec<Skipped>,
+    /// Whether it runs memls's hooks at the project's top, but not in this subfolder.
+    pub loses_hooks: bool,
 }
 
 /// An index that an agent does not load, but is told to read.
@@ -81,7 +85,7 @@ pub struct NamedIndex {
 
 public_struct!(NamedIndex: index, agent, file);
 public_struct!(Context: files, indexes, agents, is_for_named_agent, not_loaded, told_to_read, subagents, base, project_memory, warnings);
-public_struct!(Agent: name, title, files);
+public_struct!(Agent: name, title, files, skipped, loses_hooks);
 
 /// Returns the names that `--agent` takes.
 pub fn agent_names() -> Vec<&'static str> {
@@ -116,7 +120,8 @@ impl Request {
             return Ok(context);
         };
         let project = layout.project_of(&folder);
-        let start = Start { subagent: self.subagent.as_deref(), ..layout.start(&project, &folder) };
+        let start = layout.start(&project, usual_start_folder(layout, &folder));
+        let start = Start { subagent: self.subagent.as_deref(), ..start };
         let agent = Agent::of(&scope, host, &start);
         // A subagent exists only if it loads some file that the main agent does not.
         if let Some(name) = &self.subagent
@@ -154,11 +159,24 @@ impl Agent {
             .find_map(|root| scope.workspace.tree(root))
             .filter(|tree| tree.root.starts_with(projects))?;
         let files = vec![crate::loading::index(tree, tree.note(tree.index()?))];
-        Some(Self { name: claude::HOST.name, title: claude::HOST.title, files })
+        Some(Self {
+            name: claude::HOST.name,
+            title: claude::HOST.title,
+            files,
+            skipped: Vec::new(),
+            loses_hooks: false,
+        })
     }
 
     fn of(scope: &Scope, host: &Host, start: &Start) -> Self {
-        Self { name: host.name, title: host.title, files: at_start(scope.workspace, host, start) }
+        let AtStart { files, skipped } = at_start(scope.workspace, host, start);
+        Self {
+            name: host.name,
+            title: host.title,
+            files,
+            skipped,
+            loses_hooks: init::loses_hooks(scope, host, start),
+        }
     }
 
     /// Returns the first of this agent's files whose text has the path of `index`.
@@ -193,7 +211,7 @@ impl Context {
         };
         if folder.is_absolute() {
             let project = layout.project_of(folder);
-            let start = layout.start(&project, folder);
+            let start = layout.start(&project, usual_start_folder(layout, folder));
             context.agents = match Agent::of_home_memory(scope, folder) {
                 Some(agent) => vec![agent],
                 None => host::hosts_in_use(&start)

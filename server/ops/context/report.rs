@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Agent, Context, NamedIndex};
 use crate::host::{INDEX_REASON, SKILL_REASON};
-use crate::loading::{FORMAT_REASONS, Loaded, name_lost};
+use crate::loading::{FORMAT_REASONS, Loaded, SkipCause, Skipped, name_lost};
 use crate::note::{PublicText, counted, list_some, public, with_commas};
 use crate::syntax::escape::{controls, controls_in_lines, inline};
 use crate::syntax::paths::display;
@@ -95,7 +95,23 @@ impl Context {
             let bytes = counted(skills.iter().map(|skill| skill.bytes).sum(), "byte");
             lines.push(format!("  {}  (names and descriptions; {bytes})", counted(skills.len(), "skill")));
         }
+        lines.extend(agent.skipped.iter().map(|file| self.skipped_line(file)));
+        if agent.loses_hooks {
+            lines.push(
+                "  Started in this subfolder, it runs no memls hook. Run `memls init` in it.".to_owned(),
+            );
+        }
         lines
+    }
+
+    fn skipped_line(&self, file: &Skipped) -> String {
+        let cause = match file.cause {
+            SkipCause::TooLarge => "it is too large",
+            SkipCause::NotApproved => {
+                "an import from outside the working folder waits for your approval, which print mode never asks for"
+            }
+        };
+        format!("  {} does not load: {cause}.", display(&self.base, &file.path))
     }
 
     /// Describes one file. If it has a limit, this adds how full it is, where it is cut and its longest lines.
@@ -132,7 +148,10 @@ impl Context {
     /// Returns the report of `--format json`, whose fields `memls context --help` describes.
     pub fn json(&self) -> Value {
         let files = |files: &[Loaded]| files.iter().map(|file| self.file_json(file)).collect::<Vec<_>>();
-        let agent = |agent: &Agent| json!({"name": agent.name, "title": agent.title, "bytes": agent.bytes(), "files": files(&agent.files)});
+        let agent = |agent: &Agent| {
+            let skipped: Vec<_> = agent.skipped.iter().map(|file| display(&self.base, &file.path)).collect();
+            json!({"name": agent.name, "title": agent.title, "bytes": agent.bytes(), "files": files(&agent.files), "skipped": skipped})
+        };
         let told_to_read = |named: &NamedIndex| json!({"path": display(&self.base, &named.index), "agent": named.agent, "in": display(&self.base, &named.file)});
         let indexes = self.files.iter().chain(&self.indexes).filter(|file| file.reason == INDEX_REASON);
         json!({
@@ -170,7 +189,8 @@ impl Agent {
             return public!("{} loads nothing at start.", self.title);
         }
         let ending = match self.files.iter().filter(|file| file.cut.is_some()).count() {
-            0 => ". Nothing is cut".into(),
+            0 if self.skipped.is_empty() => ". Nothing is cut".into(),
+            0 => public!(", and skips {}", counted(self.skipped.len(), "file")),
             cut => public!(", with {} cut short", cut),
         };
         let files = counted(self.files.len(), "file");

@@ -2,7 +2,7 @@
 //!
 //! This file decides what is missing and where it goes. `hook_files.rs` makes the edits.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -10,7 +10,8 @@ use super::hook_files::HookFile;
 use super::hook_items::{Hook, memls_hooks, missing_items};
 use super::plan::InitPlan;
 use super::toml_tables;
-use crate::host::{HookForm, Host, Wiring, serena};
+use crate::host::{HookForm, Host, Wiring, claude, serena};
+use crate::loading::usual_start_folder;
 use crate::note::public;
 use crate::ops::error::Result;
 
@@ -24,20 +25,31 @@ pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
         ));
         return Ok(());
     };
-    let path = project_folder(plan, host, wiring).join(wiring.hooks_file);
+    if host.name == claude::HOST.name && claude::allows_only_managed_hooks(&plan.start()) {
+        plan.remark(public!(
+            "{} runs no hook of yours, as your organisation has set allowManagedHooksOnly.",
+            host.title
+        ));
+    }
+    start_folders(plan, wiring).iter().try_for_each(|folder| add_in(plan, host, wiring, folder))
+}
+
+/// Adds the hooks for a host that starts in `start`.
+fn add_in(plan: &mut InitPlan, host: &Host, wiring: &Wiring, start: &Path) -> Result<()> {
+    let path = settings_folder(start, host, wiring).join(wiring.hooks_file);
     let file = HookFile { path: &path, host, wiring };
     if let HookForm::Script(script) = wiring.hook_form {
         return file.add_script(plan, script);
     }
-    if has_plugin(plan, host) {
+    if has_plugin_in(plan, host, wiring, start) {
         plan.remark(public!("{} has its hooks from the memls plugin.", host.title));
         return Ok(());
     }
-    let all = all_settings(plan, host, wiring);
+    let all = all_settings(plan, host, wiring, start);
     let present: Vec<Hook> = all.iter().flat_map(Settings::memls_hooks).collect();
     let items = missing_items(host, &writing_tools(plan, host), &present);
     let has_hooks_in = |path: &PathBuf| all.iter().any(|it| it.path == *path && it.has_any_hook());
-    match toml_file(plan, host, wiring) {
+    match toml_file(start, host, wiring) {
         Some(toml) if has_hooks_in(&toml) && !has_hooks_in(&path) => {
             HookFile { path: &toml, ..file }.add_to_toml(plan, &items)?
         }
@@ -52,38 +64,59 @@ pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
 /// Takes out the hooks that `add` wrote. It only remarks on those that were set up by hand or come from the plugin.
 pub fn remove(plan: &mut InitPlan, host: &Host) -> Result<()> {
     let Some(wiring) = &host.wiring else { return Ok(()) };
-    let path = project_folder(plan, host, wiring).join(wiring.hooks_file);
+    start_folders(plan, wiring).iter().try_for_each(|folder| remove_in(plan, host, wiring, folder))
+}
+
+fn remove_in(plan: &mut InitPlan, host: &Host, wiring: &Wiring, start: &Path) -> Result<()> {
+    let path = settings_folder(start, host, wiring).join(wiring.hooks_file);
     let file = HookFile { path: &path, host, wiring };
     if let HookForm::Script(script) = wiring.hook_form {
         return file.remove_script(plan, script);
     }
     file.remove_from_json(plan)?;
-    if let Some(toml) = toml_file(plan, host, wiring) {
+    if let Some(toml) = toml_file(start, host, wiring) {
         HookFile { path: &toml, ..file }.remove_from_toml(plan)?;
     }
-    for settings in all_settings(plan, host, wiring).iter().filter(|it| !it.memls_hooks().is_empty()) {
+    for settings in all_settings(plan, host, wiring, start).iter().filter(|it| !it.memls_hooks().is_empty()) {
         let name = plan.scope.name(&settings.path);
         plan.remark(public!("{} still runs memls, in a hook that was set up by hand.", name));
     }
-    if has_plugin(plan, host) {
+    if has_plugin_in(plan, host, wiring, start) {
         plan.remark(public!("{} still has hooks from the memls plugin.", host.title));
     }
     Ok(())
 }
 
-/// Whether the host runs memls here, by any of its settings.
-pub fn is_set_up(plan: &InitPlan, host: &Host, wiring: &Wiring) -> bool {
-    if let HookForm::Script(_) = wiring.hook_form {
-        return plan.disk().exists(&project_folder(plan, host, wiring).join(wiring.hooks_file));
+/// Returns the project's top, and for a host that needs hooks of its own in a subfolder, the one that `init` runs in.
+fn start_folders(plan: &InitPlan, wiring: &Wiring) -> Vec<PathBuf> {
+    let mut folders = vec![plan.project.clone()];
+    let here = usual_start_folder(&plan.scope.workspace.layout, plan.scope.cwd);
+    if wiring.reads_only_start_folder && here != plan.project && here.starts_with(&plan.project) {
+        folders.push(here.to_owned());
     }
-    all_settings(plan, host, wiring).iter().any(|it| !it.memls_hooks().is_empty()) || has_plugin(plan, host)
+    folders
 }
 
-/// Whether the host has the memls plugin here. A plugin is named `plugin@marketplace`, and the first settings that name
-/// it decide.
+/// Whether the host runs memls, by any of its settings, if it starts in `start`.
+pub fn is_set_up(plan: &InitPlan, host: &Host, wiring: &Wiring, start: &Path) -> bool {
+    if let HookForm::Script(_) = wiring.hook_form {
+        return plan.disk().exists(&settings_folder(start, host, wiring).join(wiring.hooks_file));
+    }
+    all_settings(plan, host, wiring, start).iter().any(|it| !it.memls_hooks().is_empty())
+        || has_plugin_in(plan, host, wiring, start)
+}
+
+/// Whether the host has the memls plugin at the project's top.
 pub fn has_plugin(plan: &InitPlan, host: &Host) -> bool {
-    let Some(wiring) = host.wiring.as_ref().filter(|wiring| wiring.has_plugin) else { return false };
-    let all = all_settings(plan, host, wiring);
+    host.wiring.as_ref().is_some_and(|wiring| has_plugin_in(plan, host, wiring, &plan.project))
+}
+
+/// A plugin is named `plugin@marketplace`, and the first settings that name it decide.
+fn has_plugin_in(plan: &InitPlan, host: &Host, wiring: &Wiring, start: &Path) -> bool {
+    if !wiring.has_plugin {
+        return false;
+    }
+    let all = all_settings(plan, host, wiring, start);
     let lists: Vec<_> = all.iter().filter_map(|it| it.values.get("enabledPlugins")?.as_object()).collect();
     let mut names = lists.iter().flat_map(|list| list.keys()).filter(|name| name.starts_with("memls@"));
     names.any(|name| lists.iter().find_map(|list| list.get(name)) == Some(&json!(true)))
@@ -95,12 +128,13 @@ fn writing_tools(plan: &InitPlan, host: &Host) -> Vec<&'static str> {
     host.tools.iter().map(|(name, _)| *name).filter(|name| uses_serena || !serena::has_tool(name)).collect()
 }
 
-fn project_folder(plan: &InitPlan, host: &Host, wiring: &Wiring) -> PathBuf {
-    plan.project.join(wiring.project_folder.unwrap_or(host.folder))
+/// Returns the host's folder within `start`, such as `.claude`.
+fn settings_folder(start: &Path, host: &Host, wiring: &Wiring) -> PathBuf {
+    start.join(wiring.project_folder.unwrap_or(host.folder))
 }
 
-fn toml_file(plan: &InitPlan, host: &Host, wiring: &Wiring) -> Option<PathBuf> {
-    Some(project_folder(plan, host, wiring).join(wiring.toml_hooks_file?))
+fn toml_file(start: &Path, host: &Host, wiring: &Wiring) -> Option<PathBuf> {
+    Some(settings_folder(start, host, wiring).join(wiring.toml_hooks_file?))
 }
 
 /// One file of a host's settings.
@@ -121,11 +155,15 @@ impl Settings {
     }
 }
 
-/// Returns the settings that the host can read here, with those that override the others first.
-fn all_settings(plan: &InitPlan, host: &Host, wiring: &Wiring) -> Vec<Settings> {
-    let in_project = project_folder(plan, host, wiring);
+/// Returns the settings that the host reads if it starts in `start`, with those that override the others first.
+fn all_settings(plan: &InitPlan, host: &Host, wiring: &Wiring, start: &Path) -> Vec<Settings> {
+    let in_project = settings_folder(start, host, wiring);
     let at_home = plan.scope.workspace.layout.environment.folder_of(host);
-    let mut paths = Vec::from_iter(wiring.personal_hooks_file.map(|name| in_project.join(name)));
+    let mut paths = Vec::new();
+    // The personal settings at the project's top hold in every subfolder.
+    for folder in [plan.project.as_path(), start] {
+        paths.extend(wiring.personal_hooks_file.map(|name| settings_folder(folder, host, wiring).join(name)));
+    }
     for folder in std::iter::once(in_project).chain(at_home) {
         paths.push(folder.join(wiring.hooks_file));
         paths.extend(wiring.toml_hooks_file.map(|name| folder.join(name)));

@@ -7,11 +7,13 @@
 //! | `hook_items` | What a hook looks like in the settings, and which ones are missing |
 //! | `hook_files` | Edits the file that holds the hooks, in each of its forms |
 //! | `mcp` | The step that registers `memls mcp` |
+//! | `instructions` | The step that leads an agent to the instructions which only another agent had |
 //! | `memory` | The step that leads an agent to the project's `MEMORY.md` |
 //! | `merges` | The step of `--git`, which sets up the merge driver |
 //! | `plan` | What the steps have decided so far |
 //! | `json` | Edits JSON settings, and keeps their layout |
 //! | `toml_tables` | Adds and removes a table of TOML settings |
+//! | `leads` | The line with which `instructions` and `memory` lead an agent to a file |
 //! | `marked_lines` | Adds and removes a line of an instruction file |
 //! | `error` | Why `init` failed |
 //!
@@ -22,7 +24,9 @@ mod error;
 mod hook_files;
 mod hook_items;
 mod hooks;
+mod instructions;
 mod json;
+mod leads;
 mod marked_lines;
 mod mcp;
 mod memory;
@@ -33,4 +37,4 @@ mod toml_tables;
 
 #[cfg(feature = "fuzzing")]
 pub use json::Json;
-pub use run::{Init, would_lead_to};
+pub use run::{Init, loses_hooks, would_lead_to};

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::error::InitError;
 use super::plan::InitPlan;
-use super::{hooks, mcp, memory, merges};
+use super::{hooks, instructions, mcp, memory, merges};
 use crate::change::{Change, FileOutcome};
 use crate::engine::Scope;
-use crate::host::{HOSTS, Host, by_name};
+use crate::host::{HOSTS, Host, Start, by_name};
 use crate::note::{PublicText, public};
 use crate::ops::error::Result;
 use crate::ops::{Operation, Planned};
@@ -23,6 +23,7 @@ struct Step {
 const STEPS: &[Step] = &[
     Step { add: hooks::add, remove: hooks::remove },
     Step { add: mcp::add, remove: mcp::remove },
+    Step { add: instructions::add, remove: instructions::remove },
     Step { add: memory::add, remove: memory::remove },
 ];
 
@@ -58,7 +59,8 @@ impl Operation for Init {
         let mut planned = plan.finish();
         // The agents' settings may hold tokens, which the history must not keep.
         planned.history = HistoryMode::MarkdownOnly;
-        planned.folders_to_remove_if_empty = folders_to_remove_if_empty(&planned.change, &scope.project());
+        planned.folders_to_remove_if_empty =
+            folders_to_remove_if_empty(&planned.change, &[&scope.project(), scope.cwd]);
         // The new lines are memls's own words. A git-ignored instruction file may have them too, which is no exposure.
         planned.name_all_destinations();
         if planned.change.is_empty() {
@@ -98,9 +100,9 @@ impl Init {
     }
 }
 
-/// Returns the folders within the project, such as `.cursor` or `.github/hooks`, from which the change deletes a file.
+/// Returns the folders within any of `starts`, such as `.cursor` or `.github/hooks`, from which the change deletes a file.
 /// Left empty, such a folder would go on showing its host to be in use.
-fn folders_to_remove_if_empty(change: &Change, project: &Path) -> Vec<PathBuf> {
+fn folders_to_remove_if_empty(change: &Change, starts: &[&Path]) -> Vec<PathBuf> {
     let deleted = change.files.iter().filter(|file| file.outcome == FileOutcome::Deleted);
     let folders = deleted.flat_map(|file| parent_of(&file.path).ancestors());
     let is_hosts = |folder: &&Path| {
@@ -108,7 +110,7 @@ fn folders_to_remove_if_empty(change: &Change, project: &Path) -> Vec<PathBuf> {
             .iter()
             .flat_map(|host| [Some(host.folder), host.wiring.as_ref().and_then(|it| it.project_folder)])
             .flatten();
-        names.any(|name| folder.starts_with(project.join(name)))
+        names.any(|name| starts.iter().any(|start| folder.starts_with(start.join(name))))
     };
     folders.filter(is_hosts).map(PathBuf::from).collect()
 }
@@ -117,11 +119,23 @@ fn folders_to_remove_if_empty(change: &Change, project: &Path) -> Vec<PathBuf> {
 fn other_hosts_set_up(plan: &InitPlan, hosts: &[&Host]) -> Vec<&'static Host> {
     let in_use = crate::host::hosts_in_use(&plan.start());
     let is_set_up = |host: &&Host| match &host.wiring {
-        Some(wiring) => hooks::is_set_up(plan, host, wiring),
+        Some(wiring) => hooks::is_set_up(plan, host, wiring, &plan.project),
         None => in_use.iter().any(|it| it.name == host.name),
     };
     let others = HOSTS.iter().copied().filter(|host| hosts.iter().all(|it| it.name != host.name));
     others.filter(is_set_up).collect()
+}
+
+/// Whether the host has memls's hooks at the project's top, but not in the subfolder that it starts in.
+pub fn loses_hooks(scope: &Scope, host: &Host, start: &Start) -> bool {
+    let Some(wiring) = host.wiring.as_ref().filter(|wiring| wiring.reads_only_start_folder) else {
+        return false;
+    };
+    let mut plan = InitPlan::new(scope);
+    plan.project = start.project.to_owned();
+    start.folder != start.project
+        && hooks::is_set_up(&plan, host, wiring, start.project)
+        && !hooks::is_set_up(&plan, host, wiring, start.folder)
 }
 
 /// Whether setting up `host` in `project` would add a line that leads to `index`.

@@ -1,0 +1,204 @@
+//! Adds and removes a *lead*: a line of an instruction file that leads a host to another file.
+//!
+//! A lead starts with a label, by which it is told from a person's own lines. It is an import for a host that has
+//! imports, and a request to read for any other:
+//!
+//! ```text
+//! Project memory (added by memls init): @.claude/memory/MEMORY.md
+//! Project memory (added by memls init): read `.claude/memory/MEMORY.md` before you start.
+//! ```
+
+use std::path::{Path, PathBuf};
+
+use super::marked_lines::{effective_lines, has_line, is_new_file, with_line, without_lines};
+use super::plan::InitPlan;
+use crate::host::{COMMON_INSTRUCTIONS, Host};
+use crate::loading::{self, names_path};
+use crate::note::public;
+use crate::ops::error::Result;
+use crate::syntax::paths::{name_of, normalize, parent_of, relative_to};
+use crate::syntax::text::without_bom;
+
+pub const MEMORY_LABEL: &str = "Project memory (added by memls init):";
+pub const INSTRUCTIONS_LABEL: &str = "Project instructions (added by memls init):";
+const LABELS: [&str; 2] = [MEMORY_LABEL, INSTRUCTIONS_LABEL];
+
+#[derive(Clone, Copy)]
+enum Form {
+    Import,
+    Request,
+}
+
+impl Form {
+    fn of(host: &Host) -> Self {
+        if host.imports.is_some() { Self::Import } else { Self::Request }
+    }
+
+    fn line_start(self, label: &str) -> String {
+        match self {
+            Self::Import => format!("{label} @"),
+            Self::Request => format!("{label} read"),
+        }
+    }
+}
+
+/// Returns the host's instruction file that the whole team shares, such as `CLAUDE.md`.
+pub fn shared_file(plan: &InitPlan, host: &Host) -> Option<PathBuf> {
+    let start = plan.start();
+    let common = plan.project.join(COMMON_INSTRUCTIONS);
+    match &host.wiring {
+        Some(wiring) => Some((wiring.instruction_file)(&start)),
+        // A host that `init` cannot connect otherwise can still be led through `AGENTS.md`, if it loads that.
+        None => (host.loads)(&start).iter().any(|source| source.path == common).then_some(common),
+    }
+}
+
+/// Adds the line to `file` that leads to `target`: an import if the host has them, else a request to read it.
+pub fn add(plan: &mut InitPlan, host: &Host, label: &str, file: &Path, target: &Path) -> Result<()> {
+    let disk = plan.disk();
+    let text = plan.read(file)?.unwrap_or_default();
+    // The file may be a symbolic link into another folder, from where a relative import would not work. Or git may have
+    // checked a link out as a file that holds only its target, such as `AGENTS.md`.
+    let leaves_folder =
+        disk.is_link(file) && parent_of(&disk.real_path(file)) != disk.real_path(parent_of(file));
+    let is_link_as_text =
+        text.ends_with(".md") && !text.contains('\n') && disk.exists(&parent_of(file).join(&text));
+    if leaves_folder || is_link_as_text {
+        let [file, target] = [file, target].map(|path| plan.scope.name(path));
+        plan.remark(public!(
+            "Left for you to do: {} is a link, so name {} in the file that it leads to.",
+            file,
+            target
+        ));
+        return Ok(());
+    }
+    let from_project = relative_to(&plan.project, target);
+    // A space would end the import's path, so it is escaped.
+    let from_file = relative_to(parent_of(file), target).replace(' ', "\\ ");
+    // Some hosts take an import only if it starts with `./`.
+    let spellings = [from_file.clone(), format!("./{from_file}")];
+    let import = host.imports.and_then(|imports| spellings.into_iter().find(|path| (imports.accepts)(path)));
+    let settings = plan.scope.workspace.layout.settings_at(&plan.project);
+    // A line of the user's own may already name the target. One in private text, code or a comment has no effect.
+    let is_named =
+        effective_lines(&text, &settings.scanner).iter().any(|line| names_path(line, &from_project));
+    let line = match import {
+        Some(path) => format!("{label} @{path}"),
+        // A request to read would only repeat that line. An import is added all the same, as it loads the target.
+        None if is_named => return Ok(()),
+        None => format!("{label} read `{from_project}` before you start."),
+    };
+    append(plan, file, &line)
+}
+
+/// Adds `line` to `file`, which need not exist, unless it is in effect there already.
+pub fn append(plan: &mut InitPlan, file: &Path, line: &str) -> Result<()> {
+    let settings = plan.scope.workspace.layout.settings_at(&plan.project);
+    let after = match plan.read(file)? {
+        None => Some(format!("{line}\n")),
+        Some(text) if effective_lines(&text, &settings.scanner).contains(&line) => return Ok(()),
+        Some(text) => with_line(&text, line, &settings.scanner),
+    };
+    if after.is_none() {
+        let name = plan.scope.name(file);
+        plan.remark(public!("Left for you to do: name the project's memory in {}. A line added there would be private text, code or a comment.", name));
+        return Ok(());
+    }
+    // A link is written under its target's name, so that the diff names the file that really changes.
+    let place = if plan.disk().is_link(file) {
+        file.with_file_name(name_of(&plan.disk().real_path(file)))
+    } else {
+        file.to_owned()
+    };
+    plan.write(&place, after)
+}
+
+/// Takes out the host's lines with this label, unless a host that stays set up needs them. A file that `add` created goes
+/// too.
+pub fn remove(plan: &mut InitPlan, host: &Host, label: &str) -> Result<()> {
+    let named = host.instruction_files.iter().chain(host.wiring.iter().flat_map(|it| it.displaced_files));
+    let shared = shared_file(plan, host);
+    let files: Vec<PathBuf> = named.map(|name| plan.project.join(name)).chain(shared.clone()).collect();
+    for file in files {
+        // In a personal file, the import of what that file displaces must stay for as long as the file does.
+        let is_personal = host.wiring.iter().any(|it| it.personal_instructions == Some(name_of(&file)));
+        if is_personal && label == INSTRUCTIONS_LABEL {
+            continue;
+        }
+        let Some(before) = plan.read(&file)? else { continue };
+        // Several hosts read `AGENTS.md`, so there only the form of line that this host uses is taken out.
+        let line_start = match name_of(&file) {
+            COMMON_INSTRUCTIONS if shared.as_ref() == Some(&file) => form_used_by(host, label, &before),
+            COMMON_INSTRUCTIONS => Form::of(host).line_start(label),
+            _ => label.to_owned(),
+        };
+        let after = without_lines(&before, &line_start);
+        if after == before {
+            continue;
+        }
+        // Another host needs the line if it loads this file, and relies on the form that is being taken out.
+        let needs_line = |other: &&&Host| {
+            form_used_by(other, label, &before).starts_with(&line_start) && loads(plan, other, &file)
+        };
+        if let Some(other) = plan.remaining_hosts.iter().find(needs_line).copied() {
+            let name = plan.scope.name(&file);
+            let subject = if label == MEMORY_LABEL { "memory" } else { "instructions" };
+            plan.remark(public!("{} keeps its line about {}, which {} needs.", name, subject, other.title));
+            continue;
+        }
+        // `add` wrote through the link, so it is the link's target that changes or goes.
+        let place = if plan.disk().is_link(&file) { plan.disk().real_path(&file) } else { file };
+        let is_needed =
+            has_line(&after, MEMORY_LABEL) || (!is_personal && has_line(&after, INSTRUCTIONS_LABEL));
+        if is_new_file(&before, &LABELS) && !is_needed {
+            // `discard` deletes the file. One that git tracks may be older than `init`, and is only emptied.
+            let text_if_tracked = String::new();
+            plan.discard(&place, text_if_tracked)?;
+        } else {
+            plan.write(&place, Some(after))?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether the host loads `file`, by itself or through an import.
+fn loads(plan: &InitPlan, host: &Host, file: &Path) -> bool {
+    let start = plan.start();
+    let real = plan.disk().real_path(file);
+    let loaded = loading::fit(&plan.scope.workspace.layout, host, (host.loads)(&start), &start);
+    loaded.iter().any(|it| plan.disk().real_path(&it.source.path) == real)
+}
+
+/// Returns the start of the lines in `text` that lead `host`. If `text` has none in the form that the host would be
+/// given, the host relies on the other form.
+fn form_used_by(host: &Host, label: &str, text: &str) -> String {
+    match Form::of(host) {
+        own if has_line(text, &own.line_start(label)) => own.line_start(label),
+        Form::Import => Form::Request.line_start(label),
+        Form::Request => Form::Import.line_start(label),
+    }
+}
+
+/// Whether the text has nothing but leads and blank lines.
+pub fn has_only_leads(text: &str) -> bool {
+    let is_lead = |line: &str| LABELS.iter().any(|label| line.starts_with(label));
+    without_bom(text).lines().all(|line| is_lead(line) || line.trim().is_empty())
+}
+
+/// Whether a lead that is planned in `file` imports instructions which in turn import `index`.
+pub fn imports_through_instructions(plan: &InitPlan, file: &Path, index: &Path) -> Result<bool> {
+    let scanner = &plan.scope.workspace.layout.settings_at(&plan.project).scanner;
+    let line_start = Form::Import.line_start(INSTRUCTIONS_LABEL);
+    let text = plan.read(file)?.unwrap_or_default();
+    for written in text.lines().filter_map(|line| line.strip_prefix(&line_start)) {
+        let instructions = normalize(&parent_of(file).join(written));
+        let path = relative_to(parent_of(&instructions), index);
+        let imports_index =
+            |line: &&str| names_path(line, &format!("@{path}")) || names_path(line, &format!("@./{path}"));
+        let imported_text = plan.read(&instructions)?.unwrap_or_default();
+        if effective_lines(&imported_text, scanner).iter().any(imports_index) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
