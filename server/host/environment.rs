@@ -25,8 +25,8 @@ pub struct Environment {
     pub home: Option<PathBuf>,
     /// `XDG_CONFIG_HOME`, if it is set.
     pub config_home: Option<PathBuf>,
-    /// The hosts' folders that a variable such as `CODEX_HOME` has moved: each one's usual name, and where it is.
-    pub moved_folders: Vec<(&'static str, PathBuf)>,
+    /// The hosts' folders that a variable such as `CODEX_HOME` has moved.
+    pub moved_folders: Vec<MovedFolder>,
     /// The folder of the Claude Code settings that an organisation lays down, such as `/etc/claude-code`.
     pub claude_managed_folder: Option<PathBuf>,
     /// The values of the hosts' other variables.
@@ -41,6 +41,14 @@ pub struct Environment {
     pub is_strict: bool,
     /// Decides whether a tracked file may lead out of its checkout.
     pub trust: Trust,
+}
+
+/// A host's folder that is not at its usual place in the home folder.
+#[derive(Clone, Debug)]
+pub struct MovedFolder {
+    /// Its name at the usual place, such as `.codex`.
+    usual_name: &'static str,
+    path: PathBuf,
 }
 
 /// Returns memls's folder under the one that `variable` names, or else under the platform's usual place.
@@ -63,7 +71,8 @@ impl Environment {
             // An empty value has no absolute path, and so counts as not set.
             let named = |variable: Option<&str>| std::path::absolute(std::env::var_os(variable?)?).ok();
             let in_moved_home = || Some(named(host.home_variable)?.join(host.folder));
-            Some((host.folder, named(host.folder_variable).or_else(in_moved_home)?))
+            let path = named(host.folder_variable).or_else(in_moved_home)?;
+            Some(MovedFolder { usual_name: host.folder, path })
         });
         let config_home =
             std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
@@ -108,16 +117,21 @@ impl Environment {
     /// Returns `path` with a moved host's folder under its usual name, so that patterns match it. With
     /// `CODEX_HOME=/data/cx`, `/data/cx/memories/a.md` gives `/.codex/memories/a.md`. The result is not for opening.
     pub fn with_default_folders<'a>(&self, path: &'a Path) -> Cow<'a, Path> {
-        let unmoved = |(name, folder): &(&str, PathBuf)| {
-            Some(Path::new("/").join(name).join(path.strip_prefix(folder).ok()?))
+        let unmoved = |moved: &MovedFolder| {
+            Some(Path::new("/").join(moved.usual_name).join(path.strip_prefix(&moved.path).ok()?))
         };
         self.moved_folders.iter().find_map(unmoved).map_or(Cow::Borrowed(path), Cow::Owned)
     }
 
+    /// Returns where a variable has moved the host's folder to, if one has.
+    pub fn moved_folder_of(&self, host: &Host) -> Option<&Path> {
+        Some(&self.moved_folders.iter().find(|moved| moved.usual_name == host.folder)?.path)
+    }
+
     /// Returns the user's own folder of that host, such as `~/.claude`.
     pub fn folder_of(&self, host: &Host) -> Option<PathBuf> {
-        match self.moved_folders.iter().find(|(name, _)| *name == host.folder) {
-            Some((_, folder)) => Some(folder.clone()),
+        match self.moved_folder_of(host) {
+            Some(folder) => Some(folder.to_owned()),
             None => Some(self.home.as_ref()?.join(host.folder)),
         }
     }

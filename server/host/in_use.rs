@@ -26,9 +26,9 @@ pub fn hosts_in_use(start: &Start) -> Vec<&'static Host> {
         let is_installed =
             start.environment.folder_of(host).is_some_and(|folder| start.disk.is_folder(&folder));
         // Each folder from the project's top down to the working folder is searched for the host's own files (`signs`).
-        // `is_here` is a host's further test, for what a name alone cannot show.
         start.chain().iter().any(|folder| {
-            host.signs.iter().any(|name| is_sign(folder.join(name))) || (host.is_here)(start.disk, folder)
+            host.signs.iter().any(|name| is_sign(folder.join(name)))
+                || (host.has_unnamed_sign)(start.disk, folder)
         }) || (is_installed && loads(host).any(is_of_project))
     };
     let mut hosts: Vec<&Host> = HOSTS.iter().copied().filter(is_in_use).collect();

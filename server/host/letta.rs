@@ -12,7 +12,7 @@ pub static HOST: Host = Host {
     // Its presence shows that a project uses Letta.
     signs: &[".letta"],
     // The folder under `~/.letta` whose memory belongs to no project.
-    user_memory: &["agents"],
+    memory_of_no_project: &["agents"],
     recognises: |_, path| is_agents_memory_file(path).then_some(Purpose::Prose),
     loads,
     ..Host::BASE

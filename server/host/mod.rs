@@ -122,8 +122,8 @@ pub struct Host {
     pub variables: &'static [&'static str],
     /// The files and folders that show it to be in use in a project.
     pub signs: &'static [&'static str],
-    /// Whether a folder shows it to be in use in some other way.
-    pub is_here: fn(&Disk, &Path) -> bool,
+    /// Whether a folder shows it to be in use in a way that no single name in `signs` can.
+    pub has_unnamed_sign: fn(&Disk, &Path) -> bool,
     /// Returns the files that it loads at start, in order. They need not exist.
     pub loads: fn(&Start) -> Vec<Source>,
     /// The other files that it may read, as patterns that start at a dot-folder or a dot-file. `**` stands for any
@@ -139,7 +139,7 @@ pub struct Host {
     pub limit_on_demand: Option<Limit>,
     /// The folders, within its own in the home folder, that hold memory which belongs to no project, such as Claude
     /// Code's `agent-memory`. They are read with the user's own files, under `--home`.
-    pub user_memory: &'static [&'static str],
+    pub memory_of_no_project: &'static [&'static str],
     /// The files that it loads in each folder, from the project's top down.
     pub instruction_files: &'static [&'static str],
     /// The files and folders that are one person's own, and not the team's.
@@ -151,8 +151,8 @@ pub struct Host {
     /// Returns where it keeps its memory of the project that a folder is in.
     pub project_memory: fn(&Environment, &Disk, &Path) -> Option<PathBuf>,
     /// The folder, within its own in the home folder, of the memory that goes with every project. Unlike
-    /// `user_memory`, it is read as a part of each project's home memory.
-    pub global_memory: Option<&'static str>,
+    /// `memory_of_no_project`, it is read as a part of each project's home memory.
+    pub memory_of_every_project: Option<&'static str>,
     /// Its hook events, by name.
     pub events: &'static [(&'static str, Moment)],
     /// Its tools that write files, by name.
@@ -198,20 +198,20 @@ impl Host {
         home_variable: None,
         variables: &[],
         signs: &[],
-        is_here: |_, _| false,
+        has_unnamed_sign: |_, _| false,
         loads: |_| Vec::new(),
         files: &[],
         recognises: |_, _| None,
         configured_files: |_| Vec::new(),
         limits: &[],
         limit_on_demand: None,
-        user_memory: &[],
+        memory_of_no_project: &[],
         instruction_files: &[],
         personal_files: &[],
         imports: None,
         max_instruction_bytes: usize::MAX,
         project_memory: |_, _, _| None,
-        global_memory: None,
+        memory_of_every_project: None,
         events: &[],
         tools: &[],
         shell_tools: &[],

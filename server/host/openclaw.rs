@@ -36,9 +36,9 @@ pub static HOST: Host = Host {
     name: "openclaw",
     title: "OpenClaw",
     folder: ".openclaw",
-    is_here: is_workspace,
+    has_unnamed_sign: is_workspace,
     // This folder, under `~/.openclaw`, holds memory that belongs to no project.
-    user_memory: &["workspace/memory"],
+    memory_of_no_project: &["workspace/memory"],
     recognises: purpose_of,
     loads,
     limits: &[FILE, USER, TOTAL],

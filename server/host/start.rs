@@ -27,6 +27,13 @@ pub struct Start<'a> {
     pub filter: Option<PathFilter<'a>>,
 }
 
+/// A host's pattern, placed in the home folder: `.claude/rules/**.md` gives `~/.claude/rules` and `.md`.
+struct HomePattern {
+    folder: PathBuf,
+    ending: &'static str,
+    purpose: Purpose,
+}
+
 impl<'a> Start<'a> {
     /// Returns the folders from the project's top down to the working folder.
     pub fn chain(&self) -> Vec<&'a Path> {
@@ -88,9 +95,8 @@ impl<'a> Start<'a> {
         files.iter().find_map(read)
     }
 
-    /// Places each of the host's patterns in the home folder, and returns its folder, its ending and its purpose.
-    /// `.claude/rules/**.md` gives `~/.claude/rules` and `.md`. A pattern with no `**` is left out.
-    fn patterns_at_home(&self, host: &Host) -> Vec<(PathBuf, &'static str, Purpose)> {
+    /// Places each of the host's patterns in the home folder. A pattern with no `**` is left out.
+    fn patterns_at_home(&self, host: &Host) -> Vec<HomePattern> {
         let at_home = |&(pattern, purpose): &(&'static str, Purpose)| {
             let (folder, ending) = pattern.split_once("**")?;
             let folder = match folder.strip_prefix(host.folder) {
@@ -98,20 +104,19 @@ impl<'a> Start<'a> {
                 // The pattern lies outside the host's own folder, which a variable may have moved.
                 None => self.environment.home.as_ref()?.join(folder),
             };
-            Some((folder, ending, purpose))
+            Some(HomePattern { folder, ending, purpose })
         };
         host.files.iter().filter_map(at_home).collect()
     }
 
     /// Returns the skills that the host lists for its model: the user's, then the project's.
     pub fn skills(&self, host: &Host) -> Vec<Source> {
-        let at_home =
-            self.patterns_at_home(host).into_iter().filter(|(.., purpose)| *purpose == Purpose::Skill);
+        let at_home = self.patterns_at_home(host).into_iter().filter(|it| it.purpose == Purpose::Skill);
         let patterns = host.files.iter().filter(|(_, purpose)| *purpose == Purpose::Skill);
         let in_project =
             patterns.filter_map(|(pattern, _)| Some(self.project.join(pattern.split_once("**")?.0)));
         let mut skills = Vec::new();
-        for folder in at_home.map(|(folder, ..)| folder).chain(in_project) {
+        for folder in at_home.map(|it| it.folder).chain(in_project) {
             skills.extend(self.disk.children(&folder).into_iter().map(|skill| skill.join("SKILL.md")));
         }
         // Only a skill's summary, which is its name and description, loads at start.
@@ -123,14 +128,14 @@ impl<'a> Start<'a> {
         let mut paths = Vec::new();
         for host in HOSTS {
             paths.extend((host.loads)(self).into_iter().chain(self.skills(host)).map(|source| source.path));
-            for (folder, ending, purpose) in self.patterns_at_home(host) {
+            for HomePattern { folder, ending, purpose } in self.patterns_at_home(host) {
                 // `Generated` is a file that the host writes itself, as in `~/.codex/memories`.
                 // Skills were added above, and memory is added below.
                 if matches!(purpose, Purpose::Instructions | Purpose::Rule | Purpose::Generated) {
                     paths.extend(self.files_under(&folder, ending));
                 }
             }
-            paths.extend(host.user_memory.iter().filter_map(|name| self.at_home(host, name)));
+            paths.extend(host.memory_of_no_project.iter().filter_map(|name| self.at_home(host, name)));
         }
         paths.retain(|path| !path.starts_with(self.project) && self.disk.exists(path));
         paths.sort();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
-use super::measure::{self, Loaded, measure};
+use super::measure::{self, Loaded, ShareOfLimit, measure};
 use super::team_context::TeamContext;
 use super::walk::{Fitted, Skipped, part_start, walk};
 use crate::dialect::claude::counted_lines;
@@ -86,8 +86,7 @@ fn describe(
         loaded = Loaded { lines: 1, bytes: text.len(), costliest: Vec::new(), text, ..loaded };
     }
     if let Some(fit) = fit {
-        // How much of its limit the file uses, and that limit in words, such as `200 lines`.
-        loaded.share = Some((fit.percent(), fit.amount(fit.limit.max)));
+        loaded.share = Some(ShareOfLimit { percent: fit.percent(), limit: fit.amount(fit.limit.max) });
     }
     // A file `is_personal` if it is one person's own, as `CLAUDE.local.md` is, or only such a file imports it.
     Some(Loaded { path: source.path.clone(), is_personal: *is_personal, ..loaded })

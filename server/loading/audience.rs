@@ -53,7 +53,7 @@ pub fn not_loaded(workspace: &Workspace, folder: &Path) -> Vec<PathBuf> {
     for tree in workspace.note_trees().filter(|tree| !is_subagents(tree)) {
         let Some(index) = tree.index().map(|id| tree.note(id)) else { continue };
         // The tree is in the project, or the user named it.
-        let is_here = tree.root.starts_with(&project) || layout.roots.is_explicit(&tree.root);
+        let is_of_project = tree.root.starts_with(&project) || layout.roots.is_explicit(&tree.root);
         let dialect = tree.dialect(&index.card);
         // It is for agents if its dialect has them find notes through it. One of no clear dialect counts if it lists
         // notes.
@@ -61,7 +61,7 @@ pub fn not_loaded(workspace: &Workspace, folder: &Path) -> Vec<PathBuf> {
         // An agent may also start in any folder of the project above the tree, such as a package's in a monorepo.
         let mut starts =
             tree.root.ancestors().filter(|ancestor| ancestor.starts_with(&project)).chain([folder]);
-        if is_here && is_for_agents && !starts.any(|start| would_load(workspace, start, &index.path)) {
+        if is_of_project && is_for_agents && !starts.any(|start| would_load(workspace, start, &index.path)) {
             indexes.push(index.path.clone());
         }
     }

@@ -19,16 +19,32 @@ pub struct Loaded {
     pub reason: &'static str,
     pub lines: usize,
     pub bytes: usize,
-    /// The percentage of its limit that it uses, and that limit in words, such as `200 lines`.
-    pub share: Option<(usize, PublicText)>,
+    /// `None` if it has no limit.
+    pub share: Option<ShareOfLimit>,
     pub cut: Option<Cut>,
-    /// Up to three of the longest lines, for the user to shorten: each one's number, length in characters and opening
-    /// words.
-    pub costliest: Vec<(usize, usize, PublicText)>,
+    /// Up to three of the longest lines, for the user to shorten.
+    pub costliest: Vec<CostlyLine>,
     /// The text that loads, less private text and secrets.
     pub text: PublicText,
     /// Whether only one person's own instructions, such as `CLAUDE.local.md`, import it, so that teammates lack it.
     pub is_personal: bool,
+}
+
+/// How much of its limit a file uses.
+#[derive(Clone, Debug)]
+pub struct ShareOfLimit {
+    pub percent: usize,
+    /// The limit in words, such as `200 lines`.
+    pub limit: PublicText,
+}
+
+#[derive(Clone, Debug)]
+pub struct CostlyLine {
+    /// Its number, from 1.
+    pub line: usize,
+    pub characters: usize,
+    /// Its opening words.
+    pub excerpt: PublicText,
 }
 
 /// The part of a file that is over the limit, and does not load.
@@ -43,6 +59,8 @@ pub struct Cut {
 
 // These declare that every field is safe to show.
 public_struct!(Loaded: path, reason, lines, bytes, share, cut, costliest, text, is_personal);
+public_struct!(ShareOfLimit: percent, limit);
+public_struct!(CostlyLine: line, characters, excerpt);
 public_struct!(Cut: line, lost_lines, entries);
 
 /// Measures a `MEMORY.md` as Claude Code loads it.
@@ -61,7 +79,7 @@ pub fn index(tree: &Tree, note: &Note) -> Loaded {
     if let Some((cut, offset)) = loaded.cut.as_mut().zip(cut_at) {
         cut.entries = lost_entries(tree, note, offset);
     }
-    Loaded { share: Some((load.percent, load.limit(limits))), ..loaded }
+    Loaded { share: Some(ShareOfLimit { percent: load.percent, limit: load.limit(limits) }), ..loaded }
 }
 
 /// Measures `lines` of a note, of which the host drops the text at `cut`.
@@ -93,8 +111,11 @@ pub(super) fn measure<'a>(
     let lengths = kept.iter().map(|line| (line.text.chars().count(), line));
     let mut longest: Vec<_> = lengths.filter(|(length, _)| *length > COSTLY_CHARS).collect();
     longest.sort_by_key(|(length, _)| std::cmp::Reverse(*length));
-    let describe =
-        |(length, line): (_, &Line)| (index.line(line.start) + 1, length, mask.excerpt(line.span()));
+    let describe = |(characters, line): (_, &Line)| CostlyLine {
+        line: index.line(line.start) + 1,
+        characters,
+        excerpt: mask.excerpt(line.span()),
+    };
     let lost_lines = lost.iter().filter(|line| !line.is_blank()).count();
     Loaded {
         path: note.path.clone(),

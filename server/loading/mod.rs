@@ -23,7 +23,7 @@ mod walk;
 pub use agent_files::{AtStart, at_start, union};
 pub use audience::{is_subagents, not_loaded, subagent_of, usual_start_folder, would_load};
 pub use limits::Fit;
-pub use measure::{Loaded, index, lost_entries, name_lost};
+pub use measure::{CostlyLine, Loaded, ShareOfLimit, index, lost_entries, name_lost};
 pub use memory_files::{FORMAT_REASONS, always_on, memory_files};
 pub use named_paths::names_path;
 pub use team_context::TeamContext;

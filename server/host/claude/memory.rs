@@ -96,7 +96,7 @@ pub(super) fn repository_path(start: &Start) -> PathBuf {
 /// Returns the value of `SLUG_VARIABLE`. The host heeds it only if it is a plain name, and only if `CLAUDE_CONFIG_DIR`
 /// has moved the host's folder.
 fn chosen_slug(environment: &Environment) -> Option<&str> {
-    let is_moved = environment.moved_folders.iter().any(|(name, _)| *name == FOLDER);
+    let is_moved = environment.moved_folder_of(&HOST).is_some();
     let name = environment.variable(SLUG_VARIABLE)?;
     let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
     (is_moved && is_plain && name.len() <= MAX_CHOSEN_SLUG_BYTES).then_some(name)

@@ -42,8 +42,7 @@ pub static HOST: Host = Host {
         (".claude/agents/**.md", Purpose::Rule),
         (".claude/skills/**/SKILL.md", Purpose::Skill),
     ],
-    // This and `global_memory` lie in `~/.claude`. This belongs to no project, while that goes with every project.
-    user_memory: &["agent-memory"],
+    memory_of_no_project: &["agent-memory"],
     folder: FOLDER,
     folder_variable: Some("CLAUDE_CONFIG_DIR"),
     instruction_files: &["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"],
@@ -51,7 +50,7 @@ pub static HOST: Host = Host {
     imports: Some(&IMPORTS),
     max_instruction_bytes: instructions::MAX_FILE_BYTES,
     project_memory,
-    global_memory: Some("memory"),
+    memory_of_every_project: Some("memory"),
     events: &[
         ("PreToolUse", Moment::BeforeWrite),
         // It follows any tool. After a shell or reading tool, `host/event.rs` makes it another moment.

@@ -11,14 +11,11 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{Environment, claude, codex, gemini, hermes, letta, openclaw, project_list};
+use super::{Environment, Host, claude, codex, gemini, hermes, letta, openclaw, project_list};
 use crate::disk::Disk;
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
 use crate::vcs;
 pub use project_location::{Presence, ProjectLocation};
-
-const CLAUDE: &str = "claude";
-const GEMINI: &str = "gemini";
 
 /// One folder of memory in the home folder.
 #[derive(Clone, Debug)]
@@ -48,8 +45,11 @@ pub enum Limit {
     None,
     /// `MEMORY.md`, as Claude Code loads it.
     Index,
-    /// These files, each with its number of characters.
-    Characters([(&'static str, usize); 2]),
+    /// The number of characters that `MEMORY.md` may hold, and that `USER.md` may.
+    Characters {
+        memory_md: usize,
+        user_md: usize,
+    },
 }
 
 /// Why a home memory seems to be an earlier memory of the project at hand.
@@ -78,7 +78,7 @@ impl HomeMemory {
 
     /// Whether it is Gemini's, whose folder for a project exists only once Gemini has run there.
     pub fn is_geminis(&self) -> bool {
-        self.agent == GEMINI
+        self.agent == gemini::HOST.name
     }
 }
 
@@ -97,51 +97,46 @@ impl<'a> HomeMemories<'a> {
 
     /// Returns the place of each project's home memory, whether or not it has one.
     fn of_projects(&self) -> Vec<HomeMemory> {
-        let mut home_memories = Vec::new();
-        let hosts =
-            [(CLAUDE, &claude::HOST, "projects", Limit::Index), (GEMINI, &gemini::HOST, "tmp", Limit::None)];
-        for (agent, host, parent, limit) in hosts {
-            let Some(own) = self.environment.folder_of(host) else { continue };
-            for folder in self.disk.children(&own.join(parent)) {
+        let under = |host: &Host, parent: &str, limit: Limit| -> Vec<HomeMemory> {
+            let of_slug = |folder: PathBuf| {
                 let owner = Owner::Project(name_of(&folder).to_owned());
-                home_memories.push(HomeMemory::new(agent, folder.join("memory"), owner, limit));
-            }
-        }
-        home_memories
+                HomeMemory::new(host.name, folder.join("memory"), owner, limit)
+            };
+            self.children_at_home(host, parent).into_iter().map(of_slug).collect()
+        };
+        [under(&claude::HOST, "projects", Limit::Index), under(&gemini::HOST, "tmp", Limit::None)].concat()
+    }
+
+    /// Lists a folder within the host's own, such as `~/.claude/projects`.
+    fn children_at_home(&self, host: &Host, name: &str) -> Vec<PathBuf> {
+        self.environment.folder_of(host).map(|own| self.disk.children(&own.join(name))).unwrap_or_default()
     }
 
     /// Returns the places of the memory that belongs to the user or to one named agent, whether or not they exist.
     fn of_no_project(&self) -> Vec<HomeMemory> {
-        let mut home_memories = Vec::new();
-        let agent_of = |folder: &Path| Owner::Agent(name_of(folder).to_owned());
-        if let Some(own) = self.environment.folder_of(&claude::HOST) {
-            home_memories.push(HomeMemory::new(CLAUDE, own.join("memory"), Owner::User, Limit::Index));
-            for folder in self.disk.children(&own.join("agent-memory")) {
-                home_memories.push(HomeMemory::new(CLAUDE, folder.clone(), agent_of(&folder), Limit::Index));
-            }
-        }
-        let at_home = |host, name| Some(self.environment.folder_of(host)?.join(name));
-        // `super::Limit` is a host's limit on one file.
-        let limit = |memory: super::Limit, user: super::Limit| {
-            Limit::Characters([("MEMORY.md", memory.max), ("USER.md", user.max)])
+        let of_user = |host: &Host, name: &str, limit: Limit| {
+            Some(HomeMemory::new(host.name, self.environment.folder_of(host)?.join(name), Owner::User, limit))
         };
-        // Hermes and OpenClaw, like Letta below, are agents that keep memory at home. OpenClaw's `workspace`
-        // holds other work too, so it is not dedicated.
-        for (host, name, limit) in [
-            (&codex::HOST, "memories", Limit::None),
-            (&hermes::HOST, "memories", limit(hermes::MEMORY, hermes::USER)),
-            (&openclaw::HOST, "workspace", limit(openclaw::FILE, openclaw::USER)),
-        ] {
-            let home_memory =
-                at_home(host, name).map(|folder| HomeMemory::new(host.name, folder, Owner::User, limit));
-            home_memories.extend(
-                home_memory
-                    .map(|home_memory| HomeMemory { is_dedicated: name != "workspace", ..home_memory }),
-            );
-        }
-        for folder in at_home(&letta::HOST, "agents").iter().flat_map(|agents| self.disk.children(agents)) {
+        let agent_of = |folder: &Path| Owner::Agent(name_of(folder).to_owned());
+        let mut home_memories = Vec::from_iter(of_user(&claude::HOST, "memory", Limit::Index));
+        for folder in self.children_at_home(&claude::HOST, "agent-memory") {
             home_memories.push(HomeMemory::new(
-                "letta",
+                claude::HOST.name,
+                folder.clone(),
+                agent_of(&folder),
+                Limit::Index,
+            ));
+        }
+        home_memories.extend(of_user(&codex::HOST, "memories", Limit::None));
+        let hermes_limit = Limit::Characters { memory_md: hermes::MEMORY.max, user_md: hermes::USER.max };
+        home_memories.extend(of_user(&hermes::HOST, "memories", hermes_limit));
+        let openclaw_limit = Limit::Characters { memory_md: openclaw::FILE.max, user_md: openclaw::USER.max };
+        // OpenClaw's workspace holds other work too.
+        let workspace = of_user(&openclaw::HOST, "workspace", openclaw_limit);
+        home_memories.extend(workspace.map(|workspace| HomeMemory { is_dedicated: false, ..workspace }));
+        for folder in self.children_at_home(&letta::HOST, "agents") {
+            home_memories.push(HomeMemory::new(
+                letta::HOST.name,
                 folder.join("memory"),
                 agent_of(&folder),
                 Limit::None,
@@ -178,15 +173,15 @@ impl<'a> HomeMemories<'a> {
     /// turn.
     pub fn project_location(&self, home_memory: &HomeMemory) -> Option<ProjectLocation> {
         let Owner::Project(slug) = &home_memory.owner else { return None };
-        let host_folder = parent_of(&home_memory.folder);
+        let slug_folder = parent_of(&home_memory.folder);
         if home_memory.is_geminis() {
             let listed = self.gemini_projects().keys().filter(|path| self.is_for(home_memory, path)).cloned();
-            let marked = self.disk.text(&host_folder.join(".project_root")).map(|text| text.trim().into());
+            let marked = self.disk.text(&slug_folder.join(".project_root")).map(|text| text.trim().into());
             return Some(project_location::of_recorded(self.disk, listed.chain(marked).collect()));
         }
         let mut paths: Vec<PathBuf> =
             self.claude_projects().iter().filter(|path| is_slug_of(slug, path)).cloned().collect();
-        paths.extend(self.paths_in_sessions(host_folder, slug));
+        paths.extend(self.paths_in_sessions(slug_folder, slug));
         let recorded = project_location::of_recorded(self.disk, paths);
         // A slug that was cut short no longer spells the whole path, so the disk cannot be searched for it.
         if recorded.presence == Presence::Found || slug.len() > claude::MAX_SLUG_BYTES {
@@ -199,14 +194,14 @@ impl<'a> HomeMemories<'a> {
 
     /// Reads the project's path from the working folder in the first lines of each of the latest sessions. Two
     /// projects can have one slug, as `shop-api` and `shop/api` do.
-    fn paths_in_sessions(&self, host_folder: &Path, slug: &str) -> Vec<PathBuf> {
+    fn paths_in_sessions(&self, slug_folder: &Path, slug: &str) -> Vec<PathBuf> {
         const MAX_SESSIONS: usize = 20;
         const MAX_BYTES: u64 = 64 * 1024;
         #[derive(Deserialize)]
         struct Line {
             cwd: PathBuf,
         }
-        let mut sessions = self.disk.children(host_folder);
+        let mut sessions = self.disk.children(slug_folder);
         sessions.retain(|path| name_of(path).ends_with(".jsonl"));
         sessions.sort_by_cached_key(|path| Reverse(self.disk.modified(path)));
         let project_of = |session: &PathBuf| {

@@ -51,7 +51,7 @@ impl LocatedHomeMemory {
         let last_change = last_change.and_then(|time| jiff::ZonedDateTime::try_from(time).ok());
         // Agents that limit characters keep the memory itself in `MEMORY.md`, so there it counts as a note, not as an
         // index.
-        let is_prose = matches!(self.home_memory.limit, Limit::Characters(_));
+        let is_prose = matches!(self.home_memory.limit, Limit::Characters { .. });
         let state = |location: &ProjectLocation| match location.presence {
             Presence::Found => "found",
             Presence::Gone => "gone",
@@ -81,10 +81,11 @@ impl LocatedHomeMemory {
                 let tree = trees.first()?;
                 Some(claude::load(tree.note(tree.index()?), tree.settings.index_limits).percent)
             }
-            Limit::Characters(files) => {
+            Limit::Characters { memory_md, user_md } => {
                 let length =
                     |name| Some(Unit::Char.measure(&disk.text(&self.home_memory.folder.join(name))?));
-                files.iter().filter_map(|(name, max_chars)| Some(length(name)? * 100 / max_chars)).max()
+                let percent = |name, max_chars: usize| Some(length(name)? * 100 / max_chars);
+                percent("MEMORY.md", memory_md).max(percent("USER.md", user_md))
             }
         }
     }

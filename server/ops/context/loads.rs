@@ -95,7 +95,7 @@ impl AgentLoad {
 impl LoadedFile {
     /// Returns how much of its agent's limit the file takes. `None` if it has no limit.
     pub fn percent(&self) -> Option<usize> {
-        self.loaded.share.as_ref().map(|(percent, _)| *percent)
+        self.loaded.share.as_ref().map(|share| share.percent)
     }
 
     /// Returns the whole file, masked. `None` if it is not memory: an import can name any file of the machine.

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Agent, Context, NamedIndex};
 use crate::host::{INDEX_REASON, SKILL_REASON};
-use crate::loading::{FORMAT_REASONS, Loaded, SkipCause, Skipped, name_lost};
+use crate::loading::{CostlyLine, FORMAT_REASONS, Loaded, ShareOfLimit, SkipCause, Skipped, name_lost};
 use crate::note::{PublicText, counted, list_some, public, with_commas};
 use crate::syntax::escape::{controls, controls_in_lines, inline};
 use crate::syntax::paths::display;
@@ -119,7 +119,7 @@ impl Context {
         let name = display(&self.base, &file.path);
         let size = counted(file.bytes, "byte");
         let mut lines = vec![format!("  {name}  ({}; {}, {size})", file.reason, counted(file.lines, "line"))];
-        let Some((percent, limit)) = &file.share else { return lines };
+        let Some(ShareOfLimit { percent, limit }) = &file.share else { return lines };
         lines.push(format!("    {} {percent}% of {limit}", bar(*percent)));
         if let Some(cut) = &file.cut {
             let with = if cut.entries.is_empty() { "" } else { ", with " };
@@ -128,9 +128,11 @@ impl Context {
             lines.push(format!("    cut at line {}: the agent never sees {lost}{with}{entries}", cut.line));
         }
         if *percent >= NEAR_LIMIT_PERCENT {
-            // `costliest` has the file's longest lines.
-            for (line, length, excerpt) in &file.costliest {
-                lines.push(format!("    line {line} takes {} characters: {excerpt}", with_commas(*length)));
+            for CostlyLine { line, characters, excerpt } in &file.costliest {
+                lines.push(format!(
+                    "    line {line} takes {} characters: {excerpt}",
+                    with_commas(*characters)
+                ));
             }
         }
         lines
@@ -156,7 +158,7 @@ impl Context {
         let indexes = self.files.iter().chain(&self.indexes).filter(|file| file.reason == INDEX_REASON);
         json!({
             "version": 1,
-            "index_percent": indexes.filter_map(|file| Some(file.share.as_ref()?.0)).max(),
+            "index_percent": indexes.filter_map(|file| Some(file.share.as_ref()?.percent)).max(),
             "files": files(&self.files),
             "agents": self.agents.iter().map(agent).collect::<Vec<_>>(),
             "not_loaded": self.not_loaded.iter().map(|(path, _)| display(&self.base, path)).collect::<Vec<_>>(),
@@ -170,10 +172,10 @@ impl Context {
             "reason": file.reason,
             "lines": file.lines,
             "bytes": file.bytes,
-            "percent": file.share.as_ref().map(|(percent, _)| percent),
-            "limit": file.share.as_ref().map(|(_, limit)| limit),
+            "percent": file.share.as_ref().map(|share| share.percent),
+            "limit": file.share.as_ref().map(|share| &share.limit),
             "cut": file.cut.as_ref().map(|cut| json!({"line": cut.line, "lost_lines": cut.lost_lines, "entries": cut.entries})),
-            "costliest": file.costliest.iter().map(|(line, chars, text)| json!({"line": line, "characters": chars, "text": text})).collect::<Vec<_>>(),
+            "costliest": file.costliest.iter().map(|it| json!({"line": it.line, "characters": it.characters, "text": it.excerpt})).collect::<Vec<_>>(),
         })
     }
 }

@@ -65,7 +65,8 @@ impl Layout {
         self.roots.home_memory.extend(self.roots.home_projects.keys().cloned());
         // The memory that a host shares between all projects, which counts only when there is a project.
         if !self.roots.projects.is_empty() {
-            let global = |host: &&Host| Some(self.environment.folder_of(host)?.join(host.global_memory?));
+            let global =
+                |host: &&Host| Some(self.environment.folder_of(host)?.join(host.memory_of_every_project?));
             self.roots.home_memory.extend(HOSTS.iter().filter_map(global).map(|folder| normalize(&folder)));
         }
         self.roots.home_memory.sort();
