@@ -16,6 +16,7 @@
 //! - `faults`: the new faults in changed files.
 //! - `cut_values`: front matter that the host cut short as it saved a note.
 //! - `loss`: the text that has gone from memory.
+//! - `own_prompts`: the hook's own words, when a host sends them back as a prompt.
 //! - `recall`: the notes that bear on a prompt or a file.
 //! - `departures`: the notes that name a file which was just moved or deleted.
 //! - `missing_index`: the index that an agent does not load itself.
@@ -36,6 +37,7 @@ mod loss;
 mod missing_index;
 mod moments;
 mod notices;
+mod own_prompts;
 mod recall;
 mod recorder;
 pub mod reply;
@@ -50,7 +52,7 @@ use crate::engine::{OpenError, OpenOptions, Snapshot};
 use crate::host::{Environment, Event, Host, Moment, PayloadError};
 use crate::note::PublicText;
 use call::HookCall;
-use reply::Answer;
+use reply::{Answer, Reply};
 use session_marks::SessionMarks;
 
 #[derive(Debug, thiserror::Error)]
@@ -82,6 +84,9 @@ pub fn respond(
     if writes_nothing || is_answered_already(environment, &event) {
         return Ok(HookOutput::default());
     }
+    if own_prompts::is_own(environment, &event) {
+        return Ok(HookOutput::default());
+    }
     let Event { host, name, .. } = event;
     catch_unwind(AssertUnwindSafe(|| answer(environment, event))).unwrap_or_else(|_| {
         let warning = Some("memls: an internal error; this step of the agent went unchecked.".into());
@@ -104,6 +109,9 @@ fn answer(environment: &Environment, mut event: Event) -> Result<HookOutput, Hoo
         Snapshot::open(&environment.tolerating_bad_settings(&event.cwd), &OpenOptions::on_demand())?;
     let mut call = HookCall::new(snapshot.workspace, event);
     let reply = moments::respond(&mut call).map(|reply| session_folder::explain_paths(reply, &call.event));
+    if let Some(Reply::KeepGoing(reason)) = &reply {
+        own_prompts::remember(environment, &call.event, reason);
+    }
     let history_warning = call.recorder.take_warning();
     let answer = notices::add_to(reply, &call.workspace, &call.event, history_warning.clone());
     Ok(HookOutput { reply: answer.to_json(call.event.host, call.event.name), history_warning })

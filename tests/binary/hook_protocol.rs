@@ -154,3 +154,15 @@ fn a_description_that_the_host_cut_is_reported() {
         assert_eq!(hook(&project, "", &event).stdout.contains("was cut at its `#`"), is_cut, "{saved}");
     }
 }
+
+#[test]
+fn the_hooks_own_request_recalls_nothing_when_it_comes_back_as_a_prompt() {
+    let about_recaps = "---\nname: recaps\ndescription: This project keeps a recap of each session\ntype: project\n---\nPipe a summary of what was learned, completed and investigated to memls new recap.\n";
+    let project = Project::new(&[("memls.toml", "hook.recap = true"), ("memory/recaps.md", about_recaps)]);
+    let stop =
+        hook(&project, "--agent gemini", &json!({"hook_event_name": "AfterAgent", "session_id": "s"})).json();
+    let prompt =
+        |session| json!({"hook_event_name": "BeforeAgent", "session_id": session, "prompt": stop["reason"]});
+    hook(&project, "--agent gemini", &prompt("s")).hides("recaps.md");
+    hook(&project, "--agent gemini", &prompt("another")).says("recaps.md");
+}
