@@ -39,6 +39,10 @@ for (const [name, [program, ...options]] of Object.entries(SHELLS)) {
       assert.equal(JSON.parse(run(claude, 'PreToolUse', 'Write').stdout).hookSpecificOutput.permissionDecision, 'deny');
       assert.match(JSON.parse(run(gemini, 'BeforeTool', 'write_file').stdout).reason, /memory\/é\.md:1 \[secret\]/);
       assert.match(JSON.parse(run(pluginStart, 'SessionStart').stdout).hookSpecificOutput.additionalContext, /\[secret\]/);
+      if (name === 'PowerShell') {
+        // On Windows, Cursor pipes the payload to the command within a script block.
+        assert.match(run(`[Console]::In.ReadToEnd() | & { $input | ${claude} }`, 'PreToolUse', 'Write').stdout, /"deny"/);
+      }
     });
     await context.test('without memls they succeed, and only the plugin says so', () => {
       fs.rmSync(session.top.path('bin/memls'));
