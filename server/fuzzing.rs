@@ -61,6 +61,27 @@ pub fn front_matter(text: &str) {
     check("a.md", &format!("---\n{text}"));
 }
 
+/// Reads the triggers of the text up to a NUL, and matches the script that follows it.
+pub fn triggers(text: &str) {
+    let (markdown, script) = text.split_once('\0').unwrap_or((text, text));
+    check("a.md", markdown);
+    let (tree, id) = tree_of("a.md", markdown);
+    let note = tree.note(id);
+    let commands = crate::syntax::shell::commands(script, &[]);
+    let project = Path::new("/nonexistent");
+    for active in crate::loading::triggers::active_triggers(&tree, id, project) {
+        let trigger = &active.trigger;
+        assert_spans(note, [trigger.source, trigger.subject]);
+        assert!(trigger.source.covers(trigger.subject) && !note.is_private_at(trigger.source));
+        active.protects(&project.join(script), project);
+        // The hook reads a note only if a command has the key of one of its triggers.
+        for command in commands.iter().filter(|command| trigger.is_fired_by(command)) {
+            let keys = crate::triggers::CommandKey::all_of(&command.words);
+            assert!(trigger.command().is_some_and(|pattern| keys.contains(&pattern.key())));
+        }
+    }
+}
+
 pub fn links(text: &str) {
     check("MEMORY.md", text);
     let (tree, id) = tree_of("MEMORY.md", text);

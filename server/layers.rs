@@ -21,6 +21,7 @@ const LAYERS: &[&str] = &[
     "workspace",
     "history",
     "drift",
+    "triggers",
     "refactor",
     "loading",
     "search",

@@ -32,6 +32,7 @@ mod rules;
 mod search;
 mod secrets;
 mod syntax;
+mod triggers;
 mod trust;
 mod vcs;
 mod view;

@@ -8,7 +8,14 @@ use super::args::Arguments;
 const GROUPS: [(&str, &[&str]); 6] = [
     (
         "Check",
-        &["check", "check --home --fix", "review --limit 5", "context --agent claude", "rules broken-link"],
+        &[
+            "check",
+            "check --home --fix",
+            "review --limit 5",
+            "context --agent claude",
+            "triggers --format json",
+            "rules broken-link",
+        ],
     ),
     (
         "Find",

@@ -62,6 +62,7 @@ fn dispatch(environment: &Environment, command: Command) -> ExitCode {
         Command::Check(args) => check::check(environment, args),
         Command::Review(args) => check::review(environment, args),
         Command::Context(args) => check::context(environment, args),
+        Command::Triggers(args) => check::triggers(environment, &args),
         Command::Rules(args) => check::rules(args),
 
         Command::Search(args) => find::search(environment, *args),

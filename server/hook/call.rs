@@ -1,6 +1,6 @@
 //! One run of the hook: the event, and what a moment needs to answer it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::linked_paths::name_in_memory;
 use super::recall::UsedFiles;
@@ -16,6 +16,8 @@ pub struct HookCall {
     pub workspace: Workspace,
     /// Its `writes` are only those that may concern memory.
     pub event: Event,
+    /// The paths of all of its writes, and those that it moves files from.
+    pub written_paths: Vec<PathBuf>,
     /// Every file that the agent has just read, written or moved, source files too.
     pub used_files: UsedFiles,
     pub recorder: Recorder,
@@ -38,13 +40,15 @@ impl HookCall {
             SessionMarks::in_context(&workspace.layout.environment, &event).forget();
         }
         let used_files = UsedFiles::by(&workspace, &event);
+        let written_paths =
+            event.writes.iter().flat_map(|write| write.from.iter().chain([&write.path])).cloned().collect();
         event.writes.retain(|write| {
             let is_moved_from_memory =
                 write.from.as_ref().is_some_and(|from| workspace.layout.dedicated_root(from).is_some());
             is_moved_from_memory || may_concern_memory(&mut workspace, &write.path)
         });
         let recorder = Recorder::new(&workspace.layout, &event.cwd);
-        Self { workspace, event, used_files, recorder }
+        Self { workspace, event, written_paths, used_files, recorder }
     }
 }
 

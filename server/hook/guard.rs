@@ -46,9 +46,17 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
     let moved = write.from.as_ref().and_then(|from| workspace.disk().text(from));
     let after = Arc::new(write.new_text(moved.as_ref().unwrap_or(&before)));
     if is_settings_file(path) {
-        let objection =
-            (WriteDecision::Ask, public!("- {} changes which secrets or files are checked.", name));
-        return if weakens_settings(&before, &after) { vec![objection] } else { Vec::new() };
+        let mut objections = Vec::new();
+        if weakens_settings(&before, &after) {
+            objections.push((
+                WriteDecision::Ask,
+                public!("- {} changes which secrets or files are checked.", name),
+            ));
+        }
+        if turns_triggers_off(&after) && !turns_triggers_off(&before) {
+            objections.push((WriteDecision::Ask, public!("- {} turns triggers off.", name)));
+        }
+        return objections;
     }
     let holding = tree_holding(workspace, path, &after).or_else(|| tree_importing(workspace, path, &after));
     let Some(mut tree) = holding else { return Vec::new() };
@@ -97,6 +105,11 @@ fn advice(note: &Note, finding: &Finding) -> PublicText {
     };
     let [kind, placeholder] = [secret.name.to_string(), secret.placeholder()].map(PublicText::from_outside);
     public!("a secret ({}); say where it is kept, or write {}.", kind, placeholder)
+}
+
+fn turns_triggers_off(settings: &str) -> bool {
+    let settings: toml::Table = settings.parse().unwrap_or_default();
+    settings.get("hook").and_then(|hook| hook.get("triggers")?.as_bool()) == Some(false)
 }
 
 /// Whether the new settings could let through a guarded fault that the old ones would stop. They could if they set

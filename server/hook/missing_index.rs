@@ -6,7 +6,7 @@
 //! > - [Pool](pool.md) — twenty connections
 //! ```
 
-use super::recall::as_text;
+use super::quoting::as_text;
 use super::reply::paragraphs;
 use super::session_marks::SessionMarks;
 use crate::host::Event;

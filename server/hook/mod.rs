@@ -9,6 +9,7 @@
 //! - `session_folder`: the project that the session began in.
 //! - `linked_paths`: the name under which a linked file is memory.
 //! - `guard`: whether to stop a write.
+//! - `triggers`: whether to stop a command or an edit that memory forbids.
 //! - `recorder`: keeping the history current.
 //! - `attribution`: which session made a change.
 //! - `before_changes`: memory as it was before a change.
@@ -23,6 +24,7 @@
 //! - `stranded`: the memory that a renamed project left behind.
 //! - `notices`: memls's own troubles.
 //! - `session_marks`: what an agent has been told already.
+//! - `quoting`: a note's words within a reply.
 //! - `reply`: the answer, in each host's JSON.
 
 mod attribution;
@@ -38,6 +40,7 @@ mod missing_index;
 mod moments;
 mod notices;
 mod own_prompts;
+mod quoting;
 mod recall;
 mod recorder;
 pub mod reply;
@@ -45,6 +48,7 @@ mod session_folder;
 mod session_marks;
 mod stranded;
 mod tool_report;
+mod triggers;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -78,10 +82,11 @@ pub fn respond(
     payload: &str,
 ) -> Result<HookOutput, HookError> {
     let event = Event::read(payload, agent, environment)?;
-    // Most tools and commands write no file, and need no workspace to be opened.
-    let writes_nothing =
-        matches!(event.moment, Moment::BeforeWrite | Moment::AfterWrite) && event.writes.is_empty();
-    if writes_nothing || is_answered_already(environment, &event) {
+    // A tool that neither writes a file nor runs a command needs no workspace to be opened.
+    let does_nothing = matches!(event.moment, Moment::BeforeWrite | Moment::AfterWrite)
+        && event.writes.is_empty()
+        && event.commands.is_empty();
+    if does_nothing || is_answered_already(environment, &event) {
         return Ok(HookOutput::default());
     }
     if own_prompts::is_own(environment, &event) {

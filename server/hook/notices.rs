@@ -53,7 +53,7 @@ fn allowed_by_settings(reply: Option<Reply>, workspace: &Workspace, event: &Even
             );
             Some(Reply::StopWrite(WriteDecision::Deny, reason))
         }
-        // The only refusal that can remain here is of a change to the settings. It quotes nothing, so it is kept.
+        // A refusal that remains here is of a change to the settings, or a trigger's. Neither then quotes a note.
         Err(_) => reply.filter(|reply| matches!(reply, Reply::StopWrite(..))),
     }
 }

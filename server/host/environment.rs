@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{HOSTS, Host};
 use crate::disk::Disk;
 use crate::syntax::paths::normalize;
+use crate::syntax::shell::SimpleCommand;
 use crate::trust::Trust;
 
 /// Where an organisation puts the Claude Code settings and the `CLAUDE.md` that hold for every user of the machine.
@@ -142,6 +143,11 @@ impl Environment {
             (Some(rest), Some(home)) => normalize(&home.join(rest)),
             _ => normalize(&base.join(path)),
         }
+    }
+
+    /// Returns the folder in which a command runs, after the `cd` commands of a script that starts in `cwd`.
+    pub fn folder_of_command(&self, cwd: &Path, command: &SimpleCommand) -> PathBuf {
+        command.folders.iter().fold(cwd.to_owned(), |folder, target| self.expand(&folder, target))
     }
 
     /// Whether memls may read `path`, which it was led to by a setting or an import in the file `source`.

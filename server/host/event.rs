@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 
 use super::payload::{Payload, PayloadError};
-use super::tool_call::ToolCall;
+use super::tool_call::{self, ToolCall};
 use super::{Environment, FileWrite, Host, Reads, prompt, shell_writes};
 use crate::syntax::paths::normalize;
 use crate::syntax::shell::SimpleCommand;
@@ -55,6 +55,8 @@ pub struct Event {
     pub session: String,
     /// The id of the subagent, which has a context of its own. It is empty for the main agent.
     pub subagent: String,
+    /// The name of the subagent's definition, such as `reviewer`. It is empty if the host does not tell.
+    pub subagent_name: String,
     /// For a host that may run memls from two settings files: a number that both runs for one event share.
     pub fingerprint: Option<u64>,
     /// Whether the agent's context is cleared or compacted, so that it no longer has what it was told.
@@ -66,6 +68,8 @@ pub struct Event {
     pub writes: Vec<FileWrite>,
     /// What a shell tool is about to run, or has run. `tool_call.rs` says where each host gives the outcome.
     pub commands: Vec<SimpleCommand>,
+    /// Whether those commands have run, and the host says that they failed.
+    pub has_failed: bool,
     /// The paths that a reading tool was given.
     pub read_paths: Vec<String>,
     /// The user's own words, cut short.
@@ -93,11 +97,13 @@ impl Event {
             working_folder,
             session: payload.session().to_owned(),
             subagent: payload.text("agent_id").to_owned(),
+            subagent_name: payload.text("agent_type").to_owned(),
             fingerprint: if is_stamped { Some(payload.fingerprint()) } else { None },
             loses_context: loses_context(&payload, host, moment),
             is_retry: payload.is_retry(),
             writes: Vec::new(),
             commands: Vec::new(),
+            has_failed: tool_call::has_failed(&payload),
             read_paths: Vec::new(),
             prompt: prompt::own_words(payload.text("prompt"), host),
         };

@@ -23,6 +23,7 @@
 //! - `write`: the write that a tool is about to make.
 //! - `patch`: the writes in a patch.
 //! - `shell_writes`: the writes that a shell command is about to make.
+//! - `shell_changes`: the files that it moves, deletes or edits in place.
 //! - `serena`: the writing tools of Serena, an MCP server.
 
 pub mod claude;
@@ -49,6 +50,7 @@ mod prompt;
 mod purpose;
 mod read;
 pub mod serena;
+mod shell_changes;
 mod shell_writes;
 mod source;
 mod start;
@@ -71,6 +73,8 @@ use payload::Payload;
 pub use payload::PayloadError;
 pub use purpose::{Purpose, is_memory_or_rule_name};
 pub use read::{Departure, Reads};
+pub use shell_changes::{ChangeKind, ShellChange, changes_of};
+pub use shell_writes::writes_of;
 pub use source::{INSTRUCTIONS_REASON, Limit, Overflow, Part, Source};
 pub use start::{INDEX_REASON, PathFilter, SKILL_REASON, Start, loose_value};
 pub use wiring::{COMMON_INSTRUCTIONS, HookForm, McpForm, McpSettings, Timeout, Wiring};

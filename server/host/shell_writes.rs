@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Environment, FileWrite, patch};
 use crate::syntax::paths::file_name;
 use crate::syntax::shell::{OutputFile, SimpleCommand, with_c_escapes};
+use crate::syntax::shell_wrappers::innermost;
 
 /// Returns the writes of `commands`, which run in order from `cwd`. It follows text from `echo`, `printf` or a
 /// here-document, through `cat` and `tee`, to a redirection. It also knows `apply_patch`, and PowerShell's strings and
@@ -15,16 +16,14 @@ pub fn writes_of(commands: &[SimpleCommand], environment: &Environment, cwd: &Pa
     // What the last command printed, if that is known.
     let mut printed: Option<String> = None;
     for command in commands {
-        let words: Vec<&str> = command.words.iter().map(String::as_str).collect();
-        let words = words.strip_prefix(&["sudo"]).unwrap_or(&words);
+        let words: Vec<&str> = innermost(&command.words).iter().map(String::as_str).collect();
         let input = command.input_text.clone().or(printed.take().filter(|_| command.is_piped));
         let Some((program, arguments)) = words.split_first() else { continue };
-        // This is the working folder after the `cd` commands that came before.
-        let folder =
-            command.folders.iter().fold(cwd.to_owned(), |folder, target| environment.expand(&folder, target));
+        let folder = environment.folder_of_command(cwd, command);
         let mut outputs = Vec::from_iter(command.output.clone());
         printed = match (file_name(program), arguments) {
-            ("rm", paths) | ("git", ["rm", paths @ ..]) => {
+            // `git rm --cached` leaves the file on the disk.
+            ("rm", paths) | ("git", ["rm", paths @ ..]) if !paths.contains(&"--cached") => {
                 // As in a patch, deleting a file counts as emptying it.
                 for path in paths.iter().filter(|path| !path.starts_with('-')) {
                     let appends = false;
@@ -51,7 +50,7 @@ pub fn writes_of(commands: &[SimpleCommand], environment: &Environment, cwd: &Pa
                     outputs.push(write.output);
                     write.value.or(input)
                 }
-                None => powershell_string(words),
+                None => powershell_string(&words),
             },
         };
         let Some(text) = &printed else { continue };

@@ -55,6 +55,20 @@ impl ToolCall {
     }
 }
 
+/// Whether the payload says that a command failed, in any of the ways of the table above.
+pub(super) fn has_failed(payload: &Payload) -> bool {
+    let response = payload.value("tool_response");
+    let gemini_text = response["llmContent"].as_str().unwrap_or_default();
+    let gemini_code = gemini_text.lines().rev().find_map(|line| line.strip_prefix("Exit Code: "));
+    let copilot_text = payload.value("tool_result")["text_result_for_llm"].as_str().unwrap_or_default();
+    let copilot_code =
+        copilot_text.trim_end().strip_suffix('>').and_then(|text| text.rsplit_once("with exit code "));
+    let written_code =
+        gemini_code.or(copilot_code.map(|(_, code)| code)).and_then(|code| code.trim().parse().ok());
+    let exit_code = response["exit"].as_i64().or(written_code);
+    payload.event_name().eq_ignore_ascii_case("PostToolUseFailure") || exit_code.is_some_and(|code| code != 0)
+}
+
 /// Returns the commands in a shell tool's input. A folder that the input names counts as a first `cd`.
 fn shell_commands(input: &Value, environment: &Environment) -> Vec<SimpleCommand> {
     let string = |key| input.get(key).and_then(Value::as_str);

@@ -2,6 +2,7 @@
 //! chooses it.
 
 use super::template::template;
+use super::triggers::always_refuse;
 use crate::change::{Change, Edit};
 use crate::dialect::{Template, claude, conkeeper, open_forge};
 use crate::note::blocks::blocks;
@@ -43,12 +44,15 @@ fn editing(title: PublicText, note: &Note, edit: Edit) -> Action<'_> {
 /// Returns the actions for the cursor or selection in the note. An empty file is offered only its template.
 pub fn actions(tree: &Tree, id: NoteId, selection: Span) -> Vec<Action<'_>> {
     let note = tree.note(id);
-    // A file that could not be read gets none. Nor does a conversation's log, the inbox in which `memls refine` hands
+    let refusal = always_refuse(tree, id, selection.start());
+    let mut actions =
+        Vec::from_iter(refusal.map(|edit| editing("Always refuse this command".into(), note, edit)));
+    // A file that could not be read gets no other. Nor does a conversation's log, the inbox in which `memls refine` hands
     // such logs to an agent, or an instruction file such as `CLAUDE.md`, as these are not notes to refactor.
     if note.read_error.is_some()
         || matches!(note.card.kind, Kind::Transcript | Kind::Inbox | Kind::Instruction)
     {
-        return Vec::new();
+        return actions;
     }
     if note.body().is_empty() && !note.has_front_matter() {
         let Some(Template { name, text }) = template(tree, note) else { return Vec::new() };
@@ -63,7 +67,6 @@ pub fn actions(tree: &Tree, id: NoteId, selection: Span) -> Vec<Action<'_>> {
     let line = line_at(&note.text, selection.start()).span();
     // Actions on the whole note are offered only in its front matter or on its title.
     let is_at_head = note.front.span.contains(selection.start()) || line.meets(note.headline());
-    let mut actions = Vec::new();
     actions.extend(extraction(tree, id, line).map(|action| Action { kind: ActionKind::Extract, ..action }));
     actions.extend(supersessions(tree, id, selection, is_at_head));
     if is_at_head {
@@ -186,6 +189,21 @@ mod tests {
             .inspect(|action| assert!(!(action.plan)().unwrap().is_empty()))
             .map(|action| action.title.to_string())
             .collect()
+    }
+
+    #[test]
+    fn a_forbidden_command_can_be_refused_for_good() {
+        let (tree, id, offset) =
+            Fixture::new("//- AGENTS.md\n| Never run `git rm` or `git $0mv` |\n").at_cursor();
+        let hints = crate::ide::hints::hints(&tree, id);
+        assert!(hints.iter().any(|hint| hint.label == "stops `git mv` once"), "{hints:?}");
+        let text = crate::change::edits::apply_edits(
+            &tree.note(id).text,
+            &[always_refuse(&tree, id, offset).unwrap()],
+        );
+        assert_eq!(text.trim(), "| Never run `git rm` or `git mv` <!-- memls-never: git mv --> |");
+        assert_eq!(offered("//- AGENTS.md\nNever $0run `git mv`.\n"), ["Always refuse this command"]);
+        assert!(offered("//- AGENTS.md\nNever $0run `git mv`. <!-- memls-never: git mv -->\n").is_empty());
     }
 
     #[test]

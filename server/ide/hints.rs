@@ -1,7 +1,8 @@
-//! The editor's inlay hints and code lenses: a note's size, its backlinks, and where the agent stops reading an
-//! index.
+//! The editor's inlay hints and code lenses: a note's size, its backlinks, its triggers, and where the agent stops
+//! reading an index.
 
 use super::budget::budget;
+use super::triggers::triggers_in_editor;
 use crate::dialect::claude;
 use crate::note::{Kind, PublicText, counted, public};
 use crate::syntax::text::{content_start, line_at};
@@ -18,11 +19,13 @@ pub enum Topic {
     IndexShare,
     /// The last line of an index that the agent loads.
     IndexCut,
+    /// What the hook does about a command or a path that the line names.
+    Trigger,
 }
 
 #[derive(Debug)]
 pub struct Hint {
-    /// The end of the line that it belongs to.
+    /// The end of the line that it belongs to, or for a trigger the end of its code span or comment.
     pub offset: usize,
     pub topic: Topic,
     pub label: PublicText,
@@ -51,6 +54,9 @@ pub fn hints(tree: &Tree, id: NoteId) -> Vec<Hint> {
     }
     if matches!(note.card.kind, Kind::Note | Kind::Record | Kind::SubIndex) {
         add(top, Topic::Backlinks, counted(tree.backlinks(id).len(), "backlink"));
+    }
+    for active in triggers_in_editor(tree, id) {
+        add(active.trigger.source.end(), Topic::Trigger, active.summary());
     }
     hints
 }

@@ -13,6 +13,7 @@
 //! - `outline`: symbols, folding and selection ranges.
 //! - `template`: the text that an empty file starts with.
 //! - `tiers`: finds the rule that a file overrides, among the coding guidelines that `dialect::tiers` describes.
+//! - `triggers`: the hints and the action for a note's triggers.
 
 pub mod actions;
 pub mod budget;
@@ -26,6 +27,7 @@ pub mod navigation;
 pub mod outline;
 mod template;
 pub mod tiers;
+mod triggers;
 
 use std::collections::BTreeMap;
 

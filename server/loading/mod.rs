@@ -9,6 +9,7 @@
 //! - `audience` tells who loads a given memory, if anyone.
 //! - `unloaded` lists the indexes that one agent lacks.
 //! - `named_paths` tells whether instructions name a file.
+//! - `triggers` tells which triggers hold for an agent.
 
 mod agent_files;
 mod audience;
@@ -17,6 +18,7 @@ mod measure;
 mod memory_files;
 mod named_paths;
 mod team_context;
+pub mod triggers;
 mod unloaded;
 mod walk;
 

@@ -310,7 +310,7 @@ impl Session {
                     let title = format!("{}: show what the agent loads", hint.label.split(':').next()?);
                     Command::new(title, SHOW_CONTEXT.into(), Some(vec![uri.as_str().into()]))
                 }
-                Topic::Size | Topic::IndexCut => return None,
+                Topic::Size | Topic::IndexCut | Topic::Trigger => return None,
             };
             let start = Position::new(positions.at(hint.offset).line, 0);
             Some(CodeLens { range: Range::new(start, start), command: Some(command), data: None })

@@ -56,7 +56,8 @@ pub static TOOLS: [Tool; 6] = [
     Tool {
         name: "save_memory",
         description: "Save a lesson or decision as a new note. Search first, as it may be there already. \
-            Secrets are refused.",
+            Secrets are refused. If the user forbids a command, end that line of the body with \
+            `<!-- memls-never: COMMAND -->`, and it will be refused.",
         arguments: || {
             json!({
                 "name": string_schema("A few words; the file is named after them"),

@@ -13,7 +13,8 @@ pub struct Marker<'a> {
     pub value: &'a str,
 }
 
-fn comment_text(note: &Note, comment: Span) -> &str {
+/// Returns what stands between `<!--` and `-->`, trimmed.
+pub fn comment_text(note: &Note, comment: Span) -> &str {
     let text = note.slice(comment);
     text.strip_prefix("<!--").and_then(|text| text.strip_suffix("-->")).unwrap_or_default().trim()
 }

@@ -44,6 +44,7 @@ mod invalid_category;
 mod invalid_front_matter;
 mod invalid_paths;
 mod invalid_tag;
+mod invalid_trigger;
 mod invalid_value;
 mod links_superseded;
 mod load_truncated;
@@ -144,6 +145,7 @@ pub static RULES: &[&Rule] = &[
     &instructions_drift::RULE,
     &load_truncated::RULE,
     &invalid_paths::RULE,
+    &invalid_trigger::RULE,
     &unknown_rule::RULE,
 ];
 

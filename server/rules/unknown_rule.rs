@@ -26,7 +26,7 @@ fn check(cx: &mut Check) {
     let note = cx.note;
     for ignore in ignores(note) {
         for (index, typed) in ignore.names().enumerate() {
-            if super::named(typed).is_some() {
+            if super::named(typed).is_some() || crate::triggers::IGNORE_NAMES.contains(&typed) {
                 continue;
             }
             let span = note.span_of(typed);

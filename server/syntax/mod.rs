@@ -11,6 +11,7 @@
 //! - `markdown`: the links, headings, code and comments of a note's body.
 //! - `table`: the rows and cells of a Markdown table.
 //! - `shell`: the commands of a shell script.
+//! - `shell_wrappers`: the programs that only run another, such as `sudo`.
 //! - `document`: a file that is open in the editor, with its tree-sitter tree.
 
 pub mod dates;
@@ -21,6 +22,7 @@ pub mod markdown;
 pub mod paths;
 pub mod position;
 pub mod shell;
+pub mod shell_wrappers;
 pub mod table;
 pub mod text;
 pub mod words;

@@ -97,6 +97,14 @@ pub fn stays_below(path: &str) -> bool {
     Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
+/// Reads a glob as an ignore file would: one with no slash matches at any depth, and `*` stays within one name.
+pub fn path_glob(pattern: &str) -> Result<globset::Glob, globset::Error> {
+    let bare = pattern.trim_start_matches("./").trim_end_matches('/');
+    let anchored =
+        if bare.contains('/') { bare.trim_start_matches('/').to_owned() } else { format!("**/{bare}") };
+    globset::GlobBuilder::new(&anchored).literal_separator(true).build()
+}
+
 /// Returns `path` as it is shown to a person: relative if it lies below `base`, and otherwise in full.
 pub fn display(base: &Path, path: &Path) -> String {
     let shown = with_forward_slashes(path.strip_prefix(base).unwrap_or(path));

@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 use tree_sitter::{Node, ParseOptions, Parser};
 
+use super::shell_wrappers::layers;
+
 /// The agent is waiting. A script that takes longer to parse has no commands.
 const PARSE_TIMEOUT: Duration = Duration::from_millis(250);
 /// A chain of `&&` nests one level for each command. Anything deeper is left out.
@@ -30,6 +32,8 @@ pub struct SimpleCommand {
     pub is_piped: bool,
     /// The file that its standard output goes to.
     pub output: Option<OutputFile>,
+    /// Whether its script has a syntax error, so that its words are only a guess.
+    pub is_in_broken_script: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -86,7 +90,11 @@ impl Reader {
         let options = ParseOptions::new().progress_callback(&mut on_progress);
         let mut bytes_from = |offset: usize, _| script.as_bytes().get(offset..).unwrap_or_default();
         if let Some(tree) = parser.parse_with_options(&mut bytes_from, None, Some(options)) {
+            let first_command_index = self.commands.len();
             self.read_node(tree.root_node(), script, depth);
+            for command in self.commands.iter_mut().skip(first_command_index) {
+                command.is_in_broken_script |= tree.root_node().has_error();
+            }
         }
     }
 
@@ -145,7 +153,7 @@ impl Reader {
         parts.extend(node.children_by_field_name("argument", &mut node.walk()));
         let words: Vec<String> = parts.into_iter().map(|part| self.word(part, script)).collect();
         let first_command_index = self.commands.len();
-        if let Some(inner) = inline_script(&words) {
+        if let Some(inner) = layers(&words).find_map(inline_script) {
             self.in_subshell(|reader| reader.read_script(inner, depth + 1));
         } else {
             let folders = self.folders.clone();

@@ -2,10 +2,10 @@
 //! longer in a huge one.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::usual_folders::RECORD_LOG_PARENTS;
-use super::{ScanDepth, Workspace};
+use super::{Layout, ListedFile, Scan, ScanDepth, Workspace};
 use crate::note::record;
 
 impl Workspace {
@@ -26,13 +26,34 @@ impl Workspace {
 
     /// Reads the logs of decision records that lie at the top of a project or in its documentation.
     pub fn load_usual_logs(&mut self) {
-        let layout = self.layout.clone();
+        self.layout.usual_logs().iter().for_each(|log| self.load(log));
+    }
+}
+
+impl Layout {
+    fn usual_logs(&self) -> Vec<PathBuf> {
         let parents =
-            layout.roots.projects.iter().flat_map(|base| RECORD_LOG_PARENTS.map(|parent| base.join(parent)));
-        for folder in parents.flat_map(|parent| layout.disk.children(&parent)) {
-            if record::is_log_folder(&folder) {
-                self.load(&folder);
+            self.roots.projects.iter().flat_map(|base| RECORD_LOG_PARENTS.map(|parent| base.join(parent)));
+        parents
+            .flat_map(|parent| self.disk.children(&parent))
+            .filter(|folder| record::is_log_folder(folder))
+            .collect()
+    }
+
+    /// Lists the files that `load_usual_places` and `load_usual_logs` would look at, and reads none.
+    pub fn usual_files(&self, project: &Path) -> Vec<ListedFile> {
+        let mut files = Scan::files(self, project, ScanDepth::UsualPlaces);
+        let included = self.settings_at(project).include.clone();
+        let named = self.roots.explicit.iter().chain(&self.roots.named_logs).cloned();
+        let places: BTreeSet<PathBuf> = named.chain(included).chain(self.usual_logs()).collect();
+        for place in places.into_iter().filter(|place| self.disk.exists(place)) {
+            let is_listed = || files.iter().any(|file| file.root.as_deref() == Some(&place));
+            if !self.disk.is_folder(&place) {
+                files.push(ListedFile { path: place, root: None });
+            } else if !is_listed() {
+                files.extend(Scan::files(self, &place, ScanDepth::All));
             }
         }
+        files
     }
 }

@@ -92,7 +92,7 @@ pub use privacy::{leaks, mask_in_tree, must_not_be_listed_in, private_summaries}
 pub use reach::{has_room_for_a_line, sub_indexes, unreached, update_reach};
 pub use reach_cache::Unreached;
 pub use resolve::Destination;
-pub use scan::{Scan, ScanDepth};
+pub use scan::{ListedFile, Scan, ScanDepth};
 pub use settings::{HistoryLimits, Settings, SettingsError};
 pub use severity::Severity;
 pub use supersession::{descends_from, direct_successors, named_by, related, status, successors};
@@ -122,7 +122,12 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(layout: Layout) -> Self {
-        Self { layout: Arc::new(layout), ..Self::default() }
+        Self::sharing(Arc::new(layout))
+    }
+
+    /// Returns an empty workspace with the layout of another.
+    pub fn sharing(layout: Arc<Layout>) -> Self {
+        Self { layout, ..Self::default() }
     }
 
     pub fn disk(&self) -> &Disk {

@@ -49,6 +49,13 @@ pub struct Scan {
     pub(super) listed: Option<BTreeMap<Arc<Path>, Vec<PathBuf>>>,
 }
 
+/// A file that may be memory, and has not been read.
+pub struct ListedFile {
+    pub path: PathBuf,
+    /// The root of the dedicated tree that it is in.
+    pub root: Option<Arc<Path>>,
+}
+
 /// One folder's files to read and subfolders to enter.
 #[derive(Default)]
 struct Listing {
@@ -75,6 +82,15 @@ impl Scan {
         Self { listed: Some(BTreeMap::new()), ..Self::new(folder, depth, skipped_folders) }.walk(layout)
     }
 
+    /// Returns the files that `run` would read, and reads none.
+    pub fn files(layout: &Layout, folder: &Path, depth: ScanDepth) -> Vec<ListedFile> {
+        let listings = Self::new(folder, depth, &[]).list_folders(layout);
+        let files_of = |listing: Listing| {
+            listing.files.into_iter().map(move |path| ListedFile { path, root: listing.info.tree.clone() })
+        };
+        listings.into_iter().flat_map(files_of).collect()
+    }
+
     fn new(folder: &Path, depth: ScanDepth, skipped_folders: &[PathBuf]) -> Self {
         Self {
             folder: folder.to_owned(),
@@ -86,13 +102,30 @@ impl Scan {
         }
     }
 
-    /// Walks breadth first, so that all the folders of one level can be listed in parallel.
     fn walk(mut self, layout: &Layout) -> Self {
+        let mut listings = self.list_folders(layout);
+        // This moves the files out of the listings, so `read_notes` below does not read them.
+        if let Some(listed) = &mut self.listed {
+            for Listing { info, files, .. } in listings.iter_mut().filter(|listing| !listing.files.is_empty())
+            {
+                if let Some(root) = &info.tree {
+                    listed.entry(root.clone()).or_default().append(files);
+                }
+            }
+        }
+        self.read_notes(layout, &listings);
+        listings.retain(|listing| listing.info.tree.is_none());
+        self.read_candidates(layout, &listings);
+        self
+    }
+
+    /// Walks breadth first, so that all the folders of one level can be listed in parallel.
+    fn list_folders(&mut self, layout: &Layout) -> Vec<Listing> {
         let folder = &self.folder;
         let parent = folder.parent().map(|parent| layout.folder_info(parent)).unwrap_or_default();
         let mut level = vec![layout.child_info(&parent, folder)];
         level.retain(|info| layout.may_follow_links(&info.folder));
-        let mut outside_trees = Vec::new();
+        let mut all = Vec::new();
         while !level.is_empty() {
             level.retain(|info| {
                 layout.is_worth_entering(info) && !self.skipped_folders.contains(&info.folder)
@@ -110,21 +143,9 @@ impl Scan {
             self.skipped_folders
                 .extend(not_entered.map(|listing| listing.info.folder.clone()).collect::<Vec<_>>());
             level = listings.iter_mut().flat_map(|listing| std::mem::take(&mut listing.folders)).collect();
-            // This moves the files out of the listings, so `read_notes` below does not read them.
-            if let Some(listed) = &mut self.listed {
-                for Listing { info, files, .. } in
-                    listings.iter_mut().filter(|listing| !listing.files.is_empty())
-                {
-                    if let Some(root) = &info.tree {
-                        listed.entry(root.clone()).or_default().append(files);
-                    }
-                }
-            }
-            self.read_notes(layout, &listings);
-            outside_trees.extend(listings.into_iter().filter(|listing| listing.info.tree.is_none()));
+            all.append(&mut listings);
         }
-        self.read_candidates(layout, &outside_trees);
-        self
+        all
     }
 
     /// Lists one folder, and picks the files to read and the subfolders to enter. A server starts to watch the folder

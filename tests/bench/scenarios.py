@@ -90,6 +90,23 @@ def hook(bench: Bench) -> None:
         payload = json.dumps({"hook_event_name": event, "cwd": str(root.parent), **tool}).encode()
         base, seconds = bench.race([[bench.memls, "--version"], [bench.memls, "hook"]], root.parent, 200, payload)
         row(label, duration(seconds), f"{seconds / base:.1f} times --version")
+    hook_before_a_command(bench)
+
+
+def hook_before_a_command(bench: Bench) -> None:
+    project = bench.memory(1_000).parent
+    rules = project / "CLAUDE.md"
+    rules.write_text("Never run `git stash`.\n\nUse pnpm. <!-- memls-never: npm install -->\n")
+    for label, command in [
+        ("Before a command, with 1,000 notes", "cd src && git status | head"),
+        ("Before a command that is refused", "npm install"),
+    ]:
+        tool = {"tool_name": "Bash", "tool_input": {"command": command}}
+        event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(project), **tool}
+        commands = [[bench.memls, "--version"], [bench.memls, "hook"]]
+        base, seconds = bench.race(commands, project, 200, json.dumps(event).encode())
+        row(label, duration(seconds), f"{seconds / base:.1f} times --version")
+    rules.unlink()
 
 
 def refine(bench: Bench) -> None:

@@ -70,5 +70,6 @@ mod sync;
 mod tiny_model;
 mod transcript;
 #[cfg(unix)]
+mod triggers;
 mod trust;
 mod writing;

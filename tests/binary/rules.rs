@@ -63,6 +63,7 @@ fn rules_lists_every_rule() {
         instructions-drift     warning  `CLAUDE.md` and `AGENTS.md` were copies, and now differ.
         load-truncated         warning  A host cuts this file, so the agent never sees a part of it.
         invalid-paths          warning  `globs:` in place of `paths:`, or a malformed glob.
+        invalid-trigger        warning  A malformed `memls-never`, `memls-never-edit` or `memls-before` comment.
         unknown-rule           warning  A `memls-ignore` comment that names no rule.
         [exit 0]
         "#,

@@ -200,6 +200,25 @@ pub struct ContextArgs {
     pub dry_run: bool,
 }
 
+/// List the commands and edits that memory stops
+///
+/// A sentence such as "Never run `git stash`" makes the hook stop that command once a session. A comment
+/// declares more: `<!-- memls-never: npm install -->`, `<!-- memls-never-edit: src/client/** -->` or
+/// `<!-- memls-before: git commit; needs: make lint -->`. Your own files in the home folder always count.
+///
+/// JSON has `version` (1), `enabled` (false with `[hook] triggers = false`) and `triggers`. Each has `kind`
+/// (prose, never, never-edit or before), `subject` (the command or glob), `needs` (a list of commands),
+/// `summary`, `path`, `line` and `passage` (what the agent is told). `folder` and `subagent` are null unless
+/// it holds only there.
+#[derive(Args)]
+pub struct TriggersArgs {
+    /// A folder of the project [default: .]
+    pub path: Option<PathBuf>,
+    /// The form of the output
+    #[arg(long, default_value = "text")]
+    pub format: PlainFormat,
+}
+
 /// List the rules, or explain one
 #[derive(Args)]
 pub struct RulesArgs {

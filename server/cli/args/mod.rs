@@ -34,6 +34,7 @@ pub enum Command {
     Check(CheckArgs),
     Review(ReviewArgs),
     Context(ContextArgs),
+    Triggers(TriggersArgs),
     Rules(RulesArgs),
 
     Search(Box<SearchArgs>),

@@ -1,13 +1,13 @@
-//! `memls check`, `review`, `context` and `rules`. Each turns its arguments into a request of `ops/`, and prints the
+//! `memls check`, `review`, `context`, `triggers` and `rules`. Each turns its arguments into a request of `ops/`, and prints the
 //! result.
 
 use std::io::IsTerminal;
 
 use crate::cli::args::{
-    CheckArgs, CheckFormat, ContextArgs, PlainFormat, ReviewArgs, RulesArgs, WriteOptions,
+    CheckArgs, CheckFormat, ContextArgs, PlainFormat, ReviewArgs, RulesArgs, TriggersArgs, WriteOptions,
 };
 use crate::cli::console::{CliResult, eprint_line, fail_if, print, print_line, print_warnings};
-use crate::cli::output::{diff, findings, first_screen, formats, review};
+use crate::cli::output::{self, diff, findings, first_screen, formats, review};
 use crate::cli::progress::Bar;
 use crate::cli::writing;
 use crate::engine::OpenOptions;
@@ -142,6 +142,20 @@ pub fn context(environment: &Environment, args: ContextArgs) -> CliResult {
         PlainFormat::Text => PublicText::render(&context, Context::report),
         PlainFormat::Json => PublicText::render(&context, |context| formats::pretty_json(&context.json())),
     })
+}
+
+pub fn triggers(environment: &Environment, args: &TriggersArgs) -> CliResult {
+    let list = ops::context::triggers::list(environment, &args.path)?;
+    match args.format {
+        PlainFormat::Json => print(&PublicText::render(&(list.is_off, &list.rows), |(is_off, rows)| {
+            formats::pretty_json(&serde_json::json!({"version": 1, "enabled": !is_off, "triggers": rows}))
+        })),
+        PlainFormat::Text if list.is_off => print_line("The settings turn triggers off."),
+        PlainFormat::Text if list.rows.is_empty() => print_line(
+            "Memory here stops no command. `memls help triggers` tells how to write a rule that does.",
+        ),
+        PlainFormat::Text => print(&PublicText::render(&*list.rows, output::triggers::text)),
+    }
 }
 
 pub fn rules(args: RulesArgs) -> CliResult {

@@ -11,6 +11,7 @@
 //! | `hits` | Search results |
 //! | `projects` | The list of home memory folders |
 //! | `review` | The items that need a decision |
+//! | `triggers` | The list of triggers |
 
 pub mod diff;
 pub mod findings;
@@ -20,3 +21,4 @@ pub mod history;
 pub mod hits;
 pub mod projects;
 pub mod review;
+pub mod triggers;

@@ -3,9 +3,10 @@
 
 use crate::hook::call::HookCall;
 use crate::hook::reply::Reply;
-use crate::hook::tool_report;
+use crate::hook::{tool_report, triggers};
 
 pub fn respond(call: &mut HookCall) -> Option<Reply> {
+    triggers::after_tool(call);
     let changes = call.recorder.after_unseen_writes(&call.workspace.layout, &call.event);
     tool_report::report(call, &changes)
 }

@@ -2,9 +2,10 @@
 
 use crate::hook::call::HookCall;
 use crate::hook::reply::Reply;
-use crate::hook::tool_report;
+use crate::hook::{tool_report, triggers};
 
 pub fn respond(call: &mut HookCall) -> Option<Reply> {
+    triggers::after_tool(call);
     // Outside a dedicated tree, a file must be read to learn whether it is memory that the history keeps.
     for write in &call.event.writes {
         if call.workspace.layout.dedicated_root(&write.path).is_none() {

@@ -1,12 +1,23 @@
-//! The agent is about to write. The guard may refuse the write, as when it would add a secret. The history records the
-//! files as they still are, so that their text can be brought back.
+//! The agent is about to write, or to run a command. A trigger may refuse that, and the guard may refuse a write, as
+//! when it would add a secret. The history records the files as they still are, so that their text can be brought back.
 
 use crate::hook::call::HookCall;
-use crate::hook::guard;
 use crate::hook::reply::Reply;
+use crate::hook::{guard, triggers};
+use crate::note::public;
 
 pub fn respond(call: &mut HookCall) -> Option<Reply> {
-    let objection = guard::judge(&mut call.workspace, &call.event);
+    // Triggers come first, as the guard leaves each file's new text in an open buffer.
+    let by_triggers = triggers::before_tool(call);
+    if call.event.writes.is_empty() {
+        return by_triggers;
+    }
+    let by_guard = guard::judge(&mut call.workspace, &call.event);
     call.recorder.before_write(&call.workspace, &call.event);
-    objection
+    match (by_triggers, by_guard) {
+        (Some(Reply::StopWrite(first, reason)), Some(Reply::StopWrite(second, further_reason))) => {
+            Some(Reply::StopWrite(first.max(second), public!("{}\n{}", reason, further_reason)))
+        }
+        (by_triggers, by_guard) => by_triggers.or(by_guard),
+    }
 }

@@ -1,5 +1,5 @@
-//! Completes in a note's body: links, `<!-- @key: value -->` comments, tags, index lines, and the types of refine's
-//! atoms.
+//! Completes in a note's body: links, `<!-- @key: value -->` comments, triggers, tags, index lines, and the types of
+//! refine's atoms.
 
 use super::{Candidates, Cursor, Item, ItemKind, offers, paths};
 use crate::dialect::claude::LineStyle;
@@ -12,6 +12,7 @@ use crate::syntax::escape::{destination, percent_decoded};
 use crate::syntax::paths::{join, relative, without_extension};
 use crate::syntax::text::after_bullet;
 use crate::syntax::words::anchor;
+use crate::triggers::declared::{BEFORE, NEVER, NEVER_EDIT};
 use crate::workspace::{NoteId, status};
 
 /// Tries each thing that the cursor may be in, and returns the first that fits: what has been typed of it, and the
@@ -24,6 +25,7 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     wiki_link(cursor)
         .or_else(|| path_link(cursor))
         .or_else(|| comment(cursor))
+        .or_else(|| trigger_comment(cursor))
         .or_else(|| tag(cursor))
         .or_else(|| index_line(cursor))
 }
@@ -125,6 +127,30 @@ fn comment<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
         _ => return None,
     };
     Some((typed, with_closer(cursor, items, " -->")))
+}
+
+/// Completes the keyword of a comment that declares a trigger, and `needs:` after its semicolon.
+fn trigger_comment<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
+    let typed = typed_after(cursor, "<!--", &['>'])?.trim_start();
+    if let Some((_, clause)) = typed.strip_prefix(BEFORE).and_then(|rest| rest.rsplit_once(';')) {
+        let item =
+            Item::new(ItemKind::Key, "needs", "The command that must have succeeded since the last edit");
+        return Some((clause.trim_start(), vec![item.inserting("needs: $0")]))
+            .filter(|_| !clause.contains(':'));
+    }
+    if !NEVER_EDIT.starts_with(typed) && !BEFORE.starts_with(typed) {
+        return None;
+    }
+    let end = if cursor.after.contains("-->") { "" } else { " -->" };
+    let keywords = [
+        (NEVER, "Refuse a command every time"),
+        (NEVER_EDIT, "Refuse edits of the files that match a glob"),
+        (BEFORE, "Show this passage before a command runs"),
+    ];
+    let item = |(keyword, meaning)| {
+        Item::new(ItemKind::Key, keyword, meaning).inserting(&format!("{keyword}: $0{end}"))
+    };
+    Some((typed, keywords.map(item).into()))
 }
 
 /// Completes a tag in a decision record's `**Tags:** a, b`, or a `#Tag` in the Open Forge format, which is the

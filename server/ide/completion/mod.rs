@@ -183,6 +183,19 @@ private: true
     }
 
     #[test]
+    fn the_comments_that_declare_a_trigger() {
+        assert_eq!(
+            accepted("x.md", "# X\nA <!-- memls-n$0"),
+            ["A <!-- memls-never:  -->", "A <!-- memls-never-edit:  -->"]
+        );
+        assert_eq!(
+            accepted("x.md", "# X\n<!-- memls-before: a; $0 -->"),
+            ["<!-- memls-before: a; needs:  -->"]
+        );
+        assert!(accepted("x.md", "# X\n<!-- memls-never: $0").is_empty());
+    }
+
+    #[test]
     fn keys_that_are_not_there_yet() {
         assert_eq!(accepted("x.md", "---\nname: a: b\nde$0"), ["description: \"\""]);
         assert!(!accepted("x.md", "---\n$0\nname: a\n---").contains(&"name: ".to_owned()));

@@ -5,12 +5,14 @@
 //! | `report` | Renders a `Context` as text and as JSON |
 //! | `loads` | The same in the form that the viewer shows |
 //! | `cursor_rule` | Writes what the other agents load into a Cursor rule |
+//! | `triggers` | Lists the triggers that hold |
 //! | `error` | Why the request failed |
 
 pub mod cursor_rule;
 mod error;
 pub mod loads;
 pub mod report;
+pub mod triggers;
 
 use error::ContextError;
 

@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{GlobSet, GlobSetBuilder};
 use serde::Deserialize;
 
 use super::Severity;
@@ -30,7 +30,7 @@ use crate::disk::Disk;
 use crate::host::{self, Environment};
 use crate::note::mask::project_patterns;
 use crate::secrets::Scanner;
-use crate::syntax::paths::{display, name_of};
+use crate::syntax::paths::{display, name_of, path_glob};
 use crate::syntax::words::slug;
 pub use cache::SettingsCache;
 pub use error::SettingsError;
@@ -97,6 +97,8 @@ pub struct Settings {
     pub asks_for_recap: bool,
     /// Whether the hook is kept from pointing the agent to notes that bear on a prompt.
     pub is_recall_off: bool,
+    /// Whether the hook lets every command and edit pass, whatever the triggers in memory say.
+    pub are_triggers_off: bool,
     pub history: HistoryLimits,
     /// The model for search by meaning, as written: its name on the hub, or a folder. `None` is the default one.
     pub model: Option<String>,
@@ -205,6 +207,7 @@ impl Settings {
             }
             ("hook", "recap") => self.asks_for_recap = assignment.parse()?,
             ("hook", "recall") => self.is_recall_off = !assignment.parse::<bool>()?,
+            ("hook", "triggers") => self.are_triggers_off = !assignment.parse::<bool>()?,
             ("history", "enabled") => self.history.is_enabled = assignment.parse()?,
             ("history", "max-days") => self.history.days = assignment.parse::<NonZeroU32>()?.get(),
             ("history", "max-megabytes") => self.history.megabytes = assignment.parse::<NonZeroU32>()?.get(),
@@ -250,7 +253,7 @@ fn unknown_key(table: &str, key: &str) -> Problem {
         "budget" => BUDGET_KEYS.into_iter().chain(host::limits().map(|limit| limit.setting)).collect(),
         "vocabulary" => vec!["types", "kinds", "categories", "states"],
         "secrets" => vec!["allow", "patterns"],
-        "hook" => vec!["recap", "recall"],
+        "hook" => vec!["recap", "recall", "triggers"],
         "history" => vec!["enabled", "max-days", "max-megabytes"],
         "search" => vec!["model"],
         "" => return Problem::unknown("key", key, TOP_KEYS.into_iter().chain(TABLES)),
@@ -287,14 +290,10 @@ fn regex(source: &str) -> Result<regex::Regex, Problem> {
     })
 }
 
-/// As in an ignore file, a pattern with no slash matches at any depth.
 fn globs(patterns: &[String]) -> Result<GlobSet, Problem> {
     let mut set = GlobSetBuilder::new();
     for pattern in patterns {
-        let bare = pattern.trim_start_matches("./").trim_end_matches('/');
-        let anchored =
-            if bare.contains('/') { bare.trim_start_matches('/').to_owned() } else { format!("**/{bare}") };
-        let glob = GlobBuilder::new(&anchored).literal_separator(true).build();
+        let glob = path_glob(pattern);
         set.add(
             glob.map_err(|error| Problem::Glob { pattern: pattern.clone(), reason: error.kind().clone() })?,
         );

@@ -1,0 +1,107 @@
+//! Holds an agent to the triggers in its memory, before a command or an edit.
+//!
+//! - `refusal`: stops a command or an edit that fires a trigger.
+//! - `prerequisites`: remembers whether files have changed since a command that a trigger `needs` last succeeded.
+//! - `dropping`: asks the user before a declared trigger is lost.
+
+mod dropping;
+mod prerequisites;
+mod refusal;
+
+use std::path::{Path, PathBuf};
+
+use super::call::HookCall;
+use super::reply::Reply;
+use crate::host::{ChangeKind, Event, ShellChange, changes_of, writes_of};
+use crate::loading::triggers::{ActiveTrigger, Audience, TriggerFiles};
+use crate::note::{PublicText, public};
+use crate::syntax::paths::parent_of;
+use crate::syntax::shell::SimpleCommand;
+use crate::workspace::Layout;
+
+/// Returns the objection to a tool that is about to run, if it fires a trigger or would drop one.
+pub fn before_tool(call: &HookCall) -> Option<Reply> {
+    let tool = ToolUse::of(call)?;
+    let files = tool.trigger_files();
+    refusal::judge(&tool, &files).or_else(|| dropping::judge(&tool, &files))
+}
+
+/// Takes note of the files that a tool has changed, and of the commands that have succeeded.
+pub fn after_tool(call: &HookCall) {
+    if let Some(tool) = ToolUse::of(call) {
+        prerequisites::record(&tool);
+    }
+}
+
+/// What the event's tool does, as far as triggers care.
+struct ToolUse<'a> {
+    call: &'a HookCall,
+    event: &'a Event,
+    layout: &'a Layout,
+    project: PathBuf,
+    shell_changes: Vec<ShellChange>,
+    /// The files that it writes, moves or deletes. One that only gets a program's output is left out, as that is how a
+    /// generated file is meant to change.
+    edited_paths: Vec<PathBuf>,
+}
+
+impl<'a> ToolUse<'a> {
+    /// Returns `None` if triggers are turned off.
+    fn of(call: &'a HookCall) -> Option<Self> {
+        let event = &call.event;
+        let layout = &*call.workspace.layout;
+        if layout.settings_at(&event.cwd).are_triggers_off {
+            return None;
+        }
+        let changes = |command| changes_of(command, &layout.disk, &layout.environment, &event.working_folder);
+        let shell_changes: Vec<ShellChange> = event.commands.iter().flat_map(changes).collect();
+        let mut edited_paths = call.written_paths.clone();
+        // After a command, the event no longer lists what that spelled out.
+        let shell_writes = writes_of(&event.commands, &layout.environment, &event.working_folder);
+        edited_paths.extend(shell_writes.into_iter().map(|write| write.path));
+        let edits = shell_changes.iter().filter(|change| change.kind != ChangeKind::Redirected);
+        edited_paths.extend(edits.map(|change| change.path.clone()));
+        edited_paths.sort();
+        edited_paths.dedup();
+        Some(Self {
+            call,
+            event,
+            layout,
+            project: layout.project_of(&event.cwd),
+            shell_changes,
+            edited_paths,
+        })
+    }
+
+    fn subagent(&self) -> Option<&str> {
+        Some(self.event.subagent_name.as_str()).filter(|name| !name.is_empty())
+    }
+
+    fn folder_of(&self, command: &SimpleCommand) -> PathBuf {
+        self.layout.environment.folder_of_command(&self.event.working_folder, command)
+    }
+
+    fn trigger_files(&self) -> TriggerFiles {
+        let changed = self.edited_paths.iter().chain(self.shell_changes.iter().map(|change| &change.path));
+        let mut folders: Vec<PathBuf> = changed.map(|path| parent_of(path).to_owned()).collect();
+        folders.extend(self.event.commands.iter().map(|command| self.folder_of(command)));
+        let hosts = &[self.event.host];
+        let audience =
+            Audience { hosts, subagent: self.subagent(), project: &self.project, folders: &folders };
+        TriggerFiles::find(&self.call.workspace.layout, &audience)
+    }
+
+    fn name(&self, path: &Path) -> PublicText {
+        PublicText::path(&self.event.cwd, path)
+    }
+
+    /// Returns where the trigger stands, such as `CLAUDE.md:12`.
+    fn place_of(&self, trigger: &ActiveTrigger) -> PublicText {
+        public!("{}:{}", self.name(&trigger.file), trigger.line)
+    }
+
+    /// Whether a note's words may be shown. While the settings are broken, it is unknown which of them are secret.
+    fn may_quote(&self) -> bool {
+        self.layout.check_settings().is_ok()
+    }
+}

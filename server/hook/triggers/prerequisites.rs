@@ -1,0 +1,73 @@
+//! Tells whether files have changed since a command last succeeded, for
+//! `<!-- memls-before: git commit; needs: make lint -->`.
+//!
+//! The hook sees only what agents do. After each edit it stores a new *edit id*, the time of the edit. After a needed
+//! command succeeds, it stores the edit id of that moment for the command. All of a project's sessions share these, as
+//! they share the files.
+
+use std::hash::Hash;
+use std::time::SystemTime;
+
+use super::ToolUse;
+use crate::hook::session_marks::SessionMarks;
+use crate::loading::triggers::{ActiveTrigger, Wanted};
+use crate::note::PublicText;
+use crate::syntax::shell::SimpleCommand;
+use crate::triggers::{CommandKey, Prerequisite};
+
+type EditId = SystemTime;
+
+const LAST_EDIT: &str = "last edit";
+
+fn marks(tool: &ToolUse) -> SessionMarks {
+    SessionMarks::shared(&tool.layout.environment, ("prerequisites", &tool.project))
+}
+
+/// The same command in a nested instruction file is another need, as it checks another folder.
+fn success_key<'a>(trigger: &'a ActiveTrigger, need: &'a Prerequisite) -> impl Hash + 'a {
+    (&trigger.folder, &need.command)
+}
+
+/// Whether the tool edits a file of the project. One that git ignores, such as a log, does not count.
+fn edits_project(tool: &ToolUse) -> bool {
+    tool.edited_paths
+        .iter()
+        .any(|path| path.starts_with(&tool.project) && !tool.layout.is_ignored_or_excluded(path))
+}
+
+/// Stores what a tool that has run means for any need.
+pub(super) fn record(tool: &ToolUse) {
+    let marks = marks(tool);
+    if edits_project(tool) {
+        marks.set(LAST_EDIT, &EditId::now());
+    }
+    let commands = &tool.event.commands;
+    if commands.is_empty() || tool.event.has_failed {
+        return;
+    }
+    let Some(last_edit) = marks.get::<EditId>(LAST_EDIT) else { return };
+    let wanted = commands.iter().flat_map(|command| CommandKey::all_of(&command.words)).map(Wanted::Needing);
+    for trigger in tool.trigger_files().triggers_with(&wanted.collect()) {
+        for need in trigger.trigger.needs().iter().filter(|need| runs(commands, need)) {
+            marks.set(success_key(&trigger, need), &last_edit);
+        }
+    }
+}
+
+fn runs(commands: &[SimpleCommand], need: &Prerequisite) -> bool {
+    commands.iter().any(|command| need.command.matches_for_real(&command.words))
+}
+
+/// Returns the trigger's needs that have not succeeded since the last edit. One among `earlier`, the commands before it
+/// in the same script, counts as met.
+pub(super) fn unmet(tool: &ToolUse, trigger: &ActiveTrigger, earlier: &[SimpleCommand]) -> Vec<PublicText> {
+    let marks = marks(tool);
+    let last_edit = marks.get::<EditId>(LAST_EDIT);
+    let is_outdated =
+        |need| edits_project(tool) || marks.get::<EditId>(success_key(trigger, need)) != last_edit;
+    let needs = trigger.trigger.needs().iter().zip(&trigger.needs);
+    needs
+        .filter(|(need, _)| !runs(earlier, need) && is_outdated(*need))
+        .map(|(_, text)| text.clone())
+        .collect()
+}

@@ -1,0 +1,96 @@
+//! Finds the files that a shell command changes without spelling out their new text, as `mv` and `sed -i` do.
+//! `shell_writes.rs` has the others. What a script or a build does to files cannot be known.
+
+use std::path::{Path, PathBuf};
+
+use super::Environment;
+use crate::disk::Disk;
+use crate::syntax::paths::{file_name, name_of};
+use crate::syntax::shell::SimpleCommand;
+use crate::syntax::shell_wrappers::innermost;
+
+pub struct ShellChange {
+    /// A file, a folder, or a glob such as `/shop/memory/*.md`.
+    pub path: PathBuf,
+    pub kind: ChangeKind,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum ChangeKind {
+    Removed,
+    MovedTo(PathBuf),
+    /// `cp` or `mv` puts another file in its place.
+    Replaced,
+    /// It is given a program's output, as in `openapi-gen > client.ts`.
+    Redirected,
+    /// `sed -i` or `perl -i` runs this script on it.
+    EditedInPlace {
+        script: String,
+    },
+}
+
+impl ShellChange {
+    /// Whether the change takes in `file`.
+    pub fn covers(&self, file: &Path) -> bool {
+        let pattern = self.path.to_string_lossy();
+        if !pattern.contains('*') {
+            return file.starts_with(&self.path);
+        }
+        let Ok(glob) = globset::GlobBuilder::new(&pattern).literal_separator(true).build() else {
+            return false;
+        };
+        let matcher = glob.compile_matcher();
+        file.ancestors().any(|ancestor| matcher.is_match(ancestor))
+    }
+}
+
+/// Returns the changes that `command` makes, in a script that starts in `cwd`.
+pub fn changes_of(
+    command: &SimpleCommand,
+    disk: &Disk,
+    environment: &Environment,
+    cwd: &Path,
+) -> Vec<ShellChange> {
+    let folder = environment.folder_of_command(cwd, command);
+    let path_of = |word: &str| environment.expand(&folder, word);
+    let words: Vec<&str> = innermost(&command.words).iter().map(String::as_str).collect();
+    // `git rm --cached` leaves the file on the disk.
+    let words = words.strip_prefix(&["git"]).filter(|_| !words.contains(&"--cached")).unwrap_or(&words);
+    let (options, operands): (Vec<&str>, Vec<&str>) =
+        words.iter().skip(1).partition(|word| word.starts_with('-'));
+    let mut changes = Vec::new();
+    let mut add = |path, kind| changes.push(ShellChange { path, kind });
+    match (file_name(words.first().unwrap_or(&"")), operands.as_slice()) {
+        ("rm" | "unlink", paths) => paths.iter().for_each(|path| add(path_of(path), ChangeKind::Removed)),
+        (program @ ("mv" | "cp"), [sources @ .., target]) => {
+            let target = path_of(target);
+            for source in sources.iter().map(|source| path_of(source)) {
+                let new_path =
+                    if disk.is_folder(&target) { target.join(name_of(&source)) } else { target.clone() };
+                add(new_path.clone(), ChangeKind::Replaced);
+                if program == "mv" {
+                    add(source, ChangeKind::MovedTo(new_path));
+                }
+            }
+        }
+        ("sed" | "perl", operands) if options.iter().any(|option| is_in_place_option(option)) => {
+            // A script and a file look alike, so the disk tells them apart.
+            let is_file = |word: &&str| disk.exists(&path_of(word.split('*').next().unwrap_or_default()));
+            let (paths, scripts): (Vec<&str>, Vec<&str>) =
+                operands.iter().filter(|it| !it.is_empty()).copied().partition(is_file);
+            let edit = ChangeKind::EditedInPlace { script: scripts.join(" ") };
+            paths.iter().for_each(|path| add(path_of(path), edit.clone()));
+        }
+        _ => {}
+    }
+    if let Some(output) = command.output.as_ref().filter(|output| !output.appends) {
+        add(path_of(&output.path), ChangeKind::Redirected);
+    }
+    changes
+}
+
+/// Whether the option is `--in-place`, `-i`, `-i.bak` or a group such as `-pi`.
+fn is_in_place_option(option: &str) -> bool {
+    let name = option.split(['.', '=']).next().unwrap_or_default();
+    name == "--in-place" || (!name.starts_with("--") && name.ends_with('i'))
+}

@@ -1,0 +1,126 @@
+//! A *trigger* is a rule in a note that the hook can hold an agent to, before a command or an edit. This room reads
+//! triggers from a note's text and matches them. It does no I/O: `loading/triggers/` decides which of them hold for an
+//! agent, and `hook/triggers/` acts on them.
+//!
+//! - `prose` reads a sentence such as "Never run `git stash`".
+//! - `english` judges the words of such a sentence, by those in `word_lists`.
+//! - `declared` reads a comment such as `<!-- memls-never: npm install -->`.
+//! - `command_pattern` matches a command.
+//! - `passage` finds the text to quote for a trigger.
+
+mod command_pattern;
+pub mod declared;
+mod english;
+mod passage;
+mod prose;
+mod word_lists;
+
+pub use command_pattern::{CommandKey, CommandPattern, PatternError};
+pub use passage::passage;
+
+use crate::note::Note;
+use crate::note::comments::ignores;
+use crate::syntax::Span;
+use crate::syntax::shell::SimpleCommand;
+
+/// The names by which `<!-- memls-ignore: trigger -->` turns a trigger off.
+pub const IGNORE_NAMES: [&str; 2] = ["trigger", "triggers"];
+
+#[derive(Clone, Debug)]
+pub struct Trigger {
+    pub effect: Effect,
+    /// The command or the glob, as it is written.
+    pub subject: Span,
+    /// The code span or the comment that holds `subject`.
+    pub source: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Effect {
+    /// A sentence forbids the command, which is stopped once. `exceptions` are the forms of it that the text nearby
+    /// recommends, as `cargo test -p shop` may be where `cargo test` is forbidden. `label` is the line that forbids a
+    /// whole list, such as "Never run:".
+    Prose { command: CommandPattern, exceptions: Vec<CommandPattern>, label: Option<Span> },
+    /// The command is refused every time.
+    Never(CommandPattern),
+    /// An edit of the files that match is refused every time.
+    NeverEdit(globset::Glob),
+    /// Without `needs`, the command is stopped once, to show the passage. With them, it is stopped while files have
+    /// changed since one of them last succeeded.
+    Before { command: CommandPattern, needs: Vec<Prerequisite> },
+}
+
+/// A command that must succeed before another one may run.
+#[derive(Clone, Debug)]
+pub struct Prerequisite {
+    pub command: CommandPattern,
+    pub span: Span,
+}
+
+impl Trigger {
+    /// Whether a comment makes it, and not a sentence.
+    pub fn is_declared(&self) -> bool {
+        !matches!(self.effect, Effect::Prose { .. })
+    }
+
+    /// Returns what `memls triggers` calls its kind.
+    pub fn kind(&self) -> &'static str {
+        match self.effect {
+            Effect::Prose { .. } => "prose",
+            Effect::Never(_) => "never",
+            Effect::NeverEdit(_) => "never-edit",
+            Effect::Before { .. } => "before",
+        }
+    }
+
+    /// Returns the command that it watches for. `None` if it watches for edits.
+    pub fn command(&self) -> Option<&CommandPattern> {
+        match &self.effect {
+            Effect::Prose { command, .. } | Effect::Never(command) | Effect::Before { command, .. } => {
+                Some(command)
+            }
+            Effect::NeverEdit(_) => None,
+        }
+    }
+
+    pub fn needs(&self) -> &[Prerequisite] {
+        match &self.effect {
+            Effect::Before { needs, .. } => needs,
+            _ => &[],
+        }
+    }
+
+    /// Whether `command` is the one that the trigger watches for. A command of a script with a syntax error is not, as
+    /// its words may have been split wrongly.
+    pub fn is_fired_by(&self, command: &SimpleCommand) -> bool {
+        let words = &command.words;
+        !command.is_in_broken_script
+            && match &self.effect {
+                Effect::Prose { command: forbidden, exceptions, .. } => {
+                    forbidden.matches_for_real(words)
+                        && !exceptions.iter().any(|allowed| allowed.matches(words))
+                }
+                _ => self.command().is_some_and(|pattern| pattern.matches(words)),
+            }
+    }
+}
+
+/// Returns the note's triggers in the order of its text, but for those that are private or ignored.
+pub fn of_note(note: &Note) -> Vec<Trigger> {
+    let mut triggers = prose::triggers(note);
+    triggers.extend(declared::triggers(note).filter_map(Result::ok));
+    if triggers.is_empty() {
+        return triggers;
+    }
+    let mut ignores = ignores(note);
+    ignores.retain(|ignore| ignore.names().any(|name| IGNORE_NAMES.contains(&name)));
+    triggers.retain(|trigger| {
+        !note.is_private_at(trigger.source)
+            && !ignores.iter().any(|ignore| ignore.covers.overlaps(trigger.source))
+    });
+    triggers.sort_by_key(|trigger| trigger.source);
+    triggers
+}
+
+#[cfg(test)]
+mod tests;
