@@ -1,5 +1,5 @@
 //! The readers and the fixes as functions of arbitrary bytes, for the targets under `tests/fuzz`.
-//! Each panics if something that must always hold does not. Only the merge touches the disk, as git needs files.
+//! Each panics if something that must always hold does not. Only the merge writes to the disk, as git needs files.
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
@@ -205,4 +205,15 @@ pub fn fixes(text: &str) {
     let fix =
         |tree: &Tree| fix_all(tree, &tree.ids_by_path(), Safety::Safe, Options::default(), &|_, _, _| true);
     assert_eq!(fix(&fix(&tree).draft.tree).count, 0, "a second run fixes more");
+}
+
+/// Reads `bytes` as each host's transcript, and sums the session up. No text of a turn may be empty, and a section
+/// of the summary may hold nothing that passes for the heading of another.
+pub fn transcript(bytes: &[u8]) {
+    for session in crate::sessions::read_in_every_format(bytes) {
+        assert!(session.messages().all(|message| !message.text.is_empty()));
+        for section in crate::sessions::Summary::of(&session, &crate::disk::Disk::default()).sections() {
+            assert!(section.text.lines().all(|line| !line.starts_with('#')), "{}", section.text);
+        }
+    }
 }

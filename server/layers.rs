@@ -24,6 +24,7 @@ const LAYERS: &[&str] = &[
     "triggers",
     "refactor",
     "loading",
+    "sessions",
     "search",
     "ide",
     "rules",

@@ -31,6 +31,7 @@ mod refactor;
 mod rules;
 mod search;
 mod secrets;
+mod sessions;
 mod syntax;
 mod triggers;
 mod trust;

@@ -22,6 +22,9 @@ const GROUPS: [(&str, &[&str]); 6] = [
         &[
             "search 'why is the pool so small'",
             "search --about src/db/pool.ts",
+            "search --sessions 'how do we number invoices'",
+            "sessions --limit 5",
+            "sessions show last",
             "view --port 8080 --no-open",
             "projects --format json",
         ],
@@ -41,6 +44,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
             "index --fit 80",
             "sync --accept 1 --accept 2=glossary.md --reject 3",
             "refine prepare",
+            "refine prepare --sessions",
         ],
     ),
     (

@@ -66,6 +66,7 @@ fn dispatch(environment: &Environment, command: Command) -> ExitCode {
         Command::Rules(args) => check::rules(args),
 
         Command::Search(args) => find::search(environment, *args),
+        Command::Sessions(args) => find::sessions(environment, args),
         Command::View(args) => find::view(environment, args),
         Command::Projects(args) => find::projects(environment, args),
 

@@ -16,7 +16,6 @@ use super::{Dialect, Template};
 use crate::note::privacy::{self, Privacy, TagFault};
 use crate::note::{Card, Kind, Note, PublicText, is_user_turn};
 use crate::secrets::{self, Scanner, Secret};
-use crate::syntax::markdown::Markdown;
 use crate::syntax::text::{join_overlapping, line_at, lines, lines_from, lines_in, rest_of_line};
 use crate::syntax::words::words;
 use crate::syntax::{Slice, Span, escape};
@@ -135,7 +134,7 @@ pub fn hex(bytes: &[u8]) -> String {
 }
 
 /// Whether the line opens anyone's message, as `## [09:15] Assistant` does.
-fn opens_message(line: &str) -> bool {
+pub fn opens_message(line: &str) -> bool {
     line.starts_with("## [") && line.contains("] ")
 }
 
@@ -151,7 +150,7 @@ pub fn public_turn(transcript: &Note, turn: Span, scanner: &Scanner) -> PublicTe
         ..secret.clone()
     });
     let secrets = secrets::merged(scanner.scan(text).into_iter().chain(known).collect()).into();
-    let Privacy { blocks: mut private, faults } = privacy_of(text);
+    let Privacy { blocks: mut private, faults } = privacy::scan_text(text);
     for (tag, fault) in faults {
         // A tag that ends its line and closes an earlier turn's block shows that the text above it is private.
         let ends_line = rest_of_line(text, tag.end()).is_blank();
@@ -163,21 +162,11 @@ pub fn public_turn(transcript: &Note, turn: Span, scanner: &Scanner) -> PublicTe
     // A fence that the user left open must not make the reply's tags into examples either.
     let replies = lines(text).skip(1).filter(|line| opens_message(line.text)).map(|line| line.start);
     for (start, end) in replies.clone().zip(replies.skip(1).chain([text.len()])) {
-        let reply = privacy_of(Span::new(start, end).of(text));
+        let reply = privacy::scan_text(Span::new(start, end).of(text));
         private.extend(reply.blocks.into_iter().map(|block| block.shifted(start)));
     }
     let private = join_overlapping(private).into();
     Note { text: Arc::new(text.to_owned()), secrets, private, ..Note::default() }.public_text()
-}
-
-/// Finds the private blocks of `text` as if it were a file of its own.
-fn privacy_of(text: &str) -> Privacy {
-    // Text with no `<` has no `<private>` tag, and need not be parsed.
-    if !text.contains('<') {
-        return Privacy::default();
-    }
-    let markdown = Markdown::read(text, /* body starts at */ 0).0;
-    privacy::scan(&Note { text: Arc::new(text.to_owned()), markdown, ..Note::default() })
 }
 
 /// Returns the stretches that are plainly marked private, by a pair of tags that each have a line to themselves.

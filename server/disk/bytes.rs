@@ -16,6 +16,11 @@ impl Disk {
         Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 
+    /// Opens a file for a caller that streams it.
+    pub fn open_saved(&self, path: &Path) -> Result<fs::File, ReadError> {
+        open(path).map(|(file, _size)| file)
+    }
+
     /// Whether both files can be read, and are the same byte for byte.
     pub fn have_same_bytes(&self, first: &Path, second: &Path) -> bool {
         let compare = || -> Result<bool, ReadError> {

@@ -30,6 +30,7 @@ pub static HOST: Host = Host {
     title: "Codex",
     folder: ".codex",
     folder_variable: Some("CODEX_HOME"),
+    session_variable: Some("CODEX_THREAD_ID"),
     // The files that show Codex to be in use. `AGENTS.md` does not, as other agents read it too.
     signs: &[".codex", "AGENTS.override.md"],
     loads,

@@ -19,6 +19,7 @@ pub static HOST: Host = Host {
     title: "GitHub Copilot",
     folder: ".copilot",
     folder_variable: Some("COPILOT_HOME"),
+    session_variable: Some("COPILOT_AGENT_SESSION_ID"),
     signs: &[INSTRUCTIONS, ".github/instructions", ".github/hooks"],
     // `Rule` is any file that steers the agent and is no skill, a subagent's definition included.
     files: &[

@@ -77,7 +77,7 @@ impl Environment {
         });
         let config_home =
             std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let names = HOSTS.iter().flat_map(|host| host.variables);
+        let names = HOSTS.iter().flat_map(|host| host.variables.iter().chain(&host.session_variable));
         let variables = names.filter_map(|&name| Some((name, std::env::var(name).ok()?))).collect();
         let state_folder = own_folder("XDG_STATE_HOME", "Library/Application Support", ".local/state");
         Self {

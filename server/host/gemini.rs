@@ -146,7 +146,7 @@ fn with_and_without_at_sign(
 
 /// Returns the slug of each folder that the host has been started in, from `projects.json`. A slug is a short name,
 /// such as `shop`, under which the host keeps the project's data.
-pub(super) fn project_slugs(environment: &Environment, disk: &Disk) -> BTreeMap<PathBuf, String> {
+pub fn project_slugs(environment: &Environment, disk: &Disk) -> BTreeMap<PathBuf, String> {
     let Some(folder) = environment.folder_of(&HOST) else { return BTreeMap::new() };
     super::project_list::read(disk, &folder.join("projects.json"))
 }

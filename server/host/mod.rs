@@ -28,12 +28,12 @@
 
 pub mod claude;
 mod cline;
-mod codex;
-mod copilot;
+pub mod codex;
+pub mod copilot;
 mod cursor;
 mod environment;
 mod event;
-mod gemini;
+pub mod gemini;
 mod hermes;
 pub mod home_memory;
 mod imports;
@@ -71,12 +71,14 @@ pub use imports::Imports;
 pub use in_use::hosts_in_use;
 use payload::Payload;
 pub use payload::PayloadError;
+pub use prompt::without_host_text;
 pub use purpose::{Purpose, is_memory_or_rule_name};
 pub use read::{Departure, Reads};
 pub use shell_changes::{ChangeKind, ShellChange, changes_of};
 pub use shell_writes::writes_of;
 pub use source::{INSTRUCTIONS_REASON, Limit, Overflow, Part, Source};
 pub use start::{INDEX_REASON, PathFilter, SKILL_REASON, Start, loose_value};
+pub use tool_call::read_paths;
 pub use wiring::{COMMON_INSTRUCTIONS, HookForm, McpForm, McpSettings, Timeout, Wiring};
 pub use write::FileWrite;
 
@@ -124,6 +126,8 @@ pub struct Host {
     pub home_variable: Option<&'static str>,
     /// Other environment variables that change what it loads.
     pub variables: &'static [&'static str],
+    /// The environment variable in which it gives a session's id to the commands that it runs.
+    pub session_variable: Option<&'static str>,
     /// The files and folders that show it to be in use in a project.
     pub signs: &'static [&'static str],
     /// Whether a folder shows it to be in use in a way that no single name in `signs` can.
@@ -201,6 +205,7 @@ impl Host {
         folder_variable: None,
         home_variable: None,
         variables: &[],
+        session_variable: None,
         signs: &[],
         has_unnamed_sign: |_, _| false,
         loads: |_| Vec::new(),
@@ -241,7 +246,7 @@ impl Host {
     }
 
     /// Returns the function that reads the input of its writing tool of that name.
-    fn writing_tool(&self, name: &str) -> Option<ToolReader> {
+    pub fn writing_tool(&self, name: &str) -> Option<ToolReader> {
         self.tools.iter().find(|(own, _)| *own == name).map(|(_, read)| *read)
     }
 }

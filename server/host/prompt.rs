@@ -13,12 +13,7 @@ const PASTE_TAG: &str = "pasted_content";
 /// without the name of a slash command, and without the middle of a long one. A message from another agent gives an
 /// empty text.
 pub(super) fn own_words(prompt: &str, host: &Host) -> String {
-    // Such a message comes with sentences of the host's around it, so no part of the prompt is the user's.
-    let is_message = |line: &str| host.message_tags.iter().any(|tag| opens_block(line, tag));
-    if prompt.lines().any(is_message) {
-        return String::new();
-    }
-    let words = host.prompt_tags.iter().fold(prompt.to_owned(), |words, tag| without_blocks(&words, tag));
+    let words = without_host_text(prompt, host);
     let words = without_slash_command(words.trim());
     // A pasted log would drown the request beside it. With nothing beside it, the pasted text is the request.
     let typed = without_blocks(words, PASTE_TAG);
@@ -27,6 +22,16 @@ pub(super) fn own_words(prompt: &str, host: &Host) -> String {
         return without_middle(&pasted.join("\n"));
     }
     without_middle(typed.trim())
+}
+
+/// Returns the prompt without the host's own blocks, or an empty text if it is a message from another agent.
+pub fn without_host_text(prompt: &str, host: &Host) -> String {
+    // Such a message comes with sentences of the host's around it, so no part of the prompt is the user's.
+    let is_message = |line: &str| host.message_tags.iter().any(|tag| opens_block(line, tag));
+    if prompt.lines().any(is_message) {
+        return String::new();
+    }
+    host.prompt_tags.iter().fold(prompt.to_owned(), |words, tag| without_blocks(&words, tag))
 }
 
 /// Whether `text` starts with `<tag>`, or with `<tag` and attributes.

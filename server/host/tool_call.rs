@@ -82,7 +82,7 @@ fn shell_commands(input: &Value, environment: &Environment) -> Vec<SimpleCommand
 }
 
 /// Returns the paths in a reading tool's input. Hosts differ in the key, and Gemini's `include` is a list.
-fn read_paths(input: &Value) -> Vec<String> {
+pub fn read_paths(input: &Value) -> Vec<String> {
     let values = ["file_path", "filePath", "path", "include"].into_iter().filter_map(|key| input.get(key));
     let paths = values.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
     paths.filter_map(Value::as_str).map(str::to_owned).collect()

@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::number;
 use super::replies::{self, ToolError};
 use crate::note::PublicText;
+use crate::ops;
 use crate::ops::browse::read_note::read_note;
 use crate::ops::live_memory::LiveMemory;
 use crate::ops::live_search::LiveSearch;
@@ -63,12 +64,18 @@ struct SearchArguments {
     // Some clients send a number as a string, which `number::deserialize_lenient` accepts too.
     #[serde(default, deserialize_with = "number::deserialize_lenient")]
     limit: Option<usize>,
+    sessions: Option<bool>,
 }
 
 pub fn search(memory: &Memory, arguments: Value) -> Reply {
-    let SearchArguments { query, limit } = serde_json::from_value(arguments)?;
+    let SearchArguments { query, limit, sessions } = serde_json::from_value(arguments)?;
     let limit = Some(limit.unwrap_or(DEFAULT_HITS).clamp(1, MAX_HITS));
-    let hits = memory.search.find(&Question { words: query, limit, ..Question::default() })?;
+    let question = Question { words: query, limit, ..Question::default() };
+    if sessions == Some(true) {
+        let results = ops::sessions::search(memory.live.environment(), &question, &())?;
+        return Ok(PublicText::render(&*results.hits, replies::session_hits));
+    }
+    let hits = memory.search.find(&question)?;
     Ok(PublicText::render(&*hits, replies::hits))
 }
 

@@ -34,6 +34,7 @@ pub static TOOLS: [Tool; 6] = [
             json!({
                 "query": string_schema("A question, or words such as a file name or an error"),
                 "limit": {"type": "integer", "minimum": 1, "maximum": calls::MAX_HITS},
+                "sessions": {"type": "boolean", "description": "Search what was said in past sessions instead"},
             })
         },
         required: &["query"],

@@ -1,7 +1,10 @@
 //! Finds private text: a file with `private: true`, and blocks between `<private>` tags. When in doubt, text is taken
 //! to be private, so a misspelt tag and a flag in broken front matter both count.
 
+use std::sync::Arc;
+
 use super::Note;
+use crate::syntax::markdown::Markdown;
 use crate::syntax::text::lines;
 use crate::syntax::words::is_one_of;
 use crate::syntax::yaml::{self, Loaded};
@@ -141,6 +144,26 @@ pub fn scan(note: &Note) -> Privacy {
         }
     }
     privacy
+}
+
+/// Finds the private blocks of `text` as if it were a file of its own.
+pub fn scan_text(text: &str) -> Privacy {
+    // Text with no `<` has no `<private>` tag, and need not be parsed.
+    if !text.contains('<') {
+        return Privacy::default();
+    }
+    let markdown = Markdown::read(text, /* body starts at */ 0).0;
+    scan(&Note { text: Arc::new(text.to_owned()), markdown, ..Note::default() })
+}
+
+/// Returns the lines of a private block that have words, without the block's tags.
+pub fn lines_of_block(block: &str) -> impl Iterator<Item = &str> {
+    // Splitting at the brackets leaves the tags' names as pieces of their own, which `has_words` drops.
+    let has_words = |piece: &&str| {
+        piece.contains(char::is_alphanumeric)
+            && !piece.trim_start_matches('/').eq_ignore_ascii_case("private")
+    };
+    block.split(['<', '>', '\n']).map(str::trim).filter(has_words)
 }
 
 #[derive(Clone, Copy)]

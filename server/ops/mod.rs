@@ -8,6 +8,7 @@
 //! | `history` | List changes, undo and restore |
 //! | `review` | List what needs a person's judgement |
 //! | `search` | Find notes |
+//! | `sessions` | List, sum up and search agents' past sessions |
 //! | `browse` | Show notes and projects |
 //! | `context` | Say what each agent loads |
 //! | `init` | Connect agents and git |
@@ -59,6 +60,7 @@ pub mod review;
 pub mod routines;
 pub mod search;
 pub mod select;
+pub mod sessions;
 pub mod setup;
 
 pub use error::Error;

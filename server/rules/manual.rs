@@ -161,6 +161,9 @@ mod tests {
                     "max-days": {"description": "How long a version is kept", "type": "integer", "minimum": 1, "default": 90},
                     "max-megabytes": {"description": "How much text is kept for this project", "type": "integer", "minimum": 1, "default": 50},
                 })),
+                "sessions": table("Agents' own transcripts", json!({
+                    "enabled": {"description": "Read them, to list, search and distil past sessions", "type": "boolean", "default": true},
+                })),
                 "hook": table("The agent hook", json!({
                     "recall": {"description": "Point the agent to the notes that bear on a prompt or a file", "type": "boolean", "default": true},
                     "triggers": {"description": "Stop a command or an edit that memory forbids", "type": "boolean", "default": true},

@@ -51,12 +51,16 @@ impl Filters {
             term.is_none_or(|term| document.has(term))
         };
         let path = file.path.as_path();
-        let period = self.since.unwrap_or(Date::MIN)..self.before.unwrap_or(Date::MAX);
         self.under.as_ref().is_none_or(|folder| path.starts_with(folder))
             && self.except.as_deref() != Some(path)
             && self.status.is_none_or(|status| file.status == status)
             && labels.into_iter().all(has_label)
-            && (self.since.or(self.before).is_none()
-                || file.date_of(document).is_some_and(|date| period.contains(&date)))
+            && self.allows_day(file.date_of(document))
+    }
+
+    /// Whether the day passes `since` and `before`.
+    pub(super) fn allows_day(&self, day: Option<Date>) -> bool {
+        let period = self.since.unwrap_or(Date::MIN)..self.before.unwrap_or(Date::MAX);
+        self.since.or(self.before).is_none() || day.is_some_and(|day| period.contains(&day))
     }
 }

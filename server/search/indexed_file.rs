@@ -18,7 +18,7 @@ use super::source::Source;
 use super::terms::{Term, for_each_name, for_each_word};
 use super::vectors::VectorId;
 use crate::dialect::{DIALECTS, open_forge};
-use crate::note::{Mask, Note, Role, Status};
+use crate::note::{Mask, Note, PublicText, Role, Status};
 use crate::syntax::{Slice, Span};
 use crate::workspace::{NoteId, Tree, direct_successors, named_by, status};
 
@@ -226,6 +226,27 @@ impl Document {
         }
     }
 
+    /// Indexes a masked text that is no note, and so has no header, date or vectors.
+    pub fn of_plain_text(text: &PublicText, language: Language) -> Self {
+        let mut postings = PostingsBuilder { language, found: Vec::new() };
+        let mut passages = Vec::new();
+        for (span, position) in passages::split_plain(text).into_iter().zip(0..HEADER) {
+            let word_count = postings.add_text(span.of(text), position, /* weight */ 1);
+            passages.push(IndexedPassage { word_count, topic: 0, vector: None });
+        }
+        let postings = Bytes::from(postings.finish());
+        Self {
+            item: None,
+            date: None,
+            summary_vector_id: VectorId::default(),
+            header_word_count: 0,
+            word_count: passages.iter().map(|passage| passage.word_count).sum(),
+            passages,
+            postings_len: postings.len(),
+            postings,
+        }
+    }
+
     /// Returns the item, or the note's body.
     pub fn span(&self, note: &Note) -> Span {
         self.item.unwrap_or(note.span_of(note.body()))
@@ -261,6 +282,23 @@ impl Document {
 
     pub fn has(&self, term: Term) -> bool {
         self.occurrences(term).next().is_some()
+    }
+}
+
+/// For `#[serde(with)]`: saves a `Document` together with its postings, in a cache that has no run of bytes for them.
+pub mod with_postings {
+    use bytes::Bytes;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::Document;
+
+    pub fn serialize<S: Serializer>(document: &Document, serializer: S) -> Result<S::Ok, S::Error> {
+        (document, &*document.postings).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Document, D::Error> {
+        let (document, postings) = <(Document, &[u8])>::deserialize(deserializer)?;
+        Ok(Document { postings: Bytes::copy_from_slice(postings), ..document })
     }
 }
 

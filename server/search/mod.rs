@@ -29,6 +29,7 @@
 //! | `searcher` | Answers a question over several trees |
 //! | `live` | Keeps a searcher current in a server |
 //! | `recall` | The hook's searches |
+//! | `sessions` | Searches what was said in agents' sessions |
 //! | `pairs` | Finds the close pairs among many vectors |
 //! | `related` | Finds the notes on another's subject |
 //! | `related_cards` | Does the same from cards alone, with nothing indexed |
@@ -52,6 +53,7 @@ mod recall;
 mod related;
 mod related_cards;
 mod searcher;
+mod sessions;
 mod source;
 mod terms;
 #[cfg(test)]
@@ -69,3 +71,4 @@ pub use related_cards::{closely_related, most_similar, similarity};
 #[cfg(feature = "fuzzing")]
 pub use searcher::search_cache_bytes;
 pub use searcher::{Corpus, GitTimeouts, Question, Searcher};
+pub use sessions::{SessionHit, search_sessions};

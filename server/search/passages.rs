@@ -55,6 +55,13 @@ pub fn split(note: &Note, within: Span) -> Vec<Passage> {
     passages
 }
 
+/// Cuts a text that is no note, such as a message of a session, into passages. It goes by length alone.
+pub fn split_plain(text: &str) -> Vec<Span> {
+    let mut splitter = Splitter { text, passages: Vec::new(), topic: 0 };
+    splitter.add_text(Span::new(0, text.len()), Block::RunningText);
+    splitter.passages.into_iter().map(|passage| passage.span).collect()
+}
+
 /// Returns the headings that have nothing below them, and so are all that their section says.
 fn headings_without_text(note: &Note, within: Span) -> Vec<Span> {
     let all = &note.markdown.headings;

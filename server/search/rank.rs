@@ -19,7 +19,7 @@ use crate::workspace::parallel_map;
 /// What the words' strength adds to the cosine.
 const WORDS_WEIGHT: f32 = 0.55;
 /// How much of the score by words is the passage's own. The rest is its document's.
-const PASSAGE_SHARE_OF_WORDS: f32 = 0.4;
+pub const PASSAGE_SHARE_OF_WORDS: f32 = 0.4;
 /// The same for the cosine.
 const PASSAGE_SHARE_OF_COSINE: f32 = 0.6;
 /// The best of many passages is near any question by chance. So a document loses this for each unit of the logarithm
@@ -118,7 +118,7 @@ pub fn score_all<'a>(trees: &'a [TreeIndex], query: &Query, question: Option<&Ve
     scored
 }
 
-fn blend(passage_share: f32, of_passage: f32, of_document: f32) -> f32 {
+pub fn blend(passage_share: f32, of_passage: f32, of_document: f32) -> f32 {
     passage_share * of_passage + (1.0 - passage_share) * of_document
 }
 

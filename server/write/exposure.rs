@@ -8,7 +8,7 @@ use super::plan::{HistoryMode, Planned};
 use super::warnings::{MAX_NAMED, Warning};
 use crate::change::{Change, FileChange};
 use crate::engine::Scope;
-use crate::note::{Note, is_cursor_rule_path};
+use crate::note::{Note, is_cursor_rule_path, privacy};
 use crate::syntax::paths::parent_of;
 use crate::vcs::checkout_of;
 use crate::workspace::{Exposure, IgnoredText};
@@ -18,6 +18,9 @@ use crate::workspace::{Exposure, IgnoredText};
 pub(super) fn check(scope: &Scope, planned: &Planned) -> Result<Vec<Warning>> {
     let mut warnings = Vec::new();
     for exposure in exposures(scope, &planned.change) {
+        if planned.newly_ignored.contains(&exposure.to) {
+            continue;
+        }
         let from = scope.name(&exposure.from);
         let to = scope.name(&exposure.to);
         // An undo only puts text back where it was, so it is never refused.
@@ -75,11 +78,5 @@ fn takes_hidden_text(scope: &Scope, change: &Change, exposure: &Exposure) -> boo
 /// Returns the note's secrets, and the lines of its private text.
 fn hidden_pieces(note: &Note) -> impl Iterator<Item = &str> {
     let secrets = note.secrets.iter().map(|secret| note.slice(secret.span));
-    // Splitting at the brackets leaves the tags' names as pieces of their own, which `has_words` drops.
-    let private = note.private.iter().flat_map(|span| note.slice(*span).split(['<', '>', '\n']));
-    let has_words = |piece: &&str| {
-        piece.contains(char::is_alphanumeric)
-            && !piece.trim_start_matches('/').eq_ignore_ascii_case("private")
-    };
-    secrets.chain(private.map(str::trim).filter(has_words))
+    secrets.chain(note.private.iter().flat_map(|span| privacy::lines_of_block(note.slice(*span))))
 }

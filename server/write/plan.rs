@@ -20,6 +20,9 @@ pub enum HistoryMode {
     MarkdownOnly,
     /// A file of memls's own, outside every project. Nothing is kept.
     NotMemory,
+    /// The change writes or removes a copy of what was said in agents' sessions. Nothing is kept, so that the words
+    /// do not outlast their transcript.
+    SessionText,
     /// It takes back the change with this id.
     UndoOf(i64),
 }
@@ -36,6 +39,8 @@ pub struct Planned {
     pub discards_text: bool,
     /// The files that the user's own command names. Only these may get text from a file that git ignores.
     pub named_destinations: Vec<PathBuf>,
+    /// The files that git will ignore once the change is made, as it also adds them to an ignore file.
+    pub newly_ignored: Vec<PathBuf>,
     /// Whether the user or agent typed the new text, rather than memls moving it from another file. A short phrase
     /// of it may then match a git-ignored note by chance, which is no reason to refuse.
     pub is_callers_text: bool,

@@ -37,7 +37,9 @@ impl Recording {
             HistoryMode::ForUndo => (ChangeState::Begun, new_folders),
             HistoryMode::UndoOf(_) => (ChangeState::Undo, new_folders),
             // Too little of these is kept to take them back, so they get the state that `undo` passes over.
-            HistoryMode::MarkdownOnly | HistoryMode::NotMemory => (ChangeState::Seen, Default::default()),
+            HistoryMode::MarkdownOnly | HistoryMode::NotMemory | HistoryMode::SessionText => {
+                (ChangeState::Seen, Default::default())
+            }
         };
         let files = change.files.iter().filter(|file| is_recorded(file, mode)).cloned().collect();
         let mut history = history_of(scope);
@@ -96,6 +98,7 @@ fn is_recorded(file: &FileChange, mode: HistoryMode) -> bool {
         HistoryMode::MarkdownOnly => is_markdown(name_of(&file.path)),
         // The file is memls's own, such as its list of trusted paths.
         HistoryMode::NotMemory => false,
+        HistoryMode::SessionText => false,
     };
     let refreshes_generated_rule = refreshes_rule && super::cursor_rule::is_generated(file.old_text());
     is_kept && !file.removes_copy() && !refreshes_generated_rule

@@ -91,6 +91,9 @@ pub enum Warning {
         "warning: some notes were searched by words alone, as they are not indexed yet. `memls model fetch` indexes them all."
     )]
     NotAllIndexed,
+    /// A list of the files.
+    #[error("warning: nothing could be read from these transcripts, which may be in a new format: {0}")]
+    TranscriptsNotRead(PublicText),
 }
 
 public_types!(Warning);

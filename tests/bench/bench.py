@@ -11,6 +11,7 @@ import history
 import peers
 import recall
 import scenarios
+import sessions
 import soak
 import view
 from measure import Bench
@@ -27,6 +28,7 @@ PARTS = {
     "drift": drift.drift,
     "view": view.view,
     "refine": scenarios.refine,
+    "sessions": sessions.sessions,
     "limits": scenarios.limits,
     "growth": growth.growth,
     "soak": soak.soak,

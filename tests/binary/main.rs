@@ -64,6 +64,7 @@ mod rules;
 mod search;
 mod search_cache;
 mod secret_names;
+mod sessions;
 #[cfg(unix)]
 mod stale_paths;
 mod sync;

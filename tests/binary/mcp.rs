@@ -475,3 +475,13 @@ fn the_plugin_has_the_server_that_init_writes() {
         parsed(".mcp.json")
     );
 }
+
+#[test]
+fn search_memory_finds_what_was_said_only_when_asked_to() {
+    let project = Project::new(&[INDEX, POOL]);
+    crate::sessions::claude(&project, "a1", 4, &["Number the invoices", "Per year, as tax law asks."]);
+    let mut agent = Agent::start(&project);
+    assert!(!agent.search("tax law").contains("Per year"));
+    let found = agent.call("search_memory", json!({"query": "tax law", "sessions": true}));
+    assert!(found.contains("- a1 (2026-05-04, claude) agent: Per year, as tax law asks."), "{found}");
+}

@@ -93,6 +93,8 @@ impl Project {
             .env_remove("CLAUDE_PROJECT_DIR")
             .env_remove("GEMINI_CLI_HOME")
             .env("CLAUDE_CONFIG_DIR", self.home().join(".claude"))
+            .env_remove("CODEX_HOME")
+            .env_remove("COPILOT_HOME")
             .env("XDG_CONFIG_HOME", self.home().join(".config"))
             .env("XDG_CACHE_HOME", self.home().join(".cache"))
             .env("XDG_STATE_HOME", self.home().join(".local/state"))

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, Subcommand};
 use jiff::civil::Date;
 
 use super::PlainFormat;
@@ -20,7 +20,8 @@ use super::PlainFormat;
 /// (current, history, superseded or archived), `title`, `description`, `text` (the line, if it is in the
 /// body), `matched` (a list of words), `bytes`, `score` and, with --all-projects, `project`. Scores compare
 /// only within one search. `gone` lists each `path` that the note names and the code no longer has, with
-/// `moved_to` (or null).
+/// `moved_to` (or null). With --sessions, a hit has `session`, `agent`, `speaker` (user, agent or plan), `time`
+/// (or null), `text`, `passage`, `matched` and `score`.
 #[derive(Args)]
 pub struct SearchArgs {
     /// A question, or words to look for
@@ -33,6 +34,11 @@ pub struct SearchArgs {
     /// Only notes that name this file or folder, by its path or the end of it
     #[arg(long, value_name = "PATH", conflicts_with = "like")]
     pub about: Option<PathBuf>,
+    /// Search what you and your agents said in this project's sessions, and not the notes
+    #[arg(long, conflicts_with_all = [
+        "path", "like", "about", "note_type", "scope", "kind", "category", "tag", "all", "home", "all_projects",
+    ])]
+    pub sessions: bool,
     /// Go by words alone, even with a model
     #[arg(long)]
     pub lexical: bool,
@@ -72,6 +78,39 @@ pub struct SearchArgs {
     /// The form of the output
     #[arg(long, default_value = "text")]
     pub format: PlainFormat,
+}
+
+/// List this project's sessions with your agents, or sum one up
+///
+/// It reads the transcripts that Claude Code, Codex, Gemini CLI and Copilot CLI keep of the sessions in this
+/// project, its subfolders and its worktrees. Secrets are masked, and private text is left out.
+///
+/// JSON has `version` (1) and `sessions`, the latest first. Each has `id`, `agent`, `started`, `ended`,
+/// `branch`, `request` and `messages`, a count. What is not known is null.
+#[derive(Args)]
+pub struct SessionsArgs {
+    #[command(subcommand)]
+    pub action: Option<SessionsAction>,
+    /// The most sessions listed
+    #[arg(long, default_value_t = 20)]
+    pub limit: usize,
+    /// The form of the output
+    #[arg(long, default_value = "text", global = true)]
+    pub format: PlainFormat,
+}
+
+#[derive(Subcommand)]
+pub enum SessionsAction {
+    /// Sum up a session: the request, files, commits, open tasks and the last answer
+    ///
+    /// JSON has `version` (1), `session` as in the list, and `summary`, with `request`, `later_requests`,
+    /// `files_read`, `files_changed`, `commits`, `recoveries` (each with `failed` and `worked`),
+    /// `failing_command`, `open_tasks`, `last_answer`, `compactions` and `context` (`tokens` and `limit`).
+    Show {
+        /// The session's id or the start of it, or `last`. An agent that asks for `last` gets the one before its own
+        #[arg(default_value = "last")]
+        id: String,
+    },
 }
 
 /// See what your agents remember, live, in a browser

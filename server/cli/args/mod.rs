@@ -38,6 +38,7 @@ pub enum Command {
     Rules(RulesArgs),
 
     Search(Box<SearchArgs>),
+    Sessions(SessionsArgs),
     View(ViewArgs),
     Projects(ProjectsArgs),
 

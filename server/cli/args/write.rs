@@ -282,6 +282,9 @@ pub struct SyncArgs {
 pub struct RefineArgs {
     /// The step to run
     pub step: RefineStep,
+    /// With prepare: take the turns from your agents' own transcripts, a batch at a time
+    #[arg(long)]
+    pub sessions: bool,
     #[command(flatten)]
     pub options: WriteOptions,
 }

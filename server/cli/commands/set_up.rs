@@ -48,6 +48,9 @@ pub fn init(environment: &Environment, args: InitArgs) -> CliResult {
         }
     }
     writing::run(environment, &request, &WriteOptions::from_dry_run(args.dry_run))?;
+    if sets_up_agents && !args.dry_run {
+        ops::sessions::advice_to_refine(environment).map_or(Ok(()), print_line)?;
+    }
     model_advice.map_or(Ok(()), print_line)
 }
 

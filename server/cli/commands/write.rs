@@ -133,6 +133,7 @@ fn ask_about_queue(sync: &mut Sync) -> CliResult {
 
 pub fn refine(environment: &Environment, args: RefineArgs) -> CliResult {
     let operation = match args.step {
+        RefineStep::Prepare if args.sessions => Refine::PrepareFromSessions,
         RefineStep::Prepare => Refine::Prepare,
         RefineStep::Commit => Refine::Commit,
     };

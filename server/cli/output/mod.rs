@@ -11,6 +11,7 @@
 //! | `hits` | Search results |
 //! | `projects` | The list of home memory folders |
 //! | `review` | The items that need a decision |
+//! | `sessions` | Past sessions, and what was found in them |
 //! | `triggers` | The list of triggers |
 
 pub mod diff;
@@ -21,4 +22,5 @@ pub mod history;
 pub mod hits;
 pub mod projects;
 pub mod review;
+pub mod sessions;
 pub mod triggers;

@@ -93,6 +93,21 @@ pub(super) fn repository_path(start: &Start) -> PathBuf {
     disk.real_path(&bare.unwrap_or_else(|| vcs::main_checkout(disk, checkout)))
 }
 
+/// Returns the folders that may hold transcripts of sessions that were started at or below one of `roots`. Such a
+/// folder is named after the working folder, and `-shop-api` may be `/shop/api` or another project's `/shop-api`.
+pub fn transcript_folders(environment: &Environment, disk: &Disk, roots: &[PathBuf]) -> Vec<PathBuf> {
+    let Some(user_folder) = environment.folder_of(&HOST) else { return Vec::new() };
+    // On Windows, the letter of one drive comes in both cases.
+    let slugs: Vec<String> = roots.iter().map(|root| slug(&root.to_string_lossy()).to_lowercase()).collect();
+    let mut folders = disk.children(&user_folder.join("projects"));
+    folders.retain(|folder| {
+        let name = name_of(folder);
+        chosen_slug(environment) == Some(name)
+            || slugs.iter().any(|slug| name.to_lowercase().starts_with(slug.before(MAX_SLUG_BYTES)))
+    });
+    folders
+}
+
 /// Returns the value of `SLUG_VARIABLE`. The host heeds it only if it is a plain name, and only if `CLAUDE_CONFIG_DIR`
 /// has moved the host's folder.
 fn chosen_slug(environment: &Environment) -> Option<&str> {

@@ -17,7 +17,9 @@ use super::write::{read_edit, read_edits, read_write};
 use super::{Host, INDEX_REASON, Moment, Part, Purpose, Source, Start, Wiring, serena};
 pub use instructions::{AGENTS_FILES, IMPORTS, PERSONAL_FILE};
 pub(super) use memory::{MAX_SLUG_BYTES, project_slug, slug};
-pub use memory::{SUBAGENT_FOLDERS, project_memory, subagent_definition, subagent_memory};
+pub use memory::{
+    SUBAGENT_FOLDERS, project_memory, subagent_definition, subagent_memory, transcript_folders,
+};
 use settings::Flag;
 pub use settings::allows_only_managed_hooks;
 pub(super) use settings::project_lists;
@@ -45,6 +47,7 @@ pub static HOST: Host = Host {
     memory_of_no_project: &["agent-memory"],
     folder: FOLDER,
     folder_variable: Some("CLAUDE_CONFIG_DIR"),
+    session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     instruction_files: &["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"],
     personal_files: &["CLAUDE.local.md", "agent-memory-local", "settings.local.json"],
     imports: Some(&IMPORTS),

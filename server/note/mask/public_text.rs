@@ -6,9 +6,9 @@ use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
 use crate::secrets::Scanner;
-use crate::syntax::Slice;
 use crate::syntax::escape::shell_path;
 use crate::syntax::paths::display;
+use crate::syntax::{Slice, Span};
 
 #[derive(Clone, Default, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub struct PublicText(pub(super) Box<str>);
@@ -75,6 +75,11 @@ impl PublicText {
     pub fn cut_to(&self, max_bytes: usize) -> Self {
         let ellipsis = if self.len() > max_bytes { "…" } else { "" };
         Self(format!("{}{ellipsis}", self.before(max_bytes)).into())
+    }
+
+    /// Returns the text at `span`.
+    pub fn part(&self, span: Span) -> Self {
+        Self(span.of(self).into())
     }
 
     /// Spells out control characters and line breaks, so that the text is safe as one line on a terminal.

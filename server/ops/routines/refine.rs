@@ -2,48 +2,89 @@
 //!
 //! `prepare` copies the new turns to an inbox for the agent to read. `commit` then records them as done.
 //!
-//! A turn is one exchange of a transcript under `sessions/`, and its id is a hash of its text.
+//! A turn is one exchange of a transcript, and its id is a hash of its text. The transcripts are those under
+//! `sessions/` in a memory folder or, with `--sessions`, the agents' own.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::inbox::{Batch, INBOX, hide_from_git};
+use super::session_turns::next_batch;
 use crate::change::Change;
 use crate::dialect::refine::{marked_stretches, only_asks_to_refine, public_turn, turn_id, turns};
 use crate::engine::Scope;
 use crate::note::{Kind, Note, PublicText, counted, public};
 use crate::ops::error::Result;
+use crate::ops::sessions::{project_sessions, warnings_of};
 use crate::ops::{Operation, Planned};
 use crate::refactor::Refusal;
 use crate::syntax::Span;
 use crate::syntax::text::span_at;
 use crate::workspace::{Tree, parallel_map};
+use crate::write::HistoryMode;
 use crate::write::state_file::StateFile;
 
-const INBOX: &str = "refine/.inbox.md";
-/// The ids of the turns in the inbox, as `{"hashes": […]}`.
+/// The ids of the turns in the inbox, as `{"hashes": […]}`. It also has `"sessions": true` if they are from the
+/// agents' own transcripts.
 const PENDING: &str = "refine/.pending.json";
 /// The ids of all turns that have been distilled, as `{"seen": […]}`.
 const WATERMARK: &str = "refine/.distilled.json";
 
 pub enum Refine {
     Prepare,
+    /// Prepares from the agents' own transcripts.
+    PrepareFromSessions,
     Commit,
 }
 
 impl Operation for Refine {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
-        // Work in the tree that has transcripts, or has `refine/`, the folder of the notes distilled from them.
+        let tree = &self.tree(scope)?;
+        let replaces_session_text = holds_session_text(tree)?;
+        let mut planned = match self {
+            Self::Prepare => prepare(tree)?,
+            Self::PrepareFromSessions => prepare_from_sessions(tree)?,
+            Self::Commit => commit(tree)?,
+        };
+        if replaces_session_text {
+            planned.history = HistoryMode::SessionText;
+        }
+        Ok(planned)
+    }
+}
+
+impl Refine {
+    /// Returns the tree that has transcripts, or has `refine/`, the folder of the notes distilled from them.
+    fn tree(&self, scope: &Scope) -> Result<Tree> {
         let is_refined = |note: &Note| note.card.kind == Kind::Transcript || note.card.is_under("refine");
-        let tree = scope.existing_tree(&|tree| tree.notes().any(is_refined))?;
-        match self {
-            Self::Prepare => prepare(tree),
-            Self::Commit => commit(tree),
+        let no_tree = match scope.existing_tree(&|tree| tree.notes().any(is_refined)) {
+            Ok(tree) => return Ok(scope.workspace.tree_or_new(&tree.root)),
+            Err(error) => error,
+        };
+        // The agents' own transcripts give a project its first notes, so there may be no memory yet.
+        let tree = scope.tree_for_new_note()?;
+        if matches!(self, Self::PrepareFromSessions) || holds_session_text(&tree)? {
+            Ok(tree)
+        } else {
+            Err(no_tree)
         }
     }
 }
 
-/// Reads one of the three files above, which may not exist yet.
+/// Whether the inbox was filled from the agents' own transcripts.
+fn holds_session_text(tree: &Tree) -> Result<bool> {
+    let pending = read_state_file(tree, PENDING)?;
+    let json = pending.text().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    Ok(json.is_some_and(|json| json.get("sessions") == Some(&Value::Bool(true))))
+}
+
+fn distilled_ids(tree: &Tree) -> Result<BTreeSet<String>> {
+    let (_json, ids) = read_state_file(tree, WATERMARK)?.ids("seen")?;
+    Ok(ids.into_iter().collect())
+}
+
+/// Reads the inbox or one of the two files above, which may not exist yet.
 fn read_state_file(tree: &Tree, rel: &str) -> Result<StateFile> {
     Ok(StateFile::read(tree.path_of(rel), &tree.disk)?)
 }
@@ -52,13 +93,9 @@ fn read_state_file(tree: &Tree, rel: &str) -> Result<StateFile> {
 /// the inbox is removed.
 fn prepare(tree: &Tree) -> Result<Planned> {
     // The ids of the turns that are distilled, and then also of those that this run has taken.
-    let (_json, distilled_ids) = read_state_file(tree, WATERMARK)?.ids("seen")?;
-    let mut handled_ids: BTreeSet<String> = distilled_ids.into_iter().collect();
-    let mut inbox = String::new();
-    let mut pending = Vec::new();
+    let mut handled_ids = distilled_ids(tree)?;
+    let mut batch = Batch::default();
     let mut remarks = Vec::new();
-    let mut distilled = 0_usize;
-    let mut dropped = 0_usize;
     for note in tree.ids_by_path().into_iter().map(|id| tree.note(id)) {
         // A transcript that was skipped as too large for a note must still be distilled, so it is read whole here.
         let was_skipped = note.read_error.is_some() && note.card.is_under("sessions");
@@ -83,12 +120,12 @@ fn prepare(tree: &Tree) -> Result<Planned> {
             let is_private =
                 span_at(&private_stretches, turn.start()).is_some_and(|stretch| stretch.covers(turn));
             if only_asks_to_refine || is_private || note.card.is_private {
-                dropped += 1;
+                batch.dropped += 1;
             } else if handled_ids.insert(id.clone()) {
                 turns_for_inbox.push(turn);
-                pending.push(id);
+                batch.pending.push(id);
             } else {
-                distilled += 1;
+                batch.distilled += 1;
             }
         }
         // Refuse to copy a git-ignored transcript to where git sees it. The check that every change gets would miss one
@@ -97,20 +134,52 @@ fn prepare(tree: &Tree) -> Result<Planned> {
             return Err(Refusal::WouldExpose(note.card.to_string(), INBOX.into()).into());
         }
         for turn in parallel_map(&turns_for_inbox, |&turn| public_turn(note, turn, &tree.settings.scanner)) {
-            inbox.extend([turn.replace("\r\n", "\n").trim(), "\n\n"]);
+            batch.inbox.extend([turn.replace("\r\n", "\n").trim(), "\n\n"]);
         }
     }
-    let new_turns = counted(pending.len(), "new turn");
-    remarks.push(public!("{}, {} already distilled, {} dropped.", new_turns, distilled, dropped));
-    let has_turns = !pending.is_empty();
+    let pending = json!({"hashes": batch.pending});
+    let mut planned = fill_inbox(tree, &batch, &pending, INBOX.into())?;
+    planned.remarks.splice(..0, remarks);
+    Ok(planned)
+}
+
+/// Like `prepare`, for the next batch of the turns in the agents' own transcripts.
+fn prepare_from_sessions(tree: &Tree) -> Result<Planned> {
+    let listing = project_sessions(&tree.layout)?.list(&());
+    let batch = next_batch(&listing.sessions, distilled_ids(tree)?);
+    let inbox = tree.path_of(INBOX);
+    let pending = json!({"hashes": batch.pending, "sessions": true});
+    // A new user does not know where the memory folder is, so the inbox is named in full.
+    let mut planned =
+        fill_inbox(tree, &batch, &pending, PublicText::path(&tree.layout.environment.cwd, &inbox))?;
+    if !batch.pending.is_empty() {
+        planned.change.files.splice(..0, hide_from_git(tree)?);
+        planned.newly_ignored.push(inbox);
+        planned.history = HistoryMode::SessionText;
+    }
+    planned.warnings = warnings_of(&listing);
+    Ok(planned)
+}
+
+/// Plans to write the batch to the inbox and `pending` to its file, or to remove both if the batch is empty.
+fn fill_inbox(tree: &Tree, batch: &Batch, pending: &Value, inbox_name: PublicText) -> Result<Planned> {
+    let new_turns = counted(batch.pending.len(), "new turn");
+    let mut remarks =
+        vec![public!("{}, {} already distilled, {} dropped.", new_turns, batch.distilled, batch.dropped)];
+    let has_turns = !batch.pending.is_empty();
     if has_turns {
-        remarks.push(public!("Distil {} into atoms, then run `memls refine commit`.", INBOX));
+        remarks.push(public!("Distil {} into atoms, then run `memls refine commit`.", inbox_name));
+    }
+    if batch.has_more {
+        remarks.push(
+            "More turns wait. After that, `memls refine prepare --sessions` gives the next batch.".into(),
+        );
     }
     // The inbox comes first, so that a kill between the two leaves no id pending without its turn.
     let files = [
         // `set` plans the file's new text, and deletes the file if given `None`.
-        read_state_file(tree, INBOX)?.set(has_turns.then(|| inbox.trim_end().to_owned() + "\n")),
-        read_state_file(tree, PENDING)?.set(has_turns.then(|| format!("{:#}\n", json!({"hashes": pending})))),
+        read_state_file(tree, INBOX)?.set(has_turns.then(|| batch.inbox.trim_end().to_owned() + "\n")),
+        read_state_file(tree, PENDING)?.set(has_turns.then(|| format!("{pending:#}\n"))),
     ];
     Ok(Planned::new(Change { files: files.into_iter().flatten().collect() }, remarks))
 }

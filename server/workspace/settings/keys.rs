@@ -13,8 +13,8 @@ use crate::syntax::Slice;
 /// The keys that stand in no table.
 pub(super) const TOP_KEYS: [&str; 2] = ["include", "exclude"];
 /// The tables that settings may have.
-pub(super) const TABLES: [&str; 7] =
-    ["rules", "budget", "vocabulary", "secrets", "hook", "history", "search"];
+pub(super) const TABLES: [&str; 8] =
+    ["rules", "budget", "vocabulary", "secrets", "hook", "history", "search", "sessions"];
 
 /// One key with its value.
 #[derive(Clone, Debug, PartialEq)]

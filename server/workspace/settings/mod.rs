@@ -100,6 +100,8 @@ pub struct Settings {
     /// Whether the hook lets every command and edit pass, whatever the triggers in memory say.
     pub are_triggers_off: bool,
     pub history: HistoryLimits,
+    /// Whether agents' own transcripts are left unread.
+    pub are_sessions_off: bool,
     /// The model for search by meaning, as written: its name on the hub, or a folder. `None` is the default one.
     pub model: Option<String>,
 }
@@ -137,6 +139,8 @@ impl Settings {
         for assignment in sources.from_editor.iter().chain(&in_file) {
             if let Err(problem) = settings.assign(sources, assignment) {
                 settings.errors.push(SettingsError::of_key(&shown, assignment, problem));
+                // The one key of `[sessions]` is there to turn the reading off, so a mistake in it does that too.
+                settings.are_sessions_off |= assignment.table == "sessions";
                 // Only `[history]` has keys such as `max-days`, so one elsewhere was meant for it.
                 has_broken_history_limit |=
                     assignment.table == "history" || assignment.key.starts_with("max");
@@ -211,6 +215,7 @@ impl Settings {
             ("history", "enabled") => self.history.is_enabled = assignment.parse()?,
             ("history", "max-days") => self.history.days = assignment.parse::<NonZeroU32>()?.get(),
             ("history", "max-megabytes") => self.history.megabytes = assignment.parse::<NonZeroU32>()?.get(),
+            ("sessions", "enabled") => self.are_sessions_off = !assignment.parse::<bool>()?,
             ("search", "model") => self.model = Some(assignment.parse()?),
             (table, key) => return Err(unknown_key(table, key)),
         }
@@ -219,7 +224,7 @@ impl Settings {
 
     /// Adds the secret patterns of other settings that cover the same files. Their blocking errors come too, as such a
     /// mistake may have kept a pattern from being read.
-    pub(super) fn add_patterns_of(&mut self, other: &Self) {
+    pub fn add_patterns_of(&mut self, other: &Self) {
         for (name, pattern) in &other.scanner.extra {
             if !self.scanner.extra.iter().any(|(_, own)| own.as_str() == pattern.as_str()) {
                 self.scanner.extra.push((name.clone(), pattern.clone()));
@@ -255,6 +260,7 @@ fn unknown_key(table: &str, key: &str) -> Problem {
         "secrets" => vec!["allow", "patterns"],
         "hook" => vec!["recap", "recall", "triggers"],
         "history" => vec!["enabled", "max-days", "max-megabytes"],
+        "sessions" => vec!["enabled"],
         "search" => vec!["model"],
         "" => return Problem::unknown("key", key, TOP_KEYS.into_iter().chain(TABLES)),
         _ => return Problem::unknown("key", table, TABLES),

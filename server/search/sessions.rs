@@ -1,0 +1,216 @@
+//! Finds what the user and the agent said in earlier sessions, by its words.
+//!
+//! Each message is a `Document`, cut into passages and scored like a note. The cache keeps a session's documents
+//! for as long as its transcript and the secret patterns stay the same. They are made from masked text, so no secret
+//! or private word is in them, not even as a hash. A hit's text is read from the transcript again.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::bm25::Bm25;
+use super::indexed_file::{Document, with_postings};
+use super::language::Language;
+use super::passages::split_plain;
+use super::query::{Counts, DocumentCounts, Query};
+use super::rank::{PASSAGE_SHARE_OF_WORDS, blend};
+use super::searcher::Question;
+use crate::cache::{CacheFile, StampCache, StampKey};
+use crate::note::{PublicText, public, public_struct};
+use crate::progress::Progress;
+use crate::sessions::{Listed, ProjectSessions, Session, Speaker};
+use crate::syntax::text::one_line;
+use crate::syntax::words::words;
+use crate::syntax::{Slice, Span};
+
+const DEFAULT_HITS: usize = 10;
+/// How many hits of one session rank by their score alone.
+const MAX_LEADING_HITS: usize = 3;
+/// A message must have this share of the query, or an exact name.
+const MIN_COVERAGE: f32 = 0.4;
+/// How much of a passage the `text` of a hit has, and how much of that stands before the first match.
+const MAX_EXCERPT_BYTES: usize = 300;
+const BYTES_BEFORE_MATCH: usize = 80;
+
+#[derive(Serialize)]
+pub struct SessionHit {
+    /// The session's id.
+    pub session: PublicText,
+    pub agent: &'static str,
+    pub speaker: Speaker,
+    pub time: Option<Timestamp>,
+    /// The part of `passage` around the first match, on one line.
+    pub text: PublicText,
+    pub passage: PublicText,
+    /// The query's words that the message has.
+    pub matched: Vec<PublicText>,
+    pub score: f64,
+}
+
+public_struct!(SessionHit: session, agent, speaker, time, text, passage, matched, score);
+
+#[derive(Clone, Serialize, Deserialize)]
+struct IndexedMessage {
+    /// A hash of the masked text, by which the message is found again.
+    text_hash: u64,
+    time: Option<Timestamp>,
+    language: Language,
+    #[serde(with = "with_postings")]
+    document: Document,
+}
+
+/// A message that answers the query.
+struct Match<'a> {
+    /// The session's position in the list that is searched.
+    session: usize,
+    message: &'a IndexedMessage,
+    counts: &'a DocumentCounts,
+    /// The position of the best passage in the message.
+    passage: usize,
+    score: f32,
+}
+
+/// Returns the best hits among `listed`, which are sessions of `project`. Of the question's filters, only the dates
+/// apply.
+pub fn search_sessions(
+    project: &ProjectSessions,
+    listed: &[Listed],
+    question: &Question,
+    progress: &dyn Progress,
+) -> Vec<SessionHit> {
+    let cache_folder = project.layout.environment.cache_folder.as_deref();
+    let cache = StampCache::open(CacheFile::new(cache_folder, "session-words", &project.project));
+    let keys: Vec<Option<StampKey>> = listed.iter().map(|session| key_of(session, project, &cache)).collect();
+    let done = AtomicU64::new(0);
+    let index_if_new = |(session, key): (&Listed, &Option<StampKey>)| {
+        let messages = if cache.get(*key).is_none() { index(&session.skim()) } else { Vec::new() };
+        progress.report("Indexing sessions", done.fetch_add(1, Ordering::Relaxed) + 1, listed.len() as u64);
+        messages
+    };
+    let new: Vec<Vec<IndexedMessage>> = listed.par_iter().zip(&keys).map(index_if_new).collect();
+    let indexed: Vec<_> = keys.iter().zip(&new).map(|(key, new)| cache.get(*key).unwrap_or(new)).collect();
+    cache.save(&keys.iter().zip(&indexed).filter_map(|(key, messages)| Some(((*key)?, *messages))).collect());
+
+    let query = Query::new(&question.words);
+    let count = |message: &IndexedMessage| query.count_in_document(&message.document, message.language);
+    let counts: Vec<Vec<DocumentCounts>> =
+        indexed.iter().map(|all| all.iter().map(count).collect()).collect();
+    let matches = chosen(best_first(&query, &indexed, &counts), question);
+
+    let shown: FxHashSet<usize> = matches.iter().map(|it| it.session).collect();
+    let skim = |position: usize| Some((position, listed.get(position)?.skim()));
+    let sessions: FxHashMap<usize, Session> = shown.into_par_iter().filter_map(skim).collect();
+    matches.iter().filter_map(|it| hit(it, sessions.get(&it.session)?, &query)).collect()
+}
+
+fn key_of(
+    session: &Listed,
+    project: &ProjectSessions,
+    cache: &StampCache<Vec<IndexedMessage>>,
+) -> Option<StampKey> {
+    let added: Vec<&str> = session.scanner.extra.iter().map(|(_name, pattern)| pattern.as_str()).collect();
+    let allowed: Vec<&str> = session.scanner.allow.iter().map(|pattern| pattern.as_str()).collect();
+    cache.key(&project.layout.disk, session.path(), (added, allowed))
+}
+
+fn index(session: &Session) -> Vec<IndexedMessage> {
+    let indexed = session.messages().map(|message| {
+        let language = Language::of(message.text);
+        IndexedMessage {
+            text_hash: xxh3_64(message.text.as_bytes()),
+            time: message.time,
+            language,
+            document: Document::of_plain_text(message.text, language),
+        }
+    });
+    indexed.collect()
+}
+
+/// Scores each message by its best passage. `counts` has an entry for each message of `indexed`. Of equals, the one
+/// in the newer session comes first.
+fn best_first<'a>(
+    query: &Query,
+    indexed: &[&'a Vec<IndexedMessage>],
+    counts: &'a [Vec<DocumentCounts>],
+) -> Vec<Match<'a>> {
+    let among_messages = Bm25::new(query, counts.iter().flatten().map(|counts| &counts.whole));
+    let among_passages = Bm25::new(query, counts.iter().flatten().flat_map(|counts| &counts.passages));
+    let mut matches = Vec::new();
+    for (session, (messages, counts)) in indexed.iter().zip(counts).enumerate() {
+        for (message, counts) in messages.iter().zip(counts) {
+            let whole = among_messages.score(&counts.whole);
+            if whole.coverage < MIN_COVERAGE && whole.exactness <= 0.0 {
+                continue;
+            }
+            let scores = counts.passages.iter().map(|passage| among_passages.score(passage).bm25).enumerate();
+            let Some((passage, best)) = scores.rev().max_by(|(_, a), (_, b)| a.total_cmp(b)) else {
+                continue;
+            };
+            // Talk is full of short remarks that have one of the words, so having them all counts for much.
+            let score = blend(PASSAGE_SHARE_OF_WORDS, best, whole.bm25) * (whole.coverage + whole.exactness);
+            matches.push(Match { session, message, counts, passage, score });
+        }
+    }
+    matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+    matches
+}
+
+/// Returns the matches to show, in their order.
+fn chosen<'a>(mut matches: Vec<Match<'a>>, question: &Question) -> Vec<Match<'a>> {
+    // A session that was forked or resumed repeats the messages of the one before it.
+    let mut seen = FxHashSet::default();
+    matches.retain(|it| is_in_period(it.message.time, question) && seen.insert(it.message.text_hash));
+    // One long session on the subject must not crowd out the others, so its further hits go last.
+    let mut hits_of: FxHashMap<usize, usize> = FxHashMap::default();
+    let (mut matches, further): (Vec<Match>, Vec<Match>) = matches.into_iter().partition(|it| {
+        let count = hits_of.entry(it.session).or_default();
+        *count += 1;
+        *count <= MAX_LEADING_HITS
+    });
+    matches.extend(further);
+    matches.truncate(question.limit.unwrap_or(DEFAULT_HITS));
+    matches
+}
+
+fn is_in_period(time: Option<Timestamp>, question: &Question) -> bool {
+    question.filters.allows_day(time.map(|time| time.to_zoned_datetime(TimeZone::system()).date()))
+}
+
+/// Returns `None` if the session no longer has the text that was indexed.
+fn hit(found: &Match, session: &Session, query: &Query) -> Option<SessionHit> {
+    let message = session.messages().find(|it| xxh3_64(it.text.as_bytes()) == found.message.text_hash)?;
+    let passage = message.text.part(*split_plain(message.text).get(found.passage)?);
+    Some(SessionHit {
+        session: session.id.clone(),
+        agent: session.host.name,
+        speaker: message.speaker,
+        time: found.message.time,
+        text: excerpt(&passage.map(one_line), query, found.message.language),
+        passage,
+        matched: query.words_counted(&found.counts.whole),
+        score: (f64::from(found.score) * 100.0).round() / 100.0,
+    })
+}
+
+/// Cuts a long line so that its first match shows.
+fn excerpt(line: &PublicText, query: &Query, language: Language) -> PublicText {
+    let is_match = |word: &&str| {
+        let mut counts = Counts::default();
+        query.count_in_text(&mut counts, word, language, /* weight */ 1);
+        counts.distinct() > 0
+    };
+    let first_match = words(line).find(is_match).map_or(0, |word| Span::locate(line, word).start());
+    let earliest =
+        first_match.saturating_sub(BYTES_BEFORE_MATCH).min(line.len().saturating_sub(MAX_EXCERPT_BYTES));
+    if earliest == 0 {
+        return line.cut_to(MAX_EXCERPT_BYTES);
+    }
+    let start = line.before(earliest).rfind(' ').filter(|space| earliest - space < BYTES_BEFORE_MATCH);
+    let start = start.map_or(line.floor_char_boundary(earliest), |space| space + 1);
+    public!("…{}", line.part(Span::new(start, line.len())).cut_to(MAX_EXCERPT_BYTES + BYTES_BEFORE_MATCH))
+}

@@ -1,0 +1,38 @@
+//! Reads the transcripts that agents keep of their own sessions, where they lie. Nothing here writes a user's file,
+//! and no text leaves this module unmasked.
+//!
+//! `ProjectSessions` lists a project's transcripts, each of which reads as a `Session`: a list of `Turn`s that is the
+//! same for every host. A `Summary` says what a session did.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `session` | `Session` and `Turn` |
+//! | `mask` | Hides the secrets and private text of one session |
+//! | `recorder` | Collects the turns that a reader finds |
+//! | `lines` | Streams a transcript's lines, from a bookmark if there is one |
+//! | `formats` | For each host, where its transcripts are and how a line reads |
+//! | `transcript` | Reads one file with its host's reader |
+//! | `project` | Decides which transcripts are a project's, and which patterns mask them |
+//! | `listing` | Lists them, with a cache of where each was left off |
+//! | `commands` | What a session's shell commands say about its work |
+//! | `summary` | Sums a session up in the sections of a recap |
+
+mod commands;
+mod formats;
+mod lines;
+mod listing;
+mod mask;
+mod project;
+mod recorder;
+mod session;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod transcript;
+
+pub use listing::{Listed, Listing};
+pub use project::ProjectSessions;
+pub use session::{Event, Session, Speaker, Turn};
+pub use summary::Summary;
+#[cfg(feature = "fuzzing")]
+pub use transcript::read_in_every_format;

@@ -1,0 +1,122 @@
+//! Decides which transcripts belong to a project, and which secret patterns mask each. It is the only way to a
+//! transcript, so `[sessions] enabled = false` is checked here alone.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::formats::{FORMATS, Found, Places};
+use super::lines::Bookmark;
+use super::session::Session;
+use super::transcript::Transcript;
+use crate::host::Host;
+use crate::secrets::Scanner;
+use crate::vcs;
+use crate::workspace::{Layout, Settings};
+
+/// The sessions that were started in a project, one of its subfolders or one of its worktrees.
+pub struct ProjectSessions<'a> {
+    pub layout: &'a Layout,
+    /// The top of the checkout that the user is in.
+    pub project: PathBuf,
+    /// The tops of all checkouts of the repository, each also with its symbolic links followed.
+    pub(super) roots: Vec<PathBuf>,
+    /// The settings of the user's folder and of the project's top.
+    settings: [Arc<Settings>; 2],
+}
+
+/// Whose a transcript is, by its header.
+pub(super) enum Owner {
+    /// Holds the folder in which the agent was started.
+    ThisProject(PathBuf),
+    /// It is another project's, or nothing has been said in it yet.
+    Other,
+    /// The file is not in its host's format.
+    Unknown,
+}
+
+impl<'a> ProjectSessions<'a> {
+    /// Returns the sessions of the project that `folder` is in. `None` if its settings turn the reading off, or have
+    /// a mistake that leaves unknown what is secret.
+    pub fn of(layout: &'a Layout, folder: &Path) -> Option<Self> {
+        let project = layout.project_of(folder);
+        let settings = [layout.settings_at(folder), layout.settings_at(&project)];
+        if !settings.iter().all(|settings| allows_reading(settings)) {
+            return None;
+        }
+        let main = vcs::main_checkout(&layout.disk, &project);
+        let mut roots = vcs::linked_worktrees(&layout.disk, &main);
+        roots.extend([main, project.clone()]);
+        let real_roots: Vec<PathBuf> = roots.iter().map(|root| layout.disk.real_path(root)).collect();
+        roots.extend(real_roots);
+        roots.sort();
+        roots.dedup();
+        Some(Self { layout, project, roots, settings })
+    }
+
+    /// Whether the project has a transcript, apart from that of the session `except_id`. It reads only headers, and
+    /// stops at the first that fits.
+    pub fn exist(&self, except_id: Option<&str>) -> bool {
+        self.candidates().iter().any(|transcript| {
+            let id = || transcript.id(transcript.read_header(&self.layout.disk).recorder.header);
+            matches!(self.owner(transcript), Owner::ThisProject(_)) && except_id != Some(&id())
+        })
+    }
+
+    /// Reads the transcript that a hook's payload names. `None` if memls has no reader for the host's transcripts.
+    #[cfg_attr(not(test), allow(dead_code, reason = "no hook moment reads a transcript yet"))]
+    pub fn read_file(&self, host: &Host, path: &Path) -> Option<Session> {
+        let format = FORMATS.into_iter().find(|format| format.host.name == host.name)?;
+        let folder = &self.layout.environment.cwd;
+        let transcript = Transcript { format, path: path.to_owned(), folder: Some(folder.clone()) };
+        Some(transcript.session(&self.layout.disk, &Bookmark::default(), &self.scanner_for(folder)?))
+    }
+
+    /// Returns every transcript that may be the project's.
+    pub(super) fn candidates(&self) -> Vec<Transcript> {
+        let Layout { environment, disk, .. } = self.layout;
+        let mut transcripts = Vec::new();
+        for format in FORMATS {
+            let Some(host_folder) = environment.folder_of(format.host) else { continue };
+            let found = (format.find)(&Places { environment, disk, host_folder, roots: &self.roots });
+            transcripts.extend(found.into_iter().map(|Found { path, folder }| Transcript {
+                format,
+                path,
+                folder,
+            }));
+        }
+        transcripts
+    }
+
+    pub(super) fn owner(&self, transcript: &Transcript) -> Owner {
+        let folder = match &transcript.folder {
+            Some(folder) => folder.clone(),
+            None => {
+                let reading = transcript.read_header(&self.layout.disk);
+                match reading.recorder.header.and_then(|header| header.folder) {
+                    Some(folder) => folder,
+                    None if reading.gave_nothing => return Owner::Unknown,
+                    None => return Owner::Other,
+                }
+            }
+        };
+        if self.contains(&folder) { Owner::ThisProject(folder) } else { Owner::Other }
+    }
+
+    /// A checkout that merely lies inside the project is a project of its own.
+    fn contains(&self, folder: &Path) -> bool {
+        let is_root = |top: &Path| self.roots.iter().any(|root| root == top);
+        folder.ancestors().any(is_root) && vcs::checkout_of(&self.layout.disk, folder).is_none_or(is_root)
+    }
+
+    /// Returns the scanner for a session that was started in `folder`. A subfolder or a worktree may have settings of
+    /// its own, whose patterns count too. `None` if those settings forbid the reading.
+    pub(super) fn scanner_for(&self, folder: &Path) -> Option<Scanner> {
+        let mut joined = Settings::clone(&self.layout.settings_at(folder));
+        self.settings.iter().for_each(|settings| joined.add_patterns_of(settings));
+        if allows_reading(&joined) { Some(joined.scanner) } else { None }
+    }
+}
+
+fn allows_reading(settings: &Settings) -> bool {
+    !settings.are_sessions_off && !settings.is_blocked()
+}

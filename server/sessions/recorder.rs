@@ -1,0 +1,238 @@
+//! Collects what a host's reader finds in a transcript. The text in it is raw until `finish` masks it.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
+use regex::Regex;
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::mask::mask_together;
+use super::session::{ContextUse, Event, Outcome, Session, Speaker, Turn};
+use crate::host::{self, Host};
+use crate::note::PublicText;
+use crate::secrets::Scanner;
+use crate::syntax::paths::normalize;
+
+/// The line in which git reports a commit: `[main 9843002] Add the pool`, or `[main (root-commit) 9843002] …`.
+static COMMIT_REPORT: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(?mR)^\[[^\]\n]+ ([0-9a-f]{7,40})\] (.+)$").ok());
+
+/// A position in `Recorder::texts`.
+type TextId = usize;
+
+/// What a transcript says of its session before the conversation starts.
+#[derive(Clone, Default)]
+pub(super) struct Header {
+    /// `None` if the file's name is the id.
+    pub id: Option<String>,
+    /// `None` if only the transcript's place tells where the agent was started.
+    pub folder: Option<PathBuf>,
+    /// A subagent's "user" is another agent, so its transcript is not listed.
+    pub is_subagent: bool,
+}
+
+struct Task {
+    /// Empty unless the host changes its tasks one by one.
+    id: String,
+    text: String,
+    is_open: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Recorder {
+    pub header: Option<Header>,
+    /// The folder from which a relative path starts, as of the line being read.
+    pub folder: PathBuf,
+    pub branch: Option<String>,
+    pub context: Option<ContextUse>,
+    /// The time of the line being read.
+    time: Option<Timestamp>,
+    texts: Vec<String>,
+    /// The turn of a file tool becomes `None` when the call turns out to have failed.
+    turns: Vec<Option<Turn<TextId>>>,
+    /// The positions in `turns` of each tool call that has no result yet, by the call's id.
+    open_calls: FxHashMap<String, Range<usize>>,
+    tasks: Vec<Task>,
+    /// Whether the line being read gave the header, a message or a command.
+    is_line_needed: bool,
+}
+
+impl Recorder {
+    /// Records the header, unless there is one already.
+    pub fn start(&mut self, header: Header) {
+        if self.header.is_none() {
+            self.folder = header.folder.clone().unwrap_or(std::mem::take(&mut self.folder));
+            self.header = Some(header);
+            self.is_line_needed = true;
+        }
+    }
+
+    /// Sets the time of the turns that follow. A time that is missing or malformed leaves the last one in force.
+    pub fn set_time(&mut self, written: Option<&str>) {
+        self.time = written.and_then(|time| time.parse().ok()).or(self.time);
+    }
+
+    /// Whether a later reading of the messages and commands needs the line that was just read. Asking resets it.
+    pub fn take_line_needed(&mut self) -> bool {
+        std::mem::take(&mut self.is_line_needed)
+    }
+
+    pub fn message(&mut self, speaker: Speaker, text: &str) {
+        if !text.trim().is_empty() {
+            let text = self.add_text(text);
+            self.add(Event::Message { speaker, text });
+            self.is_line_needed = true;
+        }
+    }
+
+    pub fn compaction(&mut self) {
+        self.add(Event::Compaction);
+        self.context = None;
+    }
+
+    /// Records the start of a shell command. `folder` is the one that the call names, if any.
+    pub fn command(&mut self, call_id: &str, script: &str, folder: Option<&str>) {
+        let script = self.add_text(script);
+        let folder = self.resolve(Path::new(folder.unwrap_or_default()));
+        self.add_call(call_id, [Event::Command { script, folder, outcome: Outcome::Unknown }]);
+        self.is_line_needed = true;
+    }
+
+    /// Records a call of one of the tools that the description of `host` lists, and ignores any other.
+    pub fn tool_call(&mut self, host: &Host, call_id: &str, name: &str, input: &Value) {
+        if host.shell_tools.contains(&name) {
+            if let Some(script) = input["command"].as_str() {
+                self.command(call_id, script, input["dir_path"].as_str());
+            }
+        } else if host.read_tools.contains(&name) {
+            let paths = host::read_paths(input).into_iter();
+            let reads: Vec<_> = paths.map(|path| Event::Read(self.resolve(Path::new(&path)))).collect();
+            self.add_call(call_id, reads);
+        } else if let Some(writes) = host.writing_tool(name).and_then(|read| read(input)) {
+            let changes: Vec<_> =
+                writes.iter().map(|write| Event::Changed(self.resolve(&write.path))).collect();
+            self.add_call(call_id, changes);
+        }
+    }
+
+    /// Has the result of `new_id` count as that of the open call `old_id`.
+    pub fn continue_call(&mut self, old_id: &str, new_id: &str) {
+        if let Some(turns) = self.open_calls.remove(old_id) {
+            self.open_calls.insert(new_id.to_owned(), turns);
+        }
+    }
+
+    /// Records how a call ended. Of its `output`, only git's reports of commits are kept.
+    pub fn tool_result(&mut self, call_id: &str, result: Outcome, output: &str) {
+        let Some(positions) = self.open_calls.remove(call_id) else { return };
+        let mut may_commit = false;
+        for turn in self.turns.get_mut(positions).unwrap_or_default() {
+            if let Some(Turn { event: Event::Command { script, outcome, .. }, .. }) = turn {
+                *outcome = result;
+                may_commit = self.texts.get(*script).is_some_and(|script| script.contains("commit"));
+            } else if matches!(result, Outcome::Failed | Outcome::NotRun) {
+                *turn = None;
+            }
+        }
+        if may_commit && let Some(pattern) = &*COMMIT_REPORT {
+            for (_line, [hash, subject]) in pattern.captures_iter(output).map(|found| found.extract()) {
+                let text = self.add_text(&format!("{hash} {subject}"));
+                self.add(Event::Commit(text));
+            }
+        }
+    }
+
+    /// Replaces the task list with one such as `[{"step": "Add the test", "status": "pending"}]`. Hosts differ in
+    /// the key of a task's text.
+    pub fn set_tasks(&mut self, list: &Value, text_key: &str) {
+        let task = |item: &Value| {
+            let text = item.get(text_key)?.as_str()?.to_owned();
+            Some(Task {
+                id: String::new(),
+                text,
+                is_open: is_open(item["status"].as_str().unwrap_or_default()),
+            })
+        };
+        if let Some(items) = list.as_array() {
+            self.tasks = items.iter().filter_map(task).collect();
+        }
+    }
+
+    pub fn add_task(&mut self, id: &str, text: &str) {
+        self.tasks.push(Task { id: id.to_owned(), text: text.to_owned(), is_open: true });
+    }
+
+    pub fn set_task_status(&mut self, id: &str, status: &str) {
+        // A host may number its tasks from 1 again, so the latest with this id is meant.
+        if let Some(task) = self.tasks.iter_mut().rfind(|task| task.id == id) {
+            task.is_open = is_open(status);
+        }
+    }
+
+    /// Returns the turn of the last message.
+    pub fn last_message(&self) -> Option<&Turn<TextId>> {
+        self.turns.iter().flatten().rfind(|turn| matches!(turn.event, Event::Message { .. }))
+    }
+
+    /// Masks all that was recorded. `fallback_id` is the id of a session whose header has none.
+    pub fn finish(mut self, host: &'static Host, fallback_id: &str, scanner: &Scanner) -> Session {
+        let first_task = self.texts.len();
+        self.texts.extend(self.tasks.into_iter().filter(|task| task.is_open).map(|task| task.text));
+        let mut texts = mask_together(&self.texts, scanner);
+        let mut open_tasks = texts.split_off(first_task);
+        open_tasks.retain(|task| !task.is_empty());
+        let turns = self.turns.into_iter().flatten().filter_map(|turn| with_masked_text(turn, &mut texts));
+        let header = self.header.unwrap_or_default();
+        Session {
+            id: PublicText::from_outside(header.id.as_deref().unwrap_or(fallback_id)),
+            host,
+            folder: header.folder.unwrap_or(self.folder),
+            branch: self.branch.filter(|name| !name.is_empty()).map(PublicText::from_outside),
+            turns: turns.collect(),
+            open_tasks,
+            context: self.context,
+        }
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        normalize(&self.folder.join(path))
+    }
+
+    fn add_text(&mut self, text: &str) -> TextId {
+        self.texts.push(text.to_owned());
+        self.texts.len() - 1
+    }
+
+    fn add(&mut self, event: Event<TextId>) {
+        self.turns.push(Some(Turn { time: self.time, event }));
+    }
+
+    fn add_call(&mut self, call_id: &str, events: impl IntoIterator<Item = Event<TextId>>) {
+        let first = self.turns.len();
+        events.into_iter().for_each(|event| self.add(event));
+        self.open_calls.insert(call_id.to_owned(), first..self.turns.len());
+    }
+}
+
+fn is_open(task_status: &str) -> bool {
+    !["completed", "cancelled", "deleted"].contains(&task_status)
+}
+
+/// Moves the turn's text out of `masked`. Returns `None` if nothing is left of it, as of a wholly private message.
+fn with_masked_text(turn: Turn<TextId>, masked: &mut [PublicText]) -> Option<Turn> {
+    let mut take = |id: TextId| masked.get_mut(id).map(std::mem::take).filter(|text| !text.is_empty());
+    let event = match turn.event {
+        Event::Message { speaker, text } => Event::Message { speaker, text: take(text)? },
+        Event::Command { script, folder, outcome } => {
+            Event::Command { script: take(script)?, folder, outcome }
+        }
+        Event::Commit(text) => Event::Commit(take(text)?),
+        Event::Read(path) => Event::Read(path),
+        Event::Changed(path) => Event::Changed(path),
+        Event::Compaction => Event::Compaction,
+    };
+    Some(Turn { time: turn.time, event })
+}

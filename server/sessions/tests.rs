@@ -1,0 +1,295 @@
+//! Each host's reader on a small transcript, the mask, the summary and the bookmark.
+#![allow(clippy::disallowed_methods, reason = "the tests write transcripts")]
+
+use std::io::Write;
+
+use serde_json::{Value, json};
+
+use super::formats::FORMATS;
+use super::lines::{Bookmark, MAX_LINE_BYTES};
+use super::session::ContextUse;
+use super::transcript::{Transcript, read_in_every_format};
+use super::{Event, ProjectSessions, Session, Summary};
+use crate::disk::Disk;
+use crate::host::by_name;
+use crate::secrets::Scanner;
+use crate::workspace::Layout;
+
+fn jsonl(lines: &[Value]) -> String {
+    lines.iter().map(|line| format!("{line}\n")).collect()
+}
+
+fn read(host: &str, text: &str) -> Session {
+    read_in_every_format(text.as_bytes()).into_iter().find(|session| session.host.name == host).unwrap()
+}
+
+/// Returns a line for each turn.
+fn outline(session: &Session) -> Vec<String> {
+    let line = |event: &Event| match event {
+        Event::Message { speaker, text } => format!("{}: {text}", speaker.name()),
+        Event::Command { script, outcome, .. } => format!("$ {script}: {outcome:?}"),
+        Event::Read(path) => format!("read {}", path.display()).replace('\\', "/"),
+        Event::Changed(path) => format!("changed {}", path.display()).replace('\\', "/"),
+        Event::Commit(text) => format!("commit {text}"),
+        Event::Compaction => "compaction".to_owned(),
+    };
+    session.turns.iter().map(|turn| line(&turn.event)).collect()
+}
+
+fn user(content: impl Into<Value>) -> Value {
+    json!({"type": "user", "cwd": "/shop", "gitBranch": "main", "message": {"content": content.into()}})
+}
+
+fn agent(text: &str) -> Value {
+    json!({"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}})
+}
+
+/// Returns Claude Code's two lines for a tool's call. The result is an error if it starts like one.
+fn tool(name: &str, input: Value, output: &str) -> String {
+    let is_error =
+        ["Exit code", "The user doesn't", "<tool_use_error>"].iter().any(|it| output.starts_with(it));
+    jsonl(&[
+        json!({"type": "assistant", "message": {"content": [{"id": "t", "name": name, "input": input}]}}),
+        user(json!([{"tool_use_id": "t", "content": output, "is_error": is_error}])),
+    ])
+}
+
+fn bash(command: &str, output: &str) -> String {
+    tool("Bash", json!({"command": command}), output)
+}
+
+#[test]
+fn claude_code_gives_what_was_said_and_done() {
+    let refusal =
+        "The user doesn't want to proceed with this tool use. To tell you how, the user said:\nNever force";
+    let text = [
+        jsonl(&[user("Number the invoices"), json!({"type": "new-kind", "message": 3})]),
+        tool("Read", json!({"file_path": "src/tax.ts"}), "contents"),
+        tool("Edit", json!({"file_path": "/shop/a.ts", "new_string": "b"}), "<tool_use_error>Not found"),
+        tool("Write", json!({"file_path": "/shop/b.ts", "content": "b"}), "ok"),
+        bash("make", "Exit code 2"),
+        bash("git push -f", refusal),
+        bash("git commit -m x", "[main (root-commit) 9843002] Number them\n 1 file changed"),
+        jsonl(&[
+            json!({"type": "attachment", "attachment": {"commandMode": "prompt", "prompt": "Per year"}}),
+            json!({
+                "type": "user",
+                "message": {"content": [{"tool_use_id": "q", "content": "User has answered your questions: …"}]},
+                "toolUseResult": {"answers": {"With gaps?": "No"}},
+            }),
+            json!({"type": "system", "subtype": "compact_boundary"}),
+            json!({"type": "assistant", "message": {"content": "Done", "usage": {"input_tokens": 2, "cache_read_input_tokens": 40}}}),
+        ]),
+    ];
+    let session = read("claude", &text.concat());
+    let expected = [
+        "user: Number the invoices",
+        "read /shop/src/tax.ts",
+        "changed /shop/b.ts",
+        "$ make: Failed",
+        "$ git push -f: NotRun",
+        "user: Never force",
+        "$ git commit -m x: Succeeded",
+        "commit 9843002 Number them",
+        "user: Per year",
+        "agent: With gaps?",
+        "user: No",
+        "compaction",
+        "agent: Done",
+    ];
+    assert_eq!(outline(&session), expected);
+    assert_eq!(session.context, Some(ContextUse { tokens: 42, limit: None }));
+}
+
+#[test]
+fn what_claude_code_writes_in_the_users_name_is_left_out() {
+    let flagged = |flag: &str| json!({"type": "user", flag: true, "message": {"content": "injected"}});
+    let lines = [
+        flagged("isMeta"),
+        flagged("isCompactSummary"),
+        flagged("isSidechain"),
+        user("<command-name>/clear</command-name>"),
+        user("<local-command-stdout>injected</local-command-stdout>"),
+        user("<bash-stdout>injected</bash-stdout>"),
+        user("[Request interrupted by user]"),
+        user("Stop hook feedback:\ninjected"),
+        user("<task-notification>injected</task-notification>"),
+        json!({"type": "assistant", "message": {"model": "<synthetic>", "content": "API Error"}}),
+        user(json!([{"text": "<ide_selection>injected</ide_selection>"}, {"text": "Fix <b>this</b>"}])),
+        user(
+            "<command-message>x</command-message><command-name>/review</command-name><command-args>it</command-args>",
+        ),
+    ];
+    assert_eq!(outline(&read("claude", &jsonl(&lines))), ["user: Fix <b>this</b>", "user: /review it"]);
+}
+
+#[test]
+fn codex_gives_each_message_once_and_follows_a_slow_command() {
+    let item = |payload: Value| json!({"type": "response_item", "payload": payload});
+    let said =
+        |role: &str, text: &str| item(json!({"type": "message", "role": role, "content": [{"text": text}]}));
+    let call = |id: &str, name: &str, arguments: Value| {
+        item(
+            json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments.to_string()}),
+        )
+    };
+    let output =
+        |id: &str, text: &str| item(json!({"type": "function_call_output", "call_id": id, "output": text}));
+    let patch = "*** Begin Patch\n*** Add File: b.txt\n+x\n*** End Patch\n";
+    let counts = json!({"last_token_usage": {"total_tokens": 5}, "model_context_window": 9});
+    let lines = [
+        json!({"type": "session_meta", "payload": {"id": "c0de", "cwd": "/shop", "git": {"branch": "fix"}}}),
+        said("developer", "injected"),
+        said("user", "# AGENTS.md instructions for /shop\ninjected"),
+        said("user", "<environment_context>injected</environment_context>"),
+        said("user", "# Context from my IDE setup:\ninjected\n## My request for Codex:\nQueue them"),
+        json!({"type": "event_msg", "payload": {"type": "user_message", "message": "Queue them"}}),
+        call("1", "exec_command", json!({"cmd": "make"})),
+        output("1", "Process running with session ID 47\nOutput:\nExit code: 0"),
+        call("2", "write_stdin", json!({"session_id": 47})),
+        output("2", "Process exited with code 1\nOutput:\n"),
+        call("3", "shell", json!({"command": ["bash", "-lc", "ls"]})),
+        output("3", r#"{"output": "a", "metadata": {"exit_code": 0}}"#),
+        item(json!({"type": "custom_tool_call", "call_id": "4", "name": "apply_patch", "input": patch})),
+        output("4", "Exit code: 0\nOutput:\nSuccess"),
+        call("5", "update_plan", json!({"plan": [{"step": "A", "status": "completed"}, {"step": "B"}]})),
+        json!({"type": "event_msg", "payload": {"type": "token_count", "info": counts}}),
+        said("assistant", "Queued"),
+    ];
+    let session = read("codex", &jsonl(&lines));
+    let expected =
+        ["user: Queue them", "$ make: Failed", "$ ls: Succeeded", "changed /shop/b.txt", "agent: Queued"];
+    assert_eq!(outline(&session), expected);
+    assert_eq!([&session.id, session.branch.as_ref().unwrap()].map(|it| &**it), ["c0de", "fix"]);
+    assert_eq!(session.open_tasks, ["B"]);
+    assert_eq!(session.context, Some(ContextUse { tokens: 5, limit: Some(9) }));
+}
+
+#[test]
+fn gemini_is_replayed() {
+    let said = |id: &str, who: &str, text: &str| json!({"id": id, "type": who, "content": [{"text": text}]});
+    let result = json!([{"functionResponse": {"response": {"output": "Output: no\nExit Code: 2"}}}]);
+    let call = json!({"name": "run_shell_command", "args": {"command": "make"}, "status": "success", "result": result});
+    let lines = [
+        json!({"sessionId": "9e"}),
+        said("0", "user", "replaced"),
+        json!({"$set": {"messages": [said("1", "user", "<session_context>injected</session_context>")]}}),
+        said(
+            "2",
+            "user",
+            "<hook_context>injected</hook_context>Build\n--- Content from referenced files ---\nx",
+        ),
+        said("3", "gemini", "draft"),
+        json!({"id": "3", "type": "gemini", "content": "Trying", "toolCalls": [call]}),
+        said("4", "user", "rewound"),
+        said("5", "gemini", "rewound"),
+        json!({"$rewindTo": "4"}),
+        said("6", "user", "unpatched"),
+        said("7", "user", "removed"),
+        json!({"$patch": {"updates": [{"id": "6", "content": "Again"}], "removeIds": ["7"]}}),
+        said("8", "user", "<state_snapshot>injected</state_snapshot>"),
+        json!({"$patch": {"removeIds": ["2", "3"]}}),
+    ];
+    let expected = ["user: Build", "agent: Trying", "$ make: Failed", "user: Again", "compaction"];
+    assert_eq!(outline(&read("gemini", &jsonl(&lines))), expected);
+}
+
+#[test]
+fn copilot_gives_what_was_said_and_done() {
+    let line = |kind: &str, data: Value| json!({"type": kind, "data": data});
+    let lines = [
+        line("session.start", json!({"sessionId": "c0", "context": {"cwd": "/shop"}})),
+        line("user.message", json!({"content": "Build", "transformedContent": "injected"})),
+        line("user.message", json!({"content": "injected", "source": "skill-pdf"})),
+        line("tool.execution_start", json!({"toolName": "bash", "arguments": {"command": "make"}})),
+        line("tool.execution_complete", json!({"success": true, "shellExecution": {"exitCode": 2}})),
+        line(
+            "tool.execution_start",
+            json!({"toolName": "create", "arguments": {"path": "b", "file_text": ""}}),
+        ),
+        line("assistant.message", json!({"content": "It fails"})),
+    ];
+    let expected = ["user: Build", "$ make: Failed", "changed /shop/b", "agent: It fails"];
+    assert_eq!(outline(&read("copilot", &jsonl(&lines))), expected);
+}
+
+#[test]
+fn a_secret_or_private_line_is_hidden_wherever_the_session_repeats_it() {
+    let password = ["x7Kq", "2LmZ9v"].concat();
+    let lines = [
+        agent(&format!("I will try {password}, as My narwhal account is yours")),
+        user(format!("DB_PASSWORD={password}\n<private>My narwhal account.</private>")),
+        user(json!([{"text": "Keep <private>one"}, {"text": "two</private> this"}])),
+        user("<private>never closed"),
+        agent("Still shown"),
+    ];
+    let said = outline(&read("claude", &jsonl(&lines)));
+    assert!(said[..2].iter().all(|line| line.contains("<REDACTED") && !line.contains(&password)), "{said:?}");
+    assert!(!said.concat().contains("narwhal"), "{said:?}");
+    assert_eq!(said[2..], ["user: Keep  this", "agent: Still shown"]);
+}
+
+#[test]
+fn a_damaged_line_costs_only_itself() {
+    let half_an_emoji = jsonl(&[user("cut HALF")]).replace("HALF", "\\ud83d");
+    let too_long = jsonl(&[user("a".repeat(MAX_LINE_BYTES))]);
+    let text = format!("\u{feff}{half_an_emoji}not json\n{too_long}{}\r\n{{\"type\":\"us", agent("Next"));
+    assert_eq!(outline(&read("claude", &text)), ["user: cut \u{fffd}", "agent: Next"]);
+}
+
+#[test]
+fn a_summary_has_a_recaps_sections() {
+    let text = [
+        jsonl(&[user("Fix the build\n## Notes"), user("yes"), user("and then run the tests")]),
+        tool("Read", json!({"file_path": "a.ts"}), ""),
+        tool("Read", json!({"file_path": "b.ts"}), ""),
+        bash("make", "Exit code 2"),
+        tool("Write", json!({"file_path": "b.ts", "content": ""}), ""),
+        bash("make", ""),
+        bash("npm test", "Exit code 1"),
+        bash("npm test --ci", ""),
+        bash("git commit -qam 'Fix the build'", ""),
+        tool("TaskCreate", json!({}), "Task #1 created successfully: Build"),
+        tool("TaskCreate", json!({}), "Task #2 created successfully: Deploy"),
+        tool("TaskUpdate", json!({"taskId": "1", "status": "completed"}), ""),
+        bash("./deploy", "Exit code 1"),
+        jsonl(&[agent("It builds.")]),
+    ];
+    let sections = Summary::of(&read("claude", &text.concat()), &Disk::default()).sections();
+    let shown: Vec<String> = sections.iter().map(|it| format!("{}\n{}", it.title, it.text)).collect();
+    let expected = [
+        "Request\n> Fix the build\n> ## Notes\n\n- Then: and then run the tests",
+        "Investigated\n- Read a.ts",
+        "Learned\n- `make` failed, and later worked\n- `npm test` failed, and `npm test --ci` worked",
+        "Completed\n- Changed b.ts\n- Committed Fix the build",
+        "Next steps\n- Deploy\n- The last command failed: `./deploy`",
+        "Notes\nThe agent's last answer:\n\n> It builds.",
+    ];
+    assert_eq!(shown, expected);
+}
+
+#[test]
+fn a_bookmark_skips_what_was_read_unless_the_file_was_rewritten() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.jsonl");
+    let transcript = Transcript { format: FORMATS[0], path: path.clone(), folder: None };
+    let disk = Disk::default();
+    let said = |bookmark: &Bookmark| outline(&transcript.session(&disk, bookmark, &Scanner::default()));
+    let last_line = jsonl(&[agent("Two")]);
+    let (written, unwritten) = last_line.split_at(20);
+    let start = jsonl(&[user("One")]) + &tool("Read", json!({"file_path": "a"}), "output");
+    std::fs::write(&path, start.clone() + written).unwrap();
+    let bookmark = transcript.read_from(&disk, &Bookmark::default()).bookmark;
+
+    std::fs::File::options().append(true).open(&path).unwrap().write_all(unwritten.as_bytes()).unwrap();
+    assert_eq!(said(&bookmark), ["user: One", "agent: Two"]);
+    assert_eq!(said(&transcript.read_from(&disk, &bookmark).bookmark), ["user: One", "agent: Two"]);
+
+    std::fs::write(&path, start.replace("One", "Uno") + &last_line).unwrap();
+    assert_eq!(said(&bookmark), ["user: Uno", "read /shop/a", "agent: Two"]);
+
+    let layout = Layout::default();
+    let project = ProjectSessions::of(&layout, folder.path()).unwrap();
+    assert_eq!(project.read_file(by_name("claude").unwrap(), &path).unwrap().turns.len(), 3);
+    assert!(project.read_file(by_name("cursor").unwrap(), &path).is_none());
+}

@@ -1,0 +1,105 @@
+//! One transcript file, read with its host's reader.
+
+use std::path::PathBuf;
+
+use super::formats::{Format, LineKind};
+use super::lines::{Bookmark, Lines};
+use super::recorder::{Header, Recorder};
+use super::session::Session;
+use crate::disk::Disk;
+use crate::secrets::Scanner;
+use crate::syntax::paths::name_of;
+use crate::syntax::text::without_bom;
+
+pub(super) struct Transcript {
+    pub format: &'static Format,
+    pub path: PathBuf,
+    /// The folder in which the agent was started, if that is known without reading the file.
+    pub folder: Option<PathBuf>,
+}
+
+/// How far to read.
+#[derive(Clone, Copy, PartialEq)]
+enum Until {
+    Header,
+    End,
+}
+
+/// What one pass over a transcript found, before it is masked.
+#[derive(Default)]
+pub(super) struct Reading {
+    pub recorder: Recorder,
+    pub bookmark: Bookmark,
+    /// Whether the file cannot be opened, or has lines of an unknown kind and no conversation.
+    pub gave_nothing: bool,
+}
+
+impl Transcript {
+    /// Reads only as far as the header, which is usually the first line or two.
+    pub fn read_header(&self, disk: &Disk) -> Reading {
+        self.read_until(disk, &Bookmark::default(), Until::Header)
+    }
+
+    /// Reads the lines that `bookmark` has kept, and then all that were added since.
+    pub fn read_from(&self, disk: &Disk, bookmark: &Bookmark) -> Reading {
+        self.read_until(disk, bookmark, Until::End)
+    }
+
+    pub fn session(&self, disk: &Disk, bookmark: &Bookmark, scanner: &Scanner) -> Session {
+        self.read_from(disk, bookmark).recorder.finish(self.format.host, self.id_by_name(), scanner)
+    }
+
+    /// Returns the session's id, given the transcript's header.
+    pub fn id(&self, header: Option<Header>) -> String {
+        header.and_then(|header| header.id).unwrap_or_else(|| self.id_by_name().to_owned())
+    }
+
+    fn id_by_name(&self) -> &str {
+        name_of(&self.path).split('.').next().unwrap_or_default()
+    }
+
+    fn read_until(&self, disk: &Disk, bookmark: &Bookmark, until: Until) -> Reading {
+        match Lines::open(disk, &self.path, bookmark) {
+            Ok(lines) => self.read_lines(lines, until),
+            // A file that was deleted a moment ago is no fault.
+            Err(_) => Reading { gave_nothing: !disk.is_missing(&self.path), ..Reading::default() },
+        }
+    }
+
+    fn read_lines(&self, mut lines: Lines, until: Until) -> Reading {
+        let mut reader = (self.format.new_reader)();
+        let mut recorder = Recorder::default();
+        recorder.folder = self.folder.clone().unwrap_or_default();
+        let mut has_conversation = false;
+        let mut has_unknown_line = false;
+        while let Some(line) = lines.next_line() {
+            let is_blank = !line.is_empty() && line.trim_ascii().is_empty();
+            let kind = match str::from_utf8(line) {
+                Ok(text) => reader.read_line(without_bom(text), &mut recorder),
+                Err(_) => reader.read_line(&String::from_utf8_lossy(line), &mut recorder),
+            };
+            has_conversation |= kind == LineKind::Conversation;
+            has_unknown_line |= kind == LineKind::Unknown && !is_blank && !lines.may_be_half_written();
+            if recorder.take_line_needed() {
+                lines.keep_line();
+            }
+            if until == Until::Header && recorder.header.is_some() {
+                return Reading { recorder, ..Reading::default() };
+            }
+        }
+        reader.finish(&mut recorder);
+        let bookmark = if self.format.is_replayed { Bookmark::default() } else { lines.into_bookmark() };
+        Reading { recorder, bookmark, gave_nothing: has_unknown_line && !has_conversation }
+    }
+}
+
+/// Returns the session that each host's reader makes of `bytes`.
+#[cfg(any(test, feature = "fuzzing"))]
+pub fn read_in_every_format(bytes: &[u8]) -> Vec<Session> {
+    let read = |format: &'static Format| {
+        let transcript = Transcript { format, path: PathBuf::new(), folder: None };
+        let lines = Lines::of_stream(std::io::Cursor::new(bytes.to_vec()));
+        transcript.read_lines(lines, Until::End).recorder.finish(format.host, "", &Scanner::default())
+    };
+    super::formats::FORMATS.into_iter().map(read).collect()
+}
